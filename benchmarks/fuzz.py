@@ -12,17 +12,17 @@ import traceback
 from datetime import UTC, date, datetime
 from decimal import Decimal
 
-from gitmemory.config import Config
-from gitmemory.errors import FileError
+from gitmemory.core.config import Config
+from gitmemory.core.errors import FileError
 from gitmemory.markdown.document import Document, texts_by_section
 from gitmemory.markdown.front_matter import read_page, write_page
-from gitmemory.markdown.ledger import read_book
-from gitmemory.markdown.totals import written_like
-from gitmemory.merge import merge
+from gitmemory.query.cron import next_firing
+from gitmemory.roles.book.reading import read_book
+from gitmemory.roles.book.totals import written_like
 from gitmemory.rules import judge
 from gitmemory.rules.change import Change, FileChange
-from gitmemory.runs.cron import next_firing
 from gitmemory.text import amounts, dates
+from gitmemory.write.merge import merge
 
 OPENERS = [
     "- ",

@@ -10,62 +10,62 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 _HOMES = {
-    "api": "Memory",
-    "beliefs": "Knowledge Life",
+    "api.memory": "Memory",
     "brief.compose": "Brief Grave",
     "check.audit": "Audit",
-    "compact": "Compaction",
-    "edit.importer": "Imported",
-    "edit.writer": "Written",
-    "errors": "ConfigError FileError GitMemoryError Refused RepositoryError UsageError",
+    "core.errors": "ConfigError FileError GitMemoryError Refused RepositoryError UsageError",
+    "core.model": "Finding Moment",
     "history.lineage": "Belief Event",
-    "model": "Finding Moment",
-    "pages": "Skill",
+    "query.beliefs": "Knowledge Life",
+    "query.schedules": "Schedule",
+    "query.standing": "Directive Ledger Todo TodoItem UnreadRow",
+    "query.verify": "CheckResult Doubt Verification",
     "rules.explanation": "Explanation",
     "runs.runner": "Run",
-    "runs.schedules": "Schedule",
-    "runs.state": "RunEvent",
     "runs.tick": "Tick",
     "search.ranking": "Hit",
-    "standing": "Directive Ledger Todo TodoItem UnreadRow",
-    "verify": "CheckResult Doubt Verification",
+    "store.skills": "Skill",
+    "store.state": "RunEvent",
+    "write.compact": "Compaction",
+    "write.importer": "Imported",
+    "write.writer": "Written",
 }
 
 if TYPE_CHECKING:
-    from gitmemory.api import Memory as Memory
-    from gitmemory.beliefs import Knowledge as Knowledge
-    from gitmemory.beliefs import Life as Life
+    from gitmemory.api.memory import Memory as Memory
     from gitmemory.brief.compose import Brief as Brief
     from gitmemory.brief.compose import Grave as Grave
     from gitmemory.check.audit import Audit as Audit
-    from gitmemory.compact import Compaction as Compaction
-    from gitmemory.edit.importer import Imported as Imported
-    from gitmemory.edit.writer import Written as Written
-    from gitmemory.errors import ConfigError as ConfigError
-    from gitmemory.errors import FileError as FileError
-    from gitmemory.errors import GitMemoryError as GitMemoryError
-    from gitmemory.errors import Refused as Refused
-    from gitmemory.errors import RepositoryError as RepositoryError
-    from gitmemory.errors import UsageError as UsageError
+    from gitmemory.core.errors import ConfigError as ConfigError
+    from gitmemory.core.errors import FileError as FileError
+    from gitmemory.core.errors import GitMemoryError as GitMemoryError
+    from gitmemory.core.errors import Refused as Refused
+    from gitmemory.core.errors import RepositoryError as RepositoryError
+    from gitmemory.core.errors import UsageError as UsageError
+    from gitmemory.core.model import Finding as Finding
+    from gitmemory.core.model import Moment as Moment
     from gitmemory.history.lineage import Belief as Belief
     from gitmemory.history.lineage import Event as Event
-    from gitmemory.model import Finding as Finding
-    from gitmemory.model import Moment as Moment
-    from gitmemory.pages import Skill as Skill
+    from gitmemory.query.beliefs import Knowledge as Knowledge
+    from gitmemory.query.beliefs import Life as Life
+    from gitmemory.query.schedules import Schedule as Schedule
+    from gitmemory.query.standing import Directive as Directive
+    from gitmemory.query.standing import Ledger as Ledger
+    from gitmemory.query.standing import Todo as Todo
+    from gitmemory.query.standing import TodoItem as TodoItem
+    from gitmemory.query.standing import UnreadRow as UnreadRow
+    from gitmemory.query.verify import CheckResult as CheckResult
+    from gitmemory.query.verify import Doubt as Doubt
+    from gitmemory.query.verify import Verification as Verification
     from gitmemory.rules.explanation import Explanation as Explanation
     from gitmemory.runs.runner import Run as Run
-    from gitmemory.runs.schedules import Schedule as Schedule
-    from gitmemory.runs.state import RunEvent as RunEvent
     from gitmemory.runs.tick import Tick as Tick
     from gitmemory.search.ranking import Hit as Hit
-    from gitmemory.standing import Directive as Directive
-    from gitmemory.standing import Ledger as Ledger
-    from gitmemory.standing import Todo as Todo
-    from gitmemory.standing import TodoItem as TodoItem
-    from gitmemory.standing import UnreadRow as UnreadRow
-    from gitmemory.verify import CheckResult as CheckResult
-    from gitmemory.verify import Doubt as Doubt
-    from gitmemory.verify import Verification as Verification
+    from gitmemory.store.skills import Skill as Skill
+    from gitmemory.store.state import RunEvent as RunEvent
+    from gitmemory.write.compact import Compaction as Compaction
+    from gitmemory.write.importer import Imported as Imported
+    from gitmemory.write.writer import Written as Written
 else:
     __all__ = sorted(name for names in _HOMES.values() for name in names.split())
 

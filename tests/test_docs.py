@@ -12,7 +12,7 @@ import pytest
 from generate_docs import PAGES
 from support import ROOT, TODAY, Repo
 
-from gitmemory.config import Config, parse_config
+from gitmemory.core.config import Config, parse_config
 from gitmemory.rules import RULES
 
 DOCS = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]

@@ -6,13 +6,13 @@ from datetime import date
 
 import pytest
 
-from gitmemory.errors import FileError
+from gitmemory.core.errors import FileError
 from gitmemory.markdown import blocks
-from gitmemory.markdown.directives import read_directives
 from gitmemory.markdown.document import Document, texts_by_section
 from gitmemory.markdown.entries import date_of, kind_of
 from gitmemory.markdown.front_matter import read_page, write_page
-from gitmemory.markdown.todo import next_item, read_items
+from gitmemory.roles.directives import read_directives
+from gitmemory.roles.todo import next_item, read_items
 
 MIXED = """---
 title: notes

@@ -6,7 +6,7 @@ import pytest
 from support import LEDGER_HEAD, bullets, phrases
 
 from gitmemory.markdown.document import Document
-from gitmemory.merge import merge
+from gitmemory.write.merge import merge
 
 A, B, C = "2026-01-03 Covers are matte", "2026-01-02 The owner is in Porto", "2026-01-01 Sales: 5 (source: API)"
 

@@ -13,7 +13,7 @@ import yaml
 from support import ROOT
 
 from gitmemory import ConfigError
-from gitmemory.runs.cron import next_firing
+from gitmemory.query.cron import next_firing
 
 CONFIG = '[run]\ncommand = "tail -1"\n[deliveries]\nfile = "cat >> .git/delivered"'
 

@@ -6,8 +6,8 @@ from decimal import Decimal
 import pytest
 from support import AWS_KEY
 
+from gitmemory.core.model import Entry
 from gitmemory.markdown.entries import unsourced_figures
-from gitmemory.model import Entry
 from gitmemory.text import dates
 from gitmemory.text.amounts import UnreadableAmount, read_amount
 from gitmemory.text.durations import seconds_in

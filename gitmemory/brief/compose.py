@@ -6,21 +6,22 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
-from gitmemory import standing
-from gitmemory.brief.alerts import alerts
 from gitmemory.brief.budget import Section, fit
-from gitmemory.errors import UsageError
+from gitmemory.core.errors import UsageError
 from gitmemory.markdown.entries import split_post_mortem, standing_of
 from gitmemory.markdown.front_matter import Page
-from gitmemory.pages import Skill, latest_records, skills_in
+from gitmemory.needs.alerts import alerts
+from gitmemory.query import standing
+from gitmemory.query.standing import Directive, Ledger, Todo, TodoItem
+from gitmemory.query.verify import CheckResult, Doubt, Held, doubts, held
 from gitmemory.repo.commits import commits
 from gitmemory.rules.files import NEAR_CAP, usage
-from gitmemory.standing import Directive, Ledger, Todo, TodoItem
-from gitmemory.store import Store
+from gitmemory.store.records import latest_records
+from gitmemory.store.skills import Skill, skills_in
+from gitmemory.store.store import Store
 from gitmemory.text.durations import age
 from gitmemory.text.secrets import printable, redact
 from gitmemory.text.words import counted, shorten
-from gitmemory.verify import CheckResult, Doubt, Held, doubts, held
 
 DEFAULT_CHARS = 10_000
 _CLOSING = "Before you act, restate the current state and the next action in two sentences."

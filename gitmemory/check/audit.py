@@ -10,14 +10,14 @@ from functools import cache, partial
 
 from gitmemory.check.changes import change_between, past_of
 from gitmemory.check.unreadable import UNREADABLE, faults_of_reading, readable, unreadable
-from gitmemory.errors import ConfigError, FileError, RepositoryError
+from gitmemory.core.errors import ConfigError, FileError, RepositoryError
+from gitmemory.core.model import Finding, Findings, errors_in
+from gitmemory.core.names import BACKSTOP_TRAILER, CONFIG_PATH, WAIVE_TRAILER
 from gitmemory.history.past import Past
-from gitmemory.model import Finding, Findings, errors_in
-from gitmemory.names import BACKSTOP_TRAILER, CONFIG_PATH, WAIVE_TRAILER
 from gitmemory.repo.commits import Commit, commits, is_signed_by, touching, trailers
 from gitmemory.repo.snapshots import Snapshot
 from gitmemory.rules import RULES, judge
-from gitmemory.store import Store, config_in
+from gitmemory.store.store import Store, config_in
 from gitmemory.text.words import content_words
 
 SAVED_BY_BACKSTOP = "saved by a backstop"

@@ -7,17 +7,17 @@ from dataclasses import replace
 from datetime import date
 from functools import cache, lru_cache
 
-from gitmemory.config import Config
-from gitmemory.errors import FileError
+from gitmemory.core.config import Config
+from gitmemory.core.errors import FileError
+from gitmemory.core.model import Role
+from gitmemory.core.names import CHARTER_TRAILER, CONFIG_PATH, FOLDERS, RUN_TRAILER
 from gitmemory.history.past import Past
 from gitmemory.markdown.document import Document
 from gitmemory.markdown.limits import decode, decode_old
-from gitmemory.model import Role
-from gitmemory.names import CHARTER_TRAILER, CONFIG_PATH, FOLDERS, RUN_TRAILER
 from gitmemory.repo.commits import trailers
 from gitmemory.repo.snapshots import Committed, Snapshot
 from gitmemory.rules.change import Change, FileChange
-from gitmemory.store import Store, config_in, role_by_name
+from gitmemory.store.store import Store, config_in, role_by_name
 
 _document = lru_cache(maxsize=16)(Document)  # in an audit, each commit's result is the next one's parent
 

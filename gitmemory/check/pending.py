@@ -6,12 +6,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from gitmemory.check.changes import change_between, past_of
-from gitmemory.errors import UsageError
-from gitmemory.model import Finding
+from gitmemory.core.errors import UsageError
+from gitmemory.core.model import Finding
 from gitmemory.repo.commits import is_in_run
 from gitmemory.repo.snapshots import Snapshot, Staged
 from gitmemory.rules import judge
-from gitmemory.store import Store
+from gitmemory.store.store import Store
 
 
 def check(store: Store, staged: bool = False, everything: bool = False, files: Sequence[str] = ()) -> list[Finding]:

@@ -8,11 +8,11 @@ from contextlib import closing, suppress
 from dataclasses import astuple
 
 from gitmemory.check.audit import Audit, audit_commits
+from gitmemory.core.model import Finding
+from gitmemory.core.names import CONFIG_PATH
 from gitmemory.history.cache import cache_file, discard
-from gitmemory.model import Finding
-from gitmemory.names import CONFIG_PATH
 from gitmemory.repo.commits import Commit, commits
-from gitmemory.store import Store
+from gitmemory.store.store import Store
 
 
 def audit_recent(store: Store, count: int) -> tuple[list[Commit], Audit]:

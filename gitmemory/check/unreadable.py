@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from gitmemory.errors import ConfigError, FileError
+from gitmemory.core.errors import ConfigError, FileError
+from gitmemory.core.model import Finding
+from gitmemory.core.names import CONFIG_PATH
 from gitmemory.markdown.limits import decode
-from gitmemory.model import Finding
-from gitmemory.names import CONFIG_PATH
 from gitmemory.repo.snapshots import Committed, Draft, Snapshot
-from gitmemory.store import Store, config_in
+from gitmemory.store.store import Store, config_in
 
 UNREADABLE = "unreadable"  # stands in a finding's rule field, though no level can be set for it
 

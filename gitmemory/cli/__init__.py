@@ -1,1 +1,1 @@
-"""The command line and the hooks: with `mcp`, the only code that prints or exits."""
+"""The command line, the hooks and the MCP server: the only code that prints or exits."""

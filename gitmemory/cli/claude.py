@@ -7,17 +7,17 @@ import os
 from pathlib import Path
 from typing import Any
 
-from gitmemory.api import Memory
+from gitmemory.api.memory import Memory
 from gitmemory.cli.exits import FINE, say
 from gitmemory.cli.findings import as_text
-from gitmemory.edit.disk import write_whole
-from gitmemory.errors import GitMemoryError
+from gitmemory.core.errors import GitMemoryError
+from gitmemory.core.model import errors_in
+from gitmemory.core.names import CONFIG_PATH, FOLDERS
 from gitmemory.history.cache import digest
-from gitmemory.model import errors_in
-from gitmemory.names import CONFIG_PATH, FOLDERS
 from gitmemory.repo.commits import is_in_run
+from gitmemory.repo.disk import write_whole
 from gitmemory.repo.git import Repository
-from gitmemory.store import Store
+from gitmemory.store.store import Store
 
 _NOT_BLOCKING, _TELL_THE_MODEL = 1, 2
 _REMINDED = b"reminded"

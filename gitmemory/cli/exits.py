@@ -9,7 +9,7 @@ import sys
 from collections.abc import Callable
 from typing import NoReturn
 
-from gitmemory.errors import GitMemoryError
+from gitmemory.core.errors import GitMemoryError
 
 FINE, FINDINGS, TROUBLE, BUG = 0, 1, 2, 3
 

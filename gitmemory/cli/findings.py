@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from gitmemory.model import Finding, errors_in
+from gitmemory.core.model import Finding, errors_in
 from gitmemory.text.words import counted
 
 

@@ -12,14 +12,14 @@ from pathlib import Path
 from gitmemory.check.pending import check, check_pending
 from gitmemory.cli.exits import FINDINGS, FINE, say
 from gitmemory.cli.findings import as_text, backstops_named, tally
-from gitmemory.errors import FileError
+from gitmemory.core.errors import FileError
+from gitmemory.core.model import Finding, errors_in
+from gitmemory.core.names import CONFIG_PATH, OVERLAP_VARIABLE, WAIVE_TRAILER
 from gitmemory.markdown.document import Document
 from gitmemory.markdown.limits import decode, decode_old
-from gitmemory.model import Finding, errors_in
-from gitmemory.names import CONFIG_PATH, OVERLAP_VARIABLE, WAIVE_TRAILER
 from gitmemory.repo.git import Repository
 from gitmemory.repo.snapshots import Staged
-from gitmemory.store import Store, role_by_name
+from gitmemory.store.store import Store, role_by_name
 
 
 def commit_msg(repository: Repository, message_file: str) -> int:
@@ -65,7 +65,7 @@ def pre_receive(repository: Repository) -> int:
 
 
 def merge_driver(repository: Repository, base: str, ours: str, theirs: str, path: str) -> int:
-    from gitmemory.merge import merge
+    from gitmemory.write.merge import merge
 
     store = Store(repository)
     role = next((role for role, each in store.paths_in(store.head).items() if each == path), role_by_name(path))

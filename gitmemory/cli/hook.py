@@ -6,7 +6,7 @@ import os
 import sys
 
 from gitmemory.cli.exits import FINE, finish
-from gitmemory.names import CONFIG_PATH, FOLDERS, RUN_VARIABLE, USUAL_PATHS
+from gitmemory.core.names import CONFIG_PATH, FOLDERS, RUN_VARIABLE, USUAL_PATHS
 from gitmemory.repo.git import Repository
 
 

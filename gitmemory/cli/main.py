@@ -7,18 +7,48 @@ from typing import Any, NoReturn
 
 import click
 
-from gitmemory.cli import checking, history, running, setting_up, writing
+from gitmemory.cli.commands.add import add
+from gitmemory.cli.commands.at import at
+from gitmemory.cli.commands.audit import audit
+from gitmemory.cli.commands.blame import blame
+from gitmemory.cli.commands.brief import brief
+from gitmemory.cli.commands.check import check
+from gitmemory.cli.commands.compact import compact
+from gitmemory.cli.commands.completion import completion
+from gitmemory.cli.commands.directive import directive
+from gitmemory.cli.commands.doctor import doctor
+from gitmemory.cli.commands.explain import explain
+from gitmemory.cli.commands.import_file import import_file
+from gitmemory.cli.commands.init import init
+from gitmemory.cli.commands.ledger import ledger
+from gitmemory.cli.commands.log import log
+from gitmemory.cli.commands.mcp import mcp
+from gitmemory.cli.commands.pause import pause
+from gitmemory.cli.commands.quarantine import quarantine
+from gitmemory.cli.commands.reconfirm import reconfirm
+from gitmemory.cli.commands.report import report
+from gitmemory.cli.commands.restore import restore
+from gitmemory.cli.commands.resume import resume
+from gitmemory.cli.commands.run import run
+from gitmemory.cli.commands.runs import runs
+from gitmemory.cli.commands.schedule import schedule
+from gitmemory.cli.commands.search import search
+from gitmemory.cli.commands.show import show
+from gitmemory.cli.commands.tick import tick
+from gitmemory.cli.commands.todo import todo
+from gitmemory.cli.commands.uninstall import uninstall
+from gitmemory.cli.commands.verify import verify
 from gitmemory.cli.exits import FINDINGS, FINE, TROUBLE, finish, say
 from gitmemory.cli.findings import as_text, tally
 from gitmemory.cli.shared import print_json
-from gitmemory.errors import Refused
+from gitmemory.core.errors import Refused
 
-SECTIONS = {
-    "Set up": setting_up.COMMANDS,
-    "Check": checking.COMMANDS,
-    "Look back": history.COMMANDS,
-    "Read and write": writing.COMMANDS,
-    "Run unattended": running.COMMANDS,
+SECTIONS: dict[str, list[click.Command]] = {
+    "Set up": [init, uninstall, doctor, mcp, completion],
+    "Check": [check, audit, explain, verify, report],
+    "Look back": [blame, log, show, at, restore, search],
+    "Read and write": [brief, add, reconfirm, todo, ledger, directive, compact, import_file, quarantine],
+    "Run unattended": [run, runs, pause, resume, schedule, tick],
 }
 
 

@@ -10,16 +10,17 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from gitmemory.api import Memory
+from gitmemory.api.memory import Memory
+from gitmemory.api.results import as_json
 from gitmemory.cli.exits import FINE, say
-from gitmemory.errors import UsageError
-from gitmemory.results import as_json
+from gitmemory.core.errors import UsageError
 
 if TYPE_CHECKING:
     from rich.progress import Progress
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 TAKES_DASHES = {"ignore_unknown_options": True, "help_option_names": ["--help"]}  # for text that starts with one
+file_option = click.option("--file", type=click.Path(), help="Look in this Markdown file.")
 
 
 def formats(*more: str) -> Callable[[Command], Command]:
@@ -35,6 +36,10 @@ def formats(*more: str) -> Callable[[Command], Command]:
 
 def chosen_format() -> str:
     return str(click.get_current_context().find_root().obj.get("format", "text"))
+
+
+def is_group_alone() -> bool:
+    return click.get_current_context().invoked_subcommand is None
 
 
 def memory() -> Memory:

@@ -1,1 +1,1 @@
-"""Beliefs through history: a pure matcher, the lineage that it traces, and the lineage's cache."""
+"""Beliefs through history: the lineage, and its cache."""

@@ -183,8 +183,6 @@ def digest(text: str) -> int:
 
 @lru_cache(maxsize=1)
 def _release() -> str:
-    """A digest of the code that decides what is cached, so that no upgrade can meet a stale cache."""
-    package = Path(__file__).parent.parent
-    layers = ("text", "markdown", "history", "rules", "check", "search")
-    code = b"".join(source.read_bytes() for layer in layers for source in sorted((package / layer).glob("*.py")))
+    """A digest of the whole package, so that no upgrade can meet a stale cache."""
+    code = b"".join(source.read_bytes() for source in sorted(Path(__file__).parent.parent.rglob("*.py")))
     return hashlib.blake2b(code, digest_size=4).hexdigest()

@@ -15,13 +15,13 @@ from contextlib import contextmanager
 from functools import lru_cache
 from itertools import compress, count, repeat
 
+from gitmemory.core.model import Role
 from gitmemory.history.cache import Key
-from gitmemory.markdown.directives import read_directives
 from gitmemory.markdown.document import Document, texts_by_section
 from gitmemory.markdown.limits import decode_old
-from gitmemory.model import Role
 from gitmemory.repo.git import Repository
 from gitmemory.repo.objects import Objects
+from gitmemory.roles.directives import read_directives
 
 Pair = tuple[str, str, Role]  # the old blob and the new; "" where there is no file
 Placed = tuple[Key, Key | None]  # an entry, and the last unchanged one above it

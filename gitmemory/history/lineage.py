@@ -11,13 +11,13 @@ from datetime import datetime
 from functools import cached_property
 from typing import TypeVar
 
-from gitmemory.errors import UsageError
+from gitmemory.core.errors import UsageError
+from gitmemory.core.model import UNCOMMITTED, Entry, Moment, Role
 from gitmemory.history.cache import Cache, State, Version, cache_file, discard
 from gitmemory.history.differences import differ, keys_of
 from gitmemory.history.tracer import Tracer
 from gitmemory.history.walk import Progress, TooFarBehind, Walk
 from gitmemory.markdown.document import Document
-from gitmemory.model import UNCOMMITTED, Entry, Moment, Role
 from gitmemory.repo.objects import Objects
 from gitmemory.text.secrets import redact
 

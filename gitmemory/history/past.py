@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 
 from gitmemory.history.cache import digest
 from gitmemory.history.lineage import Lineage, Source
-from gitmemory.history.reading import read
+from gitmemory.matching.reading import read
 from gitmemory.text.words import plain
 
 # How many commits a hook looks back when the cache is cold. It looks further before it refuses a commit.

@@ -8,14 +8,14 @@ from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
+from gitmemory.core.model import Role
 from gitmemory.history.cache import EMPTY, Cache, Key, State, Version, digest
-from gitmemory.history.crowd import Crowd
 from gitmemory.history.differences import Differ, Pair
-from gitmemory.history.matcher import Link, Side, Surroundings, match, returning
-from gitmemory.history.reading import read
-from gitmemory.history.substance import event_between, revision
 from gitmemory.markdown.entries import is_killed
-from gitmemory.model import Role
+from gitmemory.matching.crowd import Crowd
+from gitmemory.matching.matcher import Link, Side, Surroundings, match, returning
+from gitmemory.matching.reading import read
+from gitmemory.matching.substance import event_between, revision
 
 _REMEMBERED = 2000  # removed entries that may return reworded; any removed entry may return in the same words
 

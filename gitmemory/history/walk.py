@@ -6,10 +6,10 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 from itertools import count
 
+from gitmemory.core.model import Role
 from gitmemory.history.cache import Cache, State
 from gitmemory.history.differences import differ_for
 from gitmemory.history.tracer import Tracer, Tracked, changed_pairs
-from gitmemory.model import Role
 from gitmemory.repo.commits import Commit, blob_changes, commits, first_parents, former_name
 from gitmemory.repo.objects import Objects
 from gitmemory.repo.snapshots import Committed

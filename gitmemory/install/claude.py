@@ -11,10 +11,10 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from gitmemory.edit.disk import write_whole
-from gitmemory.errors import FileError
+from gitmemory.core.errors import FileError
 from gitmemory.install.bundled import HOOK_MODULE, hook_command
 from gitmemory.markdown.limits import decode
+from gitmemory.repo.disk import write_whole
 
 _SETTINGS, _SERVERS = ".claude/settings.json", ".mcp.json"
 _MATCHERS = {"SessionStart": None, "PostToolUse": "Edit|Write|MultiEdit", "Stop": None}

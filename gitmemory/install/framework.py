@@ -9,10 +9,10 @@ import subprocess
 import sys
 from importlib.util import find_spec
 
-from gitmemory.edit.disk import write_whole
-from gitmemory.errors import FileError, UsageError
+from gitmemory.core.errors import FileError, UsageError
 from gitmemory.install.bundled import hook_command
 from gitmemory.markdown.limits import decode
+from gitmemory.repo.disk import write_whole
 from gitmemory.repo.git import Repository, neutral_environment
 
 _CONFIG = ".pre-commit-config.yaml"

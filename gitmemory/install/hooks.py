@@ -9,9 +9,9 @@ import sys
 from collections.abc import Iterable
 from pathlib import Path
 
-from gitmemory.edit.disk import write_whole
-from gitmemory.errors import FileError
+from gitmemory.core.errors import FileError
 from gitmemory.install.bundled import HOOK_MODULE, PACKAGE, bundled, hook_command
+from gitmemory.repo.disk import write_whole
 from gitmemory.repo.git import Repository
 
 # commit-msg does all the judging: it alone sees the index, the message and a merge's parents together.

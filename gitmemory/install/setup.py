@@ -5,17 +5,17 @@ from __future__ import annotations
 import json
 from pathlib import Path
 
-from gitmemory.config import DEFAULT_FILES
-from gitmemory.edit.disk import write_whole
-from gitmemory.errors import NoRepository
+from gitmemory.core.config import DEFAULT_FILES
+from gitmemory.core.errors import NoRepository
+from gitmemory.core.model import Role
+from gitmemory.core.names import CONFIG_PATH
 from gitmemory.install import hooks
 from gitmemory.install.bundled import bundled
 from gitmemory.install.claude import install_claude, remove_claude
 from gitmemory.install.framework import install_framework, remove_framework, require_framework, uses_framework
-from gitmemory.model import Role
-from gitmemory.names import CONFIG_PATH
+from gitmemory.repo.disk import write_whole
 from gitmemory.repo.git import Repository, create_repository
-from gitmemory.store import Store
+from gitmemory.store.store import Store
 
 _MERGED: tuple[Role, ...] = ("directives", "ledger", "todo", "memory")
 

@@ -10,9 +10,9 @@ from itertools import chain, compress, count, groupby, pairwise
 from operator import itemgetter
 from typing import Any, NamedTuple
 
+from gitmemory.core.model import Entry, Role
 from gitmemory.markdown.blocks import cells, pieces
 from gitmemory.markdown.hidden import Hidden, veil
-from gitmemory.model import Entry, Role
 from gitmemory.text import dates
 from gitmemory.text.secrets import redact
 from gitmemory.text.words import one_line

@@ -6,8 +6,8 @@ import re
 from datetime import date
 from functools import lru_cache
 
+from gitmemory.core.model import Entry
 from gitmemory.markdown.blocks import cells
-from gitmemory.model import Entry
 from gitmemory.text import dates, sources
 from gitmemory.text.quantities import Quantity, quantities
 from gitmemory.text.words import tokens

@@ -7,7 +7,7 @@ import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from gitmemory.errors import FileError
+from gitmemory.core.errors import FileError
 from gitmemory.markdown.hidden import front_matter_span
 
 _BARE_CRON = re.compile(r"^([\w-]+:[ \t]+)([*@].*?)[ \t]*$", re.MULTILINE)

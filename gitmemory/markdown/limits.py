@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from gitmemory.errors import FileError
+from gitmemory.core.errors import FileError
 
 MAX_BYTES = 10_000_000
 MAX_LINES = 100_000

@@ -6,8 +6,8 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from gitmemory.core.model import Entry
 from gitmemory.markdown.document import Document
-from gitmemory.model import Entry
 from gitmemory.text.words import one_line
 
 _NUMBER = re.compile(r"(\s*)(\d{1,9})(?=[.)](?:\s|$))")

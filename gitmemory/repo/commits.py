@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from gitmemory.names import READ_TRAILER, READ_VARIABLE, RUN_TRAILER, RUN_VARIABLE
+from gitmemory.core.names import READ_TRAILER, READ_VARIABLE, RUN_TRAILER, RUN_VARIABLE
 from gitmemory.repo.git import Repository
 
 _SCISSORS = re.compile(r"^\S -{24} >8 -{24}$.*", re.MULTILINE | re.DOTALL)

@@ -7,7 +7,7 @@ import subprocess
 from collections.abc import Callable, Collection
 from contextlib import suppress
 
-from gitmemory.errors import RepositoryError
+from gitmemory.core.errors import RepositoryError
 from gitmemory.repo.git import Repository
 
 _WORTH_PYGIT2 = 2000  # objects; for fewer, importing it costs more than it saves

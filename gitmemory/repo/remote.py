@@ -6,7 +6,7 @@ import os
 import subprocess
 from collections.abc import Mapping
 
-from gitmemory.errors import RepositoryError
+from gitmemory.core.errors import RepositoryError
 from gitmemory.repo.commits import commits
 from gitmemory.repo.git import Repository, complaint
 from gitmemory.repo.writing import identity

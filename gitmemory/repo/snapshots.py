@@ -10,7 +10,7 @@ from collections.abc import Mapping
 from functools import lru_cache
 from pathlib import Path
 
-from gitmemory.errors import FileError
+from gitmemory.core.errors import FileError
 from gitmemory.repo.git import Repository
 from gitmemory.repo.objects import Objects
 

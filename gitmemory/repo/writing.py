@@ -8,7 +8,7 @@ import time
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
-from gitmemory.errors import RepositoryError
+from gitmemory.core.errors import RepositoryError
 from gitmemory.repo.git import Repository, complaint
 
 

@@ -12,10 +12,10 @@ from typing import NamedTuple
 from gitmemory.history.lineage import Lineage
 from gitmemory.markdown.document import Document
 from gitmemory.markdown.entries import date_of
-from gitmemory.markdown.ledger import read_book
 from gitmemory.markdown.limits import decode_old
+from gitmemory.roles.book.reading import read_book
 from gitmemory.rules.files import usage
-from gitmemory.store import Store
+from gitmemory.store.store import Store
 
 _MOST_POINTS = 150
 

@@ -10,13 +10,13 @@ from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from gitmemory.brief.alerts import REPAIRS
 from gitmemory.brief.compose import Brief, brief
 from gitmemory.check.recent import audit_recent
 from gitmemory.history.lineage import Lineage
-from gitmemory.pages import latest_records
+from gitmemory.needs.alerts import REPAIRS
 from gitmemory.report.charts import balance_charts, size_charts
-from gitmemory.store import Store
+from gitmemory.store.records import latest_records
+from gitmemory.store.store import Store
 from gitmemory.text.secrets import printable
 from gitmemory.text.words import counted, shorten
 

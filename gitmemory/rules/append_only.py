@@ -9,12 +9,12 @@ from datetime import date
 from functools import lru_cache
 from typing import NamedTuple
 
+from gitmemory.core.model import Entry, Role
 from gitmemory.markdown.blocks import BULLET, cells
-from gitmemory.markdown.columns import column_meanings
-from gitmemory.markdown.directives import read_directives
 from gitmemory.markdown.document import Document
-from gitmemory.markdown.ledger import balances, read_book
-from gitmemory.model import Entry, Role
+from gitmemory.roles.book.columns import column_meanings
+from gitmemory.roles.book.reading import balances, read_book
+from gitmemory.roles.directives import read_directives
 from gitmemory.rules.change import Change, FileChange
 from gitmemory.rules.content import without_banned
 from gitmemory.rules.dating import date_problem

@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from gitmemory.errors import FileError
+from gitmemory.core.errors import FileError
+from gitmemory.core.names import CHARTER_TRAILER, CONFIG_PATH, SCHEDULES, SKILLS, WAIVE_TRAILER
 from gitmemory.markdown.document import Document
 from gitmemory.markdown.front_matter import read_page
-from gitmemory.names import CHARTER_TRAILER, CONFIG_PATH, SCHEDULES, SKILLS, WAIVE_TRAILER
 from gitmemory.rules.append_only import compare
 from gitmemory.rules.change import Change, FileChange
 from gitmemory.rules.rule import Fault, Sample, rule

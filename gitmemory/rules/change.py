@@ -9,11 +9,11 @@ from datetime import date
 from functools import cached_property
 from typing import Protocol, TypeVar
 
-from gitmemory.config import Config
-from gitmemory.history.matcher import Link, match_entries
+from gitmemory.core.config import Config
+from gitmemory.core.model import Entry, Role
 from gitmemory.markdown.document import Document
 from gitmemory.markdown.entries import is_filler
-from gitmemory.model import Entry, Role
+from gitmemory.matching.matcher import Link, match_entries
 from gitmemory.text.words import plain
 
 T = TypeVar("T", bound=Hashable)

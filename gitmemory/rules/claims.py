@@ -6,10 +6,10 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
+from gitmemory.core.model import Entry
 from gitmemory.markdown.blocks import BULLET
 from gitmemory.markdown.entries import is_killed, kind_of, split_post_mortem, unsourced_figures
-from gitmemory.markdown.ledger import is_total, read_book
-from gitmemory.model import Entry
+from gitmemory.roles.book.reading import is_total, read_book
 from gitmemory.rules.change import Change, FileChange
 from gitmemory.rules.rule import Fault, Sample, rule
 from gitmemory.text import sources

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from datetime import date
 from functools import lru_cache
 
-from gitmemory.history.substance import event_between
+from gitmemory.core.model import Entry
 from gitmemory.markdown.document import Document
 from gitmemory.markdown.entries import date_of, is_pinned, stamp_of, topic_of
-from gitmemory.markdown.ledger import read_book
-from gitmemory.model import Entry
+from gitmemory.matching.substance import event_between
+from gitmemory.roles.book.reading import read_book
 from gitmemory.rules.change import Change, FileChange
 from gitmemory.rules.rule import Fault, Sample, rule
 from gitmemory.text import dates

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from gitmemory.config import did_you_mean
-from gitmemory.errors import UsageError
+from gitmemory.core.config import did_you_mean
+from gitmemory.core.errors import UsageError
 from gitmemory.rules import RULES
 from gitmemory.text.secrets import redact
 from gitmemory.text.words import shorten

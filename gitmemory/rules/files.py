@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from gitmemory.config import Cap
+from gitmemory.core.config import Cap
+from gitmemory.core.model import Entry
 from gitmemory.markdown.document import Document
 from gitmemory.markdown.entries import is_filler, is_killed
-from gitmemory.markdown.todo import read_items
-from gitmemory.model import Entry
+from gitmemory.roles.todo import read_items
 from gitmemory.rules.change import Change, FileChange
 from gitmemory.rules.rule import Fault, Sample, rule
 from gitmemory.text.words import plain

@@ -6,8 +6,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from decimal import Decimal
 
-from gitmemory.markdown.ledger import EXACT, Book, Transaction, balances, read_book
-from gitmemory.model import Entry
+from gitmemory.core.model import Entry
+from gitmemory.roles.book.reading import EXACT, Book, Transaction, balances, read_book
 from gitmemory.rules.change import Change
 from gitmemory.rules.rule import Fault, Sample, rule
 

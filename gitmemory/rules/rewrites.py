@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from gitmemory.history.reading import read
-from gitmemory.history.substance import event_between, has_new_check
+from gitmemory.core.model import Entry
 from gitmemory.markdown.entries import date_of, is_killed, kind_of, split_post_mortem
-from gitmemory.markdown.todo import read_item
-from gitmemory.model import Entry
+from gitmemory.matching.reading import read
+from gitmemory.matching.substance import event_between, has_new_check
+from gitmemory.roles.todo import read_item
 from gitmemory.rules.change import Change, FileChange
 from gitmemory.rules.rule import Fault, Sample, rule
 from gitmemory.text import caveats

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from gitmemory.model import Entry, Level
+from gitmemory.core.model import Entry, Level
 from gitmemory.rules.change import Change, FileChange
 
 

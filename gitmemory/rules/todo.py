@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from gitmemory.core.model import Entry
 from gitmemory.markdown.document import Document
-from gitmemory.markdown.todo import Item, list_of, read_item, read_items
-from gitmemory.model import Entry
+from gitmemory.roles.todo import Item, list_of, read_item, read_items
 from gitmemory.rules.change import Change
 from gitmemory.rules.rule import Fault, Sample, rule
 from gitmemory.text.words import plain

@@ -15,10 +15,10 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from gitmemory.names import METRICS_VARIABLE
+from gitmemory.core.names import METRICS_VARIABLE
 from gitmemory.repo.git import neutral_environment
-from gitmemory.runs.state import State
-from gitmemory.shell import signal_group
+from gitmemory.repo.shell import signal_group
+from gitmemory.store.state import State
 from gitmemory.text.secrets import redact
 
 _TIMED_OUT = 124  # as timeout(1) exits

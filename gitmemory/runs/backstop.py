@@ -10,16 +10,16 @@ from dataclasses import replace
 
 from gitmemory.check.changes import change_between, past_of
 from gitmemory.check.unreadable import faults_of_reading, readable
-from gitmemory.edit.disk import PARTIAL_SUFFIX, write_whole
-from gitmemory.edit.quarantine import free_place
-from gitmemory.model import Finding, errors_in
-from gitmemory.names import CONFIG_PATH, FOLDERS, QUARANTINE, RUNS
+from gitmemory.core.model import Finding, errors_in
+from gitmemory.core.names import CONFIG_PATH, FOLDERS, QUARANTINE, RUNS
 from gitmemory.repo import writing
+from gitmemory.repo.disk import PARTIAL_SUFFIX, write_whole
 from gitmemory.repo.remote import end_merge
 from gitmemory.repo.snapshots import Draft
 from gitmemory.rules import RULES, judge
-from gitmemory.store import Store
+from gitmemory.store.store import Store
 from gitmemory.text.secrets import redact, secrets_in
+from gitmemory.write.quarantine import free_place
 
 _UNREDACTED = ".unredacted"
 _MOST_SCANNED = 50_000_000  # bytes

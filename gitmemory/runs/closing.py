@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from datetime import datetime
 
-from gitmemory.edit.disk import write_lock
-from gitmemory.names import BACKSTOP_TRAILER, READ_TRAILER, RUN_TRAILER
+from gitmemory.core.names import BACKSTOP_TRAILER, READ_TRAILER, RUN_TRAILER
 from gitmemory.repo.commits import with_trailers
+from gitmemory.repo.disk import write_lock
 from gitmemory.repo.remote import end_merge
 from gitmemory.repo.writing import match_index_to_head
 from gitmemory.runs import backstop, conversation, records
 from gitmemory.runs.agent import Ending, metrics, said
-from gitmemory.runs.state import OpenRun, RunEvent, State, timestamp
-from gitmemory.store import Store
+from gitmemory.store.state import OpenRun, RunEvent, State, timestamp
+from gitmemory.store.store import Store
 from gitmemory.text.secrets import redact
 from gitmemory.text.words import counted, shorten
 

@@ -6,17 +6,17 @@ import hashlib
 import re
 from datetime import datetime
 
-from gitmemory.edit import memory
-from gitmemory.edit.disk import write_whole
-from gitmemory.errors import GitMemoryError
+from gitmemory.core.errors import GitMemoryError
+from gitmemory.core.names import RUNS
 from gitmemory.markdown.front_matter import write_page
-from gitmemory.names import RUNS
-from gitmemory.pages import read_record
+from gitmemory.repo.disk import write_whole
 from gitmemory.runs.records import quoted
-from gitmemory.runs.state import timestamp
-from gitmemory.store import Store
-from gitmemory.summarize import Unfaithful, summarize
+from gitmemory.store.records import read_record
+from gitmemory.store.state import timestamp
+from gitmemory.store.store import Store
 from gitmemory.text.secrets import redact
+from gitmemory.write import memory
+from gitmemory.write.summarize import Unfaithful, summarize
 
 _INSTRUCTION = (
     "From this conversation, list what is worth remembering, one short fact to a line. Keep every doubt and limit."

@@ -8,10 +8,10 @@ import re
 import shlex
 import sys
 
-from gitmemory.config import did_you_mean
-from gitmemory.errors import UsageError
+from gitmemory.core.config import did_you_mean
+from gitmemory.core.errors import UsageError
 from gitmemory.install.bundled import bundled
-from gitmemory.store import Store
+from gitmemory.store.store import Store
 
 TARGETS = ("cron", "systemd", "github", "kubernetes")
 

@@ -10,12 +10,12 @@ from datetime import datetime, timedelta
 
 from filelock import FileLock, Timeout
 
-from gitmemory.edit.disk import write_whole
 from gitmemory.repo.commits import trailers, with_trailers
+from gitmemory.repo.disk import write_whole
 from gitmemory.repo.remote import Remote, RemoteTrouble
 from gitmemory.repo.writing import note_commit
 from gitmemory.runs.agent import end_orphan, is_agent_alive
-from gitmemory.runs.state import State, timestamp
+from gitmemory.store.state import State, timestamp
 
 
 class Busy(Exception):
@@ -40,16 +40,6 @@ def turn(state: State) -> Iterator[None]:
         yield
     finally:
         lock.release()
-
-
-def is_running(state: State) -> bool:
-    if not state.folder.exists():
-        return False
-    try:
-        with FileLock(state.folder / "run.lock").acquire(timeout=0):
-            return False
-    except Timeout:
-        return True
 
 
 def take_lease(remote: Remote, state: State, run: str, now: datetime, seconds: float) -> str:

@@ -7,16 +7,16 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from datetime import UTC, datetime
 
-from gitmemory.edit.disk import write_whole
+from gitmemory.core.names import RUNS
 from gitmemory.markdown.entries import is_filler
 from gitmemory.markdown.front_matter import Page, write_page
-from gitmemory.names import RUNS
-from gitmemory.pages import is_record, read_record, record_paths
 from gitmemory.repo.commits import blobs_under
+from gitmemory.repo.disk import write_whole
 from gitmemory.repo.snapshots import Draft
 from gitmemory.rules.content import without_banned
-from gitmemory.runs.state import RunEvent, State
-from gitmemory.store import Store
+from gitmemory.store.records import is_record, read_record, record_paths
+from gitmemory.store.state import RunEvent
+from gitmemory.store.store import Store
 from gitmemory.text.secrets import redact
 
 _OUTPUT_CHARS, _TRANSCRIPT_CHARS, _MOST_EVENTS = 8_000, 80_000, 300
@@ -88,10 +88,3 @@ def all_records(store: Store) -> list[Page]:
     blobs = {path: blob for path, blob in blobs.items() if is_record(path)}
     read = store.objects.bulk_reader(list(blobs.values()))
     return [read_record(read(blobs[path])) for path in sorted(blobs)]
-
-
-def events_in(records: Sequence[Page], state: State) -> list[RunEvent]:
-    """The records' events and those still waiting for one, oldest first."""
-    listed = [each for record in records for each in record.listed("events") if isinstance(each, dict)]
-    recorded = [RunEvent(*(str(each.get(name, "")) for name in ("event", "run", "time", "detail"))) for each in listed]
-    return sorted(dict.fromkeys(recorded + state.waiting()), key=lambda event: event.time)

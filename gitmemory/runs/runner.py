@@ -10,18 +10,18 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from gitmemory.brief.compose import brief
-from gitmemory.config import did_you_mean
-from gitmemory.errors import UsageError
+from gitmemory.core.config import did_you_mean
+from gitmemory.core.errors import UsageError
+from gitmemory.core.names import CONFIG_PATH, DELIVERY_VARIABLE, READ_VARIABLE, RUN_VARIABLE
 from gitmemory.install.setup import equip
-from gitmemory.names import CONFIG_PATH, DELIVERY_VARIABLE, READ_VARIABLE, RUN_VARIABLE
+from gitmemory.query.verify import run_checks
 from gitmemory.repo.remote import Remote, RemoteTrouble
+from gitmemory.repo.shell import require_posix, run_command
 from gitmemory.runs import backstop, closing, conversation, locks, records, sync
 from gitmemory.runs.agent import said, supervise
-from gitmemory.runs.state import OpenRun, RunEvent, State, timestamp
-from gitmemory.shell import require_posix, run_command
-from gitmemory.store import Store
+from gitmemory.store.state import OpenRun, RunEvent, State, timestamp
+from gitmemory.store.store import Store
 from gitmemory.text.secrets import redact
-from gitmemory.verify import run_checks
 
 _LEASE_MARGIN = 600  # seconds for all that a run does around its agent
 _USUAL_TASK = "Follow the ritual: do the next action, write back, and commit."

@@ -6,13 +6,13 @@ import random
 import time
 from collections.abc import Callable
 
-from gitmemory.edit.disk import write_whole
-from gitmemory.edit.quarantine import free_place
-from gitmemory.names import CHARTER_TRAILER, CONFIG_PATH, OVERLAP_VARIABLE
+from gitmemory.core.names import CHARTER_TRAILER, CONFIG_PATH, OVERLAP_VARIABLE
 from gitmemory.repo.commits import with_trailers
+from gitmemory.repo.disk import write_whole
 from gitmemory.repo.remote import Remote, RemoteTrouble, start_merge
 from gitmemory.repo.writing import conclude_merge
-from gitmemory.store import Store
+from gitmemory.store.store import Store
+from gitmemory.write.quarantine import free_place
 
 _ATTEMPTS = 60
 

@@ -5,11 +5,11 @@ from __future__ import annotations
 from dataclasses import dataclass
 from functools import partial
 
+from gitmemory.query.schedules import due, schedules
+from gitmemory.repo.shell import require_posix
 from gitmemory.runs.runner import Request, Run, catch_up, run
-from gitmemory.runs.schedules import due, schedules
-from gitmemory.runs.state import State
-from gitmemory.shell import require_posix
-from gitmemory.store import Store
+from gitmemory.store.state import State
+from gitmemory.store.store import Store
 
 
 @dataclass(frozen=True)

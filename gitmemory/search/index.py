@@ -8,12 +8,12 @@ from collections.abc import Iterable
 from datetime import date
 from typing import NamedTuple
 
+from gitmemory.core.model import UNCOMMITTED
+from gitmemory.core.names import RUNS
 from gitmemory.history.lineage import Lineage
-from gitmemory.model import UNCOMMITTED
-from gitmemory.names import RUNS
-from gitmemory.pages import is_record, read_record
 from gitmemory.repo.commits import Commit, blob_changes
 from gitmemory.repo.objects import Objects
+from gitmemory.store.records import is_record, read_record
 from gitmemory.text.secrets import redact
 from gitmemory.text.words import STOP_WORDS, UNSPACED, tokens
 

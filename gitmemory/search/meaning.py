@@ -9,11 +9,11 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from gitmemory.errors import UsageError
+from gitmemory.core.errors import UsageError
+from gitmemory.core.names import MODEL_VARIABLE
 from gitmemory.history.cache import cache_file, digest, discard
-from gitmemory.history.reading import read
-from gitmemory.names import MODEL_VARIABLE
-from gitmemory.store import Store
+from gitmemory.matching.reading import read
+from gitmemory.store.store import Store
 
 try:
     import numpy

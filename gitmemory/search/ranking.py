@@ -6,14 +6,15 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import date
 
-from gitmemory.errors import UsageError
+from gitmemory.core.errors import UsageError
+from gitmemory.core.model import Entry
+from gitmemory.core.names import SKILLS
 from gitmemory.history.lineage import Lineage
 from gitmemory.markdown.entries import date_of
-from gitmemory.model import Entry
-from gitmemory.names import SKILLS
-from gitmemory.pages import record_paths, skills_in
 from gitmemory.search.index import Index, Passage, page_rows, record_rows, terms_of
-from gitmemory.store import Store
+from gitmemory.store.records import record_paths
+from gitmemory.store.skills import skills_in
+from gitmemory.store.store import Store
 from gitmemory.text.secrets import redact
 
 _NEIGHBOURS = ((-2, 0.12), (-1, 0.25), (1, 0.25), (2, 0.12))  # an answer is often beside the words that were asked for

@@ -1,0 +1,1 @@
+"""The `Memory` facade, and its results as JSON."""

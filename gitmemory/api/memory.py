@@ -1,0 +1,355 @@
+"""The `Memory` facade. Each method imports what it needs, so that a command pays only for its own work."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Sequence
+from datetime import datetime
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from gitmemory.api.results import Beliefs, Events, Hits
+from gitmemory.core.errors import UsageError
+from gitmemory.core.model import Findings
+from gitmemory.repo.git import Repository
+from gitmemory.store.store import Store
+from gitmemory.text.durations import seconds_in
+
+if TYPE_CHECKING:
+    from gitmemory.brief.compose import Brief
+    from gitmemory.check.audit import Audit
+    from gitmemory.history.lineage import Event
+    from gitmemory.query.beliefs import Knowledge, Life
+    from gitmemory.query.schedules import Schedule
+    from gitmemory.query.standing import Directive, Ledger, Todo
+    from gitmemory.query.verify import Verification
+    from gitmemory.rules.explanation import Explanation
+    from gitmemory.runs.runner import Run
+    from gitmemory.runs.tick import Tick
+    from gitmemory.store.state import RunEvent
+    from gitmemory.write.compact import Compaction
+    from gitmemory.write.importer import Imported
+    from gitmemory.write.writer import Written
+
+File = str | os.PathLike[str]
+
+
+class Memory:
+    """The memory in the git repository around `path`. It keeps nothing between calls, and threads may share it.
+
+    Files are named relative to `path`. `clock` gives the time for new entries, and `progress` is told how far a
+    long pass has come, as (done, total). Trouble raises a GitMemoryError; a write that the rules refuse, Refused.
+    """
+
+    def __init__(
+        self,
+        path: File = ".",
+        *,
+        clock: Callable[[], datetime] | None = None,
+        progress: Callable[[int, int], None] | None = None,
+    ) -> None:
+        self.path = Path(path).resolve()
+        self._clock, self._progress = clock, progress
+
+    def _open(self) -> Store:
+        return Store(Repository(self.path), self._clock, self._progress)
+
+    def _with_file(self, file: File | None) -> tuple[Store, str | None]:
+        store = self._open()
+        return store, None if file is None else store.relative(file, self.path)
+
+    # Setting up
+
+    def init(self, *, pre_commit: bool = False, claude: bool = False) -> list[str]:
+        """Create the missing files and install the hooks. Returns what was done."""
+        from gitmemory.install.setup import init
+
+        return init(self.path, pre_commit, claude)
+
+    def uninstall(self) -> list[str]:
+        """Undo the hooks and the integrations; the files stay. Returns what was done."""
+        from gitmemory.install.setup import uninstall
+
+        return uninstall(Repository(self.path))
+
+    def doctor(self) -> Findings:
+        """What is wrong with the set-up."""
+        from gitmemory.needs.doctor import doctor
+
+        return Findings(doctor(self._open()))
+
+    # Checking
+
+    def check(self, files: File | Sequence[File] = (), *, staged: bool = False, all: bool = False) -> Findings:
+        """Judge the work tree or the index against HEAD or, with `all`, every entry however old."""
+        from gitmemory.check.pending import check
+
+        store = self._open()
+        named = [files] if isinstance(files, str | os.PathLike) else files
+        return Findings(check(store, staged, all, [store.relative(file, self.path) for file in named]))
+
+    def audit(self, range: str | None = None, *, was: str | None = None) -> Audit:
+        """Judge each commit against its parents. `was` is where the branch stood before a push."""
+        from gitmemory.check.audit import audit
+
+        return audit(self._open(), range, was)
+
+    @staticmethod
+    def explain(rule: str) -> Explanation:
+        """Why a rule exists, with a sample that fails it and one that passes."""
+        from gitmemory.rules.explanation import explain
+
+        return explain(rule)
+
+    # History
+
+    def blame(self, file: File | None = None, *, rev: str | None = None, grep: str | None = None) -> Beliefs:
+        """When each belief in a file first appeared, and since when it has said what it says."""
+        from gitmemory.query.beliefs import blame
+
+        return Beliefs(blame(*self._with_file(file), rev, grep))
+
+    def log(
+        self, file: File | None = None, *, since: str | None = None, until: str | None = None, grep: str | None = None
+    ) -> Events[Event]:
+        """What happened to beliefs, newest first."""
+        from gitmemory.query.beliefs import log
+
+        return Events(log(*self._with_file(file), since, until, grep))
+
+    def show(self, id: str, *, file: File | None = None) -> Life:
+        """One belief's life. `file` is needed only for a file that is not one of the five."""
+        from gitmemory.query.beliefs import show
+
+        store, path = self._with_file(file)
+        return show(store, id, path)
+
+    def at(self, when: str, *, file: File | None = None) -> Knowledge:
+        """The files as they were at a date or a revision, or as a run read them."""
+        from gitmemory.query.beliefs import at
+
+        store, path = self._with_file(file)
+        return at(store, when, path)
+
+    def restore(self, id: str) -> Written:
+        """Bring a removed entry back, with its own date."""
+        from gitmemory.write.restore import restore
+
+        return restore(self._open(), id)
+
+    def search(
+        self, query: str, limit: int = 10, semantic: bool = False, *, runs: int | None = None, file: File | None = None
+    ) -> Hits:
+        """Live and removed entries, run records and skills; or only the last `runs` records, or one `file`."""
+        from gitmemory.search.ranking import search
+
+        store, path = self._with_file(file)
+        return Hits(search(store, query, limit, semantic, runs, path))
+
+    # Reading
+
+    def brief(self, max_chars: int = 10_000) -> Brief:
+        """All that a run must know, in ritual order."""
+        from gitmemory.brief.compose import brief
+
+        return brief(self._open(), max_chars)
+
+    def todo(self) -> Todo:
+        """The to-do list and the next action."""
+        from gitmemory.query.standing import todo
+
+        return todo(self._open())
+
+    def ledger(self) -> Ledger:
+        """Exact balances, totals by month, and the rows that could not be read."""
+        from gitmemory.query.standing import ledger
+
+        return ledger(self._open())
+
+    def directives(self) -> list[Directive]:
+        """The owner's directives, oldest first."""
+        from gitmemory.query.standing import directives
+
+        return directives(self._open())
+
+    def verify(self) -> Verification:
+        """Run the committed checks, and find the beliefs that need another look."""
+        from gitmemory.query.verify import verify
+
+        return verify(self._open())
+
+    def report(self) -> str:
+        """The owner's report, as one HTML page."""
+        from gitmemory.report.page import report
+
+        return report(self._open())
+
+    # Writing
+
+    def add(self, text: str, kind: str | None = None, source: str | None = None, key: str | None = None) -> Written:
+        """Write a dated entry in its place. With `key`, it replaces the entry that has that label."""
+        from gitmemory.write.memory import add
+
+        return add(self._open(), text, kind, source, key)
+
+    def reconfirm(self, id: str, how: str) -> Written:
+        """Note that a belief was checked again today, and how."""
+        from gitmemory.write.memory import reconfirm
+
+        return reconfirm(self._open(), id, how)
+
+    def todo_add(self, text: str, *, top: bool = False) -> Written:
+        """Add an item at the end of the active list, or at its top."""
+        from gitmemory.write.todo import add
+
+        return add(self._open(), text, top)
+
+    def todo_done(self, item: str | int) -> Written:
+        """Tick an item, named by its number or by words that only it has."""
+        from gitmemory.write.todo import done
+
+        return done(self._open(), str(item))
+
+    def todo_block(self, item: str | int, on: str, unblocks: str) -> Written:
+        """Mark an item as blocked on something, which someone can unblock."""
+        from gitmemory.write.todo import block
+
+        return block(self._open(), str(item), on, unblocks)
+
+    def todo_unblock(self, item: str | int) -> Written:
+        """Take the block off an item."""
+        from gitmemory.write.todo import unblock
+
+        return unblock(self._open(), str(item))
+
+    def todo_top(self, item: str | int) -> Written:
+        """Make an item the next action."""
+        from gitmemory.write.todo import top
+
+        return top(self._open(), str(item))
+
+    def ledger_add(self, amount: str, description: str, source: str = "") -> Written:
+        """Book a transaction, such as "+7.00 USD"."""
+        from gitmemory.write.ledger import add
+
+        return add(self._open(), str(amount), description, source)
+
+    def ledger_reverse(self, row: str | int, reason: str = "") -> Written:
+        """Cancel a row, named by its line or its transaction id, with an opposite one."""
+        from gitmemory.write.ledger import reverse
+
+        return reverse(self._open(), str(row), reason)
+
+    def directive_add(self, text: str, *, author: str = "owner", commit: bool = True) -> Written:
+        """Append a directive, and commit that alone."""
+        from gitmemory.write.directives import add
+
+        return add(self._open(), text, author, commit)
+
+    def directive_ack(self, note: str = "", directive: str | int | None = None) -> Written:
+        """Acknowledge a directive; by default, the newest that has no ack."""
+        from gitmemory.write.directives import ack
+
+        return ack(self._open(), note, None if directive is None else str(directive))
+
+    def compact(self, *, dry_run: bool = False) -> Compaction:
+        """Get the memory back under 80% of its cap, and clear done to-do items."""
+        from gitmemory.write.compact import compact
+
+        return compact(self._open(), dry_run)
+
+    def import_file(self, file: File) -> Imported:
+        """Take in a JSON brain, a JSON notebook or a YAML store of facts."""
+        from gitmemory.write.importer import import_file
+
+        return import_file(self._open(), self.path / file)
+
+    def quarantine(self, path: File) -> str:
+        """Set a file or folder aside. Returns where it now is."""
+        from gitmemory.write.quarantine import quarantine
+
+        store = self._open()
+        return quarantine(store, store.relative(path, self.path))
+
+    # Running
+
+    def run(
+        self,
+        command: Sequence[str] = (),
+        *,
+        task: str = "",
+        timeout: str | float | None = None,
+        conversation: str = "",
+        transcript: bool = False,
+        deliver: str = "",
+    ) -> Run:
+        """One guarded run of `command`, or of the one in the committed config."""
+        from gitmemory.runs.runner import Request, run
+
+        try:
+            seconds = None if timeout is None else seconds_in(timeout)
+        except ValueError as error:
+            raise UsageError(str(error)) from None
+        if isinstance(command, str):
+            raise UsageError('a command is a list of words, such as ["claude", "-p"]')
+        return run(self._open(), Request(command, task, seconds, conversation, transcript, deliver))
+
+    def runs(self) -> Events[RunEvent]:
+        """The events of all runs, oldest first."""
+        from gitmemory.runs.records import all_records
+        from gitmemory.store.records import events_in
+        from gitmemory.store.state import State
+
+        store = self._open()
+        return Events(events_in(all_records(store), State(store.repository)))
+
+    def pause(self, reason: str = "") -> None:
+        """Start no run in this clone until `resume`."""
+        from gitmemory.store.state import State
+
+        State(Repository(self.path)).pause(reason)
+
+    def resume(self) -> bool:
+        """Lift a pause. Returns whether there was one."""
+        from gitmemory.store.state import State
+
+        return State(Repository(self.path)).resume()
+
+    def schedules(self) -> list[Schedule]:
+        """Every schedule, with when it is next due."""
+        from gitmemory.query.schedules import schedules
+
+        return schedules(self._open())
+
+    def schedule_add(
+        self,
+        name: str,
+        cron: str,
+        prompt: str,
+        *,
+        timezone: str = "UTC",
+        deliver: str | None = None,
+        as_agent: bool = False,
+    ) -> Schedule:
+        """Add a recurring run. Inside a run it is the agent's own, and inherits that run's delivery."""
+        from gitmemory.write.schedules import add
+
+        return add(self._open(), name, cron, prompt, timezone, deliver, as_agent)
+
+    def schedule_remove(self, name: str, *, as_agent: bool = False) -> Schedule:
+        """Remove a schedule. An agent may remove only its own."""
+        from gitmemory.write.schedules import remove
+
+        return remove(self._open(), name, as_agent)
+
+    def schedule_export(self, to: str) -> str:
+        """What makes cron, systemd, github or kubernetes call `tick`."""
+        from gitmemory.runs.export import export
+
+        return export(self._open(), to)
+
+    def tick(self) -> Tick:
+        """Run each schedule that is due, once."""
+        from gitmemory.runs.tick import tick
+
+        return tick(self._open())

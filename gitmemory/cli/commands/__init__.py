@@ -1,0 +1,1 @@
+"""One file for each command. `SECTIONS` in `cli/main.py` lists them."""

@@ -1,0 +1,34 @@
+"""`gitmemory audit`."""
+
+from __future__ import annotations
+
+import click
+
+from gitmemory.cli.findings import backstops_named, tally
+from gitmemory.cli.shared import formats, memory
+from gitmemory.cli.telling import show_findings
+from gitmemory.text.words import counted
+
+
+@click.command()
+@click.argument("revisions", metavar="[RANGE]", required=False)
+@click.option("--was", metavar="REV", help="Where the branch stood before a push; reports rewritten history.")
+@formats("github")
+def audit(revisions: str | None, was: str | None) -> int:
+    """Judge each commit against its parents, hooks or no hooks.
+
+    By default it starts at the commit that adopted gitmemory.
+    """
+    result = memory().audit(revisions, was=was)
+    summary = f"{counted(result.commits, 'commit')} audited: {tally(result)}."
+    if result.backstops:
+        summary += f"\n{backstops_named(result.backstops)}"
+    if result.is_cut_short:
+        summary += "\nThis clone is shallow, so older commits were not judged; run `git fetch --unshallow`."
+    fields = {
+        "findings": result,
+        "commits": result.commits,
+        "backstops": result.backstops,
+        "is_cut_short": result.is_cut_short,
+    }
+    return show_findings(result, fields, summary)

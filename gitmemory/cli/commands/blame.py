@@ -1,0 +1,85 @@
+"""`gitmemory blame`."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Sequence
+from datetime import date
+from typing import TYPE_CHECKING
+
+import click
+
+from gitmemory.cli.shared import chosen_format, formats, memory, show
+from gitmemory.cli.telling import age_of, day_of
+from gitmemory.core.model import UNCOMMITTED
+from gitmemory.text.secrets import printable
+from gitmemory.text.words import one_line
+
+if TYPE_CHECKING:
+    from gitmemory.history.lineage import Belief
+
+
+@click.command()
+@click.argument("file", required=False, type=click.Path())
+@click.option("--rev", metavar="REV", help="As of this revision, not the work tree.")
+@click.option("--grep", metavar="TEXT", help="Only the entries that hold this text.")
+@formats()
+def blame(file: str | None, rev: str | None, grep: str | None) -> int:
+    """Show when each belief first appeared.
+
+    First seen is when it was added; since is when it last changed in substance. The age and commit are those of since.
+    """
+    beliefs = memory().blame(file, rev=rev, grep=grep)
+    if beliefs and chosen_format() == "text" and sys.stdout.isatty():
+        _print_table(beliefs)
+        return 0
+    return show({"entries": beliefs}, lambda: _table(beliefs, date.today()) if beliefs else "No entries.")
+
+
+def _rows(beliefs: Sequence[Belief], today: date) -> list[tuple[str, ...]]:
+    rows: list[tuple[str, ...]] = [("first seen", "since", "age", "commit", "id", "text")]
+    for each in beliefs:
+        commit = "(new)" if each.since.commit == UNCOMMITTED else each.since.commit[:8]
+        first, since = (
+            day_of(each.first_seen) + ("~" if each.inferred else ""),
+            day_of(each.since).replace("at or before ", "≤"),
+        )
+        rows.append((first, since, age_of(each.since, today), commit, each.id, one_line(each.text)))
+    return rows
+
+
+def _legend(beliefs: Sequence[Belief]) -> str:
+    return (
+        "~ inferred through a rewrite; `gitmemory show ID` gives the evidence"
+        if any(each.inferred for each in beliefs)
+        else ""
+    )
+
+
+def _table(beliefs: Sequence[Belief], today: date) -> str:
+    rows = _rows(beliefs, today)
+    widths = [max(len(row[at]) for row in rows) for at in range(5)]
+    lines = ["  ".join([*map(str.ljust, row, widths), row[5]]) for row in rows]
+    return "\n".join([*lines, _legend(beliefs)]).rstrip()
+
+
+def _print_table(beliefs: Sequence[Belief]) -> None:
+    """On a terminal, long entries wrap within their column."""
+    from rich.console import Console
+    from rich.table import Column, Table
+    from rich.text import Text
+
+    header, *rows = _rows(beliefs, date.today())
+    styles = ("green", "", "", "yellow", "cyan")
+    columns = [Column(title, style=style, no_wrap=True) for title, style in zip(header, styles, strict=False)]
+    table = Table(
+        *columns,
+        Column(header[5], overflow="fold"),
+        box=None,
+        pad_edge=False,
+        caption=_legend(beliefs),
+        caption_justify="left",
+    )
+    for row in rows:
+        table.add_row(*(Text(printable(cell)) for cell in row))
+    Console().print(table)

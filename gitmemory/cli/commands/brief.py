@@ -1,0 +1,16 @@
+"""`gitmemory brief`."""
+
+from __future__ import annotations
+
+import click
+
+from gitmemory.cli.shared import formats, memory, show
+
+
+@click.command()
+@click.option("--max-chars", type=int, default=10_000, show_default=True, help="The most that it may print.")
+@formats()
+def brief(max_chars: int) -> int:
+    """Print all that a run must know, in ritual order."""
+    result = memory().brief(max_chars)
+    return show(result, lambda: result.text[:-1])

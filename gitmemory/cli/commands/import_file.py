@@ -1,0 +1,26 @@
+"""`gitmemory import`."""
+
+from __future__ import annotations
+
+import click
+
+from gitmemory.cli.exits import FINDINGS, FINE
+from gitmemory.cli.shared import formats, memory, show
+from gitmemory.text.words import counted
+
+
+@click.command("import")
+@click.argument("file", type=click.Path())
+@formats()
+def import_file(file: str) -> int:
+    """Take in a JSON brain, a JSON notebook or YAML facts."""
+    result = memory().import_file(file)
+    lines = [f"{counted(result.added, 'item')} added, {result.already_there} already there."]
+    if result.unknown_keys:
+        lines.append(f"Unknown keys, not imported: {', '.join(result.unknown_keys)}")
+    lines += [f"Not imported: {why}" for why in result.skipped]
+    if result.waiting:
+        lines.append(
+            f"{result.waiting} more do not fit under the cap. Commit, run `gitmemory compact`, and import again."
+        )
+    return show(result, lambda: "\n".join(lines), FINDINGS if result.skipped or result.waiting else FINE)

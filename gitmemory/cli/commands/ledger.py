@@ -1,0 +1,46 @@
+"""`gitmemory ledger`."""
+
+from __future__ import annotations
+
+import click
+
+from gitmemory.cli.exits import FINDINGS, FINE
+from gitmemory.cli.shared import TAKES_DASHES, formats, is_group_alone, memory, show
+from gitmemory.cli.telling import wrote
+from gitmemory.text.words import counted
+
+
+@click.group(invoke_without_command=True)
+@formats()
+def ledger() -> int:
+    """Show the balances and totals by month, or book a row."""
+    if not is_group_alone():
+        return FINE
+    result = memory().ledger()
+    lines = [
+        f"{month}  {', '.join(f'{value:+f} {currency}' for currency, value in sums.items())}"
+        for month, sums in result.months.items()
+    ]
+    balance = ", ".join(f"{value:f} {currency}" for currency, value in result.balances.items()) or "0"
+    lines.append(f"Balance: {balance}, from {counted(result.transactions, 'transaction')}")
+    lines += [f"Not counted, line {row.line}: {row.problem}\n    {row.text}" for row in result.unread]
+    return show(result, lambda: "\n".join(lines), FINDINGS if result.unread else FINE)
+
+
+@ledger.command("add", context_settings=TAKES_DASHES)
+@click.argument("amount")
+@click.argument("description")
+@click.option("--source", default="", help="The order, invoice or statement, with its id.")
+@formats()
+def ledger_add(amount: str, description: str, source: str) -> int:
+    """Book a transaction, such as "-3.50 USD"."""
+    return wrote(memory().ledger_add(amount, description, source))
+
+
+@ledger.command("reverse")
+@click.argument("row", metavar="LINE|ID")
+@click.argument("reason", default="", required=False)
+@formats()
+def ledger_reverse(row: str, reason: str) -> int:
+    """Cancel a row with an opposite one."""
+    return wrote(memory().ledger_reverse(row, reason))

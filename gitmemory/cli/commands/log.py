@@ -1,0 +1,34 @@
+"""`gitmemory log`."""
+
+from __future__ import annotations
+
+import click
+
+from gitmemory.cli.shared import formats, memory, show
+from gitmemory.cli.telling import changes_in
+
+
+@click.command()
+@click.argument("file", required=False, type=click.Path())
+@click.option("--since", metavar="DATE", help="From this date, time or span, such as 3d.")
+@click.option("--until", metavar="DATE", help="Up to the end of this date.")
+@click.option("--grep", metavar="TEXT", help="Only the beliefs that ever held this text.")
+@formats()
+def log(file: str | None, since: str | None, until: str | None, grep: str | None) -> int:
+    """List what happened to beliefs, newest first.
+
+    The charter is left out unless it is named.
+    """
+    events = memory().log(file, since=since, until=until, grep=grep)
+
+    def text() -> str:
+        lines, heading = [], None
+        for each in events:
+            if heading != (
+                heading := f"{each.date[:16].replace('T', ' ')} {each.commit[:8]} {each.author}  {each.path}"
+            ):
+                lines.append(heading)
+            lines.append(f"  {each.event:<11} {each.id}{'~' if each.inferred else ' '} {changes_in(each)}")
+        return "\n".join(lines) or "No events."
+
+    return show({"events": events}, text)

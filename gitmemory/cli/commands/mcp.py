@@ -1,0 +1,16 @@
+"""`gitmemory mcp`."""
+
+from __future__ import annotations
+
+import click
+
+from gitmemory.api.memory import Memory
+from gitmemory.cli.shared import memory
+
+
+@click.command()
+def mcp() -> None:
+    """Serve the memory to any agent over MCP, on stdio."""
+    from gitmemory.cli.mcp import serve
+
+    serve(Memory(memory().path))

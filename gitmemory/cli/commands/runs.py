@@ -1,0 +1,21 @@
+"""`gitmemory runs`."""
+
+from __future__ import annotations
+
+import click
+
+from gitmemory.cli.shared import formats, memory, show
+
+
+@click.command()
+@click.option("--limit", type=click.IntRange(min=1), help="Only the last so many; as text, 40 by default.")
+@formats()
+def runs(limit: int | None) -> int:
+    """List the events of runs: fire, complete, skip and the rest."""
+    events = memory().runs()
+    lines = [
+        f"{each.time[:19].replace('T', ' ')}  {each.run}  {each.event:<8}  {each.detail}".rstrip() for each in events
+    ]
+    shown = lines[-(limit or 40) :]
+    earlier = [f"({len(lines) - len(shown)} earlier; see --limit)"] if len(shown) < len(lines) else []
+    return show({"events": events[-(limit or 0) :]}, lambda: "\n".join(earlier + shown) or "No runs yet.")

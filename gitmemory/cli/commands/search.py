@@ -1,0 +1,26 @@
+"""`gitmemory search`."""
+
+from __future__ import annotations
+
+import click
+
+from gitmemory.cli.shared import TAKES_DASHES, file_option, formats, memory, show
+from gitmemory.text.words import one_line
+
+
+@click.command(context_settings=TAKES_DASHES)
+@click.argument("query", nargs=-1, required=True)
+@click.option("--limit", type=int, default=10, show_default=True, help="How many results.")
+@click.option("--semantic", is_flag=True, help="Also search by meaning (needs the semantic extra).")
+@click.option("--runs", type=int, metavar="N", help="Only the records of the last N runs.")
+@file_option
+@formats()
+def search(query: tuple[str, ...], limit: int, semantic: bool, runs: int | None, file: str | None) -> int:
+    """Search live and removed entries, runs and skills."""
+    hits = memory().search(" ".join(query), limit, semantic, runs=runs, file=file)
+    lines = [
+        f"{each.date or '':<10} {each.id} {f'{each.path}:{each.line}' if each.live else f'{each.path} (removed)'}"
+        f"\n    {one_line(each.text)}"
+        for each in hits
+    ]
+    return show({"results": hits}, lambda: "\n".join(lines) or "Nothing found.")

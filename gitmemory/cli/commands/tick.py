@@ -1,0 +1,20 @@
+"""`gitmemory tick`."""
+
+from __future__ import annotations
+
+import click
+
+from gitmemory.cli.exits import FINE, TROUBLE, say
+from gitmemory.cli.shared import chosen_format, formats, memory, show
+from gitmemory.cli.telling import tell_run
+
+
+@click.command()
+@formats()
+def tick() -> int:
+    """Run each schedule that is due, once."""
+    result = memory().tick()
+    for each in result.runs if chosen_format() == "text" else ():
+        tell_run(each)
+    say("\n".join(f"gitmemory: {problem}" for problem in result.problems), error=True)
+    return show(result, str, TROUBLE if result.problems else max((each.status for each in result.runs), default=FINE))

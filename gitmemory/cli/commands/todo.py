@@ -1,0 +1,67 @@
+"""`gitmemory todo`."""
+
+from __future__ import annotations
+
+import click
+
+from gitmemory.cli.exits import FINE
+from gitmemory.cli.shared import TAKES_DASHES, formats, is_group_alone, memory, show, text_or_stdin
+from gitmemory.cli.telling import wrote
+from gitmemory.text.words import one_line
+
+
+@click.group(invoke_without_command=True)
+@formats()
+def todo() -> int:
+    """List the to-do items, or change them.
+
+    An ITEM is its number in the list, or words that only it has.
+    """
+    if not is_group_alone():
+        return FINE
+    result = memory().todo()
+    lines = [f"{each.number:>3}. {each.status:<7} {one_line(each.item)}" for each in result.items]
+    return show(result, lambda: "\n".join([*lines, f"Next: {one_line(result.next_action or 'nothing is open')}"]))
+
+
+@todo.command("add", context_settings=TAKES_DASHES)
+@click.argument("text", required=False)
+@click.option("--top", is_flag=True, help="Make it the next action.")
+@formats()
+def todo_add(text: str | None, top: bool) -> int:
+    """Add an item at the end of the list."""
+    return wrote(memory().todo_add(text_or_stdin(text), top=top))
+
+
+@todo.command("done")
+@click.argument("item")
+@formats()
+def todo_done(item: str) -> int:
+    """Tick an item."""
+    return wrote(memory().todo_done(item))
+
+
+@todo.command("block")
+@click.argument("item")
+@click.option("--on", required=True, metavar="WHAT", help="What it waits for.")
+@click.option("--unblocks", required=True, metavar="WHO", help="Who can act.")
+@formats()
+def todo_block(item: str, on: str, unblocks: str) -> int:
+    """Mark an item as blocked."""
+    return wrote(memory().todo_block(item, on, unblocks))
+
+
+@todo.command("unblock")
+@click.argument("item")
+@formats()
+def todo_unblock(item: str) -> int:
+    """Take the block off an item."""
+    return wrote(memory().todo_unblock(item))
+
+
+@todo.command("top")
+@click.argument("item")
+@formats()
+def todo_top(item: str) -> int:
+    """Make an item the next action."""
+    return wrote(memory().todo_top(item))

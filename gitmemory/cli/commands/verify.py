@@ -1,0 +1,29 @@
+"""`gitmemory verify`."""
+
+from __future__ import annotations
+
+import click
+
+from gitmemory.cli.exits import FINDINGS, FINE
+from gitmemory.cli.shared import formats, memory, show
+from gitmemory.text.words import shorten
+
+
+@click.command()
+@formats()
+def verify() -> int:
+    """Run the configured checks, and find beliefs to check again."""
+    result = memory().verify()
+    failed = [each for each in result.checks if not each.passed]
+    lines = [f"check {each.name}: {'passed' if each.passed else f'FAILED ({each.failure})'}" for each in result.checks]
+    lines += [
+        f"{each.path}:{each.line}: {each.reason}: {each.message}\n    {each.id} {shorten(each.text, 200)}"
+        for each in result.doubts
+    ]
+    if result.doubts:
+        lines.append(
+            'Check each. If it holds, run `gitmemory reconfirm ID "how you checked"`; if not, correct or remove it.'
+        )
+    elif not failed:
+        lines.append("No belief is in doubt.")
+    return show(result, lambda: "\n".join(lines), FINDINGS if failed or result.doubts else FINE)

@@ -1,0 +1,57 @@
+"""Results in words, where several commands give the same kind."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from datetime import date
+from typing import TYPE_CHECKING
+
+from gitmemory.cli.exits import FINDINGS, FINE, say
+from gitmemory.cli.findings import as_annotations, as_text
+from gitmemory.cli.shared import chosen_format, show
+from gitmemory.core.model import Finding, Moment, errors_in
+from gitmemory.text.durations import age
+from gitmemory.text.words import one_line, word_changes
+
+if TYPE_CHECKING:
+    from gitmemory.history.lineage import Event
+    from gitmemory.runs.runner import Run
+    from gitmemory.write.writer import Written
+
+
+def show_findings(findings: Sequence[Finding], fields: object, summary: str) -> int:
+    status = FINDINGS if errors_in(list(findings)) else FINE
+    if chosen_format() == "github":
+        say(f"{as_annotations(findings)}\n{summary}".lstrip())
+        return status
+    return show(fields, lambda: f"{as_text(findings)}\n{summary}".lstrip(), status)
+
+
+def wrote(written: Written) -> int:
+    if chosen_format() == "text":
+        say(as_text(written.findings), error=True)
+    committed = f" (committed as {written.commit[:8]})" if written.commit else ""
+    return show(written, lambda: f"{written.path}:{written.line}: {one_line(written.text)}{committed}")
+
+
+def tell_run(result: Run) -> None:
+    """Standard output is the agent's alone, so that a chat bot can pass it on."""
+    say(result.output.rstrip())
+    saved = f", saved as {result.commit[:8]}" if result.commit else ""
+    ours = [f"gitmemory: {line}" for line in (f"run {result.run}: {result.outcome}{saved}", *result.notes)]
+    say("\n".join([result.errors.rstrip(), *ours]).lstrip("\n"), error=True)
+
+
+def day_of(moment: Moment) -> str:
+    return f"{'at or before ' * moment.at_or_before}{moment.date[:10]}"
+
+
+def age_of(moment: Moment, today: date) -> str:
+    return age((today - date.fromisoformat(moment.date[:10])).days) + ("+" if moment.at_or_before else "")
+
+
+def changes_in(event: Event) -> str:
+    if event.previous in (None, event.text):
+        return one_line(event.text)
+    marks = {"=": "{}", "-": "[-{}-]", "+": "{{+{}+}}"}
+    return "".join(marks[mark].format(words) for mark, words in word_changes(event.previous or "", event.text))

@@ -1,0 +1,1 @@
+"""The values, errors, names and settings that every layer shares. This file stays free of imports, for the hooks."""

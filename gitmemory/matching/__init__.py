@@ -1,0 +1,1 @@
+"""Which entry continues which, and whether it still says the same. Pure and deterministic."""

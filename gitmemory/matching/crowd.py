@@ -1,0 +1,62 @@
+"""The entries around a change. They say which words are rare, and which entries have look-alikes."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Collection, Iterable
+from typing import NamedTuple
+
+from gitmemory.matching.reading import Reading
+
+# Whole numbers, so that a sum is the same in whatever order a set yields its words.
+_WEIGHTS = [round(100 / max(1, holders) ** 0.3) for holders in range(200)]
+_FIGURE_WEIGHT, _CHANGED_FIGURE_WEIGHT = 60, 15
+_NO_HOLDERS: frozenset[int] = frozenset()
+
+
+class Likeness(NamedTuple):
+    """Shares of wording, from 0 to 1, with rare words counting for more."""
+
+    overall: float
+    kept: float  # of the old entry, in the new
+    known: float  # of the new entry, in the old
+    shared: int  # words and figures in both
+
+
+class Crowd:
+    """An index from each word to the numbers of the entries that hold it."""
+
+    def __init__(self, members: Iterable[Iterable[str]] = ()) -> None:
+        self._holders: dict[str, set[int]] = {}
+        for number, words in enumerate(members):
+            self.add(number, words)
+
+    def add(self, number: int, words: Iterable[str]) -> None:
+        for word in words:
+            self._holders.setdefault(word, set()).add(number)
+
+    def remove(self, number: int, words: Iterable[str]) -> None:
+        for word in words:
+            self._holders[word].discard(number)
+
+    def weigh(self, words: Iterable[str]) -> int:
+        holders = self._holders
+        return sum([_WEIGHTS[min(199, len(holders.get(word, _NO_HOLDERS)))] for word in words])
+
+    def nearest(self, words: Collection[str], count: int, at_least: int = 1, common: int = 60) -> list[int]:
+        """The members that share most of these words. A word with over `common` holders leads nowhere."""
+        shared: Counter[int] = Counter()
+        for word in words:
+            if 0 < len(holders := self._holders.get(word, _NO_HOLDERS)) <= common:
+                shared.update(holders)
+        ranked = sorted([(hits, number) for number, hits in shared.items() if hits >= at_least], reverse=True)
+        return [number for _, number in ranked[:count]]
+
+    def compare(self, old: Reading, new: Reading) -> Likeness:
+        words, figures = old.words & new.words, len(old.figures & new.figures)
+        both = self.weigh(words) + figures * _FIGURE_WEIGHT
+        if not both:
+            return Likeness(0, 0, 0, 0)
+        before = both + self.weigh(old.words - words) + (len(old.figures) - figures) * _CHANGED_FIGURE_WEIGHT
+        after = both + self.weigh(new.words - words) + (len(new.figures) - figures) * _CHANGED_FIGURE_WEIGHT
+        return Likeness(2 * both / (before + after), both / before, both / after, len(words) + figures)

@@ -1,0 +1,129 @@
+"""Whether an entry still says what it said. Figures, polarity and status are compared apart from the wording."""
+
+from __future__ import annotations
+
+import re
+
+from gitmemory.markdown.blocks import cells
+from gitmemory.matching.reading import Reading, read
+from gitmemory.text import dates, sources
+from gitmemory.text.caveats import flips_polarity
+from gitmemory.text.quantities import quantities
+from gitmemory.text.words import content_words, plain, stem, tokens
+
+_OPPOSED = """
+works working succeeds succeeded passes passing healthy fixed resolved restored / broken fails failing failed down
+enabled active live running unblocked open resumed / disabled inactive paused stopped blocked closed suspended dead
+done complete completed finished shipped merged published sent / pending todo planned draft waiting wip progress
+approved accepted allowed valid / rejected denied banned forbidden invalid expired revoked
+increase increased rose rising higher above more / decrease decreased fell falling lower below less
+faster better / slower worse
+true yes always / false never
+keep start continue use / stop drop avoid cancel
+safe reliable profitable cheap / unsafe unreliable unprofitable expensive
+正常 成功 可用 / 失败 失敗 故障
+"""
+_OPPOSITES = [[frozenset(side.split()) for side in row.split("/")] for row in _OPPOSED.strip().split("\n")]
+_NAME = re.compile(r"(?<=[\w,:] )[A-Z][A-Za-z]+|`[^`]{1,80}`")
+_PLACE = re.compile(r"(?<!\]\()https?://[^\s/]+|`[\w.-]+/[\w./-]+`")
+_CLAUSE = re.compile(r"[;.!?,:]\s|[；。，\n()|]|\s[·—–→-]\s|\b(?:but|and|because)\b")
+_NUMBER_WORDS = "zero one two three four five six seven eight nine ten eleven twelve".split()
+
+
+def event_between(old: str, new: str) -> str:
+    """ "revised", "reworded" or "reconfirmed"; or "" where only the formatting differs."""
+    was, now = read(old), read(new)
+    if revision(was, now):
+        return "revised"
+    if plain(old) == plain(new):
+        return ""
+    if was.fingerprint == now.fingerprint and (
+        has_new_check(old, new) or (now.day > was.day and sources.citations(new))
+    ):
+        return "reconfirmed"
+    return "reworded"
+
+
+def has_new_check(old: str, new: str) -> bool:
+    """Whether `new` cites a check or a source that `old` did not."""
+    if {*map(plain, sources.citations(new))} - {*map(plain, sources.citations(old))}:
+        return sources.names_source(new)
+    return sources.names_source(new) and not sources.names_source(old)
+
+
+def revision(was: Reading, now: Reading) -> str:
+    """What changed in substance, or "" for nothing."""
+    if _deadlines(now) and _deadlines(was) and _deadlines(now) - _deadlines(was) and was.day == now.day:
+        return "a date in it changed"
+    if was.fingerprint == now.fingerprint:
+        return ""
+    figures = _figures(now) - _figures(was)
+    if len(now.dates) < len(was.dates) or _figures(was) <= _figures(now):  # it may be from a date or a citation
+        figures -= {*tokens(dates.blank(was.text, dates.mentions(was.text))), *_parts_of_dates(was, now)}
+    if len(was.words) >= 30 and len(now.words) <= len(was.words) / 2:  # a summary chooses its own words
+        return "a figure changed" if any(figures & _figures(read(each.text)) for each in quantities(now.claim)) else ""
+    if figures or _has_traded_figures(was, now):
+        return "a figure changed"
+    gained, lost = now.words - was.words, was.words - now.words
+    if _status_changed(was, now) or {word for word in gained if word[-1].isdigit()}:
+        return "its status changed"
+    if flips_polarity(was.claim, now.claim):
+        return "it was reversed"
+    if len(lost) <= 2 and _names(now, gained) and _names(was, lost):
+        return "a name changed"
+    if len(lost) <= 4 and any(content_words(place) & gained for place in _PLACE.findall(now.claim)):
+        return "an address changed"
+    key = read(now.key).words if was.key == now.key else frozenset()
+    if key and gained and len(gained) >= 0.7 * len(now.words - key):
+        return "its value was replaced"
+    return "a claim was added" if _adds_claim(now, gained, lost) else ""
+
+
+def _figures(reading: Reading) -> set[str]:
+    spelled = {str(_NUMBER_WORDS.index(word)) for word in reading.tokens if word in _NUMBER_WORDS and word != "one"}
+    return {re.sub(r"(?<=\d)(?![km]$)[a-z]+$", "", figure) for figure in reading.figures} | spelled
+
+
+def _has_traded_figures(was: Reading, now: Reading) -> bool:
+    """ "0 sales, 1 refund" and "1 sale, 1 refund" differ, though the second has no figure that the first lacks."""
+    before, after = ([word for word in each.tokens if word[0].isdigit()] for each in (was, now))
+    if len(before) != len(after) or before == after or not {*after} <= {*before}:
+        return False
+    frames = [["#" if word[0].isdigit() else stem(word) for word in each.tokens] for each in (was, now)]
+    return frames[0] == frames[1] or sorted(before) != sorted(after)
+
+
+def _parts_of_dates(was: Reading, now: Reading) -> set[str]:
+    """A date that is respelled without its year leaves bare numbers, which are no new figures."""
+    parts = {part for found in was.dates if len(now.dates) < len(was.dates) for part in re.findall(r"\d+", found.text)}
+    return parts | {part.lstrip("0") for part in parts}
+
+
+def _deadlines(reading: Reading) -> set[str]:
+    bare = sources.without_citations(reading.text)
+    return {str(found.value) for found in reading.dates if found.value and dates.is_deadline(bare, found)}
+
+
+def _status_changed(was: Reading, now: Reading) -> bool:
+    if was.marks != now.marks and (was.tokens == now.tokens or (was.marks and {*now.marks} - {*was.marks})):
+        return True
+    rows = zip(cells(was.claim), cells(now.claim), strict=False) if was.text[:2] == now.text[:2] == "| " else ()
+    for old, new in ((content_words(one), content_words(two)) for one, two in rows):
+        if 0 < len(old) <= 2 and 0 < len(new) <= 2 and old.isdisjoint(new):  # a cell of a word or two is a verdict
+            return True
+    before, after = {*was.tokens}, {*now.tokens}
+    lost, gained = before - after, after - before
+    return any((lost & good and gained & bad) or (lost & bad and gained & good) for good, bad in _OPPOSITES)
+
+
+def _names(reading: Reading, among: frozenset[str]) -> bool:
+    return any(stem(word) in among for name in _NAME.findall(reading.claim) for word in tokens(name))
+
+
+def _adds_claim(now: Reading, gained: frozenset[str], lost: frozenset[str]) -> bool:
+    """A whole clause of unseen words is a new claim. As many words lost elsewhere make it a paraphrase."""
+    if len(gained) < 3:
+        return False
+    clauses = [read(clause).words for clause in _CLAUSE.split(now.claim)]
+    has_new_clause = any(len(words & gained) >= max(3, 0.7 * len(words)) for words in clauses)
+    return (has_new_clause and len(gained) > 0.6 * len(lost) + 1) or len(gained) >= len(lost) + 5

@@ -1,0 +1,1 @@
+"""Questions about a repository that change nothing."""

@@ -1,0 +1,146 @@
+"""Finding the beliefs that need another look, and running the owner's checks."""
+
+from __future__ import annotations
+
+import os
+import posixpath
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import date
+from functools import cache
+from typing import NamedTuple
+
+from gitmemory.core.model import Entry, Moment
+from gitmemory.history.lineage import Lineage
+from gitmemory.markdown.document import Document
+from gitmemory.markdown.entries import date_of, is_filler, kind_of, tags
+from gitmemory.repo.shell import run_command
+from gitmemory.store.store import Store
+from gitmemory.text import dates
+from gitmemory.text.secrets import redact
+
+_EXTENSIONS = "md|txt|py|sh|js|ts|tsx|json|jsonl|ya?ml|toml|csv|html|css|sql|rs|go|rb|cfg|ini|log|pdf|png"
+_PATH = re.compile(
+    rf"(?<![\w./:~@$*{{<\\-])(?:\./)?((?:\.?[\w-]{{1,80}}/){{0,12}}[\w-][\w.-]{{0,80}}\.(?:{_EXTENSIONS}))(?![\w/*]|\.\w)"
+)
+_QUOTED_PATH = re.compile(rf"`(?:\./)?([\w-]+/[\w ./-]{{0,200}}(?:/|\.(?:{_EXTENSIONS}))|[\w-]+/)`")
+
+
+@dataclass(frozen=True)
+class CheckResult:
+    name: str
+    passed: bool
+    failure: str
+
+
+@dataclass(frozen=True)
+class Doubt:
+    """`reason` is failed-check, unknown-check, missing-path, expired or stale."""
+
+    id: str
+    path: str
+    line: int
+    text: str
+    reason: str
+    message: str
+
+
+@dataclass(frozen=True)
+class Verification:
+    checks: list[CheckResult]
+    doubts: list[Doubt]
+
+
+class Held(NamedTuple):
+    """A live entry with the days that say how old it is."""
+
+    id: str
+    entry: Entry
+    held_from: date  # the earlier of its own date and its commit's, so that no re-dating makes it young
+    confirmed: date
+
+
+def verify(store: Store) -> Verification:
+    results = run_checks(store)
+    document, path = store.document("memory"), store.paths.get("memory", "")
+    return Verification(
+        results, doubts(store, store.source().ask(lambda lineage: held(lineage, path, document)), results)
+    )
+
+
+def run_checks(store: Store) -> list[CheckResult]:
+    """Only what the committed config names is ever run."""
+    failures = {
+        name: run_command(command, store.repository.root).failure
+        for name, command in store.committed_config.checks.items()
+    }
+    return [CheckResult(name, not failure, redact(failure)) for name, failure in failures.items()]
+
+
+def held(lineage: Lineage, path: str, document: Document) -> list[Held]:
+    found = []
+    for entry, version in lineage.placed(path, document):
+        if not is_filler(entry):
+            since, touched = lineage.moment(version.since), _day(lineage.moment(version.step))
+            start = min(_day(since), date_of(entry, touched) or date.max)
+            checks = [day for day in _tagged_days(entry, "reconfirmed") if day <= touched]
+            if version.event == "reconfirmed" and not checks:
+                checks = [touched]
+            found.append(Held(version.belief, entry, start, max([start, *checks])))
+    return found
+
+
+def doubts(store: Store, beliefs: Sequence[Held], results: Sequence[CheckResult] = ()) -> list[Doubt]:
+    """Worst first. A belief whose check has just passed is not stale."""
+    outcomes = {result.name: result for result in results}
+    file_names = cache(lambda: {posixpath.basename(path) for path in store.repository.tracked()})
+    today, config = store.today, store.policy
+
+    def reasons(belief: Held) -> Iterator[tuple[str, str]]:
+        entry, names = belief.entry, tags(belief.entry.text, "check")
+        for name in names:
+            if name not in store.committed_config.checks:
+                yield "unknown-check", f'no check "{name}" is in the committed config'
+            elif name in outcomes and not outcomes[name].passed:
+                yield "failed-check", f"its check {name} failed ({outcomes[name].failure})"
+        if (kind := kind_of(entry.text, entry.section)) == "killed":
+            return
+        for path in _paths_in(entry.text) if not store.repository.is_bare else ():
+            places = (
+                store.repository.root / folder / path for folder in ("", posixpath.dirname(store.paths["memory"]))
+            )
+            if not any(map(os.path.lexists, places)) and ("/" in path or path not in file_names()):
+                yield "missing-path", f"{path} does not exist"
+        for day in _tagged_days(entry, "until"):
+            if day < today:
+                yield "expired", f"it held only until {day}"
+        is_lasting = kind not in ("log", "decision") and not any(name in outcomes for name in names)
+        if is_lasting and (days := (today - belief.confirmed).days) > config.stale_days:
+            yield "stale", f"unconfirmed for {days} days"
+
+    found = [
+        Doubt(belief.id, store.paths["memory"], belief.entry.line, redact(belief.entry.text), *reason)
+        for belief in beliefs
+        for reason in reasons(belief)
+    ]
+    return sorted(
+        found,
+        key=lambda doubt: ("failed-check", "expired", "unknown-check", "missing-path", "stale").index(doubt.reason),
+    )
+
+
+def _paths_in(text: str) -> list[str]:
+    """Relative paths to files. "Node.js" is a name, and a file that an entry only cites may have been elsewhere."""
+    text = re.sub(r"\(source: [^()/]*\)", "", text)
+    bare = [path for path in _PATH.findall(_QUOTED_PATH.sub(" ", text)) if not re.fullmatch(r"[A-Z][\w/]*\.js", path)]
+    return list(dict.fromkeys(path for path in _QUOTED_PATH.findall(text) + bare if ".." not in path))
+
+
+def _tagged_days(entry: Entry, tag: str) -> list[date]:
+    values = re.findall(rf"(?i)[(\[;,] ?{tag}: ?([^()\[\];]{{1,60}})", entry.text)
+    return [found.value for value in values if (found := dates.leading(value)) and found.value]
+
+
+def _day(moment: Moment) -> date:
+    return date.fromisoformat(moment.date[:10])

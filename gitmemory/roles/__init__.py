@@ -1,0 +1,1 @@
+"""What each kind of memory file holds, and how it is kept."""

@@ -1,0 +1,1 @@
+"""The ledger's reader: columns, transactions and sums."""

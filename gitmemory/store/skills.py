@@ -1,0 +1,37 @@
+"""Skills: procedures that the agent keeps beside its memory."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from gitmemory.core.errors import FileError
+from gitmemory.core.names import SKILLS
+from gitmemory.markdown.front_matter import Page, read_page
+from gitmemory.markdown.limits import decode
+from gitmemory.repo.snapshots import Snapshot
+from gitmemory.text.secrets import redact
+from gitmemory.text.words import one_line
+
+
+@dataclass(frozen=True)
+class Skill:
+    name: str
+    description: str
+    version: str
+    path: str
+
+
+def skills_in(snapshot: Snapshot) -> list[tuple[Skill, str]]:
+    """Each skill, with its text. One that cannot be read is listed with the cause as its description."""
+    found = []
+    for folder in snapshot.names(SKILLS):
+        if not (path := snapshot.spelled(f"{SKILLS}/{folder}/SKILL.md")):
+            continue
+        try:
+            page = read_page(decode(snapshot.read(path) or b"", path), path)
+        except FileError as error:
+            page = Page({"description": f"(unreadable: {error})"}, "")
+        fields = (page.get("name") or folder, page.get("description"), page.get("version"))
+        name, description, version = (redact(one_line(field)) for field in fields)
+        found.append((Skill(name, description, version, path), page.body))
+    return found

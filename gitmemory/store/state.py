@@ -1,0 +1,114 @@
+"""All the local state that there is: the pause flag, the run that is open, and events waiting for a record."""
+
+from __future__ import annotations
+
+import json
+import shutil
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field
+from datetime import UTC, datetime
+from pathlib import Path
+
+from gitmemory.core.errors import FileError
+from gitmemory.repo.disk import write_whole
+from gitmemory.repo.git import Repository
+
+
+@dataclass(frozen=True)
+class RunEvent:
+    """`event` is fire, complete, fail, timeout, skip, recover, merge or trouble."""
+
+    event: str
+    run: str
+    time: str
+    detail: str = ""
+
+
+@dataclass
+class OpenRun:
+    """Written before anything is touched, and removed last. If it is found at a start, that run never closed."""
+
+    run: str
+    started: str
+    phase: str = "sync"  # "agent" while there may be work to save; "sync" while only git is at work
+    read: str = ""
+    deadline: float = 0
+    restore_seconds: float = 0
+    left_alone: dict[str, str] = field(default_factory=dict)  # the owner's uncommitted files, and their digests
+    task: str = ""
+    conversation: str = ""
+    schedule: str = ""
+    transcript: bool = False
+
+
+def timestamp(moment: datetime) -> str:
+    return moment.astimezone(UTC).isoformat(timespec="milliseconds")
+
+
+class State:
+    """A run belongs to one work tree; a pause holds for all of a repository's."""
+
+    def __init__(self, repository: Repository) -> None:
+        self.folder = repository.git_dir / "gitmemory" / "state"
+        self.run_folder = self.folder / "run"  # the agent's input, output and process id
+        self._pause = repository.state_dir / "paused"
+        self._open = self.folder / "run.json"
+        self._events = self.folder / "events"
+
+    def pause(self, reason: str) -> None:
+        write_whole(self._pause, reason.encode(errors="replace"))
+
+    def resume(self) -> bool:
+        was_paused = self._pause.exists()
+        self._pause.unlink(missing_ok=True)
+        return was_paused
+
+    def paused(self) -> str | None:
+        """The reason, which may be empty, or None if runs may start."""
+        return self._pause.read_text(encoding="utf-8") if self._pause.exists() else None
+
+    def open_run(self) -> OpenRun | None:
+        try:
+            return OpenRun(**json.loads(self._open.read_bytes()))
+        except FileNotFoundError:
+            return None
+        except (ValueError, TypeError):
+            raise FileError(f"{self._open} is damaged; commit what the last run left, and delete it") from None
+
+    def keep(self, run: OpenRun) -> None:
+        write_whole(self._open, json.dumps(asdict(run)).encode())
+
+    def close(self) -> None:
+        self._open.unlink(missing_ok=True)
+        shutil.rmtree(self.run_folder, ignore_errors=True)
+
+    def log(self, event: RunEvent) -> None:
+        """One file for each event, so that a skipped start needs no lock to leave word."""
+        write_whole(self._place_of(event), json.dumps(asdict(event)).encode())
+
+    def waiting(self) -> list[RunEvent]:
+        events = []
+        for place in sorted(self._events.glob("*.json")):
+            with suppress(OSError, ValueError, TypeError):
+                events.append(RunEvent(**json.loads(place.read_bytes())))
+        return sorted(events, key=lambda event: event.time)
+
+    def forget(self, events: Sequence[RunEvent]) -> None:
+        for event in events:
+            self._place_of(event).unlink(missing_ok=True)
+
+    def _place_of(self, event: RunEvent) -> Path:
+        return self._events / f"{''.join(filter(str.isdigit, event.time))}-{event.event}-{event.run}.json"
+
+
+def is_running(state: State) -> bool:
+    from filelock import FileLock, Timeout
+
+    if not state.folder.exists():
+        return False
+    try:
+        with FileLock(state.folder / "run.lock").acquire(timeout=0):
+            return False
+    except Timeout:
+        return True

@@ -1,0 +1,162 @@
+"""One repository's memory for the length of one operation: its settings, its files and its lineage."""
+
+from __future__ import annotations
+
+import os
+import weakref
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from datetime import date, datetime
+from functools import cached_property, lru_cache, partial
+from pathlib import Path
+
+from gitmemory.core.config import DEFAULT_FILES, Config, parse_config
+from gitmemory.core.errors import ConfigError, UsageError
+from gitmemory.core.model import Role
+from gitmemory.core.names import CONFIG_PATH, USUAL_PATHS
+from gitmemory.history.lineage import Source
+from gitmemory.history.walk import Progress
+from gitmemory.markdown.document import Document
+from gitmemory.markdown.limits import decode, decode_old
+from gitmemory.repo.commits import touching
+from gitmemory.repo.git import Repository
+from gitmemory.repo.objects import Objects
+from gitmemory.repo.snapshots import Committed, Snapshot, WorkTree
+from gitmemory.rules import RULES
+
+Clock = Callable[[], datetime]
+
+
+def config_in(snapshot: Snapshot) -> Config:
+    """The snapshot's own config. Without one, the files are looked for under their usual names."""
+    data = snapshot.read(CONFIG_PATH)
+    if data is not None:
+        return _parsed(data)
+    if snapshot.link(CONFIG_PATH):
+        raise ConfigError(f"{CONFIG_PATH} is a symbolic link; put a regular file there")
+    found = {role: next(filter(snapshot.spelled, USUAL_PATHS[role]), path) for role, path in DEFAULT_FILES.items()}
+    return replace(Config(), files=found)
+
+
+def role_by_name(path: str) -> Role:
+    """How to read a file that no config names."""
+    name = path.rsplit("/", 1)[-1].lower()
+    cues: dict[Role, tuple[str, ...]] = {"directives": ("directive",), "ledger": ("ledger",), "todo": ("todo", "tasks")}
+    return next((role for role, words in cues.items() if any(word in name for word in words)), "memory")
+
+
+class Store:
+    """What it reads, it reads once. After a write or a commit, go on with `reopened()`."""
+
+    def __init__(self, repository: Repository, clock: Clock | None = None, progress: Progress | None = None) -> None:
+        self.repository, self.progress = repository, progress
+        self.clock: Clock = clock or datetime.now
+        self.objects = Objects(repository)
+        self.at = lru_cache(maxsize=16)(partial(Committed, self.objects))
+        weakref.finalize(self, self.objects.close)
+
+    def reopened(self) -> Store:
+        store = Store(self.repository, self.clock, self.progress)
+        store.objects, store.at = self.objects, self.at  # commits never change
+        return store
+
+    @property
+    def now(self) -> datetime:
+        moment = self.clock()
+        return moment if moment.tzinfo else moment.astimezone()
+
+    @property
+    def today(self) -> date:
+        return self.now.date()
+
+    @cached_property
+    def head(self) -> Committed:
+        return self.at(self.repository.head())
+
+    @cached_property
+    def work_tree(self) -> WorkTree:
+        self.repository.require_work_tree()
+        return WorkTree(self.repository, self.head)
+
+    @property
+    def current(self) -> Snapshot:
+        return self.head if self.repository.is_bare else self.work_tree
+
+    @cached_property
+    def config(self) -> Config:
+        """As it is on disk. It says where the files are, and never judges a change or names a command."""
+        return config_in(self.current)
+
+    @cached_property
+    def committed_config(self) -> Config:
+        return self.sound_config(self.head)
+
+    @property
+    def policy(self) -> Config:
+        """The settings that the next commit will be held to."""
+        return self.committed_config if self.head.entry(CONFIG_PATH)[0] else self.config
+
+    def sound_config(self, snapshot: Committed) -> Config:
+        """A commit's config or, if that is broken, its nearest sound ancestor's."""
+        for candidate in self.versions_of(snapshot, CONFIG_PATH):
+            try:
+                return config_in(candidate)
+            except ConfigError:
+                continue
+        return Config()
+
+    def versions_of(self, snapshot: Committed, path: str) -> Iterator[Committed]:
+        """The snapshot, and then each earlier one in which the file was different."""
+        yield snapshot
+        if snapshot.commit:
+            yield from map(self.at, touching(self.repository, [snapshot.commit], [path])[1:])
+
+    def paths_in(self, snapshot: Snapshot) -> dict[Role, str]:
+        """Each configured file as it is spelled there, whether or not it exists."""
+        config = self.config if snapshot is self.current else self.sound_config(self.at(snapshot.commit))
+        return {role: snapshot.locate(path) or path for role, path in config.files.items()}
+
+    @cached_property
+    def paths(self) -> dict[Role, str]:
+        return self.paths_in(self.current)
+
+    def path_of(self, role: Role) -> str:
+        if role not in self.paths:
+            raise UsageError(f"this repository keeps no {role} file: [files] in {CONFIG_PATH} turns it off")
+        return self.paths[role]
+
+    def relative(self, file: str | os.PathLike[str], start: Path) -> str:
+        """A file that the user named from the folder `start`, as a path from the repository's top."""
+        place = Path(os.path.normpath((self.repository.root if self.repository.is_bare else start) / file))
+        place = place.parent.resolve() / place.name
+        if not place.is_relative_to(self.repository.root) or place == self.repository.root:
+            raise UsageError(f"{file} is not a file inside the repository")
+        return place.relative_to(self.repository.root).as_posix()
+
+    def read(self, path: str, role: Role, snapshot: Snapshot | None = None) -> Document:
+        """A file, empty if it is not there. A past version is read as well as it can be."""
+        snapshot = snapshot or self.current
+        data = snapshot.read(path) or b""
+        return _document(decode(data, path) if snapshot is self.current else decode_old(data), role)
+
+    def document(self, role: Role) -> Document:
+        return self.read(self.paths[role], role) if role in self.paths else Document("", role)
+
+    def source(self, snapshot: Snapshot | None = None, path: str | None = None) -> Source:
+        """The lineage of the memory files, or of one other file, up to a commit or the work tree."""
+        snapshot = snapshot or self.current
+        roles = {each: role for role, each in self.paths_in(snapshot).items()}
+        if path and path not in roles:
+            roles = {path: role_by_name(path)}
+        if isinstance(snapshot, Committed):
+            return Source(self.objects, roles, snapshot.commit, self.now, None, self.progress)
+        edits = {each: data for each in roles if (data := snapshot.read(each)) != self.head.read(each)}
+        return Source(self.objects, roles, self.head.commit, self.now, edits, self.progress)
+
+
+_document = lru_cache(maxsize=8)(Document)
+
+
+@lru_cache(maxsize=16)
+def _parsed(data: bytes) -> Config:
+    return parse_config(data, RULES)

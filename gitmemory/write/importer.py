@@ -1,0 +1,119 @@
+"""Taking another tool's memory in: dates kept, the file cited, and nothing added twice."""
+
+from __future__ import annotations
+
+import textwrap
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from datetime import date
+from pathlib import Path
+
+from gitmemory.core.errors import Refused, UsageError
+from gitmemory.core.model import errors_in
+from gitmemory.history.cache import digest
+from gitmemory.history.lineage import Lineage
+from gitmemory.markdown.entries import split_post_mortem
+from gitmemory.markdown.limits import MAX_BYTES, decode
+from gitmemory.markdown.splice import as_text
+from gitmemory.matching.reading import read
+from gitmemory.repo.disk import write_lock
+from gitmemory.roles.todo import read_items
+from gitmemory.rules.content import without_banned
+from gitmemory.rules.files import usage
+from gitmemory.store.store import Store
+from gitmemory.text.secrets import redact
+from gitmemory.text.words import shorten
+from gitmemory.write import todo
+from gitmemory.write.foreign import Note, read_foreign
+from gitmemory.write.memory import insert, worded
+from gitmemory.write.writer import findings_for, save
+
+
+@dataclass
+class Imported:
+    """`waiting` did not fit under the cap: commit, compact and import again. `skipped` says why, item by item."""
+
+    added: int = 0
+    already_there: int = 0
+    waiting: int = 0
+    skipped: list[str] = field(default_factory=list)
+    unknown_keys: list[str] = field(default_factory=list)
+
+
+def import_file(store: Store, file: Path) -> Imported:
+    if not file.is_file():
+        raise UsageError(f"there is no file {file}")
+    with file.open("rb") as opened:
+        notes, unknown = read_foreign(decode(opened.read(MAX_BYTES + 1), file.name, by_lines=False), file.name)
+    notes = [note._replace(text=as_text(without_banned(redact(_encodable(note.text))))) for note in notes]
+    result = Imported(unknown_keys=unknown)
+    _remember(store, [note for note in notes if note.kind not in ("todo", "next")], file.name, result)
+    for note in sorted((note for note in notes if note.kind in ("todo", "next")), key=lambda note: note.kind == "next"):
+        _list(store.reopened(), note, result)
+    return result
+
+
+def _remember(store: Store, notes: list[Note], name: str, result: Imported) -> None:
+    """State, facts and the graveyard go first, then the log from its oldest entry, which is what `compact` drops."""
+    notes = notes[::-1]  # each is put above the last, so that those of one day keep their order
+    notes.sort(key=lambda note: (note.kind not in ("state", "fact", "killed"), note.day or store.today))
+    texts = [(note, text) for note in notes for text in _texts(note, name, store.today, store.policy.entry_chars)]
+
+    def held(lineage: Lineage) -> set[tuple[str, str]]:
+        versions = [
+            each for _, text in texts for each in lineage.versions("fingerprint = ?", digest(read(text).fingerprint))
+        ]
+        return {(read(each.text).fingerprint, day) for each in versions for day in (read(each.text).day, "")}
+
+    with write_lock(store.repository):
+        known = store.source().ask(held)
+        before = document = store.document("memory")
+        cap = store.policy.caps["memory"]
+        for note, text in texts:
+            identity = read(text).fingerprint, str(note.day or "")
+            if identity in known:
+                result.already_there += 1
+                continue
+            known.add(identity)
+            grown = document if result.waiting else insert(document, text, note.kind, store.today)
+            if result.waiting or any(used > limit for _, used, limit in usage(grown, cap)):
+                result.waiting += 1
+            elif errors := errors_in(findings_for(store, document, grown)):
+                result.skipped.append(f"{shorten(note.text)}: {errors[0].message}")
+            else:
+                document, result.added = grown, result.added + 1
+        if document != before:
+            save(store, before, document, name)
+
+
+def _texts(note: Note, name: str, today: date, limit: int) -> Iterator[str]:
+    """The note as entries; a long one is divided."""
+    source = f"{name}, citing {as_text(note.source)}" if note.source else name
+    source = source.replace("(", "").replace(")", "")
+    mark = "" if note.day else f" (imported: {today}, had no date)"
+    room = max(40, limit - len(worded(str(today), "", note.kind, source) + mark) - 35)
+    for part in textwrap.wrap(note.text, room, break_on_hyphens=False):
+        if note.kind == "killed" and not split_post_mortem(part)[1]:
+            part += " — no reason was recorded"
+        yield worded(str(note.day or today), part, note.kind, source) + mark
+
+
+def _list(store: Store, note: Note, result: Imported) -> None:
+    def was_listed(lineage: Lineage) -> bool:
+        return bool(
+            lineage.versions("file = ? AND fingerprint = ?", store.path_of("todo"), digest(read(note.text).fingerprint))
+        )
+
+    try:
+        if any(item.text == note.text for item in read_items(store.document("todo"))) or store.source().ask(was_listed):
+            result.already_there += 1
+            return
+        todo.add(store, f"[x] {note.text}" if note.is_done else note.text, top=note.kind == "next")
+        result.added += 1
+    except (Refused, UsageError) as why:
+        result.skipped.append(f"{shorten(note.text)}: {why}")
+
+
+def _encodable(text: str) -> str:
+    """JSON can spell half of a surrogate pair, which no file can hold."""
+    return text.encode(errors="replace").decode()

@@ -1,0 +1,178 @@
+"""Booking and reversing transactions, in whatever shape the ledger has."""
+
+from __future__ import annotations
+
+import re
+from datetime import date
+from decimal import Decimal
+
+from gitmemory.core.errors import FileError, UsageError
+from gitmemory.markdown.blocks import BULLET, cells
+from gitmemory.markdown.document import Document, Table
+from gitmemory.markdown.entries import date_of
+from gitmemory.markdown.splice import Splice, appending, as_row, as_text, spliced
+from gitmemory.roles.book.columns import column_meanings, direction, section_direction
+from gitmemory.roles.book.reading import (
+    DEFAULT_CURRENCY,
+    EXACT,
+    Book,
+    Transaction,
+    balances,
+    read_book,
+)
+from gitmemory.roles.book.totals import true_totals, with_totals_restated, written_like
+from gitmemory.store.store import Store
+from gitmemory.text import amounts
+from gitmemory.write.writer import Written, required, write
+
+_COLUMNS = ("Date", "Amount", "Description", "Source")
+
+
+def add(store: Store, amount: str, description: str, source: str) -> Written:
+    def edit(document: Document) -> Document:
+        book = read_book(document)
+        held = list(balances(book.transactions))
+        named = [amounts.currency_in(column) for table in document.outline.tables for column in table.columns]
+        usual = held or list(dict.fromkeys(filter(None, named))) or [DEFAULT_CURRENCY]
+        try:
+            value, currency, _ = amounts.read_amount(amount, currency=usual[0] if len(usual) == 1 else "")
+        except amounts.UnreadableAmount as why:
+            raise UsageError(f'the amount "{amount}" {why}; write it like +7.00 USD') from None
+        if not currency:
+            raise UsageError(f'the ledger has several currencies; name one, as in "{amount} {usual[0]}"')
+        return _booked(document, store.today, value, currency, required(description, "the description"), source)
+
+    return write(store, "ledger", edit, f"{amount} {description}" + (f" (source: {source})" if source else ""))
+
+
+def reverse(store: Store, name: str, reason: str) -> Written:
+    def edit(document: Document) -> Document:
+        row = _find(read_book(document), name)
+        if row.value is None:
+            raise UsageError(f"line {row.entry.line} cannot be reversed, as {row.problem}; mend the row itself")
+        day = date_of(row.entry)
+        words = f"Reverses the row of {day or f'line {row.entry.line}'}" + (f": {reason}" if reason else "")
+        is_cited = row.is_sourced and row.source != row.entry.text
+        source = row.source if is_cited else f"id {row.reference}" if row.reference else f"ledger line {row.entry.line}"
+        return _booked(document, store.today, row.value.copy_negate(), row.currency, words, source)
+
+    return write(store, "ledger", edit, f"reverse {name} {reason}".strip())
+
+
+def _find(book: Book, name: str) -> Transaction:
+    """A row by its line, or by an id or words that only it has."""
+    wanted = required(name, "the row's name").casefold()
+    fitting = (
+        [each for each in book.transactions if str(each.entry.line) == wanted]
+        or [each for each in book.transactions if each.reference == wanted]
+        or [each for each in book.transactions if wanted in each.entry.text.casefold() and not wanted.isdigit()]
+    )
+    if len(fitting) != 1:
+        raise UsageError(f'"{name}" fits {len(fitting)} rows; give the line number of one')
+    return fitting[0]
+
+
+def _booked(document: Document, day: date, value: Decimal, currency: str, description: str, source: str) -> Document:
+    book = read_book(document)
+    description, source = as_text(description), as_text(source)
+    due = balances(book.transactions)
+    due[currency] = EXACT.add(due.get(currency, Decimal()), value)
+    tables = [table for table in document.outline.tables if _takes_rows(table)]
+    table = max(tables, key=lambda each: (_way_of(each, book) * value >= 0, each.line), default=None)
+    if table:
+        rows = [each for each in book.transactions if _table_of(each, document) == table]
+        row = _row(table, rows, book, day, value, currency, due[currency], description, source)
+        splice = Splice(_next_line(table, rows), 0, [row])
+    elif book.transactions and book.transactions[-1].entry.shape != "row":
+        last = book.transactions[-1].entry
+        bullet = BULLET.match(document.lines[last.line - 1])
+        sum_ = written_like("".join(amounts.amounts_in(last.text)[:1]), value, currency, book.decimal_mark, True)
+        line = f"{bullet[0] if bullet else ''}{day} {sum_} {description}" + (f" (source: {source})" if source else "")
+        splice = Splice(last.end_line + 1, 0, [line])
+    else:
+        row = _row(Table(0, _COLUMNS, ()), [], book, day, value, currency, due[currency], description, source)
+        splice = appending(document, [as_row(_COLUMNS), "|---|---|---|---|", row])
+    result = spliced(document, splice)
+    if balances(read_book(result).transactions) != due:
+        raise FileError(
+            "that row would not be read back as written; name its currency, and put no sum in its description"
+        )
+    return with_totals_restated(result, true_totals(document))
+
+
+def _takes_rows(table: Table) -> bool:
+    meanings = column_meanings(table.columns)
+    return "date" in meanings and bool({"amount", "income", "cost"} & {*meanings})
+
+
+def _table_of(row: Transaction, document: Document) -> Table | None:
+    above = [table for table in document.outline.tables if table.line < row.entry.line]
+    return above[-1] if above and row.entry.columns == above[-1].columns else None
+
+
+def _way_of(table: Table, book: Book) -> int:
+    """+1 for a table of income alone, -1 for one of costs, and 0 for one of both."""
+    meanings = column_meanings(table.columns)
+    if "amount" not in meanings:
+        return ("income" in meanings) - ("cost" in meanings)
+    first = next((each.entry for each in book.transactions if each.entry.line == table.line + 1), None)
+    return section_direction(first.section if first else table.section)
+
+
+def _next_line(table: Table, rows: list[Transaction]) -> int:
+    if not rows:
+        return table.line + 1
+    first, last = date_of(rows[0].entry), date_of(rows[-1].entry)
+    return rows[0].entry.line if first and last and first > last else rows[-1].entry.line + 1
+
+
+def _row(
+    table: Table,
+    rows: list[Transaction],
+    book: Book,
+    day: date,
+    value: Decimal,
+    currency: str,
+    balance: Decimal,
+    description: str,
+    source: str,
+) -> str:
+    meanings = column_meanings(table.columns)
+    samples = [
+        [cell for each in rows[-50:] for cell in cells(each.entry.text)[at : at + 1]] for at in range(len(meanings))
+    ]
+    row = [""] * len(meanings)
+
+    def put_sum(at: int, sum_: Decimal, is_signed: bool) -> None:
+        sample = next((cell for cell in reversed(samples[at]) if re.search(r"\d", cell)), "")
+        is_implied = "currency" in meanings or amounts.currency_in(table.columns[at]) == currency
+        row[at] = written_like(
+            sample, sum_, currency, book.decimal_mark, is_signed, not is_implied or bool(amounts.amounts_in(sample))
+        )
+
+    natural = "income" if value >= 0 else "cost"
+    if natural in meanings:
+        put_sum(meanings.index(natural), value.copy_abs(), False)
+    else:
+        money = [at for at, meaning in enumerate(meanings) if meaning in ("amount", "income", "cost")]
+        put_sum(next((at for at in money if amounts.currency_in(table.columns[at]) == currency), money[0]), value, True)
+    for at, meaning in enumerate(meanings):
+        if meaning == "balance":
+            put_sum(at, balance, False)
+        elif meaning == "type":
+            usual = (cell for cell in reversed(samples[at]) if direction(cell) == (1 if value >= 0 else -1))
+            row[at] = next(usual, "income" if value >= 0 else "expense")
+        elif meaning == "currency":
+            row[at] = currency
+    row[meanings.index("date")] = str(day)
+    text_at = next(
+        (meanings.index(each) for each in ("description", "", "source", "reference", "type") if each in meanings), None
+    )
+    source_at = next((meanings.index(each) for each in ("source", "reference") if each in meanings), None)
+    if text_at is None:
+        raise FileError("the ledger's table has no column for a description or a source; add one")
+    row[text_at] = f"{row[text_at]} {description}".strip()
+    if source:
+        at = text_at if source_at is None else source_at
+        row[at] = f"{row[at]} (source: {source})" if row[at] else source
+    return as_row(row)

@@ -1,0 +1,170 @@
+"""Adding, replacing and reconfirming memory entries."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from datetime import date
+
+from gitmemory.core.config import did_you_mean
+from gitmemory.core.errors import UsageError
+from gitmemory.core.model import Entry
+from gitmemory.history.lineage import Lineage
+from gitmemory.markdown.blocks import BULLET
+from gitmemory.markdown.document import Document, Heading
+from gitmemory.markdown.entries import KINDS, date_of, is_filler, is_pinned, key_of, kind_of, section_kind, topic_of
+from gitmemory.markdown.splice import (
+    Splice,
+    appending,
+    as_text,
+    end_of_section,
+    inserting_item,
+    replacing,
+    spliced,
+    with_suffix,
+)
+from gitmemory.store.store import Store
+from gitmemory.text import dates, sources
+from gitmemory.text.words import tokens
+from gitmemory.write.writer import Written, required, write
+
+_HOMES = {"state": "State", "fact": "Facts", "killed": "Graveyard"}  # other kinds go in the log
+_RECONFIRMED = re.compile(r" ?\(reconfirmed: [^()]*\)")
+
+
+def add(store: Store, text: str, kind: str | None, source: str | None, key: str | None) -> Written:
+    if kind and kind not in KINDS:
+        raise UsageError(f'unknown kind "{kind}"{did_you_mean(kind, KINDS)}')
+    words = required(re.sub(r"^[-*+] ", "", as_text(text)), "the entry")
+    own = dates.leading(words)
+    own = own if own and own.problem != "no year" else None
+    stamp, words = (own.text, dates.without_leading(words)) if own else (str(store.today), words)
+    if key and not re.fullmatch(r"[^:：|()]{1,60}", key := as_text(key).rstrip(":")):
+        raise UsageError("a key is a short label, with no colon, bracket or pipe in it")
+    if key and not _same_key(key_of(words), key):
+        words = f"{key}: {words}"
+    kind = kind or kind_of(words, ())
+    line = worded(stamp, words, kind if not key or kind == "killed" else "", source)
+
+    def edit(document: Document) -> Document:
+        old = _holder_of(document, key) if key else None
+        if not old:
+            return insert(document, line, kind or ("fact" if key else ""), store.today)
+        stays = kind in ("", kind_of(old.text, old.section))
+        return insert(
+            spliced(document, replacing(old)), line, kind, store.today, topic_of(old.section) if stays else None
+        )
+
+    return write(store, "memory", edit, text)
+
+
+def worded(stamp: str, words: str, kind: str, source: str | None) -> str:
+    """An entry's text. State and facts need no label, as their section says what they are."""
+    label = f"{kind.capitalize()}: " if kind not in ("", "state", "fact") and kind_of(words, ()) != kind else ""
+    cited = as_text(source or "")
+    cited = f" ({cited})" if cited in ("estimate", "plan") else f" (source: {cited})" if cited else ""
+    return f"{stamp} {label}{words}{cited}"
+
+
+def insert(document: Document, text: str, kind: str, today: date, topic: tuple[str, ...] | None = None) -> Document:
+    """Put an entry in its section, above the first one that is no newer."""
+    topic = topic if topic is not None and _has_topic(document, topic) else _topic_for(document, kind)
+    bullet = _bullet(document, topic)
+    lines = [text] if text.startswith("| ") else (bullet + text.replace("\n  ", "\n" + " " * len(bullet))).split("\n")
+    if topic is None:
+        return spliced(document, appending(document, [f"## {_HOMES.get(kind, 'Log')}", *lines]))
+    day = date_of(Entry(0, 0, text, "item", ()), today) or today
+    members = [entry for entry in document.entries if topic_of(entry.section) == topic and not is_filler(entry)]
+    listed = [entry for entry in members if not is_pinned(entry) and (entry.shape == "item" or date_of(entry, today))]
+    below = next((entry for entry in listed if (date_of(entry, today) or date.min) <= day), None)
+    return spliced(document, _placement(document, topic, listed, below, day, lines))
+
+
+def reconfirm(store: Store, name: str, how: str) -> Written:
+    """Record a new check. The entry keeps its own date, and so its place."""
+    how = as_text(how).replace("(", "").replace(")", "")
+    if not sources.is_meaningful(how):
+        raise UsageError("say how you checked it")
+
+    def edit(document: Document) -> Document:
+        def find(lineage: Lineage) -> Entry:
+            belief = lineage.life(name)[-1].belief
+            for entry, version in lineage.placed(store.path_of("memory"), document):
+                if version.belief == belief:
+                    return entry
+            raise UsageError(f"{belief} is not in {store.path_of('memory')}; `gitmemory restore` brings it back")
+
+        entry = store.source().ask(find)
+        lines = [_RECONFIRMED.sub("", line) for line in document.source(entry)]
+        return spliced(document, replacing(entry, with_suffix(lines, f"(reconfirmed: {store.today}, source: {how})")))
+
+    return write(store, "memory", edit, how)
+
+
+def _placement(
+    document: Document,
+    topic: tuple[str, ...],
+    listed: Sequence[Entry],
+    below: Entry | None,
+    day: date,
+    lines: list[str],
+) -> Splice:
+    is_row = lines[0].startswith("| ")
+    beside = below or (listed[-1] if listed else None)
+    if not beside or (not below and (beside.shape == "row") != is_row):
+        own = [heading for heading in document.outline.headings if topic_of(heading.section) == topic]
+        return inserting_item(document, end_of_section(document, own[-1].line if own else 0), lines)
+    heading = _heading_above(document, beside)
+    stamp = dates.stamp(heading.section[-1]) if heading else None
+    if below and heading and stamp and stamp.value and stamp.value < day:  # the section is divided into days
+        return Splice(heading.line, 0, [f"{'#' * heading.level} {day}", *lines, ""])
+    line = beside.line if below else beside.end_line + 1
+    if beside.shape == "row" and is_row:
+        return Splice(line, 0, lines)
+    if beside.shape == "row":  # an item goes above the whole table
+        line = max((table.line - 1 for table in document.outline.tables if table.line < line), default=line)
+    return inserting_item(document, line, lines)
+
+
+def _heading_above(document: Document, entry: Entry) -> Heading | None:
+    return next((heading for heading in reversed(document.outline.headings) if heading.line < entry.line), None)
+
+
+def _has_topic(document: Document, topic: tuple[str, ...]) -> bool:
+    return not topic or any(topic_of(heading.section) == topic for heading in document.outline.headings)
+
+
+def _topic_for(document: Document, kind: str) -> tuple[str, ...] | None:
+    """The section for this kind, or None if it has to be started."""
+    headings = document.outline.headings
+    sections = headings[1:] if len(headings) > 1 and headings[0].level == 1 else headings  # without the title
+    for wanted in (kind,) if kind in _HOMES else (kind or "log", "log"):
+        for heading in sections:
+            if section_kind(heading.section) == wanted:
+                return topic_of(heading.section)
+    title = headings[0].section if headings else ()
+    is_one_list = len(headings) <= 1 and not section_kind(title) and not all(map(is_filler, document.entries))
+    return title if is_one_list and kind not in _HOMES else None
+
+
+def _bullet(document: Document, topic: tuple[str, ...] | None) -> str:
+    items = sorted(
+        (entry for entry in document.entries if entry.shape == "item"),
+        key=lambda entry: topic_of(entry.section) != topic,
+    )
+    marker = BULLET.match(document.lines[items[0].line - 1]) if items else None
+    return marker[0] if marker and not re.search(r"\d", marker[0]) and marker[0][-1] in " \t" else "- "
+
+
+def _same_key(one: str, other: str) -> bool:
+    return (tokens(one) or one) == (tokens(other) or other)
+
+
+def _holder_of(document: Document, key: str) -> Entry | None:
+    """The entry that states this fact. A line of the log that has the same label is the last choice."""
+    holders = [
+        each
+        for each in document.entries
+        if _same_key(key_of(each.text), key) and kind_of(each.text, each.section) != "killed"
+    ]
+    return min(holders, key=lambda each: section_kind(each.section) == "log", default=None)

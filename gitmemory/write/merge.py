@@ -1,0 +1,244 @@
+"""A three-way merge by entry. Pure: three texts in, one out, and never a conflict marker."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_left
+from collections import Counter, defaultdict, deque
+from collections.abc import Hashable, Sequence
+from datetime import date
+from itertools import pairwise, takewhile
+from typing import NamedTuple
+
+from gitmemory.core.model import Entry
+from gitmemory.markdown.blocks import BULLET
+from gitmemory.markdown.document import Document
+from gitmemory.markdown.entries import section_kind, stamp_of
+from gitmemory.markdown.splice import renumbered, with_suffix
+from gitmemory.matching.matcher import match_entries
+from gitmemory.matching.reading import read
+from gitmemory.roles.book.reading import read_book
+from gitmemory.roles.book.totals import true_totals, with_totals_restated
+from gitmemory.roles.directives import read_directives
+from gitmemory.text.words import plain, tokens
+
+CONFLICT_TAG = "conflict"
+
+
+class Unit(NamedTuple):
+    """An entry, a heading, or any other run of lines."""
+
+    kind: str  # an entry's shape, "heading" or "other"
+    entry: Entry
+    lines: list[str]
+    gap: list[str]  # the blank lines above it
+
+
+Units = dict[Hashable, Unit]
+
+
+def merge(base: Document, ours: Document, theirs: Document, ours_wins: bool = False) -> Document:
+    """Where both sides changed one entry, both versions stay, marked; with `ours_wins`, only ours does."""
+    old, mine, yours = _units(base), _units(ours), _units(theirs)
+    if ours.role == "ledger":
+        yours = _booked_once(old, mine, yours, ours, theirs)
+    elif ours.role != "directives":
+        _mark_conflicts(base, ours, theirs, mine, yours, ours_wins)
+    order = _order(old, mine, yours, ours.role)
+    lines: list[str] = []
+    gaps = {pair: side[pair[1]].gap for side in (yours, mine) for pair in pairwise([None, *side])}
+    kind = "heading"
+    for above, key in pairwise([None, *order]):
+        unit = mine.get(key) or yours[key]
+        usual = [] if above is None or kind == unit.kind in ("item", "row") else unit.gap if kind == "heading" else [""]
+        lines += gaps.get((above, key), [] if unit.kind == "row" and kind == "other" else usual)
+        lines += _lines(old.get(key), mine.get(key), yours.get(key))
+        kind = unit.kind
+    end = "\r\n" if "\r\n" in (ours.text or theirs.text) else "\n"
+    result = Document("".join(line + end for line in lines), ours.role)
+    if ours.role == "ledger":
+        return with_totals_restated(result, true_totals(ours) | true_totals(theirs))
+    return renumbered(result) if ours.role == "todo" else result
+
+
+def _units(document: Document) -> Units:
+    """Every line of the file, in units that are known by their words and by which copy of those they are."""
+    names = (
+        {said.entry.line: said.identity for said in read_directives(document)} if document.role == "directives" else {}
+    )
+    starts = {
+        each.line: ("heading", Entry(each.line, each.end_line, each.section[-1], "item", each.section))
+        for each in document.outline.headings
+    }
+    starts |= {entry.line: (entry.shape, entry) for entry in document.entries}
+    hidden_to = {each.line: each.line + each.text.rstrip("\n").count("\n") for each in document.outline.hidden}
+    units: Units = {}
+    copies: Counter[Hashable] = Counter()
+    lines, at, gap = document.lines, 1, list[str]()
+    while at <= len(lines):
+        if not lines[at - 1].strip():
+            at, gap = at + 1, [*gap, lines[at - 1]]
+            continue
+        kind, entry = starts.get(at) or ("other", Entry(at, at, "", "item", ()))
+        end, line = entry.end_line, at
+        while line <= end:  # a comment stays whole, and so does a table's head
+            end = max(end, hidden_to.get(line, 0))
+            if line == end and kind == "other" and end < len(lines) and lines[end].strip() and end + 1 not in starts:
+                end += 1
+            line += 1
+        own = lines[at - 1 : end]
+        words = names.get(at) or plain(entry.text) or re.sub(r"-{2,}", "-", "".join("".join(own).split()))
+        notes = plain(" ".join(own).partition("<!--")[2])  # a comment is no part of an entry's words, yet is text
+        name = (kind == "heading", words, notes, _day(entry) if kind != "other" else None)
+        units[name, copies[name]] = Unit(kind, entry, own, gap)
+        copies[name] += 1
+        at, gap = end + 1, []
+    return units
+
+
+def _lines(old: Unit | None, mine: Unit | None, yours: Unit | None) -> list[str]:
+    """One unit's lines. Both sides may have changed them and not its words, as two acks of one directive do."""
+    if mine and yours:
+        return yours.lines if old and mine.lines == old.lines else mine.lines + _beyond(yours, mine, old)
+    return [
+        line
+        for unit in (mine, yours)
+        if unit
+        for line in (_beyond(unit, old) if old and old.kind != "heading" else unit.lines)
+    ]
+
+
+def _beyond(unit: Unit, *others: Unit | None) -> list[str]:
+    """The lines that say something which the other versions of the unit do not."""
+    if any(other and other.lines == unit.lines for other in others):
+        return []
+    known = "".join(word for other in others if other for line in other.lines for word in _words(line))
+    return [line for line in unit.lines if "".join(_words(line)) not in known]
+
+
+def _words(line: str) -> list[str]:
+    return tokens(line[bullet.end() :] if (bullet := BULLET.match(line)) else line)
+
+
+def _booked_once(old: Units, mine: Units, yours: Units, ours: Document, theirs: Document) -> Units:
+    """Their units without the transactions that we booked too. Equal rows with no id are two sales, and both stay."""
+    my_book, your_book = read_book(ours), read_book(theirs)
+    added = {unit.entry.line for key, unit in mine.items() if key not in old}
+    booked = {each.identity for each in my_book.transactions if each.identity and each.entry.line in added}
+    rows = {each.entry.line: each for each in your_book.transactions}
+    restated = {total.currency for total in my_book.totals if total.entry.line in added}
+    doubled = {total.entry.line for total in your_book.totals if total.currency in restated}
+    kept: Units = {}
+    for key, unit in yours.items():
+        row = rows.get(unit.entry.line) if key not in old else None
+        if row and not row.identity and not row.is_opening and key in mine:
+            kept["theirs", key] = unit
+        elif key in old or key in mine or not ((row and row.identity in booked) or unit.entry.line in doubled):
+            kept[key] = unit
+    return kept
+
+
+def _mark_conflicts(
+    base: Document, ours: Document, theirs: Document, mine: Units, yours: Units, ours_wins: bool
+) -> None:
+    def rewrites(side: Document, units: Units) -> dict[Entry | str, Hashable]:
+        """The new unit that stands for each old entry, or for each label of the state and the facts."""
+        keys = {unit.entry: key for key, unit in units.items()}
+        known = {plain(entry.text) for entry in base.entries}
+        fresh = dict.fromkeys(entry for entry in side.entries if entry in keys and plain(entry.text) not in known)
+        links = [(old, new) for old, new, link in match_entries(base.entries, side.entries) if link.kind == "same"]
+        labels = [(read(each.text).key, each) for each in fresh if section_kind(each.section) in ("state", "fact")]
+        subjects: list[tuple[Entry | str, Entry]] = [*links, *labels]
+        return {subject: keys[new] for subject, new in subjects if subject and new in fresh}
+
+    my_rewrites = rewrites(ours, mine)
+    for subject, key in rewrites(theirs, yours).items() if my_rewrites else ():
+        rival = my_rewrites.get(subject)
+        if rival is None or key in mine or key not in yours or rival in yours:
+            continue
+        if ours_wins:
+            del yours[key]
+            continue
+        for units, each, number in ((mine, rival, 1), (yours, key, 2)):
+            if f"({CONFLICT_TAG}:" not in "".join(units[each].lines):
+                units[each] = units[each]._replace(
+                    lines=with_suffix(units[each].lines, f"({CONFLICT_TAG}: version {number})")
+                )
+
+
+def _order(old: Units, mine: Units, yours: Units, role: str) -> list[Hashable]:
+    """The units that both sides keep in the same order are the frame. Each side's others go into its gaps."""
+    frame = _longest_in_order([key for key in mine if key in yours], list(yours))
+    shared = [key for key in old if key in mine and key in yours]
+    is_my_order_new = shared != [key for key in mine if key in old and key in yours]
+
+    def follows_theirs(key: Hashable) -> bool:
+        was = old[key].entry.section if key in old else None
+        return key in old and (not is_my_order_new or mine[key].entry.section == was != yours[key].entry.section)
+
+    def gaps(side: Units, other: Units) -> dict[Hashable, list[Hashable]]:
+        found: dict[Hashable, list[Hashable]] = defaultdict(list)
+        after = None
+        needed = {unit.entry.section for key, unit in side.items() if key not in old and unit.kind != "heading"}
+        needed -= {unit.entry.section for key, unit in side.items() if key in other and unit.kind != "heading"}
+        for key, unit in side.items():
+            if key in frame:
+                after = key
+            elif key in other:
+                if follows_theirs(key) == (side is yours):
+                    found[after].append(key)
+            elif key not in old or _beyond(unit, old[key]) or (unit.kind == "heading" and unit.entry.section in needed):
+                found[after].append(key)
+        return found
+
+    my_gaps, your_gaps = gaps(mine, yours), gaps(yours, mine)
+    units = yours | mine
+    order: list[Hashable] = []
+    for key in [None, *(key for key in mine if key in frame)]:
+        order += ([key] if key is not None else []) + _interleaved(my_gaps[key], your_gaps[key], units, role)
+    return order
+
+
+def _interleaved(mine: list[Hashable], yours: list[Hashable], units: Units, role: str) -> list[Hashable]:
+    """Two runs of additions in date order. A new section or table, and all after it, stays in one piece."""
+    if not mine or not yours:
+        return mine + yours
+
+    def is_listed(key: Hashable) -> bool:
+        kind = units[key].kind
+        return kind in ("item", "row") or (kind != "other" and bool(_day(units[key].entry)))
+
+    first, second = deque(takewhile(is_listed, mine)), deque(takewhile(is_listed, yours))
+    rest = mine[len(first) :] + yours[len(second) :]
+    order = []
+    while first and second:
+        one, two = _moment(units[first[0]].entry), _moment(units[second[0]].entry)
+        is_theirs_next = role != "todo" and bool(one and two) and (two > one if role == "memory" else two < one)
+        order.append((second if is_theirs_next else first).popleft())
+    return [*order, *first, *second, *rest]
+
+
+def _day(entry: Entry) -> date | None:
+    found = stamp_of(entry)
+    return found.value if found else None
+
+
+def _moment(entry: Entry) -> str:
+    found = stamp_of(entry)
+    clock = re.search(r"(\d\d?):(\d\d)", found.text) if found else None
+    return f"{found.value}{f' {int(clock[1]):02}{clock[2]}' if clock else ''}" if found and found.value else ""
+
+
+def _longest_in_order(keys: Sequence[Hashable], reference: Sequence[Hashable]) -> set[Hashable]:
+    rank = {key: at for at, key in enumerate(reference)}
+    tails: list[int] = []
+    before: dict[int, int | None] = {}
+    for at in map(rank.__getitem__, keys):
+        length = bisect_left(tails, at)
+        before[at] = tails[length - 1] if length else None
+        tails[length : length + 1] = [at]
+    found, last = set(), tails[-1] if tails else None
+    while last is not None:
+        found.add(reference[last])
+        last = before[last]
+    return found

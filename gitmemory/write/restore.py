@@ -1,0 +1,88 @@
+"""Bringing a removed entry back from history, with its own date."""
+
+from __future__ import annotations
+
+from datetime import date
+
+from gitmemory.core.errors import UsageError
+from gitmemory.core.model import Entry
+from gitmemory.history.cache import Version
+from gitmemory.history.lineage import Lineage
+from gitmemory.markdown.blocks import BULLET
+from gitmemory.markdown.document import Document
+from gitmemory.markdown.entries import date_of, kind_of, topic_of
+from gitmemory.markdown.splice import Splice, appending, end_of_section, inserting_item, renumbered, spliced
+from gitmemory.store.store import Store
+from gitmemory.text import dates
+from gitmemory.write.memory import insert
+from gitmemory.write.writer import Written, write
+
+
+def restore(store: Store, name: str) -> Written:
+    def last_form(lineage: Lineage) -> Version:
+        last = lineage.life(name)[-1]
+        if last.belief in lineage.alive:
+            raise UsageError(
+                f"{last.belief} is still in {lineage.alive[last.belief].file}; there is nothing to restore"
+            )
+        return last
+
+    version = store.source().ask(last_form)
+    role = next(role for role, path in store.paths.items() if path == version.file)
+    if role == "charter":
+        raise UsageError("the charter is changed by hand, with a Charter-Change trailer")
+    entry = Entry(0, 0, version.text, "row" if version.text.startswith("| ") else "item", version.headings)
+
+    def edit(document: Document) -> Document:
+        if role != "memory":
+            return _put_back(document, entry)
+        if dates.stamp(entry.text) or not (day := date_of(entry)):
+            return insert(
+                document, entry.text, kind_of(entry.text, entry.section), store.today, topic_of(entry.section)
+            )
+        return _under_its_heading(document, entry, day)
+
+    return write(store, role, edit, version.text)
+
+
+def _under_its_heading(document: Document, entry: Entry, day: date) -> Document:
+    """An entry that took its date from a heading gets that heading back, in date order."""
+    lines = _lines(entry)
+    headings = document.outline.headings
+    if own := next((each for each in headings if each.section == entry.section), None):
+        return spliced(document, inserting_item(document, end_of_section(document, own.line), lines))
+    title = next(title for title in reversed(entry.section) if dates.stamp(title))
+    days = [
+        (each, dates.stamp(each.section[-1])) for each in headings if topic_of(each.section) == topic_of(entry.section)
+    ]
+    older = next((each for each, stamp in days if stamp and stamp.value and stamp.value <= day), None)
+    level = next((each.level + (not stamp) for each, stamp in reversed(days)), 2)
+    block = [f"{'#' * min(level, 6)} {title}", *lines]
+    if older:
+        return spliced(document, Splice(older.line, 0, [*block, ""]))
+    return spliced(
+        document,
+        Splice(end_of_section(document, days[-1][0].line), 0, ["", *block]) if days else appending(document, block),
+    )
+
+
+def _put_back(document: Document, entry: Entry) -> Document:
+    """To-do items return to the end of their list; directives and transactions, to their place in time."""
+    is_directive = document.role == "directives"
+    peers = [each for each in document.entries if is_directive or each[3:5] == entry[3:5]]
+    day = date_of(entry) if document.role != "todo" else None
+    later = next((each for each in peers if day and (date_of(each) or day) > day), None)
+    has_heading = is_directive and "\n" in entry.text and not entry.text.partition("\n")[2].startswith("  ")
+    lines = f"## {entry.text}".split("\n") if has_heading else _lines(entry)
+    if later:
+        return spliced(document, Splice(later.line, 0, [*lines, ""] if has_heading else lines))
+    if not peers or has_heading:
+        return spliced(document, appending(document, lines))
+    if entry.shape == "item" and (marker := BULLET.match(document.lines[peers[-1].line - 1])):
+        lines = (marker[0] + entry.text.replace("\n  ", "\n" + " " * len(marker[0]))).split("\n")
+    restored = spliced(document, Splice(peers[-1].end_line + 1, 0, lines))
+    return renumbered(restored) if document.role == "todo" else restored
+
+
+def _lines(entry: Entry) -> list[str]:
+    return (entry.text if entry.shape == "row" else f"- {entry.text}").split("\n")

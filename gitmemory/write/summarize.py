@@ -1,0 +1,46 @@
+"""Asking the owner's summarizer for a shorter text, and refusing one that cannot be trusted."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from gitmemory.core.config import Command
+from gitmemory.markdown.splice import as_text
+from gitmemory.repo.shell import run_command
+from gitmemory.text import dates
+from gitmemory.text.caveats import lost_caveat
+
+_NUMBER = re.compile(r"\d+(?:[.,]\d+)*%?")
+
+
+class Unfaithful(Exception):
+    """Its message completes the sentence 'the summary was refused, as …'."""
+
+
+def summarize(command: Command, folder: Path, instruction: str, texts: Sequence[str]) -> list[str]:
+    """The summary's lines, without bullets or opening dates."""
+    outcome = run_command(
+        command, folder, f"{instruction} Add no number.\n\n" + "".join(f"- {text}\n" for text in texts)
+    )
+    if outcome.failure:
+        raise Unfaithful(f"the summarizer failed ({outcome.failure})")
+    lines = [dates.without_leading(as_text(re.sub(r"^\s*[-*+] ", "", line))) for line in outcome.output.splitlines()]
+    lines = list(filter(None, lines))
+    if not lines:
+        raise Unfaithful("it is empty")
+    summary = "\n".join(lines)
+    if invented := _numbers(summary) - _numbers("\n".join(texts)):
+        raise Unfaithful(f"it invents {min(invented)}")
+    for text in texts:
+        if lost := lost_caveat(text, summary):
+            raise Unfaithful(f"it drops {lost}")
+    return lines
+
+
+def _numbers(text: str) -> set[str]:
+    """A date counts whole, so that its parts excuse no figure."""
+    found = dates.mentions(text)
+    numbers = {re.sub(r",(?=\d{3})", "", number) for number in _NUMBER.findall(dates.blank(text, found))}
+    return numbers | {str(each.value or each.text) for each in found}

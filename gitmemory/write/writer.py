@@ -1,0 +1,83 @@
+"""What every writer shares: read under the lock, judge the edit, then write it or refuse."""
+
+from __future__ import annotations
+
+import codecs
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from gitmemory.check.changes import past_of
+from gitmemory.core.errors import Refused, UsageError
+from gitmemory.core.model import Finding, Role, errors_in
+from gitmemory.markdown.document import Document
+from gitmemory.markdown.limits import decode
+from gitmemory.repo.commits import is_in_run
+from gitmemory.repo.disk import write_lock, write_whole
+from gitmemory.rules import judge
+from gitmemory.rules.change import Change, FileChange
+from gitmemory.store.store import Store
+from gitmemory.text.secrets import redact
+
+
+@dataclass(frozen=True)
+class Written:
+    """What a writer put in a file. `findings` holds its warnings."""
+
+    path: str
+    line: int
+    text: str
+    findings: list[Finding]
+    commit: str | None = None
+
+
+def write(store: Store, role: Role, edit: Callable[[Document], Document], offered: str) -> Written:
+    """Apply an edit. If the rules refuse it, nothing is written and the error carries `offered`."""
+    with write_lock(store.repository):
+        before = store.document(role)
+        return save(store, before, edit(before), offered)
+
+
+def save(store: Store, before: Document, after: Document, offered: str) -> Written:
+    """The second half of `write`, for a caller that holds the lock."""
+    path = store.path_of(before.role)
+    try:
+        data = after.text.encode()
+    except UnicodeEncodeError:
+        raise UsageError("the text is not valid UTF-8") from None
+    findings = findings_for(store, before, after)
+    if errors_in(findings):
+        raise Refused(findings, redact(offered))
+    decode(data, path)
+    has_mark = (store.work_tree.read(path) or b"").startswith(codecs.BOM_UTF8)
+    if after != before:
+        write_whole(store.work_tree.place(path), codecs.BOM_UTF8 * has_mark + data)
+    known = {entry.text for entry in before.entries}
+    changed = next(
+        (at for at, pair in enumerate(zip(before.lines, after.lines, strict=False), 1) if pair[0] != pair[1]),
+        len(before.lines),
+    )
+    entries = [entry for entry in after.entries if entry.end_line >= changed] or after.entries[-1:]
+    entry = next((each for each in entries if each.text not in known), entries[0] if entries else None)
+    return Written(path, entry.line if entry else 1, redact(entry.text) if entry else "", findings)
+
+
+def findings_for(store: Store, before: Document, after: Document) -> list[Finding]:
+    """A writer answers for its own edit, not for what else is uncommitted."""
+    past = past_of(store, store.head, is_hurried=True)
+    file = FileChange(store.path_of(before.role), before.role, after, (before,), history=past)
+    change = Change(
+        store.policy,
+        [file],
+        store.today,
+        is_disclosed=False,
+        is_in_run=is_in_run(),
+        history=past,
+        memory=lambda: after if after.role == "memory" else store.document("memory"),
+    )
+    return judge(change)
+
+
+def required(text: str, what: str) -> str:
+    if not text.strip():
+        raise UsageError(f"{what} is empty")
+    return text
