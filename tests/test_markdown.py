@@ -9,7 +9,6 @@ import pytest
 from gitmemory.core.errors import FileError
 from gitmemory.markdown import blocks
 from gitmemory.markdown.document import Document, texts_by_section
-from gitmemory.markdown.entries import date_of, kind_of
 from gitmemory.markdown.front_matter import read_page, write_page
 from gitmemory.roles.directives import read_directives
 from gitmemory.roles.todo import next_item, read_items
@@ -85,8 +84,8 @@ def test_an_unclosed_fence_hides_nothing():
 
 def test_date_and_kind_come_from_the_entry_or_its_headings():
     entries = Document("# M\n## Graveyard\n- ads\n- Lesson: x\n## Log\n### 2026-03-01\n- a\n- 2026-02-01 b\n").entries
-    assert [kind_of(entry.text, entry.section) for entry in entries] == ["killed", "lesson", "log", "log"]
-    assert list(map(date_of, entries)) == [None, None, date(2026, 3, 1), date(2026, 2, 1)]
+    assert [entry.marks.kind for entry in entries] == ["killed", "lesson", "log", "log"]
+    assert [entry.marks.day() for entry in entries] == [None, None, date(2026, 3, 1), date(2026, 2, 1)]
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -122,7 +121,7 @@ def test_todo_states():
 """
     items = read_items(Document(text, "todo"))
     assert [item.status for item in items] == ["done", "blocked", "open", "open", "open"]
-    assert (items[1].blocked_on, items[1].unblocks) == ("ID check", "owner")
+    assert (items[1].task.blocked_on, items[1].task.unblocks) == ("ID check", "owner")
     assert next_item(items).text == "fix the launch blocker"
 
 

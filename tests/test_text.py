@@ -6,8 +6,7 @@ from decimal import Decimal
 import pytest
 from support import AWS_KEY
 
-from gitmemory.core.model import Entry
-from gitmemory.markdown.entries import unsourced_figures
+from gitmemory.markdown.marks import marks_of
 from gitmemory.text import dates
 from gitmemory.text.amounts import UnreadableAmount, read_amount
 from gitmemory.text.durations import seconds_in
@@ -16,7 +15,7 @@ from gitmemory.text.words import word_changes
 
 
 def unsourced(text):
-    return [figure.text for figure in unsourced_figures(Entry(1, 1, text, "item", ()))]
+    return [figure.text for figure in marks_of(text).unsourced_figures]
 
 
 @pytest.mark.parametrize(

@@ -8,8 +8,8 @@ from decimal import Decimal
 
 from gitmemory.brief.budget import Section, fit
 from gitmemory.core.errors import UsageError
-from gitmemory.markdown.entries import split_post_mortem, standing_of
 from gitmemory.markdown.front_matter import Page
+from gitmemory.markdown.marks import marks_of
 from gitmemory.needs.alerts import alerts
 from gitmemory.query import standing
 from gitmemory.query.standing import Directive, Ledger, Todo, TodoItem
@@ -64,7 +64,7 @@ def brief(
     beliefs = store.source().ask(lambda lineage: held(lineage, path, document))
     kinds: dict[str, list[Held]] = {kind: [] for kind in ("state", "fact", "killed", "log")}
     for belief in beliefs:
-        kinds[standing_of(belief.entry)].append(belief)
+        kinds[belief.entry.marks.standing].append(belief)
     kinds["log"].sort(key=lambda belief: belief.held_from, reverse=True)
     records, skills = latest_records(store.current, 3), [skill for skill, _ in skills_in(store.current)]
     todo, ledger, directives = standing.todo(store), standing.ledger(store), standing.directives(store)
@@ -121,7 +121,7 @@ def brief(
         current_state="\n".join(redact(each.entry.text) for each in kinds["state"]),
         next_action=todo.next_action,
         open_items=[each for each in todo.items if each.status != "done"],
-        graveyard=[Grave(*split_post_mortem(redact(each.entry.text))) for each in kinds["killed"]],
+        graveyard=[Grave(*marks_of(redact(each.entry.text)).post_mortem) for each in kinds["killed"]],
         alerts=warnings,
         directives=directives,
         balances=ledger.balances,

@@ -3,24 +3,12 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Literal
 
 Role = Literal["charter", "directives", "todo", "memory", "ledger"]
 Level = Literal["error", "warning", "off"]
-Shape = Literal["item", "row", "paragraph", "quote", "directive"]
 
 UNCOMMITTED = "0" * 40  # git's own name for the commit that does not exist yet
-
-
-class Entry(NamedTuple):
-    """One list item with its children, table row, paragraph or directive. Lines count from 1."""
-
-    line: int
-    end_line: int
-    text: str  # without its bullet, wrapping, padding or comments
-    shape: Shape
-    section: tuple[str, ...]  # the headings above it, outermost first
-    columns: tuple[str, ...] = ()  # for a row: its table's header
 
 
 @dataclass(frozen=True)

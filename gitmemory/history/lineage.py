@@ -12,12 +12,13 @@ from functools import cached_property
 from typing import TypeVar
 
 from gitmemory.core.errors import UsageError
-from gitmemory.core.model import UNCOMMITTED, Entry, Moment, Role
+from gitmemory.core.model import UNCOMMITTED, Moment, Role
 from gitmemory.history.cache import Cache, State, Version, cache_file, discard
 from gitmemory.history.differences import differ, keys_of
 from gitmemory.history.tracer import Tracer
 from gitmemory.history.walk import Progress, TooFarBehind, Walk
 from gitmemory.markdown.document import Document
+from gitmemory.markdown.entry import Entry
 from gitmemory.repo.objects import Objects
 from gitmemory.text.secrets import redact
 

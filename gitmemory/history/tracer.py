@@ -11,7 +11,7 @@ from typing import NamedTuple
 from gitmemory.core.model import Role
 from gitmemory.history.cache import EMPTY, Cache, Key, State, Version, digest
 from gitmemory.history.differences import Differ, Pair
-from gitmemory.markdown.entries import is_killed
+from gitmemory.markdown.marks import marks_of
 from gitmemory.matching.crowd import Crowd
 from gitmemory.matching.matcher import Link, Side, Surroundings, match, returning
 from gitmemory.matching.reading import read
@@ -210,7 +210,7 @@ class Tracer:
         (text, section, copy), file = arrival.key, arrival.side.path
         reading = read(text)
         place = (file, "", "".join(f"{title}\n" for title in section), text, copy)
-        identity = (" ".join(sorted(reading.words)), digest(reading.fingerprint), is_killed(text, section))
+        identity = (" ".join(sorted(reading.words)), digest(reading.fingerprint), marks_of(text, section).is_killed)
         return Version(0, 0, belief, "", *place, None, first, since, False, "", "", *identity)
 
     def _record(self, version: Version, previous: Version | None) -> Version:

@@ -10,7 +10,7 @@ import re
 import threading
 import unicodedata
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from gitmemory.text.words import is_unspaced, one_line
 
@@ -30,7 +30,7 @@ _mistletoe_lock = threading.Lock()  # its tokenizer keeps state on its classes
 
 
 class Block(NamedTuple):
-    kind: str  # a Shape, "heading" or "delimiter"
+    kind: Literal["item", "row", "paragraph", "quote", "heading", "delimiter"]
     offset: int  # lines from the start of its piece
     height: int
     text: str

@@ -7,11 +7,12 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain, compress, count, groupby, pairwise
-from operator import itemgetter
-from typing import Any, NamedTuple
+from operator import attrgetter
+from typing import NamedTuple
 
-from gitmemory.core.model import Entry, Role
+from gitmemory.core.model import Role
 from gitmemory.markdown.blocks import cells, pieces
+from gitmemory.markdown.entry import Entry
 from gitmemory.markdown.hidden import Hidden, veil
 from gitmemory.text import dates
 from gitmemory.text.secrets import redact
@@ -34,7 +35,7 @@ class Table(NamedTuple):
 
 
 class Outline(NamedTuple):
-    rows: list[Any]  # the fields of an Entry each, as plain tuples
+    blocks: list[Entry]  # items, rows and paragraphs, before a role groups them
     headings: list[Heading]
     tables: list[Table]
     hidden: list[Hidden]
@@ -70,7 +71,7 @@ class Document:
     @cached_property
     def blocks(self) -> list[Entry]:
         """Items, rows and paragraphs, before a directive log groups them under its headings."""
-        return list(map(Entry._make, self.outline.rows))
+        return self.outline.blocks
 
     @cached_property
     def entries(self) -> list[Entry]:
@@ -83,9 +84,10 @@ class Document:
 def texts_by_section(text: str) -> Iterator[tuple[tuple[str, ...], Iterable[str]]]:
     """The outline's texts without their lines, in runs under one heading. Several times faster, for histories."""
     parsed = pieces(_veiled(text)[0])
-    marks = list(compress(count(), map(itemgetter(3), parsed)))
+    marks = list(compress(count(), map(attrgetter("is_structural"), parsed)))
     if any(block.kind == "delimiter" for at in marks for block in parsed[at].blocks):
-        yield from ((section, map(itemgetter(2), rows)) for section, rows in groupby(outline(text).rows, itemgetter(4)))
+        for section, entries in groupby(outline(text).blocks, attrgetter("section")):
+            yield section, map(attrgetter("text"), entries)
         return
     above: list[Heading] = []
     for start, end in pairwise([-1, *marks, len(parsed)]):
@@ -94,7 +96,7 @@ def texts_by_section(text: str) -> Iterator[tuple[tuple[str, ...], Iterable[str]
                 above = _under(above, block.text, block.level, 0, 0)
             else:
                 yield above[-1].section if above else (), [block.text]
-        yield above[-1].section if above else (), chain.from_iterable(map(itemgetter(2), parsed[start + 1 : end]))
+        yield above[-1].section if above else (), chain.from_iterable(map(attrgetter("texts"), parsed[start + 1 : end]))
 
 
 def _veiled(text: str) -> tuple[str, list[Hidden]]:
@@ -111,7 +113,7 @@ def _under(above: list[Heading], title: str, level: int, line: int, end_line: in
 
 def outline(text: str) -> Outline:
     visible, hidden = _veiled(text)
-    rows: list[Any] = []
+    rows: list[Entry] = []
     headings: list[Heading] = []
     tables: list[Table] = []
     above: list[Heading] = []
@@ -121,16 +123,14 @@ def outline(text: str) -> Outline:
     for piece_height, blocks, _, _ in pieces(visible):
         for kind, offset, height, words, level in blocks:
             line = at + offset
-            if kind == "item":
-                rows.append((line, line + height - 1, words, kind, section, ()))
-            elif kind == "heading":
+            if kind == "heading":
                 above = _under(above, words, level, line, line + height - 1)
                 section = above[-1].section
                 headings.append(above[-1])
             elif kind != "delimiter":
-                rows.append((line, line + height - 1, words, kind, section, columns if kind == "row" else ()))
-            elif rows and rows[-1][3] == "row" and not (rows[-1][5] and dates.mentions(rows[-1][2])):
-                columns = cells(rows.pop()[2])
+                rows.append(Entry(line, line + height - 1, words, kind, section, columns if kind == "row" else ()))
+            elif rows and rows[-1].shape == "row" and not (rows[-1].columns and dates.mentions(rows[-1].text)):
+                columns = cells(rows.pop().text)
                 tables.append(Table(line, columns, section))
         at += piece_height
     return Outline(rows, headings, tables, hidden)

@@ -6,8 +6,8 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from gitmemory.core.model import Entry
 from gitmemory.markdown.document import Document
+from gitmemory.markdown.entry import Entry
 from gitmemory.text.words import one_line
 
 _NUMBER = re.compile(r"(\s*)(\d{1,9})(?=[.)](?:\s|$))")
@@ -66,17 +66,6 @@ def end_of_section(document: Document, heading_line: int) -> int:
     while line - 1 > floor and not document.lines[line - 2].strip(" \t-*_"):
         line -= 1
     return line
-
-
-def with_suffix(lines: Sequence[str], suffix: str) -> list[str]:
-    """An entry's lines with words added to its own text: inside a row's last cell, and above any nested item."""
-    nested = (
-        at for at, line in enumerate(lines) if at and (not line.strip() or re.match(r"\s*(?:[-*+>]|\d+[.)])\s", line))
-    )
-    at = next(nested, len(lines)) - 1
-    last = lines[at].rstrip()
-    is_row = last.endswith("|") and last.lstrip().startswith("|")
-    return [*lines[:at], f"{last[:-1].rstrip()} {suffix} |" if is_row else f"{last} {suffix}", *lines[at + 1 :]]
 
 
 def renumbered(document: Document) -> Document:

@@ -11,8 +11,8 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
-from gitmemory.core.model import Entry
-from gitmemory.markdown.entries import topic_of
+from gitmemory.markdown.entry import Entry
+from gitmemory.markdown.kinds import topic_of
 from gitmemory.matching.crowd import Crowd, Likeness
 from gitmemory.matching.reading import Reading, read
 

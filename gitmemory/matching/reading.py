@@ -5,12 +5,13 @@ from __future__ import annotations
 import re
 from functools import cached_property, lru_cache
 
-from gitmemory.markdown.entries import is_kind_label, key_of
-from gitmemory.text import dates, sources
+from gitmemory.markdown.kinds import label_kind
+from gitmemory.markdown.marks import marks_of
+from gitmemory.text import dates
 from gitmemory.text.words import STOP_WORDS, stem, tokens
 
-_MARKS = re.compile(r"^\[[xX!~-]\]|~~|[✅✔☑❌✖⛔🚫⚠🟢🟡🔴⏳]|(?<![\w)])[-+−](?=[$€£]?\d)|[<>≤≥](?= ?[$€£]?\d)")
-_MARK_CUE = re.compile(r"[\[~+<>\u2212-\U0001ffff-]")
+_SIGNS = re.compile(r"^\[[xX!~-]\]|~~|[✅✔☑❌✖⛔🚫⚠🟢🟡🔴⏳]|(?<![\w)])[-+−](?=[$€£]?\d)|[<>≤≥](?= ?[$€£]?\d)")
+_SIGN_CUE = re.compile(r"[\[~+<>\u2212-\U0001ffff-]")
 _SERIAL = re.compile(r"[\W_]{0,8}(?:\[.\] )?[\W_]{0,4}((?:[^\W\d_]{1,12}[ -]?#?|#)\d+[a-z]?)(?![\w%]|[.,]\d)")
 _LINK = re.compile(r"\]\(([^)\s]{1,300})\)")
 _THOUSANDS = re.compile(r",(?=\d{3}\b)|\.0+$")
@@ -18,16 +19,16 @@ _THOUSANDS = re.compile(r",(?=\d{3}\b)|\.0+$")
 
 class Reading:
     def __init__(self, text: str) -> None:
-        self.text = text
-        bare = sources.without_citations(text)
+        self.text, self.marks = text, marks_of(text)
+        bare = self.marks.claim
         self.dates = dates.mentions(bare)
         self.claim = dates.blank(bare, [found for found in self.dates if not dates.in_name(bare, found)])
         self.tokens = tokens(self.claim[3:] if self.claim[:3].lower() == "[x]" else self.claim)
         self.words = frozenset(stem(word) for word in self.tokens if word not in STOP_WORDS and not word[0].isdigit())
         self.figures = frozenset(_THOUSANDS.sub("", word) for word in self.tokens if word[0].isdigit())
         # Ticks, signs and bounds are no words, yet they change the meaning.
-        self.marks = _MARKS.findall(self.claim) if _MARK_CUE.search(self.claim) else []
-        self.fingerprint = " ".join((*self.tokens, *self.marks)) or text
+        self.signs = _SIGNS.findall(self.claim) if _SIGN_CUE.search(self.claim) else []
+        self.fingerprint = " ".join((*self.tokens, *self.signs)) or text
 
     @cached_property
     def terms(self) -> frozenset[str]:
@@ -36,14 +37,13 @@ class Reading:
     @cached_property
     def day(self) -> str:
         """The entry's own date, or "" for none."""
-        found = dates.stamp(sources.without_citations(self.text)) if self.dates else None
-        return str(found.value or found.text) if found else ""
+        return self.marks.claim_day if self.dates else ""
 
     @cached_property
     def key(self) -> str:
         """The label in "Sales: 6". A label such as "Lesson" names a kind, not a subject."""
-        key = key_of(self.text)
-        return "" if is_kind_label(key) else " ".join(tokens(dates.blank(key, dates.mentions(key))))
+        key = self.marks.key
+        return "" if label_kind(key) else " ".join(tokens(dates.blank(key, dates.mentions(key))))
 
     @cached_property
     def serial(self) -> str:

@@ -5,8 +5,9 @@ from __future__ import annotations
 import re
 
 from gitmemory.markdown.blocks import cells
+from gitmemory.markdown.marks import marks_of
 from gitmemory.matching.reading import Reading, read
-from gitmemory.text import dates, sources
+from gitmemory.text import dates
 from gitmemory.text.caveats import flips_polarity
 from gitmemory.text.quantities import quantities
 from gitmemory.text.words import content_words, plain, stem, tokens
@@ -37,18 +38,16 @@ def event_between(old: str, new: str) -> str:
         return "revised"
     if plain(old) == plain(new):
         return ""
-    if was.fingerprint == now.fingerprint and (
-        has_new_check(old, new) or (now.day > was.day and sources.citations(new))
-    ):
+    if was.fingerprint == now.fingerprint and (has_new_check(old, new) or (now.day > was.day and now.marks.citations)):
         return "reconfirmed"
     return "reworded"
 
 
 def has_new_check(old: str, new: str) -> bool:
     """Whether `new` cites a check or a source that `old` did not."""
-    if {*map(plain, sources.citations(new))} - {*map(plain, sources.citations(old))}:
-        return sources.names_source(new)
-    return sources.names_source(new) and not sources.names_source(old)
+    was, now = marks_of(old), marks_of(new)
+    has_new_citation = {*map(plain, now.citations)} - {*map(plain, was.citations)}
+    return now.is_sourced and (bool(has_new_citation) or not was.is_sourced)
 
 
 def revision(was: Reading, now: Reading) -> str:
@@ -100,12 +99,12 @@ def _parts_of_dates(was: Reading, now: Reading) -> set[str]:
 
 
 def _deadlines(reading: Reading) -> set[str]:
-    bare = sources.without_citations(reading.text)
+    bare = reading.marks.claim
     return {str(found.value) for found in reading.dates if found.value and dates.is_deadline(bare, found)}
 
 
 def _status_changed(was: Reading, now: Reading) -> bool:
-    if was.marks != now.marks and (was.tokens == now.tokens or (was.marks and {*now.marks} - {*was.marks})):
+    if was.signs != now.signs and (was.tokens == now.tokens or (was.signs and {*now.signs} - {*was.signs})):
         return True
     rows = zip(cells(was.claim), cells(now.claim), strict=False) if was.text[:2] == now.text[:2] == "| " else ()
     for old, new in ((content_words(one), content_words(two)) for one, two in rows):

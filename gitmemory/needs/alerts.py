@@ -9,15 +9,14 @@ from gitmemory.check.audit import SAVED_BY_BACKSTOP, still_standing
 from gitmemory.check.recent import audit_recent
 from gitmemory.core.model import Finding
 from gitmemory.core.names import CHARTER_TRAILER, CONFIG_PATH
-from gitmemory.markdown.entries import tags
 from gitmemory.markdown.front_matter import Page
 from gitmemory.repo.commits import Commit, trailers
 from gitmemory.rules import judge
 from gitmemory.rules.change import Change, FileChange
 from gitmemory.store.store import Store
+from gitmemory.text import tags
 from gitmemory.text.secrets import redact
 from gitmemory.text.words import counted, shorten
-from gitmemory.write.merge import CONFLICT_TAG
 
 REPAIRS = _SAVED, _SLIPPED = "Repair what a backstop saved in", "Committed past the hooks in"
 _RECENT_COMMITS = 30
@@ -73,9 +72,9 @@ def _faults(
 
 def _conflicts(store: Store) -> Iterator[str]:
     for role in ("memory", "todo"):
-        lines = [str(entry.line) for entry in store.document(role).entries if tags(entry.text, CONFLICT_TAG)]
+        lines = [str(entry.line) for entry in store.document(role).entries if entry.marks.is_in_conflict]
         if lines:
-            mend = f"Keep the true version of each, and take off its ({CONFLICT_TAG}: …) mark."
+            mend = f"Keep the true version of each, and take off its ({tags.CONFLICT}: …) mark."
             yield f"Two runs changed the same entry: {store.paths[role]} lines {', '.join(lines)}. {mend}"
 
 

@@ -9,7 +9,6 @@ from decimal import Decimal
 from gitmemory.core.model import UNCOMMITTED
 from gitmemory.core.names import RUN_TRAILER
 from gitmemory.history.lineage import Lineage
-from gitmemory.markdown.entries import date_of
 from gitmemory.repo.commits import commits, is_in_run, is_signed_by, trailers
 from gitmemory.roles.book.reading import Transaction, balances, read_book
 from gitmemory.roles.directives import read_directives
@@ -74,8 +73,8 @@ def todo(store: Store) -> Todo:
             each.entry.line,
             redact(each.text),
             each.status,
-            redact(each.blocked_on) or None,
-            each.unblocks or None,
+            redact(each.task.blocked_on) or None,
+            redact(each.task.unblocks) or None,
         )
         for number, each in enumerate(items, 1)
     ]
@@ -87,7 +86,7 @@ def ledger(store: Store) -> Ledger:
     months: dict[str, list[Transaction]] = defaultdict(list)
     for row in rows:
         if row.value is not None:
-            months[str(date_of(row.entry) or "undated")[:7]].append(row)
+            months[str(row.entry.marks.day() or "undated")[:7]].append(row)
     unread = [
         UnreadRow(row.entry.line, redact(row.entry.text), redact(row.problem)) for row in rows if row.value is None
     ]
@@ -114,7 +113,7 @@ def directives(store: Store) -> list[Directive]:
         Directive(
             number,
             each.entry.line,
-            str(day) if (day := date_of(each.entry)) else None,
+            str(day) if (day := each.entry.marks.day()) else None,
             redact(each.words),
             [redact(ack) for ack in each.acks],
             written_in.get(each.entry.line) not in doubted,

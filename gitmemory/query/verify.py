@@ -11,13 +11,12 @@ from datetime import date
 from functools import cache
 from typing import NamedTuple
 
-from gitmemory.core.model import Entry, Moment
+from gitmemory.core.model import Moment
 from gitmemory.history.lineage import Lineage
 from gitmemory.markdown.document import Document
-from gitmemory.markdown.entries import date_of, is_filler, kind_of, tags
+from gitmemory.markdown.entry import Entry
 from gitmemory.repo.shell import run_command
 from gitmemory.store.store import Store
-from gitmemory.text import dates
 from gitmemory.text.secrets import redact
 
 _EXTENSIONS = "md|txt|py|sh|js|ts|tsx|json|jsonl|ya?ml|toml|csv|html|css|sql|rs|go|rb|cfg|ini|log|pdf|png"
@@ -81,10 +80,10 @@ def run_checks(store: Store) -> list[CheckResult]:
 def held(lineage: Lineage, path: str, document: Document) -> list[Held]:
     found = []
     for entry, version in lineage.placed(path, document):
-        if not is_filler(entry):
+        if not entry.marks.is_filler:
             since, touched = lineage.moment(version.since), _day(lineage.moment(version.step))
-            start = min(_day(since), date_of(entry, touched) or date.max)
-            checks = [day for day in _tagged_days(entry, "reconfirmed") if day <= touched]
+            start = min(_day(since), entry.marks.day(touched) or date.max)
+            checks = [day for day in entry.marks.reconfirmed if day <= touched]
             if version.event == "reconfirmed" and not checks:
                 checks = [touched]
             found.append(Held(version.belief, entry, start, max([start, *checks])))
@@ -98,13 +97,13 @@ def doubts(store: Store, beliefs: Sequence[Held], results: Sequence[CheckResult]
     today, config = store.today, store.policy
 
     def reasons(belief: Held) -> Iterator[tuple[str, str]]:
-        entry, names = belief.entry, tags(belief.entry.text, "check")
+        entry, names = belief.entry, belief.entry.marks.checks
         for name in names:
             if name not in store.committed_config.checks:
                 yield "unknown-check", f'no check "{name}" is in the committed config'
             elif name in outcomes and not outcomes[name].passed:
                 yield "failed-check", f"its check {name} failed ({outcomes[name].failure})"
-        if (kind := kind_of(entry.text, entry.section)) == "killed":
+        if (kind := entry.marks.kind) == "killed":
             return
         for path in _paths_in(entry.text) if not store.repository.is_bare else ():
             places = (
@@ -112,7 +111,7 @@ def doubts(store: Store, beliefs: Sequence[Held], results: Sequence[CheckResult]
             )
             if not any(map(os.path.lexists, places)) and ("/" in path or path not in file_names()):
                 yield "missing-path", f"{path} does not exist"
-        for day in _tagged_days(entry, "until"):
+        for day in entry.marks.until:
             if day < today:
                 yield "expired", f"it held only until {day}"
         is_lasting = kind not in ("log", "decision") and not any(name in outcomes for name in names)
@@ -135,11 +134,6 @@ def _paths_in(text: str) -> list[str]:
     text = re.sub(r"\(source: [^()/]*\)", "", text)
     bare = [path for path in _PATH.findall(_QUOTED_PATH.sub(" ", text)) if not re.fullmatch(r"[A-Z][\w/]*\.js", path)]
     return list(dict.fromkeys(path for path in _QUOTED_PATH.findall(text) + bare if ".." not in path))
-
-
-def _tagged_days(entry: Entry, tag: str) -> list[date]:
-    values = re.findall(rf"(?i)[(\[;,] ?{tag}: ?([^()\[\];]{{1,60}})", entry.text)
-    return [found.value for value in values if (found := dates.leading(value)) and found.value]
 
 
 def _day(moment: Moment) -> date:

@@ -11,7 +11,6 @@ from typing import NamedTuple
 
 from gitmemory.history.lineage import Lineage
 from gitmemory.markdown.document import Document
-from gitmemory.markdown.entries import date_of
 from gitmemory.markdown.limits import decode_old
 from gitmemory.roles.book.reading import read_book
 from gitmemory.rules.files import usage
@@ -57,7 +56,7 @@ def balance_charts(store: Store) -> list[Chart]:
     by_day: dict[str, dict[date, Decimal]] = defaultdict(lambda: defaultdict(Decimal))
     for each in read_book(store.document("ledger")).transactions:
         if each.value is not None:
-            by_day[each.currency][date_of(each.entry) or store.today] += each.value
+            by_day[each.currency][each.entry.marks.day() or store.today] += each.value
     charts = []
     for currency, days in by_day.items():
         totals = list(accumulate(days[day] for day in sorted(days)))

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from gitmemory.core.model import Entry
 from gitmemory.markdown.blocks import BULLET
 from gitmemory.markdown.document import ACK, Document
-from gitmemory.markdown.entries import is_filler
+from gitmemory.markdown.entry import Entry
 from gitmemory.text.words import plain
 
 
@@ -24,7 +23,7 @@ class Said(NamedTuple):
 
 
 def read_directives(document: Document) -> list[Said]:
-    return [_said(entry) for entry in document.entries if not is_filler(entry)]
+    return [_said(entry) for entry in document.entries if not entry.marks.is_filler]
 
 
 def _said(entry: Entry) -> Said:

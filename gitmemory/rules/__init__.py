@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 
-from gitmemory.core.model import Entry, Finding
+from gitmemory.core.model import Finding
+from gitmemory.markdown.entry import Entry
 from gitmemory.rules import append_only, authority, claims, content, dating, files, ledger, rewrites, todo
 from gitmemory.rules.change import Change
 from gitmemory.rules.rule import Fault, Rule

@@ -9,9 +9,10 @@ from datetime import date
 from functools import lru_cache
 from typing import NamedTuple
 
-from gitmemory.core.model import Entry, Role
+from gitmemory.core.model import Role
 from gitmemory.markdown.blocks import BULLET, cells
 from gitmemory.markdown.document import Document
+from gitmemory.markdown.entry import Entry
 from gitmemory.roles.book.columns import column_meanings
 from gitmemory.roles.book.reading import balances, read_book
 from gitmemory.roles.directives import read_directives

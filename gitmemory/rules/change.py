@@ -10,9 +10,9 @@ from functools import cached_property
 from typing import Protocol, TypeVar
 
 from gitmemory.core.config import Config
-from gitmemory.core.model import Entry, Role
+from gitmemory.core.model import Role
 from gitmemory.markdown.document import Document
-from gitmemory.markdown.entries import is_filler
+from gitmemory.markdown.entry import Entry
 from gitmemory.matching.matcher import Link, match_entries
 from gitmemory.text.words import plain
 
@@ -57,8 +57,8 @@ class FileChange:
     @cached_property
     def placed(self) -> list[Entry]:
         """The entries that no parent has in the same section."""
-        known = {entry[2:] for before in self.befores for entry in before.entries}
-        return [entry for entry in self.now.entries if entry[2:] not in known and not is_filler(entry)]
+        known = {entry.content for before in self.befores for entry in before.entries}
+        return [entry for entry in self.now.entries if entry.content not in known and not entry.marks.is_filler]
 
     @cached_property
     def links(self) -> list[tuple[Entry, Entry, Link]]:

@@ -6,9 +6,9 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from gitmemory.core.model import Entry
 from gitmemory.markdown.blocks import BULLET
-from gitmemory.markdown.entries import is_killed, kind_of, split_post_mortem, unsourced_figures
+from gitmemory.markdown.entry import Entry
+from gitmemory.markdown.marks import marks_of
 from gitmemory.roles.book.reading import is_total, read_book
 from gitmemory.rules.change import Change, FileChange
 from gitmemory.rules.rule import Fault, Sample, rule
@@ -55,7 +55,7 @@ def unsourced_number(change: Change) -> Iterator[Fault]:
     is named, not that it is true.
     """
     for file in change.of("memory"):
-        for entry, figures in file.introduced(lambda each: [found.text for found in unsourced_figures(each)]):
+        for entry, figures in file.introduced(lambda each: [found.text for found in each.marks.unsourced_figures]):
             yield _unsourced(file, entry, entry.text, list(dict.fromkeys(figures)))
         yield from _outside_entries(file)
     for file in change.of("ledger"):
@@ -63,7 +63,7 @@ def unsourced_number(change: Change) -> Iterator[Fault]:
 
         def sums(entry: Entry) -> list[str]:
             is_note = entry.shape != "row" and not is_total(entry)
-            return [found.text for found in unsourced_figures(entry) if found.is_certain] if is_note else []
+            return [found.text for found in entry.marks.unsourced_figures if found.is_certain] if is_note else []
 
         for entry, figures in file.introduced(sums):
             if entry.line not in rows:
@@ -91,8 +91,8 @@ def vague_claim(change: Change) -> Iterator[Fault]:
 
     def hedges(entry: Entry) -> list[str]:
         hedge = hedge_in(entry.text)
-        is_fact = hedge and kind_of(entry.text, entry.section) != "decision"
-        return [hedge[0]] if hedge and is_fact and not sources.names_source(entry.text) else []
+        is_fact = hedge and entry.marks.kind != "decision"
+        return [hedge[0]] if hedge and is_fact and not entry.marks.is_sourced else []
 
     for file in change.of("memory"):
         for entry, [hedge] in file.introduced(hedges):
@@ -115,20 +115,16 @@ def post_mortem(change: Change) -> Iterator[Fault]:
     for file in change.of("memory"):
 
         def faults(entry: Entry) -> list[str]:
-            if not is_killed(entry.text, entry.section):
+            if not entry.marks.is_killed:
                 return []
-            return (
-                ["takes more than one line"]
-                if "\n" in entry.text
-                else []
-                if split_post_mortem(entry.text)[1]
-                else ["gives no reason"]
-            )
+            if "\n" in entry.text:
+                return ["takes more than one line"]
+            return [] if entry.marks.post_mortem.reason else ["gives no reason"]
 
         mend = f'write one line: "{change.today} Killed: the idea, because the reason".'
         found = dict(file.introduced(faults))
         for entry in file.placed:
-            is_new_kill = entry not in found and is_killed(entry.text, entry.section) and not file.ancestors(entry)
+            is_new_kill = entry not in found and entry.marks.is_killed and not file.ancestors(entry)
             if is_new_kill and _breaks_on_purpose(file.now.source(entry)) and not file.is_restored(entry):
                 found[entry] = ["takes more than one line"]
         for entry, [fault] in found.items():
@@ -147,7 +143,7 @@ def _breaks_on_purpose(lines: list[str]) -> bool:
 def _unsourced(file: FileChange, where: Entry | int, text: str, figures: list[str]) -> Fault:
     named = ", ".join(f'"{figure}"' for figure in figures[:4])
     message = f"{named} {'have' if figures[1:] else 'has'} no source"
-    if empty := next(iter(sources.labelled_sources(text)), None):
+    if empty := next(iter(marks_of(text).labelled_sources), None):
         message += f': "{empty}" names nothing that can be checked'
     return Fault(file, where, message, _CITE, figures[0])
 

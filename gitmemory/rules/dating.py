@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from datetime import date
 from functools import lru_cache
 
-from gitmemory.core.model import Entry
 from gitmemory.markdown.document import Document
-from gitmemory.markdown.entries import date_of, is_pinned, stamp_of, topic_of
+from gitmemory.markdown.entry import Entry
+from gitmemory.markdown.kinds import topic_of
 from gitmemory.matching.substance import event_between
 from gitmemory.roles.book.reading import read_book
 from gitmemory.rules.change import Change, FileChange
@@ -18,7 +18,7 @@ from gitmemory.text import dates
 
 def date_problem(entry: Entry, today: date) -> str:
     """ "undated", "no year", "impossible", "ambiguous", "ahead", or "" for a sound date."""
-    found = stamp_of(entry, today)
+    found = entry.marks.stamp(today)
     if not found:
         return "undated"
     return found.problem or ("ahead" if found.value and (found.value - today).days > 1 else "")
@@ -35,7 +35,7 @@ def undated_entry(change: Change) -> Iterator[Fault]:
         for entry in _dated_kinds(file):
             if date_problem(entry, change.today) not in ("undated", "no year") or _was_so(file, entry, change.today):
                 continue
-            found, counter = stamp_of(entry, change.today), dates.counter(entry.text)
+            found, counter = entry.marks.stamp(change.today), dates.counter(entry.text)
             cause = f': "{found.text}" has no year' if found else f': "{counter}" is a counter' if counter else ""
             mend = f"start it with its date, as in {change.today}."
             if entry.shape == "row":
@@ -59,7 +59,7 @@ def bad_date(change: Change) -> Iterator[Fault]:
     for file in change.of("memory", "directives", "ledger"):
 
         def faults(entry: Entry) -> list[tuple[str, str]]:
-            found, problem = stamp_of(entry, change.today), date_problem(entry, change.today)
+            found, problem = entry.marks.stamp(change.today), date_problem(entry, change.today)
             return [(found.text, problem)] if found and problem in causes else []
 
         judged = set(_dated_kinds(file))
@@ -89,9 +89,9 @@ def entry_order(change: Change) -> Iterator[Fault]:
         above: dict[tuple[str, ...], list[tuple[date, Entry]]] = {}  # each entry older than all before it
         for entry in file.now.entries:
             topic = topic_of(entry.section)
-            if entry.line > last or topic not in topics or is_pinned(entry):
+            if entry.line > last or topic not in topics or entry.marks.is_pinned:
                 continue
-            if not (day := date_of(entry, change.today)) or date_problem(entry, change.today):
+            if not (day := entry.marks.day(change.today)) or date_problem(entry, change.today):
                 continue
             lows = above.setdefault(topic, [])
             if not lows or day < lows[-1][0]:
@@ -105,7 +105,7 @@ def entry_order(change: Change) -> Iterator[Fault]:
 
 def _then_move(file: FileChange, entry: Entry, today: date) -> str:
     """A date alone would earn entry-order on the retry, so the first refusal says where the entry goes."""
-    if file.role != "memory" or any(not date_of(old, today) for old in file.ancestors(entry)):
+    if file.role != "memory" or any(not old.marks.day(today) for old in file.ancestors(entry)):
         return ""
     older = _first_before(file.now, today).get(topic_of(entry.section), entry.line)
     return f" Dated today, it goes above line {older}." if older < entry.line else ""
@@ -114,8 +114,8 @@ def _then_move(file: FileChange, entry: Entry, today: date) -> str:
 @lru_cache(maxsize=1)
 def _first_before(document: Document, today: date) -> dict[tuple[str, ...], int]:
     """The line of each section's first entry from before today."""
-    dated = (each for each in reversed(document.entries) if (date_of(each, today) or today) < today)
-    return {topic_of(each.section): each.line for each in dated if not is_pinned(each)}
+    dated = (each for each in reversed(document.entries) if (each.marks.day(today) or today) < today)
+    return {topic_of(each.section): each.line for each in dated if not each.marks.is_pinned}
 
 
 def _dated_kinds(file: FileChange) -> list[Entry]:
@@ -134,4 +134,4 @@ def _was_so(file: FileChange, entry: Entry, today: date) -> bool:
 
 def _is_newly_dated(file: FileChange, entry: Entry, day: date, today: date) -> bool:
     """Giving an undated entry its date, or keeping the date that it had, puts nothing new in the section."""
-    return all((date_of(old, today) or day) < day for old in file.ancestors(entry)) and not file.is_restored(entry)
+    return all((old.marks.day(today) or day) < day for old in file.ancestors(entry)) and not file.is_restored(entry)

@@ -5,9 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from gitmemory.core.config import Cap
-from gitmemory.core.model import Entry
 from gitmemory.markdown.document import Document
-from gitmemory.markdown.entries import is_filler, is_killed
+from gitmemory.markdown.entry import Entry
 from gitmemory.roles.todo import read_items
 from gitmemory.rules.change import Change, FileChange
 from gitmemory.rules.rule import Fault, Sample, rule
@@ -86,7 +85,7 @@ def mass_deletion(change: Change) -> Iterator[Fault]:
         kept = {entry.text for each in change.files if each.role for entry in each.now.entries}
         lost = [old for before in file.befores for old in before.entries if old.text in owed and old.text not in kept]
         is_mass = len(owed) >= 4 and len(lost) > len(owed) / 2
-        if not is_mass and not any(is_killed(old.text, old.section) for old in lost):
+        if not is_mass and not any(old.marks.is_killed for old in lost):
             continue
         continued = {*map(plain, kept), *(plain(old.text) for old, _, _ in file.links)}
         dropped = {old.text: old for old in lost if plain(old.text) not in continued}
@@ -96,7 +95,7 @@ def mass_deletion(change: Change) -> Iterator[Fault]:
             )
             continue
         for old in dropped.values():
-            if is_killed(old.text, old.section):
+            if old.marks.is_killed:
                 mend = "put it back: it keeps the idea from being tried again."
                 yield Fault(file, 1, "a graveyard entry is gone", mend, excerpt=old.text)
 
@@ -113,7 +112,7 @@ def _is_cut_off(file: FileChange) -> bool:
 def _standing(document: Document) -> list[Entry]:
     if document.role == "todo":
         return [item.entry for item in read_items(document) if item.status != "done"]
-    return [entry for entry in document.entries if not is_filler(entry)]
+    return [entry for entry in document.entries if not entry.marks.is_filler]
 
 
 def _growth(change: Change) -> Iterator[tuple[FileChange, str, int, int]]:

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from decimal import Decimal
 
-from gitmemory.core.model import Entry
+from gitmemory.markdown.entry import Entry
 from gitmemory.roles.book.reading import EXACT, Book, Transaction, balances, read_book
 from gitmemory.rules.change import Change
 from gitmemory.rules.rule import Fault, Sample, rule
@@ -89,8 +89,12 @@ def _wrong_totals(book: Book, written: set[int]) -> Iterator[tuple[Entry, Decima
         above = [each for each in book.transactions if each.entry.line < total.entry.line]
         parts = [book.transactions, above]
         if not total.is_balance:
-            parts.append([each for each in above if each.entry[4:] == above[-1].entry[4:]])
+            parts.append([each for each in above if _table_of(each) == _table_of(above[-1])])
             parts += [[each for each in part if (each.value or 0) * way > 0] for part in parts for way in (1, -1)]
         sums = {balances(part).get(total.currency, Decimal()) for part in parts}
         if total.value not in sums and (total.is_balance or -total.value not in sums):
             yield total.entry, total.value, whole[total.currency]
+
+
+def _table_of(row: Transaction) -> Hashable:
+    return row.entry.section, row.entry.columns

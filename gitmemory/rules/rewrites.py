@@ -5,11 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from gitmemory.core.model import Entry
-from gitmemory.markdown.entries import date_of, is_killed, kind_of, split_post_mortem
+from gitmemory.markdown.entry import Entry
+from gitmemory.markdown.marks import marks_of
 from gitmemory.matching.reading import read
 from gitmemory.matching.substance import event_between, has_new_check
-from gitmemory.roles.todo import read_item
 from gitmemory.rules.change import Change, FileChange
 from gitmemory.rules.rule import Fault, Sample, rule
 from gitmemory.text import caveats
@@ -70,12 +69,17 @@ def redated_entry(change: Change) -> Iterator[Fault]:
     """
     for file in change.of("memory"):
         for old, new, is_merged in _rewrites(file):
-            before, after = date_of(old, change.today), date_of(new, change.today)
+            before, after = old.marks.day(change.today), new.marks.day(change.today)
             if not (before and after and after > before and read(new.text).day) or has_new_check(old.text, new.text):
                 continue
             is_stamp = _BOOKKEEPING.search(read(new.text).key or new.text[: 30 * (len(read(new.text).words) <= 4)])
             is_same = _is_restated(old, new) and event_between(old.text, new.text) != "revised"
-            if is_same and not is_stamp and not is_merged and date_of(old._replace(text=old.text.partition("\n")[0])):
+            if (
+                is_same
+                and not is_stamp
+                and not is_merged
+                and old._replace(text=old.text.partition("\n")[0]).marks.day()
+            ):
                 mend = f"keep {before}. If you did check it again, say how: (reconfirmed: {change.today}, how)."
                 yield Fault(
                     file, new, f"this belief of {before} is now dated {after}; it was: {_quoted(old.text)}", mend
@@ -101,9 +105,9 @@ def dead_idea(change: Change) -> Iterator[Fault]:
     ]
     if not proposals:
         return
-    graves = [entry.text for entry in change.memory().entries if is_killed(entry.text, entry.section)]
+    graves = [entry.text for entry in change.memory().entries if entry.marks.is_killed]
     graves += change.history.killed_ideas() if change.history else []
-    ideas = {grave: content_words(read(split_post_mortem(grave)[0]).claim) for grave in graves}
+    ideas = {grave: content_words(read(marks_of(grave).post_mortem.idea).claim) for grave in graves}
     for file, entry in proposals:
         for grave, idea in ideas.items():
             if _names(entry, idea) and not any(_names(old, idea) for old in file.ancestors(entry)):
@@ -131,11 +135,11 @@ def _cites_check(text: str) -> bool:
 
 
 def _proposes(file: FileChange, entry: Entry) -> bool:
-    if file.copies(entry) or is_killed(entry.text, entry.section):
+    if file.copies(entry) or entry.marks.is_killed:
         return False
     if file.role == "todo":
-        return read_item(entry).status != "done"
-    return bool(_PROPOSES.search(entry.text)) or kind_of(entry.text, entry.section) == "decision"
+        return entry.marks.task.status != "done"
+    return bool(_PROPOSES.search(entry.text)) or entry.marks.kind == "decision"
 
 
 def _names(entry: Entry, idea: frozenset[str]) -> bool:

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from gitmemory.core.model import Entry, Level
+from gitmemory.core.model import Level
+from gitmemory.markdown.entry import Entry
 from gitmemory.rules.change import Change, FileChange
 
 

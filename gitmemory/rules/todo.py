@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from gitmemory.core.model import Entry
 from gitmemory.markdown.document import Document
-from gitmemory.roles.todo import Item, list_of, read_item, read_items
+from gitmemory.markdown.entry import Entry
+from gitmemory.roles.todo import Item, list_of, read_items
 from gitmemory.rules.change import Change
 from gitmemory.rules.rule import Fault, Sample, rule
 from gitmemory.text.words import plain
@@ -50,7 +50,7 @@ def blocked_reason(change: Change) -> Iterator[Fault]:
     """
 
     def lacks(entry: Entry) -> list[str]:
-        item = read_item(entry)
+        item = entry.marks.task
         parts = {"on what": item.blocked_on, "who unblocks it": item.unblocks}
         is_blocked = item.status == "blocked" and entry.shape in ("item", "row")
         return [part for part, given in parts.items() if is_blocked and not given]
@@ -62,13 +62,13 @@ def blocked_reason(change: Change) -> Iterator[Fault]:
 
 
 def _rivals(document: Document) -> list[Item]:
-    return [item for item in read_items(document) if item.claims_top]
+    return [item for item in read_items(document) if item.task.claims_top]
 
 
 def _lists(document: Document) -> dict[tuple[str, ...], Item]:
     """The first open item of each active list."""
     lists: dict[tuple[str, ...], Item] = {}
     for item in read_items(document):
-        if item.status == "open" and item.is_active:
+        if item.status == "open" and item.task.is_active:
             lists.setdefault(list_of(item), item)
     return lists

@@ -19,7 +19,7 @@ from gitmemory.text.words import counted, shorten
 _EVENTS = {"complete": "complete", "timeout": "timeout", "crashed": "recover", "failed": "fail", "interrupted": "fail"}
 
 
-def marks_of(run: OpenRun) -> dict[str, str]:
+def trailers_of(run: OpenRun) -> dict[str, str]:
     return {RUN_TRAILER: run.run, READ_TRAILER: run.read}
 
 
@@ -45,7 +45,9 @@ def close(store: Store, state: State, run: OpenRun, ending: Ending) -> tuple[str
         subject = f"{'Backstop for run' if reason else 'Run'} {run.run}" + (
             f": {shorten(redact(run.task), 40)}" if run.task else ""
         )
-        made = backstop.save(store, run.left_alone, with_trailers(subject, marks_of(run) | {BACKSTOP_TRAILER: reason}))
+        made = backstop.save(
+            store, run.left_alone, with_trailers(subject, trailers_of(run) | {BACKSTOP_TRAILER: reason})
+        )
     run.phase = "sync"
     state.keep(run)
     state.forget(events)

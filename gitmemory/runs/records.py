@@ -8,7 +8,6 @@ from dataclasses import asdict
 from datetime import UTC, datetime
 
 from gitmemory.core.names import RUNS
-from gitmemory.markdown.entries import is_filler
 from gitmemory.markdown.front_matter import Page, write_page
 from gitmemory.repo.commits import blobs_under
 from gitmemory.repo.disk import write_whole
@@ -64,7 +63,7 @@ def entry_counts(store: Store, read: str) -> dict[str, int]:
         if path
         else []
     )
-    before, after = [{entry.text for entry in each.entries if not is_filler(entry)} for each in documents] or [
+    before, after = [{entry.text for entry in each.entries if not entry.marks.is_filler} for each in documents] or [
         set(),
         set(),
     ]

@@ -151,7 +151,7 @@ class _Runner:
     def _with_remote(self, step: Callable[[Store, Remote, dict[str, str], sync.Log], object]) -> None:
         try:
             if self.remote:
-                step(self.store.reopened(), self.remote, closing.marks_of(self.open), self.report)
+                step(self.store.reopened(), self.remote, closing.trailers_of(self.open), self.report)
         except RemoteTrouble as trouble:
             self.report("trouble", f"The work is safe here, and the next run will try again: {trouble}")
 

@@ -7,10 +7,9 @@ from dataclasses import dataclass, replace
 from datetime import date
 
 from gitmemory.core.errors import UsageError
-from gitmemory.core.model import Entry
 from gitmemory.core.names import SKILLS
 from gitmemory.history.lineage import Lineage
-from gitmemory.markdown.entries import date_of
+from gitmemory.markdown.marks import marks_of
 from gitmemory.search.index import Index, Passage, page_rows, record_rows, terms_of
 from gitmemory.store.records import record_paths
 from gitmemory.store.skills import skills_in
@@ -152,9 +151,7 @@ def _entry_hit(
     version = last if last.text == version.text else version
     is_live = version is last and version.belief in lineage.alive
     written = date.fromisoformat(lineage.moment(version.step).date[:10])
-    day = (
-        date_of(Entry(0, 0, version.text, "item", version.headings), written) or lineage.moment(version.since).date[:10]
-    )
+    day = marks_of(version.text, version.headings).day(written) or lineage.moment(version.since).date[:10]
     line = lines.get(version.belief) if is_live else None
     return Hit(version.belief, version.file, line, redact(version.text), str(day), is_live, score, "entry")
 

@@ -8,6 +8,8 @@ from datetime import date
 from functools import lru_cache
 from typing import NamedTuple
 
+from gitmemory.text import tags
+
 _MONTH_NAMES = """
 january jan janvier januar enero janeiro gennaio
 february feb février fevrier februar febrero fevereiro febbraio
@@ -117,7 +119,7 @@ def stamp(text: str, today: date | None = None) -> Mention | None:
     it lies after `today`, which makes it a deadline.
     """
     candidates = [found for found in mentions(text) if not is_deadline(text, found) and not in_name(text, found)]
-    candidates = [found for found in candidates if not text.endswith("(reconfirmed: ", 0, found.start)]
+    candidates = [found for found in candidates if not text.endswith(tags.opening(tags.RECONFIRMED), 0, found.start)]
     for found in candidates:
         if found.problem != "no year" and _is_set_apart(text, found):
             return found

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from gitmemory.text import dates
+from gitmemory.text import dates, tags
 from gitmemory.text.words import tokens
 
 _LABELS = (
@@ -74,11 +74,21 @@ _EMPTY_WORDS = frozenset(
 
 
 def names_source(text: str, figures_at: Sequence[int] = ()) -> bool:
-    """Whether `text` cites a source for the figures at these offsets, or owns up to an estimate or a plan."""
+    """Either is an honest way to state a figure."""
+    return cites_source(text, figures_at) or is_estimate(text)
+
+
+def is_estimate(text: str) -> bool:
+    """Whether `text` owns up to an estimate or a plan."""
+    return bool(_HONEST_GUESS.search(_without_labelled(text)))
+
+
+def cites_source(text: str, figures_at: Sequence[int] = ()) -> bool:
+    """Whether `text` cites a source for the figures at these offsets."""
     if any(is_meaningful(value) for value in _LABELLED.findall(text)):
         return True
-    text = _LABELLED.sub(lambda match: " " * len(match[0]), text)
-    if any(pattern.search(text) for pattern in (_HONEST_GUESS, _CITED_PLACE, _COMMAND)):
+    text = _without_labelled(text)
+    if _CITED_PLACE.search(text) or _COMMAND.search(text):
         return True
     start = 0
     for sentence in _SENTENCE.findall(text):  # a verb such as "confirmed" vouches only for its own sentence
@@ -88,6 +98,10 @@ def names_source(text: str, figures_at: Sequence[int] = ()) -> bool:
         start += len(sentence)
     undated, first = dates.blank(text, dates.mentions(text)), min(figures_at, default=0)
     return bool(_PLACE_AFTER_FIGURE.search(text, first) or _BRACKETED_ORIGIN.search(undated, first))
+
+
+def _without_labelled(text: str) -> str:
+    return _LABELLED.sub(lambda match: " " * len(match[0]), text)
 
 
 def _cue_in(sentence: str) -> int | None:
@@ -108,7 +122,7 @@ def labelled_sources(text: str) -> list[str]:
 
 
 _CITATION = re.compile(
-    rf"[(\[（]\s?(?:(?:{_LABELS}|{_UNSPACED_LABELS}|until|reconfirmed|imported|conflict)\s?[:：]"
+    rf"[(\[（]\s?(?:(?:{_LABELS}|{_UNSPACED_LABELS}|{'|'.join(tags.BOOKKEEPING)})\s?[:：]"
     r"|(?:re-?)?(?:checked|verified|confirmed)\b|via |per |see |pinned\b)[^()\[\]（）]{0,300}[)\]）]",
     re.IGNORECASE,
 )

@@ -8,10 +8,10 @@ from dataclasses import dataclass, field
 from datetime import date
 
 from gitmemory.core.config import Cap, Command
-from gitmemory.core.model import Entry, errors_in
+from gitmemory.core.model import errors_in
 from gitmemory.markdown.blocks import marker_of
 from gitmemory.markdown.document import Document
-from gitmemory.markdown.entries import date_of, is_filler, is_pinned, standing_of
+from gitmemory.markdown.entry import Entry
 from gitmemory.markdown.splice import Splice, renumbered, replacing, spliced
 from gitmemory.matching.matcher import FOLD
 from gitmemory.repo.disk import write_lock
@@ -149,8 +149,8 @@ def _bare_days(document: Document) -> dict[tuple[str, ...], list[int]]:
 
 def _log(store: Store, document: Document) -> list[tuple[date, Entry]]:
     """The entries that may be folded or dropped, oldest first. An undated one is as old as its commit."""
-    entries = [each for each in document.entries if standing_of(each) == "log" and not is_pinned(each)]
-    log = [(date_of(entry, store.today), entry) for entry in entries if not is_filler(entry)]
+    entries = [each for each in document.entries if each.marks.standing == "log" and not each.marks.is_pinned]
+    log = [(entry.marks.day(store.today), entry) for entry in entries if not entry.marks.is_filler]
     since = {}
     if not all(day for day, _ in log):
         beliefs = store.source().ask(lambda lineage: lineage.beliefs(store.paths["memory"], document))
@@ -168,7 +168,7 @@ def _is_saved(entry: Entry, document: Document, committed: Document, saved: set[
 def _days(older: list[tuple[date, Entry]], today: date) -> list[list[Entry]]:
     groups: dict[tuple[date, tuple[str, ...]], list[Entry]] = defaultdict(list)
     for day, entry in older:
-        if entry.shape == "item" and "\n" not in entry.text and date_of(entry, today):
+        if entry.shape == "item" and "\n" not in entry.text and entry.marks.day(today):
             groups[day, entry.section].append(entry)
     return [sorted(group) for group in groups.values() if len(group) > 1]
 
@@ -177,7 +177,7 @@ def _fold(
     store: Store, document: Document, group: list[Entry], summarizer: Command | None, result: Compaction
 ) -> Iterator[tuple[list[Entry], str]]:
     """One day's entries as one line, or as several where one would be too long."""
-    day, limit = f"{date_of(group[0], store.today)} ", store.policy.entry_chars
+    day, limit = f"{group[0].marks.day(store.today)} ", store.policy.entry_chars
     if summarizer:
         try:
             summary = summarize(summarizer, store.repository.root, _INSTRUCTION, [entry.text for entry in group])

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from gitmemory.core.errors import FileError
 from gitmemory.markdown.front_matter import read_yaml
+from gitmemory.markdown.tasks import block_note
 from gitmemory.text import dates
 
 _KINDS = {
@@ -114,7 +115,7 @@ def _described(kind: str, text: str, fields: Mapping[str, Any]) -> str:
     blocker = re.sub(r"[;()]", " ", _words(fields.get("blocked_by")))
     if blocker or _words(fields.get("status")).lower() == "blocked":
         who = _words(fields.get("unblocks")) or "not recorded"
-        return f"{text} (blocked on: {blocker or 'not recorded'}; unblocks: {who})"
+        return f"{text} {block_note(blocker or 'not recorded', who)}"
     return f"{text}{', because' if kind == 'killed' else ':'} {reason}" if reason else text
 
 

@@ -12,8 +12,8 @@ from gitmemory.core.errors import Refused, UsageError
 from gitmemory.core.model import errors_in
 from gitmemory.history.cache import digest
 from gitmemory.history.lineage import Lineage
-from gitmemory.markdown.entries import split_post_mortem
 from gitmemory.markdown.limits import MAX_BYTES, decode
+from gitmemory.markdown.marks import marks_of
 from gitmemory.markdown.splice import as_text
 from gitmemory.matching.reading import read
 from gitmemory.repo.disk import write_lock
@@ -21,6 +21,7 @@ from gitmemory.roles.todo import read_items
 from gitmemory.rules.content import without_banned
 from gitmemory.rules.files import usage
 from gitmemory.store.store import Store
+from gitmemory.text import tags
 from gitmemory.text.secrets import redact
 from gitmemory.text.words import shorten
 from gitmemory.write import todo
@@ -90,10 +91,10 @@ def _texts(note: Note, name: str, today: date, limit: int) -> Iterator[str]:
     """The note as entries; a long one is divided."""
     source = f"{name}, citing {as_text(note.source)}" if note.source else name
     source = source.replace("(", "").replace(")", "")
-    mark = "" if note.day else f" (imported: {today}, had no date)"
+    mark = "" if note.day else " " + tags.written(tags.IMPORTED, f"{today}, had no date")
     room = max(40, limit - len(worded(str(today), "", note.kind, source) + mark) - 35)
     for part in textwrap.wrap(note.text, room, break_on_hyphens=False):
-        if note.kind == "killed" and not split_post_mortem(part)[1]:
+        if note.kind == "killed" and not marks_of(part).post_mortem.reason:
             part += " — no reason was recorded"
         yield worded(str(note.day or today), part, note.kind, source) + mark
 

@@ -9,7 +9,6 @@ from decimal import Decimal
 from gitmemory.core.errors import FileError, UsageError
 from gitmemory.markdown.blocks import BULLET, cells
 from gitmemory.markdown.document import Document, Table
-from gitmemory.markdown.entries import date_of
 from gitmemory.markdown.splice import Splice, appending, as_row, as_text, spliced
 from gitmemory.roles.book.columns import column_meanings, direction, section_direction
 from gitmemory.roles.book.reading import (
@@ -50,7 +49,7 @@ def reverse(store: Store, name: str, reason: str) -> Written:
         row = _find(read_book(document), name)
         if row.value is None:
             raise UsageError(f"line {row.entry.line} cannot be reversed, as {row.problem}; mend the row itself")
-        day = date_of(row.entry)
+        day = row.entry.marks.day()
         words = f"Reverses the row of {day or f'line {row.entry.line}'}" + (f": {reason}" if reason else "")
         is_cited = row.is_sourced and row.source != row.entry.text
         source = row.source if is_cited else f"id {row.reference}" if row.reference else f"ledger line {row.entry.line}"
@@ -122,7 +121,7 @@ def _way_of(table: Table, book: Book) -> int:
 def _next_line(table: Table, rows: list[Transaction]) -> int:
     if not rows:
         return table.line + 1
-    first, last = date_of(rows[0].entry), date_of(rows[-1].entry)
+    first, last = rows[0].entry.marks.day(), rows[-1].entry.marks.day()
     return rows[0].entry.line if first and last and first > last else rows[-1].entry.line + 1
 
 

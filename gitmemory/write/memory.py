@@ -8,28 +8,19 @@ from datetime import date
 
 from gitmemory.core.config import did_you_mean
 from gitmemory.core.errors import UsageError
-from gitmemory.core.model import Entry
 from gitmemory.history.lineage import Lineage
 from gitmemory.markdown.blocks import BULLET
 from gitmemory.markdown.document import Document, Heading
-from gitmemory.markdown.entries import KINDS, date_of, is_filler, is_pinned, key_of, kind_of, section_kind, topic_of
-from gitmemory.markdown.splice import (
-    Splice,
-    appending,
-    as_text,
-    end_of_section,
-    inserting_item,
-    replacing,
-    spliced,
-    with_suffix,
-)
+from gitmemory.markdown.entry import Entry
+from gitmemory.markdown.kinds import KINDS, section_kind, topic_of
+from gitmemory.markdown.marks import cited, marks_of, with_reconfirmation
+from gitmemory.markdown.splice import Splice, appending, as_text, end_of_section, inserting_item, replacing, spliced
 from gitmemory.store.store import Store
 from gitmemory.text import dates, sources
 from gitmemory.text.words import tokens
 from gitmemory.write.writer import Written, required, write
 
 _HOMES = {"state": "State", "fact": "Facts", "killed": "Graveyard"}  # other kinds go in the log
-_RECONFIRMED = re.compile(r" ?\(reconfirmed: [^()]*\)")
 
 
 def add(store: Store, text: str, kind: str | None, source: str | None, key: str | None) -> Written:
@@ -41,16 +32,16 @@ def add(store: Store, text: str, kind: str | None, source: str | None, key: str 
     stamp, words = (own.text, dates.without_leading(words)) if own else (str(store.today), words)
     if key and not re.fullmatch(r"[^:：|()]{1,60}", key := as_text(key).rstrip(":")):
         raise UsageError("a key is a short label, with no colon, bracket or pipe in it")
-    if key and not _same_key(key_of(words), key):
+    if key and not _same_key(marks_of(words).key, key):
         words = f"{key}: {words}"
-    kind = kind or kind_of(words, ())
+    kind = kind or marks_of(words).kind
     line = worded(stamp, words, kind if not key or kind == "killed" else "", source)
 
     def edit(document: Document) -> Document:
         old = _holder_of(document, key) if key else None
         if not old:
             return insert(document, line, kind or ("fact" if key else ""), store.today)
-        stays = kind in ("", kind_of(old.text, old.section))
+        stays = kind in ("", old.marks.kind)
         return insert(
             spliced(document, replacing(old)), line, kind, store.today, topic_of(old.section) if stays else None
         )
@@ -60,10 +51,8 @@ def add(store: Store, text: str, kind: str | None, source: str | None, key: str 
 
 def worded(stamp: str, words: str, kind: str, source: str | None) -> str:
     """An entry's text. State and facts need no label, as their section says what they are."""
-    label = f"{kind.capitalize()}: " if kind not in ("", "state", "fact") and kind_of(words, ()) != kind else ""
-    cited = as_text(source or "")
-    cited = f" ({cited})" if cited in ("estimate", "plan") else f" (source: {cited})" if cited else ""
-    return f"{stamp} {label}{words}{cited}"
+    label = f"{kind.capitalize()}: " if kind not in ("", "state", "fact") and marks_of(words).kind != kind else ""
+    return f"{stamp} {label}{words}{cited(as_text(source or ''))}"
 
 
 def insert(document: Document, text: str, kind: str, today: date, topic: tuple[str, ...] | None = None) -> Document:
@@ -73,10 +62,12 @@ def insert(document: Document, text: str, kind: str, today: date, topic: tuple[s
     lines = [text] if text.startswith("| ") else (bullet + text.replace("\n  ", "\n" + " " * len(bullet))).split("\n")
     if topic is None:
         return spliced(document, appending(document, [f"## {_HOMES.get(kind, 'Log')}", *lines]))
-    day = date_of(Entry(0, 0, text, "item", ()), today) or today
-    members = [entry for entry in document.entries if topic_of(entry.section) == topic and not is_filler(entry)]
-    listed = [entry for entry in members if not is_pinned(entry) and (entry.shape == "item" or date_of(entry, today))]
-    below = next((entry for entry in listed if (date_of(entry, today) or date.min) <= day), None)
+    day = marks_of(text).day(today) or today
+    members = [entry for entry in document.entries if topic_of(entry.section) == topic and not entry.marks.is_filler]
+    listed = [
+        entry for entry in members if not entry.marks.is_pinned and (entry.shape == "item" or entry.marks.day(today))
+    ]
+    below = next((entry for entry in listed if (entry.marks.day(today) or date.min) <= day), None)
     return spliced(document, _placement(document, topic, listed, below, day, lines))
 
 
@@ -95,8 +86,7 @@ def reconfirm(store: Store, name: str, how: str) -> Written:
             raise UsageError(f"{belief} is not in {store.path_of('memory')}; `gitmemory restore` brings it back")
 
         entry = store.source().ask(find)
-        lines = [_RECONFIRMED.sub("", line) for line in document.source(entry)]
-        return spliced(document, replacing(entry, with_suffix(lines, f"(reconfirmed: {store.today}, source: {how})")))
+        return spliced(document, replacing(entry, with_reconfirmation(document.source(entry), store.today, how)))
 
     return write(store, "memory", edit, how)
 
@@ -143,7 +133,9 @@ def _topic_for(document: Document, kind: str) -> tuple[str, ...] | None:
             if section_kind(heading.section) == wanted:
                 return topic_of(heading.section)
     title = headings[0].section if headings else ()
-    is_one_list = len(headings) <= 1 and not section_kind(title) and not all(map(is_filler, document.entries))
+    is_one_list = (
+        len(headings) <= 1 and not section_kind(title) and not all(each.marks.is_filler for each in document.entries)
+    )
     return title if is_one_list and kind not in _HOMES else None
 
 
@@ -162,9 +154,5 @@ def _same_key(one: str, other: str) -> bool:
 
 def _holder_of(document: Document, key: str) -> Entry | None:
     """The entry that states this fact. A line of the log that has the same label is the last choice."""
-    holders = [
-        each
-        for each in document.entries
-        if _same_key(key_of(each.text), key) and kind_of(each.text, each.section) != "killed"
-    ]
+    holders = [each for each in document.entries if _same_key(each.marks.key, key) and each.marks.kind != "killed"]
     return min(holders, key=lambda each: section_kind(each.section) == "log", default=None)

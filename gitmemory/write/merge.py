@@ -6,23 +6,21 @@ import re
 from bisect import bisect_left
 from collections import Counter, defaultdict, deque
 from collections.abc import Hashable, Sequence
-from datetime import date
 from itertools import pairwise, takewhile
 from typing import NamedTuple
 
-from gitmemory.core.model import Entry
 from gitmemory.markdown.blocks import BULLET
 from gitmemory.markdown.document import Document
-from gitmemory.markdown.entries import section_kind, stamp_of
-from gitmemory.markdown.splice import renumbered, with_suffix
+from gitmemory.markdown.entry import Entry
+from gitmemory.markdown.kinds import section_kind
+from gitmemory.markdown.marks import with_conflict
+from gitmemory.markdown.splice import renumbered
 from gitmemory.matching.matcher import match_entries
 from gitmemory.matching.reading import read
 from gitmemory.roles.book.reading import read_book
 from gitmemory.roles.book.totals import true_totals, with_totals_restated
 from gitmemory.roles.directives import read_directives
 from gitmemory.text.words import plain, tokens
-
-CONFLICT_TAG = "conflict"
 
 
 class Unit(NamedTuple):
@@ -89,7 +87,7 @@ def _units(document: Document) -> Units:
         own = lines[at - 1 : end]
         words = names.get(at) or plain(entry.text) or re.sub(r"-{2,}", "-", "".join("".join(own).split()))
         notes = plain(" ".join(own).partition("<!--")[2])  # a comment is no part of an entry's words, yet is text
-        name = (kind == "heading", words, notes, _day(entry) if kind != "other" else None)
+        name = (kind == "heading", words, notes, entry.marks.day() if kind != "other" else None)
         units[name, copies[name]] = Unit(kind, entry, own, gap)
         copies[name] += 1
         at, gap = end + 1, []
@@ -160,10 +158,7 @@ def _mark_conflicts(
             del yours[key]
             continue
         for units, each, number in ((mine, rival, 1), (yours, key, 2)):
-            if f"({CONFLICT_TAG}:" not in "".join(units[each].lines):
-                units[each] = units[each]._replace(
-                    lines=with_suffix(units[each].lines, f"({CONFLICT_TAG}: version {number})")
-                )
+            units[each] = units[each]._replace(lines=with_conflict(units[each].lines, number))
 
 
 def _order(old: Units, mine: Units, yours: Units, role: str) -> list[Hashable]:
@@ -206,7 +201,7 @@ def _interleaved(mine: list[Hashable], yours: list[Hashable], units: Units, role
 
     def is_listed(key: Hashable) -> bool:
         kind = units[key].kind
-        return kind in ("item", "row") or (kind != "other" and bool(_day(units[key].entry)))
+        return kind in ("item", "row") or (kind != "other" and bool(units[key].entry.marks.day()))
 
     first, second = deque(takewhile(is_listed, mine)), deque(takewhile(is_listed, yours))
     rest = mine[len(first) :] + yours[len(second) :]
@@ -218,13 +213,8 @@ def _interleaved(mine: list[Hashable], yours: list[Hashable], units: Units, role
     return [*order, *first, *second, *rest]
 
 
-def _day(entry: Entry) -> date | None:
-    found = stamp_of(entry)
-    return found.value if found else None
-
-
 def _moment(entry: Entry) -> str:
-    found = stamp_of(entry)
+    found = entry.marks.stamp()
     clock = re.search(r"(\d\d?):(\d\d)", found.text) if found else None
     return f"{found.value}{f' {int(clock[1]):02}{clock[2]}' if clock else ''}" if found and found.value else ""
 

@@ -5,12 +5,12 @@ from __future__ import annotations
 from datetime import date
 
 from gitmemory.core.errors import UsageError
-from gitmemory.core.model import Entry
 from gitmemory.history.cache import Version
 from gitmemory.history.lineage import Lineage
 from gitmemory.markdown.blocks import BULLET
 from gitmemory.markdown.document import Document
-from gitmemory.markdown.entries import date_of, kind_of, topic_of
+from gitmemory.markdown.entry import Entry
+from gitmemory.markdown.kinds import topic_of
 from gitmemory.markdown.splice import Splice, appending, end_of_section, inserting_item, renumbered, spliced
 from gitmemory.store.store import Store
 from gitmemory.text import dates
@@ -36,10 +36,8 @@ def restore(store: Store, name: str) -> Written:
     def edit(document: Document) -> Document:
         if role != "memory":
             return _put_back(document, entry)
-        if dates.stamp(entry.text) or not (day := date_of(entry)):
-            return insert(
-                document, entry.text, kind_of(entry.text, entry.section), store.today, topic_of(entry.section)
-            )
+        if dates.stamp(entry.text) or not (day := entry.marks.day()):
+            return insert(document, entry.text, entry.marks.kind, store.today, topic_of(entry.section))
         return _under_its_heading(document, entry, day)
 
     return write(store, role, edit, version.text)
@@ -69,9 +67,11 @@ def _under_its_heading(document: Document, entry: Entry, day: date) -> Document:
 def _put_back(document: Document, entry: Entry) -> Document:
     """To-do items return to the end of their list; directives and transactions, to their place in time."""
     is_directive = document.role == "directives"
-    peers = [each for each in document.entries if is_directive or each[3:5] == entry[3:5]]
-    day = date_of(entry) if document.role != "todo" else None
-    later = next((each for each in peers if day and (date_of(each) or day) > day), None)
+    peers = [
+        each for each in document.entries if is_directive or (each.shape, each.section) == (entry.shape, entry.section)
+    ]
+    day = entry.marks.day() if document.role != "todo" else None
+    later = next((each for each in peers if day and (each.marks.day() or day) > day), None)
     has_heading = is_directive and "\n" in entry.text and not entry.text.partition("\n")[2].startswith("  ")
     lines = f"## {entry.text}".split("\n") if has_heading else _lines(entry)
     if later:

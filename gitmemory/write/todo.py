@@ -7,9 +7,10 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from gitmemory.core.errors import UsageError
-from gitmemory.core.model import Entry
 from gitmemory.markdown.blocks import cells, marker_of
 from gitmemory.markdown.document import Document
+from gitmemory.markdown.entry import Entry
+from gitmemory.markdown.marks import with_suffix
 from gitmemory.markdown.splice import (
     Splice,
     appending,
@@ -20,17 +21,14 @@ from gitmemory.markdown.splice import (
     renumbered,
     replacing,
     spliced,
-    with_suffix,
 )
-from gitmemory.roles.todo import CHECKBOX, Item, next_item, read_item, read_items
+from gitmemory.markdown.tasks import CHECKBOX, block_note, is_active_section, without_block_note
+from gitmemory.roles.todo import Item, next_item, read_items
 from gitmemory.store.store import Store
 from gitmemory.text.secrets import redact
 from gitmemory.text.words import shorten
 from gitmemory.write.writer import Written, required, write
 
-_BLOCK_NOTE = re.compile(
-    r"(?i) ?[(\[]\W{0,2}(?:blocked|waiting)\b[^()\[\]]*[)\]]|[\s,;—–-]{0,4}\**\bblocked\b[^|]*| ?[⛔🚫]"
-)
 _STATUS_COLUMN = re.compile(r"(?i)status|state|done|状态")
 _BLOCK_COLUMN = re.compile(r"(?i)block(?:ed|er)|unblock")
 _TASK_COLUMN = re.compile(r"(?i)task|item|what|action|to-?do|desc|title|任务")
@@ -62,7 +60,7 @@ def done(store: Store, name: str) -> Written:
 
 def block(store: Store, name: str, on: str, unblocks: str) -> Written:
     reason, who = (as_text(re.sub(r"[;()\[\]|]", " ", words)) for words in (on, unblocks))
-    note = f"(blocked on: {reason}; unblocks: {who})"
+    note = block_note(reason, who)
     return _change(store, name, "blocked", lambda lines, item: with_suffix(_unblocked(lines, item), note), note)
 
 
@@ -79,7 +77,7 @@ def top(store: Store, name: str) -> Written:
         if item.status != "open":
             raise UsageError(f'"{shorten(item.text, 60)}" is {item.status}, so it cannot be next')
         rival = next_item(read_items(document))
-        if rival and rival.claims_top and rival != item:
+        if rival and rival.task.claims_top and rival != item:
             raise UsageError(f"line {rival.entry.line} is marked as the top priority; take its mark off first")
         first = active[0].entry if active else item.entry
         if first.columns != item.entry.columns:
@@ -118,7 +116,7 @@ def _change(
     def edit(document: Document) -> Document:
         item = find(document, name)
         result = spliced(document, replacing(item.entry, alter(document.source(item.entry), item)))
-        now = next((read_item(entry) for entry in result.entries if entry.line == item.entry.line), None)
+        now = next((entry.marks.task for entry in result.entries if entry.line == item.entry.line), None)
         if not now or now.status != status:
             raise UsageError(
                 f"line {item.entry.line} would not count as {status}, by its words or heading; edit it by hand"
@@ -130,24 +128,15 @@ def _change(
 
 def _active_list(document: Document) -> list[Item]:
     items = read_items(document)
-    first = next((item for item in items if item.is_active), None) or next(
-        (item for item in items if _is_listed(item)), None
+    first = next((item for item in items if item.task.is_active), None) or next(
+        (item for item in items if is_active_section(item.entry.section)), None
     )
-    return [item for item in items if first and item.entry[3:] == first.entry[3:]]
-
-
-def _is_listed(item: Item) -> bool:
-    """Whether a done item stands in the active list, and not under a heading for finished work."""
-    return read_item(item.entry._replace(text="[ ] an item", shape="item", columns=())).is_active
+    return [item for item in items if first and item.entry.setting == first.entry.setting]
 
 
 def _first_item(document: Document, words: str) -> Splice:
     lines = [f"1. {words}" if CHECKBOX.match(words) else f"1. [ ] {words}"]
-    headings = [
-        each
-        for each in document.outline.headings
-        if read_item(Entry(0, 0, "[ ] an item", "item", each.section)).is_active
-    ]
+    headings = [each for each in document.outline.headings if is_active_section(each.section)]
     if headings:
         return inserting_item(document, end_of_section(document, headings[min(1, len(headings) - 1)].line), lines)
     return appending(document, ["## To do", *lines] if document.outline.headings else lines)
@@ -181,7 +170,7 @@ def _unblocked(lines: list[str], item: Item) -> list[str]:
         return lines
     if item.entry.shape == "row":
         row = zip(item.entry.columns, cells(lines[0]), strict=False)
-        cleared = ["" if _BLOCK_COLUMN.match(column) else _BLOCK_NOTE.sub("", cell) for column, cell in row]
+        cleared = ["" if _BLOCK_COLUMN.match(column) else without_block_note(cell) for column, cell in row]
         return [
             as_row(
                 [
@@ -193,4 +182,4 @@ def _unblocked(lines: list[str], item: Item) -> list[str]:
     marker = marker_of(lines[0])
     first, *nested = item.entry.text.split("\n")
     kept = [" " * len(marker) + line.strip() for line in nested if not re.match(r"(?i)\s*- \W*(?:un)?block", line)]
-    return [marker + _BLOCK_NOTE.sub("", first).replace("[!]", "[ ]", 1).rstrip(), *kept]
+    return [marker + without_block_note(first).replace("[!]", "[ ]", 1).rstrip(), *kept]

@@ -6,7 +6,7 @@ import click
 
 from gitmemory.cli.shared import TAKES_DASHES, formats, memory, text_or_stdin
 from gitmemory.cli.telling import wrote
-from gitmemory.markdown.entries import KINDS
+from gitmemory.markdown.kinds import KINDS
 
 
 @click.command(context_settings=TAKES_DASHES)

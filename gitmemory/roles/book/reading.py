@@ -9,10 +9,9 @@ from decimal import Context, Decimal
 from functools import lru_cache
 from typing import NamedTuple
 
-from gitmemory.core.model import Entry
 from gitmemory.markdown.blocks import cells
 from gitmemory.markdown.document import Document
-from gitmemory.markdown.entries import is_filler, stamp_of
+from gitmemory.markdown.entry import Entry
 from gitmemory.roles.book.columns import column_meanings, direction, section_direction
 from gitmemory.text import amounts, dates, sources
 from gitmemory.text.amounts import Amount, UnreadableAmount
@@ -91,7 +90,7 @@ def read_book(document: Document) -> Book:
     mark = amounts.decimal_mark([cell for entry in entries for cell in _money_cells(entry)])
     transactions, totals = [], []
     for entry in entries:
-        if is_filler(entry):
+        if entry.marks.is_filler:
             continue
         if is_total(entry):
             totals += _totals(entry, mark)
@@ -151,9 +150,9 @@ def _row(entry: Entry, mark: str) -> Transaction | None:
     money = [field for field in fields if field[0] in ("amount", "income", "cost")]
     if not money:
         return _line(entry, mark) if "date" in column_meanings(entry.columns) or dates.mentions(entry.text) else None
-    if "date" not in column_meanings(entry.columns) and not stamp_of(entry) and _is_summary(entry):
+    if "date" not in column_meanings(entry.columns) and not entry.marks.stamp() and _is_summary(entry):
         return None
-    source = f"{text['source']} {text['reference']}".strip() or _source_in(entry.text)
+    source = f"{text['source']} {text['reference']}".strip() or _source_in(entry)
     reference = _reference(text["source"]) or _reference(f"id {text['reference']}")
     if not {"source", "reference"} & {*column_meanings(entry.columns)}:
         reference = _reference(text["description"])
@@ -210,17 +209,17 @@ def _stated_balance(fields: list[tuple[str, str, str]], mark: str) -> Amount | N
 
 def _line(entry: Entry, mark: str) -> Transaction | None:
     """A transaction written as a log line. Prose with no date and no signed sum is only a note."""
-    claim, *rest = _STATED_BALANCE.split(sources.without_citations(entry.text), 1)
+    claim, *rest = _STATED_BALANCE.split(entry.marks.claim, 1)
     is_opening = bool(_OPENING.search(entry.text))
     sums = amounts.amounts_in(entry.text if is_opening else claim)
     undated = dates.blank(claim, dates.mentions(claim))
     sums = sums or re.findall(r"(?<![^\s|])[-+−]\d[\d.,]*\d(?![^\s|])", undated)
     signed = [each for each in sums if re.search(r"[-+−]", each)]
     is_listed = entry.shape in ("item", "row")
-    is_dated = dates.leading(entry.text) or (is_listed and stamp_of(entry))
+    is_dated = dates.leading(entry.text) or (is_listed and entry.marks.stamp())
     if not is_dated and not (is_listed and signed) and not (is_opening and sums):
         return None
-    source = _source_in(entry.text)
+    source = _source_in(entry)
     found = Transaction(entry, None, "", source, reference=_reference(entry.text))
     if not sums:
         has_figure = entry.shape == "row" or re.search(r"(?<![\w.])\d+[.,]\d\d(?![\w.%])", undated)
@@ -236,9 +235,10 @@ def _line(entry: Entry, mark: str) -> Transaction | None:
     return found._replace(value=value, currency=amount.currency, balance=stated[0] if stated else None)
 
 
-def _source_in(text: str) -> str:
-    labelled = sources.labelled_sources(text)
-    return labelled[0] if labelled else text if sources.names_source(text) or _reference(text) else ""
+def _source_in(entry: Entry) -> str:
+    if labelled := entry.marks.labelled_sources:
+        return labelled[0]
+    return entry.text if entry.marks.is_sourced or _reference(entry.text) else ""
 
 
 def _reference(source: str) -> str:

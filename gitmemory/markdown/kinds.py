@@ -1,0 +1,95 @@
+"""The labels and headings that say what kind of thing an entry is. `Marks` applies them."""
+
+from __future__ import annotations
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+from gitmemory.markdown.blocks import cells
+from gitmemory.text import dates
+from gitmemory.text.words import tokens
+
+KINDS = ("state", "fact", "decision", "lesson", "works", "killed")
+
+_LABELS = {
+    **{kind: kind for kind in KINDS},
+    "decided": "decision",
+    "learned": "lesson",
+    "worked": "works",
+    "status": "state",
+    **dict.fromkeys(("abandoned", "rip", "post-mortem", "postmortem", "dead end", "放弃", "放棄"), "killed"),
+}
+_KILL_CUE = re.compile("|".join(label for label, kind in _LABELS.items() if kind == "killed"), re.IGNORECASE)
+_SECTIONS = (
+    (
+        "killed",
+        r"graveyard|killed|dead (?:ideas|ends)|abandoned|post-?mortems?|failed (?:ideas|strategies|experiments)"
+        r"|cimetière|friedhof|cementerio|墓地|已放弃|已放棄",
+    ),
+    ("decision", r"decisions?|décisions?|决策|決策"),
+    ("lesson", r"lessons?|learnings?|leçons|教训|教訓"),
+    ("works", r"what works|working strategies|^works"),
+    ("log", r"\blogs?\b|journal|history|diary|recent|sessions|timeline|changelog|日志|日誌"),
+    ("state", r"\bstate\b|\bstatus\b|\bcurrent\b|\bnow\b|\bétat\b|状态|狀態"),
+    ("fact", r"\bfacts?\b|reference|knowledge|\bgoals?\b|\bfaits\b|事实|事實"),
+)
+_KEY = re.compile(r"[^\w\[(]{0,8}([^:：|\n()]{1,60}?)[*_]{0,2} ?[:：](?![/\d]\S)")
+_REASON = re.compile(
+    r"(?i)\b(?:because|since|due to|reason|as (?:it|they|the|no)|after|for (?:being|lack)|parce que|car|weil|porque)\b"
+    r"|[;,:(：，；（](?: ?because\b)?|\.\s|\s[—–→=>-]{1,2}\s|[—→]|因为|因為|由于"
+)
+_NO_REASON = frozenset(("because", "since", "reason", "reasons", "tbd", "todo", "n", "a", "unknown"))
+
+
+class PostMortem(NamedTuple):
+    idea: str
+    reason: str  # "" where it gives none
+
+
+@lru_cache(maxsize=1024)
+def topic_of(section: tuple[str, ...]) -> tuple[str, ...]:
+    """The headings that name a subject. Dated ones only divide it into days."""
+    return tuple(title for title in section if not dates.stamp(title))
+
+
+def key_in(text: str) -> str:
+    """The label before the colon in "2026-01-05 Sales: 6", or a row's first cell that is no date."""
+    if text.startswith("| "):
+        return next((cell.strip("*_` ") for cell in cells(text) if dates.without_leading(cell)), "")
+    match = _KEY.match(dates.without_leading(text))
+    return match[1].strip("*_` ") if match else ""
+
+
+@lru_cache(maxsize=1024)
+def section_kind(section: tuple[str, ...]) -> str:
+    titles = section[1:] or section  # the first of several is the file's title
+    for title in reversed(titles):
+        for kind, pattern in _SECTIONS:
+            if re.search(pattern, title.lower()):
+                return kind
+    return "log" if topic_of(section) != section else ""
+
+
+def split_post_mortem(text: str) -> PostMortem:
+    if text.startswith("| "):
+        idea, *rest = [cell for cell in cells(text) if dates.without_leading(cell)] or [""]
+        return PostMortem(idea, " ".join(rest) if tokens(" ".join(rest)) else "")
+    body = dates.without_leading(text)
+    if label_kind(key_in(body)):
+        body = re.split("[:：]", body, maxsplit=1)[1].lstrip("*_ ")
+    body = dates.blank(body, dates.mentions(body))
+    cut = _REASON.search(body, 1)
+    reason = body[cut.end() :] if cut else ""
+    idea = body[: cut.start()] if cut else body
+    return PostMortem(idea.strip(" *_"), reason.strip() if {*tokens(reason)} - _NO_REASON else "")
+
+
+def label_kind(key: str) -> str:
+    """The kind that a label such as "Decided" names, or "" for any other key."""
+    return _LABELS.get(key.lower(), "")
+
+
+def may_be_killed(text: str, section: tuple[str, ...]) -> bool:
+    """A quick test that may say yes wrongly, but never no. A history asks it of every entry."""
+    return section_kind(section) == "killed" or bool(_KILL_CUE.search(text, 0, 80))

@@ -1,0 +1,195 @@
+"""An entry's marks: its date, source, key, kind and state as a task. Each is read once, when it is first asked for."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from datetime import date
+from functools import cached_property, lru_cache
+from typing import Literal
+
+from gitmemory.markdown.blocks import cells
+from gitmemory.markdown.kinds import PostMortem, key_in, label_kind, may_be_killed, section_kind, split_post_mortem
+from gitmemory.markdown.tasks import Task, read_task
+from gitmemory.text import dates, sources, tags
+from gitmemory.text.quantities import Quantity, quantities
+from gitmemory.text.words import tokens
+
+Shape = Literal["item", "row", "paragraph", "quote", "directive"]
+
+_PLACEHOLDER_WORDS = frozenset(
+    "none no nothing yet empty n a na tbd entries entry transactions items so far here aucun aucune 暂无 无".split()
+)
+_PINNED = re.compile(r"📌|[(\[]pin(?:ned)?[)\]]|\bpinned[*_]{0,2}:", re.IGNORECASE)
+_LONGEST_PLACEHOLDER = 200  # characters; so that no long entry is cut into words to find that it is none
+
+
+class Marks:
+    """Get one from `entry.marks` or `marks_of`, which remember it."""
+
+    def __init__(self, text: str, section: tuple[str, ...], shape: Shape, columns: tuple[str, ...]) -> None:
+        self._text, self._section, self._shape, self._columns = text, section, shape, columns
+        self._stamps: dict[date | None, dates.Mention | None] = {}
+
+    # When
+
+    def stamp(self, today: date | None = None) -> dates.Mention | None:
+        """The date that it carries itself, or else its nearest dated heading's. A deadline after `today` is none."""
+        if today not in self._stamps:
+            self._stamps[today] = self._read_stamp(today)
+        return self._stamps[today]
+
+    def day(self, today: date | None = None) -> date | None:
+        found = self.stamp(today)
+        return found.value if found else None
+
+    @cached_property
+    def claim_day(self) -> str:
+        """The claim's own date, even one that names no single day; or "". No heading or citation lends it one."""
+        found = dates.stamp(self.claim)
+        return str(found.value or found.text) if found else ""
+
+    @cached_property
+    def reconfirmed(self) -> list[date]:
+        return self._tagged_days(tags.RECONFIRMED)
+
+    @cached_property
+    def until(self) -> list[date]:
+        return self._tagged_days(tags.UNTIL)
+
+    # On what evidence
+
+    @cached_property
+    def claim(self) -> str:
+        """The text without the brackets that say how it is known."""
+        return sources.without_citations(self._text)
+
+    @cached_property
+    def citations(self) -> list[str]:
+        return sources.citations(self._text)
+
+    @cached_property
+    def labelled_sources(self) -> list[str]:
+        return sources.labelled_sources(self._text)
+
+    @cached_property
+    def is_estimate(self) -> bool:
+        return sources.is_estimate(self._text)
+
+    @cached_property
+    def is_sourced(self) -> bool:
+        """Whether it cites a source, or owns up to having none."""
+        return sources.cites_source(self._text) or self.is_estimate
+
+    @cached_property
+    def checks(self) -> list[str]:
+        """The names of the configured checks that it rests on."""
+        return [value.partition(",")[0].strip() for value in tags.values(self._text, tags.CHECK) if value[0] != ","]
+
+    @cached_property
+    def unsourced_figures(self) -> list[Quantity]:
+        """Its quantities, if nothing in it, its Source column or its heading says where they came from."""
+        text = self._text
+        if self._shape == "row":
+            row = list(zip(self._columns, cells(text), strict=False))
+            if any(sources.SOURCE_COLUMN.search(column) and sources.is_meaningful(cell) for column, cell in row):
+                return []
+            stated = [f"{column}: {cell}" for column, cell in row if not sources.SOURCE_COLUMN.search(column)]
+            text = " ; ".join(stated) or text
+        figures = quantities(text)
+        if not figures or sources.names_source(text, [figure.start for figure in figures]):
+            return []
+        return [] if any(sources.citations(title) for title in self._section) else figures
+
+    # What it is
+
+    @cached_property
+    def key(self) -> str:
+        return key_in(self._text)
+
+    @cached_property
+    def kind(self) -> str:
+        """One of KINDS, or "log", or "" where neither a label nor a heading says."""
+        return label_kind(self.key) or section_kind(self._section)
+
+    @property
+    def standing(self) -> str:
+        """One of state, fact, killed and log. Where no label or heading says, what opens with a date is of the log."""
+        kind = self.kind or ("log" if dates.leading(self._text) else "fact")
+        return kind if kind in ("state", "fact", "killed") else "log"
+
+    @property
+    def is_killed(self) -> bool:
+        """Whether this is a post-mortem: it says so, or lies in the graveyard."""
+        return may_be_killed(self._text, self._section) and self.kind == "killed"
+
+    @cached_property
+    def post_mortem(self) -> PostMortem:
+        return split_post_mortem(self.claim)
+
+    @cached_property
+    def is_filler(self) -> bool:
+        """A placeholder such as "_none yet_", or a caption for what follows. Neither states anything."""
+        if self._shape == "paragraph" and self._text.rstrip("*_").endswith((":", "：")):
+            return True
+        return len(self._text) < _LONGEST_PLACEHOLDER and _PLACEHOLDER_WORDS.issuperset(tokens(self._text))
+
+    @cached_property
+    def is_pinned(self) -> bool:
+        return bool(_PINNED.search(self._text)) or any(title.lower().startswith("pinned") for title in self._section)
+
+    @cached_property
+    def is_in_conflict(self) -> bool:
+        """Whether a merge kept it beside another version of itself."""
+        return bool(tags.values(self._text, tags.CONFLICT))
+
+    @cached_property
+    def task(self) -> Task:
+        return read_task(self._text, self._section, self._columns)
+
+    def _read_stamp(self, today: date | None) -> dates.Mention | None:
+        own = dates.stamp(self._text.partition("\n")[0], today)
+        if not own and self._shape != "directive":
+            own = dates.stamp(self._text, today)
+        if own and own.problem != "no year":
+            return own
+        inherited = [found for title in reversed(self._section) if (found := dates.stamp(title))]
+        return next((found for found in inherited if found.problem != "no year"), own or next(iter(inherited), None))
+
+    def _tagged_days(self, name: str) -> list[date]:
+        return [
+            found.value for value in tags.values(self._text, name) if (found := dates.leading(value)) and found.value
+        ]
+
+
+@lru_cache(maxsize=8192)
+def marks_of(text: str, section: tuple[str, ...] = (), shape: Shape = "item", columns: tuple[str, ...] = ()) -> Marks:
+    return Marks(text, section, shape, columns)
+
+
+def cited(source: str) -> str:
+    """The mark for a source, or for the lack of one, with the space before it."""
+    return f" ({source})" if source in ("estimate", "plan") else f" {tags.written('source', source)}" if source else ""
+
+
+def with_reconfirmation(lines: Sequence[str], day: date, how: str) -> list[str]:
+    """An entry's lines with this check in place of any earlier one."""
+    bare = [tags.without(line, tags.RECONFIRMED) for line in lines]
+    return with_suffix(bare, tags.written(tags.RECONFIRMED, f"{day}, source: {how}"))
+
+
+def with_conflict(lines: list[str], version: int) -> list[str]:
+    if tags.values("".join(lines), tags.CONFLICT):
+        return lines
+    return with_suffix(lines, tags.written(tags.CONFLICT, f"version {version}"))
+
+
+def with_suffix(lines: Sequence[str], suffix: str) -> list[str]:
+    """An entry's lines with words added to its own text: inside a row's last cell, and above any nested item."""
+    nested = (
+        at for at, line in enumerate(lines) if at and (not line.strip() or re.match(r"\s*(?:[-*+>]|\d+[.)])\s", line))
+    )
+    at = next(nested, len(lines)) - 1
+    last = lines[at].rstrip()
+    is_row = last.endswith("|") and last.lstrip().startswith("|")
+    return [*lines[:at], f"{last[:-1].rstrip()} {suffix} |" if is_row else f"{last} {suffix}", *lines[at + 1 :]]
