@@ -17,10 +17,11 @@ from gitmemory.core.errors import FileError
 from gitmemory.markdown.document import Document, texts_by_section
 from gitmemory.markdown.front_matter import read_page, write_page
 from gitmemory.query.cron import next_firing
+from gitmemory.roles import ROLES
 from gitmemory.roles.book.reading import read_book
 from gitmemory.roles.book.totals import written_like
 from gitmemory.rules import judge
-from gitmemory.rules.change import Change, FileChange
+from gitmemory.rules.change import Change, FileChange, Occasion
 from gitmemory.text import amounts, dates
 from gitmemory.write.merge import merge
 
@@ -70,7 +71,6 @@ BITS = [
     *"0 7 1,234 1.234,50 −$5 1e9 USD".split(),
     *["(source: x)", "Killed:", "because", "not", "Sales:", "order g_1", "blocked on:", "Balance:", "P0", " · "],
 ]
-ROLES = ["memory", "todo", "ledger", "directives"]
 TOKEN = re.compile(r"zq\d+z")
 
 
@@ -97,8 +97,8 @@ def edited(rng, original):
 
 def entries(rng):
     old = lines(rng)
-    role = rng.choice(ROLES)
-    before, after = Document("\n".join(old), role), Document("\n".join(edited(rng, old)), role)
+    role = rng.choice(list(ROLES))
+    before, after = (ROLES[role].read("\n".join(each)) for each in (old, edited(rng, old)))
     yield before.text, after.text, role
     outline = after.outline
     read = [each.text for each in after.blocks] + [each.text for each in outline.hidden]
@@ -107,7 +107,9 @@ def entries(rng):
     for entry in after.entries:
         assert set(TOKEN.findall(entry.text)) <= set(TOKEN.findall(" ".join(after.source(entry)))), "a wrong span"
     assert [text for _, texts in texts_by_section(after.text) for text in texts] == [each.text for each in after.blocks]
-    judge(Change(Config(), [FileChange("FILE.md", role, after, (before,))], date(2026, 6, 1)))
+    file = FileChange("FILE.md", ROLES[role], after, (before,), base=None, became_link=False, history=None)
+    occasion = Occasion(date(2026, 6, 1), is_disclosed=None, is_in_run=False, is_signed=None, history=None)
+    judge(Change(**vars(occasion), config=Config(), files=[file], memory=lambda: after, elsewhere=list, rewritten=0))
 
 
 def date_spellings(rng):
@@ -134,7 +136,6 @@ def sums(rng):
     read_book(
         Document(
             f"| Date | Amount | Balance |\n|---|---|---|\n| 2026-01-01 | {text} | {text} |\n\n- 2026-01-01 {text}",
-            "ledger",
         )
     )
     assert amounts.read_amount(written_like(text, value, "EUR", mark, True), mark)[:2] == (value, "EUR")
@@ -190,17 +191,21 @@ def schedules(rng):
         assert str(error).startswith('"'), "not a message of ours"
 
 
+def merged(role, *texts):
+    return merge(ROLES[role], *map(ROLES[role].read, texts)).text
+
+
 def merging(rng):
-    old, role = lines(rng), rng.choice(ROLES)
+    old, role = lines(rng), rng.choice(list(ROLES))
     base, ours, _ = texts = ["\n".join(each) for each in (old, edited(rng, old), edited(rng, old))]
     yield *texts, role
-    result = merge(*(Document(text, role) for text in texts)).text
+    result = merged(role, *texts)
     was, mine, yours = (set(TOKEN.findall(text)) for text in texts)
     may_be_double = role == "ledger" and (
         "order g_1" in ours or "Balance:" in ours
     )  # then theirs is dropped on purpose
     assert (mine - was) | (set() if may_be_double else yours - was) <= set(TOKEN.findall(result)), "lost an addition"
-    assert mine <= set(TOKEN.findall(merge(*(Document(text, role) for text in (base, ours, base))).text)), "lost text"
+    assert mine <= set(TOKEN.findall(merged(role, base, ours, base))), "lost text"
 
 
 TARGETS = {

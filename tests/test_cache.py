@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from support import TODAY, Repo, bullets, phrases
 
-from gitmemory.history import differences
+from gitmemory.history import worker
 
 
 def answers(repo):
@@ -101,10 +101,17 @@ def test_processes_at_once(plain):
 def test_the_second_process_changes_no_answer_even_if_it_dies(plain, tmp_path, monkeypatch):
     long_history(plain, 120)
     alone = answers(plain)
-    monkeypatch.setattr(differences, "_WORTH_A_PROCESS", 1)
-    assert uncached(plain, tmp_path) == alone
-    monkeypatch.setattr(differences.sys, "executable", shutil.which("false"))
-    assert uncached(plain, tmp_path) == alone
+    asked_here, differ = [], worker.differ
+
+    def watched(read_blob):
+        between = differ(read_blob)
+        return lambda pair: asked_here.append(pair) or between(pair)
+
+    monkeypatch.setattr(worker, "differ", watched)
+    monkeypatch.setattr(worker, "_WORTH_A_PROCESS", 1)
+    assert uncached(plain, tmp_path) == alone and asked_here == []
+    monkeypatch.setattr(worker.sys, "executable", shutil.which("false"))
+    assert uncached(plain, tmp_path) == alone and len(asked_here) >= 120
 
 
 def test_an_unrelated_missing_object_stops_nothing(plain):

@@ -3,6 +3,7 @@
 import shutil
 import subprocess
 import sys
+from importlib.metadata import packages_distributions
 
 import pytest
 from support import DISCLOSED, LEDGER_HEAD, TODAY, Repo, bullets
@@ -150,18 +151,30 @@ class TestMerges:
         assert merged.returncode == 0 and "warning[size-cap]" in merged.stderr
 
 
+def loaded_by_a_commit(repo):
+    repo.git("add", "-A")
+    done = repo.run("git", "commit", "-m", "Work", env={"PYTHONPROFILEIMPORTTIME": "1"})
+    assert done.returncode == 0, done.stderr
+    return {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
+
+
 def test_a_commit_of_other_files_imports_no_checker(repo):
     repo.write("README.md", "Hello\n")
-    repo.git("add", "-A")
-    imports = repo.run("git", "commit", "-m", "Work", env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
-    assert "gitmemory.repo.git" in imports and "gitmemory.rules" not in imports
+    ours = {name.removeprefix("gitmemory.") for name in loaded_by_a_commit(repo) if name.startswith("gitmemory.")}
+    assert ours == {"cli", "cli.exits", "core", "core.context", "core.errors", "core.names", "repo", "repo.git"}
 
 
 def test_a_hook_loads_no_heavy_library(repo):
+    """It loads no library at all for plain entries, and only the Markdown parser for a wrapped one."""
+
+    def libraries():
+        tops = {name.partition(".")[0] for name in loaded_by_a_commit(repo)}
+        return {name for name in tops & packages_distributions().keys() if not name.startswith("_")}
+
     repo.write("MEMORY.md", GOOD)
-    imports = repo.run("git", "commit", "-am", "Work", env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
-    loaded = {line.split("|")[-1].strip() for line in imports.splitlines()}
-    assert "gitmemory.rules" in loaded and loaded.isdisjoint({"click", "pygit2", "onnxruntime", "numpy", "mcp", "rich"})
+    assert libraries() - {"gitmemory"} == set()
+    repo.append("MEMORY.md", f"- {TODAY} The blog is\n  live too\n")
+    assert libraries() - {"gitmemory"} == {"mistletoe"}
 
 
 class TestInit:

@@ -244,3 +244,12 @@ def test_restore_puts_each_shape_back_where_it_was(plain, path, before, lost):
     plain.save({path: before.format("")})
     plain.memory.restore(plain.memory.search("zebra")[0].id)
     assert plain.read(path) == before.format(lost)
+
+
+def test_an_id_printed_for_another_set_of_files_still_resolves(repo):
+    repo.configure("[files]\ntodo = false")
+    repo.save({"TODO.md": "- 2026-03-01 The courier refuses parcels on Mondays\n"})
+    repo.save({"TODO.md": "", "MEMORY.md": "- 2026-03-01 The courier refuses parcels on Mondays\n"})
+    printed = repo.belief("courier").id
+    repo.configure("")
+    assert repo.belief("courier").id != printed and repo.memory.show(printed).id == repo.belief("courier").id

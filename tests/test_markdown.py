@@ -10,7 +10,7 @@ from gitmemory.core.errors import FileError
 from gitmemory.markdown import blocks
 from gitmemory.markdown.document import Document, texts_by_section
 from gitmemory.markdown.front_matter import read_page, write_page
-from gitmemory.roles.directives import read_directives
+from gitmemory.roles.directives import DIRECTIVES, read_directives
 from gitmemory.roles.todo import next_item, read_items
 
 MIXED = """---
@@ -119,7 +119,7 @@ def test_todo_states():
 ## Backlog
 - [ ] someday
 """
-    items = read_items(Document(text, "todo"))
+    items = read_items(Document(text))
     assert [item.status for item in items] == ["done", "blocked", "open", "open", "open"]
     assert (items[1].task.blocked_on, items[1].task.unblocks) == ("ID check", "owner")
     assert next_item(items).text == "fix the launch blocker"
@@ -127,7 +127,7 @@ def test_todo_states():
 
 def test_directives_as_headings_and_bullets():
     text = "# Log\n\n- 2026-01-01 No ads\n> ack: done\n\n## 2026-01-02 — owner\nBe brief.\n\n- Really.\n> ack: will\n> do\n"
-    assert [(said.words, said.acks) for said in read_directives(Document(text, "directives"))] == [
+    assert [(said.words, said.acks) for said in read_directives(DIRECTIVES.read(text))] == [
         ("2026-01-01 No ads", ("done",)),
         ("2026-01-02 — owner\nBe brief.\n- Really.", ("will do",)),
     ]

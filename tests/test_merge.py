@@ -5,14 +5,14 @@ import random
 import pytest
 from support import LEDGER_HEAD, bullets, phrases
 
-from gitmemory.markdown.document import Document
+from gitmemory.roles import ROLES
 from gitmemory.write.merge import merge
 
 A, B, C = "2026-01-03 Covers are matte", "2026-01-02 The owner is in Porto", "2026-01-01 Sales: 5 (source: API)"
 
 
 def merged(base, ours, theirs, role="memory", **options):
-    return merge(*(Document(text, role) for text in (base, ours, theirs)), **options).text
+    return merge(ROLES[role], *map(ROLES[role].read, (base, ours, theirs)), **options).text
 
 
 def row(day, source):

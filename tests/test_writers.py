@@ -256,3 +256,8 @@ def test_quarantine_moves_and_disarms_and_never_overwrites(repo):
     assert [repo.cli("quarantine", path).returncode for path in ("MEMORY.md", "../x", ".git/config", ".", "gone")] == [
         2
     ] * 5
+
+
+def test_who_unblocks_an_item_is_masked_like_its_other_fields(repo):
+    repo.save({"TODO.md": f"- [ ] Deploy (blocked on: access; unblocks: {AWS_KEY})\n"})
+    assert repo.json("todo")["items"][0]["unblocks"] == "[REDACTED]"

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from gitmemory.api.results import Beliefs, Events, Hits
+from gitmemory.core.config import BRIEF_CHARS
 from gitmemory.core.errors import UsageError
 from gitmemory.core.model import Findings
 from gitmemory.repo.git import Repository
@@ -74,9 +75,10 @@ class Memory:
 
     def doctor(self) -> Findings:
         """What is wrong with the set-up."""
-        from gitmemory.needs.doctor import doctor
+        from gitmemory.needs import Reader, needs
+        from gitmemory.needs.need import Situation
 
-        return Findings(doctor(self._open()))
+        return Findings(each.as_finding() for each in needs(Situation(self._open()), Reader.DOCTOR))
 
     # Checking
 
@@ -148,7 +150,7 @@ class Memory:
 
     # Reading
 
-    def brief(self, max_chars: int = 10_000) -> Brief:
+    def brief(self, max_chars: int = BRIEF_CHARS) -> Brief:
         """All that a run must know, in ritual order."""
         from gitmemory.brief.compose import brief
 

@@ -5,6 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
+_ROOM_TO_ITEMISE = 1500  # characters; in fewer, naming each cut section would crowd out the rest
+_VITAL_SHARE = 0.1  # a section with this share gets its first line, however long that is
+
 
 class Section(NamedTuple):
     title: str
@@ -30,7 +33,7 @@ def fit(opening: str, sections: Sequence[Section], closing: str, budget: int) ->
             if count
         ]
         notes = [f"{count} of {each.title.partition(' (')[0]} ({each.more})" for each, count in lost]
-        if budget < 1500:  # too little room to itemise
+        if budget < _ROOM_TO_ITEMISE:
             notes = [f"{sum(count for _, count in lost)} lines (raise --max-chars)"]
         text = "\n\n".join([opening, *parts, *([f"Left out: {'; '.join(notes)}."] if lost else []), closing]) + "\n"
         if len(text) <= budget or room <= 0:
@@ -45,7 +48,7 @@ def _counts(sections: Sequence[Section], room: int) -> list[int]:
             allowed = section.share * room if is_shared_out else left
             while counts[at] < len(section.lines):
                 cost = len(section.lines[counts[at]]) + 1 + (0 if counts[at] else len(section.title) + 5)
-                is_owed = is_shared_out and not counts[at] and section.share >= 0.1
+                is_owed = is_shared_out and not counts[at] and section.share >= _VITAL_SHARE
                 if cost > left or (cost > allowed and not is_owed):
                     break
                 counts[at], left, allowed = counts[at] + 1, left - cost, allowed - cost

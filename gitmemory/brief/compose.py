@@ -7,23 +7,27 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from gitmemory.brief.budget import Section, fit
+from gitmemory.core.config import BRIEF_CHARS
 from gitmemory.core.errors import UsageError
-from gitmemory.markdown.front_matter import Page
 from gitmemory.markdown.marks import marks_of
-from gitmemory.needs.alerts import alerts
+from gitmemory.needs import Reader, needs
+from gitmemory.needs.need import Situation
 from gitmemory.query import standing
 from gitmemory.query.standing import Directive, Ledger, Todo, TodoItem
-from gitmemory.query.verify import CheckResult, Doubt, Held, doubts, held
+from gitmemory.query.verify import CheckResult, Doubt, Held, beliefs_held, doubts
 from gitmemory.repo.commits import commits
+from gitmemory.roles import ROLES
+from gitmemory.roles.ledger import LEDGER
+from gitmemory.roles.memory import MEMORY
 from gitmemory.rules.files import NEAR_CAP, usage
-from gitmemory.store.records import latest_records
+from gitmemory.store.records import RunRecord
 from gitmemory.store.skills import Skill, skills_in
 from gitmemory.store.store import Store
 from gitmemory.text.durations import age
 from gitmemory.text.secrets import printable, redact
 from gitmemory.text.words import counted, shorten
 
-DEFAULT_CHARS = 10_000
+_LISTED_RUNS = 3
 _CLOSING = "Before you act, restate the current state and the next action in two sentences."
 
 
@@ -55,21 +59,22 @@ class Brief:
 
 
 def brief(
-    store: Store, max_chars: int = DEFAULT_CHARS, checks: Sequence[CheckResult] = (), news: Sequence[str] = ()
+    store: Store, max_chars: int = BRIEF_CHARS, checks: Sequence[CheckResult] = (), news: Sequence[str] = ()
 ) -> Brief:
     """A run passes in the results of its `checks`, and any `news` of its own start."""
     if max_chars < 1:
         raise UsageError("a brief needs at least one character")
-    document, path = store.document("memory"), store.paths.get("memory", "")
-    beliefs = store.source().ask(lambda lineage: held(lineage, path, document))
+    beliefs = beliefs_held(store)
     kinds: dict[str, list[Held]] = {kind: [] for kind in ("state", "fact", "killed", "log")}
     for belief in beliefs:
         kinds[belief.entry.marks.standing].append(belief)
     kinds["log"].sort(key=lambda belief: belief.held_from, reverse=True)
-    records, skills = latest_records(store.current, 3), [skill for skill, _ in skills_in(store.current)]
-    todo, ledger, directives = standing.todo(store), standing.ledger(store), standing.directives(store)
+    situation = Situation(store)
+    records, skills = situation.records[:_LISTED_RUNS], [skill for skill, _ in skills_in(store.current)]
+    todo, ledger, directives = situation.todo, standing.ledger(store), situation.directives
     failed = [f"The check {each.name} failed ({each.failure})." for each in checks if not each.passed]
-    warnings, doubted = [*news, *alerts(store, records), *failed], doubts(store, beliefs, checks)
+    alerts = [redact(each.sentence) for each in needs(situation, Reader.BRIEF)]
+    warnings, doubted = [*news, *alerts, *failed], doubts(store, beliefs, checks)
     width = max(80, min(700, max_chars // 6))
 
     def listed(texts: Sequence[str], limit: int = width) -> list[str]:
@@ -81,7 +86,7 @@ def brief(
     def of(status: str) -> list[TodoItem]:
         return [each for each in todo.items if each.status == status and each.item != todo.next_action]
 
-    in_memory = f"read {path}"
+    in_memory = f"read {store.layout.primary(MEMORY)}"
     sections = [
         Section("Alerts", listed(warnings), 1, 0.12, "`gitmemory audit`"),
         Section(
@@ -145,7 +150,7 @@ def _directives(directives: list[Directive]) -> list[str]:
 
 def _score(store: Store, ledger: Ledger) -> list[str]:
     if not ledger.balances and not ledger.unread:
-        return ["No transactions yet."] if store.document("ledger").text else []
+        return ["No transactions yet."] if store.document(LEDGER).text else []
     month = ledger.months.get(str(store.today)[:7], {})
     sums = [
         f"{value:f} {currency} ({month.get(currency, 0):+} this month)" for currency, value in ledger.balances.items()
@@ -165,17 +170,17 @@ def _doubts(doubted: list[Doubt]) -> list[str]:
     return [f"{each.id} {shorten(each.text, 90)} — {each.message}" for each in doubted]
 
 
-def _run(record: Page) -> str:
-    return f"{record.get('run')} {record.get('outcome')}: {record.part('Output')[-240:] or 'no output'}"
+def _run(record: RunRecord) -> str:
+    return f"{record.run} {record.outcome}: {record.output[-240:] or 'no output'}"
 
 
 def _headroom(store: Store) -> list[str]:
     lines = []
-    for role, cap in store.policy.caps.items():
-        if role in store.paths:
-            document = store.document(role)
+    for name, cap in store.policy.caps.items():
+        for path in store.layout.paths(ROLES[name]):
+            document = store.read(path, ROLES[name])
             used = ", ".join(f"{used:,} of {limit:,} {unit}" for unit, used, limit in usage(document, cap))
             is_tight = any(used > NEAR_CAP * limit for _, used, limit in usage(document, cap))
             advice = "; run `gitmemory compact`" if is_tight else ""
-            lines.append(f"{store.paths[role]}: {used} (about {document.size // 4:,} tokens){advice}")
+            lines.append(f"{path}: {used} (about {document.size // 4:,} tokens){advice}")
     return lines

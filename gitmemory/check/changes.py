@@ -1,130 +1,126 @@
-"""Making a change that the rules can judge out of a snapshot and its parents."""
+"""Every kind of change that the rules are asked about, each made whole here."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
-from datetime import date
-from functools import cache, lru_cache
+from datetime import date, datetime
+from functools import cache, partial
 
-from gitmemory.core.config import Config
-from gitmemory.core.errors import FileError
-from gitmemory.core.model import Role
-from gitmemory.core.names import CHARTER_TRAILER, CONFIG_PATH, FOLDERS, RUN_TRAILER
+from gitmemory.check.between import change_between
+from gitmemory.check.unreadable import readable
+from gitmemory.core.names import CHARTER_TRAILER, CONFIG_PATH, RUN_TRAILER
 from gitmemory.history.past import Past
 from gitmemory.markdown.document import Document
-from gitmemory.markdown.limits import decode, decode_old
-from gitmemory.repo.commits import trailers
+from gitmemory.repo.commits import Commit, is_signed_by, trailers
 from gitmemory.repo.snapshots import Committed, Snapshot
-from gitmemory.rules.change import Change, FileChange
-from gitmemory.store.store import Store, config_in, role_by_name
+from gitmemory.roles.memory import MEMORY
+from gitmemory.roles.role import Role
+from gitmemory.rules.change import Change, FileChange, Occasion
+from gitmemory.store.store import Store
 
-_document = lru_cache(maxsize=16)(Document)  # in an audit, each commit's result is the next one's parent
+
+def of_commit(store: Store, commit: Commit, past: Past, unreadable: Collection[str] = ()) -> Change:
+    """A commit against its parents, without the files that are `unreadable` in it."""
+    parents, after = [store.at(each) for each in commit.parents], store.at(commit.id)
+    adopted = next((each for each in parents if each.entry(CONFIG_PATH)[0]), None)
+    keys = store.sound_config(adopted).owner_keys if adopted else ()
+    occasion = Occasion(
+        today=_day_of(commit),
+        is_disclosed=_discloses(commit.message),
+        is_in_run=bool(trailers(commit.message, RUN_TRAILER)),
+        is_signed=cache(lambda: is_signed_by(store.repository, commit.id, keys)) if keys else None,
+        history=past.seen_by(commit.id),
+    )
+    return change_between(store, parents, readable(store, after) if unreadable else after, occasion, but=unreadable)
 
 
-def change_between(
+def of_merge_into(store: Store, merge: Commit, parent: Committed) -> Change:
+    """All that a merge brings to one of its parents."""
+    is_signed = partial(is_signed_by, store.repository, merge.id, store.sound_config(parent).owner_keys)
+    occasion = Occasion(_day_of(merge), is_disclosed=None, is_in_run=False, is_signed=is_signed, history=None)
+    return change_between(store, [parent], readable(store, store.at(merge.id)), occasion)
+
+
+def since(store: Store, commit: Commit, now: Snapshot) -> Change:
+    """A commit and all that followed it as one change, with no benefit of any doubt."""
+    occasion = Occasion(_day_of(commit), is_disclosed=False, is_in_run=True, is_signed=_unsigned, history=None)
+    return change_between(store, [store.at(each) for each in commit.parents], readable(store, now), occasion)
+
+
+def of_forced_push(store: Store, old: Committed, lost: int) -> Change:
+    """A push that takes `lost` commits off a branch whose tip was `old`."""
+    return replace(from_nothing(store, readable(store, old)), config=store.sound_config(old), rewritten=lost)
+
+
+def from_nothing(store: Store, after: Snapshot, also: Sequence[str] = ()) -> Change:
+    """Every entry as if it were new."""
+    occasion = Occasion(store.today, is_disclosed=False, is_in_run=False, is_signed=None, history=None)
+    return change_between(store, [], after, occasion, also)
+
+
+def pending(store: Store, after: Snapshot, message: str | None, is_hurried: bool, also: Sequence[str]) -> Change:
+    """What committing `after` now would be."""
+    occasion = Occasion(
+        today=store.today,
+        is_disclosed=None if message is None else _discloses(message),
+        is_in_run=store.context.is_in_run or bool(trailers(message or "", RUN_TRAILER)),
+        is_signed=None,
+        history=past_of(store, store.head, is_hurried),
+    )
+    return change_between(store, _next_parents(store), after, occasion, also)
+
+
+def left_by_run(store: Store, after: Snapshot) -> Change:
+    """What the backstop would commit. It discloses nothing and signs nothing."""
+    is_signed = _unsigned if store.head.read(CONFIG_PATH) else None
+    past = past_of(store, store.head, is_hurried=True)
+    occasion = Occasion(store.today, is_disclosed=False, is_in_run=True, is_signed=is_signed, history=past)
+    return change_between(store, _next_parents(store), readable(store, after), occasion)
+
+
+def of_draft(
     store: Store,
-    parents: Sequence[Committed],
-    after: Snapshot,
-    message: str | None = None,
-    *,
-    today: date | None = None,
-    past: Past | None = None,
-    also: Sequence[str] = (),
-) -> Change:
-    """The change from `parents` to `after`. `also` names more Markdown files to judge, beside the configured ones."""
-    is_disclosed = None if message is None else bool(trailers(message, CHARTER_TRAILER))
-    own = config_in(after)
-    policy = _policy(store, parents, own, after)
-    may_move = is_disclosed is not False or len(parents) > 1 or not any(each.read(CONFIG_PATH) for each in parents)
-    homes = own.files if may_move and after.read(CONFIG_PATH) is not None else policy.files
-    former = [store.sound_config(parent).files if parent.read(CONFIG_PATH) else policy.files for parent in parents]
-    taken = {after.locate(path) or path for path in homes.values()}
-    changed = cache(lambda: [path for path in after.changed_from(parents[0] if parents else None) if path not in taken])
-
-    wanted: dict[str, Role | None] = {path: role for role, path in homes.items()}
-    wanted |= {path: role_by_name(path) for path in also if path not in taken and not _is_in_folders(path)}
-    in_folders = filter(_is_in_folders, changed()) if not {*FOLDERS}.isdisjoint(after.names("")) else ()
-    wanted |= dict.fromkeys(path for path in (CONFIG_PATH, *in_folders) if not after.link(path))
-    base, files = _merge_base(store, parents), []
-    for path, role in wanted.items():
-        old_paths = [each.get(role, path) if role and homes.get(role) == path else path for each in former]
-        olds = [(parent, parent.locate(old) or old) for parent, old in zip(parents, old_paths, strict=True)]
-        if file := _file_change(store, role, path, after, olds, base, bool(is_disclosed)):
-            files.append(replace(file, history=past))
-
-    def memory() -> Document:
-        path = after.locate(homes["memory"]) if "memory" in homes else None
-        return _document(decode_old(after.read(path) or b""), "memory") if path else Document("")
-
-    def elsewhere() -> list[str]:
-        return [decode_old(after.read(path) or b"") for path in changed() if path.lower().endswith(".md")]
-
-    change = Change(policy, files, today or store.today, is_disclosed, bool(trailers(message or "", RUN_TRAILER)))
-    return replace(change, history=past, memory=memory, elsewhere=elsewhere)
-
-
-def _file_change(
-    store: Store,
-    role: Role | None,
     path: str,
-    after: Snapshot,
-    olds: Sequence[tuple[Committed, str]],
-    base: Committed | None,
-    is_disclosed: bool,
-) -> FileChange | None:
-    """None if nothing changed. `olds` has each parent, with the file's path in it."""
-    place = after.locate(path) or path
-    data = after.read(place)
-    is_new_link = _is_link(after, path) and not any(_is_link(parent, path) for parent, _ in olds)
-    became_link = is_new_link and (data is None or (bool(olds) and not is_disclosed))
-    if not became_link and all(parent.read(old) == data for parent, old in olds) and (olds or data is None):
-        return None
-    now = None if data is None else _document(decode(data, place) if role else _text(data), role or "charter")
-    befores = tuple(_sound_version(store, parent, old, role) for parent, old in olds)
-    common = _sound_version(store, base, olds[0][1], role) if base else None
-    return FileChange(path if became_link else place, role, now, befores, common, became_link)
+    role: Role,
+    before: Document | None,
+    after: Document | None,
+    is_disclosed: bool | None = False,
+) -> Change:
+    """An edit of one file, apart from whatever else is uncommitted."""
+    past = past_of(store, store.head, is_hurried=True)
+    file = FileChange(path, role, after, (before,) if before else (), base=None, became_link=False, history=past)
+    return Change(
+        today=store.today,
+        is_disclosed=is_disclosed,
+        is_in_run=store.context.is_in_run,
+        is_signed=None,
+        history=past,
+        config=store.policy,
+        files=[file],
+        memory=lambda: file.now if role is MEMORY else store.document(MEMORY),
+        elsewhere=list,
+        rewritten=0,
+    )
 
 
 def past_of(store: Store, tip: Committed, is_hurried: bool = False) -> Past:
     return Past(store.source(tip), is_hurried)
 
 
-def _policy(store: Store, parents: Sequence[Committed], own: Config, after: Snapshot) -> Config:
-    """The parent's config judges, so that no commit can loosen its own rules. The adopting commit brings its own."""
-    adopted = next((parent for parent in parents if parent.entry(CONFIG_PATH)[0]), None)
-    if adopted:
-        return store.sound_config(adopted)
-    if not parents or after.read(CONFIG_PATH) is not None:
-        return own
-    found = {role: path for role, path in config_in(parents[0]).files.items() if parents[0].spelled(path)}
-    return replace(own, files={**own.files, **found})
+def _next_parents(store: Store) -> list[Committed]:
+    return [store.head, *map(store.at, store.repository.merge_heads())] if store.head.commit else []
 
 
-def _merge_base(store: Store, parents: Sequence[Committed]) -> Committed | None:
-    commits = [parent.commit for parent in parents if parent.commit]
-    return store.at(store.repository.merge_base(commits)) if len(commits) > 1 else None
+def _discloses(message: str) -> bool:
+    return bool(trailers(message, CHARTER_TRAILER))
 
 
-def _sound_version(store: Store, snapshot: Committed, path: str, role: Role | None) -> Document | None:
-    """A parent's file or, if that cannot be read, the last version that can."""
-    if (data := snapshot.read(path)) is None:
-        return None
-    for version in store.versions_of(snapshot, path) if role else ():
-        try:
-            return _document(decode(version.read(path) or b"", path), role)
-        except FileError:
-            continue
-    return _document(decode_old(data) if role else _text(data), role or "charter")
+def _unsigned() -> bool:
+    return False
 
 
-def _text(data: bytes) -> str:
-    return data.decode("utf-8-sig", "replace")
-
-
-def _is_link(snapshot: Snapshot, path: str) -> bool:
-    return snapshot.link(snapshot.spelled(path) or path) is not None
-
-
-def _is_in_folders(path: str) -> bool:
-    return path.partition("/")[0] in FOLDERS
+def _day_of(commit: Commit) -> date:
+    """The later of its two dates, since an amend keeps the author's."""
+    written = datetime.fromisoformat(commit.date)
+    return max(written, datetime.fromtimestamp(min(commit.committed, 2**35), written.tzinfo)).date()

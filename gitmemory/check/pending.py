@@ -3,12 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
 
-from gitmemory.check.changes import change_between, past_of
+from gitmemory.check import changes
 from gitmemory.core.errors import UsageError
 from gitmemory.core.model import Finding
-from gitmemory.repo.commits import is_in_run
 from gitmemory.repo.snapshots import Snapshot, Staged
 from gitmemory.rules import judge
 from gitmemory.store.store import Store
@@ -22,7 +20,7 @@ def check(store: Store, staged: bool = False, everything: bool = False, files: S
         if not path or (after.read(path) is None and store.head.read(path) is None):
             raise UsageError(f"there is no file {file}")
     if everything:
-        findings = judge(change_between(store, [], after, "", also=paths))
+        findings = judge(changes.from_nothing(store, after, paths))
     else:
         findings = check_pending(store, after, also=paths)
     return [found for found in findings if not paths or found.path in paths]
@@ -32,7 +30,4 @@ def check_pending(
     store: Store, after: Snapshot, message: str | None = None, is_hurried: bool = False, also: Sequence[str] = ()
 ) -> list[Finding]:
     """What committing `after` now would be told."""
-    parents = [store.head, *map(store.at, store.repository.merge_heads())] if store.head.commit else []
-    past = past_of(store, store.head, is_hurried)
-    change = change_between(store, parents, after, message, past=past, also=also)
-    return judge(replace(change, is_in_run=change.is_in_run or is_in_run()))
+    return judge(changes.pending(store, after, message, is_hurried, also))

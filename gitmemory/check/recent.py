@@ -7,36 +7,36 @@ import sqlite3
 from contextlib import closing, suppress
 from dataclasses import astuple
 
-from gitmemory.check.audit import Audit, audit_commits
+from gitmemory.check.verdicts import Verdict, verdicts_on
 from gitmemory.core.model import Finding
 from gitmemory.core.names import CONFIG_PATH
 from gitmemory.history.cache import cache_file, discard
-from gitmemory.repo.commits import Commit, commits
+from gitmemory.repo.commits import commits
 from gitmemory.store.store import Store
 
 
-def audit_recent(store: Store, count: int) -> tuple[list[Commit], Audit]:
-    """The last commits, newest first, and their audit. It remembers verdicts, so it informs and never enforces."""
+def recent_verdicts(store: Store, count: int) -> list[Verdict]:
+    """On the last commits, newest first. It remembers findings, so it informs and never enforces."""
     tip = store.head.commit
     walk = commits(store.repository, f"--max-count={count}", tip, "--") if tip else []
     if store.head.read(CONFIG_PATH) is not None:
         walk = [commit for commit in walk if store.at(commit.id).entry(CONFIG_PATH)[0]]
     place = cache_file(store.repository.cache_dir, "verdicts", "")
-    verdicts: dict[str, list[Finding]] = {}
+    found_in: dict[str, list[Finding]] = {}
     try:
         with closing(sqlite3.connect(place or ":memory:", timeout=0.2)) as database, database:
             database.execute("PRAGMA synchronous = OFF")
             database.execute("CREATE TABLE IF NOT EXISTS verdicts (hash TEXT PRIMARY KEY, findings TEXT)")
             query = "SELECT * FROM verdicts WHERE hash IN (SELECT value FROM json_each(?))"
             for commit, found in database.execute(query, [json.dumps([commit.id for commit in walk])]).fetchall():
-                verdicts[commit] = [Finding(*fields) for fields in json.loads(found)]
-            known = set(verdicts)
-            result = audit_commits(store, walk[::-1], tip or "", verdicts, is_strict=False)
-            rows = [(commit, json.dumps([*map(astuple, verdicts[commit])])) for commit in verdicts.keys() - known]
+                found_in[commit] = [Finding(*fields) for fields in json.loads(found)]
+            known = set(found_in)
+            result = verdicts_on(store, walk[::-1], tip or "", found_in)
+            rows = [(commit, json.dumps([*map(astuple, found_in[commit])])) for commit in found_in.keys() - known]
             with suppress(sqlite3.OperationalError):
                 database.executemany("REPLACE INTO verdicts VALUES (?, ?)", rows)
-            return walk, result
+            return result[::-1]
     except sqlite3.DatabaseError:
         if place:
             discard(place)
-        return walk, audit_commits(store, walk[::-1], tip or "", is_strict=False)
+        return verdicts_on(store, walk[::-1], tip or "", {})[::-1]

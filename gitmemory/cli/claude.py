@@ -12,9 +12,7 @@ from gitmemory.cli.exits import FINE, say
 from gitmemory.cli.findings import as_text
 from gitmemory.core.errors import GitMemoryError
 from gitmemory.core.model import errors_in
-from gitmemory.core.names import CONFIG_PATH, FOLDERS
 from gitmemory.history.cache import digest
-from gitmemory.repo.commits import is_in_run
 from gitmemory.repo.disk import write_whole
 from gitmemory.repo.git import Repository
 from gitmemory.store.store import Store
@@ -39,7 +37,7 @@ def answer(payload: bytes) -> int:
 def _start(store: Store, event: dict[str, Any]) -> int:
     if not _note_of(store, event).exists():
         write_whole(_note_of(store, event), _contents(store))
-    if not is_in_run() or event.get("source") != "startup":  # a run has just given it the brief
+    if not store.context.is_in_run or event.get("source") != "startup":  # a run has just given it the brief
         say(Memory(store.repository.root).brief().text.rstrip())
     return FINE
 
@@ -47,7 +45,7 @@ def _start(store: Store, event: dict[str, Any]) -> int:
 def _after_edit(store: Store, event: dict[str, Any]) -> int:
     file, root = Path(event.get("tool_input", {}).get("file_path", "/")).resolve(), store.repository.root
     path = file.relative_to(root).as_posix() if file.is_relative_to(root) else ""
-    if path not in (CONFIG_PATH, *store.paths_in(store.head).values()) and path.split("/")[0] not in FOLDERS:
+    if not store.layout_of(store.head).is_guarded(path):
         return FINE
     try:
         findings = Memory(root).check(path)
@@ -72,7 +70,7 @@ def _stop(store: Store, event: dict[str, Any]) -> int:
     at_start = note.read_bytes() if note.exists() else None
     if event.get("stop_hook_active") or at_start == _REMINDED:
         return FINE
-    if unsaved := [path for path in store.repository.unsaved() if path in store.paths.values()]:
+    if unsaved := [path for path in store.repository.unsaved() if store.layout.role_of(path)]:
         reminder = f"Not committed: {', '.join(unsaved)}. Commit before you stop, or the next run may not know."
     elif at_start == _contents(store):
         reminder = (
@@ -90,4 +88,4 @@ def _note_of(store: Store, event: dict[str, Any]) -> Path:
 
 
 def _contents(store: Store) -> bytes:
-    return b"%x" % digest(repr([store.current.read(path) for path in store.paths.values()]))
+    return b"%x" % digest(repr([store.current.read(path) for path in store.layout.paths()]))

@@ -15,11 +15,10 @@ from gitmemory.cli.findings import as_text, backstops_named, tally
 from gitmemory.core.errors import FileError
 from gitmemory.core.model import Finding, errors_in
 from gitmemory.core.names import CONFIG_PATH, OVERLAP_VARIABLE, WAIVE_TRAILER
-from gitmemory.markdown.document import Document
 from gitmemory.markdown.limits import decode, decode_old
 from gitmemory.repo.git import Repository
 from gitmemory.repo.snapshots import Staged
-from gitmemory.store.store import Store, role_by_name
+from gitmemory.store.store import Store
 
 
 def commit_msg(repository: Repository, message_file: str) -> int:
@@ -44,7 +43,7 @@ def pre_commit(repository: Repository) -> int:
         if os.environ.get("GIT_INDEX_FILE"):
             return _verdict(store, check_pending(store, staged, is_hurried=True))
         findings = check(store)
-        if {*staged.changed_from(store.head)}.isdisjoint(store.paths.values()):
+        if {*staged.changed_from(store.head)}.isdisjoint(store.layout.paths()):
             findings = list(dict.fromkeys(findings + check(store, everything=True)))
     say(as_text(findings))
     return FINDINGS if errors_in(findings) else FINE
@@ -68,15 +67,17 @@ def merge_driver(repository: Repository, base: str, ours: str, theirs: str, path
     from gitmemory.write.merge import merge
 
     store = Store(repository)
-    role = next((role for role, each in store.paths_in(store.head).items() if each == path), role_by_name(path))
+    role = store.layout_of(store.head).reader_of(path)
     mine = Path(ours).read_bytes()
     try:
-        sides = [Document(decode(data, path), role) for data in (mine, Path(theirs).read_bytes())]
+        sides = [role.read(decode(data, path)) for data in (mine, Path(theirs).read_bytes())]
     except FileError as error:
         say(f"gitmemory: {error}", error=True)
         return FINDINGS  # git leaves the file as a conflict
     policy = os.environ.get(OVERLAP_VARIABLE) or store.committed_config.run.overlap
-    merged = merge(Document(decode_old(Path(base).read_bytes()), role), sides[0], sides[1], policy == "last-write-wins")
+    merged = merge(
+        role, role.read(decode_old(Path(base).read_bytes())), sides[0], sides[1], policy == "last-write-wins"
+    )
     Path(ours).write_bytes(codecs.BOM_UTF8 * mine.startswith(codecs.BOM_UTF8) + merged.text.encode())
     return FINE
 

@@ -6,7 +6,8 @@ import os
 import sys
 
 from gitmemory.cli.exits import FINE, finish
-from gitmemory.core.names import CONFIG_PATH, FOLDERS, RUN_VARIABLE, USUAL_PATHS
+from gitmemory.core.context import RunContext
+from gitmemory.core.names import CONFIG_PATH, USUAL_PATHS, is_in_our_folders
 from gitmemory.repo.git import Repository
 
 
@@ -16,10 +17,10 @@ def main(name: str, *arguments: str) -> int:
 
         return answer(sys.stdin.buffer.read())
     repository = Repository()
-    if name in ("commit-msg", "prepare-commit-msg") and os.environ.get(RUN_VARIABLE):
-        from gitmemory.repo.commits import add_trailers, run_trailers
+    if name in ("commit-msg", "prepare-commit-msg") and (context := RunContext.inherited()).is_in_run:
+        from gitmemory.repo.commits import add_trailers
 
-        add_trailers(repository, arguments[0], run_trailers())
+        add_trailers(repository, arguments[0], context.trailers)
     if name == "prepare-commit-msg" or (name == "commit-msg" and not _touches_memory(repository)):
         return FINE
     from gitmemory.cli.git_hooks import HOOKS
@@ -39,7 +40,7 @@ def _touches_memory(repository: Repository) -> bool:
         return True  # the file behind a link or an escape may have any name
     names = {word.lower().rpartition("/")[2] for word in usual + quoted}
     paths = map(str.lower, staged)
-    return any(path.rpartition("/")[2] in names or path.partition("/")[0] in FOLDERS for path in paths)
+    return any(path.rpartition("/")[2] in names or is_in_our_folders(path) for path in paths)
 
 
 if __name__ == "__main__":

@@ -9,6 +9,7 @@ from typing import Any, Literal
 
 from gitmemory.api.memory import Memory
 from gitmemory.api.results import as_json
+from gitmemory.core.config import BRIEF_CHARS
 from gitmemory.core.errors import GitMemoryError, Refused, UsageError
 
 try:
@@ -50,7 +51,7 @@ def _answering(tool: Callable[..., object]) -> Callable[..., str]:
 
 
 def _readers(memory: Memory) -> list[Callable[..., object]]:
-    def memory_brief(max_chars: int = 10_000) -> object:
+    def memory_brief(max_chars: int = BRIEF_CHARS) -> object:
         """All that you must know to start: alerts, directives, the balance, the next action, memory, dead ideas."""
         return memory.brief(max_chars).text
 

@@ -7,15 +7,16 @@ import tomllib
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
-from typing import Any, NamedTuple, TypeVar, cast
+from typing import Any, NamedTuple, TypeVar
 
 from gitmemory.core.errors import ConfigError
-from gitmemory.core.model import Level, Role
+from gitmemory.core.model import Level
 from gitmemory.core.names import CONFIG_PATH, USUAL_PATHS
 from gitmemory.text.durations import seconds_in
 
 FORMAT = 1
-DEFAULT_FILES = {cast(Role, role): paths[0] for role, paths in USUAL_PATHS.items()}
+DEFAULT_FILES = {role: paths[0] for role, paths in USUAL_PATHS.items()}
+BRIEF_CHARS = 10_000  # all that Claude Code takes from a hook
 
 T = TypeVar("T")
 
@@ -45,8 +46,8 @@ class RunSettings(NamedTuple):
 
 @dataclass(frozen=True)
 class Config:
-    files: Mapping[Role, str] = field(default_factory=lambda: dict(DEFAULT_FILES))
-    caps: Mapping[Role, Cap] = field(default_factory=lambda: {"memory": Cap(200, 25_000)})
+    files: Mapping[str, str] = field(default_factory=lambda: dict(DEFAULT_FILES))
+    caps: Mapping[str, Cap] = field(default_factory=lambda: {"memory": Cap(200, 25_000)})
     entry_chars: int = 600
     banned: tuple[str, ...] = ()
     stale_days: int = 30
@@ -187,16 +188,16 @@ def _path(key: str, value: Any) -> str:
     return str(path)
 
 
-def _files(key: str, value: Any) -> dict[Role, str]:
-    given = _table(dict.fromkeys(map(str, DEFAULT_FILES), _path))(key, value)
+def _files(key: str, value: Any) -> dict[str, str]:
+    given = _table(dict.fromkeys(DEFAULT_FILES, _path))(key, value)
     files = {role: path for role, default in DEFAULT_FILES.items() if (path := given.get(role, default))}
     if len({CONFIG_PATH, *map(str.lower, files.values())}) <= len(files):
         raise _wrong(key, "a different path for each file")
     return files
 
 
-def _caps(key: str, value: Any) -> dict[Role, Cap]:
-    given = _table(dict.fromkeys(map(str, DEFAULT_FILES), _table({"lines": _count, "bytes": _count})))(key, value)
+def _caps(key: str, value: Any) -> dict[str, Cap]:
+    given = _table(dict.fromkeys(DEFAULT_FILES, _table({"lines": _count, "bytes": _count})))(key, value)
     caps = dict(Config().caps)
     for role in DEFAULT_FILES:
         if role in given:

@@ -5,7 +5,6 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Literal
 
-Role = Literal["charter", "directives", "todo", "memory", "ledger"]
 Level = Literal["error", "warning", "off"]
 
 UNCOMMITTED = "0" * 40  # git's own name for the commit that does not exist yet

@@ -17,7 +17,8 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-Key = tuple[str, tuple[str, ...], int]  # an entry's text, its section, and which copy of that pair it is
+# An entry's text, its section, and which copy of that pair it is. Ids hash its repr, so it stays a plain tuple.
+Key = tuple[str, tuple[str, ...], int]
 
 _KEYFRAME_EVERY = 200
 _SCHEMA = """
@@ -30,7 +31,7 @@ CREATE TABLE IF NOT EXISTS states (
 CREATE TABLE IF NOT EXISTS versions (
     number INTEGER PRIMARY KEY, step INTEGER, belief TEXT, event TEXT, file TEXT, path TEXT, section TEXT, text TEXT,
     copy INTEGER, previous INTEGER, first INTEGER, since INTEGER, inferred INTEGER, evidence TEXT, related TEXT,
-    words TEXT, fingerprint INTEGER, is_killed INTEGER);
+    words TEXT, fingerprint INTEGER, is_killed INTEGER, alias TEXT);
 CREATE INDEX IF NOT EXISTS by_belief ON versions (belief);
 CREATE INDEX IF NOT EXISTS by_fingerprint ON versions (fingerprint);
 CREATE INDEX IF NOT EXISTS killed ON versions (number) WHERE is_killed
@@ -58,6 +59,7 @@ class Version(NamedTuple):
     words: str
     fingerprint: int
     is_killed: bool
+    alias: str  # the id that it has if it begins a belief, as it may when other files are traced
 
     @property
     def headings(self) -> tuple[str, ...]:
@@ -115,6 +117,10 @@ class Cache:
     ) -> None:
         row = (step, commit, date, author, is_cut, on_spine, state)
         self.database.execute("INSERT INTO steps VALUES (?, ?, ?, ?, ?, ?, ?)", row)
+
+    def step_of(self, commit: str) -> int | None:
+        step: int | None = self.one("SELECT step FROM steps WHERE hash = ?", commit)
+        return step
 
     def fact(self, name: str) -> Any:
         return json.loads(self.one("SELECT value FROM facts WHERE name = ?", name) or "null")

@@ -4,27 +4,20 @@ from __future__ import annotations
 
 import json
 import sqlite3
-from collections.abc import Callable, Mapping
-from contextlib import closing
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from datetime import datetime
 from functools import cached_property
-from typing import TypeVar
+from typing import NamedTuple
 
 from gitmemory.core.errors import UsageError
-from gitmemory.core.model import UNCOMMITTED, Moment, Role
-from gitmemory.history.cache import Cache, State, Version, cache_file, discard
-from gitmemory.history.differences import differ, keys_of
-from gitmemory.history.tracer import Tracer
-from gitmemory.history.walk import Progress, TooFarBehind, Walk
+from gitmemory.core.model import UNCOMMITTED, Moment
+from gitmemory.history.cache import Cache, State, Version, digest
+from gitmemory.history.differences import keys_of
 from gitmemory.markdown.document import Document
 from gitmemory.markdown.entry import Entry
-from gitmemory.repo.objects import Objects
+from gitmemory.matching.reading import read
+from gitmemory.roles.role import NO_ROLE, Role
 from gitmemory.text.secrets import redact
-
-T = TypeVar("T")
-_PATIENCE = 3600.0  # seconds to wait for another process's first pass
-_CATCH_UP = 150  # commits that a caller in a hurry will trace
 
 
 @dataclass(frozen=True)
@@ -58,28 +51,36 @@ class Event:
     related: str | None
 
 
+class Wording(NamedTuple):
+    """The part of a version that is searched."""
+
+    number: int
+    step: int
+    belief: str
+    file: str
+    section: str
+    text: str
+
+
 class Lineage:
     """Valid only inside the call that `Source.ask` makes."""
 
-    def __init__(self, cache: Cache, step: int) -> None:
-        self.cache, self.step = cache, step
+    def __init__(self, cache: Cache, step: int, roles: Mapping[str, Role]) -> None:
+        self._cache, self.step, self._roles = cache, step, roles
         self._moments: dict[int, Moment] = {}
 
     @cached_property
     def state(self) -> State:
-        return self.cache.state(self.cache.one("SELECT state FROM steps WHERE step = ?", self.step) or 0)
+        return self._cache.state(self._cache.one("SELECT state FROM steps WHERE step = ?", self.step) or 0)
 
     @cached_property
     def alive(self) -> dict[str, Version]:
         return {version.belief: version for file in self.state.live.values() for version in file.values()}
 
-    def versions(self, condition: str = "1", *values: object) -> list[Version]:
-        return self.cache.versions(f"step <= ? AND {condition}", self.step, *values)
-
     def moment(self, step: int) -> Moment:
         if step not in self._moments:
             query = "SELECT hash, date, author, is_cut FROM steps WHERE step = ?"
-            row = self.cache.database.execute(query, (step,)).fetchone()
+            row = self._cache.database.execute(query, (step,)).fetchone()
             if not row:
                 raise sqlite3.DatabaseError("a step is missing")
             self._moments[step] = Moment(row[0], row[1], row[2], bool(row[3]))
@@ -88,9 +89,8 @@ class Lineage:
     def placed(self, path: str, document: Document) -> list[tuple[Entry, Version]]:
         """Each entry of a file, as it is at this step, with its version."""
         live = self.state.live.get(path, {})
-        return [
-            (entry, live[key]) for entry, key in zip(document.entries, keys_of(document), strict=True) if key in live
-        ]
+        keys = keys_of(document, self._roles.get(path, NO_ROLE))
+        return [(entry, live[key]) for entry, key in zip(document.entries, keys, strict=True) if key in live]
 
     def beliefs(self, path: str, document: Document) -> list[Belief]:
         return [self.belief(entry, version) for entry, version in self.placed(path, document)]
@@ -100,7 +100,7 @@ class Lineage:
         return Belief(version.belief, version.file, entry.line, entry.end_line, redact(entry.text), *origin)
 
     def events(self, versions: list[Version]) -> list[Event]:
-        earlier = {each.number: each.text for each in self.cache.numbered({v.previous or 0 for v in versions})}
+        earlier = {each.number: each.text for each in self._cache.numbered({v.previous or 0 for v in versions})}
         events = []
         for each in filter(lambda version: version.event, versions):
             when, before = self.moment(each.step), earlier.get(each.previous or 0)
@@ -112,80 +112,66 @@ class Lineage:
     def blobs_of(self, path: str, most: int) -> list[tuple[str, str]]:
         """The date and blob of up to about `most` of a file's committed versions, evenly spread."""
         query = "SELECT date, blobs FROM states JOIN steps USING (step) WHERE on_spine AND step <= ? ORDER BY step"
-        rows = self.cache.database.execute(query, (self.step,)).fetchall()
+        rows = self._cache.database.execute(query, (self.step,)).fetchall()
         spread = [(date, json.loads(blobs)) for date, blobs in rows[:: -1 - len(rows) // most]][::-1]
         return [(date, blobs[path]) for date, blobs in spread if path in blobs]
 
     def life(self, name: str) -> list[Version]:
-        """Every version of the belief whose id starts with `name`, oldest first."""
+        """Every version of the belief whose id, or else whose id under another set of files, starts with `name`."""
         prefix = name.strip().lower()
-        found = self.versions("belief >= ? AND belief < ? ORDER BY number", prefix, prefix + "~") if prefix else []
+        span = (prefix, prefix + "~" if prefix else "")
+        found = self._versions("belief >= ? AND belief < ?", *span) or self._versions("alias >= ? AND alias < ?", *span)
         beliefs = sorted({version.belief for version in found})
         if len(beliefs) != 1:
             cause = f"fits {len(beliefs)} beliefs" if beliefs else "is no belief's id"
             raise UsageError(f'"{name}" {cause}; `gitmemory blame`, `log` and `search` list ids')
+        return self.versions_of(beliefs[0])
+
+    # Each list of versions is oldest first.
+
+    def history(self, file: str | None = None) -> list[Version]:
+        """Every version, or those of one file under any of its names."""
+        return self._versions("? IN (file, path)", file) if file else self._versions("1")
+
+    def versions_of(self, belief: str) -> list[Version]:
+        return self._versions("belief = ?", belief)
+
+    def merged_into(self, belief: str) -> set[str]:
+        return {each.belief for each in self._versions("related = ? AND event = 'merged'", belief)}
+
+    def worded_as(self, text: str) -> list[Version]:
+        """The versions with the same words, whatever their dates, sources and layout."""
+        return self._versions("fingerprint = ?", digest(read(text).fingerprint))
+
+    def post_mortems(self) -> list[Version]:
+        return self._versions("is_killed")
+
+    def version(self, number: int) -> Version:
+        (found,) = self._cache.numbered([number])
         return found
 
+    def wordings_after(self, step: int) -> list[Wording]:
+        """Each text that a belief took on after this step."""
+        start = self._cache.one("SELECT number FROM versions WHERE step <= ? ORDER BY number DESC LIMIT 1", step) or 0
+        query = """SELECT new.number, new.step, new.belief, new.file, new.section, new.text FROM versions new
+            LEFT JOIN versions old ON old.number = new.previous
+            WHERE new.number > ? AND new.step <= ? AND new.text IS NOT old.text"""
+        return list(map(Wording._make, self._cache.database.execute(query, (start, self.step))))
 
-@dataclass(frozen=True)
-class Source:
-    """What to trace: these files up to `tip`, and then, if given, their uncommitted bytes."""
+    def step_of(self, commit: str) -> int | None:
+        return self._cache.step_of(commit)
 
-    objects: Objects
-    roles: Mapping[str, Role]
-    tip: str | None
-    now: datetime
-    uncommitted: Mapping[str, bytes | None] | None = None
-    progress: Progress | None = None
+    def commits_after(self, step: int) -> dict[str, int]:
+        """Each with its own step."""
+        query = "SELECT hash, step FROM steps WHERE step > ? AND step <= ? AND hash != ?"
+        return dict(self._cache.database.execute(query, (step, self.step, UNCOMMITTED)))
 
-    def ask(self, question: Callable[[Lineage], T], hurried: int = 0) -> T:
-        """Put a question to the lineage.
+    def annex(self, schema: Sequence[str], on_cut: str) -> sqlite3.Connection:
+        """Room in the cache for a caller's own tables. `on_cut` runs for each `old.step` that the cache forgets."""
+        self._cache.cut_back(self.step)
+        for statement in (*schema, f"CREATE TRIGGER IF NOT EXISTS cut AFTER DELETE ON steps BEGIN {on_cut} END"):
+            self._cache.database.execute(statement)
+        return self._cache.database
 
-        A `hurried` caller waits for no first pass and no other process. Where the cache is cold, its question
-        is put to that many recent commits instead.
-        """
-        place = cache_file(self.objects.repository.cache_dir, "lineage", sorted(self.roles.items()))
-        for _ in range(2 if place else 0):
-            assert place
-            try:
-                cache = Cache(place, 0.05 if hurried else _PATIENCE)
-                return self._ask(cache, question, lambda walk, tip: walk.reach(tip, _CATCH_UP if hurried else None))
-            except TooFarBehind:
-                break
-            except sqlite3.DatabaseError as error:
-                if getattr(error, "sqlite_errorname", "").startswith(("SQLITE_BUSY", "SQLITE_READONLY", "SQLITE_FULL")):
-                    break
-                discard(place)
-        return self._ask(
-            Cache(None, 0), question, lambda walk, tip: walk.reach_recent(tip, hurried) if hurried else walk.reach(tip)
-        )
-
-    def _ask(self, cache: Cache, question: Callable[[Lineage], T], reach: Callable[[Walk, str], int]) -> T:
-        with closing(cache.database) as database:
-            walk = Walk(self.objects, cache, dict(sorted(self.roles.items())), self.progress)
-            lineage = Lineage(cache, reach(walk, self.tip) if self.tip else 0)
-            if self.uncommitted:
-                lineage = self._with_uncommitted(lineage, walk)
-            try:
-                answer = question(lineage)
-            except UsageError:
-                database.execute("COMMIT")  # a mistyped id must not cost a first pass
-                raise
-            database.execute("COMMIT")
-            return answer
-
-    def _with_uncommitted(self, lineage: Lineage, walk: Walk) -> Lineage:
-        """One more step, off the spine, so that the next walk cuts it away."""
-        cache, step, edits = lineage.cache, lineage.step + 1, self.uncommitted or {}
-        base, date = lineage.state, self.now.isoformat(timespec="seconds")
-        cache.cut_back(lineage.step)
-        cache.add_step(step, UNCOMMITTED, date, "Not Committed Yet", False, False, step)
-        blobs = {path: blob for path, blob in base.blobs.items() if path not in edits}
-        blobs |= {path: f"uncommitted {path}" for path, data in edits.items() if data is not None}
-
-        def read_blob(blob: str) -> bytes:
-            path = blob.removeprefix("uncommitted ")
-            return self.objects.read(blob) if path == blob else edits[path] or b""
-
-        Tracer(cache, walk.files(), differ(read_blob)).advance(step, "", [base], blobs)
-        return Lineage(cache, step)
+    def _versions(self, condition: str, *values: object) -> list[Version]:
+        return sorted(self._cache.versions(f"step <= ? AND {condition}", self.step, *values))

@@ -5,9 +5,8 @@ from __future__ import annotations
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 
-from gitmemory.history.cache import digest
-from gitmemory.history.lineage import Lineage, Source
-from gitmemory.matching.reading import read
+from gitmemory.history.lineage import Lineage
+from gitmemory.history.source import Source
 from gitmemory.text.words import plain
 
 # How many commits a hook looks back when the cache is cold. It looks further before it refuses a commit.
@@ -30,8 +29,7 @@ class Past:
         def ask(lineage: Lineage) -> dict[str, int]:
             found, end = {}, self._end(lineage)
             for text in texts:
-                same = "fingerprint = ? AND file = ? AND step < ? ORDER BY number"
-                versions = lineage.versions(same, digest(read(text).fingerprint), path, end)
+                versions = [each for each in lineage.worded_as(text) if each.file == path and each.step < end]
                 if steps := [version.step for version in versions if plain(version.text) == plain(text)]:
                     found[text] = steps[0]
             return found
@@ -42,7 +40,7 @@ class Past:
         """The last wording of each post-mortem, whether or not it is still in the file."""
 
         def ask(lineage: Lineage) -> list[tuple[int, str]]:
-            versions = lineage.versions("is_killed ORDER BY number")
+            versions = lineage.post_mortems()
             return list({each.belief: (each.first, each.text) for each in versions}.values())
 
         if not self._killed:
@@ -54,4 +52,4 @@ class Past:
     def _end(self, lineage: Lineage) -> int:
         if self.before is None:
             return lineage.step + 1
-        return lineage.cache.one("SELECT step FROM steps WHERE hash = ?", self.before) or 0
+        return lineage.step_of(self.before) or 0

@@ -8,15 +8,16 @@ from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
-from gitmemory.core.model import Role
 from gitmemory.history.cache import EMPTY, Cache, Key, State, Version, digest
-from gitmemory.history.differences import Differ, Pair
+from gitmemory.history.differences import Difference, Pair
 from gitmemory.markdown.marks import marks_of
 from gitmemory.matching.crowd import Crowd
 from gitmemory.matching.matcher import Link, Side, Surroundings, match, returning
 from gitmemory.matching.reading import read
 from gitmemory.matching.substance import event_between, revision
+from gitmemory.roles.role import Role
 
+_LATEST_NAMESAKES, _EXACT_RETURNS = 200, 5  # of the versions in the same words, how many are read, and tried
 _REMEMBERED = 2000  # removed entries that may return reworded; any removed entry may return in the same words
 
 
@@ -31,13 +32,13 @@ class Tracked(NamedTuple):
 
 
 def changed_pairs(files: Sequence[Tracked], before: Mapping[str, str], after: Mapping[str, str]) -> dict[str, Pair]:
-    names = before.keys() | after.keys()
-    present = [file for file in files if not names.isdisjoint(file.names)]
-    pairs = {
-        file.names[0]: (before.get(file.name_in(before), ""), after.get(file.name_in(after), ""), file.role)
-        for file in present
-    }
-    return {name: pair for name, pair in pairs.items() if pair[0] != pair[1]}
+    """By each changed file's newest name."""
+    pairs = {}
+    for file in files if before is not after else ():
+        old, new = before.get(file.name_in(before), ""), after.get(file.name_in(after), "")
+        if old != new:
+            pairs[file.names[0]] = Pair(old, new, file.role.name)
+    return pairs
 
 
 class _Arrival(NamedTuple):
@@ -50,11 +51,16 @@ class _Departure(NamedTuple):
     side: Side
 
 
+def _side(key: Key, file: str, gap: Key | None) -> Side:
+    text, section, _ = key
+    return Side(text, file, section, gap)
+
+
 class Tracer:
     """Adds steps to the end of a cache."""
 
-    def __init__(self, cache: Cache, files: Sequence[Tracked], differ: Differ) -> None:
-        self._cache, self._files, self._differ = cache, files, differ
+    def __init__(self, cache: Cache, files: Sequence[Tracked]) -> None:
+        self._cache = cache
         self._count: int = cache.one("SELECT max(number) FROM versions") or 0
         self._crowd, self._graves = Crowd(), Crowd()
         self._state = EMPTY  # the one whose entries are in the crowd
@@ -69,28 +75,35 @@ class Tracer:
         self._tracked = {file.names[0]: file for file in files}
         self._vanished: set[tuple[str, tuple[str, ...]]] = set()  # sections; a renamed heading moves no entry
 
-    def advance(self, step: int, date: str, parents: Sequence[State], blobs: Mapping[str, str]) -> State:
-        """Record what a commit with these parents and files did, and return the state that it leaves."""
+    def advance(
+        self,
+        step: int,
+        date: str,
+        parents: Sequence[State],
+        blobs: Mapping[str, str],
+        differences: Mapping[str, Difference],
+    ) -> State:
+        """Record what a commit did, and return the state that it leaves. `differences` are from its first parent."""
         base, *others = parents or [EMPTY]
         self._step, self._date, self._blobs, self._vanished = step, date, blobs, set()
         self._enter(base)
-        live, pairs = dict(base.live), changed_pairs(self._files, base.blobs, blobs)
+        live = dict(base.live)
         edited: dict[str, dict[Key, Version]] = {}
         arrivals: list[_Arrival] = []
         departures: list[_Departure] = []
         added: list[Version] = []
         dropped: list[Version] = []
-        for name in self._tracked if others else pairs:
-            gone, come, sections = self._differ(pairs[name]) if name in pairs else ([], [], set())
+        for name in self._tracked if others else differences:
+            gone, come, sections = differences.get(name) or Difference()
             self._vanished.update((name, section) for section in sections)
             ours = base.live.get(name, {})
             entries = live[name] = edited[name] = dict(ours)
             for key, gap in gone:
-                departures.append(_Departure(entries.pop(key), Side(key[0], name, key[1], gap)))
+                departures.append(_Departure(entries.pop(key), _side(key, name, gap)))
                 dropped.append(departures[-1].version)
             for theirs in (other.live[name] for other in others if other.live.get(name, ours) is not ours):
                 departures += self._join(theirs, ours, {*entries, *dict(come)}, entries, added, dropped)
-            arrivals += [_Arrival(key, Side(key[0], name, key[1], gap)) for key, gap in come if key not in entries]
+            arrivals += [_Arrival(key, _side(key, name, gap)) for key, gap in come if key not in entries]
         if others:
             departures = self._unexplained(departures, live)
         for arrival, version in zip(arrivals, self._trace(departures, arrivals, live), strict=True):
@@ -114,7 +127,7 @@ class Tracer:
         for key, version in sorted(theirs.items(), key=lambda item: item[1].number):
             held = entries.get(key)
             if key not in result:
-                lost += [] if key in ours else [_Departure(version, Side(key[0], version.file, key[1]))]
+                lost += [] if key in ours else [_Departure(version, _side(key, version.file, None))]
             elif not held or (held != version and self._time(version.first) < self._time(held.first)):
                 if held:
                     added.remove(held) if held in added else dropped.append(held)
@@ -186,15 +199,19 @@ class Tracer:
             event=event or ("moved" if is_elsewhere else ""), since=self._step if event == "revised" else old.since
         )
         if link.kind == "split" and old.belief in taken:
-            new = new._replace(belief=self._name(arrival), related=old.belief)
+            new = new._replace(belief=new.alias, related=old.belief)
         return self._record(new, old)
 
     def _begin(self, arrival: _Arrival, live: Mapping[str, Mapping[Key, Version]], taken: set[str]) -> Version:
         """A new belief, unless it is a removed one come back."""
         reading = read(arrival.side.text)
         new = self._version(arrival, "", self._step, self._step)
-        candidates = self._cache.versions("fingerprint = ? ORDER BY number DESC LIMIT 200", new.fingerprint)
-        candidates = sorted((each for each in candidates if each.is_end), key=lambda each: each.text != new.text)[:5]
+        candidates = self._cache.versions(
+            "fingerprint = ? ORDER BY number DESC LIMIT ?", new.fingerprint, _LATEST_NAMESAKES
+        )
+        candidates = sorted((each for each in candidates if each.is_end), key=lambda each: each.text != new.text)[
+            :_EXACT_RETURNS
+        ]
         candidates += [self._buried[number] for number in self._graves.nearest(reading.words, 3, at_least=3, common=20)]
         for old in candidates:
             evidence = returning(Side(old.text, old.file, old.headings), arrival.side, self._around)
@@ -204,14 +221,14 @@ class Tracer:
                 since = self._step if revision(read(old.text), reading) else old.since
                 new = new._replace(belief=old.belief, event="revived", first=old.first, since=since, evidence=evidence)
                 return self._record(new._replace(inferred=old.inferred or bool(evidence)), old)
-        return self._record(new._replace(belief=self._name(arrival), event="added"), None)
+        return self._record(new._replace(belief=new.alias, event="added"), None)
 
     def _version(self, arrival: _Arrival, belief: str, first: int, since: int) -> Version:
         (text, section, copy), file = arrival.key, arrival.side.path
         reading = read(text)
         place = (file, "", "".join(f"{title}\n" for title in section), text, copy)
         identity = (" ".join(sorted(reading.words)), digest(reading.fingerprint), marks_of(text, section).is_killed)
-        return Version(0, 0, belief, "", *place, None, first, since, False, "", "", *identity)
+        return Version(0, 0, belief, "", *place, None, first, since, False, "", "", *identity, self._name(arrival))
 
     def _record(self, version: Version, previous: Version | None) -> Version:
         self._count += 1
@@ -221,7 +238,7 @@ class Tracer:
         return version
 
     def _name(self, arrival: _Arrival) -> str:
-        """An id from the author date and the text, so that it is the same in every clone and after a rebase."""
+        """An id from the author date and the text, so that it is the same in every full clone and after a rebase."""
         seed = digest(repr((self._date, self._tracked[arrival.side.path].name_in(self._blobs), arrival.key)))
         return b32encode(seed.to_bytes(8)[3:]).decode().lower()
 

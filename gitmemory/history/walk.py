@@ -6,17 +6,20 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 from itertools import count
 
-from gitmemory.core.model import Role
 from gitmemory.history.cache import Cache, State
-from gitmemory.history.differences import differ_for
 from gitmemory.history.tracer import Tracer, Tracked, changed_pairs
+from gitmemory.history.worker import differ_for
 from gitmemory.repo.commits import Commit, blob_changes, commits, first_parents, former_name
 from gitmemory.repo.objects import Objects
 from gitmemory.repo.snapshots import Committed
+from gitmemory.roles.role import Role
 
 Progress = Callable[[int, int], None]  # commits done, and in all
 Blobs = dict[str, dict[str, str]]  # by commit, and then by path
 Renames = list[list[str]]  # the commit, the new name and the old one
+
+_STATES_AT_HAND = 32  # a merge seldom reaches further back; an older state is read from the cache
+_PROGRESS_EVERY = 200  # commits
 
 
 class TooFarBehind(Exception):
@@ -49,14 +52,14 @@ class Walk:
             return step
         self._cache.cut_back(step)
         renames: Renames = self._cache.fact("renames") or []
-        if not all(self._step_of(commit) for commit, _, _ in renames):
+        if not all(self._cache.step_of(commit) for commit, _, _ in renames):
             shared = self._restart([])
         while True:
             limit = [] if most is None else [f"--max-count={most + 1}"]
             fresh = commits(self._repository, *limit, tip, *([f"^{shared}"] if shared else []), "--", messages=False)
             if most is not None and len(fresh) > most:
                 raise TooFarBehind
-            walk = _in_order(tip, [commit for commit in fresh if not shared or not self._step_of(commit.id)])
+            walk = _in_order(tip, [commit for commit in fresh if not shared or not self._cache.step_of(commit.id)])
             blobs = self._blobs_at(walk)
             if not (found := self._renames_in(walk, blobs)):
                 return self._trace(walk, blobs, cuts)
@@ -72,10 +75,6 @@ class Walk:
         self._cache.cut_back(0)
         self._cache.remember("renames", renames)
         return ""
-
-    def _step_of(self, commit: str) -> int | None:
-        step: int | None = self._cache.one("SELECT step FROM steps WHERE hash = ?", commit)
-        return step
 
     def _last_shared(self, tip: str, most: int | None) -> tuple[str, int]:
         if self._cache.one("SELECT max(step) FROM steps"):
@@ -114,18 +113,13 @@ class Walk:
     def _trace(self, walk: Sequence[Commit], blobs: Blobs, cuts: frozenset[str]) -> int:
         cache, files, spine = self._cache, self.files(), _spine(walk)
         steps = [(blobs["".join(commit.parents[:1])], blobs[commit.id]) for commit in walk]
-        pairs = [
-            pair
-            for before, after in steps
-            if before is not after
-            for pair in changed_pairs(files, before, after).values()
-        ]
+        pairs = [changed_pairs(files, before, after) for before, after in steps]
         start: int = cache.one("SELECT max(step) FROM steps") or 0
         holders: dict[str, int] = {}  # the step whose state each commit has
         recent: dict[int, State] = {}
-        with differ_for(self._objects, pairs) as differ:
-            tracer = lru_cache(maxsize=1)(lambda: Tracer(cache, files, differ))
-            for step, commit, (before, after) in zip(count(start + 1), walk, steps):
+        with differ_for(self._objects, [pair for changed in pairs for pair in changed.values()]) as differ:
+            tracer = lru_cache(maxsize=1)(lambda: Tracer(cache, files))
+            for step, commit, (before, after), changed in zip(count(start + 1), walk, steps, pairs):
                 bases = [holders.get(each) or self._state_of(each) for each in commit.parents]
                 is_idle = before == after and len({*bases}) <= 1
                 holders[commit.id] = (bases or [0])[0] if is_idle else step
@@ -133,10 +127,11 @@ class Walk:
                 cache.add_step(step, commit.id, commit.date, commit.author, *marks)
                 if not is_idle:
                     parents = [recent.get(each) or cache.state(each) for each in bases]
-                    recent[step] = tracer().advance(step, commit.date, parents, after)
-                    if len(recent) > 32:
+                    differences = {name: differ(pair) for name, pair in changed.items()}
+                    recent[step] = tracer().advance(step, commit.date, parents, after, differences)
+                    if len(recent) > _STATES_AT_HAND:
                         del recent[next(iter(recent))]
-                if self._progress and (step % 200 == 0 or step - start == len(walk)):
+                if self._progress and (step % _PROGRESS_EVERY == 0 or step - start == len(walk)):
                     self._progress(step - start, len(walk))
         return start + len(walk)
 

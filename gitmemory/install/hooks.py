@@ -11,6 +11,7 @@ from pathlib import Path
 
 from gitmemory.core.errors import FileError
 from gitmemory.install.bundled import HOOK_MODULE, PACKAGE, bundled, hook_command
+from gitmemory.install.steps import Hooked
 from gitmemory.repo.disk import write_whole
 from gitmemory.repo.git import Repository
 
@@ -32,7 +33,7 @@ def wanted_hooks(repository: Repository) -> list[str]:
 
 
 def install_hooks(repository: Repository) -> list[str]:
-    done = []
+    done: list[str] = []
     for name in wanted_hooks(repository):
         place = repository.hooks_dir / name
         earlier = place.with_name(name + _EARLIER)
@@ -46,7 +47,7 @@ def install_hooks(repository: Repository) -> list[str]:
         shim = _shim(name, earlier)
         if not place.exists() or place.read_bytes() != shim or not os.access(place, os.X_OK):
             write_whole(place, shim, 0o755)
-            done.append(f"installed the {name} hook")
+            done.append(Hooked(f"installed the {name} hook"))
     return done
 
 

@@ -7,17 +7,18 @@ from pathlib import Path
 
 from gitmemory.core.config import DEFAULT_FILES
 from gitmemory.core.errors import NoRepository
-from gitmemory.core.model import Role
 from gitmemory.core.names import CONFIG_PATH
 from gitmemory.install import hooks
 from gitmemory.install.bundled import bundled
 from gitmemory.install.claude import install_claude, remove_claude
 from gitmemory.install.framework import install_framework, remove_framework, require_framework, uses_framework
+from gitmemory.install.steps import Created
 from gitmemory.repo.disk import write_whole
 from gitmemory.repo.git import Repository, create_repository
+from gitmemory.roles import ROLES
+from gitmemory.roles.charter import CHARTER
+from gitmemory.store.layout import adoption
 from gitmemory.store.store import Store
-
-_MERGED: tuple[Role, ...] = ("directives", "ledger", "todo", "memory")
 
 
 def init(folder: Path, pre_commit: bool, claude: bool) -> list[str]:
@@ -49,7 +50,9 @@ def equip(store: Store, keep_working_hooks: bool = False) -> list[str]:
     repository = store.repository
     are_working = not any(hooks.hook_trouble(repository, name) for name in hooks.wanted_hooks(repository))
     done = [] if uses_framework(repository) or (keep_working_hooks and are_working) else hooks.install_hooks(repository)
-    return done + hooks.install_merge_driver(repository, [store.paths[role] for role in _MERGED if role in store.paths])
+    return done + hooks.install_merge_driver(
+        repository, [home.path for home in store.layout.homes if home.role.is_merged]
+    )
 
 
 def uninstall(repository: Repository) -> list[str]:
@@ -59,21 +62,17 @@ def uninstall(repository: Repository) -> list[str]:
 
 
 def _scaffold(store: Store) -> list[str]:
-    tree, done = store.work_tree, []
+    tree, done = store.work_tree, list[str]()
     is_adopted = tree.read(CONFIG_PATH) is not None
-    paths = {role: tree.spelled(path) or path for role, path in store.config.files.items()}
-    imports = ""
-    if not is_adopted and paths["charter"].lower() == "agents.md":
-        imports = f"@{paths['charter']}\n\n"  # Claude Code reads only CLAUDE.md, and would lose what is there
-        paths["charter"] = DEFAULT_FILES["charter"]
+    paths, imported = adoption(tree, store.config)
     for role, path in paths.items():
         if tree.spelled(path):
             if not is_adopted:
                 done.append(f"adopted {path} as it is")
         elif store.head.spelled(path) is None:  # a file that was deleted is for git to bring back
-            text = imports * (role == "charter") + bundled(f"templates/{DEFAULT_FILES[role]}")
-            write_whole(tree.place(path), text.encode())
-            done.append(f"created {path}")
+            imports = f"@{imported}\n\n" if imported and ROLES[role] is CHARTER else ""
+            write_whole(tree.place(path), (imports + bundled(f"templates/{DEFAULT_FILES[role]}")).encode())
+            done.append(Created(f"created {path}"))
     if not is_adopted:
         moved = "".join(
             f"{role} = {json.dumps(path, ensure_ascii=False)}\n"
@@ -84,5 +83,5 @@ def _scaffold(store: Store) -> list[str]:
             tree.place(CONFIG_PATH),
             (bundled("templates/gitmemory.toml") + (f"\n[files]\n{moved}" if moved else "")).encode(),
         )
-        done.append(f"created {CONFIG_PATH}")
+        done.append(Created(f"created {CONFIG_PATH}"))
     return done

@@ -2,23 +2,20 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain, compress, count, groupby, pairwise
 from operator import attrgetter
 from typing import NamedTuple
 
-from gitmemory.core.model import Role
 from gitmemory.markdown.blocks import cells, pieces
 from gitmemory.markdown.entry import Entry
 from gitmemory.markdown.hidden import Hidden, veil
 from gitmemory.text import dates
 from gitmemory.text.secrets import redact
-from gitmemory.text.words import one_line
 
-ACK = re.compile(r"(?:>[ \t]*)?[*_]{0,2}ack\b[^:\n]{0,40}:", re.IGNORECASE)
+Grouping = Callable[["Document"], list[Entry]]
 
 
 class Heading(NamedTuple):
@@ -46,7 +43,7 @@ class Document:
     """One version of one file. Each part is parsed when it is first asked for."""
 
     text: str
-    role: Role = "memory"
+    grouping: Grouping | None = None  # how blocks make entries, where not each block is one
     former_end: str = field(default="\n", compare=False)  # its line end, should an edit leave it no line
 
     @cached_property
@@ -75,7 +72,7 @@ class Document:
 
     @cached_property
     def entries(self) -> list[Entry]:
-        return _directives(self) if self.role == "directives" else self.blocks
+        return self.grouping(self) if self.grouping else self.blocks
 
     def source(self, entry: Entry) -> list[str]:
         return self.lines[entry.line - 1 : entry.end_line]
@@ -134,46 +131,3 @@ def outline(text: str) -> Outline:
                 tables.append(Table(line, columns, section))
         at += piece_height
     return Outline(rows, headings, tables, hidden)
-
-
-def _directives(document: Document) -> list[Entry]:
-    """A dated heading takes all the text below it. Elsewhere each block stands alone, with its acks."""
-    headings, last_line = document.outline.headings, len(document.lines)
-    entries: list[Entry] = []
-    for index, heading in enumerate(headings):
-        if _is_dated(heading) and (heading.level > 1 or index or len(headings) == 1):
-            ends = (headings[at] for at in range(index + 1, len(headings)))
-            end = next((each.line - 1 for each in ends if each.level <= heading.level or _is_dated(each)), last_line)
-            while end > heading.end_line and not document.lines[end - 1].strip(" \t-*_"):
-                end -= 1
-            body = [_tidied(line) for line in document.lines[heading.end_line : end]]
-            text = "\n".join(filter(None, [heading.section[-1], *body]))
-            entries.append(Entry(heading.line, end, text, "directive", heading.section[:-1]))
-    taken = {line for entry in entries for line in range(entry.line, entry.end_line + 1)}
-    loose: list[Entry] = []
-    for block in document.blocks:
-        if block.line in taken:
-            continue
-        if loose and block.shape == "quote" and ACK.match(block.text):
-            loose[-1] = loose[-1]._replace(end_line=block.end_line, text=f"{loose[-1].text}\n> {block.text}")
-        elif loose and _continues(loose[-1], block):
-            loose[-1] = loose[-1]._replace(end_line=block.end_line, text=f"{loose[-1].text}\n{block.text}")
-        else:
-            loose.append(block)
-    return sorted(entries + loose)
-
-
-def _tidied(line: str) -> str:
-    words = one_line(line)
-    return f"- {words[2:]}" if words[:2] in ("* ", "+ ") else words
-
-
-def _is_dated(heading: Heading) -> bool:
-    return dates.stamp(heading.section[-1]) is not None
-
-
-def _continues(entry: Entry, block: Entry) -> bool:
-    """A paragraph that is only a date and a name does the work of a heading."""
-    first = entry.text.partition("\n")[0]
-    is_title = entry.shape == "paragraph" and dates.leading(first) and len(dates.without_leading(first).split()) <= 1
-    return bool(is_title) and entry.section == block.section and not dates.leading(block.text)

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from gitmemory.core.errors import FileError
 from gitmemory.markdown.hidden import front_matter_span
+from gitmemory.markdown.limits import decode_old
 
 _BARE_CRON = re.compile(r"^([\w-]+:[ \t]+)([*@].*?)[ \t]*$", re.MULTILINE)
 
@@ -66,3 +67,12 @@ def _scalar(value: object) -> str:
         return value
     text = json.dumps(value, ensure_ascii=False)
     return "".join(each if each.isprintable() else f"\\U{ord(each):08x}" for each in text)
+
+
+def read_damaged_page(data: bytes | None) -> Page:
+    """For a page whose damage is no reason to stop: at worst it reads as one with no fields."""
+    text = decode_old(data or b"")
+    try:
+        return read_page(text, "")
+    except FileError:
+        return Page({}, text)

@@ -9,8 +9,10 @@ from typing import NamedTuple
 from gitmemory.matching.reading import Reading
 
 # Whole numbers, so that a sum is the same in whatever order a set yields its words.
-_WEIGHTS = [round(100 / max(1, holders) ** 0.3) for holders in range(200)]
-_FIGURE_WEIGHT, _CHANGED_FIGURE_WEIGHT = 60, 15
+_RARITY = 0.3  # a word that ten entries hold weighs half as much as one that is unique
+_WEIGHTS = [round(100 / max(1, holders) ** _RARITY) for holders in range(200)]
+_FIGURE_WEIGHT = 60  # less than a word, as small figures meet by chance
+_CHANGED_FIGURE_WEIGHT = 15  # little, as a changed figure is what a revision looks like
 _NO_HOLDERS: frozenset[int] = frozenset()
 
 

@@ -13,13 +13,12 @@ from typing import Literal, NamedTuple
 
 from gitmemory.markdown.entry import Entry
 from gitmemory.markdown.kinds import topic_of
+from gitmemory.matching import thresholds
 from gitmemory.matching.crowd import Crowd, Likeness
 from gitmemory.matching.reading import Reading, read
 
 FOLD = " · "  # between the entries of a folded line
 
-_THRESHOLD = 0.5
-_SIBLING_MARGIN = 0.15
 _CLAUSE = re.compile(r"[;.!?]\s|[；。\n]|\s[|·—]\s")
 
 
@@ -95,12 +94,14 @@ def returning(old: Side, new: Side, around: Surroundings) -> str | None:
     like = around.crowd.compare(was, now)
     if _tell_apart(old, new):  # then it must be the same in all but its date, and have no look-alike
         has_same_facts = (was.figures, was.serial, was.link) == (now.figures, now.serial, now.link)
-        if not has_same_facts or like.overall < 0.75 or _is_sibling(old, new, like, around):
+        if not has_same_facts or like.overall < thresholds.RETURN_REDATED or _is_sibling(old, new, like, around):
             return None
     if was.fingerprint == now.fingerprint:
         return "the same words under another date"
     same_subject = _same_subject(was, now)
-    if like.shared >= 4 and like.overall >= (0.4 if same_subject else 0.65):
+    if like.shared >= thresholds.RETURN_WORDS and like.overall >= (
+        thresholds.RETURN_WITH_LABEL if same_subject else thresholds.RETURN
+    ):
         return _evidence(like, "the same label" if same_subject else "")
     return None
 
@@ -155,14 +156,14 @@ def _likely(olds: dict[int, Side], news: dict[int, Side], around: Surroundings) 
             continue
         like = around.crowd.compare(was, now)
         score, reasons = _score(olds[old], news[new], like, len(neighbours) if old in neighbours else 0)
-        if score >= _THRESHOLD and not _is_sibling(olds[old], news[new], like, around):
+        if score >= thresholds.SAME and not _is_sibling(olds[old], news[new], like, around):
             scored.append((-score, abs(old - new), Link(old, new, "same", _evidence(like, *reasons))))
     return (link for _, _, link in sorted(scored))
 
 
 def _candidates(olds: dict[int, Side], news: dict[int, Side]) -> list[tuple[int, int]]:
     """Every pair in a small change. In a large one only those that share rare words, so that time stays linear."""
-    if len(olds) <= 12:
+    if len(olds) <= thresholds.CANDIDATES:
         return [(old, new) for new in news for old in olds]
 
     def cues(side: Side) -> set[str]:
@@ -172,28 +173,28 @@ def _candidates(olds: dict[int, Side], news: dict[int, Side]) -> list[tuple[int,
     index = Crowd()
     for number, side in olds.items():
         index.add(number, cues(side))
-    return [(old, new) for new, side in news.items() for old in index.nearest(cues(side), 12)]
+    return [(old, new) for new, side in news.items() for old in index.nearest(cues(side), thresholds.CANDIDATES)]
 
 
 def _score(old: Side, new: Side, like: Likeness, sharing_place: int) -> tuple[float, list[str]]:
     was, now = read(old.text), read(new.text)
     score, reasons = like.overall, []
-    if like.shared >= 3:  # a summary keeps little of a long entry, but nearly all of the summary is known
-        score = max(score, (like.overall + 2 * max(like.kept, like.known)) / 3 - 0.05)
+    if like.shared >= thresholds.SUMMARY_WORDS:  # a summary keeps little of an entry, but nearly all of it is known
+        score = max(score, (like.overall + 2 * max(like.kept, like.known)) / 3 - thresholds.SUMMARY_DISCOUNT)
     if _same_subject(was, now):
         same_topic = old.path == new.path and topic_of(old.section)[-1:] == topic_of(new.section)[-1:]
-        score += 0.45 if same_topic else 0.25
+        score += thresholds.LABEL_BONUS if same_topic else thresholds.FAR_LABEL_BONUS
         reasons.append("the same label")
     if sharing_place and old.section == new.section:
-        score += 0.15 if sharing_place == 1 else 0.05
+        score += thresholds.PLACE_BONUS if sharing_place == 1 else thresholds.SHARED_PLACE_BONUS
         reasons.append("the same place")
     if was.day and was.day == now.day:
-        score += 0.1
+        score += thresholds.DATE_BONUS
         reasons.append("the same date")
-    if sharing_place == 1 and score < _THRESHOLD and max(len(was.words), len(now.words)) <= 4:
-        from rapidfuzz.fuzz import ratio  # with so few words, one typo or a changed value hides the likeness
+    if sharing_place == 1 and score < thresholds.SAME and max(len(was.words), len(now.words)) <= thresholds.FEW_WORDS:
+        from rapidfuzz.fuzz import ratio
 
-        score = max(score, ratio(was.fingerprint, now.fingerprint) / 100 - 0.2)
+        score = max(score, ratio(was.fingerprint, now.fingerprint) / 100 - thresholds.LETTERS_DISCOUNT)
     return score, reasons
 
 
@@ -215,14 +216,21 @@ def _tell_apart(old: Side, new: Side) -> bool:
 def _is_sibling(old: Side, new: Side, like: Likeness, around: Surroundings) -> bool:
     """Whether `old` is just one of several look-alikes, and no more the ancestor of `new` than the others."""
     was, now = read(old.text), read(new.text)
-    if not _tell_apart(old, new) and (was.key == now.key or like.overall > 0.8):
+    if not _tell_apart(old, new) and (was.key == now.key or like.overall > thresholds.UNMISTAKABLE):
         return False
     topic = topic_of(new.section)
-    for number in around.crowd.nearest(now.words, 12, common=400):
+    for number in around.crowd.nearest(now.words, thresholds.CANDIDATES, common=thresholds.COMMON_WORD):
         other = around.member(number)
-        if other and other[:3] != old[:3] and other.path == new.path and topic_of(other.section) == topic:
+        if (
+            other
+            and other._replace(gap=None) != old._replace(gap=None)
+            and other.path == new.path
+            and topic_of(other.section) == topic
+        ):
             rival = read(other.text)
-            is_as_alike = around.crowd.compare(rival, now).overall >= max(0.15, like.overall - _SIBLING_MARGIN)
+            is_as_alike = around.crowd.compare(rival, now).overall >= max(
+                thresholds.LEAST_RIVAL, like.overall - thresholds.SIBLING_MARGIN
+            )
             if is_as_alike and (_same_subject(rival, now) or not _same_subject(was, now)):
                 return True
             is_same_template = rival.words == was.words == now.words or (rival.key and rival.key == was.key == now.key)
@@ -267,9 +275,10 @@ def _inside(
         if len(shared) < 2 or (_tell_apart(parts[part], wholes[whole]) and small.day not in large.text):
             continue
         explained = partner[whole].terms if whole in partner else frozenset()
-        if not shared - explained or weigh(shared - explained) < 0.25 * weigh(shared):
+        if not shared - explained or weigh(shared - explained) < thresholds.UNEXPLAINED * weigh(shared):
             continue
-        if (share := _share_inside(small, large, explained, weigh, is_merge)) >= (0.6 if is_merge else 0.7):
+        share = _share_inside(small, large, explained, weigh, is_merge)
+        if share >= (thresholds.INSIDE_MERGE if is_merge else thresholds.INSIDE_SPLIT):
             best[part] = max(best.get(part, (0, 0)), (share, -whole))
     return ((part, -whole, share) for part, (share, whole) in sorted(best.items()))
 
@@ -281,14 +290,18 @@ def _share_inside(
     own = small.terms
     shared = own & large.terms
     share = weigh(shared) / weigh(own) if len(shared) > 2 or len(small.words) < 3 else 0
-    is_lopsided = len(large.terms) > 4 * len(own) + 10  # so long a text holds any few words somewhere
+    is_lopsided = len(large.terms) > thresholds.LOPSIDED_TIMES * len(own) + thresholds.LOPSIDED_PLUS
     if not is_merge:
-        return share if not is_lopsided or len(shared) >= 6 else 0
-    if share < 0.2 or (share >= 0.6 and not is_lopsided):
+        return share if not is_lopsided or len(shared) >= thresholds.LOPSIDED_WORDS else 0
+    if share < thresholds.HOPELESS or (share >= thresholds.INSIDE_MERGE and not is_lopsided):
         return share
     clauses = [read(clause).terms for clause in _CLAUSE.split(large.claim)]
     together = max(weigh(own & (one | two)) for one, two in pairwise([*clauses, frozenset[str]()])) / weigh(own)
-    from_it = [weigh(each & own) / weigh(each) - 0.15 for each in clauses if len((each & own) - explained) >= 3]
+    from_it = [
+        weigh(each & own) / weigh(each) - thresholds.CLAUSE_DISCOUNT
+        for each in clauses
+        if len((each & own) - explained) >= thresholds.CLAUSE_WORDS
+    ]
     return max([together, *from_it]) if len(clauses) > 1 and not is_lopsided else together
 
 

@@ -12,6 +12,15 @@ from gitmemory.text.caveats import flips_polarity
 from gitmemory.text.quantities import quantities
 from gitmemory.text.words import content_words, plain, stem, tokens
 
+_LONG_WORDS = 30  # an entry of so many words that is halved was summarised, and a summary chooses its own words
+_LOST_WITH_A_NAME, _LOST_WITH_AN_ADDRESS = 2, 4  # words; with more gone, the new name may be only a paraphrase
+_NEW_VALUE = 0.7  # of the words after a label; fewer new ones reword the value
+_VERDICT_WORDS = 2  # a cell of so few is a verdict, so that any other word in it is another verdict
+_CLAIM_WORDS = 3  # the fewest that can state something
+_NEW_CLAUSE = 0.7  # of a clause's words, unseen before
+_PARAPHRASE = 0.6  # words gained for each one lost that a paraphrase explains
+_GROWTH_WORDS = 5  # more gained than lost, which is a new claim wherever they stand
+
 _OPPOSED = """
 works working succeeds succeeded passes passing healthy fixed resolved restored / broken fails failing failed down
 enabled active live running unblocked open resumed / disabled inactive paused stopped blocked closed suspended dead
@@ -59,7 +68,7 @@ def revision(was: Reading, now: Reading) -> str:
     figures = _figures(now) - _figures(was)
     if len(now.dates) < len(was.dates) or _figures(was) <= _figures(now):  # it may be from a date or a citation
         figures -= {*tokens(dates.blank(was.text, dates.mentions(was.text))), *_parts_of_dates(was, now)}
-    if len(was.words) >= 30 and len(now.words) <= len(was.words) / 2:  # a summary chooses its own words
+    if len(was.words) >= _LONG_WORDS and len(now.words) <= len(was.words) / 2:
         return "a figure changed" if any(figures & _figures(read(each.text)) for each in quantities(now.claim)) else ""
     if figures or _has_traded_figures(was, now):
         return "a figure changed"
@@ -68,12 +77,12 @@ def revision(was: Reading, now: Reading) -> str:
         return "its status changed"
     if flips_polarity(was.claim, now.claim):
         return "it was reversed"
-    if len(lost) <= 2 and _names(now, gained) and _names(was, lost):
+    if len(lost) <= _LOST_WITH_A_NAME and _names(now, gained) and _names(was, lost):
         return "a name changed"
-    if len(lost) <= 4 and any(content_words(place) & gained for place in _PLACE.findall(now.claim)):
+    if len(lost) <= _LOST_WITH_AN_ADDRESS and any(content_words(place) & gained for place in _PLACE.findall(now.claim)):
         return "an address changed"
     key = read(now.key).words if was.key == now.key else frozenset()
-    if key and gained and len(gained) >= 0.7 * len(now.words - key):
+    if key and gained and len(gained) >= _NEW_VALUE * len(now.words - key):
         return "its value was replaced"
     return "a claim was added" if _adds_claim(now, gained, lost) else ""
 
@@ -108,7 +117,7 @@ def _status_changed(was: Reading, now: Reading) -> bool:
         return True
     rows = zip(cells(was.claim), cells(now.claim), strict=False) if was.text[:2] == now.text[:2] == "| " else ()
     for old, new in ((content_words(one), content_words(two)) for one, two in rows):
-        if 0 < len(old) <= 2 and 0 < len(new) <= 2 and old.isdisjoint(new):  # a cell of a word or two is a verdict
+        if 0 < len(old) <= _VERDICT_WORDS and 0 < len(new) <= _VERDICT_WORDS and old.isdisjoint(new):
             return True
     before, after = {*was.tokens}, {*now.tokens}
     lost, gained = before - after, after - before
@@ -121,8 +130,8 @@ def _names(reading: Reading, among: frozenset[str]) -> bool:
 
 def _adds_claim(now: Reading, gained: frozenset[str], lost: frozenset[str]) -> bool:
     """A whole clause of unseen words is a new claim. As many words lost elsewhere make it a paraphrase."""
-    if len(gained) < 3:
+    if len(gained) < _CLAIM_WORDS:
         return False
     clauses = [read(clause).words for clause in _CLAUSE.split(now.claim)]
-    has_new_clause = any(len(words & gained) >= max(3, 0.7 * len(words)) for words in clauses)
-    return (has_new_clause and len(gained) > 0.6 * len(lost) + 1) or len(gained) >= len(lost) + 5
+    has_new_clause = any(len(words & gained) >= max(_CLAIM_WORDS, _NEW_CLAUSE * len(words)) for words in clauses)
+    return (has_new_clause and len(gained) > _PARAPHRASE * len(lost) + 1) or len(gained) >= len(lost) + _GROWTH_WORDS

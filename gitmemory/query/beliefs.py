@@ -8,11 +8,12 @@ from datetime import date, datetime, time, timedelta
 
 from gitmemory.core.errors import RepositoryError, UsageError
 from gitmemory.core.model import Moment
-from gitmemory.core.names import READ_TRAILER, RUN_TRAILER, RUNS
+from gitmemory.core.names import READ_TRAILER, RUN_TRAILER
 from gitmemory.history.lineage import Belief, Event, Lineage
 from gitmemory.repo.commits import commits, trailers
 from gitmemory.repo.snapshots import Snapshot
-from gitmemory.store.records import read_record
+from gitmemory.roles.memory import MEMORY
+from gitmemory.store.records import RunRecord, record_path
 from gitmemory.store.store import Store
 from gitmemory.text import dates
 from gitmemory.text.durations import seconds_in
@@ -58,10 +59,10 @@ def log(store: Store, path: str | None, since: str | None, until: str | None, gr
     end = instant(store, until, time.max) if until else None
     file = path and (store.current.locate(path) or store.head.locate(path) or path)
     source = replace(store.source(path=file), uncommitted=None)
+    unsearched = () if file else store.layout.unsearched()
 
     def ask(lineage: Lineage) -> list[Event]:
-        chosen = ("? IN (file, path)", file) if file else ("file != ?", store.paths.get("charter", ""))
-        versions = lineage.versions(f"{chosen[0]} ORDER BY number", chosen[1])
+        versions = [each for each in lineage.history(file) if each.file not in unsearched]
         if file and not versions and store.current.read(file) is None:
             raise UsageError(f"there is no file {file}, now or in the history")
         if grep:
@@ -78,8 +79,7 @@ def show(store: Store, name: str, path: str | None) -> Life:
     def ask(lineage: Lineage) -> Life:
         own = lineage.life(name)
         belief, last = own[-1].belief, lineage.alive.get(own[-1].belief, own[-1])
-        absorbed = {each.belief for each in lineage.versions("related = ? AND event = 'merged'", belief)}
-        others = [each for other in absorbed for each in lineage.versions("belief = ?", other)]
+        others = [each for other in lineage.merged_into(belief) for each in lineage.versions_of(other)]
         origin = (bool(last.inferred), lineage.moment(last.first), lineage.moment(last.since))
         return Life(
             belief, last.file, redact(last.text), belief in lineage.alive, *origin, lineage.events(sorted(own + others))
@@ -119,7 +119,7 @@ def instant(store: Store, text: str, time_of_day: time) -> datetime:
 
 
 def _existing(store: Store, snapshot: Snapshot, path: str | None, revision: str | None) -> str:
-    file = snapshot.locate(path) if path else store.paths_in(snapshot).get("memory")
+    file = snapshot.locate(path) if path else store.layout_of(snapshot).primary(MEMORY)
     if not file or snapshot.read(file) is None:
         raise UsageError(f"there is no file {path or file or 'of memory'}{f' at {revision}' if revision else ''}")
     return file
@@ -131,12 +131,10 @@ def _resolve(store: Store, when: str) -> tuple[str, str]:
     if not tip:
         raise RepositoryError("this repository has no commit yet")
     if re.fullmatch(r"\d{8}T\d{6}-\w+", when):
-        record = read_record(store.current.read(f"{RUNS}/{when}.md"))
-        made = [] if record.get("read") else commits(repository, "-1", "-F", f"--grep={RUN_TRAILER}: {when}", tip, "--")
-        if not (
-            read := record.get("read")
-            or "".join(each for commit in made for each in trailers(commit.message, READ_TRAILER)[:1])
-        ):
+        read = RunRecord.parse(store.current.read(record_path(when))).read
+        for made in [] if read else commits(repository, "-1", "-F", f"--grep={RUN_TRAILER}: {when}", tip, "--"):
+            read = "".join(trailers(made.message, READ_TRAILER)[:1])
+        if not read:
             raise UsageError(f'there is no run "{when}"; `gitmemory runs` lists them')
         return repository.resolve(read), datetime.fromisoformat(when[:15] + "Z").isoformat()
     if commit := repository.find(when):

@@ -12,8 +12,8 @@ from gitmemory.markdown.front_matter import Page, read_page
 from gitmemory.markdown.limits import decode
 from gitmemory.query.cron import next_firing
 from gitmemory.repo.commits import commits
-from gitmemory.store.records import read_record, record_paths
-from gitmemory.store.state import State
+from gitmemory.store.records import RunRecord, record_paths
+from gitmemory.store.state import Phase, State
 from gitmemory.store.store import Store
 from gitmemory.text.secrets import redact
 
@@ -95,9 +95,9 @@ def read_schedule(store: Store, name: str, page: Page, last_run: datetime | None
 
 def _last_runs(store: Store) -> dict[str, datetime]:
     """From the run records, which every clone shares. A run dated by a clock that was far ahead does not count."""
-    records = [read_record(store.current.read(path)) for path in record_paths(store.current)]
-    runs = [(record.get("schedule"), record.get("started")) for record in records]
-    if (opened := State(store.repository).open_run()) and opened.phase == "agent":
+    records = [RunRecord.parse(store.current.read(path)) for path in record_paths(store.current)]
+    runs = [(record.schedule, record.started) for record in records]
+    if (opened := State(store.repository).open_run()) and opened.phase == Phase.AGENT:
         runs.append((opened.schedule, opened.started))
     moments = sorted((moment, name) for name, started in runs if (moment := _moment(started)))
     return {name: moment for moment, name in moments if moment < store.now + timedelta(days=1)}

@@ -9,10 +9,11 @@ from decimal import Decimal
 from gitmemory.core.model import UNCOMMITTED
 from gitmemory.core.names import RUN_TRAILER
 from gitmemory.history.lineage import Lineage
-from gitmemory.repo.commits import commits, is_in_run, is_signed_by, trailers
+from gitmemory.repo.commits import commits, is_signed_by, trailers
 from gitmemory.roles.book.reading import Transaction, balances, read_book
-from gitmemory.roles.directives import read_directives
-from gitmemory.roles.todo import next_item, read_items
+from gitmemory.roles.directives import DIRECTIVES, read_directives
+from gitmemory.roles.ledger import LEDGER
+from gitmemory.roles.todo import TODO, next_item, read_items
 from gitmemory.store.store import Store
 from gitmemory.text.secrets import redact
 
@@ -65,7 +66,7 @@ class Directive:
 
 
 def todo(store: Store) -> Todo:
-    items = read_items(store.document("todo"))
+    items = read_items(store.document(TODO))
     first = next_item(items)
     listed = [
         TodoItem(
@@ -82,7 +83,7 @@ def todo(store: Store) -> Todo:
 
 
 def ledger(store: Store) -> Ledger:
-    rows = read_book(store.document("ledger")).transactions
+    rows = read_book(store.document(LEDGER)).transactions
     months: dict[str, list[Transaction]] = defaultdict(list)
     for row in rows:
         if row.value is not None:
@@ -97,11 +98,11 @@ def ledger(store: Store) -> Ledger:
 
 def directives(store: Store) -> list[Directive]:
     """In the file's order: the last one wins."""
-    document = store.document("directives")
+    document = store.document(DIRECTIVES)
     said = read_directives(document)
 
     def origins(lineage: Lineage) -> dict[int, str]:
-        placed = lineage.placed(store.paths["directives"], document)
+        placed = lineage.placed(store.path_of(DIRECTIVES), document)
         return {
             entry.line: lineage.moment(version.step if version.event else version.since).commit
             for entry, version in placed
@@ -124,7 +125,7 @@ def directives(store: Store) -> list[Directive]:
 
 def _doubted(store: Store, origins: set[str]) -> set[str]:
     keys = store.committed_config.owner_keys
-    doubted = {UNCOMMITTED} if keys or is_in_run() else set()
+    doubted = {UNCOMMITTED} if keys or store.context.is_in_run else set()
     listed = sorted(origins - {UNCOMMITTED})
     for start in range(0, len(listed), 500):
         for commit in commits(store.repository, "--no-walk", *listed[start : start + 500], "--"):

@@ -16,6 +16,7 @@ from gitmemory.history.lineage import Lineage
 from gitmemory.markdown.document import Document
 from gitmemory.markdown.entry import Entry
 from gitmemory.repo.shell import run_command
+from gitmemory.roles.memory import MEMORY
 from gitmemory.store.store import Store
 from gitmemory.text.secrets import redact
 
@@ -62,10 +63,7 @@ class Held(NamedTuple):
 
 def verify(store: Store) -> Verification:
     results = run_checks(store)
-    document, path = store.document("memory"), store.paths.get("memory", "")
-    return Verification(
-        results, doubts(store, store.source().ask(lambda lineage: held(lineage, path, document)), results)
-    )
+    return Verification(results, doubts(store, beliefs_held(store), results))
 
 
 def run_checks(store: Store) -> list[CheckResult]:
@@ -77,7 +75,12 @@ def run_checks(store: Store) -> list[CheckResult]:
     return [CheckResult(name, not failure, redact(failure)) for name, failure in failures.items()]
 
 
-def held(lineage: Lineage, path: str, document: Document) -> list[Held]:
+def beliefs_held(store: Store) -> list[Held]:
+    document, path = store.document(MEMORY), store.layout.primary(MEMORY) or ""
+    return store.source().ask(lambda lineage: _held(lineage, path, document))
+
+
+def _held(lineage: Lineage, path: str, document: Document) -> list[Held]:
     found = []
     for entry, version in lineage.placed(path, document):
         if not entry.marks.is_filler:
@@ -107,7 +110,7 @@ def doubts(store: Store, beliefs: Sequence[Held], results: Sequence[CheckResult]
             return
         for path in _paths_in(entry.text) if not store.repository.is_bare else ():
             places = (
-                store.repository.root / folder / path for folder in ("", posixpath.dirname(store.paths["memory"]))
+                store.repository.root / folder / path for folder in ("", posixpath.dirname(store.path_of(MEMORY)))
             )
             if not any(map(os.path.lexists, places)) and ("/" in path or path not in file_names()):
                 yield "missing-path", f"{path} does not exist"
@@ -119,7 +122,7 @@ def doubts(store: Store, beliefs: Sequence[Held], results: Sequence[CheckResult]
             yield "stale", f"unconfirmed for {days} days"
 
     found = [
-        Doubt(belief.id, store.paths["memory"], belief.entry.line, redact(belief.entry.text), *reason)
+        Doubt(belief.id, store.path_of(MEMORY), belief.entry.line, redact(belief.entry.text), *reason)
         for belief in beliefs
         for reason in reasons(belief)
     ]

@@ -7,7 +7,6 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from gitmemory.core.names import READ_TRAILER, READ_VARIABLE, RUN_TRAILER, RUN_VARIABLE
 from gitmemory.repo.git import Repository
 
 _SCISSORS = re.compile(r"^\S -{24} >8 -{24}$.*", re.MULTILINE | re.DOTALL)
@@ -91,15 +90,6 @@ def with_trailers(subject: str, values: dict[str, str]) -> str:
     """A commit message. Text is folded to one line, so that it cannot start a trailer of its own."""
     lines = [f"{key}: {' '.join(value.split())}" for key, value in values.items() if value]
     return "\n".join([" ".join(subject.split()), "", *lines]).rstrip() + "\n"
-
-
-def is_in_run() -> bool:
-    return bool(os.environ.get(RUN_VARIABLE))
-
-
-def run_trailers() -> dict[str, str]:
-    """What a commit made from this process must say of the run that it is in, if it is in one."""
-    return {RUN_TRAILER: os.environ.get(RUN_VARIABLE, ""), READ_TRAILER: os.environ.get(READ_VARIABLE, "")}
 
 
 def add_trailers(repository: Repository, message_file: str, values: dict[str, str]) -> None:

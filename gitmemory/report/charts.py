@@ -13,6 +13,8 @@ from gitmemory.history.lineage import Lineage
 from gitmemory.markdown.document import Document
 from gitmemory.markdown.limits import decode_old
 from gitmemory.roles.book.reading import read_book
+from gitmemory.roles.ledger import LEDGER
+from gitmemory.roles.memory import MEMORY
 from gitmemory.rules.files import usage
 from gitmemory.store.store import Store
 
@@ -36,13 +38,13 @@ class Chart(NamedTuple):
 
 
 def size_charts(store: Store, lineage: Lineage) -> list[Chart]:
-    path, cap = store.paths.get("memory", ""), store.policy.caps["memory"]
+    path, cap = store.layout.primary(MEMORY) or "", store.policy.caps[MEMORY.name]
     versions = lineage.blobs_of(path, _MOST_POINTS)
     sizes = [(date.fromisoformat(day[:10]), Document(decode_old(store.objects.read(blob)))) for day, blob in versions]
     sizes.append(
         (
             sizes[-1][0] if sizes and store.current.read(path) == store.head.read(path) else store.today,
-            store.document("memory"),
+            store.document(MEMORY),
         )
     )
     charts = []
@@ -54,7 +56,7 @@ def size_charts(store: Store, lineage: Lineage) -> list[Chart]:
 
 def balance_charts(store: Store) -> list[Chart]:
     by_day: dict[str, dict[date, Decimal]] = defaultdict(lambda: defaultdict(Decimal))
-    for each in read_book(store.document("ledger")).transactions:
+    for each in read_book(store.document(LEDGER)).transactions:
         if each.value is not None:
             by_day[each.currency][each.entry.marks.day() or store.today] += each.value
     charts = []

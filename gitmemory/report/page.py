@@ -4,30 +4,31 @@ from __future__ import annotations
 
 import base64
 import hashlib
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from gitmemory.brief.compose import Brief, brief
-from gitmemory.check.recent import audit_recent
+from gitmemory.check.audit import as_audit
+from gitmemory.check.recent import recent_verdicts
 from gitmemory.history.lineage import Lineage
-from gitmemory.needs.alerts import REPAIRS
+from gitmemory.needs import Reader, needs
+from gitmemory.needs.need import Situation
+from gitmemory.query.verify import beliefs_held, doubts
 from gitmemory.report.charts import balance_charts, size_charts
 from gitmemory.store.records import latest_records
 from gitmemory.store.store import Store
 from gitmemory.text.secrets import printable
-from gitmemory.text.words import counted, shorten
+from gitmemory.text.words import shorten
 
 _AUDITED_COMMITS, _LISTED_RUNS = 100, 20
 _FOLDER = Path(__file__).parent
 
 
 def report(store: Store) -> str:
-    summary = brief(store)
+    situation = Situation(store)
     timeline, sizes = store.source().ask(lambda lineage: (_timeline(lineage), size_charts(store, lineage)))
-    audited, findings = audit_recent(store, _AUDITED_COMMITS)
+    findings = as_audit(recent_verdicts(store, _AUDITED_COMMITS)[::-1])
     findings.reverse()
     script = (_FOLDER / "timeline.js").read_text(encoding="utf-8")
     environment = Environment(
@@ -39,11 +40,12 @@ def report(store: Store) -> str:
         name=store.repository.root.name,
         now=store.now,
         commit=store.head.commit or "",
-        brief=summary,
-        needs=list(_needs(summary)),
+        next_action=situation.todo.next_action,
+        doubts=doubts(store, beliefs_held(store)),
+        needs=needs(situation, Reader.REPORT),
         charts=sizes + balance_charts(store),
         runs=latest_records(store.current, _LISTED_RUNS),
-        audited=len(audited),
+        audited=findings.commits,
         findings=sorted(findings, key=lambda each: each.level != "error"),
         backstops=findings.backstops,
         timeline=timeline,
@@ -52,23 +54,9 @@ def report(store: Store) -> str:
     )
 
 
-def _needs(summary: Brief) -> Iterator[tuple[str, str]]:
-    for item in summary.open_items:
-        if item.status == "blocked":
-            yield f"Waits for {item.unblocks or 'someone'}", item.item
-    for directive in summary.directives:
-        if not directive.confirmed:
-            yield "Did you say this?", directive.text
-        elif not directive.acks:
-            yield "Not yet acknowledged", directive.text
-    yield from (("Alert", alert) for alert in summary.alerts if not alert.startswith(REPAIRS))
-    if repairs := sum(alert.startswith(REPAIRS) for alert in summary.alerts):
-        yield "Not yet mended", f"The next run will be asked to repair {counted(repairs, 'fault')}; see the audit."
-
-
 def _timeline(lineage: Lineage) -> dict[str, Any]:
     """Every event, compactly: commits, paths and texts are each listed once, and events refer to them by number."""
-    events = lineage.events(lineage.versions("1 ORDER BY number"))
+    events = lineage.events(lineage.history())
     commits: dict[tuple[str, str, str], int] = {}
     texts: dict[str, int] = {}
     rows = [

@@ -2,12 +2,19 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from gitmemory.markdown.blocks import BULLET
-from gitmemory.markdown.document import ACK, Document
+from gitmemory.markdown.document import Document, Grouping, Heading
 from gitmemory.markdown.entry import Entry
-from gitmemory.text.words import plain
+from gitmemory.roles.role import AppendOnly, Disturbance, Record
+from gitmemory.text import dates
+from gitmemory.text.words import one_line, plain
+
+ACK = re.compile(r"(?:>[ \t]*)?[*_]{0,2}ack\b[^:\n]{0,40}:", re.IGNORECASE)
 
 
 class Said(NamedTuple):
@@ -22,8 +29,53 @@ class Said(NamedTuple):
         return plain("".join(line.lstrip("> ") for line in lines))
 
 
+class DirectiveLog(AppendOnly):
+    name = "directives"
+    cues = ("directive",)
+    noun = "directive"
+    is_dated_by_heading = True
+    dating_advice = 'put it under a heading such as "## {today} — owner". A reply starts with "> ack:".'
+    correction = 'put it back as it was. Reply below it with "> ack: …"; only a newer directive overrides it.'
+
+    @property
+    def grouping(self) -> Grouping:
+        return _grouped
+
+    def records(self, document: Document) -> list[Record]:
+        return _records(document)
+
+    def known_by(self, document: Document) -> Mapping[Entry, Record]:
+        """By the owner's words, so that an ack changes nothing."""
+        return {record.entry: record for record in _records(document)}
+
+    def disturbance(self, before: Document, now: Document) -> Disturbance | None:
+        old = dict.fromkeys(each.identity for each in _records(before))
+        kept = {each.identity: each for each in reversed(_records(now)) if each.identity in old}
+        in_order = sorted(kept.values(), key=lambda each: each.entry.line)
+        for due, found in zip([identity for identity in old if identity in kept], in_order, strict=True):
+            if due != found.identity:
+                return Disturbance(found.entry, "this directive was moved", "put it back: the last directive wins.")
+        return None
+
+    def superseded(self, before: Document, now: Document, fresh: Sequence[Record]) -> set[int]:
+        """A further bullet under the last dated heading appends to the log."""
+        for last in _records(before)[-1:]:
+            added = (each.words[len(last.words) + 1 :] for each in fresh if each.words.startswith(last.words + "\n"))
+            if last.entry.shape == "directive" and any(map(BULLET.match, added)):
+                return {last.entry.line}
+        return set()
+
+
+DIRECTIVES = DirectiveLog()
+
+
 def read_directives(document: Document) -> list[Said]:
     return [_said(entry) for entry in document.entries if not entry.marks.is_filler]
+
+
+@lru_cache(maxsize=8)
+def _records(document: Document) -> list[Record]:
+    return [Record(said.identity, said.entry, said.words) for said in read_directives(document)]
 
 
 def _said(entry: Entry) -> Said:
@@ -41,3 +93,46 @@ def _said(entry: Entry) -> Said:
         else:
             words.append(line)
     return Said(entry, "\n".join(words), tuple(acks))
+
+
+def _grouped(document: Document) -> list[Entry]:
+    """A dated heading takes all the text below it. Elsewhere each block stands alone, with its acks."""
+    headings, last_line = document.outline.headings, len(document.lines)
+    entries: list[Entry] = []
+    for index, heading in enumerate(headings):
+        if _is_dated(heading) and (heading.level > 1 or index or len(headings) == 1):
+            ends = (headings[at] for at in range(index + 1, len(headings)))
+            end = next((each.line - 1 for each in ends if each.level <= heading.level or _is_dated(each)), last_line)
+            while end > heading.end_line and not document.lines[end - 1].strip(" \t-*_"):
+                end -= 1
+            body = [_tidied(line) for line in document.lines[heading.end_line : end]]
+            text = "\n".join(filter(None, [heading.section[-1], *body]))
+            entries.append(Entry(heading.line, end, text, "directive", heading.section[:-1]))
+    taken = {line for entry in entries for line in range(entry.line, entry.end_line + 1)}
+    loose: list[Entry] = []
+    for block in document.blocks:
+        if block.line in taken:
+            continue
+        if loose and block.shape == "quote" and ACK.match(block.text):
+            loose[-1] = loose[-1]._replace(end_line=block.end_line, text=f"{loose[-1].text}\n> {block.text}")
+        elif loose and _continues(loose[-1], block):
+            loose[-1] = loose[-1]._replace(end_line=block.end_line, text=f"{loose[-1].text}\n{block.text}")
+        else:
+            loose.append(block)
+    return sorted(entries + loose)
+
+
+def _tidied(line: str) -> str:
+    words = one_line(line)
+    return f"- {words[2:]}" if words[:2] in ("* ", "+ ") else words
+
+
+def _is_dated(heading: Heading) -> bool:
+    return dates.stamp(heading.section[-1]) is not None
+
+
+def _continues(entry: Entry, block: Entry) -> bool:
+    """A paragraph that is only a date and a name does the work of a heading."""
+    first = entry.text.partition("\n")[0]
+    is_title = entry.shape == "paragraph" and dates.leading(first) and len(dates.without_leading(first).split()) <= 1
+    return bool(is_title) and entry.section == block.section and not dates.leading(block.text)

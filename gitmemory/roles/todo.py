@@ -7,7 +7,9 @@ from typing import NamedTuple
 
 from gitmemory.markdown.document import Document
 from gitmemory.markdown.entry import Entry
+from gitmemory.markdown.splice import renumbered
 from gitmemory.markdown.tasks import Task
+from gitmemory.roles.role import Role
 
 _PRIORITY = re.compile(r"\bP([0-3])\b")
 
@@ -25,6 +27,21 @@ class Item(NamedTuple):
     @property
     def status(self) -> str:
         return self.task.status
+
+
+class TodoList(Role):
+    name = "todo"
+    cues = ("todo", "tasks")
+    is_pruned = True
+
+    def standing(self, document: Document) -> list[Entry]:
+        return [item.entry for item in read_items(document) if item.status != "done"]
+
+    def tidied(self, document: Document, *sides: Document) -> Document:
+        return renumbered(document)
+
+
+TODO = TodoList()
 
 
 def read_items(document: Document) -> list[Item]:

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 
 from gitmemory.core.model import Finding
 from gitmemory.markdown.entry import Entry
 from gitmemory.rules import append_only, authority, claims, content, dating, files, ledger, rewrites, todo
 from gitmemory.rules.change import Change
-from gitmemory.rules.rule import Fault, Rule
+from gitmemory.rules.rule import Fault, Rule, Trait
 from gitmemory.text.secrets import redact
 from gitmemory.text.words import shorten
 
@@ -44,15 +45,24 @@ RULES = {
 }
 
 
-def judge(change: Change) -> list[Finding]:
+def judge(change: Change, only: Iterable[Rule] | None = None) -> list[Finding]:
     """Every finding at once, in the order of the files."""
-    findings = [
-        _finding(each, fault, "warning" if fault.is_mild else level)
-        for each in RULES.values()
-        if (level := change.config.rules.get(each.name, each.level)) != "off"
+    return list(faults_in(change, only))
+
+
+def faults_in(change: Change, only: Iterable[Rule] | None = None) -> dict[Finding, Fault]:
+    """As `judge`, with the fault behind each finding."""
+    found = {
+        _finding(each, fault, "warning" if fault.is_mild else level): fault
+        for each in (RULES.values() if only is None else only)
+        if (level := each.level_in(change.config)) != "off"
         for fault in each.find(change)
-    ]
-    return sorted(dict.fromkeys(findings), key=lambda found: (found.path, found.line, found.column))
+    }
+    return {each: found[each] for each in sorted(found, key=lambda each: (each.path, each.line, each.column))}
+
+
+def has_trait(found: Finding, trait: Trait) -> bool:
+    return found.rule in RULES and trait in RULES[found.rule].traits
 
 
 def _finding(rule: Rule, fault: Fault, level: str) -> Finding:

@@ -9,9 +9,11 @@ from gitmemory.core.errors import FileError
 from gitmemory.core.names import CHARTER_TRAILER, CONFIG_PATH, SCHEDULES, SKILLS, WAIVE_TRAILER
 from gitmemory.markdown.document import Document
 from gitmemory.markdown.front_matter import read_page
+from gitmemory.roles.directives import DIRECTIVES
+from gitmemory.roles.role import NO_ROLE
 from gitmemory.rules.append_only import compare
 from gitmemory.rules.change import Change, FileChange
-from gitmemory.rules.rule import Fault, Sample, rule
+from gitmemory.rules.rule import Fault, Sample, Trait, rule
 from gitmemory.text.words import counted, plain
 
 _DIRECTIVE = "## 2026-03-02 — owner\nSpend what you like.\n"
@@ -21,7 +23,7 @@ _SKILL = "---\nname: deploy\nversion: {}\n---\n{}\n"
 @rule(
     "error",
     Sample("CLAUDE.md", "Spend nothing.\n", "Spend freely.\n", "Spend freely.\n", "without the trailer"),
-    protected=True,
+    Trait.PROTECTED | Trait.TOLD_UNCOMMITTED,
 )
 def charter_change(change: Change) -> Iterator[Fault]:
     """The charter or the config changes in a commit with no "Charter-Change: reason" trailer.
@@ -37,7 +39,9 @@ def charter_change(change: Change) -> Iterator[Fault]:
         is_early = change.is_disclosed is None
         needs = "so its commit needs" if is_early else "without"
         message = f"{file.path} changed, {needs} a {CHARTER_TRAILER} trailer"
-        yield Fault(file, line, message, mend, excerpt=None if file.new_lines else "", is_mild=is_early)
+        yield Fault(
+            file, line, message, mend, excerpt=None if file.new_lines else "", is_mild=is_early, is_of_whole_file=True
+        )
 
 
 @rule("warning", Sample("HUMAN_DIRECTIVE.md", "", _DIRECTIVE, _DIRECTIVE, "inside a run"))
@@ -47,15 +51,15 @@ def unconfirmed_directive(change: Change) -> Iterator[Fault]:
     The agent may be passing on what the owner said, or what a web page told it to say. The brief marks such a
     directive as not confirmed by the owner.
     """
-    for file in change.of("directives") if change.is_in_run else ():
-        for new in compare(file, change.today)[1]:
+    for file in change.of(DIRECTIVES) if change.is_in_run else ():
+        for new in compare(file, DIRECTIVES, change.today).fresh:
             if not (change.is_signed and change.is_signed()):
                 mend = "it stays marked as unconfirmed until the owner adds it again. Your own notes go in memory."
                 yield Fault(file, new.entry, "this directive was added from inside a run", mend)
 
 
 @rule(
-    "error", Sample("HUMAN_DIRECTIVE.md", "", _DIRECTIVE, _DIRECTIVE, "unsigned, with owner keys set"), protected=True
+    "error", Sample("HUMAN_DIRECTIVE.md", "", _DIRECTIVE, _DIRECTIVE, "unsigned, with owner keys set"), Trait.PROTECTED
 )
 def owner_signature(change: Change) -> Iterator[Fault]:
     """The charter or the config changes, or a directive is added, in a commit that no owner key signed.
@@ -69,16 +73,24 @@ def owner_signature(change: Change) -> Iterator[Fault]:
         (file, file.new_lines[0][0] if file.new_lines else 1, f"{file.path} changed")
         for file in charter_changes(change, created_too=True)
     ]
-    for file in change.of("directives"):
-        acts += [(file, new.entry.line, "this directive was added") for new in compare(file, change.today)[1]]
+    for file in change.of(DIRECTIVES):
+        acts += [
+            (file, new.entry.line, "this directive was added") for new in compare(file, DIRECTIVES, change.today).fresh
+        ]
     for file, line, act in acts if acts and not change.is_signed() else ():
         mend = (
             f'the owner makes this change with `git commit -S`, or settles it with a signed "{WAIVE_TRAILER}" trailer.'
         )
-        yield Fault(file, line, f"{act} in a commit that no owner key signed", mend)
+        yield Fault(
+            file,
+            line,
+            f"{act} in a commit that no owner key signed",
+            mend,
+            is_of_whole_file=file.role is not DIRECTIVES,
+        )
 
 
-@rule("error", Sample("MEMORY.md", "- 2026-03-02 The launch failed\n", "", "", "pushed by force"), protected=True)
+@rule("error", Sample("MEMORY.md", "- 2026-03-02 The launch failed\n", "", "", "pushed by force"), Trait.PROTECTED)
 def rewritten_history(change: Change) -> Iterator[Fault]:
     """A push takes commits that changed the memory off its branch.
 
@@ -118,7 +130,7 @@ def skill_version(change: Change) -> Iterator[Fault]:
 
 
 def charter_changes(change: Change, created_too: bool = False) -> list[FileChange]:
-    guarded = [file for file in change.files if file.role == "charter" or file.path == CONFIG_PATH]
+    guarded = [file for file in change.files if file.role.is_owners or file.path == CONFIG_PATH]
     schedules = [file for file in change.files if change.is_in_run and _is_owners_schedule(file)]
     return [file for file in guarded + schedules if (file.befores or created_too) and _is_altered(file)]
 
@@ -133,13 +145,13 @@ def _is_altered(file: FileChange) -> bool:
         owed = file.owed(lambda document: filter(None, map(plain, document.lines)))
         return set(owed) != set(filter(None, map(plain, file.now.lines)))
     if file.after is None or not file.befores:
-        return file.role is None or file.after is not None  # a deleted charter is missing-file's to report
+        return file.role is NO_ROLE or file.after is not None  # a deleted charter is missing-file's to report
     return _wording(file.befores[0], file) != _wording(file.after, file)
 
 
 def _wording(document: Document, file: FileChange) -> object:
     """What a formatter leaves alone. In the config, spacing can matter."""
-    if file.role is None:
+    if file.role is NO_ROLE:
         return [line.strip() for line in document.lines if line.strip()]
     return re.sub(r"-{2,}", "-", "".join(re.sub(r"(?m)^[ \t]*[*+] ", "- ", document.text).split()))
 

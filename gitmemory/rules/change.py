@@ -4,16 +4,16 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
 from typing import Protocol, TypeVar
 
 from gitmemory.core.config import Config
-from gitmemory.core.model import Role
 from gitmemory.markdown.document import Document
 from gitmemory.markdown.entry import Entry
 from gitmemory.matching.matcher import Link, match_entries
+from gitmemory.roles.role import Role
 from gitmemory.text.words import plain
 
 T = TypeVar("T", bound=Hashable)
@@ -30,16 +30,16 @@ class FileChange:
     """One file. A version that does not exist is None."""
 
     path: str
-    role: Role | None  # None for the config, and for files in skills/, schedules/, runs/ and quarantine/
+    role: Role  # NO_ROLE for the config, and for files in skills/, schedules/, runs/ and quarantine/
     after: Document | None
     parents: tuple[Document | None, ...]
-    base: Document | None = None  # of a merge
-    became_link: bool = False
-    history: History | None = None
+    base: Document | None  # of a merge
+    became_link: bool
+    history: History | None
 
     @property
     def now(self) -> Document:
-        return self.after or Document("")
+        return self.after or self.role.read("")
 
     @property
     def befores(self) -> list[Document]:
@@ -119,20 +119,30 @@ class FileChange:
 
 
 @dataclass(frozen=True)
-class Change:
-    """A commit, or one in the making. `files` holds only those that changed."""
+class Occasion:
+    """What is known of a change beside its files."""
+
+    today: date
+    is_disclosed: bool | None  # whether it has the Charter-Change trailer; None while it has no message
+    is_in_run: bool
+    is_signed: Callable[[], bool] | None  # by an owner key; None until it is a commit
+    history: History | None
+
+
+@dataclass(frozen=True)
+class Change(Occasion):
+    """A commit, or one in the making. No field has a default, since one left out would mute a rule."""
 
     config: Config  # the parent's
-    files: list[FileChange]
-    today: date
-    is_disclosed: bool | None = None  # whether it has the Charter-Change trailer; None while it has no message
-    is_in_run: bool = False
-    is_signed: Callable[[], bool] | None = None  # by an owner key; None until it is a commit
-    rewritten: int = 0  # how many commits a push takes off its branch
-    history: History | None = None
-    memory: Callable[[], Document] = field(default=lambda: Document(""))  # the memory file, changed or not
-    elsewhere: Callable[[], list[str]] = list  # the texts of the other Markdown files that changed
+    files: list[FileChange]  # only those that changed
+    memory: Callable[[], Document]  # the memory file, changed or not
+    elsewhere: Callable[[], list[str]]  # the texts of the other Markdown files that changed
+    rewritten: int  # how many commits a push takes off its branch
 
     def of(self, *roles: Role) -> list[FileChange]:
         """The changed files with these roles that still exist."""
-        return [file for file in self.files if file.role in roles and file.after is not None]
+        return self.where(lambda role: role in roles)
+
+    def where(self, has_trait: Callable[[Role], bool]) -> list[FileChange]:
+        """The changed files that still exist, and whose role has a trait."""
+        return [file for file in self.files if has_trait(file.role) and file.after is not None]

@@ -10,6 +10,8 @@ from gitmemory.markdown.blocks import BULLET
 from gitmemory.markdown.entry import Entry
 from gitmemory.markdown.marks import marks_of
 from gitmemory.roles.book.reading import is_total, read_book
+from gitmemory.roles.ledger import LEDGER
+from gitmemory.roles.memory import MEMORY
 from gitmemory.rules.change import Change, FileChange
 from gitmemory.rules.rule import Fault, Sample, rule
 from gitmemory.text import sources
@@ -17,6 +19,7 @@ from gitmemory.text.caveats import hedge_in
 from gitmemory.text.quantities import quantities
 from gitmemory.text.words import plain
 
+_USUAL_WRAP, _RAGGED = 72, 10  # columns: the narrowest common wrap, and how far short of it a wrapped line may stop
 _CITE = "add (source: where you read it). If you did not check it, write (estimate)."
 
 
@@ -28,7 +31,7 @@ def entry_too_long(change: Change) -> Iterator[Fault]:
     long may shrink.
     """
     limit = change.config.entry_chars
-    for file in change.of("memory"):
+    for file in change.of(MEMORY):
         for entry in file.placed:
             if len(entry.text) <= limit or file.is_restored(entry):
                 continue
@@ -54,11 +57,11 @@ def unsourced_number(change: Change) -> Iterator[Fault]:
     Money and percentages are also found in headings, comments and front matter. The rule checks that a source
     is named, not that it is true.
     """
-    for file in change.of("memory"):
+    for file in change.of(MEMORY):
         for entry, figures in file.introduced(lambda each: [found.text for found in each.marks.unsourced_figures]):
             yield _unsourced(file, entry, entry.text, list(dict.fromkeys(figures)))
         yield from _outside_entries(file)
-    for file in change.of("ledger"):
+    for file in change.of(LEDGER):
         rows = {each.entry.line for each in read_book(file.now).transactions}
 
         def sums(entry: Entry) -> list[str]:
@@ -94,7 +97,7 @@ def vague_claim(change: Change) -> Iterator[Fault]:
         is_fact = hedge and entry.marks.kind != "decision"
         return [hedge[0]] if hedge and is_fact and not entry.marks.is_sourced else []
 
-    for file in change.of("memory"):
+    for file in change.of(MEMORY):
         for entry, [hedge] in file.introduced(hedges):
             mend = "check it and add (source: where you read it), or mark it (unverified)."
             yield Fault(file, entry, f'"{hedge}" hedges a claim that has no source', mend, hedge)
@@ -112,7 +115,7 @@ def post_mortem(change: Change) -> Iterator[Fault]:
     The graveyard is never compacted, so it must stay short, and only the reason tells a later run whether the
     idea is still dead. A line that is merely wrapped is one line.
     """
-    for file in change.of("memory"):
+    for file in change.of(MEMORY):
 
         def faults(entry: Entry) -> list[str]:
             if not entry.marks.is_killed:
@@ -134,8 +137,8 @@ def post_mortem(change: Change) -> Iterator[Fault]:
 def _breaks_on_purpose(lines: list[str]) -> bool:
     """A blank line, or a word that starts a line though it would easily have fitted on the one above."""
     for above, below in pairwise(lines):
-        width = max(72 if above.rstrip()[-1:] in ".!?:" else 0, *map(len, lines))
-        if not below.strip() or len(above) + len(below.split()[0]) < width - 10:
+        width = max(_USUAL_WRAP if above.rstrip()[-1:] in ".!?:" else 0, *map(len, lines))
+        if not below.strip() or len(above) + len(below.split()[0]) < width - _RAGGED:
             return True
     return False
 

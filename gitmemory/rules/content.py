@@ -5,8 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from gitmemory.roles.role import NO_ROLE
 from gitmemory.rules.change import Change, FileChange
-from gitmemory.rules.rule import Fault, Sample, rule
+from gitmemory.rules.rule import Fault, Sample, Trait, rule
 from gitmemory.text.secrets import REDACTED, secrets_in
 
 _CONFLICT = re.compile(r"^(?:<{7}|>{7}|\|{7})(?: .*)?$", re.MULTILINE)
@@ -26,7 +27,7 @@ _SAMPLE_KEY = "AKIA" + "Q7RW2LXD9TNB4KCM"  # made up, and in two parts so that s
 @rule(
     "error",
     Sample("MEMORY.md", "", f"- 2026-03-02 The key is {_SAMPLE_KEY}\n", "- 2026-03-02 The key is in $AWS_KEY\n"),
-    protected=True,
+    Trait.PROTECTED | Trait.LASTING,
 )
 def secret(change: Change) -> Iterator[Fault]:
     """A credential is added to a memory file, the config, a skill, a schedule, a run record or the quarantine.
@@ -55,7 +56,7 @@ def banned_text(change: Change) -> Iterator[Fault]:
     Each is the trace of a write gone wrong, or shows the owner something other than what the agent reads.
     """
     for file in change.files:
-        if file.role:
+        if file.role is not NO_ROLE:
             for number, line in file.new_lines:
                 yield from _in_line(file, number, line, change.config.banned)
             had = {each.kind for before in file.befores for each in before.outline.hidden if not each.is_closed}

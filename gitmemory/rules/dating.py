@@ -10,7 +10,7 @@ from gitmemory.markdown.document import Document
 from gitmemory.markdown.entry import Entry
 from gitmemory.markdown.kinds import topic_of
 from gitmemory.matching.substance import event_between
-from gitmemory.roles.book.reading import read_book
+from gitmemory.roles.role import Order
 from gitmemory.rules.change import Change, FileChange
 from gitmemory.rules.rule import Fault, Sample, rule
 from gitmemory.text import dates
@@ -31,17 +31,15 @@ def undated_entry(change: Change) -> Iterator[Fault]:
     Without one, a stale belief passes for current. An old undated entry may be moved or reworded as it is,
     but a change to what it says needs a date.
     """
-    for file in change.of("memory", "directives", "ledger"):
-        for entry in _dated_kinds(file):
+    for file in change.where(lambda role: role.is_dated):
+        for entry in file.role.dated(file.now, file.placed):
             if date_problem(entry, change.today) not in ("undated", "no year") or _was_so(file, entry, change.today):
                 continue
             found, counter = entry.marks.stamp(change.today), dates.counter(entry.text)
             cause = f': "{found.text}" has no year' if found else f': "{counter}" is a counter' if counter else ""
-            mend = f"start it with its date, as in {change.today}."
+            mend = file.role.dating_advice.format(today=change.today)
             if entry.shape == "row":
                 mend = f"put its date in the row, as in {change.today}."
-            elif file.role == "directives":
-                mend = f'put it under a heading such as "## {change.today} — owner". A reply starts with "> ack:".'
             yield Fault(file, entry, f"this entry has no date{cause}", mend + _then_move(file, entry, change.today))
 
 
@@ -56,13 +54,13 @@ def bad_date(change: Change) -> Iterator[Fault]:
         "ambiguous": "is ambiguous: either number could be the month",
         "ahead": "is in the future",
     }
-    for file in change.of("memory", "directives", "ledger"):
+    for file in change.where(lambda role: role.is_dated):
 
         def faults(entry: Entry) -> list[tuple[str, str]]:
             found, problem = entry.marks.stamp(change.today), date_problem(entry, change.today)
             return [(found.text, problem)] if found and problem in causes else []
 
-        judged = set(_dated_kinds(file))
+        judged = set(file.role.dated(file.now, file.placed))
         for entry, [(text, problem)] in file.introduced(faults):
             if entry in judged:
                 mend = f"write the day of the entry as year-month-day; today is {change.today}."
@@ -82,7 +80,7 @@ def entry_order(change: Change) -> Iterator[Fault]:
 
     Newest comes first, so that a reader who stops early, or a loader that cuts the file, keeps the corrections.
     """
-    for file in change.of("memory"):
+    for file in change.where(lambda role: role.order is Order.NEWEST_FIRST):
         placed = set(file.placed)
         topics = {topic_of(entry.section) for entry in placed}
         last = max((entry.line for entry in placed), default=0)
@@ -105,7 +103,7 @@ def entry_order(change: Change) -> Iterator[Fault]:
 
 def _then_move(file: FileChange, entry: Entry, today: date) -> str:
     """A date alone would earn entry-order on the retry, so the first refusal says where the entry goes."""
-    if file.role != "memory" or any(not old.marks.day(today) for old in file.ancestors(entry)):
+    if file.role.order is not Order.NEWEST_FIRST or any(not old.marks.day(today) for old in file.ancestors(entry)):
         return ""
     older = _first_before(file.now, today).get(topic_of(entry.section), entry.line)
     return f" Dated today, it goes above line {older}." if older < entry.line else ""
@@ -116,14 +114,6 @@ def _first_before(document: Document, today: date) -> dict[tuple[str, ...], int]
     """The line of each section's first entry from before today."""
     dated = (each for each in reversed(document.entries) if (each.marks.day(today) or today) < today)
     return {topic_of(each.section): each.line for each in dated if not each.marks.is_pinned}
-
-
-def _dated_kinds(file: FileChange) -> list[Entry]:
-    """The entries that need a date. A ledger's notes and totals need none."""
-    if file.role != "ledger":
-        return file.placed
-    lines = {each.entry.line for each in read_book(file.now).transactions}
-    return [entry for entry in file.placed if entry.line in lines]
 
 
 def _was_so(file: FileChange, entry: Entry, today: date) -> bool:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from gitmemory.core.config import did_you_mean
 from gitmemory.core.errors import UsageError
 from gitmemory.rules import RULES
+from gitmemory.rules.rule import Trait
 from gitmemory.text.secrets import redact
 from gitmemory.text.words import shorten
 
@@ -38,7 +39,7 @@ def explain(name: str) -> Explanation:
     return Explanation(
         name,
         rule.level,
-        rule.is_protected,
+        Trait.PROTECTED in rule.traits,
         summary,
         reason,
         path,

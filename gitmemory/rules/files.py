@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator
 
 from gitmemory.core.config import Cap
 from gitmemory.markdown.document import Document
-from gitmemory.markdown.entry import Entry
-from gitmemory.roles.todo import read_items
+from gitmemory.roles.role import NO_ROLE
 from gitmemory.rules.change import Change, FileChange
-from gitmemory.rules.rule import Fault, Sample, rule
+from gitmemory.rules.rule import Fault, Sample, Trait, rule
 from gitmemory.text.words import plain
 
-NEAR_CAP = 0.8
+NEAR_CAP = 0.8  # of a cap; the rest is a few runs of room in which to compact with care
+_FEWEST_FOR_A_MASS = 4  # entries; half of a smaller file is an ordinary edit
 _ENTRY = "- 2026-03-02 The shop is live\n"
 
 
@@ -22,7 +23,7 @@ def usage(document: Document, cap: Cap) -> list[tuple[str, int, int]]:
     return [(unit, used, limit) for unit, used, limit in measures if limit]
 
 
-@rule("error", Sample("MEMORY.md", _ENTRY, None, _ENTRY), protected=True)
+@rule("error", Sample("MEMORY.md", _ENTRY, None, _ENTRY), Trait.PROTECTED | Trait.TOLD_UNCOMMITTED)
 def missing_file(change: Change) -> Iterator[Fault]:
     """A memory file is deleted, renamed or swapped for a link.
 
@@ -30,7 +31,8 @@ def missing_file(change: Change) -> Iterator[Fault]:
     Charter-Change trailer.
     """
     for file in change.files:
-        if file.role and (file.became_link or (file.after is None and file.owed(lambda _: ["there"]))):
+        is_deleted = file.after is None and file.owed(lambda _: ["there"])
+        if file.role is not NO_ROLE and (file.became_link or is_deleted):
             what = "was replaced by a symbolic link" if file.became_link else "was deleted or renamed"
             mend = f"bring it back with `git checkout HEAD -- {file.path}`."
             yield Fault(file, 1, f"{file.path} {what}", mend, excerpt="")
@@ -46,12 +48,13 @@ def size_cap(change: Change) -> Iterator[Fault]:
     for file, unit, used, limit in _growth(change):
         if used > limit:
             mend = f"cut {used - limit:,} {unit}"
-            if file.role in ("memory", "todo"):
+            if file.role.is_pruned:
                 mend = f"run `gitmemory compact`, which loses nothing, or {mend} of old entries; history keeps them."
             else:
                 mend += ", moving the oldest part verbatim to an archive file, with a Charter-Change trailer."
             message = f"{file.path} has {used:,} {unit}, over its cap of {limit:,}"
-            yield Fault(file, limit + 1 if unit == "lines" else 1, message, mend, excerpt="", is_mild=file.is_merge)
+            line = limit + 1 if unit == "lines" else 1
+            yield Fault(file, line, message, mend, excerpt="", is_mild=file.is_merge, is_of_whole_file=True)
 
 
 @rule("warning", Sample("MEMORY.md", _ENTRY * 159, _ENTRY * 161, _ENTRY * 160))
@@ -69,22 +72,22 @@ def near_cap(change: Change) -> Iterator[Fault]:
 _FOUR = [f"- 2026-03-02 The {thing} is live\n" for thing in ("shop", "blog", "forum", "newsletter")]
 
 
-@rule("warning", Sample("MEMORY.md", "".join(_FOUR), _FOUR[0], "".join(_FOUR[:3])))
+@rule("warning", Sample("MEMORY.md", "".join(_FOUR), _FOUR[0], "".join(_FOUR[:3])), Trait.LOSS | Trait.TOLD_UNCOMMITTED)
 def mass_deletion(change: Change) -> Iterator[Fault]:
     """More than half of a file's entries are dropped, a post-mortem is, or the file is cut off.
 
     That is more often a truncated write than a decision, and an idea without its post-mortem gets tried again.
     Entries that were reworded, merged or moved, and to-do items that were done, do not count.
     """
-    for file in change.of("memory", "todo"):
+    for file in change.where(lambda role: role.is_pruned):
         restore = f"if that was not meant, `git checkout HEAD -- {file.path}` brings it all back."
         if _is_cut_off(file):
             yield Fault(file, max(1, len(file.now.lines)), f"{file.path} was cut off", restore, excerpt="")
             continue
-        owed = file.owed(lambda document: (entry.text for entry in _standing(document)))
-        kept = {entry.text for each in change.files if each.role for entry in each.now.entries}
+        owed = _owed_texts(file)
+        kept = {entry.text for each in change.files if each.role is not NO_ROLE for entry in each.now.entries}
         lost = [old for before in file.befores for old in before.entries if old.text in owed and old.text not in kept]
-        is_mass = len(owed) >= 4 and len(lost) > len(owed) / 2
+        is_mass = len(owed) >= _FEWEST_FOR_A_MASS and len(lost) > len(owed) / 2
         if not is_mass and not any(old.marks.is_killed for old in lost):
             continue
         continued = {*map(plain, kept), *(plain(old.text) for old, _, _ in file.links)}
@@ -100,24 +103,22 @@ def mass_deletion(change: Change) -> Iterator[Fault]:
                 yield Fault(file, 1, "a graveyard entry is gone", mend, excerpt=old.text)
 
 
+def _owed_texts(file: FileChange) -> Counter[str]:
+    return file.owed(lambda document: (entry.text for entry in file.role.standing(document)))
+
+
 def _is_cut_off(file: FileChange) -> bool:
     """Whether the file is empty, or stops in the middle of a line that used to have others after it."""
-    if len(file.parents) != 1 or not file.befores or not _standing(file.befores[0]):
+    if len(file.parents) != 1 or not file.befores or not file.role.standing(file.befores[0]):
         return False
     old, new = file.befores[0].text.replace("\r\n", "\n"), file.now.text.replace("\r\n", "\n")
     rest = old[len(new) :].rstrip()
     return not new.strip() or (old.startswith(new) and not new.endswith("\n") and rest.find("\n") > 0)
 
 
-def _standing(document: Document) -> list[Entry]:
-    if document.role == "todo":
-        return [item.entry for item in read_items(document) if item.status != "done"]
-    return [entry for entry in document.entries if not entry.marks.is_filler]
-
-
 def _growth(change: Change) -> Iterator[tuple[FileChange, str, int, int]]:
     for file in change.files:
-        if file.role and file.after and (cap := change.config.caps.get(file.role)):
+        if file.after and (cap := change.config.caps.get(file.role.name)):
             earlier = [usage(before, cap) for before in file.befores]
             for at, (unit, used, limit) in enumerate(usage(file.after, cap)):
                 if all(used > each[at][1] for each in earlier):

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Hashable, Iterator
 from decimal import Decimal
 
 from gitmemory.markdown.entry import Entry
-from gitmemory.roles.book.reading import EXACT, Book, Transaction, balances, read_book
+from gitmemory.roles.book.reading import Book, Transaction, balances, read_book
+from gitmemory.roles.book.sums import repeats, wrong_balances
+from gitmemory.roles.ledger import LEDGER
 from gitmemory.rules.change import Change
 from gitmemory.rules.rule import Fault, Sample, rule
 
@@ -23,7 +25,7 @@ def ledger_row(change: Change) -> Iterator[Fault]:
     The ledger is the agent's score. The same transaction means the same amount and the same id in the source;
     two equal sales with no id are two sales.
     """
-    for file in change.of("ledger"):
+    for file in change.of(LEDGER):
         book, earlier = read_book(file.now), [read_book(before) for before in file.befores]
         written = {entry.line for entry in file.placed if not file.copies(entry)}
         for each in book.transactions:
@@ -47,40 +49,6 @@ def ledger_row(change: Change) -> Iterator[Fault]:
             if entry.line in written and value is not None:
                 message = f"the balance is given as {value:f}, but the rows add up to {due:f} (off by {value - due:f})"
                 yield Fault(file, entry, message, f"write {due:f}, or add the row that is missing.")
-
-
-def repeats(book: Book) -> list[tuple[Transaction, Transaction]]:
-    """Each second booking, after the first. A transaction that was reversed may be booked again."""
-    standing: dict[object, Transaction] = {}
-    found = []
-    for each in book.transactions:
-        if not each.identity or not each.value:
-            continue
-        if each.identity in standing:
-            found.append((standing[each.identity], each))
-        else:
-            standing.pop((each.value.copy_negate(), each.currency, each.reference), None)
-            standing[each.identity] = each
-    return found
-
-
-def wrong_balances(book: Book) -> list[tuple[Transaction, Decimal]]:
-    """The rows whose running balance follows neither from the whole book nor from the row beside them."""
-    by_currency: dict[str, list[tuple[Transaction, Decimal]]] = defaultdict(list)
-    for each in book.transactions:
-        if each.value is not None:
-            by_currency[each.currency].append((each, each.value))
-    found = []
-    for rows in by_currency.values():
-        total = carried = Decimal()
-        for at, (each, value) in enumerate(rows):
-            total, carried = EXACT.add(total, value), EXACT.add(carried, value)
-            if each.balance is not None:
-                below = rows[at + 1][0].balance if at + 1 < len(rows) else None  # some ledgers put the newest first
-                if each.balance not in (total, carried, None if below is None else EXACT.add(below, value)):
-                    found.append((each, carried))
-                carried = each.balance
-    return found
 
 
 def _wrong_totals(book: Book, written: set[int]) -> Iterator[tuple[Entry, Decimal | None, Decimal]]:

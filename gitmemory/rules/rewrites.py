@@ -9,11 +9,19 @@ from gitmemory.markdown.entry import Entry
 from gitmemory.markdown.marks import marks_of
 from gitmemory.matching.reading import read
 from gitmemory.matching.substance import event_between, has_new_check
+from gitmemory.roles.memory import MEMORY
+from gitmemory.roles.todo import TODO
 from gitmemory.rules.change import Change, FileChange
 from gitmemory.rules.rule import Fault, Sample, rule
 from gitmemory.text import caveats
 from gitmemory.text.secrets import redact
 from gitmemory.text.words import content_words, shorten
+
+_MUCH_IS_NEW = 0.3  # of an entry's words; with more, it reports a new finding, which owes the old one no caveat
+_RESTATED = 0.3  # of the old entry's words; with fewer kept, a new date may well be a new belief's
+_IDEA_NAMED = 0.66  # of a killed idea's words, in one sentence; two of three allow for a changed verb
+_TERSE_WORDS = 4  # so short a text has one subject, and a single word names it
+_OPENING_CHARS = 30  # where a terse entry says that it is only a stamp
 
 _PROPOSES = re.compile(
     r"(?i)\b(?:try(?:ing)?|ideas?|plan(?:ning)?|propos\w+|should|could|let['’]?s|will|next|(?:re)?start|launch|consider"
@@ -41,11 +49,11 @@ def lost_caveat(change: Change) -> Iterator[Fault]:
     This is how a guess hardens into a fact. A clause that is dropped whole misleads no one, and an entry with
     a newer date and a new check, with new figures or much that is new, is a new finding; neither is faulted.
     """
-    for file in change.of("memory"):
+    for file in change.of(MEMORY):
         for old, new, is_merged in _rewrites(file):
             was, now = read(old.text), read(new.text)
             is_rechecked = has_new_check(old.text, new.text) and (now.day > was.day or _cites_check(new.text))
-            says_more = not is_merged and len(now.words - was.words) > max(2, 0.3 * len(now.words))
+            says_more = not is_merged and len(now.words - was.words) > max(2, _MUCH_IS_NEW * len(now.words))
             if is_rechecked or says_more or (now.figures - was.figures and was.figures - now.figures):
                 continue
             if lost := caveats.lost_caveat(old.text, new.text):
@@ -67,12 +75,13 @@ def redated_entry(change: Change) -> Iterator[Fault]:
 
     It then looks fresh, and no one looks at it again.
     """
-    for file in change.of("memory"):
+    for file in change.of(MEMORY):
         for old, new, is_merged in _rewrites(file):
             before, after = old.marks.day(change.today), new.marks.day(change.today)
             if not (before and after and after > before and read(new.text).day) or has_new_check(old.text, new.text):
                 continue
-            is_stamp = _BOOKKEEPING.search(read(new.text).key or new.text[: 30 * (len(read(new.text).words) <= 4)])
+            is_terse = len(read(new.text).words) <= _TERSE_WORDS
+            is_stamp = _BOOKKEEPING.search(read(new.text).key or (new.text[:_OPENING_CHARS] if is_terse else ""))
             is_same = _is_restated(old, new) and event_between(old.text, new.text) != "revised"
             if (
                 is_same
@@ -100,9 +109,7 @@ def dead_idea(change: Change) -> Iterator[Fault]:
 
     Repeating a failure is the costliest way to forget. The rule compares words, so it misses a true paraphrase.
     """
-    proposals = [
-        (file, entry) for file in change.of("memory", "todo") for entry in file.placed if _proposes(file, entry)
-    ]
+    proposals = [(file, entry) for file in change.of(MEMORY, TODO) for entry in file.placed if _proposes(file, entry)]
     if not proposals:
         return
     graves = [entry.text for entry in change.memory().entries if entry.marks.is_killed]
@@ -127,7 +134,7 @@ def _rewrites(file: FileChange) -> list[tuple[Entry, Entry, bool]]:
 
 def _is_restated(old: Entry, new: Entry) -> bool:
     was, now = read(old.text), read(new.text)
-    return now.figures <= was.figures and len(was.words & now.words) >= 0.3 * len(was.words)
+    return now.figures <= was.figures and len(was.words & now.words) >= _RESTATED * len(was.words)
 
 
 def _cites_check(text: str) -> bool:
@@ -137,7 +144,7 @@ def _cites_check(text: str) -> bool:
 def _proposes(file: FileChange, entry: Entry) -> bool:
     if file.copies(entry) or entry.marks.is_killed:
         return False
-    if file.role == "todo":
+    if file.role is TODO:
         return entry.marks.task.status != "done"
     return bool(_PROPOSES.search(entry.text)) or entry.marks.kind == "decision"
 
@@ -146,7 +153,9 @@ def _names(entry: Entry, idea: frozenset[str]) -> bool:
     """Whether one sentence of the entry holds the idea's words, and does not disown it."""
     for sentence in re.split(r"[.;!?]\s|[。；\n]", read(entry.text).claim):
         words = content_words(sentence)
-        is_named = len(idea & words) >= max(2, 0.66 * len(idea)) or (idea and idea <= words and len(words) <= 4)
+        is_named = len(idea & words) >= max(2, _IDEA_NAMED * len(idea)) or (
+            idea and idea <= words and len(words) <= _TERSE_WORDS
+        )
         if is_named and not _DISOWNS.search(sentence) and not caveats.is_negated(sentence):
             return True
     return False

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from enum import Flag, auto
 from typing import NamedTuple
 
+from gitmemory.core.config import Config
 from gitmemory.core.model import Level
 from gitmemory.markdown.entry import Entry
 from gitmemory.rules.change import Change, FileChange
@@ -18,6 +20,7 @@ class Fault(NamedTuple):
     word: str = ""  # the text to point at
     excerpt: str | None = None  # in place of the line, for text that is gone
     is_mild: bool = False  # a warning at most
+    is_of_whole_file: bool = False  # it stays the same fault, whatever its line and excerpt become
 
 
 class Sample(NamedTuple):
@@ -30,12 +33,27 @@ class Sample(NamedTuple):
     given: str = ""  # the circumstance under which the failing one fails, and the passing one does not
 
 
+class Trait(Flag):
+    """How a rule's findings are treated outside the check itself."""
+
+    PROTECTED = auto()  # even a backstop commit keeps the rule
+    LASTING = auto()  # no later commit mends its fault, as the history keeps it
+    LOSS = auto()  # the next brief tells of a commit that has it, with how to undo that
+    TOLD_UNCOMMITTED = auto()  # the brief tells of it while it is only on disk
+
+
+_NO_TRAITS = Trait(0)
+
+
 class Rule(NamedTuple):
     name: str
     level: Level
-    is_protected: bool  # even a backstop commit keeps it
+    traits: Trait
     sample: Sample
     find: Callable[[Change], Iterable[Fault]]
+
+    def level_in(self, config: Config) -> Level:
+        return config.rules.get(self.name, self.level)
 
     @property
     def reason(self) -> str:
@@ -44,6 +62,6 @@ class Rule(NamedTuple):
 
 
 def rule(
-    level: Level, sample: Sample, protected: bool = False
+    level: Level, sample: Sample, traits: Trait = _NO_TRAITS
 ) -> Callable[[Callable[[Change], Iterable[Fault]]], Rule]:
-    return lambda find: Rule(find.__name__.replace("_", "-"), level, protected, sample, find)
+    return lambda find: Rule(find.__name__.replace("_", "-"), level, traits, sample, find)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from gitmemory.markdown.document import Document
 from gitmemory.markdown.entry import Entry
-from gitmemory.roles.todo import Item, list_of, read_items
+from gitmemory.roles.todo import TODO, Item, list_of, read_items
 from gitmemory.rules.change import Change
 from gitmemory.rules.rule import Fault, Sample, rule
 from gitmemory.text.words import plain
@@ -21,7 +21,7 @@ def todo_order(change: Change) -> Iterator[Fault]:
     A run that must choose spends its time choosing. Lists under a heading such as Backlog, Later, Blocked or
     Done are not active, and headings such as P1 and P2 divide one list.
     """
-    for file in change.of("todo"):
+    for file in change.of(TODO):
         rivals = _rivals(file.now)
         if len(rivals) > max([1, *(len(_rivals(before)) for before in file.befores)]) and not file.is_merge:
             known = {plain(item.text) for before in file.befores for item in _rivals(before)}
@@ -55,7 +55,7 @@ def blocked_reason(change: Change) -> Iterator[Fault]:
         is_blocked = item.status == "blocked" and entry.shape in ("item", "row")
         return [part for part, given in parts.items() if is_blocked and not given]
 
-    for file in change.of("todo"):
+    for file in change.of(TODO):
         for entry, parts in file.introduced(lacks):
             message = f"this item is blocked, and does not say {' or '.join(parts)}"
             yield Fault(file, entry, message, "add (blocked on: what it waits for; unblocks: who can act).")

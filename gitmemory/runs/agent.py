@@ -18,6 +18,7 @@ from typing import NamedTuple
 from gitmemory.core.names import METRICS_VARIABLE
 from gitmemory.repo.git import neutral_environment
 from gitmemory.repo.shell import signal_group
+from gitmemory.store.records import Metric, Outcome, as_metric
 from gitmemory.store.state import State
 from gitmemory.text.secrets import redact
 
@@ -28,7 +29,7 @@ _LAUNCHER = ("/bin/sh", "-c", 'echo $$ > "$1" && shift && exec "$@"', "gitmemory
 
 
 class Ending(NamedTuple):
-    outcome: str  # complete, failed, timeout, interrupted or crashed
+    outcome: Outcome
     status: int | None
 
 
@@ -62,13 +63,13 @@ def supervise(
             with suppress(subprocess.TimeoutExpired):
                 if status := process.wait(min(0.1, timeout)):
                     signal_group(process.pid, signal.SIGKILL)
-                return Ending("failed" if status else "complete", status if status >= 0 else 128 - status)
+                return Ending(Outcome.FAILED if status else Outcome.COMPLETE, status if status >= 0 else 128 - status)
         signal_group(process.pid, signal.SIGINT)
         with suppress(subprocess.TimeoutExpired):
             process.wait(min(10, max(2, timeout / 10)))
         signal_group(process.pid, signal.SIGKILL)
         process.wait()
-        return Ending("interrupted", 128 + received[0]) if received else Ending("timeout", _TIMED_OUT)
+        return Ending(Outcome.INTERRUPTED, 128 + received[0]) if received else Ending(Outcome.TIMEOUT, _TIMED_OUT)
 
 
 def is_agent_alive(state: State) -> bool:
@@ -105,14 +106,14 @@ def said(state: State, name: str) -> str:
     return redact("… " + re.sub(r"^\S{0,2000}", "", text) if skipped else text)  # half a token would escape the mask
 
 
-def metrics(state: State) -> dict[str, str]:
+def metrics(state: State) -> dict[str, Metric]:
     """What the agent wrote to its metrics file: a JSON object, or lines of name=value."""
     text = said(state, "metrics")
     try:
         pairs = list(json.loads(text).items())
     except (ValueError, AttributeError, RecursionError):
         pairs = re.findall(r"(?m)^\s*([\w .-]{1,60}?) *[=:] *(\S.*?)\s*$", text)
-    return {str(name)[:60]: str(value)[:200] for name, value in pairs[:50]}
+    return {str(name)[:60]: as_metric(str(value)[:200]) for name, value in pairs[:50]}
 
 
 @contextmanager

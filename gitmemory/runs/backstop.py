@@ -6,17 +6,18 @@ import hashlib
 import os
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 
-from gitmemory.check.changes import change_between, past_of
-from gitmemory.check.unreadable import faults_of_reading, readable
+from gitmemory.check import changes
+from gitmemory.check.unreadable import faults_of_reading
 from gitmemory.core.model import Finding, errors_in
-from gitmemory.core.names import CONFIG_PATH, FOLDERS, QUARANTINE, RUNS
+from gitmemory.core.names import CONFIG_PATH, QUARANTINE, RUNS
 from gitmemory.repo import writing
 from gitmemory.repo.disk import PARTIAL_SUFFIX, write_whole
 from gitmemory.repo.remote import end_merge
 from gitmemory.repo.snapshots import Draft
-from gitmemory.rules import RULES, judge
+from gitmemory.rules import has_trait, judge
+from gitmemory.rules.content import secret
+from gitmemory.rules.rule import Trait
 from gitmemory.store.store import Store
 from gitmemory.text.secrets import redact, secrets_in
 from gitmemory.write.quarantine import free_place
@@ -27,7 +28,7 @@ _MOST_SCANNED = 50_000_000  # bytes
 
 def owners_edits(store: Store) -> dict[str, str]:
     """What is uncommitted before a run starts. A set-up that was never committed is no edit, and goes with the run."""
-    set_up = () if store.head.read(CONFIG_PATH) else (CONFIG_PATH, *store.paths.values())
+    set_up = () if store.head.read(CONFIG_PATH) else (CONFIG_PATH, *store.layout.paths())
     return {
         path: _digest(store, path)
         for path in store.repository.unsaved()
@@ -57,7 +58,7 @@ def clear_the_way(store: Store, run: str) -> list[str]:
 def protect(store: Store, run: str, left_alone: Mapping[str, str]) -> tuple[list[str], list[Finding]]:
     """Make the work tree fit to commit. Returns notes of what that took, and the content faults that remain."""
     notes = []
-    if store.committed_config.rules.get("secret") != "off":
+    if secret.level_in(store.committed_config) != "off":
         notes += [note for path in runs_edits(store, left_alone) if (note := _mask(store, run, path))]
     paths = runs_edits(store, left_alone)
     for _ in range(3):  # putting the config back can change which files are judged
@@ -84,21 +85,13 @@ def save(store: Store, left_alone: Mapping[str, str], message: str) -> str:
 
 def _judged(store: Store, paths: Sequence[str]) -> tuple[dict[str, str], list[Finding]]:
     """The files that break a protected rule, each with why; and the other errors."""
-    guarded = {CONFIG_PATH, *store.paths_in(store.head).values()}
-    judged = [
-        path for path in paths if path in guarded or path.lower().endswith(".md") or path.split("/")[0] in FOLDERS
-    ]
+    layout = store.layout_of(store.head)
+    judged = [path for path in paths if layout.is_guarded(path) or path.lower().endswith(".md")]
     draft = Draft({path: store.work_tree.read(path) for path in judged}, store.head)
     if unreadable := {path: why for path, why in faults_of_reading(store, draft).items() if path in judged}:
         return unreadable, []
-    parents = [store.head, *map(store.at, store.repository.merge_heads())] if store.head.commit else []
-    change = change_between(
-        store, parents, readable(store, draft), "", past=past_of(store, store.head, is_hurried=True)
-    )
-    is_signed = (lambda: False) if store.head.read(CONFIG_PATH) else None
-    errors = errors_in(judge(replace(change, is_in_run=True, is_signed=is_signed)))
-    errors = [each for each in errors if each.path in judged]
-    offences = {each.path: f"{each.message} [{each.rule}]" for each in errors if RULES[each.rule].is_protected}
+    errors = [each for each in errors_in(judge(changes.left_by_run(store, draft))) if each.path in judged]
+    offences = {each.path: f"{each.message} [{each.rule}]" for each in errors if has_trait(each, Trait.PROTECTED)}
     return offences, [each for each in errors if each.path not in offences]
 
 
@@ -132,7 +125,7 @@ def _mask(store: Store, run: str, path: str) -> str | None:
     if all(text[found.start : found.end] in known for found in secrets_in(text)):
         return None
     masked = os.fsencode(redact(text))
-    is_memory = path in store.paths_in(store.head).values() or path.split("/")[0] in FOLDERS
+    is_memory = path != CONFIG_PATH and store.layout_of(store.head).is_guarded(path)
     if committed is None and not is_memory:  # such as a new .env, which the agent needs where it is
         copy = free_place(store, f"{run}/{path}")
         write_whole(copy, masked, 0o644)

@@ -4,28 +4,31 @@ from __future__ import annotations
 
 from datetime import datetime
 
-from gitmemory.core.names import BACKSTOP_TRAILER, READ_TRAILER, RUN_TRAILER
+from gitmemory.core.names import BACKSTOP_TRAILER
 from gitmemory.repo.commits import with_trailers
 from gitmemory.repo.disk import write_lock
 from gitmemory.repo.remote import end_merge
 from gitmemory.repo.writing import match_index_to_head
 from gitmemory.runs import backstop, conversation, records
 from gitmemory.runs.agent import Ending, metrics, said
-from gitmemory.store.state import OpenRun, RunEvent, State, timestamp
+from gitmemory.store.records import Outcome, RunRecord, record_path
+from gitmemory.store.state import Happening, OpenRun, Phase, RunEvent, State, timestamp
 from gitmemory.store.store import Store
 from gitmemory.text.secrets import redact
 from gitmemory.text.words import counted, shorten
 
-_EVENTS = {"complete": "complete", "timeout": "timeout", "crashed": "recover", "failed": "fail", "interrupted": "fail"}
-
-
-def trailers_of(run: OpenRun) -> dict[str, str]:
-    return {RUN_TRAILER: run.run, READ_TRAILER: run.read}
+_EVENTS = {
+    Outcome.COMPLETE: Happening.COMPLETE,
+    Outcome.FAILED: Happening.FAIL,
+    Outcome.TIMEOUT: Happening.TIMEOUT,
+    Outcome.INTERRUPTED: Happening.FAIL,
+    Outcome.CRASHED: Happening.RECOVER,
+}
 
 
 def close(store: Store, state: State, run: OpenRun, ending: Ending) -> tuple[str, list[str]]:
     """Returns the commit, and notes for the owner and the next run."""
-    notes = [] if ending.outcome == "complete" else [_ended(ending)]
+    notes = [] if ending.outcome == Outcome.COMPLETE else [_ended(ending)]
     notes += backstop.clear_the_way(store, run.run)
     if run.conversation:
         started, answer = datetime.fromisoformat(run.started), said(state, "output")
@@ -34,21 +37,19 @@ def close(store: Store, state: State, run: OpenRun, ending: Ending) -> tuple[str
         store = store.reopened()
         protections, faults = backstop.protect(store, run.run, run.left_alone)
         notes += protections
-        events = [
-            *state.waiting(),
-            RunEvent(_EVENTS[ending.outcome], run.run, timestamp(store.now), " ".join(notes[:1])),
-        ]
-        scorecard = _scorecard(store, state, run, ending, notes)
-        records.write_record(store, run.run, scorecard, events, _parts(state, run, ending))
+        events = [*state.waiting(), _EVENTS[ending.outcome].of(run.run, store.now, " ".join(notes[:1]))]
+        records.write_record(store, _record(store, state, run, ending, notes, events), _parts(state, run, ending))
         records.prune(store)
-        reason = ending.outcome if ending.outcome != "complete" else "unfit to commit" if faults or protections else ""
+        reason = (
+            ending.outcome if ending.outcome != Outcome.COMPLETE else "unfit to commit" if faults or protections else ""
+        )
         subject = f"{'Backstop for run' if reason else 'Run'} {run.run}" + (
             f": {shorten(redact(run.task), 40)}" if run.task else ""
         )
         made = backstop.save(
-            store, run.left_alone, with_trailers(subject, trailers_of(run) | {BACKSTOP_TRAILER: reason})
+            store, run.left_alone, with_trailers(subject, run.context.trailers | {BACKSTOP_TRAILER: reason})
         )
-    run.phase = "sync"
+    run.phase = Phase.SYNC
     state.keep(run)
     state.forget(events)
     return made, notes + ([f"The next run is asked to repair {counted(len(faults), 'fault')}."] if faults else [])
@@ -61,39 +62,45 @@ def recover(store: Store, state: State) -> list[str]:
         return []
     repository = store.repository
     notes = [f"Run {dead.run} never closed; its work is saved."]
-    if dead.phase == "agent" and store.head.read(records.path_of(dead.run)) is None:
-        close(store, state, dead, Ending("crashed", None))
+    if dead.phase == Phase.AGENT and store.head.read(record_path(dead.run)) is None:
+        close(store, state, dead, Ending(Outcome.CRASHED, None))
     else:
         backstop.clear_the_way(store, dead.run)
-        if dead.phase == "agent":  # it died between its commit and the index
+        if dead.phase == Phase.AGENT:  # it died between its commit and the index
             match_index_to_head(repository, backstop.runs_edits(store, dead.left_alone))
         elif merging := repository.merge_heads():
             end_merge(repository, abort=not repository.is_ancestor(merging[0], "HEAD"))
-        state.log(RunEvent("recover", dead.run, timestamp(store.now), "it died with nothing left to save"))
+        state.log(Happening.RECOVER.of(dead.run, store.now, "it died with nothing left to save"))
         notes = []
     state.close()
     return notes
 
 
-def _scorecard(store: Store, state: State, run: OpenRun, ending: Ending, notes: list[str]) -> dict[str, object]:
-    return {
-        "started": run.started,
-        "ended": timestamp(store.now),
-        "outcome": ending.outcome,
-        "status": ending.status,
-        "read": run.read,
-        "restore_seconds": run.restore_seconds,
-        **records.entry_counts(store, run.read),
-        "metrics": metrics(state),
-        "schedule": run.schedule,
-        "conversation": run.conversation,
-        "notes": notes[:50],
-    }
+def _record(
+    store: Store, state: State, run: OpenRun, ending: Ending, notes: list[str], events: list[RunEvent]
+) -> RunRecord:
+    added, removed = records.entry_counts(store, run.read)
+    return RunRecord(
+        run=run.run,
+        started=run.started,
+        ended=timestamp(store.now),
+        outcome=ending.outcome,
+        status=ending.status,
+        read=run.read,
+        restore_seconds=run.restore_seconds,
+        entries_added=added,
+        entries_removed=removed,
+        metrics=metrics(state),
+        schedule=run.schedule,
+        conversation=run.conversation,
+        notes=notes[:50],
+        events=events,
+    )
 
 
 def _parts(state: State, run: OpenRun, ending: Ending) -> dict[str, str]:
     parts = {"Task": run.task, "Output": said(state, "output")}
-    if ending.outcome != "complete":
+    if ending.outcome != Outcome.COMPLETE:
         parts["Errors"] = said(state, "errors")
     if run.transcript:
         parts |= {f"Transcript: {name}": said(state, name) for name in ("prompt", "output", "errors")}
@@ -102,9 +109,9 @@ def _parts(state: State, run: OpenRun, ending: Ending) -> dict[str, str]:
 
 def _ended(ending: Ending) -> str:
     how = {
-        "timeout": "It ran out of time",
-        "failed": f"The agent failed with status {ending.status}",
-        "interrupted": "It was interrupted",
-        "crashed": "Its runner died",
+        Outcome.TIMEOUT: "It ran out of time",
+        Outcome.FAILED: f"The agent failed with status {ending.status}",
+        Outcome.INTERRUPTED: "It was interrupted",
+        Outcome.CRASHED: "Its runner died",
     }
     return f"{how[ending.outcome]}, and the backstop saved what it had written. Its task may be half done."

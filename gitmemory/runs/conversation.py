@@ -8,10 +8,9 @@ from datetime import datetime
 
 from gitmemory.core.errors import GitMemoryError
 from gitmemory.core.names import RUNS
-from gitmemory.markdown.front_matter import write_page
+from gitmemory.markdown.front_matter import read_damaged_page, write_page
 from gitmemory.repo.disk import write_whole
 from gitmemory.runs.records import quoted
-from gitmemory.store.records import read_record
 from gitmemory.store.state import timestamp
 from gitmemory.store.store import Store
 from gitmemory.text.secrets import redact
@@ -25,7 +24,7 @@ _INSTRUCTION = (
 
 def earlier_exchanges(store: Store, key: str, now: datetime) -> list[str]:
     """Oldest first; none once the conversation has been idle for too long."""
-    page = read_record(store.work_tree.read(_path_of(key)))
+    page = read_damaged_page(store.work_tree.read(_path_of(key)))
     try:
         idle = (now - datetime.fromisoformat(page.get("updated"))).total_seconds()
     except (ValueError, TypeError):

@@ -15,7 +15,7 @@ from gitmemory.repo.disk import write_whole
 from gitmemory.repo.remote import Remote, RemoteTrouble
 from gitmemory.repo.writing import note_commit
 from gitmemory.runs.agent import end_orphan, is_agent_alive
-from gitmemory.store.state import State, timestamp
+from gitmemory.store.state import Phase, State, timestamp
 
 
 class Busy(Exception):
@@ -33,7 +33,7 @@ def turn(state: State) -> Iterator[None]:
         running = state.open_run()
         raise Busy(f"run {running.run} holds the lock" if running else "another run holds the lock") from None
     try:
-        if (dead := state.open_run()) and dead.phase == "agent" and is_agent_alive(state):
+        if (dead := state.open_run()) and dead.phase == Phase.AGENT and is_agent_alive(state):
             if time.time() < dead.deadline:
                 raise Busy(f"the agent of run {dead.run} outlived its runner, and holds the lock until its deadline")
             end_orphan(state)

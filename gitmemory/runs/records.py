@@ -1,20 +1,19 @@
-"""Run records: a scorecard in front matter, and what the agent said. Old ones leave the tree, not the history."""
+"""Writing and pruning run records. Old ones leave the tree, not the history."""
 
 from __future__ import annotations
 
 import secrets
-from collections.abc import Mapping, Sequence
-from dataclasses import asdict
+from collections.abc import Mapping
+from dataclasses import replace
 from datetime import UTC, datetime
 
 from gitmemory.core.names import RUNS
-from gitmemory.markdown.front_matter import Page, write_page
 from gitmemory.repo.commits import blobs_under
 from gitmemory.repo.disk import write_whole
 from gitmemory.repo.snapshots import Draft
+from gitmemory.roles.memory import MEMORY
 from gitmemory.rules.content import without_banned
-from gitmemory.store.records import is_record, read_record, record_paths
-from gitmemory.store.state import RunEvent
+from gitmemory.store.records import RunRecord, is_record, record_path, record_paths
 from gitmemory.store.store import Store
 from gitmemory.text.secrets import redact
 
@@ -26,23 +25,12 @@ def new_id(now: datetime) -> str:
     return f"{now.astimezone(UTC):%Y%m%dT%H%M%S}-{now.microsecond // 1000:03}{secrets.token_hex(2)}"
 
 
-def path_of(run: str) -> str:
-    return f"{RUNS}/{run}.md"
-
-
-def write_record(
-    store: Store, run: str, scorecard: Mapping[str, object], events: Sequence[RunEvent], parts: Mapping[str, str]
-) -> None:
+def write_record(store: Store, record: RunRecord, parts: Mapping[str, str]) -> None:
     """`parts` are the body's sections. A long pause leaves many skips, of which the last are kept."""
-    listed = [{name: value for name, value in asdict(event).items() if value} for event in events[-_MOST_EVENTS:]]
-    fields = {
-        "run": run,
-        **{name: value for name, value in scorecard.items() if value not in ("", None, [], {})},
-        "events": listed,
-    }
     limits = {title: _OUTPUT_CHARS if title in ("Task", "Output", "Errors") else _TRANSCRIPT_CHARS for title in parts}
     body = "\n\n".join(f"## {title}\n{quoted(text, limits[title])}" for title, text in parts.items() if text.strip())
-    write_whole(store.work_tree.place(path_of(run)), redact(write_page(fields, body)).encode(errors="replace"))
+    text = replace(record, events=record.events[-_MOST_EVENTS:], body=body).as_text()
+    write_whole(store.work_tree.place(record_path(record.run)), redact(text).encode(errors="replace"))
 
 
 def quoted(text: str, limit: int) -> str:
@@ -52,38 +40,29 @@ def quoted(text: str, limit: int) -> str:
     return "\n".join(f"> {line}".rstrip() for line in text.split("\n")[-5000:])
 
 
-def entry_counts(store: Store, read: str) -> dict[str, int]:
-    """How the memory file differs from the one that the run read."""
-    path = store.paths_in(store.head).get("memory", "")
-    documents = (
-        [
-            store.read(path, "memory", each)
-            for each in (store.at(read or None), Draft({path: store.work_tree.read(path)}))
-        ]
-        if path
-        else []
-    )
-    before, after = [{entry.text for entry in each.entries if not entry.marks.is_filler} for each in documents] or [
-        set(),
-        set(),
-    ]
-    return {"entries_added": len(after - before), "entries_removed": len(before - after)}
+def entry_counts(store: Store, read: str) -> tuple[int, int]:
+    """How many entries the memory file has gained and lost since the run read it."""
+    if not (path := store.layout_of(store.head).primary(MEMORY)):
+        return 0, 0
+    versions = (store.at(read or None), Draft({path: store.work_tree.read(path)}))
+    before, after = ({entry.text for entry in MEMORY.standing(store.read(path, MEMORY, each))} for each in versions)
+    return len(after - before), len(before - after)
 
 
 def prune(store: Store) -> None:
     """Only committed records go. Each schedule's latest stays, as it says when that schedule last ran."""
     paths = record_paths(store.work_tree)
     old = paths[: -store.committed_config.run.keep_records]
-    schedules = {path: read_record(store.work_tree.read(path)).get("schedule") for path in paths} if old else {}
+    schedules = {path: RunRecord.parse(store.work_tree.read(path)).schedule for path in paths} if old else {}
     latest = {name: path for path, name in schedules.items() if name}
     for path in old:
         if path not in latest.values() and store.head.read(path) == store.work_tree.read(path):
             store.work_tree.place(path).unlink()
 
 
-def all_records(store: Store) -> list[Page]:
+def all_records(store: Store) -> list[RunRecord]:
     """Every record in the history, oldest first."""
     blobs = blobs_under(store.repository, store.head.commit, RUNS) if store.head.commit else {}
     blobs = {path: blob for path, blob in blobs.items() if is_record(path)}
     read = store.objects.bulk_reader(list(blobs.values()))
-    return [read_record(read(blobs[path])) for path in sorted(blobs)]
+    return [RunRecord.parse(read(blobs[path])) for path in sorted(blobs)]

@@ -12,14 +12,17 @@ from typing import NamedTuple
 from gitmemory.brief.compose import brief
 from gitmemory.core.config import did_you_mean
 from gitmemory.core.errors import UsageError
-from gitmemory.core.names import CONFIG_PATH, DELIVERY_VARIABLE, READ_VARIABLE, RUN_VARIABLE
+from gitmemory.core.names import CONFIG_PATH
 from gitmemory.install.setup import equip
+from gitmemory.install.steps import Hooked
 from gitmemory.query.verify import run_checks
 from gitmemory.repo.remote import Remote, RemoteTrouble
 from gitmemory.repo.shell import require_posix, run_command
+from gitmemory.roles.charter import CHARTER
 from gitmemory.runs import backstop, closing, conversation, locks, records, sync
 from gitmemory.runs.agent import said, supervise
-from gitmemory.store.state import OpenRun, RunEvent, State, timestamp
+from gitmemory.store.records import Outcome
+from gitmemory.store.state import Happening, OpenRun, Phase, State, timestamp
 from gitmemory.store.store import Store
 from gitmemory.text.secrets import redact
 
@@ -43,7 +46,7 @@ class Run:
     """`outcome` is complete, failed, timeout, interrupted or skipped. `status` is what the command exits with."""
 
     run: str
-    outcome: str = "skipped"
+    outcome: str = Outcome.SKIPPED.value
     status: int = 0
     commit: str | None = None
     output: str = ""
@@ -56,13 +59,13 @@ def run(store: Store, request: Request) -> Run:
     store.repository.require_work_tree()
     runner = _Runner(store, request)
     if (reason := runner.state.paused()) is not None:
-        runner.report("skip", f"paused{f' ({reason})' if reason else ''}; `gitmemory resume` lifts it")
+        runner.report(Happening.SKIP, f"paused{f' ({reason})' if reason else ''}; `gitmemory resume` lifts it")
         return runner.result
     try:
         with runner.turn():
             runner.perform()
     except locks.Busy as why:
-        runner.report("skip", f"policy lock: {why}")
+        runner.report(Happening.SKIP, f"policy lock: {why}")
     return runner.result
 
 
@@ -85,8 +88,8 @@ class _Runner:
         self.open = OpenRun(self.result.run, timestamp(store.now), task=redact(request.task), schedule=request.schedule)
         self.remote = Remote.of(store.repository, store.committed_config.run.remote)
 
-    def report(self, event: str, detail: str) -> None:
-        self.state.log(RunEvent(event, self.result.run, timestamp(self.store.now), redact(detail)))
+    def report(self, kind: Happening, detail: str) -> None:
+        self.state.log(kind.of(self.result.run, self.store.now, redact(detail)))
         self.result.notes.append(redact(detail))
 
     @contextmanager
@@ -94,14 +97,14 @@ class _Runner:
         with locks.turn(self.state):
             self.result.notes += closing.recover(self.store, self.state)
             self.store = self.store.reopened()
-            if any("hook" in step for step in equip(self.store, keep_working_hooks=True)):
+            if any(isinstance(step, Hooked) for step in equip(self.store, keep_working_hooks=True)):
                 self.result.notes.append("This clone had no working hooks, so they were installed.")
             self.state.close()
             self.state.keep(self.open)
             try:
                 yield
             finally:
-                if self.open.phase != "agent":  # else there is work to save, and the next start will
+                if self.open.phase != Phase.AGENT:  # else there is work to save, and the next start will
                     self.state.close()
 
     def perform(self) -> None:
@@ -141,7 +144,7 @@ class _Runner:
             try:
                 lease = locks.take_lease(self.remote, self.state, self.result.run, self.store.now, seconds)
             except RemoteTrouble as trouble:
-                self.report("trouble", f"Running without the lease: {trouble}")
+                self.report(Happening.TROUBLE, f"Running without the lease: {trouble}")
         try:
             yield
         finally:
@@ -151,24 +154,24 @@ class _Runner:
     def _with_remote(self, step: Callable[[Store, Remote, dict[str, str], sync.Log], object]) -> None:
         try:
             if self.remote:
-                step(self.store.reopened(), self.remote, closing.trailers_of(self.open), self.report)
+                step(self.store.reopened(), self.remote, self.open.context.trailers, self.report)
         except RemoteTrouble as trouble:
-            self.report("trouble", f"The work is safe here, and the next run will try again: {trouble}")
+            self.report(Happening.TROUBLE, f"The work is safe here, and the next run will try again: {trouble}")
 
     def _work(self) -> None:
         store, request, opened, result = self.store, self.request, self.open, self.result
         command, prompt = self._command(), self._prompt()
         opened.read, opened.conversation = store.head.commit or "", request.conversation
         opened.transcript = request.transcript or store.committed_config.run.transcript
-        opened.left_alone, opened.phase = backstop.owners_edits(store), "agent"
+        opened.left_alone, opened.phase = backstop.owners_edits(store), Phase.AGENT
         opened.restore_seconds = round(time.monotonic() - self.clock_started, 2)
         opened.deadline = time.time() + self._timeout
         self.state.keep(opened)
         cause = f"schedule {request.schedule}" if request.schedule else ""
-        self.state.log(RunEvent("fire", opened.run, timestamp(store.now), cause))
-        variables = {RUN_VARIABLE: opened.run, READ_VARIABLE: opened.read, DELIVERY_VARIABLE: request.deliver}
+        self.state.log(Happening.FIRE.of(opened.run, store.now, cause))
+        variables = opened.context._replace(delivery=request.deliver).environment
         ending = supervise(self.state, command, store.repository.root, prompt, variables, self._timeout)
-        result.outcome, result.status = ending.outcome, ending.status or 0
+        result.outcome, result.status = ending.outcome.value, ending.status or 0
         result.output, result.errors = said(self.state, "output"), said(self.state, "errors")
         result.commit, notes = closing.close(store, self.state, opened, ending)
         result.notes += notes
@@ -176,7 +179,7 @@ class _Runner:
     def _prompt(self) -> str:
         store, request = self.store, self.request
         parts = [
-            redact(store.document("charter").text),
+            redact(store.document(CHARTER).text),
             brief(store, checks=run_checks(store), news=self.result.notes).text,
         ]
         if request.conversation and (earlier := conversation.earlier_exchanges(store, request.conversation, store.now)):
@@ -188,11 +191,12 @@ class _Runner:
         result = self.result
         text = (
             result.output
-            if result.outcome == "complete"
+            if result.outcome == Outcome.COMPLETE
             else f"Run {result.run} ended: {result.outcome}.\n{result.output}"
         )
         command = self.store.committed_config.deliveries[self.request.deliver]
         if text.strip() and (failure := run_command(command, self.store.repository.root, text).failure):
             self.report(
-                "trouble", f"The delivery {self.request.deliver} failed ({failure}); the result is in the run's record."
+                Happening.TROUBLE,
+                f"The delivery {self.request.deliver} failed ({failure}); the result is in the run's record.",
             )

@@ -11,12 +11,14 @@ from gitmemory.repo.commits import with_trailers
 from gitmemory.repo.disk import write_whole
 from gitmemory.repo.remote import Remote, RemoteTrouble, start_merge
 from gitmemory.repo.writing import conclude_merge
+from gitmemory.roles.charter import CHARTER
+from gitmemory.store.state import Happening
 from gitmemory.store.store import Store
 from gitmemory.write.quarantine import free_place
 
 _ATTEMPTS = 60
 
-Log = Callable[[str, str], None]  # an event and its detail
+Log = Callable[[Happening, str], None]  # an event and its detail
 
 
 def pull(store: Store, remote: Remote, marks: dict[str, str], log: Log) -> bool:
@@ -30,14 +32,14 @@ def pull(store: Store, remote: Remote, marks: dict[str, str], log: Log) -> bool:
     if not repository.merge_heads():
         return False
     resolved = [each for path, sides in unmerged.items() for each in _resolve(store, path, sides, policy)]
-    is_charter = not unmerged.keys().isdisjoint((CONFIG_PATH, store.paths_in(store.head).get("charter")))
+    is_charter = not unmerged.keys().isdisjoint((CONFIG_PATH, *store.layout_of(store.head).paths(CHARTER)))
     disclosure = {CHARTER_TRAILER: f"both sides changed it, and the policy {policy} chose"} if is_charter else {}
     conclude_merge(
         repository, resolved, with_trailers(f"Merge {remote.name} under the policy {policy}", marks | disclosure)
     )
     kept = "this run's version stands" if policy == "last-write-wins" else "this run's version is in the quarantine"
     log(
-        "merge",
+        Happening.MERGE,
         f"policy {policy}: merged {theirs[:8]}"
         + (f"; both sides changed {', '.join(unmerged)}, and {kept}" if unmerged else ""),
     )

@@ -3,17 +3,20 @@
 from __future__ import annotations
 
 import json
+import posixpath
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from datetime import date
+from operator import attrgetter
 from typing import NamedTuple
 
-from gitmemory.core.model import UNCOMMITTED
 from gitmemory.core.names import RUNS
+from gitmemory.history.cache import Version
 from gitmemory.history.lineage import Lineage
 from gitmemory.repo.commits import Commit, blob_changes
 from gitmemory.repo.objects import Objects
-from gitmemory.store.records import is_record, read_record
+from gitmemory.store.records import RunRecord, is_record
 from gitmemory.text.secrets import redact
 from gitmemory.text.words import STOP_WORDS, UNSPACED, tokens
 
@@ -25,12 +28,13 @@ _SCHEMA = (
     "CREATE TABLE IF NOT EXISTS indexed (step INTEGER)",
     """CREATE VIRTUAL TABLE IF NOT EXISTS words
         USING fts5(body, context, tokenize = 'porter unicode61 remove_diacritics 2')""",
-    """CREATE TRIGGER IF NOT EXISTS cut AFTER DELETE ON steps BEGIN
-        DELETE FROM words WHERE rowid IN (SELECT number FROM passages WHERE step = old.step);
-        DELETE FROM passages WHERE step = old.step;
-        UPDATE indexed SET step = min(step, old.step - 1);
-    END""",
 )
+_ON_CUT = """
+    DELETE FROM words WHERE rowid IN (SELECT number FROM passages WHERE step = old.step);
+    DELETE FROM passages WHERE step = old.step;
+    UPDATE indexed SET step = min(step, old.step - 1);
+"""
+_PASSAGE_CHARS = 600  # about as long as an entry may be, so that pages and entries are scored alike
 _MOST_MATCHES = 5000
 _ISO_DAY = re.compile(r"\d{4}-(0[1-9]|1[0-2])-\d\d")
 _MONTHS = [f"{date(2000, month, 1):%B}" for month in range(1, 13)]
@@ -49,42 +53,60 @@ class Passage(NamedTuple):
     date: str
 
 
+class Row(NamedTuple):
+    """A Passage before it has a number."""
+
+    step: int
+    owner: str
+    version: int
+    path: str
+    line: int
+    text: str
+    date: str
+    headings: str
+
+
 class Index:
+    """It holds no commit after the lineage's own, as those would change the words' weights."""
+
     def __init__(self, lineage: Lineage) -> None:
-        self._lineage, self._database = lineage, lineage.cache.database
-        lineage.cache.cut_back(lineage.step)  # later commits would change the words' weights
-        for statement in _SCHEMA:
-            self._database.execute(statement)
+        self._lineage, self._database = lineage, lineage.annex(_SCHEMA, _ON_CUT)
 
     def catch_up(self, objects: Objects, has_records: bool) -> None:
         """Index each new wording and run record. Passages are numbered in the order that they were written."""
-        cache = self._lineage.cache
-        done = cache.one("SELECT step FROM indexed") or 0
+        done = self._one("SELECT step FROM indexed")
         if done == self._lineage.step:
             return
-        worded = """SELECT new.step, new.belief, new.number, new.file, 0, new.text, '', new.section FROM versions new
-            LEFT JOIN versions old ON old.number = new.previous WHERE new.number > ? AND new.text IS NOT old.text"""
-        start = cache.one("SELECT number FROM versions WHERE step <= ? ORDER BY number DESC LIMIT 1", done) or 0
-        rows = self._database.execute(worded, (start,)).fetchall()
+        rows = [
+            Row(each.step, each.belief, each.number, each.file, 0, each.text, "", each.section)
+            for each in self._lineage.wordings_after(done)
+        ]
         if has_records:
-            listed = "SELECT hash, step FROM steps WHERE step > ? AND hash != ?"
-            steps = dict(self._database.execute(listed, (done, UNCOMMITTED)))
+            steps = self._lineage.commits_after(done)
             changes = blob_changes(objects.repository, [Commit(each, (), "", "", 0, "") for each in steps], [RUNS])
             records = [(steps[commit], *each) for commit, change in changes.items() for each in change.items()]
             records = [(step, path, blob) for step, path, blob in records if blob and is_record(path)]
             read = objects.bulk_reader([blob for _, _, blob in records])
             rows += [row for step, path, blob in records for row in record_rows(step, path, read(blob))]
-        self.add(sorted(rows, key=lambda row: row[0]))
+        self.add(sorted(rows, key=attrgetter("step")))
         self._database.execute("DELETE FROM indexed")
         self._database.execute("INSERT INTO indexed VALUES (?)", (self._lineage.step,))
 
+    @contextmanager
+    def also(self, rows: Iterable[Row]) -> Iterator[None]:
+        """These rows too, for one search."""
+        self._database.execute("SAVEPOINT one_search")
+        self.add(rows)
+        yield
+        self._database.execute("ROLLBACK TO one_search")
+
     def add(self, rows: Iterable[Row]) -> None:
-        start = (self._lineage.cache.one("SELECT max(number) FROM passages") or 0) + 1
-        numbered = [(number, *row) for number, row in enumerate(rows, start)]
-        self._database.executemany(
-            "INSERT INTO passages VALUES (?, ?, ?, ?, ?, ?, ?, ?)", (row[:8] for row in numbered)
+        numbered = list(enumerate(rows, self._one("SELECT max(number) FROM passages") + 1))
+        passages = (
+            (at, row.step, row.owner, row.version, row.path, row.line, row.text, row.date) for at, row in numbered
         )
-        words = ((row[0], _indexable(row[6]), _context(row[8], row[6])) for row in numbered)
+        self._database.executemany("INSERT INTO passages VALUES (?, ?, ?, ?, ?, ?, ?, ?)", passages)
+        words = ((at, _indexable(row.text), _context(row.headings, row.text)) for at, row in numbered)
         self._database.executemany("INSERT INTO words (rowid, body, context) VALUES (?, ?, ?)", words)
 
     def scores(self, terms: list[str]) -> dict[int, float]:
@@ -95,23 +117,37 @@ class Index:
         return dict(self._database.execute(query, (" OR ".join(terms), _MOST_MATCHES))) if terms else {}
 
     def holds(self, number: int, terms: list[str]) -> set[str]:
-        query = "SELECT 1 FROM words WHERE words MATCH ? AND rowid = ?"
-        return {term for term in terms if self._lineage.cache.one(query, term, number)}
+        return {
+            term for term in terms if self._one("SELECT 1 FROM words WHERE words MATCH ? AND rowid = ?", term, number)
+        }
 
-    def passages(self, condition: str = "1", *values: object) -> list[Passage]:
-        return list(map(Passage._make, self._database.execute(f"SELECT * FROM passages WHERE {condition}", values)))
+    def passages(self) -> list[Passage]:
+        return self._passages("1")
 
     def numbered(self, numbers: Iterable[int]) -> list[Passage]:
-        return self.passages("number IN (SELECT value FROM json_each(?))", json.dumps(list(numbers)))
+        return self._passages("number IN (SELECT value FROM json_each(?))", json.dumps(list(numbers)))
 
+    def passages_of(self, version: Version) -> list[Passage]:
+        return self._passages("step = ? AND version = ?", version.step, version.number)
 
-Row = tuple[int, str, int, str, int, str, str, str]  # a Passage without its number, and then its headings
+    def _passages(self, condition: str, *values: object) -> list[Passage]:
+        return list(map(Passage._make, self._database.execute(f"SELECT * FROM passages WHERE {condition}", values)))
+
+    def _one(self, query: str, *values: object) -> int:
+        row = self._database.execute(query, values).fetchone()
+        return (row[0] or 0) if row else 0
 
 
 def record_rows(step: int, path: str, data: bytes) -> list[Row]:
-    page = read_record(data)
+    record = RunRecord.parse(data)
     return page_rows(
-        step, path.removeprefix(f"{RUNS}/")[:-3], path, data, page.body, page.get("started")[:10], page.get("schedule")
+        step,
+        posixpath.basename(path).removesuffix(".md"),
+        path,
+        data,
+        record.body,
+        record.started[:10],
+        record.schedule,
     )
 
 
@@ -123,10 +159,10 @@ def page_rows(step: int, owner: str, path: str, data: bytes, body: str, day: str
     is_open = False
     for number, line in enumerate(redact(body).split("\n"), first):
         words = "" if line.startswith("## ") else line.lstrip("> ").strip()
-        if words and is_open and len(rows[-1][5]) + len(words) < 600:
-            rows[-1] = (*rows[-1][:5], f"{rows[-1][5]} {words}", day, context)
+        if words and is_open and len(rows[-1].text) + len(words) < _PASSAGE_CHARS:
+            rows[-1] = rows[-1]._replace(text=f"{rows[-1].text} {words}")
         elif words:
-            rows.append((step, owner, 0, path, number, words, day, context))
+            rows.append(Row(step, owner, 0, path, number, words, day, context))
         is_open = bool(words)
     return rows
 

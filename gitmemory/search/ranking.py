@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from datetime import date
 
@@ -10,7 +10,7 @@ from gitmemory.core.errors import UsageError
 from gitmemory.core.names import SKILLS
 from gitmemory.history.lineage import Lineage
 from gitmemory.markdown.marks import marks_of
-from gitmemory.search.index import Index, Passage, page_rows, record_rows, terms_of
+from gitmemory.search.index import Index, Passage, Row, page_rows, record_rows, terms_of
 from gitmemory.store.records import record_paths
 from gitmemory.store.skills import skills_in
 from gitmemory.store.store import Store
@@ -42,6 +42,7 @@ def search(store: Store, query: str, limit: int, semantic: bool, runs: int | Non
     source, terms = store.source(path=path), terms_of(query)
     documents = {file: store.read(file, role) for file, role in source.roles.items()}
     records = record_paths(store.current)
+    unsearched = store.layout.unsearched()
     likeness = None
     if semantic:
         from gitmemory.search.meaning import Meaning
@@ -51,13 +52,15 @@ def search(store: Store, query: str, limit: int, semantic: bool, runs: int | Non
     def is_wanted(passage: Passage) -> bool:
         if runs:
             return passage.path in records[-runs:]
-        return passage.path == path if path else passage.path != store.paths.get("charter")
+        return passage.path == path if path else passage.path not in unsearched
 
     def ask(lineage: Lineage) -> list[Hit]:
         index = Index(lineage)
         index.catch_up(store.objects, bool(record_paths(store.head)))
-        lineage.cache.database.execute("SAVEPOINT on_disk")
-        _add_pages(store, index, lineage.step, records)
+        with index.also(_pages(store, lineage.step, records)):
+            return hits_in(lineage, index)
+
+    def hits_in(lineage: Lineage, index: Index) -> list[Hit]:
         scores, floor = index.scores(terms), 0.0
         if likeness and query.strip():
             scores, floor = _blended(scores, index.passages(), lambda texts: likeness(query, texts))
@@ -74,24 +77,18 @@ def search(store: Store, query: str, limit: int, semantic: bool, runs: int | Non
             else _page_hit(passage, records, scores[passage.number])
             for passage in best.values()
         ]
-        lineage.cache.database.execute("ROLLBACK TO on_disk")
         return _ordered(hits)[:limit]
 
     return source.ask(ask)
 
 
-def _add_pages(store: Store, index: Index, step: int, records: list[str]) -> None:
+def _pages(store: Store, step: int, records: list[str]) -> Iterator[Row]:
     """Skills, and records not yet committed, are read from the disk for each search."""
     for skill, body in skills_in(store.current):
-        title = (step, skill.name, 0, skill.path, 1, f"{skill.name}: {skill.description}", "", "skill")
-        index.add(
-            [
-                title,
-                *page_rows(step, skill.name, skill.path, store.current.read(skill.path) or b"", body, "", skill.name),
-            ]
-        )
+        yield Row(step, skill.name, 0, skill.path, 1, f"{skill.name}: {skill.description}", "", "skill")
+        yield from page_rows(step, skill.name, skill.path, store.current.read(skill.path) or b"", body, "", skill.name)
     for path in sorted({*records} - {*record_paths(store.head)}):
-        index.add(record_rows(step, path, store.current.read(path) or b""))
+        yield from record_rows(step, path, store.current.read(path) or b"")
 
 
 def _with_neighbours(scores: dict[int, float], floor: float) -> dict[int, float]:
@@ -134,18 +131,11 @@ def _entry_hit(
     lineage: Lineage, index: Index, passage: Passage, terms: list[str], lines: dict[str, int], score: float
 ) -> Hit:
     """The belief's last wording, unless only an earlier one has the words that were asked for."""
-    (version,) = lineage.cache.numbered([passage.version])
-    last = (
-        lineage.alive.get(version.belief)
-        or lineage.versions("belief = ? ORDER BY number DESC LIMIT 1", version.belief)[0]
-    )
+    version = lineage.version(passage.version)
+    last = lineage.alive.get(version.belief) or lineage.versions_of(version.belief)[-1]
     if last.text != version.text:
-        wordings = lineage.versions("belief = ? AND text = ?", version.belief, last.text)
-        newest = [
-            each
-            for wording in wordings
-            for each in index.passages("step = ? AND version = ?", wording.step, wording.number)
-        ]
+        wordings = [each for each in lineage.versions_of(version.belief) if each.text == last.text]
+        newest = [each for wording in wordings for each in index.passages_of(wording)]
         if newest and index.holds(newest[0].number, terms) >= index.holds(passage.number, terms):
             version = last
     version = last if last.text == version.text else version

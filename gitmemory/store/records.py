@@ -1,15 +1,99 @@
-"""Reading skills and run records: the Markdown pages that stand beside the five files."""
+"""Run records: a scorecard in front matter, and what the agent said. This is their one reader and writer."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field
+from decimal import Decimal
+from enum import StrEnum, auto
 
-from gitmemory.core.errors import FileError
 from gitmemory.core.names import RUNS
-from gitmemory.markdown.front_matter import Page, read_page
-from gitmemory.markdown.limits import decode_old
+from gitmemory.markdown.front_matter import Page, read_damaged_page, write_page
 from gitmemory.repo.snapshots import Snapshot
 from gitmemory.store.state import RunEvent, State
+
+Metric = Decimal | str
+
+
+class Outcome(StrEnum):
+    COMPLETE = auto()
+    FAILED = auto()
+    TIMEOUT = auto()
+    INTERRUPTED = auto()
+    CRASHED = auto()  # its runner died
+    SKIPPED = auto()  # it never started, and has no record
+
+
+@dataclass(frozen=True)
+class RunRecord:
+    """The fields' names and order are those of the front matter, which other releases read."""
+
+    run: str = ""
+    started: str = ""
+    ended: str = ""
+    outcome: str = ""  # an Outcome, or a word of a later release
+    status: int | None = None
+    read: str = ""
+    restore_seconds: float | None = None
+    entries_added: int | None = None
+    entries_removed: int | None = None
+    metrics: Mapping[str, Metric] = field(default_factory=dict)
+    schedule: str = ""
+    conversation: str = ""
+    notes: Sequence[str] = ()
+    events: Sequence[RunEvent] = ()
+    body: str = ""
+
+    @classmethod
+    def parse(cls, data: bytes | None) -> RunRecord:
+        """A damaged record is no reason to stop a run, so whatever cannot be read is left empty."""
+        page = read_damaged_page(data)
+        metrics, seconds = page.fields.get("metrics"), as_metric(page.get("restore_seconds"))
+        return cls(
+            run=page.get("run"),
+            started=page.get("started"),
+            ended=page.get("ended"),
+            outcome=page.get("outcome"),
+            status=_count(page.get("status")),
+            read=page.get("read"),
+            restore_seconds=float(seconds) if isinstance(seconds, Decimal) else None,
+            entries_added=_count(page.get("entries_added")),
+            entries_removed=_count(page.get("entries_removed")),
+            metrics={name: as_metric(str(each)) for name, each in metrics.items()} if isinstance(metrics, dict) else {},
+            schedule=page.get("schedule"),
+            conversation=page.get("conversation"),
+            notes=[str(note) for note in page.listed("notes")],
+            events=[_event(each) for each in page.listed("events") if isinstance(each, dict)],
+            body=page.body,
+        )
+
+    def as_text(self) -> str:
+        fields = vars(self) | {
+            "metrics": {name: str(value) for name, value in self.metrics.items()},
+            "notes": list(self.notes),
+            "events": [{name: value for name, value in asdict(event).items() if value} for event in self.events],
+        }
+        del fields["body"]
+        return write_page({name: value for name, value in fields.items() if value not in ("", None, [], {})}, self.body)
+
+    @property
+    def is_complete(self) -> bool:
+        return self.outcome == Outcome.COMPLETE
+
+    @property
+    def output(self) -> str:
+        return Page({}, self.body).part("Output")
+
+
+def as_metric(text: str) -> Metric:
+    """A number, if it is one that prints as it was written."""
+    is_number = re.fullmatch(r"-?[0-9]+(?:\.[0-9]+)?", text) and str(Decimal(text)) == text
+    return Decimal(text) if is_number else text
+
+
+def record_path(run: str) -> str:
+    return f"{RUNS}/{run}.md"
 
 
 def is_record(path: str) -> bool:
@@ -22,22 +106,20 @@ def record_paths(snapshot: Snapshot) -> list[str]:
     return sorted(filter(is_record, (f"{RUNS}/{name}" for name in snapshot.names(RUNS))))
 
 
-def read_record(data: bytes | None) -> Page:
-    """A damaged record is no reason to stop a run, so it reads as one with no fields."""
-    text = decode_old(data or b"")
-    try:
-        return read_page(text, "")
-    except FileError:
-        return Page({}, text)
-
-
-def latest_records(snapshot: Snapshot, count: int) -> list[Page]:
+def latest_records(snapshot: Snapshot, count: int) -> list[RunRecord]:
     """Newest first."""
-    return [read_record(snapshot.read(path)) for path in record_paths(snapshot)[: -count - 1 : -1]]
+    return [RunRecord.parse(snapshot.read(path)) for path in record_paths(snapshot)[: -count - 1 : -1]]
 
 
-def events_in(records: Sequence[Page], state: State) -> list[RunEvent]:
+def events_in(records: Sequence[RunRecord], state: State) -> list[RunEvent]:
     """The records' events and those still waiting for one, oldest first."""
-    listed = [each for record in records for each in record.listed("events") if isinstance(each, dict)]
-    recorded = [RunEvent(*(str(each.get(name, "")) for name in ("event", "run", "time", "detail"))) for each in listed]
+    recorded = [event for record in records for event in record.events]
     return sorted(dict.fromkeys(recorded + state.waiting()), key=lambda event: event.time)
+
+
+def _count(text: str) -> int | None:
+    return int(text) if re.fullmatch(r"[0-9]{1,18}", text) else None
+
+
+def _event(fields: Mapping[str, object]) -> RunEvent:
+    return RunEvent(*(str(fields.get(name, "")) for name in ("event", "run", "time", "detail")))

@@ -8,11 +8,34 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from datetime import UTC, datetime
+from enum import StrEnum, auto
 from pathlib import Path
 
+from gitmemory.core.context import RunContext
 from gitmemory.core.errors import FileError
 from gitmemory.repo.disk import write_whole
 from gitmemory.repo.git import Repository
+
+
+class Happening(StrEnum):
+    """The kinds of event."""
+
+    FIRE = auto()
+    COMPLETE = auto()
+    FAIL = auto()
+    TIMEOUT = auto()
+    SKIP = auto()
+    RECOVER = auto()
+    MERGE = auto()
+    TROUBLE = auto()
+
+    def of(self, run: str, moment: datetime, detail: str = "") -> RunEvent:
+        return RunEvent(self.value, run, timestamp(moment), detail)
+
+
+class Phase(StrEnum):
+    AGENT = auto()  # there may be work to save
+    SYNC = auto()  # only git is at work
 
 
 @dataclass(frozen=True)
@@ -31,7 +54,7 @@ class OpenRun:
 
     run: str
     started: str
-    phase: str = "sync"  # "agent" while there may be work to save; "sync" while only git is at work
+    phase: str = Phase.SYNC
     read: str = ""
     deadline: float = 0
     restore_seconds: float = 0
@@ -40,6 +63,10 @@ class OpenRun:
     conversation: str = ""
     schedule: str = ""
     transcript: bool = False
+
+    @property
+    def context(self) -> RunContext:
+        return RunContext(self.run, self.read)
 
 
 def timestamp(moment: datetime) -> str:

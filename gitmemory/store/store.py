@@ -5,16 +5,15 @@ from __future__ import annotations
 import os
 import weakref
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from datetime import date, datetime
 from functools import cached_property, lru_cache, partial
 from pathlib import Path
 
-from gitmemory.core.config import DEFAULT_FILES, Config, parse_config
+from gitmemory.core.config import Config, parse_config
+from gitmemory.core.context import RunContext
 from gitmemory.core.errors import ConfigError, UsageError
-from gitmemory.core.model import Role
-from gitmemory.core.names import CONFIG_PATH, USUAL_PATHS
-from gitmemory.history.lineage import Source
+from gitmemory.core.names import CONFIG_PATH
+from gitmemory.history.source import Source
 from gitmemory.history.walk import Progress
 from gitmemory.markdown.document import Document
 from gitmemory.markdown.limits import decode, decode_old
@@ -22,7 +21,9 @@ from gitmemory.repo.commits import touching
 from gitmemory.repo.git import Repository
 from gitmemory.repo.objects import Objects
 from gitmemory.repo.snapshots import Committed, Snapshot, WorkTree
+from gitmemory.roles.role import Role
 from gitmemory.rules import RULES
+from gitmemory.store.layout import Layout, usual_files
 
 Clock = Callable[[], datetime]
 
@@ -34,15 +35,7 @@ def config_in(snapshot: Snapshot) -> Config:
         return _parsed(data)
     if snapshot.link(CONFIG_PATH):
         raise ConfigError(f"{CONFIG_PATH} is a symbolic link; put a regular file there")
-    found = {role: next(filter(snapshot.spelled, USUAL_PATHS[role]), path) for role, path in DEFAULT_FILES.items()}
-    return replace(Config(), files=found)
-
-
-def role_by_name(path: str) -> Role:
-    """How to read a file that no config names."""
-    name = path.rsplit("/", 1)[-1].lower()
-    cues: dict[Role, tuple[str, ...]] = {"directives": ("directive",), "ledger": ("ledger",), "todo": ("todo", "tasks")}
-    return next((role for role, words in cues.items() if any(word in name for word in words)), "memory")
+    return Config(files=usual_files(snapshot))
 
 
 class Store:
@@ -51,6 +44,7 @@ class Store:
     def __init__(self, repository: Repository, clock: Clock | None = None, progress: Progress | None = None) -> None:
         self.repository, self.progress = repository, progress
         self.clock: Clock = clock or datetime.now
+        self.context = RunContext.inherited()
         self.objects = Objects(repository)
         self.at = lru_cache(maxsize=16)(partial(Committed, self.objects))
         weakref.finalize(self, self.objects.close)
@@ -58,6 +52,7 @@ class Store:
     def reopened(self) -> Store:
         store = Store(self.repository, self.clock, self.progress)
         store.objects, store.at = self.objects, self.at  # commits never change
+        store.context = self.context
         return store
 
     @property
@@ -111,19 +106,18 @@ class Store:
         if snapshot.commit:
             yield from map(self.at, touching(self.repository, [snapshot.commit], [path])[1:])
 
-    def paths_in(self, snapshot: Snapshot) -> dict[Role, str]:
-        """Each configured file as it is spelled there, whether or not it exists."""
+    def layout_of(self, snapshot: Snapshot) -> Layout:
         config = self.config if snapshot is self.current else self.sound_config(self.at(snapshot.commit))
-        return {role: snapshot.locate(path) or path for role, path in config.files.items()}
+        return Layout.of(snapshot, config)
 
     @cached_property
-    def paths(self) -> dict[Role, str]:
-        return self.paths_in(self.current)
+    def layout(self) -> Layout:
+        return self.layout_of(self.current)
 
     def path_of(self, role: Role) -> str:
-        if role not in self.paths:
-            raise UsageError(f"this repository keeps no {role} file: [files] in {CONFIG_PATH} turns it off")
-        return self.paths[role]
+        if not (path := self.layout.primary(role)):
+            raise UsageError(f"this repository keeps no {role.name} file: [files] in {CONFIG_PATH} turns it off")
+        return path
 
     def relative(self, file: str | os.PathLike[str], start: Path) -> str:
         """A file that the user named from the folder `start`, as a path from the repository's top."""
@@ -137,24 +131,19 @@ class Store:
         """A file, empty if it is not there. A past version is read as well as it can be."""
         snapshot = snapshot or self.current
         data = snapshot.read(path) or b""
-        return _document(decode(data, path) if snapshot is self.current else decode_old(data), role)
+        return role.read(decode(data, path) if snapshot is self.current else decode_old(data))
 
     def document(self, role: Role) -> Document:
-        return self.read(self.paths[role], role) if role in self.paths else Document("", role)
+        return self.read(path, role) if (path := self.layout.primary(role)) else role.read("")
 
     def source(self, snapshot: Snapshot | None = None, path: str | None = None) -> Source:
         """The lineage of the memory files, or of one other file, up to a commit or the work tree."""
         snapshot = snapshot or self.current
-        roles = {each: role for role, each in self.paths_in(snapshot).items()}
-        if path and path not in roles:
-            roles = {path: role_by_name(path)}
+        roles = self.layout_of(snapshot).traced(path)
         if isinstance(snapshot, Committed):
             return Source(self.objects, roles, snapshot.commit, self.now, None, self.progress)
         edits = {each: data for each in roles if (data := snapshot.read(each)) != self.head.read(each)}
         return Source(self.objects, roles, self.head.commit, self.now, edits, self.progress)
-
-
-_document = lru_cache(maxsize=8)(Document)
 
 
 @lru_cache(maxsize=16)

@@ -8,6 +8,11 @@ from gitmemory.text import dates, sources
 from gitmemory.text.quantities import quantities
 from gitmemory.text.words import content_words
 
+_MOSTLY = 0.66  # two words of three, which allows for one that was changed
+_LONG_CHARS = 600  # a text past an entry's usual limit that is halved was summarised
+_DOUBT_RESTATED = 0.4  # of a sentence's words; lower than _MOSTLY, as a lost doubt misleads the most
+_CLAIM_KEPT, _CLAIM_KEPT_WITH_FIGURES = 0.6, 0.3  # of its words; the same figures already show that it is the same
+
 _DOUBT = re.compile(
     r"\b(?:un(?:verified|confirmed|tested|checked|proven)|not (?:yet )?(?:verified|confirmed|tested|checked)|guess\w*"
     r"|estimated?|assum(?:ed|ption)|probably|maybe|perhaps|possibly|might|tentative\w*|i think|small sample"
@@ -68,7 +73,7 @@ def _denied(text: str, negation: re.Match[str]) -> frozenset[str]:
 def lost_caveat(old: str, new: str) -> str | None:
     """Name the doubt, negation, limit or source that `old` put on a claim which `new` still makes."""
     for caveat, stand_in in ((_DOUBT, _DOUBT), (_NEGATION, _IMPLIED_NEGATION), (_LIMIT, _IMPLIED_LIMIT)):
-        is_summary = len(old) > 600 and len(new) < len(old) / 2  # it may well leave out a detail and its limit
+        is_summary = len(old) > _LONG_CHARS and len(new) < len(old) / 2  # it may well leave out a detail and its limit
         matches = [] if is_summary and caveat is _LIMIT else list(caveat.finditer(old))
         for match in matches if len(caveat.findall(new)) < (1 if caveat is _DOUBT else len(matches)) else ():
             before, after = _clause_around(old, match)
@@ -83,7 +88,8 @@ def lost_caveat(old: str, new: str) -> str | None:
     cited = [each for each in sources.citations(old) if figures or sources.labelled_sources(each)]
     if cited and sources.names_source(old) and not sources.names_source(new) and not _DOUBT.search(new):
         claim = content_words(sources.without_citations(old))
-        return "its source" if len(claim & content_words(new)) >= (0.3 if figures else 0.6) * len(claim) else None
+        share = _CLAIM_KEPT_WITH_FIGURES if figures else _CLAIM_KEPT
+        return "its source" if len(claim & content_words(new)) >= share * len(claim) else None
     return None
 
 
@@ -102,7 +108,8 @@ def _restatements(before: str, after: str, new: str, caveat: re.Pattern[str]) ->
     for sentence in _SENTENCE_END.split(new):
         words = content_words(sentence)
         if caveat is _DOUBT:
-            is_restated = len((subject | rest) & words) >= max(min(2, len(subject | rest)), 0.4 * len(subject | rest))
+            doubted = subject | rest
+            is_restated = len(doubted & words) >= max(min(2, len(doubted)), _DOUBT_RESTATED * len(doubted))
         elif caveat is _NEGATION:  # "A, not B" may lose B; and a subject alone asserts nothing
             is_restated = (
                 bool(rest) and _mostly(rest, words) and (_mostly(subject, words) if subject else _mostly(words, rest))
@@ -115,4 +122,4 @@ def _restatements(before: str, after: str, new: str, caveat: re.Pattern[str]) ->
 
 
 def _mostly(part: frozenset[str], whole: frozenset[str]) -> bool:
-    return len(part & whole) >= 0.66 * len(part)
+    return len(part & whole) >= _MOSTLY * len(part)

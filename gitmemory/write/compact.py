@@ -15,7 +15,8 @@ from gitmemory.markdown.entry import Entry
 from gitmemory.markdown.splice import Splice, renumbered, replacing, spliced
 from gitmemory.matching.matcher import FOLD
 from gitmemory.repo.disk import write_lock
-from gitmemory.roles.todo import read_items
+from gitmemory.roles.memory import MEMORY
+from gitmemory.roles.todo import TODO, read_items
 from gitmemory.rules.files import NEAR_CAP, usage
 from gitmemory.store.store import Store
 from gitmemory.text import dates
@@ -23,7 +24,7 @@ from gitmemory.text.secrets import redact
 from gitmemory.write.summarize import Unfaithful, summarize
 from gitmemory.write.writer import findings_for, save
 
-_KEPT_WHOLE = 10
+_KEPT_WHOLE = 10  # the log's newest entries, which the next run is likeliest to need
 _INSTRUCTION = "Shorten these memory entries of one day into one line. Keep every source, doubt, limit and negation."
 
 
@@ -43,13 +44,13 @@ class Compaction:
 def compact(store: Store, dry_run: bool) -> Compaction:
     result = Compaction()
     with write_lock(store.repository):
-        for role, shrink in (("memory", _shrink_memory), ("todo", _clear_done)):
-            if role in store.paths:
+        for role, shrink in ((MEMORY, _shrink_memory), (TODO, _clear_done)):
+            if path := store.layout.primary(role):
                 before = store.document(role)
-                committed = store.read(store.paths[role], role, store.head)
+                committed = store.read(path, role, store.head)
                 after = shrink(store, before, committed, result, dry_run)
                 if after != before and not dry_run:
-                    save(store, before, after, "")
+                    save(store, role, before, after, "")
     return result
 
 
@@ -64,7 +65,7 @@ def _clear_done(store: Store, document: Document, committed: Document, result: C
 def _shrink_memory(
     store: Store, document: Document, committed: Document, result: Compaction, dry_run: bool
 ) -> Document:
-    plan = _Plan(document, store.policy.caps["memory"])
+    plan = _Plan(document, store.policy.caps[MEMORY.name])
     log = _log(store, document) if not plan.fits() else []
     saved = {entry.text for entry in committed.entries}
     older = [(day, entry) for day, entry in log[:-_KEPT_WHOLE] if _is_saved(entry, document, committed, saved)]
@@ -153,7 +154,7 @@ def _log(store: Store, document: Document) -> list[tuple[date, Entry]]:
     log = [(entry.marks.day(store.today), entry) for entry in entries if not entry.marks.is_filler]
     since = {}
     if not all(day for day, _ in log):
-        beliefs = store.source().ask(lambda lineage: lineage.beliefs(store.paths["memory"], document))
+        beliefs = store.source().ask(lambda lineage: lineage.beliefs(store.path_of(MEMORY), document))
         since = {belief.line: date.fromisoformat(belief.since.date[:10]) for belief in beliefs}
     dated = [(day or since.get(entry.line, store.today), entry) for day, entry in log]
     is_ascending = bool(dated) and dated[0][0] < dated[-1][0]
@@ -183,7 +184,7 @@ def _fold(
             summary = summarize(summarizer, store.repository.root, _INSTRUCTION, [entry.text for entry in group])
             text = day + FOLD.join(summary)
             trial = spliced(document, replacing(group[0], [f"- {text}"]), *map(replacing, group[1:]))
-            if errors := errors_in(findings_for(store, document, trial)):
+            if errors := errors_in(findings_for(store, MEMORY, document, trial)):
                 raise Unfaithful(errors[0].message)
             yield group, text
             return

@@ -12,11 +12,11 @@ from gitmemory.markdown.blocks import BULLET
 from gitmemory.markdown.document import Document
 from gitmemory.markdown.limits import decode
 from gitmemory.markdown.splice import Splice, appending, as_text, spliced
-from gitmemory.repo.commits import run_trailers, with_trailers
+from gitmemory.repo.commits import with_trailers
 from gitmemory.repo.disk import write_lock
 from gitmemory.repo.snapshots import Snapshot, Staged
 from gitmemory.repo.writing import commit, signs_commits, stage
-from gitmemory.roles.directives import Said, read_directives
+from gitmemory.roles.directives import DIRECTIVES, Said, read_directives
 from gitmemory.store.store import Store
 from gitmemory.text.words import shorten
 from gitmemory.write.writer import Written, required, save, write
@@ -27,18 +27,18 @@ _STRUCTURE = re.compile(r"^(\s*)(?=[#>]|```|~~~|[-=*_\s]+$)")
 def add(store: Store, text: str, author: str, should_commit: bool) -> Written:
     """The commit holds HEAD's file plus this directive, whatever else is on disk or staged."""
     required(text, "the directive")
-    path, repository = store.path_of("directives"), store.repository
+    path, repository = store.path_of(DIRECTIVES), store.repository
     title = f"{store.now.astimezone(UTC):%Y-%m-%d %H:%M} UTC — {as_text(author) or 'owner'}"
 
     def appended_in(snapshot: Snapshot) -> bytes:
         data = snapshot.read(path) or b""
-        document = _appended(Document(decode(data, path), "directives"), title, text)
+        document = _appended(DIRECTIVES.read(decode(data, path)), title, text)
         return codecs.BOM_UTF8 * data.startswith(codecs.BOM_UTF8) + document.text.encode()
 
     with write_lock(repository):
-        before = store.document("directives")
-        written = save(store, before, _appended(before, title, text), text)
-        message = with_trailers(f"Directive: {shorten(text, 60)}", run_trailers())
+        before = store.document(DIRECTIVES)
+        written = save(store, DIRECTIVES, before, _appended(before, title, text), text)
+        message = with_trailers(f"Directive: {shorten(text, 60)}", store.context.trailers)
         while should_commit and not written.commit:
             head = store.at(repository.head())
             staged = appended_in(Staged(store.objects, head.commit))
@@ -58,7 +58,7 @@ def ack(store: Store, note: str, name: str | None) -> Written:
         runs_on = following.strip() and not following.startswith("#") and not BULLET.match(following)
         return spliced(document, Splice(entry.end_line + 1, 0, [*lines, ""] if runs_on else lines))
 
-    return write(store, "directives", edit, note)
+    return write(store, DIRECTIVES, edit, note)
 
 
 def _find(directives: list[Said], name: str | None) -> Said:

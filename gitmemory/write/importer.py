@@ -10,14 +10,14 @@ from pathlib import Path
 
 from gitmemory.core.errors import Refused, UsageError
 from gitmemory.core.model import errors_in
-from gitmemory.history.cache import digest
 from gitmemory.history.lineage import Lineage
 from gitmemory.markdown.limits import MAX_BYTES, decode
 from gitmemory.markdown.marks import marks_of
 from gitmemory.markdown.splice import as_text
 from gitmemory.matching.reading import read
 from gitmemory.repo.disk import write_lock
-from gitmemory.roles.todo import read_items
+from gitmemory.roles.memory import MEMORY
+from gitmemory.roles.todo import TODO, read_items
 from gitmemory.rules.content import without_banned
 from gitmemory.rules.files import usage
 from gitmemory.store.store import Store
@@ -61,15 +61,13 @@ def _remember(store: Store, notes: list[Note], name: str, result: Imported) -> N
     texts = [(note, text) for note in notes for text in _texts(note, name, store.today, store.policy.entry_chars)]
 
     def held(lineage: Lineage) -> set[tuple[str, str]]:
-        versions = [
-            each for _, text in texts for each in lineage.versions("fingerprint = ?", digest(read(text).fingerprint))
-        ]
+        versions = [each for _, text in texts for each in lineage.worded_as(text)]
         return {(read(each.text).fingerprint, day) for each in versions for day in (read(each.text).day, "")}
 
     with write_lock(store.repository):
         known = store.source().ask(held)
-        before = document = store.document("memory")
-        cap = store.policy.caps["memory"]
+        before = document = store.document(MEMORY)
+        cap = store.policy.caps[MEMORY.name]
         for note, text in texts:
             identity = read(text).fingerprint, str(note.day or "")
             if identity in known:
@@ -79,12 +77,12 @@ def _remember(store: Store, notes: list[Note], name: str, result: Imported) -> N
             grown = document if result.waiting else insert(document, text, note.kind, store.today)
             if result.waiting or any(used > limit for _, used, limit in usage(grown, cap)):
                 result.waiting += 1
-            elif errors := errors_in(findings_for(store, document, grown)):
+            elif errors := errors_in(findings_for(store, MEMORY, document, grown)):
                 result.skipped.append(f"{shorten(note.text)}: {errors[0].message}")
             else:
                 document, result.added = grown, result.added + 1
         if document != before:
-            save(store, before, document, name)
+            save(store, MEMORY, before, document, name)
 
 
 def _texts(note: Note, name: str, today: date, limit: int) -> Iterator[str]:
@@ -101,12 +99,10 @@ def _texts(note: Note, name: str, today: date, limit: int) -> Iterator[str]:
 
 def _list(store: Store, note: Note, result: Imported) -> None:
     def was_listed(lineage: Lineage) -> bool:
-        return bool(
-            lineage.versions("file = ? AND fingerprint = ?", store.path_of("todo"), digest(read(note.text).fingerprint))
-        )
+        return any(each.file == store.path_of(TODO) for each in lineage.worded_as(note.text))
 
     try:
-        if any(item.text == note.text for item in read_items(store.document("todo"))) or store.source().ask(was_listed):
+        if any(item.text == note.text for item in read_items(store.document(TODO))) or store.source().ask(was_listed):
             result.already_there += 1
             return
         todo.add(store, f"[x] {note.text}" if note.is_done else note.text, top=note.kind == "next")

@@ -20,6 +20,7 @@ from gitmemory.roles.book.reading import (
     read_book,
 )
 from gitmemory.roles.book.totals import true_totals, with_totals_restated, written_like
+from gitmemory.roles.ledger import LEDGER
 from gitmemory.store.store import Store
 from gitmemory.text import amounts
 from gitmemory.write.writer import Written, required, write
@@ -41,7 +42,7 @@ def add(store: Store, amount: str, description: str, source: str) -> Written:
             raise UsageError(f'the ledger has several currencies; name one, as in "{amount} {usual[0]}"')
         return _booked(document, store.today, value, currency, required(description, "the description"), source)
 
-    return write(store, "ledger", edit, f"{amount} {description}" + (f" (source: {source})" if source else ""))
+    return write(store, LEDGER, edit, f"{amount} {description}" + (f" (source: {source})" if source else ""))
 
 
 def reverse(store: Store, name: str, reason: str) -> Written:
@@ -55,7 +56,7 @@ def reverse(store: Store, name: str, reason: str) -> Written:
         source = row.source if is_cited else f"id {row.reference}" if row.reference else f"ledger line {row.entry.line}"
         return _booked(document, store.today, row.value.copy_negate(), row.currency, words, source)
 
-    return write(store, "ledger", edit, f"reverse {name} {reason}".strip())
+    return write(store, LEDGER, edit, f"reverse {name} {reason}".strip())
 
 
 def _find(book: Book, name: str) -> Transaction:

@@ -15,6 +15,7 @@ from gitmemory.markdown.entry import Entry
 from gitmemory.markdown.kinds import KINDS, section_kind, topic_of
 from gitmemory.markdown.marks import cited, marks_of, with_reconfirmation
 from gitmemory.markdown.splice import Splice, appending, as_text, end_of_section, inserting_item, replacing, spliced
+from gitmemory.roles.memory import MEMORY
 from gitmemory.store.store import Store
 from gitmemory.text import dates, sources
 from gitmemory.text.words import tokens
@@ -46,7 +47,7 @@ def add(store: Store, text: str, kind: str | None, source: str | None, key: str 
             spliced(document, replacing(old)), line, kind, store.today, topic_of(old.section) if stays else None
         )
 
-    return write(store, "memory", edit, text)
+    return write(store, MEMORY, edit, text)
 
 
 def worded(stamp: str, words: str, kind: str, source: str | None) -> str:
@@ -80,15 +81,15 @@ def reconfirm(store: Store, name: str, how: str) -> Written:
     def edit(document: Document) -> Document:
         def find(lineage: Lineage) -> Entry:
             belief = lineage.life(name)[-1].belief
-            for entry, version in lineage.placed(store.path_of("memory"), document):
+            for entry, version in lineage.placed(store.path_of(MEMORY), document):
                 if version.belief == belief:
                     return entry
-            raise UsageError(f"{belief} is not in {store.path_of('memory')}; `gitmemory restore` brings it back")
+            raise UsageError(f"{belief} is not in {store.path_of(MEMORY)}; `gitmemory restore` brings it back")
 
         entry = store.source().ask(find)
         return spliced(document, replacing(entry, with_reconfirmation(document.source(entry), store.today, how)))
 
-    return write(store, "memory", edit, how)
+    return write(store, MEMORY, edit, how)
 
 
 def _placement(

@@ -14,12 +14,9 @@ from gitmemory.markdown.document import Document
 from gitmemory.markdown.entry import Entry
 from gitmemory.markdown.kinds import section_kind
 from gitmemory.markdown.marks import with_conflict
-from gitmemory.markdown.splice import renumbered
 from gitmemory.matching.matcher import match_entries
 from gitmemory.matching.reading import read
-from gitmemory.roles.book.reading import read_book
-from gitmemory.roles.book.totals import true_totals, with_totals_restated
-from gitmemory.roles.directives import read_directives
+from gitmemory.roles.role import AppendOnly, Order, Overlap, Role
 from gitmemory.text.words import plain, tokens
 
 
@@ -35,14 +32,14 @@ class Unit(NamedTuple):
 Units = dict[Hashable, Unit]
 
 
-def merge(base: Document, ours: Document, theirs: Document, ours_wins: bool = False) -> Document:
+def merge(role: Role, base: Document, ours: Document, theirs: Document, ours_wins: bool = False) -> Document:
     """Where both sides changed one entry, both versions stay, marked; with `ours_wins`, only ours does."""
-    old, mine, yours = _units(base), _units(ours), _units(theirs)
-    if ours.role == "ledger":
-        yours = _booked_once(old, mine, yours, ours, theirs)
-    elif ours.role != "directives":
+    old, mine, yours = (_units(each, role) for each in (base, ours, theirs))
+    added = {unit.entry.line for key, unit in mine.items() if key not in old}
+    yours = _each_thing_once(old, mine, yours, role.overlap(ours, added, theirs))
+    if not isinstance(role, AppendOnly):
         _mark_conflicts(base, ours, theirs, mine, yours, ours_wins)
-    order = _order(old, mine, yours, ours.role)
+    order = _order(old, mine, yours, role.order)
     lines: list[str] = []
     gaps = {pair: side[pair[1]].gap for side in (yours, mine) for pair in pairwise([None, *side])}
     kind = "heading"
@@ -53,17 +50,12 @@ def merge(base: Document, ours: Document, theirs: Document, ours_wins: bool = Fa
         lines += _lines(old.get(key), mine.get(key), yours.get(key))
         kind = unit.kind
     end = "\r\n" if "\r\n" in (ours.text or theirs.text) else "\n"
-    result = Document("".join(line + end for line in lines), ours.role)
-    if ours.role == "ledger":
-        return with_totals_restated(result, true_totals(ours) | true_totals(theirs))
-    return renumbered(result) if ours.role == "todo" else result
+    return role.tidied(role.read("".join(line + end for line in lines)), ours, theirs)
 
 
-def _units(document: Document) -> Units:
+def _units(document: Document, role: Role) -> Units:
     """Every line of the file, in units that are known by their words and by which copy of those they are."""
-    names = (
-        {said.entry.line: said.identity for said in read_directives(document)} if document.role == "directives" else {}
-    )
+    names = {entry.line: record.identity for entry, record in role.known_by(document).items()}
     starts = {
         each.line: ("heading", Entry(each.line, each.end_line, each.section[-1], "item", each.section))
         for each in document.outline.headings
@@ -118,20 +110,13 @@ def _words(line: str) -> list[str]:
     return tokens(line[bullet.end() :] if (bullet := BULLET.match(line)) else line)
 
 
-def _booked_once(old: Units, mine: Units, yours: Units, ours: Document, theirs: Document) -> Units:
-    """Their units without the transactions that we booked too. Equal rows with no id are two sales, and both stay."""
-    my_book, your_book = read_book(ours), read_book(theirs)
-    added = {unit.entry.line for key, unit in mine.items() if key not in old}
-    booked = {each.identity for each in my_book.transactions if each.identity and each.entry.line in added}
-    rows = {each.entry.line: each for each in your_book.transactions}
-    restated = {total.currency for total in my_book.totals if total.entry.line in added}
-    doubled = {total.entry.line for total in your_book.totals if total.currency in restated}
+def _each_thing_once(old: Units, mine: Units, yours: Units, overlap: Overlap) -> Units:
+    """Their units, without what we added too in other words, and with what only looks like ours kept apart."""
     kept: Units = {}
     for key, unit in yours.items():
-        row = rows.get(unit.entry.line) if key not in old else None
-        if row and not row.identity and not row.is_opening and key in mine:
+        if key not in old and key in mine and unit.entry.line in overlap.separate:
             kept["theirs", key] = unit
-        elif key in old or key in mine or not ((row and row.identity in booked) or unit.entry.line in doubled):
+        elif key in old or key in mine or unit.entry.line not in overlap.doubled:
             kept[key] = unit
     return kept
 
@@ -161,7 +146,7 @@ def _mark_conflicts(
             units[each] = units[each]._replace(lines=with_conflict(units[each].lines, number))
 
 
-def _order(old: Units, mine: Units, yours: Units, role: str) -> list[Hashable]:
+def _order(old: Units, mine: Units, yours: Units, by: Order) -> list[Hashable]:
     """The units that both sides keep in the same order are the frame. Each side's others go into its gaps."""
     frame = _longest_in_order([key for key in mine if key in yours], list(yours))
     shared = [key for key in old if key in mine and key in yours]
@@ -190,11 +175,11 @@ def _order(old: Units, mine: Units, yours: Units, role: str) -> list[Hashable]:
     units = yours | mine
     order: list[Hashable] = []
     for key in [None, *(key for key in mine if key in frame)]:
-        order += ([key] if key is not None else []) + _interleaved(my_gaps[key], your_gaps[key], units, role)
+        order += ([key] if key is not None else []) + _interleaved(my_gaps[key], your_gaps[key], units, by)
     return order
 
 
-def _interleaved(mine: list[Hashable], yours: list[Hashable], units: Units, role: str) -> list[Hashable]:
+def _interleaved(mine: list[Hashable], yours: list[Hashable], units: Units, by: Order) -> list[Hashable]:
     """Two runs of additions in date order. A new section or table, and all after it, stays in one piece."""
     if not mine or not yours:
         return mine + yours
@@ -208,7 +193,9 @@ def _interleaved(mine: list[Hashable], yours: list[Hashable], units: Units, role
     order = []
     while first and second:
         one, two = _moment(units[first[0]].entry), _moment(units[second[0]].entry)
-        is_theirs_next = role != "todo" and bool(one and two) and (two > one if role == "memory" else two < one)
+        is_theirs_next = (
+            by is not Order.BY_HAND and bool(one and two) and (two > one if by is Order.NEWEST_FIRST else two < one)
+        )
         order.append((second if is_theirs_next else first).popleft())
     return [*order, *first, *second, *rest]
 

@@ -16,7 +16,7 @@ def quarantine(store: Store, path: str) -> str:
     """Returns where it now is."""
     root = store.repository.root
     source = root / path
-    needed = [root / each for each in (*store.paths.values(), CONFIG_PATH, ".git", QUARANTINE)]
+    needed = [root / each for each in (*store.layout.paths(), CONFIG_PATH, ".git", QUARANTINE)]
     if not os.path.lexists(source):
         raise UsageError(f"there is no file {path}")
     if any(each.is_relative_to(source) for each in needed) or path.split("/")[0] in (".git", QUARANTINE):

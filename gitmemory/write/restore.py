@@ -11,7 +11,8 @@ from gitmemory.markdown.blocks import BULLET
 from gitmemory.markdown.document import Document
 from gitmemory.markdown.entry import Entry
 from gitmemory.markdown.kinds import topic_of
-from gitmemory.markdown.splice import Splice, appending, end_of_section, inserting_item, renumbered, spliced
+from gitmemory.markdown.splice import Splice, appending, end_of_section, inserting_item, spliced
+from gitmemory.roles.role import Order, Role
 from gitmemory.store.store import Store
 from gitmemory.text import dates
 from gitmemory.write.memory import insert
@@ -28,14 +29,14 @@ def restore(store: Store, name: str) -> Written:
         return last
 
     version = store.source().ask(last_form)
-    role = next(role for role, path in store.paths.items() if path == version.file)
-    if role == "charter":
-        raise UsageError("the charter is changed by hand, with a Charter-Change trailer")
+    role = store.layout.reader_of(version.file)
+    if role.is_owners:
+        raise UsageError(f"the {role.name} is changed by hand, with a Charter-Change trailer")
     entry = Entry(0, 0, version.text, "row" if version.text.startswith("| ") else "item", version.headings)
 
     def edit(document: Document) -> Document:
-        if role != "memory":
-            return _put_back(document, entry)
+        if role.order is not Order.NEWEST_FIRST:
+            return _put_back(document, role, entry)
         if dates.stamp(entry.text) or not (day := entry.marks.day()):
             return insert(document, entry.text, entry.marks.kind, store.today, topic_of(entry.section))
         return _under_its_heading(document, entry, day)
@@ -64,15 +65,16 @@ def _under_its_heading(document: Document, entry: Entry, day: date) -> Document:
     )
 
 
-def _put_back(document: Document, entry: Entry) -> Document:
+def _put_back(document: Document, role: Role, entry: Entry) -> Document:
     """To-do items return to the end of their list; directives and transactions, to their place in time."""
-    is_directive = document.role == "directives"
     peers = [
-        each for each in document.entries if is_directive or (each.shape, each.section) == (entry.shape, entry.section)
+        each
+        for each in document.entries
+        if role.is_dated_by_heading or (each.shape, each.section) == (entry.shape, entry.section)
     ]
-    day = entry.marks.day() if document.role != "todo" else None
+    day = entry.marks.day() if role.order is Order.OLDEST_FIRST else None
     later = next((each for each in peers if day and (each.marks.day() or day) > day), None)
-    has_heading = is_directive and "\n" in entry.text and not entry.text.partition("\n")[2].startswith("  ")
+    has_heading = role.is_dated_by_heading and "\n" in entry.text and not entry.text.partition("\n")[2].startswith("  ")
     lines = f"## {entry.text}".split("\n") if has_heading else _lines(entry)
     if later:
         return spliced(document, Splice(later.line, 0, [*lines, ""] if has_heading else lines))
@@ -80,8 +82,7 @@ def _put_back(document: Document, entry: Entry) -> Document:
         return spliced(document, appending(document, lines))
     if entry.shape == "item" and (marker := BULLET.match(document.lines[peers[-1].line - 1])):
         lines = (marker[0] + entry.text.replace("\n  ", "\n" + " " * len(marker[0]))).split("\n")
-    restored = spliced(document, Splice(peers[-1].end_line + 1, 0, lines))
-    return renumbered(restored) if document.role == "todo" else restored
+    return role.tidied(spliced(document, Splice(peers[-1].end_line + 1, 0, lines)))
 
 
 def _lines(entry: Entry) -> list[str]:

@@ -2,21 +2,19 @@
 
 from __future__ import annotations
 
-import os
 import re
 
+from gitmemory.check import changes
 from gitmemory.core.config import did_you_mean
 from gitmemory.core.errors import Refused, UsageError
 from gitmemory.core.model import errors_in
-from gitmemory.core.names import DELIVERY_VARIABLE, SCHEDULES
+from gitmemory.core.names import SCHEDULES
 from gitmemory.markdown.document import Document
-from gitmemory.markdown.front_matter import read_page, write_page
+from gitmemory.markdown.front_matter import read_damaged_page, read_page, write_page
 from gitmemory.query.schedules import Schedule, read_schedule, schedule_path, schedules
-from gitmemory.repo.commits import is_in_run
 from gitmemory.repo.disk import write_lock, write_whole
+from gitmemory.roles.role import NO_ROLE
 from gitmemory.rules import judge
-from gitmemory.rules.change import Change, FileChange
-from gitmemory.store.records import read_record
 from gitmemory.store.state import timestamp
 from gitmemory.store.store import Store
 from gitmemory.text.secrets import redact
@@ -28,11 +26,11 @@ def add(
 ) -> Schedule:
     if not re.fullmatch(r"\w[\w-]{0,60}", name) or name.lower() == "readme":
         raise UsageError("a schedule's name is letters, digits and dashes")
-    fields = {"cron": cron, "timezone": timezone, "deliver": deliver or os.environ.get(DELIVERY_VARIABLE, "")}
-    fields |= {"by": "agent" if as_agent or is_in_run() else "owner", "created": timestamp(store.now)}
+    fields = {"cron": cron, "timezone": timezone, "deliver": deliver or store.context.delivery}
+    fields |= {"by": "agent" if as_agent or store.context.is_in_run else "owner", "created": timestamp(store.now)}
     text = write_page({key: value for key, value in fields.items() if value}, required(prompt, "the prompt"))
     schedule = read_schedule(store, name, read_page(text, name), None)
-    findings = judge(Change(store.policy, [FileChange(schedule_path(name), None, Document(text), ())], store.today))
+    findings = judge(changes.of_draft(store, schedule_path(name), NO_ROLE, None, Document(text)))
     if errors_in(findings):
         raise Refused(findings, redact(prompt))
     with write_lock(store.repository):
@@ -47,7 +45,7 @@ def remove(store: Store, name: str, as_agent: bool) -> Schedule:
     if name not in known:
         raise UsageError(f'there is no schedule "{name}"{did_you_mean(name, known)}')
     versions = [data for each in (store.work_tree, store.head) if (data := each.read(schedule_path(name))) is not None]
-    if (as_agent or is_in_run()) and any(read_record(data).get("by") != "agent" for data in versions):
+    if (as_agent or store.context.is_in_run) and any(read_damaged_page(data).get("by") != "agent" for data in versions):
         raise UsageError(f'"{name}" is the owner\'s schedule, and only the owner removes it')
     (store.work_tree.place(SCHEDULES) / f"{name}.md").unlink()
     return known[name]

@@ -23,7 +23,7 @@ from gitmemory.markdown.splice import (
     spliced,
 )
 from gitmemory.markdown.tasks import CHECKBOX, block_note, is_active_section, without_block_note
-from gitmemory.roles.todo import Item, next_item, read_items
+from gitmemory.roles.todo import TODO, Item, next_item, read_items
 from gitmemory.store.store import Store
 from gitmemory.text.secrets import redact
 from gitmemory.text.words import shorten
@@ -51,7 +51,7 @@ def add(store: Store, text: str, top: bool) -> Written:
         added = spliced(document, inserting_item(document, line, [f"{marker}{box}{words}"]))
         return renumbered(added) if top else added
 
-    return write(store, "todo", edit, text)
+    return write(store, TODO, edit, text)
 
 
 def done(store: Store, name: str) -> Written:
@@ -91,7 +91,7 @@ def top(store: Store, name: str) -> Written:
             else renumbered(spliced(document, Splice(first.line, 0, lines), replacing(item.entry)))
         )
 
-    return replace(write(store, "todo", edit, name), text=redact(moved[0]))
+    return replace(write(store, TODO, edit, name), text=redact(moved[0]))
 
 
 def find(document: Document, name: str) -> Item:
@@ -123,7 +123,7 @@ def _change(
             )
         return result
 
-    return write(store, "todo", edit, f"{name} {note}".strip())
+    return write(store, TODO, edit, f"{name} {note}".strip())
 
 
 def _active_list(document: Document) -> list[Item]:

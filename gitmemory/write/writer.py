@@ -6,15 +6,14 @@ import codecs
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from gitmemory.check.changes import past_of
+from gitmemory.check import changes
 from gitmemory.core.errors import Refused, UsageError
-from gitmemory.core.model import Finding, Role, errors_in
+from gitmemory.core.model import Finding, errors_in
 from gitmemory.markdown.document import Document
 from gitmemory.markdown.limits import decode
-from gitmemory.repo.commits import is_in_run
 from gitmemory.repo.disk import write_lock, write_whole
+from gitmemory.roles.role import Role
 from gitmemory.rules import judge
-from gitmemory.rules.change import Change, FileChange
 from gitmemory.store.store import Store
 from gitmemory.text.secrets import redact
 
@@ -34,17 +33,17 @@ def write(store: Store, role: Role, edit: Callable[[Document], Document], offere
     """Apply an edit. If the rules refuse it, nothing is written and the error carries `offered`."""
     with write_lock(store.repository):
         before = store.document(role)
-        return save(store, before, edit(before), offered)
+        return save(store, role, before, edit(before), offered)
 
 
-def save(store: Store, before: Document, after: Document, offered: str) -> Written:
+def save(store: Store, role: Role, before: Document, after: Document, offered: str) -> Written:
     """The second half of `write`, for a caller that holds the lock."""
-    path = store.path_of(before.role)
+    path = store.path_of(role)
     try:
         data = after.text.encode()
     except UnicodeEncodeError:
         raise UsageError("the text is not valid UTF-8") from None
-    findings = findings_for(store, before, after)
+    findings = findings_for(store, role, before, after)
     if errors_in(findings):
         raise Refused(findings, redact(offered))
     decode(data, path)
@@ -61,20 +60,9 @@ def save(store: Store, before: Document, after: Document, offered: str) -> Writt
     return Written(path, entry.line if entry else 1, redact(entry.text) if entry else "", findings)
 
 
-def findings_for(store: Store, before: Document, after: Document) -> list[Finding]:
+def findings_for(store: Store, role: Role, before: Document, after: Document) -> list[Finding]:
     """A writer answers for its own edit, not for what else is uncommitted."""
-    past = past_of(store, store.head, is_hurried=True)
-    file = FileChange(store.path_of(before.role), before.role, after, (before,), history=past)
-    change = Change(
-        store.policy,
-        [file],
-        store.today,
-        is_disclosed=False,
-        is_in_run=is_in_run(),
-        history=past,
-        memory=lambda: after if after.role == "memory" else store.document("memory"),
-    )
-    return judge(change)
+    return judge(changes.of_draft(store, store.path_of(role), role, before, after))
 
 
 def required(text: str, what: str) -> str:

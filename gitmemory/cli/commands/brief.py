@@ -5,10 +5,11 @@ from __future__ import annotations
 import click
 
 from gitmemory.cli.shared import formats, memory, show
+from gitmemory.core.config import BRIEF_CHARS
 
 
 @click.command()
-@click.option("--max-chars", type=int, default=10_000, show_default=True, help="The most that it may print.")
+@click.option("--max-chars", type=int, default=BRIEF_CHARS, show_default=True, help="The most that it may print.")
 @formats()
 def brief(max_chars: int) -> int:
     """Print all that a run must know, in ritual order."""

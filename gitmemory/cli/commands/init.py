@@ -6,6 +6,7 @@ import click
 
 from gitmemory.api.memory import Memory
 from gitmemory.cli.shared import formats, memory, show
+from gitmemory.install.steps import Created
 
 
 @click.command()
@@ -22,7 +23,7 @@ def init(folder: str, pre_commit: bool, claude: bool) -> int:
     done = Memory(memory().path / folder).init(pre_commit=pre_commit, claude=claude)
     advice = (
         ["", "Next: fill in the charter's goals and limits, then commit these files."]
-        if any("created" in step for step in done)
+        if any(isinstance(step, Created) for step in done)
         else []
     )
     return show(

@@ -1,0 +1,147 @@
+"""What was wrong with each commit, and what excuses it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import replace
+from enum import Enum, auto
+from typing import NamedTuple
+
+from gitmemory.check import changes
+from gitmemory.check.unreadable import UNREADABLE, faults_of_reading, unreadable
+from gitmemory.core.errors import ConfigError, FileError
+from gitmemory.core.model import Finding, errors_in
+from gitmemory.core.names import BACKSTOP_TRAILER, CONFIG_PATH, WAIVE_TRAILER
+from gitmemory.history.past import Past
+from gitmemory.repo.commits import Commit, commits, is_signed_by, trailers
+from gitmemory.repo.snapshots import Snapshot
+from gitmemory.rules import faults_in, has_trait, judge
+from gitmemory.rules.authority import owner_signature
+from gitmemory.rules.rule import Fault, Trait
+from gitmemory.store.store import Store
+from gitmemory.text.words import content_words
+
+_COMMIT_ID = re.compile(r"[0-9a-f]{7,64}")
+_SAME_EXCERPT = 0.7  # of the words; an entry that was touched up still has the fault that it had
+_WORTH_A_BAR = 200  # commits
+
+
+class Excuse(Enum):
+    """Why an error counts only as a warning."""
+
+    BACKSTOP = auto()
+    WAIVED = auto()
+    MENDED = auto()
+
+
+class Verdict(NamedTuple):
+    commit: Commit
+    findings: list[Finding]  # as they were when it was made
+    excuses: dict[Finding, Excuse]
+    waiver: str  # the commit that waives it, or ""
+
+    @property
+    def is_backstop(self) -> bool:
+        return _is_backstop(self.commit)
+
+
+def verdicts_on(store: Store, walk: Sequence[Commit], tip: str, known: dict[str, list[Finding]]) -> list[Verdict]:
+    """Judge these commits, but for any whose parents a shallow clone lacks. `known` has findings, and gains them."""
+    cuts = store.repository.shallow_commits()
+    judged = [commit for commit in walk if commit.id not in cuts]
+    if not judged:
+        return []
+    past, waived, verdicts = changes.past_of(store, store.at(tip)), _waived(store, judged), []
+    for done, commit in enumerate(judged, 1):
+        if commit.id not in known:
+            known[commit.id] = _judge_commit(store, commit, past)
+        excuses = _excuses(store, commit, errors_in(known[commit.id]), commit.id in waived, tip)
+        verdicts.append(Verdict(commit, known[commit.id], excuses, waived.get(commit.id, "")))
+        if store.progress and len(judged) > _WORTH_A_BAR:
+            store.progress(done, len(judged))
+    return verdicts
+
+
+def still_standing(store: Store, commit: Commit, found: Sequence[Finding], now: Snapshot) -> list[Finding]:
+    """Those of a commit's findings that `now` has not mended, at the lines where they now are."""
+    if not found:
+        return []
+    later = faults_in(changes.since(store, commit, now))
+    standing = []
+    for each in found:
+        if each.rule == UNREADABLE:
+            if any(other.path == each.path for other in unreadable(store, now, [])):
+                standing.append(each)
+        elif each.path == CONFIG_PATH and errors_in(list(later)):  # putting it back does not undo what it let through
+            standing.append(each)
+        elif same := next((other for other, fault in later.items() if _is_same_fault(each, other, fault)), None):
+            standing.append(replace(each, line=same.line))
+    return standing
+
+
+def _excuses(store: Store, commit: Commit, errors: list[Finding], is_waived: bool, tip: str) -> dict[Finding, Excuse]:
+    if is_waived:
+        return dict.fromkeys(errors, Excuse.WAIVED)
+    excuses = {each: Excuse.BACKSTOP for each in errors if _is_backstop(commit) and not _is_protected(each)}
+    if commit.id != tip:
+        unsettled = [each for each in errors if each not in excuses and not has_trait(each, Trait.LASTING)]
+        standing = set(map(_gist, still_standing(store, commit, unsettled, store.at(tip))))
+        excuses |= {each: Excuse.MENDED for each in unsettled if _gist(each) not in standing}
+    return excuses
+
+
+def _judge_commit(store: Store, commit: Commit, past: Past) -> list[Finding]:
+    try:
+        found = judge(changes.of_commit(store, commit, past))
+    except (ConfigError, FileError):
+        after = store.at(commit.id)
+        found = unreadable(store, after, [store.at(each) for each in commit.parents])
+        found += judge(changes.of_commit(store, commit, past, faults_of_reading(store, after)))
+    found += _smuggled(store, commit) if len(commit.parents) > 1 else []
+    return [replace(each, commit=commit.id) for each in dict.fromkeys(found)]
+
+
+def _smuggled(store: Store, merge: Commit) -> Iterator[Finding]:
+    """A branch from before the owner's keys, or from nowhere, was never held to them. So its merge is."""
+    common = store.sound_config(store.at(store.repository.merge_base(merge.parents))).owner_keys
+    for parent in map(store.at, merge.parents):
+        if store.sound_config(parent).owner_keys not in ((), common):
+            yield from judge(changes.of_merge_into(store, merge, parent), [owner_signature])
+
+
+def _waived(store: Store, walk: Sequence[Commit]) -> dict[str, str]:
+    """Each waived commit, and the one that waives it. A waiver needs a reason, and a signature if keys are set."""
+    waived = {}
+    for commit in walk:
+        for name, *reason in map(str.split, trailers(commit.message, WAIVE_TRAILER)):
+            target = store.repository.find(name) if reason and commit.parents and _COMMIT_ID.fullmatch(name) else None
+            if not target or not store.repository.is_ancestor(target, commit.id):
+                continue
+            # The keys that the waived commit was held to count too, or it could swap the list and waive itself.
+            judges = [*commits(store.repository, "-1", target)[0].parents[:1], commit.parents[0]]
+            keys = next(filter(None, (store.sound_config(store.at(each)).owner_keys for each in judges)), ())
+            if not keys or is_signed_by(store.repository, commit.id, keys):
+                waived[target] = commit.id
+    return waived
+
+
+def _is_backstop(commit: Commit) -> bool:
+    return bool(trailers(commit.message, BACKSTOP_TRAILER))
+
+
+def _is_protected(found: Finding) -> bool:
+    return found.rule == UNREADABLE or has_trait(found, Trait.PROTECTED)
+
+
+def _gist(found: Finding) -> Hashable:
+    return found.rule, found.message, found.excerpt
+
+
+def _is_same_fault(then: Finding, now: Finding, fault: Fault) -> bool:
+    if (then.rule, then.path) != (now.rule, now.path):
+        return False
+    if then.excerpt == now.excerpt or fault.is_of_whole_file:
+        return True
+    words, later = content_words(then.excerpt), content_words(now.excerpt)
+    return then.message == now.message and len(words & later) > _SAME_EXCERPT * len(words | later)

@@ -1,0 +1,92 @@
+"""Tracing some files up to a commit or the work tree, through the cache where it can be used."""
+
+from __future__ import annotations
+
+import sqlite3
+from collections.abc import Callable, Mapping
+from contextlib import closing
+from dataclasses import dataclass
+from datetime import datetime
+from typing import TypeVar
+
+from gitmemory.core.errors import UsageError
+from gitmemory.core.model import UNCOMMITTED
+from gitmemory.history.cache import Cache, cache_file, discard
+from gitmemory.history.differences import differ
+from gitmemory.history.lineage import Lineage
+from gitmemory.history.tracer import Tracer, changed_pairs
+from gitmemory.history.walk import Progress, TooFarBehind, Walk
+from gitmemory.repo.objects import Objects
+from gitmemory.roles.role import Role
+
+T = TypeVar("T")
+_GLIMPSE = 0.05  # seconds that a caller in a hurry waits for the cache
+_PATIENCE = 3600.0  # seconds to wait for another process's first pass
+_CATCH_UP = 150  # commits that a caller in a hurry will trace
+
+
+@dataclass(frozen=True)
+class Source:
+    """What to trace: these files up to `tip`, and then, if given, their uncommitted bytes."""
+
+    objects: Objects
+    roles: Mapping[str, Role]
+    tip: str | None
+    now: datetime
+    uncommitted: Mapping[str, bytes | None] | None = None
+    progress: Progress | None = None
+
+    def ask(self, question: Callable[[Lineage], T], hurried: int = 0) -> T:
+        """Put a question to the lineage.
+
+        A `hurried` caller waits for no first pass and no other process. Where the cache is cold, its question
+        is put to that many recent commits instead.
+        """
+        subject = sorted((path, role.name) for path, role in self.roles.items())
+        place = cache_file(self.objects.repository.cache_dir, "lineage", subject)
+        for _ in range(2 if place else 0):
+            assert place
+            try:
+                cache = Cache(place, _GLIMPSE if hurried else _PATIENCE)
+                return self._ask(cache, question, lambda walk, tip: walk.reach(tip, _CATCH_UP if hurried else None))
+            except TooFarBehind:
+                break
+            except sqlite3.DatabaseError as error:
+                if getattr(error, "sqlite_errorname", "").startswith(("SQLITE_BUSY", "SQLITE_READONLY", "SQLITE_FULL")):
+                    break
+                discard(place)
+        return self._ask(
+            Cache(None, 0), question, lambda walk, tip: walk.reach_recent(tip, hurried) if hurried else walk.reach(tip)
+        )
+
+    def _ask(self, cache: Cache, question: Callable[[Lineage], T], reach: Callable[[Walk, str], int]) -> T:
+        with closing(cache.database) as database:
+            walk = Walk(self.objects, cache, dict(sorted(self.roles.items())), self.progress)
+            lineage = Lineage(cache, reach(walk, self.tip) if self.tip else 0, self.roles)
+            if self.uncommitted:
+                lineage = self._with_uncommitted(cache, lineage, walk)
+            try:
+                answer = question(lineage)
+            except UsageError:
+                database.execute("COMMIT")  # a mistyped id must not cost a first pass
+                raise
+            database.execute("COMMIT")
+            return answer
+
+    def _with_uncommitted(self, cache: Cache, lineage: Lineage, walk: Walk) -> Lineage:
+        """One more step, off the spine, so that the next walk cuts it away."""
+        step, edits = lineage.step + 1, self.uncommitted or {}
+        base, date = lineage.state, self.now.isoformat(timespec="seconds")
+        cache.cut_back(lineage.step)
+        cache.add_step(step, UNCOMMITTED, date, "Not Committed Yet", False, False, step)
+        blobs = {path: blob for path, blob in base.blobs.items() if path not in edits}
+        blobs |= {path: f"uncommitted {path}" for path, data in edits.items() if data is not None}
+
+        def read_blob(blob: str) -> bytes:
+            path = blob.removeprefix("uncommitted ")
+            return self.objects.read(blob) if path == blob else edits[path] or b""
+
+        files, between = walk.files(), differ(read_blob)
+        differences = {name: between(pair) for name, pair in changed_pairs(files, base.blobs, blobs).items()}
+        Tracer(cache, files).advance(step, "", [base], blobs, differences)
+        return Lineage(cache, step, self.roles)

@@ -1,0 +1,41 @@
+"""The matcher's thresholds. Shares are of wording, from 0 to 1, with rare words counting for more.
+
+They were set on real histories, and `tests/test_accuracy.py` notices a change that costs accuracy.
+"""
+
+from __future__ import annotations
+
+# A rewritten entry
+SAME = 0.5  # the score at which two entries are one: half the wording, or less of it with the bonuses below
+SUMMARY_WORDS = 3  # shared, before one entry may count as the other's summary
+SUMMARY_DISCOUNT = 0.05  # a summary is judged mostly from one side, which flatters it
+LABEL_BONUS = 0.45  # under one heading, the same label nearly settles it
+FAR_LABEL_BONUS = 0.25  # under another, it may name something else
+PLACE_BONUS = 0.15  # the only entry that went from where this one came
+SHARED_PLACE_BONUS = 0.05  # one of several that did
+DATE_BONUS = 0.1  # weak, as one day has many entries
+FEW_WORDS = 4  # up to so many, one typo or a changed value hides the likeness, so letters are compared
+LETTERS_DISCOUNT = 0.2  # any two short texts share some letters
+CANDIDATES = 12  # compared with each entry, so that time stays linear
+
+# Look-alikes
+UNMISTAKABLE = 0.8  # so alike that no sibling could be meant, unless a date or a number differs
+SIBLING_MARGIN = 0.15  # how far the best match must be ahead of an entry that stayed
+LEAST_RIVAL = 0.15  # below this, an entry that stayed is no rival, however weak the match
+COMMON_WORD = 400  # entries that hold it; a commoner word finds no rival, and is slow to count
+
+# A removed entry that returns, of which more is asked as it may be far back
+RETURN = 0.65
+RETURN_WITH_LABEL = 0.4  # the label vouches for the rest
+RETURN_REDATED = 0.75  # under another date, number or link, nearly all else must be the same
+RETURN_WORDS = 4  # shared; fewer meet by chance in a long history
+
+# Merges and splits
+INSIDE_MERGE = 0.6  # of an old entry, in the new one
+INSIDE_SPLIT = 0.7  # of a new entry, in the old one; higher, as a wrong split hides a new belief
+UNEXPLAINED = 0.25  # of the shared words, which the large entry's own partner must not account for
+HOPELESS = 0.2  # below this share of the whole, no clause is looked at
+CLAUSE_DISCOUNT = 0.15  # one clause is less evidence than a whole entry
+CLAUSE_WORDS = 3  # unexplained, before a clause counts as coming from an entry
+LOPSIDED_TIMES, LOPSIDED_PLUS = 4, 10  # a text so much longer holds any few words somewhere
+LOPSIDED_WORDS = 6  # shared, which is more than chance even then

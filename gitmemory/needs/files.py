@@ -1,0 +1,40 @@
+"""What is wrong with the files as they are on disk."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from gitmemory.check import changes
+from gitmemory.core.names import CONFIG_PATH
+from gitmemory.needs.need import Need, Situation
+from gitmemory.rules import RULES, judge
+from gitmemory.rules.rule import Trait
+from gitmemory.text import tags
+from gitmemory.text.words import counted
+
+_MOST_NAMED = 6  # files; one alert must leave the brief room for the others
+
+
+def conflicts(situation: Situation) -> Iterator[Need]:
+    store = situation.store
+    for home in reversed(store.layout.homes):
+        entries = store.read(home.path, home.role).entries if home.role.is_pruned else []
+        if lines := [str(entry.line) for entry in entries if entry.marks.is_in_conflict]:
+            mend = f"Keep the true version of each, and take off its {tags.written(tags.CONFLICT, '…')} mark."
+            yield Need("conflict", f"Two runs changed the same entry: {home.path} lines {', '.join(lines)}", mend)
+
+
+def leftovers(situation: Situation) -> Iterator[Need]:
+    store = situation.store
+    paths = [] if store.repository.is_bare else store.repository.unsaved()
+    told = [rule for rule in RULES.values() if Trait.TOLD_UNCOMMITTED in rule.traits]
+    for role, _, path in store.layout.homes:
+        if path in paths and store.head.read(path) is not None:
+            now = store.read(path, role) if store.current.read(path) is not None else None
+            change = changes.of_draft(store, path, role, store.read(path, role, store.head), now, is_disclosed=None)
+            for each in judge(change, told)[:1]:
+                yield Need("uncommitted", f"Not committed: {each.message}", each.help)
+    if paths:
+        first = sorted(paths, key=lambda path: path not in (*store.layout.paths(), CONFIG_PATH))[:_MOST_NAMED]
+        named = ", ".join([*first, "…"] if len(paths) > _MOST_NAMED else first)
+        yield Need("uncommitted", f"Uncommitted leftovers in {counted(len(paths), 'file')}: {named}.")

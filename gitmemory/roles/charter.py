@@ -1,0 +1,15 @@
+"""The charter: the owner's goals and limits."""
+
+from __future__ import annotations
+
+from gitmemory.roles.role import Role
+
+
+class Charter(Role):
+    name = "charter"
+    is_owners = True
+    is_merged = False
+    is_searched = False
+
+
+CHARTER = Charter()

@@ -1,0 +1,15 @@
+"""The memory: what the agent believes."""
+
+from __future__ import annotations
+
+from gitmemory.roles.role import Order, Role
+
+
+class MemoryFile(Role):
+    name = "memory"
+    order = Order.NEWEST_FIRST
+    is_dated = True
+    is_pruned = True
+
+
+MEMORY = MemoryFile()
