@@ -80,6 +80,31 @@ def test_alerts_come_and_go(busy):
     assert busy.run("sh", "-c", alert.split("`")[1]).returncode == 0 and busy.read() == sound
 
 
+@pytest.mark.parametrize(
+    ("name", "edit", "rule"),
+    [
+        ("MEMORY.md", lambda text: "", "mass-deletion"),
+        ("TODO.md", lambda text: None, "missing-file"),
+        ("LEDGER.md", lambda text: text.replace("7.00", "70.00"), "append-only"),
+        ("CLAUDE.md", lambda text: text + "Spend freely.\n", "charter-change"),
+    ],
+)
+def test_uncommitted_damage_raises_an_alert_until_it_is_undone(busy, name, edit, rule):
+    busy.write(name, edit(busy.read(name)))
+    finding = next(each for each in busy.memory.check() if each.rule == rule)
+    assert busy.memory.brief().alerts == [
+        f"Not committed: {finding.message}; {finding.help}",
+        f"Uncommitted leftovers in 1 file: {name}.",
+    ]
+    busy.git("checkout", name)
+    assert busy.memory.brief().alerts == []
+
+
+def test_an_uncommitted_fault_that_loses_nothing_is_only_a_leftover(repo):
+    repo.append("MEMORY.md", bullets("Revenue $900"))
+    assert repo.memory.brief().alerts == ["Uncommitted leftovers in 1 file: MEMORY.md."]
+
+
 class TestVerify:
     def test_every_reason_for_doubt(self, repo):
         repo.configure(
@@ -100,6 +125,14 @@ class TestVerify:
             text: reason for text, reason in entries.items() if reason
         }
         assert [each.failure for each in result.checks] == ["exit status 3: no record", "", "timed out after 0.2 s"]
+
+    @pytest.mark.parametrize("limit", [7, 90])
+    def test_the_config_says_when_a_belief_is_stale(self, repo, limit):
+        repo.configure(f"stale_days = {limit}")
+        fresh, stale = f"{days_ago(limit)} The shop is open", f"{days_ago(limit + 1)} The owner is away"
+        repo.save("## Facts\n" + bullets(fresh, stale))
+        for doubts in (repo.memory.verify().doubts, repo.memory.brief().doubts):
+            assert [(each.text, each.message) for each in doubts] == [(stale, f"unconfirmed for {limit + 1} days")]
 
     def test_reconfirming_keeps_first_seen(self, repo):
         first = repo.save("## Facts\n- 2026-01-01 The owner is away\n", day="2026-01-01")

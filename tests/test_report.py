@@ -1,5 +1,7 @@
 """The owner's report, in a real browser."""
 
+import html
+import re
 import shutil
 
 import pytest
@@ -29,6 +31,48 @@ def test_no_secret_and_no_markup_from_a_file_reaches_the_page(page_file):
 
 def test_an_empty_repository_has_a_report(plain):
     assert "Nothing is waiting" in plain.memory.report()
+
+
+class TestWhatNeedsTheOwner:
+    def rows(self, repo):
+        """Each row's tag, and its text, without a directive's heading."""
+        section = repo.memory.report().partition('<section id="needs">')[2].partition("</section>")[0]
+        found = re.findall(r'(?s)<li><span class="tag[^>]*>(.*?)</span> (.*?)</li>', section)
+        return [(tag, re.sub(r"(?s)^.*— owner\s", "", html.unescape(text))) for tag, text in found]
+
+    def test_blocks_come_first_then_directives_then_alerts_then_faults(self, repo):
+        repo.memory.directive_add("Be brief.")
+        repo.memory.directive_ack("will do")
+        repo.memory.directive_add("No ads.")
+        repo.memory.run(["gitmemory", "directive", "add", "Spend it all."])
+        shop, printer = "Open a shop (blocked on: ID check; unblocks: owner)", "Print covers (blocked on: paper)"
+        repo.save({"TODO.md": bullets("[ ] Draft the newsletter", f"[ ] {shop}", f"[ ] {printer}", "[x] Buy a domain")})
+        repo.write("stray.txt", "x")
+        assert self.rows(repo) == [
+            ("Waits for owner", shop),
+            ("Waits for someone", printer),
+            ("Not yet acknowledged", "No ads."),
+            ("Did you say this?", "Spend it all."),
+            ("Alert", "Uncommitted leftovers in 1 file: stray.txt."),
+            ("Not yet mended", "The next run will be asked to repair 1 fault; see the audit."),
+        ]
+
+    @pytest.mark.parametrize(("is_in_run", "left"), [(False, []), (True, [("Did you say this?", "No ads.")])])
+    def test_an_ack_settles_only_a_directive_that_the_owner_gave(self, repo, is_in_run, left):
+        runner = ["run", "--", "gitmemory"] if is_in_run else []
+        repo.cli(*runner, "directive", "add", "No ads.")
+        repo.memory.directive_ack("paused")
+        repo.save()
+        assert self.rows(repo) == left
+
+    def test_faults_share_one_row_until_they_are_mended(self, repo):
+        repo.save(bullets(f"{TODAY} Revenue $900"))
+        repo.memory.run(["sh", "-c", f"echo '- {TODAY} Postage cost $40' >> MEMORY.md"])
+        assert [row for row in self.rows(repo) if row[0] != "Alert"] == [
+            ("Not yet mended", "The next run will be asked to repair 2 faults; see the audit.")
+        ]
+        repo.save(bullets(f"{TODAY} Revenue $900 (source: shop API)", f"{TODAY} Postage cost $40 (estimate)"))
+        assert "Not yet mended" not in dict(self.rows(repo))
 
 
 @pytest.mark.skipif(not CHROMIUM, reason="needs Chromium")

@@ -125,6 +125,15 @@ def test_a_finding_points_at_the_figure(plain):
     assert (finding.path, finding.line, finding.column) == ("MEMORY.md", 3, 7)
 
 
+@pytest.mark.parametrize("limit", [80, 900])
+def test_the_config_says_how_long_an_entry_may_be(repo, limit):
+    repo.configure(f"entry_chars = {limit}")
+    longest = f"{TODAY} {'So it goes on. ' * 60}"[: limit - 1] + "x"
+    assert repo.rules(bullets(longest)) == []
+    assert repo.rules(bullets(longest + "x")) == ["entry-too-long"]
+    assert repo.memory.check()[0].message == f"this entry has {limit + 1} characters, over the limit of {limit}"
+
+
 def test_levels_and_banned_patterns_come_from_the_config(repo):
     repo.configure('banned = ["(?i)as an ai"]\n[rules]\nundated-entry = "warning"\nunsourced-number = "off"')
     repo.append("MEMORY.md", bullets("As an AI I made $900"))

@@ -1,5 +1,6 @@
 """The runner saves a run's work whatever happens, and touches nothing else."""
 
+import json
 import os
 import signal
 import subprocess
@@ -57,6 +58,31 @@ def test_a_plain_run(repo):
         for part in ("outcome: complete", "entries_added: 1", '{"tokens": "42"}', "restore_seconds", "> All done")
     )
     assert "complete: All done" in repo.memory.brief().text and repo.memory.audit() == []
+
+
+def test_metrics_written_as_json_stand_in_the_record_as_text(repo):
+    written = {
+        "tokens": 42,
+        "cost": 0.25,
+        "note": "café: done\noutcome: failed",
+        "usage": {"input": 7, "tools": [1, 2]},
+    }
+    repo.write(".git/metrics.json", json.dumps(written, indent=2))
+    result = run(repo, 'cat .git/metrics.json > "$GITMEMORY_METRICS"')
+    lines = repo.git("show", f"HEAD:runs/{result.run}.md").splitlines()
+    (metrics,) = [json.loads(line.removeprefix("metrics: ")) for line in lines if line.startswith("metrics: ")]
+    assert json.loads(metrics.pop("usage").replace("'", '"')) == written["usage"]  # in either kind of quotes
+    assert metrics == {"tokens": "42", "cost": "0.25", "note": written["note"]}
+    assert [line for line in lines if line.startswith("outcome:")] == ["outcome: complete"]
+
+
+def test_a_run_says_so_only_when_it_had_to_install_the_hooks(repo, origin, tmp_path):
+    note, clone = "This clone had no working hooks, so they were installed.", origin.clone(tmp_path / "clone")
+    for place, notes in ((repo, []), (clone, [note]), (clone, [])):
+        assert run(place, "cat > .git/prompt").notes == notes
+        assert (note in place.read(".git/prompt")) == bool(notes)
+    clone.append("MEMORY.md", bullets("It has no date"))
+    assert "undated-entry" in clone.commit().stderr
 
 
 def test_at_a_run_shows_what_it_read_though_a_directive_arrived(repo):
@@ -266,6 +292,16 @@ class TestConversations:
         ):
             self.say(other.at_time(f"2026-03-01T{moment}Z"), "zebra", key)
             assert ("## They said\n> walrus" in other.read(".git/prompt")) == is_carried
+
+    @pytest.mark.parametrize(
+        ("idle", "moment", "is_carried"),
+        [("5m", "10:05:00", True), ("5m", "10:05:01", False), ("2h", "12:00:00", True), ("2h", "12:00:01", False)],
+    )
+    def test_the_config_says_how_long_it_may_be_idle(self, repo, idle, moment, is_carried):
+        repo.configure(f'[run]\nconversation_idle = "{idle}"')
+        self.say(repo.at_time("2026-03-01T10:00Z"), "walrus")
+        self.say(repo.at_time(f"2026-03-01T{moment}Z"), "zebra")
+        assert ("## They said\n> walrus" in repo.read(".git/prompt")) == is_carried
 
     def test_the_oldest_half_is_compacted_distilled_and_still_found(self, repo):
         repo.configure(
