@@ -61,7 +61,7 @@ def commands_page():
     for title, group in SECTIONS.items():
         rows = [
             (usage, "<br>".join([text, *(f"`{flag}` {' '.join(words.split())}" for flag, words in options)]))
-            for usage, text, options in commands(group)
+            for usage, text, options in commands(map(program.commands.get, group))
         ]
         table = "\n".join("| `{}` | {} |".format(*(cell.replace("|", "\\|") for cell in row)) for row in rows)
         parts += [f"## {title}", f"| Command | What it does |\n|---|---|\n{table}"]
@@ -76,7 +76,7 @@ def man_page():
     lines += [".SH SYNOPSIS", r"\fBgit memory\fR COMMAND [ARGUMENTS] [\-\-format json]"]
     for title, group in SECTIONS.items():
         lines.append(f".SH {title.upper()}")
-        for usage, words, options in commands(group):
+        for usage, words, options in commands(map(program.commands.get, group)):
             lines += [".TP", f".B {text(usage)}", text(words)]
             lines += [line for flag, words in options for line in (".br", rf"\fB{text(flag)}\fR {text(words)}")]
     return "\n".join([*lines, ".SH EXIT STATUS", text(program.epilog)]) + "\n"

@@ -105,7 +105,7 @@ def of_draft(
 
 
 def past_of(store: Store, tip: Committed, is_hurried: bool = False) -> Past:
-    return Past(store.source(tip), is_hurried)
+    return Past(cache(partial(store.source, tip)), is_hurried)
 
 
 def _next_parents(store: Store) -> list[Committed]:

@@ -3,58 +3,41 @@
 from __future__ import annotations
 
 import sys
+from collections import UserDict
+from importlib import import_module
 from typing import Any, NoReturn
 
 import click
 
-from gitmemory.cli.commands.add import add
-from gitmemory.cli.commands.at import at
-from gitmemory.cli.commands.audit import audit
-from gitmemory.cli.commands.blame import blame
-from gitmemory.cli.commands.brief import brief
-from gitmemory.cli.commands.check import check
-from gitmemory.cli.commands.compact import compact
-from gitmemory.cli.commands.completion import completion
-from gitmemory.cli.commands.directive import directive
-from gitmemory.cli.commands.doctor import doctor
-from gitmemory.cli.commands.explain import explain
-from gitmemory.cli.commands.import_file import import_file
-from gitmemory.cli.commands.init import init
-from gitmemory.cli.commands.ledger import ledger
-from gitmemory.cli.commands.log import log
-from gitmemory.cli.commands.mcp import mcp
-from gitmemory.cli.commands.pause import pause
-from gitmemory.cli.commands.quarantine import quarantine
-from gitmemory.cli.commands.reconfirm import reconfirm
-from gitmemory.cli.commands.report import report
-from gitmemory.cli.commands.restore import restore
-from gitmemory.cli.commands.resume import resume
-from gitmemory.cli.commands.run import run
-from gitmemory.cli.commands.runs import runs
-from gitmemory.cli.commands.schedule import schedule
-from gitmemory.cli.commands.search import search
-from gitmemory.cli.commands.show import show
-from gitmemory.cli.commands.tick import tick
-from gitmemory.cli.commands.todo import todo
-from gitmemory.cli.commands.uninstall import uninstall
-from gitmemory.cli.commands.verify import verify
 from gitmemory.cli.exits import FINDINGS, FINE, TROUBLE, finish, say
 from gitmemory.cli.findings import as_text, tally
 from gitmemory.cli.shared import print_json
 from gitmemory.core.errors import Refused
 
-SECTIONS: dict[str, list[click.Command]] = {
-    "Set up": [init, uninstall, doctor, mcp, completion],
-    "Check": [check, audit, explain, verify, report],
-    "Look back": [blame, log, show, at, restore, search],
-    "Read and write": [brief, add, reconfirm, todo, ledger, directive, compact, import_file, quarantine],
-    "Run unattended": [run, runs, pause, resume, schedule, tick],
+SECTIONS = {
+    "Set up": "init uninstall doctor mcp completion".split(),
+    "Check": "check audit explain verify report".split(),
+    "Look back": "blame log show at restore search".split(),
+    "Read and write": "brief add reconfirm todo ledger directive compact import quarantine".split(),
+    "Run unattended": "run runs pause resume schedule tick".split(),
 }
+
+
+class _Commands(UserDict[str, click.Command]):
+    """Each command is loaded from its file when it is asked for."""
+
+    def __getitem__(self, name: str) -> click.Command:
+        if name not in self:
+            raise KeyError(name)
+        file = "import_file" if name == "import" else name
+        command: click.Command = getattr(import_module(f"gitmemory.cli.commands.{file}"), file)
+        return command
 
 
 class _Program(click.Group):
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        for title, commands in SECTIONS.items():
+        for title, names in SECTIONS.items():
+            commands = [self.commands[name] for name in names]
             with formatter.section(title):
                 formatter.write_dl(
                     [(f"{each.name:<10}", each.get_short_help_str(formatter.width - 14)) for each in commands]
@@ -64,7 +47,7 @@ class _Program(click.Group):
 @click.group(
     "gitmemory",
     cls=_Program,
-    commands=[command for commands in SECTIONS.values() for command in commands],
+    commands=_Commands.fromkeys(name for names in SECTIONS.values() for name in names),
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     epilog="Exit codes: 0 fine, 1 findings, 2 usage, config or repository trouble, 3 a bug.",
 )

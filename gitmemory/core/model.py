@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -45,3 +46,6 @@ class Moment:
     date: str  # the author's, in ISO 8601
     author: str
     at_or_before: bool = False
+
+
+Progress = Callable[[int, int], None]  # told how far a long pass has come: done, and in all

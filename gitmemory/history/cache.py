@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import hashlib
 import json
+import os
 import sqlite3
 from array import array
 from collections.abc import Iterable, Mapping
@@ -190,5 +191,10 @@ def digest(text: str) -> int:
 @lru_cache(maxsize=1)
 def _release() -> str:
     """A digest of the whole package, so that no upgrade can meet a stale cache."""
-    code = b"".join(source.read_bytes() for source in sorted(Path(__file__).parent.parent.rglob("*.py")))
-    return hashlib.blake2b(code, digest_size=4).hexdigest()
+    package, code = Path(__file__).parent.parent, hashlib.blake2b(digest_size=4)
+    for folder, inner, names in os.walk(package):
+        inner[:] = sorted(name for name in inner if name != "__pycache__")
+        for name in sorted(name for name in names if name.endswith(".py")):
+            with open(f"{folder}/{name}", "rb", buffering=0) as file:  # noqa: PTH123  (a Path each doubles the time)
+                code.update(file.read())
+    return code.hexdigest()

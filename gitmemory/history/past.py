@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
 
-from gitmemory.history.lineage import Lineage
-from gitmemory.history.source import Source
 from gitmemory.text.words import plain
+
+if TYPE_CHECKING:
+    from gitmemory.history.lineage import Lineage
+    from gitmemory.history.source import Source
 
 # How many commits a hook looks back when the cache is cold. It looks further before it refuses a commit.
 _GLANCE, _SECOND_LOOK = 40, 1500
@@ -15,7 +18,7 @@ _GLANCE, _SECOND_LOOK = 40, 1500
 
 @dataclass(frozen=True)
 class Past:
-    source: Source
+    source: Callable[[], Source]
     is_hurried: bool
     before: str | None = None  # an audited commit, which must not see itself or what came after
     _killed: list[list[tuple[int, str]]] = field(default_factory=list)  # asked once, and shared by a whole audit
@@ -34,7 +37,7 @@ class Past:
                     found[text] = steps[0]
             return found
 
-        return self.source.ask(ask, _SECOND_LOOK * self.is_hurried) if texts and self.source.tip else {}
+        return self.source().ask(ask, _SECOND_LOOK * self.is_hurried) if texts and self.source().tip else {}
 
     def killed_ideas(self) -> list[str]:
         """The last wording of each post-mortem, whether or not it is still in the file."""
@@ -44,9 +47,9 @@ class Past:
             return list({each.belief: (each.first, each.text) for each in versions}.values())
 
         if not self._killed:
-            self._killed.append(self.source.ask(ask, _GLANCE * self.is_hurried) if self.source.tip else [])
+            self._killed.append(self.source().ask(ask, _GLANCE * self.is_hurried) if self.source().tip else [])
         ideas = self._killed[0]
-        end = self.source.ask(self._end, _GLANCE * self.is_hurried) if ideas and self.before else None
+        end = self.source().ask(self._end, _GLANCE * self.is_hurried) if ideas and self.before else None
         return [text for step, text in ideas if end is None or step < end]
 
     def _end(self, lineage: Lineage) -> int:

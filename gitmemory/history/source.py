@@ -10,12 +10,12 @@ from datetime import datetime
 from typing import TypeVar
 
 from gitmemory.core.errors import UsageError
-from gitmemory.core.model import UNCOMMITTED
+from gitmemory.core.model import UNCOMMITTED, Progress
 from gitmemory.history.cache import Cache, cache_file, discard
 from gitmemory.history.differences import differ
 from gitmemory.history.lineage import Lineage
 from gitmemory.history.tracer import Tracer, changed_pairs
-from gitmemory.history.walk import Progress, TooFarBehind, Walk
+from gitmemory.history.walk import TooFarBehind, Walk
 from gitmemory.repo.objects import Objects
 from gitmemory.roles.role import Role
 

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from itertools import count
 
+from gitmemory.core.model import Progress
 from gitmemory.history.cache import Cache, State
 from gitmemory.history.tracer import Tracer, Tracked, changed_pairs
 from gitmemory.history.worker import differ_for
@@ -14,7 +15,6 @@ from gitmemory.repo.objects import Objects
 from gitmemory.repo.snapshots import Committed
 from gitmemory.roles.role import Role
 
-Progress = Callable[[int, int], None]  # commits done, and in all
 Blobs = dict[str, dict[str, str]]  # by commit, and then by path
 Renames = list[list[str]]  # the commit, the new name and the old one
 

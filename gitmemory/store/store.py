@@ -8,13 +8,13 @@ from collections.abc import Callable, Iterator
 from datetime import date, datetime
 from functools import cached_property, lru_cache, partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from gitmemory.core.config import Config, parse_config
 from gitmemory.core.context import RunContext
 from gitmemory.core.errors import ConfigError, UsageError
+from gitmemory.core.model import Progress
 from gitmemory.core.names import CONFIG_PATH
-from gitmemory.history.source import Source
-from gitmemory.history.walk import Progress
 from gitmemory.markdown.document import Document
 from gitmemory.markdown.limits import decode, decode_old
 from gitmemory.repo.commits import touching
@@ -24,6 +24,9 @@ from gitmemory.repo.snapshots import Committed, Snapshot, WorkTree
 from gitmemory.roles.role import Role
 from gitmemory.rules import RULES
 from gitmemory.store.layout import Layout, usual_files
+
+if TYPE_CHECKING:
+    from gitmemory.history.source import Source
 
 Clock = Callable[[], datetime]
 
@@ -138,6 +141,8 @@ class Store:
 
     def source(self, snapshot: Snapshot | None = None, path: str | None = None) -> Source:
         """The lineage of the memory files, or of one other file, up to a commit or the work tree."""
+        from gitmemory.history.source import Source  # most commits need no history, and their hook need not load it
+
         snapshot = snapshot or self.current
         roles = self.layout_of(snapshot).traced(path)
         if isinstance(snapshot, Committed):
