@@ -5,8 +5,8 @@ import itertools
 import pytest
 from support import LEDGER_HEAD, bullets
 
-from gitmemory.markdown.document import Document
-from gitmemory.merge import merge
+from gitmemory.roles import ROLES
+from gitmemory.write.merge import merge
 
 A, B, C, D = (
     f"- 2026-01-01 {text}\n" for text in ("Covers are matte", "The owner is in Porto", "Ink is dear", "Post goes daily")
@@ -15,7 +15,7 @@ MINE, YOURS = "- 2026-01-02 Mine\n", "- 2026-01-03 Yours\n"
 
 
 def merged(base, ours, theirs, role="memory", **options):
-    return merge(*(Document(text, role) for text in (base, ours, theirs)), **options).text
+    return merge(ROLES[role], *map(ROLES[role].read, (base, ours, theirs)), **options).text
 
 
 def either_way(base, one, other, role="memory"):
