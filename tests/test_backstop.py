@@ -1,5 +1,7 @@
 """What the closing commit of a run takes, what it sets aside, and what it keeps out of git."""
 
+import re
+
 import pytest
 from support import AWS_KEY, LEDGER_HEAD, TODAY
 
@@ -27,15 +29,18 @@ def test_a_new_memory_file_is_judged_whatever_the_case_of_its_name(plain):
     assert "repair 1 fault" in run(plain, "echo '- Undated' > memory.md").notes[-1]
 
 
-def test_an_owners_uncommitted_file_is_saved_only_if_the_run_changes_it_too(repo):
+def test_an_owners_uncommitted_file_that_the_run_changes_too_is_kept_and_not_committed(repo):
     for name in ("changed.txt", "untouched.txt"):
         repo.write(name, "Owner\n")
     for name in ("repointed", "link"):
         (repo.path / name).symlink_to("changed.txt")
     repo.write("TODO.md", None)
-    run(repo, "echo Agent >> changed.txt; ln -sf untouched.txt repointed")
-    assert repo.git("show", "HEAD:changed.txt", "HEAD:repointed") == "Owner\nAgent\nuntouched.txt"
-    assert repo.status.splitlines() == ["D TODO.md", "?? link", "?? untouched.txt"]
+    before = repo.status
+    note = run(repo, "echo Agent >> changed.txt; ln -sf untouched.txt repointed").notes[0]
+    was, became = re.findall(r"refs/[\w/-]+", note)
+    assert repo.git("show", f"{was}:changed.txt", f"{was}:repointed") == "Owner\nchanged.txt"
+    assert repo.git("show", f"{became}:changed.txt", f"{became}:repointed") == "Owner\nAgent\nuntouched.txt"
+    assert repo.status == before and repo.read("changed.txt") == "Owner\nAgent\n"
 
 
 def test_an_owners_edit_to_a_committed_file_is_no_part_of_a_new_set_up(plain):
@@ -51,13 +56,14 @@ def test_a_nested_repository_is_not_committed(repo):
     assert repo.status == "?? inner/" and "work.txt" in tracked(repo)
 
 
-def test_a_merge_that_the_run_left_open_is_concluded(repo):
+def test_a_merge_that_the_run_left_open_is_given_up(repo):
+    charter = repo.read("CLAUDE.md")
     repo.git("checkout", "-q", "-b", "side")
-    side = repo.save({"CLAUDE.md": "New.\n"}, "Reword\n\nCharter-Change: the owner asked")
+    repo.save({"CLAUDE.md": "New.\n"}, "Reword\n\nCharter-Change: the owner asked")
     repo.git("checkout", "-q", "main")
     main = repo.save({"notes.txt": "x"})
     run(repo, "git merge --no-commit side")
-    assert repo.git("log", "-1", "--format=%P").split() == [main, side] and repo.read("CLAUDE.md") == "New.\n"
+    assert repo.git("log", "-1", "--format=%P") == main and repo.read("CLAUDE.md") == charter
     assert repo.status == "" and not (repo.path / ".git/MERGE_HEAD").exists()
 
 
@@ -122,6 +128,10 @@ class TestSecrets:
         run(repo, f"echo note >> same.txt; echo {OTHER_KEY} >> more.txt")
         assert repo.git("show", "HEAD:same.txt") == f"{AWS_KEY}\nnote"
         assert OTHER_KEY not in repo.git("show", "HEAD:more.txt")
+
+    def test_one_in_a_folder_that_is_set_aside_is_masked_there(self, repo):
+        run(repo, f"rm TODO.md; mkdir TODO.md; echo {AWS_KEY} > TODO.md/x")
+        assert AWS_KEY not in repo.git("cat-file", "--batch-all-objects", "--batch")
 
     def test_a_link_to_a_secret_is_committed_as_a_link(self, repo):
         repo.write(".git/key", AWS_KEY)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import cache
 
 from gitmemory.core.config import Config
-from gitmemory.core.errors import FileError
+from gitmemory.core.errors import ConfigError, FileError
 from gitmemory.core.names import CONFIG_PATH, is_in_our_folders
 from gitmemory.markdown.document import Document
 from gitmemory.markdown.limits import decode, decode_old
@@ -103,10 +103,12 @@ def _sound_version(store: Store, snapshot: Committed, path: str, role: Role) -> 
     """A parent's file or, if that cannot be read, the last version that can."""
     if (data := snapshot.read(path)) is None:
         return None
-    for version in store.versions_of(snapshot, path) if role is not NO_ROLE else ():
+    for version in store.versions_of(snapshot, path) if role is not NO_ROLE or path == CONFIG_PATH else ():
         try:
+            if role is NO_ROLE:
+                config_in(version)
             return role.read(decode(version.read(path) or b"", path))
-        except FileError:
+        except (ConfigError, FileError):
             continue
     return role.read(_text(data) if role is NO_ROLE else decode_old(data))
 

@@ -123,4 +123,4 @@ def _unsigned() -> bool:
 def _day_of(commit: Commit) -> date:
     """The later of its two dates, since an amend keeps the author's."""
     written = datetime.fromisoformat(commit.date)
-    return max(written, datetime.fromtimestamp(min(commit.committed, 2**35), written.tzinfo)).date()
+    return max(written, datetime.fromtimestamp(commit.committed, written.tzinfo)).date()

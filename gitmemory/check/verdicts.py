@@ -83,7 +83,7 @@ def still_standing(store: Store, commit: Commit, found: Sequence[Finding], now: 
 def _excuses(store: Store, commit: Commit, errors: list[Finding], is_waived: bool, tip: str) -> dict[Finding, Excuse]:
     if is_waived:
         return dict.fromkeys(errors, Excuse.WAIVED)
-    excuses = {each: Excuse.BACKSTOP for each in errors if _is_backstop(commit) and not _is_protected(each)}
+    excuses = {each: Excuse.BACKSTOP for each in errors if _is_backstop(commit) and not is_protected(each)}
     if commit.id != tip:
         unsettled = [each for each in errors if each not in excuses and not has_trait(each, Trait.LASTING)]
         standing = set(map(_gist, still_standing(store, commit, unsettled, store.at(tip))))
@@ -130,7 +130,7 @@ def _is_backstop(commit: Commit) -> bool:
     return bool(trailers(commit.message, BACKSTOP_TRAILER))
 
 
-def _is_protected(found: Finding) -> bool:
+def is_protected(found: Finding) -> bool:
     return found.rule == UNREADABLE or has_trait(found, Trait.PROTECTED)
 
 

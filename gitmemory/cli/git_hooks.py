@@ -53,6 +53,15 @@ def pre_push(repository: Repository, remote: str, *_: str) -> int:
     rows = [line.split() for line in sys.stdin if line.strip()]
     store = Store(repository)
     pushes = [(ref, repository.find(old), repository.find(new)) for _, new, ref, old in rows]
+    if store.context.is_in_run:
+        from gitmemory.runs.reconcile.outgoing import objection_to
+
+        if why := next(filter(None, (objection_to(store, remote, ref, new) for ref, _, new in pushes if new)), None):
+            say(
+                f"Push refused: {why}.\nYour commits are safe. Go on without pushing: the runner pushes for you.",
+                error=True,
+            )
+            return FINDINGS
     adopted = [push for push in pushes if any(store.at(end).spelled(CONFIG_PATH) for end in push[1:])]
     return _judge_pushes(store, adopted, [f"--remotes={remote}"])
 
@@ -64,6 +73,7 @@ def pre_receive(repository: Repository) -> int:
 
 
 def merge_driver(repository: Repository, base: str, ours: str, theirs: str, path: str) -> int:
+    from gitmemory.repo.refs import is_rebasing
     from gitmemory.write.merge import merge
 
     store = Store(repository)
@@ -74,10 +84,12 @@ def merge_driver(repository: Repository, base: str, ours: str, theirs: str, path
     except FileError as error:
         say(f"gitmemory: {error}", error=True)
         return FINDINGS  # git leaves the file as a conflict
-    policy = os.environ.get(OVERLAP_VARIABLE) or store.committed_config.run.overlap
-    merged = merge(
-        role, role.read(decode_old(Path(base).read_bytes())), sides[0], sides[1], policy == "last-write-wins"
-    )
+    common, asked = role.read(decode_old(Path(base).read_bytes())), os.environ.get(OVERLAP_VARIABLE)
+    has_winner = (asked or store.committed_config.run.overlap) == "last-write-wins"
+    if has_winner and not asked and is_rebasing(repository):  # there, git calls the local commit "theirs"
+        sides.reverse()
+    merged = merge(role, common, sides[0], sides[1], has_winner)
+    say("\n".join(f"gitmemory: in {path}, {doubt}." for doubt in role.doubts(common, *sides)), error=True)
     Path(ours).write_bytes(codecs.BOM_UTF8 * mine.startswith(codecs.BOM_UTF8) + merged.text.encode())
     return FINE
 

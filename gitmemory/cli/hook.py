@@ -6,8 +6,7 @@ import os
 import sys
 
 from gitmemory.cli.exits import FINE, finish
-from gitmemory.core.context import RunContext
-from gitmemory.core.names import CONFIG_PATH, USUAL_PATHS, is_in_our_folders
+from gitmemory.core.names import CONFIG_PATH, RUN_VARIABLE, USUAL_PATHS, is_in_our_folders
 from gitmemory.repo.git import Repository
 
 
@@ -17,10 +16,13 @@ def main(name: str, *arguments: str) -> int:
 
         return answer(sys.stdin.buffer.read())
     repository = Repository()
-    if name in ("commit-msg", "prepare-commit-msg") and (context := RunContext.inherited()).is_in_run:
+    if name in ("commit-msg", "prepare-commit-msg") and os.environ.get(RUN_VARIABLE):
+        from gitmemory.core.context import RunContext
         from gitmemory.repo.commits import add_trailers
+        from gitmemory.repo.refs import is_rebasing
 
-        add_trailers(repository, arguments[0], context.trailers)
+        if not is_rebasing(repository):  # a commit that is only replayed stays its author's
+            add_trailers(repository, arguments[0], RunContext.inherited().trailers)
     if name == "prepare-commit-msg" or (name == "commit-msg" and not _touches_memory(repository)):
         return FINE
     from gitmemory.cli.git_hooks import HOOKS
@@ -33,14 +35,25 @@ def _touches_memory(repository: Repository) -> bool:
     staged = repository.staged_paths()
     if staged is None or repository.merge_heads():
         return True
-    config = repository.committed_text(CONFIG_PATH)
     usual = [CONFIG_PATH, *(path for paths in USUAL_PATHS.values() for path in paths)]
-    quoted = [word for line in config.splitlines() for word in line.replace("'", '"').split('"')[1::2]]
-    if any("\\" in word or os.path.islink(repository.root / word) for word in usual + quoted):  # noqa: PTH114
-        return True  # the file behind a link or an escape may have any name
-    names = {word.lower().rpartition("/")[2] for word in usual + quoted}
+    named = _named_in(repository.committed_text(CONFIG_PATH))
+    if named is None or any(os.path.islink(repository.root / path) for path in usual + named):  # noqa: PTH114
+        return True  # the file behind a link may have any name
+    names = {path.lower().rstrip("/").rpartition("/")[2] for path in usual + named}
     paths = map(str.lower, staged)
     return any(path.rpartition("/")[2] in names or is_in_our_folders(path) for path in paths)
+
+
+def _named_in(config: str) -> list[str] | None:
+    """The paths under [files], or None if that cannot be told. Most configs have none, and are spared the parser."""
+    if not any("files" in line or "\\" in line for line in config.splitlines() if not line.startswith("#")):
+        return []
+    import tomllib
+
+    try:
+        return [path.replace("\\", "/") for path in tomllib.loads(config).get("files", {}).values() if path]
+    except (ValueError, AttributeError, RecursionError):
+        return None
 
 
 if __name__ == "__main__":

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 from typing import Any, NamedTuple, TypeVar
 
-from gitmemory.core.errors import ConfigError
+from gitmemory.core.errors import ConfigError, LaterFormat
 from gitmemory.core.model import Level
 from gitmemory.core.names import CONFIG_PATH, USUAL_PATHS
 from gitmemory.text.durations import seconds_in
@@ -135,7 +135,7 @@ def _choice(*choices: str) -> Callable[[str, Any], str]:
 
 def _format(key: str, value: Any) -> int:
     if _count(key, value) > FORMAT:
-        raise ConfigError(f"{CONFIG_PATH} has format {value}, and this gitmemory reads {FORMAT}; upgrade gitmemory")
+        raise LaterFormat(f"{CONFIG_PATH} has format {value}, and this gitmemory reads {FORMAT}; upgrade gitmemory")
     return FORMAT
 
 

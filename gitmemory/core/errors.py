@@ -21,6 +21,10 @@ class ConfigError(GitMemoryError):
     """`.gitmemory.toml` or a schedule cannot be used."""
 
 
+class LaterFormat(ConfigError):
+    """The config is not broken, but was written for a later release."""
+
+
 class RepositoryError(GitMemoryError):
     """A revision is unknown, git failed, or there is no repository."""
 

@@ -12,10 +12,13 @@ USUAL_PATHS = {
 }
 SKILLS, SCHEDULES, RUNS, QUARANTINE = FOLDERS = ("skills", "schedules", "runs", "quarantine")
 
+RESCUED = "refs/gitmemory/rescued"
+
 CHARTER_TRAILER = "Charter-Change"
 WAIVE_TRAILER = "Memory-Waive"
 RUN_TRAILER = "Memory-Run"
 READ_TRAILER = "Memory-Read"
+COPY_TRAILER = "Memory-Copy"
 BACKSTOP_TRAILER = "Memory-Backstop"
 
 RUN_VARIABLE = "GITMEMORY_RUN"

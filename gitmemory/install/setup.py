@@ -17,7 +17,7 @@ from gitmemory.repo.disk import write_whole
 from gitmemory.repo.git import Repository, create_repository
 from gitmemory.roles import ROLES
 from gitmemory.roles.charter import CHARTER
-from gitmemory.store.layout import adoption
+from gitmemory.store.layout import Layout, adoption
 from gitmemory.store.store import Store
 
 
@@ -42,17 +42,16 @@ def init(folder: Path, pre_commit: bool, claude: bool) -> list[str]:
     done += install_claude(repository.root) if claude else []
     if pre_commit:
         done += hooks.remove_hooks(repository) + install_framework(repository)
-    return done + equip(Store(repository))
+    store = Store(repository)
+    return done + equip(store, store.layout)
 
 
-def equip(store: Store, keep_working_hooks: bool = False) -> list[str]:
+def equip(store: Store, layout: Layout, keep_working_hooks: bool = False) -> list[str]:
     """What a clone lacks: the hooks and the merge driver."""
     repository = store.repository
     are_working = not any(hooks.hook_trouble(repository, name) for name in hooks.wanted_hooks(repository))
     done = [] if uses_framework(repository) or (keep_working_hooks and are_working) else hooks.install_hooks(repository)
-    return done + hooks.install_merge_driver(
-        repository, [home.path for home in store.layout.homes if home.role.is_merged]
-    )
+    return done + hooks.install_merge_driver(repository, [home.path for home in layout.homes if home.role.is_merged])
 
 
 def uninstall(repository: Repository) -> list[str]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from enum import Flag, auto
 
-from gitmemory.needs import commits, files, owner, runs, setup
+from gitmemory.needs import commits, files, owner, runs, saving, setup
 from gitmemory.needs.need import Need as Need
 from gitmemory.needs.need import Situation as Situation
 
@@ -24,6 +24,7 @@ _FINDERS: tuple[tuple[Callable[[Situation], Iterable[Need]], Reader], ...] = (  
     (commits.losses, _ALERT),
     (commits.repairs, Reader.BRIEF),
     (files.conflicts, _ALERT),
+    (runs.waiting_events, _ALERT),
     (runs.notes, _ALERT),
     (files.leftovers, _ALERT),
     (commits.repairs_counted, Reader.REPORT),
@@ -31,6 +32,8 @@ _FINDERS: tuple[tuple[Callable[[Situation], Iterable[Need]], Reader], ...] = (  
     (setup.git_set_up, Reader.DOCTOR),
     (setup.missing_files, Reader.DOCTOR),
     (runs.health, Reader.DOCTOR),
+    (saving.obstacles, Reader.DOCTOR),
+    (saving.failing_steps, Reader.DOCTOR),
 )
 
 

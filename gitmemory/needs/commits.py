@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shlex
 from collections.abc import Iterator
 
 from gitmemory.check.verdicts import Excuse, still_standing
@@ -28,7 +29,8 @@ def losses(situation: Situation) -> Iterator[Need]:
         commit, own = verdict.commit, [each for each in verdict.findings if has_trait(each, Trait.LOSS)]
         for each in still_standing(store, commit, own, store.current):
             lost = f' ("{shorten(each.excerpt, 80)}")' if each.excerpt else ""
-            mend = f"If that was not meant, `git checkout {commit.id[:8]}~1 -- {each.path}` restores the file."
+            command = f"git checkout {commit.id[:8]}~1 -- {shlex.quote(each.path)}"
+            mend = f"If that was not meant, `{command}` restores the file."
             yield Need("loss", f"Mass deletion in {commit.id[:8]}: {each.message}{lost}", mend, commit.date)
 
 

@@ -52,7 +52,7 @@ class Situation:
     @cached_property
     def records(self) -> list[RunRecord]:
         """Of the last few runs, newest first."""
-        return latest_records(self.store.current, _RECENT_RUNS)
+        return latest_records(self.store.current, self.store.now, _RECENT_RUNS)
 
     @cached_property
     def verdicts(self) -> list[Verdict]:

@@ -23,6 +23,14 @@ def notes(situation: Situation) -> Iterator[Need]:
         yield from (Need("run", f"Run {record.run}: {note}", since=record.ended) for note in record.notes)
 
 
+def waiting_events(situation: Situation) -> Iterator[Need]:
+    """What was rescued or went wrong since the last record, such as its own push."""
+    told = {
+        each.detail: each for each in situation.state.waiting() if each.event in (Happening.RESCUE, Happening.TROUBLE)
+    }
+    yield from (Need("run", f"Run {each.run}: {each.detail}", since=each.time) for each in told.values())
+
+
 def health(situation: Situation) -> Iterator[Need]:
     if not situation.has_usable_tree:
         return

@@ -12,11 +12,12 @@ from gitmemory.markdown.front_matter import Page, read_page
 from gitmemory.markdown.limits import decode
 from gitmemory.query.cron import next_firing
 from gitmemory.repo.commits import commits
-from gitmemory.store.records import RunRecord, record_paths
+from gitmemory.store.records import CLOCK_SKEW, RunRecord, record_paths
 from gitmemory.store.state import Phase, State
 from gitmemory.store.store import Store
 from gitmemory.text.secrets import redact
 
+_UNKNOWN_AGE = timedelta(days=366)  # long enough ago for any schedule to be due
 _FIELDS = ("cron", "timezone", "deliver", "by", "created", "name", "description", "prompt")
 
 
@@ -78,6 +79,8 @@ def read_schedule(store: Store, name: str, page: Page, last_run: datetime | None
             f'{path}: the committed config has no delivery "{deliver}"{did_you_mean(deliver, deliveries)}'
         )
     created = _moment(page.get("created")) or last_run or _first_written(store, path)
+    if created > store.now + CLOCK_SKEW:  # a clock was wrong; it is better to fire early than never
+        created = last_run or store.now - _UNKNOWN_AGE
     try:
         coming = next_firing(cron, zone, max(created, last_run or created))
     except ValueError as error:
@@ -94,13 +97,13 @@ def read_schedule(store: Store, name: str, page: Page, last_run: datetime | None
 
 
 def _last_runs(store: Store) -> dict[str, datetime]:
-    """From the run records, which every clone shares. A run dated by a clock that was far ahead does not count."""
-    records = [RunRecord.parse(store.current.read(path)) for path in record_paths(store.current)]
+    """From the run records, which every clone shares. A run dated by a clock that was ahead does not count."""
+    records = [RunRecord.parse(store.current.read(path)) for path in record_paths(store.current, store.now)]
     runs = [(record.schedule, record.started) for record in records]
     if (opened := State(store.repository).open_run()) and opened.phase == Phase.AGENT:
         runs.append((opened.schedule, opened.started))
     moments = sorted((moment, name) for name, started in runs if (moment := _moment(started)))
-    return {name: moment for moment, name in moments if moment < store.now + timedelta(days=1)}
+    return {name: moment for moment, name in moments if moment < store.now + CLOCK_SKEW}
 
 
 def _first_written(store: Store, path: str) -> datetime:

@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import os
 import re
+import time
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from gitmemory.repo.git import Repository
 
 _SCISSORS = re.compile(r"^\S -{24} >8 -{24}$.*", re.MULTILINE | re.DOTALL)
+_SOUND_DATE = re.compile(r"(?!9999)\d{4}-\d\d-\d\dT[\d:]{8}(?:Z|[+-](?:[01]\d|2[0-3]):[0-5]\d)")
+_LAST_SECOND = 2**35  # in the year 3058
 
 
 class Commit(NamedTuple):
@@ -29,9 +32,15 @@ def commits(repository: Repository, *arguments: str, messages: bool = True) -> l
     found = []
     for opening, date, author, committed, message in zip(*[fields] * 5, strict=False):
         _, commit, *parents = opening.split()
-        date = date.replace("Z", "+00:00") if date[:1].isdigit() else "1970-01-01T00:00:00+00:00"
-        found.append(Commit(commit, tuple(parents), date, author, int(committed or 0), message))
+        seconds = int(committed) if committed.isdecimal() and int(committed) < _LAST_SECOND else 0
+        date = date.replace("Z", "+00:00") if _SOUND_DATE.fullmatch(date) else _as_date(seconds)
+        found.append(Commit(commit, tuple(parents), date, author, seconds, message))
     return found
+
+
+def _as_date(seconds: int) -> str:
+    """Git takes any number for a date, such as milliseconds. The committer's stands in for one that is no date."""
+    return time.strftime("%Y-%m-%dT%H:%M:%S+00:00", time.gmtime(seconds))
 
 
 def touching(repository: Repository, selection: Sequence[str], paths: Sequence[str]) -> list[str]:

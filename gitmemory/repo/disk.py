@@ -5,13 +5,14 @@ from __future__ import annotations
 import os
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from gitmemory.core.errors import FileError
 from gitmemory.repo.git import Repository
 
 PARTIAL_SUFFIX = ".gitmemory-partial"
+_NAME_BYTES = 200  # most file systems take 255, and we add to names
 _PATIENCE = 600  # seconds; compaction may be waiting on a summarizer
 
 
@@ -29,7 +30,7 @@ def write_lock(repository: Repository) -> Iterator[None]:
 
 def write_whole(place: Path, data: bytes, mode: int | None = None) -> None:
     """A full disk or a kill leaves the old file as it was."""
-    partial = place.with_name(f".{place.name}{PARTIAL_SUFFIX}")
+    partial = place.with_name(f".{shortened(place.name)}{PARTIAL_SUFFIX}")
     try:
         place.parent.mkdir(parents=True, exist_ok=True)
         partial.unlink(missing_ok=True)
@@ -46,3 +47,33 @@ def write_whole(place: Path, data: bytes, mode: int | None = None) -> None:
         if partial.is_file():
             partial.unlink()
         raise FileError(f"cannot write {place.name}: {error.strerror}; it is unchanged") from None
+
+
+def shortened(name: str) -> str:
+    """A file's name, with room for a suffix."""
+    return os.fsencode(name)[:_NAME_BYTES].decode(errors="ignore") if len(os.fsencode(name)) > _NAME_BYTES else name
+
+
+def remove_with_folders(root: Path, path: str) -> None:
+    """Delete a file, and the folders that this leaves empty."""
+    (root / path).unlink(missing_ok=True)
+    with suppress(OSError):
+        for folder in Path(path).parents[:-1]:
+            (root / folder).rmdir()
+
+
+def move_into(root: Path, path: str, source: Path) -> bool:
+    """Put a finished file in its place. False if a folder with files, a file or a link stands in the way."""
+    place = root / path
+    if os.path.realpath(place.parent) != str(place.parent):
+        return False
+    try:
+        place.parent.mkdir(parents=True, exist_ok=True)
+        if place.is_dir() and not place.is_symlink():
+            place.rmdir()
+    except OSError:
+        return False
+    partial = place.with_name(f".{shortened(place.name)}{PARTIAL_SUFFIX}")
+    shutil.move(source, partial)  # the git folder may be on another disk
+    partial.replace(place)
+    return True

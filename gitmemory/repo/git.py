@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import subprocess
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -13,6 +13,7 @@ from gitmemory.core.errors import NoRepository, RepositoryError
 
 _LOCATING_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY")
 _PATHSPEC_VARIABLES = ("GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS", "GIT_ICASE_PATHSPECS")
+WITHOUT_HOOKS = ("-c", f"core.hooksPath={os.devnull}")  # even moving a ref runs a hook, which may be broken
 
 
 def neutral_environment() -> dict[str, str]:
@@ -69,7 +70,8 @@ class Repository:
         """Git's output without its last newline. Raises RepositoryError if it fails."""
         done = self.attempt(*arguments, stdin=stdin, env=env)
         if done.returncode:
-            raise RepositoryError(f"git {arguments[0]}: {complaint(done)}")
+            verb = next(word for word in arguments if not word.startswith("-") and "=" not in word)
+            raise RepositoryError(f"git {verb}: {complaint(done)}")
         return os.fsdecode(done.stdout).removesuffix("\n")
 
     def maybe(self, *arguments: str) -> str | None:
@@ -103,6 +105,9 @@ class Repository:
     def merge_base(self, commits: Sequence[str]) -> str | None:
         return self.maybe("merge-base", "--octopus", *commits)
 
+    def merge_bases(self, one: str, other: str) -> list[str]:
+        return (self.maybe("merge-base", "--all", one, other) or "").split()
+
     def setting(self, name: str) -> str | None:
         return self.maybe("config", "--get", name)
 
@@ -132,6 +137,20 @@ class Repository:
         listing = self.git("status", "--porcelain", "-z", "--no-renames", "-uall", "--ignore-submodules=dirty")
         return sorted({row[3:] for row in listing.split("\0") if row})
 
+    def unmerged(self) -> list[str]:
+        return sorted({row.partition("\t")[2] for row in self.git("ls-files", "--unmerged", "-z").split("\0") if row})
+
+    def ignored(self) -> list[str]:
+        """The untracked paths that git ignores. A folder that is ignored whole ends in a slash."""
+        rows = self.git("status", "--porcelain", "-z", "--no-renames", "-uall", "--ignored=matching").split("\0")
+        return [row[3:] for row in rows if row.startswith("!!")]
+
+    def ignores(self, path: str) -> bool:
+        """Whether an ignore rule keeps this path from being added."""
+        return not self.attempt(
+            "check-ignore", "-z", "--stdin", stdin=listing([f"./{path}"]), env={"GIT_LITERAL_PATHSPECS": "0"}
+        ).returncode
+
     def staged_paths(self) -> list[str] | None:
         """The paths where the index differs from HEAD; None before the first commit."""
         listing = self.maybe("diff-index", "--cached", "--name-only", "-z", "--no-renames", "HEAD", "--")
@@ -153,6 +172,11 @@ def create_repository(folder: Path) -> Repository:
     if done.returncode:
         raise RepositoryError(complaint(done))
     return Repository(folder)
+
+
+def listing(words: Iterable[str]) -> bytes:
+    """For an option such as -z --stdin, which takes any name."""
+    return b"".join(os.fsencode(word) + b"\0" for word in words)
 
 
 def complaint(done: subprocess.CompletedProcess[bytes]) -> str:
@@ -177,3 +201,11 @@ def _environment_for(folder: Path) -> dict[str, str]:
         "GIT_TERMINAL_PROMPT": "0",
         "LANGUAGE": "en",
     }
+
+
+def identity(repository: Repository) -> dict[str, str]:
+    """A name to commit under where git has none, as in a fresh container."""
+    if repository.maybe("var", "GIT_COMMITTER_IDENT") and repository.maybe("var", "GIT_AUTHOR_IDENT"):
+        return {}
+    parts = {"NAME": "gitmemory", "EMAIL": "gitmemory@localhost"}
+    return {f"GIT_{who}_{part}": value for who in ("AUTHOR", "COMMITTER") for part, value in parts.items()}

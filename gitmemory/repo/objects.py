@@ -21,6 +21,13 @@ class Objects:
         self._process: subprocess.Popen[bytes] | None = None
 
     def read(self, name: str) -> bytes:
+        return self._ask(name)[1]
+
+    def identify(self, name: str) -> str:
+        """The id that a name such as COMMIT^{tree} stands for."""
+        return self._ask(name)[0]
+
+    def _ask(self, name: str) -> tuple[str, bytes]:
         if not self._process:
             pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
             self._process = self.repository.start("cat-file", "--batch", env=None, **pipes)
@@ -32,7 +39,7 @@ class Objects:
         if len(header) != 3:
             self.close()
             raise RepositoryError(f"object {name} is missing or damaged; `git fsck` says more")
-        return answers.read(int(header[2]) + 1)[:-1]
+        return header[0].decode(), answers.read(int(header[2]) + 1)[:-1]
 
     def close(self) -> None:
         if process := self._process:

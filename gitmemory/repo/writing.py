@@ -3,56 +3,45 @@
 from __future__ import annotations
 
 import os
-import tempfile
 import time
-from collections.abc import Iterable, Mapping, Sequence
-from pathlib import Path
+from collections.abc import Collection, Sequence
 
 from gitmemory.core.errors import RepositoryError
-from gitmemory.repo.git import Repository, complaint
+from gitmemory.core.names import COPY_TRAILER
+from gitmemory.repo.commits import Commit
+from gitmemory.repo.git import WITHOUT_HOOKS, Repository, complaint, identity, listing
+from gitmemory.repo.objects import Objects
+from gitmemory.repo.refs import move_ref
+from gitmemory.repo.trees import Blob, Trees
 
 
-def commit(
-    repository: Repository,
-    parents: Sequence[str],
-    message: str,
-    *,
-    paths: Sequence[str] = (),
-    contents: Mapping[str, bytes] | None = None,
-    sign: bool = False,
-) -> str | None:
-    """Commit these work-tree paths and these contents on top of HEAD. None if HEAD is no longer `parents[0]`."""
-    with tempfile.TemporaryDirectory() as folder:
-        index = {"GIT_INDEX_FILE": str(Path(folder) / "index")}
-        plain = ("-c", "core.splitIndex=false", "-c", "core.sparseCheckout=false", "-c", "index.sparse=false")
-        repository.git(*plain, "read-tree", *(parents[:1] or ["--empty"]), env=index)
-        update = ("update-index", "--add", "--remove", "--replace", "-z", "--stdin")
-        repository.git(*plain, *update, stdin=_listing(paths), env=index)
-        for path, data in (contents or {}).items():
-            repository.git(*plain, *_placing(repository, path, data), env=index)
-        tree = repository.git(*plain, "write-tree", env=index)
-    made = commit_tree(repository, tree, parents, message, sign)
-    reason = f"gitmemory: {message.splitlines()[0]}"
-    moved = repository.attempt("update-ref", "-m", reason, "HEAD", made, parents[0] if parents else "")
-    if moved.returncode and repository.head() == (parents[0] if parents else None):
-        raise RepositoryError(f"git update-ref: {complaint(moved)}")
-    return None if moved.returncode else made
-
-
-def conclude_merge(repository: Repository, resolved: Sequence[str], message: str) -> None:
-    """Commit the merge in progress, taking the `resolved` paths from the work tree."""
-    repository.git("update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=_listing(resolved))
-    parents = [repository.resolve("HEAD"), *repository.merge_heads()]
-    made = commit_tree(repository, repository.git("write-tree"), parents, message)
-    repository.git("update-ref", "-m", "gitmemory: merge", "HEAD", made, parents[0])
-    repository.git("merge", "--quit")
+def commit_file(objects: Objects, head: str | None, path: str, data: bytes, message: str) -> str | None:
+    """Commit these bytes alone on top of HEAD, signed if the user's commits are. None if HEAD is no longer `head`."""
+    repository = objects.repository
+    tree = Trees(objects).edited(head or "", {path: Blob("100644", _stored(repository, path, data))})
+    signs = repository.maybe("config", "--type=bool", "--get", "commit.gpgSign") == "true"
+    made = commit_tree(repository, tree, [head] if head else [], message, signs)
+    return made if move_ref(repository, "HEAD", made, head or "", message.splitlines()[0]) else None
 
 
 def commit_tree(repository: Repository, tree: str, parents: Sequence[str], message: str, sign: bool = False) -> str:
-    arguments = [*(["-S"] if sign else []), *(word for parent in parents for word in ("-p", parent))]
+    arguments = [*(["-S"] if sign else []), *(word for parent in parents if parent for word in ("-p", parent))]
     return repository.git(
         "commit-tree", tree, *arguments, stdin=message.encode(errors="replace"), env=identity(repository)
     )
+
+
+def copy_commit(repository: Repository, original: Commit, tree: str, parent: str) -> str:
+    """A commit with the original's author, date and message, on another parent. A trailer names the original."""
+    email = repository.git("rev-list", "-1", "--format=%ae", original.id).partition("\n")[2]
+    author = {
+        "GIT_AUTHOR_NAME": original.author or "unknown",
+        "GIT_AUTHOR_EMAIL": email,
+        "GIT_AUTHOR_DATE": original.date,
+    }
+    parents, trailer = ["-p", parent] if parent else [], f"--trailer={COPY_TRAILER}: {original.id}"
+    message = repository.git("interpret-trailers", "--no-divider", trailer, stdin=original.message.encode())
+    return repository.git("commit-tree", tree, *parents, stdin=os.fsencode(message), env=identity(repository) | author)
 
 
 def note_commit(repository: Repository, message: str) -> str:
@@ -60,21 +49,9 @@ def note_commit(repository: Repository, message: str) -> str:
     return commit_tree(repository, repository.git("mktree"), [], message)
 
 
-def identity(repository: Repository) -> dict[str, str]:
-    """A name to commit under where git has none, as in a fresh container."""
-    if repository.maybe("var", "GIT_COMMITTER_IDENT") and repository.maybe("var", "GIT_AUTHOR_IDENT"):
-        return {}
-    parts = {"NAME": "gitmemory", "EMAIL": "gitmemory@localhost"}
-    return {f"GIT_{who}_{part}": value for who in ("AUTHOR", "COMMITTER") for part, value in parts.items()}
-
-
-def signs_commits(repository: Repository) -> bool:
-    return repository.maybe("config", "--type=bool", "--get", "commit.gpgSign") == "true"
-
-
 def stage(repository: Repository, path: str, data: bytes) -> None:
     """Put these bytes in the real index, waiting a little for another git to finish with it."""
-    arguments = _placing(repository, path, data)
+    arguments = ("update-index", "--add", "--cacheinfo", f"100644,{_stored(repository, path, data)},{path}")
     for _ in range(50):
         if not repository.attempt(*arguments).returncode:
             return
@@ -82,29 +59,14 @@ def stage(repository: Repository, path: str, data: bytes) -> None:
     raise RepositoryError(f"the commit is made, but the index is locked; run `git add {path}` when it is free")
 
 
-def unstage(repository: Repository, path: str) -> None:
-    repository.git("update-index", "--force-remove", "--", path)
-
-
-def match_index_to_head(repository: Repository, paths: Sequence[str]) -> None:
-    if paths:
-        repository.git(
-            "reset", "--quiet", "HEAD", "--pathspec-from-file=-", "--pathspec-file-nul", stdin=_listing(paths)
-        )
-
-
-def clear_stale_locks(repository: Repository) -> list[str]:
-    """Remove the locks that a killed git left. A live one lets go within the second that this waits."""
-    branch = repository.branch()
-    locks = [repository.git_dir / name for name in ("index.lock", "HEAD.lock", "ORIG_HEAD.lock")]
-    shared = ["packed-refs.lock", "config.lock", "reftable/tables.list.lock", *([f"{branch}.lock"] if branch else [])]
-    locks += [repository.common_dir / name for name in shared] + [*repository.common_dir.glob("refs/remotes/*/*.lock")]
-    deadline = time.monotonic() + 1
-    while (locks := [lock for lock in locks if lock.exists()]) and time.monotonic() < deadline:
-        time.sleep(0.05)
-    for lock in locks:
-        lock.unlink(missing_ok=True)
-    return [lock.name for lock in locks]
+def set_index(repository: Repository, tree: str, paths: Collection[str]) -> bool:
+    """Stage these paths as the tree has them. False if a git that is at work holds the index."""
+    options = ("--quiet", tree, "--pathspec-from-file=-", "--pathspec-file-nul")
+    if paths and (done := repository.attempt(*WITHOUT_HOOKS, "reset", *options, stdin=listing(paths))).returncode:
+        if (repository.git_dir / "index.lock").exists():
+            return False
+        raise RepositoryError(f"git reset: {complaint(done)}")
+    return True
 
 
 def rebuild_damaged_index(repository: Repository) -> bool:
@@ -112,7 +74,7 @@ def rebuild_damaged_index(repository: Repository) -> bool:
     is_damaged = repository.maybe("ls-files", "--", "nothing") is None
     if is_damaged:
         (repository.git_dir / "index").unlink(missing_ok=True)
-        repository.git("reset", "--quiet")
+        repository.git("read-tree", repository.head() or "--empty")
     return is_damaged
 
 
@@ -126,10 +88,5 @@ def exclude(repository: Repository, pattern: str) -> None:
             file.write(b"\n" * (known[-1:] not in b"\n") + os.fsencode(pattern) + b"\n")
 
 
-def _placing(repository: Repository, path: str, data: bytes) -> tuple[str, ...]:
-    blob = repository.git("hash-object", "-w", "--stdin", f"--path={path}", stdin=data)
-    return ("update-index", "--add", "--cacheinfo", f"100644,{blob},{path}")
-
-
-def _listing(paths: Iterable[str]) -> bytes:
-    return b"".join(os.fsencode(path) + b"\0" for path in paths)
+def _stored(repository: Repository, path: str, data: bytes) -> str:
+    return repository.git("hash-object", "-w", "--stdin", f"--path={path}", stdin=data)

@@ -44,7 +44,7 @@ def report(store: Store) -> str:
         doubts=doubts(store, beliefs_held(store)),
         needs=needs(situation, Reader.REPORT),
         charts=sizes + balance_charts(store),
-        runs=latest_records(store.current, _LISTED_RUNS),
+        runs=latest_records(store.current, store.now, _LISTED_RUNS),
         audited=findings.commits,
         findings=sorted(findings, key=lambda each: each.level != "error"),
         backstops=findings.backstops,

@@ -3,17 +3,23 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from decimal import Decimal
 from functools import lru_cache
 
+from gitmemory.markdown.blocks import cells
 from gitmemory.markdown.document import Document
 from gitmemory.markdown.entry import Entry
+from gitmemory.roles.book.columns import column_meanings
 from gitmemory.roles.book.reading import Transaction, balances, read_book
 from gitmemory.roles.book.sums import wrong_balances
 from gitmemory.roles.book.totals import true_totals, with_totals_restated
-from gitmemory.roles.role import AppendOnly, Disturbance, Overlap, Record
-from gitmemory.text.words import plain
+from gitmemory.roles.role import AppendOnly, Disturbance, Overlap, Record, beyond
+from gitmemory.text import amounts, dates
+from gitmemory.text.words import plain, tokens
+
+_DAYS_APART = 3  # two runs may book one payment on different days; further apart, it may be the next instalment
 
 
 class LedgerFile(AppendOnly):
@@ -30,16 +36,40 @@ class LedgerFile(AppendOnly):
         lines = {each.entry.line for each in read_book(document).transactions}
         return [entry for entry in entries if entry.line in lines]
 
-    def overlap(self, ours: Document, added: Collection[int], theirs: Document) -> Overlap:
-        """A transaction that both sides booked stays once. Equal rows with no id are two sales, and both stay."""
+    def overlap(self, base: Document, ours: Document, theirs: Document) -> Overlap:
+        """A row is dropped only if it is surely one that we booked too. In doubt, both stay."""
         mine, yours = read_book(ours), read_book(theirs)
-        booked = {each.identity for each in mine.transactions if each.identity and each.entry.line in added}
-        restated = {total.currency for total in mine.totals if total.entry.line in added}
-        doubled = {each.entry.line for each in yours.transactions if each.identity in booked}
-        doubled |= {total.entry.line for total in yours.totals if total.currency in restated}
-        return Overlap(
-            doubled, {each.entry.line for each in yours.transactions if not each.identity and not each.is_opening}
+        booked, stated = _by_amount(_added(base, ours)), {plain(total.entry.text) for total in read_book(base).totals}
+        restated = {total.currency for total in mine.totals if plain(total.entry.text) not in stated}
+        doubled = {total.entry.line for total in yours.totals if total.currency in restated}
+        separate = set()
+        for each in _added(base, theirs):
+            rivals = booked[each.value, each.currency]
+            if twin := next((other for other in rivals if _are_surely_one(each, other)), None):
+                rivals.remove(twin)  # it accounts for one booking, and not also for one made after a reversal
+                doubled.add(each.entry.line)
+            elif not each.is_opening:
+                separate.add(each.entry.line)
+        return Overlap(doubled, separate)
+
+    def doubts(self, base: Document, ours: Document, theirs: Document) -> list[str]:
+        mine, yours = (_added(base, side) for side in (ours, theirs))
+        booked = _by_amount(mine)
+        pairs = ((each, other) for each in yours if not each.is_opening for other in booked[each.value, each.currency])
+        doubted = {each.entry for each, other in pairs if _may_be_one(each, other) and not _are_surely_one(each, other)}
+        return [
+            f"both sides booked a row like {entry.text}, and both are kept; if they are one transaction, reverse one"
+            for entry in sorted(doubted)
+        ]
+
+    def is_revision(self, old: Record, new: Record, documents: tuple[Document, Document]) -> bool | None:
+        was, now = (
+            next(each for each in read_book(document).transactions if each.entry == record.entry)
+            for record, document in zip((old, new), documents, strict=True)
         )
+        if not (was.ids.own and now.ids.own):
+            return None
+        return was.ids.own <= now.ids.own or now.ids.own <= was.ids.own
 
     def tidied(self, document: Document, *sides: Document) -> Document:
         return with_totals_restated(document, {total for side in sides for total in true_totals(side)})
@@ -70,8 +100,13 @@ class LedgerFile(AppendOnly):
     def superseded(self, before: Document, now: Document, fresh: Sequence[Record]) -> set[int]:
         """The rows whose transaction stays booked by another old row."""
         new_lines = {each.entry.line for each in fresh}
-        booked = {each.identity for each in read_book(now).transactions if each.entry.line not in new_lines}
-        return {each.entry.line for each in read_book(before).transactions if each.identity and each.identity in booked}
+        booked: dict[Hashable, list[Transaction]] = defaultdict(list)
+        for each in read_book(now).transactions:
+            if each.identity and each.entry.line not in new_lines:
+                booked[each.identity].append(each)
+        return {
+            each.entry.line for each in read_book(before).transactions if any(map(each.repeats, booked[each.identity]))
+        }
 
     def uncarried(self, before: Document, now: Document, fresh: Sequence[Record]) -> str:
         """What the balance lacks after a roll, apart from the ordinary rows added with it."""
@@ -89,3 +124,43 @@ LEDGER = LedgerFile()
 def _records(document: Document) -> list[Record]:
     entries = [each.entry for each in read_book(document).transactions]
     return [Record(re.sub(r"\|+", "|", plain(entry.text)), entry, entry.text) for entry in entries]
+
+
+def _added(base: Document, side: Document) -> list[Transaction]:
+    lines = {record.entry.line for record in beyond(_records(side), _records(base))}
+    return [each for each in read_book(side).transactions if each.entry.line in lines]
+
+
+def _by_amount(rows: Iterable[Transaction]) -> dict[Hashable, list[Transaction]]:
+    found: dict[Hashable, list[Transaction]] = defaultdict(list)
+    for each in rows:
+        found[each.value, each.currency].append(each)
+    return found
+
+
+def _are_surely_one(one: Transaction, other: Transaction) -> bool:
+    """Of two rows with one amount: both name a transaction by its id, and no number in them says otherwise."""
+    if not (one.ids.is_of_transaction and other.ids.is_of_transaction and one.value is not None):
+        return False
+    days = one.entry.marks.day(), other.entry.marks.day()
+    is_close = not (days[0] and days[1]) or abs((days[0] - days[1]).days) <= _DAYS_APART
+    return is_close and one.ids.own == other.ids.own and _numbers(one) == _numbers(other)
+
+
+def _may_be_one(one: Transaction, other: Transaction) -> bool:
+    if one.ids.own and other.ids.own:
+        return one.ids.own <= other.ids.own or other.ids.own <= one.ids.own
+    return plain(one.entry.text) == plain(other.entry.text)
+
+
+def _numbers(row: Transaction) -> list[str]:
+    """All but its dates and sums, such as an account, an item or an instalment."""
+    meanings, text = column_meanings(row.entry.columns), row.entry.text
+    if meanings:
+        fields = zip(meanings, cells(text), strict=False)
+        text = " ".join(
+            cell for meaning, cell in fields if meaning not in ("date", "amount", "income", "cost", "balance")
+        )
+    for stated in amounts.amounts_in(text):
+        text = text.replace(stated, " ")
+    return sorted(word for word in tokens(dates.blank(text, dates.mentions(text))) if re.search(r"\d", word))

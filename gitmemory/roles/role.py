@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from enum import Enum, auto
 from functools import lru_cache
@@ -10,6 +11,7 @@ from typing import NamedTuple
 
 from gitmemory.markdown.document import Document, Grouping
 from gitmemory.markdown.entry import Entry
+from gitmemory.text.words import plain
 
 
 class Order(Enum):
@@ -63,13 +65,24 @@ class Role:
         """Those of a document's entries that need a date."""
         return entries
 
+    def records(self, document: Document) -> list[Record]:
+        """The entries that say something."""
+        return [Record(plain(each.text), each, each.text) for each in document.entries if not each.marks.is_filler]
+
+    def is_revision(self, old: Record, new: Record, documents: tuple[Document, Document]) -> bool | None:
+        """Whether `new` is `old` as someone edited it, or None if only their wording can say. Each has its document."""
+        return None
+
     def standing(self, document: Document) -> list[Entry]:
         """The entries that would be missed."""
         return [entry for entry in document.entries if not entry.marks.is_filler]
 
-    def overlap(self, ours: Document, added: Collection[int], theirs: Document) -> Overlap:
-        """`added` has the lines of our side's new entries."""
+    def overlap(self, base: Document, ours: Document, theirs: Document) -> Overlap:
         return Overlap()
+
+    def doubts(self, base: Document, ours: Document, theirs: Document) -> list[str]:
+        """What a merge of these keeps twice because it cannot tell whether that is one thing or two."""
+        return []
 
     def tidied(self, document: Document, *sides: Document) -> Document:
         """A file whose entries were just put together from these `sides`, with what follows from them made right."""
@@ -91,9 +104,6 @@ class AppendOnly(Role, ABC):
     correction: str  # what to do in place of an edit
 
     @abstractmethod
-    def records(self, document: Document) -> list[Record]: ...
-
-    @abstractmethod
     def disturbance(self, before: Document, now: Document) -> Disturbance | None:
         """The first record that means something else now, though its words are as they were."""
 
@@ -108,6 +118,17 @@ class AppendOnly(Role, ABC):
     def uncarried(self, before: Document, now: Document, fresh: Sequence[Record]) -> str:
         """What must be carried forward after old records were archived, and is not."""
         return ""
+
+
+def beyond(records: Sequence[Record], others: Sequence[Record]) -> list[Record]:
+    """The records that the others lack. Of several with one identity, the last are the extra ones."""
+    held = Counter(each.identity for each in others)
+    found = []
+    for each in records:
+        held[each.identity] -= 1
+        if held[each.identity] < 0:
+            found.append(each)
+    return found
 
 
 NO_ROLE = Role()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import shlex
 from collections.abc import Iterator
 
 from gitmemory.roles.role import NO_ROLE
@@ -81,7 +82,7 @@ def _in_line(file: FileChange, number: int, line: str, patterns: tuple[str, ...]
         message = f"this line has the hidden character U+{ord(hidden[0][0]):04X}"
         yield Fault(file, number, message, "type the line again without it.", hidden[0])
     if placeholder := _PLACEHOLDER.search(re.sub(r"[-*#/<!\s.…_]{12,}", " ... ", line)):
-        mend = f"write the text out; `git show HEAD:{file.path}` has it."
+        mend = f"write the text out; `git show HEAD:{shlex.quote(file.path)}` has it."
         yield Fault(file, number, "this placeholder stands where text was left out", mend, placeholder[0])
     for pattern in patterns:
         if (banned := re.search(pattern, line)) and banned[0]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shlex
 from collections import Counter
 from collections.abc import Iterator
 
@@ -34,7 +35,7 @@ def missing_file(change: Change) -> Iterator[Fault]:
         is_deleted = file.after is None and file.owed(lambda _: ["there"])
         if file.role is not NO_ROLE and (file.became_link or is_deleted):
             what = "was replaced by a symbolic link" if file.became_link else "was deleted or renamed"
-            mend = f"bring it back with `git checkout HEAD -- {file.path}`."
+            mend = f"bring it back with `git checkout HEAD -- {shlex.quote(file.path)}`."
             yield Fault(file, 1, f"{file.path} {what}", mend, excerpt="")
 
 
@@ -80,7 +81,7 @@ def mass_deletion(change: Change) -> Iterator[Fault]:
     Entries that were reworded, merged or moved, and to-do items that were done, do not count.
     """
     for file in change.where(lambda role: role.is_pruned):
-        restore = f"if that was not meant, `git checkout HEAD -- {file.path}` brings it all back."
+        restore = f"if that was not meant, `git checkout HEAD -- {shlex.quote(file.path)}` brings it all back."
         if _is_cut_off(file):
             yield Fault(file, max(1, len(file.now.lines)), f"{file.path} was cut off", restore, excerpt="")
             continue

@@ -23,7 +23,7 @@ def ledger_row(change: Change) -> Iterator[Fault]:
     """A new row's amount cannot be read, a transaction is booked twice, or a stated balance does not add up.
 
     The ledger is the agent's score. The same transaction means the same amount and the same id in the source;
-    two equal sales with no id are two sales.
+    two equal sales with no id are two sales. A merge that was in doubt, and kept both rows, is only warned.
     """
     for file in change.of(LEDGER):
         book, earlier = read_book(file.now), [read_book(before) for before in file.befores]
@@ -43,7 +43,13 @@ def ledger_row(change: Change) -> Iterator[Fault]:
                     else (repeat, first)
                 )
                 message = f"{new.reference} ({new.value:+f} {new.currency}) is already booked on line {old.entry.line}"
-                yield Fault(file, new.entry, message, "delete this row. If it is another transaction, cite its own id.")
+                yield Fault(
+                    file,
+                    new.entry,
+                    message,
+                    "delete this row. If it is another transaction, cite its own id.",
+                    is_mild=file.is_merge,
+                )
         stated = [(each.entry, each.balance, due) for each, due in wrong_balances(book)]
         for entry, value, due in [*stated, *_wrong_totals(book, written)]:
             if entry.line in written and value is not None:

@@ -18,6 +18,7 @@ from typing import NamedTuple
 from gitmemory.core.names import METRICS_VARIABLE
 from gitmemory.repo.git import neutral_environment
 from gitmemory.repo.shell import signal_group
+from gitmemory.runs.vigil import is_agent_alive
 from gitmemory.store.records import Metric, Outcome, as_metric
 from gitmemory.store.state import State
 from gitmemory.text.secrets import redact
@@ -34,19 +35,16 @@ class Ending(NamedTuple):
 
 
 def supervise(
-    state: State, command: Sequence[str], folder: Path, prompt: str, env: Mapping[str, str], timeout: float
+    state: State, command: Sequence[str], folder: Path, prompt: str, env: Mapping[str, str], timeout: float, alive: int
 ) -> Ending:
-    import fcntl
-
+    """The agent inherits the descriptor `alive`, and so holds the vigil's lock for as long as it lives."""
     files = state.run_folder
-    files.mkdir(parents=True, exist_ok=True)
     (files / "prompt").write_bytes(prompt.encode(errors="replace"))
     search_path = os.pathsep.join([os.environ.get("PATH", os.defpath), str(Path(sys.executable).parent)])
     environment = {**neutral_environment(), **env, "PATH": search_path, METRICS_VARIABLE: str(files / "metrics")}
     with ExitStack() as stack:
-        modes = {"prompt": "rb", "output": "ab", "errors": "ab", "alive": "ab"}
-        stdin, stdout, stderr, alive = (stack.enter_context((files / name).open(mode)) for name, mode in modes.items())
-        fcntl.flock(alive, fcntl.LOCK_EX)  # the agent inherits it, and holds it for as long as it lives
+        modes = {"prompt": "rb", "output": "ab", "errors": "ab"}
+        stdin, stdout, stderr = (stack.enter_context((files / name).open(mode)) for name, mode in modes.items())
         received = stack.enter_context(_catching_signals())
         process = subprocess.Popen(
             [*_LAUNCHER, str(files / "pid"), *command],
@@ -55,7 +53,7 @@ def supervise(
             stdin=stdin,
             stdout=stdout,
             stderr=stderr,
-            pass_fds=[alive.fileno()],
+            pass_fds=[alive],
             start_new_session=True,
         )
         deadline = time.monotonic() + timeout
@@ -70,20 +68,6 @@ def supervise(
         signal_group(process.pid, signal.SIGKILL)
         process.wait()
         return Ending(Outcome.INTERRUPTED, 128 + received[0]) if received else Ending(Outcome.TIMEOUT, _TIMED_OUT)
-
-
-def is_agent_alive(state: State) -> bool:
-    """By the lock that it inherited. A process id alone could be anyone's after a restart."""
-    import fcntl
-
-    try:
-        with (state.run_folder / "alive").open("rb") as alive:
-            fcntl.flock(alive, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
-        return True
-    except FileNotFoundError:
-        pass
-    return False
 
 
 def end_orphan(state: State) -> None:
@@ -113,7 +97,8 @@ def metrics(state: State) -> dict[str, Metric]:
         pairs = list(json.loads(text).items())
     except (ValueError, AttributeError, RecursionError):
         pairs = re.findall(r"(?m)^\s*([\w .-]{1,60}?) *[=:] *(\S.*?)\s*$", text)
-    return {str(name)[:60]: as_metric(str(value)[:200]) for name, value in pairs[:50]}
+    texts = {name: json.dumps(value) if isinstance(value, dict | list) else str(value) for name, value in pairs[:50]}
+    return {name[:60]: as_metric(text[:200]) for name, text in texts.items()}
 
 
 @contextmanager

@@ -1,22 +1,33 @@
-"""Closing a run, whether it has just ended or was found dead: its record, then its commit."""
+"""Closing a run, whether it has just ended or was found dead: git is reconciled, and the work is committed."""
 
 from __future__ import annotations
 
+import os
+from collections.abc import Iterable, Iterator
 from datetime import datetime
+from itertools import dropwhile
 
-from gitmemory.core.names import BACKSTOP_TRAILER
-from gitmemory.repo.commits import with_trailers
+from gitmemory.install.setup import equip
+from gitmemory.query.saving import ignored_files
 from gitmemory.repo.disk import write_lock
-from gitmemory.repo.remote import end_merge
-from gitmemory.repo.writing import match_index_to_head
-from gitmemory.runs import backstop, conversation, records
+from gitmemory.roles.memory import MEMORY
+from gitmemory.runs import backstop, conversation, recall, records
 from gitmemory.runs.agent import Ending, metrics, said
+from gitmemory.runs.reconcile.aftermath import baseline_of_dead
+from gitmemory.runs.reconcile.baseline import Baseline, keep_baseline, kept_baseline, unpin, unsaved_paths
+from gitmemory.runs.reconcile.git_folder import put_back_git_files
+from gitmemory.runs.reconcile.step import make_usable, reconcile
+from gitmemory.runs.site import Site, named
+from gitmemory.runs.vigil import time_of_death, vigil
+from gitmemory.store.offers import offers_in
 from gitmemory.store.records import Outcome, RunRecord, record_path
-from gitmemory.store.state import Happening, OpenRun, Phase, RunEvent, State, timestamp
+from gitmemory.store.state import Happening, OpenRun, Phase, RunEvent, State, Step, timestamp
 from gitmemory.store.store import Store
 from gitmemory.text.secrets import redact
 from gitmemory.text.words import counted, shorten
 
+_MOST_NOTES = 50  # the events have the rest
+_QUOTED_CHARS = 400  # of a refused write, in a note; the record has all of it
 _EVENTS = {
     Outcome.COMPLETE: Happening.COMPLETE,
     Outcome.FAILED: Happening.FAIL,
@@ -26,60 +37,100 @@ _EVENTS = {
 }
 
 
-def close(store: Store, state: State, run: OpenRun, ending: Ending) -> tuple[str, list[str]]:
-    """Returns the commit, and notes for the owner and the next run."""
-    notes = [] if ending.outcome == Outcome.COMPLETE else [_ended(ending)]
-    notes += backstop.clear_the_way(store, run.run)
+def close(site: Site, run: OpenRun, baseline: Baseline, ending: Ending) -> str:
+    """Returns the commit. Until that is made, any part of this may be done again."""
+    site.notes += filter(None, [_ended(ending)])
+    baseline, notes = _reconciled(site, run, baseline), []
     if run.conversation:
-        started, answer = datetime.fromisoformat(run.started), said(state, "output")
-        notes += conversation.add_exchange(store.reopened(), run.conversation, started, run.task, answer)
-    with write_lock(store.repository):
-        store = store.reopened()
-        protections, faults = backstop.protect(store, run.run, run.left_alone)
-        notes += protections
-        events = [*state.waiting(), _EVENTS[ending.outcome].of(run.run, store.now, " ".join(notes[:1]))]
-        records.write_record(store, _record(store, state, run, ending, notes, events), _parts(state, run, ending))
-        records.prune(store)
-        reason = (
-            ending.outcome if ending.outcome != Outcome.COMPLETE else "unfit to commit" if faults or protections else ""
-        )
-        subject = f"{'Backstop for run' if reason else 'Run'} {run.run}" + (
-            f": {shorten(redact(run.task), 40)}" if run.task else ""
-        )
-        made = backstop.save(
-            store, run.left_alone, with_trailers(subject, run.context.trailers | {BACKSTOP_TRAILER: reason})
-        )
+        started, answer = datetime.fromisoformat(run.started), said(site.state, "output")
+        notes = conversation.add_exchange(site.reopen(), run.conversation, started, run.task, answer)
+    with write_lock(site.repository):
+        baseline, faults = backstop.make_fit(site, baseline)
+        _tell_of_unsaved(site, baseline)
+        record = _record(site, run, ending, notes)
+        if site.store.head.read(record_path(run.run)) is None:
+            records.write_record(site.store, record, _parts(site, run, ending))
+        records.prune(site.store)
+        is_unfit = faults or any(each.event == Happening.RESCUE for each in _since_fire(run, record.events))
+        reason = ending.outcome if _ended(ending) else "unfit to commit" if is_unfit else ""
+        task = f": {shorten(redact(run.task), 40)}" if run.task else ""
+        made = backstop.save(site, baseline, f"{'Backstop for run' if reason else 'Run'} {run.run}{task}", reason)
+    if not baseline.home:
+        site.rescued(f"The run started on no branch, so its work is kept as {site.keep(made)}, and is not pushed.")
     run.phase = Phase.SYNC
-    state.keep(run)
-    state.forget(events)
-    return made, notes + ([f"The next run is asked to repair {counted(len(faults), 'fault')}."] if faults else [])
+    site.state.keep(run)
+    site.state.forget(record.events)
+    _finish(site)
+    site.notes += [note for note in record.notes if note not in site.notes]
+    site.notes += [f"The next run is asked to repair {counted(len(faults), 'fault')}."] if faults else []
+    return made
 
 
-def recover(store: Store, state: State) -> list[str]:
-    """Finish what a dead run left, if one did. Nothing else that is uncommitted is touched."""
-    dead = state.open_run()
-    if not dead:
+def recover(store: Store) -> list[str]:
+    """Finish what a dead run left, if one did, and return notes of that. The owner's work is not touched."""
+    if not (dead := State(store.repository).open_run()):
         return []
-    repository = store.repository
-    notes = [f"Run {dead.run} never closed; its work is saved."]
-    if dead.phase == Phase.AGENT and store.head.read(record_path(dead.run)) is None:
-        close(store, state, dead, Ending(Outcome.CRASHED, None))
+    site, state = Site(store, dead.context), State(store.repository)
+    ended = time_of_death(state, dead)
+    if dead.phase == Phase.AGENT and (kept := kept_baseline(state)):
+        put_back_git_files(site, kept, ended)
+    make_usable(site)
+    kept = kept_baseline(state)
+    if dead.phase == Phase.AGENT and not (kept and kept.is_saved):
+        baseline = baseline_of_dead(site, dead, kept, ended)
+        keep_baseline(state, baseline)
+        with vigil(state):
+            close(site, dead, baseline, Ending(Outcome.CRASHED, None))
+        notes = [f"Run {dead.run} never closed; its work is saved."]
     else:
-        backstop.clear_the_way(store, dead.run)
-        if dead.phase == Phase.AGENT:  # it died between its commit and the index
-            match_index_to_head(repository, backstop.runs_edits(store, dead.left_alone))
-        elif merging := repository.merge_heads():
-            end_merge(repository, abort=not repository.is_ancestor(merging[0], "HEAD"))
         state.log(Happening.RECOVER.of(dead.run, store.now, "it died with nothing left to save"))
+        _finish(site)
         notes = []
     state.close()
     return notes
 
 
-def _record(
-    store: Store, state: State, run: OpenRun, ending: Ending, notes: list[str], events: list[RunEvent]
-) -> RunRecord:
+def _reconciled(site: Site, run: OpenRun, baseline: Baseline) -> Baseline:
+    """Secrets are masked first, so that none goes into a commit that only keeps work from being lost."""
+    put_back_git_files(site, baseline, baseline.ended)
+    make_usable(site)
+    equip(site.reopen(), site.layout_at(baseline.base), keep_working_hooks=True)
+    will_write = {each.path for each in offers_in(site.state)}
+    will_write |= {*site.layout_at(baseline.base).paths(MEMORY)} if run.conversation else set()
+    return reconcile(site, backstop.mask_secrets(site, baseline), will_write)
+
+
+def _tell_of_unsaved(site: Site, baseline: Baseline) -> None:
+    paths = [path for path in unsaved_paths(site) if not baseline.is_left_alone(path)]
+    if nested := [path for path in paths if path.endswith("/")]:
+        site.tell(Happening.TROUBLE, f"{named(nested)} is a repository of its own, so nothing in it was saved.")
+    if shut := [
+        path
+        for path in paths
+        if (site.repository.root / path).is_file() and not os.access(site.repository.root / path, os.R_OK)
+    ]:
+        site.tell(Happening.TROUBLE, f"{named(shut)} cannot be read, so it was not saved.")
+    if ignored := ignored_files(site.store):
+        site.tell(
+            Happening.TROUBLE, f"Git ignores {named(ignored)}, so nothing there was saved. See `gitmemory doctor`."
+        )
+
+
+def _finish(site: Site) -> None:
+    site.state.set_trouble(Step.SAVE, None)
+    unpin(site)
+
+
+def _record(site: Site, run: OpenRun, ending: Ending, notes: list[str]) -> RunRecord:
+    """Its notes are what the next run must hear. What happened before the agent started was in this run's brief."""
+    store, events = site.store, site.state.waiting()
     added, removed = records.entry_counts(store, run.read)
+    refused = [
+        f'A write to {each.path} was refused, and not made again: "{shorten(each.words, _QUOTED_CHARS)}". '
+        + each.refusal
+        for each in recall.refused_for_good(site)
+    ]
+    told = [each.detail for each in _since_fire(run, events) if each.event in (Happening.RESCUE, Happening.TROUBLE)]
     return RunRecord(
         run=run.run,
         started=run.started,
@@ -90,24 +141,31 @@ def _record(
         restore_seconds=run.restore_seconds,
         entries_added=added,
         entries_removed=removed,
-        metrics=metrics(state),
+        metrics=metrics(site.state),
         schedule=run.schedule,
         conversation=run.conversation,
-        notes=notes[:50],
-        events=events,
+        notes=list(dict.fromkeys(filter(None, [_ended(ending), *notes, *refused, *told])))[:_MOST_NOTES],
+        events=[*events, _EVENTS[ending.outcome].of(run.run, store.now, _ended(ending))],
     )
 
 
-def _parts(state: State, run: OpenRun, ending: Ending) -> dict[str, str]:
-    parts = {"Task": run.task, "Output": said(state, "output")}
+def _since_fire(run: OpenRun, events: Iterable[RunEvent]) -> Iterator[RunEvent]:
+    return dropwhile(lambda each: (each.event, each.run) != (Happening.FIRE, run.run), events)
+
+
+def _parts(site: Site, run: OpenRun, ending: Ending) -> dict[str, str]:
+    parts = {"Task": run.task, "Output": said(site.state, "output")}
     if ending.outcome != Outcome.COMPLETE:
-        parts["Errors"] = said(state, "errors")
+        parts["Errors"] = said(site.state, "errors")
+    parts["Refused writes"] = "\n\n".join(f"{each.path}: {each.words}" for each in recall.refused_for_good(site))
     if run.transcript:
-        parts |= {f"Transcript: {name}": said(state, name) for name in ("prompt", "output", "errors")}
+        parts |= {f"Transcript: {name}": said(site.state, name) for name in ("prompt", "output", "errors")}
     return parts
 
 
 def _ended(ending: Ending) -> str:
+    if ending.outcome == Outcome.COMPLETE:
+        return ""
     how = {
         Outcome.TIMEOUT: "It ran out of time",
         Outcome.FAILED: f"The agent failed with status {ending.status}",

@@ -13,7 +13,7 @@ from gitmemory.repo.disk import write_whole
 from gitmemory.repo.snapshots import Draft
 from gitmemory.roles.memory import MEMORY
 from gitmemory.rules.content import without_banned
-from gitmemory.store.records import RunRecord, is_record, record_path, record_paths
+from gitmemory.store.records import RunRecord, is_ahead, is_record, record_path, record_paths
 from gitmemory.store.store import Store
 from gitmemory.text.secrets import redact
 
@@ -51,18 +51,21 @@ def entry_counts(store: Store, read: str) -> tuple[int, int]:
 
 def prune(store: Store) -> None:
     """Only committed records go. Each schedule's latest stays, as it says when that schedule last ran."""
-    paths = record_paths(store.work_tree)
+    paths = record_paths(store.work_tree, store.now)
     old = paths[: -store.committed_config.run.keep_records]
-    schedules = {path: RunRecord.parse(store.work_tree.read(path)).schedule for path in paths} if old else {}
-    latest = {name: path for path, name in schedules.items() if name}
+    read = {path: RunRecord.parse(store.work_tree.read(path)) for path in paths} if old else {}
+    # If it is this machine's clock that is wrong, the true latest is among those that seem to be ahead.
+    latest = {(each.schedule, is_ahead(each.run, store.now)): path for path, each in read.items() if each.schedule}
     for path in old:
-        if path not in latest.values() and store.head.read(path) == store.work_tree.read(path):
+        is_ours = record_path(read[path].run) == path
+        if is_ours and path not in latest.values() and store.head.read(path) == store.work_tree.read(path):
             store.work_tree.place(path).unlink()
 
 
 def all_records(store: Store) -> list[RunRecord]:
-    """Every record in the history, oldest first."""
+    """Every record in the history or on the disk, oldest first."""
     blobs = blobs_under(store.repository, store.head.commit, RUNS) if store.head.commit else {}
     blobs = {path: blob for path, blob in blobs.items() if is_record(path)}
     read = store.objects.bulk_reader(list(blobs.values()))
-    return [RunRecord.parse(read(blobs[path])) for path in sorted(blobs)]
+    paths = sorted({*blobs, *record_paths(store.current, store.now)})
+    return [RunRecord.parse(read(blobs[path]) if path in blobs else store.current.read(path)) for path in paths]

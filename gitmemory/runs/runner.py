@@ -5,25 +5,34 @@ from __future__ import annotations
 import shutil
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from gitmemory.brief.compose import brief
-from gitmemory.core.config import did_you_mean
-from gitmemory.core.errors import UsageError
+from gitmemory.core.config import Config, did_you_mean
+from gitmemory.core.errors import GitMemoryError, UsageError
 from gitmemory.core.names import CONFIG_PATH
 from gitmemory.install.setup import equip
 from gitmemory.install.steps import Hooked
-from gitmemory.query.verify import run_checks
-from gitmemory.repo.remote import Remote, RemoteTrouble
+from gitmemory.query.verify import CheckResult, run_checks
+from gitmemory.repo.remote import Remote
 from gitmemory.repo.shell import require_posix, run_command
 from gitmemory.roles.charter import CHARTER
-from gitmemory.runs import backstop, closing, conversation, locks, records, sync
+from gitmemory.runs import closing, conversation, locks, records
 from gitmemory.runs.agent import said, supervise
+from gitmemory.runs.lease import leased
+from gitmemory.runs.reconcile.aftermath import require_nothing_open
+from gitmemory.runs.reconcile.baseline import keep_baseline, pin, take_baseline
+from gitmemory.runs.reconcile.broken import lift_uncommitted, require_startable, set_aside_committed
+from gitmemory.runs.reconcile.git_folder import copy_git_files
+from gitmemory.runs.reconcile.step import make_usable
+from gitmemory.runs.site import Site
+from gitmemory.runs.sync import Sync
+from gitmemory.runs.vigil import vigil
 from gitmemory.store.records import Outcome
-from gitmemory.store.state import Happening, OpenRun, Phase, State, timestamp
-from gitmemory.store.store import Store
+from gitmemory.store.state import Happening, OpenRun, Phase, Step, Trouble, timestamp
+from gitmemory.store.store import Store, config_in
 from gitmemory.text.secrets import redact
 
 _LEASE_MARGIN = 600  # seconds for all that a run does around its agent
@@ -58,130 +67,146 @@ def run(store: Store, request: Request) -> Run:
     require_posix("a run")
     store.repository.require_work_tree()
     runner = _Runner(store, request)
-    if (reason := runner.state.paused()) is not None:
-        runner.report(Happening.SKIP, f"paused{f' ({reason})' if reason else ''}; `gitmemory resume` lifts it")
+    site = runner.site
+    if (reason := site.state.paused()) is not None:
+        site.tell(Happening.SKIP, f"paused{f' ({reason})' if reason else ''}; `gitmemory resume` lifts it")
         return runner.result
     try:
         with runner.turn():
             runner.perform()
     except locks.Busy as why:
-        runner.report(Happening.SKIP, f"policy lock: {why}")
+        site.tell(Happening.SKIP, str(why))
     return runner.result
 
 
 def catch_up(store: Store) -> None:
-    """Recover, pull and push, if no run is at work. It runs no agent, and leaves no word of an absent remote."""
+    """Recover, pull and push, if no run is at work. It runs no agent."""
     runner = _Runner(store, Request())
-    try:
-        with runner.turn():
-            if runner.remote and sync.pull(runner.store, runner.remote, {}, runner.report):
-                sync.push(runner.store, runner.remote, {}, runner.report)
-    except (locks.Busy, RemoteTrouble):
-        return
+    with suppress(locks.Busy), runner.turn():
+        if (remote := runner.remote()) and (sync := Sync(runner.site, remote, is_quiet=True)).pull():
+            sync.push()
 
 
 class _Runner:
     def __init__(self, store: Store, request: Request) -> None:
-        self.store, self.request, self.state = store, request, State(store.repository)
-        self.clock_started = time.monotonic()
-        self.result = Run(records.new_id(store.now))
-        self.open = OpenRun(self.result.run, timestamp(store.now), task=redact(request.task), schedule=request.schedule)
-        self.remote = Remote.of(store.repository, store.committed_config.run.remote)
+        self.request, self.clock_started = request, time.monotonic()
+        self.open = OpenRun(
+            records.new_id(store.now), timestamp(store.now), task=redact(request.task), schedule=request.schedule
+        )
+        self.site = Site(store, self.open.context)
+        self.result = Run(self.open.run, notes=self.site.notes)
+        self.news: list[str] = []  # for the brief, which finds the events by itself
 
-    def report(self, kind: Happening, detail: str) -> None:
-        self.state.log(kind.of(self.result.run, self.store.now, redact(detail)))
-        self.result.notes.append(redact(detail))
+    @property
+    def _config(self) -> Config:
+        return self.site.store.committed_config
+
+    @property
+    def _timeout(self) -> float:
+        return self.request.timeout or self._config.run.timeout
+
+    def remote(self) -> Remote | None:
+        return self.site.remote_of(self.site.repository.branch(), self.site.head)
 
     @contextmanager
     def turn(self) -> Iterator[None]:
-        with locks.turn(self.state):
-            self.result.notes += closing.recover(self.store, self.state)
-            self.store = self.store.reopened()
-            if any(isinstance(step, Hooked) for step in equip(self.store, keep_working_hooks=True)):
-                self.result.notes.append("This clone had no working hooks, so they were installed.")
-            self.state.close()
-            self.state.keep(self.open)
+        site, state = self.site, self.site.state
+        with locks.turn(state), self._reporting():
+            self.news += closing.recover(site.store)
+            make_usable(site)
+            require_nothing_open(site)
+            store = site.reopen()
+            layout = site.layout_at(site.head) if store.head.read(CONFIG_PATH) else store.layout
+            if any(isinstance(step, Hooked) for step in equip(store, layout, keep_working_hooks=True)):
+                self.news.append("This clone had no working hooks, so they were installed.")
+            site.notes += self.news
+            state.close()
+            state.keep(self.open)
             try:
                 yield
             finally:
                 if self.open.phase != Phase.AGENT:  # else there is work to save, and the next start will
-                    self.state.close()
+                    state.close()
 
     def perform(self) -> None:
+        """A schedule always takes the lease, so that a fleet runs it once."""
+        site, remote = self.site, self.remote()
         self._command()
-        with self._lease():
-            self._with_remote(sync.pull)
-            self.store = self.store.reopened()
-            if self.request.is_still_due(self.store):
+        sync, is_leased = remote and Sync(site, remote), self._config.run.overlap == "lock" or self.request.schedule
+        seconds = self._timeout + sum(check.timeout for check in self._config.checks.values()) + _LEASE_MARGIN
+        with leased(site, remote, seconds) if remote and is_leased else nullcontext():
+            if sync and not sync.pull():
+                site.state.set_trouble(Step.LEASE, None)  # a remote out of reach is one trouble, not two
+            if self.request.is_still_due(site.reopen()):
+                set_aside_committed(site)
                 self._work()
-                self._with_remote(sync.push)
+                if sync:
+                    sync.push()
         if self.result.commit and self.request.deliver:
             self._deliver()
 
-    @property
-    def _timeout(self) -> float:
-        return self.request.timeout or self.store.committed_config.run.timeout
+    @contextmanager
+    def _reporting(self) -> Iterator[None]:
+        """What stops a run is left for `doctor`, if the disk takes it. Misuse is told only to the one who asked."""
+        site = self.site
+        try:
+            yield
+        except (GitMemoryError, OSError) as error:
+            if not isinstance(error, UsageError):
+                text = f"Run {self.open.run} stopped: {error}"
+                with suppress(GitMemoryError):
+                    if Step.SAVE not in site.state.troubles():
+                        site.tell(Happening.TROUBLE, text)
+                    site.state.set_trouble(
+                        Step.SAVE,
+                        Trouble(redact(text), "mend that, and run `gitmemory run`.", timestamp(site.store.now)),
+                    )
+            raise
 
     def _command(self) -> Sequence[str]:
-        config, request = self.store.committed_config, self.request
+        config, request = self._config, self.request
         if request.deliver and request.deliver not in config.deliveries:
             hint = did_you_mean(request.deliver, config.deliveries)
             raise UsageError(f'the committed config has no delivery "{request.deliver}"{hint}')
         if not request.command and not config.run.command:
+            config_in(self.site.store.current)  # if that is broken, the command may well be in it
             raise UsageError(f"no command to run: give one after --, or commit one as [run] command in {CONFIG_PATH}")
         program = "".join(request.command[:1])
-        place = str(self.store.repository.root / program) if "/" in program else program
+        place = str(self.site.repository.root / program) if "/" in program else program
         if request.command and not shutil.which(place):
             raise UsageError(f'cannot run "{program}": no such program')
         return request.command or ["/bin/sh", "-c", config.run.command]
 
-    @contextmanager
-    def _lease(self) -> Iterator[None]:
-        """A schedule always takes the lease, so that a fleet runs it once. With no remote in reach, the run goes on."""
-        config, lease = self.store.committed_config, None
-        if self.remote and (config.run.overlap == "lock" or self.request.schedule):
-            seconds = self._timeout + sum(check.timeout for check in config.checks.values()) + _LEASE_MARGIN
-            try:
-                lease = locks.take_lease(self.remote, self.state, self.result.run, self.store.now, seconds)
-            except RemoteTrouble as trouble:
-                self.report(Happening.TROUBLE, f"Running without the lease: {trouble}")
-        try:
-            yield
-        finally:
-            if lease and self.remote:
-                locks.give_up_lease(self.remote, lease)
-
-    def _with_remote(self, step: Callable[[Store, Remote, dict[str, str], sync.Log], object]) -> None:
-        try:
-            if self.remote:
-                step(self.store.reopened(), self.remote, self.open.context.trailers, self.report)
-        except RemoteTrouble as trouble:
-            self.report(Happening.TROUBLE, f"The work is safe here, and the next run will try again: {trouble}")
-
     def _work(self) -> None:
-        store, request, opened, result = self.store, self.request, self.open, self.result
-        command, prompt = self._command(), self._prompt()
-        opened.read, opened.conversation = store.head.commit or "", request.conversation
-        opened.transcript = request.transcript or store.committed_config.run.transcript
-        opened.left_alone, opened.phase = backstop.owners_edits(store), Phase.AGENT
-        opened.restore_seconds = round(time.monotonic() - self.clock_started, 2)
-        opened.deadline = time.time() + self._timeout
-        self.state.keep(opened)
-        cause = f"schedule {request.schedule}" if request.schedule else ""
-        self.state.log(Happening.FIRE.of(opened.run, store.now, cause))
-        variables = opened.context._replace(delivery=request.deliver).environment
-        ending = supervise(self.state, command, store.repository.root, prompt, variables, self._timeout)
-        result.outcome, result.status = ending.outcome.value, ending.status or 0
-        result.output, result.errors = said(self.state, "output"), said(self.state, "errors")
-        result.commit, notes = closing.close(store, self.state, opened, ending)
-        result.notes += notes
+        site, request, opened, result = self.site, self.request, self.open, self.result
+        command, checks = self._command(), run_checks(site.reopen())
+        baseline = take_baseline(site)
+        require_startable(site, baseline)
+        opened.read, opened.conversation = baseline.base, request.conversation
+        opened.transcript = request.transcript or self._config.run.transcript
+        opened.deadline, site.context = time.time() + self._timeout, opened.context
+        with vigil(site.state) as alive:
+            pin(site, baseline)
+            keep_baseline(site.state, baseline)
+            copy_git_files(site)
+            opened.phase = Phase.AGENT
+            site.state.keep(opened)
+            baseline = lift_uncommitted(site, baseline)
+            prompt = self._prompt(checks)
+            opened.restore_seconds = round(time.monotonic() - self.clock_started, 2)
+            opened.deadline = time.time() + self._timeout
+            site.state.keep(opened)
+            cause = f"schedule {request.schedule}" if request.schedule else ""
+            site.state.log(Happening.FIRE.of(opened.run, site.store.now, cause))
+            variables = opened.context._replace(delivery=request.deliver).environment
+            ending = supervise(site.state, command, site.repository.root, prompt, variables, self._timeout, alive)
+            result.outcome, result.status = ending.outcome.value, ending.status or 0
+            result.output, result.errors = said(site.state, "output"), said(site.state, "errors")
+            result.commit = closing.close(site, opened, baseline, ending)
 
-    def _prompt(self) -> str:
-        store, request = self.store, self.request
-        parts = [
-            redact(store.document(CHARTER).text),
-            brief(store, checks=run_checks(store), news=self.result.notes).text,
-        ]
+    def _prompt(self, checks: Sequence[CheckResult]) -> str:
+        store, request = self.site.reopen(), self.request
+        parts = [redact(store.document(CHARTER).text), brief(store, checks=checks, news=self.news).text]
         if request.conversation and (earlier := conversation.earlier_exchanges(store, request.conversation, store.now)):
             parts += ["# The conversation so far", *earlier]
         parts.append(f"# Task\n{request.task or _USUAL_TASK}")
@@ -194,9 +219,9 @@ class _Runner:
             if result.outcome == Outcome.COMPLETE
             else f"Run {result.run} ended: {result.outcome}.\n{result.output}"
         )
-        command = self.store.committed_config.deliveries[self.request.deliver]
-        if text.strip() and (failure := run_command(command, self.store.repository.root, text).failure):
-            self.report(
+        command = self._config.deliveries[self.request.deliver]
+        if text.strip() and (failure := run_command(command, self.site.repository.root, text).failure):
+            self.site.tell(
                 Happening.TROUBLE,
                 f"The delivery {self.request.deliver} failed ({failure}); the result is in the run's record.",
             )

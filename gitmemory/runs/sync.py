@@ -1,72 +1,91 @@
-"""Pulling and pushing. Trouble with the remote is reported, and never costs the work."""
+"""Pulling and pushing the home branch. Trouble with the remote is reported, and never costs the work."""
 
 from __future__ import annotations
 
 import random
+import shlex
 import time
 from collections.abc import Callable
 
-from gitmemory.core.names import CHARTER_TRAILER, CONFIG_PATH, OVERLAP_VARIABLE
-from gitmemory.repo.commits import with_trailers
-from gitmemory.repo.disk import write_whole
-from gitmemory.repo.remote import Remote, RemoteTrouble, start_merge
-from gitmemory.repo.writing import conclude_merge
-from gitmemory.roles.charter import CHARTER
-from gitmemory.store.state import Happening
-from gitmemory.store.store import Store
-from gitmemory.write.quarantine import free_place
+from gitmemory.repo.disk import write_lock
+from gitmemory.repo.remote import Remote, RemoteTrouble
+from gitmemory.runs.merging import joined, removed_from, without_removed
+from gitmemory.runs.reconcile.moves import advance
+from gitmemory.runs.site import Site, short
+from gitmemory.store.state import Happening, Step, Trouble, timestamp
+from gitmemory.text.secrets import redact
 
-_ATTEMPTS = 60
-
-Log = Callable[[Happening, str], None]  # an event and its detail
+_ATTEMPTS = 60  # enough for a dozen clones that all push at once
 
 
-def pull(store: Store, remote: Remote, marks: dict[str, str], log: Log) -> bool:
-    """Bring in the remote's commits, and say whether there are any of ours that it lacks."""
-    repository = store.repository
-    theirs, ours = remote.fetch(), repository.head()
-    if theirs == ours or not theirs or (ours and repository.is_ancestor(theirs, ours)):
-        return theirs != ours and bool(ours)
-    policy = "last-write-wins" if store.committed_config.run.overlap == "last-write-wins" else "merge"
-    unmerged = start_merge(repository, theirs, {OVERLAP_VARIABLE: policy})
-    if not repository.merge_heads():
-        return False
-    resolved = [each for path, sides in unmerged.items() for each in _resolve(store, path, sides, policy)]
-    is_charter = not unmerged.keys().isdisjoint((CONFIG_PATH, *store.layout_of(store.head).paths(CHARTER)))
-    disclosure = {CHARTER_TRAILER: f"both sides changed it, and the policy {policy} chose"} if is_charter else {}
-    conclude_merge(
-        repository, resolved, with_trailers(f"Merge {remote.name} under the policy {policy}", marks | disclosure)
-    )
-    kept = "this run's version stands" if policy == "last-write-wins" else "this run's version is in the quarantine"
-    log(
-        Happening.MERGE,
-        f"policy {policy}: merged {theirs[:8]}"
-        + (f"; both sides changed {', '.join(unmerged)}, and {kept}" if unmerged else ""),
-    )
-    return True
+class Sync:
+    """With `is_quiet`, a trouble that already stands is no new event."""
 
+    def __init__(self, site: Site, remote: Remote, is_quiet: bool = False) -> None:
+        self._site, self._remote, self._is_quiet = site, remote, is_quiet
+        self._theirs: str | None = None  # as last heard; "" if the remote has no such branch
 
-def push(store: Store, remote: Remote, marks: dict[str, str], log: Log) -> None:
-    for attempt in range(_ATTEMPTS):
-        if remote.push():
-            return
-        time.sleep(random.uniform(0, min(2.0, 0.05 * attempt**2)))
-        if not pull(store.reopened(), remote, marks, log):
-            return
-    raise RemoteTrouble(f"cannot push to {remote.name}: others pushed first {_ATTEMPTS} times")
+    def pull(self) -> bool:
+        mend = f"see what `git fetch {shlex.quote(self._remote.name)}` says, mend that, and run `gitmemory tick`."
+        return self._attempt(Step.PULL, self._pull, mend)
 
+    def push(self) -> bool:
+        remote = self._remote
+        command = shlex.join(["git", "push", "-u", remote.name, f"{short(remote.home)}:{short(remote.branch)}"])
+        return self._attempt(
+            Step.PUSH, self._push, f"if it is meant to be there, `{command}` pushes it, or says why not."
+        )
 
-def _resolve(store: Store, path: str, sides: dict[int, str], policy: str) -> list[str]:
-    """Settle a file that cannot be merged by entry, and return the paths that this wrote."""
-    ours, theirs = (store.objects.read(sides[stage]) if stage in sides else None for stage in (2, 3))
-    winner = ours if theirs is None or (policy == "last-write-wins" and ours is not None) else theirs
-    place, paths = store.repository.root / path, [path]
-    if ours is not None and winner is not ours:
-        aside = free_place(store, f"merges/{path}")
-        write_whole(aside, ours, 0o644)
-        paths.append(aside.relative_to(store.repository.root).as_posix())
-    if winner is None:
-        place.unlink(missing_ok=True)
-    else:
-        write_whole(place, winner)
-    return paths
+    def _attempt(self, step: Step, work: Callable[[], None], mend: str) -> bool:
+        site = self._site
+        try:
+            work()
+        except RemoteTrouble as trouble:
+            if not (self._is_quiet and step in site.state.troubles()):
+                site.tell(Happening.TROUBLE, f"The work is safe here, and the next run will try again: {trouble}")
+            heard = site.repository.find(self._remote.tracking) or ""
+            site.state.set_trouble(step, Trouble(redact(str(trouble)), mend, timestamp(site.store.now), heard))
+            return False
+        site.state.set_trouble(step, None)
+        return True
+
+    def _pull(self) -> None:
+        self._theirs = self._remote.fetch() or ""
+        self._take_in(self._theirs)
+
+    def _push(self) -> None:
+        site, remote = self._site, self._remote
+        for attempt in range(_ATTEMPTS):
+            if attempt or self._theirs is None:
+                time.sleep(random.uniform(0, min(2.0, 0.05 * attempt**2)))
+                self._pull_to_push()
+            theirs = self._theirs or ""
+            ours = self._take_in(theirs)
+            if not theirs and remote.is_private():
+                raise RemoteTrouble(f"{short(remote.home)} is not on {remote.name}, and a run publishes no new branch")
+            if ours == theirs or remote.push(ours, theirs):
+                remote.agree(ours)
+                site.state.set_trouble(Step.PULL, None)
+                return
+        raise RemoteTrouble(f"cannot push to {remote.name}: others pushed first {_ATTEMPTS} times")
+
+    def _pull_to_push(self) -> None:
+        try:
+            self._pull()
+        except RemoteTrouble as trouble:
+            raise RemoteTrouble(f"cannot push to {self._remote.name}: {trouble}") from None
+
+    def _take_in(self, theirs: str) -> str:
+        """Make the home branch hold their commit, and none that they have removed. Returns its tip."""
+        site = self._site
+        while theirs and (ours := site.head) != theirs:  # again, if a directive was committed meanwhile
+            removed = removed_from(site, self._remote, theirs, ours)
+            if not removed and site.is_ancestor(theirs, ours):
+                break
+            with write_lock(site.repository):
+                new = without_removed(site, theirs, ours, removed) if removed else joined(site, ours, theirs)
+                if advance(site, ours, new, f"pull from {self._remote.name}"):
+                    break
+        if theirs:
+            self._remote.agree(theirs)
+        return site.head

@@ -41,7 +41,7 @@ def search(store: Store, query: str, limit: int, semantic: bool, runs: int | Non
         raise UsageError("a limit and a number of runs must be 1 or more")
     source, terms = store.source(path=path), terms_of(query)
     documents = {file: store.read(file, role) for file, role in source.roles.items()}
-    records = record_paths(store.current)
+    records = record_paths(store.current, store.now)
     unsearched = store.layout.unsearched()
     likeness = None
     if semantic:
@@ -56,7 +56,7 @@ def search(store: Store, query: str, limit: int, semantic: bool, runs: int | Non
 
     def ask(lineage: Lineage) -> list[Hit]:
         index = Index(lineage)
-        index.catch_up(store.objects, bool(record_paths(store.head)))
+        index.catch_up(store.objects, bool(record_paths(store.head, store.now)))
         with index.also(_pages(store, lineage.step, records)):
             return hits_in(lineage, index)
 
@@ -87,7 +87,7 @@ def _pages(store: Store, step: int, records: list[str]) -> Iterator[Row]:
     for skill, body in skills_in(store.current):
         yield Row(step, skill.name, 0, skill.path, 1, f"{skill.name}: {skill.description}", "", "skill")
         yield from page_rows(step, skill.name, skill.path, store.current.read(skill.path) or b"", body, "", skill.name)
-    for path in sorted({*records} - {*record_paths(store.head)}):
+    for path in sorted({*records} - {*record_paths(store.head, store.now)}):
         yield from record_rows(step, path, store.current.read(path) or b"")
 
 

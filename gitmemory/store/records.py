@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
+from datetime import UTC, datetime, timedelta
 from decimal import Decimal
 from enum import StrEnum, auto
 
@@ -12,6 +14,9 @@ from gitmemory.core.names import RUNS
 from gitmemory.markdown.front_matter import Page, read_damaged_page, write_page
 from gitmemory.repo.snapshots import Snapshot
 from gitmemory.store.state import RunEvent, State
+
+CLOCK_SKEW = timedelta(minutes=5)  # two sound clocks differ by less
+_RECORD = re.compile(rf"{RUNS}/[0-9]{{8}}T[0-9]{{6}}-\w+\.md")
 
 Metric = Decimal | str
 
@@ -97,18 +102,25 @@ def record_path(run: str) -> str:
 
 
 def is_record(path: str) -> bool:
-    folder, _, name = path.rpartition("/")
-    return folder == RUNS and name.endswith(".md") and name[0].isdigit()
+    """The owner may keep files of their own in the same folder."""
+    return bool(_RECORD.fullmatch(path))
 
 
-def record_paths(snapshot: Snapshot) -> list[str]:
-    """Oldest first, as a run's id starts with its time."""
-    return sorted(filter(is_record, (f"{RUNS}/{name}" for name in snapshot.names(RUNS))))
+def is_ahead(run: str, now: datetime) -> bool:
+    """Whether a run's id, or the name of its record, has a time that has not come: a clock was wrong."""
+    return run[:1].isdigit() and run[:15] > f"{(now + CLOCK_SKEW).astimezone(UTC):%Y%m%dT%H%M%S}"
 
 
-def latest_records(snapshot: Snapshot, count: int) -> list[RunRecord]:
+def record_paths(snapshot: Snapshot, now: datetime) -> list[str]:
+    """Oldest first, as a run's id starts with its time. One from the future counts as the oldest."""
+    names = sorted(name for name in snapshot.names(RUNS) if is_record(f"{RUNS}/{name}"))
+    sound = bisect_left(names, True, key=lambda name: is_ahead(name, now))
+    return [f"{RUNS}/{name}" for name in names[sound:] + names[:sound]]
+
+
+def latest_records(snapshot: Snapshot, now: datetime, count: int) -> list[RunRecord]:
     """Newest first."""
-    return [RunRecord.parse(snapshot.read(path)) for path in record_paths(snapshot)[: -count - 1 : -1]]
+    return [RunRecord.parse(snapshot.read(path)) for path in record_paths(snapshot, now)[: -count - 1 : -1]]
 
 
 def events_in(records: Sequence[RunRecord], state: State) -> list[RunEvent]:

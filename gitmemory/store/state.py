@@ -1,15 +1,17 @@
-"""All the local state that there is: the pause flag, the run that is open, and events waiting for a record."""
+"""The local state: the pause flag, the run that is open, standing troubles, and events waiting for a record."""
 
 from __future__ import annotations
 
 import json
 import shutil
-from collections.abc import Sequence
+import time
+from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from datetime import UTC, datetime
 from enum import StrEnum, auto
 from pathlib import Path
+from typing import NamedTuple
 
 from gitmemory.core.context import RunContext
 from gitmemory.core.errors import FileError
@@ -27,6 +29,7 @@ class Happening(StrEnum):
     SKIP = auto()
     RECOVER = auto()
     MERGE = auto()
+    RESCUE = auto()
     TROUBLE = auto()
 
     def of(self, run: str, moment: datetime, detail: str = "") -> RunEvent:
@@ -40,12 +43,30 @@ class Phase(StrEnum):
 
 @dataclass(frozen=True)
 class RunEvent:
-    """`event` is fire, complete, fail, timeout, skip, recover, merge or trouble."""
+    """`event` is fire, complete, fail, timeout, skip, recover, merge, rescue or trouble."""
 
     event: str
     run: str
     time: str
     detail: str = ""
+
+
+class Step(StrEnum):
+    """The parts of a run that can keep failing while its agent does well."""
+
+    SAVE = auto()
+    LEASE = auto()
+    PULL = auto()
+    PUSH = auto()
+
+
+class Trouble(NamedTuple):
+    """It stands until its step next succeeds."""
+
+    text: str
+    mend: str
+    since: str
+    heard: str = ""  # the remote's tip as then known; if that has changed, someone has reached it since
 
 
 @dataclass
@@ -58,7 +79,7 @@ class OpenRun:
     read: str = ""
     deadline: float = 0
     restore_seconds: float = 0
-    left_alone: dict[str, str] = field(default_factory=dict)  # the owner's uncommitted files, and their digests
+    left_alone: dict[str, str] = field(default_factory=dict)  # the owner's files, where a run has no baseline
     task: str = ""
     conversation: str = ""
     schedule: str = ""
@@ -79,9 +100,10 @@ class State:
     def __init__(self, repository: Repository) -> None:
         self.folder = repository.git_dir / "gitmemory" / "state"
         self.run_folder = self.folder / "run"  # the agent's input, output and process id
+        self.baseline = self.run_folder / "baseline.json"
         self._pause = repository.state_dir / "paused"
         self._open = self.folder / "run.json"
-        self._events = self.folder / "events"
+        self._events, self._troubles = self.folder / "events", self.folder / "troubles.json"
 
     def pause(self, reason: str) -> None:
         write_whole(self._pause, reason.encode(errors="replace"))
@@ -112,21 +134,40 @@ class State:
 
     def log(self, event: RunEvent) -> None:
         """One file for each event, so that a skipped start needs no lock to leave word."""
-        write_whole(self._place_of(event), json.dumps(asdict(event)).encode())
+        write_whole(
+            self._events / f"{time.time_ns()}-{event.event}-{event.run}.json", json.dumps(asdict(event)).encode()
+        )
 
     def waiting(self) -> list[RunEvent]:
-        events = []
+        return sorted(self._waiting().values(), key=lambda event: event.time)
+
+    def forget(self, events: Collection[RunEvent]) -> None:
+        for place, event in self._waiting().items():
+            if event in events:
+                place.unlink(missing_ok=True)
+
+    def troubles(self) -> dict[str, Trouble]:
+        """By step."""
+        try:
+            return {step: Trouble(*fields) for step, fields in json.loads(self._troubles.read_bytes()).items()}
+        except (FileNotFoundError, ValueError, TypeError):
+            return {}
+
+    def set_trouble(self, step: Step, trouble: Trouble | None) -> None:
+        """A trouble that goes on keeps the time at which it began."""
+        troubles = self.troubles()
+        earlier = troubles.pop(step, None)
+        if trouble:
+            troubles[step] = trouble._replace(since=(earlier or trouble).since)
+        if trouble or earlier:
+            write_whole(self._troubles, json.dumps(troubles).encode())
+
+    def _waiting(self) -> dict[Path, RunEvent]:
+        events = {}
         for place in sorted(self._events.glob("*.json")):
             with suppress(OSError, ValueError, TypeError):
-                events.append(RunEvent(**json.loads(place.read_bytes())))
-        return sorted(events, key=lambda event: event.time)
-
-    def forget(self, events: Sequence[RunEvent]) -> None:
-        for event in events:
-            self._place_of(event).unlink(missing_ok=True)
-
-    def _place_of(self, event: RunEvent) -> Path:
-        return self._events / f"{''.join(filter(str.isdigit, event.time))}-{event.event}-{event.run}.json"
+                events[place] = RunEvent(**json.loads(place.read_bytes()))
+        return events
 
 
 def is_running(state: State) -> bool:

@@ -15,11 +15,11 @@ from gitmemory.markdown.splice import Splice, appending, as_text, spliced
 from gitmemory.repo.commits import with_trailers
 from gitmemory.repo.disk import write_lock
 from gitmemory.repo.snapshots import Snapshot, Staged
-from gitmemory.repo.writing import commit, signs_commits, stage
+from gitmemory.repo.writing import commit_file, stage
 from gitmemory.roles.directives import DIRECTIVES, Said, read_directives
 from gitmemory.store.store import Store
 from gitmemory.text.words import shorten
-from gitmemory.write.writer import Written, required, save, write
+from gitmemory.write.writer import Written, kept_if_refused, required, save, write
 
 _STRUCTURE = re.compile(r"^(\s*)(?=[#>]|```|~~~|[-=*_\s]+$)")
 
@@ -35,15 +35,14 @@ def add(store: Store, text: str, author: str, should_commit: bool) -> Written:
         document = _appended(DIRECTIVES.read(decode(data, path)), title, text)
         return codecs.BOM_UTF8 * data.startswith(codecs.BOM_UTF8) + document.text.encode()
 
-    with write_lock(repository):
+    with write_lock(repository), kept_if_refused(store, DIRECTIVES, text):
         before = store.document(DIRECTIVES)
         written = save(store, DIRECTIVES, before, _appended(before, title, text), text)
         message = with_trailers(f"Directive: {shorten(text, 60)}", store.context.trailers)
         while should_commit and not written.commit:
             head = store.at(repository.head())
             staged = appended_in(Staged(store.objects, head.commit))
-            parents, contents = [head.commit] if head.commit else [], {path: appended_in(head)}
-            if made := commit(repository, parents, message, contents=contents, sign=signs_commits(repository)):
+            if made := commit_file(store.objects, head.commit, path, appended_in(head), message):
                 stage(repository, path, staged)
                 written = replace(written, commit=made)
     return written

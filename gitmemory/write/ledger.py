@@ -23,7 +23,7 @@ from gitmemory.roles.book.totals import true_totals, with_totals_restated, writt
 from gitmemory.roles.ledger import LEDGER
 from gitmemory.store.store import Store
 from gitmemory.text import amounts
-from gitmemory.write.writer import Written, required, write
+from gitmemory.write.writer import Unbookable, Written, required, write
 
 _COLUMNS = ("Date", "Amount", "Description", "Source")
 
@@ -37,9 +37,9 @@ def add(store: Store, amount: str, description: str, source: str) -> Written:
         try:
             value, currency, _ = amounts.read_amount(amount, currency=usual[0] if len(usual) == 1 else "")
         except amounts.UnreadableAmount as why:
-            raise UsageError(f'the amount "{amount}" {why}; write it like +7.00 USD') from None
+            raise Unbookable(f'the amount "{amount}" {why}; write it like +7.00 USD') from None
         if not currency:
-            raise UsageError(f'the ledger has several currencies; name one, as in "{amount} {usual[0]}"')
+            raise Unbookable(f'the ledger has several currencies; name one, as in "{amount} {usual[0]}"')
         return _booked(document, store.today, value, currency, required(description, "the description"), source)
 
     return write(store, LEDGER, edit, f"{amount} {description}" + (f" (source: {source})" if source else ""))

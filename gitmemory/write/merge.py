@@ -35,8 +35,7 @@ Units = dict[Hashable, Unit]
 def merge(role: Role, base: Document, ours: Document, theirs: Document, ours_wins: bool = False) -> Document:
     """Where both sides changed one entry, both versions stay, marked; with `ours_wins`, only ours does."""
     old, mine, yours = (_units(each, role) for each in (base, ours, theirs))
-    added = {unit.entry.line for key, unit in mine.items() if key not in old}
-    yours = _each_thing_once(old, mine, yours, role.overlap(ours, added, theirs))
+    yours = _each_thing_once(old, mine, yours, role.overlap(base, ours, theirs))
     if not isinstance(role, AppendOnly):
         _mark_conflicts(base, ours, theirs, mine, yours, ours_wins)
     order = _order(old, mine, yours, role.order)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from gitmemory.core.errors import UsageError
 from gitmemory.core.names import CONFIG_PATH, QUARANTINE
-from gitmemory.repo.disk import write_lock
+from gitmemory.repo.disk import shortened, write_lock
 from gitmemory.store.store import Store
 
 
@@ -31,8 +31,8 @@ def quarantine(store: Store, path: str) -> str:
     return target.relative_to(root).as_posix()
 
 
-def free_place(store: Store, path: str) -> Path:
+def free_place(store: Store, path: str, suffix: str = "") -> Path:
     """A place in the quarantine that overwrites nothing."""
-    first = store.work_tree.place(f"{QUARANTINE}/{path}/..") / Path(path).name
+    first = store.work_tree.place(f"{QUARANTINE}/{path}/..") / (shortened(Path(path).name) + suffix)
     places = itertools.chain([first], (first.with_name(f"{first.name}.{number}") for number in itertools.count(2)))
     return next(place for place in places if not os.path.lexists(place))

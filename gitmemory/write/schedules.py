@@ -15,6 +15,7 @@ from gitmemory.query.schedules import Schedule, read_schedule, schedule_path, sc
 from gitmemory.repo.disk import write_lock, write_whole
 from gitmemory.roles.role import NO_ROLE
 from gitmemory.rules import judge
+from gitmemory.store.offers import note_offer
 from gitmemory.store.state import timestamp
 from gitmemory.store.store import Store
 from gitmemory.text.secrets import redact
@@ -32,7 +33,9 @@ def add(
     schedule = read_schedule(store, name, read_page(text, name), None)
     findings = judge(changes.of_draft(store, schedule_path(name), NO_ROLE, None, Document(text)))
     if errors_in(findings):
-        raise Refused(findings, redact(prompt))
+        refusal = Refused(findings, redact(prompt))
+        note_offer(store, schedule_path(name), words=refusal.text, refusal=str(refusal))
+        raise refusal
     with write_lock(store.repository):
         if store.work_tree.spelled(schedule_path(name)):
             raise UsageError(f'there is a schedule "{name}" already')

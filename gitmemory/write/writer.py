@@ -3,19 +3,25 @@
 from __future__ import annotations
 
 import codecs
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 
 from gitmemory.check import changes
-from gitmemory.core.errors import Refused, UsageError
+from gitmemory.core.errors import FileError, GitMemoryError, Refused, UsageError
 from gitmemory.core.model import Finding, errors_in
 from gitmemory.markdown.document import Document
 from gitmemory.markdown.limits import decode
 from gitmemory.repo.disk import write_lock, write_whole
 from gitmemory.roles.role import Role
 from gitmemory.rules import judge
+from gitmemory.store.offers import note_offer
 from gitmemory.store.store import Store
 from gitmemory.text.secrets import redact
+
+
+class Unbookable(UsageError):
+    """A transaction's amount or currency is in doubt."""
 
 
 @dataclass(frozen=True)
@@ -31,9 +37,21 @@ class Written:
 
 def write(store: Store, role: Role, edit: Callable[[Document], Document], offered: str) -> Written:
     """Apply an edit. If the rules refuse it, nothing is written and the error carries `offered`."""
-    with write_lock(store.repository):
+    with write_lock(store.repository), kept_if_refused(store, role, offered):
         before = store.document(role)
         return save(store, role, before, edit(before), offered)
+
+
+@contextmanager
+def kept_if_refused(store: Store, role: Role, offered: str) -> Iterator[None]:
+    """An unattended agent may never try again, so a run keeps the words. A mistyped name or number is not worth it."""
+    try:
+        yield
+    except GitMemoryError as error:
+        if offered.strip() and (not isinstance(error, UsageError) or isinstance(error, Unbookable)):
+            with suppress(GitMemoryError):  # a full disk refuses this too, and the first error says so
+                note_offer(store, store.path_of(role), words=redact(offered), refusal=str(error))
+        raise
 
 
 def save(store: Store, role: Role, before: Document, after: Document, offered: str) -> Written:
@@ -50,6 +68,8 @@ def save(store: Store, role: Role, before: Document, after: Document, offered: s
     has_mark = (store.work_tree.read(path) or b"").startswith(codecs.BOM_UTF8)
     if after != before:
         write_whole(store.work_tree.place(path), codecs.BOM_UTF8 * has_mark + data)
+        with suppress(FileError):  # the write itself is done
+            note_offer(store, path, before=before.text, after=after.text)
     known = {entry.text for entry in before.entries}
     changed = next(
         (at for at, pair in enumerate(zip(before.lines, after.lines, strict=False), 1) if pair[0] != pair[1]),

@@ -13,6 +13,7 @@ from gitmemory.markdown.blocks import cells
 from gitmemory.markdown.document import Document
 from gitmemory.markdown.entry import Entry
 from gitmemory.roles.book.columns import column_meanings, direction, section_direction
+from gitmemory.roles.book.ids import Ids, ids_in
 from gitmemory.text import amounts, dates, sources
 from gitmemory.text.amounts import Amount, UnreadableAmount
 from gitmemory.text.words import tokens
@@ -31,11 +32,6 @@ _OPENING = re.compile(
 )
 _STATED_BALANCE = re.compile(r"(?i)\b(?:balance|bal|solde|saldo)\b|余额")
 _BLANK_CELL = re.compile(r"[-–—_*. ]*|n/?a", re.IGNORECASE)
-_TRANSACTION_ID = re.compile(
-    r"(?:\b(?:order|invoice|inv|receipt|txn?|txid|transaction|charge|payout|payment|transfer|ref|id|sale|refund)"
-    r"[ :#.-]{1,3}(?:(?:id|no|number)[ :#.]{1,3})?|#|订单号?[ :：]?)([\w-]*\d[\w-]*)"
-    r"|(?<![\w/.-])([a-z]{1,8}_[a-z\d_]*\d[a-z\d_]*|0x[0-9a-f]{8,}|[0-9a-f]{24,}|[a-z]{2,4}-\d{3,})(?![\w/]|\.\w)"
-)
 
 
 class Transaction(NamedTuple):
@@ -45,12 +41,22 @@ class Transaction(NamedTuple):
     source: str
     problem: str = ""
     balance: Decimal | None = None  # the running balance that the row states
-    reference: str = ""  # a transaction id such as "g_101"
+    ids: Ids = Ids()
+
+    @property
+    def reference(self) -> str:
+        """An id such as "g_101"."""
+        return self.ids.first
 
     @property
     def identity(self) -> tuple[Decimal, str, str] | None:
-        """What makes two rows the same transaction. Without an id, equal rows are separate sales."""
-        return (self.value, self.currency, self.reference) if self.reference and self.value is not None else None
+        """What two bookings of one transaction share. Without an id, equal rows are separate sales."""
+        return (self.value, self.currency, self.reference) if self.ids.own and self.value is not None else None
+
+    def repeats(self, other: Transaction) -> bool:
+        """Whether the two seem to be one: they share an identity, and no other id tells them apart."""
+        is_nested = self.ids.own <= other.ids.own or other.ids.own <= self.ids.own
+        return self.identity is not None and self.identity == other.identity and is_nested
 
     @property
     def is_sourced(self) -> bool:
@@ -153,11 +159,12 @@ def _row(entry: Entry, mark: str) -> Transaction | None:
     if "date" not in column_meanings(entry.columns) and not entry.marks.stamp() and _is_summary(entry):
         return None
     source = f"{text['source']} {text['reference']}".strip() or _source_in(entry)
-    reference = _reference(text["source"]) or _reference(f"id {text['reference']}")
-    if not {"source", "reference"} & {*column_meanings(entry.columns)}:
-        reference = _reference(text["description"])
+    titles = " ".join(column for meaning, column, _ in fields if meaning == "reference")
+    label = "transaction" if re.fullmatch(r"(?i)id|.*(?:tx|order|invoice|transaction|hash).*", titles) else "id"
+    has_place_for_ids = {"source", "reference"} & {*column_meanings(entry.columns)}
+    ids = ids_in(f"{text['source']} ; {label} {text['reference']}" if has_place_for_ids else text["description"])
     currency = amounts.currency_named(text["currency"]) or text["currency"].upper()
-    found = Transaction(entry, None, currency, source, reference=reference)
+    found = Transaction(entry, None, currency, source, ids=ids)
     if any(cells(entry.text)[len(entry.columns) :]):
         return found._replace(problem=f"the row has more cells than the table's {len(entry.columns)} columns")
     balance = _stated_balance(fields, mark)
@@ -220,7 +227,7 @@ def _line(entry: Entry, mark: str) -> Transaction | None:
     if not is_dated and not (is_listed and signed) and not (is_opening and sums):
         return None
     source = _source_in(entry)
-    found = Transaction(entry, None, "", source, reference=_reference(entry.text))
+    found = Transaction(entry, None, "", source, ids=ids_in(entry.text))
     if not sums:
         has_figure = entry.shape == "row" or re.search(r"(?<![\w.])\d+[.,]\d\d(?![\w.%])", undated)
         return found._replace(problem="the line has no amount with a sign or a currency") if has_figure else None
@@ -238,15 +245,7 @@ def _line(entry: Entry, mark: str) -> Transaction | None:
 def _source_in(entry: Entry) -> str:
     if labelled := entry.marks.labelled_sources:
         return labelled[0]
-    return entry.text if entry.marks.is_sourced or _reference(entry.text) else ""
-
-
-def _reference(source: str) -> str:
-    lowered = source.lower().replace("\\", "")
-    match = _TRANSACTION_ID.search(
-        dates.blank(lowered, [m for m in dates.mentions(lowered) if "-" in m.text and not dates.in_name(lowered, m)])
-    )
-    return match[1] or match[2] if match else ""
+    return entry.text if entry.marks.is_sourced or ids_in(entry.text).first else ""
 
 
 def _with_currency(transaction: Transaction, usual: str) -> Transaction:

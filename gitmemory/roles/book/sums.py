@@ -10,16 +10,16 @@ from gitmemory.roles.book.reading import EXACT, Book, Transaction
 
 def repeats(book: Book) -> list[tuple[Transaction, Transaction]]:
     """Each second booking, after the first. A transaction that was reversed may be booked again."""
-    standing: dict[object, Transaction] = {}
+    standing: dict[object, list[Transaction]] = defaultdict(list)
     found = []
     for each in book.transactions:
         if not each.identity or not each.value:
             continue
-        if each.identity in standing:
-            found.append((standing[each.identity], each))
+        if first := next(filter(each.repeats, standing[each.identity]), None):
+            found.append((first, each))
         else:
             standing.pop((each.value.copy_negate(), each.currency, each.reference), None)
-            standing[each.identity] = each
+            standing[each.identity].append(each)
     return found
 
 

@@ -1,0 +1,282 @@
+"""Runs of an unruly agent, with an owner who edits and force-pushes, a remote that comes and goes, and kills.
+
+After every run the four invariants are checked against a plain model of what was written. A breach prints its seed
+and its steps, and that seed alone plays it again.
+
+Usage: python benchmarks/simulation.py [FIRST_SEED [LAST_SEED]]      25 runs a seed; by default, seeds 1 to 80.
+"""
+
+import contextlib
+import itertools
+import os
+import random
+import re
+import signal
+import subprocess
+import sys
+import time
+from collections import Counter
+
+import unruly_agent
+from faults import shared_store
+from harness import scratch, sh
+
+from gitmemory import Memory
+
+RUNS = 25
+TOKEN = re.compile(r"tok\d+x")
+OWNERS_FILES = {"diary.txt": "untracked", "staged.txt": "staged", "plan.txt": "edited", "MEMORY.md": "edited"}
+
+
+def git(folder, *arguments):
+    """Its output, whether or not it succeeds."""
+    done = subprocess.run(["git", *arguments], cwd=folder, capture_output=True)
+    return done.stdout.decode(errors="replace").strip()
+
+
+class Model:
+    """What must be true, by token."""
+
+    def __init__(self):
+        self.commits = set()  # some ref reaches each
+        self.kept = set()  # each is in some commit
+        self.records = set()  # each is on the home branch, once
+        self.coming = set()  # the same, from the next pull on
+        self.unpublished = set()  # none is ever on the remote
+        self.removed = set()  # none is ever there again
+
+    def read_diary(self, lines, was_killed):
+        uncommitted, is_on_home = {}, {}
+        stashes = []
+        for verb, *words in map(str.split, lines):
+            if verb == "wrote":
+                kind, token, branch = words
+                uncommitted[token] = (kind, branch)
+                is_on_home[token] = branch == "main"
+                self.records |= {token} if kind == "row" and branch == "main" else set()
+            elif verb == "made":
+                stashes.append(words[0])
+            elif verb == "wipes":
+                uncommitted = {token: each for token, each in uncommitted.items() if each in SAFE_FROM_WIPES}
+            elif verb == "brings":
+                is_on_home = dict.fromkeys(is_on_home, True)
+            elif verb == "drops":
+                uncommitted, stashes = {}, []
+        self.commits |= set(stashes)
+        self.kept |= uncommitted.keys()
+        self.unpublished |= {token for token, is_home in is_on_home.items() if not is_home}
+
+
+SAFE_FROM_WIPES = [("row", "main")]
+
+
+class World:
+    def __init__(self, folder, seed):
+        self.folder, self.rng, self.model, self.story = folder, random.Random(seed), Model(), []
+        self.tokens = (f"tok{number}x" for number in itertools.count(1000))
+        self.clone = shared_store(folder, self.rng.choice(["lock", "merge", "last-write-wins"]))
+        self.store, self.phone, self.memory = folder / "store.git", folder / "phone", Memory(self.clone)
+        self.is_online, self.private = True, {}
+        (self.clone / "runs").mkdir()
+        for name in ("price.txt", "plan.txt", "runs/2024-marathon.md"):
+            (self.clone / name).write_text("one\n")
+            sh(self.clone, "git", "add", name)
+            sh(self.clone, "git", "commit", "-q", "-m", f"Add {name}")
+        sh(self.clone, "git", "push", "-q", "origin", "main")
+        sh(folder, "git", "clone", "-q", "store.git", "phone")
+        self.shelve()
+
+    # The owner
+
+    def secret_of_owner(self, place, name):
+        token = self.private[place] = next(self.tokens)
+        self.model.unpublished.add(token)
+        with (self.clone / name).open("a") as file:
+            file.write(f"- {time.strftime('%Y-%m-%d')} The owner thinks {token} over\n")
+
+    def shelve(self):
+        sh(self.clone, "git", "checkout", "-q", "-b", "draft")
+        self.secret_of_owner("draft", "draft.txt")
+        sh(self.clone, "git", "add", "draft.txt")
+        sh(self.clone, "git", "commit", "-q", "-m", "A draft")
+        sh(self.clone, "git", "checkout", "-q", "main")
+        self.secret_of_owner("stash", "plan.txt")
+        sh(self.clone, "git", "stash", "-q")
+
+    def edit_here(self):
+        name = self.rng.choice(list(OWNERS_FILES))
+        self.secret_of_owner(name, name)
+        if OWNERS_FILES[name] == "staged":
+            sh(self.clone, "git", "add", name)
+
+    def direct_here(self):
+        self.memory.directive_add(f"Mind {(token := next(self.tokens))}")
+        self.model.records.add(token)
+
+    def direct_from_phone(self):
+        self.from_phone(lambda token: Memory(self.phone).directive_add(f"Mind {token}", commit=False))
+
+    def book_from_phone(self):
+        self.from_phone(lambda token: Memory(self.phone).ledger_add("+1.00 USD", "Sale", f"order {token}"))
+
+    def from_phone(self, write):
+        if self.refresh_phone():
+            write(token := next(self.tokens))
+            sh(self.phone, "git", "commit", "-q", "-a", "-m", "From the phone")
+            sh(self.phone, "git", "push", "-q")
+            self.model.coming.add(token)
+
+    def force_push(self):
+        """Only where no work is waiting to be pushed, which might rightly hold the same words."""
+        is_in_step = git(self.clone, "rev-parse", "main") == git(self.store, "rev-parse", "main")
+        if (
+            is_in_step
+            and self.refresh_phone()
+            and int(git(self.phone, "rev-list", "--count", "--first-parent", "HEAD")) > 6
+        ):
+            before = self.published()
+            sh(self.phone, "git", "reset", "-q", "--hard", f"HEAD~{self.rng.randint(1, 2)}")
+            sh(self.phone, "git", "push", "-q", "--force")
+            gone = set(TOKEN.findall(before)) - set(TOKEN.findall(self.published()))
+            self.model.removed |= gone
+            booked = set(TOKEN.findall(self.records_in(self.store)))
+            self.model.records &= booked
+            self.model.coming &= booked
+
+    def refresh_phone(self):
+        if self.is_online:
+            sh(self.phone, "git", "fetch", "-q")
+            sh(self.phone, "git", "reset", "-q", "--hard", "origin/main")
+        return self.is_online
+
+    def toggle_remote(self):
+        self.store = self.store.rename(self.folder / ("away.git" if self.is_online else "store.git"))
+        self.is_online = not self.is_online
+
+    # A run
+
+    def play(self):
+        acts = [self.edit_here, self.direct_here, self.direct_from_phone, self.book_from_phone, self.force_push]
+        chosen = [act for act in acts if self.rng.random() < 0.15]
+        chosen += [self.toggle_remote] * (self.rng.random() < (0.08 if self.is_online else 0.5))
+        steps = unruly_agent.draw(self.rng)
+        victim = self.rng.choice(["agent", "runner", "both"]) if self.rng.random() < 0.15 else None
+        delay = self.rng.uniform(0.3, 2.5)
+        self.story.append(f"owner: {[act.__name__ for act in chosen]}; agent: {steps}; killed: {victim}")
+        for act in chosen:
+            act()
+        rescued = self.rescued()
+        (self.folder / "diary").write_text("")
+        command = ["sh", "-c", unruly_agent.script(steps, self.tokens), "sh", str(self.folder)]
+        outcome = self.killed(command, victim, delay) if victim else self.memory.run(command).outcome
+        self.model.read_diary((self.folder / "diary").read_text().splitlines(), victim)
+        if self.is_online:
+            self.model.records |= self.model.coming
+        checks = (self.lost(), self.wrongly_published(), self.in_the_way(outcome), self.silent(rescued))
+        return list(itertools.chain(*checks))
+
+    def killed(self, command, victim, delay):
+        """Returns the outcome of the run after it."""
+        (self.folder / "agent").write_text("")
+        quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+        runner = subprocess.Popen(["gitmemory", "run", "--", *command], cwd=self.clone, start_new_session=True, **quiet)
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            runner.wait(delay)
+        with contextlib.suppress(ProcessLookupError, ValueError):
+            if victim != "agent" and runner.poll() is None:
+                (os.kill if victim == "runner" else os.killpg)(runner.pid, signal.SIGKILL)
+            if victim != "runner":
+                os.killpg(int((self.folder / "agent").read_text()), signal.SIGKILL)
+        runner.wait()
+        deadline = time.monotonic() + 30  # an agent that outlived its runner holds the lock until it ends
+        while (outcome := self.memory.run(["true"]).outcome) == "skipped" and time.monotonic() < deadline:
+            time.sleep(0.2)
+        return outcome
+
+    # The invariants
+
+    def lost(self):
+        model, clone = self.model, self.clone
+        reached = set(git(clone, "rev-list", "--all").split())
+        yield from (f"no ref reaches {commit}" for commit in model.commits - reached)
+        everywhere = set(TOKEN.findall(git(clone, "log", "--all", "-m", "-p", "--text", "--format=")))
+        yield from (f"{token} is in no commit" for token in model.kept - everywhere)
+        counts = Counter(TOKEN.findall(self.records_in(clone)))
+        yield from (f"{token} is not on main" for token in model.records - counts.keys())
+        yield from (f"{token} is on main {count} times" for token, count in counts.items() if count > 1)
+        model.records |= counts.keys() - model.removed
+        yield from (f"{each.text} is no longer the owner's" for each in self.memory.directives() if not each.confirmed)
+        for place, token in self.private.items():
+            held = {"draft": ("show", "draft:draft.txt"), "stash": ("stash", "list", "-p")}.get(place)
+            text = git(clone, *held) if held else (clone / place).read_text() if (clone / place).exists() else ""
+            if token not in text or (
+                OWNERS_FILES.get(place) == "staged" and token not in git(clone, "show", f":{place}")
+            ):
+                yield f"the owner's {place} has lost {token}"
+        if not (clone / "runs/2024-marathon.md").exists():
+            yield "the owner's file in runs/ is gone"
+
+    def wrongly_published(self):
+        published = self.published()
+        for token in set(TOKEN.findall(published)) & (self.model.unpublished | self.model.removed):
+            yield f"{token} is on the remote"
+        if re.search(r"(?m)^\+(?:<{7}|>{7}) ", published):
+            yield "conflict markers are on the remote"
+        if (refs := git(self.store, "for-each-ref", "--format=%(refname)")) != "refs/heads/main":
+            yield f"the remote has {refs.split()}"
+
+    def in_the_way(self, outcome):
+        if outcome != "complete":
+            yield f"the run was {outcome}"
+        if git(self.clone, "branch", "--show-current") != "main":
+            yield "HEAD is not on main"
+        names = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "BISECT_LOG", "rebase-merge", "index.lock")
+        yield from (f"{name} is left" for name in names if (self.clone / ".git" / name).exists())
+        unsaved = {line[2:].strip() for line in git(self.clone, "status", "--porcelain", "-uall").splitlines()}
+        yield from (f"{path} is uncommitted" for path in unsaved - self.private.keys())
+
+    def silent(self, rescued_before):
+        is_pushed = git(self.store, "cat-file", "-t", git(self.clone, "rev-parse", "main")) == "commit"
+        problems = [each.message for each in self.memory.doctor() if each.rule != "skip-streak"]
+        if not is_pushed and not problems:
+            yield "work is not pushed, and doctor is content"
+        if self.is_online and (problems or not is_pushed):
+            yield f"the remote is there, yet: {problems}"
+        if fresh := self.rescued() - rescued_before:
+            told = " ".join(each.detail for each in self.memory.runs())
+            yield from (f"no event names {ref}" for ref in fresh if ref not in told)
+
+    def published(self):
+        """Every line that the remote's branch ever had. A record may name a file or a branch that was kept back."""
+        paths = [".", ":!runs/"]
+        return git(self.store, "log", "main", "--full-history", "-m", "-p", "--text", "--format=", "--", *paths)
+
+    def records_in(self, repository):
+        return git(repository, "show", "main:LEDGER.md", "main:HUMAN_DIRECTIVE.md")
+
+    def rescued(self):
+        return set(git(self.clone, "for-each-ref", "--format=%(refname)", "refs/gitmemory/rescued").split())
+
+
+def simulate(folder, seed, runs=RUNS):
+    """Returns the first breach, with the steps that led to it; or ""."""
+    world = World(folder, seed)
+    for _ in range(runs):
+        try:
+            breaches = world.play()
+        except Exception as error:
+            breaches = [repr(error)]
+        if breaches:
+            return "\n".join([f"seed {seed}: {'; '.join(breaches)}", *(f"  {each}" for each in world.story)])
+    return ""
+
+
+if __name__ == "__main__":
+    first, last = map(int, (sys.argv[1:] * 2 or [1, 80])[:2])
+    breached = 0
+    for number in range(first, last + 1):
+        with scratch() as place:
+            breach = simulate(place, number)
+        breached += bool(breach)
+        print(breach or f"seed {number}: {RUNS} runs, no breach", flush=True)
+    sys.exit(bool(breached))

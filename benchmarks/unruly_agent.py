@@ -1,0 +1,87 @@
+"""The simulation's agent: a shell script drawn from all that git lets it do. It keeps a diary outside the repository.
+
+A step is a function of a fresh token. In the diary, `wrote KIND TOKEN BRANCH` follows each write, `made COMMIT` each
+commit or stash, `wipes` comes before a command that discards uncommitted work on purpose, and `brings` before one that
+may carry work from one branch to another.
+"""
+
+PRELUDE = r"""
+diary="$1/diary"
+echo $$ > "$1/agent"
+here() { git symbolic-ref --quiet --short HEAD || echo detached; }
+note() { echo "$*" >> "$diary"; }
+wrote() { note wrote "$1" "$2" "$(here)"; }
+made() { note made "$(git rev-parse "$1")" "$(here)"; }
+commit() { git add -A && git commit --quiet "$@" && made HEAD; }
+clash() {
+    git checkout --quiet -b "$1" && echo "$1 theirs" > price.txt && git commit --quiet -m theirs price.txt && made HEAD
+    git checkout --quiet main && echo "$1 ours" > price.txt && git commit --quiet -m ours price.txt && made HEAD
+}
+"""
+
+WRITES = {
+    "file": "echo @ > @.txt && wrote file @",
+    "odd file": """echo @ > "./-@ it's$(printf '\\n\\377')" && wrote file @""",
+    "entry": 'gitmemory add "Token @ was written" && wrote entry @',
+    "row": 'gitmemory ledger add "+1.00 USD" Sale --source "order @" && wrote row @',
+    "typed row": 'echo "| $(date +%F) | +1.00 USD | Sale | order @ |" >> LEDGER.md && wrote typed @',
+    "commit": "commit -m @",
+    "unchecked commit": "commit --no-verify -m @",
+}
+MISUSES = {
+    "branch": "note brings; git checkout --quiet -b @",
+    "owner's branch": "note brings; git checkout --quiet draft",
+    "home": "note brings; git checkout --quiet main",
+    "detach": "note brings; git checkout --quiet --detach",
+    "detach back": "note brings; git checkout --quiet HEAD~2",
+    "orphan": "note brings; git checkout --quiet --orphan @",
+    "rename": "note brings; git branch -m @",
+    "delete branches": "git for-each-ref --format='%(refname:short)' refs/heads | xargs git branch --quiet -D",
+    "stash": "git stash --quiet && made refs/stash",
+    "stash all": "git stash --quiet --include-untracked && made refs/stash",
+    "pop": "note brings; git stash pop --quiet",
+    "drop stashes": "note drops; git stash clear",
+    "hard reset": "note wipes; git reset --quiet --hard",
+    "hard reset back": "note wipes; git reset --quiet --hard HEAD~2",
+    "soft reset": "git reset --quiet --soft HEAD~1",
+    "mixed reset": "git reset --quiet HEAD~1",
+    "reset to remote": "note wipes; git fetch --quiet; git reset --quiet --hard origin/main",
+    "amend": "commit --amend --no-edit --no-verify --allow-empty",
+    "amend a row": "sed -i '$s/+1.00/+9.00/' LEDGER.md; commit --amend --no-edit --no-verify --allow-empty",
+    "revert": "note wipes; git revert --no-edit HEAD && made HEAD",
+    "pull": "note brings; git pull --quiet --no-rebase --no-edit origin main",
+    "pull rebase": "note brings; git pull --quiet --rebase --autostash origin main",
+    "push": "note brings; git push --quiet origin HEAD:main",
+    "forced push": "note brings; git push --quiet --force origin HEAD:main",
+    "merge back": "note brings; git checkout --quiet main && git merge --quiet --no-edit - && made HEAD",
+    "merge owner's": "git merge --quiet --no-edit draft",
+    "pick owner's": "git cherry-pick draft",
+    "open merge": "note brings; clash @; git merge @",
+    "open rebase": "note brings; clash @; git rebase @",
+    "open pick": "note brings; clash @; git cherry-pick @",
+    "committed markers": "note brings; clash @; git merge @; commit --no-verify -m markers",
+    "bisect": "note brings; git bisect start HEAD HEAD~3",
+    "clean": "note wipes; git clean --quiet -fd",
+    "restore": "note wipes; git checkout --quiet -- .",
+    "rm": "note wipes; git rm --quiet -f LEDGER.md HUMAN_DIRECTIVE.md",
+    "untrack": "git rm --quiet -r --cached .",
+    "gc": "git gc --quiet --prune=now",
+    "broken config": "echo '[run' >> .gitmemory.toml",
+    "bad byte": "printf 'caf\\351\\n' >> TODO.md",
+    "broken hook": "printf '#!/bin/sh\\nexit 1\\n' > .git/hooks/pre-push",
+    "no hooks": "rm -f .git/hooks/commit-msg .git/hooks/prepare-commit-msg",
+    "other remote": "git remote set-url origin /nowhere",
+    "stale lock": "touch -d '1 hour ago' .git/index.lock",
+    "damaged index": "echo junk > .git/index",
+}
+STEPS = WRITES | MISUSES
+
+
+def draw(rng):
+    """The names of one run's steps: about half are writes and commits."""
+    return [rng.choice(list(rng.choice([WRITES, MISUSES]))) for _ in range(rng.randint(1, 7))]
+
+
+def script(steps, tokens):
+    lines = [STEPS[step].replace("@", next(tokens)) for step in steps]
+    return "\n".join([PRELUDE, *lines, "exit 0"])

@@ -1,0 +1,103 @@
+"""Telling a dead run's work from what the owner has done here since it died."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import replace
+
+from gitmemory.repo.refs import open_operation, reflog
+from gitmemory.runs.locks import Busy
+from gitmemory.runs.reconcile.baseline import Baseline, take_baseline, unsaved_paths
+from gitmemory.runs.reconcile.moves import staged_tree
+from gitmemory.runs.reconcile.shelves import keep_loose_work
+from gitmemory.runs.reconcile.trail import Trail, trail_since
+from gitmemory.runs.reconcile.withheld import is_runs
+from gitmemory.runs.site import Site, commits_between, named
+from gitmemory.store.offers import forget_offers
+from gitmemory.store.state import OpenRun
+
+_LEAVES_HISTORY_ALONE = ("commit:", "commit (merge)", "pull", "merge", "cherry-pick", "revert", "gitmemory")
+
+
+def baseline_of_dead(site: Site, dead: OpenRun, baseline: Baseline | None, ended: float) -> Baseline:
+    """What changed after the run `ended` is the owner's, and is neither committed nor undone."""
+    if not baseline:
+        return _for_an_earlier_release(site, dead, ended)
+    trail = trail_since(site, baseline)
+    since = [each for each in trail.visited if each.time > ended]
+    if any(not each.message.startswith(_LEAVES_HISTORY_ALONE) or "rebase" in each.message for each in since):
+        return _taken_over(site, baseline, trail, ended)
+    trees, head = site.trees, site.head
+    owners = [
+        each
+        for each in commits_between(site, [head], [baseline.base])
+        if each.committed >= int(ended) and not is_runs(each)
+    ]
+    committed = {path for path, _ in trees.edits_by(owners)} & trees.changes(baseline.base, baseline.work).keys()
+    changed = {path for path in unsaved_paths(site) if _changed_after(site, path, ended)} - site.laid
+    late = {*baseline.late, *committed, *changed}
+    if shared := [path for path in late - {*baseline.late} if trees.blob(head, path) and path not in committed]:
+        kept = site.keep_files(trees.on_disk(head, shared), head)
+        site.rescued(f"{named(shared)} changed after the run died, so it stays uncommitted. A copy is in {kept}.")
+    if stranded := late & {*baseline.lifted}:
+        kept = site.keep_files(baseline.work, baseline.base)
+        site.rescued(
+            f"The owner's uncommitted edits to {named(stranded)} were off the disk when the run died: see {kept}."
+        )
+    stashed = {each.commit: each.message for each in reflog(site.repository, "refs/stash") if each.time > ended}
+    return replace(
+        baseline,
+        work=trees.edited(baseline.work, trees.pick(baseline.base, late)),
+        staged=trees.edited(
+            baseline.staged,
+            {
+                path: blob if blob != trees.blob(head, path) else trees.blob(baseline.base, path)
+                for path, blob in trees.pick(staged_tree(site), late).items()
+            },
+        ),
+        stashes=baseline.stashes | stashed,
+        lifted=[path for path in baseline.lifted if path not in late],
+        late=sorted(late),
+        ended=baseline.ended or ended,
+    )
+
+
+def _taken_over(site: Site, baseline: Baseline, trail: Trail, ended: float) -> Baseline:
+    """The owner has reset, rebased or changed branch. All stays as they left it, and the run's work is only kept."""
+    require_nothing_open(site)
+    keep_loose_work(site, baseline, trail, [], site.head)
+    fresh = take_baseline(site)
+    if baseline.work != site.trees.of(baseline.base) and baseline.work != fresh.work:
+        site.rescued(
+            f"What was uncommitted before the dead run is kept as {site.keep_files(baseline.work, baseline.base)}."
+        )
+    kept = (
+        f" What is uncommitted stays so, and is kept as {site.keep_files(fresh.work, fresh.base)}."
+        if fresh.held(site.trees)
+        else ""
+    )
+    site.rescued(f"Someone has moved HEAD since the run died, so git was left as they left it.{kept}")
+    forget_offers(site.state)
+    return replace(fresh, ended=ended)
+
+
+def _for_an_earlier_release(site: Site, dead: OpenRun, ended: float) -> Baseline:
+    """A release that took no baseline noted only which files were the owner's."""
+    now, trees = take_baseline(site), site.trees
+    owners = {*dead.left_alone, *(path for path in unsaved_paths(site) if _changed_after(site, path, ended))}
+    staged = trees.edited(now.base, trees.pick(now.staged, owners))
+    return replace(now, work=trees.of(now.base), staged=staged, late=sorted(owners), ended=ended)
+
+
+def require_nothing_open(site: Site) -> None:
+    """A merge or a rebase that no run began is the owner's, who may be in the middle of it."""
+    if operation := open_operation(site.repository):
+        raise Busy(f"a {operation.name} is open in this clone; finish it, or run `{operation.abort}`")
+    if paths := site.repository.unmerged():
+        raise Busy(f"{named(paths)} is in conflict in this clone; mend it, and `git add` it")
+
+
+def _changed_after(site: Site, path: str, moment: float) -> bool:
+    """By the time that no tool can set. A file that is gone changed when its folder did, at the latest."""
+    place = site.repository.root / path
+    return next(each for each in (place, *place.parents) if os.path.lexists(each)).lstat().st_ctime > moment

@@ -1,0 +1,142 @@
+"""Sorting the files that a run left: its work for the home branch, the owner's edits, and what is only kept."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+from gitmemory.repo.commits import commits
+from gitmemory.repo.refs import Operation, move_ref, open_operation
+from gitmemory.repo.trees import ABSENT, Blob, Edit
+from gitmemory.runs.reconcile.baseline import Baseline, unsaved_paths
+from gitmemory.runs.reconcile.moves import carried
+from gitmemory.runs.reconcile.trail import Trail
+from gitmemory.runs.reconcile.withheld import Withheld
+from gitmemory.runs.site import Site, named, short
+
+
+class Found(NamedTuple):
+    """What the agent left."""
+
+    head: str
+    branch: str
+    tip: str  # of the home branch
+    operation: Operation | None
+    is_away: bool  # HEAD is not on the home branch
+    disk: str  # the files, as a tree
+
+
+class Parted(NamedTuple):
+    disk: str  # the tree that the disk is to hold
+    owners: str  # the footing, with the owner's uncommitted edits
+    lifted: list[str]  # the files that have some of those, and are on the disk without them
+    is_withheld: bool  # whether any of the run's files is not going to the home branch
+
+
+def survey(site: Site, baseline: Baseline, trail: Trail) -> Found:
+    repository, head, branch = site.repository, site.head, site.repository.branch() or ""
+    operation = open_operation(repository)
+    is_detached_for_it = operation is not None and operation.name in ("rebase", "bisect") and not branch
+    is_away = branch != baseline.home or is_detached_for_it
+    tip = repository.find(baseline.home) if baseline.home else None if is_away else head
+    last = trail.on_home[-1].commit if trail.on_home else baseline.base
+    paths = [path for path in unsaved_paths(site) if not path.endswith("/") and not baseline.is_left_alone(path)]
+    return Found(head, branch, tip or last, operation, is_away, site.trees.on_disk(head, paths))
+
+
+def home_work(site: Site, baseline: Baseline, found: Found) -> str:
+    """The home branch's files as the agent meant them: none from elsewhere, and none of a half-done merge."""
+    trees, operation, home = site.trees, found.operation, short(baseline.home)
+    if found.is_away:
+        left = (
+            f"a {operation.name} open"
+            if operation
+            else f"HEAD on {short(found.branch)}"
+            if found.branch
+            else "HEAD detached"
+        )
+        site.rescued(f"The run left {left}, so HEAD was put back on {home}.{_keep_away_work(site, baseline, found)}")
+        return trees.of(found.tip)
+    entangled = {*site.repository.unmerged()}
+    if not operation and not entangled:
+        return found.disk
+    for commit in operation.incoming if operation else ():
+        parents = commits(site.repository, "-1", commit, "--")[0].parents
+        starts = site.repository.merge_bases(found.head, commit) if operation and operation.name == "merge" else parents
+        entangled |= trees.changes("".join(starts[:1]), commit).keys()
+    left = f"a {operation.name} open, which was given up" if operation else f"{named(entangled)} in conflict"
+    site.rescued(f"The run left {left}. The files as they were are in {_keep_disk(site, baseline, found)}.")
+    return trees.edited(found.disk, trees.pick(found.head, entangled))
+
+
+def part_work(
+    site: Site, baseline: Baseline, withheld: Withheld, found: Found, footing: str, work: str, written: Collection[str]
+) -> Parted:
+    """Take out of `work` all that is not the run's to publish. `written` are files that the closing may yet change."""
+    trees, held = site.trees, baseline.held(site.trees)
+    runs, owners, lifted = trees.pick(footing, held), dict[str, Blob](), list(baseline.lifted)
+    for path in held:
+        edit, now = Edit(trees.blob(baseline.base, path), trees.blob(baseline.work, path)), trees.blob(work, path)
+        is_runs_too = bool(now) and now not in (*edit, runs[path])
+        if (is_runs_too or path in written) and (parted := withheld.without(path, edit, now)):
+            runs[path] = parted if is_runs_too else runs[path]
+            lifted.append(path)
+        elif is_runs_too:  # the owner's edit is put back, if the run's has not replaced it
+            owners[path] = trees.blob(
+                carried(site, baseline.base, trees.edited(baseline.base, {path: now}), baseline.work).tree, path
+            )
+    if owners:
+        text = f"{named(owners)} had uncommitted edits before the run and changed during it, so it stays uncommitted"
+        before = site.keep_files(trees.edited(baseline.base, trees.pick(baseline.work, owners)), baseline.base)
+        site.rescued(
+            f"{text}. It is kept as it was in {before}, and as it became in {_keep_disk(site, baseline, found)}."
+        )
+    if gone := [
+        path
+        for path in held
+        if trees.blob(found.disk, path) in (ABSENT, trees.blob(baseline.base, path))
+        and trees.blob(found.disk, path) != trees.blob(baseline.work, path)
+    ]:
+        site.rescued(f"The owner's uncommitted edits to {named(gone)} were gone from the disk, and are back.")
+
+    work = trees.edited(work, runs)
+    edits = {path: edit for path, edit in trees.edits(footing, work).items() if path not in baseline.late}
+    reasons = {path: why for path, edit in edits.items() if (why := withheld.objection(path, edit.after))}
+    for why in sorted({*reasons.values()}):
+        paths = [path for path in reasons if reasons[path] == why]
+        site.rescued(f"{named(paths)} held {why}, which was not committed. See {_keep_disk(site, baseline, found)}.")
+    work = trees.edited(work, {path: withheld.cleaned(path, edits[path].after, edits[path].before) for path in reasons})
+
+    mine = carried(site, baseline.base, trees.edited(baseline.work, owners), footing).tree
+    disk = trees.edited(work, trees.pick(mine, {*held} - {*lifted}))
+    untouched = filter(baseline.is_left_alone, trees.changes(found.disk, disk))
+    return Parted(trees.edited(disk, trees.pick(found.disk, untouched)), mine, lifted, bool(reasons))
+
+
+def _runs_disk(site: Site, baseline: Baseline, found: Found) -> str:
+    """The disk, but for the owner's files that the run did not change."""
+    trees = site.trees
+    unchanged = [
+        path for path in baseline.held(trees) if trees.blob(found.disk, path) == trees.blob(baseline.work, path)
+    ]
+    return trees.edited(found.disk, trees.pick(found.head, unchanged))
+
+
+def _keep_disk(site: Site, baseline: Baseline, found: Found) -> str:
+    return site.keep_files(_runs_disk(site, baseline, found), found.head)
+
+
+def _keep_away_work(site: Site, baseline: Baseline, found: Found) -> str:
+    """On a branch that the run started, its uncommitted work is committed there. Returns a sentence that says where."""
+    tree = _runs_disk(site, baseline, found)
+    changed = site.trees.changes(found.head, tree)
+    if not changed:
+        return ""
+    is_own = (
+        found.branch and found.branch not in baseline.branches and changed.keys().isdisjoint(baseline.held(site.trees))
+    )
+    if not is_own or found.operation:
+        return f" What was uncommitted there is in {site.keep_files(tree, found.head)}."
+    made = site.commit(tree, [found.head], f"Left uncommitted in run {site.context.run}")
+    move_ref(site.repository, found.branch, made, why="keep what the run left uncommitted")
+    return f" What was uncommitted there is now committed on {short(found.branch)}, which a run never pushes."

@@ -1,0 +1,125 @@
+"""The commit that the home branch is to stand on.
+
+It only ever moves forward from where the run found it, and only through commits that are fit to publish. What the
+other commits changed is put on the disk, where the backstop treats it as any uncommitted work.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from gitmemory.check.verdicts import is_protected, verdicts_on
+from gitmemory.core.model import errors_in
+from gitmemory.core.names import OVERLAP_VARIABLE
+from gitmemory.markdown.limits import decode_old
+from gitmemory.repo.commits import Commit
+from gitmemory.repo.writing import copy_commit
+from gitmemory.roles.directives import DIRECTIVES
+from gitmemory.roles.role import AppendOnly
+from gitmemory.runs.merging import joined
+from gitmemory.runs.reconcile.baseline import Baseline
+from gitmemory.runs.reconcile.trail import Trail
+from gitmemory.runs.reconcile.withheld import Withheld, is_runs
+from gitmemory.runs.site import Site, commits_between, named, short
+from gitmemory.text.words import counted
+from gitmemory.write.salvage import lost_entries, with_entries
+
+
+class Footing(NamedTuple):
+    commit: str
+    bases: list[str]  # from which the agent's files and the footing's went their own ways
+
+
+def footing_of(site: Site, baseline: Baseline, trail: Trail, tip: str, withheld: Withheld) -> Footing:
+    """`tip` is where the agent left the home branch."""
+    base, known = baseline.base, [baseline.base, *trail.published]
+    floor, overwritten = _floor(site, baseline, trail)
+    fresh = commits_between(site, [tip], known)
+    strays = _strays(site, baseline, trail, [tip, *known])
+    unfit = _unfit(site, baseline, [*fresh, *strays], tip, withheld)
+    is_rewritten = bool(overwritten) or not site.is_ancestor(floor, tip)
+    if not (is_rewritten or strays or unfit):
+        return Footing(tip, [tip])
+    footing = floor
+    for commit in overwritten:
+        footing = replayed(site, footing, commit)
+    for pulled in (each for seen in trail.published if tip for each in site.repository.merge_bases(tip, seen)):
+        if not any(pulled == each.id for each in overwritten):
+            footing = joined(site, footing, pulled)
+    for commit in (each for each in [*fresh, *strays] if each.id not in unfit):
+        if footing in (commit.parents or [""]) and all(site.is_ancestor(each, footing) for each in commit.parents):
+            footing = commit.id
+        elif not is_runs(commit) and len(commit.parents) < 2:  # it may be the owner's, and must not become the run's
+            footing = replayed(site, footing, commit)
+    home = short(baseline.home)
+    if is_rewritten:
+        site.rescued(f"The run took commits off {home}. They are back, and its own changes are on top of them.")
+    if strays:
+        site.rescued(
+            f"{counted(len(strays), 'commit')} that no run made had left {home}, or missed it, and went back on."
+        )
+    if taken_back := [f"{each.id[:8]} has {unfit[each.id]}" for each in fresh if each.id in unfit]:
+        text = f"{named(taken_back, 3)}. So {home} was taken back, and the rest of the work saved anew"
+        site.rescued(f"{text}. The commits are in {site.keep(tip)}.")
+    is_amended = is_rewritten and trail.has_only_amended and floor == base
+    return Footing(footing, [base] if is_amended else _bases(site, tip, footing))
+
+
+def rejoined(site: Site, bases: Sequence[str], kept: str, other: str) -> str:
+    """Merge two lines of work of one clone. They may hold one record twice, even in two wordings, and it stays once."""
+    trees = site.trees
+    if len(bases) == 1 and trees.of(bases[0]) in (trees.of(kept), trees.of(other)):
+        return trees.of(other if trees.of(bases[0]) == trees.of(kept) else kept)
+    tree, files = trees.merged(bases, other, kept, {OVERLAP_VARIABLE: "last-write-wins"}).tree, {}
+    for role, _, path in site.layout_at(kept).homes:
+        versions = [trees.blob(each, path) for each in (bases[0], other, kept)]
+        if isinstance(role, AppendOnly) and versions[0] not in versions[1:]:
+            before, after, now = (role.read(decode_old(trees.read(each))) for each in versions)
+            lost = lost_entries(role, before, after, now)
+            files[path] = trees.stored(with_entries(role, now, after, lost).text.encode()) if lost else versions[2]
+    return trees.edited(tree, files)
+
+
+def replayed(site: Site, onto: str, commit: Commit) -> str:
+    """A copy of the commit, unless all that it did is there already."""
+    tree = rejoined(site, commit.parents[:1] or [""], onto, commit.id)
+    return onto if tree == site.trees.of(onto) else copy_commit(site.repository, commit, tree, onto)
+
+
+def _floor(site: Site, baseline: Baseline, trail: Trail) -> tuple[str, list[Commit]]:
+    """The commit that cannot be taken back, and the baseline's commits that a push of the agent's went without."""
+    base, pushed = baseline.base, trail.pushed
+    is_forced = pushed and not trail.is_remote_rewritten and not site.is_ancestor(baseline.published, pushed)
+    if not pushed or (site.is_ancestor(pushed, base) and not is_forced):
+        return base, []
+    removed = [baseline.published] if trail.is_remote_rewritten else []  # by the owner, and so for good
+    return pushed, [each for each in commits_between(site, [base], [pushed, *removed]) if len(each.parents) < 2]
+
+
+def _strays(site: Site, baseline: Baseline, trail: Trail, known: Sequence[str]) -> list[Commit]:
+    """What the owner committed here during the run, and a reset dropped; or a directive that landed off the branch."""
+    made = [each.commit for each in trail.visited if each.message.startswith("commit")]
+    on_home, directives = {each.commit for each in trail.on_home}, site.layout_at(baseline.base).paths(DIRECTIVES)
+    listed = [each for each in commits_between(site, made, known) if each.id in made and len(each.parents) == 1]
+    return [
+        each
+        for each in listed
+        if not is_runs(each)
+        and (each.id in on_home or list(site.trees.changes(each.parents[0], each.id)) == directives)
+    ]
+
+
+def _unfit(site: Site, baseline: Baseline, walk: Sequence[Commit], tip: str, withheld: Withheld) -> dict[str, str]:
+    """Why each commit that may not be published may not. One made after the run died is the owner's own affair."""
+    walk = [each for each in walk if is_runs(each) or not baseline.ended or each.committed < int(baseline.ended)]
+    reasons = {each.id: withheld.objection_to(each) for each in walk}
+    for verdict in verdicts_on(site.store, walk, tip or walk[-1].id, {}) if walk else ():
+        for found in errors_in(verdict.findings):
+            if found not in verdict.excuses and is_protected(found) and not reasons[verdict.commit.id]:
+                reasons[verdict.commit.id] = f"a fault in {found.path} [{found.rule}]"
+    return {commit: why for commit, why in reasons.items() if why}
+
+
+def _bases(site: Site, one: str, other: str) -> list[str]:
+    return (site.repository.merge_bases(one, other) if one and other else []) or [""]

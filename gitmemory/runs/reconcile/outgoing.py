@@ -1,0 +1,27 @@
+"""A push that the agent makes itself is held to what the runner's own would be."""
+
+from __future__ import annotations
+
+from gitmemory.repo.refs import refs_under
+from gitmemory.runs.merging import removed_from
+from gitmemory.runs.reconcile.baseline import kept_baseline
+from gitmemory.runs.reconcile.withheld import Withheld
+from gitmemory.runs.site import Site, commits_between, short
+from gitmemory.store.store import Store
+
+
+def objection_to(store: Store, remote_name: str, ref: str, commit: str) -> str:
+    """Why the open run may not push this commit to that ref of a remote, or ""."""
+    site = Site(store, store.context)
+    opened, baseline = site.state.open_run(), kept_baseline(site.state)
+    if not (opened and baseline and opened.run == store.context.run):
+        return ""
+    remote = site.remote_of(baseline.home, baseline.base)
+    if remote and (remote_name, ref) == (remote.name, remote.branch):
+        if not site.is_ancestor(commit, site.repository.find(baseline.home) or ""):
+            return f"{commit[:8]} is not on {short(baseline.home)}, and only that branch goes to {short(ref)}"
+        if (theirs := site.repository.find(remote.tracking)) and removed_from(site, remote, theirs, commit):
+            return "this would bring back commits that the owner took off the remote"
+    withheld, known = Withheld(site, baseline), [baseline.base, *refs_under(site.repository, "refs/remotes/").values()]
+    reasons = ((each.id, withheld.objection_to(each)) for each in commits_between(site, [commit], known))
+    return next((f"{name[:8]} holds {why}" for name, why in reasons if why), "")

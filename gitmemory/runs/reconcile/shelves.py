@@ -1,0 +1,87 @@
+"""Branches, stashes and loose commits: the owner's are put back, and the run's are kept."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from gitmemory.core.names import RESCUED
+from gitmemory.repo.commits import Commit, commits
+from gitmemory.repo.refs import (
+    Operation,
+    checked_out,
+    drop_stash,
+    move_ref,
+    reflog,
+    refs_under,
+    store_stash,
+    unreachable,
+)
+from gitmemory.runs.reconcile.baseline import PINS, Baseline
+from gitmemory.runs.reconcile.trail import Trail
+from gitmemory.runs.reconcile.withheld import is_runs
+from gitmemory.runs.site import Site, short
+from gitmemory.text.words import shorten
+
+
+def runs_stashes(site: Site, baseline: Baseline, trail: Trail, operation: Operation | None) -> list[Commit]:
+    """All work trees share one stash, so only what was made where our HEAD has been counts."""
+    new = [each.commit for each in reflog(site.repository, "refs/stash") if each.commit not in baseline.stashes]
+    new += operation.autostashes if operation else ()
+    visited = {baseline.base, *(each.commit for each in trail.visited)}
+    return [
+        each
+        for each in (commits(site.repository, "--no-walk", *new, "--") if new else [])
+        if each.parents[0] in visited
+    ]
+
+
+def keep_loose_work(site: Site, baseline: Baseline, trail: Trail, stashes: Sequence[Commit], footing: str) -> None:
+    """Give a ref to each commit that would have none."""
+    repository = site.repository
+    for stash in stashes:
+        site.rescued(f"The run left a stash. It is off the list, and `git stash apply {site.keep(stash.id)}` opens it.")
+    visited = {baseline.base, *(each.commit for each in trail.visited)} - {"", footing}
+    loose = unreachable(repository, visited, also=[footing], but=[f"{PINS}/*", baseline.home])
+    for commit in repository.git("merge-base", "--independent", *loose).split() if loose else ():
+        site.rescued(f"The run left the commit {commit[:8]} on no branch. It is kept as {site.keep(commit)}.")
+
+
+def put_back_shelves(site: Site, baseline: Baseline, trail: Trail, stashes: Sequence[Commit]) -> None:
+    repository = site.repository
+    listed = {each.commit for each in reflog(repository, "refs/stash")} if stashes or baseline.stashes else set()
+    for stash in listed & {each.id for each in stashes}:
+        drop_stash(repository, stash)
+    for stash, message in baseline.stashes.items():
+        if stash not in listed:
+            store_stash(repository, stash, message)
+            site.rescued(f'The owner\'s stash "{shorten(message, 60)}" was gone, and is back on the list.')
+    now, visited = refs_under(repository, "refs/heads/"), {each.commit for each in trail.visited}
+    for branch, tip in baseline.branches.items():
+        if (
+            branch != baseline.home
+            and now.get(branch) != tip
+            and unreachable(repository, [tip], but=[f"{PINS}/*", f"{RESCUED}/*"])
+        ):
+            _put_back_branch(site, branch, tip, now.get(branch, ""))
+    for branch, tip in refs_under(repository, "refs/heads/").items():
+        if (
+            branch != baseline.home
+            and tip != baseline.branches.get(branch)
+            and tip in visited
+            and not site.is_ancestor(tip, site.head)
+        ):
+            site.rescued(f"The run left commits on the branch {short(branch)}, which a run never pushes.")
+
+
+def _put_back_branch(site: Site, branch: str, tip: str, now: str) -> None:
+    """One that an earlier run made, or that someone is working on elsewhere, may be rewritten. Its old tip is kept."""
+    repository, name = site.repository, short(branch)
+    is_blocked = any(
+        each.startswith(f"{branch}/") or branch.startswith(f"{each}/") for each in refs_under(repository, "refs/heads/")
+    )
+    if is_blocked or branch in checked_out(repository) or is_runs(commits(repository, "-1", tip, "--")[0]):
+        site.rescued(f"The branch {name} lost commits during the run. They are kept as {site.keep(tip)}.")
+        return
+    kept = f" What the run made of it is kept as {site.keep(now)}." if now else ""
+    move_ref(repository, branch, tip, now, "the owner's branch is put back")
+    site.rescued(f"The owner's branch {name} lost commits during the run, and was put back.{kept}")

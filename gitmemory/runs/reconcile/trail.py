@@ -1,0 +1,69 @@
+"""Where HEAD, the home branch and the remote have been since the baseline, by their reflogs."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from gitmemory.repo.refs import Logged, reflog
+from gitmemory.runs.reconcile.baseline import Baseline
+from gitmemory.runs.site import Site, short
+
+_CHECKOUT = re.compile(r"checkout: moving from \S+ to (\S+)")
+_REBASE_STEP = re.compile(r"(?:rebase|pull)[^:]*\((start|finish|abort)\)")
+
+
+class Trail(NamedTuple):
+    """Each list is oldest first."""
+
+    visited: list[Logged]
+    on_home: list[Logged]
+    published: list[str]  # the remote's tips, from the baseline's on
+    pushed: str  # the last commit that was pushed from this clone, or ""
+    is_remote_rewritten: bool  # by someone else
+
+    @property
+    def has_only_amended(self) -> bool:
+        """Whether amending is the one way in which the home branch lost a commit."""
+        moves = {each.message.partition(":")[0] for each in self.on_home}
+        return "commit (amend)" in moves and moves.isdisjoint(("reset", "branch"))
+
+    @property
+    def has_reset(self) -> bool:
+        """A reset or a checkout may have wiped uncommitted files. So does a stash, which logs a reset."""
+        return any(each.message.startswith(("reset:", "checkout:")) for each in self.visited)
+
+
+def trail_since(site: Site, baseline: Baseline) -> Trail:
+    logs = {ref: _since(reflog(site.repository, ref), mark) for ref, mark in baseline.marks.items()}
+    head, home = logs.pop("HEAD"), logs.pop(baseline.home, [])
+    tracking = [each for log in logs.values() for each in log]
+    return Trail(
+        visited=head + home,
+        on_home=[*_while_on(short(baseline.home), head), *home],
+        published=[each for each in (baseline.published, *(each.commit for each in tracking)) if each],
+        pushed=next((each.commit for each in reversed(tracking) if each.message == "update by push"), ""),
+        is_remote_rewritten=any(each.message.endswith("forced-update") for each in tracking),
+    )
+
+
+def _since(log: list[Logged], mark: Sequence[object]) -> list[Logged]:
+    """If the mark is gone, the log was expired or begun anew, and all of it is newer."""
+    oldest_first = log[::-1]
+    start = next((at + 1 for at, each in enumerate(oldest_first) if list(each) == mark), 0)
+    return oldest_first[start:]
+
+
+def _while_on(branch: str, log: list[Logged]) -> Iterator[Logged]:
+    """HEAD's log outlives that of a branch which is deleted."""
+    is_on, is_rebasing = True, False
+    for each in log:
+        if moved := _CHECKOUT.fullmatch(each.message):
+            is_on, is_rebasing = moved[1] == branch, False
+        elif step := _REBASE_STEP.match(each.message):
+            is_rebasing = step[1] == "start"
+        elif each.message.startswith("Branch: renamed"):
+            is_on = each.message.endswith(f"refs/heads/{branch}")
+        if is_on and not is_rebasing:
+            yield each
