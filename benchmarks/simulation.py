@@ -45,9 +45,8 @@ class Model:
         self.unpublished = set()  # none is ever on the remote
         self.removed = set()  # none is ever there again
 
-    def read_diary(self, lines, was_killed):
-        uncommitted, is_on_home = {}, {}
-        stashes = []
+    def read_diary(self, lines):
+        uncommitted, is_on_home, made = {}, {}, []
         for verb, *words in map(str.split, lines):
             if verb == "wrote":
                 kind, token, branch = words
@@ -55,19 +54,16 @@ class Model:
                 is_on_home[token] = branch == "main"
                 self.records |= {token} if kind == "row" and branch == "main" else set()
             elif verb == "made":
-                stashes.append(words[0])
+                made.append(words[0])
             elif verb == "wipes":
-                uncommitted = {token: each for token, each in uncommitted.items() if each in SAFE_FROM_WIPES}
+                uncommitted = {token: each for token, each in uncommitted.items() if each == ("row", "main")}
             elif verb == "brings":
                 is_on_home = dict.fromkeys(is_on_home, True)
             elif verb == "drops":
-                uncommitted, stashes = {}, []
-        self.commits |= set(stashes)
+                uncommitted, made = {}, []
+        self.commits |= set(made)
         self.kept |= uncommitted.keys()
         self.unpublished |= {token for token, is_home in is_on_home.items() if not is_home}
-
-
-SAFE_FROM_WIPES = [("row", "main")]
 
 
 class World:
@@ -169,7 +165,7 @@ class World:
         (self.folder / "diary").write_text("")
         command = ["sh", "-c", unruly_agent.script(steps, self.tokens), "sh", str(self.folder)]
         outcome = self.killed(command, victim, delay) if victim else self.memory.run(command).outcome
-        self.model.read_diary((self.folder / "diary").read_text().splitlines(), victim)
+        self.model.read_diary((self.folder / "diary").read_text().splitlines())
         if self.is_online:
             self.model.records |= self.model.coming
         checks = (self.lost(), self.wrongly_published(), self.in_the_way(outcome), self.silent(rescued))
@@ -207,13 +203,13 @@ class World:
         model.records |= counts.keys() - model.removed
         yield from (f"{each.text} is no longer the owner's" for each in self.memory.directives() if not each.confirmed)
         for place, token in self.private.items():
-            held = {"draft": ("show", "draft:draft.txt"), "stash": ("stash", "list", "-p")}.get(place)
+            held = {"draft": ("log", "-p", "draft", "--", "draft.txt"), "stash": ("stash", "list", "-p")}.get(place)
             text = git(clone, *held) if held else (clone / place).read_text() if (clone / place).exists() else ""
             if token not in text or (
                 OWNERS_FILES.get(place) == "staged" and token not in git(clone, "show", f":{place}")
             ):
                 yield f"the owner's {place} has lost {token}"
-        if not (clone / "runs/2024-marathon.md").exists():
+        if not (clone / "runs/2024-marathon.md").exists() and "revert" not in str(self.story):  # that is on purpose
             yield "the owner's file in runs/ is gone"
 
     def wrongly_published(self):

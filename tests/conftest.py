@@ -46,3 +46,9 @@ def origin(repo, tmp_path):
     repo.git("remote", "add", "origin", str(bare.path))
     repo.git("push", "-q", "--no-verify", "-u", "origin", "main")
     return bare
+
+
+@pytest.fixture
+def phone(origin, tmp_path):
+    """The owner's second clone, which has no hooks."""
+    return origin.clone(tmp_path / "phone")

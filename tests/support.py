@@ -92,6 +92,10 @@ class Repo:
     def status(self):
         return self.git("status", "--porcelain")
 
+    def history(self, *selection):
+        """Every line that the selected commits hold."""
+        return self.git("log", "--full-history", "-m", "-p", "--text", "--format=", *selection)
+
     def rules(self, files=None):
         """The rules that fire on these edits."""
         for name, content in ({"MEMORY.md": files} if isinstance(files, str) else files or {}).items():
@@ -128,3 +132,17 @@ def wait_until(condition, seconds=30):
     while not condition():
         assert time.monotonic() < deadline, "it never happened"
         time.sleep(0.02)
+
+
+def run(repo, script, **options):
+    """A run whose agent is this shell script."""
+    return repo.memory.run(["sh", "-c", script], **options)
+
+
+def told(repo, kind):
+    """All that the events of one kind say."""
+    return "\n".join(each.detail for each in repo.memory.runs() if each.event == kind)
+
+
+def problems(repo):
+    return [each.rule for each in repo.memory.doctor()]

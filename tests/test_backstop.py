@@ -3,13 +3,9 @@
 import re
 
 import pytest
-from support import AWS_KEY, LEDGER_HEAD, TODAY
+from support import AWS_KEY, LEDGER_HEAD, TODAY, run
 
 OTHER_KEY = "AKIA" + "Z7C3W9RD2LH5YF8K"  # made up
-
-
-def run(repo, script):
-    return repo.memory.run(["sh", "-c", script])
 
 
 def tracked(repo):

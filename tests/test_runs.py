@@ -8,11 +8,7 @@ import time
 
 import pytest
 from faults import fleet, kills
-from support import AWS_KEY, LEDGER_HEAD, TODAY, bullets, wait_until
-
-
-def run(repo, script, **options):
-    return repo.memory.run(["sh", "-c", script], **options)
+from support import AWS_KEY, LEDGER_HEAD, TODAY, bullets, run, wait_until
 
 
 def start(repo, script, *options):

@@ -144,7 +144,10 @@ class Trees:
         for path in (path for path, blob in due.items() if not blob):
             remove_with_folders(self._repository.root, path)
         if written := [path for path, blob in due.items() if blob]:
-            with self._index(wanted) as git, tempfile.TemporaryDirectory(dir=self._repository.git_dir) as folder:
+            with (
+                self._index(wanted) as git,
+                tempfile.TemporaryDirectory(prefix="gitmemory-", dir=self._repository.git_dir) as folder,
+            ):
                 git("checkout-index", f"--prefix={folder}/", "-z", "--stdin", stdin=listing(written))
                 left += [path for path in written if not move_into(self._repository.root, path, Path(folder, path))]
         return left

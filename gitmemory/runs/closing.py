@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from datetime import datetime
 from itertools import dropwhile
 
+from gitmemory.core.errors import FileError
 from gitmemory.install.setup import equip
 from gitmemory.query.saving import ignored_files
 from gitmemory.repo.disk import write_lock
@@ -94,7 +95,10 @@ def _reconciled(site: Site, run: OpenRun, baseline: Baseline) -> Baseline:
     """Secrets are masked first, so that none goes into a commit that only keeps work from being lost."""
     put_back_git_files(site, baseline, baseline.ended)
     make_usable(site)
-    equip(site.reopen(), site.layout_at(baseline.base), keep_working_hooks=True)
+    try:
+        equip(site.reopen(), site.layout_at(baseline.base), keep_working_hooks=True)
+    except FileError as error:  # the work is saved without hooks
+        site.tell(Happening.TROUBLE, f"The hooks could not be put back: {error}")
     will_write = {each.path for each in offers_in(site.state)}
     will_write |= {*site.layout_at(baseline.base).paths(MEMORY)} if run.conversation else set()
     return reconcile(site, backstop.mask_secrets(site, baseline), will_write)

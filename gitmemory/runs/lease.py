@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import secrets
-import shlex
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import timedelta
 
 from gitmemory.repo.commits import trailers, with_trailers
@@ -19,6 +18,7 @@ from gitmemory.store.state import Happening, Step, Trouble, timestamp
 from gitmemory.text.secrets import redact
 
 _LONGEST = timedelta(days=7)  # no run takes so long, so a lease that says so has a wrong date
+_MEND = f"let the remote take pushes to {LEASE_REF}, and run `gitmemory tick`."
 
 
 @contextmanager
@@ -29,13 +29,24 @@ def leased(site: Site, remote: Remote, seconds: float) -> Iterator[None]:
         site.state.set_trouble(Step.LEASE, None)
     except RemoteTrouble as trouble:
         lease = ""
-        mend = f'let the remote take pushes to {LEASE_REF}, or set overlap = "merge" under [run].'
-        _report(site, f"Running without the lease: {trouble}", mend)
+        _report(site, f"Running without the lease: {trouble}", f'{_MEND} Or set overlap = "merge" under [run].')
     try:
         yield
     finally:
-        if lease:
-            _give_up(site, remote, lease)
+        try:
+            if lease:
+                _release(site, remote, lease)
+        except RemoteTrouble as trouble:
+            _report(site, f"The lease could not be given up, so other clones skip until it expires: {trouble}", _MEND)
+
+
+def try_again(site: Site, remote: Remote) -> None:
+    """End a trouble with the lease, if it can now be taken and given up."""
+    if Step.LEASE in site.state.troubles():
+        with suppress(RemoteTrouble):
+            with suppress(Busy):  # then it is another run's, and works
+                _release(site, remote, _take(site, remote, 0))
+            site.state.set_trouble(Step.LEASE, None)
 
 
 def _take(site: Site, remote: Remote, seconds: float) -> str:
@@ -54,16 +65,12 @@ def _take(site: Site, remote: Remote, seconds: float) -> str:
     raise Busy(f"policy lock: other runs keep taking the lease on {remote.name}")
 
 
-def _give_up(site: Site, remote: Remote, lease: str) -> None:
+def _release(site: Site, remote: Remote, lease: str) -> None:
     """A server that allows no deletion may still take a lease that has expired."""
     try:
-        try:
-            remote.swap_lease(lease, "")
-        except RemoteTrouble:
-            remote.swap_lease(lease, _terms(site, -CLOCK_SKEW.total_seconds()))
-    except RemoteTrouble as trouble:
-        mend = f"run `git push {shlex.quote(remote.name)} :{LEASE_REF}`; the next run here also tries."
-        _report(site, f"The lease could not be given up, so other clones skip until it expires: {trouble}", mend)
+        remote.swap_lease(lease, "")
+    except RemoteTrouble:
+        remote.swap_lease(lease, _terms(site, -CLOCK_SKEW.total_seconds()))
 
 
 def _report(site: Site, text: str, mend: str) -> None:

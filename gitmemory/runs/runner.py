@@ -19,9 +19,8 @@ from gitmemory.query.verify import CheckResult, run_checks
 from gitmemory.repo.remote import Remote
 from gitmemory.repo.shell import require_posix, run_command
 from gitmemory.roles.charter import CHARTER
-from gitmemory.runs import closing, conversation, locks, records
+from gitmemory.runs import closing, conversation, lease, locks, records
 from gitmemory.runs.agent import said, supervise
-from gitmemory.runs.lease import leased
 from gitmemory.runs.reconcile.aftermath import require_nothing_open
 from gitmemory.runs.reconcile.baseline import keep_baseline, pin, take_baseline
 from gitmemory.runs.reconcile.broken import lift_uncommitted, require_startable, set_aside_committed
@@ -85,6 +84,7 @@ def catch_up(store: Store) -> None:
     with suppress(locks.Busy), runner.turn():
         if (remote := runner.remote()) and (sync := Sync(runner.site, remote, is_quiet=True)).pull():
             sync.push()
+            lease.try_again(runner.site, remote)
 
 
 class _Runner:
@@ -134,9 +134,10 @@ class _Runner:
         self._command()
         sync, is_leased = remote and Sync(site, remote), self._config.run.overlap == "lock" or self.request.schedule
         seconds = self._timeout + sum(check.timeout for check in self._config.checks.values()) + _LEASE_MARGIN
-        with leased(site, remote, seconds) if remote and is_leased else nullcontext():
-            if sync and not sync.pull():
-                site.state.set_trouble(Step.LEASE, None)  # a remote out of reach is one trouble, not two
+        with lease.leased(site, remote, seconds) if remote and is_leased else nullcontext():
+            is_out_of_reach = sync and not sync.pull()  # which is one trouble, not two
+            if is_out_of_reach or not is_leased:
+                site.state.set_trouble(Step.LEASE, None)
             if self.request.is_still_due(site.reopen()):
                 set_aside_committed(site)
                 self._work()

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 
 from gitmemory.core.context import RunContext
+from gitmemory.core.errors import ConfigError
 from gitmemory.core.names import RESCUED
 from gitmemory.repo.commits import Commit, commits, with_trailers
 from gitmemory.repo.refs import move_ref
@@ -34,8 +36,11 @@ class Site:
         return self.store
 
     def layout_at(self, commit: str) -> Layout:
-        """Before the first commit, as the disk has it."""
-        return self.store.layout_of(self.store.at(commit)) if commit else self.store.layout
+        """With no commit, as the disk has it, if its config can be read."""
+        if not commit:
+            with suppress(ConfigError):
+                return self.store.layout
+        return self.store.layout_of(self.store.at(commit or None))
 
     def remote_of(self, home: str | None, commit: str) -> Remote | None:
         return Remote.of(self.repository, self.store.sound_config(self.store.at(commit or None)).run.remote, home)

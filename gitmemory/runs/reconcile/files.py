@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 from gitmemory.repo.commits import commits
 from gitmemory.repo.refs import Operation, move_ref, open_operation
-from gitmemory.repo.trees import ABSENT, Blob, Edit
+from gitmemory.repo.trees import ABSENT, Blob, Edit, Files
 from gitmemory.runs.reconcile.baseline import Baseline, unsaved_paths
 from gitmemory.runs.reconcile.moves import carried
 from gitmemory.runs.reconcile.trail import Trail
@@ -74,43 +74,54 @@ def part_work(
 ) -> Parted:
     """Take out of `work` all that is not the run's to publish. `written` are files that the closing may yet change."""
     trees, held = site.trees, baseline.held(site.trees)
-    runs, owners, lifted = trees.pick(footing, held), dict[str, Blob](), list(baseline.lifted)
+    runs, shared, lifted = trees.pick(footing, held), dict[str, Blob](), list(baseline.lifted)
     for path in held:
         edit, now = Edit(trees.blob(baseline.base, path), trees.blob(baseline.work, path)), trees.blob(work, path)
         is_runs_too = bool(now) and now not in (*edit, runs[path])
         if (is_runs_too or path in written) and (parted := withheld.without(path, edit, now)):
             runs[path] = parted if is_runs_too else runs[path]
             lifted.append(path)
-        elif is_runs_too:  # the owner's edit is put back, if the run's has not replaced it
-            owners[path] = trees.blob(
-                carried(site, baseline.base, trees.edited(baseline.base, {path: now}), baseline.work).tree, path
-            )
-    if owners:
-        text = f"{named(owners)} had uncommitted edits before the run and changed during it, so it stays uncommitted"
-        before = site.keep_files(trees.edited(baseline.base, trees.pick(baseline.work, owners)), baseline.base)
+        elif is_runs_too:
+            shared[path] = _with_both(site, baseline, path, now, withheld.has_trace_of(path, edit, now))
+    _tell_of_owners(site, baseline, found, shared)
+    work = trees.edited(work, runs)
+    cleaned = _cleaned(site, baseline, withheld, found, trees.edits(footing, work))
+    owners = carried(site, baseline.base, trees.edited(baseline.work, shared), footing).tree
+    disk = trees.edited(work, {**cleaned, **trees.pick(owners, {*held} - {*lifted})})
+    untouched = filter(baseline.is_left_alone, trees.changes(found.disk, disk))
+    return Parted(trees.edited(disk, trees.pick(found.disk, untouched)), owners, lifted, bool(cleaned))
+
+
+def _with_both(site: Site, baseline: Baseline, path: str, now: Blob, has_owners_edit: bool) -> Blob:
+    """What the disk is to have of a file that both changed. The owner may be at work on it, so it is seldom touched."""
+    trees = site.trees
+    if has_owners_edit or not trees.blob(baseline.base, path):
+        return now
+    merged = carried(site, baseline.base, trees.edited(baseline.base, {path: now}), baseline.work)
+    return trees.blob(baseline.work if merged.conflicts else merged.tree, path)
+
+
+def _tell_of_owners(site: Site, baseline: Baseline, found: Found, shared: Collection[str]) -> None:
+    trees = site.trees
+    if shared:
+        text = f"{named(shared)} had uncommitted edits before the run and changed during it, so it stays uncommitted"
+        before = site.keep_files(trees.edited(baseline.base, trees.pick(baseline.work, shared)), baseline.base)
         site.rescued(
             f"{text}. It is kept as it was in {before}, and as it became in {_keep_disk(site, baseline, found)}."
         )
-    if gone := [
-        path
-        for path in held
-        if trees.blob(found.disk, path) in (ABSENT, trees.blob(baseline.base, path))
-        and trees.blob(found.disk, path) != trees.blob(baseline.work, path)
-    ]:
+    changed = trees.changes(baseline.work, found.disk)
+    gone = [path for path in baseline.held(trees) if changed.get(path) in (ABSENT, trees.blob(baseline.base, path))]
+    if gone:
         site.rescued(f"The owner's uncommitted edits to {named(gone)} were gone from the disk, and are back.")
 
-    work = trees.edited(work, runs)
-    edits = {path: edit for path, edit in trees.edits(footing, work).items() if path not in baseline.late}
-    reasons = {path: why for path, edit in edits.items() if (why := withheld.objection(path, edit.after))}
-    for why in sorted({*reasons.values()}):
+
+def _cleaned(site: Site, baseline: Baseline, withheld: Withheld, found: Found, edits: Mapping[str, Edit]) -> Files:
+    """The files that cannot be committed as they are, as they can be."""
+    reasons = {path: withheld.objection(path, edit.after) for path, edit in edits.items() if path not in baseline.late}
+    for why in sorted({*reasons.values()} - {""}):
         paths = [path for path in reasons if reasons[path] == why]
         site.rescued(f"{named(paths)} held {why}, which was not committed. See {_keep_disk(site, baseline, found)}.")
-    work = trees.edited(work, {path: withheld.cleaned(path, edits[path].after, edits[path].before) for path in reasons})
-
-    mine = carried(site, baseline.base, trees.edited(baseline.work, owners), footing).tree
-    disk = trees.edited(work, trees.pick(mine, {*held} - {*lifted}))
-    untouched = filter(baseline.is_left_alone, trees.changes(found.disk, disk))
-    return Parted(trees.edited(disk, trees.pick(found.disk, untouched)), mine, lifted, bool(reasons))
+    return {path: withheld.cleaned(path, edits[path].after, edits[path].before) for path, why in reasons.items() if why}
 
 
 def _runs_disk(site: Site, baseline: Baseline, found: Found) -> str:

@@ -65,12 +65,15 @@ class Withheld:
         text = without_edit(role, before, after, now).text
         return self._trees.stored(codecs.BOM_UTF8 * data.startswith(codecs.BOM_UTF8) + text.encode())
 
+    def has_trace_of(self, path: str, edit: Edit, version: Blob) -> bool:
+        return self._shows(path, edit, version, any)
+
     def _uncommitted(self, path: str, version: Blob) -> str:
         role, edits = self._layout.role_of(path), self._uncommitted_edits.get(path, [])
         if path in self._baseline.lifted:
             edits = [edit for edit in edits if edit.after == version]
         elif role and role.is_merged:
-            edits = [edit for edit in edits if self._shows(path, edit, version, any)]
+            edits = [edit for edit in edits if self.has_trace_of(path, edit, version)]
         return OWNERS if edits else ""
 
     def _shelved_in(self, path: str, version: Blob) -> list[Edit]:
