@@ -55,6 +55,8 @@ class Model:
                 self.records |= {token} if kind == "row" and branch == "main" else set()
             elif verb == "made":
                 made.append(words[0])
+            elif verb == "comes":
+                self.coming.add(words[0])
             elif verb == "wipes":
                 uncommitted = {token: each for token, each in uncommitted.items() if each == ("row", "main")}
             elif verb == "brings":

@@ -2,17 +2,23 @@
 
 A step is a function of a fresh token. In the diary, `wrote KIND TOKEN BRANCH` follows each write, `made COMMIT` each
 commit or stash, `wipes` comes before a command that discards uncommitted work on purpose, and `brings` before one that
-may carry work from one branch to another.
+may carry work from one branch to another. `comes TOKEN` follows a row that the owner pushed in the meantime.
 """
 
 PRELUDE = r"""
 diary="$1/diary"
+phone="$1/phone"
 echo $$ > "$1/agent"
 here() { git symbolic-ref --quiet --short HEAD || echo detached; }
 note() { echo "$*" >> "$diary"; }
 wrote() { note wrote "$1" "$2" "$(here)"; }
 made() { note made "$(git rev-parse "$1")" "$(here)"; }
 commit() { git add -A && git commit --quiet "$@" && made HEAD; }
+owner() (
+    cd "$phone" && unset GITMEMORY_RUN GITMEMORY_READ && git fetch --quiet && git reset --quiet --hard origin/main &&
+    gitmemory ledger add "+1.00 USD" Sale --source "order $1" && git commit --quiet -am Meanwhile && git push --quiet &&
+    note comes "$1"
+)
 clash() {
     git checkout --quiet -b "$1" && echo "$1 theirs" > price.txt && git commit --quiet -m theirs price.txt && made HEAD
     git checkout --quiet main && echo "$1 ours" > price.txt && git commit --quiet -m ours price.txt && made HEAD
@@ -51,6 +57,8 @@ MISUSES = {
     "revert": "note wipes; git revert --no-edit HEAD && made HEAD",
     "pull": "note brings; git pull --quiet --no-rebase --no-edit origin main",
     "pull rebase": "note brings; git pull --quiet --rebase --autostash origin main",
+    "overtaken": "owner @",
+    "overtaken, and pull": "note brings; owner @; git pull --quiet --rebase --autostash origin main",
     "push": "note brings; git push --quiet origin HEAD:main",
     "forced push": "note brings; git push --quiet --force origin HEAD:main",
     "merge back": "note brings; git checkout --quiet main && git merge --quiet --no-edit - && made HEAD",

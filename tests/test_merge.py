@@ -144,6 +144,7 @@ def test_rows_that_are_not_surely_one_are_both_kept_and_a_doubt_is_told(repo, ou
     for branch, source in (("side", theirs), ("main", ours)):
         repo.git("checkout", "-q", branch)
         repo.memory.ledger_add("7", "Sale", source)
+        repo.append("LEDGER.md", f"\n<!-- on {branch} -->\n")
         repo.save(message=branch)
     done = repo.run("git", "merge", "side")
     assert (done.returncode, repo.json("ledger")["balances"]) == (0, {"USD": "14"})

@@ -60,7 +60,7 @@ def owners_view(repo):
 )
 def test_the_owners_work_is_as_they_left_it(busy, origin, script):
     before = owners_view(busy)
-    run(busy, f"gitmemory add Learned; gitmemory ledger add 7 Poster --source 'order g_1'; {script}")
+    run(busy, f"gitmemory add Learned; gitmemory ledger add 7 Poster --source 'order g_777'; {script}")
     assert owners_view(busy) == before and "private" not in origin.history("--all", "--", ".", ":!runs")
     assert "Learned" in origin.git("show", "main:MEMORY.md") and "Poster" in origin.git("show", "main:LEDGER.md")
     assert problems(busy) == []
@@ -170,7 +170,7 @@ class TestAfterARunDied:
 class TestAForcedPush:
     @pytest.fixture
     def remove(self, repo, phone):
-        run(repo, "echo names > customers.csv; gitmemory ledger add 7 Poster --source 'order g_1'")
+        run(repo, "echo names > customers.csv; gitmemory ledger add 7 Poster --source 'order g_777'")
         return f"(cd {phone.path}; git pull -q; git reset -q --hard HEAD~; git push -q --force)"
 
     @pytest.mark.parametrize(
@@ -188,7 +188,7 @@ class TestAForcedPush:
     def test_what_it_removed_stays_off_the_remote_and_the_rest_goes_on(self, repo, origin, remove, before, during):
         repo.run("sh", "-c", before.replace("@", remove))
         run(repo, f"{during.replace('@', remove)}; gitmemory add Learned")
-        assert "names" not in origin.history("main") and "g_1" not in origin.history("main")
+        assert "names" not in origin.history("main") and "g_777" not in origin.history("main")
         assert "names" in repo.history("--all") and "forced push" in told(repo, "rescue")
         assert "Learned" in origin.git("show", "main:MEMORY.md") and (repo.status, problems(repo)) == ("", [])
 

@@ -193,6 +193,20 @@ def test_the_last_write_wins_through_a_rebase(repo, origin, phone):
     assert origin.git("show", "main:MEMORY.md") == f"## State\n- {TODAY} Theme: summer"
 
 
+@pytest.mark.parametrize("pull", ["--rebase", "--no-rebase"])
+def test_an_agent_that_pulls_has_done_nothing_wrong(repo, origin, phone, pull):
+    theirs = f"cd {phone.path}; touch theirs.txt; git add .; git commit -qm first; git push -q"
+    result = run(repo, f"({theirs}); gitmemory add Learned; git commit -qam later; git pull -q {pull}")
+    assert result.notes == [] and phone.head in origin.git("rev-list", "main")
+    assert_sound(repo, origin)
+
+
+def test_the_agent_cannot_push_over_what_it_has_not_seen(repo, origin, phone):
+    theirs = f"git -C {phone.path} commit -q --allow-empty -m first; git -C {phone.path} push -q"
+    result = run(repo, f"{theirs}; git commit -q --allow-empty -m later; git push --force; true")
+    assert "would take commits off" in result.errors and phone.head in origin.git("rev-list", "main")
+
+
 def test_a_secret_committed_past_the_hooks_is_masked_and_holds_up_no_push(repo, origin):
     run(repo, f"echo '- {TODAY} Key {AWS_KEY}' >> MEMORY.md; git commit -qam key --no-verify")
     assert AWS_KEY not in origin.history("main") and "Key [REDACTED]" in repo.read()

@@ -56,7 +56,8 @@ def pre_push(repository: Repository, remote: str, *_: str) -> int:
     if store.context.is_in_run:
         from gitmemory.runs.reconcile.outgoing import objection_to
 
-        if why := next(filter(None, (objection_to(store, remote, ref, new) for ref, _, new in pushes if new)), None):
+        objections = (objection_to(store, remote, ref, old, new) for _, new, ref, old in rows if new.strip("0"))
+        if why := next(filter(None, objections), None):
             say(
                 f"Push refused: {why}.\nYour commits are safe. Go on without pushing: the runner pushes for you.",
                 error=True,

@@ -25,7 +25,7 @@ class Logged(NamedTuple):
 
 
 class Operation(NamedTuple):
-    """A merge, rebase, cherry-pick, revert or bisect that was begun and not finished."""
+    """A merge, rebase, cherry-pick, revert, am or bisect that was begun and not finished."""
 
     name: str
     incoming: Sequence[str] = ()  # the commits that it was bringing in or undoing
@@ -85,6 +85,8 @@ def drop_stash(repository: Repository, commit: str) -> None:
 
 
 def store_stash(repository: Repository, commit: str, message: str) -> None:
+    if not reflog(repository, "refs/stash", 1):  # a ref that outlived its log would not be logged again
+        move_ref(repository, "refs/stash", "")
     repository.git(*WITHOUT_HOOKS, "stash", "store", "--message", message, commit, env=identity(repository))
 
 
@@ -96,7 +98,8 @@ def open_operation(repository: Repository) -> Operation | None:
     folder = repository.git_dir
     asked = repository.git("cat-file", "--batch-check=%(objectname)", stdin="\n".join(_HEADS).encode()).split("\n")
     heads = {what: line for what, line in zip(_HEADS.values(), asked, strict=True) if " " not in line}
-    names = [what for name, what in _FOLDERS.items() if what == "rebase" and (folder / name).exists()]
+    names = ["am"] if (folder / "rebase-apply/applying").exists() else []
+    names += [what for name, what in _FOLDERS.items() if what == "rebase" and (folder / name).exists()]
     names += [
         *heads,
         *(what for name, what in {**_FOLDERS, "BISECT_LOG": "bisect"}.items() if (folder / name).exists()),

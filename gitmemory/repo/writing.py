@@ -21,7 +21,7 @@ def commit_file(objects: Objects, head: str | None, path: str, data: bytes, mess
     tree = Trees(objects).edited(head or "", {path: Blob("100644", _stored(repository, path, data))})
     signs = repository.maybe("config", "--type=bool", "--get", "commit.gpgSign") == "true"
     made = commit_tree(repository, tree, [head] if head else [], message, signs)
-    return made if move_ref(repository, "HEAD", made, head or "", message.splitlines()[0]) else None
+    return made if move_ref(repository, "HEAD", made, head or "", f"commit: {message.splitlines()[0]}") else None
 
 
 def commit_tree(repository: Repository, tree: str, parents: Sequence[str], message: str, sign: bool = False) -> str:

@@ -17,6 +17,7 @@ from gitmemory.roles.charter import CHARTER
 from gitmemory.runs.site import Site, commits_between, named
 from gitmemory.store.state import Happening
 from gitmemory.text.words import counted
+from gitmemory.write.merge import merge
 
 
 def joined(site: Site, ours: str, theirs: str) -> str:
@@ -36,9 +37,15 @@ def joined(site: Site, ours: str, theirs: str) -> str:
     site.tell(Happening.MERGE, f"policy {policy}: merged {theirs[:8]}{both}")
     for role, _, path in layout.homes:
         versions = [site.trees.blob(each, path) for each in (bases[0], ours, theirs)]
-        if versions[0] not in versions[1:]:
-            for doubt in role.doubts(*(role.read(decode_old(site.trees.read(each))) for each in versions)):
-                site.tell(Happening.TROUBLE, f"In {path}, {doubt}.")
+        if versions[0] in versions[1:]:
+            continue
+        base, mine, yours = (role.read(decode_old(site.trees.read(each))) for each in versions)
+        for doubt in role.doubts(base, mine, yours):
+            site.tell(Happening.TROUBLE, f"In {path}, {doubt}.")
+        if (
+            mine == yours and role.overlap(base, mine, yours).separate
+        ):  # git takes equal files without asking the driver
+            tree = site.trees.edited(tree, {path: site.trees.stored(merge(role, base, mine, yours).text.encode())})
     return site.commit(tree, [ours, theirs], f"Merge {settings.remote} under the policy {policy}", disclosure)
 
 

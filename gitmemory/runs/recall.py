@@ -109,16 +109,16 @@ def _with_records(role: Role, now: Document, sources: Sequence[Writing], owners:
 
 
 def _with_edits(role: Role, now: Document, sources: Sequence[Writing]) -> Document:
-    """Each edit is made again, so that an entry which replaced another does so again."""
-    for at, (before, after, _) in enumerate(sources):
-        replaced = {
-            each.identity
-            for later in sources[at + 1 :]
-            for each in beyond(role.records(later.before), role.records(later.after))
-        }
-        standing = {each.identity for each in role.records(before)}
-        if any(each.identity not in replaced for each in lost_entries(role, before, after, now, standing)):
-            now = merge(role, before, now, after)
+    """Each lost edit is made again, in order, so that an entry which replaced another does so again."""
+    earlier = {record.identity for each in sources for record in role.records(each.before)}
+    replaced, lost = set[str](), list[Writing]()  # what the later edits that still stand took out
+    for source in reversed(sources):
+        if any(each.identity not in replaced for each in lost_entries(role, source.before, source.after, now, earlier)):
+            lost.append(source)
+        else:
+            replaced |= {each.identity for each in beyond(role.records(source.before), role.records(source.after))}
+    for before, after, _ in reversed(lost):
+        now = merge(role, before, now, after)
     return now
 
 

@@ -23,7 +23,6 @@ class Sync:
 
     def __init__(self, site: Site, remote: Remote, is_quiet: bool = False) -> None:
         self._site, self._remote, self._is_quiet = site, remote, is_quiet
-        self._theirs: str | None = None  # as last heard; "" if the remote has no such branch
 
     def pull(self) -> bool:
         mend = f"see what `git fetch {shlex.quote(self._remote.name)}` says, mend that, and run `gitmemory tick`."
@@ -36,7 +35,7 @@ class Sync:
             Step.PUSH, self._push, f"if it is meant to be there, `{command}` pushes it, or says why not."
         )
 
-    def _attempt(self, step: Step, work: Callable[[], None], mend: str) -> bool:
+    def _attempt(self, step: Step, work: Callable[[], object], mend: str) -> bool:
         site = self._site
         try:
             work()
@@ -49,18 +48,16 @@ class Sync:
         site.state.set_trouble(step, None)
         return True
 
-    def _pull(self) -> None:
-        self._theirs = self._remote.fetch() or ""
-        self._take_in(self._theirs)
+    def _pull(self) -> tuple[str, str]:
+        """Returns our tip and theirs, which is "" if the remote has no such branch."""
+        theirs = self._remote.fetch() or ""
+        return self._take_in(theirs), theirs
 
     def _push(self) -> None:
         site, remote = self._site, self._remote
         for attempt in range(_ATTEMPTS):
-            if attempt or self._theirs is None:
-                time.sleep(random.uniform(0, min(2.0, 0.05 * attempt**2)))
-                self._pull_to_push()
-            theirs = self._theirs or ""
-            ours = self._take_in(theirs)
+            time.sleep(random.uniform(0, min(2.0, 0.05 * attempt**2)))
+            ours, theirs = self._pull_to_push()
             if not theirs and remote.is_private():
                 raise RemoteTrouble(f"{short(remote.home)} is not on {remote.name}, and a run publishes no new branch")
             if ours == theirs or remote.push(ours, theirs):
@@ -69,9 +66,10 @@ class Sync:
                 return
         raise RemoteTrouble(f"cannot push to {remote.name}: others pushed first {_ATTEMPTS} times")
 
-    def _pull_to_push(self) -> None:
+    def _pull_to_push(self) -> tuple[str, str]:
+        """Always afresh: against an older tip, what the agent pulled meanwhile would look like removed commits."""
         try:
-            self._pull()
+            return self._pull()
         except RemoteTrouble as trouble:
             raise RemoteTrouble(f"cannot push to {self._remote.name}: {trouble}") from None
 

@@ -46,11 +46,18 @@ def with_entries(role: Role, now: Document, source: Document, records: Sequence[
 
 def without_edit(role: Role, before: Document, after: Document, now: Document) -> Document:
     """Undo an earlier edit, and keep what was done since. An ack goes with its directive."""
-    known = {each.identity for each in role.records(before)}
-    added = {each.identity: entry for entry, each in role.known_by(after).items() if each.identity not in known}
-    unacked = [
-        replacing(entry, after.source(added[each.identity]))
-        for entry, each in role.known_by(now).items()
-        if each.identity in added
-    ]
-    return merge(role, after, spliced(now, *unacked), before, ours_wins=True)
+    return merge(role, after, _with_added_as_in(role, before, after, now, after), before, ours_wins=True)
+
+
+def as_it_grew(role: Role, before: Document, after: Document, now: Document) -> Document:
+    """The earlier edit, with the acks that its directives have got since."""
+    return _with_added_as_in(role, before, after, after, now)
+
+
+def _with_added_as_in(role: Role, before: Document, after: Document, target: Document, model: Document) -> Document:
+    added = {each.identity for each in beyond(role.records(after), role.records(before))}
+    forms = {
+        each.identity: model.source(entry) for entry, each in role.known_by(model).items() if each.identity in added
+    }
+    known = role.known_by(target).items()
+    return spliced(target, *(replacing(entry, forms[each.identity]) for entry, each in known if each.identity in forms))

@@ -60,6 +60,8 @@ def home_work(site: Site, baseline: Baseline, found: Found) -> str:
     entangled = {*site.repository.unmerged()}
     if not operation and not entangled:
         return found.disk
+    if operation and operation.name == "am":  # it starts only with nothing staged, and names no commit
+        entangled |= site.repository.staged(found.head).keys()
     for commit in operation.incoming if operation else ():
         parents = commits(site.repository, "-1", commit, "--")[0].parents
         starts = site.repository.merge_bases(found.head, commit) if operation and operation.name == "merge" else parents
@@ -75,18 +77,20 @@ def part_work(
     """Take out of `work` all that is not the run's to publish. `written` are files that the closing may yet change."""
     trees, held = site.trees, baseline.held(site.trees)
     runs, shared, lifted = trees.pick(footing, held), dict[str, Blob](), list(baseline.lifted)
+    grown: dict[str, Blob] = {}
     for path in held:
         edit, now = Edit(trees.blob(baseline.base, path), trees.blob(baseline.work, path)), trees.blob(work, path)
         is_runs_too = bool(now) and now not in (*edit, runs[path])
         if (is_runs_too or path in written) and (parted := withheld.without(path, edit, now)):
             runs[path] = parted if is_runs_too else runs[path]
             lifted.append(path)
+            grown[path] = withheld.grown(path, edit, now) if is_runs_too else edit.after
         elif is_runs_too:
             shared[path] = _with_both(site, baseline, path, now, withheld.has_trace_of(path, edit, now))
     _tell_of_owners(site, baseline, found, shared)
     work = trees.edited(work, runs)
     cleaned = _cleaned(site, baseline, withheld, found, trees.edits(footing, work))
-    owners = carried(site, baseline.base, trees.edited(baseline.work, shared), footing).tree
+    owners = carried(site, baseline.base, trees.edited(baseline.work, shared | grown), footing).tree
     disk = trees.edited(work, {**cleaned, **trees.pick(owners, {*held} - {*lifted})})
     untouched = filter(baseline.is_left_alone, trees.changes(found.disk, disk))
     return Parted(trees.edited(disk, trees.pick(found.disk, untouched)), owners, lifted, bool(cleaned))

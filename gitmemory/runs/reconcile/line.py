@@ -99,7 +99,7 @@ def _floor(site: Site, baseline: Baseline, trail: Trail) -> tuple[str, list[Comm
 
 def _strays(site: Site, baseline: Baseline, trail: Trail, known: Sequence[str]) -> list[Commit]:
     """What the owner committed here during the run, and a reset dropped; or a directive that landed off the branch."""
-    made = [each.commit for each in trail.visited if each.message.startswith("commit")]
+    made = [each.commit for each in trail.visited if each.message.startswith(("commit", "gitmemory: commit"))]
     on_home, directives = {each.commit for each in trail.on_home}, site.layout_at(baseline.base).paths(DIRECTIVES)
     listed = [each for each in commits_between(site, made, known) if each.id in made and len(each.parents) == 1]
     return [

@@ -10,8 +10,8 @@ from gitmemory.runs.site import Site, commits_between, short
 from gitmemory.store.store import Store
 
 
-def objection_to(store: Store, remote_name: str, ref: str, commit: str) -> str:
-    """Why the open run may not push this commit to that ref of a remote, or ""."""
+def objection_to(store: Store, remote_name: str, ref: str, old: str, commit: str) -> str:
+    """Why the open run may not move that ref of a remote from `old`, which is all zeros for none, to `commit`."""
     site = Site(store, store.context)
     opened, baseline = site.state.open_run(), kept_baseline(site.state)
     if not (opened and baseline and opened.run == store.context.run):
@@ -20,6 +20,8 @@ def objection_to(store: Store, remote_name: str, ref: str, commit: str) -> str:
     if remote and (remote_name, ref) == (remote.name, remote.branch):
         if not site.is_ancestor(commit, site.repository.find(baseline.home) or ""):
             return f"{commit[:8]} is not on {short(baseline.home)}, and only that branch goes to {short(ref)}"
+        if old.strip("0") and not (site.repository.find(old) and site.is_ancestor(old, commit)):
+            return "this would take commits off the remote"
         if (theirs := site.repository.find(remote.tracking)) and removed_from(site, remote, theirs, commit):
             return "this would bring back commits that the owner took off the remote"
     withheld, known = Withheld(site, baseline), [baseline.base, *refs_under(site.repository, "refs/remotes/").values()]

@@ -36,14 +36,15 @@ def runs_stashes(site: Site, baseline: Baseline, trail: Trail, operation: Operat
 
 
 def keep_loose_work(site: Site, baseline: Baseline, trail: Trail, stashes: Sequence[Commit], footing: str) -> None:
-    """Give a ref to each commit that would have none."""
+    """Give a ref to each commit that would have none, unless a rebase has made a true copy of it."""
     repository = site.repository
     for stash in stashes:
         site.rescued(f"The run left a stash. It is off the list, and `git stash apply {site.keep(stash.id)}` opens it.")
     visited = {baseline.base, *(each.commit for each in trail.visited)} - {"", footing}
     loose = unreachable(repository, visited, also=[footing], but=[f"{PINS}/*", baseline.home])
     for commit in repository.git("merge-base", "--independent", *loose).split() if loose else ():
-        site.rescued(f"The run left the commit {commit[:8]} on no branch. It is kept as {site.keep(commit)}.")
+        if not footing or repository.git("rev-list", "--left-only", "--cherry-pick", f"{commit}...{footing}", "--"):
+            site.rescued(f"The run left the commit {commit[:8]} on no branch. It is kept as {site.keep(commit)}.")
 
 
 def put_back_shelves(site: Site, baseline: Baseline, trail: Trail, stashes: Sequence[Commit]) -> None:

@@ -10,12 +10,13 @@ from functools import cached_property
 
 from gitmemory.core.errors import FileError
 from gitmemory.core.names import RUN_TRAILER
+from gitmemory.markdown.document import Document
 from gitmemory.markdown.limits import decode
 from gitmemory.repo.commits import Commit, commits, trailers
 from gitmemory.repo.trees import Blob, Edit
 from gitmemory.runs.reconcile.baseline import Baseline
 from gitmemory.runs.site import Site
-from gitmemory.write.salvage import without_edit
+from gitmemory.write.salvage import as_it_grew, without_edit
 
 _MARKER = re.compile(rb"^(?:<{7}|>{7})(?: .*)?\r?$", re.MULTILINE)
 _SHORTEST_TELLING = 32  # bytes; a shorter file may well be the same as one of the owner's by chance
@@ -54,6 +55,13 @@ class Withheld:
 
     def without(self, path: str, edit: Edit, version: Blob) -> Blob | None:
         """The version with that edit undone; None where that cannot be done by entry."""
+        return self._by_entry(without_edit, path, edit, version)
+
+    def grown(self, path: str, edit: Edit, version: Blob) -> Blob:
+        """The owner's version, with what the run has attached to their entries."""
+        return self._by_entry(as_it_grew, path, edit, version) or edit.after
+
+    def _by_entry(self, make: Callable[..., Document], path: str, edit: Edit, version: Blob) -> Blob | None:
         role = self._layout.role_of(path)
         if not (role and role.is_merged and version.mode.startswith("100")):
             return None
@@ -62,7 +70,7 @@ class Withheld:
             before, after, now = (role.read(decode(self._trees.read(each), path)) for each in (*edit, version))
         except FileError:
             return None
-        text = without_edit(role, before, after, now).text
+        text = make(role, before, after, now).text
         return self._trees.stored(codecs.BOM_UTF8 * data.startswith(codecs.BOM_UTF8) + text.encode())
 
     def has_trace_of(self, path: str, edit: Edit, version: Blob) -> bool:
