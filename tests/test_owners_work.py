@@ -71,6 +71,12 @@ def test_a_quiet_run_leaves_no_copy_of_it_behind(busy):
     assert "private thoughts" not in busy.history("--all") and told(busy, "rescue") == ""
 
 
+def test_a_branch_stays_the_owners_after_a_run_has_committed_on_it(busy):
+    run(busy, "git checkout -q draft; git commit -q --allow-empty -m more")
+    run(busy, "git branch -qD draft")
+    assert busy.git("show", "draft:branch.txt") == "private branch"
+
+
 def test_an_ack_of_an_uncommitted_directive_stays_with_it(repo):
     repo.memory.directive_add("Old")
     repo.memory.directive_add("New", commit=False)

@@ -19,7 +19,7 @@ from gitmemory.repo.refs import (
 from gitmemory.runs.reconcile.baseline import PINS, Baseline
 from gitmemory.runs.reconcile.trail import Trail
 from gitmemory.runs.reconcile.withheld import is_runs
-from gitmemory.runs.site import Site, short
+from gitmemory.runs.site import Site, commits_between, short
 from gitmemory.text.words import shorten
 
 
@@ -75,12 +75,13 @@ def put_back_shelves(site: Site, baseline: Baseline, trail: Trail, stashes: Sequ
 
 
 def _put_back_branch(site: Site, branch: str, tip: str, now: str) -> None:
-    """One that an earlier run made, or that someone is working on elsewhere, may be rewritten. Its old tip is kept."""
+    """One that only earlier runs made, or that someone is working on elsewhere, may be rewritten. Its old tip is kept."""
     repository, name = site.repository, short(branch)
     is_blocked = any(
         each.startswith(f"{branch}/") or branch.startswith(f"{each}/") for each in refs_under(repository, "refs/heads/")
     )
-    if is_blocked or branch in checked_out(repository) or is_runs(commits(repository, "-1", tip, "--")[0]):
+    own = commits_between(site, [tip], [site.head])
+    if is_blocked or branch in checked_out(repository) or (own and all(map(is_runs, own))):
         site.rescued(f"The branch {name} lost commits during the run. They are kept as {site.keep(tip)}.")
         return
     kept = f" What the run made of it is kept as {site.keep(now)}." if now else ""
