@@ -196,8 +196,8 @@ def test_the_last_write_wins_through_a_rebase(repo, origin, phone):
 @pytest.mark.parametrize("pull", ["--rebase", "--no-rebase"])
 def test_an_agent_that_pulls_has_done_nothing_wrong(repo, origin, phone, pull):
     theirs = f"cd {phone.path}; touch theirs.txt; git add .; git commit -qm first; git push -q"
-    result = run(repo, f"({theirs}); gitmemory add Learned; git commit -qam later; git pull -q {pull}")
-    assert result.notes == [] and phone.head in origin.git("rev-list", "main")
+    run(repo, f"({theirs}); gitmemory add Learned; git commit -qam later; git pull -q {pull}")
+    assert told(repo, "rescue") == "" and phone.head in origin.git("rev-list", "main")
     assert_sound(repo, origin)
 
 

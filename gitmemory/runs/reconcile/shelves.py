@@ -20,6 +20,7 @@ from gitmemory.runs.reconcile.baseline import PINS, Baseline
 from gitmemory.runs.reconcile.trail import Trail
 from gitmemory.runs.reconcile.withheld import is_runs
 from gitmemory.runs.site import Site, commits_between, short
+from gitmemory.store.state import Happening
 from gitmemory.text.words import shorten
 
 
@@ -36,14 +37,16 @@ def runs_stashes(site: Site, baseline: Baseline, trail: Trail, operation: Operat
 
 
 def keep_loose_work(site: Site, baseline: Baseline, trail: Trail, stashes: Sequence[Commit], footing: str) -> None:
-    """Give a ref to each commit that would have none, unless a rebase has made a true copy of it."""
+    """Give a ref to each commit that would have none. One that a rebase has copied whole needs no alert."""
     repository = site.repository
     for stash in stashes:
         site.rescued(f"The run left a stash. It is off the list, and `git stash apply {site.keep(stash.id)}` opens it.")
     visited = {baseline.base, *(each.commit for each in trail.visited)} - {"", footing}
     loose = unreachable(repository, visited, also=[footing], but=[f"{PINS}/*", baseline.home])
     for commit in repository.git("merge-base", "--independent", *loose).split() if loose else ():
-        if not footing or repository.git("rev-list", "--left-only", "--cherry-pick", f"{commit}...{footing}", "--"):
+        if footing and not repository.git("rev-list", "--left-only", "--cherry-pick", f"{commit}...{footing}", "--"):
+            site.tell(Happening.MERGE, f"The run replaced {commit[:8]} by a copy. It is kept as {site.keep(commit)}.")
+        else:
             site.rescued(f"The run left the commit {commit[:8]} on no branch. It is kept as {site.keep(commit)}.")
 
 
@@ -75,7 +78,7 @@ def put_back_shelves(site: Site, baseline: Baseline, trail: Trail, stashes: Sequ
 
 
 def _put_back_branch(site: Site, branch: str, tip: str, now: str) -> None:
-    """One that only earlier runs made, or that someone is working on elsewhere, may be rewritten. Its old tip is kept."""
+    """One that only runs made, or that someone is working on elsewhere, may be rewritten. Its old tip is kept."""
     repository, name = site.repository, short(branch)
     is_blocked = any(
         each.startswith(f"{branch}/") or branch.startswith(f"{each}/") for each in refs_under(repository, "refs/heads/")
