@@ -71,6 +71,12 @@ def test_a_quiet_run_leaves_no_copy_of_it_behind(busy):
     assert "private thoughts" not in busy.history("--all") and told(busy, "rescue") == ""
 
 
+def test_an_agents_last_commit_is_not_taken_for_the_owners(busy, origin):
+    busy.cli("run", "--", "sh", "-c", "git -c core.hooksPath=/dev/null commit -qam all; kill -9 $PPID")
+    run(busy, "true")
+    assert "private" not in origin.history("main", "--", ".", ":!runs")
+
+
 def test_a_branch_stays_the_owners_after_a_run_has_committed_on_it(busy):
     run(busy, "git checkout -q draft; git commit -q --allow-empty -m more")
     run(busy, "git branch -qD draft")

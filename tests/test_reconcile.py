@@ -31,6 +31,7 @@ def balance(repo):
         "git checkout -q --detach; @",
         "git checkout -q --detach; @; git add .; git commit -qm side; git checkout -q main",
         "git checkout -q --orphan side; git rm -qrf .; @",
+        "git checkout -qb side; @; git add .; git commit -qm side; git checkout -q --orphan new; git rm -qrf .; git branch -qD side",
         "git branch -m trunk; @",
         "@; git stash -u",
         "@; git add .; git commit -qm side; git reset -q --hard HEAD~",

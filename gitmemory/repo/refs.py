@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 import shutil
 from collections.abc import Collection, Sequence
@@ -61,7 +62,12 @@ def point_head(repository: Repository, branch: str, commit: str) -> None:
 def reflog(repository: Repository, ref: str, most: int = -1) -> list[Logged]:
     """Newest first; empty where there is none."""
     options = ("--walk-reflogs", "--no-show-signature", "--date=unix", "--format=%H %gd %gs", f"--max-count={most}")
-    rows = re.findall(r"(?m)^(\w+) \S*@\{(\d+)\} (.*)$", repository.maybe("log", *options, ref, "--") or "")
+    listed = repository.maybe("log", *options, ref, "--")
+    rows = re.findall(r"(?m)^(\w+) \S*@\{(\d+)\} (.*)$", listed or "")
+    if listed is None and ref == "HEAD" and (file := repository.git_dir / "logs/HEAD").is_file():
+        # Git does not show the log of a HEAD that is on a branch with no commit.
+        rows = re.findall(r"(?m)^\w+ (?!0+ )(\w+) .*> (\d+) \S+\t?(.*)$", os.fsdecode(file.read_bytes()))[::-1]
+        rows = rows if most < 0 else rows[:most]
     return [Logged(commit, int(time), message) for commit, time, message in rows]
 
 

@@ -20,7 +20,10 @@ _LEAVES_HISTORY_ALONE = ("commit:", "commit (merge)", "pull", "merge", "cherry-p
 
 
 def baseline_of_dead(site: Site, dead: OpenRun, baseline: Baseline | None, ended: float) -> Baseline:
-    """What changed after the run `ended` is the owner's, and is neither committed nor undone."""
+    """What changed after the run `ended` is the owner's, and is neither committed nor undone.
+
+    Git dates a commit by the second, so one from the second of the death counts as the run's, and is checked.
+    """
     if not baseline:
         return _for_an_earlier_release(site, dead, ended)
     trail = trail_since(site, baseline)
@@ -29,9 +32,7 @@ def baseline_of_dead(site: Site, dead: OpenRun, baseline: Baseline | None, ended
         return _taken_over(site, baseline, trail, ended)
     trees, head = site.trees, site.head
     owners = [
-        each
-        for each in commits_between(site, [head], [baseline.base])
-        if each.committed >= int(ended) and not is_runs(each)
+        each for each in commits_between(site, [head], [baseline.base]) if each.committed > ended and not is_runs(each)
     ]
     committed = {path for path, _ in trees.edits_by(owners)} & trees.changes(baseline.base, baseline.work).keys()
     changed = {path for path in unsaved_paths(site) if _changed_after(site, path, ended)} - site.laid

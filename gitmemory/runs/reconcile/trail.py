@@ -65,5 +65,7 @@ def _while_on(branch: str, log: list[Logged]) -> Iterator[Logged]:
             is_rebasing = step[1] == "start"
         elif each.message.startswith("Branch: renamed"):
             is_on = each.message.endswith(f"refs/heads/{branch}")
+        elif each.message.startswith("commit (initial)"):  # going to an orphan branch is not logged
+            is_on = False
         if is_on and not is_rebasing:
             yield each
