@@ -21,7 +21,7 @@ from gitmemory.roles import ROLES
 from gitmemory.roles.book.reading import read_book
 from gitmemory.roles.book.totals import written_like
 from gitmemory.rules import judge
-from gitmemory.rules.change import Change, FileChange, Occasion
+from gitmemory.rules.change import Change, FileChange, Occasion, Terms
 from gitmemory.text import amounts, dates
 from gitmemory.write.merge import merge
 
@@ -107,9 +107,11 @@ def entries(rng):
     for entry in after.entries:
         assert set(TOKEN.findall(entry.text)) <= set(TOKEN.findall(" ".join(after.source(entry)))), "a wrong span"
     assert [text for _, texts in texts_by_section(after.text) for text in texts] == [each.text for each in after.blocks]
-    file = FileChange("FILE.md", ROLES[role], after, (before,), base=None, became_link=False, history=None)
+    file = FileChange(
+        "FILE.md", ROLES[role], after, (before,), base=None, became_link=False, history=None, terms=Terms()
+    )
     occasion = Occasion(date(2026, 6, 1), is_disclosed=None, is_in_run=False, is_signed=None, history=None)
-    judge(Change(**vars(occasion), config=Config(), files=[file], memory=lambda: after, elsewhere=list, rewritten=0))
+    judge(Change(**vars(occasion), config=Config(), files=[file], memory=lambda: [after], elsewhere=list, rewritten=0))
 
 
 def date_spellings(rng):

@@ -14,9 +14,10 @@ _HOMES = {
     "brief.compose": "Brief Grave",
     "check.audit": "Audit",
     "core.errors": "ConfigError FileError GitMemoryError Refused RepositoryError UsageError",
-    "core.model": "Finding Moment",
+    "core.model": "Finding Fixed Moment",
     "history.lineage": "Belief Event",
-    "query.beliefs": "Knowledge Life",
+    "query.beliefs": "Knowledge",
+    "query.tracing": "Life",
     "query.schedules": "Schedule",
     "query.standing": "Directive Ledger Todo TodoItem UnreadRow",
     "query.verify": "CheckResult Doubt Verification",
@@ -43,17 +44,18 @@ if TYPE_CHECKING:
     from gitmemory.core.errors import RepositoryError as RepositoryError
     from gitmemory.core.errors import UsageError as UsageError
     from gitmemory.core.model import Finding as Finding
+    from gitmemory.core.model import Fixed as Fixed
     from gitmemory.core.model import Moment as Moment
     from gitmemory.history.lineage import Belief as Belief
     from gitmemory.history.lineage import Event as Event
     from gitmemory.query.beliefs import Knowledge as Knowledge
-    from gitmemory.query.beliefs import Life as Life
     from gitmemory.query.schedules import Schedule as Schedule
     from gitmemory.query.standing import Directive as Directive
     from gitmemory.query.standing import Ledger as Ledger
     from gitmemory.query.standing import Todo as Todo
     from gitmemory.query.standing import TodoItem as TodoItem
     from gitmemory.query.standing import UnreadRow as UnreadRow
+    from gitmemory.query.tracing import Life as Life
     from gitmemory.query.verify import CheckResult as CheckResult
     from gitmemory.query.verify import Doubt as Doubt
     from gitmemory.query.verify import Verification as Verification

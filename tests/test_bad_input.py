@@ -18,7 +18,7 @@ def refused(done, cause):
     ("config", "cause"),
     [
         ("format = [", "not valid TOML"),
-        ("format = 2\nnew = 1", "upgrade"),
+        ("format = 3\nnew = 1", "upgrade"),
         ("stale_day = 3", 'did you mean "stale_days"'),
         ('[rules]\nsize_cap = "off"', 'did you mean "size-cap"'),
         ('[caps.memory]\nlines = "many"', "whole number"),

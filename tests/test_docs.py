@@ -12,7 +12,7 @@ import pytest
 from generate_docs import PAGES
 from support import ROOT, TODAY, Repo
 
-from gitmemory.core.config import Config, parse_config
+from gitmemory.core.config import DEFAULT_FILES, FORMAT, Config, parse_config
 from gitmemory.rules import RULES
 
 DOCS = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -54,7 +54,8 @@ def test_the_sample_files_pass(repo):
 
 def test_the_configs_are_valid_and_the_first_shows_the_defaults():
     configs = [parse_config(text.encode(), RULES) for _, text in blocks("toml")]
-    assert replace(configs[0], rules={}) == Config() and len(configs) > 3
+    assert {role: paths.named[0] for role, paths in configs[0].files.items() if paths.named} == DEFAULT_FILES
+    assert replace(configs[0], rules={}, files={}) == Config(format=FORMAT) and len(configs) > 3
 
 
 def test_the_library_example(tmp_path):

@@ -52,6 +52,7 @@ def owners_view(repo):
         "git checkout -qb side; git add -A; git commit -qm all",
         "git branch -qD draft; git reflog expire --expire=now --all; git gc -q --prune=now",
         "git branch -f draft main",
+        "git branch -m draft other",
         "git stash -q; git merge -q draft",
         "git stash -q; git cherry-pick draft",
         "git checkout draft -- branch.txt",

@@ -17,6 +17,7 @@ def story(repo):
     repo.adopt()
     for sales in range(12):
         repo.save({"MEMORY.md": bullets(f"2026-01-01 Sales: {sales} (source: API)"), "deep/er/file.txt": str(sales)})
+    repo.git("config", "receive.denyCurrentBranch", "ignore")  # some clones of it run, and push
     return repo
 
 

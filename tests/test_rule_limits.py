@@ -121,7 +121,7 @@ class TestDates:
             (None, ["03-02 a", "03-02 b", "03-01 c", "03-01 d"], []),
             (None, ["03-03 a", "03-01 b", "03-02 c", "03-02 d", "03-01 e"], [3, 4]),
             (None, ["03-03 a", "03-02 b", "03-01 c", "03-02 d"], [4]),
-            (None, ["03-01 a (pinned)", "13-45 b", "03-02 c", "03-03 d"], [4]),
+            (["03-02 c"], ["03-01 a (pinned)", "13-45 b", "03-02 c", "03-03 d"], [4]),
             (["03-01 Ink is dear", "03-02 Mugs chip"], ["03-01 Ink is dear", "03-02 Mugs chip", "02-01 c"], []),
             (["03-01 Ink is dear", "03-02 Mugs chip easily"], ["03-01 Ink is dear", "03-02 Mugs chip very easily"], []),
             (["03-02 Ink is dear", "03-01 Mugs chip easily"], ["03-02 Ink is dear", "03-03 Mugs chip easily"], [2]),

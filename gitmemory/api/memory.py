@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from gitmemory.api.results import Beliefs, Events, Hits
 from gitmemory.core.config import BRIEF_CHARS
 from gitmemory.core.errors import UsageError
-from gitmemory.core.model import Findings
+from gitmemory.core.model import Checked, Findings
 from gitmemory.repo.git import Repository
 from gitmemory.store.store import Store
 from gitmemory.text.durations import seconds_in
@@ -20,9 +20,10 @@ if TYPE_CHECKING:
     from gitmemory.brief.compose import Brief
     from gitmemory.check.audit import Audit
     from gitmemory.history.lineage import Event
-    from gitmemory.query.beliefs import Knowledge, Life
+    from gitmemory.query.beliefs import Knowledge
     from gitmemory.query.schedules import Schedule
     from gitmemory.query.standing import Directive, Ledger, Todo
+    from gitmemory.query.tracing import Life
     from gitmemory.query.verify import Verification
     from gitmemory.rules.explanation import Explanation
     from gitmemory.runs.runner import Run
@@ -61,11 +62,14 @@ class Memory:
 
     # Setting up
 
-    def init(self, *, pre_commit: bool = False, claude: bool = False) -> list[str]:
-        """Create the missing files and install the hooks. Returns what was done."""
+    def init(self, *, pre_commit: bool = False, claude: bool = False, strict: bool = False) -> list[str]:
+        """Create the missing files and install the hooks. Returns what was done.
+
+        Another tool's layout is adopted as it is, and starts gently unless `strict` is set.
+        """
         from gitmemory.install.setup import init
 
-        return init(self.path, pre_commit, claude)
+        return init(self.path, pre_commit, claude, strict)
 
     def uninstall(self) -> list[str]:
         """Undo the hooks and the integrations; the files stay. Returns what was done."""
@@ -82,13 +86,29 @@ class Memory:
 
     # Checking
 
-    def check(self, files: File | Sequence[File] = (), *, staged: bool = False, all: bool = False) -> Findings:
-        """Judge the work tree or the index against HEAD or, with `all`, every entry however old."""
+    def check(
+        self, files: File | Sequence[File] = (), *, staged: bool = False, all: bool = False, fix: bool = False
+    ) -> Checked:
+        """Judge the work tree or the index against HEAD or, with `all`, every entry however old.
+
+        `fix` first dates the undated entries, and puts them in order.
+        """
         from gitmemory.check.pending import check
 
-        store = self._open()
-        named = [files] if isinstance(files, str | os.PathLike) else files
-        return Findings(check(store, staged, all, [store.relative(file, self.path) for file in named]))
+        store, found = self._open(), Checked()
+        paths = [
+            store.relative(file, self.path) for file in ([files] if isinstance(files, str | os.PathLike) else files)
+        ]
+        if fix and staged:
+            raise UsageError(
+                "--fix mends the files on disk, so it does not go with --staged; `git add` them afterwards"
+            )
+        if fix:
+            from gitmemory.write.mend import mend
+
+            found.fixed = mend(store, all, [store.current.locate(path) or path for path in paths])
+        found += check(store.reopened() if fix else store, staged, all, paths)
+        return found
 
     def audit(self, range: str | None = None, *, was: str | None = None) -> Audit:
         """Judge each commit against its parents. `was` is where the branch stood before a push."""
@@ -105,22 +125,30 @@ class Memory:
 
     # History
 
-    def blame(self, file: File | None = None, *, rev: str | None = None, grep: str | None = None) -> Beliefs:
-        """When each belief in a file first appeared, and since when it has said what it says."""
+    def blame(
+        self, file: File | None = None, *, rev: str | None = None, grep: str | None = None, notes: bool = True
+    ) -> Beliefs:
+        """When each belief of a file, or of the memory, first appeared, and since when it has said what it says."""
         from gitmemory.query.beliefs import blame
 
-        return Beliefs(blame(*self._with_file(file), rev, grep))
+        return Beliefs(blame(*self._with_file(file), rev, grep, notes))
 
     def log(
-        self, file: File | None = None, *, since: str | None = None, until: str | None = None, grep: str | None = None
+        self,
+        file: File | None = None,
+        *,
+        since: str | None = None,
+        until: str | None = None,
+        grep: str | None = None,
+        notes: bool = True,
     ) -> Events[Event]:
         """What happened to beliefs, newest first."""
         from gitmemory.query.beliefs import log
 
-        return Events(log(*self._with_file(file), since, until, grep))
+        return Events(log(*self._with_file(file), since, until, grep, notes))
 
     def show(self, id: str, *, file: File | None = None) -> Life:
-        """One belief's life. `file` is needed only for a file that is not one of the five."""
+        """One belief's life. `file` is needed only for a file that has no role."""
         from gitmemory.query.beliefs import show
 
         store, path = self._with_file(file)
@@ -142,7 +170,7 @@ class Memory:
     def search(
         self, query: str, limit: int = 10, semantic: bool = False, *, runs: int | None = None, file: File | None = None
     ) -> Hits:
-        """Live and removed entries, run records and skills; or only the last `runs` records, or one `file`."""
+        """Live and removed entries, notes, run records and skills; or only the last `runs` records, or one `file`."""
         from gitmemory.search.ranking import search
 
         store, path = self._with_file(file)

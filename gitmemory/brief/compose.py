@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from decimal import Decimal
 
 from gitmemory.brief.budget import Section, fit
+from gitmemory.check.terms import used_by_others
 from gitmemory.core.config import BRIEF_CHARS
 from gitmemory.core.errors import UsageError
 from gitmemory.markdown.marks import marks_of
@@ -16,18 +17,18 @@ from gitmemory.query import standing
 from gitmemory.query.standing import Directive, Ledger, Todo, TodoItem
 from gitmemory.query.verify import CheckResult, Doubt, Held, beliefs_held, doubts
 from gitmemory.repo.commits import commits
-from gitmemory.roles import ROLES
 from gitmemory.roles.ledger import LEDGER
 from gitmemory.roles.memory import MEMORY
+from gitmemory.roles.notes import NOTES, newest_first
 from gitmemory.rules.files import NEAR_CAP, usage
 from gitmemory.store.records import RunRecord
 from gitmemory.store.skills import Skill, skills_in
 from gitmemory.store.store import Store
 from gitmemory.text.durations import age
 from gitmemory.text.secrets import printable, redact
-from gitmemory.text.words import counted, shorten
+from gitmemory.text.words import counted, named, shorten
 
-_LISTED_RUNS = 3
+_LISTED_RUNS, _NAMED_NOTES, _QUOTED_ENTRIES = 3, 2, 10
 _CLOSING = "Before you act, restate the current state and the next action in two sentences."
 
 
@@ -53,6 +54,7 @@ class Brief:
     skills: list[Skill]
     omitted: dict[str, int]
     text: str
+    notes: list[str] = field(default_factory=list)  # the newest dated ones
 
     def __str__(self) -> str:
         return self.text
@@ -86,7 +88,8 @@ def brief(
     def of(status: str) -> list[TodoItem]:
         return [each for each in todo.items if each.status == status and each.item != todo.next_action]
 
-    in_memory = f"read {store.layout.primary(MEMORY)}"
+    in_memory = f"read {named(store.layout.paths(MEMORY), 3)}"
+    notes = newest_first(store.layout.notes(store.current))[:_NAMED_NOTES]
     sections = [
         Section("Alerts", listed(warnings), 1, 0.12, "`gitmemory audit`"),
         Section(
@@ -98,7 +101,9 @@ def brief(
         Section("Then", listed([each.item for each in of("open")]), 11, 0.02, "`gitmemory todo`"),
         Section("State (with each belief's age)", aged("state"), 5, 0.08, in_memory),
         Section("Facts", aged("fact"), 8, 0.03, in_memory),
-        Section("Log", aged("log"), 13, 0, f"{in_memory}, or `gitmemory search WORDS`"),
+        Section("Notes (the newest)", listed([", ".join(notes)] if notes else []), 5, 0.03, "`gitmemory search WORDS`"),
+        Section("The newest note (from its end)", listed(_last_entries(store, notes)), 13, 0.05, "read it"),
+        Section("Log", aged("log"), 14, 0, f"{in_memory}, or `gitmemory search WORDS`"),
         Section(
             "Re-verify (then `gitmemory reconfirm ID HOW`)", listed(_doubts(doubted)), 9, 0.02, "`gitmemory verify`"
         ),
@@ -134,6 +139,7 @@ def brief(
         skills=skills,
         omitted=omitted,
         text=text,
+        notes=notes,
     )
 
 
@@ -170,17 +176,28 @@ def _doubts(doubted: list[Doubt]) -> list[str]:
     return [f"{each.id} {shorten(each.text, 90)} — {each.message}" for each in doubted]
 
 
+def _last_entries(store: Store, notes: list[str]) -> list[str]:
+    entries = NOTES.standing(store.read(notes[0], NOTES)) if notes else []
+    return [entry.text for entry in entries[::-1][:_QUOTED_ENTRIES]]
+
+
 def _run(record: RunRecord) -> str:
     return f"{record.run} {record.outcome}: {record.output[-240:] or 'no output'}"
 
 
 def _headroom(store: Store) -> list[str]:
-    lines = []
-    for name, cap in store.policy.caps.items():
-        for path in store.layout.paths(ROLES[name]):
-            document = store.read(path, ROLES[name])
+    lines, layout = [], store.layout
+    for role, _, path in layout.homes:
+        document, cap = store.read(path, role), store.policy.caps.get(role.name)
+        if cap and layout.is_capped(path, store.policy):
             used = ", ".join(f"{used:,} of {limit:,} {unit}" for unit, used, limit in usage(document, cap))
             is_tight = any(used > NEAR_CAP * limit for _, used, limit in usage(document, cap))
-            advice = "; run `gitmemory compact`" if is_tight else ""
+            advice = "; run `gitmemory compact`" if is_tight and path == layout.primary(role) else ""
             lines.append(f"{path}: {used} (about {document.size // 4:,} tokens){advice}")
-    return lines
+        for limit in layout.limits(path):
+            size = limit.used_by(document.text) + used_by_others(limit, path, store.current)
+            if size > NEAR_CAP * limit.amount:
+                lines.insert(0, limit.told(path, size))
+            elif role is MEMORY and not limit.is_total:
+                lines.append(f"{path}: {size:,} of {limit.tool}'s {limit.amount:,} {limit.unit}")
+    return list(dict.fromkeys(lines))

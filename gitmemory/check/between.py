@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+import posixpath
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cached_property
 
+from gitmemory.check.terms import terms_for
 from gitmemory.core.config import Config
 from gitmemory.core.errors import ConfigError, FileError
 from gitmemory.core.names import CONFIG_PATH, is_in_our_folders
@@ -13,8 +15,9 @@ from gitmemory.markdown.document import Document
 from gitmemory.markdown.limits import decode, decode_old
 from gitmemory.repo.snapshots import Committed, Snapshot
 from gitmemory.roles.memory import MEMORY
+from gitmemory.roles.notes import NOTES
 from gitmemory.roles.role import NO_ROLE, Role
-from gitmemory.rules.change import Change, FileChange, Occasion
+from gitmemory.rules.change import Change, FileChange, Occasion, Rigour, Terms
 from gitmemory.store.layout import Home, Layout, usual_files
 from gitmemory.store.store import Store, config_in
 
@@ -28,60 +31,110 @@ def change_between(
     but: Collection[str] = (),
 ) -> Change:
     """`also` names more Markdown files to judge, beside the configured ones; `but`, files to leave out."""
-    own = config_in(after)
-    policy = _policy(store, parents, own, after)
-    is_adopted = any(each.read(CONFIG_PATH) for each in parents)
-    may_move = occasion.is_disclosed is not False or len(parents) > 1 or not is_adopted
-    layout = Layout.of(after, own if may_move and after.read(CONFIG_PATH) is not None else policy)
-    former = [Layout.of(each, store.sound_config(each) if each.read(CONFIG_PATH) else policy) for each in parents]
+    between = _Between(store, parents, after, occasion)
+    files = [file for file in between.files(also) if file and file.path not in but]
 
-    @cache
-    def others() -> list[str]:
-        return [path for path in after.changed_from(parents[0] if parents else None) if not layout.role_of(path)]
-
-    named = {path: layout.reader_of(path) for path in also if not layout.role_of(path) and not is_in_our_folders(path)}
-    in_folders = filter(is_in_our_folders, others()) if any(map(is_in_our_folders, after.names(""))) else ()
-    named |= {path: NO_ROLE for path in (CONFIG_PATH, *in_folders) if not after.link(path)}
-    base, files = _merge_base(store, parents), []
-    for home in (*layout.homes, *(Home(role, path, after.locate(path) or path) for path, role in named.items())):
-        moved_from = [each.primary(home.role) if home in layout.homes else None for each in former]
-        olds = [
-            (parent, old or parent.locate(home.named) or home.named)
-            for parent, old in zip(parents, moved_from, strict=True)
-        ]
-        if (file := _file_change(store, home, after, olds, base, occasion)) and file.path not in but:
-            files.append(file)
-
-    def memory() -> Document:
-        path = layout.primary(MEMORY)
-        return MEMORY.read(decode_old(after.read(path) or b"") if path else "")
+    def memory() -> list[Document]:
+        return [MEMORY.read(decode_old(after.read(path) or b"")) for path in between.layout.paths(MEMORY)]
 
     def elsewhere() -> list[str]:
-        return [decode_old(after.read(path) or b"") for path in others() if path.lower().endswith(".md")]
+        return [decode_old(after.read(path) or b"") for path in between.others if path.lower().endswith(".md")]
 
-    return Change(**vars(occasion), config=policy, files=files, memory=memory, elsewhere=elsewhere, rewritten=0)
+    return Change(**vars(occasion), config=between.policy, files=files, memory=memory, elsewhere=elsewhere, rewritten=0)
 
 
-def _file_change(
-    store: Store,
-    home: Home,
-    after: Snapshot,
-    olds: Sequence[tuple[Committed, str]],
-    base: Committed | None,
-    occasion: Occasion,
-) -> FileChange | None:
-    """None if nothing changed. `olds` has each parent, with the file's path in it."""
-    role, data = home.role, after.read(home.path)
-    is_new_link = _is_link(after, home.named) and not any(_is_link(parent, home.named) for parent, _ in olds)
-    became_link = is_new_link and (data is None or (bool(olds) and not occasion.is_disclosed))
-    if not became_link and all(parent.read(old) == data for parent, old in olds) and (olds or data is None):
-        return None
-    now = None if data is None else role.read(_text(data) if role is NO_ROLE else decode(data, home.path))
-    befores = tuple(_sound_version(store, parent, old, role) for parent, old in olds)
-    common = _sound_version(store, base, olds[0][1], role) if base else None
-    return FileChange(
-        home.named if became_link else home.path, role, now, befores, common, became_link, occasion.history
-    )
+class _Between:
+    def __init__(self, store: Store, parents: Sequence[Committed], after: Snapshot, occasion: Occasion) -> None:
+        self._store, self._parents, self._after, self._occasion = store, parents, after, occasion
+        own = config_in(after)
+        self.policy = policy = _policy(store, parents, own, after)
+        self._is_adopted = any(each.read(CONFIG_PATH) for each in parents)
+        may_move = occasion.is_disclosed is not False or len(parents) > 1 or not self._is_adopted
+        settings = own if may_move and after.read(CONFIG_PATH) is not None else policy
+        self.layout = Layout.of(after, settings)
+        self._former = [
+            Layout.of(each, store.sound_config(each) if each.read(CONFIG_PATH) else policy) for each in parents
+        ]
+        self._may_drop = bool(occasion.is_disclosed) or len(parents) != 1 or settings.files != policy.files
+        self._base = _merge_base(store, parents)
+
+    @cached_property
+    def others(self) -> list[str]:
+        """The changed paths that are no home."""
+        homes = {*self.layout.paths()}
+        return [path for path in self._after.changed_from(next(iter(self._parents), None)) if path not in homes]
+
+    def files(self, also: Sequence[str]) -> Iterator[FileChange | None]:
+        after, layout, judged = self._after, self.layout, set[str]()
+        for home in layout.homes:
+            olds = [
+                self._former_path(home, parent, was) for parent, was in zip(self._parents, self._former, strict=True)
+            ]
+            judged.update([home.path, *olds])
+            yield self._file(home, olds, layout)
+        # A file keeps its role for the commit that takes away the mark or the import which gave it one.
+        for home in () if self._may_drop else self._former[0].homes:
+            if home.path not in judged:
+                judged.add(home.path)
+                yield self._file(home, [home.path], self._former[0])
+        yield from self._notes(judged)
+        rest = {path: layout.reader_of(path) for path in also if not layout.is_guarded(path)}
+        in_folders = filter(is_in_our_folders, self.others) if any(map(is_in_our_folders, after.names(""))) else ()
+        rest |= {path: NO_ROLE for path in (CONFIG_PATH, *in_folders) if not after.link(path)}
+        for path, role in rest.items():
+            olds = [parent.locate(path) or path for parent in self._parents]
+            yield self._file(Home(role, path, after.locate(path) or path), olds, layout)
+
+    def _former_path(self, home: Home, parent: Committed, was: Layout) -> str:
+        """A role's first file may have moved with its setting."""
+        first, now = was.primary(home.role), self.layout.paths(home.role)
+        if home.path in was.paths(home.role):
+            return home.path
+        if first and first not in now and home.path == now[0] and self.layout.is_named(home.path):
+            return first
+        return parent.locate(home.named) or home.named
+
+    def _notes(self, judged: Collection[str]) -> Iterator[FileChange | None]:
+        after, layouts = self._after, [each for each in (self.layout, *self._former[:1]) if each.note_globs]
+        changed = [path for path in self.others if path not in judged and not after.link(path)] if layouts else []
+        notes = {path: layout for path in changed for layout in layouts if layout.is_note(path)}
+        gone = {posixpath.basename(path): path for path in notes if not after.is_file(path)}  # as into an archive
+        for path, layout in notes.items():
+            olds = [path if each.is_file(path) else gone.get(posixpath.basename(path), path) for each in self._parents]
+            yield self._file(Home(NOTES, path, path), olds, layout)
+
+    def _file(self, home: Home, paths: Sequence[str], layout: Layout) -> FileChange | None:
+        """None if nothing changed. `paths` has the file's path in each parent."""
+        store, after, occasion, role = self._store, self._after, self._occasion, home.role
+        data, olds = after.read(home.path), list(zip(self._parents, paths, strict=True))
+        is_new_link = _is_link(after, home.named) and not any(_is_link(parent, home.named) for parent, _ in olds)
+        became_link = (
+            is_new_link
+            and home.path not in layout.found
+            and (data is None or (bool(olds) and not occasion.is_disclosed))
+        )
+        if not became_link and all(parent.read(old) == data for parent, old in olds) and (olds or data is None):
+            return None
+        terms = terms_for(home.path, layout, after, self.policy)
+        now, terms = (None, terms) if data is None else _read(home, data, terms)
+        befores = tuple(_sound_version(store, parent, old, role) for parent, old in olds)
+        if role.is_owners and not terms.is_named and self._is_adopted and not any(befores):
+            befores = (role.read(""),) * len(olds)  # one more file of rules is a change to the charter
+        common = _sound_version(store, self._base, paths[0], role) if self._base else None
+        path = home.named if became_link else home.path
+        return FileChange(path, role, now, befores, common, became_link, occasion.history, terms)
+
+
+def _read(home: Home, data: bytes, terms: Terms) -> tuple[Document, Terms]:
+    """Only a named file that is held strictly stops the commit if it cannot be read."""
+    if home.role is NO_ROLE:
+        return NO_ROLE.read(_text(data)), terms
+    try:
+        return home.role.read(decode(data, home.path)), terms
+    except FileError as error:
+        if terms.is_named and terms.rigour is Rigour.FULL:
+            raise
+        return home.role.read(decode_old(data)), terms._replace(unreadable=str(error))
 
 
 def _policy(store: Store, parents: Sequence[Committed], own: Config, after: Snapshot) -> Config:
@@ -91,7 +144,7 @@ def _policy(store: Store, parents: Sequence[Committed], own: Config, after: Snap
         return store.sound_config(adopted)
     if not parents or after.read(CONFIG_PATH) is not None:
         return own
-    return replace(own, files=usual_files(parents[0], after))
+    return replace(own, defaults=usual_files(parents[0], after))
 
 
 def _merge_base(store: Store, parents: Sequence[Committed]) -> Committed | None:
@@ -103,6 +156,8 @@ def _sound_version(store: Store, snapshot: Committed, path: str, role: Role) -> 
     """A parent's file or, if that cannot be read, the last version that can."""
     if (data := snapshot.read(path)) is None:
         return None
+    if role is NOTES:
+        return role.read(decode_old(data))
     for version in store.versions_of(snapshot, path) if role is not NO_ROLE or path == CONFIG_PATH else ():
         try:
             if role is NO_ROLE:

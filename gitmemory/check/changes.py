@@ -8,6 +8,7 @@ from datetime import date, datetime
 from functools import cache, partial
 
 from gitmemory.check.between import change_between
+from gitmemory.check.terms import terms_for
 from gitmemory.check.unreadable import readable
 from gitmemory.core.names import CHARTER_TRAILER, CONFIG_PATH, RUN_TRAILER
 from gitmemory.history.past import Past
@@ -89,7 +90,8 @@ def of_draft(
 ) -> Change:
     """An edit of one file, apart from whatever else is uncommitted."""
     past = past_of(store, store.head, is_hurried=True)
-    file = FileChange(path, role, after, (before,) if before else (), base=None, became_link=False, history=past)
+    terms, befores = terms_for(path, store.layout, store.current, store.policy), (before,) if before else ()
+    file = FileChange(path, role, after, befores, base=None, became_link=False, history=past, terms=terms)
     return Change(
         today=store.today,
         is_disclosed=is_disclosed,
@@ -98,7 +100,7 @@ def of_draft(
         history=past,
         config=store.policy,
         files=[file],
-        memory=lambda: file.now if role is MEMORY else store.document(MEMORY),
+        memory=lambda: [file.now if each == path else store.read(each, MEMORY) for each in store.layout.paths(MEMORY)],
         elsewhere=list,
         rewritten=0,
     )

@@ -9,10 +9,9 @@ from gitmemory.core.model import Finding
 from gitmemory.core.names import CONFIG_PATH
 from gitmemory.markdown.limits import decode
 from gitmemory.repo.snapshots import Committed, Draft, Snapshot
+from gitmemory.rules import UNREADABLE
 from gitmemory.store.layout import Layout
 from gitmemory.store.store import Store, config_in
-
-UNREADABLE = "unreadable"  # stands in a finding's rule field, though no level can be set for it
 
 
 def faults_of_reading(store: Store, snapshot: Snapshot) -> dict[str, str]:
@@ -23,7 +22,8 @@ def faults_of_reading(store: Store, snapshot: Snapshot) -> dict[str, str]:
     except ConfigError as error:
         faults[CONFIG_PATH] = str(error)
         config = store.sound_config(snapshot if isinstance(snapshot, Committed) else store.head)
-    for path in Layout.of(snapshot, config).paths():
+    layout = Layout.of(snapshot, config)
+    for path in filter(layout.is_named, layout.paths()):
         try:
             decode(snapshot.read(path) or b"", path)
         except FileError as error:

@@ -9,14 +9,15 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from gitmemory.check import changes
-from gitmemory.check.unreadable import UNREADABLE, faults_of_reading, unreadable
+from gitmemory.check.unreadable import faults_of_reading, unreadable
 from gitmemory.core.errors import ConfigError, FileError
 from gitmemory.core.model import Finding, errors_in
 from gitmemory.core.names import BACKSTOP_TRAILER, CONFIG_PATH, WAIVE_TRAILER
 from gitmemory.history.past import Past
 from gitmemory.repo.commits import Commit, commits, is_signed_by, trailers
 from gitmemory.repo.snapshots import Snapshot
-from gitmemory.rules import faults_in, has_trait, judge
+from gitmemory.roles.role import AppendOnly
+from gitmemory.rules import UNREADABLE, faults_in, has_trait, judge
 from gitmemory.rules.authority import owner_signature
 from gitmemory.rules.rule import Fault, Trait
 from gitmemory.store.store import Store
@@ -132,6 +133,15 @@ def _is_backstop(commit: Commit) -> bool:
 
 def is_protected(found: Finding) -> bool:
     return found.rule == UNREADABLE or has_trait(found, Trait.PROTECTED)
+
+
+def is_breach(store: Store, found: Finding, commit: str | None = None) -> bool:
+    """Whether a run may not commit it. A config that is not strict still leaves it no way to lose a record."""
+    if found.level == "error" or not is_protected(found):
+        return is_protected(found)
+    base = store.at(commit) if commit else store.head
+    config, role = store.sound_config(base), store.layout_of(base).role_of(found.path)
+    return not config.strict and found.rule not in config.rules and isinstance(role, AppendOnly)
 
 
 def _gist(found: Finding) -> Hashable:

@@ -15,6 +15,7 @@ from gitmemory.core.model import errors_in
 from gitmemory.history.cache import digest
 from gitmemory.repo.disk import write_whole
 from gitmemory.repo.git import Repository
+from gitmemory.store.layout import Layout
 from gitmemory.store.store import Store
 
 _NOT_BLOCKING, _TELL_THE_MODEL = 1, 2
@@ -45,7 +46,7 @@ def _start(store: Store, event: dict[str, Any]) -> int:
 def _after_edit(store: Store, event: dict[str, Any]) -> int:
     file, root = Path(event.get("tool_input", {}).get("file_path", "/")).resolve(), store.repository.root
     path = file.relative_to(root).as_posix() if file.is_relative_to(root) else ""
-    if not store.layout_of(store.head).is_guarded(path):
+    if not (path and Layout.of(store.current, store.committed_config).is_guarded(path)):
         return FINE
     try:
         findings = Memory(root).check(path)
@@ -88,4 +89,5 @@ def _note_of(store: Store, event: dict[str, Any]) -> Path:
 
 
 def _contents(store: Store) -> bytes:
-    return b"%x" % digest(repr([store.current.read(path) for path in store.layout.paths()]))
+    paths = [*store.layout.paths(), *store.layout.notes(store.current)]
+    return b"%x" % digest(repr([store.current.read(path) for path in paths]))

@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Sequence
 
 from gitmemory.core.model import Finding, errors_in
-from gitmemory.text.words import counted
+from gitmemory.text.words import counted, one_line
+
+_MOST_RULES = 5  # with our last line and git's own, a commit stays within ten
+_PRESSING = ("secret", "mass-deletion", "missing-file", "append-only", "loader-limit", "charter-change")
 
 
 def as_text(findings: Sequence[Finding]) -> str:
@@ -21,6 +25,20 @@ def as_text(findings: Sequence[Finding]) -> str:
             *([f"    {each.excerpt}"] if each.excerpt else []),
         ]
         lines.append(f"  help: {each.help}")
+    return "\n".join(lines)
+
+
+def in_brief(findings: Sequence[Finding]) -> str:
+    """A line for each of a few rules. An error names every place, so that one retry can mend them all."""
+    groups: dict[tuple[str, str], list[Finding]] = defaultdict(list)
+    for each in sorted(findings, key=lambda each: (each.level != "error", each.rule not in _PRESSING)):
+        groups[each.level, each.rule].append(each)
+    lines = []
+    for first, *others in list(groups.values())[:_MOST_RULES]:
+        places = ", ".join(f"{each.path}:{each.line}" for each in others) if first.level == "error" else ""
+        more = f" (also at {places})" if places else f" (and {len(others)} more)" if others else ""
+        place = f"{first.path}:{first.line}:{first.column}"
+        lines.append(one_line(f"{place}: {first.level}[{first.rule}] {first.message}{more}; {first.help}"))
     return "\n".join(lines)
 
 

@@ -11,13 +11,14 @@ from pathlib import Path
 
 from gitmemory.check.pending import check, check_pending
 from gitmemory.cli.exits import FINDINGS, FINE, say
-from gitmemory.cli.findings import as_text, backstops_named, tally
+from gitmemory.cli.findings import as_text, backstops_named, in_brief, tally
 from gitmemory.core.errors import FileError
 from gitmemory.core.model import Finding, errors_in
 from gitmemory.core.names import CONFIG_PATH, OVERLAP_VARIABLE, WAIVE_TRAILER
 from gitmemory.markdown.limits import decode, decode_old
 from gitmemory.repo.git import Repository
 from gitmemory.repo.snapshots import Staged
+from gitmemory.rules.dating import entry_order, undated_entry
 from gitmemory.store.store import Store
 
 
@@ -43,7 +44,7 @@ def pre_commit(repository: Repository) -> int:
         if os.environ.get("GIT_INDEX_FILE"):
             return _verdict(store, check_pending(store, staged, is_hurried=True))
         findings = check(store)
-        if {*staged.changed_from(store.head)}.isdisjoint(store.layout.paths()):
+        if not any(map(store.layout.role_of, staged.changed_from(store.head))):
             findings = list(dict.fromkeys(findings + check(store, everything=True)))
     say(as_text(findings))
     return FINDINGS if errors_in(findings) else FINE
@@ -78,7 +79,16 @@ def merge_driver(repository: Repository, base: str, ours: str, theirs: str, path
     from gitmemory.write.merge import merge
 
     store = Store(repository)
-    role = store.layout_of(store.head).reader_of(path)
+    role = store.layout_of(store.head).role_of(path)
+    if not role or not role.is_merged:  # a glob for notes may take in other files
+        labels = ("-L", "ours", "-L", "base", "-L", "theirs")
+        return (
+            FINDINGS
+            if repository.attempt(
+                "merge-file", *labels, *(str(Path(each).absolute()) for each in (ours, base, theirs))
+            ).returncode
+            else FINE
+        )
     mine = Path(ours).read_bytes()
     try:
         sides = [role.read(decode(data, path)) for data in (mine, Path(theirs).read_bytes())]
@@ -105,12 +115,17 @@ HOOKS: dict[str, Callable[..., int]] = {
 
 
 def _verdict(store: Store, findings: list[Finding]) -> int:
-    say(as_text(findings), error=True)
+    is_strict = not findings or store.policy.strict
+    say(as_text(findings) if is_strict else in_brief(findings), error=True)
     if not (errors := errors_in(findings)):
+        if len(findings) > 1 and not is_strict:
+            say(f"gitmemory: {tally(findings)}, which stop nothing. `gitmemory audit HEAD^!` lists them.", error=True)
         return FINE
     files = shlex.join(dict.fromkeys(each.path for each in errors))
     say(f"Commit refused: {tally(findings)}. Your edits are still on disk. Today is {store.today}.", error=True)
-    say(f"Mend them, run `git add {files}`, and commit again.", error=True)
+    is_fixable = any(each.rule in (undated_entry.name, entry_order.name) for each in errors)
+    hint = " (`gitmemory check --fix` dates and orders entries)" if is_fixable else ""
+    say(f"Mend them{hint}, run `git add {files}`, and commit again.", error=True)
     return FINDINGS
 
 

@@ -4,10 +4,13 @@ from __future__ import annotations
 
 import os
 import sys
+from fnmatch import fnmatchcase
 
 from gitmemory.cli.exits import FINE, finish
-from gitmemory.core.names import CONFIG_PATH, RUN_VARIABLE, USUAL_PATHS, is_in_our_folders
+from gitmemory.core.names import CONFIG_PATH, OTHER_FOLDERS, OTHER_NAMES, RUN_VARIABLE, USUAL_PATHS, is_in_our_folders
 from gitmemory.repo.git import Repository
+
+_CUES = r"@[^[:space:]]+|^permalink:|\]\([^)]+\.md"  # an import, basic-memory's front matter, a link to a note
 
 
 def main(name: str, *arguments: str) -> int:
@@ -39,9 +42,23 @@ def _touches_memory(repository: Repository) -> bool:
     named = _named_in(repository.committed_text(CONFIG_PATH))
     if named is None or any(os.path.islink(repository.root / path) for path in usual + named):  # noqa: PTH114
         return True  # the file behind a link may have any name
-    names = {path.lower().rstrip("/").rpartition("/")[2] for path in usual + named}
-    paths = map(str.lower, staged)
-    return any(path.rpartition("/")[2] in names or is_in_our_folders(path) for path in paths)
+    patterns = [*OTHER_NAMES, *(path.lower().rstrip("/").rpartition("/")[2] for path in usual + named)]
+    patterns += ["*.md"] if any("." not in each for each in patterns) else []  # a folder of notes
+    paths = [path.lower() for path in staged]
+    names = {path.rpartition("/")[2] for path in paths}
+    if any(is_in_our_folders(path) or path.partition("/")[0] in OTHER_FOLDERS for path in paths):
+        return True
+    if any(name == pattern or fnmatchcase(name, pattern) for name in names for pattern in patterns):
+        return True
+    cues = repository.grep(_CUES, ["*.md", "*.txt", "*rules*", *patterns]).lower()
+    is_imported = any(f"@{name.partition(' ')[0]}" in cues or f"/{name.partition(' ')[0]}" in cues for name in names)
+    return is_imported or (any(name.endswith(".md") for name in names) and _takes_any_markdown(repository, cues))
+
+
+def _takes_any_markdown(repository: Repository, cues: str) -> bool:
+    """As the layouts of Letta, of basic-memory and of an index with links do."""
+    is_letta = any((repository.root / mark).exists() for mark in ("system/persona.md", ".memfs.config.json"))
+    return is_letta or "\0permalink:" in cues or "memory.md\0](" in cues
 
 
 def _named_in(config: str) -> list[str] | None:
@@ -51,7 +68,10 @@ def _named_in(config: str) -> list[str] | None:
     import tomllib
 
     try:
-        return [path.replace("\\", "/") for path in tomllib.loads(config).get("files", {}).values() if path]
+        values = [
+            each if isinstance(each, list) else [each] for each in tomllib.loads(config).get("files", {}).values()
+        ]
+        return [path.replace("\\", "/") for paths in values for path in paths if path]
     except (ValueError, AttributeError, RecursionError):
         return None
 

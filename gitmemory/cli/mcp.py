@@ -56,7 +56,7 @@ def _readers(memory: Memory) -> list[Callable[..., object]]:
         return memory.brief(max_chars).text
 
     def memory_search(query: str, limit: int = 10) -> object:
-        """Search live and removed entries, run records and skills. Any words or a plain question will do."""
+        """Search live and removed entries, notes, run records and skills. Any words or a plain question will do."""
         return {"results": memory.search(query, limit)}
 
     def memory_get(id: str) -> object:

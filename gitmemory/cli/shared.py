@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 Command = TypeVar("Command", bound=Callable[..., Any])
 TAKES_DASHES = {"ignore_unknown_options": True, "help_option_names": ["--help"]}  # for text that starts with one
 file_option = click.option("--file", type=click.Path(), help="Look in this Markdown file.")
+notes_option = click.option("--no-notes", is_flag=True, help="Leave the notes out.")
 
 
 def formats(*more: str) -> Callable[[Command], Command]:

@@ -10,13 +10,17 @@ from pathlib import PurePosixPath
 from typing import Any, NamedTuple, TypeVar
 
 from gitmemory.core.errors import ConfigError, LaterFormat
+from gitmemory.core.globs import is_glob
 from gitmemory.core.model import Level
 from gitmemory.core.names import CONFIG_PATH, USUAL_PATHS
 from gitmemory.text.durations import seconds_in
 
-FORMAT = 1
+FORMAT = 2
+NO_CONFIG = 0  # the format of a repository that has none
 DEFAULT_FILES = {role: paths[0] for role, paths in USUAL_PATHS.items()}
 BRIEF_CHARS = 10_000  # all that Claude Code takes from a hook
+
+_LISTED_ROLES = ("charter", "memory")  # the others keep one order or one balance, and so have one file
 
 T = TypeVar("T")
 
@@ -24,6 +28,16 @@ T = TypeVar("T")
 class Cap(NamedTuple):
     lines: int | None
     bytes: int | None
+
+
+USUAL_CAPS: Mapping[str, Cap] = {"memory": Cap(200, 25_000)}
+
+
+class Paths(NamedTuple):
+    """The files of one role. With neither, it is turned off."""
+
+    named: tuple[str, ...] = ()
+    globs: tuple[str, ...] = ()
 
 
 class Command(NamedTuple):
@@ -46,8 +60,11 @@ class RunSettings(NamedTuple):
 
 @dataclass(frozen=True)
 class Config:
-    files: Mapping[str, str] = field(default_factory=lambda: dict(DEFAULT_FILES))
-    caps: Mapping[str, Cap] = field(default_factory=lambda: {"memory": Cap(200, 25_000)})
+    format: int = 1
+    strict: bool = True
+    files: Mapping[str, Paths] = field(default_factory=dict)  # only the roles that it sets, and "notes"
+    defaults: Mapping[str, str] = field(default_factory=lambda: DEFAULT_FILES)  # each other role's usual file
+    caps: Mapping[str, Cap] = field(default_factory=lambda: USUAL_CAPS)
     entry_chars: int = 600
     banned: tuple[str, ...] = ()
     stale_days: int = 30
@@ -72,6 +89,7 @@ def parse_config(data: bytes, rule_names: Iterable[str]) -> Config:
     settings = _table(
         {
             "format": _format,
+            "strict": _flag,
             "entry_chars": _count,
             "stale_days": _count,
             "banned": _list(_pattern),
@@ -86,7 +104,6 @@ def parse_config(data: bytes, rule_names: Iterable[str]) -> Config:
             "run": _run,
         }
     )("", table)
-    settings.pop("format", None)
     return Config(**settings)
 
 
@@ -136,7 +153,7 @@ def _choice(*choices: str) -> Callable[[str, Any], str]:
 def _format(key: str, value: Any) -> int:
     if _count(key, value) > FORMAT:
         raise LaterFormat(f"{CONFIG_PATH} has format {value}, and this gitmemory reads {FORMAT}; upgrade gitmemory")
-    return FORMAT
+    return int(value)
 
 
 def _count(key: str, value: Any) -> int:
@@ -188,17 +205,34 @@ def _path(key: str, value: Any) -> str:
     return str(path)
 
 
-def _files(key: str, value: Any) -> dict[str, str]:
-    given = _table(dict.fromkeys(DEFAULT_FILES, _path))(key, value)
-    files = {role: path for role, default in DEFAULT_FILES.items() if (path := given.get(role, default))}
-    if len({CONFIG_PATH, *map(str.lower, files.values())}) <= len(files):
+def _paths(key: str, value: Any) -> Paths:
+    """A lone path is always a name. In a list, one with a `*` is a glob."""
+    paths = dict.fromkeys(filter(None, _list(_path)(key, value if isinstance(value, list) else [value])))
+    globs = tuple(path for path in paths if "*" in path and isinstance(value, list))
+    if (globs or len(paths) > 1) and key.rpartition(".")[2] not in _LISTED_ROLES:
+        raise _wrong(key, f"one path; only {' and '.join(_LISTED_ROLES)} take several")
+    return Paths(tuple(path for path in paths if path not in globs), globs)
+
+
+def _notes(key: str, value: Any) -> Paths:
+    """A folder's name stands for the Markdown files under it."""
+    given = filter(None, _list(_path)(key, value if isinstance(value, list) else [value]))
+    return Paths(
+        globs=tuple(each if is_glob(each) or PurePosixPath(each).suffix else f"{each}/**/*.md" for each in given)
+    )
+
+
+def _files(key: str, value: Any) -> dict[str, Paths]:
+    given: dict[str, Paths] = _table(dict.fromkeys(DEFAULT_FILES, _paths) | {"notes": _notes})(key, value)
+    named = [path for role, usual in DEFAULT_FILES.items() for path in given.get(role, Paths((usual,))).named]
+    if len({CONFIG_PATH, *map(str.lower, named)}) <= len(named):
         raise _wrong(key, "a different path for each file")
-    return files
+    return given
 
 
 def _caps(key: str, value: Any) -> dict[str, Cap]:
     given = _table(dict.fromkeys(DEFAULT_FILES, _table({"lines": _count, "bytes": _count})))(key, value)
-    caps = dict(Config().caps)
+    caps = dict(USUAL_CAPS)
     for role in DEFAULT_FILES:
         if role in given:
             caps[role] = caps.get(role, Cap(None, None))._replace(**given[role])

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 Level = Literal["error", "warning", "off"]
 
@@ -46,6 +46,44 @@ class Moment:
     date: str  # the author's, in ISO 8601
     author: str
     at_or_before: bool = False
+    path: str = ""  # the file that held it then
 
 
 Progress = Callable[[int, int], None]  # told how far a long pass has come: done, and in all
+
+
+class Limit(NamedTuple):
+    """The size at which another tool stops taking a file whole."""
+
+    tool: str
+    globs: tuple[str, ...]  # the files that it is for
+    amount: int
+    unit: Literal["characters", "lines", "bytes", "tokens"] = "characters"
+    effect: str = "cuts it off"
+    is_total: bool = False  # of those files together
+
+    def used_by(self, text: str) -> int:
+        """A token is taken as four bytes."""
+        size, lines = len(text.encode(errors="replace")), text.count("\n") + bool(text.rpartition("\n")[2])
+        return {"characters": len(text), "lines": lines, "bytes": size, "tokens": size // 4}[self.unit]
+
+    def told(self, path: str, used: int) -> str:
+        what = f"the files that {self.tool} loads have" if self.is_total else f"{path} has"
+        about, state = "about " * (self.unit == "tokens"), "past" if used > self.amount else "near"
+        who = "it" if self.is_total else self.tool
+        return f"{what} {about}{used:,} {self.unit}, {state} the {self.amount:,} at which {who} {self.effect}"
+
+
+@dataclass(frozen=True)
+class Fixed:
+    """How many of a file's entries were given a date, and how many were moved."""
+
+    path: str
+    dated: int
+    moved: int
+
+
+class Checked(Findings):
+    """What a check found, and what it mended first."""
+
+    fixed: Sequence[Fixed] = ()

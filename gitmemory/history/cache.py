@@ -26,13 +26,14 @@ _SCHEMA = """
 CREATE TABLE IF NOT EXISTS facts (name TEXT PRIMARY KEY, value TEXT);
 CREATE TABLE IF NOT EXISTS steps (
     step INTEGER PRIMARY KEY, hash TEXT UNIQUE, date TEXT, author TEXT,
-    is_cut INTEGER, on_spine INTEGER, state INTEGER);
+    is_cut INTEGER, on_spine INTEGER, state INTEGER, has_dated_ids INTEGER);
 CREATE TABLE IF NOT EXISTS states (
     step INTEGER PRIMARY KEY, base INTEGER, depth INTEGER, added BLOB, dropped BLOB, blobs TEXT);
 CREATE TABLE IF NOT EXISTS versions (
     number INTEGER PRIMARY KEY, step INTEGER, belief TEXT, event TEXT, file TEXT, path TEXT, section TEXT, text TEXT,
     copy INTEGER, previous INTEGER, first INTEGER, since INTEGER, inferred INTEGER, evidence TEXT, related TEXT,
-    words TEXT, fingerprint INTEGER, is_killed INTEGER, alias TEXT);
+    words TEXT, fingerprint INTEGER, is_killed INTEGER, root INTEGER, seed INTEGER, alias TEXT, second_alias TEXT);
+CREATE INDEX IF NOT EXISTS by_seed ON versions (seed);
 CREATE INDEX IF NOT EXISTS by_belief ON versions (belief);
 CREATE INDEX IF NOT EXISTS by_fingerprint ON versions (fingerprint);
 CREATE INDEX IF NOT EXISTS killed ON versions (number) WHERE is_killed
@@ -60,15 +61,33 @@ class Version(NamedTuple):
     words: str
     fingerprint: int
     is_killed: bool
+    root: int  # the version that is its first_seen
+    seed: int  # which arrival of its key in its file it is
     alias: str  # the id that it has if it begins a belief, as it may when other files are traced
+    second_alias: str  # that id under the other scheme; see naming.py
 
     @property
     def headings(self) -> tuple[str, ...]:
         return tuple(self.section.split("\n")[:-1])
 
     @property
+    def key(self) -> Key:
+        return self.text, self.headings, self.copy
+
+    @property
     def is_end(self) -> bool:
         return self.event == "removed" or (self.event == "merged" and bool(self.related))
+
+
+class StepRow(NamedTuple):
+    step: int
+    commit: str
+    date: str
+    author: str
+    is_cut: bool  # a shallow clone lacks its parents
+    on_spine: bool  # of first parents
+    state: int  # the step whose state it has
+    has_dated_ids: bool
 
 
 class State(NamedTuple):
@@ -113,11 +132,13 @@ class Cache:
     def add(self, version: Version) -> None:
         self.database.execute(_ADD_VERSION, version)
 
-    def add_step(
-        self, step: int, commit: str, date: str, author: str, is_cut: bool, on_spine: bool, state: int
-    ) -> None:
-        row = (step, commit, date, author, is_cut, on_spine, state)
-        self.database.execute("INSERT INTO steps VALUES (?, ?, ?, ?, ?, ?, ?)", row)
+    def add_step(self, step: StepRow) -> None:
+        self.database.execute("INSERT INTO steps VALUES (?, ?, ?, ?, ?, ?, ?, ?)", step)
+
+    def step(self, step: int) -> StepRow:
+        if not (row := self.database.execute("SELECT * FROM steps WHERE step = ?", (step,)).fetchone()):
+            raise sqlite3.DatabaseError("a step is missing")
+        return StepRow._make(row)
 
     def step_of(self, commit: str) -> int | None:
         step: int | None = self.one("SELECT step FROM steps WHERE hash = ?", commit)
@@ -159,7 +180,7 @@ class Cache:
             numbers.update(array("I", added))
         live: dict[str, dict[Key, Version]] = {}
         for version in self.numbered(numbers):
-            live.setdefault(version.file, {})[version.text, version.headings, version.copy] = version
+            live.setdefault(version.file, {})[version.key] = version
         return State(step, chain[0][2], json.loads(chain[0][5]), live)
 
 

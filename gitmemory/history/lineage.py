@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from gitmemory.core.errors import UsageError
 from gitmemory.core.model import UNCOMMITTED, Moment
-from gitmemory.history.cache import Cache, State, Version, digest
+from gitmemory.history.cache import Cache, Key, State, StepRow, Version, digest
 from gitmemory.history.differences import keys_of
 from gitmemory.markdown.document import Document
 from gitmemory.markdown.entry import Entry
@@ -36,7 +36,11 @@ class Belief:
 
 @dataclass(frozen=True)
 class Event:
-    """One thing that happened to a belief. `related` is the belief that it was merged into or split from."""
+    """One thing that happened to a belief.
+
+    `related` is the belief that it was merged into, split from or promoted from. `previous_path` is set for a move
+    from another file.
+    """
 
     id: str
     event: str
@@ -49,6 +53,15 @@ class Event:
     inferred: bool
     evidence: str
     related: str | None
+    previous_path: str | None = None
+
+
+class Birth(NamedTuple):
+    """How a belief first stood in its own files."""
+
+    commit: str
+    file: str
+    text: str
 
 
 class Wording(NamedTuple):
@@ -67,28 +80,48 @@ class Lineage:
 
     def __init__(self, cache: Cache, step: int, roles: Mapping[str, Role]) -> None:
         self._cache, self.step, self._roles = cache, step, roles
-        self._moments: dict[int, Moment] = {}
+        self._steps: dict[int, StepRow] = {}
 
     @cached_property
     def state(self) -> State:
         return self._cache.state(self._cache.one("SELECT state FROM steps WHERE step = ?", self.step) or 0)
 
     @cached_property
-    def alive(self) -> dict[str, Version]:
+    def _alive(self) -> dict[str, Version]:
         return {version.belief: version for file in self.state.live.values() for version in file.values()}
 
-    def moment(self, step: int) -> Moment:
-        if step not in self._moments:
-            query = "SELECT hash, date, author, is_cut FROM steps WHERE step = ?"
-            row = self._cache.database.execute(query, (step,)).fetchone()
-            if not row:
-                raise sqlite3.DatabaseError("a step is missing")
-            self._moments[step] = Moment(row[0], row[1], row[2], bool(row[3]))
-        return self._moments[step]
+    @cached_property
+    def last_committed(self) -> int:
+        return self.step - bool(self.step and self.moment(self.step).commit == UNCOMMITTED)
+
+    def living(self, belief: str) -> Version | None:
+        """Its version at this step, if it is in a file."""
+        return self._alive.get(belief)
+
+    def moment(self, step: int, path: str = "") -> Moment:
+        if step not in self._steps:
+            self._steps[step] = self._cache.step(step)
+        row = self._steps[step]
+        return Moment(row.commit, row.date, row.author, bool(row.is_cut), path)
+
+    def origin(self, version: Version) -> tuple[bool, Moment, Moment]:
+        """Whether that rests on a guess, when it was first seen, and since when it has said what it says."""
+        root = self.root(version)
+        paths = {version.step: version.path, root.step: root.path}
+        query = "SELECT path FROM versions WHERE belief = ? AND step = ?"
+        since = paths.get(version.since) or self._cache.one(query, version.belief, version.since) or version.path
+        return bool(version.inferred), self.moment(version.first, root.path), self.moment(version.since, since)
+
+    def root(self, version: Version) -> Version:
+        return version if version.root == version.number else self.version(version.root)
+
+    def birth(self, version: Version) -> Birth:
+        root = self.root(version)
+        return Birth(self.moment(root.step).commit, root.file, root.text)
 
     def placed(self, path: str, document: Document) -> list[tuple[Entry, Version]]:
         """Each entry of a file, as it is at this step, with its version."""
-        live = self.state.live.get(path, {})
+        live = self._live_in(path)
         keys = keys_of(document, self._roles.get(path, NO_ROLE))
         return [(entry, live[key]) for entry, key in zip(document.entries, keys, strict=True) if key in live]
 
@@ -96,17 +129,18 @@ class Lineage:
         return [self.belief(entry, version) for entry, version in self.placed(path, document)]
 
     def belief(self, entry: Entry, version: Version) -> Belief:
-        origin = (bool(version.inferred), self.moment(version.first), self.moment(version.since))
+        origin = self.origin(version)
         return Belief(version.belief, version.file, entry.line, entry.end_line, redact(entry.text), *origin)
 
     def events(self, versions: list[Version]) -> list[Event]:
-        earlier = {each.number: each.text for each in self._cache.numbered({v.previous or 0 for v in versions})}
+        earlier = {each.number: each for each in self._cache.numbered({v.previous or 0 for v in versions})}
         events = []
         for each in filter(lambda version: version.event, versions):
             when, before = self.moment(each.step), earlier.get(each.previous or 0)
-            said = (each.path, redact(each.text), None if before is None else redact(before))
+            said = (each.path, redact(each.text), redact(before.text) if before else None)
+            left = before.path if before and before.file != each.file else None
             link = (bool(each.evidence), each.evidence, each.related or None)
-            events.append(Event(each.belief, each.event, when.commit, when.date, when.author, *said, *link))
+            events.append(Event(each.belief, each.event, when.commit, when.date, when.author, *said, *link, left))
         return events
 
     def blobs_of(self, path: str, most: int) -> list[tuple[str, str]]:
@@ -117,15 +151,18 @@ class Lineage:
         return [(date, blobs[path]) for date, blobs in spread if path in blobs]
 
     def life(self, name: str) -> list[Version]:
-        """Every version of the belief whose id, or else whose id under another set of files, starts with `name`."""
-        prefix = name.strip().lower()
-        span = (prefix, prefix + "~" if prefix else "")
-        found = self._versions("belief >= ? AND belief < ?", *span) or self._versions("alias >= ? AND alias < ?", *span)
-        beliefs = sorted({version.belief for version in found})
+        """Every version of the belief whose id, or else one of whose other names, starts with `name`."""
+        beliefs = self.named(name)
         if len(beliefs) != 1:
             cause = f"fits {len(beliefs)} beliefs" if beliefs else "is no belief's id"
             raise UsageError(f'"{name}" {cause}; `gitmemory blame`, `log` and `search` list ids')
         return self.versions_of(beliefs[0])
+
+    def named(self, name: str) -> list[str]:
+        prefix = name.strip().lower()
+        span = (prefix, prefix + "~" if prefix else "")
+        found = (self._versions(f"{each} >= ? AND {each} < ?", *span) for each in ("belief", "alias", "second_alias"))
+        return sorted({version.belief for version in next(filter(None, found), [])})
 
     # Each list of versions is oldest first.
 
@@ -172,6 +209,9 @@ class Lineage:
         for statement in (*schema, f"CREATE TRIGGER IF NOT EXISTS cut AFTER DELETE ON steps BEGIN {on_cut} END"):
             self._cache.database.execute(statement)
         return self._cache.database
+
+    def _live_in(self, path: str) -> Mapping[Key, Version]:
+        return self.state.live.get(path, {})
 
     def _versions(self, condition: str, *values: object) -> list[Version]:
         return sorted(self._cache.versions(f"step <= ? AND {condition}", self.step, *values))

@@ -11,7 +11,7 @@ from typing import TypeVar
 
 from gitmemory.core.errors import UsageError
 from gitmemory.core.model import UNCOMMITTED, Progress
-from gitmemory.history.cache import Cache, cache_file, discard
+from gitmemory.history.cache import Cache, StepRow, cache_file, discard
 from gitmemory.history.differences import differ
 from gitmemory.history.lineage import Lineage
 from gitmemory.history.tracer import Tracer, changed_pairs
@@ -20,6 +20,7 @@ from gitmemory.repo.objects import Objects
 from gitmemory.roles.role import Role
 
 T = TypeVar("T")
+_ON_DISK = "uncommitted "
 _GLIMPSE = 0.05  # seconds that a caller in a hurry waits for the cache
 _PATIENCE = 3600.0  # seconds to wait for another process's first pass
 _CATCH_UP = 150  # commits that a caller in a hurry will trace
@@ -42,8 +43,7 @@ class Source:
         A `hurried` caller waits for no first pass and no other process. Where the cache is cold, its question
         is put to that many recent commits instead.
         """
-        subject = sorted((path, role.name) for path, role in self.roles.items())
-        place = cache_file(self.objects.repository.cache_dir, "lineage", subject)
+        place = cache_file(self.objects.repository.cache_dir, "lineage", self.subject())
         for _ in range(2 if place else 0):
             assert place
             try:
@@ -62,9 +62,7 @@ class Source:
     def _ask(self, cache: Cache, question: Callable[[Lineage], T], reach: Callable[[Walk, str], int]) -> T:
         with closing(cache.database) as database:
             walk = Walk(self.objects, cache, dict(sorted(self.roles.items())), self.progress)
-            lineage = Lineage(cache, reach(walk, self.tip) if self.tip else 0, self.roles)
-            if self.uncommitted:
-                lineage = self._with_uncommitted(cache, lineage, walk)
+            lineage = self._lineage(cache, walk, reach(walk, self.tip) if self.tip else 0)
             try:
                 answer = question(lineage)
             except UsageError:
@@ -73,20 +71,32 @@ class Source:
             database.execute("COMMIT")
             return answer
 
-    def _with_uncommitted(self, cache: Cache, lineage: Lineage, walk: Walk) -> Lineage:
-        """One more step, off the spine, so that the next walk cuts it away."""
-        step, edits = lineage.step + 1, self.uncommitted or {}
-        base, date = lineage.state, self.now.isoformat(timespec="seconds")
-        cache.cut_back(lineage.step)
-        cache.add_step(step, UNCOMMITTED, date, "Not Committed Yet", False, False, step)
-        blobs = {path: blob for path, blob in base.blobs.items() if path not in edits}
-        blobs |= {path: f"uncommitted {path}" for path, data in edits.items() if data is not None}
+    def subject(self) -> object:
+        """What sets its cache apart from another's."""
+        return sorted((path, role.name) for path, role in self.roles.items())
 
-        def read_blob(blob: str) -> bytes:
-            path = blob.removeprefix("uncommitted ")
-            return self.objects.read(blob) if path == blob else edits[path] or b""
-
-        files, between = walk.files(), differ(read_blob)
+    def _lineage(self, cache: Cache, walk: Walk, step: int) -> Lineage:
+        lineage = Lineage(cache, step, self.roles)
+        if not self.uncommitted:
+            return lineage
+        base, row = lineage.state, self._add_uncommitted_step(cache, step)
+        blobs = {path: blob for path, blob in {**base.blobs, **self._uncommitted_blobs()}.items() if blob}
+        files, between = walk.files(), differ(self._read)
         differences = {name: between(pair) for name, pair in changed_pairs(files, base.blobs, blobs).items()}
-        Tracer(cache, files).advance(step, "", [base], blobs, differences)
-        return Lineage(cache, step, self.roles)
+        Tracer(cache, files).advance(row, [base], blobs, differences)
+        return Lineage(cache, row.step, self.roles)
+
+    def _add_uncommitted_step(self, cache: Cache, last: int) -> StepRow:
+        """It is off the spine, so that the next walk cuts it away."""
+        cache.cut_back(last)
+        date = self.now.isoformat(timespec="seconds")
+        cache.add_step(row := StepRow(last + 1, UNCOMMITTED, date, "Not Committed Yet", False, False, last + 1, False))
+        return row
+
+    def _uncommitted_blobs(self) -> dict[str, str]:
+        """Names that `_read` takes as it does a blob's; "" for a file that is gone."""
+        return {path: "" if data is None else _ON_DISK + path for path, data in (self.uncommitted or {}).items()}
+
+    def _read(self, blob: str) -> bytes:
+        path = blob.removeprefix(_ON_DISK)
+        return self.objects.read(blob) if path == blob else (self.uncommitted or {})[path] or b""

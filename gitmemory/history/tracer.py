@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from base64 import b32encode
 from collections import defaultdict, deque
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
-from gitmemory.history.cache import EMPTY, Cache, Key, State, Version, digest
+from gitmemory.history.cache import EMPTY, Cache, Key, State, StepRow, Version, digest
 from gitmemory.history.differences import Difference, Pair
+from gitmemory.history.naming import names_for
 from gitmemory.markdown.marks import marks_of
 from gitmemory.matching.crowd import Crowd
 from gitmemory.matching.matcher import Link, Side, Surroundings, match, returning
@@ -18,6 +18,8 @@ from gitmemory.matching.substance import event_between, revision
 from gitmemory.roles.role import Role
 
 _LATEST_NAMESAKES, _EXACT_RETURNS = 200, 5  # of the versions in the same words, how many are read, and tried
+_ENDED_NAMESAKES = """number IN (SELECT number FROM versions WHERE fingerprint = ? ORDER BY number DESC LIMIT ?)
+    AND event IN ('removed', 'merged') ORDER BY number DESC"""
 _REMEMBERED = 2000  # removed entries that may return reworded; any removed entry may return in the same words
 
 
@@ -70,22 +72,22 @@ class Tracer:
         self._buried: dict[int, Version] = {}
         for version in reversed(cache.versions("event = 'removed' ORDER BY number DESC LIMIT ?", _REMEMBERED)):
             self._bury(version)
-        self._step, self._date = 0, ""
+        self._step = 0
+        self._commit: StepRow
         self._blobs: Mapping[str, str] = {}
         self._tracked = {file.names[0]: file for file in files}
         self._vanished: set[tuple[str, tuple[str, ...]]] = set()  # sections; a renamed heading moves no entry
 
     def advance(
         self,
-        step: int,
-        date: str,
+        commit: StepRow,
         parents: Sequence[State],
         blobs: Mapping[str, str],
         differences: Mapping[str, Difference],
     ) -> State:
         """Record what a commit did, and return the state that it leaves. `differences` are from its first parent."""
         base, *others = parents or [EMPTY]
-        self._step, self._date, self._blobs, self._vanished = step, date, blobs, set()
+        self._commit, self._step, self._blobs, self._vanished = commit, commit.step, blobs, set()
         self._enter(base)
         live = dict(base.live)
         edited: dict[str, dict[Key, Version]] = {}
@@ -93,7 +95,7 @@ class Tracer:
         departures: list[_Departure] = []
         added: list[Version] = []
         dropped: list[Version] = []
-        for name in self._tracked if others else differences:
+        for name in {**self._tracked, **differences} if others else differences:
             gone, come, sections = differences.get(name) or Difference()
             self._vanished.update((name, section) for section in sections)
             ours = base.live.get(name, {})
@@ -110,8 +112,18 @@ class Tracer:
             edited[version.file][arrival.key] = version
             added.append(version)
         self._shift(added, dropped)
-        self._state = self._cache.save(step, base, State(step, 0, blobs, live), added, dropped)
+        self._state = self._keep(base, State(commit.step, 0, blobs, live), added, dropped)
         return self._state
+
+    def _keep(self, base: State, new: State, added: list[Version], dropped: list[Version]) -> State:
+        return self._cache.save(new.step, base, new, added, dropped)
+
+    def _is_alive(self, belief: str, live: Mapping[str, Mapping[Key, Version]]) -> bool:
+        return any(version.belief == belief for file in live.values() for version in file.values())
+
+    def _path_of(self, file: str) -> str:
+        """Its name at this step."""
+        return self._tracked[file].name_in(self._blobs)
 
     def _join(
         self,
@@ -182,15 +194,15 @@ class Tracer:
     ) -> Version:
         (old, link), *absorbed = olds
         text = arrival.side.text
-        new = self._version(arrival, old.belief, old.first, old.since)
+        new = self._version(arrival, old.belief, old.first, old.since)._replace(root=old.root)
         new = new._replace(inferred=old.inferred or any(each.evidence for _, each in olds), evidence=link.evidence)
         if absorbed or link.kind == "merged":
             is_revised = revision(read("; ".join(each.text for each, _ in olds)), read(text))
-            first = min((each.first for each, _ in olds), key=self._time)
+            eldest = min((each for each, _ in olds), key=lambda each: self._time(each.first))
             since = self._step if is_revised else max((each.since for each, _ in olds), key=self._time)
             for other, joint in absorbed:
                 self._record(other._replace(event="merged", evidence=joint.evidence, related=old.belief), other)
-            return self._record(new._replace(event="merged", first=first, since=since), old)
+            return self._record(new._replace(event="merged", first=eldest.first, root=eldest.root, since=since), old)
         event = event_between(old.text, text) if old.text != text else ""
         is_elsewhere = old.file != new.file or (
             old.section != new.section and (old.file, old.headings) not in self._vanished
@@ -206,9 +218,7 @@ class Tracer:
         """A new belief, unless it is a removed one come back."""
         reading = read(arrival.side.text)
         new = self._version(arrival, "", self._step, self._step)
-        candidates = self._cache.versions(
-            "fingerprint = ? ORDER BY number DESC LIMIT ?", new.fingerprint, _LATEST_NAMESAKES
-        )
+        candidates = self._cache.versions(_ENDED_NAMESAKES, new.fingerprint, _LATEST_NAMESAKES)
         candidates = sorted((each for each in candidates if each.is_end), key=lambda each: each.text != new.text)[
             :_EXACT_RETURNS
         ]
@@ -217,10 +227,10 @@ class Tracer:
             evidence = returning(Side(old.text, old.file, old.headings), arrival.side, self._around)
             if evidence is None or not old.is_end or old.belief in taken:
                 continue
-            if not any(version.belief == old.belief for file in live.values() for version in file.values()):
+            if not self._is_alive(old.belief, live):
                 since = self._step if revision(read(old.text), reading) else old.since
                 new = new._replace(belief=old.belief, event="revived", first=old.first, since=since, evidence=evidence)
-                return self._record(new._replace(inferred=old.inferred or bool(evidence)), old)
+                return self._record(new._replace(inferred=old.inferred or bool(evidence), root=old.root), old)
         return self._record(new._replace(belief=new.alias, event="added"), None)
 
     def _version(self, arrival: _Arrival, belief: str, first: int, since: int) -> Version:
@@ -228,23 +238,20 @@ class Tracer:
         reading = read(text)
         place = (file, "", "".join(f"{title}\n" for title in section), text, copy)
         identity = (" ".join(sorted(reading.words)), digest(reading.fingerprint), marks_of(text, section).is_killed)
-        return Version(0, 0, belief, "", *place, None, first, since, False, "", "", *identity, self._name(arrival))
+        names = names_for(self._cache, self._commit, self._path_of(file), arrival.key)
+        return Version(0, 0, belief, "", *place, None, first, since, False, "", "", *identity, 0, *names)
 
     def _record(self, version: Version, previous: Version | None) -> Version:
         self._count += 1
-        path, before = self._tracked[version.file].name_in(self._blobs), previous.number if previous else None
-        version = version._replace(number=self._count, step=self._step, path=path, previous=before)
+        path, before = self._path_of(version.file), previous.number if previous else None
+        version = version._replace(
+            number=self._count, step=self._step, path=path, previous=before, root=version.root or self._count
+        )
         self._cache.add(version)
         return version
 
-    def _name(self, arrival: _Arrival) -> str:
-        """An id from the author date and the text, so that it is the same in every full clone and after a rebase."""
-        seed = digest(repr((self._date, self._tracked[arrival.side.path].name_in(self._blobs), arrival.key)))
-        return b32encode(seed.to_bytes(8)[3:]).decode().lower()
-
     def _time(self, step: int) -> tuple[float, int]:
-        date = self._cache.one("SELECT date FROM steps WHERE step = ?", step)
-        return datetime.fromisoformat(date).timestamp(), step
+        return datetime.fromisoformat(self._cache.step(step).date).timestamp(), step
 
     def _member(self, number: int) -> Side | None:
         version = self._live.get(number)

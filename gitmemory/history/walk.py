@@ -7,7 +7,9 @@ from functools import lru_cache
 from itertools import count
 
 from gitmemory.core.model import Progress
-from gitmemory.history.cache import Cache, State
+from gitmemory.core.names import CONFIG_PATH
+from gitmemory.history.cache import Cache, State, StepRow
+from gitmemory.history.naming import has_dated_ids
 from gitmemory.history.tracer import Tracer, Tracked, changed_pairs
 from gitmemory.history.worker import differ_for
 from gitmemory.repo.commits import Commit, blob_changes, commits, first_parents, former_name
@@ -86,8 +88,8 @@ class Walk:
         return "", 0
 
     def _blobs_at(self, walk: Sequence[Commit]) -> Blobs:
-        """The followed files' blobs at each of these commits, and at each one's first parent."""
-        names = [name for file in self.files() for name in file.names]
+        """The blobs of the followed files and the config at each of these commits, and at each one's first parent."""
+        names = [CONFIG_PATH, *(name for file in self.files() for name in file.names)]
         changes = blob_changes(self._repository, (commit for commit in walk if commit.parents), names)
         found: Blobs = {"": {}}
         for commit in walk:
@@ -103,8 +105,8 @@ class Walk:
         """Where a followed name appears out of nothing, ask git whether it came from another."""
         known = {name for file in self.files() for name in file.names}
         found: Renames = []
-        for commit in walk:
-            for path in sorted(blobs[commit.id].keys() - blobs[commit.parents[0]].keys()) if commit.parents else ():
+        for commit in (each for each in walk if each.parents and blobs[each.id] is not blobs[each.parents[0]]):
+            for path in sorted(blobs[commit.id].keys() - {CONFIG_PATH, *blobs[commit.parents[0]]}):
                 if (old := former_name(self._repository, commit, path)) and old not in known:
                     known.add(old)
                     found.append([commit.id, path, old])
@@ -117,18 +119,20 @@ class Walk:
         start: int = cache.one("SELECT max(step) FROM steps") or 0
         holders: dict[str, int] = {}  # the step whose state each commit has
         recent: dict[int, State] = {}
+        config = lru_cache(maxsize=8)(lambda blob: self._objects.read(blob) if blob else b"")
         with differ_for(self._objects, [pair for changed in pairs for pair in changed.values()]) as differ:
             tracer = lru_cache(maxsize=1)(lambda: Tracer(cache, files))
             for step, commit, (before, after), changed in zip(count(start + 1), walk, steps, pairs):
                 bases = [holders.get(each) or self._state_of(each) for each in commit.parents]
                 is_idle = before == after and len({*bases}) <= 1
                 holders[commit.id] = (bases or [0])[0] if is_idle else step
-                marks = (commit.id in cuts, commit.id in spine, holders[commit.id])
-                cache.add_step(step, commit.id, commit.date, commit.author, *marks)
+                is_dated = has_dated_ids(commit.date, config(after.get(CONFIG_PATH, "")))
+                marks = (commit.id in cuts, commit.id in spine, holders[commit.id], is_dated)
+                cache.add_step(row := StepRow(step, commit.id, commit.date, commit.author, *marks))
                 if not is_idle:
                     parents = [recent.get(each) or cache.state(each) for each in bases]
                     differences = {name: differ(pair) for name, pair in changed.items()}
-                    recent[step] = tracer().advance(step, commit.date, parents, after, differences)
+                    recent[step] = tracer().advance(row, parents, after, differences)
                     if len(recent) > _STATES_AT_HAND:
                         del recent[next(iter(recent))]
                 if self._progress and (step % _PROGRESS_EVERY == 0 or step - start == len(walk)):

@@ -6,7 +6,6 @@ import os
 import re
 import shlex
 import sys
-from collections.abc import Iterable
 from pathlib import Path
 
 from gitmemory.core.errors import FileError
@@ -14,6 +13,7 @@ from gitmemory.install.bundled import HOOK_MODULE, PACKAGE, bundled, hook_comman
 from gitmemory.install.steps import Hooked
 from gitmemory.repo.disk import write_whole
 from gitmemory.repo.git import Repository
+from gitmemory.store.layout import Layout
 
 # commit-msg does all the judging: it alone sees the index, the message and a merge's parents together.
 _SHIMS = {
@@ -77,15 +77,28 @@ def hook_trouble(repository: Repository, name: str) -> str | None:
     return None if os.access(python, os.X_OK) else f"calls {python}, which is gone"
 
 
-def install_merge_driver(repository: Repository, paths: Iterable[str]) -> list[str]:
+def install_merge_driver(repository: Repository, layout: Layout) -> list[str]:
     """In this clone's own config and attributes, so that a clone without gitmemory merges as git does."""
     command = f"{hook_command('merge').replace('%', '%%')} %O %A %B %P"
-    patterns = ["/" + re.sub(r"[*?\[\\]", r"\\\g<0>", path).replace(" ", "[[:space:]]") for path in paths]
-    is_new = _set_attributes(repository, [pattern + _ATTRIBUTE for pattern in patterns])
+    is_new = _set_attributes(repository, _attributes_for(layout))
     if repository.setting(_DRIVER) != command:
         repository.configure(_DRIVER, command)
         is_new = True
     return ["installed the merge driver"] if is_new else []
+
+
+def merge_driver_covers(repository: Repository, layout: Layout) -> bool:
+    return {*_attributes_for(layout)} <= {*_attributes(repository)}
+
+
+def _attributes_for(layout: Layout) -> list[str]:
+    paths = [re.sub(r"[*?\[\\]", r"\\\g<0>", home.path) for home in layout.homes if home.role.is_merged]
+    return [f"/{each.replace(' ', '[[:space:]]')}{_ATTRIBUTE}" for each in (*paths, *layout.note_globs)]
+
+
+def _attributes(repository: Repository) -> list[str]:
+    place = repository.common_dir / "info" / "attributes"
+    return os.fsdecode(place.read_bytes()).splitlines() if place.exists() else []
 
 
 def remove_merge_driver(repository: Repository) -> list[str]:
@@ -100,7 +113,7 @@ def has_merge_driver(repository: Repository) -> bool:
 
 def _set_attributes(repository: Repository, lines: list[str]) -> bool:
     place = repository.common_dir / "info" / "attributes"
-    old = os.fsdecode(place.read_bytes()).splitlines() if place.exists() else []
+    old = _attributes(repository)
     new = [line for line in old if not line.endswith(_ATTRIBUTE)] + lines
     if sorted(new) != sorted(old):
         write_whole(place, os.fsencode("".join(f"{line}\n" for line in new)))

@@ -9,3 +9,11 @@ class Created(str):
 
 class Hooked(str):
     """A git hook was installed."""
+
+
+class Advice(str):
+    """Nothing was done, but the owner should know this."""
+
+
+class StartedCharter(Created):
+    """That file was the charter, which the owner has to fill in."""

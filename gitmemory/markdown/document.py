@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -11,9 +12,11 @@ from typing import NamedTuple
 
 from gitmemory.markdown.blocks import cells, pieces
 from gitmemory.markdown.entry import Entry
-from gitmemory.markdown.hidden import Hidden, veil
+from gitmemory.markdown.hidden import DIVIDER, Hidden, veil
 from gitmemory.text import dates
 from gitmemory.text.secrets import redact
+
+_OBSERVED = re.compile(r"<!--\s*observed:\s*(\d{4}-\d\d-\d\d)")
 
 Grouping = Callable[["Document"], list[Entry]]
 
@@ -99,6 +102,7 @@ def texts_by_section(text: str) -> Iterator[tuple[tuple[str, ...], Iterable[str]
 def _veiled(text: str) -> tuple[str, list[Hidden]]:
     if not text.isascii():
         text = text.replace("\u00a0", " ").replace("\u202f", " ")
+        text = DIVIDER.sub("", text) if "§" in text else text
     return veil(text.replace("\r\n", "\n") if "\r" in text else text)
 
 
@@ -130,4 +134,10 @@ def outline(text: str) -> Outline:
                 columns = cells(rows.pop().text)
                 tables.append(Table(line, columns, section))
         at += piece_height
-    return Outline(rows, headings, tables, hidden)
+    return Outline(_with_observed(rows, hidden), headings, tables, hidden)
+
+
+def _with_observed(rows: list[Entry], hidden: list[Hidden]) -> list[Entry]:
+    """OpenClaw dates an entry by a comment on the line above it."""
+    days = {each.line + 1: found[1] for each in hidden if (found := _OBSERVED.match(each.text))}
+    return [each._replace(observed=days.get(each.line, "")) for each in rows] if days else rows

@@ -17,10 +17,11 @@ class Entry(NamedTuple):
     shape: Shape
     section: tuple[str, ...]  # the headings above it, outermost first
     columns: tuple[str, ...] = ()  # for a row: its table's header
+    observed: str = ""  # the date that a comment above gives it
 
     @property
     def marks(self) -> Marks:
-        return marks_of(self.text, self.section, self.shape, self.columns)
+        return marks_of(self.text, self.section, self.shape, self.columns, self.observed)
 
     @property
     def setting(self) -> tuple[Shape, tuple[str, ...], tuple[str, ...]]:

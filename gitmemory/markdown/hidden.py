@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 
 _FRONT_MATTER = re.compile(r"---[ \t]*\n((?:.*\n){0,200}?)(?:---|\.\.\.)[ \t]*(?:\n|\Z)")
 _YAML_KEY = re.compile(r"""["']?[^\W\d][\w .-]{0,60}["']?:(?:\s|$)""")
+DIVIDER = re.compile(r"^[ \t]*§[ \t]*(?=\r?$)", re.MULTILINE)
 _OPENER = re.compile(r"^[ \t]*(?:(`{3,})[^`\n]*|(~{3,})[^~\n]*)$|`[^`\n]{1,500}`|<!--", re.MULTILINE)
 
 
@@ -15,6 +16,10 @@ class Hidden(NamedTuple):
     line: int
     text: str
     is_closed: bool = True
+
+    @property
+    def lines(self) -> range:
+        return range(self.line, self.line + self.text.rstrip("\n").count("\n") + 1)
 
 
 def front_matter_span(text: str) -> re.Match[str] | None:
@@ -32,6 +37,11 @@ def front_matter_span(text: str) -> re.Match[str] | None:
         elif not row[0].isspace() and not (opens_block and row.startswith("- ")):
             return None
     return match
+
+
+def is_divided(text: str) -> bool:
+    """Whether lone "§" lines stand between its entries, as Hermes Agent writes them."""
+    return "§" in text and bool(DIVIDER.search(text))
 
 
 def veil(text: str) -> tuple[str, list[Hidden]]:

@@ -27,8 +27,11 @@ _LONGEST_PLACEHOLDER = 200  # characters; so that no long entry is cut into word
 class Marks:
     """Get one from `entry.marks` or `marks_of`, which remember it."""
 
-    def __init__(self, text: str, section: tuple[str, ...], shape: Shape, columns: tuple[str, ...]) -> None:
+    def __init__(
+        self, text: str, section: tuple[str, ...], shape: Shape, columns: tuple[str, ...], observed: str
+    ) -> None:
         self._text, self._section, self._shape, self._columns = text, section, shape, columns
+        self._observed = observed
         self._stamps: dict[date | None, dates.Mention | None] = {}
 
     # When
@@ -153,7 +156,7 @@ class Marks:
             own = dates.stamp(self._text, today)
         if own and own.problem != "no year":
             return own
-        inherited = [found for title in reversed(self._section) if (found := dates.stamp(title))]
+        inherited = [found for title in (self._observed, *reversed(self._section)) if (found := dates.stamp(title))]
         return next((found for found in inherited if found.problem != "no year"), own or next(iter(inherited), None))
 
     def _tagged_days(self, name: str) -> list[date]:
@@ -163,8 +166,10 @@ class Marks:
 
 
 @lru_cache(maxsize=8192)
-def marks_of(text: str, section: tuple[str, ...] = (), shape: Shape = "item", columns: tuple[str, ...] = ()) -> Marks:
-    return Marks(text, section, shape, columns)
+def marks_of(
+    text: str, section: tuple[str, ...] = (), shape: Shape = "item", columns: tuple[str, ...] = (), observed: str = ""
+) -> Marks:
+    return Marks(text, section, shape, columns, observed)
 
 
 def cited(source: str) -> str:

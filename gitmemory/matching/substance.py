@@ -87,6 +87,13 @@ def revision(was: Reading, now: Reading) -> str:
     return "a claim was added" if _adds_claim(now, gained, lost) else ""
 
 
+def contradicts(was: Reading, now: Reading) -> bool:
+    """Whether it has another figure, status, polarity or name in the place of one. Only adding or dropping is not."""
+    has_other_figure = bool(_figures(now) - _figures(was)) and bool(_figures(was) - _figures(now))
+    has_other_name = _names(now, now.words - was.words) and _names(was, was.words - now.words)
+    return has_other_figure or has_other_name or _status_changed(was, now) or flips_polarity(was.claim, now.claim)
+
+
 def _figures(reading: Reading) -> set[str]:
     spelled = {str(_NUMBER_WORDS.index(word)) for word in reading.tokens if word in _NUMBER_WORDS and word != "one"}
     return {re.sub(r"(?<=\d)(?![km]$)[a-z]+$", "", figure) for figure in reading.figures} | spelled

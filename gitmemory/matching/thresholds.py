@@ -39,3 +39,13 @@ CLAUSE_DISCOUNT = 0.15  # one clause is less evidence than a whole entry
 CLAUSE_WORDS = 3  # unexplained, before a clause counts as coming from an entry
 LOPSIDED_TIMES, LOPSIDED_PLUS = 4, 10  # a text so much longer holds any few words somewhere
 LOPSIDED_WORDS = 6  # shared, which is more than chance even then
+
+
+# A belief that began in a note. Its share is of the belief's wording, as a note says much else beside
+PROMOTED = 0.4  # a promoted belief is reworded, so less is asked than of a rewrite
+PER_DOUBLING = 0.08  # taken off for each time that the note is twice as long: a long one holds any few words
+AS_GOOD = 0.1  # an earlier note so near the best one said it first
+PROMOTED_WORDS = 4  # shared; one fewer will do if that is most of the belief
+MOST_OF_IT = 0.6
+UNSEEN_NOTES = 20  # counted in, so that among a handful of notes a word is not common for being in one
+TWIN_WORDS = 4  # differing; with so few, another figure, name or status makes it another statement

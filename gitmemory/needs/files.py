@@ -7,8 +7,10 @@ from collections.abc import Iterator
 from gitmemory.check import changes
 from gitmemory.core.names import CONFIG_PATH
 from gitmemory.needs.need import Need, Situation
+from gitmemory.roles.notes import NOTES, newest_first
 from gitmemory.rules import RULES, judge
 from gitmemory.rules.rule import Trait
+from gitmemory.store.layout import Home
 from gitmemory.text import tags
 from gitmemory.text.words import counted
 
@@ -17,8 +19,9 @@ _MOST_NAMED = 6  # files; one alert must leave the brief room for the others
 
 def conflicts(situation: Situation) -> Iterator[Need]:
     store = situation.store
-    for home in reversed(store.layout.homes):
-        entries = store.read(home.path, home.role).entries if home.role.is_pruned else []
+    notes = [Home(NOTES, path, path) for path in newest_first(store.layout.notes(store.current))[:2]]
+    for home in (*reversed(store.layout.homes), *notes):
+        entries = store.read(home.path, home.role).entries if home.role.is_pruned or home.role is NOTES else []
         if lines := [str(entry.line) for entry in entries if entry.marks.is_in_conflict]:
             mend = f"Keep the true version of each, and take off its {tags.written(tags.CONFLICT, '…')} mark."
             yield Need("conflict", f"Two runs changed the same entry: {home.path} lines {', '.join(lines)}", mend)
@@ -28,7 +31,10 @@ def leftovers(situation: Situation) -> Iterator[Need]:
     store = situation.store
     paths = [] if store.repository.is_bare else store.repository.unsaved()
     told = [rule for rule in RULES.values() if Trait.TOLD_UNCOMMITTED in rule.traits]
-    for role, _, path in store.layout.homes:
+    roles = {home.path: home.role for home in store.layout.homes} | dict.fromkeys(
+        filter(store.layout.is_note, paths), NOTES
+    )
+    for path, role in roles.items():
         if path in paths and store.head.read(path) is not None:
             now = store.read(path, role) if store.current.read(path) is not None else None
             change = changes.of_draft(store, path, role, store.read(path, role, store.head), now, is_disclosed=None)

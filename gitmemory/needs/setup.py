@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from gitmemory.core.names import CONFIG_PATH
 from gitmemory.install.framework import uses_framework
-from gitmemory.install.hooks import has_merge_driver, hook_trouble, wanted_hooks
+from gitmemory.install.hooks import has_merge_driver, hook_trouble, merge_driver_covers, wanted_hooks
 from gitmemory.needs.need import Need, Situation
 
 _INIT = "run `gitmemory init`."
@@ -24,6 +24,8 @@ def git_set_up(situation: Situation) -> Iterator[Need]:
             yield Need("hooks", f"the {name} hook {trouble}", _INIT)
     if not repository.is_bare and not has_merge_driver(repository):
         yield Need("merge-driver", "the merge driver is not installed", _INIT)
+    elif situation.has_usable_tree and not merge_driver_covers(repository, situation.store.layout):
+        yield Need("merge-driver", "the merge driver was set up for other files", _INIT, level="warning")
     if repository.is_shallow:
         text = "this is a shallow clone: blame can say only 'at or before', and audit sees only part"
         yield Need("shallow-clone", text, "run `git fetch --unshallow`.", level="warning")
@@ -40,7 +42,8 @@ def missing_files(situation: Situation) -> Iterator[Need]:
         yield Need("config", f"there is no {CONFIG_PATH}", _INIT, path=CONFIG_PATH)
         return
     for role, _, path in store.layout.homes:
-        if store.current.read(path) is None:
+        is_due = not store.layout.is_another_tools or store.head.is_file(path)
+        if is_due and store.current.read(path) is None:
             mend = f"bring it back, run `gitmemory init`, or set {role.name} = false under [files]."
             yield Need("file", f"the {role.name} file {path} is missing", mend, path=path, level="warning")
     for each in schedules(store):

@@ -3,35 +3,27 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date, datetime, time, timedelta
+from functools import cache
 
 from gitmemory.core.errors import RepositoryError, UsageError
-from gitmemory.core.model import Moment
+from gitmemory.core.model import UNCOMMITTED
 from gitmemory.core.names import READ_TRAILER, RUN_TRAILER
+from gitmemory.history.cache import Version
 from gitmemory.history.lineage import Belief, Event, Lineage
+from gitmemory.markdown.document import Document
+from gitmemory.query.tracing import Life, Tracing
 from gitmemory.repo.commits import commits, trailers
 from gitmemory.repo.snapshots import Snapshot
 from gitmemory.roles.memory import MEMORY
+from gitmemory.roles.notes import day_of_note
 from gitmemory.store.records import RunRecord, record_path
 from gitmemory.store.store import Store
 from gitmemory.text import dates
 from gitmemory.text.durations import seconds_in
-from gitmemory.text.secrets import redact
-
-
-@dataclass(frozen=True)
-class Life:
-    """One belief. Its events, oldest first, include those of the beliefs that were merged into it."""
-
-    id: str
-    path: str
-    text: str
-    live: bool
-    inferred: bool
-    first_seen: Moment
-    since: Moment
-    events: list[Event]
+from gitmemory.text.secrets import REDACTED, redact
 
 
 @dataclass(frozen=True)
@@ -44,58 +36,60 @@ class Knowledge:
     entries: list[Belief]
 
 
-def blame(store: Store, path: str | None, revision: str | None, grep: str | None) -> list[Belief]:
+def blame(store: Store, path: str | None, revision: str | None, grep: str | None, with_notes: bool) -> list[Belief]:
+    """Of one file, or else of every memory file."""
     snapshot = store.at(store.repository.resolve(revision)) if revision else store.current
-    file = _existing(store, snapshot, path, revision)
-    source = store.source(snapshot, file)
-    document = store.read(file, source.roles[file], snapshot)
-    beliefs = source.ask(lambda lineage: lineage.beliefs(file, document))
+    tracing = Tracing(store, snapshot, with_notes)
+    files = [_existing(snapshot, path, revision)] if path else _memory_files(store, snapshot, revision)
+    beliefs = tracing.beliefs(tracing.source(files[0]), _documents(store, snapshot, files))
     return [belief for belief in beliefs if not grep or grep.casefold() in belief.text.casefold()]
 
 
-def log(store: Store, path: str | None, since: str | None, until: str | None, grep: str | None) -> list[Event]:
+def log(
+    store: Store, path: str | None, since: str | None, until: str | None, grep: str | None, with_notes: bool
+) -> list[Event]:
     """With `grep`, every event of each belief that ever held the text, so that it reads as that figure's history."""
     start = instant(store, since, time.min) if since else None
     end = instant(store, until, time.max) if until else None
     file = path and (store.current.locate(path) or store.head.locate(path) or path)
-    source = replace(store.source(path=file), uncommitted=None)
     unsearched = () if file else store.layout.unsearched()
 
-    def ask(lineage: Lineage) -> list[Event]:
+    def select(lineage: Lineage) -> list[Version]:
+        @cache
+        def is_in_time(step: int) -> bool:
+            when = lineage.moment(step)
+            moment = datetime.fromisoformat(when.date)
+            return when.commit != UNCOMMITTED and (not start or moment >= start) and (not end or moment <= end)
+
         versions = [each for each in lineage.history(file) if each.file not in unsearched]
         if file and not versions and store.current.read(file) is None:
             raise UsageError(f"there is no file {file}, now or in the history")
         if grep:
-            wanted = {each.belief for each in versions if grep.casefold() in redact(each.text).casefold()}
+            wanted = {each.belief for each in versions if _holds(each.text, grep)}
             versions = [each for each in versions if each.belief in wanted]
-        return lineage.events(sorted(versions, key=lambda each: -each.step))
+        return [each for each in reversed(versions) if is_in_time(each.step)]
 
-    dated = [(datetime.fromisoformat(event.date), event) for event in source.ask(ask)]
-    dated.sort(key=lambda each: each[0], reverse=True)
-    return [event for when, event in dated if (not start or when >= start) and (not end or when <= end)]
+    tracing = Tracing(store, store.current, with_notes)
+    events = tracing.events([replace(each, uncommitted=None) for each in tracing.sources(file)], select)
+    events.reverse()
+    return sorted(events, key=lambda event: datetime.fromisoformat(event.date), reverse=True)
 
 
 def show(store: Store, name: str, path: str | None) -> Life:
-    def ask(lineage: Lineage) -> Life:
-        own = lineage.life(name)
-        belief, last = own[-1].belief, lineage.alive.get(own[-1].belief, own[-1])
-        others = [each for other in lineage.merged_into(belief) for each in lineage.versions_of(other)]
-        origin = (bool(last.inferred), lineage.moment(last.first), lineage.moment(last.since))
-        return Life(
-            belief, last.file, redact(last.text), belief in lineage.alive, *origin, lineage.events(sorted(own + others))
-        )
-
-    return store.source(path=path).ask(ask)
+    return Tracing(store, store.current).life(name, path)
 
 
 def at(store: Store, when: str, path: str | None) -> Knowledge:
+    """Unless one is named, the notes' entries are not followed into other notes: there may be thousands."""
     commit, moment = _resolve(store, when)
     snapshot = store.at(commit)
-    file = _existing(store, snapshot, path, when) if path else None
-    source = store.source(snapshot, file)
-    files = [each for each in source.roles if each == (file or each) and snapshot.read(each) is not None]
-    documents = {each: store.read(each, source.roles[each], snapshot) for each in files}
-    entries = source.ask(lambda lineage: [belief for item in documents.items() for belief in lineage.beliefs(*item)])
+    tracing, layout = Tracing(store, snapshot), store.layout_of(snapshot)
+    files = [_existing(snapshot, path, when)] if path else [each for each in layout.paths() if snapshot.is_file(each)]
+    documents = _documents(store, snapshot, files)
+    entries = tracing.beliefs(tracing.source(files[0]), documents) if files else []
+    if tracing.notes and not path:
+        notes = _documents(store, snapshot, [*filter(tracing.notes.is_note, layout.notes(snapshot))])
+        documents, entries = documents | notes, entries + tracing.beliefs(tracing.notes, notes, is_joined=False)
     return Knowledge(moment, commit, {each: redact(document.text) for each, document in documents.items()}, entries)
 
 
@@ -118,11 +112,30 @@ def instant(store: Store, text: str, time_of_day: time) -> datetime:
     raise UsageError(f'"{text}" {cause}; write 2026-03-31, "2026-03-31 09:00" or 3d')
 
 
-def _existing(store: Store, snapshot: Snapshot, path: str | None, revision: str | None) -> str:
-    file = snapshot.locate(path) if path else store.layout_of(snapshot).primary(MEMORY)
-    if not file or snapshot.read(file) is None:
-        raise UsageError(f"there is no file {path or file or 'of memory'}{f' at {revision}' if revision else ''}")
+def _existing(snapshot: Snapshot, path: str, revision: str | None) -> str:
+    if not (file := snapshot.locate(path)) or snapshot.read(file) is None:
+        raise UsageError(f"there is no file {path}{f' at {revision}' if revision else ''}")
     return file
+
+
+def _memory_files(store: Store, snapshot: Snapshot, revision: str | None) -> list[str]:
+    layout = store.layout_of(snapshot)
+    if files := [path for path in layout.paths(MEMORY) if snapshot.read(path) is not None]:
+        return files
+    notes = sorted(layout.notes(snapshot), key=lambda path: bool(day_of_note(path)))
+    hint = f"; name one of the notes, such as {notes[0]}, or set memory under [files]" if notes else ""
+    raise UsageError(
+        f"there is no file {layout.primary(MEMORY) or 'of memory'}{f' at {revision}' if revision else ''}{hint}"
+    )
+
+
+def _documents(store: Store, snapshot: Snapshot, paths: Sequence[str]) -> dict[str, Document]:
+    return {path: store.read(path, store.layout_of(snapshot).reader_of(path), snapshot) for path in paths}
+
+
+def _holds(text: str, words: str) -> bool:
+    """A secret cannot be looked for. Masking is slow, so it comes last."""
+    return words.casefold() in f"{text} {REDACTED}".casefold() and words.casefold() in redact(text).casefold()
 
 
 def _resolve(store: Store, when: str) -> tuple[str, str]:

@@ -56,6 +56,7 @@ class Held(NamedTuple):
     """A live entry with the days that say how old it is."""
 
     id: str
+    path: str
     entry: Entry
     held_from: date  # the earlier of its own date and its commit's, so that no re-dating makes it young
     confirmed: date
@@ -76,8 +77,8 @@ def run_checks(store: Store) -> list[CheckResult]:
 
 
 def beliefs_held(store: Store) -> list[Held]:
-    document, path = store.document(MEMORY), store.layout.primary(MEMORY) or ""
-    return store.source().ask(lambda lineage: _held(lineage, path, document))
+    documents = store.documents(MEMORY).items()
+    return store.source().ask(lambda lineage: [held for each in documents for held in _held(lineage, *each)])
 
 
 def _held(lineage: Lineage, path: str, document: Document) -> list[Held]:
@@ -89,7 +90,7 @@ def _held(lineage: Lineage, path: str, document: Document) -> list[Held]:
             checks = [day for day in entry.marks.reconfirmed if day <= touched]
             if version.event == "reconfirmed" and not checks:
                 checks = [touched]
-            found.append(Held(version.belief, entry, start, max([start, *checks])))
+            found.append(Held(version.belief, path, entry, start, max([start, *checks])))
     return found
 
 
@@ -109,9 +110,7 @@ def doubts(store: Store, beliefs: Sequence[Held], results: Sequence[CheckResult]
         if (kind := entry.marks.kind) == "killed":
             return
         for path in _paths_in(entry.text) if not store.repository.is_bare else ():
-            places = (
-                store.repository.root / folder / path for folder in ("", posixpath.dirname(store.path_of(MEMORY)))
-            )
+            places = (store.repository.root / folder / path for folder in ("", posixpath.dirname(belief.path)))
             if not any(map(os.path.lexists, places)) and ("/" in path or path not in file_names()):
                 yield "missing-path", f"{path} does not exist"
         for day in entry.marks.until:
@@ -122,7 +121,7 @@ def doubts(store: Store, beliefs: Sequence[Held], results: Sequence[CheckResult]
             yield "stale", f"unconfirmed for {days} days"
 
     found = [
-        Doubt(belief.id, store.path_of(MEMORY), belief.entry.line, redact(belief.entry.text), *reason)
+        Doubt(belief.id, belief.path, belief.entry.line, redact(belief.entry.text), *reason)
         for belief in beliefs
         for reason in reasons(belief)
     ]

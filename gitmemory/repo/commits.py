@@ -8,7 +8,7 @@ import time
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from gitmemory.repo.git import Repository
+from gitmemory.repo.git import WITH_PATTERNS, Repository
 
 _SCISSORS = re.compile(r"^\S -{24} >8 -{24}$.*", re.MULTILINE | re.DOTALL)
 _SOUND_DATE = re.compile(r"(?!9999)\d{4}-\d\d-\d\dT[\d:]{8}(?:Z|[+-](?:[01]\d|2[0-3]):[0-5]\d)")
@@ -77,6 +77,23 @@ def blob_changes(repository: Repository, walk: Iterable[Commit], paths: Sequence
         elif field:
             current = changes[field] = {}
     return changes
+
+
+def blob_edits(repository: Repository, ids: Iterable[str], globs: Sequence[str]) -> dict[str, dict[str, list[str]]]:
+    """For each commit, the paths that fit and are unlike every parent's: the blob in each parent, and then its own."""
+    options = ("--stdin", "-r", "--root", "-c", "--raw", "-z", "--no-renames", "--no-abbrev")
+    paths, stdin = [f":(glob,icase){glob}" for glob in globs], "".join(f"{each}\n" for each in ids).encode()
+    fields = iter(repository.git("diff-tree", *options, "--", *paths, stdin=stdin, env=WITH_PATTERNS).split("\0"))
+    edits: dict[str, dict[str, list[str]]] = {}
+    current: dict[str, list[str]] = {}
+    for field in fields:
+        if field.startswith(":"):
+            *words, _ = field.lstrip(":").split()
+            sides = zip(words[: len(words) // 2], words[len(words) // 2 :], strict=True)
+            current[next(fields)] = [blob if mode.startswith("100") else "" for mode, blob in sides]
+        elif field:
+            current = edits[field] = {}
+    return edits
 
 
 def former_name(repository: Repository, commit: Commit, path: str) -> str | None:

@@ -13,6 +13,7 @@ from gitmemory.core.errors import NoRepository, RepositoryError
 
 _LOCATING_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY")
 _PATHSPEC_VARIABLES = ("GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS", "GIT_ICASE_PATHSPECS")
+WITH_PATTERNS = {"GIT_LITERAL_PATHSPECS": "0"}  # else every path is taken literally
 WITHOUT_HOOKS = ("-c", f"core.hooksPath={os.devnull}")  # even moving a ref runs a hook, which may be broken
 
 
@@ -148,7 +149,7 @@ class Repository:
     def ignores(self, path: str) -> bool:
         """Whether an ignore rule keeps this path from being added."""
         return not self.attempt(
-            "check-ignore", "-z", "--stdin", stdin=listing([f"./{path}"]), env={"GIT_LITERAL_PATHSPECS": "0"}
+            "check-ignore", "-z", "--stdin", stdin=listing([f"./{path}"]), env=WITH_PATTERNS
         ).returncode
 
     def staged_paths(self) -> list[str] | None:
@@ -159,8 +160,20 @@ class Repository:
     def committed_text(self, path: str) -> str:
         return self.maybe("cat-file", "blob", f"HEAD:{path}") or ""
 
+    def grep(self, pattern: str, endings: Iterable[str]) -> str:
+        """A line of path, NUL and match for each match in the staged files whose paths end like these globs."""
+        options = ("--cached", "-I", "-o", "-z", "-E", "--no-color", "--no-line-number", "--no-column")
+        paths = [f":(icase)*{each}" for each in endings]
+        return os.fsdecode(self.attempt("grep", *options, "-e", pattern, "--", *paths, env=WITH_PATTERNS).stdout)
+
     def tracked(self) -> list[str]:
         return self.git("ls-files", "-z").split("\0")[:-1]
+
+    def files_under(self, folder: str) -> list[str]:
+        """What is on the disk there, tracked or not, unless git ignores it."""
+        rows = self.git("ls-files", "-z", "-t", "--cached", "--others", "--deleted", "--exclude-standard", "--", folder)
+        tagged = [(row[0], row[2:]) for row in rows.split("\0") if row]
+        return sorted({path for _, path in tagged} - {path for tag, path in tagged if tag in "RS"})
 
     def require_work_tree(self) -> None:
         if self.is_bare:

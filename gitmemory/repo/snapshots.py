@@ -6,11 +6,12 @@ import os
 import posixpath
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path
 
 from gitmemory.core.errors import FileError
+from gitmemory.core.globs import fits, fixed_folder, name_fits
 from gitmemory.repo.git import Repository
 from gitmemory.repo.objects import Objects
 
@@ -50,6 +51,26 @@ class Snapshot(ABC):
             found = posixpath.join(found, name)
         return found
 
+    def matching(self, glob: str) -> list[str]:
+        """The files that fit a glob, in order."""
+        return sorted({*self._fitting("", glob.split("/"))})
+
+    def _fitting(self, folder: str, parts: Sequence[str]) -> Iterator[str]:
+        first, *rest = parts
+        if first == "**":
+            yield from self._fitting(folder, rest or ["*"])
+        for name in self.names(folder):
+            if name_fits(name, first):
+                path = f"{folder}/{name}" if folder else name
+                if not self.is_file(path):
+                    yield from self._fitting(path, parts if first == "**" else rest) if rest or first == "**" else ()
+                elif not rest:
+                    yield path
+
+    def is_file(self, path: str) -> bool:
+        """Whether a regular file is there."""
+        return self.read(path) is not None
+
     def locate(self, path: str) -> str | None:
         """As `spelled`, and through a link that stays in the repository, as CLAUDE.md often is to AGENTS.md."""
         found = self.spelled(path)
@@ -71,6 +92,9 @@ class Committed(Snapshot):
     def read(self, path: str) -> bytes | None:
         mode, blob = self.entry(path)
         return self.objects.read(blob) if mode in _FILES else None
+
+    def is_file(self, path: str) -> bool:
+        return self.entry(path)[0] in _FILES
 
     def link(self, path: str) -> str | None:
         mode, blob = self.entry(path)
@@ -134,13 +158,23 @@ class WorkTree(Snapshot):
         with place.open("rb") as file:
             return file.read(min(place.stat().st_size + 1, _MOST_BYTES))
 
+    def is_file(self, path: str) -> bool:
+        place = self.repository.root / path
+        return os.path.isfile(place) and os.path.realpath(place) == str(place)  # noqa: PTH113  (any name may be asked)
+
+    def matching(self, glob: str) -> list[str]:
+        """Not those that git ignores."""
+        if (folder := self.spelled(fixed_folder(glob)) if fixed_folder(glob) else ".") is None:
+            return []
+        return [path for path in self.repository.files_under(folder) if fits(path, glob)]
+
     def link(self, path: str) -> str | None:
         place = self.repository.root / path
         return str(place.readlink()) if place.is_symlink() else None
 
     def names(self, folder: str) -> list[str]:
         place = self.repository.root / folder
-        return sorted(each.name for each in place.iterdir() if each.name != ".git") if place.is_dir() else []
+        return sorted({*os.listdir(place)} - {".git"}) if place.is_dir() else []  # noqa: PTH208  (a Path each is slow)
 
     def changed_from(self, other: Snapshot | None) -> list[str]:
         return sorted({*self.repository.unsaved(), *self._head.changed_from(other)})
@@ -154,6 +188,11 @@ class Draft(Snapshot):
 
     def read(self, path: str) -> bytes | None:
         return self._edits[path] if path in self._edits else self._base.read(path) if self._base else None
+
+    def is_file(self, path: str) -> bool:
+        if path in self._edits:
+            return self._edits[path] is not None
+        return bool(self._base and self._base.is_file(path))
 
     def link(self, path: str) -> str | None:
         return self._base.link(path) if self._base and path not in self._edits else None

@@ -38,20 +38,24 @@ class Chart(NamedTuple):
 
 
 def size_charts(store: Store, lineage: Lineage) -> list[Chart]:
-    path, cap = store.layout.primary(MEMORY) or "", store.policy.caps[MEMORY.name]
-    versions = lineage.blobs_of(path, _MOST_POINTS)
+    documents = store.documents(MEMORY)
+    titles = {path: path if len(documents) > 1 else "Memory" for path in documents}
+    return [chart for path, now in documents.items() for chart in _size_charts(store, lineage, path, now, titles[path])]
+
+
+def _size_charts(store: Store, lineage: Lineage, path: str, now: Document, title: str) -> list[Chart]:
+    cap, versions = store.policy.caps[MEMORY.name], lineage.blobs_of(path, _MOST_POINTS)
     sizes = [(date.fromisoformat(day[:10]), Document(decode_old(store.objects.read(blob)))) for day, blob in versions]
-    sizes.append(
-        (
-            sizes[-1][0] if sizes and store.current.read(path) == store.head.read(path) else store.today,
-            store.document(MEMORY),
-        )
-    )
+    sizes.append((sizes[-1][0] if sizes and store.current.read(path) == store.head.read(path) else store.today, now))
     charts = []
-    for at, (unit, used, limit) in enumerate(usage(sizes[-1][1], cap)):
+    for at, (unit, used, limit) in enumerate(usage(now, cap) if store.layout.is_capped(path, store.policy) else ()):
         series = [(day, float(usage(document, cap)[at][1])) for day, document in sizes]
-        charts.append(_chart(f"Memory in {unit}", f"{used:,} of {limit:,}", series, limit, "cap"))
-    return charts if sizes[-1][1].text else []
+        charts.append(_chart(f"{title} in {unit}", f"{used:,} of {limit:,}", series, limit, "cap"))
+    for own in (each for each in store.layout.limits(path) if not each.is_total):
+        series = [(day, float(own.used_by(document.text))) for day, document in sizes]
+        figure = f"{own.used_by(now.text):,} of {own.amount:,}"
+        charts.append(_chart(f"{title} in {own.unit}", figure, series, own.amount, f"{own.tool}'s limit"))
+    return charts if now.text else []
 
 
 def balance_charts(store: Store) -> list[Chart]:

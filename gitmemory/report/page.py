@@ -11,9 +11,12 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from gitmemory.check.audit import as_audit
 from gitmemory.check.recent import recent_verdicts
+from gitmemory.history.cache import Version
 from gitmemory.history.lineage import Lineage
+from gitmemory.history.notes import NoteLineage
 from gitmemory.needs import Reader, needs
 from gitmemory.needs.need import Situation
+from gitmemory.query.tracing import Tracing
 from gitmemory.query.verify import beliefs_held, doubts
 from gitmemory.report.charts import balance_charts, size_charts
 from gitmemory.store.records import latest_records
@@ -22,12 +25,13 @@ from gitmemory.text.secrets import printable
 from gitmemory.text.words import shorten
 
 _AUDITED_COMMITS, _LISTED_RUNS = 100, 20
+_NOTE_EVENTS = 2000  # the latest; years of notes would make the page too large to open
 _FOLDER = Path(__file__).parent
 
 
 def report(store: Store) -> str:
     situation = Situation(store)
-    timeline, sizes = store.source().ask(lambda lineage: (_timeline(lineage), size_charts(store, lineage)))
+    timeline, sizes = _timeline(store), store.source().ask(lambda lineage: size_charts(store, lineage))
     findings = as_audit(recent_verdicts(store, _AUDITED_COMMITS)[::-1])
     findings.reverse()
     script = (_FOLDER / "timeline.js").read_text(encoding="utf-8")
@@ -54,9 +58,16 @@ def report(store: Store) -> str:
     )
 
 
-def _timeline(lineage: Lineage) -> dict[str, Any]:
+def _timeline(store: Store) -> dict[str, Any]:
     """Every event, compactly: commits, paths and texts are each listed once, and events refer to them by number."""
-    events = lineage.events(lineage.history())
+    tracing, alive = Tracing(store, store.current), list[str]()
+
+    def select(lineage: Lineage) -> list[Version]:
+        versions = lineage.latest(_NOTE_EVENTS) if isinstance(lineage, NoteLineage) else lineage.history()
+        alive.extend(filter(lineage.living, dict.fromkeys(each.belief for each in versions)))
+        return versions
+
+    events = tracing.events(tracing.sources(), select)
     commits: dict[tuple[str, str, str], int] = {}
     texts: dict[str, int] = {}
     rows = [
@@ -66,7 +77,7 @@ def _timeline(lineage: Lineage) -> dict[str, Any]:
             commits.setdefault((each.commit[:8], each.date[:16].replace("T", " "), each.author), len(commits)),
             *(
                 texts.setdefault(text or "", len(texts))
-                for text in (each.path, each.text, each.previous, each.evidence, each.related)
+                for text in (each.path, each.text, each.previous, each.evidence, each.related, each.previous_path)
             ),
         ]
         for each in events
@@ -75,5 +86,5 @@ def _timeline(lineage: Lineage) -> dict[str, Any]:
         "commits": list(commits),
         "texts": list(map(printable, texts)),
         "events": rows,
-        "alive": list(lineage.alive),
+        "alive": alive,
     }

@@ -5,9 +5,9 @@ const byId = (id) => document.getElementById(id);
 const data = JSON.parse(byId("data").textContent);
 const alive = new Set(data.alive);
 const events = data.events.map(([id, kind, commit, ...texts]) => {
-  const [path, text, previous, evidence, related] = texts.map((number) => data.texts[number]);
+  const [path, text, previous, evidence, related, from] = texts.map((number) => data.texts[number]);
   const [hash, date, author] = data.commits[commit];
-  return { id, kind, hash, date, author, path, text, previous, evidence, related };
+  return { id, kind, hash, date, author, path, text, previous, evidence, related, from };
 }).reverse();
 
 function element(name, className, ...children) {
@@ -41,7 +41,8 @@ function described(event, detail, isBrief) {
   const isChanged = event.previous && event.previous !== event.text;
   const said = isChanged ? changes(event.previous, event.text, isBrief) : [event.text];
   const tag = element("span", `tag ${event.kind}`, event.kind);
-  return [tag, element("span", "quiet", ` ${event.date} · ${detail}`), element("div", "said", ...said)];
+  const from = event.from ? ` from ${event.from} ·` : "";
+  return [tag, element("span", "quiet", `${from} ${event.date} · ${detail}`), element("div", "said", ...said)];
 }
 
 function life(id) {

@@ -8,6 +8,7 @@ from gitmemory.roles.role import Role
 class Charter(Role):
     name = "charter"
     is_owners = True
+    may_be_many = True
     is_merged = False
     is_searched = False
 

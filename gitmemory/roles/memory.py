@@ -10,6 +10,7 @@ class MemoryFile(Role):
     order = Order.NEWEST_FIRST
     is_dated = True
     is_pruned = True
+    may_be_many = True
 
 
 MEMORY = MemoryFile()

@@ -45,6 +45,7 @@ class Role:
     is_dated_by_heading = False  # an entry is usually a dated heading with the text below it
     is_owners = False  # a change must be disclosed, and no writer makes one
     is_pruned = False  # its entries come and go, and `compact` shrinks it
+    may_be_many = False  # it may have several files
     is_merged = True  # by entry, through the merge driver
     is_searched = True  # by `search` and `log`, without being named
     dating_advice = "start it with its date, as in {today}."

@@ -8,11 +8,12 @@ from collections.abc import Iterable
 from gitmemory.core.model import Finding
 from gitmemory.markdown.entry import Entry
 from gitmemory.rules import append_only, authority, claims, content, dating, files, ledger, rewrites, todo
-from gitmemory.rules.change import Change
+from gitmemory.rules.change import Change, Rigour
 from gitmemory.rules.rule import Fault, Rule, Trait
 from gitmemory.text.secrets import redact
 from gitmemory.text.words import shorten
 
+UNREADABLE = "unreadable"  # stands in a finding's rule field, though no level can be set for it
 RULES = {
     each.name: each
     for each in (
@@ -32,6 +33,7 @@ RULES = {
         content.secret,
         content.banned_text,
         files.near_cap,
+        files.loader_limit,
         claims.vague_claim,
         files.mass_deletion,
         rewrites.lost_caveat,
@@ -53,11 +55,14 @@ def judge(change: Change, only: Iterable[Rule] | None = None) -> list[Finding]:
 def faults_in(change: Change, only: Iterable[Rule] | None = None) -> dict[Finding, Fault]:
     """As `judge`, with the fault behind each finding."""
     found = {
-        _finding(each, fault, "warning" if fault.is_mild else level): fault
+        _finding(each.name, fault, level if _may_refuse(each, fault, change) else "warning"): fault
         for each in (RULES.values() if only is None else only)
         if (level := each.level_in(change.config)) != "off"
         for fault in each.find(change)
     }
+    for file in (each for each in change.files if each.terms.unreadable and only is None):
+        fault = Fault(file, 1, file.terms.unreadable, "until then, it is only checked in part.", excerpt="")
+        found[_finding(UNREADABLE, fault, "warning")] = fault
     return {each: found[each] for each in sorted(found, key=lambda each: (each.path, each.line, each.column))}
 
 
@@ -65,7 +70,13 @@ def has_trait(found: Finding, trait: Trait) -> bool:
     return found.rule in RULES and trait in RULES[found.rule].traits
 
 
-def _finding(rule: Rule, fault: Fault, level: str) -> Finding:
+def _may_refuse(rule: Rule, fault: Fault, change: Change) -> bool:
+    if (rigour := fault.file.terms.rigour) is Rigour.GENTLE:
+        return not fault.is_mild and (fault.is_grave or rule.name in change.config.rules)
+    return not fault.is_mild and rigour is Rigour.FULL
+
+
+def _finding(rule: str, fault: Fault, level: str) -> Finding:
     lines, where = fault.file.now.lines, fault.where
     span = range(where.line, where.end_line + 1) if isinstance(where, Entry) else range(where, where + 1)
     line, column = _position(lines, span, fault.word)
@@ -74,7 +85,7 @@ def _finding(rule: Rule, fault: Fault, level: str) -> Finding:
     if fault.excerpt is None and column > 140:
         excerpt = "…" + excerpt[column - 60 :]
     message, advice = redact(fault.message), redact(fault.help)
-    return Finding(rule.name, level, fault.file.path, line, column, message, advice, shorten(excerpt, 200))
+    return Finding(rule, level, fault.file.path, line, column, message, advice, shorten(excerpt, 200))
 
 
 def _position(lines: list[str], span: range, word: str) -> tuple[int, int]:

@@ -86,6 +86,7 @@ def owner_signature(change: Change) -> Iterator[Fault]:
             line,
             f"{act} in a commit that no owner key signed",
             mend,
+            is_grave=True,
             is_of_whole_file=file.role is not DIRECTIVES,
         )
 

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
+from enum import Enum, auto
 from functools import cached_property
-from typing import Protocol, TypeVar
+from typing import NamedTuple, Protocol, TypeVar
 
 from gitmemory.core.config import Config
+from gitmemory.core.model import Limit
 from gitmemory.markdown.document import Document
 from gitmemory.markdown.entry import Entry
 from gitmemory.matching.matcher import Link, match_entries
@@ -25,6 +27,25 @@ class History(Protocol):
     def killed_ideas(self) -> list[str]: ...
 
 
+class Rigour(Enum):
+    """How much of a file's faults can refuse a commit."""
+
+    FULL = auto()
+    GENTLE = auto()  # secrets, conflict markers, and the rules that the config sets to "error"
+    ADVISORY = auto()  # nothing: its config was written for a release that did not judge it
+
+
+class Terms(NamedTuple):
+    """What a file is held to, beside its role."""
+
+    rigour: Rigour = Rigour.FULL
+    is_named: bool = True  # by a setting; any other file may be deleted, with disclosure
+    is_primary: bool = True  # the writers' file for its role
+    is_capped: bool = True
+    limits: Sequence[tuple[Limit, int]] = ()  # another tool's, each with how much of it other files use
+    unreadable: str = ""  # why it was only read as well as it could be
+
+
 @dataclass(frozen=True)
 class FileChange:
     """One file. A version that does not exist is None."""
@@ -36,6 +57,7 @@ class FileChange:
     base: Document | None  # of a merge
     became_link: bool
     history: History | None
+    terms: Terms
 
     @property
     def now(self) -> Document:
@@ -135,7 +157,7 @@ class Change(Occasion):
 
     config: Config  # the parent's
     files: list[FileChange]  # only those that changed
-    memory: Callable[[], Document]  # the memory file, changed or not
+    memory: Callable[[], list[Document]]  # the memory files, changed or not
     elsewhere: Callable[[], list[str]]  # the texts of the other Markdown files that changed
     rewritten: int  # how many commits a push takes off its branch
 

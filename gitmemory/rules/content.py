@@ -6,6 +6,7 @@ import re
 import shlex
 from collections.abc import Iterator
 
+from gitmemory.roles.notes import NOTES
 from gitmemory.roles.role import NO_ROLE
 from gitmemory.rules.change import Change, FileChange
 from gitmemory.rules.rule import Fault, Sample, Trait, rule
@@ -31,19 +32,21 @@ _SAMPLE_KEY = "AKIA" + "Q7RW2LXD9TNB4KCM"  # made up, and in two parts so that s
     Trait.PROTECTED | Trait.LASTING,
 )
 def secret(change: Change) -> Iterator[Fault]:
-    """A credential is added to a memory file, the config, a skill, a schedule, a run record or the quarantine.
+    """A credential is added to a memory file, a note, the config, a skill, a schedule, a run record or the quarantine.
 
     Git keeps it for ever, and every clone gets it. It is masked in every output. The rule knows the common
     token formats and labelled passwords; it cannot know every secret.
     """
+    notes = [before for file in change.files if file.role is NOTES for before in file.befores]
     for file in change.files:
+        befores = notes if file.role is NOTES else file.befores  # old notes are often filed away together
         text, line, counted_to = file.now.text, 1, 0
         for found in secrets_in(text):
             line, counted_to = line + text.count("\n", counted_to, found.start), found.start
             value = text[found.start : found.end]
-            if not any(value in before.text for before in file.befores):
+            if not any(value in before.text for before in befores):
                 mend = f"write where it is kept, such as a variable's name, or {REDACTED}. If it was pushed, revoke it."
-                yield Fault(file, line, f"this is {found.kind}", mend, value.partition("\n")[0].rstrip())
+                yield Fault(file, line, f"this is {found.kind}", mend, value.partition("\n")[0].rstrip(), is_grave=True)
 
 
 @rule(
@@ -75,9 +78,10 @@ def without_banned(text: str) -> str:
 
 def _in_line(file: FileChange, number: int, line: str, patterns: tuple[str, ...]) -> Iterator[Fault]:
     if _CONFLICT.match(line):
-        yield Fault(
-            file, number, "this is a conflict marker", "keep what is right of both sides, and delete the markers."
-        )
+        is_quoted = any(number in each.lines for each in file.now.outline.hidden if each.kind == "fence")
+        mend = "keep what is right of both sides, and delete the markers."
+        is_mild = is_quoted and file.role is NOTES  # a note may well tell of a merge
+        yield Fault(file, number, "this is a conflict marker", mend, is_mild=is_mild, is_grave=not is_quoted)
     if hidden := _HIDDEN.search(line):
         message = f"this line has the hidden character U+{ord(hidden[0][0]):04X}"
         yield Fault(file, number, message, "type the line again without it.", hidden[0])

@@ -1,4 +1,4 @@
-"""Rules on dates: that each entry has one, that it can be true, and that the newest comes first."""
+"""Rules on dates: that each entry has one, that it can be true, and that each section keeps its order."""
 
 from __future__ import annotations
 
@@ -8,7 +8,9 @@ from functools import lru_cache
 
 from gitmemory.markdown.document import Document
 from gitmemory.markdown.entry import Entry
+from gitmemory.markdown.hidden import is_divided
 from gitmemory.markdown.kinds import topic_of
+from gitmemory.markdown.order import runs_oldest_first
 from gitmemory.matching.substance import event_between
 from gitmemory.roles.role import Order
 from gitmemory.rules.change import Change, FileChange
@@ -32,6 +34,7 @@ def undated_entry(change: Change) -> Iterator[Fault]:
     but a change to what it says needs a date.
     """
     for file in change.where(lambda role: role.is_dated):
+        is_new_fault = change.config.format == 1 and is_divided(file.now.text)  # format 1 read it as one entry
         for entry in file.role.dated(file.now, file.placed):
             if date_problem(entry, change.today) not in ("undated", "no year") or _was_so(file, entry, change.today):
                 continue
@@ -40,7 +43,13 @@ def undated_entry(change: Change) -> Iterator[Fault]:
             mend = file.role.dating_advice.format(today=change.today)
             if entry.shape == "row":
                 mend = f"put its date in the row, as in {change.today}."
-            yield Fault(file, entry, f"this entry has no date{cause}", mend + _then_move(file, entry, change.today))
+            yield Fault(
+                file,
+                entry,
+                f"this entry has no date{cause}",
+                mend + _then_move(file, entry, change.today),
+                is_mild=is_new_fault,
+            )
 
 
 @rule("error", Sample("MEMORY.md", "", "- 03/02/2026 The shop is live\n", "- 2026-03-02 The shop is live\n"))
@@ -76,44 +85,68 @@ _OLD, _NEW = "- 2026-03-01 The shop is live\n", "- 2026-03-02 The blog is live\n
 
 @rule("error", Sample("MEMORY.md", _OLD, _OLD + _NEW, _NEW + _OLD))
 def entry_order(change: Change) -> Iterator[Fault]:
-    """A new or newly dated memory entry stands below an older one in its section.
+    """A new or newly dated memory entry stands out of its section's order.
 
-    Newest comes first, so that a reader who stops early, or a loader that cuts the file, keeps the corrections.
+    A section that runs oldest first goes on that way. In any other the newest comes first, so that a reader who
+    stops early, or a loader that cuts the file, keeps the corrections.
     """
+    today = change.today
     for file in change.where(lambda role: role.order is Order.NEWEST_FIRST):
         placed = set(file.placed)
-        topics = {topic_of(entry.section) for entry in placed}
-        last = max((entry.line for entry in placed), default=0)
-        above: dict[tuple[str, ...], list[tuple[date, Entry]]] = {}  # each entry older than all before it
+        sections: dict[tuple[str, ...], list[Entry]] = {topic_of(entry.section): [] for entry in file.placed}
         for entry in file.now.entries:
-            topic = topic_of(entry.section)
-            if entry.line > last or topic not in topics or entry.marks.is_pinned:
-                continue
-            if not (day := entry.marks.day(change.today)) or date_problem(entry, change.today):
-                continue
-            lows = above.setdefault(topic, [])
-            if not lows or day < lows[-1][0]:
-                lows.append((day, entry))
-            elif entry in placed and day > lows[-1][0] and _is_newly_dated(file, entry, day, change.today):
-                older_day, older = next(low for low in lows if low[0] < day)
-                what = "it, with its dated heading," if topic != entry.section else "it"
-                message = f"this entry of {day} is below an older one of {older_day}"
-                yield Fault(file, entry, message, f"move {what} above line {older.line}: the newest comes first.")
+            if (topic := topic_of(entry.section)) in sections:
+                sections[topic].append(entry)
+        for topic, entries in sections.items():
+            is_upward = is_oldest_first(file, topic)
+            for entry, older in _beyond_an_older(entries[::-1] if is_upward else entries, placed, today):
+                day, older_day = entry.marks.day(today), older.marks.day(today)
+                if day and _is_newly_dated(file, entry, day, today):
+                    what = "it, with its dated heading," if topic != entry.section else "it"
+                    message = f"this entry of {day} is {'above' if is_upward else 'below'} an older one of {older_day}"
+                    mend = f"move {what} above line {older.line}: the newest comes first."
+                    if is_upward:
+                        mend = f"move {what} below line {older.end_line}: this section runs oldest first."
+                    yield Fault(file, entry, message, mend, is_mild=is_upward and change.config.format == 1)
+
+
+def is_oldest_first(file: FileChange, topic: tuple[str, ...]) -> bool:
+    """As the file was before the change, so that no entry sets the order that it is judged by."""
+    return runs_oldest_first(file.befores[0] if file.befores else file.now, topic, file.now)
+
+
+def _beyond_an_older(entries: list[Entry], placed: set[Entry], today: date) -> Iterator[tuple[Entry, Entry]]:
+    """Each placed entry that comes after an older one, with the first such."""
+    lows: list[tuple[date, Entry]] = []  # each entry older than all before it
+    last = max(at for at, entry in enumerate(entries) if entry in placed)
+    for entry in entries[: last + 1]:
+        if entry.marks.is_pinned or not (day := entry.marks.day(today)) or date_problem(entry, today):
+            continue
+        if not lows or day < lows[-1][0]:
+            lows.append((day, entry))
+        elif entry in placed and day > lows[-1][0]:
+            yield entry, next(older for low, older in lows if low < day)
 
 
 def _then_move(file: FileChange, entry: Entry, today: date) -> str:
     """A date alone would earn entry-order on the retry, so the first refusal says where the entry goes."""
     if file.role.order is not Order.NEWEST_FIRST or any(not old.marks.day(today) for old in file.ancestors(entry)):
         return ""
-    older = _first_before(file.now, today).get(topic_of(entry.section), entry.line)
-    return f" Dated today, it goes above line {older}." if older < entry.line else ""
+    first, last = _older_spans(file.now, today).get(topic := topic_of(entry.section), (entry.line, entry.line))
+    if is_oldest_first(file, topic):
+        return f" Dated today, it goes below line {last}." if last > entry.line else ""
+    return f" Dated today, it goes above line {first}." if first < entry.line else ""
 
 
 @lru_cache(maxsize=1)
-def _first_before(document: Document, today: date) -> dict[tuple[str, ...], int]:
-    """The line of each section's first entry from before today."""
-    dated = (each for each in reversed(document.entries) if (each.marks.day(today) or today) < today)
-    return {topic_of(each.section): each.line for each in dated if not each.marks.is_pinned}
+def _older_spans(document: Document, today: date) -> dict[tuple[str, ...], tuple[int, int]]:
+    """The first and the last line of each section's entries from before today."""
+    spans: dict[tuple[str, ...], tuple[int, int]] = {}
+    for each in document.entries:
+        if (each.marks.day(today) or today) < today and not each.marks.is_pinned:
+            topic = topic_of(each.section)
+            spans[topic] = (spans[topic][0] if topic in spans else each.line, each.end_line)
+    return spans
 
 
 def _was_so(file: FileChange, entry: Entry, today: date) -> bool:

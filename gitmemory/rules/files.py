@@ -7,7 +7,9 @@ from collections import Counter
 from collections.abc import Iterator
 
 from gitmemory.core.config import Cap
+from gitmemory.core.names import CHARTER_TRAILER
 from gitmemory.markdown.document import Document
+from gitmemory.roles.notes import NOTES, day_of_note
 from gitmemory.roles.role import NO_ROLE
 from gitmemory.rules.change import Change, FileChange
 from gitmemory.rules.rule import Fault, Sample, Trait, rule
@@ -29,14 +31,17 @@ def missing_file(change: Change) -> Iterator[Fault]:
     """A memory file is deleted, renamed or swapped for a link.
 
     The next run would wake without it. To move one, change its path setting in the same commit, with a
-    Charter-Change trailer.
+    Charter-Change trailer. For a file that no setting names, the trailer alone will do. Notes may be deleted.
     """
     for file in change.files:
         is_deleted = file.after is None and file.owed(lambda _: ["there"])
-        if file.role is not NO_ROLE and (file.became_link or is_deleted):
+        if file.role not in (NO_ROLE, NOTES) and (file.became_link or is_deleted):
             what = "was replaced by a symbolic link" if file.became_link else "was deleted or renamed"
             mend = f"bring it back with `git checkout HEAD -- {shlex.quote(file.path)}`."
-            yield Fault(file, 1, f"{file.path} {what}", mend, excerpt="")
+            if not file.terms.is_named:
+                mend = f'if it is meant, commit with --trailer "{CHARTER_TRAILER}: why"; else {mend}'
+            is_early = change.is_disclosed is None and not file.terms.is_named
+            yield Fault(file, 1, f"{file.path} {what}", mend, excerpt="", is_mild=is_early)
 
 
 @rule("error", Sample("MEMORY.md", _ENTRY * 199, _ENTRY * 201, _ENTRY * 200))
@@ -50,7 +55,8 @@ def size_cap(change: Change) -> Iterator[Fault]:
         if used > limit:
             mend = f"cut {used - limit:,} {unit}"
             if file.role.is_pruned:
-                mend = f"run `gitmemory compact`, which loses nothing, or {mend} of old entries; history keeps them."
+                compact = "run `gitmemory compact`, which loses nothing, or " * file.terms.is_primary
+                mend = f"{compact}{mend} of old entries; history keeps them."
             else:
                 mend += ", moving the oldest part verbatim to an archive file, with a Charter-Change trailer."
             message = f"{file.path} has {used:,} {unit}, over its cap of {limit:,}"
@@ -67,7 +73,27 @@ def near_cap(change: Change) -> Iterator[Fault]:
     for file, unit, used, limit in _growth(change):
         if NEAR_CAP * limit < used <= limit:
             message = f"{file.path} has {used:,} of {limit:,} {unit}; {limit - used:,} left"
-            yield Fault(file, 1, message, "run `gitmemory compact` soon.", excerpt="")
+            mend = "run `gitmemory compact` soon." if file.terms.is_primary else "cut its oldest entries soon."
+            yield Fault(file, 1, message, mend, excerpt="")
+
+
+_FACT = "The owner likes short answers\n§\n"
+
+
+@rule("warning", Sample("memories/USER.md", _FACT * 30, _FACT * 36, _FACT * 31))
+def loader_limit(change: Change) -> Iterator[Fault]:
+    """A file grows past 80% of the size at which the tool that loads it cuts it off, or refuses it.
+
+    Most tools say nothing when they do, and the agent wakes without a part of its memory. The sizes are each tool's
+    defaults, in that tool's own unit. If you have raised yours, turn this rule off.
+    """
+    for file in change.files:
+        for limit, elsewhere in file.terms.limits:
+            own = limit.used_by(file.now.text)
+            has_grown = all(own > limit.used_by(before.text) for before in file.befores)
+            if has_grown and (used := own + elsewhere) > NEAR_CAP * limit.amount:
+                mend = "move the detail into another file, and leave a line that points to it."
+                yield Fault(file, 1, limit.told(file.path, used), mend, excerpt="", is_of_whole_file=True)
 
 
 _FOUR = [f"- 2026-03-02 The {thing} is live\n" for thing in ("shop", "blog", "forum", "newsletter")]
@@ -78,9 +104,11 @@ def mass_deletion(change: Change) -> Iterator[Fault]:
     """More than half of a file's entries are dropped, a post-mortem is, or the file is cut off.
 
     That is more often a truncated write than a decision, and an idea without its post-mortem gets tried again.
-    Entries that were reworded, merged or moved, and to-do items that were done, do not count.
+    Entries that were reworded, merged or moved, and to-do items that were done, do not count. Of the notes, only
+    a dated one counts, and only if it is written over; one that is deleted whole does not.
     """
-    for file in change.where(lambda role: role.is_pruned):
+    diaries = [file for file in change.of(NOTES) if day_of_note(file.path)]
+    for file in (*change.where(lambda role: role.is_pruned), *diaries):
         restore = f"if that was not meant, `git checkout HEAD -- {shlex.quote(file.path)}` brings it all back."
         if _is_cut_off(file):
             yield Fault(file, max(1, len(file.now.lines)), f"{file.path} was cut off", restore, excerpt="")
@@ -88,8 +116,8 @@ def mass_deletion(change: Change) -> Iterator[Fault]:
         owed = _owed_texts(file)
         kept = {entry.text for each in change.files if each.role is not NO_ROLE for entry in each.now.entries}
         lost = [old for before in file.befores for old in before.entries if old.text in owed and old.text not in kept]
-        is_mass = len(owed) >= _FEWEST_FOR_A_MASS and len(lost) > len(owed) / 2
-        if not is_mass and not any(old.marks.is_killed for old in lost):
+        is_mass = (len(owed) >= _FEWEST_FOR_A_MASS or file.role is NOTES) and len(lost) > len(owed) / 2
+        if not is_mass and (file.role is NOTES or not any(old.marks.is_killed for old in lost)):
             continue
         continued = {*map(plain, kept), *(plain(old.text) for old, _, _ in file.links)}
         dropped = {old.text: old for old in lost if plain(old.text) not in continued}
@@ -119,7 +147,7 @@ def _is_cut_off(file: FileChange) -> bool:
 
 def _growth(change: Change) -> Iterator[tuple[FileChange, str, int, int]]:
     for file in change.files:
-        if file.after and (cap := change.config.caps.get(file.role.name)):
+        if file.after and file.terms.is_capped and (cap := change.config.caps.get(file.role.name)):
             earlier = [usage(before, cap) for before in file.befores]
             for at, (unit, used, limit) in enumerate(usage(file.after, cap)):
                 if all(used > each[at][1] for each in earlier):

@@ -9,14 +9,14 @@ from dataclasses import replace
 
 from gitmemory.check import changes
 from gitmemory.check.unreadable import faults_of_reading
+from gitmemory.check.verdicts import is_breach
 from gitmemory.core.model import Finding, errors_in
 from gitmemory.core.names import BACKSTOP_TRAILER, CONFIG_PATH, QUARANTINE
 from gitmemory.repo.disk import write_whole
 from gitmemory.repo.snapshots import Draft
 from gitmemory.repo.writing import exclude
-from gitmemory.rules import has_trait, judge
+from gitmemory.rules import judge
 from gitmemory.rules.content import secret
-from gitmemory.rules.rule import Trait
 from gitmemory.runs.recall import bring_back
 from gitmemory.runs.reconcile.baseline import Baseline, keep_baseline, unsaved_paths
 from gitmemory.runs.reconcile.moves import Move, carried, make_move
@@ -89,9 +89,9 @@ def _judged(store: Store, paths: Sequence[str]) -> tuple[dict[str, str], list[Fi
     draft = Draft({path: store.work_tree.read(path) for path in judged}, store.head)
     if unreadable := {path: why for path, why in faults_of_reading(store, draft).items() if path in judged}:
         return unreadable, []
-    errors = [each for each in errors_in(judge(changes.left_by_run(store, draft))) if each.path in judged]
-    offences = {each.path: f"{each.message} [{each.rule}]" for each in errors if has_trait(each, Trait.PROTECTED)}
-    return offences, [each for each in errors if each.path not in offences]
+    found = [each for each in judge(changes.left_by_run(store, draft)) if each.path in judged]
+    offences = {each.path: f"{each.message} [{each.rule}]" for each in found if is_breach(store, each)}
+    return offences, [each for each in errors_in(found) if each.path not in offences]
 
 
 def _set_aside(store: Store, run: str, path: str, why: str) -> str:

@@ -18,14 +18,14 @@ from gitmemory.runs.reconcile.aftermath import baseline_of_dead
 from gitmemory.runs.reconcile.baseline import Baseline, keep_baseline, kept_baseline, unpin, unsaved_paths
 from gitmemory.runs.reconcile.git_folder import put_back_git_files
 from gitmemory.runs.reconcile.step import make_usable, reconcile
-from gitmemory.runs.site import Site, named
+from gitmemory.runs.site import Site
 from gitmemory.runs.vigil import time_of_death, vigil
 from gitmemory.store.offers import offers_in
 from gitmemory.store.records import Outcome, RunRecord, record_path
 from gitmemory.store.state import Happening, OpenRun, Phase, RunEvent, State, Step, timestamp
 from gitmemory.store.store import Store
 from gitmemory.text.secrets import redact
-from gitmemory.text.words import counted, shorten
+from gitmemory.text.words import counted, named, shorten
 
 _MOST_NOTES = 50  # the events have the rest
 _QUOTED_CHARS = 400  # of a refused write, in a note; the record has all of it

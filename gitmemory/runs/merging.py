@@ -14,9 +14,9 @@ from gitmemory.repo.remote import Remote, RemoteTrouble
 from gitmemory.repo.trees import Files
 from gitmemory.repo.writing import copy_commit
 from gitmemory.roles.charter import CHARTER
-from gitmemory.runs.site import Site, commits_between, named
+from gitmemory.runs.site import Site, commits_between
 from gitmemory.store.state import Happening
-from gitmemory.text.words import counted
+from gitmemory.text.words import counted, named
 from gitmemory.write.merge import merge
 
 

@@ -41,11 +41,12 @@ def quoted(text: str, limit: int) -> str:
 
 
 def entry_counts(store: Store, read: str) -> tuple[int, int]:
-    """How many entries the memory file has gained and lost since the run read it."""
-    if not (path := store.layout_of(store.head).primary(MEMORY)):
-        return 0, 0
-    versions = (store.at(read or None), Draft({path: store.work_tree.read(path)}))
-    before, after = ({entry.text for entry in MEMORY.standing(store.read(path, MEMORY, each))} for each in versions)
+    """How many entries the memory files have gained and lost since the run read them."""
+    paths = store.layout_of(store.head).paths(MEMORY)
+    versions = (store.at(read or None), Draft({path: store.work_tree.read(path) for path in paths}))
+    before, after = (
+        {entry.text for path in paths for entry in MEMORY.standing(store.read(path, MEMORY, each))} for each in versions
+    )
     return len(after - before), len(before - after)
 
 

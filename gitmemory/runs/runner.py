@@ -207,7 +207,8 @@ class _Runner:
 
     def _prompt(self, checks: Sequence[CheckResult]) -> str:
         store, request = self.site.reopen(), self.request
-        parts = [redact(store.document(CHARTER).text), brief(store, checks=checks, news=self.news).text]
+        charters = [redact(document.text) for document in store.documents(CHARTER).values()]
+        parts = [*charters, brief(store, checks=checks, news=self.news).text]
         if request.conversation and (earlier := conversation.earlier_exchanges(store, request.conversation, store.now)):
             parts += ["# The conversation so far", *earlier]
         parts.append(f"# Task\n{request.task or _USUAL_TASK}")

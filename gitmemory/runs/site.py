@@ -76,12 +76,6 @@ class Site:
         )
 
 
-def named(paths: Iterable[str], most: int = 5) -> str:
-    """Some paths, for a sentence."""
-    listed = sorted(paths)
-    return ", ".join(listed[:most]) + (f" and {len(listed) - most} more" if listed[most:] else "")
-
-
 def short(branch: str) -> str:
     return branch.removeprefix("refs/heads/") or "the detached HEAD"
 

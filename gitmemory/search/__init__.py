@@ -1,1 +1,1 @@
-"""Search over live and removed entries, run records and skills."""
+"""Search over live and removed entries, notes, run records and skills."""

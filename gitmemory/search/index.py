@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from datetime import date
+from functools import cache
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -16,6 +17,7 @@ from gitmemory.history.cache import Version
 from gitmemory.history.lineage import Lineage
 from gitmemory.repo.commits import Commit, blob_changes
 from gitmemory.repo.objects import Objects
+from gitmemory.roles.notes import day_of_note
 from gitmemory.store.records import RunRecord, is_record
 from gitmemory.text.secrets import redact
 from gitmemory.text.words import STOP_WORDS, UNSPACED, tokens
@@ -25,7 +27,7 @@ _SCHEMA = (
         number INTEGER PRIMARY KEY, step INTEGER, owner TEXT, version INTEGER,
         path TEXT, line INTEGER, text TEXT, date TEXT)""",
     "CREATE INDEX IF NOT EXISTS by_step ON passages (step)",
-    "CREATE TABLE IF NOT EXISTS indexed (step INTEGER)",
+    "CREATE TABLE IF NOT EXISTS indexed (step INTEGER, notes TEXT)",
     """CREATE VIRTUAL TABLE IF NOT EXISTS words
         USING fts5(body, context, tokenize = 'porter unicode61 remove_diacritics 2')""",
 )
@@ -72,15 +74,19 @@ class Index:
     def __init__(self, lineage: Lineage) -> None:
         self._lineage, self._database = lineage, lineage.annex(_SCHEMA, _ON_CUT)
 
-    def catch_up(self, objects: Objects, has_records: bool) -> None:
-        """Index each new wording and run record. Passages are numbered in the order that they were written."""
+    def catch_up(self, objects: Objects, has_records: bool, notes: Lineage | None, which_notes: str) -> None:
+        """Index each new wording and run record. Passages are numbered in the order that they were written.
+
+        Both lineages number the commits alike. A note's uncommitted wordings are left for `also`.
+        """
+        if self._one("SELECT 1 FROM indexed WHERE notes != ?", which_notes):
+            for table in ("words", "passages", "indexed"):
+                self._database.execute(f"DELETE FROM {table}")
         done = self._one("SELECT step FROM indexed")
         if done == self._lineage.step:
             return
-        rows = [
-            Row(each.step, each.belief, each.number, each.file, 0, each.text, "", each.section)
-            for each in self._lineage.wordings_after(done)
-        ]
+        rows = wording_rows(self._lineage, done)
+        rows += [row for row in wording_rows(notes, done) if row.step <= notes.last_committed] if notes else []
         if has_records:
             steps = self._lineage.commits_after(done)
             changes = blob_changes(objects.repository, [Commit(each, (), "", "", 0, "") for each in steps], [RUNS])
@@ -90,7 +96,7 @@ class Index:
             rows += [row for step, path, blob in records for row in record_rows(step, path, read(blob))]
         self.add(sorted(rows, key=attrgetter("step")))
         self._database.execute("DELETE FROM indexed")
-        self._database.execute("INSERT INTO indexed VALUES (?)", (self._lineage.step,))
+        self._database.execute("INSERT INTO indexed VALUES (?, ?)", (self._lineage.step, which_notes))
 
     @contextmanager
     def also(self, rows: Iterable[Row]) -> Iterator[None]:
@@ -128,7 +134,7 @@ class Index:
         return self._passages("number IN (SELECT value FROM json_each(?))", json.dumps(list(numbers)))
 
     def passages_of(self, version: Version) -> list[Passage]:
-        return self._passages("step = ? AND version = ?", version.step, version.number)
+        return self._passages("step = ? AND version = ? AND path = ?", version.step, version.number, version.file)
 
     def _passages(self, condition: str, *values: object) -> list[Passage]:
         return list(map(Passage._make, self._database.execute(f"SELECT * FROM passages WHERE {condition}", values)))
@@ -136,6 +142,14 @@ class Index:
     def _one(self, query: str, *values: object) -> int:
         row = self._database.execute(query, values).fetchone()
         return (row[0] or 0) if row else 0
+
+
+def wording_rows(lineage: Lineage, after: int) -> list[Row]:
+    day = cache(lambda path: f"{day_of_note(path) or ''}")
+    return [
+        Row(each.step, each.belief, each.number, each.file, 0, each.text, "", each.section + day(each.file))
+        for each in lineage.wordings_after(after)
+    ]
 
 
 def record_rows(step: int, path: str, data: bytes) -> list[Row]:

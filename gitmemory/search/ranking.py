@@ -5,12 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from datetime import date
+from functools import cache
 
 from gitmemory.core.errors import UsageError
 from gitmemory.core.names import SKILLS
 from gitmemory.history.lineage import Lineage
 from gitmemory.markdown.marks import marks_of
-from gitmemory.search.index import Index, Passage, Row, page_rows, record_rows, terms_of
+from gitmemory.roles.notes import NOTES, day_of_note
+from gitmemory.search.index import Index, Passage, Row, page_rows, record_rows, terms_of, wording_rows
 from gitmemory.store.records import record_paths
 from gitmemory.store.skills import skills_in
 from gitmemory.store.store import Store
@@ -24,7 +26,7 @@ _LEAST_LIKENESS = 0.15
 
 @dataclass(frozen=True)
 class Hit:
-    """`line` is None for an entry that is no longer in its file. `kind` is entry, run or skill."""
+    """`line` is None for an entry that is no longer in its file. `kind` is entry, note, run or skill."""
 
     id: str
     path: str
@@ -39,7 +41,9 @@ class Hit:
 def search(store: Store, query: str, limit: int, semantic: bool, runs: int | None, path: str | None) -> list[Hit]:
     if limit < 1 or (runs is not None and runs < 1):
         raise UsageError("a limit and a number of runs must be 1 or more")
-    source, terms = store.source(path=path), terms_of(query)
+    is_of_note = bool(path and store.layout.is_note(path))
+    source, terms = store.source(path=None if is_of_note else path), terms_of(query)
+    notes = store.notes() if source.roles == store.layout.traced() else None
     documents = {file: store.read(file, role) for file, role in source.roles.items()}
     records = record_paths(store.current, store.now)
     unsearched = store.layout.unsearched()
@@ -54,32 +58,38 @@ def search(store: Store, query: str, limit: int, semantic: bool, runs: int | Non
             return passage.path in records[-runs:]
         return passage.path == path if path else passage.path not in unsearched
 
-    def ask(lineage: Lineage) -> list[Hit]:
+    def ask(lineage: Lineage, noted: Lineage | None) -> list[Hit]:
         index = Index(lineage)
-        index.catch_up(store.objects, bool(record_paths(store.head, store.now)))
-        with index.also(_pages(store, lineage.step, records)):
-            return hits_in(lineage, index)
+        index.catch_up(store.objects, bool(record_paths(store.head, store.now)), noted, repr(notes and notes.subject()))
+        unsaved = wording_rows(noted, noted.last_committed) if noted and noted.last_committed < noted.step else []
+        with index.also([*unsaved, *_pages(store, lineage.step, records)]):
+            scores, floor = index.scores(terms), 0.0
+            if likeness and query.strip():
+                scores, floor = _blended(scores, index.passages(), lambda texts: likeness(query, texts))
+            scores = _with_neighbours(scores, floor)
+            best = _best_of_each(index, scores, is_wanted, 3 * limit + 30).values()
 
-    def hits_in(lineage: Lineage, index: Index) -> list[Hit]:
-        scores, floor = index.scores(terms), 0.0
-        if likeness and query.strip():
-            scores, floor = _blended(scores, index.passages(), lambda texts: likeness(query, texts))
-        scores = _with_neighbours(scores, floor)
-        best = _best_of_each(index, scores, is_wanted, 3 * limit + 30)
-        lines = {
-            version.belief: entry.line
-            for file in {passage.path for passage in best.values()} & documents.keys()
-            for entry, version in lineage.placed(file, documents[file])
-        }
-        hits = [
-            _entry_hit(lineage, index, passage, terms, lines, scores[passage.number])
-            if passage.version
-            else _page_hit(passage, records, scores[passage.number])
-            for passage in best.values()
-        ]
-        return _ordered(hits)[:limit]
+            def holder(path: str) -> Lineage:
+                return lineage if path in documents or not noted else noted
 
-    return source.ask(ask)
+            hits = [
+                _entry_hit(holder(each.path), index, each, terms, scores[each.number], holder(each.path) is noted)
+                if each.version
+                else _page_hit(each, records, scores[each.number])
+                for each in best
+            ]
+
+        @cache
+        def lines(path: str) -> dict[str, int]:
+            document = documents.get(path) or store.read(path, NOTES)
+            return {version.belief: entry.line for entry, version in holder(path).placed(path, document)}
+
+        top = _ordered(hits)[:limit]
+        return [replace(hit, line=lines(hit.path).get(hit.id)) if hit.live and not hit.line else hit for hit in top]
+
+    if notes:
+        return notes.ask(lambda noted: source.ask(lambda lineage: ask(lineage, noted)))
+    return source.ask(lambda lineage: ask(lineage, None))
 
 
 def _pages(store: Store, step: int, records: list[str]) -> Iterator[Row]:
@@ -127,23 +137,22 @@ def _best_of_each(
     return best
 
 
-def _entry_hit(
-    lineage: Lineage, index: Index, passage: Passage, terms: list[str], lines: dict[str, int], score: float
-) -> Hit:
+def _entry_hit(lineage: Lineage, index: Index, passage: Passage, terms: list[str], score: float, is_note: bool) -> Hit:
     """The belief's last wording, unless only an earlier one has the words that were asked for."""
     version = lineage.version(passage.version)
-    last = lineage.alive.get(version.belief) or lineage.versions_of(version.belief)[-1]
+    living = lineage.living(version.belief)
+    last = living or lineage.versions_of(version.belief)[-1]
     if last.text != version.text:
         wordings = [each for each in lineage.versions_of(version.belief) if each.text == last.text]
         newest = [each for wording in wordings for each in index.passages_of(wording)]
         if newest and index.holds(newest[0].number, terms) >= index.holds(passage.number, terms):
             version = last
     version = last if last.text == version.text else version
-    is_live = version is last and version.belief in lineage.alive
+    is_live = version is living
     written = date.fromisoformat(lineage.moment(version.step).date[:10])
-    day = marks_of(version.text, version.headings).day(written) or lineage.moment(version.since).date[:10]
-    line = lines.get(version.belief) if is_live else None
-    return Hit(version.belief, version.file, line, redact(version.text), str(day), is_live, score, "entry")
+    day = marks_of(version.text, version.headings).day(written) or (is_note and day_of_note(version.file))
+    dated, kind = str(day or lineage.moment(version.since).date[:10]), "note" if is_note else "entry"
+    return Hit(version.belief, version.file, None, redact(version.text), dated, is_live, score, kind)
 
 
 def _page_hit(passage: Passage, records: list[str], score: float) -> Hit:

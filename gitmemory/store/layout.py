@@ -3,16 +3,25 @@
 from __future__ import annotations
 
 import posixpath
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from gitmemory.core.config import DEFAULT_FILES, Config
+from gitmemory.core.config import USUAL_CAPS, Config, Paths
+from gitmemory.core.globs import fits, is_glob
+from gitmemory.core.model import Limit
 from gitmemory.core.names import CONFIG_PATH, USUAL_PATHS, is_in_our_folders
+from gitmemory.markdown.imports import imports_in
+from gitmemory.markdown.limits import decode_old
 from gitmemory.repo.snapshots import Snapshot
 from gitmemory.roles import ROLES
 from gitmemory.roles.charter import CHARTER
 from gitmemory.roles.memory import MEMORY
+from gitmemory.roles.notes import NOTES, is_note
 from gitmemory.roles.role import Role
+from gitmemory.store.other_tools import Tool, recognised
+
+_IMPORT_HOPS = 5  # the most that any client follows
 
 
 class Home(NamedTuple):
@@ -23,16 +32,53 @@ class Home(NamedTuple):
 
 @dataclass(frozen=True)
 class Layout:
-    """The memory files of one snapshot, in ritual order."""
+    """The memory files of one snapshot, in ritual order. Notes may be many, so they are known by their globs."""
 
     homes: tuple[Home, ...]
+    found: frozenset[str]  # the homes that no setting names: they were recognised, imported or matched by a glob
+    note_globs: tuple[str, ...]
+    tools: tuple[Tool, ...]
 
     @classmethod
     def of(cls, snapshot: Snapshot, config: Config) -> Layout:
-        return cls(tuple(Home(ROLES[name], path, snapshot.locate(path) or path) for name, path in config.files.items()))
+        """A path has one role. A name comes before a glob, the charter after the other roles, and imports last."""
+        tools = recognised(snapshot)
+        wanted = {
+            role: _wanted(snapshot, config, tools, role)
+            for role in sorted(ROLES.values(), key=lambda each: each is CHARTER)
+        }
+        homes: dict[str, Home] = {}
+
+        def take(role: Role, names: Iterable[str]) -> None:
+            for name in names:
+                path = snapshot.locate(name) or name
+                homes.setdefault(path, Home(role, name, path))
+
+        for role, (named, _) in wanted.items():
+            take(role, named)
+        named_paths = {*homes}
+        for is_wild in (False, True):
+            for role, (_, patterns) in wanted.items():
+                take(role, files_in(snapshot, [each for each in patterns if is_glob(each) == is_wild]))
+        for _ in range(_IMPORT_HOPS):
+            known = len(homes)
+            take(
+                CHARTER,
+                [path for home in homes.values() if home.role is CHARTER for path in _imported(snapshot, home.path)],
+            )
+            if len(homes) == known:
+                break
+        notes = config.files.get(NOTES.name, Paths(globs=tuple(glob for tool in tools for glob in tool.notes)))
+        in_order = tuple(home for role in ROLES.values() for home in homes.values() if home.role is role)
+        return cls(in_order, frozenset(homes.keys() - named_paths), tuple(dict.fromkeys(notes.globs)), tuple(tools))
+
+    @property
+    def is_another_tools(self) -> bool:
+        """Whether another tool keeps its memory here. Our own files then start with their first entry."""
+        return any(tool.has_memory for tool in self.tools)
 
     def paths(self, role: Role | None = None) -> list[str]:
-        """The files of one role, or of all."""
+        """The files of one role, or of all. Notes are not among them."""
         return [home.path for home in self.homes if role in (None, home.role)]
 
     def primary(self, role: Role) -> str | None:
@@ -40,7 +86,36 @@ class Layout:
         return next(iter(self.paths(role)), None)
 
     def role_of(self, path: str) -> Role | None:
-        return next((home.role for home in self.homes if home.path == path), None)
+        if role := next((home.role for home in self.homes if home.path == path), None):
+            return role
+        return NOTES if is_note(path, self.note_globs) else None
+
+    def is_note(self, path: str) -> bool:
+        return self.role_of(path) is NOTES
+
+    def is_named(self, path: str) -> bool:
+        """Whether a setting, or its default, names this very file. Only then must it exist and be readable."""
+        return path not in self.found and path in self.paths()
+
+    def notes(self, snapshot: Snapshot) -> list[str]:
+        taken = {*self.paths(), CONFIG_PATH}
+        fitting = {path for glob in self.note_globs for path in snapshot.matching(glob)}
+        return sorted(path for path in fitting - taken if not is_in_our_folders(path))
+
+    def limits(self, path: str) -> list[Limit]:
+        """Those of the tool whose layout gave the file its role."""
+        role = self.role_of(path) if self.tools else None
+        givers = (tool for tool in self.tools if role and any(fits(path, each) for each in tool.patterns(role.name)))
+        giver = next(givers, None)
+        return [limit for limit in giver.limits if any(fits(path, each) for each in limit.globs)] if giver else []
+
+    def is_capped(self, path: str, policy: Config) -> bool:
+        """Until the config is strict or sets caps, a file that has its own tool's limit gets no cap of ours."""
+        return policy.strict or policy.caps is not USUAL_CAPS or not self.limits(path)
+
+    def divides(self, path: str) -> bool:
+        """Whether its tool wants a divider between entries, even if the file has none yet."""
+        return any(tool.divides and any(fits(path, each) for each in tool.memory) for tool in self.tools)
 
     def reader_of(self, path: str) -> Role:
         """How to read any Markdown file. One with no role is read as its name suggests."""
@@ -57,8 +132,8 @@ class Layout:
         return {home.path for home in self.homes if not home.role.is_searched}
 
     def traced(self, path: str | None = None) -> dict[str, Role]:
-        """The files that share a lineage: the memory files or, if `path` is none of them, that file alone."""
-        if path and not self.role_of(path):
+        """The files that share a lineage: the homes or, if `path` is none of them, that file alone."""
+        if path and path not in self.paths():
             return {path: self.reader_of(path)}
         return {home.path: home.role for home in self.homes}
 
@@ -71,16 +146,34 @@ def usual_files(*snapshots: Snapshot) -> dict[str, str]:
     }
 
 
-class Adoption(NamedTuple):
-    """The files that `init` sets up."""
+def files_in(snapshot: Snapshot, patterns: Iterable[str]) -> list[str]:
+    """The files that are there, for some paths and globs."""
+    found = (snapshot.matching(each) if is_glob(each) else [snapshot.spelled(each) or ""] for each in patterns)
+    return [path for paths in found for path in paths if path and snapshot.is_file(snapshot.locate(path) or path)]
 
-    files: dict[str, str]
-    imported: str  # another tool's charter, which ours must import; or ""
+
+def recognised_patterns(snapshot: Snapshot, tools: Sequence[Tool], role: Role) -> list[str]:
+    """Charters add up. Any other role is given by the first layout that has a file for it."""
+    if role is CHARTER and tools:
+        return [*(each for tool in tools for each in tool.charter), *USUAL_PATHS[CHARTER.name]]
+    return next(([*each] for tool in tools if files_in(snapshot, each := tool.patterns(role.name))), [])
 
 
-def adoption(tree: Snapshot, config: Config) -> Adoption:
-    """Claude Code reads only CLAUDE.md, so an AGENTS.md gets one that imports it."""
-    files = {name: tree.spelled(path) or path for name, path in config.files.items()}
-    if tree.read(CONFIG_PATH) is None and files[CHARTER.name].lower() == "agents.md":
-        return Adoption(files | {CHARTER.name: DEFAULT_FILES[CHARTER.name]}, files[CHARTER.name])
-    return Adoption(files, "")
+def _wanted(snapshot: Snapshot, config: Config, tools: Sequence[Tool], role: Role) -> Paths:
+    """The names that are set, and the patterns to look for. No layout takes the place of a usual file that is there."""
+    if role.name in config.files:
+        return config.files[role.name]
+    usual, patterns = config.defaults[role.name], tuple(recognised_patterns(snapshot, tools, role))
+    found = [] if config.format == 1 or snapshot.spelled(usual) else files_in(snapshot, patterns)
+    is_yet_to_come = role is MEMORY and patterns[:1] == (usual,) and not any(each.endswith(usual) for each in found)
+    if found and not is_yet_to_come:
+        return Paths((), patterns)
+    return Paths((usual,), patterns if role.may_be_many else ())
+
+
+def _imported(snapshot: Snapshot, path: str) -> Iterator[str]:
+    text = decode_old(snapshot.read(path) or b"") if snapshot.is_file(path) else ""
+    for written in imports_in(text):
+        target = posixpath.normpath(posixpath.join(posixpath.dirname(path), written))
+        if (found := snapshot.locate(target)) and found != CONFIG_PATH and snapshot.is_file(found):
+            yield found

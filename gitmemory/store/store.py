@@ -5,12 +5,13 @@ from __future__ import annotations
 import os
 import weakref
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from datetime import date, datetime
 from functools import cached_property, lru_cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from gitmemory.core.config import Config, parse_config
+from gitmemory.core.config import NO_CONFIG, Config, parse_config
 from gitmemory.core.context import RunContext
 from gitmemory.core.errors import ConfigError, UsageError
 from gitmemory.core.model import Progress
@@ -21,11 +22,13 @@ from gitmemory.repo.commits import touching
 from gitmemory.repo.git import Repository
 from gitmemory.repo.objects import Objects
 from gitmemory.repo.snapshots import Committed, Snapshot, WorkTree
+from gitmemory.roles.notes import NOTES
 from gitmemory.roles.role import Role
 from gitmemory.rules import RULES
 from gitmemory.store.layout import Layout, usual_files
 
 if TYPE_CHECKING:
+    from gitmemory.history.notes import NoteSource
     from gitmemory.history.source import Source
 
 Clock = Callable[[], datetime]
@@ -38,7 +41,7 @@ def config_in(snapshot: Snapshot) -> Config:
         return _parsed(data)
     if snapshot.link(CONFIG_PATH):
         raise ConfigError(f"{CONFIG_PATH} is a symbolic link; put a regular file there")
-    return Config(files=usual_files(snapshot))
+    return Config(format=NO_CONFIG, defaults=usual_files(snapshot))
 
 
 class Store:
@@ -50,12 +53,13 @@ class Store:
         self.context = RunContext.inherited()
         self.objects = Objects(repository)
         self.at = lru_cache(maxsize=16)(partial(Committed, self.objects))
+        self._layouts: weakref.WeakKeyDictionary[Snapshot, Layout] = weakref.WeakKeyDictionary()
         weakref.finalize(self, self.objects.close)
 
     def reopened(self) -> Store:
         store = Store(self.repository, self.clock, self.progress)
         store.objects, store.at = self.objects, self.at  # commits never change
-        store.context = self.context
+        store.context, store._layouts = self.context, self._layouts
         return store
 
     @property
@@ -110,8 +114,10 @@ class Store:
             yield from map(self.at, touching(self.repository, [snapshot.commit], [path])[1:])
 
     def layout_of(self, snapshot: Snapshot) -> Layout:
-        config = self.config if snapshot is self.current else self.sound_config(self.at(snapshot.commit))
-        return Layout.of(snapshot, config)
+        if snapshot not in self._layouts:
+            config = self.config if snapshot is self.current else self.sound_config(self.at(snapshot.commit))
+            self._layouts[snapshot] = Layout.of(snapshot, config)
+        return self._layouts[snapshot]
 
     @cached_property
     def layout(self) -> Layout:
@@ -131,13 +137,18 @@ class Store:
         return place.relative_to(self.repository.root).as_posix()
 
     def read(self, path: str, role: Role, snapshot: Snapshot | None = None) -> Document:
-        """A file, empty if it is not there. A past version is read as well as it can be."""
+        """A file, empty if it is not there. A past version, a note or a found file is read as well as it can be."""
         snapshot = snapshot or self.current
         data = snapshot.read(path) or b""
-        return role.read(decode(data, path) if snapshot is self.current else decode_old(data))
+        is_exact = snapshot is self.current and role is not NOTES and path not in self.layout.found
+        return role.read(decode(data, path) if is_exact else decode_old(data))
 
     def document(self, role: Role) -> Document:
         return self.read(path, role) if (path := self.layout.primary(role)) else role.read("")
+
+    def documents(self, role: Role) -> dict[str, Document]:
+        """Each of a role's files."""
+        return {path: self.read(path, role) for path in self.layout.paths(role)}
 
     def source(self, snapshot: Snapshot | None = None, path: str | None = None) -> Source:
         """The lineage of the memory files, or of one other file, up to a commit or the work tree."""
@@ -149,6 +160,20 @@ class Store:
             return Source(self.objects, roles, snapshot.commit, self.now, None, self.progress)
         edits = {each: data for each in roles if (data := snapshot.read(each)) != self.head.read(each)}
         return Source(self.objects, roles, self.head.commit, self.now, edits, self.progress)
+
+    def notes(self, snapshot: Snapshot | None = None) -> NoteSource | None:
+        """The lineage of the notes, where the layout has any."""
+        snapshot = snapshot or self.current
+        if not (layout := self.layout_of(snapshot)).note_globs:
+            return None
+        from gitmemory.history.notes import NoteSource
+
+        tip = snapshot.commit if isinstance(snapshot, Committed) else self.head.commit
+        source = NoteSource(
+            self.objects, {}, tip, self.now, None, self.progress, globs=layout.note_globs, homes=layout.paths()
+        )
+        changed = () if isinstance(snapshot, Committed) else filter(source.is_note, snapshot.changed_from(self.head))
+        return replace(source, uncommitted={path: snapshot.read(path) for path in changed})
 
 
 @lru_cache(maxsize=16)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from functools import lru_cache
 
 UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"  # Thai, Lao, kana, Han, Hangul
@@ -102,3 +103,9 @@ def counted(count: int, noun: str) -> str:
     """`counted(2, "entry")` is "2 entries"."""
     plural = noun[:-1] + "ies" if noun.endswith("ry") else noun + "s"
     return f"{count:,} {noun if count == 1 else plural}"
+
+
+def named(paths: Iterable[str], most: int = 5) -> str:
+    """Some paths, for a sentence."""
+    listed = sorted(paths)
+    return ", ".join(listed[:most]) + (f" and {len(listed) - most} more" if listed[most:] else "")

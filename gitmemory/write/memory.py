@@ -12,14 +12,17 @@ from gitmemory.history.lineage import Lineage
 from gitmemory.markdown.blocks import BULLET
 from gitmemory.markdown.document import Document, Heading
 from gitmemory.markdown.entry import Entry
+from gitmemory.markdown.hidden import is_divided
 from gitmemory.markdown.kinds import KINDS, section_kind, topic_of
 from gitmemory.markdown.marks import cited, marks_of, with_reconfirmation
+from gitmemory.markdown.order import runs_oldest_first
 from gitmemory.markdown.splice import Splice, appending, as_text, end_of_section, inserting_item, replacing, spliced
+from gitmemory.repo.disk import write_lock
 from gitmemory.roles.memory import MEMORY
 from gitmemory.store.store import Store
 from gitmemory.text import dates, sources
 from gitmemory.text.words import tokens
-from gitmemory.write.writer import Written, required, write
+from gitmemory.write.writer import Written, kept_if_refused, required, save, to_edit, write
 
 _HOMES = {"state": "State", "fact": "Facts", "killed": "Graveyard"}  # other kinds go in the log
 
@@ -40,6 +43,8 @@ def add(store: Store, text: str, kind: str | None, source: str | None, key: str 
 
     def edit(document: Document) -> Document:
         old = _holder_of(document, key) if key else None
+        if is_divided(document.text) or store.layout.divides(store.path_of(MEMORY)):
+            return spliced(document, replacing(old, [line]) if old else _after_a_divider(document, line))
         if not old:
             return insert(document, line, kind or ("fact" if key else ""), store.today)
         stays = kind in ("", old.marks.kind)
@@ -57,7 +62,9 @@ def worded(stamp: str, words: str, kind: str, source: str | None) -> str:
 
 
 def insert(document: Document, text: str, kind: str, today: date, topic: tuple[str, ...] | None = None) -> Document:
-    """Put an entry in its section, above the first one that is no newer."""
+    """Put an entry in its section, in that section's own order."""
+    if is_divided(document.text):
+        return spliced(document, _after_a_divider(document, text))
     topic = topic if topic is not None and _has_topic(document, topic) else _topic_for(document, kind)
     bullet = _bullet(document, topic)
     lines = [text] if text.startswith("| ") else (bullet + text.replace("\n  ", "\n" + " " * len(bullet))).split("\n")
@@ -68,8 +75,28 @@ def insert(document: Document, text: str, kind: str, today: date, topic: tuple[s
     listed = [
         entry for entry in members if not entry.marks.is_pinned and (entry.shape == "item" or entry.marks.day(today))
     ]
-    below = next((entry for entry in listed if (entry.marks.day(today) or date.min) <= day), None)
+    if listed and runs_oldest_first(document, topic):
+        below = next((entry for entry in listed if (entry.marks.day(today) or date.min) > day), None)
+        if new_day := _new_day(document, listed, below, day, lines):
+            return spliced(document, new_day)
+    else:
+        below = next((entry for entry in listed if (entry.marks.day(today) or date.min) <= day), None)
     return spliced(document, _placement(document, topic, listed, below, day, lines))
+
+
+def _new_day(
+    document: Document, listed: Sequence[Entry], below: Entry | None, day: date, lines: list[str]
+) -> Splice | None:
+    """Where a section is divided into days, oldest first: the end of that day, with a heading if it needs one."""
+    above = next((entry for entry in reversed(listed) if not below or entry.line < below.line), None)
+    heading = _heading_above(document, above) if above else None
+    stamp = dates.stamp(heading.section[-1]) if heading else None
+    if not (heading and stamp and stamp.value) or (below and _heading_above(document, below) == heading):
+        return None
+    line = end_of_section(document, heading.line)
+    if stamp.value == day:
+        return inserting_item(document, line, lines)
+    return Splice(line, 0, ["", f"{'#' * heading.level} {day}", *lines])
 
 
 def reconfirm(store: Store, name: str, how: str) -> Written:
@@ -78,18 +105,25 @@ def reconfirm(store: Store, name: str, how: str) -> Written:
     if not sources.is_meaningful(how):
         raise UsageError("say how you checked it")
 
-    def edit(document: Document) -> Document:
-        def find(lineage: Lineage) -> Entry:
-            belief = lineage.life(name)[-1].belief
-            for entry, version in lineage.placed(store.path_of(MEMORY), document):
+    def find(lineage: Lineage) -> tuple[str, Entry]:
+        belief = lineage.life(name)[-1].belief
+        for path, document in store.documents(MEMORY).items():
+            for entry, version in lineage.placed(path, document):
                 if version.belief == belief:
-                    return entry
-            raise UsageError(f"{belief} is not in {store.path_of(MEMORY)}; `gitmemory restore` brings it back")
+                    return path, entry
+        raise UsageError(f"{belief} is not in {store.path_of(MEMORY)}; `gitmemory restore` brings it back")
 
-        entry = store.source().ask(find)
-        return spliced(document, replacing(entry, with_reconfirmation(document.source(entry), store.today, how)))
+    with write_lock(store.repository), kept_if_refused(store, MEMORY, how):
+        path, entry = store.source().ask(find)
+        before = to_edit(store, path, MEMORY)
+        after = spliced(before, replacing(entry, with_reconfirmation(before.source(entry), store.today, how)))
+        return save(store, MEMORY, before, after, how, path)
 
-    return write(store, MEMORY, edit, how)
+
+def _after_a_divider(document: Document, text: str) -> Splice:
+    """Without one, the tool that keeps this file would read the entry as a part of the last."""
+    last = max((number for number, line in enumerate(document.lines, 1) if line.strip()), default=0)
+    return Splice(last + 1, 0, ["§", text] if last and not is_divided(document.lines[last - 1]) else [text])
 
 
 def _placement(

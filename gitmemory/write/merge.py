@@ -5,15 +5,17 @@ from __future__ import annotations
 import re
 from bisect import bisect_left
 from collections import Counter, defaultdict, deque
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from gitmemory.markdown.blocks import BULLET
 from gitmemory.markdown.document import Document
 from gitmemory.markdown.entry import Entry
-from gitmemory.markdown.kinds import section_kind
+from gitmemory.markdown.hidden import is_divided
+from gitmemory.markdown.kinds import section_kind, topic_of
 from gitmemory.markdown.marks import with_conflict
+from gitmemory.markdown.order import runs_oldest_first
 from gitmemory.matching.matcher import match_entries
 from gitmemory.matching.reading import read
 from gitmemory.roles.role import AppendOnly, Order, Overlap, Role
@@ -26,7 +28,7 @@ class Unit(NamedTuple):
     kind: str  # an entry's shape, "heading" or "other"
     entry: Entry
     lines: list[str]
-    gap: list[str]  # the blank lines above it
+    gap: list[str]  # the blank lines and dividers above it
 
 
 Units = dict[Hashable, Unit]
@@ -38,13 +40,15 @@ def merge(role: Role, base: Document, ours: Document, theirs: Document, ours_win
     yours = _each_thing_once(old, mine, yours, role.overlap(base, ours, theirs))
     if not isinstance(role, AppendOnly):
         _mark_conflicts(base, ours, theirs, mine, yours, ours_wins)
-    order = _order(old, mine, yours, role.order)
+    order = _order(old, mine, yours, lambda entry: _order_at(role, ours, entry))
+    has_dividers = is_divided(ours.text) or is_divided(theirs.text)
     lines: list[str] = []
     gaps = {pair: side[pair[1]].gap for side in (yours, mine) for pair in pairwise([None, *side])}
     kind = "heading"
     for above, key in pairwise([None, *order]):
         unit = mine.get(key) or yours[key]
         usual = [] if above is None or kind == unit.kind in ("item", "row") else unit.gap if kind == "heading" else [""]
+        usual = ["§"] if has_dividers and above is not None else usual
         lines += gaps.get((above, key), [] if unit.kind == "row" and kind == "other" else usual)
         lines += _lines(old.get(key), mine.get(key), yours.get(key))
         kind = unit.kind
@@ -60,19 +64,25 @@ def _units(document: Document, role: Role) -> Units:
         for each in document.outline.headings
     }
     starts |= {entry.line: (entry.shape, entry) for entry in document.entries}
-    hidden_to = {each.line: each.line + each.text.rstrip("\n").count("\n") for each in document.outline.hidden}
+    hidden_to = {each.line: each.lines[-1] for each in document.outline.hidden}
     units: Units = {}
     copies: Counter[Hashable] = Counter()
     lines, at, gap = document.lines, 1, list[str]()
     while at <= len(lines):
-        if not lines[at - 1].strip():
+        if not lines[at - 1].strip() or is_divided(lines[at - 1]):
             at, gap = at + 1, [*gap, lines[at - 1]]
             continue
         kind, entry = starts.get(at) or ("other", Entry(at, at, "", "item", ()))
         end, line = entry.end_line, at
         while line <= end:  # a comment stays whole, and so does a table's head
             end = max(end, hidden_to.get(line, 0))
-            if line == end and kind == "other" and end < len(lines) and lines[end].strip() and end + 1 not in starts:
+            if (
+                line == end
+                and kind == "other"
+                and end < len(lines)
+                and lines[end].strip(" \t§")
+                and end + 1 not in starts
+            ):
                 end += 1
             line += 1
         own = lines[at - 1 : end]
@@ -145,7 +155,7 @@ def _mark_conflicts(
             units[each] = units[each]._replace(lines=with_conflict(units[each].lines, number))
 
 
-def _order(old: Units, mine: Units, yours: Units, by: Order) -> list[Hashable]:
+def _order(old: Units, mine: Units, yours: Units, by: Callable[[Entry], Order]) -> list[Hashable]:
     """The units that both sides keep in the same order are the frame. Each side's others go into its gaps."""
     frame = _longest_in_order([key for key in mine if key in yours], list(yours))
     shared = [key for key in old if key in mine and key in yours]
@@ -178,7 +188,9 @@ def _order(old: Units, mine: Units, yours: Units, by: Order) -> list[Hashable]:
     return order
 
 
-def _interleaved(mine: list[Hashable], yours: list[Hashable], units: Units, by: Order) -> list[Hashable]:
+def _interleaved(
+    mine: list[Hashable], yours: list[Hashable], units: Units, order_at: Callable[[Entry], Order]
+) -> list[Hashable]:
     """Two runs of additions in date order. A new section or table, and all after it, stays in one piece."""
     if not mine or not yours:
         return mine + yours
@@ -189,7 +201,7 @@ def _interleaved(mine: list[Hashable], yours: list[Hashable], units: Units, by: 
 
     first, second = deque(takewhile(is_listed, mine)), deque(takewhile(is_listed, yours))
     rest = mine[len(first) :] + yours[len(second) :]
-    order = []
+    order, by = [], order_at(units[mine[0]].entry)
     while first and second:
         one, two = _moment(units[first[0]].entry), _moment(units[second[0]].entry)
         is_theirs_next = (
@@ -197,6 +209,11 @@ def _interleaved(mine: list[Hashable], yours: list[Hashable], units: Units, by: 
         )
         order.append((second if is_theirs_next else first).popleft())
     return [*order, *first, *second, *rest]
+
+
+def _order_at(role: Role, document: Document, entry: Entry) -> Order:
+    is_turned = role.order is Order.NEWEST_FIRST and runs_oldest_first(document, topic_of(entry.section))
+    return Order.OLDEST_FIRST if is_turned else role.order
 
 
 def _moment(entry: Entry) -> str:

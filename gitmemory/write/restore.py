@@ -11,7 +11,9 @@ from gitmemory.markdown.blocks import BULLET
 from gitmemory.markdown.document import Document
 from gitmemory.markdown.entry import Entry
 from gitmemory.markdown.kinds import topic_of
+from gitmemory.markdown.order import runs_oldest_first
 from gitmemory.markdown.splice import Splice, appending, end_of_section, inserting_item, spliced
+from gitmemory.query.tracing import Tracing
 from gitmemory.roles.role import Order, Role
 from gitmemory.store.store import Store
 from gitmemory.text import dates
@@ -22,13 +24,11 @@ from gitmemory.write.writer import Written, write
 def restore(store: Store, name: str) -> Written:
     def last_form(lineage: Lineage) -> Version:
         last = lineage.life(name)[-1]
-        if last.belief in lineage.alive:
-            raise UsageError(
-                f"{last.belief} is still in {lineage.alive[last.belief].file}; there is nothing to restore"
-            )
+        if living := lineage.living(last.belief):
+            raise UsageError(f"{last.belief} is still in {living.file}; there is nothing to restore")
         return last
 
-    version = store.source().ask(last_form)
+    version = Tracing(store, store.current).source_with(name).ask(last_form)
     role = store.layout.reader_of(version.file)
     if role.is_owners:
         raise UsageError(f"the {role.name} is changed by hand, with a Charter-Change trailer")
@@ -41,7 +41,7 @@ def restore(store: Store, name: str) -> Written:
             return insert(document, entry.text, entry.marks.kind, store.today, topic_of(entry.section))
         return _under_its_heading(document, entry, day)
 
-    return write(store, role, edit, version.text)
+    return write(store, role, edit, version.text, version.file)
 
 
 def _under_its_heading(document: Document, entry: Entry, day: date) -> Document:
@@ -54,11 +54,12 @@ def _under_its_heading(document: Document, entry: Entry, day: date) -> Document:
     days = [
         (each, dates.stamp(each.section[-1])) for each in headings if topic_of(each.section) == topic_of(entry.section)
     ]
-    older = next((each for each, stamp in days if stamp and stamp.value and stamp.value <= day), None)
+    is_upward = runs_oldest_first(document, topic_of(entry.section))
+    below = next((each for each, stamp in days if stamp and stamp.value and (stamp.value > day) == is_upward), None)
     level = next((each.level + (not stamp) for each, stamp in reversed(days)), 2)
     block = [f"{'#' * min(level, 6)} {title}", *lines]
-    if older:
-        return spliced(document, Splice(older.line, 0, [*block, ""]))
+    if below:
+        return spliced(document, Splice(below.line, 0, [*block, ""]))
     return spliced(
         document,
         Splice(end_of_section(document, days[-1][0].line), 0, ["", *block]) if days else appending(document, block),

@@ -35,11 +35,16 @@ class Written:
     commit: str | None = None
 
 
-def write(store: Store, role: Role, edit: Callable[[Document], Document], offered: str) -> Written:
-    """Apply an edit. If the rules refuse it, nothing is written and the error carries `offered`."""
+def write(store: Store, role: Role, edit: Callable[[Document], Document], offered: str, path: str = "") -> Written:
+    """Edit the role's first file, or `path`. A refusal writes nothing, and carries `offered`."""
     with write_lock(store.repository), kept_if_refused(store, role, offered):
-        before = store.document(role)
-        return save(store, role, before, edit(before), offered)
+        before = to_edit(store, path or store.path_of(role), role)
+        return save(store, role, before, edit(before), offered, path)
+
+
+def to_edit(store: Store, path: str, role: Role) -> Document:
+    """A file that can be read only in part must not be written back."""
+    return role.read(decode(store.work_tree.read(path) or b"", path))
 
 
 @contextmanager
@@ -54,20 +59,20 @@ def kept_if_refused(store: Store, role: Role, offered: str) -> Iterator[None]:
         raise
 
 
-def save(store: Store, role: Role, before: Document, after: Document, offered: str) -> Written:
+def save(store: Store, role: Role, before: Document, after: Document, offered: str, path: str = "") -> Written:
     """The second half of `write`, for a caller that holds the lock."""
-    path = store.path_of(role)
+    path = path or store.path_of(role)
     try:
         data = after.text.encode()
     except UnicodeEncodeError:
         raise UsageError("the text is not valid UTF-8") from None
-    findings = findings_for(store, role, before, after)
+    findings = findings_for(store, role, before, after, path)
     if errors_in(findings):
         raise Refused(findings, redact(offered))
     decode(data, path)
-    has_mark = (store.work_tree.read(path) or b"").startswith(codecs.BOM_UTF8)
+    to_edit(store, path, role)
     if after != before:
-        write_whole(store.work_tree.place(path), codecs.BOM_UTF8 * has_mark + data)
+        put_text(store, path, after)
         with suppress(FileError):  # the write itself is done
             note_offer(store, path, before=before.text, after=after.text)
     known = {entry.text for entry in before.entries}
@@ -80,12 +85,18 @@ def save(store: Store, role: Role, before: Document, after: Document, offered: s
     return Written(path, entry.line if entry else 1, redact(entry.text) if entry else "", findings)
 
 
-def findings_for(store: Store, role: Role, before: Document, after: Document) -> list[Finding]:
+def findings_for(store: Store, role: Role, before: Document, after: Document, path: str = "") -> list[Finding]:
     """A writer answers for its own edit, not for what else is uncommitted."""
-    return judge(changes.of_draft(store, store.path_of(role), role, before, after))
+    return judge(changes.of_draft(store, path or store.path_of(role), role, before, after))
 
 
 def required(text: str, what: str) -> str:
     if not text.strip():
         raise UsageError(f"{what} is empty")
     return text
+
+
+def put_text(store: Store, path: str, document: Document) -> None:
+    """A byte order mark that the file has stays."""
+    has_mark = (store.work_tree.read(path) or b"").startswith(codecs.BOM_UTF8)
+    write_whole(store.work_tree.place(path), codecs.BOM_UTF8 * has_mark + document.text.encode())

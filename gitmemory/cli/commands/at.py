@@ -8,6 +8,10 @@ import click
 
 from gitmemory.cli.shared import formats, memory, show
 from gitmemory.cli.telling import age_of
+from gitmemory.roles.notes import newest_first
+from gitmemory.text.words import counted
+
+_SHOWN_DAYS = 7  # dated notes; the JSON has them all
 
 
 @click.command()
@@ -23,11 +27,15 @@ def at(when: str, file: str | None) -> int:
     then = date.fromisoformat(known.instant[:10])
     ages = {(each.path, each.line): age_of(each.since, then) for each in known.entries}
     lines = [f"As of {known.instant}, commit {known.commit[:8]}. The margin gives each belief's age then."]
-    for path, text in known.files.items():
+    older = newest_first(known.files)[_SHOWN_DAYS:]
+    for path, text in (each for each in known.files.items() if each[0] not in older):
         numbered = enumerate(text.replace("\r\n", "\n").rstrip().split("\n"), 1)
         lines += [
             "",
             f"=== {path} ===",
             *(f"{ages.get((path, number), ''):>6} | {line}".rstrip() for number, line in numbered),
         ]
+    lines += (
+        ["", f"And {counted(len(older), 'older note')}, from {older[0]} back; name one to see it."] if older else []
+    )
     return show(known, lambda: "\n".join(lines))

@@ -5,11 +5,12 @@ from __future__ import annotations
 import sys
 from collections.abc import Sequence
 from datetime import date
+from itertools import groupby
 from typing import TYPE_CHECKING
 
 import click
 
-from gitmemory.cli.shared import chosen_format, formats, memory, show
+from gitmemory.cli.shared import chosen_format, formats, memory, notes_option, show
 from gitmemory.cli.telling import age_of, day_of
 from gitmemory.core.model import UNCOMMITTED
 from gitmemory.text.secrets import printable
@@ -23,17 +24,23 @@ if TYPE_CHECKING:
 @click.argument("file", required=False, type=click.Path())
 @click.option("--rev", metavar="REV", help="As of this revision, not the work tree.")
 @click.option("--grep", metavar="TEXT", help="Only the entries that hold this text.")
+@notes_option
 @formats()
-def blame(file: str | None, rev: str | None, grep: str | None) -> int:
+def blame(file: str | None, rev: str | None, grep: str | None, no_notes: bool) -> int:
     """Show when each belief first appeared.
 
-    First seen is when it was added; since is when it last changed in substance. The age and commit are those of since.
+    First seen is when it was added, here or in a note; since is when it last changed in substance. The age and commit
+    are those of since. With no FILE, it shows every memory file.
     """
-    beliefs = memory().blame(file, rev=rev, grep=grep)
+    beliefs = memory().blame(file, rev=rev, grep=grep, notes=not no_notes)
+    files = {path: list(own) for path, own in groupby(beliefs, lambda each: each.path)}
+    titles = {path: path if len(files) > 1 else "" for path in files}
     if beliefs and chosen_format() == "text" and sys.stdout.isatty():
-        _print_table(beliefs)
+        for path, own in files.items():
+            _print_table(own, titles[path])
         return 0
-    return show({"entries": beliefs}, lambda: _table(beliefs, date.today()) if beliefs else "No entries.")
+    tables = (f"{titles[path]}\n{_table(own, date.today())}".lstrip() for path, own in files.items())
+    return show({"entries": beliefs}, lambda: "\n\n".join(tables) or "No entries.")
 
 
 def _rows(beliefs: Sequence[Belief], today: date) -> list[tuple[str, ...]]:
@@ -44,7 +51,8 @@ def _rows(beliefs: Sequence[Belief], today: date) -> list[tuple[str, ...]]:
             day_of(each.first_seen) + ("~" if each.inferred else ""),
             day_of(each.since).replace("at or before ", "≤"),
         )
-        rows.append((first, since, age_of(each.since, today), commit, each.id, one_line(each.text)))
+        origin = f"  ← {each.first_seen.path}" if each.first_seen.path != each.path else ""
+        rows.append((first, since, age_of(each.since, today), commit, each.id, one_line(each.text + origin)))
     return rows
 
 
@@ -63,7 +71,7 @@ def _table(beliefs: Sequence[Belief], today: date) -> str:
     return "\n".join([*lines, _legend(beliefs)]).rstrip()
 
 
-def _print_table(beliefs: Sequence[Belief]) -> None:
+def _print_table(beliefs: Sequence[Belief], name: str) -> None:
     """On a terminal, long entries wrap within their column."""
     from rich.console import Console
     from rich.table import Column, Table
@@ -75,6 +83,8 @@ def _print_table(beliefs: Sequence[Belief]) -> None:
     table = Table(
         *columns,
         Column(header[5], overflow="fold"),
+        title=Text(printable(name), "bold") if name else None,
+        title_justify="left",
         box=None,
         pad_edge=False,
         caption=_legend(beliefs),

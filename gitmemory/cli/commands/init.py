@@ -6,27 +6,33 @@ import click
 
 from gitmemory.api.memory import Memory
 from gitmemory.cli.shared import formats, memory, show
-from gitmemory.install.steps import Created
+from gitmemory.install.steps import Advice, Created, StartedCharter
 
 
 @click.command()
 @click.argument("folder", metavar="[DIR]", default=".", type=click.Path(file_okay=False))
 @click.option("--pre-commit", is_flag=True, help="Run through the pre-commit framework, not native hooks.")
 @click.option("--claude", is_flag=True, help="Also add the hooks and the MCP server to Claude Code's settings.")
+@click.option("--strict", is_flag=True, help="Hold another tool's layout to every rule from the start.")
 @formats()
-def init(folder: str, pre_commit: bool, claude: bool) -> int:
+def init(folder: str, pre_commit: bool, claude: bool, strict: bool) -> int:
     """Create the missing memory files, and install the hooks.
 
     It overwrites nothing, and may be run again at any time. A new or empty DIR becomes a repository of its own.
+    Another tool's layout is adopted as it is, and then only secrets and conflict markers refuse a commit.
     In a bare repository it installs the pre-receive hook.
     """
-    done = Memory(memory().path / folder).init(pre_commit=pre_commit, claude=claude)
-    advice = (
-        ["", "Next: fill in the charter's goals and limits, then commit these files."]
-        if any(isinstance(step, Created) for step in done)
-        else []
-    )
-    return show(
-        {"done": done},
-        lambda: "\n".join([*(step[0].upper() + step[1:] for step in done), *advice]) or "Already set up.",
-    )
+    done = Memory(memory().path / folder).init(pre_commit=pre_commit, claude=claude, strict=strict)
+    return show({"done": done}, lambda: _told(done) or "Already set up.")
+
+
+def _told(done: list[str]) -> str:
+    created = [step for step in done if isinstance(step, Created)]
+    steps = [step for step in done if not isinstance(step, Advice)]
+    advice: list[str] = [step for step in done if isinstance(step, Advice)]
+    if any(isinstance(step, StartedCharter) for step in created):
+        advice.append("Next: fill in the charter's goals and limits, then commit these files.")
+    elif created:
+        advice.append("Next: commit what was created.")
+    paragraphs = ["\n".join(step[0].upper() + step[1:] for step in steps), *advice]
+    return "\n\n".join(filter(None, paragraphs))

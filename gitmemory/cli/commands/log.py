@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import click
 
-from gitmemory.cli.shared import formats, memory, show
+from gitmemory.cli.shared import formats, memory, notes_option, show
 from gitmemory.cli.telling import changes_in
+from gitmemory.text.words import one_line
 
 
 @click.command()
@@ -13,13 +14,14 @@ from gitmemory.cli.telling import changes_in
 @click.option("--since", metavar="DATE", help="From this date, time or span, such as 3d.")
 @click.option("--until", metavar="DATE", help="Up to the end of this date.")
 @click.option("--grep", metavar="TEXT", help="Only the beliefs that ever held this text.")
+@notes_option
 @formats()
-def log(file: str | None, since: str | None, until: str | None, grep: str | None) -> int:
+def log(file: str | None, since: str | None, until: str | None, grep: str | None, no_notes: bool) -> int:
     """List what happened to beliefs, newest first.
 
     The charter is left out unless it is named.
     """
-    events = memory().log(file, since=since, until=until, grep=grep)
+    events = memory().log(file, since=since, until=until, grep=grep, notes=not no_notes)
 
     def text() -> str:
         lines, heading = [], None
@@ -28,7 +30,8 @@ def log(file: str | None, since: str | None, until: str | None, grep: str | None
                 heading := f"{each.date[:16].replace('T', ' ')} {each.commit[:8]} {each.author}  {each.path}"
             ):
                 lines.append(heading)
-            lines.append(f"  {each.event:<11} {each.id}{'~' if each.inferred else ' '} {changes_in(each)}")
+            said = f"from {each.previous_path}: {one_line(each.text)}" if each.previous_path else changes_in(each)
+            lines.append(f"  {each.event:<11} {each.id}{'~' if each.inferred else ' '} {said}")
         return "\n".join(lines) or "No events."
 
     return show({"events": events}, text)

@@ -16,7 +16,7 @@ from gitmemory.text.words import one_line
 @file_option
 @formats()
 def search(query: tuple[str, ...], limit: int, semantic: bool, runs: int | None, file: str | None) -> int:
-    """Search live and removed entries, runs and skills."""
+    """Search live and removed entries, notes, runs and skills."""
     hits = memory().search(" ".join(query), limit, semantic, runs=runs, file=file)
     lines = [
         f"{each.date or '':<10} {each.id} {f'{each.path}:{each.line}' if each.live else f'{each.path} (removed)'}"

@@ -7,6 +7,9 @@ import click
 from gitmemory.cli import shared
 from gitmemory.cli.shared import file_option, formats, memory
 from gitmemory.cli.telling import changes_in, day_of
+from gitmemory.history.lineage import Event
+from gitmemory.query.tracing import Life
+from gitmemory.text.words import one_line
 
 
 @click.command()
@@ -21,19 +24,28 @@ def show(name: str, file: str | None) -> int:
         if life.live
         else f"no longer in {life.path}; `gitmemory restore {life.id}` brings it back"
     )
+    origin = f" in {life.first_seen.path}" if life.first_seen.path != life.path else ""
     lines = [
         f"{life.id}: {state}",
         f"  {life.text}",
-        f"First seen {day_of(life.first_seen)}; as it is since {day_of(life.since)}.",
+        f"First seen {day_of(life.first_seen)}{origin}; as it is since {day_of(life.since)}.",
         "",
     ]
     for each in life.events:
         other = f" ({each.id})" if each.id != life.id else ""
-        related = f" {'into' if each.event == 'merged' else 'and split from'} {each.related}" if each.related else ""
+        said = one_line(each.text) if each.previous_path and each.related else changes_in(each)
         lines += [
-            f"{each.date[:10]} {each.commit[:8]} {each.event}{other}{related}, by {each.author}",
-            f"    {changes_in(each)}",
+            f"{each.date[:10]} {each.commit[:8]} {each.event}{other}{_where(each, life)}, by {each.author}",
+            f"    {said}",
         ]
         if each.inferred:
             lines.append(f"    inferred: {each.evidence}")
     return shared.show(life, lambda: "\n".join(lines))
+
+
+def _where(event: Event, life: Life) -> str:
+    if event.previous_path:
+        return f" from {event.previous_path} to {event.path}"
+    if event.related:
+        return f" {'into' if event.event == 'merged' else 'and split from'} {event.related}"
+    return f" in {event.path}" if event.path != life.path else ""

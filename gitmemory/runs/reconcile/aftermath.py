@@ -12,9 +12,10 @@ from gitmemory.runs.reconcile.moves import staged_tree
 from gitmemory.runs.reconcile.shelves import keep_loose_work
 from gitmemory.runs.reconcile.trail import Trail, trail_since
 from gitmemory.runs.reconcile.withheld import is_runs
-from gitmemory.runs.site import Site, commits_between, named
+from gitmemory.runs.site import Site, commits_between
 from gitmemory.store.offers import forget_offers
 from gitmemory.store.state import OpenRun
+from gitmemory.text.words import named
 
 _LEAVES_HISTORY_ALONE = ("commit:", "commit (merge)", "pull", "merge", "cherry-pick", "revert", "gitmemory")
 

@@ -13,9 +13,10 @@ from gitmemory.repo.snapshots import Snapshot
 from gitmemory.runs.merging import place_in_quarantine
 from gitmemory.runs.reconcile.baseline import Baseline
 from gitmemory.runs.reconcile.moves import Move, advance, make_move
-from gitmemory.runs.site import Site, named
+from gitmemory.runs.site import Site
 from gitmemory.store.store import config_in
 from gitmemory.text.secrets import redact
+from gitmemory.text.words import named
 
 
 def set_aside_committed(site: Site) -> None:

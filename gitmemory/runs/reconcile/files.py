@@ -12,7 +12,8 @@ from gitmemory.runs.reconcile.baseline import Baseline, unsaved_paths
 from gitmemory.runs.reconcile.moves import carried
 from gitmemory.runs.reconcile.trail import Trail
 from gitmemory.runs.reconcile.withheld import Withheld
-from gitmemory.runs.site import Site, named, short
+from gitmemory.runs.site import Site, short
+from gitmemory.text.words import named
 
 
 class Found(NamedTuple):

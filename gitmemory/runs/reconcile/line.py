@@ -9,8 +9,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from gitmemory.check.verdicts import is_protected, verdicts_on
-from gitmemory.core.model import errors_in
+from gitmemory.check.verdicts import is_breach, verdicts_on
 from gitmemory.core.names import OVERLAP_VARIABLE
 from gitmemory.markdown.limits import decode_old
 from gitmemory.repo.commits import Commit
@@ -21,8 +20,8 @@ from gitmemory.runs.merging import joined
 from gitmemory.runs.reconcile.baseline import Baseline
 from gitmemory.runs.reconcile.trail import Trail
 from gitmemory.runs.reconcile.withheld import Withheld, is_runs
-from gitmemory.runs.site import Site, commits_between, named, short
-from gitmemory.text.words import counted
+from gitmemory.runs.site import Site, commits_between, short
+from gitmemory.text.words import counted, named
 from gitmemory.write.salvage import lost_entries, with_entries
 
 
@@ -115,8 +114,12 @@ def _unfit(site: Site, baseline: Baseline, walk: Sequence[Commit], tip: str, wit
     walk = [each for each in walk if is_runs(each) or not baseline.ended or each.committed <= baseline.ended]
     reasons = {each.id: withheld.objection_to(each) for each in walk}
     for verdict in verdicts_on(site.store, walk, tip or walk[-1].id, {}) if walk else ():
-        for found in errors_in(verdict.findings):
-            if found not in verdict.excuses and is_protected(found) and not reasons[verdict.commit.id]:
+        for found in verdict.findings:
+            if (
+                found not in verdict.excuses
+                and is_breach(site.store, found, baseline.base)
+                and not reasons[verdict.commit.id]
+            ):
                 reasons[verdict.commit.id] = f"a fault in {found.path} [{found.rule}]"
     return {commit: why for commit, why in reasons.items() if why}
 

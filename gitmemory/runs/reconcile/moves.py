@@ -12,8 +12,9 @@ from gitmemory.repo.disk import write_whole
 from gitmemory.repo.refs import forget_operation, move_ref, point_head
 from gitmemory.repo.trees import ABSENT, Blob
 from gitmemory.repo.writing import set_index
-from gitmemory.runs.site import Site, named
+from gitmemory.runs.site import Site
 from gitmemory.store.state import Happening
+from gitmemory.text.words import named
 
 
 @dataclass(frozen=True)

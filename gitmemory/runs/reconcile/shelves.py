@@ -61,10 +61,8 @@ def put_back_shelves(site: Site, baseline: Baseline, trail: Trail, stashes: Sequ
             site.rescued(f'The owner\'s stash "{shorten(message, 60)}" was gone, and is back on the list.')
     now, visited = refs_under(repository, "refs/heads/"), {each.commit for each in trail.visited}
     for branch, tip in baseline.branches.items():
-        if (
-            branch != baseline.home
-            and now.get(branch) != tip
-            and unreachable(repository, [tip], but=[f"{PINS}/*", f"{RESCUED}/*"])
+        if branch != baseline.home and not any(
+            site.is_ancestor(tip, each) for each in (now.get(branch, ""), site.head)
         ):
             _put_back_branch(site, branch, tip, now.get(branch, ""))
     for branch, tip in refs_under(repository, "refs/heads/").items():
@@ -85,7 +83,8 @@ def _put_back_branch(site: Site, branch: str, tip: str, now: str) -> None:
     )
     own = commits_between(site, [tip], [site.head])
     if is_blocked or branch in checked_out(repository) or (own and all(map(is_runs, own))):
-        site.rescued(f"The branch {name} lost commits during the run. They are kept as {site.keep(tip)}.")
+        if unreachable(repository, [tip], but=[f"{PINS}/*", f"{RESCUED}/*"]):
+            site.rescued(f"The branch {name} lost commits during the run. They are kept as {site.keep(tip)}.")
         return
     kept = f" What the run made of it is kept as {site.keep(now)}." if now else ""
     move_ref(repository, branch, tip, now, "the owner's branch is put back")

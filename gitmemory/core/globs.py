@@ -1,0 +1,35 @@
+"""Patterns for paths, as a config writes them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from fnmatch import fnmatchcase
+from itertools import takewhile
+
+
+def is_glob(pattern: str) -> bool:
+    return any(wildcard in pattern for wildcard in "*?[")
+
+
+def fits(path: str, glob: str) -> bool:
+    """In any case. `*` stays within a folder, `**` crosses any, and neither takes a name that starts with a dot."""
+    return _fits(path.lower().split("/"), glob.lower().split("/"))
+
+
+def fixed_folder(glob: str) -> str:
+    """The folder that holds all that can fit; "" for the top."""
+    return "/".join(takewhile(lambda part: not is_glob(part), glob.split("/")[:-1]))
+
+
+def name_fits(name: str, part: str) -> bool:
+    """For one name, and one part of a glob."""
+    is_hidden = name.startswith(".") and not part.startswith(".")
+    return not is_hidden and fnmatchcase(name.lower(), part.lower())
+
+
+def _fits(names: Sequence[str], parts: Sequence[str]) -> bool:
+    if not names or not parts:
+        return not names and not parts
+    if not name_fits(names[0], parts[0]):
+        return parts[0] == "**" and _fits(names, parts[1:])
+    return _fits(names[1:], parts[1:]) or (parts[0] == "**" and (_fits(names, parts[1:]) or _fits(names[1:], parts)))

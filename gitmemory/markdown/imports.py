@@ -1,0 +1,17 @@
+"""The files that a charter pulls in with `@path`."""
+
+from __future__ import annotations
+
+import re
+
+from gitmemory.markdown.hidden import veil
+
+_CODE_SPAN = re.compile(r"`[^`\n]*`")
+_IMPORT = re.compile(r"(?<![^\s(*_])@((?:\\ |[^\s@]){1,400})")
+
+
+def imports_in(text: str) -> list[str]:
+    """Each as it is written, and without the punctuation after it. One in code or in a comment imports nothing."""
+    visible = _CODE_SPAN.sub(" ", veil(text.replace("\r\n", "\n"))[0]) if "@" in text else ""
+    words = [word.replace("\\ ", " ").partition("#")[0] for word in _IMPORT.findall(visible)]
+    return [path for word in words for path in (word, word.rstrip(".,;:!?)*_")) if path]
