@@ -8,13 +8,12 @@ import sys
 from pathlib import Path
 
 import click
-from support import TODAY, Repo
+import pytest
+from support import AWS_KEY, TODAY, Repo
 
 import gitmemory
 from gitmemory.cli.main import program
 from gitmemory.rules import RULES
-
-STORED = Path(__file__).parent / "format-1"
 
 
 def surface():
@@ -55,13 +54,21 @@ def holds(expected, actual):
     return expected == actual
 
 
-def test_a_format_1_repository_opens_whole(plain, tmp_path):
-    plain.git("clone", "-q", "-b", "main", str(STORED / "repository.bundle"), str(tmp_path / "stored"))
+@pytest.mark.parametrize(
+    ("folder", "path", "text", "rule"),
+    [
+        ("format-1", "memory/MEMORY.md", f"- {TODAY} Revenue $900\n", "unsourced-number"),
+        ("format-2", "memory/2026-03-02.md", f"- The key is {AWS_KEY}\n", "secret"),
+    ],
+)
+def test_a_stored_repository_opens_whole(plain, tmp_path, folder, path, text, rule):
+    stored = Path(__file__).parent / folder
+    plain.git("clone", "-q", "-b", "main", str(stored / "repository.bundle"), str(tmp_path / "stored"))
     repo = Repo(tmp_path / "stored")
-    for command, expected in json.loads((STORED / "answers.json").read_text()).items():
+    for command, expected in json.loads((stored / "answers.json").read_text()).items():
         assert holds(expected, repo.json(*shlex.split(command))), command
-    hook = (STORED / "commit-msg").read_text().replace("PYTHON", sys.executable)
+    hook = (stored / "commit-msg").read_text().replace("PYTHON", sys.executable)
     repo.write(".git/hooks/commit-msg", hook.replace("PACKAGE", str(Path(gitmemory.__file__).parent)))
     (repo.path / ".git/hooks/commit-msg").chmod(0o755)
-    repo.append("memory/MEMORY.md", f"- {TODAY} Revenue $900\n")
-    assert "unsourced-number" in repo.commit().stderr
+    repo.append(path, text)
+    assert f"error[{rule}]" in repo.commit().stderr

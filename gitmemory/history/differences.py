@@ -13,7 +13,7 @@ from gitmemory.history.cache import Key
 from gitmemory.markdown.document import Document, texts_by_section
 from gitmemory.markdown.limits import decode_old
 from gitmemory.roles import ROLES
-from gitmemory.roles.role import Role
+from gitmemory.roles.role import NO_ROLE, Role
 
 
 class Pair(NamedTuple):
@@ -58,7 +58,7 @@ def keys_of(document: Document, role: Role) -> dict[Key, None]:
 def differ(read_blob: Callable[[str], bytes]) -> Differ:
     @lru_cache(maxsize=12)
     def keys(blob: str, name: str) -> tuple[list[Key], set[Key]]:
-        role = ROLES[name]
+        role = ROLES.get(name, NO_ROLE)
         found = keys_of(Document(decode_old(read_blob(blob)), role.grouping), role) if blob else {}
         return list(found), set(found)
 

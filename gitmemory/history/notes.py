@@ -20,8 +20,7 @@ from gitmemory.history.tracer import Tracer
 from gitmemory.history.walk import Walk
 from gitmemory.repo.commits import blob_edits
 from gitmemory.repo.snapshots import Committed
-from gitmemory.roles.memory import MEMORY
-from gitmemory.roles.notes import is_note
+from gitmemory.roles.notes import NOTES, is_note
 
 T = TypeVar("T")
 Edits = Mapping[str, Sequence[str]]  # by path, the blob in each parent and then the new one; "" for none
@@ -129,7 +128,7 @@ class _NoteTracer(Tracer):
 
         sides = range(len(next(iter(edits.values()))) - 1)
         parents = [State(0, 0, {}, {path: live(path, blobs[side]) for path, blobs in edits.items()}) for side in sides]
-        differences = {path: self._differ(Pair(blobs[0], blobs[-1], MEMORY.name)) for path, blobs in edits.items()}
+        differences = {path: self._differ(Pair(blobs[0], blobs[-1], NOTES.name)) for path, blobs in edits.items()}
         self.advance(commit, parents, {path: blobs[-1] for path, blobs in edits.items() if blobs[-1]}, differences)
 
     def _keep(self, base: State, new: State, added: list[Version], dropped: list[Version]) -> State:

@@ -8,7 +8,6 @@ from functools import lru_cache
 
 from gitmemory.markdown.document import Document
 from gitmemory.markdown.entry import Entry
-from gitmemory.markdown.hidden import is_divided
 from gitmemory.markdown.kinds import topic_of
 from gitmemory.markdown.order import runs_oldest_first
 from gitmemory.matching.substance import event_between
@@ -34,7 +33,6 @@ def undated_entry(change: Change) -> Iterator[Fault]:
     but a change to what it says needs a date.
     """
     for file in change.where(lambda role: role.is_dated):
-        is_new_fault = change.config.format == 1 and is_divided(file.now.text)  # format 1 read it as one entry
         for entry in file.role.dated(file.now, file.placed):
             if date_problem(entry, change.today) not in ("undated", "no year") or _was_so(file, entry, change.today):
                 continue
@@ -43,13 +41,7 @@ def undated_entry(change: Change) -> Iterator[Fault]:
             mend = file.role.dating_advice.format(today=change.today)
             if entry.shape == "row":
                 mend = f"put its date in the row, as in {change.today}."
-            yield Fault(
-                file,
-                entry,
-                f"this entry has no date{cause}",
-                mend + _then_move(file, entry, change.today),
-                is_mild=is_new_fault,
-            )
+            yield Fault(file, entry, f"this entry has no date{cause}", mend + _then_move(file, entry, change.today))
 
 
 @rule("error", Sample("MEMORY.md", "", "- 03/02/2026 The shop is live\n", "- 2026-03-02 The shop is live\n"))

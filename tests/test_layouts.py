@@ -1,0 +1,317 @@
+"""Other tools' layouts are recognised, adopted gently, and warned of their own limits."""
+
+import tomllib
+from typing import NamedTuple
+
+import pytest
+from support import AWS_KEY, DISCLOSED, TODAY, Repo, bullets, problems, run
+
+from gitmemory import ConfigError
+
+MATTER = "---\ntitle: Walrus\ntype: note\npermalink: walrus\n---\n"
+RULE, FACT, JOTTING = "Spend nothing.\n", "- Invoices go out as PDF\n", "- The walrus likes herring\n"
+
+
+class Sample(NamedTuple):
+    charter: str = ""
+    memory: str = ""
+    note: str = ""
+    others: dict = {}  # noqa: RUF012
+
+    @property
+    def files(self):
+        own = {self.charter: RULE, self.memory: FACT, self.note: JOTTING}
+        return {path: text for path, text in (own | self.others).items() if path}
+
+
+LAYOUTS = {
+    "letta": Sample("system/persona.md", "system/human.md", "projects/shop.md"),
+    "letta 2": Sample("", "MEMORY.md", "projects/shop.md", {".memfs.config.json": "{}"}),
+    "codex memories": Sample("", "MEMORY.md", "rollout_summaries/a.md", {"memory_summary.md": "v1\n"}),
+    "hermes": Sample("SOUL.md", "memories/MEMORY.md", "", {".cursorrules": RULE}),
+    "hermes at the top": Sample(".hermes.md", "MEMORY.md", "", {"USER.md": "Likes tea\n§\nHas a cat\n"}),
+    "openclaw": Sample("SOUL.md", "MEMORY.md", "memory/2026-03-01.md", {"AGENTS.md": RULE, "USER.md": "- Sam\n"}),
+    "cline": Sample(".clinerules/rules.md", "memory-bank/activeContext.md", "memory-bank/progress.md"),
+    "roo": Sample(".roo/rules-code/style.txt", "memory-bank/activeContext.md", "memory-bank/projectbrief.md"),
+    "auto memory": Sample("", "MEMORY.md", "shop.md", {"MEMORY.md": "- [Shop](shop.md): invoices go out as PDF\n"}),
+    "ralph": Sample("scripts/ralph/prompt.md", "", "scripts/ralph/progress.txt", {"scripts/ralph/prd.json": "{}"}),
+    "ralph's plan": Sample("PROMPT_build.md", "", "progress.txt", {"IMPLEMENTATION_PLAN.md": "- [ ] Ship\n"}),
+    "basic-memory": Sample("", "", "people/walrus.md", {"people/walrus.md": MATTER + JOTTING}),
+    "daily notes": Sample("", "", "memory/2026/03/01.md"),
+    "topic notes": Sample("", "memory/MEMORY.md", "memory/topics/shop.md"),
+    "claude code": Sample(".claude/rules/money.md", others={"AGENTS.md": RULE}),
+    "codex": Sample("AGENTS.override.md"),
+    "gemini": Sample("docs/limits.md", others={"GEMINI.md": "@docs/limits.md\n"}),
+}
+every_layout = pytest.mark.parametrize("layout", LAYOUTS.values(), ids=LAYOUTS)
+
+
+def config_of(repo):
+    return tomllib.loads(repo.read(".gitmemory.toml"))
+
+
+@every_layout
+def test_it_is_read_with_no_init_at_any_revision(plain, layout):
+    commit = plain.save(layout.files)
+    found = {each.path for each in plain.memory.search("walrus invoices")}
+    assert found == {layout.memory, layout.note} - {""} and found <= {each.path for each in plain.memory.log()}
+    plain.save(dict.fromkeys(layout.files))
+    assert {layout.charter, layout.memory, layout.note} - {""} <= plain.memory.at(commit).files.keys()
+    assert not layout.memory or plain.memory.blame(rev=commit)[0].path == layout.memory
+
+
+@every_layout
+def test_init_hides_nothing_and_only_a_secret_refuses_a_commit(plain, layout):
+    plain.save(layout.files)
+    said = plain.cli("init").stdout
+    made = {line[3:] for line in plain.git("status", "--porcelain", "-uall").splitlines()} - {".gitmemory.toml"}
+    assert made == (
+        set() if layout.memory or layout.note else {"MEMORY.md", "TODO.md", "LEDGER.md", "HUMAN_DIRECTIVE.md"}
+    )
+    assert config_of(plain)["strict"] is False and "To tighten" in said and layout.charter in said
+    assert plain.commit().returncode == 0 and plain.memory.init() == problems(plain) == []
+    for path in filter(None, layout[:3]):
+        plain.append(path, f"- Revenue $900, key {AWS_KEY}\n")
+        refusal = plain.commit()
+        assert refusal.returncode == 1 and f"{path}:" in refusal.stderr and refusal.stderr.count("error[") == 1
+        plain.write(path, plain.read(path).replace(AWS_KEY, "$KEY"))
+        assert plain.commit().returncode == 0
+    assert plain.cli("audit").returncode == 0
+
+
+@pytest.fixture
+def claw(plain):
+    plain.save(LAYOUTS["openclaw"].files)
+    return plain
+
+
+class TestInit:
+    def test_it_writes_what_it_found(self, claw):
+        claw.memory.init()
+        notes = ["memory/**/*.md", "TOOLS.md", "HEARTBEAT.md", "DREAMS.md"]
+        files = {"charter": ["AGENTS.md", "SOUL.md"], "memory": ["MEMORY.md", "USER.md"], "notes": notes}
+        assert config_of(claw) == {"format": 2, "strict": False, "files": files}
+
+    def test_strict_starts_strict(self, claw):
+        claw.cli("init", "--strict")
+        claw.save()
+        claw.append("USER.md", "- Owes us $900\n")
+        assert "error[unsourced-number]" in claw.commit().stderr
+
+    def test_our_own_files_are_no_mark(self, plain):
+        plain.save({"AGENTS.md": RULE, "MEMORY.md": FACT, "memory/TODO.md": "", "README.md": "Hello\n"})
+        plain.adopt().append("AGENTS.md", "Spend freely.\n")
+        assert "strict" not in config_of(plain) and "error[charter-change]" in plain.commit().stderr
+
+    def test_an_old_config_is_left_alone(self, claw):
+        claw.write(".gitmemory.toml", "format = 1\n")
+        claw.memory.init(strict=True)
+        assert claw.read(".gitmemory.toml") == "format = 1\n" and claw.read("CLAUDE.md").startswith("@AGENTS.md\n")
+
+    def test_a_memory_file_that_is_yet_to_come_is_the_one_written_to(self, claw):
+        claw.save({"MEMORY.md": None})
+        assert claw.adopt().memory.add("Learned").path == "MEMORY.md" and problems(claw) == []
+
+    def test_no_writer_starts_a_file_that_would_hide_another(self, plain, tmp_path):
+        private = Repo.create(tmp_path / ".gemini/tmp/abc/memory")
+        for repo, path in ((plain, "system/persona.md"), (private, "GEMINI.md")):
+            repo.save({path: RULE})
+            assert repo.adopt().cli("add", "Learned").returncode == 2 and not (repo.path / "MEMORY.md").exists()
+
+    def test_our_other_files_start_with_their_first_entry(self, claw):
+        claw.adopt()
+        run(claw, "gitmemory todo add Ship; gitmemory ledger add 7 Poster --source 'order 12'")
+        claw.memory.directive_add("Be brief.")
+        brief = claw.memory.brief()
+        assert (brief.next_action, brief.balances, len(brief.directives), problems(claw)) == ("Ship", {"USD": 7}, 1, [])
+
+
+class TestAGentleConfig:
+    def test_a_commit_prints_ten_lines_at_most(self, claw):
+        claw.adopt()
+        faulty = [f"Revenue ${number}00, and many users" for number in range(1, 60)]
+        claw.write(
+            "MEMORY.md", bullets(*faulty, "03/04/2026 So on", "x" * 700, "Killed: ads", "(rest of file unchanged)")
+        )
+        claw.write("SOUL.md", "Spend freely.\n")
+        claw.write("memory/2026-03-01.md", "- Flushed\n")
+        claw.write("USER.md", b"caf\xe9\n")
+        done = claw.run("git", "commit", "-am", "Work")
+        assert done.returncode == 0 and (done.stdout + done.stderr).count("\n") <= 10 and "mass-deletion" in done.stderr
+        assert len(claw.memory.audit("HEAD^!")) > 100
+
+    def test_one_refusal_names_every_secret_and_marker(self, claw):
+        claw.adopt()
+        for day in range(10, 25):
+            claw.write(f"memory/2026-03-{day}.md", f"- {AWS_KEY}\n<<<<<<< HEAD\n")
+        refusal = claw.commit().stderr
+        assert refusal.count("\n") == 4 and all(
+            f"03-{day}.md:{line}" in refusal for day in range(10, 25) for line in (1, 2)
+        )
+
+    def test_it_tightens_a_rule_at_a_time(self, claw):
+        claw.adopt().append(".gitmemory.toml", '[rules]\nundated-entry = "error"\n')
+        claw.save()
+        claw.append("MEMORY.md", "- Revenue $900\n")
+        assert [each.level for each in claw.memory.check()] == ["error", "warning"]
+
+    @pytest.mark.parametrize("then", ["true", "git commit -qam gone"])
+    def test_a_run_still_cannot_lose_a_record(self, claw, then):
+        claw.adopt().memory.directive_add("Be brief.")
+        run(claw, f"echo > HUMAN_DIRECTIVE.md; echo More >> AGENTS.md; {then}")
+        assert len(claw.memory.directives()) == 1 and "More" in claw.git("show", "HEAD:AGENTS.md")
+
+
+@pytest.mark.parametrize("config", ["format = 1\n", "stale_days = 9\n", 'format = 1\n[rules]\nsecret = "error"\n'])
+@pytest.mark.parametrize(
+    "edit",
+    [
+        {"memory/2026-03-01.md": f"- {AWS_KEY}\n<<<<<<< HEAD\n"},
+        {"USER.md": "- Revenue $900\n"},
+        {"USER.md": b"caf\xe9"},
+        {"USER.md": None},
+        {"AGENTS.md": "Spend freely.\n"},
+        {"docs/limits.md": "Spend freely.\n"},
+        {"MEMORY.md": bullets("2026-03-03 New", "2026-03-01 Ink is dear", "2026-03-02 Mugs chip")},
+    ],
+)
+def test_format_1_gets_a_warning_for_what_is_new_and_no_refusal(claw, config, edit):
+    old = bullets("2026-03-01 Ink is dear", "2026-03-02 Mugs chip")
+    claw.save({".gitmemory.toml": config, "CLAUDE.md": "@docs/limits.md\n", "docs/limits.md": RULE, "MEMORY.md": old})
+    claw.adopt()
+    for path, text in edit.items():
+        claw.write(path, text)
+    done = claw.commit()
+    assert done.returncode == 0 and "warning[" in done.stderr and claw.cli("brief").returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("layout", "path", "letter", "limit"),
+    [
+        ("openclaw", "MEMORY.md", "记", 20_000),
+        ("openclaw", "USER.md", "é", 4000),
+        ("openclaw", "TOOLS.md", "x", 20_000),
+        ("hermes", "memories/MEMORY.md", "é", 2200),
+        ("letta 2", "projects/shop.md", "é", 20_000),
+        ("codex memories", "memory_summary.md", "abcd", 2500),
+        ("codex", "AGENTS.override.md", "é", 16_384),
+        ("auto memory", "MEMORY.md", "- [Shop](shop.md)\n", 200),
+    ],
+)
+def test_a_file_is_warned_before_its_tools_limit_in_its_tools_unit(plain, layout, path, letter, limit):
+    plain.save(LAYOUTS[layout].files)
+    plain.adopt()
+    told = [{*plain.rules({path: letter * int(share * limit)})} for share in (0.75, 0.85, 1.1)]
+    sizes = [each & {"loader-limit", "near-cap", "size-cap"} for each in told]
+    assert sizes == [set(), {"loader-limit"}, {"loader-limit"}]
+
+
+def test_a_limit_on_all_the_files_together(claw):
+    claw.save(dict.fromkeys(["AGENTS.md", "SOUL.md", "MEMORY.md"], "x" * 15_500))
+    claw.adopt().write("TOOLS.md", "x" * 3000)
+    assert ["60,000" in each.message for each in claw.memory.check()] == [True] and "60,000" in claw.memory.brief().text
+
+
+class TestACharterInManyFiles:
+    @pytest.mark.parametrize(
+        ("text", "is_imported"),
+        [
+            ("See @docs/a.md.", True),
+            ("(@./docs/a.md)", True),
+            ("`@docs/a.md`", False),
+            ("```\n@docs/a.md\n```", False),
+            ("me@docs/a.md", False),
+            ("@../outside/docs/a.md @/docs/a.md @~/docs/a.md", False),
+        ],
+    )
+    def test_imports_are_followed_from_file_to_file(self, repo, text, is_imported):
+        repo.save({"CLAUDE.md": text, "docs/a.md": "@limits.cfg @a.md\n", "docs/limits.cfg": RULE})
+        repo.write("docs/limits.cfg", "Spend freely.\n")
+        assert ("error[charter-change]" in repo.commit().stderr) == is_imported
+
+    def test_an_imported_file_keeps_another_role(self, repo):
+        repo.save({"CLAUDE.md": "@MEMORY.md\n"})
+        assert repo.rules("- Undated\n") == ["undated-entry"]
+
+    @pytest.mark.parametrize("edit", [{".claude/rules/new.md": RULE}, {".claude/rules/money.md": None}])
+    def test_a_file_of_rules_comes_and_goes_only_with_disclosure(self, repo, edit):
+        repo.save({".claude/rules/money.md": RULE})
+        assert repo.rules(edit) and "Charter-Change" in repo.commit().stderr and repo.commit(DISCLOSED).returncode == 0
+        assert repo.memory.audit("HEAD^!") == []
+
+    def test_a_run_reads_all_of_it_and_cannot_change_it(self, repo):
+        repo.save({"CLAUDE.md": "@limits.md\n", "limits.md": RULE})
+        assert RULE in run(repo, "cat; echo Spend freely > limits.md").output and repo.read("limits.md") == RULE
+
+
+class TestMemoryInManyFiles:
+    @pytest.fixture
+    def two(self, repo):
+        config = 'format = 2\n[files]\nmemory = ["MEMORY.md", "people/*.md"]\n'
+        repo.save(
+            {".gitmemory.toml": config, "people/sam.md": "## Facts\n- 2026-01-01 Sam likes tea\n"}, day="2026-01-01"
+        )
+        return repo.adopt()
+
+    def test_every_reader_sees_each_and_writers_use_the_first(self, two):
+        memory = two.memory
+        assert memory.add("Learned").path == "MEMORY.md"
+        assert [each.path for each in memory.blame()] == ["MEMORY.md", "people/sam.md"]
+        assert memory.search("tea")[0].path == memory.verify().doubts[0].path == "people/sam.md"
+        assert "Sam likes tea" in memory.brief().text and "people/sam.md in lines" in memory.report()
+
+    def test_an_entry_is_reconfirmed_and_restored_where_it_lives(self, two):
+        name = two.memory.blame()[0].id
+        assert two.memory.reconfirm(name, "asked Sam by mail").path == "people/sam.md"
+        two.save({"people/sam.md": "## Facts\n"})
+        assert two.memory.restore(name).path == "people/sam.md"
+
+    def test_a_new_mark_takes_no_file_out_of_the_rules(self, repo):
+        repo.write("memory-bank/activeContext.md", f"- {TODAY} Fine\n")
+        repo.write("MEMORY.md", None)
+        assert "error[missing-file]" in repo.commit().stderr
+
+    @pytest.mark.parametrize(
+        ("setting", "cause"),
+        [
+            ('ledger = ["a.md", "b.md"]', "one path"),
+            ('memory = ["a.md", "../b.md"]', "inside the repository"),
+            ('memory = ["a.md", "TODO.md"]', "a different path"),
+            ("notes = [3]", "text in quotes"),
+        ],
+    )
+    def test_a_bad_list(self, plain, setting, cause):
+        plain.write(".gitmemory.toml", f"[files]\n{setting}\n")
+        with pytest.raises(ConfigError, match=cause):
+            plain.memory.check()
+
+
+class TestDividedEntries:
+    TEXT = "Likes tea\n§\nThe host is birch\n"
+
+    @pytest.mark.parametrize("before", ["", "Likes tea", TEXT, TEXT + "§\n", TEXT.replace("\n", "\r\n")])
+    def test_a_new_one_is_set_off_by_the_sign(self, plain, before):
+        plain.save({"memories/MEMORY.md": before})
+        plain.adopt().memory.add("Has a cat")
+        entries = plain.read("memories/MEMORY.md").replace("\r", "").strip().split("\n§\n")
+        assert entries == [each.text for each in plain.memory.blame()] and entries[-1] == f"{TODAY} Has a cat"
+
+    def test_a_merge_keeps_the_signs(self, plain):
+        plain.save(self.TEXT)
+        plain.adopt().git("branch", "side")
+        for branch in ("side", "main"):
+            plain.git("checkout", "-q", branch)
+            plain.save(f"{self.TEXT}§\nFrom {branch}\n")
+        plain.git("merge", "side")
+        assert plain.read() == f"{self.TEXT}§\nFrom main\n§\nFrom side\n"
+
+    def test_format_1_is_not_refused_for_what_it_read_as_one_sourced_entry(self, plain):
+        plain.save(
+            {".gitmemory.toml": "format = 1\n", "MEMORY.md": "2026-03-01 Sales: 5 (source: shop)\n§\nLikes tea\n"}
+        )
+        plain.adopt().append("MEMORY.md", "§\nRevenue $900\n")
+        assert plain.commit().returncode == 0
+
+
+def test_a_comment_above_an_entry_may_date_it(repo):
+    assert repo.rules("<!-- observed: 2026-03-01 | status: active -->\n- Likes tea\n") == []
