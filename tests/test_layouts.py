@@ -239,6 +239,13 @@ class TestACharterInManyFiles:
         assert repo.rules(edit) and "Charter-Change" in repo.commit().stderr and repo.commit(DISCLOSED).returncode == 0
         assert repo.memory.audit("HEAD^!") == []
 
+    def test_with_owner_keys_it_goes_only_with_a_signature(self, repo):
+        repo.save(
+            {".claude/rules/money.md": RULE, ".gitmemory.toml": 'format = 2\nowner_keys = ["ssh-ed25519 AAAA"]\n'}
+        )
+        repo.save({".claude/rules/money.md": None}, DISCLOSED)
+        assert [each.rule for each in repo.memory.audit("HEAD^!")] == ["owner-signature"]
+
     def test_a_run_reads_all_of_it_and_cannot_change_it(self, repo):
         repo.save({"CLAUDE.md": "@limits.md\n", "limits.md": RULE})
         assert RULE in run(repo, "cat; echo Spend freely > limits.md").output and repo.read("limits.md") == RULE

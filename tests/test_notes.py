@@ -7,7 +7,7 @@ from itertools import islice
 import pytest
 from support import AWS_KEY, TODAY, bullets, phrases, problems, run
 
-from gitmemory import UsageError
+from gitmemory import Memory, UsageError
 
 NOTE, LATER = "memory/2026-03-01.md", "memory/2026-03-02.md"
 JOTTED = "Called Marta today: the paper supplier has moved its warehouse to Lyon, so deliveries now take four days"
@@ -37,6 +37,12 @@ class TestTheRules:
     def test_a_marker_in_a_fence_is_only_warned(self, noted):
         noted.write(LATER, "```\n<<<<<<< HEAD\n```\n")
         assert noted.commit().returncode == 0
+
+    @pytest.mark.parametrize(("number", "rules"), [(1, []), (2, ["rewritten-history"])])
+    def test_a_push_may_not_rewrite_their_history(self, noted, number, rules):
+        noted.save({".gitmemory.toml": f"format = {number}\n"})
+        was = noted.save({LATER: "- Other\n"})
+        assert [each.rule for each in noted.memory.audit("HEAD~", was=was)] == rules
 
     def test_old_notes_may_be_filed_away_with_their_faults(self, noted):
         noted.save({LATER: f"- {AWS_KEY}\n- A\u200bB\n"})
@@ -272,3 +278,10 @@ class TestIds:
         for texts in ([first], ["Sales of posters: 6"], ["Sales of posters: 6", first]):
             repo.save(bullets(*texts))
         assert len({each.id for each in repo.memory.blame()}) == 2
+
+
+def test_a_first_pass_over_many_notes_reports_its_progress(plain):
+    plain.save({"MEMORY.md": "- One\n", **{f"memory/{number}.md": "- A line\n" for number in range(30)}})
+    told = []
+    Memory(plain.path, progress=lambda *counts: told.append(counts)).blame()
+    assert told[-30:] == [(done, 30) for done in range(1, 31)]

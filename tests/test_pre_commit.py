@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 from conftest import REAL_HOME
-from support import DISCLOSED, ROOT, TODAY, Repo, bullets
+from support import AWS_KEY, DISCLOSED, ROOT, TODAY, Repo, bullets
 
 BAD = bullets(f"{TODAY} Revenue $900.")
 
@@ -58,3 +58,15 @@ def test_the_manifest(repo, tmp_path, monkeypatch):
     done = repo.run("pre-commit", "install", "--install-hooks", "-t", "pre-commit", "-t", "commit-msg")
     assert done.returncode == 0, done.stdout
     exercise(repo)
+
+
+def test_the_framework_follows_notes_and_a_gentle_config(plain):
+    plain.save({"MEMORY.md": "- Old\n", "memory/2026-03-01.md": "- One\n"})
+    plain.memory.init(pre_commit=True)
+    plain.save()
+    plain.append("memory/2026-03-01.md", f"- {AWS_KEY}\n")
+    assert "error[secret]" in plain.commit().stderr
+    plain.git("reset", "-q", "--hard")
+    plain.append("MEMORY.md", "- Revenue $900, and many users\n" * 30)
+    done = plain.commit()
+    assert done.returncode == 0 and "warning[undated-entry]" in done.stderr and done.stderr.count("\n") <= 10

@@ -69,7 +69,7 @@ class Memory:
         """
         from gitmemory.install.setup import init
 
-        return init(self.path, pre_commit, claude, strict)
+        return init(self.path, pre_commit, claude, strict, self._progress)
 
     def uninstall(self) -> list[str]:
         """Undo the hooks and the integrations; the files stay. Returns what was done."""

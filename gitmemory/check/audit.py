@@ -11,6 +11,7 @@ from gitmemory.core.errors import RepositoryError
 from gitmemory.core.model import Findings
 from gitmemory.core.names import CONFIG_PATH
 from gitmemory.repo.commits import Commit, commits, touching
+from gitmemory.repo.snapshots import Committed
 from gitmemory.rules import judge
 from gitmemory.rules.authority import rewritten_history
 from gitmemory.store.store import Store, config_in
@@ -45,10 +46,9 @@ def audit_push(store: Store, old: str | None, new: str, known: Sequence[str] = (
     unseen = [*([f"^{old}"] if old else []), *_before_adoption(store, new), "--not", *known]
     result = _audited(store, _listed(store, new, *unseen), new)
     if old and not store.repository.is_ancestor(old, new):
-        paths = [CONFIG_PATH, *store.layout_of(store.at(old)).paths()]
-        if lost := len(touching(store.repository, [old, f"^{new}"], paths)):
-            found = judge(changes.of_forced_push(store, store.at(old), lost), [rewritten_history])
-            result[:0] = [replace(each, commit=old) for each in found]
+        lost = touching(store.repository, [old, f"^{new}"], _kept_paths(store, store.at(old)))
+        found = judge(changes.of_forced_push(store, store.at(old), len(lost)), [rewritten_history]) if lost else []
+        result[:0] = [replace(each, commit=old) for each in found]
     return result
 
 
@@ -76,6 +76,14 @@ def _audited(store: Store, walk: list[Commit], tip: str) -> Audit:
         raise RepositoryError("this shallow clone has no parent to judge against; run `git fetch --unshallow`")
     result.is_cut_short = result.commits < len(walk)
     return result
+
+
+def _kept_paths(store: Store, snapshot: Committed) -> list[str]:
+    """The files whose history a push may not rewrite."""
+    layout = store.layout_of(snapshot)
+    if store.sound_config(snapshot).format == 1:
+        return [CONFIG_PATH, *filter(layout.is_named, layout.paths())]
+    return [CONFIG_PATH, *layout.paths(), *layout.notes(snapshot)]
 
 
 def _listed(store: Store, *selection: str) -> list[Commit]:

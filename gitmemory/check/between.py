@@ -55,7 +55,7 @@ class _Between:
         self._former = [
             Layout.of(each, store.sound_config(each) if each.read(CONFIG_PATH) else policy) for each in parents
         ]
-        self._may_drop = bool(occasion.is_disclosed) or len(parents) != 1 or settings.files != policy.files
+        self._may_drop = len(parents) != 1 or settings.files != policy.files
         self._base = _merge_base(store, parents)
 
     @cached_property

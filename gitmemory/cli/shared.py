@@ -6,6 +6,7 @@ import json
 import re
 import sys
 from collections.abc import Callable
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
@@ -43,9 +44,9 @@ def is_group_alone() -> bool:
     return click.get_current_context().invoked_subcommand is None
 
 
-def memory() -> Memory:
+def memory(inner: str = ".") -> Memory:
     settings = click.get_current_context().find_root().obj
-    return Memory(settings["folder"], progress=_ProgressBar() if sys.stderr.isatty() else None)
+    return Memory(Path(settings["folder"], inner), progress=_ProgressBar() if sys.stderr.isatty() else None)
 
 
 def show(value: object, text: Callable[[], str], status: int = FINE) -> int:

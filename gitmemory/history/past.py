@@ -26,7 +26,7 @@ class Past:
     def seen_by(self, commit: str) -> Past:
         return replace(self, before=commit)
 
-    def first_written(self, path: str, texts: Collection[str]) -> dict[str, int]:
+    def first_written(self, path: str, texts: Collection[str], may_refuse: bool) -> dict[str, int]:
         """For each of these texts that the file once held, a number that says how early."""
 
         def ask(lineage: Lineage) -> dict[str, int]:
@@ -37,7 +37,8 @@ class Past:
                     found[text] = steps[0]
             return found
 
-        return self.source().ask(ask, _SECOND_LOOK * self.is_hurried) if texts and self.source().tip else {}
+        reach = _SECOND_LOOK if may_refuse else _GLANCE
+        return self.source().ask(ask, reach * self.is_hurried) if texts and self.source().tip else {}
 
     def killed_ideas(self) -> list[str]:
         """The last wording of each post-mortem, whether or not it is still in the file."""

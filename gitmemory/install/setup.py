@@ -2,20 +2,25 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from pathlib import Path
 
 from gitmemory.core.errors import NoRepository
+from gitmemory.core.model import Progress
 from gitmemory.core.names import CONFIG_PATH
 from gitmemory.install import hooks
 from gitmemory.install.claude import install_claude, remove_claude
 from gitmemory.install.framework import install_framework, remove_framework, require_framework, uses_framework
 from gitmemory.install.scaffold import scaffold
+from gitmemory.repo.commits import commits
 from gitmemory.repo.git import Repository, create_repository
 from gitmemory.store.layout import Layout
 from gitmemory.store.store import Store
 
+_MOST_READ = 3000  # commits; a longer history waits for the first blame or brief
 
-def init(folder: Path, pre_commit: bool, claude: bool, strict: bool) -> list[str]:
+
+def init(folder: Path, pre_commit: bool, claude: bool, strict: bool, progress: Progress | None) -> list[str]:
     """Returns what was done, which is nothing the second time."""
     done = []
     folder.mkdir(parents=True, exist_ok=True)
@@ -36,8 +41,17 @@ def init(folder: Path, pre_commit: bool, claude: bool, strict: bool) -> list[str
     done += install_claude(repository.root) if claude else []
     if pre_commit:
         done += hooks.remove_hooks(repository) + install_framework(repository)
-    store = Store(repository)
-    return done + equip(store, store.layout)
+    store = Store(repository, progress=progress)
+    done += equip(store, store.layout)
+    _read_history(store)
+    return done
+
+
+def _read_history(store: Store) -> None:
+    """A hook never waits for a first pass, and without one it reads the last commits again each time."""
+    tip = store.head.commit
+    if tip and not commits(store.repository, "-1", f"--skip={_MOST_READ}", tip, "--"):
+        replace(store.source(), uncommitted=None).ask(lambda lineage: None)
 
 
 def equip(store: Store, layout: Layout, keep_working_hooks: bool = False) -> list[str]:

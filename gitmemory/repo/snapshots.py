@@ -160,7 +160,7 @@ class WorkTree(Snapshot):
 
     def is_file(self, path: str) -> bool:
         place = self.repository.root / path
-        return os.path.isfile(place) and os.path.realpath(place) == str(place)  # noqa: PTH113  (any name may be asked)
+        return os.access(place, os.R_OK) and place.is_file() and os.path.realpath(place) == str(place)
 
     def matching(self, glob: str) -> list[str]:
         """Not those that git ignores."""
@@ -174,7 +174,8 @@ class WorkTree(Snapshot):
 
     def names(self, folder: str) -> list[str]:
         place = self.repository.root / folder
-        return sorted({*os.listdir(place)} - {".git"}) if place.is_dir() else []  # noqa: PTH208  (a Path each is slow)
+        is_open = os.access(place, os.R_OK | os.X_OK) and place.is_dir()
+        return sorted({*os.listdir(place)} - {".git"}) if is_open else []  # noqa: PTH208  (a Path each is slow)
 
     def changed_from(self, other: Snapshot | None) -> list[str]:
         return sorted({*self.repository.unsaved(), *self._head.changed_from(other)})

@@ -29,8 +29,9 @@ _SKILL = "---\nname: deploy\nversion: {}\n---\n{}\n"
 def charter_change(change: Change) -> Iterator[Fault]:
     """The charter or the config changes in a commit with no "Charter-Change: reason" trailer.
 
-    An agent that can quietly rewrite its own limits has none. Creating either file needs no trailer. Inside
-    a run, the owner's schedules are guarded in the same way. Before there is a commit message, this is a warning.
+    An agent that can quietly rewrite its own limits has none. Creating either file needs no trailer, but
+    one more file of rules does. Inside a run, the owner's schedules are guarded in the same way. Before there is a
+    commit message, this is a warning.
     """
     for file in charter_changes(change) if not change.is_disclosed else ():
         undo = f"git checkout HEAD -- {shlex.quote(file.path)}"
@@ -97,7 +98,7 @@ def rewritten_history(change: Change) -> Iterator[Fault]:
 
     The history is the record of what was believed and when. The push hooks and the GitHub Action judge this.
     """
-    for file in change.files[:1] if change.rewritten else ():
+    for file in sorted(change.files, key=lambda file: file.terms.rigour.value)[:1] if change.rewritten else ():
         message = f"this push rewrites history: {counted(change.rewritten, 'commit')} to the memory would be lost"
         yield Fault(file, 1, message, "merge the remote branch, and push without force.", excerpt="")
 
@@ -146,7 +147,8 @@ def _is_altered(file: FileChange) -> bool:
         owed = file.owed(lambda document: filter(None, map(plain, document.lines)))
         return set(owed) != set(filter(None, map(plain, file.now.lines)))
     if file.after is None or not file.befores:
-        return file.role is NO_ROLE or file.after is not None  # a deleted charter is missing-file's to report
+        is_missing = file.after is None and file.role is not NO_ROLE and file.terms.is_named
+        return not is_missing  # which is missing-file's to report
     return _wording(file.befores[0], file) != _wording(file.after, file)
 
 

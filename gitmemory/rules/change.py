@@ -22,13 +22,13 @@ T = TypeVar("T", bound=Hashable)
 
 
 class History(Protocol):
-    def first_written(self, path: str, texts: Collection[str]) -> dict[str, int]: ...
+    def first_written(self, path: str, texts: Collection[str], may_refuse: bool) -> dict[str, int]: ...
 
     def killed_ideas(self) -> list[str]: ...
 
 
 class Rigour(Enum):
-    """How much of a file's faults can refuse a commit."""
+    """How much of a file's faults can refuse a commit, the most first."""
 
     FULL = auto()
     GENTLE = auto()  # secrets, conflict markers, and the rules that the config sets to "error"
@@ -122,7 +122,8 @@ class FileChange:
         kept = {entry.text for entry in self.now.entries}
         lost = [entry.text for before in self.befores for entry in before.entries if entry.text not in kept]
         gained = [entry.text for entry in self.placed if not self.copies(entry)]
-        return self.history.first_written(self.path, {*gained, *lost}) if gained else {}
+        may_refuse = self.terms.rigour is Rigour.FULL
+        return self.history.first_written(self.path, {*gained, *lost}, may_refuse) if gained else {}
 
     @cached_property
     def _by_text(self) -> Mapping[str, list[Entry]]:

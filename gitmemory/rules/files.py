@@ -35,7 +35,8 @@ def missing_file(change: Change) -> Iterator[Fault]:
     """
     for file in change.files:
         is_deleted = file.after is None and file.owed(lambda _: ["there"])
-        if file.role not in (NO_ROLE, NOTES) and (file.became_link or is_deleted):
+        is_let_go = not file.terms.is_named and (change.is_disclosed or file.role.is_owners)  # see charter-change
+        if file.role not in (NO_ROLE, NOTES) and (file.became_link or is_deleted) and not is_let_go:
             what = "was replaced by a symbolic link" if file.became_link else "was deleted or renamed"
             mend = f"bring it back with `git checkout HEAD -- {shlex.quote(file.path)}`."
             if not file.terms.is_named:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import click
 
-from gitmemory.api.memory import Memory
 from gitmemory.cli.shared import formats, memory, show
 from gitmemory.install.steps import Advice, Created, StartedCharter
 
@@ -22,7 +21,7 @@ def init(folder: str, pre_commit: bool, claude: bool, strict: bool) -> int:
     Another tool's layout is adopted as it is, and then only secrets and conflict markers refuse a commit.
     In a bare repository it installs the pre-receive hook.
     """
-    done = Memory(memory().path / folder).init(pre_commit=pre_commit, claude=claude, strict=strict)
+    done = memory(folder).init(pre_commit=pre_commit, claude=claude, strict=strict)
     return show({"done": done}, lambda: _told(done) or "Already set up.")
 
 
