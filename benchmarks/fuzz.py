@@ -108,10 +108,22 @@ def entries(rng):
         assert set(TOKEN.findall(entry.text)) <= set(TOKEN.findall(" ".join(after.source(entry)))), "a wrong span"
     assert [text for _, texts in texts_by_section(after.text) for text in texts] == [each.text for each in after.blocks]
     file = FileChange(
-        "FILE.md", ROLES[role], after, (before,), base=None, became_link=False, history=None, terms=Terms()
+        "FILE.md",
+        ROLES[role],
+        after,
+        (before,),
+        base=None,
+        became_link=False,
+        history=None,
+        terms=Terms(),
+        origins=[("HEAD", "FILE.md")],
     )
     occasion = Occasion(date(2026, 6, 1), is_disclosed=None, is_in_run=False, is_signed=None, history=None)
-    judge(Change(**vars(occasion), config=Config(), files=[file], memory=lambda: [after], elsewhere=list, rewritten=0))
+    judge(
+        Change(
+            **vars(occasion), config=Config(), files=[file], memory=lambda: [after], elsewhere=lambda _: [], rewritten=0
+        )
+    )
 
 
 def date_spellings(rng):

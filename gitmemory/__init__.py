@@ -17,6 +17,7 @@ _HOMES = {
     "core.model": "Finding Fixed Moment",
     "history.lineage": "Belief Event",
     "query.beliefs": "Knowledge",
+    "query.readings": "Reading",
     "query.tracing": "Life",
     "query.schedules": "Schedule",
     "query.standing": "Directive Ledger Todo TodoItem UnreadRow",
@@ -49,6 +50,7 @@ if TYPE_CHECKING:
     from gitmemory.history.lineage import Belief as Belief
     from gitmemory.history.lineage import Event as Event
     from gitmemory.query.beliefs import Knowledge as Knowledge
+    from gitmemory.query.readings import Reading as Reading
     from gitmemory.query.schedules import Schedule as Schedule
     from gitmemory.query.standing import Directive as Directive
     from gitmemory.query.standing import Ledger as Ledger

@@ -8,11 +8,12 @@ from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from gitmemory.api.results import Beliefs, Events, Hits
+from gitmemory.api.results import Beliefs, Checked, Events, Hits
 from gitmemory.core.config import BRIEF_CHARS
 from gitmemory.core.errors import UsageError
-from gitmemory.core.model import Checked, Findings
+from gitmemory.core.model import Findings
 from gitmemory.repo.git import Repository
+from gitmemory.repo.snapshots import Staged
 from gitmemory.store.store import Store
 from gitmemory.text.durations import seconds_in
 
@@ -107,7 +108,13 @@ class Memory:
             from gitmemory.write.mend import mend
 
             found.fixed = mend(store, all, [store.current.locate(path) or path for path in paths])
-        found += check(store.reopened() if fix else store, staged, all, paths)
+        store = store.reopened() if fix else store
+        found += check(store, staged, all, paths)
+        if all:
+            from gitmemory.query.readings import readings
+
+            snapshot = Staged(store.objects, store.head.commit) if staged else store.current
+            found.files = readings(store, snapshot, [snapshot.locate(path) or path for path in paths])
         return found
 
     def audit(self, range: str | None = None, *, was: str | None = None) -> Audit:

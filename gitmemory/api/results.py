@@ -3,15 +3,21 @@
 from __future__ import annotations
 
 import dataclasses
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from decimal import Decimal
+from functools import lru_cache
 from typing import TYPE_CHECKING, Generic, TypeVar
+
+from gitmemory.core.model import Findings, Fixed
+from gitmemory.text.secrets import redact
 
 if TYPE_CHECKING:
     from gitmemory.history.lineage import Belief
+    from gitmemory.query.readings import Reading
     from gitmemory.search.ranking import Hit
 
 T = TypeVar("T")
+_masked = lru_cache(maxsize=1024)(redact)  # most fields repeat
 
 
 class Beliefs(list["Belief"]):
@@ -33,14 +39,26 @@ class Hits(list["Hit"]):
 
 
 def as_json(value: object) -> object:
-    """Plain lists, mappings and scalars. An amount becomes text, so that it stays exact."""
-    if value is None or isinstance(value, str | int | float):
+    """Plain lists, mappings and scalars. An amount becomes text, so that it stays exact.
+
+    All JSON passes here, so this is where a credential in any field is masked.
+    """
+    if isinstance(value, str):
+        return _masked(value)
+    if value is None or isinstance(value, int | float):
         return value
     if isinstance(value, Decimal):
         return f"{value:f}"
     if isinstance(value, Mapping):
-        return {name: as_json(each) for name, each in value.items()}
+        return {as_json(name): as_json(each) for name, each in value.items()}
     if isinstance(value, list | tuple):
         return [as_json(each) for each in value]
     assert dataclasses.is_dataclass(value)
     return as_json(vars(value))
+
+
+class Checked(Findings):
+    """What a check found, and what it mended first."""
+
+    fixed: Sequence[Fixed] = ()
+    files: Sequence[Reading] = ()  # with `all`, how each was read

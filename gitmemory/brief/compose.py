@@ -2,31 +2,33 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 
 from gitmemory.brief.budget import Section, fit
 from gitmemory.check.terms import used_by_others
+from gitmemory.check.unreadable import making_do
 from gitmemory.core.config import BRIEF_CHARS
 from gitmemory.core.errors import UsageError
 from gitmemory.markdown.marks import marks_of
 from gitmemory.needs import Reader, needs
 from gitmemory.needs.need import Situation
 from gitmemory.query import standing
-from gitmemory.query.standing import Directive, Ledger, Todo, TodoItem
+from gitmemory.query.standing import Directive, Ledger, Todo, TodoItem, UnreadRow
 from gitmemory.query.verify import CheckResult, Doubt, Held, beliefs_held, doubts
 from gitmemory.repo.commits import commits
 from gitmemory.roles.ledger import LEDGER
 from gitmemory.roles.memory import MEMORY
 from gitmemory.roles.notes import NOTES, newest_first
+from gitmemory.roles.todo import TODO
 from gitmemory.rules.files import NEAR_CAP, usage
 from gitmemory.store.records import RunRecord
 from gitmemory.store.skills import Skill, skills_in
 from gitmemory.store.store import Store
 from gitmemory.text.durations import age
 from gitmemory.text.secrets import printable, redact
-from gitmemory.text.words import counted, named, shorten
+from gitmemory.text.words import named, shorten
 
 _LISTED_RUNS, _NAMED_NOTES, _QUOTED_ENTRIES = 3, 2, 10
 _CLOSING = "Before you act, restate the current state and the next action in two sentences."
@@ -55,6 +57,7 @@ class Brief:
     omitted: dict[str, int]
     text: str
     notes: list[str] = field(default_factory=list)  # the newest dated ones
+    unread: list[UnreadRow] = field(default_factory=list)  # the ledger's lines that could change `balances`
 
     def __str__(self) -> str:
         return self.text
@@ -66,6 +69,8 @@ def brief(
     """A run passes in the results of its `checks`, and any `news` of its own start."""
     if max_chars < 1:
         raise UsageError("a brief needs at least one character")
+    store, unreadable = making_do(store)
+    news = [*(f"{why}. So this brief may lack some or all of {path}." for path, why in unreadable.items()), *news]
     beliefs = beliefs_held(store)
     kinds: dict[str, list[Held]] = {kind: [] for kind in ("state", "fact", "killed", "log")}
     for belief in beliefs:
@@ -96,7 +101,7 @@ def brief(
             "Directives (the newest wins)", listed(_directives(directives), 3 * width), 2, 0.3, "`gitmemory directive`"
         ),
         Section("Ledger", listed(_score(store, ledger)), 4, 0.04, "`gitmemory ledger`"),
-        Section("Next action", listed([_next_action(todo)]), 0, 0.1, "`gitmemory todo`"),
+        Section("Next action", listed([_next_action(store, todo, unreadable)]), 0, 0.1, "`gitmemory todo`"),
         Section("Blocked", listed([each.item for each in of("blocked")]), 6, 0.04, "`gitmemory todo`"),
         Section("Then", listed([each.item for each in of("open")]), 11, 0.02, "`gitmemory todo`"),
         Section("State (with each belief's age)", aged("state"), 5, 0.08, in_memory),
@@ -140,18 +145,20 @@ def brief(
         omitted=omitted,
         text=text,
         notes=notes,
+        unread=ledger.unread,
     )
 
 
 def _directives(directives: list[Directive]) -> list[str]:
-    lines = []
-    for each in sorted(directives, key=lambda each: (bool(each.acks), -each.number)):
+    lines, in_force = [], [each for each in directives if not each.archived]
+    for each in sorted(in_force, key=lambda each: (bool(each.acks), -each.number)):
         marks = [
             "acknowledged" if each.acks else "NOT ACKNOWLEDGED",
             *(["not confirmed by the owner"] if not each.confirmed else []),
         ]
         lines.append(f"#{each.number} [{', '.join(marks)}] {each.text.replace(chr(10), ': ', 1)}")
-    return lines
+    archived = len(directives) - len(in_force)
+    return lines + ([f"Archived, and not in force: {archived}"] if archived else [])
 
 
 def _score(store: Store, ledger: Ledger) -> list[str]:
@@ -162,10 +169,24 @@ def _score(store: Store, ledger: Ledger) -> list[str]:
         f"{value:f} {currency} ({month.get(currency, 0):+} this month)" for currency, value in ledger.balances.items()
     ]
     unread = [f"Not counted, line {row.line}: {row.problem}" for row in ledger.unread]
-    return [f"Balance: {', '.join(sums) or 'none'}, from {counted(ledger.transactions, 'transaction')}", *unread]
+    return [standing.balance_in_words(ledger, ", ".join(sums) or "none"), *unread]
 
 
-def _next_action(todo: Todo) -> str:
+def _next_action(store: Store, todo: Todo, unreadable: Collection[str]) -> str:
+    path = store.layout.primary(TODO)
+    if not todo.next_action and (path in unreadable or (todo.unread and not todo.items)):
+        return f"Not known: no task could be read from {path}. Read it yourself."
+    if doubt := next(
+        (
+            each
+            for item in todo.items
+            if item.item == todo.next_action
+            for each in todo.unread
+            if each.line == item.line
+        ),
+        None,
+    ):
+        return f"{todo.next_action} (It may be done: {doubt.problem}.)"
     cause = (
         "every open item is blocked" if any(each.status == "blocked" for each in todo.items) else "the list is empty"
     )

@@ -37,8 +37,9 @@ def change_between(
     def memory() -> list[Document]:
         return [MEMORY.read(decode_old(after.read(path) or b"")) for path in between.layout.paths(MEMORY)]
 
-    def elsewhere() -> list[str]:
-        return [decode_old(after.read(path) or b"") for path in between.others if path.lower().endswith(".md")]
+    def elsewhere(but: str) -> list[str]:
+        paths = (path for path in between.others if path != but and path.lower().endswith(".md"))
+        return [decode_old(after.read(path) or b"") for path in paths]
 
     return Change(**vars(occasion), config=between.policy, files=files, memory=memory, elsewhere=elsewhere, rewritten=0)
 
@@ -121,8 +122,9 @@ class _Between:
         if role.is_owners and not terms.is_named and self._is_adopted and not any(befores):
             befores = (role.read(""),) * len(olds)  # one more file of rules is a change to the charter
         common = _sound_version(store, self._base, paths[0], role) if self._base else None
+        origins = [(parent.commit or "HEAD", old) for parent, old in olds]
         path = home.named if became_link else home.path
-        return FileChange(path, role, now, befores, common, became_link, occasion.history, terms)
+        return FileChange(path, role, now, befores, common, became_link, occasion.history, terms, origins)
 
 
 def _read(home: Home, data: bytes, terms: Terms) -> tuple[Document, Terms]:

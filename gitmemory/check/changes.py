@@ -91,7 +91,17 @@ def of_draft(
     """An edit of one file, apart from whatever else is uncommitted."""
     past = past_of(store, store.head, is_hurried=True)
     terms, befores = terms_for(path, store.layout, store.current, store.policy), (before,) if before else ()
-    file = FileChange(path, role, after, befores, base=None, became_link=False, history=past, terms=terms)
+    file = FileChange(
+        path,
+        role,
+        after,
+        befores,
+        base=None,
+        became_link=False,
+        history=past,
+        terms=terms,
+        origins=[(store.head.commit or "HEAD", path)],
+    )
     return Change(
         today=store.today,
         is_disclosed=is_disclosed,
@@ -101,7 +111,7 @@ def of_draft(
         config=store.policy,
         files=[file],
         memory=lambda: [file.now if each == path else store.read(each, MEMORY) for each in store.layout.paths(MEMORY)],
-        elsewhere=list,
+        elsewhere=lambda _: [],
         rewritten=0,
     )
 

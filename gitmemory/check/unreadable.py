@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from gitmemory.core.errors import ConfigError, FileError
 from gitmemory.core.model import Finding
 from gitmemory.core.names import CONFIG_PATH
-from gitmemory.markdown.limits import decode
+from gitmemory.markdown.limits import decode, decode_old
 from gitmemory.repo.snapshots import Committed, Draft, Snapshot
 from gitmemory.rules import UNREADABLE
 from gitmemory.store.layout import Layout
@@ -28,6 +28,8 @@ def faults_of_reading(store: Store, snapshot: Snapshot) -> dict[str, str]:
             decode(snapshot.read(path) or b"", path)
         except FileError as error:
             faults[path] = str(error)
+        except OSError as error:
+            faults[path] = f"{path} cannot be opened: {error.strerror}"
     return faults
 
 
@@ -47,3 +49,21 @@ def readable(store: Store, snapshot: Snapshot) -> Snapshot:
         sound = (each for each in store.versions_of(start, path) if path not in faults_of_reading(store, each))
         edits[path] = next((each.read(path) or b"" for each in sound), b"")
     return Draft(edits, snapshot) if edits else snapshot
+
+
+def making_do(store: Store) -> tuple[Store, dict[str, str]]:
+    """The store with each unreadable file read as well as it can be, and a broken config's last sound version.
+
+    With it comes why, for each such file.
+    """
+    if not (faults := faults_of_reading(store, store.current)):
+        return store, {}
+    edits: dict[str, bytes | None] = {}
+    for path in faults:
+        try:
+            edits[path] = decode(decode_old(store.current.read(path) or b"").encode(), path).encode()
+        except (FileError, OSError):
+            edits[path] = b""
+    if CONFIG_PATH in faults:
+        edits[CONFIG_PATH] = readable(store, store.head).read(CONFIG_PATH)
+    return store.with_current(Draft(edits, store.current)), faults

@@ -5,6 +5,7 @@ from __future__ import annotations
 import sys
 from collections import UserDict
 from importlib import import_module
+from pathlib import Path
 from typing import Any, NoReturn
 
 import click
@@ -51,12 +52,14 @@ class _Program(click.Group):
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     epilog="Exit codes: 0 fine, 1 findings, 2 usage, config or repository trouble, 3 a bug.",
 )
-@click.option("-C", "folder", default=".", metavar="DIR", help="Work in this folder.")
+@click.option(
+    "-C", "folders", multiple=True, metavar="DIR", help="Work in this folder; a second one is inside the first."
+)
 @click.version_option(package_name="gitmemory", message="gitmemory %(version)s")
 @click.pass_obj
-def program(settings: dict[str, Any], folder: str) -> None:
+def program(settings: dict[str, Any], folders: tuple[str, ...]) -> None:
     """Keep an AI agent's Markdown memory trustworthy in git, and see when each belief first appeared."""
-    settings["folder"] = folder
+    settings["folder"] = Path(*folders)
 
 
 def main() -> NoReturn:

@@ -11,6 +11,7 @@ from gitmemory.api.memory import Memory
 from gitmemory.api.results import as_json
 from gitmemory.core.config import BRIEF_CHARS
 from gitmemory.core.errors import GitMemoryError, Refused, UsageError
+from gitmemory.text.secrets import redact
 
 try:
     from mcp.server import MCPServer
@@ -42,10 +43,10 @@ def _answering(tool: Callable[..., object]) -> Callable[..., str]:
             result = tool(**arguments)
         except Refused as refusal:
             mends = [f"{each.level}[{each.rule}] {each.message}\n  help: {each.help}" for each in refusal.findings]
-            raise ToolError("\n".join(["Not written.", *mends, f"Your text was: {refusal.text}"])) from None
+            raise ToolError(redact("\n".join(["Not written.", *mends, f"Your text was: {refusal.text}"]))) from None
         except (GitMemoryError, OSError) as error:
-            raise ToolError(str(error)) from None
-        return result if isinstance(result, str) else json.dumps(as_json(result), ensure_ascii=False)
+            raise ToolError(redact(str(error))) from None
+        return redact(result) if isinstance(result, str) else json.dumps(as_json(result), ensure_ascii=False)
 
     return call
 
@@ -76,7 +77,8 @@ def _readers(memory: Memory) -> list[Callable[..., object]]:
         return memory.todo()
 
     def ledger_balance() -> object:
-        """Exact balances for each currency, totals by month, and any row that could not be read."""
+        """Exact balances for each currency, totals by month, and any line that was not counted. While `unread`
+        has any, the balance is not known."""
         return memory.ledger()
 
     def directive_list() -> object:

@@ -6,6 +6,7 @@ import json
 import re
 import sys
 from collections.abc import Callable
+from itertools import pairwise, takewhile
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -14,15 +15,38 @@ import click
 from gitmemory.api.memory import Memory
 from gitmemory.api.results import as_json
 from gitmemory.cli.exits import FINE, say
+from gitmemory.core.config import did_you_mean
 from gitmemory.core.errors import UsageError
 
 if TYPE_CHECKING:
     from rich.progress import Progress
 
 Command = TypeVar("Command", bound=Callable[..., Any])
-TAKES_DASHES = {"ignore_unknown_options": True, "help_option_names": ["--help"]}  # for text that starts with one
+
 file_option = click.option("--file", type=click.Path(), help="Look in this Markdown file.")
 notes_option = click.option("--no-notes", is_flag=True, help="Leave the notes out.")
+
+
+class TextCommand(click.Command):
+    """Its text may start with a dash, as "-3.50 USD" does. A word that looks like an option must come after `--`."""
+
+    def make_context(
+        self, info_name: str | None, args: list[str], parent: click.Context | None = None, **extra: Any
+    ) -> click.Context:
+        return super().make_context(
+            info_name, args, parent, ignore_unknown_options=True, help_option_names=["--help"], **extra
+        )
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        options = [each for each in self.get_params(ctx) if isinstance(each, click.Option)]
+        known = {name: each for each in options for name in (*each.opts, *each.secondary_opts)}
+        for before, word in pairwise(["", *takewhile("--".__ne__, args)]):
+            name, is_value = word.partition("=")[0], before in known and not known[before].is_flag
+            if not is_value and name not in known and re.fullmatch(r"--[A-Za-z][\w-]*|-[A-Za-z]+", name):
+                raise UsageError(
+                    f"there is no option {name} (put -- before it if it is text){did_you_mean(name, known)}"
+                )
+        return super().parse_args(ctx, args)
 
 
 def formats(*more: str) -> Callable[[Command], Command]:
@@ -63,7 +87,11 @@ def print_json(value: object) -> None:
 
 
 def text_or_stdin(text: str | None) -> str:
-    if text and re.fullmatch(r"--[a-z-]+(?:=.*)?", text):
+    if (
+        text
+        and re.fullmatch(r"--[a-z-]+(?:=.*)?", text)
+        and not isinstance(click.get_current_context().command, TextCommand)
+    ):
         raise UsageError(f"there is no option {text}")
     if text not in (None, "-"):
         return str(text)

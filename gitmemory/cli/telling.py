@@ -29,7 +29,7 @@ def show_findings(findings: Sequence[Finding], fields: object, summary: str) -> 
 
 def wrote(written: Written) -> int:
     if chosen_format() == "text":
-        say(as_text(written.findings), error=True)
+        say("\n".join([as_text(written.findings), *written.notes]).strip(), error=True)
     committed = f" (committed as {written.commit[:8]})" if written.commit else ""
     return show(written, lambda: f"{written.path}:{written.line}: {one_line(written.text)}{committed}")
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -81,9 +81,3 @@ class Fixed:
     path: str
     dated: int
     moved: int
-
-
-class Checked(Findings):
-    """What a check found, and what it mended first."""
-
-    fixed: Sequence[Fixed] = ()

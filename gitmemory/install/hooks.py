@@ -24,6 +24,11 @@ _SHIMS = {
 }
 _MARK = b"# Written by gitmemory."
 _EARLIER = ".before-gitmemory"
+# A copy runs under the hook's own name, in a folder beside the hooks' that has links to all else in theirs.
+_IN_A_MIRROR = f"""hooks=$(cd "${{0%/*}}" && pwd); name=${{0##*/}}; name=${{name%.legacy}}
+mirror=$(mktemp -d "$hooks.XXXXXX") || exit; trap 'rm -rf "$mirror"' EXIT
+for each in "$hooks"/* "$hooks"/.[!.]*; do [ ! -e "$each" ] || ln -s "$each" "$mirror"; done
+rm -f "$mirror/$name"; cp -P "$hooks/$name{_EARLIER}" "$mirror/$name" && "$mirror/$name" "$@\""""
 _DRIVER = "merge.gitmemory.driver"
 _ATTRIBUTE = " merge=gitmemory"
 
@@ -138,9 +143,11 @@ def _shim(name: str, earlier: Path) -> bytes:
 
 
 def _calling(earlier: Path) -> str:
-    """Husky's hooks and their like find their work by their own name, so a shell script keeps the one that it had."""
+    """Many hooks find their work by their own name, so each is run under the one that it had."""
     script = os.fsdecode(earlier.read_bytes()) if earlier.is_file() else ""
     shell = re.match(r"#! ?(\S*/(?:env )?(?:ba|da|k)?sh\b[ a-z-]*)$", script.partition("\n")[0])
-    if shell and re.search(r"\$\{?0", script) and "BASH_SOURCE" not in script:
+    if script and (not shell or "BASH_SOURCE" in script):
+        return f'sh -c {shlex.quote(_IN_A_MIRROR)} "$0"'
+    if shell and re.search(r"\$\{?0", script):
         return f"""earlier="$earlier" {shell[1]} -c '. "$earlier"' "$0\""""
     return '"$earlier"'

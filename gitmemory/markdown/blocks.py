@@ -77,6 +77,12 @@ def cells(row: str) -> tuple[str, ...]:
     return tuple(map(one_line, found))
 
 
+def cell_spans(row: str) -> list[tuple[int, int]]:
+    """Where each cell of a table's line starts and ends."""
+    start = row.index("|") + 1 if row.lstrip().startswith("|") else 0
+    return [found.span(1) for found in _CELL.finditer(row, start)][: len(cells(row))]
+
+
 def marker_of(line: str) -> str:
     """A list item's bullet or number, with its spacing; a dash for a line that has none."""
     match = BULLET.match(line)

@@ -24,21 +24,35 @@ _KILL_CUE = re.compile("|".join(label for label, kind in _LABELS.items() if kind
 _SECTIONS = (
     (
         "killed",
-        r"graveyard|killed|dead (?:ideas|ends)|abandoned|post-?mortems?|failed (?:ideas|strategies|experiments)"
-        r"|cimetière|friedhof|cementerio|墓地|已放弃|已放棄",
+        r"\b(?:graveyard|post-?mortems?|cimetière|friedhof|cementerio|dead ends)\b|墓地|已放弃|已放棄"
+        r"|\b(?:killed|abandoned|dead|failed)[\s/&]+(?:\w+ )?(?:ideas?|strateg\w+|experiments?|approaches"
+        r"|attempts|projects|plans|bets)\b"
+        r"|\b(?:killed|abandoned)(?: (?:off|list))?[*_]* ?(?:$|[^\w\s]|and\b|or\b)",
     ),
-    ("decision", r"decisions?|décisions?|决策|決策"),
-    ("lesson", r"lessons?|learnings?|leçons|教训|教訓"),
-    ("works", r"what works|working strategies|^works"),
-    ("log", r"\blogs?\b|journal|history|diary|recent|sessions|timeline|changelog|日志|日誌"),
+    ("decision", r"\b(?:decisions?|décisions?)\b|决策|決策"),
+    ("lesson", r"\b(?:lessons?|(?<!machine )(?<!deep )learnings?|leçons)\b|教训|教訓"),
+    ("works", r"what works|working strategies|^works\b"),
+    ("log", r"\b(?:(?:change|work)?logs?|journal|history|diary|recent(?:ly)?|sessions|timeline)\b|日志|日誌"),
     ("state", r"\bstate\b|\bstatus\b|\bcurrent\b|\bnow\b|\bétat\b|状态|狀態"),
-    ("fact", r"\bfacts?\b|reference|knowledge|\bgoals?\b|\bfaits\b|事实|事實"),
+    ("fact", r"\b(?:facts?|p?references?|knowledge)\b|\bgoals?\b|\bfaits\b|事实|事實"),
 )
 _KEY = re.compile(r"[^\w\[(]{0,8}([^:：|\n()]{1,60}?)[*_]{0,2} ?[:：](?![/\d]\S)")
 _REASON = re.compile(
     r"(?i)\b(?:because|since|due to|reason|as (?:it|they|the|no)|after|for (?:being|lack)|parce que|car|weil|porque)\b"
     r"|[;,:(：，；（](?: ?because\b)?|\.\s|\s[—–→=>-]{1,2}\s|[—→]|因为|因為|由于"
 )
+_DIARY = re.compile(r"(?i)\b(?:activity|progress|events|updates|notes|runs|entries|daily|misc\w*)\b")
+_LASTING_SECTION = re.compile(
+    r"(?i)\b(?:rules?|preferences?|polic(?:y|ies)|principles|guidelines|conventions|constraints|règles|regeln"
+    r"|reglas)\b|规则|規則|偏好"
+)
+_LASTING_WORDS = re.compile(
+    r"(?i)(?:^|[:：.;] ?)[*_]{0,2}(?:never|always|do not|don['’]t|only ever|(?:rule|preference|policy)[*_]{0,2}:"
+    r"|jamais|toujours|nie|immer)(?!\w)"
+    r"|\b(?:must(?: not| never| always)?|from now on|prefers|prefer|dislikes|hates)\b|\b(?:owner|user) (?:likes"
+    r"|wants)\b|永远|禁止|必须|偏好"
+)
+_LONGEST_CAPTION = 100  # characters
 _NO_REASON = frozenset(("because", "since", "reason", "reasons", "tbd", "todo", "n", "a", "unknown"))
 
 
@@ -93,3 +107,21 @@ def label_kind(key: str) -> str:
 def may_be_killed(text: str, section: tuple[str, ...]) -> bool:
     """A quick test that may say yes wrongly, but never no. A history asks it of every entry."""
     return section_kind(section) == "killed" or bool(_KILL_CUE.search(text, 0, 80))
+
+
+def is_caption(paragraph: str) -> bool:
+    """A few words in bold, or before a colon, that title what follows."""
+    is_short = len(paragraph) <= _LONGEST_CAPTION and "\n" not in paragraph
+    return is_short and (
+        paragraph.rstrip("*_").endswith((":", "：")) or bool(re.fullmatch(r"(\*\*|__)[^*_]+\1|[^\W\d]+", paragraph))
+    )
+
+
+def names_a_subject(section: tuple[str, ...]) -> bool:
+    """Whether a heading below the title is about something, and not just a place for what happens."""
+    return any(not _DIARY.search(title) for title in topic_of(section[1:]))
+
+
+def is_lasting(words: str, section: tuple[str, ...]) -> bool:
+    """Whether it is a rule or a preference, which age does not make less true."""
+    return bool(_LASTING_WORDS.search(words) or any(map(_LASTING_SECTION.search, section[1:] or section)))

@@ -9,7 +9,16 @@ from functools import cached_property, lru_cache
 from typing import Literal
 
 from gitmemory.markdown.blocks import cells
-from gitmemory.markdown.kinds import PostMortem, key_in, label_kind, may_be_killed, section_kind, split_post_mortem
+from gitmemory.markdown.kinds import (
+    PostMortem,
+    is_lasting,
+    key_in,
+    label_kind,
+    may_be_killed,
+    names_a_subject,
+    section_kind,
+    split_post_mortem,
+)
 from gitmemory.markdown.tasks import Task, read_task
 from gitmemory.text import dates, sources, tags
 from gitmemory.text.quantities import Quantity, quantities
@@ -21,6 +30,7 @@ _PLACEHOLDER_WORDS = frozenset(
     "none no nothing yet empty n a na tbd entries entry transactions items so far here aucun aucune 暂无 无".split()
 )
 _PINNED = re.compile(r"📌|[(\[]pin(?:ned)?[)\]]|\bpinned[*_]{0,2}:", re.IGNORECASE)
+_CAPTION_WORDS = 14  # a paragraph with more says something of its own
 _LONGEST_PLACEHOLDER = 200  # characters; so that no long entry is cut into words to find that it is none
 
 
@@ -47,6 +57,13 @@ class Marks:
         return found.value if found else None
 
     @cached_property
+    def moment(self) -> str:
+        """Its date and any time of day, as text that sorts; or ""."""
+        found = self.stamp()
+        clock = re.search(r"(\d\d?):(\d\d)", found.text) if found else None
+        return f"{found.value}{f' {int(clock[1]):02}{clock[2]}' if clock else ''}" if found and found.value else ""
+
+    @cached_property
     def claim_day(self) -> str:
         """The claim's own date, even one that names no single day; or "". No heading or citation lends it one."""
         found = dates.stamp(self.claim)
@@ -54,11 +71,14 @@ class Marks:
 
     @cached_property
     def reconfirmed(self) -> list[date]:
-        return self._tagged_days(tags.RECONFIRMED)
+        """The days of the checks that say what was looked at."""
+        values = [each for each in tags.values(self._text, tags.RECONFIRMED) if sources.names_a_check(each)]
+        return [found.value for each in values if (found := dates.leading(each)) and found.value]
 
     @cached_property
     def until(self) -> list[date]:
-        return self._tagged_days(tags.UNTIL)
+        values = tags.values(self._text, tags.UNTIL)
+        return [found.value for each in values if (found := dates.leading(each)) and found.value]
 
     # On what evidence
 
@@ -117,9 +137,12 @@ class Marks:
 
     @property
     def standing(self) -> str:
-        """One of state, fact, killed and log. Where no label or heading says, what opens with a date is of the log."""
-        kind = self.kind or ("log" if dates.leading(self._text) else "fact")
-        return kind if kind in ("state", "fact", "killed") else "log"
+        """One of state, fact, killed and log. A rule or a preference is a fact, and so is all that has a subject."""
+        is_diary = dates.leading(self._text) and not names_a_subject(self._section)
+        kind = self.kind or ("log" if is_diary else "fact")
+        if kind in ("state", "fact", "killed"):
+            return kind
+        return "fact" if is_lasting(dates.without_leading(self._text), self._section) else "log"
 
     @property
     def is_killed(self) -> bool:
@@ -130,11 +153,16 @@ class Marks:
     def post_mortem(self) -> PostMortem:
         return split_post_mortem(self.claim)
 
+    @property
+    def ends_in_colon(self) -> bool:
+        return self._shape == "paragraph" and self._text.rstrip("*_").endswith((":", "："))
+
     @cached_property
     def is_filler(self) -> bool:
         """A placeholder such as "_none yet_", or a caption for what follows. Neither states anything."""
-        if self._shape == "paragraph" and self._text.rstrip("*_").endswith((":", "：")):
-            return True
+        if self.ends_in_colon:
+            is_prose = len(self._text.split()) > _CAPTION_WORDS or re.search(r"[.!?。] +\S", self._text)
+            return not is_prose and not quantities(self._text)
         return len(self._text) < _LONGEST_PLACEHOLDER and _PLACEHOLDER_WORDS.issuperset(tokens(self._text))
 
     @cached_property
@@ -158,11 +186,6 @@ class Marks:
             return own
         inherited = [found for title in (self._observed, *reversed(self._section)) if (found := dates.stamp(title))]
         return next((found for found in inherited if found.problem != "no year"), own or next(iter(inherited), None))
-
-    def _tagged_days(self, name: str) -> list[date]:
-        return [
-            found.value for value in tags.values(self._text, name) if (found := dates.leading(value)) and found.value
-        ]
 
 
 @lru_cache(maxsize=8192)
@@ -189,12 +212,17 @@ def with_conflict(lines: list[str], version: int) -> list[str]:
     return with_suffix(lines, tags.written(tags.CONFLICT, f"version {version}"))
 
 
-def with_suffix(lines: Sequence[str], suffix: str) -> list[str]:
-    """An entry's lines with words added to its own text: inside a row's last cell, and above any nested item."""
+def own_height(lines: Sequence[str]) -> int:
+    """How many of an entry's lines come before what is nested under it."""
     nested = (
         at for at, line in enumerate(lines) if at and (not line.strip() or re.match(r"\s*(?:[-*+>]|\d+[.)])\s", line))
     )
-    at = next(nested, len(lines)) - 1
+    return next(nested, len(lines))
+
+
+def with_suffix(lines: Sequence[str], suffix: str) -> list[str]:
+    """An entry's lines with words added to its own text: inside a row's last cell, and above any nested item."""
+    at = own_height(lines) - 1
     last = lines[at].rstrip()
     is_row = last.endswith("|") and last.lstrip().startswith("|")
     return [*lines[:at], f"{last[:-1].rstrip()} {suffix} |" if is_row else f"{last} {suffix}", *lines[at + 1 :]]

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
+from gitmemory.markdown.blocks import cell_spans, cells
 from gitmemory.markdown.document import Document
 from gitmemory.markdown.entry import Entry
 from gitmemory.text.words import one_line
 
-_NUMBER = re.compile(r"(\s*)(\d{1,9})(?=[.)](?:\s|$))")
+NUMBER = re.compile(r"(\s*)(\d{1,9})(?=[.)](?:\s|$))")
 
 
 class Splice(NamedTuple):
@@ -68,23 +69,65 @@ def end_of_section(document: Document, heading_line: int) -> int:
     return line
 
 
-def renumbered(document: Document) -> Document:
-    """Number each ordered list from 1, unless it gives every item the same number."""
-    lists: dict[tuple[str, ...], list[tuple[Entry, re.Match[str]]]] = {}
-    for entry in document.entries:
-        if entry.shape == "item" and (match := _NUMBER.match(document.lines[entry.line - 1])):
-            lists.setdefault(entry.section, []).append((entry, match))
+def runs_of(document: Document) -> list[list[Entry]]:
+    """The entries as unbroken lists and tables. A paragraph stands alone, and a list that starts at 1 again is new."""
+    runs: list[list[Entry]] = []
+    for above, entry in zip([None, *document.entries], document.entries, strict=False):
+        number, before = (_number_of(document, each) if each else None for each in (entry, above))
+        starts_again = above and number == 1 and (before or 0) > 1 and entry.line > above.end_line + 1
+        if above and above.setting == entry.setting and entry.shape in ("item", "row") and not starts_again:
+            runs[-1].append(entry)
+        else:
+            runs.append([entry])
+    return runs
+
+
+def renumbered(document: Document, *earlier: Document) -> Document:
+    """Number on the lists that counted up by one in the earlier versions. Any other list keeps its numbers."""
+    starts: dict[Hashable, int | None] = {}
+    for version in earlier:
+        for numbered in _numbered_lists(version):
+            numbers = [number for _, number in numbered]
+            is_counted = numbers == list(range(numbers[0], numbers[0] + len(numbers)))
+            starts |= {entry.content: numbers[0] if is_counted else None for entry, _ in numbered}
     splices = []
-    for items in lists.values():
-        if len(items) > 2 and len({match[2] for _, match in items}) == 1:
-            continue
-        for number, (entry, match) in enumerate(items, 1):
-            if match[2] != str(number):
-                first, *rest = document.source(entry)
-                pad = " " * max(0, len(str(number)) - len(match[2]))  # children must stay under the item's text
-                lines = [f"{match[1]}{number}{first[match.end() :]}", *(line and pad + line for line in rest)]
-                splices.append(replacing(entry, lines))
+    for numbered in _numbered_lists(document):
+        known = [starts[entry.content] for entry, _ in numbered if entry.content in starts]
+        start = max(known, key=known.count, default=None)
+        for due, (entry, number) in enumerate(numbered, start) if start is not None else ():
+            if number != due:
+                splices.append(replacing(entry, with_number(document.source(entry), due)))
     return spliced(document, *splices)
+
+
+def with_number(lines: Sequence[str], number: int) -> list[str]:
+    """A numbered item's lines. Its children must stay under its text."""
+    first, *rest = lines
+    match = NUMBER.match(first)
+    pad = " " * max(0, len(str(number)) - len(match[2])) if match else ""
+    return [f"{match[1]}{number}{first[match.end() :]}" if match else first, *(line and pad + line for line in rest)]
+
+
+def with_cell(row: str, at: int, text: str) -> str:
+    """A table's line with other text in one cell. The other cells keep their bytes."""
+    spans = cell_spans(row)
+    if at >= len(spans):
+        return as_row([*cells(row), *[""] * (at - len(spans)), text])
+    start, end = spans[at]
+    return f"{row[:start]}{f' {text} '.ljust(end - start)}{row[end:]}"
+
+
+def _numbered_lists(document: Document) -> list[list[tuple[Entry, int]]]:
+    lists = (
+        [(entry, number) for entry in run if (number := _number_of(document, entry)) is not None]
+        for run in runs_of(document)
+    )
+    return list(filter(None, lists))
+
+
+def _number_of(document: Document, entry: Entry) -> int | None:
+    match = NUMBER.match(document.lines[entry.line - 1]) if entry.shape == "item" else None
+    return int(match[2]) if match else None
 
 
 def as_text(words: str) -> str:

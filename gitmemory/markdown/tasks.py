@@ -7,24 +7,43 @@ from typing import Literal, NamedTuple
 
 from gitmemory.markdown.blocks import cells
 
-CHECKBOX = re.compile(r"\[(.?)\](?!\()[ ]?")
-_DONE_TEXT = re.compile(r"~~.*~~|[*_ ]*(?:✅|✔|☑|DONE\b|[Dd]one[*_]*:)")
-_DONE_WORD = re.compile(r"(?i)\b(?:done|completed?|finished|closed|shipped|cancell?ed|archived?|terminé)\b|已完成|✅")
+CHECKBOX = re.compile(r"\[(.?)\ufe0f?\](?!\()[ ]?")
+STATUS_COLUMN = re.compile(r"(?i)\W*(?:status|state|done|completed?|progress|statut|estado|状态|狀態)|[✅✔✓☑]")
+_TICKS = "✅✔✓☑☒"
+_DONE_WORDS = r"done|completed?|finished|closed|resolved|shipped|cancell?ed|archived?|terminée?s?|fait|erledigt|hecho"
+_DONE_OPENING = re.compile(
+    rf"~~.*~~|[*_ ]*(?:[{_TICKS}]|DONE\b|(?i:(?:done|completed)[*_]*:|[(\[](?:done|completed)[)\]]))"
+)
+_DONE_ENDING = re.compile(
+    rf"(?:[{_TICKS}]\ufe0f?(?i: ?(?:{_DONE_WORDS}))?|\bDONE|(?i:(?:[(\[—–:]"
+    rf"| -) ?\**(?:{_DONE_WORDS})))(?i: on)?[\W\d_]*$"
+)
+_DONE_WORD = re.compile(rf"(?i)\b(?:{_DONE_WORDS})\b|已完成|[{_TICKS}]")
+_NOT_QUITE = re.compile(
+    r"(?i)(?:\b(?:not|never|to be|get|getting|of|when|once|until|almost|nearly|partly|partially|half|mostly"
+    r"|pas|nicht|no)\b"
+    r"[\w ]{0,6}|\b\d\d? ?%|n['’]t|\bto)[ -]*$"
+)
+_OPEN_STATE = re.compile(
+    r"(?i)\W*(?:$|open|to.?do|new|next|pending|planned|ready|not |no\b|in |wip|doing|active|ongoing|started"
+    r"|queued|backlog"
+    r"|blocked|waiting|incomplete|\d\d? ?%|待|未|进行)"
+)
 _LATER_SECTION = re.compile(
     r"(?i)\b(?:backlog|later|someday|ideas?|icebox|parked|parking|future|maybe|deferred|waiting|blocked|hold"
     r"|recurring|notes?|reference)\b|以后|以後"
 )
 _BLOCKED = re.compile(
-    r"(?<![\w-])(?<!not )(?<!longer )(?:BLOCKED\b|(?i:blocked(?: (?:on|by)\b|[*_]{0,2}:|\s*[)\]|—–]|$)"
+    r"(?<![\w-])(?<!not )(?<!longer )(?<! is )(?<! are )(?<! was )(?<! were )(?<! gets )(?<! being )(?:BLOCKED\b|(?i:blocked(?: (?:on|by)\b|[*_]{0,2}:|\s*[)\]|—–]|$)"
     r"|waiting (?:on|for)[*_]{0,2}:))"
     r"|(?:^|[(\[] ?)(?i:blocked)\b|⛔|🚫|阻塞[:：]"
 )
 _BLOCKED_ON = re.compile(
     r"(?i)(?:(?<![\w-])blocked|waiting|阻塞)(?:[*_ ]{0,3}(?:on|by|for)\b[*_ ]{0,3}[:：]?|[*_ ]{0,3}[:：—–-])"
-    r"([^;()|\n]{0,300})"
+    r"([^;()\]|\n]{0,300})"
 )
 _UNBLOCKS = re.compile(
-    r"(?i)\b(?:unblocks?|unblocker|unblocked by|who|owner|needs?)[*_]{0,2} ?[:：]([^;()|\n]{0,100})"
+    r"(?i)\b(?:unblocks?|unblocker|unblocked by|who|owner|needs?)[*_]{0,2} ?[:：]([^;()\]|\n]{0,100})"
     r"|\b([\w@]+) (?:can |must |to |will )?unblocks?\b(?!:)"
 )
 _PERSON = re.compile(r"(?i)\b(?:owner|human|operator|admin|maintainer)\b|@\w+")
@@ -33,9 +52,12 @@ _TOP_CLAIM = re.compile(
     r"|\bP0\b|^\W*(?:NEXT|NOW|TOP|URGENT)\b|(?i:^\W*next(?: action)?[*_]{0,2}:|[(\[]next[)\]])"
 )
 _NO_ANSWER = frozenset(("", "?", "tbd", "unknown", "n/a", "none", "someone", "something", "what", "who", "…", "..."))
-_BLOCK_NOTE = re.compile(
-    r"(?i) ?[(\[]\W{0,2}(?:blocked|waiting)\b[^()\[\]]*[)\]]|[\s,;—–-]{0,4}\**\bblocked\b[^|]*| ?[⛔🚫]"
+_BRACKETED_NOTE = re.compile(r"(?i)\s*[(\[]\W{0,2}(?:blocked|waiting)\b[^()\[\]]*[)\]](?!\()")
+_LOOSE_NOTE = re.compile(  # set off from the task's own words, and running to the end of its sentence
+    r"(?:(?:[,;]|\s[—–-]|[—–]|^)\s*\**(?i:blocked|waiting)|\s*\**\bBLOCKED)(?i:\**:| on\b| by\b| for\b|\**\s*$)"
+    r"(?:(?!\.\s|<!--)[^|\n])*| ?[⛔🚫]"
 )
+_LEADING_LABEL = re.compile(r"\**BLOCKED\**[:—– -]+\**\s*(?!(?i:on|by)\b)")
 
 
 class Task(NamedTuple):
@@ -44,6 +66,7 @@ class Task(NamedTuple):
     is_active: bool  # not done, and not under a heading such as Backlog
     blocked_on: str = ""
     unblocks: str = ""
+    doubt: str = ""  # why an open task may not be
 
     @property
     def claims_top(self) -> bool:
@@ -51,15 +74,30 @@ class Task(NamedTuple):
 
 
 def is_active_section(section: tuple[str, ...]) -> bool:
-    return not _LATER_SECTION.search(_headings(section)) and not _DONE_WORD.search(_headings(section))
+    return not _LATER_SECTION.search(_headings(section)) and not says_done(_headings(section))
 
 
 def block_note(on: str, unblocks: str) -> str:
     return f"(blocked on: {on}; unblocks: {unblocks})"
 
 
+def without_bracketed_note(text: str) -> str:
+    return _BRACKETED_NOTE.sub("", text)
+
+
 def without_block_note(text: str) -> str:
-    return _BLOCK_NOTE.sub("", text)
+    """For a task's own text, after its checkbox."""
+    label = _LEADING_LABEL.match(text)
+    return _LOOSE_NOTE.sub("", without_bracketed_note(text[label.end() if label else 0 :]))
+
+
+def says_done(words: str) -> bool:
+    """For a heading or a status. "Not done" and "Definition of done" do not."""
+    return any(not _NOT_QUITE.search(words[: found.start()]) for found in _DONE_WORD.finditer(words))
+
+
+def mentions_done(words: str) -> bool:
+    return bool(_DONE_WORD.search(words))
 
 
 def read_task(words: str, section: tuple[str, ...], columns: tuple[str, ...]) -> Task:
@@ -68,21 +106,42 @@ def read_task(words: str, section: tuple[str, ...], columns: tuple[str, ...]) ->
     mark = box[1].lower() if box else ""
     row = {column.lower(): cell for column, cell in zip(columns, cells(text), strict=False)}
     headings = _headings(section)
-    title = text.partition("\n")[0]
-    state = _cell(row, "status|state|done|状态")
-    is_done = mark in ("x", "-") or _DONE_TEXT.match(title) or _DONE_WORD.search(state) or state.lower() == "[x]"
-    if is_done or (not box and _DONE_WORD.search(headings)):
+    is_done, doubt = _state_of_row(row) if row else _state_of_item(mark if box else None, text)
+    if is_done or (not box and says_done(headings)):
         return Task(text, "done", is_active=False)
     is_active = is_active_section(section)
     own = "\n".join(line for line in text.split("\n") if not re.match(r"\s+- \[.\]", line))  # not its subtasks
     reason = _cell(row, "block(?:ed|er)")
     if not (mark == "!" or reason or _BLOCKED.search(own) or re.search(r"(?i)\bblocked\b", headings)):
-        return Task(text, "open", is_active)
+        return Task(text, "open", is_active, doubt=doubt)
     on = reason or next(filter(None, map(_answer, _BLOCKED_ON.findall(own))), "")
     named = [_answer(label or subject) for label, subject in _UNBLOCKS.findall(own)]
     person = _PERSON.search(on)
     who = _cell(row, "unblock|who|owner") or next(filter(None, named), "") or (person[0] if person else "")
     return Task(text, "blocked", is_active, re.split(r"(?i)[,.—–-]? ?\bunblock", on)[0].strip(), who)
+
+
+def _state_of_item(mark: str | None, text: str) -> tuple[bool, str]:
+    """Whether it is done; and if not, any doubt about that. `mark` is what its checkbox holds."""
+    title, boxes = text.partition("\n")[0], re.findall(r"\n +- \[(.?)\]", text)
+    if (mark and mark in f"x-{_TICKS}") or _DONE_OPENING.match(title):
+        return True, ""
+    is_marked = _DONE_ENDING.search(title) or (boxes and len(boxes) == text.count("\n") and {*boxes} <= {*"xX-"})
+    if mark is None:
+        return bool(is_marked), ""
+    return False, "its box is not ticked, though it is marked as done or all its steps are" if is_marked else ""
+
+
+def _state_of_row(row: dict[str, str]) -> tuple[bool, str]:
+    title, state = next(((title, cell) for title, cell in row.items() if STATUS_COLUMN.match(title)), ("", ""))
+    state = state.strip("*_` ")
+    is_yes = state.lower() in ("[x]", "x", "100%") or (state.lower() in ("yes", "y") and mentions_done(title))
+    marked = (
+        cell for cell in row.values() if cell.startswith(("~~", "[x]", "[X]")) or re.fullmatch(f"[{_TICKS}].?", cell)
+    )
+    if is_yes or says_done(state) or (not state and any(marked)):
+        return True, ""
+    return False, "" if _OPEN_STATE.match(state) or mentions_done(state) else f'its status "{state}" is taken as open'
 
 
 def _headings(section: tuple[str, ...]) -> str:

@@ -10,6 +10,7 @@ from gitmemory.matching.reading import Reading, read
 from gitmemory.text import dates
 from gitmemory.text.caveats import flips_polarity
 from gitmemory.text.quantities import quantities
+from gitmemory.text.sources import names_a_check
 from gitmemory.text.words import content_words, plain, stem, tokens
 
 _LONG_WORDS = 30  # an entry of so many words that is halved was summarised, and a summary chooses its own words
@@ -47,7 +48,9 @@ def event_between(old: str, new: str) -> str:
         return "revised"
     if plain(old) == plain(new):
         return ""
-    if was.fingerprint == now.fingerprint and (has_new_check(old, new) or (now.day > was.day and now.marks.citations)):
+    if was.fingerprint == now.fingerprint and (
+        has_new_check(old, new) or (now.day > was.day and any(map(names_a_check, now.marks.citations)))
+    ):
         return "reconfirmed"
     return "reworded"
 
@@ -55,8 +58,8 @@ def event_between(old: str, new: str) -> str:
 def has_new_check(old: str, new: str) -> bool:
     """Whether `new` cites a check or a source that `old` did not."""
     was, now = marks_of(old), marks_of(new)
-    has_new_citation = {*map(plain, now.citations)} - {*map(plain, was.citations)}
-    return now.is_sourced and (bool(has_new_citation) or not was.is_sourced)
+    fresh = [each for each in now.citations if plain(each) not in map(plain, was.citations)]
+    return now.is_sourced and (any(map(names_a_check, fresh)) if fresh else not was.is_sourced)
 
 
 def revision(was: Reading, now: Reading) -> str:

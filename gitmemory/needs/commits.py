@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import shlex
 from collections.abc import Iterator
 
 from gitmemory.check.verdicts import Excuse, still_standing
@@ -28,10 +27,7 @@ def losses(situation: Situation) -> Iterator[Need]:
     for verdict in situation.unseen:
         commit, own = verdict.commit, [each for each in verdict.findings if has_trait(each, Trait.LOSS)]
         for each in still_standing(store, commit, own, store.current):
-            lost = f' ("{shorten(each.excerpt, 80)}")' if each.excerpt else ""
-            command = f"git checkout {commit.id[:8]}~1 -- {shlex.quote(each.path)}"
-            mend = f"If that was not meant, `{command}` restores the file."
-            yield Need("loss", f"Mass deletion in {commit.id[:8]}: {each.message}{lost}", mend, commit.date)
+            yield Need("loss", f"In {commit.id[:8]}, {each.message}", each.help, commit.date)
 
 
 def repairs(situation: Situation) -> Iterator[Need]:

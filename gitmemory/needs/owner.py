@@ -15,6 +15,6 @@ def blocked_items(situation: Situation) -> Iterator[Need]:
 
 def open_directives(situation: Situation) -> Iterator[Need]:
     for each in situation.directives:
-        if not each.confirmed or not each.acks:
+        if not each.archived and (not each.confirmed or not each.acks):
             title = "Not yet acknowledged" if each.confirmed else "Did you say this?"
             yield Need("directive", each.text, since=each.date or "", title=title)

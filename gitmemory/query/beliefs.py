@@ -51,6 +51,8 @@ def log(
     """With `grep`, every event of each belief that ever held the text, so that it reads as that figure's history."""
     start = instant(store, since, time.min) if since else None
     end = instant(store, until, time.max) if until else None
+    if start and end and start > end:
+        raise UsageError(f'"{since}" is after "{until}", so no event can lie between them')
     file = path and (store.current.locate(path) or store.head.locate(path) or path)
     unsearched = () if file else store.layout.unsearched()
 
@@ -104,8 +106,8 @@ def instant(store: Store, text: str, time_of_day: time) -> datetime:
             return moment if moment.tzinfo else moment.astimezone()
         if day := day or (found.value if found and found.text == text.strip() else None):
             return datetime.combine(day, time_of_day).astimezone()
-        if not found and not words.isdigit():
-            return now - timedelta(seconds=seconds_in(words))
+        if not found and not words.isdigit() and not re.search(r"\d ?M\b", text):  # which may be months or minutes
+            return now - timedelta(seconds=seconds_in(words, most=1e10))
     except (ValueError, OverflowError):
         pass
     cause = f"is {found.problem}" if found and found.problem in ("ambiguous", "impossible") else "is not a date"

@@ -3,19 +3,23 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from decimal import Decimal
 
 from gitmemory.core.model import UNCOMMITTED
 from gitmemory.core.names import RUN_TRAILER
 from gitmemory.history.lineage import Lineage
+from gitmemory.markdown.entry import Entry
 from gitmemory.repo.commits import commits, is_signed_by, trailers
-from gitmemory.roles.book.reading import Transaction, balances, read_book
-from gitmemory.roles.directives import DIRECTIVES, read_directives
+from gitmemory.roles.book.model import Transaction, balances
+from gitmemory.roles.book.reading import read_book
+from gitmemory.roles.book.sums import uncounted
+from gitmemory.roles.directives import DIRECTIVES, is_archived, read_directives
 from gitmemory.roles.ledger import LEDGER
-from gitmemory.roles.todo import TODO, next_item, read_items
+from gitmemory.roles.todo import TODO, next_item, read_items, unread_in
 from gitmemory.store.store import Store
 from gitmemory.text.secrets import redact
+from gitmemory.text.words import counted
 
 
 @dataclass(frozen=True)
@@ -31,12 +35,6 @@ class TodoItem:
 
 
 @dataclass(frozen=True)
-class Todo:
-    next_action: str | None
-    items: list[TodoItem]
-
-
-@dataclass(frozen=True)
 class UnreadRow:
     line: int
     text: str
@@ -44,13 +42,24 @@ class UnreadRow:
 
 
 @dataclass(frozen=True)
+class Todo:
+    next_action: str | None
+    items: list[TodoItem]
+    unread: list[UnreadRow] = field(default_factory=list)  # what was not taken as a task, or has a state in doubt
+
+
+@dataclass(frozen=True)
 class Ledger:
-    """Exact sums for each currency, in all and by month. No row in `unread` is in them."""
+    """Exact sums for each currency, in all and by month. While any line is `unread`, they may not be the balance.
+
+    `ignored` has the other lines that hold money, such as totals and plans.
+    """
 
     balances: dict[str, Decimal]
     months: dict[str, dict[str, Decimal]]
     transactions: int
     unread: list[UnreadRow]
+    ignored: list[UnreadRow] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -63,10 +72,11 @@ class Directive:
     text: str
     acks: list[str]
     confirmed: bool
+    archived: bool = False
 
 
 def todo(store: Store) -> Todo:
-    items = read_items(store.document(TODO))
+    items = read_items(document := store.document(TODO))
     first = next_item(items)
     listed = [
         TodoItem(
@@ -79,25 +89,38 @@ def todo(store: Store) -> Todo:
         )
         for number, each in enumerate(items, 1)
     ]
-    return Todo(redact(first.text) if first else None, listed)
+    unread = [unread_row(entry, why) for entry, why in unread_in(document)]
+    return Todo(redact(first.text) if first else None, listed, unread)
 
 
 def ledger(store: Store) -> Ledger:
-    rows = read_book(store.document(LEDGER)).transactions
+    book = read_book(store.document(LEDGER))
+    rows, asides = [each for each in book.transactions if each.value is not None], uncounted(book)
     months: dict[str, list[Transaction]] = defaultdict(list)
     for row in rows:
-        if row.value is not None:
-            months[str(row.entry.marks.day() or "undated")[:7]].append(row)
-    unread = [
-        UnreadRow(row.entry.line, redact(row.entry.text), redact(row.problem)) for row in rows if row.value is None
-    ]
+        months[str(row.entry.marks.day() or "undated")[:7]].append(row)
+    unread, ignored = (
+        [unread_row(each.entry, each.why) for each in asides if each.may_count is so] for so in (True, False)
+    )
     return Ledger(
-        balances(rows), {month: balances(months[month]) for month in sorted(months)}, len(rows) - len(unread), unread
+        balances(rows), {month: balances(months[month]) for month in sorted(months)}, len(rows), unread, ignored
     )
 
 
+def balance_in_words(book: Ledger, sums: str) -> str:
+    """The doubt is in the same line as the figure, so that nothing can part them."""
+    rows = counted(book.transactions, "transaction")
+    if not book.unread:
+        return f"Balance: {sums}, from {rows}"
+    return f"Balance: not known, as {counted(len(book.unread), 'line')} could change it. The {rows} counted: {sums}"
+
+
+def unread_row(entry: Entry, why: str) -> UnreadRow:
+    return UnreadRow(entry.line, redact(entry.text), redact(why))
+
+
 def directives(store: Store) -> list[Directive]:
-    """In the file's order: the last one wins."""
+    """Oldest first, whichever way the file runs, and the archived ones before all. The last one wins."""
     document = store.document(DIRECTIVES)
     said = read_directives(document)
 
@@ -118,6 +141,7 @@ def directives(store: Store) -> list[Directive]:
             redact(each.words),
             [redact(ack) for ack in each.acks],
             written_in.get(each.entry.line) not in doubted,
+            is_archived(document, each.entry),
         )
         for number, each in enumerate(said, 1)
     ]

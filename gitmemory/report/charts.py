@@ -13,10 +13,12 @@ from gitmemory.history.lineage import Lineage
 from gitmemory.markdown.document import Document
 from gitmemory.markdown.limits import decode_old
 from gitmemory.roles.book.reading import read_book
+from gitmemory.roles.book.sums import uncounted
 from gitmemory.roles.ledger import LEDGER
 from gitmemory.roles.memory import MEMORY
 from gitmemory.rules.files import usage
 from gitmemory.store.store import Store
+from gitmemory.text.words import counted
 
 _MOST_POINTS = 150
 
@@ -60,14 +62,17 @@ def _size_charts(store: Store, lineage: Lineage, path: str, now: Document, title
 
 def balance_charts(store: Store) -> list[Chart]:
     by_day: dict[str, dict[date, Decimal]] = defaultdict(lambda: defaultdict(Decimal))
-    for each in read_book(store.document(LEDGER)).transactions:
+    book = read_book(store.document(LEDGER))
+    unread = sum(each.may_count for each in uncounted(book))
+    title, doubt = ("Counted", f", without {counted(unread, 'line')} in doubt") if unread else ("Balance", "")
+    for each in book.transactions:
         if each.value is not None:
             by_day[each.currency][each.entry.marks.day() or store.today] += each.value
     charts = []
     for currency, days in by_day.items():
         totals = list(accumulate(days[day] for day in sorted(days)))
         series = [(min(days), 0.0), *zip(sorted(days), map(float, totals), strict=True)]
-        charts.append(_chart(f"Balance in {currency}", f"{totals[-1]:,f}", series, 0, ""))
+        charts.append(_chart(f"{title} in {currency}", f"{totals[-1]:,f}{doubt}", series, 0, ""))
     return charts
 
 

@@ -38,6 +38,7 @@ def report(store: Store) -> str:
     environment = Environment(
         loader=FileSystemLoader(_FOLDER), autoescape=True, undefined=StrictUndefined, trim_blocks=True
     )
+    environment.finalize = lambda value: printable(value) if type(value) is str else value
     environment.filters["shown"] = lambda text, limit=400: printable(shorten(str(text), limit))
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
     return environment.get_template("page.html").render(
@@ -74,7 +75,9 @@ def _timeline(store: Store) -> dict[str, Any]:
         [
             each.id,
             each.event,
-            commits.setdefault((each.commit[:8], each.date[:16].replace("T", " "), each.author), len(commits)),
+            commits.setdefault(
+                (each.commit[:8], each.date[:16].replace("T", " "), printable(each.author)), len(commits)
+            ),
             *(
                 texts.setdefault(text or "", len(texts))
                 for text in (each.path, each.text, each.previous, each.evidence, each.related, each.previous_path)

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping, Sequence
+from datetime import date
 from functools import lru_cache
+from itertools import accumulate, pairwise, takewhile
 from typing import NamedTuple
 
 from gitmemory.markdown.blocks import BULLET
@@ -15,6 +17,19 @@ from gitmemory.text import dates
 from gitmemory.text.words import one_line, plain
 
 ACK = re.compile(r"(?:>[ \t]*)?[*_]{0,2}ack\b[^:\n]{0,40}:", re.IGNORECASE)
+_ABOUT_THE_FILE = re.compile(
+    r"(?i)\b(?:th(?:is|e) (?:file|document|log|page|list)|below|here|append\w*|(?:newest|latest|oldest"
+    r"|most recent) (?:\w+ )?(?:first|last|at|on|wins)"
+    r"|(?:messages|instructions|directives|orders|notes) (?:from|for|to|go|are)|agent (?:reads|checks)"
+    r"|read (?:by|at|on)|format:"
+    r"|ce fichier|diese datei|este archivo)\b|本文件|此文件"
+)
+_ARCHIVE = re.compile(
+    r"(?i)\W*(?:archived?|archives|old(?:er)?|past|previous|superseded|expired|obsolete|retired|inactive"
+    r"|revoked|withdrawn"
+    r"|cancell?ed|completed|done|resolved|processed|handled|no longer \w+|not in force|archiv|archivo|归档|已归档|已完成)"
+    r"(?: (?:directives|orders|instructions|messages|items|entries))?\W*(?:$|[(/—–:-])"
+)
 
 
 class Said(NamedTuple):
@@ -31,7 +46,7 @@ class Said(NamedTuple):
 
 class DirectiveLog(AppendOnly):
     name = "directives"
-    cues = ("directive",)
+    cues = ("directive", "directives")
     noun = "directive"
     is_dated_by_heading = True
     dating_advice = 'put it under a heading such as "## {today} — owner". A reply starts with "> ack:".'
@@ -43,6 +58,9 @@ class DirectiveLog(AppendOnly):
 
     def records(self, document: Document) -> list[Record]:
         return _records(document)
+
+    def dated(self, document: Document, entries: list[Entry]) -> list[Entry]:
+        return [entry for entry in entries if entry not in preamble_of(document)]
 
     def known_by(self, document: Document) -> Mapping[Entry, Record]:
         """By the owner's words, so that an ack changes nothing."""
@@ -69,13 +87,51 @@ class DirectiveLog(AppendOnly):
 DIRECTIVES = DirectiveLog()
 
 
+@lru_cache(maxsize=8)
 def read_directives(document: Document) -> list[Said]:
-    return [_said(entry) for entry in document.entries if not entry.marks.is_filler]
+    """Oldest first, after the archived ones. One with no date is as new as its place makes it."""
+    said = _in_file_order(document)[:: -1 if is_newest_first(document) else 1]
+    days = accumulate(
+        (each.entry.marks.day() or date.min for each in said), lambda last, day: last if day == date.min else day
+    )
+    ranks = {each.entry: (not is_archived(document, each.entry), day) for each, day in zip(said, days, strict=True)}
+    return sorted(said, key=lambda each: ranks[each.entry])
+
+
+def in_force(document: Document) -> list[Said]:
+    """In the file's order."""
+    return [each for each in _in_file_order(document) if not is_archived(document, each.entry)]
+
+
+def is_newest_first(document: Document) -> bool:
+    moments = [moment for each in in_force(document) if (moment := each.entry.marks.moment)]
+    return sum((new < old) - (new > old) for old, new in pairwise(moments)) > 0
+
+
+def is_archived(document: Document, entry: Entry) -> bool:
+    """Under a heading such as "Archived" that is not the file's title, or struck out."""
+    is_titled = bool(entry.section) and document.outline.headings[0][2:] == (1, entry.section[:1])
+    words = dates.without_leading(entry.text.partition("\n")[2] or entry.text)
+    return any(map(_ARCHIVE.match, entry.section[is_titled:])) or bool(re.fullmatch(r"(?s)~~.*~~(?:\n>.*)?", words))
+
+
+@lru_cache(maxsize=8)
+def preamble_of(document: Document) -> list[Entry]:
+    """What speaks of the file itself, above the first dated directive. Anything else there may be an order."""
+    above = takewhile(lambda entry: entry.shape != "directive" and not entry.marks.stamp(), document.entries)
+    return [entry for entry in above if entry.shape in ("paragraph", "quote") and _ABOUT_THE_FILE.search(entry.text)]
+
+
+@lru_cache(maxsize=8)
+def _in_file_order(document: Document) -> list[Said]:
+    return [
+        _said(entry) for entry in document.entries if not entry.marks.is_filler and entry not in preamble_of(document)
+    ]
 
 
 @lru_cache(maxsize=8)
 def _records(document: Document) -> list[Record]:
-    return [Record(said.identity, said.entry, said.words) for said in read_directives(document)]
+    return [Record(said.identity, said.entry, said.words) for said in _in_file_order(document)]
 
 
 def _said(entry: Entry) -> Said:

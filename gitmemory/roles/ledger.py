@@ -12,7 +12,8 @@ from gitmemory.markdown.blocks import cells
 from gitmemory.markdown.document import Document
 from gitmemory.markdown.entry import Entry
 from gitmemory.roles.book.columns import column_meanings
-from gitmemory.roles.book.reading import Transaction, balances, read_book
+from gitmemory.roles.book.model import Transaction, balances
+from gitmemory.roles.book.reading import read_book
 from gitmemory.roles.book.sums import wrong_balances
 from gitmemory.roles.book.totals import true_totals, with_totals_restated
 from gitmemory.roles.role import AppendOnly, Disturbance, Overlap, Record, beyond
@@ -81,7 +82,7 @@ class LedgerFile(AppendOnly):
             meant.setdefault(each.entry.text, set()).add(each.value)
         for each in read_book(now).transactions:
             values = meant.get(each.entry.text)
-            if values and None not in values and each.value not in values:
+            if values and None not in values and each.value not in values and not each.is_doubtful:
                 value = f"{each.value:+f} {each.currency}" if each.value is not None else f"nothing ({each.problem})"
                 mend = "put back the header and heading above it, and write new amounts as the old ones are written."
                 return Disturbance(each.entry, f"this row now counts as {value}, which it did not before", mend)

@@ -78,6 +78,10 @@ class Role:
         """The entries that would be missed."""
         return [entry for entry in document.entries if not entry.marks.is_filler]
 
+    def readable(self, document: Document) -> list[Entry]:
+        """The entries that are read as what the role keeps."""
+        return document.entries
+
     def overlap(self, base: Document, ours: Document, theirs: Document) -> Overlap:
         return Overlap()
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 
 from gitmemory.core.model import Finding
 from gitmemory.markdown.entry import Entry
-from gitmemory.rules import append_only, authority, claims, content, dating, files, ledger, rewrites, todo
+from gitmemory.rules import append_only, authority, claims, content, dating, files, ledger, loss, rewrites, todo
 from gitmemory.rules.change import Change, Rigour
 from gitmemory.rules.rule import Fault, Rule, Trait
 from gitmemory.text.secrets import redact
@@ -35,7 +35,8 @@ RULES = {
         files.near_cap,
         files.loader_limit,
         claims.vague_claim,
-        files.mass_deletion,
+        loss.mass_deletion,
+        loss.written_twice,
         rewrites.lost_caveat,
         rewrites.redated_entry,
         rewrites.dead_idea,
@@ -71,6 +72,9 @@ def has_trait(found: Finding, trait: Trait) -> bool:
 
 
 def _may_refuse(rule: Rule, fault: Fault, change: Change) -> bool:
+    was_exempt = isinstance(fault.where, Entry) and fault.where.marks.ends_in_colon  # as a caption
+    if change.config.format == 1 and (fault.is_new or was_exempt):
+        return False
     if (rigour := fault.file.terms.rigour) is Rigour.GENTLE:
         return not fault.is_mild and (fault.is_grave or rule.name in change.config.rules)
     return not fault.is_mild and rigour is Rigour.FULL

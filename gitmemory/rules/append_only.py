@@ -119,5 +119,5 @@ def _essence(record: Record, faulty: set[str]) -> str:
 
 
 def _is_archived(lost: list[Record], role: AppendOnly, change: Change) -> bool:
-    kept = Counter(each.identity for text in change.elsewhere() for each in role.records(role.read(text)))
+    kept = Counter(each.identity for text in change.elsewhere("") for each in role.records(role.read(text)))
     return not Counter(each.identity for each in lost) - kept

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-import shlex
 from collections.abc import Iterator
 
 from gitmemory.core.errors import FileError
@@ -34,8 +33,7 @@ def charter_change(change: Change) -> Iterator[Fault]:
     commit message, this is a warning.
     """
     for file in charter_changes(change) if not change.is_disclosed else ():
-        undo = f"git checkout HEAD -- {shlex.quote(file.path)}"
-        mend = f'if it is meant, commit with --trailer "{CHARTER_TRAILER}: why"; else `{undo}`.'
+        mend = f'if it is meant, commit with --trailer "{CHARTER_TRAILER}: why"; else `{file.undo()}`.'
         line = file.new_lines[0][0] if file.new_lines else 1
         is_early = change.is_disclosed is None
         needs = "so its commit needs" if is_early else "without"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shlex
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -58,6 +59,12 @@ class FileChange:
     became_link: bool
     history: History | None
     terms: Terms
+    origins: Sequence[tuple[str, str]]  # each parent's commit, and the file's path in it
+
+    def undo(self, parent: int = 0) -> str:
+        """A command that brings the file back. It names the commit, so it still works once HEAD has moved on."""
+        commit, path = self.origins[parent] if self.origins else ("HEAD", self.path)
+        return f"git checkout {commit[:12]} -- {shlex.quote(path)}"
 
     @property
     def now(self) -> Document:
@@ -159,7 +166,7 @@ class Change(Occasion):
     config: Config  # the parent's
     files: list[FileChange]  # only those that changed
     memory: Callable[[], list[Document]]  # the memory files, changed or not
-    elsewhere: Callable[[], list[str]]  # the texts of the other Markdown files that changed
+    elsewhere: Callable[[str], list[str]]  # the texts of the changed Markdown files that are no home, but for one
     rewritten: int  # how many commits a push takes off its branch
 
     def of(self, *roles: Role) -> list[FileChange]:

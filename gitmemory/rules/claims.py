@@ -74,7 +74,8 @@ def unsourced_number(change: Change) -> Iterator[Fault]:
         placed = {entry.line for entry in file.placed if not file.copies(entry)}
         for each in read_book(file.now).transactions:
             entry = each.entry
-            if entry.line in placed and not each.is_sourced and not file.is_restored(entry):
+            is_due = entry.shape == "row" or not each.is_doubtful  # a line in doubt may be a diary's
+            if is_due and entry.line in placed and not each.is_sourced and not file.is_restored(entry):
                 column = next(filter(sources.SOURCE_COLUMN.search, entry.columns), None)
                 place = f"fill its {column} cell with" if column else "add (source: …) to its text, naming"
                 yield Fault(file, entry, "this transaction has no source", f"{place} the order, invoice or statement.")

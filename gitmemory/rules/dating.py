@@ -5,16 +5,20 @@ from __future__ import annotations
 from collections.abc import Iterator
 from datetime import date
 from functools import lru_cache
+from itertools import takewhile
 
 from gitmemory.markdown.document import Document
 from gitmemory.markdown.entry import Entry
 from gitmemory.markdown.kinds import topic_of
 from gitmemory.markdown.order import runs_oldest_first
+from gitmemory.markdown.splice import runs_of
 from gitmemory.matching.substance import event_between
 from gitmemory.roles.role import Order
 from gitmemory.rules.change import Change, FileChange
 from gitmemory.rules.rule import Fault, Sample, rule
 from gitmemory.text import dates
+
+_NEARLY_A_YEAR = 270  # days; the entry beside it may be some months old itself
 
 
 def date_problem(entry: Entry, today: date) -> str:
@@ -38,17 +42,30 @@ def undated_entry(change: Change) -> Iterator[Fault]:
                 continue
             found, counter = entry.marks.stamp(change.today), dates.counter(entry.text)
             cause = f': "{found.text}" has no year' if found else f': "{counter}" is a counter' if counter else ""
+            deadline = next(
+                (each for each in dates.mentions(entry.text) if each.value and not dates.in_name(entry.text, each)),
+                None,
+            )
+            cause = cause or (f': "{deadline.text}" is a deadline' if deadline else "")
+            is_new = bool(deadline and deadline.value and (deadline.value - change.today).days <= 1)
             mend = file.role.dating_advice.format(today=change.today)
             if entry.shape == "row":
                 mend = f"put its date in the row, as in {change.today}."
-            yield Fault(file, entry, f"this entry has no date{cause}", mend + _then_move(file, entry, change.today))
+            yield Fault(
+                file,
+                entry,
+                f"this entry has no date{cause}",
+                mend + _then_move(file, entry, change.today),
+                is_new=is_new,
+            )
 
 
 @rule("error", Sample("MEMORY.md", "", "- 03/02/2026 The shop is live\n", "- 2026-03-02 The shop is live\n"))
 def bad_date(change: Change) -> Iterator[Fault]:
     """An entry's date is impossible, can be read two ways, or is more than a day ahead.
 
-    A model that guesses today's date puts every age and order wrong. A deadline in the text is fine.
+    A model that guesses today's date puts every age and order wrong. A deadline in the text is fine. A new entry
+    that is dated about a year back, at the newest end of its section, is only warned.
     """
     causes = {
         "impossible": "is not a day of the calendar",
@@ -70,6 +87,38 @@ def bad_date(change: Change) -> Iterator[Fault]:
                 yield Fault(
                     file, entry, f'"{text}" {causes[problem]}', mend + _then_move(file, entry, change.today), text
                 )
+        for entry in _with_last_years_date(file, change.today):
+            mend = f"check its year: today is {change.today}. If it is that old, put it in its place."
+            yield Fault(
+                file,
+                entry,
+                f"this new entry is dated {entry.marks.day()}, long before the one beside it",
+                mend,
+                is_mild=True,
+            )
+
+
+def _with_last_years_date(file: FileChange, today: date) -> Iterator[Entry]:
+    """A model's own idea of the year is that of its training."""
+    placed = {*file.placed} if file.befores and not file.is_merge else set()
+    for run in runs_of(file.now) if any(_is_long_before(each.marks.day(today), today) for each in placed) else ():
+        is_upward = file.role.order is Order.OLDEST_FIRST or is_oldest_first(file, topic_of(run[0].section))
+        newest_first = run[::-1] if is_upward else run
+        fresh = list(takewhile(placed.__contains__, newest_first))
+        days = (day for each in newest_first[len(fresh) :] if (day := each.marks.day(today)))
+        beside = next(days, None)
+        for entry in fresh:
+            day = entry.marks.day(today)
+            is_a_year_off = (
+                day and day.year < today.year and abs(day.timetuple().tm_yday - today.timetuple().tm_yday) <= 1
+            )
+            is_odd = _is_long_before(day, beside) if beside else is_a_year_off
+            if is_odd and not file.ancestors(entry) and not file.is_restored(entry) and "imported" not in entry.text:
+                yield entry
+
+
+def _is_long_before(day: date | None, other: date) -> bool:
+    return day is not None and (other - day).days > _NEARLY_A_YEAR
 
 
 _OLD, _NEW = "- 2026-03-01 The shop is live\n", "- 2026-03-02 The blog is live\n"
@@ -99,7 +148,7 @@ def entry_order(change: Change) -> Iterator[Fault]:
                     mend = f"move {what} above line {older.line}: the newest comes first."
                     if is_upward:
                         mend = f"move {what} below line {older.end_line}: this section runs oldest first."
-                    yield Fault(file, entry, message, mend, is_mild=is_upward and change.config.format == 1)
+                    yield Fault(file, entry, message, mend, is_new=is_upward)
 
 
 def is_oldest_first(file: FileChange, topic: tuple[str, ...]) -> bool:

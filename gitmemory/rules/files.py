@@ -2,21 +2,17 @@
 
 from __future__ import annotations
 
-import shlex
-from collections import Counter
 from collections.abc import Iterator
 
 from gitmemory.core.config import Cap
 from gitmemory.core.names import CHARTER_TRAILER
 from gitmemory.markdown.document import Document
-from gitmemory.roles.notes import NOTES, day_of_note
+from gitmemory.roles.notes import NOTES
 from gitmemory.roles.role import NO_ROLE
 from gitmemory.rules.change import Change, FileChange
 from gitmemory.rules.rule import Fault, Sample, Trait, rule
-from gitmemory.text.words import plain
 
 NEAR_CAP = 0.8  # of a cap; the rest is a few runs of room in which to compact with care
-_FEWEST_FOR_A_MASS = 4  # entries; half of a smaller file is an ordinary edit
 _ENTRY = "- 2026-03-02 The shop is live\n"
 
 
@@ -38,7 +34,7 @@ def missing_file(change: Change) -> Iterator[Fault]:
         is_let_go = not file.terms.is_named and (change.is_disclosed or file.role.is_owners)  # see charter-change
         if file.role not in (NO_ROLE, NOTES) and (file.became_link or is_deleted) and not is_let_go:
             what = "was replaced by a symbolic link" if file.became_link else "was deleted or renamed"
-            mend = f"bring it back with `git checkout HEAD -- {shlex.quote(file.path)}`."
+            mend = f"bring it back with `{file.undo()}`."
             if not file.terms.is_named:
                 mend = f'if it is meant, commit with --trailer "{CHARTER_TRAILER}: why"; else {mend}'
             is_early = change.is_disclosed is None and not file.terms.is_named
@@ -95,55 +91,6 @@ def loader_limit(change: Change) -> Iterator[Fault]:
             if has_grown and (used := own + elsewhere) > NEAR_CAP * limit.amount:
                 mend = "move the detail into another file, and leave a line that points to it."
                 yield Fault(file, 1, limit.told(file.path, used), mend, excerpt="", is_of_whole_file=True)
-
-
-_FOUR = [f"- 2026-03-02 The {thing} is live\n" for thing in ("shop", "blog", "forum", "newsletter")]
-
-
-@rule("warning", Sample("MEMORY.md", "".join(_FOUR), _FOUR[0], "".join(_FOUR[:3])), Trait.LOSS | Trait.TOLD_UNCOMMITTED)
-def mass_deletion(change: Change) -> Iterator[Fault]:
-    """More than half of a file's entries are dropped, a post-mortem is, or the file is cut off.
-
-    That is more often a truncated write than a decision, and an idea without its post-mortem gets tried again.
-    Entries that were reworded, merged or moved, and to-do items that were done, do not count. Of the notes, only
-    a dated one counts, and only if it is written over; one that is deleted whole does not.
-    """
-    diaries = [file for file in change.of(NOTES) if day_of_note(file.path)]
-    for file in (*change.where(lambda role: role.is_pruned), *diaries):
-        restore = f"if that was not meant, `git checkout HEAD -- {shlex.quote(file.path)}` brings it all back."
-        if _is_cut_off(file):
-            yield Fault(file, max(1, len(file.now.lines)), f"{file.path} was cut off", restore, excerpt="")
-            continue
-        owed = _owed_texts(file)
-        kept = {entry.text for each in change.files if each.role is not NO_ROLE for entry in each.now.entries}
-        lost = [old for before in file.befores for old in before.entries if old.text in owed and old.text not in kept]
-        is_mass = (len(owed) >= _FEWEST_FOR_A_MASS or file.role is NOTES) and len(lost) > len(owed) / 2
-        if not is_mass and (file.role is NOTES or not any(old.marks.is_killed for old in lost)):
-            continue
-        continued = {*map(plain, kept), *(plain(old.text) for old, _, _ in file.links)}
-        dropped = {old.text: old for old in lost if plain(old.text) not in continued}
-        if is_mass and len(dropped) > len(owed) / 2:
-            yield Fault(
-                file, 1, f"{len(dropped)} of the {len(owed)} entries in {file.path} are gone", restore, excerpt=""
-            )
-            continue
-        for old in dropped.values():
-            if old.marks.is_killed:
-                mend = "put it back: it keeps the idea from being tried again."
-                yield Fault(file, 1, "a graveyard entry is gone", mend, excerpt=old.text)
-
-
-def _owed_texts(file: FileChange) -> Counter[str]:
-    return file.owed(lambda document: (entry.text for entry in file.role.standing(document)))
-
-
-def _is_cut_off(file: FileChange) -> bool:
-    """Whether the file is empty, or stops in the middle of a line that used to have others after it."""
-    if len(file.parents) != 1 or not file.befores or not file.role.standing(file.befores[0]):
-        return False
-    old, new = file.befores[0].text.replace("\r\n", "\n"), file.now.text.replace("\r\n", "\n")
-    rest = old[len(new) :].rstrip()
-    return not new.strip() or (old.startswith(new) and not new.endswith("\n") and rest.find("\n") > 0)
 
 
 def _growth(change: Change) -> Iterator[tuple[FileChange, str, int, int]]:

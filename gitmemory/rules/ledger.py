@@ -7,7 +7,8 @@ from collections.abc import Hashable, Iterator
 from decimal import Decimal
 
 from gitmemory.markdown.entry import Entry
-from gitmemory.roles.book.reading import Book, Transaction, balances, read_book
+from gitmemory.roles.book.model import Book, Transaction, balances
+from gitmemory.roles.book.reading import read_book
 from gitmemory.roles.book.sums import repeats, wrong_balances
 from gitmemory.roles.ledger import LEDGER
 from gitmemory.rules.change import Change
@@ -24,6 +25,7 @@ def ledger_row(change: Change) -> Iterator[Fault]:
 
     The ledger is the agent's score. The same transaction means the same amount and the same id in the source;
     two equal sales with no id are two sales. A merge that was in doubt, and kept both rows, is only warned.
+    So is a line that holds money and is not plainly a transaction with a plain sign.
     """
     for file in change.of(LEDGER):
         book, earlier = read_book(file.now), [read_book(before) for before in file.befores]
@@ -31,7 +33,13 @@ def ledger_row(change: Change) -> Iterator[Fault]:
         for each in book.transactions:
             if each.problem and each.entry.line in written:
                 mend = "write one amount with its sign and currency, such as +7.00 USD or -1234.50 EUR."
-                yield Fault(file, each.entry, each.problem, mend)
+                if each.is_doubtful:
+                    mend = "it is not counted until it stands once, with its sign, as in -12.00 USD."
+                yield Fault(file, each.entry, each.problem, mend, is_mild=each.is_doubtful)
+        for aside in book.asides:
+            if aside.may_count and aside.entry.line in written:
+                mend = "if it is a transaction, book it with `gitmemory ledger add`; until then it is not counted."
+                yield Fault(file, aside.entry, aside.why, mend, is_mild=True)
         had = [Counter(repeat.identity for _, repeat in repeats(before)) for before in earlier]
         seen: Counter[object] = Counter()
         for first, repeat in repeats(book):
@@ -52,7 +60,7 @@ def ledger_row(change: Change) -> Iterator[Fault]:
                 )
         stated = [(each.entry, each.balance, due) for each, due in wrong_balances(book)]
         for entry, value, due in [*stated, *_wrong_totals(book, written)]:
-            if entry.line in written and value is not None:
+            if entry.line in written and value is not None and book.is_whole:
                 message = f"the balance is given as {value:f}, but the rows add up to {due:f} (off by {value - due:f})"
                 yield Fault(file, entry, message, f"write {due:f}, or add the row that is missing.")
 

@@ -13,8 +13,9 @@ from gitmemory.roles.memory import MEMORY
 from gitmemory.roles.todo import TODO
 from gitmemory.rules.change import Change, FileChange
 from gitmemory.rules.rule import Fault, Sample, rule
-from gitmemory.text import caveats
+from gitmemory.text import caveats, tags
 from gitmemory.text.secrets import redact
+from gitmemory.text.sources import names_a_check
 from gitmemory.text.words import content_words, shorten
 
 _MUCH_IS_NEW = 0.3  # of an entry's words; with more, it reports a new finding, which owes the old one no caveat
@@ -71,12 +72,18 @@ def lost_caveat(change: Change) -> Iterator[Fault]:
     ),
 )
 def redated_entry(change: Change) -> Iterator[Fault]:
-    """An old belief gets a newer date and no new check.
+    """An old belief gets a newer date, or a reconfirmation, and no new check.
 
     It then looks fresh, and no one looks at it again.
     """
     for file in change.of(MEMORY):
         for old, new, is_merged in _rewrites(file):
+            for how in {*tags.values(new.text, tags.RECONFIRMED)} - {*tags.values(old.text, tags.RECONFIRMED)}:
+                if not names_a_check(how):
+                    mend = (
+                        "say what you looked at, such as a page, a command or a person. Until then it does not count."
+                    )
+                    yield Fault(file, new, "this reconfirmation names no check", mend, is_new=True)
             before, after = old.marks.day(change.today), new.marks.day(change.today)
             if not (before and after and after > before and read(new.text).day) or has_new_check(old.text, new.text):
                 continue

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from gitmemory.markdown.document import Document
 from gitmemory.markdown.entry import Entry
+from gitmemory.markdown.tasks import mentions_done
 from gitmemory.roles.todo import TODO, Item, list_of, read_items
 from gitmemory.rules.change import Change
 from gitmemory.rules.rule import Fault, Sample, rule
@@ -34,7 +35,10 @@ def todo_order(change: Change) -> Iterator[Fault]:
             *_, name = [name for name in lists if not any(name in _lists(before) for before in file.befores)] or lists
             other = next(item for each, item in lists.items() if each != name)
             mend = f'move its items into the list at line {other.entry.line}, or under a heading "Backlog".'
-            yield Fault(file, lists[name].entry, "this starts a second active list", mend)
+            entry = lists[name].entry  # format 1 took "Not done" for done
+            yield Fault(
+                file, entry, "this starts a second active list", mend, is_new=mentions_done(f"{name} {entry.text}")
+            )
 
 
 @rule(
@@ -52,11 +56,11 @@ def blocked_reason(change: Change) -> Iterator[Fault]:
     def lacks(entry: Entry) -> list[str]:
         item = entry.marks.task
         parts = {"on what": item.blocked_on, "who unblocks it": item.unblocks}
-        is_blocked = item.status == "blocked" and entry.shape in ("item", "row")
-        return [part for part, given in parts.items() if is_blocked and not given]
+        return [part for part, given in parts.items() if item.status == "blocked" and not given]
 
     for file in change.of(TODO):
-        for entry, parts in file.introduced(lacks):
+        tasks = {item.entry for item in read_items(file.now) if item.status == "blocked"}
+        for entry, parts in (each for each in file.introduced(lacks) if each[0] in tasks):
             message = f"this item is blocked, and does not say {' or '.join(parts)}"
             yield Fault(file, entry, message, "add (blocked on: what it waits for; unblocks: who can act).")
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import posixpath
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -119,8 +120,9 @@ class Layout:
 
     def reader_of(self, path: str) -> Role:
         """How to read any Markdown file. One with no role is read as its name suggests."""
-        name = posixpath.basename(path).lower()
-        suggested = (role for role in ROLES.values() if any(cue in name for cue in role.cues))
+        name = re.sub(r"(?i)\bto[-_ ]?do", "todo", posixpath.basename(path))
+        words = {word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name)}
+        suggested = (role for role in ROLES.values() if words.intersection(role.cues))
         return self.role_of(path) or next(suggested, MEMORY)
 
     def is_guarded(self, path: str) -> bool:

@@ -80,9 +80,15 @@ class Store:
         self.repository.require_work_tree()
         return WorkTree(self.repository, self.head)
 
-    @property
+    @cached_property
     def current(self) -> Snapshot:
         return self.head if self.repository.is_bare else self.work_tree
+
+    def with_current(self, snapshot: Snapshot) -> Store:
+        """One that reads these files in place of the work tree's. It is not for writing."""
+        store = self.reopened()
+        store.head, store.current = self.head, snapshot
+        return store
 
     @cached_property
     def config(self) -> Config:

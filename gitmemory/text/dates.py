@@ -53,6 +53,9 @@ _SHORT = re.compile(
 _COUNTER = re.compile(r"\W{0,6}((?:day|run|session|week|cycle|wake)[ #:*-]{0,4}\d+)", re.IGNORECASE)
 _DEADLINE_BEFORE = re.compile(
     r"(?:\b(?:by|until|till|due|before|deadline|expires?|expiry|renews?|eta|target|scheduled|planned|next \w+"
+    r"|(?:later|earlier|sooner) than|latest|at the latest on|(?:valid|good|open) (?:through|thru|to)|ends"
+    r"|closes|lapses|cut-?off"
+    r"|by (?:the )?(?:end|close) of|(?:by|until|before|due) (?:mon|tues|wednes|thurs|fri|satur|sun)day,?"
     r"|avant|jusqu'au|bis|hasta|até)(?: (?:on|is|for|date|le|zum|el))?|截止|截至)[ :*(]*$",
     re.IGNORECASE,
 )
@@ -123,7 +126,7 @@ def stamp(text: str, today: date | None = None) -> Mention | None:
     for found in candidates:
         if found.problem != "no year" and _is_set_apart(text, found):
             return found
-    usable = [found for found in candidates if not (today and found.value and (found.value - today).days > 1)]
+    usable = [found for found in candidates if not (today and found.value and found.value > today)]
     return min(usable, key=lambda found: (found.value is None, found.problem == "no year"), default=None)
 
 

@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 
 from gitmemory.text import dates, tags
-from gitmemory.text.words import tokens
+from gitmemory.text.words import STOP_WORDS, tokens
 
 _LABELS = (
     "sources?|src|ref|reference|evidence|proof|receipt|check|quelle|beleg|fuente|fonte|preuve|bron|źródło|kaynak"
@@ -71,6 +71,12 @@ _EMPTY_WORDS = frozenset(
     i think remember from the trust above earlier previous run context it is known knowledge x xxx where you read md
     obvious common here this""".split()
 )
+_ASSURANCES = frozenset(
+    """still true valid correct right accurate current holds hold stands works working fine good ok okay yes yep sure
+    unchanged change changed changes no nothing not seems looks applies case checked check rechecked verified confirmed
+    reconfirmed reviewed today now manually manual done notes note file entry old last time usual known imported had
+    date pinned via per see toujours vrai stimmt noch""".split()
+)
 
 
 def names_source(text: str, figures_at: Sequence[int] = ()) -> bool:
@@ -114,6 +120,12 @@ def _cue_in(sentence: str) -> int | None:
 def is_meaningful(source: str) -> bool:
     """False for a source that names nothing, such as "memory", "n/a" or a dash."""
     return not _EMPTY_WORDS.issuperset(tokens(source))
+
+
+def names_a_check(how: str) -> bool:
+    """Whether it says what was looked at. "Still true" does not, and nor do the agent's own notes."""
+    words = (word for word in tokens(dates.blank(how, dates.mentions(how))) if word not in STOP_WORDS)
+    return not (_EMPTY_WORDS | _ASSURANCES).issuperset(words)
 
 
 def labelled_sources(text: str) -> list[str]:

@@ -7,6 +7,8 @@ import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
 
+from gitmemory.text.secrets import redact
+
 UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"  # Thai, Lao, kana, Han, Hangul
 _ASCII_WORD = re.compile(r"[a-z0-9]+(?:[.,]\d+[a-z]*)*")
 _ACCENT = re.compile("[\u0300-\u036f]")
@@ -74,7 +76,8 @@ def one_line(text: str) -> str:
 
 
 def shorten(text: str, limit: int = 100) -> str:
-    text = one_line(text)
+    """A credential is masked first, as half of one would no longer be recognised."""
+    text = one_line(redact(text) if len(text) > limit else text)
     return text if len(text) <= limit else text[: limit - 1].rstrip() + "…"
 
 

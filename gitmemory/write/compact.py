@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -9,10 +10,11 @@ from datetime import date
 
 from gitmemory.core.config import Cap, Command
 from gitmemory.core.model import errors_in
-from gitmemory.markdown.blocks import marker_of
+from gitmemory.markdown.blocks import BULLET, marker_of
 from gitmemory.markdown.document import Document
 from gitmemory.markdown.entry import Entry
 from gitmemory.markdown.splice import Splice, renumbered, replacing, spliced
+from gitmemory.markdown.tasks import without_bracketed_note
 from gitmemory.matching.matcher import FOLD
 from gitmemory.repo.disk import write_lock
 from gitmemory.roles.memory import MEMORY
@@ -21,6 +23,8 @@ from gitmemory.rules.files import NEAR_CAP, usage
 from gitmemory.store.store import Store
 from gitmemory.text import dates
 from gitmemory.text.secrets import redact
+from gitmemory.text.words import plain
+from gitmemory.write.guard import Edit
 from gitmemory.write.summarize import Unfaithful, summarize
 from gitmemory.write.writer import findings_for, save
 
@@ -48,27 +52,26 @@ def compact(store: Store, dry_run: bool) -> Compaction:
             if path := store.layout.primary(role):
                 before = store.document(role)
                 committed = store.read(path, role, store.head)
-                after = shrink(store, before, committed, result, dry_run)
-                if after != before and not dry_run:
-                    save(store, role, before, after, "")
+                edit = shrink(store, before, committed, result, dry_run)
+                if edit.document != before and not dry_run:
+                    save(store, role, before, edit, "")
     return result
 
 
-def _clear_done(store: Store, document: Document, committed: Document, result: Compaction, dry_run: bool) -> Document:
-    saved = "\n".join(item.text for item in read_items(committed))
+def _clear_done(store: Store, document: Document, committed: Document, result: Compaction, dry_run: bool) -> Edit:
+    saved = _wordings(committed)
     done = [item for item in read_items(document) if item.status == "done" and "- [ ]" not in item.text]
-    done = [item for item in done if item.text in saved]
+    done = [item for item in done if _wording(document, item.entry) in saved]
     result.cleared = [redact(item.text) for item in done]
-    return renumbered(spliced(document, *(replacing(item.entry) for item in done))) if done else document
+    cleared = spliced(document, *(replacing(item.entry) for item in done))
+    return Edit(renumbered(cleared, document), [item.entry for item in done], adds=None)
 
 
-def _shrink_memory(
-    store: Store, document: Document, committed: Document, result: Compaction, dry_run: bool
-) -> Document:
+def _shrink_memory(store: Store, document: Document, committed: Document, result: Compaction, dry_run: bool) -> Edit:
     plan = _Plan(document, store.policy.caps[MEMORY.name])
     log = _log(store, document) if not plan.fits() else []
-    saved = {entry.text for entry in committed.entries}
-    older = [(day, entry) for day, entry in log[:-_KEPT_WHOLE] if _is_saved(entry, document, committed, saved)]
+    saved = _wordings(committed)
+    older = [(day, entry) for day, entry in log[:-_KEPT_WHOLE] if _wording(document, entry) in saved]
     summarizer = None if dry_run else store.committed_config.summarizer
     units = {entry: [entry] for _, entry in older}
     for group in _days(older, store.today):
@@ -90,10 +93,10 @@ def _shrink_memory(
             result.notes.append("Some old entries are not committed yet, so they stay. Commit, then compact again.")
         is_over = any(used > limit for _, used, limit in usage(after, plan.cap))
         result.notes.append(
-            f"State, facts, the graveyard, pinned entries and the newest {_KEPT_WHOLE} of the log are kept, and "
+            f"State, facts, rules, the graveyard, pinned entries and the newest {_KEPT_WHOLE} of the log are kept, and "
             f"they exceed {'the cap' if is_over else '80% of the cap'}. Remove or shorten those that no longer matter."
         )
-    return after
+    return Edit(after, plan.touched, adds=None)
 
 
 class _Plan:
@@ -105,6 +108,10 @@ class _Plan:
         self._put: dict[Entry, list[str]] = {}
         self._days = _bare_days(document)
         self._left = Counter(entry.section for entry in document.entries)
+
+    @property
+    def touched(self) -> list[Entry]:
+        return list(self._put)
 
     def fits(self) -> bool:
         return all(
@@ -161,9 +168,14 @@ def _log(store: Store, document: Document) -> list[tuple[date, Entry]]:
     return sorted(dated if is_ascending else dated[::-1], key=lambda each: each[0])
 
 
-def _is_saved(entry: Entry, document: Document, committed: Document, saved: set[str]) -> bool:
-    """A comment on an entry's line is no part of its text, yet it must not be lost either."""
-    return entry.text in saved and all("<!--" not in line or line in committed.lines for line in document.source(entry))
+def _wordings(document: Document) -> set[str]:
+    return {_wording(document, entry) for entry in document.entries}
+
+
+def _wording(document: Document, entry: Entry) -> str:
+    """All that must be committed before it may go, comments too. Its bullet, ticks and block note need not be."""
+    text = "\n".join(line[len(marker_of(line)) :] if BULLET.match(line) else line for line in document.source(entry))
+    return plain(re.sub(r"(?m)^\[.?\]", "", without_bracketed_note(text)))
 
 
 def _days(older: list[tuple[date, Entry]], today: date) -> list[list[Entry]]:

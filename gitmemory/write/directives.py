@@ -8,7 +8,7 @@ from dataclasses import replace
 from datetime import UTC
 
 from gitmemory.core.errors import UsageError
-from gitmemory.markdown.blocks import BULLET
+from gitmemory.markdown.blocks import BULLET, marker_of
 from gitmemory.markdown.document import Document
 from gitmemory.markdown.limits import decode
 from gitmemory.markdown.splice import Splice, appending, as_text, spliced
@@ -16,9 +16,10 @@ from gitmemory.repo.commits import with_trailers
 from gitmemory.repo.disk import write_lock
 from gitmemory.repo.snapshots import Snapshot, Staged
 from gitmemory.repo.writing import commit_file, stage
-from gitmemory.roles.directives import DIRECTIVES, Said, read_directives
+from gitmemory.roles.directives import DIRECTIVES, Said, in_force, is_archived, is_newest_first, read_directives
 from gitmemory.store.store import Store
 from gitmemory.text.words import shorten
+from gitmemory.write.guard import Edit
 from gitmemory.write.writer import Written, kept_if_refused, required, save, write
 
 _STRUCTURE = re.compile(r"^(\s*)(?=[#>]|```|~~~|[-=*_\s]+$)")
@@ -37,7 +38,7 @@ def add(store: Store, text: str, author: str, should_commit: bool) -> Written:
 
     with write_lock(repository), kept_if_refused(store, DIRECTIVES, text):
         before = store.document(DIRECTIVES)
-        written = save(store, DIRECTIVES, before, _appended(before, title, text), text)
+        written = save(store, DIRECTIVES, before, Edit(_appended(before, title, text)), text)
         message = with_trailers(f"Directive: {shorten(text, 60)}", store.context.trailers)
         while should_commit and not written.commit:
             head = store.at(repository.head())
@@ -49,21 +50,22 @@ def add(store: Store, text: str, author: str, should_commit: bool) -> Written:
 
 
 def ack(store: Store, note: str, name: str | None) -> Written:
-    def edit(document: Document) -> Document:
-        entry = _find(read_directives(document), name).entry
+    def edit(document: Document) -> Edit:
+        entry = _find(document, name).entry
         indent = "  " if entry.shape == "item" else ""
         lines = [f"{indent}> ack: {store.today} {as_text(note)}".rstrip()]
         following = "".join(document.lines[entry.end_line : entry.end_line + 1])
         runs_on = following.strip() and not following.startswith("#") and not BULLET.match(following)
-        return spliced(document, Splice(entry.end_line + 1, 0, [*lines, ""] if runs_on else lines))
+        return Edit(spliced(document, Splice(entry.end_line + 1, 0, [*lines, ""] if runs_on else lines)), [entry], 0)
 
     return write(store, DIRECTIVES, edit, note)
 
 
-def _find(directives: list[Said], name: str | None) -> Said:
+def _find(document: Document, name: str | None) -> Said:
     """A directive by its number in `gitmemory directive` or by its words; by default, the newest with no ack."""
+    directives = read_directives(document)
     if name is None:
-        fitting = [said for said in directives if not said.acks][-1:]
+        fitting = [said for said in directives if not said.acks and not is_archived(document, said.entry)][-1:]
     elif re.fullmatch(r"[0-9]{1,6}", name):
         fitting = directives[int(name) - 1 : int(name)]
     else:
@@ -80,9 +82,19 @@ def _appended(document: Document, title: str, text: str) -> Document:
         _STRUCTURE.sub(r"\1\\", line) if line.strip() else ""
         for line in text.strip().replace("<!--", "&lt;!--").splitlines()
     ]
-    last = next((said.entry for said in reversed(read_directives(document))), None)
-    bullet = BULLET.match(document.lines[last.line - 1]) if last and last.shape == "item" else None
-    if last and bullet:
-        return spliced(document, Splice(last.end_line + 1, 0, [f"{bullet[0]}{title}: {as_text(text)}"]))
-    level = next((each.level for each in document.outline.headings if last and each.line == last.line), 2)
-    return spliced(document, appending(document, [f"{'#' * level} {title}", *lines]))
+    standing, is_on_top = [said.entry for said in in_force(document)], is_newest_first(document)
+    dated = [entry for entry in standing if entry.marks.stamp()]
+    model = dated[0] if is_on_top else standing[-1] if standing else None
+    if model and model.shape == "item":
+        line = f"{marker_of(document.lines[model.line - 1])}{title}: {as_text(text)}"
+        return spliced(document, Splice(model.line if is_on_top else model.end_line + 1, 0, [line]))
+    level = next((each.level for each in document.outline.headings if model and each.line == model.line), 2)
+    block = [f"{'#' * level} {title}", *lines]
+    if model and model.shape == "directive" and is_on_top:
+        return spliced(document, Splice(model.line, 0, [*block, ""]))
+    if model and model.shape == "directive" and model != document.entries[-1]:  # an archive follows
+        return spliced(document, Splice(model.end_line + 1, 0, ["", *block]))
+    grown = spliced(document, appending(document, block))
+    if is_archived(grown, grown.entries[-1]):
+        grown = spliced(document, appending(document, ["# In force", f"## {title}", *lines]))
+    return grown

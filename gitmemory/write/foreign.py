@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from gitmemory.core.errors import FileError
 from gitmemory.markdown.front_matter import read_yaml
+from gitmemory.markdown.splice import as_text
 from gitmemory.markdown.tasks import block_note
 from gitmemory.text import dates
 
@@ -53,6 +54,14 @@ class Note(NamedTuple):
     day: date | None
     source: str = ""
     is_done: bool = False
+    unread_day: str = ""  # a date as it was written, if it names no single day
+
+    def dated_by(self, fields: Mapping[str, Any]) -> Note:
+        """With the date of what holds it, unless it has one."""
+        if self.day or self.unread_day:
+            return self
+        written = next(filter(None, (_words(fields.get(key)) for key in _DATE_KEYS)), "")
+        return self._replace(day=_day_in(fields), unread_day=as_text(re.sub(r"[()\[\]\"]", "", written))[:40])
 
 
 class Foreign(NamedTuple):
@@ -68,9 +77,8 @@ def read_foreign(text: str, name: str) -> Foreign:
         if not isinstance(data, dict) or not (data.keys() & _KINDS.keys()) or isinstance(data.get("facts"), str):
             raise FileError(f"{name} is not a JSON brain, a JSON notebook or a YAML store of facts")
         unknown = [key for key in data if key not in _KINDS and key not in _DATE_KEYS]
-        updated = _day_in(data)
         notes = [
-            note._replace(day=note.day or (updated if kind in ("state", "fact") else None))
+            note.dated_by(data) if kind in ("state", "fact") else note
             for key, kind in _KINDS.items()
             for note in _notes(kind, data.get(key), "", key, unknown)
         ]
@@ -84,12 +92,14 @@ def _notes(kind: str, value: Any, label: str, where: str, unknown: list[str]) ->
         for each in value:
             yield from _notes(kind, each, label, where, unknown)
     elif isinstance(value, dict) and not any(key in value for key in _TEXT_KEYS):
-        day = _day_in(value)
+        has_date = any(
+            re.search(r"\d", _words(value.get(key))) and isinstance(value[key], str | int) for key in _DATE_KEYS
+        )
         for key, each in value.items():
             own_day = _day(key)
             inner = label if own_day else f"{label} {key}".strip()
-            for note in _notes(kind, each, inner, where, unknown) if not (day and key in _DATE_KEYS) else ():
-                yield note._replace(day=note.day or own_day or day)
+            for note in _notes(kind, each, inner, where, unknown) if not (has_date and key in _DATE_KEYS) else ():
+                yield note._replace(day=note.day or own_day).dated_by(value if has_date else {})
     elif isinstance(value, dict):
         text_key = next(key for key in _TEXT_KEYS if key in value)
         unknown += [
@@ -98,7 +108,11 @@ def _notes(kind: str, value: Any, label: str, where: str, unknown: list[str]) ->
         label = label or _words(value.get("key") or value.get("name"))
         if text := _described(kind, _words(value[text_key]), value):
             is_done = _words(value.get("status")).lower() in ("done", "complete", "completed", "closed")
-            yield _note(kind, label, text, _day_in(value))._replace(source=_words(value.get("source")), is_done=is_done)
+            yield (
+                _note(kind, label, text, _day_in(value))
+                .dated_by(value)
+                ._replace(source=_words(value.get("source")), is_done=is_done)
+            )
     elif text := _words(value):
         yield _note(kind, label, text, None)
 

@@ -26,6 +26,7 @@ from gitmemory.text.secrets import redact
 from gitmemory.text.words import shorten
 from gitmemory.write import todo
 from gitmemory.write.foreign import Note, read_foreign
+from gitmemory.write.guard import Edit
 from gitmemory.write.memory import insert, worded
 from gitmemory.write.writer import findings_for, save
 
@@ -39,6 +40,7 @@ class Imported:
     waiting: int = 0
     skipped: list[str] = field(default_factory=list)
     unknown_keys: list[str] = field(default_factory=list)
+    unread_dates: list[str] = field(default_factory=list)  # they name no single day, and are kept as they were written
 
 
 def import_file(store: Store, file: Path) -> Imported:
@@ -47,7 +49,14 @@ def import_file(store: Store, file: Path) -> Imported:
     with file.open("rb") as opened:
         notes, unknown = read_foreign(decode(opened.read(MAX_BYTES + 1), file.name, by_lines=False), file.name)
     notes = [note._replace(text=as_text(without_banned(redact(_encodable(note.text))))) for note in notes]
-    result = Imported(unknown_keys=unknown)
+    if not any(note.text for note in notes):
+        raise UsageError(
+            f"{file.name} holds nothing to import" + (f"; unknown keys: {', '.join(unknown)}" if unknown else "")
+        )
+    result = Imported(
+        unknown_keys=unknown,
+        unread_dates=list(dict.fromkeys(filter(None, (note.unread_day for note in notes if not note.day)))),
+    )
     _remember(store, [note for note in notes if note.kind not in ("todo", "next")], file.name, result)
     for note in sorted((note for note in notes if note.kind in ("todo", "next")), key=lambda note: note.kind == "next"):
         _list(store.reopened(), note, result)
@@ -82,14 +91,15 @@ def _remember(store: Store, notes: list[Note], name: str, result: Imported) -> N
             else:
                 document, result.added = grown, result.added + 1
         if document != before:
-            save(store, MEMORY, before, document, name)
+            save(store, MEMORY, before, Edit(document, adds=result.added), name)
 
 
 def _texts(note: Note, name: str, today: date, limit: int) -> Iterator[str]:
     """The note as entries; a long one is divided."""
     source = f"{name}, citing {as_text(note.source)}" if note.source else name
     source = source.replace("(", "").replace(")", "")
-    mark = "" if note.day else " " + tags.written(tags.IMPORTED, f"{today}, had no date")
+    had = f'its date "{note.unread_day}" names no single day' if note.unread_day else "had no date"
+    mark = "" if note.day else " " + tags.written(tags.IMPORTED, f"{today}, {had}")
     room = max(40, limit - len(worded(str(today), "", note.kind, source) + mark) - 35)
     for part in textwrap.wrap(note.text, room, break_on_hyphens=False):
         if note.kind == "killed" and not marks_of(part).post_mortem.reason:

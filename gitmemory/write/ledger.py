@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from datetime import date
 from decimal import Decimal
 
@@ -10,26 +11,23 @@ from gitmemory.core.errors import FileError, UsageError
 from gitmemory.markdown.blocks import BULLET, cells
 from gitmemory.markdown.document import Document, Table
 from gitmemory.markdown.splice import Splice, appending, as_row, as_text, spliced
+from gitmemory.roles.book import wording
 from gitmemory.roles.book.columns import column_meanings, direction, section_direction
-from gitmemory.roles.book.reading import (
-    DEFAULT_CURRENCY,
-    EXACT,
-    Book,
-    Transaction,
-    balances,
-    read_book,
-)
+from gitmemory.roles.book.model import DEFAULT_CURRENCY, EXACT, Book, Transaction, balances
+from gitmemory.roles.book.reading import is_total, read_book
+from gitmemory.roles.book.sums import reversals_left
 from gitmemory.roles.book.totals import true_totals, with_totals_restated, written_like
 from gitmemory.roles.ledger import LEDGER
 from gitmemory.store.store import Store
 from gitmemory.text import amounts
+from gitmemory.write.guard import Edit
 from gitmemory.write.writer import Unbookable, Written, required, write
 
 _COLUMNS = ("Date", "Amount", "Description", "Source")
 
 
 def add(store: Store, amount: str, description: str, source: str) -> Written:
-    def edit(document: Document) -> Document:
+    def edit(document: Document) -> Edit:
         book = read_book(document)
         held = list(balances(book.transactions))
         named = [amounts.currency_in(column) for table in document.outline.tables for column in table.columns]
@@ -46,10 +44,12 @@ def add(store: Store, amount: str, description: str, source: str) -> Written:
 
 
 def reverse(store: Store, name: str, reason: str) -> Written:
-    def edit(document: Document) -> Document:
+    def edit(document: Document) -> Edit:
         row = _find(read_book(document), name)
         if row.value is None:
             raise UsageError(f"line {row.entry.line} cannot be reversed, as {row.problem}; mend the row itself")
+        if reversals_left(read_book(document), row) < 1:
+            raise UsageError(f"line {row.entry.line} is already reversed; to book it again, use `gitmemory ledger add`")
         day = row.entry.marks.day()
         words = f"Reverses the row of {day or f'line {row.entry.line}'}" + (f": {reason}" if reason else "")
         is_cited = row.is_sourced and row.source != row.entry.text
@@ -72,37 +72,52 @@ def _find(book: Book, name: str) -> Transaction:
     return fitting[0]
 
 
-def _booked(document: Document, day: date, value: Decimal, currency: str, description: str, source: str) -> Document:
+def _booked(document: Document, day: date, value: Decimal, currency: str, description: str, source: str) -> Edit:
     book = read_book(document)
     description, source = as_text(description), as_text(source)
-    due = balances(book.transactions)
-    due[currency] = EXACT.add(due.get(currency, Decimal()), value)
-    tables = [table for table in document.outline.tables if _takes_rows(table)]
+    tables = [table for table in document.outline.tables if _takes_rows(table, book)]
     table = max(tables, key=lambda each: (_way_of(each, book) * value >= 0, each.line), default=None)
     if table:
         rows = [each for each in book.transactions if _table_of(each, document) == table]
-        row = _row(table, rows, book, day, value, currency, due[currency], description, source)
+        row = _row(table, rows, book, day, value, currency, _running(book, rows, value, currency), description, source)
         splice = Splice(_next_line(table, rows), 0, [row])
-    elif book.transactions and book.transactions[-1].entry.shape != "row":
-        last = book.transactions[-1].entry
+    elif (
+        last := next((each.entry for each in reversed(book.transactions) if each.value is not None), None)
+    ) and last.shape != "row":
         bullet = BULLET.match(document.lines[last.line - 1])
         sum_ = written_like("".join(amounts.amounts_in(last.text)[:1]), value, currency, book.decimal_mark, True)
         line = f"{bullet[0] if bullet else ''}{day} {sum_} {description}" + (f" (source: {source})" if source else "")
         splice = Splice(last.end_line + 1, 0, [line])
     else:
-        row = _row(Table(0, _COLUMNS, ()), [], book, day, value, currency, due[currency], description, source)
+        row = _row(Table(0, _COLUMNS, ()), [], book, day, value, currency, None, description, source)
         splice = appending(document, [as_row(_COLUMNS), "|---|---|---|---|", row])
     result = spliced(document, splice)
-    if balances(read_book(result).transactions) != due:
+    was, now = (
+        Counter((each.value, each.currency) for each in read_book(side).transactions if each.value is not None)
+        for side in (document, result)
+    )
+    if was - now or not (now - was)[value, currency]:
         raise FileError(
             "that row would not be read back as written; name its currency, and put no sum in its description"
         )
-    return with_totals_restated(result, true_totals(document))
+    stated = true_totals(document) if book.is_whole else set()
+    return Edit(with_totals_restated(result, stated), [each for each in document.entries if each.text in stated])
 
 
-def _takes_rows(table: Table) -> bool:
-    meanings = column_meanings(table.columns)
-    return "date" in meanings and bool({"amount", "income", "cost"} & {*meanings})
+def _running(book: Book, rows: list[Transaction], value: Decimal, currency: str) -> Decimal | None:
+    """The balance after a new row. Where some rows are not counted, only the last one that is stated can say."""
+    if book.is_whole:
+        return EXACT.add(balances(book.transactions).get(currency, Decimal()), value)
+    last = max(reversed(rows), key=lambda each: each.entry.marks.day() or date.min, default=None)
+    return None if not last or last.balance is None else EXACT.add(last.balance, value)
+
+
+def _takes_rows(table: Table, book: Book) -> bool:
+    """A table of plans, or one that sums up others, does not."""
+    meanings, title = column_meanings(table.columns), " ".join(table.section[1:][-1:])
+    is_aside = any(each.entry.line == table.line + 1 and not is_total(each.entry) for each in book.asides)
+    is_apart = is_aside or wording.not_moved(title) or wording.is_a_reading(title)
+    return not is_apart and "date" in meanings and bool({"amount", "income", "cost"} & {*meanings})
 
 
 def _table_of(row: Transaction, document: Document) -> Table | None:
@@ -133,7 +148,7 @@ def _row(
     day: date,
     value: Decimal,
     currency: str,
-    balance: Decimal,
+    balance: Decimal | None,
     description: str,
     source: str,
 ) -> str:
@@ -157,7 +172,7 @@ def _row(
         money = [at for at, meaning in enumerate(meanings) if meaning in ("amount", "income", "cost")]
         put_sum(next((at for at in money if amounts.currency_in(table.columns[at]) == currency), money[0]), value, True)
     for at, meaning in enumerate(meanings):
-        if meaning == "balance":
+        if meaning == "balance" and balance is not None:
             put_sum(at, balance, False)
         elif meaning == "type":
             usual = (cell for cell in reversed(samples[at]) if direction(cell) == (1 if value >= 0 else -1))

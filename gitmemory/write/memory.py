@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import date
 
 from gitmemory.core.config import did_you_mean
@@ -21,7 +22,8 @@ from gitmemory.repo.disk import write_lock
 from gitmemory.roles.memory import MEMORY
 from gitmemory.store.store import Store
 from gitmemory.text import dates, sources
-from gitmemory.text.words import tokens
+from gitmemory.write.guard import Edit
+from gitmemory.write.keyed import Holder, holder_of, is_same_key, notes_on
 from gitmemory.write.writer import Written, kept_if_refused, required, save, to_edit, write
 
 _HOMES = {"state": "State", "fact": "Facts", "killed": "Graveyard"}  # other kinds go in the log
@@ -36,23 +38,29 @@ def add(store: Store, text: str, kind: str | None, source: str | None, key: str 
     stamp, words = (own.text, dates.without_leading(words)) if own else (str(store.today), words)
     if key and not re.fullmatch(r"[^:：|()]{1,60}", key := as_text(key).rstrip(":")):
         raise UsageError("a key is a short label, with no colon, bracket or pipe in it")
-    if key and not _same_key(marks_of(words).key, key):
+    if key and not is_same_key(marks_of(words).key, key):
         words = f"{key}: {words}"
     kind = kind or marks_of(words).kind
-    line = worded(stamp, words, kind if not key or kind == "killed" else "", source)
+    line, replaced = worded(stamp, words, kind if not key or kind == "killed" else "", source), list[Holder]()
 
-    def edit(document: Document) -> Document:
-        old = _holder_of(document, key) if key else None
-        if is_divided(document.text) or store.layout.divides(store.path_of(MEMORY)):
-            return spliced(document, replacing(old, [line]) if old else _after_a_divider(document, line))
-        if not old:
-            return insert(document, line, kind or ("fact" if key else ""), store.today)
-        stays = kind in ("", old.marks.kind)
-        return insert(
-            spliced(document, replacing(old)), line, kind, store.today, topic_of(old.section) if stays else None
+    def edit(document: Document) -> Edit:
+        is_apart = is_divided(document.text) or store.layout.divides(store.path_of(MEMORY))
+        if not (old := holder_of(document, key) if key else None):
+            grown = spliced(document, _after_a_divider(document, line)) if is_apart else None
+            return Edit(grown or insert(document, line, kind or ("fact" if key else ""), store.today))
+        replaced.append(old)
+        if is_apart:
+            return Edit(spliced(document, Splice(old.line, len(old.lines), [line + old.kept_marks])), [old.entry], 0)
+        topic = topic_of(old.entry.section) if kind in ("", old.entry.marks.kind) else None
+        without = spliced(document, Splice(old.line, len(old.lines) + len(old.children)))
+        return Edit(
+            insert(without, line + old.kept_marks, kind, store.today, topic, old.children),
+            [old.entry],
+            int(old.is_one_line_of_it),
         )
 
-    return write(store, MEMORY, edit, text)
+    written = write(store, MEMORY, edit, text)
+    return replace(written, notes=[note for old in replaced for note in notes_on(store, old)])
 
 
 def worded(stamp: str, words: str, kind: str, source: str | None) -> str:
@@ -61,13 +69,21 @@ def worded(stamp: str, words: str, kind: str, source: str | None) -> str:
     return f"{stamp} {label}{words}{cited(as_text(source or ''))}"
 
 
-def insert(document: Document, text: str, kind: str, today: date, topic: tuple[str, ...] | None = None) -> Document:
-    """Put an entry in its section, in that section's own order."""
+def insert(
+    document: Document,
+    text: str,
+    kind: str,
+    today: date,
+    topic: tuple[str, ...] | None = None,
+    children: Sequence[str] = (),
+) -> Document:
+    """Put an entry in its section, in that section's own order. `children` are lines to go below it as they are."""
     if is_divided(document.text):
         return spliced(document, _after_a_divider(document, text))
     topic = topic if topic is not None and _has_topic(document, topic) else _topic_for(document, kind)
     bullet = _bullet(document, topic)
     lines = [text] if text.startswith("| ") else (bullet + text.replace("\n  ", "\n" + " " * len(bullet))).split("\n")
+    lines += children
     if topic is None:
         return spliced(document, appending(document, [f"## {_HOMES.get(kind, 'Log')}", *lines]))
     day = marks_of(text).day(today) or today
@@ -102,8 +118,8 @@ def _new_day(
 def reconfirm(store: Store, name: str, how: str) -> Written:
     """Record a new check. The entry keeps its own date, and so its place."""
     how = as_text(how).replace("(", "").replace(")", "")
-    if not sources.is_meaningful(how):
-        raise UsageError("say how you checked it")
+    if not sources.is_meaningful(how) or not (sources.names_a_check(how) or store.policy.format == 1):
+        raise UsageError("say how you checked it: name the page, the command or the person")
 
     def find(lineage: Lineage) -> tuple[str, Entry]:
         belief = lineage.life(name)[-1].belief
@@ -117,7 +133,7 @@ def reconfirm(store: Store, name: str, how: str) -> Written:
         path, entry = store.source().ask(find)
         before = to_edit(store, path, MEMORY)
         after = spliced(before, replacing(entry, with_reconfirmation(before.source(entry), store.today, how)))
-        return save(store, MEMORY, before, after, how, path)
+        return save(store, MEMORY, before, Edit(after, [entry], adds=0), how, path)
 
 
 def _after_a_divider(document: Document, text: str) -> Splice:
@@ -181,13 +197,3 @@ def _bullet(document: Document, topic: tuple[str, ...] | None) -> str:
     )
     marker = BULLET.match(document.lines[items[0].line - 1]) if items else None
     return marker[0] if marker and not re.search(r"\d", marker[0]) and marker[0][-1] in " \t" else "- "
-
-
-def _same_key(one: str, other: str) -> bool:
-    return (tokens(one) or one) == (tokens(other) or other)
-
-
-def _holder_of(document: Document, key: str) -> Entry | None:
-    """The entry that states this fact. A line of the log that has the same label is the last choice."""
-    holders = [each for each in document.entries if _same_key(each.marks.key, key) and each.marks.kind != "killed"]
-    return min(holders, key=lambda each: section_kind(each.section) == "log", default=None)

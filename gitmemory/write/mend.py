@@ -16,7 +16,7 @@ from gitmemory.markdown.blocks import cells
 from gitmemory.markdown.document import Document
 from gitmemory.markdown.entry import Entry
 from gitmemory.markdown.kinds import topic_of
-from gitmemory.markdown.splice import Splice, end_of_section, spliced
+from gitmemory.markdown.splice import NUMBER, Splice, end_of_section, spliced, with_cell, with_number
 from gitmemory.repo.disk import write_lock
 from gitmemory.roles.book.columns import column_meanings
 from gitmemory.roles.memory import MEMORY
@@ -26,10 +26,10 @@ from gitmemory.rules.dating import entry_order, is_oldest_first, undated_entry
 from gitmemory.rules.rule import Rule
 from gitmemory.store.store import Store
 from gitmemory.text import dates
+from gitmemory.write.guard import Edit, require_only
 from gitmemory.write.writer import put_text, to_edit
 
 _OPENING = re.compile(r"[ \t>]*(?:(?:[-*+•]|\d{1,9}[.)])[ \t]+(?:\[.\][ \t]+)?)?")
-_NUMBER = re.compile(r"\s*\d{1,9}(?=[.)]\s)")
 
 
 class _Run(NamedTuple):
@@ -56,11 +56,14 @@ def mend(store: Store, everything: bool, only: Sequence[str]) -> list[Fixed]:
             ]
             days = _days_since(store, path, before) if everything and undated else dict.fromkeys(undated, store.today)
             dating = [splice for entry in undated if entry in days and (splice := _dating(before, entry, days[entry]))]
-            dated = spliced(before, *dating)
+            dated, lines = spliced(before, *dating), {each.line for each in dating}
             after, moved = _in_order(
                 store, path, dated, _faulted(store, path, dated, entry_order, everything), everything
             )
             if after != before:
+                require_only(
+                    path, before, Edit(after, [each for each in undated if each.line in lines], adds=0, moves=True)
+                )
                 put_text(store, path, after)
                 fixed.append(Fixed(path, len(dating), moved))
     return fixed
@@ -93,11 +96,9 @@ def _dating(document: Document, entry: Entry, day: date) -> Splice | None:
         opening = _OPENING.match(first)
         at = opening.end() if opening else 0
         return Splice(entry.line, 1, [f"{first[:at]}{day} {first[at:]}"])
-    meanings, parts = column_meanings(entry.columns), first.split("|")
-    at = meanings.index("date") + first.lstrip().startswith("|") if "date" in meanings else len(parts)
-    if at >= len(parts) or parts[at].strip() or len(parts) - 2 > len(cells(first)):
-        return None
-    return Splice(entry.line, 1, ["|".join([*parts[:at], f" {day} ", *parts[at + 1 :]])])
+    row = zip(column_meanings(entry.columns), cells(first), strict=False)
+    empty = next((at for at, cell in enumerate(row) if cell == ("date", "")), None)
+    return None if empty is None else Splice(entry.line, 1, [with_cell(first, empty, str(day))])
 
 
 def _in_order(
@@ -155,9 +156,5 @@ def _run_of(document: Document, entry: Entry, today: date) -> _Run | None:
 
 
 def _filled(document: Document, slot: _Run, run: _Run) -> Splice:
-    first, *rest = document.lines[run.line - 1 : run.end_line]
-    own, slots = (_NUMBER.match(line) for line in (first, document.lines[slot.line - 1]))
-    if own and slots:
-        pad = " " * max(0, len(slots[0]) - len(own[0]))  # children must stay under the item's text
-        first, rest = slots[0] + first[own.end() :], [line and pad + line for line in rest]
-    return Splice(slot.line, slot.end_line - slot.line + 1, [first, *rest])
+    lines, number = document.lines[run.line - 1 : run.end_line], NUMBER.match(document.lines[slot.line - 1])
+    return Splice(slot.line, slot.end_line - slot.line + 1, with_number(lines, int(number[2])) if number else lines)

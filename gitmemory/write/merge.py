@@ -203,7 +203,7 @@ def _interleaved(
     rest = mine[len(first) :] + yours[len(second) :]
     order, by = [], order_at(units[mine[0]].entry)
     while first and second:
-        one, two = _moment(units[first[0]].entry), _moment(units[second[0]].entry)
+        one, two = units[first[0]].entry.marks.moment, units[second[0]].entry.marks.moment
         is_theirs_next = (
             by is not Order.BY_HAND and bool(one and two) and (two > one if by is Order.NEWEST_FIRST else two < one)
         )
@@ -214,12 +214,6 @@ def _interleaved(
 def _order_at(role: Role, document: Document, entry: Entry) -> Order:
     is_turned = role.order is Order.NEWEST_FIRST and runs_oldest_first(document, topic_of(entry.section))
     return Order.OLDEST_FIRST if is_turned else role.order
-
-
-def _moment(entry: Entry) -> str:
-    found = entry.marks.stamp()
-    clock = re.search(r"(\d\d?):(\d\d)", found.text) if found else None
-    return f"{found.value}{f' {int(clock[1]):02}{clock[2]}' if clock else ''}" if found and found.value else ""
 
 
 def _longest_in_order(keys: Sequence[Hashable], reference: Sequence[Hashable]) -> set[Hashable]:

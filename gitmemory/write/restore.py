@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from datetime import date
 
 from gitmemory.core.errors import UsageError
@@ -14,14 +15,22 @@ from gitmemory.markdown.kinds import topic_of
 from gitmemory.markdown.order import runs_oldest_first
 from gitmemory.markdown.splice import Splice, appending, end_of_section, inserting_item, spliced
 from gitmemory.query.tracing import Tracing
-from gitmemory.roles.role import Order, Role
+from gitmemory.roles.role import Order, Role, beyond
 from gitmemory.store.store import Store
 from gitmemory.text import dates
+from gitmemory.write.guard import Edit
 from gitmemory.write.memory import insert
+from gitmemory.write.salvage import with_entries
 from gitmemory.write.writer import Written, write
+
+_PLACE = re.compile(r"([^:\s]+):(.+):(\d{1,9}(?:[-,]\d{1,9})*)")
 
 
 def restore(store: Store, name: str) -> Written:
+    """By its id, or by where it stood: COMMIT:PATH:LINES."""
+    if place := _PLACE.fullmatch(name):
+        return _restore_lines(store, *place.groups())
+
     def last_form(lineage: Lineage) -> Version:
         last = lineage.life(name)[-1]
         if living := lineage.living(last.belief):
@@ -34,14 +43,33 @@ def restore(store: Store, name: str) -> Written:
         raise UsageError(f"the {role.name} is changed by hand, with a Charter-Change trailer")
     entry = Entry(0, 0, version.text, "row" if version.text.startswith("| ") else "item", version.headings)
 
-    def edit(document: Document) -> Document:
+    def placed(document: Document) -> Document:
         if role.order is not Order.NEWEST_FIRST:
             return _put_back(document, role, entry)
         if dates.stamp(entry.text) or not (day := entry.marks.day()):
             return insert(document, entry.text, entry.marks.kind, store.today, topic_of(entry.section))
         return _under_its_heading(document, entry, day)
 
-    return write(store, role, edit, version.text, version.file)
+    return write(store, role, lambda document: Edit(placed(document)), version.text, version.file)
+
+
+def _restore_lines(store: Store, revision: str, path: str, lines: str) -> Written:
+    """Each entry goes back to the place that it had. All that was written since stays."""
+    role, snapshot = store.layout.role_of(path), store.at(store.repository.resolve(revision))
+    if not role or role.is_owners:
+        raise UsageError(f"{path} is not a file that `restore` writes to; use `git checkout`")
+    source = store.read(path, role, snapshot)
+    spans = [(int(first), int(last or first)) for first, last in re.findall(r"(\d+)(?:-(\d+))?", lines)]
+    wanted = [each for each in role.records(source) if any(first <= each.entry.line <= last for first, last in spans)]
+
+    def edit(document: Document) -> Edit:
+        if not (missing := beyond(wanted, role.records(document))):
+            raise UsageError(
+                f"no entry from {revision}:{path}:{lines} is missing from {path}; there is nothing to restore"
+            )
+        return Edit(with_entries(role, document, source, missing), adds=len(missing))
+
+    return write(store, role, edit, "", path)
 
 
 def _under_its_heading(document: Document, entry: Entry, day: date) -> Document:
@@ -83,7 +111,7 @@ def _put_back(document: Document, role: Role, entry: Entry) -> Document:
         return spliced(document, appending(document, lines))
     if entry.shape == "item" and (marker := BULLET.match(document.lines[peers[-1].line - 1])):
         lines = (marker[0] + entry.text.replace("\n  ", "\n" + " " * len(marker[0]))).split("\n")
-    return role.tidied(spliced(document, Splice(peers[-1].end_line + 1, 0, lines)))
+    return role.tidied(spliced(document, Splice(peers[-1].end_line + 1, 0, lines)), document)
 
 
 def _lines(entry: Entry) -> list[str]:

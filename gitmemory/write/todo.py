@@ -5,12 +5,13 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import chain
 
 from gitmemory.core.errors import UsageError
 from gitmemory.markdown.blocks import cells, marker_of
 from gitmemory.markdown.document import Document
 from gitmemory.markdown.entry import Entry
-from gitmemory.markdown.marks import with_suffix
+from gitmemory.markdown.marks import own_height, with_suffix
 from gitmemory.markdown.splice import (
     Splice,
     appending,
@@ -21,41 +22,57 @@ from gitmemory.markdown.splice import (
     renumbered,
     replacing,
     spliced,
+    with_cell,
 )
-from gitmemory.markdown.tasks import CHECKBOX, block_note, is_active_section, without_block_note
+from gitmemory.markdown.tasks import (
+    CHECKBOX,
+    STATUS_COLUMN,
+    block_note,
+    is_active_section,
+    without_block_note,
+    without_bracketed_note,
+)
 from gitmemory.roles.todo import TODO, Item, next_item, read_items
 from gitmemory.store.store import Store
 from gitmemory.text.secrets import redact
 from gitmemory.text.words import shorten
+from gitmemory.write.guard import Edit
 from gitmemory.write.writer import Written, required, write
 
-_STATUS_COLUMN = re.compile(r"(?i)status|state|done|状态")
 _BLOCK_COLUMN = re.compile(r"(?i)block(?:ed|er)|unblock")
+_NESTED_NOTE = re.compile(r"(?i)\s+[-*+] \W*(?:blocked(?: on| by)?|unblock(?:s|er|ed by)|waiting (?:on|for))[*_]*:")
 _TASK_COLUMN = re.compile(r"(?i)task|item|what|action|to-?do|desc|title|任务")
 
 
 def add(store: Store, text: str, top: bool) -> Written:
     words = required(re.sub(r"^(?:[-*+] )?\[ \] ", "", as_text(text)), "the item")
 
-    def edit(document: Document) -> Document:
+    def edit(document: Document) -> Edit:
         active = _active_list(document)
-        if not active:
-            return spliced(document, _first_item(document, words))
-        model = active[0 if top else -1].entry
-        line = model.line if top else model.end_line + 1
-        if model.shape == "row":
-            return spliced(document, Splice(line, 0, [_new_row(model, words)]))
-        marker = marker_of(document.lines[model.line - 1])
-        marker = re.sub(r"\d+", lambda number: str(int(number[0]) + (not top)), marker)
-        box = "[ ] " if CHECKBOX.match(model.text) and not CHECKBOX.match(words) else ""
-        added = spliced(document, inserting_item(document, line, [f"{marker}{box}{words}"]))
-        return renumbered(added) if top else added
+        added = (
+            _beside(document, active[0 if top else -1].entry, words, top) if active else _first_item(document, words)
+        )
+        result = spliced(document, added)
+        if len(read_items(result)) != len(read_items(document)) + 1:
+            raise UsageError("that would not be read as a task; give it in other words")
+        return Edit(renumbered(result, document) if top else result)
 
     return write(store, TODO, edit, text)
 
 
+def _beside(document: Document, model: Entry, words: str, is_above: bool) -> Splice:
+    """A new item, in the shape of its neighbour."""
+    line = model.line if is_above else model.end_line + 1
+    if model.shape == "row":
+        return Splice(line, 0, [_new_row(model, words)])
+    marker = marker_of(document.lines[model.line - 1])
+    marker = re.sub(r"\d+", lambda number: str(int(number[0]) + (not is_above)), marker)
+    box = "[ ] " if CHECKBOX.match(model.text) and not CHECKBOX.match(words) else ""
+    return inserting_item(document, line, [f"{marker}{box}{words}"])
+
+
 def done(store: Store, name: str) -> Written:
-    return _change(store, name, "done", lambda lines, item: _with_status(_unblocked(lines, item), item, "x", "done"))
+    return _change(store, name, "done", _ticked)
 
 
 def block(store: Store, name: str, on: str, unblocks: str) -> Written:
@@ -71,7 +88,7 @@ def unblock(store: Store, name: str) -> Written:
 def top(store: Store, name: str) -> Written:
     moved: list[str] = []
 
-    def edit(document: Document) -> Document:
+    def edit(document: Document) -> Edit:
         item, active = find(document, name), _active_list(document)
         moved.append(item.entry.text)
         if item.status != "open":
@@ -84,12 +101,13 @@ def top(store: Store, name: str) -> Written:
             raise UsageError("that item is in a list of another shape; move it by hand")
         lines = document.source(item.entry)
         if first.shape == "item":
-            lines[0] = marker_of(document.lines[first.line - 1]) + lines[0][len(marker_of(lines[0])) :]
-        return (
-            document
-            if first == item.entry
-            else renumbered(spliced(document, Splice(first.line, 0, lines), replacing(item.entry)))
-        )
+            own, marker = marker_of(lines[0]), marker_of(document.lines[first.line - 1])
+            pad = " " * max(0, len(marker) - len(own))  # children must stay under the item's text
+            lines = [marker + lines[0][len(own) :], *(line and pad + line for line in lines[1:])]
+        if first == item.entry:
+            return Edit(document, adds=0)
+        moved_up = spliced(document, Splice(first.line, 0, lines), replacing(item.entry))
+        return Edit(renumbered(moved_up, document), [item.entry], adds=0)
 
     return replace(write(store, TODO, edit, name), text=redact(moved[0]))
 
@@ -113,73 +131,76 @@ def find(document: Document, name: str) -> Item:
 def _change(
     store: Store, name: str, status: str, alter: Callable[[list[str], Item], list[str]], note: str = ""
 ) -> Written:
-    def edit(document: Document) -> Document:
+    def edit(document: Document) -> Edit:
         item = find(document, name)
         result = spliced(document, replacing(item.entry, alter(document.source(item.entry), item)))
-        now = next((entry.marks.task for entry in result.entries if entry.line == item.entry.line), None)
+        now = next((each for each in read_items(result) if each.entry.line == item.entry.line), None)
         if not now or now.status != status:
             raise UsageError(
                 f"line {item.entry.line} would not count as {status}, by its words or heading; edit it by hand"
             )
-        return result
+        return Edit(result, [item.entry], adds=0)
 
     return write(store, TODO, edit, f"{name} {note}".strip())
 
 
 def _active_list(document: Document) -> list[Item]:
+    """The list that has the next action or, if nothing is open, the first that would."""
     items = read_items(document)
-    first = next((item for item in items if item.task.is_active), None) or next(
-        (item for item in items if is_active_section(item.entry.section)), None
+    fitting = chain(
+        (item for item in items if item.task.is_active and item.status == "open"),
+        (item for item in items if item.task.is_active),
+        (item for item in items if item.is_in_active_list),
     )
-    return [item for item in items if first and item.entry.setting == first.entry.setting]
+    first = next(fitting, None)
+    return [item for item in items if first and item.run == first.run]
 
 
 def _first_item(document: Document, words: str) -> Splice:
+    """Under the first heading that can take it, or else under a new one."""
     lines = [f"1. {words}" if CHECKBOX.match(words) else f"1. [ ] {words}"]
     headings = [each for each in document.outline.headings if is_active_section(each.section)]
-    if headings:
-        return inserting_item(document, end_of_section(document, headings[min(1, len(headings) - 1)].line), lines)
-    return appending(document, ["## To do", *lines] if document.outline.headings else lines)
+    for heading in headings[1:2] or headings:
+        splice = inserting_item(document, end_of_section(document, heading.line), lines)
+        if any(item.is_in_active_list for item in read_items(spliced(document, splice))):
+            return splice
+    return appending(document, ["## To do", *lines] if document.entries or document.outline.headings else lines)
 
 
 def _new_row(model: Entry, words: str) -> str:
-    row = ["open" if _STATUS_COLUMN.match(column) else "" for column in model.columns] or [""]
+    row = ["open" if STATUS_COLUMN.match(column) else "" for column in model.columns] or [""]
     longest = max(range(len(row)), key=lambda at: len("".join(cells(model.text)[at : at + 1])))
     row[next((at for at, column in enumerate(model.columns) if _TASK_COLUMN.search(column)), longest)] = words
     return as_row(row)
 
 
-def _with_status(lines: list[str], item: Item, mark: str, word: str) -> list[str]:
+def _ticked(lines: list[str], item: Item) -> list[str]:
+    """Its words stay, but for a block note in brackets."""
     if item.entry.shape == "row":
-        row = list(cells(lines[0]))
-        column = next(
-            (at for at, title in enumerate(item.entry.columns[: len(row)]) if _STATUS_COLUMN.match(title)), None
-        )
+        column = next((at for at, title in enumerate(item.entry.columns) if STATUS_COLUMN.match(title)), None)
         if column is None:
             raise UsageError("this table has no Status column; add one, or edit the row by hand")
-        row[column] = word
-        return [as_row(row)]
-    marker = marker_of(lines[0])
-    rest = lines[0][len(marker) :]
-    box = CHECKBOX.match(rest)
-    return [f"{marker}[{mark}] {rest[box.end() :] if box else rest}", *lines[1:]]
+        return [with_cell(lines[0], column, "done")]
+    return _reworded(lines, lambda box, text: "[x] " + without_bracketed_note(text))
+
+
+def _reworded(lines: list[str], alter: Callable[[str, str], str]) -> list[str]:
+    """`alter` gets an item's checkbox and its own text. What is nested under it stays as it is."""
+    height, marker = own_height(lines), marker_of(lines[0])
+    text = "\n".join(lines[:height])[len(marker) :]
+    at = box.end() if (box := CHECKBOX.match(text)) else 0
+    return [*(marker + alter(text[:at], text[at:])).split("\n"), *lines[height:]]
 
 
 def _unblocked(lines: list[str], item: Item) -> list[str]:
     if item.status != "blocked":
         return lines
-    if item.entry.shape == "row":
-        row = zip(item.entry.columns, cells(lines[0]), strict=False)
-        cleared = ["" if _BLOCK_COLUMN.match(column) else without_block_note(cell) for column, cell in row]
-        return [
-            as_row(
-                [
-                    cell or ("open" if _STATUS_COLUMN.match(title) else "")
-                    for title, cell in zip(item.entry.columns, cleared, strict=False)
-                ]
-            )
-        ]
-    marker = marker_of(lines[0])
-    first, *nested = item.entry.text.split("\n")
-    kept = [" " * len(marker) + line.strip() for line in nested if not re.match(r"(?i)\s*- \W*(?:un)?block", line)]
-    return [marker + without_block_note(first).replace("[!]", "[ ]", 1).rstrip(), *kept]
+    if item.entry.shape != "row":
+        first, *rest = _reworded(lines, lambda box, text: box.replace("!", " ") + without_block_note(text).strip())
+        return [first, *(line for line in rest if not _NESTED_NOTE.match(line))]
+    (line,) = lines
+    for at, (title, cell) in enumerate(zip(item.entry.columns, cells(line), strict=False)):
+        cleared = "" if _BLOCK_COLUMN.match(title) else without_block_note(cell).strip()
+        if cleared != cell:
+            line = with_cell(line, at, cleared or ("open" if STATUS_COLUMN.match(title) else ""))
+    return [line]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import codecs
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from gitmemory.check import changes
 from gitmemory.core.errors import FileError, GitMemoryError, Refused, UsageError
@@ -18,6 +18,7 @@ from gitmemory.rules import judge
 from gitmemory.store.offers import note_offer
 from gitmemory.store.store import Store
 from gitmemory.text.secrets import redact
+from gitmemory.write.guard import Edit, require_only
 
 
 class Unbookable(UsageError):
@@ -33,9 +34,10 @@ class Written:
     text: str
     findings: list[Finding]
     commit: str | None = None
+    notes: list[str] = field(default_factory=list)  # of what it replaced
 
 
-def write(store: Store, role: Role, edit: Callable[[Document], Document], offered: str, path: str = "") -> Written:
+def write(store: Store, role: Role, edit: Callable[[Document], Edit], offered: str, path: str = "") -> Written:
     """Edit the role's first file, or `path`. A refusal writes nothing, and carries `offered`."""
     with write_lock(store.repository), kept_if_refused(store, role, offered):
         before = to_edit(store, path or store.path_of(role), role)
@@ -59,18 +61,19 @@ def kept_if_refused(store: Store, role: Role, offered: str) -> Iterator[None]:
         raise
 
 
-def save(store: Store, role: Role, before: Document, after: Document, offered: str, path: str = "") -> Written:
+def save(store: Store, role: Role, before: Document, edit: Edit, offered: str, path: str = "") -> Written:
     """The second half of `write`, for a caller that holds the lock."""
-    path = path or store.path_of(role)
+    path, after = path or store.path_of(role), edit.document
     try:
         data = after.text.encode()
     except UnicodeEncodeError:
         raise UsageError("the text is not valid UTF-8") from None
+    decode(data, path)
     findings = findings_for(store, role, before, after, path)
     if errors_in(findings):
         raise Refused(findings, redact(offered))
-    decode(data, path)
     to_edit(store, path, role)
+    require_only(path, before, edit)
     if after != before:
         put_text(store, path, after)
         with suppress(FileError):  # the write itself is done

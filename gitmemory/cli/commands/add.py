@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import click
 
-from gitmemory.cli.shared import TAKES_DASHES, formats, memory, text_or_stdin
+from gitmemory.cli.shared import TextCommand, formats, memory, text_or_stdin
 from gitmemory.cli.telling import wrote
 from gitmemory.markdown.kinds import KINDS
 
 
-@click.command(context_settings=TAKES_DASHES)
+@click.command(cls=TextCommand)
 @click.argument("text", required=False)
 @click.option("--kind", type=click.Choice(KINDS), help="Decides its section and label; by default it goes in the log.")
 @click.option("--source", help="Where you read it, or: estimate, plan.")

@@ -2,17 +2,25 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 import click
 
 from gitmemory.cli.findings import tally
 from gitmemory.cli.shared import formats, memory
 from gitmemory.cli.telling import show_findings
+from gitmemory.query.readings import Reading
+from gitmemory.text.words import one_line, shorten
+
+_MOST_UNREAD = 10  # lines for one file
 
 
 @click.command()
 @click.argument("files", nargs=-1, metavar="[FILE]...", type=click.Path())
 @click.option("--staged", is_flag=True, help="Judge the index, not the work tree.")
-@click.option("--all", "everything", is_flag=True, help="Judge every entry, however old.")
+@click.option(
+    "--all", "everything", is_flag=True, help="Judge every entry, however old, and say how each file was read."
+)
 @click.option("--fix", is_flag=True, help="First date the undated entries, and put them in order.")
 @formats("github")
 def check(files: tuple[str, ...], staged: bool, everything: bool, fix: bool) -> int:
@@ -23,5 +31,14 @@ def check(files: tuple[str, ...], staged: bool, everything: bool, fix: bool) -> 
     """
     findings = memory().check(files, staged=staged, all=everything, fix=fix)
     mended = [f"Mended {each.path}: {each.dated} dated, {each.moved} moved." for each in findings.fixed]
-    fields = {"findings": findings, **({"fixed": findings.fixed} if fix else {})}
-    return show_findings(findings, fields, "\n".join([*mended, f"{tally(findings).capitalize()}."]))
+    fields = {"findings": findings, "fixed": findings.fixed, "files": findings.files}
+    lines = [*(line for each in findings.files for line in _told(each)), *mended, f"{tally(findings).capitalize()}."]
+    return show_findings(findings, {name: each for name, each in fields.items() if each != ()}, "\n".join(lines))
+
+
+def _told(reading: Reading) -> Iterator[str]:
+    yield one_line(f"Read {reading.path} as {reading.role}: {reading.summary}")
+    for each in reading.unread[:_MOST_UNREAD]:
+        yield f"  line {each.line}: {each.problem}: {shorten(each.text, 70)}"
+    if more := len(reading.unread[_MOST_UNREAD:]):
+        yield f"  and {more} more, which --format json lists"

@@ -5,7 +5,7 @@ from __future__ import annotations
 import click
 
 from gitmemory.cli.exits import FINE
-from gitmemory.cli.shared import TAKES_DASHES, formats, is_group_alone, memory, show, text_or_stdin
+from gitmemory.cli.shared import TextCommand, formats, is_group_alone, memory, show, text_or_stdin
 from gitmemory.cli.telling import wrote
 
 
@@ -19,13 +19,16 @@ def directive() -> int:
     lines = []
     for each in listed:
         lines.append(f"{each.number}. {each.text}".replace("\n", "\n   "))
+        if each.archived:
+            lines.append("   (archived)")
+            continue
         if not each.confirmed:
             lines.append("   (not confirmed by the owner)")
         lines += [f"   ack: {ack}" for ack in each.acks] or ["   (not acknowledged)"]
     return show({"directives": listed}, lambda: "\n".join(lines) or "No directives.")
 
 
-@directive.command("add", context_settings=TAKES_DASHES)
+@directive.command("add", cls=TextCommand)
 @click.argument("text", required=False)
 @click.option("--author", default="owner", show_default=True, help="Who said it.")
 @click.option("--commit/--no-commit", default=True, help="Commit it, and nothing else (the default).")

@@ -18,6 +18,8 @@ def import_file(file: str) -> int:
     lines = [f"{counted(result.added, 'item')} added, {result.already_there} already there."]
     if result.unknown_keys:
         lines.append(f"Unknown keys, not imported: {', '.join(result.unknown_keys)}")
+    if result.unread_dates:
+        lines.append(f"Marked as imported today, as these dates name no single day: {', '.join(result.unread_dates)}")
     lines += [f"Not imported: {why}" for why in result.skipped]
     if result.waiting:
         lines.append(

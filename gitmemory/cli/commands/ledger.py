@@ -5,9 +5,10 @@ from __future__ import annotations
 import click
 
 from gitmemory.cli.exits import FINDINGS, FINE
-from gitmemory.cli.shared import TAKES_DASHES, formats, is_group_alone, memory, show
+from gitmemory.cli.shared import TextCommand, formats, is_group_alone, memory, show
 from gitmemory.cli.telling import wrote
-from gitmemory.text.words import counted
+from gitmemory.query.standing import balance_in_words
+from gitmemory.text.words import shorten
 
 
 @click.group(invoke_without_command=True)
@@ -22,12 +23,13 @@ def ledger() -> int:
         for month, sums in result.months.items()
     ]
     balance = ", ".join(f"{value:f} {currency}" for currency, value in result.balances.items()) or "0"
-    lines.append(f"Balance: {balance}, from {counted(result.transactions, 'transaction')}")
+    lines.append(balance_in_words(result, balance))
     lines += [f"Not counted, line {row.line}: {row.problem}\n    {row.text}" for row in result.unread]
+    lines += [f"Left aside, line {row.line}: {row.problem}: {shorten(row.text, 70)}" for row in result.ignored]
     return show(result, lambda: "\n".join(lines), FINDINGS if result.unread else FINE)
 
 
-@ledger.command("add", context_settings=TAKES_DASHES)
+@ledger.command("add", cls=TextCommand)
 @click.argument("amount")
 @click.argument("description")
 @click.option("--source", default="", help="The order, invoice or statement, with its id.")

@@ -9,8 +9,11 @@ from gitmemory.cli.telling import wrote
 
 
 @click.command()
-@click.argument("name", metavar="ID")
+@click.argument("name", metavar="ID|COMMIT:PATH:LINES")
 @formats()
 def restore(name: str) -> int:
-    """Bring a removed entry back, with its own date."""
+    """Bring a removed entry back, with its own date.
+
+    The second form, which a warning of a loss gives, brings back the entries that stood on those lines.
+    """
     return wrote(memory().restore(name))

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import click
 
-from gitmemory.cli.shared import TAKES_DASHES, file_option, formats, memory, show
+from gitmemory.cli.shared import TextCommand, file_option, formats, memory, show
 from gitmemory.text.words import one_line
 
 
-@click.command(context_settings=TAKES_DASHES)
+@click.command(cls=TextCommand)
 @click.argument("query", nargs=-1, required=True)
 @click.option("--limit", type=int, default=10, show_default=True, help="How many results.")
 @click.option("--semantic", is_flag=True, help="Also search by meaning (needs the semantic extra).")

@@ -5,9 +5,9 @@ from __future__ import annotations
 import click
 
 from gitmemory.cli.exits import FINE
-from gitmemory.cli.shared import TAKES_DASHES, formats, is_group_alone, memory, show, text_or_stdin
+from gitmemory.cli.shared import TextCommand, formats, is_group_alone, memory, show, text_or_stdin
 from gitmemory.cli.telling import wrote
-from gitmemory.text.words import one_line
+from gitmemory.text.words import one_line, shorten
 
 
 @click.group(invoke_without_command=True)
@@ -21,10 +21,12 @@ def todo() -> int:
         return FINE
     result = memory().todo()
     lines = [f"{each.number:>3}. {each.status:<7} {one_line(each.item)}" for each in result.items]
-    return show(result, lambda: "\n".join([*lines, f"Next: {one_line(result.next_action or 'nothing is open')}"]))
+    lines += [f"Line {each.line}: {each.problem}: {shorten(each.text, 70)}" for each in result.unread]
+    none = "no task could be read" if result.unread and not result.items else "nothing is open"
+    return show(result, lambda: "\n".join([*lines, f"Next: {one_line(result.next_action or none)}"]))
 
 
-@todo.command("add", context_settings=TAKES_DASHES)
+@todo.command("add", cls=TextCommand)
 @click.argument("text", required=False)
 @click.option("--top", is_flag=True, help="Make it the next action.")
 @formats()

@@ -18,31 +18,33 @@ _MEANINGS = {
     meaning: frozenset(words.split())
     for meaning, words in {
         "date": "date day when time timestamp datum fecha data jour 日期 时间 時間 日付 дата",
-        "balance": "balance running cumulative bal solde saldo kontostand 余额 餘額 结余 残高 баланс остаток",
+        "balance": "balance closing running cumulative bal solde saldo kontostand 余额 餘額 结余 残高 баланс остаток",
         "currency": "currency ccy cur asset unit devise wahrung moneda 币种 货币",
         "type": "type kind direction dir flow typ art tipo sens 类型 類型 收支 тип",
-        "net": "net",
+        "net": "net pnl profit",
+        "status": "status state statut 状态 狀態",
         "amount": "amount amt sum delta change montant betrag importe monto valor 金额 金額 сумма",
         "reference": "id tx txn txid hash order invoice",
         "description": """description desc what item details detail note notes memo purpose for reason event entry
             libelle beschreibung concepto descripcion 说明 說明 描述 备注 摘要 项目 описание""",
-        "value": "value price total usd eur gbp inr cny sats",
+        "value": "value total usd eur gbp inr cny sats",
+        "price": "price rate",
     }.items()
 }
 
 
 @lru_cache(maxsize=256)
 def column_meanings(columns: tuple[str, ...]) -> tuple[str, ...]:
-    """For each column: date, amount, income, cost, balance, currency, type, source, reference, description or ""."""
+    """Each is date, amount, income, cost, balance, currency, type, status, source, reference, description or ""."""
     found = [_meaning(column) for column in columns]
-    for best in ("net", "amount", "value"):
-        if best in found and (best != "value" or not {"income", "cost"} & {*found}):
+    for best in ("net", "amount", "value", "price"):
+        if best in found and (best in ("net", "amount") or not {"income", "cost"} & {*found}):
             keep = [at for at, each in enumerate(found) if each == best]
             has_own_currency = len({amounts.currency_in(columns[at]) for at in keep} - {""}) == len(keep)
             keep = keep if has_own_currency else keep[:1]
-            dropped = ("net", "amount", "value", "income", "cost")
+            dropped = ("net", "amount", "value", "price", "income", "cost")
             return tuple("amount" if at in keep else "" if each in dropped else each for at, each in enumerate(found))
-    return tuple("" if each == "value" else each for each in found)
+    return tuple("" if each in ("value", "price") else each for each in found)
 
 
 def direction(text: str) -> int:
@@ -57,7 +59,9 @@ def section_direction(section: tuple[str, ...]) -> int:
 
 def _meaning(column: str) -> str:
     words = set(tokens(column))
-    for meaning in ("balance", "date", "currency", "type"):
+    if re.search(r"(?i)\bp ?[&/] ?l\b", column):
+        return "net"
+    for meaning in ("balance", "date", "currency", "type", "status"):
         if words & _MEANINGS[meaning] and not words & _MEANINGS["amount"]:
             return meaning
     if sources.SOURCE_COLUMN.search(column):
@@ -70,5 +74,6 @@ def _meaning(column: str) -> str:
     is_about_a_party = words & {"to", "by", "from", "via", "for", "category", "name", "description"}  # as "Paid to" is
     if named & (_INCOME_WORDS | _COST_WORDS) and not is_about_a_party:
         return "net" if "net" in words else "income" if named & _INCOME_WORDS else "cost"
-    found = next((meaning for meaning in ("net", "amount", "description", "value") if words & _MEANINGS[meaning]), "")
+    kinds = ("net", "amount", "description", "price", "value") if "total" not in words else ("net", "amount", "value")
+    found = next((meaning for meaning in kinds if words & _MEANINGS[meaning]), "")
     return found or ("value" if amounts.currency_in(column) or column.strip() in ("+/-", "±", "Δ") else "")

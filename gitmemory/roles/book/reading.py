@@ -3,108 +3,77 @@
 from __future__ import annotations
 
 import re
-from collections import defaultdict
-from collections.abc import Iterable
-from decimal import Context, Decimal
+from collections.abc import Mapping
+from decimal import Decimal
 from functools import lru_cache
-from typing import NamedTuple
 
 from gitmemory.markdown.blocks import cells
 from gitmemory.markdown.document import Document
 from gitmemory.markdown.entry import Entry
+from gitmemory.roles.book import wording
 from gitmemory.roles.book.columns import column_meanings, direction, section_direction
-from gitmemory.roles.book.ids import Ids, ids_in
-from gitmemory.text import amounts, dates, sources
+from gitmemory.roles.book.ids import ids_in
+from gitmemory.roles.book.model import DEFAULT_CURRENCY, EXACT, OPENING, Aside, Book, Total, Transaction
+from gitmemory.roles.book.restating import once_each
+from gitmemory.text import amounts, dates
 from gitmemory.text.amounts import Amount, UnreadableAmount
-from gitmemory.text.words import tokens
+from gitmemory.text.words import content_words, tokens
 
-DEFAULT_CURRENCY = "USD"
-EXACT = Context(prec=100)
-
-_TEXT_COLUMNS = ("source", "reference", "description", "currency", "type")
+_TEXT_COLUMNS = ("source", "reference", "description", "currency", "type", "status")
 _TOTAL = re.compile(
     r"[\W_]*(?:(?:grand|sub|running|current|closing|ending|final|net|new|month\w*)[ -]?)?"
     r"(?:totals?|balance|net|sum|solde|saldo|summe|合计|合計|总计|總計|余额|餘額)(?![a-z])",
     re.IGNORECASE,
 )
-_OPENING = re.compile(
-    r"\b(?:opening|starting|initial) balance|\b(?:carried|brought) (?:forward|over)|期初", re.IGNORECASE
-)
 _STATED_BALANCE = re.compile(r"(?i)\b(?:balance|bal|solde|saldo)\b|余额")
+_NO_SIGN = 'nothing says whether "{}" came in or went out'
+_SIGN, _MINUS = re.compile(r"[-+−]"), re.compile(r"^[*_ ]*[$€£]?[-−–(]")
+_OF_A_TOTAL = content_words(
+    """income revenue sales earned earnings received cost costs expenses spent spend profit loss gain pnl p l amount
+    balance cash now far today day week month year date end forward usd eur january february march april may june july
+    august september october november december"""
+)
 _BLANK_CELL = re.compile(r"[-–—_*. ]*|n/?a", re.IGNORECASE)
-
-
-class Transaction(NamedTuple):
-    entry: Entry
-    value: Decimal | None  # None where `problem` says why it cannot be read
-    currency: str
-    source: str
-    problem: str = ""
-    balance: Decimal | None = None  # the running balance that the row states
-    ids: Ids = Ids()
-
-    @property
-    def reference(self) -> str:
-        """An id such as "g_101"."""
-        return self.ids.first
-
-    @property
-    def identity(self) -> tuple[Decimal, str, str] | None:
-        """What two bookings of one transaction share. Without an id, equal rows are separate sales."""
-        return (self.value, self.currency, self.reference) if self.ids.own and self.value is not None else None
-
-    def repeats(self, other: Transaction) -> bool:
-        """Whether the two seem to be one: they share an identity, and no other id tells them apart."""
-        is_nested = self.ids.own <= other.ids.own or other.ids.own <= self.ids.own
-        return self.identity is not None and self.identity == other.identity and is_nested
-
-    @property
-    def is_sourced(self) -> bool:
-        return sources.is_meaningful(self.source)
-
-    @property
-    def is_opening(self) -> bool:
-        return bool(_OPENING.search(self.entry.text))
-
-
-class Total(NamedTuple):
-    """A line outside the rows that says what the balance is."""
-
-    entry: Entry
-    value: Decimal
-    currency: str
-    is_balance: bool  # a bare "total" may also be of one table, or of the income or the costs alone
-
-
-class Book(NamedTuple):
-    transactions: list[Transaction]
-    totals: list[Total]
-    decimal_mark: str
-
-
-def balances(transactions: Iterable[Transaction]) -> dict[str, Decimal]:
-    sums: dict[str, Decimal] = defaultdict(Decimal)
-    for each in transactions:
-        if each.value is not None:
-            sums[each.currency] = EXACT.add(sums[each.currency], each.value)
-    return dict(sums)
 
 
 @lru_cache(maxsize=4)
 def read_book(document: Document) -> Book:
     entries = _under_captions(document.entries)
     mark = amounts.decimal_mark([cell for entry in entries for cell in _money_cells(entry)])
-    transactions, totals = [], []
-    for entry in entries:
-        if entry.marks.is_filler:
-            continue
+    with_minus = {entry.setting for entry in entries if any(map(_MINUS.search, _money_cells(entry)))}
+    transactions, totals, asides = [], [], []
+    for entry in (each for each in entries if not each.marks.is_filler):
         if is_total(entry):
             totals += _totals(entry, mark)
-        elif found := (_row if entry.shape == "row" and entry.columns else _line)(entry, mark):
+        elif found := _row(entry, mark, entry.setting in with_minus) if entry.columns else _line(entry, mark):
             transactions.append(found)
-    named = {each.currency for each in transactions} - {""}
+            continue
+        asides += _asides(entry)
+    named = {each.currency for each in transactions if not each.is_doubtful} - {""}
     usual = named.pop() if len(named) == 1 else DEFAULT_CURRENCY if not named else ""
-    return Book([_with_currency(each, usual) for each in transactions], totals, mark)
+    counted, restating = once_each([_with_currency(each, usual) for each in transactions])
+    return Book(counted, totals, mark, sorted(asides + restating))
+
+
+def _asides(entry: Entry) -> list[Aside]:
+    """For an entry that is no transaction."""
+    text = dates.without_leading(entry.text)
+    if not (sums := amounts.amounts_in(text)):
+        return []
+    if is_total(entry):
+        labels = [each for each in (cells(text) if entry.shape == "row" else [text]) if _TOTAL.match(each)]
+        before_sum = re.split(r"[\d:：(]", _TOTAL.sub("", "".join(labels[:1]), 1))[0]
+        may_count = bool(_SIGN.search(sums[0])) and not _OF_A_TOTAL.issuperset(content_words(before_sum))
+        return [
+            Aside(entry, "it opens like a total, and may be a transaction" if may_count else "it is a total", may_count)
+        ]
+    setting = " ".join((text, *entry.section[-1:], *entry.columns[:1]))
+    if wording.not_moved(setting) or wording.is_a_reading(setting) or (entry.columns and _is_summary(entry)):
+        return [Aside(entry, "it is a plan or a summary")]
+    has_moved = wording.way_of(text) or any(map(_SIGN.search, sums)) or section_direction(entry.section)
+    if has_moved or entry.shape == "row":
+        return [Aside(entry, "it holds money, but has no date of its own", may_count=True)]
+    return [Aside(entry, "it only mentions money")]
 
 
 def _under_captions(entries: list[Entry]) -> list[Entry]:
@@ -131,9 +100,9 @@ def _money_cells(entry: Entry) -> list[str]:
 
 def is_total(entry: Entry) -> bool:
     if entry.shape != "row":
-        return bool(_TOTAL.match(dates.without_leading(entry.text))) and not _OPENING.search(entry.text)
+        return bool(_TOTAL.match(dates.without_leading(entry.text))) and not OPENING.search(entry.text)
     row = cells(entry.text)
-    return any(map(_TOTAL.match, row)) and not _OPENING.search(entry.text) and not any(map(dates.leading, row))
+    return any(map(_TOTAL.match, row)) and not OPENING.search(entry.text) and not any(map(dates.leading, row))
 
 
 def _totals(entry: Entry, mark: str) -> list[Total]:
@@ -150,7 +119,8 @@ def _totals(entry: Entry, mark: str) -> list[Total]:
         return []
 
 
-def _row(entry: Entry, mark: str) -> Transaction | None:
+def _row(entry: Entry, mark: str, has_minus: bool) -> Transaction | None:
+    """`has_minus` is whether its table marks any cost with one, which makes a bare amount income."""
     fields = _fields(entry)
     text = {meaning: " ".join(cell for each, _, cell in fields if each == meaning) for meaning in _TEXT_COLUMNS}
     money = [field for field in fields if field[0] in ("amount", "income", "cost")]
@@ -175,7 +145,7 @@ def _row(entry: Entry, mark: str) -> Transaction | None:
         is_note = not any(_BLANK_CELL.fullmatch(cell) is None for _, _, cell in fields if not dates.leading(cell))
         is_placeholder = is_note or re.search(r"(?i)\bno(?:ne| \w+) yet\b", entry.text)
         return None if is_placeholder else found._replace(problem="the row has no amount")
-    value, currencies = Decimal(), list[str]()
+    value, currencies, doubt = Decimal(), list[str](), _doubt_about(entry, fields, text["status"])
     for meaning, column, cell in filled:
         try:
             amount = amounts.read_amount(cell, mark, currency or amounts.currency_in(column))
@@ -183,9 +153,38 @@ def _row(entry: Entry, mark: str) -> Transaction | None:
             return found._replace(problem=f'the amount "{cell}" {why}')
         if currencies and meaning == "amount" and value:
             break  # the same sum again, converted to another currency
-        value = EXACT.add(value, _signed(amount, meaning, text["type"], entry.section))
+        way = {"income": 1, "cost": -1}.get(meaning) or _way_of_row(entry, text, has_minus or bool(balance))
+        if amount.value and not (way or amount.is_signed):
+            doubt = doubt or _NO_SIGN.format(cell)
+        if value and amount.value and amount.currency not in ("", *currencies):
+            doubt = doubt or "the row has amounts in two currencies"
+        value = EXACT.add(value, _signed(amount, way))
         currencies.append(amount.currency)
-    return found._replace(value=value, currency=currencies[-1], balance=balance.value if balance else None)
+    found = found._replace(value=value, currency=currencies[-1], balance=balance.value if balance else None)
+    return found.doubted(doubt) if doubt else found
+
+
+def _way_of_row(entry: Entry, text: Mapping[str, str], is_income_bare: bool) -> int:
+    """For an amount with no sign: by its type, its heading, or else its description."""
+    if way := direction(text["type"]) or -("refund" in text["type"].lower()) or section_direction(entry.section):
+        return way
+    words = f"{text['type']} {text['description']}"
+    if wording.may_be_a_cost(words):
+        return 0 if is_income_bare else min(0, wording.way_of(text["description"]))
+    return 1 if is_income_bare or direction(words) > 0 or OPENING.search(entry.text) else max(0, wording.way_of(words))
+
+
+def _doubt_about(entry: Entry, fields: list[tuple[str, str, str]], status: str) -> str:
+    struck = (cell for _, _, cell in fields if cell.startswith("~~"))
+    if word := wording.not_moved(" ".join((status, *entry.section[1:][-1:], *struck))) or "".join(
+        re.findall("(?i)failed|declined", status)
+    ):
+        return f'it is marked "{word}", so the money may not have moved'
+    for meaning, column, cell in fields:
+        is_unread_fee = not meaning and re.search(r"(?i)\bfees?\b", column) and re.search(r"[1-9]", cell)
+        if is_unread_fee and not any(re.search(r"(?i)\bnet\b", each) for each in entry.columns):
+            return f'its amount may be before or after its "{column}"; add a Net column'
+    return ""
 
 
 def _is_summary(entry: Entry) -> bool:
@@ -197,10 +196,8 @@ def _is_summary(entry: Entry) -> bool:
     )
 
 
-def _signed(amount: Amount, meaning: str, kind: str, section: tuple[str, ...]) -> Decimal:
-    """A written sign always holds; without one, the column, the type or the heading decides."""
-    is_refund = "refund" in kind.lower()
-    way = {"income": 1, "cost": -1}.get(meaning) or direction(kind) or -is_refund or section_direction(section)
+def _signed(amount: Amount, way: int) -> Decimal:
+    """A written sign always holds."""
     return amount.value.copy_negate() if way < 0 and not amount.is_signed and amount.value else amount.value
 
 
@@ -217,7 +214,7 @@ def _stated_balance(fields: list[tuple[str, str, str]], mark: str) -> Amount | N
 def _line(entry: Entry, mark: str) -> Transaction | None:
     """A transaction written as a log line. Prose with no date and no signed sum is only a note."""
     claim, *rest = _STATED_BALANCE.split(entry.marks.claim, 1)
-    is_opening = bool(_OPENING.search(entry.text))
+    is_opening = bool(OPENING.search(entry.text))
     sums = amounts.amounts_in(entry.text if is_opening else claim)
     undated = dates.blank(claim, dates.mentions(claim))
     sums = sums or re.findall(r"(?<![^\s|])[-+−]\d[\d.,]*\d(?![^\s|])", undated)
@@ -238,8 +235,20 @@ def _line(entry: Entry, mark: str) -> Transaction | None:
         stated = [amounts.read_amount(each, mark).value for each in amounts.amounts_in("".join(rest))[:1]]
     except UnreadableAmount as why:
         return found._replace(problem=f'the amount "{(signed or sums)[0]}" {why}')
-    value = _signed(amount, "amount", re.sub(r"(?i)\b(?:in|out) [a-z]", "", claim), entry.section)
-    return found._replace(value=value, currency=amount.currency, balance=stated[0] if stated else None)
+    words, headings = dates.without_leading(claim), " ".join(entry.section[1:][-1:])
+    label = re.sub(r"(?i)\b(?:in|out) [a-z]", "", entry.marks.key if entry.shape != "row" else words)
+    way = is_opening or wording.way_of(words) or (len(tokens(entry.marks.key)) == 1 and direction(label))
+    way = way or (0 if wording.is_a_price(words) else section_direction(entry.section))
+    found = found._replace(value=_signed(amount, way), currency=amount.currency, balance=stated[0] if stated else None)
+    # After a signed sum at the start, the rest is its description.
+    context = headings if re.match(r"[*_ ]*[-+−]\W{0,3}\d", words) else f"{words} {headings}"
+    if word := wording.not_moved(context):
+        return found.doubted(f'it says "{word}", so the money may not have moved')
+    if wording.is_a_reading(context) and not is_opening:
+        return found.doubted("it may sum up other lines")
+    if amount.value and not (way or amount.is_signed):
+        return found.doubted(_NO_SIGN.format(sums[0]))
+    return found
 
 
 def _source_in(entry: Entry) -> str:

@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
+from datetime import date
 from decimal import Decimal
 
-from gitmemory.roles.book.reading import EXACT, Book, Transaction
+from gitmemory.roles.book.model import DEFAULT_CURRENCY, EXACT, Aside, Book, Total, Transaction, balances
+
+_UNDOES = re.compile(r"(?i)\b(?:revers|refund|cancel|void|chargeback|correct)")
 
 
 def repeats(book: Book) -> list[tuple[Transaction, Transaction]]:
@@ -32,11 +36,55 @@ def wrong_balances(book: Book) -> list[tuple[Transaction, Decimal]]:
     found = []
     for rows in by_currency.values():
         total = carried = Decimal()
+        is_newest_first = (rows[0][0].entry.marks.day() or date.min) > (rows[-1][0].entry.marks.day() or date.max)
         for at, (each, value) in enumerate(rows):
             total, carried = EXACT.add(total, value), EXACT.add(carried, value)
             if each.balance is not None:
-                below = rows[at + 1][0].balance if at + 1 < len(rows) else None  # some ledgers put the newest first
+                last = Decimal() if is_newest_first else None
+                below = rows[at + 1][0].balance if at + 1 < len(rows) else last  # some ledgers put the newest first
                 if each.balance not in (total, carried, None if below is None else EXACT.add(below, value)):
                     found.append((each, carried))
                 carried = each.balance
     return found
+
+
+def uncounted(book: Book) -> list[Aside]:
+    """Every line that holds money and is not in the balance, and each stated balance that differs from it."""
+    found = [Aside(each.entry, each.problem, True) for each in book.transactions if each.value is None]
+    sums, asides = balances(book.transactions), {each.entry: each for each in book.asides}
+    if not found and book.is_whole:
+        stated = [(row.entry, row.balance, due) for row, due in wrong_balances(book)[:1]]
+        last = {each.currency: each for each in book.totals if each.is_balance}.values()
+        stated += [
+            (each.entry, each.value, sums.get(each.currency, Decimal())) for each in last if not _is_met(book, each)
+        ]
+        for entry, value, due in stated:
+            asides[entry] = Aside(entry, f"it gives the balance as {value:f}, but the rows add up to {due:f}", True)
+    return sorted([*found, *asides.values()])
+
+
+def _is_met(book: Book, total: Total) -> bool:
+    """By all the rows, or by those above it."""
+    above = [each for each in book.transactions if each.entry.line < total.entry.line]
+    parts = [book.transactions, *([above] if above else [])]
+    return any(balances(part).get(total.currency or DEFAULT_CURRENCY, 0) == total.value for part in parts)
+
+
+def reversals_left(book: Book, row: Transaction) -> int:
+    """How many rows like this one have not been reversed."""
+    day, amount = row.entry.marks.day(), (row.value, row.currency)
+
+    def is_like(other: Transaction) -> bool:
+        return (
+            (other.value, other.currency) == amount
+            and other.source == row.source
+            and bool(row.ids.own or other.entry.marks.day() == day)
+        )
+
+    def cancels(other: Transaction) -> bool:
+        is_opposite = other.value is not None and (other.value.copy_negate(), other.currency) == amount
+        is_named = other.source == f"ledger line {row.entry.line}" or bool(row.ids.own and row.ids.own == other.ids.own)
+        is_cited = other.source == row.source and f"row of {day}" in other.entry.text
+        return is_opposite and (is_named or is_cited) and bool(_UNDOES.search(other.entry.text))
+
+    return sum(map(is_like, book.transactions)) - sum(map(cancels, book.transactions))

@@ -7,7 +7,8 @@ from decimal import Decimal
 
 from gitmemory.markdown.document import Document
 from gitmemory.markdown.splice import Splice, spliced
-from gitmemory.roles.book.reading import balances, read_book
+from gitmemory.roles.book.model import balances
+from gitmemory.roles.book.reading import read_book
 from gitmemory.text import amounts
 
 

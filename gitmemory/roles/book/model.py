@@ -1,0 +1,99 @@
+"""What a ledger holds, once it is read."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from decimal import Context, Decimal
+from typing import NamedTuple
+
+from gitmemory.markdown.entry import Entry
+from gitmemory.roles.book.ids import Ids
+from gitmemory.text import sources
+
+DEFAULT_CURRENCY = "USD"
+
+
+EXACT = Context(prec=100)
+
+
+OPENING = re.compile(
+    r"\b(?:opening|starting|initial) balance|\b(?:carried|brought) (?:forward|over)|期初", re.IGNORECASE
+)
+
+
+class Transaction(NamedTuple):
+    entry: Entry
+    value: Decimal | None  # None where `problem` says why it cannot be read
+    currency: str
+    source: str
+    problem: str = ""
+    balance: Decimal | None = None  # the running balance that the row states
+    ids: Ids = Ids()
+    is_doubtful: bool = False  # its amount can be read, but it may be no transaction, or go either way
+
+    def doubted(self, why: str) -> Transaction:
+        return self._replace(value=None, problem=why, is_doubtful=True)
+
+    @property
+    def reference(self) -> str:
+        """An id such as "g_101"."""
+        return self.ids.first
+
+    @property
+    def identity(self) -> tuple[Decimal, str, str] | None:
+        """What two bookings of one transaction share. Without an id, equal rows are separate sales."""
+        return (self.value, self.currency, self.reference) if self.ids.own and self.value is not None else None
+
+    def repeats(self, other: Transaction) -> bool:
+        """Whether the two seem to be one: they share an identity, and no other id tells them apart."""
+        is_nested = self.ids.own <= other.ids.own or other.ids.own <= self.ids.own
+        return self.identity is not None and self.identity == other.identity and is_nested
+
+    @property
+    def is_sourced(self) -> bool:
+        return sources.is_meaningful(self.source)
+
+    @property
+    def is_opening(self) -> bool:
+        return bool(OPENING.search(self.entry.text))
+
+
+class Total(NamedTuple):
+    """A line outside the rows that says what the balance is."""
+
+    entry: Entry
+    value: Decimal
+    currency: str
+    is_balance: bool  # a bare "total" may also be of one table, or of the income or the costs alone
+
+
+class Aside(NamedTuple):
+    """A line that holds money and is not counted."""
+
+    entry: Entry
+    why: str
+    may_count: bool = False  # whether the balance could be wrong for it
+
+
+class Book(NamedTuple):
+    transactions: list[Transaction]
+    totals: list[Total]
+    decimal_mark: str
+    asides: list[Aside]  # the lines that are no transaction
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether all that may be a transaction was counted."""
+        return not any(each.is_doubtful for each in self.transactions) and not any(
+            each.may_count for each in self.asides
+        )
+
+
+def balances(transactions: Iterable[Transaction]) -> dict[str, Decimal]:
+    sums: dict[str, Decimal] = defaultdict(Decimal)
+    for each in transactions:
+        if each.value is not None:
+            sums[each.currency] = EXACT.add(sums[each.currency], each.value)
+    return dict(sums)

@@ -1,0 +1,203 @@
+"""Rules on writes that went wrong: entries that a change loses, however they went, and those that it doubles."""
+
+from __future__ import annotations
+
+import shlex
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from datetime import date
+
+from gitmemory.markdown.entry import Entry
+from gitmemory.markdown.kinds import topic_of
+from gitmemory.matching.crowd import Crowd
+from gitmemory.matching.damage import escaped_entries, is_garbled, is_run_into
+from gitmemory.matching.reading import read
+from gitmemory.roles.memory import MEMORY
+from gitmemory.roles.notes import NOTES, day_of_note
+from gitmemory.roles.role import NO_ROLE
+from gitmemory.rules.change import Change, FileChange
+from gitmemory.rules.files import NEAR_CAP, usage
+from gitmemory.rules.rule import Fault, Sample, Trait, rule
+from gitmemory.text import dates
+from gitmemory.text.words import counted, plain, shorten
+
+_CARRIED = 0.6  # of an entry's words, in one other entry; a summary keeps about so many
+_SCATTERED = 0.8  # of its words, anywhere in what the change wrote; more is asked, as they may meet by chance
+_FEWEST_FOR_A_MASS = 4  # entries
+_MOST_SEARCHED = 50  # new entries; lines that ran together make few
+_NEAREST = 4  # entries that are compared with one that went
+_NAMED = 4  # entries in one message; its command restores them all
+_FOUR = [
+    f"- 2026-03-02 {each}\n"
+    for each in ("The shop is live", "Invoices go out as PDF", "Backups run at night", "Ink is dear")
+]
+_FACTS = "## Facts\n" + "".join(_FOUR)
+
+
+@rule(
+    "warning",
+    Sample("MEMORY.md", _FACTS, _FACTS.replace(_FOUR[1], ""), _FACTS.replace("go out", "are sent")),
+    Trait.LOSS | Trait.TOLD_UNCOMMITTED,
+)
+def mass_deletion(change: Change) -> Iterator[Fault]:
+    """A change loses entries of the memory, open to-do items, or most of a dated note.
+
+    That is often a write gone wrong and no decision. It does not matter how they went: deleted, swapped for a
+    placeholder, garbled, run together, or turned into text that is no longer read. Entries that were moved, merged,
+    reworded or finished are not lost. Nor is replaced state, what has expired, or the old end of a log that makes room.
+    """
+    diaries = [file for file in change.of(NOTES) if day_of_note(file.path)]
+    for file in (*change.where(lambda role: role.is_pruned), *diaries):
+        for number, line in file.new_lines:
+            if count := escaped_entries(line):
+                message = f"a written-out \\n hides {counted(count, 'entry')} inside this line"
+                yield Fault(file, number, message, "put each on a line of its own.", "\\n", is_new=True)
+        owed = _owed(file)
+        gone = _gone(change, file, owed)
+        damaged = _damaged(file, gone)
+        lost = sorted({*damaged, *_without_successor(change, file, [each for each in gone if each not in damaged])})
+        is_mass = len(lost) > len(owed) / 2
+        if lost and (is_mass or damaged or file.role is not NOTES):
+            was_told = (
+                (is_mass and len(owed) >= _FEWEST_FOR_A_MASS)
+                or not file.now.text.strip()
+                or any(each.marks.is_killed for each in lost)
+            )
+            yield _told(file, lost, damaged, len(owed))._replace(is_new=not was_told)
+
+
+@rule("warning", Sample("MEMORY.md", _FACTS, _FACTS * 2, _FACTS))
+def written_twice(change: Change) -> Iterator[Fault]:
+    """Several entries are written a second time, word for word and under the same heading.
+
+    That is the trace of a section that was appended in place of being replaced. The copies then drift apart.
+    """
+    for file in change.where(lambda role: role.is_pruned):
+        now = Counter(entry.content for entry in file.now.entries if not entry.marks.is_filler)
+        befores = (
+            [Counter(entry.content for entry in before.entries) for before in file.befores]
+            if len(now) < now.total()
+            else []
+        )
+        twice = {
+            each.content: each
+            for each in file.now.entries
+            if now[each.content] > 1 == max((had[each.content] for had in befores), default=0)
+        }
+        if len(twice) > 1:
+            message = f"{len(twice)} entries now stand twice, this one among them"
+            yield Fault(file, min(twice.values()), message, "delete the second copy of each.")
+
+
+def _owed(file: FileChange) -> Counter[str]:
+    return file.owed(lambda document: (entry.text for entry in file.role.standing(document)))
+
+
+def _gone(change: Change, file: FileChange, owed: Counter[str]) -> list[Entry]:
+    """The entries whose words no longer stand as an entry, in this file or in another that changed."""
+    here = {entry.text for entry in file.role.readable(file.now)}
+    missing = {
+        old.text: old
+        for before in reversed(file.befores)
+        for old in before.entries
+        if old.text in owed and old.text not in here
+    }
+    kept = {*map(plain, here), *(plain(each.text) for each in _written_elsewhere(change, file))} if missing else set()
+    return [old for text, old in missing.items() if plain(text) not in kept]
+
+
+def _written_elsewhere(change: Change, file: FileChange) -> list[Entry]:
+    others = [each for each in change.files if each is not file and each.role is not NO_ROLE]
+    archives = [entry for text in change.elsewhere(file.path) for entry in NO_ROLE.read(text).entries]
+    return [*(entry for each in others for entry in each.placed), *archives]
+
+
+def _damaged(file: FileChange, gone: Sequence[Entry]) -> dict[Entry, str]:
+    """Those that are still there in a way, each with what happened to it."""
+    if not gone:
+        return {}
+    known, readable = (
+        {entry.text for before in file.befores for entry in before.entries},
+        {*file.role.readable(file.now)},
+    )
+    fresh = [entry for entry in file.now.entries if entry.text not in known]
+    heirs = {old: new for old, new, _ in file.links}
+    others = [each.text for each in file.now.entries if each not in readable]
+    unread = plain(" ".join([*others, *(each.text for each in file.now.outline.hidden)]))
+    found = {}
+    for old in gone:
+        if old in heirs and is_garbled(old.text, heirs[old].text):
+            found[old] = "garbled"
+        elif any(is_run_into(old.text, new.text) for new in fresh[:_MOST_SEARCHED]):
+            found[old] = "run together"
+        elif heirs.get(old) not in readable and plain(old.text.partition("\n")[0]) in unread:
+            found[old] = "no longer read as entries"
+    return found
+
+
+def _without_successor(change: Change, file: FileChange, gone: Sequence[Entry]) -> list[Entry]:
+    if not gone:
+        return []
+    readable = file.role.readable(file.now)
+    continued = {old.text for old, new, _ in file.links if new in readable}
+    made_room = _made_room(change, file, gone)
+    restated = {topic_of(entry.section) for entry in file.placed if entry.marks.kind == "state"}
+    written = [read(each.text).words for each in (*file.placed, *_written_elsewhere(change, file))]
+    holders = [*written, *(read(each.text).words for each in readable)]
+    crowd, everywhere = Crowd(holders), frozenset[str]().union(*written)
+
+    def is_let_go(old: Entry) -> bool:
+        marks = old.marks
+        is_replaced = marks.kind == "state" and topic_of(old.section) in restated
+        return old in made_room or is_replaced or marks.is_in_conflict or any(day < change.today for day in marks.until)
+
+    def is_carried(old: Entry) -> bool:
+        words = read(old.text).words
+        weight = crowd.weigh(words)
+        best = max((crowd.weigh(words & holders[at]) for at in crowd.nearest(words, _NEAREST)), default=0)
+        return bool(words) and (best >= _CARRIED * weight or crowd.weigh(words & everywhere) >= _SCATTERED * weight)
+
+    return [old for old in gone if old.text not in continued and not is_let_go(old) and not is_carried(old)]
+
+
+def _made_room(change: Change, file: FileChange, gone: Sequence[Entry]) -> set[Entry]:
+    """The oldest entries of the log, where they left a file that was near its cap, or gave way to as many new ones."""
+    if file.role is not MEMORY:
+        return set()
+    before, went = file.befores[0], {*gone}
+    log = [
+        each
+        for each in before.entries
+        if each.marks.standing == "log" and not each.marks.is_pinned and not each.marks.is_filler
+    ]
+    stayed = [each.marks.day() or date.max for each in log if each not in went]
+    oldest = {each for each in log if each in went and stayed and (each.marks.day() or date.min) <= min(stayed)}
+    cap = change.config.caps.get(file.role.name)
+    is_tight = cap and any(used >= NEAR_CAP * limit for _, used, limit in usage(before, cap))
+    is_tight = is_tight or any(limit.used_by(before.text) >= NEAR_CAP * limit.amount for limit, _ in file.terms.limits)
+    return oldest if is_tight or len(oldest) <= sum(each.marks.standing == "log" for each in file.placed) else set()
+
+
+def _told(file: FileChange, lost: Sequence[Entry], damaged: dict[Entry, str], owed: int) -> Fault:
+    names = ", ".join(f'"{shorten(dates.without_leading(each.text), 50)}"' for each in lost[:_NAMED])
+    how = f" ({' or '.join(dict.fromkeys(damaged.values()))})" if damaged else ""
+    more = f" and {len(lost) - _NAMED} more" if lost[_NAMED:] else ""
+    message = f"this change loses {len(lost)} of the {counted(owed, 'entry')} in {file.path}{how}: {names}{more}"
+    at = next(at for at, before in enumerate(file.parents) if before and lost[0] in before.entries)
+    if damaged or not file.now.text.strip():
+        mend = f"if that was not meant, `{file.undo(at)}` brings the whole file back."
+    else:
+        commit, path = file.origins[at]
+        place = shlex.quote(f"{commit[:12]}:{path}:{_as_ranges(lost)}")
+        mend = f"if that was not meant, `gitmemory restore {place}` brings back just that."
+    return Fault(file, 1, message, mend, excerpt="", is_of_whole_file=True)
+
+
+def _as_ranges(entries: Sequence[Entry]) -> str:
+    spans: list[list[int]] = []
+    for entry in entries:
+        if spans and entry.line <= spans[-1][1] + 1:
+            spans[-1][1] = entry.end_line
+        else:
+            spans.append([entry.line, entry.end_line])
+    return ",".join(f"{first}-{last}" if last > first else str(first) for first, last in spans)
