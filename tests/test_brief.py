@@ -73,7 +73,7 @@ def test_alerts_come_and_go(busy):
     busy.write("stray.txt", "x")
     fault, leftover = busy.memory.brief().alerts
     assert "past the hooks" in fault and "unsourced-number" in fault and "stray.txt" in leftover
-    busy.save(sound)
+    busy.save(sound := sound + bullets(f"{TODAY} Revenue $900 (source: shop API)"))
     assert busy.memory.brief().alerts == []
     busy.save("")
     (alert,) = busy.memory.brief().alerts

@@ -125,6 +125,8 @@ def test_a_hook_makes_no_first_pass_and_still_knows_a_restored_entry(plain):
     long_history(plain, 400)
     old = plain.git("show", "HEAD~300:MEMORY.md").splitlines()[0]
     plain.adopt()
+    for file in (plain.path / ".git/gitmemory/cache").iterdir():  # which init has warmed
+        file.unlink()
     plain.write("MEMORY.md", bullets(f"{TODAY} Idea: try a newsletter") + plain.read() + old + "\n")
     assert plain.commit().returncode == 0
     assert sum(file.stat().st_size for file in (plain.path / ".git/gitmemory/cache").iterdir()) == 0

@@ -35,7 +35,7 @@ def as_sums(text):
         ("Date | Price | Income | Cost", "$99 | $10 | $3", "7 USD"),
         ("Date | Price | Cost", "$99 | $3", "-3 USD"),
         ("Date | Price | Total", "$5 | $5", "5 USD"),
-        ("Date | Item | Price", "Planner | $5", "5 USD"),
+        ("Date | Item | Price", "Planner sale | $5", "5 USD"),
         ("Date | Amount | Amount before tax", "$5 |", "5 USD"),
         ("Date | Amount (EUR) | Amount (USD)", "10 | 11", "10 EUR"),
         ("Date | Amount (EUR) | Amount (USD)", " | 11", "11 USD"),
@@ -44,7 +44,6 @@ def as_sums(text):
         ("Date | In/Out | Amount", "out | $4", "-4 USD"),
         ("Date | Type | Amount", "refund | $4", "-4 USD"),
         ("Date | Type | Amount", "fee | +$4", "4 USD"),
-        ("Date | Type | Amount", "other | $4", "4 USD"),
         ("Date | Type | Amount", "sale | -$4", "-4 USD"),
         ("Date | Paid to | Cost", "Printer | $4", "-4 USD"),
         ("Date | Balance change", "-$4", "-4 USD"),
@@ -55,7 +54,7 @@ def as_sums(text):
         ("Date | Note", "Sold a planner for $4", "4 USD"),
         ("Date | Note | Amount | Balance", "Opening balance | | $40", "40 USD"),
         ("Date | Note | Amount | Balance", "Sale | $4 | soon", "4 USD"),
-        ("Date | Note | Amount", "Net terms invoice | $4", "4 USD"),
+        ("Date | Note | Amount", "Net terms invoice | +$4", "4 USD"),
         ("Date | Note | Amount", "Total refit of the shop | -$4", "-4 USD"),
     ],
 )
@@ -74,23 +73,23 @@ def test_columns_are_read_by_their_meaning(plain, columns, row, balance):
         ("- 2026-01-01 -4.50 hosting\n", "-4.50 USD"),
         ("| Hosting | -$4 |\n", "-4 USD"),
         ("- Hosting -$4\n", "-4 USD"),
-        ("## 2026-01-01\n- Planner $4\n", "4 USD"),
+        ("## 2026-01-01\n- Sold a planner $4\n", "4 USD"),
         ("Opening balance: $40\n\n- 2026-01-01 -$4 hosting\n", "36 USD"),
         ("Balance carried forward: $40\n", "40 USD"),
         ("## Costs\n### Hosting\n- 2026-01-01 Server $4\n", "-4 USD"),
         ("## Costs\n### Income\n- 2026-01-01 Planner $4\n", "4 USD"),
         ("## Costs in March\n- 2026-01-01 Server $4\n", "-4 USD"),
-        ("## Income and costs\n- 2026-01-01 Planner $4\n", "4 USD"),
+        ("## Income and costs\n- 2026-01-01 Planner sale $4\n", "4 USD"),
         ("**Costs**\n\n" + sales("$4", "$1").removeprefix("# Ledger\n\n"), "-5 USD"),
         ("**Costs**\n\n" + sales("$4"), "4 USD"),
         ("- Costs\n\n" + table("Date | Amount", "2026-01-01 | $4"), "4 USD"),
-        (table("Item | Amount", "Planner | $4"), "4 USD"),
+        (table("Item | Amount", "Planner sale | $4"), "4 USD"),
         (table("Item | Note", "Planner | sold for $4 on 2026-01-01"), "4 USD"),
         ("## Monthly books\n" + table("Date | Amount", "2026-01-01 | $4"), "4 USD"),
         ("# Books\n## Budget\n### Sales\n" + table("Item | Amount", "Planner | $4"), "4 USD"),
         ("## Costs\n" + table("Date | Debit | Credit", "2026-01-01 | | $4"), "4 USD"),
         ("# Budget\n## Sales\n" + table("Item | Amount", "Planner | $4"), "4 USD"),
-        (table("Item | Total", "Planner | $4"), "4 USD"),
+        (table("Item | Total", "Planner sale | $4"), "4 USD"),
         (table("Date | Note | Amount", " | Balance carried forward | $40"), "40 USD"),
         (sales("4 EUR", "3"), "7 EUR"),
         (sales("4 EUR", "$3"), "4 EUR, 3 USD"),
@@ -136,6 +135,9 @@ def test_a_note_or_a_summary_is_no_transaction(plain, note):
         "\n- 2026-01-02 Sold one for 5.00\n",
         "\n- 2026-01-02 Sold one for +1.234 €\n",
         "\n" + table("Date | Note", "2026-01-02 | Sold one"),
+        "\n" + table("Date | Type | Amount", "2026-01-02 | other | $4"),
+        "\n" + table("Item | Amount", "Planner | $4"),
+        "\n## Income and costs\n- 2026-01-02 Planner $4\n",
         "\n" + table("Date | Note | Amount | Balance", "2026-01-02 | Sale | | $40"),
     ],
 )
@@ -159,7 +161,7 @@ def test_a_row_that_cannot_be_read_is_named_and_left_out(plain, row):
     ],
 )
 def test_a_second_booking_is_known_by_its_id(plain, columns, first, second, fired):
-    text = table(columns, f"2026-01-01 | $7 | {first}", f"2026-01-02 | $7 | {second}")
+    text = table(columns, f"2026-01-01 | +$7 | {first}", f"2026-01-02 | +$7 | {second}")
     assert plain.rules({"LEDGER.md": text}) == fired
 
 
@@ -320,7 +322,7 @@ class TestBooking:
             ("# Ledger\n", "2 USD"),
             (table("Date | Amount (EUR) | Note"), "2 EUR"),
             (table("Date | Debit (EUR) | Credit (EUR) | Note"), "2 EUR"),
-            (table("Item | Amount", "Planner | 5 GBP"), "7 GBP"),
+            (table("Item | Amount", "Planner | +5 GBP"), "7 GBP"),
         ],
     )
     def test_a_bare_amount_is_in_the_ledgers_own_currency(self, plain, text, balance):
@@ -353,10 +355,10 @@ class TestBooking:
 class TestReversing:
     BOOK = table(
         "Date | Amount | Note | Source",
-        "2026-01-01 | $1 | Planner | order 4",
-        "2026-01-02 | $2 | Planner, blue | order g_12",
-        "2026-01-03 | $4 | Poster 77 | order g_1",
-        "2026-01-04 | $8 | Sticker |",
+        "2026-01-01 | +$1 | Planner | order 4",
+        "2026-01-02 | +$2 | Planner, blue | order g_12",
+        "2026-01-03 | +$4 | Poster 77 | order g_1",
+        "2026-01-04 | +$8 | Sticker |",
         "2026-01-05 | lots | Mug | till",
     )
 

@@ -110,7 +110,8 @@ def test_the_whole_job(tmp_path, kind):
 
 
 def test_a_partial_clone_fetches_its_old_blobs_at_once(tmp_path):
-    repo = partial(tmp_path)
+    source = after("config", "uploadpack.allowFilter", "true")(tmp_path)
+    repo = source.clone(tmp_path / "clone", "--filter=blob:none")
     packs = len(list((repo.path / ".git/objects/pack").glob("*.pack")))
     repo.memory.blame()
     assert len(list((repo.path / ".git/objects/pack").glob("*.pack"))) == packs + 1

@@ -66,17 +66,20 @@ class TestSizes:
 
 
 class TestMassDeletion:
-    @pytest.mark.parametrize(
-        ("had", "kept", "faulted"),
-        [(3, 1, []), (4, 2, []), (4, 1, [1]), (5, 3, []), (5, 2, [1]), (6, 3, []), (1, 0, [1])],
-    )
-    def test_more_than_half_of_four_or_more(self, plain, had, kept, faulted):
-        assert lines(plain, "mass-deletion", dated(*FACTS[:had]), dated(*FACTS[:kept])) == faulted
+    @pytest.mark.parametrize(("had", "kept"), [(3, 1), (4, 2), (4, 1), (5, 4), (1, 0)])
+    def test_any_number_is_told(self, plain, had, kept):
+        assert lines(plain, "mass-deletion", dated(*FACTS[:had]), dated(*FACTS[:kept])) == [1]
+        assert f"loses {had - kept} of the {had} " in plain.memory.check()[0].message
 
-    def test_replacing_a_few_entries_is_no_mass_deletion(self, plain):
-        assert lines(plain, "mass-deletion", dated(*FACTS[:3]), dated(FACTS[3])) == []
+    @pytest.mark.parametrize(("kept", "level"), [(1, "error"), (2, "warning")])
+    def test_format_1_refuses_only_more_than_half(self, plain, kept, level):
+        plain.save(
+            {".gitmemory.toml": 'format = 1\n[rules]\nmass-deletion = "error"\n', "MEMORY.md": dated(*FACTS[:4])}
+        )
+        plain.write("MEMORY.md", dated(*FACTS[:kept]))
+        assert [each.level for each in plain.memory.check()] == [level]
 
-    @pytest.mark.parametrize(("reworded", "faulted"), [(1, [1]), (2, []), (4, [])])
+    @pytest.mark.parametrize(("reworded", "faulted"), [(1, [1]), (3, [1]), (4, [])])
     def test_reworded_entries_are_not_gone(self, plain, reworded, faulted):
         after = dated(*(f"{fact} now" for fact in FACTS[:reworded]))
         assert lines(plain, "mass-deletion", dated(*FACTS[:4]), after) == faulted
@@ -94,18 +97,17 @@ class TestMassDeletion:
         plain.save({"TODO.md": dated(*FACTS)})
         assert plain.rules({"TODO.md": dated(FACTS[0]), "MEMORY.md": dated(*FACTS[1:])}) == []
 
-    @pytest.mark.parametrize(
-        ("end", "faulted"),
-        [("Ink is", [3]), ("Post goes", []), ("Ink is dear", []), ("Ink is dear\n", []), ("Ink is dea", [3])],
-    )
-    def test_a_file_is_cut_off_only_in_the_middle_of_a_line_with_more_after_it(self, plain, end, faulted):
+    @pytest.mark.parametrize("end", ["Ink is", "Ink is dear", "Ink is dear\n", "Ink is dea"])
+    def test_a_file_that_is_cut_off_loses_the_rest(self, plain, end):
         whole = dated(*FACTS[:4])
-        assert lines(plain, "mass-deletion", whole, whole.partition(end)[0] + end) == faulted
+        assert lines(plain, "mass-deletion", whole, whole.partition(end)[0] + end) == [1]
+        assert FACTS[3] in plain.memory.check()[0].message
 
-    def test_each_file_is_judged_and_only_the_post_mortem_is_named(self, plain):
+    def test_each_file_is_judged_and_its_losses_are_named(self, plain):
         plain.save({"MEMORY.md": dated(*FACTS) + bullets(KILLED), "TODO.md": "- [ ] Ship\n"})
         plain.rules({"MEMORY.md": dated(*FACTS[1:]), "TODO.md": ""})
-        assert [(each.path, each.excerpt) for each in plain.memory.check()] == [("MEMORY.md", KILLED), ("TODO.md", "")]
+        memory, todo = (each.message for each in plain.memory.check())
+        assert FACTS[0] in memory and "Killed: paid ads" in memory and "Ship" in todo
 
     @pytest.mark.parametrize("memory", ["", dated("All new")])
     def test_one_gutted_file_does_not_hide_another(self, plain, memory):

@@ -52,11 +52,8 @@ def readable(store: Store, snapshot: Snapshot) -> Snapshot:
 
 
 def making_do(store: Store) -> tuple[Store, dict[str, str]]:
-    """The store with each unreadable file read as well as it can be, and a broken config's last sound version.
-
-    With it comes why, for each such file.
-    """
-    if not (faults := faults_of_reading(store, store.current)):
+    """The store with each unreadable file read as well as it can be, and why for each. A broken config still stops."""
+    if not (faults := faults_of_reading(store, store.current)) or CONFIG_PATH in faults:
         return store, {}
     edits: dict[str, bytes | None] = {}
     for path in faults:
@@ -64,6 +61,4 @@ def making_do(store: Store) -> tuple[Store, dict[str, str]]:
             edits[path] = decode(decode_old(store.current.read(path) or b"").encode(), path).encode()
         except (FileError, OSError):
             edits[path] = b""
-    if CONFIG_PATH in faults:
-        edits[CONFIG_PATH] = readable(store, store.head).read(CONFIG_PATH)
     return store.with_current(Draft(edits, store.current)), faults

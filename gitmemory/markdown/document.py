@@ -77,6 +77,12 @@ class Document:
     def entries(self) -> list[Entry]:
         return self.grouping(self) if self.grouping else self.blocks
 
+    @cached_property
+    def is_titled(self) -> bool:
+        """Whether its first heading names the whole file, and not just a part."""
+        first, *others = [each.level for each in self.outline.headings] or [0]
+        return first < min(others, default=2)
+
     def source(self, entry: Entry) -> list[str]:
         return self.lines[entry.line - 1 : entry.end_line]
 

@@ -72,7 +72,7 @@ class Marks:
     @cached_property
     def reconfirmed(self) -> list[date]:
         """The days of the checks that say what was looked at."""
-        values = [each for each in tags.values(self._text, tags.RECONFIRMED) if sources.names_a_check(each)]
+        values = [each for each, is_named in sources.reconfirmations(self._text).items() if is_named]
         return [found.value for each in values if (found := dates.leading(each)) and found.value]
 
     @cached_property

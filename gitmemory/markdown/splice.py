@@ -108,13 +108,21 @@ def with_number(lines: Sequence[str], number: int) -> list[str]:
     return [f"{match[1]}{number}{first[match.end() :]}" if match else first, *(line and pad + line for line in rest)]
 
 
+def edged_like(row: str, model: str) -> str:
+    """Without its outer pipes, if its table has none: one there would end the table."""
+    if model.lstrip().startswith("|") or not cells(row)[0]:
+        return row
+    return row.removeprefix("| ").removesuffix(" |" if cells(row)[-1] else "")
+
+
 def with_cell(row: str, at: int, text: str) -> str:
     """A table's line with other text in one cell. The other cells keep their bytes."""
     spans = cell_spans(row)
     if at >= len(spans):
         return as_row([*cells(row), *[""] * (at - len(spans)), text])
     start, end = spans[at]
-    return f"{row[:start]}{f' {text} '.ljust(end - start)}{row[end:]}"
+    width = end - start if row[:end].endswith("  ") else 0  # a padded table stays aligned
+    return f"{row[:start]}{f' {text} '.ljust(width)}{row[end:]}"
 
 
 def _numbered_lists(document: Document) -> list[list[tuple[Entry, int]]]:

@@ -34,7 +34,8 @@ _LATER_SECTION = re.compile(
     r"|recurring|notes?|reference)\b|以后|以後"
 )
 _BLOCKED = re.compile(
-    r"(?<![\w-])(?<!not )(?<!longer )(?<! is )(?<! are )(?<! was )(?<! were )(?<! gets )(?<! being )(?:BLOCKED\b|(?i:blocked(?: (?:on|by)\b|[*_]{0,2}:|\s*[)\]|—–]|$)"
+    r"(?<![\w-])(?<!not )(?<!longer )(?<! is )(?<! are )(?<! was )(?<! were )(?<! gets )(?<! get )(?<! being )"
+    r"(?:BLOCKED\b|(?i:blocked(?: (?:on|by)\b|[*_]{0,2}:|\s*[)\]|—–]|$)"
     r"|waiting (?:on|for)[*_]{0,2}:))"
     r"|(?:^|[(\[] ?)(?i:blocked)\b|⛔|🚫|阻塞[:：]"
 )

@@ -26,8 +26,8 @@ _ABOUT_THE_FILE = re.compile(
 )
 _ARCHIVE = re.compile(
     r"(?i)\W*(?:archived?|archives|old(?:er)?|past|previous|superseded|expired|obsolete|retired|inactive"
-    r"|revoked|withdrawn"
-    r"|cancell?ed|completed|done|resolved|processed|handled|no longer \w+|not in force|archiv|archivo|归档|已归档|已完成)"
+    r"|revoked|withdrawn|cancell?ed|completed|done|resolved|processed|handled|no longer \w+|not in force"
+    r"|archiv|archivo|归档|已归档|已完成)"
     r"(?: (?:directives|orders|instructions|messages|items|entries))?\W*(?:$|[(/—–:-])"
 )
 

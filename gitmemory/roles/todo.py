@@ -82,7 +82,7 @@ def _read(document: Document) -> tuple[list[Item], list[tuple[Entry, str]]]:
             skipped += [(first, "it is not in a list")] if _LOOKS_LIKE_A_TASK.search(first.text) else []
             continue
         title = [caption.text] if caption and caption.section == first.section else []
-        why = _no_tasks(run, [*first.section[1:], *title], has_boxes)
+        why = _no_tasks(run, [*first.section[document.is_titled :], *title], has_boxes)
         for entry in (each for each in run if not each.marks.is_filler):
             if why or _DEFINITION.match(entry.text):
                 skipped.append((entry, why or "it is a legend"))

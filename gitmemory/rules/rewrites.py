@@ -13,9 +13,9 @@ from gitmemory.roles.memory import MEMORY
 from gitmemory.roles.todo import TODO
 from gitmemory.rules.change import Change, FileChange
 from gitmemory.rules.rule import Fault, Sample, rule
-from gitmemory.text import caveats, tags
+from gitmemory.text import caveats
 from gitmemory.text.secrets import redact
-from gitmemory.text.sources import names_a_check
+from gitmemory.text.sources import reconfirmations
 from gitmemory.text.words import content_words, shorten
 
 _MUCH_IS_NEW = 0.3  # of an entry's words; with more, it reports a new finding, which owes the old one no caveat
@@ -78,8 +78,8 @@ def redated_entry(change: Change) -> Iterator[Fault]:
     """
     for file in change.of(MEMORY):
         for old, new, is_merged in _rewrites(file):
-            for how in {*tags.values(new.text, tags.RECONFIRMED)} - {*tags.values(old.text, tags.RECONFIRMED)}:
-                if not names_a_check(how):
+            for how, is_named in reconfirmations(new.text).items():
+                if not is_named and how not in reconfirmations(old.text):
                     mend = (
                         "say what you looked at, such as a page, a command or a person. Until then it does not count."
                     )

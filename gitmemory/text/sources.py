@@ -128,6 +128,12 @@ def names_a_check(how: str) -> bool:
     return not (_EMPTY_WORDS | _ASSURANCES).issuperset(words)
 
 
+def reconfirmations(text: str) -> dict[str, bool]:
+    """What each such tag says, and whether its brackets name a check."""
+    notes = re.findall(r"[(\[][^()\[\]]*", text) if tags.RECONFIRMED in text.lower() else []
+    return {value: names_a_check(note) for note in notes for value in tags.values(note, tags.RECONFIRMED)}
+
+
 def labelled_sources(text: str) -> list[str]:
     """The values of every `source:` label and its kin."""
     return [value.strip() for value in _LABELLED.findall(text)]

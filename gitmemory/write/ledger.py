@@ -10,7 +10,7 @@ from decimal import Decimal
 from gitmemory.core.errors import FileError, UsageError
 from gitmemory.markdown.blocks import BULLET, cells
 from gitmemory.markdown.document import Document, Table
-from gitmemory.markdown.splice import Splice, appending, as_row, as_text, spliced
+from gitmemory.markdown.splice import Splice, appending, as_row, as_text, edged_like, spliced
 from gitmemory.roles.book import wording
 from gitmemory.roles.book.columns import column_meanings, direction, section_direction
 from gitmemory.roles.book.model import DEFAULT_CURRENCY, EXACT, Book, Transaction, balances
@@ -75,12 +75,12 @@ def _find(book: Book, name: str) -> Transaction:
 def _booked(document: Document, day: date, value: Decimal, currency: str, description: str, source: str) -> Edit:
     book = read_book(document)
     description, source = as_text(description), as_text(source)
-    tables = [table for table in document.outline.tables if _takes_rows(table, book)]
+    tables = [table for table in document.outline.tables if _takes_rows(table, book, document.is_titled)]
     table = max(tables, key=lambda each: (_way_of(each, book) * value >= 0, each.line), default=None)
     if table:
         rows = [each for each in book.transactions if _table_of(each, document) == table]
         row = _row(table, rows, book, day, value, currency, _running(book, rows, value, currency), description, source)
-        splice = Splice(_next_line(table, rows), 0, [row])
+        splice = Splice(_next_line(table, rows), 0, [edged_like(row, document.lines[table.line - 1])])
     elif (
         last := next((each.entry for each in reversed(book.transactions) if each.value is not None), None)
     ) and last.shape != "row":
@@ -112,9 +112,9 @@ def _running(book: Book, rows: list[Transaction], value: Decimal, currency: str)
     return None if not last or last.balance is None else EXACT.add(last.balance, value)
 
 
-def _takes_rows(table: Table, book: Book) -> bool:
+def _takes_rows(table: Table, book: Book, is_titled: bool) -> bool:
     """A table of plans, or one that sums up others, does not."""
-    meanings, title = column_meanings(table.columns), " ".join(table.section[1:][-1:])
+    meanings, title = column_meanings(table.columns), " ".join(table.section[is_titled:][-1:])
     is_aside = any(each.entry.line == table.line + 1 and not is_total(each.entry) for each in book.asides)
     is_apart = is_aside or wording.not_moved(title) or wording.is_a_reading(title)
     return not is_apart and "date" in meanings and bool({"amount", "income", "cost"} & {*meanings})

@@ -54,7 +54,7 @@ def add(store: Store, text: str, kind: str | None, source: str | None, key: str 
         topic = topic_of(old.entry.section) if kind in ("", old.entry.marks.kind) else None
         without = spliced(document, Splice(old.line, len(old.lines) + len(old.children)))
         return Edit(
-            insert(without, line + old.kept_marks, kind, store.today, topic, old.children),
+            insert(without, line + old.kept_marks, kind, store.today, topic, old.children, document),
             [old.entry],
             int(old.is_one_line_of_it),
         )
@@ -76,8 +76,12 @@ def insert(
     today: date,
     topic: tuple[str, ...] | None = None,
     children: Sequence[str] = (),
+    whole: Document | None = None,
 ) -> Document:
-    """Put an entry in its section, in that section's own order. `children` are lines to go below it as they are."""
+    """Put an entry in its section, in that section's own order. `children` are lines to go below it as they are.
+
+    `whole` is the file before an entry was taken out of it, which still shows its order.
+    """
     if is_divided(document.text):
         return spliced(document, _after_a_divider(document, text))
     topic = topic if topic is not None and _has_topic(document, topic) else _topic_for(document, kind)
@@ -91,7 +95,7 @@ def insert(
     listed = [
         entry for entry in members if not entry.marks.is_pinned and (entry.shape == "item" or entry.marks.day(today))
     ]
-    if listed and runs_oldest_first(document, topic):
+    if listed and runs_oldest_first(whole or document, topic):
         below = next((entry for entry in listed if (entry.marks.day(today) or date.min) > day), None)
         if new_day := _new_day(document, listed, below, day, lines):
             return spliced(document, new_day)

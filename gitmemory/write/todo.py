@@ -17,6 +17,7 @@ from gitmemory.markdown.splice import (
     appending,
     as_row,
     as_text,
+    edged_like,
     end_of_section,
     inserting_item,
     renumbered,
@@ -64,7 +65,7 @@ def _beside(document: Document, model: Entry, words: str, is_above: bool) -> Spl
     """A new item, in the shape of its neighbour."""
     line = model.line if is_above else model.end_line + 1
     if model.shape == "row":
-        return Splice(line, 0, [_new_row(model, words)])
+        return Splice(line, 0, [edged_like(_new_row(model, words), document.lines[model.line - 1])])
     marker = marker_of(document.lines[model.line - 1])
     marker = re.sub(r"\d+", lambda number: str(int(number[0]) + (not is_above)), marker)
     box = "[ ] " if CHECKBOX.match(model.text) and not CHECKBOX.match(words) else ""

@@ -39,6 +39,8 @@ _BLANK_CELL = re.compile(r"[-–—_*. ]*|n/?a", re.IGNORECASE)
 @lru_cache(maxsize=4)
 def read_book(document: Document) -> Book:
     entries = _under_captions(document.entries)
+    if not document.is_titled:  # so that every heading but the first is of a part
+        entries = [each._replace(section=("", *each.section)) if each.section else each for each in entries]
     mark = amounts.decimal_mark([cell for entry in entries for cell in _money_cells(entry)])
     with_minus = {entry.setting for entry in entries if any(map(_MINUS.search, _money_cells(entry)))}
     transactions, totals, asides = [], [], []
@@ -71,7 +73,7 @@ def _asides(entry: Entry) -> list[Aside]:
     if wording.not_moved(setting) or wording.is_a_reading(setting) or (entry.columns and _is_summary(entry)):
         return [Aside(entry, "it is a plan or a summary")]
     has_moved = wording.way_of(text) or any(map(_SIGN.search, sums)) or section_direction(entry.section)
-    if has_moved or entry.shape == "row":
+    if (has_moved or entry.shape == "row") and not (entry.columns and wording.is_a_price(text)):
         return [Aside(entry, "it holds money, but has no date of its own", may_count=True)]
     return [Aside(entry, "it only mentions money")]
 
@@ -153,7 +155,8 @@ def _row(entry: Entry, mark: str, has_minus: bool) -> Transaction | None:
             return found._replace(problem=f'the amount "{cell}" {why}')
         if currencies and meaning == "amount" and value:
             break  # the same sum again, converted to another currency
-        way = {"income": 1, "cost": -1}.get(meaning) or _way_of_row(entry, text, has_minus or bool(balance))
+        is_income_bare = has_minus or "balance" in column_meanings(entry.columns) or "net" in tokens(column)
+        way = {"income": 1, "cost": -1}.get(meaning) or _way_of_row(entry, text, is_income_bare)
         if amount.value and not (way or amount.is_signed):
             doubt = doubt or _NO_SIGN.format(cell)
         if value and amount.value and amount.currency not in ("", *currencies):
@@ -165,10 +168,11 @@ def _row(entry: Entry, mark: str, has_minus: bool) -> Transaction | None:
 
 
 def _way_of_row(entry: Entry, text: Mapping[str, str], is_income_bare: bool) -> int:
-    """For an amount with no sign: by its type, its heading, or else its description."""
+    """For an amount with no sign: by its type, its heading, or else its description. With none, it is as written."""
     if way := direction(text["type"]) or -("refund" in text["type"].lower()) or section_direction(entry.section):
         return way
-    words = f"{text['type']} {text['description']}"
+    if not (words := f"{text['type']} {text['description']}".strip()) and not wording.may_be_a_cost(entry.text):
+        return 1
     if wording.may_be_a_cost(words):
         return 0 if is_income_bare else min(0, wording.way_of(text["description"]))
     return 1 if is_income_bare or direction(words) > 0 or OPENING.search(entry.text) else max(0, wording.way_of(words))

@@ -19,7 +19,7 @@ _USUAL_COSTS = frozenset(
 _OPENING_WORDS = 3  # a line that books something says so at once
 _NOT_MOVED = re.compile(
     r"(?i)\b(?:goals?|targets?|budget\w*|forecast\w*|project(?:ed|ions?)|estimated?|expect\w+|planned|upcoming"
-    r"|pending|unpaid|unreali[sz]ed|cancell?ed|void|would|could|might|will|examples?)\b|~~.+~~|预算|目标|计划"
+    r"|pending|unpaid|unreali[sz]ed|cancell?ed|void|hope|would|could|might|will|examples?)\b|~~.+~~|预算|目标|计划"
 )
 _A_READING = re.compile(
     r"(?i)\b(?:so far|to date|ytd|totals?|cumulative|average|overall|summary|statistics|stats|overview|metrics?"

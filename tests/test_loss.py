@@ -1,0 +1,106 @@
+"""The warning that a change loses entries: when it speaks, when it does not, and that its command works."""
+
+import re
+
+import pytest
+from support import TODAY, bullets, days_ago
+
+FACTS = [
+    "2026-05-06 The crème paper comes from Besançon",
+    "2026-05-05 Parcels leave at noon",
+    "2026-05-04 The wide printer needs a warm room",
+    "2026-05-03 Returns go to the side door",
+    "2026-05-02 Frames are cut by the neighbour",
+    "2026-05-01 The landlord visits in autumn",
+]
+MEMORY = "# Memory\n## Facts\n" + bullets(*FACTS)
+TODO = "# To do\n- [ ] Order ink\n- [ ] Frame the prints\n- [ ] Sweep the yard\n"
+PARCELS, PRINTER = (f"- {each}\n" for each in FACTS[1:3])
+# The file as it becomes, and words of an entry that is lost.
+LOSSES = {
+    "deleted": ("MEMORY.md", MEMORY.replace(PARCELS, ""), "Parcels leave"),
+    "a placeholder": ("MEMORY.md", MEMORY.replace(PARCELS + PRINTER, "<!-- as before -->\n"), "wide printer"),
+    "emptied": ("MEMORY.md", "", "Parcels leave"),
+    "a wrong code page": ("MEMORY.md", MEMORY.encode().decode("mac_roman"), "paper comes from Besançon"),
+    "question marks": ("MEMORY.md", MEMORY.encode("ascii", "replace").decode(), "paper comes from Besançon"),
+    "run together": ("MEMORY.md", MEMORY.replace(PARCELS, PARCELS.rstrip()), "wide printer"),
+    "fenced": ("MEMORY.md", MEMORY.replace(PARCELS, f"```\n{PARCELS}```\n"), "Parcels leave"),
+    "an open item": ("TODO.md", TODO.replace("- [ ] Frame the prints\n", ""), "Frame the prints"),
+    "line numbers": (
+        "TODO.md",
+        "".join(f"{at}| {line}" for at, line in enumerate(TODO.splitlines(True), 1)),
+        "Order ink",
+    ),
+    "written-out line ends": ("TODO.md", TODO.replace("ink\n", "ink\\n"), "Frame the prints"),
+}
+NO_LOSSES = {
+    "moved": {"MEMORY.md": MEMORY.replace(PARCELS, "") + f"## Post\n{PARCELS}"},
+    "archived": {"MEMORY.md": MEMORY.replace(PARCELS, ""), "archive.md": PARCELS},
+    "reworded": {"MEMORY.md": MEMORY.replace("Parcels leave at noon", "All parcels go out at noon")},
+    "merged": {
+        "MEMORY.md": MEMORY.replace(PRINTER, "").replace("noon", "noon, and the wide printer needs a warm room")
+    },
+    "ticked": {"TODO.md": TODO.replace("[ ] Order", "[x] Order")},
+    "finished and logged": {
+        "TODO.md": TODO.replace("- [ ] Frame the prints\n", ""),
+        "MEMORY.md": f"{MEMORY}## Log\n- {TODAY} Framed the prints\n",
+    },
+}
+
+
+@pytest.fixture
+def shop(repo):
+    repo.save({"MEMORY.md": MEMORY, "TODO.md": TODO})
+    return repo
+
+
+@pytest.mark.parametrize("name", LOSSES)
+def test_a_loss_is_named_and_its_command_works_after_the_commit(shop, name):
+    path, text, words = LOSSES[name]
+    before = shop.read(path)
+    shop.write(path, text)
+    (told,) = [each for each in shop.memory.check() if each.rule == "mass-deletion" and "loses" in each.message]
+    assert words in told.message and told.level == "warning"
+    shop.save()
+    done = shop.run("sh", "-c", re.search(r"`(git.*?)`", told.help)[1])
+    assert done.returncode == 0, done.stderr
+    assert shop.read(path).replace("\n<!-- as before -->\n", "") == before
+
+
+def test_the_command_keeps_what_was_written_since(shop):
+    shop.write("MEMORY.md", MEMORY.replace(PARCELS, ""))
+    command = re.search(r"`(gitmemory .*?)`", shop.commit().stderr)[1]
+    shop.memory.add("Glue dries overnight", kind="fact")
+    assert shop.run("sh", "-c", command).returncode == 0
+    assert PARCELS in shop.read() and "Glue dries overnight" in shop.read()
+
+
+@pytest.mark.parametrize("name", NO_LOSSES)
+def test_what_lives_on_is_not_lost(shop, name):
+    for path, text in NO_LOSSES[name].items():
+        shop.write(path, text)
+    shop.git("add", "-A")
+    assert "mass-deletion" not in shop.rules()
+
+
+def test_what_compact_takes_is_not_lost(repo):
+    repo.configure("[caps.memory]\nlines = 20")
+    repo.save(
+        "## Log\n" + bullets(*(f"{days_ago(day)} Packed for {'abcdefghijklmnopqrs'[day] * 5}" for day in range(19)))
+    )
+    assert repo.memory.compact().dropped
+    assert repo.rules() == []
+
+
+def test_a_days_note_that_is_written_over_is_a_loss(plain):
+    note = f"memory/{TODAY}.md"
+    plain.write("MEMORY.md", MEMORY)
+    plain.write(note, bullets("Met the framer", "The van broke down", "Sold out of blue"))
+    plain.adopt()
+    assert plain.rules({note: bullets("Met the framer", "Sold out of blue")}) == []
+    assert plain.rules({note: bullets("Nothing to report")}) == ["mass-deletion"]
+
+
+def test_entries_that_are_written_again_are_told(shop):
+    assert "written-twice" in shop.rules(MEMORY + "## Facts\n" + PARCELS + PRINTER)
+    assert "written-twice" not in shop.rules(MEMORY + PARCELS)
