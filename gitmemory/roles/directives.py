@@ -6,7 +6,7 @@ import re
 from collections.abc import Mapping, Sequence
 from datetime import date
 from functools import lru_cache
-from itertools import accumulate, pairwise, takewhile
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from gitmemory.markdown.blocks import BULLET
@@ -91,10 +91,10 @@ DIRECTIVES = DirectiveLog()
 def read_directives(document: Document) -> list[Said]:
     """Oldest first, after the archived ones. One with no date is as new as its place makes it."""
     said = _in_file_order(document)[:: -1 if is_newest_first(document) else 1]
-    days = accumulate(
-        (each.entry.marks.day() or date.min for each in said), lambda last, day: last if day == date.min else day
-    )
-    ranks = {each.entry: (not is_archived(document, each.entry), day) for each, day in zip(said, days, strict=True)}
+    ranks, day = {}, date.min
+    for each in said:
+        day = each.entry.marks.day() or day
+        ranks[each.entry] = (not is_archived(document, each.entry), day)
     return sorted(said, key=lambda each: ranks[each.entry])
 
 
