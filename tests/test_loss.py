@@ -67,6 +67,28 @@ def test_a_loss_is_named_and_its_command_works_after_the_commit(shop, name):
     assert shop.read(path).replace("\n<!-- as before -->\n", "") == before
 
 
+LOGS = (
+    "# Memory\n## Recent sales\n"
+    + bullets("2026-05-09 Sold the harbour print", "2026-05-08 Posted a map to Lyon")
+    + "## Recent repairs\n"
+    + bullets("2026-03-02 Oiled the press", "2026-03-01 Changed the blade")
+    + "## Lessons\n"
+    + bullets("Damp paper curls", "Cheap glue yellows", "~~Ask the bank about a loan~~")
+)
+
+
+@pytest.mark.parametrize(
+    ("gone", "is_lost"),
+    [("Posted a map", False), ("Ask the bank", False), ("Oiled the press", True), ("Damp paper", True)],
+)
+def test_only_the_old_end_of_a_log_makes_room_for_a_new_entry(repo, gone, is_lost):
+    repo.save(LOGS)
+    kept = "".join(line for line in LOGS.splitlines(True) if gone not in line)
+    repo.write("MEMORY.md", kept.replace("sales\n", f"sales\n- {TODAY} Wrapped an atlas\n"))
+    told = [each.message for each in repo.memory.check() if each.rule == "mass-deletion"]
+    assert [gone in message for message in told] == [True] * is_lost
+
+
 def test_the_command_keeps_what_was_written_since(shop):
     shop.write("MEMORY.md", MEMORY.replace(PARCELS, ""))
     command = re.search(r"`(gitmemory .*?)`", shop.commit().stderr)[1]

@@ -160,7 +160,7 @@ def test_a_truncated_file_raises_an_alert_with_the_command_that_restores_it(repo
     repo.save(whole)
     run(repo, "truncate -s 170 MEMORY.md; kill -9 $$")
     command = repo.memory.brief().alerts[0].split("`")[1]
-    assert repo.run("sh", "-c", command).returncode == 0
+    assert repo.run("sh", "-c", command).stderr == "2 entries are back in MEMORY.md\n"
     stump = whole[:170].splitlines()[-1]
     assert repo.read().replace(f"{stump}\n", "") == whole  # `restore` deletes nothing, so the half line stays
 

@@ -44,7 +44,8 @@ def mass_deletion(change: Change) -> Iterator[Fault]:
 
     That is often a write gone wrong and no decision. It does not matter how they went: deleted, swapped for a
     placeholder, garbled, run together, or turned into text that is no longer read. Entries that were moved, merged,
-    reworded or finished are not lost. Nor is replaced state, what has expired, or the old end of a log that makes room.
+    reworded or finished are not lost. Nor is replaced state, what has expired or was struck out, or the old end of a
+    log that makes room.
     """
     diaries = [file for file in change.of(NOTES) if day_of_note(file.path)]
     for file in (*change.where(lambda role: role.is_pruned), *diaries):
@@ -149,7 +150,8 @@ def _without_successor(change: Change, file: FileChange, gone: Sequence[Entry]) 
     def is_let_go(old: Entry) -> bool:
         marks = old.marks
         is_replaced = marks.kind == "state" and topic_of(old.section) in restated
-        return old in made_room or is_replaced or marks.is_in_conflict or any(day < change.today for day in marks.until)
+        is_over = old.text.startswith("~~") or any(day < change.today for day in marks.until)
+        return old in made_room or is_replaced or is_over or marks.is_in_conflict
 
     def is_carried(old: Entry) -> bool:
         words = read(old.text).words
@@ -161,21 +163,27 @@ def _without_successor(change: Change, file: FileChange, gone: Sequence[Entry]) 
 
 
 def _made_room(change: Change, file: FileChange, gone: Sequence[Entry]) -> set[Entry]:
-    """The oldest entries of the log, where they left a file that was near its cap, or gave way to as many new ones."""
+    """The oldest entries of each log, where they left a file that was near its cap, or gave way to as many new ones."""
     if file.role is not MEMORY:
         return set()
     before, went = file.befores[0], {*gone}
-    log = [
-        each
-        for each in before.entries
-        if each.marks.standing == "log" and not each.marks.is_pinned and not each.marks.is_filler
-    ]
-    stayed = [each.marks.day() or date.max for each in log if each not in went]
-    oldest = {each for each in log if each in went and stayed and (each.marks.day() or date.min) <= min(stayed)}
+    logs: dict[tuple[str, ...], list[Entry]] = {}
+    for entry in before.entries:
+        if entry.marks.standing == "log" and not entry.marks.is_pinned and not entry.marks.is_filler:
+            logs.setdefault(topic_of(entry.section), []).append(entry)
+    oldest = {entry for log in logs.values() for entry in _old_end(log, went)}
     cap = change.config.caps.get(file.role.name)
     is_tight = cap and any(used >= NEAR_CAP * limit for _, used, limit in usage(before, cap))
-    is_tight = is_tight or any(limit.used_by(before.text) >= NEAR_CAP * limit.amount for limit, _ in file.terms.limits)
-    return oldest if is_tight or len(oldest) <= sum(each.marks.standing == "log" for each in file.placed) else set()
+    if is_tight or any(limit.used_by(before.text) >= NEAR_CAP * limit.amount for limit, _ in file.terms.limits):
+        return oldest
+    dated = {entry for entry in oldest if entry.marks.day()}
+    return dated if len(dated) <= sum(each.marks.standing == "log" for each in file.placed) else set()
+
+
+def _old_end(log: Sequence[Entry], went: set[Entry]) -> list[Entry]:
+    """Those that went and are no newer than any that stayed. A log that went whole has no old end."""
+    stayed = [each.marks.day() or date.max for each in log if each not in went]
+    return [each for each in log if each in went and stayed and (each.marks.day() or date.min) <= min(stayed)]
 
 
 def _told(file: FileChange, lost: Sequence[Entry], damaged: dict[Entry, str], owed: int) -> Fault:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from dataclasses import replace
 from datetime import date
 
 from gitmemory.core.errors import UsageError
@@ -61,15 +62,18 @@ def _restore_lines(store: Store, revision: str, path: str, lines: str) -> Writte
     source = store.read(path, role, snapshot)
     spans = [(int(first), int(last or first)) for first, last in re.findall(r"(\d+)(?:-(\d+))?", lines)]
     wanted = [each for each in role.records(source) if any(first <= each.entry.line <= last for first, last in spans)]
+    notes: list[str] = []
 
     def edit(document: Document) -> Edit:
         if not (missing := beyond(wanted, role.records(document))):
             raise UsageError(
                 f"no entry from {revision}:{path}:{lines} is missing from {path}; there is nothing to restore"
             )
+        if missing[1:]:
+            notes.append(f"{len(missing)} entries are back in {path}")
         return Edit(with_entries(role, document, source, missing), adds=len(missing))
 
-    return write(store, role, edit, "", path)
+    return replace(write(store, role, edit, "", path), notes=notes)
 
 
 def _under_its_heading(document: Document, entry: Entry, day: date) -> Document:
