@@ -89,6 +89,19 @@ def test_only_the_old_end_of_a_log_makes_room_for_a_new_entry(repo, gone, is_los
     assert [gone in message for message in told] == [True] * is_lost
 
 
+@pytest.mark.parametrize(
+    ("heading", "kept", "is_lost"),
+    [("Printed", [0, 1, 2], False), ("Printed", [1, 2], True), ("Printed", [0], True), ("Decisions", [0, 1, 2], True)],
+)
+def test_a_dated_table_may_keep_only_its_latest_rows(repo, heading, kept, is_lost):
+    works = ("Harbour poster", "Wedding cards", "Town map", "Bakery labels", "Choir programme")
+    rows = [f"| {work} | {days_ago(age)} |\n" for age, work in enumerate(works)]
+    head = f"# Memory\n## {heading}\n| Work | Date |\n|---|---|\n"
+    repo.save(head + "".join(rows[1:]))
+    repo.write("MEMORY.md", head + "".join(rows[at] for at in kept))
+    assert any(each.rule == "mass-deletion" for each in repo.memory.check()) == is_lost
+
+
 def test_the_command_keeps_what_was_written_since(shop):
     shop.write("MEMORY.md", MEMORY.replace(PARCELS, ""))
     command = re.search(r"`(gitmemory .*?)`", shop.commit().stderr)[1]

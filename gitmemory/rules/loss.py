@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import shlex
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
 
 from gitmemory.markdown.entry import Entry
@@ -141,7 +141,7 @@ def _without_successor(change: Change, file: FileChange, gone: Sequence[Entry]) 
         return []
     readable = file.role.readable(file.now)
     continued = {old.text for old, new, _ in file.links if new in readable}
-    made_room = _made_room(change, file, gone)
+    made_room = _made_room(change, file, gone) | _rolled_off(file, gone)
     restated = {topic_of(entry.section) for entry in file.placed if entry.marks.kind == "state"}
     written = [read(each.text).words for each in (*file.placed, *_written_elsewhere(change, file))]
     holders = [*written, *(read(each.text).words for each in readable)]
@@ -178,6 +178,22 @@ def _made_room(change: Change, file: FileChange, gone: Sequence[Entry]) -> set[E
         return oldest
     dated = {entry for entry in oldest if entry.marks.day()}
     return dated if len(dated) <= sum(each.marks.standing == "log" for each in file.placed) else set()
+
+
+def _rolled_off(file: FileChange, gone: Sequence[Entry]) -> set[Entry]:
+    """The oldest rows of tables that keep their latest few. A change that adds no row, or leaves few, is no rolling."""
+    if file.role is not MEMORY or not _diary_rows(file.placed):
+        return set()
+    kept = _diary_rows(file.now.entries)
+    firsts = {row.section: day for row, day in sorted(kept.items(), key=lambda pair: pair[1], reverse=True)}
+    rolled = {row for row, day in _diary_rows(gone).items() if day <= firsts.get(row.section, date.min)}
+    return rolled if len(rolled) <= len(kept) else set()
+
+
+def _diary_rows(entries: Iterable[Entry]) -> dict[Entry, date]:
+    """Rows with a date of their own, under a heading that does not call them facts, decisions or the like."""
+    rows = (each for each in entries if each.shape == "row" and each.marks.kind in ("", "log"))
+    return {row: day for row in rows if not row.marks.is_pinned and dates.stamp(row.text) and (day := row.marks.day())}
 
 
 def _old_end(log: Sequence[Entry], went: set[Entry]) -> list[Entry]:
