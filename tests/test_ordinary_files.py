@@ -33,6 +33,11 @@ def wrapped(text):
     )
 
 
+def pasted(text):
+    rows = re.sub(r"(?m)^\|-.*\n", "", text)
+    return re.sub(r"(?m)^\| (.*) \|$", lambda row: row[1].replace(" | ", "\t"), rows)
+
+
 FORMATS = {
     "CRLF": lambda text: text.replace("\n", "\r\n"),
     "BOM": lambda text: "\ufeff" + text,
@@ -48,6 +53,8 @@ FORMATS = {
     "front matter": lambda text: "---\ntitle: Notes\n---\n" + text,
     "leading rule": lambda text: "---\n" + text,
     "padded": lambda text: text.replace(" | ", "    |  ").replace("|---", "| :----- "),
+    "smart dashes": lambda text: text.replace("---", "—-").replace("- [ ]", "– [ ]"),
+    "pasted from a spreadsheet": pasted,
     "loose": lambda text: re.sub(r"(?m)^(\| 2|- )", r"\n\1", text),
 }
 SPELLINGS = {
@@ -88,6 +95,47 @@ def test_a_formatter_changes_nothing(clean, form):
     assert {event.commit for event in clean.memory.log()} == {first}
 
 
+TASKS = "# To do\n\n| Task | Status |\n|---|---|\n| Paint the sign | done |\n| Mend the door | open |\n"
+
+
+@pytest.mark.parametrize("form", ["smart dashes", "pasted from a spreadsheet"])
+def test_a_table_is_read_and_written_in_its_own_form(clean, form):
+    saved = {name: FORMATS[form](text) for name, text in {"TODO.md": TASKS, "LEDGER.md": FILES["LEDGER.md"]}.items()}
+    clean.save(saved)
+    memory = clean.memory
+    assert [each.status for each in memory.todo().items] == ["done", "open"]
+    memory.todo_done("Mend the door")
+    memory.todo_add("Sweep the yard")
+    memory.ledger_add("+5.00 EUR", "Card", "order g_2")
+    assert sorted(each.status for each in memory.todo().items) == ["done", "done", "open"]
+    assert (memory.ledger().transactions, memory.ledger().unread) == (3, [])
+    assert all(("|" in clean.read(name)) == ("|" in text) for name, text in saved.items())
+
+
+@pytest.mark.parametrize(
+    ("days", "newest", "is_in_doubt"),
+    [
+        (["2/20/2026", "2/10/2026"], "first", False),
+        (["20/2/2026", "10/2/2026", "9/1/2026"], "first", False),
+        (["2/10/2026", "2/9/2026"], "first", False),
+        (["2/9/2026", "2/10/2026"], "last", False),
+        (["2/1/2026", "1/2/2026"], "last", True),
+    ],
+)
+def test_directives_dated_as_a_phone_dates_them(clean, days, newest, is_in_doubt):
+    names = ["first", *["middle"] * (len(days) - 2), "last"]
+    log = "".join(f"## {day}\nMind the {name}.\n\n" for day, name in zip(days, names, strict=True))
+    clean.write("HUMAN_DIRECTIVE.md", f"# Directives\n\n{log}")
+    assert newest in clean.memory.directives()[-1].text
+    assert ("Which is newest is not known" in clean.memory.brief().text) == is_in_doubt
+
+
+@pytest.mark.parametrize(("second", "months"), [("2/19/2026", ["2026-02"]), ("2/4/2026", ["undated"])])
+def test_one_plain_date_settles_the_months_of_the_others(clean, second, months):
+    clean.write("LEDGER.md", FILES["LEDGER.md"].replace("2026-02-18", "2/3/2026").replace("2026-02-19", second))
+    assert list(clean.memory.ledger().months) == months
+
+
 def test_names_in_another_case_and_paths_with_spaces(clean):
     expected, first = reading(clean), clean.head
     clean.git("mv", "LEDGER.md", "Ledger.md")
@@ -111,3 +159,8 @@ def test_autocrlf(clean, tmp_path):
     clone.memory.directive_add("Be brief.")
     clone.memory.run(["gitmemory", "add", "Learned"])
     assert clone.status == "" and "i/crlf" not in clone.git("ls-files", "--eol") and clone.memory.audit() == []
+
+
+def test_a_task_behind_a_long_dash_and_no_box_is_named_as_unread(clean):
+    clean.write("TODO.md", "# To do\n\n- [ ] Mend the door\n\n## Later\n\n– Paint the sign\n")
+    assert [each.line for each in clean.memory.todo().unread] == [7]

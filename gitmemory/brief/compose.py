@@ -18,6 +18,7 @@ from gitmemory.query import standing
 from gitmemory.query.standing import Directive, Ledger, Todo, TodoItem, UnreadRow
 from gitmemory.query.verify import CheckResult, Doubt, Held, beliefs_held, doubts
 from gitmemory.repo.commits import commits
+from gitmemory.roles.directives import DIRECTIVES, doubt_about_order
 from gitmemory.roles.ledger import LEDGER
 from gitmemory.roles.memory import MEMORY
 from gitmemory.roles.notes import NOTES, newest_first
@@ -95,11 +96,10 @@ def brief(
 
     in_memory = f"read {named(store.layout.paths(MEMORY), 3)}"
     notes = newest_first(store.layout.notes(store.current))[:_NAMED_NOTES]
+    orders = [*filter(None, [doubt_about_order(store.document(DIRECTIVES))]), *_directives(directives)]
     sections = [
         Section("Alerts", listed(warnings), 1, 0.12, "`gitmemory audit`"),
-        Section(
-            "Directives (the newest wins)", listed(_directives(directives), 3 * width), 2, 0.3, "`gitmemory directive`"
-        ),
+        Section("Directives (the newest wins)", listed(orders, 3 * width), 2, 0.3, "`gitmemory directive`"),
         Section("Ledger", listed(_score(store, ledger)), 4, 0.04, "`gitmemory ledger`"),
         Section("Next action", listed([_next_action(store, todo, unreadable)]), 0, 0.1, "`gitmemory todo`"),
         Section("Blocked", listed([each.item for each in of("blocked")]), 6, 0.04, "`gitmemory todo`"),

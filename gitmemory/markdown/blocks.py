@@ -14,9 +14,10 @@ from typing import Any, Literal, NamedTuple
 
 from gitmemory.text.words import is_unspaced, one_line
 
-BULLET = re.compile(r"[ \t]*(?:[-*+•]|\d{1,9}[.)])(?:[ \t]+|$)")
-_SURE_START = re.compile(r"\n(?=[-*+•][ \t]|\||#{1,6}[ \t]|\d{1,9}[.)][ \t]|\*\*[^*\n]{1,80}(?:[:：]\*\*|\*\*[:：]))")
-_DELIMITER_ROW = re.compile(r"(?=.*-)[ \t|:-]+")
+_SIGN = r"(?:[-*+•]|[–—](?=[ \t]+\[.?\])|\d{1,9}[.)])"  # a long dash may open a line of prose, so it needs a checkbox
+BULLET = re.compile(rf"[ \t]*{_SIGN}(?:[ \t]+|$)")
+_SURE_START = re.compile(rf"\n(?={_SIGN}[ \t]|\||#{{1,6}}[ \t]|\*\*[^*\n]{{1,80}}(?:[:：]\*\*|\*\*[:：]))")
+_DELIMITER_ROW = re.compile(r"(?=.*[-–—])[ \t|:–—-]+")  # a phone turns two hyphens into a long dash
 _CELL = re.compile(r"((?:\\.|`[^`]{1,200}`(?=[^`]|$)|[^|])*+)(?:\||$)")
 _PLAIN_LINE = re.compile(
     r"(?P<List>(?:[-*+]|\d{1,9}[.)]) (?=\*{0,2}[^\s*_-]))|(?P<Heading>#{1,6} )|(?P<Paragraph>\*\*\w)"
@@ -72,9 +73,16 @@ def pieces(text: str) -> list[Piece]:
 @lru_cache(maxsize=1024)
 def cells(row: str) -> tuple[str, ...]:
     """A table row's cells. A pipe that is escaped or in backticks divides nothing."""
+    if is_tabbed(row):
+        return tuple(map(one_line, row.split("\t")))
     row = row.strip().removeprefix("|")
     found = _CELL.findall(row)[:-1] if "`" in row or "\\" in row else row.removesuffix("|").split("|")
     return tuple(map(one_line, found))
+
+
+def is_tabbed(row: str) -> bool:
+    """Whether tabs divide its cells, as in a row that was pasted from a spreadsheet."""
+    return "\t" in row.strip() and "|" not in row
 
 
 def cell_spans(row: str) -> list[tuple[int, int]]:
@@ -130,6 +138,9 @@ def _read(kind: str, lines: list[str]) -> list[Block]:
         return [Block("item", 0, len(lines), text)] if text else []
     if len(lines) == 2 and (underline := _UNDERLINE.fullmatch(lines[1])):
         return [Block("heading", 0, 2, one_line(first), 1 if underline[1] else 2)]
+    if len(lines) > 1 and all(map(is_tabbed, lines)) and not re.search(r"\d", first):
+        header, *rows = (_row(line, offset) for offset, line in enumerate(lines))
+        return [header, Block("delimiter", 0, 1, ""), *rows]
     starts = [at for at, line in enumerate(lines) if not at or (_LOG_LINE.match(first) and _LOG_LINE.match(line))]
     return [
         Block("paragraph", start, end - start, _unwrap(lines[start:end]))
@@ -145,7 +156,7 @@ def _is_underlined_title(block: Block, line: int, rule: str) -> bool:
 
 
 def _row(line: str, offset: int) -> Block:
-    if _DELIMITER_ROW.fullmatch(line) and ("--" in line or " " not in line.strip() or ":" in line):
+    if _DELIMITER_ROW.fullmatch(line) and (re.search(r"[-–—]-", line) or " " not in line.strip() or ":" in line):
         return Block("delimiter", offset, 1, "")
     return Block("row", offset, 1, f"| {' | '.join(cells(line))} |")
 

@@ -59,9 +59,14 @@ class Marks:
     @cached_property
     def moment(self) -> str:
         """Its date and any time of day, as text that sorts; or ""."""
+        return f"{day} {self.clock}".rstrip() if (day := self.day()) else ""
+
+    @cached_property
+    def clock(self) -> str:
+        """The time of day that follows its date, as text that sorts; or ""."""
         found = self.stamp()
-        clock = re.search(r"(\d\d?):(\d\d)", found.text) if found else None
-        return f"{found.value}{f' {int(clock[1]):02}{clock[2]}' if clock else ''}" if found and found.value else ""
+        time = re.search(r"(\d\d?):(\d\d)", found.text) if found else None
+        return f"{int(time[1]):02}{time[2]}" if time else ""
 
     @cached_property
     def claim_day(self) -> str:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
-from gitmemory.markdown.blocks import cell_spans, cells
+from gitmemory.markdown.blocks import cell_spans, cells, is_tabbed
 from gitmemory.markdown.document import Document
 from gitmemory.markdown.entry import Entry
 from gitmemory.text.words import one_line
@@ -110,6 +110,9 @@ def with_number(lines: Sequence[str], number: int) -> list[str]:
 
 def edged_like(row: str, model: str) -> str:
     """Without its outer pipes, if its table has none: one there would end the table."""
+    if is_tabbed(model):
+        tabbed = "\t".join(cells(row))
+        return tabbed if is_tabbed(tabbed) else row
     if model.lstrip().startswith("|") or not cells(row)[0]:
         return row
     return row.removeprefix("| ").removesuffix(" |" if cells(row)[-1] else "")
@@ -117,6 +120,9 @@ def edged_like(row: str, model: str) -> str:
 
 def with_cell(row: str, at: int, text: str) -> str:
     """A table's line with other text in one cell. The other cells keep their bytes."""
+    if is_tabbed(row):
+        parts = row.split("\t")
+        return "\t".join([*parts[:at], *[""] * (at - len(parts)), text, *parts[at + 1 :]])
     spans = cell_spans(row)
     if at >= len(spans):
         return as_row([*cells(row), *[""] * (at - len(spans)), text])

@@ -11,7 +11,14 @@ from gitmemory.query.standing import UnreadRow, unread_row
 from gitmemory.repo.snapshots import Snapshot
 from gitmemory.roles.book.reading import read_book
 from gitmemory.roles.book.sums import uncounted
-from gitmemory.roles.directives import DIRECTIVES, in_force, is_newest_first, preamble_of, read_directives
+from gitmemory.roles.directives import (
+    DIRECTIVES,
+    doubt_about_order,
+    in_force,
+    is_newest_first,
+    preamble_of,
+    read_directives,
+)
 from gitmemory.roles.ledger import LEDGER
 from gitmemory.roles.memory import MEMORY
 from gitmemory.roles.notes import NOTES
@@ -61,6 +68,7 @@ def _reading(path: str, role: Role, document: Document) -> Reading:
     elif role is DIRECTIVES:
         active, order = len(in_force(document)), "newest" if is_newest_first(document) else "oldest"
         summary = f"{active} in force, {len(read_directives(document)) - active} archived; {order} first"
+        summary += f". {doubt}" if (doubt := doubt_about_order(document)) else ""
         unread = [unread_row(each, "it introduces the file") for each in preamble_of(document)]
     elif role is MEMORY:
         kinds = Counter(each.marks.standing for each in entries)

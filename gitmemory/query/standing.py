@@ -18,6 +18,7 @@ from gitmemory.roles.directives import DIRECTIVES, is_archived, read_directives
 from gitmemory.roles.ledger import LEDGER
 from gitmemory.roles.todo import TODO, next_item, read_items, unread_in
 from gitmemory.store.store import Store
+from gitmemory.text import dates
 from gitmemory.text.secrets import redact
 from gitmemory.text.words import counted
 
@@ -97,8 +98,8 @@ def ledger(store: Store) -> Ledger:
     book = read_book(store.document(LEDGER))
     rows, asides = [each for each in book.transactions if each.value is not None], uncounted(book)
     months: dict[str, list[Transaction]] = defaultdict(list)
-    for row in rows:
-        months[str(row.entry.marks.day() or "undated")[:7]].append(row)
+    for row, day in zip(rows, dates.settled([each.entry.marks.stamp() for each in rows]), strict=True):
+        months[str(day or "undated")[:7]].append(row)
     unread, ignored = (
         [unread_row(each.entry, each.why) for each in asides if each.may_count is so] for so in (True, False)
     )
@@ -133,17 +134,18 @@ def directives(store: Store) -> list[Directive]:
 
     written_in = store.source().ask(origins) if said else {}
     doubted = _doubted(store, set(written_in.values()))
+    days = dates.settled([each.entry.marks.stamp() for each in said])
     return [
         Directive(
             number,
             each.entry.line,
-            str(day) if (day := each.entry.marks.day()) else None,
+            str(day) if day else None,
             redact(each.words),
             [redact(ack) for ack in each.acks],
             written_in.get(each.entry.line) not in doubted,
             is_archived(document, each.entry),
         )
-        for number, each in enumerate(said, 1)
+        for number, (each, day) in enumerate(zip(said, days, strict=True), 1)
     ]
 
 

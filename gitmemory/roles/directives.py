@@ -92,8 +92,8 @@ def read_directives(document: Document) -> list[Said]:
     """Oldest first, after the archived ones. One with no date is as new as its place makes it."""
     said = _in_file_order(document)[:: -1 if is_newest_first(document) else 1]
     ranks, day = {}, date.min
-    for each in said:
-        day = each.entry.marks.day() or day
+    for each, own in zip(said, dates.settled([each.entry.marks.stamp() for each in said]), strict=True):
+        day = own or day
         ranks[each.entry] = (not is_archived(document, each.entry), day)
     return sorted(said, key=lambda each: ranks[each.entry])
 
@@ -104,8 +104,22 @@ def in_force(document: Document) -> list[Said]:
 
 
 def is_newest_first(document: Document) -> bool:
-    moments = [moment for each in in_force(document) if (moment := each.entry.marks.moment)]
-    return sum((new < old) - (new > old) for old, new in pairwise(moments)) > 0
+    return _ways(document) == {True}
+
+
+def doubt_about_order(document: Document) -> str:
+    is_clear = len(_ways(document)) == 1
+    return "" if is_clear else "Which is newest is not known: either number in their dates could be the month."
+
+
+def _ways(document: Document) -> set[bool]:
+    """For each reading of the dates, whether more steps from one directive to the next go back in time than on."""
+    marks = [each.entry.marks for each in in_force(document)]
+    ways = set()
+    for days in dates.readings([each.stamp() for each in marks]):
+        moments = [(day, each.clock) for day, each in zip(days, marks, strict=True) if day]
+        ways.add(sum((new < old) - (new > old) for old, new in pairwise(moments)) > 0)
+    return ways
 
 
 def is_archived(document: Document, entry: Entry) -> bool:

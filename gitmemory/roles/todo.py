@@ -22,7 +22,7 @@ _EXPLAINS = re.compile(
 _ROUTINE = re.compile(r"(?i)\W*(?:when(?:ever)?|(?:before|after|on|for|at) (?:you|each|every|any)|each|every|how|if)\b")
 _DEFINITION = re.compile(r"(?:[^\w\s]{1,4}|`?\[.\]`?|\**P\d\**) ?(?:=|means\b|stands for\b)")
 _TASK_TABLE = re.compile(r"(?i)task|item|what|action|to-?do|desc|title|step|work|任务")
-_LOOKS_LIKE_A_TASK = re.compile(r"\[ \]|☐|\bTODO\b:|\bNEXT\b:")
+_LOOKS_LIKE_A_TASK = re.compile(r"^[–—] |\[ \]|☐|\bTODO\b:|\bNEXT\b:")
 
 
 class Item(NamedTuple):

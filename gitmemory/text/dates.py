@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import date
 from functools import lru_cache
 from typing import NamedTuple
@@ -147,6 +147,27 @@ def without_leading(text: str) -> str:
     return text[tail.end() if tail else found.end :]
 
 
+def readings(found: Sequence[Mention | None]) -> list[list[date | None]]:
+    """The days that one writer's dates may mean, such as 12/1/2026.
+
+    Another date, such as 12/20/2026, can show which number is the month. Else there are two readings, the day first
+    and the month first.
+    """
+    days = [each.value if each else None for each in found]
+    matches = {at: _NUMERIC.match(each.text) for at, each in enumerate(found) if each and each.problem != "impossible"}
+    styled = {at: match for at, match in matches.items() if match and match["slash"] in ("-", "/")}
+    if all(days[at] for at in styled):
+        return [days]
+    both = [{at: _day_with_month(match, month) for at, match in styled.items()} for month in ("second", "first")]
+    possible = [each for each in both if all(each.values())] or both
+    return [[day or each.get(at) for at, day in enumerate(days)] for each in possible]
+
+
+def settled(found: Sequence[Mention | None]) -> list[date | None]:
+    """The days on which all `readings` agree."""
+    return [each[0] if each[0] == each[-1] else None for each in zip(*readings(found), strict=True)]
+
+
 def counter(text: str) -> str | None:
     """A bare counter such as "Day 31" that stands where a date should."""
     match = _COUNTER.match(text)
@@ -178,6 +199,12 @@ def _numeric(match: re.Match[str]) -> Mention:
         return Mention(*match.span(), match[0], None, "ambiguous")
     day, month = (second, first) if second > 12 else (first, second)
     return _mention(match, int(match["last"]), month, day)
+
+
+def _day_with_month(match: re.Match[str], month: str) -> date | None:
+    """`month` is the group that holds it, "first" or "second"."""
+    day = "second" if month == "first" else "first"
+    return _mention(match, int(match["last"]), int(match[month]), int(match[day])).value
 
 
 def _names_month(match: re.Match[str], needs_year: bool) -> bool:
