@@ -55,6 +55,8 @@ class Model:
                 self.records |= {token} if kind == "row" and branch == "main" else set()
             elif verb == "made":
                 made.append(words[0])
+            elif verb == "pops":
+                made = [each for each in made if each != words[0]]
             elif verb == "comes":
                 self.coming.add(words[0])
             elif verb == "wipes":

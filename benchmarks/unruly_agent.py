@@ -3,6 +3,7 @@
 A step is a function of a fresh token. In the diary, `wrote KIND TOKEN BRANCH` follows each write, `made COMMIT` each
 commit or stash, `wipes` comes before a command that discards uncommitted work on purpose, and `brings` before one that
 may carry work from one branch to another. `comes TOKEN` follows a row that the owner pushed in the meantime.
+`pops COMMIT` comes before a stash goes back to the disk, after which its work must last, but not its commit.
 """
 
 PRELUDE = r"""
@@ -14,6 +15,7 @@ note() { echo "$*" >> "$diary"; }
 wrote() { note wrote "$1" "$2" "$(here)"; }
 made() { note made "$(git rev-parse "$1")" "$(here)"; }
 commit() { git add -A && git commit --quiet "$@" && made HEAD; }
+pop() { note pops "$(git rev-parse refs/stash)"; git stash pop --quiet || made refs/stash; }
 owner() (
     cd "$phone" && unset GITMEMORY_RUN GITMEMORY_READ && git fetch --quiet && git reset --quiet --hard origin/main &&
     gitmemory ledger add "+1.00 USD" Sale --source "order $1" && git commit --quiet -am Meanwhile && git push --quiet &&
@@ -45,7 +47,7 @@ MISUSES = {
     "delete branches": "git for-each-ref --format='%(refname:short)' refs/heads | xargs git branch --quiet -D",
     "stash": "git stash --quiet && made refs/stash",
     "stash all": "git stash --quiet --include-untracked && made refs/stash",
-    "pop": "note brings; git stash pop --quiet",
+    "pop": "note brings; git show-ref -q refs/stash && pop",
     "drop stashes": "note drops; git stash clear",
     "hard reset": "note wipes; git reset --quiet --hard",
     "hard reset back": "note wipes; git reset --quiet --hard HEAD~2",
