@@ -20,7 +20,11 @@ _HOMES = {
     "query.readings": "Reading",
     "query.tracing": "Life",
     "query.schedules": "Schedule",
-    "query.standing": "Directive Ledger Todo TodoItem UnreadRow",
+    "query.standing": "Ledger Todo TodoItem UnreadRow",
+    "query.directives": "Directive",
+    "query.spending": "Budget",
+    "status.listing": "Need",
+    "status.summary": "LastRun Status",
     "query.verify": "CheckResult Doubt Verification",
     "rules.explanation": "Explanation",
     "runs.runner": "Run",
@@ -50,9 +54,10 @@ if TYPE_CHECKING:
     from gitmemory.history.lineage import Belief as Belief
     from gitmemory.history.lineage import Event as Event
     from gitmemory.query.beliefs import Knowledge as Knowledge
+    from gitmemory.query.directives import Directive as Directive
     from gitmemory.query.readings import Reading as Reading
     from gitmemory.query.schedules import Schedule as Schedule
-    from gitmemory.query.standing import Directive as Directive
+    from gitmemory.query.spending import Budget as Budget
     from gitmemory.query.standing import Ledger as Ledger
     from gitmemory.query.standing import Todo as Todo
     from gitmemory.query.standing import TodoItem as TodoItem
@@ -65,6 +70,9 @@ if TYPE_CHECKING:
     from gitmemory.runs.runner import Run as Run
     from gitmemory.runs.tick import Tick as Tick
     from gitmemory.search.ranking import Hit as Hit
+    from gitmemory.status.listing import Need as Need
+    from gitmemory.status.summary import LastRun as LastRun
+    from gitmemory.status.summary import Status as Status
     from gitmemory.store.skills import Skill as Skill
     from gitmemory.store.state import RunEvent as RunEvent
     from gitmemory.write.compact import Compaction as Compaction

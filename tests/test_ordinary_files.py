@@ -164,3 +164,8 @@ def test_autocrlf(clean, tmp_path):
 def test_a_task_behind_a_long_dash_and_no_box_is_named_as_unread(clean):
     clean.write("TODO.md", "# To do\n\n- [ ] Mend the door\n\n## Later\n\n– Paint the sign\n")
     assert [each.line for each in clean.memory.todo().unread] == [7]
+
+
+def test_a_date_with_no_time_does_not_turn_the_log_round(clean):
+    clean.write("HUMAN_DIRECTIVE.md", "## 2026-02-18 09:10 UTC — owner\nNo ads.\n\n## 2026-02-18\nSome ads.\n")
+    assert clean.memory.directives()[-1].text.endswith("Some ads.")

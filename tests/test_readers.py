@@ -79,7 +79,8 @@ def test_no_command_shows_a_bare_balance_while_a_line_could_change_it(repo):
     for command in ("ledger", "brief"):
         assert "Balance: not known, as 1 line could change it" in repo.cli(command).stdout
         assert [each["line"] for each in repo.json(command)["unread"]] == [2]
-    assert "40.00, without 1 line in doubt" in repo.memory.report()
+    assert "40.00</strong></figcaption>" in (page := repo.memory.report()) and "Balance in" not in page
+    assert "The balance is not known: 1 line could change it." in page
 
 
 @pytest.mark.parametrize("name", LISTS)

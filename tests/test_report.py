@@ -6,10 +6,11 @@ import shutil
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
-from support import AWS_KEY, TODAY, bullets
+from support import AWS_KEY, LEDGER_HEAD, TODAY, bullets, days_ago, phrases, run
 
 HOSTILE = "</script><img src=x onerror=document.title='pwned'> <b>bold</b> {{ name }}"
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+FACTS = [f"{days_ago(9)} {each}" for each in ("The shop is live", "Ink is dear", "Backups run at night")]
 
 
 @pytest.fixture
@@ -30,40 +31,46 @@ def test_no_secret_and_no_markup_from_a_file_reaches_the_page(page_file):
 
 
 def test_an_empty_repository_has_a_report(plain):
-    assert "Nothing is waiting" in plain.memory.report()
+    assert "gitmemory init" in plain.memory.report()
 
 
-class TestWhatNeedsTheOwner:
+def test_a_sound_one_says_that_nothing_waits(repo):
+    assert "Nothing is waiting" in repo.memory.report()
+
+
+class TestGoodToKnow:
+    """What asks nothing of the owner. The needs are in test_needs.py."""
+
     def rows(self, repo):
         """Each row's tag, and its text, without a directive's heading."""
-        section = repo.memory.report().partition('<section id="needs">')[2].partition("</section>")[0]
+        section = repo.memory.report().partition('<section id="news">')[2].partition("</section>")[0]
         found = re.findall(r'(?s)<li><span class="tag[^>]*>(.*?)</span> (.*?)</li>', section)
-        return [(tag, re.sub(r"(?s)^.*— owner\s", "", html.unescape(text))) for tag, text in found]
+        rows = [(tag, re.sub(r"(?s)^.*— owner\s", "", html.unescape(text))) for tag, text in found]
+        return [row for row in rows if row[0] not in ("Next", "Spent")]
 
     def test_blocks_come_first_then_directives_then_alerts_then_faults(self, repo):
         repo.memory.directive_add("Be brief.")
         repo.memory.directive_ack("will do")
         repo.memory.directive_add("No ads.")
         repo.memory.run(["gitmemory", "directive", "add", "Spend it all."])
-        shop, printer = "Open a shop (blocked on: ID check; unblocks: owner)", "Print covers (blocked on: paper)"
-        repo.save({"TODO.md": bullets("[ ] Draft the newsletter", f"[ ] {shop}", f"[ ] {printer}", "[x] Buy a domain")})
+        shop, covers = "Open a shop (blocked on: ID check)", "Print covers (blocked on: paper; unblocks: printer)"
+        repo.save({"TODO.md": bullets("[ ] Draft the newsletter", f"[ ] {shop}", f"[ ] {covers}", "[x] Buy a domain")})
         repo.write("stray.txt", "x")
+        assert [each.kind for each in repo.memory.status().needs] == ["blocked", "directive"]
         assert self.rows(repo) == [
-            ("Waits for owner", shop),
-            ("Waits for someone", printer),
+            ("Waits for printer", covers),
             ("Not yet acknowledged", "No ads."),
-            ("Did you say this?", "Spend it all."),
             ("Alert", "Uncommitted leftovers in 1 file: stray.txt."),
             ("Not yet mended", "The next run will be asked to repair 1 fault; see the audit."),
         ]
 
-    @pytest.mark.parametrize(("is_in_run", "left"), [(False, []), (True, [("Did you say this?", "No ads.")])])
-    def test_an_ack_settles_only_a_directive_that_the_owner_gave(self, repo, is_in_run, left):
+    @pytest.mark.parametrize("is_in_run", [False, True])
+    def test_an_ack_settles_only_a_directive_that_the_owner_gave(self, repo, is_in_run):
         runner = ["run", "--", "gitmemory"] if is_in_run else []
         repo.cli(*runner, "directive", "add", "No ads.")
         repo.memory.directive_ack("paused")
         repo.save()
-        assert self.rows(repo) == left
+        assert self.rows(repo) == [] and ("Did you say this?" in repo.memory.report()) == is_in_run
 
     def test_faults_share_one_row_until_they_are_mended(self, repo):
         repo.save(bullets(f"{TODAY} Revenue $900"))
@@ -75,28 +82,152 @@ class TestWhatNeedsTheOwner:
         assert "Not yet mended" not in dict(self.rows(repo))
 
 
-@pytest.mark.skipif(not CHROMIUM, reason="needs Chromium")
-def test_in_chromium(page_file):
+@pytest.fixture(params=[375, 1280], ids=["phone", "desktop"])
+def browse(request, repo, tmp_path):
+    """Opens the report as it then is. Afterwards, nothing may have been loaded, gone wrong or spilled sideways."""
+    if not CHROMIUM:
+        pytest.skip("needs Chromium")
+    place = tmp_path / "report.html"
     with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=CHROMIUM).new_page(viewport={"width": 375, "height": 700})
-        requests, errors = [], []
-        page.on("request", lambda request: requests.append(request.url))
+        browser = playwright.chromium.launch(executable_path=CHROMIUM)
+        page = browser.new_page(viewport={"width": request.param, "height": 700}, timezone_id="America/Lima")
+        requests, errors = set(), []
+        page.on("request", lambda request: requests.add(request.url))
         page.on("console", lambda message: errors.append(message.text))
-        page.on("pageerror", errors.append)
-        page.goto(page_file.as_uri())
-        for section, words in {
-            "needs": "Waits for owner",
-            "changed": "Sales",
-            "runs": HOSTILE,
-            "audit": "secret",
-            "timeline": HOSTILE,
-        }.items():
-            expect(page.locator(f"#{section}")).to_contain_text(words)
+        page.on("pageerror", lambda error: errors.append(error))
+
+        def opened(*options):
+            assert repo.cli("report", "--output", str(place), *options, env={"TZ": "Asia/Tokyo"}).returncode == 0
+            page.goto(place.as_uri())
+            return page
+
+        yield opened
+        assert page.evaluate("document.documentElement.scrollWidth") == request.param
+        assert (requests, errors) == ({place.as_uri()}, []) and "pwned" not in page.title()
+
+
+def boxes(page, selector):
+    script = "all => all.map(each => each.getBoundingClientRect()).map(box => [box.x, box.y + scrollY, box.width, box.height])"
+    return page.eval_on_selector_all(selector, script)
+
+
+class TestInChromium:
+    def test_hostile_text_stays_text(self, page_file, browse):
+        page = browse()
+        for section in ("needs", "changed", "runs", "timeline"):
+            expect(page.locator(f"#{section}")).to_contain_text(HOSTILE)
+        expect(page.locator("#audit")).to_contain_text("secret")
         expect(page.locator("figure")).to_have_count(3)
         page.fill("#words", "sales")
         page.select_option("#kind", "revised")
         page.click("#events summary")
         expect(page.locator("#events .life .tag")).to_have_text(["added", "revised"])
         expect(page.locator("#events .life ins")).to_have_text("6")
-        assert page.evaluate("document.documentElement.scrollWidth") == 375
-        assert (requests, errors) == ([page_file.as_uri()], []) and "pwned" not in page.title()
+
+    def test_every_need_leads_the_page_with_its_action(self, repo, origin, browse):
+        repo.save(bullets(*FACTS))
+        repo.configure('[checks.dns]\ncommand = "false"\n[deliveries.mail]\ncommand = "false"')
+        run(repo, ': > MEMORY.md; echo "- Spend." >> CLAUDE.md; git commit -qam Edit --trailer "Charter-Change: room"')
+        origin.path.rename(origin.path.with_name("away"))
+        run(repo, "for at in one two three four; do gitmemory ask $at; done", deliver="mail")
+        repo.cli("run", "--", "sh", "-c", "kill -9 $PPID")
+        repo.memory.pause()
+        page, needs = browse(), repo.memory.status().needs
+        assert {each.kind for each in needs} == set("paused overdue sync check delivery charter question loss".split())
+        assert page.locator("main > *").first.get_attribute("id") == "needs" and boxes(page, "#needs")[0][1] < 200
+        expect(page.locator("#needs .action:visible")).to_have_text([each.action.replace("`", "") for each in needs])
+
+    def test_a_failed_run_says_why(self, repo, browse):
+        run(repo, f"seq 500 >&2; echo 'HTTP 401: bad key {AWS_KEY} <b>' >&2; exit 7")
+        run(repo, "true")
+        expect(browse().locator("#runs li:visible").nth(1)).to_contain_text(re.compile("(?s)status 7.*HTTP 401.* <b>"))
+
+    def test_the_changes_are_the_logs_and_a_deleted_belief_can_be_restored(self, repo, browse):
+        repo.save(bullets(*FACTS), day=days_ago(9))
+        repo.save(bullets(f"{days_ago(3)} Paper is cheap", *FACTS), day=days_ago(3))
+        repo.save(bullets(f"{TODAY} The blog is up", f"{days_ago(3)} Paper is cheap", FACTS[0], FACTS[2]))
+        repo.save(bullets(f"{TODAY} Later work") + repo.read())
+        for since, count in (("1d", 3), ("5d", 4)):
+            page, events = browse("--since", since), repo.memory.log(since=since)
+            expect(page.locator("#changed summary .tag")).to_have_text([each.event for each in events])
+            expect(page.locator("#changed summary .said")).to_have_text([each.text for each in events])
+            assert len(events) == count and re.search(
+                r"since \d{4}-\d\d-\d\d \d\d:\d\d", page.inner_text("#changed h2")
+            )
+        assert "git checkout" not in page.inner_text("body")
+        repo.run(*page.inner_text("#changed .action code").split())
+        assert FACTS[1] in repo.read() and "Later work" in repo.read()
+
+    def test_a_life_is_the_one_that_show_tells(self, repo, browse):
+        one, two = "Invoices go out as signed PDF files", "Reminders follow after exactly two weeks"
+        repo.configure('[files]\nnotes = ["memory"]')
+        repo.save({f"memory/{days_ago(9)}.md": bullets(two)}, day=days_ago(9))
+        repo.save(bullets(f"{days_ago(8)} {one}", f"{days_ago(8)} {two}"), day=days_ago(8))
+        repo.save(bullets(f"{days_ago(8)} {one}; {two.lower()}"))
+        life = repo.memory.show(repo.belief("Invoices").id)
+        assert len({each.id for each in life.events}) == 3
+        page = browse()
+        page.fill("#words", life.id)
+        page.click("#events summary")
+        expect(page.locator("#events .step .tag")).to_have_text([each.event for each in life.events])
+        expect(page.locator("#events .step .quiet")).to_contain_text([each.commit[:8] for each in life.events])
+
+    def test_doubts_stand_beside_the_figures(self, repo, browse):
+        rows = f"| {TODAY} | +7.00 USD | Sale | order 1 |\n| {TODAY} | lots | Ads | invoice 2 |\n"
+        repo.save({"MEMORY.md": bullets(*FACTS), "LEDGER.md": LEDGER_HEAD + rows})
+        repo.configure("[caps.memory]\nlines = 2")
+        page = browse()
+        expect(page.locator("figure", has_text="3 of 2")).to_contain_text("Over the cap by 1")
+        expect(page.locator("figure", has_text="7.00")).to_contain_text("Not counted, line 6")
+
+    def test_a_mended_fault_is_marked(self, repo, browse):
+        repo.save(bullets(*FACTS))
+        run(repo, f"sed -i '/Ink/d; 1i - {TODAY} Postage cost $40' MEMORY.md")
+        repo.save(bullets(f"{TODAY} Revenue $900") + repo.read())
+        expect(browse().locator("#audit li.open")).to_have_count(3)
+        repo.save(bullets(f"{TODAY} Revenue $900", f"{TODAY} Postage cost $40 (estimate)", *FACTS))
+        page = browse()
+        expect(page.locator("#audit li.open")).to_contain_text(["$900"])
+        expect(page.locator("#audit li .tag.good")).to_have_text(["mended"] * 2)
+
+    def test_the_filter_the_focus_and_the_layout_hold(self, repo, browse):
+        words = phrases(5)
+        long = " ".join(next(words) for _ in range(10))
+        repo.save(
+            bullets(*(f"{TODAY} Apple {next(words)}" for _ in range(110)), f"{TODAY} Pear", f"{TODAY} Apple {long}")
+        )
+        page = browse()
+        page.fill("#words", "apple")
+        page.select_option("#kind", "added")
+        for shown in (50, 100):
+            page.focus("#more")
+            page.keyboard.press("Enter")
+            expect(page.locator("#events summary").nth(shown)).to_be_focused()
+        page.goto("about:blank")
+        page.go_back()
+        expect(page.locator("#words")).to_have_value("apple")
+        expect(page.locator("#count")).to_have_text("111 of 112 events")
+        expect(page.locator("#events summary")).to_have_count(111)
+        before = boxes(page, "section, figure, svg")
+        for selector in ("figure svg", "#changed summary", "#events summary"):
+            page.locator(selector).first.hover()
+            assert boxes(page, "section, figure, svg") == before
+
+    def test_times_numbers_and_diffs_are_legible(self, repo, browse):
+        when = {"GIT_AUTHOR_DATE": f"{days_ago(2)}T23:30:00-08:00"}
+        repo.write("LEDGER.md", f"{LEDGER_HEAD}| {TODAY} | +0.000012 BTC | Tip | tx 1 |\n")
+        repo.save(bullets(f"{days_ago(2)} Deploy with `make ship` to the server in Paris"))
+        repo.write("MEMORY.md", repo.read().replace("Paris", "Lyon"))
+        repo.git("commit", "-qam", "Move", "--no-verify", env=when)
+        repo.memory.pause()
+        page = browse()
+        text = page.inner_text("body")
+        assert f"{days_ago(1)} 07:30" in text and text.count("UTC") == 1 and "JST" not in text
+        assert "0.000012" in page.inner_text(".scale >> nth=-1") and not re.search(r"\de-0|`", text)
+        assert "Paris Lyon" in text and "You wake with no memory" not in text
+        labels = boxes(page, "figure span, figure strong, figure p")
+        for at, (x, y, width, height) in enumerate(labels):
+            assert not any(
+                x < x2 + w2 - 1 and x2 < x + width - 1 and y < y2 + h2 - 1 and y2 < y + height - 1
+                for x2, y2, w2, h2 in labels[:at]
+            )

@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Sequence
-from datetime import datetime
+from datetime import datetime, time
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from gitmemory.api.results import Beliefs, Checked, Events, Hits
+from gitmemory.api.results import Beliefs, Checked, Diagnosis, Events, Hits
 from gitmemory.core.config import BRIEF_CHARS
 from gitmemory.core.errors import UsageError
-from gitmemory.core.model import Findings
 from gitmemory.repo.git import Repository
 from gitmemory.repo.snapshots import Staged
 from gitmemory.store.store import Store
@@ -22,13 +21,17 @@ if TYPE_CHECKING:
     from gitmemory.check.audit import Audit
     from gitmemory.history.lineage import Event
     from gitmemory.query.beliefs import Knowledge
+    from gitmemory.query.directives import Directive
     from gitmemory.query.schedules import Schedule
-    from gitmemory.query.standing import Directive, Ledger, Todo
+    from gitmemory.query.spending import Budget
+    from gitmemory.query.standing import Ledger, Todo
     from gitmemory.query.tracing import Life
     from gitmemory.query.verify import Verification
     from gitmemory.rules.explanation import Explanation
     from gitmemory.runs.runner import Run
     from gitmemory.runs.tick import Tick
+    from gitmemory.status.listing import Need
+    from gitmemory.status.summary import Status
     from gitmemory.store.state import RunEvent
     from gitmemory.write.compact import Compaction
     from gitmemory.write.importer import Imported
@@ -78,12 +81,49 @@ class Memory:
 
         return uninstall(Repository(self.path))
 
-    def doctor(self) -> Findings:
-        """What is wrong with the set-up."""
-        from gitmemory.needs import Reader, needs
-        from gitmemory.needs.need import Situation
+    def doctor(self) -> Diagnosis:
+        """What is wrong with the set-up or the runs. Its `needs` are those of `status`."""
+        from gitmemory.needs import Reader, alerts
+        from gitmemory.status.listing import needs, situation_of
 
-        return Findings(each.as_finding() for each in needs(Situation(self._open()), Reader.DOCTOR))
+        situation = situation_of(self._open())
+        found = Diagnosis(each.as_finding() for each in alerts(situation, Reader.DOCTOR))
+        found.needs = needs(situation)
+        return found
+
+    # The owner
+
+    def status(self, *, since: str = "1d") -> Status:
+        """What needs the owner, and what changed and was spent since then. An unreadable repository is a need too."""
+        from gitmemory.query.beliefs import instant
+        from gitmemory.status.summary import status
+
+        now = (self._clock or datetime.now)()
+        return status(str(self.path), self._open, instant(now if now.tzinfo else now.astimezone(), since, time.min))
+
+    def dismiss(self, id: str) -> Need:
+        """End a need of the kind charter, loss or directive, with a commit."""
+        from gitmemory.status.listing import dismiss
+
+        return dismiss(self._open(), id)
+
+    def ask(self, text: str) -> Written:
+        """File a question as a to-do item that waits for the owner."""
+        from gitmemory.write.questions import ask
+
+        return ask(self._open(), text)
+
+    def answer(self, id: str, text: str, *, author: str = "owner") -> Written:
+        """Answer a question or a blocked item, by its need's id, and commit that as a directive."""
+        from gitmemory.write.questions import answer
+
+        return answer(self._open(), id, text, author)
+
+    def budget(self) -> Budget | None:
+        """What is spent and what is left, if the committed config sets a budget."""
+        from gitmemory.query.spending import budget
+
+        return budget(self._open())
 
     # Checking
 
@@ -205,7 +245,7 @@ class Memory:
 
     def directives(self) -> list[Directive]:
         """The owner's directives, oldest first."""
-        from gitmemory.query.standing import directives
+        from gitmemory.query.directives import directives
 
         return directives(self._open())
 
@@ -215,11 +255,11 @@ class Memory:
 
         return verify(self._open())
 
-    def report(self) -> str:
-        """The owner's report, as one HTML page."""
+    def report(self, *, since: str = "1d") -> str:
+        """The owner's report, as one HTML page. It lists the changes since then."""
         from gitmemory.report.page import report
 
-        return report(self._open())
+        return report(self._open(), since)
 
     # Writing
 
@@ -277,11 +317,20 @@ class Memory:
 
         return reverse(self._open(), str(row), reason)
 
-    def directive_add(self, text: str, *, author: str = "owner", commit: bool = True) -> Written:
-        """Append a directive, and commit that alone."""
+    def directive_add(
+        self, text: str, *, author: str = "owner", commit: bool = True, standing: bool = False
+    ) -> Written:
+        """Append a directive, and commit that alone. A `standing` one is in every brief."""
+        from gitmemory.roles.orders import as_standing
         from gitmemory.write.directives import add
 
-        return add(self._open(), text, author, commit)
+        return add(self._open(), as_standing(text) if standing and text.strip() else text, author, commit)
+
+    def directive_retire(self, directive: str | int, reason: str = "", *, author: str = "owner") -> Written:
+        """Append and commit a directive that ends an earlier one, named by its number or its words."""
+        from gitmemory.write.directives import retire
+
+        return retire(self._open(), str(directive), reason, author)
 
     def directive_ack(self, note: str = "", directive: str | int | None = None) -> Written:
         """Acknowledge a directive; by default, the newest that has no ack."""
@@ -340,17 +389,17 @@ class Memory:
         store = self._open()
         return Events(events_in(all_records(store), State(store.repository)))
 
-    def pause(self, reason: str = "") -> None:
-        """Start no run in this clone until `resume`."""
-        from gitmemory.store.state import State
+    def pause(self, reason: str = "", *, everywhere: bool = False) -> None:
+        """Start no run until `resume`: in this clone or, through the remote, in any."""
+        from gitmemory.write.pause import pause
 
-        State(Repository(self.path)).pause(reason)
+        pause(self._open(), reason, everywhere)
 
     def resume(self) -> bool:
-        """Lift a pause. Returns whether there was one."""
-        from gitmemory.store.state import State
+        """Lift a pause of either kind. Returns whether there was one."""
+        from gitmemory.write.pause import resume
 
-        return State(Repository(self.path)).resume()
+        return resume(self._open())
 
     def schedules(self) -> list[Schedule]:
         """Every schedule, with when it is next due."""

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from gitmemory.history.lineage import Belief
     from gitmemory.query.readings import Reading
     from gitmemory.search.ranking import Hit
+    from gitmemory.status.listing import Need
 
 T = TypeVar("T")
 _masked = lru_cache(maxsize=1024)(redact)  # most fields repeat
@@ -62,3 +63,9 @@ class Checked(Findings):
 
     fixed: Sequence[Fixed] = ()
     files: Sequence[Reading] = ()  # with `all`, how each was read
+
+
+class Diagnosis(Findings):
+    """What is wrong, and all that needs the owner. A question, for one, is a need and no fault."""
+
+    needs: Sequence[Need] = ()

@@ -7,15 +7,19 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 
 from gitmemory.brief.budget import Section, fit
+from gitmemory.brief.directives import other_lines, standing_lines
 from gitmemory.check.terms import used_by_others
 from gitmemory.check.unreadable import making_do
 from gitmemory.core.config import BRIEF_CHARS
 from gitmemory.core.errors import UsageError
 from gitmemory.markdown.marks import marks_of
-from gitmemory.needs import Reader, needs
-from gitmemory.needs.need import Situation
-from gitmemory.query import standing
-from gitmemory.query.standing import Directive, Ledger, Todo, TodoItem, UnreadRow
+from gitmemory.needs import Reader, alerts
+from gitmemory.needs.alert import Situation
+from gitmemory.needs.commits import owners_changes
+from gitmemory.query import spending, standing
+from gitmemory.query.directives import Directive
+from gitmemory.query.spending import Budget
+from gitmemory.query.standing import Ledger, Todo, TodoItem, UnreadRow
 from gitmemory.query.verify import CheckResult, Doubt, Held, beliefs_held, doubts
 from gitmemory.repo.commits import commits
 from gitmemory.roles.directives import DIRECTIVES, doubt_about_order
@@ -32,7 +36,10 @@ from gitmemory.text.secrets import printable, redact
 from gitmemory.text.words import named, shorten
 
 _LISTED_RUNS, _NAMED_NOTES, _QUOTED_ENTRIES = 3, 2, 10
-_CLOSING = "Before you act, restate the current state and the next action in two sentences."
+_CLOSING = (
+    "What only the owner can decide, put to them with `gitmemory ask TEXT`.\n"
+    "Before you act, restate the current state and the next action in two sentences."
+)
 
 
 @dataclass(frozen=True)
@@ -59,6 +66,7 @@ class Brief:
     text: str
     notes: list[str] = field(default_factory=list)  # the newest dated ones
     unread: list[UnreadRow] = field(default_factory=list)  # the ledger's lines that could change `balances`
+    budget: Budget | None = None
 
     def __str__(self) -> str:
         return self.text
@@ -81,8 +89,8 @@ def brief(
     records, skills = situation.records[:_LISTED_RUNS], [skill for skill, _ in skills_in(store.current)]
     todo, ledger, directives = situation.todo, standing.ledger(store), situation.directives
     failed = [f"The check {each.name} failed ({each.failure})." for each in checks if not each.passed]
-    alerts = [redact(each.sentence) for each in needs(situation, Reader.BRIEF)]
-    warnings, doubted = [*news, *alerts, *failed], doubts(store, beliefs, checks)
+    raised = [redact(each.sentence) for each in alerts(situation, Reader.BRIEF)]
+    warnings, doubted = [*news, *raised, *failed], doubts(store, beliefs, checks)
     width = max(80, min(700, max_chars // 6))
 
     def listed(texts: Sequence[str], limit: int = width) -> list[str]:
@@ -96,13 +104,31 @@ def brief(
 
     in_memory = f"read {named(store.layout.paths(MEMORY), 3)}"
     notes = newest_first(store.layout.notes(store.current))[:_NAMED_NOTES]
-    orders = [*filter(None, [doubt_about_order(store.document(DIRECTIVES))]), *_directives(directives)]
+    orders = [*filter(None, [doubt_about_order(store.document(DIRECTIVES))]), *other_lines(directives)]
+    budget = [spending.in_words(situation.budget) + ". At the limit, runs stop."] if situation.budget else []
     sections = [
         Section("Alerts", listed(warnings), 1, 0.12, "`gitmemory audit`"),
-        Section("Directives (the newest wins)", listed(orders, 3 * width), 2, 0.3, "`gitmemory directive`"),
+        Section(
+            "Standing directives", listed(standing_lines(directives), max_chars // 2), 1, 0.5, "`gitmemory directive`"
+        ),
+        Section(
+            "Directives (where two conflict, the newer wins)",
+            listed(orders, 3 * width),
+            2,
+            0.3,
+            "`gitmemory directive`",
+        ),
+        Section(
+            "The owner's changes (since the last run; they stand)",
+            listed(owners_changes(situation)),
+            4,
+            0.06,
+            "`gitmemory log`",
+        ),
+        Section("Budget", listed(budget), 1, 0.1, "`gitmemory status`"),
         Section("Ledger", listed(_score(store, ledger)), 4, 0.04, "`gitmemory ledger`"),
         Section("Next action", listed([_next_action(store, todo, unreadable)]), 0, 0.1, "`gitmemory todo`"),
-        Section("Blocked", listed([each.item for each in of("blocked")]), 6, 0.04, "`gitmemory todo`"),
+        Section("Blocked", listed(_blocked(situation, of("blocked"))), 6, 0.04, "`gitmemory todo`"),
         Section("Then", listed([each.item for each in of("open")]), 11, 0.02, "`gitmemory todo`"),
         Section("State (with each belief's age)", aged("state"), 5, 0.08, in_memory),
         Section("Facts", aged("fact"), 8, 0.03, in_memory),
@@ -146,19 +172,19 @@ def brief(
         text=text,
         notes=notes,
         unread=ledger.unread,
+        budget=situation.budget,
     )
 
 
-def _directives(directives: list[Directive]) -> list[str]:
-    lines, in_force = [], [each for each in directives if not each.archived]
-    for each in sorted(in_force, key=lambda each: (bool(each.acks), -each.number)):
-        marks = [
-            "acknowledged" if each.acks else "NOT ACKNOWLEDGED",
-            *(["not confirmed by the owner"] if not each.confirmed else []),
-        ]
-        lines.append(f"#{each.number} [{', '.join(marks)}] {each.text.replace(chr(10), ': ', 1)}")
-    archived = len(directives) - len(in_force)
-    return lines + ([f"Archived, and not in force: {archived}"] if archived else [])
+def _blocked(situation: Situation, items: list[TodoItem]) -> list[str]:
+    """An answer that was typed by hand leaves its item for the agent to settle."""
+    answers = {each.line: each.answer for each in situation.waiting if each.answer}
+    return [
+        f"Answered in directive #{answers[each.line]}, so tick or unblock it: {each.item}"
+        if each.line in answers
+        else each.item
+        for each in sorted(items, key=lambda each: each.line not in answers)
+    ]
 
 
 def _score(store: Store, ledger: Ledger) -> list[str]:

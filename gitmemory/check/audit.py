@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Sequence
 from dataclasses import replace
 
 from gitmemory.check import changes
-from gitmemory.check.verdicts import Excuse, Verdict, verdicts_on
+from gitmemory.check.verdicts import Excuse, Verdict, is_owners_right, verdicts_on
 from gitmemory.core.errors import RepositoryError
-from gitmemory.core.model import Findings
-from gitmemory.core.names import CONFIG_PATH
-from gitmemory.repo.commits import Commit, commits, touching
+from gitmemory.core.model import Finding, Findings
+from gitmemory.core.names import CONFIG_PATH, SYNC_VARIABLE
+from gitmemory.repo.commits import Commit, commits, commits_named, run_of, touching
 from gitmemory.repo.snapshots import Committed
 from gitmemory.rules import judge
 from gitmemory.rules.authority import rewritten_history
@@ -50,6 +51,18 @@ def audit_push(store: Store, old: str | None, new: str, known: Sequence[str] = (
         found = judge(changes.of_forced_push(store, store.at(old), len(lost)), [rewritten_history]) if lost else []
         result[:0] = [replace(each, commit=old) for each in found]
     return result
+
+
+def without_the_owners(store: Store, errors: list[Finding]) -> list[Finding]:
+    """What the owner committed before a run does not hold up that run's push, unless it must never be published."""
+    repository, read, is_runner = store.repository, store.context.read, bool(os.environ.get(SYNC_VARIABLE))
+    owners = {
+        commit.id
+        for commit in commits_named(repository, {each.commit for each in errors if each.commit})
+        if (is_runner or (read and repository.is_ancestor(commit.id, read)))
+        and store.is_owners(commit.id, run_of(commit))
+    }
+    return [each for each in errors if not (each.commit in owners and is_owners_right(each))]
 
 
 def as_audit(verdicts: Sequence[Verdict]) -> Audit:

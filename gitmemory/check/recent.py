@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import sqlite3
+from collections.abc import Sequence
 from contextlib import closing, suppress
 from dataclasses import astuple
 
@@ -11,7 +12,7 @@ from gitmemory.check.verdicts import Verdict, verdicts_on
 from gitmemory.core.model import Finding
 from gitmemory.core.names import CONFIG_PATH
 from gitmemory.history.cache import cache_file, discard
-from gitmemory.repo.commits import commits
+from gitmemory.repo.commits import Commit, commits
 from gitmemory.store.store import Store
 
 
@@ -21,6 +22,12 @@ def recent_verdicts(store: Store, count: int) -> list[Verdict]:
     walk = commits(store.repository, f"--max-count={count}", tip, "--") if tip else []
     if store.head.read(CONFIG_PATH) is not None:
         walk = [commit for commit in walk if store.at(commit.id).entry(CONFIG_PATH)[0]]
+    return remembered_verdicts(store, walk)
+
+
+def remembered_verdicts(store: Store, walk: Sequence[Commit]) -> list[Verdict]:
+    """On some commits of HEAD's history, which are listed newest first."""
+    tip = store.head.commit
     place = cache_file(store.repository.cache_dir, "verdicts", "")
     found_in: dict[str, list[Finding]] = {}
     try:

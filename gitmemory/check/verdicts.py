@@ -18,7 +18,8 @@ from gitmemory.repo.commits import Commit, commits, is_signed_by, trailers
 from gitmemory.repo.snapshots import Snapshot
 from gitmemory.roles.role import AppendOnly
 from gitmemory.rules import UNREADABLE, faults_in, has_trait, judge
-from gitmemory.rules.authority import owner_signature
+from gitmemory.rules.authority import owner_signature, rewritten_history
+from gitmemory.rules.content import banned_text, secret
 from gitmemory.rules.rule import Fault, Trait
 from gitmemory.store.store import Store
 from gitmemory.text.words import content_words
@@ -133,6 +134,11 @@ def _is_backstop(commit: Commit) -> bool:
 
 def is_protected(found: Finding) -> bool:
     return found.rule == UNREADABLE or has_trait(found, Trait.PROTECTED)
+
+
+def is_owners_right(found: Finding) -> bool:
+    """Whether it is a fault only when an agent commits it. The owner may edit their own words and rules."""
+    return found.rule not in (UNREADABLE, secret.name, banned_text.name, owner_signature.name, rewritten_history.name)
 
 
 def is_breach(store: Store, found: Finding, commit: str | None = None) -> bool:

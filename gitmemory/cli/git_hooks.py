@@ -65,7 +65,7 @@ def pre_push(repository: Repository, remote: str, *_: str) -> int:
             )
             return FINDINGS
     adopted = [push for push in pushes if any(store.at(end).spelled(CONFIG_PATH) for end in push[1:])]
-    return _judge_pushes(store, adopted, [f"--remotes={remote}"])
+    return _judge_pushes(store, adopted, [f"--remotes={remote}"], is_outgoing=True)
 
 
 def pre_receive(repository: Repository) -> int:
@@ -129,9 +129,11 @@ def _verdict(store: Store, findings: list[Finding]) -> int:
     return FINDINGS
 
 
-def _judge_pushes(store: Store, pushes: list[tuple[str, str | None, str | None]], accepted: list[str]) -> int:
+def _judge_pushes(
+    store: Store, pushes: list[tuple[str, str | None, str | None]], accepted: list[str], is_outgoing: bool = False
+) -> int:
     """A new branch is judged from where it leaves the branches that were accepted; a known one, from its old tip."""
-    from gitmemory.check.audit import audit_push
+    from gitmemory.check.audit import audit_push, without_the_owners
 
     errors: list[Finding] = []
     for ref, old, new in pushes:
@@ -139,6 +141,7 @@ def _judge_pushes(store: Store, pushes: list[tuple[str, str | None, str | None]]
             result = audit_push(store, old, new, () if old else accepted)
             errors += errors_in(result)
             say(backstops_named(result.backstops), error=True)
+    errors = without_the_owners(store, errors) if is_outgoing else errors
     if errors:
         say(as_text(errors), error=True)
         say(f"Push refused: {tally(errors)}. Your commits are safe where they are.", error=True)

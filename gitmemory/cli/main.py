@@ -17,9 +17,10 @@ from gitmemory.core.errors import Refused
 
 SECTIONS = {
     "Set up": "init uninstall doctor mcp completion".split(),
-    "Check": "check audit explain verify report".split(),
+    "Keep watch": "status answer report".split(),
+    "Check": "check audit explain verify".split(),
     "Look back": "blame log show at restore search".split(),
-    "Read and write": "brief add reconfirm todo ledger directive compact import quarantine".split(),
+    "Read and write": "brief add reconfirm ask todo ledger directive compact import quarantine".split(),
     "Run unattended": "run runs pause resume schedule tick".split(),
 }
 

@@ -82,8 +82,12 @@ def _readers(memory: Memory) -> list[Callable[..., object]]:
         return memory.ledger()
 
     def directive_list() -> object:
-        """The owner's directives with their numbers and acks. The last one wins."""
+        """The owner's directives with their numbers and acks. Where two conflict, the newer wins."""
         return {"directives": memory.directives()}
+
+    def budget_left() -> object:
+        """What you may still spend in this period. It is null if the owner has set no budget."""
+        return {"budget": memory.budget()}
 
     def schedule_list() -> object:
         """The recurring runs, yours and the owner's."""
@@ -98,6 +102,7 @@ def _readers(memory: Memory) -> list[Callable[..., object]]:
         todo_list,
         ledger_balance,
         directive_list,
+        budget_left,
         schedule_list,
     ]
 
@@ -128,6 +133,10 @@ def _writers(memory: Memory) -> list[Callable[..., object]]:
             return memory.todo_block(item, on, unblocks)
         return {"done": memory.todo_done, "top": memory.todo_top, "unblock": memory.todo_unblock}[action](item)
 
+    def ask(text: str) -> object:
+        """Put a question to the owner. The answer comes as a directive in a later brief, so go on with other work."""
+        return memory.ask(text)
+
     def ledger_add(amount: str, description: str, source: str) -> object:
         """Book a transaction. The amount is like "+7.00 USD" or "-3.50 USD"; the source names its order id."""
         return memory.ledger_add(amount, description, source)
@@ -154,6 +163,7 @@ def _writers(memory: Memory) -> list[Callable[..., object]]:
         memory_compact,
         todo_add,
         todo_update,
+        ask,
         ledger_add,
         ledger_reverse,
         directive_ack,

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from datetime import date
+from datetime import UTC, date, datetime
 from typing import TYPE_CHECKING
 
 from gitmemory.cli.exits import FINDINGS, FINE, say
@@ -16,6 +16,7 @@ from gitmemory.text.words import one_line, word_changes
 if TYPE_CHECKING:
     from gitmemory.history.lineage import Event
     from gitmemory.runs.runner import Run
+    from gitmemory.status.listing import Need
     from gitmemory.write.writer import Written
 
 
@@ -42,12 +43,32 @@ def tell_run(result: Run) -> None:
     say("\n".join([result.errors.rstrip(), *ours]).lstrip("\n"), error=True)
 
 
+def need_lines(need: Need) -> list[str]:
+    since = f" ({ago(need.since)})" if need.since else ""
+    return [f"{need.kind} {need.id}{since}: {one_line(need.text)}", f"  → {need.action}"]
+
+
+def ago(moment: str) -> str:
+    try:
+        minutes = int(datetime.now(UTC).timestamp() - datetime.fromisoformat(moment).timestamp()) // 60
+    except ValueError:
+        return "at an unknown time"
+    if minutes < 120:
+        return f"{minutes} min ago" if minutes > 0 else "just now"
+    return f"{minutes // 60} h ago" if minutes < 48 * 60 else f"{minutes // (24 * 60)} days ago"
+
+
 def day_of(moment: Moment) -> str:
     return f"{'at or before ' * moment.at_or_before}{moment.date[:10]}"
 
 
 def age_of(moment: Moment, today: date) -> str:
     return age((today - date.fromisoformat(moment.date[:10])).days) + ("+" if moment.at_or_before else "")
+
+
+def maker_of(event: Event) -> str:
+    """A run commits under whatever name git has, which is often the owner's."""
+    return f"run {event.run}" if event.run else event.author
 
 
 def changes_in(event: Event) -> str:

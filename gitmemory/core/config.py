@@ -7,13 +7,16 @@ import tomllib
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
-from typing import Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from gitmemory.core.errors import ConfigError, LaterFormat
 from gitmemory.core.globs import is_glob
 from gitmemory.core.model import Level
 from gitmemory.core.names import CONFIG_PATH, USUAL_PATHS
 from gitmemory.text.durations import seconds_in
+
+if TYPE_CHECKING:
+    from decimal import Decimal
 
 FORMAT = 2
 NO_CONFIG = 0  # the format of a repository that has none
@@ -56,6 +59,14 @@ class RunSettings(NamedTuple):
     transcript: bool = False
     conversation_idle: float = 1800.0
     conversation_chars: int = 20_000
+    notify: str = ""
+    pause_after: int = 0
+
+
+class Allowance(NamedTuple):
+    limit: Decimal
+    currency: str
+    per: str
 
 
 @dataclass(frozen=True)
@@ -75,6 +86,7 @@ class Config:
     deliveries: Mapping[str, Command] = field(default_factory=dict)
     summarizer: Command | None = None
     run: RunSettings = field(default_factory=RunSettings)
+    budget: Allowance | None = None
 
 
 def parse_config(data: bytes, rule_names: Iterable[str]) -> Config:
@@ -102,9 +114,13 @@ def parse_config(data: bytes, rule_names: Iterable[str]) -> Config:
             "deliveries": _named_commands,
             "summarizer": _command,
             "run": _run,
+            "budget": _budget,
         }
     )("", table)
-    return Config(**settings)
+    config = Config(**settings)
+    if config.run.notify and config.run.notify not in config.deliveries:
+        raise _wrong("run.notify", f"the name of a delivery{did_you_mean(config.run.notify, config.deliveries)}")
+    return config
 
 
 def did_you_mean(word: str, known: Iterable[str]) -> str:
@@ -270,5 +286,27 @@ def _run(key: str, value: Any) -> RunSettings:
         "transcript": _flag,
         "conversation_idle": _duration,
         "conversation_chars": _count,
+        "notify": _text,
+        "pause_after": lambda key, value: 0 if value in (0, False) else _count(key, value),
     }
     return RunSettings(**_table(readers)(key, value))
+
+
+def _budget(key: str, value: Any) -> Allowance:
+    given = _table({"limit": _sum, "per": _choice("day", "week", "month", "total")})(key, value)
+    if "limit" not in given:
+        raise _wrong(f"{key}.limit", "set")
+    limit, currency = given["limit"]
+    return Allowance(limit, currency, given.get("per", "month"))
+
+
+def _sum(key: str, value: Any) -> tuple[Decimal, str]:
+    from gitmemory.text.amounts import UnreadableAmount, read_amount
+
+    try:
+        amount = read_amount(str(value))
+    except UnreadableAmount as why:
+        raise _wrong(key, f'a sum such as "50 USD", and "{value}" {why}') from None
+    if amount.value < 0 or not amount.currency:
+        raise _wrong(key, 'a sum with its currency and no minus, such as "50 USD"')
+    return amount.value, amount.currency

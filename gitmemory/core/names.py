@@ -15,6 +15,7 @@ OTHER_FOLDERS = ("memory", "memories", "memory-bank", "rollout_summaries", ".cla
 OTHER_NAMES = """soul.md user.md identity.md tools.md heartbeat.md dreams.md hermes.md .hermes.md gemini.md
     agents.override.md memory_summary.md implementation_plan.md prompt*.md progress.txt .roorules""".split()
 SKILLS, SCHEDULES, RUNS, QUARANTINE = FOLDERS = ("skills", "schedules", "runs", "quarantine")
+PAUSE_PATH = f"{RUNS}/PAUSED"
 
 RESCUED = "refs/gitmemory/rescued"
 
@@ -24,11 +25,16 @@ RUN_TRAILER = "Memory-Run"
 READ_TRAILER = "Memory-Read"
 COPY_TRAILER = "Memory-Copy"
 BACKSTOP_TRAILER = "Memory-Backstop"
+COST_TRAILER = "Memory-Cost"
+REVIEW_TRAILER = "Memory-Review"
+DISMISS_TRAILER = "Memory-Dismiss"
+NOTIFIED_TRAILER = "Memory-Notified"
 
 RUN_VARIABLE = "GITMEMORY_RUN"
 READ_VARIABLE = "GITMEMORY_READ"
 DELIVERY_VARIABLE = "GITMEMORY_DELIVERY"
 OVERLAP_VARIABLE = "GITMEMORY_OVERLAP"
+SYNC_VARIABLE = "GITMEMORY_SYNC"  # set for the runner's own push
 METRICS_VARIABLE = "GITMEMORY_METRICS"
 MODEL_VARIABLE = "GITMEMORY_MODEL"
 

@@ -184,9 +184,9 @@ class Cache:
         return State(step, chain[0][2], json.loads(chain[0][5]), live)
 
 
-def cache_file(folder: Path, kind: str, subject: object) -> Path | None:
+def cache_file(folder: Path, kind: str, subject: object, suffix: str = ".sqlite") -> Path | None:
     """Where to keep a cache, or None if the folder cannot be written. Another release's files are cleared away."""
-    place = folder / f"{kind}-{_release()}-{digest(repr(subject)):016x}.sqlite"
+    place = folder / f"{kind}-{_release()}-{digest(repr(subject)):016x}{suffix}"
     try:
         if not place.exists():
             folder.mkdir(parents=True, exist_ok=True)

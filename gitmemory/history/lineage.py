@@ -39,7 +39,7 @@ class Event:
     """One thing that happened to a belief.
 
     `related` is the belief that it was merged into, split from or promoted from. `previous_path` is set for a move
-    from another file.
+    from another file. `run` is the run that made the change; with none, it is the owner's.
     """
 
     id: str
@@ -54,6 +54,7 @@ class Event:
     evidence: str
     related: str | None
     previous_path: str | None = None
+    run: str | None = None
 
 
 class Birth(NamedTuple):
@@ -97,6 +98,9 @@ class Lineage:
     def living(self, belief: str) -> Version | None:
         """Its version at this step, if it is in a file."""
         return self._alive.get(belief)
+
+    def all_living(self) -> list[Version]:
+        return list(self._alive.values())
 
     def moment(self, step: int, path: str = "") -> Moment:
         if step not in self._steps:
@@ -169,6 +173,14 @@ class Lineage:
     def history(self, file: str | None = None) -> list[Version]:
         """Every version, or those of one file under any of its names."""
         return self._versions("? IN (file, path)", file) if file else self._versions("1")
+
+    def dated_from(self, day: str) -> list[Version]:
+        """The versions whose commits are dated this day or later, by their authors' clocks."""
+        return self._versions("step IN (SELECT step FROM steps WHERE date >= ?)", day)
+
+    def made_in(self, commits: Sequence[str]) -> list[Version]:
+        wanted = "SELECT step FROM steps WHERE hash IN (SELECT value FROM json_each(?))"
+        return self._versions(f"step IN ({wanted})", json.dumps(commits))
 
     def versions_of(self, belief: str) -> list[Version]:
         return self._versions("belief = ?", belief)

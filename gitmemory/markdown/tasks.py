@@ -78,6 +78,10 @@ def is_active_section(section: tuple[str, ...]) -> bool:
     return not _LATER_SECTION.search(_headings(section)) and not says_done(_headings(section))
 
 
+def is_the_owner(who: str) -> bool:
+    return bool(_PERSON.search(who) or re.search(r"(?i)\b(?:you|user|boss|humain|propriétaire)\b|主人|用户", who))
+
+
 def block_note(on: str, unblocks: str) -> str:
     return f"(blocked on: {on}; unblocks: {unblocks})"
 

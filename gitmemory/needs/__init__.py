@@ -1,41 +1,51 @@
-"""What needs attention: one list, from which the brief, the report and `doctor` each take their kinds."""
+"""What needs attention: one list of alerts, from which the agent, the owner and `doctor` each take theirs."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from enum import Flag, auto
 
-from gitmemory.needs import commits, files, owner, runs, saving, setup
-from gitmemory.needs.need import Need as Need
-from gitmemory.needs.need import Situation as Situation
+from gitmemory.needs import commits, directives, files, owner, review, runs, saving, setup
+from gitmemory.needs.alert import Alert as Alert
+from gitmemory.needs.alert import Situation as Situation
 
 
 class Reader(Flag):
     BRIEF = auto()
-    REPORT = auto()
+    OWNER = auto()  # `status`, and all that shows its list; only an alert that has a kind is a need
+    ASIDE = auto()  # the report's news, which asks nothing of the owner
     DOCTOR = auto()
 
 
-_ALERT = Reader.BRIEF | Reader.REPORT
-_FINDERS: tuple[tuple[Callable[[Situation], Iterable[Need]], Reader], ...] = (  # in the order that they are shown
-    (owner.blocked_items, Reader.REPORT),
-    (owner.open_directives, Reader.REPORT),
-    (commits.charter_changes, _ALERT),
-    (commits.losses, _ALERT),
+_NEWS, _FAULT = Reader.BRIEF | Reader.ASIDE, Reader.DOCTOR | Reader.OWNER
+_FINDERS: tuple[tuple[Callable[[Situation], Iterable[Alert]], Reader], ...] = (  # in the order that they are shown
+    (owner.waiting_items, Reader.OWNER),
+    (owner.budget, Reader.OWNER),
+    (review.doubtful_runs, Reader.OWNER),
+    (directives.edited, Reader.OWNER),
+    (directives.unconfirmed, Reader.OWNER),
+    (owner.items_waiting_for_others, Reader.ASIDE),
+    (directives.unacknowledged, Reader.ASIDE),
+    (commits.charter_changes, Reader.BRIEF),
+    (commits.losses, Reader.BRIEF),
+    (commits.outside_runs, Reader.ASIDE),
     (commits.repairs, Reader.BRIEF),
-    (files.conflicts, _ALERT),
-    (runs.waiting_events, _ALERT),
-    (runs.notes, _ALERT),
-    (files.leftovers, _ALERT),
-    (commits.repairs_counted, Reader.REPORT),
-    (setup.unreadable_files, Reader.DOCTOR),
-    (setup.git_set_up, Reader.DOCTOR),
-    (setup.missing_files, Reader.DOCTOR),
-    (runs.health, Reader.DOCTOR),
-    (saving.obstacles, Reader.DOCTOR),
-    (saving.failing_steps, Reader.DOCTOR),
+    (files.conflicts, _NEWS),
+    (runs.waiting_events, _NEWS),
+    (runs.notes, _NEWS),
+    (files.leftovers, _NEWS),
+    (commits.repairs_counted, Reader.ASIDE),
+    (setup.unreadable_files, _FAULT),
+    (setup.git_set_up, _FAULT),
+    (setup.missing_files, _FAULT),
+    (runs.standstill, _FAULT),
+    (runs.streaks, Reader.OWNER),
+    (runs.slowness, Reader.DOCTOR),
+    (runs.failing_commands, _FAULT),
+    (saving.obstacles, _FAULT),
+    (saving.failing_steps, _FAULT),
 )
 
 
-def needs(situation: Situation, reader: Reader) -> list[Need]:
-    return [need for find, readers in _FINDERS if reader in readers for need in find(situation)]
+def alerts(situation: Situation, reader: Reader) -> list[Alert]:
+    return [alert for find, readers in _FINDERS if reader in readers for alert in situation.found_by(find)]

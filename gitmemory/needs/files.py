@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from datetime import datetime
 
 from gitmemory.check import changes
 from gitmemory.core.names import CONFIG_PATH
-from gitmemory.needs.need import Need, Situation
+from gitmemory.needs.alert import Alert, Situation
 from gitmemory.roles.notes import NOTES, newest_first
 from gitmemory.rules import RULES, judge
 from gitmemory.rules.rule import Trait
@@ -17,17 +18,17 @@ from gitmemory.text.words import counted
 _MOST_NAMED = 6  # files; one alert must leave the brief room for the others
 
 
-def conflicts(situation: Situation) -> Iterator[Need]:
+def conflicts(situation: Situation) -> Iterator[Alert]:
     store = situation.store
     notes = [Home(NOTES, path, path) for path in newest_first(store.layout.notes(store.current))[:2]]
     for home in (*reversed(store.layout.homes), *notes):
         entries = store.read(home.path, home.role).entries if home.role.is_pruned or home.role is NOTES else []
         if lines := [str(entry.line) for entry in entries if entry.marks.is_in_conflict]:
             mend = f"Keep the true version of each, and take off its {tags.written(tags.CONFLICT, '…')} mark."
-            yield Need("conflict", f"Two runs changed the same entry: {home.path} lines {', '.join(lines)}", mend)
+            yield Alert("conflict", f"Two runs changed the same entry: {home.path} lines {', '.join(lines)}", mend)
 
 
-def leftovers(situation: Situation) -> Iterator[Need]:
+def leftovers(situation: Situation) -> Iterator[Alert]:
     store = situation.store
     paths = [] if store.repository.is_bare else store.repository.unsaved()
     told = [rule for rule in RULES.values() if Trait.TOLD_UNCOMMITTED in rule.traits]
@@ -39,8 +40,21 @@ def leftovers(situation: Situation) -> Iterator[Need]:
             now = store.read(path, role) if store.current.read(path) is not None else None
             change = changes.of_draft(store, path, role, store.read(path, role, store.head), now, is_disclosed=None)
             for each in judge(change, told)[:1]:
-                yield Need("uncommitted", f"Not committed: {each.message}", each.help)
+                mend = (
+                    "it was done outside any run, so it is the owner's to settle."
+                    if _is_owners(situation, path)
+                    else each.help
+                )
+                yield Alert("uncommitted", f"Not committed: {each.message}", mend)
     if paths:
         first = sorted(paths, key=lambda path: path not in (*store.layout.paths(), CONFIG_PATH))[:_MOST_NAMED]
         named = ", ".join([*first, "…"] if len(paths) > _MOST_NAMED else first)
-        yield Need("uncommitted", f"Uncommitted leftovers in {counted(len(paths), 'file')}: {named}.")
+        yield Alert("uncommitted", f"Uncommitted leftovers in {counted(len(paths), 'file')}: {named}.")
+
+
+def _is_owners(situation: Situation, path: str) -> bool:
+    """Whether an uncommitted edit was made outside any run. A run leaves none of its own behind."""
+    opened, place = situation.state.open_run(), situation.store.repository.root / path
+    if not opened:
+        return bool(situation.records)
+    return place.exists() and place.stat().st_mtime < datetime.fromisoformat(opened.started).timestamp()

@@ -4,50 +4,66 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from gitmemory.core.names import CONFIG_PATH
+from gitmemory.core.kinds import Kind
+from gitmemory.core.names import CONFIG_PATH, SCHEDULES
 from gitmemory.install.framework import uses_framework
 from gitmemory.install.hooks import has_merge_driver, hook_trouble, merge_driver_covers, wanted_hooks
-from gitmemory.needs.need import Need, Situation
+from gitmemory.needs.alert import Alert, Situation
 
-_INIT = "run `gitmemory init`."
+_INIT = "run `gitmemory init`."  # all that this mends is one need
 
 
-def unreadable_files(situation: Situation) -> Iterator[Need]:
+def unreadable_files(situation: Situation) -> Iterator[Alert]:
+    store = situation.store
+    if not store.head.commit and store.repository.maybe("rev-parse", "--verify", "--quiet", "HEAD"):
+        mend = "`git fsck` says what is missing; clone it again, and bring over what was not pushed."
+        yield Alert("damaged", "git cannot read the last commit", mend, kind=Kind.SETUP)
     for path, why in situation.unreadable.items():
-        yield Need("config" if path == CONFIG_PATH else "file", why, "mend the file.", path=path)
+        yield Alert("config" if path == CONFIG_PATH else "file", why, "mend the file.", kind=Kind.SETUP, path=path)
 
 
-def git_set_up(situation: Situation) -> Iterator[Need]:
+def git_set_up(situation: Situation) -> Iterator[Alert]:
     repository = situation.store.repository
     for name in () if uses_framework(repository) else wanted_hooks(repository):
         if trouble := hook_trouble(repository, name):
-            yield Need("hooks", f"the {name} hook {trouble}", _INIT)
+            yield Alert("hooks", f"the {name} hook {trouble}", _INIT, kind=Kind.SETUP, subject=_INIT)
     if not repository.is_bare and not has_merge_driver(repository):
-        yield Need("merge-driver", "the merge driver is not installed", _INIT)
+        yield Alert("merge-driver", "the merge driver is not installed", _INIT, kind=Kind.SETUP, subject=_INIT)
     elif situation.has_usable_tree and not merge_driver_covers(repository, situation.store.layout):
-        yield Need("merge-driver", "the merge driver was set up for other files", _INIT, level="warning")
+        yield Alert(
+            "merge-driver",
+            "the merge driver was set up for other files",
+            _INIT,
+            kind=Kind.SETUP,
+            subject=_INIT,
+            level="warning",
+        )
     if repository.is_shallow:
         text = "this is a shallow clone: blame can say only 'at or before', and audit sees only part"
-        yield Need("shallow-clone", text, "run `git fetch --unshallow`.", level="warning")
+        yield Alert("shallow-clone", text, "run `git fetch --unshallow`.", level="warning")
 
 
-def missing_files(situation: Situation) -> Iterator[Need]:
+def missing_files(situation: Situation) -> Iterator[Alert]:
     """And the schedules that cannot be read."""
-    from gitmemory.query.schedules import schedule_path, schedules
-
     store = situation.store
     if not situation.has_usable_tree:
         return
     if store.current.read(CONFIG_PATH) is None:
-        yield Need("config", f"there is no {CONFIG_PATH}", _INIT, path=CONFIG_PATH)
+        yield Alert("config", f"there is no {CONFIG_PATH}", _INIT, kind=Kind.SETUP, subject=_INIT, path=CONFIG_PATH)
         return
     for role, _, path in store.layout.homes:
         is_due = not store.layout.is_another_tools or store.head.is_file(path)
         if is_due and store.current.read(path) is None:
             mend = f"bring it back, run `gitmemory init`, or set {role.name} = false under [files]."
-            yield Need("file", f"the {role.name} file {path} is missing", mend, path=path, level="warning")
-    for each in schedules(store):
+            yield Alert(
+                "file", f"the {role.name} file {path} is missing", mend, kind=Kind.SETUP, path=path, level="warning"
+            )
+    for each in situation.schedules:
         if each.problem:
-            yield Need(
-                "schedule", each.problem, "mend the file; until then it never runs.", path=schedule_path(each.name)
+            yield Alert(
+                "schedule",
+                each.problem,
+                "mend the file; until then it never runs.",
+                kind=Kind.SETUP,
+                path=f"{SCHEDULES}/{each.name}.md",
             )

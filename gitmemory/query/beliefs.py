@@ -49,11 +49,12 @@ def log(
     store: Store, path: str | None, since: str | None, until: str | None, grep: str | None, with_notes: bool
 ) -> list[Event]:
     """With `grep`, every event of each belief that ever held the text, so that it reads as that figure's history."""
-    start = instant(store, since, time.min) if since else None
-    end = instant(store, until, time.max) if until else None
+    start = instant(store.now, since, time.min) if since else None
+    end = instant(store.now, until, time.max) if until else None
     if start and end and start > end:
         raise UsageError(f'"{since}" is after "{until}", so no event can lie between them')
     file = path and (store.current.locate(path) or store.head.locate(path) or path)
+    first_day = str(date.fromordinal(max(1, start.toordinal() - 2))) if start else ""  # whatever the authors' zones
     unsearched = () if file else store.layout.unsearched()
 
     def select(lineage: Lineage) -> list[Version]:
@@ -63,7 +64,9 @@ def log(
             moment = datetime.fromisoformat(when.date)
             return when.commit != UNCOMMITTED and (not start or moment >= start) and (not end or moment <= end)
 
-        versions = [each for each in lineage.history(file) if each.file not in unsearched]
+        is_recent = start and not file and not grep
+        known = lineage.dated_from(first_day) if is_recent else lineage.history(file)
+        versions = [each for each in known if each.file not in unsearched]
         if file and not versions and store.current.read(file) is None:
             raise UsageError(f"there is no file {file}, now or in the history")
         if grep:
@@ -95,9 +98,9 @@ def at(store: Store, when: str, path: str | None) -> Knowledge:
     return Knowledge(moment, commit, {each: redact(document.text) for each, document in documents.items()}, entries)
 
 
-def instant(store: Store, text: str, time_of_day: time) -> datetime:
+def instant(now: datetime, text: str, time_of_day: time) -> datetime:
     """A date, a date and time, "yesterday" or "3d". A bare date means its start or its end, in local time."""
-    now, words = store.now, text.strip().lower().removesuffix(" ago")
+    words = text.strip().lower().removesuffix(" ago")
     found = dates.leading(text.strip())
     day: date | None = {"today": now.date(), "yesterday": now.date() - timedelta(1)}.get(words)
     try:
@@ -155,7 +158,7 @@ def _resolve(store: Store, when: str) -> tuple[str, str]:
     if commit := repository.find(when):
         return commit, commits(repository, "-1", commit, "--")[0].date
     try:
-        moment = instant(store, when, time(23, 59, 59))
+        moment = instant(store.now, when, time(23, 59, 59))
     except UsageError:
         if dates.leading(when):
             raise

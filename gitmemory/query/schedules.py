@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
+from itertools import chain
 
 from gitmemory.core.config import did_you_mean
 from gitmemory.core.errors import ConfigError, GitMemoryError
@@ -13,7 +15,7 @@ from gitmemory.markdown.limits import decode
 from gitmemory.query.cron import next_firing
 from gitmemory.repo.commits import commits
 from gitmemory.store.records import CLOCK_SKEW, RunRecord, record_paths
-from gitmemory.store.state import Phase, State
+from gitmemory.store.state import OpenRun, Phase, State
 from gitmemory.store.store import Store
 from gitmemory.text.secrets import redact
 
@@ -39,7 +41,7 @@ def schedules(store: Store) -> list[Schedule]:
     names = [
         name[:-3] for name in store.current.names(SCHEDULES) if name.endswith(".md") and name.lower() != "readme.md"
     ]
-    last_runs = _last_runs(store) if names else {}
+    last_runs = _last_runs(store, names) if names else {}
     found = []
     for name in names:
         try:
@@ -96,14 +98,17 @@ def read_schedule(store: Store, name: str, page: Page, last_run: datetime | None
     )
 
 
-def _last_runs(store: Store) -> dict[str, datetime]:
+def _last_runs(store: Store, names: list[str]) -> dict[str, datetime]:
     """From the run records, which every clone shares. A run dated by a clock that was ahead does not count."""
-    records = [RunRecord.parse(store.current.read(path)) for path in record_paths(store.current, store.now)]
-    runs = [(record.schedule, record.started) for record in records]
-    if (opened := State(store.repository).open_run()) and opened.phase == Phase.AGENT:
-        runs.append((opened.schedule, opened.started))
-    moments = sorted((moment, name) for name, started in runs if (moment := _moment(started)))
-    return {name: moment for moment, name in moments if moment < store.now + CLOCK_SKEW}
+    opened, found = State(store.repository).open_run(), dict[str, datetime]()
+    records = (RunRecord.parse(store.current.read(path)) for path in reversed(record_paths(store.current, store.now)))
+    runs: Iterable[OpenRun | RunRecord] = chain([opened] if opened and opened.phase == Phase.AGENT else [], records)
+    for run in runs:
+        if (moment := _moment(run.started)) and moment < store.now + CLOCK_SKEW:
+            found[run.schedule] = max(moment, found.get(run.schedule, moment))
+        if found.keys() >= {*names}:
+            break
+    return found
 
 
 def _first_written(store: Store, path: str) -> datetime:

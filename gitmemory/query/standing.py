@@ -1,4 +1,4 @@
-"""The to-do list, the ledger and the directives as they stand, for a reader."""
+"""The to-do list and the ledger as they stand, for a reader."""
 
 from __future__ import annotations
 
@@ -6,15 +6,10 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from decimal import Decimal
 
-from gitmemory.core.model import UNCOMMITTED
-from gitmemory.core.names import RUN_TRAILER
-from gitmemory.history.lineage import Lineage
 from gitmemory.markdown.entry import Entry
-from gitmemory.repo.commits import commits, is_signed_by, trailers
 from gitmemory.roles.book.model import Transaction, balances
 from gitmemory.roles.book.reading import read_book
 from gitmemory.roles.book.sums import uncounted
-from gitmemory.roles.directives import DIRECTIVES, is_archived, read_directives
 from gitmemory.roles.ledger import LEDGER
 from gitmemory.roles.todo import TODO, next_item, read_items, unread_in
 from gitmemory.store.store import Store
@@ -63,19 +58,6 @@ class Ledger:
     ignored: list[UnreadRow] = field(default_factory=list)
 
 
-@dataclass(frozen=True)
-class Directive:
-    """`confirmed` is false for one that was added inside a run or, where owner keys are set, is not committed."""
-
-    number: int
-    line: int
-    date: str | None
-    text: str
-    acks: list[str]
-    confirmed: bool
-    archived: bool = False
-
-
 def todo(store: Store) -> Todo:
     items = read_items(document := store.document(TODO))
     first = next_item(items)
@@ -118,43 +100,3 @@ def balance_in_words(book: Ledger, sums: str) -> str:
 
 def unread_row(entry: Entry, why: str) -> UnreadRow:
     return UnreadRow(entry.line, redact(entry.text), redact(why))
-
-
-def directives(store: Store) -> list[Directive]:
-    """Oldest first, whichever way the file runs, and the archived ones before all. The last one wins."""
-    document = store.document(DIRECTIVES)
-    said = read_directives(document)
-
-    def origins(lineage: Lineage) -> dict[int, str]:
-        placed = lineage.placed(store.path_of(DIRECTIVES), document)
-        return {
-            entry.line: lineage.moment(version.step if version.event else version.since).commit
-            for entry, version in placed
-        }
-
-    written_in = store.source().ask(origins) if said else {}
-    doubted = _doubted(store, set(written_in.values()))
-    days = dates.settled([each.entry.marks.stamp() for each in said])
-    return [
-        Directive(
-            number,
-            each.entry.line,
-            str(day) if day else None,
-            redact(each.words),
-            [redact(ack) for ack in each.acks],
-            written_in.get(each.entry.line) not in doubted,
-            is_archived(document, each.entry),
-        )
-        for number, (each, day) in enumerate(zip(said, days, strict=True), 1)
-    ]
-
-
-def _doubted(store: Store, origins: set[str]) -> set[str]:
-    keys = store.committed_config.owner_keys
-    doubted = {UNCOMMITTED} if keys or store.context.is_in_run else set()
-    listed = sorted(origins - {UNCOMMITTED})
-    for start in range(0, len(listed), 500):
-        for commit in commits(store.repository, "--no-walk", *listed[start : start + 500], "--"):
-            if trailers(commit.message, RUN_TRAILER) and not (keys and is_signed_by(store.repository, commit.id, keys)):
-                doubted.add(commit.id)
-    return doubted

@@ -6,11 +6,12 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, NamedTuple
 
-from gitmemory.core.model import Moment
+from gitmemory.core.model import UNCOMMITTED, Moment
 from gitmemory.history.cache import Version
 from gitmemory.history.lineage import Belief, Birth, Event, Lineage
 from gitmemory.history.source import Source
 from gitmemory.markdown.document import Document
+from gitmemory.repo.commits import commits_named, run_of
 from gitmemory.repo.snapshots import Snapshot
 from gitmemory.roles.notes import NOTES, day_of_note
 from gitmemory.roles.role import AppendOnly
@@ -90,7 +91,21 @@ class Tracing:
         """In the order of their commits. A belief that began in a note is `moved`, not `added`."""
         told = [each for source in sources for each in source.ask(lambda lineage: _told(lineage, select(lineage)))]
         notes = self._notes_of(each.birth for each in told if each.birth)
-        return [_as_moved(each, notes) for each in sorted(told, key=lambda each: each.step)]
+        return self._credited([_as_moved(each, notes) for each in sorted(told, key=lambda each: each.step)])
+
+    def preludes(self, source: Source) -> dict[str, list[Event]]:
+        """By belief, the events of the note that it was promoted from, up to then."""
+
+        def births(lineage: Lineage) -> dict[str, Birth]:
+            return {each.belief: lineage.birth(each) for each in lineage.history() if each.event == "added"}
+
+        born = source.ask(births) if self.notes else {}
+        notes = self._notes_of(born.values())
+        events = [event for note in notes.values() for event in note.events]
+        credited = dict(zip(events, self._credited(events), strict=True))
+        return {
+            name: [credited[each] for each in notes[birth].events] for name, birth in born.items() if birth in notes
+        }
 
     def life(self, name: str, path: str | None) -> Life:
         def ask(lineage: Lineage) -> tuple[Life, Birth, list[_Told]]:
@@ -110,7 +125,12 @@ class Tracing:
         ]
         if note := notes.get(birth):
             life = replace(life, first_seen=note.first_seen, inferred=life.inferred or note.is_inferred)
-        return replace(life, events=events)
+        return replace(life, events=self._credited(events))
+
+    def _credited(self, events: list[Event]) -> list[Event]:
+        made = commits_named(self._store.repository, {each.commit for each in events} - {UNCOMMITTED})
+        runs = {commit.id: run for commit in made if (run := run_of(commit))}
+        return [replace(each, run=runs[each.commit]) if each.commit in runs else each for each in events]
 
     def _notes_of(self, births: Iterable[Birth]) -> dict[Birth, _Note]:
         """A record is written where it stays, and a dated note is where things begin."""

@@ -6,17 +6,21 @@ import os
 import posixpath
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
 from functools import cache
 from typing import NamedTuple
 
+from gitmemory.core.errors import FileError
 from gitmemory.core.model import Moment
 from gitmemory.history.lineage import Lineage
 from gitmemory.markdown.document import Document
 from gitmemory.markdown.entry import Entry
 from gitmemory.repo.shell import run_command
 from gitmemory.roles.memory import MEMORY
+from gitmemory.store.records import latest_records
+from gitmemory.store.state import FailedCheck, State, timestamp
 from gitmemory.store.store import Store
 from gitmemory.text.secrets import redact
 
@@ -73,7 +77,22 @@ def run_checks(store: Store) -> list[CheckResult]:
         name: run_command(command, store.repository.root).failure
         for name, command in store.committed_config.checks.items()
     }
+    if failures:
+        began, now = {each.name: each.since for each in failing_checks(store)}, timestamp(store.now)
+        failed = [FailedCheck(name, redact(why), began.get(name, now)) for name, why in failures.items() if why]
+        with suppress(FileError):  # a repository may be read-only
+            State(store.repository).keep_checks(store.now, failed)
     return [CheckResult(name, not failure, redact(failure)) for name, failure in failures.items()]
+
+
+def failing_checks(store: Store) -> list[FailedCheck]:
+    """As they were last run, here or by a run in another clone."""
+    if not (names := store.committed_config.checks):
+        return []
+    moment, failed = State(store.repository).checks()
+    for record in latest_records(store.current, store.now, 1):
+        failed = list(record.failed_checks) if record.started > moment else failed
+    return [each for each in failed if each.name in names]
 
 
 def beliefs_held(store: Store) -> list[Held]:

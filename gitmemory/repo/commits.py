@@ -8,6 +8,7 @@ import time
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from gitmemory.core.names import RUN_TRAILER
 from gitmemory.repo.git import WITH_PATTERNS, Repository
 
 _SCISSORS = re.compile(r"^\S -{24} >8 -{24}$.*", re.MULTILINE | re.DOTALL)
@@ -24,10 +25,10 @@ class Commit(NamedTuple):
     message: str
 
 
-def commits(repository: Repository, *arguments: str, messages: bool = True) -> list[Commit]:
+def commits(repository: Repository, *arguments: str, messages: bool = True, stdin: bytes = b"") -> list[Commit]:
     """What `git rev-list` lists for these arguments, in its order."""
     layout = "--format=%P%x00%aI%x00%an%x00%ct%x00" + ("%B" if messages else "") + "%x00"
-    listing = repository.git("rev-list", "--encoding=UTF-8", layout, *arguments)
+    listing = repository.git("rev-list", "--encoding=UTF-8", layout, *arguments, stdin=stdin)
     fields = iter(os.fsencode(listing).decode(errors="replace").split("\0"))
     found = []
     for opening, date, author, committed, message in zip(*[fields] * 5, strict=False):
@@ -36,6 +37,17 @@ def commits(repository: Repository, *arguments: str, messages: bool = True) -> l
         date = date.replace("Z", "+00:00") if _SOUND_DATE.fullmatch(date) else _as_date(seconds)
         found.append(Commit(commit, tuple(parents), date, author, seconds, message))
     return found
+
+
+def commits_named(repository: Repository, ids: Iterable[str]) -> list[Commit]:
+    """These commits alone, newest first."""
+    listed = "".join(f"{each}\n" for each in sorted(ids)).encode()
+    return commits(repository, "--no-walk", "--stdin", stdin=listed) if listed else []
+
+
+def run_of(commit: Commit) -> str | None:
+    """The run that made it."""
+    return next(iter(trailers(commit.message, RUN_TRAILER)), None)
 
 
 def _as_date(seconds: int) -> str:

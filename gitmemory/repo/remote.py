@@ -6,6 +6,7 @@ import os
 import subprocess
 
 from gitmemory.core.errors import RepositoryError
+from gitmemory.core.names import SYNC_VARIABLE
 from gitmemory.repo.commits import commits
 from gitmemory.repo.git import WITHOUT_HOOKS, Repository, complaint
 from gitmemory.repo.refs import move_ref, reflog, refs_under
@@ -104,7 +105,7 @@ class Remote:
         return None if done.returncode else self.repository.find(ours)
 
     def _talk(self, *arguments: str) -> subprocess.CompletedProcess[bytes]:
-        return self.repository.attempt(*arguments, timeout=_TIMEOUT)
+        return self.repository.attempt(*arguments, env={SYNC_VARIABLE: "1"}, timeout=_TIMEOUT)
 
     def _won(self, done: subprocess.CompletedProcess[bytes]) -> bool:
         said = done.stdout + done.stderr

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import time
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from gitmemory.core.errors import RepositoryError
 from gitmemory.core.names import COPY_TRAILER
@@ -12,16 +12,24 @@ from gitmemory.repo.commits import Commit
 from gitmemory.repo.git import WITHOUT_HOOKS, Repository, complaint, identity, listing
 from gitmemory.repo.objects import Objects
 from gitmemory.repo.refs import move_ref
-from gitmemory.repo.trees import Blob, Trees
+from gitmemory.repo.trees import ABSENT, Blob, Trees
 
 
-def commit_file(objects: Objects, head: str | None, path: str, data: bytes, message: str) -> str | None:
-    """Commit these bytes alone on top of HEAD, signed if the user's commits are. None if HEAD is no longer `head`."""
+def commit_files(objects: Objects, head: str | None, files: Mapping[str, bytes | None], message: str) -> str | None:
+    """Commit these files alone on top of HEAD. None if HEAD is no longer `head`."""
+    made, subject = owners_commit(objects, head, files, message), message.splitlines()[0]
+    return made if move_ref(objects.repository, "HEAD", made, head or "", f"commit: {subject}") else None
+
+
+def owners_commit(objects: Objects, parent: str | None, files: Mapping[str, bytes | None], message: str) -> str:
+    """A commit on no branch yet, signed if the user's commits are. None deletes a file."""
     repository = objects.repository
-    tree = Trees(objects).edited(head or "", {path: Blob("100644", _stored(repository, path, data))})
+    blobs = {
+        path: ABSENT if data is None else Blob("100644", _stored(repository, path, data))
+        for path, data in files.items()
+    }
     signs = repository.maybe("config", "--type=bool", "--get", "commit.gpgSign") == "true"
-    made = commit_tree(repository, tree, [head] if head else [], message, signs)
-    return made if move_ref(repository, "HEAD", made, head or "", f"commit: {message.splitlines()[0]}") else None
+    return commit_tree(repository, Trees(objects).edited(parent or "", blobs), [parent or ""], message, signs)
 
 
 def commit_tree(repository: Repository, tree: str, parents: Sequence[str], message: str, sign: bool = False) -> str:

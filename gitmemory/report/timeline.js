@@ -1,14 +1,17 @@
 "use strict";
 // Memory text reaches the page only through text nodes.
-const PAGE = 50;
+const PAGE = 50, FIRST_CHANGES = 8;
 const byId = (id) => document.getElementById(id);
 const data = JSON.parse(byId("data").textContent);
 const alive = new Set(data.alive);
-const events = data.events.map(([id, kind, commit, ...texts]) => {
+
+function unpacked([id, kind, commit, ...texts]) {
   const [path, text, previous, evidence, related, from] = texts.map((number) => data.texts[number]);
-  const [hash, date, author] = data.commits[commit];
-  return { id, kind, hash, date, author, path, text, previous, evidence, related, from };
-}).reverse();
+  const [hash, date, maker] = data.commits[commit];
+  return { id, kind, hash, date, maker, path, text, previous, evidence, related, from };
+}
+const oldestFirst = data.events.map(unpacked);
+const events = [...oldestFirst].reverse();
 
 function element(name, className, ...children) {
   const made = document.createElement(name);
@@ -17,10 +20,14 @@ function element(name, className, ...children) {
   return made;
 }
 
+// What stands between backticks is set as code.
+const prose = (text) => text.split(/`+([^`]+)`+/).map((part, at) => (at % 2 ? element("code", "", part) : part));
+
 // The longest run of words that both texts share decides what is shown as dropped and as added.
+const WORD = /[\u2e80-\u9fff]\s*|(?:`[^`]+`|[^\s\u2e80-\u9fff])+\s*|\s+/g;
 function changes(previous, text, isBrief) {
-  const [before, after] = [previous, text].map((each) => each.match(/[\u2e80-\u9fff]|[^\s\u2e80-\u9fff]+\s*|\s+/g) ?? []);
-  if (before.length * after.length > 1e6) return [element("del", "", previous), element("ins", "", text)];
+  const [before, after] = [previous, text].map((each) => each.match(WORD) ?? []);
+  if (before.length * after.length > 1e6) return [element("del", "", previous), " ", element("ins", "", text)];
   const same = (i, j) => before[i].trim() === after[j].trim();
   const shared = Array.from({ length: before.length + 1 }, () => new Uint16Array(after.length + 1));
   for (let i = before.length - 1; i >= 0; i--)
@@ -34,58 +41,88 @@ function changes(previous, text, isBrief) {
     else add("ins", after[j++]);
   }
   const elided = (words) => (words.length > 24 ? [...words.slice(0, 8), "… ", ...words.slice(-8)] : words);
-  return runs.map(([name, ...words]) => element(name, "", (isBrief && name === "span" ? elided(words) : words).join("")));
+  return runs.flatMap(([name, ...words]) => {
+    const said = (isBrief && name === "span" ? elided(words) : words).join("");
+    return [element(name, "", ...prose(said.trim())), /[\u2e80-\u9fff]$/.test(said) ? "" : " "];
+  });
 }
 
 function described(event, detail, isBrief) {
   const isChanged = event.previous && event.previous !== event.text;
-  const said = isChanged ? changes(event.previous, event.text, isBrief) : [event.text];
+  const said = isChanged ? changes(event.previous, event.text, isBrief) : prose(event.text);
   const tag = element("span", `tag ${event.kind}`, event.kind);
   const from = event.from ? ` from ${event.from} ·` : "";
   return [tag, element("span", "quiet", `${from} ${event.date} · ${detail}`), element("div", "said", ...said)];
 }
 
+const restoring = (id) => element("div", "action", element("code", "", `gitmemory restore ${id}`), " brings back just this.");
+
+// As `gitmemory show` tells it: the notes that it came from, then its own events and those of all that was merged into it.
 function life(id) {
-  const own = events.filter((event) => event.id === id || (event.related === id && event.kind === "merged"));
-  const steps = own.reverse().map((event) => {
-    const detail = `${event.hash} · ${event.author}${event.evidence ? ` · inferred: ${event.evidence}` : ""}`;
-    return element("div", "", ...described(event, detail));
+  const merged = oldestFirst.filter((event) => event.related === id && event.kind === "merged").map((event) => event.id);
+  const ids = [...new Set([id, ...merged])];
+  const notes = new Map(ids.flatMap((each) => data.preludes[each] ?? []).map((row) => [String(row), unpacked(row)]));
+  const steps = [...notes.values(), ...oldestFirst.filter((event) => ids.includes(event.id))].map((event) => {
+    const other = event.id === id ? "" : `belief ${event.id}`;
+    const detail = [event.hash, event.maker, other, event.evidence && `inferred: ${event.evidence}`].filter(Boolean);
+    return element("div", "step", ...described(event, detail.join(" · ")));
   });
   const state = element("p", "quiet", `Belief ${id} is ${alive.has(id) ? "live" : "no longer in the file"}.`);
   return element("div", "life", state, ...steps);
 }
 
 function row(event) {
-  const details = element("details", "event", element("summary", "", ...described(event, event.path, true)));
-  details.addEventListener("toggle", () => details.append(life(event.id)), { once: true });
-  return details;
+  const summary = element("summary", "", ...described(event, `${event.path} · ${event.maker}`, true));
+  const details = element("details", "event", summary);
+  const isGone = !alive.has(event.id), isOffered = isGone && event.kind === "removed";
+  const opened = () => details.append(life(event.id), ...(isGone && !isOffered ? [restoring(event.id)] : []));
+  details.addEventListener("toggle", opened, { once: true });
+  return element("div", "entry", details, ...(isOffered ? [restoring(event.id)] : []));
 }
 
-let matching = [];
-
-function showMore() {
-  const list = byId("events");
-  list.append(...matching.slice(list.children.length, list.children.length + PAGE).map(row));
-  byId("more").hidden = list.children.length >= matching.length;
+// A list that grows by a button. The focus goes to the first new row, so that the keyboard goes on from there.
+function pager(list, button, grown) {
+  let items = [];
+  const extend = (count) => {
+    const rows = items.slice(list.children.length, list.children.length + count).map(row);
+    list.append(...rows);
+    button.hidden = list.children.length >= items.length;
+    return rows;
+  };
+  button.addEventListener("click", () => {
+    extend(PAGE)[0].querySelector("summary").focus();
+    grown?.();
+  });
+  return (matching, count) => {
+    items = matching;
+    list.replaceChildren();
+    extend(count);
+  };
 }
 
-function filter() {
-  const words = byId("words").value.toLowerCase().split(/\s+/);
-  const [kind, file] = [byId("kind").value, byId("file").value];
-  matching = events.filter((event) => {
-    event.words ??= `${event.id} ${event.date} ${event.text} ${event.previous}`.toLowerCase();
+// The filter is kept with the browser's history, so that it holds through Back and a reload.
+const FIELDS = ["words", "kind", "file"];
+const remember = () => history.replaceState({ values: FIELDS.map((id) => byId(id).value), rows: byId("events").children.length }, "");
+const showEvents = pager(byId("events"), byId("more"), remember);
+
+function filter(rows) {
+  const [typed, kind, file] = FIELDS.map((id) => byId(id).value);
+  const words = typed.toLowerCase().split(/\s+/);
+  const matching = events.filter((event) => {
+    event.words ??= `${event.id} ${event.date} ${event.maker} ${event.text} ${event.previous}`.toLowerCase();
     return (!kind || event.kind === kind) && (!file || event.path === file) && words.every((word) => event.words.includes(word));
   });
   byId("count").textContent = `${matching.length.toLocaleString("en")} of ${events.length.toLocaleString("en")} events`;
-  byId("events").replaceChildren();
-  showMore();
+  showEvents(matching, Math.max(rows, PAGE));
 }
 
 for (const [id, field] of [["kind", "kind"], ["file", "path"]])
   byId(id).append(...[...new Set(events.map((event) => event[field]))].sort().map((value) => new Option(value, value)));
-for (const id of ["words", "kind", "file"]) byId(id).addEventListener("input", filter);
-byId("more").addEventListener("click", showMore);
-filter();
+FIELDS.forEach((id, at) => {
+  byId(id).value = history.state?.values[at] ?? "";
+  byId(id).addEventListener("input", () => (filter(PAGE), remember()));
+});
+filter(history.state?.rows ?? PAGE);
 
-const revisions = events.filter((event) => event.kind === "revised" || event.kind === "revived").slice(0, 4);
-byId("revisions").append(...(revisions.length ? revisions.map(row) : [element("p", "quiet", "No belief has been revised yet.")]));
+if (data.changed.length) pager(byId("changes"), byId("more-changes"))(data.changed.map(unpacked), FIRST_CHANGES);
+else byId("changes").append(element("p", "quiet", "Nothing was committed to a belief in that time."));

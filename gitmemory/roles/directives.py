@@ -12,6 +12,7 @@ from typing import NamedTuple
 from gitmemory.markdown.blocks import BULLET
 from gitmemory.markdown.document import Document, Grouping, Heading
 from gitmemory.markdown.entry import Entry
+from gitmemory.markdown.marks import Marks
 from gitmemory.roles.role import AppendOnly, Disturbance, Record
 from gitmemory.text import dates
 from gitmemory.text.words import one_line, plain
@@ -36,12 +37,29 @@ class Said(NamedTuple):
     entry: Entry
     words: str  # the owner's, from the heading on
     acks: tuple[str, ...]
+    whole: Entry  # the entry that it is, or that it was typed at the end of
 
     @property
     def identity(self) -> str:
         """What stays the same through acks, re-wrapping and a change of bullets."""
         lines = (line[bullet.end() :] if (bullet := BULLET.match(line)) else line for line in self.words.split("\n"))
         return plain("".join(line.lstrip("> ") for line in lines))
+
+    @property
+    def marks(self) -> Marks:
+        """Of the owner's words alone, so that an ack lends it no date."""
+        return self.entry._replace(text=self.words).marks
+
+    @property
+    def body(self) -> str:
+        """The words without their date and author."""
+        if self.entry.shape == "directive":
+            return self.words.partition("\n")[2] or self.words
+        return (
+            re.sub(r"^[^:\n]{1,40}: ", "", dates.without_leading(self.words))
+            if " — " in self.words[:30]
+            else self.words
+        )
 
 
 class DirectiveLog(AppendOnly):
@@ -92,7 +110,7 @@ def read_directives(document: Document) -> list[Said]:
     """Oldest first, after the archived ones. One with no date is as new as its place makes it."""
     said = _in_file_order(document)[:: -1 if is_newest_first(document) else 1]
     ranks, day = {}, date.min
-    for each, own in zip(said, dates.settled([each.entry.marks.stamp() for each in said]), strict=True):
+    for each, own in zip(said, dates.settled([each.marks.stamp() for each in said]), strict=True):
         day = own or day
         ranks[each.entry] = (not is_archived(document, each.entry), day)
     return sorted(said, key=lambda each: ranks[each.entry])
@@ -114,11 +132,12 @@ def doubt_about_order(document: Document) -> str:
 
 def _ways(document: Document) -> set[bool]:
     """For each reading of the dates, whether more steps from one directive to the next go back in time than on."""
-    marks = [each.entry.marks for each in in_force(document)]
+    marks = [each.marks for each in in_force(document)]
     ways = set()
     for days in dates.readings([each.stamp() for each in marks]):
         moments = [(day, each.clock) for day, each in zip(days, marks, strict=True) if day]
-        ways.add(sum((new < old) - (new > old) for old, new in pairwise(moments)) > 0)
+        steps = ((old, new) for old, new in pairwise(moments) if old[0] != new[0] or (old[1] and new[1]))
+        ways.add(sum((new < old) - (new > old) for old, new in steps) > 0)
     return ways
 
 
@@ -137,15 +156,48 @@ def preamble_of(document: Document) -> list[Entry]:
 
 
 @lru_cache(maxsize=8)
-def _in_file_order(document: Document) -> list[Said]:
+def _wholes(document: Document) -> list[Said]:
     return [
         _said(entry) for entry in document.entries if not entry.marks.is_filler and entry not in preamble_of(document)
     ]
 
 
 @lru_cache(maxsize=8)
+def _in_file_order(document: Document) -> list[Said]:
+    return [part for whole in _wholes(document) for part in _parts(document, whole)]
+
+
+def _parts(document: Document, said: Said) -> list[Said]:
+    """What is typed below an ack, with no heading of its own, is a further directive: that ack was not for it."""
+    whole = said.entry
+    lines = whole.text.split("\n")
+    starts = [at for at in range(2, len(lines)) if _starts_a_part(lines, at)] if said.acks else []
+    if whole.shape != "directive" or not starts:
+        return [said]
+    written = [at for at in range(whole.line + 1, whole.end_line + 1) if document.lines[at - 1].strip()]
+    numbers = [whole.line, *written[1 - len(lines) :]]
+    parts = []
+    for start, end in pairwise([0, *starts, len(lines)]):
+        part = whole._replace(line=numbers[start], end_line=numbers[end - 1], text="\n".join(lines[start:end]))
+        part = part._replace(shape="paragraph", section=(*whole.section, lines[0])) if start else part
+        parts.append(_said(part)._replace(whole=whole))
+    return parts
+
+
+def _starts_a_part(lines: Sequence[str], at: int) -> bool:
+    if not lines[at - 1].startswith(">") or lines[at].startswith((">", "<!--")) or not re.search(r"\w", lines[at]):
+        return False
+    return any(map(ACK.match, takewhile(lambda line: line.startswith(">"), reversed(lines[:at]))))
+
+
+def identity_of(text: str) -> str:
+    """Of a directive as the history has it."""
+    return _said(Entry(0, 0, text, "directive", ())).identity
+
+
+@lru_cache(maxsize=8)
 def _records(document: Document) -> list[Record]:
-    return [Record(said.identity, said.entry, said.words) for said in _in_file_order(document)]
+    return [Record(said.identity, said.entry, said.words) for said in _wholes(document)]
 
 
 def _said(entry: Entry) -> Said:
@@ -162,7 +214,7 @@ def _said(entry: Entry) -> Said:
             acks[-1] = f"{acks[-1]} {line.lstrip('> ')}".strip()
         else:
             words.append(line)
-    return Said(entry, "\n".join(words), tuple(acks))
+    return Said(entry, "\n".join(words), tuple(acks), entry)
 
 
 def _grouped(document: Document) -> list[Entry]:

@@ -11,7 +11,7 @@ from gitmemory.markdown.document import Document
 from gitmemory.markdown.entry import Entry
 from gitmemory.markdown.kinds import is_caption
 from gitmemory.markdown.splice import renumbered, runs_of
-from gitmemory.markdown.tasks import CHECKBOX, STATUS_COLUMN, Task, is_active_section
+from gitmemory.markdown.tasks import CHECKBOX, STATUS_COLUMN, Task, block_note, is_active_section
 from gitmemory.roles.role import Role
 
 _PRIORITY = re.compile(r"\bP([0-3])\b")
@@ -23,6 +23,7 @@ _ROUTINE = re.compile(r"(?i)\W*(?:when(?:ever)?|(?:before|after|on|for|at) (?:yo
 _DEFINITION = re.compile(r"(?:[^\w\s]{1,4}|`?\[.\]`?|\**P\d\**) ?(?:=|means\b|stands for\b)")
 _TASK_TABLE = re.compile(r"(?i)task|item|what|action|to-?do|desc|title|step|work|任务")
 _LOOKS_LIKE_A_TASK = re.compile(r"^[–—] |\[ \]|☐|\bTODO\b:|\bNEXT\b:")
+_AWAITS_AN_ANSWER = block_note("an answer", "owner")
 
 
 class Item(NamedTuple):
@@ -121,3 +122,13 @@ def next_item(items: list[Item]) -> Item | None:
 def list_of(item: Item) -> tuple[str, ...]:
     """The list that an item is in. Headings that rank themselves (P0, P1) divide one list, not two."""
     return tuple(title for title in item.entry.section if not _PRIORITY.search(title))
+
+
+def as_question(words: str) -> str:
+    return f"Question: {words} {_AWAITS_AN_ANSWER}"
+
+
+def question_in(item: Item) -> str:
+    """What the item asks, or ""."""
+    found = re.search(rf"(?:^|\| )Question: (.*) {re.escape(_AWAITS_AN_ANSWER)}", item.text)
+    return found[1] if found else ""

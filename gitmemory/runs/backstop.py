@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from gitmemory.check import changes
 from gitmemory.check.unreadable import faults_of_reading
 from gitmemory.check.verdicts import is_breach
-from gitmemory.core.model import Finding, errors_in
-from gitmemory.core.names import BACKSTOP_TRAILER, CONFIG_PATH, QUARANTINE
+from gitmemory.core.model import Finding
+from gitmemory.core.names import CONFIG_PATH, QUARANTINE
 from gitmemory.repo.disk import write_whole
 from gitmemory.repo.snapshots import Draft
 from gitmemory.repo.writing import exclude
@@ -50,7 +50,7 @@ def mask_secrets(site: Site, baseline: Baseline) -> Baseline:
 
 
 def make_fit(site: Site, baseline: Baseline) -> tuple[Baseline, list[Finding]]:
-    """Make the work tree fit to commit, and return the faults of content that remain.
+    """Make the work tree fit to commit, and return the findings that remain.
 
     One mend can call for another: a config that is put back names other files, and a moved folder may hold a secret.
     """
@@ -69,13 +69,13 @@ def make_fit(site: Site, baseline: Baseline) -> tuple[Baseline, list[Finding]]:
     return baseline, faults
 
 
-def save(site: Site, baseline: Baseline, subject: str, reason: str) -> str:
+def save(site: Site, baseline: Baseline, subject: str, trailers: Mapping[str, str]) -> str:
     """Commit the run's edits, and put the owner's back on top. It needs neither the hooks' consent nor a free index."""
     trees, saved = site.trees, replace(baseline, is_saved=True).as_json().decode()
     while True:  # again, if someone committed meanwhile
         head = site.reopen().head.commit or ""
         tree = trees.on_disk(head, runs_edits(site, baseline))
-        made = site.commit(tree, [head], subject, {BACKSTOP_TRAILER: reason})
+        made = site.commit(tree, [head], subject, trailers)
         owners, staged = (carried(site, baseline.base, each, made).tree for each in (baseline.work, baseline.staged))
         disk = trees.edited(tree, trees.pick(owners, baseline.lifted))
         if make_move(site, Move(baseline.home, head, made, tree, disk, staged, subject, then=saved)):
@@ -83,7 +83,7 @@ def save(site: Site, baseline: Baseline, subject: str, reason: str) -> str:
 
 
 def _judged(store: Store, paths: Sequence[str]) -> tuple[dict[str, str], list[Finding]]:
-    """The files that break a protected rule, each with why; and the other errors."""
+    """The files that break a protected rule, each with why; and the other findings."""
     layout = store.layout_of(store.head)
     judged = [path for path in paths if layout.is_guarded(path) or path.lower().endswith(".md")]
     draft = Draft({path: store.work_tree.read(path) for path in judged}, store.head)
@@ -91,7 +91,7 @@ def _judged(store: Store, paths: Sequence[str]) -> tuple[dict[str, str], list[Fi
         return unreadable, []
     found = [each for each in judge(changes.left_by_run(store, draft)) if each.path in judged]
     offences = {each.path: f"{each.message} [{each.rule}]" for each in found if is_breach(store, each)}
-    return offences, [each for each in errors_in(found) if each.path not in offences]
+    return offences, [each for each in found if each.path not in offences]
 
 
 def _set_aside(store: Store, run: str, path: str, why: str) -> str:

@@ -8,12 +8,15 @@ from datetime import datetime
 from itertools import dropwhile
 
 from gitmemory.core.errors import FileError
+from gitmemory.core.model import errors_in
+from gitmemory.core.names import BACKSTOP_TRAILER, COST_TRAILER, REVIEW_TRAILER
 from gitmemory.install.setup import equip
 from gitmemory.query.saving import ignored_files
 from gitmemory.repo.disk import write_lock
 from gitmemory.roles.memory import MEMORY
 from gitmemory.runs import backstop, conversation, recall, records
 from gitmemory.runs.agent import Ending, metrics, said
+from gitmemory.runs.reckoning import Reckoning, pause_if_due
 from gitmemory.runs.reconcile.aftermath import baseline_of_dead
 from gitmemory.runs.reconcile.baseline import Baseline, keep_baseline, kept_baseline, unpin, unsaved_paths
 from gitmemory.runs.reconcile.git_folder import put_back_git_files
@@ -46,16 +49,20 @@ def close(site: Site, run: OpenRun, baseline: Baseline, ending: Ending) -> str:
         started, answer = datetime.fromisoformat(run.started), said(site.state, "output")
         notes = conversation.add_exchange(site.reopen(), run.conversation, started, run.task, answer)
     with write_lock(site.repository):
-        baseline, faults = backstop.make_fit(site, baseline)
+        baseline, findings = backstop.make_fit(site, baseline)
+        faults, reckoning = errors_in(findings), Reckoning(site, backstop.runs_edits(site, baseline), findings)
         _tell_of_unsaved(site, baseline)
-        record = _record(site, run, ending, notes)
+        record = reckoning.scored(_record(site, run, ending, notes))
         if site.store.head.read(record_path(run.run)) is None:
             records.write_record(site.store, record, _parts(site, run, ending))
+            pause_if_due(site.store, record)
         records.prune(site.store)
         is_unfit = faults or any(each.event == Happening.RESCUE for each in _since_fire(run, record.events))
         reason = ending.outcome if _ended(ending) else "unfit to commit" if is_unfit else ""
         task = f": {shorten(redact(run.task), 40)}" if run.task else ""
-        made = backstop.save(site, baseline, f"{'Backstop for run' if reason else 'Run'} {run.run}{task}", reason)
+        cost = f"{record.cost:f}" if record.cost else ""
+        trailers = {BACKSTOP_TRAILER: reason, COST_TRAILER: cost, REVIEW_TRAILER: reckoning.review()}
+        made = backstop.save(site, baseline, f"{'Backstop for run' if reason else 'Run'} {run.run}{task}", trailers)
     if not baseline.home:
         site.rescued(f"The run started on no branch, so its work is kept as {site.keep(made)}, and is not pushed.")
     run.phase = Phase.SYNC

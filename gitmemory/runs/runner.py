@@ -15,11 +15,12 @@ from gitmemory.core.errors import GitMemoryError, UsageError
 from gitmemory.core.names import CONFIG_PATH
 from gitmemory.install.setup import equip
 from gitmemory.install.steps import Hooked
+from gitmemory.query.pause import holdup
 from gitmemory.query.verify import CheckResult, run_checks
 from gitmemory.repo.remote import Remote
-from gitmemory.repo.shell import require_posix, run_command
+from gitmemory.repo.shell import require_posix
 from gitmemory.roles.charter import CHARTER
-from gitmemory.runs import closing, conversation, lease, locks, records
+from gitmemory.runs import closing, conversation, delivery, lease, locks, records
 from gitmemory.runs.agent import said, supervise
 from gitmemory.runs.reconcile.aftermath import require_nothing_open
 from gitmemory.runs.reconcile.baseline import keep_baseline, pin, take_baseline
@@ -67,14 +68,18 @@ def run(store: Store, request: Request) -> Run:
     store.repository.require_work_tree()
     runner = _Runner(store, request)
     site = runner.site
-    if (reason := site.state.paused()) is not None:
-        site.tell(Happening.SKIP, f"paused{f' ({reason})' if reason else ''}; `gitmemory resume` lifts it")
+    if site.state.paused() is not None:
+        site.tell(Happening.SKIP, holdup(store, None))
         return runner.result
     try:
         with runner.turn():
             runner.perform()
     except locks.Busy as why:
         site.tell(Happening.SKIP, str(why))
+    except (GitMemoryError, OSError):
+        delivery.notify(store, site.context)
+        raise
+    site.notes += delivery.notify(store, site.context)
     return runner.result
 
 
@@ -138,7 +143,9 @@ class _Runner:
             is_out_of_reach = sync and not sync.pull()  # which is one trouble, not two
             if is_out_of_reach or not is_leased:
                 site.state.set_trouble(Step.LEASE, None)
-            if self.request.is_still_due(site.reopen()):
+            if why := holdup(site.reopen(), remote):  # after the pull, which may have lifted it
+                site.tell(Happening.SKIP, why)
+            elif self.request.is_still_due(site.store):
                 set_aside_committed(site)
                 self._work()
                 if sync:
@@ -221,9 +228,5 @@ class _Runner:
             if result.outcome == Outcome.COMPLETE
             else f"Run {result.run} ended: {result.outcome}.\n{result.output}"
         )
-        command = self._config.deliveries[self.request.deliver]
-        if text.strip() and (failure := run_command(command, self.site.repository.root, text).failure):
-            self.site.tell(
-                Happening.TROUBLE,
-                f"The delivery {self.request.deliver} failed ({failure}); the result is in the run's record.",
-            )
+        if text.strip():
+            delivery.deliver(self.site, self.request.deliver, text, "the result is in the run's record.")

@@ -13,7 +13,7 @@ from enum import StrEnum, auto
 from gitmemory.core.names import RUNS
 from gitmemory.markdown.front_matter import Page, read_damaged_page, write_page
 from gitmemory.repo.snapshots import Snapshot
-from gitmemory.store.state import RunEvent, State
+from gitmemory.store.state import FailedCheck, RunEvent, State
 
 CLOCK_SKEW = timedelta(minutes=5)  # two sound clocks differ by less
 _RECORD = re.compile(rf"{RUNS}/[0-9]{{8}}T[0-9]{{6}}-\w+\.md")
@@ -44,6 +44,11 @@ class RunRecord:
     entries_added: int | None = None
     entries_removed: int | None = None
     metrics: Mapping[str, Metric] = field(default_factory=dict)
+    cost: Decimal | None = None  # in USD
+    idle: bool = False  # it changed nothing but its record, though an item was open
+    streak: int = 0  # how many runs in a row have failed or been idle, ending with this one
+    streak_since: str = ""
+    failed_checks: Sequence[FailedCheck] = ()
     schedule: str = ""
     conversation: str = ""
     notes: Sequence[str] = ()
@@ -54,7 +59,8 @@ class RunRecord:
     def parse(cls, data: bytes | None) -> RunRecord:
         """A damaged record is no reason to stop a run, so whatever cannot be read is left empty."""
         page = read_damaged_page(data)
-        metrics, seconds = page.fields.get("metrics"), as_metric(page.get("restore_seconds"))
+        listed, seconds = page.fields.get("metrics"), as_metric(page.get("restore_seconds"))
+        metrics = {name: as_metric(str(each)) for name, each in listed.items()} if isinstance(listed, dict) else {}
         return cls(
             run=page.get("run"),
             started=page.get("started"),
@@ -65,7 +71,16 @@ class RunRecord:
             restore_seconds=float(seconds) if isinstance(seconds, Decimal) else None,
             entries_added=_count(page.get("entries_added")),
             entries_removed=_count(page.get("entries_removed")),
-            metrics={name: as_metric(str(each)) for name, each in metrics.items()} if isinstance(metrics, dict) else {},
+            metrics=metrics,
+            cost=as_cost(page.get("cost") or str(metrics.get("cost", ""))),
+            idle=page.get("idle") == "true",
+            streak=_count(page.get("streak")) or 0,
+            streak_since=page.get("streak_since"),
+            failed_checks=[
+                FailedCheck(*(str(each.get(name, "")) for name in FailedCheck._fields))
+                for each in page.listed("failed_checks")
+                if isinstance(each, dict)
+            ],
             schedule=page.get("schedule"),
             conversation=page.get("conversation"),
             notes=[str(note) for note in page.listed("notes")],
@@ -76,6 +91,10 @@ class RunRecord:
     def as_text(self) -> str:
         fields = vars(self) | {
             "metrics": {name: str(value) for name, value in self.metrics.items()},
+            "cost": None if self.cost is None else f"{self.cost:f}",
+            "idle": self.idle or None,
+            "streak": self.streak or None,
+            "failed_checks": [each._asdict() for each in self.failed_checks],
             "notes": list(self.notes),
             "events": [{name: value for name, value in asdict(event).items() if value} for event in self.events],
         }
@@ -90,11 +109,32 @@ class RunRecord:
     def output(self) -> str:
         return Page({}, self.body).part("Output")
 
+    @property
+    def errors(self) -> str:
+        """The end of a failed run's standard error."""
+        return Page({}, self.body).part("Errors")
+
 
 def as_metric(text: str) -> Metric:
     """A number, if it is one that prints as it was written."""
     is_number = re.fullmatch(r"-?[0-9]+(?:\.[0-9]+)?", text) and str(Decimal(text)) == text
     return Decimal(text) if is_number else text
+
+
+def as_cost(text: str) -> Decimal | None:
+    """A sum of dollars, as a program prints it: 0.42, $0.42, 0.42 USD or 4.2e-05."""
+    found = re.fullmatch(
+        r"(?i)\$?([0-9]{1,9}(?:\.[0-9]{0,30})?(?:e-[0-9]{1,2})?|\.[0-9]{1,30}) ?(?:USD)?", text.strip()
+    )
+    return Decimal(found[1]) if found else None
+
+
+def start_of(run: str) -> datetime | None:
+    """From its id."""
+    try:
+        return datetime.fromisoformat(f"{run[:15]}Z")
+    except ValueError:
+        return None
 
 
 def record_path(run: str) -> str:

@@ -60,6 +60,17 @@ class Step(StrEnum):
     PUSH = auto()
 
 
+def delivering(name: str) -> str:
+    """The step of sending to one delivery."""
+    return f"delivery {name}"
+
+
+class FailedCheck(NamedTuple):
+    name: str
+    failure: str
+    since: str
+
+
 class Trouble(NamedTuple):
     """It stands until its step next succeeds."""
 
@@ -104,6 +115,7 @@ class State:
         self._pause = repository.state_dir / "paused"
         self._open = self.folder / "run.json"
         self._events, self._troubles = self.folder / "events", self.folder / "troubles.json"
+        self._checks, self._notified = self.folder / "checks.json", self.folder / "notified"
 
     def pause(self, reason: str) -> None:
         write_whole(self._pause, reason.encode(errors="replace"))
@@ -117,10 +129,13 @@ class State:
         """The reason, which may be empty, or None if runs may start."""
         return self._pause.read_text(encoding="utf-8") if self._pause.exists() else None
 
+    def paused_since(self) -> str:
+        return timestamp(datetime.fromtimestamp(self._pause.stat().st_mtime, UTC))
+
     def open_run(self) -> OpenRun | None:
         try:
             return OpenRun(**json.loads(self._open.read_bytes()))
-        except FileNotFoundError:
+        except (FileNotFoundError, NotADirectoryError):
             return None
         except (ValueError, TypeError):
             raise FileError(f"{self._open} is damaged; commit what the last run left, and delete it") from None
@@ -150,10 +165,10 @@ class State:
         """By step."""
         try:
             return {step: Trouble(*fields) for step, fields in json.loads(self._troubles.read_bytes()).items()}
-        except (FileNotFoundError, ValueError, TypeError):
+        except (FileNotFoundError, NotADirectoryError, ValueError, TypeError):
             return {}
 
-    def set_trouble(self, step: Step, trouble: Trouble | None) -> None:
+    def set_trouble(self, step: str, trouble: Trouble | None) -> None:
         """A trouble that goes on keeps the time at which it began."""
         troubles = self.troubles()
         earlier = troubles.pop(step, None)
@@ -161,6 +176,24 @@ class State:
             troubles[step] = trouble._replace(since=(earlier or trouble).since)
         if trouble or earlier:
             write_whole(self._troubles, json.dumps(troubles).encode())
+
+    def checks(self) -> tuple[str, list[FailedCheck]]:
+        """When the checks were last run in this clone, and those that failed."""
+        try:
+            moment, failed = json.loads(self._checks.read_bytes())
+            return moment, [FailedCheck(*each) for each in failed]
+        except (FileNotFoundError, NotADirectoryError, ValueError, TypeError):
+            return "", []
+
+    def keep_checks(self, moment: datetime, failed: list[FailedCheck]) -> None:
+        write_whole(self._checks, json.dumps([timestamp(moment), failed]).encode())
+
+    def notified(self) -> set[str]:
+        """The needs that still stand, and that the owner has been sent."""
+        return set(self._notified.read_text(encoding="utf-8").splitlines()) if self._notified.exists() else set()
+
+    def keep_notified(self, needs: Collection[str]) -> None:
+        write_whole(self._notified, "\n".join(sorted(needs)).encode())
 
     def _waiting(self) -> dict[Path, RunEvent]:
         events = {}

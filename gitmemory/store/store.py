@@ -18,7 +18,7 @@ from gitmemory.core.model import Progress
 from gitmemory.core.names import CONFIG_PATH
 from gitmemory.markdown.document import Document
 from gitmemory.markdown.limits import decode, decode_old
-from gitmemory.repo.commits import touching
+from gitmemory.repo.commits import is_signed_by, touching
 from gitmemory.repo.git import Repository
 from gitmemory.repo.objects import Objects
 from gitmemory.repo.snapshots import Committed, Snapshot, WorkTree
@@ -28,6 +28,7 @@ from gitmemory.rules import RULES
 from gitmemory.store.layout import Layout, usual_files
 
 if TYPE_CHECKING:
+    from gitmemory.history.journal import Journal
     from gitmemory.history.notes import NoteSource
     from gitmemory.history.source import Source
 
@@ -83,6 +84,17 @@ class Store:
     @cached_property
     def current(self) -> Snapshot:
         return self.head if self.repository.is_bare else self.work_tree
+
+    @cached_property
+    def journal(self) -> Journal:
+        from gitmemory.history.journal import journal
+
+        return journal(self.repository, self.head.commit)
+
+    def is_owners(self, commit: str, run: str | None) -> bool:
+        """Whether a commit was made outside any run and, where owner keys are set, is signed."""
+        keys = self.committed_config.owner_keys
+        return not run and (not keys or is_signed_by(self.repository, commit, keys))
 
     def with_current(self, snapshot: Snapshot) -> Store:
         """One that reads these files in place of the work tree's. It is not for writing."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from itertools import chain
 
@@ -33,11 +34,11 @@ from gitmemory.markdown.tasks import (
     without_block_note,
     without_bracketed_note,
 )
-from gitmemory.roles.todo import TODO, Item, next_item, read_items
+from gitmemory.roles.todo import TODO, Item, next_item, question_in, read_items
 from gitmemory.store.store import Store
 from gitmemory.text.secrets import redact
 from gitmemory.text.words import shorten
-from gitmemory.write.guard import Edit
+from gitmemory.write.guard import Edit, require_only
 from gitmemory.write.writer import Written, required, write
 
 _BLOCK_COLUMN = re.compile(r"(?i)block(?:ed|er)|unblock")
@@ -45,7 +46,7 @@ _NESTED_NOTE = re.compile(r"(?i)\s+[-*+] \W*(?:blocked(?: on| by)?|unblock(?:s|e
 _TASK_COLUMN = re.compile(r"(?i)task|item|what|action|to-?do|desc|title|任务")
 
 
-def add(store: Store, text: str, top: bool) -> Written:
+def add(store: Store, text: str, top: bool, is_blocked: bool = False) -> Written:
     words = required(re.sub(r"^(?:[-*+] )?\[ \] ", "", as_text(text)), "the item")
 
     def edit(document: Document) -> Edit:
@@ -54,11 +55,24 @@ def add(store: Store, text: str, top: bool) -> Written:
             _beside(document, active[0 if top else -1].entry, words, top) if active else _first_item(document, words)
         )
         result = spliced(document, added)
-        if len(read_items(result)) != len(read_items(document)) + 1:
+        was, now = (
+            sum(not is_blocked or item.status == "blocked" for item in read_items(each)) for each in (document, result)
+        )
+        if now != was + 1:
             raise UsageError("that would not be read as a task; give it in other words")
         return Edit(renumbered(result, document) if top else result)
 
     return write(store, TODO, edit, text)
+
+
+def settled(document: Document, item: Item) -> Document:
+    """After the owner's answer a question is done, and any other item is open. An odd one is left for the agent."""
+    with suppress(UsageError):
+        lines = (_ticked if question_in(item) else _unblocked)(document.source(item.entry), item)
+        result = spliced(document, replacing(item.entry, lines))
+        require_only("", document, Edit(result, [item.entry], adds=0))
+        return result
+    return document
 
 
 def _beside(document: Document, model: Entry, words: str, is_above: bool) -> Splice:

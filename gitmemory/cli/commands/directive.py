@@ -12,15 +12,15 @@ from gitmemory.cli.telling import wrote
 @click.group(invoke_without_command=True)
 @formats()
 def directive() -> int:
-    """List the owner's directives, add one, or acknowledge one."""
+    """List the owner's directives, add one, retire one or acknowledge one."""
     if not is_group_alone():
         return FINE
     listed = memory().directives()
     lines = []
     for each in listed:
         lines.append(f"{each.number}. {each.text}".replace("\n", "\n   "))
-        if each.archived:
-            lines.append("   (archived)")
+        if each.archived or each.retired:
+            lines.append("   (archived)" if each.archived else "   (retired)")
             continue
         if not each.confirmed:
             lines.append("   (not confirmed by the owner)")
@@ -32,10 +32,21 @@ def directive() -> int:
 @click.argument("text", required=False)
 @click.option("--author", default="owner", show_default=True, help="Who said it.")
 @click.option("--commit/--no-commit", default=True, help="Commit it, and nothing else (the default).")
+@click.option("--standing", is_flag=True, help="Keep it in every brief, however many follow.")
 @formats()
-def directive_add(text: str | None, author: str, commit: bool) -> int:
+def directive_add(text: str | None, author: str, commit: bool, standing: bool) -> int:
     """Append a directive from TEXT or standard input."""
-    return wrote(memory().directive_add(text_or_stdin(text), author=author, commit=commit))
+    return wrote(memory().directive_add(text_or_stdin(text), author=author, commit=commit, standing=standing))
+
+
+@directive.command("retire", cls=TextCommand)
+@click.argument("name", metavar="NUMBER|WORDS")
+@click.argument("reason", default="", required=False)
+@click.option("--author", default="owner", show_default=True, help="Who said it.")
+@formats()
+def directive_retire(name: str, reason: str, author: str) -> int:
+    """Append and commit a directive that ends an earlier one."""
+    return wrote(memory().directive_retire(name, reason, author=author))
 
 
 @directive.command("ack")

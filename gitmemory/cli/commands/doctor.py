@@ -7,11 +7,18 @@ import click
 from gitmemory.cli.exits import FINDINGS, FINE
 from gitmemory.cli.findings import as_text
 from gitmemory.cli.shared import formats, memory, show
+from gitmemory.cli.telling import need_lines
+from gitmemory.core.kinds import WAITING
 
 
 @click.command()
 @formats()
 def doctor() -> int:
-    """Find what is wrong with the set-up or the runs."""
+    """Find what is wrong with the set-up or the runs.
+
+    It also lists what waits for the owner, such as a question or a failed run. That alone leaves the exit code at 0.
+    """
     found = memory().doctor()
-    return show({"findings": found}, lambda: as_text(found) or "The set-up is sound.", FINDINGS if found else FINE)
+    waiting = [line for each in found.needs if each.kind in WAITING for line in need_lines(each)]
+    lines = [as_text(found) or "The set-up is sound.", *(["Waiting for the owner:", *waiting] if waiting else [])]
+    return show({"findings": found, "needs": found.needs}, lambda: "\n".join(lines), FINDINGS if found else FINE)

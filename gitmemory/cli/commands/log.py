@@ -5,7 +5,7 @@ from __future__ import annotations
 import click
 
 from gitmemory.cli.shared import formats, memory, notes_option, show
-from gitmemory.cli.telling import changes_in
+from gitmemory.cli.telling import changes_in, maker_of
 from gitmemory.text.words import one_line
 
 
@@ -27,7 +27,7 @@ def log(file: str | None, since: str | None, until: str | None, grep: str | None
         lines, heading = [], None
         for each in events:
             if heading != (
-                heading := f"{each.date[:16].replace('T', ' ')} {each.commit[:8]} {each.author}  {each.path}"
+                heading := f"{each.date[:16].replace('T', ' ')} {each.commit[:8]} {maker_of(each)}  {each.path}"
             ):
                 lines.append(heading)
             said = f"from {each.previous_path}: {one_line(each.text)}" if each.previous_path else changes_in(each)

@@ -13,8 +13,9 @@ from gitmemory.cli.shared import formats, memory, show
 
 @click.command()
 @click.option("--output", "-o", metavar="FILE", type=click.Path(dir_okay=False), help="Where to write it; - prints it.")
+@click.option("--since", default="1d", metavar="WHEN", help="List the changes from then; by default, for a day.")
 @formats()
-def report(output: str | None) -> int:
+def report(output: str | None, since: str) -> int:
     """Write the owner's report as one HTML page.
 
     By default it goes inside the git folder, where no run will commit it.
@@ -22,7 +23,7 @@ def report(output: str | None) -> int:
     from gitmemory.repo.disk import write_whole
     from gitmemory.repo.git import Repository
 
-    page = memory().report().encode(errors="replace")
+    page = memory().report(since=since).encode(errors="replace")
     if output == "-":
         sys.stdout.buffer.write(page)
         return FINE

@@ -6,7 +6,7 @@ import click
 
 from gitmemory.cli import shared
 from gitmemory.cli.shared import file_option, formats, memory
-from gitmemory.cli.telling import changes_in, day_of
+from gitmemory.cli.telling import changes_in, day_of, maker_of
 from gitmemory.history.lineage import Event
 from gitmemory.query.tracing import Life
 from gitmemory.text.words import one_line
@@ -35,7 +35,7 @@ def show(name: str, file: str | None) -> int:
         other = f" ({each.id})" if each.id != life.id else ""
         said = one_line(each.text) if each.previous_path and each.related else changes_in(each)
         lines += [
-            f"{each.date[:10]} {each.commit[:8]} {each.event}{other}{_where(each, life)}, by {each.author}",
+            f"{each.date[:10]} {each.commit[:8]} {each.event}{other}{_where(each, life)}, by {maker_of(each)}",
             f"    {said}",
         ]
         if each.inferred:

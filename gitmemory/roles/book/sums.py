@@ -1,4 +1,4 @@
-"""What does not add up in a ledger's rows."""
+"""What a ledger's rows come to, and what does not add up in them."""
 
 from __future__ import annotations
 
@@ -81,10 +81,26 @@ def reversals_left(book: Book, row: Transaction) -> int:
             and bool(row.ids.own or other.entry.marks.day() == day)
         )
 
-    def cancels(other: Transaction) -> bool:
-        is_opposite = other.value is not None and (other.value.copy_negate(), other.currency) == amount
-        is_named = other.source == f"ledger line {row.entry.line}" or bool(row.ids.own and row.ids.own == other.ids.own)
-        is_cited = other.source == row.source and f"row of {day}" in other.entry.text
-        return is_opposite and (is_named or is_cited) and bool(_UNDOES.search(other.entry.text))
+    return sum(map(is_like, book.transactions)) - sum(_cancels(other, row) for other in book.transactions)
 
-    return sum(map(is_like, book.transactions)) - sum(map(cancels, book.transactions))
+
+def outgoings(book: Book) -> list[Transaction]:
+    """The rows of money that went out. One that was reversed is left out, and so is the reversal of an income."""
+    standing: dict[tuple[Decimal, str], list[Transaction]] = defaultdict(list)
+    rows = [(each, each.value) for each in book.transactions if each.value and not each.is_opening]
+    for row, value in sorted(rows, key=lambda pair: bool(_UNDOES.search(pair[0].entry.text))):
+        opposites = standing[value.copy_negate(), row.currency] if _UNDOES.search(row.entry.text) else []
+        day = row.entry.marks.day() or date.max
+        earlier = [each for each in opposites if (each.entry.marks.day() or day) <= day]
+        if undone := [each for each in opposites if _cancels(row, each)] or earlier:
+            opposites.remove(undone[-1])
+        else:
+            standing[value, row.currency].append(row)
+    return [row for (value, _), alike in standing.items() if value < 0 for row in alike]
+
+
+def _cancels(other: Transaction, row: Transaction) -> bool:
+    is_opposite = other.value is not None and (other.value.copy_negate(), other.currency) == (row.value, row.currency)
+    is_named = other.source == f"ledger line {row.entry.line}" or bool(row.ids.own and row.ids.own == other.ids.own)
+    is_cited = other.source == row.source and f"row of {row.entry.marks.day()}" in other.entry.text
+    return is_opposite and (is_named or is_cited) and bool(_UNDOES.search(other.entry.text))

@@ -6,6 +6,8 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from gitmemory.core.names import PAUSE_PATH
+from gitmemory.repo.commits import commits_named
 from gitmemory.repo.refs import Logged, reflog
 from gitmemory.runs.reconcile.baseline import Baseline
 from gitmemory.runs.site import Site, short
@@ -43,9 +45,16 @@ def trail_since(site: Site, baseline: Baseline) -> Trail:
         visited=head + home,
         on_home=[*_while_on(short(baseline.home), head), *home],
         published=[each for each in (baseline.published, *(each.commit for each in tracking)) if each],
-        pushed=next((each.commit for each in reversed(tracking) if each.message == "update by push"), ""),
+        pushed=next((each.commit for each in reversed(tracking) if _is_work_pushed(site, each)), ""),
         is_remote_rewritten=any(each.message.endswith("forced-update") for each in tracking),
     )
+
+
+def _is_work_pushed(site: Site, logged: Logged) -> bool:
+    """The owner's pause goes straight to the remote, and was never on the home branch."""
+    if logged.message != "update by push":
+        return False
+    return [path for path, _ in site.trees.edits_by(commits_named(site.repository, [logged.commit]))] != [PAUSE_PATH]
 
 
 def _since(log: list[Logged], mark: Sequence[object]) -> list[Logged]:

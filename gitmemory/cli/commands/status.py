@@ -1,0 +1,91 @@
+"""`gitmemory status`."""
+
+from __future__ import annotations
+
+import re
+import shlex
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from datetime import UTC, datetime
+
+import click
+
+from gitmemory.api.memory import Memory
+from gitmemory.cli.exits import FINDINGS, FINE
+from gitmemory.cli.shared import formats, memory, show
+from gitmemory.cli.telling import ago, need_lines
+from gitmemory.query import spending
+from gitmemory.status.listing import Need
+from gitmemory.status.summary import UNREAD, Status
+from gitmemory.text.words import counted
+
+_AT_ONCE = 4  # repositories; much of the time goes on waiting for git
+
+
+@click.command()
+@click.argument("folders", nargs=-1, metavar="[DIR]...")
+@click.option(
+    "--since", default="1d", metavar="WHEN", help="Count changes and spending from then; by default, for a day."
+)
+@click.option("--dismiss", multiple=True, metavar="ID", help="First end this need, with a commit.")
+@formats()
+def status(folders: tuple[str, ...], since: str, dismiss: tuple[str, ...]) -> int:
+    """Say what needs you, in one agent's repository or in several.
+
+    It exits with 1 if anything does, unless it was asked to dismiss. It asks no remote and runs no check.
+    """
+    memories = {each: memory(each) for each in folders or (".",)}
+    ended = [_dismissed(list(memories.values()), each) for each in dismiss]
+    agents = [
+        replace(each, path=path)
+        for path, each in zip(memories, _looked_at(list(memories.values()), since), strict=True)
+    ]
+    lines = [f"Dismissed {each.kind} {each.id}." for each in ended]
+    lines += [line for each in sorted(agents, key=lambda each: not each.needs) for line in _told(each)]
+    waiting = sum(bool(each.needs) for each in agents)
+    if folders[1:]:
+        lines.append(
+            f"\n{waiting or 'None'} of {counted(len(agents), 'agent')} {'needs' if waiting < 2 else 'need'} you."
+        )
+    return show({"agents": agents}, lambda: "\n".join(lines), FINDINGS if waiting and not dismiss else FINE)
+
+
+def _looked_at(memories: Sequence[Memory], since: str) -> list[Status]:
+    """Several are read at once, and so with no progress bar."""
+    if len(memories) == 1:
+        return [memories[0].status(since=since)]
+    with ThreadPoolExecutor(_AT_ONCE) as pool:
+        return list(pool.map(lambda each: Memory(each.path).status(since=since), memories))
+
+
+def _dismissed(memories: Sequence[Memory], need: str) -> Need:
+    holders = (each for each in memories if any(one.id == need.strip().lower() for one in each.status().needs))
+    return next(holders, memories[0]).dismiss(need)
+
+
+def _told(agent: Status) -> list[str]:
+    verdict = (
+        f"{counted(len(agent.needs), 'thing')} {'needs' if len(agent.needs) < 2 else 'need'} you"
+        if agent.needs
+        else "nothing needs you"
+    )
+    lines = [verdict.capitalize() + "." if agent.path == "." else f"{agent.path}: {verdict}."]
+    if UNREAD not in agent.doubts:
+        lines += [f"  {line}" for line in _figures(agent)]
+    here = "" if agent.path == "." else f" -C {shlex.quote(agent.path)}"
+    for need in agent.needs:
+        action = re.sub(r"(^|`)(gitmemory|git)(?= )", lambda found: found[0] + here, need.action)
+        lines += [f"  {line}" for line in need_lines(replace(need, action=action))]
+    return lines
+
+
+def _figures(agent: Status) -> list[str]:
+    last = agent.last_run
+    ran = f"Last run {ago(last.time)}: {last.outcome}." if last else "No run yet."
+    changes = ", ".join(f"{count} {event}" for event, count in agent.changes.items() if count) or "no change"
+    sums = " and ".join(spending.sum_in_words(value, currency) for currency, value in agent.spent.items()) or "nothing"
+    doubts = f" (not counted: {'; '.join(agent.doubts)})" if agent.doubts else ""
+    start = f"{datetime.fromisoformat(agent.since).astimezone(UTC):%Y-%m-%d %H:%M} UTC"
+    budget = [f"Budget: {spending.in_words(agent.budget)}."] if agent.budget else []
+    return [f"{ran} Since {start}: {changes}; {sums} spent{doubts}.", *budget]

@@ -1,0 +1,34 @@
+"""The kinds of thing that can need the owner, and the id of one."""
+
+from __future__ import annotations
+
+import hashlib
+from enum import StrEnum, auto
+
+
+class Kind(StrEnum):
+    """In the order that they are shown: first what keeps the agent from working."""
+
+    SETUP = auto()
+    PAUSED = auto()
+    OVERDUE = auto()
+    FAILING = auto()
+    SYNC = auto()
+    BUDGET = auto()
+    STUCK = auto()
+    CHECK = auto()
+    DELIVERY = auto()
+    CHARTER = auto()
+    QUESTION = auto()
+    BLOCKED = auto()
+    LOSS = auto()
+    DIRECTIVE = auto()
+
+    def id_of(self, subject: str) -> str:
+        """The same in every clone and every release, since commits and directives cite it."""
+        return hashlib.sha256(f"{self} {subject}".encode(errors="replace")).hexdigest()[:8]
+
+
+DISMISSIBLE = (Kind.CHARTER, Kind.LOSS, Kind.DIRECTIVE)
+# These come of what the agent did. The others are faults of the set-up, for which `doctor` exits with 1.
+WAITING = (*DISMISSIBLE, Kind.QUESTION, Kind.BLOCKED, Kind.BUDGET, Kind.FAILING, Kind.STUCK)

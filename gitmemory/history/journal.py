@@ -1,0 +1,56 @@
+"""What trailers record over the whole history: costs, dismissals and the like. Only new commits are read."""
+
+from __future__ import annotations
+
+import json
+from collections import defaultdict
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from gitmemory.core.errors import FileError
+from gitmemory.core.names import COST_TRAILER, DISMISS_TRAILER, NOTIFIED_TRAILER, REVIEW_TRAILER, WAIVE_TRAILER
+from gitmemory.history.cache import cache_file
+from gitmemory.repo.commits import commits, run_of, trailers
+from gitmemory.repo.disk import write_whole
+from gitmemory.repo.git import Repository
+
+_KEYS = (COST_TRAILER, REVIEW_TRAILER, DISMISS_TRAILER, NOTIFIED_TRAILER, WAIVE_TRAILER)
+
+
+class Line(NamedTuple):
+    value: str
+    commit: str
+    run: str  # "" outside any
+
+
+Journal = dict[str, list[Line]]  # by trailer, newest first
+
+
+def journal(repository: Repository, tip: str | None) -> Journal:
+    found: Journal = defaultdict(list)
+    if not tip:
+        return found
+    place = cache_file(repository.cache_dir, "journal", sorted(repository.shallow_commits()), ".json")
+    known, earlier = _cached(place)
+    if known == tip:
+        return found | earlier
+    is_behind = bool(known) and repository.is_ancestor(known, tip)
+    wanted = ("--regexp-ignore-case", "--extended-regexp", f"--grep=^({'|'.join(_KEYS)})")
+    for commit in commits(repository, *wanted, tip, *([f"^{known}"] if is_behind else []), "--"):
+        for key in _KEYS:
+            found[key] += [Line(value, commit.id, run_of(commit) or "") for value in trailers(commit.message, key)]
+    for key, lines in earlier.items() if is_behind else ():
+        found[key] += lines
+    if place:
+        with suppress(FileError):
+            write_whole(place, json.dumps([tip, found]).encode())
+    return found
+
+
+def _cached(place: Path | None) -> tuple[str, Journal]:
+    try:
+        tip, lines = json.loads(place.read_bytes() if place else b"")
+        return tip, {key: list(map(Line._make, each)) for key, each in lines.items()}
+    except (OSError, ValueError, TypeError, AttributeError):
+        return "", {}

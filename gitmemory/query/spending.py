@@ -1,0 +1,89 @@
+"""What the agent has spent: the ledger's outgoings and the runs' own costs, and how that stands to the budget."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from dataclasses import dataclass
+from datetime import date, datetime, time, timedelta
+from decimal import Decimal
+
+from gitmemory.core.names import COST_TRAILER
+from gitmemory.roles.book.model import EXACT
+from gitmemory.roles.book.reading import read_book
+from gitmemory.roles.book.sums import outgoings, uncounted
+from gitmemory.roles.ledger import LEDGER
+from gitmemory.store.records import RunRecord, as_cost, record_path, record_paths, start_of
+from gitmemory.store.store import Store
+from gitmemory.text.words import counted
+
+NEARLY_SPENT = Decimal("0.8")
+_COST_CURRENCY = "USD"
+_PERIODS = {"day": "today", "week": "this week", "month": "this month", "total": "in all"}
+
+
+@dataclass(frozen=True)
+class Budget:
+    """`since` is the period's first day, and None for a total. `doubts` says what `spent` may lack."""
+
+    limit: Decimal
+    currency: str
+    per: str
+    since: str | None
+    spent: Decimal
+    left: Decimal
+    doubts: list[str]
+
+
+def budget(store: Store) -> Budget | None:
+    """By the committed config. Periods go by this machine's calendar, and a week starts on Monday."""
+    if not (allowed := store.committed_config.budget):
+        return None
+    today = store.today
+    first = {"day": today, "week": today - timedelta(today.weekday()), "month": today.replace(day=1)}.get(allowed.per)
+    sums = spent_since(store, datetime.combine(first, time.min, store.now.tzinfo) if first else None)
+    spent = sums.pop(allowed.currency, Decimal("0.00"))
+    doubts = [f"{sum_in_words(value, currency)}, which is another currency" for currency, value in sums.items()]
+    left = max(EXACT.subtract(allowed.limit, spent), Decimal(0))
+    return Budget(*allowed, str(first) if first else None, spent, left, doubts + doubts_about_spending(store))
+
+
+def in_words(found: Budget) -> str:
+    limit, left = (sum_in_words(each, found.currency) for each in (found.limit, found.left))
+    told = f"{sum_in_words(found.spent, found.currency)} of {limit} is spent {_PERIODS[found.per]}; {left} is left"
+    return f"{told}. Not counted: {'; '.join(found.doubts)}" if found.doubts else told
+
+
+def sum_in_words(value: Decimal, currency: str) -> str:
+    """With two decimals, unless it has more that matter."""
+    whole, _, decimals = f"{value:f}".partition(".")
+    return f"{whole}.{decimals.rstrip('0'):0<2} {currency}"
+
+
+def spent_since(store: Store, start: datetime | None) -> dict[str, Decimal]:
+    """By currency. A row has no time of day, so all of the first day's rows count."""
+    sums: dict[str, Decimal] = defaultdict(lambda: Decimal("0.00"))
+    for row in outgoings(read_book(store.document(LEDGER))):
+        if not start or (row.entry.marks.day() or date.min) >= start.date():
+            sums[row.currency] = EXACT.subtract(sums[row.currency], row.value or 0)
+    for run, text in _costs(store).items():
+        if (not start or (start_of(run) or start) >= start) and (cost := as_cost(text)):
+            sums[_COST_CURRENCY] = EXACT.add(sums[_COST_CURRENCY], cost)
+    return dict(sums)
+
+
+def doubts_about_spending(store: Store) -> list[str]:
+    book = read_book(store.document(LEDGER))
+    lines = sum(each.may_count for each in uncounted(book)) + sum(
+        not each.entry.marks.day() for each in outgoings(book)
+    )
+    doubts = [f"{counted(lines, 'line')} of the ledger with no plain sum or date"] if lines else []
+    return doubts + (["the runs that this shallow clone lacks"] if store.repository.is_shallow else [])
+
+
+def _costs(store: Store) -> dict[str, str]:
+    """By run. Old records leave the tree, so the commit that closes a run states its cost too."""
+    costs = {line.run: line.value for line in store.journal[COST_TRAILER] if line.run}
+    for path in {*record_paths(store.current, store.now)} - {*map(record_path, costs)}:
+        if b"cost" in (data := store.current.read(path) or b"") and (record := RunRecord.parse(data)).cost:
+            costs[record.run] = f"{record.cost:f}"
+    return costs

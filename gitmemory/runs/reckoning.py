@@ -1,0 +1,78 @@
+"""What a run came to, for the owner: whether it got anywhere, and whether it calls for a look."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from gitmemory.check import changes
+from gitmemory.core.errors import ConfigError, FileError
+from gitmemory.core.kinds import Kind
+from gitmemory.core.model import Finding
+from gitmemory.core.names import PAUSE_PATH
+from gitmemory.needs.review import charter_files, is_disclosed
+from gitmemory.query.verify import failing_checks
+from gitmemory.repo.commits import Commit, run_of
+from gitmemory.repo.disk import write_whole
+from gitmemory.roles.todo import TODO, next_item, read_items
+from gitmemory.rules import RULES, has_trait, judge
+from gitmemory.rules.rule import Trait
+from gitmemory.runs.site import Site, commits_between
+from gitmemory.store.records import RunRecord, as_cost, is_record, latest_records
+from gitmemory.store.store import Store
+
+
+class Reckoning:
+    """Of a run whose work is fit to commit. `edits` and `findings` are of the part that is not committed yet."""
+
+    def __init__(self, site: Site, edits: Sequence[str], findings: Sequence[Finding]) -> None:
+        self._store, self._run, self._findings = site.store, site.context.run, findings
+        self._made = [
+            each for each in commits_between(site, [site.head], [site.context.read]) if run_of(each) == self._run
+        ]
+        committed = site.trees.edits_by([each for each in self._made if len(each.parents) < 2])
+        self._changed = {*edits, *(path for path, _ in committed)}
+
+    def scored(self, record: RunRecord) -> RunRecord:
+        """The record, with its cost and its place in a streak."""
+        store = self._store
+        is_idle = all(map(is_record, self._changed)) and _has_open_item(store)
+        record = replace(record, idle=is_idle, failed_checks=failing_checks(store))
+        record = replace(record, cost=as_cost(stated := str(record.metrics.get("cost", ""))))
+        if stated and record.cost is None:
+            note = f'Its cost "{stated}" is no sum of dollars, so the budget does not count it. Write it as cost=0.42.'
+            record = replace(record, notes=[*record.notes, note])
+        if record.is_complete and not is_idle:
+            return record
+        last = next(
+            (each for each in latest_records(store.current, store.now, 2) if each.run != record.run), RunRecord()
+        )
+        return replace(record, streak=last.streak + 1, streak_since=last.streak_since or record.started)
+
+    def review(self) -> str:
+        """The kinds of need that it raises."""
+        is_charter = any(map(is_disclosed, self._made)) or any(charter_files(self._store, self._run, self._changed))
+        is_loss = any(has_trait(each, Trait.LOSS) for each in self._findings) or any(map(self._loses, self._made))
+        return ", ".join([Kind.CHARTER] * is_charter + [Kind.LOSS] * is_loss)
+
+    def _loses(self, commit: Commit) -> bool:
+        store, rules = self._store, [rule for rule in RULES.values() if Trait.LOSS in rule.traits]
+        try:
+            return bool(
+                judge(changes.of_commit(store, commit, changes.past_of(store, store.head, is_hurried=True)), rules)
+            )
+        except (ConfigError, FileError):  # `status` judges what it can of such a commit
+            return True
+
+
+def pause_if_due(store: Store, record: RunRecord) -> None:
+    """It is committed with the record, and so reaches every clone. After `resume`, as many runs are tried again."""
+    most = store.committed_config.run.pause_after
+    if most and record.streak and not record.streak % most:
+        reason = f"{record.streak} runs in a row failed or changed nothing, and pause_after is {most}\n"
+        write_whole(store.work_tree.place(PAUSE_PATH), reason.encode(), 0o644)
+
+
+def _has_open_item(store: Store) -> bool:
+    path = store.layout_of(store.head).primary(TODO)
+    return bool(path and next_item(read_items(store.read(path, TODO, store.head))))

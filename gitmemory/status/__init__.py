@@ -1,0 +1,1 @@
+"""What needs the owner, as one list for `status`, the report, `doctor` and notifications."""

@@ -1,0 +1,44 @@
+"""Directives that no longer fit the brief."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from gitmemory.brief.directives import owed_a_place
+from gitmemory.core.config import BRIEF_CHARS
+from gitmemory.core.kinds import Kind
+from gitmemory.needs import Alert, Situation
+from gitmemory.needs.alert import dismissing
+from gitmemory.query.directives import Directive
+from gitmemory.text.secrets import printable
+from gitmemory.text.words import counted, one_line
+
+_SURE_TO_FIT = BRIEF_CHARS // 5  # characters of directives; the brief holds more than this for them
+_NAMED = 8
+_ADVICE = (
+    "end those that are done with `gitmemory directive retire N`, and keep a rule in every brief with "
+    "`gitmemory directive add --standing TEXT`"
+)
+
+
+def left_out(situation: Situation) -> Iterator[Alert]:
+    """Old directives that fall out are one need, dismissed once. Standing or unread ones that do are another."""
+    owed = owed_a_place(situation.directives)
+    if sum(map(len, owed.values())) < _SURE_TO_FIT:
+        return
+    from gitmemory.brief.compose import brief
+
+    text = brief(situation.store).text
+    missing = [situation.directives[at - 1] for at, line in owed.items() if printable(one_line(line)) not in text]
+    pressing = [each for each in missing if each.standing or not each.acks]
+    yield from _told(situation, pressing, "standing or unacknowledged directive")
+    yield from _told(situation, [each for each in missing if each not in pressing], "older directive")
+
+
+def _told(situation: Situation, missing: Sequence[Directive], sort: str) -> Iterator[Alert]:
+    if missing:
+        numbers = ", ".join(str(each.number) for each in missing[:_NAMED]) + ", …" * (len(missing) > _NAMED)
+        subject = f"{sort} {situation.given[missing[0].number - 1].said.identity}"
+        text = f"The brief has no room for all of {counted(len(missing), sort)}: number {numbers}"
+        action = f"{_ADVICE}; or `{dismissing(Kind.DIRECTIVE.id_of(subject))}`."
+        yield Alert("directive", text, action, kind=Kind.DIRECTIVE, subject=subject)

@@ -1,0 +1,60 @@
+"""One agent at a glance."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import datetime
+from decimal import Decimal
+
+from gitmemory.core.errors import ConfigError, GitMemoryError
+from gitmemory.core.kinds import Kind
+from gitmemory.needs import Alert
+from gitmemory.query.beliefs import log
+from gitmemory.query.spending import Budget, doubts_about_spending, spent_since
+from gitmemory.status.listing import Need, as_need, needs, situation_of
+from gitmemory.store.store import Store
+
+UNREAD = "everything"  # the doubt of a status that has no figures
+_COUNTED = {"added": "added", "revived": "added", "revised": "revised", "removed": "removed"}
+
+
+@dataclass(frozen=True)
+class LastRun:
+    run: str
+    outcome: str
+    time: str  # of its end
+
+
+@dataclass(frozen=True)
+class Status:
+    """`changes` and `spent` cover the time from `since`. `doubts` says what `spent` may lack."""
+
+    path: str
+    last_run: LastRun | None
+    needs: list[Need]
+    changes: dict[str, int]
+    spent: dict[str, Decimal]
+    since: str
+    budget: Budget | None = None
+    doubts: list[str] = field(default_factory=list)
+
+
+def status(path: str, opened: Callable[[], Store], start: datetime) -> Status:
+    """A repository that cannot be read is a need, and no error."""
+    since, nothing = start.isoformat(timespec="seconds"), dict.fromkeys(_COUNTED.values(), 0)
+    try:
+        situation = situation_of(opened())
+        store, found = situation.store, needs(situation)
+        last = next((LastRun(each.run, each.outcome, each.ended) for each in situation.records), None)
+        with suppress(ConfigError):  # which is among the needs
+            events = log(store, None, since, None, None, with_notes=True)
+            changes = nothing | Counter(_COUNTED[each.event] for each in events if each.event in _COUNTED)
+            spent, doubts = spent_since(store, start), doubts_about_spending(store)
+            return Status(path, last, found, changes, spent, since, situation.budget, doubts)
+        return Status(path, last, found, nothing, {}, since, None, [UNREAD])
+    except (GitMemoryError, OSError) as error:
+        alert = Alert("unreadable", f"the repository cannot be read: {error}", "mend that.", kind=Kind.SETUP)
+        return Status(path, None, [as_need(alert)], nothing, {}, since, None, [UNREAD])
