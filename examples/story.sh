@@ -60,10 +60,17 @@ unset GIT_AUTHOR_DATE GIT_COMMITTER_DATE
 gitmemory todo add "Draft the spring newsletter" > /dev/null
 gitmemory todo add "Open a second shop (blocked on: ID check; unblocks: owner)" > /dev/null
 git commit --quiet -am "Plan"
-gitmemory run -- echo "Checked the shop: no new orders." > /dev/null 2>&1
-printf 'echo "Drafting the newsletter"; echo "- $(date +%%F) The list has 120 readers" >> MEMORY.md; exit 1\n' > .git/agent.sh
+printf 'gitmemory ask "May I spend 20 USD on a domain?" > /dev/null; echo cost=0.42 > "$GITMEMORY_METRICS"\n' > .git/agent.sh
+printf 'echo "Checked the shop: no new orders."\n' >> .git/agent.sh
+gitmemory run -- sh .git/agent.sh > /dev/null 2>&1
+printf 'echo "Drafting the newsletter"; echo "- $(date +%%F) The list has 120 readers" >> MEMORY.md\n' > .git/agent.sh
+printf 'echo "The mail API answered 503" >&2; exit 1\n' >> .git/agent.sh
 if show gitmemory run -- sh .git/agent.sh; then exit 1; fi
 
-tell "The next run will be told what to repair, and the owner gets a report."
-gitmemory brief | sed -n '/^## Alerts/,/^$/p'
+tell "The owner asks what needs them. An earlier run has left a question, and they answer it."
+if show gitmemory status; then exit 1; fi
+show gitmemory answer "$(gitmemory status | awk '$1 == "question" { print $2 }')" "Yes, but only for one year."
+
+tell "The next run will be told what to repair, and gets the answer. The owner also has a report."
+gitmemory brief | sed -n '/^## Alerts/,/^$/p; /^## Directives/,/^$/p'
 show gitmemory report

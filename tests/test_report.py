@@ -140,7 +140,9 @@ class TestInChromium:
     def test_a_failed_run_says_why(self, repo, browse):
         run(repo, f"seq 500 >&2; echo 'HTTP 401: bad key {AWS_KEY} <b>' >&2; exit 7")
         run(repo, "true")
-        expect(browse().locator("#runs li:visible").nth(1)).to_contain_text(re.compile("(?s)status 7.*HTTP 401.* <b>"))
+        expect(browse().locator("#runs li:visible").nth(1)).to_contain_text(
+            re.compile("status 7.*HTTP 401.* <b>", re.DOTALL)
+        )
 
     def test_the_changes_are_the_logs_and_a_deleted_belief_can_be_restored(self, repo, browse):
         repo.save(bullets(*FACTS), day=days_ago(9))
@@ -182,7 +184,7 @@ class TestInChromium:
 
     def test_a_mended_fault_is_marked(self, repo, browse):
         repo.save(bullets(*FACTS))
-        run(repo, f"sed -i '/Ink/d; 1i - {TODAY} Postage cost $40' MEMORY.md")
+        run(repo, f"sed -i '/Ink/d; /Backups/d; 1i - {TODAY} Postage cost $40' MEMORY.md")
         repo.save(bullets(f"{TODAY} Revenue $900") + repo.read())
         expect(browse().locator("#audit li.open")).to_have_count(3)
         repo.save(bullets(f"{TODAY} Revenue $900", f"{TODAY} Postage cost $40 (estimate)", *FACTS))

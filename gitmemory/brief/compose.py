@@ -80,12 +80,22 @@ def brief(
         raise UsageError("a brief needs at least one character")
     store, unreadable = making_do(store)
     news = [*(f"{why}. So this brief may lack some or all of {path}." for path, why in unreadable.items()), *news]
+    return brief_of(Situation(store), max_chars, checks, news, unreadable)
+
+
+def brief_of(
+    situation: Situation,
+    max_chars: int = BRIEF_CHARS,
+    checks: Sequence[CheckResult] = (),
+    news: Sequence[str] = (),
+    unreadable: Collection[str] = (),
+) -> Brief:
+    store = situation.store
     beliefs = beliefs_held(store)
     kinds: dict[str, list[Held]] = {kind: [] for kind in ("state", "fact", "killed", "log")}
     for belief in beliefs:
         kinds[belief.entry.marks.standing].append(belief)
     kinds["log"].sort(key=lambda belief: belief.held_from, reverse=True)
-    situation = Situation(store)
     records, skills = situation.records[:_LISTED_RUNS], [skill for skill, _ in skills_in(store.current)]
     todo, ledger, directives = situation.todo, standing.ledger(store), situation.directives
     failed = [f"The check {each.name} failed ({each.failure})." for each in checks if not each.passed]

@@ -101,7 +101,8 @@ def read_schedule(store: Store, name: str, page: Page, last_run: datetime | None
 def _last_runs(store: Store, names: list[str]) -> dict[str, datetime]:
     """From the run records, which every clone shares. A run dated by a clock that was ahead does not count."""
     opened, found = State(store.repository).open_run(), dict[str, datetime]()
-    records = (RunRecord.parse(store.current.read(path)) for path in reversed(record_paths(store.current, store.now)))
+    pages = (store.current.read(path) or b"" for path in reversed(record_paths(store.current, store.now)))
+    records = (RunRecord.parse(page) for page in pages if b"schedule" in page)
     runs: Iterable[OpenRun | RunRecord] = chain([opened] if opened and opened.phase == Phase.AGENT else [], records)
     for run in runs:
         if (moment := _moment(run.started)) and moment < store.now + CLOCK_SKEW:

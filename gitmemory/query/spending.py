@@ -6,13 +6,16 @@ from collections import defaultdict
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
+from functools import lru_cache
+from pathlib import PurePosixPath
 
 from gitmemory.core.names import COST_TRAILER
-from gitmemory.roles.book.model import EXACT
+from gitmemory.markdown.document import Document
+from gitmemory.roles.book.model import EXACT, Transaction
 from gitmemory.roles.book.reading import read_book
 from gitmemory.roles.book.sums import outgoings, uncounted
 from gitmemory.roles.ledger import LEDGER
-from gitmemory.store.records import RunRecord, as_cost, record_path, record_paths, start_of
+from gitmemory.store.records import RunRecord, as_cost, id_prefix, record_paths
 from gitmemory.store.store import Store
 from gitmemory.text.words import counted
 
@@ -62,28 +65,33 @@ def sum_in_words(value: Decimal, currency: str) -> str:
 def spent_since(store: Store, start: datetime | None) -> dict[str, Decimal]:
     """By currency. A row has no time of day, so all of the first day's rows count."""
     sums: dict[str, Decimal] = defaultdict(lambda: Decimal("0.00"))
-    for row in outgoings(read_book(store.document(LEDGER))):
+    for row in _outgoings(store.document(LEDGER)):
         if not start or (row.entry.marks.day() or date.min) >= start.date():
             sums[row.currency] = EXACT.subtract(sums[row.currency], row.value or 0)
-    for run, text in _costs(store).items():
-        if (not start or (start_of(run) or start) >= start) and (cost := as_cost(text)):
+    for text in _costs(store, id_prefix(start) if start else "").values():
+        if cost := as_cost(text):
             sums[_COST_CURRENCY] = EXACT.add(sums[_COST_CURRENCY], cost)
     return dict(sums)
 
 
 def doubts_about_spending(store: Store) -> list[str]:
-    book = read_book(store.document(LEDGER))
-    lines = sum(each.may_count for each in uncounted(book)) + sum(
-        not each.entry.marks.day() for each in outgoings(book)
-    )
+    document = store.document(LEDGER)
+    undated = [each for each in _outgoings(document) if not each.entry.marks.day()]
+    lines = len(undated) + sum(each.may_count for each in uncounted(read_book(document)))
     doubts = [f"{counted(lines, 'line')} of the ledger with no plain sum or date"] if lines else []
     return doubts + (["the runs that this shallow clone lacks"] if store.repository.is_shallow else [])
 
 
-def _costs(store: Store) -> dict[str, str]:
-    """By run. Old records leave the tree, so the commit that closes a run states its cost too."""
-    costs = {line.run: line.value for line in store.journal[COST_TRAILER] if line.run}
-    for path in {*record_paths(store.current, store.now)} - {*map(record_path, costs)}:
-        if b"cost" in (data := store.current.read(path) or b"") and (record := RunRecord.parse(data)).cost:
-            costs[record.run] = f"{record.cost:f}"
+@lru_cache(maxsize=2)
+def _outgoings(document: Document) -> list[Transaction]:
+    return outgoings(read_book(document))
+
+
+def _costs(store: Store, first: str) -> dict[str, str]:
+    """By run, from the id `first` on. Old records leave the tree, so a run's last commit states its cost too."""
+    costs = {line.run: line.value for line in store.journal[COST_TRAILER] if line.run and line.run >= first}
+    for path in record_paths(store.current, store.now):
+        if (run := PurePosixPath(path).stem) >= first and run not in costs:
+            data = store.current.read(path) or b""
+            costs[run] = f"{RunRecord.parse(data).cost or 0:f}" if b"cost" in data else ""
     return costs

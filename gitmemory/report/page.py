@@ -59,6 +59,7 @@ def report(store: Store, since: str) -> str:
         news=alerts(situation, Reader.ASIDE),
         doubts=doubts(store, beliefs_held(store)),
         spent=spending.spent_since(store, start),
+        uncounted=spending.doubts_about_spending(store),
         budget=situation.budget and spending.in_words(situation.budget),
         charts=store.source().ask(lambda lineage: size_charts(store, lineage)) + balance_charts(store),
         runs=latest_records(store.current, store.now, _LISTED_RUNS),

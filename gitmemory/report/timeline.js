@@ -1,6 +1,6 @@
 "use strict";
 // Memory text reaches the page only through text nodes.
-const PAGE = 50, FIRST_CHANGES = 8;
+const PAGE = 50, FIRST_CHANGES = 6;
 const byId = (id) => document.getElementById(id);
 const data = JSON.parse(byId("data").textContent);
 const alive = new Set(data.alive);

@@ -5,7 +5,7 @@ from __future__ import annotations
 import secrets
 from collections.abc import Mapping
 from dataclasses import replace
-from datetime import UTC, datetime
+from datetime import datetime
 
 from gitmemory.core.names import RUNS
 from gitmemory.repo.commits import blobs_under
@@ -13,7 +13,7 @@ from gitmemory.repo.disk import write_whole
 from gitmemory.repo.snapshots import Draft
 from gitmemory.roles.memory import MEMORY
 from gitmemory.rules.content import without_banned
-from gitmemory.store.records import RunRecord, is_ahead, is_record, record_path, record_paths
+from gitmemory.store.records import RunRecord, id_prefix, is_ahead, is_record, record_path, record_paths
 from gitmemory.store.store import Store
 from gitmemory.text.secrets import redact
 
@@ -22,7 +22,7 @@ _OUTPUT_CHARS, _TRANSCRIPT_CHARS, _MOST_EVENTS = 8_000, 80_000, 300
 
 def new_id(now: datetime) -> str:
     """Ids sort by time, and two machines that start together still differ."""
-    return f"{now.astimezone(UTC):%Y%m%dT%H%M%S}-{now.microsecond // 1000:03}{secrets.token_hex(2)}"
+    return f"{id_prefix(now)}-{now.microsecond // 1000:03}{secrets.token_hex(2)}"
 
 
 def write_record(store: Store, record: RunRecord, parts: Mapping[str, str]) -> None:

@@ -26,9 +26,9 @@ def left_out(situation: Situation) -> Iterator[Alert]:
     owed = owed_a_place(situation.directives)
     if sum(map(len, owed.values())) < _SURE_TO_FIT:
         return
-    from gitmemory.brief.compose import brief
+    from gitmemory.brief.compose import brief_of
 
-    text = brief(situation.store).text
+    text = brief_of(situation).text
     missing = [situation.directives[at - 1] for at, line in owed.items() if printable(one_line(line)) not in text]
     pressing = [each for each in missing if each.standing or not each.acks]
     yield from _told(situation, pressing, "standing or unacknowledged directive")

@@ -56,5 +56,10 @@ def status(path: str, opened: Callable[[], Store], start: datetime) -> Status:
             return Status(path, last, found, changes, spent, since, situation.budget, doubts)
         return Status(path, last, found, nothing, {}, since, None, [UNREAD])
     except (GitMemoryError, OSError) as error:
-        alert = Alert("unreadable", f"the repository cannot be read: {error}", "mend that.", kind=Kind.SETUP)
+        alert = Alert(
+            "unreadable",
+            f"the repository cannot be read: {error}",
+            "see that the folder is there, and that `git status` works in it.",
+            kind=Kind.SETUP,
+        )
         return Status(path, None, [as_need(alert)], nothing, {}, since, None, [UNREAD])

@@ -129,12 +129,9 @@ def as_cost(text: str) -> Decimal | None:
     return Decimal(found[1]) if found else None
 
 
-def start_of(run: str) -> datetime | None:
-    """From its id."""
-    try:
-        return datetime.fromisoformat(f"{run[:15]}Z")
-    except ValueError:
-        return None
+def id_prefix(moment: datetime) -> str:
+    """How the id of a run that starts then begins."""
+    return f"{moment.astimezone(UTC):%Y%m%dT%H%M%S}"
 
 
 def record_path(run: str) -> str:
@@ -148,7 +145,7 @@ def is_record(path: str) -> bool:
 
 def is_ahead(run: str, now: datetime) -> bool:
     """Whether a run's id, or the name of its record, has a time that has not come: a clock was wrong."""
-    return run[:1].isdigit() and run[:15] > f"{(now + CLOCK_SKEW).astimezone(UTC):%Y%m%dT%H%M%S}"
+    return run[:1].isdigit() and run[:15] > id_prefix(now + CLOCK_SKEW)
 
 
 def record_paths(snapshot: Snapshot, now: datetime) -> list[str]:

@@ -12,7 +12,7 @@ from gitmemory.cli.telling import wrote
 @click.group(invoke_without_command=True)
 @formats()
 def directive() -> int:
-    """List the owner's directives, add one, retire one or acknowledge one."""
+    """List, add, retire or acknowledge the owner's directives."""
     if not is_group_alone():
         return FINE
     listed = memory().directives()

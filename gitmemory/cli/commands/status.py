@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import os
 import re
 import shlex
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from datetime import UTC, datetime
+from functools import partial
+from pathlib import Path
 
 import click
 
@@ -20,7 +22,7 @@ from gitmemory.status.listing import Need
 from gitmemory.status.summary import UNREAD, Status
 from gitmemory.text.words import counted
 
-_AT_ONCE = 4  # repositories; much of the time goes on waiting for git
+_MOST_AT_ONCE = 8  # repositories; a first reading of one can take 100 MB
 
 
 @click.command()
@@ -52,11 +54,17 @@ def status(folders: tuple[str, ...], since: str, dismiss: tuple[str, ...]) -> in
 
 
 def _looked_at(memories: Sequence[Memory], since: str) -> list[Status]:
-    """Several are read at once, and so with no progress bar."""
+    """Several are read on as many cores, and so with no progress bar."""
     if len(memories) == 1:
         return [memories[0].status(since=since)]
-    with ThreadPoolExecutor(_AT_ONCE) as pool:
-        return list(pool.map(lambda each: Memory(each.path).status(since=since), memories))
+    from concurrent.futures import ProcessPoolExecutor
+
+    with ProcessPoolExecutor(min(len(memories), os.cpu_count() or 1, _MOST_AT_ONCE)) as pool:
+        return list(pool.map(partial(_status_of, since), [each.path for each in memories]))
+
+
+def _status_of(since: str, path: Path) -> Status:
+    return Memory(path).status(since=since)
 
 
 def _dismissed(memories: Sequence[Memory], need: str) -> Need:
