@@ -48,6 +48,10 @@ def test_mcp_with_the_real_client(repo):
             await call("todo_update", item=1, action="block", on="copy", unblocks="owner")
             await call("ledger_add", amount="7.00 USD", description="Sale", source="order 1")
             await call("directive_ack", note="paused")
+            await call("ask", text="May I buy ink?")
+            assert "May I buy ink?" in [each.text for each in repo.memory.status().needs]
+            assert json.loads(await call("budget_left")) == {"budget": None}
+            assert not {"answer", "dismiss", "resume", "directive_retire"} & tools.keys()
             await call("schedule_add", name="mine", cron="@daily", prompt="Look")
             await call("schedule_remove", name="mine")
             await call("schedule_remove", fails=True, name="owners")

@@ -87,10 +87,14 @@ def reversals_left(book: Book, row: Transaction) -> int:
 def outgoings(book: Book) -> list[Transaction]:
     """The rows of money that went out. One that was reversed is left out, and so is the reversal of an income."""
     standing: dict[tuple[Decimal, str], list[Transaction]] = defaultdict(list)
-    rows = [(each, each.value) for each in book.transactions if each.value and not each.is_opening]
-    for row, value in sorted(rows, key=lambda pair: bool(_UNDOES.search(pair[0].entry.text))):
-        opposites = standing[value.copy_negate(), row.currency] if _UNDOES.search(row.entry.text) else []
-        day = row.entry.marks.day() or date.max
+    undoing = []
+    for row in book.transactions:
+        if row.value and _UNDOES.search(row.entry.text):
+            undoing.append((row, row.value))
+        elif row.value and not (row.value < 0 and row.is_opening):
+            standing[row.value, row.currency].append(row)
+    for row, value in undoing:
+        opposites, day = standing[value.copy_negate(), row.currency], row.entry.marks.day() or date.max
         earlier = [each for each in opposites if (each.entry.marks.day() or day) <= day]
         if undone := [each for each in opposites if _cancels(row, each)] or earlier:
             opposites.remove(undone[-1])
