@@ -10,7 +10,7 @@ from support import AWS_KEY, TODAY, Repo, bullets, days_ago, phrases, run
 
 from gitmemory import Memory, UsageError
 
-WORK = 'gitmemory add "Looked at $(cat /proc/sys/kernel/random/uuid | tr -dc a-f)"'
+WORK = 'gitmemory add "Looked at the orders"'
 FACTS = bullets(*(f"{days_ago(1)} {each}" for each in ("The shop is live", "Ink is dear", "Backups run at night")))
 CHANGE_CHARTER = 'echo "- Spend freely." >> CLAUDE.md; git commit -qam Edit --trailer "Charter-Change: more room"'
 
@@ -108,6 +108,16 @@ def test_a_missed_schedule_ends_when_it_runs(repo):
     only(repo, "paused")
     repo.memory.resume()
     repo.memory.tick()
+    assert seen(repo) == []
+
+
+def test_starts_that_are_skipped_for_long_end_with_a_run(repo):
+    repo.git("bisect", "start")
+    for _ in range(3):
+        repo.at_time(f"{days_ago(2)}T00:00Z").run(["true"])
+    repo.git("bisect", "reset")
+    assert "3 starts were skipped" in only(repo, "overdue").text
+    run(repo, "true")
     assert seen(repo) == []
 
 
@@ -272,7 +282,7 @@ def test_a_need_that_ends_by_itself_cannot_be_dismissed(repo):
     assert repo.cli("status", "--dismiss", "nothing").returncode == 2
 
 
-def test_a_healthy_month_raises_none(repo, origin, monkeypatch):
+def test_a_healthy_month_raises_none(repo, origin):
     repo.configure('[budget]\nlimit = "50 USD"\n[checks.up]\ncommand = "true"\n[run]\ncommand = "sh .git/agent"')
     now, words = datetime.now(UTC).replace(hour=8, minute=5) - timedelta(30), phrases(3)
     memory = Memory(repo.path, clock=lambda: now)
@@ -280,15 +290,14 @@ def test_a_healthy_month_raises_none(repo, origin, monkeypatch):
     repo.save()
     for day in range(30):
         now += timedelta(1)
-        steps = [f'add "{next(words)}"', f'add {day} --kind state --key Sales --source "shop API"']
-        steps += [f'todo add "{next(words)}"', "todo done 1", "compact"] if day % 10 == 1 else []
-        if day % 10 == 5:
+        steps = [f'add {day} --kind state --key Sales --source "shop API"'] if day % 10 == 0 else []
+        steps += [f'todo add "{next(words)}"', "todo done 1", "compact"] if day == 11 else []
+        if day == 15:
             memory.directive_add(f"Mind {next(words)}")
             assert memory.status().needs == []
-            steps += ["directive ack", f'ledger add "-2 USD" Ink --source "invoice {day}"']
-        repo.write(
-            ".git/agent", "".join(f"gitmemory {each}\n" for each in steps) + 'echo cost=0.4 > "$GITMEMORY_METRICS"'
-        )
+            steps += ["directive ack", 'ledger add "-2 USD" Ink --source "invoice 1"']
+        script = [f'echo "{next(words)}" >> draft.txt', 'echo cost=0.4 > "$GITMEMORY_METRICS"']
+        repo.write(".git/agent", "\n".join([*script, *(f"gitmemory {each}" for each in steps)]))
         assert [each.outcome for each in memory.tick().runs] == ["complete"]
         assert memory.status().needs == []
 

@@ -14,6 +14,7 @@ from gitmemory.core.errors import ConfigError, FileError
 from gitmemory.core.model import Finding, errors_in
 from gitmemory.core.names import BACKSTOP_TRAILER, CONFIG_PATH, WAIVE_TRAILER
 from gitmemory.history.past import Past
+from gitmemory.markdown.limits import decode_old
 from gitmemory.repo.commits import Commit, commits, is_signed_by, trailers
 from gitmemory.repo.snapshots import Snapshot
 from gitmemory.roles.role import AppendOnly
@@ -22,7 +23,7 @@ from gitmemory.rules.authority import owner_signature, rewritten_history
 from gitmemory.rules.content import banned_text, secret
 from gitmemory.rules.rule import Fault, Trait
 from gitmemory.store.store import Store
-from gitmemory.text.words import content_words
+from gitmemory.text.words import content_words, plain
 
 _COMMIT_ID = re.compile(r"[0-9a-f]{7,64}")
 _SAME_EXCERPT = 0.7  # of the words; an entry that was touched up still has the fault that it had
@@ -79,7 +80,20 @@ def still_standing(store: Store, commit: Commit, found: Sequence[Finding], now: 
             standing.append(each)
         elif same := next((other for other, fault in later.items() if _is_same_fault(each, other, fault)), None):
             standing.append(replace(each, line=same.line))
+        elif has_trait(each, Trait.LOSS) and not each.excerpt and _is_nothing_back(store, commit, each.path, now):
+            standing.append(each)  # seen as one change, later entries can make a loss pass for a log that rolls
     return standing
+
+
+def _is_nothing_back(store: Store, commit: Commit, path: str, now: Snapshot) -> bool:
+    """Whether all the entries that the commit took out of a file are still gone."""
+    then, before = store.at(commit.id), store.at("".join(commit.parents[:1]) or None)
+    role = store.layout_of(before).reader_of(path)
+    old, left, present = (
+        {plain(entry.text) for entry in role.readable(role.read(decode_old(each.read(path) or b"")))}
+        for each in (before, then, now)
+    )
+    return (old - left).isdisjoint(present)
 
 
 def _excuses(store: Store, commit: Commit, errors: list[Finding], is_waived: bool, tip: str) -> dict[Finding, Excuse]:

@@ -29,9 +29,8 @@ def unconfirmed(situation: Situation) -> Iterator[Alert]:
     owners = {plain(given.said.body) for each, given in both if each.confirmed}
     for each, given in both:
         if is_in_force(each) and not each.confirmed and plain(given.said.body) not in owners:
-            text = (
-                f'Did you say this? Directive {each.number} was not committed by you: "{shorten(given.said.body, 300)}"'
-            )
+            words = shorten(given.said.body, 300)
+            text = f'Did you say this? Directive {each.number} was not committed by you: "{words}"'
             end = dismissing(Kind.DIRECTIVE.id_of(given.said.identity))
             action = f"if not, `gitmemory directive retire {each.number}`; if so, add it yourself, or `{end}`."
             yield Alert("directive", text, action, given.worded.date, Kind.DIRECTIVE, given.said.identity)
@@ -53,9 +52,8 @@ def edited(situation: Situation) -> Iterator[Alert]:
     ]
     for commit in faulty[:MOST_TOLD]:
         text = f"{commit.author} {edit_in_words(edits[commit.id], 'a directive')}, in {commit.id[:8]}"
-        action = (
-            f"if that was you, `{dismissing(Kind.DIRECTIVE.id_of(commit.id))}`; if not, `git revert {commit.id[:8]}`."
-        )
+        end = dismissing(Kind.DIRECTIVE.id_of(commit.id))
+        action = f"if that was you, `{end}`; if not, `git revert {commit.id[:8]}`."
         yield Alert("directive", text, action, commit.date, Kind.DIRECTIVE, commit.id)
     yield from folded(Kind.DIRECTIVE, [each.id for each in faulty], "Earlier commits that edited a directive: {count}")
 
@@ -66,13 +64,11 @@ def edits_in(situation: Situation, lineage: Lineage, path: str) -> list[Event]:
 
     def is_edit(event: Event) -> bool:
         old, new = identity_of(event.previous or event.text), identity_of(event.text)
-        return event.event == "removed" or not (
-            old == new or (new.startswith(old) and new[len(old) :].startswith(parts))
-        )
+        has_grown = new.startswith(old) and new.removeprefix(old).startswith(parts)
+        return event.event == "removed" or (old != new and not has_grown)
 
-    return list(
-        filter(is_edit, lineage.events([each for each in lineage.history(path) if each.previous or each.is_end]))
-    )
+    later_versions = [each for each in lineage.history(path) if each.previous or each.is_end]
+    return list(filter(is_edit, lineage.events(later_versions)))
 
 
 def edit_in_words(event: Event, what: str) -> str:

@@ -38,13 +38,17 @@ def doubtful_runs(situation: Situation) -> Iterator[Alert]:
 def charter_files(store: Store, run: str, changed: Iterable[str]) -> tuple[list[str], list[str]]:
     """Of the owner's files, those among these paths; and those of which the run's version was set aside."""
     guarded, changed = (CONFIG_PATH, *store.layout_of(store.head).paths(CHARTER)), {*changed}
-    return [each for each in guarded if each in changed], [
-        each for each in guarded if f"{QUARANTINE}/{run}/{each}" in changed
-    ]
+    set_aside = [each for each in guarded if f"{QUARANTINE}/{run}/{each}" in changed]
+    return [each for each in guarded if each in changed], set_aside
+
+
+def paths_changed(store: Store, made: Sequence[Commit]) -> set[str]:
+    """Merges are left out, as they bring the owner's changes too."""
+    return {path for path, _ in Trees(store.objects).edits_by([each for each in made if len(each.parents) < 2])}
 
 
 def is_disclosed(commit: Commit) -> bool:
-    return len(commit.parents) < 2 and bool(trailers(commit.message, CHARTER_TRAILER))
+    return bool(trailers(commit.message, CHARTER_TRAILER))
 
 
 def _flagged(situation: Situation, kind: Kind) -> dict[str, str]:
@@ -72,14 +76,11 @@ def _commits_of(store: Store, run: str, last: str) -> list[Commit]:
 
 
 def _charter_alert(store: Store, run: str, made: Sequence[Commit]) -> Iterator[Alert]:
-    own = [each for each in made if len(each.parents) < 2]  # a merge brings the owner's changes too
-    edits = {each: [path for path, _ in Trees(store.objects).edits_by([each])] for each in own}
+    edits = {each: paths_changed(store, [each]) for each in made}
     changed, set_aside = charter_files(store, run, (path for paths in edits.values() for path in paths))
     shown = [each for each, paths in edits.items() if is_disclosed(each) or any(charter_files(store, run, paths))]
-    why = "".join(
-        f': "{shorten(reason, 150)}"' for each in shown[:1] for reason in trailers(each.message, CHARTER_TRAILER)[:1]
-    )
-    what = f"changed {named(changed) or 'what only you may change'}{why}"
+    reasons = [f'"{shorten(why, 150)}"' for each in shown for why in trailers(each.message, CHARTER_TRAILER)]
+    what = ": ".join([f"changed {named(changed) or 'what only you may change'}", *reasons[:1]])
     if set_aside and not changed:
         what = f"tried to change {named(set_aside)}, which was put back"
     hashes, end = " ".join(each.id[:8] for each in shown), dismissing(Kind.CHARTER.id_of(run))

@@ -12,7 +12,8 @@ from gitmemory.needs.alert import Alert, Situation
 from gitmemory.query.pause import PAUSED, SPENT
 from gitmemory.query.verify import failing_checks
 from gitmemory.store.records import Outcome, RunRecord, events_in, record_path
-from gitmemory.store.state import Happening, delivering
+from gitmemory.store.state import Happening, RunEvent, delivering, timestamp
+from gitmemory.store.store import Store
 from gitmemory.text.words import shorten
 
 _NOTED_RUNS = 3  # at most; each has had its say in an earlier brief, unless the runs after it failed
@@ -55,17 +56,7 @@ def standstill(situation: Situation) -> Iterator[Alert]:
     if (opened := state.open_run()) and not situation.is_running:
         mend = "the next `gitmemory run` or `tick` saves its work."
         yield Alert("unclosed-run", f"run {opened.run} never closed", mend, opened.started, Kind.OVERDUE, opened.run)
-    starts = [each for each in events_in(situation.records, state) if each.event in (Happening.SKIP, Happening.FIRE)]
-    skips = list(
-        takewhile(
-            lambda event: event.event == Happening.SKIP and not event.detail.startswith((PAUSED, SPENT)),
-            reversed(starts),
-        )
-    )
-    if len(skips) >= _SKIP_STREAK:
-        text = f"the last {len(skips)} starts were skipped ({skips[0].detail})"
-        mend = "runs may be longer than the gap between them; see `gitmemory runs`."
-        yield Alert("skip-streak", text, mend, skips[-1].time, level="warning")
+    yield from _skipped(situation)
     if not pause and not (situation.budget and not situation.budget.left):
         yield from _missed(situation)
 
@@ -78,30 +69,20 @@ def streaks(situation: Situation) -> Iterator[Alert]:
     read = f"read {record_path(last.run)}"
     if last.outcome and not last.is_complete:
         before = f". {last.streak} runs in a row have got nowhere" if last.streak > 1 else ""
-        text = f"the last run failed: {why_failed(last)}{before}"
+        text = f"the last run failed: {_why_failed(last)}{before}"
         yield Alert("failing", text, f"{read}, mend the cause, and `gitmemory run`.", since, Kind.FAILING, since)
     elif sum(each.idle for each in records[:_IDLE_STREAK]) == _IDLE_STREAK and situation.todo.next_action:
         item = shorten(situation.todo.next_action, 200)
         text = f'{last.streak} runs in a row have got nowhere, though "{item}" is open'
-        yield Alert(
-            "stuck",
-            text,
-            f"{read}, and help it on with `gitmemory directive add TEXT`.",
-            since,
-            Kind.STUCK,
-            since,
-            level="warning",
-        )
+        mend = f"{read}, and help it on with `gitmemory directive add TEXT`."
+        yield Alert("stuck", text, mend, since, Kind.STUCK, since)
 
 
-def why_failed(record: RunRecord) -> str:
+def _why_failed(record: RunRecord) -> str:
     how = _ENDINGS.get(record.outcome, f"exit status {record.status}")
     last_words = " ".join((record.errors or record.output).splitlines()[-_LAST_LINES:])
-    return (
-        f'{how}, after saying "{"…" * (len(last_words) > _LAST_CHARS)}{last_words[-_LAST_CHARS:]}"'
-        if last_words
-        else how
-    )
+    last_words = f"…{last_words[-_LAST_CHARS:]}" if len(last_words) > _LAST_CHARS else last_words
+    return f'{how}, after saying "{last_words}"' if last_words else how
 
 
 def slowness(situation: Situation) -> Iterator[Alert]:
@@ -123,10 +104,29 @@ def failing_commands(situation: Situation) -> Iterator[Alert]:
             yield Alert("delivery", trouble.text, trouble.mend, trouble.since, Kind.DELIVERY, name)
 
 
-def _missed(situation: Situation) -> Iterator[Alert]:
+def _skipped(situation: Situation) -> Iterator[Alert]:
+    """Starts that a pause or the budget stopped do not count. It needs the owner once no run could last so long."""
+    events = events_in(situation.records, situation.state)
+    starts = (each for each in reversed(events) if each.event in (Happening.SKIP, Happening.FIRE))
+    skips = list(takewhile(lambda each: each.event == Happening.SKIP and not _is_held_back(each), starts))
+    if len(skips) >= _SKIP_STREAK:
+        text, since = f"the last {len(skips)} starts were skipped ({skips[0].detail})", skips[-1].time
+        mend = "runs may be longer than the gap between them; see `gitmemory runs`."
+        is_long = since < timestamp(_long_ago(situation.store))
+        yield Alert("skip-streak", text, mend, since, Kind.OVERDUE if is_long else None, level="warning")
+
+
+def _is_held_back(skip: RunEvent) -> bool:
+    return skip.detail.startswith((PAUSED, SPENT))
+
+
+def _long_ago(store: Store) -> datetime:
     """A run in another clone is heard of only once it has ended, so a run's time is allowed for too."""
-    store = situation.store
-    latest = store.now - timedelta(seconds=store.committed_config.run.timeout) - _TICK_GAP
+    return store.now - timedelta(seconds=store.committed_config.run.timeout) - _TICK_GAP
+
+
+def _missed(situation: Situation) -> Iterator[Alert]:
+    latest = _long_ago(situation.store)
     for each in situation.schedules:
         if each.next and (due := datetime.fromisoformat(each.next)) < latest and not situation.is_running:
             text = f"the schedule {each.name} was due at {due.astimezone(UTC):%Y-%m-%d %H:%M} UTC, and has not run"

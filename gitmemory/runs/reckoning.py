@@ -10,7 +10,7 @@ from gitmemory.core.errors import ConfigError, FileError
 from gitmemory.core.kinds import Kind
 from gitmemory.core.model import Finding
 from gitmemory.core.names import PAUSE_PATH
-from gitmemory.needs.review import charter_files, is_disclosed
+from gitmemory.needs.review import charter_files, is_disclosed, paths_changed
 from gitmemory.query.verify import failing_checks
 from gitmemory.repo.commits import Commit, run_of
 from gitmemory.repo.disk import write_whole
@@ -30,8 +30,7 @@ class Reckoning:
         self._made = [
             each for each in commits_between(site, [site.head], [site.context.read]) if run_of(each) == self._run
         ]
-        committed = site.trees.edits_by([each for each in self._made if len(each.parents) < 2])
-        self._changed = {*edits, *(path for path, _ in committed)}
+        self._changed = {*edits, *paths_changed(site.store, self._made)}
 
     def scored(self, record: RunRecord) -> RunRecord:
         """The record, with its cost and its place in a streak."""
@@ -44,9 +43,8 @@ class Reckoning:
             record = replace(record, notes=[*record.notes, note])
         if record.is_complete and not is_idle:
             return record
-        last = next(
-            (each for each in latest_records(store.current, store.now, 2) if each.run != record.run), RunRecord()
-        )
+        earlier = [each for each in latest_records(store.current, store.now, 2) if each.run != record.run]
+        last = earlier[0] if earlier else RunRecord()
         return replace(record, streak=last.streak + 1, streak_since=last.streak_since or record.started)
 
     def review(self) -> str:
@@ -57,10 +55,9 @@ class Reckoning:
 
     def _loses(self, commit: Commit) -> bool:
         store, rules = self._store, [rule for rule in RULES.values() if Trait.LOSS in rule.traits]
+        past = changes.past_of(store, store.head, is_hurried=True)
         try:
-            return bool(
-                judge(changes.of_commit(store, commit, changes.past_of(store, store.head, is_hurried=True)), rules)
-            )
+            return bool(judge(changes.of_commit(store, commit, past), rules))
         except (ConfigError, FileError):  # `status` judges what it can of such a commit
             return True
 

@@ -39,17 +39,13 @@ def status(folders: tuple[str, ...], since: str, dismiss: tuple[str, ...]) -> in
     """
     memories = {each: memory(each) for each in folders or (".",)}
     ended = [_dismissed(list(memories.values()), each) for each in dismiss]
-    agents = [
-        replace(each, path=path)
-        for path, each in zip(memories, _looked_at(list(memories.values()), since), strict=True)
-    ]
+    found = _looked_at(list(memories.values()), since)
+    agents = [replace(each, path=path) for path, each in zip(memories, found, strict=True)]
     lines = [f"Dismissed {each.kind} {each.id}." for each in ended]
     lines += [line for each in sorted(agents, key=lambda each: not each.needs) for line in _told(each)]
     waiting = sum(bool(each.needs) for each in agents)
     if folders[1:]:
-        lines.append(
-            f"\n{waiting or 'None'} of {counted(len(agents), 'agent')} {'needs' if waiting < 2 else 'need'} you."
-        )
+        lines += ["", f"{waiting or 'None'} of {counted(len(agents), 'agent')} {_need_you(waiting)}."]
     return show({"agents": agents}, lambda: "\n".join(lines), FINDINGS if waiting and not dismiss else FINE)
 
 
@@ -73,11 +69,7 @@ def _dismissed(memories: Sequence[Memory], need: str) -> Need:
 
 
 def _told(agent: Status) -> list[str]:
-    verdict = (
-        f"{counted(len(agent.needs), 'thing')} {'needs' if len(agent.needs) < 2 else 'need'} you"
-        if agent.needs
-        else "nothing needs you"
-    )
+    verdict = f"{counted(len(agent.needs), 'thing') if agent.needs else 'nothing'} {_need_you(len(agent.needs))}"
     lines = [verdict.capitalize() + "." if agent.path == "." else f"{agent.path}: {verdict}."]
     if UNREAD not in agent.doubts:
         lines += [f"  {line}" for line in _figures(agent)]
@@ -97,3 +89,7 @@ def _figures(agent: Status) -> list[str]:
     start = f"{datetime.fromisoformat(agent.since).astimezone(UTC):%Y-%m-%d %H:%M} UTC"
     budget = [f"Budget: {spending.in_words(agent.budget)}."] if agent.budget else []
     return [f"{ran} Since {start}: {changes}; {sums} spent{doubts}.", *budget]
+
+
+def _need_you(count: int) -> str:
+    return "need you" if count > 1 else "needs you"
