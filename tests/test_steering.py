@@ -151,6 +151,17 @@ class TestTheOwnersEdits:
         assert "No paid ads" in repo.read(LOG) and [each.rule for each in repo.memory.audit()] == ["append-only"]
         assert not re.search("payed|put it back", run(repo, "gitmemory brief | sed '/^## Last runs/,/^$/d'").output)
 
+    @pytest.mark.parametrize("edit", ["s/Sundys/Sundays/", "s/Never email on Sundys/Ring me/"])
+    def test_an_ack_follows_a_directive_that_is_mended_during_the_run(self, repo, phone, edit):
+        repo.memory.directive_add("Never email on Sundys.")
+        repo.git("push", "-q")
+        owner = (
+            f"cd ../phone; unset GITMEMORY_RUN; git pull -q; sed -i '{edit}' {LOG}; git commit -qam Fix; git push -q"
+        )
+        run(repo, f"gitmemory directive ack noted; {owner}")
+        assert [each.acks[0].split()[-1] for each in repo.memory.directives()] == ["paused", "noted"]
+        assert "Sundys" not in repo.read(LOG) and all(each.confirmed for each in repo.memory.directives())
+
     def test_the_runner_pushes_past_it_but_not_past_a_secret(self, repo, origin):
         repo.save({LOG: repo.read(LOG).replace("payed", "paid")})
         assert repo.run("git", "push").returncode == 1

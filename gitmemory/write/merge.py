@@ -40,6 +40,9 @@ def merge(role: Role, base: Document, ours: Document, theirs: Document, ours_win
     yours = _each_thing_once(old, mine, yours, role.overlap(base, ours, theirs))
     if not isinstance(role, AppendOnly):
         _mark_conflicts(base, ours, theirs, mine, yours, ours_wins)
+    elif role.is_dated_by_heading:
+        _carry_acks(old, mine, yours)
+        _carry_acks(old, yours, mine)
     order = _order(old, mine, yours, lambda entry: _order_at(role, ours, entry))
     has_dividers = is_divided(ours.text) or is_divided(theirs.text)
     lines: list[str] = []
@@ -128,6 +131,19 @@ def _each_thing_once(old: Units, mine: Units, yours: Units, overlap: Overlap) ->
         elif key in old or key in mine or unit.entry.line not in overlap.doubled:
             kept[key] = unit
     return kept
+
+
+def _carry_acks(old: Units, acking: Units, editing: Units) -> None:
+    """Where one side acknowledged a directive while the owner reworded it on the other, the ack follows it."""
+    gone = {unit.entry: key for key, unit in old.items() if key in acking and key not in editing and unit.entry.text}
+    fresh = {unit.entry: key for key, unit in editing.items() if key not in old and unit.entry.text}
+    heirs = {was: now for was, now, _ in match_entries(list(gone), list(fresh))} if gone and fresh else {}
+    for was, key in gone.items():
+        same_heading = (each for each in fresh if each.text.partition("\n")[0] == was.text.partition("\n")[0])
+        if heir := next(same_heading, None) or heirs.get(was):
+            reworded = editing[fresh[heir]]
+            editing[fresh[heir]] = reworded._replace(lines=reworded.lines + _beyond(acking[key], old[key], reworded))
+            acking[key] = old[key]
 
 
 def _mark_conflicts(
