@@ -66,6 +66,14 @@ def test_only_an_item_that_waits_for_the_owner_is_a_need(repo, who, count):
     assert len(seen(repo)) == count and "Print covers" in repo.memory.report()
 
 
+def test_a_need_has_no_start_until_it_is_committed(repo):
+    repo.memory.todo_add("Open a shop (blocked on: ID check; unblocks: owner)")
+    assert only(repo, "blocked").since is None
+    repo.save()
+    committed = datetime.fromisoformat(repo.git("log", "-1", "--format=%aI").strip())
+    assert datetime.fromisoformat(only(repo, "blocked").since) == committed
+
+
 def test_a_pause_ends_with_resume(repo):
     repo.memory.pause("holiday")
     assert "holiday" in only(repo, "paused").text

@@ -49,6 +49,11 @@ class Moment:
     path: str = ""  # the file that held it then
 
 
+def known_time(moment: Moment) -> str:
+    """Empty for what is not committed: its date is the present, and moves with each look."""
+    return "" if moment.commit == UNCOMMITTED else moment.date
+
+
 Progress = Callable[[int, int], None]  # told how far a long pass has come: done, and in all
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from gitmemory.check.recent import remembered_verdicts
 from gitmemory.core.kinds import Kind
-from gitmemory.core.model import UNCOMMITTED
+from gitmemory.core.model import UNCOMMITTED, known_time
 from gitmemory.core.names import CONFIG_PATH, WAIVE_TRAILER
 from gitmemory.history.lineage import Event, Lineage
 from gitmemory.needs.alert import MOST_TOLD, Alert, Situation, dismissing, folded
@@ -33,7 +33,7 @@ def unconfirmed(situation: Situation) -> Iterator[Alert]:
             text = f'Did you say this? Directive {each.number} was not committed by you: "{words}"'
             end = dismissing(Kind.DIRECTIVE.id_of(given.said.identity))
             action = f"if not, `gitmemory directive retire {each.number}`; if so, add it yourself, or `{end}`."
-            yield Alert("directive", text, action, given.worded.date, Kind.DIRECTIVE, given.said.identity)
+            yield Alert("directive", text, action, known_time(given.worded), Kind.DIRECTIVE, given.said.identity)
 
 
 def edited(situation: Situation) -> Iterator[Alert]:

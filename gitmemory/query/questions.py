@@ -7,6 +7,7 @@ from functools import cache
 from typing import NamedTuple
 
 from gitmemory.core.kinds import Kind
+from gitmemory.core.model import known_time
 from gitmemory.history.lineage import Lineage
 from gitmemory.markdown.document import Document
 from gitmemory.markdown.tasks import is_the_owner
@@ -44,7 +45,7 @@ def waiting(store: Store, given: Sequence[Given], directives: Sequence[Directive
             step, (kind, subject) = versions[item.entry].since if item.entry in versions else 0, known_as(item)
             later = (each for each, origin in zip(directives, given, strict=True) if origin.step >= step)
             answers = (each.number for each in later if each.confirmed and orders.names(each.text, kind.id_of(subject)))
-            text, since = redact(question_in(item) or item.text), lineage.moment(step).date if step else ""
+            text, since = redact(question_in(item) or item.text), known_time(lineage.moment(step)) if step else ""
             found.append(Waiting(kind, subject, text, item.entry.line, since, max(answers, default=None)))
         return found
 
