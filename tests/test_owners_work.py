@@ -169,6 +169,12 @@ class TestAfterARunDied:
         assert "private" not in origin.history("main") and "Learned" in repo.history("--all")
         assert "private" in repo.read() and "MEMORY.md changed after the run died" in told(repo, "rescue")
 
+    def test_another_file_that_the_owner_deletes_is_not_published_as_deleted(self, repo, origin):
+        repo.save({"plan.txt": "one\n"})
+        (repo.path / "plan.txt").unlink()
+        run(repo, "true")
+        assert repo.status == "D plan.txt" and origin.git("show", "main:plan.txt") == "one"
+
     def test_the_owners_commit_stays(self, repo, origin):
         made = repo.memory.directive_add("Stop").commit
         run(repo, "true")
@@ -178,6 +184,17 @@ class TestAfterARunDied:
         repo.git("checkout", "-qb", "mine")
         run(repo, "true")
         assert repo.git("branch", "--show-current") == "mine" and "half done" in repo.history("--all")
+
+
+@pytest.mark.parametrize("path", ["HUMAN_DIRECTIVE.md", "LEDGER.md", "MEMORY.md", "CLAUDE.md", ".gitmemory.toml"])
+def test_a_memory_file_that_a_dead_run_deleted_comes_back_though_its_folder_changed_later(repo, origin, path):
+    before = repo.read(path)
+    repo.cli("run", "--", "sh", "-c", f"rm {path}; kill -9 $PPID")
+    time.sleep(1.1)
+    repo.write("diary.txt", "private\n")
+    run(repo, "true")
+    assert (repo.status, problems(repo)) == ("?? diary.txt", [])
+    assert repo.read(path) == before and origin.git("show", f"main:{path}") == before.strip()
 
 
 class TestAForcedPush:

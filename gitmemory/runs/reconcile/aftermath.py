@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from dataclasses import replace
 
+from gitmemory.core.names import CONFIG_PATH
 from gitmemory.repo.refs import open_operation, reflog
 from gitmemory.runs.locks import Busy
 from gitmemory.runs.reconcile.baseline import Baseline, take_baseline, unsaved_paths
@@ -36,7 +37,7 @@ def baseline_of_dead(site: Site, dead: OpenRun, baseline: Baseline | None, ended
         each for each in commits_between(site, [head], [baseline.base]) if each.committed > ended and not is_runs(each)
     ]
     committed = {path for path, _ in trees.edits_by(owners)} & trees.changes(baseline.base, baseline.work).keys()
-    changed = {path for path in unsaved_paths(site) if _changed_after(site, path, ended)} - site.laid
+    changed = _changed_late(site, baseline.base, ended) - site.laid
     late = {*baseline.late, *committed, *changed}
     if shared := [path for path in late - {*baseline.late} if trees.blob(head, path) and path not in committed]:
         kept = site.keep_files(trees.on_disk(head, shared), head)
@@ -86,7 +87,7 @@ def _taken_over(site: Site, baseline: Baseline, trail: Trail, ended: float) -> B
 def _for_an_earlier_release(site: Site, dead: OpenRun, ended: float) -> Baseline:
     """A release that took no baseline noted only which files were the owner's."""
     now, trees = take_baseline(site), site.trees
-    owners = {*dead.left_alone, *(path for path in unsaved_paths(site) if _changed_after(site, path, ended))}
+    owners = {*dead.left_alone, *_changed_late(site, now.base, ended)}
     staged = trees.edited(now.base, trees.pick(now.staged, owners))
     return replace(now, work=trees.of(now.base), staged=staged, late=sorted(owners), ended=ended)
 
@@ -97,6 +98,13 @@ def require_nothing_open(site: Site) -> None:
         raise Busy(f"a {operation.name} is open in this clone; finish it, or run `{operation.abort}`")
     if paths := site.repository.unmerged():
         raise Busy(f"{named(paths)} is in conflict in this clone; mend it, and `git add` it")
+
+
+def _changed_late(site: Site, base: str, ended: float) -> set[str]:
+    """A deletion has no time of its own. That of a file which a run needs counts as the run's, and so is undone."""
+    needed = (CONFIG_PATH, *site.layout_at(base).paths())
+    gone = {path for path in needed if not os.path.lexists(site.repository.root / path)}
+    return {path for path in unsaved_paths(site) if _changed_after(site, path, ended)} - gone
 
 
 def _changed_after(site: Site, path: str, moment: float) -> bool:
