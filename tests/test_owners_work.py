@@ -1,5 +1,7 @@
 """A run neither publishes nor destroys what is the owner's."""
 
+import os
+import shutil
 import time
 
 import pytest
@@ -76,6 +78,24 @@ def test_an_agents_last_commit_is_not_taken_for_the_owners(busy, origin):
     busy.cli("run", "--", "sh", "-c", "git -c core.hooksPath=/dev/null commit -qam all; kill -9 $PPID")
     run(busy, "true")
     assert "private" not in origin.history("main", "--", ".", ":!runs")
+
+
+@pytest.mark.parametrize("command", ["back home", "stash drop"])
+def test_a_runner_killed_while_it_tidies_leaves_the_owners_stash_on_top(busy, tmp_path, monkeypatch, command):
+    before, git = owners_view(busy), tmp_path / "deadly" / "git"
+    git.parent.mkdir()
+    git.write_text(
+        f'#!/bin/sh\ncase "$*" in *"{command}"*) kill -9 $PPID; exit 1;; esac\nexec {shutil.which("git")} "$@"\n'
+    )
+    git.chmod(0o755)
+    commit = "echo $1 > $1.txt; git add $1.txt; git commit -qm $1"
+    script = f"work() {{ {commit}; }}; git stash -q; work home; git checkout -qb side; work away"
+    with monkeypatch.context() as patch:
+        patch.setenv("PATH", str(git.parent), prepend=os.pathsep)
+        assert busy.cli("run", "--", "sh", "-c", script).returncode == -9
+    run(busy, "true")
+    assert owners_view(busy) == before
+    assert "left commits on the branch side" in told(busy, "rescue")
 
 
 def test_a_branch_stays_the_owners_after_a_run_has_committed_on_it(busy):

@@ -40,6 +40,8 @@ class Baseline:
     late: list[str] = field(default_factory=list)  # files that the owner changed after the run died
     ended: float | None = None  # when it died
     hidden: list[list[str]] = field(default_factory=list)  # a path, and two commits between which it gained records
+    visited: list[str] = field(default_factory=list)  # the commits at which the run had HEAD or the home branch
+    stashed: list[str] = field(default_factory=list)  # the run's stashes, once each is kept under a ref
     is_disturbed: bool = False  # whether git was used in a way that can hide uncommitted work
     is_saved: bool = False
 

@@ -50,16 +50,17 @@ def keep_loose_work(site: Site, baseline: Baseline, trail: Trail, stashes: Seque
             site.rescued(f"The run left the commit {commit[:8]} on no branch. It is kept as {site.keep(commit)}.")
 
 
-def put_back_shelves(site: Site, baseline: Baseline, trail: Trail, stashes: Sequence[Commit]) -> None:
-    repository = site.repository
-    listed = {each.commit for each in reflog(repository, "refs/stash")} if stashes or baseline.stashes else set()
-    for stash in listed & {each.id for each in stashes}:
+def put_back_shelves(site: Site, baseline: Baseline) -> None:
+    """It needs only the settled baseline, so the next run can finish it if this one dies."""
+    repository, has_stashes = site.repository, baseline.stashed or baseline.stashes
+    listed = {each.commit for each in reflog(repository, "refs/stash")} if has_stashes else set()
+    for stash in listed & {*baseline.stashed}:
         drop_stash(repository, stash)
     for stash, message in baseline.stashes.items():
         if stash not in listed:
             store_stash(repository, stash, message)
             site.rescued(f'The owner\'s stash "{shorten(message, 60)}" was gone, and is back on the list.')
-    now, visited = refs_under(repository, "refs/heads/"), {each.commit for each in trail.visited}
+    now = refs_under(repository, "refs/heads/")
     for branch, tip in baseline.branches.items():
         if branch != baseline.home and not any(
             site.is_ancestor(tip, each) for each in (now.get(branch, ""), site.head)
@@ -69,7 +70,7 @@ def put_back_shelves(site: Site, baseline: Baseline, trail: Trail, stashes: Sequ
         if (
             branch != baseline.home
             and tip != baseline.branches.get(branch)
-            and tip in visited
+            and tip in baseline.visited
             and not site.is_ancestor(tip, site.head)
         ):
             site.rescued(f"The run left commits on the branch {short(branch)}, which a run never pushes.")

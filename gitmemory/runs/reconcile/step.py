@@ -63,13 +63,15 @@ def _settle(site: Site, baseline: Baseline, will_write: Collection[str]) -> Base
         marks=newest_entries(site, baseline.marks),
         lifted=parted.lifted,
         hidden=[*hidden, *baseline.hidden],
+        visited=sorted({*baseline.visited, *(each.commit for each in trail.visited)}),
+        stashed=[*baseline.stashed, *(each.id for each in stashes)],
         is_disturbed=baseline.is_disturbed or is_untidy or trail.has_reset,
     )
     old = (repository.find(baseline.home) or "") if baseline.home else found.head
     move = Move(baseline.home, old, footing.commit, found.disk, parted.disk, staged, "reconcile")
     if not make_move(site, replace(move, winds_up=is_untidy, then=settled.as_json().decode())):
         return None
-    put_back_shelves(site, baseline, trail, stashes)
+    put_back_shelves(site, settled)
     return settled
 
 
