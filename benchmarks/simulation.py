@@ -1,7 +1,7 @@
 """Runs of an unruly agent, with an owner who edits and force-pushes, a remote that comes and goes, and kills.
 
 After every run the four invariants are checked against a plain model of what was written. A breach prints its seed
-and its steps, and that seed alone plays it again.
+and its steps. That seed alone plays the same steps again, but a kill is timed, and may land elsewhere.
 
 Usage: python benchmarks/simulation.py [FIRST_SEED [LAST_SEED]]      25 runs a seed; by default, seeds 1 to 80.
 """
