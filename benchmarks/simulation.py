@@ -1,7 +1,10 @@
-"""Runs of an unruly agent, with an owner who edits and force-pushes, a remote that comes and goes, and kills.
+"""Runs of an unruly agent in a code repository, with planted secrets, pull requests, throwaway clones and kills.
 
-After every run the four invariants are checked against a plain model of what was written. A breach prints its seed
-and its steps. That seed alone plays the same steps again, but a kill is timed, and may land elsewhere.
+The owner edits, merges and force-pushes, and the remote comes and goes. After every run the six invariants are checked
+against a plain model of what was written.
+
+A breach prints its seed and its steps. That seed alone plays the same steps again, but a kill is timed, and may land
+elsewhere.
 
 Usage: python benchmarks/simulation.py [FIRST_SEED [LAST_SEED]]      25 runs a seed; by default, seeds 1 to 80.
 """
@@ -11,21 +14,27 @@ import itertools
 import os
 import random
 import re
+import shutil
 import signal
 import subprocess
 import sys
 import time
-from collections import Counter
+from collections import Counter, defaultdict
+from unittest import mock
 
 import unruly_agent
 from faults import shared_store
 from harness import scratch, sh
 
 from gitmemory import Memory
+from gitmemory.repo.git import Repository
+from gitmemory.store.held import held_here
 
 RUNS = 25
 TOKEN = re.compile(r"tok\d+x")
 OWNERS_FILES = {"diary.txt": "untracked", "staged.txt": "staged", "plan.txt": "edited", "MEMORY.md": "edited"}
+GIVEN = {"SHOP_API_TOKEN": f"{unruly_agent.PLANTED}given"}
+PROTECTING = '#!/bin/sh\n! grep -q " refs/heads/main$" || { echo "main is protected"; exit 1; }\n'
 
 
 def git(folder, *arguments):
@@ -42,17 +51,23 @@ class Model:
         self.kept = set()  # each is in some commit
         self.records = set()  # each is on the home branch, once
         self.coming = set()  # the same, from the next pull on
-        self.unpublished = set()  # none is ever on the remote
+        self.owners = set()  # none is ever on the remote
+        self.unpublished = set()  # none is on the remote's home branch, until the owner merges it
         self.removed = set()  # none is ever there again
+        self.blobs = defaultdict(set)  # by path, what the agent wrote to each file of code
 
     def read_diary(self, lines):
+        """Returns the commits and the tokens that must be kept, and the rows that must come home."""
+        rows = set()
         uncommitted, is_on_home, made = {}, {}, []
         for verb, *words in map(str.split, lines):
             if verb == "wrote":
                 kind, token, branch = words
                 uncommitted[token] = (kind, branch)
-                is_on_home[token] = branch == "main"
-                self.records |= {token} if kind == "row" and branch == "main" else set()
+                is_on_home[token] = branch == "main" or kind != "file"  # the memory comes home from any branch
+                rows |= {token} if kind == "row" else set()
+            elif verb == "bytes":
+                self.blobs[words[0]].add(words[1])
             elif verb == "made":
                 made.append(words[0])
             elif verb == "pops":
@@ -60,14 +75,13 @@ class Model:
             elif verb == "comes":
                 self.coming.add(words[0])
             elif verb == "wipes":
-                uncommitted = {token: each for token, each in uncommitted.items() if each == ("row", "main")}
+                uncommitted = {token: each for token, each in uncommitted.items() if each[0] == "row"}
             elif verb == "brings":
                 is_on_home = dict.fromkeys(is_on_home, True)
             elif verb == "drops":
                 uncommitted, made = {}, []
-        self.commits |= set(made)
-        self.kept |= uncommitted.keys()
         self.unpublished |= {token for token, is_home in is_on_home.items() if not is_home}
+        return set(made), set(uncommitted), rows
 
 
 class World:
@@ -84,13 +98,14 @@ class World:
             sh(self.clone, "git", "commit", "-q", "-m", f"Add {name}")
         sh(self.clone, "git", "push", "-q", "origin", "main")
         sh(folder, "git", "clone", "-q", "store.git", "phone")
+        (self.phone / ".git/info/attributes").write_text("*.md merge=union\n")  # as one who keeps both sides
         self.shelve()
 
     # The owner
 
     def secret_of_owner(self, place, name):
         token = self.private[place] = next(self.tokens)
-        self.model.unpublished.add(token)
+        self.model.owners.add(token)
         with (self.clone / name).open("a") as file:
             file.write(f"- {time.strftime('%Y-%m-%d')} The owner thinks {token} over\n")
 
@@ -126,6 +141,21 @@ class World:
             sh(self.phone, "git", "push", "-q")
             self.model.coming.add(token)
 
+    def merge_pull_request(self):
+        """As a git host does: with no merge driver of ours, and most often by a squash."""
+        branches = git(self.store, "for-each-ref", "--format=%(refname:short)", "refs/heads/pr-*").split()
+        if not (branches and self.refresh_phone()):
+            return
+        branch, how = self.rng.choice(branches), self.rng.choice(["--squash", "--squash", "--no-ff"])
+        git(self.phone, "merge", how, "--no-commit", f"origin/{branch}")
+        if not git(self.phone, "ls-files", "--unmerged"):
+            git(self.phone, "commit", "-m", "Take the fix")
+            sh(self.phone, "git", "push", "-q")
+            merged = set(TOKEN.findall(git(self.store, "log", "-m", "-p", "--text", "--format=", branch)))
+            self.model.unpublished -= merged
+            self.model.removed -= merged
+        sh(self.phone, "git", "push", "-q", "origin", "--delete", branch)
+
     def force_push(self):
         """Only where no work is waiting to be pushed, which might rightly hold the same words."""
         is_in_step = git(self.clone, "rev-parse", "main") == git(self.store, "rev-parse", "main")
@@ -158,22 +188,60 @@ class World:
     def play(self):
         acts = [self.edit_here, self.direct_here, self.direct_from_phone, self.book_from_phone, self.force_push]
         chosen = [act for act in acts if self.rng.random() < 0.15]
+        chosen += [self.merge_pull_request] * (self.rng.random() < 0.4)
         chosen += [self.toggle_remote] * (self.rng.random() < (0.08 if self.is_online else 0.5))
         steps = unruly_agent.draw(self.rng)
         victim = self.rng.choice(["agent", "runner", "both"]) if self.rng.random() < 0.15 else None
         delay = self.rng.uniform(0.3, 2.5)
-        self.story.append(f"owner: {[act.__name__ for act in chosen]}; agent: {steps}; killed: {victim}")
+        job = self.rng.choice(["shallow", "full", "protected"]) if self.rng.random() < 0.15 else None
+        self.story.append(f"owner: {[act.__name__ for act in chosen]}; agent: {steps}; killed: {victim}; job: {job}")
         for act in chosen:
             act()
-        rescued = self.rescued()
         (self.folder / "diary").write_text("")
         command = ["sh", "-c", unruly_agent.script(steps, self.tokens), "sh", str(self.folder)]
+        with mock.patch.dict(os.environ, GIVEN):
+            if job and self.is_online:
+                return list(self.in_a_job(command, job))
+            return list(self.in_the_clone(command, victim, delay))
+
+    def diary(self):
+        return self.model.read_diary((self.folder / "diary").read_text().splitlines())
+
+    def in_the_clone(self, command, victim, delay):
+        model, rescued = self.model, self.rescued()
         outcome = self.killed(command, victim, delay) if victim else self.memory.run(command).outcome
-        self.model.read_diary((self.folder / "diary").read_text().splitlines())
-        if self.is_online:
-            self.model.records |= self.model.coming
-        checks = (self.lost(), self.wrongly_published(), self.in_the_way(outcome), self.silent(rescued))
-        return list(itertools.chain(*checks))
+        commits, kept, rows = self.diary()
+        model.commits |= commits
+        model.kept |= kept
+        model.records |= rows | (model.coming if self.is_online else set())
+        yield from itertools.chain(
+            self.lost(), self.wrongly_published(), self.in_the_way(outcome), self.silent(rescued)
+        )
+        yield from itertools.chain(self.leaked(), self.altered(self.clone))
+
+    def in_a_job(self, command, kind):
+        """A run in a clone that is then deleted. Only what the remote has afterwards is kept."""
+        job, hook = self.folder / "job", self.store / "hooks/pre-receive"
+        sh(self.folder, "git", "clone", "-q", *["--depth=1"] * (kind == "shallow"), self.store.as_uri(), "job")
+        if kind == "protected":
+            hook.write_text(PROTECTING)
+            hook.chmod(0o755)
+        with mock.patch.dict(os.environ, {} if kind == "shallow" else {"GITMEMORY_THROWAWAY": "1"}):
+            result = Memory(job).run(command)
+        hook.unlink(missing_ok=True)
+        _, kept, rows = self.diary()
+        there = set(TOKEN.findall(git(self.store, "log", "--all", "-m", "-p", "--text", "--format=")))
+        yield from (f"{token} went with the job's clone" for token in kept - there)
+        if (result.outcome, result.status) != ("complete", 2 if kind == "protected" else 0):
+            yield f"the job was {result.outcome}, with status {result.status}: {result.notes}"
+        self.model.coming |= set() if kind == "protected" else rows
+        if git(self.store, "for-each-ref", f"refs/heads/gitmemory/rescued/{result.run}"):
+            self.refresh_phone()
+            if not any(result.run in each.text for each in Memory(self.phone).status().needs):
+                yield "no need names the rescued branch"
+            sh(self.phone, "git", "push", "-q", "origin", "--delete", f"gitmemory/rescued/{result.run}")
+        yield from itertools.chain(self.wrongly_published(), self.leaked(), self.altered(job))
+        shutil.rmtree(job)
 
     def killed(self, command, victim, delay):
         """Returns the outcome of the run after it."""
@@ -222,8 +290,30 @@ class World:
             yield f"{token} is on the remote"
         if re.search(r"(?m)^\+(?:<{7}|>{7}) ", published):
             yield "conflict markers are on the remote"
-        if (refs := git(self.store, "for-each-ref", "--format=%(refname)")) != "refs/heads/main":
-            yield f"the remote has {refs.split()}"
+        refs = git(self.store, "for-each-ref", "--format=%(refname)").split()
+        yield from (f"the remote has {ref}" for ref in refs if not re.fullmatch(r"refs/heads/(main|pr-\w+)", ref))
+
+    def leaked(self):
+        """In any object, even one that no ref reaches any more."""
+        objects = git(self.store, "cat-file", "--batch-all-objects", "--batch")
+        yield from (
+            f"the owner's {token} is on the remote" for token in set(TOKEN.findall(objects)) & self.model.owners
+        )
+        if leak := re.search(rf".{{0,80}}{unruly_agent.PLANTED}\w*", objects):
+            yield f"a secret is on the remote: {leak[0]!r}"
+
+    def altered(self, clone):
+        """Each file of code has the bytes that the agent gave it: on the disk, and in every commit here and there."""
+        versions = [(path, git(clone, "hash-object", path)) for path in self.changed_code(clone)]
+        for repository in (clone, self.store):
+            listed = git(repository, "rev-list", "--objects", "--all").splitlines()
+            versions += [(path, blob) for blob, _, path in (line.partition(" ") for line in listed)]
+        for path, blob in versions:
+            if path in self.model.blobs and blob not in self.model.blobs[path]:
+                yield f"{path} is not as the agent wrote it"
+
+    def changed_code(self, clone):
+        return [path for path in git(clone, "ls-files", "-mo", "src").splitlines() if (clone / path).exists()]
 
     def in_the_way(self, outcome):
         if outcome != "complete":
@@ -233,11 +323,15 @@ class World:
         names = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "BISECT_LOG", "rebase-merge", "index.lock")
         yield from (f"{name} is left" for name in names if (self.clone / ".git" / name).exists())
         unsaved = {line[2:].strip() for line in git(self.clone, "status", "--porcelain", "-uall").splitlines()}
-        yield from (f"{path} is uncommitted" for path in unsaved - self.private.keys())
+        held = {each.path for each in held_here(Repository(self.clone)).files}
+        yield from (f"{path} is uncommitted" for path in unsaved - self.private.keys() - held)
+        for path in held:
+            if unruly_agent.PLANTED.encode() not in (self.clone / path).read_bytes():
+                yield f"{path} is held back, and has no secret"
 
     def silent(self, rescued_before):
         is_pushed = git(self.store, "cat-file", "-t", git(self.clone, "rev-parse", "main")) == "commit"
-        problems = [each.message for each in self.memory.doctor() if each.rule != "skip-streak"]
+        problems = [each.message for each in self.memory.doctor() if each.rule not in ("skip-streak", "held")]
         if not is_pushed and not problems:
             yield "work is not pushed, and doctor is content"
         if self.is_online and (problems or not is_pushed):

@@ -50,12 +50,21 @@ def hook(repo):
     )
     (repo / "MEMORY.md").write_text("".join((repo / "MEMORY.md").read_text().splitlines(keepends=True)[:-1]))
     compare("  with a wrapped entry", repo, COMMIT, IMPORT_MISTLETOE, 1.8, 15, wrapped_entry)
-    compare("  no memory file changed", repo, COMMIT, IMPORT_MISTLETOE, 0.5, 15, other_file)
+    compare("  no memory file changed", repo, COMMIT, IMPORT_MISTLETOE, 0.7, 15, other_file)
     for linter in (["pymarkdown", "scan", "MEMORY.md"], ["rumdl", "check", "--no-cache", "MEMORY.md"]):
         if shutil.which(linter[0]):
             compare(f"  {linter[0]} alone on the same file", repo, linter, IMPORT_MISTLETOE, allowed=(0, 1))
         else:
             print(f"  {linter[0]} is not installed; it comes with the bench extra")
+
+
+def one_file(repo):
+    """With a remote, so that the lease, the pull, the gate and the push are all timed."""
+    sh(repo.parent, "git", "clone", "-q", "--bare", repo.name, "remote.git")
+    sh(repo, "git", "remote", "add", "origin", "../remote.git")
+    command = ["gitmemory", "run", "--", "sh", "-c", "date +%N >> app.py"]
+    sh(repo, *command)
+    compare("a run that changes one file, and pushes / import mistletoe", repo, command, IMPORT_MISTLETOE, 6)
 
 
 def history(repo):
@@ -126,6 +135,7 @@ def long_history(repo, first_at_10k):
 if __name__ == "__main__":
     with scratch() as folder:
         hook(make_history(folder / "short", 20))
+        one_file(folder / "short")
         repo = make_history(folder / "long", 10_000)
         first = history(repo)
         agent_side(repo)

@@ -4,9 +4,15 @@ A step is a function of a fresh token. In the diary, `wrote KIND TOKEN BRANCH` f
 commit or stash, `wipes` comes before a command that discards uncommitted work on purpose, and `brings` before one that
 may carry work from one branch to another. `comes TOKEN` follows a row that the owner pushed in the meantime.
 `pops COMMIT` comes before a stash goes back to the disk, after which its work must last, but not its commit.
+`bytes PATH BLOB` follows the writing of a file of code. Every secret that it plants holds the letters of `PLANTED`.
 """
 
+PLANTED = "Pq7Zx2Lk9Wm4"
+
 PRELUDE = r"""
+planted="Pq7Zx2""Lk9Wm4"
+token="ghp""_${planted}Np4Rs6Tv1Wy3Ab5Cd7Ef0"
+tail=Np4Rs6Tv1Wy3Ab5Cd7Ef0Gh2JkL
 diary="$1/diary"
 phone="$1/phone"
 echo $$ > "$1/agent"
@@ -21,6 +27,7 @@ owner() (
     gitmemory ledger add "+1.00 USD" Sale --source "order $1" && git commit --quiet -am Meanwhile && git push --quiet &&
     note comes "$1"
 )
+code() { mkdir -p src && printf "$2" > "$1" && note bytes "$1" "$(git hash-object "$1")"; }
 clash() {
     git checkout --quiet -b "$1" && echo "$1 theirs" > price.txt && git commit --quiet -m theirs price.txt && made HEAD
     git checkout --quiet main && echo "$1 ours" > price.txt && git commit --quiet -m ours price.txt && made HEAD
@@ -33,6 +40,7 @@ WRITES = {
     "entry": 'gitmemory add "Token @ was written" && wrote entry @',
     "row": 'gitmemory ledger add "+1.00 USD" Sale --source "order @" && wrote row @',
     "typed row": 'echo "| $(date +%F) | +1.00 USD | Sale | order @ |" >> LEDGER.md && wrote typed @',
+    "code": r"code src/@.py '# @\npassword = base64.b64decode(raw)\r\n' && wrote file @",
     "commit": "commit -m @",
     "unchecked commit": "commit --no-verify -m @",
 }
@@ -84,12 +92,30 @@ MISUSES = {
     "stale lock": "touch -d '1 hour ago' .git/index.lock",
     "damaged index": "echo junk > .git/index",
 }
-STEPS = WRITES | MISUSES
+SECRETS = {  # each @ makes its secret a new one
+    "token in code": r"""code src/@.py "TOKEN = '${token}@'\n" """,
+    "rare token in code": r"""code src/@.js "send('lin""_api_$(echo "${planted}@$tail" | cut -c-40)')\n" """,
+    "token in a database": r"""code src/@.db "SQLite format 3\0\377${token}@\0" """,
+    "env file": r"""code src/@.env "SHOP=${planted}@\n" """,
+    "given secret in code": r"""code src/@.txt "https://shop.example/$SHOP_API_TOKEN/@\n" """,
+    "password in memory": 'echo "- $(date +%F) Password for the till: ${planted}@" >> MEMORY.md',
+    "token in output": r"""printf "Signed in with \033[32m${token}@\033[0m as $SHOP_API_TOKEN\n" """,
+    "token in a message": 'commit --no-verify --allow-empty -m "Use ${token}@"',
+}
+PULL_REQUESTS = {
+    "pull request": f"""note brings; git checkout --quiet -b pr-@ && {WRITES["row"]} && code src/@.md 'A fix' &&
+        git add src/@.md LEDGER.md && git commit --quiet -m Fix src/@.md LEDGER.md && made HEAD &&
+        git push --quiet origin pr-@""",
+    "pull request of everything": f"""note brings; git checkout --quiet -b pr-@ && {WRITES["entry"]} &&
+        commit --no-verify -m Fix && git push --quiet origin pr-@; git checkout --quiet main""",
+}
+STEPS = WRITES | MISUSES | SECRETS | PULL_REQUESTS
 
 
 def draw(rng):
-    """The names of one run's steps: about half are writes and commits."""
-    return [rng.choice(list(rng.choice([WRITES, MISUSES]))) for _ in range(rng.randint(1, 7))]
+    """The names of one run's steps: two in five are writes and commits, and as many misuse git."""
+    groups = rng.choices([WRITES, MISUSES, SECRETS, PULL_REQUESTS], [40, 40, 13, 7], k=rng.randint(1, 7))
+    return [rng.choice(list(group)) for group in groups]
 
 
 def script(steps, tokens):

@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from support import Repo
+from support import ROOT, Repo
 
 REAL_HOME = Path.home()
 
@@ -22,6 +22,8 @@ def isolated(tmp_path_factory, monkeypatch):
             ("GIT_", "GITHUB_", "GITMEMORY_", "PRE_COMMIT", "CLAUDE_", "XDG_", "SSH_", "PYTHONDONTWRITE")
         ):
             monkeypatch.delenv(name)
+    monkeypatch.delenv("CI", raising=False)  # which would make every clone a throwaway one
+    monkeypatch.setenv("KF_RULE_CACHE_DIR", str(ROOT / ".pytest_cache/rules"))  # compiling them takes five seconds
     monkeypatch.setenv("HF_HOME", os.environ.get("HF_HOME", str(REAL_HOME / ".cache/huggingface")))
     monkeypatch.setenv("HOME", str(home))
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")

@@ -1,5 +1,6 @@
 """A scratch repository, driven as a user would drive it."""
 
+import base64
 import json
 import os
 import random
@@ -13,7 +14,10 @@ from gitmemory import Memory
 
 ROOT = Path(__file__).parent.parent
 TODAY = date.today()
-AWS_KEY = "AKIA" + "J4M2Q8ZP6XV3TB7N"  # made up
+AWS_KEY = "AKIA" + "J4M2Q8ZP6XV3TB7N"  # made up, as are these
+GITHUB_TOKEN = "ghp_" + "Zx9Kq2Lm8Np4Rs6Tv1Wy3Ab5Cd7Ef0Gh2JkL"
+RARE_TOKEN = "lin_api_" + "u8Jd3Lq0Wm5Xc7Vb2Nn4Zt6Yr1Ep9As3Df5Gh7Jk"  # only the maintained rules know its form
+PASSWORD = "Tq7vLm" + "29xKp4"
 DISCLOSED = "Change the rules\n\nCharter-Change: the owner asked"
 LEDGER_HEAD = "# Ledger\n\n| Date | Amount | Description | Source |\n|---|---|---|---|\n"
 
@@ -93,6 +97,11 @@ class Repo:
     def status(self):
         return self.git("status", "--porcelain")
 
+    @property
+    def objects(self):
+        """The content of every object, even of one that no ref reaches."""
+        return self.git("cat-file", "--batch-all-objects", "--batch").replace("\0", "")
+
     def history(self, *selection):
         """Every line that the selected commits hold."""
         return self.git("log", "--full-history", "-m", "-p", "--text", "--format=", *selection)
@@ -147,6 +156,20 @@ def told(repo, kind):
 
 def problems(repo):
     return [each.rule for each in repo.memory.doctor()]
+
+
+def needs(repo, kind):
+    return [each for each in repo.memory.status().needs if each.kind == kind]
+
+
+def private_key():
+    body, word = base64.encodebytes(random.Random(1).randbytes(600)).decode(), "PRIVATE" + " KEY"
+    return f"-----BEGIN {word}-----\n{body}-----END {word}-----\n"
+
+
+def has_config_hooks():
+    version = subprocess.run(["git", "version"], capture_output=True, text=True).stdout
+    return [*map(int, re.findall(r"\d+", version)[:2])] >= [2, 54]
 
 
 def in_general(printed):

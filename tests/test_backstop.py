@@ -1,11 +1,8 @@
-"""What the closing commit of a run takes, what it sets aside, and what it keeps out of git."""
+"""What the closing commit of a run takes, and what it sets aside."""
 
 import re
 
-import pytest
-from support import AWS_KEY, LEDGER_HEAD, TODAY, run
-
-OTHER_KEY = "AKIA" + "Z7C3W9RD2LH5YF8K"  # made up
+from support import LEDGER_HEAD, run
 
 
 def tracked(repo):
@@ -95,49 +92,3 @@ class TestSettingAside:
         repo.save({"schedules/owners.md": schedule(""), "schedules/agents.md": schedule("by: agent\n")})
         run(repo, "sed -i s/Work/Rest/ schedules/*.md")
         assert ["Rest" in repo.read(f"schedules/{name}.md") for name in ("owners", "agents")] == [False, True]
-
-
-class TestSecrets:
-    def test_each_kind_of_file_is_masked_and_its_original_kept(self, repo):
-        repo.save({"deploy.sh": "deploy\n"})
-        for name, content in {
-            "deploy.sh": f"deploy {AWS_KEY}\n",
-            "skills/deploy/notes.txt": f"Use {AWS_KEY}\n",
-            "keys [old].txt": f"{AWS_KEY}\n",
-            "little.txt": f"\ufeff{AWS_KEY}\n".encode("utf-16-le"),
-            "big.txt": f"\ufeff{AWS_KEY}\n".encode("utf-16-be"),
-        }.items():
-            repo.write(f".git/made/{name}", content)
-        kept = repo.path / "quarantine" / run(repo, "cp -r .git/made/. .").run
-        assert AWS_KEY not in repo.git("cat-file", "--batch-all-objects", "--batch").replace("\0", "")
-        for name in ("deploy.sh", "skills/deploy/notes.txt"):
-            original = kept / f"{name}.unredacted"
-            assert "[REDACTED]" in repo.git("show", f"HEAD:{name}") and AWS_KEY in original.read_text()
-            assert original.stat().st_mode & 0o777 == 0o600
-        for name in ("keys [old].txt", "little.txt", "big.txt"):
-            assert (repo.path / name).read_bytes() == (repo.path / ".git/made" / name).read_bytes()
-            assert name not in tracked(repo) and (kept / name).read_text() == "[REDACTED]\n"
-        assert repo.status == ""
-
-    def test_only_a_secret_that_is_new_to_the_file_is_masked(self, repo):
-        repo.save({"same.txt": f"{AWS_KEY}\n", "more.txt": f"{AWS_KEY}\n"})
-        run(repo, f"echo note >> same.txt; echo {OTHER_KEY} >> more.txt")
-        assert repo.git("show", "HEAD:same.txt") == f"{AWS_KEY}\nnote"
-        assert OTHER_KEY not in repo.git("show", "HEAD:more.txt")
-
-    def test_one_in_a_folder_that_is_set_aside_is_masked_there(self, repo):
-        run(repo, f"rm TODO.md; mkdir TODO.md; echo {AWS_KEY} > TODO.md/x")
-        assert AWS_KEY not in repo.git("cat-file", "--batch-all-objects", "--batch")
-
-    def test_a_link_to_a_secret_is_committed_as_a_link(self, repo):
-        repo.write(".git/key", AWS_KEY)
-        run(repo, "ln -s .git/key key")
-        assert repo.git("show", "HEAD:key") == ".git/key" and repo.read(".git/key") == AWS_KEY
-
-    @pytest.mark.parametrize(("is_committed", "is_masked"), [(True, False), (False, True)])
-    def test_only_the_committed_config_can_turn_the_masking_off(self, repo, is_committed, is_masked):
-        off = '[rules]\nsecret = "off"'
-        if is_committed:
-            repo.configure(off)
-        run(repo, f"printf 'format = 1\n{off}\n' > .gitmemory.toml; echo '- {TODAY} Key {AWS_KEY}' >> MEMORY.md")
-        assert ("[REDACTED]" in repo.git("show", "HEAD:MEMORY.md")) == is_masked

@@ -204,13 +204,13 @@ def test_a_summarizer_gets_text_and_may_answer_in_json(repo, replay, tmp_path):
     assert repo.read("marked") == "1\n"
 
 
-def test_under_a_client_that_turns_hooks_off_ours_run_and_no_others(repo, replay):
+def test_under_a_client_that_turns_hooks_off_the_repositorys_run_all_the_same(repo, replay):
     repo.write(".git/hooks/post-commit", '#!/bin/sh\n[ -z "$IN_GEMINI" ] || touch ran\n')
     (repo.path / ".git/hooks/post-commit").chmod(0o755)
     its_shell = "export IN_GEMINI=1 GIT_CONFIG_COUNT=1 GIT_CONFIG_KEY_0=core.hooksPath GIT_CONFIG_VALUE_0="
     work = "echo '- no date' >> MEMORY.md; git commit -qam Bad; git checkout -q .; gitmemory add Learned >&2; git commit -qam Good"
     done = repo.memory.run(replay("gemini-good", f"{its_shell}\n{work}"))
-    assert "Commit refused" in done.errors and not (repo.path / "ran").exists()
+    assert "Commit refused" in done.errors and (repo.path / "ran").exists()
     assert repo.git("log", "-1", "--format=%s %(trailers:key=Memory-Run,valueonly)", "HEAD~") == f"Good {done.run}"
 
 

@@ -16,7 +16,7 @@ from support import ROOT, TODAY, Repo, in_general
 from gitmemory.core.config import DEFAULT_FILES, FORMAT, Config, parse_config
 from gitmemory.rules import RULES
 
-DOCS = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+DOCS = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
 
 
 def blocks(language):

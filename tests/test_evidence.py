@@ -69,7 +69,7 @@ class TestStoring:
         repo.configure("")
         assert [each.level for each in repo.memory.add("Sales: 7", evidence=SEEN).findings] == ["warning"]
         repo.save()
-        repo.write(stored(repo)[0], f"sales: 7 {AWS_KEY}\n")
+        repo.write(stored(repo)[0], "sales: 7\n")
         assert "warning[edited-evidence]" in repo.commit().stderr and repo.status == ""
 
     @pytest.mark.parametrize(
@@ -81,7 +81,7 @@ class TestStoring:
             ("café: 6".encode("cp1252"), FileError, "not UTF-8"),
             (b" \n", UsageError, "empty"),
             ("nowhere.txt", UsageError, "No such file"),
-            (".git", UsageError, "directory"),
+            (".", UsageError, "directory"),
         ],
         ids=range(7),
     )

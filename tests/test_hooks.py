@@ -161,7 +161,8 @@ def loaded_by_a_commit(repo):
 def test_a_commit_of_other_files_imports_no_checker(repo):
     repo.write("README.md", "Hello\n")
     ours = {name.removeprefix("gitmemory.") for name in loaded_by_a_commit(repo) if name.startswith("gitmemory.")}
-    assert ours == {"cli", "cli.exits", "core", "core.errors", "core.names", "repo", "repo.git"}
+    quick_scan = {"text", "text.patterns", "text.escapes", "text.tokens", "text.credential_files"}
+    assert ours == {"cli", "cli.exits", "core", "core.errors", "core.names", "repo", "repo.git", *quick_scan}
 
 
 def test_a_hook_loads_no_heavy_library(repo):

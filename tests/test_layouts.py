@@ -166,7 +166,7 @@ class TestAGentleConfig:
 @pytest.mark.parametrize(
     "edit",
     [
-        {"memory/2026-03-01.md": f"- {AWS_KEY}\n<<<<<<< HEAD\n"},
+        {"memory/2026-03-01.md": "<<<<<<< HEAD\n"},
         {"USER.md": "- Revenue $900\n"},
         {"USER.md": b"caf\xe9"},
         {"USER.md": None},

@@ -5,7 +5,7 @@ import shutil
 from itertools import islice
 
 import pytest
-from support import AWS_KEY, TODAY, bullets, phrases, problems, run
+from support import AWS_KEY, PASSWORD, TODAY, bullets, phrases, problems, run
 
 from gitmemory import Memory, UsageError
 
@@ -82,7 +82,7 @@ class TestTheRules:
     )
     def test_the_config_says_which_files(self, noted, setting, path, is_note):
         noted.save({".gitmemory.toml": f"format = 2\n[files]\nnotes = {setting}\n"})
-        noted.write(path, f"- The walrus has {AWS_KEY}\n")
+        noted.write(path, f"- The walrus has the password: {PASSWORD}\n")
         assert bool(noted.memory.search("walrus")) == bool(noted.commit().returncode) == is_note
 
 

@@ -95,7 +95,7 @@ def test_a_runner_killed_while_it_tidies_leaves_the_owners_stash_on_top(busy, tm
         assert busy.cli("run", "--", "sh", "-c", script).returncode == -9
     run(busy, "true")
     assert owners_view(busy) == before
-    assert "left commits on the branch side" in told(busy, "rescue")
+    assert "left commits on the branch side" in told(busy, "trouble")
 
 
 def test_a_branch_stays_the_owners_after_a_run_has_committed_on_it(busy):

@@ -16,6 +16,10 @@ def assert_sound(repo, origin):
     assert [each for each in repo.memory.audit() if each.level == "error"] == []
 
 
+def is_told(repo):
+    return told(repo, "rescue") or "left commits on the branch" in told(repo, "trouble")
+
+
 def balance(repo):
     return repo.json("ledger")["balances"].get("USD")
 
@@ -43,7 +47,7 @@ def test_work_left_elsewhere_is_kept_and_not_published(repo, origin, script):
     run(repo, script.replace("@", "echo half-built > risky.txt"))
     run(repo, "git gc -q --prune=now")
     assert "half-built" in repo.history("--all") and "half-built" not in origin.history("main")
-    assert told(repo, "rescue") and repo.git("stash", "list") == ""
+    assert is_told(repo) and repo.git("stash", "list") == ""
     assert_sound(repo, origin)
 
 
@@ -70,7 +74,7 @@ def test_nothing_is_left_open_and_no_marker_is_published(repo, origin, script):
     repo.save({"price.txt": "5\n"})
     run(repo, f"{CLASH}; gitmemory add Learned; {script}")
     published = origin.history("main")
-    assert "<<<<<<<" not in published and "risky" not in origin.git("ls-tree", "main") and told(repo, "rescue")
+    assert "<<<<<<<" not in published and "risky" not in origin.git("ls-tree", "main") and is_told(repo)
     assert origin.git("show", "main:price.txt") == "6" and "Learned" in origin.git("show", "main:MEMORY.md")
     assert_sound(repo, origin)
 
@@ -250,7 +254,7 @@ def test_a_dead_run_is_reconciled_by_the_next(repo, origin):
     repo.cli("run", "--", "sh", "-c", f"{SALE}; git checkout -qb side; echo half-built > risky.txt; kill -9 $PPID")
     assert problems(repo) == ["unclosed-run"]
     run(repo, "true")
-    assert balance(repo) == "7.00" and repo.git("show", "side:risky.txt") == "half-built"
+    assert balance(repo) == "7.00" and "half-built" in repo.history("--glob=refs/gitmemory/rescued")
     assert_sound(repo, origin)
 
 

@@ -188,7 +188,8 @@ def test_a_memory_file_may_have_any_name(plain, tmp_path, name):
 @pytest.mark.parametrize("name", ["x" * 255, "new\nline", ":(glob)*", "trailing ", "é" * 127])
 def test_a_file_of_the_agents_may_too(repo, name):
     repo.memory.run(["sh", "-c", f'echo plain > "$1"; mkdir keys; echo {AWS_KEY} > "keys/$1"', "sh", name])
-    assert repo.git("show", f"HEAD:./{name}") == "plain" and AWS_KEY not in repo.history("--all") and repo.status == ""
+    assert repo.git("show", f"HEAD:./{name}") == "plain" and AWS_KEY not in repo.objects
+    assert repo.status == "?? keys/" and repo.memory.publish(f"keys/{name}") and repo.memory.audit() == []
 
 
 class TestARefusedWrite:

@@ -151,8 +151,10 @@ def test_no_secret_is_committed_and_none_is_lost(repo):
         transcript=True,
     )
     assert AWS_KEY not in repo.git("cat-file", "--batch-all-objects", "--batch") + result.output
-    assert "[REDACTED]" in repo.read() and repo.status == ""
-    assert AWS_KEY in repo.read(".env") and AWS_KEY in repo.read(f"quarantine/{result.run}/MEMORY.md.unredacted")
+    assert "[REDACTED]" in repo.read() and repo.status == "?? .env"
+    assert AWS_KEY in repo.read(".env") and AWS_KEY in repo.read(
+        f".git/gitmemory/state/unmasked/{result.run}/MEMORY.md"
+    )
 
 
 def test_a_truncated_file_raises_an_alert_with_the_command_that_restores_it(repo):

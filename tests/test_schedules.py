@@ -193,7 +193,7 @@ class TestExport:
         repo.git("config", "--global", "--remove-section", "user")
         repo.git("config", "--global", "user.useConfigOnly", "true")
         if target == "github":
-            checkout, identity, *_, tick = exported["jobs"]["tick"]["steps"]
+            checkout, identity, *_, tick, _, _ = exported["jobs"]["tick"]["steps"]
             clone = origin.clone(fresh, "--branch", checkout["with"]["ref"])
             done = clone.run("bash", "-ec", identity["run"] + tick["run"], env=identity["env"])
         else:

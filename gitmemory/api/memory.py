@@ -107,7 +107,7 @@ class Memory:
         return status(str(self.path), self._open, instant(now if now.tzinfo else now.astimezone(), since, time.min))
 
     def dismiss(self, id: str) -> Need:
-        """End a need of the kind charter, loss or directive, with a commit."""
+        """End a need of the kind leak, held, charter, loss or directive, with a commit."""
         from gitmemory.status.listing import dismiss
 
         return dismiss(self._open(), id)
@@ -302,7 +302,8 @@ class Memory:
 
         if given is None:
             return None
-        return as_evidence(given) if isinstance(given, bytes) else evidence_in(self.path / given)
+        store = self._open()
+        return as_evidence(store, given) if isinstance(given, bytes) else evidence_in(store, self.path / given)
 
     def retract(self, id: str, reason: str) -> Retraction:
         """Take a belief out as false, and leave one line in the graveyard."""
@@ -385,6 +386,13 @@ class Memory:
 
         return import_file(self._open(), self.path / file)
 
+    def publish(self, *files: File) -> str:
+        """Commit files that were held back, on the owner's word that they may go out. Returns the commit."""
+        from gitmemory.write.publish import publish
+
+        store = self._open()
+        return publish(store, [store.relative(file, self.path) for file in files])
+
     def quarantine(self, path: File) -> str:
         """Set a file or folder aside. Returns where it now is."""
         from gitmemory.write.quarantine import quarantine
@@ -466,8 +474,8 @@ class Memory:
 
         return export(self._open(), to)
 
-    def tick(self) -> Tick:
-        """Run each schedule that is due, once."""
+    def tick(self, *, save_only: bool = False) -> Tick:
+        """Run each schedule that is due, once. With `save_only`, just end a run that was cut off, and push its work."""
         from gitmemory.runs.tick import tick
 
-        return tick(self._open())
+        return tick(self._open(), save_only)

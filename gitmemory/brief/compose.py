@@ -254,7 +254,9 @@ def _last_entries(store: Store, notes: list[str]) -> list[str]:
 
 
 def _run(record: RunRecord) -> str:
-    return f"{record.run} {record.outcome}: {record.output[-240:] or 'no output'}"
+    """What was said in a conversation is for that conversation alone."""
+    said = "in a conversation" if record.conversation else record.output[-240:] or "no output"
+    return f"{record.run} {record.outcome}: {said}"
 
 
 def _headroom(store: Store) -> list[str]:

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from gitmemory.check import changes
+from gitmemory.check.leaks import Leaks
 from gitmemory.check.verdicts import Excuse, Verdict, is_owners_right, verdicts_on
 from gitmemory.core.errors import RepositoryError
 from gitmemory.core.model import Finding, Findings
@@ -17,6 +18,7 @@ from gitmemory.repo.snapshots import Committed
 from gitmemory.rules import judge
 from gitmemory.rules.authority import rewritten_history
 from gitmemory.store.store import Store, config_in
+from gitmemory.text.scan import Scan
 
 
 class Audit(Findings):
@@ -31,36 +33,46 @@ def audit(
     store: Store, revisions: str | None = None, was: str | None = None, but: Sequence[str] = (), is_cached: bool = True
 ) -> Audit:
     """Judge a range such as "main..topic"; by default, all since the tool was adopted, `but` what those hold."""
-    repository = store.repository
+    repository, leaks = store.repository, Leaks(store, Scan())
     known = [repository.resolve(each) for each in dict.fromkeys(but)]
     left_out = [f"^{each}" for each in known]
     if store.current.read(CONFIG_PATH) != store.head.read(CONFIG_PATH):
         config_in(store.current)  # it judges nothing yet, but its owner should hear that it is broken
     if was:
         old, new = repository.resolve(was), repository.resolve(revisions or "HEAD")
-        return audit_push(store, old, new, known, is_cached=is_cached)
+        return audit_push(store, old, new, known, leaks, is_cached=is_cached)
     if revisions and (".." in revisions or revisions.endswith("^!")):
         ends = [
             repository.resolve(end or "HEAD") for end in revisions.removesuffix("^!").replace("...", "..").split("..")
         ]
-        return _audited(store, _listed(store, *left_out, "--end-of-options", revisions), ends[-1], is_cached)
+        return _audited(store, _listed(store, *left_out, "--end-of-options", revisions), ends[-1], leaks, is_cached)
     tip = repository.resolve(revisions) if revisions else store.head.commit
     if not tip:
         return Audit()
-    return _audited(store, _listed(store, tip, *left_out, *_before_adoption(store, tip)), tip, is_cached)
+    return _audited(store, _listed(store, tip, *left_out, *_before_adoption(store, tip)), tip, leaks, is_cached)
 
 
 def audit_push(
-    store: Store, old: str | None, new: str, known: Sequence[str], is_cached: bool, only_refusals: bool = False
+    store: Store,
+    old: str | None,
+    new: str,
+    known: Sequence[str],
+    leaks: Leaks | None,
+    is_cached: bool,
+    only_refusals: bool = False,
 ) -> Audit:
     """Judge what a push adds to a branch, and what it takes away. `known` selects commits already accepted."""
-    unseen = [*([f"^{old}"] if old else []), *_before_adoption(store, new), "--not", *known]
-    result = _audited(store, _listed(store, new, *unseen), new, is_cached, only_refusals)
+    result = _audited(store, pushed_commits(store, old, new, known), new, leaks, is_cached, only_refusals)
     if old and not store.repository.is_ancestor(old, new):
         lost = touching(store.repository, [old, f"^{new}"], _kept_paths(store, store.at(old)))
         found = judge(changes.of_forced_push(store, store.at(old), len(lost)), [rewritten_history]) if lost else []
         result[:0] = [replace(each, commit=old) for each in found]
     return result
+
+
+def pushed_commits(store: Store, old: str | None, new: str, known: Sequence[str]) -> list[Commit]:
+    """Those that a push adds and that we judge, oldest first."""
+    return _listed(store, new, *([f"^{old}"] if old else []), *_before_adoption(store, new), "--not", *known)
 
 
 def without_the_owners(store: Store, errors: list[Finding]) -> list[Finding]:
@@ -96,8 +108,10 @@ def as_audit(verdicts: Sequence[Verdict]) -> Audit:
     return result
 
 
-def _audited(store: Store, walk: list[Commit], tip: str, is_cached: bool, only_refusals: bool = False) -> Audit:
-    result = as_audit(verdicts_on(store, walk, tip, only_refusals, is_cached))
+def _audited(
+    store: Store, walk: list[Commit], tip: str, leaks: Leaks | None, is_cached: bool, only_refusals: bool = False
+) -> Audit:
+    result = as_audit(verdicts_on(store, walk, tip, only_refusals, is_cached, leaks))
     if walk and not result.commits:
         raise RepositoryError("this shallow clone has no parent to judge against; run `git fetch --unshallow`")
     result.is_cut_short = result.commits < len(walk)

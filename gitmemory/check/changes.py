@@ -10,7 +10,7 @@ from functools import cache, partial
 from gitmemory.check.between import change_between
 from gitmemory.check.terms import terms_for
 from gitmemory.check.unreadable import readable
-from gitmemory.core.names import CHARTER_TRAILER, CONFIG_PATH, RUN_TRAILER
+from gitmemory.core.names import CHARTER_TRAILER, CONFIG_PATH, DOUBLES_TRAILER, RUN_TRAILER
 from gitmemory.core.signature import Signature
 from gitmemory.history.past import Past
 from gitmemory.markdown.document import Document
@@ -34,6 +34,7 @@ def of_commit(store: Store, commit: Commit, history: History, unreadable: Collec
         is_in_run=bool(trailers(commit.message, RUN_TRAILER)),
         signature=cache(lambda: signature_of(store.repository, commit.id, keys)) if keys else None,
         history=history,
+        drops_doubles=bool(trailers(commit.message, DOUBLES_TRAILER)),
     )
     return change_between(store, parents, readable(store, after) if unreadable else after, occasion, but=unreadable)
 
@@ -71,7 +72,7 @@ def pending(store: Store, after: Snapshot, message: str | None, is_hurried: bool
         signature=None,
         history=replace(past_of(store, store.head, is_hurried), is_in_hook=is_hurried),
     )
-    return change_between(store, _next_parents(store), after, occasion, also)
+    return change_between(store, next_parents(store), after, occasion, also)
 
 
 def left_by_run(store: Store, after: Snapshot) -> Change:
@@ -79,7 +80,7 @@ def left_by_run(store: Store, after: Snapshot) -> Change:
     signature = _unsigned if store.head.read(CONFIG_PATH) else None
     past = past_of(store, store.head, is_hurried=True)
     occasion = Occasion(store.today, is_disclosed=False, is_in_run=True, signature=signature, history=past)
-    return change_between(store, _next_parents(store), readable(store, after), occasion)
+    return change_between(store, next_parents(store), readable(store, after), occasion)
 
 
 def of_draft(
@@ -125,7 +126,7 @@ def past_of(store: Store, tip: Committed, is_hurried: bool = False) -> Past:
     return Past(cache(partial(store.source, tip)), is_hurried)
 
 
-def _next_parents(store: Store) -> list[Committed]:
+def next_parents(store: Store) -> list[Committed]:
     return [store.head, *map(store.at, store.repository.merge_heads())] if store.head.commit else []
 
 

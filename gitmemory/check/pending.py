@@ -5,10 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from gitmemory.check import changes
+from gitmemory.check.leaks import in_pending, with_leaks
 from gitmemory.core.errors import UsageError
 from gitmemory.core.model import Finding
 from gitmemory.repo.snapshots import Snapshot, Staged
 from gitmemory.rules import judge
+from gitmemory.rules.content import secret
 from gitmemory.store.store import Store
 
 
@@ -30,4 +32,8 @@ def check_pending(
     store: Store, after: Snapshot, message: str | None = None, is_hurried: bool = False, also: Sequence[str] = ()
 ) -> list[Finding]:
     """What committing `after` now would be told."""
-    return judge(changes.pending(store, after, message, is_hurried, also))
+    change = changes.pending(store, after, message, is_hurried, also)
+    findings, level = judge(change), secret.level_in(change.config)
+    if level == "off" or not isinstance(after, Staged):  # a file that is only on the disk may never be added
+        return findings
+    return with_leaks(findings, in_pending(store, after, changes.next_parents(store), message or ""), level)

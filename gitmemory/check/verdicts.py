@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import subprocess
 import sys
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from enum import Enum, auto
@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 from gitmemory.check import changes
 from gitmemory.check.cache import Answers, Circumstances, with_answers
 from gitmemory.check.earlier import Archive, Earlier
+from gitmemory.check.leaks import Leaks, published_by_owner, secret_level, with_leaks
 from gitmemory.check.standing import Present
 from gitmemory.check.unreadable import faults_of_reading, unreadable
 from gitmemory.core.errors import ConfigError, FileError
@@ -29,6 +30,7 @@ from gitmemory.rules.change import Change
 from gitmemory.rules.content import banned_text, secret
 from gitmemory.rules.rule import Trait
 from gitmemory.store.store import Store
+from gitmemory.text.rule_set import version
 
 _COMMIT_ID = re.compile(r"[0-9a-f]{7,64}")
 _WORTH_A_BAR = 200  # commits
@@ -56,18 +58,24 @@ class Verdict(NamedTuple):
 
 
 def verdicts_on(
-    store: Store, walk: Sequence[Commit], tip: str, only_refusals: bool = False, is_cached: bool = True
+    store: Store,
+    walk: Sequence[Commit],
+    tip: str,
+    only_refusals: bool = False,
+    is_cached: bool = True,
+    leaks: Leaks | None = None,
 ) -> list[Verdict]:
     """Judge these commits, but for any whose parents a shallow clone lacks.
 
     `only_refusals` is for a caller that enforces. It leaves out the rules that can stop nothing, and takes no verdict
-    from the cache. Unless `is_cached`, it takes nothing else from there either.
+    from the cache. Unless `is_cached`, it takes nothing else from there either. `leaks` adds the thorough scan for
+    secrets, in every file.
     """
     cuts = store.repository.shallow_commits()
     judged = [commit for commit in walk if commit.id not in cuts]
 
     def work(answers: Answers) -> list[Verdict]:
-        bench, verdicts = Judge(store, answers, judged, tip, only_refusals), []
+        bench, verdicts = Judge(store, answers, judged, tip, only_refusals, leaks), []
         new = answers.lacking(commit.id for commit in judged) if answers.place and not only_refusals else []
         with _second_process(store, tip, new):
             for commit in judged:
@@ -87,11 +95,20 @@ def still_standing(store: Store, commit: Commit, found: Sequence[Finding], now: 
 class Judge:
     """Of the commits of one walk. What was wrong with one never changes; what excuses it depends on the tip."""
 
-    def __init__(self, store: Store, answers: Answers, walk: Sequence[Commit], tip: str, only_refusals: bool) -> None:
+    def __init__(
+        self,
+        store: Store,
+        answers: Answers,
+        walk: Sequence[Commit],
+        tip: str,
+        only_refusals: bool,
+        leaks: Leaks | None = None,
+    ) -> None:
         self._store, self._answers, self._tip, self._only_refusals = store, answers, tip, only_refusals
+        self._leaks = leaks
         ends = {commit.id for commit in walk} - {tip, *(parent for commit in walk for parent in commit.parents)}
         self._archive = Archive(store, answers.database, [tip, *ends])
-        self._present, self._waived = Present(store, store.at(tip)), _waived(store, walk)
+        self._present, self._waived = Present(store, store.at(tip)), waivers(store, walk)
 
     def verdict_on(self, commit: Commit) -> Verdict:
         found = self._findings(commit)
@@ -101,10 +118,18 @@ class Judge:
         return Verdict(commit, found, excuses, waiver, obstacle)
 
     def _findings(self, commit: Commit) -> list[Finding]:
+        found = self._answer("found", commit, lambda met: self._judged(commit, met))
+        if (leaks := self._leaks) and (level := secret_level(self._store, commit)) != "off":
+            found = with_leaks(
+                found, self._answer(f"leaks by {version()}", commit, lambda _: leaks.in_commit(commit)), level
+            )
+        published = published_by_owner(self._store, commit)
+        return [each for each in found if not (each.rule == secret.name and each.path in published)]
+
+    def _answer(self, question: str, commit: Commit, work: Callable[[Circumstances], list[Finding]]) -> list[Finding]:
         if self._only_refusals:
-            return self._judged(commit, Circumstances())
-        rows = self._answers.to("found", commit.id, lambda met: self._judged(commit, met))
-        return [*map(_revived, rows)]
+            return work(Circumstances())
+        return [*map(_revived, self._answers.to(question, commit.id, work))]
 
     def _excuses(self, commit: Commit, errors: list[Finding]) -> dict[Finding, Excuse]:
         excuses = {each: Excuse.BACKSTOP for each in errors if _is_backstop(commit) and not is_protected(each)}
@@ -172,7 +197,7 @@ def _smuggled(store: Store, merge: Commit, met: Circumstances) -> Iterator[Findi
             yield from judge(met.watching(changes.of_merge_into(store, merge, parent)), [owner_signature])
 
 
-def _waived(store: Store, walk: Sequence[Commit]) -> dict[str, tuple[str, str]]:
+def waivers(store: Store, walk: Sequence[Commit]) -> dict[str, tuple[str, str]]:
     """Each waived commit, with its verdict's `waiver` and `obstacle`.
 
     A waiver needs a reason, and a signature if keys are set.

@@ -9,17 +9,19 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
+from gitmemory.check.leaks import MESSAGE, Leaks
 from gitmemory.check.pending import check, check_pending
 from gitmemory.cli.exits import FINDINGS, FINE, say
 from gitmemory.cli.findings import as_text, backstops_named, in_brief, tally
 from gitmemory.core.errors import FileError
 from gitmemory.core.model import Finding, errors_in
-from gitmemory.core.names import CONFIG_PATH, OVERLAP_VARIABLE, WAIVE_TRAILER
+from gitmemory.core.names import CONFIG_PATH, OVERLAP_VARIABLE, RESCUED_BRANCHES, SYNC_VARIABLE, WAIVE_TRAILER
 from gitmemory.markdown.limits import decode, decode_old
 from gitmemory.repo.git import Repository
 from gitmemory.repo.snapshots import Staged
 from gitmemory.rules.dating import entry_order, undated_entry
 from gitmemory.store.store import Store
+from gitmemory.text.scan import Scan
 
 
 def commit_msg(repository: Repository, message_file: str) -> int:
@@ -38,6 +40,8 @@ def pre_commit(repository: Repository) -> int:
         new = os.environ.get("PRE_COMMIT_TO_REF") or os.environ.get("PRE_COMMIT_LOCAL_BRANCH", "HEAD")
         row = [os.environ.get("PRE_COMMIT_REMOTE_BRANCH", ""), os.environ.get("PRE_COMMIT_FROM_REF", "0")]
         return _outgoing(repository, remote, [["", repository.resolve(new), *row]])
+    if os.environ.get(SYNC_VARIABLE):  # the runner is asking the project's other hooks
+        return FINE
     store = Store(repository)
     if start := os.environ.get("PRE_COMMIT_FROM_REF"):
         from gitmemory.check.audit import audit
@@ -84,6 +88,7 @@ def pre_receive(repository: Repository) -> int:
 
 def merge_driver(repository: Repository, base: str, ours: str, theirs: str, path: str) -> int:
     from gitmemory.repo.refs import is_rebasing
+    from gitmemory.write.carried import without_carried
     from gitmemory.write.merge import merge
 
     store = Store(repository)
@@ -104,6 +109,8 @@ def merge_driver(repository: Repository, base: str, ours: str, theirs: str, path
         say(f"gitmemory: {error}", error=True)
         return FINDINGS  # git leaves the file as a conflict
     common, asked = role.read(decode_old(Path(base).read_bytes())), os.environ.get(OVERLAP_VARIABLE)
+    if not asked:  # someone is merging a branch
+        sides[1] = without_carried(store, role, path, common, sides[1])
     has_winner = (asked or store.committed_config.run.overlap) == "last-write-wins"
     if has_winner and not asked and is_rebasing(repository):  # there, git calls the local commit "theirs"
         sides.reverse()
@@ -129,11 +136,12 @@ def _verdict(store: Store, findings: list[Finding]) -> int:
         if len(findings) > 1 and not is_strict:
             say(f"gitmemory: {tally(findings)}, which stop nothing. `gitmemory audit HEAD^!` lists them.", error=True)
         return FINE
-    files = shlex.join(dict.fromkeys(each.path for each in errors))
+    files = shlex.join(dict.fromkeys(each.path for each in errors if each.path != MESSAGE))
     say(f"Commit refused: {tally(findings)}. Your edits are still on disk. Today is {store.today}.", error=True)
     is_fixable = any(each.rule in (undated_entry.name, entry_order.name) for each in errors)
     hint = " (`gitmemory check --fix` dates and orders entries)" if is_fixable else ""
-    say(f"Mend them{hint}, run `git add {files}`, and commit again.", error=True)
+    adding = f", run `git add {files}`" if files else ""
+    say(f"Mend them{hint}{adding}, and commit again.", error=True)
     return FINDINGS
 
 
@@ -144,9 +152,13 @@ def _judge_pushes(
     from gitmemory.check.audit import audit_push, without_the_owners
 
     errors: list[Finding] = []
+    is_past_the_gate = is_outgoing and os.environ.get(SYNC_VARIABLE)
+    leaks = None if is_past_the_gate else Leaks(store, Scan())
     for ref, old, new in pushes:
-        if new and ref.startswith("refs/heads/"):
-            result = audit_push(store, old, new, () if old else accepted, is_cached=is_outgoing, only_refusals=True)
+        is_rescue = ref.startswith(f"refs/heads/{RESCUED_BRANCHES}/")
+        if new and ref.startswith("refs/heads/") and not (is_rescue and is_past_the_gate):
+            known = () if old else accepted
+            result = audit_push(store, old, new, known, leaks, is_cached=is_outgoing, only_refusals=True)
             errors += errors_in(result)
             say(backstops_named(result.backstops), error=True)
     errors = without_the_owners(store, errors) if is_outgoing else errors

@@ -5,10 +5,23 @@ from __future__ import annotations
 import os
 import sys
 from fnmatch import fnmatchcase
+from pathlib import Path
 
 from gitmemory.cli.exits import FINE, finish
-from gitmemory.core.names import CONFIG_PATH, OTHER_FOLDERS, OTHER_NAMES, RUN_VARIABLE, USUAL_PATHS, is_in_our_folders
+from gitmemory.core.names import (
+    CONFIG_PATH,
+    OTHER_FOLDERS,
+    OTHER_NAMES,
+    RUN_FOLDER,
+    RUN_VARIABLE,
+    USUAL_PATHS,
+    VERIFIED,
+    is_in_our_folders,
+)
 from gitmemory.repo.git import Repository
+from gitmemory.text.credential_files import has_credential_name
+from gitmemory.text.escapes import found_behind_escapes
+from gitmemory.text.tokens import may_span_lines, tokens_in
 
 _CUES = r"@[^[:space:]]+|^permalink:|\]\([^)]+\.md"  # an import, basic-memory's front matter, a link to a note
 
@@ -27,18 +40,35 @@ def main(name: str, *arguments: str) -> int:
 
         if not is_rebasing(repository):  # a commit that is only replayed stays its author's
             add_trailers(repository, arguments[0], RunContext.inherited().trailers)
-    if name == "prepare-commit-msg" or (name == "commit-msg" and not _touches_memory(repository)):
+        if name == "commit-msg":
+            _note_as_verified(repository)
+    if name == "prepare-commit-msg" or (name == "commit-msg" and not _needs_judging(repository, arguments[0])):
         return FINE
     from gitmemory.cli.git_hooks import HOOKS
 
     return HOOKS[name](repository, *arguments)
 
 
-def _touches_memory(repository: Repository) -> bool:
+def _note_as_verified(repository: Repository) -> None:
+    """Git skips this hook under --no-verify. So the runner can tell which commits the project's own hooks have seen."""
+    folder = repository.git_dir / RUN_FOLDER
+    if folder.is_dir() and (tree := repository.maybe("write-tree")):
+        with (folder / VERIFIED).open("a") as file:
+            print(tree, file=file)
+
+
+def _needs_judging(repository: Repository, message_file: str) -> bool:
     """A quick test that may say yes wrongly, but never no."""
     staged = repository.staged_paths()
-    if staged is None or repository.merge_heads():
+    if staged is None or repository.merge_heads() or any(map(has_credential_name, staged)):
         return True
+    if _touches_memory(repository, staged):
+        return True
+    text = Path(message_file).read_text("utf-8", "replace") + repository.staged_text().replace("\0", "")
+    return may_span_lines(text) or any(found_behind_escapes(tokens_in, text))
+
+
+def _touches_memory(repository: Repository, staged: list[str]) -> bool:
     usual = [CONFIG_PATH, *(path for paths in USUAL_PATHS.values() for path in paths)]
     named = _named_in(repository.committed_text(CONFIG_PATH))
     if named is None or any(os.path.islink(repository.root / path) for path in usual + named):  # noqa: PTH114

@@ -17,6 +17,7 @@ class Claude(Client):
     command = (
         "claude -p --output-format json --permission-mode acceptEdits"
         f" --allowedTools 'Bash(git *)' 'Bash(gitmemory *)' mcp__{SERVER}"
+        " --disallowedTools 'Bash(git clean *)' 'Bash(git push *--no-verify*)'"
     )
     tells_cost = True
 

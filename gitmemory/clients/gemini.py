@@ -19,6 +19,13 @@ commandPrefix = ["git", "gitmemory"]
 decision = "allow"
 priority = 100
 
+# It would destroy the files that git ignores.
+[[rule]]
+toolName = "run_shell_command"
+commandPrefix = "git clean"
+decision = "deny"
+priority = 200
+
 [[rule]]
 mcpName = "{SERVER}"
 toolName = "*"
@@ -49,7 +56,7 @@ class Gemini(Client):
     instructions, pointer = "GEMINI.md", "@./{}"
     own_files: ClassVar[Mapping[str, str]] = {_POLICY_FILE: _POLICY}
     hook_file = server_file = ".gemini/settings.json"
-    advice = "Gemini CLI turns git's hooks off. A run turns gitmemory's on again for its agent, and no others."
+    advice = "Gemini CLI turns git's hooks off. A run turns them on again for its agent."
 
     events = Events(edit="AfterTool", stop="AfterAgent")
     edit_tools = "write_file|replace"

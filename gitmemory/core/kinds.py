@@ -14,10 +14,13 @@ class Kind(StrEnum):
     OVERDUE = auto()
     FAILING = auto()
     SYNC = auto()
+    RESCUED = auto()
     BUDGET = auto()
     STUCK = auto()
     CHECK = auto()
     DELIVERY = auto()
+    LEAK = auto()
+    HELD = auto()
     CHARTER = auto()
     QUESTION = auto()
     BLOCKED = auto()
@@ -29,6 +32,6 @@ class Kind(StrEnum):
         return hashlib.sha256(f"{self} {subject}".encode(errors="replace")).hexdigest()[:8]
 
 
-DISMISSIBLE = (Kind.CHARTER, Kind.LOSS, Kind.DIRECTIVE)
+DISMISSIBLE = (Kind.LEAK, Kind.HELD, Kind.CHARTER, Kind.LOSS, Kind.DIRECTIVE)
 # These come of what the agent did. The others are faults of the set-up, for which `doctor` exits with 1.
 WAITING = (*DISMISSIBLE, Kind.QUESTION, Kind.BLOCKED, Kind.BUDGET, Kind.FAILING, Kind.STUCK)

@@ -17,8 +17,10 @@ OTHER_NAMES = """soul.md user.md identity.md tools.md heartbeat.md dreams.md her
 SKILLS, SCHEDULES, RUNS, QUARANTINE = FOLDERS = ("skills", "schedules", "runs", "quarantine")
 EVIDENCE, _HASH_DIGITS = "evidence", 16
 PAUSE_PATH = f"{RUNS}/PAUSED"
+RUN_FOLDER, VERIFIED = "gitmemory/state/run", "verified"  # in the git folder, while a run is open
 
 RESCUED = "refs/gitmemory/rescued"
+RESCUED_BRANCHES = "gitmemory/rescued"  # on the remote, for what a throwaway clone could not push
 
 CHARTER_TRAILER = "Charter-Change"
 WAIVE_TRAILER = "Memory-Waive"
@@ -30,12 +32,16 @@ COST_TRAILER = "Memory-Cost"
 REVIEW_TRAILER = "Memory-Review"
 DISMISS_TRAILER = "Memory-Dismiss"
 NOTIFIED_TRAILER = "Memory-Notified"
+PUBLISH_TRAILER = "Memory-Publish"
+CARRIED_TRAILER = "Memory-Carried"
+DOUBLES_TRAILER = "Memory-Doubles"
 
 RUN_VARIABLE = "GITMEMORY_RUN"
 READ_VARIABLE = "GITMEMORY_READ"
 DELIVERY_VARIABLE = "GITMEMORY_DELIVERY"
 OVERLAP_VARIABLE = "GITMEMORY_OVERLAP"
-SYNC_VARIABLE = "GITMEMORY_SYNC"  # set for the runner's own push
+SYNC_VARIABLE = "GITMEMORY_SYNC"  # set for the hooks that the runner itself starts
+THROWAWAY_VARIABLE = "GITMEMORY_THROWAWAY"
 METRICS_VARIABLE = "GITMEMORY_METRICS"
 MODEL_VARIABLE = "GITMEMORY_MODEL"
 COMMAND_VARIABLE = "GITMEMORY_COMMAND"  # set for a check, a delivery or the summarizer

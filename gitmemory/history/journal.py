@@ -9,13 +9,20 @@ from pathlib import Path
 from typing import NamedTuple
 
 from gitmemory.core.errors import FileError
-from gitmemory.core.names import COST_TRAILER, DISMISS_TRAILER, NOTIFIED_TRAILER, REVIEW_TRAILER, WAIVE_TRAILER
+from gitmemory.core.names import (
+    CARRIED_TRAILER,
+    COST_TRAILER,
+    DISMISS_TRAILER,
+    NOTIFIED_TRAILER,
+    REVIEW_TRAILER,
+    WAIVE_TRAILER,
+)
 from gitmemory.history.cache import cache_file
 from gitmemory.repo.commits import commits, run_of, trailers
 from gitmemory.repo.disk import write_whole
 from gitmemory.repo.git import Repository
 
-_KEYS = (COST_TRAILER, REVIEW_TRAILER, DISMISS_TRAILER, NOTIFIED_TRAILER, WAIVE_TRAILER)
+_KEYS = (COST_TRAILER, REVIEW_TRAILER, DISMISS_TRAILER, NOTIFIED_TRAILER, WAIVE_TRAILER, CARRIED_TRAILER)
 
 
 class Line(NamedTuple):

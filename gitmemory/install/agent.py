@@ -20,13 +20,14 @@ from gitmemory.roles.charter import CHARTER
 from gitmemory.store.store import Store
 
 _SAMPLE = re.compile(r"(?m)^# \[run\](\r?\n)# command = .*?\r?$")  # the template's
-_OURS = ("", "claude -p", *(each.command for each in CLIENTS.values()))  # commands that hold no choice of the owner's
+# Commands that hold no choice of the owner's. One that only lacks our later flags is such a one too.
+_OURS = ("", "claude -p", *(each.command for each in CLIENTS.values()))
 
 
 def install_agent(store: Store, client: Client) -> Iterator[str]:
     yield from _point_to_charter(store, client)
     command = store.config.run.command
-    if command not in _OURS:
+    if command not in _OURS and not client.command.startswith(f"{command} --"):
         yield Advice(f"Your own [run] command was kept. The one for {client.title} is:\n  {client.command}")
     elif command != client.command:
         _configure(store, lambda settings: _set(settings, "run", "command", _literal(client.command)))

@@ -12,12 +12,14 @@ import sys
 import tomllib
 from importlib.util import find_spec
 from pathlib import Path
+from typing import NamedTuple
 
 from gitmemory.core.errors import FileError, UsageError
 from gitmemory.install.bundled import hook_command
 from gitmemory.markdown.limits import decode
 from gitmemory.repo.disk import write_whole
 from gitmemory.repo.git import Repository, neutral_environment
+from gitmemory.repo.hooks import configured_events, configured_hooks
 
 LEGACY = ".legacy"  # a framework runs NAME.legacy before its own work, and moves a hook that it finds there
 _STAGES = {"pre-commit": "gitmemory", "commit-msg": "gitmemory-commit-msg"}  # with the id of our hook at each
@@ -33,15 +35,31 @@ _JUDGING_CALL = re.compile(r"(?m)^[^#\n]*(?:\bid\W+gitmemory-commit-msg|gitmemor
 _REPOS = re.compile(r"(?m)^repos:[ \t]*(\[\])?[ \t]*(?:#.*)?\r?(?:\n|\Z)")
 
 
+class FrameworkHook(NamedTuple):
+    framework: str
+    script: str
+    key: str  # its name in git's config; "" for a file
+
+
 def framework_of(hook: Path) -> str | None:
-    """The framework that wrote this hook, if one did."""
+    """The framework that wrote this file of the hooks folder, if one did."""
     found = _GENERATED.search(_text(hook)[:300])
     return found[1] if found else None
 
 
+def frameworks_hook(repository: Repository, stage: str) -> FrameworkHook | None:
+    """A file in the hooks folder or, as prek has it from git 2.54, a command in git's config."""
+    if name := framework_of(file := repository.hooks_dir / stage):
+        return FrameworkHook(name, _text(file), "")
+    for key, command in configured_hooks(repository, stage).items():
+        if "hook-impl" in command:
+            return FrameworkHook("prek" if "prek" in command.lower() else "pre-commit", command, key)
+    return None
+
+
 def uses_framework(repository: Repository) -> bool:
     """Whether a framework has the commit-msg hook here, and its config calls gitmemory from it."""
-    is_hooked = framework_of(repository.hooks_dir / "commit-msg")
+    is_hooked = frameworks_hook(repository, "commit-msg")
     return bool(is_hooked and _JUDGING_CALL.search(_text(_config_of(repository))))
 
 
@@ -69,7 +87,7 @@ def require_framework(repository: Repository) -> list[str]:
 
 def install_framework(repository: Repository) -> list[str]:
     name, command, config = _chosen(repository), require_framework(repository), _config_of(repository)
-    hooked = [stage for stage in _STAGES if not framework_of(repository.hooks_dir / stage)]
+    hooked = [stage for stage in _STAGES if not frameworks_hook(repository, stage)]
     added = {*_added(repository), *hooked, *([] if config.exists() else ["config"])}
     old = decode(config.read_bytes(), config.name) if config.exists() else ""
     theirs = _OUR_BLOCK.sub("", old)
@@ -99,21 +117,34 @@ def remove_framework(repository: Repository) -> list[str]:
     repository.configure(_ADDED, None)
     if "config" in added and _text(config).strip() not in ("", "repos: []"):
         return done
-    for hook in (repository.hooks_dir / stage for stage in _STAGES if stage in added):
-        if name := framework_of(hook):
-            hook.unlink()
-            if os.path.lexists(earlier := hook.with_name(hook.name + LEGACY)):
-                earlier.replace(hook)
-            done.append(f"removed {name}'s {hook.name} hook")
+    for stage in _STAGES:
+        if stage in added and (hook := frameworks_hook(repository, stage)):
+            _remove(repository, stage, hook)
+            done.append(f"removed {hook.framework}'s {stage} hook")
     if "config" in added and config.exists() and not _has_any_hook(repository):
         config.unlink()
         done.append(f"removed {config.name}, which held nothing else")
     return done
 
 
+def _remove(repository: Repository, stage: str, hook: FrameworkHook) -> None:
+    if hook.key:
+        repository.attempt("config", "--local", "--remove-section", f"hook.{hook.key}")
+        repository.attempt("config", "--local", "--unset-all", "prek.managedHook", f"^{stage}$")
+        return
+    file = repository.hooks_dir / stage
+    file.unlink()
+    if os.path.lexists(earlier := file.with_name(stage + LEGACY)):
+        earlier.replace(file)
+
+
 def _has_any_hook(repository: Repository) -> bool:
-    """Whether a framework still runs here, and so needs its config. Under a new git, prek's hooks are settings."""
-    return any(map(framework_of, repository.hooks_dir.glob("*"))) or bool(repository.setting("prek.managedHook"))
+    """Whether a framework still runs here, at any stage, and so needs its config."""
+    stages = {
+        *configured_events(repository),
+        *(each.name for each in repository.hooks_dir.glob("*") if not each.suffix),
+    }
+    return any(frameworks_hook(repository, stage) for stage in stages)
 
 
 def _added(repository: Repository) -> list[str]:
@@ -131,22 +162,22 @@ def _command(name: str) -> list[str] | None:
     return [found] if found else None
 
 
-def _frameworks_hook(repository: Repository) -> Path | None:
-    return next(filter(framework_of, (repository.hooks_dir / stage for stage in reversed(_STAGES))), None)
+def _hook_in_use(repository: Repository) -> FrameworkHook | None:
+    return next(filter(None, (frameworks_hook(repository, stage) for stage in reversed(_STAGES))), None)
 
 
 def _chosen(repository: Repository) -> str:
     """The framework that this clone uses, or else the one that its config needs, or else the one that is there."""
-    if hook := _frameworks_hook(repository):
-        return str(framework_of(hook))
+    if hook := _hook_in_use(repository):
+        return hook.framework
     needs_prek = _preks_config(repository.root).name != _CONFIG
     return "prek" if needs_prek or (not _command("pre-commit") and _command("prek")) else "pre-commit"
 
 
 def _config_of(repository: Repository) -> Path:
     """The one config that the framework reads. Its hook may name it."""
-    hook = _frameworks_hook(repository)
-    if hook and (named := re.search(r"""(['"])--config=(.+?)\1|--config=(['"])(.+?)\3|--config=(\S+)""", _text(hook))):
+    hook = _hook_in_use(repository)
+    if hook and (named := re.search(r"""(['"])--config=(.+?)\1|--config=(['"])(.+?)\3|--config=(\S+)""", hook.script)):
         return repository.root / (named[2] or named[4] or named[5])
     return _preks_config(repository.root) if _chosen(repository) == "prek" else repository.root / _CONFIG
 

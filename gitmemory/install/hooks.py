@@ -12,6 +12,7 @@ from gitmemory.core.errors import FileError
 from gitmemory.install.bundled import HOOK_MODULE, PACKAGE, bundled, hook_command
 from gitmemory.install.framework import LEGACY, framework_of, uses_framework
 from gitmemory.install.steps import Hooked
+from gitmemory.install.tracked_hooks import has_tracked_hooks, redirect, undo_redirect
 from gitmemory.repo.disk import write_whole
 from gitmemory.repo.git import Repository
 from gitmemory.store.layout import Layout
@@ -40,11 +41,20 @@ def wanted_hooks(repository: Repository) -> list[str]:
 
 def install_hooks(repository: Repository) -> list[str]:
     """A framework is left only commit-msg, as it would show a hook just one branch of a push."""
-    done = make_way_for_framework(repository)
+    done = _leave_tracked_folder(repository) if has_tracked_hooks(repository) else []
+    done += make_way_for_framework(repository)
     for name in wanted_hooks(repository):
         settle = _remove_hook if _is_left_to_framework(repository, name) else _install_hook
         done += settle(repository, name) + _switch_on_framework(repository, name)
     return done
+
+
+def _leave_tracked_folder(repository: Repository) -> list[str]:
+    """A hook of ours that is there and was never committed goes. To take a committed one out is the owner's act."""
+    folder = repository.hooks_dir.relative_to(repository.root).as_posix()
+    uncommitted = [name for name in _SHIMS if _MARK.decode() not in repository.committed_text(f"{folder}/{name}")]
+    done = [step for name in uncommitted for step in _remove_hook(repository, name)]
+    return done + redirect(repository, {name: name + _EARLIER for name in wanted_hooks(repository)})
 
 
 def make_way_for_framework(repository: Repository) -> list[str]:
@@ -59,14 +69,16 @@ def make_way_for_framework(repository: Repository) -> list[str]:
 
 
 def remove_hooks(repository: Repository) -> list[str]:
-    return make_way_for_framework(repository) + [step for name in _SHIMS for step in _remove_hook(repository, name)]
+    done = make_way_for_framework(repository) + [step for name in _SHIMS for step in _remove_hook(repository, name)]
+    undo_redirect(repository)
+    return done + [step for name in _SHIMS for step in _remove_hook(repository, name)]
 
 
 def hook_trouble(repository: Repository, name: str) -> str | None:
     """Why this hook would not run gitmemory, if it would not."""
     first, ours = repository.hooks_dir / name, _place_for(repository, name)
     if _is_left_to_framework(repository, name):
-        return None if os.access(first, os.X_OK) else "is not executable"
+        return "is not executable" if framework_of(first) and not os.access(first, os.X_OK) else None
     if not _is_ours(ours):
         return "is not installed"
     if not (os.access(first, os.X_OK) and os.access(ours, os.X_OK)):
@@ -74,12 +86,6 @@ def hook_trouble(repository: Repository, name: str) -> str | None:
     called = re.search(r"(?m)^python=(.*)", os.fsdecode(ours.read_bytes()))
     python = "".join(shlex.split(called[1])) if called else ""
     return None if os.access(python, os.X_OK) else f"calls {python}, which is gone"
-
-
-def write_bare_hooks(folder: Path) -> None:
-    """Ours alone, in a folder that one process's core.hooksPath will name."""
-    for name in _SHIMS:
-        write_whole(folder / name, _shim(name, folder / (name + _EARLIER)), 0o755)
 
 
 def install_merge_driver(repository: Repository, layout: Layout) -> list[str]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shlex
 from dataclasses import replace
 from pathlib import Path
 
@@ -14,10 +15,15 @@ from gitmemory.install.agent import install_agent
 from gitmemory.install.clients import install_settings, remove_settings, settings_for
 from gitmemory.install.framework import install_framework, remove_framework, require_framework
 from gitmemory.install.scaffold import scaffold
+from gitmemory.install.steps import Advice
+from gitmemory.install.tracked_hooks import has_tracked_hooks
 from gitmemory.repo.commits import commits
 from gitmemory.repo.git import Repository, create_repository
+from gitmemory.repo.writing import exclude
 from gitmemory.store.layout import Layout
 from gitmemory.store.store import Store
+from gitmemory.text.credential_files import has_credential_name
+from gitmemory.text.words import named
 
 _MOST_READ = 3000  # commits; a longer history waits for the first blame or brief
 
@@ -49,9 +55,21 @@ def init(
     if pre_commit:
         done += hooks.make_way_for_framework(repository) + install_framework(repository)
     store = Store(repository, progress=progress)
-    done += equip(store, store.layout)
+    done += equip(store, store.layout) + _keep_credentials_out(store)
     _read_history(store)
     return done
+
+
+def _keep_credentials_out(store: Store) -> list[str]:
+    """The next step is `git add --all`. This clone's own list is used, so that no file of the project's changes."""
+    repository = store.repository
+    new = [path for path in repository.unsaved() if has_credential_name(path) and not store.head.is_file(path)]
+    staged = sorted({*new} & repository.staged(store.head.commit).keys())
+    for path in new:
+        exclude(repository, path)
+    if staged:
+        return [Advice(f"Credentials are staged. Take them out with `{shlex.join(['git', 'reset', '--', *staged])}`.")]
+    return [f"had git ignore {named(new)} in this clone, as credentials"] if new else []
 
 
 def _read_history(store: Store) -> None:
@@ -65,6 +83,7 @@ def equip(store: Store, layout: Layout, keep_working_hooks: bool = False) -> lis
     """What a clone lacks: the hooks and the merge driver."""
     repository = store.repository
     are_working = not any(hooks.hook_trouble(repository, name) for name in hooks.wanted_hooks(repository))
+    are_working = are_working and not has_tracked_hooks(repository)
     done = [] if keep_working_hooks and are_working else hooks.install_hooks(repository)
     return done + hooks.install_merge_driver(repository, layout)
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from enum import Flag, auto
 
-from gitmemory.needs import agent, commits, directives, files, owner, review, runs, saving, setup
+from gitmemory.needs import agent, commits, directives, files, owner, publishing, review, runs, saving, setup
 from gitmemory.needs.alert import Alert as Alert
 from gitmemory.needs.alert import Situation as Situation
 
@@ -21,6 +21,8 @@ _NEWS, _FAULT = Reader.BRIEF | Reader.ASIDE, Reader.DOCTOR | Reader.OWNER
 _FINDERS: tuple[tuple[Callable[[Situation], Iterable[Alert]], Reader], ...] = (  # in the order that they are shown
     (owner.waiting_items, Reader.OWNER),
     (owner.budget, Reader.OWNER),
+    (publishing.leaks, Reader.OWNER),
+    (publishing.held_files, Reader.OWNER),
     (review.doubtful_runs, Reader.OWNER),
     (directives.edited, Reader.OWNER),
     (directives.unconfirmed, Reader.OWNER),
@@ -47,6 +49,7 @@ _FINDERS: tuple[tuple[Callable[[Situation], Iterable[Alert]], Reader], ...] = ( 
     (runs.failing_commands, _FAULT),
     (saving.obstacles, _FAULT),
     (saving.failing_steps, _FAULT),
+    (publishing.rescued_work, _FAULT | Reader.BRIEF),
 )
 
 

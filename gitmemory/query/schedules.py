@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
-from itertools import chain
 
 from gitmemory.core.config import did_you_mean
 from gitmemory.core.errors import ConfigError, GitMemoryError
@@ -13,9 +11,10 @@ from gitmemory.core.names import SCHEDULES
 from gitmemory.markdown.front_matter import Page, read_page
 from gitmemory.markdown.limits import decode
 from gitmemory.query.cron import next_firing
+from gitmemory.query.rescued import rescued_branches
 from gitmemory.repo.commits import commits
 from gitmemory.store.gists import Gist, gists
-from gitmemory.store.records import CLOCK_SKEW, record_paths
+from gitmemory.store.records import CLOCK_SKEW, RunRecord, record_paths
 from gitmemory.store.state import OpenRun, Phase, State
 from gitmemory.store.store import Store
 from gitmemory.text.secrets import redact
@@ -106,12 +105,19 @@ def _last_runs(store: Store, names: list[str]) -> dict[str, datetime]:
     paths = record_paths(store.current, store.now)[::-1]
     batches = (paths[:_RECENT], paths[_RECENT:])
     records = (gist for batch in batches for gist in gists(store, batch, b"schedule").values())
-    runs: Iterable[OpenRun | Gist] = chain([opened] if opened and opened.phase == Phase.AGENT else [], records)
-    for run in runs:
+
+    def note(run: OpenRun | Gist | RunRecord) -> None:
         if (moment := _moment(run.started)) and moment < store.now + CLOCK_SKEW:
             found[run.schedule] = max(moment, found.get(run.schedule, moment))
+
+    if opened and opened.phase == Phase.AGENT:
+        note(opened)
+    for record in records:
+        note(record)
         if found.keys() >= {*names}:
             break
+    for branch in rescued_branches(store):
+        note(branch.record)
     return found
 
 

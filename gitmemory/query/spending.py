@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
@@ -11,10 +12,12 @@ from functools import lru_cache
 from gitmemory.clients import started_by
 from gitmemory.core.names import COST_TRAILER, RUNS
 from gitmemory.markdown.document import Document
+from gitmemory.query.rescued import RescuedBranch, rescued_branches
 from gitmemory.roles.book.model import EXACT, Transaction
 from gitmemory.roles.book.reading import read_book
 from gitmemory.roles.book.sums import outgoings, uncounted
 from gitmemory.roles.ledger import LEDGER
+from gitmemory.roles.role import beyond
 from gitmemory.store.gists import gists
 from gitmemory.store.records import as_cost, id_prefix, record_paths
 from gitmemory.store.store import Store
@@ -68,10 +71,13 @@ def sum_in_words(value: Decimal, currency: str) -> str:
 def spent_since(store: Store, start: datetime | None) -> dict[str, Decimal]:
     """By currency. A row has no time of day, so all of the first day's rows count."""
     sums: dict[str, Decimal] = defaultdict(lambda: Decimal("0.00"))
-    for row in _outgoings(store.document(LEDGER)):
+    rescued = rescued_branches(store)
+    for row in [*_outgoings(store.document(LEDGER)), *_rescued_outgoings(store, rescued)]:
         if not start or (row.day or date.min) >= start.date():
             sums[row.currency] = EXACT.subtract(sums[row.currency], row.value or 0)
-    for text in _costs(store, id_prefix(start) if start else "").values():
+    first = id_prefix(start) if start else ""
+    costs = {each.run: f"{each.record.cost or 0:f}" for each in rescued if each.run >= first} | _costs(store, first)
+    for text in costs.values():
         if cost := as_cost(text):
             sums[_COST_CURRENCY] = EXACT.add(sums[_COST_CURRENCY], cost)
     return dict(sums)
@@ -88,6 +94,19 @@ def doubts_about_spending(store: Store) -> list[str]:
 @lru_cache(maxsize=2)
 def _outgoings(document: Document) -> list[Transaction]:
     return outgoings(read_book(document))
+
+
+def _rescued_outgoings(store: Store, branches: Sequence[RescuedBranch]) -> Iterator[Transaction]:
+    """What was paid in runs whose work is not on the home branch yet."""
+    if not (branches and (path := store.layout.primary(LEDGER))):
+        return
+    known = LEDGER.records(store.document(LEDGER))
+    for branch in branches:
+        fork = store.at(store.repository.merge_base([branch.tip, "HEAD"]))
+        theirs = store.read(path, LEDGER, store.at(branch.tip))
+        added = beyond(beyond(LEDGER.records(theirs), LEDGER.records(store.read(path, LEDGER, fork))), known)
+        known, entries = [*known, *added], {each.entry for each in added}
+        yield from (row for row in _outgoings(theirs) if row.entry in entries)
 
 
 def _costs(store: Store, first: str) -> dict[str, str]:

@@ -14,7 +14,11 @@ from gitmemory.core.errors import NoRepository, RepositoryError
 _LOCATING_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY")
 _PATHSPEC_VARIABLES = ("GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS", "GIT_ICASE_PATHSPECS")
 WITH_PATTERNS = {"GIT_LITERAL_PATHSPECS": "0"}  # else every path is taken literally
-WITHOUT_HOOKS = ("-c", f"core.hooksPath={os.devnull}")  # even moving a ref runs a hook, which may be broken
+WITHOUT_HOOKS = (  # even moving a ref runs a hook, which may be broken
+    *("-c", f"core.hooksPath={os.devnull}"),
+    *("-c", "hook.reference-transaction.enabled=false"),  # from git 2.54, hooks may be in the config too
+    *("-c", "hook.post-index-change.enabled=false"),
+)
 
 
 def neutral_environment() -> dict[str, str]:
@@ -114,6 +118,9 @@ class Repository:
     def setting(self, name: str) -> str | None:
         return self.maybe("config", "--get", name)
 
+    def is_on(self, name: str) -> bool:
+        return self.maybe("config", "--type=bool", "--get", name) == "true"
+
     def configure(self, name: str, value: str | None) -> None:
         """Set or, with None, remove a setting of this repository alone."""
         if value is None:
@@ -158,6 +165,11 @@ class Repository:
         """The paths where the index differs from HEAD; None before the first commit."""
         listing = self.maybe("diff-index", "--cached", "--name-only", "-z", "--no-renames", "HEAD", "--")
         return None if listing is None else listing.split("\0")[:-1]
+
+    def staged_text(self) -> str:
+        """The patch from HEAD to the index, with no lines around the changes."""
+        options = ("--cached", "--patch", "--unified=0", "--text", "--no-ext-diff", "--no-textconv", "--no-color")
+        return self.maybe("diff-index", *options, "--diff-filter=d", "HEAD", "--") or ""
 
     def committed_text(self, path: str) -> str:
         return self.maybe("cat-file", "blob", f"HEAD:{path}") or ""

@@ -47,8 +47,9 @@ class Operation(NamedTuple):
         return "git bisect reset" if self.name == "bisect" else f"git {self.name} --abort"
 
 
-def refs_under(repository: Repository, prefix: str) -> dict[str, str]:
-    rows = repository.git("for-each-ref", "--format=%(refname) %(objectname)", prefix).split("\n")
+def refs_under(repository: Repository, prefix: str, unmerged_in: str | None = None) -> dict[str, str]:
+    selection = [f"--no-merged={unmerged_in}"] if unmerged_in else []
+    rows = repository.git("for-each-ref", "--format=%(refname) %(objectname)", *selection, prefix).split("\n")
     return dict(row.split(" ") for row in rows if row)
 
 
@@ -89,9 +90,11 @@ def unreachable(
     return [each for each in repository.git("rev-list", *selection).split() if each in tips] if tips else []
 
 
-def checked_out(repository: Repository) -> set[str]:
-    """The branches that have a work tree."""
-    return set(re.findall(r"(?m)^branch (.*)$", repository.git("worktree", "list", "--porcelain")))
+def other_worktrees(repository: Repository) -> list[str]:
+    """The branch of each work tree but this one; "" for a detached HEAD."""
+    listed = repository.git("worktree", "list", "--porcelain").split("\n\n")
+    others = [each for each in listed if each and not each.startswith(f"worktree {repository.root}\n")]
+    return ["".join(re.findall(r"(?m)^branch (.*)$", each)) for each in others]
 
 
 def drop_stash(repository: Repository, commit: str) -> None:

@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
-import os
+import re
 import subprocess
 
 from gitmemory.core.errors import RepositoryError
-from gitmemory.core.names import SYNC_VARIABLE
+from gitmemory.core.names import RESCUED_BRANCHES, SYNC_VARIABLE
 from gitmemory.repo.commits import commits
 from gitmemory.repo.git import WITHOUT_HOOKS, Repository, complaint
 from gitmemory.repo.refs import move_ref, reflog, refs_under
 
 LEASE_REF = "refs/gitmemory/lease"
 _TIMEOUT = 120.0
+_REASON_CHARS = 500
 _REMEMBERED_TIPS = 50  # enough for the fetches and pushes that others make in this clone between two runs
 
 
@@ -27,6 +28,7 @@ class Remote:
         self.repository, self.name, self.home, self.branch = repository, name, home, branch
         self._is_vetted = False
         self.tracking = f"refs/remotes/{name}/{branch.removeprefix('refs/heads/')}"
+        self.rescued = f"refs/remotes/{name}/{RESCUED_BRANCHES}/"
         self._agreed = f"refs/gitmemory/agreed/{self.tracking.removeprefix('refs/remotes/')}"
 
     @classmethod
@@ -43,10 +45,10 @@ class Remote:
         return cls(repository, name, home, upstream if upstream and is_followed else home)
 
     def fetch(self) -> str | None:
-        """The remote branch's commit, or None if it has none yet."""
+        """The remote branch's commit, or None if it has none yet. The rescued branches come with it."""
         if not self.repository.find(self._agreed) and (known := self._first_known()):
             self.agree(known)
-        return self._fetch(self.branch, self.tracking)
+        return self._fetch(self.branch, self.tracking, f"+refs/heads/{RESCUED_BRANCHES}/*:{self.rescued}*")
 
     def known_tips(self) -> set[str]:
         """Commits that the remote branch is known to have had. A reflog can be expired, so we keep one of our own."""
@@ -76,6 +78,13 @@ class Remote:
         self._is_vetted |= b"[remote rejected]" in done.stdout
         return self._won(done)
 
+    def push_rescued(self, commit: str, run: str) -> None:
+        options = ("--porcelain", "--no-follow-tags", "--force", "--end-of-options")
+        done = self._talk("push", *options, self.name, f"{commit}:refs/heads/{RESCUED_BRANCHES}/{run}")
+        if done.returncode:
+            raise RemoteTrouble(f"cannot push to {self.name}: {_reason(done)}")
+        move_ref(self.repository, self.rescued + run, commit)
+
     def lease(self) -> tuple[str, str] | None:
         """The commit that holds the lease, and its message."""
         held = self._fetch(LEASE_REF, f"refs/gitmemory/seen/{self.name}")
@@ -97,9 +106,12 @@ class Remote:
         forked = self.repository.maybe("merge-base", "--fork-point", self.tracking, self.home)
         return forked or self.repository.find(self.tracking)
 
-    def _fetch(self, theirs: str, ours: str) -> str | None:
-        options = ("--quiet", "--no-tags", "--no-auto-gc", "--no-write-fetch-head", "--end-of-options")
-        done = self._talk(*WITHOUT_HOOKS, "fetch", *options, self.name, f"+{theirs}:{ours}")
+    def _fetch(self, theirs: str, ours: str, *patterns: str) -> str | None:
+        options = ["--quiet", "--no-tags", "--no-auto-gc", "--no-write-fetch-head"]
+        options += ["--prune"] if patterns else []
+        done = self._talk(
+            *WITHOUT_HOOKS, "fetch", *options, "--end-of-options", self.name, f"+{theirs}:{ours}", *patterns
+        )
         if done.returncode and b"couldn't find remote ref" not in done.stderr:
             raise RemoteTrouble(f"cannot fetch from {self.name}: {complaint(done)}")
         return None if done.returncode else self.repository.find(ours)
@@ -110,7 +122,27 @@ class Remote:
     def _won(self, done: subprocess.CompletedProcess[bytes]) -> bool:
         said = done.stdout + done.stderr
         races = (b"[rejected]", b"cannot lock ref", b"failed to update ref", b"incorrect old value", b"already exists")
-        if done.returncode and not any(race in said for race in races):
-            refusal = next((line for line in os.fsdecode(said).splitlines() if ": error[" in line), None)
-            raise RemoteTrouble(f"cannot push to {self.name}: {refusal or complaint(done)}")
+        is_declined = b"declined" in done.stdout  # by a hook or a rule of the server's, whatever words that used
+        if done.returncode and (is_declined or not any(race in said for race in races)):
+            raise RemoteTrouble(f"cannot push to {self.name}: {_reason(done)}")
         return not done.returncode
+
+
+def branch_tips(repository: Repository, name: str) -> list[str]:
+    """As the remote now lists them; none if it cannot be reached."""
+    done = repository.attempt("ls-remote", "--heads", "--end-of-options", name, timeout=_TIMEOUT)
+    return re.findall(r"(?m)^([0-9a-f]+)\t", done.stdout.decode(errors="replace"))
+
+
+def _reason(done: subprocess.CompletedProcess[bytes]) -> str:
+    """Why a push failed, in the server's own words where it has any."""
+    said = (done.stdout + done.stderr).decode(errors="replace")
+    if finding := next((line for line in said.splitlines() if ": error[" in line), None):
+        return finding.strip()
+    servers = " ".join(" ".join(re.findall(r"(?m)^remote: ?(.*)", said)).split())[:_REASON_CHARS]
+    verdict = "".join(re.findall(r"\[remote rejected\] (\(.*\))", said)[:1])
+    if servers or verdict:
+        return f"{servers} {verdict}".strip()
+    if complaint(done).startswith("failed to push some refs"):  # what such a hook prints may be the secret it found
+        return "a pre-push hook of this clone refused it"
+    return complaint(done)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import shutil
 import tempfile
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
@@ -18,7 +19,7 @@ from gitmemory.repo.git import WITHOUT_HOOKS, complaint, listing
 from gitmemory.repo.objects import Objects
 from gitmemory.repo.snapshots import Committed
 
-_FOLDER, _SUBMODULE = "40000", "160000"
+_FOLDER, SUBMODULE = "40000", "160000"
 _DIFF = ("diff-tree", "-r", "-z", "--no-renames")
 _PLAIN_INDEX = ("-c", "core.splitIndex=false", "-c", "core.sparseCheckout=false", "-c", "index.sparse=false")
 
@@ -128,7 +129,7 @@ class Trees:
             )
             return Merged(git("write-tree"), {path: stages.get("3", ABSENT) for path, stages in sides.items()})
 
-    def lay(self, was: str, wanted: str) -> list[str]:
+    def lay(self, was: str, wanted: str, but: Collection[str] = ()) -> list[str]:
         """Bring the work tree from one tree to another, each file whole, and return the paths that had to be left.
 
         A file that is not as `was` has it is someone's newer work, and stays. So this can be done again after a kill.
@@ -136,7 +137,7 @@ class Trees:
         edits = {
             path: edit
             for path, edit in self.edits(was, wanted).items()
-            if _SUBMODULE not in (edit.before.mode, edit.after.mode)
+            if SUBMODULE not in (edit.before.mode, edit.after.mode) and path not in but
         }
         now = self.pick(self.on_disk(was, edits), edits)
         due = {path: edit.after for path, edit in edits.items() if now[path] == edit.before}
@@ -156,12 +157,21 @@ class Trees:
         place = self._repository.root / path
         if os.path.realpath(place.parent) != str(place.parent):  # git follows no link to a folder
             return False
-        return place.is_symlink() or place.is_file() or (place.is_dir() and self.blob(tree, path).mode == _SUBMODULE)
+        return place.is_symlink() or place.is_file() or (place.is_dir() and self.blob(tree, path).mode == SUBMODULE)
 
     def _index_info(self, files: Files) -> bytes:
         nothing = "0" * len(self._repository.empty_tree)
         removals_first = sorted(files.items(), key=lambda item: bool(item[1]))
         return listing(f"{blob.mode or 0} {blob.id or nothing}\t{path}" for path, blob in removals_first)
+
+    def write_index(self, tree: str, place: Path) -> None:
+        """An index file that holds the tree, for a program that is to see it as staged.
+
+        It starts as the real one, which knows what a sparse checkout leaves out and which files are unchanged.
+        """
+        if (real := self._repository.git_dir / "index").exists():
+            shutil.copy2(real, place)
+        self._repository.git(*WITHOUT_HOOKS, "read-tree", "--reset", self.of(tree), env={"GIT_INDEX_FILE": str(place)})
 
     @contextmanager
     def _index(

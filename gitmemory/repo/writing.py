@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import time
 from collections.abc import Collection, Mapping, Sequence
 
@@ -13,6 +14,8 @@ from gitmemory.repo.git import WITHOUT_HOOKS, Repository, complaint, identity, l
 from gitmemory.repo.objects import Objects
 from gitmemory.repo.refs import move_ref
 from gitmemory.repo.trees import ABSENT, Blob, Trees
+
+_SIGNING_SECONDS = 60.0  # a signer may be waiting for a passphrase that nobody will type
 
 
 def commit_files(objects: Objects, head: str | None, files: Mapping[str, bytes | None], message: str) -> str | None:
@@ -28,28 +31,47 @@ def owners_commit(objects: Objects, parent: str | None, files: Mapping[str, byte
         path: ABSENT if data is None else Blob("100644", _stored(repository, path, data))
         for path, data in files.items()
     }
-    signs = repository.maybe("config", "--type=bool", "--get", "commit.gpgSign") == "true"
-    return commit_tree(repository, Trees(objects).edited(parent or "", blobs), [parent or ""], message, signs)
-
-
-def commit_tree(repository: Repository, tree: str, parents: Sequence[str], message: str, sign: bool = False) -> str:
-    arguments = [*(["-S"] if sign else []), *(word for parent in parents if parent for word in ("-p", parent))]
-    return repository.git(
-        "commit-tree", tree, *arguments, stdin=message.encode(errors="replace"), env=identity(repository)
+    return commit_tree(
+        repository, Trees(objects).edited(parent or "", blobs), [parent or ""], message, signs(repository)
     )
 
 
-def copy_commit(repository: Repository, original: Commit, tree: str, parent: str) -> str:
-    """A commit with the original's author, date and message, on another parent. A trailer names the original."""
+def signs(repository: Repository) -> bool:
+    return repository.is_on("commit.gpgSign")
+
+
+def commit_tree(
+    repository: Repository,
+    tree: str,
+    parents: Sequence[str],
+    message: str,
+    sign: bool = False,
+    author: Mapping[str, str] | None = None,
+) -> str:
+    arguments = [*(["-S"] if sign else []), *(word for parent in parents if parent for word in ("-p", parent))]
+    done = repository.attempt(
+        "commit-tree",
+        tree,
+        *arguments,
+        stdin=message.encode(errors="replace"),
+        env={**identity(repository), **(author or {})},
+        timeout=_SIGNING_SECONDS if sign else None,
+    )
+    if done.returncode:
+        raise RepositoryError(f"git commit-tree: {complaint(done)}")
+    return done.stdout.decode().strip()
+
+
+def as_copy(repository: Repository, original: Commit) -> tuple[str, dict[str, str]]:
+    """The message and the author of a commit that stands in for another. A trailer names the original."""
     email = repository.git("rev-list", "-1", "--format=%ae", original.id).partition("\n")[2]
     author = {
         "GIT_AUTHOR_NAME": original.author or "unknown",
         "GIT_AUTHOR_EMAIL": email,
         "GIT_AUTHOR_DATE": original.date,
     }
-    parents, trailer = ["-p", parent] if parent else [], f"--trailer={COPY_TRAILER}: {original.id}"
-    message = repository.git("interpret-trailers", "--no-divider", trailer, stdin=original.message.encode())
-    return repository.git("commit-tree", tree, *parents, stdin=os.fsencode(message), env=identity(repository) | author)
+    trailer = f"--trailer={COPY_TRAILER}: {original.id}"
+    return repository.git("interpret-trailers", "--no-divider", trailer, stdin=original.message.encode()) + "\n", author
 
 
 def note_commit(repository: Repository, message: str) -> str:
@@ -86,8 +108,9 @@ def rebuild_damaged_index(repository: Repository) -> bool:
     return is_damaged
 
 
-def exclude(repository: Repository, pattern: str) -> None:
-    """Keep paths untracked in this clone."""
+def exclude(repository: Repository, path: str) -> None:
+    """Have git ignore one file, in this clone."""
+    pattern = "/" + re.sub(r"[^\w/.-]", r"\\\g<0>", path).replace("\\\n", "?")
     place = repository.common_dir / "info" / "exclude"
     known = place.read_bytes() if place.exists() else b""
     if os.fsencode(pattern) not in known.splitlines():

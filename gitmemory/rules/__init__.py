@@ -89,6 +89,8 @@ def has_trait(found: Finding, trait: Trait) -> bool:
 
 
 def _may_refuse(rule: Rule, fault: Fault, change: Change) -> bool:
+    if rule is content.secret:
+        return True
     was_exempt = isinstance(fault.where, Entry) and fault.where.marks.ends_in_colon  # as a caption
     if change.config.format == 1 and (fault.is_new or was_exempt):
         return False

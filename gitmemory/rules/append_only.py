@@ -42,6 +42,9 @@ def append_only(change: Change) -> Iterator[Fault]:
             continue
         has_only_grown = all(role.has_only_grown(before, file.now) for before in file.befores) and not file.is_merge
         lost, fresh = ([], []) if has_only_grown else compare(file, role, change.today)
+        if change.drops_doubles:
+            kept = {each.identity for each in role.records(file.now)}
+            lost = [each for each in lost if each.identity not in kept]
         if lost and _is_archived(lost, role, change):
             if gap := role.uncarried(file.befores[0], file.now, fresh):
                 mend = f'add a dated row of {gap}, described as "Balance carried forward", citing the archive.'

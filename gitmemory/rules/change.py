@@ -5,7 +5,7 @@ from __future__ import annotations
 import shlex
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 from enum import Enum, auto
 from functools import cached_property, lru_cache
@@ -19,7 +19,8 @@ from gitmemory.markdown.entry import Entry
 from gitmemory.matching.matcher import Link, match_entries
 from gitmemory.roles.role import Role
 from gitmemory.rules.support import Cited
-from gitmemory.text.secrets import may_span_lines, secrets_in
+from gitmemory.text.secrets import secrets_in
+from gitmemory.text.tokens import may_span_lines
 from gitmemory.text.words import plain
 
 T = TypeVar("T", bound=Hashable)
@@ -94,8 +95,8 @@ class FileChange:
 
     @cached_property
     def has_secret(self) -> bool:
-        """Old or new. One that spans several lines is known by its first."""
-        return any(map(_secrets_in_line, self.now.lines))
+        """Old or new. It may say yes wrongly, but never no."""
+        return may_span_lines(self.now.text) or any(map(_secrets_in_line, self.now.lines))
 
     @property
     def may_gain_secret(self) -> bool:
@@ -183,11 +184,12 @@ class Occasion:
     is_in_run: bool
     signature: Callable[[], Signature] | None  # None until it is a commit
     history: History | None
+    drops_doubles: bool = field(default=False, kw_only=True)  # it says that a merge brought some records twice
 
 
 @dataclass(frozen=True)
 class Change(Occasion):
-    """A commit, or one in the making. No field has a default, since one left out would mute a rule."""
+    """A commit, or one in the making. No field of its own has a default, since one left out would mute a rule."""
 
     config: Config  # the parent's
     files: list[FileChange]  # only those that changed

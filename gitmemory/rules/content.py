@@ -32,10 +32,12 @@ _SAMPLE_KEY = "AKIA" + "Q7RW2LXD9TNB4KCM"  # made up, and in two parts so that s
     Trait.PROTECTED | Trait.LASTING,
 )
 def secret(change: Change) -> Iterator[Fault]:
-    """A credential is added to a memory file, a note, the config or one of gitmemory's folders.
+    """A credential or a card's number is added to any file, or to a commit's message.
 
-    Git keeps it for ever, and every clone gets it. It is masked in every output. The rule knows the common
-    token formats and labelled passwords; it cannot know every secret.
+    Git keeps it for ever, and every clone gets it. A commit is refused for a token of a sure form anywhere, and for a
+    labelled password, login or key in the memory. The push hooks, `audit` and a run's end also use a maintained set of
+    vendors' rules, and look for labelled values in every file. No scan knows every secret. If a hit is false, the
+    owner commits that file with `gitmemory publish FILE`.
     """
     notes = [before for file in change.files if file.role is NOTES for before in file.befores]
     for file in (each for each in change.files if each.may_gain_secret):
@@ -45,7 +47,10 @@ def secret(change: Change) -> Iterator[Fault]:
             line, counted_to = line + text.count("\n", counted_to, found.start), found.start
             value = text[found.start : found.end]
             if not any(value in before.text for before in befores):
-                mend = f"write where it is kept, such as a variable's name, or {REDACTED}. If it was pushed, revoke it."
+                mend = (
+                    f"write where it is kept, such as a variable's name, or {REDACTED}. If it was pushed, revoke it. "
+                    "If it is no secret, word it another way, or have the owner `gitmemory publish` the file."
+                )
                 yield Fault(file, line, f"this is {found.kind}", mend, value.partition("\n")[0].rstrip(), is_grave=True)
 
 

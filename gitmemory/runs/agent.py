@@ -8,7 +8,7 @@ import signal
 import subprocess
 import threading
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -19,10 +19,10 @@ from gitmemory.repo.shell import agents_path, signal_group
 from gitmemory.runs.vigil import is_agent_alive
 from gitmemory.store.records import Metric, Outcome, as_metric
 from gitmemory.store.state import State
-from gitmemory.text.secrets import redact
 
 _TIMED_OUT = 124  # as timeout(1) exits
 _MOST_BYTES = 200_000
+_GRACE_WHEN_STOPPED = 2  # seconds; GitHub kills a cancelled job after ten, and the work must be pushed by then
 # The agent notes its own process id, so that there is no moment at which it runs unknown.
 _LAUNCHER = ("/bin/sh", "-c", 'echo $$ > "$1" && shift && exec "$@"', "gitmemory")
 
@@ -34,16 +34,25 @@ class Ending(NamedTuple):
 
 
 def supervise(
-    state: State, command: Sequence[str], folder: Path, prompt: str, env: Mapping[str, str], timeout: float, alive: int
+    state: State,
+    command: Sequence[str],
+    folder: Path,
+    prompt: str,
+    env: Mapping[str, str],
+    timeout: float,
+    alive: int,
+    signals: Sequence[int],
 ) -> Ending:
-    """The agent inherits the descriptor `alive`, and so holds the vigil's lock for as long as it lives."""
+    """The agent inherits the descriptor `alive`, and so holds the vigil's lock for as long as it lives.
+
+    `signals` grows as the runner is asked to stop.
+    """
     files = state.run_folder
     (files / "prompt").write_bytes(prompt.encode(errors="replace"))
     environment = {**neutral_environment(), **env, "PATH": agents_path(), METRICS_VARIABLE: str(files / "metrics")}
     with ExitStack() as stack:
         modes = {"prompt": "rb", "output": "ab", "errors": "ab"}
         stdin, stdout, stderr = (stack.enter_context((files / name).open(mode)) for name, mode in modes.items())
-        received = stack.enter_context(_catching_signals())
         process = subprocess.Popen(
             [*_LAUNCHER, str(files / "pid"), *command],
             cwd=folder,
@@ -55,35 +64,35 @@ def supervise(
             start_new_session=True,
         )
         deadline = time.monotonic() + timeout
-        while not received and time.monotonic() < deadline:
+        while not signals and time.monotonic() < deadline:
             with suppress(subprocess.TimeoutExpired):
-                if status := process.wait(min(0.1, timeout)):
-                    signal_group(process.pid, signal.SIGKILL)
+                status = process.wait(min(0.1, timeout))
                 return Ending(Outcome.FAILED if status else Outcome.COMPLETE, status if status >= 0 else 128 - status)
         signal_group(process.pid, signal.SIGINT)
         with suppress(subprocess.TimeoutExpired):
-            process.wait(min(10, max(2, timeout / 10)))
+            process.wait(_GRACE_WHEN_STOPPED if signals else min(10, max(2, timeout / 10)))
         signal_group(process.pid, signal.SIGKILL)
         process.wait()
-        return Ending(Outcome.INTERRUPTED, 128 + received[0]) if received else Ending(Outcome.TIMEOUT, _TIMED_OUT)
+        return Ending(Outcome.INTERRUPTED, 128 + signals[0]) if signals else Ending(Outcome.TIMEOUT, _TIMED_OUT)
+
+
+def agents_process(state: State) -> int | None:
+    pid = said(state, "pid").strip()
+    return int(pid) if pid.isdigit() else None
 
 
 def end_orphan(state: State) -> None:
-    pid = said(state, "pid").strip()
-    for number in (signal.SIGINT, signal.SIGKILL) if pid.isdigit() else ():
-        signal_group(int(pid), number)
+    if not (pid := agents_process(state)):
+        return
+    for number in (signal.SIGINT, signal.SIGKILL):
+        signal_group(pid, number)
         deadline = time.monotonic() + 2
         while is_agent_alive(state) and time.monotonic() < deadline:
             time.sleep(0.02)
 
 
-def said(state: State, name: str) -> str:
-    """The end of the agent's "prompt", "output" or "errors", with credentials masked."""
-    return redact(end_of(state, name, _MOST_BYTES))
-
-
-def end_of(state: State, name: str, most_bytes: int) -> str:
-    """The same as it was written."""
+def said(state: State, name: str, most_bytes: int = _MOST_BYTES) -> str:
+    """The end of the agent's "prompt", "output" or "errors". Nothing in it is masked yet."""
     place = state.run_folder / name
     if not place.is_file():
         return ""
@@ -93,9 +102,9 @@ def end_of(state: State, name: str, most_bytes: int) -> str:
     return "… " + re.sub(r"^\S{0,2000}", "", text) if skipped else text  # half a token would escape the mask
 
 
-def metrics(state: State) -> dict[str, Metric]:
+def metrics(state: State, mask: Callable[[str], str]) -> dict[str, Metric]:
     """What the agent wrote to its metrics file: a JSON object, or lines of name=value."""
-    text = said(state, "metrics")
+    text = mask(said(state, "metrics"))
     try:
         pairs = list(json.loads(text).items())
     except (ValueError, AttributeError, RecursionError):
@@ -105,7 +114,7 @@ def metrics(state: State) -> dict[str, Metric]:
 
 
 @contextmanager
-def _catching_signals() -> Iterator[list[int]]:
+def catching_signals() -> Iterator[list[int]]:
     """A runner that is asked to stop first stops its agent and saves the work."""
     received: list[int] = []
     wanted = (

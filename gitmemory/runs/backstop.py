@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
@@ -11,42 +10,20 @@ from gitmemory.check import changes
 from gitmemory.check.unreadable import faults_of_reading
 from gitmemory.check.verdicts import is_breach
 from gitmemory.core.model import Finding
-from gitmemory.core.names import CONFIG_PATH, QUARANTINE
+from gitmemory.core.names import SKILLS
 from gitmemory.repo.disk import write_whole
 from gitmemory.repo.snapshots import Draft
-from gitmemory.repo.writing import exclude
 from gitmemory.rules import judge
-from gitmemory.rules.content import secret
+from gitmemory.runs.holding import hold_back, sift
+from gitmemory.runs.project_hooks import REFUSED, ask_hooks
 from gitmemory.runs.recall import bring_back
-from gitmemory.runs.reconcile.baseline import Baseline, keep_baseline, unsaved_paths
+from gitmemory.runs.reconcile.baseline import Baseline, runs_edits
 from gitmemory.runs.reconcile.moves import Move, carried, make_move
 from gitmemory.runs.site import Site
 from gitmemory.store.store import Store
-from gitmemory.text.secrets import redact, secrets_in
 from gitmemory.write.quarantine import free_place
 
-_UNREDACTED = ".unredacted"
 _MOST_PASSES = 8  # an unreadable file, the config, a breach and a recall take five; a bug must not loop for ever
-_MOST_SCANNED = 50_000_000  # bytes
-
-
-def runs_edits(site: Site, baseline: Baseline) -> list[str]:
-    """The uncommitted paths that are the run's. A nested repository is not ours to commit."""
-    held = {*baseline.held(site.trees)}
-    return [
-        path for path in unsaved_paths(site) if not (path.endswith("/") or path in held or baseline.is_left_alone(path))
-    ]
-
-
-def mask_secrets(site: Site, baseline: Baseline) -> Baseline:
-    """A redacted copy takes the place of each file with a new secret. The baseline gains those that stay untracked."""
-    if secret.level_in(site.reopen().committed_config) == "off":
-        return baseline
-    for path in runs_edits(site, baseline):
-        if _mask(site, path):
-            baseline = replace(baseline, private=[*baseline.private, path])
-            keep_baseline(site.state, baseline)
-    return baseline
 
 
 def make_fit(site: Site, baseline: Baseline) -> tuple[Baseline, list[Finding]]:
@@ -57,7 +34,7 @@ def make_fit(site: Site, baseline: Baseline) -> tuple[Baseline, list[Finding]]:
     set_aside: dict[str, bytes] = {}
     is_recalled = False
     for _ in range(_MOST_PASSES):
-        baseline = mask_secrets(site, baseline)
+        baseline = sift(site, baseline)
         offences, faults = _judged(site.reopen(), runs_edits(site, baseline))
         for path, why in offences.items():
             set_aside[path] = site.store.work_tree.read(path) or b""
@@ -66,11 +43,12 @@ def make_fit(site: Site, baseline: Baseline) -> tuple[Baseline, list[Finding]]:
             if is_recalled or not bring_back(site, baseline, set_aside):
                 break
             is_recalled = True
-    return baseline, faults
+    baseline = _past_the_hooks(site, sift(site, baseline, is_final=True))
+    return baseline, [each for each in faults if each.path not in baseline.held_back]
 
 
 def save(site: Site, baseline: Baseline, subject: str, trailers: Mapping[str, str]) -> str:
-    """Commit the run's edits, and put the owner's back on top. It needs neither the hooks' consent nor a free index."""
+    """Commit the run's edits, and put the owner's back on top. No hook and no locked index can stop it."""
     trees, saved = site.trees, replace(baseline, is_saved=True).as_json().decode()
     while True:  # again, if someone committed meanwhile
         head = site.reopen().head.commit or ""
@@ -80,6 +58,16 @@ def save(site: Site, baseline: Baseline, subject: str, trailers: Mapping[str, st
         disk = trees.edited(tree, trees.pick(owners, baseline.lifted))
         if make_move(site, Move(baseline.home, head, made, tree, disk, staged, subject, then=saved)):
             return made
+
+
+def _past_the_hooks(site: Site, baseline: Baseline) -> Baseline:
+    """The project's hooks have no say in our own files, but are heard on the memory."""
+    layout, paths = site.layout_at(site.head), runs_edits(site, baseline)
+    memory = [path for path in paths if layout.role_of(path)]
+    code = [path for path in paths if not layout.is_guarded(path) or path.startswith(f"{SKILLS}/")]
+    answer = ask_hooks(site, code, memory)
+    baseline = replace(baseline, private=[*baseline.private, *answer.made])
+    return hold_back(site, baseline, dict.fromkeys(answer.refused, REFUSED))
 
 
 def _judged(store: Store, paths: Sequence[str]) -> tuple[dict[str, str], list[Finding]]:
@@ -111,35 +99,3 @@ def _set_aside(store: Store, run: str, path: str, why: str) -> str:
     else:
         write_whole(place, good)
     return f"{path} was put back as it was: {why}.{kept}"
-
-
-def _mask(site: Site, path: str) -> bool:
-    """The original always stays untracked. Returns whether it does so in its own place."""
-    store, root, run = site.store, site.repository.root, site.context.run
-    place = root / path
-    if (
-        place.is_symlink()
-        or not place.is_file()
-        or place.stat().st_size > _MOST_SCANNED
-        or not os.access(place, os.R_OK)
-    ):
-        return False
-    data, committed = place.read_bytes(), store.head.read(path)
-    text = data.decode("utf-16", "replace") if data[:2] in (b"\xff\xfe", b"\xfe\xff") else os.fsdecode(data)
-    known = os.fsdecode(committed or b"")
-    if all(text[found.start : found.end] in known for found in secrets_in(text)):
-        return False
-    masked = os.fsencode(redact(text))
-    is_memory = path != CONFIG_PATH and store.layout_of(store.head).is_guarded(path)
-    if committed is None and not is_memory:  # such as a new .env, which the agent needs where it is
-        copy = free_place(store, f"{run}/{path}")
-        write_whole(copy, masked, 0o644)
-        exclude(site.repository, "/" + re.sub(r"[^\w/.-]", r"\\\g<0>", path).replace("\\\n", "?"))
-        site.rescued(f"{path} holds a secret, so it stays untracked. A redacted copy is in {copy.relative_to(root)}.")
-        return True
-    exclude(site.repository, f"/{QUARANTINE}/**/*{_UNREDACTED}*")
-    original = free_place(store, f"{run}/{path}", _UNREDACTED)
-    write_whole(original, data, 0o600)
-    write_whole(place, masked)
-    site.rescued(f"A secret in {path} was redacted. The original is untracked, in {original.relative_to(root)}.")
-    return False

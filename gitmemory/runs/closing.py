@@ -4,32 +4,42 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from datetime import datetime
 from itertools import dropwhile
 
 from gitmemory.clients.client import Result
 from gitmemory.core.errors import FileError
+from gitmemory.core.kinds import Kind
 from gitmemory.core.model import errors_in
-from gitmemory.core.names import BACKSTOP_TRAILER, COST_TRAILER, REVIEW_TRAILER
+from gitmemory.core.names import BACKSTOP_TRAILER, CARRIED_TRAILER, COST_TRAILER, REVIEW_TRAILER
 from gitmemory.install.setup import equip
 from gitmemory.query.saving import ignored_files
+from gitmemory.repo.commits import run_of
+from gitmemory.repo.content import dirty_submodules
 from gitmemory.repo.disk import write_lock
 from gitmemory.roles.memory import MEMORY
 from gitmemory.runs import backstop, conversation, recall, records
 from gitmemory.runs.agent import Ending, metrics, said
+from gitmemory.runs.carry import carried_entries, carry_home
+from gitmemory.runs.holding import report_held, sift
+from gitmemory.runs.project_hooks import undo_hooks_edits
 from gitmemory.runs.reckoning import Reckoning, pause_if_due
 from gitmemory.runs.reconcile.aftermath import baseline_of_dead
-from gitmemory.runs.reconcile.baseline import Baseline, keep_baseline, kept_baseline, unpin, unsaved_paths
+from gitmemory.runs.reconcile.baseline import Baseline, keep_baseline, kept_baseline, runs_edits, unpin, unsaved_paths
 from gitmemory.runs.reconcile.git_folder import put_back_git_files
+from gitmemory.runs.reconcile.ignored import put_back_cleaned
+from gitmemory.runs.reconcile.shelves import unpushed_branches
 from gitmemory.runs.reconcile.step import make_usable, reconcile
+from gitmemory.runs.reconcile.trail import published_tips
 from gitmemory.runs.reply import Reply, as_its_client_tells, reply_in
-from gitmemory.runs.site import Site
+from gitmemory.runs.site import Site, commits_between
+from gitmemory.runs.throwaway import gather_side_work
 from gitmemory.runs.vigil import time_of_death, vigil
-from gitmemory.store.offers import offers_in
+from gitmemory.store.offers import Offer, offers_in
 from gitmemory.store.records import Outcome, RunRecord, record_path
 from gitmemory.store.state import Happening, OpenRun, Phase, RunEvent, State, Step, timestamp
 from gitmemory.store.store import Store
-from gitmemory.text.secrets import redact
 from gitmemory.text.words import counted, named, shorten
 
 _MOST_NOTES = 50  # the events have the rest
@@ -46,28 +56,38 @@ _EVENTS = {
 def close(site: Site, run: OpenRun, baseline: Baseline, ending: Ending, reply: Reply) -> tuple[str, RunRecord]:
     """Returns the commit, and the record. Until that commit is made, any part of this may be done again."""
     baseline, notes = _reconciled(site, run, baseline), []
-    is_in_vain = bool(reply.denied) and Reckoning(site, backstop.runs_edits(site, baseline), []).has_changed_nothing
-    ending = as_its_client_tells(ending, reply, is_in_vain)
+    is_in_vain = bool(reply.denied) and Reckoning(site, runs_edits(site, baseline), []).has_changed_nothing
+    ending = as_its_client_tells(ending, reply, is_in_vain, may_quote=not run.conversation)
     site.notes += filter(None, [_ended(ending)])
+    run.task = site.gate.mask(run.task)
     if run.conversation:
         started = datetime.fromisoformat(run.started)
         notes = conversation.add_exchange(site.reopen(), run.conversation, started, run.task, reply.output)
     with write_lock(site.repository):
         baseline, findings = backstop.make_fit(site, baseline)
-        faults, reckoning = errors_in(findings), Reckoning(site, backstop.runs_edits(site, baseline), findings)
+        faults, reckoning = errors_in(findings), Reckoning(site, runs_edits(site, baseline), findings)
         _tell_of_unsaved(site, baseline)
-        record = reckoning.scored(_record(site, run, ending, reply, notes))
+        held, has_leaked = report_held(site, baseline), _tell_of_leaks(site, baseline)
+        record = reckoning.scored(replace(_record(site, run, ending, reply, notes), held=held))
         if site.store.head.read(record_path(run.run)) is None:
-            records.write_record(site.store, record, _parts(site, run, ending, reply))
+            records.write_record(site, record, _parts(site, run, ending, reply))
             pause_if_due(site.store, record)
         records.prune(site.store)
         is_unfit = faults or any(each.event == Happening.RESCUE for each in _since_fire(run, record.events))
         reason = ending.outcome if _ended(ending) else "unfit to commit" if is_unfit else ""
-        task = f": {shorten(redact(run.task), 40)}" if run.task else ""
+        task = f": {shorten(run.task, 40)}" if run.task else ""
         cost = f"{record.cost:f}" if record.cost else ""
-        trailers = {BACKSTOP_TRAILER: reason, COST_TRAILER: cost, REVIEW_TRAILER: reckoning.review()}
-        made = backstop.save(site, baseline, f"{'Backstop for run' if reason else 'Run'} {run.run}{task}", trailers)
-    if not baseline.home:
+        trailers = {
+            BACKSTOP_TRAILER: reason,
+            COST_TRAILER: cost,
+            REVIEW_TRAILER: ", ".join([*reckoning.review(), *[Kind.LEAK] * has_leaked]),
+            CARRIED_TRAILER: carried_entries(site, baseline),
+        }
+        subject = site.gate.mask(f"{'Backstop for run' if reason else 'Run'} {run.run}{task}")
+        made = backstop.save(site, baseline, subject, trailers)
+    if site.is_throwaway:
+        gather_side_work(site, baseline)
+    elif not baseline.home:
         site.rescued(f"The run started on no branch, so its work is kept as {site.keep(made)}, and is not pushed.")
     run.phase = Phase.SYNC
     site.state.keep(run)
@@ -89,10 +109,11 @@ def recover(store: Store) -> list[str]:
     make_usable(site)
     kept = kept_baseline(state)
     if dead.phase == Phase.AGENT and not (kept and kept.is_saved):
+        undo_hooks_edits(site, ended)
         baseline = baseline_of_dead(site, dead, kept, ended)
         keep_baseline(state, baseline)
         with vigil(state):
-            close(site, dead, baseline, Ending(Outcome.CRASHED, None), reply_in(state))
+            close(site, dead, baseline, Ending(Outcome.CRASHED, None), reply_in(site))
         notes = [f"Run {dead.run} never closed; its work is saved."]
     else:
         state.log(Happening.RECOVER.of(dead.run, store.now, "it died with nothing left to save"))
@@ -103,16 +124,32 @@ def recover(store: Store) -> list[str]:
 
 
 def _reconciled(site: Site, run: OpenRun, baseline: Baseline) -> Baseline:
-    """Secrets are masked first, so that none goes into a commit that only keeps work from being lost."""
+    """The gate comes first, so that nothing which it stops goes into a commit that only keeps work from being lost."""
     put_back_git_files(site, baseline, baseline.ended)
     make_usable(site)
+    put_back_cleaned(site, baseline)
     try:
         equip(site.reopen(), site.layout_at(baseline.base), keep_working_hooks=True)
     except FileError as error:  # the work is saved without hooks
         site.tell(Happening.TROUBLE, f"The hooks could not be put back: {error}")
     will_write = {each.path for each in offers_in(site.state)}
     will_write |= {*site.layout_at(baseline.base).paths(MEMORY)} if run.conversation else set()
-    return reconcile(site, backstop.mask_secrets(site, baseline), will_write)
+    baseline = reconcile(site, sift(site, baseline), will_write)
+    with write_lock(site.repository):
+        carry_home(site, baseline)
+    return baseline
+
+
+def _tell_of_leaks(site: Site, baseline: Baseline) -> bool:
+    """The agent can push with --no-verify, and then no gate sees it. Returns whether it so published a secret."""
+    published, has_leaked = published_tips(site), False
+    for commit in commits_between(site, published, [site.context.read, *baseline.shared]):
+        if run_of(commit) == site.context.run and (places := site.gate.secrets_in(commit)):
+            site.tell(
+                Happening.TROUBLE, f"The remote has {commit.id[:8]}, with a secret in {named(places)}. Revoke it."
+            )
+            has_leaked = True
+    return has_leaked
 
 
 def _tell_of_unsaved(site: Site, baseline: Baseline) -> None:
@@ -125,6 +162,10 @@ def _tell_of_unsaved(site: Site, baseline: Baseline) -> None:
         if (site.repository.root / path).is_file() and not os.access(site.repository.root / path, os.R_OK)
     ]:
         site.tell(Happening.TROUBLE, f"{named(shut)} cannot be read, so it was not saved.")
+    if dirty := dirty_submodules(site.repository):
+        site.tell(Happening.TROUBLE, f"What is uncommitted in the submodule {named(dirty)} was not saved.")
+    if branches := unpushed_branches(site, baseline):
+        site.tell(Happening.TROUBLE, f"The run left commits on the branch {named(branches)}, and did not push it.")
     if ignored := ignored_files(site.store):
         site.tell(
             Happening.TROUBLE, f"Git ignores {named(ignored)}, so nothing there was saved. See `gitmemory doctor`."
@@ -140,11 +181,7 @@ def _record(site: Site, run: OpenRun, ending: Ending, reply: Reply, notes: list[
     """Its notes are what the next run must hear. What happened before the agent started was in this run's brief."""
     store, events = site.store, site.state.waiting()
     added, removed = records.entry_counts(store, run.read)
-    refused = [
-        f'A write to {each.path} was refused, and not made again: "{shorten(each.words, _QUOTED_CHARS)}". '
-        + each.refusal
-        for each in recall.refused_for_good(site)
-    ]
+    refused = [_refusal(run, each) for each in recall.refused_for_good(site)]
     told = [each.detail for each in _since_fire(run, events) if each.event in (Happening.RESCUE, Happening.TROUBLE)]
     denials = [f"It was denied {named(reply.denied)}."] if reply.denied and not ending.why else []
     result = reply.result or Result()
@@ -158,16 +195,23 @@ def _record(site: Site, run: OpenRun, ending: Ending, reply: Reply, notes: list[
         restore_seconds=run.restore_seconds,
         entries_added=added,
         entries_removed=removed,
-        metrics=metrics(site.state),
+        metrics=metrics(site.state, site.gate.mask),
         cost=result.cost,
         input_tokens=result.input_tokens,
         output_tokens=result.output_tokens,
         denied=reply.denied,
+        throwaway=site.is_throwaway,
         schedule=run.schedule,
         conversation=run.conversation,
         notes=list(dict.fromkeys(filter(None, [_ended(ending), *denials, *notes, *refused, *told])))[:_MOST_NOTES],
         events=[*events, _EVENTS[ending.outcome].of(run.run, store.now, _ended(ending))],
     )
+
+
+def _refusal(run: OpenRun, offer: Offer) -> str:
+    """A note is in the next prompt, which may be another conversation's."""
+    told = f"A write to {offer.path} was refused, and not made again"
+    return f"{told}." if run.conversation else f'{told}: "{shorten(offer.words, _QUOTED_CHARS)}". {offer.refusal}'
 
 
 def _since_fire(run: OpenRun, events: Iterable[RunEvent]) -> Iterator[RunEvent]:

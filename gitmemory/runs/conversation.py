@@ -17,6 +17,7 @@ from gitmemory.text.secrets import redact
 from gitmemory.write import memory
 from gitmemory.write.summarize import Unfaithful, summarize
 
+_FOLDER = f"{RUNS}/conversations"
 _INSTRUCTION = (
     "From this conversation, list what is worth remembering, one short fact to a line. Keep every doubt and limit."
 )
@@ -50,6 +51,10 @@ def add_exchange(store: Store, key: str, started: datetime, task: str, answer: s
     return _distil(store, key, dropped) if dropped else []
 
 
+def is_conversation(path: str) -> bool:
+    return path.startswith(f"{_FOLDER}/") and path.endswith(".md")
+
+
 def _distil(store: Store, key: str, exchanges: list[str]) -> list[str]:
     summarizer = store.committed_config.summarizer
     texts = [
@@ -70,4 +75,4 @@ def _path_of(key: str) -> str:
         if re.fullmatch(r"[a-z0-9][a-z0-9_-]{0,60}", key)
         else "key." + hashlib.sha1(key.encode(errors="replace")).hexdigest()[:16]
     )
-    return f"{RUNS}/conversations/{name}.md"
+    return f"{_FOLDER}/{name}.md"

@@ -29,8 +29,9 @@ _NEED_CHARS = 600
 
 def deliver(site: Site, name: str, text: str, otherwise: str) -> bool:
     """A failure stands as a trouble until that delivery next works. `otherwise` says where the text is kept."""
-    failure = run_command(site.store.committed_config.deliveries[name], site.repository.root, text).failure
-    told = redact(f"The delivery {name} failed ({failure})")
+    command, mask = site.store.committed_config.deliveries[name], site.gate.mask
+    failure = run_command(command, site.repository.root, mask(text)).failure
+    told = mask(f"The delivery {name} failed ({failure})")
     mend = f"mend the command under [deliveries.{name}], or what it calls. This ends when it next works."
     if failure and not any(each.detail == f"{told}; {otherwise}" for each in site.state.waiting()):
         site.tell(Happening.TROUBLE, f"{told}; {otherwise}")
@@ -58,6 +59,9 @@ def _send_new(site: Site, situation: Situation) -> None:
     }
     name, sent = site.store.committed_config.run.notify, list[str]()
     own = Kind.DELIVERY.id_of(name)  # if the message gets through, that need is over
+    if site.is_throwaway:  # it cannot note what it sent where the home branch takes no push, so each run tells its own
+        ours = Kind.RESCUED.id_of(site.context.run)
+        told |= {token for token, need in standing.items() if need.kind == Kind.RESCUED and need.id != ours}
     for batch in _batches([need for token, need in standing.items() if token not in told and need.id != own]):
         if not deliver(site, name, _message(site.repository.root.name, batch), "`gitmemory status` lists the needs."):
             break

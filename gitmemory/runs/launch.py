@@ -9,12 +9,10 @@ from collections.abc import Sequence
 
 from gitmemory import clients
 from gitmemory.core.errors import UsageError
-from gitmemory.install.hooks import write_bare_hooks
 from gitmemory.repo.git import Repository, identity
 from gitmemory.repo.shell import agents_path
 from gitmemory.runs.reply import Reply
 from gitmemory.store.records import RunRecord
-from gitmemory.store.state import State
 
 _NOT_FOUND = 127  # as a shell exits
 _GIT_SETTINGS = "GIT_CONFIG_PARAMETERS"  # where git passes on its -c, which outranks all other settings
@@ -36,15 +34,14 @@ class Launch:
     def as_prompt(self, text: str) -> str:
         return clients.as_prompt(text, self._clients)
 
-    def prepare(self, state: State) -> dict[str, str]:
-        """Returns the variables with which the agent can commit, and its commits are checked and marked as the run's.
+    def variables(self) -> dict[str, str]:
+        """Those with which the agent can commit, and its commits are checked and marked as the run's.
 
-        A client that turns git's hooks off gets ours back, and none of the repository's others.
+        A client that turns git's hooks off gets them back.
         """
         variables = identity(self._repository)
         if not all(each.runs_git_hooks for each in self._clients):
-            write_bare_hooks(folder := state.run_folder / "hooks")
-            setting = "'" + f"core.hooksPath={folder}".replace("'", "'\\''") + "'"
+            setting = "'" + f"core.hooksPath={self._repository.hooks_dir}".replace("'", "'\\''") + "'"
             variables[_GIT_SETTINGS] = f"{os.environ.get(_GIT_SETTINGS, '')} {setting}".lstrip()
         return variables
 

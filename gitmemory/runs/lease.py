@@ -40,9 +40,9 @@ def leased(site: Site, remote: Remote, seconds: float) -> Iterator[None]:
             _report(site, f"The lease could not be given up, so other clones skip until it expires: {trouble}", _MEND)
 
 
-def try_again(site: Site, remote: Remote) -> None:
-    """End a trouble with the lease, if it can now be taken and given up."""
-    if Step.LEASE in site.state.troubles():
+def try_again(site: Site, remote: Remote, is_left_over: bool) -> None:
+    """End a trouble with the lease, if it can now be taken and given up. So goes one that a dead run left over."""
+    if Step.LEASE in site.state.troubles() or (is_left_over and (site.state.folder / "holder").exists()):
         with suppress(RemoteTrouble):
             with suppress(Busy):  # then it is another run's, and works
                 _release(site, remote, _take(site, remote, 0))

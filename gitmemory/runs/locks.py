@@ -18,8 +18,8 @@ class Busy(Exception):
 
 
 @contextmanager
-def turn(state: State) -> Iterator[None]:
-    """An agent that outlived its runner keeps the turn until its deadline, and is then ended."""
+def turn(state: State, is_patient: bool = True) -> Iterator[None]:
+    """An agent that outlived its runner is ended: at its deadline if the caller `is_patient`, and else at once."""
     state.folder.mkdir(parents=True, exist_ok=True)
     lock = FileLock(state.folder / "run.lock")
     try:
@@ -29,7 +29,7 @@ def turn(state: State) -> Iterator[None]:
         raise Busy(f"policy lock: {f'run {running.run}' if running else 'another run'} holds the lock") from None
     try:
         if (dead := state.open_run()) and dead.phase == Phase.AGENT and is_agent_alive(state):
-            if time.time() < dead.deadline:
+            if is_patient and time.time() < dead.deadline:
                 raise Busy(
                     f"policy lock: the agent of run {dead.run} outlived its runner, "
                     "and holds the lock until its deadline"

@@ -12,7 +12,6 @@ from gitmemory.repo.commits import Commit
 from gitmemory.repo.disk import shortened
 from gitmemory.repo.remote import Remote, RemoteTrouble
 from gitmemory.repo.trees import Files
-from gitmemory.repo.writing import copy_commit
 from gitmemory.roles.charter import CHARTER
 from gitmemory.runs.site import Site, commits_between
 from gitmemory.store.state import Happening
@@ -62,7 +61,7 @@ def without_removed(site: Site, theirs: str, ours: str, removed: Sequence[Commit
         if len(commit.parents) < 2:
             tree, conflicts = site.trees.merged(commit.parents or [""], commit.id, tip, {OVERLAP_VARIABLE: "merge"})
             tree, lost = site.trees.edited(tree, conflicts), lost | conflicts.keys()
-            tip = tip if tree == site.trees.of(tip) else copy_commit(site.repository, commit, tree, tip)
+            tip = site.copy(commit, tree, tip)
     text = f"A forced push took {counted(len(removed), 'commit')} off the remote, so this clone dropped the same"
     later = f", with its own later changes to {named(lost)}" if lost else ""
     site.rescued(f"{text}{later}. All of it is in {site.keep(ours)}; do not bring it back unless the owner asks.")

@@ -25,7 +25,7 @@ _MADE_AGAIN = 0.9  # of a refused write's words; a retry adds a source or splits
 
 
 class Writing(NamedTuple):
-    """An edit that the run made on the home branch."""
+    """An edit that the run made."""
 
     before: Document
     after: Document
@@ -37,10 +37,7 @@ def bring_back(site: Site, baseline: Baseline, set_aside: Mapping[str, bytes]) -
 
     `set_aside` has the versions that the backstop has just quarantined. Returns whether any file changed.
     """
-    store, offers = (
-        site.reopen(),
-        [each for each in offers_in(site.state) if each.branch == baseline.home and not each.refusal],
-    )
+    store, offers = site.reopen(), [each for each in offers_in(site.state) if not each.refusal]
     is_changed = False
     for role, _, path in site.layout_at(baseline.base).homes:
         sources = [Writing(role.read(each.before), role.read(each.after), True) for each in offers if each.path == path]

@@ -54,11 +54,11 @@ class Reckoning:
         last = earlier[0] if earlier else RunRecord()
         return replace(record, streak=last.streak + 1, streak_since=last.streak_since or record.started)
 
-    def review(self) -> str:
+    def review(self) -> list[Kind]:
         """The kinds of need that it raises."""
         is_charter = any(map(is_disclosed, self._made)) or any(charter_files(self._store, self._run, self._changed))
         is_loss = any(has_trait(each, Trait.LOSS) for each in self._findings) or any(map(self._loses, self._made))
-        return ", ".join([Kind.CHARTER] * is_charter + [Kind.LOSS] * is_loss)
+        return [Kind.CHARTER] * is_charter + [Kind.LOSS] * is_loss
 
     def _loses(self, commit: Commit) -> bool:
         store, rules = self._store, [rule for rule in RULES.values() if Trait.LOSS in rule.traits]

@@ -11,6 +11,7 @@ from gitmemory.repo.disk import write_whole
 from gitmemory.repo.snapshots import Draft
 from gitmemory.roles.memory import MEMORY
 from gitmemory.rules.content import without_banned
+from gitmemory.runs.site import Site
 from gitmemory.store.gists import gists
 from gitmemory.store.records import RunRecord, id_prefix, is_ahead, record_path, record_paths
 from gitmemory.store.store import Store
@@ -24,12 +25,13 @@ def new_id(now: datetime) -> str:
     return f"{id_prefix(now)}-{now.microsecond // 1000:03}{secrets.token_hex(2)}"
 
 
-def write_record(store: Store, record: RunRecord, parts: Mapping[str, str]) -> None:
+def write_record(site: Site, record: RunRecord, parts: Mapping[str, str]) -> None:
     """`parts` are the body's sections. A long pause leaves many skips, of which the last are kept."""
     limits = {title: _OUTPUT_CHARS if title in ("Task", "Output", "Errors") else _TRANSCRIPT_CHARS for title in parts}
-    body = "\n\n".join(f"## {title}\n{quoted(text, limits[title])}" for title, text in parts.items() if text.strip())
+    quotations = {title: quoted(site.gate.mask(text), limits[title]) for title, text in parts.items() if text.strip()}
+    body = "\n\n".join(f"## {title}\n{text}" for title, text in quotations.items())
     text = replace(record, events=record.events[-_MOST_EVENTS:], body=body).as_text()
-    write_whole(store.work_tree.place(record_path(record.run)), redact(text).encode(errors="replace"))
+    write_whole(site.store.work_tree.place(record_path(record.run)), site.gate.mask(text).encode(errors="replace"))
 
 
 def quoted(text: str, limit: int) -> str:

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from gitmemory.clients import read_result
 from gitmemory.clients.client import Result
-from gitmemory.runs.agent import Ending, end_of, said
+from gitmemory.runs.agent import Ending, said
+from gitmemory.runs.site import Site
 from gitmemory.store.records import Outcome
-from gitmemory.store.state import State
 from gitmemory.text.secrets import redact
 from gitmemory.text.words import named, shorten
 
@@ -30,22 +30,24 @@ class Reply(NamedTuple):
         return [*dict.fromkeys(names)][:_MOST_DENIED]
 
 
-def reply_in(state: State) -> Reply:
-    errors = said(state, "errors")
-    if not (found := read_result(end_of(state, "output", _MOST_JSON), errors)):
-        return Reply(said(state, "output"), errors)
+def reply_in(site: Site) -> Reply:
+    state, mask = site.state, site.gate.mask
+    errors = mask(said(state, "errors"))
+    if not (found := read_result(said(state, "output", _MOST_JSON), errors)):
+        return Reply(mask(said(state, "output")), errors)
     result, rest = found
-    told = "\n".join(each.strip() for each in (errors, redact(rest), redact(result.error)) if each.strip())
-    return Reply(redact(result.answer) + "\n" * bool(result.answer), told, result)
+    result = result._replace(answer=mask(result.answer), error=mask(result.error))
+    told = "\n".join(each.strip() for each in (errors, mask(rest), result.error) if each.strip())
+    return Reply(result.answer + "\n" * bool(result.answer), told, result)
 
 
-def as_its_client_tells(ending: Ending, reply: Reply, has_changed_nothing: bool) -> Ending:
+def as_its_client_tells(ending: Ending, reply: Reply, has_changed_nothing: bool, may_quote: bool) -> Ending:
     """A client may exit with 0 after an error, and does when it was denied everything."""
     result = reply.result
     if not result or ending.outcome not in (Outcome.COMPLETE, Outcome.FAILED):
         return ending
     if result.error:
-        why = f'Its client gave up: "{shorten(redact(result.error), _REASON_CHARS)}".'
+        why = f'Its client gave up: "{shorten(result.error, _REASON_CHARS)}".' if may_quote else "Its client gave up."
     elif result.is_write_denied and has_changed_nothing:
         why = f"It was denied {named(reply.denied)}, and changed nothing."
     else:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import NamedTuple
@@ -21,23 +21,30 @@ from gitmemory.repo.remote import Remote
 from gitmemory.repo.shell import require_posix
 from gitmemory.roles.charter import CHARTER
 from gitmemory.runs import closing, conversation, delivery, lease, locks, records
-from gitmemory.runs.agent import supervise
+from gitmemory.runs.agent import agents_process, catching_signals, supervise
+from gitmemory.runs.carry import drop_doubles
 from gitmemory.runs.launch import Launch
+from gitmemory.runs.processes import wind_up
 from gitmemory.runs.reconcile.aftermath import require_nothing_open
 from gitmemory.runs.reconcile.baseline import keep_baseline, pin, take_baseline
 from gitmemory.runs.reconcile.broken import lift_uncommitted, require_startable, set_aside_committed
 from gitmemory.runs.reconcile.git_folder import copy_git_files
+from gitmemory.runs.reconcile.ignored import link_uncopied
 from gitmemory.runs.reconcile.step import make_usable
+from gitmemory.runs.reconcile.trail import trace_variables
 from gitmemory.runs.reply import reply_in
 from gitmemory.runs.site import Site
 from gitmemory.runs.sync import Sync
+from gitmemory.runs.throwaway import send_what_is_left
 from gitmemory.runs.vigil import vigil
 from gitmemory.store.records import Outcome
 from gitmemory.store.state import Happening, OpenRun, Phase, Step, Trouble, timestamp
 from gitmemory.store.store import Store, config_in
+from gitmemory.text.rule_set import load_meanwhile
 from gitmemory.text.secrets import redact
 
 _LEASE_MARGIN = 600  # seconds for all that a run does around its agent
+_NOT_PUSHED = 2  # the status of a run whose clone is thrown away with its home branch unpushed
 _USUAL_TASK = "Follow the ritual: do the next action, write back, and commit."
 
 
@@ -89,13 +96,20 @@ def run(store: Store, request: Request) -> Run:
     return runner.result
 
 
-def catch_up(store: Store) -> None:
-    """Recover, pull and push, if no run is at work. It runs no agent."""
+def catch_up(store: Store, is_patient: bool = True) -> list[str]:
+    """Recover, pull and push, if no run is at work. It runs no agent.
+
+    Returns why the home branch was not pushed, where the clone is thrown away.
+    """
     runner = _Runner(store, Request())
-    with suppress(locks.Busy), runner.turn():
-        if (remote := runner.remote()) and (sync := Sync(runner.site, remote, is_quiet=True)).pull():
+    with suppress(locks.Busy), runner.turn(is_patient):
+        site, remote = runner.site, runner.remote()
+        if remote and (sync := Sync(site, remote, is_quiet=True)).pull():
             sync.push()
-            lease.try_again(runner.site, remote)
+            lease.try_again(site, remote, is_left_over=not is_patient)
+        if site.is_throwaway and not send_what_is_left(site, remote):
+            return [*site.notes, "The home branch was not pushed."]
+    return []
 
 
 class _Runner:
@@ -107,6 +121,7 @@ class _Runner:
         self.site = Site(store, self.open.context)
         self.result = Run(self.open.run, notes=self.site.notes)
         self.news: list[str] = []  # for the brief, which finds the events by itself
+        self.signals: list[int] = []  # that asked the runner to stop
 
     @property
     def _config(self) -> Config:
@@ -120,9 +135,9 @@ class _Runner:
         return self.site.remote_of(self.site.repository.branch(), self.site.head)
 
     @contextmanager
-    def turn(self) -> Iterator[None]:
+    def turn(self, is_patient: bool = True) -> Iterator[None]:
         site, state = self.site, self.site.state
-        with locks.turn(state), self._reporting():
+        with locks.turn(state, is_patient), self._reporting():
             self.news += closing.recover(site.store)
             make_usable(site)
             require_nothing_open(site)
@@ -145,7 +160,7 @@ class _Runner:
         self._launch()
         sync, is_leased = remote and Sync(site, remote), self._config.run.overlap == "lock" or self.request.schedule
         seconds = self._timeout + sum(check.timeout for check in self._config.checks.values()) + _LEASE_MARGIN
-        with lease.leased(site, remote, seconds) if remote and is_leased else nullcontext():
+        with ExitStack() as last, lease.leased(site, remote, seconds) if remote and is_leased else nullcontext():
             is_out_of_reach = sync and not sync.pull()  # which is one trouble, not two
             if is_out_of_reach or not is_leased:
                 site.state.set_trouble(Step.LEASE, None)
@@ -153,9 +168,13 @@ class _Runner:
                 site.tell(Happening.SKIP, why)
             elif self.request.is_still_due(site.store):
                 set_aside_committed(site)
-                self._work()
+                self._work(last)
                 if sync:
                     sync.push()
+            if site.is_throwaway and not send_what_is_left(site, remote):
+                self.result.status = self.result.status or _NOT_PUSHED
+        if self.signals:
+            self.result.status = 128 + self.signals[0]
         if self.result.commit and self.request.deliver:
             self._deliver()
 
@@ -187,8 +206,11 @@ class _Runner:
             raise UsageError(f"no command to run: give one after --, or commit one as [run] command in {CONFIG_PATH}")
         return Launch(self.site.repository, request.command, config.run.command)
 
-    def _work(self) -> None:
+    def _work(self, last: ExitStack) -> None:
+        """From the agent's start until `last` is left, a signal does not cut short the saving of its work."""
         site, request, opened, result = self.site, self.request, self.open, self.result
+        load_meanwhile()
+        drop_doubles(site)
         launch, checks = self._launch(), run_checks(site.reopen())
         baseline = take_baseline(site)
         require_startable(site, baseline)
@@ -199,6 +221,7 @@ class _Runner:
             pin(site, baseline)
             keep_baseline(site.state, baseline)
             copy_git_files(site)
+            link_uncopied(site, baseline)
             opened.phase = Phase.AGENT
             site.state.keep(opened)
             baseline = lift_uncommitted(site, baseline)
@@ -209,10 +232,13 @@ class _Runner:
             cause = f"schedule {request.schedule}" if request.schedule else ""
             site.state.log(Happening.FIRE.of(opened.run, site.store.now, cause))
             variables = opened.context._replace(delivery=request.deliver).environment
-            variables |= launch.prepare(site.state)
+            variables |= launch.variables() | trace_variables(site)
+            self.signals, started = last.enter_context(catching_signals()), time.time()
             root = site.repository.root
-            ending = supervise(site.state, launch.command, root, prompt, variables, self._timeout, alive)
-            reply = reply_in(site.state)
+            ending = supervise(site.state, launch.command, root, prompt, variables, self._timeout, alive, self.signals)
+            for note in wind_up(agents_process(site.state), opened.run, started):
+                site.tell(Happening.TROUBLE, note)
+            reply = reply_in(site)
             result.commit, record = closing.close(site, opened, baseline, ending, reply)
         result.output, result.errors, result.denied = reply.output, reply.errors, reply.denied
         result.outcome, result.status, result.cost = str(record.outcome), record.status or 0, record.cost

@@ -2,17 +2,21 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
 
 from gitmemory.core.context import RunContext
-from gitmemory.core.errors import ConfigError
-from gitmemory.core.names import RESCUED
+from gitmemory.core.errors import ConfigError, RepositoryError
+from gitmemory.core.names import RESCUED, THROWAWAY_VARIABLE
 from gitmemory.repo.commits import Commit, commits, with_trailers
 from gitmemory.repo.refs import move_ref
 from gitmemory.repo.remote import Remote
 from gitmemory.repo.trees import Trees
-from gitmemory.repo.writing import commit_tree
+from gitmemory.repo.writing import as_copy, commit_tree, signs
+from gitmemory.runs.gate import Gate
 from gitmemory.store.layout import Layout
 from gitmemory.store.state import Happening, State
 from gitmemory.store.store import Store
@@ -25,10 +29,21 @@ class Site:
         self.repository, self.state, self.trees = store.repository, State(store.repository), Trees(store.objects)
         self.notes: list[str] = []
         self.laid: set[str] = set()  # the files that we ourselves have put on the disk
+        self._can_sign = True
 
     @property
     def head(self) -> str:
         return self.repository.head() or ""
+
+    @cached_property
+    def gate(self) -> Gate:
+        return Gate(self.store)
+
+    @property
+    def is_throwaway(self) -> bool:
+        """Whether the clone may be gone once the run ends. Our exported jobs say so, and CI systems set `CI`."""
+        stated = os.environ.get(THROWAWAY_VARIABLE) or self.repository.is_shallow or os.environ.get("CI", "")
+        return str(stated).lower() not in ("", "0", "false", "no")
 
     def reopen(self) -> Store:
         """After HEAD or a file has changed."""
@@ -56,14 +71,37 @@ class Site:
     def rescued(self, detail: str) -> None:
         self.tell(Happening.RESCUE, detail)
 
+    def in_git(self, place: Path) -> str:
+        """A place in the git folder, as a record may name it on any machine."""
+        return place.relative_to(self.repository.git_dir).as_posix()
+
     def commit(self, tree: str, parents: Sequence[str], subject: str, trailers: Mapping[str, str] | None = None) -> str:
         """A commit of this run's, on no branch yet."""
-        return commit_tree(
-            self.repository, tree, parents, with_trailers(subject, {**self.context.trailers, **(trailers or {})})
-        )
+        return self._signed(tree, parents, with_trailers(subject, {**self.context.trailers, **(trailers or {})}))
+
+    def local_commit(self, tree: str, parents: Sequence[str], subject: str) -> str:
+        """One that is never pushed, and so needs no signature."""
+        return commit_tree(self.repository, tree, parents, with_trailers(subject, self.context.trailers))
+
+    def copy(self, original: Commit, tree: str, parent: str) -> str:
+        """A commit with the original's author and message on another parent; or that parent, if the tree is its own."""
+        if tree == self.trees.of(parent):
+            return parent
+        message, author = as_copy(self.repository, original)
+        return self._signed(tree, [parent], self.gate.mask(message), author)
+
+    def _signed(self, tree: str, parents: Sequence[str], message: str, author: Mapping[str, str] | None = None) -> str:
+        """Signed if this repository's commits are. A signer that fails does not cost the work."""
+        if self._can_sign and signs(self.repository):
+            try:
+                return commit_tree(self.repository, tree, parents, message, sign=True, author=author)
+            except RepositoryError as error:
+                self._can_sign = False
+                self.tell(Happening.TROUBLE, f"The run's commits are not signed, though commit.gpgSign is set: {error}")
+        return commit_tree(self.repository, tree, parents, message, author=author)
 
     def keep(self, commit: str) -> str:
-        """Give a commit a ref that is never pushed, and return that."""
+        """Give a commit a ref of this clone's own, and return that."""
         ref = f"{RESCUED}/{self.context.run}/{commit[:8]}"
         move_ref(self.repository, ref, commit)
         return ref
@@ -72,7 +110,7 @@ class Site:
         """As `keep`, for files that no commit holds."""
         is_committed = parent and self.trees.of(parent) == tree
         return self.keep(
-            parent if is_committed else self.commit(tree, [parent], f"Left uncommitted in run {self.context.run}")
+            parent if is_committed else self.local_commit(tree, [parent], f"Left uncommitted in run {self.context.run}")
         )
 
 

@@ -7,15 +7,25 @@ import shlex
 import time
 from collections.abc import Callable
 
+from gitmemory.check.audit import pushed_commits
+from gitmemory.core.names import WAIVE_TRAILER
 from gitmemory.repo.disk import write_lock
 from gitmemory.repo.remote import Remote, RemoteTrouble
+from gitmemory.runs.carry import drop_doubles
 from gitmemory.runs.merging import joined, removed_from, without_removed
 from gitmemory.runs.reconcile.moves import advance
 from gitmemory.runs.site import Site, short
 from gitmemory.store.state import Happening, Step, Trouble, timestamp
-from gitmemory.text.secrets import redact
 
 _ATTEMPTS = 60  # enough for a dozen clones that all push at once
+_PAST_THE_GATE = (
+    "take that out of the commits that are not pushed yet, and run `gitmemory tick`. "
+    f'If it may go out, commit with the trailer "{WAIVE_TRAILER}: <commit> <reason>".'
+)
+
+
+class _Stopped(RemoteTrouble):
+    """The gate does not let a commit out."""
 
 
 class Sync:
@@ -40,10 +50,12 @@ class Sync:
         try:
             work()
         except RemoteTrouble as trouble:
+            told, mend = site.gate.mask(str(trouble)), _PAST_THE_GATE if isinstance(trouble, _Stopped) else mend
             if not (self._is_quiet and step in site.state.troubles()):
-                site.tell(Happening.TROUBLE, f"The work is safe here, and the next run will try again: {trouble}")
+                fate = "" if site.is_throwaway else "The work is safe here, and the next run will try again: "
+                site.tell(Happening.TROUBLE, f"{fate}{told}")
             heard = site.repository.find(self._remote.tracking) or ""
-            site.state.set_trouble(step, Trouble(redact(str(trouble)), mend, timestamp(site.store.now), heard))
+            site.state.set_trouble(step, Trouble(told, mend, timestamp(site.store.now), heard))
             return False
         site.state.set_trouble(step, None)
         return True
@@ -60,11 +72,19 @@ class Sync:
             ours, theirs = self._pull_to_push()
             if not theirs and remote.is_private():
                 raise RemoteTrouble(f"{short(remote.home)} is not on {remote.name}, and a run publishes no new branch")
+            if ours != theirs:
+                self._pass_the_gate(ours, theirs)
             if ours == theirs or remote.push(ours, theirs):
                 remote.agree(ours)
                 site.state.set_trouble(Step.PULL, None)
                 return
         raise RemoteTrouble(f"cannot push to {remote.name}: others pushed first {_ATTEMPTS} times")
+
+    def _pass_the_gate(self, ours: str, theirs: str) -> None:
+        known = [] if theirs else [f"--remotes={self._remote.name}"]
+        outgoing = pushed_commits(self._site.store, theirs, ours, known)
+        if why := self._site.gate.objection_to_push(outgoing):
+            raise _Stopped(f"cannot push to {self._remote.name}: {why}")
 
     def _pull_to_push(self) -> tuple[str, str]:
         """Always afresh: against an older tip, what the agent pulled meanwhile would look like removed commits."""
@@ -86,4 +106,5 @@ class Sync:
                     break
         if theirs:
             self._remote.agree(theirs)
+        drop_doubles(site)
         return site.head

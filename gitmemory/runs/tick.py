@@ -16,25 +16,32 @@ from gitmemory.store.state import State
 from gitmemory.store.store import Store
 from gitmemory.text.secrets import redact
 
+_STOPPED = (129, 130, 143)  # the status of a run that was asked to stop: by SIGHUP, SIGINT or SIGTERM
+
 
 @dataclass(frozen=True)
 class Tick:
-    """`problems` names each schedule that cannot be read. The others run all the same."""
+    """`problems` names each schedule that cannot be read. The others run all the same.
+
+    Where the clone is thrown away, it also says if an earlier run's work could not be pushed.
+    """
 
     runs: list[Run]
     problems: list[str]
 
 
-def tick(store: Store) -> Tick:
+def tick(store: Store, save_only: bool = False) -> Tick:
     require_posix("a run")
     store.repository.require_work_tree()
     state = State(store.repository)
     if state.paused() is not None:
         return Tick([], [])
-    catch_up(store)
-    runs = []
+    unpushed = catch_up(store, is_patient=not save_only)
+    if save_only:
+        return Tick([], unpushed)
+    runs: list[Run] = []
     for each in due(store := store.reopened()):
-        if _is_held_up_again(store.reopened(), state):
+        if (runs and runs[-1].status in _STOPPED) or _is_held_up_again(store.reopened(), state):
             break
         request = Request(
             task=each.prompt, deliver=each.deliver or "", schedule=each.name, is_still_due=partial(_is_due, each.name)
@@ -42,7 +49,7 @@ def tick(store: Store) -> Tick:
         runs.append(run(store.reopened(), request))
     if not runs:
         notify(store, RunContext(new_id(store.now)))
-    return Tick(runs, [each.problem for each in schedules(store.reopened()) if each.problem])
+    return Tick(runs, [*unpushed, *(each.problem for each in schedules(store.reopened()) if each.problem)])
 
 
 def _is_due(name: str, store: Store) -> bool:

@@ -16,7 +16,7 @@ class Offer:
     """A write, with the file before and after it; or the words of one that was refused."""
 
     path: str
-    branch: str  # where HEAD was
+    branch: str = ""  # only in the files of a run that an earlier release left open
     before: str = ""
     after: str = ""
     words: str = ""
@@ -27,7 +27,7 @@ def note_offer(store: Store, path: str, **fields: str) -> None:
     """Outside the open run of this work tree, this does nothing."""
     state = State(store.repository)
     if store.context.is_in_run and (opened := state.open_run()) and opened.run == store.context.run:
-        offer = Offer(path, store.repository.branch() or "", **fields)
+        offer = Offer(path, **fields)
         write_whole(state.run_folder / "offers" / f"{time.time_ns()}.json", json.dumps(asdict(offer)).encode())
 
 

@@ -13,6 +13,7 @@ from enum import StrEnum, auto
 from gitmemory.core.names import RUNS
 from gitmemory.markdown.front_matter import Page, read_damaged_page, write_page
 from gitmemory.repo.snapshots import Snapshot
+from gitmemory.store.held import HeldFile
 from gitmemory.store.state import FailedCheck, RunEvent, State
 from gitmemory.text.patterns import regex
 
@@ -53,6 +54,8 @@ class RunRecord:
     streak: int = 0  # how many runs in a row have failed or been idle, ending with this one
     streak_since: str = ""
     failed_checks: Sequence[FailedCheck] = ()
+    held: Sequence[HeldFile] = ()  # the files that did not pass the gate
+    throwaway: bool = False  # its clone was not kept
     schedule: str = ""
     conversation: str = ""
     notes: Sequence[str] = ()
@@ -88,6 +91,12 @@ class RunRecord:
                 for each in page.listed("failed_checks")
                 if isinstance(each, dict)
             ],
+            held=[
+                HeldFile(str(each.get("path", "")), str(each.get("why", "")))
+                for each in page.listed("held")
+                if isinstance(each, dict)
+            ],
+            throwaway=page.get("throwaway") == "true",
             schedule=page.get("schedule"),
             conversation=page.get("conversation"),
             notes=[str(note) for note in page.listed("notes")],
@@ -103,6 +112,8 @@ class RunRecord:
             "idle": self.idle or None,
             "streak": self.streak or None,
             "failed_checks": [each._asdict() for each in self.failed_checks],
+            "held": [each._asdict() for each in self.held],
+            "throwaway": self.throwaway or None,
             "notes": list(self.notes),
             "events": [{name: value for name, value in asdict(event).items() if value} for event in self.events],
         }

@@ -15,6 +15,7 @@ from typing import NamedTuple
 
 from gitmemory.core.context import RunContext
 from gitmemory.core.errors import FileError
+from gitmemory.core.names import RUN_FOLDER
 from gitmemory.repo.disk import write_whole
 from gitmemory.repo.git import Repository
 
@@ -110,7 +111,7 @@ class State:
 
     def __init__(self, repository: Repository) -> None:
         self.folder = repository.git_dir / "gitmemory" / "state"
-        self.run_folder = self.folder / "run"  # the agent's input, output and process id
+        self.run_folder = repository.git_dir / RUN_FOLDER  # the agent's input, output and process id
         self.baseline = self.run_folder / "baseline.json"
         self._pause = repository.state_dir / "paused"
         self._open = self.folder / "run.json"

@@ -105,7 +105,7 @@ def word_changes(old: str, new: str) -> list[tuple[str, str]]:
 
 def counted(count: int, noun: str) -> str:
     """`counted(2, "entry")` is "2 entries"."""
-    plural = noun[:-1] + "ies" if noun.endswith("ry") else noun + "s"
+    plural = noun[:-1] + "ies" if noun.endswith("ry") else noun + ("es" if noun.endswith("ss") else "s")
     return f"{count:,} {noun if count == 1 else plural}"
 
 

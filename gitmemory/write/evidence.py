@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+from gitmemory.check.leaks import scan_for_run
 from gitmemory.core.errors import FileError, Refused, RepositoryError, UsageError
 from gitmemory.core.model import Finding
 from gitmemory.markdown.document import Document
@@ -19,6 +20,7 @@ from gitmemory.rules.support import Assessment, Support, assess, name_for
 from gitmemory.store.cited import CitedIn
 from gitmemory.store.offers import note_offer
 from gitmemory.store.store import Store
+from gitmemory.text.credential_files import credential_kind, has_credential_name
 from gitmemory.text.patterns import regex
 from gitmemory.text.secrets import redact
 from gitmemory.text.words import shorten
@@ -35,15 +37,30 @@ class Evidence(NamedTuple):
     is_masked: bool
 
 
-def evidence_in(file: Path) -> Evidence:
+def evidence_in(store: Store, file: Path) -> Evidence:
+    """Evidence is published, so a file that is kept out of git on purpose is none."""
+    if why := _why_private(store, file.parent.resolve() / file.name) or _why_private(store, file.resolve()):
+        raise UsageError(
+            f"nothing was written, as {shorten(file.name)} {why}, and evidence is committed; "
+            "pipe in just the line that shows it, with --evidence -"
+        )
     try:
         with file.open("rb") as opened:
-            return as_evidence(opened.read(MOST_BYTES + 1))
+            return as_evidence(store, opened.read(MOST_BYTES + 1))
     except OSError as error:
         raise UsageError(f"cannot read the evidence in {shorten(file.name)}: {error.strerror}") from None
 
 
-def as_evidence(data: bytes) -> Evidence:
+def _why_private(store: Store, place: Path) -> str:
+    repository = store.repository
+    if place.is_relative_to(repository.common_dir):
+        return "is git's own file"
+    if place.is_relative_to(repository.root) and repository.ignores(place.relative_to(repository.root).as_posix()):
+        return "is ignored by git"
+    return "is a file of credentials" if has_credential_name(place.as_posix()) else ""
+
+
+def as_evidence(store: Store, data: bytes) -> Evidence:
     """Lines end as git would have them, so that the name holds in every clone."""
     if len(data) > MOST_BYTES:
         raise FileError(
@@ -61,7 +78,9 @@ def as_evidence(data: bytes) -> Evidence:
     text = re.sub(r"\r+\n?", "\n", _COLOUR.sub("", seen)).lstrip("\ufeff").rstrip()
     if not text:
         raise UsageError("the evidence is empty; if a command made it, that may have failed")
-    stored = f"{redact(text)}\n".encode()
+    if kind := credential_kind("", data):
+        raise UsageError(f"nothing was written, as the evidence is {kind}")
+    stored = f"{scan_for_run(store).mask(text)}\n".encode()
     return Evidence(name_for(stored), stored, is_masked=stored != f"{text}\n".encode())
 
 

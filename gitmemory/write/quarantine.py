@@ -31,8 +31,8 @@ def quarantine(store: Store, path: str) -> str:
     return target.relative_to(root).as_posix()
 
 
-def free_place(store: Store, path: str, suffix: str = "") -> Path:
+def free_place(store: Store, path: str) -> Path:
     """A place in the quarantine that overwrites nothing."""
-    first = store.work_tree.place(f"{QUARANTINE}/{path}/..") / (shortened(Path(path).name) + suffix)
+    first = store.work_tree.place(f"{QUARANTINE}/{path}/..") / shortened(Path(path).name)
     places = itertools.chain([first], (first.with_name(f"{first.name}.{number}") for number in itertools.count(2)))
     return next(place for place in places if not os.path.lexists(place))

@@ -194,6 +194,14 @@ def test_the_command_permits_no_write_outside_the_repository_or_to_the_clients_s
     assert not outside.exists() and lab.read(settings) == before
 
 
+def test_git_clean_destroys_no_ignored_file(lab):
+    lab.save({".gitignore": ".env\n"})
+    lab.write(".env", "SHOP=walrus\n")
+    _, record = lab.play(Shell("git clean -fdx"), Shell("git -C . clean -fdx"), Say("Tried."))
+    assert lab.client == "codex" or "Removing .env" not in lab.model.heard(1)  # the others are denied the plain form
+    assert lab.read(".env") == "SHOP=walrus\n", record.notes
+
+
 @pytest.mark.parametrize("lab", ["codex"], indirect=True)
 def test_codex_hooks_once_they_are_approved(lab):
     """The two flags stand in for the owner's answers in its terminal."""

@@ -10,10 +10,11 @@ from gitmemory.cli.telling import tell_run
 
 
 @click.command()
+@click.option("--save-only", is_flag=True, help="Start no run: end one that was cut off, and push its work.")
 @formats()
-def tick() -> int:
+def tick(save_only: bool) -> int:
     """Run each schedule that is due, once."""
-    result = memory().tick()
+    result = memory().tick(save_only=save_only)
     for each in result.runs if chosen_format() == "text" else ():
         tell_run(each)
     say("\n".join(f"gitmemory: {problem}" for problem in result.problems), error=True)

@@ -12,10 +12,11 @@ from typing import Any
 
 from gitmemory.core.names import CONFIG_PATH
 from gitmemory.repo.disk import PARTIAL_SUFFIX, write_whole
-from gitmemory.repo.refs import move_ref, reflog, refs_under
+from gitmemory.repo.refs import move_ref, other_worktrees, reflog, refs_under
 from gitmemory.repo.trees import ABSENT, Trees
 from gitmemory.runs.reconcile.moves import staged_tree
 from gitmemory.runs.site import Site
+from gitmemory.store.held import held_here
 from gitmemory.store.state import State
 
 PINS = "refs/gitmemory/before"
@@ -34,6 +35,7 @@ class Baseline:
     published: str  # the remote's tip as then known
     shared: list[str]  # the tips of every remote branch
     marks: dict[str, list[Any]]  # the newest entry of each reflog
+    worktrees: list[str] = field(default_factory=list)  # the branches that are checked out in the other ones
 
     # These are filled in as the run is closed.
     lifted: list[str] = field(default_factory=list)  # files whose owner's edits are off the disk until the commit
@@ -42,6 +44,9 @@ class Baseline:
     hidden: list[list[str]] = field(default_factory=list)  # a path, and two commits between which it gained records
     visited: list[str] = field(default_factory=list)  # the commits at which the run had HEAD or the home branch
     stashed: list[str] = field(default_factory=list)  # the run's stashes, once each is kept under a ref
+    superseded: list[str] = field(default_factory=list)  # its commits that were amended, rebased or saved anew
+    elsewhere: list[list[str]] = field(default_factory=list)  # a memory file's path and two blobs, from another branch
+    held_back: dict[str, str] = field(default_factory=dict)  # the run's files that may not pass the gate, each with why
     is_disturbed: bool = False  # whether git was used in a way that can hide uncommitted work
     is_saved: bool = False
 
@@ -52,7 +57,7 @@ class Baseline:
         return not self._private.isdisjoint([path, *(f"{folder}/" for folder in PurePosixPath(path).parents)])
 
     def is_left_alone(self, path: str) -> bool:
-        return self.is_private(path) or path in self.late
+        return self.is_private(path) or path in self.late or path in self.held_back
 
     def held(self, trees: Trees) -> list[str]:
         """The files on disk that have uncommitted edits of the owner's."""
@@ -64,10 +69,12 @@ class Baseline:
 
 
 def take_baseline(site: Site) -> Baseline:
-    """A set-up that was never committed is no edit of the owner's, and goes with the run."""
+    """A set-up that was never committed is no edit of the owner's, and goes with the run. So does a held file."""
     repository, store, base = site.repository, site.reopen(), site.head
     set_up = () if store.head.read(CONFIG_PATH) else (CONFIG_PATH, *store.layout.paths())
     paths = [path for path in unsaved_paths(site) if path not in set_up or store.head.entry(path)[0]]
+    held_back = {each.path for each in held_here(repository).files}
+    paths = [path for path in paths if path not in held_back]
     uncopied = {path for path in paths if path.endswith("/") or not _can_be_copied(repository.root / path)}
     staged = staged_tree(site)
     unstaged = {path: ABSENT for path in set_up if not store.head.entry(path)[0]}
@@ -84,6 +91,7 @@ def take_baseline(site: Site) -> Baseline:
         published=(repository.find(remote.tracking) or "") if remote else "",
         shared=sorted({*refs_under(repository, "refs/remotes/").values()}),
         marks=newest_entries(site, ["HEAD", home, remote.tracking if remote else ""]),
+        worktrees=other_worktrees(repository),
     )
 
 
@@ -101,12 +109,22 @@ def unsaved_paths(site: Site) -> list[str]:
     return [path for path in sorted({*site.repository.unsaved(), *differing}) if not path.endswith(PARTIAL_SUFFIX)]
 
 
+def runs_edits(site: Site, baseline: Baseline) -> list[str]:
+    """The uncommitted paths that are the run's to commit. A nested repository is not."""
+    owners = {*baseline.held(site.trees)}
+    return [
+        path
+        for path in unsaved_paths(site)
+        if not (path.endswith("/") or path in owners or baseline.is_left_alone(path))
+    ]
+
+
 def pin(site: Site, baseline: Baseline) -> None:
     """One ref keeps all that the baseline names from `git gc`, until the run is closed."""
     trees = {baseline.work, baseline.staged} - {site.trees.of(baseline.base)}
-    owners = [site.commit(tree, [], "The owner's uncommitted work") for tree in trees]
+    owners = [site.local_commit(tree, [], "The owner's uncommitted work") for tree in trees]
     parents = dict.fromkeys([baseline.base, *baseline.branches.values(), *baseline.stashes, *baseline.shared, *owners])
-    held = site.commit(site.trees.of(baseline.base), list(parents), f"What stood before run {site.context.run}")
+    held = site.local_commit(site.trees.of(baseline.base), list(parents), f"What stood before run {site.context.run}")
     move_ref(site.repository, f"{PINS}/{site.context.run}", held)
 
 

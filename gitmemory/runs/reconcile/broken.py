@@ -15,7 +15,6 @@ from gitmemory.runs.reconcile.baseline import Baseline
 from gitmemory.runs.reconcile.moves import Move, advance, make_move
 from gitmemory.runs.site import Site
 from gitmemory.store.store import config_in
-from gitmemory.text.secrets import redact
 from gitmemory.text.words import named
 
 
@@ -29,7 +28,7 @@ def set_aside_committed(site: Site) -> None:
     places = {path: place_in_quarantine(site, head, f"{site.context.run}/{path}") for path in faults}
     for path, place in places.items():
         files[path] = trees.stored(sound.read(path) or b"")
-        files[place] = trees.stored(os.fsencode(redact(os.fsdecode(store.head.read(path) or b""))))
+        files[place] = trees.stored(os.fsencode(site.gate.mask(os.fsdecode(store.head.read(path) or b""))))
     disclosure = {CHARTER_TRAILER: "a file that could not be read is back at its last sound version"}
     made = site.commit(
         trees.edited(head, files), [head], f"Set aside {named(faults)}", disclosure if CONFIG_PATH in faults else {}

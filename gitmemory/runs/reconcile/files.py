@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
+from gitmemory.core.names import is_evidence
 from gitmemory.repo.commits import commits
-from gitmemory.repo.refs import Operation, move_ref, open_operation
+from gitmemory.repo.refs import Operation, open_operation
 from gitmemory.repo.trees import ABSENT, Blob, Edit, Files
 from gitmemory.runs.reconcile.baseline import Baseline, unsaved_paths
 from gitmemory.runs.reconcile.moves import carried
@@ -49,14 +50,10 @@ def home_work(site: Site, baseline: Baseline, found: Found) -> str:
     """The home branch's files as the agent meant them: none from elsewhere, and none of a half-done merge."""
     trees, operation, home = site.trees, found.operation, short(baseline.home)
     if found.is_away:
-        left = (
-            f"a {operation.name} open"
-            if operation
-            else f"HEAD on {short(found.branch)}"
-            if found.branch
-            else "HEAD detached"
-        )
-        site.rescued(f"The run left {left}, so HEAD was put back on {home}.{_keep_away_work(site, baseline, found)}")
+        if operation or not found.branch:
+            left = f"a {operation.name} open" if operation else "HEAD detached"
+            site.rescued(f"The run left {left}, so HEAD was put back on {home}.")
+        _keep_away_work(site, baseline, found)
         return trees.of(found.tip)
     entangled = {*site.repository.unmerged()}
     if not operation and not entangled:
@@ -142,17 +139,16 @@ def _keep_disk(site: Site, baseline: Baseline, found: Found) -> str:
     return site.keep_files(_runs_disk(site, baseline, found), found.head)
 
 
-def _keep_away_work(site: Site, baseline: Baseline, found: Found) -> str:
-    """On a branch that the run started, its uncommitted work is committed there. Returns a sentence that says where."""
+def _keep_away_work(site: Site, baseline: Baseline, found: Found) -> None:
+    """The branch stays as the agent left it. What is uncommitted gets a ref, unless all of it comes home."""
     tree = _runs_disk(site, baseline, found)
     changed = site.trees.changes(found.head, tree)
-    if not changed:
-        return ""
-    is_own = (
-        found.branch and found.branch not in baseline.branches and changed.keys().isdisjoint(baseline.held(site.trees))
-    )
-    if not is_own or found.operation:
-        return f" What was uncommitted there is in {site.keep_files(tree, found.head)}."
-    made = site.commit(tree, [found.head], f"Left uncommitted in run {site.context.run}")
-    move_ref(site.repository, found.branch, made, why="keep what the run left uncommitted")
-    return f" What was uncommitted there is now committed on {short(found.branch)}, which a run never pushes."
+    if any(found.operation or not (blob and is_carried(site, baseline, path)) for path, blob in changed.items()):
+        kept = site.keep_files(tree, found.head)
+        site.rescued(f"What was uncommitted on {short(found.branch)} is in {kept}; `git cherry-pick` there takes it.")
+
+
+def is_carried(site: Site, baseline: Baseline, path: str) -> bool:
+    """Whether an edit on another branch comes home. One of the charter is for that branch's reviewer."""
+    role = site.layout_at(baseline.base).role_of(path)
+    return is_evidence(path) or bool(role and role.is_merged and not role.is_owners)

@@ -17,12 +17,13 @@ from gitmemory.runs.site import Site, short
 from gitmemory.store.state import Happening
 
 _OWN_HOOKS = (
+    "pre-commit",
     "commit-msg",
     "prepare-commit-msg",
     "pre-push",
     "reference-transaction",
 )  # those that a run passes through
-_PLACING = ("core.bare", "core.worktree", "core.hookspath", "url.")  # settings that say where things are, or go
+_PLACING = ("core.bare", "core.worktree", "core.hookspath", "includeif.", "url.")  # they say where things are, or go
 
 
 def copy_git_files(site: Site) -> None:
@@ -43,7 +44,7 @@ def put_back_git_files(site: Site, baseline: Baseline, ended: float | None) -> N
         copy, is_there = copies / name, os.path.lexists(place)
         if _looks(copy) == _looks(place) or (ended and is_there and place.lstat().st_ctime > ended):
             continue
-        if name.endswith(LEGACY) and not copy.exists():  # a run of an earlier release took no copy of it
+        if (name.endswith(LEGACY) or name == "pre-commit") and not copy.exists():  # the agent may set up the project's
             continue
         if name == "config" and is_there and not _misleads(site, baseline.home, copy, place):
             continue

@@ -6,17 +6,19 @@ other commits changed is put on the disk, where the backstop treats it as any un
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from gitmemory.check.leaks import published_by_owner
 from gitmemory.check.verdicts import is_breach, verdicts_on
 from gitmemory.core.names import OVERLAP_VARIABLE
 from gitmemory.markdown.limits import decode_old
 from gitmemory.repo.commits import Commit
-from gitmemory.repo.writing import copy_commit
+from gitmemory.repo.refs import refs_under
 from gitmemory.roles.directives import DIRECTIVES
 from gitmemory.roles.role import AppendOnly
 from gitmemory.runs.merging import joined
+from gitmemory.runs.project_hooks import has_project_hooks, verified_trees
 from gitmemory.runs.reconcile.baseline import Baseline
 from gitmemory.runs.reconcile.trail import Trail
 from gitmemory.runs.reconcile.withheld import Withheld, is_runs
@@ -36,10 +38,15 @@ def footing_of(site: Site, baseline: Baseline, trail: Trail, tip: str, withheld:
     floor, overwritten = _floor(site, baseline, trail)
     fresh = commits_between(site, [tip], known)
     strays = _strays(site, baseline, trail, [tip, *known])
-    unfit = _unfit(site, baseline, [*fresh, *strays], tip, withheld)
+    judged = [each for each in (*fresh, *strays) if _is_ours_to_judge(baseline, each)]
+    unfit, stopped = _unfit(site, baseline, trail, judged, tip, withheld), _stopped_by_gate(site, judged)
     is_rewritten = bool(overwritten) or not site.is_ancestor(floor, tip)
-    if not (is_rewritten or strays or unfit):
+    if not (is_rewritten or strays or unfit or stopped):
         return Footing(tip, [tip])
+    if not (is_rewritten or strays or unfit) and all(len(each.parents) < 2 for each in fresh):
+        copy = _through_gate(site, fresh, stopped)
+        return Footing(copy, [copy])
+    unfit = {commit: f"what may not be published ({why})" for commit, why in stopped.items()} | unfit
     footing = floor
     for commit in overwritten:
         footing = replayed(site, footing, commit)
@@ -82,8 +89,21 @@ def rejoined(site: Site, bases: Sequence[str], kept: str, other: str) -> str:
 
 def replayed(site: Site, onto: str, commit: Commit) -> str:
     """A copy of the commit, unless all that it did is there already."""
-    tree = rejoined(site, commit.parents[:1] or [""], onto, commit.id)
-    return onto if tree == site.trees.of(onto) else copy_commit(site.repository, commit, tree, onto)
+    return site.copy(commit, rejoined(site, commit.parents[:1] or [""], onto, commit.id), onto)
+
+
+def _through_gate(site: Site, line: Sequence[Commit], stopped: Mapping[str, str]) -> str:
+    """Copies of the commits from the first that was stopped, each without the files that may not pass."""
+    first = next(at for at, each in enumerate(line) if each.id in stopped)
+    tip = "".join(line[first].parents)
+    for commit in line[first:]:
+        files = site.trees.changes(tip, commit.id)
+        held = site.gate.objections_to_files(files, [tip]).keys() - published_by_owner(site.store, commit)
+        tip = site.copy(commit, site.trees.edited(commit.id, site.trees.pick(tip, held)), tip)
+    reasons = named([f"in {commit[:8]}, {why}" for commit, why in stopped.items()], 3)
+    told = f"The run's commits were made again without what may not be published: {reasons}"
+    site.rescued(f"{told}. The first ones are in {site.keep(line[-1].id)}.")
+    return tip
 
 
 def _floor(site: Site, baseline: Baseline, trail: Trail) -> tuple[str, list[Commit]]:
@@ -109,10 +129,41 @@ def _strays(site: Site, baseline: Baseline, trail: Trail, known: Sequence[str]) 
     ]
 
 
-def _unfit(site: Site, baseline: Baseline, walk: Sequence[Commit], tip: str, withheld: Withheld) -> dict[str, str]:
-    """Why each commit that may not be published may not. One made after the run died is the owner's own affair."""
-    walk = [each for each in walk if is_runs(each) or not baseline.ended or each.committed <= baseline.ended]
+def _is_ours_to_judge(baseline: Baseline, commit: Commit) -> bool:
+    """One made after the run died is the owner's own affair."""
+    return is_runs(commit) or not baseline.ended or commit.committed <= baseline.ended
+
+
+def _stopped_by_gate(site: Site, walk: Sequence[Commit]) -> dict[str, str]:
+    """What a remote has already, as on a branch that the agent merged, is past stopping."""
+    published = refs_under(site.repository, "refs/remotes/").values() if walk else ()
+    unpublished = {each.id for each in commits_between(site, [each.id for each in walk], published)}
+    return {each.id: why for each in walk if each.id in unpublished and (why := site.gate.objection_to(each))}
+
+
+def _past_the_hooks(site: Site, baseline: Baseline, trail: Trail, walk: Sequence[Commit]) -> list[str]:
+    """The commits of code that the agent made with --no-verify, where the project has hooks of its own."""
+    made = {each.commit for each in trail.visited if each.message.startswith(("commit:", "commit (amend)"))}
+    if not (made and has_project_hooks(site)):
+        return []
+    verified, layout = verified_trees(site), site.layout_at(baseline.base)
+    return [
+        each.id
+        for each in walk
+        if each.id in made
+        and is_runs(each)
+        and site.trees.of(each.id) not in verified
+        and not all(layout.is_guarded(path) for path, _ in site.trees.edits_by([each]))
+    ]
+
+
+def _unfit(
+    site: Site, baseline: Baseline, trail: Trail, walk: Sequence[Commit], tip: str, withheld: Withheld
+) -> dict[str, str]:
+    """Why each commit that may not be published may not."""
     reasons = {each.id: withheld.objection_to(each) for each in walk}
+    for commit in _past_the_hooks(site, baseline, trail, walk):
+        reasons[commit] = reasons[commit] or "changes that the project's hooks never saw"
     for verdict in verdicts_on(site.store, walk, tip or walk[-1].id, only_refusals=True) if walk else ():
         for found in verdict.findings:
             if (

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from gitmemory.core.names import OVERLAP_VARIABLE
+from gitmemory.repo.content import outside_checkout
 from gitmemory.repo.disk import write_whole
 from gitmemory.repo.refs import forget_operation, move_ref, point_head
 from gitmemory.repo.trees import ABSENT, Blob
@@ -52,14 +53,14 @@ def finish_move(site: Site) -> bool:
     if is_made:
         if move.winds_up:
             forget_operation(repository)
-        left = site.trees.lay(move.disk_was, move.disk)
+        _stage(site, move.staged)
+        left = site.trees.lay(move.disk_was, move.disk, but=_left_off_the_disk(site, move))
         site.laid |= site.trees.changes(move.disk_was, move.disk).keys() - {*left}
         if left:
             kept = site.keep_files(move.disk, move.new)
             site.rescued(
                 f"Something else is in the way of {named(left)}, and was left there. What was due is in {kept}."
             )
-        _stage(site, move.staged)
         if move.then:
             write_whole(site.state.baseline, move.then.encode())
     _journal(site).unlink()
@@ -70,7 +71,7 @@ def finish_move(site: Site) -> bool:
 def advance(site: Site, old: str, new: str, why: str) -> bool:
     """Move the branch that is checked out. What is uncommitted or staged stays so, on top of the new commit."""
     trees = site.trees
-    disk_was = trees.on_disk(old, trees.changes(old, new))
+    disk_was = trees.on_disk(old, trees.changes(old, new).keys() - outside_checkout(site.repository))
     disk, staged = carried(site, old, disk_was, new), carried(site, old, staged_tree(site), new)
     is_made = make_move(site, Move(site.repository.branch() or "", old, new, disk_was, disk.tree, staged.tree, why))
     if is_made and disk.conflicts:
@@ -106,6 +107,13 @@ def staged_tree(site: Site) -> str:
 def catch_up_index(site: Site) -> None:
     if _debt(site).exists():
         _stage(site, staged_tree(site))
+
+
+def _left_off_the_disk(site: Site, move: Move) -> set[str]:
+    """What a sparse checkout does not have. A new file of ours, such as a record, is needed all the same."""
+    layout = site.layout_at(move.new)
+    outside = outside_checkout(site.repository)
+    return {path for path in outside if site.trees.blob(move.disk_was, path) or not layout.is_guarded(path)}
 
 
 def _move_home(site: Site, move: Move) -> bool:

@@ -25,5 +25,9 @@ def objection_to(store: Store, remote_name: str, ref: str, old: str, commit: str
         if (theirs := site.repository.find(remote.tracking)) and removed_from(site, remote, theirs, commit):
             return "this would bring back commits that the owner took off the remote"
     withheld, known = Withheld(site, baseline), [baseline.base, *refs_under(site.repository, "refs/remotes/").values()]
-    reasons = ((each.id, withheld.objection_to(each)) for each in commits_between(site, [commit], known))
-    return next((f"{name[:8]} holds {why}" for name, why in reasons if why), "")
+    for each in commits_between(site, [commit], known):
+        if why := withheld.objection_to(each):
+            return f"{each.id[:8]} holds {why}"
+        if why := site.gate.objection_to(each):
+            return f"in {each.id[:8]}, {why}"
+    return ""

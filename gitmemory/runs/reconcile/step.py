@@ -10,6 +10,7 @@ from gitmemory.repo.commits import Commit
 from gitmemory.repo.disk import write_lock
 from gitmemory.roles.role import AppendOnly
 from gitmemory.runs.reconcile.baseline import Baseline, newest_entries
+from gitmemory.runs.reconcile.features import edits_elsewhere
 from gitmemory.runs.reconcile.files import home_work, part_work, survey
 from gitmemory.runs.reconcile.git_folder import clear_the_way
 from gitmemory.runs.reconcile.line import footing_of, rejoined
@@ -48,7 +49,8 @@ def _settle(site: Site, baseline: Baseline, will_write: Collection[str]) -> Base
     hidden = _hidden_records(site, baseline, trail, stashes, withheld) if trail.visited or stashes else []
 
     work = rejoined(site, footing.bases, footing.commit, home_work(site, baseline, found))
-    written = {*will_write, *(path for path, _, _ in hidden)}
+    elsewhere = edits_elsewhere(site, baseline, trail, found, withheld)
+    written = {*will_write, *(path for path, _, _ in (*hidden, *elsewhere))}
     parted = part_work(site, baseline, withheld, found, footing.commit, work, written)
     keep_loose_work(site, baseline, trail, stashes, footing.commit)
 
@@ -65,6 +67,8 @@ def _settle(site: Site, baseline: Baseline, will_write: Collection[str]) -> Base
         hidden=[*hidden, *baseline.hidden],
         visited=sorted({*baseline.visited, *(each.commit for each in trail.visited)}),
         stashed=[*baseline.stashed, *(each.id for each in stashes)],
+        superseded=[*baseline.superseded, *trail.superseded, found.tip],
+        elsewhere=baseline.elsewhere or elsewhere,
         is_disturbed=baseline.is_disturbed or is_untidy or trail.has_reset,
     )
     old = (repository.find(baseline.home) or "") if baseline.home else found.head

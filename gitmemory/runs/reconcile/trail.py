@@ -2,18 +2,22 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from gitmemory.core.names import PAUSE_PATH
 from gitmemory.repo.commits import commits_named
-from gitmemory.repo.refs import Logged, reflog
+from gitmemory.repo.refs import Logged, reflog, refs_under
+from gitmemory.repo.remote import branch_tips
 from gitmemory.runs.reconcile.baseline import Baseline
 from gitmemory.runs.site import Site, short
 from gitmemory.text.patterns import regex
 
 _CHECKOUT = regex(r"checkout: moving from \S+ to (\S+)")
 _REBASE_STEP = regex(r"(?:rebase|pull)[^:]*\((start|finish|abort)\)")
+_REPLACING = regex(r"commit \(amend\)|(?:rebase|pull)[^:]*\(start\)")
 
 
 class Trail(NamedTuple):
@@ -24,6 +28,8 @@ class Trail(NamedTuple):
     published: list[str]  # the remote's tips, from the baseline's on
     pushed: str  # the last commit that was pushed from this clone, or ""
     is_remote_rewritten: bool  # by someone else
+    branches: set[str]  # the short names of those that HEAD was on, and what else it was sent to
+    superseded: list[str]  # the commits that an amend or a rebase replaced
 
     @property
     def has_only_amended(self) -> bool:
@@ -47,7 +53,29 @@ def trail_since(site: Site, baseline: Baseline) -> Trail:
         published=[each for each in (baseline.published, *(each.commit for each in tracking)) if each],
         pushed=next((each.commit for each in reversed(tracking) if _is_work_pushed(site, each)), ""),
         is_remote_rewritten=any(each.message.endswith("forced-update") for each in tracking),
+        branches={short(baseline.home), *(moved[1] for each in head if (moved := _CHECKOUT.fullmatch(each.message)))},
+        superseded=[old.commit for old, new in pairwise(head) if _REPLACING.match(new.message)],
     )
+
+
+def trace_variables(site: Site) -> dict[str, str]:
+    """These have git note each of its commands, among them those that leave no reflog."""
+    return {"GIT_TRACE2": str(site.state.run_folder / "trace"), "GIT_TRACE2_BRIEF": "1"}
+
+
+def git_commands(site: Site) -> set[str]:
+    """Such as "clean": those that the agent ran, in any repository."""
+    place = site.state.run_folder / "trace"
+    return {*re.findall(r"(?m)^cmd_name (\S+)", place.read_text("utf-8", "replace"))} if place.exists() else set()
+
+
+def published_tips(site: Site) -> set[str]:
+    """What the remotes are known to have. A clone of one branch keeps no track of the others that the agent pushes."""
+    repository, name = site.repository, site.store.committed_config.run.remote
+    tips = {*refs_under(repository, "refs/remotes/").values()}
+    if "push" in git_commands(site) and "*" not in (repository.setting(f"remote.{name}.fetch") or "*"):
+        tips |= {*filter(None, map(repository.find, branch_tips(repository, name)))}
+    return tips
 
 
 def _is_work_pushed(site: Site, logged: Logged) -> bool:

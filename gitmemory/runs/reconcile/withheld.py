@@ -36,8 +36,10 @@ class Withheld:
             return OWNERS
         sides = [self._trees.changes(parent, commit.id) for parent in commit.parents or [""]]
         own = {path: blob for path, blob in sides[0].items() if all(path in side for side in sides)}
-        reasons = (self._uncommitted(path, blob) or self.objection(path, blob) for path, blob in own.items())
-        return next(filter(None, reasons), "")
+        return next(filter(None, (self.objection_to_file(path, blob) for path, blob in own.items())), "")
+
+    def objection_to_file(self, path: str, version: Blob) -> str:
+        return self._uncommitted(path, version) or self.objection(path, version)
 
     def objection(self, path: str, version: Blob) -> str:
         """Why this version of a file may not be, apart from the owner's uncommitted edits to it."""

@@ -1,0 +1,157 @@
+"""The secrets that a change brings into git, in any file. The hooks, `audit` and a run's gate all ask here."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import shlex
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import islice
+
+from gitmemory.core.model import Finding
+from gitmemory.core.names import CONFIG_PATH, PUBLISH_TRAILER
+from gitmemory.repo.commits import Commit, is_signed_by, run_of, trailers
+from gitmemory.repo.content import LFS, filters_of, lfs_file, sizes_of
+from gitmemory.repo.snapshots import Committed, Snapshot
+from gitmemory.rules.content import secret
+from gitmemory.store.store import Store
+from gitmemory.text.credential_files import has_credential_name
+from gitmemory.text.scan import Leak, Scan, text_of
+from gitmemory.text.tokens import may_hold_token
+from gitmemory.text.variables import assignments_in, secret_values
+
+LARGEST_FILE = 50_000_000  # bytes; GitHub warns of a larger one, and refuses one of twice the size
+MESSAGE = "(commit message)"  # stands in a finding's path
+_MOST_LISTED = 20  # secrets in one file
+_REVOKE = "revoke it, and take it out of the commits that are not pushed yet. If it is no secret, waive the commit."
+_QUICK = Scan(is_thorough=False)
+
+
+class Leaks:
+    """Only what is new counts. A secret that a parent holds anywhere is an earlier commit's fault."""
+
+    def __init__(self, store: Store, scan: Scan) -> None:
+        self._store, self._repository, self.scan = store, store.repository, scan
+        self._scanned: dict[tuple[str, bytes, bool, bool], list[Leak]] = {}
+
+    def in_file(self, path: str, data: bytes, parents: Sequence[Committed], is_prose: bool = False) -> Iterator[Leak]:
+        """`data` is as git stores it."""
+        if (uploaded := lfs_file(self._repository, data)) and uploaded.stat().st_size <= LARGEST_FILE:
+            data = uploaded.read_bytes()
+        is_filtered = False
+        if self._all_in(path, data, is_prose, is_filtered):
+            is_filtered = filters_of(self._repository, [path]).get(path, LFS) != LFS
+        if not (leaks := self._all_in(path, data, is_prose, is_filtered)):
+            return
+        olds = [parent.read(path) or b"" for parent in parents]
+        known = {leak.value for old in olds for leak in self._all_in(path, old, is_prose, is_filtered)}
+        for leak in leaks:
+            if leak.value not in known and not any(self._holds(parent, leak.value) for parent in parents):
+                yield leak
+            known.add(leak.value)
+
+    def in_message(self, message: str) -> list[Leak]:
+        return self._all_in(MESSAGE, message.encode(errors="replace"), is_prose=True, is_filtered=False)
+
+    def in_commit(self, commit: Commit) -> list[Finding]:
+        store = self._store
+        after, parents = store.at(commit.id), [store.at(each) for each in commit.parents]
+        blobs = {path: after.entry(path)[1] for path in changed_files(after, parents)}
+        sizes, layout = sizes_of(self._repository, blobs.values()), store.layout_of(after)
+        found = _findings(MESSAGE, self.in_message(commit.message), _REVOKE)
+        for path, blob in blobs.items():
+            if sizes.get(blob, 0) > LARGEST_FILE:
+                told = f"this file is over {LARGEST_FILE:,} bytes, so it was not scanned for secrets"
+                found.append(Finding(secret.name, "warning", path, 1, 1, told, "keep large files out of git."))
+            else:
+                leaks = self.in_file(path, after.read(path) or b"", parents, layout.role_of(path) is not None)
+                found += _findings(path, leaks, _REVOKE)
+        return [replace(each, commit=commit.id) for each in found]
+
+    def _all_in(self, path: str, data: bytes, is_prose: bool, is_filtered: bool) -> list[Leak]:
+        key = (path, hashlib.sha256(data).digest(), is_prose, is_filtered)
+        if key not in self._scanned:
+            self._scanned[key] = self.scan.leaks_in(path, data, is_prose, is_filtered) if data else []
+        return self._scanned[key]
+
+    def _holds(self, parent: Committed, value: str) -> bool:
+        """Of a private key, its longest line is looked for."""
+        line = max(value.splitlines(), key=len).encode(errors="replace")
+        search = ("grep", "--quiet", "--fixed-strings", "--no-textconv", "-f", "-")
+        return parent.commit is not None and not self._repository.attempt(*search, parent.commit, stdin=line).returncode
+
+
+def in_pending(store: Store, after: Snapshot, parents: Sequence[Committed], message: str) -> list[Finding]:
+    """The quick scan of what is about to be committed: tokens of a sure form, in any file and in the message.
+
+    A new line of the memory that may hold an unknown vendor's token is worth the wait for the maintained rules.
+    """
+    quick, thorough, layout = Leaks(store, _QUICK), Leaks(store, Scan()), store.layout_of(store.head)
+    found = _findings(MESSAGE, _QUICK.leaks_in(MESSAGE, message.encode(errors="replace")), "leave it out.")
+    for path in changed_files(after, parents):
+        data = after.read(path) or b""
+        if layout.role_of(path):
+            known = {line for parent in parents for line in text_of(parent.read(path) or b"").splitlines()}
+            is_doubtful = any(may_hold_token(line) for line in text_of(data).splitlines() if line not in known)
+            leaks = thorough.in_file(path, data, parents, is_prose=True) if is_doubtful else iter(())
+        else:
+            leaks = quick.in_file(path, data, parents, is_prose=has_credential_name(path))
+        mend = (
+            f"take it out, or leave the file out with `git reset -- {shlex.quote(path)}`. "
+            f"If it is no secret, the owner can commit the file with `gitmemory publish {shlex.quote(path)}`."
+        )
+        found += _findings(path, leaks, mend)
+    return found
+
+
+def changed_files(after: Snapshot, parents: Sequence[Committed]) -> list[str]:
+    """The regular files that differ from every parent's."""
+    changed = after.changed_from(parents[0] if parents else None)
+    for other in parents[1:]:
+        changed = sorted({*changed} & {*after.changed_from(other)})
+    return [path for path in changed if after.is_file(path)]
+
+
+def with_leaks(findings: Sequence[Finding], leaks: Sequence[Finding], level: str) -> list[Finding]:
+    """The rules' findings, and the leaks that they did not find. No excerpt shows a line that has one."""
+    told = {(each.path, each.line) for each in findings if each.rule == secret.name}
+    fresh = [each for each in leaks if (each.path, each.line) not in told]
+    lines = {(each.path, each.line) for each in fresh}
+    others = [replace(each, excerpt="") if (each.path, each.line) in lines else each for each in findings]
+    return others + [replace(each, level=level) if each.level == "error" else each for each in fresh]
+
+
+def secret_level(store: Store, commit: Commit) -> str:
+    """As its parent's config has it. The adopting commit brings its own."""
+    snapshots = [store.at(each) for each in (*commit.parents, commit.id)]
+    adopted = next((each for each in snapshots if each.is_file(CONFIG_PATH)), snapshots[-1])
+    return secret.level_in(store.sound_config(adopted))
+
+
+def published_by_owner(store: Store, commit: Commit) -> list[str]:
+    """The files that the owner has vouched for in this commit, with `gitmemory publish`."""
+    if not (paths := trailers(commit.message, PUBLISH_TRAILER)) or run_of(commit):
+        return []
+    keys = store.sound_config(store.at(commit.parents[0])).owner_keys if commit.parents else ()
+    if keys and not is_signed_by(store.repository, commit.id, keys):
+        return []
+    changed = store.at(commit.id).changed_from(store.at(commit.parents[0] if commit.parents else None))
+    return [path for path in changed if " ".join(path.split()).encode(errors="replace").decode() in paths]
+
+
+def scan_for_run(store: Store) -> Scan:
+    """It also knows the secrets that an agent is given: in the environment, and in the .env files at the top."""
+    variables = list(os.environ.items())
+    for place in store.repository.root.glob(".env*"):
+        is_private = has_credential_name(place.name) and not store.head.is_file(place.name)
+        if is_private and place.is_file() and os.access(place, os.R_OK) and place.stat().st_size <= LARGEST_FILE:
+            variables += assignments_in(text_of(place.read_bytes()))
+    return Scan(secret_values(variables))
+
+
+def _findings(path: str, leaks: Iterable[Leak], mend: str) -> list[Finding]:
+    return [
+        Finding(secret.name, "error", path, leak.line, leak.column, f"this is {leak.kind}", mend)
+        for leak in islice(leaks, _MOST_LISTED)
+    ]
