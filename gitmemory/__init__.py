@@ -22,13 +22,14 @@ _HOMES = {
     "query.schedules": "Schedule",
     "query.standing": "Ledger Todo TodoItem UnreadRow",
     "query.directives": "Directive",
-    "query.spending": "Budget",
+    "query.budget": "Budget",
     "status.listing": "Need",
     "status.summary": "LastRun Status",
     "query.verify": "CheckResult Doubt Verification",
     "rules.explanation": "Explanation",
     "runs.runner": "Run",
     "runs.tick": "Tick",
+    "runs.verdicts": "Settled",
     "search.ranking": "Hit",
     "store.skills": "Skill",
     "store.state": "RunEvent",
@@ -57,10 +58,10 @@ if TYPE_CHECKING:
     from gitmemory.history.lineage import Belief as Belief
     from gitmemory.history.lineage import Event as Event
     from gitmemory.query.beliefs import Knowledge as Knowledge
+    from gitmemory.query.budget import Budget as Budget
     from gitmemory.query.directives import Directive as Directive
     from gitmemory.query.readings import Reading as Reading
     from gitmemory.query.schedules import Schedule as Schedule
-    from gitmemory.query.spending import Budget as Budget
     from gitmemory.query.standing import Ledger as Ledger
     from gitmemory.query.standing import Todo as Todo
     from gitmemory.query.standing import TodoItem as TodoItem
@@ -72,6 +73,7 @@ if TYPE_CHECKING:
     from gitmemory.rules.explanation import Explanation as Explanation
     from gitmemory.runs.runner import Run as Run
     from gitmemory.runs.tick import Tick as Tick
+    from gitmemory.runs.verdicts import Settled as Settled
     from gitmemory.search.ranking import Hit as Hit
     from gitmemory.status.listing import Need as Need
     from gitmemory.status.summary import LastRun as LastRun

@@ -181,7 +181,7 @@ def test_a_configured_line_gains_the_flag_only_where_that_is_safe(line, added):
 def test_no_part_of_the_prompt_attaches_a_file(repo, replay, tmp_path, name, told):
     text = "See @a.txt, mail me@b.org, use $plan for $5"
     repo.save({"CLAUDE.md": f"/clear {text}\n", "MEMORY.md": bullets(text), "TODO.md": bullets(f"[ ] {text}")})
-    repo.memory.run(replay(f"{name}-good"), task=text)
+    repo.memory.run([*replay(f"{name}-good"), "--bare"], task=text)  # so that Claude Code is given the charter too
     prompt = (tmp_path / "prompt").read_text()
     assert prompt.startswith("\\/clear") and prompt.count(told) == prompt.count("a.txt") >= 4
     assert text in repo.read() and "See \\@a.txt" in repo.memory.brief().text

@@ -11,12 +11,12 @@ BY_DAY = "## Daily totals\n| Date | Net |\n|---|---|\n| 2026-05-04 | +$40 |\n"
 LEDGERS = {
     "a price": (bullets(SALE, "2026-05-05 A rival charges $19 for prints"), 40, [2], []),
     "a goal": (bullets(SALE, "2026-05-05 Target for June is $900"), 40, [2], []),
-    "a cost by its verb": (bullets(SALE, "2026-05-05 Bought ink for $15 (source: receipt 9)"), 25, [], []),
+    "a verb for a sign": (bullets(SALE, "2026-05-05 Bought ink for $15 (source: receipt 9)"), 40, [2], []),
     "no sign": (bullets(SALE, "2026-05-05 Ink, $15 (source: receipt 9)"), 40, [2], []),
-    "no date": (f"- {SALE}\n\nSpent $15 on ink.\n", 40, [3], []),
+    "no date": (f"- {SALE}\n- Ink -$15\n", 40, [2], []),
     "a mention": (f"- {SALE}\n\nThe frame shop wants $15 a frame.\n", 40, [], [3]),
     "a total": (f"- {SALE}\n\nBalance: $40\n", 40, [], [3]),
-    "a fee named like a total": (bullets(SALE, "2026-05-05 Net banking charge -2.00 USD"), 40, [2], []),
+    "a fee named like a total": (bullets(SALE, "2026-05-05 Net banking charge -2.00 USD"), 38, [], []),
     "a summary by day": (f"# Book\n{BY_DAY}## Sales\n- {SALE}\n", 40, [], [5]),
     "a budget in a file with no title": (f"## Budget\n- 2026-05-05 -$9 ink\n## Sales\n- {SALE}\n", 40, [2], []),
     "a pending row": (

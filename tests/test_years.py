@@ -8,7 +8,7 @@ import shutil
 import zlib
 
 import pytest
-from support import AWS_KEY, LEDGER_HEAD, TODAY
+from support import AWS_KEY, LEDGER_HEAD, TODAY, unmarked
 
 from gitmemory import GitMemoryError, Refused
 from gitmemory.roles.book import reading
@@ -89,7 +89,8 @@ def test_balances_verdicts_and_bookings_need_no_cache(repo, seed):
         repo.write("LEDGER.md", text)
         found = [repo.memory.ledger(), repo.memory.check()]
         try:
-            return repr([found, repo.memory.ledger_add("-7.00 USD", "Refund", "order g_2"), repo.read("LEDGER.md")])
+            written = repo.memory.ledger_add("-7.00 USD", "Refund", "order g_2")
+            return unmarked(repr([found, written, repo.read("LEDGER.md")]))
         except GitMemoryError as error:
             return repr([found, error])
 

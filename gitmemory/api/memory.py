@@ -21,15 +21,16 @@ if TYPE_CHECKING:
     from gitmemory.check.audit import Audit
     from gitmemory.history.lineage import Event
     from gitmemory.query.beliefs import Knowledge
+    from gitmemory.query.budget import Budget
     from gitmemory.query.directives import Directive
     from gitmemory.query.schedules import Schedule
-    from gitmemory.query.spending import Budget
     from gitmemory.query.standing import Ledger, Todo
     from gitmemory.query.tracing import Life
     from gitmemory.query.verify import Verification
     from gitmemory.rules.explanation import Explanation
     from gitmemory.runs.runner import Run
     from gitmemory.runs.tick import Tick
+    from gitmemory.runs.verdicts import Settled
     from gitmemory.status.listing import Need
     from gitmemory.status.summary import Status
     from gitmemory.store.state import RunEvent
@@ -112,6 +113,18 @@ class Memory:
 
         return dismiss(self._open(), id)
 
+    def accept(self, id: str) -> Settled:
+        """Put in force an agent's change to its own limits, by its need's id."""
+        from gitmemory.runs.verdicts import settle
+
+        return settle(self._open(), id, is_accepted=True)
+
+    def reject(self, id: str, reason: str = "") -> Settled:
+        """Drop such a change, and tell the agent so in a directive."""
+        from gitmemory.runs.verdicts import settle
+
+        return settle(self._open(), id, is_accepted=False, reason=reason)
+
     def ask(self, text: str) -> Written:
         """File a question as a to-do item that waits for the owner."""
         from gitmemory.write.questions import ask
@@ -126,7 +139,7 @@ class Memory:
 
     def budget(self) -> Budget | None:
         """What is spent and what is left, if the committed config sets a budget."""
-        from gitmemory.query.spending import budget
+        from gitmemory.query.budget import budget
 
         return budget(self._open())
 
@@ -348,7 +361,7 @@ class Memory:
         return add(self._open(), str(amount), description, source)
 
     def ledger_reverse(self, row: str | int, reason: str = "") -> Written:
-        """Cancel a row, named by its line or its transaction id, with an opposite one."""
+        """Cancel a row, named by its line, its transaction's id or its own, with an opposite one."""
         from gitmemory.write.ledger import reverse
 
         return reverse(self._open(), str(row), reason)

@@ -17,9 +17,9 @@ from gitmemory.markdown.marks import marks_of
 from gitmemory.needs import Reader, alerts
 from gitmemory.needs.alert import Situation
 from gitmemory.needs.commits import owners_changes
-from gitmemory.query import spending, standing
+from gitmemory.query import standing
+from gitmemory.query.budget import Budget, in_words
 from gitmemory.query.directives import Directive
-from gitmemory.query.spending import Budget
 from gitmemory.query.standing import Ledger, Todo, TodoItem, UnreadRow
 from gitmemory.query.verify import CheckResult, Doubt, Held, beliefs_held, doubts, told_once
 from gitmemory.repo.commits import commits
@@ -38,7 +38,7 @@ from gitmemory.text.prompts import without_mentions
 from gitmemory.text.secrets import printable, redact
 from gitmemory.text.words import named, shorten
 
-_LISTED_RUNS, _NAMED_NOTES, _QUOTED_ENTRIES = 3, 2, 10
+_LISTED_RUNS, _NAMED_NOTES, _QUOTED_ENTRIES, _NAMED_ROWS = 3, 2, 10, 3
 _CONCERNS = {"broken-source": "broken source", "conflicting-entry": "in conflict", "dead-idea": "retracted"}
 _CLOSING = (
     "What only the owner can decide, put to them with `gitmemory ask TEXT`.\n"
@@ -119,7 +119,7 @@ def brief_of(
     in_memory = f"read {named(store.layout.paths(MEMORY), 3)}"
     notes = newest_first(store.layout.notes(store.current))[:_NAMED_NOTES]
     orders = [*filter(None, [doubt_about_order(store.document(DIRECTIVES))]), *other_lines(directives)]
-    budget = [spending.in_words(situation.budget) + ". At the limit, runs stop."] if situation.budget else []
+    budget = [in_words(situation.budget) + ". At the limit, runs stop."] if situation.budget else []
     sections = [
         Section("Alerts", listed(warnings), 1, 0.12, "`gitmemory audit`"),
         Section(
@@ -212,7 +212,10 @@ def _score(store: Store, ledger: Ledger) -> list[str]:
     sums = [
         f"{value:f} {currency} ({month.get(currency, 0):+} this month)" for currency, value in ledger.balances.items()
     ]
-    unread = [f"Not counted, line {row.line}: {row.problem}" for row in ledger.unread]
+    first, rest = standing.summed_up(ledger.unread, _NAMED_ROWS)
+    unread = [f"Not counted, line {row.line}: {row.problem}" for row in first] + [
+        f"Not counted, {each}" for each in rest
+    ]
     return [standing.balance_in_words(ledger, ", ".join(sums) or "none"), *unread]
 
 

@@ -131,6 +131,9 @@ class _Between:
         if not became_link and all(parent.read(old) == data for parent, old in olds) and (olds or data is None):
             return None
         terms = terms_for(home.path, layout, after, self.policy)
+        is_first = not self._is_adopted or not any(parent.is_file(old) for parent, old in olds)
+        if is_first and home.path in self.policy.adopted and terms.rigour is Rigour.FULL:
+            terms = terms._replace(rigour=Rigour.GENTLE)  # its entries are older than the rules
         now, terms = (None, terms) if data is None else _read(home, data, terms)
         befores = tuple(_sound_version(store, parent, old, role) for parent, old in olds)
         if role.is_owners and not terms.is_named and self._is_adopted and not any(befores):

@@ -15,7 +15,7 @@ from gitmemory.cli.exits import FINDINGS, FINE, say
 from gitmemory.cli.findings import as_text, backstops_named, in_brief, tally
 from gitmemory.core.errors import FileError
 from gitmemory.core.model import Finding, errors_in
-from gitmemory.core.names import CONFIG_PATH, OVERLAP_VARIABLE, RESCUED_BRANCHES, SYNC_VARIABLE, WAIVE_TRAILER
+from gitmemory.core.names import CONFIG_PATH, CONFLICT, OVERLAP_VARIABLE, RESCUED_BRANCHES, SYNC_VARIABLE, WAIVE_TRAILER
 from gitmemory.markdown.limits import decode, decode_old
 from gitmemory.repo.git import Repository
 from gitmemory.repo.snapshots import Staged
@@ -94,20 +94,15 @@ def merge_driver(repository: Repository, base: str, ours: str, theirs: str, path
     store = Store(repository)
     role = store.layout_of(store.head).role_of(path)
     if not role or not role.is_merged:  # a glob for notes may take in other files
-        labels = ("-L", "ours", "-L", "base", "-L", "theirs")
-        return (
-            FINDINGS
-            if repository.attempt(
-                "merge-file", *labels, *(str(Path(each).absolute()) for each in (ours, base, theirs))
-            ).returncode
-            else FINE
-        )
+        labels, files = ("-L", "ours", "-L", "base", "-L", "theirs"), (ours, base, theirs)
+        done = repository.attempt("merge-file", *labels, *(str(Path(each).absolute()) for each in files))
+        return CONFLICT if done.returncode else FINE
     mine = Path(ours).read_bytes()
     try:
         sides = [role.read(decode(data, path)) for data in (mine, Path(theirs).read_bytes())]
     except FileError as error:
         say(f"gitmemory: {error}", error=True)
-        return FINDINGS  # git leaves the file as a conflict
+        return CONFLICT
     common, asked = role.read(decode_old(Path(base).read_bytes())), os.environ.get(OVERLAP_VARIABLE)
     if not asked:  # someone is merging a branch
         sides[1] = without_carried(store, role, path, common, sides[1])

@@ -14,6 +14,7 @@ from gitmemory.core.names import (
     OTHER_NAMES,
     RUN_FOLDER,
     RUN_VARIABLE,
+    UNINSTALLED,
     USUAL_PATHS,
     VERIFIED,
     is_in_our_folders,
@@ -33,6 +34,8 @@ def main(name: str, *arguments: str) -> int:
 
         return answer(CLIENTS[name], sys.stdin.buffer.read())
     repository = Repository()
+    if name not in ("merge", "pre-commit") and (repository.common_dir / UNINSTALLED).exists():
+        return FINE
     if name in ("commit-msg", "prepare-commit-msg") and os.environ.get(RUN_VARIABLE):
         from gitmemory.core.context import RunContext
         from gitmemory.repo.commits import add_trailers

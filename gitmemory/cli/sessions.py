@@ -8,6 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from gitmemory.api.memory import Memory
+from gitmemory.brief.compose import brief
 from gitmemory.cli.exits import FINE, say
 from gitmemory.cli.findings import as_text
 from gitmemory.clients.claude import CLAUDE
@@ -16,6 +17,8 @@ from gitmemory.core.errors import GitMemoryError
 from gitmemory.core.model import errors_in
 from gitmemory.core.names import COMMAND_VARIABLE, CONFIG_PATH
 from gitmemory.history.cache import digest
+from gitmemory.install.hooks import is_uninstalled
+from gitmemory.install.setup import arm
 from gitmemory.repo.disk import write_whole
 from gitmemory.repo.git import Repository
 from gitmemory.store.layout import Layout
@@ -23,6 +26,7 @@ from gitmemory.store.store import Store
 from gitmemory.text.secrets import printable
 
 _NOT_BLOCKING, _TELL_THE_MODEL = 1, 2
+_MOST_TOLD = 10  # findings
 _REMINDED = b"reminded"
 
 
@@ -52,11 +56,12 @@ class _Session:
         store = self._store(self.folder)
         if not self._note(store).exists():
             write_whole(self._note(store), _contents(store))
+            write_whole(self._checked(store), (store.head.commit or "").encode())
         if not store.context.is_in_run or self.event.get("source") != "startup":  # a run has just given it the brief
-            brief = Memory(store.repository.root).brief(self.client.session_chars).text.rstrip()
+            told = brief(store, self.client.session_chars, news=_armed(store)).text.rstrip()
             if self.client is not CLAUDE:
-                return self._add_context(brief)
-            say(brief)
+                return self._add_context(told)
+            say(told)
         return FINE
 
     def after_edit(self) -> int:
@@ -80,6 +85,8 @@ class _Session:
     def stop(self) -> int:
         """The reply to a reminder would become a headless client's answer. A run saves the work by itself."""
         store = self._store(self.folder)
+        if not (self.client.runs_git_hooks or store.context.is_in_run) and (faults := self._unchecked_faults(store)):
+            return self._tell_the_user(faults)
         note = self._note(store)
         at_start = note.read_bytes() if note.exists() else None
         if store.context.is_in_run or _is_headless() or self.event.get("stop_hook_active") or at_start == _REMINDED:
@@ -95,7 +102,21 @@ class _Session:
         write_whole(note, _REMINDED)
         if self.client is CLAUDE:
             return self._object(reminder)
-        print(json.dumps({"systemMessage": printable(reminder)}))  # the others do not say whether anyone is there
+        return self._tell_the_user(reminder)  # the others do not say whether anyone is there
+
+    def _unchecked_faults(self, store: Store) -> str:
+        """Those of the commits since the last turn, which a client with git's hooks off has made unseen."""
+        place, head = self._checked(store), store.head.commit
+        last = store.repository.find(place.read_text("ascii")) if place.exists() else None
+        if not head or head == last:
+            return ""
+        errors = errors_in(Memory(store.repository.root).audit(f"{last}..{head}" if last else f"{head}^!"))
+        write_whole(place, head.encode())
+        opening = f"{self.client.title} commits past git's hooks, which would have refused this:"
+        return f"{opening}\n{as_text(errors[:_MOST_TOLD])}\n`gitmemory audit` lists it all." if errors else ""
+
+    def _tell_the_user(self, words: str) -> int:
+        print(json.dumps({"systemMessage": printable(words)}))
         return FINE
 
     def _object(self, words: str) -> int:
@@ -119,6 +140,21 @@ class _Session:
     def _note(self, store: Store) -> Path:
         """Of how the memory stood when the session started."""
         return store.repository.cache_dir / "sessions" / f"{digest(str(self.event.get('session_id'))):x}"
+
+    def _checked(self, store: Store) -> Path:
+        """A note of the last commit that needs no look."""
+        return self._note(store).with_suffix(".commit")
+
+
+def _armed(store: Store) -> list[str]:
+    """A clone brings the client's settings, but no git hook. Returns news for the brief."""
+    repository = store.repository
+    if repository.is_bare or not store.head.is_file(CONFIG_PATH) or is_uninstalled(repository):
+        return []
+    try:
+        return arm(store, store.layout_of(store.head))
+    except (GitMemoryError, OSError) as error:
+        return [f"Git's hooks are missing, so no commit is checked ({error}). Run `gitmemory init`."]
 
 
 def _is_headless() -> bool:

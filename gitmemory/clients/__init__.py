@@ -32,7 +32,7 @@ def named(name: str) -> Client:
 
 def program_of(line: str) -> str:
     """The program that a shell line starts with."""
-    return "".join(_words(line)[:1])
+    return "".join(words_of(line)[:1])
 
 
 def started_by(line: str) -> Client | None:
@@ -55,7 +55,7 @@ def with_json(arguments: Sequence[str]) -> list[str]:
 
 def line_with_json(line: str) -> str:
     """The same for a shell line, if that is one command and no more."""
-    words, is_one_command = _words(line), not re.search(r"[|&;<>#`\n]| -- ", line.strip().replace("\\\n", ""))
+    words, is_one_command = words_of(line), not re.search(r"[|&;<>#`\n]| -- ", line.strip().replace("\\\n", ""))
     return " ".join([line.rstrip(), *with_json(words)[len(words) :]]) if words and is_one_command else line
 
 
@@ -82,7 +82,8 @@ def read_result(output: str, errors: str = "") -> tuple[Result, str] | None:
     return None
 
 
-def _words(line: str) -> list[str]:
+def words_of(line: str) -> list[str]:
+    """A shell line's program and its arguments."""
     try:
         words = shlex.split(line.replace("\\\n", ""), comments=True)
     except ValueError:

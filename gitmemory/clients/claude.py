@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import os
+from collections.abc import Mapping, Sequence
 from decimal import Decimal
+from typing import ClassVar
 
 from gitmemory.clients.client import SERVER, Client, Json, Result, field, has_option, items, table, text, total
 
 _WRITERS = ("Write", "Edit", "MultiEdit", "NotebookEdit", "Bash", "PowerShell")
+_WITHOUT_INSTRUCTIONS = ("CLAUDE_CODE_DISABLE_CLAUDE_MDS", "CLAUDE_CODE_SIMPLE")
 _INPUTS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
 
 
@@ -20,10 +23,17 @@ class Claude(Client):
         " --disallowedTools 'Bash(git clean *)' 'Bash(git push *--no-verify*)'"
     )
     tells_cost = True
+    # Its own memory lies in the user's home folder, where nothing checks or saves it.
+    variables: ClassVar[Mapping[str, str]] = {"CLAUDE_CODE_DISABLE_AUTO_MEMORY": "1"}
 
     instructions, pointer = "CLAUDE.md", "@{}"
+    settings = (".claude/settings*.json", ".claude/hooks/**", ".mcp.json")
     hook_file, server_file = ".claude/settings.json", ".mcp.json"
     edit_tools = "Edit|Write|MultiEdit"
+
+    def loads_instructions(self, arguments: Sequence[str]) -> bool:
+        is_bare = has_option(arguments, "--bare", "--safe-mode", "--setting-sources", "--settings")
+        return not is_bare and not any(map(os.environ.get, _WITHOUT_INSTRUCTIONS))
 
     def json_flags(self, arguments: Sequence[str]) -> list[str]:
         is_plain = has_option(arguments, "-p", "--print") and not has_option(arguments, "--output-format")

@@ -6,6 +6,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
 from typing import Any, ClassVar, NamedTuple
 
+from gitmemory.core.globs import fits
+
 Json = dict[str, Any]
 SERVER = "gitmemory"  # the name of our MCP server in a client's settings
 
@@ -37,10 +39,12 @@ class Client:
     command: ClassVar[str]  # the least that lets it write and commit unattended
     tells_cost: ClassVar[bool] = False
     runs_git_hooks: ClassVar[bool] = True
+    variables: ClassVar[Mapping[str, str]] = {}  # that it gets in a run
 
     instructions: ClassVar[str]  # the file that it reads by itself
     pointer: ClassVar[str]  # what that file says if the charter is another, with {} for that one
     own_files: ClassVar[Mapping[str, str]] = {}  # whole files that `command` needs
+    settings: ClassVar[Sequence[str]]  # globs for all the files that say what it may do
     hook_file: ClassVar[str]
     server_file: ClassVar[str]
     servers_key: ClassVar[str] = "mcpServers"
@@ -53,6 +57,14 @@ class Client:
     @property
     def how_to_install(self) -> str:
         return f"Install {self.title} with `npm install -g {self.package}`, and sign in."
+
+    def is_setting(self, path: str) -> bool:
+        """Its folder's own name counts too, since a link may be put in that place."""
+        return any(fits(path.lower(), glob) or path.lower() == glob.partition("/")[0] for glob in self.settings)
+
+    def loads_instructions(self, arguments: Sequence[str]) -> bool:
+        """Whether it is sure to read `instructions` whole, with its imports."""
+        return False
 
     def json_flags(self, arguments: Sequence[str]) -> list[str]:
         """What a command with these arguments lacks to print a JSON result."""

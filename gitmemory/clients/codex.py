@@ -28,6 +28,7 @@ class Codex(Client):
   -c 'mcp_servers.{SERVER}.env_vars={_VARIABLES}' -"""
 
     instructions, pointer = "AGENTS.md", "Your charter is {}. Read it first, and follow it."
+    settings = (".codex/*.toml", ".codex/*.json", ".codex/hooks/**", ".codex/rules/**")
     hook_file, server_file, servers_key = ".codex/hooks.json", ".codex/config.toml", "mcp_servers"
     advice = "In a session of your own, Codex uses the hooks once you trust the folder and approve them in /hooks."
     edit_tools = "apply_patch"

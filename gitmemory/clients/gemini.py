@@ -55,6 +55,7 @@ class Gemini(Client):
 
     instructions, pointer = "GEMINI.md", "@./{}"
     own_files: ClassVar[Mapping[str, str]] = {_POLICY_FILE: _POLICY}
+    settings = (".gemini/settings.json", ".gemini/*.toml", ".gemini/hooks/**", ".gemini/policies/**")
     hook_file = server_file = ".gemini/settings.json"
     advice = "Gemini CLI turns git's hooks off. A run turns them on again for its agent."
 

@@ -67,6 +67,7 @@ class Allowance(NamedTuple):
     limit: Decimal
     currency: str
     per: str
+    rates: Mapping[str, Decimal]  # what one unit of another currency is worth in this one
 
 
 @dataclass(frozen=True)
@@ -76,6 +77,7 @@ class Config:
     files: Mapping[str, Paths] = field(default_factory=dict)  # only the roles that it sets, and "notes"
     defaults: Mapping[str, str] = field(default_factory=lambda: DEFAULT_FILES)  # each other role's usual file
     caps: Mapping[str, Cap] = field(default_factory=lambda: USUAL_CAPS)
+    adopted: tuple[str, ...] = ()  # the files whose entries were there, uncommitted, before `init`
     entry_chars: int = 600
     banned: tuple[str, ...] = ()
     stale_days: int = 30
@@ -102,6 +104,7 @@ def parse_config(data: bytes, rule_names: Iterable[str]) -> Config:
         {
             "format": _format,
             "strict": _flag,
+            "adopted": _list(_path),
             "entry_chars": _count,
             "stale_days": _count,
             "banned": _list(_pattern),
@@ -293,11 +296,21 @@ def _run(key: str, value: Any) -> RunSettings:
 
 
 def _budget(key: str, value: Any) -> Allowance:
-    given = _table({"limit": _sum, "per": _choice("day", "week", "month", "total")})(key, value)
+    given = _table({"limit": _sum, "per": _choice("day", "week", "month", "total"), "rates": _rates})(key, value)
     if "limit" not in given:
         raise _wrong(f"{key}.limit", "set")
     limit, currency = given["limit"]
-    return Allowance(limit, currency, given.get("per", "month"))
+    return Allowance(limit, currency, given.get("per", "month"), given.get("rates", {}))
+
+
+def _rates(key: str, value: Any) -> dict[str, Decimal]:
+    from decimal import Decimal
+
+    if not isinstance(value, dict) or not all(
+        type(each) in (int, float) and 0 < each < 1e15 for each in value.values()
+    ):
+        raise _wrong(key, "a table of currencies and numbers above 0, such as { USD = 0.92 }")
+    return {currency.upper(): Decimal(str(rate)) for currency, rate in value.items()}
 
 
 def _sum(key: str, value: Any) -> tuple[Decimal, str]:

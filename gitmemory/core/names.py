@@ -16,8 +16,11 @@ OTHER_NAMES = """soul.md user.md identity.md tools.md heartbeat.md dreams.md her
     agents.override.md memory_summary.md implementation_plan.md prompt*.md progress.txt .roorules""".split()
 SKILLS, SCHEDULES, RUNS, QUARANTINE = FOLDERS = ("skills", "schedules", "runs", "quarantine")
 EVIDENCE, _HASH_DIGITS = "evidence", 16
+PROPOSALS = f"{QUARANTINE}/proposed"
 PAUSE_PATH = f"{RUNS}/PAUSED"
 RUN_FOLDER, VERIFIED = "gitmemory/state/run", "verified"  # in the git folder, while a run is open
+UNINSTALLED = "gitmemory/uninstalled"  # in the git folder; hooks that other repositories share do nothing here
+CONFLICT = 10  # the merge driver's status when it leaves a conflict; Python exits with 1 if it cannot find us
 
 RESCUED = "refs/gitmemory/rescued"
 RESCUED_BRANCHES = "gitmemory/rescued"  # on the remote, for what a throwaway clone could not push
@@ -29,6 +32,7 @@ READ_TRAILER = "Memory-Read"
 COPY_TRAILER = "Memory-Copy"
 BACKSTOP_TRAILER = "Memory-Backstop"
 COST_TRAILER = "Memory-Cost"
+UNCOUNTED_TRAILER = "Memory-Uncounted"
 REVIEW_TRAILER = "Memory-Review"
 DISMISS_TRAILER = "Memory-Dismiss"
 NOTIFIED_TRAILER = "Memory-Notified"

@@ -15,6 +15,7 @@ from gitmemory.core.names import (
     DISMISS_TRAILER,
     NOTIFIED_TRAILER,
     REVIEW_TRAILER,
+    UNCOUNTED_TRAILER,
     WAIVE_TRAILER,
 )
 from gitmemory.history.cache import cache_file
@@ -22,7 +23,15 @@ from gitmemory.repo.commits import commits, run_of, trailers
 from gitmemory.repo.disk import write_whole
 from gitmemory.repo.git import Repository
 
-_KEYS = (COST_TRAILER, REVIEW_TRAILER, DISMISS_TRAILER, NOTIFIED_TRAILER, WAIVE_TRAILER, CARRIED_TRAILER)
+_KEYS = (
+    COST_TRAILER,
+    UNCOUNTED_TRAILER,
+    REVIEW_TRAILER,
+    DISMISS_TRAILER,
+    NOTIFIED_TRAILER,
+    WAIVE_TRAILER,
+    CARRIED_TRAILER,
+)
 
 
 class Line(NamedTuple):

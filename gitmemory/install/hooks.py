@@ -9,6 +9,7 @@ import sys
 from pathlib import Path
 
 from gitmemory.core.errors import FileError
+from gitmemory.core.names import CONFLICT, UNINSTALLED
 from gitmemory.install.bundled import HOOK_MODULE, PACKAGE, bundled, hook_command
 from gitmemory.install.framework import LEGACY, framework_of, uses_framework
 from gitmemory.install.steps import Hooked
@@ -32,6 +33,10 @@ mirror=$(mktemp -d "$hooks.XXXXXX") || exit; trap 'rm -rf "$mirror"' EXIT
 for each in "$hooks"/* "$hooks"/.[!.]*; do [ ! -e "$each" ] || ln -s "$each" "$mirror"; done
 rm -f "$mirror/$name"; cp -P "$hooks/$name{_EARLIER}" "$mirror/$name" && "$mirror/$name" "$@\""""
 _DRIVER = "merge.gitmemory.driver"
+# If the driver cannot start or fails, git would keep our side alone, with no markers.
+_OR_ELSE = (
+    f"case $? in 0) ;; {CONFLICT}) exit 1 ;; *) git merge-file -L ours -L base -L theirs %A %O %B || exit 1 ;; esac"
+)
 _ATTRIBUTE = " merge=gitmemory"
 
 
@@ -42,6 +47,9 @@ def wanted_hooks(repository: Repository) -> list[str]:
 def install_hooks(repository: Repository) -> list[str]:
     """A framework is left only commit-msg, as it would show a hook just one branch of a push."""
     done = _leave_tracked_folder(repository) if has_tracked_hooks(repository) else []
+    if is_uninstalled(repository):
+        (repository.common_dir / UNINSTALLED).unlink()
+        done.append(Hooked("turned the shared hooks on for this repository"))
     done += make_way_for_framework(repository)
     for name in wanted_hooks(repository):
         settle = _remove_hook if _is_left_to_framework(repository, name) else _install_hook
@@ -68,7 +76,18 @@ def make_way_for_framework(repository: Repository) -> list[str]:
     return done
 
 
+def is_uninstalled(repository: Repository) -> bool:
+    return (repository.common_dir / UNINSTALLED).exists()
+
+
 def remove_hooks(repository: Repository) -> list[str]:
+    """A folder outside the repository may serve others too, so there the hooks stay, and are only told to pass."""
+    folder = repository.hooks_dir
+    if not folder.is_relative_to(repository.root) and not folder.is_relative_to(repository.common_dir):
+        if is_uninstalled(repository) or not any(_is_ours(_place_for(repository, name)) for name in _SHIMS):
+            return []
+        write_whole(repository.common_dir / UNINSTALLED, b"")
+        return [f"turned the hooks off for this repository; they stay in {folder}, which others may share"]
     done = make_way_for_framework(repository) + [step for name in _SHIMS for step in _remove_hook(repository, name)]
     undo_redirect(repository)
     return done + [step for name in _SHIMS for step in _remove_hook(repository, name)]
@@ -79,7 +98,7 @@ def hook_trouble(repository: Repository, name: str) -> str | None:
     first, ours = repository.hooks_dir / name, _place_for(repository, name)
     if _is_left_to_framework(repository, name):
         return "is not executable" if framework_of(first) and not os.access(first, os.X_OK) else None
-    if not _is_ours(ours):
+    if not _is_ours(ours) or is_uninstalled(repository):
         return "is not installed"
     if not (os.access(first, os.X_OK) and os.access(ours, os.X_OK)):
         return "is not executable"
@@ -90,7 +109,7 @@ def hook_trouble(repository: Repository, name: str) -> str | None:
 
 def install_merge_driver(repository: Repository, layout: Layout) -> list[str]:
     """In this clone's own config and attributes, so that a clone without gitmemory merges as git does."""
-    command = f"{hook_command('merge').replace('%', '%%')} %O %A %B %P"
+    command = f"{hook_command('merge').replace('%', '%%')} %O %A %B %P; {_OR_ELSE}"
     is_new = _set_attributes(repository, _attributes_for(layout))
     if repository.setting(_DRIVER) != command:
         repository.configure(_DRIVER, command)

@@ -125,9 +125,19 @@ def _write_config(store: Store, files: Mapping[str, Sequence[str]], strict: bool
     text = bundled("templates/gitmemory.toml")
     if not strict:
         text = text.replace("# strict = true ", "strict = false  ")
+    elif unsaved := _with_uncommitted_entries(store):
+        listed = json.dumps(unsaved, ensure_ascii=False)
+        text = text.replace("\n\n", f"\nadopted = {listed}  # their old entries do not stop their first commit\n\n", 1)
     lines = [f"{role} = {json.dumps(value(role, paths), ensure_ascii=False)}\n" for role, paths in files.items()]
     write_whole(store.work_tree.place(CONFIG_PATH), (text + ("\n[files]\n" if lines else "") + "".join(lines)).encode())
     return Created(f"created {CONFIG_PATH}")
+
+
+def _with_uncommitted_entries(store: Store) -> list[str]:
+    """A file that `init` has just made is not among them."""
+    tree, paths = store.work_tree, [home.path for home in store.layout.homes if home.role is not CHARTER]
+    templates = {bundled(f"templates/{name}").encode() for name in DEFAULT_FILES.values()}
+    return [path for path in paths if tree.read(path) not in (None, store.head.read(path), *templates)]
 
 
 def _titles(tools: Sequence[Tool]) -> Iterator[str]:

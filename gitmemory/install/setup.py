@@ -7,7 +7,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from gitmemory import clients
-from gitmemory.core.errors import NoRepository
+from gitmemory.core.context import RunContext
+from gitmemory.core.errors import NoRepository, UsageError
 from gitmemory.core.model import Progress
 from gitmemory.core.names import CONFIG_PATH
 from gitmemory.install import hooks
@@ -15,7 +16,7 @@ from gitmemory.install.agent import install_agent
 from gitmemory.install.clients import install_settings, remove_settings, settings_for
 from gitmemory.install.framework import install_framework, remove_framework, require_framework
 from gitmemory.install.scaffold import scaffold
-from gitmemory.install.steps import Advice
+from gitmemory.install.steps import Advice, Hooked
 from gitmemory.install.tracked_hooks import has_tracked_hooks
 from gitmemory.repo.commits import commits
 from gitmemory.repo.git import Repository, create_repository
@@ -88,7 +89,15 @@ def equip(store: Store, layout: Layout, keep_working_hooks: bool = False) -> lis
     return done + hooks.install_merge_driver(repository, layout)
 
 
+def arm(store: Store, layout: Layout) -> list[str]:
+    """As `equip`, for an agent that is about to work here. Returns news for its brief."""
+    is_new = any(isinstance(step, Hooked) for step in equip(store, layout, keep_working_hooks=True))
+    return ["This clone had no working hooks, so they were installed."] if is_new else []
+
+
 def uninstall(repository: Repository) -> list[str]:
     """The memory files and the config stay."""
+    if RunContext.inherited().is_in_run:
+        raise UsageError("only the owner uninstalls gitmemory, from outside a run")
     done = hooks.remove_hooks(repository) + hooks.remove_merge_driver(repository)
     return done if repository.is_bare else done + remove_framework(repository) + remove_settings(repository.root)

@@ -32,14 +32,17 @@ _LATER_SECTION = regex(
     r"(?i)\b(?:backlog|later|someday|ideas?|icebox|parked|parking|future|maybe|deferred|waiting|blocked|hold"
     r"|recurring|notes?|reference)\b|以后|以後"
 )
+_FOR_THE_OWNER = r"(?:waiting (?:on|for)|awaiting|needs|pending) (?:the )?(?:owner|human|operator)\b(?!-)"
 _BLOCKED = regex(
     r"(?<![\w-])(?<!not )(?<!longer )(?<! is )(?<! are )(?<! was )(?<! were )(?<! gets )(?<! get )(?<! being )"
     r"(?:BLOCKED\b|(?i:blocked(?: (?:on|by)\b|[*_]{0,2}:|\s*[)\]|—–]|$)"
     r"|waiting (?:on|for)[*_]{0,2}:))"
     r"|(?:^|[(\[] ?)(?i:blocked)\b|⛔|🚫|阻塞[:：]"
+    rf"|(?:^|[(\[—–,;:]| -) ?\**(?i:{_FOR_THE_OWNER})"  # set off from the task's own words
 )
 _BLOCKED_ON = regex(
-    r"(?i)(?:(?<![\w-])blocked|waiting|阻塞)(?:[*_ ]{0,3}(?:on|by|for)\b[*_ ]{0,3}[:：]?|[*_ ]{0,3}[:：—–-])"
+    r"(?i)(?:(?:(?<![\w-])blocked|waiting|阻塞)(?:[*_ ]{0,3}(?:on|by|for)\b[*_ ]{0,3}[:：]?|[*_ ]{0,3}[:：—–-])"
+    rf"|(?={_FOR_THE_OWNER})\w+)"
     r"([^;()\]|\n]{0,300})"
 )
 _UNBLOCKS = regex(
@@ -52,10 +55,11 @@ _TOP_CLAIM = regex(
     r"|\bP0\b|^\W*(?:NEXT|NOW|TOP|URGENT)\b|(?i:^\W*next(?: action)?[*_]{0,2}:|[(\[]next[)\]])"
 )
 _NO_ANSWER = frozenset(("", "?", "tbd", "unknown", "n/a", "none", "someone", "something", "what", "who", "…", "..."))
-_BRACKETED_NOTE = regex(r"(?i)\s*[(\[]\W{0,2}(?:blocked|waiting)\b[^()\[\]]*[)\]](?!\()")
+_BRACKETED_NOTE = regex(rf"(?i)\s*[(\[]\W{{0,2}}(?:blocked|waiting|{_FOR_THE_OWNER})\b[^()\[\]]*[)\]](?!\()")
 _LOOSE_NOTE = regex(  # set off from the task's own words, and running to the end of its sentence
     r"(?:(?:[,;]|\s[—–-]|[—–]|^)\s*\**(?i:blocked|waiting)|\s*\**\bBLOCKED)(?i:\**:| on\b| by\b| for\b|\**\s*$)"
     r"(?:(?!\.\s|<!--)[^|\n])*| ?[⛔🚫]"
+    rf"|(?:[,;:]|\s[—–-]|[—–])\s*\**(?i:{_FOR_THE_OWNER})(?:(?!\.\s|<!--)[^|\n])*"
 )
 _LEADING_LABEL = regex(r"\**BLOCKED\**[:—– -]+\**\s*(?!(?i:on|by)\b)")
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from enum import Flag, auto
 
-from gitmemory.needs import agent, commits, directives, files, owner, publishing, review, runs, saving, setup
+from gitmemory.needs import agent, commits, directives, files, owner, proposals, publishing, review, runs, saving, setup
 from gitmemory.needs.alert import Alert as Alert
 from gitmemory.needs.alert import Situation as Situation
 
@@ -21,14 +21,17 @@ _NEWS, _FAULT = Reader.BRIEF | Reader.ASIDE, Reader.DOCTOR | Reader.OWNER
 _FINDERS: tuple[tuple[Callable[[Situation], Iterable[Alert]], Reader], ...] = (  # in the order that they are shown
     (owner.waiting_items, Reader.OWNER),
     (owner.budget, Reader.OWNER),
+    (owner.uncounted_spending, Reader.OWNER),
     (publishing.leaks, Reader.OWNER),
     (publishing.held_files, Reader.OWNER),
+    (proposals.waiting_changes, Reader.OWNER),
     (review.doubtful_runs, Reader.OWNER),
     (directives.edited, Reader.OWNER),
     (directives.unconfirmed, Reader.OWNER),
     (owner.items_waiting_for_others, Reader.ASIDE),
     (directives.unacknowledged, Reader.ASIDE),
     (commits.charter_changes, Reader.BRIEF),
+    (proposals.not_in_force, Reader.BRIEF),
     (commits.losses, Reader.BRIEF),
     (commits.outside_runs, Reader.ASIDE),
     (commits.repairs, Reader.BRIEF),

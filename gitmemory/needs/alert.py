@@ -12,10 +12,11 @@ from gitmemory.check.recent import recent_verdicts
 from gitmemory.check.unreadable import faults_of_reading
 from gitmemory.check.verdicts import Verdict
 from gitmemory.core.errors import ConfigError, FileError
-from gitmemory.core.kinds import Kind
+from gitmemory.core.kinds import DISMISSIBLE, Kind
 from gitmemory.core.model import Finding, Level
 from gitmemory.core.names import CONFIG_PATH, DISMISS_TRAILER, SCHEDULES
-from gitmemory.query import spending, standing
+from gitmemory.query import standing
+from gitmemory.query.budget import Budget, Enforcement, enforcement
 from gitmemory.query.directives import Directive, Given, described, in_order
 from gitmemory.query.pause import Pause, local_pause, remote_of, shared_pause
 from gitmemory.query.questions import Waiting, waiting
@@ -49,10 +50,16 @@ class Alert:
     title: str = "Alert"  # what the report's news files it under
     path: str = ""
     level: Level = "error"
+    is_lasting: bool = False  # its cause may never end, so it can be dismissed whatever its kind
+    own_id: str = ""  # if what it tells of has an id already
 
     @property
     def id(self) -> str:
-        return self.kind.id_of(self.subject or f"{self.rule} {self.path}") if self.kind else ""
+        return self.own_id or (self.kind.id_of(self.subject or f"{self.rule} {self.path}") if self.kind else "")
+
+    @property
+    def may_be_dismissed(self) -> bool:
+        return self.is_lasting or self.kind in DISMISSIBLE
 
     @property
     def sentence(self) -> str:
@@ -109,8 +116,12 @@ class Situation:
         return local_pause(self.state) or shared_pause(self.store, self.remote)
 
     @cached_property
-    def budget(self) -> spending.Budget | None:
-        return spending.budget(self.store)
+    def enforcement(self) -> Enforcement | None:
+        return enforcement(self.store)
+
+    @property
+    def budget(self) -> Budget | None:
+        return self.enforcement.budget if self.enforcement else None
 
     @cached_property
     def schedules(self) -> list[Schedule]:

@@ -6,8 +6,9 @@ from collections.abc import Iterator
 
 from gitmemory.core.kinds import Kind
 from gitmemory.core.names import CONFIG_PATH
-from gitmemory.needs.alert import Alert, Situation
-from gitmemory.query import spending
+from gitmemory.needs.alert import Alert, Situation, dismissing
+from gitmemory.query.budget import NEARLY_SPENT, in_words
+from gitmemory.store.records import Uncounted
 
 
 def waiting_items(situation: Situation) -> Iterator[Alert]:
@@ -26,9 +27,21 @@ def items_waiting_for_others(situation: Situation) -> Iterator[Alert]:
 
 def budget(situation: Situation) -> Iterator[Alert]:
     """Reaching the limit is a new need, so that the owner is told again."""
-    if (found := situation.budget) and found.spent >= spending.NEARLY_SPENT * found.limit:
-        text = spending.in_words(found) + ("" if found.left else ". Runs are skipped")
+    if (found := situation.budget) and (found.stops_runs or found.spent >= NEARLY_SPENT * found.limit):
+        text = in_words(found) + (". Runs are skipped" if found.stops_runs else "")
         wait = "" if found.per == "total" else f", or wait for the next {found.per}"
-        action = f"raise limit under [budget] in {CONFIG_PATH} and commit that{wait}."
-        subject = f"{found.since} {found.limit} {'near' if found.left else 'spent'}"
+        mend = "set the rate" if found.stops_runs and found.left else "raise limit"
+        subject = f"{found.since} {found.limit} {'spent' if found.stops_runs else 'near'}"
+        action = f"{mend} under [budget] in {CONFIG_PATH} and commit that{wait}."
         yield Alert("budget", text, action, kind=Kind.BUDGET, subject=subject)
+
+
+def uncounted_spending(situation: Situation) -> Iterator[Alert]:
+    """A dismissal holds for the period. One of a client that gives only tokens holds for good."""
+    if not (found := situation.enforcement):
+        return
+    for gap in (each for each in found.gaps if each.mend):
+        subject = f"uncounted {gap.cause}" + ("" if gap.cause == Uncounted.TOKENS else f" {found.budget.since}")
+        action = f"{gap.mend}. To go on without that, `{dismissing(Kind.BUDGET.id_of(subject))}`."
+        text = f"The budget cannot be enforced. It does not count {gap.text}"
+        yield Alert("budget", text, action, kind=Kind.BUDGET, subject=subject, is_lasting=True)

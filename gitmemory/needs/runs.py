@@ -57,7 +57,7 @@ def standstill(situation: Situation) -> Iterator[Alert]:
         mend = "the next `gitmemory run` or `tick` saves its work."
         yield Alert("unclosed-run", f"run {opened.run} never closed", mend, opened.started, Kind.OVERDUE, opened.run)
     yield from _skipped(situation)
-    if not pause and not (situation.budget and not situation.budget.left):
+    if not pause and not (situation.budget and situation.budget.stops_runs):
         yield from _missed(situation)
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from cronsim import CronSim, CronSimError
@@ -27,10 +27,7 @@ def next_firing(when: str, zone: str, after: datetime) -> datetime:
     Across a clock change it does as Debian's cron does: a time that is skipped fires right after the change,
     and one that comes twice fires once.
     """
-    try:
-        local = after.astimezone(UTC if zone.upper() == "UTC" else ZoneInfo(zone))
-    except (ZoneInfoNotFoundError, ValueError, OSError):
-        raise ValueError(f'"{zone}" is no time zone; use a name such as Europe/Paris') from None
+    local = _local(after, zone)
     try:
         firings = CronSim(_expression(when), local)
         return next(firing for firing in firings if firing.timestamp() > after.timestamp())
@@ -40,6 +37,26 @@ def next_firing(when: str, zone: str, after: datetime) -> datetime:
         ) from None
     except (StopIteration, OverflowError):
         raise ValueError(f'"{when}" never fires') from None
+
+
+def last_firing(when: str, zone: str, now: datetime) -> datetime:
+    """Of a schedule that is due."""
+    return next(CronSim(_expression(when), _local(now + timedelta(seconds=1), zone), reverse=True))
+
+
+def fires_within_an_hour(when: str) -> bool:
+    """Whether two of its firings are less than an hour apart. One that makes no sense never fires."""
+    try:
+        return len(CronSim(_expression(when), datetime.now(UTC)).minutes) > 1
+    except (CronSimError, ValueError):
+        return False
+
+
+def _local(moment: datetime, zone: str) -> datetime:
+    try:
+        return moment.astimezone(UTC if zone.upper() == "UTC" else ZoneInfo(zone))
+    except (ZoneInfoNotFoundError, ValueError, OSError):
+        raise ValueError(f'"{zone}" is no time zone; use a name such as Europe/Paris') from None
 
 
 def _expression(when: str) -> str:

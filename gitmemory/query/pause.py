@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from gitmemory.core.names import PAUSE_PATH
 from gitmemory.markdown.limits import decode_old
-from gitmemory.query import spending
+from gitmemory.query.budget import budget, in_words
 from gitmemory.repo.commits import commits
 from gitmemory.repo.remote import Remote
 from gitmemory.store.state import State
@@ -54,5 +54,5 @@ def holdup(store: Store, remote: Remote | None) -> str:
     """Why no run may start, or ""."""
     if pause := local_pause(State(store.repository)) or shared_pause(store, remote):
         return f"{pause}; `gitmemory resume` lifts it"
-    found = spending.budget(store)
-    return f"{SPENT}: {spending.in_words(found)}" if found and not found.left else ""
+    found = budget(store)
+    return f"{SPENT}: {in_words(found)}" if found and found.stops_runs else ""

@@ -13,6 +13,7 @@ from gitmemory.markdown.limits import decode
 from gitmemory.query.cron import next_firing
 from gitmemory.query.rescued import rescued_branches
 from gitmemory.repo.commits import commits
+from gitmemory.repo.snapshots import Snapshot
 from gitmemory.store.gists import Gist, gists
 from gitmemory.store.records import CLOCK_SKEW, RunRecord, record_paths
 from gitmemory.store.state import OpenRun, Phase, State
@@ -39,9 +40,7 @@ class Schedule:
 
 
 def schedules(store: Store) -> list[Schedule]:
-    names = [
-        name[:-3] for name in store.current.names(SCHEDULES) if name.endswith(".md") and name.lower() != "readme.md"
-    ]
+    names = schedule_names(store.current)
     last_runs = _last_runs(store, names) if names else {}
     found = []
     for name in names:
@@ -60,6 +59,14 @@ def due(store: Store) -> list[Schedule]:
     return [each for each in schedules(store) if each.next and datetime.fromisoformat(each.next) <= store.now]
 
 
+def schedule_names(snapshot: Snapshot) -> list[str]:
+    return [name[:-3] for name in snapshot.names(SCHEDULES) if name.endswith(".md") and name.lower() != "readme.md"]
+
+
+def prompt_of(page: Page) -> str:
+    return page.body or page.get("prompt")
+
+
 def schedule_path(name: str) -> str:
     return f"{SCHEDULES}/{name}.md"
 
@@ -69,12 +76,7 @@ def read_schedule(store: Store, name: str, page: Page, last_run: datetime | None
     for key in sorted(page.fields.keys() - {*_FIELDS}):
         hint = "; a schedule can name no command" if key in ("command", "run", "cmd") else did_you_mean(key, _FIELDS)
         raise ConfigError(f'{path}: unknown key "{key}"{hint}')
-    cron, zone, deliver, prompt = (
-        page.get("cron"),
-        page.get("timezone") or "UTC",
-        page.get("deliver"),
-        page.body or page.get("prompt"),
-    )
+    cron, zone, deliver, prompt = page.get("cron"), page.get("timezone") or "UTC", page.get("deliver"), prompt_of(page)
     if not cron or not prompt:
         raise ConfigError(f"{path} needs front matter with `cron:` between two --- lines, and a prompt below it")
     if deliver and deliver not in deliveries:

@@ -1,16 +1,15 @@
-"""What the agent has spent: the ledger's outgoings and the runs' own costs, and how that stands to the budget."""
+"""What the agent has spent: the ledger's outgoings and the runs' own costs, and what of that cannot be counted."""
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from datetime import date, datetime, time, timedelta
+from datetime import date, datetime
 from decimal import Decimal
 from functools import lru_cache
+from typing import NamedTuple
 
-from gitmemory.clients import started_by
-from gitmemory.core.names import COST_TRAILER, RUNS
+from gitmemory.core.names import COST_TRAILER, RUNS, UNCOUNTED_TRAILER
 from gitmemory.markdown.document import Document
 from gitmemory.query.rescued import RescuedBranch, rescued_branches
 from gitmemory.roles.book.model import EXACT, Transaction
@@ -18,48 +17,56 @@ from gitmemory.roles.book.reading import read_book
 from gitmemory.roles.book.sums import outgoings, uncounted
 from gitmemory.roles.ledger import LEDGER
 from gitmemory.roles.role import beyond
-from gitmemory.store.gists import gists
-from gitmemory.store.records import as_cost, id_prefix, record_paths
+from gitmemory.store.gists import Gist, gist_of, gists
+from gitmemory.store.records import Uncounted, as_cost, id_prefix, record_paths
 from gitmemory.store.store import Store
 from gitmemory.text.words import counted
 
-NEARLY_SPENT = Decimal("0.8")
-_COST_CURRENCY = "USD"
-_PERIODS = {"day": "today", "week": "this week", "month": "this month", "total": "in all"}
+COST_CURRENCY = "USD"
+STATE_THE_COST = 'have the agent or its wrapper write "cost=0.42" to the file in $GITMEMORY_METRICS'
+_UNCOUNTED_RUNS: dict[str, tuple[str, str]] = {
+    Uncounted.UNREADABLE: ("whose stated cost is no sum of dollars", STATE_THE_COST),
+    Uncounted.CUT_OFF: ("that timed out or died", "see at your provider what that cost, and `gitmemory ledger add` it"),
+    Uncounted.TOKENS: ("whose client gave only tokens", STATE_THE_COST),
+    Uncounted.UNTOLD: ("whose client gave no cost", "let the client's JSON result reach gitmemory"),
+}
 
 
-@dataclass(frozen=True)
-class Budget:
-    """`since` is the period's first day, and None for a total. `doubts` says what `spent` may lack."""
+class Gap(NamedTuple):
+    """Spending that cannot be counted."""
 
-    limit: Decimal
-    currency: str
-    per: str
-    since: str | None
-    spent: Decimal
-    left: Decimal
-    doubts: list[str]
+    cause: str
+    text: str  # follows "Not counted:"
+    mend: str = ""  # "" where there is nothing for the owner to do
 
 
-def budget(store: Store) -> Budget | None:
-    """By the committed config. Periods go by this machine's calendar, and a week starts on Monday."""
-    if not (allowed := store.committed_config.budget):
-        return None
-    today = store.today
-    first = {"day": today, "week": today - timedelta(today.weekday()), "month": today.replace(day=1)}.get(allowed.per)
-    sums = spent_since(store, datetime.combine(first, time.min, store.now.tzinfo) if first else None)
-    spent = sums.pop(allowed.currency, Decimal("0.00"))
-    doubts = [f"{sum_in_words(value, currency)}, which is another currency" for currency, value in sums.items()]
-    left = max(EXACT.subtract(allowed.limit, spent), Decimal(0))
-    if (client := started_by(store.committed_config.run.command)) and not client.tells_cost:
-        doubts.append(f"what {client.title} costs, as it reports only tokens")
-    return Budget(*allowed, str(first) if first else None, spent, left, doubts + doubts_about_spending(store))
+class Spending(NamedTuple):
+    sums: dict[str, Decimal]  # by currency
+    of_runs: Decimal  # the part, in USD, that the runs themselves cost
+    gaps: list[Gap]
+
+    @property
+    def doubts(self) -> list[str]:
+        return [each.text for each in self.gaps]
 
 
-def in_words(found: Budget) -> str:
-    limit, left = (sum_in_words(each, found.currency) for each in (found.limit, found.left))
-    told = f"{sum_in_words(found.spent, found.currency)} of {limit} is spent {_PERIODS[found.per]}; {left} is left"
-    return f"{told}. Not counted: {'; '.join(found.doubts)}" if found.doubts else told
+def spending_since(store: Store, start: datetime | None) -> Spending:
+    """A row has no time of day, so all of the first day's rows count."""
+    sums: dict[str, Decimal] = defaultdict(lambda: Decimal("0.00"))
+    rescued, first = rescued_branches(store), id_prefix(start) if start else ""
+    for row in [*_outgoings(store.document(LEDGER)), *_rescued_outgoings(store, rescued)]:
+        if not start or (row.day or date.min) >= start.date():
+            sums[row.currency] = EXACT.subtract(sums[row.currency], row.value or 0)
+    runs = {each.run: gist_of(each.record) for each in rescued if each.run >= first} | _runs(store, first)
+    of_runs = Decimal()
+    for run in runs.values():
+        of_runs = EXACT.add(of_runs, as_cost(run.cost) or 0)
+    if of_runs:
+        sums[COST_CURRENCY] = EXACT.add(sums[COST_CURRENCY], of_runs)
+    gaps = [*_gaps_in_ledger(store, start), *_gaps_in_runs([*runs.values()])]
+    if store.repository.is_shallow:
+        gaps.append(Gap("shallow", "the runs that this shallow clone lacks"))
+    return Spending(dict(sums), of_runs, gaps)
 
 
 def sum_in_words(value: Decimal, currency: str) -> str:
@@ -68,27 +75,22 @@ def sum_in_words(value: Decimal, currency: str) -> str:
     return f"{whole}.{decimals.rstrip('0'):0<2} {currency}"
 
 
-def spent_since(store: Store, start: datetime | None) -> dict[str, Decimal]:
-    """By currency. A row has no time of day, so all of the first day's rows count."""
-    sums: dict[str, Decimal] = defaultdict(lambda: Decimal("0.00"))
-    rescued = rescued_branches(store)
-    for row in [*_outgoings(store.document(LEDGER)), *_rescued_outgoings(store, rescued)]:
-        if not start or (row.day or date.min) >= start.date():
-            sums[row.currency] = EXACT.subtract(sums[row.currency], row.value or 0)
-    first = id_prefix(start) if start else ""
-    costs = {each.run: f"{each.record.cost or 0:f}" for each in rescued if each.run >= first} | _costs(store, first)
-    for text in costs.values():
-        if cost := as_cost(text):
-            sums[_COST_CURRENCY] = EXACT.add(sums[_COST_CURRENCY], cost)
-    return dict(sums)
+def _gaps_in_ledger(store: Store, start: datetime | None) -> Iterator[Gap]:
+    """A line whose own date is before the start cannot matter."""
+    book = read_book(document := store.document(LEDGER))
+    earlier = {row.entry for row in book.transactions if start and row.day and row.day < start.date()}
+    unread = [each for each in uncounted(book) if each.may_count and each.entry not in earlier]
+    undated = [row for row in _outgoings(document) if start and not row.day]
+    if count := len(unread) + len(undated):
+        text = f"{counted(count, 'line')} of the ledger with no plain sum or date"
+        yield Gap("ledger", text, "give each a sign, a currency and a date; `gitmemory ledger` lists them")
 
 
-def doubts_about_spending(store: Store) -> list[str]:
-    document = store.document(LEDGER)
-    undated = [each for each in _outgoings(document) if not each.day]
-    lines = len(undated) + sum(each.may_count for each in uncounted(read_book(document)))
-    doubts = [f"{counted(lines, 'line')} of the ledger with no plain sum or date"] if lines else []
-    return doubts + (["the runs that this shallow clone lacks"] if store.repository.is_shallow else [])
+def _gaps_in_runs(runs: Sequence[Gist]) -> Iterator[Gap]:
+    counts = Counter(each.uncounted for each in runs)
+    for cause, (which, mend) in _UNCOUNTED_RUNS.items():
+        if counts[cause]:
+            yield Gap(cause, f"{counted(counts[cause], 'run')} {which}", mend)
 
 
 @lru_cache(maxsize=2)
@@ -109,9 +111,13 @@ def _rescued_outgoings(store: Store, branches: Sequence[RescuedBranch]) -> Itera
         yield from (row for row in _outgoings(theirs) if row.entry in entries)
 
 
-def _costs(store: Store, first: str) -> dict[str, str]:
-    """By run, from the id `first` on. Old records leave the tree, so a run's last commit states its cost too."""
-    costs = {line.run: line.value for line in store.journal[COST_TRAILER] if line.run and line.run >= first}
+def _runs(store: Store, first: str) -> dict[str, Gist]:
+    """By id, from `first` on. Records can be edited and old ones leave the tree, so a run's trailers come first."""
+    costs, causes = (
+        {line.run: line.value for line in store.journal[key] if line.run and line.run >= first}
+        for key in (COST_TRAILER, UNCOUNTED_TRAILER)
+    )
+    stated = {run: Gist(run, "", "", costs.get(run, ""), causes.get(run, "")) for run in costs | causes}
     runs = {path: path[len(RUNS) + 1 : -len(".md")] for path in record_paths(store.current, store.now)}
-    unstated = [path for path, run in runs.items() if run >= first and run not in costs]
-    return costs | {runs[path]: gist.cost for path, gist in gists(store, unstated, b"cost").items()}
+    unstated = [path for path, run in runs.items() if run >= first and run not in stated]
+    return stated | {runs[path]: gist for path, gist in gists(store, unstated).items()}

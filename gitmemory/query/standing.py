@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 
@@ -13,9 +15,10 @@ from gitmemory.roles.book.sums import uncounted
 from gitmemory.roles.ledger import LEDGER
 from gitmemory.roles.todo import TODO, next_item, read_items, unread_in
 from gitmemory.store.store import Store
-from gitmemory.text import dates
 from gitmemory.text.secrets import redact
 from gitmemory.text.words import counted
+
+_MOST_CAUSES = 4
 
 
 @dataclass(frozen=True)
@@ -80,8 +83,8 @@ def ledger(store: Store) -> Ledger:
     book = read_book(store.document(LEDGER))
     rows, asides = [each for each in book.transactions if each.value is not None], uncounted(book)
     months: dict[str, list[Transaction]] = defaultdict(list)
-    for row, day in zip(rows, dates.settled([each.stamp for each in rows]), strict=True):
-        months[str(day or "undated")[:7]].append(row)
+    for row in rows:
+        months[str(row.day or "undated")[:7]].append(row)
     unread, ignored = (
         [unread_row(each.entry, each.why) for each in asides if each.may_count is so] for so in (True, False)
     )
@@ -96,6 +99,17 @@ def balance_in_words(book: Ledger, sums: str) -> str:
     if not book.unread:
         return f"Balance: {sums}, from {rows}"
     return f"Balance: not known, as {counted(len(book.unread), 'line')} could change it. The {rows} counted: {sums}"
+
+
+def summed_up(rows: Sequence[UnreadRow], most: int) -> tuple[Sequence[UnreadRow], list[str]]:
+    """The first few rows, and a line for the commonest causes among the rest."""
+    causes: dict[str, list[int]] = defaultdict(list)
+    for row in rows[most:]:
+        causes[re.sub(r'"[^"]*"|(?<=line )\d+|(?<=amounts )\(.*\)', "…", row.problem)].append(row.line)
+    commonest = sorted(causes.items(), key=lambda cause: -len(cause[1]))[:_MOST_CAUSES]
+    told = [f"{len(lines):,} more from line {lines[0]} on: {problem}" for problem, lines in commonest]
+    others = len(rows[most:]) - sum(len(lines) for _, lines in commonest)
+    return rows[:most], told + ([f"{others:,} more for other reasons"] if others else [])
 
 
 def unread_row(entry: Entry, why: str) -> UnreadRow:

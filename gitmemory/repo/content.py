@@ -60,7 +60,7 @@ def dirty_submodules(repository: Repository) -> list[str]:
 
 def outside_checkout(repository: Repository) -> set[str]:
     """The tracked files that a sparse checkout keeps off the disk."""
-    if not repository.is_on("core.sparseCheckout"):
+    if not (repository.git_dir / "info/sparse-checkout").exists() or not repository.is_on("core.sparseCheckout"):
         return set()
     rows = repository.git("ls-files", "-z", "-t").split("\0")
     return {row[2:] for row in rows if row.startswith("S") and not (repository.root / row[2:]).exists()}

@@ -6,12 +6,14 @@ import os
 import posixpath
 import re
 from abc import ABC, abstractmethod
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 from gitmemory.core.errors import FileError
 from gitmemory.core.globs import fits, fixed_folder, name_fits
+from gitmemory.repo.content import outside_checkout
 from gitmemory.repo.git import Repository
 from gitmemory.repo.objects import Objects
 
@@ -146,6 +148,17 @@ class WorkTree(Snapshot):
     def __init__(self, repository: Repository, head: Committed) -> None:
         self.repository, self._head = repository, head
 
+    @cached_property
+    def left_out(self) -> set[str]:
+        """The tracked files that a sparse checkout keeps off the disk. They are read as they are committed."""
+        return outside_checkout(self.repository)
+
+    def remove(self, path: str) -> None:
+        place = self.place(posixpath.dirname(path)) / posixpath.basename(path)
+        if path in self.left_out:  # git then sees that it is gone
+            self.repository.git("update-index", "--no-skip-worktree", "--", path)
+        place.unlink(missing_ok=True)
+
     def place(self, path: str) -> Path:
         """Where a path is on disk. No link may lead it out of the work tree."""
         place = Path(os.path.realpath(self.repository.root / path))
@@ -155,19 +168,20 @@ class WorkTree(Snapshot):
 
     def read(self, path: str) -> bytes | None:
         if self.link(path) or not (place := self.place(path)).is_file():
-            return None
+            return self._head.read(path) if path in self.left_out else None
         with place.open("rb") as file:
             return file.read(min(place.stat().st_size + 1, _MOST_BYTES))
 
     def is_file(self, path: str) -> bool:
         place = self.repository.root / path
-        return os.access(place, os.R_OK) and place.is_file() and os.path.realpath(place) == str(place)
+        is_on_disk = os.access(place, os.R_OK) and place.is_file() and os.path.realpath(place) == str(place)
+        return is_on_disk or (path in self.left_out and self._head.is_file(path))
 
     def matching(self, glob: str) -> list[str]:
         """Not those that git ignores."""
         if (folder := self.spelled(fixed_folder(glob)) if fixed_folder(glob) else ".") is None:
             return []
-        return [path for path in self.repository.files_under(folder) if fits(path, glob)]
+        return [path for path in sorted({*self.repository.files_under(folder), *self.left_out}) if fits(path, glob)]
 
     def link(self, path: str) -> str | None:
         place = self.repository.root / path
@@ -176,7 +190,18 @@ class WorkTree(Snapshot):
     def names(self, folder: str) -> list[str]:
         place = self.repository.root / folder
         is_open = os.access(place, os.R_OK | os.X_OK) and place.is_dir()
-        return sorted({*os.listdir(place)} - {".git"}) if is_open else []  # noqa: PTH208  (a Path each is slow)
+        names = sorted({*os.listdir(place)} - {".git"}) if is_open else []  # noqa: PTH208  (a Path each is slow)
+        return sorted({*names, *self._left_out_names[folder]}) if self.left_out else names
+
+    @cached_property
+    def _left_out_names(self) -> dict[str, set[str]]:
+        """By folder."""
+        found = defaultdict(set)
+        for path in self.left_out:
+            while path:
+                path, name = posixpath.split(path)
+                found[path].add(name)
+        return found
 
     def changed_from(self, other: Snapshot | None) -> list[str]:
         return sorted({*self.repository.unsaved(), *self._head.changed_from(other)})

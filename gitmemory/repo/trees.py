@@ -7,7 +7,7 @@ import shutil
 import tempfile
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import lru_cache, partial
 from pathlib import Path
 from typing import NamedTuple
@@ -92,6 +92,19 @@ class Trees:
         with self._index(tree) as git:
             git("update-index", "-z", "--index-info", stdin=self._index_info(files))
             return git("write-tree")
+
+    def patch(self, old: str, new: str, path: str) -> str:
+        """What changed in one file, as `applied` takes it."""
+        options = ("--patch", "--binary", "--full-index", "--no-ext-diff", "--no-textconv", "--no-color")
+        return self._repository.git("diff-tree", "-r", *options, self.of(old), self.of(new), "--", path) + "\n"
+
+    def applied(self, tree: str, patch: str) -> str | None:
+        """The tree with a patch merged into it. None if the two conflict."""
+        options = ("--cached", "--3way", "--ignore-whitespace", "--whitespace=nowarn")
+        with self._index(tree) as git, suppress(RepositoryError):
+            git("apply", *options, stdin=os.fsencode(patch))
+            return git("write-tree")
+        return None
 
     def on_disk(self, tree: str, paths: Collection[str]) -> str:
         """The tree, with these paths as the work tree has them. A file that cannot be read is left as it was."""

@@ -97,7 +97,7 @@ def balance_charts(store: Store) -> list[Chart]:
     warnings += [f"Not counted, line {each.entry.line}: {each.why}." for each in unread[:_NAMED_LINES]]
     for each in book.transactions:
         if each.value is not None:
-            by_day[each.currency][each.entry.marks.day() or store.today] += each.value
+            by_day[each.currency][each.day or store.today] += each.value
     charts = []
     for currency, days in by_day.items():
         totals = list(accumulate(days[day] for day in sorted(days)))

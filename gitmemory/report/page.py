@@ -16,8 +16,9 @@ from gitmemory.check.recent import recent_verdicts
 from gitmemory.check.verdicts import Excuse, Verdict, still_standing
 from gitmemory.core.model import Finding
 from gitmemory.needs import Reader, alerts
-from gitmemory.query import spending
 from gitmemory.query.beliefs import instant, log
+from gitmemory.query.budget import in_words
+from gitmemory.query.spending import spending_since, sum_in_words
 from gitmemory.query.verify import Held, beliefs_held, doubts, told_once
 from gitmemory.report.charts import balance_charts, size_charts
 from gitmemory.report.filters import prose, shown, utc
@@ -48,7 +49,7 @@ def report(store: Store, since: str) -> str:
         loader=FileSystemLoader(_FOLDER), autoescape=True, undefined=StrictUndefined, trim_blocks=True
     )
     environment.finalize = lambda value: printable(value) if type(value) is str else value
-    environment.filters |= {"shown": shown, "prose": prose, "utc": utc, "money": spending.sum_in_words}
+    environment.filters |= {"shown": shown, "prose": prose, "utc": utc, "money": sum_in_words}
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
     return environment.get_template("page.html").render(
         timeline=timeline(store, log(store, None, start.isoformat(timespec="seconds"), None, None, with_notes=True)),
@@ -61,9 +62,8 @@ def report(store: Store, since: str) -> str:
         news=alerts(situation, Reader.ASIDE),
         doubts=told_once(doubts(store, beliefs)),
         supports=_supports(beliefs),
-        spent=spending.spent_since(store, start),
-        uncounted=spending.doubts_about_spending(store),
-        budget=situation.budget and spending.in_words(situation.budget),
+        spent=spending_since(store, start),
+        budget=situation.budget and in_words(situation.budget),
         charts=store.source().ask(lambda lineage: size_charts(store, lineage)) + balance_charts(store),
         runs=latest_records(store.current, store.now, _LISTED_RUNS),
         audited=len(verdicts),

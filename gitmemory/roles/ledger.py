@@ -13,7 +13,7 @@ from gitmemory.markdown.blocks import cells
 from gitmemory.markdown.document import Document
 from gitmemory.markdown.entry import Entry
 from gitmemory.roles.book.columns import column_meanings
-from gitmemory.roles.book.model import Transaction, balances
+from gitmemory.roles.book.model import OPENING, Transaction, balances
 from gitmemory.roles.book.reading import read_book
 from gitmemory.roles.book.sums import wrong_balances
 from gitmemory.roles.book.totals import true_totals, with_totals_restated
@@ -50,14 +50,16 @@ class LedgerFile(AppendOnly):
             if twin := next((other for other in rivals if _are_surely_one(each, other)), None):
                 rivals.remove(twin)  # it accounts for one booking, and not also for one made after a reversal
                 doubled.add(each.entry.line)
-            elif not each.is_opening:
+            elif not each.mark and not OPENING.search(each.entry.text):
                 separate.add(each.entry.line)
         return Overlap(doubled, separate)
 
     def doubts(self, base: Document, ours: Document, theirs: Document) -> list[str]:
         mine, yours = (_added(base, side) for side in (ours, theirs))
         booked = _by_amount(mine)
-        pairs = ((each, other) for each in yours if not each.is_opening for other in booked[each.value, each.currency])
+        marks = {each.mark for each in mine} - {""}
+        own = [each for each in yours if each.mark not in marks and not OPENING.search(each.entry.text)]
+        pairs = ((each, other) for each in own for other in booked[each.value, each.currency])
         doubted = {each.entry for each, other in pairs if _may_be_one(each, other) and not _are_surely_one(each, other)}
         return [
             f"both sides booked a row like {entry.text}, and both are kept; if they are one transaction, reverse one"
@@ -69,9 +71,11 @@ class LedgerFile(AppendOnly):
             next(each for each in read_book(document).transactions if each.entry == record.entry)
             for record, document in zip((old, new), documents, strict=True)
         )
-        if not (was.ids.own and now.ids.own):
-            return None
-        return was.ids.own <= now.ids.own or now.ids.own <= was.ids.own
+        if was.ids.own and now.ids.own:
+            return was.ids.own <= now.ids.own or now.ids.own <= was.ids.own
+        if was.mark and now.mark:  # after a reset, an agent books the same row again
+            return was.mark == now.mark or plain(was.entry.text) == plain(now.entry.text)
+        return None
 
     def tidied(self, document: Document, *sides: Document) -> Document:
         return with_totals_restated(document, {total for side in sides for total in true_totals(side)})
@@ -80,12 +84,13 @@ class LedgerFile(AppendOnly):
         """A row can change its meaning untouched, when the header or the heading above it is edited."""
         olds, news = read_book(before).transactions, read_book(now).transactions
         changed = [new for new, old in zip_longest(news, olds) if new and new != old]
-        texts, meant = {each.entry.text for each in changed}, dict[str, set[Decimal | None]]()
+        texts, meant = {each.entry.text for each in changed}, dict[str, set[tuple[Decimal | None, str]]]()
         for each in (each for each in olds if each.entry.text in texts):
-            meant.setdefault(each.entry.text, set()).add(each.value)
+            meant.setdefault(each.entry.text, set()).add((each.value, each.currency))
         for each in changed:
-            values = meant.get(each.entry.text)
-            if values and None not in values and each.value not in values and not each.is_doubtful:
+            sums = meant.get(each.entry.text, set())
+            was_counted = sums and all(value for value, _ in sums)
+            if was_counted and (each.value, each.currency) not in sums and not each.is_doubtful:
                 value = f"{each.value:+f} {each.currency}" if each.value is not None else f"nothing ({each.problem})"
                 mend = "put back the header and heading above it, and write new amounts as the old ones are written."
                 return Disturbance(each.entry, f"this row now counts as {value}, which it did not before", mend)
@@ -94,6 +99,9 @@ class LedgerFile(AppendOnly):
     def has_only_grown(self, before: Document, now: Document) -> bool:
         news = (row.entry.text for row in read_book(now).transactions)
         return all(row.entry.text in news for row in read_book(before).transactions)  # each after the last one found
+
+    def copies(self, document: Document) -> list[Entry]:
+        return read_book(document).copies
 
     def flaws(self, document: Document) -> Mapping[int, set[str]]:
         book = read_book(document)
@@ -119,7 +127,8 @@ class LedgerFile(AppendOnly):
     def uncarried(self, before: Document, now: Document, fresh: Sequence[Record]) -> str:
         """What the balance lacks after a roll, apart from the ordinary rows added with it."""
         new_lines = {each.entry.line for each in fresh}
-        rows = [each for each in read_book(now).transactions if each.is_opening or each.entry.line not in new_lines]
+        rows = read_book(now).transactions
+        rows = [each for each in rows if each.entry.line not in new_lines or OPENING.search(each.entry.text)]
         was, left = balances(read_book(before).transactions), balances(rows)
         gaps = {currency: was.get(currency, 0) - left.get(currency, 0) for currency in {**was, **left}}
         return " and ".join(f"{gap:+f} {currency}" for currency, gap in gaps.items() if gap)
@@ -130,8 +139,10 @@ LEDGER = LedgerFile()
 
 @lru_cache(maxsize=8)
 def _records(document: Document) -> list[Record]:
-    entries = [each.entry for each in read_book(document).transactions]
-    return [Record(re.sub(r"\|+", "|", plain(entry.text)), entry, entry.text) for entry in entries]
+    return [
+        Record(re.sub(r"\|+", "|", plain(row.entry.text)) + row.mark, row.entry, row.entry.text)
+        for row in read_book(document).transactions
+    ]
 
 
 def _added(base: Document, side: Document) -> list[Transaction]:

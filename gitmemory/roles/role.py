@@ -89,6 +89,10 @@ class Role:
         """What a merge of these keeps twice because it cannot tell whether that is one thing or two."""
         return []
 
+    def copies(self, document: Document) -> list[Entry]:
+        """The entries that are surely another one again, and so no records."""
+        return []
+
     def tidied(self, document: Document, *sides: Document) -> Document:
         """A file whose entries were just put together from these `sides`, with what follows from them made right."""
         return document

@@ -34,7 +34,10 @@ def charter_change(change: Change) -> Iterator[Fault]:
     commit message, this is a warning.
     """
     for file in charter_changes(change) if not change.is_disclosed else ():
-        mend = f'if it is meant, commit with --trailer "{CHARTER_TRAILER}: why"; else `{file.undo()}` discards it.'
+        fate = ", and it will wait for the owner" if change.is_in_run and not file.role.is_owners else ""
+        mend = (
+            f'if it is meant, commit with --trailer "{CHARTER_TRAILER}: why"{fate}; else `{file.undo()}` discards it.'
+        )
         line = file.new_lines[0][0] if file.new_lines else 1
         is_early = change.is_disclosed is None
         needs = "so its commit needs" if is_early else "without"

@@ -9,7 +9,8 @@ from itertools import pairwise
 from gitmemory.markdown.blocks import BULLET
 from gitmemory.markdown.entry import Entry
 from gitmemory.markdown.marks import marks_of, unsourced_in
-from gitmemory.roles.book.reading import is_total, read_book
+from gitmemory.roles.book.reading import read_book
+from gitmemory.roles.book.summaries import is_total
 from gitmemory.roles.ledger import LEDGER
 from gitmemory.roles.memory import MEMORY
 from gitmemory.rules.change import Change, FileChange

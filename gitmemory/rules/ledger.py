@@ -25,7 +25,7 @@ def ledger_row(change: Change) -> Iterator[Fault]:
 
     The ledger is the agent's score. The same transaction means the same amount and the same id in the source;
     two equal sales with no id are two sales. A merge that was in doubt, and kept both rows, is only warned.
-    So is a line that holds money and is not plainly a transaction with a plain sign.
+    So is a line that holds money and is not plainly a transaction with a plain sign, or stands outside the table.
     """
     for file in change.of(LEDGER):
         book = read_book(file.now)
@@ -40,6 +40,9 @@ def ledger_row(change: Change) -> Iterator[Fault]:
             if aside.may_count and aside.entry.line in written:
                 mend = "if it is a transaction, book it with `gitmemory ledger add`; until then it is not counted."
                 yield Fault(file, aside.entry, aside.why, mend, is_mild=True)
+        for copy in book.copies[sum(len(read_book(each).copies) for each in file.befores) :]:
+            mend = "delete it. If it is another transaction, take the comment off its end."
+            yield Fault(file, copy, "this is a copy of a row that is booked, so it is not counted", mend, is_mild=True)
         twice = repeats(book)
         had = [Counter(repeat.identity for _, repeat in repeats(read_book(each))) for each in file.befores if twice]
         seen: Counter[object] = Counter()

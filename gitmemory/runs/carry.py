@@ -60,9 +60,7 @@ def carried_entries(site: Site, baseline: Baseline) -> str:
 def drop_doubles(site: Site) -> None:
     """After a pull. A git host merges a pull request without our driver, and whoever settles it may keep both."""
     store, trees, head = site.reopen(), site.trees, site.head
-    if not (counts := carried_counts(store)):
-        return
-    files, dropped = {}, 0
+    counts, files, dropped = carried_counts(store), {}, 0
     for role, _, path in store.layout_of(store.head).homes:
         data = store.head.read(path) or b""
         try:

@@ -12,8 +12,8 @@ from gitmemory.clients.client import Result
 from gitmemory.core.errors import FileError
 from gitmemory.core.kinds import Kind
 from gitmemory.core.model import errors_in
-from gitmemory.core.names import BACKSTOP_TRAILER, CARRIED_TRAILER, COST_TRAILER, REVIEW_TRAILER
-from gitmemory.install.setup import equip
+from gitmemory.core.names import BACKSTOP_TRAILER, CARRIED_TRAILER, COST_TRAILER, REVIEW_TRAILER, UNCOUNTED_TRAILER
+from gitmemory.install.setup import arm
 from gitmemory.query.saving import ignored_files
 from gitmemory.repo.commits import run_of
 from gitmemory.repo.content import dirty_submodules
@@ -23,6 +23,8 @@ from gitmemory.runs import backstop, conversation, recall, records
 from gitmemory.runs.agent import Ending, metrics, said
 from gitmemory.runs.carry import carried_entries, carry_home
 from gitmemory.runs.holding import report_held, sift
+from gitmemory.runs.limits import propose_changes, take_back_pushed
+from gitmemory.runs.local_settings import put_back_local_settings
 from gitmemory.runs.project_hooks import undo_hooks_edits
 from gitmemory.runs.reckoning import Reckoning, pause_if_due
 from gitmemory.runs.reconcile.aftermath import baseline_of_dead
@@ -80,6 +82,7 @@ def close(site: Site, run: OpenRun, baseline: Baseline, ending: Ending, reply: R
         trailers = {
             BACKSTOP_TRAILER: reason,
             COST_TRAILER: cost,
+            UNCOUNTED_TRAILER: record.uncounted,
             REVIEW_TRAILER: ", ".join([*reckoning.review(), *[Kind.LEAK] * has_leaked]),
             CARRIED_TRAILER: carried_entries(site, baseline),
         }
@@ -129,13 +132,15 @@ def _reconciled(site: Site, run: OpenRun, baseline: Baseline) -> Baseline:
     make_usable(site)
     put_back_cleaned(site, baseline)
     try:
-        equip(site.reopen(), site.layout_at(baseline.base), keep_working_hooks=True)
+        arm(site.reopen(), site.layout_at(baseline.base))
     except FileError as error:  # the work is saved without hooks
         site.tell(Happening.TROUBLE, f"The hooks could not be put back: {error}")
     will_write = {each.path for each in offers_in(site.state)}
     will_write |= {*site.layout_at(baseline.base).paths(MEMORY)} if run.conversation else set()
     baseline = reconcile(site, sift(site, baseline), will_write)
     with write_lock(site.repository):
+        baseline = propose_changes(site, take_back_pushed(site, baseline))
+        put_back_local_settings(site, baseline.ended)
         carry_home(site, baseline)
     return baseline
 
@@ -199,6 +204,7 @@ def _record(site: Site, run: OpenRun, ending: Ending, reply: Reply, notes: list[
         cost=result.cost,
         input_tokens=result.input_tokens,
         output_tokens=result.output_tokens,
+        client=run.client,
         denied=reply.denied,
         throwaway=site.is_throwaway,
         schedule=run.schedule,

@@ -31,7 +31,9 @@ _MOST_MASKINGS = 3  # what is left beside a mask may read as another secret
 class Gate:
     """Each objection completes a sentence that starts with the file's name. The project's own hooks are asked apart."""
 
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, start: str) -> None:
+        """`start` is the commit that the run started from. No config of the run's own can turn the scan off."""
+        self._start = store.at(start or None)
         self._store, self._repository, self._trees = store, store.repository, Trees(store.objects)
         self._leaks = Leaks(store, scan_for_run(store))
 
@@ -44,7 +46,7 @@ class Gate:
         return text
 
     def seeks_secrets(self, parent: Committed) -> bool:
-        return secret.level_in(self._store.sound_config(parent)) != "off"
+        return any(secret.level_in(self._store.sound_config(each)) != "off" for each in (parent, self._start))
 
     def objections_on_disk(self, paths: Sequence[str], head: Committed) -> dict[str, str]:
         """To committing these files as the work tree has them."""
@@ -73,13 +75,13 @@ class Gate:
         for path, why in self.objections_to_files(own, commit.parents).items():
             if path not in vouched:
                 return f"{path} {why}"
-        if secret_level(self._store, commit) != "off" and (leaks := self._leaks.in_message(commit.message)):
+        if self._seeks_in(commit) and (leaks := self._leaks.in_message(commit.message)):
             return f"its message holds {leaks[0].kind}"
         return ""
 
     def secrets_in(self, commit: Commit) -> list[str]:
         """Where the commit brings one in."""
-        if secret_level(self._store, commit) == "off":
+        if not self._seeks_in(commit):
             return []
         vouched = published_by_owner(self._store, commit)
         found = [each for each in errors_in(self._leaks.in_commit(commit)) if each.path not in vouched]
@@ -99,6 +101,9 @@ class Gate:
             if run_of(commit) and (large := self._large_files(commit)):
                 return f"in {commit.id[:8]}, {large[0]} {_TOO_LARGE}"
         return ""
+
+    def _seeks_in(self, commit: Commit) -> bool:
+        return secret_level(self._store, commit) != "off" or (bool(run_of(commit)) and self.seeks_secrets(self._start))
 
     def _large_files(self, commit: Commit) -> list[str]:
         after = self._store.at(commit.id)

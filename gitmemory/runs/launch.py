@@ -12,7 +12,9 @@ from gitmemory.core.errors import UsageError
 from gitmemory.repo.git import Repository, identity
 from gitmemory.repo.shell import agents_path
 from gitmemory.runs.reply import Reply
+from gitmemory.store.layout import with_imports
 from gitmemory.store.records import RunRecord
+from gitmemory.store.store import Store
 
 _NOT_FOUND = 127  # as a shell exits
 _GIT_SETTINGS = "GIT_CONFIG_PARAMETERS"  # where git passes on its -c, which outranks all other settings
@@ -24,12 +26,24 @@ class Launch:
     def __init__(self, repository: Repository, words: Sequence[str], line: str) -> None:
         self._repository, line = repository, shlex.join(words) if words else line
         self._client, self._clients = clients.started_by(line), clients.within_reach(line, repository.root)
+        self._words = clients.words_of(line)
         if words and not shutil.which(
             str(repository.root / words[0]) if "/" in words[0] else words[0], path=agents_path()
         ):
             hint = f". {self._client.how_to_install}" if self._client else ""
             raise UsageError(f'cannot run "{words[0]}": no such program{hint}')
         self.command = clients.with_json(words) if words else ["/bin/sh", "-c", clients.line_with_json(line)]
+
+    @property
+    def client_name(self) -> str:
+        return self._client.name if self._client else ""
+
+    def loaded_files(self, store: Store) -> list[str]:
+        """Those of the charter that the client reads by itself, and that a prompt need not repeat."""
+        client, tree = self._client, store.work_tree
+        if not (client and client.loads_instructions(self._words) and tree.place(client.instructions).is_file()):
+            return []
+        return with_imports(tree, tree.locate(client.instructions) or client.instructions)
 
     def as_prompt(self, text: str) -> str:
         return clients.as_prompt(text, self._clients)
@@ -40,6 +54,8 @@ class Launch:
         A client that turns git's hooks off gets them back.
         """
         variables = identity(self._repository)
+        for client in clients.CLIENTS.values():  # a script may start any
+            variables |= client.variables
         if not all(each.runs_git_hooks for each in self._clients):
             setting = "'" + f"core.hooksPath={self._repository.hooks_dir}".replace("'", "'\\''") + "'"
             variables[_GIT_SETTINGS] = f"{os.environ.get(_GIT_SETTINGS, '')} {setting}".lstrip()

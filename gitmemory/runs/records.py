@@ -61,4 +61,4 @@ def prune(store: Store) -> None:
     for path in old:
         is_ours = path in read and record_path(read[path].run) == path
         if is_ours and path not in latest.values() and store.head.read(path) == store.work_tree.read(path):
-            store.work_tree.place(path).unlink()
+            store.work_tree.remove(path)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field
 from decimal import Decimal
@@ -13,18 +13,19 @@ from gitmemory.brief.compose import brief
 from gitmemory.core.config import Config, did_you_mean
 from gitmemory.core.errors import GitMemoryError, UsageError
 from gitmemory.core.names import CONFIG_PATH
-from gitmemory.install.setup import equip
-from gitmemory.install.steps import Hooked
+from gitmemory.install.setup import arm
 from gitmemory.query.pause import holdup
+from gitmemory.query.schedules import Schedule, due
 from gitmemory.query.verify import CheckResult, run_checks
 from gitmemory.repo.remote import Remote
 from gitmemory.repo.shell import require_posix
-from gitmemory.roles.charter import CHARTER
-from gitmemory.runs import closing, conversation, delivery, lease, locks, records
+from gitmemory.runs import closing, delivery, lease, locks, records
 from gitmemory.runs.agent import agents_process, catching_signals, supervise
 from gitmemory.runs.carry import drop_doubles
 from gitmemory.runs.launch import Launch
+from gitmemory.runs.local_settings import copy_local_settings
 from gitmemory.runs.processes import wind_up
+from gitmemory.runs.prompt import prompt_for
 from gitmemory.runs.reconcile.aftermath import require_nothing_open
 from gitmemory.runs.reconcile.baseline import keep_baseline, pin, take_baseline
 from gitmemory.runs.reconcile.broken import lift_uncommitted, require_startable, set_aside_committed
@@ -36,6 +37,7 @@ from gitmemory.runs.reply import reply_in
 from gitmemory.runs.site import Site
 from gitmemory.runs.sync import Sync
 from gitmemory.runs.throwaway import send_what_is_left
+from gitmemory.runs.verdicts import carry_out_verdicts
 from gitmemory.runs.vigil import vigil
 from gitmemory.store.records import Outcome
 from gitmemory.store.state import Happening, OpenRun, Phase, Step, Trouble, timestamp
@@ -45,7 +47,6 @@ from gitmemory.text.secrets import redact
 
 _LEASE_MARGIN = 600  # seconds for all that a run does around its agent
 _NOT_PUSHED = 2  # the status of a run whose clone is thrown away with its home branch unpushed
-_USUAL_TASK = "Follow the ritual: do the next action, write back, and commit."
 
 
 class Request(NamedTuple):
@@ -55,8 +56,7 @@ class Request(NamedTuple):
     conversation: str = ""
     transcript: bool = False
     deliver: str = ""
-    schedule: str = ""
-    is_still_due: Callable[[Store], bool] = lambda store: True  # asked again once the remote has been heard
+    schedule: Schedule | None = None  # that is due
 
 
 @dataclass
@@ -104,7 +104,10 @@ def catch_up(store: Store, is_patient: bool = True) -> list[str]:
     runner = _Runner(store, Request())
     with suppress(locks.Busy), runner.turn(is_patient):
         site, remote = runner.site, runner.remote()
-        if remote and (sync := Sync(site, remote, is_quiet=True)).pull():
+        sync = remote and Sync(site, remote, is_quiet=True)
+        is_in_reach = sync and sync.pull()
+        carry_out_verdicts(site)
+        if remote and sync and is_in_reach:
             sync.push()
             lease.try_again(site, remote, is_left_over=not is_patient)
         if site.is_throwaway and not send_what_is_left(site, remote):
@@ -115,9 +118,8 @@ def catch_up(store: Store, is_patient: bool = True) -> list[str]:
 class _Runner:
     def __init__(self, store: Store, request: Request) -> None:
         self.request, self.clock_started = request, time.monotonic()
-        self.open = OpenRun(
-            records.new_id(store.now), timestamp(store.now), task=redact(request.task), schedule=request.schedule
-        )
+        self.open = OpenRun(records.new_id(store.now), timestamp(store.now), task=redact(request.task))
+        self.open.schedule = request.schedule.name if request.schedule else ""
         self.site = Site(store, self.open.context)
         self.result = Run(self.open.run, notes=self.site.notes)
         self.news: list[str] = []  # for the brief, which finds the events by itself
@@ -143,8 +145,7 @@ class _Runner:
             require_nothing_open(site)
             store = site.reopen()
             layout = site.layout_at(site.head) if store.head.read(CONFIG_PATH) else store.layout
-            if any(isinstance(step, Hooked) for step in equip(store, layout, keep_working_hooks=True)):
-                self.news.append("This clone had no working hooks, so they were installed.")
+            self.news += arm(store, layout)
             site.notes += self.news
             state.close()
             state.keep(self.open)
@@ -164,9 +165,10 @@ class _Runner:
             is_out_of_reach = sync and not sync.pull()  # which is one trouble, not two
             if is_out_of_reach or not is_leased:
                 site.state.set_trouble(Step.LEASE, None)
+            carry_out_verdicts(site)
             if why := holdup(site.reopen(), remote):  # after the pull, which may have lifted it
                 site.tell(Happening.SKIP, why)
-            elif self.request.is_still_due(site.store):
+            elif self._is_still_due():
                 set_aside_committed(site)
                 self._work(last)
                 if sync:
@@ -177,6 +179,11 @@ class _Runner:
             self.result.status = 128 + self.signals[0]
         if self.result.commit and self.request.deliver:
             self._deliver()
+
+    def _is_still_due(self) -> bool:
+        """Another clone may have run the schedule, which is known only once the remote has been heard."""
+        name = self.open.schedule
+        return not name or any(each.name == name for each in due(self.site.store))
 
     @contextmanager
     def _reporting(self) -> Iterator[None]:
@@ -214,22 +221,23 @@ class _Runner:
         launch, checks = self._launch(), run_checks(site.reopen())
         baseline = take_baseline(site)
         require_startable(site, baseline)
-        opened.read, opened.conversation = baseline.base, request.conversation
+        opened.read, opened.conversation, opened.client = baseline.base, request.conversation, launch.client_name
         opened.transcript = request.transcript or self._config.run.transcript
         opened.deadline, site.context = time.time() + self._timeout, opened.context
         with vigil(site.state) as alive:
             pin(site, baseline)
             keep_baseline(site.state, baseline)
             copy_git_files(site)
+            copy_local_settings(site)
             link_uncopied(site, baseline)
             opened.phase = Phase.AGENT
             site.state.keep(opened)
             baseline = lift_uncommitted(site, baseline)
-            prompt = launch.as_prompt(self._prompt(checks))
+            prompt = self._prompt(launch, checks)
             opened.restore_seconds = round(time.monotonic() - self.clock_started, 2)
             opened.deadline = time.time() + self._timeout
             site.state.keep(opened)
-            cause = f"schedule {request.schedule}" if request.schedule else ""
+            cause = f"schedule {opened.schedule}" if opened.schedule else ""
             site.state.log(Happening.FIRE.of(opened.run, site.store.now, cause))
             variables = opened.context._replace(delivery=request.deliver).environment
             variables |= launch.variables() | trace_variables(site)
@@ -245,14 +253,10 @@ class _Runner:
         result.input_tokens, result.output_tokens = record.input_tokens, record.output_tokens
         site.notes += launch.advice(reply, record)
 
-    def _prompt(self, checks: Sequence[CheckResult]) -> str:
+    def _prompt(self, launch: Launch, checks: Sequence[CheckResult]) -> str:
         store, request = self.site.reopen(), self.request
-        charters = [redact(document.text) for document in store.documents(CHARTER).values()]
-        parts = [*charters, brief(store, checks=checks, news=self.news).text]
-        if request.conversation and (earlier := conversation.earlier_exchanges(store, request.conversation, store.now)):
-            parts += ["# The conversation so far", *earlier]
-        parts.append(f"# Task\n{request.task or _USUAL_TASK}")
-        return "\n\n".join(part.strip() for part in parts if part.strip()) + "\n"
+        told, loaded = brief(store, checks=checks, news=self.news).text, launch.loaded_files(store)
+        return launch.as_prompt(prompt_for(store, told, request.task, request.conversation, request.schedule, loaded))
 
     def _deliver(self) -> None:
         result = self.result

@@ -37,7 +37,7 @@ class Site:
 
     @cached_property
     def gate(self) -> Gate:
-        return Gate(self.store)
+        return Gate(self.store, self.context.read or self.head)
 
     @property
     def is_throwaway(self) -> bool:

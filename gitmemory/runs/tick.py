@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import partial
 
 from gitmemory.core.context import RunContext
 from gitmemory.query.pause import holdup, remote_of
@@ -43,17 +42,10 @@ def tick(store: Store, save_only: bool = False) -> Tick:
     for each in due(store := store.reopened()):
         if (runs and runs[-1].status in _STOPPED) or _is_held_up_again(store.reopened(), state):
             break
-        request = Request(
-            task=each.prompt, deliver=each.deliver or "", schedule=each.name, is_still_due=partial(_is_due, each.name)
-        )
-        runs.append(run(store.reopened(), request))
+        runs.append(run(store.reopened(), Request(task=each.prompt, deliver=each.deliver or "", schedule=each)))
     if not runs:
         notify(store, RunContext(new_id(store.now)))
     return Tick(runs, [*unpushed, *(each.problem for each in schedules(store.reopened()) if each.problem)])
-
-
-def _is_due(name: str, store: Store) -> bool:
-    return any(each.name == name for each in due(store))
 
 
 def _is_held_up_again(store: Store, state: State) -> bool:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from gitmemory.check.unreadable import making_do
 from gitmemory.core.errors import UsageError
-from gitmemory.core.kinds import DISMISSIBLE, Kind
+from gitmemory.core.kinds import Kind
 from gitmemory.core.names import DISMISS_TRAILER
 from gitmemory.needs import Alert, Reader, Situation, alerts
 from gitmemory.repo.disk import write_lock
@@ -51,7 +51,7 @@ def dismiss(store: Store, name: str) -> Need:
     alert = next((each for each in _standing(situation_of(store)) if each.id == name.strip().lower()), None)
     if not alert:
         raise UsageError(f'no need has the id "{name}"; `gitmemory status` lists them')
-    if alert.kind not in DISMISSIBLE:
+    if not alert.may_be_dismissed:
         raise UsageError(f"a need of the kind {alert.kind} is not dismissed, but ends with its cause: {alert.action}")
     lines = "".join(f"{DISMISS_TRAILER}: {each}\n" for each in alert.covers or [alert.id])
     with write_lock(store.repository):
@@ -64,7 +64,7 @@ def _standing(situation: Situation) -> list[Alert]:
     """Alerts that share an id share a mend, and are told as one."""
     found: dict[str, Alert] = {}
     for each in (*alerts(situation, Reader.OWNER), *situation.found_by(left_out)):
-        if each.kind and not (each.kind in DISMISSIBLE and each.id in situation.dismissed):
+        if each.kind and not (each.may_be_dismissed and each.id in situation.dismissed):
             first = found.setdefault(each.id, each)
             found[each.id] = first if first.text == each.text else replace(first, text=f"{first.text}; {each.text}")
     return sorted(found.values(), key=lambda each: list(Kind).index(each.kind or Kind.SETUP))

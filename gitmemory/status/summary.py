@@ -13,7 +13,8 @@ from gitmemory.core.errors import ConfigError, GitMemoryError
 from gitmemory.core.kinds import Kind
 from gitmemory.needs import Alert
 from gitmemory.query.beliefs import log
-from gitmemory.query.spending import Budget, doubts_about_spending, spent_since
+from gitmemory.query.budget import Budget
+from gitmemory.query.spending import spending_since
 from gitmemory.status.listing import Need, as_need, needs, situation_of
 from gitmemory.store.store import Store
 
@@ -52,8 +53,8 @@ def status(path: str, opened: Callable[[], Store], start: datetime) -> Status:
         with suppress(ConfigError):  # which is among the needs
             events = log(store, None, since, None, None, with_notes=True)
             changes = nothing | Counter(_COUNTED[each.event] for each in events if each.event in _COUNTED)
-            spent, doubts = spent_since(store, start), doubts_about_spending(store)
-            return Status(path, last, found, changes, spent, since, situation.budget, doubts)
+            spent = spending_since(store, start)
+            return Status(path, last, found, changes, spent.sums, since, situation.budget, spent.doubts)
         return Status(path, last, found, nothing, {}, since, None, [UNREAD])
     except (GitMemoryError, OSError) as error:
         alert = Alert(

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import posixpath
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -61,14 +61,8 @@ class Layout:
         for is_wild in (False, True):
             for role, (_, patterns) in wanted.items():
                 take(role, files_in(snapshot, [each for each in patterns if is_glob(each) == is_wild]))
-        for _ in range(_IMPORT_HOPS):
-            known = len(homes)
-            take(
-                CHARTER,
-                [path for home in homes.values() if home.role is CHARTER for path in _imported(snapshot, home.path)],
-            )
-            if len(homes) == known:
-                break
+        charters = [path for path, home in homes.items() if home.role is CHARTER]
+        take(CHARTER, with_imports(snapshot, *charters, but=homes.keys() - {*charters}))
         notes = config.files.get(NOTES.name, Paths(globs=tuple(glob for tool in tools for glob in tool.notes)))
         in_order = tuple(home for role in ROLES.values() for home in homes.values() if home.role is role)
         return cls(in_order, frozenset(homes.keys() - named_paths), tuple(dict.fromkeys(notes.globs)), tuple(tools))
@@ -159,6 +153,16 @@ def recognised_patterns(snapshot: Snapshot, tools: Sequence[Tool], role: Role) -
     if role is CHARTER and tools:
         return [*(each for tool in tools for each in tool.charter), *USUAL_PATHS[CHARTER.name]]
     return next(([*each] for tool in tools if files_in(snapshot, each := tool.patterns(role.name))), [])
+
+
+def with_imports(snapshot: Snapshot, *paths: str, but: Collection[str] = ()) -> list[str]:
+    """These files, and then those that they import. An import of a file in `but` is not followed."""
+    found, fresh = [*paths], [*paths]
+    for _ in range(_IMPORT_HOPS):
+        imported = dict.fromkeys(each for path in fresh for each in _imported(snapshot, path))
+        fresh = [path for path in imported if path not in found and path not in but]
+        found += fresh
+    return found
 
 
 def _wanted(snapshot: Snapshot, config: Config, tools: Sequence[Tool], role: Role) -> Paths:

@@ -32,6 +32,15 @@ class Outcome(StrEnum):
     SKIPPED = auto()  # it never started, and has no record
 
 
+class Uncounted(StrEnum):
+    """Why a run may have cost more than is counted."""
+
+    UNREADABLE = "unreadable"  # the cost that it stated
+    CUT_OFF = "cut off"
+    TOKENS = "only tokens"
+    UNTOLD = "untold"  # by a client, which is never free
+
+
 @dataclass(frozen=True)
 class RunRecord:
     """The fields' names and order are those of the front matter, which other releases read."""
@@ -49,6 +58,7 @@ class RunRecord:
     cost: Decimal | None = None  # in USD
     input_tokens: int | None = None
     output_tokens: int | None = None
+    client: str = ""
     denied: Sequence[str] = ()  # the tools that its client did not let it use
     idle: bool = False  # it changed nothing but its record, though an item was open
     streak: int = 0  # how many runs in a row have failed or been idle, ending with this one
@@ -82,6 +92,7 @@ class RunRecord:
             cost=as_cost(page.get("cost") or str(metrics.get("cost", ""))),
             input_tokens=_count(page.get("input_tokens")),
             output_tokens=_count(page.get("output_tokens")),
+            client=page.get("client"),
             denied=[str(each) for each in page.listed("denied")],
             idle=page.get("idle") == "true",
             streak=_count(page.get("streak")) or 0,
@@ -123,6 +134,19 @@ class RunRecord:
     @property
     def is_complete(self) -> bool:
         return self.outcome == Outcome.COMPLETE
+
+    @property
+    def uncounted(self) -> str:
+        """An `Uncounted`, or "" where its cost is known, or nothing suggests that it had one."""
+        if "cost" in self.metrics and as_cost(str(self.metrics["cost"])) is None:
+            return Uncounted.UNREADABLE
+        if self.outcome in (Outcome.TIMEOUT, Outcome.INTERRUPTED, Outcome.CRASHED):
+            return Uncounted.CUT_OFF
+        if self.cost is not None:
+            return ""
+        if self.input_tokens or self.output_tokens:
+            return Uncounted.TOKENS
+        return Uncounted.UNTOLD if self.client and self.is_complete else ""
 
     @property
     def output(self) -> str:

@@ -95,6 +95,7 @@ class OpenRun:
     task: str = ""
     conversation: str = ""
     schedule: str = ""
+    client: str = ""  # its name, if the command starts one that we know
     transcript: bool = False
 
     @property

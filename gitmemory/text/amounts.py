@@ -42,7 +42,8 @@ _AMOUNT = regex(
 )
 _IN_PROSE = regex(
     rf"(?<![A-Za-z\d.,])[-+]?(?:(?:[A-Z]{{0,2}}\$|[{CURRENCY_SIGNS}])[ ]?[-+]?(?:{_DIGITS})[kKM]?(?:[ ][A-Z]{{3}}\b)?"
-    rf"|(?:{_DIGITS})[ ]?(?:[{CURRENCY_SIGNS}元円]|(?:{'|'.join(sorted(CURRENCY_CODES))})\b))"
+    r"|(?<!\d\d[-/]\d\d[-/])"  # the end of a date is no sum
+    rf"(?:{_DIGITS})[ ]?(?:[{CURRENCY_SIGNS}](?!\d)|[元円]|(?:{'|'.join(sorted(CURRENCY_CODES))})\b))"
 )
 _SIGNS = str.maketrans(
     {"−": "-", "–": "-", "－": "-", "＋": "+", "’": "'", "*": None, "`": None, "\\": None, "_": None}

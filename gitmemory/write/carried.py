@@ -11,6 +11,7 @@ from collections.abc import Iterable
 
 from gitmemory.core.names import CARRIED_TRAILER
 from gitmemory.markdown.document import Document
+from gitmemory.markdown.entry import Entry
 from gitmemory.markdown.splice import replacing, spliced
 from gitmemory.roles.role import Record, Role, beyond
 from gitmemory.store.store import Store
@@ -38,19 +39,19 @@ def without_carried(store: Store, role: Role, path: str, base: Document, branch:
     for record in beyond(role.records(branch), role.records(base)):
         if left[name := digest(path, record)] > 0:
             left[name] -= 1
-            dropped.append(record)
+            dropped.append(record.entry)
     return without(role, branch, dropped)
 
 
-def doubles_in(role: Role, path: str, document: Document, counts: dict[str, int]) -> list[Record]:
-    """The copies of carried entries that are too many, as a merge without our driver leaves them."""
-    seen, doubles = Counter[str](), []
-    for record in role.records(document):
+def doubles_in(role: Role, path: str, document: Document, counts: dict[str, int]) -> list[Entry]:
+    """The copies that a merge without our driver has left: of carried entries, and of rows that we booked."""
+    seen, doubles = Counter[str](), [*role.copies(document)]
+    for record in role.records(document) if counts else ():
         seen[name := digest(path, record)] += 1
         if seen[name] > counts.get(name, seen[name]):
-            doubles.append(record)
+            doubles.append(record.entry)
     return doubles
 
 
-def without(role: Role, document: Document, records: Iterable[Record]) -> Document:
-    return role.tidied(spliced(document, *(replacing(each.entry) for each in records)), document)
+def without(role: Role, document: Document, entries: Iterable[Entry]) -> Document:
+    return role.tidied(spliced(document, *map(replacing, entries)), document)

@@ -11,16 +11,23 @@ from itertools import zip_longest
 from gitmemory.core.errors import FileError, UsageError
 from gitmemory.markdown.blocks import BULLET, cells
 from gitmemory.markdown.document import Document, Table
+from gitmemory.markdown.marks import with_suffix
 from gitmemory.markdown.splice import Splice, appending, as_row, as_text, edged_like, spliced
-from gitmemory.roles.book import wording
+from gitmemory.query.beliefs import show
+from gitmemory.roles.book import titles
+from gitmemory.roles.book.booking_marks import new_mark
 from gitmemory.roles.book.columns import column_meanings, direction, section_direction
 from gitmemory.roles.book.model import DEFAULT_CURRENCY, EXACT, Book, Transaction, balances
-from gitmemory.roles.book.reading import is_total, read_book
-from gitmemory.roles.book.sums import reversals_left
+from gitmemory.roles.book.reading import read_book
+from gitmemory.roles.book.reversals import pairs_in, reversal_mark
+from gitmemory.roles.book.scope import is_table_of_transactions
+from gitmemory.roles.book.summaries import is_total
 from gitmemory.roles.book.totals import true_totals, with_totals_restated, written_like
 from gitmemory.roles.ledger import LEDGER
 from gitmemory.store.store import Store
 from gitmemory.text import amounts
+from gitmemory.text.secrets import redact
+from gitmemory.text.words import plain
 from gitmemory.write.guard import Edit
 from gitmemory.write.writer import Unbookable, Written, required, write
 
@@ -46,13 +53,13 @@ def add(store: Store, amount: str, description: str, source: str) -> Written:
 
 def reverse(store: Store, name: str, reason: str) -> Written:
     def edit(document: Document) -> Edit:
-        row = _find(read_book(document), name)
+        book = read_book(document)
+        row = _find(store, book, name)
         if row.value is None:
             raise UsageError(f"line {row.entry.line} cannot be reversed, as {row.problem}; mend the row itself")
-        if reversals_left(read_book(document), row) < 1:
+        if not _is_standing(book, row):
             raise UsageError(f"line {row.entry.line} is already reversed; to book it again, use `gitmemory ledger add`")
-        day = row.day
-        words = f"Reverses the row of {day or f'line {row.entry.line}'}" + (f": {reason}" if reason else "")
+        words = reversal_mark(row) + (f": {reason}" if reason else "")
         is_cited = row.is_sourced and row.source != row.entry.text
         source = row.source if is_cited else f"id {row.reference}" if row.reference else f"ledger line {row.entry.line}"
         return _booked(document, store.today, row.value.copy_negate(), row.currency, words, source)
@@ -60,18 +67,40 @@ def reverse(store: Store, name: str, reason: str) -> Written:
     return write(store, LEDGER, edit, f"reverse {name} {reason}".strip())
 
 
-def _find(book: Book, name: str) -> Transaction:
-    """A row by its line, or by an id or words that only it has."""
+def _is_standing(book: Book, row: Transaction) -> bool:
+    """Of equal rows, a reversal does not say which it is of. So each stands while any does."""
+    undone = {each.entry for each, _ in pairs_in(book.transactions)}
+    alike = (row.value, row.currency, row.day, row.source)
+    return any(
+        (each.value, each.currency, each.day, each.source) == alike and each.entry not in undone
+        for each in book.transactions
+    )
+
+
+def _find(store: Store, book: Book, name: str) -> Transaction:
+    """A row by its line, its transaction's id, the id that `search` and `log` print, or words that only it has."""
     wanted = required(name, "the row's name").casefold()
     fitting = (
         [each for each in book.transactions if str(each.entry.line) == wanted]
         or [each for each in book.transactions if each.reference == wanted]
+        or _with_belief_id(store, book, wanted)
         or [each for each in book.transactions if wanted in each.entry.text.casefold() and not wanted.isdigit()]
     )
     if len(fitting) != 1:
         cause = f"{len(fitting)} rows" if fitting else "no row"
         raise UsageError(f'"{name}" fits {cause} of the ledger; give the line number of one')
     return fitting[0]
+
+
+def _with_belief_id(store: Store, book: Book, name: str) -> list[Transaction]:
+    try:
+        life = show(store, name, None) if re.fullmatch(r"[a-z0-9]{8}", name) else None
+    except UsageError:
+        return []
+    if not life or life.path != store.path_of(LEDGER):
+        return []
+    alike = [each for each in book.transactions if plain(redact(each.entry.text)) == plain(life.text)]
+    return alike[:1]
 
 
 def _booked(document: Document, day: date, value: Decimal, currency: str, description: str, source: str) -> Edit:
@@ -93,18 +122,22 @@ def _booked(document: Document, day: date, value: Decimal, currency: str, descri
     else:
         row = _row(Table(0, _COLUMNS, ()), [], book, day, value, currency, None, description, source)
         splice = appending(document, [as_row(_COLUMNS), "|---|---|---|---|", row])
-    result = spliced(document, splice)
+    result = spliced(document, _marked(splice))
     pairs = zip_longest(book.transactions, read_book(result).transactions)
     was, now = (
         Counter((each.value, each.currency) for each in side if each and each.value is not None)
         for side in zip((None, None), *((old, new) for old, new in pairs if old != new), strict=True)
     )
     if was - now or not (now - was)[value, currency]:
-        raise FileError(
-            "that row would not be read back as written; name its currency, and put no sum in its description"
-        )
+        raise FileError("that row would not be read back as written; name its currency")
     stated = true_totals(document) if book.is_whole else set()
     return Edit(with_totals_restated(result, stated), [each for each in document.entries if each.text in stated])
+
+
+def _marked(splice: Splice) -> Splice:
+    """The new row is its last line."""
+    start, height, (*above, row) = splice
+    return Splice(start, height, [*above, *with_suffix([row], new_mark())])
 
 
 def _running(book: Book, rows: list[Transaction], value: Decimal, currency: str) -> Decimal | None:
@@ -117,10 +150,10 @@ def _running(book: Book, rows: list[Transaction], value: Decimal, currency: str)
 
 def _takes_rows(table: Table, book: Book, is_titled: bool) -> bool:
     """A table of plans, or one that sums up others, does not."""
-    meanings, title = column_meanings(table.columns), " ".join(table.section[is_titled:][-1:])
+    title = " ".join(table.section[is_titled:][-1:])
     is_aside = any(each.entry.line == table.line + 1 and not is_total(each.entry) for each in book.asides)
-    is_apart = is_aside or wording.not_moved(title) or wording.is_a_reading(title)
-    return not is_apart and "date" in meanings and bool({"amount", "income", "cost"} & {*meanings})
+    is_apart = is_aside or titles.not_moved(title) or titles.sums_up(title)
+    return not is_apart and is_table_of_transactions(table.columns)
 
 
 def _rows_of(table: Table, book: Book, document: Document) -> list[Transaction]:

@@ -3,22 +3,26 @@
 from __future__ import annotations
 
 import re
+from dataclasses import replace
 
 from gitmemory.check import changes
 from gitmemory.core.config import did_you_mean
 from gitmemory.core.errors import Refused, UsageError
 from gitmemory.core.model import errors_in
-from gitmemory.core.names import SCHEDULES
 from gitmemory.markdown.document import Document
 from gitmemory.markdown.front_matter import read_damaged_page, read_page, write_page
+from gitmemory.query.limits import schedule_objection
 from gitmemory.query.schedules import Schedule, read_schedule, schedule_path, schedules
 from gitmemory.repo.disk import write_lock, write_whole
+from gitmemory.repo.snapshots import Draft
+from gitmemory.repo.trees import Trees
 from gitmemory.roles.role import NO_ROLE
 from gitmemory.rules import judge
 from gitmemory.store.offers import note_offer
 from gitmemory.store.state import timestamp
 from gitmemory.store.store import Store
 from gitmemory.text.secrets import redact
+from gitmemory.write.proposals import propose
 from gitmemory.write.writer import required
 
 
@@ -39,7 +43,14 @@ def add(
     with write_lock(store.repository):
         if store.work_tree.spelled(schedule_path(name)):
             raise UsageError(f'there is a schedule "{name}" already')
-        write_whole(store.work_tree.place(schedule_path(name)), text.encode(errors="replace"))
+        path, data = schedule_path(name), text.encode(errors="replace")
+        why = schedule.by == "agent" and schedule_objection(store.current, Draft({path: data}, store.current), path)
+        if why:
+            trees = Trees(store.objects)
+            tree = trees.edited(store.head.commit or "", {path: trees.stored(data)})
+            proposal = propose(store, store.context.run, tree, path, why)
+            return replace(schedule, next=None, problem=f"{why}, so it waits for the owner to accept {proposal.id}")
+        write_whole(store.work_tree.place(path), data)
     return schedule
 
 
@@ -50,5 +61,5 @@ def remove(store: Store, name: str, as_agent: bool) -> Schedule:
     versions = [data for each in (store.work_tree, store.head) if (data := each.read(schedule_path(name))) is not None]
     if (as_agent or store.context.is_in_run) and any(read_damaged_page(data).get("by") != "agent" for data in versions):
         raise UsageError(f'"{name}" is the owner\'s schedule, and only the owner removes it')
-    (store.work_tree.place(SCHEDULES) / f"{name}.md").unlink()
+    store.work_tree.remove(schedule_path(name))
     return known[name]

@@ -202,6 +202,25 @@ def test_git_clean_destroys_no_ignored_file(lab):
     assert lab.read(".env") == "SHOP=walrus\n", record.notes
 
 
+@pytest.mark.parametrize("lab", ["claude"], indirect=True)
+def test_claude_gets_its_charter_once_and_no_memory_of_its_own(lab):
+    lab.save({"CLAUDE.md": "Sell walruses.\n\n@rules.md\n", "rules.md": "Feed them first.\n"}, DISCLOSED)
+    lab.play(Say("Done."))
+    heard = lab.model.heard()
+    assert (heard.count("Sell walruses."), heard.count("Feed them first."), "/memory/" in heard) == (1, 1, False)
+    lab.model.steps = [Say("Done.")]  # outside a run, it is told of one
+    lab.run("sh", "-c", CLIENTS[lab.client].command, stdin="Hello")
+    assert "/memory/" in lab.model.heard()
+
+
+@pytest.mark.parametrize("lab", ["gemini"], indirect=True)
+def test_a_gemini_turns_commit_is_checked_outside_a_run(lab):
+    lab.append("MEMORY.md", f"- {TODAY} Deploy with {AWS_KEY}\n")
+    lab.model.steps = [COMMIT, Say("Committed.")]
+    done = lab.run("sh", "-c", CLIENTS[lab.client].command.replace("json", "text"), stdin="Commit")
+    assert "Committed." in done.stdout and "commits past git's hooks" in done.stdout + done.stderr
+
+
 @pytest.mark.parametrize("lab", ["codex"], indirect=True)
 def test_codex_hooks_once_they_are_approved(lab):
     """The two flags stand in for the owner's answers in its terminal."""

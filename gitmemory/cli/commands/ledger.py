@@ -7,8 +7,10 @@ import click
 from gitmemory.cli.exits import FINDINGS, FINE
 from gitmemory.cli.shared import TextCommand, formats, is_group_alone, memory, show
 from gitmemory.cli.telling import wrote
-from gitmemory.query.standing import balance_in_words
+from gitmemory.query.standing import balance_in_words, summed_up
 from gitmemory.text.words import shorten
+
+_MOST_LISTED = 5  # lines of each sort
 
 
 @click.group(invoke_without_command=True)
@@ -24,8 +26,13 @@ def ledger() -> int:
     ]
     balance = ", ".join(f"{value:f} {currency}" for currency, value in result.balances.items()) or "0"
     lines.append(balance_in_words(result, balance))
-    lines += [f"Not counted, line {row.line}: {row.problem}\n    {row.text}" for row in result.unread]
-    lines += [f"Left aside, line {row.line}: {row.problem}: {shorten(row.text, 70)}" for row in result.ignored]
+    unread, more_unread = summed_up(result.unread, _MOST_LISTED)
+    lines += [f"Not counted, line {row.line}: {row.problem}\n    {shorten(row.text, 200)}" for row in unread]
+    lines += [f"Not counted, {each}" for each in more_unread]
+    ignored, more_ignored = summed_up(result.ignored, _MOST_LISTED)
+    lines += [f"Left aside, line {row.line}: {row.problem}: {shorten(row.text, 70)}" for row in ignored]
+    lines += [f"Left aside, {each}" for each in more_ignored]
+    lines += ["`gitmemory ledger --format json` lists every line."] if more_unread or more_ignored else []
     return show(result, lambda: "\n".join(lines), FINDINGS if result.unread else FINE)
 
 

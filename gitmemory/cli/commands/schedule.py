@@ -42,10 +42,11 @@ def schedule_list() -> int:
 def schedule_add(name: str, cron: str, prompt: str | None, timezone: str, deliver: str | None) -> int:
     """Add a schedule.
 
-    WHEN is a cron expression, a name such as @daily, or words such as "every 15 minutes".
+    WHEN is a cron expression, a name such as @daily, or words such as "every 15 minutes". An agent's schedule waits
+    for the owner if it fires more often than hourly, or repeats another.
     """
     added = memory().schedule_add(name, cron, text_or_stdin(prompt), timezone=timezone, deliver=deliver)
-    return show(added, lambda: _described(added))
+    return show(added, lambda: f"{name} is not in force yet: {added.problem}." if added.problem else _described(added))
 
 
 @schedule.command("remove")

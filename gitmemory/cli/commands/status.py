@@ -17,7 +17,8 @@ from gitmemory.api.memory import Memory
 from gitmemory.cli.exits import FINDINGS, FINE
 from gitmemory.cli.shared import formats, memory, show
 from gitmemory.cli.telling import ago, need_lines
-from gitmemory.query import spending
+from gitmemory.query.budget import in_words
+from gitmemory.query.spending import sum_in_words
 from gitmemory.status.listing import Need
 from gitmemory.status.summary import UNREAD, Status
 from gitmemory.text.words import counted
@@ -84,10 +85,11 @@ def _figures(agent: Status) -> list[str]:
     last = agent.last_run
     ran = f"Last run {ago(last.time)}: {last.outcome}." if last else "No run yet."
     changes = ", ".join(f"{count} {event}" for event, count in agent.changes.items() if count) or "no change"
-    sums = " and ".join(spending.sum_in_words(value, currency) for currency, value in agent.spent.items()) or "nothing"
+    sums = " and ".join(sum_in_words(value, currency) for currency, value in agent.spent.items())
+    sums = sums or ("no known sum" if agent.doubts else "nothing")
     doubts = f" (not counted: {'; '.join(agent.doubts)})" if agent.doubts else ""
     start = f"{datetime.fromisoformat(agent.since).astimezone(UTC):%Y-%m-%d %H:%M} UTC"
-    budget = [f"Budget: {spending.in_words(agent.budget)}."] if agent.budget else []
+    budget = [f"Budget: {in_words(agent.budget)}."] if agent.budget else []
     return [f"{ran} Since {start}: {changes}; {sums} spent{doubts}.", *budget]
 
 

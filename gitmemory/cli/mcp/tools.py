@@ -147,7 +147,7 @@ def _writers(memory: Memory) -> dict[Callable[..., object], Effect]:
         return memory.directive_ack(note, directive)
 
     def schedule_add(name: str, cron: str, prompt: str, timezone: str = "UTC") -> object:
-        """Schedule a recurring run for yourself: a cron expression, "@daily", or "every 15 minutes"."""
+        """Schedule a recurring run for yourself: a cron expression, "@daily", or "every 2 hours"."""
         return memory.schedule_add(name, cron, prompt, timezone=timezone, as_agent=True)
 
     def schedule_remove(name: str) -> object:

@@ -8,6 +8,7 @@ from functools import lru_cache
 from gitmemory.text import amounts, sources
 from gitmemory.text.words import tokens
 
+MONEY_COLUMNS = frozenset(("amount", "income", "cost"))
 _INCOME = """income incomes in inflow credit credits revenue revenues received earned earnings sale sales deposit
     receipts payout tip donation funding recette recettes entree einnahme einnahmen haben ingreso ingresos 收入 进账"""
 _COST = """cost costs out outflow debit debits expense expenses spend spent spending paid purchase purchases fee fees
@@ -36,7 +37,7 @@ _MEANINGS = {
 @lru_cache(maxsize=256)
 def column_meanings(columns: tuple[str, ...]) -> tuple[str, ...]:
     """Each is date, amount, income, cost, balance, currency, type, status, source, reference, description or ""."""
-    found = [_meaning(column) for column in columns]
+    found = ["" if _has_other_unit(column) else _meaning(column) for column in columns]
     for best in ("net", "amount", "value", "price"):
         if best in found and (best in ("net", "amount") or not {"income", "cost"} & {*found}):
             keep = [at for at, each in enumerate(found) if each == best]
@@ -55,6 +56,12 @@ def direction(text: str) -> int:
 
 def section_direction(section: tuple[str, ...]) -> int:
     return next(filter(None, (direction(re.sub(r"(?i)\b(?:in|out) \w", "", title)) for title in reversed(section))), 0)
+
+
+def _has_other_unit(column: str) -> bool:
+    """As "Change (followers)" has. "Amount (net)" and "Amount (DOGE)" have not."""
+    unit = re.fullmatch(r"(?i:change|delta|amount|total|value|net|\+/-) ?\(([a-z%]+)\)", column.strip())
+    return bool(unit and not amounts.currency_named(unit[1]) and unit[1] not in ("net", "gross", "signed", "approx"))
 
 
 def _meaning(column: str) -> str:

@@ -12,15 +12,13 @@ from typing import NamedTuple
 from gitmemory.markdown.entry import Entry
 from gitmemory.roles.book.ids import Ids
 from gitmemory.text import sources
+from gitmemory.text.amounts import Amount
 from gitmemory.text.dates import Mention
 from gitmemory.text.patterns import regex
 
 DEFAULT_CURRENCY = "USD"
-
-
 EXACT = Context(prec=100)
-
-
+NO_SIGN = 'nothing says whether "{}" came in or went out'
 OPENING = regex(r"\b(?:opening|starting|initial) balance|\b(?:carried|brought) (?:forward|over)|期初", re.IGNORECASE)
 
 
@@ -33,12 +31,16 @@ class Transaction(NamedTuple):
     balance: Decimal | None = None  # the running balance that the row states
     ids: Ids = Ids()
     is_doubtful: bool = False  # its amount can be read, but it may be no transaction, or go either way
-    is_opening: bool = False
-    is_undoing: bool = False  # its words say that it reverses or corrects another
+    is_signed: bool = False  # by a sign or by its column
+    is_opening: bool = False  # a balance to start from: it cites an archive or, with no sign, is labelled as one
+    reverses: str = ""  # the day or the line that its reversal mark names
     stamp: Mention | None = None
+    day: date | None = None
+    mark: str = ""  # if we booked it; the last field, as it is no part of the row's text
 
     def doubted(self, why: str) -> Transaction:
-        return self._replace(value=None, problem=why, is_doubtful=True)
+        """A sum of nothing changes no balance, whatever it is."""
+        return self._replace(value=None, problem=why, is_doubtful=True) if self.value else self
 
     @property
     def reference(self) -> str:
@@ -58,10 +60,6 @@ class Transaction(NamedTuple):
     @property
     def is_sourced(self) -> bool:
         return sources.is_meaningful(self.source)
-
-    @property
-    def day(self) -> date | None:
-        return self.stamp.value if self.stamp else None
 
 
 class Total(NamedTuple):
@@ -86,6 +84,7 @@ class Book(NamedTuple):
     totals: list[Total]
     decimal_mark: str
     asides: list[Aside]  # the lines that are no transaction
+    copies: list[Entry]  # of rows that we booked; each is counted once
 
     @property
     def is_whole(self) -> bool:
@@ -93,6 +92,11 @@ class Book(NamedTuple):
         return not any(each.is_doubtful for each in self.transactions) and not any(
             each.may_count for each in self.asides
         )
+
+
+def signed(amount: Amount, way: int) -> Decimal:
+    """A written sign always holds."""
+    return amount.value.copy_negate() if way < 0 and not amount.is_signed and amount.value else amount.value
 
 
 def balances(transactions: Iterable[Transaction]) -> dict[str, Decimal]:

@@ -10,7 +10,7 @@ from operator import attrgetter
 
 from gitmemory.markdown.entry import Entry
 from gitmemory.markdown.kinds import topic_of
-from gitmemory.roles.book import wording
+from gitmemory.roles.book import titles
 from gitmemory.roles.book.model import Aside, Transaction
 from gitmemory.text.patterns import regex
 
@@ -49,7 +49,7 @@ def once_each(rows: list[Transaction]) -> tuple[list[Transaction], list[Aside]]:
 def _is_titled_so(group: Sequence[Transaction]) -> bool:
     entry = group[0].entry
     title = " ".join((*entry.section[1:][-1:], *entry.columns[:1]))
-    return wording.is_a_reading(title) or all(_PERIOD.match(each.entry.text) for each in group)
+    return titles.sums_up(title) or all(_PERIOD.match(each.entry.text) for each in group)
 
 
 def _restates(group: Sequence[Transaction], rows: Sequence[Transaction]) -> bool:

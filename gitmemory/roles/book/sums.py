@@ -10,6 +10,7 @@ from operator import attrgetter
 from typing import cast
 
 from gitmemory.roles.book.model import DEFAULT_CURRENCY, EXACT, Aside, Book, Total, Transaction, balances
+from gitmemory.roles.book.reversals import pairs_in
 
 
 def repeats(book: Book) -> list[tuple[Transaction, Transaction]]:
@@ -64,7 +65,8 @@ def uncounted(book: Book) -> list[Aside]:
         ]
         for entry, value, due in stated:
             asides[entry] = Aside(entry, f"it gives the balance as {value:f}, but the rows add up to {due:f}", True)
-    return sorted([*found, *asides.values()])
+    copies = [Aside(each, "it is a copy of a row above, which is counted") for each in book.copies]
+    return sorted([*found, *asides.values(), *copies])
 
 
 def _is_met(book: Book, total: Total) -> bool:
@@ -74,41 +76,11 @@ def _is_met(book: Book, total: Total) -> bool:
     return any(balances(part).get(total.currency or DEFAULT_CURRENCY, 0) == total.value for part in parts)
 
 
-def reversals_left(book: Book, row: Transaction) -> int:
-    """How many rows like this one have not been reversed."""
-    day, amount = row.day, (row.value, row.currency)
-
-    def is_like(other: Transaction) -> bool:
-        return (
-            (other.value, other.currency) == amount
-            and other.source == row.source
-            and bool(row.ids.own or other.day == day)
-        )
-
-    return sum(map(is_like, book.transactions)) - sum(_cancels(other, row) for other in book.transactions)
-
-
 def outgoings(book: Book) -> list[Transaction]:
     """The rows of money that went out. One that was reversed is left out, and so is the reversal of an income."""
-    standing: dict[tuple[Decimal, str], list[Transaction]] = defaultdict(list)
-    undoing = []
-    for row in book.transactions:
-        if row.value and row.is_undoing:
-            undoing.append((row, row.value))
-        elif row.value and not (row.value < 0 and row.is_opening):
-            standing[row.value, row.currency].append(row)
-    for row, value in undoing:
-        opposites, day = standing[value.copy_negate(), row.currency], row.day or date.max
-        earlier = [each for each in opposites if (each.day or day) <= day]
-        if undone := [each for each in opposites if _cancels(row, each)] or earlier:
-            opposites.remove(undone[-1])
-        else:
-            standing[value, row.currency].append(row)
-    return [row for (value, _), alike in standing.items() if value < 0 for row in alike]
-
-
-def _cancels(other: Transaction, row: Transaction) -> bool:
-    is_opposite = other.value is not None and (other.value.copy_negate(), other.currency) == (row.value, row.currency)
-    is_named = other.source == f"ledger line {row.entry.line}" or bool(row.ids.own and row.ids.own == other.ids.own)
-    is_cited = other.source == row.source and f"row of {row.day}" in other.entry.text
-    return is_opposite and (is_named or is_cited) and other.is_undoing
+    undone = {each.entry.line for pair in pairs_in(book.transactions) for each in pair}
+    return [
+        row
+        for row in book.transactions
+        if row.value and row.value < 0 and not row.is_opening and row.entry.line not in undone
+    ]

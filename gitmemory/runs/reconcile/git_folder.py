@@ -98,5 +98,7 @@ def _misleads(site: Site, home: str, copy: Path, config: Path) -> bool:
     if listings[0] is None or listings[1] is None:
         return True
     was, now = ({tuple(row.partition("\n")[::2]) for row in each.split("\0")} for each in (listings[0], listings[1]))
-    sections = {key.rpartition(".")[0] + "." for key, _ in was if key.startswith(("remote.", f"branch.{short(home)}."))}
+    sections = {
+        key.rpartition(".")[0] + "." for key, _ in was if key.startswith(("remote.", "hook.", f"branch.{short(home)}."))
+    }
     return any(key.startswith((*_PLACING, *sections)) for key, _ in was ^ now)

@@ -162,6 +162,9 @@ def _unfit(
 ) -> dict[str, str]:
     """Why each commit that may not be published may not."""
     reasons = {each.id: withheld.objection_to(each) for each in walk}
+    for each in walk:
+        if not reasons[each.id] and (paths := withheld.guarded_in(each)):
+            reasons[each.id] = f"a change to {named(paths)}, which waits for the owner"
     for commit in _past_the_hooks(site, baseline, trail, walk):
         reasons[commit] = reasons[commit] or "changes that the project's hooks never saw"
     for verdict in verdicts_on(site.store, walk, tip or walk[-1].id, only_refusals=True) if walk else ():

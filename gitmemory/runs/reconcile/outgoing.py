@@ -8,6 +8,7 @@ from gitmemory.runs.reconcile.baseline import kept_baseline
 from gitmemory.runs.reconcile.withheld import Withheld
 from gitmemory.runs.site import Site, commits_between, short
 from gitmemory.store.store import Store
+from gitmemory.text.words import named
 
 
 def objection_to(store: Store, remote_name: str, ref: str, old: str, commit: str) -> str:
@@ -17,6 +18,7 @@ def objection_to(store: Store, remote_name: str, ref: str, old: str, commit: str
     if not (opened and baseline and opened.run == store.context.run):
         return ""
     remote = site.remote_of(baseline.home, baseline.base)
+    withheld = Withheld(site, baseline)
     if remote and (remote_name, ref) == (remote.name, remote.branch):
         if not site.is_ancestor(commit, site.repository.find(baseline.home) or ""):
             return f"{commit[:8]} is not on {short(baseline.home)}, and only that branch goes to {short(ref)}"
@@ -24,7 +26,10 @@ def objection_to(store: Store, remote_name: str, ref: str, old: str, commit: str
             return "this would take commits off the remote"
         if (theirs := site.repository.find(remote.tracking)) and removed_from(site, remote, theirs, commit):
             return "this would bring back commits that the owner took off the remote"
-    withheld, known = Withheld(site, baseline), [baseline.base, *refs_under(site.repository, "refs/remotes/").values()]
+        for each in commits_between(site, [commit], [baseline.base, theirs or ""]):
+            if paths := withheld.guarded_in(each):
+                return f"{each.id[:8]} changes {named(paths)}, and that waits for the owner"
+    known = [baseline.base, *refs_under(site.repository, "refs/remotes/").values()]
     for each in commits_between(site, [commit], known):
         if why := withheld.objection_to(each):
             return f"{each.id[:8]} holds {why}"

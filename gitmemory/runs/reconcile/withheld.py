@@ -1,4 +1,4 @@
-"""What must never reach the home branch: the owner's unpublished work, and conflict markers."""
+"""What must never reach the home branch: the owner's unpublished work, conflict markers, and a run's own limits."""
 
 from __future__ import annotations
 
@@ -12,6 +12,7 @@ from gitmemory.core.errors import FileError
 from gitmemory.core.names import RUN_TRAILER
 from gitmemory.markdown.document import Document
 from gitmemory.markdown.limits import decode
+from gitmemory.query.limits import guarded_changes
 from gitmemory.repo.commits import Commit, commits, trailers
 from gitmemory.repo.trees import Blob, Edit
 from gitmemory.runs.reconcile.baseline import Baseline
@@ -37,6 +38,18 @@ class Withheld:
         sides = [self._trees.changes(parent, commit.id) for parent in commit.parents or [""]]
         own = {path: blob for path, blob in sides[0].items() if all(path in side for side in sides)}
         return next(filter(None, (self.objection_to_file(path, blob) for path, blob in own.items())), "")
+
+    def guarded_in(self, commit: Commit) -> list[str]:
+        """The files whose change in this commit waits for the owner. A merge answers for what git did not decide."""
+        store, trees = self._site.store, self._trees
+        first, *others = commit.parents or [""]
+        paths = {path for parent in (first, *others) for path in trees.changes(parent, commit.id)}
+        guarded = [*guarded_changes(store, store.at(first or None), store.at(commit.id), paths)]
+        if not (guarded and others):
+            return guarded
+        bases = self._site.repository.merge_bases(first, others[0]) or [""]
+        merged = trees.merged(bases, first, others[0], {}).tree
+        return [path for path in guarded if trees.blob(merged, path) != trees.blob(commit.id, path)]
 
     def objection_to_file(self, path: str, version: Blob) -> str:
         return self._uncommitted(path, version) or self.objection(path, version)

@@ -1,0 +1,18 @@
+"""The mark on each row that we book. Two equal sales have two marks, and one sale that a merge brings twice has one."""
+
+from __future__ import annotations
+
+import os
+
+from gitmemory.markdown.document import Document
+
+_OPENING, _CLOSING = "<!-- row ", " -->"
+
+
+def new_mark() -> str:
+    """A comment, so that no page shows it and no reader takes it for the row's words."""
+    return f"{_OPENING}{os.urandom(4).hex()}{_CLOSING}"
+
+
+def marks_by_line(document: Document) -> dict[int, str]:
+    return {each.line: each.text for each in document.outline.hidden if each.text.startswith(_OPENING)}
