@@ -39,7 +39,7 @@ def shared_store(folder, overlap):
     sh(folder, "git", "clone", "-q", "store.git", "seed")
     caps = "[caps.memory]\nlines = 9999\nbytes = 999999\n"
     (seed / ".gitmemory.toml").write_text(
-        f'format = 1\n{caps}[run]\noverlap = "{overlap}"\n[rules]\nentry-order = "off"\n'
+        f'format = 2\n{caps}[run]\noverlap = "{overlap}"\n[rules]\nentry-order = "off"\n'
     )
     adopt(seed)
     sh(seed, "git", "push", "-q", "origin", "HEAD")

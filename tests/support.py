@@ -87,7 +87,7 @@ class Repo:
         return self.head
 
     def configure(self, toml):
-        return self.save({".gitmemory.toml": f"format = 1\n{toml}\n"}, DISCLOSED)
+        return self.save({".gitmemory.toml": f"format = 2\n{toml}\n"}, DISCLOSED)
 
     @property
     def head(self):

@@ -23,15 +23,6 @@ def test_a_colon_or_a_deadline_excuses_nothing(repo, text, rules):
     assert repo.rules(f"{FACTS}{text}\n") == rules
 
 
-def test_what_format_1_let_pass_is_only_a_warning_there(repo):
-    repo.configure("")
-    repo.save(FACTS)
-    repo.write(
-        "MEMORY.md", f"{FACTS}Posters brought in $400 last week, as follows:\n\n- Valid through {days_ago(-1)}\n"
-    )
-    assert {each.level for each in repo.memory.check()} == {"warning"}
-
-
 def test_last_years_date_on_the_newest_entry_is_told(repo):
     old = f"- {days_ago(2)} Framed the prints\n- {days_ago(3)} Ordered ink\n"
     repo.save(f"## Log\n{old}")

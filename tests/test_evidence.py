@@ -65,13 +65,6 @@ class TestStoring:
         repo.memory.add("Revenue should reach $2,000", source="estimate", evidence=SEEN)
         assert repo.belief("Revenue").support == "estimate" and repo.rules() == []
 
-    def test_format_1_only_warns(self, repo):
-        repo.configure("")
-        assert [each.level for each in repo.memory.add("Sales: 7", evidence=SEEN).findings] == ["warning"]
-        repo.save()
-        repo.write(stored(repo)[0], "sales: 7\n")
-        assert "warning[edited-evidence]" in repo.commit().stderr and repo.status == ""
-
     @pytest.mark.parametrize(
         ("data", "error", "cause"),
         [

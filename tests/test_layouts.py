@@ -106,7 +106,7 @@ class TestInit:
     def test_an_old_config_is_left_alone(self, claw):
         claw.write(".gitmemory.toml", "format = 1\n")
         claw.memory.init(strict=True)
-        assert claw.read(".gitmemory.toml") == "format = 1\n" and claw.read("CLAUDE.md").startswith("@AGENTS.md\n")
+        assert claw.read(".gitmemory.toml") == "format = 1\n"
 
     def test_a_memory_file_that_is_yet_to_come_is_the_one_written_to(self, claw):
         claw.save({"MEMORY.md": None})
@@ -175,14 +175,13 @@ class TestAGentleConfig:
         {"MEMORY.md": bullets("2026-03-03 New", "2026-03-01 Ink is dear", "2026-03-02 Mugs chip")},
     ],
 )
-def test_format_1_gets_a_warning_for_what_is_new_and_no_refusal(claw, config, edit):
+def test_what_format_1_let_pass_stays_no_error_in_an_audit(claw, config, edit):
     old = bullets("2026-03-01 Ink is dear", "2026-03-02 Mugs chip")
     claw.save({".gitmemory.toml": config, "CLAUDE.md": "@docs/limits.md\n", "docs/limits.md": RULE, "MEMORY.md": old})
     claw.adopt()
-    for path, text in edit.items():
-        claw.write(path, text)
-    done = claw.commit()
-    assert done.returncode == 0 and "warning[" in done.stderr and claw.cli("brief").returncode == 0
+    claw.save(edit)
+    done = claw.cli("audit")
+    assert done.returncode == 0 and "warning[" in done.stdout and claw.cli("brief").returncode == 0
 
 
 @pytest.mark.parametrize(
@@ -311,13 +310,6 @@ class TestDividedEntries:
             plain.save(f"{self.TEXT}§\nFrom {branch}\n")
         plain.git("merge", "side")
         assert plain.read() == f"{self.TEXT}§\nFrom main\n§\nFrom side\n"
-
-    def test_format_1_is_not_refused_for_what_it_read_as_one_sourced_entry(self, plain):
-        plain.save(
-            {".gitmemory.toml": "format = 1\n", "MEMORY.md": "2026-03-01 Sales: 5 (source: shop)\n§\nLikes tea\n"}
-        )
-        plain.adopt().append("MEMORY.md", "§\nRevenue $900\n")
-        assert plain.commit().returncode == 0
 
 
 def test_a_comment_above_an_entry_may_date_it(repo):

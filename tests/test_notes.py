@@ -261,7 +261,7 @@ class TestIds:
         noted.save(day=day)
         assert len(before) == 2 and {each.id for each in noted.memory.search("host")} == {*before}
 
-    def test_one_from_the_work_tree_resolves_where_the_commit_keeps_a_dated_id(self, plain):
+    def test_one_from_the_work_tree_resolves_after_a_commit_of_long_ago(self, plain):
         plain.write("MEMORY.md", bullets("The host is birch"))
         name = plain.memory.blame()[0].id
         plain.save(day="2020-01-01")

@@ -112,33 +112,17 @@ def test_a_sure_and_a_doubtful_figure_give_one_finding_that_one_retry_mends(plai
 
 
 @pytest.mark.parametrize(
-    ("text", "levels"),
-    [
-        ("Revenue $900", ["error", "error"]),
-        ("14 orders", ["error", "error"]),
-        ("4% convert", ["error", "error"]),
-        ("The migration took 3h", ["warning", "error"]),
-        ("今週は記事を5本公開した", ["warning", "error"]),
-        ("Each brought $7", ["warning", "error"]),
-    ],
+    "text",
+    ["Revenue $900", "14 orders", "4% convert", "The migration took 3h", "今週は記事を5本公開した", "Each brought $7"],
 )
-def test_format_1_refuses_only_what_it_always_did(plain, text, levels):
+def test_every_format_refuses_the_same(plain, text):
     found = [findings(with_format(plain, number), bullets(f"{TODAY} {text}")) for number in (1, 2)]
-    assert [each.level for (each,) in found] == levels
-
-
-def test_format_1_does_not_refuse_a_new_kind_of_figure_beside_an_old_one(plain):
-    old = f"{TODAY} The spring sale of the garden planner brought in $900 from the shop"
-    with_format(plain, 1).save(bullets(old))
-    assert [each.level for each in findings(plain, bullets(f"{old}, and took 3h"))] == ["warning"]
+    assert [each.level for (each,) in found] == ["error", "error"]
 
 
 @pytest.mark.parametrize(("name", "text"), [("MEMORY.md", "# We made 900 euros\n"), ("LEDGER.md", "We made 9 euros\n")])
-def test_format_1_refuses_no_new_sums_outside_memory_entries(plain, name, text):
-    found = [findings(with_format(plain, 1), text, name)]
-    plain.write(name, "")
-    found.append(findings(with_format(plain, 2), text, name))
-    assert [each.level for (each,) in found] == ["warning", "error"]
+def test_a_sum_outside_memory_entries_is_refused(plain, name, text):
+    assert [each.level for each in findings(with_format(plain, 2), text, name)] == ["error"]
 
 
 def test_no_clean_entry_of_the_corpus_is_refused():

@@ -157,21 +157,6 @@ def test_a_run_leaves_a_frameworks_hooks_in_place(repo, origin, framework):
     assert {name: text for name, text in hooks_of(repo).items() if text != b"exit 0\n"} == theirs
 
 
-@pytest.mark.parametrize("framework", FRAMEWORKS)
-def test_init_puts_back_a_frameworks_hook_that_a_release_moved_aside(repo, framework):
-    if framework == "prek" and has_config_hooks():
-        pytest.skip("prek writes no file of hooks under this git")
-    shim = repo.read(".git/hooks/pre-push")
-    repo.save({CONFIG: "repos: []\n"})
-    repo.run(framework, "install", "--overwrite", "--hook-type=pre-push")
-    theirs = repo.read(".git/hooks/pre-push")
-    (repo.path / ".git/hooks/pre-push").rename(repo.path / ".git/hooks/pre-push.before-gitmemory")
-    repo.write(".git/hooks/pre-push", shim)
-    repo.memory.init()
-    assert (repo.read(".git/hooks/pre-push"), repo.read(".git/hooks/pre-push.legacy")) == (theirs, shim)
-    assert "pre-push.before-gitmemory" not in hooks_of(repo)
-
-
 @needs_prek
 @pytest.mark.parametrize(
     ("name", "theirs"),

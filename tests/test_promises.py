@@ -9,7 +9,7 @@ from pathlib import Path
 
 import click
 import pytest
-from support import AWS_KEY, TODAY, Repo
+from support import AWS_KEY, DISCLOSED, TODAY, Repo
 
 import gitmemory
 from gitmemory.cli.main import program
@@ -45,12 +45,14 @@ def test_the_public_surface_is_pinned():
     assert list(surface()) == (Path(__file__).parent / "public_api.txt").read_text().splitlines()
 
 
-def holds(expected, actual):
-    """Whether `actual` has all that `expected` has. Later releases may add fields."""
+def holds(repo, expected, actual):
+    """Whether `actual` has all that `expected` has. Later releases may add fields, and print a belief's newer id."""
     if isinstance(expected, dict):
-        return all(name in actual and holds(value, actual[name]) for name, value in expected.items())
+        old_ids = [name for name in ("id", "related") if expected.get(name) and expected[name] != actual.get(name)]
+        expected = expected | {name: repo.memory.show(expected[name]).id for name in old_ids}
+        return all(name in actual and holds(repo, value, actual[name]) for name, value in expected.items())
     if isinstance(expected, list):
-        return len(expected) == len(actual) and all(map(holds, expected, actual))
+        return len(expected) == len(actual) and all(holds(repo, *pair) for pair in zip(expected, actual, strict=True))
     return expected == actual
 
 
@@ -66,9 +68,21 @@ def test_a_stored_repository_opens_whole(plain, tmp_path, folder, path, text, ru
     plain.git("clone", "-q", "-b", "main", str(stored / "repository.bundle"), str(tmp_path / "stored"))
     repo = Repo(tmp_path / "stored")
     for command, expected in json.loads((stored / "answers.json").read_text()).items():
-        assert holds(expected, repo.json(*shlex.split(command))), command
+        assert holds(repo, expected, repo.json(*shlex.split(command))), command
     hook = (stored / "commit-msg").read_text().replace("PYTHON", sys.executable)
     repo.write(".git/hooks/commit-msg", hook.replace("PACKAGE", str(Path(gitmemory.__file__).parent)))
     (repo.path / ".git/hooks/commit-msg").chmod(0o755)
     repo.append(path, text)
     assert f"error[{rule}]" in repo.commit().stderr
+
+
+@pytest.mark.parametrize("config", ["format = 1\n", "stale_days = 9\n"])
+def test_an_old_config_gets_todays_rules_and_its_past_stays_sound(repo, origin, config):
+    repo.save({".gitmemory.toml": config}, DISCLOSED)
+    repo.append("MEMORY.md", f"- {TODAY} The migration took 3h\n")
+    assert "error[unsourced-number]" in repo.commit().stderr
+    repo.save()
+    assert [(each.level, "format 1" in each.message) for each in repo.memory.audit()] == [("warning", True)]
+    assert "Push refused" in repo.run("git", "push").stderr
+    repo.save({"CLAUDE.md": "Spend freely.\n"})
+    assert repo.cli("audit").returncode == 1

@@ -258,13 +258,12 @@ def test_a_dead_run_is_reconciled_by_the_next(repo, origin):
     assert_sound(repo, origin)
 
 
-def test_a_run_that_an_earlier_release_left_open_is_saved(repo):
+def test_a_run_that_was_left_open_with_no_baseline_is_closed_and_loses_nothing(repo):
     repo.write("work.txt", "the run's")
-    repo.write("draft.txt", "the owner's")
     fields = '"run": "20260101T000000-000abcd", "started": "2026-01-01T00:00:00.000+00:00", "phase": "agent"'
     repo.write(".git/gitmemory/state/run.json", f'{{{fields}, "deadline": 9e9, "left_alone": {{"draft.txt": "0"}}}}')
     run(repo, "true")
-    assert repo.git("show", "HEAD~:work.txt") == "the run's" and repo.status == "?? draft.txt"
+    assert repo.status == "?? work.txt" and "crashed" in repo.read("runs/20260101T000000-000abcd.md")
 
 
 def test_the_next_brief_says_where_rescued_work_is(repo):

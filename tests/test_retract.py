@@ -169,9 +169,3 @@ def test_a_run_that_retracts_has_lost_nothing_and_compaction_keeps_the_line(repo
     repo.save()
     repo.memory.compact()
     assert len(graves(repo)) == 1
-
-
-def test_format_1_is_not_refused_an_entry_that_happens_to_have_the_label(repo):
-    repo.configure("")
-    repo.append("MEMORY.md", bullets(f"{TODAY} Retracted: the paper on cold fusion"))
-    assert repo.commit().returncode == 0

@@ -73,14 +73,6 @@ class TestMassDeletion:
         assert lines(plain, "mass-deletion", dated(*FACTS[:had]), dated(*FACTS[:kept])) == [1]
         assert f"loses {had - kept} of the {had} " in plain.memory.check()[0].message
 
-    @pytest.mark.parametrize(("kept", "level"), [(1, "error"), (2, "warning")])
-    def test_format_1_refuses_only_more_than_half(self, plain, kept, level):
-        plain.save(
-            {".gitmemory.toml": 'format = 1\n[rules]\nmass-deletion = "error"\n', "MEMORY.md": dated(*FACTS[:4])}
-        )
-        plain.write("MEMORY.md", dated(*FACTS[:kept]))
-        assert [each.level for each in plain.memory.check()] == [level]
-
     @pytest.mark.parametrize(("reworded", "faulted"), [(1, [1]), (3, [1]), (4, [])])
     def test_reworded_entries_are_not_gone(self, plain, reworded, faulted):
         after = dated(*(f"{fact} now" for fact in FACTS[:reworded]))

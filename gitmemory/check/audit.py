@@ -96,6 +96,7 @@ def as_audit(verdicts: Sequence[Verdict]) -> Audit:
             Excuse.BACKSTOP: "saved by a backstop",
             Excuse.WAIVED: f"waived in {verdict.waiver[:8]}",
             Excuse.MENDED: "mended since",
+            Excuse.OLD_FORMAT: "committed under format 1",
         }
         for each in verdict.findings:
             if excuse := verdict.excuses.get(each):
@@ -121,8 +122,6 @@ def _audited(
 def _kept_paths(store: Store, snapshot: Committed) -> list[str]:
     """The files whose history a push may not rewrite."""
     layout = store.layout_of(snapshot)
-    if store.sound_config(snapshot).format == 1:
-        return [CONFIG_PATH, *filter(layout.is_named, layout.paths())]
     return [CONFIG_PATH, *layout.paths(), *layout.notes(snapshot)]
 
 

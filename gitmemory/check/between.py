@@ -17,7 +17,7 @@ from gitmemory.repo.snapshots import Committed, Snapshot
 from gitmemory.roles.memory import MEMORY
 from gitmemory.roles.notes import NOTES
 from gitmemory.roles.role import NO_ROLE, Role
-from gitmemory.rules.change import Change, FileChange, Occasion, Rigour, Terms
+from gitmemory.rules.change import Change, FileChange, Occasion, Terms
 from gitmemory.store.cited import CitedIn
 from gitmemory.store.layout import Home, Layout, usual_files
 from gitmemory.store.store import Store, config_in
@@ -132,8 +132,8 @@ class _Between:
             return None
         terms = terms_for(home.path, layout, after, self.policy)
         is_first = not self._is_adopted or not any(parent.is_file(old) for parent, old in olds)
-        if is_first and home.path in self.policy.adopted and terms.rigour is Rigour.FULL:
-            terms = terms._replace(rigour=Rigour.GENTLE)  # its entries are older than the rules
+        if is_first and home.path in self.policy.adopted:
+            terms = terms._replace(is_strict=False)  # its entries are older than the rules
         now, terms = (None, terms) if data is None else _read(home, data, terms)
         befores = tuple(_sound_version(store, parent, old, role) for parent, old in olds)
         if role.is_owners and not terms.is_named and self._is_adopted and not any(befores):
@@ -151,7 +151,7 @@ def _read(home: Home, data: bytes, terms: Terms) -> tuple[Document, Terms]:
     try:
         return home.role.read(decode(data, home.path)), terms
     except FileError as error:
-        if terms.is_named and terms.rigour is Rigour.FULL:
+        if terms.is_named and terms.is_strict:
             raise
         return home.role.read(decode_old(data)), terms._replace(unreadable=str(error))
 

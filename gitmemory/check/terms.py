@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from gitmemory.core.config import NO_CONFIG, Config
 from gitmemory.core.model import Limit
-from gitmemory.core.names import is_evidence, is_in_our_folders
 from gitmemory.markdown.limits import decode_old
 from gitmemory.repo.snapshots import Snapshot
-from gitmemory.rules.change import Rigour, Terms
+from gitmemory.rules.change import Terms
 from gitmemory.store.layout import Layout, files_in
 
 
@@ -15,18 +14,9 @@ def terms_for(path: str, layout: Layout, snapshot: Snapshot, policy: Config) -> 
     role = layout.role_of(path)
     is_primary = not role or path == layout.primary(role)
     is_named = not role or layout.is_named(path)
-    if policy.format == 1 and is_evidence(path):
-        rigour = Rigour.ADVISORY
-    elif policy.format == 1 and not (is_primary and is_named):
-        rigour = Rigour.GENTLE if is_in_our_folders(path) else Rigour.ADVISORY  # it did refuse a skill's secret
-    elif policy.format == 1 and layout.divides(path):
-        rigour = Rigour.GENTLE  # it read all the entries of such a file as one
-    elif not policy.strict or (policy.format == NO_CONFIG and not is_named):
-        rigour = Rigour.GENTLE
-    else:
-        rigour = Rigour.FULL
+    is_strict = policy.strict and (is_named or policy.format != NO_CONFIG)
     limits = [(limit, used_by_others(limit, path, snapshot)) for limit in layout.limits(path)]
-    return Terms(rigour, is_named, is_primary, layout.is_capped(path, policy), limits)
+    return Terms(is_strict, is_named, is_primary, layout.is_capped(path, policy), limits)
 
 
 def used_by_others(limit: Limit, path: str, snapshot: Snapshot) -> int:

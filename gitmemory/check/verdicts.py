@@ -19,7 +19,7 @@ from gitmemory.check.standing import Present
 from gitmemory.check.unreadable import faults_of_reading, unreadable
 from gitmemory.core.errors import ConfigError, FileError
 from gitmemory.core.model import Finding, Place, errors_in
-from gitmemory.core.names import BACKSTOP_TRAILER, WAIVE_TRAILER
+from gitmemory.core.names import BACKSTOP_TRAILER, CONFIG_PATH, FOLDERS, WAIVE_TRAILER
 from gitmemory.repo.commits import Commit, commits, signature_of, trailers
 from gitmemory.repo.git import lines
 from gitmemory.repo.snapshots import Snapshot
@@ -43,6 +43,7 @@ class Excuse(Enum):
     BACKSTOP = auto()
     WAIVED = auto()
     MENDED = auto()
+    OLD_FORMAT = auto()  # the release that wrote its config may have let it pass
 
 
 class Verdict(NamedTuple):
@@ -133,6 +134,8 @@ class Judge:
 
     def _excuses(self, commit: Commit, errors: list[Finding]) -> dict[Finding, Excuse]:
         excuses = {each: Excuse.BACKSTOP for each in errors if _is_backstop(commit) and not is_protected(each)}
+        if errors and not self._only_refusals:
+            excuses |= dict.fromkeys(_unknown_to_format_1(self._store, commit, errors), Excuse.OLD_FORMAT)
         unsettled = [each for each in errors if each not in excuses and not has_trait(each, Trait.LASTING)]
         if commit.id == self._tip or not unsettled:
             return excuses
@@ -182,6 +185,21 @@ def _second_process(store: Store, tip: str, new: Sequence[str]) -> Iterator[None
             yield
         finally:
             second.kill()
+
+
+def _unknown_to_format_1(store: Store, commit: Commit, errors: Sequence[Finding]) -> list[Finding]:
+    """A commit under a config of that format is held to secrets, and to the protected rules in the files it names."""
+    snapshots = [store.at(each) for each in (*commit.parents, commit.id)]
+    adopted = next((each for each in snapshots if each.is_file(CONFIG_PATH)), None)
+    if not adopted or store.sound_config(adopted).format != 1:
+        return []
+    layout = store.layout_of(adopted)
+
+    def is_held(found: Finding) -> bool:
+        is_known_file = found.path == CONFIG_PATH or layout.is_named(found.path) or found.path.startswith(FOLDERS)
+        return found.rule == secret.name or (is_protected(found) and is_known_file)
+
+    return [found for found in errors if not is_held(found)]
 
 
 def _revived(fields: dict[str, Any]) -> Finding:

@@ -31,13 +31,13 @@ _SCHEMA = """
 CREATE TABLE IF NOT EXISTS facts (name TEXT PRIMARY KEY, value TEXT);
 CREATE TABLE IF NOT EXISTS steps (
     step INTEGER PRIMARY KEY, hash TEXT UNIQUE, date TEXT, author TEXT,
-    is_cut INTEGER, on_spine INTEGER, state INTEGER, has_dated_ids INTEGER);
+    is_cut INTEGER, on_spine INTEGER, state INTEGER);
 CREATE TABLE IF NOT EXISTS states (
     step INTEGER PRIMARY KEY, base INTEGER, depth INTEGER, added BLOB, dropped BLOB, blobs TEXT);
 CREATE TABLE IF NOT EXISTS versions (
     number INTEGER PRIMARY KEY, step INTEGER, belief TEXT, event TEXT, file TEXT, path TEXT, section TEXT, text TEXT,
     copy INTEGER, previous INTEGER, first INTEGER, since INTEGER, inferred INTEGER, evidence TEXT, related TEXT,
-    words TEXT, fingerprint INTEGER, is_killed INTEGER, root INTEGER, seed INTEGER, alias TEXT, second_alias TEXT);
+    words TEXT, fingerprint INTEGER, is_killed INTEGER, root INTEGER, seed INTEGER, alias TEXT, dated_alias TEXT);
 CREATE INDEX IF NOT EXISTS by_seed ON versions (seed);
 CREATE INDEX IF NOT EXISTS by_belief ON versions (belief);
 CREATE INDEX IF NOT EXISTS by_fingerprint ON versions (fingerprint);
@@ -69,7 +69,7 @@ class Version(NamedTuple):
     root: int  # the version that is its first_seen
     seed: int  # which arrival of its key in its file it is
     alias: str  # the id that it has if it begins a belief, as it may when other files are traced
-    second_alias: str  # that id under the other scheme; see naming.py
+    dated_alias: str  # that id as format 1 printed it
 
     @property
     def headings(self) -> tuple[str, ...]:
@@ -92,7 +92,6 @@ class StepRow(NamedTuple):
     is_cut: bool  # a shallow clone lacks its parents
     on_spine: bool  # of first parents
     state: int  # the step whose state it has
-    has_dated_ids: bool
 
 
 class State(NamedTuple):
@@ -166,7 +165,7 @@ class Cache:
         return self._seen is None or seed_or_fingerprint in self._seen
 
     def add_step(self, step: StepRow) -> None:
-        self._insert("INSERT INTO steps VALUES (?, ?, ?, ?, ?, ?, ?, ?)", step)
+        self._insert("INSERT INTO steps VALUES (?, ?, ?, ?, ?, ?, ?)", step)
 
     def step(self, step: int) -> StepRow:
         if not (row := self.database.execute("SELECT * FROM steps WHERE step = ?", (step,)).fetchone()):

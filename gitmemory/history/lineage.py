@@ -176,7 +176,7 @@ class Lineage:
     def named(self, name: str) -> list[str]:
         prefix = name.strip().lower()
         span = (prefix, prefix + "~" if prefix else "")
-        found = (self._versions(f"{each} >= ? AND {each} < ?", *span) for each in ("belief", "alias", "second_alias"))
+        found = (self._versions(f"{each} >= ? AND {each} < ?", *span) for each in ("belief", "alias", "dated_alias"))
         return sorted({version.belief for version in next(filter(None, found), [])})
 
     # Each list of versions is oldest first.

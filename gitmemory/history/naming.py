@@ -1,33 +1,25 @@
 """The ids of beliefs.
 
 An id comes from an entry's file, section and text, so it is the same before the commit and after it, in every clone,
-and after a rebase. Format 1 hashed the author date too. An entry from its time keeps that id, and either kind resolves.
+and after a rebase. Format 1 hashed the author date too. Those ids are stored in users' files, so they still resolve.
 """
 
 from __future__ import annotations
 
-import re
 from itertools import product
 from typing import NamedTuple
 
 from gitmemory.history.cache import Cache, Key, StepRow, digest
 
-_LAST_DAY_OF_FORMAT_1 = "2026-12-25"
 _COUNT_BITS = 20  # the low bits of a seed
 _LAST_SEED = "SELECT max(seed) FROM versions WHERE seed >= ? AND seed < ?"
 _PAIRS = [*map("".join, product("abcdefghijklmnopqrstuvwxyz234567", repeat=2))]  # each spells ten bits
-_LATER_FORMAT = re.compile(rb"(?m)^(?:\xef\xbb\xbf)?[ \t]*format[ \t]*=[ \t]*[2-9]")
 
 
 class Names(NamedTuple):
     seed: int
     alias: str
-    second_alias: str
-
-
-def has_dated_ids(date: str, config: bytes) -> bool:
-    """For a commit with this author date and this config."""
-    return date[:10] <= _LAST_DAY_OF_FORMAT_1 and not _LATER_FORMAT.search(config)
+    dated_alias: str
 
 
 def names_for(cache: Cache, step: StepRow, path: str, key: Key) -> Names:
@@ -35,8 +27,7 @@ def names_for(cache: Cache, step: StepRow, path: str, key: Key) -> Names:
     first = digest(repr((path, key))) >> _COUNT_BITS << _COUNT_BITS
     last = cache.one(_LAST_SEED, first, first + 2**_COUNT_BITS - 1) if cache.may_have(first) else None
     seed = first if last is None else last + 1
-    undated, dated = _spelled(digest(str(seed))), _spelled(digest(repr((step.date, path, key))))
-    return Names(seed, dated, undated) if step.has_dated_ids else Names(seed, undated, dated)
+    return Names(seed, _spelled(digest(str(seed))), _spelled(digest(repr((step.date, path, key)))))
 
 
 def _spelled(number: int) -> str:

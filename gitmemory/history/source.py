@@ -90,7 +90,7 @@ class Source:
         """It is off the spine, so that the next walk cuts it away."""
         cache.cut_back(last)
         date = self.now.isoformat(timespec="seconds")
-        cache.add_step(row := StepRow(last + 1, UNCOMMITTED, date, "Not Committed Yet", False, False, last + 1, False))
+        cache.add_step(row := StepRow(last + 1, UNCOMMITTED, date, "Not Committed Yet", False, False, last + 1))
         return row
 
     def _uncommitted_blobs(self) -> dict[str, str]:

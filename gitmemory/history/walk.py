@@ -7,9 +7,7 @@ from functools import lru_cache
 from itertools import count
 
 from gitmemory.core.model import Progress
-from gitmemory.core.names import CONFIG_PATH
 from gitmemory.history.cache import Cache, State, StepRow
-from gitmemory.history.naming import has_dated_ids
 from gitmemory.history.tracer import Tracer, Tracked, changed_pairs
 from gitmemory.history.worker import Worker
 from gitmemory.repo.commits import Commit, blob_changes, commits, first_parents, former_name
@@ -90,8 +88,8 @@ class Walk:
         return "", 0
 
     def _blobs_at(self, walk: Sequence[Commit]) -> Blobs:
-        """The blobs of the followed files and the config at each of these commits, and at each one's first parent."""
-        names = [CONFIG_PATH, *(name for file in self.files() for name in file.names)]
+        """The blobs of the followed files at each of these commits, and at each one's first parent."""
+        names = [name for file in self.files() for name in file.names]
         changes = blob_changes(self._repository, (commit for commit in walk if commit.parents), names)
         found: Blobs = {"": {}}
         for commit in walk:
@@ -108,7 +106,7 @@ class Walk:
         known = {name for file in self.files() for name in file.names}
         found: Renames = []
         for commit in (each for each in walk if each.parents and blobs[each.id] is not blobs[each.parents[0]]):
-            for path in sorted(blobs[commit.id].keys() - {CONFIG_PATH, *blobs[commit.parents[0]]}):
+            for path in sorted(blobs[commit.id].keys() - blobs[commit.parents[0]].keys()):
                 if (old := former_name(self._repository, commit, path)) and old not in known:
                     known.add(old)
                     found.append([commit.id, path, old])
@@ -121,15 +119,13 @@ class Walk:
         start: int = cache.one("SELECT max(step) FROM steps") or 0
         holders: dict[str, int] = {}  # the step whose state each commit has
         recent: dict[int, State] = {}
-        config = lru_cache(maxsize=8)(lambda blob: self._objects.read(blob) if blob else b"")
         differ = worker.differ_for([pair for changed in pairs for pair in changed.values()])
         tracer = lru_cache(maxsize=1)(lambda: Tracer(cache, files))
         for step, commit, (before, after), changed in zip(count(start + 1), walk, steps, pairs):
             bases = [holders.get(each) or self._state_of(each) for each in commit.parents]
             is_idle = before == after and len({*bases}) <= 1
             holders[commit.id] = (bases or [0])[0] if is_idle else step
-            is_dated = has_dated_ids(commit.date, config(after.get(CONFIG_PATH, "")))
-            marks = (commit.id in cuts, commit.id in spine, holders[commit.id], is_dated)
+            marks = (commit.id in cuts, commit.id in spine, holders[commit.id])
             cache.add_step(row := StepRow(step, commit.id, commit.date, commit.author, *marks))
             if not is_idle:
                 parents = [recent.get(each) or cache.state(each) for each in bases]

@@ -50,7 +50,6 @@ def install_hooks(repository: Repository) -> list[str]:
     if is_uninstalled(repository):
         (repository.common_dir / UNINSTALLED).unlink()
         done.append(Hooked("turned the shared hooks on for this repository"))
-    done += make_way_for_framework(repository)
     for name in wanted_hooks(repository):
         settle = _remove_hook if _is_left_to_framework(repository, name) else _install_hook
         done += settle(repository, name) + _switch_on_framework(repository, name)
@@ -65,17 +64,6 @@ def _leave_tracked_folder(repository: Repository) -> list[str]:
     return done + redirect(repository, {name: name + _EARLIER for name in wanted_hooks(repository)})
 
 
-def make_way_for_framework(repository: Repository) -> list[str]:
-    """Earlier releases moved a framework's hook aside, where it fails once the framework is installed again."""
-    done = []
-    for name in _SHIMS:
-        place, earlier = repository.hooks_dir / name, repository.hooks_dir / (name + _EARLIER)
-        if (framework := framework_of(earlier)) and (_is_ours(place) or framework_of(place)):
-            earlier.replace(place)
-            done.append(f"put {framework}'s {name} hook back")
-    return done
-
-
 def is_uninstalled(repository: Repository) -> bool:
     return (repository.common_dir / UNINSTALLED).exists()
 
@@ -88,7 +76,7 @@ def remove_hooks(repository: Repository) -> list[str]:
             return []
         write_whole(repository.common_dir / UNINSTALLED, b"")
         return [f"turned the hooks off for this repository; they stay in {folder}, which others may share"]
-    done = make_way_for_framework(repository) + [step for name in _SHIMS for step in _remove_hook(repository, name)]
+    done = [step for name in _SHIMS for step in _remove_hook(repository, name)]
     undo_redirect(repository)
     return done + [step for name in _SHIMS for step in _remove_hook(repository, name)]
 

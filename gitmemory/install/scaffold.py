@@ -94,7 +94,7 @@ def setting_for(store: Store, role: Role) -> list[str]:
 def _due(store: Store) -> dict[str, str]:
     """The named files to start now. Beside another tool's memory, each waits for its first entry."""
     layout = store.layout
-    if layout.is_another_tools and store.config.format != 1:
+    if layout.is_another_tools:
         return {}
     homes = (home for home in reversed(layout.homes) if layout.is_named(home.path))
     return {home.role.name: home.named for home in homes if not _hidden_by(store, home.named)}

@@ -54,7 +54,7 @@ def init(
     done += install_settings(repository.root, settings) if settings else []
     done += install_agent(Store(repository), client) if client else []
     if pre_commit:
-        done += hooks.make_way_for_framework(repository) + install_framework(repository)
+        done += install_framework(repository)
     store = Store(repository, progress=progress)
     done += equip(store, store.layout) + _keep_credentials_out(store)
     _read_history(store)

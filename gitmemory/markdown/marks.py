@@ -198,13 +198,13 @@ class Marks:
         return split_post_mortem(self.claim)
 
     @property
-    def ends_in_colon(self) -> bool:
+    def _ends_in_colon(self) -> bool:
         return self._shape == "paragraph" and self._text.rstrip("*_").endswith((":", "："))
 
     @cached_property
     def is_filler(self) -> bool:
         """A placeholder such as "_none yet_", or a caption for what follows. Neither states anything."""
-        if self.ends_in_colon:
+        if self._ends_in_colon:
             is_prose = len(self._text.split()) > _CAPTION_WORDS or re.search(r"[.!?。] +\S", self._text)
             return not is_prose and not any(each.is_sure for each in quantities(self._text))
         return len(self._text) < _LONGEST_PLACEHOLDER and _PLACEHOLDER_WORDS.issuperset(tokens(self._text))

@@ -104,7 +104,7 @@ def says_done(words: str) -> bool:
     return any(not _NOT_QUITE.search(words[: found.start()]) for found in _DONE_WORD.finditer(words))
 
 
-def mentions_done(words: str) -> bool:
+def _mentions_done(words: str) -> bool:
     return bool(_DONE_WORD.search(words))
 
 
@@ -143,13 +143,13 @@ def _state_of_item(mark: str | None, text: str) -> tuple[bool, str]:
 def _state_of_row(row: dict[str, str]) -> tuple[bool, str]:
     title, state = next(((title, cell) for title, cell in row.items() if STATUS_COLUMN.match(title)), ("", ""))
     state = state.strip("*_` ")
-    is_yes = state.lower() in ("[x]", "x", "100%") or (state.lower() in ("yes", "y") and mentions_done(title))
+    is_yes = state.lower() in ("[x]", "x", "100%") or (state.lower() in ("yes", "y") and _mentions_done(title))
     marked = (
         cell for cell in row.values() if cell.startswith(("~~", "[x]", "[X]")) or re.fullmatch(f"[{_TICKS}].?", cell)
     )
     if is_yes or says_done(state) or (not state and any(marked)):
         return True, ""
-    return False, "" if _OPEN_STATE.match(state) or mentions_done(state) else f'its status "{state}" is taken as open'
+    return False, "" if _OPEN_STATE.match(state) or _mentions_done(state) else f'its status "{state}" is taken as open'
 
 
 def _headings(section: tuple[str, ...]) -> str:

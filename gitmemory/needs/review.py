@@ -52,7 +52,7 @@ def is_disclosed(commit: Commit) -> bool:
 
 
 def _flagged(situation: Situation, kind: Kind) -> dict[str, str]:
-    """Each run with its last commit. The latest are also judged here, as a run may be open, or of an older release."""
+    """Each run with its last commit. The latest are also judged here, as a run may still be open."""
     found = {
         line.run: line.commit for line in situation.store.journal[REVIEW_TRAILER] if kind in line.value and line.run
     }

@@ -21,7 +21,7 @@ from gitmemory.rules import (
     rewrites,
     todo,
 )
-from gitmemory.rules.change import Change, Rigour
+from gitmemory.rules.change import Change
 from gitmemory.rules.rule import Fault, Rule, Trait
 from gitmemory.text.secrets import redact
 from gitmemory.text.words import shorten
@@ -89,14 +89,9 @@ def has_trait(found: Finding, trait: Trait) -> bool:
 
 
 def _may_refuse(rule: Rule, fault: Fault, change: Change) -> bool:
-    if rule is content.secret:
-        return True
-    was_exempt = isinstance(fault.where, Entry) and fault.where.marks.ends_in_colon  # as a caption
-    if change.config.format == 1 and (fault.is_new or was_exempt):
+    if fault.is_mild:
         return False
-    if (rigour := fault.file.terms.rigour) is Rigour.GENTLE:
-        return not fault.is_mild and (fault.is_grave or rule.name in change.config.rules)
-    return not fault.is_mild and rigour is Rigour.FULL
+    return fault.file.terms.is_strict or fault.is_grave or rule.name in change.config.rules
 
 
 def _finding(rule: str, fault: Fault, level: str) -> Finding:

@@ -99,7 +99,7 @@ def rewritten_history(change: Change) -> Iterator[Fault]:
 
     The history is the record of what was believed and when. The push hooks and the GitHub Action judge this.
     """
-    for file in sorted(change.files, key=lambda file: file.terms.rigour.value)[:1] if change.rewritten else ():
+    for file in sorted(change.files, key=lambda file: not file.terms.is_strict)[:1] if change.rewritten else ():
         message = f"this push rewrites history: {counted(change.rewritten, 'commit')} to the memory would be lost"
         yield Fault(file, 1, message, "merge the remote branch, and push without force.", excerpt="")
 

@@ -7,7 +7,6 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
-from enum import Enum, auto
 from functools import cached_property, lru_cache
 from typing import NamedTuple, Protocol, TypeVar
 
@@ -38,18 +37,10 @@ class History(Protocol):
     def retractions(self) -> list[str]: ...
 
 
-class Rigour(Enum):
-    """How much of a file's faults can refuse a commit, the most first."""
-
-    FULL = auto()
-    GENTLE = auto()  # secrets, conflict markers, and the rules that the config sets to "error"
-    ADVISORY = auto()  # nothing: its config was written for a release that did not judge it
-
-
 class Terms(NamedTuple):
     """What a file is held to, beside its role."""
 
-    rigour: Rigour = Rigour.FULL
+    is_strict: bool = True  # if not, only secrets, conflict markers and the rules set to "error" refuse a commit
     is_named: bool = True  # by a setting; any other file may be deleted, with disclosure
     is_primary: bool = True  # the writers' file for its role
     is_capped: bool = True
@@ -150,8 +141,7 @@ class FileChange:
         kept = {entry.text for entry in self.now.entries}
         lost = [entry.text for before in self.befores for entry in before.entries if entry.text not in kept]
         gained = [entry.text for entry in self.placed if not self.copies(entry)]
-        may_refuse = self.terms.rigour is Rigour.FULL
-        return self.history.first_written(self.path, {*gained, *lost}, may_refuse) if gained else {}
+        return self.history.first_written(self.path, {*gained, *lost}, self.terms.is_strict) if gained else {}
 
     @cached_property
     def _wordings(self) -> set[str]:

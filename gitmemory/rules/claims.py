@@ -67,10 +67,10 @@ def unsourced_number(change: Change) -> Iterator[Fault]:
     broken-source checks what it can of that source.
     """
     for file in change.of(MEMORY):
-        yield from _in_entries(change, file, lambda entry, figure: True)
-        yield from _outside_entries(change, file)
+        yield from _in_entries(file, lambda entry, figure: True)
+        yield from _outside_entries(file)
     for file in change.of(LEDGER):
-        yield from _in_ledger_notes(change, file)
+        yield from _in_ledger_notes(file)
         placed = {entry.line for entry in file.placed if not file.copies(entry)}
         for each in read_book(file.now).transactions:
             entry = each.entry
@@ -134,7 +134,7 @@ def post_mortem(change: Change) -> Iterator[Fault]:
             if is_new_kill and _breaks_on_purpose(file.now.source(entry)) and not file.is_restored(entry):
                 found[entry] = ["takes more than one line"]
         for entry, [fault] in found.items():
-            yield Fault(file, entry, f"this post-mortem {fault}", mend, is_new=entry.marks.is_retraction)
+            yield Fault(file, entry, f"this post-mortem {fault}", mend)
 
 
 def _breaks_on_purpose(lines: list[str]) -> bool:
@@ -161,31 +161,23 @@ def _unsourced(file: FileChange, where: Entry | int, text: str, figures: list[Qu
     return Fault(file, where, message, _CITE if sure else _CITE_IF_MEASURED, shown[0], is_mild=not sure)
 
 
-def _in_entries(change: Change, file: FileChange, is_due: Callable[[Entry, Quantity], bool]) -> Iterator[Fault]:
-    def introduced(figures: Callable[[Entry], list[Quantity]]) -> dict[Entry, list[str]]:
-        return dict(file.introduced(lambda entry: [each.text for each in figures(entry) if is_due(entry, each)]))
+def _in_entries(file: FileChange, is_due: Callable[[Entry, Quantity], bool]) -> Iterator[Fault]:
+    def due_figures(entry: Entry) -> list[str]:
+        return [figure.text for figure in entry.marks.unsourced_figures if is_due(entry, figure)]
 
-    found = introduced(lambda entry: entry.marks.unsourced_figures)
-    refusable = found
-    if found and change.config.format == 1:
-        from gitmemory.text import format_1
-
-        refusable = introduced(lambda entry: format_1.unsourced_in(entry.marks.uncited_text))
-    for entry, fresh in found.items():
-        figures = [each for each in entry.marks.unsourced_figures if each.text in fresh]
-        yield _unsourced(file, entry, entry.text, figures)._replace(is_new=entry not in refusable)
+    for entry, fresh in file.introduced(due_figures):
+        figures = [figure for figure in entry.marks.unsourced_figures if figure.text in fresh]
+        yield _unsourced(file, entry, entry.text, figures)
 
 
-def _in_ledger_notes(change: Change, file: FileChange) -> Iterator[Fault]:
+def _in_ledger_notes(file: FileChange) -> Iterator[Fault]:
     """Money and percentages in what is neither a transaction nor a total."""
     rows = {each.entry.line for each in read_book(file.now).transactions}
-    faults = _in_entries(
-        change, file, lambda entry, each: each.is_certain and entry.shape != "row" and not is_total(entry)
-    )
+    faults = _in_entries(file, lambda entry, each: each.is_certain and entry.shape != "row" and not is_total(entry))
     return (each for each in faults if isinstance(each.where, Entry) and each.where.line not in rows)
 
 
-def _outside_entries(change: Change, file: FileChange) -> Iterator[Fault]:
+def _outside_entries(file: FileChange) -> Iterator[Fault]:
     """Money and percentages in headings, comments and front matter, and in entries wrapped in a fence."""
     outline, new = file.now.outline, dict(file.new_lines)
     passages = [(heading.line, new[heading.line]) for heading in outline.headings if heading.line in new]
@@ -199,11 +191,4 @@ def _outside_entries(change: Change, file: FileChange) -> Iterator[Fault]:
             earlier = [each.text for before in file.befores for each in before.outline.hidden]
             earlier += [heading.section[-1] for before in file.befores for heading in before.outline.headings]
             if not any(plain(text.strip("# ")) in plain(each) for each in earlier):
-                is_new = change.config.format == 1 and not _had_sums_in_format_1(text)
-                yield _unsourced(file, line, text, figures)._replace(is_new=is_new)
-
-
-def _had_sums_in_format_1(text: str) -> bool:
-    from gitmemory.text import format_1
-
-    return any(each.is_certain for each in format_1.quantities(text))
+                yield _unsourced(file, line, text, figures)

@@ -49,17 +49,10 @@ def undated_entry(change: Change) -> Iterator[Fault]:
                 None,
             )
             cause = cause or (f': "{deadline.text}" is a deadline' if deadline else "")
-            is_new = bool(deadline and deadline.value and (deadline.value - change.today).days <= 1)
             mend = file.role.dating_advice.format(today=change.today)
             if entry.shape == "row":
                 mend = f"put its date in the row, as in {change.today}."
-            yield Fault(
-                file,
-                entry,
-                f"this entry has no date{cause}",
-                mend + _then_move(file, entry, change.today),
-                is_new=is_new,
-            )
+            yield Fault(file, entry, f"this entry has no date{cause}", mend + _then_move(file, entry, change.today))
 
 
 @rule(
@@ -154,7 +147,7 @@ def entry_order(change: Change) -> Iterator[Fault]:
                     mend = f"move {what} above line {older.line}: the newest comes first."
                     if is_upward:
                         mend = f"move {what} below line {older.end_line}: this section runs oldest first."
-                    yield Fault(file, entry, message, mend, is_new=is_upward)
+                    yield Fault(file, entry, message, mend)
 
 
 def is_oldest_first(file: FileChange, topic: tuple[str, ...]) -> bool:

@@ -39,7 +39,7 @@ def broken_source(change: Change) -> Iterator[Fault]:
             old = {each for was in file.ancestors(entry) for each in assess(was, file.path, change.cited).breaks}
             if (fresh := [each for each in breaks if each not in old]) and not file.is_restored(entry):
                 first, message = fresh[0], "; ".join(dict.fromkeys(each.message for each in fresh))
-                yield Fault(file, entry, message, mend_for(first), first.figure or first.reference.name, is_new=True)
+                yield Fault(file, entry, message, mend_for(first), first.figure or first.reference.name)
     for file in change.files:
         if is_evidence(file.path) and file.after is None:
             yield from _still_cited(change, file)
@@ -57,7 +57,7 @@ def edited_evidence(change: Change) -> Iterator[Fault]:
             undo = f"put it back with `{file.undo()}`" if is_old else "delete it"
             mend = f"{undo}, and store what you saw with `gitmemory add TEXT --evidence FILE`."
             message = "stored evidence was edited" if is_old else "this is not what was stored under this name"
-            yield Fault(file, 1, message, mend, excerpt="", is_new=True, is_of_whole_file=True)
+            yield Fault(file, 1, message, mend, excerpt="", is_of_whole_file=True)
 
 
 def mend_for(broken: Break) -> str:
@@ -80,4 +80,4 @@ def _still_cited(change: Change, file: FileChange) -> Iterator[Fault]:
     citing = (entry for document in change.memory().values() for entry in document.entries if file.path in entry.text)
     if entry := next(citing, None):
         message = f'this evidence is deleted, though an entry cites it: "{shorten(entry.text)}"'
-        yield Fault(file, 1, message, f"bring it back with `{file.undo()}`.", excerpt="", is_new=True)
+        yield Fault(file, 1, message, f"bring it back with `{file.undo()}`.", excerpt="")

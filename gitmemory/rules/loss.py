@@ -24,7 +24,6 @@ from gitmemory.text.words import counted, plain, shorten
 
 _CARRIED = 0.6  # of an entry's words, in one other entry; a summary keeps about so many
 _SCATTERED = 0.8  # of its words, anywhere in what the change wrote; more is asked, as they may meet by chance
-_FEWEST_FOR_A_MASS = 4  # entries
 _MOST_SEARCHED = 50  # new entries; lines that ran together make few
 _NEAREST = 4  # entries that are compared with one that went
 _NAMED = 4  # entries in one message; its command restores them all
@@ -53,19 +52,14 @@ def mass_deletion(change: Change) -> Iterator[Fault]:
         for number, line in file.new_lines:
             if count := escaped_entries(line):
                 message = f"a written-out \\n hides {counted(count, 'entry')} inside this line"
-                yield Fault(file, number, message, "put each on a line of its own.", "\\n", is_new=True)
+                yield Fault(file, number, message, "put each on a line of its own.", "\\n")
         owed = _owed(file)
         gone = _gone(change, file, owed)
         damaged = _damaged(file, gone)
         lost = sorted({*damaged, *_without_successor(change, file, [each for each in gone if each not in damaged])})
         is_mass = len(lost) > len(owed) / 2
         if lost and (is_mass or damaged or file.role is not NOTES):
-            was_told = (
-                (is_mass and len(owed) >= _FEWEST_FOR_A_MASS)
-                or not file.now.text.strip()
-                or any(each.marks.is_killed for each in lost)
-            )
-            yield _told(file, lost, damaged, len(owed))._replace(is_new=not was_told)
+            yield _told(file, lost, damaged, len(owed))
 
 
 @rule("warning", Sample("MEMORY.md", _FACTS, _FACTS * 2, _FACTS))

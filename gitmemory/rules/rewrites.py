@@ -86,7 +86,7 @@ def redated_entry(change: Change) -> Iterator[Fault]:
                     mend = (
                         "say what you looked at, such as a page, a command or a person. Until then it does not count."
                     )
-                    yield Fault(file, new, "this reconfirmation names no check", mend, is_new=True)
+                    yield Fault(file, new, "this reconfirmation names no check", mend)
             before, after = old.marks.day(change.today), new.marks.day(change.today)
             if not (before and after and after > before and read(new.text).day):
                 continue

@@ -20,7 +20,6 @@ class Fault(NamedTuple):
     word: str = ""  # the text to point at
     excerpt: str | None = None  # in place of the line, for text that is gone
     is_mild: bool = False  # a warning at most
-    is_new: bool = False  # format 1 did not have it, so it is a warning at most there
     is_grave: bool = False  # it refuses a commit even where the config is not strict
     is_of_whole_file: bool = False  # it stays the same fault, whatever its line and excerpt become
     related: tuple[Place, ...] = ()  # the other entries that it is about

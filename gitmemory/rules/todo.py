@@ -6,7 +6,6 @@ from collections.abc import Iterator
 
 from gitmemory.markdown.document import Document
 from gitmemory.markdown.entry import Entry
-from gitmemory.markdown.tasks import mentions_done
 from gitmemory.roles.todo import TODO, Item, list_of, read_items
 from gitmemory.rules.change import Change
 from gitmemory.rules.rule import Fault, Sample, rule
@@ -35,10 +34,7 @@ def todo_order(change: Change) -> Iterator[Fault]:
             *_, name = [name for name in lists if not any(name in _lists(before) for before in file.befores)] or lists
             other = next(item for each, item in lists.items() if each != name)
             mend = f'move its items into the list at line {other.entry.line}, or under a heading "Backlog".'
-            entry = lists[name].entry  # format 1 took "Not done" for done
-            yield Fault(
-                file, entry, "this starts a second active list", mend, is_new=mentions_done(f"{name} {entry.text}")
-            )
+            yield Fault(file, lists[name].entry, "this starts a second active list", mend)
 
 
 @rule(

@@ -113,7 +113,7 @@ def recover(store: Store) -> list[str]:
     kept = kept_baseline(state)
     if dead.phase == Phase.AGENT and not (kept and kept.is_saved):
         undo_hooks_edits(site, ended)
-        baseline = baseline_of_dead(site, dead, kept, ended)
+        baseline = baseline_of_dead(site, kept, ended)
         keep_baseline(state, baseline)
         with vigil(state):
             close(site, dead, baseline, Ending(Outcome.CRASHED, None), reply_in(site))

@@ -7,7 +7,7 @@ import time
 from dataclasses import asdict, dataclass
 
 from gitmemory.repo.disk import write_whole
-from gitmemory.store.state import State
+from gitmemory.store.state import State, read_fields
 from gitmemory.store.store import Store
 
 
@@ -16,7 +16,6 @@ class Offer:
     """A write, with the file before and after it; or the words of one that was refused."""
 
     path: str
-    branch: str = ""  # only in the files of a run that an earlier release left open
     before: str = ""
     after: str = ""
     words: str = ""
@@ -33,11 +32,11 @@ def note_offer(store: Store, path: str, **fields: str) -> None:
 
 def offers_in(state: State) -> list[Offer]:
     """Oldest first."""
-    return [Offer(**json.loads(place.read_bytes())) for place in sorted(state.run_folder.glob("offers/*.json"))]
+    return [read_fields(Offer, place) for place in sorted(state.run_folder.glob("offers/*.json"))]
 
 
 def forget_offers(state: State) -> None:
     """Those that were written. The refused ones stay."""
     for place in state.run_folder.glob("offers/*.json"):
-        if not Offer(**json.loads(place.read_bytes())).refusal:
+        if not read_fields(Offer, place).refusal:
             place.unlink()

@@ -2,22 +2,25 @@
 
 from __future__ import annotations
 
+import inspect
 import json
 import shutil
 import time
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from contextlib import suppress
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
 from enum import StrEnum, auto
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from gitmemory.core.context import RunContext
 from gitmemory.core.errors import FileError
 from gitmemory.core.names import RUN_FOLDER
 from gitmemory.repo.disk import write_whole
 from gitmemory.repo.git import Repository
+
+T = TypeVar("T")
 
 
 class Happening(StrEnum):
@@ -91,7 +94,6 @@ class OpenRun:
     read: str = ""
     deadline: float = 0
     restore_seconds: float = 0
-    left_alone: dict[str, str] = field(default_factory=dict)  # the owner's files, where a run has no baseline
     task: str = ""
     conversation: str = ""
     schedule: str = ""
@@ -105,6 +107,12 @@ class OpenRun:
 
 def timestamp(moment: datetime) -> str:
     return moment.astimezone(UTC).isoformat(timespec="milliseconds")
+
+
+def read_fields(kind: Callable[..., T], place: Path) -> T:
+    """A dataclass from a JSON file. Another release may have written fields that this one lacks."""
+    known = inspect.signature(kind).parameters
+    return kind(**{name: value for name, value in json.loads(place.read_bytes()).items() if name in known})
 
 
 class State:
@@ -136,10 +144,10 @@ class State:
 
     def open_run(self) -> OpenRun | None:
         try:
-            return OpenRun(**json.loads(self._open.read_bytes()))
+            return read_fields(OpenRun, self._open)
         except (FileNotFoundError, NotADirectoryError):
             return None
-        except (ValueError, TypeError):
+        except (ValueError, TypeError, AttributeError):
             raise FileError(f"{self._open} is damaged; commit what the last run left, and delete it") from None
 
     def keep(self, run: OpenRun) -> None:

@@ -104,7 +104,7 @@ def save_with(
         store = store.with_current(Draft({evidence.path: evidence.data}, store.current))
     support, breaks = assess(entry, path, CitedIn(store, store.current)) if entry else Assessment(Support.EVIDENCED)
     breaks = [each for each in breaks if is_check or (evidence and each.reference.name == evidence.path)]
-    if entry and breaks and store.policy.format != 1:
+    if entry and breaks:
         told = {redact(each.message): mend_for(each) for each in breaks}
         if evidence:  # which is not stored, and so has no name
             told = {message.replace(evidence.path, "the evidence"): mend for message, mend in told.items()}

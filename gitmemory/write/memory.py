@@ -136,7 +136,7 @@ def _new_day(
 def reconfirm(store: Store, name: str, how: str, evidence: Evidence | None = None) -> Written:
     """Record a new check. The entry keeps its own date, and so its place."""
     how = _with_evidence(as_text(how).replace("(", "").replace(")", ""), evidence)
-    if not sources.is_meaningful(how) or not (sources.names_a_check(how) or store.policy.format == 1):
+    if not sources.is_meaningful(how) or not sources.names_a_check(how):
         raise UsageError("say how you checked it: name the page, the command or the person")
 
     def find(lineage: Lineage) -> tuple[str, Entry]:

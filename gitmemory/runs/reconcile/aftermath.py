@@ -15,19 +15,18 @@ from gitmemory.runs.reconcile.trail import Trail, trail_since
 from gitmemory.runs.reconcile.withheld import is_runs
 from gitmemory.runs.site import Site, commits_between
 from gitmemory.store.offers import forget_offers
-from gitmemory.store.state import OpenRun
 from gitmemory.text.words import named
 
 _LEAVES_HISTORY_ALONE = ("commit:", "commit (merge)", "pull", "merge", "cherry-pick", "revert", "gitmemory")
 
 
-def baseline_of_dead(site: Site, dead: OpenRun, baseline: Baseline | None, ended: float) -> Baseline:
+def baseline_of_dead(site: Site, baseline: Baseline | None, ended: float) -> Baseline:
     """What changed after the run `ended` is the owner's, and is neither committed nor undone.
 
     Git dates a commit by the second, so one from the second of the death counts as the run's, and is checked.
     """
     if not baseline:
-        return _for_an_earlier_release(site, dead, ended)
+        return replace(take_baseline(site), ended=ended)  # nothing can be told apart, so all of it stays on the disk
     trail = trail_since(site, baseline)
     since = [each for each in trail.visited if each.time > ended]
     if any(not each.message.startswith(_LEAVES_HISTORY_ALONE) or "rebase" in each.message for each in since):
@@ -82,14 +81,6 @@ def _taken_over(site: Site, baseline: Baseline, trail: Trail, ended: float) -> B
     site.rescued(f"Someone has moved HEAD since the run died, so git was left as they left it.{kept}")
     forget_offers(site.state)
     return replace(fresh, ended=ended)
-
-
-def _for_an_earlier_release(site: Site, dead: OpenRun, ended: float) -> Baseline:
-    """A release that took no baseline noted only which files were the owner's."""
-    now, trees = take_baseline(site), site.trees
-    owners = {*dead.left_alone, *_changed_late(site, now.base, ended)}
-    staged = trees.edited(now.base, trees.pick(now.staged, owners))
-    return replace(now, work=trees.of(now.base), staged=staged, late=sorted(owners), ended=ended)
 
 
 def require_nothing_open(site: Site) -> None:
