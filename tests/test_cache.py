@@ -102,7 +102,7 @@ def test_a_kept_appraisal_follows_the_memory_and_what_it_cites(plain):
     (kept,) = (plain.path / ".git/gitmemory/cache").glob("appraisal-*")
     written = kept.stat().st_mtime_ns
     assert plain.memory.blame() == first and kept.stat().st_mtime_ns == written
-    kept.write_text(kept.read_text().replace("named", "broken"))
+    kept.write_bytes(kept.read_bytes().replace(b"named", b"false"))
     assert plain.memory.blame() == first
     plain.write("data/sales.csv", "units,41\n")
     assert standing()[0] == ("broken", ["broken-source"])

@@ -1,6 +1,5 @@
 """What keeps a long ledger and many run records quick changes no answer."""
 
-import contextvars
 import json
 import pickle
 import random
@@ -12,7 +11,7 @@ from support import AWS_KEY, LEDGER_HEAD, TODAY, unmarked
 
 from gitmemory import GitMemoryError, Refused
 from gitmemory.roles.book import reading
-from gitmemory.roles.book.known import SHELF, Shelf
+from gitmemory.roles.book.known import Shelf
 from gitmemory.roles.book.reading import read_book
 from gitmemory.roles.ledger import LEDGER
 
@@ -62,11 +61,7 @@ def edited(rng, text):
 
 
 def read_with(shelf, text):
-    def read():
-        SHELF.set(shelf)
-        return repr(read_book.__wrapped__(LEDGER.read(text)))  # as text, since 7.0 equals 7.00
-
-    return contextvars.Context().run(read)
+    return repr(read_book.__wrapped__(LEDGER.read(text, shelf)))  # as text, since 7.0 equals 7.00
 
 
 def cache_of(repo, kind):

@@ -438,7 +438,7 @@ class Memory:
 
     def runs(self) -> Events[RunEvent]:
         """The events of all runs, oldest first."""
-        from gitmemory.query.events import all_events
+        from gitmemory.store.gists import all_events
 
         return Events(all_events(self._open()))
 

@@ -134,7 +134,7 @@ class _Between:
         is_first = not self._is_adopted or not any(parent.is_file(old) for parent, old in olds)
         if is_first and home.path in self.policy.adopted:
             terms = terms._replace(is_strict=False)  # its entries are older than the rules
-        now, terms = (None, terms) if data is None else _read(home, data, terms)
+        now, terms = (None, terms) if data is None else _read(store, home, data, terms)
         befores = tuple(_sound_version(store, parent, old, role) for parent, old in olds)
         if role.is_owners and not terms.is_named and self._is_adopted and not any(befores):
             befores = (role.read(""),) * len(olds)  # one more file of rules is a change to the charter
@@ -144,16 +144,16 @@ class _Between:
         return FileChange(path, role, now, befores, common, became_link, occasion.history, terms, origins)
 
 
-def _read(home: Home, data: bytes, terms: Terms) -> tuple[Document, Terms]:
+def _read(store: Store, home: Home, data: bytes, terms: Terms) -> tuple[Document, Terms]:
     """Only a named file that is held strictly stops the commit if it cannot be read."""
     if home.role is NO_ROLE:
         return NO_ROLE.read(_text(data)), terms
     try:
-        return home.role.read(decode(data, home.path)), terms
+        return store.parse(home.role, decode(data, home.path)), terms
     except FileError as error:
         if terms.is_named and terms.is_strict:
             raise
-        return home.role.read(decode_old(data)), terms._replace(unreadable=str(error))
+        return store.parse(home.role, decode_old(data)), terms._replace(unreadable=str(error))
 
 
 def _policy(store: Store, parents: Sequence[Committed], own: Config, after: Snapshot) -> Config:
@@ -181,7 +181,7 @@ def _sound_version(store: Store, snapshot: Committed, path: str, role: Role) -> 
         try:
             if role is NO_ROLE:
                 config_in(version)
-            return role.read(decode(version.read(path) or b"", path))
+            return store.parse(role, decode(version.read(path) or b"", path))
         except (ConfigError, FileError):
             continue
     return role.read(_text(data) if role is NO_ROLE else decode_old(data))

@@ -17,8 +17,8 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from gitmemory.check import earlier
+from gitmemory.core.cache import Damaged, cache_file, with_database
 from gitmemory.core.signature import Signature
-from gitmemory.history.cache import cache_file, discard
 from gitmemory.rules.change import Change
 from gitmemory.rules.support import Cited, Opened
 from gitmemory.store.store import Store
@@ -88,18 +88,14 @@ class Answers:
 
 
 def with_answers(store: Store, work: Callable[[Answers], T], is_cached: bool = True) -> T:
-    """Do some work with the cache or, if anything is wrong with that, with an empty one in memory."""
+    def work_with(place: Path | None) -> T:
+        with closing(sqlite3.connect(place or ":memory:", timeout=_PATIENCE)) as database:
+            database.executescript(f"PRAGMA synchronous = OFF; {_SCHEMA} {earlier.SCHEMA}")
+            try:
+                return work(Answers(store, database, place))
+            except (zlib.error, json.JSONDecodeError) as error:
+                raise Damaged(str(error)) from error
+
     repository = store.repository
-    if is_cached and (place := cache_file(repository.cache_dir, "verdicts", sorted(repository.shallow_commits()))):
-        try:
-            return _with_database(store, work, place)
-        except (sqlite3.DatabaseError, zlib.error, json.JSONDecodeError) as error:
-            if not getattr(error, "sqlite_errorname", "").startswith(("SQLITE_BUSY", "SQLITE_READONLY", "SQLITE_FULL")):
-                discard(place)
-    return _with_database(store, work, None)
-
-
-def _with_database(store: Store, work: Callable[[Answers], T], place: Path | None) -> T:
-    with closing(sqlite3.connect(place or ":memory:", timeout=_PATIENCE)) as database:
-        database.executescript(f"PRAGMA synchronous = OFF; {_SCHEMA} {earlier.SCHEMA}")
-        return work(Answers(store, database, place))
+    place = cache_file(repository.cache_dir, "verdicts", sorted(repository.shallow_commits())) if is_cached else None
+    return with_database(place, work_with)

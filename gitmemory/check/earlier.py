@@ -14,7 +14,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from gitmemory.history.cache import digest
+from gitmemory.core.cache import digest
 from gitmemory.history.differences import Difference, Pair
 from gitmemory.markdown.entry import Entry
 from gitmemory.markdown.marks import marks_of

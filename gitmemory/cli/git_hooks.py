@@ -99,11 +99,11 @@ def merge_driver(repository: Repository, base: str, ours: str, theirs: str, path
         return CONFLICT if done.returncode else FINE
     mine = Path(ours).read_bytes()
     try:
-        sides = [role.read(decode(data, path)) for data in (mine, Path(theirs).read_bytes())]
+        sides = [store.parse(role, decode(data, path)) for data in (mine, Path(theirs).read_bytes())]
     except FileError as error:
         say(f"gitmemory: {error}", error=True)
         return CONFLICT
-    common, asked = role.read(decode_old(Path(base).read_bytes())), os.environ.get(OVERLAP_VARIABLE)
+    common, asked = store.parse(role, decode_old(Path(base).read_bytes())), os.environ.get(OVERLAP_VARIABLE)
     if not asked:  # someone is merging a branch
         sides[1] = without_carried(store, role, path, common, sides[1])
     has_winner = (asked or store.committed_config.run.overlap) == "last-write-wins"

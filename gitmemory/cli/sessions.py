@@ -13,10 +13,10 @@ from gitmemory.cli.exits import FINE, say
 from gitmemory.cli.findings import as_text
 from gitmemory.clients.claude import CLAUDE
 from gitmemory.clients.client import Client, Json, table, text
+from gitmemory.core.cache import digest
 from gitmemory.core.errors import GitMemoryError
 from gitmemory.core.model import errors_in
 from gitmemory.core.names import COMMAND_VARIABLE, CONFIG_PATH
-from gitmemory.history.cache import digest
 from gitmemory.install.hooks import is_uninstalled
 from gitmemory.install.setup import arm
 from gitmemory.repo.disk import write_whole

@@ -7,18 +7,16 @@ and an amend, a rebase or a branch switch cuts it back to the last shared step.
 
 from __future__ import annotations
 
-import hashlib
 import json
-import os
 import sqlite3
 from array import array
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import suppress
-from functools import lru_cache
+from collections.abc import Iterable, Mapping, Sequence
 from operator import attrgetter
 from pathlib import Path
 from typing import Any, NamedTuple
+
+from gitmemory.core.cache import Damaged
 
 # An entry's text, its section, and which copy of that pair it is. Ids hash its repr, so it stays a plain tuple.
 Key = tuple[str, tuple[str, ...], int]
@@ -169,7 +167,7 @@ class Cache:
 
     def step(self, step: int) -> StepRow:
         if not (row := self.database.execute("SELECT * FROM steps WHERE step = ?", (step,)).fetchone()):
-            raise sqlite3.DatabaseError("a step is missing")
+            raise Damaged("a step is missing")
         return StepRow._make(row)
 
     def step_of(self, commit: str) -> int | None:
@@ -217,7 +215,7 @@ class Cache:
             row = self.database.execute("SELECT * FROM states WHERE step = ?", (chain[-1][1] if chain else step,))
             chain.append(row.fetchone())
             if not chain[-1] or len(chain) > _KEYFRAME_EVERY + 1:
-                raise sqlite3.DatabaseError("a state is missing")
+                raise Damaged("a state is missing")
         numbers: set[int] = set()
         for _, _, _, added, dropped, _ in reversed(chain):
             numbers.difference_update(array("I", dropped))
@@ -228,57 +226,3 @@ class Cache:
 def packed(versions: Iterable[Version]) -> bytes:
     """Their numbers."""
     return array("I", map(_NUMBER, versions)).tobytes()
-
-
-def cache_file(folder: Path, kind: str, subject: object, suffix: str = ".sqlite") -> Path | None:
-    """Where to keep a cache, or None if the folder cannot be written. Another release's files are cleared away."""
-    place = folder / f"{kind}-{_release()}-{digest(repr(subject)):016x}{suffix}"
-    try:
-        if not place.exists():
-            folder.mkdir(parents=True, exist_ok=True)
-            for stale in folder.glob(f"{kind}-*"):
-                if _release() not in stale.name:
-                    stale.unlink(missing_ok=True)
-            place.touch()
-    except OSError:
-        return None
-    return place
-
-
-def last_answer(folder: Path, kind: str, question: str, work: Callable[[], object]) -> Any:
-    """What `work` gives, as plain JSON values. It is kept until another question comes, which must hold all its input.
-
-    One seal covers the question and the answer, so a damaged or half-written file is only the answer to another.
-    """
-    place = cache_file(folder, kind, "", ".json")
-    with suppress(OSError, ValueError):
-        seal, _, answer = (place.read_text("ascii") if place else "").partition("\n")
-        if int(seal) == digest(question + answer):
-            return json.loads(answer)
-    answer = json.dumps(work())
-    if place:
-        with suppress(OSError):
-            place.write_text(f"{digest(question + answer)}\n{answer}", "ascii")
-    return json.loads(answer)
-
-
-def discard(place: Path) -> None:
-    for each in (place, place.with_name(place.name + "-journal")):
-        with suppress(OSError):
-            each.unlink()
-
-
-def digest(text: str) -> int:
-    return int.from_bytes(hashlib.blake2b(text.encode(errors="replace"), digest_size=8).digest()) >> 1
-
-
-@lru_cache(maxsize=1)
-def _release() -> str:
-    """A digest of the whole package, so that no upgrade can meet a stale cache."""
-    package, code = Path(__file__).parent.parent, hashlib.blake2b(digest_size=4)
-    for folder, inner, names in os.walk(package):
-        inner[:] = sorted(name for name in inner if name != "__pycache__")
-        for name in sorted(name for name in names if name.endswith(".py")):
-            with open(f"{folder}/{name}", "rb", buffering=0) as file:  # noqa: PTH123  (a Path each doubles the time)
-                code.update(file.read())
-    return code.hexdigest()

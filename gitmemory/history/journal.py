@@ -2,13 +2,10 @@
 
 from __future__ import annotations
 
-import json
 from collections import defaultdict
-from contextlib import suppress
-from pathlib import Path
 from typing import NamedTuple
 
-from gitmemory.core.errors import FileError
+from gitmemory.core.cache import CachedValue
 from gitmemory.core.names import (
     CARRIED_TRAILER,
     COST_TRAILER,
@@ -18,9 +15,7 @@ from gitmemory.core.names import (
     UNCOUNTED_TRAILER,
     WAIVE_TRAILER,
 )
-from gitmemory.history.cache import cache_file
 from gitmemory.repo.commits import commits, run_of, trailers
-from gitmemory.repo.disk import write_whole
 from gitmemory.repo.git import Repository
 
 _KEYS = (
@@ -47,8 +42,10 @@ def journal(repository: Repository, tip: str | None) -> Journal:
     found: Journal = defaultdict(list)
     if not tip:
         return found
-    place = cache_file(repository.cache_dir, "journal", sorted(repository.shallow_commits()), ".json")
-    known, earlier = _cached(place)
+    cache = CachedValue[tuple[str, Journal]](
+        repository.cache_dir, "journal", sorted(repository.shallow_commits()), [Line]
+    )
+    known, earlier = cache.load() or ("", {})
     if known == tip:
         return found | earlier
     is_behind = bool(known) and repository.is_ancestor(known, tip)
@@ -58,15 +55,5 @@ def journal(repository: Repository, tip: str | None) -> Journal:
             found[key] += [Line(value, commit.id, run_of(commit) or "") for value in trailers(commit.message, key)]
     for key, lines in earlier.items() if is_behind else ():
         found[key] += lines
-    if place:
-        with suppress(FileError):
-            write_whole(place, json.dumps([tip, found]).encode())
+    cache.save((tip, dict(found)))
     return found
-
-
-def _cached(place: Path | None) -> tuple[str, Journal]:
-    try:
-        tip, lines = json.loads(place.read_bytes() if place else b"")
-        return tip, {key: list(map(Line._make, each)) for key, each in lines.items()}
-    except (OSError, ValueError, TypeError, AttributeError):
-        return "", {}

@@ -9,9 +9,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
+from gitmemory.core.cache import digest
 from gitmemory.core.errors import UsageError
 from gitmemory.core.model import UNCOMMITTED, Concern, Moment
-from gitmemory.history.cache import Cache, Key, State, StepRow, Version, digest
+from gitmemory.history.cache import Cache, Key, State, StepRow, Version
 from gitmemory.history.differences import keys_of
 from gitmemory.markdown.document import Document
 from gitmemory.markdown.entry import Entry

@@ -6,12 +6,12 @@ the live entries of each version of each note in place of a state of them all.
 
 from __future__ import annotations
 
-import sqlite3
 from array import array
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeVar, cast
 
+from gitmemory.core.cache import Damaged
 from gitmemory.history.cache import Cache, Key, State, StepRow, Version, packed
 from gitmemory.history.differences import Pair, differ
 from gitmemory.history.lineage import Lineage
@@ -149,5 +149,5 @@ def _holding(cache: Cache, path: str, blob: str, step: int) -> Sequence[int]:
     query = "SELECT numbers FROM holdings WHERE path = ? AND blob = ? AND step <= ? ORDER BY step DESC LIMIT 1"
     numbers = cache.one(query, path, blob, step) if blob else b""
     if numbers is None:
-        raise sqlite3.DatabaseError("a note is missing")
+        raise Damaged("a note is missing")
     return array("I", numbers)

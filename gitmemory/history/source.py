@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-import sqlite3
 from collections.abc import Callable, Mapping
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from datetime import datetime
+from pathlib import Path
 from typing import TypeVar
 
+from gitmemory.core.cache import cache_file, with_database
 from gitmemory.core.errors import UsageError
 from gitmemory.core.model import UNCOMMITTED, Progress
-from gitmemory.history.cache import Cache, StepRow, cache_file, discard
+from gitmemory.history.cache import Cache, StepRow
 from gitmemory.history.differences import differ
 from gitmemory.history.lineage import Lineage
 from gitmemory.history.tracer import Tracer, changed_pairs
@@ -43,21 +44,17 @@ class Source:
         A `hurried` caller waits for no first pass and no other process. Where the cache is cold, its question
         is put to that many recent commits instead.
         """
-        place = cache_file(self.objects.repository.cache_dir, "lineage", self.subject())
-        for _ in range(2 if place else 0):
-            assert place
-            try:
-                cache = Cache(place, _GLIMPSE if hurried else _PATIENCE)
-                return self._ask(cache, question, lambda walk, tip: walk.reach(tip, _CATCH_UP if hurried else None))
-            except TooFarBehind:
-                break
-            except sqlite3.DatabaseError as error:
-                if getattr(error, "sqlite_errorname", "").startswith(("SQLITE_BUSY", "SQLITE_READONLY", "SQLITE_FULL")):
-                    break
-                discard(place)
-        return self._ask(
-            Cache(None, 0), question, lambda walk, tip: walk.reach_recent(tip, hurried) if hurried else walk.reach(tip)
-        )
+
+        def work(place: Path | None) -> T:
+            if place:
+                with suppress(TooFarBehind):
+                    cache, most = Cache(place, _GLIMPSE if hurried else _PATIENCE), _CATCH_UP if hurried else None
+                    return self._ask(cache, question, lambda walk, tip: walk.reach(tip, most))
+            if hurried:
+                return self._ask(Cache(None, 0), question, lambda walk, tip: walk.reach_recent(tip, hurried))
+            return self._ask(Cache(None, 0), question, Walk.reach)
+
+        return with_database(cache_file(self.objects.repository.cache_dir, "lineage", self.subject()), work)
 
     def _ask(self, cache: Cache, question: Callable[[Lineage], T], reach: Callable[[Walk, str], int]) -> T:
         with closing(cache):

@@ -7,7 +7,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from gitmemory.history.cache import EMPTY, Cache, Key, State, StepRow, Version, digest
+from gitmemory.core.cache import digest
+from gitmemory.history.cache import EMPTY, Cache, Key, State, StepRow, Version
 from gitmemory.history.differences import Difference, Pair
 from gitmemory.history.naming import names_for
 from gitmemory.markdown.marks import marks_of

@@ -48,6 +48,7 @@ class Document:
     text: str
     grouping: Grouping | None = None  # how blocks make entries, where not each block is one
     former_end: str = field(default="\n", compare=False)  # its line end, should an edit leave it no line
+    cache: object = field(default=None, compare=False)  # what its role remembers of other versions of the file
 
     @cached_property
     def lines(self) -> list[str]:

@@ -40,7 +40,7 @@ def spliced(document: Document, *splices: Splice) -> Document:
             new[-1] += end
         new += [line + end for line in splice.lines]
         at = max(at, splice.line - 1 + splice.height)
-    return Document("".join(new + old[at:]), document.grouping, end)
+    return Document("".join(new + old[at:]), document.grouping, end, document.cache)
 
 
 def appending(document: Document, lines: Sequence[str]) -> Splice:

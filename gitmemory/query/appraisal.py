@@ -4,12 +4,10 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from dataclasses import astuple
-from itertools import starmap
 from typing import NamedTuple
 
+from gitmemory.core.cache import CachedValue, digest
 from gitmemory.core.model import Concern, Place
-from gitmemory.history.cache import last_answer
 from gitmemory.markdown.document import Document
 from gitmemory.markdown.entry import Entry
 from gitmemory.matching.clashes import clashes
@@ -56,15 +54,17 @@ def appraised(store: Store, snapshot: Snapshot, documents: Mapping[str, Document
 def _from_the_text(store: Store, beliefs: list[Placed]) -> tuple[dict[Placed, str], dict[Place, list[Concern]]]:
     """The supports and concerns that follow from the memory alone. They are slow to find, and kept until it changes."""
 
-    def work() -> object:
-        concerns = [(astuple(place), *astuple(each)) for place, each in (*_rivalries(beliefs), *_retracted(beliefs))]
-        return [_own_support(entry, path) for path, entry in beliefs], concerns
-
-    supports, concerns = last_answer(store.repository.cache_dir, "appraisal", ascii(beliefs), work)
+    cache = CachedValue[tuple[int, list[str], list[tuple[Place, Concern]]]](
+        store.repository.cache_dir, "appraisal", classes=(Concern, Place)
+    )
+    subject, known = digest(ascii(beliefs)), cache.load()
+    if not known or known[0] != subject:
+        supports = [_own_support(entry, path) for path, entry in beliefs]
+        cache.save(known := (subject, supports, [*_rivalries(beliefs), *_retracted(beliefs)]))
     rivals = defaultdict(list)
-    for place, rule, message, related in concerns:
-        rivals[Place(*place)].append(Concern(rule, message, tuple(starmap(Place, related))))
-    return dict(zip(beliefs, supports, strict=True)), rivals
+    for place, concern in known[2]:
+        rivals[place].append(concern)
+    return dict(zip(beliefs, known[1], strict=True)), rivals
 
 
 class _Unopened:
@@ -81,7 +81,7 @@ def _own_support(entry: Entry, path: str) -> str:
     """Empty for an entry that cites something in the repository, which may change while the entry does not."""
     cited = _Unopened()
     support = assess(entry, path, cited).support
-    return "" if cited.was_asked else support
+    return "" if cited.was_asked else str(support)
 
 
 def _retracted(beliefs: list[Placed]) -> Iterator[tuple[Place, Concern]]:

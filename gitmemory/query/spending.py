@@ -17,7 +17,7 @@ from gitmemory.roles.book.reading import read_book
 from gitmemory.roles.book.sums import outgoings, uncounted
 from gitmemory.roles.ledger import LEDGER
 from gitmemory.roles.role import beyond
-from gitmemory.store.gists import Gist, gist_of, gists
+from gitmemory.store.gists import Gist, gists
 from gitmemory.store.records import Uncounted, as_cost, id_prefix, record_paths
 from gitmemory.store.store import Store
 from gitmemory.text.words import counted
@@ -57,7 +57,7 @@ def spending_since(store: Store, start: datetime | None) -> Spending:
     for row in [*_outgoings(store.document(LEDGER)), *_rescued_outgoings(store, rescued)]:
         if not start or (row.day or date.min) >= start.date():
             sums[row.currency] = EXACT.subtract(sums[row.currency], row.value or 0)
-    runs = {each.run: gist_of(each.record) for each in rescued if each.run >= first} | _runs(store, first)
+    runs = {each.run: Gist.of(each.record) for each in rescued if each.run >= first} | _runs(store, first)
     of_runs = Decimal()
     for run in runs.values():
         of_runs = EXACT.add(of_runs, as_cost(run.cost) or 0)
@@ -117,7 +117,7 @@ def _runs(store: Store, first: str) -> dict[str, Gist]:
         {line.run: line.value for line in store.journal[key] if line.run and line.run >= first}
         for key in (COST_TRAILER, UNCOUNTED_TRAILER)
     )
-    stated = {run: Gist(run, "", "", costs.get(run, ""), causes.get(run, "")) for run in costs | causes}
+    stated = {run: Gist(run, cost=costs.get(run, ""), uncounted=causes.get(run, "")) for run in costs | causes}
     runs = {path: path[len(RUNS) + 1 : -len(".md")] for path in record_paths(store.current, store.now)}
     unstated = [path for path, run in runs.items() if run >= first and run not in stated]
     return stated | {runs[path]: gist for path, gist in gists(store, unstated).items()}

@@ -55,8 +55,8 @@ class Role:
         """How blocks make entries. None makes each block one."""
         return None
 
-    def read(self, text: str) -> Document:
-        return _document(text, self.grouping)
+    def read(self, text: str, cache: object = None) -> Document:
+        return _document(text, self.grouping, cache=cache)
 
     def known_by(self, document: Document) -> Mapping[Entry, Record]:
         """The entries that are known by a part of their text. Any other is known by all of it."""

@@ -48,11 +48,13 @@ def carried_entries(site: Site, baseline: Baseline) -> str:
     layout, wanted, names = site.layout_at(baseline.base), dict[str, set[str]](), list[str]()
     for path, *versions in _edits(site, baseline):
         if role := layout.role_of(path):
-            before, after = (role.records(role.read(each.decode("utf-8-sig", "replace"))) for each in versions)
+            before, after = (
+                role.records(site.store.parse(role, each.decode("utf-8-sig", "replace"))) for each in versions
+            )
             wanted.setdefault(path, set()).update(each.identity for each in beyond(after, before))
     for path, identities in wanted.items():
         role = layout.reader_of(path)
-        now = role.read((site.store.work_tree.read(path) or b"").decode("utf-8-sig", "replace"))
+        now = site.store.parse(role, (site.store.work_tree.read(path) or b"").decode("utf-8-sig", "replace"))
         names += [digest(path, each) for each in role.records(now) if each.identity in identities]
     return " ".join(names)
 
@@ -64,7 +66,7 @@ def drop_doubles(site: Site) -> None:
     for role, _, path in store.layout_of(store.head).homes:
         data = store.head.read(path) or b""
         try:
-            document = role.read(decode(data, path))
+            document = site.store.parse(role, decode(data, path))
         except FileError:
             continue
         if doubles := doubles_in(role, path, document, counts):

@@ -38,7 +38,7 @@ def joined(site: Site, ours: str, theirs: str) -> str:
         versions = [site.trees.blob(each, path) for each in (bases[0], ours, theirs)]
         if versions[0] in versions[1:]:
             continue
-        base, mine, yours = (role.read(decode_old(site.trees.read(each))) for each in versions)
+        base, mine, yours = (site.store.parse(role, decode_old(site.trees.read(each))) for each in versions)
         for doubt in role.doubts(base, mine, yours):
             site.tell(Happening.TROUBLE, f"In {path}, {doubt}.")
         if (

@@ -40,7 +40,11 @@ def bring_back(site: Site, baseline: Baseline, set_aside: Mapping[str, bytes]) -
     store, offers = site.reopen(), [each for each in offers_in(site.state) if not each.refusal]
     is_changed = False
     for role, _, path in site.layout_at(baseline.base).homes:
-        sources = [Writing(role.read(each.before), role.read(each.after), True) for each in offers if each.path == path]
+        sources = [
+            Writing(site.store.parse(role, each.before), site.store.parse(role, each.after), True)
+            for each in offers
+            if each.path == path
+        ]
         if isinstance(role, AppendOnly):
             sources = [*_committed(site, baseline, role, path, set_aside), *sources[::-1]]
         elif not (baseline.is_disturbed or path in set_aside):
@@ -48,7 +52,7 @@ def bring_back(site: Site, baseline: Baseline, set_aside: Mapping[str, bytes]) -
         if not sources or path in baseline.held(site.trees) or baseline.is_left_alone(path):
             continue
         data = store.work_tree.read(path) or b""
-        now = role.read(decode_old(data))
+        now = site.store.parse(role, decode_old(data))
         if all(each.after == now for each in sources):
             continue
         if isinstance(role, AppendOnly):
@@ -84,7 +88,7 @@ def refused_for_good(site: Site) -> list[Offer]:
     store, found = site.reopen(), {}
     for offer in (each for each in offers_in(site.state) if each.refusal):
         role, wanted = site.layout_at(site.head).role_of(offer.path) or NO_ROLE, content_words(offer.words)
-        now = role.read(decode_old(store.work_tree.read(offer.path) or b""))
+        now = site.store.parse(role, decode_old(store.work_tree.read(offer.path) or b""))
         new = beyond(role.records(now), role.records(store.read(offer.path, role, store.at(site.context.read or None))))
         is_there = any(wanted <= content_words(entry.text) for entry in now.entries)
         if not is_there and len(wanted & content_words(" ".join(each.words for each in new))) < _MADE_AGAIN * len(
@@ -103,13 +107,16 @@ def _committed(
     edits = [(version(baseline.base), set_aside[path])] if path in set_aside else []
     for before, after in edits + [(version(old), version(new)) for each, old, new in baseline.hidden if each == path]:
         with suppress(FileError):
-            yield Writing(role.read(decode(before, path)), role.read(decode(after, path)), False)
+            yield Writing(
+                site.store.parse(role, decode(before, path)), site.store.parse(role, decode(after, path)), False
+            )
 
 
 def _owners(site: Site, baseline: Baseline, role: Role, path: str) -> set[str]:
     """The records that the owner has not committed. A commit or a stash of the agent's may have swept them up."""
     base, work = (
-        role.read(decode_old(site.trees.read(site.trees.blob(each, path)))) for each in (baseline.base, baseline.work)
+        site.store.parse(role, decode_old(site.trees.read(site.trees.blob(each, path))))
+        for each in (baseline.base, baseline.work)
     )
     return {each.identity for each in beyond(role.records(work), role.records(base))}
 

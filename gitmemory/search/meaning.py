@@ -5,13 +5,13 @@ from __future__ import annotations
 import os
 import sqlite3
 from contextlib import closing
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
+from gitmemory.core.cache import Damaged, cache_file, digest, with_database
 from gitmemory.core.errors import UsageError
 from gitmemory.core.names import MODEL_VARIABLE
-from gitmemory.history.cache import cache_file, digest, discard
 from gitmemory.matching.reading import read
 from gitmemory.store.store import Store
 
@@ -43,15 +43,10 @@ class Meaning:
         claims = [" ".join(read(text).claim.split()) or text for text in texts]
         subject = (str(self._weights), self._weights.stat().st_size)
         place = cache_file(self._store.repository.cache_dir, "vectors", subject)
-        try:
-            vectors = self._vectors(place, claims)
-        except (sqlite3.DatabaseError, ValueError):
-            if place:
-                discard(place)
-            vectors = self._vectors(None, claims)
+        vectors = with_database(place, partial(self._vectors, claims))
         return [float(each) for each in vectors @ self._embed([query])[0]] if texts else []
 
-    def _vectors(self, place: Path | None, texts: list[str]) -> Any:
+    def _vectors(self, texts: list[str], place: Path | None) -> Any:
         with closing(sqlite3.connect(place or ":memory:", timeout=60)) as database:
             database.execute("CREATE TABLE IF NOT EXISTS vectors (digest INTEGER PRIMARY KEY, vector BLOB)")
             known = dict(database.execute("SELECT * FROM vectors"))
@@ -64,7 +59,10 @@ class Meaning:
                     database.executemany("REPLACE INTO vectors VALUES (?, ?)", rows.items())
                 if self._store.progress and len(fresh) > 500:
                     self._store.progress(start + len(batch), len(fresh))
-        return numpy.array([numpy.frombuffer(known[digest(text)], numpy.float32) for text in texts])
+        try:
+            return numpy.array([numpy.frombuffer(known[digest(text)], numpy.float32) for text in texts])
+        except ValueError as error:
+            raise Damaged(str(error)) from error
 
     def _embed(self, texts: list[str]) -> Any:
         encoded = self._tokenizer.encode_batch([text.encode(errors="replace").decode() for text in texts])

@@ -111,7 +111,7 @@ class CitedIn:
     @cached_property
     def _book(self) -> Book:
         path = self._layout.primary(LEDGER)
-        return read_book(LEDGER.read(decode_old((self._snapshot.read(path) if path else None) or b"")))
+        return read_book(self._store.parse(LEDGER, decode_old((self._snapshot.read(path) if path else None) or b"")))
 
     def _row(self, name: str) -> Opened:
         """By its line, its place among the rows, its day or its id."""

@@ -1,16 +1,20 @@
-"""The few fields that are asked of every run record in the tree. Front matter is slow to read, so they are cached."""
+"""The index of run records: the few fields that are asked of all of them. Front matter is slow to read."""
 
 from __future__ import annotations
 
 import hashlib
 import os
 from collections.abc import Collection, Iterator
+from dataclasses import astuple
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from gitmemory.core.cache import CachedValue
 from gitmemory.core.names import RUNS
+from gitmemory.repo.commits import blob_changes, commits
 from gitmemory.repo.snapshots import Snapshot, WorkTree
-from gitmemory.store.records import RunRecord
+from gitmemory.store.records import RunRecord, in_order, is_record, record_paths
+from gitmemory.store.state import RunEvent, State
 from gitmemory.store.store import Store
 
 _WORTH_SAVING = 10  # records; fewer are read sooner than the cache is opened or written
@@ -18,34 +22,87 @@ _WORTH_SAVING = 10  # records; fewer are read sooner than the cache is opened or
 
 class Gist(NamedTuple):
     run: str
-    started: str
-    schedule: str
-    cost: str
-    uncounted: str
+    started: str = ""
+    schedule: str = ""
+    cost: str = ""
+    uncounted: str = ""
+    events: tuple[tuple[str, ...], ...] = ()  # the fields of each
+
+    @classmethod
+    def of(cls, record: RunRecord) -> Gist:
+        cost, events = f"{record.cost or 0:f}", tuple(map(astuple, record.events))
+        return cls(record.run, record.started, record.schedule, cost, str(record.uncounted), events)
+
+
+class _Index(NamedTuple):
+    tip: str
+    history: dict[str, str]  # up to the tip, the last blob of every record that there ever was
+    by_blob: dict[str, tuple[Any, ...]]  # the fields of each record that has been read
 
 
 def gists(store: Store, paths: Collection[str], holding: bytes = b"") -> dict[str, Gist]:
-    """Of the records at these paths that hold a word, in their order."""
+    """Read the records at these paths, as they now are. A record that lacks the bytes `holding` is left out."""
     read = dict(_contents(store.current, {*paths})) if paths else {}
     pages = {path: read[path] for path in paths if path in read and holding in read[path]}
     if len(pages) < _WORTH_SAVING:
-        return {path: gist_of(RunRecord.parse(page)) for path, page in pages.items()}
-    from gitmemory.store.cached import Cached
-
-    cache = Cached[dict[str, tuple[bytes, tuple[str, ...]]]](store.repository, "gists")
-    known, fresh = cache.load() or {}, 0
-    for path, page in pages.items():
-        digest = hashlib.blake2b(page, digest_size=16).digest()
-        if path not in known or known[path][0] != digest:
-            known[path], fresh = (digest, tuple(gist_of(RunRecord.parse(page)))), fresh + 1
-    if fresh >= _WORTH_SAVING:
-        present = {f"{RUNS}/{name}" for name in store.current.names(RUNS)}
-        cache.save({path: each for path, each in known.items() if path in present})
-    return {path: Gist._make(known[path][1]) for path in pages}
+        return {path: Gist.of(RunRecord.parse(page)) for path, page in pages.items()}
+    cache = _cache(store)
+    index, algorithm = cache.load() or _Index("", {}, {}), "sha256" if len(store.head.commit or "") > 40 else "sha1"
+    blobs = {
+        path: hashlib.new(algorithm, b"blob %d\0%b" % (len(page), page)).hexdigest() for path, page in pages.items()
+    }
+    fresh = {blob: _fields(pages[path]) for path, blob in blobs.items() if blob not in index.by_blob}
+    index.by_blob.update(fresh)
+    if len(fresh) >= _WORTH_SAVING:
+        cache.save(index)
+    return {path: Gist._make(index.by_blob[blob]) for path, blob in blobs.items()}
 
 
-def gist_of(record: RunRecord) -> Gist:
-    return Gist(record.run, record.started, record.schedule, f"{record.cost or 0:f}", str(record.uncounted))
+def all_events(store: Store) -> list[RunEvent]:
+    """Those of every record in the history or on the disk, and those that wait for one. Oldest first."""
+    found = _ever_committed(store, store.head.commit) if store.head.commit else {}
+    found |= gists(store, [path for path in record_paths(store.current, store.now) if path not in found])
+    events = [RunEvent(*fields) for path in sorted(found) for fields in found[path].events]
+    return in_order(events, State(store.repository))
+
+
+def _ever_committed(store: Store, tip: str) -> dict[str, Gist]:
+    """Only new commits are read."""
+    cache = _cache(store)
+    index = cache.load() or _Index("", {}, {})
+    if index.tip != tip:
+        history = _history(store, index, tip)
+        unread = [blob for blob in history.values() if blob not in index.by_blob]
+        read = store.objects.bulk_reader(unread)
+        known = index.by_blob | {blob: _fields(read(blob)) for blob in unread}
+        cache.save(index := _Index(tip, history, {blob: known[blob] for blob in history.values()}))
+    return {path: Gist._make(index.by_blob[blob]) for path, blob in index.history.items()}
+
+
+def _history(store: Store, index: _Index, tip: str) -> dict[str, str]:
+    """If a record was edited, only the whole history says which of its versions is the last."""
+    if index.tip and store.repository.is_ancestor(index.tip, tip):
+        blobs = dict(index.history)
+        if all(blobs.setdefault(path, blob) == blob for path, blob in _written(store, tip, f"^{index.tip}")):
+            return blobs
+    return dict(reversed(_written(store, tip)))
+
+
+def _written(store: Store, *revisions: str) -> list[tuple[str, str]]:
+    """Each version of a record that these commits write, as its path and blob, newest first."""
+    walk = commits(store.repository, "--date-order", *revisions, "--", messages=False)
+    changes = blob_changes(store.repository, walk, [RUNS]).values()
+    return [(path, blob) for each in changes for path, blob in each.items() if blob and is_record(path)]
+
+
+def _cache(store: Store) -> CachedValue[_Index]:
+    repository = store.repository
+    return CachedValue(repository.cache_dir, "records", sorted(repository.shallow_commits()), [_Index])
+
+
+def _fields(page: bytes) -> tuple[Any, ...]:
+    """A plain tuple is loaded several times sooner."""
+    return tuple(Gist.of(RunRecord.parse(page)))
 
 
 def _contents(snapshot: Snapshot, paths: Collection[str]) -> Iterator[tuple[str, bytes]]:

@@ -3,16 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from datetime import date
+from decimal import Decimal
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from gitmemory.repo.git import Repository
+from gitmemory.roles.book.ids import Ids
 from gitmemory.roles.book.known import Rows, Shelf, place_of
 from gitmemory.roles.book.model import Transaction
+from gitmemory.text.dates import Mention
 from gitmemory.text.secrets import secrets_in
 
 if TYPE_CHECKING:
-    from gitmemory.store.cached import Cached
+    from gitmemory.core.cache import CachedValue
 
 _LONG = 200  # entries; fewer are read sooner than the cache is opened
 _WORTH_SAVING = 50  # rows
@@ -41,7 +45,7 @@ class LastingShelf(Shelf):
             self._unsaved = 0
 
     @cached_property
-    def _file(self) -> Cached[Rows]:
-        from gitmemory.store.cached import Cached  # most hooks have no use for it
+    def _file(self) -> CachedValue[Rows]:
+        from gitmemory.core.cache import CachedValue  # most hooks have no use for it
 
-        return Cached(self._repository, "ledger")
+        return CachedValue(self._repository.cache_dir, "ledger", classes=(date, Decimal, Ids, Mention))

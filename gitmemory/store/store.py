@@ -22,7 +22,7 @@ from gitmemory.repo.commits import is_signed_by, touching
 from gitmemory.repo.git import Repository
 from gitmemory.repo.objects import Objects
 from gitmemory.repo.snapshots import Committed, Snapshot, WorkTree
-from gitmemory.roles.book.known import SHELF
+from gitmemory.roles.ledger import LEDGER
 from gitmemory.roles.notes import NOTES
 from gitmemory.roles.role import Role
 from gitmemory.rules import RULES
@@ -59,13 +59,11 @@ class Store:
         self._layouts: weakref.WeakKeyDictionary[Snapshot, Layout] = weakref.WeakKeyDictionary()
         weakref.finalize(self, self.objects.close)
         self._shelf = LastingShelf(repository)
-        SHELF.set(self._shelf)
 
     def reopened(self) -> Store:
         store = Store(self.repository, self.clock, self.progress)
         store.objects, store.at = self.objects, self.at  # commits never change
         store.context, store._layouts, store._shelf = self.context, self._layouts, self._shelf
-        SHELF.set(self._shelf)
         return store
 
     @property
@@ -164,7 +162,11 @@ class Store:
         snapshot = snapshot or self.current
         data = snapshot.read(path) or b""
         is_exact = snapshot is self.current and role is not NOTES and path not in self.layout.found
-        return role.read(decode(data, path) if is_exact else decode_old(data))
+        return self.parse(role, decode(data, path) if is_exact else decode_old(data))
+
+    def parse(self, role: Role, text: str) -> Document:
+        """As the role reads it. A long ledger is read far sooner here, since its rows are remembered."""
+        return role.read(text, self._shelf if role is LEDGER else None)
 
     def document(self, role: Role) -> Document:
         return self.read(path, role) if (path := self.layout.primary(role)) else role.read("")

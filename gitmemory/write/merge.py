@@ -56,7 +56,7 @@ def merge(role: Role, base: Document, ours: Document, theirs: Document, ours_win
         lines += _lines(old.get(key), mine.get(key), yours.get(key))
         kind = unit.kind
     end = "\r\n" if "\r\n" in (ours.text or theirs.text) else "\n"
-    return role.tidied(role.read("".join(line + end for line in lines)), ours, theirs)
+    return role.tidied(role.read("".join(line + end for line in lines), ours.cache), ours, theirs)
 
 
 def _units(document: Document, role: Role) -> Units:

@@ -46,7 +46,7 @@ def write(store: Store, role: Role, edit: Callable[[Document], Edit], offered: s
 
 def to_edit(store: Store, path: str, role: Role) -> Document:
     """A file that can be read only in part must not be written back."""
-    return role.read(decode(store.work_tree.read(path) or b"", path))
+    return store.parse(role, decode(store.work_tree.read(path) or b"", path))
 
 
 @contextmanager

@@ -6,7 +6,6 @@ Only what one row says by itself is remembered. Sums, repeats and all else that 
 from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
-from contextvars import ContextVar
 from operator import attrgetter
 from typing import Any
 
@@ -21,7 +20,7 @@ place_of = attrgetter("shape", "section", "columns", "observed")  # all of an en
 
 
 class Shelf:
-    """This one is forgotten with its holder. A store sets one that outlasts the process."""
+    """It holds the rows in memory. A store has one that also keeps them on the disk."""
 
     def __init__(self) -> None:
         self.rows: Rows = {}
@@ -34,6 +33,3 @@ class Shelf:
         """The rows that were not known, of the ledger with these transactions and this text."""
         for place, rows in fresh.items():
             self.rows.setdefault(place, {}).update(rows)
-
-
-SHELF: ContextVar[Shelf] = ContextVar("shelf")

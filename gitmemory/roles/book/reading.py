@@ -13,7 +13,7 @@ from gitmemory.markdown.document import Document
 from gitmemory.markdown.entry import Entry
 from gitmemory.roles.book.booking_marks import marks_by_line
 from gitmemory.roles.book.columns import MONEY_COLUMNS, column_meanings
-from gitmemory.roles.book.known import SHELF, Clues, Rows, Shelf, place_of
+from gitmemory.roles.book.known import Clues, Rows, Shelf, place_of
 from gitmemory.roles.book.logs import read_line
 from gitmemory.roles.book.model import DEFAULT_CURRENCY, OPENING, Book, Transaction
 from gitmemory.roles.book.restating import once_each
@@ -36,7 +36,7 @@ def read_book(document: Document) -> Book:
     entries, booked = _under_captions(document.entries), marks_by_line(document)
     if not document.is_titled:  # so that every heading but the first is of a part
         entries = [each._replace(section=("", *each.section)) if each.section else each for each in entries]
-    shelf = SHELF.get(None) or Shelf()
+    shelf = document.cache if isinstance(document.cache, Shelf) else Shelf()
     known = shelf.take(len(entries))
     runs = [(place, list(run), known.get(place, {})) for place, run in groupby(entries, place_of)]
     marks, with_minus = set[str](), set[Hashable]()

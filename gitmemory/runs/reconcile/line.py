@@ -81,7 +81,7 @@ def rejoined(site: Site, bases: Sequence[str], kept: str, other: str) -> str:
     for role, _, path in site.layout_at(kept).homes:
         versions = [trees.blob(each, path) for each in (bases[0], other, kept)]
         if isinstance(role, AppendOnly) and versions[0] not in versions[1:]:
-            before, after, now = (role.read(decode_old(trees.read(each))) for each in versions)
+            before, after, now = (site.store.parse(role, decode_old(trees.read(each))) for each in versions)
             lost = lost_entries(role, before, after, now)
             files[path] = trees.stored(with_entries(role, now, after, lost).text.encode()) if lost else versions[2]
     return trees.edited(tree, files)

@@ -82,7 +82,9 @@ class Withheld:
             return None
         data = self._trees.read(version)
         try:
-            before, after, now = (role.read(decode(self._trees.read(each), path)) for each in (*edit, version))
+            before, after, now = (
+                self._site.store.parse(role, decode(self._trees.read(each), path)) for each in (*edit, version)
+            )
         except FileError:
             return None
         text = make(role, before, after, now).text

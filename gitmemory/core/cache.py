@@ -1,0 +1,113 @@
+"""The files in .git/gitmemory/cache. Deleting one changes no answer, and no trouble with one is an error.
+
+A cache is a SQLite database, used through `with_database`, or one value, kept by a `CachedValue`.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import io
+import os
+import pickle
+import sqlite3
+import zlib
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from functools import lru_cache
+from pathlib import Path
+from typing import Generic, TypeVar, cast
+
+T = TypeVar("T")
+
+_UNUSABLE = ("SQLITE_BUSY", "SQLITE_READONLY", "SQLITE_FULL")  # for now; the file itself is sound
+
+
+class Damaged(sqlite3.DatabaseError):
+    """A cache holds something that its writer cannot have written."""
+
+
+def with_database(place: Path | None, work: Callable[[Path | None], T]) -> T:
+    """Do some work with a database file or, given None, with one in memory.
+
+    A damaged file is deleted and built again. One that is busy, full or read-only is left alone.
+    """
+    for _ in range(2 if place else 0):
+        assert place
+        try:
+            return work(place)
+        except sqlite3.DatabaseError as error:
+            if getattr(error, "sqlite_errorname", "").startswith(_UNUSABLE):
+                break
+            for each in (place, place.with_name(place.name + "-journal")):
+                with suppress(OSError):
+                    each.unlink()
+    return work(None)
+
+
+class CachedValue(Generic[T]):
+    """One value, made of plain containers and `classes`. `subject` sets it apart from others of its kind."""
+
+    def __init__(self, folder: Path, kind: str, subject: object = "", classes: Iterable[type] = ()) -> None:
+        self._place, self._classes = cache_file(folder, kind, subject, ".pickle"), classes
+
+    def load(self) -> T | None:
+        """The checksum also tells a file that another process has only half written."""
+        with suppress(OSError, pickle.UnpicklingError):
+            data = self._place.read_bytes() if self._place else b""
+            if data[4:] and data[:4] == _checksum(data[4:]):
+                return cast(T, _Unpickler(data[4:], self._classes).load())
+        return None
+
+    def save(self, value: T) -> None:
+        if self._place:
+            data = pickle.dumps(value)
+            with suppress(OSError):
+                self._place.write_bytes(_checksum(data) + data)
+
+
+def cache_file(folder: Path, kind: str, subject: object, suffix: str = ".sqlite") -> Path | None:
+    """Where to keep a cache, or None if the folder cannot be written. Another release's files are cleared away."""
+    place = folder / f"{kind}-{_release()}-{digest(repr(subject)):016x}{suffix}"
+    try:
+        if not place.exists():
+            folder.mkdir(parents=True, exist_ok=True)
+            for stale in folder.glob(f"{kind}-*"):
+                if _release() not in stale.name:
+                    stale.unlink(missing_ok=True)
+            place.touch()
+    except OSError:
+        return None
+    return place
+
+
+def digest(text: str) -> int:
+    return int.from_bytes(hashlib.blake2b(text.encode(errors="replace"), digest_size=8).digest()) >> 1
+
+
+class _Unpickler(pickle.Unpickler):
+    """It makes only the given classes, so that nothing in the file can be run."""
+
+    def __init__(self, data: bytes, classes: Iterable[type]) -> None:
+        super().__init__(io.BytesIO(data))
+        self._classes = {(each.__module__, each.__name__): each for each in classes}
+
+    def find_class(self, module: str, name: str) -> type:
+        if (module, name) not in self._classes:
+            raise pickle.UnpicklingError(f"{module}.{name} is no plain value")
+        return self._classes[module, name]
+
+
+def _checksum(data: bytes) -> bytes:
+    return zlib.crc32(data).to_bytes(4)
+
+
+@lru_cache(maxsize=1)
+def _release() -> str:
+    """A digest of the whole package, so that no upgrade can meet a stale cache."""
+    package, code = Path(__file__).parent.parent, hashlib.blake2b(digest_size=4)
+    for folder, inner, names in os.walk(package):
+        inner[:] = sorted(name for name in inner if name != "__pycache__")
+        for name in sorted(name for name in names if name.endswith(".py")):
+            with open(f"{folder}/{name}", "rb", buffering=0) as file:  # noqa: PTH123  (a Path each doubles the time)
+                code.update(file.read())
+    return code.hexdigest()
