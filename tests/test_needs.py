@@ -203,7 +203,7 @@ def test_the_budget_is_a_need_from_four_fifths_until_the_period_ends_or_the_limi
     [
         (CHANGE_CHARTER, "charter", 'changed CLAUDE.md: "more room"'),
         ("echo '- Spend freely.' >> CLAUDE.md", "charter", "tried to change CLAUDE.md"),
-        (": > MEMORY.md", "loss", "lost 3 of the 3 entries"),
+        (": > MEMORY.md", "loss", "loses 3 of the 3 entries"),
         ("sed -i /Ink/d MEMORY.md; git commit -qam Tidy", "loss", "Ink is dear"),
     ],
 )

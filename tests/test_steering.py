@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from support import AWS_KEY, TODAY, bullets, days_ago, phrases, run, told
+from support import AWS_KEY, TODAY, bullets, days_ago, needs, phrases, run, told
 
 from gitmemory import UsageError
 
@@ -206,3 +206,11 @@ class TestTheOwnersEdits:
         for arguments in (["log", "--grep", "Paper"], ["show", repo.belief("Paper").id]):
             output = repo.cli(*arguments).stdout
             assert f"run {result.run}" in output and "Agent" not in output
+
+
+@pytest.mark.parametrize(("reason", "holds"), [(" a typo of mine", True), ("", False)])
+def test_status_and_audit_agree_on_a_waiver(repo, reason, holds):
+    repo.memory.directive_add("No paid adds.")
+    edit = repo.save({"HUMAN_DIRECTIVE.md": repo.read("HUMAN_DIRECTIVE.md").replace("adds", "ads")})
+    repo.save(message=f"Settle it\n\nMemory-Waive: {edit}{reason}")
+    assert (repo.cli("audit").returncode == 0, not needs(repo, "directive")) == (holds, holds)

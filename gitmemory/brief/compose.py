@@ -8,7 +8,7 @@ from datetime import date
 from decimal import Decimal
 
 from gitmemory.brief.budget import Section, fit
-from gitmemory.brief.directives import other_lines, standing_lines
+from gitmemory.brief.directives import other_lines, owed_a_place, standing_lines
 from gitmemory.check.terms import used_by_others
 from gitmemory.check.unreadable import making_do
 from gitmemory.core.config import BRIEF_CHARS
@@ -36,9 +36,10 @@ from gitmemory.store.store import Store
 from gitmemory.text.durations import age
 from gitmemory.text.prompts import without_mentions
 from gitmemory.text.secrets import printable, redact
-from gitmemory.text.words import named, shorten
+from gitmemory.text.words import named, one_line, shorten
 
 _LISTED_RUNS, _NAMED_NOTES, _QUOTED_ENTRIES, _NAMED_ROWS = 3, 2, 10, 3
+_SURE_TO_FIT = BRIEF_CHARS // 5  # characters of directives; the brief holds more than this for them
 _CONCERNS = {"broken-source": "broken source", "conflicting-entry": "in conflict", "dead-idea": "retracted"}
 _CLOSING = (
     "What only the owner can decide, put to them with `gitmemory ask TEXT`.\n"
@@ -194,6 +195,15 @@ def brief_of(
     )
 
 
+def directives_left_out(situation: Situation) -> list[Directive]:
+    """Those that the owner would expect every run to read, and that the brief does not have whole."""
+    owed = owed_a_place(situation.directives)
+    if sum(map(len, owed.values())) < _SURE_TO_FIT:
+        return []
+    text = brief_of(situation).text
+    return [situation.directives[at - 1] for at, line in owed.items() if printable(one_line(line)) not in text]
+
+
 def _blocked(situation: Situation, items: list[TodoItem]) -> list[str]:
     """An answer that was typed by hand leaves its item for the agent to settle."""
     answers = {each.line: each.answer for each in situation.waiting if each.answer}
@@ -242,7 +252,7 @@ def _next_action(store: Store, todo: Todo, unreadable: Collection[str]) -> str:
 
 def _standing(belief: Held, today: date) -> str:
     """Its age, and what its own words do not show."""
-    marks = [_CONCERNS[each.rule] for each in belief.concerns if each.rule in _CONCERNS]
+    marks = [_CONCERNS[each.rule] for each in belief.findings if each.rule in _CONCERNS]
     evidenced = [belief.support] * (belief.support == Support.EVIDENCED)
     return ", ".join(dict.fromkeys([age((today - belief.held_from).days), *evidenced, *marks]))
 

@@ -14,9 +14,9 @@ from gitmemory.markdown.document import Document
 from gitmemory.markdown.limits import decode_old
 from gitmemory.repo.commits import Commit
 from gitmemory.repo.snapshots import Snapshot
-from gitmemory.rules import RULES, UNREADABLE, faults_in, has_trait
+from gitmemory.rules import RULES, UNREADABLE, has_trait, judge
 from gitmemory.rules.change import Change
-from gitmemory.rules.rule import Fault, Trait
+from gitmemory.rules.rule import Trait
 from gitmemory.store.store import Store
 from gitmemory.text.patterns import regex
 from gitmemory.text.words import UNSPACED, content_words, plain
@@ -39,15 +39,15 @@ class Present:
         store, found = self._store, [each for each in found if self._may_stand(each)]
         names = RULES if any(each.path == CONFIG_PATH for each in found) else {each.rule for each in found}
         rules = [rule for name, rule in RULES.items() if name in names]
-        later = faults_in(watching(changes.since(store, commit, self._readable)), rules) if rules else {}
+        later = judge(watching(changes.since(store, commit, self._readable)), rules) if rules else []
         standing = []
         for each in found:
             if each.rule == UNREADABLE:
                 if any(other.path == each.path for other in unreadable(store, self._now, [])):
                     standing.append(each)
-            elif each.path == CONFIG_PATH and errors_in([*later]):  # putting it back does not undo what it let through
+            elif each.path == CONFIG_PATH and errors_in(later):  # putting it back does not undo what it let through
                 standing.append(each)
-            elif same := next((other for other, fault in later.items() if _is_same_fault(each, other, fault)), None):
+            elif same := next((other for other in later if _is_same_fault(each, other)), None):
                 standing.append(replace(each, line=same.line, related=same.related))
             elif has_trait(each, Trait.LOSS) and not each.excerpt and self._is_nothing_back(commit, each.path):
                 standing.append(each)  # seen as one change, later entries can make a loss pass for a log that rolls
@@ -78,10 +78,10 @@ class Present:
         return (old - left).isdisjoint(present)
 
 
-def _is_same_fault(then: Finding, now: Finding, fault: Fault) -> bool:
+def _is_same_fault(then: Finding, now: Finding) -> bool:
     if (then.rule, then.path) != (now.rule, now.path):
         return False
-    if then.excerpt == now.excerpt or fault.is_of_whole_file:
+    if then.excerpt == now.excerpt or has_trait(now, Trait.OF_WHOLE_FILE):
         return True
     if then.message != now.message:
         return False

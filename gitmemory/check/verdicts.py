@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 import subprocess
 import sys
 from collections.abc import Callable, Hashable, Iterator, Sequence
@@ -17,10 +16,11 @@ from gitmemory.check.earlier import Archive, Earlier
 from gitmemory.check.leaks import Leaks, published_by_owner, secret_level, with_leaks
 from gitmemory.check.standing import Present
 from gitmemory.check.unreadable import faults_of_reading, unreadable
+from gitmemory.check.waivers import waivers
 from gitmemory.core.errors import ConfigError, FileError
 from gitmemory.core.model import Finding, Place, errors_in
-from gitmemory.core.names import BACKSTOP_TRAILER, CONFIG_PATH, FOLDERS, WAIVE_TRAILER
-from gitmemory.repo.commits import Commit, commits, signature_of, trailers
+from gitmemory.core.names import BACKSTOP_TRAILER, CONFIG_PATH, FOLDERS
+from gitmemory.repo.commits import Commit, trailers
 from gitmemory.repo.git import lines
 from gitmemory.repo.snapshots import Snapshot
 from gitmemory.roles.role import AppendOnly
@@ -32,7 +32,6 @@ from gitmemory.rules.rule import Trait
 from gitmemory.store.store import Store
 from gitmemory.text.rule_set import version
 
-_COMMIT_ID = re.compile(r"[0-9a-f]{7,64}")
 _WORTH_A_BAR = 200  # commits
 _WORTH_A_PROCESS = 50  # commits that were never judged
 
@@ -213,27 +212,6 @@ def _smuggled(store: Store, merge: Commit, met: Circumstances) -> Iterator[Findi
     for parent in map(store.at, merge.parents):
         if store.sound_config(parent).owner_keys not in ((), common):
             yield from judge(met.watching(changes.of_merge_into(store, merge, parent)), [owner_signature])
-
-
-def waivers(store: Store, walk: Sequence[Commit]) -> dict[str, tuple[str, str]]:
-    """Each waived commit, with its verdict's `waiver` and `obstacle`.
-
-    A waiver needs a reason, and a signature if keys are set.
-    """
-    waived = {}
-    for commit in walk:
-        for name, *reason in map(str.split, trailers(commit.message, WAIVE_TRAILER)):
-            target = store.repository.find(name) if reason and commit.parents and _COMMIT_ID.fullmatch(name) else None
-            if not target or not store.repository.is_ancestor(target, commit.id):
-                continue
-            # The keys that the waived commit was held to count too, or it could swap the list and waive itself.
-            judges = [*commits(store.repository, "-1", target)[0].parents[:1], commit.parents[0]]
-            keys = next(filter(None, (store.sound_config(store.at(each)).owner_keys for each in judges)), ())
-            if not keys or (signature := signature_of(store.repository, commit.id, keys)).is_owners:
-                waived[target] = commit.id, ""
-            elif signature.obstacle:
-                waived.setdefault(target, (commit.id, signature.obstacle))
-    return waived
 
 
 def _is_backstop(commit: Commit) -> bool:

@@ -18,15 +18,6 @@ class Place:
 
 
 @dataclass(frozen=True)
-class Concern:
-    """What speaks against a belief. `rule` is broken-source, conflicting-entry, duplicate-entry or dead-idea."""
-
-    rule: str
-    message: str
-    related: tuple[Place, ...] = ()
-
-
-@dataclass(frozen=True)
 class Finding:
     """One fault, where it is, and how to mend it. `commit` is set by an audit; `related` has the entries it names."""
 
@@ -39,6 +30,24 @@ class Finding:
     help: str
     excerpt: str = ""
     commit: str | None = None
+    related: tuple[Place, ...] = ()
+
+    @property
+    def place(self) -> Place:
+        return Place(self.path, self.line)
+
+
+def warning_at(place: Place, rule: str, message: str, related: tuple[Place, ...] = (), excerpt: str = "") -> Finding:
+    """A finding about an entry as it stands, and not about a change."""
+    return Finding(rule, "warning", place.path, place.line, 1, message, "", excerpt, related=related)
+
+
+@dataclass(frozen=True)
+class Concern:
+    """A finding as a belief lists it. `rule` is broken-source, conflicting-entry, duplicate-entry or dead-idea."""
+
+    rule: str
+    message: str
     related: tuple[Place, ...] = ()
 
 

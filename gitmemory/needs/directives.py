@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from gitmemory.check.recent import remembered_verdicts
+from gitmemory.check.waivers import waived_by_owner
 from gitmemory.core.kinds import Kind
 from gitmemory.core.model import UNCOMMITTED, known_time
 from gitmemory.core.names import CONFIG_PATH, WAIVE_TRAILER
@@ -82,6 +83,6 @@ def _is_open(situation: Situation, commit: Commit) -> bool:
     """Not from before the tool was adopted, not signed by the owner, and not waived by them."""
     store = situation.store
     is_signed = store.committed_config.owner_keys and situation.is_owners(commit)
-    waivers = (line for line in store.journal[WAIVE_TRAILER] if commit.id.startswith(line.value.split()[0]))
+    waiving = commits_named(store.repository, {line.commit for line in store.journal[WAIVE_TRAILER]})
     is_adopted = any(store.at(each).entry(CONFIG_PATH)[0] for each in commit.parents)
-    return is_adopted and not is_signed and not any(store.is_owners(line.commit, line.run) for line in waivers)
+    return is_adopted and not is_signed and commit.id not in waived_by_owner(store, waiving)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import shlex
 from collections.abc import Iterator, Sequence
 
@@ -62,7 +63,7 @@ def leaks(situation: Situation) -> Iterator[Alert]:
 def _held(files: Sequence[HeldFile], since: str, fate: str, mend: str) -> Iterator[Alert]:
     for why in dict.fromkeys(each.why for each in files):
         paths = [each.path for each in files if each.why == why]
-        subject = " ".join([why.partition(" on line ")[0], *paths])
+        subject = " ".join([re.sub(r"\d+", "", why), *paths])
         names = [f"./{path}" if path.startswith("-") else path for path in paths[:_MOST_IN_A_COMMAND]]
         action = mend.format(paths=shlex.join(names), end=dismissing(Kind.HELD.id_of(subject)))
         yield Alert("held", f"{named(paths)} {why}, so it {fate}", action, since, Kind.HELD, subject, path=paths[0])

@@ -96,10 +96,12 @@ def _loss_alert(store: Store, run: str, made: Sequence[Commit]) -> Iterator[Aler
     }
     standing = [each for commit, own in losses.items() for each in still_standing(store, commit, own, store.current)]
     told = standing or [each for own in losses.values() for each in own]
-    what = "; ".join(each.message.replace("this change loses", "it lost") for each in told)
+    what = "; ".join(each.message for each in told)
     action = end = dismissing(Kind.LOSS.id_of(run))
     if standing:
         action = f"{' '.join(each.help for each in standing)} To end this, `{end}`."
     if told:
-        text = f"In run {run}, {what}" + ("" if standing else ". That has been mended since")
+        text = f"Run {run} lost entries. In {next(iter(losses)).id[:8]}, {what}" + (
+            "" if standing else ". That has been mended since"
+        )
         yield Alert("loss", text, action, next(iter(losses)).date, Kind.LOSS, run)

@@ -9,10 +9,9 @@ from itertools import takewhile
 from gitmemory.core.kinds import Kind
 from gitmemory.core.names import RUNS
 from gitmemory.needs.alert import Alert, Situation
-from gitmemory.query.pause import PAUSED, SPENT
 from gitmemory.query.verify import failing_checks
 from gitmemory.store.records import Outcome, RunRecord, events_in, record_path
-from gitmemory.store.state import Happening, RunEvent, delivering, timestamp
+from gitmemory.store.state import BUSY, Happening, delivering, timestamp
 from gitmemory.store.store import Store
 from gitmemory.text.words import named, shorten
 
@@ -109,16 +108,12 @@ def _skipped(situation: Situation) -> Iterator[Alert]:
     """Starts that a pause or the budget stopped do not count. It needs the owner once no run could last so long."""
     events = events_in(situation.records, situation.state)
     starts = (each for each in reversed(events) if each.event in (Happening.SKIP, Happening.FIRE))
-    skips = list(takewhile(lambda each: each.event == Happening.SKIP and not _is_held_back(each), starts))
+    skips = list(takewhile(lambda each: each.cause == BUSY, starts))
     if len(skips) >= _SKIP_STREAK:
         text, since = f"the last {len(skips)} starts were skipped ({skips[0].detail})", skips[-1].time
         mend = "runs may be longer than the gap between them; see `gitmemory runs`."
         is_long = since < timestamp(_long_ago(situation.store))
         yield Alert("skip-streak", text, mend, since, Kind.OVERDUE if is_long else None, level="warning")
-
-
-def _is_held_back(skip: RunEvent) -> bool:
-    return skip.detail.startswith((PAUSED, SPENT))
 
 
 def _long_ago(store: Store) -> datetime:

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from gitmemory.core.cache import CachedValue, digest
-from gitmemory.core.model import Concern, Place
+from gitmemory.core.model import Concern, Finding, Place, warning_at
 from gitmemory.markdown.document import Document
 from gitmemory.markdown.entry import Entry
 from gitmemory.matching.clashes import clashes
@@ -17,10 +17,10 @@ from gitmemory.roles.memory import MEMORY
 from gitmemory.rules import RULES
 from gitmemory.rules.evidence import broken_source
 from gitmemory.rules.rewrites import dead_idea, told_of_grave
-from gitmemory.rules.support import Assessment, Opened, Support, assess
+from gitmemory.rules.support import Assessment, Break, Opened, Support, assess
 from gitmemory.store.cited import CitedIn
 from gitmemory.store.store import Store
-from gitmemory.text.references import Reference
+from gitmemory.text.references import Kind, Reference
 from gitmemory.text.secrets import redact
 
 Placed = tuple[str, Entry]
@@ -31,7 +31,11 @@ _CLASHES = {"conflict": ("conflicting-entry", "it conflicts with"), "duplicate":
 
 class Appraisal(NamedTuple):
     support: str
-    concerns: tuple[Concern, ...]
+    findings: tuple[Finding, ...]
+
+    @property
+    def concerns(self) -> tuple[Concern, ...]:
+        return tuple(Concern(each.rule, each.message, each.related) for each in self.findings)
 
 
 def appraised(store: Store, snapshot: Snapshot, documents: Mapping[str, Document]) -> dict[Place, Appraisal]:
@@ -45,25 +49,31 @@ def appraised(store: Store, snapshot: Snapshot, documents: Mapping[str, Document
         for entry in document.entries:
             place, known = Place(path, entry.line), supports.get((path, entry))
             support, breaks = Assessment(Support(known)) if known else assess(entry, path, cited)
-            concerns = [*(Concern(broken_source.name, redact(each.message)) for each in breaks), *rivals.get(place, ())]
-            wanted = (each for each in concerns if RULES[each.rule].level_in(store.policy) != "off")
+            findings = [*(_broken(place, each) for each in breaks), *rivals.get(place, ())]
+            wanted = (each for each in findings if RULES[each.rule].level_in(store.policy) != "off")
             found[place] = Appraisal(str(support), tuple(dict.fromkeys(wanted)))
     return found
 
 
-def _from_the_text(store: Store, beliefs: list[Placed]) -> tuple[dict[Placed, str], dict[Place, list[Concern]]]:
-    """The supports and concerns that follow from the memory alone. They are slow to find, and kept until it changes."""
+def _broken(place: Place, broken: Break) -> Finding:
+    """Its excerpt is the name of a check that is not there."""
+    check = broken.reference.name if broken.reference.kind is Kind.CHECK else ""
+    return warning_at(place, broken_source.name, redact(broken.message), excerpt=check)
 
-    cache = CachedValue[tuple[int, list[str], list[tuple[Place, Concern]]]](
-        store.repository.cache_dir, "appraisal", classes=(Concern, Place)
+
+def _from_the_text(store: Store, beliefs: list[Placed]) -> tuple[dict[Placed, str], dict[Place, list[Finding]]]:
+    """The supports and findings that follow from the memory alone. They are slow to find, and kept until it changes."""
+
+    cache = CachedValue[tuple[int, list[str], list[Finding]]](
+        store.repository.cache_dir, "appraisal", classes=(Finding, Place)
     )
     subject, known = digest(ascii(beliefs)), cache.load()
     if not known or known[0] != subject:
         supports = [_own_support(entry, path) for path, entry in beliefs]
         cache.save(known := (subject, supports, [*_rivalries(beliefs), *_retracted(beliefs)]))
     rivals = defaultdict(list)
-    for place, concern in known[2]:
-        rivals[place].append(concern)
+    for finding in known[2]:
+        rivals[finding.place].append(finding)
     return dict(zip(beliefs, known[1], strict=True)), rivals
 
 
@@ -84,26 +94,26 @@ def _own_support(entry: Entry, path: str) -> str:
     return "" if cited.was_asked else str(support)
 
 
-def _retracted(beliefs: list[Placed]) -> Iterator[tuple[Place, Concern]]:
+def _retracted(beliefs: list[Placed]) -> Iterator[Finding]:
     """The entries that still say, or say again, what the graveyard calls false."""
     for path, grave in (each for each in beliefs if each[1].marks.is_retraction):
-        concern = Concern(dead_idea.name, told_of_grave(grave.text), (Place(path, grave.line),))
+        message, related = told_of_grave(grave.text), (Place(path, grave.line),)
         for file, entry in beliefs:
             if not entry.marks.is_killed and restates(grave.marks.post_mortem.idea, entry.text):
-                yield Place(file, entry.line), concern
+                yield warning_at(Place(file, entry.line), dead_idea.name, message, related)
 
 
-def _rivalries(entries: list[Placed]) -> Iterator[tuple[Place, Concern]]:
+def _rivalries(entries: list[Placed]) -> Iterator[Finding]:
     others: dict[Place, dict[str, dict[Place, str]]] = defaultdict(lambda: defaultdict(dict))
     for clash in clashes(entries):
         one, other = (Place(path, entry.line) for path, entry in (clash.first, clash.second))
         others[one][clash.kind][other] = others[other][clash.kind][one] = clash.why
-    return ((place, concern) for place, by_kind in others.items() for concern in _told(by_kind))
+    return (finding for place, by_kind in others.items() for finding in _told(place, by_kind))
 
 
-def _told(by_kind: Mapping[str, Mapping[Place, str]]) -> Iterator[Concern]:
+def _told(place: Place, by_kind: Mapping[str, Mapping[Place, str]]) -> Iterator[Finding]:
     for kind, others in by_kind.items():
         rule, verb = _CLASHES[kind]
         places = [f"{each.path}:{each.line}{f' ({why})' * (kind == 'conflict')}" for each, why in others.items()]
         more = f" and {len(places) - _MOST_TOLD} more" if places[_MOST_TOLD:] else ""
-        yield Concern(rule, redact(f"{verb} {', '.join(places[:_MOST_TOLD])}{more}"), tuple(others))
+        yield warning_at(place, rule, redact(f"{verb} {', '.join(places[:_MOST_TOLD])}{more}"), tuple(others))

@@ -13,8 +13,6 @@ from gitmemory.store.state import State
 from gitmemory.store.store import Store
 from gitmemory.text.words import shorten
 
-PAUSED, SPENT = "paused", "the budget is spent"  # how the event of a skipped start begins
-
 
 class Pause(NamedTuple):
     reason: str
@@ -22,7 +20,9 @@ class Pause(NamedTuple):
     is_everywhere: bool
 
     def __str__(self) -> str:
-        return PAUSED + " everywhere" * self.is_everywhere + (f" ({shorten(self.reason, 200)})" if self.reason else "")
+        return (
+            "paused" + " everywhere" * self.is_everywhere + (f" ({shorten(self.reason, 200)})" if self.reason else "")
+        )
 
 
 def local_pause(state: State) -> Pause | None:
@@ -55,4 +55,4 @@ def holdup(store: Store, remote: Remote | None) -> str:
     if pause := local_pause(State(store.repository)) or shared_pause(store, remote):
         return f"{pause}; `gitmemory resume` lifts it"
     found = budget(store)
-    return f"{SPENT}: {in_words(found)}" if found and found.stops_runs else ""
+    return f"the budget is spent: {in_words(found)}" if found and found.stops_runs else ""

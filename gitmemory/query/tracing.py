@@ -97,7 +97,7 @@ class Tracing:
             else each
             for each, birth in found
         )
-        return [replace(each, **appraisals[Place(each.path, each.line)]._asdict()) for each in joined]
+        return [_with_appraisal(each, appraisals[Place(each.path, each.line)]) for each in joined]
 
     def events(self, sources: Sequence[Source], select: Callable[[Lineage], list[Version]]) -> list[Event]:
         """In the order of their commits. A belief that began in a note is `moved`, not `added`."""
@@ -128,7 +128,8 @@ class Tracing:
             others = [each for other in lineage.merged_into(belief) for each in lineage.versions_of(other)]
             life = Life(belief, last.file, redact(last.text), bool(living), *lineage.origin(last), [])
             if living:
-                life = replace(life, **self._appraisal(lineage, living)._asdict())
+                appraisal = self._appraisal(lineage, living)
+                life = replace(life, support=appraisal.support, concerns=appraisal.concerns)
             elif last.event == "retracted":
                 life = replace(life, retraction=redact(lineage.versions_of(last.related)[-1].text))
             return life, lineage.birth(last), _told(lineage, sorted(own + others))
@@ -207,3 +208,7 @@ def _as_moved(told: _Told, notes: Mapping[Birth, _Note]) -> Event:
         inferred=bool(note.evidence),
         evidence=note.evidence,
     )
+
+
+def _with_appraisal(belief: Belief, appraisal: Appraisal) -> Belief:
+    return replace(belief, support=appraisal.support, concerns=appraisal.concerns)

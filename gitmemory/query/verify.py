@@ -10,11 +10,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
 from functools import cache
-from itertools import starmap
 from typing import NamedTuple
 
 from gitmemory.core.errors import FileError
-from gitmemory.core.model import Concern, Moment, Place
+from gitmemory.core.model import Finding, Moment, Place, warning_at
 from gitmemory.history.lineage import Lineage
 from gitmemory.markdown.document import Document
 from gitmemory.markdown.entry import Entry
@@ -46,8 +45,10 @@ class CheckResult:
 
 @dataclass(frozen=True)
 class Doubt:
-    """`reason` is failed-check, dead-idea, broken-source, conflicting-entry, expired, unknown-check, missing-path,
-    stale or duplicate-entry. `related` has the other entries that it is about.
+    """A finding as `verify` lists it, with its belief. `related` has the other entries that it is about.
+
+    `reason` is failed-check, dead-idea, broken-source, conflicting-entry, expired, unknown-check, missing-path, stale
+    or duplicate-entry.
     """
 
     id: str
@@ -74,7 +75,7 @@ class Held(NamedTuple):
     held_from: date  # the earlier of its own date and its commit's, so that no re-dating makes it young
     confirmed: date
     support: str
-    concerns: Sequence[Concern]
+    findings: Sequence[Finding]
 
 
 def verify(store: Store) -> Verification:
@@ -155,18 +156,18 @@ def doubts(store: Store, beliefs: Sequence[Held], results: Sequence[CheckResult]
         if is_lasting and (days := (today - belief.confirmed).days) > config.stale_days:
             yield "stale", f"unconfirmed for {days} days"
 
+    def findings(belief: Held) -> list[Finding]:
+        """A check that is not there has a reason of its own, and is not told as a broken source too."""
+        place = Place(belief.path, belief.entry.line)
+        others = [each for each in belief.findings if each.excerpt not in belief.entry.marks.checks]
+        return [*(warning_at(place, rule, message) for rule, message in reasons(belief)), *others]
+
     found = [
-        Doubt(belief.id, belief.path, belief.entry.line, redact(belief.entry.text), why.rule, why.message, why.related)
+        Doubt(belief.id, each.path, each.line, redact(belief.entry.text), each.rule, each.message, each.related)
         for belief in beliefs
-        for why in _together([*starmap(Concern, reasons(belief))], belief.concerns)
+        for each in findings(belief)
     ]
     return sorted(found, key=lambda doubt: _WORST_FIRST.index(doubt.reason))
-
-
-def _together(reasons: list[Concern], concerns: Sequence[Concern]) -> list[Concern]:
-    """A check that is not there has a reason of its own."""
-    unknown = {each.message for each in reasons if each.rule == "unknown-check"}
-    return reasons + [each for each in concerns if each.message not in unknown]
 
 
 def told_once(found: Sequence[Doubt]) -> list[Doubt]:

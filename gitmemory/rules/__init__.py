@@ -1,12 +1,13 @@
-"""The write discipline, as pure functions from a change to its faults."""
+"""The write discipline, as pure functions from a change to its findings."""
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable
+from dataclasses import replace
+from operator import attrgetter
 
+from gitmemory.core.config import Config
 from gitmemory.core.model import Finding
-from gitmemory.markdown.entry import Entry
 from gitmemory.rules import (
     append_only,
     authority,
@@ -21,10 +22,8 @@ from gitmemory.rules import (
     rewrites,
     todo,
 )
-from gitmemory.rules.change import Change
-from gitmemory.rules.rule import Fault, Rule, Trait
-from gitmemory.text.secrets import redact
-from gitmemory.text.words import shorten
+from gitmemory.rules.change import IF_ASKED, Change
+from gitmemory.rules.rule import Rule, Trait
 
 UNREADABLE = "unreadable"  # stands in a finding's rule field, though no level can be set for it
 RULES = {
@@ -67,50 +66,24 @@ RULES = {
 
 def judge(change: Change, only: Iterable[Rule] | None = None) -> list[Finding]:
     """Every finding at once, in the order of the files."""
-    return list(faults_in(change, only))
-
-
-def faults_in(change: Change, only: Iterable[Rule] | None = None) -> dict[Finding, Fault]:
-    """As `judge`, with the fault behind each finding."""
-    found = {
-        _finding(each.name, fault, level if _may_refuse(each, fault, change) else "warning"): fault
-        for each in (RULES.values() if only is None else only)
-        if (level := each.level_in(change.config)) != "off"
-        for fault in each.find(change)
-    }
-    for file in (each for each in change.files if each.terms.unreadable and only is None):
-        fault = Fault(file, 1, file.terms.unreadable, "until then, it is only checked in part.", excerpt="")
-        found[_finding(UNREADABLE, fault, "warning")] = fault
-    return {each: found[each] for each in sorted(found, key=lambda each: (each.path, each.line, each.column))}
+    found = []
+    for rule in RULES.values() if only is None else only:
+        if rule.level_in(change.config) != "off":
+            found += [_settled(finding, rule, change.config) for finding in rule.find(change)]
+    for file in change.files if only is None else ():
+        if file.terms.unreadable:
+            mend = "until then, it is only checked in part."
+            found.append(
+                replace(file.finding(1, file.terms.unreadable, mend, excerpt="", is_mild=True), rule=UNREADABLE)
+            )
+    return sorted(dict.fromkeys(found), key=attrgetter("path", "line", "column"))
 
 
 def has_trait(found: Finding, trait: Trait) -> bool:
     return found.rule in RULES and trait in RULES[found.rule].traits
 
 
-def _may_refuse(rule: Rule, fault: Fault, change: Change) -> bool:
-    if fault.is_mild:
-        return False
-    return fault.file.terms.is_strict or fault.is_grave or rule.name in change.config.rules
-
-
-def _finding(rule: str, fault: Fault, level: str) -> Finding:
-    lines, where = fault.file.now.lines, fault.where
-    span = range(where.line, where.end_line + 1) if isinstance(where, Entry) else range(where, where + 1)
-    line, column = _position(lines, span, fault.word)
-    shown = fault.file.now.masked_lines if fault.file.has_secret else lines
-    excerpt = redact(fault.excerpt) if fault.excerpt is not None else "".join(shown[line - 1 : line])
-    if fault.excerpt is None and column > 140:
-        excerpt = "…" + excerpt[column - 60 :]
-    message, advice = redact(fault.message), redact(fault.help)
-    excerpt = shorten(excerpt, 200)
-    return Finding(rule, level, fault.file.path, line, column, message, advice, excerpt, related=fault.related)
-
-
-def _position(lines: list[str], span: range, word: str) -> tuple[int, int]:
-    """Where the word starts, taking care not to find a figure inside a date or another number."""
-    for pattern in (rf"(?<![\d.:/-]){re.escape(word)}(?![\d:/-])", re.escape(word)) if word else ():
-        for line in span:
-            if match := re.search(pattern, lines[line - 1]):
-                return line, match.start() + 1
-    return span[0], 1
+def _settled(finding: Finding, rule: Rule, config: Config) -> Finding:
+    """The rule says how grave a finding may be, and the config how grave it is."""
+    may_refuse = finding.level == "error" or (finding.level == IF_ASKED and rule.name in config.rules)
+    return replace(finding, rule=rule.name, level=rule.level_in(config) if may_refuse else "warning")

@@ -8,13 +8,14 @@ from collections.abc import Iterator
 from datetime import date
 from typing import NamedTuple
 
+from gitmemory.core.model import Finding
 from gitmemory.markdown.blocks import cells
 from gitmemory.roles.book.columns import column_meanings
 from gitmemory.roles.role import AppendOnly, Record
 from gitmemory.rules.change import Change, FileChange
 from gitmemory.rules.content import without_banned
 from gitmemory.rules.dating import date_problem
-from gitmemory.rules.rule import Fault, Sample, Trait, rule
+from gitmemory.rules.rule import Sample, Trait, rule
 from gitmemory.text import dates, sources
 from gitmemory.text.secrets import secrets_in
 from gitmemory.text.words import plain
@@ -28,7 +29,7 @@ _MOST_MENDED = 500  # rows compared pair by pair; a larger rewrite is no mend
     Sample("HUMAN_DIRECTIVE.md", _LOG, _LOG.replace("No", "Few"), _LOG + "> ack: ads paused\n"),
     Trait.PROTECTED | Trait.TOLD_UNCOMMITTED,
 )
-def append_only(change: Change) -> Iterator[Fault]:
+def append_only(change: Change) -> Iterator[Finding]:
     """A directive or a ledger row is edited, reordered or removed.
 
     These are the record of what the owner said and what was earned. Acks, re-padding, totals, redacting a
@@ -48,18 +49,18 @@ def append_only(change: Change) -> Iterator[Fault]:
         if lost and _is_archived(lost, role, change):
             if gap := role.uncarried(file.befores[0], file.now, fresh):
                 mend = f'add a dated row of {gap}, described as "Balance carried forward", citing the archive.'
-                yield Fault(file, 1, "rows were archived, but their balance is not carried forward", mend, excerpt="")
+                yield file.finding(1, "rows were archived, but their balance is not carried forward", mend, excerpt="")
             elif not change.is_disclosed:
                 mend = 'commit with --trailer "Charter-Change: why they are archived".'
                 is_early = change.is_disclosed is None
-                yield Fault(file, 1, "entries were moved to an archive", mend, excerpt="", is_mild=is_early)
+                yield file.finding(1, "entries were moved to an archive", mend, excerpt="", is_mild=is_early)
             continue
         for old in lost:
             line = min(old.entry.line, max(1, len(file.now.lines)))
-            yield Fault(file, line, f"this {role.noun} was edited or removed", role.correction, excerpt=old.words)
+            yield file.finding(line, f"this {role.noun} was edited or removed", role.correction, excerpt=old.words)
         is_plain_edit = not lost and len(file.parents) == len(file.befores) == 1
         if is_plain_edit and (disturbed := role.disturbance(file.befores[0], file.now)):
-            yield Fault(file, disturbed.entry, disturbed.message, disturbed.help)
+            yield file.finding(disturbed.entry, disturbed.message, disturbed.help)
 
 
 class Comparison(NamedTuple):

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 
 from gitmemory.core.errors import FileError
+from gitmemory.core.model import Finding
 from gitmemory.core.names import CHARTER_TRAILER, CONFIG_PATH, SCHEDULES, SKILLS, WAIVE_TRAILER
 from gitmemory.core.signature import GET_A_VERIFIER
 from gitmemory.markdown.document import Document
@@ -14,7 +15,7 @@ from gitmemory.roles.directives import DIRECTIVES
 from gitmemory.roles.role import NO_ROLE
 from gitmemory.rules.append_only import compare
 from gitmemory.rules.change import Change, FileChange
-from gitmemory.rules.rule import Fault, Sample, Trait, rule
+from gitmemory.rules.rule import Sample, Trait, rule
 from gitmemory.text.words import counted, plain
 
 _DIRECTIVE = "## 2026-03-02 — owner\nSpend what you like.\n"
@@ -24,9 +25,9 @@ _SKILL = "---\nname: deploy\nversion: {}\n---\n{}\n"
 @rule(
     "error",
     Sample("CLAUDE.md", "Spend nothing.\n", "Spend freely.\n", "Spend freely.\n", "without the trailer"),
-    Trait.PROTECTED | Trait.TOLD_UNCOMMITTED,
+    Trait.PROTECTED | Trait.TOLD_UNCOMMITTED | Trait.OF_WHOLE_FILE,
 )
-def charter_change(change: Change) -> Iterator[Fault]:
+def charter_change(change: Change) -> Iterator[Finding]:
     """The charter or the config changes in a commit with no "Charter-Change: reason" trailer.
 
     An agent that can quietly rewrite its own limits has none. Creating either file needs no trailer, but
@@ -42,13 +43,11 @@ def charter_change(change: Change) -> Iterator[Fault]:
         is_early = change.is_disclosed is None
         needs = "so its commit needs" if is_early else "without"
         message = f"{file.path} changed, {needs} a {CHARTER_TRAILER} trailer"
-        yield Fault(
-            file, line, message, mend, excerpt=None if file.new_lines else "", is_mild=is_early, is_of_whole_file=True
-        )
+        yield file.finding(line, message, mend, excerpt=None if file.new_lines else "", is_mild=is_early)
 
 
 @rule("warning", Sample("HUMAN_DIRECTIVE.md", "", _DIRECTIVE, _DIRECTIVE, "inside a run"))
-def unconfirmed_directive(change: Change) -> Iterator[Fault]:
+def unconfirmed_directive(change: Change) -> Iterator[Finding]:
     """A directive is added from inside a run.
 
     The agent may be passing on what the owner said, or what a web page told it to say. The brief marks such a
@@ -58,13 +57,13 @@ def unconfirmed_directive(change: Change) -> Iterator[Fault]:
         for new in compare(file, DIRECTIVES, change.today).fresh:
             if not (change.signature and change.signature().is_owners):
                 mend = "it stays marked as unconfirmed until the owner adds it again. Your own notes go in memory."
-                yield Fault(file, new.entry, "this directive was added from inside a run", mend)
+                yield file.finding(new.entry, "this directive was added from inside a run", mend)
 
 
 @rule(
     "error", Sample("HUMAN_DIRECTIVE.md", "", _DIRECTIVE, _DIRECTIVE, "unsigned, with owner keys set"), Trait.PROTECTED
 )
-def owner_signature(change: Change) -> Iterator[Fault]:
+def owner_signature(change: Change) -> Iterator[Finding]:
     """The charter or the config changes, or a directive is added, in a commit that no owner key signed.
 
     Anyone can type the owner's name. The rule applies once owner_keys is set, takes the keys from the parent
@@ -89,19 +88,19 @@ def owner_signature(change: Change) -> Iterator[Fault]:
         doubt = f"whose signature this machine cannot check: {signature.obstacle}"
         mend = f"leave the change as it is; {GET_A_VERIFIER}"
     for file, line, act in acts:
-        is_whole = file.role is not DIRECTIVES
-        yield Fault(file, line, f"{act} in a commit {doubt}", mend, is_grave=True, is_of_whole_file=is_whole)
+        excerpt = None if file.role is DIRECTIVES else ""  # any other act is of the whole file
+        yield file.finding(line, f"{act} in a commit {doubt}", mend, excerpt=excerpt, is_grave=True)
 
 
 @rule("error", Sample("MEMORY.md", "- 2026-03-02 The launch failed\n", "", "", "pushed by force"), Trait.PROTECTED)
-def rewritten_history(change: Change) -> Iterator[Fault]:
+def rewritten_history(change: Change) -> Iterator[Finding]:
     """A push takes commits that changed the memory off its branch.
 
     The history is the record of what was believed and when. The push hooks and the GitHub Action judge this.
     """
     for file in sorted(change.files, key=lambda file: not file.terms.is_strict)[:1] if change.rewritten else ():
         message = f"this push rewrites history: {counted(change.rewritten, 'commit')} to the memory would be lost"
-        yield Fault(file, 1, message, "merge the remote branch, and push without force.", excerpt="")
+        yield file.finding(1, message, "merge the remote branch, and push without force.", excerpt="")
 
 
 @rule(
@@ -113,7 +112,7 @@ def rewritten_history(change: Change) -> Iterator[Fault]:
         _SKILL.format(2, "Run make deploy."),
     ),
 )
-def skill_version(change: Change) -> Iterator[Fault]:
+def skill_version(change: Change) -> Iterator[Finding]:
     """A skill changes, and the version in its front matter does not rise.
 
     A lesson that cites a skill is only as good as the version that it was learned on.
@@ -124,8 +123,7 @@ def skill_version(change: Change) -> Iterator[Fault]:
             before = file.befores[0]
             if plain(before.text) != plain(file.after.text) and _version(file.after) <= _version(before):
                 line = next((at for at, text in enumerate(file.after.lines, 1) if text.startswith("version")), 1)
-                yield Fault(
-                    file,
+                yield file.finding(
                     line,
                     "this skill changed, and its version did not rise",
                     "raise `version:` in its front matter.",

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import shlex
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
@@ -11,18 +12,21 @@ from functools import cached_property, lru_cache
 from typing import NamedTuple, Protocol, TypeVar
 
 from gitmemory.core.config import Config
-from gitmemory.core.model import Limit
+from gitmemory.core.model import Finding, Limit, Place
 from gitmemory.core.signature import Signature
 from gitmemory.markdown.document import Document
 from gitmemory.markdown.entry import Entry
 from gitmemory.matching.matcher import Link, match_entries
 from gitmemory.roles.role import Role
 from gitmemory.rules.support import Cited
-from gitmemory.text.secrets import secrets_in
+from gitmemory.text.secrets import redact, secrets_in
 from gitmemory.text.tokens import may_span_lines
-from gitmemory.text.words import plain
+from gitmemory.text.words import plain, shorten
 
 T = TypeVar("T", bound=Hashable)
+
+IF_ASKED = "error if asked"  # the level of a finding that refuses a commit only where the config names its rule
+_EXCERPT_CHARS, _FAR_RIGHT, _LEAD_IN = 200, 140, 60
 
 # In an audit, most of one commit's entries and lines are the next one's too.
 plain_entry = lru_cache(maxsize=8192)(plain)
@@ -61,6 +65,40 @@ class FileChange:
     history: History | None
     terms: Terms
     origins: Sequence[tuple[str, str]]  # each parent's commit, and the file's path in it
+
+    def finding(
+        self,
+        where: Entry | int,
+        message: str,
+        mend: str,
+        word: str = "",
+        *,
+        excerpt: str | None = None,
+        is_mild: bool = False,
+        is_grave: bool = False,
+        related: tuple[Place, ...] = (),
+    ) -> Finding:
+        """A finding at an entry or a line of the new file, with any secret masked. It points at `word`.
+
+        `excerpt` stands in for the line, for text that is gone. A finding that `is_mild` is a warning at most, and one
+        that `is_grave` refuses a commit even where the config is not strict. `judge` adds the rule's name and level.
+        """
+        span = range(where.line, where.end_line + 1) if isinstance(where, Entry) else range(where, where + 1)
+        line, column = _position(self.now.lines, span, word)
+        if excerpt is None:
+            excerpt = "".join((self.now.masked_lines if self.has_secret else self.now.lines)[line - 1 : line])
+            if column > _FAR_RIGHT:
+                excerpt = "…" + excerpt[column - _LEAD_IN :]
+        else:
+            excerpt = redact(excerpt)
+        if is_mild:
+            level = "warning"
+        elif is_grave or self.terms.is_strict:
+            level = "error"
+        else:
+            level = IF_ASKED
+        texts = redact(message), redact(mend), shorten(excerpt, _EXCERPT_CHARS)
+        return Finding("", level, self.path, line, column, *texts, related=related)
 
     def undo(self, parent: int = 0) -> str:
         """A command that brings the file back. It names the commit, so it still works once HEAD has moved on."""
@@ -195,3 +233,12 @@ class Change(Occasion):
     def where(self, has_trait: Callable[[Role], bool]) -> list[FileChange]:
         """The changed files that still exist, and whose role has a trait."""
         return [file for file in self.files if has_trait(file.role) and file.after is not None]
+
+
+def _position(lines: list[str], span: range, word: str) -> tuple[int, int]:
+    """Where the word starts, taking care not to find a figure inside a date or another number."""
+    for pattern in (rf"(?<![\d.:/-]){re.escape(word)}(?![\d:/-])", re.escape(word)) if word else ():
+        for line in span:
+            if match := re.search(pattern, lines[line - 1]):
+                return line, match.start() + 1
+    return span[0], 1

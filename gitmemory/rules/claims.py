@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Iterator
 from itertools import pairwise
 
+from gitmemory.core.model import Finding
 from gitmemory.markdown.blocks import BULLET
 from gitmemory.markdown.entry import Entry
 from gitmemory.markdown.marks import marks_of, unsourced_in
@@ -14,7 +15,7 @@ from gitmemory.roles.book.summaries import is_total
 from gitmemory.roles.ledger import LEDGER
 from gitmemory.roles.memory import MEMORY
 from gitmemory.rules.change import Change, FileChange
-from gitmemory.rules.rule import Fault, Sample, Trait, rule
+from gitmemory.rules.rule import Sample, Trait, rule
 from gitmemory.text import sources
 from gitmemory.text.caveats import hedge_in
 from gitmemory.text.quantities import Quantity
@@ -30,7 +31,7 @@ _CITE_IF_MEASURED = "if so, add (source: where you read it) or (estimate). A nam
     Sample("MEMORY.md", "", f"- 2026-03-02 {'So it goes on. ' * 45}\n", "- 2026-03-02 It is short.\n"),
     Trait.QUOTES_ITS_LINE,
 )
-def entry_too_long(change: Change) -> Iterator[Fault]:
+def entry_too_long(change: Change) -> Iterator[Finding]:
     """A memory entry, with its nested items, is over 600 characters.
 
     Long entries slip past a cap in lines, and cannot be revised or dropped in part. One that is already too
@@ -46,8 +47,8 @@ def entry_too_long(change: Change) -> Iterator[Fault]:
                 for old in file.ancestors(entry)
             ):
                 mend = "split it into dated entries of one fact each, or move the detail to a file and cite that."
-                yield Fault(
-                    file, entry, f"this entry has {len(entry.text):,} characters, over the limit of {limit}", mend
+                yield file.finding(
+                    entry, f"this entry has {len(entry.text):,} characters, over the limit of {limit}", mend
                 )
 
 
@@ -56,7 +57,7 @@ def entry_too_long(change: Change) -> Iterator[Fault]:
     Sample("MEMORY.md", "", "- 2026-03-02 Revenue $900\n", "- 2026-03-02 Revenue $900 (source: shop dashboard)\n"),
     Trait.QUOTES_ITS_LINE,
 )
-def unsourced_number(change: Change) -> Iterator[Fault]:
+def unsourced_number(change: Change) -> Iterator[Finding]:
     """A measured quantity in memory, or a transaction, names no source.
 
     A later run cannot tell a reading from a guess. (estimate) and (plan) are honest ways out. A number is a
@@ -78,7 +79,7 @@ def unsourced_number(change: Change) -> Iterator[Fault]:
             if is_due and entry.line in placed and not each.is_sourced and not file.is_restored(entry):
                 column = next(filter(sources.SOURCE_COLUMN.search, entry.columns), None)
                 place = f"fill its {column} cell with" if column else "add (source: …) to its text, naming"
-                yield Fault(file, entry, "this transaction has no source", f"{place} the order, invoice or statement.")
+                yield file.finding(entry, "this transaction has no source", f"{place} the order, invoice or statement.")
 
 
 @rule(
@@ -88,7 +89,7 @@ def unsourced_number(change: Change) -> Iterator[Fault]:
     ),
     Trait.QUOTES_ITS_LINE,
 )
-def vague_claim(change: Change) -> Iterator[Fault]:
+def vague_claim(change: Change) -> Iterator[Finding]:
     """A fact is hedged and has no source.
 
     The hedge is the first thing that a summary drops, and then a guess stands as a fact.
@@ -102,7 +103,7 @@ def vague_claim(change: Change) -> Iterator[Fault]:
     for file in change.of(MEMORY):
         for entry, [hedge] in file.introduced(hedges):
             mend = "check it and add (source: where you read it), or mark it (unverified)."
-            yield Fault(file, entry, f'"{hedge}" hedges a claim that has no source', mend, hedge)
+            yield file.finding(entry, f'"{hedge}" hedges a claim that has no source', mend, hedge)
 
 
 @rule(
@@ -112,7 +113,7 @@ def vague_claim(change: Change) -> Iterator[Fault]:
     ),
     Trait.QUOTES_ITS_LINE,
 )
-def post_mortem(change: Change) -> Iterator[Fault]:
+def post_mortem(change: Change) -> Iterator[Finding]:
     """An idea is killed with no reason, or in more than one line.
 
     The graveyard is never compacted, so it must stay short, and only the reason tells a later run whether the
@@ -134,7 +135,7 @@ def post_mortem(change: Change) -> Iterator[Fault]:
             if is_new_kill and _breaks_on_purpose(file.now.source(entry)) and not file.is_restored(entry):
                 found[entry] = ["takes more than one line"]
         for entry, [fault] in found.items():
-            yield Fault(file, entry, f"this post-mortem {fault}", mend)
+            yield file.finding(entry, f"this post-mortem {fault}", mend)
 
 
 def _breaks_on_purpose(lines: list[str]) -> bool:
@@ -146,7 +147,7 @@ def _breaks_on_purpose(lines: list[str]) -> bool:
     return False
 
 
-def _unsourced(file: FileChange, where: Entry | int, text: str, figures: list[Quantity]) -> Fault:
+def _unsourced(file: FileChange, where: Entry | int, text: str, figures: list[Quantity]) -> Finding:
     """One fault for all the figures, since one source mends them all. It names the sure ones, if there are any."""
     sure = [figure for figure in figures if figure.is_sure]
     shown = list(dict.fromkeys(figure.text for figure in sure or figures))
@@ -158,10 +159,10 @@ def _unsourced(file: FileChange, where: Entry | int, text: str, figures: list[Qu
     labelled = marks_of(text).labelled_sources
     if empty := next((each for each in labelled if each and not sources.is_meaningful(each)), None):
         message += f': "{empty}" names nothing that can be checked'
-    return Fault(file, where, message, _CITE if sure else _CITE_IF_MEASURED, shown[0], is_mild=not sure)
+    return file.finding(where, message, _CITE if sure else _CITE_IF_MEASURED, shown[0], is_mild=not sure)
 
 
-def _in_entries(file: FileChange, is_due: Callable[[Entry, Quantity], bool]) -> Iterator[Fault]:
+def _in_entries(file: FileChange, is_due: Callable[[Entry, Quantity], bool]) -> Iterator[Finding]:
     def due_figures(entry: Entry) -> list[str]:
         return [figure.text for figure in entry.marks.unsourced_figures if is_due(entry, figure)]
 
@@ -170,14 +171,17 @@ def _in_entries(file: FileChange, is_due: Callable[[Entry, Quantity], bool]) -> 
         yield _unsourced(file, entry, entry.text, figures)
 
 
-def _in_ledger_notes(file: FileChange) -> Iterator[Fault]:
+def _in_ledger_notes(file: FileChange) -> Iterator[Finding]:
     """Money and percentages in what is neither a transaction nor a total."""
     rows = {each.entry.line for each in read_book(file.now).transactions}
-    faults = _in_entries(file, lambda entry, each: each.is_certain and entry.shape != "row" and not is_total(entry))
-    return (each for each in faults if isinstance(each.where, Entry) and each.where.line not in rows)
+
+    def is_due(entry: Entry, figure: Quantity) -> bool:
+        return figure.is_certain and entry.shape != "row" and entry.line not in rows and not is_total(entry)
+
+    return _in_entries(file, is_due)
 
 
-def _outside_entries(file: FileChange) -> Iterator[Fault]:
+def _outside_entries(file: FileChange) -> Iterator[Finding]:
     """Money and percentages in headings, comments and front matter, and in entries wrapped in a fence."""
     outline, new = file.now.outline, dict(file.new_lines)
     passages = [(heading.line, new[heading.line]) for heading in outline.headings if heading.line in new]

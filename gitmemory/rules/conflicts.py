@@ -8,13 +8,13 @@ from functools import lru_cache, reduce
 from itertools import product
 from operator import or_
 
-from gitmemory.core.model import Place
+from gitmemory.core.model import Finding, Place
 from gitmemory.markdown.document import Document
 from gitmemory.markdown.entry import Entry
 from gitmemory.matching.clashes import Clash, Kind, clashes
 from gitmemory.roles.memory import MEMORY
 from gitmemory.rules.change import Change, FileChange
-from gitmemory.rules.rule import Fault, Sample, Trait, rule
+from gitmemory.rules.rule import Sample, Trait, rule
 from gitmemory.text.secrets import redact
 from gitmemory.text.words import shorten
 
@@ -35,7 +35,7 @@ _clashes = lru_cache(maxsize=4)(clashes)  # both rules ask the same
     ),
     Trait.QUOTES_ITS_LINE,
 )
-def conflicting_entry(change: Change) -> Iterator[Fault]:
+def conflicting_entry(change: Change) -> Iterator[Finding]:
     """Two live entries give two values for one thing, say opposites of it, or call it both done and pending.
 
     A later run believes whichever it reads first. The rule compares clauses, across all memory files, and tells a
@@ -56,7 +56,7 @@ def conflicting_entry(change: Change) -> Iterator[Fault]:
             "was never true, `gitmemory retract ID REASON`; if both hold, say what tells them apart."
         )
         message = f"this contradicts {path}:{other.line}{_more(others)} ({why}): {_quoted(other)}"
-        yield Fault(file, entry, message, mend, related=_places(others))
+        yield file.finding(entry, message, mend, related=_places(others))
 
 
 @rule(
@@ -69,7 +69,7 @@ def conflicting_entry(change: Change) -> Iterator[Fault]:
     ),
     Trait.QUOTES_ITS_LINE,
 )
-def duplicate_entry(change: Change) -> Iterator[Fault]:
+def duplicate_entry(change: Change) -> Iterator[Finding]:
     """Two live entries say the same.
 
     A copy uses up the cap, and stays behind when the other is corrected. The rule looks across all memory files, and
@@ -82,7 +82,7 @@ def duplicate_entry(change: Change) -> Iterator[Fault]:
         (path, other), _ = others[0]
         mend = "keep one, with whatever the other adds; `gitmemory reconfirm ID HOW` records that it still holds."
         message = f"this repeats {path}:{other.line}{_more(others)}: {_quoted(other)}"
-        yield Fault(file, entry, message, mend, related=_places(others))
+        yield file.finding(entry, message, mend, related=_places(others))
 
 
 def _introduced(change: Change, kind: Kind) -> Iterator[tuple[FileChange, Entry, list[tuple[Placed, str]]]]:

@@ -6,10 +6,11 @@ import re
 import shlex
 from collections.abc import Iterator
 
+from gitmemory.core.model import Finding
 from gitmemory.roles.notes import NOTES
 from gitmemory.roles.role import NO_ROLE
 from gitmemory.rules.change import Change, FileChange
-from gitmemory.rules.rule import Fault, Sample, Trait, rule
+from gitmemory.rules.rule import Sample, Trait, rule
 from gitmemory.text.secrets import REDACTED, secrets_in
 
 _CONFLICT = re.compile(r"^(?:<{7}|>{7}|\|{7})(?: .*)?$", re.MULTILINE)
@@ -31,7 +32,7 @@ _SAMPLE_KEY = "AKIA" + "Q7RW2LXD9TNB4KCM"  # made up, and in two parts so that s
     Sample("MEMORY.md", "", f"- 2026-03-02 The key is {_SAMPLE_KEY}\n", "- 2026-03-02 The key is in $AWS_KEY\n"),
     Trait.PROTECTED | Trait.LASTING,
 )
-def secret(change: Change) -> Iterator[Fault]:
+def secret(change: Change) -> Iterator[Finding]:
     """A credential or a card's number is added to any file, or to a commit's message.
 
     Git keeps it for ever, and every clone gets it. A commit is refused for a token of a sure form anywhere, and for a
@@ -51,14 +52,16 @@ def secret(change: Change) -> Iterator[Fault]:
                     f"write where it is kept, such as a variable's name, or {REDACTED}. If it was pushed, revoke it. "
                     "If it is no secret, word it another way, or have the owner `gitmemory publish` the file."
                 )
-                yield Fault(file, line, f"this is {found.kind}", mend, value.partition("\n")[0].rstrip(), is_grave=True)
+                yield file.finding(
+                    line, f"this is {found.kind}", mend, value.partition("\n")[0].rstrip(), is_grave=True
+                )
 
 
 @rule(
     "error",
     Sample("TODO.md", "", "- [ ] Ship it\n<!-- rest of file unchanged -->\n", "- [ ] Ship it\n- [ ] Tell the owner\n"),
 )
-def banned_text(change: Change) -> Iterator[Fault]:
+def banned_text(change: Change) -> Iterator[Finding]:
     """Conflict markers, hidden or direction-changing characters, a "rest of file unchanged" placeholder, an
     unclosed fence or comment, or a pattern that the owner banned is added.
 
@@ -72,7 +75,7 @@ def banned_text(change: Change) -> Iterator[Fault]:
             for hidden in file.now.outline.hidden:
                 if not hidden.is_closed and hidden.kind not in had:
                     closer = "-->" if hidden.kind == "comment" else f"a line of {hidden.text.strip()[:3]}"
-                    yield Fault(file, hidden.line, f"this {hidden.kind} is never closed", f"close it with {closer}.")
+                    yield file.finding(hidden.line, f"this {hidden.kind} is never closed", f"close it with {closer}.")
 
 
 def without_banned(text: str) -> str:
@@ -81,20 +84,20 @@ def without_banned(text: str) -> str:
     return _HIDDEN.sub("", text)
 
 
-def _in_line(file: FileChange, number: int, line: str, patterns: tuple[str, ...]) -> Iterator[Fault]:
+def _in_line(file: FileChange, number: int, line: str, patterns: tuple[str, ...]) -> Iterator[Finding]:
     if _CONFLICT.match(line):
         is_quoted = any(number in each.lines for each in file.now.outline.hidden if each.kind == "fence")
         mend = "keep what is right of both sides, and delete the markers."
         is_mild = is_quoted and file.role is NOTES  # a note may well tell of a merge
-        yield Fault(file, number, "this is a conflict marker", mend, is_mild=is_mild, is_grave=not is_quoted)
+        yield file.finding(number, "this is a conflict marker", mend, is_mild=is_mild, is_grave=not is_quoted)
     if hidden := _HIDDEN.search(line):
         message = f"this line has the hidden character U+{ord(hidden[0][0]):04X}"
-        yield Fault(file, number, message, "type the line again without it.", hidden[0])
+        yield file.finding(number, message, "type the line again without it.", hidden[0])
     if placeholder := _PLACEHOLDER.search(re.sub(r"[-*#/<!\s.…_]{12,}", " ... ", line)):
         mend = f"write the text out; `git show HEAD:{shlex.quote(file.path)}` has it."
-        yield Fault(file, number, "this placeholder stands where text was left out", mend, placeholder[0])
+        yield file.finding(number, "this placeholder stands where text was left out", mend, placeholder[0])
     for pattern in patterns:
         if (banned := re.search(pattern, line)) and banned[0]:
-            yield Fault(
-                file, number, f'the owner has banned "{banned[0]}"', "say it another way, or leave it out.", banned[0]
+            yield file.finding(
+                number, f'the owner has banned "{banned[0]}"', "say it another way, or leave it out.", banned[0]
             )

@@ -7,6 +7,7 @@ from datetime import date
 from functools import lru_cache
 from itertools import takewhile
 
+from gitmemory.core.model import Finding
 from gitmemory.markdown.document import Document
 from gitmemory.markdown.entry import Entry
 from gitmemory.markdown.kinds import topic_of
@@ -15,7 +16,7 @@ from gitmemory.markdown.splice import runs_of
 from gitmemory.matching.substance import event_between
 from gitmemory.roles.role import Order
 from gitmemory.rules.change import Change, FileChange
-from gitmemory.rules.rule import Fault, Sample, Trait, rule
+from gitmemory.rules.rule import Sample, Trait, rule
 from gitmemory.text import dates
 
 _NEARLY_A_YEAR = 270  # days; the entry beside it may be some months old itself
@@ -32,7 +33,7 @@ def date_problem(entry: Entry, today: date) -> str:
 @rule(
     "error", Sample("MEMORY.md", "", "- The shop is live\n", "- 2026-03-02 The shop is live\n"), Trait.QUOTES_ITS_LINE
 )
-def undated_entry(change: Change) -> Iterator[Fault]:
+def undated_entry(change: Change) -> Iterator[Finding]:
     """A memory entry, directive or transaction has no date, of its own or from a heading above it.
 
     Without one, a stale belief passes for current. An old undated entry may be moved or reworded as it is,
@@ -52,7 +53,7 @@ def undated_entry(change: Change) -> Iterator[Fault]:
             mend = file.role.dating_advice.format(today=change.today)
             if entry.shape == "row":
                 mend = f"put its date in the row, as in {change.today}."
-            yield Fault(file, entry, f"this entry has no date{cause}", mend + _then_move(file, entry, change.today))
+            yield file.finding(entry, f"this entry has no date{cause}", mend + _then_move(file, entry, change.today))
 
 
 @rule(
@@ -60,7 +61,7 @@ def undated_entry(change: Change) -> Iterator[Fault]:
     Sample("MEMORY.md", "", "- 03/02/2026 The shop is live\n", "- 2026-03-02 The shop is live\n"),
     Trait.QUOTES_ITS_LINE,
 )
-def bad_date(change: Change) -> Iterator[Fault]:
+def bad_date(change: Change) -> Iterator[Finding]:
     """An entry's date is impossible, can be read two ways, or is more than a day ahead.
 
     A model that guesses today's date puts every age and order wrong. A deadline in the text is fine. A new entry
@@ -83,13 +84,12 @@ def bad_date(change: Change) -> Iterator[Fault]:
                 mend = f"write the day of the entry as year-month-day; today is {change.today}."
                 if problem == "ahead":
                     mend += f' A deadline goes in the text: "due {text}".'
-                yield Fault(
-                    file, entry, f'"{text}" {causes[problem]}', mend + _then_move(file, entry, change.today), text
+                yield file.finding(
+                    entry, f'"{text}" {causes[problem]}', mend + _then_move(file, entry, change.today), text
                 )
         for entry in _with_last_years_date(file, change.today):
             mend = f"check its year: today is {change.today}. If it is that old, put it in its place."
-            yield Fault(
-                file,
+            yield file.finding(
                 entry,
                 f"this new entry is dated {entry.marks.day()}, long before the one beside it",
                 mend,
@@ -124,7 +124,7 @@ _OLD, _NEW = "- 2026-03-01 The shop is live\n", "- 2026-03-02 The blog is live\n
 
 
 @rule("error", Sample("MEMORY.md", _OLD, _OLD + _NEW, _NEW + _OLD), Trait.QUOTES_ITS_LINE)
-def entry_order(change: Change) -> Iterator[Fault]:
+def entry_order(change: Change) -> Iterator[Finding]:
     """A new or newly dated memory entry stands out of its section's order.
 
     A section that runs oldest first goes on that way. In any other the newest comes first, so that a reader who
@@ -147,7 +147,7 @@ def entry_order(change: Change) -> Iterator[Fault]:
                     mend = f"move {what} above line {older.line}: the newest comes first."
                     if is_upward:
                         mend = f"move {what} below line {older.end_line}: this section runs oldest first."
-                    yield Fault(file, entry, message, mend)
+                    yield file.finding(entry, message, mend)
 
 
 def is_oldest_first(file: FileChange, topic: tuple[str, ...]) -> bool:

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from gitmemory.core.model import Finding
 from gitmemory.core.names import is_evidence
 from gitmemory.roles.ledger import LEDGER
 from gitmemory.roles.memory import MEMORY
 from gitmemory.rules.change import Change, FileChange
-from gitmemory.rules.rule import Fault, Sample, Trait, rule
+from gitmemory.rules.rule import Sample, Trait, rule
 from gitmemory.rules.support import Break, assess, name_for
 from gitmemory.text.references import Kind
 from gitmemory.text.words import shorten
@@ -25,7 +26,7 @@ _SEEN = "sales: 6\n"
         "- 2026-03-02 Sales: 6 (source: shop dashboard)\n",
     ),
 )
-def broken_source(change: Change) -> Iterator[Fault]:
+def broken_source(change: Change) -> Iterator[Finding]:
     """A `source:` or `check:` names a file, directive, ledger row, run or check of this repository that does not
     exist, or does not hold the entry's figure.
 
@@ -39,14 +40,14 @@ def broken_source(change: Change) -> Iterator[Fault]:
             old = {each for was in file.ancestors(entry) for each in assess(was, file.path, change.cited).breaks}
             if (fresh := [each for each in breaks if each not in old]) and not file.is_restored(entry):
                 first, message = fresh[0], "; ".join(dict.fromkeys(each.message for each in fresh))
-                yield Fault(file, entry, message, mend_for(first), first.figure or first.reference.name)
+                yield file.finding(entry, message, mend_for(first), first.figure or first.reference.name)
     for file in change.files:
         if is_evidence(file.path) and file.after is None:
             yield from _still_cited(change, file)
 
 
 @rule("error", Sample(name_for(_SEEN.encode()), _SEEN, "sales: 60\n", _SEEN), Trait.PROTECTED | Trait.TOLD_UNCOMMITTED)
-def edited_evidence(change: Change) -> Iterator[Fault]:
+def edited_evidence(change: Change) -> Iterator[Finding]:
     """A file under evidence/ does not have the hash that it is named by.
 
     Evidence is what the agent saw. It is stored once, by `add --evidence`, and may later be deleted but not changed.
@@ -57,7 +58,7 @@ def edited_evidence(change: Change) -> Iterator[Fault]:
             undo = f"put it back with `{file.undo()}`" if is_old else "delete it"
             mend = f"{undo}, and store what you saw with `gitmemory add TEXT --evidence FILE`."
             message = "stored evidence was edited" if is_old else "this is not what was stored under this name"
-            yield Fault(file, 1, message, mend, excerpt="", is_of_whole_file=True)
+            yield file.finding(1, message, mend, excerpt="")
 
 
 def mend_for(broken: Break) -> str:
@@ -76,8 +77,8 @@ def mend_for(broken: Break) -> str:
     )
 
 
-def _still_cited(change: Change, file: FileChange) -> Iterator[Fault]:
+def _still_cited(change: Change, file: FileChange) -> Iterator[Finding]:
     citing = (entry for document in change.memory().values() for entry in document.entries if file.path in entry.text)
     if entry := next(citing, None):
         message = f'this evidence is deleted, though an entry cites it: "{shorten(entry.text)}"'
-        yield Fault(file, 1, message, f"bring it back with `{file.undo()}`.", excerpt="")
+        yield file.finding(1, message, f"bring it back with `{file.undo()}`.", excerpt="")

@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from gitmemory.core.config import Cap
+from gitmemory.core.model import Finding
 from gitmemory.core.names import CHARTER_TRAILER
 from gitmemory.markdown.document import Document
 from gitmemory.roles.notes import NOTES
 from gitmemory.roles.role import NO_ROLE
 from gitmemory.rules.change import Change, FileChange
-from gitmemory.rules.rule import Fault, Sample, Trait, rule
+from gitmemory.rules.rule import Sample, Trait, rule
 from gitmemory.text.words import counted
 
 NEAR_CAP = 0.8  # of a cap; the rest is a few runs of room in which to compact with care
@@ -24,7 +25,7 @@ def usage(document: Document, cap: Cap) -> list[tuple[str, int, int]]:
 
 
 @rule("error", Sample("MEMORY.md", _ENTRY, None, _ENTRY), Trait.PROTECTED | Trait.TOLD_UNCOMMITTED)
-def missing_file(change: Change) -> Iterator[Fault]:
+def missing_file(change: Change) -> Iterator[Finding]:
     """A memory file is deleted, renamed or swapped for a link.
 
     The next run would wake without it. To move one, change its path setting in the same commit, with a
@@ -39,11 +40,11 @@ def missing_file(change: Change) -> Iterator[Fault]:
             if not file.terms.is_named:
                 mend = f'if it is meant, commit with --trailer "{CHARTER_TRAILER}: why"; else {mend}'
             is_early = change.is_disclosed is None and not file.terms.is_named
-            yield Fault(file, 1, f"{file.path} {what}", mend, excerpt="", is_mild=is_early)
+            yield file.finding(1, f"{file.path} {what}", mend, excerpt="", is_mild=is_early)
 
 
 @rule("error", Sample("MEMORY.md", _ENTRY * 199, _ENTRY * 201, _ENTRY * 200))
-def size_cap(change: Change) -> Iterator[Fault]:
+def size_cap(change: Change) -> Iterator[Finding]:
     """A file grows past its cap in lines or in bytes.
 
     Every run reads all of it, and loaders cut off what does not fit. Comments and blank lines count. A file
@@ -59,11 +60,11 @@ def size_cap(change: Change) -> Iterator[Fault]:
                 mend += ", moving the oldest part verbatim to an archive file, with a Charter-Change trailer."
             message = f"{file.path} has {used:,} {unit}, over its cap of {limit:,}"
             line = limit + 1 if unit == "lines" else 1
-            yield Fault(file, line, message, mend, excerpt="", is_mild=file.is_merge, is_of_whole_file=True)
+            yield file.finding(line, message, mend, excerpt="", is_mild=file.is_merge)
 
 
 @rule("warning", Sample("MEMORY.md", _ENTRY * 159, _ENTRY * 161, _ENTRY * 160))
-def near_cap(change: Change) -> Iterator[Fault]:
+def near_cap(change: Change) -> Iterator[Finding]:
     """A file grows past 80% of a cap.
 
     There is still room to compact with care, before a refusal forces it.
@@ -72,14 +73,14 @@ def near_cap(change: Change) -> Iterator[Fault]:
         if NEAR_CAP * limit < used <= limit:
             message = f"{file.path} has {used:,} of {limit:,} {unit}; {limit - used:,} left"
             mend = "run `gitmemory compact` soon." if file.terms.is_primary else "cut its oldest entries soon."
-            yield Fault(file, 1, message, mend, excerpt="")
+            yield file.finding(1, message, mend, excerpt="")
 
 
 _FACT = "The owner likes short answers\n§\n"
 
 
 @rule("warning", Sample("memories/USER.md", _FACT * 30, _FACT * 36, _FACT * 31))
-def loader_limit(change: Change) -> Iterator[Fault]:
+def loader_limit(change: Change) -> Iterator[Finding]:
     """A file grows past 80% of the size at which the tool that loads it cuts it off, or refuses it.
 
     Most tools say nothing when they do, and the agent wakes without a part of its memory. The sizes are each tool's
@@ -91,7 +92,7 @@ def loader_limit(change: Change) -> Iterator[Fault]:
             has_grown = all(own > limit.used_by(before.text) for before in file.befores)
             if has_grown and (used := own + elsewhere) > NEAR_CAP * limit.amount:
                 mend = "move the detail into another file, and leave a line that points to it."
-                yield Fault(file, 1, limit.told(file.path, used), mend, excerpt="", is_of_whole_file=True)
+                yield file.finding(1, limit.told(file.path, used), mend, excerpt="")
 
 
 def _growth(change: Change) -> Iterator[tuple[FileChange, str, int, int]]:

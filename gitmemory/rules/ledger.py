@@ -6,13 +6,14 @@ from collections import Counter
 from collections.abc import Hashable, Iterator
 from decimal import Decimal
 
+from gitmemory.core.model import Finding
 from gitmemory.markdown.entry import Entry
 from gitmemory.roles.book.model import Book, Transaction, balances
 from gitmemory.roles.book.reading import read_book
 from gitmemory.roles.book.sums import repeats, wrong_balances
 from gitmemory.roles.ledger import LEDGER
 from gitmemory.rules.change import Change
-from gitmemory.rules.rule import Fault, Sample, rule
+from gitmemory.rules.rule import Sample, rule
 
 _MOST_TOTALS = 50  # in one change; each takes a pass over the book
 _BOOK = "| Date | Amount | Source |\n|---|---|---|\n| 2026-03-01 | +7.00 USD | order g_1 |\n"
@@ -20,7 +21,7 @@ _ROW = "| 2026-03-02 | +7.00 USD | order g_{} |\n"
 
 
 @rule("error", Sample("LEDGER.md", _BOOK, _BOOK + _ROW.format(1), _BOOK + _ROW.format(2)))
-def ledger_row(change: Change) -> Iterator[Fault]:
+def ledger_row(change: Change) -> Iterator[Finding]:
     """A new row's amount cannot be read, a transaction is booked twice, or a stated balance does not add up.
 
     The ledger is the agent's score. The same transaction means the same amount and the same id in the source;
@@ -35,14 +36,14 @@ def ledger_row(change: Change) -> Iterator[Fault]:
                 mend = "write one amount with its sign and currency, such as +7.00 USD or -1234.50 EUR."
                 if each.is_doubtful:
                     mend = "it is not counted until it stands once, with its sign, as in -12.00 USD."
-                yield Fault(file, each.entry, each.problem, mend, is_mild=each.is_doubtful)
+                yield file.finding(each.entry, each.problem, mend, is_mild=each.is_doubtful)
         for aside in book.asides:
             if aside.may_count and aside.entry.line in written:
                 mend = "if it is a transaction, book it with `gitmemory ledger add`; until then it is not counted."
-                yield Fault(file, aside.entry, aside.why, mend, is_mild=True)
+                yield file.finding(aside.entry, aside.why, mend, is_mild=True)
         for copy in book.copies[sum(len(read_book(each).copies) for each in file.befores) :]:
             mend = "delete it. If it is another transaction, take the comment off its end."
-            yield Fault(file, copy, "this is a copy of a row that is booked, so it is not counted", mend, is_mild=True)
+            yield file.finding(copy, "this is a copy of a row that is booked, so it is not counted", mend, is_mild=True)
         twice = repeats(book)
         had = [Counter(repeat.identity for _, repeat in repeats(read_book(each))) for each in file.befores if twice]
         seen: Counter[object] = Counter()
@@ -55,8 +56,7 @@ def ledger_row(change: Change) -> Iterator[Fault]:
                     else (repeat, first)
                 )
                 message = f"{new.reference} ({new.value:+f} {new.currency}) is already booked on line {old.entry.line}"
-                yield Fault(
-                    file,
+                yield file.finding(
                     new.entry,
                     message,
                     "delete this row. If it is another transaction, cite its own id.",
@@ -66,7 +66,7 @@ def ledger_row(change: Change) -> Iterator[Fault]:
         for entry, value, due in [*stated, *_wrong_totals(book, written)]:
             if entry.line in written and value is not None and book.is_whole:
                 message = f"the balance is given as {value:f}, but the rows add up to {due:f} (off by {value - due:f})"
-                yield Fault(file, entry, message, f"write {due:f}, or add the row that is missing.")
+                yield file.finding(entry, message, f"write {due:f}, or add the row that is missing.")
 
 
 def _wrong_totals(book: Book, written: set[int]) -> Iterator[tuple[Entry, Decimal | None, Decimal]]:

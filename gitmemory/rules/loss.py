@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
 
+from gitmemory.core.model import Finding
 from gitmemory.markdown.entry import Entry
 from gitmemory.markdown.kinds import topic_of
 from gitmemory.matching.crowd import Crowd
@@ -18,7 +19,7 @@ from gitmemory.roles.notes import NOTES, day_of_note
 from gitmemory.roles.role import NO_ROLE
 from gitmemory.rules.change import Change, FileChange, plain_entry
 from gitmemory.rules.files import NEAR_CAP, usage
-from gitmemory.rules.rule import Fault, Sample, Trait, rule
+from gitmemory.rules.rule import Sample, Trait, rule
 from gitmemory.text import dates
 from gitmemory.text.words import counted, plain, shorten
 
@@ -39,7 +40,7 @@ _FACTS = "## Facts\n" + "".join(_FOUR)
     Sample("MEMORY.md", _FACTS, _FACTS.replace(_FOUR[1], ""), _FACTS.replace("go out", "are sent")),
     Trait.LOSS | Trait.TOLD_UNCOMMITTED,
 )
-def mass_deletion(change: Change) -> Iterator[Fault]:
+def mass_deletion(change: Change) -> Iterator[Finding]:
     """A change loses entries of the memory, open to-do items, or most of a dated note.
 
     That is often a write gone wrong and no decision. It does not matter how they went: deleted, swapped for a
@@ -52,7 +53,7 @@ def mass_deletion(change: Change) -> Iterator[Fault]:
         for number, line in file.new_lines:
             if count := escaped_entries(line):
                 message = f"a written-out \\n hides {counted(count, 'entry')} inside this line"
-                yield Fault(file, number, message, "put each on a line of its own.", "\\n")
+                yield file.finding(number, message, "put each on a line of its own.", "\\n")
         owed = _owed(file)
         gone = _gone(change, file, owed)
         damaged = _damaged(file, gone)
@@ -63,7 +64,7 @@ def mass_deletion(change: Change) -> Iterator[Fault]:
 
 
 @rule("warning", Sample("MEMORY.md", _FACTS, _FACTS * 2, _FACTS))
-def written_twice(change: Change) -> Iterator[Fault]:
+def written_twice(change: Change) -> Iterator[Finding]:
     """Several entries are written a second time, word for word and under the same heading.
 
     That is the trace of a section that was appended in place of being replaced. The copies then drift apart.
@@ -82,7 +83,7 @@ def written_twice(change: Change) -> Iterator[Fault]:
         }
         if len(twice) > 1:
             message = f"{len(twice)} entries now stand twice, this one among them"
-            yield Fault(file, min(twice.values()), message, "delete the second copy of each.")
+            yield file.finding(min(twice.values()), message, "delete the second copy of each.")
 
 
 def _owed(file: FileChange) -> Counter[str]:
@@ -205,7 +206,7 @@ def _old_end(log: Sequence[Entry], went: set[Entry]) -> list[Entry]:
     return [each for each in log if each in went and stayed and (each.marks.day() or date.min) <= min(stayed)]
 
 
-def _told(file: FileChange, lost: Sequence[Entry], damaged: dict[Entry, str], owed: int) -> Fault:
+def _told(file: FileChange, lost: Sequence[Entry], damaged: dict[Entry, str], owed: int) -> Finding:
     names = ", ".join(f'"{shorten(dates.without_leading(each.text), 50)}"' for each in lost[:_NAMED])
     how = f" ({' or '.join(dict.fromkeys(damaged.values()))})" if damaged else ""
     more = f" and {len(lost) - _NAMED} more" if lost[_NAMED:] else ""
@@ -218,7 +219,7 @@ def _told(file: FileChange, lost: Sequence[Entry], damaged: dict[Entry, str], ow
         commit, path = file.origins[at]
         place = shlex.quote(f"{commit[:12]}:{path}:{_as_ranges(lost)}")
         mend = f"if that was not meant, `gitmemory restore {place}` brings back just that."
-    return Fault(file, 1, message, mend, excerpt="", is_of_whole_file=True)
+    return file.finding(1, message, mend, excerpt="")
 
 
 def _as_ranges(entries: Sequence[Entry]) -> str:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator
 
+from gitmemory.core.model import Finding
 from gitmemory.markdown.entry import Entry
 from gitmemory.markdown.kinds import RETRACTED
 from gitmemory.markdown.marks import marks_of
@@ -14,7 +15,7 @@ from gitmemory.matching.substance import event_between, has_new_check
 from gitmemory.roles.memory import MEMORY
 from gitmemory.roles.todo import TODO
 from gitmemory.rules.change import Change, FileChange
-from gitmemory.rules.rule import Fault, Sample, rule
+from gitmemory.rules.rule import Sample, rule
 from gitmemory.rules.support import has_broken_check
 from gitmemory.text import caveats
 from gitmemory.text.secrets import redact
@@ -47,7 +48,7 @@ _WORKS = "- 2026-01-05 The DNS token works\n"
         "- 2026-03-01 4% of visitors buy (unverified)\n",
     ),
 )
-def lost_caveat(change: Change) -> Iterator[Fault]:
+def lost_caveat(change: Change) -> Iterator[Finding]:
     """A rewrite keeps a claim, and drops its doubt, negation, limit or source.
 
     This is how a guess hardens into a fact. A clause that is dropped whole misleads no one, and an entry with
@@ -62,7 +63,7 @@ def lost_caveat(change: Change) -> Iterator[Fault]:
                 continue
             if lost := caveats.lost_caveat(old.text, new.text):
                 mend = "keep it. If you have checked since, give the entry today's date and name the check."
-                yield Fault(file, new, f"this rewrite drops {lost}; it was: {_quoted(old.text)}", mend)
+                yield file.finding(new, f"this rewrite drops {lost}; it was: {_quoted(old.text)}", mend)
 
 
 @rule(
@@ -74,7 +75,7 @@ def lost_caveat(change: Change) -> Iterator[Fault]:
         "- 2026-03-02 The DNS token works (checked with a test record)\n",
     ),
 )
-def redated_entry(change: Change) -> Iterator[Fault]:
+def redated_entry(change: Change) -> Iterator[Finding]:
     """An old belief gets a newer date, or a reconfirmation, and no new check.
 
     It then looks fresh, and no one looks at it again. A source that is broken is no check.
@@ -86,7 +87,7 @@ def redated_entry(change: Change) -> Iterator[Fault]:
                     mend = (
                         "say what you looked at, such as a page, a command or a person. Until then it does not count."
                     )
-                    yield Fault(file, new, "this reconfirmation names no check", mend)
+                    yield file.finding(new, "this reconfirmation names no check", mend)
             before, after = old.marks.day(change.today), new.marks.day(change.today)
             if not (before and after and after > before and read(new.text).day):
                 continue
@@ -102,8 +103,8 @@ def redated_entry(change: Change) -> Iterator[Fault]:
                 and old._replace(text=old.text.partition("\n")[0]).marks.day()
             ):
                 mend = f"keep {before}. If you did check it again, say how: (reconfirmed: {change.today}, how)."
-                yield Fault(
-                    file, new, f"this belief of {before} is now dated {after}; it was: {_quoted(old.text)}", mend
+                yield file.finding(
+                    new, f"this belief of {before} is now dated {after}; it was: {_quoted(old.text)}", mend
                 )
 
 
@@ -116,7 +117,7 @@ def redated_entry(change: Change) -> Iterator[Fault]:
         f"- 2026-03-02 Idea: try a newsletter\n{_GRAVE}",
     ),
 )
-def dead_idea(change: Change) -> Iterator[Fault]:
+def dead_idea(change: Change) -> Iterator[Finding]:
     """A new to-do item, decision or plan proposes an idea that was killed, or a new entry states a belief that was
     retracted.
 
@@ -150,12 +151,12 @@ def _graveyard(change: Change, cue: str = "") -> list[Entry]:
 
 def _returning(
     written: list[tuple[FileChange, Entry]], graves: list[str], says: Callable[[Entry, str], bool]
-) -> Iterator[Fault]:
+) -> Iterator[Finding]:
     subjects = {grave: marks_of(grave).post_mortem.idea for grave in graves}
     for file, entry in written:
         for grave, subject in subjects.items():
             if says(entry, subject) and not any(says(old, subject) for old in file.ancestors(entry)):
-                yield Fault(file, entry, told_of_grave(grave), "drop it, or say what has changed since.")
+                yield file.finding(entry, told_of_grave(grave), "drop it, or say what has changed since.")
                 break
 
 

@@ -7,22 +7,8 @@ from enum import Flag, auto
 from typing import NamedTuple
 
 from gitmemory.core.config import Config
-from gitmemory.core.model import Level, Place
-from gitmemory.markdown.entry import Entry
-from gitmemory.rules.change import Change, FileChange
-
-
-class Fault(NamedTuple):
-    file: FileChange
-    where: Entry | int  # an entry or a line of the new file
-    message: str
-    help: str
-    word: str = ""  # the text to point at
-    excerpt: str | None = None  # in place of the line, for text that is gone
-    is_mild: bool = False  # a warning at most
-    is_grave: bool = False  # it refuses a commit even where the config is not strict
-    is_of_whole_file: bool = False  # it stays the same fault, whatever its line and excerpt become
-    related: tuple[Place, ...] = ()  # the other entries that it is about
+from gitmemory.core.model import Finding, Level
+from gitmemory.rules.change import Change
 
 
 class Sample(NamedTuple):
@@ -42,6 +28,7 @@ class Trait(Flag):
     LASTING = auto()  # no later commit mends its fault, as the history keeps it
     LOSS = auto()  # the next brief tells of a commit that has it, with how to undo that
     TOLD_UNCOMMITTED = auto()  # the brief tells of it while it is only on disk
+    OF_WHOLE_FILE = auto()  # a finding stays the same one, whatever its line and excerpt become
     QUOTES_ITS_LINE = auto()  # every excerpt is of a line of the file, so its fault is gone once no line is like it
 
 
@@ -53,7 +40,7 @@ class Rule(NamedTuple):
     level: Level
     traits: Trait
     sample: Sample
-    find: Callable[[Change], Iterable[Fault]]
+    find: Callable[[Change], Iterable[Finding]]
 
     def level_in(self, config: Config) -> Level:
         return config.rules.get(self.name, self.level)
@@ -66,5 +53,5 @@ class Rule(NamedTuple):
 
 def rule(
     level: Level, sample: Sample, traits: Trait = _NO_TRAITS
-) -> Callable[[Callable[[Change], Iterable[Fault]]], Rule]:
+) -> Callable[[Callable[[Change], Iterable[Finding]]], Rule]:
     return lambda find: Rule(find.__name__.replace("_", "-"), level, traits, sample, find)

@@ -4,18 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from gitmemory.core.model import Finding
 from gitmemory.markdown.document import Document
 from gitmemory.markdown.entry import Entry
 from gitmemory.roles.todo import TODO, Item, list_of, read_items
 from gitmemory.rules.change import Change
-from gitmemory.rules.rule import Fault, Sample, rule
+from gitmemory.rules.rule import Sample, rule
 from gitmemory.text.words import plain
 
 _TOP = "1. [ ] Draft the newsletter (top priority)\n"
 
 
 @rule("error", Sample("TODO.md", _TOP, _TOP + "2. [ ] Fix the shop (top priority)\n", _TOP + "2. [ ] Fix the shop\n"))
-def todo_order(change: Change) -> Iterator[Fault]:
+def todo_order(change: Change) -> Iterator[Finding]:
     """Two items claim to come first, or there is a second active list.
 
     A run that must choose spends its time choosing. Lists under a heading such as Backlog, Later, Blocked or
@@ -28,13 +29,13 @@ def todo_order(change: Change) -> Iterator[Fault]:
             *_, new = [item for item in rivals if plain(item.text) not in known] or rivals
             other = next(item for item in rivals if item is not new)
             mend = "drop the priority marks, and put the one to do next at the top."
-            yield Fault(file, new.entry, f"this item and line {other.entry.line} both claim to come first", mend)
+            yield file.finding(new.entry, f"this item and line {other.entry.line} both claim to come first", mend)
         lists = _lists(file.now)
         if len(lists) > max([1, *(len(_lists(before)) for before in file.befores)]) and not file.is_merge:
             *_, name = [name for name in lists if not any(name in _lists(before) for before in file.befores)] or lists
             other = next(item for each, item in lists.items() if each != name)
             mend = f'move its items into the list at line {other.entry.line}, or under a heading "Backlog".'
-            yield Fault(file, lists[name].entry, "this starts a second active list", mend)
+            yield file.finding(lists[name].entry, "this starts a second active list", mend)
 
 
 @rule(
@@ -43,7 +44,7 @@ def todo_order(change: Change) -> Iterator[Fault]:
         "TODO.md", "", "- [ ] Open a shop (blocked)\n", "- [ ] Open a shop (blocked on: ID check; unblocks: owner)\n"
     ),
 )
-def blocked_reason(change: Change) -> Iterator[Fault]:
+def blocked_reason(change: Change) -> Iterator[Finding]:
     """An item is blocked, and does not say on what and who can unblock it.
 
     Each run would try it again, and the one person who could help would never hear of it.
@@ -58,7 +59,7 @@ def blocked_reason(change: Change) -> Iterator[Fault]:
         tasks = {item.entry for item in read_items(file.now) if item.status == "blocked"}
         for entry, parts in (each for each in file.introduced(lacks) if each[0] in tasks):
             message = f"this item is blocked, and does not say {' or '.join(parts)}"
-            yield Fault(file, entry, message, "add (blocked on: what it waits for; unblocks: who can act).")
+            yield file.finding(entry, message, "add (blocked on: what it waits for; unblocks: who can act).")
 
 
 def _rivals(document: Document) -> list[Item]:

@@ -14,7 +14,7 @@ from gitmemory.check.leaks import (
     scan_for_run,
     secret_level,
 )
-from gitmemory.check.verdicts import waivers
+from gitmemory.check.waivers import waived_by_owner
 from gitmemory.core.model import errors_in
 from gitmemory.repo.commits import Commit, run_of
 from gitmemory.repo.content import LFS, filters_of, is_pushed, lfs_file, sizes_of, submodule_at, submodule_paths
@@ -92,9 +92,9 @@ class Gate:
 
         Only a secret stops one of the owner's, and a waiver of theirs settles any.
         """
-        waived = waivers(self._store, [each for each in outgoing if not run_of(each)])
+        waived = waived_by_owner(self._store, outgoing)
         for commit in outgoing:
-            if commit.id in self._repository.shallow_commits() or (commit.id in waived and not waived[commit.id][1]):
+            if commit.id in self._repository.shallow_commits() or commit.id in waived:
                 continue
             if places := self.secrets_in(commit):
                 return f"{commit.id[:8]} has a secret in {places[0]}"

@@ -40,7 +40,7 @@ from gitmemory.runs.throwaway import send_what_is_left
 from gitmemory.runs.verdicts import carry_out_verdicts
 from gitmemory.runs.vigil import vigil
 from gitmemory.store.records import Outcome
-from gitmemory.store.state import Happening, OpenRun, Phase, Step, Trouble, timestamp
+from gitmemory.store.state import BUSY, Happening, OpenRun, Phase, Step, Trouble, timestamp
 from gitmemory.store.store import Store, config_in
 from gitmemory.text.rule_set import load_meanwhile
 from gitmemory.text.secrets import redact
@@ -88,7 +88,7 @@ def run(store: Store, request: Request) -> Run:
         with runner.turn():
             runner.perform()
     except locks.Busy as why:
-        site.tell(Happening.SKIP, str(why))
+        site.tell(Happening.SKIP, str(why), BUSY)
     except (GitMemoryError, OSError):
         delivery.notify(store, site.context)
         raise

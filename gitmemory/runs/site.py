@@ -64,9 +64,9 @@ class Site:
         """An empty `older` is the start of every history."""
         return older in ("", newer) or (bool(newer) and self.repository.is_ancestor(older, newer))
 
-    def tell(self, kind: Happening, detail: str) -> None:
+    def tell(self, kind: Happening, detail: str, cause: str = "") -> None:
         self.notes.append(redact(detail))
-        self.state.log(kind.of(self.context.run, self.store.now, redact(detail)))
+        self.state.log(kind.of(self.context.run, self.store.now, redact(detail), cause))
 
     def rescued(self, detail: str) -> None:
         self.tell(Happening.RESCUE, detail)

@@ -4,16 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from gitmemory.brief.directives import owed_a_place
-from gitmemory.core.config import BRIEF_CHARS
+from gitmemory.brief.compose import directives_left_out
 from gitmemory.core.kinds import Kind
 from gitmemory.needs import Alert, Situation
 from gitmemory.needs.alert import dismissing
 from gitmemory.query.directives import Directive
-from gitmemory.text.secrets import printable
-from gitmemory.text.words import counted, one_line
+from gitmemory.text.words import counted
 
-_SURE_TO_FIT = BRIEF_CHARS // 5  # characters of directives; the brief holds more than this for them
 _NAMED = 8
 _ADVICE = (
     "end those that are done with `gitmemory directive retire N`, and keep a rule in every brief with "
@@ -23,13 +20,7 @@ _ADVICE = (
 
 def left_out(situation: Situation) -> Iterator[Alert]:
     """Old directives that fall out are one need, dismissed once. Standing or unread ones that do are another."""
-    owed = owed_a_place(situation.directives)
-    if sum(map(len, owed.values())) < _SURE_TO_FIT:
-        return
-    from gitmemory.brief.compose import brief_of
-
-    text = brief_of(situation).text
-    missing = [situation.directives[at - 1] for at, line in owed.items() if printable(one_line(line)) not in text]
+    missing = directives_left_out(situation)
     pressing = [each for each in missing if each.standing or not each.acks]
     yield from _told(situation, pressing, "standing or unacknowledged directive")
     yield from _told(situation, [each for each in missing if each not in pressing], "older directive")

@@ -218,4 +218,4 @@ def _count(text: str) -> int | None:
 
 
 def _event(fields: Mapping[str, object]) -> RunEvent:
-    return RunEvent(*(str(fields.get(name, "")) for name in ("event", "run", "time", "detail")))
+    return RunEvent(*(str(fields.get(name, "")) for name in ("event", "run", "time", "detail", "cause")))

@@ -22,6 +22,8 @@ from gitmemory.repo.git import Repository
 
 T = TypeVar("T")
 
+BUSY = "busy"
+
 
 class Happening(StrEnum):
     """The kinds of event."""
@@ -36,8 +38,8 @@ class Happening(StrEnum):
     RESCUE = auto()
     TROUBLE = auto()
 
-    def of(self, run: str, moment: datetime, detail: str = "") -> RunEvent:
-        return RunEvent(self.value, run, timestamp(moment), detail)
+    def of(self, run: str, moment: datetime, detail: str = "", cause: str = "") -> RunEvent:
+        return RunEvent(self.value, run, timestamp(moment), detail, cause)
 
 
 class Phase(StrEnum):
@@ -47,12 +49,16 @@ class Phase(StrEnum):
 
 @dataclass(frozen=True)
 class RunEvent:
-    """`event` is fire, complete, fail, timeout, skip, recover, merge, rescue or trouble."""
+    """`event` is fire, complete, fail, timeout, skip, recover, merge, rescue or trouble.
+
+    A skip's `cause` is "busy" if another run or the owner had the turn.
+    """
 
     event: str
     run: str
     time: str
     detail: str = ""
+    cause: str = ""
 
 
 class Step(StrEnum):

@@ -19,7 +19,7 @@ from gitmemory.markdown.splice import NUMBER, Splice, end_of_section, spliced, w
 from gitmemory.repo.disk import write_lock
 from gitmemory.roles.book.columns import column_meanings
 from gitmemory.roles.memory import MEMORY
-from gitmemory.rules import faults_in
+from gitmemory.rules import judge
 from gitmemory.rules.change import Change
 from gitmemory.rules.dating import entry_order, is_oldest_first, undated_entry
 from gitmemory.rules.rule import Rule
@@ -75,8 +75,8 @@ def _change(store: Store, path: str, document: Document, everything: bool) -> Ch
 
 
 def _faulted(store: Store, path: str, document: Document, rule: Rule, everything: bool) -> list[Entry]:
-    faults = faults_in(_change(store, path, document, everything), [rule]).values()
-    return [fault.where for fault in faults if isinstance(fault.where, Entry)]
+    lines = {finding.line for finding in judge(_change(store, path, document, everything), [rule])}
+    return [entry for entry in document.entries if not lines.isdisjoint(range(entry.line, entry.end_line + 1))]
 
 
 def _days_since(store: Store, path: str, document: Document) -> Mapping[Entry, date]:
