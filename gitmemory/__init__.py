@@ -20,7 +20,9 @@ _HOMES = {
     "query.readings": "Reading",
     "query.tracing": "Life",
     "query.schedules": "Schedule",
-    "query.standing": "Ledger Todo TodoItem UnreadRow",
+    "query.standing": "Todo TodoItem",
+    "query.balance": "Ledger",
+    "roles.unread": "UnreadRow",
     "query.directives": "Directive",
     "query.budget": "Budget",
     "status.listing": "Need",
@@ -57,19 +59,19 @@ if TYPE_CHECKING:
     from gitmemory.core.model import Place as Place
     from gitmemory.history.lineage import Belief as Belief
     from gitmemory.history.lineage import Event as Event
+    from gitmemory.query.balance import Ledger as Ledger
     from gitmemory.query.beliefs import Knowledge as Knowledge
     from gitmemory.query.budget import Budget as Budget
     from gitmemory.query.directives import Directive as Directive
     from gitmemory.query.readings import Reading as Reading
     from gitmemory.query.schedules import Schedule as Schedule
-    from gitmemory.query.standing import Ledger as Ledger
     from gitmemory.query.standing import Todo as Todo
     from gitmemory.query.standing import TodoItem as TodoItem
-    from gitmemory.query.standing import UnreadRow as UnreadRow
     from gitmemory.query.tracing import Life as Life
     from gitmemory.query.verify import CheckResult as CheckResult
     from gitmemory.query.verify import Doubt as Doubt
     from gitmemory.query.verify import Verification as Verification
+    from gitmemory.roles.unread import UnreadRow as UnreadRow
     from gitmemory.rules.explanation import Explanation as Explanation
     from gitmemory.runs.runner import Run as Run
     from gitmemory.runs.tick import Tick as Tick

@@ -20,11 +20,12 @@ if TYPE_CHECKING:
     from gitmemory.brief.compose import Brief
     from gitmemory.check.audit import Audit
     from gitmemory.history.lineage import Event
+    from gitmemory.query.balance import Ledger
     from gitmemory.query.beliefs import Knowledge
     from gitmemory.query.budget import Budget
     from gitmemory.query.directives import Directive
     from gitmemory.query.schedules import Schedule
-    from gitmemory.query.standing import Ledger, Todo
+    from gitmemory.query.standing import Todo
     from gitmemory.query.tracing import Life
     from gitmemory.query.verify import Verification
     from gitmemory.rules.explanation import Explanation
@@ -263,7 +264,7 @@ class Memory:
 
     def ledger(self) -> Ledger:
         """Exact balances, totals by month, and the rows that could not be read."""
-        from gitmemory.query.standing import ledger
+        from gitmemory.query.balance import ledger
 
         return ledger(self._open())
 

@@ -17,10 +17,11 @@ from gitmemory.markdown.marks import marks_of
 from gitmemory.needs import Reader, alerts
 from gitmemory.needs.alert import Situation
 from gitmemory.needs.commits import owners_changes
-from gitmemory.query import standing
+from gitmemory.query import balance
+from gitmemory.query.balance import Ledger
 from gitmemory.query.budget import Budget, in_words
 from gitmemory.query.directives import Directive
-from gitmemory.query.standing import Ledger, Todo, TodoItem, UnreadRow
+from gitmemory.query.standing import Todo, TodoItem
 from gitmemory.query.verify import CheckResult, Doubt, Held, beliefs_held, doubts, told_once
 from gitmemory.repo.commits import commits
 from gitmemory.roles.directives import DIRECTIVES, doubt_about_order
@@ -28,6 +29,7 @@ from gitmemory.roles.ledger import LEDGER
 from gitmemory.roles.memory import MEMORY
 from gitmemory.roles.notes import NOTES, newest_first
 from gitmemory.roles.todo import TODO
+from gitmemory.roles.unread import UnreadRow, summed_up
 from gitmemory.rules.files import NEAR_CAP, usage
 from gitmemory.rules.support import Support
 from gitmemory.store.records import RunRecord
@@ -102,7 +104,7 @@ def brief_of(
         kinds[belief.entry.marks.standing].append(belief)
     kinds["log"].sort(key=lambda belief: belief.held_from, reverse=True)
     records, skills = situation.records[:_LISTED_RUNS], [skill for skill, _ in skills_in(store.current)]
-    todo, ledger, directives = situation.todo, standing.ledger(store), situation.directives
+    todo, ledger, directives = situation.todo, balance.ledger(store), situation.directives
     failed = [f"The check {each.name} failed ({each.failure})." for each in checks if not each.passed]
     raised = [redact(each.sentence) for each in alerts(situation, Reader.BRIEF)]
     warnings, doubted = [*news, *raised, *failed], doubts(store, beliefs, checks)
@@ -222,11 +224,11 @@ def _score(store: Store, ledger: Ledger) -> list[str]:
     sums = [
         f"{value:f} {currency} ({month.get(currency, 0):+} this month)" for currency, value in ledger.balances.items()
     ]
-    first, rest = standing.summed_up(ledger.unread, _NAMED_ROWS)
+    first, rest = summed_up(ledger.unread, _NAMED_ROWS)
     unread = [f"Not counted, line {row.line}: {row.problem}" for row in first] + [
         f"Not counted, {each}" for each in rest
     ]
-    return [standing.balance_in_words(ledger, ", ".join(sums) or "none"), *unread]
+    return [balance.balance_in_words(ledger, ", ".join(sums) or "none"), *unread]
 
 
 def _next_action(store: Store, todo: Todo, unreadable: Collection[str]) -> str:

@@ -15,12 +15,11 @@ from gitmemory.core.errors import ConfigError, FileError
 from gitmemory.core.kinds import DISMISSIBLE, Kind
 from gitmemory.core.model import Finding, Level
 from gitmemory.core.names import CONFIG_PATH, DISMISS_TRAILER, SCHEDULES
-from gitmemory.query import standing
 from gitmemory.query.budget import Budget, Enforcement, enforcement
 from gitmemory.query.directives import Directive, Given, described, in_order
 from gitmemory.query.pause import Pause, local_pause, remote_of, shared_pause
 from gitmemory.query.questions import Waiting, waiting
-from gitmemory.query.standing import Todo
+from gitmemory.query.standing import Todo, todo
 from gitmemory.repo.commits import Commit, run_of
 from gitmemory.repo.remote import Remote
 from gitmemory.roles.directives import DIRECTIVES
@@ -171,7 +170,7 @@ class Situation:
 
     @cached_property
     def todo(self) -> Todo:
-        return standing.todo(self.store)
+        return todo(self.store)
 
     @cached_property
     def given(self) -> list[Given]:

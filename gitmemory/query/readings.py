@@ -7,7 +7,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from gitmemory.markdown.document import Document
-from gitmemory.query.standing import UnreadRow, unread_row
 from gitmemory.repo.snapshots import Snapshot
 from gitmemory.roles.book.reading import read_book
 from gitmemory.roles.book.sums import uncounted
@@ -24,6 +23,7 @@ from gitmemory.roles.memory import MEMORY
 from gitmemory.roles.notes import NOTES
 from gitmemory.roles.role import Role
 from gitmemory.roles.todo import TODO, read_items, unread_in
+from gitmemory.roles.unread import UnreadRow, unread_row
 from gitmemory.store.store import Store
 from gitmemory.text.secrets import redact
 from gitmemory.text.words import counted, shorten

@@ -7,7 +7,8 @@ import click
 from gitmemory.cli.exits import FINDINGS, FINE
 from gitmemory.cli.shared import TextCommand, formats, is_group_alone, memory, show
 from gitmemory.cli.telling import wrote
-from gitmemory.query.standing import balance_in_words, summed_up
+from gitmemory.query.balance import balance_in_words
+from gitmemory.roles.unread import summed_up
 from gitmemory.text.words import shorten
 
 _MOST_LISTED = 5  # lines of each sort
