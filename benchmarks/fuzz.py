@@ -13,20 +13,21 @@ from datetime import UTC, date, datetime
 from decimal import Decimal
 from types import SimpleNamespace
 
-from gitmemory.core.config import Config
-from gitmemory.core.errors import FileError
+from gitmemory.base.config import Config
+from gitmemory.base.errors import FileError
+from gitmemory.formats import ROLES
+from gitmemory.formats.ledger.reading import read_book
+from gitmemory.formats.ledger.totals import written_like
+from gitmemory.formats.merge import merge
 from gitmemory.markdown.document import Document, texts_by_section
 from gitmemory.markdown.front_matter import read_page, write_page
-from gitmemory.query.cron import next_firing
-from gitmemory.roles import ROLES
-from gitmemory.roles.book.reading import read_book
-from gitmemory.roles.book.totals import written_like
 from gitmemory.rules import judge
 from gitmemory.rules.change import Change, FileChange, Occasion, Terms
 from gitmemory.rules.support import Opened
-from gitmemory.text import amounts, dates
-from gitmemory.text.holding import Numbers
-from gitmemory.write.merge import merge
+from gitmemory.steering.cron import next_firing
+from gitmemory.text import dates
+from gitmemory.text.numbers import amounts
+from gitmemory.text.numbers.spellings import Numbers
 
 OPENERS = [
     "- ",

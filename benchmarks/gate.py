@@ -14,8 +14,8 @@ from pathlib import Path
 from harness import adopt, scratch, sh
 
 from gitmemory import Memory
-from gitmemory.text.scan import Scan
-from gitmemory.text.secrets import secrets_in
+from gitmemory.text.secrets.quick import secrets_in
+from gitmemory.text.secrets.thorough import Scan
 
 PACKAGES = "pip setuptools mypy numpy cryptography pydantic huggingface_hub mcp pygments playwright".split()
 _MIXED, _HEX = string.ascii_letters + string.digits, "0123456789abcdef"

@@ -27,8 +27,8 @@ from faults import shared_store
 from harness import scratch, sh
 
 from gitmemory import Memory
-from gitmemory.repo.git import Repository
-from gitmemory.store.held import held_here
+from gitmemory.git.repository import Repository
+from gitmemory.runlog.held import held_here
 
 RUNS = 25
 TOKEN = re.compile(r"tok\d+x")

@@ -11,82 +11,82 @@ from typing import TYPE_CHECKING
 
 _HOMES = {
     "api.memory": "Memory",
-    "brief.compose": "Brief Grave",
+    "base.errors": "ConfigError FileError GitMemoryError Refused RepositoryError UsageError",
+    "base.model": "Concern Finding Fixed Moment Place",
+    "beliefs.compact": "Compaction",
+    "beliefs.queries": "Knowledge",
+    "beliefs.retract": "Related Retraction",
+    "beliefs.search.ranking": "Hit",
+    "beliefs.tracing": "Life",
+    "beliefs.verify": "CheckResult Doubt Verification",
     "check.audit": "Audit",
-    "core.errors": "ConfigError FileError GitMemoryError Refused RepositoryError UsageError",
-    "core.model": "Concern Finding Fixed Moment Place",
+    "check.writer": "Written",
+    "formats.unread": "UnreadRow",
     "history.lineage": "Belief Event",
-    "query.beliefs": "Knowledge",
-    "query.readings": "Reading",
-    "query.tracing": "Life",
-    "query.schedules": "Schedule",
-    "query.standing": "Todo TodoItem",
-    "query.balance": "Ledger",
-    "roles.unread": "UnreadRow",
-    "query.directives": "Directive",
-    "query.budget": "Budget",
-    "status.listing": "Need",
-    "status.summary": "LastRun Status",
-    "query.verify": "CheckResult Doubt Verification",
+    "ledger.balance": "Ledger",
+    "ledger.budget": "Budget",
     "rules.explanation": "Explanation",
-    "runs.runner": "Run",
-    "runs.tick": "Tick",
-    "runs.verdicts": "Settled",
-    "search.ranking": "Hit",
+    "runlog.state": "RunEvent",
+    "runner.accepting": "Settled",
+    "runner.run": "Run",
+    "runner.tick": "Tick",
+    "status.brief.compose": "Brief Grave",
+    "status.needs": "Need",
+    "status.readings": "Reading",
+    "status.summary": "LastRun Status",
+    "steering.directives": "Directive",
+    "steering.importer": "Imported",
+    "steering.schedules": "Schedule",
+    "steering.todo": "Todo TodoItem",
     "store.skills": "Skill",
-    "store.state": "RunEvent",
-    "write.compact": "Compaction",
-    "write.importer": "Imported",
-    "write.retract": "Related Retraction",
-    "write.writer": "Written",
 }
 
 if TYPE_CHECKING:
     from gitmemory.api.memory import Memory as Memory
-    from gitmemory.brief.compose import Brief as Brief
-    from gitmemory.brief.compose import Grave as Grave
+    from gitmemory.base.errors import ConfigError as ConfigError
+    from gitmemory.base.errors import FileError as FileError
+    from gitmemory.base.errors import GitMemoryError as GitMemoryError
+    from gitmemory.base.errors import Refused as Refused
+    from gitmemory.base.errors import RepositoryError as RepositoryError
+    from gitmemory.base.errors import UsageError as UsageError
+    from gitmemory.base.model import Concern as Concern
+    from gitmemory.base.model import Finding as Finding
+    from gitmemory.base.model import Fixed as Fixed
+    from gitmemory.base.model import Moment as Moment
+    from gitmemory.base.model import Place as Place
+    from gitmemory.beliefs.compact import Compaction as Compaction
+    from gitmemory.beliefs.queries import Knowledge as Knowledge
+    from gitmemory.beliefs.retract import Related as Related
+    from gitmemory.beliefs.retract import Retraction as Retraction
+    from gitmemory.beliefs.search.ranking import Hit as Hit
+    from gitmemory.beliefs.tracing import Life as Life
+    from gitmemory.beliefs.verify import CheckResult as CheckResult
+    from gitmemory.beliefs.verify import Doubt as Doubt
+    from gitmemory.beliefs.verify import Verification as Verification
     from gitmemory.check.audit import Audit as Audit
-    from gitmemory.core.errors import ConfigError as ConfigError
-    from gitmemory.core.errors import FileError as FileError
-    from gitmemory.core.errors import GitMemoryError as GitMemoryError
-    from gitmemory.core.errors import Refused as Refused
-    from gitmemory.core.errors import RepositoryError as RepositoryError
-    from gitmemory.core.errors import UsageError as UsageError
-    from gitmemory.core.model import Concern as Concern
-    from gitmemory.core.model import Finding as Finding
-    from gitmemory.core.model import Fixed as Fixed
-    from gitmemory.core.model import Moment as Moment
-    from gitmemory.core.model import Place as Place
+    from gitmemory.check.writer import Written as Written
+    from gitmemory.formats.unread import UnreadRow as UnreadRow
     from gitmemory.history.lineage import Belief as Belief
     from gitmemory.history.lineage import Event as Event
-    from gitmemory.query.balance import Ledger as Ledger
-    from gitmemory.query.beliefs import Knowledge as Knowledge
-    from gitmemory.query.budget import Budget as Budget
-    from gitmemory.query.directives import Directive as Directive
-    from gitmemory.query.readings import Reading as Reading
-    from gitmemory.query.schedules import Schedule as Schedule
-    from gitmemory.query.standing import Todo as Todo
-    from gitmemory.query.standing import TodoItem as TodoItem
-    from gitmemory.query.tracing import Life as Life
-    from gitmemory.query.verify import CheckResult as CheckResult
-    from gitmemory.query.verify import Doubt as Doubt
-    from gitmemory.query.verify import Verification as Verification
-    from gitmemory.roles.unread import UnreadRow as UnreadRow
+    from gitmemory.ledger.balance import Ledger as Ledger
+    from gitmemory.ledger.budget import Budget as Budget
     from gitmemory.rules.explanation import Explanation as Explanation
-    from gitmemory.runs.runner import Run as Run
-    from gitmemory.runs.tick import Tick as Tick
-    from gitmemory.runs.verdicts import Settled as Settled
-    from gitmemory.search.ranking import Hit as Hit
-    from gitmemory.status.listing import Need as Need
+    from gitmemory.runlog.state import RunEvent as RunEvent
+    from gitmemory.runner.accepting import Settled as Settled
+    from gitmemory.runner.run import Run as Run
+    from gitmemory.runner.tick import Tick as Tick
+    from gitmemory.status.brief.compose import Brief as Brief
+    from gitmemory.status.brief.compose import Grave as Grave
+    from gitmemory.status.needs import Need as Need
+    from gitmemory.status.readings import Reading as Reading
     from gitmemory.status.summary import LastRun as LastRun
     from gitmemory.status.summary import Status as Status
+    from gitmemory.steering.directives import Directive as Directive
+    from gitmemory.steering.importer import Imported as Imported
+    from gitmemory.steering.schedules import Schedule as Schedule
+    from gitmemory.steering.todo import Todo as Todo
+    from gitmemory.steering.todo import TodoItem as TodoItem
     from gitmemory.store.skills import Skill as Skill
-    from gitmemory.store.state import RunEvent as RunEvent
-    from gitmemory.write.compact import Compaction as Compaction
-    from gitmemory.write.importer import Imported as Imported
-    from gitmemory.write.retract import Related as Related
-    from gitmemory.write.retract import Retraction as Retraction
-    from gitmemory.write.writer import Written as Written
 else:
     __all__ = sorted(name for names in _HOMES.values() for name in names.split())
 

@@ -14,9 +14,9 @@ import yaml
 from support import AWS_KEY, DISCLOSED, ROOT, TODAY, bullets, days_ago, phrases
 
 from gitmemory.check import verdicts
-from gitmemory.check.standing import Present
-from gitmemory.repo.ancestry import Ancestry
-from gitmemory.repo.git import Repository
+from gitmemory.check.still_open import Present
+from gitmemory.git.ancestry import Ancestry
+from gitmemory.git.repository import Repository
 
 BAD = bullets(f"{TODAY} Revenue $900.")
 GRAVE = f"{days_ago(9)} Killed: forum cross-posting, because the domain was banned"

@@ -11,7 +11,7 @@ import pytest
 from support import AWS_KEY, bullets, run
 
 from gitmemory.clients import CLIENTS, as_prompt, line_with_json, read_result, unescaped
-from gitmemory.store.records import RunRecord
+from gitmemory.runlog.records import RunRecord
 
 RECORDED = Path(__file__).parent / "clients/recorded"
 

@@ -7,8 +7,8 @@ from support import AWS_KEY, TODAY, bullets, days_ago
 
 from gitmemory import Place
 from gitmemory.check.recent import recent_verdicts
+from gitmemory.formats.memory import MEMORY
 from gitmemory.matching.clashes import clashes
-from gitmemory.roles.memory import MEMORY
 
 RULES = ("conflicting-entry", "duplicate-entry")
 

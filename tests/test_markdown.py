@@ -6,12 +6,12 @@ from datetime import date
 
 import pytest
 
-from gitmemory.core.errors import FileError
+from gitmemory.base.errors import FileError
+from gitmemory.formats.directives import DIRECTIVES, read_directives
+from gitmemory.formats.todo import next_item, read_items
 from gitmemory.markdown import blocks, starts
 from gitmemory.markdown.document import Document, texts_by_section
 from gitmemory.markdown.front_matter import read_page, write_page
-from gitmemory.roles.directives import DIRECTIVES, read_directives
-from gitmemory.roles.todo import next_item, read_items
 
 MIXED = """---
 title: notes

@@ -5,8 +5,8 @@ import random
 import pytest
 from support import LEDGER_HEAD, bullets, phrases, run
 
-from gitmemory.roles import ROLES
-from gitmemory.write.merge import merge
+from gitmemory.formats import ROLES
+from gitmemory.formats.merge import merge
 
 A, B, C = "2026-01-03 Covers are matte", "2026-01-02 The owner is in Porto", "2026-01-01 Sales: 5 (source: API)"
 

@@ -5,8 +5,8 @@ import itertools
 import pytest
 from support import LEDGER_HEAD, bullets
 
-from gitmemory.roles import ROLES
-from gitmemory.write.merge import merge
+from gitmemory.formats import ROLES
+from gitmemory.formats.merge import merge
 
 A, B, C, D = (
     f"- 2026-01-01 {text}\n" for text in ("Covers are matte", "The owner is in Porto", "Ink is dear", "Post goes daily")

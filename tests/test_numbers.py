@@ -7,7 +7,7 @@ import pytest
 from support import DISCLOSED, ROOT, TODAY, bullets
 
 from gitmemory.markdown.marks import marks_of
-from gitmemory.text.quantities import quantities
+from gitmemory.text.numbers.quantities import quantities
 
 SURE = {
     "Revenue $900": "$900",

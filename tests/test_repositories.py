@@ -7,8 +7,8 @@ import subprocess
 import pytest
 from support import TODAY, Repo, bullets
 
-from gitmemory.repo.git import Repository
-from gitmemory.repo.objects import Objects
+from gitmemory.git.objects import Objects
+from gitmemory.git.repository import Repository
 
 BAD = bullets(f"{TODAY} Revenue $900.")
 

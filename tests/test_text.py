@@ -8,9 +8,9 @@ from support import AWS_KEY
 
 from gitmemory.markdown.marks import marks_of
 from gitmemory.text import dates
-from gitmemory.text.amounts import UnreadableAmount, read_amount
 from gitmemory.text.durations import seconds_in
-from gitmemory.text.secrets import printable, redact, secrets_in
+from gitmemory.text.numbers.amounts import UnreadableAmount, read_amount
+from gitmemory.text.secrets.quick import printable, redact, secrets_in
 from gitmemory.text.words import word_changes
 
 

@@ -10,10 +10,10 @@ import pytest
 from support import AWS_KEY, LEDGER_HEAD, TODAY, unmarked
 
 from gitmemory import GitMemoryError, Refused
-from gitmemory.roles.book import reading
-from gitmemory.roles.book.known import Shelf
-from gitmemory.roles.book.reading import read_book
-from gitmemory.roles.ledger import LEDGER
+from gitmemory.formats.ledger import reading
+from gitmemory.formats.ledger.reading import read_book
+from gitmemory.formats.ledger.role import LEDGER
+from gitmemory.formats.ledger.row_cache import Shelf
 
 ODD_LINES = [
     "",

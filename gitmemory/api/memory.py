@@ -9,37 +9,37 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from gitmemory.api.results import Beliefs, Checked, Diagnosis, Events, Hits
-from gitmemory.core.config import BRIEF_CHARS
-from gitmemory.core.errors import UsageError
-from gitmemory.repo.git import Repository
-from gitmemory.repo.snapshots import Staged
+from gitmemory.base.config import BRIEF_CHARS
+from gitmemory.base.errors import UsageError
+from gitmemory.git.repository import Repository
+from gitmemory.git.snapshots import Staged
 from gitmemory.store.store import Store
 from gitmemory.text.durations import seconds_in
 
 if TYPE_CHECKING:
-    from gitmemory.brief.compose import Brief
+    from gitmemory.beliefs.compact import Compaction
+    from gitmemory.beliefs.evidence import Evidence
+    from gitmemory.beliefs.queries import Knowledge
+    from gitmemory.beliefs.retract import Retraction
+    from gitmemory.beliefs.tracing import Life
+    from gitmemory.beliefs.verify import Verification
     from gitmemory.check.audit import Audit
+    from gitmemory.check.writer import Written
     from gitmemory.history.lineage import Event
-    from gitmemory.query.balance import Ledger
-    from gitmemory.query.beliefs import Knowledge
-    from gitmemory.query.budget import Budget
-    from gitmemory.query.directives import Directive
-    from gitmemory.query.schedules import Schedule
-    from gitmemory.query.standing import Todo
-    from gitmemory.query.tracing import Life
-    from gitmemory.query.verify import Verification
+    from gitmemory.ledger.balance import Ledger
+    from gitmemory.ledger.budget import Budget
     from gitmemory.rules.explanation import Explanation
-    from gitmemory.runs.runner import Run
-    from gitmemory.runs.tick import Tick
-    from gitmemory.runs.verdicts import Settled
-    from gitmemory.status.listing import Need
+    from gitmemory.runlog.state import RunEvent
+    from gitmemory.runner.accepting import Settled
+    from gitmemory.runner.run import Run
+    from gitmemory.runner.tick import Tick
+    from gitmemory.status.brief.compose import Brief
+    from gitmemory.status.needs import Need
     from gitmemory.status.summary import Status
-    from gitmemory.store.state import RunEvent
-    from gitmemory.write.compact import Compaction
-    from gitmemory.write.evidence import Evidence
-    from gitmemory.write.importer import Imported
-    from gitmemory.write.retract import Retraction
-    from gitmemory.write.writer import Written
+    from gitmemory.steering.directives import Directive
+    from gitmemory.steering.importer import Imported
+    from gitmemory.steering.schedules import Schedule
+    from gitmemory.steering.todo import Todo
 
 File = str | os.PathLike[str]
 
@@ -90,8 +90,8 @@ class Memory:
 
     def doctor(self) -> Diagnosis:
         """What is wrong with the set-up or the runs. Its `needs` are those of `status`."""
-        from gitmemory.needs import Reader, alerts
-        from gitmemory.status.listing import needs, situation_of
+        from gitmemory.status.alerts import Reader, alerts
+        from gitmemory.status.needs import needs, situation_of
 
         situation = situation_of(self._open())
         found = Diagnosis(each.as_finding() for each in alerts(situation, Reader.DOCTOR))
@@ -102,7 +102,7 @@ class Memory:
 
     def status(self, *, since: str = "1d") -> Status:
         """What needs the owner, and what changed and was spent since then. An unreadable repository is a need too."""
-        from gitmemory.query.beliefs import instant
+        from gitmemory.beliefs.queries import instant
         from gitmemory.status.summary import status
 
         now = (self._clock or datetime.now)()
@@ -110,37 +110,37 @@ class Memory:
 
     def dismiss(self, id: str) -> Need:
         """End a need of the kind leak, held, charter, loss or directive, with a commit."""
-        from gitmemory.status.listing import dismiss
+        from gitmemory.status.needs import dismiss
 
         return dismiss(self._open(), id)
 
     def accept(self, id: str) -> Settled:
         """Put in force an agent's change to its own limits, by its need's id."""
-        from gitmemory.runs.verdicts import settle
+        from gitmemory.runner.accepting import settle
 
         return settle(self._open(), id, is_accepted=True)
 
     def reject(self, id: str, reason: str = "") -> Settled:
         """Drop such a change, and tell the agent so in a directive."""
-        from gitmemory.runs.verdicts import settle
+        from gitmemory.runner.accepting import settle
 
         return settle(self._open(), id, is_accepted=False, reason=reason)
 
     def ask(self, text: str) -> Written:
         """File a question as a to-do item that waits for the owner."""
-        from gitmemory.write.questions import ask
+        from gitmemory.steering.question_writer import ask
 
         return ask(self._open(), text)
 
     def answer(self, id: str, text: str, *, author: str = "owner") -> Written:
         """Answer a question or a blocked item, by its need's id, and commit that as a directive."""
-        from gitmemory.write.questions import answer
+        from gitmemory.steering.question_writer import answer
 
         return answer(self._open(), id, text, author)
 
     def budget(self) -> Budget | None:
         """What is spent and what is left, if the committed config sets a budget."""
-        from gitmemory.query.budget import budget
+        from gitmemory.ledger.budget import budget
 
         return budget(self._open())
 
@@ -164,13 +164,13 @@ class Memory:
                 "--fix mends the files on disk, so it does not go with --staged; `git add` them afterwards"
             )
         if fix:
-            from gitmemory.write.mend import mend
+            from gitmemory.check.mend import mend
 
             found.fixed = mend(store, all, [store.current.locate(path) or path for path in paths])
         store = store.reopened() if fix else store
         found += check(store, staged, all, paths)
         if all:
-            from gitmemory.query.readings import readings
+            from gitmemory.status.readings import readings
 
             snapshot = Staged(store.objects, store.head.commit) if staged else store.current
             found.files = readings(store, snapshot, [snapshot.locate(path) or path for path in paths])
@@ -201,7 +201,7 @@ class Memory:
         self, file: File | None = None, *, rev: str | None = None, grep: str | None = None, notes: bool = True
     ) -> Beliefs:
         """When each belief of a file, or of the memory, first appeared, and since when it has said what it says."""
-        from gitmemory.query.beliefs import blame
+        from gitmemory.beliefs.queries import blame
 
         return Beliefs(blame(*self._with_file(file), rev, grep, notes))
 
@@ -215,27 +215,27 @@ class Memory:
         notes: bool = True,
     ) -> Events[Event]:
         """What happened to beliefs, newest first."""
-        from gitmemory.query.beliefs import log
+        from gitmemory.beliefs.queries import log
 
         return Events(log(*self._with_file(file), since, until, grep, notes))
 
     def show(self, id: str, *, file: File | None = None) -> Life:
         """One belief's life. `file` is needed only for a file that has no role."""
-        from gitmemory.query.beliefs import show
+        from gitmemory.beliefs.queries import show
 
         store, path = self._with_file(file)
         return show(store, id, path)
 
     def at(self, when: str, *, file: File | None = None) -> Knowledge:
         """The files as they were at a date or a revision, or as a run read them."""
-        from gitmemory.query.beliefs import at
+        from gitmemory.beliefs.queries import at
 
         store, path = self._with_file(file)
         return at(store, when, path)
 
     def restore(self, id: str) -> Written:
         """Bring a removed entry back, with its own date."""
-        from gitmemory.write.restore import restore
+        from gitmemory.beliefs.restore import restore
 
         return restore(self._open(), id)
 
@@ -243,7 +243,7 @@ class Memory:
         self, query: str, limit: int = 10, semantic: bool = False, *, runs: int | None = None, file: File | None = None
     ) -> Hits:
         """Live and removed entries, notes, run records and skills; or only the last `runs` records, or one `file`."""
-        from gitmemory.search.ranking import search
+        from gitmemory.beliefs.search.ranking import search
 
         store, path = self._with_file(file)
         return Hits(search(store, query, limit, semantic, runs, path))
@@ -252,37 +252,37 @@ class Memory:
 
     def brief(self, max_chars: int = BRIEF_CHARS) -> Brief:
         """All that a run must know, in ritual order."""
-        from gitmemory.brief.compose import brief
+        from gitmemory.status.brief.compose import brief
 
         return brief(self._open(), max_chars)
 
     def todo(self) -> Todo:
         """The to-do list and the next action."""
-        from gitmemory.query.standing import todo
+        from gitmemory.steering.todo import todo
 
         return todo(self._open())
 
     def ledger(self) -> Ledger:
         """Exact balances, totals by month, and the rows that could not be read."""
-        from gitmemory.query.balance import ledger
+        from gitmemory.ledger.balance import ledger
 
         return ledger(self._open())
 
     def directives(self) -> list[Directive]:
         """The owner's directives, oldest first."""
-        from gitmemory.query.directives import directives
+        from gitmemory.steering.directives import directives
 
         return directives(self._open())
 
     def verify(self) -> Verification:
         """Run the committed checks, and find the beliefs that need another look."""
-        from gitmemory.query.verify import verify
+        from gitmemory.beliefs.verify import verify
 
         return verify(self._open())
 
     def report(self, *, since: str = "1d") -> str:
         """The owner's report, as one HTML page. It lists the changes since then."""
-        from gitmemory.report.page import report
+        from gitmemory.status.report.page import report
 
         return report(self._open(), since)
 
@@ -301,18 +301,18 @@ class Memory:
 
         `evidence` is what was seen, as a file or as its bytes. It is stored and cited, and must hold the figures.
         """
-        from gitmemory.write.memory import add
+        from gitmemory.beliefs.add import add
 
         return add(self._open(), text, kind, source, key, self._evidence(evidence))
 
     def reconfirm(self, id: str, how: str, *, evidence: File | bytes | None = None) -> Written:
         """Note that a belief was checked again today, and how."""
-        from gitmemory.write.memory import reconfirm
+        from gitmemory.beliefs.add import reconfirm
 
         return reconfirm(self._open(), id, how, self._evidence(evidence))
 
     def _evidence(self, given: File | bytes | None) -> Evidence | None:
-        from gitmemory.write.evidence import as_evidence, evidence_in
+        from gitmemory.beliefs.evidence import as_evidence, evidence_in
 
         if given is None:
             return None
@@ -321,49 +321,49 @@ class Memory:
 
     def retract(self, id: str, reason: str) -> Retraction:
         """Take a belief out as false, and leave one line in the graveyard."""
-        from gitmemory.write.retract import retract
+        from gitmemory.beliefs.retract import retract
 
         return retract(self._open(), id, reason)
 
     def todo_add(self, text: str, *, top: bool = False) -> Written:
         """Add an item at the end of the active list, or at its top."""
-        from gitmemory.write.todo import add
+        from gitmemory.steering.todo_writer import add
 
         return add(self._open(), text, top)
 
     def todo_done(self, item: str | int) -> Written:
         """Tick an item, named by its number or by words that only it has."""
-        from gitmemory.write.todo import done
+        from gitmemory.steering.todo_writer import done
 
         return done(self._open(), str(item))
 
     def todo_block(self, item: str | int, on: str, unblocks: str) -> Written:
         """Mark an item as blocked on something, which someone can unblock."""
-        from gitmemory.write.todo import block
+        from gitmemory.steering.todo_writer import block
 
         return block(self._open(), str(item), on, unblocks)
 
     def todo_unblock(self, item: str | int) -> Written:
         """Take the block off an item."""
-        from gitmemory.write.todo import unblock
+        from gitmemory.steering.todo_writer import unblock
 
         return unblock(self._open(), str(item))
 
     def todo_top(self, item: str | int) -> Written:
         """Make an item the next action."""
-        from gitmemory.write.todo import top
+        from gitmemory.steering.todo_writer import top
 
         return top(self._open(), str(item))
 
     def ledger_add(self, amount: str, description: str, source: str = "") -> Written:
         """Book a transaction, such as "+7.00 USD"."""
-        from gitmemory.write.ledger import add
+        from gitmemory.ledger.booking import add
 
         return add(self._open(), str(amount), description, source)
 
     def ledger_reverse(self, row: str | int, reason: str = "") -> Written:
         """Cancel a row, named by its line, its transaction's id or its own, with an opposite one."""
-        from gitmemory.write.ledger import reverse
+        from gitmemory.ledger.booking import reverse
 
         return reverse(self._open(), str(row), reason)
 
@@ -371,45 +371,45 @@ class Memory:
         self, text: str, *, author: str = "owner", commit: bool = True, standing: bool = False
     ) -> Written:
         """Append a directive, and commit that alone. A `standing` one is in every brief."""
-        from gitmemory.roles.orders import as_standing
-        from gitmemory.write.directives import add
+        from gitmemory.formats.directive_phrases import as_standing
+        from gitmemory.steering.directive_writer import add
 
         return add(self._open(), as_standing(text) if standing and text.strip() else text, author, commit)
 
     def directive_retire(self, directive: str | int, reason: str = "", *, author: str = "owner") -> Written:
         """Append and commit a directive that ends an earlier one, named by its number or its words."""
-        from gitmemory.write.directives import retire
+        from gitmemory.steering.directive_writer import retire
 
         return retire(self._open(), str(directive), reason, author)
 
     def directive_ack(self, note: str = "", directive: str | int | None = None) -> Written:
         """Acknowledge a directive; by default, the newest that has no ack."""
-        from gitmemory.write.directives import ack
+        from gitmemory.steering.directive_writer import ack
 
         return ack(self._open(), note, None if directive is None else str(directive))
 
     def compact(self, *, dry_run: bool = False) -> Compaction:
         """Get the memory back under 80% of its cap, and clear done to-do items."""
-        from gitmemory.write.compact import compact
+        from gitmemory.beliefs.compact import compact
 
         return compact(self._open(), dry_run)
 
     def import_file(self, file: File) -> Imported:
         """Take in a JSON brain, a JSON notebook or a YAML store of facts."""
-        from gitmemory.write.importer import import_file
+        from gitmemory.steering.importer import import_file
 
         return import_file(self._open(), self.path / file)
 
     def publish(self, *files: File) -> str:
         """Commit files that were held back, on the owner's word that they may go out. Returns the commit."""
-        from gitmemory.write.publish import publish
+        from gitmemory.steering.publish import publish
 
         store = self._open()
         return publish(store, [store.relative(file, self.path) for file in files])
 
     def quarantine(self, path: File) -> str:
         """Set a file or folder aside. Returns where it now is."""
-        from gitmemory.write.quarantine import quarantine
+        from gitmemory.steering.quarantine import quarantine
 
         store = self._open()
         return quarantine(store, store.relative(path, self.path))
@@ -427,7 +427,7 @@ class Memory:
         deliver: str = "",
     ) -> Run:
         """One guarded run of `command`, or of the one in the committed config."""
-        from gitmemory.runs.runner import Request, run
+        from gitmemory.runner.run import Request, run
 
         try:
             seconds = None if timeout is None else seconds_in(timeout)
@@ -439,25 +439,25 @@ class Memory:
 
     def runs(self) -> Events[RunEvent]:
         """The events of all runs, oldest first."""
-        from gitmemory.store.gists import all_events
+        from gitmemory.runlog.record_index import all_events
 
         return Events(all_events(self._open()))
 
     def pause(self, reason: str = "", *, everywhere: bool = False) -> None:
         """Start no run until `resume`: in this clone or, through the remote, in any."""
-        from gitmemory.write.pause import pause
+        from gitmemory.steering.pause_writer import pause
 
         pause(self._open(), reason, everywhere)
 
     def resume(self) -> bool:
         """Lift a pause of either kind. Returns whether there was one."""
-        from gitmemory.write.pause import resume
+        from gitmemory.steering.pause_writer import resume
 
         return resume(self._open())
 
     def schedules(self) -> list[Schedule]:
         """Every schedule, with when it is next due."""
-        from gitmemory.query.schedules import schedules
+        from gitmemory.steering.schedules import schedules
 
         return schedules(self._open())
 
@@ -472,24 +472,24 @@ class Memory:
         as_agent: bool = False,
     ) -> Schedule:
         """Add a recurring run. Inside a run it is the agent's own, and inherits that run's delivery."""
-        from gitmemory.write.schedules import add
+        from gitmemory.steering.schedule_writer import add
 
         return add(self._open(), name, cron, prompt, timezone, deliver, as_agent)
 
     def schedule_remove(self, name: str, *, as_agent: bool = False) -> Schedule:
         """Remove a schedule. An agent may remove only its own."""
-        from gitmemory.write.schedules import remove
+        from gitmemory.steering.schedule_writer import remove
 
         return remove(self._open(), name, as_agent)
 
     def schedule_export(self, to: str) -> str:
         """What makes cron, systemd, github or kubernetes call `tick`."""
-        from gitmemory.runs.export import export
+        from gitmemory.runner.export import export
 
         return export(self._open(), to)
 
     def tick(self, *, save_only: bool = False) -> Tick:
         """Run each schedule that is due, once. With `save_only`, just end a run that was cut off, and push its work."""
-        from gitmemory.runs.tick import tick
+        from gitmemory.runner.tick import tick
 
         return tick(self._open(), save_only)

@@ -8,14 +8,14 @@ from decimal import Decimal
 from functools import lru_cache
 from typing import TYPE_CHECKING, Generic, TypeVar
 
-from gitmemory.core.model import Findings, Fixed
-from gitmemory.text.secrets import redact
+from gitmemory.base.model import Findings, Fixed
+from gitmemory.text.secrets.quick import redact
 
 if TYPE_CHECKING:
+    from gitmemory.beliefs.search.ranking import Hit
     from gitmemory.history.lineage import Belief
-    from gitmemory.query.readings import Reading
-    from gitmemory.search.ranking import Hit
-    from gitmemory.status.listing import Need
+    from gitmemory.status.needs import Need
+    from gitmemory.status.readings import Reading
 
 T = TypeVar("T")
 _masked = lru_cache(maxsize=1024)(redact)  # most fields repeat

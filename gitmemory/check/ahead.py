@@ -8,10 +8,10 @@ from __future__ import annotations
 import gc
 import sys
 
-from gitmemory.check.cache import Answers, with_answers
+from gitmemory.check.answers import Answers, with_answers
 from gitmemory.check.verdicts import Judge
-from gitmemory.repo.commits import commits_named
-from gitmemory.repo.git import Repository
+from gitmemory.git.commits import commits_named
+from gitmemory.git.repository import Repository
 from gitmemory.store.store import Store
 
 

@@ -6,19 +6,19 @@ import os
 from collections.abc import Sequence
 from dataclasses import replace
 
+from gitmemory.base.errors import RepositoryError
+from gitmemory.base.model import Finding, Findings
+from gitmemory.base.names import CONFIG_PATH, SYNC_VARIABLE
+from gitmemory.base.signature import GET_A_VERIFIER
 from gitmemory.check import changes
 from gitmemory.check.leaks import Leaks
 from gitmemory.check.verdicts import Excuse, Verdict, is_owners_right, verdicts_on
-from gitmemory.core.errors import RepositoryError
-from gitmemory.core.model import Finding, Findings
-from gitmemory.core.names import CONFIG_PATH, SYNC_VARIABLE
-from gitmemory.core.signature import GET_A_VERIFIER
-from gitmemory.repo.commits import Commit, commits, commits_named, run_of, touching
-from gitmemory.repo.snapshots import Committed
+from gitmemory.git.commits import Commit, commits, commits_named, run_of, touching
+from gitmemory.git.snapshots import Committed
 from gitmemory.rules import judge
 from gitmemory.rules.authority import rewritten_history
 from gitmemory.store.store import Store, config_in
-from gitmemory.text.scan import Scan
+from gitmemory.text.secrets.thorough import Scan
 
 
 class Audit(Findings):

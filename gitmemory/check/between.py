@@ -7,16 +7,16 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 
-from gitmemory.check.terms import terms_for
-from gitmemory.core.config import Config
-from gitmemory.core.errors import ConfigError, FileError
-from gitmemory.core.names import CONFIG_PATH, EVIDENCE, FOLDERS, is_in_our_folders
+from gitmemory.base.config import Config
+from gitmemory.base.errors import ConfigError, FileError
+from gitmemory.base.names import CONFIG_PATH, EVIDENCE, FOLDERS, is_in_our_folders
+from gitmemory.check.strictness import terms_for
+from gitmemory.formats.memory import MEMORY
+from gitmemory.formats.notes import NOTES
+from gitmemory.formats.role import NO_ROLE, Role
+from gitmemory.git.snapshots import Committed, Snapshot
 from gitmemory.markdown.document import Document
 from gitmemory.markdown.limits import decode, decode_old
-from gitmemory.repo.snapshots import Committed, Snapshot
-from gitmemory.roles.memory import MEMORY
-from gitmemory.roles.notes import NOTES
-from gitmemory.roles.role import NO_ROLE, Role
 from gitmemory.rules.change import Change, FileChange, Occasion, Terms
 from gitmemory.store.cited import CitedIn
 from gitmemory.store.layout import Home, Layout, usual_files

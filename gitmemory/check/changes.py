@@ -7,17 +7,17 @@ from dataclasses import replace
 from datetime import date, datetime
 from functools import cache, partial
 
+from gitmemory.base.names import CHARTER_TRAILER, CONFIG_PATH, DOUBLES_TRAILER, RUN_TRAILER
+from gitmemory.base.signature import Signature
 from gitmemory.check.between import change_between
-from gitmemory.check.terms import terms_for
+from gitmemory.check.strictness import terms_for
 from gitmemory.check.unreadable import readable
-from gitmemory.core.names import CHARTER_TRAILER, CONFIG_PATH, DOUBLES_TRAILER, RUN_TRAILER
-from gitmemory.core.signature import Signature
+from gitmemory.formats.memory import MEMORY
+from gitmemory.formats.role import Role
+from gitmemory.git.commits import Commit, signature_of, trailers
+from gitmemory.git.snapshots import Committed, Snapshot
 from gitmemory.history.past import Past
 from gitmemory.markdown.document import Document
-from gitmemory.repo.commits import Commit, signature_of, trailers
-from gitmemory.repo.snapshots import Committed, Snapshot
-from gitmemory.roles.memory import MEMORY
-from gitmemory.roles.role import Role
 from gitmemory.rules.change import Change, FileChange, History, Occasion
 from gitmemory.store.cited import CitedIn
 from gitmemory.store.store import Store

@@ -14,14 +14,14 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from gitmemory.core.cache import digest
+from gitmemory.base.cache import digest
+from gitmemory.git.ancestry import Ancestry
+from gitmemory.git.commits import blob_edits, commits_named, former_name
+from gitmemory.git.repository import lines
 from gitmemory.history.differences import Difference, Pair
 from gitmemory.markdown.entry import Entry
 from gitmemory.markdown.marks import marks_of
 from gitmemory.matching.matcher import match_entries
-from gitmemory.repo.ancestry import Ancestry
-from gitmemory.repo.commits import blob_edits, commits_named, former_name
-from gitmemory.repo.git import lines
 from gitmemory.store.layout import Layout
 from gitmemory.store.store import Store
 from gitmemory.text.words import plain

@@ -9,17 +9,17 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 
-from gitmemory.core.model import Finding
-from gitmemory.core.names import CONFIG_PATH, PUBLISH_TRAILER
-from gitmemory.repo.commits import Commit, is_signed_by, run_of, trailers
-from gitmemory.repo.content import LFS, filters_of, lfs_file, sizes_of
-from gitmemory.repo.snapshots import Committed, Snapshot
+from gitmemory.base.model import Finding
+from gitmemory.base.names import CONFIG_PATH, PUBLISH_TRAILER
+from gitmemory.git.commits import Commit, is_signed_by, run_of, trailers
+from gitmemory.git.content import LFS, filters_of, lfs_file, sizes_of
+from gitmemory.git.snapshots import Committed, Snapshot
 from gitmemory.rules.content import secret
 from gitmemory.store.store import Store
-from gitmemory.text.credential_files import has_credential_name
-from gitmemory.text.scan import Leak, Scan, text_of
-from gitmemory.text.tokens import may_hold_token
-from gitmemory.text.variables import assignments_in, secret_values
+from gitmemory.text.secrets.credential_files import has_credential_name
+from gitmemory.text.secrets.thorough import Leak, Scan, text_of
+from gitmemory.text.secrets.tokens import may_hold_token
+from gitmemory.text.secrets.variables import assignments_in, secret_values
 
 LARGEST_FILE = 50_000_000  # bytes; GitHub warns of a larger one, and refuses one of twice the size
 MESSAGE = "(commit message)"  # stands in a finding's path

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from gitmemory.base.errors import UsageError
+from gitmemory.base.model import Finding
 from gitmemory.check import changes
 from gitmemory.check.leaks import in_pending, with_leaks
-from gitmemory.core.errors import UsageError
-from gitmemory.core.model import Finding
-from gitmemory.repo.snapshots import Snapshot, Staged
+from gitmemory.git.snapshots import Snapshot, Staged
 from gitmemory.rules import judge
 from gitmemory.rules.content import secret
 from gitmemory.store.store import Store

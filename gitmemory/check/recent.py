@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from gitmemory.base.names import CONFIG_PATH
 from gitmemory.check.verdicts import Verdict, verdicts_on
-from gitmemory.core.names import CONFIG_PATH
-from gitmemory.repo.commits import Commit, commits
+from gitmemory.git.commits import Commit, commits
 from gitmemory.store.store import Store
 
 

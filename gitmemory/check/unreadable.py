@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from gitmemory.core.errors import ConfigError, FileError
-from gitmemory.core.model import Finding
-from gitmemory.core.names import CONFIG_PATH
+from gitmemory.base.errors import ConfigError, FileError
+from gitmemory.base.model import Finding
+from gitmemory.base.names import CONFIG_PATH
+from gitmemory.git.snapshots import Committed, Draft, Snapshot
 from gitmemory.markdown.limits import decode, decode_old
-from gitmemory.repo.snapshots import Committed, Draft, Snapshot
 from gitmemory.rules import UNREADABLE
 from gitmemory.store.layout import Layout
 from gitmemory.store.store import Store, config_in

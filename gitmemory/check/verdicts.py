@@ -10,27 +10,27 @@ from dataclasses import replace
 from enum import Enum, auto
 from typing import Any, NamedTuple
 
+from gitmemory.base.errors import ConfigError, FileError
+from gitmemory.base.model import Finding, Place, errors_in
+from gitmemory.base.names import BACKSTOP_TRAILER, CONFIG_PATH, FOLDERS
 from gitmemory.check import changes
-from gitmemory.check.cache import Answers, Circumstances, with_answers
+from gitmemory.check.answers import Answers, Circumstances, with_answers
 from gitmemory.check.earlier import Archive, Earlier
 from gitmemory.check.leaks import Leaks, published_by_owner, secret_level, with_leaks
-from gitmemory.check.standing import Present
+from gitmemory.check.still_open import Present
 from gitmemory.check.unreadable import faults_of_reading, unreadable
 from gitmemory.check.waivers import waivers
-from gitmemory.core.errors import ConfigError, FileError
-from gitmemory.core.model import Finding, Place, errors_in
-from gitmemory.core.names import BACKSTOP_TRAILER, CONFIG_PATH, FOLDERS
-from gitmemory.repo.commits import Commit, trailers
-from gitmemory.repo.git import lines
-from gitmemory.repo.snapshots import Snapshot
-from gitmemory.roles.role import AppendOnly
+from gitmemory.formats.role import AppendOnly
+from gitmemory.git.commits import Commit, trailers
+from gitmemory.git.repository import lines
+from gitmemory.git.snapshots import Snapshot
 from gitmemory.rules import RULES, UNREADABLE, has_trait, judge
 from gitmemory.rules.authority import owner_signature, rewritten_history
 from gitmemory.rules.change import Change
 from gitmemory.rules.content import banned_text, secret
 from gitmemory.rules.rule import Trait
 from gitmemory.store.store import Store
-from gitmemory.text.rule_set import version
+from gitmemory.text.secrets.rule_set import version
 
 _WORTH_A_BAR = 200  # commits
 _WORTH_A_PROCESS = 50  # commits that were never judged

@@ -6,8 +6,8 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from gitmemory.core.names import WAIVE_TRAILER
-from gitmemory.repo.commits import Commit, commits, run_of, signature_of, trailers
+from gitmemory.base.names import WAIVE_TRAILER
+from gitmemory.git.commits import Commit, commits, run_of, signature_of, trailers
 from gitmemory.store.store import Store
 
 _COMMIT_ID = re.compile(r"[0-9a-f]{7,64}")

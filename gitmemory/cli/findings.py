@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Sequence
 
-from gitmemory.core.model import Finding, errors_in
+from gitmemory.base.model import Finding, errors_in
 from gitmemory.text.words import counted, one_line
 
 _MOST_RULES = 5  # with our last line and git's own, a commit stays within ten

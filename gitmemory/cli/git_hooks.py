@@ -9,19 +9,19 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
+from gitmemory.base.errors import FileError
+from gitmemory.base.model import Finding, errors_in
+from gitmemory.base.names import CONFIG_PATH, CONFLICT, OVERLAP_VARIABLE, RESCUED_BRANCHES, SYNC_VARIABLE, WAIVE_TRAILER
 from gitmemory.check.leaks import MESSAGE, Leaks
 from gitmemory.check.pending import check, check_pending
 from gitmemory.cli.exits import FINDINGS, FINE, say
 from gitmemory.cli.findings import as_text, backstops_named, in_brief, tally
-from gitmemory.core.errors import FileError
-from gitmemory.core.model import Finding, errors_in
-from gitmemory.core.names import CONFIG_PATH, CONFLICT, OVERLAP_VARIABLE, RESCUED_BRANCHES, SYNC_VARIABLE, WAIVE_TRAILER
+from gitmemory.git.repository import Repository
+from gitmemory.git.snapshots import Staged
 from gitmemory.markdown.limits import decode, decode_old
-from gitmemory.repo.git import Repository
-from gitmemory.repo.snapshots import Staged
 from gitmemory.rules.dating import entry_order, undated_entry
 from gitmemory.store.store import Store
-from gitmemory.text.scan import Scan
+from gitmemory.text.secrets.thorough import Scan
 
 
 def commit_msg(repository: Repository, message_file: str) -> int:
@@ -67,7 +67,7 @@ def _outgoing(repository: Repository, remote: str, rows: list[list[str]]) -> int
     store = Store(repository)
     pushes = [(ref, repository.find(old), repository.find(new)) for _, new, ref, old in rows]
     if store.context.is_in_run:
-        from gitmemory.runs.reconcile.outgoing import objection_to
+        from gitmemory.runner.reconcile.outgoing import objection_to
 
         objections = (objection_to(store, remote, ref, old, new) for _, new, ref, old in rows if new.strip("0"))
         if why := next(filter(None, objections), None):
@@ -87,9 +87,9 @@ def pre_receive(repository: Repository) -> int:
 
 
 def merge_driver(repository: Repository, base: str, ours: str, theirs: str, path: str) -> int:
-    from gitmemory.repo.refs import is_rebasing
-    from gitmemory.write.carried import without_carried
-    from gitmemory.write.merge import merge
+    from gitmemory.formats.merge import merge
+    from gitmemory.git.refs import is_rebasing
+    from gitmemory.runner.carried_entries import without_carried
 
     store = Store(repository)
     role = store.layout_of(store.head).role_of(path)

@@ -7,8 +7,7 @@ import sys
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from gitmemory.cli.exits import FINE, finish
-from gitmemory.core.names import (
+from gitmemory.base.names import (
     CONFIG_PATH,
     OTHER_FOLDERS,
     OTHER_NAMES,
@@ -19,10 +18,11 @@ from gitmemory.core.names import (
     VERIFIED,
     is_in_our_folders,
 )
-from gitmemory.repo.git import Repository
-from gitmemory.text.credential_files import has_credential_name
-from gitmemory.text.escapes import found_behind_escapes
-from gitmemory.text.tokens import may_span_lines, tokens_in
+from gitmemory.cli.exits import FINE, finish
+from gitmemory.git.repository import Repository
+from gitmemory.text.secrets.credential_files import has_credential_name
+from gitmemory.text.secrets.escapes import found_behind_escapes
+from gitmemory.text.secrets.tokens import may_span_lines, tokens_in
 
 _CUES = r"@[^[:space:]]+|^permalink:|\]\([^)]+\.md"  # an import, basic-memory's front matter, a link to a note
 
@@ -37,9 +37,9 @@ def main(name: str, *arguments: str) -> int:
     if name not in ("merge", "pre-commit") and (repository.common_dir / UNINSTALLED).exists():
         return FINE
     if name in ("commit-msg", "prepare-commit-msg") and os.environ.get(RUN_VARIABLE):
-        from gitmemory.core.context import RunContext
-        from gitmemory.repo.commits import add_trailers
-        from gitmemory.repo.refs import is_rebasing
+        from gitmemory.base.context import RunContext
+        from gitmemory.git.commits import add_trailers
+        from gitmemory.git.refs import is_rebasing
 
         if not is_rebasing(repository):  # a commit that is only replayed stays its author's
             add_trailers(repository, arguments[0], RunContext.inherited().trailers)

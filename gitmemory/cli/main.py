@@ -10,10 +10,10 @@ from typing import Any, NoReturn
 
 import click
 
+from gitmemory.base.errors import Refused
 from gitmemory.cli.exits import FINDINGS, FINE, TROUBLE, finish, say
 from gitmemory.cli.findings import as_text, tally
 from gitmemory.cli.shared import print_json
-from gitmemory.core.errors import Refused
 
 SECTIONS = {
     "Start here": "init run status blame search".split(),

@@ -8,22 +8,22 @@ from contextlib import suppress
 from pathlib import Path
 
 from gitmemory.api.memory import Memory
-from gitmemory.brief.compose import brief
+from gitmemory.base.cache import digest
+from gitmemory.base.errors import GitMemoryError
+from gitmemory.base.model import errors_in
+from gitmemory.base.names import COMMAND_VARIABLE, CONFIG_PATH
 from gitmemory.cli.exits import FINE, say
 from gitmemory.cli.findings import as_text
 from gitmemory.clients.claude import CLAUDE
 from gitmemory.clients.client import Client, Json, table, text
-from gitmemory.core.cache import digest
-from gitmemory.core.errors import GitMemoryError
-from gitmemory.core.model import errors_in
-from gitmemory.core.names import COMMAND_VARIABLE, CONFIG_PATH
+from gitmemory.git.disk import write_whole
+from gitmemory.git.repository import Repository
 from gitmemory.install.hooks import is_uninstalled
 from gitmemory.install.setup import arm
-from gitmemory.repo.disk import write_whole
-from gitmemory.repo.git import Repository
+from gitmemory.status.brief.compose import brief
 from gitmemory.store.layout import Layout
 from gitmemory.store.store import Store
-from gitmemory.text.secrets import printable
+from gitmemory.text.secrets.quick import printable
 
 _NOT_BLOCKING, _TELL_THE_MODEL = 1, 2
 _MOST_TOLD = 10  # findings

@@ -14,9 +14,9 @@ import click
 
 from gitmemory.api.memory import Memory
 from gitmemory.api.results import as_json
+from gitmemory.base.config import did_you_mean
+from gitmemory.base.errors import UsageError
 from gitmemory.cli.exits import FINE, say
-from gitmemory.core.config import did_you_mean
-from gitmemory.core.errors import UsageError
 
 if TYPE_CHECKING:
     from rich.progress import Progress
@@ -107,7 +107,7 @@ def text_or_stdin(text: str | None) -> str:
 
 
 def file_or_stdin(evidence: str | None) -> str | bytes | None:
-    from gitmemory.write.evidence import MOST_BYTES
+    from gitmemory.beliefs.evidence import MOST_BYTES
 
     if evidence != "-":
         return evidence

@@ -6,18 +6,18 @@ from collections.abc import Sequence
 from datetime import UTC, date, datetime
 from typing import TYPE_CHECKING
 
+from gitmemory.base.model import Finding, Moment, errors_in
 from gitmemory.cli.exits import FINDINGS, FINE, say
 from gitmemory.cli.findings import as_annotations, as_text
 from gitmemory.cli.shared import chosen_format, show
-from gitmemory.core.model import Finding, Moment, errors_in
 from gitmemory.text.durations import age
 from gitmemory.text.words import one_line, word_changes
 
 if TYPE_CHECKING:
+    from gitmemory.check.writer import Written
     from gitmemory.history.lineage import Event
-    from gitmemory.runs.runner import Run
-    from gitmemory.status.listing import Need
-    from gitmemory.write.writer import Written
+    from gitmemory.runner.run import Run
+    from gitmemory.status.needs import Need
 
 
 def show_findings(findings: Sequence[Finding], fields: object, summary: str) -> int:

@@ -9,12 +9,12 @@ from collections.abc import Sequence
 from itertools import dropwhile
 from pathlib import Path, PurePosixPath
 
+from gitmemory.base.config import did_you_mean
+from gitmemory.base.errors import UsageError
 from gitmemory.clients.claude import CLAUDE
 from gitmemory.clients.client import Client, Json, Result
 from gitmemory.clients.codex import CODEX
 from gitmemory.clients.gemini import GEMINI
-from gitmemory.core.config import did_you_mean
-from gitmemory.core.errors import UsageError
 from gitmemory.text.prompts import without_command, without_mentions
 
 CLIENTS: dict[str, Client] = {each.name: each for each in (CLAUDE, CODEX, GEMINI)}

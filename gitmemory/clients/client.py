@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
 from typing import Any, ClassVar, NamedTuple
 
-from gitmemory.core.globs import fits
+from gitmemory.base.globs import fits
 
 Json = dict[str, Any]
 SERVER = "gitmemory"  # the name of our MCP server in a client's settings

@@ -7,8 +7,8 @@ from collections.abc import Mapping, Sequence
 from itertools import takewhile
 from typing import ClassVar
 
+from gitmemory.base.names import COMMAND_VARIABLE, RUN_VARIABLES
 from gitmemory.clients.client import SERVER, Client, Events, Json, Result, has_option, table, text, total
-from gitmemory.core.names import COMMAND_VARIABLE, RUN_VARIABLES
 
 _WRITERS = ("write_file", "replace", "run_shell_command", f"mcp_{SERVER}_")
 _POLICY_FILE = ".gemini/gitmemory-policy.toml"

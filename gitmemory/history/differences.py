@@ -8,11 +8,11 @@ from functools import lru_cache
 from itertools import count, filterfalse
 from typing import NamedTuple
 
-from gitmemory.history.cache import Key
+from gitmemory.formats import ROLES
+from gitmemory.formats.role import NO_ROLE, Role
+from gitmemory.history.database import Key
 from gitmemory.markdown.document import Document, texts_by_section
 from gitmemory.markdown.limits import decode_old
-from gitmemory.roles import ROLES
-from gitmemory.roles.role import NO_ROLE, Role
 
 
 class Pair(NamedTuple):

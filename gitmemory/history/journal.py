@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections import defaultdict
 from typing import NamedTuple
 
-from gitmemory.core.cache import CachedValue
-from gitmemory.core.names import (
+from gitmemory.base.cache import CachedValue
+from gitmemory.base.names import (
     CARRIED_TRAILER,
     COST_TRAILER,
     DISMISS_TRAILER,
@@ -15,8 +15,8 @@ from gitmemory.core.names import (
     UNCOUNTED_TRAILER,
     WAIVE_TRAILER,
 )
-from gitmemory.repo.commits import commits, run_of, trailers
-from gitmemory.repo.git import Repository
+from gitmemory.git.commits import commits, run_of, trailers
+from gitmemory.git.repository import Repository
 
 _KEYS = (
     COST_TRAILER,

@@ -9,16 +9,16 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from gitmemory.core.cache import digest
-from gitmemory.core.errors import UsageError
-from gitmemory.core.model import UNCOMMITTED, Concern, Moment
-from gitmemory.history.cache import Cache, Key, State, StepRow, Version
+from gitmemory.base.cache import digest
+from gitmemory.base.errors import UsageError
+from gitmemory.base.model import UNCOMMITTED, Concern, Moment
+from gitmemory.formats.role import NO_ROLE, Role
+from gitmemory.history.database import Cache, Key, State, StepRow, Version
 from gitmemory.history.differences import keys_of
 from gitmemory.markdown.document import Document
 from gitmemory.markdown.entry import Entry
 from gitmemory.matching.reading import read
-from gitmemory.roles.role import NO_ROLE, Role
-from gitmemory.text.secrets import redact
+from gitmemory.text.secrets.quick import redact
 
 
 @dataclass(frozen=True)

@@ -9,8 +9,8 @@ from __future__ import annotations
 from itertools import product
 from typing import NamedTuple
 
-from gitmemory.core.cache import digest
-from gitmemory.history.cache import Cache, Key, StepRow
+from gitmemory.base.cache import digest
+from gitmemory.history.database import Cache, Key, StepRow
 
 _COUNT_BITS = 20  # the low bits of a seed
 _LAST_SEED = "SELECT max(seed) FROM versions WHERE seed >= ? AND seed < ?"

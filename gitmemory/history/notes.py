@@ -11,16 +11,16 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeVar, cast
 
-from gitmemory.core.cache import Damaged
-from gitmemory.history.cache import Cache, Key, State, StepRow, Version, packed
+from gitmemory.base.cache import Damaged
+from gitmemory.formats.notes import NOTES, is_note
+from gitmemory.git.commits import blob_edits
+from gitmemory.git.snapshots import Committed
+from gitmemory.history.database import Cache, Key, State, StepRow, Version, packed
 from gitmemory.history.differences import Pair, differ
 from gitmemory.history.lineage import Lineage
 from gitmemory.history.source import Source
 from gitmemory.history.tracer import Tracer
 from gitmemory.history.walk import Walk
-from gitmemory.repo.commits import blob_edits
-from gitmemory.repo.snapshots import Committed
-from gitmemory.roles.notes import NOTES, is_note
 
 T = TypeVar("T")
 Edits = Mapping[str, Sequence[str]]  # by path, the blob in each parent and then the new one; "" for none

@@ -12,9 +12,9 @@ from datetime import datetime
 from functools import lru_cache, partial
 from typing import NamedTuple
 
-from gitmemory.core.cache import digest
-from gitmemory.core.model import UNCOMMITTED
-from gitmemory.history.cache import Version
+from gitmemory.base.cache import digest
+from gitmemory.base.model import UNCOMMITTED
+from gitmemory.history.database import Version
 from gitmemory.history.lineage import Birth
 from gitmemory.history.notes import NoteLineage
 from gitmemory.matching import thresholds

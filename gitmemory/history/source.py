@@ -9,16 +9,16 @@ from datetime import datetime
 from pathlib import Path
 from typing import TypeVar
 
-from gitmemory.core.cache import cache_file, with_database
-from gitmemory.core.errors import UsageError
-from gitmemory.core.model import UNCOMMITTED, Progress
-from gitmemory.history.cache import Cache, StepRow
+from gitmemory.base.cache import cache_file, with_database
+from gitmemory.base.errors import UsageError
+from gitmemory.base.model import UNCOMMITTED, Progress
+from gitmemory.formats.role import Role
+from gitmemory.git.objects import Objects
+from gitmemory.history.database import Cache, StepRow
 from gitmemory.history.differences import differ
 from gitmemory.history.lineage import Lineage
 from gitmemory.history.tracer import Tracer, changed_pairs
 from gitmemory.history.walk import TooFarBehind, Walk
-from gitmemory.repo.objects import Objects
-from gitmemory.roles.role import Role
 
 T = TypeVar("T")
 _ON_DISK = "uncommitted "

@@ -7,12 +7,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from gitmemory.core.cache import digest
-from gitmemory.history.cache import EMPTY, Cache, Key, State, StepRow, Version
+from gitmemory.base.cache import digest
+from gitmemory.formats.role import Role
+from gitmemory.history.database import EMPTY, Cache, Key, State, StepRow, Version
 from gitmemory.history.differences import Difference, Pair
 from gitmemory.history.naming import names_for
 from gitmemory.markdown.marks import marks_of
-from gitmemory.matching.crowd import Crowd
 from gitmemory.matching.descent import descent, revival
 from gitmemory.matching.matcher import Link, Side, Surroundings
 from gitmemory.matching.reading import read
@@ -20,7 +20,7 @@ from gitmemory.matching.retraction import retracts
 from gitmemory.matching.since import is_revised
 from gitmemory.matching.subjects import differ_in_occasion
 from gitmemory.matching.substance import restatement
-from gitmemory.roles.role import Role
+from gitmemory.matching.word_index import Crowd
 
 _LATEST_NAMESAKES, _EXACT_RETURNS = 200, 5  # of the versions in the same words, how many are read, and tried
 _ENDED_NAMESAKES = """number IN (SELECT number FROM versions WHERE fingerprint = ? ORDER BY number DESC LIMIT ?)

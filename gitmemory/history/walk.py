@@ -6,14 +6,14 @@ from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from itertools import count
 
-from gitmemory.core.model import Progress
-from gitmemory.history.cache import Cache, State, StepRow
+from gitmemory.base.model import Progress
+from gitmemory.formats.role import Role
+from gitmemory.git.commits import Commit, blob_changes, commits, first_parents, former_name
+from gitmemory.git.objects import Objects
+from gitmemory.git.snapshots import Committed
+from gitmemory.history.database import Cache, State, StepRow
 from gitmemory.history.tracer import Tracer, Tracked, changed_pairs
 from gitmemory.history.worker import Worker
-from gitmemory.repo.commits import Commit, blob_changes, commits, first_parents, former_name
-from gitmemory.repo.objects import Objects
-from gitmemory.repo.snapshots import Committed
-from gitmemory.roles.role import Role
 
 Blobs = dict[str, dict[str, str]]  # by commit, and then by path
 Renames = list[list[str]]  # the commit, the new name and the old one

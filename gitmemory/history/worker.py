@@ -13,10 +13,10 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, suppress
 
+from gitmemory.git.objects import Objects
+from gitmemory.git.repository import Repository
 from gitmemory.history.differences import Differ, Difference, Pair, differ
 from gitmemory.matching.reading import Reading, remember
-from gitmemory.repo.git import Repository
-from gitmemory.repo.objects import Objects
 
 _WORTH_A_PROCESS = 1000  # pairs; for fewer, starting it costs more than it saves
 _BATCH = 25  # pairs in one message

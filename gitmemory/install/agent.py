@@ -8,15 +8,15 @@ import tomllib
 from collections.abc import Iterator
 from contextlib import suppress
 
+from gitmemory.base.names import CONFIG_PATH
 from gitmemory.clients import CLIENTS
 from gitmemory.clients.client import Client
-from gitmemory.core.names import CONFIG_PATH
+from gitmemory.formats.charter import CHARTER
+from gitmemory.git.disk import write_whole
 from gitmemory.install.scaffold import setting_for
 from gitmemory.install.settings import Edit, Settings, edited
 from gitmemory.install.steps import Advice, ChangedCharter
 from gitmemory.markdown.limits import decode
-from gitmemory.repo.disk import write_whole
-from gitmemory.roles.charter import CHARTER
 from gitmemory.store.store import Store
 
 _SAMPLE = re.compile(r"(?m)^# \[run\](\r?\n)# command = .*?\r?$")  # the template's

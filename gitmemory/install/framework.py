@@ -14,12 +14,12 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
-from gitmemory.core.errors import FileError, UsageError
+from gitmemory.base.errors import FileError, UsageError
+from gitmemory.git.disk import write_whole
+from gitmemory.git.hooks import configured_events, configured_hooks
+from gitmemory.git.repository import Repository, neutral_environment
 from gitmemory.install.bundled import hook_command
 from gitmemory.markdown.limits import decode
-from gitmemory.repo.disk import write_whole
-from gitmemory.repo.git import Repository, neutral_environment
-from gitmemory.repo.hooks import configured_events, configured_hooks
 
 LEGACY = ".legacy"  # a framework runs NAME.legacy before its own work, and moves a hook that it finds there
 _STAGES = {"pre-commit": "gitmemory", "commit-msg": "gitmemory-commit-msg"}  # with the id of our hook at each

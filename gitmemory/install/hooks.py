@@ -8,14 +8,14 @@ import shlex
 import sys
 from pathlib import Path
 
-from gitmemory.core.errors import FileError
-from gitmemory.core.names import CONFLICT, UNINSTALLED
+from gitmemory.base.errors import FileError
+from gitmemory.base.names import CONFLICT, UNINSTALLED
+from gitmemory.git.disk import write_whole
+from gitmemory.git.repository import Repository
 from gitmemory.install.bundled import HOOK_MODULE, PACKAGE, bundled, hook_command
 from gitmemory.install.framework import LEGACY, framework_of, uses_framework
 from gitmemory.install.steps import Hooked
 from gitmemory.install.tracked_hooks import has_tracked_hooks, redirect, undo_redirect
-from gitmemory.repo.disk import write_whole
-from gitmemory.repo.git import Repository
 from gitmemory.store.layout import Layout
 
 # commit-msg does all the judging: it alone sees the index, the message and a merge's parents together.

@@ -5,18 +5,18 @@ from __future__ import annotations
 import json
 from collections.abc import Iterator, Mapping, Sequence
 
+from gitmemory.base.config import DEFAULT_FILES
+from gitmemory.base.globs import is_glob
+from gitmemory.base.names import CHARTER_TRAILER, CONFIG_PATH, USUAL_PATHS
 from gitmemory.check import changes
-from gitmemory.core.config import DEFAULT_FILES
-from gitmemory.core.globs import is_glob
-from gitmemory.core.names import CHARTER_TRAILER, CONFIG_PATH, USUAL_PATHS
+from gitmemory.formats import ROLES
+from gitmemory.formats.charter import CHARTER
+from gitmemory.formats.memory import MEMORY
+from gitmemory.formats.notes import NOTES
+from gitmemory.formats.role import Role
+from gitmemory.git.disk import write_whole
 from gitmemory.install.bundled import bundled
 from gitmemory.install.steps import Advice, Created, StartedCharter
-from gitmemory.repo.disk import write_whole
-from gitmemory.roles import ROLES
-from gitmemory.roles.charter import CHARTER
-from gitmemory.roles.memory import MEMORY
-from gitmemory.roles.notes import NOTES
-from gitmemory.roles.role import Role
 from gitmemory.rules import judge
 from gitmemory.rules.files import loader_limit
 from gitmemory.store.layout import files_in, recognised_patterns

@@ -9,9 +9,9 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from gitmemory.core.errors import FileError
+from gitmemory.base.errors import FileError
+from gitmemory.git.disk import write_whole
 from gitmemory.markdown.limits import decode
-from gitmemory.repo.disk import write_whole
 
 Settings = dict[str, Any]
 Edit = Callable[[Settings], None]

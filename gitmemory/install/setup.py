@@ -7,10 +7,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from gitmemory import clients
-from gitmemory.core.context import RunContext
-from gitmemory.core.errors import NoRepository, UsageError
-from gitmemory.core.model import Progress
-from gitmemory.core.names import CONFIG_PATH
+from gitmemory.base.context import RunContext
+from gitmemory.base.errors import NoRepository, UsageError
+from gitmemory.base.model import Progress
+from gitmemory.base.names import CONFIG_PATH
+from gitmemory.git.commits import commits
+from gitmemory.git.repository import Repository, create_repository
+from gitmemory.git.writing import exclude
 from gitmemory.install import hooks
 from gitmemory.install.agent import install_agent
 from gitmemory.install.clients import install_settings, remove_settings, settings_for
@@ -18,12 +21,9 @@ from gitmemory.install.framework import install_framework, remove_framework, req
 from gitmemory.install.scaffold import scaffold
 from gitmemory.install.steps import Advice, Hooked
 from gitmemory.install.tracked_hooks import has_tracked_hooks
-from gitmemory.repo.commits import commits
-from gitmemory.repo.git import Repository, create_repository
-from gitmemory.repo.writing import exclude
 from gitmemory.store.layout import Layout
 from gitmemory.store.store import Store
-from gitmemory.text.credential_files import has_credential_name
+from gitmemory.text.secrets.credential_files import has_credential_name
 from gitmemory.text.words import named
 
 _MOST_READ = 3000  # commits; a longer history waits for the first blame or brief

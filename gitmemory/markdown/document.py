@@ -14,7 +14,7 @@ from gitmemory.markdown.entry import Entry
 from gitmemory.markdown.hidden import DIVIDER, Hidden, veil
 from gitmemory.text import dates
 from gitmemory.text.patterns import regex
-from gitmemory.text.secrets import redact
+from gitmemory.text.secrets.quick import redact
 
 _OBSERVED = regex(r"<!--\s*observed:\s*(\d{4}-\d\d-\d\d)")
 

@@ -7,7 +7,7 @@ import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from gitmemory.core.errors import FileError
+from gitmemory.base.errors import FileError
 from gitmemory.markdown.hidden import front_matter_span
 from gitmemory.markdown.limits import decode_old
 from gitmemory.text.patterns import regex

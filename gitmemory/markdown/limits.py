@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from functools import lru_cache
 
-from gitmemory.core.errors import FileError
+from gitmemory.base.errors import FileError
 from gitmemory.text.patterns import regex
 
 MAX_BYTES = 10_000_000

@@ -21,11 +21,12 @@ from gitmemory.markdown.kinds import (
     split_post_mortem,
 )
 from gitmemory.markdown.tasks import Task, read_task
-from gitmemory.text import dates, sources, tags
-from gitmemory.text.holding import sums_in
+from gitmemory.text import dates, tags
+from gitmemory.text.numbers.quantities import Quantity, quantities
+from gitmemory.text.numbers.spellings import sums_in
 from gitmemory.text.patterns import regex
-from gitmemory.text.quantities import Quantity, quantities
-from gitmemory.text.references import Citation, citations_in
+from gitmemory.text.sources import sourcing
+from gitmemory.text.sources.references import Citation, citations_in
 from gitmemory.text.words import tokens
 
 Shape = Literal["item", "row", "paragraph", "quote", "directive"]
@@ -84,7 +85,7 @@ class Marks:
     @cached_property
     def reconfirmed(self) -> list[date]:
         """The days of the checks that say what was looked at."""
-        values = [each for each, is_named in sources.reconfirmations(self._text).items() if is_named]
+        values = [each for each, is_named in sourcing.reconfirmations(self._text).items() if is_named]
         return [found.value for each in values if (found := dates.leading(each)) and found.value]
 
     @cached_property
@@ -97,22 +98,22 @@ class Marks:
     @cached_property
     def claim(self) -> str:
         """The text without the brackets that say how it is known."""
-        return sources.without_citations(self._text)
+        return sourcing.without_citations(self._text)
 
     @cached_property
     def citations(self) -> list[str]:
-        return sources.citations(self._text)
+        return sourcing.citations(self._text)
 
     @cached_property
     def labelled_sources(self) -> list[str]:
-        return sources.labelled_sources(self._text)
+        return sourcing.labelled_sources(self._text)
 
     @cached_property
     def statement(self) -> str:
         """Its text or, for a row, its cells as labelled prose with any Source column as a citation."""
         row = list(zip(self._columns, cells(self._text), strict=False)) if self._shape == "row" else []
-        stated = [f"{column}: {cell}" for column, cell in row if not sources.SOURCE_COLUMN.search(column)]
-        named = [cell for column, cell in row if sources.SOURCE_COLUMN.search(column) and sources.is_meaningful(cell)]
+        stated = [f"{column}: {cell}" for column, cell in row if not sourcing.SOURCE_COLUMN.search(column)]
+        named = [cell for column, cell in row if sourcing.SOURCE_COLUMN.search(column) and sourcing.is_meaningful(cell)]
         return " ; ".join(stated) + "".join(map(cited, named)) or self._text
 
     @cached_property
@@ -130,12 +131,12 @@ class Marks:
 
     @cached_property
     def is_estimate(self) -> bool:
-        return sources.is_estimate(self._text)
+        return sourcing.is_estimate(self._text)
 
     @cached_property
     def is_sourced(self) -> bool:
         """Whether it cites a source, or owns up to having none."""
-        return sources.cites_source(self._text) or self.is_estimate
+        return sourcing.cites_source(self._text) or self.is_estimate
 
     @cached_property
     def checks(self) -> list[str]:
@@ -150,14 +151,14 @@ class Marks:
     @cached_property
     def uncited_text(self) -> str:
         """Its text, with a row's cells under their titles; or "" if its Source column or its heading cites a source."""
-        if any(sources.citations(title) for title in self._section):
+        if any(sourcing.citations(title) for title in self._section):
             return ""
         if self._shape != "row":
             return self._text
         row = list(zip(self._columns, cells(self._text), strict=False))
-        if any(sources.SOURCE_COLUMN.search(column) and sources.is_meaningful(cell) for column, cell in row):
+        if any(sourcing.SOURCE_COLUMN.search(column) and sourcing.is_meaningful(cell) for column, cell in row):
             return ""
-        stated = [f"{column}: {cell}" for column, cell in row if not sources.SOURCE_COLUMN.search(column)]
+        stated = [f"{column}: {cell}" for column, cell in row if not sourcing.SOURCE_COLUMN.search(column)]
         return " ; ".join(stated) or self._text
 
     # What it is
@@ -242,10 +243,10 @@ def marks_of(
 @lru_cache(maxsize=1024)
 def unsourced_in(text: str) -> list[Quantity]:
     """The quantities in `text`, unless it says where they came from. None is sure if it so much as hints at that."""
-    labelled = (source for each in sources.citations(text) for source in sources.labelled_sources(each))
-    if any(map(sources.is_meaningful, labelled)) or not (figures := quantities(text)):
+    labelled = (source for each in sourcing.citations(text) for source in sourcing.labelled_sources(each))
+    if any(map(sourcing.is_meaningful, labelled)) or not (figures := quantities(text)):
         return []
-    from gitmemory.text import attribution  # few commits get this far
+    from gitmemory.text.sources import attribution  # few commits get this far
 
     starts = [figure.start for figure in figures]
     if attribution.is_sourced(text, starts):

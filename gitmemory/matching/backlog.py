@@ -7,11 +7,11 @@ from functools import lru_cache
 from itertools import product
 from typing import NamedTuple
 
-from gitmemory.matching.accounts import Account
-from gitmemory.text import cues
+from gitmemory.matching.entry_claims import Account
 from gitmemory.text.patterns import regex
-from gitmemory.text.statements import Progress
-from gitmemory.text.terms import Term, prepared, readable, terms_in
+from gitmemory.text.statements import cues
+from gitmemory.text.statements.clause_tokens import Term, prepared, readable, terms_in
+from gitmemory.text.statements.clauses import Progress
 from gitmemory.text.words import STOP_WORDS, shorten, stem
 
 _ASIDE = regex(r"\([^()]*\)")

@@ -8,12 +8,12 @@ from functools import lru_cache
 from typing import Literal
 
 from gitmemory.markdown.entry import Entry
-from gitmemory.matching.accounts import MOST_READ, Account, account_of
 from gitmemory.matching.backlog import left_on_a_list
 from gitmemory.matching.contradictions import in_other_words, on_one_subject
+from gitmemory.matching.entry_claims import MOST_READ, Account, account_of
 from gitmemory.matching.repetitions import copies, is_reworded
 from gitmemory.matching.vocabulary import Vocabulary
-from gitmemory.text.secrets import redact
+from gitmemory.text.secrets.quick import redact
 
 Kind = Literal["conflict", "duplicate"]
 

@@ -7,9 +7,9 @@ from collections.abc import Iterator, Mapping
 from itertools import product
 from typing import NamedTuple
 
-from gitmemory.matching.accounts import Account
+from gitmemory.matching.entry_claims import Account
 from gitmemory.matching.vocabulary import Vocabulary
-from gitmemory.text.statements import Statement, Value, has_digit
+from gitmemory.text.statements.clauses import Statement, Value, has_digit
 from gitmemory.text.words import shorten
 
 NEAREST = 8  # of the earlier entries that say one thing; so that the pairs grow no faster than the file

@@ -13,8 +13,8 @@ from typing import Literal, NamedTuple
 from gitmemory.markdown.entry import Entry
 from gitmemory.markdown.kinds import topic_of
 from gitmemory.matching import thresholds
-from gitmemory.matching.crowd import Crowd, Likeness
 from gitmemory.matching.reading import Reading, read
+from gitmemory.matching.word_index import Crowd, Likeness
 from gitmemory.text.patterns import regex
 
 FOLD = " · "  # between the entries of a folded line

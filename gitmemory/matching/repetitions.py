@@ -9,10 +9,10 @@ from functools import lru_cache
 from itertools import product
 from operator import mul
 
-from gitmemory.matching.accounts import Account
 from gitmemory.matching.contradictions import NEAREST
+from gitmemory.matching.entry_claims import Account
 from gitmemory.matching.vocabulary import Vocabulary
-from gitmemory.text.statements import NAMES, Passage, has_digit
+from gitmemory.text.statements.clauses import NAMES, Passage, has_digit
 
 _FEWEST_SHARED = 3  # words
 # How much of the smaller line's weight the two must share, and of the larger's. In one list, entries are alike anyway.

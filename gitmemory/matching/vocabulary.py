@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from functools import cache, lru_cache
 
-from gitmemory.text.cues import SYNONYMS
+from gitmemory.text.statements.cues import SYNONYMS
 from gitmemory.text.words import content_words
 
 _RARE = 8  # entries that may have a word

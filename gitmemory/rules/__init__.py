@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from dataclasses import replace
 from operator import attrgetter
 
-from gitmemory.core.config import Config
-from gitmemory.core.model import Finding
+from gitmemory.base.config import Config
+from gitmemory.base.model import Finding
 from gitmemory.rules import (
     append_only,
     authority,

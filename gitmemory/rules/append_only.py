@@ -8,16 +8,17 @@ from collections.abc import Iterator
 from datetime import date
 from typing import NamedTuple
 
-from gitmemory.core.model import Finding
+from gitmemory.base.model import Finding
+from gitmemory.formats.ledger.columns import column_meanings
+from gitmemory.formats.role import AppendOnly, Record
 from gitmemory.markdown.blocks import cells
-from gitmemory.roles.book.columns import column_meanings
-from gitmemory.roles.role import AppendOnly, Record
 from gitmemory.rules.change import Change, FileChange
 from gitmemory.rules.content import without_banned
 from gitmemory.rules.dating import date_problem
 from gitmemory.rules.rule import Sample, Trait, rule
-from gitmemory.text import dates, sources
-from gitmemory.text.secrets import secrets_in
+from gitmemory.text import dates
+from gitmemory.text.secrets.quick import secrets_in
+from gitmemory.text.sources import sourcing
 from gitmemory.text.words import plain
 
 _LOG = "## 2026-03-01 — owner\nNo paid ads.\n"
@@ -114,7 +115,7 @@ def _essence(record: Record, faulty: set[str]) -> str:
         row = zip((*meanings, *[""] * 50), cells(text), strict=False)
         text = " ".join(cell for meaning, cell in row if meaning not in free)
     if "source" in faulty:
-        text = sources.without_citations(text)
+        text = sourcing.without_citations(text)
     if "date" in faulty:
         text = dates.blank(text, dates.mentions(text))
     if faulty & {"amount", "balance"} and not {"amount", "income", "cost"} & {*meanings}:

@@ -5,14 +5,14 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from gitmemory.core.errors import FileError
-from gitmemory.core.model import Finding
-from gitmemory.core.names import CHARTER_TRAILER, CONFIG_PATH, SCHEDULES, SKILLS, WAIVE_TRAILER
-from gitmemory.core.signature import GET_A_VERIFIER
+from gitmemory.base.errors import FileError
+from gitmemory.base.model import Finding
+from gitmemory.base.names import CHARTER_TRAILER, CONFIG_PATH, SCHEDULES, SKILLS, WAIVE_TRAILER
+from gitmemory.base.signature import GET_A_VERIFIER
+from gitmemory.formats.directives import DIRECTIVES
+from gitmemory.formats.role import NO_ROLE
 from gitmemory.markdown.document import Document
 from gitmemory.markdown.front_matter import read_page
-from gitmemory.roles.directives import DIRECTIVES
-from gitmemory.roles.role import NO_ROLE
 from gitmemory.rules.append_only import compare
 from gitmemory.rules.change import Change, FileChange
 from gitmemory.rules.rule import Sample, Trait, rule

@@ -11,16 +11,16 @@ from datetime import date
 from functools import cached_property, lru_cache
 from typing import NamedTuple, Protocol, TypeVar
 
-from gitmemory.core.config import Config
-from gitmemory.core.model import Finding, Limit, Place
-from gitmemory.core.signature import Signature
+from gitmemory.base.config import Config
+from gitmemory.base.model import Finding, Limit, Place
+from gitmemory.base.signature import Signature
+from gitmemory.formats.role import Role
 from gitmemory.markdown.document import Document
 from gitmemory.markdown.entry import Entry
 from gitmemory.matching.matcher import Link, match_entries
-from gitmemory.roles.role import Role
 from gitmemory.rules.support import Cited
-from gitmemory.text.secrets import redact, secrets_in
-from gitmemory.text.tokens import may_span_lines
+from gitmemory.text.secrets.quick import redact, secrets_in
+from gitmemory.text.secrets.tokens import may_span_lines
 from gitmemory.text.words import plain, shorten
 
 T = TypeVar("T", bound=Hashable)

@@ -6,19 +6,19 @@ import re
 from collections.abc import Callable, Iterator
 from itertools import pairwise
 
-from gitmemory.core.model import Finding
+from gitmemory.base.model import Finding
+from gitmemory.formats.ledger.reading import read_book
+from gitmemory.formats.ledger.role import LEDGER
+from gitmemory.formats.ledger.summaries import is_total
+from gitmemory.formats.memory import MEMORY
 from gitmemory.markdown.blocks import BULLET
 from gitmemory.markdown.entry import Entry
 from gitmemory.markdown.marks import marks_of, unsourced_in
-from gitmemory.roles.book.reading import read_book
-from gitmemory.roles.book.summaries import is_total
-from gitmemory.roles.ledger import LEDGER
-from gitmemory.roles.memory import MEMORY
 from gitmemory.rules.change import Change, FileChange
 from gitmemory.rules.rule import Sample, Trait, rule
-from gitmemory.text import sources
-from gitmemory.text.caveats import hedge_in
-from gitmemory.text.quantities import Quantity
+from gitmemory.text.numbers.quantities import Quantity
+from gitmemory.text.sources import sourcing
+from gitmemory.text.statements.caveats import hedge_in
 from gitmemory.text.words import plain
 
 _USUAL_WRAP, _RAGGED = 72, 10  # columns: the narrowest common wrap, and how far short of it a wrapped line may stop
@@ -77,7 +77,7 @@ def unsourced_number(change: Change) -> Iterator[Finding]:
             entry = each.entry
             is_due = entry.shape == "row" or not each.is_doubtful  # a line in doubt may be a diary's
             if is_due and entry.line in placed and not each.is_sourced and not file.is_restored(entry):
-                column = next(filter(sources.SOURCE_COLUMN.search, entry.columns), None)
+                column = next(filter(sourcing.SOURCE_COLUMN.search, entry.columns), None)
                 place = f"fill its {column} cell with" if column else "add (source: …) to its text, naming"
                 yield file.finding(entry, "this transaction has no source", f"{place} the order, invoice or statement.")
 
@@ -157,7 +157,7 @@ def _unsourced(file: FileChange, where: Entry | int, text: str, figures: list[Qu
     else:
         message = f"{named} may be {'measurements' if shown[1:] else 'a measurement'}, with no clear source"
     labelled = marks_of(text).labelled_sources
-    if empty := next((each for each in labelled if each and not sources.is_meaningful(each)), None):
+    if empty := next((each for each in labelled if each and not sourcing.is_meaningful(each)), None):
         message += f': "{empty}" names nothing that can be checked'
     return file.finding(where, message, _CITE if sure else _CITE_IF_MEASURED, shown[0], is_mild=not sure)
 
@@ -191,7 +191,7 @@ def _outside_entries(file: FileChange) -> Iterator[Finding]:
                 passages.append((line, new[line] if hidden.text.count("\n") else hidden.text))
     for line, text in passages:
         figures = [found for found in unsourced_in(text) if found.is_certain]
-        if figures and not sources.names_source(text):
+        if figures and not sourcing.names_source(text):
             earlier = [each.text for before in file.befores for each in before.outline.hidden]
             earlier += [heading.section[-1] for before in file.befores for heading in before.outline.headings]
             if not any(plain(text.strip("# ")) in plain(each) for each in earlier):

@@ -8,14 +8,14 @@ from functools import lru_cache, reduce
 from itertools import product
 from operator import or_
 
-from gitmemory.core.model import Finding, Place
+from gitmemory.base.model import Finding, Place
+from gitmemory.formats.memory import MEMORY
 from gitmemory.markdown.document import Document
 from gitmemory.markdown.entry import Entry
 from gitmemory.matching.clashes import Clash, Kind, clashes
-from gitmemory.roles.memory import MEMORY
 from gitmemory.rules.change import Change, FileChange
 from gitmemory.rules.rule import Sample, Trait, rule
-from gitmemory.text.secrets import redact
+from gitmemory.text.secrets.quick import redact
 from gitmemory.text.words import shorten
 
 Placed = tuple[str, Entry]

@@ -6,12 +6,12 @@ import re
 import shlex
 from collections.abc import Iterator
 
-from gitmemory.core.model import Finding
-from gitmemory.roles.notes import NOTES
-from gitmemory.roles.role import NO_ROLE
+from gitmemory.base.model import Finding
+from gitmemory.formats.notes import NOTES
+from gitmemory.formats.role import NO_ROLE
 from gitmemory.rules.change import Change, FileChange
 from gitmemory.rules.rule import Sample, Trait, rule
-from gitmemory.text.secrets import REDACTED, secrets_in
+from gitmemory.text.secrets.quick import REDACTED, secrets_in
 
 _CONFLICT = re.compile(r"^(?:<{7}|>{7}|\|{7})(?: .*)?$", re.MULTILINE)
 _HIDDEN = re.compile(

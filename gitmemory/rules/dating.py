@@ -7,14 +7,14 @@ from datetime import date
 from functools import lru_cache
 from itertools import takewhile
 
-from gitmemory.core.model import Finding
+from gitmemory.base.model import Finding
+from gitmemory.formats.role import Order
 from gitmemory.markdown.document import Document
 from gitmemory.markdown.entry import Entry
 from gitmemory.markdown.kinds import topic_of
 from gitmemory.markdown.order import runs_oldest_first
 from gitmemory.markdown.splice import runs_of
 from gitmemory.matching.substance import event_between
-from gitmemory.roles.role import Order
 from gitmemory.rules.change import Change, FileChange
 from gitmemory.rules.rule import Sample, Trait, rule
 from gitmemory.text import dates

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from gitmemory.core.model import Finding
-from gitmemory.core.names import is_evidence
-from gitmemory.roles.ledger import LEDGER
-from gitmemory.roles.memory import MEMORY
+from gitmemory.base.model import Finding
+from gitmemory.base.names import is_evidence
+from gitmemory.formats.ledger.role import LEDGER
+from gitmemory.formats.memory import MEMORY
 from gitmemory.rules.change import Change, FileChange
 from gitmemory.rules.rule import Sample, Trait, rule
 from gitmemory.rules.support import Break, assess, name_for
-from gitmemory.text.references import Kind
+from gitmemory.text.sources.references import Kind
 from gitmemory.text.words import shorten
 
 _SEEN = "sales: 6\n"

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from gitmemory.core.config import did_you_mean
-from gitmemory.core.errors import UsageError
+from gitmemory.base.config import did_you_mean
+from gitmemory.base.errors import UsageError
 from gitmemory.rules import RULES
 from gitmemory.rules.rule import Trait
-from gitmemory.text.secrets import redact
+from gitmemory.text.secrets.quick import redact
 from gitmemory.text.words import shorten
 
 

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from gitmemory.core.config import Cap
-from gitmemory.core.model import Finding
-from gitmemory.core.names import CHARTER_TRAILER
+from gitmemory.base.config import Cap
+from gitmemory.base.model import Finding
+from gitmemory.base.names import CHARTER_TRAILER
+from gitmemory.formats.notes import NOTES
+from gitmemory.formats.role import NO_ROLE
 from gitmemory.markdown.document import Document
-from gitmemory.roles.notes import NOTES
-from gitmemory.roles.role import NO_ROLE
 from gitmemory.rules.change import Change, FileChange
 from gitmemory.rules.rule import Sample, Trait, rule
 from gitmemory.text.words import counted

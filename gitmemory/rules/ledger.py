@@ -6,12 +6,12 @@ from collections import Counter
 from collections.abc import Hashable, Iterator
 from decimal import Decimal
 
-from gitmemory.core.model import Finding
+from gitmemory.base.model import Finding
+from gitmemory.formats.ledger.model import Book, Transaction, balances
+from gitmemory.formats.ledger.reading import read_book
+from gitmemory.formats.ledger.role import LEDGER
+from gitmemory.formats.ledger.sums import repeats, wrong_balances
 from gitmemory.markdown.entry import Entry
-from gitmemory.roles.book.model import Book, Transaction, balances
-from gitmemory.roles.book.reading import read_book
-from gitmemory.roles.book.sums import repeats, wrong_balances
-from gitmemory.roles.ledger import LEDGER
 from gitmemory.rules.change import Change
 from gitmemory.rules.rule import Sample, rule
 

@@ -7,16 +7,16 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
 
-from gitmemory.core.model import Finding
+from gitmemory.base.model import Finding
+from gitmemory.formats.memory import MEMORY
+from gitmemory.formats.notes import NOTES, day_of_note
+from gitmemory.formats.role import NO_ROLE
 from gitmemory.markdown.entry import Entry
 from gitmemory.markdown.kinds import topic_of
-from gitmemory.matching.crowd import Crowd
 from gitmemory.matching.damage import escaped_entries, is_garbled, is_run_into
 from gitmemory.matching.reading import read
 from gitmemory.matching.retraction import retracts
-from gitmemory.roles.memory import MEMORY
-from gitmemory.roles.notes import NOTES, day_of_note
-from gitmemory.roles.role import NO_ROLE
+from gitmemory.matching.word_index import Crowd
 from gitmemory.rules.change import Change, FileChange, plain_entry
 from gitmemory.rules.files import NEAR_CAP, usage
 from gitmemory.rules.rule import Sample, Trait, rule

@@ -5,21 +5,21 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator
 
-from gitmemory.core.model import Finding
+from gitmemory.base.model import Finding
+from gitmemory.formats.memory import MEMORY
+from gitmemory.formats.todo import TODO
 from gitmemory.markdown.entry import Entry
 from gitmemory.markdown.kinds import RETRACTED
 from gitmemory.markdown.marks import marks_of
 from gitmemory.matching.reading import read
 from gitmemory.matching.retraction import restates
 from gitmemory.matching.substance import event_between, has_new_check
-from gitmemory.roles.memory import MEMORY
-from gitmemory.roles.todo import TODO
 from gitmemory.rules.change import Change, FileChange
 from gitmemory.rules.rule import Sample, rule
 from gitmemory.rules.support import has_broken_check
-from gitmemory.text import caveats
-from gitmemory.text.secrets import redact
-from gitmemory.text.sources import reconfirmations
+from gitmemory.text.secrets.quick import redact
+from gitmemory.text.sources.sourcing import reconfirmations
+from gitmemory.text.statements import caveats
 from gitmemory.text.words import content_words, shorten
 
 _MUCH_IS_NEW = 0.3  # of an entry's words; with more, it reports a new finding, which owes the old one no caveat

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable
 from enum import Flag, auto
 from typing import NamedTuple
 
-from gitmemory.core.config import Config
-from gitmemory.core.model import Finding, Level
+from gitmemory.base.config import Config
+from gitmemory.base.model import Finding, Level
 from gitmemory.rules.change import Change
 
 

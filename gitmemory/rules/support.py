@@ -9,13 +9,14 @@ from enum import StrEnum, auto
 from operator import attrgetter
 from typing import NamedTuple, Protocol
 
-from gitmemory.core.names import evidence_path, is_evidence
+from gitmemory.base.names import evidence_path, is_evidence
 from gitmemory.markdown.entry import Entry
 from gitmemory.markdown.marks import Marks
-from gitmemory.text import sources, tags
-from gitmemory.text.holding import Numbers
-from gitmemory.text.quantities import Quantity
-from gitmemory.text.references import Citation, Kind, Reference
+from gitmemory.text import tags
+from gitmemory.text.numbers.quantities import Quantity
+from gitmemory.text.numbers.spellings import Numbers
+from gitmemory.text.sources import sourcing
+from gitmemory.text.sources.references import Citation, Kind, Reference
 
 _START = attrgetter("start")
 
@@ -113,7 +114,7 @@ def _assessed(marks: Marks, citations: Sequence[Citation], path: str, cited: Cit
         return Assessment(Support.EVIDENCED)
     if marks.is_estimate:
         return Assessment(Support.ESTIMATE)
-    is_named = any(each.kind is not Kind.OTHER or sources.is_meaningful(each.name) for each in opened)
+    is_named = any(each.kind is not Kind.OTHER or sourcing.is_meaningful(each.name) for each in opened)
     return Assessment(Support.NAMED if is_named or marks.is_sourced else Support.NONE)
 
 

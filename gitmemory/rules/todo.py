@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from gitmemory.core.model import Finding
+from gitmemory.base.model import Finding
+from gitmemory.formats.todo import TODO, Item, list_of, read_items
 from gitmemory.markdown.document import Document
 from gitmemory.markdown.entry import Entry
-from gitmemory.roles.todo import TODO, Item, list_of, read_items
 from gitmemory.rules.change import Change
 from gitmemory.rules.rule import Sample, rule
 from gitmemory.text.words import plain

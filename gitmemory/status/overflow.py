@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from gitmemory.brief.compose import directives_left_out
-from gitmemory.core.kinds import Kind
-from gitmemory.needs import Alert, Situation
-from gitmemory.needs.alert import dismissing
-from gitmemory.query.directives import Directive
+from gitmemory.base.need_kinds import Kind
+from gitmemory.status.alerts import Alert, Situation
+from gitmemory.status.alerts.alert import dismissing
+from gitmemory.status.brief.compose import directives_left_out
+from gitmemory.steering.directives import Directive
 from gitmemory.text.words import counted
 
 _NAMED = 8

@@ -9,13 +9,13 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from decimal import Decimal
 
-from gitmemory.core.errors import ConfigError, GitMemoryError
-from gitmemory.core.kinds import Kind
-from gitmemory.needs import Alert
-from gitmemory.query.beliefs import log
-from gitmemory.query.budget import Budget
-from gitmemory.query.spending import spending_since
-from gitmemory.status.listing import Need, as_need, needs, situation_of
+from gitmemory.base.errors import ConfigError, GitMemoryError
+from gitmemory.base.need_kinds import Kind
+from gitmemory.beliefs.queries import log
+from gitmemory.ledger.budget import Budget
+from gitmemory.ledger.spending import spending_since
+from gitmemory.status.alerts import Alert
+from gitmemory.status.needs import Need, as_need, needs, situation_of
 from gitmemory.store.store import Store
 
 UNREAD = "everything"  # the doubt of a status that has no figures

@@ -10,21 +10,21 @@ from decimal import Decimal
 from functools import cached_property
 from pathlib import PurePosixPath
 
-from gitmemory.core.errors import ConfigError, FileError
-from gitmemory.core.names import RUN_TRAILER, RUNS, is_evidence
+from gitmemory.base.errors import ConfigError, FileError
+from gitmemory.base.names import RUN_TRAILER, RUNS, is_evidence
+from gitmemory.formats.directives import DIRECTIVES, read_directives
+from gitmemory.formats.ledger.model import Book, balances
+from gitmemory.formats.ledger.reading import read_book
+from gitmemory.formats.ledger.role import LEDGER
+from gitmemory.git.commits import commits
+from gitmemory.git.snapshots import Committed, Snapshot, Staged
 from gitmemory.markdown.limits import decode_old
-from gitmemory.repo.commits import commits
-from gitmemory.repo.snapshots import Committed, Snapshot, Staged
-from gitmemory.roles.book.model import Book, balances
-from gitmemory.roles.book.reading import read_book
-from gitmemory.roles.directives import DIRECTIVES, read_directives
-from gitmemory.roles.ledger import LEDGER
 from gitmemory.rules.support import Opened, name_for
 from gitmemory.store.layout import Layout
 from gitmemory.store.store import Store, config_in
 from gitmemory.text import dates
-from gitmemory.text.holding import Numbers
-from gitmemory.text.references import Kind, Reference
+from gitmemory.text.numbers.spellings import Numbers
+from gitmemory.text.sources.references import Kind, Reference
 
 _MOST_READ = 2_000_000  # bytes; a larger file would slow the hook, and holds nearly any figure by chance
 _LINK_OR_SUBMODULE = ("120000", "160000")

@@ -8,18 +8,18 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from gitmemory.core.config import USUAL_CAPS, Config, Paths
-from gitmemory.core.globs import fits, is_glob
-from gitmemory.core.model import Limit
-from gitmemory.core.names import CONFIG_PATH, USUAL_PATHS, is_in_our_folders
+from gitmemory.base.config import USUAL_CAPS, Config, Paths
+from gitmemory.base.globs import fits, is_glob
+from gitmemory.base.model import Limit
+from gitmemory.base.names import CONFIG_PATH, USUAL_PATHS, is_in_our_folders
+from gitmemory.formats import ROLES
+from gitmemory.formats.charter import CHARTER
+from gitmemory.formats.memory import MEMORY
+from gitmemory.formats.notes import NOTES, is_note
+from gitmemory.formats.role import Role
+from gitmemory.git.snapshots import Snapshot
 from gitmemory.markdown.imports import imports_in
 from gitmemory.markdown.limits import decode_old
-from gitmemory.repo.snapshots import Snapshot
-from gitmemory.roles import ROLES
-from gitmemory.roles.charter import CHARTER
-from gitmemory.roles.memory import MEMORY
-from gitmemory.roles.notes import NOTES, is_note
-from gitmemory.roles.role import Role
 from gitmemory.store.other_tools import Tool, recognised
 
 _IMPORT_HOPS = 5  # the most that any client follows

@@ -8,14 +8,14 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import islice
 
-from gitmemory.core.globs import name_fits
-from gitmemory.core.model import Limit
-from gitmemory.core.names import FOLDERS, USUAL_PATHS
+from gitmemory.base.globs import name_fits
+from gitmemory.base.model import Limit
+from gitmemory.base.names import FOLDERS, USUAL_PATHS
+from gitmemory.formats.notes import day_of_note
+from gitmemory.git.snapshots import Snapshot
 from gitmemory.markdown.blocks import BULLET
 from gitmemory.markdown.hidden import front_matter_span, is_divided
 from gitmemory.markdown.limits import decode_old
-from gitmemory.repo.snapshots import Snapshot
-from gitmemory.roles.notes import day_of_note
 from gitmemory.text.patterns import regex
 
 _LINK = regex(r"\]\(<?(?:\./)?([^/)#>]+\.md)[)#>]")

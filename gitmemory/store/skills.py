@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from gitmemory.core.errors import FileError
-from gitmemory.core.names import SKILLS
+from gitmemory.base.errors import FileError
+from gitmemory.base.names import SKILLS
+from gitmemory.git.snapshots import Snapshot
 from gitmemory.markdown.front_matter import Page, read_page
 from gitmemory.markdown.limits import decode
-from gitmemory.repo.snapshots import Snapshot
-from gitmemory.text.secrets import redact
+from gitmemory.text.secrets.quick import redact
 from gitmemory.text.words import one_line
 
 

@@ -11,23 +11,23 @@ from functools import cached_property, lru_cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from gitmemory.core.config import NO_CONFIG, Config, parse_config
-from gitmemory.core.context import RunContext
-from gitmemory.core.errors import ConfigError, UsageError
-from gitmemory.core.model import Progress
-from gitmemory.core.names import CONFIG_PATH
+from gitmemory.base.config import NO_CONFIG, Config, parse_config
+from gitmemory.base.context import RunContext
+from gitmemory.base.errors import ConfigError, UsageError
+from gitmemory.base.model import Progress
+from gitmemory.base.names import CONFIG_PATH
+from gitmemory.formats.ledger.role import LEDGER
+from gitmemory.formats.notes import NOTES
+from gitmemory.formats.role import Role
+from gitmemory.git.commits import is_signed_by, touching
+from gitmemory.git.objects import Objects
+from gitmemory.git.repository import Repository
+from gitmemory.git.snapshots import Committed, Snapshot, WorkTree
 from gitmemory.markdown.document import Document
 from gitmemory.markdown.limits import decode, decode_old
-from gitmemory.repo.commits import is_signed_by, touching
-from gitmemory.repo.git import Repository
-from gitmemory.repo.objects import Objects
-from gitmemory.repo.snapshots import Committed, Snapshot, WorkTree
-from gitmemory.roles.ledger import LEDGER
-from gitmemory.roles.notes import NOTES
-from gitmemory.roles.role import Role
 from gitmemory.rules import RULES
 from gitmemory.store.layout import Layout, usual_files
-from gitmemory.store.shelf import LastingShelf
+from gitmemory.store.saved_rows import LastingShelf
 
 if TYPE_CHECKING:
     from gitmemory.history.journal import Journal

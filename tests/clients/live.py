@@ -16,7 +16,7 @@ from scripted_model import INPUT_TOKENS, OUTPUT_TOKENS, Fail, Say, ScriptedModel
 from support import AWS_KEY, DISCLOSED, TODAY, Repo
 
 from gitmemory.clients import CLIENTS
-from gitmemory.store.records import RunRecord
+from gitmemory.runlog.records import RunRecord
 
 IS_RECORDING = bool(os.environ.get("GITMEMORY_RECORD"))
 RECORDED = Path(__file__).parent / "recorded"

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import click
 
+from gitmemory.base.errors import UsageError
 from gitmemory.cli.shared import TextCommand, evidence_option, file_or_stdin, formats, memory, text_or_stdin
 from gitmemory.cli.telling import wrote
-from gitmemory.core.errors import UsageError
 from gitmemory.markdown.kinds import KINDS
 
 

@@ -8,7 +8,7 @@ import click
 
 from gitmemory.cli.shared import formats, memory, show
 from gitmemory.cli.telling import age_of
-from gitmemory.roles.notes import newest_first
+from gitmemory.formats.notes import newest_first
 from gitmemory.text.words import counted
 
 _SHOWN_DAYS = 7  # dated notes; the JSON has them all

@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING
 
 import click
 
+from gitmemory.base.model import UNCOMMITTED
 from gitmemory.cli.shared import chosen_format, formats, memory, notes_option, show
 from gitmemory.cli.telling import age_of, day_of
-from gitmemory.core.model import UNCOMMITTED
-from gitmemory.text.secrets import printable
+from gitmemory.text.secrets.quick import printable
 from gitmemory.text.words import one_line
 
 if TYPE_CHECKING:

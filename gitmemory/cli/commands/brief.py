@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import click
 
+from gitmemory.base.config import BRIEF_CHARS
 from gitmemory.cli.shared import formats, memory, show
-from gitmemory.core.config import BRIEF_CHARS
 
 
 @click.command()

@@ -9,7 +9,7 @@ import click
 from gitmemory.cli.findings import tally
 from gitmemory.cli.shared import formats, memory
 from gitmemory.cli.telling import show_findings
-from gitmemory.query.readings import Reading
+from gitmemory.status.readings import Reading
 from gitmemory.text.words import one_line, shorten
 
 _MOST_UNREAD = 10  # lines for one file

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import click
 
+from gitmemory.base.names import CHARTER_TRAILER
 from gitmemory.cli.shared import formats, memory, show
 from gitmemory.clients import CLIENTS
-from gitmemory.core.names import CHARTER_TRAILER
 from gitmemory.install.steps import Advice, ChangedCharter, Created, StartedCharter
 
 

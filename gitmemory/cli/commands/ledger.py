@@ -7,8 +7,8 @@ import click
 from gitmemory.cli.exits import FINDINGS, FINE
 from gitmemory.cli.shared import TextCommand, formats, is_group_alone, memory, show
 from gitmemory.cli.telling import wrote
-from gitmemory.query.balance import balance_in_words
-from gitmemory.roles.unread import summed_up
+from gitmemory.formats.unread import summed_up
+from gitmemory.ledger.balance import balance_in_words
 from gitmemory.text.words import shorten
 
 _MOST_LISTED = 5  # lines of each sort

@@ -12,7 +12,7 @@ from gitmemory.cli.shared import formats, memory, show, text_or_stdin
 from gitmemory.text.words import shorten
 
 if TYPE_CHECKING:
-    from gitmemory.query.schedules import Schedule
+    from gitmemory.steering.schedules import Schedule
 
 
 @click.group(invoke_without_command=True)

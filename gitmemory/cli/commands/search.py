@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import click
 
+from gitmemory.beliefs.search.ranking import Hit
 from gitmemory.cli.shared import TextCommand, file_option, formats, memory, show
-from gitmemory.search.ranking import Hit
 from gitmemory.text.words import one_line
 
 

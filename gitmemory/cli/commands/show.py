@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import click
 
+from gitmemory.beliefs.tracing import Life
 from gitmemory.cli import shared
 from gitmemory.cli.shared import file_option, formats, memory
 from gitmemory.cli.telling import changes_in, day_of, maker_of
 from gitmemory.history.lineage import Event
-from gitmemory.query.tracing import Life
 from gitmemory.rules.support import SUPPORT_IN_WORDS
 from gitmemory.text.words import one_line
 

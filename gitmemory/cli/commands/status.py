@@ -17,9 +17,9 @@ from gitmemory.api.memory import Memory
 from gitmemory.cli.exits import FINDINGS, FINE
 from gitmemory.cli.shared import formats, memory, show
 from gitmemory.cli.telling import ago, need_lines
-from gitmemory.query.budget import in_words
-from gitmemory.query.spending import sum_in_words
-from gitmemory.status.listing import Need
+from gitmemory.ledger.budget import in_words
+from gitmemory.ledger.spending import sum_in_words
+from gitmemory.status.needs import Need
 from gitmemory.status.summary import UNREAD, Status
 from gitmemory.text.words import counted
 

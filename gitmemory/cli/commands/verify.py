@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import click
 
+from gitmemory.beliefs.verify import told_once
 from gitmemory.cli.exits import FINDINGS, FINE
 from gitmemory.cli.shared import formats, memory, show
-from gitmemory.query.verify import told_once
 from gitmemory.text.words import shorten
 
 

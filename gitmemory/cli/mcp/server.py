@@ -7,11 +7,11 @@ from collections.abc import Callable
 from typing import Any
 
 from gitmemory.api.memory import Memory
+from gitmemory.base.config import did_you_mean
+from gitmemory.base.errors import GitMemoryError, Refused, UsageError
 from gitmemory.cli.mcp.pages import after_writing, as_error
 from gitmemory.cli.mcp.tools import Effect, tools
-from gitmemory.core.config import did_you_mean
-from gitmemory.core.errors import GitMemoryError, Refused, UsageError
-from gitmemory.text.secrets import redact
+from gitmemory.text.secrets.quick import redact
 
 try:
     from mcp.server import MCPServer

@@ -7,9 +7,9 @@ from enum import Flag, auto
 from typing import Literal
 
 from gitmemory.api.memory import Memory
+from gitmemory.base.config import BRIEF_CHARS
+from gitmemory.base.errors import UsageError
 from gitmemory.cli.mcp.pages import paged
-from gitmemory.core.config import BRIEF_CHARS
-from gitmemory.core.errors import UsageError
 
 Kind = Literal["state", "fact", "decision", "lesson", "works", "killed"]
 

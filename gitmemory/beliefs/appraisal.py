@@ -1,0 +1,119 @@
+"""How each live entry stands: what supports it, and what speaks against it."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+from gitmemory.base.cache import CachedValue, digest
+from gitmemory.base.model import Concern, Finding, Place, warning_at
+from gitmemory.formats.memory import MEMORY
+from gitmemory.git.snapshots import Snapshot
+from gitmemory.markdown.document import Document
+from gitmemory.markdown.entry import Entry
+from gitmemory.matching.clashes import clashes
+from gitmemory.matching.retraction import restates
+from gitmemory.rules import RULES
+from gitmemory.rules.evidence import broken_source
+from gitmemory.rules.rewrites import dead_idea, told_of_grave
+from gitmemory.rules.support import Assessment, Break, Opened, Support, assess
+from gitmemory.store.cited import CitedIn
+from gitmemory.store.store import Store
+from gitmemory.text.secrets.quick import redact
+from gitmemory.text.sources.references import Kind, Reference
+
+Placed = tuple[str, Entry]
+
+_MOST_TOLD = 3  # of the entries that one clashes with; `related` has them all
+_CLASHES = {"conflict": ("conflicting-entry", "it conflicts with"), "duplicate": ("duplicate-entry", "it repeats")}
+
+
+class Appraisal(NamedTuple):
+    support: str
+    findings: tuple[Finding, ...]
+
+    @property
+    def concerns(self) -> tuple[Concern, ...]:
+        return tuple(Concern(each.rule, each.message, each.related) for each in self.findings)
+
+
+def appraised(store: Store, snapshot: Snapshot, documents: Mapping[str, Document]) -> dict[Place, Appraisal]:
+    """Each entry of these files. One of the memory is held against all of the memory's files."""
+    layout, cited, found = store.layout_of(snapshot), CitedIn(store, snapshot), {}
+    is_memory = any(layout.role_of(path) is MEMORY for path in documents)
+    memory = {path: store.read(path, MEMORY, snapshot) for path in layout.paths(MEMORY) if is_memory}
+    beliefs = [(path, entry) for path, document in memory.items() for entry in document.entries]
+    supports, rivals = _from_the_text(store, beliefs) if beliefs else ({}, {})
+    for path, document in documents.items():
+        for entry in document.entries:
+            place, known = Place(path, entry.line), supports.get((path, entry))
+            support, breaks = Assessment(Support(known)) if known else assess(entry, path, cited)
+            findings = [*(_broken(place, each) for each in breaks), *rivals.get(place, ())]
+            wanted = (each for each in findings if RULES[each.rule].level_in(store.policy) != "off")
+            found[place] = Appraisal(str(support), tuple(dict.fromkeys(wanted)))
+    return found
+
+
+def _broken(place: Place, broken: Break) -> Finding:
+    """Its excerpt is the name of a check that is not there."""
+    check = broken.reference.name if broken.reference.kind is Kind.CHECK else ""
+    return warning_at(place, broken_source.name, redact(broken.message), excerpt=check)
+
+
+def _from_the_text(store: Store, beliefs: list[Placed]) -> tuple[dict[Placed, str], dict[Place, list[Finding]]]:
+    """The supports and findings that follow from the memory alone. They are slow to find, and kept until it changes."""
+
+    cache = CachedValue[tuple[int, list[str], list[Finding]]](
+        store.repository.cache_dir, "appraisal", classes=(Finding, Place)
+    )
+    subject, known = digest(ascii(beliefs)), cache.load()
+    if not known or known[0] != subject:
+        supports = [_own_support(entry, path) for path, entry in beliefs]
+        cache.save(known := (subject, supports, [*_rivalries(beliefs), *_retracted(beliefs)]))
+    rivals = defaultdict(list)
+    for finding in known[2]:
+        rivals[finding.place].append(finding)
+    return dict(zip(beliefs, known[1], strict=True)), rivals
+
+
+class _Unopened:
+    """Stands in for the repository, and notes whether it was needed."""
+
+    was_asked = False
+
+    def open(self, reference: Reference, citing: str) -> Opened:
+        self.was_asked = True
+        return Opened(reference.name)
+
+
+def _own_support(entry: Entry, path: str) -> str:
+    """Empty for an entry that cites something in the repository, which may change while the entry does not."""
+    cited = _Unopened()
+    support = assess(entry, path, cited).support
+    return "" if cited.was_asked else str(support)
+
+
+def _retracted(beliefs: list[Placed]) -> Iterator[Finding]:
+    """The entries that still say, or say again, what the graveyard calls false."""
+    for path, grave in (each for each in beliefs if each[1].marks.is_retraction):
+        message, related = told_of_grave(grave.text), (Place(path, grave.line),)
+        for file, entry in beliefs:
+            if not entry.marks.is_killed and restates(grave.marks.post_mortem.idea, entry.text):
+                yield warning_at(Place(file, entry.line), dead_idea.name, message, related)
+
+
+def _rivalries(entries: list[Placed]) -> Iterator[Finding]:
+    others: dict[Place, dict[str, dict[Place, str]]] = defaultdict(lambda: defaultdict(dict))
+    for clash in clashes(entries):
+        one, other = (Place(path, entry.line) for path, entry in (clash.first, clash.second))
+        others[one][clash.kind][other] = others[other][clash.kind][one] = clash.why
+    return (finding for place, by_kind in others.items() for finding in _told(place, by_kind))
+
+
+def _told(place: Place, by_kind: Mapping[str, Mapping[Place, str]]) -> Iterator[Finding]:
+    for kind, others in by_kind.items():
+        rule, verb = _CLASHES[kind]
+        places = [f"{each.path}:{each.line}{f' ({why})' * (kind == 'conflict')}" for each, why in others.items()]
+        more = f" and {len(places) - _MOST_TOLD} more" if places[_MOST_TOLD:] else ""
+        yield warning_at(place, rule, redact(f"{verb} {', '.join(places[:_MOST_TOLD])}{more}"), tuple(others))

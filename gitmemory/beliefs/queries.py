@@ -1,0 +1,172 @@
+"""Reading the lineage: blame, log, one belief's life, and all that was known at a moment."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import date, datetime, time, timedelta
+from functools import cache
+
+from gitmemory.base.errors import RepositoryError, UsageError
+from gitmemory.base.model import UNCOMMITTED
+from gitmemory.base.names import READ_TRAILER, RUN_TRAILER
+from gitmemory.beliefs.tracing import Life, Tracing
+from gitmemory.formats.memory import MEMORY
+from gitmemory.formats.notes import day_of_note
+from gitmemory.git.commits import commits, trailers
+from gitmemory.git.snapshots import Snapshot
+from gitmemory.history.database import Version
+from gitmemory.history.lineage import Belief, Event, Lineage
+from gitmemory.markdown.document import Document
+from gitmemory.store.store import Store
+from gitmemory.text import dates
+from gitmemory.text.durations import seconds_in
+from gitmemory.text.secrets.quick import REDACTED, redact
+
+
+@dataclass(frozen=True)
+class Knowledge:
+    """The files as of one commit. `instant` is what the question resolved to."""
+
+    instant: str
+    commit: str
+    files: dict[str, str]
+    entries: list[Belief]
+
+
+def blame(store: Store, path: str | None, revision: str | None, grep: str | None, with_notes: bool) -> list[Belief]:
+    """Of one file, or else of every memory file."""
+    snapshot = store.at(store.repository.resolve(revision)) if revision else store.current
+    tracing = Tracing(store, snapshot, with_notes)
+    files = [_existing(snapshot, path, revision)] if path else _memory_files(store, snapshot, revision)
+    beliefs = tracing.beliefs(tracing.source(files[0]), _documents(store, snapshot, files))
+    return [belief for belief in beliefs if not grep or grep.casefold() in belief.text.casefold()]
+
+
+def log(
+    store: Store, path: str | None, since: str | None, until: str | None, grep: str | None, with_notes: bool
+) -> list[Event]:
+    """With `grep`, every event of each belief that ever held the text, so that it reads as that figure's history."""
+    start = instant(store.now, since, time.min) if since else None
+    end = instant(store.now, until, time.max) if until else None
+    if start and end and start > end:
+        raise UsageError(f'"{since}" is after "{until}", so no event can lie between them')
+    file = path and (store.current.locate(path) or store.head.locate(path) or path)
+    first_day = str(date.fromordinal(max(1, start.toordinal() - 2))) if start else ""  # whatever the authors' zones
+    unsearched = () if file else store.layout.unsearched()
+
+    def select(lineage: Lineage) -> list[Version]:
+        @cache
+        def is_in_time(step: int) -> bool:
+            when = lineage.moment(step)
+            moment = datetime.fromisoformat(when.date)
+            return when.commit != UNCOMMITTED and (not start or moment >= start) and (not end or moment <= end)
+
+        is_recent = start and not file and not grep
+        known = lineage.dated_from(first_day) if is_recent else lineage.history(file)
+        versions = [each for each in known if each.file not in unsearched]
+        if file and not versions and store.current.read(file) is None:
+            raise UsageError(f"there is no file {file}, now or in the history")
+        if grep:
+            wanted = {each.belief for each in versions if _holds(each.text, grep)}
+            versions = [each for each in versions if each.belief in wanted]
+        return [each for each in reversed(versions) if is_in_time(each.step)]
+
+    tracing = Tracing(store, store.current, with_notes)
+    events = tracing.events([replace(each, uncommitted=None) for each in tracing.sources(file)], select)
+    events.reverse()
+    return sorted(events, key=lambda event: datetime.fromisoformat(event.date), reverse=True)
+
+
+def show(store: Store, name: str, path: str | None) -> Life:
+    return Tracing(store, store.current).life(name, path)
+
+
+def at(store: Store, when: str, path: str | None) -> Knowledge:
+    """Unless one is named, the notes' entries are not followed into other notes: there may be thousands."""
+    commit, moment = _resolve(store, when)
+    snapshot = store.at(commit)
+    tracing, layout = Tracing(store, snapshot), store.layout_of(snapshot)
+    files = [_existing(snapshot, path, when)] if path else [each for each in layout.paths() if snapshot.is_file(each)]
+    documents = _documents(store, snapshot, files)
+    entries = tracing.beliefs(tracing.source(files[0]), documents) if files else []
+    if tracing.notes and not path:
+        notes = _documents(store, snapshot, [*filter(tracing.notes.is_note, layout.notes(snapshot))])
+        documents, entries = documents | notes, entries + tracing.beliefs(tracing.notes, notes, is_joined=False)
+    return Knowledge(moment, commit, {each: redact(document.text) for each, document in documents.items()}, entries)
+
+
+def instant(now: datetime, text: str, time_of_day: time) -> datetime:
+    """A date, a date and time, "yesterday" or "3d". A bare date means its start or its end, in local time."""
+    words = text.strip().lower().removesuffix(" ago")
+    found = dates.leading(text.strip())
+    day: date | None = {"today": now.date(), "yesterday": now.date() - timedelta(1)}.get(words)
+    try:
+        if found and found.value and (clock := re.search(r"(\d\d?)(:\d\d.*?)( ?UTC| ?GMT)?$", text.strip())):
+            moment = datetime.fromisoformat(f"{found.value}T{clock[1]:0>2}{clock[2]}{'Z' if clock[3] else ''}")
+            return moment if moment.tzinfo else moment.astimezone()
+        if day := day or (found.value if found and found.text == text.strip() else None):
+            return datetime.combine(day, time_of_day).astimezone()
+        if not found and not words.isdigit() and not re.search(r"\d ?M\b", text):  # which may be months or minutes
+            return now - timedelta(seconds=seconds_in(words, most=1e10))
+    except (ValueError, OverflowError):
+        pass
+    cause = f"is {found.problem}" if found and found.problem in ("ambiguous", "impossible") else "is not a date"
+    raise UsageError(f'"{text}" {cause}; write 2026-03-31, "2026-03-31 09:00" or 3d')
+
+
+def _existing(snapshot: Snapshot, path: str, revision: str | None) -> str:
+    if not (file := snapshot.locate(path)) or snapshot.read(file) is None:
+        raise UsageError(f"there is no file {path}{f' at {revision}' if revision else ''}")
+    return file
+
+
+def _memory_files(store: Store, snapshot: Snapshot, revision: str | None) -> list[str]:
+    layout = store.layout_of(snapshot)
+    if files := [path for path in layout.paths(MEMORY) if snapshot.read(path) is not None]:
+        return files
+    notes = sorted(layout.notes(snapshot), key=lambda path: bool(day_of_note(path)))
+    hint = f"; name one of the notes, such as {notes[0]}, or set memory under [files]" if notes else ""
+    raise UsageError(
+        f"there is no file {layout.primary(MEMORY) or 'of memory'}{f' at {revision}' if revision else ''}{hint}"
+    )
+
+
+def _documents(store: Store, snapshot: Snapshot, paths: Sequence[str]) -> dict[str, Document]:
+    return {path: store.read(path, store.layout_of(snapshot).reader_of(path), snapshot) for path in paths}
+
+
+def _holds(text: str, words: str) -> bool:
+    """A secret cannot be looked for. Masking is slow, so it comes last."""
+    return words.casefold() in f"{text} {REDACTED}".casefold() and words.casefold() in redact(text).casefold()
+
+
+def _resolve(store: Store, when: str) -> tuple[str, str]:
+    """The commit and the instant that a run, a revision or a date stands for."""
+    repository, tip = store.repository, store.head.commit
+    if not tip:
+        raise RepositoryError("this repository has no commit yet")
+    if re.fullmatch(r"\d{8}T\d{6}-\w+", when):
+        from gitmemory.runlog.records import RunRecord, record_path
+
+        read = RunRecord.parse(store.current.read(record_path(when))).read
+        for made in [] if read else commits(repository, "-1", "-F", f"--grep={RUN_TRAILER}: {when}", tip, "--"):
+            read = "".join(trailers(made.message, READ_TRAILER)[:1])
+        if not read:
+            raise UsageError(f'there is no run "{when}"; `gitmemory runs` lists them')
+        return repository.resolve(read), datetime.fromisoformat(when[:15] + "Z").isoformat()
+    if commit := repository.find(when):
+        return commit, commits(repository, "-1", commit, "--")[0].date
+    try:
+        moment = instant(store.now, when, time(23, 59, 59))
+    except UsageError:
+        if dates.leading(when):
+            raise
+        raise RepositoryError(f'unknown revision, run or date "{when}"') from None
+    line = commits(repository, "--first-parent", tip, "--", messages=False)
+    known = next((each for each in line if datetime.fromisoformat(each.date) <= moment), None)
+    if not known:
+        start = "this shallow clone starts" if repository.is_shallow else "the history starts"
+        raise UsageError(f"nothing was known at {moment.isoformat(timespec='seconds')}: {start} at {line[-1].date}")
+    return known.id, moment.isoformat(timespec="seconds")

@@ -1,0 +1,125 @@
+"""Bringing a removed entry back from history, with its own date."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import replace
+from datetime import date
+
+from gitmemory.base.errors import UsageError
+from gitmemory.beliefs.add import insert
+from gitmemory.beliefs.tracing import Tracing
+from gitmemory.check.edit_guard import Edit
+from gitmemory.check.writer import Written, write
+from gitmemory.formats.role import Order, Role, beyond
+from gitmemory.formats.salvage import with_entries
+from gitmemory.history.database import Version
+from gitmemory.history.lineage import Lineage
+from gitmemory.markdown.blocks import BULLET
+from gitmemory.markdown.document import Document
+from gitmemory.markdown.entry import Entry
+from gitmemory.markdown.kinds import topic_of
+from gitmemory.markdown.order import runs_oldest_first
+from gitmemory.markdown.splice import Splice, appending, end_of_section, inserting_item, spliced
+from gitmemory.store.store import Store
+from gitmemory.text import dates
+from gitmemory.text.patterns import regex
+
+_PLACE = regex(r"([^:\s]+):(.+):(\d{1,9}(?:[-,]\d{1,9})*)")
+
+
+def restore(store: Store, name: str) -> Written:
+    """By its id, or by where it stood: COMMIT:PATH:LINES."""
+    if place := _PLACE.fullmatch(name):
+        return _restore_lines(store, *place.groups())
+
+    def last_form(lineage: Lineage) -> Version:
+        last = lineage.life(name)[-1]
+        if living := lineage.living(last.belief):
+            raise UsageError(f"{last.belief} is still in {living.file}; there is nothing to restore")
+        return last
+
+    version = Tracing(store, store.current).source_with(name).ask(last_form)
+    role = store.layout.reader_of(version.file)
+    if role.is_owners:
+        raise UsageError(f"the {role.name} is changed by hand, with a Charter-Change trailer")
+    entry = Entry(0, 0, version.text, "row" if version.text.startswith("| ") else "item", version.headings)
+
+    def placed(document: Document) -> Document:
+        if role.order is not Order.NEWEST_FIRST:
+            return _put_back(document, role, entry)
+        if dates.stamp(entry.text) or not (day := entry.marks.day()):
+            return insert(document, entry.text, entry.marks.kind, store.today, topic_of(entry.section))
+        return _under_its_heading(document, entry, day)
+
+    return write(store, role, lambda document: Edit(placed(document)), version.text, version.file)
+
+
+def _restore_lines(store: Store, revision: str, path: str, lines: str) -> Written:
+    """Each entry goes back to the place that it had. All that was written since stays."""
+    role, snapshot = store.layout.role_of(path), store.at(store.repository.resolve(revision))
+    if not role or role.is_owners:
+        raise UsageError(
+            f"{path} is not a file that `restore` writes to; copy the lines from `git show {revision}:{path}`"
+        )
+    source = store.read(path, role, snapshot)
+    spans = [(int(first), int(last or first)) for first, last in re.findall(r"(\d+)(?:-(\d+))?", lines)]
+    wanted = [each for each in role.records(source) if any(first <= each.entry.line <= last for first, last in spans)]
+    notes: list[str] = []
+
+    def edit(document: Document) -> Edit:
+        if not (missing := beyond(wanted, role.records(document))):
+            raise UsageError(
+                f"no entry from {revision}:{path}:{lines} is missing from {path}; there is nothing to restore"
+            )
+        if missing[1:]:
+            notes.append(f"{len(missing)} entries are back in {path}")
+        return Edit(with_entries(role, document, source, missing), adds=len(missing))
+
+    return replace(write(store, role, edit, "", path), notes=notes)
+
+
+def _under_its_heading(document: Document, entry: Entry, day: date) -> Document:
+    """An entry that took its date from a heading gets that heading back, in date order."""
+    lines = _lines(entry)
+    headings = document.outline.headings
+    if own := next((each for each in headings if each.section == entry.section), None):
+        return spliced(document, inserting_item(document, end_of_section(document, own.line), lines))
+    title = next(title for title in reversed(entry.section) if dates.stamp(title))
+    days = [
+        (each, dates.stamp(each.section[-1])) for each in headings if topic_of(each.section) == topic_of(entry.section)
+    ]
+    is_upward = runs_oldest_first(document, topic_of(entry.section))
+    below = next((each for each, stamp in days if stamp and stamp.value and (stamp.value > day) == is_upward), None)
+    level = next((each.level + (not stamp) for each, stamp in reversed(days)), 2)
+    block = [f"{'#' * min(level, 6)} {title}", *lines]
+    if below:
+        return spliced(document, Splice(below.line, 0, [*block, ""]))
+    return spliced(
+        document,
+        Splice(end_of_section(document, days[-1][0].line), 0, ["", *block]) if days else appending(document, block),
+    )
+
+
+def _put_back(document: Document, role: Role, entry: Entry) -> Document:
+    """To-do items return to the end of their list; directives and transactions, to their place in time."""
+    peers = [
+        each
+        for each in document.entries
+        if role.is_dated_by_heading or (each.shape, each.section) == (entry.shape, entry.section)
+    ]
+    day = entry.marks.day() if role.order is Order.OLDEST_FIRST else None
+    later = next((each for each in peers if day and (each.marks.day() or day) > day), None)
+    has_heading = role.is_dated_by_heading and "\n" in entry.text and not entry.text.partition("\n")[2].startswith("  ")
+    lines = f"## {entry.text}".split("\n") if has_heading else _lines(entry)
+    if later:
+        return spliced(document, Splice(later.line, 0, [*lines, ""] if has_heading else lines))
+    if not peers or has_heading:
+        return spliced(document, appending(document, lines))
+    if entry.shape == "item" and (marker := BULLET.match(document.lines[peers[-1].line - 1])):
+        lines = (marker[0] + entry.text.replace("\n  ", "\n" + " " * len(marker[0]))).split("\n")
+    return role.tidied(spliced(document, Splice(peers[-1].end_line + 1, 0, lines)), document)
+
+
+def _lines(entry: Entry) -> list[str]:
+    return (entry.text if entry.shape == "row" else f"- {entry.text}").split("\n")

@@ -1,0 +1,214 @@
+"""The lineages of the memory files and of the notes, asked as one, and joined where a note was promoted."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, NamedTuple
+
+from gitmemory.base.model import UNCOMMITTED, Concern, Moment, Place
+from gitmemory.beliefs.appraisal import Appraisal, appraised
+from gitmemory.formats.notes import NOTES, day_of_note
+from gitmemory.formats.role import AppendOnly
+from gitmemory.git.commits import commits_named, run_of
+from gitmemory.git.snapshots import Snapshot
+from gitmemory.history.database import Version
+from gitmemory.history.lineage import Belief, Birth, Event, Lineage
+from gitmemory.history.source import Source
+from gitmemory.markdown.document import Document
+from gitmemory.markdown.entry import Entry
+from gitmemory.rules.support import has_broken_check
+from gitmemory.store.cited import CitedIn
+from gitmemory.store.store import Store
+from gitmemory.text.secrets.quick import redact
+
+if TYPE_CHECKING:
+    from gitmemory.history.notes import NoteLineage
+
+
+@dataclass(frozen=True)
+class Life:
+    """One belief. Its events, oldest first, include those of its note and of the beliefs that were merged into it.
+
+    Only a live one has `support` and `concerns`. `retraction` is the graveyard's line for one that was false.
+    """
+
+    id: str
+    path: str
+    text: str
+    live: bool
+    inferred: bool
+    first_seen: Moment
+    since: Moment
+    events: list[Event]
+    support: str | None = None
+    concerns: tuple[Concern, ...] = ()
+    retraction: str | None = None
+
+
+class _Note(NamedTuple):
+    """Where a belief began."""
+
+    first_seen: Moment
+    is_inferred: bool  # the promotion, or any link before it
+    evidence: str  # for the promotion
+    events: list[Event]  # up to then
+
+
+class _Told(NamedTuple):
+    step: int
+    event: Event
+    birth: Birth | None  # if the event begins a belief
+
+
+class Tracing:
+    def __init__(self, store: Store, snapshot: Snapshot, with_notes: bool = True) -> None:
+        self._store, self._snapshot, self.layout = store, snapshot, store.layout_of(snapshot)
+        self.notes = store.notes(snapshot) if with_notes else None
+
+    def source(self, path: str | None = None) -> Source:
+        """The one that follows this file or, with none, the memory files."""
+        return (
+            self.notes if path and self.notes and self.notes.is_note(path) else self._store.source(self._snapshot, path)
+        )
+
+    def sources(self, path: str | None = None) -> list[Source]:
+        """With no file, both."""
+        return [self.source(path), *([self.notes] if self.notes and not path else [])]
+
+    def source_with(self, name: str, path: str | None = None) -> Source:
+        """The one that knows a belief by this id, or the start of one."""
+        first, *others = self.sources(path)
+        if others and not first.ask(lambda lineage: lineage.named(name)):
+            return others[0]
+        return first
+
+    def beliefs(self, source: Source, documents: Mapping[str, Document], is_joined: bool = True) -> list[Belief]:
+        def ask(lineage: Lineage) -> list[tuple[Belief, Birth]]:
+            placed = (each for path, document in documents.items() for each in lineage.placed(path, document))
+            return [(lineage.belief(entry, version), lineage.birth(version)) for entry, version in placed]
+
+        found = source.ask(ask)
+        notes = self._notes_of(birth for _, birth in found if is_joined)
+        appraisals = appraised(self._store, self._snapshot, documents)
+        joined = (
+            replace(each, first_seen=note.first_seen, inferred=each.inferred or note.is_inferred)
+            if (note := notes.get(birth))
+            else each
+            for each, birth in found
+        )
+        return [_with_appraisal(each, appraisals[Place(each.path, each.line)]) for each in joined]
+
+    def events(self, sources: Sequence[Source], select: Callable[[Lineage], list[Version]]) -> list[Event]:
+        """In the order of their commits. A belief that began in a note is `moved`, not `added`."""
+        told = [each for source in sources for each in source.ask(lambda lineage: _told(lineage, select(lineage)))]
+        notes = self._notes_of(each.birth for each in told if each.birth)
+        return self._credited([_as_moved(each, notes) for each in sorted(told, key=lambda each: each.step)])
+
+    def preludes(self, source: Source) -> dict[str, list[Event]]:
+        """By belief, the events of the note that it was promoted from, up to then."""
+
+        def births(lineage: Lineage) -> dict[str, Birth]:
+            return {each.belief: lineage.birth(each) for each in lineage.history() if each.event == "added"}
+
+        born = source.ask(births) if self.notes else {}
+        notes = self._notes_of(born.values())
+        events = [event for note in notes.values() for event in note.events]
+        credited = dict(zip(events, self._credited(events), strict=True))
+        return {
+            name: [credited[each] for each in notes[birth].events] for name, birth in born.items() if birth in notes
+        }
+
+    def life(self, name: str, path: str | None) -> Life:
+        def ask(lineage: Lineage) -> tuple[Life, Birth, list[_Told]]:
+            own = lineage.life(name)
+            belief = own[-1].belief
+            living = lineage.living(belief)
+            last = living or own[-1]
+            others = [each for other in lineage.merged_into(belief) for each in lineage.versions_of(other)]
+            life = Life(belief, last.file, redact(last.text), bool(living), *lineage.origin(last), [])
+            if living:
+                appraisal = self._appraisal(lineage, living)
+                life = replace(life, support=appraisal.support, concerns=appraisal.concerns)
+            elif last.event == "retracted":
+                life = replace(life, retraction=redact(lineage.versions_of(last.related)[-1].text))
+            return life, lineage.birth(last), _told(lineage, sorted(own + others))
+
+        life, birth, told = self.source_with(name, path).ask(ask)
+        notes = self._notes_of([birth, *(each.birth for each in told if each.birth)])
+        events = [
+            *dict.fromkeys(event for note in notes.values() for event in note.events),
+            *(_as_moved(each, notes) for each in told),
+        ]
+        if note := notes.get(birth):
+            life = replace(life, first_seen=note.first_seen, inferred=life.inferred or note.is_inferred)
+        return replace(life, events=self._credited(events))
+
+    def _appraisal(self, lineage: Lineage, version: Version) -> Appraisal:
+        path = version.file
+        document = self._store.read(path, self.layout.reader_of(path), self._snapshot)
+        line = next(entry.line for entry, each in lineage.placed(path, document) if each.belief == version.belief)
+        return appraised(self._store, self._snapshot, {path: document})[Place(path, line)]
+
+    def _is_hollow(self, event: Event) -> bool:
+        """Whether a reconfirmation cited what was not there to be checked."""
+        snapshot = self._snapshot if event.commit == UNCOMMITTED else self._store.at(event.commit)
+        return has_broken_check(Entry(0, 0, event.text, "item", ()), event.path, CitedIn(self._store, snapshot))
+
+    def _credited(self, events: list[Event]) -> list[Event]:
+        """Each with its run, and with no credit for a check that was none."""
+        events = [
+            replace(each, event="reworded") if each.event == "reconfirmed" and self._is_hollow(each) else each
+            for each in events
+        ]
+        made = commits_named(self._store.repository, {each.commit for each in events} - {UNCOMMITTED})
+        runs = {commit.id: run for commit in made if (run := run_of(commit))}
+        return [replace(each, run=runs[each.commit]) if each.commit in runs else each for each in events]
+
+    def _notes_of(self, births: Iterable[Birth]) -> dict[Birth, _Note]:
+        """A record is written where it stays, and a dated note is where things begin."""
+
+        def may_be_promoted(birth: Birth) -> bool:
+            role = self.layout.role_of(birth.file)
+            return not isinstance(role, AppendOnly) and not (role is NOTES and day_of_note(birth.file))
+
+        if not self.notes or not (asked := [*filter(may_be_promoted, dict.fromkeys(births))]):
+            return {}
+        from gitmemory.history.promotions import promotions
+
+        def ask(notes: NoteLineage) -> dict[Birth, _Note]:
+            found = {}
+            for birth, (note, evidence) in promotions(notes, asked).items():
+                is_inferred, first_seen, _ = notes.origin(note)
+                events = notes.events([each for each in notes.versions_of(note.belief) if each.number <= note.number])
+                found[birth] = _Note(first_seen, is_inferred or bool(evidence), evidence, events)
+            return found
+
+        return self.notes.ask_notes(ask)
+
+
+def _told(lineage: Lineage, versions: list[Version]) -> list[_Told]:
+    versions = [each for each in versions if each.event]
+    return [
+        _Told(version.step, event, lineage.birth(version) if version.event == "added" else None)
+        for version, event in zip(versions, lineage.events(versions), strict=True)
+    ]
+
+
+def _as_moved(told: _Told, notes: Mapping[Birth, _Note]) -> Event:
+    if not (told.birth and (note := notes.get(told.birth))):
+        return told.event
+    last = note.events[-1]
+    return replace(
+        told.event,
+        event="moved",
+        previous=last.text,
+        previous_path=last.path,
+        related=last.id,
+        inferred=bool(note.evidence),
+        evidence=note.evidence,
+    )
+
+
+def _with_appraisal(belief: Belief, appraisal: Appraisal) -> Belief:
+    return replace(belief, support=appraisal.support, concerns=appraisal.concerns)

@@ -1,0 +1,66 @@
+"""The guard under every writer: the file is read again, and nothing but what was meant may differ."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Collection, Hashable
+from typing import NamedTuple
+
+from gitmemory.base.errors import FileError
+from gitmemory.markdown.document import Document
+from gitmemory.markdown.entry import Entry
+from gitmemory.markdown.splice import NUMBER
+from gitmemory.text import dates
+
+
+class Edit(NamedTuple):
+    """A file as a writer would leave it, and what the writer meant."""
+
+    document: Document
+    changes: Collection[Entry] = ()  # the old entries that may differ
+    adds: int | None = 1  # how many more entries there are to be; None for any number, or fewer
+    moves: bool = False  # whether the other entries may change places
+
+
+def require_only(path: str, before: Document, edit: Edit) -> None:
+    """Every other entry keeps its bytes, but for a list's numbers, and its section. So does all that is no entry."""
+    after, meant = edit.document, {*edit.changes}
+    if _only_appends(before, after) and len(after.entries) - len(before.entries) == edit.adds:
+        return
+    others = [entry for entry in before.entries if entry not in meant]
+    forms = [_form(after, entry) for entry in after.entries]
+    left, in_order = Counter(forms), iter(forms)
+    for entry in others:
+        left[form := _form(before, entry)] -= 1
+        if left[form] < 0 or not (edit.moves or form in in_order):
+            _refuse(f"would also change the entry at {path}:{entry.line}")
+    kept = Counter(line for _, line in _between_entries(after))
+    for number, line in _between_entries(before):
+        kept[line] -= 1
+        if kept[line] < 0 and not (edit.adds is None and line.startswith("#") and dates.stamp(line)):  # an emptied day
+            _refuse(f"would also change {path}:{number}")
+    if edit.adds is not None and len(after.entries) != len(before.entries) + edit.adds:
+        _refuse(f"would not be read back from {path} as written; a comment or a fence there may be open")
+
+
+def _only_appends(before: Document, after: Document) -> bool:
+    """This spares a long ledger a look at each of its rows."""
+    height, count = len(before.lines), len(before.entries)
+    is_kept = after.lines[:height] == before.lines and after.entries[:count] == before.entries
+    return is_kept and all(entry.line > height for entry in after.entries[count:])
+
+
+def _form(document: Document, entry: Entry) -> Hashable:
+    first, *rest = document.source(entry)
+    if number := NUMBER.match(first):
+        first, rest = first[number.end() :], [line.lstrip(" ") for line in rest]
+    return entry.content, first, *rest
+
+
+def _between_entries(document: Document) -> list[tuple[int, str]]:
+    taken = {line for entry in document.entries for line in range(entry.line, entry.end_line + 1)}
+    return [(at, line) for at, line in enumerate(document.lines, 1) if at not in taken and line.strip(" \t§")]
+
+
+def _refuse(why: str) -> None:
+    raise FileError(f"nothing was written, as this edit {why}. Make it by hand")

@@ -1,0 +1,160 @@
+"""`check --fix`: dating entries and putting them in order. It writes nothing that it would have to invent."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from datetime import date
+from itertools import takewhile
+from typing import NamedTuple
+
+from gitmemory.base.model import Fixed
+from gitmemory.check import changes
+from gitmemory.check.edit_guard import Edit, require_only
+from gitmemory.check.writer import put_text, to_edit
+from gitmemory.formats.ledger.columns import column_meanings
+from gitmemory.formats.memory import MEMORY
+from gitmemory.git.disk import write_lock
+from gitmemory.history.lineage import Lineage
+from gitmemory.markdown.blocks import cells
+from gitmemory.markdown.document import Document
+from gitmemory.markdown.entry import Entry
+from gitmemory.markdown.kinds import topic_of
+from gitmemory.markdown.splice import NUMBER, Splice, end_of_section, spliced, with_cell, with_number
+from gitmemory.rules import judge
+from gitmemory.rules.change import Change
+from gitmemory.rules.dating import entry_order, is_oldest_first, undated_entry
+from gitmemory.rules.rule import Rule
+from gitmemory.store.store import Store
+from gitmemory.text import dates
+from gitmemory.text.patterns import regex
+
+_OPENING = regex(r"[ \t>]*(?:(?:[-*+•]|\d{1,9}[.)])[ \t]+(?:\[.\][ \t]+)?)?")
+
+
+class _Run(NamedTuple):
+    """Lines that move together: an entry, or a dated heading with all that is under it."""
+
+    line: int
+    end_line: int
+    day: date
+    peers: object  # equal for those that can trade places
+
+
+def mend(store: Store, everything: bool, only: Sequence[str]) -> list[Fixed]:
+    """A new entry gets today's date. With `everything`, an old one gets that of the commit since which it has stood."""
+    fixed = []
+    with write_lock(store.repository):
+        for path in (
+            each for each in store.layout.paths(MEMORY) if store.work_tree.is_file(each) and each in (only or [each])
+        ):
+            before = to_edit(store, path, MEMORY)
+            undated = [
+                each
+                for each in _faulted(store, path, before, undated_entry, everything)
+                if not each.marks.stamp(store.today)
+            ]
+            days = _days_since(store, path, before) if everything and undated else dict.fromkeys(undated, store.today)
+            dating = [splice for entry in undated if entry in days and (splice := _dating(before, entry, days[entry]))]
+            dated, lines = spliced(before, *dating), {each.line for each in dating}
+            after, moved = _in_order(
+                store, path, dated, _faulted(store, path, dated, entry_order, everything), everything
+            )
+            if after != before:
+                require_only(
+                    path, before, Edit(after, [each for each in undated if each.line in lines], adds=0, moves=True)
+                )
+                put_text(store, path, after)
+                fixed.append(Fixed(path, len(dating), moved))
+    return fixed
+
+
+def _change(store: Store, path: str, document: Document, everything: bool) -> Change:
+    before = None if everything or not store.head.is_file(path) else store.read(path, MEMORY, store.head)
+    return changes.of_draft(store, path, MEMORY, before, document)
+
+
+def _faulted(store: Store, path: str, document: Document, rule: Rule, everything: bool) -> list[Entry]:
+    lines = {finding.line for finding in judge(_change(store, path, document, everything), [rule])}
+    return [entry for entry in document.entries if not lines.isdisjoint(range(entry.line, entry.end_line + 1))]
+
+
+def _days_since(store: Store, path: str, document: Document) -> Mapping[Entry, date]:
+    """Where a shallow clone cuts the history, the day is not known."""
+
+    def ask(lineage: Lineage) -> dict[Entry, date]:
+        moments = {entry: lineage.moment(version.since) for entry, version in lineage.placed(path, document)}
+        return {entry: date.fromisoformat(each.date[:10]) for entry, each in moments.items() if not each.at_or_before}
+
+    return store.source().ask(ask)
+
+
+def _dating(document: Document, entry: Entry, day: date) -> Splice | None:
+    """A row is dated only in an empty cell of a column for dates."""
+    first = document.lines[entry.line - 1]
+    if entry.shape != "row":
+        opening = _OPENING.match(first)
+        at = opening.end() if opening else 0
+        return Splice(entry.line, 1, [f"{first[:at]}{day} {first[at:]}"])
+    row = zip(column_meanings(entry.columns), cells(first), strict=False)
+    empty = next((at for at, cell in enumerate(row) if cell == ("date", "")), None)
+    return None if empty is None else Splice(entry.line, 1, [with_cell(first, empty, str(day))])
+
+
+def _in_order(
+    store: Store, path: str, document: Document, misplaced: Sequence[Entry], everything: bool
+) -> tuple[Document, int]:
+    """The dated entries of a list trade places, so that every other line, and each one's number, stays where it is."""
+    (file,) = _change(store, path, document, everything).files
+    runs = (
+        {entry: run for entry in document.entries if (run := _run_of(document, entry, store.today))}
+        if misplaced
+        else {}
+    )
+    lists: dict[object, list[_Run]] = defaultdict(list)
+    for run in dict.fromkeys(runs.values()):
+        lists[run.peers].append(run)
+    moving, splices, moved = {runs[entry] for entry in misplaced if entry in runs}, [], 0
+    for peers, topic in {runs[each].peers: topic_of(each.section) for each in misplaced if each in runs}.items():
+        slots, is_upward = lists[peers], is_oldest_first(file, topic)
+        order = [run for run in slots if run not in moving]
+        for run in (each for each in slots if each in moving):
+            order.insert(_place_for(run, order, is_upward, moving), run)
+        splices += [_filled(document, slot, run) for slot, run in zip(slots, order, strict=True) if slot != run]
+        moved += sum(run in moving for run in slots) * (order != slots)
+    return spliced(document, *splices), moved
+
+
+def _place_for(run: _Run, order: Sequence[_Run], is_upward: bool, moving: Collection[_Run]) -> int:
+    """Among those of its own day, it goes to the newest end, and keeps its order with the others that move."""
+    if is_upward:
+        return max((at + 1 for at, each in enumerate(order) if each.day <= run.day), default=0)
+    is_below = (each.day < run.day or (each.day == run.day and each not in moving) for each in order)
+    return next((at for at, is_so in enumerate(is_below) if is_so), len(order))
+
+
+def _run_of(document: Document, entry: Entry, today: date) -> _Run | None:
+    if entry.marks.is_pinned or not (day := entry.marks.day(today)):
+        return None
+    if dates.stamp(entry.text, today) or entry.observed:
+        return _Run(entry.line - bool(entry.observed), entry.end_line, day, entry.setting)
+    headings = document.outline.headings
+    own = next(
+        (
+            each
+            for each in reversed(headings)
+            if each.line < entry.line
+            and each.section == entry.section[: len(each.section)]
+            and dates.stamp(each.section[-1])
+        ),
+        None,
+    )
+    if not own:
+        return None
+    last = [own, *takewhile(lambda each: each.level > own.level, headings[headings.index(own) + 1 :])][-1]
+    return _Run(own.line, end_of_section(document, last.line) - 1, day, own.section[:-1])
+
+
+def _filled(document: Document, slot: _Run, run: _Run) -> Splice:
+    lines, number = document.lines[run.line - 1 : run.end_line], NUMBER.match(document.lines[slot.line - 1])
+    return Splice(slot.line, slot.end_line - slot.line + 1, with_number(lines, int(number[2])) if number else lines)

@@ -1,0 +1,24 @@
+"""What each file is held to, by how it came to have its role."""
+
+from __future__ import annotations
+
+from gitmemory.base.config import NO_CONFIG, Config
+from gitmemory.base.model import Limit
+from gitmemory.git.snapshots import Snapshot
+from gitmemory.markdown.limits import decode_old
+from gitmemory.rules.change import Terms
+from gitmemory.store.layout import Layout, files_in
+
+
+def terms_for(path: str, layout: Layout, snapshot: Snapshot, policy: Config) -> Terms:
+    role = layout.role_of(path)
+    is_primary = not role or path == layout.primary(role)
+    is_named = not role or layout.is_named(path)
+    is_strict = policy.strict and (is_named or policy.format != NO_CONFIG)
+    limits = [(limit, used_by_others(limit, path, snapshot)) for limit in layout.limits(path)]
+    return Terms(is_strict, is_named, is_primary, layout.is_capped(path, policy), limits)
+
+
+def used_by_others(limit: Limit, path: str, snapshot: Snapshot) -> int:
+    others = {*files_in(snapshot, limit.globs)} - {path} if limit.is_total else ()
+    return sum(limit.used_by(decode_old(snapshot.read(each) or b"")) for each in others)

@@ -1,0 +1,114 @@
+"""What every writer shares: read under the lock, judge the edit, then write it or refuse."""
+
+from __future__ import annotations
+
+import codecs
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+
+from gitmemory.base.errors import FileError, GitMemoryError, Refused, UsageError
+from gitmemory.base.model import Finding, errors_in
+from gitmemory.check import changes
+from gitmemory.check.edit_guard import Edit, require_only
+from gitmemory.formats.role import Role
+from gitmemory.git.disk import write_lock, write_whole
+from gitmemory.markdown.document import Document
+from gitmemory.markdown.limits import decode
+from gitmemory.rules import judge
+from gitmemory.runlog.write_log import note_offer
+from gitmemory.store.store import Store
+from gitmemory.text.secrets.quick import redact
+
+
+class Unbookable(UsageError):
+    """A transaction's amount or currency is in doubt."""
+
+
+@dataclass(frozen=True)
+class Written:
+    """What a writer put in a file. `findings` holds its warnings."""
+
+    path: str
+    line: int
+    text: str
+    findings: list[Finding]
+    commit: str | None = None
+    notes: list[str] = field(default_factory=list)  # of what it replaced
+
+
+def write(store: Store, role: Role, edit: Callable[[Document], Edit], offered: str, path: str = "") -> Written:
+    """Edit the role's first file, or `path`. A refusal writes nothing, and carries `offered`."""
+    with write_lock(store.repository), kept_if_refused(store, role, offered):
+        before = to_edit(store, path or store.path_of(role), role)
+        return save(store, role, before, edit(before), offered, path)
+
+
+def to_edit(store: Store, path: str, role: Role) -> Document:
+    """A file that can be read only in part must not be written back."""
+    return store.parse(role, decode(store.work_tree.read(path) or b"", path))
+
+
+@contextmanager
+def kept_if_refused(store: Store, role: Role, offered: str) -> Iterator[None]:
+    """An unattended agent may never try again, so a run keeps the words. A mistyped name or number is not worth it."""
+    try:
+        yield
+    except GitMemoryError as error:
+        if offered.strip() and (not isinstance(error, UsageError) or isinstance(error, Unbookable)):
+            with suppress(GitMemoryError):  # a full disk refuses this too, and the first error says so
+                note_offer(store, store.path_of(role), words=redact(offered), refusal=str(error))
+        raise
+
+
+def save(
+    store: Store,
+    role: Role,
+    before: Document,
+    edit: Edit,
+    offered: str,
+    path: str = "",
+    first: Callable[[], None] = lambda: None,
+) -> Written:
+    """The second half of `write`, for a caller that holds the lock. `first` is done once nothing can refuse it."""
+    path, after = path or store.path_of(role), edit.document
+    try:
+        data = after.text.encode()
+    except UnicodeEncodeError:
+        raise UsageError("the text is not valid UTF-8") from None
+    decode(data, path)
+    findings = findings_for(store, role, before, after, path)
+    if errors_in(findings):
+        raise Refused(findings, redact(offered))
+    to_edit(store, path, role)
+    require_only(path, before, edit)
+    first()
+    if after != before:
+        put_text(store, path, after)
+        with suppress(FileError):  # the write itself is done
+            note_offer(store, path, before=before.text, after=after.text)
+    known = {entry.text for entry in before.entries}
+    changed = next(
+        (at for at, pair in enumerate(zip(before.lines, after.lines, strict=False), 1) if pair[0] != pair[1]),
+        len(before.lines),
+    )
+    entries = [entry for entry in after.entries if entry.end_line >= changed] or after.entries[-1:]
+    entry = next((each for each in entries if each.text not in known), entries[0] if entries else None)
+    return Written(path, entry.line if entry else 1, redact(entry.text) if entry else "", findings)
+
+
+def findings_for(store: Store, role: Role, before: Document, after: Document, path: str = "") -> list[Finding]:
+    """A writer answers for its own edit, not for what else is uncommitted."""
+    return judge(changes.of_draft(store, path or store.path_of(role), role, before, after))
+
+
+def required(text: str, what: str) -> str:
+    if not text.strip():
+        raise UsageError(f"{what} is empty")
+    return text
+
+
+def put_text(store: Store, path: str, document: Document) -> None:
+    """A byte order mark that the file has stays."""
+    has_mark = (store.work_tree.read(path) or b"").startswith(codecs.BOM_UTF8)
+    write_whole(store.work_tree.place(path), codecs.BOM_UTF8 * has_mark + document.text.encode())

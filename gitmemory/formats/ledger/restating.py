@@ -1,0 +1,67 @@
+"""Tables and lists that only say again what others hold, by day or by month."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Hashable, Sequence
+from decimal import Decimal
+from itertools import groupby
+from operator import attrgetter
+
+from gitmemory.formats.ledger import titles
+from gitmemory.formats.ledger.model import Aside, Transaction
+from gitmemory.markdown.entry import Entry
+from gitmemory.markdown.kinds import topic_of
+from gitmemory.text.patterns import regex
+
+_MOST_GROUPS = 40  # compared in pairs; with more, they are months or days, and no one of them is a summary
+_PERIOD = regex(r"(?i)\| (?:\d{4}-\d\d|Q[1-4]\b[^|]*|week\b[^|]*|[a-zé]{3,9}\.? \d{4}) \|")
+
+
+def once_each(rows: list[Transaction]) -> tuple[list[Transaction], list[Aside]]:
+    """A group that is titled as a summary and adds up like one is set aside. With only one sign, it is in doubt."""
+    groups: dict[Hashable, list[Transaction]] = defaultdict(list)
+    summed = [each for each in rows if each.value is not None and not each.is_opening]
+    for (section, columns), run in groupby(summed, attrgetter("entry.section", "entry.columns")):
+        groups[topic_of(section), columns] += run
+    if not 1 < len(groups) <= _MOST_GROUPS:
+        return rows, []
+    kept = sorted(groups.values(), key=lambda group: (not _is_titled_so(group), len(group)))
+    doubts, asides = dict[Entry, str](), list[Aside]()
+    for group in [*kept]:
+        others = [each for each in kept if each is not group]
+        every = [row for each in others for row in each]
+        twin = next((each for each in (*others, every) if each and _restates(group, each)), None)
+        if twin and _is_titled_so(group):
+            asides += [Aside(each.entry, "it sums up other rows") for each in group]
+        elif twin or (others and _is_titled_so(group)):
+            why = f"it may say again what line {(twin or every)[0].entry.line} and others hold"
+            doubts |= {each.entry: why for each in group}
+        else:
+            continue
+        kept = others
+    gone = {each.entry for each in asides}
+    return [
+        each.doubted(doubts[each.entry]) if each.entry in doubts else each for each in rows if each.entry not in gone
+    ], asides
+
+
+def _is_titled_so(group: Sequence[Transaction]) -> bool:
+    entry = group[0].entry
+    title = " ".join((*entry.section[1:][-1:], *entry.columns[:1]))
+    return titles.sums_up(title) or all(_PERIOD.match(each.entry.text) for each in group)
+
+
+def _restates(group: Sequence[Transaction], rows: Sequence[Transaction]) -> bool:
+    """Whether its sum for each day is theirs or, where it names no days, its whole sum."""
+    by_day = all(each.day for each in group)
+
+    def sums(transactions: Sequence[Transaction]) -> dict[Hashable, Decimal]:
+        found: dict[Hashable, Decimal] = defaultdict(Decimal)
+        for each in transactions:
+            found[each.currency, by_day and each.day] += each.value or 0
+        return {key: value for key, value in found.items() if value}
+
+    ids, other_ids = ({name for each in side for name in each.ids.own} for side in (group, rows))
+    is_told_apart = ids and other_ids and ids.isdisjoint(other_ids)
+    return not is_told_apart and bool(own := sums(group)) and own.items() <= sums(rows).items()

@@ -1,0 +1,16 @@
+"""The memory: what the agent believes."""
+
+from __future__ import annotations
+
+from gitmemory.formats.role import Order, Role
+
+
+class MemoryFile(Role):
+    name = "memory"
+    order = Order.NEWEST_FIRST
+    is_dated = True
+    is_pruned = True
+    may_be_many = True
+
+
+MEMORY = MemoryFile()

@@ -1,0 +1,52 @@
+"""Notes: free-form files beside the memory, often one a day. No cap, order, date or source is asked of them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from datetime import date
+
+from gitmemory.base.globs import fits
+from gitmemory.base.names import CONFIG_PATH, is_in_our_folders
+from gitmemory.formats.role import Overlap, Role
+from gitmemory.markdown.document import Document
+from gitmemory.text.patterns import regex
+
+_DAY = regex(r"(?<!\d)((?:19|20)\d\d)([-_./]?)(\d\d)\2(\d\d)(?!\d)")
+
+
+class Notes(Role):
+    name = "notes"
+
+    def overlap(self, base: Document, ours: Document, theirs: Document) -> Overlap:
+        """Two sessions in one day's note may have lines in common, and each keeps its own."""
+        known = {(), *(heading.section for heading in ours.outline.headings)}
+        placed = [
+            *((each.line, each.section) for each in theirs.outline.headings),
+            *((each.line, each.section) for each in theirs.entries),
+        ]
+        return Overlap(separate={line for line, section in placed if section not in known})
+
+
+NOTES = Notes()
+
+
+def day_of_note(path: str) -> date | None:
+    """The date in its name, as in memory/2026-03-02.md or journal/2026/03/02.md."""
+    for year, _, month, day in reversed(_DAY.findall(path)):
+        try:
+            return date(int(year), int(month), int(day))
+        except ValueError:
+            continue
+    return None
+
+
+def newest_first(paths: Iterable[str]) -> list[str]:
+    """The dated ones among these notes."""
+    dated = [(day, path.removesuffix(".md"), path) for path in paths if (day := day_of_note(path))]
+    return [path for _, _, path in sorted(dated, reverse=True)]
+
+
+def is_note(path: str, globs: Iterable[str]) -> bool:
+    """For a path that has no other role."""
+    is_ours = path == CONFIG_PATH or is_in_our_folders(path)
+    return not is_ours and any(fits(path, glob) for glob in globs)

@@ -1,0 +1,135 @@
+"""The to-do list: which items are open, which are blocked, and which is next."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from gitmemory.formats.role import Role
+from gitmemory.markdown.document import Document
+from gitmemory.markdown.entry import Entry
+from gitmemory.markdown.kinds import is_caption
+from gitmemory.markdown.splice import renumbered, runs_of
+from gitmemory.markdown.tasks import CHECKBOX, STATUS_COLUMN, Task, block_note, is_active_section
+from gitmemory.text.patterns import regex
+
+_PRIORITY = regex(r"\bP([0-3])\b")
+_EXPLAINS = regex(
+    r"(?i)\W*(?:(?:status |priority )?(?:legend|key|symbols?|markers?)\W*$|how (?:to use|this|it)|(?:instructions|usage"
+    r"|conventions?|format|template|rules|definition of done|légende|legende|leyenda|图例)\W*$)"
+)
+_ROUTINE = regex(r"(?i)\W*(?:when(?:ever)?|(?:before|after|on|for|at) (?:you|each|every|any)|each|every|how|if)\b")
+_DEFINITION = regex(r"(?:[^\w\s]{1,4}|`?\[.\]`?|\**P\d\**) ?(?:=|means\b|stands for\b)")
+_TASK_TABLE = regex(r"(?i)task|item|what|action|to-?do|desc|title|step|work|任务")
+_LOOKS_LIKE_A_TASK = regex(r"^[–—] |\[ \]|☐|\bTODO\b:|\bNEXT\b:")
+_AWAITS_AN_ANSWER = block_note("an answer", "owner")
+
+
+class Item(NamedTuple):
+    """An entry of the list, with its marks at hand."""
+
+    entry: Entry
+    task: Task
+    run: int  # the first line of the unbroken list or table that it is in
+    is_in_active_list: bool  # by its headings and its caption, even if it is done
+
+    @property
+    def text(self) -> str:
+        return self.task.text
+
+    @property
+    def status(self) -> str:
+        return self.task.status
+
+
+class TodoList(Role):
+    name = "todo"
+    cues = ("todo", "todos", "tasks")
+    is_pruned = True
+
+    def standing(self, document: Document) -> list[Entry]:
+        return [item.entry for item in read_items(document) if item.status != "done"]
+
+    def readable(self, document: Document) -> list[Entry]:
+        return [item.entry for item in read_items(document)]
+
+    def tidied(self, document: Document, *sides: Document) -> Document:
+        return renumbered(document, *sides)
+
+
+TODO = TodoList()
+
+
+def read_items(document: Document) -> list[Item]:
+    return _read(document)[0]
+
+
+def unread_in(document: Document) -> list[tuple[Entry, str]]:
+    """What was not taken as a task and might be one, and the tasks whose state is in doubt; each with why."""
+    items, skipped = _read(document)
+    return sorted([*skipped, *((item.entry, item.task.doubt) for item in items if item.task.doubt)])
+
+
+@lru_cache(maxsize=8)
+def _read(document: Document) -> tuple[list[Item], list[tuple[Entry, str]]]:
+    """A caption, such as "**Done**" or "Later:", is one more heading for the lists below it."""
+    items, skipped, caption = [], [], None
+    has_boxes = any(CHECKBOX.match(entry.text) for entry in document.entries)
+    for run in runs_of(document):
+        first = run[0]
+        if first.shape not in ("item", "row"):
+            caption = first if is_caption(first.text) else caption if first.shape == "quote" else None
+            skipped += [(first, "it is not in a list")] if _LOOKS_LIKE_A_TASK.search(first.text) else []
+            continue
+        title = [caption.text] if caption and caption.section == first.section else []
+        why = _no_tasks(run, [*first.section[document.is_titled :], *title], has_boxes)
+        for entry in (each for each in run if not each.marks.is_filler):
+            if why or _DEFINITION.match(entry.text):
+                skipped.append((entry, why or "it is a legend"))
+            else:
+                section = (*(entry.section or [""]), *title) if title else entry.section
+                items.append(
+                    Item(entry, entry._replace(section=section).marks.task, first.line, is_active_section(section))
+                )
+    paragraphs = [each for each in document.entries if each.shape == "paragraph" and not is_caption(each.text)]
+    return items, skipped or (
+        [] if items else [(each, "it is not in a list") for each in paragraphs if not each.marks.is_filler]
+    )
+
+
+def _no_tasks(run: Sequence[Entry], titles: Sequence[str], has_boxes: bool) -> str:
+    """Why a list or a table holds no tasks, or ""."""
+    first, title = run[0], "".join(titles[-1:])
+    if _EXPLAINS.match(title) or any(map(_EXPLAINS.match, first.columns[:1])):
+        return "it explains the list"
+    if first.columns:
+        is_of_tasks = any(_TASK_TABLE.search(each) or STATUS_COLUMN.match(each) for each in first.columns)
+        return "" if is_of_tasks or not has_boxes else "its table has no column for a task or a status"
+    return (
+        "it is a step of a routine"
+        if _ROUTINE.match(title) and not any(CHECKBOX.match(each.text) for each in run)
+        else ""
+    )
+
+
+def next_item(items: list[Item]) -> Item | None:
+    """The top open item of the active list, unless one further down is marked as the top priority."""
+    ready = [item for item in items if item.status == "open"]
+    return min(ready, key=lambda item: (not item.task.is_active, not item.task.claims_top), default=None)
+
+
+def list_of(item: Item) -> tuple[str, ...]:
+    """The list that an item is in. Headings that rank themselves (P0, P1) divide one list, not two."""
+    return tuple(title for title in item.entry.section if not _PRIORITY.search(title))
+
+
+def as_question(words: str) -> str:
+    return f"Question: {words} {_AWAITS_AN_ANSWER}"
+
+
+def question_in(item: Item) -> str:
+    """What the item asks, or ""."""
+    found = re.search(rf"(?:^|\| )Question: (.*) {re.escape(_AWAITS_AN_ANSWER)}", item.text)
+    return found[1] if found else ""

@@ -1,0 +1,244 @@
+"""Finding a repository and running git in it. Only plumbing is read, so no user setting changes an answer."""
+
+from __future__ import annotations
+
+import os
+import subprocess
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from gitmemory.base.errors import NoRepository, RepositoryError
+
+_LOCATING_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY")
+_PATHSPEC_VARIABLES = ("GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS", "GIT_ICASE_PATHSPECS")
+WITH_PATTERNS = {"GIT_LITERAL_PATHSPECS": "0"}  # else every path is taken literally
+WITHOUT_HOOKS = (  # even moving a ref runs a hook, which may be broken
+    *("-c", f"core.hooksPath={os.devnull}"),
+    *("-c", "hook.reference-transaction.enabled=false"),  # from git 2.54, hooks may be in the config too
+    *("-c", "hook.post-index-change.enabled=false"),
+)
+
+
+def neutral_environment() -> dict[str, str]:
+    """This process's environment, without what ties git to one repository."""
+    return {name: value for name, value in os.environ.items() if name not in _LOCATING_VARIABLES}
+
+
+class Repository:
+    """The repository around a folder. `root` is the top of its work tree, or its git folder if it is bare."""
+
+    def __init__(self, folder: str | os.PathLike[str] = ".") -> None:
+        self.root = Path(folder).resolve()
+        if not self.root.is_dir():
+            raise RepositoryError(f"{folder} is not a folder")
+        self._environment = _environment_for(self.root)
+        places = ("--git-path", "hooks", "--path-format=absolute", "--git-dir", "--git-common-dir")
+        states = ("--is-shallow-repository", "--is-inside-work-tree", "--show-cdup")
+        asked = self.attempt("rev-parse", *places, *states)
+        if asked.returncode:
+            if b"not a git repository" in asked.stderr:
+                raise NoRepository(f"{self.root} is not in a git repository; `gitmemory init` starts one")
+            raise RepositoryError(complaint(asked))
+        hooks, git_dir, common_dir, shallow, inside, up, *_ = os.fsdecode(asked.stdout).split("\n")
+        self.git_dir, self.common_dir = Path(git_dir), Path(common_dir)
+        self.are_hooks_off = hooks == "./"  # as an empty core.hooksPath reads
+        self.hooks_dir = (self.common_dir / "hooks" if self.are_hooks_off else self.root / hooks).resolve()
+        self.is_shallow, self.is_bare = shallow == "true", inside != "true"
+        self.root = self.git_dir if self.is_bare else (self.root / up).resolve()
+        self.cache_dir = self.common_dir / "gitmemory" / "cache"
+        self.state_dir = self.common_dir / "gitmemory" / "state"
+
+    def start(self, *arguments: str, env: Mapping[str, str] | None = None, **options: Any) -> subprocess.Popen[bytes]:
+        try:
+            environment = {**self._environment, **(env or {})}
+            return subprocess.Popen(["git", *arguments], cwd=self.root, env=environment, **options)
+        except FileNotFoundError:
+            raise RepositoryError("git is not on PATH; install git 2.32 or newer") from None
+
+    def attempt(
+        self, *arguments: str, stdin: bytes = b"", env: Mapping[str, str] | None = None, timeout: float | None = None
+    ) -> subprocess.CompletedProcess[bytes]:
+        """Run git and return whatever came of it."""
+        if any("\0" in argument for argument in arguments):
+            raise RepositoryError("git takes no NUL character in a name")
+        pipe = subprocess.PIPE
+        process = self.start(*arguments, env=env, stdin=pipe, stdout=pipe, stderr=pipe)
+        try:
+            out, err = process.communicate(stdin, timeout)
+        except subprocess.TimeoutExpired:
+            process.kill()
+            process.wait()
+            out, err = b"", f"no answer in {timeout:g} seconds".encode()
+        return subprocess.CompletedProcess(arguments, process.returncode, out, err)
+
+    def git(self, *arguments: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> str:
+        """Git's output without its last newline. Raises RepositoryError if it fails."""
+        done = self.attempt(*arguments, stdin=stdin, env=env)
+        if done.returncode:
+            verb = next(word for word in arguments if not word.startswith("-") and "=" not in word)
+            raise RepositoryError(f"git {verb}: {complaint(done)}")
+        return os.fsdecode(done.stdout).removesuffix("\n")
+
+    def maybe(self, *arguments: str) -> str | None:
+        """Git's output, or None where it answers no."""
+        done = self.attempt(*arguments)
+        return None if done.returncode else os.fsdecode(done.stdout).removesuffix("\n")
+
+    def find(self, revision: str) -> str | None:
+        return self.maybe("rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}")
+
+    def resolve(self, revision: str) -> str:
+        if commit := self.find(revision):
+            return commit
+        raise RepositoryError(f'unknown revision "{revision}"')
+
+    def head(self) -> str | None:
+        """None before the first commit."""
+        return self.find("HEAD")
+
+    def branch(self) -> str | None:
+        """None on a detached HEAD."""
+        return self.maybe("symbolic-ref", "--quiet", "HEAD")
+
+    def merge_heads(self) -> list[str]:
+        marker = self.git_dir / "MERGE_HEAD"
+        return marker.read_text(encoding="ascii").split() if marker.exists() else []
+
+    def is_ancestor(self, older: str, newer: str) -> bool:
+        return self.maybe("merge-base", "--is-ancestor", older, newer) is not None
+
+    def merge_base(self, commits: Sequence[str]) -> str | None:
+        return self.maybe("merge-base", "--octopus", *commits)
+
+    def merge_bases(self, one: str, other: str) -> list[str]:
+        return (self.maybe("merge-base", "--all", one, other) or "").split()
+
+    def setting(self, name: str) -> str | None:
+        return self.maybe("config", "--get", name)
+
+    def is_on(self, name: str) -> bool:
+        return self.maybe("config", "--type=bool", "--get", name) == "true"
+
+    def configure(self, name: str, value: str | None) -> None:
+        """Set or, with None, remove a setting of this repository alone."""
+        if value is None:
+            self.attempt("config", "--local", "--unset-all", name)
+        else:
+            self.git("config", "--local", name, value)
+
+    def shallow_commits(self) -> frozenset[str]:
+        """The commits whose parents a shallow clone lacks."""
+        return frozenset((self.common_dir / "shallow").read_text("ascii").split() if self.is_shallow else ())
+
+    @cached_property
+    def empty_tree(self) -> str:
+        return self.git("hash-object", "-t", "tree", "--stdin")
+
+    def staged(self, base: str | None) -> dict[str, tuple[str, str]]:
+        """The mode and object of each path where the index differs from `base`. Mode 000000 is a deletion."""
+        options = ("--cached", "--raw", "-z", "--no-renames", "--ita-invisible-in-index", "--diff-filter=u")
+        fields = self.git("diff-index", *options, base or self.empty_tree, "--").split("\0")
+        return {path: (row.split()[1], row.split()[3]) for row, path in zip(fields[::2], fields[1::2], strict=False)}
+
+    def unsaved(self) -> list[str]:
+        """The paths that differ from HEAD in the index or the work tree, untracked ones included."""
+        listing = self.git("status", "--porcelain", "-z", "--no-renames", "-uall", "--ignore-submodules=dirty")
+        return sorted({row[3:] for row in listing.split("\0") if row})
+
+    def unmerged(self) -> list[str]:
+        return sorted({row.partition("\t")[2] for row in self.git("ls-files", "--unmerged", "-z").split("\0") if row})
+
+    def ignored(self) -> list[str]:
+        """The untracked paths that git ignores. A folder that is ignored whole ends in a slash."""
+        rows = self.git("status", "--porcelain", "-z", "--no-renames", "-uall", "--ignored=matching").split("\0")
+        return [row[3:] for row in rows if row.startswith("!!")]
+
+    def ignores(self, path: str) -> bool:
+        """Whether an ignore rule keeps this path from being added."""
+        return not self.attempt(
+            "check-ignore", "-z", "--stdin", stdin=listing([f"./{path}"]), env=WITH_PATTERNS
+        ).returncode
+
+    def staged_paths(self) -> list[str] | None:
+        """The paths where the index differs from HEAD; None before the first commit."""
+        listing = self.maybe("diff-index", "--cached", "--name-only", "-z", "--no-renames", "HEAD", "--")
+        return None if listing is None else listing.split("\0")[:-1]
+
+    def staged_text(self) -> str:
+        """The patch from HEAD to the index, with no lines around the changes."""
+        options = ("--cached", "--patch", "--unified=0", "--text", "--no-ext-diff", "--no-textconv", "--no-color")
+        return self.maybe("diff-index", *options, "--diff-filter=d", "HEAD", "--") or ""
+
+    def committed_text(self, path: str) -> str:
+        return self.maybe("cat-file", "blob", f"HEAD:{path}") or ""
+
+    def grep(self, pattern: str, endings: Iterable[str]) -> str:
+        """A line of path, NUL and match for each match in the staged files whose paths end like these globs."""
+        options = ("--cached", "-I", "-o", "-z", "-E", "--no-color", "--no-line-number", "--no-column")
+        paths = [f":(icase)*{each}" for each in endings]
+        return os.fsdecode(self.attempt("grep", *options, "-e", pattern, "--", *paths, env=WITH_PATTERNS).stdout)
+
+    def tracked(self) -> list[str]:
+        return self.git("ls-files", "-z").split("\0")[:-1]
+
+    def files_under(self, folder: str) -> list[str]:
+        """What is on the disk there, tracked or not, unless git ignores it."""
+        rows = self.git("ls-files", "-z", "-t", "--cached", "--others", "--deleted", "--exclude-standard", "--", folder)
+        tagged = [(row[0], row[2:]) for row in rows.split("\0") if row]
+        return sorted({path for _, path in tagged} - {path for tag, path in tagged if tag in "RS"})
+
+    def require_work_tree(self) -> None:
+        if self.is_bare:
+            raise RepositoryError(f"{self.root} is a bare repository, and this needs a work tree")
+
+
+def create_repository(folder: Path) -> Repository:
+    done = subprocess.run(["git", "init", "--quiet", str(folder)], env=neutral_environment(), capture_output=True)
+    if done.returncode:
+        raise RepositoryError(complaint(done))
+    return Repository(folder)
+
+
+def listing(words: Iterable[str]) -> bytes:
+    """For an option such as -z --stdin, which takes any name."""
+    return b"".join(os.fsencode(word) + b"\0" for word in words)
+
+
+def lines(names: Iterable[str]) -> bytes:
+    """For an option such as --stdin, which takes revisions."""
+    return "".join(f"{name}\n" for name in names).encode()
+
+
+def complaint(done: subprocess.CompletedProcess[bytes]) -> str:
+    """The one line of git's output that says what went wrong."""
+    lines = [
+        line.strip() for line in (done.stderr or done.stdout).decode(errors="replace").splitlines() if line.strip()
+    ]
+    telling = [line for line in lines if line.startswith(("fatal:", "error:", "! ["))] or lines or ["failed"]
+    return telling[0].removeprefix("fatal: ").removeprefix("error: ")
+
+
+def _environment_for(folder: Path) -> dict[str, str]:
+    """Inside a hook, git names the index being committed. That holds for the current folder alone."""
+    environment = {name: value for name, value in neutral_environment().items() if name not in _PATHSPEC_VARIABLES}
+    inherited = {name: os.environ[name] for name in _LOCATING_VARIABLES if os.environ.get(name)}
+    if inherited and folder == Path.cwd():
+        environment |= {name: str(Path(value).absolute()) for name, value in inherited.items()}
+    return environment | {
+        "GIT_LITERAL_PATHSPECS": "1",
+        "GIT_NO_REPLACE_OBJECTS": "1",  # a replace ref could hide a commit from an audit
+        "GIT_GRAFT_FILE": "",  # and so could a graft
+        "GIT_OPTIONAL_LOCKS": "0",
+        "GIT_TERMINAL_PROMPT": "0",
+        "LANGUAGE": "en",
+    }
+
+
+def identity(repository: Repository) -> dict[str, str]:
+    """A name to commit under where git has none, as in a fresh container."""
+    if repository.maybe("var", "GIT_COMMITTER_IDENT") and repository.maybe("var", "GIT_AUTHOR_IDENT"):
+        return {}
+    parts = {"NAME": "gitmemory", "EMAIL": "gitmemory@localhost"}
+    return {f"GIT_{who}_{part}": value for who in ("AUTHOR", "COMMITTER") for part, value in parts.items()}

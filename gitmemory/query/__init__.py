@@ -1,1 +1,0 @@
-"""Questions about a repository that change nothing."""

@@ -1,0 +1,221 @@
+"""Run records: a scorecard in front matter, and what the agent said. This is their one reader and writer."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_left
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field
+from datetime import UTC, datetime, timedelta
+from decimal import Decimal
+from enum import StrEnum, auto
+
+from gitmemory.base.names import RUNS
+from gitmemory.git.snapshots import Snapshot
+from gitmemory.markdown.front_matter import Page, read_damaged_page, write_page
+from gitmemory.runlog.held import HeldFile
+from gitmemory.runlog.state import FailedCheck, RunEvent, State
+from gitmemory.text.patterns import regex
+
+CLOCK_SKEW = timedelta(minutes=5)  # two sound clocks differ by less
+_RECORD = regex(rf"{RUNS}/[0-9]{{8}}T[0-9]{{6}}-\w+\.md")
+
+Metric = Decimal | str
+
+
+class Outcome(StrEnum):
+    COMPLETE = auto()
+    FAILED = auto()
+    TIMEOUT = auto()
+    INTERRUPTED = auto()
+    CRASHED = auto()  # its runner died
+    SKIPPED = auto()  # it never started, and has no record
+
+
+class Uncounted(StrEnum):
+    """Why a run may have cost more than is counted."""
+
+    UNREADABLE = "unreadable"  # the cost that it stated
+    CUT_OFF = "cut off"
+    TOKENS = "only tokens"
+    UNTOLD = "untold"  # by a client, which is never free
+
+
+@dataclass(frozen=True)
+class RunRecord:
+    """The fields' names and order are those of the front matter, which other releases read."""
+
+    run: str = ""
+    started: str = ""
+    ended: str = ""
+    outcome: str = ""  # an Outcome, or a word of a later release
+    status: int | None = None
+    read: str = ""
+    restore_seconds: float | None = None
+    entries_added: int | None = None
+    entries_removed: int | None = None
+    metrics: Mapping[str, Metric] = field(default_factory=dict)
+    cost: Decimal | None = None  # in USD
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    client: str = ""
+    denied: Sequence[str] = ()  # the tools that its client did not let it use
+    idle: bool = False  # it changed nothing but its record, though an item was open
+    streak: int = 0  # how many runs in a row have failed or been idle, ending with this one
+    streak_since: str = ""
+    failed_checks: Sequence[FailedCheck] = ()
+    held: Sequence[HeldFile] = ()  # the files that did not pass the gate
+    throwaway: bool = False  # its clone was not kept
+    schedule: str = ""
+    conversation: str = ""
+    notes: Sequence[str] = ()
+    events: Sequence[RunEvent] = ()
+    body: str = ""
+
+    @classmethod
+    def parse(cls, data: bytes | None) -> RunRecord:
+        """A damaged record is no reason to stop a run, so whatever cannot be read is left empty."""
+        page = read_damaged_page(data)
+        listed, seconds = page.fields.get("metrics"), as_metric(page.get("restore_seconds"))
+        metrics = {name: as_metric(str(each)) for name, each in listed.items()} if isinstance(listed, dict) else {}
+        return cls(
+            run=page.get("run"),
+            started=page.get("started"),
+            ended=page.get("ended"),
+            outcome=page.get("outcome"),
+            status=_count(page.get("status")),
+            read=page.get("read"),
+            restore_seconds=float(seconds) if isinstance(seconds, Decimal) else None,
+            entries_added=_count(page.get("entries_added")),
+            entries_removed=_count(page.get("entries_removed")),
+            metrics=metrics,
+            cost=as_cost(page.get("cost") or str(metrics.get("cost", ""))),
+            input_tokens=_count(page.get("input_tokens")),
+            output_tokens=_count(page.get("output_tokens")),
+            client=page.get("client"),
+            denied=[str(each) for each in page.listed("denied")],
+            idle=page.get("idle") == "true",
+            streak=_count(page.get("streak")) or 0,
+            streak_since=page.get("streak_since"),
+            failed_checks=[
+                FailedCheck(*(str(each.get(name, "")) for name in FailedCheck._fields))
+                for each in page.listed("failed_checks")
+                if isinstance(each, dict)
+            ],
+            held=[
+                HeldFile(str(each.get("path", "")), str(each.get("why", "")))
+                for each in page.listed("held")
+                if isinstance(each, dict)
+            ],
+            throwaway=page.get("throwaway") == "true",
+            schedule=page.get("schedule"),
+            conversation=page.get("conversation"),
+            notes=[str(note) for note in page.listed("notes")],
+            events=[_event(each) for each in page.listed("events") if isinstance(each, dict)],
+            body=page.body,
+        )
+
+    def as_text(self) -> str:
+        fields = vars(self) | {
+            "metrics": {name: str(value) for name, value in self.metrics.items()},
+            "cost": None if self.cost is None else f"{self.cost:f}",
+            "denied": list(self.denied),
+            "idle": self.idle or None,
+            "streak": self.streak or None,
+            "failed_checks": [each._asdict() for each in self.failed_checks],
+            "held": [each._asdict() for each in self.held],
+            "throwaway": self.throwaway or None,
+            "notes": list(self.notes),
+            "events": [{name: value for name, value in asdict(event).items() if value} for event in self.events],
+        }
+        del fields["body"]
+        return write_page({name: value for name, value in fields.items() if value not in ("", None, [], {})}, self.body)
+
+    @property
+    def is_complete(self) -> bool:
+        return self.outcome == Outcome.COMPLETE
+
+    @property
+    def uncounted(self) -> str:
+        """An `Uncounted`, or "" where its cost is known, or nothing suggests that it had one."""
+        if "cost" in self.metrics and as_cost(str(self.metrics["cost"])) is None:
+            return Uncounted.UNREADABLE
+        if self.outcome in (Outcome.TIMEOUT, Outcome.INTERRUPTED, Outcome.CRASHED):
+            return Uncounted.CUT_OFF
+        if self.cost is not None:
+            return ""
+        if self.input_tokens or self.output_tokens:
+            return Uncounted.TOKENS
+        return Uncounted.UNTOLD if self.client and self.is_complete else ""
+
+    @property
+    def output(self) -> str:
+        return Page({}, self.body).part("Output")
+
+    @property
+    def errors(self) -> str:
+        """The end of a failed run's standard error."""
+        return Page({}, self.body).part("Errors")
+
+
+def as_metric(text: str) -> Metric:
+    """A number, if it is one that prints as it was written."""
+    is_number = re.fullmatch(r"-?[0-9]+(?:\.[0-9]+)?", text) and str(Decimal(text)) == text
+    return Decimal(text) if is_number else text
+
+
+def as_cost(text: str) -> Decimal | None:
+    """A sum of dollars, as a program prints it: 0.42, $0.42, 0.42 USD or 4.2e-05."""
+    found = re.fullmatch(
+        r"(?i)\$?([0-9]{1,9}(?:\.[0-9]{0,30})?(?:e-[0-9]{1,2})?|\.[0-9]{1,30}) ?(?:USD)?", text.strip()
+    )
+    return Decimal(found[1]) if found else None
+
+
+def id_prefix(moment: datetime) -> str:
+    """How the id of a run that starts then begins."""
+    return f"{moment.astimezone(UTC):%Y%m%dT%H%M%S}"
+
+
+def record_path(run: str) -> str:
+    return f"{RUNS}/{run}.md"
+
+
+def is_record(path: str) -> bool:
+    """The owner may keep files of their own in the same folder."""
+    return bool(_RECORD.fullmatch(path))
+
+
+def is_ahead(run: str, now: datetime) -> bool:
+    """Whether a run's id, or the name of its record, has a time that has not come: a clock was wrong."""
+    return run[:1].isdigit() and run[:15] > id_prefix(now + CLOCK_SKEW)
+
+
+def record_paths(snapshot: Snapshot, now: datetime) -> list[str]:
+    """Oldest first, as a run's id starts with its time. One from the future counts as the oldest."""
+    names = sorted(name for name in snapshot.names(RUNS) if is_record(f"{RUNS}/{name}"))
+    sound = bisect_left(names, True, key=lambda name: is_ahead(name, now))
+    return [f"{RUNS}/{name}" for name in names[sound:] + names[:sound]]
+
+
+def latest_records(snapshot: Snapshot, now: datetime, count: int) -> list[RunRecord]:
+    """Newest first."""
+    return [RunRecord.parse(snapshot.read(path)) for path in record_paths(snapshot, now)[: -count - 1 : -1]]
+
+
+def events_in(records: Sequence[RunRecord], state: State) -> list[RunEvent]:
+    """The records' events and those still waiting for one, oldest first."""
+    return in_order([event for record in records for event in record.events], state)
+
+
+def in_order(recorded: list[RunEvent], state: State) -> list[RunEvent]:
+    """As `events_in`, given the records' events."""
+    return sorted(dict.fromkeys(recorded + state.waiting()), key=lambda event: event.time)
+
+
+def _count(text: str) -> int | None:
+    return int(text) if re.fullmatch(r"[0-9]{1,18}", text) else None
+
+
+def _event(fields: Mapping[str, object]) -> RunEvent:
+    return RunEvent(*(str(fields.get(name, "")) for name in ("event", "run", "time", "detail", "cause")))

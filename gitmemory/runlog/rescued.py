@@ -1,0 +1,31 @@
+"""The branches on which throwaway clones left work that is not on the home branch, as last fetched."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from gitmemory.base.names import RESCUED_BRANCHES
+from gitmemory.git.refs import refs_under
+from gitmemory.runlog.records import RunRecord, record_path
+from gitmemory.store.store import Store
+
+
+class RescuedBranch(NamedTuple):
+    remote: str
+    run: str
+    tip: str
+    record: RunRecord
+
+    @property
+    def name(self) -> str:
+        return f"{RESCUED_BRANCHES}/{self.run}"
+
+
+def rescued_branches(store: Store) -> list[RescuedBranch]:
+    """Those that are not merged, newest first."""
+    remote, head = store.committed_config.run.remote, store.head.commit
+    prefix, found = f"refs/remotes/{remote}/{RESCUED_BRANCHES}/", []
+    for ref, tip in refs_under(store.repository, prefix, unmerged_in=head).items() if remote and head else ():
+        run = ref.removeprefix(prefix)
+        found.append(RescuedBranch(remote, run, tip, RunRecord.parse(store.at(tip).read(record_path(run)))))
+    return found[::-1]

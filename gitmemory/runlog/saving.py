@@ -1,0 +1,32 @@
+"""Whether what is written gets saved, and what is saved gets pushed."""
+
+from __future__ import annotations
+
+from gitmemory.base.names import CONFIG_PATH, RUNS, SCHEDULES
+from gitmemory.git.commits import Commit, commits
+from gitmemory.git.remote import Remote
+from gitmemory.store.store import Store
+
+
+def ignored_files(store: Store) -> list[str]:
+    """The memory files and folders that an ignore rule keeps out of every commit."""
+    layout = store.layout_of(store.head) if store.head.read(CONFIG_PATH) else store.layout
+    untracked = [path for path in (CONFIG_PATH, *layout.paths()) if not store.head.entry(path)[0]]
+    folders = {f"{RUNS}/": f"{RUNS}/0.md", f"{SCHEDULES}/": f"{SCHEDULES}/0.md"}
+    asked = {path: path for path in untracked} | folders
+    return [
+        name
+        for name, path in asked.items()
+        if (store.repository.root / name).exists() and store.repository.ignores(path)
+    ]
+
+
+def unpushed(store: Store, remote: Remote) -> list[Commit]:
+    """The commits here that the remote was not seen to have, newest first."""
+    known = store.repository.find(remote.tracking)
+    selection = [f"^{known}"] if known else ["--not", f"--remotes={remote.name}"]
+    return (
+        commits(store.repository, store.head.commit, *selection, "--")
+        if store.head.commit and store.head.commit != known
+        else []
+    )

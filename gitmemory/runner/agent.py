@@ -1,0 +1,128 @@
+"""The agent's process. Its input and output are files, so nothing that it says is lost if the runner dies."""
+
+from __future__ import annotations
+
+import json
+import re
+import signal
+import subprocess
+import threading
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from gitmemory.base.names import METRICS_VARIABLE
+from gitmemory.git.repository import neutral_environment
+from gitmemory.git.shell import agents_path, signal_group
+from gitmemory.runlog.records import Metric, Outcome, as_metric
+from gitmemory.runlog.state import State
+from gitmemory.runner.liveness import is_agent_alive
+
+_TIMED_OUT = 124  # as timeout(1) exits
+_MOST_BYTES = 200_000
+_GRACE_WHEN_STOPPED = 2  # seconds; GitHub kills a cancelled job after ten, and the work must be pushed by then
+# The agent notes its own process id, so that there is no moment at which it runs unknown.
+_LAUNCHER = ("/bin/sh", "-c", 'echo $$ > "$1" && shift && exec "$@"', "gitmemory")
+
+
+class Ending(NamedTuple):
+    outcome: Outcome
+    status: int | None
+    why: str = ""  # it failed, if its status does not say
+
+
+def supervise(
+    state: State,
+    command: Sequence[str],
+    folder: Path,
+    prompt: str,
+    env: Mapping[str, str],
+    timeout: float,
+    alive: int,
+    signals: Sequence[int],
+) -> Ending:
+    """The agent inherits the descriptor `alive`, and so holds the vigil's lock for as long as it lives.
+
+    `signals` grows as the runner is asked to stop.
+    """
+    files = state.run_folder
+    (files / "prompt").write_bytes(prompt.encode(errors="replace"))
+    environment = {**neutral_environment(), **env, "PATH": agents_path(), METRICS_VARIABLE: str(files / "metrics")}
+    with ExitStack() as stack:
+        modes = {"prompt": "rb", "output": "ab", "errors": "ab"}
+        stdin, stdout, stderr = (stack.enter_context((files / name).open(mode)) for name, mode in modes.items())
+        process = subprocess.Popen(
+            [*_LAUNCHER, str(files / "pid"), *command],
+            cwd=folder,
+            env=environment,
+            stdin=stdin,
+            stdout=stdout,
+            stderr=stderr,
+            pass_fds=[alive],
+            start_new_session=True,
+        )
+        deadline = time.monotonic() + timeout
+        while not signals and time.monotonic() < deadline:
+            with suppress(subprocess.TimeoutExpired):
+                status = process.wait(min(0.1, timeout))
+                return Ending(Outcome.FAILED if status else Outcome.COMPLETE, status if status >= 0 else 128 - status)
+        signal_group(process.pid, signal.SIGINT)
+        with suppress(subprocess.TimeoutExpired):
+            process.wait(_GRACE_WHEN_STOPPED if signals else min(10, max(2, timeout / 10)))
+        signal_group(process.pid, signal.SIGKILL)
+        process.wait()
+        return Ending(Outcome.INTERRUPTED, 128 + signals[0]) if signals else Ending(Outcome.TIMEOUT, _TIMED_OUT)
+
+
+def agents_process(state: State) -> int | None:
+    pid = said(state, "pid").strip()
+    return int(pid) if pid.isdigit() else None
+
+
+def end_orphan(state: State) -> None:
+    if not (pid := agents_process(state)):
+        return
+    for number in (signal.SIGINT, signal.SIGKILL):
+        signal_group(pid, number)
+        deadline = time.monotonic() + 2
+        while is_agent_alive(state) and time.monotonic() < deadline:
+            time.sleep(0.02)
+
+
+def said(state: State, name: str, most_bytes: int = _MOST_BYTES) -> str:
+    """The end of the agent's "prompt", "output" or "errors". Nothing in it is masked yet."""
+    place = state.run_folder / name
+    if not place.is_file():
+        return ""
+    with place.open("rb") as file:
+        skipped = file.seek(max(0, place.stat().st_size - most_bytes))
+        text = file.read(most_bytes).decode(errors="replace")
+    return "… " + re.sub(r"^\S{0,2000}", "", text) if skipped else text  # half a token would escape the mask
+
+
+def metrics(state: State, mask: Callable[[str], str]) -> dict[str, Metric]:
+    """What the agent wrote to its metrics file: a JSON object, or lines of name=value."""
+    text = mask(said(state, "metrics"))
+    try:
+        pairs = list(json.loads(text).items())
+    except (ValueError, AttributeError, RecursionError):
+        pairs = re.findall(r"(?m)^\s*([\w .-]{1,60}?) *[=:] *(\S.*?)\s*$", text)
+    texts = {name: json.dumps(value) if isinstance(value, dict | list) else str(value) for name, value in pairs[:50]}
+    return {name[:60]: as_metric(text[:200]) for name, text in texts.items()}
+
+
+@contextmanager
+def catching_signals() -> Iterator[list[int]]:
+    """A runner that is asked to stop first stops its agent and saves the work."""
+    received: list[int] = []
+    wanted = (
+        (signal.SIGINT, signal.SIGTERM, signal.SIGHUP) if threading.current_thread() is threading.main_thread() else ()
+    )
+    usual = {each: signal.signal(each, lambda number, _: received.append(number)) for each in wanted}
+    try:
+        yield received
+    finally:
+        for each, handler in usual.items():
+            signal.signal(each, handler)

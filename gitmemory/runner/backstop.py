@@ -1,0 +1,101 @@
+"""Saving whatever a run left. Content faults are kept for the next run to repair; the protected rules hold."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from gitmemory.base.model import Finding
+from gitmemory.base.names import SKILLS
+from gitmemory.check import changes
+from gitmemory.check.unreadable import faults_of_reading
+from gitmemory.check.verdicts import is_breach
+from gitmemory.git.disk import write_whole
+from gitmemory.git.snapshots import Draft
+from gitmemory.rules import judge
+from gitmemory.runner.holding import hold_back, sift
+from gitmemory.runner.project_hooks import REFUSED, ask_hooks
+from gitmemory.runner.reconcile.baseline import Baseline, runs_edits
+from gitmemory.runner.reconcile.moves import Move, carried, make_move
+from gitmemory.runner.restore_lost import bring_back
+from gitmemory.runner.workspace import Site
+from gitmemory.steering.quarantine import free_place
+from gitmemory.store.store import Store
+
+_MOST_PASSES = 8  # an unreadable file, the config, a breach and a recall take five; a bug must not loop for ever
+
+
+def make_fit(site: Site, baseline: Baseline) -> tuple[Baseline, list[Finding]]:
+    """Make the work tree fit to commit, and return the findings that remain.
+
+    One mend can call for another: a config that is put back names other files, and a moved folder may hold a secret.
+    """
+    set_aside: dict[str, bytes] = {}
+    is_recalled = False
+    for _ in range(_MOST_PASSES):
+        baseline = sift(site, baseline)
+        offences, faults = _judged(site.reopen(), runs_edits(site, baseline))
+        for path, why in offences.items():
+            set_aside[path] = site.store.work_tree.read(path) or b""
+            site.rescued(_set_aside(site.store, site.context.run, path, why))
+        if not offences:
+            if is_recalled or not bring_back(site, baseline, set_aside):
+                break
+            is_recalled = True
+    baseline = _past_the_hooks(site, sift(site, baseline, is_final=True))
+    return baseline, [each for each in faults if each.path not in baseline.held_back]
+
+
+def save(site: Site, baseline: Baseline, subject: str, trailers: Mapping[str, str]) -> str:
+    """Commit the run's edits, and put the owner's back on top. No hook and no locked index can stop it."""
+    trees, saved = site.trees, replace(baseline, is_saved=True).as_json().decode()
+    while True:  # again, if someone committed meanwhile
+        head = site.reopen().head.commit or ""
+        tree = trees.on_disk(head, runs_edits(site, baseline))
+        made = site.commit(tree, [head], subject, trailers)
+        owners, staged = (carried(site, baseline.base, each, made).tree for each in (baseline.work, baseline.staged))
+        disk = trees.edited(tree, trees.pick(owners, baseline.lifted))
+        if make_move(site, Move(baseline.home, head, made, tree, disk, staged, subject, then=saved)):
+            return made
+
+
+def _past_the_hooks(site: Site, baseline: Baseline) -> Baseline:
+    """The project's hooks have no say in our own files, but are heard on the memory."""
+    layout, paths = site.layout_at(site.head), runs_edits(site, baseline)
+    memory = [path for path in paths if layout.role_of(path)]
+    code = [path for path in paths if not layout.is_guarded(path) or path.startswith(f"{SKILLS}/")]
+    answer = ask_hooks(site, code, memory)
+    baseline = replace(baseline, private=[*baseline.private, *answer.made])
+    return hold_back(site, baseline, dict.fromkeys(answer.refused, REFUSED))
+
+
+def _judged(store: Store, paths: Sequence[str]) -> tuple[dict[str, str], list[Finding]]:
+    """The files that break a protected rule, each with why; and the other findings."""
+    layout = store.layout_of(store.head)
+    judged = [path for path in paths if layout.is_guarded(path) or path.lower().endswith(".md")]
+    draft = Draft({path: store.work_tree.read(path) for path in judged}, store.head)
+    if unreadable := {path: why for path, why in faults_of_reading(store, draft).items() if path in judged}:
+        return unreadable, []
+    found = [each for each in judge(changes.left_by_run(store, draft)) if each.path in judged]
+    offences = {each.path: f"{each.message} [{each.rule}]" for each in found if is_breach(store, each)}
+    return offences, [each for each in found if each.path not in offences]
+
+
+def _set_aside(store: Store, run: str, path: str, why: str) -> str:
+    """The offending version goes to the quarantine, and the committed one comes back."""
+    place, good = store.repository.root / path, store.head.read(path)
+    kept = ""
+    if place.is_file() and not place.is_symlink():
+        target = free_place(store, f"{run}/{path}")
+        write_whole(target, place.read_bytes(), 0o644)
+        kept = f" Its version is in {target.relative_to(store.repository.root)}."
+    elif os.path.lexists(place):
+        target = free_place(store, f"{run}/{path}")
+        target.parent.mkdir(parents=True, exist_ok=True)
+        place.rename(target)
+    if good is None:
+        place.unlink(missing_ok=True)
+    else:
+        write_whole(place, good)
+    return f"{path} was put back as it was: {why}.{kept}"

@@ -1,0 +1,55 @@
+"""The processes that an agent leaves behind."""
+
+from __future__ import annotations
+
+import os
+import signal
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from gitmemory.base.names import RUN_VARIABLE
+from gitmemory.text.words import counted, named
+
+if TYPE_CHECKING:
+    from psutil import Process
+
+_PATIENCE = 1.0  # seconds between asking a process to end and killing it
+_CLOCK_SLACK = 2.0  # seconds by which a process's start may be misjudged
+
+
+def wind_up(agent: int | None, run: str, started: float) -> list[str]:
+    """End what is left in the agent's session, and return notes of that.
+
+    A process that has left the session is a daemon on purpose, and may serve others. It is only named.
+    """
+    import psutil
+
+    helpers, daemons = [], []
+    for process in psutil.process_iter():
+        with suppress(psutil.Error, OSError):
+            if process.create_time() < started - _CLOCK_SLACK or process.status() == psutil.STATUS_ZOMBIE:
+                continue
+            if os.getsid(process.pid) == agent:
+                helpers.append(process)
+            elif process.environ().get(RUN_VARIABLE) == run and process.name() != "git":  # which tidies up, and ends
+                daemons.append(process)
+    notes = [f"The agent left {_named(helpers)} running, and the run ended that."] if helpers else []
+    notes += [f"The agent left {_named(daemons)} running apart from it, and that goes on."] if daemons else []
+    for number in (signal.SIGTERM, signal.SIGKILL):
+        for process in helpers:
+            with suppress(psutil.Error):
+                process.send_signal(number)
+        helpers = psutil.wait_procs(helpers, _PATIENCE)[1] if number == signal.SIGTERM else []
+    return notes
+
+
+def _named(processes: Sequence[Process]) -> str:
+    """Not by their arguments, which may hold anything."""
+    import psutil
+
+    names = []
+    for process in processes:
+        with suppress(psutil.Error):
+            names.append(f"{process.name()} {process.pid}")
+    return f"{counted(len(processes), 'process')} ({named(names)})"

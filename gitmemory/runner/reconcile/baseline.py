@@ -1,0 +1,151 @@
+"""What stood when the agent started. All that differs from it afterwards is the run's."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, field
+from functools import cached_property
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+from gitmemory.base.names import CONFIG_PATH
+from gitmemory.git.disk import PARTIAL_SUFFIX, write_whole
+from gitmemory.git.refs import move_ref, other_worktrees, reflog, refs_under
+from gitmemory.git.trees import ABSENT, Trees
+from gitmemory.runlog.held import held_here
+from gitmemory.runlog.state import State
+from gitmemory.runner.reconcile.moves import staged_tree
+from gitmemory.runner.workspace import Site
+
+PINS = "refs/gitmemory/before"
+_LARGEST_KEPT = 20_000_000  # bytes; a copy of a larger file for each run would fill the disk
+
+
+@dataclass(frozen=True)
+class Baseline:
+    home: str  # the branch; "" on a detached HEAD
+    base: str  # its commit; "" before the first
+    work: str  # the tree of the base with the owner's uncommitted files
+    staged: str  # the tree of the owner's index
+    private: list[str]  # paths of which there is no copy, and which are never committed; a folder ends in a slash
+    branches: dict[str, str]
+    stashes: dict[str, str]  # the message of each, oldest first
+    published: str  # the remote's tip as then known
+    shared: list[str]  # the tips of every remote branch
+    marks: dict[str, list[Any]]  # the newest entry of each reflog
+    worktrees: list[str] = field(default_factory=list)  # the branches that are checked out in the other ones
+
+    # These are filled in as the run is closed.
+    lifted: list[str] = field(default_factory=list)  # files whose owner's edits are off the disk until the commit
+    late: list[str] = field(default_factory=list)  # files that the owner changed after the run died
+    ended: float | None = None  # when it died
+    hidden: list[list[str]] = field(default_factory=list)  # a path, and two commits between which it gained records
+    visited: list[str] = field(default_factory=list)  # the commits at which the run had HEAD or the home branch
+    stashed: list[str] = field(default_factory=list)  # the run's stashes, once each is kept under a ref
+    superseded: list[str] = field(default_factory=list)  # its commits that were amended, rebased or saved anew
+    elsewhere: list[list[str]] = field(default_factory=list)  # a memory file's path and two blobs, from another branch
+    held_back: dict[str, str] = field(default_factory=dict)  # the run's files that may not pass the gate, each with why
+    is_disturbed: bool = False  # whether git was used in a way that can hide uncommitted work
+    is_saved: bool = False
+
+    def as_json(self) -> bytes:
+        return json.dumps(asdict(self)).encode()
+
+    def is_private(self, path: str) -> bool:
+        return not self._private.isdisjoint([path, *(f"{folder}/" for folder in PurePosixPath(path).parents)])
+
+    def is_left_alone(self, path: str) -> bool:
+        return self.is_private(path) or path in self.late or path in self.held_back
+
+    def held(self, trees: Trees) -> list[str]:
+        """The files on disk that have uncommitted edits of the owner's."""
+        return [path for path in trees.changes(self.base, self.work) if path not in (*self.lifted, *self.late)]
+
+    @cached_property
+    def _private(self) -> frozenset[str]:
+        return frozenset(self.private)
+
+
+def take_baseline(site: Site) -> Baseline:
+    """A set-up that was never committed is no edit of the owner's, and goes with the run. So does a held file."""
+    repository, store, base = site.repository, site.reopen(), site.head
+    set_up = () if store.head.read(CONFIG_PATH) else (CONFIG_PATH, *store.layout.paths())
+    paths = [path for path in unsaved_paths(site) if path not in set_up or store.head.entry(path)[0]]
+    held_back = {each.path for each in held_here(repository).files}
+    paths = [path for path in paths if path not in held_back]
+    uncopied = {path for path in paths if path.endswith("/") or not _can_be_copied(repository.root / path)}
+    staged = staged_tree(site)
+    unstaged = {path: ABSENT for path in set_up if not store.head.entry(path)[0]}
+    home = repository.branch() or ""
+    remote = site.remote_of(home, base)
+    return Baseline(
+        home=home,
+        base=base,
+        work=site.trees.on_disk(base, {*paths} - uncopied),
+        staged=site.trees.edited(staged, unstaged),
+        private=[*uncopied, *repository.ignored()],
+        branches=refs_under(repository, "refs/heads/"),
+        stashes={each.commit: each.message for each in reversed(reflog(repository, "refs/stash"))},
+        published=(repository.find(remote.tracking) or "") if remote else "",
+        shared=sorted({*refs_under(repository, "refs/remotes/").values()}),
+        marks=newest_entries(site, ["HEAD", home, remote.tracking if remote else ""]),
+        worktrees=other_worktrees(repository),
+    )
+
+
+def newest_entries(site: Site, refs: Iterable[str]) -> dict[str, list[Any]]:
+    return {ref: [field for each in reflog(site.repository, ref, 1) for field in each] for ref in refs if ref}
+
+
+def unsaved_paths(site: Site) -> list[str]:
+    """The memory files are compared by their bytes too, since git can be told to overlook a file."""
+    store = site.store
+    tracked = [path for path in (CONFIG_PATH, *site.layout_at(site.head).paths()) if store.head.read(path) is not None]
+    differing = [
+        path for path in tracked if _bytes_at(site.repository.root / path) not in (None, store.head.read(path))
+    ]
+    return [path for path in sorted({*site.repository.unsaved(), *differing}) if not path.endswith(PARTIAL_SUFFIX)]
+
+
+def runs_edits(site: Site, baseline: Baseline) -> list[str]:
+    """The uncommitted paths that are the run's to commit. A nested repository is not."""
+    owners = {*baseline.held(site.trees)}
+    return [
+        path
+        for path in unsaved_paths(site)
+        if not (path.endswith("/") or path in owners or baseline.is_left_alone(path))
+    ]
+
+
+def pin(site: Site, baseline: Baseline) -> None:
+    """One ref keeps all that the baseline names from `git gc`, until the run is closed."""
+    trees = {baseline.work, baseline.staged} - {site.trees.of(baseline.base)}
+    owners = [site.local_commit(tree, [], "The owner's uncommitted work") for tree in trees]
+    parents = dict.fromkeys([baseline.base, *baseline.branches.values(), *baseline.stashes, *baseline.shared, *owners])
+    held = site.local_commit(site.trees.of(baseline.base), list(parents), f"What stood before run {site.context.run}")
+    move_ref(site.repository, f"{PINS}/{site.context.run}", held)
+
+
+def unpin(site: Site) -> None:
+    move_ref(site.repository, f"{PINS}/{site.context.run}", "")
+
+
+def keep_baseline(state: State, baseline: Baseline) -> None:
+    write_whole(state.baseline, baseline.as_json())
+
+
+def kept_baseline(state: State) -> Baseline | None:
+    place = state.baseline
+    return Baseline(**json.loads(place.read_bytes())) if place.exists() else None
+
+
+def _can_be_copied(place: Path) -> bool:
+    if place.is_symlink() or not place.is_file():
+        return True
+    return place.stat().st_size <= _LARGEST_KEPT and os.access(place, os.R_OK)
+
+
+def _bytes_at(place: Path) -> bytes | None:
+    return place.read_bytes() if place.is_file() and not place.is_symlink() and _can_be_copied(place) else None

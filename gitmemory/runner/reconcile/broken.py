@@ -1,0 +1,82 @@
+"""Setting a broken config or memory file aside for the last sound one, so that a run can start."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import replace
+
+from gitmemory.base.errors import ConfigError, FileError, LaterFormat
+from gitmemory.base.names import CHARTER_TRAILER, CONFIG_PATH
+from gitmemory.check.unreadable import faults_of_reading, readable
+from gitmemory.git.disk import write_lock
+from gitmemory.git.snapshots import Snapshot
+from gitmemory.runner.merging import place_in_quarantine
+from gitmemory.runner.reconcile.baseline import Baseline
+from gitmemory.runner.reconcile.moves import Move, advance, make_move
+from gitmemory.runner.workspace import Site
+from gitmemory.store.store import config_in
+from gitmemory.text.words import named
+
+
+def set_aside_committed(site: Site) -> None:
+    """One that came with a pull, or that the owner committed. The broken version goes to the quarantine."""
+    store, trees, head = site.reopen(), site.trees, site.head
+    _require_known_format(store.head)
+    if not head or not (faults := faults_of_reading(store, store.head)):
+        return
+    sound, files = readable(store, store.head), {}
+    places = {path: place_in_quarantine(site, head, f"{site.context.run}/{path}") for path in faults}
+    for path, place in places.items():
+        files[path] = trees.stored(sound.read(path) or b"")
+        files[place] = trees.stored(os.fsencode(site.gate.mask(os.fsdecode(store.head.read(path) or b""))))
+    disclosure = {CHARTER_TRAILER: "a file that could not be read is back at its last sound version"}
+    made = site.commit(
+        trees.edited(head, files), [head], f"Set aside {named(faults)}", disclosure if CONFIG_PATH in faults else {}
+    )
+    with write_lock(site.repository):
+        is_made = advance(site, head, made, "set a broken file aside")
+    for path, why in faults.items() if is_made else ():
+        site.rescued(f"{path} is back at its last sound version, as {why}. The broken one is {places[path]}.")
+
+
+def require_startable(site: Site, baseline: Baseline) -> None:
+    """Raises for a broken file that has no sound version to stand in for it, or is too large to lift."""
+    store = site.reopen()
+    _require_known_format(store.current)
+    for path, why in faults_of_reading(store, store.current).items():
+        if path not in baseline.held(site.trees):
+            raise ConfigError(why) if path == CONFIG_PATH else FileError(why)
+
+
+def lift_uncommitted(site: Site, baseline: Baseline) -> Baseline:
+    """One that the owner has not committed is not ours to move. It is off the disk only until the run is saved."""
+    store = site.reopen()
+    if not (faults := faults_of_reading(store, store.current)):
+        return baseline
+    lifted = replace(baseline, lifted=list(faults))
+    disk = site.trees.edited(baseline.work, site.trees.pick(baseline.base, faults))
+    move = Move(
+        baseline.home,
+        baseline.base,
+        baseline.base,
+        baseline.work,
+        disk,
+        baseline.staged,
+        "lift",
+        then=lifted.as_json().decode(),
+    )
+    if not make_move(site, move):
+        return baseline
+    for path, why in faults.items():
+        site.rescued(f"This run uses the committed {path}, as {why}. The owner's version comes back when it ends.")
+    return lifted
+
+
+def _require_known_format(snapshot: Snapshot) -> None:
+    """A config for a later release is not broken, and this one must not put it back."""
+    try:
+        config_in(snapshot)
+    except LaterFormat:
+        raise
+    except ConfigError:
+        return

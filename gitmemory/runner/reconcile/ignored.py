@@ -1,0 +1,88 @@
+"""Keeping the files that git holds no copy of from `git clean`: ignored ones, very large ones, and those held back.
+
+Each gets a second name in the git folder, a hard link, which takes no room and outlives the deletion of the first.
+"""
+
+from __future__ import annotations
+
+import os
+import shutil
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import islice
+from pathlib import Path
+
+from gitmemory.runlog.held import held_here
+from gitmemory.runlog.state import Happening
+from gitmemory.runner.reconcile.baseline import Baseline
+from gitmemory.runner.reconcile.reflogs import git_commands
+from gitmemory.runner.workspace import Site
+from gitmemory.text.words import named
+
+_LARGEST_FOLDER = 1_000  # files; a larger one is nearly always installed or built, and linking it would slow each run
+_MOST_FILES = 20_000
+_LARGEST_COPIED = 20_000_000  # bytes
+
+
+def link_uncopied(site: Site, baseline: Baseline) -> None:
+    root, links = site.repository.root, _links(site)
+    held = [each.path for each in held_here(site.repository).files]
+    entries = sorted({*baseline.private, *held}, key=lambda path: ("__pycache__" in path, path.endswith("/"), path))
+    for place in islice((each for entry in entries for each in _files_of(root / entry)), _MOST_FILES):
+        link = links / place.relative_to(root)
+        with suppress(OSError):  # its loss is still told
+            link.parent.mkdir(parents=True, exist_ok=True)
+            _link(place, link)
+
+
+def put_back_cleaned(site: Site, baseline: Baseline) -> None:
+    """Only after a git command that sweeps files away. What the agent deletes by name, it means to."""
+    root, links, commands = site.repository.root, _links(site), git_commands(site)
+    held = [path for path in held_here(site.repository).paths_then if (links / path).is_file()]
+    back = _undo_reset(site, held) if commands & {"reset", "stash"} else []
+    if "clean" in commands:
+        for link in list(_files_under(links)):
+            place = root / link.relative_to(links)
+            if not os.path.lexists(place) and os.path.realpath(place.parent) == str(place.parent):
+                with suppress(OSError):
+                    place.parent.mkdir(parents=True, exist_ok=True)
+                    shutil.move(link, place)
+                    back.append(place.relative_to(root).as_posix())
+        if lost := [path for path in baseline.private if not os.path.lexists(root / path)]:
+            site.tell(Happening.TROUBLE, f"`git clean` removed {named(lost)}, of which no copy was kept.")
+    if back:
+        site.rescued(f"Git took {named(sorted(back))} off the disk. No commit holds that, so it was put back.")
+
+
+def _undo_reset(site: Site, held: Sequence[str]) -> list[str]:
+    """A tracked file that was held back is then as it was committed."""
+    store, back = site.reopen(), []
+    for path in held:
+        if store.head.is_file(path) and store.work_tree.read(path) == store.head.read(path):
+            shutil.move(_links(site) / path, site.repository.root / path)
+            back.append(path)
+    return back
+
+
+def _files_of(entry: Path) -> list[Path]:
+    if entry.is_symlink() or not entry.is_dir():
+        return [entry]
+    files = list(islice(_files_under(entry), _LARGEST_FOLDER + 1))
+    return files if len(files) <= _LARGEST_FOLDER else []
+
+
+def _files_under(folder: Path) -> Iterator[Path]:
+    for parent, folders, files in os.walk(folder):
+        yield from (Path(parent, name) for name in files)
+        yield from filter(Path.is_symlink, (Path(parent, name) for name in folders))
+
+
+def _link(place: Path, link: Path) -> None:
+    if place.lstat().st_dev == link.parent.stat().st_dev:
+        os.link(place, link, follow_symlinks=False)
+    elif place.lstat().st_size <= _LARGEST_COPIED:  # a linked worktree's git folder may be on another disk
+        shutil.copy2(place, link, follow_symlinks=False)
+
+
+def _links(site: Site) -> Path:
+    return site.state.run_folder / "uncopied"

@@ -1,0 +1,108 @@
+"""Where HEAD, the home branch and the remote have been since the baseline, by their reflogs."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from gitmemory.base.names import PAUSE_PATH
+from gitmemory.git.commits import commits_named
+from gitmemory.git.refs import Logged, reflog, refs_under
+from gitmemory.git.remote import branch_tips
+from gitmemory.runner.reconcile.baseline import Baseline
+from gitmemory.runner.workspace import Site, short
+from gitmemory.text.patterns import regex
+
+_CHECKOUT = regex(r"checkout: moving from \S+ to (\S+)")
+_REBASE_STEP = regex(r"(?:rebase|pull)[^:]*\((start|finish|abort)\)")
+_REPLACING = regex(r"commit \(amend\)|(?:rebase|pull)[^:]*\(start\)")
+
+
+class Trail(NamedTuple):
+    """Each list is oldest first."""
+
+    visited: list[Logged]
+    on_home: list[Logged]
+    published: list[str]  # the remote's tips, from the baseline's on
+    pushed: str  # the last commit that was pushed from this clone, or ""
+    is_remote_rewritten: bool  # by someone else
+    branches: set[str]  # the short names of those that HEAD was on, and what else it was sent to
+    superseded: list[str]  # the commits that an amend or a rebase replaced
+
+    @property
+    def has_only_amended(self) -> bool:
+        """Whether amending is the one way in which the home branch lost a commit."""
+        moves = {each.message.partition(":")[0] for each in self.on_home}
+        return "commit (amend)" in moves and moves.isdisjoint(("reset", "branch"))
+
+    @property
+    def has_reset(self) -> bool:
+        """A reset or a checkout may have wiped uncommitted files. So does a stash, which logs a reset."""
+        return any(each.message.startswith(("reset:", "checkout:")) for each in self.visited)
+
+
+def trail_since(site: Site, baseline: Baseline) -> Trail:
+    logs = {ref: _since(reflog(site.repository, ref), mark) for ref, mark in baseline.marks.items()}
+    head, home = logs.pop("HEAD"), logs.pop(baseline.home, [])
+    tracking = [each for log in logs.values() for each in log]
+    return Trail(
+        visited=head + home,
+        on_home=[*_while_on(short(baseline.home), head), *home],
+        published=[each for each in (baseline.published, *(each.commit for each in tracking)) if each],
+        pushed=next((each.commit for each in reversed(tracking) if _is_work_pushed(site, each)), ""),
+        is_remote_rewritten=any(each.message.endswith("forced-update") for each in tracking),
+        branches={short(baseline.home), *(moved[1] for each in head if (moved := _CHECKOUT.fullmatch(each.message)))},
+        superseded=[old.commit for old, new in pairwise(head) if _REPLACING.match(new.message)],
+    )
+
+
+def trace_variables(site: Site) -> dict[str, str]:
+    """These have git note each of its commands, among them those that leave no reflog."""
+    return {"GIT_TRACE2": str(site.state.run_folder / "trace"), "GIT_TRACE2_BRIEF": "1"}
+
+
+def git_commands(site: Site) -> set[str]:
+    """Such as "clean": those that the agent ran, in any repository."""
+    place = site.state.run_folder / "trace"
+    return {*re.findall(r"(?m)^cmd_name (\S+)", place.read_text("utf-8", "replace"))} if place.exists() else set()
+
+
+def published_tips(site: Site) -> set[str]:
+    """What the remotes are known to have. A clone of one branch keeps no track of the others that the agent pushes."""
+    repository, name = site.repository, site.store.committed_config.run.remote
+    tips = {*refs_under(repository, "refs/remotes/").values()}
+    if "push" in git_commands(site) and "*" not in (repository.setting(f"remote.{name}.fetch") or "*"):
+        tips |= {*filter(None, map(repository.find, branch_tips(repository, name)))}
+    return tips
+
+
+def _is_work_pushed(site: Site, logged: Logged) -> bool:
+    """The owner's pause goes straight to the remote, and was never on the home branch."""
+    if logged.message != "update by push":
+        return False
+    return [path for path, _ in site.trees.edits_by(commits_named(site.repository, [logged.commit]))] != [PAUSE_PATH]
+
+
+def _since(log: list[Logged], mark: Sequence[object]) -> list[Logged]:
+    """If the mark is gone, the log was expired or begun anew, and all of it is newer."""
+    oldest_first = log[::-1]
+    start = next((at + 1 for at, each in enumerate(oldest_first) if list(each) == mark), 0)
+    return oldest_first[start:]
+
+
+def _while_on(branch: str, log: list[Logged]) -> Iterator[Logged]:
+    """HEAD's log outlives that of a branch which is deleted."""
+    is_on, is_rebasing = True, False
+    for each in log:
+        if moved := _CHECKOUT.fullmatch(each.message):
+            is_on, is_rebasing = moved[1] == branch, False
+        elif step := _REBASE_STEP.match(each.message):
+            is_rebasing = step[1] == "start"
+        elif each.message.startswith("Branch: renamed"):
+            is_on = each.message.endswith(f"refs/heads/{branch}")
+        elif each.message.startswith("commit (initial)"):  # going to an orphan branch is not logged
+            is_on = False
+        if is_on and not is_rebasing:
+            yield each

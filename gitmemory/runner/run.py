@@ -1,0 +1,269 @@
+"""One guarded run, from the lock to the push."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
+from dataclasses import dataclass, field
+from decimal import Decimal
+from typing import NamedTuple
+
+from gitmemory.base.config import Config, did_you_mean
+from gitmemory.base.errors import GitMemoryError, UsageError
+from gitmemory.base.names import CONFIG_PATH
+from gitmemory.beliefs.verify import CheckResult, run_checks
+from gitmemory.git.remote import Remote
+from gitmemory.git.shell import require_posix
+from gitmemory.install.setup import arm
+from gitmemory.runlog.records import Outcome
+from gitmemory.runlog.state import BUSY, Happening, OpenRun, Phase, Step, Trouble, timestamp
+from gitmemory.runner import closing, delivery, lease, locks, record_writer
+from gitmemory.runner.accepting import carry_out_verdicts
+from gitmemory.runner.agent import agents_process, catching_signals, supervise
+from gitmemory.runner.carry import drop_doubles
+from gitmemory.runner.launch import Launch
+from gitmemory.runner.liveness import vigil
+from gitmemory.runner.local_settings import copy_local_settings
+from gitmemory.runner.processes import wind_up
+from gitmemory.runner.prompt import prompt_for
+from gitmemory.runner.reconcile.baseline import keep_baseline, pin, take_baseline
+from gitmemory.runner.reconcile.broken import lift_uncommitted, require_startable, set_aside_committed
+from gitmemory.runner.reconcile.dead_run import require_nothing_open
+from gitmemory.runner.reconcile.git_folder import copy_git_files
+from gitmemory.runner.reconcile.ignored import link_uncopied
+from gitmemory.runner.reconcile.reflogs import trace_variables
+from gitmemory.runner.reconcile.step import make_usable
+from gitmemory.runner.reply import reply_in
+from gitmemory.runner.sync import Sync
+from gitmemory.runner.throwaway import send_what_is_left
+from gitmemory.runner.workspace import Site
+from gitmemory.status.brief.compose import brief
+from gitmemory.steering.pause import holdup
+from gitmemory.steering.schedules import Schedule, due
+from gitmemory.store.store import Store, config_in
+from gitmemory.text.secrets.quick import redact
+from gitmemory.text.secrets.rule_set import load_meanwhile
+
+_LEASE_MARGIN = 600  # seconds for all that a run does around its agent
+_NOT_PUSHED = 2  # the status of a run whose clone is thrown away with its home branch unpushed
+
+
+class Request(NamedTuple):
+    command: Sequence[str] = ()
+    task: str = ""
+    timeout: float | None = None
+    conversation: str = ""
+    transcript: bool = False
+    deliver: str = ""
+    schedule: Schedule | None = None  # that is due
+
+
+@dataclass
+class Run:
+    """`outcome` is complete, failed, timeout, interrupted or skipped. `status` is what the command exits with."""
+
+    run: str
+    outcome: str = Outcome.SKIPPED.value
+    status: int = 0
+    commit: str | None = None
+    output: str = ""
+    errors: str = ""
+    notes: list[str] = field(default_factory=list)
+    cost: Decimal | None = None  # in USD
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    denied: list[str] = field(default_factory=list)  # the tools that its client did not let it use
+
+
+def run(store: Store, request: Request) -> Run:
+    require_posix("a run")
+    store.repository.require_work_tree()
+    runner = _Runner(store, request)
+    site = runner.site
+    if site.state.paused() is not None:
+        site.tell(Happening.SKIP, holdup(store, None))
+        return runner.result
+    try:
+        with runner.turn():
+            runner.perform()
+    except locks.Busy as why:
+        site.tell(Happening.SKIP, str(why), BUSY)
+    except (GitMemoryError, OSError):
+        delivery.notify(store, site.context)
+        raise
+    site.notes += delivery.notify(store, site.context)
+    return runner.result
+
+
+def catch_up(store: Store, is_patient: bool = True) -> list[str]:
+    """Recover, pull and push, if no run is at work. It runs no agent.
+
+    Returns why the home branch was not pushed, where the clone is thrown away.
+    """
+    runner = _Runner(store, Request())
+    with suppress(locks.Busy), runner.turn(is_patient):
+        site, remote = runner.site, runner.remote()
+        sync = remote and Sync(site, remote, is_quiet=True)
+        is_in_reach = sync and sync.pull()
+        carry_out_verdicts(site)
+        if remote and sync and is_in_reach:
+            sync.push()
+            lease.try_again(site, remote, is_left_over=not is_patient)
+        if site.is_throwaway and not send_what_is_left(site, remote):
+            return [*site.notes, "The home branch was not pushed."]
+    return []
+
+
+class _Runner:
+    def __init__(self, store: Store, request: Request) -> None:
+        self.request, self.clock_started = request, time.monotonic()
+        self.open = OpenRun(record_writer.new_id(store.now), timestamp(store.now), task=redact(request.task))
+        self.open.schedule = request.schedule.name if request.schedule else ""
+        self.site = Site(store, self.open.context)
+        self.result = Run(self.open.run, notes=self.site.notes)
+        self.news: list[str] = []  # for the brief, which finds the events by itself
+        self.signals: list[int] = []  # that asked the runner to stop
+
+    @property
+    def _config(self) -> Config:
+        return self.site.store.committed_config
+
+    @property
+    def _timeout(self) -> float:
+        return self.request.timeout or self._config.run.timeout
+
+    def remote(self) -> Remote | None:
+        return self.site.remote_of(self.site.repository.branch(), self.site.head)
+
+    @contextmanager
+    def turn(self, is_patient: bool = True) -> Iterator[None]:
+        site, state = self.site, self.site.state
+        with locks.turn(state, is_patient), self._reporting():
+            self.news += closing.recover(site.store)
+            make_usable(site)
+            require_nothing_open(site)
+            store = site.reopen()
+            layout = site.layout_at(site.head) if store.head.read(CONFIG_PATH) else store.layout
+            self.news += arm(store, layout)
+            site.notes += self.news
+            state.close()
+            state.keep(self.open)
+            try:
+                yield
+            finally:
+                if self.open.phase != Phase.AGENT:  # else there is work to save, and the next start will
+                    state.close()
+
+    def perform(self) -> None:
+        """A schedule always takes the lease, so that a fleet runs it once."""
+        site, remote = self.site, self.remote()
+        self._launch()
+        sync, is_leased = remote and Sync(site, remote), self._config.run.overlap == "lock" or self.request.schedule
+        seconds = self._timeout + sum(check.timeout for check in self._config.checks.values()) + _LEASE_MARGIN
+        with ExitStack() as last, lease.leased(site, remote, seconds) if remote and is_leased else nullcontext():
+            is_out_of_reach = sync and not sync.pull()  # which is one trouble, not two
+            if is_out_of_reach or not is_leased:
+                site.state.set_trouble(Step.LEASE, None)
+            carry_out_verdicts(site)
+            if why := holdup(site.reopen(), remote):  # after the pull, which may have lifted it
+                site.tell(Happening.SKIP, why)
+            elif self._is_still_due():
+                set_aside_committed(site)
+                self._work(last)
+                if sync:
+                    sync.push()
+            if site.is_throwaway and not send_what_is_left(site, remote):
+                self.result.status = self.result.status or _NOT_PUSHED
+        if self.signals:
+            self.result.status = 128 + self.signals[0]
+        if self.result.commit and self.request.deliver:
+            self._deliver()
+
+    def _is_still_due(self) -> bool:
+        """Another clone may have run the schedule, which is known only once the remote has been heard."""
+        name = self.open.schedule
+        return not name or any(each.name == name for each in due(self.site.store))
+
+    @contextmanager
+    def _reporting(self) -> Iterator[None]:
+        """What stops a run is left for `doctor`, if the disk takes it. Misuse is told only to the one who asked."""
+        site = self.site
+        try:
+            yield
+        except (GitMemoryError, OSError) as error:
+            if not isinstance(error, UsageError):
+                text = f"Run {self.open.run} stopped: {error}"
+                with suppress(GitMemoryError):
+                    if Step.SAVE not in site.state.troubles():
+                        site.tell(Happening.TROUBLE, text)
+                    site.state.set_trouble(
+                        Step.SAVE,
+                        Trouble(redact(text), "mend that, and run `gitmemory run`.", timestamp(site.store.now)),
+                    )
+            raise
+
+    def _launch(self) -> Launch:
+        config, request = self._config, self.request
+        if request.deliver and request.deliver not in config.deliveries:
+            hint = did_you_mean(request.deliver, config.deliveries)
+            raise UsageError(f'the committed config has no delivery "{request.deliver}"{hint}')
+        if not request.command and not config.run.command:
+            config_in(self.site.store.current)  # if that is broken, the command may well be in it
+            raise UsageError(f"no command to run: give one after --, or commit one as [run] command in {CONFIG_PATH}")
+        return Launch(self.site.repository, request.command, config.run.command)
+
+    def _work(self, last: ExitStack) -> None:
+        """From the agent's start until `last` is left, a signal does not cut short the saving of its work."""
+        site, request, opened, result = self.site, self.request, self.open, self.result
+        load_meanwhile()
+        drop_doubles(site)
+        launch, checks = self._launch(), run_checks(site.reopen())
+        baseline = take_baseline(site)
+        require_startable(site, baseline)
+        opened.read, opened.conversation, opened.client = baseline.base, request.conversation, launch.client_name
+        opened.transcript = request.transcript or self._config.run.transcript
+        opened.deadline, site.context = time.time() + self._timeout, opened.context
+        with vigil(site.state) as alive:
+            pin(site, baseline)
+            keep_baseline(site.state, baseline)
+            copy_git_files(site)
+            copy_local_settings(site)
+            link_uncopied(site, baseline)
+            opened.phase = Phase.AGENT
+            site.state.keep(opened)
+            baseline = lift_uncommitted(site, baseline)
+            prompt = self._prompt(launch, checks)
+            opened.restore_seconds = round(time.monotonic() - self.clock_started, 2)
+            opened.deadline = time.time() + self._timeout
+            site.state.keep(opened)
+            cause = f"schedule {opened.schedule}" if opened.schedule else ""
+            site.state.log(Happening.FIRE.of(opened.run, site.store.now, cause))
+            variables = opened.context._replace(delivery=request.deliver).environment
+            variables |= launch.variables() | trace_variables(site)
+            self.signals, started = last.enter_context(catching_signals()), time.time()
+            root = site.repository.root
+            ending = supervise(site.state, launch.command, root, prompt, variables, self._timeout, alive, self.signals)
+            for note in wind_up(agents_process(site.state), opened.run, started):
+                site.tell(Happening.TROUBLE, note)
+            reply = reply_in(site)
+            result.commit, record = closing.close(site, opened, baseline, ending, reply)
+        result.output, result.errors, result.denied = reply.output, reply.errors, reply.denied
+        result.outcome, result.status, result.cost = str(record.outcome), record.status or 0, record.cost
+        result.input_tokens, result.output_tokens = record.input_tokens, record.output_tokens
+        site.notes += launch.advice(reply, record)
+
+    def _prompt(self, launch: Launch, checks: Sequence[CheckResult]) -> str:
+        store, request = self.site.reopen(), self.request
+        told, loaded = brief(store, checks=checks, news=self.news).text, launch.loaded_files(store)
+        return launch.as_prompt(prompt_for(store, told, request.task, request.conversation, request.schedule, loaded))
+
+    def _deliver(self) -> None:
+        result = self.result
+        text = (
+            result.output
+            if result.outcome == Outcome.COMPLETE
+            else f"Run {result.run} ended: {result.outcome}.\n{result.output}"
+        )
+        if text.strip():
+            delivery.deliver(self.site, self.request.deliver, text, "the result is in the run's record.")

@@ -1,0 +1,82 @@
+"""What a run came to, for the owner: whether it got anywhere, and whether it calls for a look."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from gitmemory.base.errors import ConfigError, FileError
+from gitmemory.base.model import Finding
+from gitmemory.base.names import PAUSE_PATH
+from gitmemory.base.need_kinds import Kind
+from gitmemory.beliefs.verify import failing_checks
+from gitmemory.check import changes
+from gitmemory.formats.todo import TODO, next_item, read_items
+from gitmemory.git.commits import Commit, run_of
+from gitmemory.git.disk import write_whole
+from gitmemory.rules import RULES, has_trait, judge
+from gitmemory.rules.rule import Trait
+from gitmemory.runlog.records import RunRecord, as_cost, is_record, latest_records
+from gitmemory.runner.workspace import Site, commits_between
+from gitmemory.status.alerts.review import charter_files, is_disclosed, paths_changed
+from gitmemory.store.store import Store
+from gitmemory.text.words import counted
+
+
+class Reckoning:
+    """Of a run whose work is fit to commit. `edits` and `findings` are of the part that is not committed yet."""
+
+    def __init__(self, site: Site, edits: Sequence[str], findings: Sequence[Finding]) -> None:
+        self._store, self._run, self._findings = site.store, site.context.run, findings
+        self._made = [
+            each for each in commits_between(site, [site.head], [site.context.read]) if run_of(each) == self._run
+        ]
+        self._changed = {*edits, *paths_changed(site.store, self._made)}
+
+    @property
+    def has_changed_nothing(self) -> bool:
+        return all(map(is_record, self._changed))
+
+    def scored(self, record: RunRecord) -> RunRecord:
+        """The record, with its cost and its place in a streak."""
+        store = self._store
+        is_idle = self.has_changed_nothing and _has_open_item(store)
+        record = replace(record, idle=is_idle, failed_checks=failing_checks(store))
+        own_cost = as_cost(stated := str(record.metrics.get("cost", "")))
+        # Its own figure may well include its client's, so the two are not added.
+        record = replace(record, cost=max((each for each in (own_cost, record.cost) if each is not None), default=None))
+        if stated and own_cost is None:
+            note = f'Its cost "{stated}" is no sum of dollars, so the budget does not count it. Write it as cost=0.42.'
+            record = replace(record, notes=[*record.notes, note])
+        if record.is_complete and not is_idle:
+            return record
+        earlier = [each for each in latest_records(store.current, store.now, 2) if each.run != record.run]
+        last = earlier[0] if earlier else RunRecord()
+        return replace(record, streak=last.streak + 1, streak_since=last.streak_since or record.started)
+
+    def review(self) -> list[Kind]:
+        """The kinds of need that it raises."""
+        is_charter = any(map(is_disclosed, self._made)) or any(charter_files(self._store, self._run, self._changed))
+        is_loss = any(has_trait(each, Trait.LOSS) for each in self._findings) or any(map(self._loses, self._made))
+        return [Kind.CHARTER] * is_charter + [Kind.LOSS] * is_loss
+
+    def _loses(self, commit: Commit) -> bool:
+        store, rules = self._store, [rule for rule in RULES.values() if Trait.LOSS in rule.traits]
+        past = changes.past_of(store, store.head, is_hurried=True)
+        try:
+            return bool(judge(changes.of_commit(store, commit, past), rules))
+        except (ConfigError, FileError):  # `status` judges what it can of such a commit
+            return True
+
+
+def pause_if_due(store: Store, record: RunRecord) -> None:
+    """It is committed with the record, and so reaches every clone. After `resume`, as many runs are tried again."""
+    most = store.committed_config.run.pause_after
+    if most and record.streak and not record.streak % most:
+        reason = f"{counted(record.streak, 'run')} in a row failed or changed nothing, and pause_after is {most}\n"
+        write_whole(store.work_tree.place(PAUSE_PATH), reason.encode(), 0o644)
+
+
+def _has_open_item(store: Store) -> bool:
+    path = store.layout_of(store.head).primary(TODO)
+    return bool(path and next_item(read_items(store.read(path, TODO, store.head))))

@@ -1,0 +1,54 @@
+"""Running what is due. The system's own scheduler calls this every minute or so; there is no daemon."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from gitmemory.base.context import RunContext
+from gitmemory.git.shell import require_posix
+from gitmemory.runlog.state import State
+from gitmemory.runner.delivery import notify
+from gitmemory.runner.record_writer import new_id
+from gitmemory.runner.run import Request, Run, catch_up, run
+from gitmemory.steering.pause import holdup, remote_of
+from gitmemory.steering.schedules import due, schedules
+from gitmemory.store.store import Store
+from gitmemory.text.secrets.quick import redact
+
+_STOPPED = (129, 130, 143)  # the status of a run that was asked to stop: by SIGHUP, SIGINT or SIGTERM
+
+
+@dataclass(frozen=True)
+class Tick:
+    """`problems` names each schedule that cannot be read. The others run all the same.
+
+    Where the clone is thrown away, it also says if an earlier run's work could not be pushed.
+    """
+
+    runs: list[Run]
+    problems: list[str]
+
+
+def tick(store: Store, save_only: bool = False) -> Tick:
+    require_posix("a run")
+    store.repository.require_work_tree()
+    state = State(store.repository)
+    if state.paused() is not None:
+        return Tick([], [])
+    unpushed = catch_up(store, is_patient=not save_only)
+    if save_only:
+        return Tick([], unpushed)
+    runs: list[Run] = []
+    for each in due(store := store.reopened()):
+        if (runs and runs[-1].status in _STOPPED) or _is_held_up_again(store.reopened(), state):
+            break
+        runs.append(run(store.reopened(), Request(task=each.prompt, deliver=each.deliver or "", schedule=each)))
+    if not runs:
+        notify(store, RunContext(new_id(store.now)))
+    return Tick(runs, [*unpushed, *(each.problem for each in schedules(store.reopened()) if each.problem)])
+
+
+def _is_held_up_again(store: Store, state: State) -> bool:
+    """A tick comes every minute, so only the first start that a pause or the budget stops is an event."""
+    why = holdup(store, remote_of(store))
+    return bool(why) and any(each.detail == redact(why) for each in state.waiting())

@@ -1,0 +1,125 @@
+"""The clone that a run works in, and its word on what happens there."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+
+from gitmemory.base.context import RunContext
+from gitmemory.base.errors import ConfigError, RepositoryError
+from gitmemory.base.names import RESCUED, THROWAWAY_VARIABLE
+from gitmemory.git.commits import Commit, commits, with_trailers
+from gitmemory.git.refs import move_ref
+from gitmemory.git.remote import Remote
+from gitmemory.git.trees import Trees
+from gitmemory.git.writing import as_copy, commit_tree, signs
+from gitmemory.runlog.state import Happening, State
+from gitmemory.runner.gate import Gate
+from gitmemory.store.layout import Layout
+from gitmemory.store.store import Store
+from gitmemory.text.secrets.quick import redact
+
+
+class Site:
+    def __init__(self, store: Store, context: RunContext) -> None:
+        self.store, self.context = store, context
+        self.repository, self.state, self.trees = store.repository, State(store.repository), Trees(store.objects)
+        self.notes: list[str] = []
+        self.laid: set[str] = set()  # the files that we ourselves have put on the disk
+        self._can_sign = True
+
+    @property
+    def head(self) -> str:
+        return self.repository.head() or ""
+
+    @cached_property
+    def gate(self) -> Gate:
+        return Gate(self.store, self.context.read or self.head)
+
+    @property
+    def is_throwaway(self) -> bool:
+        """Whether the clone may be gone once the run ends. Our exported jobs say so, and CI systems set `CI`."""
+        stated = os.environ.get(THROWAWAY_VARIABLE) or self.repository.is_shallow or os.environ.get("CI", "")
+        return str(stated).lower() not in ("", "0", "false", "no")
+
+    def reopen(self) -> Store:
+        """After HEAD or a file has changed."""
+        self.store = self.store.reopened()
+        return self.store
+
+    def layout_at(self, commit: str) -> Layout:
+        """With no commit, as the disk has it, if its config can be read."""
+        if not commit:
+            with suppress(ConfigError):
+                return self.store.layout
+        return self.store.layout_of(self.store.at(commit or None))
+
+    def remote_of(self, home: str | None, commit: str) -> Remote | None:
+        return Remote.of(self.repository, self.store.sound_config(self.store.at(commit or None)).run.remote, home)
+
+    def is_ancestor(self, older: str, newer: str) -> bool:
+        """An empty `older` is the start of every history."""
+        return older in ("", newer) or (bool(newer) and self.repository.is_ancestor(older, newer))
+
+    def tell(self, kind: Happening, detail: str, cause: str = "") -> None:
+        self.notes.append(redact(detail))
+        self.state.log(kind.of(self.context.run, self.store.now, redact(detail), cause))
+
+    def rescued(self, detail: str) -> None:
+        self.tell(Happening.RESCUE, detail)
+
+    def in_git(self, place: Path) -> str:
+        """A place in the git folder, as a record may name it on any machine."""
+        return place.relative_to(self.repository.git_dir).as_posix()
+
+    def commit(self, tree: str, parents: Sequence[str], subject: str, trailers: Mapping[str, str] | None = None) -> str:
+        """A commit of this run's, on no branch yet."""
+        return self._signed(tree, parents, with_trailers(subject, {**self.context.trailers, **(trailers or {})}))
+
+    def local_commit(self, tree: str, parents: Sequence[str], subject: str) -> str:
+        """One that is never pushed, and so needs no signature."""
+        return commit_tree(self.repository, tree, parents, with_trailers(subject, self.context.trailers))
+
+    def copy(self, original: Commit, tree: str, parent: str) -> str:
+        """A commit with the original's author and message on another parent; or that parent, if the tree is its own."""
+        if tree == self.trees.of(parent):
+            return parent
+        message, author = as_copy(self.repository, original)
+        return self._signed(tree, [parent], self.gate.mask(message), author)
+
+    def _signed(self, tree: str, parents: Sequence[str], message: str, author: Mapping[str, str] | None = None) -> str:
+        """Signed if this repository's commits are. A signer that fails does not cost the work."""
+        if self._can_sign and signs(self.repository):
+            try:
+                return commit_tree(self.repository, tree, parents, message, sign=True, author=author)
+            except RepositoryError as error:
+                self._can_sign = False
+                self.tell(Happening.TROUBLE, f"The run's commits are not signed, though commit.gpgSign is set: {error}")
+        return commit_tree(self.repository, tree, parents, message, author=author)
+
+    def keep(self, commit: str) -> str:
+        """Give a commit a ref of this clone's own, and return that."""
+        ref = f"{RESCUED}/{self.context.run}/{commit[:8]}"
+        move_ref(self.repository, ref, commit)
+        return ref
+
+    def keep_files(self, tree: str, parent: str) -> str:
+        """As `keep`, for files that no commit holds."""
+        is_committed = parent and self.trees.of(parent) == tree
+        return self.keep(
+            parent if is_committed else self.local_commit(tree, [parent], f"Left uncommitted in run {self.context.run}")
+        )
+
+
+def short(branch: str) -> str:
+    return branch.removeprefix("refs/heads/") or "the detached HEAD"
+
+
+def commits_between(site: Site, tips: Iterable[str], known: Iterable[str]) -> list[Commit]:
+    """Oldest first."""
+    known = {*known} - {""}
+    tips = {*tips} - {"", *known}
+    return commits(site.repository, "--topo-order", "--reverse", *tips, "--not", *known, "--") if tips else []

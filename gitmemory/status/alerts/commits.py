@@ -1,0 +1,92 @@
+"""What the last commits did that must not pass unnoticed."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from gitmemory.base.model import Finding, errors_in
+from gitmemory.base.names import CHARTER_TRAILER, CONFIG_PATH
+from gitmemory.check.verdicts import Excuse, Verdict, is_owners_right, is_protected, still_standing
+from gitmemory.formats.directives import DIRECTIVES
+from gitmemory.git.commits import run_of, trailers
+from gitmemory.history.lineage import Event, Lineage
+from gitmemory.rules import has_trait
+from gitmemory.rules.rule import Trait
+from gitmemory.status.alerts.alert import Alert, Situation
+from gitmemory.status.alerts.doubted_directives import edit_in_words, edits_in
+from gitmemory.store.store import Store
+from gitmemory.text.words import counted, shorten
+
+
+def charter_changes(situation: Situation) -> Iterator[Alert]:
+    return _charter_changes(situation.unseen)
+
+
+def losses(situation: Situation) -> Iterator[Alert]:
+    """What the owner took out is not for the agent to bring back."""
+    return _losses(
+        situation, [each for each in situation.unseen if not (situation.has_runs and situation.is_owners(each.commit))]
+    )
+
+
+def outside_runs(situation: Situation) -> Iterator[Alert]:
+    """For the owner, who hears of a run's as a need."""
+    outside = [each for each in situation.unseen if not run_of(each.commit)]
+    yield from _charter_changes(outside)
+    yield from _losses(situation, outside)
+
+
+def repairs(situation: Situation) -> Iterator[Alert]:
+    """Errors that were committed past the hooks, and the repair list that a backstop left."""
+    store = situation.store
+    for verdict in situation.verdicts if store.head.read(CONFIG_PATH) is not None else ():
+        commit = verdict.commit
+        owed = [each for each in errors_in(verdict.findings) if verdict.excuses.get(each) in (None, Excuse.BACKSTOP)]
+        if owed and not verdict.is_backstop and situation.is_owners(commit):
+            owed = [each for each in owed if not _would_undo(store, each)]
+        how = "Repair what a backstop saved in" if verdict.is_backstop else "Committed past the hooks in"
+        for each in still_standing(store, commit, owed, store.current):
+            text = f"{how} {commit.id[:8]}: {each.path}:{each.line} [{each.rule}] {each.message}"
+            yield Alert("repair", text, each.help, commit.date)
+
+
+def repairs_counted(situation: Situation) -> Iterator[Alert]:
+    """They are the agent's to make, so the owner hears only how many."""
+    if owed := list(repairs(situation)):
+        text = f"The next run will be asked to repair {counted(len(owed), 'fault')}"
+        yield Alert("repair", text, "see the audit.", owed[-1].since, title="Not yet mended")
+
+
+def owners_changes(situation: Situation) -> list[str]:
+    """What the owner did to the entries since the last run read them. New directives are in the brief anyway."""
+    store, path = situation.store, situation.store.layout.primary(DIRECTIVES)
+    made = [each.commit.id for each in situation.unseen if situation.is_owners(each.commit)]
+
+    def events(lineage: Lineage) -> list[Event]:
+        edits = [each for each in edits_in(situation, lineage, path) if each.commit in made] if path else []
+        others = [each for each in lineage.made_in(made) if each.file != path] if situation.records else []
+        return edits + lineage.events(others[::-1])
+
+    return [edit_in_words(each, f"an entry of {each.path}") for each in store.source().ask(events)] if made else []
+
+
+def _would_undo(store: Store, found: Finding) -> bool:
+    """Whether mending it means changing the owner's words or rules."""
+    return is_owners_right(found) and (is_protected(found) or store.layout.role_of(found.path) is DIRECTIVES)
+
+
+def _charter_changes(verdicts: Sequence[Verdict]) -> Iterator[Alert]:
+    for commit in (verdict.commit for verdict in verdicts):
+        for reason in trailers(commit.message, CHARTER_TRAILER)[:1]:
+            maker = f"run {run}" if (run := run_of(commit)) else commit.author
+            what = f'{commit.id[:8]} by {maker}: "{shorten(reason, 150)}"'
+            text = f"The charter or config changed on {commit.date[:10]} in {what}"
+            yield Alert("charter", text, f"See `git show {commit.id[:8]}`.", commit.date)
+
+
+def _losses(situation: Situation, verdicts: Sequence[Verdict]) -> Iterator[Alert]:
+    store = situation.store
+    for verdict in verdicts:
+        commit, own = verdict.commit, [each for each in verdict.findings if has_trait(each, Trait.LOSS)]
+        for each in still_standing(store, commit, own, store.current):
+            yield Alert("loss", f"In {commit.id[:8]}, {each.message}", each.help, commit.date)

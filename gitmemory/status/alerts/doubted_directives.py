@@ -1,0 +1,88 @@
+"""Directives that may not be the owner's words, and those that the agent has yet to take up."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from gitmemory.base.model import UNCOMMITTED, known_time
+from gitmemory.base.names import CONFIG_PATH, WAIVE_TRAILER
+from gitmemory.base.need_kinds import Kind
+from gitmemory.check.recent import remembered_verdicts
+from gitmemory.check.waivers import waived_by_owner
+from gitmemory.formats.directives import DIRECTIVES, identity_of
+from gitmemory.git.commits import Commit, commits_named
+from gitmemory.history.lineage import Event, Lineage
+from gitmemory.rules.append_only import append_only
+from gitmemory.status.alerts.alert import MOST_TOLD, Alert, Situation, dismissing, folded
+from gitmemory.steering.directives import is_in_force
+from gitmemory.text.words import one_line, plain, shorten
+
+
+def unacknowledged(situation: Situation) -> Iterator[Alert]:
+    for each in situation.directives:
+        if is_in_force(each) and each.confirmed and not each.acks:
+            yield Alert("directive", each.text, since=each.date or "", title="Not yet acknowledged")
+
+
+def unconfirmed(situation: Situation) -> Iterator[Alert]:
+    """The owner settles one by saying it themselves, by retiring it, or by dismissing this."""
+    both = list(zip(situation.directives, situation.given, strict=True))
+    owners = {plain(given.said.body) for each, given in both if each.confirmed}
+    for each, given in both:
+        if is_in_force(each) and not each.confirmed and plain(given.said.body) not in owners:
+            words = shorten(given.said.body, 300)
+            text = f'Did you say this? Directive {each.number} was not committed by you: "{words}"'
+            end = dismissing(Kind.DIRECTIVE.id_of(given.said.identity))
+            action = f"if not, `gitmemory directive retire {each.number}`; if so, add it yourself, or `{end}`."
+            yield Alert("directive", text, action, known_time(given.worded), Kind.DIRECTIVE, given.said.identity)
+
+
+def edited(situation: Situation) -> Iterator[Alert]:
+    """Most often it is the owner who mended a typo. But without a signature, anyone may have."""
+    store, path = situation.store, situation.store.layout.primary(DIRECTIVES)
+    events = store.source().ask(lambda lineage: edits_in(situation, lineage, path)) if path else []
+    edits = {each.commit: each for each in events if Kind.DIRECTIVE.id_of(each.commit) not in situation.dismissed}
+    made = [each for each in commits_named(store.repository, edits.keys() - {UNCOMMITTED}) if _is_open(situation, each)]
+    faulty = [
+        verdict.commit
+        for verdict in (remembered_verdicts(store, made) if made else [])
+        if any(
+            (each.rule, each.path) == (append_only.name, path) and each not in verdict.excuses
+            for each in verdict.findings
+        )
+    ]
+    for commit in faulty[:MOST_TOLD]:
+        text = f"{commit.author} {edit_in_words(edits[commit.id], 'a directive')}, in {commit.id[:8]}"
+        end = dismissing(Kind.DIRECTIVE.id_of(commit.id))
+        action = f"if that was you, `{end}`; if not, `git revert {commit.id[:8]}`."
+        yield Alert("directive", text, action, commit.date, Kind.DIRECTIVE, commit.id)
+    yield from folded(Kind.DIRECTIVE, [each.id for each in faulty], "Earlier commits that edited a directive: {count}")
+
+
+def edits_in(situation: Situation, lineage: Lineage, path: str) -> list[Event]:
+    """Words that were typed below an ack are a new directive, and no edit of the one above."""
+    parts = tuple(each.said.identity for each in situation.given if each.said.entry.line > each.said.whole.line)
+
+    def is_edit(event: Event) -> bool:
+        old, new = identity_of(event.previous or event.text), identity_of(event.text)
+        has_grown = new.startswith(old) and new.removeprefix(old).startswith(parts)
+        return event.event == "removed" or (old != new and not has_grown)
+
+    later_versions = [each for each in lineage.history(path) if each.previous or each.is_end]
+    return list(filter(is_edit, lineage.events(later_versions)))
+
+
+def edit_in_words(event: Event, what: str) -> str:
+    old, new = (f'"{shorten(one_line(text), 160)}"' for text in (event.previous or "", event.text))
+    if event.event == "removed":
+        return f"removed {what}: {new}"
+    return f"changed {what} from {old} to {new}" if event.previous and old != new else f"wrote {what}: {new}"
+
+
+def _is_open(situation: Situation, commit: Commit) -> bool:
+    """Not from before the tool was adopted, not signed by the owner, and not waived by them."""
+    store = situation.store
+    is_signed = store.committed_config.owner_keys and situation.is_owners(commit)
+    waiving = commits_named(store.repository, {line.commit for line in store.journal[WAIVE_TRAILER]})
+    is_adopted = any(store.at(each).entry(CONFIG_PATH)[0] for each in commit.parents)
+    return is_adopted and not is_signed and commit.id not in waived_by_owner(store, waiving)

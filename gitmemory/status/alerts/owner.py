@@ -1,0 +1,47 @@
+"""What waits for a word from the owner: questions, blocked items and the budget."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from gitmemory.base.names import CONFIG_PATH
+from gitmemory.base.need_kinds import Kind
+from gitmemory.ledger.budget import NEARLY_SPENT, in_words
+from gitmemory.runlog.records import Uncounted
+from gitmemory.status.alerts.alert import Alert, Situation, dismissing
+
+
+def waiting_items(situation: Situation) -> Iterator[Alert]:
+    for each in situation.waiting:
+        if each.answer is None:
+            action = f"gitmemory answer {each.id} TEXT"
+            yield Alert(each.kind, each.text, action, each.since, each.kind, each.subject)
+
+
+def items_waiting_for_others(situation: Situation) -> Iterator[Alert]:
+    owners = {each.line for each in situation.waiting}
+    for item in situation.todo.items:
+        if item.status == "blocked" and item.line not in owners:
+            yield Alert("blocked", item.item, title=f"Waits for {item.unblocks}")
+
+
+def budget(situation: Situation) -> Iterator[Alert]:
+    """Reaching the limit is a new need, so that the owner is told again."""
+    if (found := situation.budget) and (found.stops_runs or found.spent >= NEARLY_SPENT * found.limit):
+        text = in_words(found) + (". Runs are skipped" if found.stops_runs else "")
+        wait = "" if found.per == "total" else f", or wait for the next {found.per}"
+        mend = "set the rate" if found.stops_runs and found.left else "raise limit"
+        subject = f"{found.since} {found.limit} {'spent' if found.stops_runs else 'near'}"
+        action = f"{mend} under [budget] in {CONFIG_PATH} and commit that{wait}."
+        yield Alert("budget", text, action, kind=Kind.BUDGET, subject=subject)
+
+
+def uncounted_spending(situation: Situation) -> Iterator[Alert]:
+    """A dismissal holds for the period. One of a client that gives only tokens holds for good."""
+    if not (found := situation.enforcement):
+        return
+    for gap in (each for each in found.gaps if each.mend):
+        subject = f"uncounted {gap.cause}" + ("" if gap.cause == Uncounted.TOKENS else f" {found.budget.since}")
+        action = f"{gap.mend}. To go on without that, `{dismissing(Kind.BUDGET.id_of(subject))}`."
+        text = f"The budget cannot be enforced. It does not count {gap.text}"
+        yield Alert("budget", text, action, kind=Kind.BUDGET, subject=subject, is_lasting=True)

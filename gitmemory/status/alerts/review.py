@@ -1,0 +1,107 @@
+"""Runs that changed the charter or lost entries. Each stays a need until the owner dismisses it.
+
+The commit that closes such a run says so in a trailer, so that it is found however far back it lies.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from gitmemory.base.names import CHARTER_TRAILER, CONFIG_PATH, QUARANTINE, READ_TRAILER, REVIEW_TRAILER
+from gitmemory.base.need_kinds import Kind
+from gitmemory.check.recent import remembered_verdicts
+from gitmemory.check.verdicts import still_standing
+from gitmemory.formats.charter import CHARTER
+from gitmemory.git.commits import Commit, commits, commits_named, run_of, trailers
+from gitmemory.git.trees import Trees
+from gitmemory.rules import has_trait
+from gitmemory.rules.rule import Trait
+from gitmemory.status.alerts.alert import MOST_TOLD, Alert, Situation, dismissing, folded
+from gitmemory.store.store import Store
+from gitmemory.text.words import named, shorten
+
+_FOLDED = {
+    Kind.CHARTER: "Earlier runs that changed the charter: {count}",
+    Kind.LOSS: "Earlier runs that lost entries: {count}",
+}
+
+
+def doubtful_runs(situation: Situation) -> Iterator[Alert]:
+    for kind, told in ((Kind.CHARTER, _charter_alert), (Kind.LOSS, _loss_alert)):
+        closings = _flagged(situation, kind)
+        runs = [run for run in sorted(closings, reverse=True) if kind.id_of(run) not in situation.dismissed]
+        for run in runs[:MOST_TOLD]:
+            yield from told(situation.store, run, _commits_of(situation.store, run, closings[run]))
+        yield from folded(kind, runs, _FOLDED[kind])
+
+
+def charter_files(store: Store, run: str, changed: Iterable[str]) -> tuple[list[str], list[str]]:
+    """Of the owner's files, those among these paths; and those of which the run's version was set aside."""
+    guarded, changed = (CONFIG_PATH, *store.layout_of(store.head).paths(CHARTER)), {*changed}
+    set_aside = [each for each in guarded if f"{QUARANTINE}/{run}/{each}" in changed]
+    return [each for each in guarded if each in changed], set_aside
+
+
+def paths_changed(store: Store, made: Sequence[Commit]) -> set[str]:
+    """Merges are left out, as they bring the owner's changes too."""
+    return {path for path, _ in Trees(store.objects).edits_by([each for each in made if len(each.parents) < 2])}
+
+
+def is_disclosed(commit: Commit) -> bool:
+    return bool(trailers(commit.message, CHARTER_TRAILER))
+
+
+def _flagged(situation: Situation, kind: Kind) -> dict[str, str]:
+    """Each run with its last commit. The latest are also judged here, as a run may still be open."""
+    found = {
+        line.run: line.commit for line in situation.store.journal[REVIEW_TRAILER] if kind in line.value and line.run
+    }
+    latest: dict[str, str] = {}
+    for verdict in situation.verdicts:
+        if run := run_of(verdict.commit):
+            latest.setdefault(run, verdict.commit.id)
+            is_lossy = any(has_trait(each, Trait.LOSS) for each in verdict.findings)
+            if is_lossy if kind is Kind.LOSS else is_disclosed(verdict.commit):
+                found.setdefault(run, latest[run])
+    return found
+
+
+def _commits_of(store: Store, run: str, last: str) -> list[Commit]:
+    """Newest first."""
+    repository = store.repository
+    read = map(repository.find, trailers(commits_named(repository, [last])[0].message, READ_TRAILER))
+    return [
+        each for each in commits(repository, last, *(f"^{each}" for each in read if each), "--") if run_of(each) == run
+    ]
+
+
+def _charter_alert(store: Store, run: str, made: Sequence[Commit]) -> Iterator[Alert]:
+    edits = {each: paths_changed(store, [each]) for each in made}
+    changed, set_aside = charter_files(store, run, (path for paths in edits.values() for path in paths))
+    shown = [each for each, paths in edits.items() if is_disclosed(each) or any(charter_files(store, run, paths))]
+    reasons = [f'"{shorten(why, 150)}"' for each in shown for why in trailers(each.message, CHARTER_TRAILER)]
+    what = ": ".join([f"changed {named(changed) or 'what only you may change'}", *reasons[:1]])
+    if set_aside and not changed:
+        what = f"tried to change {named(set_aside)}, which was put back"
+    hashes, end = " ".join(each.id[:8] for each in shown), dismissing(Kind.CHARTER.id_of(run))
+    action = f"read `git show {hashes}`; if all is well, `{end}`."
+    if shown:
+        yield Alert("charter", f"Run {run} {what}", action, shown[0].date, Kind.CHARTER, run)
+
+
+def _loss_alert(store: Store, run: str, made: Sequence[Commit]) -> Iterator[Alert]:
+    verdicts = remembered_verdicts(store, made)
+    losses = {
+        each.commit: own for each in verdicts if (own := [one for one in each.findings if has_trait(one, Trait.LOSS)])
+    }
+    standing = [each for commit, own in losses.items() for each in still_standing(store, commit, own, store.current)]
+    told = standing or [each for own in losses.values() for each in own]
+    what = "; ".join(each.message for each in told)
+    action = end = dismissing(Kind.LOSS.id_of(run))
+    if standing:
+        action = f"{' '.join(each.help for each in standing)} To end this, `{end}`."
+    if told:
+        text = f"Run {run} lost entries. In {next(iter(losses)).id[:8]}, {what}" + (
+            "" if standing else ". That has been mended since"
+        )
+        yield Alert("loss", text, action, next(iter(losses)).date, Kind.LOSS, run)

@@ -1,0 +1,292 @@
+"""All that a run must know, in ritual order."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+from datetime import date
+from decimal import Decimal
+
+from gitmemory.base.config import BRIEF_CHARS
+from gitmemory.base.errors import UsageError
+from gitmemory.beliefs.verify import CheckResult, Doubt, Held, beliefs_held, doubts, told_once
+from gitmemory.check.strictness import used_by_others
+from gitmemory.check.unreadable import making_do
+from gitmemory.formats.directives import DIRECTIVES, doubt_about_order
+from gitmemory.formats.ledger.role import LEDGER
+from gitmemory.formats.memory import MEMORY
+from gitmemory.formats.notes import NOTES, newest_first
+from gitmemory.formats.todo import TODO
+from gitmemory.formats.unread import UnreadRow, summed_up
+from gitmemory.git.commits import commits
+from gitmemory.ledger import balance
+from gitmemory.ledger.balance import Ledger
+from gitmemory.ledger.budget import Budget, in_words
+from gitmemory.markdown.marks import marks_of
+from gitmemory.rules.files import NEAR_CAP, usage
+from gitmemory.rules.support import Support
+from gitmemory.runlog.records import RunRecord
+from gitmemory.status.alerts import Reader, alerts
+from gitmemory.status.alerts.alert import Situation
+from gitmemory.status.alerts.commits import owners_changes
+from gitmemory.status.brief.directive_lines import other_lines, owed_a_place, standing_lines
+from gitmemory.status.brief.fitting import Section, fit
+from gitmemory.steering.directives import Directive
+from gitmemory.steering.todo import Todo, TodoItem
+from gitmemory.store.skills import Skill, skills_in
+from gitmemory.store.store import Store
+from gitmemory.text.durations import age
+from gitmemory.text.prompts import without_mentions
+from gitmemory.text.secrets.quick import printable, redact
+from gitmemory.text.words import named, one_line, shorten
+
+_LISTED_RUNS, _NAMED_NOTES, _QUOTED_ENTRIES, _NAMED_ROWS = 3, 2, 10, 3
+_SURE_TO_FIT = BRIEF_CHARS // 5  # characters of directives; the brief holds more than this for them
+_CONCERNS = {"broken-source": "broken source", "conflicting-entry": "in conflict", "dead-idea": "retracted"}
+_CLOSING = (
+    "What only the owner can decide, put to them with `gitmemory ask TEXT`.\n"
+    "Before you act, restate the current state and the next action in two sentences."
+)
+
+
+@dataclass(frozen=True)
+class Grave:
+    attempt: str
+    result: str
+
+
+@dataclass(frozen=True)
+class Brief:
+    """`text` is what the agent reads. Only it is cut to the budget, and `omitted` counts the lines that it lost."""
+
+    updated: str | None
+    current_state: str
+    next_action: str | None
+    open_items: list[TodoItem]
+    graveyard: list[Grave]
+    alerts: list[str]
+    directives: list[Directive]
+    balances: dict[str, Decimal]
+    doubts: list[Doubt]
+    skills: list[Skill]
+    omitted: dict[str, int]
+    text: str
+    notes: list[str] = field(default_factory=list)  # the newest dated ones
+    unread: list[UnreadRow] = field(default_factory=list)  # the ledger's lines that could change `balances`
+    budget: Budget | None = None
+
+    def __str__(self) -> str:
+        return self.text
+
+
+def brief(
+    store: Store, max_chars: int = BRIEF_CHARS, checks: Sequence[CheckResult] = (), news: Sequence[str] = ()
+) -> Brief:
+    """A run passes in the results of its `checks`, and any `news` of its own start."""
+    if max_chars < 1:
+        raise UsageError("a brief needs at least one character")
+    store, unreadable = making_do(store)
+    news = [*(f"{why}. So this brief may lack some or all of {path}." for path, why in unreadable.items()), *news]
+    return brief_of(Situation(store), max_chars, checks, news, unreadable)
+
+
+def brief_of(
+    situation: Situation,
+    max_chars: int = BRIEF_CHARS,
+    checks: Sequence[CheckResult] = (),
+    news: Sequence[str] = (),
+    unreadable: Collection[str] = (),
+) -> Brief:
+    store = situation.store
+    beliefs = beliefs_held(store)
+    kinds: dict[str, list[Held]] = {kind: [] for kind in ("state", "fact", "killed", "log")}
+    for belief in beliefs:
+        kinds[belief.entry.marks.standing].append(belief)
+    kinds["log"].sort(key=lambda belief: belief.held_from, reverse=True)
+    records, skills = situation.records[:_LISTED_RUNS], [skill for skill, _ in skills_in(store.current)]
+    todo, ledger, directives = situation.todo, balance.ledger(store), situation.directives
+    failed = [f"The check {each.name} failed ({each.failure})." for each in checks if not each.passed]
+    raised = [redact(each.sentence) for each in alerts(situation, Reader.BRIEF)]
+    warnings, doubted = [*news, *raised, *failed], doubts(store, beliefs, checks)
+    width = max(80, min(700, max_chars // 6))
+
+    def listed(texts: Sequence[str], limit: int = width) -> list[str]:
+        return [f"- {without_mentions(printable(shorten(redact(text), limit)))}" for text in texts]
+
+    def aged(kind: str) -> list[str]:
+        return listed([f"[{_standing(each, store.today)}] {each.entry.text}" for each in kinds[kind]])
+
+    def of(status: str) -> list[TodoItem]:
+        return [each for each in todo.items if each.status == status and each.item != todo.next_action]
+
+    in_memory = f"read {named(store.layout.paths(MEMORY), 3)}"
+    notes = newest_first(store.layout.notes(store.current))[:_NAMED_NOTES]
+    orders = [*filter(None, [doubt_about_order(store.document(DIRECTIVES))]), *other_lines(directives)]
+    budget = [in_words(situation.budget) + ". At the limit, runs stop."] if situation.budget else []
+    sections = [
+        Section("Alerts", listed(warnings), 1, 0.12, "`gitmemory audit`"),
+        Section(
+            "Standing directives", listed(standing_lines(directives), max_chars // 2), 1, 0.5, "`gitmemory directive`"
+        ),
+        Section(
+            "Directives (where two conflict, the newer wins)",
+            listed(orders, 3 * width),
+            2,
+            0.3,
+            "`gitmemory directive`",
+        ),
+        Section(
+            "The owner's changes (since the last run; they stand)",
+            listed(owners_changes(situation)),
+            4,
+            0.06,
+            "`gitmemory log`",
+        ),
+        Section("Budget", listed(budget), 1, 0.1, "`gitmemory status`"),
+        Section("Ledger", listed(_score(store, ledger)), 4, 0.04, "`gitmemory ledger`"),
+        Section("Next action", listed([_next_action(store, todo, unreadable)]), 0, 0.1, "`gitmemory todo`"),
+        Section("Blocked", listed(_blocked(situation, of("blocked"))), 6, 0.04, "`gitmemory todo`"),
+        Section("Then", listed([each.item for each in of("open")]), 11, 0.02, "`gitmemory todo`"),
+        Section("State (with each belief's age)", aged("state"), 5, 0.08, in_memory),
+        Section("Facts", aged("fact"), 8, 0.03, in_memory),
+        Section("Notes (the newest)", listed([", ".join(notes)] if notes else []), 5, 0.03, "`gitmemory search WORDS`"),
+        Section("The newest note (from its end)", listed(_last_entries(store, notes)), 13, 0.05, "read it"),
+        Section("Log", aged("log"), 14, 0, f"{in_memory}, or `gitmemory search WORDS`"),
+        Section(
+            "Re-verify (then `gitmemory reconfirm ID HOW`, or `retract ID WHY`)",
+            listed(_doubts(doubted)),
+            9,
+            0.02,
+            "`gitmemory verify`",
+        ),
+        Section(
+            "Graveyard (do not try these again)",
+            listed([each.entry.text for each in kinds["killed"]]),
+            3,
+            0.2,
+            in_memory,
+        ),
+        Section(
+            "Skills",
+            listed([f"{each.name} v{each.version or '?'}: {each.description} ({each.path})" for each in skills]),
+            10,
+            0.02,
+            "see skills/",
+        ),
+        Section("Last runs", listed(list(map(_run, records)), 300), 12, 0, "`gitmemory runs`"),
+        Section("Headroom", listed(_headroom(store)), 7, 0.03, "`gitmemory check`"),
+    ]
+    text, omitted = fit(f"# Brief for {store.now:%Y-%m-%d %H:%M %Z}".strip(), sections, _CLOSING, max_chars)
+    last = commits(store.repository, "-1", store.head.commit, "--", messages=False) if store.head.commit else []
+    return Brief(
+        updated=last[0].date if last else None,
+        current_state="\n".join(redact(each.entry.text) for each in kinds["state"]),
+        next_action=todo.next_action,
+        open_items=[each for each in todo.items if each.status != "done"],
+        graveyard=[Grave(*marks_of(redact(each.entry.text)).post_mortem) for each in kinds["killed"]],
+        alerts=warnings,
+        directives=directives,
+        balances=ledger.balances,
+        doubts=doubted,
+        skills=skills,
+        omitted=omitted,
+        text=text,
+        notes=notes,
+        unread=ledger.unread,
+        budget=situation.budget,
+    )
+
+
+def directives_left_out(situation: Situation) -> list[Directive]:
+    """Those that the owner would expect every run to read, and that the brief does not have whole."""
+    owed = owed_a_place(situation.directives)
+    if sum(map(len, owed.values())) < _SURE_TO_FIT:
+        return []
+    text = brief_of(situation).text
+    return [situation.directives[at - 1] for at, line in owed.items() if printable(one_line(line)) not in text]
+
+
+def _blocked(situation: Situation, items: list[TodoItem]) -> list[str]:
+    """An answer that was typed by hand leaves its item for the agent to settle."""
+    answers = {each.line: each.answer for each in situation.waiting if each.answer}
+    return [
+        f"Answered in directive #{answers[each.line]}, so tick or unblock it: {each.item}"
+        if each.line in answers
+        else each.item
+        for each in sorted(items, key=lambda each: each.line not in answers)
+    ]
+
+
+def _score(store: Store, ledger: Ledger) -> list[str]:
+    if not ledger.balances and not ledger.unread:
+        return ["No transactions yet."] if store.document(LEDGER).text else []
+    month = ledger.months.get(str(store.today)[:7], {})
+    sums = [
+        f"{value:f} {currency} ({month.get(currency, 0):+} this month)" for currency, value in ledger.balances.items()
+    ]
+    first, rest = summed_up(ledger.unread, _NAMED_ROWS)
+    unread = [f"Not counted, line {row.line}: {row.problem}" for row in first] + [
+        f"Not counted, {each}" for each in rest
+    ]
+    return [balance.balance_in_words(ledger, ", ".join(sums) or "none"), *unread]
+
+
+def _next_action(store: Store, todo: Todo, unreadable: Collection[str]) -> str:
+    path = store.layout.primary(TODO)
+    if not todo.next_action and (path in unreadable or (todo.unread and not todo.items)):
+        return f"Not known: no task could be read from {path}. Read it yourself."
+    if doubt := next(
+        (
+            each
+            for item in todo.items
+            if item.item == todo.next_action
+            for each in todo.unread
+            if each.line == item.line
+        ),
+        None,
+    ):
+        return f"{todo.next_action} (It may be done: {doubt.problem}.)"
+    cause = (
+        "every open item is blocked" if any(each.status == "blocked" for each in todo.items) else "the list is empty"
+    )
+    return todo.next_action or f"None: {cause}. Choose one from the charter's goals, and `gitmemory todo add` it."
+
+
+def _standing(belief: Held, today: date) -> str:
+    """Its age, and what its own words do not show."""
+    marks = [_CONCERNS[each.rule] for each in belief.findings if each.rule in _CONCERNS]
+    evidenced = [belief.support] * (belief.support == Support.EVIDENCED)
+    return ", ".join(dict.fromkeys([age((today - belief.held_from).days), *evidenced, *marks]))
+
+
+def _doubts(doubted: list[Doubt]) -> list[str]:
+    return [f"{each.id} {shorten(each.text, 90)} — {each.message}" for each in told_once(doubted)]
+
+
+def _last_entries(store: Store, notes: list[str]) -> list[str]:
+    entries = NOTES.standing(store.read(notes[0], NOTES)) if notes else []
+    return [entry.text for entry in entries[::-1][:_QUOTED_ENTRIES]]
+
+
+def _run(record: RunRecord) -> str:
+    """What was said in a conversation is for that conversation alone."""
+    said = "in a conversation" if record.conversation else record.output[-240:] or "no output"
+    return f"{record.run} {record.outcome}: {said}"
+
+
+def _headroom(store: Store) -> list[str]:
+    lines, layout = [], store.layout
+    for role, _, path in layout.homes:
+        document, cap = store.read(path, role), store.policy.caps.get(role.name)
+        if cap and layout.is_capped(path, store.policy):
+            used = ", ".join(f"{used:,} of {limit:,} {unit}" for unit, used, limit in usage(document, cap))
+            is_tight = any(used > NEAR_CAP * limit for _, used, limit in usage(document, cap))
+            advice = "; run `gitmemory compact`" if is_tight and path == layout.primary(role) else ""
+            lines.append(f"{path}: {used} (about {document.size // 4:,} tokens){advice}")
+        for limit in layout.limits(path):
+            size = limit.used_by(document.text) + used_by_others(limit, path, store.current)
+            if size > NEAR_CAP * limit.amount:
+                lines.insert(0, limit.told(path, size))
+            elif role is MEMORY and not limit.is_total:
+                lines.append(f"{path}: {size:,} of {limit.tool}'s {limit.amount:,} {limit.unit}")
+    return list(dict.fromkeys(lines))

@@ -1,0 +1,70 @@
+"""The owner's needs, and dismissing one."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+from gitmemory.base.errors import UsageError
+from gitmemory.base.names import DISMISS_TRAILER
+from gitmemory.base.need_kinds import Kind
+from gitmemory.check.unreadable import making_do
+from gitmemory.git.disk import write_lock
+from gitmemory.git.writing import commit_files
+from gitmemory.status.alerts import Alert, Reader, Situation, alerts
+from gitmemory.status.overflow import left_out
+from gitmemory.store.store import Store
+from gitmemory.text.secrets.quick import redact
+
+
+@dataclass(frozen=True)
+class Need:
+    """Something that only the owner can settle. `since` is None where its start is not known."""
+
+    id: str
+    kind: str
+    text: str
+    since: str | None
+    action: str
+
+
+def situation_of(store: Store, has_turn: bool = False) -> Situation:
+    """A file that cannot be read is a need of its own, and hides no other."""
+    readable, faults = making_do(store)
+    situation = Situation(readable, has_turn)
+    if faults:
+        situation.unreadable = faults
+    return situation
+
+
+def needs(situation: Situation) -> list[Need]:
+    return [as_need(each) for each in _standing(situation)]
+
+
+def as_need(alert: Alert) -> Need:
+    return Need(alert.id, str(alert.kind), redact(alert.text), alert.since or None, redact(alert.action))
+
+
+def dismiss(store: Store, name: str) -> Need:
+    """An empty commit records it, so that every clone agrees."""
+    if store.context.is_in_run:
+        raise UsageError("only the owner dismisses a need, from outside a run")
+    alert = next((each for each in _standing(situation_of(store)) if each.id == name.strip().lower()), None)
+    if not alert:
+        raise UsageError(f'no need has the id "{name}"; `gitmemory status` lists them')
+    if not alert.may_be_dismissed:
+        raise UsageError(f"a need of the kind {alert.kind} is not dismissed, but ends with its cause: {alert.action}")
+    lines = "".join(f"{DISMISS_TRAILER}: {each}\n" for each in alert.covers or [alert.id])
+    with write_lock(store.repository):
+        while not commit_files(store.objects, store.repository.head(), {}, f"Dismiss a {alert.kind} alert\n\n{lines}"):
+            continue  # someone committed meanwhile
+    return as_need(alert)
+
+
+def _standing(situation: Situation) -> list[Alert]:
+    """Alerts that share an id share a mend, and are told as one."""
+    found: dict[str, Alert] = {}
+    for each in (*alerts(situation, Reader.OWNER), *situation.found_by(left_out)):
+        if each.kind and not (each.may_be_dismissed and each.id in situation.dismissed):
+            first = found.setdefault(each.id, each)
+            found[each.id] = first if first.text == each.text else replace(first, text=f"{first.text}; {each.text}")
+    return sorted(found.values(), key=lambda each: list(Kind).index(each.kind or Kind.SETUP))

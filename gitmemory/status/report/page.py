@@ -1,0 +1,94 @@
+"""Gathering what the owner asks in the morning, and filling the page with it."""
+
+from __future__ import annotations
+
+import base64
+import hashlib
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from datetime import time
+from pathlib import Path
+from typing import NamedTuple
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from gitmemory.base.model import Finding
+from gitmemory.beliefs.queries import instant, log
+from gitmemory.beliefs.verify import Held, beliefs_held, doubts, told_once
+from gitmemory.check.recent import recent_verdicts
+from gitmemory.check.verdicts import Excuse, Verdict, still_standing
+from gitmemory.ledger.budget import in_words
+from gitmemory.ledger.spending import spending_since, sum_in_words
+from gitmemory.rules import has_trait
+from gitmemory.rules.rule import Trait
+from gitmemory.rules.support import SUPPORT_IN_WORDS
+from gitmemory.runlog.records import latest_records
+from gitmemory.status.alerts import Reader, alerts
+from gitmemory.status.needs import needs, situation_of
+from gitmemory.status.report.charts import balance_charts, size_charts
+from gitmemory.status.report.filters import prose, shown, utc
+from gitmemory.status.report.timeline import timeline
+from gitmemory.store.store import Store
+from gitmemory.text.secrets.quick import printable
+
+_AUDITED_COMMITS, _LISTED_RUNS = 100, 20
+_FOLDER = Path(__file__).parent
+
+
+class Audited(NamedTuple):
+    finding: Finding
+    state: str  # open, mended or waived
+
+
+def report(store: Store, since: str) -> str:
+    start, situation = instant(store.now, since, time.min), situation_of(store)
+    store = situation.store
+    verdicts, script = recent_verdicts(store, _AUDITED_COMMITS), (_FOLDER / "timeline.js").read_text(encoding="utf-8")
+    beliefs = beliefs_held(store)
+    environment = Environment(
+        loader=FileSystemLoader(_FOLDER), autoescape=True, undefined=StrictUndefined, trim_blocks=True
+    )
+    environment.finalize = lambda value: printable(value) if type(value) is str else value
+    environment.filters |= {"shown": shown, "prose": prose, "utc": utc, "money": sum_in_words}
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
+    return environment.get_template("page.html").render(
+        timeline=timeline(store, log(store, None, start.isoformat(timespec="seconds"), None, None, with_notes=True)),
+        name=store.repository.root.name,
+        now=store.now,
+        start=start,
+        commit=store.head.commit or "",
+        next_action=situation.todo.next_action,
+        needs=needs(situation),
+        news=alerts(situation, Reader.ASIDE),
+        doubts=told_once(doubts(store, beliefs)),
+        supports=_supports(beliefs),
+        spent=spending_since(store, start),
+        budget=situation.budget and in_words(situation.budget),
+        charts=store.source().ask(lambda lineage: size_charts(store, lineage)) + balance_charts(store),
+        runs=latest_records(store.current, store.now, _LISTED_RUNS),
+        audited=len(verdicts),
+        findings=sorted(
+            _audited(store, verdicts), key=lambda each: (each.state != "open", each.finding.level != "error")
+        ),
+        backstops=[each.commit.id for each in verdicts if each.is_backstop],
+        script=script,
+        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+    )
+
+
+def _supports(beliefs: Sequence[Held]) -> list[tuple[str, str, list[Held]]]:
+    """Each kind of support that a live belief has, with what it means and those beliefs."""
+    live = [each for each in beliefs if not each.entry.marks.is_killed]
+    groups = {kind: [each for each in live if each.support == kind] for kind in SUPPORT_IN_WORDS}
+    return [(str(kind), SUPPORT_IN_WORDS[kind], held) for kind, held in groups.items() if held]
+
+
+def _audited(store: Store, verdicts: Sequence[Verdict]) -> Iterator[Audited]:
+    """`audit` asks only of errors whether they are mended. The owner would like to know of all."""
+    for verdict in verdicts:
+        unsettled = [each for each in verdict.findings if verdict.excuses.get(each) in (None, Excuse.BACKSTOP)]
+        standing = {replace(each, line=0) for each in still_standing(store, verdict.commit, unsettled, store.head)}
+        for each in verdict.findings:
+            is_open = has_trait(each, Trait.LASTING) or replace(each, line=0) in standing
+            is_waived = verdict.excuses.get(each) is Excuse.WAIVED
+            yield Audited(each, "waived" if is_waived else "open" if is_open else "mended")

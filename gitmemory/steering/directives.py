@@ -1,0 +1,124 @@
+"""The directives as they stand: in what order they came, who wrote each, and which are still in force."""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from gitmemory.base.model import UNCOMMITTED, Moment
+from gitmemory.formats import directive_phrases
+from gitmemory.formats.directives import DIRECTIVES, Said, identity_of, is_archived, read_directives
+from gitmemory.git.commits import commits_named, is_signed_by, run_of
+from gitmemory.history.database import Version
+from gitmemory.history.lineage import Lineage
+from gitmemory.markdown.document import Document
+from gitmemory.store.store import Store
+from gitmemory.text import dates
+from gitmemory.text.secrets.quick import redact
+
+_UNTRACED = Moment("", "", "")  # the history does not follow a symbolic link
+
+
+@dataclass(frozen=True)
+class Directive:
+    """`confirmed` is false for one that was added inside a run or, where owner keys are set, is not committed."""
+
+    number: int
+    line: int
+    date: str | None
+    text: str
+    acks: list[str]
+    confirmed: bool
+    archived: bool = False
+    standing: bool = False
+    retired: bool = False
+
+
+class Given(NamedTuple):
+    """A directive with its place in the history."""
+
+    said: Said
+    step: int  # at which it first came
+    first: Moment
+    worded: Moment  # since when it says what it says
+
+
+def directives(store: Store) -> list[Directive]:
+    """Oldest first, whichever way the file runs, and the archived ones before all."""
+    return described(store, in_order(store, store.document(DIRECTIVES)))
+
+
+def is_in_force(directive: Directive) -> bool:
+    return not (directive.archived or directive.retired)
+
+
+def in_order(store: Store, document: Document) -> list[Given]:
+    """One with no date of its own comes after all that were committed before it, wherever it was typed."""
+    said, path = read_directives(document), store.layout.primary(DIRECTIVES) or ""
+    given = store.source().ask(lambda lineage: _traced(lineage, path, document)) if said else []
+    for each in sorted(_undated(given), key=lambda each: each.step):
+        older = [at for at, other in enumerate(given) if other.step < each.step]
+        if older and older[-1] > given.index(each) and not is_archived(document, each.said.entry):
+            given.insert(older[-1], given.pop(given.index(each)))
+    return given
+
+
+def described(store: Store, given: list[Given]) -> list[Directive]:
+    document, undated = store.document(DIRECTIVES), set(_undated(given))
+    doubted = _doubted(store, {each.worded.commit for each in given})
+    said, retired = [each.said for each in given], set[int | None]()
+    for at, each in reversed(list(enumerate(given))):  # so that a retirement can itself be retired
+        if at not in retired and each.worded.commit not in doubted:
+            retired.add(directive_phrases.retired_by(each.said, said[:at]))
+    days = dates.settled([each.said.marks.stamp() for each in given])
+    return [
+        Directive(
+            at + 1,
+            each.said.entry.line,
+            (each.first.date[:10] if each in undated else str(day or "")) or None,
+            redact(each.said.words),
+            [redact(ack) for ack in each.said.acks],
+            confirmed=each.worded.commit not in doubted,
+            archived=is_archived(document, each.said.entry),
+            standing=directive_phrases.is_standing(each.said.words),
+            retired=at in retired,
+        )
+        for at, (each, day) in enumerate(zip(given, days, strict=True))
+    ]
+
+
+def _undated(given: list[Given]) -> list[Given]:
+    """A heading lends no date to what was typed under it later."""
+    heads = {each.said.whole: each.step for each in given if each.said.entry.line == each.said.whole.line}
+    return [
+        each
+        for each in given
+        if not each.said.marks.stamp() or (each.step > heads[each.said.whole] and not dates.leading(each.said.words))
+    ]
+
+
+def _traced(lineage: Lineage, path: str, document: Document) -> list[Given]:
+    versions, said = dict(lineage.placed(path, document)), read_directives(document)
+    parts = Counter(each.whole for each in said)
+
+    def given(each: Said, version: Version | None) -> Given:
+        if not version:
+            return Given(each, 0, _UNTRACED, _UNTRACED)
+        first, worded = version.first, version.step if version.event else version.since
+        if parts[each.whole] > 1:
+            holders = (old for old in lineage.versions_of(version.belief) if each.identity in identity_of(old.text))
+            worded = next(holders, version).step
+            first = first if each.entry.line == each.whole.line else worded
+        return Given(each, first, lineage.moment(first), lineage.moment(worded))
+
+    return [given(each, versions.get(each.whole)) for each in said]
+
+
+def _doubted(store: Store, origins: set[str]) -> set[str]:
+    keys = store.committed_config.owner_keys
+    doubted = {UNCOMMITTED} if keys or store.context.is_in_run else set()
+    for commit in commits_named(store.repository, origins - {UNCOMMITTED, _UNTRACED.commit}):
+        if run_of(commit) and not (keys and is_signed_by(store.repository, commit.id, keys)):
+            doubted.add(commit.id)
+    return doubted

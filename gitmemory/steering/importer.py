@@ -1,0 +1,126 @@
+"""Taking another tool's memory in: dates kept, the file cited, and nothing added twice."""
+
+from __future__ import annotations
+
+import textwrap
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from datetime import date
+from pathlib import Path
+
+from gitmemory.base.errors import Refused, UsageError
+from gitmemory.base.model import errors_in
+from gitmemory.beliefs.add import insert, worded
+from gitmemory.check.edit_guard import Edit
+from gitmemory.check.writer import findings_for, save
+from gitmemory.formats.memory import MEMORY
+from gitmemory.formats.todo import TODO, read_items
+from gitmemory.git.disk import write_lock
+from gitmemory.history.lineage import Lineage
+from gitmemory.markdown.limits import MAX_BYTES, decode
+from gitmemory.markdown.marks import marks_of
+from gitmemory.markdown.splice import as_text
+from gitmemory.matching.reading import read
+from gitmemory.rules.content import without_banned
+from gitmemory.rules.files import usage
+from gitmemory.steering import todo_writer
+from gitmemory.steering.foreign import Note, read_foreign
+from gitmemory.store.store import Store
+from gitmemory.text import tags
+from gitmemory.text.secrets.quick import redact
+from gitmemory.text.words import shorten
+
+
+@dataclass
+class Imported:
+    """`waiting` did not fit under the cap: commit, compact and import again. `skipped` says why, item by item."""
+
+    added: int = 0
+    already_there: int = 0
+    waiting: int = 0
+    skipped: list[str] = field(default_factory=list)
+    unknown_keys: list[str] = field(default_factory=list)
+    unread_dates: list[str] = field(default_factory=list)  # they name no single day, and are kept as they were written
+
+
+def import_file(store: Store, file: Path) -> Imported:
+    if not file.is_file():
+        raise UsageError(f"there is no file {file}")
+    with file.open("rb") as opened:
+        notes, unknown = read_foreign(decode(opened.read(MAX_BYTES + 1), file.name, by_lines=False), file.name)
+    notes = [note._replace(text=as_text(without_banned(redact(_encodable(note.text))))) for note in notes]
+    if not any(note.text for note in notes):
+        raise UsageError(
+            f"{file.name} holds nothing to import" + (f"; unknown keys: {', '.join(unknown)}" if unknown else "")
+        )
+    result = Imported(
+        unknown_keys=unknown,
+        unread_dates=list(dict.fromkeys(filter(None, (note.unread_day for note in notes if not note.day)))),
+    )
+    _remember(store, [note for note in notes if note.kind not in ("todo", "next")], file.name, result)
+    for note in sorted((note for note in notes if note.kind in ("todo", "next")), key=lambda note: note.kind == "next"):
+        _list(store.reopened(), note, result)
+    return result
+
+
+def _remember(store: Store, notes: list[Note], name: str, result: Imported) -> None:
+    """State, facts and the graveyard go first, then the log from its oldest entry, which is what `compact` drops."""
+    notes = notes[::-1]  # each is put above the last, so that those of one day keep their order
+    notes.sort(key=lambda note: (note.kind not in ("state", "fact", "killed"), note.day or store.today))
+    texts = [(note, text) for note in notes for text in _texts(note, name, store.today, store.policy.entry_chars)]
+
+    def held(lineage: Lineage) -> set[tuple[str, str]]:
+        versions = [each for _, text in texts for each in lineage.worded_as(text)]
+        return {(read(each.text).fingerprint, day) for each in versions for day in (read(each.text).day, "")}
+
+    with write_lock(store.repository):
+        known = store.source().ask(held)
+        before = document = store.document(MEMORY)
+        cap = store.policy.caps[MEMORY.name]
+        for note, text in texts:
+            identity = read(text).fingerprint, str(note.day or "")
+            if identity in known:
+                result.already_there += 1
+                continue
+            known.add(identity)
+            grown = document if result.waiting else insert(document, text, note.kind, store.today)
+            if result.waiting or any(used > limit for _, used, limit in usage(grown, cap)):
+                result.waiting += 1
+            elif errors := errors_in(findings_for(store, MEMORY, document, grown)):
+                result.skipped.append(f"{shorten(note.text)}: {errors[0].message}")
+            else:
+                document, result.added = grown, result.added + 1
+        if document != before:
+            save(store, MEMORY, before, Edit(document, adds=result.added), name)
+
+
+def _texts(note: Note, name: str, today: date, limit: int) -> Iterator[str]:
+    """The note as entries; a long one is divided."""
+    source = f"{name}, citing {as_text(note.source)}" if note.source else name
+    source = source.replace("(", "").replace(")", "")
+    had = f'its date "{note.unread_day}" names no single day' if note.unread_day else "had no date"
+    mark = "" if note.day else " " + tags.written(tags.IMPORTED, f"{today}, {had}")
+    room = max(40, limit - len(worded(str(today), "", note.kind, source) + mark) - 35)
+    for part in textwrap.wrap(note.text, room, break_on_hyphens=False):
+        if note.kind == "killed" and not marks_of(part).post_mortem.reason:
+            part += " — no reason was recorded"
+        yield worded(str(note.day or today), part, note.kind, source) + mark
+
+
+def _list(store: Store, note: Note, result: Imported) -> None:
+    def was_listed(lineage: Lineage) -> bool:
+        return any(each.file == store.path_of(TODO) for each in lineage.worded_as(note.text))
+
+    try:
+        if any(item.text == note.text for item in read_items(store.document(TODO))) or store.source().ask(was_listed):
+            result.already_there += 1
+            return
+        todo_writer.add(store, f"[x] {note.text}" if note.is_done else note.text, top=note.kind == "next")
+        result.added += 1
+    except (Refused, UsageError) as why:
+        result.skipped.append(f"{shorten(note.text)}: {why}")
+
+
+def _encodable(text: str) -> str:
+    """JSON can spell half of a surrogate pair, which no file can hold."""
+    return text.encode(errors="replace").decode()

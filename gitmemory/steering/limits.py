@@ -1,0 +1,97 @@
+"""Which changes of an agent's wait for the owner: those to its own limits, and to what guards them."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Collection, Iterator
+from pathlib import PurePosixPath
+
+from gitmemory import clients
+from gitmemory.base.globs import fits
+from gitmemory.base.names import CONFIG_PATH, SCHEDULES, is_in_our_folders
+from gitmemory.git.snapshots import Committed, Snapshot
+from gitmemory.markdown.front_matter import Page, read_damaged_page
+from gitmemory.steering.cron import fires_within_an_hour
+from gitmemory.steering.schedules import prompt_of, schedule_names, schedule_path
+from gitmemory.store.store import Store
+from gitmemory.text.words import content_words
+
+_HOOK_CONFIGS = (".pre-commit-config.yaml", ".pre-commit-config.yml", "prek.toml", "lefthook.yml", ".husky/*")
+_WORKFLOWS = (".github/workflows/*", ".gitlab-ci.yml")
+_INTERPRETERS = ("sh", "bash", "python", "python3", "node")
+
+
+def guarded_changes(store: Store, before: Committed, after: Snapshot, paths: Collection[str]) -> dict[str, str]:
+    """Of these changed paths, those that wait for the owner, each with a clause that says why.
+
+    Nothing does until the set-up is committed.
+    """
+    if not before.is_file(CONFIG_PATH):
+        return {}
+    layout = store.layout_of(before)
+    found = {path: schedule_objection(before, after, path) for path in paths if path.startswith(f"{SCHEDULES}/")}
+    others = [path for path in paths if not is_in_our_folders(path) and not layout.role_of(path)]
+    scripts, folders = ({*_scripts(store, before)}, _hooks_folders(store)) if others else (set(), ())
+    for path in others:
+        if path == CONFIG_PATH:
+            found[path] = "it is the config"
+        elif client := next((each for each in clients.CLIENTS.values() if each.is_setting(path)), None):
+            found[path] = f"it says what {client.title} may do"
+        elif path in scripts:
+            found[path] = "a command in the config uses it"
+        elif path.startswith(folders) or (before.is_file(path) and any(fits(path, each) for each in _HOOK_CONFIGS)):
+            found[path] = "it is part of git's hooks"
+        elif any(fits(path, each) for each in _WORKFLOWS) and _names_us(path, before, after):
+            found[path] = "it is a workflow that runs gitmemory"
+    return {path: why for path, why in found.items() if why}
+
+
+def schedule_objection(before: Snapshot, after: Snapshot, path: str) -> str:
+    """Why an agent may not give a schedule this version by itself; or ""."""
+    others = [*map(schedule_path, schedule_names(after))]
+    if path in map(schedule_path, schedule_names(before)) and _page(before, path).get("by") != "agent":
+        return "it is the owner's schedule"
+    if path not in others:
+        return ""
+    page = _page(after, path)
+    if fires_within_an_hour(page.get("cron")):
+        return "it fires more often than hourly"
+    # Of two new ones that are alike, the first stands.
+    earlier = [each for each in others if each != path and (each < path or _page(before, each) == _page(after, each))]
+    twin = next((each for each in earlier if _repeats(page, _page(after, each))), "")
+    return f"it repeats the schedule {PurePosixPath(twin).stem}" if twin else ""
+
+
+def _repeats(one: Page, other: Page) -> bool:
+    """It has the other's words or, at the same times, most of them."""
+    mine, theirs = content_words(prompt_of(one)), content_words(prompt_of(other))
+    is_simultaneous = one.get("cron").split() == other.get("cron").split()
+    return bool(mine) and (mine == theirs or (is_simultaneous and len(mine & theirs) > len(mine ^ theirs)))
+
+
+def _page(snapshot: Snapshot, path: str) -> Page:
+    return read_damaged_page(snapshot.read(path) if snapshot.is_file(path) else None)
+
+
+def _scripts(store: Store, before: Committed) -> Iterator[str]:
+    """The programs that the config runs from this repository, and the files that a client's options name."""
+    config = store.sound_config(before)
+    commands = [*config.checks.values(), *config.deliveries.values(), *filter(None, [config.summarizer])]
+    for line in [config.run.command, *(each.command for each in commands)]:
+        words = clients.words_of(line)
+        is_interpreted = PurePosixPath(clients.program_of(line)).name in _INTERPRETERS
+        named = words if clients.started_by(line) else words[: 1 + is_interpreted]
+        paths = (os.path.normpath(word.rpartition("=")[2] or ".") for word in named)
+        yield from (path for path in paths if not path.startswith("/") and before.is_file(path))
+
+
+def _hooks_folders(store: Store) -> tuple[str, ...]:
+    """Those in the work tree, each with a slash at its end."""
+    root = store.repository.root
+    listed = store.repository.maybe("config", "--type=path", "--get-all", "core.hooksPath") or ""
+    places = [(root / each).resolve() for each in listed.splitlines()]
+    return tuple(f"{place.relative_to(root).as_posix()}/" for place in places if place.is_relative_to(root))
+
+
+def _names_us(path: str, *snapshots: Snapshot) -> bool:
+    return any(each.is_file(path) and b"gitmemory" in (each.read(path) or b"").lower() for each in snapshots)

@@ -1,0 +1,58 @@
+"""What keeps runs from starting: a pause here, a pause for every clone, or a budget that is spent."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from gitmemory.base.names import PAUSE_PATH
+from gitmemory.git.commits import commits
+from gitmemory.git.remote import Remote
+from gitmemory.ledger.budget import budget, in_words
+from gitmemory.markdown.limits import decode_old
+from gitmemory.runlog.state import State
+from gitmemory.store.store import Store
+from gitmemory.text.words import shorten
+
+
+class Pause(NamedTuple):
+    reason: str
+    since: str
+    is_everywhere: bool
+
+    def __str__(self) -> str:
+        return (
+            "paused" + " everywhere" * self.is_everywhere + (f" ({shorten(self.reason, 200)})" if self.reason else "")
+        )
+
+
+def local_pause(state: State) -> Pause | None:
+    reason = state.paused()
+    return None if reason is None else Pause(reason, state.paused_since(), is_everywhere=False)
+
+
+def shared_pause(store: Store, remote: Remote | None) -> Pause | None:
+    """It is a committed file. Where HEAD and the remote, as last seen, differ, the side that changed it holds."""
+    side = store.head
+    if (
+        remote
+        and (tip := store.repository.find(remote.tracking))
+        and store.at(tip).entry(PAUSE_PATH) != side.entry(PAUSE_PATH)
+    ):
+        base = store.at(side.commit and store.repository.merge_base([side.commit, tip]))
+        side = store.at(tip) if base.entry(PAUSE_PATH) == side.entry(PAUSE_PATH) else side
+    if not side.commit or (data := side.read(PAUSE_PATH)) is None:
+        return None
+    (made,) = commits(store.repository, "-1", side.commit, "--", PAUSE_PATH, messages=False)
+    return Pause(decode_old(data).strip(), made.date, is_everywhere=True)
+
+
+def remote_of(store: Store) -> Remote | None:
+    return Remote.of(store.repository, store.committed_config.run.remote, store.repository.branch())
+
+
+def holdup(store: Store, remote: Remote | None) -> str:
+    """Why no run may start, or ""."""
+    if pause := local_pause(State(store.repository)) or shared_pause(store, remote):
+        return f"{pause}; `gitmemory resume` lifts it"
+    found = budget(store)
+    return f"the budget is spent: {in_words(found)}" if found and found.stops_runs else ""

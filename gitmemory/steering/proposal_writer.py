@@ -1,0 +1,20 @@
+"""Putting a change before the owner, in place of making it."""
+
+from __future__ import annotations
+
+from gitmemory.git.disk import write_whole
+from gitmemory.git.trees import Trees
+from gitmemory.runlog.state import timestamp
+from gitmemory.steering.proposal_file import Proposal
+from gitmemory.steering.proposals import open_proposals
+from gitmemory.store.store import Store
+
+
+def propose(store: Store, run: str, tree: str, path: str, why: str, reason: str = "") -> Proposal:
+    """`tree` has the wanted version of the file. A change that is already waiting is not filed twice."""
+    patch = Trees(store.objects).patch(store.head.commit or "", tree, path)
+    if waiting := next((each for each in open_proposals(store) if each.patch == patch), None):
+        return waiting
+    proposal = Proposal(run, timestamp(store.now), why, reason, path, patch)
+    write_whole(store.work_tree.place(proposal.path), proposal.as_bytes(), 0o644)
+    return proposal

@@ -1,0 +1,30 @@
+"""The proposals that are open, and what the owner has said of each."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from gitmemory.base.model import UNCOMMITTED
+from gitmemory.base.names import DISMISS_TRAILER
+from gitmemory.formats.directive_phrases import verdict_on
+from gitmemory.steering.directives import Directive, Given, is_in_force
+from gitmemory.steering.proposal_file import Proposal, proposals_in
+from gitmemory.store.store import Store
+
+
+def open_proposals(store: Store) -> list[Proposal]:
+    """One that was settled stays so, even if its file is brought back."""
+    found = proposals_in(store.current)
+    settled = {line.value for line in store.journal[DISMISS_TRAILER]} if found else set()
+    return [each for each in found if each.id not in settled]
+
+
+def answer_to(proposal: Proposal, given: Sequence[Given], directives: Sequence[Directive]) -> bool | None:
+    """Whether the owner's last word on it accepts it. None if there is no such word."""
+    owners = [
+        origin.said.body
+        for origin, each in zip(given, directives, strict=True)
+        if each.confirmed and is_in_force(each) and origin.worded.commit != UNCOMMITTED
+    ]
+    verdicts = [verdict_on(proposal.id, text) for text in owners]
+    return next((each for each in reversed(verdicts) if each is not None), None)

@@ -1,0 +1,80 @@
+"""The to-do items that wait for the owner, questions among them, and the directives that answer them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cache
+from typing import NamedTuple
+
+from gitmemory.base.model import known_time
+from gitmemory.base.need_kinds import Kind
+from gitmemory.formats import directive_phrases
+from gitmemory.formats.todo import TODO, Item, question_in, read_items
+from gitmemory.history.lineage import Lineage
+from gitmemory.markdown.document import Document
+from gitmemory.markdown.tasks import is_the_owner
+from gitmemory.steering.directives import Directive, Given
+from gitmemory.store.store import Store
+from gitmemory.text.secrets.quick import redact
+from gitmemory.text.words import plain, tokens
+
+
+class Waiting(NamedTuple):
+    kind: Kind  # a question, or a blocked item
+    subject: str  # what its id is made from
+    text: str
+    line: int
+    since: str
+    answer: int | None  # the number of the directive that names its id
+
+    @property
+    def id(self) -> str:
+        return self.kind.id_of(self.subject)
+
+
+def waiting(store: Store, given: Sequence[Given], directives: Sequence[Directive]) -> list[Waiting]:
+    """An answer counts only if it came after the item, as the same thing may be asked again."""
+    document = store.document(TODO)
+    names = cache(lambda: _names_of_owner(store, given, directives))
+    items = [each for each in read_items(document) if each.status == "blocked"]
+    items = [each for each in items if _is_anyones(each) or not names().isdisjoint(tokens(each.task.unblocks))]
+
+    def traced(lineage: Lineage) -> list[Waiting]:
+        versions, found = dict(lineage.placed(store.path_of(TODO), document)), []
+        for item in items:
+            step, (kind, subject) = versions[item.entry].since if item.entry in versions else 0, known_as(item)
+            later = (each for each, origin in zip(directives, given, strict=True) if origin.step >= step)
+            answers = (
+                each.number
+                for each in later
+                if each.confirmed and directive_phrases.names(each.text, kind.id_of(subject))
+            )
+            text, since = redact(question_in(item) or item.text), known_time(lineage.moment(step)) if step else ""
+            found.append(Waiting(kind, subject, text, item.entry.line, since, max(answers, default=None)))
+        return found
+
+    return store.source().ask(traced) if items else []
+
+
+def known_as(item: Item) -> tuple[Kind, str]:
+    """The kind and the subject of the need that a blocked item is."""
+    question = question_in(item)
+    return Kind.QUESTION if question else Kind.BLOCKED, plain(question or item.text.partition("\n")[0]).casefold()
+
+
+def item_with(document: Document, need: str) -> Item | None:
+    blocked = ((each, *known_as(each)) for each in read_items(document) if each.status == "blocked")
+    return next((item for item, kind, subject in blocked if kind.id_of(subject) == need), None)
+
+
+def _is_anyones(item: Item) -> bool:
+    """Where no one is named, only the owner will ever hear of it."""
+    return not item.task.unblocks or is_the_owner(item.task.unblocks) or bool(question_in(item))
+
+
+def _names_of_owner(store: Store, given: Sequence[Given], directives: Sequence[Directive]) -> set[str]:
+    """By git's name for this user, and by whoever has given a directive."""
+    own = [origin for origin, each in zip(given, directives, strict=True) if each.confirmed]
+    signed = (each.said.words.partition("\n")[0].partition(" — ")[2].partition(":")[0] for each in own)
+    names = {store.repository.setting("user.name") or "", *(each.first.author for each in own), *signed}
+    return {word for name in names for word in tokens(name) if word not in ("agent", "the")}

@@ -1,0 +1,65 @@
+"""Adding and removing schedules."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import replace
+
+from gitmemory.base.config import did_you_mean
+from gitmemory.base.errors import Refused, UsageError
+from gitmemory.base.model import errors_in
+from gitmemory.check import changes
+from gitmemory.check.writer import required
+from gitmemory.formats.role import NO_ROLE
+from gitmemory.git.disk import write_lock, write_whole
+from gitmemory.git.snapshots import Draft
+from gitmemory.git.trees import Trees
+from gitmemory.markdown.document import Document
+from gitmemory.markdown.front_matter import read_damaged_page, read_page, write_page
+from gitmemory.rules import judge
+from gitmemory.runlog.state import timestamp
+from gitmemory.runlog.write_log import note_offer
+from gitmemory.steering.limits import schedule_objection
+from gitmemory.steering.proposal_writer import propose
+from gitmemory.steering.schedules import Schedule, read_schedule, schedule_path, schedules
+from gitmemory.store.store import Store
+from gitmemory.text.secrets.quick import redact
+
+
+def add(
+    store: Store, name: str, cron: str, prompt: str, timezone: str, deliver: str | None, as_agent: bool
+) -> Schedule:
+    if not re.fullmatch(r"\w[\w-]{0,60}", name) or name.lower() == "readme":
+        raise UsageError("a schedule's name is letters, digits and dashes")
+    fields = {"cron": cron, "timezone": timezone, "deliver": deliver or store.context.delivery}
+    fields |= {"by": "agent" if as_agent or store.context.is_in_run else "owner", "created": timestamp(store.now)}
+    text = write_page({key: value for key, value in fields.items() if value}, required(prompt, "the prompt"))
+    schedule = read_schedule(store, name, read_page(text, name), None)
+    findings = judge(changes.of_draft(store, schedule_path(name), NO_ROLE, None, Document(text)))
+    if errors_in(findings):
+        refusal = Refused(findings, redact(prompt))
+        note_offer(store, schedule_path(name), words=refusal.text, refusal=str(refusal))
+        raise refusal
+    with write_lock(store.repository):
+        if store.work_tree.spelled(schedule_path(name)):
+            raise UsageError(f'there is a schedule "{name}" already')
+        path, data = schedule_path(name), text.encode(errors="replace")
+        why = schedule.by == "agent" and schedule_objection(store.current, Draft({path: data}, store.current), path)
+        if why:
+            trees = Trees(store.objects)
+            tree = trees.edited(store.head.commit or "", {path: trees.stored(data)})
+            proposal = propose(store, store.context.run, tree, path, why)
+            return replace(schedule, next=None, problem=f"{why}, so it waits for the owner to accept {proposal.id}")
+        write_whole(store.work_tree.place(path), data)
+    return schedule
+
+
+def remove(store: Store, name: str, as_agent: bool) -> Schedule:
+    known = {each.name: each for each in schedules(store)}
+    if name not in known:
+        raise UsageError(f'there is no schedule "{name}"{did_you_mean(name, known)}')
+    versions = [data for each in (store.work_tree, store.head) if (data := each.read(schedule_path(name))) is not None]
+    if (as_agent or store.context.is_in_run) and any(read_damaged_page(data).get("by") != "agent" for data in versions):
+        raise UsageError(f'"{name}" is the owner\'s schedule, and only the owner removes it')
+    store.work_tree.remove(schedule_path(name))
+    return known[name]

@@ -1,0 +1,137 @@
+"""Schedules: Markdown files that say when to run and with what prompt. None can name a command."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+
+from gitmemory.base.config import did_you_mean
+from gitmemory.base.errors import ConfigError, GitMemoryError
+from gitmemory.base.names import SCHEDULES
+from gitmemory.git.commits import commits
+from gitmemory.git.snapshots import Snapshot
+from gitmemory.markdown.front_matter import Page, read_page
+from gitmemory.markdown.limits import decode
+from gitmemory.runlog.record_index import Gist, gists
+from gitmemory.runlog.records import CLOCK_SKEW, RunRecord, record_paths
+from gitmemory.runlog.rescued import rescued_branches
+from gitmemory.runlog.state import OpenRun, Phase, State
+from gitmemory.steering.cron import next_firing
+from gitmemory.store.store import Store
+from gitmemory.text.secrets.quick import redact
+
+_UNKNOWN_AGE = timedelta(days=366)  # long enough ago for any schedule to be due
+_RECENT = 50  # records, in which most schedules are found
+_FIELDS = ("cron", "timezone", "deliver", "by", "created", "name", "description", "prompt")
+
+
+@dataclass(frozen=True)
+class Schedule:
+    """`next` is when it is next due, which is in the past if it is due now. One with a `problem` never runs."""
+
+    name: str
+    cron: str = ""
+    timezone: str = "UTC"
+    prompt: str = ""
+    deliver: str | None = None
+    by: str = "owner"
+    next: str | None = None
+    problem: str | None = None
+
+
+def schedules(store: Store) -> list[Schedule]:
+    names = schedule_names(store.current)
+    last_runs = _last_runs(store, names) if names else {}
+    found = []
+    for name in names:
+        try:
+            page = read_page(
+                decode(store.current.read(schedule_path(name)) or b"", schedule_path(name)), schedule_path(name)
+            )
+            found.append(read_schedule(store, name, page, last_runs.get(name)))
+        except GitMemoryError as error:
+            found.append(Schedule(name, problem=str(error)))
+    return found
+
+
+def due(store: Store) -> list[Schedule]:
+    """However many firings were missed, a schedule is due once."""
+    return [each for each in schedules(store) if each.next and datetime.fromisoformat(each.next) <= store.now]
+
+
+def schedule_names(snapshot: Snapshot) -> list[str]:
+    return [name[:-3] for name in snapshot.names(SCHEDULES) if name.endswith(".md") and name.lower() != "readme.md"]
+
+
+def prompt_of(page: Page) -> str:
+    return page.body or page.get("prompt")
+
+
+def schedule_path(name: str) -> str:
+    return f"{SCHEDULES}/{name}.md"
+
+
+def read_schedule(store: Store, name: str, page: Page, last_run: datetime | None) -> Schedule:
+    path, deliveries = schedule_path(name), store.committed_config.deliveries
+    for key in sorted(page.fields.keys() - {*_FIELDS}):
+        hint = "; a schedule can name no command" if key in ("command", "run", "cmd") else did_you_mean(key, _FIELDS)
+        raise ConfigError(f'{path}: unknown key "{key}"{hint}')
+    cron, zone, deliver, prompt = page.get("cron"), page.get("timezone") or "UTC", page.get("deliver"), prompt_of(page)
+    if not cron or not prompt:
+        raise ConfigError(f"{path} needs front matter with `cron:` between two --- lines, and a prompt below it")
+    if deliver and deliver not in deliveries:
+        raise ConfigError(
+            f'{path}: the committed config has no delivery "{deliver}"{did_you_mean(deliver, deliveries)}'
+        )
+    created = _moment(page.get("created")) or last_run or _first_written(store, path)
+    if created > store.now + CLOCK_SKEW:  # a clock was wrong; it is better to fire early than never
+        created = last_run or store.now - _UNKNOWN_AGE
+    try:
+        coming = next_firing(cron, zone, max(created, last_run or created))
+    except ValueError as error:
+        raise ConfigError(f"{path}: {error}") from None
+    return Schedule(
+        name,
+        cron,
+        zone,
+        redact(prompt),
+        deliver or None,
+        "agent" if page.get("by") == "agent" else "owner",
+        coming.isoformat(),
+    )
+
+
+def _last_runs(store: Store, names: list[str]) -> dict[str, datetime]:
+    """From the run records, which every clone shares. A run dated by a clock that was ahead does not count."""
+    opened, found = State(store.repository).open_run(), dict[str, datetime]()
+    paths = record_paths(store.current, store.now)[::-1]
+    batches = (paths[:_RECENT], paths[_RECENT:])
+    records = (gist for batch in batches for gist in gists(store, batch, b"schedule").values())
+
+    def note(run: OpenRun | Gist | RunRecord) -> None:
+        if (moment := _moment(run.started)) and moment < store.now + CLOCK_SKEW:
+            found[run.schedule] = max(moment, found.get(run.schedule, moment))
+
+    if opened and opened.phase == Phase.AGENT:
+        note(opened)
+    for record in records:
+        note(record)
+        if found.keys() >= {*names}:
+            break
+    for branch in rescued_branches(store):
+        note(branch.record)
+    return found
+
+
+def _first_written(store: Store, path: str) -> datetime:
+    if store.head.commit and store.head.read(path) is not None:
+        return datetime.fromisoformat(commits(store.repository, "-1", store.head.commit, "--", path)[0].date)
+    return datetime.fromtimestamp(store.work_tree.place(path).stat().st_mtime, UTC)
+
+
+def _moment(text: str) -> datetime | None:
+    try:
+        moment = datetime.fromisoformat(text)
+    except ValueError:
+        return None
+    return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)) if 1970 < moment.year < 9000 else None

@@ -1,0 +1,1 @@
+"""Finding and masking secrets. This file stays free of imports, for the hooks."""

@@ -1,0 +1,75 @@
+"""Kingfisher's maintained rules for vendors' secrets. Only its scanner is used, which opens no connection.
+
+Loading the rules takes half a second, and five the first time on a machine, when they are compiled and cached.
+"""
+
+from __future__ import annotations
+
+import re
+import threading
+from collections.abc import Iterator
+from functools import cache
+from typing import TYPE_CHECKING
+
+from gitmemory.text.secrets.escapes import Span
+from gitmemory.text.secrets.tokens import is_stand_in
+
+if TYPE_CHECKING:
+    from kingfisher_sdk import Scanner
+
+# Its rules expect a space or a quote after a token, where prose and addresses have these.
+_PUNCTUATION = re.compile(rb"[,)\]}<>*|&]|[.:!?](?=\s|$)")
+# labelled.py judges these by their values, and so passes the made-up ones in manuals and tests.
+_LEFT_TO_LABELS = ("generic-credential-uri", "curl-auth-user")
+_LOADING = threading.Lock()
+
+
+def load_meanwhile() -> None:
+    """For a caller that has other work to do first."""
+    threading.Thread(target=_scanner).start()
+
+
+def version() -> str:
+    """What was found is kept only for as long as this stays the same."""
+    from kingfisher_sdk import __version__
+
+    return __version__
+
+
+def known_secrets_in(text: str, decodes: bool = True) -> Iterator[Span]:
+    """With `decodes`, also those that are written in Base64."""
+    data = text.encode(errors="replace")
+    scanner = _scanner(decodes)
+    for version in dict.fromkeys([data, _PUNCTUATION.sub(b" ", data)]):
+        for found in scanner.scan(version):
+            rule = re.split(r"[./]", re.sub(r"^[a-z]+\.(?:secrets/)?", "", found.rule_id))[0]
+            if found.visible and rule not in _LEFT_TO_LABELS and not is_stand_in(found.secret):
+                start, end = (found.location[name] for name in ("start_offset", "end_offset"))
+                if not text.isascii():
+                    start, end = (len(data[:place].decode(errors="replace")) for place in (start, end))
+                yield Span(start, end, f"a secret ({rule})")
+
+
+def members_of(path: str, data: bytes) -> list[tuple[str, bytes]]:
+    """The files in an archive, each with its name there. Any other file, or a damaged archive, has none."""
+    from kingfisher_sdk import ScanInput, expand_archives
+
+    name = path.encode(errors="replace").decode()
+    try:
+        members = list(expand_archives([ScanInput(name, data)], depth=2))
+    except RuntimeError:
+        return []
+    return [(each.path.removeprefix(f"{name}!"), each.data or b"") for each in members if each.path != name]
+
+
+def _scanner(decodes: bool = True) -> Scanner:
+    with _LOADING:
+        return _scanners()[decodes]
+
+
+@cache
+def _scanners() -> dict[bool, Scanner]:
+    from kingfisher_sdk import Rules, Scanner
+
+    rules = Rules()
+    return {decodes: Scanner(rules, base64=decodes) for decodes in (True, False)}
