@@ -22,7 +22,7 @@ from gitmemory.formats.merge import merge
 from gitmemory.markdown.document import Document, texts_by_section
 from gitmemory.markdown.front_matter import read_page, write_page
 from gitmemory.rules import judge
-from gitmemory.rules.change import Change, FileChange, Occasion, Terms
+from gitmemory.rules.change import Change, FileChange, Occasion, Strictness
 from gitmemory.rules.support import Opened
 from gitmemory.steering.cron import next_firing
 from gitmemory.text import dates
@@ -128,7 +128,7 @@ def entries(rng):
         base=None,
         became_link=False,
         history=None,
-        terms=Terms(),
+        terms=Strictness(),
         origins=[("HEAD", "FILE.md")],
     )
     occasion = Occasion(date(2026, 6, 1), is_disclosed=None, is_in_run=False, signature=None, history=None)

@@ -14,7 +14,7 @@ import yaml
 from support import AWS_KEY, DISCLOSED, ROOT, TODAY, bullets, days_ago, phrases
 
 from gitmemory.check import verdicts
-from gitmemory.check.still_open import Present
+from gitmemory.check.still_open import CurrentFiles
 from gitmemory.git.ancestry import Ancestry
 from gitmemory.git.repository import Repository
 
@@ -86,7 +86,7 @@ def test_random_histories(plain, seed, monkeypatch):
     ancestry = Ancestry(Repository(plain.path), plain.git("rev-parse", "main", "other").split())
     for commit in commits:
         assert {each for each in commits if ancestry.reaches(commit, each)} == {*plain.git("rev-list", commit).split()}
-    monkeypatch.setattr(Present, "_may_stand", lambda self, found: True)
+    monkeypatch.setattr(CurrentFiles, "_may_stand", lambda self, found: True)
     assert plain.memory.audit(cache=False) == whole
 
 

@@ -13,7 +13,7 @@ from gitmemory import GitMemoryError, Refused
 from gitmemory.formats.ledger import reading
 from gitmemory.formats.ledger.reading import read_book
 from gitmemory.formats.ledger.role import LEDGER
-from gitmemory.formats.ledger.row_cache import Shelf
+from gitmemory.formats.ledger.row_cache import RowCache
 
 ODD_LINES = [
     "",
@@ -71,10 +71,10 @@ def cache_of(repo, kind):
 
 @pytest.mark.parametrize("seed", range(20))
 def test_known_rows_are_read_as_new_ones_are(seed):
-    rng, shelf, text = random.Random(seed), Shelf(), sales(4)
+    rng, shelf, text = random.Random(seed), RowCache(), sales(4)
     for _ in range(40):
         text = edited(rng, text)
-        assert read_with(shelf, text) == read_with(Shelf(), text)
+        assert read_with(shelf, text) == read_with(RowCache(), text)
 
 
 @pytest.mark.parametrize("seed", range(2))

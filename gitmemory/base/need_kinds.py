@@ -6,7 +6,7 @@ import hashlib
 from enum import StrEnum, auto
 
 
-class Kind(StrEnum):
+class NeedKind(StrEnum):
     """In the order that they are shown: first what keeps the agent from working."""
 
     SETUP = auto()
@@ -32,6 +32,6 @@ class Kind(StrEnum):
         return hashlib.sha256(f"{self} {subject}".encode(errors="replace")).hexdigest()[:8]
 
 
-DISMISSIBLE = (Kind.LEAK, Kind.HELD, Kind.CHARTER, Kind.LOSS, Kind.DIRECTIVE)
+DISMISSIBLE = (NeedKind.LEAK, NeedKind.HELD, NeedKind.CHARTER, NeedKind.LOSS, NeedKind.DIRECTIVE)
 # These come of what the agent did. The others are faults of the set-up, for which `doctor` exits with 1.
-WAITING = (*DISMISSIBLE, Kind.QUESTION, Kind.BLOCKED, Kind.BUDGET, Kind.FAILING, Kind.STUCK)
+WAITING = (*DISMISSIBLE, NeedKind.QUESTION, NeedKind.BLOCKED, NeedKind.BUDGET, NeedKind.FAILING, NeedKind.STUCK)

@@ -21,7 +21,7 @@ from gitmemory.rules.support import Assessment, Break, Opened, Support, assess
 from gitmemory.store.cited import CitedIn
 from gitmemory.store.store import Store
 from gitmemory.text.secrets.quick import redact
-from gitmemory.text.sources.references import Kind, Reference
+from gitmemory.text.sources.references import Reference, ReferenceKind
 
 Placed = tuple[str, Entry]
 
@@ -57,7 +57,7 @@ def appraised(store: Store, snapshot: Snapshot, documents: Mapping[str, Document
 
 def _broken(place: Place, broken: Break) -> Finding:
     """Its excerpt is the name of a check that is not there."""
-    check = broken.reference.name if broken.reference.kind is Kind.CHECK else ""
+    check = broken.reference.name if broken.reference.kind is ReferenceKind.CHECK else ""
     return warning_at(place, broken_source.name, redact(broken.message), excerpt=check)
 
 

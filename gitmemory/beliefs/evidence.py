@@ -19,7 +19,7 @@ from gitmemory.git.writing import stage
 from gitmemory.markdown.document import Document
 from gitmemory.rules.evidence import broken_source, mend_for
 from gitmemory.rules.support import Assessment, Support, assess, name_for
-from gitmemory.runlog.write_log import note_offer
+from gitmemory.runlog.write_log import log_write
 from gitmemory.store.cited import CitedIn
 from gitmemory.store.store import Store
 from gitmemory.text.patterns import regex
@@ -122,7 +122,7 @@ def save_with(
 def _keep(store: Store, evidence: Evidence) -> list[str]:
     """It is staged too, or `git commit -a` would leave it behind. Returns what the writer should say."""
     write_whole(store.work_tree.place(evidence.path), evidence.data)
-    note_offer(store, evidence.path, after=evidence.data.decode())
+    log_write(store, evidence.path, after=evidence.data.decode())
     notes = [f"Secrets were masked in {evidence.path}."] * evidence.is_masked
     try:
         stage(store.repository, evidence.path, evidence.data)

@@ -22,7 +22,7 @@ from gitmemory.markdown.document import Document
 from gitmemory.markdown.entry import Entry
 from gitmemory.rules.support import Support
 from gitmemory.runlog.records import latest_records
-from gitmemory.runlog.state import FailedCheck, State, timestamp
+from gitmemory.runlog.state import FailedCheck, LocalState, timestamp
 from gitmemory.store.store import Store
 from gitmemory.text.patterns import regex
 from gitmemory.text.secrets.quick import redact
@@ -66,7 +66,7 @@ class Verification:
     doubts: list[Doubt]
 
 
-class Held(NamedTuple):
+class LiveBelief(NamedTuple):
     """A live entry with the days that say how old it is."""
 
     id: str
@@ -80,7 +80,7 @@ class Held(NamedTuple):
 
 def verify(store: Store) -> Verification:
     results = run_checks(store)
-    return Verification(results, doubts(store, beliefs_held(store), results))
+    return Verification(results, doubts(store, live_beliefs(store), results))
 
 
 def run_checks(store: Store) -> list[CheckResult]:
@@ -93,7 +93,7 @@ def run_checks(store: Store) -> list[CheckResult]:
         began, now = {each.name: each.since for each in failing_checks(store)}, timestamp(store.now)
         failed = [FailedCheck(name, redact(why), began.get(name, now)) for name, why in failures.items() if why]
         with suppress(FileError):  # a repository may be read-only
-            State(store.repository).keep_checks(store.now, failed)
+            LocalState(store.repository).keep_checks(store.now, failed)
     return [CheckResult(name, not failure, redact(failure)) for name, failure in failures.items()]
 
 
@@ -101,13 +101,13 @@ def failing_checks(store: Store) -> list[FailedCheck]:
     """As they were last run, here or by a run in another clone."""
     if not (names := store.committed_config.checks):
         return []
-    moment, failed = State(store.repository).checks()
+    moment, failed = LocalState(store.repository).checks()
     for record in latest_records(store.current, store.now, 1):
         failed = list(record.failed_checks) if record.started > moment else failed
     return [each for each in failed if each.name in names]
 
 
-def beliefs_held(store: Store) -> list[Held]:
+def live_beliefs(store: Store) -> list[LiveBelief]:
     documents = store.documents(MEMORY)
     appraisals = appraised(store, store.current, documents)
     return store.source().ask(
@@ -115,7 +115,7 @@ def beliefs_held(store: Store) -> list[Held]:
     )
 
 
-def _held(lineage: Lineage, path: str, document: Document, appraisals: Mapping[Place, Appraisal]) -> list[Held]:
+def _held(lineage: Lineage, path: str, document: Document, appraisals: Mapping[Place, Appraisal]) -> list[LiveBelief]:
     found = []
     for entry, version in lineage.placed(path, document):
         if not entry.marks.is_filler:
@@ -126,17 +126,17 @@ def _held(lineage: Lineage, path: str, document: Document, appraisals: Mapping[P
             if version.event == "reconfirmed" and not checks:
                 checks = [touched]
             confirmed = start if appraisal.support == Support.BROKEN else max([start, *checks])
-            found.append(Held(version.belief, path, entry, start, confirmed, *appraisal))
+            found.append(LiveBelief(version.belief, path, entry, start, confirmed, *appraisal))
     return found
 
 
-def doubts(store: Store, beliefs: Sequence[Held], results: Sequence[CheckResult] = ()) -> list[Doubt]:
+def doubts(store: Store, beliefs: Sequence[LiveBelief], results: Sequence[CheckResult] = ()) -> list[Doubt]:
     """Worst first. A belief whose check has just passed is not stale."""
     outcomes = {result.name: result for result in results}
     file_names = cache(lambda: {posixpath.basename(path) for path in store.repository.tracked()})
     today, config = store.today, store.policy
 
-    def reasons(belief: Held) -> Iterator[tuple[str, str]]:
+    def reasons(belief: LiveBelief) -> Iterator[tuple[str, str]]:
         entry, names = belief.entry, belief.entry.marks.checks
         for name in names:
             if name not in store.committed_config.checks:
@@ -156,7 +156,7 @@ def doubts(store: Store, beliefs: Sequence[Held], results: Sequence[CheckResult]
         if is_lasting and (days := (today - belief.confirmed).days) > config.stale_days:
             yield "stale", f"unconfirmed for {days} days"
 
-    def findings(belief: Held) -> list[Finding]:
+    def findings(belief: LiveBelief) -> list[Finding]:
         """A check that is not there has a reason of its own, and is not told as a broken source too."""
         place = Place(belief.path, belief.entry.line)
         others = [each for each in belief.findings if each.excerpt not in belief.entry.marks.checks]

@@ -22,7 +22,7 @@ from gitmemory.check import earlier
 from gitmemory.rules.change import Change
 from gitmemory.rules.support import Cited, Opened
 from gitmemory.store.store import Store
-from gitmemory.text.sources.references import Kind, Reference
+from gitmemory.text.sources.references import Reference, ReferenceKind
 
 T = TypeVar("T")
 _SCHEMA = "CREATE TABLE IF NOT EXISTS answers (hash TEXT, question TEXT, answer BLOB, PRIMARY KEY (hash, question));"
@@ -51,8 +51,8 @@ class _Watched:
 
     def open(self, reference: Reference, citing: str) -> Opened:
         found = self._cited.open(reference, citing)
-        if found.numbers is None and reference.is_ours and reference.kind in (Kind.RUN, Kind.FILE):
-            self._circumstances.unread.add((reference.kind is Kind.RUN, reference.name))
+        if found.numbers is None and reference.is_ours and reference.kind in (ReferenceKind.RUN, ReferenceKind.FILE):
+            self._circumstances.unread.add((reference.kind is ReferenceKind.RUN, reference.name))
         return found
 
 

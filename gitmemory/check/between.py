@@ -10,14 +10,14 @@ from functools import cached_property
 from gitmemory.base.config import Config
 from gitmemory.base.errors import ConfigError, FileError
 from gitmemory.base.names import CONFIG_PATH, EVIDENCE, FOLDERS, is_in_our_folders
-from gitmemory.check.strictness import terms_for
+from gitmemory.check.strictness import strictness_of
 from gitmemory.formats.memory import MEMORY
 from gitmemory.formats.notes import NOTES
 from gitmemory.formats.role import NO_ROLE, Role
 from gitmemory.git.snapshots import Committed, Snapshot
 from gitmemory.markdown.document import Document
 from gitmemory.markdown.limits import decode, decode_old
-from gitmemory.rules.change import Change, FileChange, Occasion, Terms
+from gitmemory.rules.change import Change, FileChange, Occasion, Strictness
 from gitmemory.store.cited import CitedIn
 from gitmemory.store.layout import Home, Layout, usual_files
 from gitmemory.store.store import Store, config_in
@@ -130,30 +130,30 @@ class _Between:
         )
         if not became_link and all(parent.read(old) == data for parent, old in olds) and (olds or data is None):
             return None
-        terms = terms_for(home.path, layout, after, self.policy)
+        strictness = strictness_of(home.path, layout, after, self.policy)
         is_first = not self._is_adopted or not any(parent.is_file(old) for parent, old in olds)
         if is_first and home.path in self.policy.adopted:
-            terms = terms._replace(is_strict=False)  # its entries are older than the rules
-        now, terms = (None, terms) if data is None else _read(store, home, data, terms)
+            strictness = strictness._replace(is_strict=False)  # its entries are older than the rules
+        now, strictness = (None, strictness) if data is None else _read(store, home, data, strictness)
         befores = tuple(_sound_version(store, parent, old, role) for parent, old in olds)
-        if role.is_owners and not terms.is_named and self._is_adopted and not any(befores):
+        if role.is_owners and not strictness.is_named and self._is_adopted and not any(befores):
             befores = (role.read(""),) * len(olds)  # one more file of rules is a change to the charter
         common = _sound_version(store, self._base, paths[0], role) if self._base else None
         origins = [(parent.commit or "HEAD", old) for parent, old in olds]
         path = home.named if became_link else home.path
-        return FileChange(path, role, now, befores, common, became_link, occasion.history, terms, origins)
+        return FileChange(path, role, now, befores, common, became_link, occasion.history, strictness, origins)
 
 
-def _read(store: Store, home: Home, data: bytes, terms: Terms) -> tuple[Document, Terms]:
+def _read(store: Store, home: Home, data: bytes, strictness: Strictness) -> tuple[Document, Strictness]:
     """Only a named file that is held strictly stops the commit if it cannot be read."""
     if home.role is NO_ROLE:
-        return NO_ROLE.read(_text(data)), terms
+        return NO_ROLE.read(_text(data)), strictness
     try:
-        return store.parse(home.role, decode(data, home.path)), terms
+        return store.parse(home.role, decode(data, home.path)), strictness
     except FileError as error:
-        if terms.is_named and terms.is_strict:
+        if strictness.is_named and strictness.is_strict:
             raise
-        return store.parse(home.role, decode_old(data)), terms._replace(unreadable=str(error))
+        return store.parse(home.role, decode_old(data)), strictness._replace(unreadable=str(error))
 
 
 def _policy(store: Store, parents: Sequence[Committed], own: Config, after: Snapshot) -> Config:

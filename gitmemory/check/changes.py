@@ -10,7 +10,7 @@ from functools import cache, partial
 from gitmemory.base.names import CHARTER_TRAILER, CONFIG_PATH, DOUBLES_TRAILER, RUN_TRAILER
 from gitmemory.base.signature import Signature
 from gitmemory.check.between import change_between
-from gitmemory.check.strictness import terms_for
+from gitmemory.check.strictness import strictness_of
 from gitmemory.check.unreadable import readable
 from gitmemory.formats.memory import MEMORY
 from gitmemory.formats.role import Role
@@ -93,7 +93,7 @@ def of_draft(
 ) -> Change:
     """An edit of one file, apart from whatever else is uncommitted."""
     past = past_of(store, store.head, is_hurried=True)
-    terms, befores = terms_for(path, store.layout, store.current, store.policy), (before,) if before else ()
+    strictness, befores = strictness_of(path, store.layout, store.current, store.policy), (before,) if before else ()
     file = FileChange(
         path,
         role,
@@ -102,7 +102,7 @@ def of_draft(
         base=None,
         became_link=False,
         history=past,
-        terms=terms,
+        strictness=strictness,
         origins=[(store.head.commit or "HEAD", path)],
     )
     return Change(

@@ -55,7 +55,7 @@ class _Event(NamedTuple):
 
 
 class Archive:
-    """The past of the files that are asked about, as far as `tips`. It reads each version once, and keeps the gist."""
+    """The past of the files that are asked about, as far as `tips`. It reads each version once, and keeps a summary."""
 
     def __init__(self, store: Store, database: sqlite3.Connection, tips: Sequence[str]) -> None:
         self.store, self._database, self._tips = store, database, tips

@@ -25,7 +25,7 @@ _SAME_EXCERPT = 0.7  # of the words; an entry that was touched up still has the 
 _CUT_WORD = regex(rf"^…[^\s{UNSPACED}]*|(?<![^\s{UNSPACED}])[^\s{UNSPACED}]*…$")  # at either end of an excerpt
 
 
-class Present:
+class CurrentFiles:
     """The files as they now are. A fault stands if the commit and all that followed it, as one change, have it too."""
 
     def __init__(self, store: Store, now: Snapshot) -> None:
@@ -47,7 +47,7 @@ class Present:
                     standing.append(each)
             elif each.path == CONFIG_PATH and errors_in(later):  # putting it back does not undo what it let through
                 standing.append(each)
-            elif same := next((other for other in later if _is_same_fault(each, other)), None):
+            elif same := next((other for other in later if _is_same_finding(each, other)), None):
                 standing.append(replace(each, line=same.line, related=same.related))
             elif has_trait(each, Trait.LOSS) and not each.excerpt and self._is_nothing_back(commit, each.path):
                 standing.append(each)  # seen as one change, later entries can make a loss pass for a log that rolls
@@ -78,7 +78,7 @@ class Present:
         return (old - left).isdisjoint(present)
 
 
-def _is_same_fault(then: Finding, now: Finding) -> bool:
+def _is_same_finding(then: Finding, now: Finding) -> bool:
     if (then.rule, then.path) != (now.rule, now.path):
         return False
     if then.excerpt == now.excerpt or has_trait(now, Trait.OF_WHOLE_FILE):

@@ -6,17 +6,17 @@ from gitmemory.base.config import NO_CONFIG, Config
 from gitmemory.base.model import Limit
 from gitmemory.git.snapshots import Snapshot
 from gitmemory.markdown.limits import decode_old
-from gitmemory.rules.change import Terms
+from gitmemory.rules.change import Strictness
 from gitmemory.store.layout import Layout, files_in
 
 
-def terms_for(path: str, layout: Layout, snapshot: Snapshot, policy: Config) -> Terms:
+def strictness_of(path: str, layout: Layout, snapshot: Snapshot, policy: Config) -> Strictness:
     role = layout.role_of(path)
     is_primary = not role or path == layout.primary(role)
     is_named = not role or layout.is_named(path)
     is_strict = policy.strict and (is_named or policy.format != NO_CONFIG)
     limits = [(limit, used_by_others(limit, path, snapshot)) for limit in layout.limits(path)]
-    return Terms(is_strict, is_named, is_primary, layout.is_capped(path, policy), limits)
+    return Strictness(is_strict, is_named, is_primary, layout.is_capped(path, policy), limits)
 
 
 def used_by_others(limit: Limit, path: str, snapshot: Snapshot) -> int:

@@ -17,7 +17,7 @@ from gitmemory.check import changes
 from gitmemory.check.answers import Answers, Circumstances, with_answers
 from gitmemory.check.earlier import Archive, Earlier
 from gitmemory.check.leaks import Leaks, published_by_owner, secret_level, with_leaks
-from gitmemory.check.still_open import Present
+from gitmemory.check.still_open import CurrentFiles
 from gitmemory.check.unreadable import faults_of_reading, unreadable
 from gitmemory.check.waivers import waivers
 from gitmemory.formats.role import AppendOnly
@@ -87,9 +87,9 @@ def verdicts_on(
     return with_answers(store, work, is_cached) if judged else []
 
 
-def still_standing(store: Store, commit: Commit, found: Sequence[Finding], now: Snapshot) -> list[Finding]:
+def still_open(store: Store, commit: Commit, found: Sequence[Finding], now: Snapshot) -> list[Finding]:
     """Those of a commit's findings that `now` has not mended, at the lines where they now are."""
-    return Present(store, now).standing(commit, found)
+    return CurrentFiles(store, now).standing(commit, found)
 
 
 class Judge:
@@ -108,7 +108,7 @@ class Judge:
         self._leaks = leaks
         ends = {commit.id for commit in walk} - {tip, *(parent for commit in walk for parent in commit.parents)}
         self._archive = Archive(store, answers.database, [tip, *ends])
-        self._present, self._waived = Present(store, store.at(tip)), waivers(store, walk)
+        self._present, self._waived = CurrentFiles(store, store.at(tip)), waivers(store, walk)
 
     def verdict_on(self, commit: Commit) -> Verdict:
         found = self._findings(commit)

@@ -16,7 +16,7 @@ from gitmemory.git.disk import write_lock, write_whole
 from gitmemory.markdown.document import Document
 from gitmemory.markdown.limits import decode
 from gitmemory.rules import judge
-from gitmemory.runlog.write_log import note_offer
+from gitmemory.runlog.write_log import log_write
 from gitmemory.store.store import Store
 from gitmemory.text.secrets.quick import redact
 
@@ -57,7 +57,7 @@ def kept_if_refused(store: Store, role: Role, offered: str) -> Iterator[None]:
     except GitMemoryError as error:
         if offered.strip() and (not isinstance(error, UsageError) or isinstance(error, Unbookable)):
             with suppress(GitMemoryError):  # a full disk refuses this too, and the first error says so
-                note_offer(store, store.path_of(role), words=redact(offered), refusal=str(error))
+                log_write(store, store.path_of(role), words=redact(offered), refusal=str(error))
         raise
 
 
@@ -86,7 +86,7 @@ def save(
     if after != before:
         put_text(store, path, after)
         with suppress(FileError):  # the write itself is done
-            note_offer(store, path, before=before.text, after=after.text)
+            log_write(store, path, before=before.text, after=after.text)
     known = {entry.text for entry in before.entries}
     changed = next(
         (at for at, pair in enumerate(zip(before.lines, after.lines, strict=False), 1) if pair[0] != pair[1]),

@@ -24,7 +24,7 @@ class Result(NamedTuple):
     output_tokens: int | None = None
 
 
-class Events(NamedTuple):
+class HookEvents(NamedTuple):
     """A client's names for the moments at which our hooks run."""
 
     start: str = "SessionStart"
@@ -50,7 +50,7 @@ class Client:
     servers_key: ClassVar[str] = "mcpServers"
     advice: ClassVar[str] = ""  # for the owner, once it is set up
 
-    events: ClassVar[Events] = Events()
+    events: ClassVar[HookEvents] = HookEvents()
     edit_tools: ClassVar[str]  # a pattern
     session_chars: ClassVar[int] = 10_000  # that it takes from a hook
 

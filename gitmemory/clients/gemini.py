@@ -8,7 +8,7 @@ from itertools import takewhile
 from typing import ClassVar
 
 from gitmemory.base.names import COMMAND_VARIABLE, RUN_VARIABLES
-from gitmemory.clients.client import SERVER, Client, Events, Json, Result, has_option, table, text, total
+from gitmemory.clients.client import SERVER, Client, HookEvents, Json, Result, has_option, table, text, total
 
 _WRITERS = ("write_file", "replace", "run_shell_command", f"mcp_{SERVER}_")
 _POLICY_FILE = ".gemini/gitmemory-policy.toml"
@@ -59,7 +59,7 @@ class Gemini(Client):
     hook_file = server_file = ".gemini/settings.json"
     advice = "Gemini CLI turns git's hooks off. A run turns them on again for its agent."
 
-    events = Events(edit="AfterTool", stop="AfterAgent")
+    events = HookEvents(edit="AfterTool", stop="AfterAgent")
     edit_tools = "write_file|replace"
 
     def json_flags(self, arguments: Sequence[str]) -> list[str]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from gitmemory.formats.directives import Said
+from gitmemory.formats.directives import ParsedDirective
 from gitmemory.text import dates
 from gitmemory.text.patterns import regex
 from gitmemory.text.words import one_line, shorten
@@ -21,7 +21,7 @@ def as_standing(text: str) -> str:
     return text if _STANDING.search(text) else f"{text.rstrip()} (standing)"
 
 
-def as_retirement(number: int, said: Said, reason: str) -> str:
+def as_retirement(number: int, said: ParsedDirective, reason: str) -> str:
     """It quotes the words too, as the numbers shift when a directive is archived."""
     return f'Retires directive {number}, "{_gist(said)}". {reason}'.strip()
 
@@ -57,7 +57,7 @@ def names(text: str, need: str) -> bool:
     return need in _owners(text).lower()
 
 
-def retired_by(said: Said, earlier: Sequence[Said]) -> int | None:
+def retired_by(said: ParsedDirective, earlier: Sequence[ParsedDirective]) -> int | None:
     """The place, among the directives before it, of the one that it ends."""
     if not (found := _RETIRES.match(said.body)):
         return None
@@ -68,7 +68,7 @@ def retired_by(said: Said, earlier: Sequence[Said]) -> int | None:
     return numbered if 0 <= numbered < len(earlier) else None
 
 
-def _gist(said: Said) -> str:
+def _gist(said: ParsedDirective) -> str:
     return shorten(_STANDING.sub("", _owners(said.body)).replace('"', "'"), _GIST_CHARS)
 
 

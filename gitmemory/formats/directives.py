@@ -34,7 +34,7 @@ _ARCHIVE = regex(
 )
 
 
-class Said(NamedTuple):
+class ParsedDirective(NamedTuple):
     entry: Entry
     words: str  # the owner's, from the heading on
     acks: tuple[str, ...]
@@ -107,7 +107,7 @@ DIRECTIVES = DirectiveLog()
 
 
 @lru_cache(maxsize=8)
-def read_directives(document: Document) -> list[Said]:
+def read_directives(document: Document) -> list[ParsedDirective]:
     """Oldest first, after the archived ones. One with no date is as new as its place makes it."""
     said = _in_file_order(document)[:: -1 if is_newest_first(document) else 1]
     ranks, day = {}, date.min
@@ -117,7 +117,7 @@ def read_directives(document: Document) -> list[Said]:
     return sorted(said, key=lambda each: ranks[each.entry])
 
 
-def in_force(document: Document) -> list[Said]:
+def in_force(document: Document) -> list[ParsedDirective]:
     """In the file's order."""
     return [each for each in _in_file_order(document) if not is_archived(document, each.entry)]
 
@@ -157,18 +157,18 @@ def preamble_of(document: Document) -> list[Entry]:
 
 
 @lru_cache(maxsize=8)
-def _wholes(document: Document) -> list[Said]:
+def _wholes(document: Document) -> list[ParsedDirective]:
     return [
         _said(entry) for entry in document.entries if not entry.marks.is_filler and entry not in preamble_of(document)
     ]
 
 
 @lru_cache(maxsize=8)
-def _in_file_order(document: Document) -> list[Said]:
+def _in_file_order(document: Document) -> list[ParsedDirective]:
     return [part for whole in _wholes(document) for part in _parts(document, whole)]
 
 
-def _parts(document: Document, said: Said) -> list[Said]:
+def _parts(document: Document, said: ParsedDirective) -> list[ParsedDirective]:
     """What is typed below an ack, with no heading of its own, is a further directive: that ack was not for it."""
     whole = said.entry
     lines = whole.text.split("\n")
@@ -201,7 +201,7 @@ def _records(document: Document) -> list[Record]:
     return [Record(said.identity, said.entry, said.words) for said in _wholes(document)]
 
 
-def _said(entry: Entry) -> Said:
+def _said(entry: Entry) -> ParsedDirective:
     first, *rest = entry.text.split("\n")
     words: list[str] = [first]
     acks: list[str] = []
@@ -215,7 +215,7 @@ def _said(entry: Entry) -> Said:
             acks[-1] = f"{acks[-1]} {line.lstrip('> ')}".strip()
         else:
             words.append(line)
-    return Said(entry, "\n".join(words), tuple(acks), entry)
+    return ParsedDirective(entry, "\n".join(words), tuple(acks), entry)
 
 
 def _grouped(document: Document) -> list[Entry]:

@@ -22,7 +22,7 @@ _HAS_PROCESS_GROUPS = os.name == "posix"
 _MOST_BYTES = 1_000_000
 
 
-class Answer(NamedTuple):
+class CommandResult(NamedTuple):
     output: str
     failure: str  # "" if it succeeded
 
@@ -32,7 +32,7 @@ def require_posix(what: str) -> None:
         raise UsageError(f"{what} needs process groups, which Windows lacks; use WSL")
 
 
-def run_command(command: Command, folder: Path, stdin: str = "", env: Mapping[str, str] | None = None) -> Answer:
+def run_command(command: Command, folder: Path, stdin: str = "", env: Mapping[str, str] | None = None) -> CommandResult:
     """Text reaches the command only on its standard input or in a variable, never in its command line."""
     require_posix("running a configured command")
     with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
@@ -60,7 +60,7 @@ def run_command(command: Command, folder: Path, stdin: str = "", env: Mapping[st
         err.seek(0)
         output, errors = (file.read(_MOST_BYTES).decode(errors="replace").strip() for file in (out, err))
     last_words = shorten((errors or output).rpartition("\n")[2], 200)
-    return Answer(output, f"{failure}: {last_words}" if failure and last_words else failure)
+    return CommandResult(output, f"{failure}: {last_words}" if failure and last_words else failure)
 
 
 def agents_path() -> str:

@@ -38,7 +38,7 @@ ABSENT = Blob("", "")
 Files = Mapping[str, Blob]
 
 
-class Edit(NamedTuple):
+class BlobEdit(NamedTuple):
     before: Blob
     after: Blob
 
@@ -72,11 +72,11 @@ class Trees:
     def stored(self, data: bytes) -> Blob:
         return Blob("100644", self._repository.git("hash-object", "-w", "--stdin", stdin=data))
 
-    def edits(self, old: str, new: str) -> dict[str, Edit]:
+    def edits(self, old: str, new: str) -> dict[str, BlobEdit]:
         old, new = self.of(old), self.of(new)
         return dict(_edits_in(self._repository.git(*_DIFF, old, new))) if old != new else {}
 
-    def edits_by(self, walk: Sequence[Commit]) -> list[tuple[str, Edit]]:
+    def edits_by(self, walk: Sequence[Commit]) -> list[tuple[str, BlobEdit]]:
         """Each commit's, against its first parent."""
         pairs = "".join(f"{' '.join((commit.id, *commit.parents[:1]))}\n" for commit in walk).encode()
         return (
@@ -208,10 +208,10 @@ class Trees:
             yield git
 
 
-def _edits_in(raw: str) -> list[tuple[str, Edit]]:
+def _edits_in(raw: str) -> list[tuple[str, BlobEdit]]:
     fields = raw.split("\0")
     rows = ((path, row.lstrip(":").split()) for row, path in zip(fields[::2], fields[1::2], strict=False))
-    return [(path, Edit(_blob(row[0], row[2]), _blob(row[1], row[3]))) for path, row in rows]
+    return [(path, BlobEdit(_blob(row[0], row[2]), _blob(row[1], row[3]))) for path, row in rows]
 
 
 def _blob(mode: str, name: str) -> Blob:

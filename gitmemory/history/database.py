@@ -92,7 +92,7 @@ class StepRow(NamedTuple):
     state: int  # the step whose state it has
 
 
-class State(NamedTuple):
+class LiveEntries(NamedTuple):
     """The live entries after one step."""
 
     step: int
@@ -102,10 +102,10 @@ class State(NamedTuple):
 
 
 _ADD_VERSION = f"INSERT INTO versions VALUES ({', '.join('?' * len(Version._fields))})"
-EMPTY = State(0, _KEYFRAME_EVERY, {}, {})
+EMPTY = LiveEntries(0, _KEYFRAME_EVERY, {}, {})
 
 
-class Cache:
+class LineageDatabase:
     """One open transaction. Other processes wait their turn."""
 
     def __init__(self, place: Path | None, wait: float) -> None:
@@ -186,22 +186,24 @@ class Cache:
             for table in ("steps", "states", "versions"):
                 self.database.execute(f"DELETE FROM {table} WHERE step > ?", (step,))
 
-    def save(self, step: int, base: State, new: State, added: list[Version], dropped: list[Version]) -> State:
+    def save(
+        self, step: int, base: LiveEntries, new: LiveEntries, added: list[Version], dropped: list[Version]
+    ) -> LiveEntries:
         depth = (base.depth + 1) % (_KEYFRAME_EVERY + 1)
         if not depth:
             added, dropped = [version for file in new.live.values() for version in file.values()], []
         row = (step, base.step, depth, packed(added), packed(dropped), json.dumps(new.blobs))
         self._insert("INSERT INTO states VALUES (?, ?, ?, ?, ?, ?)", row)
-        return State(step, depth, new.blobs, new.live)
+        return LiveEntries(step, depth, new.blobs, new.live)
 
-    def state(self, step: int) -> State:
+    def state(self, step: int) -> LiveEntries:
         if not step:
             return EMPTY
         depth, blobs, numbers = self._stored_state(step)
         live: dict[str, dict[Key, Version]] = {}
         for version in self.numbered(numbers):
             live.setdefault(version.file, {})[version.key] = version
-        return State(step, depth, json.loads(blobs), live)
+        return LiveEntries(step, depth, json.loads(blobs), live)
 
     def live_in(self, step: int, file: str) -> dict[Key, Version]:
         """One file's part of a state, for a reader who has no use for a long ledger's."""

@@ -13,7 +13,7 @@ from gitmemory.base.cache import digest
 from gitmemory.base.errors import UsageError
 from gitmemory.base.model import UNCOMMITTED, Concern, Moment
 from gitmemory.formats.role import NO_ROLE, Role
-from gitmemory.history.database import Cache, Key, State, StepRow, Version
+from gitmemory.history.database import Key, LineageDatabase, LiveEntries, StepRow, Version
 from gitmemory.history.differences import keys_of
 from gitmemory.markdown.document import Document
 from gitmemory.markdown.entry import Entry
@@ -86,12 +86,12 @@ class Wording(NamedTuple):
 class Lineage:
     """Valid only inside the call that `Source.ask` makes."""
 
-    def __init__(self, cache: Cache, step: int, roles: Mapping[str, Role]) -> None:
+    def __init__(self, cache: LineageDatabase, step: int, roles: Mapping[str, Role]) -> None:
         self._cache, self.step, self._roles = cache, step, roles
         self._steps: dict[int, StepRow] = {}
 
     @cached_property
-    def state(self) -> State:
+    def state(self) -> LiveEntries:
         return self._cache.state(self._holder)
 
     @cached_property

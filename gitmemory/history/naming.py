@@ -10,7 +10,7 @@ from itertools import product
 from typing import NamedTuple
 
 from gitmemory.base.cache import digest
-from gitmemory.history.database import Cache, Key, StepRow
+from gitmemory.history.database import Key, LineageDatabase, StepRow
 
 _COUNT_BITS = 20  # the low bits of a seed
 _LAST_SEED = "SELECT max(seed) FROM versions WHERE seed >= ? AND seed < ?"
@@ -23,7 +23,7 @@ class Names(NamedTuple):
     dated_alias: str
 
 
-def names_for(cache: Cache, step: StepRow, path: str, key: Key) -> Names:
+def names_for(cache: LineageDatabase, step: StepRow, path: str, key: Key) -> Names:
     """The same text may come to the same place again as another belief, so each arrival there is counted."""
     first = digest(repr((path, key))) >> _COUNT_BITS << _COUNT_BITS
     last = cache.one(_LAST_SEED, first, first + 2**_COUNT_BITS - 1) if cache.may_have(first) else None

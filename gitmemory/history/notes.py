@@ -15,7 +15,7 @@ from gitmemory.base.cache import Damaged
 from gitmemory.formats.notes import NOTES, is_note
 from gitmemory.git.commits import blob_edits
 from gitmemory.git.snapshots import Committed
-from gitmemory.history.database import Cache, Key, State, StepRow, Version, packed
+from gitmemory.history.database import Key, LineageDatabase, LiveEntries, StepRow, Version, packed
 from gitmemory.history.differences import Pair, differ
 from gitmemory.history.lineage import Lineage
 from gitmemory.history.source import Source
@@ -39,7 +39,7 @@ _SCHEMA = (
 
 
 class NoteLineage(Lineage):
-    def __init__(self, cache: Cache, step: int, blob_of: Callable[[str], str]) -> None:
+    def __init__(self, cache: LineageDatabase, step: int, blob_of: Callable[[str], str]) -> None:
         super().__init__(cache, step, {})
         self.cache, self._blob_of = cache, blob_of
 
@@ -74,7 +74,7 @@ class NoteSource(Source):
     def subject(self) -> object:
         return "notes", sorted(self.globs), sorted(path for path in self.homes if is_note(path, self.globs))
 
-    def _lineage(self, cache: Cache, walk: Walk, step: int) -> NoteLineage:
+    def _lineage(self, cache: LineageDatabase, walk: Walk, step: int) -> NoteLineage:
         for statement in _SCHEMA:
             cache.database.execute(statement)
         head, on_disk = Committed(self.objects, self.tip), self._uncommitted_blobs()
@@ -92,7 +92,7 @@ class NoteSource(Source):
             _NoteTracer(cache, self._read).trace(row, edits)
         return NoteLineage(cache, step + bool(on_disk), lambda path: on_disk.get(path, committed(path)))
 
-    def _catch_up(self, cache: Cache, steps: Mapping[str, int]) -> None:
+    def _catch_up(self, cache: LineageDatabase, steps: Mapping[str, int]) -> None:
         listed = blob_edits(self.objects.repository, sorted(steps, key=steps.__getitem__), self.globs)
         work = [(commit, part) for commit, edits in listed.items() for part in self._parts(edits)]
         if not work:
@@ -118,7 +118,7 @@ class NoteSource(Source):
 class _NoteTracer(Tracer):
     """Its states hold only the notes that a commit changed."""
 
-    def __init__(self, cache: Cache, read: Callable[[str], bytes]) -> None:
+    def __init__(self, cache: LineageDatabase, read: Callable[[str], bytes]) -> None:
         super().__init__(cache, ())
         self._differ = differ(read)
 
@@ -127,11 +127,13 @@ class _NoteTracer(Tracer):
             return {each.key: each for each in self._cache.numbered(_holding(self._cache, path, blob, commit.step))}
 
         sides = range(len(next(iter(edits.values()))) - 1)
-        parents = [State(0, 0, {}, {path: live(path, blobs[side]) for path, blobs in edits.items()}) for side in sides]
+        parents = [
+            LiveEntries(0, 0, {}, {path: live(path, blobs[side]) for path, blobs in edits.items()}) for side in sides
+        ]
         differences = {path: self._differ(Pair(blobs[0], blobs[-1], NOTES.name)) for path, blobs in edits.items()}
         self.advance(commit, parents, {path: blobs[-1] for path, blobs in edits.items() if blobs[-1]}, differences)
 
-    def _keep(self, base: State, new: State, added: list[Version], dropped: list[Version]) -> State:
+    def _keep(self, base: LiveEntries, new: LiveEntries, added: list[Version], dropped: list[Version]) -> LiveEntries:
         for path, blob in new.blobs.items():
             numbers = packed(new.live[path].values())
             self._cache.database.execute("INSERT INTO holdings VALUES (?, ?, ?, ?)", (path, blob, new.step, numbers))
@@ -144,7 +146,7 @@ class _NoteTracer(Tracer):
         return file
 
 
-def _holding(cache: Cache, path: str, blob: str, step: int) -> Sequence[int]:
+def _holding(cache: LineageDatabase, path: str, blob: str, step: int) -> Sequence[int]:
     """The numbers of the versions that this blob of a note held."""
     query = "SELECT numbers FROM holdings WHERE path = ? AND blob = ? AND step <= ? ORDER BY step DESC LIMIT 1"
     numbers = cache.one(query, path, blob, step) if blob else b""

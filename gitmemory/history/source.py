@@ -14,7 +14,7 @@ from gitmemory.base.errors import UsageError
 from gitmemory.base.model import UNCOMMITTED, Progress
 from gitmemory.formats.role import Role
 from gitmemory.git.objects import Objects
-from gitmemory.history.database import Cache, StepRow
+from gitmemory.history.database import LineageDatabase, StepRow
 from gitmemory.history.differences import differ
 from gitmemory.history.lineage import Lineage
 from gitmemory.history.tracer import Tracer, changed_pairs
@@ -48,15 +48,18 @@ class Source:
         def work(place: Path | None) -> T:
             if place:
                 with suppress(TooFarBehind):
-                    cache, most = Cache(place, _GLIMPSE if hurried else _PATIENCE), _CATCH_UP if hurried else None
+                    cache, most = (
+                        LineageDatabase(place, _GLIMPSE if hurried else _PATIENCE),
+                        _CATCH_UP if hurried else None,
+                    )
                     return self._ask(cache, question, lambda walk, tip: walk.reach(tip, most))
             if hurried:
-                return self._ask(Cache(None, 0), question, lambda walk, tip: walk.reach_recent(tip, hurried))
-            return self._ask(Cache(None, 0), question, Walk.reach)
+                return self._ask(LineageDatabase(None, 0), question, lambda walk, tip: walk.reach_recent(tip, hurried))
+            return self._ask(LineageDatabase(None, 0), question, Walk.reach)
 
         return with_database(cache_file(self.objects.repository.cache_dir, "lineage", self.subject()), work)
 
-    def _ask(self, cache: Cache, question: Callable[[Lineage], T], reach: Callable[[Walk, str], int]) -> T:
+    def _ask(self, cache: LineageDatabase, question: Callable[[Lineage], T], reach: Callable[[Walk, str], int]) -> T:
         with closing(cache):
             walk = Walk(self.objects, cache, dict(sorted(self.roles.items())), self.progress)
             lineage = self._lineage(cache, walk, reach(walk, self.tip) if self.tip else 0)
@@ -72,7 +75,7 @@ class Source:
         """What sets its cache apart from another's."""
         return sorted((path, role.name) for path, role in self.roles.items())
 
-    def _lineage(self, cache: Cache, walk: Walk, step: int) -> Lineage:
+    def _lineage(self, cache: LineageDatabase, walk: Walk, step: int) -> Lineage:
         lineage = Lineage(cache, step, self.roles)
         if not self.uncommitted:
             return lineage
@@ -83,7 +86,7 @@ class Source:
         Tracer(cache, files).advance(row, [base], blobs, differences)
         return Lineage(cache, row.step, self.roles)
 
-    def _add_uncommitted_step(self, cache: Cache, last: int) -> StepRow:
+    def _add_uncommitted_step(self, cache: LineageDatabase, last: int) -> StepRow:
         """It is off the spine, so that the next walk cuts it away."""
         cache.cut_back(last)
         date = self.now.isoformat(timespec="seconds")

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from gitmemory.base.cache import digest
 from gitmemory.formats.role import Role
-from gitmemory.history.database import EMPTY, Cache, Key, State, StepRow, Version
+from gitmemory.history.database import EMPTY, Key, LineageDatabase, LiveEntries, StepRow, Version
 from gitmemory.history.differences import Difference, Pair
 from gitmemory.history.naming import names_for
 from gitmemory.markdown.marks import marks_of
@@ -20,7 +20,7 @@ from gitmemory.matching.retraction import retracts
 from gitmemory.matching.since import is_revised
 from gitmemory.matching.subjects import differ_in_occasion
 from gitmemory.matching.substance import restatement
-from gitmemory.matching.word_index import Crowd
+from gitmemory.matching.word_index import WordIndex
 
 _LATEST_NAMESAKES, _EXACT_RETURNS = 200, 5  # of the versions in the same words, how many are read, and tried
 _ENDED_NAMESAKES = """number IN (SELECT number FROM versions WHERE fingerprint = ? ORDER BY number DESC LIMIT ?)
@@ -76,13 +76,13 @@ def _side_of(version: Version) -> Side:
 class Tracer:
     """Adds steps to the end of a cache."""
 
-    def __init__(self, cache: Cache, files: Sequence[Tracked]) -> None:
+    def __init__(self, cache: LineageDatabase, files: Sequence[Tracked]) -> None:
         self._cache = cache
         self._count: int = cache.one("SELECT max(number) FROM versions") or 0
-        self._crowd, self._graves = Crowd(), Crowd()
-        self._state = EMPTY  # the one whose entries are in the crowd
+        self._word_index, self._graves = WordIndex(), WordIndex()
+        self._state = EMPTY  # the one whose entries are in the word index
         self._live: dict[int, Version] = {}
-        self._around = Surroundings(self._crowd, self._member)
+        self._around = Surroundings(self._word_index, self._member)
         self._removed: deque[int] = deque()
         self._buried: dict[int, Version] = {}
         for version in reversed(cache.versions(_LATEST_GONE, _REMEMBERED)):
@@ -96,10 +96,10 @@ class Tracer:
     def advance(
         self,
         commit: StepRow,
-        parents: Sequence[State],
+        parents: Sequence[LiveEntries],
         blobs: Mapping[str, str],
         differences: Mapping[str, Difference],
-    ) -> State:
+    ) -> LiveEntries:
         """Record what a commit did, and return the state that it leaves. `differences` are from its first parent."""
         base, *others = parents or [EMPTY]
         self._commit, self._step, self._blobs, self._vanished = commit, commit.step, blobs, set()
@@ -127,10 +127,10 @@ class Tracer:
             edited[version.file][arrival.key] = version
             added.append(version)
         self._shift(added, dropped)
-        self._state = self._keep(base, State(commit.step, 0, blobs, live), added, dropped)
+        self._state = self._keep(base, LiveEntries(commit.step, 0, blobs, live), added, dropped)
         return self._state
 
-    def _keep(self, base: State, new: State, added: list[Version], dropped: list[Version]) -> State:
+    def _keep(self, base: LiveEntries, new: LiveEntries, added: list[Version], dropped: list[Version]) -> LiveEntries:
         return self._cache.save(new.step, base, new, added, dropped)
 
     def _is_alive(self, belief: str, live: Mapping[str, Mapping[Key, Version]]) -> bool:
@@ -316,7 +316,7 @@ class Tracer:
         version = self._live.get(number)
         return _side_of(version) if version else None
 
-    def _enter(self, state: State) -> None:
+    def _enter(self, state: LiveEntries) -> None:
         if state is not self._state:
             wanted = {version.number: version for file in state.live.values() for version in file.values()}
             came = [wanted[number] for number in wanted.keys() - self._live.keys()]
@@ -325,10 +325,10 @@ class Tracer:
 
     def _shift(self, came: Iterable[Version], went: Iterable[Version]) -> None:
         for version in went:
-            self._crowd.remove(version.number, self._live.pop(version.number).words.split())
+            self._word_index.remove(version.number, self._live.pop(version.number).words.split())
         for version in came:
             self._live[version.number] = version
-            self._crowd.add(version.number, version.words.split())
+            self._word_index.add(version.number, version.words.split())
 
     def _bury(self, version: Version) -> None:
         self._removed.append(version.number)

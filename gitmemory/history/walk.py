@@ -11,7 +11,7 @@ from gitmemory.formats.role import Role
 from gitmemory.git.commits import Commit, blob_changes, commits, first_parents, former_name
 from gitmemory.git.objects import Objects
 from gitmemory.git.snapshots import Committed
-from gitmemory.history.database import Cache, State, StepRow
+from gitmemory.history.database import LineageDatabase, LiveEntries, StepRow
 from gitmemory.history.tracer import Tracer, Tracked, changed_pairs
 from gitmemory.history.worker import Worker
 
@@ -27,7 +27,9 @@ class TooFarBehind(Exception):
 
 
 class Walk:
-    def __init__(self, objects: Objects, cache: Cache, roles: Mapping[str, Role], progress: Progress | None) -> None:
+    def __init__(
+        self, objects: Objects, cache: LineageDatabase, roles: Mapping[str, Role], progress: Progress | None
+    ) -> None:
         self._objects, self._cache, self._roles, self._progress = objects, cache, roles, progress
         self._repository = objects.repository
 
@@ -118,7 +120,7 @@ class Walk:
         pairs = [changed_pairs(files, before, after) for before, after in steps]
         start: int = cache.one("SELECT max(step) FROM steps") or 0
         holders: dict[str, int] = {}  # the step whose state each commit has
-        recent: dict[int, State] = {}
+        recent: dict[int, LiveEntries] = {}
         differ = worker.differ_for([pair for changed in pairs for pair in changed.values()])
         tracer = lru_cache(maxsize=1)(lambda: Tracer(cache, files))
         for step, commit, (before, after), changed in zip(count(start + 1), walk, steps, pairs):

@@ -16,7 +16,7 @@ from contextlib import ExitStack, suppress
 from gitmemory.git.objects import Objects
 from gitmemory.git.repository import Repository
 from gitmemory.history.differences import Differ, Difference, Pair, differ
-from gitmemory.matching.reading import Reading, remember
+from gitmemory.matching.reading import EntryIdentity, remember
 
 _WORTH_A_PROCESS = 1000  # pairs; for fewer, starting it costs more than it saves
 _BATCH = 25  # pairs in one message
@@ -72,7 +72,7 @@ def _work_ahead() -> None:
     pairs = pickle.load(sys.stdin.buffer)
     for start in range(0, len(pairs), _BATCH):
         differences = [between(pair) for pair in pairs[start : start + _BATCH]]
-        readings = [Reading(text) for each in differences for (text, _, _), _ in each.come[:_MOST_READ]]
+        readings = [EntryIdentity(text) for each in differences for (text, _, _), _ in each.come[:_MOST_READ]]
         for each in readings:
             _ = each.key, each.day  # the matcher asks most entries for these
         pickle.dump((differences, readings), sys.stdout.buffer)

@@ -14,7 +14,7 @@ from gitmemory.clients.client import Client
 from gitmemory.formats.charter import CHARTER
 from gitmemory.git.disk import write_whole
 from gitmemory.install.scaffold import setting_for
-from gitmemory.install.settings import Edit, Settings, edited
+from gitmemory.install.settings import Settings, SettingsEdit, edited
 from gitmemory.install.steps import Advice, ChangedCharter
 from gitmemory.markdown.limits import decode
 from gitmemory.store.store import Store
@@ -59,7 +59,7 @@ def _point_to_charter(store: Store, client: Client) -> Iterator[str]:
         yield ChangedCharter(f"added {name} to the charter, in {CONFIG_PATH}")
 
 
-def _configure(store: Store, edit: Edit) -> None:
+def _configure(store: Store, edit: SettingsEdit) -> None:
     place = store.work_tree.place(CONFIG_PATH)
     text = _with_run_table(decode(place.read_bytes(), CONFIG_PATH))
     write_whole(place, edited(text, CONFIG_PATH, edit).encode())

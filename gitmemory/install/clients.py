@@ -12,7 +12,7 @@ from pathlib import Path
 from gitmemory.clients import CLIENTS
 from gitmemory.clients.client import SERVER, Client
 from gitmemory.install.bundled import HOOK_MODULE
-from gitmemory.install.settings import Edit, Settings, drafted, write_all
+from gitmemory.install.settings import Settings, SettingsEdit, drafted, write_all
 from gitmemory.install.steps import Advice, Created
 
 _OUR_HOOK = re.compile(rf"\bgitmemory hook \w+|{re.escape(HOOK_MODULE)}")  # format 1 named the module
@@ -20,7 +20,7 @@ _OUR_HOOK = re.compile(rf"\bgitmemory hook \w+|{re.escape(HOOK_MODULE)}")  # for
 
 def settings_for(client: Client, root: Path) -> dict[str, str]:
     """The files that would change, each with its new text."""
-    edits: list[tuple[str, Edit]] = [
+    edits: list[tuple[str, SettingsEdit]] = [
         (client.hook_file, partial(_add_hooks, client)),
         (client.server_file, partial(_add_server, client)),
     ]

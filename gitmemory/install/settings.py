@@ -14,10 +14,10 @@ from gitmemory.git.disk import write_whole
 from gitmemory.markdown.limits import decode
 
 Settings = dict[str, Any]
-Edit = Callable[[Settings], None]
+SettingsEdit = Callable[[Settings], None]
 
 
-def drafted(root: Path, edits: Iterable[tuple[str, Edit]]) -> dict[str, str]:
+def drafted(root: Path, edits: Iterable[tuple[str, SettingsEdit]]) -> dict[str, str]:
     """The new text of each file that its edits change. Nothing is written, so one bad file stops them all."""
     olds, news = {}, dict[str, str]()
     for name, edit in edits:
@@ -37,7 +37,7 @@ def write_all(root: Path, texts: Mapping[str, str]) -> list[str]:
     return list(texts)
 
 
-def edited(text: str, name: str, edit: Edit) -> str:
+def edited(text: str, name: str, edit: SettingsEdit) -> str:
     kind, change = ("TOML", _as_toml) if name.endswith(".toml") else ("JSON", _as_json)
     plain = text.replace("\r\n", "\n")
     try:
@@ -50,7 +50,7 @@ def edited(text: str, name: str, edit: Edit) -> str:
     return text if new == plain else new.replace("\n", "\r\n") if "\r\n" in text else new
 
 
-def _as_json(text: str, edit: Edit) -> str:
+def _as_json(text: str, edit: SettingsEdit) -> str:
     old = json.loads(text.strip() or "{}")
     edit(new := copy.deepcopy(old))
     if new == old:
@@ -59,7 +59,7 @@ def _as_json(text: str, edit: Edit) -> str:
     return json.dumps(new, indent=indent[1] if indent else 2, ensure_ascii=False) + "\n" if new else ""
 
 
-def _as_toml(text: str, edit: Edit) -> str:
+def _as_toml(text: str, edit: SettingsEdit) -> str:
     import tomlkit
 
     document = tomlkit.parse(text)

@@ -16,7 +16,7 @@ from gitmemory.formats.ledger.role import LEDGER
 from gitmemory.formats.ledger.sums import outgoings, uncounted
 from gitmemory.formats.role import beyond
 from gitmemory.markdown.document import Document
-from gitmemory.runlog.record_index import Gist, gists
+from gitmemory.runlog.record_index import IndexedRecord, indexed_records
 from gitmemory.runlog.records import Uncounted, as_cost, id_prefix, record_paths
 from gitmemory.runlog.rescued import RescuedBranch, rescued_branches
 from gitmemory.store.store import Store
@@ -57,7 +57,7 @@ def spending_since(store: Store, start: datetime | None) -> Spending:
     for row in [*_outgoings(store.document(LEDGER)), *_rescued_outgoings(store, rescued)]:
         if not start or (row.day or date.min) >= start.date():
             sums[row.currency] = EXACT.subtract(sums[row.currency], row.value or 0)
-    runs = {each.run: Gist.of(each.record) for each in rescued if each.run >= first} | _runs(store, first)
+    runs = {each.run: IndexedRecord.of(each.record) for each in rescued if each.run >= first} | _runs(store, first)
     of_runs = Decimal()
     for run in runs.values():
         of_runs = EXACT.add(of_runs, as_cost(run.cost) or 0)
@@ -86,7 +86,7 @@ def _gaps_in_ledger(store: Store, start: datetime | None) -> Iterator[Gap]:
         yield Gap("ledger", text, "give each a sign, a currency and a date; `gitmemory ledger` lists them")
 
 
-def _gaps_in_runs(runs: Sequence[Gist]) -> Iterator[Gap]:
+def _gaps_in_runs(runs: Sequence[IndexedRecord]) -> Iterator[Gap]:
     counts = Counter(each.uncounted for each in runs)
     for cause, (which, mend) in _UNCOUNTED_RUNS.items():
         if counts[cause]:
@@ -111,13 +111,13 @@ def _rescued_outgoings(store: Store, branches: Sequence[RescuedBranch]) -> Itera
         yield from (row for row in _outgoings(theirs) if row.entry in entries)
 
 
-def _runs(store: Store, first: str) -> dict[str, Gist]:
+def _runs(store: Store, first: str) -> dict[str, IndexedRecord]:
     """By id, from `first` on. Records can be edited and old ones leave the tree, so a run's trailers come first."""
     costs, causes = (
         {line.run: line.value for line in store.journal[key] if line.run and line.run >= first}
         for key in (COST_TRAILER, UNCOUNTED_TRAILER)
     )
-    stated = {run: Gist(run, cost=costs.get(run, ""), uncounted=causes.get(run, "")) for run in costs | causes}
+    stated = {run: IndexedRecord(run, cost=costs.get(run, ""), uncounted=causes.get(run, "")) for run in costs | causes}
     runs = {path: path[len(RUNS) + 1 : -len(".md")] for path in record_paths(store.current, store.now)}
     unstated = [path for path, run in runs.items() if run >= first and run not in stated]
-    return stated | {runs[path]: gist for path, gist in gists(store, unstated).items()}
+    return stated | {runs[path]: record for path, record in indexed_records(store, unstated).items()}

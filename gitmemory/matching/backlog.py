@@ -7,7 +7,7 @@ from functools import lru_cache
 from itertools import product
 from typing import NamedTuple
 
-from gitmemory.matching.entry_claims import Account
+from gitmemory.matching.entry_claims import EntryClaims
 from gitmemory.text.patterns import regex
 from gitmemory.text.statements import cues
 from gitmemory.text.statements.clause_tokens import Term, prepared, readable, terms_in
@@ -28,7 +28,7 @@ class Work(NamedTuple):
     shown: str
 
 
-def left_on_a_list(one: Account, other: Account) -> str:
+def left_on_a_list(one: EntryClaims, other: EntryClaims) -> str:
     """Why the two clash, or ""."""
     for ours, theirs in product(_work_in(one), _work_in(other)):
         if ours.progress != theirs.progress and _is_one_name(ours.name, theirs.name):
@@ -43,7 +43,7 @@ def _is_one_name(one: frozenset[str], other: frozenset[str]) -> bool:
 
 
 @lru_cache(maxsize=8192)
-def _work_in(account: Account) -> list[Work]:
+def _work_in(account: EntryClaims) -> list[Work]:
     """What a log left open one day may well have been done the next."""
     sentences = _SENTENCE_END.split(_ASIDE.sub("", prepared(account.prose)))
     found = [work for at, each in enumerate(sentences) for work in _listed(each, account.filed_as, is_first=not at)]

@@ -10,7 +10,7 @@ from typing import Literal
 from gitmemory.markdown.entry import Entry
 from gitmemory.matching.backlog import left_on_a_list
 from gitmemory.matching.contradictions import in_other_words, on_one_subject
-from gitmemory.matching.entry_claims import MOST_READ, Account, account_of
+from gitmemory.matching.entry_claims import MOST_READ, EntryClaims, account_of
 from gitmemory.matching.repetitions import copies, is_reworded
 from gitmemory.matching.vocabulary import Vocabulary
 from gitmemory.text.secrets.quick import redact
@@ -60,7 +60,7 @@ def _has_secret(text: str) -> bool:
 
 
 def _pairs(
-    accounts: Mapping[int, Account], akin: Collection[tuple[int, int]], vocabulary: Vocabulary
+    accounts: Mapping[int, EntryClaims], akin: Collection[tuple[int, int]], vocabulary: Vocabulary
 ) -> Iterator[tuple[Kind, int, int, str]]:
     """A pair may come more than once. The first word on it counts."""
     for first, second in copies(accounts):

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from itertools import product
 from typing import NamedTuple
 
-from gitmemory.matching.entry_claims import Account
+from gitmemory.matching.entry_claims import EntryClaims
 from gitmemory.matching.vocabulary import Vocabulary
 from gitmemory.text.statements.clauses import Statement, Value, has_digit
 from gitmemory.text.words import shorten
@@ -20,8 +20,8 @@ _TICKET_COVERED = 0.66  # of the words of what is pending, that what is done mus
 _LONGEST_QUOTE = 60  # characters
 
 
-class Said(NamedTuple):
-    account: Account
+class StatementOf(NamedTuple):
+    account: EntryClaims
     statement: Statement
 
     @property
@@ -33,12 +33,12 @@ class Said(NamedTuple):
         return self.account.is_record and len(self.account.statements) > _TERSE
 
 
-def on_one_subject(accounts: Mapping[int, Account]) -> Iterator[tuple[int, int, str]]:
+def on_one_subject(accounts: Mapping[int, EntryClaims]) -> Iterator[tuple[int, int, str]]:
     """Where two clauses have just the same subject: their entries' numbers, the lower first, and why they clash."""
-    groups: dict[frozenset[str], list[tuple[int, Said]]] = defaultdict(list)
+    groups: dict[frozenset[str], list[tuple[int, StatementOf]]] = defaultdict(list)
     for at, account in accounts.items():
         for statement in account.claims:
-            groups[statement.subject].append((at, Said(account, statement)))
+            groups[statement.subject].append((at, StatementOf(account, statement)))
     for group in (each for each in groups.values() if each[0][0] != each[-1][0]):
         if _is_a_series([each for _, each in group if each.account.is_record]):
             group = [(at, each) for at, each in group if not each.account.is_record]
@@ -51,14 +51,14 @@ def on_one_subject(accounts: Mapping[int, Account]) -> Iterator[tuple[int, int, 
                     yield first, second, why
 
 
-def _is_a_series(records: list[Said]) -> bool:
+def _is_a_series(records: list[StatementOf]) -> bool:
     """A setting that a log repeats, and then changes once, is none."""
     values = {each.statement.values for each in records}
     is_setting = len(values) < _SERIES and all(each.statement.is_lasting for each in records)
     return len({each.account.occasion for each in records}) >= _SERIES and not is_setting
 
 
-def in_other_words(one: Account, other: Account, vocabulary: Vocabulary) -> str:
+def in_other_words(one: EntryClaims, other: EntryClaims, vocabulary: Vocabulary) -> str:
     """Why two entries clash, where a clause of one has all the subject of a clause of the other, and more; or ""."""
     may_compare = not (one.is_record or other.is_record or one.setting == other.setting)
     if not (may_compare or one.has_a_task or other.has_a_task):
@@ -67,7 +67,7 @@ def in_other_words(one: Account, other: Account, vocabulary: Vocabulary) -> str:
         may_clash = may_compare or "pending" in (ours.progress, theirs.progress)
         if not may_clash or ours.subject.isdisjoint(theirs.subject):
             continue
-        first, second = Said(one, ours), Said(other, theirs)
+        first, second = StatementOf(one, ours), StatementOf(other, theirs)
         if _settles(first, second, vocabulary) or _settles(second, first, vocabulary):
             return _against(ours.text, theirs.text)
         why = _difference(ours, theirs) if may_compare else ""
@@ -108,7 +108,7 @@ def _against(one: str, other: str) -> str:
     return f'"{shorten(one, _LONGEST_QUOTE)}" against "{shorten(other, _LONGEST_QUOTE)}"'
 
 
-def _are_two_things(one: Said, other: Said) -> bool:
+def _are_two_things(one: StatementOf, other: StatementOf) -> bool:
     """The same words name two things where what stands before them, or the headings above them, differ."""
     ours, theirs = one.account, other.account
     first, second = one.statement.context - theirs.words, other.statement.context - ours.words
@@ -125,12 +125,12 @@ def _is_ticket(statement: Statement) -> bool:
     return bool(statement.progress) and statement.has_id
 
 
-def _pattern(said: Said) -> tuple[bool, str]:
+def _pattern(said: StatementOf) -> tuple[bool, str]:
     """Two things of one kind are mostly described in the same way."""
     return said.is_first, "".join(filter(str.isalpha, said.statement.text.lower().partition(" ")[0]))
 
 
-def _hold_at_once(one: Said, other: Said) -> bool:
+def _hold_at_once(one: StatementOf, other: StatementOf) -> bool:
     """What a log says was true then. It contradicts only on what lasts, or where it is the later word."""
     ours, theirs = one.account, other.account
     if not (ours.is_record or theirs.is_record):
@@ -148,7 +148,7 @@ def _hold_at_once(one: Said, other: Said) -> bool:
     return record.is_no_older_than(standing)
 
 
-def _tells_of(account: Account, statement: Statement) -> bool:
+def _tells_of(account: EntryClaims, statement: Statement) -> bool:
     """Whether it names the other value too, as "$12, up from $9" does. Then it is the story of a change."""
     return (
         len(account.statements) > 1
@@ -157,7 +157,7 @@ def _tells_of(account: Account, statement: Statement) -> bool:
     )
 
 
-def _is_still_pending(pending: Said, done: Said) -> bool:
+def _is_still_pending(pending: StatementOf, done: StatementOf) -> bool:
     """In a log, pending and then done is only what happened."""
     if not pending.account.is_record:
         return True
@@ -167,7 +167,7 @@ def _is_still_pending(pending: Said, done: Said) -> bool:
     return is_undated_log or pending.account.is_no_older_than(done.account)
 
 
-def _settles(done: Said, pending: Said, vocabulary: Vocabulary) -> bool:
+def _settles(done: StatementOf, pending: StatementOf, vocabulary: Vocabulary) -> bool:
     task, deed = pending.statement.subject, done.statement.subject
     if pending.statement.progress != "pending" or pending.statement.values or done.statement.progress == "pending":
         return False
@@ -189,7 +189,7 @@ def _settles(done: Said, pending: Said, vocabulary: Vocabulary) -> bool:
     )
 
 
-def _is_about_the_same(one: Said, other: Said, vocabulary: Vocabulary) -> bool:
+def _is_about_the_same(one: StatementOf, other: StatementOf, vocabulary: Vocabulary) -> bool:
     ours, theirs = one.statement, other.statement
     first, second = ours.subject | ours.context, theirs.subject | theirs.context
     shared = first & second

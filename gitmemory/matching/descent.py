@@ -68,7 +68,7 @@ class _Change:
         """How much of some wording was in these entries or their nearest headings."""
         texts = [text for side in sources for text in (side.text, *side.section[-1:])]
         known = frozenset[str]().union(*(words & read(text).words for text in texts))
-        return self.around.crowd.weigh(known) / (self.around.crowd.weigh(words) or 1)
+        return self.around.word_index.weigh(known) / (self.around.word_index.weigh(words) or 1)
 
 
 def _summed_up(change: _Change) -> Iterator[Link]:
@@ -117,7 +117,7 @@ def _share_of(terms: frozenset[str], whole: frozenset[str]) -> float:
 
 def _digested(change: _Change) -> Iterator[Link]:
     """Several entries on a topic, of which a new one keeps only a few telling words each."""
-    olds, is_rare = dict(change.olds), change.around.crowd.is_rare
+    olds, is_rare = dict(change.olds), change.around.word_index.is_rare
     sources: dict[int, list[int]] = defaultdict(list)
     for old, new in candidates(olds, change.hosts) if olds else ():
         if (

@@ -1,4 +1,4 @@
-"""What an entry gives an account of: its statements, their time, and the subject that its headings lend them."""
+"""What an entry claims: its statements, their time, and the subject that its headings lend them."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from gitmemory.markdown.kinds import is_lasting, label_kind, topic_of
 from gitmemory.text import dates
 from gitmemory.text.patterns import regex
 from gitmemory.text.sources import sourcing
-from gitmemory.text.statements.clauses import Passage, Progress, Statement, passages
+from gitmemory.text.statements.clauses import ParsedLine, Progress, Statement, passages
 from gitmemory.text.words import content_words, stem
 
 MOST_READ = 3000  # characters of an entry
@@ -33,7 +33,7 @@ _SORTING = frozenset(
 )
 
 
-class Account:
+class EntryClaims:
     def __init__(self, entry: Entry) -> None:
         self._entry, self._marks, self.setting = entry, entry.marks, entry.setting
         self.columns = entry.columns
@@ -49,7 +49,7 @@ class Account:
         """The statements that another could contradict."""
         return [each for each in self.statements if each.is_asserted and each.subject]
 
-    def claims_near(self, other: Account) -> list[Statement]:
+    def claims_near(self, other: EntryClaims) -> list[Statement]:
         """Those whose subject has a word of any of the other's."""
         return [each for each in self.claims if not each.subject.isdisjoint(other._subjects)]
 
@@ -77,7 +77,7 @@ class Account:
         return "pending" if is_ahead else "done" if _BEHIND.search(heading) else ""
 
     @cached_property
-    def passages(self) -> list[Passage]:
+    def passages(self) -> list[ParsedLine]:
         return passages(self.prose, self.filed_as)
 
     @cached_property
@@ -136,7 +136,7 @@ class Account:
         is_stamped = self.is_filed_as_fact or dates.leading(self._claim)
         return bool(self._marks.key) and not is_stamped and len(self.words) <= _FIELD_WORDS
 
-    def is_no_older_than(self, other: Account) -> bool:
+    def is_no_older_than(self, other: EntryClaims) -> bool:
         """False where that is not known."""
         if not (self.occasion and other.occasion):
             return False
@@ -168,9 +168,9 @@ def _topic(titles: tuple[str, ...]) -> frozenset[str]:
 
 
 @lru_cache(maxsize=8192)
-def _account(placeless: Entry) -> Account:
-    return Account(placeless)
+def _account(placeless: Entry) -> EntryClaims:
+    return EntryClaims(placeless)
 
 
-def account_of(entry: Entry) -> Account:
+def account_of(entry: Entry) -> EntryClaims:
     return _account(entry._replace(line=0, end_line=0))

@@ -34,7 +34,7 @@ def closeness(old: Side, new: Side, around: Surroundings) -> float:
     def weigh(words: Iterable[str]) -> int:
         """Half the pairs of characters in an unspaced script straddle two words, so there each character counts."""
         units = {unit for word in words for unit in (word if is_unspaced(word[0]) else (word,))}
-        return around.crowd.weigh([*units, *figures])
+        return around.word_index.weigh([*units, *figures])
 
     one, other = weigh(kept) / weigh(was.words), weigh(known) / weigh(now.words)
     return (2 * one * other / (one + other) + max(one, other)) / 2
@@ -57,7 +57,7 @@ def _among(words: frozenset[str], others: frozenset[str]) -> list[str]:
 def _is_another_report(old: Side, new: Side, around: Surroundings) -> bool:
     """Each run's report is its own. A label runs on through them, unless every report has it, as with "Planned"."""
     was, now = read(old.text), read(new.text)
-    if not differ_in_occasion(old, new) or around.crowd.compare(was, now).overall >= thresholds.CARRIED_OVER:
+    if not differ_in_occasion(old, new) or around.word_index.compare(was, now).overall >= thresholds.CARRIED_OVER:
         return False
     labels = (read(read(each.text).key).words for each in (old, *_neighbours(old, new, around)))
     label = read(now.key).words  # without its figures, so that "Day 31" goes on as "Day 32"
@@ -68,7 +68,7 @@ def _meet_by_chance(old: Side, new: Side, around: Surroundings) -> bool:
     """A long entry holds a few words of almost any short one, so across topics a few are not enough."""
     if share_a_topic(old, new) or share_a_subject(old, new) or names_heading(new, old):
         return False
-    like = around.crowd.compare(read(old.text), read(new.text))
+    like = around.word_index.compare(read(old.text), read(new.text))
     is_part = like.shared >= thresholds.FAR_WORDS and max(like.kept, like.known) >= thresholds.FAR_PART
     return like.overall < thresholds.FAR and not is_part
 
@@ -76,7 +76,7 @@ def _meet_by_chance(old: Side, new: Side, around: Surroundings) -> bool:
 def _share_only_a_template(old: Side, new: Side, around: Surroundings) -> bool:
     """Whether each has words of its own, and all that the two have in common is in their look-alikes too."""
     was, now = read(old.text), read(new.text)
-    if was.words <= now.words or now.words <= was.words or any(map(around.crowd.is_rare, was.words & now.words)):
+    if was.words <= now.words or now.words <= was.words or any(map(around.word_index.is_rare, was.words & now.words)):
         return False
     unexplained = shared = was.terms & now.terms
     for other in _neighbours(old, new, around):
@@ -90,7 +90,7 @@ def _share_only_a_template(old: Side, new: Side, around: Surroundings) -> bool:
 
 def _neighbours(old: Side, new: Side, around: Surroundings) -> Iterator[Side]:
     """The other entries on the topic that are most like `new`."""
-    for number in around.crowd.nearest(read(new.text).words, thresholds.CANDIDATES, common=thresholds.COMMON_WORD):
+    for number in around.word_index.nearest(read(new.text).words, thresholds.CANDIDATES, common=thresholds.COMMON_WORD):
         other = around.member(number)
         if other and other.text != old.text and share_a_topic(other, new):
             yield other

@@ -13,8 +13,8 @@ from typing import Literal, NamedTuple
 from gitmemory.markdown.entry import Entry
 from gitmemory.markdown.kinds import topic_of
 from gitmemory.matching import thresholds
-from gitmemory.matching.reading import Reading, read
-from gitmemory.matching.word_index import Crowd, Likeness
+from gitmemory.matching.reading import EntryIdentity, read
+from gitmemory.matching.word_index import Likeness, WordIndex
 from gitmemory.text.patterns import regex
 
 FOLD = " · "  # between the entries of a folded line
@@ -41,8 +41,8 @@ class Link(NamedTuple):
 class Surroundings(NamedTuple):
     """All that was there before the change."""
 
-    crowd: Crowd
-    member: Callable[[int], Side | None]  # the live entry behind one of the crowd's numbers
+    word_index: WordIndex
+    member: Callable[[int], Side | None]  # the live entry behind one of the word index's numbers
 
 
 Veto = Callable[[Side, Side], bool]  # whether a likely pair, old and new, is to stay unlinked
@@ -85,8 +85,8 @@ def match_entries(before: Sequence[Entry], after: Sequence[Entry]) -> list[tuple
     if old_texts <= new_texts or new_texts <= old_texts:
         return []
     gone, come = _changed(before, new_texts), _changed(after, old_texts)
-    crowd = Crowd(read(entry.text).words for entry in before)
-    around = Surroundings(crowd, lambda number: Side(before[number].text, "", before[number].section))
+    word_index = WordIndex(read(entry.text).words for entry in before)
+    around = Surroundings(word_index, lambda number: Side(before[number].text, "", before[number].section))
     links = match([side for _, side in gone], [side for _, side in come], around)
     return [(gone[link.old][0], come[link.new][0], link) for link in links]
 
@@ -98,7 +98,7 @@ def returning(old: Side, new: Side, around: Surroundings) -> str | None:
     is_redated = all(days) and days[0] != days[1]
     if was.fingerprint == now.fingerprint and not is_redated:
         return ""
-    like = around.crowd.compare(was, now)
+    like = around.word_index.compare(was, now)
     if _tell_apart(old, new):  # then it must be the same in all but its date, and have no look-alike
         has_same_facts = (was.figures, was.serial, was.link) == (now.figures, now.serial, now.link)
         if not has_same_facts or like.overall < thresholds.RETURN_REDATED or _is_sibling(old, new, like, around):
@@ -162,7 +162,7 @@ def _likely(olds: dict[int, Side], news: dict[int, Side], around: Surroundings) 
         neighbours = places.get((news[new].path, news[new].gap), [])
         if old not in neighbours and was.words.isdisjoint(now.words):
             continue
-        like = around.crowd.compare(was, now)
+        like = around.word_index.compare(was, now)
         score, reasons = _score(olds[old], news[new], like, len(neighbours) if old in neighbours else 0)
         if score >= thresholds.SAME and not _is_sibling(olds[old], news[new], like, around):
             scored.append((-score, abs(old - new), Link(old, new, "same", _evidence(like, *reasons))))
@@ -178,7 +178,7 @@ def candidates(olds: dict[int, Side], news: dict[int, Side]) -> list[tuple[int, 
         reading = read(side.text)
         return {*reading.terms, f"key {reading.key}", f"day {reading.day}", f"gap {side.gap}"}
 
-    index = Crowd()
+    index = WordIndex()
     for number, side in olds.items():
         index.add(number, cues(side))
     return [(old, new) for new, side in news.items() for old in index.nearest(cues(side), thresholds.CANDIDATES)]
@@ -206,7 +206,7 @@ def _score(old: Side, new: Side, like: Likeness, sharing_place: int) -> tuple[fl
     return score, reasons
 
 
-def same_subject(was: Reading, now: Reading) -> bool:
+def same_subject(was: EntryIdentity, now: EntryIdentity) -> bool:
     return bool((was.key and was.key == now.key) or (was.link and was.link == now.link))
 
 
@@ -227,7 +227,7 @@ def _is_sibling(old: Side, new: Side, like: Likeness, around: Surroundings) -> b
     if not _tell_apart(old, new) and (was.key == now.key or like.overall > thresholds.UNMISTAKABLE):
         return False
     topic = topic_of(new.section)
-    for number in around.crowd.nearest(now.words, thresholds.CANDIDATES, common=thresholds.COMMON_WORD):
+    for number in around.word_index.nearest(now.words, thresholds.CANDIDATES, common=thresholds.COMMON_WORD):
         other = around.member(number)
         if (
             other
@@ -236,7 +236,7 @@ def _is_sibling(old: Side, new: Side, like: Likeness, around: Surroundings) -> b
             and topic_of(other.section) == topic
         ):
             rival = read(other.text)
-            is_as_alike = around.crowd.compare(rival, now).overall >= max(
+            is_as_alike = around.word_index.compare(rival, now).overall >= max(
                 thresholds.LEAST_RIVAL, like.overall - thresholds.SIBLING_MARGIN
             )
             if is_as_alike and (same_subject(rival, now) or not same_subject(was, now)):
@@ -272,11 +272,15 @@ def _parts(
 
 
 def _inside(
-    parts: dict[int, Side], wholes: dict[int, Side], partner: dict[int, Reading], around: Surroundings, is_merge: bool
+    parts: dict[int, Side],
+    wholes: dict[int, Side],
+    partner: dict[int, EntryIdentity],
+    around: Surroundings,
+    is_merge: bool,
 ) -> Iterator[tuple[int, int, float]]:
     """For each part, the whole that holds it, beyond the words which that whole's own partner explains."""
     best: dict[int, tuple[float, int]] = {}
-    weigh = around.crowd.weigh
+    weigh = around.word_index.weigh
     for whole, part in candidates(wholes, parts) if wholes else ():
         small, large = read(parts[part].text), read(wholes[whole].text)
         shared = small.terms & large.terms
@@ -292,7 +296,11 @@ def _inside(
 
 
 def _share_inside(
-    small: Reading, large: Reading, explained: frozenset[str], weigh: Callable[[Iterable[str]], int], is_merge: bool
+    small: EntryIdentity,
+    large: EntryIdentity,
+    explained: frozenset[str],
+    weigh: Callable[[Iterable[str]], int],
+    is_merge: bool,
 ) -> float:
     """How much of the small entry is in the large one or, for a merge, how much of one clause came from it."""
     own = small.terms

@@ -6,20 +6,20 @@ from collections.abc import Mapping
 from math import log, log2
 
 from gitmemory.matching import thresholds
-from gitmemory.matching.reading import Reading, read
+from gitmemory.matching.reading import EntryIdentity, read
 from gitmemory.matching.substance import contradicts
 
 _FIGURE_SHARE = 0.6  # of the rarest word's weight, as small figures meet by chance
 
 
-def weights(belief: Reading, holders: Mapping[str, int], entries: int) -> dict[str, float]:
+def weights(belief: EntryIdentity, holders: Mapping[str, int], entries: int) -> dict[str, float]:
     """By how rare each word was among so many `entries` of the notes."""
     rarest = log(entries + thresholds.UNSEEN_NOTES)
     words = {word: rarest - log(max(1, holders.get(word, 0))) for word in sorted(belief.words)}
     return words | dict.fromkeys(sorted(belief.figures), _FIGURE_SHARE * rarest)
 
 
-def share_in(belief: Reading, weighed: Mapping[str, float], note: str, heading: str) -> float:
+def share_in(belief: EntryIdentity, weighed: Mapping[str, float], note: str, heading: str) -> float:
     """How much of the belief the note holds, beyond what its length explains; 0 if it is too little to judge by."""
     said = read(note)
     if said.fingerprint == belief.fingerprint and len(belief.terms) > 1:

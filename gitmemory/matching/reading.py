@@ -19,7 +19,7 @@ _LINK = regex(r"\]\(([^)\s]{1,300})\)")
 _THOUSANDS = regex(r",(?=\d{3}\b)|\.0+$")
 
 
-class Reading:
+class EntryIdentity:
     def __init__(self, text: str) -> None:
         self.text, self.marks = text, marks_of(text)
         bare = self.marks.claim
@@ -59,18 +59,18 @@ class Reading:
         return match[1] if match else ""
 
 
-class _Readings(dict[str, Reading]):
-    def __missing__(self, text: str) -> Reading:
-        reading = Reading(text)
+class _Readings(dict[str, EntryIdentity]):
+    def __missing__(self, text: str) -> EntryIdentity:
+        reading = EntryIdentity(text)
         remember([reading])
         return reading
 
 
 _readings = _Readings()
-read: Callable[[str], Reading] = _readings.__getitem__
+read: Callable[[str], EntryIdentity] = _readings.__getitem__
 
 
-def remember(readings: Iterable[Reading]) -> None:
+def remember(readings: Iterable[EntryIdentity]) -> None:
     """Spare `read` the work for these, which may come from another process."""
     if len(_readings) >= _REMEMBERED:
         for text in list(_readings)[: _REMEMBERED // 2]:

@@ -10,9 +10,9 @@ from itertools import product
 from operator import mul
 
 from gitmemory.matching.contradictions import NEAREST
-from gitmemory.matching.entry_claims import Account
+from gitmemory.matching.entry_claims import EntryClaims
 from gitmemory.matching.vocabulary import Vocabulary
-from gitmemory.text.statements.clauses import NAMES, Passage, has_digit
+from gitmemory.text.statements.clauses import NAMES, ParsedLine, has_digit
 
 _FEWEST_SHARED = 3  # words
 # How much of the smaller line's weight the two must share, and of the larger's. In one list, entries are alike anyway.
@@ -23,7 +23,7 @@ _MOST_SAYING = 3  # entries; words that more of them have together are a turn of
 _FORMULA = 3  # copies of a field, or sections with the same entry, from which on it is a part of a form
 
 
-def copies(accounts: Mapping[int, Account]) -> Iterator[tuple[int, int]]:
+def copies(accounts: Mapping[int, EntryClaims]) -> Iterator[tuple[int, int]]:
     """The numbers of the entries with the same subjects and values, however they are joined; the lower first."""
     groups: dict[Hashable, list[int]] = defaultdict(list)
     for at, account in accounts.items():
@@ -42,7 +42,7 @@ def copies(accounts: Mapping[int, Account]) -> Iterator[tuple[int, int]]:
                     yield first, second
 
 
-def is_reworded(one: Account, other: Account, vocabulary: Vocabulary) -> bool:
+def is_reworded(one: EntryClaims, other: EntryClaims, vocabulary: Vocabulary) -> bool:
     """Whether a line of one says what a line of the other does, in words that few others have."""
     if len(one.words & other.words) < _FEWEST_SHARED:
         return False
@@ -64,7 +64,7 @@ def is_reworded(one: Account, other: Account, vocabulary: Vocabulary) -> bool:
     return any(_says_the_same(ours, theirs, vocabulary, _OF_STRANGERS) for ours, theirs in pairs)
 
 
-def _give_one_reading(one: Account, other: Account, vocabulary: Vocabulary) -> bool:
+def _give_one_reading(one: EntryClaims, other: EntryClaims, vocabulary: Vocabulary) -> bool:
     """A figure of many digits does not come twice by chance, but for two days or two things in one list."""
     is_of_one_time = bool(one.occasion) and one.occasion == other.occasion
     if (one.setting == other.setting and not is_of_one_time) or one.passages[1:] or other.passages[1:]:
@@ -85,7 +85,7 @@ def _is_telling(word: str) -> bool:
     return bool(is_figure) and len(re.sub(r"\D", "", word).strip("0")) >= _TELLING_DIGITS
 
 
-def _says_the_same(one: Passage, other: Passage, vocabulary: Vocabulary, shares: tuple[float, float]) -> bool:
+def _says_the_same(one: ParsedLine, other: ParsedLine, vocabulary: Vocabulary, shares: tuple[float, float]) -> bool:
     shared = one.words & other.words
     if len(shared) < _FEWEST_SHARED:
         return False
@@ -98,7 +98,7 @@ def _says_the_same(one: Passage, other: Passage, vocabulary: Vocabulary, shares:
     return vocabulary.count_saying(shared) <= _MOST_SAYING
 
 
-def _follow_a_pattern(one: Passage, other: Passage) -> bool:
+def _follow_a_pattern(one: ParsedLine, other: ParsedLine) -> bool:
     """Whether one is the other with a few words replaced, or with two that have changed sides."""
     if len(one.row) != len(other.row):
         return False
@@ -109,14 +109,14 @@ def _follow_a_pattern(one: Passage, other: Passage) -> bool:
 
 
 @lru_cache(maxsize=8192)
-def _stance(account: Account) -> Hashable:
+def _stance(account: EntryClaims) -> Hashable:
     """Also its figures in their order, since "0 sales, 1 refund" has the words of "1 sale, 0 refunds"."""
     stances = frozenset((each.quality or each.is_denied, each.progress == "pending") for each in account.statements)
     figures = (value[:2] for each in account.statements for value in each.values if value.unit not in NAMES)
     return stances - {(False, False)}, tuple(figures)
 
 
-def _denies(one: Passage, other: Passage) -> bool:
+def _denies(one: ParsedLine, other: ParsedLine) -> bool:
     """Whether it says no, or the opposite, to something that the other says."""
     sides = {each.quality for each in other.statements}
     if any(each.quality and (each.quality[0], not each.quality[1]) in sides for each in one.statements):
@@ -126,7 +126,7 @@ def _denies(one: Passage, other: Passage) -> bool:
     return is_stated and not any(each.is_denied for each in other.statements)
 
 
-def _may_recur(one: Account, other: Account) -> bool:
+def _may_recur(one: EntryClaims, other: EntryClaims) -> bool:
     """The same thing can happen, or be read, twice."""
     is_another_time = one.is_record and other.is_record and one.occasion != other.occasion
     return is_another_time and not (one.is_lasting and other.is_lasting)

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from gitmemory.matching.matcher import Side
-from gitmemory.matching.reading import Reading, read
+from gitmemory.matching.reading import EntryIdentity, read
 from gitmemory.matching.subjects import names_heading
 from gitmemory.matching.substance import is_summary, revision
 
@@ -38,13 +38,13 @@ def is_revised(olds: Sequence[Side], new: Side) -> bool:
     return bool(revision(was, now)) or _has_another_of_a_series(was, now)
 
 
-def _has_replaced_a_figure(was: Reading, now: Reading) -> bool:
+def _has_replaced_a_figure(was: EntryIdentity, now: EntryIdentity) -> bool:
     """A summary counts and rounds for itself, so a figure is news only in the place of the one that stood there."""
     before, after = _figures_by_neighbour(was), _figures_by_neighbour(now)
     return any(len(before[place]) == 1 and before[place].isdisjoint(figures) for place, figures in after.items())
 
 
-def _figures_by_neighbour(reading: Reading) -> dict[tuple[str, str], set[str]]:
+def _figures_by_neighbour(reading: EntryIdentity) -> dict[tuple[str, str], set[str]]:
     found = defaultdict(set)
     for one, other in pairwise(reading.tokens):
         if one[0].isdigit() != other[0].isdigit():
@@ -53,7 +53,7 @@ def _figures_by_neighbour(reading: Reading) -> dict[tuple[str, str], set[str]]:
     return found
 
 
-def _has_another_of_a_series(was: Reading, now: Reading) -> bool:
+def _has_another_of_a_series(was: EntryIdentity, now: EntryIdentity) -> bool:
     """Such as "monthly" for "weekly"."""
     before, after = _IN_A_SERIES.intersection(was.tokens), _IN_A_SERIES.intersection(now.tokens)
     for series in _SERIES if before != after else ():

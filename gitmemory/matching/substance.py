@@ -6,7 +6,7 @@ import re
 
 from gitmemory.markdown.blocks import cells
 from gitmemory.markdown.marks import marks_of
-from gitmemory.matching.reading import Reading, read
+from gitmemory.matching.reading import EntryIdentity, read
 from gitmemory.text import dates
 from gitmemory.text.numbers.quantities import quantities
 from gitmemory.text.patterns import regex
@@ -68,7 +68,7 @@ def has_new_check(old: str, new: str) -> bool:
     return now.is_sourced and (any(map(names_a_check, fresh)) if fresh else not was.is_sourced)
 
 
-def revision(was: Reading, now: Reading) -> str:
+def revision(was: EntryIdentity, now: EntryIdentity) -> str:
     """What changed in substance, or "" for nothing."""
     if _deadlines(now) and _deadlines(was) and _deadlines(now) - _deadlines(was) and was.day == now.day:
         return "a date in it changed"
@@ -97,23 +97,23 @@ def revision(was: Reading, now: Reading) -> str:
     return "a claim was added" if _adds_claim(now, gained, lost) else ""
 
 
-def is_summary(was: Reading, now: Reading) -> bool:
+def is_summary(was: EntryIdentity, now: EntryIdentity) -> bool:
     return len(was.words) >= _LONG_WORDS and len(now.words) <= len(was.words) / 2
 
 
-def contradicts(was: Reading, now: Reading) -> bool:
+def contradicts(was: EntryIdentity, now: EntryIdentity) -> bool:
     """Whether it has another figure, status, polarity or name in the place of one. Only adding or dropping is not."""
     has_other_figure = bool(_figures(now) - _figures(was)) and bool(_figures(was) - _figures(now))
     has_other_name = _names(now, now.words - was.words) and _names(was, was.words - now.words)
     return has_other_figure or has_other_name or _status_changed(was, now) or flips_polarity(was.claim, now.claim)
 
 
-def _figures(reading: Reading) -> set[str]:
+def _figures(reading: EntryIdentity) -> set[str]:
     spelled = {_SPELLED[word] for word in _SPELLED.keys() & reading.tokens}
     return {_UNIT.sub("", figure) for figure in reading.figures} | spelled
 
 
-def _has_traded_figures(was: Reading, now: Reading) -> bool:
+def _has_traded_figures(was: EntryIdentity, now: EntryIdentity) -> bool:
     """ "0 sales, 1 refund" and "1 sale, 1 refund" differ, though the second has no figure that the first lacks."""
     before, after = ([word for word in each.tokens if word[0].isdigit()] for each in (was, now))
     if len(before) != len(after) or before == after or not {*after} <= {*before}:
@@ -122,18 +122,18 @@ def _has_traded_figures(was: Reading, now: Reading) -> bool:
     return frames[0] == frames[1] or sorted(before) != sorted(after)
 
 
-def _parts_of_dates(was: Reading, now: Reading) -> set[str]:
+def _parts_of_dates(was: EntryIdentity, now: EntryIdentity) -> set[str]:
     """A date that is respelled without its year leaves bare numbers, which are no new figures."""
     parts = {part for found in was.dates if len(now.dates) < len(was.dates) for part in re.findall(r"\d+", found.text)}
     return parts | {part.lstrip("0") for part in parts}
 
 
-def _deadlines(reading: Reading) -> set[str]:
+def _deadlines(reading: EntryIdentity) -> set[str]:
     bare = reading.marks.claim
     return {str(found.value) for found in reading.dates if found.value and dates.is_deadline(bare, found)}
 
 
-def _status_changed(was: Reading, now: Reading) -> bool:
+def _status_changed(was: EntryIdentity, now: EntryIdentity) -> bool:
     if was.signs != now.signs and (was.tokens == now.tokens or (was.signs and {*now.signs} - {*was.signs})):
         return True
     rows = zip(cells(was.claim), cells(now.claim), strict=False) if was.text[:2] == now.text[:2] == "| " else ()
@@ -145,11 +145,11 @@ def _status_changed(was: Reading, now: Reading) -> bool:
     return any((lost & good and gained & bad) or (lost & bad and gained & good) for good, bad in _OPPOSITES)
 
 
-def _names(reading: Reading, among: frozenset[str]) -> bool:
+def _names(reading: EntryIdentity, among: frozenset[str]) -> bool:
     return any(stem(word) in among for name in _NAME.findall(reading.claim) for word in tokens(name))
 
 
-def _adds_claim(now: Reading, gained: frozenset[str], lost: frozenset[str]) -> bool:
+def _adds_claim(now: EntryIdentity, gained: frozenset[str], lost: frozenset[str]) -> bool:
     """A whole clause of unseen words is a new claim. As many words lost elsewhere make it a paraphrase."""
     if len(gained) < _CLAIM_WORDS:
         return False

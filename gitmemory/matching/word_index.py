@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable
 from itertools import chain
 from typing import NamedTuple
 
-from gitmemory.matching.reading import Reading
+from gitmemory.matching.reading import EntryIdentity
 
 # Whole numbers, so that a sum is the same in whatever order a set yields its words.
 _RARITY = 0.3  # a word that ten entries hold weighs half as much as one that is unique
@@ -27,7 +27,7 @@ class Likeness(NamedTuple):
     shared: int  # words and figures in both
 
 
-class Crowd:
+class WordIndex:
     """An index from each word to the numbers of the entries that hold it."""
 
     def __init__(self, members: Iterable[Iterable[str]] = ()) -> None:
@@ -63,7 +63,7 @@ class Crowd:
         ranked = sorted([(hits, number) for number, hits in shared.items() if hits >= at_least], reverse=True)
         return [number for _, number in ranked[:count]]
 
-    def compare(self, old: Reading, new: Reading) -> Likeness:
+    def compare(self, old: EntryIdentity, new: EntryIdentity) -> Likeness:
         words, figures = old.words & new.words, len(old.figures & new.figures)
         if not words and not figures:
             return Likeness(0, 0, 0, 0)
@@ -71,7 +71,7 @@ class Crowd:
         before, after = self._weigh_whole(old, figures), self._weigh_whole(new, figures)
         return Likeness(2 * both / (before + after), both / before, both / after, len(words) + figures)
 
-    def _weigh_whole(self, reading: Reading, kept_figures: int) -> int:
+    def _weigh_whole(self, reading: EntryIdentity, kept_figures: int) -> int:
         if reading.words not in self._weighed:
             self._weighed[reading.words] = self.weigh(reading.words)
         changed = len(reading.figures) - kept_figures

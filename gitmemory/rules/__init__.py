@@ -71,10 +71,10 @@ def judge(change: Change, only: Iterable[Rule] | None = None) -> list[Finding]:
         if rule.level_in(change.config) != "off":
             found += [_settled(finding, rule, change.config) for finding in rule.find(change)]
     for file in change.files if only is None else ():
-        if file.terms.unreadable:
+        if file.strictness.unreadable:
             mend = "until then, it is only checked in part."
             found.append(
-                replace(file.finding(1, file.terms.unreadable, mend, excerpt="", is_mild=True), rule=UNREADABLE)
+                replace(file.finding(1, file.strictness.unreadable, mend, excerpt="", is_mild=True), rule=UNREADABLE)
             )
     return sorted(dict.fromkeys(found), key=attrgetter("path", "line", "column"))
 

@@ -98,7 +98,7 @@ def rewritten_history(change: Change) -> Iterator[Finding]:
 
     The history is the record of what was believed and when. The push hooks and the GitHub Action judge this.
     """
-    for file in sorted(change.files, key=lambda file: not file.terms.is_strict)[:1] if change.rewritten else ():
+    for file in sorted(change.files, key=lambda file: not file.strictness.is_strict)[:1] if change.rewritten else ():
         message = f"this push rewrites history: {counted(change.rewritten, 'commit')} to the memory would be lost"
         yield file.finding(1, message, "merge the remote branch, and push without force.", excerpt="")
 
@@ -146,7 +146,7 @@ def _is_altered(file: FileChange) -> bool:
         owed = file.owed(lambda document: filter(None, map(plain, document.lines)))
         return set(owed) != set(filter(None, map(plain, file.now.lines)))
     if file.after is None or not file.befores:
-        is_missing = file.after is None and file.role is not NO_ROLE and file.terms.is_named
+        is_missing = file.after is None and file.role is not NO_ROLE and file.strictness.is_named
         return not is_missing  # which is missing-file's to report
     return _wording(file.befores[0], file) != _wording(file.after, file)
 

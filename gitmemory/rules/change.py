@@ -41,7 +41,7 @@ class History(Protocol):
     def retractions(self) -> list[str]: ...
 
 
-class Terms(NamedTuple):
+class Strictness(NamedTuple):
     """What a file is held to, beside its role."""
 
     is_strict: bool = True  # if not, only secrets, conflict markers and the rules set to "error" refuse a commit
@@ -63,7 +63,7 @@ class FileChange:
     base: Document | None  # of a merge
     became_link: bool
     history: History | None
-    terms: Terms
+    strictness: Strictness
     origins: Sequence[tuple[str, str]]  # each parent's commit, and the file's path in it
 
     def finding(
@@ -93,7 +93,7 @@ class FileChange:
             excerpt = redact(excerpt)
         if is_mild:
             level = "warning"
-        elif is_grave or self.terms.is_strict:
+        elif is_grave or self.strictness.is_strict:
             level = "error"
         else:
             level = IF_ASKED
@@ -179,7 +179,7 @@ class FileChange:
         kept = {entry.text for entry in self.now.entries}
         lost = [entry.text for before in self.befores for entry in before.entries if entry.text not in kept]
         gained = [entry.text for entry in self.placed if not self.copies(entry)]
-        return self.history.first_written(self.path, {*gained, *lost}, self.terms.is_strict) if gained else {}
+        return self.history.first_written(self.path, {*gained, *lost}, self.strictness.is_strict) if gained else {}
 
     @cached_property
     def _wordings(self) -> set[str]:

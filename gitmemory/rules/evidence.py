@@ -11,7 +11,7 @@ from gitmemory.formats.memory import MEMORY
 from gitmemory.rules.change import Change, FileChange
 from gitmemory.rules.rule import Sample, Trait, rule
 from gitmemory.rules.support import Break, assess, name_for
-from gitmemory.text.sources.references import Kind
+from gitmemory.text.sources.references import ReferenceKind
 from gitmemory.text.words import shorten
 
 _SEEN = "sales: 6\n"
@@ -69,7 +69,7 @@ def mend_for(broken: Break) -> str:
         )
     if broken.figure:
         return "write the figure as it stands there. If you worked it out, write (source: worked out from …)."
-    if broken.reference.kind is Kind.CHECK:
+    if broken.reference.kind is ReferenceKind.CHECK:
         return "cite a check that the owner has set up, or say what you looked at with (source: …)."
     return (
         "name where you really read it, and commit that file if it is here. `gitmemory add TEXT --evidence FILE` "

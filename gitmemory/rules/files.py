@@ -33,13 +33,13 @@ def missing_file(change: Change) -> Iterator[Finding]:
     """
     for file in change.files:
         is_deleted = file.after is None and file.owed(lambda _: ["there"])
-        is_let_go = not file.terms.is_named and (change.is_disclosed or file.role.is_owners)  # see charter-change
+        is_let_go = not file.strictness.is_named and (change.is_disclosed or file.role.is_owners)  # see charter-change
         if file.role not in (NO_ROLE, NOTES) and (file.became_link or is_deleted) and not is_let_go:
             what = "was replaced by a symbolic link" if file.became_link else "was deleted or renamed"
             mend = f"bring it back with `{file.undo()}`."
-            if not file.terms.is_named:
+            if not file.strictness.is_named:
                 mend = f'if it is meant, commit with --trailer "{CHARTER_TRAILER}: why"; else {mend}'
-            is_early = change.is_disclosed is None and not file.terms.is_named
+            is_early = change.is_disclosed is None and not file.strictness.is_named
             yield file.finding(1, f"{file.path} {what}", mend, excerpt="", is_mild=is_early)
 
 
@@ -54,7 +54,7 @@ def size_cap(change: Change) -> Iterator[Finding]:
         if used > limit:
             mend = f"cut {counted(used - limit, unit.removesuffix('s'))}"
             if file.role.is_pruned:
-                compact = "run `gitmemory compact`, which loses nothing, or " * file.terms.is_primary
+                compact = "run `gitmemory compact`, which loses nothing, or " * file.strictness.is_primary
                 mend = f"{compact}{mend} from the oldest entries; the history keeps what was committed."
             else:
                 mend += ", moving the oldest part verbatim to an archive file, with a Charter-Change trailer."
@@ -72,7 +72,7 @@ def near_cap(change: Change) -> Iterator[Finding]:
     for file, unit, used, limit in _growth(change):
         if NEAR_CAP * limit < used <= limit:
             message = f"{file.path} has {used:,} of {limit:,} {unit}; {limit - used:,} left"
-            mend = "run `gitmemory compact` soon." if file.terms.is_primary else "cut its oldest entries soon."
+            mend = "run `gitmemory compact` soon." if file.strictness.is_primary else "cut its oldest entries soon."
             yield file.finding(1, message, mend, excerpt="")
 
 
@@ -87,7 +87,7 @@ def loader_limit(change: Change) -> Iterator[Finding]:
     defaults, in that tool's own unit. If you have raised yours, turn this rule off.
     """
     for file in change.files:
-        for limit, elsewhere in file.terms.limits:
+        for limit, elsewhere in file.strictness.limits:
             own = limit.used_by(file.now.text)
             has_grown = all(own > limit.used_by(before.text) for before in file.befores)
             if has_grown and (used := own + elsewhere) > NEAR_CAP * limit.amount:
@@ -97,7 +97,7 @@ def loader_limit(change: Change) -> Iterator[Finding]:
 
 def _growth(change: Change) -> Iterator[tuple[FileChange, str, int, int]]:
     for file in change.files:
-        if file.after and file.terms.is_capped and (cap := change.config.caps.get(file.role.name)):
+        if file.after and file.strictness.is_capped and (cap := change.config.caps.get(file.role.name)):
             earlier = [usage(before, cap) for before in file.befores]
             for at, (unit, used, limit) in enumerate(usage(file.after, cap)):
                 if all(used > each[at][1] for each in earlier):

@@ -16,7 +16,7 @@ from gitmemory.markdown.kinds import topic_of
 from gitmemory.matching.damage import escaped_entries, is_garbled, is_run_into
 from gitmemory.matching.reading import read
 from gitmemory.matching.retraction import retracts
-from gitmemory.matching.word_index import Crowd
+from gitmemory.matching.word_index import WordIndex
 from gitmemory.rules.change import Change, FileChange, plain_entry
 from gitmemory.rules.files import NEAR_CAP, usage
 from gitmemory.rules.rule import Sample, Trait, rule
@@ -155,13 +155,15 @@ def _without_successor(change: Change, file: FileChange, gone: Sequence[Entry]) 
         return []
     written = [read(each.text).words for each in (*file.placed, *_written_elsewhere(change, file))]
     holders = [*written, *(read(each.text).words for each in readable)]
-    crowd, everywhere = Crowd(holders), frozenset[str]().union(*written)
+    word_index, everywhere = WordIndex(holders), frozenset[str]().union(*written)
 
     def is_carried(old: Entry) -> bool:
         words = read(old.text).words
-        weight = crowd.weigh(words)
-        best = max((crowd.weigh(words & holders[at]) for at in crowd.nearest(words, _NEAREST)), default=0)
-        return bool(words) and (best >= _CARRIED * weight or crowd.weigh(words & everywhere) >= _SCATTERED * weight)
+        weight = word_index.weigh(words)
+        best = max((word_index.weigh(words & holders[at]) for at in word_index.nearest(words, _NEAREST)), default=0)
+        return bool(words) and (
+            best >= _CARRIED * weight or word_index.weigh(words & everywhere) >= _SCATTERED * weight
+        )
 
     return [old for old in missed if not is_carried(old)]
 
@@ -178,7 +180,7 @@ def _made_room(change: Change, file: FileChange, gone: Sequence[Entry]) -> set[E
     oldest = {entry for log in logs.values() for entry in _old_end(log, went)}
     cap = change.config.caps.get(file.role.name)
     is_tight = cap and any(used >= NEAR_CAP * limit for _, used, limit in usage(before, cap))
-    if is_tight or any(limit.used_by(before.text) >= NEAR_CAP * limit.amount for limit, _ in file.terms.limits):
+    if is_tight or any(limit.used_by(before.text) >= NEAR_CAP * limit.amount for limit, _ in file.strictness.limits):
         return oldest
     dated = {entry for entry in oldest if entry.marks.day()}
     return dated if len(dated) <= sum(each.marks.standing == "log" for each in file.placed) else set()

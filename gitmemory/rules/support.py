@@ -16,7 +16,7 @@ from gitmemory.text import tags
 from gitmemory.text.numbers.quantities import Quantity
 from gitmemory.text.numbers.spellings import Numbers
 from gitmemory.text.sources import sourcing
-from gitmemory.text.sources.references import Citation, Kind, Reference
+from gitmemory.text.sources.references import Citation, Reference, ReferenceKind
 
 _START = attrgetter("start")
 
@@ -95,7 +95,7 @@ def _of_reconfirmation(marks: Marks) -> list[Citation]:
 
 def _assessed(marks: Marks, citations: Sequence[Citation], path: str, cited: Cited) -> Assessment:
     opened = {
-        each: cited.open(each, path) if each.kind is not Kind.OTHER else Opened(each.name)
+        each: cited.open(each, path) if each.kind is not ReferenceKind.OTHER else Opened(each.name)
         for citation in citations
         for each in citation.references
     }
@@ -110,11 +110,11 @@ def _assessed(marks: Marks, citations: Sequence[Citation], path: str, cited: Cit
     if breaks := [] if marks.is_estimate else list(_lacks(unheld, figures, citations, opened)):
         return Assessment(Support.BROKEN, breaks)
     is_stored = any(is_evidence(each.name) for each in opened) and not marks.is_estimate
-    if any(each.kind is Kind.CHECK for each in opened) or ((figures or is_stored) and not unheld):
+    if any(each.kind is ReferenceKind.CHECK for each in opened) or ((figures or is_stored) and not unheld):
         return Assessment(Support.EVIDENCED)
     if marks.is_estimate:
         return Assessment(Support.ESTIMATE)
-    is_named = any(each.kind is not Kind.OTHER or sourcing.is_meaningful(each.name) for each in opened)
+    is_named = any(each.kind is not ReferenceKind.OTHER or sourcing.is_meaningful(each.name) for each in opened)
     return Assessment(Support.NAMED if is_named or marks.is_sourced else Support.NONE)
 
 

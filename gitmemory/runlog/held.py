@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from gitmemory.git.disk import write_whole
 from gitmemory.git.repository import Repository
-from gitmemory.runlog.state import State, timestamp
+from gitmemory.runlog.state import LocalState, timestamp
 
 
 class HeldFile(NamedTuple):
@@ -53,4 +53,4 @@ def _stamp(place: Path) -> str:
 
 
 def _place(repository: Repository) -> Path:
-    return State(repository).folder / "held.json"
+    return LocalState(repository).folder / "held.json"

@@ -14,13 +14,13 @@ from gitmemory.base.names import RUNS
 from gitmemory.git.commits import blob_changes, commits
 from gitmemory.git.snapshots import Snapshot, WorkTree
 from gitmemory.runlog.records import RunRecord, in_order, is_record, record_paths
-from gitmemory.runlog.state import RunEvent, State
+from gitmemory.runlog.state import LocalState, RunEvent
 from gitmemory.store.store import Store
 
 _WORTH_SAVING = 10  # records; fewer are read sooner than the cache is opened or written
 
 
-class Gist(NamedTuple):
+class IndexedRecord(NamedTuple):
     run: str
     started: str = ""
     schedule: str = ""
@@ -29,7 +29,7 @@ class Gist(NamedTuple):
     events: tuple[tuple[str, ...], ...] = ()  # the fields of each
 
     @classmethod
-    def of(cls, record: RunRecord) -> Gist:
+    def of(cls, record: RunRecord) -> IndexedRecord:
         cost, events = f"{record.cost or 0:f}", tuple(map(astuple, record.events))
         return cls(record.run, record.started, record.schedule, cost, str(record.uncounted), events)
 
@@ -40,12 +40,12 @@ class _Index(NamedTuple):
     by_blob: dict[str, tuple[Any, ...]]  # the fields of each record that has been read
 
 
-def gists(store: Store, paths: Collection[str], holding: bytes = b"") -> dict[str, Gist]:
+def indexed_records(store: Store, paths: Collection[str], holding: bytes = b"") -> dict[str, IndexedRecord]:
     """Read the records at these paths, as they now are. A record that lacks the bytes `holding` is left out."""
     read = dict(_contents(store.current, {*paths})) if paths else {}
     pages = {path: read[path] for path in paths if path in read and holding in read[path]}
     if len(pages) < _WORTH_SAVING:
-        return {path: Gist.of(RunRecord.parse(page)) for path, page in pages.items()}
+        return {path: IndexedRecord.of(RunRecord.parse(page)) for path, page in pages.items()}
     cache = _cache(store)
     index, algorithm = cache.load() or _Index("", {}, {}), "sha256" if len(store.head.commit or "") > 40 else "sha1"
     blobs = {
@@ -55,18 +55,18 @@ def gists(store: Store, paths: Collection[str], holding: bytes = b"") -> dict[st
     index.by_blob.update(fresh)
     if len(fresh) >= _WORTH_SAVING:
         cache.save(index)
-    return {path: Gist._make(index.by_blob[blob]) for path, blob in blobs.items()}
+    return {path: IndexedRecord._make(index.by_blob[blob]) for path, blob in blobs.items()}
 
 
 def all_events(store: Store) -> list[RunEvent]:
     """Those of every record in the history or on the disk, and those that wait for one. Oldest first."""
     found = _ever_committed(store, store.head.commit) if store.head.commit else {}
-    found |= gists(store, [path for path in record_paths(store.current, store.now) if path not in found])
+    found |= indexed_records(store, [path for path in record_paths(store.current, store.now) if path not in found])
     events = [RunEvent(*fields) for path in sorted(found) for fields in found[path].events]
-    return in_order(events, State(store.repository))
+    return in_order(events, LocalState(store.repository))
 
 
-def _ever_committed(store: Store, tip: str) -> dict[str, Gist]:
+def _ever_committed(store: Store, tip: str) -> dict[str, IndexedRecord]:
     """Only new commits are read."""
     cache = _cache(store)
     index = cache.load() or _Index("", {}, {})
@@ -76,7 +76,7 @@ def _ever_committed(store: Store, tip: str) -> dict[str, Gist]:
         read = store.objects.bulk_reader(unread)
         known = index.by_blob | {blob: _fields(read(blob)) for blob in unread}
         cache.save(index := _Index(tip, history, {blob: known[blob] for blob in history.values()}))
-    return {path: Gist._make(index.by_blob[blob]) for path, blob in index.history.items()}
+    return {path: IndexedRecord._make(index.by_blob[blob]) for path, blob in index.history.items()}
 
 
 def _history(store: Store, index: _Index, tip: str) -> dict[str, str]:
@@ -102,7 +102,7 @@ def _cache(store: Store) -> CachedValue[_Index]:
 
 def _fields(page: bytes) -> tuple[Any, ...]:
     """A plain tuple is loaded several times sooner."""
-    return tuple(Gist.of(RunRecord.parse(page)))
+    return tuple(IndexedRecord.of(RunRecord.parse(page)))
 
 
 def _contents(snapshot: Snapshot, paths: Collection[str]) -> Iterator[tuple[str, bytes]]:

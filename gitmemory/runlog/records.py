@@ -14,7 +14,7 @@ from gitmemory.base.names import RUNS
 from gitmemory.git.snapshots import Snapshot
 from gitmemory.markdown.front_matter import Page, read_damaged_page, write_page
 from gitmemory.runlog.held import HeldFile
-from gitmemory.runlog.state import FailedCheck, RunEvent, State
+from gitmemory.runlog.state import FailedCheck, LocalState, RunEvent
 from gitmemory.text.patterns import regex
 
 CLOCK_SKEW = timedelta(minutes=5)  # two sound clocks differ by less
@@ -203,12 +203,12 @@ def latest_records(snapshot: Snapshot, now: datetime, count: int) -> list[RunRec
     return [RunRecord.parse(snapshot.read(path)) for path in record_paths(snapshot, now)[: -count - 1 : -1]]
 
 
-def events_in(records: Sequence[RunRecord], state: State) -> list[RunEvent]:
+def events_in(records: Sequence[RunRecord], state: LocalState) -> list[RunEvent]:
     """The records' events and those still waiting for one, oldest first."""
     return in_order([event for record in records for event in record.events], state)
 
 
-def in_order(recorded: list[RunEvent], state: State) -> list[RunEvent]:
+def in_order(recorded: list[RunEvent], state: LocalState) -> list[RunEvent]:
     """As `events_in`, given the records' events."""
     return sorted(dict.fromkeys(recorded + state.waiting()), key=lambda event: event.time)
 

@@ -25,7 +25,7 @@ T = TypeVar("T")
 BUSY = "busy"
 
 
-class Happening(StrEnum):
+class EventKind(StrEnum):
     """The kinds of event."""
 
     FIRE = auto()
@@ -121,7 +121,7 @@ def read_fields(kind: Callable[..., T], place: Path) -> T:
     return kind(**{name: value for name, value in json.loads(place.read_bytes()).items() if name in known})
 
 
-class State:
+class LocalState:
     """A run belongs to one work tree; a pause holds for all of a repository's."""
 
     def __init__(self, repository: Repository) -> None:
@@ -219,7 +219,7 @@ class State:
         return events
 
 
-def is_running(state: State) -> bool:
+def is_running(state: LocalState) -> bool:
     from filelock import FileLock, Timeout
 
     if not state.folder.exists():

@@ -7,12 +7,12 @@ import time
 from dataclasses import asdict, dataclass
 
 from gitmemory.git.disk import write_whole
-from gitmemory.runlog.state import State, read_fields
+from gitmemory.runlog.state import LocalState, read_fields
 from gitmemory.store.store import Store
 
 
 @dataclass(frozen=True)
-class Offer:
+class LoggedWrite:
     """A write, with the file before and after it; or the words of one that was refused."""
 
     path: str
@@ -22,21 +22,21 @@ class Offer:
     refusal: str = ""
 
 
-def note_offer(store: Store, path: str, **fields: str) -> None:
+def log_write(store: Store, path: str, **fields: str) -> None:
     """Outside the open run of this work tree, this does nothing."""
-    state = State(store.repository)
+    state = LocalState(store.repository)
     if store.context.is_in_run and (opened := state.open_run()) and opened.run == store.context.run:
-        offer = Offer(path, **fields)
-        write_whole(state.run_folder / "offers" / f"{time.time_ns()}.json", json.dumps(asdict(offer)).encode())
+        write = LoggedWrite(path, **fields)
+        write_whole(state.run_folder / "offers" / f"{time.time_ns()}.json", json.dumps(asdict(write)).encode())
 
 
-def offers_in(state: State) -> list[Offer]:
+def logged_writes(state: LocalState) -> list[LoggedWrite]:
     """Oldest first."""
-    return [read_fields(Offer, place) for place in sorted(state.run_folder.glob("offers/*.json"))]
+    return [read_fields(LoggedWrite, place) for place in sorted(state.run_folder.glob("offers/*.json"))]
 
 
-def forget_offers(state: State) -> None:
+def forget_writes(state: LocalState) -> None:
     """Those that were written. The refused ones stay."""
     for place in state.run_folder.glob("offers/*.json"):
-        if not read_fields(Offer, place).refusal:
+        if not read_fields(LoggedWrite, place).refusal:
             place.unlink()

@@ -14,11 +14,11 @@ from gitmemory.git.commits import with_trailers
 from gitmemory.git.disk import remove_with_folders, write_lock
 from gitmemory.git.trees import ABSENT, Files
 from gitmemory.git.writing import commit_tree, signs
-from gitmemory.runlog.state import Happening
+from gitmemory.runlog.state import EventKind
 from gitmemory.runner import locks
 from gitmemory.runner.reconcile.dead_run import require_nothing_open
 from gitmemory.runner.reconcile.moves import advance
-from gitmemory.runner.workspace import Site
+from gitmemory.runner.workspace import Workspace
 from gitmemory.steering import directive_writer
 from gitmemory.steering.directives import described, in_order
 from gitmemory.steering.proposal_file import Proposal
@@ -46,23 +46,26 @@ def settle(store: Store, name: str, is_accepted: bool, reason: str = "") -> Sett
     proposal = next((each for each in open_proposals(store) if each.id == name.strip().lower()), None)
     if not proposal:
         raise UsageError(f'no change with the id "{name}" is waiting; `gitmemory status` lists those that are')
-    site, change = Site(store, store.context), f"{proposal.file}: {shorten(' '.join(proposal.changed_lines), 200)}"
+    workspace, change = (
+        Workspace(store, store.context),
+        f"{proposal.file}: {shorten(' '.join(proposal.changed_lines), 200)}",
+    )
     verdict = as_verdict(is_accepted, proposal.id, reason, redact(change))
-    files = _accepted_files(site, proposal) if is_accepted else {}
-    with suppress(locks.Busy), locks.turn(site.state):
-        require_nothing_open(site)
+    files = _accepted_files(workspace, proposal) if is_accepted else {}
+    with suppress(locks.Busy), locks.turn(workspace.state):
+        require_nothing_open(workspace)
         if not is_accepted and store.layout.primary(DIRECTIVES):
             directive_writer.add(store, verdict, "owner", should_commit=True)
-        return Settled(proposal.id, proposal.file, is_accepted, _commit(site, proposal, files))
+        return Settled(proposal.id, proposal.file, is_accepted, _commit(workspace, proposal, files))
     if is_accepted and store.committed_config.owner_keys:
         raise UsageError("a run or a merge is at work here, and you must sign this change; try again when it has ended")
     directive_writer.add(store, verdict, "owner", should_commit=True)
     return Settled(proposal.id, proposal.file, is_accepted, None)
 
 
-def carry_out_verdicts(site: Site) -> None:
+def carry_out_verdicts(workspace: Workspace) -> None:
     """With owner keys, no directive accepts a change, since the commit that makes it must be signed."""
-    store = site.reopen()
+    store = workspace.reopen()
     if not (waiting := open_proposals(store)):
         return
     try:
@@ -75,40 +78,40 @@ def carry_out_verdicts(site: Site) -> None:
         if is_accepted is None or (is_accepted and store.committed_config.owner_keys):
             continue
         try:
-            _commit(site, proposal, _accepted_files(site, proposal) if is_accepted else {})
+            _commit(workspace, proposal, _accepted_files(workspace, proposal) if is_accepted else {})
         except GitMemoryError as error:
             text = f"The owner's word on {proposal.id} could not be carried out: {error}"
-            if not any(each.detail == redact(text) for each in site.state.waiting()):  # a tick comes every minute
-                site.tell(Happening.TROUBLE, text)
+            if not any(each.detail == redact(text) for each in workspace.state.waiting()):  # a tick comes every minute
+                workspace.tell(EventKind.TROUBLE, text)
 
 
-def _accepted_files(site: Site, proposal: Proposal) -> Files:
+def _accepted_files(workspace: Workspace, proposal: Proposal) -> Files:
     """Whatever else the patch may touch is left out."""
-    store, path = site.reopen(), proposal.file
+    store, path = workspace.reopen(), proposal.file
     by_hand = f"make the change by hand, and then `gitmemory reject {proposal.id}`"
-    if path in site.repository.unsaved():
+    if path in workspace.repository.unsaved():
         raise UsageError(f"{path} has uncommitted edits; commit or discard them, and try again")
-    if not (tree := site.trees.applied(site.head, proposal.patch)):
+    if not (tree := workspace.trees.applied(workspace.head, proposal.patch)):
         raise UsageError(f"{path} has changed since, and the two changes conflict; {by_hand}")
-    files = site.trees.pick(tree, [path])
-    if why := faults_of_reading(store, store.at(site.trees.edited(site.head, files))).get(path):
+    files = workspace.trees.pick(tree, [path])
+    if why := faults_of_reading(store, store.at(workspace.trees.edited(workspace.head, files))).get(path):
         raise UsageError(f"with this change, {why}; {by_hand}")
-    if why := site.gate.objections_to_files(files, [site.head]).get(path):
+    if why := workspace.gate.objections_to_files(files, [workspace.head]).get(path):
         raise UsageError(f"with this change, {path} {why}; {by_hand}")
     return files
 
 
-def _commit(site: Site, proposal: Proposal, files: Files) -> str:
+def _commit(workspace: Workspace, proposal: Proposal, files: Files) -> str:
     """It is the owner's act whoever carries it out, so it has no run's trailers. No `files` means a rejection."""
-    repository = site.repository
+    repository = workspace.repository
     subject = one_line(f"{'Accept' if files else 'Reject'} a change to {proposal.file}")
     disclosure = f"the owner accepted {proposal.id}" if files else ""
     message = with_trailers(subject, {CHARTER_TRAILER: disclosure, DISMISS_TRAILER: proposal.id})
     with write_lock(repository):
         while True:  # again, if someone committed meanwhile
-            head = site.head
-            tree = site.trees.edited(head, {**files, proposal.path: ABSENT})
+            head = workspace.head
+            tree = workspace.trees.edited(head, {**files, proposal.path: ABSENT})
             made = commit_tree(repository, tree, [head], message, signs(repository))
-            if advance(site, head, made, f"commit: {subject}"):
+            if advance(workspace, head, made, f"commit: {subject}"):
                 remove_with_folders(repository.root, proposal.path)  # if it was never committed
                 return made

@@ -17,7 +17,7 @@ from gitmemory.base.names import METRICS_VARIABLE
 from gitmemory.git.repository import neutral_environment
 from gitmemory.git.shell import agents_path, signal_group
 from gitmemory.runlog.records import Metric, Outcome, as_metric
-from gitmemory.runlog.state import State
+from gitmemory.runlog.state import LocalState
 from gitmemory.runner.liveness import is_agent_alive
 
 _TIMED_OUT = 124  # as timeout(1) exits
@@ -34,7 +34,7 @@ class Ending(NamedTuple):
 
 
 def supervise(
-    state: State,
+    state: LocalState,
     command: Sequence[str],
     folder: Path,
     prompt: str,
@@ -43,7 +43,7 @@ def supervise(
     alive: int,
     signals: Sequence[int],
 ) -> Ending:
-    """The agent inherits the descriptor `alive`, and so holds the vigil's lock for as long as it lives.
+    """The agent inherits the descriptor `alive`, and so holds the liveness lock for as long as it lives.
 
     `signals` grows as the runner is asked to stop.
     """
@@ -76,12 +76,12 @@ def supervise(
         return Ending(Outcome.INTERRUPTED, 128 + signals[0]) if signals else Ending(Outcome.TIMEOUT, _TIMED_OUT)
 
 
-def agents_process(state: State) -> int | None:
+def agents_process(state: LocalState) -> int | None:
     pid = said(state, "pid").strip()
     return int(pid) if pid.isdigit() else None
 
 
-def end_orphan(state: State) -> None:
+def end_orphan(state: LocalState) -> None:
     if not (pid := agents_process(state)):
         return
     for number in (signal.SIGINT, signal.SIGKILL):
@@ -91,7 +91,7 @@ def end_orphan(state: State) -> None:
             time.sleep(0.02)
 
 
-def said(state: State, name: str, most_bytes: int = _MOST_BYTES) -> str:
+def said(state: LocalState, name: str, most_bytes: int = _MOST_BYTES) -> str:
     """The end of the agent's "prompt", "output" or "errors". Nothing in it is masked yet."""
     place = state.run_folder / name
     if not place.is_file():
@@ -102,7 +102,7 @@ def said(state: State, name: str, most_bytes: int = _MOST_BYTES) -> str:
     return "… " + re.sub(r"^\S{0,2000}", "", text) if skipped else text  # half a token would escape the mask
 
 
-def metrics(state: State, mask: Callable[[str], str]) -> dict[str, Metric]:
+def metrics(state: LocalState, mask: Callable[[str], str]) -> dict[str, Metric]:
     """What the agent wrote to its metrics file: a JSON object, or lines of name=value."""
     text = mask(said(state, "metrics"))
     try:

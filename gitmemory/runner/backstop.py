@@ -19,14 +19,14 @@ from gitmemory.runner.project_hooks import REFUSED, ask_hooks
 from gitmemory.runner.reconcile.baseline import Baseline, runs_edits
 from gitmemory.runner.reconcile.moves import Move, carried, make_move
 from gitmemory.runner.restore_lost import bring_back
-from gitmemory.runner.workspace import Site
+from gitmemory.runner.workspace import Workspace
 from gitmemory.steering.quarantine import free_place
 from gitmemory.store.store import Store
 
 _MOST_PASSES = 8  # an unreadable file, the config, a breach and a recall take five; a bug must not loop for ever
 
 
-def make_fit(site: Site, baseline: Baseline) -> tuple[Baseline, list[Finding]]:
+def make_fit(workspace: Workspace, baseline: Baseline) -> tuple[Baseline, list[Finding]]:
     """Make the work tree fit to commit, and return the findings that remain.
 
     One mend can call for another: a config that is put back names other files, and a moved folder may hold a secret.
@@ -34,40 +34,42 @@ def make_fit(site: Site, baseline: Baseline) -> tuple[Baseline, list[Finding]]:
     set_aside: dict[str, bytes] = {}
     is_recalled = False
     for _ in range(_MOST_PASSES):
-        baseline = sift(site, baseline)
-        offences, faults = _judged(site.reopen(), runs_edits(site, baseline))
+        baseline = sift(workspace, baseline)
+        offences, faults = _judged(workspace.reopen(), runs_edits(workspace, baseline))
         for path, why in offences.items():
-            set_aside[path] = site.store.work_tree.read(path) or b""
-            site.rescued(_set_aside(site.store, site.context.run, path, why))
+            set_aside[path] = workspace.store.work_tree.read(path) or b""
+            workspace.rescued(_set_aside(workspace.store, workspace.context.run, path, why))
         if not offences:
-            if is_recalled or not bring_back(site, baseline, set_aside):
+            if is_recalled or not bring_back(workspace, baseline, set_aside):
                 break
             is_recalled = True
-    baseline = _past_the_hooks(site, sift(site, baseline, is_final=True))
+    baseline = _past_the_hooks(workspace, sift(workspace, baseline, is_final=True))
     return baseline, [each for each in faults if each.path not in baseline.held_back]
 
 
-def save(site: Site, baseline: Baseline, subject: str, trailers: Mapping[str, str]) -> str:
+def save(workspace: Workspace, baseline: Baseline, subject: str, trailers: Mapping[str, str]) -> str:
     """Commit the run's edits, and put the owner's back on top. No hook and no locked index can stop it."""
-    trees, saved = site.trees, replace(baseline, is_saved=True).as_json().decode()
+    trees, saved = workspace.trees, replace(baseline, is_saved=True).as_json().decode()
     while True:  # again, if someone committed meanwhile
-        head = site.reopen().head.commit or ""
-        tree = trees.on_disk(head, runs_edits(site, baseline))
-        made = site.commit(tree, [head], subject, trailers)
-        owners, staged = (carried(site, baseline.base, each, made).tree for each in (baseline.work, baseline.staged))
+        head = workspace.reopen().head.commit or ""
+        tree = trees.on_disk(head, runs_edits(workspace, baseline))
+        made = workspace.commit(tree, [head], subject, trailers)
+        owners, staged = (
+            carried(workspace, baseline.base, each, made).tree for each in (baseline.work, baseline.staged)
+        )
         disk = trees.edited(tree, trees.pick(owners, baseline.lifted))
-        if make_move(site, Move(baseline.home, head, made, tree, disk, staged, subject, then=saved)):
+        if make_move(workspace, Move(baseline.home, head, made, tree, disk, staged, subject, then=saved)):
             return made
 
 
-def _past_the_hooks(site: Site, baseline: Baseline) -> Baseline:
+def _past_the_hooks(workspace: Workspace, baseline: Baseline) -> Baseline:
     """The project's hooks have no say in our own files, but are heard on the memory."""
-    layout, paths = site.layout_at(site.head), runs_edits(site, baseline)
+    layout, paths = workspace.layout_at(workspace.head), runs_edits(workspace, baseline)
     memory = [path for path in paths if layout.role_of(path)]
     code = [path for path in paths if not layout.is_guarded(path) or path.startswith(f"{SKILLS}/")]
-    answer = ask_hooks(site, code, memory)
+    answer = ask_hooks(workspace, code, memory)
     baseline = replace(baseline, private=[*baseline.private, *answer.made])
-    return hold_back(site, baseline, dict.fromkeys(answer.refused, REFUSED))
+    return hold_back(workspace, baseline, dict.fromkeys(answer.refused, REFUSED))
 
 
 def _judged(store: Store, paths: Sequence[str]) -> tuple[dict[str, str], list[Finding]]:

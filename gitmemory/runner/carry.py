@@ -15,58 +15,58 @@ from gitmemory.git.disk import write_lock, write_whole
 from gitmemory.git.trees import ABSENT, Blob
 from gitmemory.markdown.document import Document
 from gitmemory.markdown.limits import decode
-from gitmemory.runlog.state import Happening
+from gitmemory.runlog.state import EventKind
 from gitmemory.runner.carried_entries import carried_counts, digest, doubles_in, without
 from gitmemory.runner.reconcile.baseline import Baseline
 from gitmemory.runner.reconcile.moves import advance
-from gitmemory.runner.workspace import Site
+from gitmemory.runner.workspace import Workspace
 from gitmemory.text.words import counted, named
 
 
-def carry_home(site: Site, baseline: Baseline) -> None:
+def carry_home(workspace: Workspace, baseline: Baseline) -> None:
     """Make each edit again in the home branch's file on the disk. Doing so twice changes nothing."""
-    store, layout, changed = site.reopen(), site.layout_at(baseline.base), []
-    for path, before, after in _edits(site, baseline):
+    store, layout, changed = workspace.reopen(), workspace.layout_at(baseline.base), []
+    for path, before, after in _edits(workspace, baseline):
         now = store.work_tree.read(path) or b""
         try:
             role = layout.role_of(path)
             data = _with_edit(role, path, before, after, now) if role and now else now or after
         except FileError as error:
-            site.tell(Happening.TROUBLE, f"What the run wrote on another branch stays there, as {error}.")
+            workspace.tell(EventKind.TROUBLE, f"What the run wrote on another branch stays there, as {error}.")
             continue
         if data != now:
             write_whole(store.work_tree.place(path), data)
             changed.append(path)
     if changed:
-        site.tell(
-            Happening.MERGE, f"What the run wrote to {named(dict.fromkeys(changed))} on another branch came home."
+        workspace.tell(
+            EventKind.MERGE, f"What the run wrote to {named(dict.fromkeys(changed))} on another branch came home."
         )
 
 
-def carried_entries(site: Site, baseline: Baseline) -> str:
+def carried_entries(workspace: Workspace, baseline: Baseline) -> str:
     """For the trailer: the entries that were added on another branch, and that the disk now has."""
-    layout, wanted, names = site.layout_at(baseline.base), dict[str, set[str]](), list[str]()
-    for path, *versions in _edits(site, baseline):
+    layout, wanted, names = workspace.layout_at(baseline.base), dict[str, set[str]](), list[str]()
+    for path, *versions in _edits(workspace, baseline):
         if role := layout.role_of(path):
             before, after = (
-                role.records(site.store.parse(role, each.decode("utf-8-sig", "replace"))) for each in versions
+                role.records(workspace.store.parse(role, each.decode("utf-8-sig", "replace"))) for each in versions
             )
             wanted.setdefault(path, set()).update(each.identity for each in beyond(after, before))
     for path, identities in wanted.items():
         role = layout.reader_of(path)
-        now = site.store.parse(role, (site.store.work_tree.read(path) or b"").decode("utf-8-sig", "replace"))
+        now = workspace.store.parse(role, (workspace.store.work_tree.read(path) or b"").decode("utf-8-sig", "replace"))
         names += [digest(path, each) for each in role.records(now) if each.identity in identities]
     return " ".join(names)
 
 
-def drop_doubles(site: Site) -> None:
+def drop_doubles(workspace: Workspace) -> None:
     """After a pull. A git host merges a pull request without our driver, and whoever settles it may keep both."""
-    store, trees, head = site.reopen(), site.trees, site.head
+    store, trees, head = workspace.reopen(), workspace.trees, workspace.head
     counts, files, dropped = carried_counts(store), {}, 0
     for role, _, path in store.layout_of(store.head).homes:
         data = store.head.read(path) or b""
         try:
-            document = site.store.parse(role, decode(data, path))
+            document = workspace.store.parse(role, decode(data, path))
         except FileError:
             continue
         if doubles := doubles_in(role, path, document, counts):
@@ -74,17 +74,17 @@ def drop_doubles(site: Site) -> None:
             dropped += len(doubles)
     if files:
         told = f"{counted(dropped, 'entry')} of {named(files)} that a merged branch brought a second time"
-        made = site.commit(trees.edited(head, files), [head], f"Drop {told}", {DOUBLES_TRAILER: str(dropped)})
-        with write_lock(site.repository):
-            if advance(site, head, made, "drop what a branch brought again"):
-                site.tell(Happening.MERGE, f"Dropped {told}.")
+        made = workspace.commit(trees.edited(head, files), [head], f"Drop {told}", {DOUBLES_TRAILER: str(dropped)})
+        with write_lock(workspace.repository):
+            if advance(workspace, head, made, "drop what a branch brought again"):
+                workspace.tell(EventKind.MERGE, f"Dropped {told}.")
 
 
-def _edits(site: Site, baseline: Baseline) -> Iterator[tuple[str, bytes, bytes]]:
-    owners = baseline.held(site.trees)
+def _edits(workspace: Workspace, baseline: Baseline) -> Iterator[tuple[str, bytes, bytes]]:
+    owners = baseline.held(workspace.trees)
     for path, *blobs in baseline.elsewhere:
         if path not in owners and not baseline.is_left_alone(path):
-            before, after = (site.trees.read(Blob("100644", each) if each else ABSENT) for each in blobs)
+            before, after = (workspace.trees.read(Blob("100644", each) if each else ABSENT) for each in blobs)
             yield path, before, after
 
 

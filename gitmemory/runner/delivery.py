@@ -8,78 +8,86 @@ from contextlib import suppress
 from gitmemory.base.context import RunContext
 from gitmemory.base.errors import GitMemoryError
 from gitmemory.base.names import NOTIFIED_TRAILER
-from gitmemory.base.need_kinds import Kind
+from gitmemory.base.need_kinds import NeedKind
 from gitmemory.git.disk import write_lock
 from gitmemory.git.refs import move_ref, open_operation
 from gitmemory.git.shell import run_command
-from gitmemory.runlog.state import Happening, Trouble, delivering, timestamp
+from gitmemory.runlog.state import EventKind, Trouble, delivering, timestamp
 from gitmemory.runner import locks
 from gitmemory.runner.sync import Sync
-from gitmemory.runner.workspace import Site
+from gitmemory.runner.workspace import Workspace
 from gitmemory.status.alerts import Situation
 from gitmemory.status.needs import Need, needs, situation_of
 from gitmemory.store.store import Store
 from gitmemory.text.secrets.quick import printable, redact
 from gitmemory.text.words import counted, shorten
 
-_OF_ONE_CLONE = (Kind.SETUP, Kind.SYNC, Kind.DELIVERY)  # no other clone can have told of these
+_OF_ONE_CLONE = (NeedKind.SETUP, NeedKind.SYNC, NeedKind.DELIVERY)  # no other clone can have told of these
 _MESSAGE_CHARS = 3500  # a chat service takes about 4,000; the other needs follow in further messages
 _NEED_CHARS = 600
 
 
-def deliver(site: Site, name: str, text: str, otherwise: str) -> bool:
+def deliver(workspace: Workspace, name: str, text: str, otherwise: str) -> bool:
     """A failure stands as a trouble until that delivery next works. `otherwise` says where the text is kept."""
-    command, mask = site.store.committed_config.deliveries[name], site.gate.mask
-    failure = run_command(command, site.repository.root, mask(text)).failure
+    command, mask = workspace.store.committed_config.deliveries[name], workspace.gate.mask
+    failure = run_command(command, workspace.repository.root, mask(text)).failure
     told = mask(f"The delivery {name} failed ({failure})")
     mend = f"mend the command under [deliveries.{name}], or what it calls. This ends when it next works."
-    if failure and not any(each.detail == f"{told}; {otherwise}" for each in site.state.waiting()):
-        site.tell(Happening.TROUBLE, f"{told}; {otherwise}")
-    site.state.set_trouble(delivering(name), Trouble(told, mend, timestamp(site.store.now)) if failure else None)
+    if failure and not any(each.detail == f"{told}; {otherwise}" for each in workspace.state.waiting()):
+        workspace.tell(EventKind.TROUBLE, f"{told}; {otherwise}")
+    workspace.state.set_trouble(
+        delivering(name), Trouble(told, mend, timestamp(workspace.store.now)) if failure else None
+    )
     return not failure
 
 
 def notify(store: Store, context: RunContext) -> list[str]:
     """Returns notes on what went wrong. It costs a run nothing if this fails, and the next one tries again."""
-    site = Site(store.reopened(), context)
+    workspace = Workspace(store.reopened(), context)
     with suppress(locks.Busy):
         try:
-            if site.store.committed_config.run.notify:
-                with locks.turn(site.state):
-                    _send_new(site, situation_of(site.store, has_turn=True))
+            if workspace.store.committed_config.run.notify:
+                with locks.turn(workspace.state):
+                    _send_new(workspace, situation_of(workspace.store, has_turn=True))
         except (GitMemoryError, OSError) as error:
-            site.notes.append(redact(f"The owner could not be notified: {error}"))
-    return site.notes
+            workspace.notes.append(redact(f"The owner could not be notified: {error}"))
+    return workspace.notes
 
 
-def _send_new(site: Site, situation: Situation) -> None:
+def _send_new(workspace: Workspace, situation: Situation) -> None:
     standing = {_token(need): need for need in needs(situation)}
-    told = site.state.notified() | {
-        each for line in site.store.journal[NOTIFIED_TRAILER] for each in line.value.split()
+    told = workspace.state.notified() | {
+        each for line in workspace.store.journal[NOTIFIED_TRAILER] for each in line.value.split()
     }
-    name, sent = site.store.committed_config.run.notify, list[str]()
-    own = Kind.DELIVERY.id_of(name)  # if the message gets through, that need is over
-    if site.is_throwaway:  # it cannot note what it sent where the home branch takes no push, so each run tells its own
-        ours = Kind.RESCUED.id_of(site.context.run)
-        told |= {token for token, need in standing.items() if need.kind == Kind.RESCUED and need.id != ours}
+    name, sent = workspace.store.committed_config.run.notify, list[str]()
+    own = NeedKind.DELIVERY.id_of(name)  # if the message gets through, that need is over
+    if (
+        workspace.is_throwaway
+    ):  # it cannot note what it sent where the home branch takes no push, so each run tells its own
+        ours = NeedKind.RESCUED.id_of(workspace.context.run)
+        told |= {token for token, need in standing.items() if need.kind == NeedKind.RESCUED and need.id != ours}
     for batch in _batches([need for token, need in standing.items() if token not in told and need.id != own]):
-        if not deliver(site, name, _message(site.repository.root.name, batch), "`gitmemory status` lists the needs."):
+        if not deliver(
+            workspace, name, _message(workspace.repository.root.name, batch), "`gitmemory status` lists the needs."
+        ):
             break
         sent += map(_token, batch)
-    if (kept := standing.keys() & {*told, *sent}) != site.state.notified():
-        site.state.keep_notified(kept)
+    if (kept := standing.keys() & {*told, *sent}) != workspace.state.notified():
+        workspace.state.keep_notified(kept)
     if situation.remote and (shared := [each for each in sent if standing[each].kind not in _OF_ONE_CLONE]):
-        _share(site, Sync(site, situation.remote, is_quiet=True), shared)
+        _share(workspace, Sync(workspace, situation.remote, is_quiet=True), shared)
 
 
-def _share(site: Site, sync: Sync, tokens: Sequence[str]) -> None:
+def _share(workspace: Workspace, sync: Sync, tokens: Sequence[str]) -> None:
     """An empty commit tells the other clones, among them the fresh one in which the next run may start."""
-    repository, head = site.repository, site.head
-    if head and not site.state.open_run() and not open_operation(repository) and not repository.unmerged():
+    repository, head = workspace.repository, workspace.head
+    if head and not workspace.state.open_run() and not open_operation(repository) and not repository.unmerged():
         with write_lock(repository):
-            made = site.commit(site.trees.of(head), [head], "Notify the owner", {NOTIFIED_TRAILER: " ".join(tokens)})
+            made = workspace.commit(
+                workspace.trees.of(head), [head], "Notify the owner", {NOTIFIED_TRAILER: " ".join(tokens)}
+            )
             move_ref(repository, "HEAD", made, head, "notify")
-        site.reopen()
+        workspace.reopen()
         sync.push()
 
 

@@ -11,60 +11,60 @@ from gitmemory.git.content import filters_of
 from gitmemory.git.disk import shortened, write_whole
 from gitmemory.runlog.held import HeldFile, keep_held
 from gitmemory.runlog.records import is_record
-from gitmemory.runlog.state import Happening
+from gitmemory.runlog.state import EventKind
 from gitmemory.runner.conversation import is_conversation
 from gitmemory.runner.reconcile.baseline import Baseline, keep_baseline, runs_edits
-from gitmemory.runner.workspace import Site
+from gitmemory.runner.workspace import Workspace
 from gitmemory.text.words import named
 
 
-def sift(site: Site, baseline: Baseline, is_final: bool = False) -> Baseline:
+def sift(workspace: Workspace, baseline: Baseline, is_final: bool = False) -> Baseline:
     """Until it `is_final`, no memory file is held back: the backstop may yet put its last sound version there."""
-    store = site.reopen()
-    layout, paths = store.layout_of(store.head), runs_edits(site, baseline)
+    store = workspace.reopen()
+    layout, paths = store.layout_of(store.head), runs_edits(workspace, baseline)
     ours = [
         path for path in paths if layout.role_of(path) or is_evidence(path) or is_record(path) or is_conversation(path)
     ]
-    if site.gate.seeks_secrets(store.head):
-        filters = filters_of(site.repository, ours)
+    if workspace.gate.seeks_secrets(store.head):
+        filters = filters_of(workspace.repository, ours)
         for path in ours:
             if path not in filters:
-                _mask(site, path)
+                _mask(workspace, path)
     judged = paths if is_final else [path for path in paths if path not in layout.paths()]
-    return hold_back(site, baseline, site.gate.objections_on_disk(judged, store.head))
+    return hold_back(workspace, baseline, workspace.gate.objections_on_disk(judged, store.head))
 
 
-def hold_back(site: Site, baseline: Baseline, reasons: Mapping[str, str]) -> Baseline:
+def hold_back(workspace: Workspace, baseline: Baseline, reasons: Mapping[str, str]) -> Baseline:
     if reasons:
         baseline = replace(baseline, held_back={**baseline.held_back, **reasons})
-        keep_baseline(site.state, baseline)
+        keep_baseline(workspace.state, baseline)
     return baseline
 
 
-def report_held(site: Site, baseline: Baseline) -> list[HeldFile]:
+def report_held(workspace: Workspace, baseline: Baseline) -> list[HeldFile]:
     """Note the held files for `status` and the next run, which judges them again."""
     held = [HeldFile(path, why) for path, why in sorted(baseline.held_back.items())]
-    keep_held(site.repository, site.context.run, held, site.store.now)
-    fate = "is lost with this clone" if site.is_throwaway else "stays on the disk as it is"
+    keep_held(workspace.repository, workspace.context.run, held, workspace.store.now)
+    fate = "is lost with this clone" if workspace.is_throwaway else "stays on the disk as it is"
     for why in dict.fromkeys(each.why for each in held):
         paths = named([each.path for each in held if each.why == why])
-        site.tell(Happening.TROUBLE, f"{paths} {why}, so it was held back: it is not committed, and {fate}.")
+        workspace.tell(EventKind.TROUBLE, f"{paths} {why}, so it was held back: it is not committed, and {fate}.")
     return held
 
 
-def _mask(site: Site, path: str) -> None:
+def _mask(workspace: Workspace, path: str) -> None:
     """The original is kept in the git folder, which no commit can take."""
-    store = site.store
+    store = workspace.store
     data = store.work_tree.read(path) if store.work_tree.is_file(path) else None
-    if not data or b"\0" in data or len(data) < (site.repository.root / path).stat().st_size:
+    if not data or b"\0" in data or len(data) < (workspace.repository.root / path).stat().st_size:
         return
     text = os.fsdecode(data)
-    if (masked := site.gate.mask(text, known=os.fsdecode(store.head.read(path) or b""))) != text:
-        original = site.state.folder / "unmasked" / site.context.run / path
+    if (masked := workspace.gate.mask(text, known=os.fsdecode(store.head.read(path) or b""))) != text:
+        original = workspace.state.folder / "unmasked" / workspace.context.run / path
         original = original.with_name(shortened(original.name))
         if not original.exists():
             write_whole(original, data, 0o600)
         write_whole(store.work_tree.place(path), os.fsencode(masked))
-        site.rescued(
-            f"A secret in {path} was masked. The original is in the git folder, under {site.in_git(original)}."
+        workspace.rescued(
+            f"A secret in {path} was masked. The original is in the git folder, under {workspace.in_git(original)}."
         )

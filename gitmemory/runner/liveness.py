@@ -8,7 +8,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from gitmemory.runlog.state import OpenRun, State
+from gitmemory.runlog.state import LocalState, OpenRun
 
 # A process of its own waits for the lock, and then stamps a file. Growing a file by a hole works on a full disk.
 _WATCHER = "import fcntl, os; fcntl.flock(0, fcntl.LOCK_SH); os.ftruncate(1, 1)"
@@ -16,7 +16,7 @@ _STAMP_SECONDS = 1.0  # that a watcher which is still there needs, at most
 
 
 @contextmanager
-def vigil(state: State) -> Iterator[int]:
+def showing_life(state: LocalState) -> Iterator[int]:
     """Hold a lock for as long as the run may write. Yields its descriptor, which the agent inherits."""
     import fcntl
 
@@ -41,7 +41,7 @@ def vigil(state: State) -> Iterator[int]:
             stamp.truncate(1)
 
 
-def is_agent_alive(state: State) -> bool:
+def is_agent_alive(state: LocalState) -> bool:
     """By the lock that it inherited. A process id alone could be anyone's after a restart."""
     import fcntl
 
@@ -55,7 +55,7 @@ def is_agent_alive(state: State) -> bool:
     return False
 
 
-def time_of_death(state: State, dead: OpenRun) -> float:
+def time_of_death(state: LocalState, dead: OpenRun) -> float:
     """If the watcher died too, as in a power cut, the run's deadline is all that is known."""
     stamp, patience = state.run_folder / "ended", time.monotonic() + _STAMP_SECONDS
     while stamp.exists() and not stamp.stat().st_size and time.monotonic() < patience:

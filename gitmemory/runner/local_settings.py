@@ -4,39 +4,39 @@ from __future__ import annotations
 
 from gitmemory.clients import CLIENTS
 from gitmemory.git.disk import write_whole
-from gitmemory.runner.workspace import Site
+from gitmemory.runner.workspace import Workspace
 
 _COPIES = "settings"  # in the open run's folder
 
 
-def copy_local_settings(site: Site) -> None:
-    copies = site.state.run_folder / _COPIES
-    for path in _untracked_settings(site):
-        write_whole(copies / path, (site.repository.root / path).read_bytes(), 0o600)
+def copy_local_settings(workspace: Workspace) -> None:
+    copies = workspace.state.run_folder / _COPIES
+    for path in _untracked_settings(workspace):
+        write_whole(copies / path, (workspace.repository.root / path).read_bytes(), 0o600)
     copies.mkdir(parents=True, exist_ok=True)
 
 
-def put_back_local_settings(site: Site, ended: float | None) -> None:
+def put_back_local_settings(workspace: Workspace, ended: float | None) -> None:
     """One that was changed after the run `ended` is the owner's."""
-    root, copies = site.repository.root, site.state.run_folder / _COPIES
+    root, copies = workspace.repository.root, workspace.state.run_folder / _COPIES
     copied = [place.relative_to(copies).as_posix() for place in copies.rglob("*") if place.is_file()]
-    for path in sorted({*copied, *_untracked_settings(site)}) if copies.exists() else ():
+    for path in sorted({*copied, *_untracked_settings(workspace)}) if copies.exists() else ():
         was, now = (place.read_bytes() if place.is_file() else None for place in (copies / path, root / path))
         is_late = ended and (now is None or (root / path).stat().st_ctime > ended)
-        if was == now or is_late or not site.repository.ignores(path):
+        if was == now or is_late or not workspace.repository.ignores(path):
             continue
-        kept = site.state.folder / "settings" / site.context.run / path
+        kept = workspace.state.folder / "settings" / workspace.context.run / path
         write_whole(kept, now or b"", 0o600)
         if was is None:
             (root / path).unlink()
         else:
             write_whole(root / path, was)
         text = f"{path} says what the client may do, so it was put back as it was"
-        site.rescued(f"{text}. The run's version is in the git folder, under {site.in_git(kept)}.")
+        workspace.rescued(f"{text}. The run's version is in the git folder, under {workspace.in_git(kept)}.")
 
 
-def _untracked_settings(site: Site) -> list[str]:
-    root, head = site.repository.root, site.reopen().head
+def _untracked_settings(workspace: Workspace) -> list[str]:
+    root, head = workspace.repository.root, workspace.reopen().head
     globs = [glob.replace("**", "**/*") for client in CLIENTS.values() for glob in client.settings]
     places = [place for glob in globs for place in root.glob(glob) if place.is_file() and place.resolve() == place]
     return [path for place in places if not head.is_file(path := place.relative_to(root).as_posix())]

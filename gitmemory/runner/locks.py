@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 from filelock import FileLock, Timeout
 
-from gitmemory.runlog.state import Phase, State
+from gitmemory.runlog.state import LocalState, Phase
 from gitmemory.runner.agent import end_orphan
 from gitmemory.runner.liveness import is_agent_alive
 
@@ -18,7 +18,7 @@ class Busy(Exception):
 
 
 @contextmanager
-def turn(state: State, is_patient: bool = True) -> Iterator[None]:
+def turn(state: LocalState, is_patient: bool = True) -> Iterator[None]:
     """An agent that outlived its runner is ended: at its deadline if the caller `is_patient`, and else at once."""
     state.folder.mkdir(parents=True, exist_ok=True)
     lock = FileLock(state.folder / "run.lock")

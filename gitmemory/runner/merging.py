@@ -14,78 +14,86 @@ from gitmemory.git.disk import shortened
 from gitmemory.git.remote import Remote, RemoteTrouble
 from gitmemory.git.trees import Files
 from gitmemory.markdown.limits import decode_old
-from gitmemory.runlog.state import Happening
-from gitmemory.runner.workspace import Site, commits_between
+from gitmemory.runlog.state import EventKind
+from gitmemory.runner.workspace import Workspace, commits_between
 from gitmemory.text.words import counted, named
 
 
-def joined(site: Site, ours: str, theirs: str) -> str:
+def joined(workspace: Workspace, ours: str, theirs: str) -> str:
     """The commit that holds both: one of them, or a new merge."""
-    if site.is_ancestor(theirs, ours) or site.is_ancestor(ours, theirs):
-        return ours if site.is_ancestor(theirs, ours) else theirs
-    if not (bases := site.repository.merge_bases(ours, theirs)):
+    if workspace.is_ancestor(theirs, ours) or workspace.is_ancestor(ours, theirs):
+        return ours if workspace.is_ancestor(theirs, ours) else theirs
+    if not (bases := workspace.repository.merge_bases(ours, theirs)):
         raise RemoteTrouble("cannot merge what the remote has: the two histories have no commit in common")
-    settings, layout = site.store.sound_config(site.store.at(ours)).run, site.layout_at(ours)
+    settings, layout = workspace.store.sound_config(workspace.store.at(ours)).run, workspace.layout_at(ours)
     policy = "last-write-wins" if settings.overlap == "last-write-wins" else "merge"
-    tree, conflicts = site.trees.merged(bases, ours, theirs, {OVERLAP_VARIABLE: policy})
+    tree, conflicts = workspace.trees.merged(bases, ours, theirs, {OVERLAP_VARIABLE: policy})
     is_charter = not conflicts.keys().isdisjoint((CONFIG_PATH, *layout.paths(CHARTER)))
     disclosure = {CHARTER_TRAILER: f"both sides changed it, and the policy {policy} chose"} if is_charter else {}
-    tree = site.trees.edited(tree, _settled(site, tree, conflicts, policy))
+    tree = workspace.trees.edited(tree, _settled(workspace, tree, conflicts, policy))
     kept = "this run's version stands" if policy == "last-write-wins" else "this run's version is in the quarantine"
     both = f"; both sides changed {', '.join(conflicts)}, and {kept}" if conflicts else ""
-    site.tell(Happening.MERGE, f"policy {policy}: merged {theirs[:8]}{both}")
+    workspace.tell(EventKind.MERGE, f"policy {policy}: merged {theirs[:8]}{both}")
     for role, _, path in layout.homes:
-        versions = [site.trees.blob(each, path) for each in (bases[0], ours, theirs)]
+        versions = [workspace.trees.blob(each, path) for each in (bases[0], ours, theirs)]
         if versions[0] in versions[1:]:
             continue
-        base, mine, yours = (site.store.parse(role, decode_old(site.trees.read(each))) for each in versions)
+        base, mine, yours = (workspace.store.parse(role, decode_old(workspace.trees.read(each))) for each in versions)
         for doubt in role.doubts(base, mine, yours):
-            site.tell(Happening.TROUBLE, f"In {path}, {doubt}.")
+            workspace.tell(EventKind.TROUBLE, f"In {path}, {doubt}.")
         if (
             mine == yours and role.overlap(base, mine, yours).separate
         ):  # git takes equal files without asking the driver
-            tree = site.trees.edited(tree, {path: site.trees.stored(merge(role, base, mine, yours).text.encode())})
-    return site.commit(tree, [ours, theirs], f"Merge {settings.remote} under the policy {policy}", disclosure)
+            tree = workspace.trees.edited(
+                tree, {path: workspace.trees.stored(merge(role, base, mine, yours).text.encode())}
+            )
+    return workspace.commit(tree, [ours, theirs], f"Merge {settings.remote} under the policy {policy}", disclosure)
 
 
-def removed_from(site: Site, remote: Remote, theirs: str, ours: str) -> list[Commit]:
+def removed_from(workspace: Workspace, remote: Remote, theirs: str, ours: str) -> list[Commit]:
     """Those of our commits that the remote once had, and has no more: someone took them off by a forced push."""
-    dropped = {each.id for each in commits_between(site, remote.known_tips(), [theirs])}
-    return [each for each in commits_between(site, [ours], [theirs]) if each.id in dropped] if dropped else []
+    dropped = {each.id for each in commits_between(workspace, remote.known_tips(), [theirs])}
+    return [each for each in commits_between(workspace, [ours], [theirs]) if each.id in dropped] if dropped else []
 
 
-def without_removed(site: Site, theirs: str, ours: str, removed: Sequence[Commit]) -> str:
+def without_removed(workspace: Workspace, theirs: str, ours: str, removed: Sequence[Commit]) -> str:
     """Copies of our other commits, on top of theirs. Where one builds on what was removed, theirs stands."""
     tip, lost = theirs, set[str]()
-    for commit in commits_between(site, [ours], [theirs, *(each.id for each in removed)]):
+    for commit in commits_between(workspace, [ours], [theirs, *(each.id for each in removed)]):
         if len(commit.parents) < 2:
-            tree, conflicts = site.trees.merged(commit.parents or [""], commit.id, tip, {OVERLAP_VARIABLE: "merge"})
-            tree, lost = site.trees.edited(tree, conflicts), lost | conflicts.keys()
-            tip = site.copy(commit, tree, tip)
+            tree, conflicts = workspace.trees.merged(
+                commit.parents or [""], commit.id, tip, {OVERLAP_VARIABLE: "merge"}
+            )
+            tree, lost = workspace.trees.edited(tree, conflicts), lost | conflicts.keys()
+            tip = workspace.copy(commit, tree, tip)
     text = f"A forced push took {counted(len(removed), 'commit')} off the remote, so this clone dropped the same"
     later = f", with its own later changes to {named(lost)}" if lost else ""
-    site.rescued(f"{text}{later}. All of it is in {site.keep(ours)}; do not bring it back unless the owner asks.")
+    workspace.rescued(
+        f"{text}{later}. All of it is in {workspace.keep(ours)}; do not bring it back unless the owner asks."
+    )
     return tip
 
 
-def _settled(site: Site, tree: str, conflicts: Files, policy: str) -> Files:
+def _settled(workspace: Workspace, tree: str, conflicts: Files, policy: str) -> Files:
     """For the files that cannot be merged by entry. `tree` has our version of each."""
     files = {}
     for path, theirs in conflicts.items():
-        ours = site.trees.blob(tree, path)
+        ours = workspace.trees.blob(tree, path)
         if theirs and not (ours and policy == "last-write-wins"):
             files[path] = theirs
             files |= (
-                {place_in_quarantine(site, tree, f"merges/{path}"): ours._replace(mode="100644")}
+                {place_in_quarantine(workspace, tree, f"merges/{path}"): ours._replace(mode="100644")}
                 if ours.mode.startswith("100")
                 else {}
             )
     return files
 
 
-def place_in_quarantine(site: Site, tree: str, path: str) -> str:
+def place_in_quarantine(workspace: Workspace, tree: str, path: str) -> str:
     """One that the tree does not have."""
     first = f"{QUARANTINE}/{posixpath.join(posixpath.dirname(path), shortened(posixpath.basename(path)))}"
     return next(
-        each for each in chain([first], (f"{first}.{number}" for number in count(2))) if not site.trees.blob(tree, each)
+        each
+        for each in chain([first], (f"{first}.{number}" for number in count(2)))
+        if not workspace.trees.blob(tree, each)
     )

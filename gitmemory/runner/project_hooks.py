@@ -18,8 +18,8 @@ from gitmemory.base.names import SYNC_VARIABLE, VERIFIED
 from gitmemory.git.disk import write_whole
 from gitmemory.git.hooks import hook_command
 from gitmemory.git.shell import agents_path, run_command
-from gitmemory.runlog.state import Happening
-from gitmemory.runner.workspace import Site
+from gitmemory.runlog.state import EventKind
+from gitmemory.runner.workspace import Workspace
 from gitmemory.text.words import named
 
 REFUSED = "was refused by the project's pre-commit hook"
@@ -29,54 +29,54 @@ _LARGEST_COPIED = 50_000_000  # bytes
 
 
 @dataclass
-class Answer:
+class HooksResult:
     refused: list[str] = field(default_factory=list)
     made: list[str] = field(default_factory=list)  # the files that the hooks themselves left
 
 
-def has_project_hooks(site: Site) -> bool:
-    return bool(hook_command(site.repository, "pre-commit"))
+def has_project_hooks(workspace: Workspace) -> bool:
+    return bool(hook_command(workspace.repository, "pre-commit"))
 
 
-def verified_trees(site: Site) -> set[str]:
+def verified_trees(workspace: Workspace) -> set[str]:
     """Of the commits that the agent made with the hooks on."""
-    place = site.state.run_folder / VERIFIED
+    place = workspace.state.run_folder / VERIFIED
     return {*place.read_text("ascii").split()} if place.exists() else set()
 
 
-def ask_hooks(site: Site, paths: Sequence[str], memory: Sequence[str] = ()) -> Answer:
+def ask_hooks(workspace: Workspace, paths: Sequence[str], memory: Sequence[str] = ()) -> HooksResult:
     """Which of the `paths` they refuse. The `memory` goes out whatever they say, but the run tells if they object."""
-    if not (paths or memory) or not has_project_hooks(site):
-        return Answer()
-    before = _copy_unsaved(site)
-    trial, answer = _Trial(site, before), Answer()
+    if not (paths or memory) or not has_project_hooks(workspace):
+        return HooksResult()
+    before = _copy_unsaved(workspace)
+    trial, answer = _Trial(workspace, before), HooksResult()
     if not trial.passes([*paths, *memory]):
         if memory and not (paths and trial.passes(memory)):
             told = f"The project's pre-commit hook refused {named(memory)}, and the run went past that hook"
-            site.tell(Happening.TROUBLE, f"{told}: the memory is saved by its own rules.")
+            workspace.tell(EventKind.TROUBLE, f"{told}: the memory is saved by its own rules.")
         answer.refused = trial.refused_among(paths)
-    answer.made = sorted({*site.repository.unsaved()} - before)
-    shutil.rmtree(_copies(site), ignore_errors=True)
+    answer.made = sorted({*workspace.repository.unsaved()} - before)
+    shutil.rmtree(_copies(workspace), ignore_errors=True)
     return answer
 
 
-def undo_hooks_edits(site: Site, ended: float | None = None) -> None:
+def undo_hooks_edits(workspace: Workspace, ended: float | None = None) -> None:
     """Also for a run that died while a hook had its files. What changed after it `ended` is the owner's."""
-    copies = _copies(site)
+    copies = _copies(workspace)
     for copy in filter(Path.is_file, copies.rglob("*")):
-        place = site.repository.root / copy.relative_to(copies)
+        place = workspace.repository.root / copy.relative_to(copies)
         is_there = place.is_file()
         if is_there and (filecmp.cmp(copy, place, shallow=False) or (ended and place.stat().st_ctime > ended)):
             continue
         write_whole(place, copy.read_bytes())
         shutil.copystat(copy, place)
-        site.laid.add(copy.relative_to(copies).as_posix())
+        workspace.laid.add(copy.relative_to(copies).as_posix())
     filecmp.clear_cache()
 
 
 class _Trial:
-    def __init__(self, site: Site, unsaved: set[str]) -> None:
-        self._site, self._unsaved = site, unsaved
+    def __init__(self, workspace: Workspace, unsaved: set[str]) -> None:
+        self._workspace, self._unsaved = workspace, unsaved
         self._deadline, self._tries = time.monotonic() + _SECONDS, 0
 
     def refused_among(self, paths: Sequence[str], accepted: Sequence[str] = ()) -> list[str]:
@@ -90,26 +90,28 @@ class _Trial:
         return refused + self.refused_among(second, [*accepted, *(path for path in first if path not in refused)])
 
     def passes(self, paths: Sequence[str]) -> bool:
-        site, trees, seconds = self._site, self._site.trees, self._deadline - time.monotonic()
+        workspace, trees, seconds = self._workspace, self._workspace.trees, self._deadline - time.monotonic()
         self._tries += 1
         if seconds <= 0 or self._tries > _MOST_TRIES:
             return False
-        index, head = site.state.run_folder / "index", site.head
+        index, head = workspace.state.run_folder / "index", workspace.head
         trees.write_index(trees.on_disk(head, paths), index)
-        command = Command(shlex.join(hook_command(site.repository, "pre-commit")), seconds)
+        command = Command(shlex.join(hook_command(workspace.repository, "pre-commit")), seconds)
         variables = {"GIT_INDEX_FILE": str(index), "PATH": agents_path(), SYNC_VARIABLE: "1"}
-        failure = run_command(command, site.repository.root, env=variables).failure  # which may quote a secret
-        undo_hooks_edits(site)
-        edited = [path for path in site.repository.unsaved() if path not in self._unsaved and trees.blob(head, path)]
+        failure = run_command(command, workspace.repository.root, env=variables).failure  # which may quote a secret
+        undo_hooks_edits(workspace)
+        edited = [
+            path for path in workspace.repository.unsaved() if path not in self._unsaved and trees.blob(head, path)
+        ]
         trees.lay(trees.on_disk(head, edited), head)
         return not failure
 
 
-def _copy_unsaved(site: Site) -> set[str]:
+def _copy_unsaved(workspace: Workspace) -> set[str]:
     """Returns all the paths that differ from HEAD. A copy is only in place once it is whole."""
-    unsaved, copies = {*site.repository.unsaved()}, _copies(site)
+    unsaved, copies = {*workspace.repository.unsaved()}, _copies(workspace)
     for path in unsaved:
-        place = site.repository.root / path
+        place = workspace.repository.root / path
         if place.is_file() and not place.is_symlink() and place.stat().st_size <= _LARGEST_COPIED:
             (copies / path).parent.mkdir(parents=True, exist_ok=True)
             try:
@@ -119,5 +121,5 @@ def _copy_unsaved(site: Site) -> set[str]:
     return unsaved
 
 
-def _copies(site: Site) -> Path:
-    return site.state.run_folder / "before-hooks"
+def _copies(workspace: Workspace) -> Path:
+    return workspace.state.run_folder / "before-hooks"

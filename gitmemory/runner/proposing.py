@@ -11,61 +11,65 @@ from gitmemory.git.commits import run_of, trailers
 from gitmemory.git.snapshots import Draft
 from gitmemory.runner.reconcile.baseline import Baseline, keep_baseline, runs_edits
 from gitmemory.runner.reconcile.moves import Move, carried, make_move
-from gitmemory.runner.workspace import Site, commits_between
+from gitmemory.runner.workspace import Workspace, commits_between
 from gitmemory.steering.limits import guarded_changes
 from gitmemory.steering.proposal_writer import propose
 from gitmemory.text.words import named
 
 
-def take_back_pushed(site: Site, baseline: Baseline) -> Baseline:
+def take_back_pushed(workspace: Workspace, baseline: Baseline) -> Baseline:
     """A change that the agent pushed past the hooks is undone by a commit. Its version stays on the disk."""
-    trees, head, store = site.trees, site.head, site.reopen()
-    made = [each for each in commits_between(site, [head], [site.context.read]) if run_of(each) == site.context.run]
+    trees, head, store = workspace.trees, workspace.head, workspace.reopen()
+    made = [
+        each
+        for each in commits_between(workspace, [head], [workspace.context.read])
+        if run_of(each) == workspace.context.run
+    ]
     edits = trees.edits_by([each for each in made if len(each.parents) == 1])
     firsts, lasts = dict(reversed(edits)), dict(edits)
     standing = [path for path, edit in lasts.items() if firsts[path].before != edit.after == trees.blob(head, path)]
-    guarded = guarded_changes(store, store.at(site.context.read or None), store.head, standing)
-    if not (paths := [path for path in guarded if lasts[path].after != trees.blob(site.context.read, path)]):
+    guarded = guarded_changes(store, store.at(workspace.context.read or None), store.head, standing)
+    if not (paths := [path for path in guarded if lasts[path].after != trees.blob(workspace.context.read, path)]):
         return baseline
     tree = trees.edited(head, {path: firsts[path].before for path in paths})
-    undone = site.commit(
+    undone = workspace.commit(
         tree, [head], f"Put back {named(paths)}", {CHARTER_TRAILER: "the run's change waits for the owner"}
     )
-    work, staged = (carried(site, baseline.base, each, undone).tree for each in (baseline.work, baseline.staged))
+    work, staged = (carried(workspace, baseline.base, each, undone).tree for each in (baseline.work, baseline.staged))
     settled = replace(baseline, base=undone, work=work, staged=staged)
     move = Move(baseline.home, head, undone, tree, tree, staged, "put back", then=settled.as_json().decode())
-    return settled if make_move(site, move) else baseline
+    return settled if make_move(workspace, move) else baseline
 
 
-def propose_changes(site: Site, baseline: Baseline) -> Baseline:
+def propose_changes(workspace: Workspace, baseline: Baseline) -> Baseline:
     """For what is on the disk. A config that is gone or broken is an accident, which the backstop mends."""
-    store, trees, head = site.reopen(), site.trees, site.head
-    paths = [*runs_edits(site, baseline), *baseline.held_back]
+    store, trees, head = workspace.reopen(), workspace.trees, workspace.head
+    paths = [*runs_edits(workspace, baseline), *baseline.held_back]
     if not (guarded := guarded_changes(store, store.head, store.work_tree, paths)):
         return baseline
     if CONFIG_PATH in guarded:
         config = store.work_tree.read(CONFIG_PATH)
         if config is None or CONFIG_PATH in faults_of_reading(store, Draft({CONFIG_PATH: config}, store.head)):
             del guarded[CONFIG_PATH]
-    wanted, reasons = trees.on_disk(head, guarded), _reasons(site, baseline)
+    wanted, reasons = trees.on_disk(head, guarded), _reasons(workspace, baseline)
     for path in trees.changes(head, wanted):
-        proposal = propose(store, site.context.run, wanted, path, guarded[path], reasons.get(path, ""))
-        site.rescued(f"The change to {path} is not in force, as {guarded[path]}. It waits as {proposal.path}.")
+        proposal = propose(store, workspace.context.run, wanted, path, guarded[path], reasons.get(path, ""))
+        workspace.rescued(f"The change to {path} is not in force, as {guarded[path]}. It waits as {proposal.path}.")
     trees.lay(wanted, trees.of(head))
     baseline = replace(
         baseline, held_back={path: why for path, why in baseline.held_back.items() if path not in guarded}
     )
-    keep_baseline(site.state, baseline)
+    keep_baseline(workspace.state, baseline)
     return baseline
 
 
-def _reasons(site: Site, baseline: Baseline) -> Mapping[str, str]:
+def _reasons(workspace: Workspace, baseline: Baseline) -> Mapping[str, str]:
     """What the agent said of each file, in the commits that were taken back."""
-    made = commits_between(site, baseline.superseded, [site.context.read])
+    made = commits_between(workspace, baseline.superseded, [workspace.context.read])
     return {
-        path: site.gate.mask(reason)
+        path: workspace.gate.mask(reason)
         for commit in made
-        if run_of(commit) == site.context.run
+        if run_of(commit) == workspace.context.run
         for reason in trailers(commit.message, CHARTER_TRAILER)[:1]
-        for path, _ in site.trees.edits_by([commit])
+        for path, _ in workspace.trees.edits_by([commit])
     }

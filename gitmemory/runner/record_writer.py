@@ -11,9 +11,9 @@ from gitmemory.formats.memory import MEMORY
 from gitmemory.git.disk import write_whole
 from gitmemory.git.snapshots import Draft
 from gitmemory.rules.content import without_banned
-from gitmemory.runlog.record_index import gists
+from gitmemory.runlog.record_index import indexed_records
 from gitmemory.runlog.records import RunRecord, id_prefix, is_ahead, record_path, record_paths
-from gitmemory.runner.workspace import Site
+from gitmemory.runner.workspace import Workspace
 from gitmemory.store.store import Store
 from gitmemory.text.secrets.quick import redact
 
@@ -25,13 +25,17 @@ def new_id(now: datetime) -> str:
     return f"{id_prefix(now)}-{now.microsecond // 1000:03}{secrets.token_hex(2)}"
 
 
-def write_record(site: Site, record: RunRecord, parts: Mapping[str, str]) -> None:
+def write_record(workspace: Workspace, record: RunRecord, parts: Mapping[str, str]) -> None:
     """`parts` are the body's sections. A long pause leaves many skips, of which the last are kept."""
     limits = {title: _OUTPUT_CHARS if title in ("Task", "Output", "Errors") else _TRANSCRIPT_CHARS for title in parts}
-    quotations = {title: quoted(site.gate.mask(text), limits[title]) for title, text in parts.items() if text.strip()}
+    quotations = {
+        title: quoted(workspace.gate.mask(text), limits[title]) for title, text in parts.items() if text.strip()
+    }
     body = "\n\n".join(f"## {title}\n{text}" for title, text in quotations.items())
     text = replace(record, events=record.events[-_MOST_EVENTS:], body=body).as_text()
-    write_whole(site.store.work_tree.place(record_path(record.run)), site.gate.mask(text).encode(errors="replace"))
+    write_whole(
+        workspace.store.work_tree.place(record_path(record.run)), workspace.gate.mask(text).encode(errors="replace")
+    )
 
 
 def quoted(text: str, limit: int) -> str:
@@ -55,7 +59,7 @@ def prune(store: Store) -> None:
     """Only committed records go. Each schedule's latest stays, as it says when that schedule last ran."""
     paths = record_paths(store.work_tree, store.now)
     old = paths[: -store.committed_config.run.keep_records]
-    read = gists(store, paths if old else [])
+    read = indexed_records(store, paths if old else [])
     # If it is this machine's clock that is wrong, the true latest is among those that seem to be ahead.
     latest = {(each.schedule, is_ahead(each.run, store.now)): path for path, each in read.items() if each.schedule}
     for path in old:

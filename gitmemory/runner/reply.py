@@ -8,7 +8,7 @@ from gitmemory.clients import read_result
 from gitmemory.clients.client import Result
 from gitmemory.runlog.records import Outcome
 from gitmemory.runner.agent import Ending, said
-from gitmemory.runner.workspace import Site
+from gitmemory.runner.workspace import Workspace
 from gitmemory.text.secrets.quick import redact
 from gitmemory.text.words import named, shorten
 
@@ -30,8 +30,8 @@ class Reply(NamedTuple):
         return [*dict.fromkeys(names)][:_MOST_DENIED]
 
 
-def reply_in(site: Site) -> Reply:
-    state, mask = site.state, site.gate.mask
+def reply_in(workspace: Workspace) -> Reply:
+    state, mask = workspace.state, workspace.gate.mask
     errors = mask(said(state, "errors"))
     if not (found := read_result(said(state, "output", _MOST_JSON), errors)):
         return Reply(mask(said(state, "output")), errors)

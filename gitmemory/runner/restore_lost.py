@@ -16,9 +16,9 @@ from gitmemory.formats.salvage import lost_entries, with_entries
 from gitmemory.git.disk import write_whole
 from gitmemory.markdown.document import Document
 from gitmemory.markdown.limits import decode, decode_old
-from gitmemory.runlog.write_log import Offer, offers_in
+from gitmemory.runlog.write_log import LoggedWrite, logged_writes
 from gitmemory.runner.reconcile.baseline import Baseline
-from gitmemory.runner.workspace import Site
+from gitmemory.runner.workspace import Workspace
 from gitmemory.text.words import content_words, counted, shorten
 
 _MADE_AGAIN = 0.9  # of a refused write's words; a retry adds a source or splits it, and keeps nearly all
@@ -32,31 +32,31 @@ class Writing(NamedTuple):
     is_writers: bool
 
 
-def bring_back(site: Site, baseline: Baseline, set_aside: Mapping[str, bytes]) -> bool:
+def bring_back(workspace: Workspace, baseline: Baseline, set_aside: Mapping[str, bytes]) -> bool:
     """Directives and rows always come back. Other entries do only where git, and not the agent's hand, took them.
 
     `set_aside` has the versions that the backstop has just quarantined. Returns whether any file changed.
     """
-    store, offers = site.reopen(), [each for each in offers_in(site.state) if not each.refusal]
+    store, writes = workspace.reopen(), [each for each in logged_writes(workspace.state) if not each.refusal]
     is_changed = False
-    for role, _, path in site.layout_at(baseline.base).homes:
+    for role, _, path in workspace.layout_at(baseline.base).homes:
         sources = [
-            Writing(site.store.parse(role, each.before), site.store.parse(role, each.after), True)
-            for each in offers
+            Writing(workspace.store.parse(role, each.before), workspace.store.parse(role, each.after), True)
+            for each in writes
             if each.path == path
         ]
         if isinstance(role, AppendOnly):
-            sources = [*_committed(site, baseline, role, path, set_aside), *sources[::-1]]
+            sources = [*_committed(workspace, baseline, role, path, set_aside), *sources[::-1]]
         elif not (baseline.is_disturbed or path in set_aside):
             continue
-        if not sources or path in baseline.held(site.trees) or baseline.is_left_alone(path):
+        if not sources or path in baseline.held(workspace.trees) or baseline.is_left_alone(path):
             continue
         data = store.work_tree.read(path) or b""
-        now = site.store.parse(role, decode_old(data))
+        now = workspace.store.parse(role, decode_old(data))
         if all(each.after == now for each in sources):
             continue
         if isinstance(role, AppendOnly):
-            result = _with_records(role, now, sources, _owners(site, baseline, role, path))
+            result = _with_records(role, now, sources, _owners(workspace, baseline, role, path))
         else:
             result = _with_edits(role, now, sources)
         if back := beyond(role.records(result), role.records(now)):
@@ -64,58 +64,66 @@ def bring_back(site: Site, baseline: Baseline, set_aside: Mapping[str, bytes]) -
                 store.work_tree.place(path), codecs.BOM_UTF8 * data.startswith(codecs.BOM_UTF8) + result.text.encode()
             )
             texts = "; ".join(shorten(each.words, 100) for each in back[:3])
-            site.rescued(f"{counted(len(back), 'entry')} that the run wrote had left {path}, and went back in: {texts}")
+            workspace.rescued(
+                f"{counted(len(back), 'entry')} that the run wrote had left {path}, and went back in: {texts}"
+            )
             is_changed = True
-    return _bring_back_evidence(site, offers) or is_changed
+    return _bring_back_evidence(workspace, writes) or is_changed
 
 
-def _bring_back_evidence(site: Site, offers: Sequence[Offer]) -> bool:
+def _bring_back_evidence(workspace: Workspace, writes: Sequence[LoggedWrite]) -> bool:
     """What the run stored and a reset or a stash then took, if the memory still cites it."""
-    store = site.reopen()
+    store = workspace.reopen()
     gone = {
-        each.path: each.after for each in offers if is_evidence(each.path) and not store.work_tree.is_file(each.path)
+        each.path: each.after for each in writes if is_evidence(each.path) and not store.work_tree.is_file(each.path)
     }
-    memory = b"".join(store.work_tree.read(path) or b"" for path in site.layout_at(site.head).paths(MEMORY) if gone)
+    memory = b"".join(
+        store.work_tree.read(path) or b"" for path in workspace.layout_at(workspace.head).paths(MEMORY) if gone
+    )
     cited = [path for path in gone if path.encode() in memory]
     for path in cited:
         write_whole(store.work_tree.place(path), gone[path].encode())
-        site.rescued(f"{path}, which the run stored and the memory cites, had gone, and is back.")
+        workspace.rescued(f"{path}, which the run stored and the memory cites, had gone, and is back.")
     return bool(cited)
 
 
-def refused_for_good(site: Site) -> list[Offer]:
+def refused_for_good(workspace: Workspace) -> list[LoggedWrite]:
     """The refused writes that the run did not make again."""
-    store, found = site.reopen(), {}
-    for offer in (each for each in offers_in(site.state) if each.refusal):
-        role, wanted = site.layout_at(site.head).role_of(offer.path) or NO_ROLE, content_words(offer.words)
-        now = site.store.parse(role, decode_old(store.work_tree.read(offer.path) or b""))
-        new = beyond(role.records(now), role.records(store.read(offer.path, role, store.at(site.context.read or None))))
+    store, found = workspace.reopen(), {}
+    for write in (each for each in logged_writes(workspace.state) if each.refusal):
+        role, wanted = workspace.layout_at(workspace.head).role_of(write.path) or NO_ROLE, content_words(write.words)
+        now = workspace.store.parse(role, decode_old(store.work_tree.read(write.path) or b""))
+        new = beyond(
+            role.records(now), role.records(store.read(write.path, role, store.at(workspace.context.read or None)))
+        )
         is_there = any(wanted <= content_words(entry.text) for entry in now.entries)
         if not is_there and len(wanted & content_words(" ".join(each.words for each in new))) < _MADE_AGAIN * len(
             wanted
         ):
-            found[offer.path, offer.words] = offer
+            found[write.path, write.words] = write
     return list(found.values())
 
 
 def _committed(
-    site: Site, baseline: Baseline, role: Role, path: str, set_aside: Mapping[str, bytes]
+    workspace: Workspace, baseline: Baseline, role: Role, path: str, set_aside: Mapping[str, bytes]
 ) -> Iterator[Writing]:
     def version(commit: str) -> bytes:
-        return site.trees.read(site.trees.blob(commit, path))
+        return workspace.trees.read(workspace.trees.blob(commit, path))
 
     edits = [(version(baseline.base), set_aside[path])] if path in set_aside else []
     for before, after in edits + [(version(old), version(new)) for each, old, new in baseline.hidden if each == path]:
         with suppress(FileError):
             yield Writing(
-                site.store.parse(role, decode(before, path)), site.store.parse(role, decode(after, path)), False
+                workspace.store.parse(role, decode(before, path)),
+                workspace.store.parse(role, decode(after, path)),
+                False,
             )
 
 
-def _owners(site: Site, baseline: Baseline, role: Role, path: str) -> set[str]:
+def _owners(workspace: Workspace, baseline: Baseline, role: Role, path: str) -> set[str]:
     """The records that the owner has not committed. A commit or a stash of the agent's may have swept them up."""
     base, work = (
-        site.store.parse(role, decode_old(site.trees.read(site.trees.blob(each, path))))
+        workspace.store.parse(role, decode_old(workspace.trees.read(workspace.trees.blob(each, path))))
         for each in (baseline.base, baseline.work)
     )
     return {each.identity for each in beyond(role.records(work), role.records(base))}

@@ -17,13 +17,13 @@ from gitmemory.git.remote import Remote
 from gitmemory.git.shell import require_posix
 from gitmemory.install.setup import arm
 from gitmemory.runlog.records import Outcome
-from gitmemory.runlog.state import BUSY, Happening, OpenRun, Phase, Step, Trouble, timestamp
+from gitmemory.runlog.state import BUSY, EventKind, OpenRun, Phase, Step, Trouble, timestamp
 from gitmemory.runner import closing, delivery, lease, locks, record_writer
 from gitmemory.runner.accepting import carry_out_verdicts
 from gitmemory.runner.agent import agents_process, catching_signals, supervise
 from gitmemory.runner.carry import drop_doubles
 from gitmemory.runner.launch import Launch
-from gitmemory.runner.liveness import vigil
+from gitmemory.runner.liveness import showing_life
 from gitmemory.runner.local_settings import copy_local_settings
 from gitmemory.runner.processes import wind_up
 from gitmemory.runner.prompt import prompt_for
@@ -37,7 +37,7 @@ from gitmemory.runner.reconcile.step import make_usable
 from gitmemory.runner.reply import reply_in
 from gitmemory.runner.sync import Sync
 from gitmemory.runner.throwaway import send_what_is_left
-from gitmemory.runner.workspace import Site
+from gitmemory.runner.workspace import Workspace
 from gitmemory.status.brief.compose import brief
 from gitmemory.steering.pause import holdup
 from gitmemory.steering.schedules import Schedule, due
@@ -80,19 +80,19 @@ def run(store: Store, request: Request) -> Run:
     require_posix("a run")
     store.repository.require_work_tree()
     runner = _Runner(store, request)
-    site = runner.site
-    if site.state.paused() is not None:
-        site.tell(Happening.SKIP, holdup(store, None))
+    workspace = runner.workspace
+    if workspace.state.paused() is not None:
+        workspace.tell(EventKind.SKIP, holdup(store, None))
         return runner.result
     try:
         with runner.turn():
             runner.perform()
     except locks.Busy as why:
-        site.tell(Happening.SKIP, str(why), BUSY)
+        workspace.tell(EventKind.SKIP, str(why), BUSY)
     except (GitMemoryError, OSError):
-        delivery.notify(store, site.context)
+        delivery.notify(store, workspace.context)
         raise
-    site.notes += delivery.notify(store, site.context)
+    workspace.notes += delivery.notify(store, workspace.context)
     return runner.result
 
 
@@ -103,15 +103,15 @@ def catch_up(store: Store, is_patient: bool = True) -> list[str]:
     """
     runner = _Runner(store, Request())
     with suppress(locks.Busy), runner.turn(is_patient):
-        site, remote = runner.site, runner.remote()
-        sync = remote and Sync(site, remote, is_quiet=True)
+        workspace, remote = runner.workspace, runner.remote()
+        sync = remote and Sync(workspace, remote, is_quiet=True)
         is_in_reach = sync and sync.pull()
-        carry_out_verdicts(site)
+        carry_out_verdicts(workspace)
         if remote and sync and is_in_reach:
             sync.push()
-            lease.try_again(site, remote, is_left_over=not is_patient)
-        if site.is_throwaway and not send_what_is_left(site, remote):
-            return [*site.notes, "The home branch was not pushed."]
+            lease.try_again(workspace, remote, is_left_over=not is_patient)
+        if workspace.is_throwaway and not send_what_is_left(workspace, remote):
+            return [*workspace.notes, "The home branch was not pushed."]
     return []
 
 
@@ -120,33 +120,33 @@ class _Runner:
         self.request, self.clock_started = request, time.monotonic()
         self.open = OpenRun(record_writer.new_id(store.now), timestamp(store.now), task=redact(request.task))
         self.open.schedule = request.schedule.name if request.schedule else ""
-        self.site = Site(store, self.open.context)
-        self.result = Run(self.open.run, notes=self.site.notes)
+        self.workspace = Workspace(store, self.open.context)
+        self.result = Run(self.open.run, notes=self.workspace.notes)
         self.news: list[str] = []  # for the brief, which finds the events by itself
         self.signals: list[int] = []  # that asked the runner to stop
 
     @property
     def _config(self) -> Config:
-        return self.site.store.committed_config
+        return self.workspace.store.committed_config
 
     @property
     def _timeout(self) -> float:
         return self.request.timeout or self._config.run.timeout
 
     def remote(self) -> Remote | None:
-        return self.site.remote_of(self.site.repository.branch(), self.site.head)
+        return self.workspace.remote_of(self.workspace.repository.branch(), self.workspace.head)
 
     @contextmanager
     def turn(self, is_patient: bool = True) -> Iterator[None]:
-        site, state = self.site, self.site.state
+        workspace, state = self.workspace, self.workspace.state
         with locks.turn(state, is_patient), self._reporting():
-            self.news += closing.recover(site.store)
-            make_usable(site)
-            require_nothing_open(site)
-            store = site.reopen()
-            layout = site.layout_at(site.head) if store.head.read(CONFIG_PATH) else store.layout
+            self.news += closing.recover(workspace.store)
+            make_usable(workspace)
+            require_nothing_open(workspace)
+            store = workspace.reopen()
+            layout = workspace.layout_at(workspace.head) if store.head.read(CONFIG_PATH) else store.layout
             self.news += arm(store, layout)
-            site.notes += self.news
+            workspace.notes += self.news
             state.close()
             state.keep(self.open)
             try:
@@ -157,23 +157,26 @@ class _Runner:
 
     def perform(self) -> None:
         """A schedule always takes the lease, so that a fleet runs it once."""
-        site, remote = self.site, self.remote()
+        workspace, remote = self.workspace, self.remote()
         self._launch()
-        sync, is_leased = remote and Sync(site, remote), self._config.run.overlap == "lock" or self.request.schedule
+        sync, is_leased = (
+            remote and Sync(workspace, remote),
+            self._config.run.overlap == "lock" or self.request.schedule,
+        )
         seconds = self._timeout + sum(check.timeout for check in self._config.checks.values()) + _LEASE_MARGIN
-        with ExitStack() as last, lease.leased(site, remote, seconds) if remote and is_leased else nullcontext():
+        with ExitStack() as last, lease.leased(workspace, remote, seconds) if remote and is_leased else nullcontext():
             is_out_of_reach = sync and not sync.pull()  # which is one trouble, not two
             if is_out_of_reach or not is_leased:
-                site.state.set_trouble(Step.LEASE, None)
-            carry_out_verdicts(site)
-            if why := holdup(site.reopen(), remote):  # after the pull, which may have lifted it
-                site.tell(Happening.SKIP, why)
+                workspace.state.set_trouble(Step.LEASE, None)
+            carry_out_verdicts(workspace)
+            if why := holdup(workspace.reopen(), remote):  # after the pull, which may have lifted it
+                workspace.tell(EventKind.SKIP, why)
             elif self._is_still_due():
-                set_aside_committed(site)
+                set_aside_committed(workspace)
                 self._work(last)
                 if sync:
                     sync.push()
-            if site.is_throwaway and not send_what_is_left(site, remote):
+            if workspace.is_throwaway and not send_what_is_left(workspace, remote):
                 self.result.status = self.result.status or _NOT_PUSHED
         if self.signals:
             self.result.status = 128 + self.signals[0]
@@ -183,23 +186,23 @@ class _Runner:
     def _is_still_due(self) -> bool:
         """Another clone may have run the schedule, which is known only once the remote has been heard."""
         name = self.open.schedule
-        return not name or any(each.name == name for each in due(self.site.store))
+        return not name or any(each.name == name for each in due(self.workspace.store))
 
     @contextmanager
     def _reporting(self) -> Iterator[None]:
         """What stops a run is left for `doctor`, if the disk takes it. Misuse is told only to the one who asked."""
-        site = self.site
+        workspace = self.workspace
         try:
             yield
         except (GitMemoryError, OSError) as error:
             if not isinstance(error, UsageError):
                 text = f"Run {self.open.run} stopped: {error}"
                 with suppress(GitMemoryError):
-                    if Step.SAVE not in site.state.troubles():
-                        site.tell(Happening.TROUBLE, text)
-                    site.state.set_trouble(
+                    if Step.SAVE not in workspace.state.troubles():
+                        workspace.tell(EventKind.TROUBLE, text)
+                    workspace.state.set_trouble(
                         Step.SAVE,
-                        Trouble(redact(text), "mend that, and run `gitmemory run`.", timestamp(site.store.now)),
+                        Trouble(redact(text), "mend that, and run `gitmemory run`.", timestamp(workspace.store.now)),
                     )
             raise
 
@@ -209,52 +212,54 @@ class _Runner:
             hint = did_you_mean(request.deliver, config.deliveries)
             raise UsageError(f'the committed config has no delivery "{request.deliver}"{hint}')
         if not request.command and not config.run.command:
-            config_in(self.site.store.current)  # if that is broken, the command may well be in it
+            config_in(self.workspace.store.current)  # if that is broken, the command may well be in it
             raise UsageError(f"no command to run: give one after --, or commit one as [run] command in {CONFIG_PATH}")
-        return Launch(self.site.repository, request.command, config.run.command)
+        return Launch(self.workspace.repository, request.command, config.run.command)
 
     def _work(self, last: ExitStack) -> None:
         """From the agent's start until `last` is left, a signal does not cut short the saving of its work."""
-        site, request, opened, result = self.site, self.request, self.open, self.result
+        workspace, request, opened, result = self.workspace, self.request, self.open, self.result
         load_meanwhile()
-        drop_doubles(site)
-        launch, checks = self._launch(), run_checks(site.reopen())
-        baseline = take_baseline(site)
-        require_startable(site, baseline)
+        drop_doubles(workspace)
+        launch, checks = self._launch(), run_checks(workspace.reopen())
+        baseline = take_baseline(workspace)
+        require_startable(workspace, baseline)
         opened.read, opened.conversation, opened.client = baseline.base, request.conversation, launch.client_name
         opened.transcript = request.transcript or self._config.run.transcript
-        opened.deadline, site.context = time.time() + self._timeout, opened.context
-        with vigil(site.state) as alive:
-            pin(site, baseline)
-            keep_baseline(site.state, baseline)
-            copy_git_files(site)
-            copy_local_settings(site)
-            link_uncopied(site, baseline)
+        opened.deadline, workspace.context = time.time() + self._timeout, opened.context
+        with showing_life(workspace.state) as alive:
+            pin(workspace, baseline)
+            keep_baseline(workspace.state, baseline)
+            copy_git_files(workspace)
+            copy_local_settings(workspace)
+            link_uncopied(workspace, baseline)
             opened.phase = Phase.AGENT
-            site.state.keep(opened)
-            baseline = lift_uncommitted(site, baseline)
+            workspace.state.keep(opened)
+            baseline = lift_uncommitted(workspace, baseline)
             prompt = self._prompt(launch, checks)
             opened.restore_seconds = round(time.monotonic() - self.clock_started, 2)
             opened.deadline = time.time() + self._timeout
-            site.state.keep(opened)
+            workspace.state.keep(opened)
             cause = f"schedule {opened.schedule}" if opened.schedule else ""
-            site.state.log(Happening.FIRE.of(opened.run, site.store.now, cause))
+            workspace.state.log(EventKind.FIRE.of(opened.run, workspace.store.now, cause))
             variables = opened.context._replace(delivery=request.deliver).environment
-            variables |= launch.variables() | trace_variables(site)
+            variables |= launch.variables() | trace_variables(workspace)
             self.signals, started = last.enter_context(catching_signals()), time.time()
-            root = site.repository.root
-            ending = supervise(site.state, launch.command, root, prompt, variables, self._timeout, alive, self.signals)
-            for note in wind_up(agents_process(site.state), opened.run, started):
-                site.tell(Happening.TROUBLE, note)
-            reply = reply_in(site)
-            result.commit, record = closing.close(site, opened, baseline, ending, reply)
+            root = workspace.repository.root
+            ending = supervise(
+                workspace.state, launch.command, root, prompt, variables, self._timeout, alive, self.signals
+            )
+            for note in wind_up(agents_process(workspace.state), opened.run, started):
+                workspace.tell(EventKind.TROUBLE, note)
+            reply = reply_in(workspace)
+            result.commit, record = closing.close(workspace, opened, baseline, ending, reply)
         result.output, result.errors, result.denied = reply.output, reply.errors, reply.denied
         result.outcome, result.status, result.cost = str(record.outcome), record.status or 0, record.cost
         result.input_tokens, result.output_tokens = record.input_tokens, record.output_tokens
-        site.notes += launch.advice(reply, record)
+        workspace.notes += launch.advice(reply, record)
 
     def _prompt(self, launch: Launch, checks: Sequence[CheckResult]) -> str:
-        store, request = self.site.reopen(), self.request
+        store, request = self.workspace.reopen(), self.request
         told, loaded = brief(store, checks=checks, news=self.news).text, launch.loaded_files(store)
         return launch.as_prompt(prompt_for(store, told, request.task, request.conversation, request.schedule, loaded))
 
@@ -266,4 +271,4 @@ class _Runner:
             else f"Run {result.run} ended: {result.outcome}.\n{result.output}"
         )
         if text.strip():
-            delivery.deliver(self.site, self.request.deliver, text, "the result is in the run's record.")
+            delivery.deliver(self.workspace, self.request.deliver, text, "the result is in the run's record.")

@@ -8,7 +8,7 @@ from dataclasses import replace
 from gitmemory.base.errors import ConfigError, FileError
 from gitmemory.base.model import Finding
 from gitmemory.base.names import PAUSE_PATH
-from gitmemory.base.need_kinds import Kind
+from gitmemory.base.need_kinds import NeedKind
 from gitmemory.beliefs.verify import failing_checks
 from gitmemory.check import changes
 from gitmemory.formats.todo import TODO, next_item, read_items
@@ -17,21 +17,23 @@ from gitmemory.git.disk import write_whole
 from gitmemory.rules import RULES, has_trait, judge
 from gitmemory.rules.rule import Trait
 from gitmemory.runlog.records import RunRecord, as_cost, is_record, latest_records
-from gitmemory.runner.workspace import Site, commits_between
+from gitmemory.runner.workspace import Workspace, commits_between
 from gitmemory.status.alerts.review import charter_files, is_disclosed, paths_changed
 from gitmemory.store.store import Store
 from gitmemory.text.words import counted
 
 
-class Reckoning:
+class RunSummary:
     """Of a run whose work is fit to commit. `edits` and `findings` are of the part that is not committed yet."""
 
-    def __init__(self, site: Site, edits: Sequence[str], findings: Sequence[Finding]) -> None:
-        self._store, self._run, self._findings = site.store, site.context.run, findings
+    def __init__(self, workspace: Workspace, edits: Sequence[str], findings: Sequence[Finding]) -> None:
+        self._store, self._run, self._findings = workspace.store, workspace.context.run, findings
         self._made = [
-            each for each in commits_between(site, [site.head], [site.context.read]) if run_of(each) == self._run
+            each
+            for each in commits_between(workspace, [workspace.head], [workspace.context.read])
+            if run_of(each) == self._run
         ]
-        self._changed = {*edits, *paths_changed(site.store, self._made)}
+        self._changed = {*edits, *paths_changed(workspace.store, self._made)}
 
     @property
     def has_changed_nothing(self) -> bool:
@@ -54,11 +56,11 @@ class Reckoning:
         last = earlier[0] if earlier else RunRecord()
         return replace(record, streak=last.streak + 1, streak_since=last.streak_since or record.started)
 
-    def review(self) -> list[Kind]:
+    def review(self) -> list[NeedKind]:
         """The kinds of need that it raises."""
         is_charter = any(map(is_disclosed, self._made)) or any(charter_files(self._store, self._run, self._changed))
         is_loss = any(has_trait(each, Trait.LOSS) for each in self._findings) or any(map(self._loses, self._made))
-        return [Kind.CHARTER] * is_charter + [Kind.LOSS] * is_loss
+        return [NeedKind.CHARTER] * is_charter + [NeedKind.LOSS] * is_loss
 
     def _loses(self, commit: Commit) -> bool:
         store, rules = self._store, [rule for rule in RULES.values() if Trait.LOSS in rule.traits]

@@ -11,11 +11,11 @@ from gitmemory.base.names import WAIVE_TRAILER
 from gitmemory.check.audit import pushed_commits
 from gitmemory.git.disk import write_lock
 from gitmemory.git.remote import Remote, RemoteTrouble
-from gitmemory.runlog.state import Happening, Step, Trouble, timestamp
+from gitmemory.runlog.state import EventKind, Step, Trouble, timestamp
 from gitmemory.runner.carry import drop_doubles
 from gitmemory.runner.merging import joined, removed_from, without_removed
 from gitmemory.runner.reconcile.moves import advance
-from gitmemory.runner.workspace import Site, short
+from gitmemory.runner.workspace import Workspace, short
 
 _ATTEMPTS = 60  # enough for a dozen clones that all push at once
 _PAST_THE_GATE = (
@@ -31,8 +31,8 @@ class _Stopped(RemoteTrouble):
 class Sync:
     """With `is_quiet`, a trouble that already stands is no new event."""
 
-    def __init__(self, site: Site, remote: Remote, is_quiet: bool = False) -> None:
-        self._site, self._remote, self._is_quiet = site, remote, is_quiet
+    def __init__(self, workspace: Workspace, remote: Remote, is_quiet: bool = False) -> None:
+        self._workspace, self._remote, self._is_quiet = workspace, remote, is_quiet
 
     def pull(self) -> bool:
         mend = f"see what `git fetch {shlex.quote(self._remote.name)}` says, mend that, and run `gitmemory tick`."
@@ -46,18 +46,18 @@ class Sync:
         )
 
     def _attempt(self, step: Step, work: Callable[[], object], mend: str) -> bool:
-        site = self._site
+        workspace = self._workspace
         try:
             work()
         except RemoteTrouble as trouble:
-            told, mend = site.gate.mask(str(trouble)), _PAST_THE_GATE if isinstance(trouble, _Stopped) else mend
-            if not (self._is_quiet and step in site.state.troubles()):
-                fate = "" if site.is_throwaway else "The work is safe here, and the next run will try again: "
-                site.tell(Happening.TROUBLE, f"{fate}{told}")
-            heard = site.repository.find(self._remote.tracking) or ""
-            site.state.set_trouble(step, Trouble(told, mend, timestamp(site.store.now), heard))
+            told, mend = workspace.gate.mask(str(trouble)), _PAST_THE_GATE if isinstance(trouble, _Stopped) else mend
+            if not (self._is_quiet and step in workspace.state.troubles()):
+                fate = "" if workspace.is_throwaway else "The work is safe here, and the next run will try again: "
+                workspace.tell(EventKind.TROUBLE, f"{fate}{told}")
+            heard = workspace.repository.find(self._remote.tracking) or ""
+            workspace.state.set_trouble(step, Trouble(told, mend, timestamp(workspace.store.now), heard))
             return False
-        site.state.set_trouble(step, None)
+        workspace.state.set_trouble(step, None)
         return True
 
     def _pull(self) -> tuple[str, str]:
@@ -66,7 +66,7 @@ class Sync:
         return self._take_in(theirs), theirs
 
     def _push(self) -> None:
-        site, remote = self._site, self._remote
+        workspace, remote = self._workspace, self._remote
         for attempt in range(_ATTEMPTS):
             time.sleep(random.uniform(0, min(2.0, 0.05 * attempt**2)))
             ours, theirs = self._pull_to_push()
@@ -76,14 +76,14 @@ class Sync:
                 self._pass_the_gate(ours, theirs)
             if ours == theirs or remote.push(ours, theirs):
                 remote.agree(ours)
-                site.state.set_trouble(Step.PULL, None)
+                workspace.state.set_trouble(Step.PULL, None)
                 return
         raise RemoteTrouble(f"cannot push to {remote.name}: others pushed first {_ATTEMPTS} times")
 
     def _pass_the_gate(self, ours: str, theirs: str) -> None:
         known = [] if theirs else [f"--remotes={self._remote.name}"]
-        outgoing = pushed_commits(self._site.store, theirs, ours, known)
-        if why := self._site.gate.objection_to_push(outgoing):
+        outgoing = pushed_commits(self._workspace.store, theirs, ours, known)
+        if why := self._workspace.gate.objection_to_push(outgoing):
             raise _Stopped(f"cannot push to {self._remote.name}: {why}")
 
     def _pull_to_push(self) -> tuple[str, str]:
@@ -95,16 +95,16 @@ class Sync:
 
     def _take_in(self, theirs: str) -> str:
         """Make the home branch hold their commit, and none that they have removed. Returns its tip."""
-        site = self._site
-        while theirs and (ours := site.head) != theirs:  # again, if a directive was committed meanwhile
-            removed = removed_from(site, self._remote, theirs, ours)
-            if not removed and site.is_ancestor(theirs, ours):
+        workspace = self._workspace
+        while theirs and (ours := workspace.head) != theirs:  # again, if a directive was committed meanwhile
+            removed = removed_from(workspace, self._remote, theirs, ours)
+            if not removed and workspace.is_ancestor(theirs, ours):
                 break
-            with write_lock(site.repository):
-                new = without_removed(site, theirs, ours, removed) if removed else joined(site, ours, theirs)
-                if advance(site, ours, new, f"pull from {self._remote.name}"):
+            with write_lock(workspace.repository):
+                new = without_removed(workspace, theirs, ours, removed) if removed else joined(workspace, ours, theirs)
+                if advance(workspace, ours, new, f"pull from {self._remote.name}"):
                     break
         if theirs:
             self._remote.agree(theirs)
-        drop_doubles(site)
-        return site.head
+        drop_doubles(workspace)
+        return workspace.head

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from gitmemory.base.context import RunContext
 from gitmemory.git.shell import require_posix
-from gitmemory.runlog.state import State
+from gitmemory.runlog.state import LocalState
 from gitmemory.runner.delivery import notify
 from gitmemory.runner.record_writer import new_id
 from gitmemory.runner.run import Request, Run, catch_up, run
@@ -32,7 +32,7 @@ class Tick:
 def tick(store: Store, save_only: bool = False) -> Tick:
     require_posix("a run")
     store.repository.require_work_tree()
-    state = State(store.repository)
+    state = LocalState(store.repository)
     if state.paused() is not None:
         return Tick([], [])
     unpushed = catch_up(store, is_patient=not save_only)
@@ -48,7 +48,7 @@ def tick(store: Store, save_only: bool = False) -> Tick:
     return Tick(runs, [*unpushed, *(each.problem for each in schedules(store.reopened()) if each.problem)])
 
 
-def _is_held_up_again(store: Store, state: State) -> bool:
+def _is_held_up_again(store: Store, state: LocalState) -> bool:
     """A tick comes every minute, so only the first start that a pause or the budget stops is an event."""
     why = holdup(store, remote_of(store))
     return bool(why) and any(each.detail == redact(why) for each in state.waiting())

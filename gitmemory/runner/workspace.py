@@ -16,17 +16,17 @@ from gitmemory.git.refs import move_ref
 from gitmemory.git.remote import Remote
 from gitmemory.git.trees import Trees
 from gitmemory.git.writing import as_copy, commit_tree, signs
-from gitmemory.runlog.state import Happening, State
+from gitmemory.runlog.state import EventKind, LocalState
 from gitmemory.runner.gate import Gate
 from gitmemory.store.layout import Layout
 from gitmemory.store.store import Store
 from gitmemory.text.secrets.quick import redact
 
 
-class Site:
+class Workspace:
     def __init__(self, store: Store, context: RunContext) -> None:
         self.store, self.context = store, context
-        self.repository, self.state, self.trees = store.repository, State(store.repository), Trees(store.objects)
+        self.repository, self.state, self.trees = store.repository, LocalState(store.repository), Trees(store.objects)
         self.notes: list[str] = []
         self.laid: set[str] = set()  # the files that we ourselves have put on the disk
         self._can_sign = True
@@ -64,12 +64,12 @@ class Site:
         """An empty `older` is the start of every history."""
         return older in ("", newer) or (bool(newer) and self.repository.is_ancestor(older, newer))
 
-    def tell(self, kind: Happening, detail: str, cause: str = "") -> None:
+    def tell(self, kind: EventKind, detail: str, cause: str = "") -> None:
         self.notes.append(redact(detail))
         self.state.log(kind.of(self.context.run, self.store.now, redact(detail), cause))
 
     def rescued(self, detail: str) -> None:
-        self.tell(Happening.RESCUE, detail)
+        self.tell(EventKind.RESCUE, detail)
 
     def in_git(self, place: Path) -> str:
         """A place in the git folder, as a record may name it on any machine."""
@@ -97,7 +97,7 @@ class Site:
                 return commit_tree(self.repository, tree, parents, message, sign=True, author=author)
             except RepositoryError as error:
                 self._can_sign = False
-                self.tell(Happening.TROUBLE, f"The run's commits are not signed, though commit.gpgSign is set: {error}")
+                self.tell(EventKind.TROUBLE, f"The run's commits are not signed, though commit.gpgSign is set: {error}")
         return commit_tree(self.repository, tree, parents, message, author=author)
 
     def keep(self, commit: str) -> str:
@@ -118,8 +118,8 @@ def short(branch: str) -> str:
     return branch.removeprefix("refs/heads/") or "the detached HEAD"
 
 
-def commits_between(site: Site, tips: Iterable[str], known: Iterable[str]) -> list[Commit]:
+def commits_between(workspace: Workspace, tips: Iterable[str], known: Iterable[str]) -> list[Commit]:
     """Oldest first."""
     known = {*known} - {""}
     tips = {*tips} - {"", *known}
-    return commits(site.repository, "--topo-order", "--reverse", *tips, "--not", *known, "--") if tips else []
+    return commits(workspace.repository, "--topo-order", "--reverse", *tips, "--not", *known, "--") if tips else []

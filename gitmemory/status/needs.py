@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from gitmemory.base.errors import UsageError
 from gitmemory.base.names import DISMISS_TRAILER
-from gitmemory.base.need_kinds import Kind
+from gitmemory.base.need_kinds import NeedKind
 from gitmemory.check.unreadable import making_do
 from gitmemory.git.disk import write_lock
 from gitmemory.git.writing import commit_files
@@ -67,4 +67,4 @@ def _standing(situation: Situation) -> list[Alert]:
         if each.kind and not (each.may_be_dismissed and each.id in situation.dismissed):
             first = found.setdefault(each.id, each)
             found[each.id] = first if first.text == each.text else replace(first, text=f"{first.text}; {each.text}")
-    return sorted(found.values(), key=lambda each: list(Kind).index(each.kind or Kind.SETUP))
+    return sorted(found.values(), key=lambda each: list(NeedKind).index(each.kind or NeedKind.SETUP))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from gitmemory.base.need_kinds import Kind
+from gitmemory.base.need_kinds import NeedKind
 from gitmemory.status.alerts import Alert, Situation
 from gitmemory.status.alerts.alert import dismissing
 from gitmemory.status.brief.compose import directives_left_out
@@ -31,5 +31,5 @@ def _told(situation: Situation, missing: Sequence[Directive], sort: str) -> Iter
         numbers = ", ".join(str(each.number) for each in missing[:_NAMED]) + ", …" * (len(missing) > _NAMED)
         subject = f"{sort} {situation.given[missing[0].number - 1].said.identity}"
         text = f"The brief has no room for all of {counted(len(missing), sort)}: number {numbers}"
-        action = f"{_ADVICE}; or `{dismissing(Kind.DIRECTIVE.id_of(subject))}`."
-        yield Alert("directive", text, action, kind=Kind.DIRECTIVE, subject=subject)
+        action = f"{_ADVICE}; or `{dismissing(NeedKind.DIRECTIVE.id_of(subject))}`."
+        yield Alert("directive", text, action, kind=NeedKind.DIRECTIVE, subject=subject)

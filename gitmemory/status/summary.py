@@ -10,7 +10,7 @@ from datetime import datetime
 from decimal import Decimal
 
 from gitmemory.base.errors import ConfigError, GitMemoryError
-from gitmemory.base.need_kinds import Kind
+from gitmemory.base.need_kinds import NeedKind
 from gitmemory.beliefs.queries import log
 from gitmemory.ledger.budget import Budget
 from gitmemory.ledger.spending import spending_since
@@ -61,6 +61,6 @@ def status(path: str, opened: Callable[[], Store], start: datetime) -> Status:
             "unreadable",
             f"the repository cannot be read: {error}",
             "see that the folder is there, and that `git status` works in it.",
-            kind=Kind.SETUP,
+            kind=NeedKind.SETUP,
         )
         return Status(path, None, [as_need(alert)], nothing, {}, since, None, [UNREAD])

@@ -12,7 +12,7 @@ from gitmemory.base.errors import UsageError
 from gitmemory.check.edit_guard import Edit
 from gitmemory.check.writer import Written, kept_if_refused, put_text, required, save, to_edit, write
 from gitmemory.formats import directive_phrases
-from gitmemory.formats.directives import DIRECTIVES, Said, in_force, is_archived, is_newest_first
+from gitmemory.formats.directives import DIRECTIVES, ParsedDirective, in_force, is_archived, is_newest_first
 from gitmemory.formats.role import Role
 from gitmemory.git.commits import with_trailers
 from gitmemory.git.disk import write_lock
@@ -22,7 +22,7 @@ from gitmemory.markdown.blocks import BULLET, marker_of
 from gitmemory.markdown.document import Document
 from gitmemory.markdown.limits import decode
 from gitmemory.markdown.splice import Splice, appending, as_text, spliced
-from gitmemory.steering.directives import Directive, Given, described, in_order, is_in_force
+from gitmemory.steering.directives import Directive, TracedDirective, described, in_order, is_in_force
 from gitmemory.store.store import Store
 from gitmemory.text.patterns import regex
 from gitmemory.text.words import shorten
@@ -91,7 +91,9 @@ def _commit(store: Store, rewrites: Mapping[Role, Rewrite], subject: str) -> str
             return made
 
 
-def _find(given: Sequence[Given], listed: Sequence[Directive], name: str | None) -> tuple[int, Said]:
+def _find(
+    given: Sequence[TracedDirective], listed: Sequence[Directive], name: str | None
+) -> tuple[int, ParsedDirective]:
     """A directive by its number in `gitmemory directive` or by its words; by default, the newest with no ack."""
     if name is None:
         fitting = [each for each in listed if not each.acks and is_in_force(each)][-1:]

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from gitmemory.base.model import UNCOMMITTED, Moment
 from gitmemory.formats import directive_phrases
-from gitmemory.formats.directives import DIRECTIVES, Said, identity_of, is_archived, read_directives
+from gitmemory.formats.directives import DIRECTIVES, ParsedDirective, identity_of, is_archived, read_directives
 from gitmemory.git.commits import commits_named, is_signed_by, run_of
 from gitmemory.history.database import Version
 from gitmemory.history.lineage import Lineage
@@ -35,10 +35,10 @@ class Directive:
     retired: bool = False
 
 
-class Given(NamedTuple):
+class TracedDirective(NamedTuple):
     """A directive with its place in the history."""
 
-    said: Said
+    said: ParsedDirective
     step: int  # at which it first came
     first: Moment
     worded: Moment  # since when it says what it says
@@ -53,7 +53,7 @@ def is_in_force(directive: Directive) -> bool:
     return not (directive.archived or directive.retired)
 
 
-def in_order(store: Store, document: Document) -> list[Given]:
+def in_order(store: Store, document: Document) -> list[TracedDirective]:
     """One with no date of its own comes after all that were committed before it, wherever it was typed."""
     said, path = read_directives(document), store.layout.primary(DIRECTIVES) or ""
     given = store.source().ask(lambda lineage: _traced(lineage, path, document)) if said else []
@@ -64,7 +64,7 @@ def in_order(store: Store, document: Document) -> list[Given]:
     return given
 
 
-def described(store: Store, given: list[Given]) -> list[Directive]:
+def described(store: Store, given: list[TracedDirective]) -> list[Directive]:
     document, undated = store.document(DIRECTIVES), set(_undated(given))
     doubted = _doubted(store, {each.worded.commit for each in given})
     said, retired = [each.said for each in given], set[int | None]()
@@ -88,7 +88,7 @@ def described(store: Store, given: list[Given]) -> list[Directive]:
     ]
 
 
-def _undated(given: list[Given]) -> list[Given]:
+def _undated(given: list[TracedDirective]) -> list[TracedDirective]:
     """A heading lends no date to what was typed under it later."""
     heads = {each.said.whole: each.step for each in given if each.said.entry.line == each.said.whole.line}
     return [
@@ -98,19 +98,19 @@ def _undated(given: list[Given]) -> list[Given]:
     ]
 
 
-def _traced(lineage: Lineage, path: str, document: Document) -> list[Given]:
+def _traced(lineage: Lineage, path: str, document: Document) -> list[TracedDirective]:
     versions, said = dict(lineage.placed(path, document)), read_directives(document)
     parts = Counter(each.whole for each in said)
 
-    def given(each: Said, version: Version | None) -> Given:
+    def given(each: ParsedDirective, version: Version | None) -> TracedDirective:
         if not version:
-            return Given(each, 0, _UNTRACED, _UNTRACED)
+            return TracedDirective(each, 0, _UNTRACED, _UNTRACED)
         first, worded = version.first, version.step if version.event else version.since
         if parts[each.whole] > 1:
             holders = (old for old in lineage.versions_of(version.belief) if each.identity in identity_of(old.text))
             worded = next(holders, version).step
             first = first if each.entry.line == each.whole.line else worded
-        return Given(each, first, lineage.moment(first), lineage.moment(worded))
+        return TracedDirective(each, first, lineage.moment(first), lineage.moment(worded))
 
     return [given(each, versions.get(each.whole)) for each in said]
 

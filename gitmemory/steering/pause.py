@@ -9,7 +9,7 @@ from gitmemory.git.commits import commits
 from gitmemory.git.remote import Remote
 from gitmemory.ledger.budget import budget, in_words
 from gitmemory.markdown.limits import decode_old
-from gitmemory.runlog.state import State
+from gitmemory.runlog.state import LocalState
 from gitmemory.store.store import Store
 from gitmemory.text.words import shorten
 
@@ -25,7 +25,7 @@ class Pause(NamedTuple):
         )
 
 
-def local_pause(state: State) -> Pause | None:
+def local_pause(state: LocalState) -> Pause | None:
     reason = state.paused()
     return None if reason is None else Pause(reason, state.paused_since(), is_everywhere=False)
 
@@ -52,7 +52,7 @@ def remote_of(store: Store) -> Remote | None:
 
 def holdup(store: Store, remote: Remote | None) -> str:
     """Why no run may start, or ""."""
-    if pause := local_pause(State(store.repository)) or shared_pause(store, remote):
+    if pause := local_pause(LocalState(store.repository)) or shared_pause(store, remote):
         return f"{pause}; `gitmemory resume` lifts it"
     found = budget(store)
     return f"the budget is spent: {in_words(found)}" if found and found.stops_runs else ""

@@ -9,7 +9,7 @@ from gitmemory.git.disk import write_lock
 from gitmemory.git.remote import Remote, RemoteTrouble
 from gitmemory.git.repository import WITHOUT_HOOKS
 from gitmemory.git.writing import commit_files, owners_commit, set_index
-from gitmemory.runlog.state import State
+from gitmemory.runlog.state import LocalState
 from gitmemory.steering.pause import remote_of, shared_pause
 from gitmemory.store.store import Store
 from gitmemory.text.secrets.quick import redact
@@ -20,7 +20,7 @@ _ATTEMPTS = 10
 
 def pause(store: Store, reason: str, is_everywhere: bool) -> None:
     if not is_everywhere:
-        return State(store.repository).pause(reason)
+        return LocalState(store.repository).pause(reason)
     remote, content = remote_of(store), f"{redact(one_line(reason))}\n".encode(errors="replace")
     try:
         if not remote:
@@ -28,13 +28,13 @@ def pause(store: Store, reason: str, is_everywhere: bool) -> None:
         if _publish(store, remote, content) is None:
             raise RemoteTrouble(f"{remote.name} does not have this branch")
     except RemoteTrouble as trouble:
-        State(store.repository).pause(reason)
+        LocalState(store.repository).pause(reason)
         raise RepositoryError(f"only this clone is paused, as {trouble}") from None
 
 
 def resume(store: Store) -> bool:
     """Returns whether there was a pause of either kind. The remote is asked, as another clone may have set one."""
-    was_paused, remote = State(store.repository).resume(), remote_of(store)
+    was_paused, remote = LocalState(store.repository).resume(), remote_of(store)
     is_known = bool(shared_pause(store, remote))
     if store.context.is_in_run:
         if is_known:
@@ -62,7 +62,7 @@ def _publish(store: Store, remote: Remote, content: bytes | None) -> bool | None
             return False
         made = owners_commit(store.objects, theirs, {PAUSE_PATH: content}, _message(store, content))
         if remote.push(made, theirs):
-            if not State(store.repository).open_run():  # if git will not, the next pull brings it
+            if not LocalState(store.repository).open_run():  # if git will not, the next pull brings it
                 store.repository.attempt(*WITHOUT_HOOKS, "merge", "--ff-only", "--no-autostash", "--quiet", made)
             return True
     raise RemoteTrouble(f"others kept pushing to {remote.name} first")

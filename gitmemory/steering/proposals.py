@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from gitmemory.base.model import UNCOMMITTED
 from gitmemory.base.names import DISMISS_TRAILER
 from gitmemory.formats.directive_phrases import verdict_on
-from gitmemory.steering.directives import Directive, Given, is_in_force
+from gitmemory.steering.directives import Directive, TracedDirective, is_in_force
 from gitmemory.steering.proposal_file import Proposal, proposals_in
 from gitmemory.store.store import Store
 
@@ -19,7 +19,7 @@ def open_proposals(store: Store) -> list[Proposal]:
     return [each for each in found if each.id not in settled]
 
 
-def answer_to(proposal: Proposal, given: Sequence[Given], directives: Sequence[Directive]) -> bool | None:
+def answer_to(proposal: Proposal, given: Sequence[TracedDirective], directives: Sequence[Directive]) -> bool | None:
     """Whether the owner's last word on it accepts it. None if there is no such word."""
     owners = [
         origin.said.body

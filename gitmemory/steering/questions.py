@@ -7,20 +7,20 @@ from functools import cache
 from typing import NamedTuple
 
 from gitmemory.base.model import known_time
-from gitmemory.base.need_kinds import Kind
+from gitmemory.base.need_kinds import NeedKind
 from gitmemory.formats import directive_phrases
 from gitmemory.formats.todo import TODO, Item, question_in, read_items
 from gitmemory.history.lineage import Lineage
 from gitmemory.markdown.document import Document
 from gitmemory.markdown.tasks import is_the_owner
-from gitmemory.steering.directives import Directive, Given
+from gitmemory.steering.directives import Directive, TracedDirective
 from gitmemory.store.store import Store
 from gitmemory.text.secrets.quick import redact
 from gitmemory.text.words import plain, tokens
 
 
 class Waiting(NamedTuple):
-    kind: Kind  # a question, or a blocked item
+    kind: NeedKind  # a question, or a blocked item
     subject: str  # what its id is made from
     text: str
     line: int
@@ -32,7 +32,7 @@ class Waiting(NamedTuple):
         return self.kind.id_of(self.subject)
 
 
-def waiting(store: Store, given: Sequence[Given], directives: Sequence[Directive]) -> list[Waiting]:
+def waiting(store: Store, given: Sequence[TracedDirective], directives: Sequence[Directive]) -> list[Waiting]:
     """An answer counts only if it came after the item, as the same thing may be asked again."""
     document = store.document(TODO)
     names = cache(lambda: _names_of_owner(store, given, directives))
@@ -56,10 +56,12 @@ def waiting(store: Store, given: Sequence[Given], directives: Sequence[Directive
     return store.source().ask(traced) if items else []
 
 
-def known_as(item: Item) -> tuple[Kind, str]:
+def known_as(item: Item) -> tuple[NeedKind, str]:
     """The kind and the subject of the need that a blocked item is."""
     question = question_in(item)
-    return Kind.QUESTION if question else Kind.BLOCKED, plain(question or item.text.partition("\n")[0]).casefold()
+    return NeedKind.QUESTION if question else NeedKind.BLOCKED, plain(
+        question or item.text.partition("\n")[0]
+    ).casefold()
 
 
 def item_with(document: Document, need: str) -> Item | None:
@@ -72,7 +74,7 @@ def _is_anyones(item: Item) -> bool:
     return not item.task.unblocks or is_the_owner(item.task.unblocks) or bool(question_in(item))
 
 
-def _names_of_owner(store: Store, given: Sequence[Given], directives: Sequence[Directive]) -> set[str]:
+def _names_of_owner(store: Store, given: Sequence[TracedDirective], directives: Sequence[Directive]) -> set[str]:
     """By git's name for this user, and by whoever has given a directive."""
     own = [origin for origin, each in zip(given, directives, strict=True) if each.confirmed]
     signed = (each.said.words.partition("\n")[0].partition(" — ")[2].partition(":")[0] for each in own)

@@ -18,7 +18,7 @@ from gitmemory.markdown.document import Document
 from gitmemory.markdown.front_matter import read_damaged_page, read_page, write_page
 from gitmemory.rules import judge
 from gitmemory.runlog.state import timestamp
-from gitmemory.runlog.write_log import note_offer
+from gitmemory.runlog.write_log import log_write
 from gitmemory.steering.limits import schedule_objection
 from gitmemory.steering.proposal_writer import propose
 from gitmemory.steering.schedules import Schedule, read_schedule, schedule_path, schedules
@@ -38,7 +38,7 @@ def add(
     findings = judge(changes.of_draft(store, schedule_path(name), NO_ROLE, None, Document(text)))
     if errors_in(findings):
         refusal = Refused(findings, redact(prompt))
-        note_offer(store, schedule_path(name), words=refusal.text, refusal=str(refusal))
+        log_write(store, schedule_path(name), words=refusal.text, refusal=str(refusal))
         raise refusal
     with write_lock(store.repository):
         if store.work_tree.spelled(schedule_path(name)):

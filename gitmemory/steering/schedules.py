@@ -12,10 +12,10 @@ from gitmemory.git.commits import commits
 from gitmemory.git.snapshots import Snapshot
 from gitmemory.markdown.front_matter import Page, read_page
 from gitmemory.markdown.limits import decode
-from gitmemory.runlog.record_index import Gist, gists
+from gitmemory.runlog.record_index import IndexedRecord, indexed_records
 from gitmemory.runlog.records import CLOCK_SKEW, RunRecord, record_paths
 from gitmemory.runlog.rescued import rescued_branches
-from gitmemory.runlog.state import OpenRun, Phase, State
+from gitmemory.runlog.state import LocalState, OpenRun, Phase
 from gitmemory.steering.cron import next_firing
 from gitmemory.store.store import Store
 from gitmemory.text.secrets.quick import redact
@@ -103,12 +103,12 @@ def read_schedule(store: Store, name: str, page: Page, last_run: datetime | None
 
 def _last_runs(store: Store, names: list[str]) -> dict[str, datetime]:
     """From the run records, which every clone shares. A run dated by a clock that was ahead does not count."""
-    opened, found = State(store.repository).open_run(), dict[str, datetime]()
+    opened, found = LocalState(store.repository).open_run(), dict[str, datetime]()
     paths = record_paths(store.current, store.now)[::-1]
     batches = (paths[:_RECENT], paths[_RECENT:])
-    records = (gist for batch in batches for gist in gists(store, batch, b"schedule").values())
+    records = (record for batch in batches for record in indexed_records(store, batch, b"schedule").values())
 
-    def note(run: OpenRun | Gist | RunRecord) -> None:
+    def note(run: OpenRun | IndexedRecord | RunRecord) -> None:
         if (moment := _moment(run.started)) and moment < store.now + CLOCK_SKEW:
             found[run.schedule] = max(moment, found.get(run.schedule, moment))
 

@@ -24,7 +24,7 @@ from gitmemory.store.layout import Layout
 from gitmemory.store.store import Store, config_in
 from gitmemory.text import dates
 from gitmemory.text.numbers.spellings import Numbers
-from gitmemory.text.sources.references import Kind, Reference
+from gitmemory.text.sources.references import Reference, ReferenceKind
 
 _MOST_READ = 2_000_000  # bytes; a larger file would slow the hook, and holds nearly any figure by chance
 _LINK_OR_SUBMODULE = ("120000", "160000")
@@ -39,16 +39,20 @@ class CitedIn:
         if (reference, citing) not in self._opened:
             found = self._open(reference, citing)
             if citing == self._layout.primary(LEDGER):  # a receipt is seldom kept here, and may state cents or a fee
-                is_excused = reference.kind is Kind.FILE and "/" not in reference.name
+                is_excused = reference.kind is ReferenceKind.FILE and "/" not in reference.name
                 found = found._replace(is_whole=False, fault="" if is_excused else found.fault)
             self._opened[reference, citing] = found
         return self._opened[reference, citing]
 
     def _open(self, reference: Reference, citing: str) -> Opened:
         try:
-            if reference.kind is Kind.FILE:
+            if reference.kind is ReferenceKind.FILE:
                 return self._file(reference, citing)
-            openers = {Kind.DIRECTIVE: self._directive, Kind.ROW: self._row, Kind.RUN: self._run}
+            openers = {
+                ReferenceKind.DIRECTIVE: self._directive,
+                ReferenceKind.ROW: self._row,
+                ReferenceKind.RUN: self._run,
+            }
             return openers.get(reference.kind, self._check)(reference.name)
         except (FileError, OSError):  # a link out of the repository, or a file that we may not read
             return Opened(reference.name)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from gitmemory.formats.ledger.ids import Ids
 from gitmemory.formats.ledger.model import Transaction
-from gitmemory.formats.ledger.row_cache import Rows, Shelf, place_of
+from gitmemory.formats.ledger.row_cache import RowCache, Rows, place_of
 from gitmemory.git.repository import Repository
 from gitmemory.text.dates import Mention
 from gitmemory.text.secrets.quick import secrets_in
@@ -22,7 +22,7 @@ _LONG = 200  # entries; fewer are read sooner than the cache is opened
 _WORTH_SAVING = 50  # rows
 
 
-class LastingShelf(Shelf):
+class SavedRowCache(RowCache):
     def __init__(self, repository: Repository) -> None:
         super().__init__()
         self._repository, self._is_loaded, self._unsaved = repository, False, 0

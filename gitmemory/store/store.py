@@ -27,7 +27,7 @@ from gitmemory.markdown.document import Document
 from gitmemory.markdown.limits import decode, decode_old
 from gitmemory.rules import RULES
 from gitmemory.store.layout import Layout, usual_files
-from gitmemory.store.saved_rows import LastingShelf
+from gitmemory.store.saved_rows import SavedRowCache
 
 if TYPE_CHECKING:
     from gitmemory.history.journal import Journal
@@ -58,12 +58,12 @@ class Store:
         self.at = lru_cache(maxsize=16)(partial(Committed, self.objects))
         self._layouts: weakref.WeakKeyDictionary[Snapshot, Layout] = weakref.WeakKeyDictionary()
         weakref.finalize(self, self.objects.close)
-        self._shelf = LastingShelf(repository)
+        self._row_cache = SavedRowCache(repository)
 
     def reopened(self) -> Store:
         store = Store(self.repository, self.clock, self.progress)
         store.objects, store.at = self.objects, self.at  # commits never change
-        store.context, store._layouts, store._shelf = self.context, self._layouts, self._shelf
+        store.context, store._layouts, store._row_cache = self.context, self._layouts, self._row_cache
         return store
 
     @property
@@ -166,7 +166,7 @@ class Store:
 
     def parse(self, role: Role, text: str) -> Document:
         """As the role reads it. A long ledger is read far sooner here, since its rows are remembered."""
-        return role.read(text, self._shelf if role is LEDGER else None)
+        return role.read(text, self._row_cache if role is LEDGER else None)
 
     def document(self, role: Role) -> Document:
         return self.read(path, role) if (path := self.layout.primary(role)) else role.read("")

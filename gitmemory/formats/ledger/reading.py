@@ -15,7 +15,7 @@ from gitmemory.formats.ledger.logs import read_line
 from gitmemory.formats.ledger.model import DEFAULT_CURRENCY, OPENING, Book, Transaction
 from gitmemory.formats.ledger.restating import once_each
 from gitmemory.formats.ledger.reversals import named_by
-from gitmemory.formats.ledger.row_cache import Clues, Rows, Shelf, place_of
+from gitmemory.formats.ledger.row_cache import Clues, RowCache, Rows, place_of
 from gitmemory.formats.ledger.scope import in_scope
 from gitmemory.formats.ledger.summaries import asides_in, is_total, totals_in
 from gitmemory.formats.ledger.tables import fields_of, has_money_column, read_row
@@ -37,8 +37,8 @@ def read_book(document: Document) -> Book:
     entries, booked = _under_captions(document.entries), marks_by_line(document)
     if not document.is_titled:  # so that every heading but the first is of a part
         entries = [each._replace(section=("", *each.section)) if each.section else each for each in entries]
-    shelf = document.cache if isinstance(document.cache, Shelf) else Shelf()
-    known = shelf.take(len(entries))
+    row_cache = document.cache if isinstance(document.cache, RowCache) else RowCache()
+    known = row_cache.take(len(entries))
     runs = [(place, list(run), known.get(place, {})) for place, run in groupby(entries, place_of)]
     marks, with_minus = set[str](), set[Hashable]()
     for _, run, rows in runs:
@@ -64,7 +64,7 @@ def read_book(document: Document) -> Book:
             else:
                 asides += asides_in(entry)
     if fresh:
-        shelf.put(fresh, transactions, document.text)
+        row_cache.put(fresh, transactions, document.text)
     transactions, copies = _without_copies(transactions)
     transactions, outside = in_scope(transactions)
     transactions, restating = once_each(_with_days([*_with_currencies(transactions)]))
@@ -72,7 +72,7 @@ def read_book(document: Document) -> Book:
 
 
 def _shared(value: T) -> T:
-    """One copy of what many rows have alike, so that the shelf is loaded sooner."""
+    """One copy of what many rows have alike, so that the row cache is loaded sooner."""
     return cast(T, _first_copy(value))
 
 

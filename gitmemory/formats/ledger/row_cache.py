@@ -19,7 +19,7 @@ Rows = dict[Hashable, dict[str, Row]]  # by their place, and then by their text
 place_of = attrgetter("shape", "section", "columns", "observed")  # all of an entry but its text and its lines
 
 
-class Shelf:
+class RowCache:
     """It holds the rows in memory. A store has one that also keeps them on the disk."""
 
     def __init__(self) -> None:

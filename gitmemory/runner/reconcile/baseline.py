@@ -15,9 +15,9 @@ from gitmemory.git.disk import PARTIAL_SUFFIX, write_whole
 from gitmemory.git.refs import move_ref, other_worktrees, reflog, refs_under
 from gitmemory.git.trees import ABSENT, Trees
 from gitmemory.runlog.held import held_here
-from gitmemory.runlog.state import State
+from gitmemory.runlog.state import LocalState
 from gitmemory.runner.reconcile.moves import staged_tree
-from gitmemory.runner.workspace import Site
+from gitmemory.runner.workspace import Workspace
 
 PINS = "refs/gitmemory/before"
 _LARGEST_KEPT = 20_000_000  # bytes; a copy of a larger file for each run would fill the disk
@@ -68,75 +68,81 @@ class Baseline:
         return frozenset(self.private)
 
 
-def take_baseline(site: Site) -> Baseline:
+def take_baseline(workspace: Workspace) -> Baseline:
     """A set-up that was never committed is no edit of the owner's, and goes with the run. So does a held file."""
-    repository, store, base = site.repository, site.reopen(), site.head
+    repository, store, base = workspace.repository, workspace.reopen(), workspace.head
     set_up = () if store.head.read(CONFIG_PATH) else (CONFIG_PATH, *store.layout.paths())
-    paths = [path for path in unsaved_paths(site) if path not in set_up or store.head.entry(path)[0]]
+    paths = [path for path in unsaved_paths(workspace) if path not in set_up or store.head.entry(path)[0]]
     held_back = {each.path for each in held_here(repository).files}
     paths = [path for path in paths if path not in held_back]
     uncopied = {path for path in paths if path.endswith("/") or not _can_be_copied(repository.root / path)}
-    staged = staged_tree(site)
+    staged = staged_tree(workspace)
     unstaged = {path: ABSENT for path in set_up if not store.head.entry(path)[0]}
     home = repository.branch() or ""
-    remote = site.remote_of(home, base)
+    remote = workspace.remote_of(home, base)
     return Baseline(
         home=home,
         base=base,
-        work=site.trees.on_disk(base, {*paths} - uncopied),
-        staged=site.trees.edited(staged, unstaged),
+        work=workspace.trees.on_disk(base, {*paths} - uncopied),
+        staged=workspace.trees.edited(staged, unstaged),
         private=[*uncopied, *repository.ignored()],
         branches=refs_under(repository, "refs/heads/"),
         stashes={each.commit: each.message for each in reversed(reflog(repository, "refs/stash"))},
         published=(repository.find(remote.tracking) or "") if remote else "",
         shared=sorted({*refs_under(repository, "refs/remotes/").values()}),
-        marks=newest_entries(site, ["HEAD", home, remote.tracking if remote else ""]),
+        marks=newest_entries(workspace, ["HEAD", home, remote.tracking if remote else ""]),
         worktrees=other_worktrees(repository),
     )
 
 
-def newest_entries(site: Site, refs: Iterable[str]) -> dict[str, list[Any]]:
-    return {ref: [field for each in reflog(site.repository, ref, 1) for field in each] for ref in refs if ref}
+def newest_entries(workspace: Workspace, refs: Iterable[str]) -> dict[str, list[Any]]:
+    return {ref: [field for each in reflog(workspace.repository, ref, 1) for field in each] for ref in refs if ref}
 
 
-def unsaved_paths(site: Site) -> list[str]:
+def unsaved_paths(workspace: Workspace) -> list[str]:
     """The memory files are compared by their bytes too, since git can be told to overlook a file."""
-    store = site.store
-    tracked = [path for path in (CONFIG_PATH, *site.layout_at(site.head).paths()) if store.head.read(path) is not None]
-    differing = [
-        path for path in tracked if _bytes_at(site.repository.root / path) not in (None, store.head.read(path))
+    store = workspace.store
+    tracked = [
+        path
+        for path in (CONFIG_PATH, *workspace.layout_at(workspace.head).paths())
+        if store.head.read(path) is not None
     ]
-    return [path for path in sorted({*site.repository.unsaved(), *differing}) if not path.endswith(PARTIAL_SUFFIX)]
+    differing = [
+        path for path in tracked if _bytes_at(workspace.repository.root / path) not in (None, store.head.read(path))
+    ]
+    return [path for path in sorted({*workspace.repository.unsaved(), *differing}) if not path.endswith(PARTIAL_SUFFIX)]
 
 
-def runs_edits(site: Site, baseline: Baseline) -> list[str]:
+def runs_edits(workspace: Workspace, baseline: Baseline) -> list[str]:
     """The uncommitted paths that are the run's to commit. A nested repository is not."""
-    owners = {*baseline.held(site.trees)}
+    owners = {*baseline.held(workspace.trees)}
     return [
         path
-        for path in unsaved_paths(site)
+        for path in unsaved_paths(workspace)
         if not (path.endswith("/") or path in owners or baseline.is_left_alone(path))
     ]
 
 
-def pin(site: Site, baseline: Baseline) -> None:
+def pin(workspace: Workspace, baseline: Baseline) -> None:
     """One ref keeps all that the baseline names from `git gc`, until the run is closed."""
-    trees = {baseline.work, baseline.staged} - {site.trees.of(baseline.base)}
-    owners = [site.local_commit(tree, [], "The owner's uncommitted work") for tree in trees]
+    trees = {baseline.work, baseline.staged} - {workspace.trees.of(baseline.base)}
+    owners = [workspace.local_commit(tree, [], "The owner's uncommitted work") for tree in trees]
     parents = dict.fromkeys([baseline.base, *baseline.branches.values(), *baseline.stashes, *baseline.shared, *owners])
-    held = site.local_commit(site.trees.of(baseline.base), list(parents), f"What stood before run {site.context.run}")
-    move_ref(site.repository, f"{PINS}/{site.context.run}", held)
+    held = workspace.local_commit(
+        workspace.trees.of(baseline.base), list(parents), f"What stood before run {workspace.context.run}"
+    )
+    move_ref(workspace.repository, f"{PINS}/{workspace.context.run}", held)
 
 
-def unpin(site: Site) -> None:
-    move_ref(site.repository, f"{PINS}/{site.context.run}", "")
+def unpin(workspace: Workspace) -> None:
+    move_ref(workspace.repository, f"{PINS}/{workspace.context.run}", "")
 
 
-def keep_baseline(state: State, baseline: Baseline) -> None:
+def keep_baseline(state: LocalState, baseline: Baseline) -> None:
     write_whole(state.baseline, baseline.as_json())
 
 
-def kept_baseline(state: State) -> Baseline | None:
+def kept_baseline(state: LocalState) -> Baseline | None:
     place = state.baseline
     return Baseline(**json.loads(place.read_bytes())) if place.exists() else None
 

@@ -13,48 +13,48 @@ from gitmemory.git.snapshots import Snapshot
 from gitmemory.runner.merging import place_in_quarantine
 from gitmemory.runner.reconcile.baseline import Baseline
 from gitmemory.runner.reconcile.moves import Move, advance, make_move
-from gitmemory.runner.workspace import Site
+from gitmemory.runner.workspace import Workspace
 from gitmemory.store.store import config_in
 from gitmemory.text.words import named
 
 
-def set_aside_committed(site: Site) -> None:
+def set_aside_committed(workspace: Workspace) -> None:
     """One that came with a pull, or that the owner committed. The broken version goes to the quarantine."""
-    store, trees, head = site.reopen(), site.trees, site.head
+    store, trees, head = workspace.reopen(), workspace.trees, workspace.head
     _require_known_format(store.head)
     if not head or not (faults := faults_of_reading(store, store.head)):
         return
     sound, files = readable(store, store.head), {}
-    places = {path: place_in_quarantine(site, head, f"{site.context.run}/{path}") for path in faults}
+    places = {path: place_in_quarantine(workspace, head, f"{workspace.context.run}/{path}") for path in faults}
     for path, place in places.items():
         files[path] = trees.stored(sound.read(path) or b"")
-        files[place] = trees.stored(os.fsencode(site.gate.mask(os.fsdecode(store.head.read(path) or b""))))
+        files[place] = trees.stored(os.fsencode(workspace.gate.mask(os.fsdecode(store.head.read(path) or b""))))
     disclosure = {CHARTER_TRAILER: "a file that could not be read is back at its last sound version"}
-    made = site.commit(
+    made = workspace.commit(
         trees.edited(head, files), [head], f"Set aside {named(faults)}", disclosure if CONFIG_PATH in faults else {}
     )
-    with write_lock(site.repository):
-        is_made = advance(site, head, made, "set a broken file aside")
+    with write_lock(workspace.repository):
+        is_made = advance(workspace, head, made, "set a broken file aside")
     for path, why in faults.items() if is_made else ():
-        site.rescued(f"{path} is back at its last sound version, as {why}. The broken one is {places[path]}.")
+        workspace.rescued(f"{path} is back at its last sound version, as {why}. The broken one is {places[path]}.")
 
 
-def require_startable(site: Site, baseline: Baseline) -> None:
+def require_startable(workspace: Workspace, baseline: Baseline) -> None:
     """Raises for a broken file that has no sound version to stand in for it, or is too large to lift."""
-    store = site.reopen()
+    store = workspace.reopen()
     _require_known_format(store.current)
     for path, why in faults_of_reading(store, store.current).items():
-        if path not in baseline.held(site.trees):
+        if path not in baseline.held(workspace.trees):
             raise ConfigError(why) if path == CONFIG_PATH else FileError(why)
 
 
-def lift_uncommitted(site: Site, baseline: Baseline) -> Baseline:
+def lift_uncommitted(workspace: Workspace, baseline: Baseline) -> Baseline:
     """One that the owner has not committed is not ours to move. It is off the disk only until the run is saved."""
-    store = site.reopen()
+    store = workspace.reopen()
     if not (faults := faults_of_reading(store, store.current)):
         return baseline
     lifted = replace(baseline, lifted=list(faults))
-    disk = site.trees.edited(baseline.work, site.trees.pick(baseline.base, faults))
+    disk = workspace.trees.edited(baseline.work, workspace.trees.pick(baseline.base, faults))
     move = Move(
         baseline.home,
         baseline.base,
@@ -65,10 +65,10 @@ def lift_uncommitted(site: Site, baseline: Baseline) -> Baseline:
         "lift",
         then=lifted.as_json().decode(),
     )
-    if not make_move(site, move):
+    if not make_move(workspace, move):
         return baseline
     for path, why in faults.items():
-        site.rescued(f"This run uses the committed {path}, as {why}. The owner's version comes back when it ends.")
+        workspace.rescued(f"This run uses the committed {path}, as {why}. The owner's version comes back when it ends.")
     return lifted
 
 

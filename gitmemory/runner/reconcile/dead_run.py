@@ -7,46 +7,50 @@ from dataclasses import replace
 
 from gitmemory.base.names import CONFIG_PATH
 from gitmemory.git.refs import open_operation, reflog
-from gitmemory.runlog.write_log import forget_offers
+from gitmemory.runlog.write_log import forget_writes
 from gitmemory.runner.locks import Busy
 from gitmemory.runner.reconcile.baseline import Baseline, take_baseline, unsaved_paths
 from gitmemory.runner.reconcile.moves import staged_tree
-from gitmemory.runner.reconcile.reflogs import Trail, trail_since
+from gitmemory.runner.reconcile.reflogs import RefMoves, ref_moves_since
 from gitmemory.runner.reconcile.stashes_and_branches import keep_loose_work
 from gitmemory.runner.reconcile.withheld import is_runs
-from gitmemory.runner.workspace import Site, commits_between
+from gitmemory.runner.workspace import Workspace, commits_between
 from gitmemory.text.words import named
 
 _LEAVES_HISTORY_ALONE = ("commit:", "commit (merge)", "pull", "merge", "cherry-pick", "revert", "gitmemory")
 
 
-def baseline_of_dead(site: Site, baseline: Baseline | None, ended: float) -> Baseline:
+def baseline_of_dead(workspace: Workspace, baseline: Baseline | None, ended: float) -> Baseline:
     """What changed after the run `ended` is the owner's, and is neither committed nor undone.
 
     Git dates a commit by the second, so one from the second of the death counts as the run's, and is checked.
     """
     if not baseline:
-        return replace(take_baseline(site), ended=ended)  # nothing can be told apart, so all of it stays on the disk
-    trail = trail_since(site, baseline)
-    since = [each for each in trail.visited if each.time > ended]
+        return replace(
+            take_baseline(workspace), ended=ended
+        )  # nothing can be told apart, so all of it stays on the disk
+    ref_moves = ref_moves_since(workspace, baseline)
+    since = [each for each in ref_moves.visited if each.time > ended]
     if any(not each.message.startswith(_LEAVES_HISTORY_ALONE) or "rebase" in each.message for each in since):
-        return _taken_over(site, baseline, trail, ended)
-    trees, head = site.trees, site.head
+        return _taken_over(workspace, baseline, ref_moves, ended)
+    trees, head = workspace.trees, workspace.head
     owners = [
-        each for each in commits_between(site, [head], [baseline.base]) if each.committed > ended and not is_runs(each)
+        each
+        for each in commits_between(workspace, [head], [baseline.base])
+        if each.committed > ended and not is_runs(each)
     ]
     committed = {path for path, _ in trees.edits_by(owners)} & trees.changes(baseline.base, baseline.work).keys()
-    changed = _changed_late(site, baseline.base, ended) - site.laid
+    changed = _changed_late(workspace, baseline.base, ended) - workspace.laid
     late = {*baseline.late, *committed, *changed}
     if shared := [path for path in late - {*baseline.late} if trees.blob(head, path) and path not in committed]:
-        kept = site.keep_files(trees.on_disk(head, shared), head)
-        site.rescued(f"{named(shared)} changed after the run died, so it stays uncommitted. A copy is in {kept}.")
+        kept = workspace.keep_files(trees.on_disk(head, shared), head)
+        workspace.rescued(f"{named(shared)} changed after the run died, so it stays uncommitted. A copy is in {kept}.")
     if stranded := late & {*baseline.lifted}:
-        kept = site.keep_files(baseline.work, baseline.base)
-        site.rescued(
+        kept = workspace.keep_files(baseline.work, baseline.base)
+        workspace.rescued(
             f"The owner's uncommitted edits to {named(stranded)} were off the disk when the run died: see {kept}."
         )
-    stashed = {each.commit: each.message for each in reflog(site.repository, "refs/stash") if each.time > ended}
+    stashed = {each.commit: each.message for each in reflog(workspace.repository, "refs/stash") if each.time > ended}
     return replace(
         baseline,
         work=trees.edited(baseline.work, trees.pick(baseline.base, late)),
@@ -54,7 +58,7 @@ def baseline_of_dead(site: Site, baseline: Baseline | None, ended: float) -> Bas
             baseline.staged,
             {
                 path: blob if blob != trees.blob(head, path) else trees.blob(baseline.base, path)
-                for path, blob in trees.pick(staged_tree(site), late).items()
+                for path, blob in trees.pick(staged_tree(workspace), late).items()
             },
         ),
         stashes=baseline.stashes | stashed,
@@ -64,41 +68,41 @@ def baseline_of_dead(site: Site, baseline: Baseline | None, ended: float) -> Bas
     )
 
 
-def _taken_over(site: Site, baseline: Baseline, trail: Trail, ended: float) -> Baseline:
+def _taken_over(workspace: Workspace, baseline: Baseline, ref_moves: RefMoves, ended: float) -> Baseline:
     """The owner has reset, rebased or changed branch. All stays as they left it, and the run's work is only kept."""
-    require_nothing_open(site)
-    keep_loose_work(site, baseline, trail, [], site.head)
-    fresh = take_baseline(site)
-    if baseline.work != site.trees.of(baseline.base) and baseline.work != fresh.work:
-        site.rescued(
-            f"What was uncommitted before the dead run is kept as {site.keep_files(baseline.work, baseline.base)}."
+    require_nothing_open(workspace)
+    keep_loose_work(workspace, baseline, ref_moves, [], workspace.head)
+    fresh = take_baseline(workspace)
+    if baseline.work != workspace.trees.of(baseline.base) and baseline.work != fresh.work:
+        workspace.rescued(
+            f"What was uncommitted before the dead run is kept as {workspace.keep_files(baseline.work, baseline.base)}."
         )
     kept = (
-        f" What is uncommitted stays so, and is kept as {site.keep_files(fresh.work, fresh.base)}."
-        if fresh.held(site.trees)
+        f" What is uncommitted stays so, and is kept as {workspace.keep_files(fresh.work, fresh.base)}."
+        if fresh.held(workspace.trees)
         else ""
     )
-    site.rescued(f"Someone has moved HEAD since the run died, so git was left as they left it.{kept}")
-    forget_offers(site.state)
+    workspace.rescued(f"Someone has moved HEAD since the run died, so git was left as they left it.{kept}")
+    forget_writes(workspace.state)
     return replace(fresh, ended=ended)
 
 
-def require_nothing_open(site: Site) -> None:
+def require_nothing_open(workspace: Workspace) -> None:
     """A merge or a rebase that no run began is the owner's, who may be in the middle of it."""
-    if operation := open_operation(site.repository):
+    if operation := open_operation(workspace.repository):
         raise Busy(f"{operation.title} is open in this clone; {operation.way_out}")
-    if paths := site.repository.unmerged():
+    if paths := workspace.repository.unmerged():
         raise Busy(f"this clone has a conflict in {named(paths)}; mend that, and `git add` it")
 
 
-def _changed_late(site: Site, base: str, ended: float) -> set[str]:
+def _changed_late(workspace: Workspace, base: str, ended: float) -> set[str]:
     """A deletion has no time of its own. That of a file which a run needs counts as the run's, and so is undone."""
-    needed = (CONFIG_PATH, *site.layout_at(base).paths())
-    gone = {path for path in needed if not os.path.lexists(site.repository.root / path)}
-    return {path for path in unsaved_paths(site) if _changed_after(site, path, ended)} - gone
+    needed = (CONFIG_PATH, *workspace.layout_at(base).paths())
+    gone = {path for path in needed if not os.path.lexists(workspace.repository.root / path)}
+    return {path for path in unsaved_paths(workspace) if _changed_after(workspace, path, ended)} - gone
 
 
-def _changed_after(site: Site, path: str, moment: float) -> bool:
-    """By the time that no tool can set. A file that is gone changed when its folder did, at the latest."""
-    place = site.repository.root / path
+def _changed_after(workspace: Workspace, path: str, moment: float) -> bool:
+    """Goes by ctime, which no tool can set. A file that is gone changed when its folder did, at the latest."""
+    place = workspace.repository.root / path
     return next(each for each in (place, *place.parents) if os.path.lexists(each)).lstat().st_ctime > moment

@@ -4,22 +4,24 @@ from __future__ import annotations
 
 from gitmemory.git.commits import run_of
 from gitmemory.git.refs import refs_under
-from gitmemory.git.trees import Blob, Edit
+from gitmemory.git.trees import Blob, BlobEdit
 from gitmemory.runner.reconcile.baseline import Baseline
 from gitmemory.runner.reconcile.files import Found, is_carried
-from gitmemory.runner.reconcile.reflogs import Trail, published_tips
+from gitmemory.runner.reconcile.reflogs import RefMoves, published_tips
 from gitmemory.runner.reconcile.withheld import Withheld
-from gitmemory.runner.workspace import Site, commits_between
+from gitmemory.runner.workspace import Workspace, commits_between
 
 
-def edits_elsewhere(site: Site, baseline: Baseline, trail: Trail, found: Found, withheld: Withheld) -> list[list[str]]:
+def edits_elsewhere(
+    workspace: Workspace, baseline: Baseline, ref_moves: RefMoves, found: Found, withheld: Withheld
+) -> list[list[str]]:
     """Each as a path and two blobs, oldest first. Edits that follow on each other are one, so a mended typo is too."""
-    edits: list[tuple[str, Edit]] = []
-    for path, edit in _in_order(site, baseline, trail, found):
-        if is_carried(site, baseline, path) and edit.after.mode.startswith("100"):
+    edits: list[tuple[str, BlobEdit]] = []
+    for path, edit in _in_order(workspace, baseline, ref_moves, found):
+        if is_carried(workspace, baseline, path) and edit.after.mode.startswith("100"):
             earlier = [at for at, each in enumerate(edits) if each[0] == path and each[1].after == edit.before]
-            edits.append((path, Edit(edits.pop(earlier[-1])[1].before, edit.after) if earlier else edit))
-    owners = site.trees.edits(baseline.base, baseline.work)
+            edits.append((path, BlobEdit(edits.pop(earlier[-1])[1].before, edit.after) if earlier else edit))
+    owners = workspace.trees.edits(baseline.base, baseline.work)
 
     def runs_part(path: str, version: Blob, fallback: Blob) -> Blob:
         if path in owners and version and withheld.has_trace_of(path, owners[path], version):
@@ -29,16 +31,18 @@ def edits_elsewhere(site: Site, baseline: Baseline, trail: Trail, found: Found, 
     return [[path, edit.before.id, runs_part(path, edit.after, edit.before).id] for path, edit in edits]
 
 
-def _in_order(site: Site, baseline: Baseline, trail: Trail, found: Found) -> list[tuple[str, Edit]]:
+def _in_order(
+    workspace: Workspace, baseline: Baseline, ref_moves: RefMoves, found: Found
+) -> list[tuple[str, BlobEdit]]:
     """The run's commits that a branch still has, here or on the remote, and then what is uncommitted."""
-    repository, trees = site.repository, site.trees
-    tips = {*refs_under(repository, "refs/heads/").values(), *published_tips(site)}
+    repository, trees = workspace.repository, workspace.trees
+    tips = {*refs_under(repository, "refs/heads/").values(), *published_tips(workspace)}
     known = [found.tip, baseline.base, *baseline.branches.values(), *baseline.shared]
-    made = {each.commit for each in trail.visited if each.message.startswith("commit")}
+    made = {each.commit for each in ref_moves.visited if each.message.startswith("commit")}
     walk = [
         each
-        for each in commits_between(site, [*tips, found.head], known)
-        if len(each.parents) == 1 and (run_of(each) == site.context.run or each.id in made)
+        for each in commits_between(workspace, [*tips, found.head], known)
+        if len(each.parents) == 1 and (run_of(each) == workspace.context.run or each.id in made)
     ]
     edits = trees.edits_by(walk)
     if found.is_away and not found.operation:

@@ -12,9 +12,9 @@ from gitmemory.git.disk import write_whole
 from gitmemory.git.locks import locks_in
 from gitmemory.git.writing import rebuild_damaged_index
 from gitmemory.install.framework import LEGACY
-from gitmemory.runlog.state import Happening
+from gitmemory.runlog.state import EventKind
 from gitmemory.runner.reconcile.baseline import Baseline
-from gitmemory.runner.workspace import Site, short
+from gitmemory.runner.workspace import Workspace, short
 
 _OWN_HOOKS = (
     "pre-commit",
@@ -26,60 +26,62 @@ _OWN_HOOKS = (
 _PLACING = ("core.bare", "core.worktree", "core.hookspath", "includeif.", "url.")  # they say where things are, or go
 
 
-def copy_git_files(site: Site) -> None:
-    for name, place in _git_files(site).items():
+def copy_git_files(workspace: Workspace) -> None:
+    for name, place in _git_files(workspace).items():
         if place.is_file():
-            (site.state.run_folder / "git").mkdir(parents=True, exist_ok=True)
-            shutil.copy(place, site.state.run_folder / "git" / name)
+            (workspace.state.run_folder / "git").mkdir(parents=True, exist_ok=True)
+            shutil.copy(place, workspace.state.run_folder / "git" / name)
 
 
-def put_back_git_files(site: Site, baseline: Baseline, ended: float | None) -> None:
+def put_back_git_files(workspace: Workspace, baseline: Baseline, ended: float | None) -> None:
     """The agent's version of each stays beside it. One that was changed after the run `ended` is the owner's."""
-    repository, copies = site.repository, site.state.run_folder / "git"
+    repository, copies = workspace.repository, workspace.state.run_folder / "git"
     head = repository.git_dir / "HEAD"
     if not (head.is_file() and re.fullmatch(rb"(?:ref: refs/\S+|[0-9a-f]{40,64})\s*", head.read_bytes())):
         write_whole(head, os.fsencode(f"ref: {baseline.home}\n" if baseline.home else f"{baseline.base}\n"))
-        site.rescued("Git's HEAD file was damaged, and was written again.")
-    for name, place in _git_files(site).items() if copies.exists() else ():
+        workspace.rescued("Git's HEAD file was damaged, and was written again.")
+    for name, place in _git_files(workspace).items() if copies.exists() else ():
         copy, is_there = copies / name, os.path.lexists(place)
         if _looks(copy) == _looks(place) or (ended and is_there and place.lstat().st_ctime > ended):
             continue
         if (name.endswith(LEGACY) or name == "pre-commit") and not copy.exists():  # the agent may set up the project's
             continue
-        if name == "config" and is_there and not _misleads(site, baseline.home, copy, place):
+        if name == "config" and is_there and not _misleads(workspace, baseline.home, copy, place):
             continue
-        aside = place.with_name(f"{name}.{site.context.run}")
+        aside = place.with_name(f"{name}.{workspace.context.run}")
         if is_there:
             place.replace(aside)
         if copy.exists():
             write_whole(place, copy.read_bytes(), copy.stat().st_mode)
         what = "Git's config" if name == "config" else f"The {name} hook"
         kept = f" The run's version is beside it, as {aside.name}." if is_there else ""
-        site.rescued(f"{what} was put back as it was before the run.{kept}")
+        workspace.rescued(f"{what} was put back as it was before the run.{kept}")
 
 
-def clear_the_way(site: Site) -> None:
+def clear_the_way(workspace: Workspace) -> None:
     """Remove what would keep git from working, or a record from being written."""
-    repository = site.repository
+    repository = workspace.repository
     for lock in locks_in(repository):
         if not lock.holder:
             lock.place.unlink(missing_ok=True)
-            site.rescued(f"A stale {lock.place.name} was removed.")
+            workspace.rescued(f"A stale {lock.place.name} was removed.")
         else:
-            site.tell(
-                Happening.TROUBLE, f"Process {lock.holder} holds git's {lock.place.name}, so that was left alone."
+            workspace.tell(
+                EventKind.TROUBLE, f"Process {lock.holder} holds git's {lock.place.name}, so that was left alone."
             )
     if rebuild_damaged_index(repository):
-        site.rescued("Git's index was damaged, and was rebuilt.")
+        workspace.rescued("Git's index was damaged, and was rebuilt.")
     for place in (repository.root / RUNS, repository.root / QUARANTINE):
         if os.path.lexists(place) and not (place.is_dir() and place.resolve().is_relative_to(repository.root)):
-            place.rename(place.with_name(f"{place.name}.{site.context.run}"))
-            site.rescued(f"{place.name} was no folder of this repository, and is now {place.name}.{site.context.run}.")
+            place.rename(place.with_name(f"{place.name}.{workspace.context.run}"))
+            workspace.rescued(
+                f"{place.name} was no folder of this repository, and is now {place.name}.{workspace.context.run}."
+            )
 
 
-def _git_files(site: Site) -> dict[str, Path]:
+def _git_files(workspace: Workspace) -> dict[str, Path]:
     """Hooks that are kept in the work tree are files like any other."""
-    repository = site.repository
+    repository = workspace.repository
     is_tracked = repository.hooks_dir.is_relative_to(repository.root) and not repository.hooks_dir.is_relative_to(
         repository.common_dir
     )
@@ -92,9 +94,9 @@ def _looks(place: Path) -> tuple[bytes, bool] | None:
     return (place.read_bytes(), os.access(place, os.X_OK)) if place.is_file() else None
 
 
-def _misleads(site: Site, home: str, copy: Path, config: Path) -> bool:
+def _misleads(workspace: Workspace, home: str, copy: Path, config: Path) -> bool:
     """Whether git cannot read its config, or it now sends files or pushes elsewhere. A new remote or branch is fine."""
-    listings = [site.repository.maybe("config", "--list", "-z", "--file", str(each)) for each in (copy, config)]
+    listings = [workspace.repository.maybe("config", "--list", "-z", "--file", str(each)) for each in (copy, config)]
     if listings[0] is None or listings[1] is None:
         return True
     was, now = ({tuple(row.partition("\n")[::2]) for row in each.split("\0")} for each in (listings[0], listings[1]))

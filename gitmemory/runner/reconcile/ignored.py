@@ -13,10 +13,10 @@ from itertools import islice
 from pathlib import Path
 
 from gitmemory.runlog.held import held_here
-from gitmemory.runlog.state import Happening
+from gitmemory.runlog.state import EventKind
 from gitmemory.runner.reconcile.baseline import Baseline
 from gitmemory.runner.reconcile.reflogs import git_commands
-from gitmemory.runner.workspace import Site
+from gitmemory.runner.workspace import Workspace
 from gitmemory.text.words import named
 
 _LARGEST_FOLDER = 1_000  # files; a larger one is nearly always installed or built, and linking it would slow each run
@@ -24,9 +24,9 @@ _MOST_FILES = 20_000
 _LARGEST_COPIED = 20_000_000  # bytes
 
 
-def link_uncopied(site: Site, baseline: Baseline) -> None:
-    root, links = site.repository.root, _links(site)
-    held = [each.path for each in held_here(site.repository).files]
+def link_uncopied(workspace: Workspace, baseline: Baseline) -> None:
+    root, links = workspace.repository.root, _links(workspace)
+    held = [each.path for each in held_here(workspace.repository).files]
     entries = sorted({*baseline.private, *held}, key=lambda path: ("__pycache__" in path, path.endswith("/"), path))
     for place in islice((each for entry in entries for each in _files_of(root / entry)), _MOST_FILES):
         link = links / place.relative_to(root)
@@ -35,11 +35,11 @@ def link_uncopied(site: Site, baseline: Baseline) -> None:
             _link(place, link)
 
 
-def put_back_cleaned(site: Site, baseline: Baseline) -> None:
+def put_back_cleaned(workspace: Workspace, baseline: Baseline) -> None:
     """Only after a git command that sweeps files away. What the agent deletes by name, it means to."""
-    root, links, commands = site.repository.root, _links(site), git_commands(site)
-    held = [path for path in held_here(site.repository).paths_then if (links / path).is_file()]
-    back = _undo_reset(site, held) if commands & {"reset", "stash"} else []
+    root, links, commands = workspace.repository.root, _links(workspace), git_commands(workspace)
+    held = [path for path in held_here(workspace.repository).paths_then if (links / path).is_file()]
+    back = _undo_reset(workspace, held) if commands & {"reset", "stash"} else []
     if "clean" in commands:
         for link in list(_files_under(links)):
             place = root / link.relative_to(links)
@@ -49,17 +49,17 @@ def put_back_cleaned(site: Site, baseline: Baseline) -> None:
                     shutil.move(link, place)
                     back.append(place.relative_to(root).as_posix())
         if lost := [path for path in baseline.private if not os.path.lexists(root / path)]:
-            site.tell(Happening.TROUBLE, f"`git clean` removed {named(lost)}, of which no copy was kept.")
+            workspace.tell(EventKind.TROUBLE, f"`git clean` removed {named(lost)}, of which no copy was kept.")
     if back:
-        site.rescued(f"Git took {named(sorted(back))} off the disk. No commit holds that, so it was put back.")
+        workspace.rescued(f"Git took {named(sorted(back))} off the disk. No commit holds that, so it was put back.")
 
 
-def _undo_reset(site: Site, held: Sequence[str]) -> list[str]:
+def _undo_reset(workspace: Workspace, held: Sequence[str]) -> list[str]:
     """A tracked file that was held back is then as it was committed."""
-    store, back = site.reopen(), []
+    store, back = workspace.reopen(), []
     for path in held:
         if store.head.is_file(path) and store.work_tree.read(path) == store.head.read(path):
-            shutil.move(_links(site) / path, site.repository.root / path)
+            shutil.move(_links(workspace) / path, workspace.repository.root / path)
             back.append(path)
     return back
 
@@ -84,5 +84,5 @@ def _link(place: Path, link: Path) -> None:
         shutil.copy2(place, link, follow_symlinks=False)
 
 
-def _links(site: Site) -> Path:
-    return site.state.run_folder / "uncopied"
+def _links(workspace: Workspace) -> Path:
+    return workspace.state.run_folder / "uncopied"

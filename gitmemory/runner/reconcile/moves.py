@@ -13,8 +13,8 @@ from gitmemory.git.disk import write_whole
 from gitmemory.git.refs import forget_operation, move_ref, point_head
 from gitmemory.git.trees import ABSENT, Blob
 from gitmemory.git.writing import set_index
-from gitmemory.runlog.state import Happening
-from gitmemory.runner.workspace import Site
+from gitmemory.runlog.state import EventKind
+from gitmemory.runner.workspace import Workspace
 from gitmemory.text.words import named
 
 
@@ -36,53 +36,57 @@ class Carried(NamedTuple):
     conflicts: list[str]  # these stay as the owner had them
 
 
-def make_move(site: Site, move: Move) -> bool:
+def make_move(workspace: Workspace, move: Move) -> bool:
     """False, with nothing changed, if someone has moved the home branch meanwhile."""
-    write_whole(_journal(site), json.dumps([asdict(move), site.repository.branch() or site.head]).encode())
-    return finish_move(site)
+    write_whole(
+        _journal(workspace), json.dumps([asdict(move), workspace.repository.branch() or workspace.head]).encode()
+    )
+    return finish_move(workspace)
 
 
-def finish_move(site: Site) -> bool:
+def finish_move(workspace: Workspace) -> bool:
     """Finish the move that was begun, if one was. Each part may be done twice."""
-    repository = site.repository
-    if not _journal(site).exists():
+    repository = workspace.repository
+    if not _journal(workspace).exists():
         return True
-    fields, head_was = json.loads(_journal(site).read_bytes())
-    move, head_is = Move(**fields), repository.branch() or site.head
-    is_made = head_is in (head_was, move.home or move.new) and _move_home(site, move)
+    fields, head_was = json.loads(_journal(workspace).read_bytes())
+    move, head_is = Move(**fields), repository.branch() or workspace.head
+    is_made = head_is in (head_was, move.home or move.new) and _move_home(workspace, move)
     if is_made:
         if move.winds_up:
             forget_operation(repository)
-        _stage(site, move.staged)
-        left = site.trees.lay(move.disk_was, move.disk, but=_left_off_the_disk(site, move))
-        site.laid |= site.trees.changes(move.disk_was, move.disk).keys() - {*left}
+        _stage(workspace, move.staged)
+        left = workspace.trees.lay(move.disk_was, move.disk, but=_left_off_the_disk(workspace, move))
+        workspace.laid |= workspace.trees.changes(move.disk_was, move.disk).keys() - {*left}
         if left:
-            kept = site.keep_files(move.disk, move.new)
-            site.rescued(
+            kept = workspace.keep_files(move.disk, move.new)
+            workspace.rescued(
                 f"Something else is in the way of {named(left)}, and was left there. What was due is in {kept}."
             )
         if move.then:
-            write_whole(site.state.baseline, move.then.encode())
-    _journal(site).unlink()
-    site.reopen()
+            write_whole(workspace.state.baseline, move.then.encode())
+    _journal(workspace).unlink()
+    workspace.reopen()
     return is_made
 
 
-def advance(site: Site, old: str, new: str, why: str) -> bool:
+def advance(workspace: Workspace, old: str, new: str, why: str) -> bool:
     """Move the branch that is checked out. What is uncommitted or staged stays so, on top of the new commit."""
-    trees = site.trees
-    disk_was = trees.on_disk(old, trees.changes(old, new).keys() - outside_checkout(site.repository))
-    disk, staged = carried(site, old, disk_was, new), carried(site, old, staged_tree(site), new)
-    is_made = make_move(site, Move(site.repository.branch() or "", old, new, disk_was, disk.tree, staged.tree, why))
+    trees = workspace.trees
+    disk_was = trees.on_disk(old, trees.changes(old, new).keys() - outside_checkout(workspace.repository))
+    disk, staged = carried(workspace, old, disk_was, new), carried(workspace, old, staged_tree(workspace), new)
+    is_made = make_move(
+        workspace, Move(workspace.repository.branch() or "", old, new, disk_was, disk.tree, staged.tree, why)
+    )
     if is_made and disk.conflicts:
         text = f"The uncommitted edits to {named(disk.conflicts)} do not fit what was committed meanwhile"
-        site.tell(Happening.TROUBLE, f"{text}, so the disk still has the old text with them. See `git diff`.")
+        workspace.tell(EventKind.TROUBLE, f"{text}, so the disk still has the old text with them. See `git diff`.")
     return is_made
 
 
-def carried(site: Site, old: str, mine: str, new: str) -> Carried:
+def carried(workspace: Workspace, old: str, mine: str, new: str) -> Carried:
     """The tree `new`, with the edits that `mine` has over `old`."""
-    trees = site.trees
+    trees = workspace.trees
     edits = trees.edits(old, mine)
     both = [path for path, edit in edits.items() if trees.blob(new, path) not in edit]
     files, conflicts = {path: edit.after for path, edit in edits.items()}, []
@@ -94,49 +98,51 @@ def carried(site: Site, old: str, mine: str, new: str) -> Carried:
     return Carried(trees.edited(new, files), conflicts)
 
 
-def staged_tree(site: Site) -> str:
+def staged_tree(workspace: Workspace) -> str:
     """The index, as it would be if no live lock had kept it behind."""
-    head = site.head
-    files = {path: Blob(*entry) if int(entry[0]) else ABSENT for path, entry in site.repository.staged(head).items()}
-    if _debt(site).exists():
-        owed_at, tree, paths = json.loads(_debt(site).read_bytes())
-        files |= site.trees.pick(tree, paths) if owed_at == head else {}
-    return site.trees.edited(head, files)
+    head = workspace.head
+    files = {
+        path: Blob(*entry) if int(entry[0]) else ABSENT for path, entry in workspace.repository.staged(head).items()
+    }
+    if _debt(workspace).exists():
+        owed_at, tree, paths = json.loads(_debt(workspace).read_bytes())
+        files |= workspace.trees.pick(tree, paths) if owed_at == head else {}
+    return workspace.trees.edited(head, files)
 
 
-def catch_up_index(site: Site) -> None:
-    if _debt(site).exists():
-        _stage(site, staged_tree(site))
+def catch_up_index(workspace: Workspace) -> None:
+    if _debt(workspace).exists():
+        _stage(workspace, staged_tree(workspace))
 
 
-def _left_off_the_disk(site: Site, move: Move) -> set[str]:
+def _left_off_the_disk(workspace: Workspace, move: Move) -> set[str]:
     """What a sparse checkout does not have. A new file of ours, such as a record, is needed all the same."""
-    layout = site.layout_at(move.new)
-    outside = outside_checkout(site.repository)
-    return {path for path in outside if site.trees.blob(move.disk_was, path) or not layout.is_guarded(path)}
+    layout = workspace.layout_at(move.new)
+    outside = outside_checkout(workspace.repository)
+    return {path for path in outside if workspace.trees.blob(move.disk_was, path) or not layout.is_guarded(path)}
 
 
-def _move_home(site: Site, move: Move) -> bool:
-    repository = site.repository
+def _move_home(workspace: Workspace, move: Move) -> bool:
+    repository = workspace.repository
     is_there = not move.home or (repository.find(move.home) or "") == move.new
     if not is_there and not move_ref(repository, move.home, move.new, move.old, move.why):
         return False
-    if (repository.branch() or "") != move.home or site.head != move.new:
+    if (repository.branch() or "") != move.home or workspace.head != move.new:
         point_head(repository, move.home, move.new)
     return True
 
 
-def _stage(site: Site, tree: str) -> None:
-    paths = sorted({*site.repository.staged(tree), *site.repository.unmerged()})
-    if set_index(site.repository, tree, paths):
-        _debt(site).unlink(missing_ok=True)
+def _stage(workspace: Workspace, tree: str) -> None:
+    paths = sorted({*workspace.repository.staged(tree), *workspace.repository.unmerged()})
+    if set_index(workspace.repository, tree, paths):
+        _debt(workspace).unlink(missing_ok=True)
     else:
-        write_whole(_debt(site), json.dumps([site.head, tree, paths]).encode())
+        write_whole(_debt(workspace), json.dumps([workspace.head, tree, paths]).encode())
 
 
-def _journal(site: Site) -> Path:
-    return site.state.folder / "move.json"
+def _journal(workspace: Workspace) -> Path:
+    return workspace.state.folder / "move.json"
 
 
-def _debt(site: Site) -> Path:
-    return site.state.folder / "index.json"
+def _debt(workspace: Workspace) -> Path:
+    return workspace.state.folder / "index.json"

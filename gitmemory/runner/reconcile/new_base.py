@@ -21,111 +21,116 @@ from gitmemory.markdown.limits import decode_old
 from gitmemory.runner.merging import joined
 from gitmemory.runner.project_hooks import has_project_hooks, verified_trees
 from gitmemory.runner.reconcile.baseline import Baseline
-from gitmemory.runner.reconcile.reflogs import Trail
+from gitmemory.runner.reconcile.reflogs import RefMoves
 from gitmemory.runner.reconcile.withheld import Withheld, is_runs
-from gitmemory.runner.workspace import Site, commits_between, short
+from gitmemory.runner.workspace import Workspace, commits_between, short
 from gitmemory.text.words import counted, named
 
 
-class Footing(NamedTuple):
+class NewBase(NamedTuple):
     commit: str
-    bases: list[str]  # from which the agent's files and the footing's went their own ways
+    bases: list[str]  # from which the agent's files and the commit's went their own ways
 
 
-def footing_of(site: Site, baseline: Baseline, trail: Trail, tip: str, withheld: Withheld) -> Footing:
+def new_base_of(workspace: Workspace, baseline: Baseline, ref_moves: RefMoves, tip: str, withheld: Withheld) -> NewBase:
     """`tip` is where the agent left the home branch."""
-    base, known = baseline.base, [baseline.base, *trail.published]
-    floor, overwritten = _floor(site, baseline, trail)
-    fresh = commits_between(site, [tip], known)
-    strays = _strays(site, baseline, trail, [tip, *known])
+    base, known = baseline.base, [baseline.base, *ref_moves.published]
+    floor, overwritten = _floor(workspace, baseline, ref_moves)
+    fresh = commits_between(workspace, [tip], known)
+    strays = _strays(workspace, baseline, ref_moves, [tip, *known])
     judged = [each for each in (*fresh, *strays) if _is_ours_to_judge(baseline, each)]
-    unfit, stopped = _unfit(site, baseline, trail, judged, tip, withheld), _stopped_by_gate(site, judged)
-    is_rewritten = bool(overwritten) or not site.is_ancestor(floor, tip)
+    unfit, stopped = _unfit(workspace, baseline, ref_moves, judged, tip, withheld), _stopped_by_gate(workspace, judged)
+    is_rewritten = bool(overwritten) or not workspace.is_ancestor(floor, tip)
     if not (is_rewritten or strays or unfit or stopped):
-        return Footing(tip, [tip])
+        return NewBase(tip, [tip])
     if not (is_rewritten or strays or unfit) and all(len(each.parents) < 2 for each in fresh):
-        copy = _through_gate(site, fresh, stopped)
-        return Footing(copy, [copy])
+        copy = _through_gate(workspace, fresh, stopped)
+        return NewBase(copy, [copy])
     unfit = {commit: f"what may not be published ({why})" for commit, why in stopped.items()} | unfit
-    footing = floor
+    new_base = floor
     for commit in overwritten:
-        footing = replayed(site, footing, commit)
-    for pulled in (each for seen in trail.published if tip for each in site.repository.merge_bases(tip, seen)):
+        new_base = replayed(workspace, new_base, commit)
+    for pulled in (each for seen in ref_moves.published if tip for each in workspace.repository.merge_bases(tip, seen)):
         if not any(pulled == each.id for each in overwritten):
-            footing = joined(site, footing, pulled)
+            new_base = joined(workspace, new_base, pulled)
     for commit in (each for each in [*fresh, *strays] if each.id not in unfit):
-        if footing in (commit.parents or [""]) and all(site.is_ancestor(each, footing) for each in commit.parents):
-            footing = commit.id
+        if new_base in (commit.parents or [""]) and all(
+            workspace.is_ancestor(each, new_base) for each in commit.parents
+        ):
+            new_base = commit.id
         elif not is_runs(commit) and len(commit.parents) < 2:  # it may be the owner's, and must not become the run's
-            footing = replayed(site, footing, commit)
+            new_base = replayed(workspace, new_base, commit)
     home = short(baseline.home)
     if is_rewritten:
-        site.rescued(f"The run took commits off {home}. They are back, and its own changes are on top of them.")
+        workspace.rescued(f"The run took commits off {home}. They are back, and its own changes are on top of them.")
     if strays:
-        site.rescued(
+        workspace.rescued(
             f"{counted(len(strays), 'commit')} that no run made had left {home}, or missed it, and went back on."
         )
     if taken_back := [f"{each.id[:8]} has {unfit[each.id]}" for each in fresh if each.id in unfit]:
         text = f"{named(taken_back, 3)}. So {home} was taken back, and the rest of the work saved anew"
-        site.rescued(f"{text}. The commits are in {site.keep(tip)}.")
-    is_amended = is_rewritten and trail.has_only_amended and floor == base
-    return Footing(footing, [base] if is_amended else _bases(site, tip, footing))
+        workspace.rescued(f"{text}. The commits are in {workspace.keep(tip)}.")
+    is_amended = is_rewritten and ref_moves.has_only_amended and floor == base
+    return NewBase(new_base, [base] if is_amended else _bases(workspace, tip, new_base))
 
 
-def rejoined(site: Site, bases: Sequence[str], kept: str, other: str) -> str:
+def rejoined(workspace: Workspace, bases: Sequence[str], kept: str, other: str) -> str:
     """Merge two lines of work of one clone. They may hold one record twice, even in two wordings, and it stays once."""
-    trees = site.trees
+    trees = workspace.trees
     if len(bases) == 1 and trees.of(bases[0]) in (trees.of(kept), trees.of(other)):
         return trees.of(other if trees.of(bases[0]) == trees.of(kept) else kept)
     tree, files = trees.merged(bases, other, kept, {OVERLAP_VARIABLE: "last-write-wins"}).tree, {}
-    for role, _, path in site.layout_at(kept).homes:
+    for role, _, path in workspace.layout_at(kept).homes:
         versions = [trees.blob(each, path) for each in (bases[0], other, kept)]
         if isinstance(role, AppendOnly) and versions[0] not in versions[1:]:
-            before, after, now = (site.store.parse(role, decode_old(trees.read(each))) for each in versions)
+            before, after, now = (workspace.store.parse(role, decode_old(trees.read(each))) for each in versions)
             lost = lost_entries(role, before, after, now)
             files[path] = trees.stored(with_entries(role, now, after, lost).text.encode()) if lost else versions[2]
     return trees.edited(tree, files)
 
 
-def replayed(site: Site, onto: str, commit: Commit) -> str:
+def replayed(workspace: Workspace, onto: str, commit: Commit) -> str:
     """A copy of the commit, unless all that it did is there already."""
-    return site.copy(commit, rejoined(site, commit.parents[:1] or [""], onto, commit.id), onto)
+    return workspace.copy(commit, rejoined(workspace, commit.parents[:1] or [""], onto, commit.id), onto)
 
 
-def _through_gate(site: Site, line: Sequence[Commit], stopped: Mapping[str, str]) -> str:
+def _through_gate(workspace: Workspace, line: Sequence[Commit], stopped: Mapping[str, str]) -> str:
     """Copies of the commits from the first that was stopped, each without the files that may not pass."""
     first = next(at for at, each in enumerate(line) if each.id in stopped)
     tip = "".join(line[first].parents)
     for commit in line[first:]:
-        files = site.trees.changes(tip, commit.id)
-        held = site.gate.objections_to_files(files, [tip]).keys() - published_by_owner(site.store, commit)
-        tip = site.copy(commit, site.trees.edited(commit.id, site.trees.pick(tip, held)), tip)
+        files = workspace.trees.changes(tip, commit.id)
+        held = workspace.gate.objections_to_files(files, [tip]).keys() - published_by_owner(workspace.store, commit)
+        tip = workspace.copy(commit, workspace.trees.edited(commit.id, workspace.trees.pick(tip, held)), tip)
     reasons = named([f"in {commit[:8]}, {why}" for commit, why in stopped.items()], 3)
     told = f"The run's commits were made again without what may not be published: {reasons}"
-    site.rescued(f"{told}. The first ones are in {site.keep(line[-1].id)}.")
+    workspace.rescued(f"{told}. The first ones are in {workspace.keep(line[-1].id)}.")
     return tip
 
 
-def _floor(site: Site, baseline: Baseline, trail: Trail) -> tuple[str, list[Commit]]:
+def _floor(workspace: Workspace, baseline: Baseline, ref_moves: RefMoves) -> tuple[str, list[Commit]]:
     """The commit that cannot be taken back, and the baseline's commits that a push of the agent's went without."""
-    base, pushed = baseline.base, trail.pushed
-    is_forced = pushed and not trail.is_remote_rewritten and not site.is_ancestor(baseline.published, pushed)
-    if not pushed or (site.is_ancestor(pushed, base) and not is_forced):
+    base, pushed = baseline.base, ref_moves.pushed
+    is_forced = pushed and not ref_moves.is_remote_rewritten and not workspace.is_ancestor(baseline.published, pushed)
+    if not pushed or (workspace.is_ancestor(pushed, base) and not is_forced):
         return base, []
-    removed = [baseline.published] if trail.is_remote_rewritten else []  # by the owner, and so for good
-    return pushed, [each for each in commits_between(site, [base], [pushed, *removed]) if len(each.parents) < 2]
+    removed = [baseline.published] if ref_moves.is_remote_rewritten else []  # by the owner, and so for good
+    return pushed, [each for each in commits_between(workspace, [base], [pushed, *removed]) if len(each.parents) < 2]
 
 
-def _strays(site: Site, baseline: Baseline, trail: Trail, known: Sequence[str]) -> list[Commit]:
+def _strays(workspace: Workspace, baseline: Baseline, ref_moves: RefMoves, known: Sequence[str]) -> list[Commit]:
     """What the owner committed here during the run, and a reset dropped; or a directive that landed off the branch."""
-    made = [each.commit for each in trail.visited if each.message.startswith(("commit", "gitmemory: commit"))]
-    on_home, directives = {each.commit for each in trail.on_home}, site.layout_at(baseline.base).paths(DIRECTIVES)
-    listed = [each for each in commits_between(site, made, known) if each.id in made and len(each.parents) == 1]
+    made = [each.commit for each in ref_moves.visited if each.message.startswith(("commit", "gitmemory: commit"))]
+    on_home, directives = (
+        {each.commit for each in ref_moves.on_home},
+        workspace.layout_at(baseline.base).paths(DIRECTIVES),
+    )
+    listed = [each for each in commits_between(workspace, made, known) if each.id in made and len(each.parents) == 1]
     return [
         each
         for each in listed
         if not is_runs(each)
-        and (each.id in on_home or list(site.trees.changes(each.parents[0], each.id)) == directives)
+        and (each.id in on_home or list(workspace.trees.changes(each.parents[0], each.id)) == directives)
     ]
 
 
@@ -134,49 +139,49 @@ def _is_ours_to_judge(baseline: Baseline, commit: Commit) -> bool:
     return is_runs(commit) or not baseline.ended or commit.committed <= baseline.ended
 
 
-def _stopped_by_gate(site: Site, walk: Sequence[Commit]) -> dict[str, str]:
+def _stopped_by_gate(workspace: Workspace, walk: Sequence[Commit]) -> dict[str, str]:
     """What a remote has already, as on a branch that the agent merged, is past stopping."""
-    published = refs_under(site.repository, "refs/remotes/").values() if walk else ()
-    unpublished = {each.id for each in commits_between(site, [each.id for each in walk], published)}
-    return {each.id: why for each in walk if each.id in unpublished and (why := site.gate.objection_to(each))}
+    published = refs_under(workspace.repository, "refs/remotes/").values() if walk else ()
+    unpublished = {each.id for each in commits_between(workspace, [each.id for each in walk], published)}
+    return {each.id: why for each in walk if each.id in unpublished and (why := workspace.gate.objection_to(each))}
 
 
-def _past_the_hooks(site: Site, baseline: Baseline, trail: Trail, walk: Sequence[Commit]) -> list[str]:
+def _past_the_hooks(workspace: Workspace, baseline: Baseline, ref_moves: RefMoves, walk: Sequence[Commit]) -> list[str]:
     """The commits of code that the agent made with --no-verify, where the project has hooks of its own."""
-    made = {each.commit for each in trail.visited if each.message.startswith(("commit:", "commit (amend)"))}
-    if not (made and has_project_hooks(site)):
+    made = {each.commit for each in ref_moves.visited if each.message.startswith(("commit:", "commit (amend)"))}
+    if not (made and has_project_hooks(workspace)):
         return []
-    verified, layout = verified_trees(site), site.layout_at(baseline.base)
+    verified, layout = verified_trees(workspace), workspace.layout_at(baseline.base)
     return [
         each.id
         for each in walk
         if each.id in made
         and is_runs(each)
-        and site.trees.of(each.id) not in verified
-        and not all(layout.is_guarded(path) for path, _ in site.trees.edits_by([each]))
+        and workspace.trees.of(each.id) not in verified
+        and not all(layout.is_guarded(path) for path, _ in workspace.trees.edits_by([each]))
     ]
 
 
 def _unfit(
-    site: Site, baseline: Baseline, trail: Trail, walk: Sequence[Commit], tip: str, withheld: Withheld
+    workspace: Workspace, baseline: Baseline, ref_moves: RefMoves, walk: Sequence[Commit], tip: str, withheld: Withheld
 ) -> dict[str, str]:
     """Why each commit that may not be published may not."""
     reasons = {each.id: withheld.objection_to(each) for each in walk}
     for each in walk:
         if not reasons[each.id] and (paths := withheld.guarded_in(each)):
             reasons[each.id] = f"a change to {named(paths)}, which waits for the owner"
-    for commit in _past_the_hooks(site, baseline, trail, walk):
+    for commit in _past_the_hooks(workspace, baseline, ref_moves, walk):
         reasons[commit] = reasons[commit] or "changes that the project's hooks never saw"
-    for verdict in verdicts_on(site.store, walk, tip or walk[-1].id, only_refusals=True) if walk else ():
+    for verdict in verdicts_on(workspace.store, walk, tip or walk[-1].id, only_refusals=True) if walk else ():
         for found in verdict.findings:
             if (
                 found not in verdict.excuses
-                and is_breach(site.store, found, baseline.base)
+                and is_breach(workspace.store, found, baseline.base)
                 and not reasons[verdict.commit.id]
             ):
                 reasons[verdict.commit.id] = f"a fault in {found.path} [{found.rule}]"
     return {commit: why for commit, why in reasons.items() if why}
 
 
-def _bases(site: Site, one: str, other: str) -> list[str]:
-    return (site.repository.merge_bases(one, other) if one and other else []) or [""]
+def _bases(workspace: Workspace, one: str, other: str) -> list[str]:
+    return (workspace.repository.merge_bases(one, other) if one and other else []) or [""]

@@ -6,33 +6,33 @@ from gitmemory.git.refs import refs_under
 from gitmemory.runner.merging import removed_from
 from gitmemory.runner.reconcile.baseline import kept_baseline
 from gitmemory.runner.reconcile.withheld import Withheld
-from gitmemory.runner.workspace import Site, commits_between, short
+from gitmemory.runner.workspace import Workspace, commits_between, short
 from gitmemory.store.store import Store
 from gitmemory.text.words import named
 
 
 def objection_to(store: Store, remote_name: str, ref: str, old: str, commit: str) -> str:
     """Why the open run may not move that ref of a remote from `old`, which is all zeros for none, to `commit`."""
-    site = Site(store, store.context)
-    opened, baseline = site.state.open_run(), kept_baseline(site.state)
+    workspace = Workspace(store, store.context)
+    opened, baseline = workspace.state.open_run(), kept_baseline(workspace.state)
     if not (opened and baseline and opened.run == store.context.run):
         return ""
-    remote = site.remote_of(baseline.home, baseline.base)
-    withheld = Withheld(site, baseline)
+    remote = workspace.remote_of(baseline.home, baseline.base)
+    withheld = Withheld(workspace, baseline)
     if remote and (remote_name, ref) == (remote.name, remote.branch):
-        if not site.is_ancestor(commit, site.repository.find(baseline.home) or ""):
+        if not workspace.is_ancestor(commit, workspace.repository.find(baseline.home) or ""):
             return f"{commit[:8]} is not on {short(baseline.home)}, and only that branch goes to {short(ref)}"
-        if old.strip("0") and not (site.repository.find(old) and site.is_ancestor(old, commit)):
+        if old.strip("0") and not (workspace.repository.find(old) and workspace.is_ancestor(old, commit)):
             return "this would take commits off the remote"
-        if (theirs := site.repository.find(remote.tracking)) and removed_from(site, remote, theirs, commit):
+        if (theirs := workspace.repository.find(remote.tracking)) and removed_from(workspace, remote, theirs, commit):
             return "this would bring back commits that the owner took off the remote"
-        for each in commits_between(site, [commit], [baseline.base, theirs or ""]):
+        for each in commits_between(workspace, [commit], [baseline.base, theirs or ""]):
             if paths := withheld.guarded_in(each):
                 return f"{each.id[:8]} changes {named(paths)}, and that waits for the owner"
-    known = [baseline.base, *refs_under(site.repository, "refs/remotes/").values()]
-    for each in commits_between(site, [commit], known):
+    known = [baseline.base, *refs_under(workspace.repository, "refs/remotes/").values()]
+    for each in commits_between(workspace, [commit], known):
         if why := withheld.objection_to(each):
             return f"{each.id[:8]} holds {why}"
-        if why := site.gate.objection_to(each):
+        if why := workspace.gate.objection_to(each):
             return f"in {each.id[:8]}, {why}"
     return ""

@@ -12,7 +12,7 @@ from gitmemory.git.commits import commits_named
 from gitmemory.git.refs import Logged, reflog, refs_under
 from gitmemory.git.remote import branch_tips
 from gitmemory.runner.reconcile.baseline import Baseline
-from gitmemory.runner.workspace import Site, short
+from gitmemory.runner.workspace import Workspace, short
 from gitmemory.text.patterns import regex
 
 _CHECKOUT = regex(r"checkout: moving from \S+ to (\S+)")
@@ -20,7 +20,7 @@ _REBASE_STEP = regex(r"(?:rebase|pull)[^:]*\((start|finish|abort)\)")
 _REPLACING = regex(r"commit \(amend\)|(?:rebase|pull)[^:]*\(start\)")
 
 
-class Trail(NamedTuple):
+class RefMoves(NamedTuple):
     """Each list is oldest first."""
 
     visited: list[Logged]
@@ -43,46 +43,48 @@ class Trail(NamedTuple):
         return any(each.message.startswith(("reset:", "checkout:")) for each in self.visited)
 
 
-def trail_since(site: Site, baseline: Baseline) -> Trail:
-    logs = {ref: _since(reflog(site.repository, ref), mark) for ref, mark in baseline.marks.items()}
+def ref_moves_since(workspace: Workspace, baseline: Baseline) -> RefMoves:
+    logs = {ref: _since(reflog(workspace.repository, ref), mark) for ref, mark in baseline.marks.items()}
     head, home = logs.pop("HEAD"), logs.pop(baseline.home, [])
     tracking = [each for log in logs.values() for each in log]
-    return Trail(
+    return RefMoves(
         visited=head + home,
         on_home=[*_while_on(short(baseline.home), head), *home],
         published=[each for each in (baseline.published, *(each.commit for each in tracking)) if each],
-        pushed=next((each.commit for each in reversed(tracking) if _is_work_pushed(site, each)), ""),
+        pushed=next((each.commit for each in reversed(tracking) if _is_work_pushed(workspace, each)), ""),
         is_remote_rewritten=any(each.message.endswith("forced-update") for each in tracking),
         branches={short(baseline.home), *(moved[1] for each in head if (moved := _CHECKOUT.fullmatch(each.message)))},
         superseded=[old.commit for old, new in pairwise(head) if _REPLACING.match(new.message)],
     )
 
 
-def trace_variables(site: Site) -> dict[str, str]:
+def trace_variables(workspace: Workspace) -> dict[str, str]:
     """These have git note each of its commands, among them those that leave no reflog."""
-    return {"GIT_TRACE2": str(site.state.run_folder / "trace"), "GIT_TRACE2_BRIEF": "1"}
+    return {"GIT_TRACE2": str(workspace.state.run_folder / "trace"), "GIT_TRACE2_BRIEF": "1"}
 
 
-def git_commands(site: Site) -> set[str]:
+def git_commands(workspace: Workspace) -> set[str]:
     """Such as "clean": those that the agent ran, in any repository."""
-    place = site.state.run_folder / "trace"
+    place = workspace.state.run_folder / "trace"
     return {*re.findall(r"(?m)^cmd_name (\S+)", place.read_text("utf-8", "replace"))} if place.exists() else set()
 
 
-def published_tips(site: Site) -> set[str]:
+def published_tips(workspace: Workspace) -> set[str]:
     """What the remotes are known to have. A clone of one branch keeps no track of the others that the agent pushes."""
-    repository, name = site.repository, site.store.committed_config.run.remote
+    repository, name = workspace.repository, workspace.store.committed_config.run.remote
     tips = {*refs_under(repository, "refs/remotes/").values()}
-    if "push" in git_commands(site) and "*" not in (repository.setting(f"remote.{name}.fetch") or "*"):
+    if "push" in git_commands(workspace) and "*" not in (repository.setting(f"remote.{name}.fetch") or "*"):
         tips |= {*filter(None, map(repository.find, branch_tips(repository, name)))}
     return tips
 
 
-def _is_work_pushed(site: Site, logged: Logged) -> bool:
+def _is_work_pushed(workspace: Workspace, logged: Logged) -> bool:
     """The owner's pause goes straight to the remote, and was never on the home branch."""
     if logged.message != "update by push":
         return False
-    return [path for path, _ in site.trees.edits_by(commits_named(site.repository, [logged.commit]))] != [PAUSE_PATH]
+    return [path for path, _ in workspace.trees.edits_by(commits_named(workspace.repository, [logged.commit]))] != [
+        PAUSE_PATH
+    ]
 
 
 def _since(log: list[Logged], mark: Sequence[object]) -> list[Logged]:

@@ -17,92 +17,104 @@ from gitmemory.git.refs import (
     store_stash,
     unreachable,
 )
-from gitmemory.runlog.state import Happening
+from gitmemory.runlog.state import EventKind
 from gitmemory.runner.reconcile.baseline import PINS, Baseline
-from gitmemory.runner.reconcile.reflogs import Trail, git_commands, published_tips
+from gitmemory.runner.reconcile.reflogs import RefMoves, git_commands, published_tips
 from gitmemory.runner.reconcile.withheld import is_runs
-from gitmemory.runner.workspace import Site, commits_between, short
+from gitmemory.runner.workspace import Workspace, commits_between, short
 from gitmemory.text.words import shorten
 
 
-def runs_stashes(site: Site, baseline: Baseline, trail: Trail, operation: Operation | None) -> list[Commit]:
+def runs_stashes(
+    workspace: Workspace, baseline: Baseline, ref_moves: RefMoves, operation: Operation | None
+) -> list[Commit]:
     """All work trees share one stash, so only what was made where our HEAD has been, and on its branch, counts."""
-    new = [each.commit for each in reflog(site.repository, "refs/stash") if each.commit not in baseline.stashes]
+    new = [each.commit for each in reflog(workspace.repository, "refs/stash") if each.commit not in baseline.stashes]
     new += operation.autostashes if operation else ()
     if not new:
         return []
-    visited = {baseline.base, *(each.commit for each in trail.visited)}
-    has_others = bool(baseline.worktrees or other_worktrees(site.repository))
+    visited = {baseline.base, *(each.commit for each in ref_moves.visited)}
+    has_others = bool(baseline.worktrees or other_worktrees(workspace.repository))
 
     def is_ours(stash: Commit) -> bool:
         branch = "".join(re.findall(r"^(?:WIP on|On) (\S+):", stash.message))
-        is_here = branch in trail.branches if branch else not _are_stashes_theirs(site, baseline)
+        is_here = branch in ref_moves.branches if branch else not _are_stashes_theirs(workspace, baseline)
         return stash.parents[0] in visited and (is_here or not has_others)
 
-    return list(filter(is_ours, commits(site.repository, "--no-walk", *new, "--")))
+    return list(filter(is_ours, commits(workspace.repository, "--no-walk", *new, "--")))
 
 
-def _are_stashes_theirs(site: Site, baseline: Baseline) -> bool:
+def _are_stashes_theirs(workspace: Workspace, baseline: Baseline) -> bool:
     """Whether a change to the stash can only have come from another work tree."""
-    return bool(baseline.worktrees or other_worktrees(site.repository)) and "stash" not in git_commands(site)
+    return bool(baseline.worktrees or other_worktrees(workspace.repository)) and "stash" not in git_commands(workspace)
 
 
-def keep_loose_work(site: Site, baseline: Baseline, trail: Trail, stashes: Sequence[Commit], footing: str) -> None:
+def keep_loose_work(
+    workspace: Workspace, baseline: Baseline, ref_moves: RefMoves, stashes: Sequence[Commit], new_base: str
+) -> None:
     """Give a ref to each commit that would have none. One that a rebase has copied whole needs no alert."""
-    repository = site.repository
+    repository = workspace.repository
     for stash in stashes:
-        site.rescued(f"The run left a stash. It is off the list, and `git stash apply {site.keep(stash.id)}` opens it.")
-    visited = {baseline.base, *(each.commit for each in trail.visited)} - {"", footing}
-    loose = unreachable(repository, visited, also=[footing, *baseline.shared], but=[f"{PINS}/*", baseline.home])
+        workspace.rescued(
+            f"The run left a stash. It is off the list, and `git stash apply {workspace.keep(stash.id)}` opens it."
+        )
+    visited = {baseline.base, *(each.commit for each in ref_moves.visited)} - {"", new_base}
+    loose = unreachable(repository, visited, also=[new_base, *baseline.shared], but=[f"{PINS}/*", baseline.home])
     for commit in repository.git("merge-base", "--independent", *loose).split() if loose else ():
-        if footing and not repository.git("rev-list", "--left-only", "--cherry-pick", f"{commit}...{footing}", "--"):
-            site.tell(Happening.MERGE, f"The run replaced {commit[:8]} by a copy. It is kept as {site.keep(commit)}.")
+        if new_base and not repository.git("rev-list", "--left-only", "--cherry-pick", f"{commit}...{new_base}", "--"):
+            workspace.tell(
+                EventKind.MERGE, f"The run replaced {commit[:8]} by a copy. It is kept as {workspace.keep(commit)}."
+            )
         else:
-            site.rescued(f"The run left the commit {commit[:8]} on no branch. It is kept as {site.keep(commit)}.")
+            workspace.rescued(
+                f"The run left the commit {commit[:8]} on no branch. It is kept as {workspace.keep(commit)}."
+            )
 
 
-def put_back_shelves(site: Site, baseline: Baseline) -> None:
+def put_back_stashes_and_branches(workspace: Workspace, baseline: Baseline) -> None:
     """It needs only the settled baseline, so the next run can finish it if this one dies."""
-    repository, has_stashes = site.repository, baseline.stashed or baseline.stashes
+    repository, has_stashes = workspace.repository, baseline.stashed or baseline.stashes
     listed = {each.commit for each in reflog(repository, "refs/stash")} if has_stashes else set()
     for stash in listed & {*baseline.stashed}:
         drop_stash(repository, stash)
     for stash, message in baseline.stashes.items():
-        if stash not in listed and not _are_stashes_theirs(site, baseline):
+        if stash not in listed and not _are_stashes_theirs(workspace, baseline):
             store_stash(repository, stash, message)
-            site.rescued(f'The owner\'s stash "{shorten(message, 60)}" was gone, and is back on the list.')
+            workspace.rescued(f'The owner\'s stash "{shorten(message, 60)}" was gone, and is back on the list.')
     now = refs_under(repository, "refs/heads/")
     for branch, tip in baseline.branches.items():
         is_ours = branch != baseline.home and branch not in baseline.worktrees
-        if is_ours and not any(site.is_ancestor(tip, each) for each in (now.get(branch, ""), site.head)):
-            _put_back_branch(site, baseline, branch, now.get(branch, ""))
+        if is_ours and not any(workspace.is_ancestor(tip, each) for each in (now.get(branch, ""), workspace.head)):
+            _put_back_branch(workspace, baseline, branch, now.get(branch, ""))
 
 
-def unpushed_branches(site: Site, baseline: Baseline) -> list[str]:
+def unpushed_branches(workspace: Workspace, baseline: Baseline) -> list[str]:
     """The feature branches on which the run made commits that only this clone has."""
-    repository = site.repository
+    repository = workspace.repository
     moved = {
         branch: tip
         for branch, tip in refs_under(repository, "refs/heads/").items()
         if branch != baseline.home and tip != baseline.branches.get(branch) and tip in baseline.visited
     }
-    known = [site.head, *published_tips(site)] if moved else []
-    return [short(branch) for branch, tip in moved.items() if commits_between(site, [tip], known)]
+    known = [workspace.head, *published_tips(workspace)] if moved else []
+    return [short(branch) for branch, tip in moved.items() if commits_between(workspace, [tip], known)]
 
 
-def _put_back_branch(site: Site, baseline: Baseline, branch: str, now: str) -> None:
+def _put_back_branch(workspace: Workspace, baseline: Baseline, branch: str, now: str) -> None:
     """Only if it had commits of the owner's that were never pushed. Any other may be rebased or deleted, as work."""
-    repository, name, tip = site.repository, short(branch), baseline.branches[branch]
+    repository, name, tip = workspace.repository, short(branch), baseline.branches[branch]
     is_blocked = any(
         each.startswith(f"{branch}/") or branch.startswith(f"{each}/") for each in refs_under(repository, "refs/heads/")
     )
-    own = commits_between(site, [tip], [site.head, *baseline.shared])
+    own = commits_between(workspace, [tip], [workspace.head, *baseline.shared])
     if not own:
         return
     if is_blocked or branch in other_worktrees(repository) or all(map(is_runs, own)):
         if unreachable(repository, [tip], but=[f"{PINS}/*", f"{RESCUED}/*"]):
-            site.tell(Happening.MERGE, f"The branch {name} was rewritten. It is kept as it was in {site.keep(tip)}.")
+            workspace.tell(
+                EventKind.MERGE, f"The branch {name} was rewritten. It is kept as it was in {workspace.keep(tip)}."
+            )
         return
-    kept = f" What the run made of it is kept as {site.keep(now)}." if now else ""
+    kept = f" What the run made of it is kept as {workspace.keep(now)}." if now else ""
     move_ref(repository, branch, tip, now, "the owner's branch is put back")
-    site.rescued(f"The owner's branch {name} lost commits during the run, and was put back.{kept}")
+    workspace.rescued(f"The owner's branch {name} lost commits during the run, and was put back.{kept}")

@@ -12,11 +12,11 @@ from gitmemory.base.errors import FileError
 from gitmemory.base.names import RUN_TRAILER
 from gitmemory.formats.salvage import as_it_grew, without_edit
 from gitmemory.git.commits import Commit, commits, trailers
-from gitmemory.git.trees import Blob, Edit
+from gitmemory.git.trees import Blob, BlobEdit
 from gitmemory.markdown.document import Document
 from gitmemory.markdown.limits import decode
 from gitmemory.runner.reconcile.baseline import Baseline
-from gitmemory.runner.workspace import Site
+from gitmemory.runner.workspace import Workspace
 from gitmemory.steering.limits import guarded_changes
 
 _MARKER = re.compile(rb"\n((?:<{7}|>{7})(?: .*)?\r?)$", re.MULTILINE)  # far quicker to find than with ^
@@ -27,9 +27,9 @@ MARKERS, OWNERS = "conflict markers", "the owner's unpublished work"
 class Withheld:
     """The owner's work is known by its content, so it does not matter by which command it travelled."""
 
-    def __init__(self, site: Site, baseline: Baseline) -> None:
-        self._site, self._baseline, self._trees = site, baseline, site.trees
-        self._layout = site.layout_at(baseline.base)
+    def __init__(self, workspace: Workspace, baseline: Baseline) -> None:
+        self._workspace, self._baseline, self._trees = workspace, baseline, workspace.trees
+        self._layout = workspace.layout_at(baseline.base)
 
     def objection_to(self, commit: Commit) -> str:
         """Why a commit may not be published, or ""."""
@@ -41,13 +41,13 @@ class Withheld:
 
     def guarded_in(self, commit: Commit) -> list[str]:
         """The files whose change in this commit waits for the owner. A merge answers for what git did not decide."""
-        store, trees = self._site.store, self._trees
+        store, trees = self._workspace.store, self._trees
         first, *others = commit.parents or [""]
         paths = {path for parent in (first, *others) for path in trees.changes(parent, commit.id)}
         guarded = [*guarded_changes(store, store.at(first or None), store.at(commit.id), paths)]
         if not (guarded and others):
             return guarded
-        bases = self._site.repository.merge_bases(first, others[0]) or [""]
+        bases = self._workspace.repository.merge_bases(first, others[0]) or [""]
         merged = trees.merged(bases, first, others[0], {}).tree
         return [path for path in guarded if trees.blob(merged, path) != trees.blob(commit.id, path)]
 
@@ -68,29 +68,29 @@ class Withheld:
             version = self.without(path, edit, version) or fallback
         return fallback if self.objection(path, version) else version
 
-    def without(self, path: str, edit: Edit, version: Blob) -> Blob | None:
+    def without(self, path: str, edit: BlobEdit, version: Blob) -> Blob | None:
         """The version with that edit undone; None where that cannot be done by entry."""
         return self._by_entry(without_edit, path, edit, version)
 
-    def grown(self, path: str, edit: Edit, version: Blob) -> Blob:
+    def grown(self, path: str, edit: BlobEdit, version: Blob) -> Blob:
         """The owner's version, with what the run has attached to their entries."""
         return self._by_entry(as_it_grew, path, edit, version) or edit.after
 
-    def _by_entry(self, make: Callable[..., Document], path: str, edit: Edit, version: Blob) -> Blob | None:
+    def _by_entry(self, make: Callable[..., Document], path: str, edit: BlobEdit, version: Blob) -> Blob | None:
         role = self._layout.role_of(path)
         if not (role and role.is_merged and version.mode.startswith("100")):
             return None
         data = self._trees.read(version)
         try:
             before, after, now = (
-                self._site.store.parse(role, decode(self._trees.read(each), path)) for each in (*edit, version)
+                self._workspace.store.parse(role, decode(self._trees.read(each), path)) for each in (*edit, version)
             )
         except FileError:
             return None
         text = make(role, before, after, now).text
         return self._trees.stored(codecs.BOM_UTF8 * data.startswith(codecs.BOM_UTF8) + text.encode())
 
-    def has_trace_of(self, path: str, edit: Edit, version: Blob) -> bool:
+    def has_trace_of(self, path: str, edit: BlobEdit, version: Blob) -> bool:
         return self._shows(path, edit, version, any)
 
     def _uncommitted(self, path: str, version: Blob) -> str:
@@ -101,11 +101,11 @@ class Withheld:
             edits = [edit for edit in edits if self.has_trace_of(path, edit, version)]
         return OWNERS if edits else ""
 
-    def _shelved_in(self, path: str, version: Blob) -> list[Edit]:
+    def _shelved_in(self, path: str, version: Blob) -> list[BlobEdit]:
         """The edits in the owner's stashes and branches that this version holds."""
         return [edit for edit in self._shelved.get(path, []) if edit.after and self._shows(path, edit, version, all)]
 
-    def _shows(self, path: str, edit: Edit, version: Blob, enough: Callable[[Iterable[bool]], bool]) -> bool:
+    def _shows(self, path: str, edit: BlobEdit, version: Blob, enough: Callable[[Iterable[bool]], bool]) -> bool:
         """Whether the version has the lines that the edit added or, if it only took some away, lacks those."""
         base = self._trees.blob(self._baseline.base, path)
         if version in (base, edit.after):
@@ -121,7 +121,7 @@ class Withheld:
         return set(filter(None, map(bytes.strip, self._trees.read(blob).splitlines())))
 
     @cached_property
-    def _uncommitted_edits(self) -> Mapping[str, list[Edit]]:
+    def _uncommitted_edits(self) -> Mapping[str, list[BlobEdit]]:
         found = defaultdict(list)
         for tree in (self._baseline.work, self._baseline.staged):
             for path, edit in self._trees.edits(self._baseline.base, tree).items():
@@ -138,11 +138,11 @@ class Withheld:
         baseline = self._baseline
         tips = {*baseline.branches.values(), *baseline.stashes} - {baseline.base}
         known = [*filter(None, (baseline.base, baseline.published)), *baseline.shared]
-        listed = commits(self._site.repository, *tips, "--not", *known, "--") if tips else []
+        listed = commits(self._workspace.repository, *tips, "--not", *known, "--") if tips else []
         return {each.id: each for each in listed if each.id in baseline.stashes or not is_runs(each)}
 
     @cached_property
-    def _shelved(self) -> Mapping[str, list[Edit]]:
+    def _shelved(self) -> Mapping[str, list[BlobEdit]]:
         owners = self._owners_commits.values()
         own = [each for each in owners if len(each.parents) < 2 or each.id in self._baseline.stashes]
         found = defaultdict(list)

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from gitmemory.base.errors import ConfigError, FileError
 from gitmemory.base.model import Finding, Level
 from gitmemory.base.names import CONFIG_PATH, DISMISS_TRAILER, SCHEDULES
-from gitmemory.base.need_kinds import DISMISSIBLE, Kind
+from gitmemory.base.need_kinds import DISMISSIBLE, NeedKind
 from gitmemory.check.recent import recent_verdicts
 from gitmemory.check.unreadable import faults_of_reading
 from gitmemory.check.verdicts import Verdict
@@ -20,8 +20,8 @@ from gitmemory.git.commits import Commit, run_of
 from gitmemory.git.remote import Remote
 from gitmemory.ledger.budget import Budget, Enforcement, enforcement
 from gitmemory.runlog.records import RunRecord, latest_records
-from gitmemory.runlog.state import State, is_running
-from gitmemory.steering.directives import Directive, Given, described, in_order
+from gitmemory.runlog.state import LocalState, is_running
+from gitmemory.steering.directives import Directive, TracedDirective, described, in_order
 from gitmemory.steering.pause import Pause, local_pause, remote_of, shared_pause
 from gitmemory.steering.questions import Waiting, waiting
 from gitmemory.steering.todo import Todo, todo
@@ -43,7 +43,7 @@ class Alert:
     text: str
     action: str = ""
     since: str = ""  # in ISO 8601, where it is known
-    kind: Kind | None = None  # if it needs the owner
+    kind: NeedKind | None = None  # if it needs the owner
     subject: str = ""  # which tells it from others of its kind; by default, its rule and path
     covers: tuple[str, ...] = ()  # the ids of older needs that it stands for
     title: str = "Alert"  # what the report's news files it under
@@ -74,7 +74,7 @@ def dismissing(need: str) -> str:
     return f"gitmemory status --dismiss {need}"
 
 
-def folded(kind: Kind, subjects: Sequence[str], text: str) -> Iterator[Alert]:
+def folded(kind: NeedKind, subjects: Sequence[str], text: str) -> Iterator[Alert]:
     """One alert for those past the newest few, which keeps a long neglected list short and quick."""
     if older := subjects[MOST_TOLD:]:
         subject, ids = f"up to {older[0]}", tuple(map(kind.id_of, older))
@@ -87,7 +87,7 @@ class Situation:
 
     def __init__(self, store: Store, has_turn: bool = False) -> None:
         """With `has_turn` the caller holds the run lock, so no run is at work."""
-        self.store, self.state, self._has_turn = store, State(store.repository), has_turn
+        self.store, self.state, self._has_turn = store, LocalState(store.repository), has_turn
         self._found: dict[object, list[Alert]] = {}
 
     def found_by(self, find: Callable[[Situation], Iterable[Alert]]) -> list[Alert]:
@@ -173,7 +173,7 @@ class Situation:
         return todo(self.store)
 
     @cached_property
-    def given(self) -> list[Given]:
+    def given(self) -> list[TracedDirective]:
         return in_order(self.store, self.store.document(DIRECTIVES))
 
     @cached_property

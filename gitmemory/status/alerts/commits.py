@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from gitmemory.base.model import Finding, errors_in
 from gitmemory.base.names import CHARTER_TRAILER, CONFIG_PATH
-from gitmemory.check.verdicts import Excuse, Verdict, is_owners_right, is_protected, still_standing
+from gitmemory.check.verdicts import Excuse, Verdict, is_owners_right, is_protected, still_open
 from gitmemory.formats.directives import DIRECTIVES
 from gitmemory.git.commits import run_of, trailers
 from gitmemory.history.lineage import Event, Lineage
@@ -45,7 +45,7 @@ def repairs(situation: Situation) -> Iterator[Alert]:
         if owed and not verdict.is_backstop and situation.is_owners(commit):
             owed = [each for each in owed if not _would_undo(store, each)]
         how = "Repair what a backstop saved in" if verdict.is_backstop else "Committed past the hooks in"
-        for each in still_standing(store, commit, owed, store.current):
+        for each in still_open(store, commit, owed, store.current):
             text = f"{how} {commit.id[:8]}: {each.path}:{each.line} [{each.rule}] {each.message}"
             yield Alert("repair", text, each.help, commit.date)
 
@@ -88,5 +88,5 @@ def _losses(situation: Situation, verdicts: Sequence[Verdict]) -> Iterator[Alert
     store = situation.store
     for verdict in verdicts:
         commit, own = verdict.commit, [each for each in verdict.findings if has_trait(each, Trait.LOSS)]
-        for each in still_standing(store, commit, own, store.current):
+        for each in still_open(store, commit, own, store.current):
             yield Alert("loss", f"In {commit.id[:8]}, {each.message}", each.help, commit.date)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from gitmemory.base.model import UNCOMMITTED, known_time
 from gitmemory.base.names import CONFIG_PATH, WAIVE_TRAILER
-from gitmemory.base.need_kinds import Kind
+from gitmemory.base.need_kinds import NeedKind
 from gitmemory.check.recent import remembered_verdicts
 from gitmemory.check.waivers import waived_by_owner
 from gitmemory.formats.directives import DIRECTIVES, identity_of
@@ -32,16 +32,16 @@ def unconfirmed(situation: Situation) -> Iterator[Alert]:
         if is_in_force(each) and not each.confirmed and plain(given.said.body) not in owners:
             words = shorten(given.said.body, 300)
             text = f'Did you say this? Directive {each.number} was not committed by you: "{words}"'
-            end = dismissing(Kind.DIRECTIVE.id_of(given.said.identity))
+            end = dismissing(NeedKind.DIRECTIVE.id_of(given.said.identity))
             action = f"if not, `gitmemory directive retire {each.number}`; if so, add it yourself, or `{end}`."
-            yield Alert("directive", text, action, known_time(given.worded), Kind.DIRECTIVE, given.said.identity)
+            yield Alert("directive", text, action, known_time(given.worded), NeedKind.DIRECTIVE, given.said.identity)
 
 
 def edited(situation: Situation) -> Iterator[Alert]:
     """Most often it is the owner who mended a typo. But without a signature, anyone may have."""
     store, path = situation.store, situation.store.layout.primary(DIRECTIVES)
     events = store.source().ask(lambda lineage: edits_in(situation, lineage, path)) if path else []
-    edits = {each.commit: each for each in events if Kind.DIRECTIVE.id_of(each.commit) not in situation.dismissed}
+    edits = {each.commit: each for each in events if NeedKind.DIRECTIVE.id_of(each.commit) not in situation.dismissed}
     made = [each for each in commits_named(store.repository, edits.keys() - {UNCOMMITTED}) if _is_open(situation, each)]
     faulty = [
         verdict.commit
@@ -53,10 +53,12 @@ def edited(situation: Situation) -> Iterator[Alert]:
     ]
     for commit in faulty[:MOST_TOLD]:
         text = f"{commit.author} {edit_in_words(edits[commit.id], 'a directive')}, in {commit.id[:8]}"
-        end = dismissing(Kind.DIRECTIVE.id_of(commit.id))
+        end = dismissing(NeedKind.DIRECTIVE.id_of(commit.id))
         action = f"if that was you, `{end}`; if not, `git revert {commit.id[:8]}`."
-        yield Alert("directive", text, action, commit.date, Kind.DIRECTIVE, commit.id)
-    yield from folded(Kind.DIRECTIVE, [each.id for each in faulty], "Earlier commits that edited a directive: {count}")
+        yield Alert("directive", text, action, commit.date, NeedKind.DIRECTIVE, commit.id)
+    yield from folded(
+        NeedKind.DIRECTIVE, [each.id for each in faulty], "Earlier commits that edited a directive: {count}"
+    )
 
 
 def edits_in(situation: Situation, lineage: Lineage, path: str) -> list[Event]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from gitmemory.base.names import CONFIG_PATH
-from gitmemory.base.need_kinds import Kind
+from gitmemory.base.need_kinds import NeedKind
 from gitmemory.ledger.budget import NEARLY_SPENT, in_words
 from gitmemory.runlog.records import Uncounted
 from gitmemory.status.alerts.alert import Alert, Situation, dismissing
@@ -33,7 +33,7 @@ def budget(situation: Situation) -> Iterator[Alert]:
         mend = "set the rate" if found.stops_runs and found.left else "raise limit"
         subject = f"{found.since} {found.limit} {'spent' if found.stops_runs else 'near'}"
         action = f"{mend} under [budget] in {CONFIG_PATH} and commit that{wait}."
-        yield Alert("budget", text, action, kind=Kind.BUDGET, subject=subject)
+        yield Alert("budget", text, action, kind=NeedKind.BUDGET, subject=subject)
 
 
 def uncounted_spending(situation: Situation) -> Iterator[Alert]:
@@ -42,6 +42,6 @@ def uncounted_spending(situation: Situation) -> Iterator[Alert]:
         return
     for gap in (each for each in found.gaps if each.mend):
         subject = f"uncounted {gap.cause}" + ("" if gap.cause == Uncounted.TOKENS else f" {found.budget.since}")
-        action = f"{gap.mend}. To go on without that, `{dismissing(Kind.BUDGET.id_of(subject))}`."
+        action = f"{gap.mend}. To go on without that, `{dismissing(NeedKind.BUDGET.id_of(subject))}`."
         text = f"The budget cannot be enforced. It does not count {gap.text}"
-        yield Alert("budget", text, action, kind=Kind.BUDGET, subject=subject, is_lasting=True)
+        yield Alert("budget", text, action, kind=NeedKind.BUDGET, subject=subject, is_lasting=True)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 
-from gitmemory.base.need_kinds import Kind
+from gitmemory.base.need_kinds import NeedKind
 from gitmemory.git.trees import Trees
 from gitmemory.status.alerts.alert import Alert, Situation
 from gitmemory.steering.proposal_file import Proposal
@@ -20,7 +20,7 @@ def waiting_changes(situation: Situation) -> Iterator[Alert]:
     store = situation.store
     for each in open_proposals(store):
         action = f"`gitmemory accept {each.id}` puts it in force, and `gitmemory reject {each.id}` drops it."
-        alert = Alert("proposal", _in_words(each), f"{action} {each.path} has all of it.", each.time, Kind.CHARTER)
+        alert = Alert("proposal", _in_words(each), f"{action} {each.path} has all of it.", each.time, NeedKind.CHARTER)
         alert = replace(alert, own_id=each.id)
         answer = answer_to(each, situation.given, situation.directives)
         if answer is None:

@@ -7,7 +7,7 @@ import shlex
 from collections.abc import Iterator, Sequence
 
 from gitmemory.base.names import REVIEW_TRAILER
-from gitmemory.base.need_kinds import Kind
+from gitmemory.base.need_kinds import NeedKind
 from gitmemory.runlog.held import HeldFile, held_here
 from gitmemory.runlog.records import record_path
 from gitmemory.runlog.rescued import rescued_branches
@@ -45,19 +45,19 @@ def rescued_work(situation: Situation) -> Iterator[Alert]:
         merge = shlex.join(["git", "merge", f"{branch.remote}/{branch.name}"])
         delete = shlex.join(["git", "push", branch.remote, "--delete", branch.name])
         action = f"take it with `{merge}`, or drop it with `{delete}`."
-        yield Alert("rescued", text, action, branch.record.ended, Kind.RESCUED, branch.run)
+        yield Alert("rescued", text, action, branch.record.ended, NeedKind.RESCUED, branch.run)
     if older := branches[MOST_TOLD:]:
         text = f"{counted(len(older), 'earlier run')} left work on a rescued branch"
-        yield Alert("rescued", text, "`git branch --remotes --no-merged` lists them.", kind=Kind.RESCUED)
+        yield Alert("rescued", text, "`git branch --remotes --no-merged` lists them.", kind=NeedKind.RESCUED)
 
 
 def leaks(situation: Situation) -> Iterator[Alert]:
     for line in situation.store.journal[REVIEW_TRAILER]:
-        if Kind.LEAK in line.value and line.run:
+        if NeedKind.LEAK in line.value and line.run:
             text = f"In run {line.run}, the agent pushed a secret past the hooks"
-            end = dismissing(Kind.LEAK.id_of(line.run))
+            end = dismissing(NeedKind.LEAK.id_of(line.run))
             action = f"`git show {line.commit[:8]}:{record_path(line.run)}` says where. Revoke it, and then `{end}`."
-            yield Alert("leak", text, action, kind=Kind.LEAK, subject=line.run)
+            yield Alert("leak", text, action, kind=NeedKind.LEAK, subject=line.run)
 
 
 def _held(files: Sequence[HeldFile], since: str, fate: str, mend: str) -> Iterator[Alert]:
@@ -65,5 +65,5 @@ def _held(files: Sequence[HeldFile], since: str, fate: str, mend: str) -> Iterat
         paths = [each.path for each in files if each.why == why]
         subject = " ".join([re.sub(r"\d+", "", why), *paths])
         names = [f"./{path}" if path.startswith("-") else path for path in paths[:_MOST_IN_A_COMMAND]]
-        action = mend.format(paths=shlex.join(names), end=dismissing(Kind.HELD.id_of(subject)))
-        yield Alert("held", f"{named(paths)} {why}, so it {fate}", action, since, Kind.HELD, subject, path=paths[0])
+        action = mend.format(paths=shlex.join(names), end=dismissing(NeedKind.HELD.id_of(subject)))
+        yield Alert("held", f"{named(paths)} {why}, so it {fate}", action, since, NeedKind.HELD, subject, path=paths[0])

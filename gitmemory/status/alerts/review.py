@@ -8,9 +8,9 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 
 from gitmemory.base.names import CHARTER_TRAILER, CONFIG_PATH, QUARANTINE, READ_TRAILER, REVIEW_TRAILER
-from gitmemory.base.need_kinds import Kind
+from gitmemory.base.need_kinds import NeedKind
 from gitmemory.check.recent import remembered_verdicts
-from gitmemory.check.verdicts import still_standing
+from gitmemory.check.verdicts import still_open
 from gitmemory.formats.charter import CHARTER
 from gitmemory.git.commits import Commit, commits, commits_named, run_of, trailers
 from gitmemory.git.trees import Trees
@@ -21,13 +21,13 @@ from gitmemory.store.store import Store
 from gitmemory.text.words import named, shorten
 
 _FOLDED = {
-    Kind.CHARTER: "Earlier runs that changed the charter: {count}",
-    Kind.LOSS: "Earlier runs that lost entries: {count}",
+    NeedKind.CHARTER: "Earlier runs that changed the charter: {count}",
+    NeedKind.LOSS: "Earlier runs that lost entries: {count}",
 }
 
 
 def doubtful_runs(situation: Situation) -> Iterator[Alert]:
-    for kind, told in ((Kind.CHARTER, _charter_alert), (Kind.LOSS, _loss_alert)):
+    for kind, told in ((NeedKind.CHARTER, _charter_alert), (NeedKind.LOSS, _loss_alert)):
         closings = _flagged(situation, kind)
         runs = [run for run in sorted(closings, reverse=True) if kind.id_of(run) not in situation.dismissed]
         for run in runs[:MOST_TOLD]:
@@ -51,7 +51,7 @@ def is_disclosed(commit: Commit) -> bool:
     return bool(trailers(commit.message, CHARTER_TRAILER))
 
 
-def _flagged(situation: Situation, kind: Kind) -> dict[str, str]:
+def _flagged(situation: Situation, kind: NeedKind) -> dict[str, str]:
     """Each run with its last commit. The latest are also judged here, as a run may still be open."""
     found = {
         line.run: line.commit for line in situation.store.journal[REVIEW_TRAILER] if kind in line.value and line.run
@@ -61,7 +61,7 @@ def _flagged(situation: Situation, kind: Kind) -> dict[str, str]:
         if run := run_of(verdict.commit):
             latest.setdefault(run, verdict.commit.id)
             is_lossy = any(has_trait(each, Trait.LOSS) for each in verdict.findings)
-            if is_lossy if kind is Kind.LOSS else is_disclosed(verdict.commit):
+            if is_lossy if kind is NeedKind.LOSS else is_disclosed(verdict.commit):
                 found.setdefault(run, latest[run])
     return found
 
@@ -83,10 +83,10 @@ def _charter_alert(store: Store, run: str, made: Sequence[Commit]) -> Iterator[A
     what = ": ".join([f"changed {named(changed) or 'what only you may change'}", *reasons[:1]])
     if set_aside and not changed:
         what = f"tried to change {named(set_aside)}, which was put back"
-    hashes, end = " ".join(each.id[:8] for each in shown), dismissing(Kind.CHARTER.id_of(run))
+    hashes, end = " ".join(each.id[:8] for each in shown), dismissing(NeedKind.CHARTER.id_of(run))
     action = f"read `git show {hashes}`; if all is well, `{end}`."
     if shown:
-        yield Alert("charter", f"Run {run} {what}", action, shown[0].date, Kind.CHARTER, run)
+        yield Alert("charter", f"Run {run} {what}", action, shown[0].date, NeedKind.CHARTER, run)
 
 
 def _loss_alert(store: Store, run: str, made: Sequence[Commit]) -> Iterator[Alert]:
@@ -94,14 +94,14 @@ def _loss_alert(store: Store, run: str, made: Sequence[Commit]) -> Iterator[Aler
     losses = {
         each.commit: own for each in verdicts if (own := [one for one in each.findings if has_trait(one, Trait.LOSS)])
     }
-    standing = [each for commit, own in losses.items() for each in still_standing(store, commit, own, store.current)]
+    standing = [each for commit, own in losses.items() for each in still_open(store, commit, own, store.current)]
     told = standing or [each for own in losses.values() for each in own]
     what = "; ".join(each.message for each in told)
-    action = end = dismissing(Kind.LOSS.id_of(run))
+    action = end = dismissing(NeedKind.LOSS.id_of(run))
     if standing:
         action = f"{' '.join(each.help for each in standing)} To end this, `{end}`."
     if told:
         text = f"Run {run} lost entries. In {next(iter(losses)).id[:8]}, {what}" + (
             "" if standing else ". That has been mended since"
         )
-        yield Alert("loss", text, action, next(iter(losses)).date, Kind.LOSS, run)
+        yield Alert("loss", text, action, next(iter(losses)).date, NeedKind.LOSS, run)

@@ -7,10 +7,10 @@ from datetime import UTC, datetime, timedelta
 from itertools import takewhile
 
 from gitmemory.base.names import RUNS
-from gitmemory.base.need_kinds import Kind
+from gitmemory.base.need_kinds import NeedKind
 from gitmemory.beliefs.verify import failing_checks
 from gitmemory.runlog.records import Outcome, RunRecord, events_in, record_path
-from gitmemory.runlog.state import BUSY, Happening, delivering, timestamp
+from gitmemory.runlog.state import BUSY, EventKind, delivering, timestamp
 from gitmemory.status.alerts.alert import Alert, Situation
 from gitmemory.store.store import Store
 from gitmemory.text.words import named, shorten
@@ -39,7 +39,7 @@ def notes(situation: Situation) -> Iterator[Alert]:
 def waiting_events(situation: Situation) -> Iterator[Alert]:
     """What was rescued or went wrong since the last record, such as its own push."""
     told = {
-        each.detail: each for each in situation.state.waiting() if each.event in (Happening.RESCUE, Happening.TROUBLE)
+        each.detail: each for each in situation.state.waiting() if each.event in (EventKind.RESCUE, EventKind.TROUBLE)
     }
     yield from (Alert("run", f"Run {each.run}: {each.detail}", since=each.time) for each in told.values())
 
@@ -51,10 +51,12 @@ def standstill(situation: Situation) -> Iterator[Alert]:
     state = situation.state
     if pause := situation.pause:
         mend, subject = "run `gitmemory resume`.", f"at {pause.since}"
-        yield Alert("paused", f"runs are {pause}", mend, pause.since, Kind.PAUSED, subject, level="warning")
+        yield Alert("paused", f"runs are {pause}", mend, pause.since, NeedKind.PAUSED, subject, level="warning")
     if (opened := state.open_run()) and not situation.is_running:
         mend = "the next `gitmemory run` or `tick` saves its work."
-        yield Alert("unclosed-run", f"run {opened.run} never closed", mend, opened.started, Kind.OVERDUE, opened.run)
+        yield Alert(
+            "unclosed-run", f"run {opened.run} never closed", mend, opened.started, NeedKind.OVERDUE, opened.run
+        )
     yield from _skipped(situation)
     if not pause and not (situation.budget and situation.budget.stops_runs):
         yield from _missed(situation)
@@ -69,12 +71,12 @@ def streaks(situation: Situation) -> Iterator[Alert]:
     if last.outcome and not last.is_complete:
         before = f". {last.streak} runs in a row have got nowhere" if last.streak > 1 else ""
         text = f"the last run failed: {_why_failed(last)}{before}"
-        yield Alert("failing", text, f"{read}, mend the cause, and `gitmemory run`.", since, Kind.FAILING, since)
+        yield Alert("failing", text, f"{read}, mend the cause, and `gitmemory run`.", since, NeedKind.FAILING, since)
     elif sum(each.idle for each in records[:_IDLE_STREAK]) == _IDLE_STREAK and situation.todo.next_action:
         item = shorten(situation.todo.next_action, 200)
         text = f'{last.streak} runs in a row have got nowhere, though "{item}" is open'
         mend = f"{read}, and help it on with `gitmemory directive add TEXT`."
-        yield Alert("stuck", text, mend, since, Kind.STUCK, since)
+        yield Alert("stuck", text, mend, since, NeedKind.STUCK, since)
 
 
 def _why_failed(record: RunRecord) -> str:
@@ -98,22 +100,24 @@ def failing_commands(situation: Situation) -> Iterator[Alert]:
     store, troubles = situation.store, situation.state.troubles()
     for each in failing_checks(store):
         mend = "mend what it checks, and run `gitmemory verify`."
-        yield Alert("check", f"the check {each.name} fails ({each.failure})", mend, each.since, Kind.CHECK, each.name)
+        yield Alert(
+            "check", f"the check {each.name} fails ({each.failure})", mend, each.since, NeedKind.CHECK, each.name
+        )
     for name in store.committed_config.deliveries:
         if trouble := troubles.get(delivering(name)):
-            yield Alert("delivery", trouble.text, trouble.mend, trouble.since, Kind.DELIVERY, name)
+            yield Alert("delivery", trouble.text, trouble.mend, trouble.since, NeedKind.DELIVERY, name)
 
 
 def _skipped(situation: Situation) -> Iterator[Alert]:
     """Starts that a pause or the budget stopped do not count. It needs the owner once no run could last so long."""
     events = events_in(situation.records, situation.state)
-    starts = (each for each in reversed(events) if each.event in (Happening.SKIP, Happening.FIRE))
+    starts = (each for each in reversed(events) if each.event in (EventKind.SKIP, EventKind.FIRE))
     skips = list(takewhile(lambda each: each.cause == BUSY, starts))
     if len(skips) >= _SKIP_STREAK:
         text, since = f"the last {len(skips)} starts were skipped ({skips[0].detail})", skips[-1].time
         mend = "runs may be longer than the gap between them; see `gitmemory runs`."
         is_long = since < timestamp(_long_ago(situation.store))
-        yield Alert("skip-streak", text, mend, since, Kind.OVERDUE if is_long else None, level="warning")
+        yield Alert("skip-streak", text, mend, since, NeedKind.OVERDUE if is_long else None, level="warning")
 
 
 def _long_ago(store: Store) -> datetime:
@@ -128,4 +132,4 @@ def _missed(situation: Situation) -> Iterator[Alert]:
             text = f"the schedule {each.name} was due at {due.astimezone(UTC):%Y-%m-%d %H:%M} UTC, and has not run"
             elsewhere = " If it runs elsewhere, `git pull` first." if situation.remote else ""
             mend = f"see that a scheduler calls `gitmemory tick`.{elsewhere}"
-            yield Alert("missed-schedule", text, mend, each.next, Kind.OVERDUE, f"{each.name} {each.next}")
+            yield Alert("missed-schedule", text, mend, each.next, NeedKind.OVERDUE, f"{each.name} {each.next}")

@@ -6,7 +6,7 @@ import shlex
 import shutil
 from collections.abc import Iterator
 
-from gitmemory.base.need_kinds import Kind
+from gitmemory.base.need_kinds import NeedKind
 from gitmemory.git.commits import run_of
 from gitmemory.git.locks import locks_in
 from gitmemory.git.refs import open_operation
@@ -28,14 +28,14 @@ def obstacles(situation: Situation) -> Iterator[Alert]:
             "disk",
             f"the disk has {free:,} bytes free, so a run may fail to save",
             "free some space; `df -h .` shows it.",
-            kind=Kind.SETUP,
+            kind=NeedKind.SETUP,
         )
     for path in ignored_files(store) if situation.has_usable_tree else ():
         mend = (
             f"`git check-ignore -v {shlex.quote(path)}` names the rule; delete that line, then `git add` it and commit."
         )
         yield Alert(
-            "ignored", f"git ignores {path}, so nothing written there is saved", mend, kind=Kind.SETUP, path=path
+            "ignored", f"git ignores {path}, so nothing written there is saved", mend, kind=NeedKind.SETUP, path=path
         )
     if not situation.state.open_run() and (found := list(_in_gits_way(repository))) and not situation.is_running:
         yield from found  # else they are a run's, and it winds them up
@@ -47,14 +47,14 @@ def _in_gits_way(repository: Repository) -> Iterator[Alert]:
             "open-operation",
             f"{operation.title} is open, so every run is skipped",
             f"{operation.way_out}.",
-            kind=Kind.SETUP,
+            kind=NeedKind.SETUP,
         )
     elif paths := repository.unmerged():
         yield Alert(
             "open-operation",
             "this file is in conflict, so every run is skipped",
             "mend it, and `git add` it.",
-            kind=Kind.SETUP,
+            kind=NeedKind.SETUP,
             path=paths[0],
         )
     for lock in locks_in(repository):
@@ -74,7 +74,7 @@ def failing_steps(situation: Situation) -> Iterator[Alert]:
     if repository.is_bare:
         return
     if trouble := troubles.get(Step.SAVE):
-        yield Alert("unsaved", trouble.text, trouble.mend, trouble.since, Kind.SYNC)
+        yield Alert("unsaved", trouble.text, trouble.mend, trouble.since, NeedKind.SYNC)
     remote, name = situation.remote, store.committed_config.run.remote
     is_cut_off = not remote and situation.records and repository.setting(f"remote.{name}.url")
     if is_cut_off and not open_operation(repository):
@@ -82,23 +82,23 @@ def failing_steps(situation: Situation) -> Iterator[Alert]:
             "detached",
             "HEAD is on no branch, so runs neither pull nor push",
             "run `git switch BRANCH`.",
-            kind=Kind.SYNC,
+            kind=NeedKind.SYNC,
         )
     if not remote:
         return
     if trouble := troubles.get(Step.LEASE):
-        yield Alert("lease", trouble.text, trouble.mend, trouble.since, Kind.SYNC)
+        yield Alert("lease", trouble.text, trouble.mend, trouble.since, NeedKind.SYNC)
     if (trouble := troubles.get(Step.PULL)) and trouble.heard == (repository.find(remote.tracking) or ""):
         yield Alert(
             "pull",
             f"the last pull failed, so a new directive may be unheard: {trouble.text}",
             trouble.mend,
             trouble.since,
-            Kind.SYNC,
+            NeedKind.SYNC,
         )
     ahead, trouble = unpushed(store, remote), troubles.get(Step.PUSH)
     is_a_runs = any(map(run_of, ahead)) and not situation.is_running
     if ahead and (trouble or is_a_runs):
         text = f"{counted(len(ahead), 'commit')} since {ahead[-1].date[:10]} did not reach {name}"
         mend = trouble.mend if trouble else "run `gitmemory tick`, which pushes."
-        yield Alert("unpushed", f"{text}: {trouble.text}" if trouble else text, mend, ahead[-1].date, Kind.SYNC)
+        yield Alert("unpushed", f"{text}: {trouble.text}" if trouble else text, mend, ahead[-1].date, NeedKind.SYNC)

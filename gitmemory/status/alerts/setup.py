@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from gitmemory.base.names import CONFIG_PATH, SCHEDULES
-from gitmemory.base.need_kinds import Kind
+from gitmemory.base.need_kinds import NeedKind
 from gitmemory.base.signature import GET_A_VERIFIER
 from gitmemory.git.commits import verifier_trouble
 from gitmemory.install.framework import framework_trouble
@@ -19,26 +19,26 @@ def unreadable_files(situation: Situation) -> Iterator[Alert]:
     store = situation.store
     if not store.head.commit and store.repository.maybe("rev-parse", "--verify", "--quiet", "HEAD"):
         mend = "`git fsck` says what is missing; clone it again, and bring over what was not pushed."
-        yield Alert("damaged", "git cannot read the last commit", mend, kind=Kind.SETUP)
+        yield Alert("damaged", "git cannot read the last commit", mend, kind=NeedKind.SETUP)
     for path, why in situation.unreadable.items():
-        yield Alert("config" if path == CONFIG_PATH else "file", why, "mend the file.", kind=Kind.SETUP, path=path)
+        yield Alert("config" if path == CONFIG_PATH else "file", why, "mend the file.", kind=NeedKind.SETUP, path=path)
 
 
 def git_set_up(situation: Situation) -> Iterator[Alert]:
     repository = situation.store.repository
     for name in wanted_hooks(repository):
         if trouble := hook_trouble(repository, name):
-            yield Alert("hooks", f"the {name} hook {trouble}", _INIT, kind=Kind.SETUP, subject=_INIT)
+            yield Alert("hooks", f"the {name} hook {trouble}", _INIT, kind=NeedKind.SETUP, subject=_INIT)
     if trouble := framework_trouble(repository):
-        yield Alert("hooks", trouble, "run `gitmemory init --pre-commit`.", kind=Kind.SETUP)
+        yield Alert("hooks", trouble, "run `gitmemory init --pre-commit`.", kind=NeedKind.SETUP)
     if not repository.is_bare and not has_merge_driver(repository):
-        yield Alert("merge-driver", "the merge driver is not installed", _INIT, kind=Kind.SETUP, subject=_INIT)
+        yield Alert("merge-driver", "the merge driver is not installed", _INIT, kind=NeedKind.SETUP, subject=_INIT)
     elif situation.has_usable_tree and not merge_driver_covers(repository, situation.store.layout):
         yield Alert(
             "merge-driver",
             "the merge driver was set up for other files",
             _INIT,
-            kind=Kind.SETUP,
+            kind=NeedKind.SETUP,
             subject=_INIT,
             level="warning",
         )
@@ -51,7 +51,7 @@ def verifier(situation: Situation) -> Iterator[Alert]:
     store = situation.store
     if store.sound_config(store.head).owner_keys and (trouble := verifier_trouble(store.repository)):
         text = f"this machine cannot check the owner's signatures, so none counts here: {trouble}"
-        yield Alert("signatures", text, GET_A_VERIFIER, kind=Kind.SETUP)
+        yield Alert("signatures", text, GET_A_VERIFIER, kind=NeedKind.SETUP)
 
 
 def missing_files(situation: Situation) -> Iterator[Alert]:
@@ -60,14 +60,14 @@ def missing_files(situation: Situation) -> Iterator[Alert]:
     if not situation.has_usable_tree:
         return
     if store.current.read(CONFIG_PATH) is None:
-        yield Alert("config", f"there is no {CONFIG_PATH}", _INIT, kind=Kind.SETUP, subject=_INIT, path=CONFIG_PATH)
+        yield Alert("config", f"there is no {CONFIG_PATH}", _INIT, kind=NeedKind.SETUP, subject=_INIT, path=CONFIG_PATH)
         return
     for role, _, path in store.layout.homes:
         is_due = not store.layout.is_another_tools or store.head.is_file(path)
         if is_due and store.current.read(path) is None:
             mend = f"bring it back, run `gitmemory init`, or set {role.name} = false under [files]."
             yield Alert(
-                "file", f"the {role.name} file {path} is missing", mend, kind=Kind.SETUP, path=path, level="warning"
+                "file", f"the {role.name} file {path} is missing", mend, kind=NeedKind.SETUP, path=path, level="warning"
             )
     for each in situation.schedules:
         if each.problem:
@@ -75,6 +75,6 @@ def missing_files(situation: Situation) -> Iterator[Alert]:
                 "schedule",
                 each.problem,
                 "mend the file; until then it never runs.",
-                kind=Kind.SETUP,
+                kind=NeedKind.SETUP,
                 path=f"{SCHEDULES}/{each.name}.md",
             )

@@ -9,7 +9,7 @@ from decimal import Decimal
 
 from gitmemory.base.config import BRIEF_CHARS
 from gitmemory.base.errors import UsageError
-from gitmemory.beliefs.verify import CheckResult, Doubt, Held, beliefs_held, doubts, told_once
+from gitmemory.beliefs.verify import CheckResult, Doubt, LiveBelief, doubts, live_beliefs, told_once
 from gitmemory.check.strictness import used_by_others
 from gitmemory.check.unreadable import making_do
 from gitmemory.formats.directives import DIRECTIVES, doubt_about_order
@@ -98,8 +98,8 @@ def brief_of(
     unreadable: Collection[str] = (),
 ) -> Brief:
     store = situation.store
-    beliefs = beliefs_held(store)
-    kinds: dict[str, list[Held]] = {kind: [] for kind in ("state", "fact", "killed", "log")}
+    beliefs = live_beliefs(store)
+    kinds: dict[str, list[LiveBelief]] = {kind: [] for kind in ("state", "fact", "killed", "log")}
     for belief in beliefs:
         kinds[belief.entry.marks.standing].append(belief)
     kinds["log"].sort(key=lambda belief: belief.held_from, reverse=True)
@@ -252,7 +252,7 @@ def _next_action(store: Store, todo: Todo, unreadable: Collection[str]) -> str:
     return todo.next_action or f"None: {cause}. Choose one from the charter's goals, and `gitmemory todo add` it."
 
 
-def _standing(belief: Held, today: date) -> str:
+def _standing(belief: LiveBelief, today: date) -> str:
     """Its age, and what its own words do not show."""
     marks = [_CONCERNS[each.rule] for each in belief.findings if each.rule in _CONCERNS]
     evidenced = [belief.support] * (belief.support == Support.EVIDENCED)

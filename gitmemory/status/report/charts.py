@@ -27,7 +27,7 @@ _NAMED_LINES = 5  # of those that were not counted
 Series = Sequence[tuple[date, Decimal]]
 
 
-class Span(NamedTuple):
+class Stretch(NamedTuple):
     """The stretch for which one value held."""
 
     start: float
@@ -39,7 +39,7 @@ class Plot(NamedTuple):
     """Coordinates are percentages, from its top left."""
 
     path: str
-    spans: list[Span]
+    spans: list[Stretch]
     scale: list[str]  # the top, and the bottom if that differs
     days: list[str]  # likewise, the first and the last
     line: float  # of the limit, or of zero
@@ -121,7 +121,7 @@ def _plot(series: Series, level: Decimal, label: str) -> Plot:
     ]
     steps = "".join(f"H{start}V{height(value)}" for start, (_, value) in zip(across, series, strict=True))
     spans = [
-        Span(start, round(end - start, 1), f"{day}: {value:,f}")
+        Stretch(start, round(end - start, 1), f"{day}: {value:,f}")
         for (start, end), (day, value) in zip(pairwise([*across, 100]), series, strict=True)
         if end > start
     ]

@@ -14,9 +14,9 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from gitmemory.base.model import Finding
 from gitmemory.beliefs.queries import instant, log
-from gitmemory.beliefs.verify import Held, beliefs_held, doubts, told_once
+from gitmemory.beliefs.verify import LiveBelief, doubts, live_beliefs, told_once
 from gitmemory.check.recent import recent_verdicts
-from gitmemory.check.verdicts import Excuse, Verdict, still_standing
+from gitmemory.check.verdicts import Excuse, Verdict, still_open
 from gitmemory.ledger.budget import in_words
 from gitmemory.ledger.spending import spending_since, sum_in_words
 from gitmemory.rules import has_trait
@@ -44,7 +44,7 @@ def report(store: Store, since: str) -> str:
     start, situation = instant(store.now, since, time.min), situation_of(store)
     store = situation.store
     verdicts, script = recent_verdicts(store, _AUDITED_COMMITS), (_FOLDER / "timeline.js").read_text(encoding="utf-8")
-    beliefs = beliefs_held(store)
+    beliefs = live_beliefs(store)
     environment = Environment(
         loader=FileSystemLoader(_FOLDER), autoescape=True, undefined=StrictUndefined, trim_blocks=True
     )
@@ -76,7 +76,7 @@ def report(store: Store, since: str) -> str:
     )
 
 
-def _supports(beliefs: Sequence[Held]) -> list[tuple[str, str, list[Held]]]:
+def _supports(beliefs: Sequence[LiveBelief]) -> list[tuple[str, str, list[LiveBelief]]]:
     """Each kind of support that a live belief has, with what it means and those beliefs."""
     live = [each for each in beliefs if not each.entry.marks.is_killed]
     groups = {kind: [each for each in live if each.support == kind] for kind in SUPPORT_IN_WORDS}
@@ -87,7 +87,7 @@ def _audited(store: Store, verdicts: Sequence[Verdict]) -> Iterator[Audited]:
     """`audit` asks only of errors whether they are mended. The owner would like to know of all."""
     for verdict in verdicts:
         unsettled = [each for each in verdict.findings if verdict.excuses.get(each) in (None, Excuse.BACKSTOP)]
-        standing = {replace(each, line=0) for each in still_standing(store, verdict.commit, unsettled, store.head)}
+        standing = {replace(each, line=0) for each in still_open(store, verdict.commit, unsettled, store.head)}
         for each in verdict.findings:
             is_open = has_trait(each, Trait.LASTING) or replace(each, line=0) in standing
             is_waived = verdict.excuses.get(each) is Excuse.WAIVED

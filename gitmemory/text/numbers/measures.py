@@ -16,13 +16,13 @@ _FEW = 12  # so small a number may be an hour, a month, or a count of what the e
 _LIST = regex(r"[^,.;():]{0,40}[(:][^().;]*,")
 
 
-class Answer(IntEnum):
+class Certainty(IntEnum):
     NO = 0
     MAYBE = 1
     YES = 2
 
 
-NO, MAYBE, YES = Answer
+NO, MAYBE, YES = Certainty
 
 
 def is_money_or_percent(number: Numeral) -> bool:
@@ -38,7 +38,7 @@ def is_money_or_percent(number: Numeral) -> bool:
     return is_marked or (is_named and not _is_year(number.digits))
 
 
-def is_amount(number: Numeral) -> Answer:
+def is_amount(number: Numeral) -> Certainty:
     """For a numeral that is neither money nor a percentage."""
     if _is_ordinal(number):
         return NO
@@ -59,7 +59,7 @@ def is_amount(number: Numeral) -> Answer:
 # What it is an amount of
 
 
-def _by_unit(number: Numeral, written: str) -> Answer | None:
+def _by_unit(number: Numeral, written: str) -> Certainty | None:
     """None if that is no unit."""
     unit, is_touching = written.lower(), bool(number.unit)
     if unit in words.UNITS:
@@ -76,7 +76,7 @@ def _by_unit(number: Numeral, written: str) -> Answer | None:
     return None
 
 
-def _as_large(number: Numeral) -> Answer:
+def _as_large(number: Numeral) -> Certainty:
     """12k views is an amount; a 70B model and a 4K screen are names."""
     is_counted = any(map(words.is_plural, number.phrase[:2]))
     if number.unit in ("b", "B") or number.text.upper() in ("4K", "8K", "401K"):
@@ -90,7 +90,7 @@ def _as_large(number: Numeral) -> Answer:
     return YES if is_counted or _by_label(number) else MAYBE
 
 
-def _as_time(number: Numeral, is_brief: bool) -> Answer:
+def _as_time(number: Numeral, is_brief: bool) -> Certainty:
     """A length of time is most often a setting, unless something is said to have taken it."""
     is_hour = number.previous.lower() in words.AT_AN_HOUR and (number.unit or number.following).lower() in words.HOURS
     if is_hour or _is_year(number.digits) or (is_brief and number.digits in words.STATUS_CODES):
@@ -104,7 +104,7 @@ def _as_time(number: Numeral, is_brief: bool) -> Answer:
     return MAYBE if not is_brief or is_reading or not number.digits.isdigit() else NO
 
 
-def _as_ratio(number: Numeral) -> Answer:
+def _as_ratio(number: Numeral) -> Certainty:
     """18/20 is a score, 3/15 may be a day, and 401/403 is two names."""
     if not number.second.isdigit() or _is_padded(number.second) or number.tail.startswith("/"):
         return NO
@@ -124,7 +124,7 @@ def _as_ratio(number: Numeral) -> Answer:
     return MAYBE if part == whole or is_counted or has_result or (label and whole in (5, 10)) else NO
 
 
-def _by_counter(number: Numeral) -> Answer:
+def _by_counter(number: Numeral) -> Certainty:
     """Chinese, Japanese and Korean put a counter after every count."""
     mark = number.mark
     if not mark.startswith(words.COUNTERS):
@@ -139,7 +139,7 @@ def _by_counter(number: Numeral) -> Answer:
     return MAYBE if mark.startswith(words.COUNTERS_OR_RANKS) or _follows_a_name(number) else YES
 
 
-def _by_noun(number: Numeral) -> Answer:
+def _by_noun(number: Numeral) -> Certainty:
     """Elsewhere the thing counted follows it: "14 orders", "2 of 40", "a 700-word post"."""
     if number.tail.startswith("-"):
         return MAYBE if words.has_any(number.after[1:2], words.COMPOUNDS) and not _follows_a_name(number) else NO
@@ -178,7 +178,7 @@ def _is_share(number: Numeral) -> bool:
     return number.following.lower() in words.OUT_OF and bool(rest) and rest[0].isdigit() and not _is_year(rest[0])
 
 
-def _as_named_count(number: Numeral, noun: str) -> Answer:
+def _as_named_count(number: Numeral, noun: str) -> Certainty:
     """500 likes is a count, though 500 errors may not be."""
     if not noun or noun.lower() in words.STATUS_WORDS or _follows_a_name(number) or len(number.digits) > 8:
         return NO
@@ -188,7 +188,7 @@ def _as_named_count(number: Numeral, noun: str) -> Answer:
     return MAYBE if is_round and _is_led(number) else NO
 
 
-def _by_label(number: Numeral) -> Answer:
+def _by_label(number: Numeral) -> Certainty:
     """What it measures may stand before it: "Users: 400", "score 0.82", "the queue is at 18"."""
     before = [word for word in number.before if word not in _ASIDES]
     joint = before[0].lower() if before else ""
@@ -215,7 +215,7 @@ def _by_label(number: Numeral) -> Answer:
     return MAYBE if joint == ":" or number.previous in ("~", "≈") else NO
 
 
-def _by_default(number: Numeral) -> Answer:
+def _by_default(number: Numeral) -> Certainty:
     """Where we know none of the words, a whole number that nothing makes a name may yet be a count.
 
     So it is beside a noun of a script that has no plurals, as in 点赞 1200, before a capital, and in "signups=2".

@@ -5,14 +5,14 @@ from __future__ import annotations
 import re
 
 from gitmemory.text.numbers import number_words as words
-from gitmemory.text.numbers.measures import MAYBE, NO, YES, Answer
+from gitmemory.text.numbers.measures import MAYBE, NO, YES, Certainty
 from gitmemory.text.numbers.numerals import Numeral
 
 _NEAR = 3  # words
 _NEAR_CHARACTERS = 7  # the same, where words are not spaced
 
 
-def is_stated(number: Numeral) -> Answer:
+def is_stated(number: Numeral) -> Certainty:
     return NO if _is_chosen(number) else MAYBE if _may_be_chosen(number) or _is_quoted(number) else YES
 
 

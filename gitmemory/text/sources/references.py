@@ -35,7 +35,7 @@ _ANOTHER_HOME = r"(?i)\b(?:repo|repository|upstream|server|host|github|gitlab|dr
 _WORKED_OUT = r"(?i)\b(?:count(?:ed)?|sum(?:med)?|totall?(?:ed)?|average|mean|computed|calculated|derived|worked out)\b"
 
 
-class Kind(Enum):
+class ReferenceKind(Enum):
     FILE = auto()
     DIRECTIVE = auto()
     ROW = auto()
@@ -45,7 +45,7 @@ class Kind(Enum):
 
 
 class Reference(NamedTuple):
-    kind: Kind
+    kind: ReferenceKind
     name: str
     is_ours: bool = True  # surely; otherwise it may be missing here, and yet be no fault
     states_figures: bool = True  # they were read there, and not worked out from it or printed by it
@@ -78,9 +78,9 @@ def references_in(value: str, is_check: bool = False) -> list[Reference]:
         if named := list(_named_by(part)):
             found += named
         elif is_check and not at and not re.search(r"\s", part):
-            found.append(Reference(Kind.CHECK, part.strip("`")))
+            found.append(Reference(ReferenceKind.CHECK, part.strip("`")))
         elif not (at and re.match(_LOCATOR, dates.blank(part, dates.mentions(part)).strip())):
-            found.append(Reference(Kind.OTHER, part))
+            found.append(Reference(ReferenceKind.OTHER, part))
     if re.search(_WORKED_OUT, " ".join(word for word in value.split() if not re.search(r"\w[./]\w", word))):
         return [each._replace(states_figures=False) for each in found]
     return found
@@ -94,11 +94,11 @@ def _cites(before: str, is_tag: bool) -> bool:
 
 def _named_by(part: str) -> Iterator[Reference]:
     if run := re.search(_RUN, part):
-        yield Reference(Kind.RUN, run[0])
+        yield Reference(ReferenceKind.RUN, run[0])
     elif name := _item_after(_DIRECTIVE, part):
-        yield Reference(Kind.DIRECTIVE, name)
+        yield Reference(ReferenceKind.DIRECTIVE, name)
     elif name := _item_after(_ROW, part):
-        yield Reference(Kind.ROW, name)
+        yield Reference(ReferenceKind.ROW, name)
     elif not re.search(r"`[^`]* [^`]*[^`\w.][^`]*`|`[^`/]* [^`]*`", part):  # a command's paths are its own business
         yield from _files(part)
 
@@ -123,4 +123,4 @@ def _files(part: str) -> Iterator[Reference]:
         is_elsewhere = bool(re.search(_ELSEWHERE, after) or re.search(_ANOTHER_HOME, part.replace(word, "")))
         is_alone = not at and (len(words) <= 2 or bool(re.match(_LOCATOR, after)))
         is_ours = not is_elsewhere and ("/" in name or (is_alone and extension not in _PROGRAMS))
-        yield Reference(Kind.FILE, name, is_ours, states_figures=not is_elsewhere and extension in _TEXTS)
+        yield Reference(ReferenceKind.FILE, name, is_ours, states_figures=not is_elsewhere and extension in _TEXTS)

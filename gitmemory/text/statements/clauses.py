@@ -42,7 +42,7 @@ class Statement(NamedTuple):
     text: str
 
 
-class Passage(NamedTuple):
+class ParsedLine(NamedTuple):
     """One line of a text."""
 
     statements: list[Statement]
@@ -51,9 +51,9 @@ class Passage(NamedTuple):
     names: frozenset[str]  # those that have a capital or a digit
 
 
-def passages(text: str, progress: Progress = "") -> list[Passage]:
+def passages(text: str, progress: Progress = "") -> list[ParsedLine]:
     """`progress` is what its place says of the first clause, as a list of next steps does."""
-    found: list[Passage] = []
+    found: list[ParsedLine] = []
     opening: Statement | None = None
     label = frozenset[str]()
     for line in _QUALIFIER.sub(r" \1 ", prepared(text)).split("\n"):
@@ -66,7 +66,7 @@ def passages(text: str, progress: Progress = "") -> list[Passage]:
         if terms := [term for sentence in sentences for clause in sentence for term in terms_in(clause)]:
             row = [word for at, term in enumerate(terms) for word in _words(term, at == 0)]
             names = _words_of([term for term in terms if term.kind != "word" or term.shown[0].isupper()])
-            found.append(Passage(said, frozenset(row), row, names))
+            found.append(ParsedLine(said, frozenset(row), row, names))
     return found
 
 
