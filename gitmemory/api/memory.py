@@ -94,7 +94,7 @@ class Memory:
         from gitmemory.status.needs import needs, situation_of
 
         situation = situation_of(self._open())
-        found = Diagnosis(each.as_finding() for each in alerts(situation, Reader.DOCTOR))
+        found = Diagnosis(alert.as_finding() for alert in alerts(situation, Reader.DOCTOR))
         found.needs = needs(situation)
         return found
 

@@ -207,7 +207,7 @@ def _topic_for(document: Document, kind: str) -> tuple[str, ...] | None:
                 return topic_of(heading.section)
     title = headings[0].section if headings else ()
     is_one_list = (
-        len(headings) <= 1 and not section_kind(title) and not all(each.marks.is_filler for each in document.entries)
+        len(headings) <= 1 and not section_kind(title) and not all(entry.marks.is_filler for entry in document.entries)
     )
     return title if is_one_list and kind not in _HOMES else None
 

@@ -35,7 +35,7 @@ class Appraisal(NamedTuple):
 
     @property
     def concerns(self) -> tuple[Concern, ...]:
-        return tuple(Concern(each.rule, each.message, each.related) for each in self.findings)
+        return tuple(Concern(finding.rule, finding.message, finding.related) for finding in self.findings)
 
 
 def appraised(store: Store, snapshot: Snapshot, documents: Mapping[str, Document]) -> dict[Place, Appraisal]:
@@ -49,7 +49,7 @@ def appraised(store: Store, snapshot: Snapshot, documents: Mapping[str, Document
         for entry in document.entries:
             place, known = Place(path, entry.line), supports.get((path, entry))
             support, breaks = Assessment(Support(known)) if known else assess(entry, path, cited)
-            findings = [*(_broken(place, each) for each in breaks), *rivals.get(place, ())]
+            findings = [*(_broken(place, broken) for broken in breaks), *rivals.get(place, ())]
             wanted = (each for each in findings if RULES[each.rule].level_in(store.policy) != "off")
             found[place] = Appraisal(str(support), tuple(dict.fromkeys(wanted)))
     return found

@@ -157,7 +157,7 @@ def _bare_days(document: Document) -> dict[tuple[str, ...], list[int]]:
 
 def _log(store: Store, document: Document) -> list[tuple[date, Entry]]:
     """The entries that may be folded or dropped, oldest first. An undated one is as old as its commit."""
-    entries = [each for each in document.entries if each.marks.standing == "log" and not each.marks.is_pinned]
+    entries = [entry for entry in document.entries if entry.marks.standing == "log" and not entry.marks.is_pinned]
     log = [(entry.marks.day(store.today), entry) for entry in entries if not entry.marks.is_filler]
     since = {}
     if not all(day for day, _ in log):

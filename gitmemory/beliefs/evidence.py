@@ -99,13 +99,13 @@ def save_with(
     evidence, or the check that a reconfirmation names.
     """
     known = {entry.content for entry in before.entries}
-    entry = next((each for each in edit.document.entries if each.content not in known), None)
+    entry = next((entry for entry in edit.document.entries if entry.content not in known), None)
     if evidence:
         store = store.with_current(Draft({evidence.path: evidence.data}, store.current))
     support, breaks = assess(entry, path, CitedIn(store, store.current)) if entry else Assessment(Support.EVIDENCED)
-    breaks = [each for each in breaks if is_check or (evidence and each.reference.name == evidence.path)]
+    breaks = [broken for broken in breaks if is_check or (evidence and broken.reference.name == evidence.path)]
     if entry and breaks:
-        told = {redact(each.message): mend_for(each) for each in breaks}
+        told = {redact(broken.message): mend_for(broken) for broken in breaks}
         if evidence:  # which is not stored, and so has no name
             told = {message.replace(evidence.path, "the evidence"): mend for message, mend in told.items()}
         found = [Finding(broken_source.name, "error", path, entry.line, 1, *each) for each in told.items()]

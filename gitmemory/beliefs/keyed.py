@@ -50,8 +50,8 @@ def is_same_key(one: str, other: str) -> bool:
 
 def holder_of(document: Document, key: str) -> Holder | None:
     """A line of the log that has the same label is the last choice. Raises if it also states other things."""
-    holders = (_in_entry(document, each, key) for each in document.entries if each.marks.kind != "killed")
-    found = min(filter(None, holders), key=lambda each: section_kind(each.entry.section) == "log", default=None)
+    holders = (_in_entry(document, entry, key) for entry in document.entries if entry.marks.kind != "killed")
+    found = min(filter(None, holders), key=lambda holder: section_kind(holder.entry.section) == "log", default=None)
     if found and (other := _other_facts(found)):
         raise UsageError(
             f'line {found.line} also holds "{other}", which replacing it would drop; edit that line by hand'

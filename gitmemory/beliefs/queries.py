@@ -65,16 +65,16 @@ def log(
 
         is_recent = start and not file and not grep
         known = lineage.dated_from(first_day) if is_recent else lineage.history(file)
-        versions = [each for each in known if each.file not in unsearched]
+        versions = [version for version in known if version.file not in unsearched]
         if file and not versions and store.current.read(file) is None:
             raise UsageError(f"there is no file {file}, now or in the history")
         if grep:
-            wanted = {each.belief for each in versions if _holds(each.text, grep)}
-            versions = [each for each in versions if each.belief in wanted]
-        return [each for each in reversed(versions) if is_in_time(each.step)]
+            wanted = {version.belief for version in versions if _holds(version.text, grep)}
+            versions = [version for version in versions if version.belief in wanted]
+        return [version for version in reversed(versions) if is_in_time(version.step)]
 
     tracing = Tracing(store, store.current, with_notes)
-    events = tracing.events([replace(each, uncommitted=None) for each in tracing.sources(file)], select)
+    events = tracing.events([replace(source, uncommitted=None) for source in tracing.sources(file)], select)
     events.reverse()
     return sorted(events, key=lambda event: datetime.fromisoformat(event.date), reverse=True)
 
@@ -165,7 +165,7 @@ def _resolve(store: Store, when: str) -> tuple[str, str]:
             raise
         raise RepositoryError(f'unknown revision, run or date "{when}"') from None
     line = commits(repository, "--first-parent", tip, "--", messages=False)
-    known = next((each for each in line if datetime.fromisoformat(each.date) <= moment), None)
+    known = next((commit for commit in line if datetime.fromisoformat(commit.date) <= moment), None)
     if not known:
         start = "this shallow clone starts" if repository.is_shallow else "the history starts"
         raise UsageError(f"nothing was known at {moment.isoformat(timespec='seconds')}: {start} at {line[-1].date}")

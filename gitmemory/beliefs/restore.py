@@ -64,7 +64,9 @@ def _restore_lines(store: Store, revision: str, path: str, lines: str) -> Writte
         )
     source = store.read(path, role, snapshot)
     spans = [(int(first), int(last or first)) for first, last in re.findall(r"(\d+)(?:-(\d+))?", lines)]
-    wanted = [each for each in role.records(source) if any(first <= each.entry.line <= last for first, last in spans)]
+    wanted = [
+        record for record in role.records(source) if any(first <= record.entry.line <= last for first, last in spans)
+    ]
     notes: list[str] = []
 
     def edit(document: Document) -> Edit:
@@ -83,15 +85,19 @@ def _under_its_heading(document: Document, entry: Entry, day: date) -> Document:
     """An entry that took its date from a heading gets that heading back, in date order."""
     lines = _lines(entry)
     headings = document.outline.headings
-    if own := next((each for each in headings if each.section == entry.section), None):
+    if own := next((heading for heading in headings if heading.section == entry.section), None):
         return spliced(document, inserting_item(document, end_of_section(document, own.line), lines))
     title = next(title for title in reversed(entry.section) if dates.stamp(title))
     days = [
-        (each, dates.stamp(each.section[-1])) for each in headings if topic_of(each.section) == topic_of(entry.section)
+        (heading, dates.stamp(heading.section[-1]))
+        for heading in headings
+        if topic_of(heading.section) == topic_of(entry.section)
     ]
     is_upward = runs_oldest_first(document, topic_of(entry.section))
-    below = next((each for each, stamp in days if stamp and stamp.value and (stamp.value > day) == is_upward), None)
-    level = next((each.level + (not stamp) for each, stamp in reversed(days)), 2)
+    below = next(
+        (heading for heading, stamp in days if stamp and stamp.value and (stamp.value > day) == is_upward), None
+    )
+    level = next((heading.level + (not stamp) for heading, stamp in reversed(days)), 2)
     block = [f"{'#' * min(level, 6)} {title}", *lines]
     if below:
         return spliced(document, Splice(below.line, 0, [*block, ""]))

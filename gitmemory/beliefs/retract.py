@@ -57,7 +57,9 @@ def retract(store: Store, name: str, reason: str) -> Retraction:
     if not is_meaningful(why):
         raise UsageError("say why it is false: only the reason tells a later run whether it still is")
     with write_lock(store.repository), kept_if_refused(store, MEMORY, reason):
-        version, entry = Tracing(store, store.current).source_with(name).ask(lambda each: _find(store, each, name))
+        version, entry = (
+            Tracing(store, store.current).source_with(name).ask(lambda lineage: _find(store, lineage, name))
+        )
         path = version.file
         line = retraction_line(str(store.today), redact(version.text), why, version.belief, store.policy.entry_chars)
         before = to_edit(store, path, MEMORY)
@@ -67,7 +69,7 @@ def retract(store: Store, name: str, reason: str) -> Retraction:
         notes = keep_if_uncommitted(store, path, before.source(entry)) if entry else []
     later = store.reopened()
     related = later.source().ask(lambda lineage: [*_related(later, lineage, version, line)])
-    at = next(each.line for each in after.entries if each.marks.retracted_id == version.belief)
+    at = next(entry.line for entry in after.entries if entry.marks.retracted_id == version.belief)
     return Retraction(path, at, redact(line), written.findings, None, notes, version.belief, related)
 
 
@@ -106,12 +108,12 @@ def _tie(retracted: Version, claim: str, entry: Entry) -> str:
         return "repeats it"
     if retracted.belief in entry.text:
         return "cites it"
-    names = (each.name for citation in was.marks.explicit_sources for each in citation.references)
+    names = (reference.name for citation in was.marks.explicit_sources for reference in citation.references)
     if any(is_evidence(name) and name in entry.text for name in names):
         return "rests on the same evidence"
     for figure in was.marks.figures:
         digits = read(figure.text).figures
-        is_telling = figure.is_certain or any(len(each) > 2 for each in digits)  # "$900" is, and "2" is not
+        is_telling = figure.is_certain or any(len(number) > 2 for number in digits)  # "$900" is, and "2" is not
         is_used = figure.text in now.claim and digits <= now.figures
         if is_used and (is_telling or was.words & now.words):
             return f'uses its figure "{figure.text}"'

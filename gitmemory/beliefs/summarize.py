@@ -54,4 +54,4 @@ def _numbers(text: str) -> set[str]:
     """A date counts whole, so that its parts excuse no figure."""
     found = dates.mentions(text)
     numbers = {re.sub(r",(?=\d{3})", "", number) for number in _NUMBER.findall(dates.blank(text, found))}
-    return numbers | {str(each.value or each.text) for each in found}
+    return numbers | {str(mention.value or mention.text) for mention in found}

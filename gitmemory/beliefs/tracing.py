@@ -92,31 +92,31 @@ class Tracing:
         notes = self._notes_of(birth for _, birth in found if is_joined)
         appraisals = appraised(self._store, self._snapshot, documents)
         joined = (
-            replace(each, first_seen=note.first_seen, inferred=each.inferred or note.is_inferred)
+            replace(belief, first_seen=note.first_seen, inferred=belief.inferred or note.is_inferred)
             if (note := notes.get(birth))
-            else each
-            for each, birth in found
+            else belief
+            for belief, birth in found
         )
-        return [_with_appraisal(each, appraisals[Place(each.path, each.line)]) for each in joined]
+        return [_with_appraisal(belief, appraisals[Place(belief.path, belief.line)]) for belief in joined]
 
     def events(self, sources: Sequence[Source], select: Callable[[Lineage], list[Version]]) -> list[Event]:
         """In the order of their commits. A belief that began in a note is `moved`, not `added`."""
-        told = [each for source in sources for each in source.ask(lambda lineage: _told(lineage, select(lineage)))]
+        told = [told for source in sources for told in source.ask(lambda lineage: _told(lineage, select(lineage)))]
         notes = self._notes_of(each.birth for each in told if each.birth)
-        return self._credited([_as_moved(each, notes) for each in sorted(told, key=lambda each: each.step)])
+        return self._credited([_as_moved(each, notes) for each in sorted(told, key=lambda told: told.step)])
 
     def preludes(self, source: Source) -> dict[str, list[Event]]:
         """By belief, the events of the note that it was promoted from, up to then."""
 
         def births(lineage: Lineage) -> dict[str, Birth]:
-            return {each.belief: lineage.birth(each) for each in lineage.history() if each.event == "added"}
+            return {version.belief: lineage.birth(version) for version in lineage.history() if version.event == "added"}
 
         born = source.ask(births) if self.notes else {}
         notes = self._notes_of(born.values())
         events = [event for note in notes.values() for event in note.events]
         credited = dict(zip(events, self._credited(events), strict=True))
         return {
-            name: [credited[each] for each in notes[birth].events] for name, birth in born.items() if birth in notes
+            name: [credited[event] for event in notes[birth].events] for name, birth in born.items() if birth in notes
         }
 
     def life(self, name: str, path: str | None) -> Life:
@@ -125,7 +125,7 @@ class Tracing:
             belief = own[-1].belief
             living = lineage.living(belief)
             last = living or own[-1]
-            others = [each for other in lineage.merged_into(belief) for each in lineage.versions_of(other)]
+            others = [version for other in lineage.merged_into(belief) for version in lineage.versions_of(other)]
             life = Life(belief, last.file, redact(last.text), bool(living), *lineage.origin(last), [])
             if living:
                 appraisal = self._appraisal(lineage, living)
@@ -158,12 +158,12 @@ class Tracing:
     def _credited(self, events: list[Event]) -> list[Event]:
         """Each with its run, and with no credit for a check that was none."""
         events = [
-            replace(each, event="reworded") if each.event == "reconfirmed" and self._is_hollow(each) else each
-            for each in events
+            replace(event, event="reworded") if event.event == "reconfirmed" and self._is_hollow(event) else event
+            for event in events
         ]
-        made = commits_named(self._store.repository, {each.commit for each in events} - {UNCOMMITTED})
+        made = commits_named(self._store.repository, {event.commit for event in events} - {UNCOMMITTED})
         runs = {commit.id: run for commit in made if (run := run_of(commit))}
-        return [replace(each, run=runs[each.commit]) if each.commit in runs else each for each in events]
+        return [replace(event, run=runs[event.commit]) if event.commit in runs else event for event in events]
 
     def _notes_of(self, births: Iterable[Birth]) -> dict[Birth, _Note]:
         """A record is written where it stays, and a dated note is where things begin."""
@@ -180,7 +180,9 @@ class Tracing:
             found = {}
             for birth, (note, evidence) in promotions(notes, asked).items():
                 is_inferred, first_seen, _ = notes.origin(note)
-                events = notes.events([each for each in notes.versions_of(note.belief) if each.number <= note.number])
+                events = notes.events(
+                    [version for version in notes.versions_of(note.belief) if version.number <= note.number]
+                )
                 found[birth] = _Note(first_seen, is_inferred or bool(evidence), evidence, events)
             return found
 
@@ -188,7 +190,7 @@ class Tracing:
 
 
 def _told(lineage: Lineage, versions: list[Version]) -> list[_Told]:
-    versions = [each for each in versions if each.event]
+    versions = [version for version in versions if version.event]
     return [
         _Told(version.step, event, lineage.birth(version) if version.event == "added" else None)
         for version, event in zip(versions, lineage.events(versions), strict=True)

@@ -90,7 +90,7 @@ def run_checks(store: Store) -> list[CheckResult]:
         for name, command in store.committed_config.checks.items()
     }
     if failures:
-        began, now = {each.name: each.since for each in failing_checks(store)}, timestamp(store.now)
+        began, now = {check.name: check.since for check in failing_checks(store)}, timestamp(store.now)
         failed = [FailedCheck(name, redact(why), began.get(name, now)) for name, why in failures.items() if why]
         with suppress(FileError):  # a repository may be read-only
             LocalState(store.repository).keep_checks(store.now, failed)
@@ -104,7 +104,7 @@ def failing_checks(store: Store) -> list[FailedCheck]:
     moment, failed = LocalState(store.repository).checks()
     for record in latest_records(store.current, store.now, 1):
         failed = list(record.failed_checks) if record.started > moment else failed
-    return [each for each in failed if each.name in names]
+    return [check for check in failed if check.name in names]
 
 
 def live_beliefs(store: Store) -> list[LiveBelief]:
@@ -159,13 +159,21 @@ def doubts(store: Store, beliefs: Sequence[LiveBelief], results: Sequence[CheckR
     def findings(belief: LiveBelief) -> list[Finding]:
         """A check that is not there has a reason of its own, and is not told as a broken source too."""
         place = Place(belief.path, belief.entry.line)
-        others = [each for each in belief.findings if each.excerpt not in belief.entry.marks.checks]
+        others = [finding for finding in belief.findings if finding.excerpt not in belief.entry.marks.checks]
         return [*(warning_at(place, rule, message) for rule, message in reasons(belief)), *others]
 
     found = [
-        Doubt(belief.id, each.path, each.line, redact(belief.entry.text), each.rule, each.message, each.related)
+        Doubt(
+            belief.id,
+            finding.path,
+            finding.line,
+            redact(belief.entry.text),
+            finding.rule,
+            finding.message,
+            finding.related,
+        )
         for belief in beliefs
-        for each in findings(belief)
+        for finding in findings(belief)
     ]
     return sorted(found, key=lambda doubt: _WORST_FIRST.index(doubt.reason))
 
@@ -174,11 +182,11 @@ def told_once(found: Sequence[Doubt]) -> list[Doubt]:
     """For a reader: a source that is gone is also a missing path, and two entries that clash name each other."""
     told: dict[tuple[Place, str], Doubt] = {}
     named: set[tuple[Place, Place]] = set()
-    for each in found:
-        place = Place(each.path, each.line)
-        if not each.related or any((other, place) not in named for other in each.related):
-            told.setdefault((place, each.message), each)
-            named.update((place, other) for other in each.related)
+    for doubt in found:
+        place = Place(doubt.path, doubt.line)
+        if not doubt.related or any((other, place) not in named for other in doubt.related):
+            told.setdefault((place, doubt.message), doubt)
+            named.update((place, other) for other in doubt.related)
     return list(told.values())
 
 

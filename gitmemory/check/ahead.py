@@ -22,8 +22,8 @@ def _work_ahead() -> None:
 
     def work(answers: Answers) -> None:
         judge = Judge(store, answers, [*walk.values()], tip, only_refusals=False)
-        for each in reversed(ids) if answers.place else ():
-            judge.verdict_on(walk[each])
+        for name in reversed(ids) if answers.place else ():
+            judge.verdict_on(walk[name])
 
     with_answers(store, work)
 

@@ -80,7 +80,7 @@ class Answers:
 
     def lacking(self, commits: Iterable[str]) -> list[str]:
         query = "SELECT 1 FROM answers WHERE hash = ?"
-        return [each for each in commits if not self.database.execute(query, [each]).fetchall()]
+        return [commit for commit in commits if not self.database.execute(query, [commit]).fetchall()]
 
     def _are_excused(self, unread: Iterable[tuple[bool, str]]) -> list[bool]:
         """A run that is open has no record yet, and a file that git ignores is in no commit."""

@@ -66,7 +66,7 @@ def audit_push(
     if old and not store.repository.is_ancestor(old, new):
         lost = touching(store.repository, [old, f"^{new}"], _kept_paths(store, store.at(old)))
         found = judge(changes.of_forced_push(store, store.at(old), len(lost)), [rewritten_history]) if lost else []
-        result[:0] = [replace(each, commit=old) for each in found]
+        result[:0] = [replace(finding, commit=old) for finding in found]
     return result
 
 
@@ -80,17 +80,17 @@ def without_the_owners(store: Store, errors: list[Finding]) -> list[Finding]:
     repository, read, is_runner = store.repository, store.context.read, bool(os.environ.get(SYNC_VARIABLE))
     owners = {
         commit.id
-        for commit in commits_named(repository, {each.commit for each in errors if each.commit})
+        for commit in commits_named(repository, {finding.commit for finding in errors if finding.commit})
         if (is_runner or (read and repository.is_ancestor(commit.id, read)))
         and store.is_owners(commit.id, run_of(commit))
     }
-    return [each for each in errors if not (each.commit in owners and is_owners_right(each))]
+    return [finding for finding in errors if not (finding.commit in owners and is_owners_right(finding))]
 
 
 def as_audit(verdicts: Sequence[Verdict]) -> Audit:
     """The verdicts in words. An error that has an excuse becomes a warning that gives it."""
     result = Audit()
-    result.commits, result.backstops = len(verdicts), [each.commit.id for each in verdicts if each.is_backstop]
+    result.commits, result.backstops = len(verdicts), [verdict.commit.id for verdict in verdicts if verdict.is_backstop]
     for verdict in verdicts:
         words = {
             Excuse.BACKSTOP: "saved by a backstop",
@@ -98,14 +98,16 @@ def as_audit(verdicts: Sequence[Verdict]) -> Audit:
             Excuse.MENDED: "mended since",
             Excuse.OLD_FORMAT: "committed under format 1",
         }
-        for each in verdict.findings:
-            if excuse := verdict.excuses.get(each):
-                result.append(replace(each, level="warning", message=f"{each.message} ({words[excuse]})"))
-            elif verdict.obstacle and each.level == "error":
+        for finding in verdict.findings:
+            if excuse := verdict.excuses.get(finding):
+                result.append(replace(finding, level="warning", message=f"{finding.message} ({words[excuse]})"))
+            elif verdict.obstacle and finding.level == "error":
                 doubt = f"cannot check the signature of its waiver in {verdict.waiver[:8]}: {verdict.obstacle}"
-                result.append(replace(each, message=f"{each.message} (this machine {doubt})", help=GET_A_VERIFIER))
+                result.append(
+                    replace(finding, message=f"{finding.message} (this machine {doubt})", help=GET_A_VERIFIER)
+                )
             else:
-                result.append(each)
+                result.append(finding)
     return result
 
 

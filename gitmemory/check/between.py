@@ -60,12 +60,13 @@ class _Between:
         self._store, self._parents, self._after, self._occasion = store, parents, after, occasion
         own = config_in(after)
         self.policy = policy = _policy(store, parents, own, after)
-        self._is_adopted = any(each.read(CONFIG_PATH) for each in parents)
+        self._is_adopted = any(snapshot.read(CONFIG_PATH) for snapshot in parents)
         may_move = occasion.is_disclosed is not False or len(parents) > 1 or not self._is_adopted
         settings = own if may_move and after.read(CONFIG_PATH) is not None else policy
         self.layout = Layout.of(after, settings)
         self._former = [
-            Layout.of(each, store.sound_config(each) if each.read(CONFIG_PATH) else policy) for each in parents
+            Layout.of(snapshot, store.sound_config(snapshot) if snapshot.read(CONFIG_PATH) else policy)
+            for snapshot in parents
         ]
         self._may_drop = len(parents) != 1 or settings.files != policy.files
         self._base = _merge_base(store, parents)
@@ -110,12 +111,15 @@ class _Between:
         return parent.locate(home.named) or home.named
 
     def _notes(self, judged: Collection[str]) -> Iterator[FileChange | None]:
-        after, layouts = self._after, [each for each in (self.layout, *self._former[:1]) if each.note_globs]
+        after, layouts = self._after, [layout for layout in (self.layout, *self._former[:1]) if layout.note_globs]
         changed = [path for path in self.others if path not in judged and not after.link(path)] if layouts else []
         notes = {path: layout for path in changed for layout in layouts if layout.is_note(path)}
         gone = {posixpath.basename(path): path for path in notes if not after.is_file(path)}  # as into an archive
         for path, layout in notes.items():
-            olds = [path if each.is_file(path) else gone.get(posixpath.basename(path), path) for each in self._parents]
+            olds = [
+                path if snapshot.is_file(path) else gone.get(posixpath.basename(path), path)
+                for snapshot in self._parents
+            ]
             yield self._file(Home(NOTES, path, path), olds, layout)
 
     def _file(self, home: Home, paths: Sequence[str], layout: Layout) -> FileChange | None:

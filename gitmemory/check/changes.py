@@ -25,8 +25,8 @@ from gitmemory.store.store import Store
 
 def of_commit(store: Store, commit: Commit, history: History, unreadable: Collection[str] = ()) -> Change:
     """A commit against its parents, without the files that are `unreadable` in it."""
-    parents, after = [store.at(each) for each in commit.parents], store.at(commit.id)
-    adopted = next((each for each in parents if each.entry(CONFIG_PATH)[0]), None)
+    parents, after = [store.at(parent) for parent in commit.parents], store.at(commit.id)
+    adopted = next((snapshot for snapshot in parents if snapshot.entry(CONFIG_PATH)[0]), None)
     keys = store.sound_config(adopted).owner_keys if adopted else ()
     occasion = Occasion(
         today=_day_of(commit),
@@ -49,7 +49,7 @@ def of_merge_into(store: Store, merge: Commit, parent: Committed) -> Change:
 def since(store: Store, commit: Commit, now: Snapshot) -> Change:
     """A commit and all that followed it as one change, with no benefit of any doubt. `now` must be readable."""
     occasion = Occasion(_day_of(commit), is_disclosed=False, is_in_run=True, signature=_unsigned, history=None)
-    return change_between(store, [store.at(each) for each in commit.parents], now, occasion)
+    return change_between(store, [store.at(parent) for parent in commit.parents], now, occasion)
 
 
 def of_forced_push(store: Store, old: Committed, lost: int) -> Change:

@@ -86,7 +86,7 @@ class Archive:
             return
         written, events = [], []
         for file, commit, pair, difference in self._differences(files, fresh[::-1]):
-            written += [(file.key_of(each.key[0]), commit) for each in difference.come]
+            written += [(file.key_of(placed.key[0]), commit) for placed in difference.come]
             if any(event := self._event(file, commit, pair, difference)):
                 events.append((file.key, commit, json.dumps(event)))
         tips = " ".join([self._tips[0], *reached][:_TIPS_KEPT])
@@ -114,9 +114,9 @@ class Archive:
         repository = self.store.repository
         creations = [] if pair.old else [each for each in commits_named(repository, [commit]) if each.parents]
         renamed = former_name(repository, creations[0], file.path) if creations else None
-        buried = _post_mortems(each.key[:2] for each in difference.come)
-        links = match_entries(_post_mortems(each.key[:2] for each in difference.gone), buried) if buried else []
-        return _Event(renamed, [each.text for each in buried], [old.text for old, _, _ in links])
+        buried = _post_mortems(placed.key[:2] for placed in difference.come)
+        links = match_entries(_post_mortems(placed.key[:2] for placed in difference.gone), buried) if buried else []
+        return _Event(renamed, [entry.text for entry in buried], [old.text for old, _, _ in links])
 
 
 class Earlier:

@@ -56,7 +56,7 @@ class Leaks:
 
     def in_commit(self, commit: Commit) -> list[Finding]:
         store = self._store
-        after, parents = store.at(commit.id), [store.at(each) for each in commit.parents]
+        after, parents = store.at(commit.id), [store.at(parent) for parent in commit.parents]
         blobs = {path: after.entry(path)[1] for path in changed_files(after, parents)}
         sizes, layout = sizes_of(self._repository, blobs.values()), store.layout_of(after)
         found = _findings(MESSAGE, self.in_message(commit.message), _REVOKE)
@@ -67,7 +67,7 @@ class Leaks:
             else:
                 leaks = self.in_file(path, after.read(path) or b"", parents, layout.role_of(path) is not None)
                 found += _findings(path, leaks, _REVOKE)
-        return [replace(each, commit=commit.id) for each in found]
+        return [replace(finding, commit=commit.id) for finding in found]
 
     def _all_in(self, path: str, data: bytes, is_prose: bool, is_filtered: bool) -> list[Leak]:
         key = (path, hashlib.sha256(data).digest(), is_prose, is_filtered)
@@ -115,17 +115,19 @@ def changed_files(after: Snapshot, parents: Sequence[Committed]) -> list[str]:
 
 def with_leaks(findings: Sequence[Finding], leaks: Sequence[Finding], level: str) -> list[Finding]:
     """The rules' findings, and the leaks that they did not find. No excerpt shows a line that has one."""
-    told = {(each.path, each.line) for each in findings if each.rule == secret.name}
-    fresh = [each for each in leaks if (each.path, each.line) not in told]
-    lines = {(each.path, each.line) for each in fresh}
-    others = [replace(each, excerpt="") if (each.path, each.line) in lines else each for each in findings]
-    return others + [replace(each, level=level) if each.level == "error" else each for each in fresh]
+    told = {(finding.path, finding.line) for finding in findings if finding.rule == secret.name}
+    fresh = [finding for finding in leaks if (finding.path, finding.line) not in told]
+    lines = {(finding.path, finding.line) for finding in fresh}
+    others = [
+        replace(finding, excerpt="") if (finding.path, finding.line) in lines else finding for finding in findings
+    ]
+    return others + [replace(finding, level=level) if finding.level == "error" else finding for finding in fresh]
 
 
 def secret_level(store: Store, commit: Commit) -> str:
     """As its parent's config has it. The adopting commit brings its own."""
     snapshots = [store.at(each) for each in (*commit.parents, commit.id)]
-    adopted = next((each for each in snapshots if each.is_file(CONFIG_PATH)), snapshots[-1])
+    adopted = next((snapshot for snapshot in snapshots if snapshot.is_file(CONFIG_PATH)), snapshots[-1])
     return secret.level_in(store.sound_config(adopted))
 
 

@@ -50,19 +50,19 @@ def mend(store: Store, everything: bool, only: Sequence[str]) -> list[Fixed]:
         ):
             before = to_edit(store, path, MEMORY)
             undated = [
-                each
-                for each in _faulted(store, path, before, undated_entry, everything)
-                if not each.marks.stamp(store.today)
+                entry
+                for entry in _faulted(store, path, before, undated_entry, everything)
+                if not entry.marks.stamp(store.today)
             ]
             days = _days_since(store, path, before) if everything and undated else dict.fromkeys(undated, store.today)
             dating = [splice for entry in undated if entry in days and (splice := _dating(before, entry, days[entry]))]
-            dated, lines = spliced(before, *dating), {each.line for each in dating}
+            dated, lines = spliced(before, *dating), {splice.line for splice in dating}
             after, moved = _in_order(
                 store, path, dated, _faulted(store, path, dated, entry_order, everything), everything
             )
             if after != before:
                 require_only(
-                    path, before, Edit(after, [each for each in undated if each.line in lines], adds=0, moves=True)
+                    path, before, Edit(after, [entry for entry in undated if entry.line in lines], adds=0, moves=True)
                 )
                 put_text(store, path, after)
                 fixed.append(Fixed(path, len(dating), moved))
@@ -84,7 +84,9 @@ def _days_since(store: Store, path: str, document: Document) -> Mapping[Entry, d
 
     def ask(lineage: Lineage) -> dict[Entry, date]:
         moments = {entry: lineage.moment(version.since) for entry, version in lineage.placed(path, document)}
-        return {entry: date.fromisoformat(each.date[:10]) for entry, each in moments.items() if not each.at_or_before}
+        return {
+            entry: date.fromisoformat(moment.date[:10]) for entry, moment in moments.items() if not moment.at_or_before
+        }
 
     return store.source().ask(ask)
 
@@ -115,7 +117,7 @@ def _in_order(
     for run in dict.fromkeys(runs.values()):
         lists[run.peers].append(run)
     moving, splices, moved = {runs[entry] for entry in misplaced if entry in runs}, [], 0
-    for peers, topic in {runs[each].peers: topic_of(each.section) for each in misplaced if each in runs}.items():
+    for peers, topic in {runs[entry].peers: topic_of(entry.section) for entry in misplaced if entry in runs}.items():
         slots, is_upward = lists[peers], is_oldest_first(file, topic)
         order = [run for run in slots if run not in moving]
         for run in (each for each in slots if each in moving):
@@ -141,17 +143,17 @@ def _run_of(document: Document, entry: Entry, today: date) -> _Run | None:
     headings = document.outline.headings
     own = next(
         (
-            each
-            for each in reversed(headings)
-            if each.line < entry.line
-            and each.section == entry.section[: len(each.section)]
-            and dates.stamp(each.section[-1])
+            heading
+            for heading in reversed(headings)
+            if heading.line < entry.line
+            and heading.section == entry.section[: len(heading.section)]
+            and dates.stamp(heading.section[-1])
         ),
         None,
     )
     if not own:
         return None
-    last = [own, *takewhile(lambda each: each.level > own.level, headings[headings.index(own) + 1 :])][-1]
+    last = [own, *takewhile(lambda heading: heading.level > own.level, headings[headings.index(own) + 1 :])][-1]
     return _Run(own.line, end_of_section(document, last.line) - 1, day, own.section[:-1])
 
 

@@ -41,16 +41,16 @@ class CurrentFiles:
         rules = [rule for name, rule in RULES.items() if name in names]
         later = judge(watching(changes.since(store, commit, self._readable)), rules) if rules else []
         standing = []
-        for each in found:
-            if each.rule == UNREADABLE:
-                if any(other.path == each.path for other in unreadable(store, self._now, [])):
-                    standing.append(each)
-            elif each.path == CONFIG_PATH and errors_in(later):  # putting it back does not undo what it let through
-                standing.append(each)
-            elif same := next((other for other in later if _is_same_finding(each, other)), None):
-                standing.append(replace(each, line=same.line, related=same.related))
-            elif has_trait(each, Trait.LOSS) and not each.excerpt and self._is_nothing_back(commit, each.path):
-                standing.append(each)  # seen as one change, later entries can make a loss pass for a log that rolls
+        for finding in found:
+            if finding.rule == UNREADABLE:
+                if any(other.path == finding.path for other in unreadable(store, self._now, [])):
+                    standing.append(finding)
+            elif finding.path == CONFIG_PATH and errors_in(later):  # putting it back does not undo what it let through
+                standing.append(finding)
+            elif same := next((other for other in later if _is_same_finding(finding, other)), None):
+                standing.append(replace(finding, line=same.line, related=same.related))
+            elif has_trait(finding, Trait.LOSS) and not finding.excerpt and self._is_nothing_back(commit, finding.path):
+                standing.append(finding)  # seen as one change, later entries can make a loss pass for a log that rolls
         return standing
 
     @cached_property
@@ -72,8 +72,8 @@ class CurrentFiles:
         then, before = self._store.at(commit.id), self._store.at("".join(commit.parents[:1]) or None)
         role = self._store.layout_of(before).reader_of(path)
         old, left, present = (
-            {plain(entry.text) for entry in role.readable(role.read(decode_old(each.read(path) or b"")))}
-            for each in (before, then, self._now)
+            {plain(entry.text) for entry in role.readable(role.read(decode_old(snapshot.read(path) or b"")))}
+            for snapshot in (before, then, self._now)
         )
         return (old - left).isdisjoint(present)
 

@@ -124,7 +124,7 @@ class Judge:
                 found, self._answer(f"leaks by {version()}", commit, lambda _: leaks.in_commit(commit)), level
             )
         published = published_by_owner(self._store, commit)
-        return [each for each in found if not (each.rule == secret.name and each.path in published)]
+        return [finding for finding in found if not (finding.rule == secret.name and finding.path in published)]
 
     def _answer(self, question: str, commit: Commit, work: Callable[[Circumstances], list[Finding]]) -> list[Finding]:
         if self._only_refusals:
@@ -132,23 +132,25 @@ class Judge:
         return [*map(_revived, self._answers.to(question, commit.id, work))]
 
     def _excuses(self, commit: Commit, errors: list[Finding]) -> dict[Finding, Excuse]:
-        excuses = {each: Excuse.BACKSTOP for each in errors if _is_backstop(commit) and not is_protected(each)}
+        excuses = {finding: Excuse.BACKSTOP for finding in errors if _is_backstop(commit) and not is_protected(finding)}
         if errors and not self._only_refusals:
             excuses |= dict.fromkeys(_unknown_to_format_1(self._store, commit, errors), Excuse.OLD_FORMAT)
-        unsettled = [each for each in errors if each not in excuses and not has_trait(each, Trait.LASTING)]
+        unsettled = [finding for finding in errors if finding not in excuses and not has_trait(finding, Trait.LASTING)]
         if commit.id == self._tip or not unsettled:
             return excuses
 
         def are_mended(met: Circumstances) -> list[bool]:
             standing = set(map(_gist, self._present.standing(commit, unsettled, met.watching)))
-            return [_gist(each) not in standing for each in unsettled]
+            return [_gist(finding) not in standing for finding in unsettled]
 
         if self._only_refusals:
             mended = are_mended(Circumstances())
         else:  # HEAD stands in for a tip that cannot be read
             given = repr((self._tip, self._store.head.commit, unsettled))
             mended = self._answers.to("mended", commit.id, are_mended, given)
-        return excuses | {each: Excuse.MENDED for each, is_mended in zip(unsettled, mended, strict=True) if is_mended}
+        return excuses | {
+            finding: Excuse.MENDED for finding, is_mended in zip(unsettled, mended, strict=True) if is_mended
+        }
 
     def _judged(self, commit: Commit, met: Circumstances) -> list[Finding]:
         store, history = self._store, Earlier(self._archive, commit.id)
@@ -156,10 +158,10 @@ class Judge:
             found = self._faults(met.watching(changes.of_commit(store, commit, history)))
         except (ConfigError, FileError):
             after, met.is_lasting = store.at(commit.id), False  # HEAD stands in for it, where entries cite something
-            found = unreadable(store, after, [store.at(each) for each in commit.parents])
+            found = unreadable(store, after, [store.at(parent) for parent in commit.parents])
             found += self._faults(changes.of_commit(store, commit, history, faults_of_reading(store, after)))
         found += _smuggled(store, commit, met) if len(commit.parents) > 1 else []
-        return [replace(each, commit=commit.id) for each in dict.fromkeys(found)]
+        return [replace(finding, commit=commit.id) for finding in dict.fromkeys(found)]
 
     def _faults(self, change: Change) -> list[Finding]:
         if not self._only_refusals:
@@ -189,7 +191,7 @@ def _second_process(store: Store, tip: str, new: Sequence[str]) -> Iterator[None
 def _unknown_to_format_1(store: Store, commit: Commit, errors: Sequence[Finding]) -> list[Finding]:
     """A commit under a config of that format is held to secrets, and to the protected rules in the files it names."""
     snapshots = [store.at(each) for each in (*commit.parents, commit.id)]
-    adopted = next((each for each in snapshots if each.is_file(CONFIG_PATH)), None)
+    adopted = next((snapshot for snapshot in snapshots if snapshot.is_file(CONFIG_PATH)), None)
     if not adopted or store.sound_config(adopted).format != 1:
         return []
     layout = store.layout_of(adopted)

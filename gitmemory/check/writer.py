@@ -93,7 +93,7 @@ def save(
         len(before.lines),
     )
     entries = [entry for entry in after.entries if entry.end_line >= changed] or after.entries[-1:]
-    entry = next((each for each in entries if each.text not in known), entries[0] if entries else None)
+    entry = next((entry for entry in entries if entry.text not in known), entries[0] if entries else None)
     return Written(path, entry.line if entry else 1, redact(entry.text) if entry else "", findings)
 
 

@@ -14,25 +14,25 @@ _PRESSING = ("secret", "mass-deletion", "missing-file", "append-only", "loader-l
 
 def as_text(findings: Sequence[Finding]) -> str:
     lines = []
-    for each in findings:
+    for finding in findings:
         place = (
-            f"{each.commit[:8] + ' ' if each.commit else ''}{each.path}:{each.line}:{each.column}: "
-            if each.path
+            f"{finding.commit[:8] + ' ' if finding.commit else ''}{finding.path}:{finding.line}:{finding.column}: "
+            if finding.path
             else ""
         )
         lines += [
-            f"{place}{each.level}[{each.rule}] {each.message}",
-            *([f"    {each.excerpt}"] if each.excerpt else []),
+            f"{place}{finding.level}[{finding.rule}] {finding.message}",
+            *([f"    {finding.excerpt}"] if finding.excerpt else []),
         ]
-        lines.append(f"  help: {each.help}")
+        lines.append(f"  help: {finding.help}")
     return "\n".join(lines)
 
 
 def in_brief(findings: Sequence[Finding]) -> str:
     """A line for each of a few rules. An error names every place, so that one retry can mend them all."""
     groups: dict[tuple[str, str], list[Finding]] = defaultdict(list)
-    for each in sorted(findings, key=lambda each: (each.level != "error", each.rule not in _PRESSING)):
-        groups[each.level, each.rule].append(each)
+    for finding in sorted(findings, key=lambda each: (each.level != "error", each.rule not in _PRESSING)):
+        groups[finding.level, finding.rule].append(finding)
     lines = []
     for first, *others in list(groups.values())[:_MOST_RULES]:
         places = ", ".join(f"{each.path}:{each.line}" for each in others) if first.level == "error" else ""

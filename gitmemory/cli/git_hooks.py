@@ -95,7 +95,7 @@ def merge_driver(repository: Repository, base: str, ours: str, theirs: str, path
     role = store.layout_of(store.head).role_of(path)
     if not role or not role.is_merged:  # a glob for notes may take in other files
         labels, files = ("-L", "ours", "-L", "base", "-L", "theirs"), (ours, base, theirs)
-        done = repository.attempt("merge-file", *labels, *(str(Path(each).absolute()) for each in files))
+        done = repository.attempt("merge-file", *labels, *(str(Path(file).absolute()) for file in files))
         return CONFLICT if done.returncode else FINE
     mine = Path(ours).read_bytes()
     try:
@@ -131,9 +131,9 @@ def _verdict(store: Store, findings: list[Finding]) -> int:
         if len(findings) > 1 and not is_strict:
             say(f"gitmemory: {tally(findings)}, which stop nothing. `gitmemory audit HEAD^!` lists them.", error=True)
         return FINE
-    files = shlex.join(dict.fromkeys(each.path for each in errors if each.path != MESSAGE))
+    files = shlex.join(dict.fromkeys(finding.path for finding in errors if finding.path != MESSAGE))
     say(f"Commit refused: {tally(findings)}. Your edits are still on disk. Today is {store.today}.", error=True)
-    is_fixable = any(each.rule in (undated_entry.name, entry_order.name) for each in errors)
+    is_fixable = any(finding.rule in (undated_entry.name, entry_order.name) for finding in errors)
     hint = " (`gitmemory check --fix` dates and orders entries)" if is_fixable else ""
     adding = f", run `git add {files}`" if files else ""
     say(f"Mend them{hint}{adding}, and commit again.", error=True)

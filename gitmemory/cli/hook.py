@@ -77,7 +77,7 @@ def _touches_memory(repository: Repository, staged: list[str]) -> bool:
     if named is None or any(os.path.islink(repository.root / path) for path in usual + named):  # noqa: PTH114
         return True  # the file behind a link may have any name
     patterns = [*OTHER_NAMES, *(path.lower().rstrip("/").rpartition("/")[2] for path in usual + named)]
-    patterns += ["*.md"] if any("." not in each for each in patterns) else []  # a folder of notes
+    patterns += ["*.md"] if any("." not in pattern for pattern in patterns) else []  # a folder of notes
     paths = [path.lower() for path in staged]
     names = {path.rpartition("/")[2] for path in paths}
     if any(is_in_our_folders(path) or path.partition("/")[0] in OTHER_FOLDERS for path in paths):
@@ -103,7 +103,7 @@ def _named_in(config: str) -> list[str] | None:
 
     try:
         values = [
-            each if isinstance(each, list) else [each] for each in tomllib.loads(config).get("files", {}).values()
+            value if isinstance(value, list) else [value] for value in tomllib.loads(config).get("files", {}).values()
         ]
         return [path.replace("\\", "/") for paths in values for path in paths if path]
     except (ValueError, AttributeError, RecursionError):

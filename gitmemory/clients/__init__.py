@@ -43,7 +43,7 @@ def within_reach(line: str, root: Path) -> list[Client]:
     """The clients that a shell line may start. A script could start any that the repository is set up for."""
     if client := started_by(line):
         return [client]
-    return [each for each in CLIENTS.values() if each.name in line or (root / each.hook_file).exists()]
+    return [client for client in CLIENTS.values() if client.name in line or (root / client.hook_file).exists()]
 
 
 def with_json(arguments: Sequence[str]) -> list[str]:

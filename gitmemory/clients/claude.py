@@ -41,7 +41,9 @@ class Claude(Client):
 
     def read(self, values: Sequence[Json], errors: str) -> Result | None:
         """The result is one object. It comes last when the whole conversation is printed."""
-        results = [each for each in values if each.get("type") == "result" and {"subtype", "is_error"} & each.keys()]
+        results = [
+            value for value in values if value.get("type") == "result" and {"subtype", "is_error"} & value.keys()
+        ]
         if not results:
             return None
         result, usage = results[-1], [table(results[-1], "usage")]

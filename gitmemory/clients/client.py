@@ -94,7 +94,7 @@ class Client:
 
 
 def has_option(arguments: Iterable[str], *names: str) -> bool:
-    return any(each.partition("=")[0] in names for each in arguments)
+    return any(argument.partition("=")[0] in names for argument in arguments)
 
 
 def field(value: object, *path: str) -> object:

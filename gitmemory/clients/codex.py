@@ -39,11 +39,11 @@ class Codex(Client):
 
     def read(self, values: Sequence[Json], errors: str) -> Result | None:
         """One event to a line. An `error` that a completed turn follows was only a retry."""
-        if not any(each.get("type") in _EVENTS for each in values):
+        if not any(value.get("type") in _EVENTS for value in values):
             return None
-        done = [table(each, "item") for each in values if each.get("type") == "item.completed"]
+        done = [table(value, "item") for value in values if value.get("type") == "item.completed"]
         answers = [text(each, "text") for each in done if each.get("type") == "agent_message"]
-        endings = [each for each in values if each.get("type") in ("turn.completed", "turn.failed", "error")]
+        endings = [value for value in values if value.get("type") in ("turn.completed", "turn.failed", "error")]
         usage = [table(each, "usage") for each in endings]
         denied = [*filter(None, map(_denial, done)), *["apply_patch"] * ("patch rejected" in errors)]
         return Result(

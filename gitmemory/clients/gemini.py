@@ -68,9 +68,9 @@ class Gemini(Client):
 
     def read(self, values: Sequence[Json], errors: str) -> Result | None:
         """One object or, with `stream-json`, one event to a line."""
-        if any(each.get("type") == "init" and "session_id" in each for each in values):
+        if any(value.get("type") == "init" and "session_id" in value for value in values):
             return _of_stream(values)
-        wholes = [each for each in values if {"response", "error"} & each.keys() and _is_whole(each)]
+        wholes = [value for value in values if {"response", "error"} & value.keys() and _is_whole(value)]
         return _of_whole(wholes[-1]) if wholes else None
 
     def as_text(self, prompt: str) -> str:

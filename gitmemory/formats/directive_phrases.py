@@ -38,7 +38,7 @@ def as_verdict(is_accepted: bool, proposal: str, reason: str, change: str) -> st
 def verdict_on(proposal: str, text: str) -> bool | None:
     """Whether a line opens by accepting the proposal with this id, or by rejecting it. None if no line does."""
     found = (_VERDICT.match(dates.without_leading(line.lstrip("-*+ "))) for line in _owners(text).splitlines())
-    verdicts = [each[1].lower() == "accept" for each in found if each and proposal in each[2].lower()]
+    verdicts = [match[1].lower() == "accept" for match in found if match and proposal in match[2].lower()]
     return verdicts[-1] if verdicts else None
 
 
@@ -62,7 +62,7 @@ def retired_by(said: ParsedDirective, earlier: Sequence[ParsedDirective]) -> int
     if not (found := _RETIRES.match(said.body)):
         return None
     numbered = int(found[1]) - 1
-    quoted = [at for at, each in enumerate(earlier) if _gist(each) == found[2]]
+    quoted = [at for at, directive in enumerate(earlier) if _gist(directive) == found[2]]
     if quoted and numbered not in quoted:
         return quoted[-1]
     return numbered if 0 <= numbered < len(earlier) else None

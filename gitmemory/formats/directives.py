@@ -86,9 +86,9 @@ class DirectiveLog(AppendOnly):
         return {record.entry: record for record in _records(document)}
 
     def disturbance(self, before: Document, now: Document) -> Disturbance | None:
-        old = dict.fromkeys(each.identity for each in _records(before))
-        kept = {each.identity: each for each in reversed(_records(now)) if each.identity in old}
-        in_order = sorted(kept.values(), key=lambda each: each.entry.line)
+        old = dict.fromkeys(record.identity for record in _records(before))
+        kept = {record.identity: record for record in reversed(_records(now)) if record.identity in old}
+        in_order = sorted(kept.values(), key=lambda record: record.entry.line)
         for due, found in zip([identity for identity in old if identity in kept], in_order, strict=True):
             if due != found.identity:
                 return Disturbance(found.entry, "this directive was moved", "put it back: the last directive wins.")
@@ -97,7 +97,9 @@ class DirectiveLog(AppendOnly):
     def superseded(self, before: Document, now: Document, fresh: Sequence[Record]) -> set[int]:
         """A further bullet under the last dated heading appends to the log."""
         for last in _records(before)[-1:]:
-            added = (each.words[len(last.words) + 1 :] for each in fresh if each.words.startswith(last.words + "\n"))
+            added = (
+                record.words[len(last.words) + 1 :] for record in fresh if record.words.startswith(last.words + "\n")
+            )
             if last.entry.shape == "directive" and any(map(BULLET.match, added)):
                 return {last.entry.line}
         return set()
@@ -111,15 +113,15 @@ def read_directives(document: Document) -> list[ParsedDirective]:
     """Oldest first, after the archived ones. One with no date is as new as its place makes it."""
     said = _in_file_order(document)[:: -1 if is_newest_first(document) else 1]
     ranks, day = {}, date.min
-    for each, own in zip(said, dates.settled([each.marks.stamp() for each in said]), strict=True):
+    for directive, own in zip(said, dates.settled([each.marks.stamp() for each in said]), strict=True):
         day = own or day
-        ranks[each.entry] = (not is_archived(document, each.entry), day)
+        ranks[directive.entry] = (not is_archived(document, directive.entry), day)
     return sorted(said, key=lambda each: ranks[each.entry])
 
 
 def in_force(document: Document) -> list[ParsedDirective]:
     """In the file's order."""
-    return [each for each in _in_file_order(document) if not is_archived(document, each.entry)]
+    return [directive for directive in _in_file_order(document) if not is_archived(document, directive.entry)]
 
 
 def is_newest_first(document: Document) -> bool:
@@ -133,7 +135,7 @@ def doubt_about_order(document: Document) -> str:
 
 def _ways(document: Document) -> set[bool]:
     """For each reading of the dates, whether more steps from one directive to the next go back in time than on."""
-    marks = [each.marks for each in in_force(document)]
+    marks = [directive.marks for directive in in_force(document)]
     ways = set()
     for days in dates.readings([each.stamp() for each in marks]):
         moments = [(day, each.clock) for day, each in zip(days, marks, strict=True) if day]

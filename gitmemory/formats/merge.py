@@ -36,7 +36,7 @@ Units = dict[Hashable, Unit]
 
 def merge(role: Role, base: Document, ours: Document, theirs: Document, ours_wins: bool = False) -> Document:
     """Where both sides changed one entry, both versions stay, marked; with `ours_wins`, only ours does."""
-    old, mine, yours = (_units(each, role) for each in (base, ours, theirs))
+    old, mine, yours = (_units(document, role) for document in (base, ours, theirs))
     yours = _each_thing_once(old, mine, yours, role.overlap(base, ours, theirs))
     if not isinstance(role, AppendOnly):
         _mark_conflicts(base, ours, theirs, mine, yours, ours_wins)
@@ -63,11 +63,11 @@ def _units(document: Document, role: Role) -> Units:
     """Every line of the file, in units that are known by their words and by which copy of those they are."""
     names = {entry.line: record.identity for entry, record in role.known_by(document).items()}
     starts = {
-        each.line: ("heading", Entry(each.line, each.end_line, each.section[-1], "item", each.section))
-        for each in document.outline.headings
+        heading.line: ("heading", Entry(heading.line, heading.end_line, heading.section[-1], "item", heading.section))
+        for heading in document.outline.headings
     }
     starts |= {entry.line: (entry.shape, entry) for entry in document.entries}
-    hidden_to = {each.line: each.lines[-1] for each in document.outline.hidden}
+    hidden_to = {hidden.line: hidden.lines[-1] for hidden in document.outline.hidden}
     units: Units = {}
     copies: Counter[Hashable] = Counter()
     lines, at, gap = document.lines, 1, list[str]()
@@ -139,7 +139,7 @@ def _carry_acks(old: Units, acking: Units, editing: Units) -> None:
     fresh = {unit.entry: key for key, unit in editing.items() if key not in old and unit.entry.text}
     heirs = {was: now for was, now, _ in match_entries(list(gone), list(fresh))} if gone and fresh else {}
     for was, key in gone.items():
-        same_heading = (each for each in fresh if each.text.partition("\n")[0] == was.text.partition("\n")[0])
+        same_heading = (entry for entry in fresh if entry.text.partition("\n")[0] == was.text.partition("\n")[0])
         if heir := next(same_heading, None) or heirs.get(was):
             reworded = editing[fresh[heir]]
             editing[fresh[heir]] = reworded._replace(lines=reworded.lines + _beyond(acking[key], old[key], reworded))
@@ -155,7 +155,7 @@ def _mark_conflicts(
         known = {plain(entry.text) for entry in base.entries}
         fresh = dict.fromkeys(entry for entry in side.entries if entry in keys and plain(entry.text) not in known)
         links = [(old, new) for old, new, link in match_entries(base.entries, side.entries) if link.kind == "same"]
-        labels = [(read(each.text).key, each) for each in fresh if section_kind(each.section) in ("state", "fact")]
+        labels = [(read(entry.text).key, entry) for entry in fresh if section_kind(entry.section) in ("state", "fact")]
         subjects: list[tuple[Entry | str, Entry]] = [*links, *labels]
         return {subject: keys[new] for subject, new in subjects if subject and new in fresh}
 

@@ -21,8 +21,8 @@ class Notes(Role):
         """Two sessions in one day's note may have lines in common, and each keeps its own."""
         known = {(), *(heading.section for heading in ours.outline.headings)}
         placed = [
-            *((each.line, each.section) for each in theirs.outline.headings),
-            *((each.line, each.section) for each in theirs.entries),
+            *((heading.line, heading.section) for heading in theirs.outline.headings),
+            *((entry.line, entry.section) for entry in theirs.entries),
         ]
         return Overlap(separate={line for line, section in placed if section not in known})
 

@@ -68,7 +68,7 @@ class Role:
 
     def records(self, document: Document) -> list[Record]:
         """The entries that say something."""
-        return [Record(plain(each.text), each, each.text) for each in document.entries if not each.marks.is_filler]
+        return [Record(plain(entry.text), entry, entry.text) for entry in document.entries if not entry.marks.is_filler]
 
     def is_revision(self, old: Record, new: Record, documents: tuple[Document, Document]) -> bool | None:
         """Whether `new` is `old` as someone edited it, or None if only their wording can say. Each has its document."""
@@ -137,10 +137,10 @@ def beyond(records: Sequence[Record], others: Sequence[Record]) -> list[Record]:
     """The records that the others lack. Of several with one identity, the last are the extra ones."""
     held = Counter(each.identity for each in others)
     found = []
-    for each in records:
-        held[each.identity] -= 1
-        if held[each.identity] < 0:
-            found.append(each)
+    for record in records:
+        held[record.identity] -= 1
+        if held[record.identity] < 0:
+            found.append(record)
     return found
 
 

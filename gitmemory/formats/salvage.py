@@ -19,7 +19,7 @@ def lost_entries(
     from rapidfuzz.fuzz import ratio
 
     written, standing = role.records(after), role.records(now)
-    added = {each.identity for each in beyond(written, role.records(before))}
+    added = {record.identity for record in beyond(written, role.records(before))}
     heirs, lost = beyond(standing, written), []
 
     def is_heir(old: Record, new: Record) -> bool:
@@ -40,7 +40,7 @@ def lost_entries(
 
 def with_entries(role: Role, now: Document, source: Document, records: Sequence[Record]) -> Document:
     """These records of the source, each in the place that it had there."""
-    without = spliced(source, *(replacing(each.entry) for each in records))
+    without = spliced(source, *(replacing(record.entry) for record in records))
     return merge(role, without, now, source) if records else now
 
 
@@ -55,9 +55,13 @@ def as_it_grew(role: Role, before: Document, after: Document, now: Document) -> 
 
 
 def _with_added_as_in(role: Role, before: Document, after: Document, target: Document, model: Document) -> Document:
-    added = {each.identity for each in beyond(role.records(after), role.records(before))}
+    added = {record.identity for record in beyond(role.records(after), role.records(before))}
     forms = {
-        each.identity: model.source(entry) for entry, each in role.known_by(model).items() if each.identity in added
+        record.identity: model.source(entry)
+        for entry, record in role.known_by(model).items()
+        if record.identity in added
     }
     known = role.known_by(target).items()
-    return spliced(target, *(replacing(entry, forms[each.identity]) for entry, each in known if each.identity in forms))
+    return spliced(
+        target, *(replacing(entry, forms[record.identity]) for entry, record in known if record.identity in forms)
+    )

@@ -93,9 +93,9 @@ def _read(document: Document) -> tuple[list[Item], list[tuple[Entry, str]]]:
                 items.append(
                     Item(entry, entry._replace(section=section).marks.task, first.line, is_active_section(section))
                 )
-    paragraphs = [each for each in document.entries if each.shape == "paragraph" and not is_caption(each.text)]
+    paragraphs = [entry for entry in document.entries if entry.shape == "paragraph" and not is_caption(entry.text)]
     return items, skipped or (
-        [] if items else [(each, "it is not in a list") for each in paragraphs if not each.marks.is_filler]
+        [] if items else [(entry, "it is not in a list") for entry in paragraphs if not entry.marks.is_filler]
     )
 
 
@@ -105,11 +105,11 @@ def _no_tasks(run: Sequence[Entry], titles: Sequence[str], has_boxes: bool) -> s
     if _EXPLAINS.match(title) or any(map(_EXPLAINS.match, first.columns[:1])):
         return "it explains the list"
     if first.columns:
-        is_of_tasks = any(_TASK_TABLE.search(each) or STATUS_COLUMN.match(each) for each in first.columns)
+        is_of_tasks = any(_TASK_TABLE.search(column) or STATUS_COLUMN.match(column) for column in first.columns)
         return "" if is_of_tasks or not has_boxes else "its table has no column for a task or a status"
     return (
         "it is a step of a routine"
-        if _ROUTINE.match(title) and not any(CHECKBOX.match(each.text) for each in run)
+        if _ROUTINE.match(title) and not any(CHECKBOX.match(entry.text) for entry in run)
         else ""
     )
 

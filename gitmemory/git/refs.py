@@ -98,7 +98,7 @@ def other_worktrees(repository: Repository) -> list[str]:
 
 
 def drop_stash(repository: Repository, commit: str) -> None:
-    place = [each.commit for each in reflog(repository, "refs/stash")].index(commit)
+    place = [logged.commit for logged in reflog(repository, "refs/stash")].index(commit)
     repository.git(*WITHOUT_HOOKS, "stash", "drop", "--quiet", f"stash@{{{place}}}")
 
 

@@ -53,7 +53,7 @@ class Remote:
     def known_tips(self) -> set[str]:
         """Commits that the remote branch is known to have had. A reflog can be expired, so we keep one of our own."""
         repository = self.repository
-        logged = [each.commit for each in reflog(repository, self.tracking, _REMEMBERED_TIPS)]
+        logged = [logged.commit for logged in reflog(repository, self.tracking, _REMEMBERED_TIPS)]
         return set(filter(None, [repository.find(self._agreed), repository.find(self.tracking), *logged]))
 
     def agree(self, commit: str) -> None:

@@ -47,7 +47,7 @@ class Snapshot(ABC):
         found = ""
         for part in path.split("/"):
             names = self.names(found)
-            name = part if part in names else next((each for each in names if each.lower() == part.lower()), None)
+            name = part if part in names else next((name for name in names if name.lower() == part.lower()), None)
             if name is None:
                 return None
             found = posixpath.join(found, name)

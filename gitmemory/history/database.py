@@ -208,7 +208,9 @@ class LineageDatabase:
     def live_in(self, step: int, file: str) -> dict[Key, Version]:
         """One file's part of a state, for a reader who has no use for a long ledger's."""
         numbers = list(self._stored_state(step)[-1]) if step else []
-        return {each.key: each for each in self.versions(f"{_NUMBERED} AND file = ?", json.dumps(numbers), file)}
+        return {
+            version.key: version for version in self.versions(f"{_NUMBERED} AND file = ?", json.dumps(numbers), file)
+        }
 
     def _stored_state(self, step: int) -> tuple[int, str, set[int]]:
         """Its depth, its blobs, and the numbers of its live versions."""

@@ -149,7 +149,7 @@ class Lineage:
         return Belief(version.belief, version.file, entry.line, entry.end_line, redact(entry.text), *origin)
 
     def events(self, versions: list[Version]) -> list[Event]:
-        earlier = {each.number: each for each in self._cache.numbered({v.previous or 0 for v in versions})}
+        earlier = {version.number: version for version in self._cache.numbered({v.previous or 0 for v in versions})}
         events = []
         for each in filter(lambda version: version.event, versions):
             when, before = self.moment(each.step), earlier.get(each.previous or 0)
@@ -198,7 +198,7 @@ class Lineage:
         return self._versions("belief = ?", belief)
 
     def merged_into(self, belief: str) -> set[str]:
-        return {each.belief for each in self._versions("related = ? AND event = 'merged'", belief)}
+        return {version.belief for version in self._versions("related = ? AND event = 'merged'", belief)}
 
     def worded_as(self, text: str) -> list[Version]:
         """The versions with the same words, whatever their dates, sources and layout."""

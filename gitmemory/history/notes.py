@@ -44,14 +44,14 @@ class NoteLineage(Lineage):
         self.cache, self._blob_of = cache, blob_of
 
     def living(self, belief: str) -> Version | None:
-        newest_first = (each for each in reversed(self.versions_of(belief)) if not each.is_end)
-        return next((each for each in newest_first if each.number in self._held(each.file)), None)
+        newest_first = (version for version in reversed(self.versions_of(belief)) if not version.is_end)
+        return next((version for version in newest_first if version.number in self._held(version.file)), None)
 
     def latest(self, count: int) -> list[Version]:
         return self._versions("1 ORDER BY number DESC LIMIT ?", count)
 
     def _live_in(self, path: str) -> Mapping[Key, Version]:
-        return {each.key: each for each in self._cache.numbered(self._held(path))}
+        return {version.key: version for version in self._cache.numbered(self._held(path))}
 
     def _held(self, path: str) -> Sequence[int]:
         return _holding(self._cache, path, self._blob_of(path), self.step)
@@ -124,7 +124,9 @@ class _NoteTracer(Tracer):
 
     def trace(self, commit: StepRow, edits: Edits) -> None:
         def live(path: str, blob: str) -> dict[Key, Version]:
-            return {each.key: each for each in self._cache.numbered(_holding(self._cache, path, blob, commit.step))}
+            return {
+                version.key: version for version in self._cache.numbered(_holding(self._cache, path, blob, commit.step))
+            }
 
         sides = range(len(next(iter(edits.values()))) - 1)
         parents = [

@@ -30,7 +30,7 @@ class Past:
         def ask(lineage: Lineage) -> dict[str, int]:
             found = {}
             for text in texts:
-                versions = [each for each in lineage.worded_as(text) if each.file == path]
+                versions = [version for version in lineage.worded_as(text) if version.file == path]
                 if steps := [version.step for version in versions if plain(version.text) == plain(text)]:
                     found[text] = steps[0]
             return found
@@ -50,6 +50,6 @@ class Past:
         """The last wording of each, whether or not it is still in the file."""
 
         def ask(lineage: Lineage) -> list[str]:
-            return list({each.belief: each.text for each in lineage.post_mortems()}.values())
+            return list({version.belief: version.text for version in lineage.post_mortems()}.values())
 
         return self.source().ask(ask, _GLANCE * self.is_hurried) if self.source().tip else []

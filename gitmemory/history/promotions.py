@@ -91,14 +91,14 @@ def _search(notes: NoteLineage, birth: Birth, step: int | None) -> tuple[int, st
             leads[number] += weighed[word]
     nearest = cache.numbered(sorted(leads, key=lambda number: (-leads[number], number))[:_CANDIDATES])
     shares = {
-        each: share_in(belief, weighed, each.text, _heading(each.section))
-        for each in nearest
-        if each.file != birth.file
+        version: share_in(belief, weighed, version.text, _heading(version.section))
+        for version in nearest
+        if version.file != birth.file
     }
     least = max(thresholds.PROMOTED, max(shares.values(), default=0) - thresholds.AS_GOOD)
     note = min(
-        (each for each, share in shares.items() if share >= least),
-        key=lambda each: (each.step, -shares[each]),
+        (version for version, share in shares.items() if share >= least),
+        key=lambda version: (version.step, -shares[version]),
         default=None,
     )
     if not note or not _is_earlier(notes, note, step):

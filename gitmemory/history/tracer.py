@@ -165,13 +165,16 @@ class Tracer:
     def _unexplained(self, departures: list[_Departure], live: Mapping[str, Mapping[Key, Version]]) -> list[_Departure]:
         """A merge does not answer for an entry that one of its branches had already changed or removed."""
         alive = {version.belief for file in live.values() for version in file.values()}
-        newest = {each.version.belief: each for each in sorted(departures, key=lambda each: each.version.number)}
+        newest = {
+            departure.version.belief: departure
+            for departure in sorted(departures, key=lambda each: each.version.number)
+        }
         return [
-            each
-            for belief, each in newest.items()
+            departure
+            for belief, departure in newest.items()
             if belief not in alive
             and not any(
-                v.is_end for v in self._cache.versions("belief = ? AND number > ?", belief, each.version.number)
+                v.is_end for v in self._cache.versions("belief = ? AND number > ?", belief, departure.version.number)
             )
         ]
 
@@ -182,15 +185,15 @@ class Tracer:
         live: Mapping[str, Mapping[Key, Version]],
     ) -> list[tuple[_Arrival, Version]]:
         """A retraction quotes the belief that it ends, and so must not be taken for its next wording."""
-        if not (lines := [each for each in arrivals if read(each.side.text).marks.is_retraction]):
+        if not (lines := [arrival for arrival in arrivals if read(arrival.side.text).marks.is_retraction]):
             return list(zip(arrivals, self._trace(departures, arrivals, live), strict=True))
-        earlier = [each for each in departures if marks_of(each.side.text).is_retraction]
-        departures = [each for each in departures if each not in earlier]
-        arrivals = [each for each in arrivals if each not in lines]
+        earlier = [departure for departure in departures if marks_of(departure.side.text).is_retraction]
+        departures = [departure for departure in departures if departure not in earlier]
+        arrivals = [arrival for arrival in arrivals if arrival not in lines]
         traced = list(zip(lines, self._trace(earlier, lines, live), strict=True))
         for line in (version for _, version in traced if version.event in ("added", "revived")):
-            if false := self._retracted_by(line, [each.version for each in departures], live):
-                departures = [each for each in departures if each.version != false]
+            if false := self._retracted_by(line, [departure.version for departure in departures], live):
+                departures = [departure for departure in departures if departure.version != false]
                 self._bury(self._record(false, false, event="retracted", evidence="", related=line.belief))
         return traced + list(zip(arrivals, self._trace(departures, arrivals, live), strict=True))
 
@@ -199,10 +202,10 @@ class Tracer:
     ) -> Version | None:
         """The one with the id that the line gives, or with the words that it quotes; or one that left before."""
         name = marks_of(line.text).retracted_id
-        named = [each for each in leaving if each.belief == name]
-        quoted = [each for each in leaving if retracts(line.text, each.text)]
+        named = [version for version in leaving if version.belief == name]
+        quoted = [version for version in leaving if retracts(line.text, version.text)]
         gone = [] if self._is_alive(name, live) else sorted(self._cache.versions("belief = ?", name))[-1:]
-        return next(iter(named + quoted + [each for each in gone if each.event == "removed"]), None)
+        return next(iter(named + quoted + [version for version in gone if version.event == "removed"]), None)
 
     def _trace(
         self,
@@ -211,7 +214,9 @@ class Tracer:
         live: Mapping[str, Mapping[Key, Version]],
     ) -> list[Version]:
         """Record an event for each entry that came or went, and return the versions of those that came."""
-        links = descent([each.side for each in departures], [each.side for each in arrivals], self._around)
+        links = descent(
+            [departure.side for departure in departures], [arrival.side for arrival in arrivals], self._around
+        )
         origins: dict[int, list[Link]] = defaultdict(list)
         for link in links:
             origins[link.new].append(link)
@@ -238,12 +243,14 @@ class Tracer:
     ) -> Version:
         (old, link), *absorbed = olds
         text = arrival.side.text
-        is_inferred = old.inferred or any(each.evidence for _, each in olds)
+        is_inferred = old.inferred or any(link.evidence for _, link in olds)
         new = self._version(arrival, old.belief, old.first, is_inferred, link.evidence, old.root)
         if absorbed or link.kind == "merged":
-            parts = [each if joint.kind == "same" else self._as_part(each, arrival.side) for each, joint in olds]
-            eldest = min(parts, key=lambda each: self._time(each.first))
-            since = max([eldest.first, *(each.since for each in parts)], key=self._time)
+            parts = [
+                version if joint.kind == "same" else self._as_part(version, arrival.side) for version, joint in olds
+            ]
+            eldest = min(parts, key=lambda version: self._time(version.first))
+            since = max([eldest.first, *(version.since for version in parts)], key=self._time)
             since = self._step if is_revised(list(map(_side_of, parts)), arrival.side) else since
             for other, joint in absorbed:
                 self._record(other, other, event="merged", evidence=joint.evidence, related=old.belief)
@@ -270,7 +277,7 @@ class Tracer:
         new = self._version(arrival, "", self._step, False, "", self._count + 1)
         graves = self._graves_like(reading.words)
         for old in self._ended_namesakes(new) + graves:
-            others = [_side_of(each) for each in graves if each.belief != old.belief]
+            others = [_side_of(version) for version in graves if version.belief != old.belief]
             evidence = revival(_side_of(old), arrival.side, self._around, others)
             is_of_a_kind = marks_of(old.text).is_retraction == marks_of(new.text).is_retraction
             if evidence is None or not old.is_end or old.belief in taken or not is_of_a_kind:
@@ -285,7 +292,9 @@ class Tracer:
         if not self._cache.may_have(new.fingerprint):
             return []
         found = self._cache.versions(_ENDED_NAMESAKES, new.fingerprint, _LATEST_NAMESAKES)
-        return sorted((each for each in found if each.is_end), key=lambda each: each.text != new.text)[:_EXACT_RETURNS]
+        return sorted((version for version in found if version.is_end), key=lambda version: version.text != new.text)[
+            :_EXACT_RETURNS
+        ]
 
     def _graves_like(self, words: frozenset[str]) -> list[Version]:
         shared = min(_MOST_ASKED, 1 + len(words) // _WORDS_FOR_EACH)

@@ -124,13 +124,13 @@ class Walk:
         differ = worker.differ_for([pair for changed in pairs for pair in changed.values()])
         tracer = lru_cache(maxsize=1)(lambda: Tracer(cache, files))
         for step, commit, (before, after), changed in zip(count(start + 1), walk, steps, pairs):
-            bases = [holders.get(each) or self._state_of(each) for each in commit.parents]
+            bases = [holders.get(parent) or self._state_of(parent) for parent in commit.parents]
             is_idle = before == after and len({*bases}) <= 1
             holders[commit.id] = (bases or [0])[0] if is_idle else step
             marks = (commit.id in cuts, commit.id in spine, holders[commit.id])
             cache.add_step(row := StepRow(step, commit.id, commit.date, commit.author, *marks))
             if not is_idle:
-                parents = [recent.get(each) or cache.state(each) for each in bases]
+                parents = [recent.get(base) or cache.state(base) for base in bases]
                 differences = {name: differ(pair) for name, pair in changed.items()}
                 recent[step] = tracer().advance(row, parents, after, differences)
                 if len(recent) > _STATES_AT_HAND:
@@ -149,7 +149,7 @@ def _in_order(tip: str, fresh: Sequence[Commit]) -> list[Commit]:
     ordered: list[Commit] = []
     stack = [waiting.pop(tip)]
     while stack:
-        parent = next((each for each in stack[-1].parents if each in waiting), None)
+        parent = next((parent for parent in stack[-1].parents if parent in waiting), None)
         if parent:
             stack.append(waiting.pop(parent))
         else:

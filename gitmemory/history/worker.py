@@ -72,7 +72,9 @@ def _work_ahead() -> None:
     pairs = pickle.load(sys.stdin.buffer)
     for start in range(0, len(pairs), _BATCH):
         differences = [between(pair) for pair in pairs[start : start + _BATCH]]
-        readings = [EntryIdentity(text) for each in differences for (text, _, _), _ in each.come[:_MOST_READ]]
+        readings = [
+            EntryIdentity(text) for difference in differences for (text, _, _), _ in difference.come[:_MOST_READ]
+        ]
         for each in readings:
             _ = each.key, each.day  # the matcher asks most entries for these
         pickle.dump((differences, readings), sys.stdout.buffer)

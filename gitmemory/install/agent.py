@@ -21,7 +21,7 @@ from gitmemory.store.store import Store
 
 _SAMPLE = re.compile(r"(?m)^# \[run\](\r?\n)# command = .*?\r?$")  # the template's
 # Commands that hold no choice of the owner's. One that only lacks our later flags is such a one too.
-_OURS = ("", "claude -p", *(each.command for each in CLIENTS.values()))
+_OURS = ("", "claude -p", *(client.command for client in CLIENTS.values()))
 
 
 def install_agent(store: Store, client: Client) -> Iterator[str]:

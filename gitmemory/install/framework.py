@@ -142,7 +142,7 @@ def _has_any_hook(repository: Repository) -> bool:
     """Whether a framework still runs here, at any stage, and so needs its config."""
     stages = {
         *configured_events(repository),
-        *(each.name for each in repository.hooks_dir.glob("*") if not each.suffix),
+        *(place.name for place in repository.hooks_dir.glob("*") if not place.suffix),
     }
     return any(frameworks_hook(repository, stage) for stage in stages)
 

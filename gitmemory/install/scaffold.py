@@ -68,15 +68,17 @@ def _adopt_another_tools(store: Store, strict: bool) -> Iterator[str]:
         yield f"notes: {counted(len(layout.notes(tree)), 'file')} so far, by {named(layout.note_globs)}"
     # A memory file that the tool has yet to start is at least a note, so that it will be checked and searched.
     later = [
-        each for each in recognised_patterns(tree, layout.tools, MEMORY) if not is_glob(each) and not tree.spelled(each)
+        pattern
+        for pattern in recognised_patterns(tree, layout.tools, MEMORY)
+        if not is_glob(pattern) and not tree.spelled(pattern)
     ]
     later = [each for each in later if not layout.role_of(each) and each not in USUAL_PATHS[MEMORY.name]]
     if notes := [*layout.note_globs, *later]:
         settings[NOTES.name] = notes
     yield from _create(store, {role: path for role, path in _due(store).items() if role not in settings})
     yield _write_config(store, settings, strict)
-    for each in judge(changes.from_nothing(store.reopened(), tree), [loader_limit]):
-        yield Advice(f"{each.message}; {each.help}")
+    for finding in judge(changes.from_nothing(store.reopened(), tree), [loader_limit]):
+        yield Advice(f"{finding.message}; {finding.help}")
     yield from [] if strict else [Advice(_TIGHTEN)]
 
 
@@ -87,7 +89,7 @@ def setting_for(store: Store, role: Role) -> list[str]:
     homes = [home.named for home in layout.homes if home.role is role and layout.is_named(home.path)]
     own = [path for path in files_in(tree, patterns) if layout.role_of(tree.locate(path) or path) is role]
     names = dict.fromkeys([*(path for path in homes if not tree.spelled(path)), *own, *map(tree.spelled, homes)])
-    globs = [each for each in patterns if is_glob(each) and tree.matching(each)]
+    globs = [pattern for pattern in patterns if is_glob(pattern) and tree.matching(pattern)]
     return [*filter(None, names), *globs]
 
 

@@ -49,7 +49,7 @@ def init(
     if pre_commit:
         require_framework(repository)
     wanted = filter(None, [client, clients.named("claude") if claude else None])
-    settings = {name: text for each in wanted for name, text in settings_for(each, repository.root).items()}
+    settings = {name: text for client in wanted for name, text in settings_for(client, repository.root).items()}
     done += scaffold(Store(repository), strict, client.instructions if client else "")
     done += install_settings(repository.root, settings) if settings else []
     done += install_agent(Store(repository), client) if client else []

@@ -31,12 +31,12 @@ class Ledger:
 
 def ledger(store: Store) -> Ledger:
     book = read_book(store.document(LEDGER))
-    rows, asides = [each for each in book.transactions if each.value is not None], uncounted(book)
+    rows, asides = [row for row in book.transactions if row.value is not None], uncounted(book)
     months: dict[str, list[Transaction]] = defaultdict(list)
     for row in rows:
         months[str(row.day or "undated")[:7]].append(row)
     unread, ignored = (
-        [unread_row(each.entry, each.why) for each in asides if each.may_count is so] for so in (True, False)
+        [unread_row(aside.entry, aside.why) for aside in asides if aside.may_count is so] for so in (True, False)
     )
     return Ledger(
         balances(rows), {month: balances(months[month]) for month in sorted(months)}, len(rows), unread, ignored

@@ -81,10 +81,10 @@ def _find(store: Store, book: Book, name: str) -> Transaction:
     """A row by its line, its transaction's id, the id that `search` and `log` print, or words that only it has."""
     wanted = required(name, "the row's name").casefold()
     fitting = (
-        [each for each in book.transactions if str(each.entry.line) == wanted]
-        or [each for each in book.transactions if each.reference == wanted]
+        [row for row in book.transactions if str(row.entry.line) == wanted]
+        or [row for row in book.transactions if row.reference == wanted]
         or _with_belief_id(store, book, wanted)
-        or [each for each in book.transactions if wanted in each.entry.text.casefold() and not wanted.isdigit()]
+        or [row for row in book.transactions if wanted in row.entry.text.casefold() and not wanted.isdigit()]
     )
     if len(fitting) != 1:
         cause = f"{len(fitting)} rows" if fitting else "no row"
@@ -99,7 +99,7 @@ def _with_belief_id(store: Store, book: Book, name: str) -> list[Transaction]:
         return []
     if not life or life.path != store.path_of(LEDGER):
         return []
-    alike = [each for each in book.transactions if plain(redact(each.entry.text)) == plain(life.text)]
+    alike = [row for row in book.transactions if plain(redact(row.entry.text)) == plain(life.text)]
     return alike[:1]
 
 
@@ -107,13 +107,13 @@ def _booked(document: Document, day: date, value: Decimal, currency: str, descri
     book = read_book(document)
     description, source = as_text(description), as_text(source)
     tables = [table for table in document.outline.tables if _takes_rows(table, book, document.is_titled)]
-    table = max(tables, key=lambda each: (_way_of(each, book) * value >= 0, each.line), default=None)
+    table = max(tables, key=lambda table: (_way_of(table, book) * value >= 0, table.line), default=None)
     if table:
         rows = _rows_of(table, book, document)
         row = _row(table, rows, book, day, value, currency, _running(book, rows, value, currency), description, source)
         splice = Splice(_next_line(table, rows), 0, [edged_like(row, document.lines[table.line - 1])])
     elif (
-        last := next((each.entry for each in reversed(book.transactions) if each.value is not None), None)
+        last := next((row.entry for row in reversed(book.transactions) if row.value is not None), None)
     ) and last.shape != "row":
         bullet = BULLET.match(document.lines[last.line - 1])
         sum_ = written_like("".join(amounts.amounts_in(last.text)[:1]), value, currency, book.decimal_mark, True)
@@ -131,7 +131,7 @@ def _booked(document: Document, day: date, value: Decimal, currency: str, descri
     if was - now or not (now - was)[value, currency]:
         raise FileError("that row would not be read back as written; name its currency")
     stated = true_totals(document) if book.is_whole else set()
-    return Edit(with_totals_restated(result, stated), [each for each in document.entries if each.text in stated])
+    return Edit(with_totals_restated(result, stated), [entry for entry in document.entries if entry.text in stated])
 
 
 def _marked(splice: Splice) -> Splice:
@@ -144,14 +144,14 @@ def _running(book: Book, rows: list[Transaction], value: Decimal, currency: str)
     """The balance after a new row. Where some rows are not counted, only the last one that is stated can say."""
     if book.is_whole:
         return EXACT.add(balances(book.transactions).get(currency, Decimal()), value)
-    last = max(reversed(rows), key=lambda each: each.day or date.min, default=None)
+    last = max(reversed(rows), key=lambda row: row.day or date.min, default=None)
     return None if not last or last.balance is None else EXACT.add(last.balance, value)
 
 
 def _takes_rows(table: Table, book: Book, is_titled: bool) -> bool:
     """A table of plans, or one that sums up others, does not."""
     title = " ".join(table.section[is_titled:][-1:])
-    is_aside = any(each.entry.line == table.line + 1 and not is_total(each.entry) for each in book.asides)
+    is_aside = any(aside.entry.line == table.line + 1 and not is_total(aside.entry) for aside in book.asides)
     is_apart = is_aside or titles.not_moved(title) or titles.sums_up(title)
     return not is_apart and is_table_of_transactions(table.columns)
 
@@ -168,7 +168,7 @@ def _way_of(table: Table, book: Book) -> int:
     meanings = column_meanings(table.columns)
     if "amount" not in meanings:
         return ("income" in meanings) - ("cost" in meanings)
-    first = next((each.entry for each in book.transactions if each.entry.line == table.line + 1), None)
+    first = next((row.entry for row in book.transactions if row.entry.line == table.line + 1), None)
     return section_direction(first.section if first else table.section)
 
 
@@ -192,7 +192,7 @@ def _row(
 ) -> str:
     meanings = column_meanings(table.columns)
     samples = [
-        [cell for each in rows[-50:] for cell in cells(each.entry.text)[at : at + 1]] for at in range(len(meanings))
+        [cell for row in rows[-50:] for cell in cells(row.entry.text)[at : at + 1]] for at in range(len(meanings))
     ]
     row = [""] * len(meanings)
 

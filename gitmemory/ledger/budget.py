@@ -60,18 +60,20 @@ def enforcement(store: Store) -> Enforcement | None:
         spent = EXACT.add(spent, EXACT.multiply(found.sums[currency], rates[currency]))
     left = max(EXACT.subtract(allowed.limit, spent), Decimal(0))
     gaps = [
-        _without_rate(allowed, each, sum_in_words(found.sums[each], each)) for each in found.sums if each not in rates
+        _without_rate(allowed, amount, sum_in_words(found.sums[amount], amount))
+        for amount in found.sums
+        if amount not in rates
     ]
     gaps += [*_foreseen(store, allowed, found), *found.gaps]
     stops_runs = not left or (COST_CURRENCY not in rates and found.of_runs >= left)
-    since, doubts = str(first) if first else None, [each.text for each in gaps]
+    since, doubts = str(first) if first else None, [gap.text for gap in gaps]
     return Enforcement(
         Budget(allowed.limit, allowed.currency, allowed.per, since, spent, left, doubts, stops_runs), gaps
     )
 
 
 def in_words(found: Budget) -> str:
-    limit, left = (sum_in_words(each, found.currency) for each in (found.limit, found.left))
+    limit, left = (sum_in_words(value, found.currency) for value in (found.limit, found.left))
     told = f"{sum_in_words(found.spent, found.currency)} of {limit} is spent {_PERIODS[found.per]}; {left} is left"
     return f"{told}. Not counted: {'; '.join(found.doubts)}" if found.doubts else told
 
@@ -79,7 +81,7 @@ def in_words(found: Budget) -> str:
 def _foreseen(store: Store, allowed: Allowance, found: Spending) -> Iterator[Gap]:
     """What the configured client is sure to leave uncounted, before any run of the period shows it."""
     client = started_by(store.committed_config.run.command)
-    if not client or found.of_runs or any(each.cause == Uncounted.TOKENS for each in found.gaps):
+    if not client or found.of_runs or any(gap.cause == Uncounted.TOKENS for gap in found.gaps):
         return
     if not client.tells_cost:
         yield Gap(Uncounted.TOKENS, f"what {client.title} costs, as it reports only tokens", STATE_THE_COST)

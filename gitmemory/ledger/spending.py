@@ -47,7 +47,7 @@ class Spending(NamedTuple):
 
     @property
     def doubts(self) -> list[str]:
-        return [each.text for each in self.gaps]
+        return [gap.text for gap in self.gaps]
 
 
 def spending_since(store: Store, start: datetime | None) -> Spending:
@@ -57,7 +57,9 @@ def spending_since(store: Store, start: datetime | None) -> Spending:
     for row in [*_outgoings(store.document(LEDGER)), *_rescued_outgoings(store, rescued)]:
         if not start or (row.day or date.min) >= start.date():
             sums[row.currency] = EXACT.subtract(sums[row.currency], row.value or 0)
-    runs = {each.run: IndexedRecord.of(each.record) for each in rescued if each.run >= first} | _runs(store, first)
+    runs = {branch.run: IndexedRecord.of(branch.record) for branch in rescued if branch.run >= first} | _runs(
+        store, first
+    )
     of_runs = Decimal()
     for run in runs.values():
         of_runs = EXACT.add(of_runs, as_cost(run.cost) or 0)
@@ -79,7 +81,7 @@ def _gaps_in_ledger(store: Store, start: datetime | None) -> Iterator[Gap]:
     """A line whose own date is before the start cannot matter."""
     book = read_book(document := store.document(LEDGER))
     earlier = {row.entry for row in book.transactions if start and row.day and row.day < start.date()}
-    unread = [each for each in uncounted(book) if each.may_count and each.entry not in earlier]
+    unread = [aside for aside in uncounted(book) if aside.may_count and aside.entry not in earlier]
     undated = [row for row in _outgoings(document) if start and not row.day]
     if count := len(unread) + len(undated):
         text = f"{counted(count, 'line')} of the ledger with no plain sum or date"
@@ -87,7 +89,7 @@ def _gaps_in_ledger(store: Store, start: datetime | None) -> Iterator[Gap]:
 
 
 def _gaps_in_runs(runs: Sequence[IndexedRecord]) -> Iterator[Gap]:
-    counts = Counter(each.uncounted for each in runs)
+    counts = Counter(record.uncounted for record in runs)
     for cause, (which, mend) in _UNCOUNTED_RUNS.items():
         if counts[cause]:
             yield Gap(cause, f"{counted(counts[cause], 'run')} {which}", mend)
@@ -107,7 +109,7 @@ def _rescued_outgoings(store: Store, branches: Sequence[RescuedBranch]) -> Itera
         fork = store.at(store.repository.merge_base([branch.tip, "HEAD"]))
         theirs = store.read(path, LEDGER, store.at(branch.tip))
         added = beyond(beyond(LEDGER.records(theirs), LEDGER.records(store.read(path, LEDGER, fork))), known)
-        known, entries = [*known, *added], {each.entry for each in added}
+        known, entries = [*known, *added], {record.entry for record in added}
         yield from (row for row in _outgoings(theirs) if row.entry in entries)
 
 

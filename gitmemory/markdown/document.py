@@ -81,7 +81,7 @@ class Document:
     @cached_property
     def is_titled(self) -> bool:
         """Whether its first heading names the whole file, and not just a part."""
-        first, *others = [each.level for each in self.outline.headings] or [0]
+        first, *others = [heading.level for heading in self.outline.headings] or [0]
         return first < min(others, default=2)
 
     def source(self, entry: Entry) -> list[str]:
@@ -153,4 +153,4 @@ def outline(text: str) -> Outline:
 def _with_observed(rows: list[Entry], hidden: list[Hidden]) -> list[Entry]:
     """OpenClaw dates an entry by a comment on the line above it."""
     days = {each.line + 1: found[1] for each in hidden if (found := _OBSERVED.match(each.text))}
-    return [each._replace(observed=days.get(each.line, "")) for each in rows] if days else rows
+    return [entry._replace(observed=days.get(entry.line, "")) for entry in rows] if days else rows

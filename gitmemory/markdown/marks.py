@@ -86,12 +86,12 @@ class Marks:
     def reconfirmed(self) -> list[date]:
         """The days of the checks that say what was looked at."""
         values = [each for each, is_named in sourcing.reconfirmations(self._text).items() if is_named]
-        return [found.value for each in values if (found := dates.leading(each)) and found.value]
+        return [found.value for value in values if (found := dates.leading(value)) and found.value]
 
     @cached_property
     def until(self) -> list[date]:
         values = tags.values(self._text, tags.UNTIL)
-        return [found.value for each in values if (found := dates.leading(each)) and found.value]
+        return [found.value for value in values if (found := dates.leading(value)) and found.value]
 
     # On what evidence
 
@@ -207,7 +207,7 @@ class Marks:
         """A placeholder such as "_none yet_", or a caption for what follows. Neither states anything."""
         if self._ends_in_colon:
             is_prose = len(self._text.split()) > _CAPTION_WORDS or re.search(r"[.!?。] +\S", self._text)
-            return not is_prose and not any(each.is_sure for each in quantities(self._text))
+            return not is_prose and not any(figure.is_sure for figure in quantities(self._text))
         return len(self._text) < _LONGEST_PLACEHOLDER and _PLACEHOLDER_WORDS.issuperset(tokens(self._text))
 
     @cached_property
@@ -251,7 +251,9 @@ def unsourced_in(text: str) -> list[Quantity]:
     starts = [figure.start for figure in figures]
     if attribution.is_sourced(text, starts):
         return []
-    return [each._replace(is_sure=False) for each in figures] if attribution.may_be_sourced(text, starts) else figures
+    return (
+        [figure._replace(is_sure=False) for figure in figures] if attribution.may_be_sourced(text, starts) else figures
+    )
 
 
 def cited(source: str) -> str:

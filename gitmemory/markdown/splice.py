@@ -64,7 +64,9 @@ def end_of_section(document: Document, heading_line: int) -> int:
     following = (heading.line for heading in document.outline.headings if heading.line > heading_line)
     line = next(following, len(document.lines) + 1)
     floor = next((heading.end_line for heading in document.outline.headings if heading.line == heading_line), 0)
-    floor = max([floor, *(each.text.count("\n") for each in document.outline.hidden if each.kind == "front matter")])
+    floor = max(
+        [floor, *(hidden.text.count("\n") for hidden in document.outline.hidden if hidden.kind == "front matter")]
+    )
     while line - 1 > floor and not document.lines[line - 2].strip(" \t-*_"):
         line -= 1
     return line

@@ -47,7 +47,7 @@ def _work_in(account: EntryClaims) -> list[Work]:
     """What a log left open one day may well have been done the next."""
     sentences = _SENTENCE_END.split(_ASIDE.sub("", prepared(account.prose)))
     found = [work for at, each in enumerate(sentences) for work in _listed(each, account.filed_as, is_first=not at)]
-    return [each for each in found if each.progress == "done" or not account.is_diary]
+    return [work for work in found if work.progress == "done" or not account.is_diary]
 
 
 def _listed(sentence: str, filed_as: Progress, is_first: bool) -> Iterator[Work]:
@@ -62,14 +62,14 @@ def _listed(sentence: str, filed_as: Progress, is_first: bool) -> Iterator[Work]
         is_title = is_first and not at  # what an entry under "Done" opens with is what was done
         progress = _progress(terms) or ("pending" if is_open else filed_as if is_title else "")
         named = terms_in(text.partition("→")[0])  # "Search page → PR 12 merged"
-        name = frozenset(stem(each.key) for each in named if each.kind == "word" and each.key not in _NO_NAME)
+        name = frozenset(stem(term.key) for term in named if term.kind == "word" and term.key not in _NO_NAME)
         if progress and not _has_figure(named) and len(name) <= _LONGEST_NAME:
             yield Work(name, progress, readable(text))
 
 
 def _has_figure(terms: list[Term]) -> bool:
     """A figure or an id tells it from others of its name. "#3" is only its place in the list."""
-    return any(each.kind in ("name", "figure") and not each.shown.startswith("#") for each in terms)
+    return any(term.kind in ("name", "figure") and not term.shown.startswith("#") for term in terms)
 
 
 def _progress(terms: list[Term]) -> Progress:

@@ -38,7 +38,12 @@ def clashes(entries: Sequence[tuple[str, Entry]], among: Collection[Entry] | Non
     akin = {(min(at, other), max(at, other)) for at in asked for other in vocabulary.akin_to(at)}
     read = asked.union(*akin)
     if wanted is not None:
-        subjects = {each.subject: at for at in asked for each in account_of(entries[at][1]).statements if each.subject}
+        subjects = {
+            statement.subject: at
+            for at in asked
+            for statement in account_of(entries[at][1]).statements
+            if statement.subject
+        }
         read.update(*(vocabulary.holding(subject, at) for subject, at in subjects.items()))
     accounts = {at: account_of(entries[at][1]) for at in sorted(read) if _is_live(entries[at][1])}
     found: dict[tuple[int, int], Clash] = {}

@@ -39,11 +39,15 @@ def on_one_subject(accounts: Mapping[int, EntryClaims]) -> Iterator[tuple[int, i
     for at, account in accounts.items():
         for statement in account.claims:
             groups[statement.subject].append((at, StatementOf(account, statement)))
-    for group in (each for each in groups.values() if each[0][0] != each[-1][0]):
-        if _is_a_series([each for _, each in group if each.account.is_record]):
-            group = [(at, each) for at, each in group if not each.account.is_record]
+    for group in (value for value in groups.values() if value[0][0] != value[-1][0]):
+        if _is_a_series([statement_of for _, statement_of in group if statement_of.account.is_record]):
+            group = [(at, statement_of) for at, statement_of in group if not statement_of.account.is_record]
         if len({at for at, _ in group}) >= _FIELD:
-            group = [(at, each) for at, each in group if each.is_first and each.account.is_filed_as_fact]
+            group = [
+                (at, statement_of)
+                for at, statement_of in group
+                if statement_of.is_first and statement_of.account.is_filed_as_fact
+            ]
         for number, (second, other) in enumerate(group):
             for first, one in group[max(0, number - NEAREST) : number]:
                 why = _difference(one.statement, other.statement) if first != second else ""
@@ -53,9 +57,9 @@ def on_one_subject(accounts: Mapping[int, EntryClaims]) -> Iterator[tuple[int, i
 
 def _is_a_series(records: list[StatementOf]) -> bool:
     """A setting that a log repeats, and then changes once, is none."""
-    values = {each.statement.values for each in records}
-    is_setting = len(values) < _SERIES and all(each.statement.is_lasting for each in records)
-    return len({each.account.occasion for each in records}) >= _SERIES and not is_setting
+    values = {statement_of.statement.values for statement_of in records}
+    is_setting = len(values) < _SERIES and all(statement_of.statement.is_lasting for statement_of in records)
+    return len({statement_of.account.occasion for statement_of in records}) >= _SERIES and not is_setting
 
 
 def in_other_words(one: EntryClaims, other: EntryClaims, vocabulary: Vocabulary) -> str:
@@ -81,7 +85,7 @@ def _difference(one: Statement, other: Statement) -> str:
         return _against(one.text, other.text) if one.quality[0] == other.quality[0] else ""
     if one.values and other.values and one.values != other.values:
         is_alike = (one.progress, one.quality) == (other.progress, other.quality)
-        is_comparable = [each.unit for each in one.values] == [each.unit for each in other.values]
+        is_comparable = [value.unit for value in one.values] == [value.unit for value in other.values]
         pairs = zip(one.values, other.values, strict=True) if is_alike and is_comparable else ()
         differing = [(ours.shown, theirs.shown) for ours, theirs in pairs if _differ(ours, theirs)]
         return _against(*differing[0]) if differing and not (one.is_denied or other.is_denied) else ""
@@ -153,7 +157,7 @@ def _tells_of(account: EntryClaims, statement: Statement) -> bool:
     return (
         len(account.statements) > 1
         and bool(statement.values)
-        and all(each.key in account.words for each in statement.values)
+        and all(value.key in account.words for value in statement.values)
     )
 
 
@@ -199,7 +203,7 @@ def _is_about_the_same(one: StatementOf, other: StatementOf, vocabulary: Vocabul
         return False
     if ours.quality and theirs.quality and ours.quality != theirs.quality:
         return True
-    is_count = ours.values and theirs.values and not any(each.unit for each in ours.values)
+    is_count = ours.values and theirs.values and not any(value.unit for value in ours.values)
     if not is_count or ours.deeds != theirs.deeds or _tells_of(one.account, theirs) or _tells_of(other.account, ours):
         return False
     return 2 * len(shared) >= len(ours.subject | theirs.subject) and vocabulary.count_saying(shared) < _FIELD

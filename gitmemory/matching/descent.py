@@ -38,7 +38,7 @@ def revival(old: Side, new: Side, around: Surroundings, graves: Sequence[Side]) 
     share = closeness(old, new, around)
     least = thresholds.BACK_WITH_SUBJECT if share_a_subject(old, new) else thresholds.BACK
     if share >= least - thresholds.OPENING_BONUS * open_alike(old, new) and stands_out(
-        share, old, new, around, (each for each in graves if share_a_topic(each, new))
+        share, old, new, around, (side for side in graves if share_a_topic(side, new))
     ):
         return f"{share:.0%} of the wording shared, under the same heading"
     return None

@@ -42,24 +42,24 @@ class EntryClaims:
 
     @cached_property
     def statements(self) -> list[Statement]:
-        return [each for passage in self.passages for each in passage.statements]
+        return [statement for passage in self.passages for statement in passage.statements]
 
     @cached_property
     def claims(self) -> list[Statement]:
         """The statements that another could contradict."""
-        return [each for each in self.statements if each.is_asserted and each.subject]
+        return [statement for statement in self.statements if statement.is_asserted and statement.subject]
 
     def claims_near(self, other: EntryClaims) -> list[Statement]:
         """Those whose subject has a word of any of the other's."""
-        return [each for each in self.claims if not each.subject.isdisjoint(other._subjects)]
+        return [statement for statement in self.claims if not statement.subject.isdisjoint(other._subjects)]
 
     @cached_property
     def _subjects(self) -> frozenset[str]:
-        return frozenset[str]().union(*(each.subject for each in self.claims))
+        return frozenset[str]().union(*(statement.subject for statement in self.claims))
 
     @cached_property
     def has_a_task(self) -> bool:
-        return any(each.progress == "pending" for each in self.claims)
+        return any(statement.progress == "pending" for statement in self.claims)
 
     @cached_property
     def prose(self) -> str:
@@ -83,7 +83,7 @@ class EntryClaims:
     @cached_property
     def words(self) -> frozenset[str]:
         """Its subjects and its values."""
-        return frozenset[str]().union(*(each.words for each in self.passages))
+        return frozenset[str]().union(*(parsed_line.words for parsed_line in self.passages))
 
     @cached_property
     def topic(self) -> frozenset[str]:
@@ -94,7 +94,7 @@ class EntryClaims:
     @cached_property
     def occasion(self) -> str:
         """When it was written: a date, a counter such as "Day 31", both, or ""."""
-        values = {value.key for each in self.statements for value in each.values}
+        values = {value.key for statement in self.statements for value in statement.values}
         stamp = self._marks.stamp()
         is_dated = stamp and (dates.leading(self._claim) or str(stamp.value) not in values)
         day = self._marks.moment or stamp.text if stamp and is_dated else ""
@@ -105,7 +105,7 @@ class EntryClaims:
     def days(self) -> frozenset[str]:
         """The dates that it speaks of, as against the one on which it was written."""
         stamp = self._marks.stamp() if self.occasion else None
-        return frozenset(each.text for each in dates.mentions(self._claim)) - {stamp.text if stamp else ""}
+        return frozenset(mention.text for mention in dates.mentions(self._claim)) - {stamp.text if stamp else ""}
 
     @cached_property
     def is_record(self) -> bool:
@@ -128,7 +128,7 @@ class EntryClaims:
         is_rule = self._marks.kind in ("decision", "lesson", "works") or is_lasting(
             dates.without_leading(self._claim), self._entry.section
         )
-        return is_rule or all(each.is_lasting for each in self.statements)
+        return is_rule or all(statement.is_lasting for statement in self.statements)
 
     @property
     def is_a_field(self) -> bool:

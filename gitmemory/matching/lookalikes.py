@@ -59,7 +59,7 @@ def _is_another_report(old: Side, new: Side, around: Surroundings) -> bool:
     was, now = read(old.text), read(new.text)
     if not differ_in_occasion(old, new) or around.word_index.compare(was, now).overall >= thresholds.CARRIED_OVER:
         return False
-    labels = (read(read(each.text).key).words for each in (old, *_neighbours(old, new, around)))
+    labels = (read(read(side.text).key).words for side in (old, *_neighbours(old, new, around)))
     label = read(now.key).words  # without its figures, so that "Day 31" goes on as "Day 32"
     return not label or next(labels) != label or label in labels
 

@@ -29,7 +29,7 @@ def copies(accounts: Mapping[int, EntryClaims]) -> Iterator[tuple[int, int]]:
     for at, account in accounts.items():
         if account.words:
             groups[account.words, account.days, _stance(account)].append(at)
-    for group in (each for each in groups.values() if len(each) > 1):
+    for group in (value for value in groups.values() if len(value) > 1):
         if len(group) >= _FORMULA and all(accounts[at].is_a_field for at in group):
             continue
         is_formula = len({accounts[at].setting for at in group}) >= _FORMULA
@@ -111,19 +111,23 @@ def _follow_a_pattern(one: ParsedLine, other: ParsedLine) -> bool:
 @lru_cache(maxsize=8192)
 def _stance(account: EntryClaims) -> Hashable:
     """Also its figures in their order, since "0 sales, 1 refund" has the words of "1 sale, 0 refunds"."""
-    stances = frozenset((each.quality or each.is_denied, each.progress == "pending") for each in account.statements)
-    figures = (value[:2] for each in account.statements for value in each.values if value.unit not in NAMES)
+    stances = frozenset(
+        (statement.quality or statement.is_denied, statement.progress == "pending") for statement in account.statements
+    )
+    figures = (value[:2] for statement in account.statements for value in statement.values if value.unit not in NAMES)
     return stances - {(False, False)}, tuple(figures)
 
 
 def _denies(one: ParsedLine, other: ParsedLine) -> bool:
     """Whether it says no, or the opposite, to something that the other says."""
-    sides = {each.quality for each in other.statements}
-    if any(each.quality and (each.quality[0], not each.quality[1]) in sides for each in one.statements):
+    sides = {statement.quality for statement in other.statements}
+    if any(
+        statement.quality and (statement.quality[0], not statement.quality[1]) in sides for statement in one.statements
+    ):
         return True
-    denied = (each.subject for each in one.statements if each.is_denied)
+    denied = (statement.subject for statement in one.statements if statement.is_denied)
     is_stated = any(2 * len(subject & other.words) > len(subject) for subject in denied)
-    return is_stated and not any(each.is_denied for each in other.statements)
+    return is_stated and not any(statement.is_denied for statement in other.statements)
 
 
 def _may_recur(one: EntryClaims, other: EntryClaims) -> bool:

@@ -27,8 +27,8 @@ from gitmemory.rules.rule import Rule, Trait
 
 UNREADABLE = "unreadable"  # stands in a finding's rule field, though no level can be set for it
 RULES = {
-    each.name: each
-    for each in (
+    rule.name: rule
+    for rule in (
         files.missing_file,
         files.size_cap,
         claims.entry_too_long,

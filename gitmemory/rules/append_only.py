@@ -45,8 +45,8 @@ def append_only(change: Change) -> Iterator[Finding]:
         has_only_grown = all(role.has_only_grown(before, file.now) for before in file.befores) and not file.is_merge
         lost, fresh = ([], []) if has_only_grown else compare(file, role, change.today)
         if change.drops_doubles:
-            kept = {each.identity for each in role.records(file.now)}
-            lost = [each for each in lost if each.identity not in kept]
+            kept = {record.identity for record in role.records(file.now)}
+            lost = [record for record in lost if record.identity not in kept]
         if lost and _is_archived(lost, role, change):
             if gap := role.uncarried(file.befores[0], file.now, fresh):
                 mend = f'add a dated row of {gap}, described as "Balance carried forward", citing the archive.'
@@ -72,10 +72,10 @@ class Comparison(NamedTuple):
 def compare(file: FileChange, role: AppendOnly, today: date) -> Comparison:
     """The records that a change loses and those that it adds, leaving out the edits that are allowed."""
     now = role.records(file.now)
-    missing = file.owed(lambda document: (each.identity for each in role.records(document)))
-    missing.subtract(each.identity for each in now)
-    known = {each.identity for before in file.befores for each in role.records(before)}
-    fresh = [each for each in now if each.identity not in known]
+    missing = file.owed(lambda document: (record.identity for record in role.records(document)))
+    missing.subtract(record.identity for record in now)
+    known = {record.identity for before in file.befores for record in role.records(before)}
+    fresh = [record for record in now if record.identity not in known]
     candidates = fresh if len(fresh) <= _MOST_MENDED else []
     lost: list[Record] = []
     heirs: set[Record] = set()
@@ -91,7 +91,7 @@ def compare(file: FileChange, role: AppendOnly, today: date) -> Comparison:
                 heirs.add(heir)
             elif old.entry.line not in superseded:
                 lost.append(old)
-    return Comparison(lost[::-1], [each for each in fresh if each not in heirs])
+    return Comparison(lost[::-1], [record for record in fresh if record not in heirs])
 
 
 def _may_replace(file: FileChange, old: Record, new: Record, faulty: set[str]) -> bool:
@@ -125,5 +125,5 @@ def _essence(record: Record, faulty: set[str]) -> str:
 
 
 def _is_archived(lost: list[Record], role: AppendOnly, change: Change) -> bool:
-    kept = Counter(each.identity for text in change.elsewhere("") for each in role.records(role.read(text)))
-    return not Counter(each.identity for each in lost) - kept
+    kept = Counter(record.identity for text in change.elsewhere("") for record in role.records(role.read(text)))
+    return not Counter(record.identity for record in lost) - kept

@@ -111,7 +111,7 @@ class FileChange:
 
     @property
     def befores(self) -> list[Document]:
-        return [each for each in self.parents if each is not None]
+        return [document for document in self.parents if document is not None]
 
     @property
     def is_merge(self) -> bool:
@@ -164,7 +164,7 @@ class FileChange:
 
     def owed(self, contents: Callable[[Document], Iterable[T]]) -> Counter[T]:
         """What the result must hold to have lost nothing. A merge does not owe what one of its branches removed."""
-        counts = [Counter(contents(each) if each else ()) for each in self.parents]
+        counts = [Counter(contents(document) if document else ()) for document in self.parents]
         if not self.is_merge:
             return counts[0] if counts else Counter()
         base = Counter(contents(self.base) if self.base else ())

@@ -73,10 +73,10 @@ def unsourced_number(change: Change) -> Iterator[Finding]:
     for file in change.of(LEDGER):
         yield from _in_ledger_notes(file)
         placed = {entry.line for entry in file.placed if not file.copies(entry)}
-        for each in read_book(file.now).transactions:
-            entry = each.entry
-            is_due = entry.shape == "row" or not each.is_doubtful  # a line in doubt may be a diary's
-            if is_due and entry.line in placed and not each.is_sourced and not file.is_restored(entry):
+        for row in read_book(file.now).transactions:
+            entry = row.entry
+            is_due = entry.shape == "row" or not row.is_doubtful  # a line in doubt may be a diary's
+            if is_due and entry.line in placed and not row.is_sourced and not file.is_restored(entry):
                 column = next(filter(sourcing.SOURCE_COLUMN.search, entry.columns), None)
                 place = f"fill its {column} cell with" if column else "add (source: …) to its text, naming"
                 yield file.finding(entry, "this transaction has no source", f"{place} the order, invoice or statement.")
@@ -173,7 +173,7 @@ def _in_entries(file: FileChange, is_due: Callable[[Entry, Quantity], bool]) -> 
 
 def _in_ledger_notes(file: FileChange) -> Iterator[Finding]:
     """Money and percentages in what is neither a transaction nor a total."""
-    rows = {each.entry.line for each in read_book(file.now).transactions}
+    rows = {row.entry.line for row in read_book(file.now).transactions}
 
     def is_due(entry: Entry, figure: Quantity) -> bool:
         return figure.is_certain and entry.shape != "row" and entry.line not in rows and not is_total(entry)
@@ -192,7 +192,7 @@ def _outside_entries(file: FileChange) -> Iterator[Finding]:
     for line, text in passages:
         figures = [found for found in unsourced_in(text) if found.is_certain]
         if figures and not sourcing.names_source(text):
-            earlier = [each.text for before in file.befores for each in before.outline.hidden]
+            earlier = [hidden.text for before in file.befores for hidden in before.outline.hidden]
             earlier += [heading.section[-1] for before in file.befores for heading in before.outline.headings]
             if not any(plain(text.strip("# ")) in plain(each) for each in earlier):
                 yield _unsourced(file, line, text, figures)

@@ -108,11 +108,11 @@ def _introduced(change: Change, kind: Kind) -> Iterator[tuple[FileChange, Entry,
     }
     known = _known_pairs(change, now, frozenset(old for pairs in earlier.values() for old, _ in pairs))
     told: dict[Placed, list[tuple[Placed, str]]] = defaultdict(list)
-    for each, pairs in earlier.items():
+    for clash, pairs in earlier.items():
         was_there = any((kind, _texts(*pair)) in known for pair in pairs)
-        if not was_there and not (is_restored(each.first) and is_restored(each.second)):
-            other, newer = sorted((each.first, each.second), key=lambda at: (at in new, at[1].marks.moment))
-            told[newer].append((other, each.why))
+        if not was_there and not (is_restored(clash.first) and is_restored(clash.second)):
+            other, newer = sorted((clash.first, clash.second), key=lambda at: (at in new, at[1].marks.moment))
+            told[newer].append((other, clash.why))
     for (path, entry), others in told.items():
         yield files[path], entry, others
 
@@ -126,7 +126,9 @@ def _new_entries(change: Change) -> dict[Placed, list[Entry] | None]:
     olds = {entry.text: entry for file in files for before in file.befores for entry in before.entries}
     left: Counter[str] = Counter()
     for file in files:
-        left += reduce(or_, (Counter(entry.text for entry in each.entries) for each in file.befores), Counter[str]())
+        left += reduce(
+            or_, (Counter(entry.text for entry in document.entries) for document in file.befores), Counter[str]()
+        )
     placed = {(file.path, entry) for file in files for entry in file.placed}
     new: dict[Placed, list[Entry] | None] = {}
     for each in sorted(_entries({file.path: file.now for file in files}), key=placed.__contains__):
@@ -146,7 +148,7 @@ def _known_pairs(change: Change, now: Mapping[str, Document], olds: frozenset[En
     for parents in zip(*(file.parents for file in files), strict=True):
         before = {file.path: parent or Document("") for file, parent in zip(files, parents, strict=True)}
         found += _clashes(_entries({**now, **before}), olds)
-    return {(each.kind, _texts(each.first[1], each.second[1])) for each in found}
+    return {(clash.kind, _texts(clash.first[1], clash.second[1])) for clash in found}
 
 
 def _entries(documents: Mapping[str, Document]) -> tuple[Placed, ...]:

@@ -71,7 +71,7 @@ def banned_text(change: Change) -> Iterator[Finding]:
         if file.role is not NO_ROLE:
             for number, line in file.new_lines:
                 yield from _in_line(file, number, line, change.config.banned)
-            had = {each.kind for before in file.befores for each in before.outline.hidden if not each.is_closed}
+            had = {hidden.kind for before in file.befores for hidden in before.outline.hidden if not hidden.is_closed}
             for hidden in file.now.outline.hidden:
                 if not hidden.is_closed and hidden.kind not in had:
                     closer = "-->" if hidden.kind == "comment" else f"a line of {hidden.text.strip()[:3]}"
@@ -86,7 +86,7 @@ def without_banned(text: str) -> str:
 
 def _in_line(file: FileChange, number: int, line: str, patterns: tuple[str, ...]) -> Iterator[Finding]:
     if _CONFLICT.match(line):
-        is_quoted = any(number in each.lines for each in file.now.outline.hidden if each.kind == "fence")
+        is_quoted = any(number in hidden.lines for hidden in file.now.outline.hidden if hidden.kind == "fence")
         mend = "keep what is right of both sides, and delete the markers."
         is_mild = is_quoted and file.role is NOTES  # a note may well tell of a merge
         yield file.finding(number, "this is a conflict marker", mend, is_mild=is_mild, is_grave=not is_quoted)

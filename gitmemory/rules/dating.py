@@ -46,7 +46,11 @@ def undated_entry(change: Change) -> Iterator[Finding]:
             found, counter = entry.marks.stamp(change.today), dates.counter(entry.text)
             cause = f': "{found.text}" has no year' if found else f': "{counter}" is a counter' if counter else ""
             deadline = next(
-                (each for each in dates.mentions(entry.text) if each.value and not dates.in_name(entry.text, each)),
+                (
+                    mention
+                    for mention in dates.mentions(entry.text)
+                    if mention.value and not dates.in_name(entry.text, mention)
+                ),
                 None,
             )
             cause = cause or (f': "{deadline.text}" is a deadline' if deadline else "")
@@ -100,11 +104,11 @@ def bad_date(change: Change) -> Iterator[Finding]:
 def _with_last_years_date(file: FileChange, today: date) -> Iterator[Entry]:
     """A model's own idea of the year is that of its training."""
     placed = {*file.placed} if file.befores and not file.is_merge else set()
-    for run in runs_of(file.now) if any(_is_long_before(each.marks.day(today), today) for each in placed) else ():
+    for run in runs_of(file.now) if any(_is_long_before(entry.marks.day(today), today) for entry in placed) else ():
         is_upward = file.role.order is Order.OLDEST_FIRST or is_oldest_first(file, topic_of(run[0].section))
         newest_first = run[::-1] if is_upward else run
         fresh = list(takewhile(placed.__contains__, newest_first))
-        days = (day for each in newest_first[len(fresh) :] if (day := each.marks.day(today)))
+        days = (day for entry in newest_first[len(fresh) :] if (day := entry.marks.day(today)))
         beside = next(days, None)
         for entry in fresh:
             day = entry.marks.day(today)
@@ -182,10 +186,10 @@ def _then_move(file: FileChange, entry: Entry, today: date) -> str:
 def _older_spans(document: Document, today: date) -> dict[tuple[str, ...], tuple[int, int]]:
     """The first and the last line of each section's entries from before today."""
     spans: dict[tuple[str, ...], tuple[int, int]] = {}
-    for each in document.entries:
-        if (each.marks.day(today) or today) < today and not each.marks.is_pinned:
-            topic = topic_of(each.section)
-            spans[topic] = (spans[topic][0] if topic in spans else each.line, each.end_line)
+    for entry in document.entries:
+        if (entry.marks.day(today) or today) < today and not entry.marks.is_pinned:
+            topic = topic_of(entry.section)
+            spans[topic] = (spans[topic][0] if topic in spans else entry.line, entry.end_line)
     return spans
 
 

@@ -37,9 +37,9 @@ def broken_source(change: Change) -> Iterator[Finding]:
         for entry in file.placed:
             if not entry.marks.explicit_sources or not (breaks := assess(entry, file.path, change.cited).breaks):
                 continue
-            old = {each for was in file.ancestors(entry) for each in assess(was, file.path, change.cited).breaks}
-            if (fresh := [each for each in breaks if each not in old]) and not file.is_restored(entry):
-                first, message = fresh[0], "; ".join(dict.fromkeys(each.message for each in fresh))
+            old = {broken for was in file.ancestors(entry) for broken in assess(was, file.path, change.cited).breaks}
+            if (fresh := [broken for broken in breaks if broken not in old]) and not file.is_restored(entry):
+                first, message = fresh[0], "; ".join(dict.fromkeys(broken.message for broken in fresh))
                 yield file.finding(entry, message, mend_for(first), first.figure or first.reference.name)
     for file in change.files:
         if is_evidence(file.path) and file.after is None:

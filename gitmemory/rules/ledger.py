@@ -31,21 +31,23 @@ def ledger_row(change: Change) -> Iterator[Finding]:
     for file in change.of(LEDGER):
         book = read_book(file.now)
         written = {entry.line for entry in file.placed if not file.copies(entry)}
-        for each in book.transactions:
-            if each.problem and each.entry.line in written:
+        for row in book.transactions:
+            if row.problem and row.entry.line in written:
                 mend = "write one amount with its sign and currency, such as +7.00 USD or -1234.50 EUR."
-                if each.is_doubtful:
+                if row.is_doubtful:
                     mend = "it is not counted until it stands once, with its sign, as in -12.00 USD."
-                yield file.finding(each.entry, each.problem, mend, is_mild=each.is_doubtful)
+                yield file.finding(row.entry, row.problem, mend, is_mild=row.is_doubtful)
         for aside in book.asides:
             if aside.may_count and aside.entry.line in written:
                 mend = "if it is a transaction, book it with `gitmemory ledger add`; until then it is not counted."
                 yield file.finding(aside.entry, aside.why, mend, is_mild=True)
-        for copy in book.copies[sum(len(read_book(each).copies) for each in file.befores) :]:
+        for copy in book.copies[sum(len(read_book(document).copies) for document in file.befores) :]:
             mend = "delete it. If it is another transaction, take the comment off its end."
             yield file.finding(copy, "this is a copy of a row that is booked, so it is not counted", mend, is_mild=True)
         twice = repeats(book)
-        had = [Counter(repeat.identity for _, repeat in repeats(read_book(each))) for each in file.befores if twice]
+        had = [
+            Counter(repeat.identity for _, repeat in repeats(read_book(document))) for document in file.befores if twice
+        ]
         seen: Counter[object] = Counter()
         for first, repeat in twice:
             seen[repeat.identity] += 1
@@ -72,11 +74,11 @@ def ledger_row(change: Change) -> Iterator[Finding]:
 def _wrong_totals(book: Book, written: set[int]) -> Iterator[tuple[Entry, Decimal | None, Decimal]]:
     whole = balances(book.transactions) if book.totals else {}
     for total in [each for each in book.totals if each.entry.line in written and each.currency in whole][:_MOST_TOTALS]:
-        above = [each for each in book.transactions if each.entry.line < total.entry.line]
+        above = [row for row in book.transactions if row.entry.line < total.entry.line]
         parts = [book.transactions, above]
         if not total.is_balance:
-            parts.append([each for each in above if _table_of(each) == _table_of(above[-1])])
-            parts += [[each for each in part if (each.value or 0) * way > 0] for part in parts for way in (1, -1)]
+            parts.append([row for row in above if _table_of(row) == _table_of(above[-1])])
+            parts += [[row for row in part if (row.value or 0) * way > 0] for part in parts for way in (1, -1)]
         sums = {balances(part).get(total.currency, Decimal()) for part in parts}
         if total.value not in sums and (total.is_balance or -total.value not in sums):
             yield total.entry, total.value, whole[total.currency]

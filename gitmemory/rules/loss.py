@@ -57,7 +57,7 @@ def mass_deletion(change: Change) -> Iterator[Finding]:
         owed = _owed(file)
         gone = _gone(change, file, owed)
         damaged = _damaged(file, gone)
-        lost = sorted({*damaged, *_without_successor(change, file, [each for each in gone if each not in damaged])})
+        lost = sorted({*damaged, *_without_successor(change, file, [entry for entry in gone if entry not in damaged])})
         is_mass = len(lost) > len(owed) / 2
         if lost and (is_mass or damaged or file.role is not NOTES):
             yield _told(file, lost, damaged, len(owed))
@@ -77,9 +77,9 @@ def written_twice(change: Change) -> Iterator[Finding]:
             else []
         )
         twice = {
-            each.content: each
-            for each in file.now.entries
-            if now[each.content] > 1 == max((had[each.content] for had in befores), default=0)
+            entry.content: entry
+            for entry in file.now.entries
+            if now[entry.content] > 1 == max((had[entry.content] for had in befores), default=0)
         }
         if len(twice) > 1:
             message = f"{len(twice)} entries now stand twice, this one among them"
@@ -101,7 +101,7 @@ def _gone(change: Change, file: FileChange, owed: Counter[str]) -> list[Entry]:
     }
     if not missing:
         return []
-    kept = {*map(plain_entry, (*here, *(each.text for each in _written_elsewhere(change, file))))}
+    kept = {*map(plain_entry, (*here, *(entry.text for entry in _written_elsewhere(change, file))))}
     return [old for text, old in missing.items() if plain_entry(text) not in kept]
 
 
@@ -121,8 +121,8 @@ def _damaged(file: FileChange, gone: Sequence[Entry]) -> dict[Entry, str]:
     )
     fresh = [entry for entry in file.now.entries if entry.text not in known and not entry.marks.is_retraction]
     heirs = {old: new for old, new, _ in file.links if not new.marks.is_retraction}
-    others = [each.text for each in file.now.entries if each not in readable]
-    unread = plain(" ".join([*others, *(each.text for each in file.now.outline.hidden)]))
+    others = [entry.text for entry in file.now.entries if entry not in readable]
+    unread = plain(" ".join([*others, *(hidden.text for hidden in file.now.outline.hidden)]))
     found = {}
     for old in gone:
         if old in heirs and is_garbled(old.text, heirs[old].text):
@@ -148,13 +148,13 @@ def _without_successor(change: Change, file: FileChange, gone: Sequence[Entry]) 
         marks = old.marks
         is_replaced = marks.kind == "state" and topic_of(old.section) in restated
         is_over = old.text.startswith("~~") or any(day < change.today for day in marks.until)
-        is_retracted = any(retracts(each.text, old.text) for each in file.placed if each.marks.is_retraction)
+        is_retracted = any(retracts(entry.text, old.text) for entry in file.placed if entry.marks.is_retraction)
         return old in made_room or is_replaced or is_over or is_retracted or marks.is_in_conflict
 
     if not (missed := [old for old in gone if old.text not in continued and not is_let_go(old)]):
         return []
-    written = [read(each.text).words for each in (*file.placed, *_written_elsewhere(change, file))]
-    holders = [*written, *(read(each.text).words for each in readable)]
+    written = [read(entry.text).words for entry in (*file.placed, *_written_elsewhere(change, file))]
+    holders = [*written, *(read(entry.text).words for entry in readable)]
     word_index, everywhere = WordIndex(holders), frozenset[str]().union(*written)
 
     def is_carried(old: Entry) -> bool:
@@ -183,7 +183,7 @@ def _made_room(change: Change, file: FileChange, gone: Sequence[Entry]) -> set[E
     if is_tight or any(limit.used_by(before.text) >= NEAR_CAP * limit.amount for limit, _ in file.strictness.limits):
         return oldest
     dated = {entry for entry in oldest if entry.marks.day()}
-    return dated if len(dated) <= sum(each.marks.standing == "log" for each in file.placed) else set()
+    return dated if len(dated) <= sum(entry.marks.standing == "log" for entry in file.placed) else set()
 
 
 def _rolled_off(file: FileChange, gone: Sequence[Entry]) -> set[Entry]:
@@ -198,18 +198,18 @@ def _rolled_off(file: FileChange, gone: Sequence[Entry]) -> set[Entry]:
 
 def _diary_rows(entries: Iterable[Entry]) -> dict[Entry, date]:
     """Rows with a date of their own, under a heading that does not call them facts, decisions or the like."""
-    rows = (each for each in entries if each.shape == "row" and each.marks.kind in ("", "log"))
+    rows = (entry for entry in entries if entry.shape == "row" and entry.marks.kind in ("", "log"))
     return {row: day for row in rows if not row.marks.is_pinned and dates.stamp(row.text) and (day := row.marks.day())}
 
 
 def _old_end(log: Sequence[Entry], went: set[Entry]) -> list[Entry]:
     """Those that went and are no newer than any that stayed. A log that went whole has no old end."""
-    stayed = [each.marks.day() or date.max for each in log if each not in went]
-    return [each for each in log if each in went and stayed and (each.marks.day() or date.min) <= min(stayed)]
+    stayed = [entry.marks.day() or date.max for entry in log if entry not in went]
+    return [entry for entry in log if entry in went and stayed and (entry.marks.day() or date.min) <= min(stayed)]
 
 
 def _told(file: FileChange, lost: Sequence[Entry], damaged: dict[Entry, str], owed: int) -> Finding:
-    names = ", ".join(f'"{shorten(dates.without_leading(each.text), 50)}"' for each in lost[:_NAMED])
+    names = ", ".join(f'"{shorten(dates.without_leading(entry.text), 50)}"' for entry in lost[:_NAMED])
     how = f" ({' or '.join(dict.fromkeys(damaged.values()))})" if damaged else ""
     more = f" and {len(lost) - _NAMED} more" if lost[_NAMED:] else ""
     message = f"this change loses {len(lost)} of the {counted(owed, 'entry')} in {file.path}{how}: {names}{more}"

@@ -127,11 +127,11 @@ def dead_idea(change: Change) -> Iterator[Finding]:
     """
     written = [(file, entry) for file in change.of(MEMORY, TODO) for entry in file.placed if _is_news(file, entry)]
     if proposals := [each for each in written if _proposes(*each)]:
-        ideas = [each.text for each in _graveyard(change) if not each.marks.is_retraction]
+        ideas = [entry.text for entry in _graveyard(change) if not entry.marks.is_retraction]
         ideas += change.history.killed_ideas() if change.history else []
         yield from _returning(proposals, ideas, _names)
     if beliefs := [(file, entry) for file, entry in written if file.role is MEMORY]:
-        false = [each.text for each in _graveyard(change, RETRACTED) if each.marks.is_retraction]
+        false = [entry.text for entry in _graveyard(change, RETRACTED) if entry.marks.is_retraction]
         false += change.history.retractions() if change.history else []
         yield from _returning(beliefs, false, _restates)
 
@@ -145,7 +145,7 @@ def told_of_grave(grave: str) -> str:
 
 def _graveyard(change: Change, cue: str = "") -> list[Entry]:
     """A file without the cue is spared the reading."""
-    documents = (each for each in change.memory().values() if cue in each.text.lower())
+    documents = (document for document in change.memory().values() if cue in document.text.lower())
     return [entry for document in documents for entry in document.entries if entry.marks.is_killed]
 
 

@@ -71,7 +71,7 @@ def assess(entry: Entry, path: str, cited: Cited) -> Assessment:
     if marks.is_retraction:  # what it quotes is false
         return Assessment(Support.NONE)
     latest = _of_reconfirmation(marks)
-    first = _assessed(marks, [each for each in marks.explicit_sources if each not in latest], path, cited)
+    first = _assessed(marks, [citation for citation in marks.explicit_sources if citation not in latest], path, cited)
     if not latest:
         return first
     second = _assessed(marks, latest, path, cited)
@@ -90,16 +90,16 @@ def name_for(evidence: bytes) -> str:
 
 def _of_reconfirmation(marks: Marks) -> list[Citation]:
     spans = tags.spans(marks.statement, tags.RECONFIRMED)
-    return [each for each in marks.explicit_sources if any(each.start in span for span in spans)]
+    return [citation for citation in marks.explicit_sources if any(citation.start in span for span in spans)]
 
 
 def _assessed(marks: Marks, citations: Sequence[Citation], path: str, cited: Cited) -> Assessment:
     opened = {
-        each: cited.open(each, path) if each.kind is not ReferenceKind.OTHER else Opened(each.name)
+        reference: cited.open(reference, path) if reference.kind is not ReferenceKind.OTHER else Opened(reference.name)
         for citation in citations
-        for each in citation.references
+        for reference in citation.references
     }
-    if breaks := [Break(each, found.fault) for each, found in opened.items() if found.fault]:
+    if breaks := [Break(reference, found.fault) for reference, found in opened.items() if found.fault]:
         return Assessment(Support.BROKEN, breaks)
     figures = marks.figures if any(found.numbers for found in opened.values()) else []
     unheld = [
@@ -109,12 +109,14 @@ def _assessed(marks: Marks, citations: Sequence[Citation], path: str, cited: Cit
     ]
     if breaks := [] if marks.is_estimate else list(_lacks(unheld, figures, citations, opened)):
         return Assessment(Support.BROKEN, breaks)
-    is_stored = any(is_evidence(each.name) for each in opened) and not marks.is_estimate
-    if any(each.kind is ReferenceKind.CHECK for each in opened) or ((figures or is_stored) and not unheld):
+    is_stored = any(is_evidence(reference.name) for reference in opened) and not marks.is_estimate
+    if any(reference.kind is ReferenceKind.CHECK for reference in opened) or ((figures or is_stored) and not unheld):
         return Assessment(Support.EVIDENCED)
     if marks.is_estimate:
         return Assessment(Support.ESTIMATE)
-    is_named = any(each.kind is not ReferenceKind.OTHER or sourcing.is_meaningful(each.name) for each in opened)
+    is_named = any(
+        reference.kind is not ReferenceKind.OTHER or sourcing.is_meaningful(reference.name) for reference in opened
+    )
     return Assessment(Support.NAMED if is_named or marks.is_sourced else Support.NONE)
 
 
@@ -129,9 +131,15 @@ def _lacks(
     A sum that may be chosen, as a budget is, is owed only where the source can be cited for nothing else.
     """
     for figure in unheld:
-        owing = [each for citation in _citations_for(figure, figures, citations) for each in citation.references]
-        read = [each for each in owing if each.states_figures and opened[each].numbers and opened[each].is_whole]
-        stored = [each for each in owing if is_evidence(each.name)]
+        owing = [
+            reference for citation in _citations_for(figure, figures, citations) for reference in citation.references
+        ]
+        read = [
+            reference
+            for reference in owing
+            if reference.states_figures and opened[reference].numbers and opened[reference].is_whole
+        ]
+        stored = [reference for reference in owing if is_evidence(reference.name)]
         is_only_claim = figure.is_certain and len(figures) == 1 and not stored
         if (figure.is_sure or is_only_claim) and read and (stored or len(read) == len(owing)):
             first = (stored or read)[0]

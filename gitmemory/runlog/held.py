@@ -27,8 +27,8 @@ class HeldHere(NamedTuple):
 
 def keep_held(repository: Repository, run: str, files: Sequence[HeldFile], now: datetime) -> None:
     _, since, earlier = _stored(repository)
-    is_going_on = not {path for path, *_ in earlier}.isdisjoint(each.path for each in files)
-    rows = [(*each, _stamp(repository.root / each.path)) for each in files]
+    is_going_on = not {path for path, *_ in earlier}.isdisjoint(file.path for file in files)
+    rows = [(*file, _stamp(repository.root / file.path)) for file in files]
     write_whole(_place(repository), json.dumps([run, since if is_going_on else timestamp(now), rows]).encode())
 
 

@@ -43,7 +43,7 @@ def settle(store: Store, name: str, is_accepted: bool, reason: str = "") -> Sett
     store.repository.require_work_tree()
     if store.context.is_in_run:
         raise UsageError("only the owner accepts or rejects a change, from outside a run")
-    proposal = next((each for each in open_proposals(store) if each.id == name.strip().lower()), None)
+    proposal = next((proposal for proposal in open_proposals(store) if proposal.id == name.strip().lower()), None)
     if not proposal:
         raise UsageError(f'no change with the id "{name}" is waiting; `gitmemory status` lists those that are')
     workspace, change = (
@@ -81,7 +81,9 @@ def carry_out_verdicts(workspace: Workspace) -> None:
             _commit(workspace, proposal, _accepted_files(workspace, proposal) if is_accepted else {})
         except GitMemoryError as error:
             text = f"The owner's word on {proposal.id} could not be carried out: {error}"
-            if not any(each.detail == redact(text) for each in workspace.state.waiting()):  # a tick comes every minute
+            if not any(
+                event.detail == redact(text) for event in workspace.state.waiting()
+            ):  # a tick comes every minute
                 workspace.tell(EventKind.TROUBLE, text)
 
 

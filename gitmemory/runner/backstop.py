@@ -44,7 +44,7 @@ def make_fit(workspace: Workspace, baseline: Baseline) -> tuple[Baseline, list[F
                 break
             is_recalled = True
     baseline = _past_the_hooks(workspace, sift(workspace, baseline, is_final=True))
-    return baseline, [each for each in faults if each.path not in baseline.held_back]
+    return baseline, [finding for finding in faults if finding.path not in baseline.held_back]
 
 
 def save(workspace: Workspace, baseline: Baseline, subject: str, trailers: Mapping[str, str]) -> str:
@@ -79,9 +79,9 @@ def _judged(store: Store, paths: Sequence[str]) -> tuple[dict[str, str], list[Fi
     draft = Draft({path: store.work_tree.read(path) for path in judged}, store.head)
     if unreadable := {path: why for path, why in faults_of_reading(store, draft).items() if path in judged}:
         return unreadable, []
-    found = [each for each in judge(changes.left_by_run(store, draft)) if each.path in judged]
-    offences = {each.path: f"{each.message} [{each.rule}]" for each in found if is_breach(store, each)}
-    return offences, [each for each in found if each.path not in offences]
+    found = [finding for finding in judge(changes.left_by_run(store, draft)) if finding.path in judged]
+    offences = {finding.path: f"{finding.message} [{finding.rule}]" for finding in found if is_breach(store, finding)}
+    return offences, [finding for finding in found if finding.path not in offences]
 
 
 def _set_aside(store: Store, run: str, path: str, why: str) -> str:

@@ -49,13 +49,14 @@ def carried_entries(workspace: Workspace, baseline: Baseline) -> str:
     for path, *versions in _edits(workspace, baseline):
         if role := layout.role_of(path):
             before, after = (
-                role.records(workspace.store.parse(role, each.decode("utf-8-sig", "replace"))) for each in versions
+                role.records(workspace.store.parse(role, version.decode("utf-8-sig", "replace")))
+                for version in versions
             )
-            wanted.setdefault(path, set()).update(each.identity for each in beyond(after, before))
+            wanted.setdefault(path, set()).update(record.identity for record in beyond(after, before))
     for path, identities in wanted.items():
         role = layout.reader_of(path)
         now = workspace.store.parse(role, (workspace.store.work_tree.read(path) or b"").decode("utf-8-sig", "replace"))
-        names += [digest(path, each) for each in role.records(now) if each.identity in identities]
+        names += [digest(path, record) for record in role.records(now) if record.identity in identities]
     return " ".join(names)
 
 
@@ -84,14 +85,14 @@ def _edits(workspace: Workspace, baseline: Baseline) -> Iterator[tuple[str, byte
     owners = baseline.held(workspace.trees)
     for path, *blobs in baseline.elsewhere:
         if path not in owners and not baseline.is_left_alone(path):
-            before, after = (workspace.trees.read(Blob("100644", each) if each else ABSENT) for each in blobs)
+            before, after = (workspace.trees.read(Blob("100644", blob) if blob else ABSENT) for blob in blobs)
             yield path, before, after
 
 
 def _with_edit(role: Role, path: str, *versions: bytes) -> bytes:
-    before, after, now = (role.read(decode(each, path)) for each in versions)
+    before, after, now = (role.read(decode(version, path)) for version in versions)
     if role is LEDGER:  # which only grows, and in which a row that looks like another is not that one
-        booked = {each.identity for each in role.records(now)}
+        booked = {record.identity for record in role.records(now)}
         result = with_entries(role, now, after, lost_entries(role, before, after, now, booked))
     else:
         result = now if before == after else after if before == now else merge(role, before, now, after)

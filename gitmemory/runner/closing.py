@@ -77,7 +77,7 @@ def close(
             record_writer.write_record(workspace, record, _parts(workspace, run, ending, reply))
             pause_if_due(workspace.store, record)
         record_writer.prune(workspace.store)
-        is_unfit = faults or any(each.event == EventKind.RESCUE for each in _since_fire(run, record.events))
+        is_unfit = faults or any(event.event == EventKind.RESCUE for event in _since_fire(run, record.events))
         reason = ending.outcome if _ended(ending) else "unfit to commit" if is_unfit else ""
         task = f": {shorten(run.task, 40)}" if run.task else ""
         cost = f"{record.cost:f}" if record.cost else ""
@@ -139,7 +139,7 @@ def _reconciled(workspace: Workspace, run: OpenRun, baseline: Baseline) -> Basel
         arm(workspace.reopen(), workspace.layout_at(baseline.base))
     except FileError as error:  # the work is saved without hooks
         workspace.tell(EventKind.TROUBLE, f"The hooks could not be put back: {error}")
-    will_write = {each.path for each in logged_writes(workspace.state)}
+    will_write = {write.path for write in logged_writes(workspace.state)}
     will_write |= {*workspace.layout_at(baseline.base).paths(MEMORY)} if run.conversation else set()
     baseline = reconcile(workspace, sift(workspace, baseline), will_write)
     with write_lock(workspace.repository):
@@ -192,8 +192,8 @@ def _record(workspace: Workspace, run: OpenRun, ending: Ending, reply: Reply, no
     """Its notes are what the next run must hear. What happened before the agent started was in this run's brief."""
     store, events = workspace.store, workspace.state.waiting()
     added, removed = record_writer.entry_counts(store, run.read)
-    refused = [_refusal(run, each) for each in restore_lost.refused_for_good(workspace)]
-    told = [each.detail for each in _since_fire(run, events) if each.event in (EventKind.RESCUE, EventKind.TROUBLE)]
+    refused = [_refusal(run, write) for write in restore_lost.refused_for_good(workspace)]
+    told = [event.detail for event in _since_fire(run, events) if event.event in (EventKind.RESCUE, EventKind.TROUBLE)]
     denials = [f"It was denied {named(reply.denied)}."] if reply.denied and not ending.why else []
     result = reply.result or Result()
     return RunRecord(
@@ -227,7 +227,7 @@ def _refusal(run: OpenRun, write: LoggedWrite) -> str:
 
 
 def _since_fire(run: OpenRun, events: Iterable[RunEvent]) -> Iterator[RunEvent]:
-    return dropwhile(lambda each: (each.event, each.run) != (EventKind.FIRE, run.run), events)
+    return dropwhile(lambda event: (event.event, event.run) != (EventKind.FIRE, run.run), events)
 
 
 def _parts(workspace: Workspace, run: OpenRun, ending: Ending, reply: Reply) -> dict[str, str]:
@@ -235,7 +235,7 @@ def _parts(workspace: Workspace, run: OpenRun, ending: Ending, reply: Reply) -> 
     if ending.outcome != Outcome.COMPLETE:
         parts["Errors"] = reply.errors
     parts["Refused writes"] = "\n\n".join(
-        f"{each.path}: {each.words}" for each in restore_lost.refused_for_good(workspace)
+        f"{write.path}: {write.words}" for write in restore_lost.refused_for_good(workspace)
     )
     if run.transcript:
         parts |= {f"Transcript: {name}": said(workspace.state, name) for name in ("prompt", "output", "errors")}

@@ -33,7 +33,7 @@ def deliver(workspace: Workspace, name: str, text: str, otherwise: str) -> bool:
     failure = run_command(command, workspace.repository.root, mask(text)).failure
     told = mask(f"The delivery {name} failed ({failure})")
     mend = f"mend the command under [deliveries.{name}], or what it calls. This ends when it next works."
-    if failure and not any(each.detail == f"{told}; {otherwise}" for each in workspace.state.waiting()):
+    if failure and not any(event.detail == f"{told}; {otherwise}" for event in workspace.state.waiting()):
         workspace.tell(EventKind.TROUBLE, f"{told}; {otherwise}")
     workspace.state.set_trouble(
         delivering(name), Trouble(told, mend, timestamp(workspace.store.now)) if failure else None
@@ -107,7 +107,7 @@ def _batches(new: Sequence[Need]) -> list[list[Need]]:
 
 def _message(agent: str, new: Sequence[Need]) -> str:
     parts = (
-        f"{each.kind} {each.id}: {shorten(each.text, _NEED_CHARS)}\n→ {shorten(each.action, _NEED_CHARS)}"
-        for each in new
+        f"{need.kind} {need.id}: {shorten(need.text, _NEED_CHARS)}\n→ {shorten(need.action, _NEED_CHARS)}"
+        for need in new
     )
     return printable("\n\n".join([f"{agent} needs you: {counted(len(new), 'new thing')}.", *parts])) + "\n"

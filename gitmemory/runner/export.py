@@ -52,9 +52,9 @@ def _cron_command(store: Store, folders: list[str]) -> str:
 def _that_add_a_command(folders: list[str]) -> list[str]:
     first_found_in: dict[str, str] = {}
     for folder in folders:
-        for each in Path(folder).glob("*"):
-            if os.access(each, os.X_OK) and each.is_file():
-                first_found_in.setdefault(each.name, folder)
+        for place in Path(folder).glob("*"):
+            if os.access(place, os.X_OK) and place.is_file():
+                first_found_in.setdefault(place.name, folder)
     return list(dict.fromkeys(first_found_in.values()))
 
 
@@ -63,7 +63,7 @@ def _systemd(store: Store) -> dict[str, str]:
     program, *arguments = _tick(store)
     if re.search(r"""["'\\]""", program):
         raise UsageError(f"systemd runs no program with a quote or a backslash in its path, as {program} has")
-    words = [program, *(each.replace("$", "$$") for each in arguments)]
+    words = [program, *(argument.replace("$", "$$") for argument in arguments)]
     return {
         "EXEC": " ".join(map(_quoted, words)).replace("%", "%%"),
         "PATH": _quoted(f"PATH={os.pathsep.join(_search_path())}").replace("%", "%%"),

@@ -46,7 +46,7 @@ class Gate:
         return text
 
     def seeks_secrets(self, parent: Committed) -> bool:
-        return any(secret.level_in(self._store.sound_config(each)) != "off" for each in (parent, self._start))
+        return any(secret.level_in(self._store.sound_config(snapshot)) != "off" for snapshot in (parent, self._start))
 
     def objections_on_disk(self, paths: Sequence[str], head: Committed) -> dict[str, str]:
         """To committing these files as the work tree has them."""
@@ -84,8 +84,8 @@ class Gate:
         if not self._seeks_in(commit):
             return []
         vouched = published_by_owner(self._store, commit)
-        found = [each for each in errors_in(self._leaks.in_commit(commit)) if each.path not in vouched]
-        return [*dict.fromkeys("its message" if each.path == MESSAGE else each.path for each in found)]
+        found = [finding for finding in errors_in(self._leaks.in_commit(commit)) if finding.path not in vouched]
+        return [*dict.fromkeys("its message" if finding.path == MESSAGE else finding.path for finding in found)]
 
     def objection_to_push(self, outgoing: Sequence[Commit]) -> str:
         """The last look, which also covers the owner's commits and those that an earlier run could not push.
@@ -134,7 +134,7 @@ class Gate:
         is_prose = self._store.layout_of(parents[0]).role_of(path) is not None
         if leak := next(self._leaks.in_file(path, data, parents, is_prose), None):
             return f"holds {leak.kind} on line {leak.line}"
-        kind = "" if any(each.is_file(path) for each in parents) else credential_kind(path, data)
+        kind = "" if any(snapshot.is_file(path) for snapshot in parents) else credential_kind(path, data)
         return f"is {kind}" if kind and filters_of(self._repository, [path]).get(path, LFS) == LFS else ""
 
     def _objection_to_submodule(self, path: str, commit: str) -> str:

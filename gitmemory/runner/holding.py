@@ -46,8 +46,8 @@ def report_held(workspace: Workspace, baseline: Baseline) -> list[HeldFile]:
     held = [HeldFile(path, why) for path, why in sorted(baseline.held_back.items())]
     keep_held(workspace.repository, workspace.context.run, held, workspace.store.now)
     fate = "is lost with this clone" if workspace.is_throwaway else "stays on the disk as it is"
-    for why in dict.fromkeys(each.why for each in held):
-        paths = named([each.path for each in held if each.why == why])
+    for why in dict.fromkeys(file.why for file in held):
+        paths = named([file.path for file in held if file.why == why])
         workspace.tell(EventKind.TROUBLE, f"{paths} {why}, so it was held back: it is not committed, and {fate}.")
     return held
 

@@ -56,7 +56,7 @@ class Launch:
         variables = identity(self._repository)
         for client in clients.CLIENTS.values():  # a script may start any
             variables |= client.variables
-        if not all(each.runs_git_hooks for each in self._clients):
+        if not all(client.runs_git_hooks for client in self._clients):
             setting = "'" + f"core.hooksPath={self._repository.hooks_dir}".replace("'", "'\\''") + "'"
             variables[_GIT_SETTINGS] = f"{os.environ.get(_GIT_SETTINGS, '')} {setting}".lstrip()
         return variables

@@ -38,7 +38,7 @@ def joined(workspace: Workspace, ours: str, theirs: str) -> str:
         versions = [workspace.trees.blob(each, path) for each in (bases[0], ours, theirs)]
         if versions[0] in versions[1:]:
             continue
-        base, mine, yours = (workspace.store.parse(role, decode_old(workspace.trees.read(each))) for each in versions)
+        base, mine, yours = (workspace.store.parse(role, decode_old(workspace.trees.read(blob))) for blob in versions)
         for doubt in role.doubts(base, mine, yours):
             workspace.tell(EventKind.TROUBLE, f"In {path}, {doubt}.")
         if (
@@ -52,8 +52,10 @@ def joined(workspace: Workspace, ours: str, theirs: str) -> str:
 
 def removed_from(workspace: Workspace, remote: Remote, theirs: str, ours: str) -> list[Commit]:
     """Those of our commits that the remote once had, and has no more: someone took them off by a forced push."""
-    dropped = {each.id for each in commits_between(workspace, remote.known_tips(), [theirs])}
-    return [each for each in commits_between(workspace, [ours], [theirs]) if each.id in dropped] if dropped else []
+    dropped = {commit.id for commit in commits_between(workspace, remote.known_tips(), [theirs])}
+    return (
+        [commit for commit in commits_between(workspace, [ours], [theirs]) if commit.id in dropped] if dropped else []
+    )
 
 
 def without_removed(workspace: Workspace, theirs: str, ours: str, removed: Sequence[Commit]) -> str:

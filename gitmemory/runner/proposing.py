@@ -21,11 +21,11 @@ def take_back_pushed(workspace: Workspace, baseline: Baseline) -> Baseline:
     """A change that the agent pushed past the hooks is undone by a commit. Its version stays on the disk."""
     trees, head, store = workspace.trees, workspace.head, workspace.reopen()
     made = [
-        each
-        for each in commits_between(workspace, [head], [workspace.context.read])
-        if run_of(each) == workspace.context.run
+        commit
+        for commit in commits_between(workspace, [head], [workspace.context.read])
+        if run_of(commit) == workspace.context.run
     ]
-    edits = trees.edits_by([each for each in made if len(each.parents) == 1])
+    edits = trees.edits_by([commit for commit in made if len(commit.parents) == 1])
     firsts, lasts = dict(reversed(edits)), dict(edits)
     standing = [path for path, edit in lasts.items() if firsts[path].before != edit.after == trees.blob(head, path)]
     guarded = guarded_changes(store, store.at(workspace.context.read or None), store.head, standing)

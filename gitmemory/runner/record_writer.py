@@ -50,7 +50,8 @@ def entry_counts(store: Store, read: str) -> tuple[int, int]:
     paths = store.layout_of(store.head).paths(MEMORY)
     versions = (store.at(read or None), Draft({path: store.work_tree.read(path) for path in paths}))
     before, after = (
-        {entry.text for path in paths for entry in MEMORY.standing(store.read(path, MEMORY, each))} for each in versions
+        {entry.text for path in paths for entry in MEMORY.standing(store.read(path, MEMORY, version))}
+        for version in versions
     )
     return len(after - before), len(before - after)
 
@@ -61,7 +62,9 @@ def prune(store: Store) -> None:
     old = paths[: -store.committed_config.run.keep_records]
     read = indexed_records(store, paths if old else [])
     # If it is this machine's clock that is wrong, the true latest is among those that seem to be ahead.
-    latest = {(each.schedule, is_ahead(each.run, store.now)): path for path, each in read.items() if each.schedule}
+    latest = {
+        (record.schedule, is_ahead(record.run, store.now)): path for path, record in read.items() if record.schedule
+    }
     for path in old:
         is_ours = path in read and record_path(read[path].run) == path
         if is_ours and path not in latest.values() and store.head.read(path) == store.work_tree.read(path):

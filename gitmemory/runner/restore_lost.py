@@ -37,13 +37,13 @@ def bring_back(workspace: Workspace, baseline: Baseline, set_aside: Mapping[str,
 
     `set_aside` has the versions that the backstop has just quarantined. Returns whether any file changed.
     """
-    store, writes = workspace.reopen(), [each for each in logged_writes(workspace.state) if not each.refusal]
+    store, writes = workspace.reopen(), [write for write in logged_writes(workspace.state) if not write.refusal]
     is_changed = False
     for role, _, path in workspace.layout_at(baseline.base).homes:
         sources = [
-            Writing(workspace.store.parse(role, each.before), workspace.store.parse(role, each.after), True)
-            for each in writes
-            if each.path == path
+            Writing(workspace.store.parse(role, write.before), workspace.store.parse(role, write.after), True)
+            for write in writes
+            if write.path == path
         ]
         if isinstance(role, AppendOnly):
             sources = [*_committed(workspace, baseline, role, path, set_aside), *sources[::-1]]
@@ -53,7 +53,7 @@ def bring_back(workspace: Workspace, baseline: Baseline, set_aside: Mapping[str,
             continue
         data = store.work_tree.read(path) or b""
         now = workspace.store.parse(role, decode_old(data))
-        if all(each.after == now for each in sources):
+        if all(writing.after == now for writing in sources):
             continue
         if isinstance(role, AppendOnly):
             result = _with_records(role, now, sources, _owners(workspace, baseline, role, path))
@@ -63,7 +63,7 @@ def bring_back(workspace: Workspace, baseline: Baseline, set_aside: Mapping[str,
             write_whole(
                 store.work_tree.place(path), codecs.BOM_UTF8 * data.startswith(codecs.BOM_UTF8) + result.text.encode()
             )
-            texts = "; ".join(shorten(each.words, 100) for each in back[:3])
+            texts = "; ".join(shorten(record.words, 100) for record in back[:3])
             workspace.rescued(
                 f"{counted(len(back), 'entry')} that the run wrote had left {path}, and went back in: {texts}"
             )
@@ -75,7 +75,9 @@ def _bring_back_evidence(workspace: Workspace, writes: Sequence[LoggedWrite]) ->
     """What the run stored and a reset or a stash then took, if the memory still cites it."""
     store = workspace.reopen()
     gone = {
-        each.path: each.after for each in writes if is_evidence(each.path) and not store.work_tree.is_file(each.path)
+        write.path: write.after
+        for write in writes
+        if is_evidence(write.path) and not store.work_tree.is_file(write.path)
     }
     memory = b"".join(
         store.work_tree.read(path) or b"" for path in workspace.layout_at(workspace.head).paths(MEMORY) if gone
@@ -97,7 +99,7 @@ def refused_for_good(workspace: Workspace) -> list[LoggedWrite]:
             role.records(now), role.records(store.read(write.path, role, store.at(workspace.context.read or None)))
         )
         is_there = any(wanted <= content_words(entry.text) for entry in now.entries)
-        if not is_there and len(wanted & content_words(" ".join(each.words for each in new))) < _MADE_AGAIN * len(
+        if not is_there and len(wanted & content_words(" ".join(record.words for record in new))) < _MADE_AGAIN * len(
             wanted
         ):
             found[write.path, write.words] = write
@@ -126,27 +128,29 @@ def _owners(workspace: Workspace, baseline: Baseline, role: Role, path: str) -> 
         workspace.store.parse(role, decode_old(workspace.trees.read(workspace.trees.blob(each, path))))
         for each in (baseline.base, baseline.work)
     )
-    return {each.identity for each in beyond(role.records(work), role.records(base))}
+    return {record.identity for record in beyond(role.records(work), role.records(base))}
 
 
 def _with_records(role: Role, now: Document, sources: Sequence[Writing], owners: set[str]) -> Document:
     """Two that the writer booked are two, however alike they are."""
-    booked = {record.identity for each in sources if each.is_writers for record in _added(role, each)}
+    booked = {record.identity for writing in sources if writing.is_writers for record in _added(role, writing)}
     for before, after, _ in sources:
-        lost = [each for each in lost_entries(role, before, after, now, booked) if each.identity not in owners]
+        lost = [record for record in lost_entries(role, before, after, now, booked) if record.identity not in owners]
         now = with_entries(role, now, after, lost)
     return now
 
 
 def _with_edits(role: Role, now: Document, sources: Sequence[Writing]) -> Document:
     """Each lost edit is made again, in order, so that an entry which replaced another does so again."""
-    earlier = {record.identity for each in sources for record in role.records(each.before)}
+    earlier = {record.identity for writing in sources for record in role.records(writing.before)}
     replaced, lost = set[str](), list[Writing]()  # what the later edits that still stand took out
     for source in reversed(sources):
-        if any(each.identity not in replaced for each in lost_entries(role, source.before, source.after, now, earlier)):
+        if any(
+            record.identity not in replaced for record in lost_entries(role, source.before, source.after, now, earlier)
+        ):
             lost.append(source)
         else:
-            replaced |= {each.identity for each in beyond(role.records(source.before), role.records(source.after))}
+            replaced |= {record.identity for record in beyond(role.records(source.before), role.records(source.after))}
     for before, after, _ in reversed(lost):
         now = merge(role, before, now, after)
     return now

@@ -186,7 +186,7 @@ class _Runner:
     def _is_still_due(self) -> bool:
         """Another clone may have run the schedule, which is known only once the remote has been heard."""
         name = self.open.schedule
-        return not name or any(each.name == name for each in due(self.workspace.store))
+        return not name or any(schedule.name == name for schedule in due(self.workspace.store))
 
     @contextmanager
     def _reporting(self) -> Iterator[None]:

@@ -29,9 +29,9 @@ class RunSummary:
     def __init__(self, workspace: Workspace, edits: Sequence[str], findings: Sequence[Finding]) -> None:
         self._store, self._run, self._findings = workspace.store, workspace.context.run, findings
         self._made = [
-            each
-            for each in commits_between(workspace, [workspace.head], [workspace.context.read])
-            if run_of(each) == self._run
+            commit
+            for commit in commits_between(workspace, [workspace.head], [workspace.context.read])
+            if run_of(commit) == self._run
         ]
         self._changed = {*edits, *paths_changed(workspace.store, self._made)}
 
@@ -46,7 +46,9 @@ class RunSummary:
         record = replace(record, idle=is_idle, failed_checks=failing_checks(store))
         own_cost = as_cost(stated := str(record.metrics.get("cost", "")))
         # Its own figure may well include its client's, so the two are not added.
-        record = replace(record, cost=max((each for each in (own_cost, record.cost) if each is not None), default=None))
+        record = replace(
+            record, cost=max((value for value in (own_cost, record.cost) if value is not None), default=None)
+        )
         if stated and own_cost is None:
             note = f'Its cost "{stated}" is no sum of dollars, so the budget does not count it. Write it as cost=0.42.'
             record = replace(record, notes=[*record.notes, note])
@@ -59,7 +61,7 @@ class RunSummary:
     def review(self) -> list[NeedKind]:
         """The kinds of need that it raises."""
         is_charter = any(map(is_disclosed, self._made)) or any(charter_files(self._store, self._run, self._changed))
-        is_loss = any(has_trait(each, Trait.LOSS) for each in self._findings) or any(map(self._loses, self._made))
+        is_loss = any(has_trait(finding, Trait.LOSS) for finding in self._findings) or any(map(self._loses, self._made))
         return [NeedKind.CHARTER] * is_charter + [NeedKind.LOSS] * is_loss
 
     def _loses(self, commit: Commit) -> bool:

@@ -66,7 +66,7 @@ def send_what_is_left(workspace: Workspace, remote: Remote | None) -> bool:
 
 
 def _push(workspace: Workspace, remote: Remote, tip: str, run: str) -> None:
-    if any(workspace.is_ancestor(tip, each) for each in refs_under(workspace.repository, remote.rescued).values()):
+    if any(workspace.is_ancestor(tip, value) for value in refs_under(workspace.repository, remote.rescued).values()):
         return
     outgoing = pushed_commits(workspace.store, None, tip, ["--remotes"])
     if not all(map(run_of, outgoing)) and (remote.home == "HEAD" or remote.is_private()):
@@ -94,11 +94,12 @@ def _side_commits(workspace: Workspace, baseline: Baseline) -> list[Commit]:
     tips = {*refs_under(repository, "refs/heads/").values(), *refs_under(repository, f"{RESCUED}/{run}/").values()}
     known = [workspace.head, *baseline.branches.values(), *published_tips(workspace)]
     stashes = commits_named(repository, baseline.stashed)
-    stashed = {each.id for each in stashes} | {untracked for each in stashes for untracked in each.parents[2:]}
+    stashed = {commit.id for commit in stashes} | {untracked for commit in stashes for untracked in commit.parents[2:]}
     return [
-        each
-        for each in commits_between(workspace, tips - {*baseline.superseded}, known)
-        if each.id in stashed or (len(each.parents) < 2 and (run_of(each) == run or each.id in baseline.visited))
+        commit
+        for commit in commits_between(workspace, tips - {*baseline.superseded}, known)
+        if commit.id in stashed
+        or (len(commit.parents) < 2 and (run_of(commit) == run or commit.id in baseline.visited))
     ]
 
 

@@ -39,10 +39,12 @@ def tick(store: Store, save_only: bool = False) -> Tick:
     if save_only:
         return Tick([], unpushed)
     runs: list[Run] = []
-    for each in due(store := store.reopened()):
+    for schedule in due(store := store.reopened()):
         if (runs and runs[-1].status in _STOPPED) or _is_held_up_again(store.reopened(), state):
             break
-        runs.append(run(store.reopened(), Request(task=each.prompt, deliver=each.deliver or "", schedule=each)))
+        runs.append(
+            run(store.reopened(), Request(task=schedule.prompt, deliver=schedule.deliver or "", schedule=schedule))
+        )
     if not runs:
         notify(store, RunContext(new_id(store.now)))
     return Tick(runs, [*unpushed, *(each.problem for each in schedules(store.reopened()) if each.problem)])
@@ -51,4 +53,4 @@ def tick(store: Store, save_only: bool = False) -> Tick:
 def _is_held_up_again(store: Store, state: LocalState) -> bool:
     """A tick comes every minute, so only the first start that a pause or the budget stops is an event."""
     why = holdup(store, remote_of(store))
-    return bool(why) and any(each.detail == redact(why) for each in state.waiting())
+    return bool(why) and any(event.detail == redact(why) for event in state.waiting())

@@ -37,7 +37,7 @@ def situation_of(store: Store, has_turn: bool = False) -> Situation:
 
 
 def needs(situation: Situation) -> list[Need]:
-    return [as_need(each) for each in _standing(situation)]
+    return [as_need(alert) for alert in _standing(situation)]
 
 
 def as_need(alert: Alert) -> Need:
@@ -48,7 +48,7 @@ def dismiss(store: Store, name: str) -> Need:
     """An empty commit records it, so that every clone agrees."""
     if store.context.is_in_run:
         raise UsageError("only the owner dismisses a need, from outside a run")
-    alert = next((each for each in _standing(situation_of(store)) if each.id == name.strip().lower()), None)
+    alert = next((alert for alert in _standing(situation_of(store)) if alert.id == name.strip().lower()), None)
     if not alert:
         raise UsageError(f'no need has the id "{name}"; `gitmemory status` lists them')
     if not alert.may_be_dismissed:
@@ -63,8 +63,8 @@ def dismiss(store: Store, name: str) -> Need:
 def _standing(situation: Situation) -> list[Alert]:
     """Alerts that share an id share a mend, and are told as one."""
     found: dict[str, Alert] = {}
-    for each in (*alerts(situation, Reader.OWNER), *situation.found_by(left_out)):
-        if each.kind and not (each.may_be_dismissed and each.id in situation.dismissed):
-            first = found.setdefault(each.id, each)
-            found[each.id] = first if first.text == each.text else replace(first, text=f"{first.text}; {each.text}")
+    for alert in (*alerts(situation, Reader.OWNER), *situation.found_by(left_out)):
+        if alert.kind and not (alert.may_be_dismissed and alert.id in situation.dismissed):
+            first = found.setdefault(alert.id, alert)
+            found[alert.id] = first if first.text == alert.text else replace(first, text=f"{first.text}; {alert.text}")
     return sorted(found.values(), key=lambda each: list(NeedKind).index(each.kind or NeedKind.SETUP))

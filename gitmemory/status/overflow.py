@@ -21,14 +21,14 @@ _ADVICE = (
 def left_out(situation: Situation) -> Iterator[Alert]:
     """Old directives that fall out are one need, dismissed once. Standing or unread ones that do are another."""
     missing = directives_left_out(situation)
-    pressing = [each for each in missing if each.standing or not each.acks]
+    pressing = [directive for directive in missing if directive.standing or not directive.acks]
     yield from _told(situation, pressing, "standing or unacknowledged directive")
-    yield from _told(situation, [each for each in missing if each not in pressing], "older directive")
+    yield from _told(situation, [directive for directive in missing if directive not in pressing], "older directive")
 
 
 def _told(situation: Situation, missing: Sequence[Directive], sort: str) -> Iterator[Alert]:
     if missing:
-        numbers = ", ".join(str(each.number) for each in missing[:_NAMED]) + ", …" * (len(missing) > _NAMED)
+        numbers = ", ".join(str(directive.number) for directive in missing[:_NAMED]) + ", …" * (len(missing) > _NAMED)
         subject = f"{sort} {situation.given[missing[0].number - 1].said.identity}"
         text = f"The brief has no room for all of {counted(len(missing), sort)}: number {numbers}"
         action = f"{_ADVICE}; or `{dismissing(NeedKind.DIRECTIVE.id_of(subject))}`."

@@ -55,12 +55,12 @@ def readings(store: Store, snapshot: Snapshot, only: Sequence[str]) -> list[Read
 
 
 def _reading(path: str, role: Role, document: Document) -> Reading:
-    entries = [each for each in document.entries if not each.marks.is_filler]
+    entries = [entry for entry in document.entries if not entry.marks.is_filler]
     summary, unread = counted(len(entries), "entry"), []
     if role is LEDGER:
         book = read_book(document)
-        summary = f"{counted(sum(each.value is not None for each in book.transactions), 'transaction')} counted"
-        unread = [unread_row(each.entry, each.why) for each in uncounted(book)]
+        summary = f"{counted(sum(row.value is not None for row in book.transactions), 'transaction')} counted"
+        unread = [unread_row(aside.entry, aside.why) for aside in uncounted(book)]
     elif role is TODO:
         states = Counter(item.status for item in read_items(document))
         summary = ", ".join(f"{states[each]} {each}" for each in ("open", "blocked", "done"))
@@ -69,12 +69,12 @@ def _reading(path: str, role: Role, document: Document) -> Reading:
         active, order = len(in_force(document)), "newest" if is_newest_first(document) else "oldest"
         summary = f"{active} in force, {len(read_directives(document)) - active} archived; {order} first"
         summary += f". {doubt}" if (doubt := doubt_about_order(document)) else ""
-        unread = [unread_row(each, "it introduces the file") for each in preamble_of(document)]
+        unread = [unread_row(entry, "it introduces the file") for entry in preamble_of(document)]
     elif role is MEMORY:
-        kinds = Counter(each.marks.standing for each in entries)
+        kinds = Counter(entry.marks.standing for entry in entries)
         parts = ", ".join(f"{kinds[kind]} {name}" for kind, name in _KINDS.items() if kinds[kind])
-        summary += f" ({parts}), {sum(bool(each.marks.day()) for each in entries)} dated" if entries else ""
-    return Reading(path, role.name, summary, sorted([*unread, *_in_fences(role, document)], key=lambda each: each.line))
+        summary += f" ({parts}), {sum(bool(entry.marks.day()) for entry in entries)} dated" if entries else ""
+    return Reading(path, role.name, summary, sorted([*unread, *_in_fences(role, document)], key=lambda row: row.line))
 
 
 def _in_fences(role: Role, document: Document) -> Iterator[UnreadRow]:

@@ -49,10 +49,10 @@ def status(path: str, opened: Callable[[], Store], start: datetime) -> Status:
     try:
         situation = situation_of(opened())
         store, found = situation.store, needs(situation)
-        last = next((LastRun(each.run, each.outcome, each.ended) for each in situation.records), None)
+        last = next((LastRun(record.run, record.outcome, record.ended) for record in situation.records), None)
         with suppress(ConfigError):  # which is among the needs
             events = log(store, None, since, None, None, with_notes=True)
-            changes = nothing | Counter(_COUNTED[each.event] for each in events if each.event in _COUNTED)
+            changes = nothing | Counter(_COUNTED[event.event] for event in events if event.event in _COUNTED)
             spent = spending_since(store, start)
             return Status(path, last, found, changes, spent.sums, since, situation.budget, spent.doubts)
         return Status(path, last, found, nothing, {}, since, None, [UNREAD])

@@ -96,11 +96,11 @@ def _find(
 ) -> tuple[int, ParsedDirective]:
     """A directive by its number in `gitmemory directive` or by its words; by default, the newest with no ack."""
     if name is None:
-        fitting = [each for each in listed if not each.acks and is_in_force(each)][-1:]
+        fitting = [directive for directive in listed if not directive.acks and is_in_force(directive)][-1:]
     elif re.fullmatch(r"#?[0-9]{1,6}", name):
-        fitting = [each for each in listed if each.number == int(name.lstrip("#"))]
+        fitting = [directive for directive in listed if directive.number == int(name.lstrip("#"))]
     else:
-        fitting = [each for each in listed if name.casefold() in each.text.casefold()]
+        fitting = [directive for directive in listed if name.casefold() in directive.text.casefold()]
     if len(fitting) != 1:
         fits = f"{len(fitting)} directives" if fitting else "no directive"
         cause = "no directive is waiting for an ack" if name is None else f'"{name}" fits {fits}'
@@ -120,7 +120,7 @@ def _appended(document: Document, title: str, text: str) -> Document:
     if model and model.shape == "item":
         line = f"{marker_of(document.lines[model.line - 1])}{title}: {as_text(text)}"
         return spliced(document, Splice(model.line if is_on_top else model.end_line + 1, 0, [line]))
-    level = next((each.level for each in document.outline.headings if model and each.line == model.line), 2)
+    level = next((heading.level for heading in document.outline.headings if model and heading.line == model.line), 2)
     block = [f"{'#' * level} {title}", *lines]
     if model and model.shape == "directive" and is_on_top:
         return spliced(document, Splice(model.line, 0, [*block, ""]))

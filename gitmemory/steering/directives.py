@@ -57,10 +57,10 @@ def in_order(store: Store, document: Document) -> list[TracedDirective]:
     """One with no date of its own comes after all that were committed before it, wherever it was typed."""
     said, path = read_directives(document), store.layout.primary(DIRECTIVES) or ""
     given = store.source().ask(lambda lineage: _traced(lineage, path, document)) if said else []
-    for each in sorted(_undated(given), key=lambda each: each.step):
-        older = [at for at, other in enumerate(given) if other.step < each.step]
-        if older and older[-1] > given.index(each) and not is_archived(document, each.said.entry):
-            given.insert(older[-1], given.pop(given.index(each)))
+    for traced in sorted(_undated(given), key=lambda each: each.step):
+        older = [at for at, other in enumerate(given) if other.step < traced.step]
+        if older and older[-1] > given.index(traced) and not is_archived(document, traced.said.entry):
+            given.insert(older[-1], given.pop(given.index(traced)))
     return given
 
 
@@ -68,9 +68,9 @@ def described(store: Store, given: list[TracedDirective]) -> list[Directive]:
     document, undated = store.document(DIRECTIVES), set(_undated(given))
     doubted = _doubted(store, {each.worded.commit for each in given})
     said, retired = [each.said for each in given], set[int | None]()
-    for at, each in reversed(list(enumerate(given))):  # so that a retirement can itself be retired
-        if at not in retired and each.worded.commit not in doubted:
-            retired.add(directive_phrases.retired_by(each.said, said[:at]))
+    for at, traced in reversed(list(enumerate(given))):  # so that a retirement can itself be retired
+        if at not in retired and traced.worded.commit not in doubted:
+            retired.add(directive_phrases.retired_by(traced.said, said[:at]))
     days = dates.settled([each.said.marks.stamp() for each in given])
     return [
         Directive(
@@ -90,17 +90,18 @@ def described(store: Store, given: list[TracedDirective]) -> list[Directive]:
 
 def _undated(given: list[TracedDirective]) -> list[TracedDirective]:
     """A heading lends no date to what was typed under it later."""
-    heads = {each.said.whole: each.step for each in given if each.said.entry.line == each.said.whole.line}
+    heads = {traced.said.whole: traced.step for traced in given if traced.said.entry.line == traced.said.whole.line}
     return [
-        each
-        for each in given
-        if not each.said.marks.stamp() or (each.step > heads[each.said.whole] and not dates.leading(each.said.words))
+        traced
+        for traced in given
+        if not traced.said.marks.stamp()
+        or (traced.step > heads[traced.said.whole] and not dates.leading(traced.said.words))
     ]
 
 
 def _traced(lineage: Lineage, path: str, document: Document) -> list[TracedDirective]:
     versions, said = dict(lineage.placed(path, document)), read_directives(document)
-    parts = Counter(each.whole for each in said)
+    parts = Counter(directive.whole for directive in said)
 
     def given(each: ParsedDirective, version: Version | None) -> TracedDirective:
         if not version:
@@ -112,7 +113,7 @@ def _traced(lineage: Lineage, path: str, document: Document) -> list[TracedDirec
             first = first if each.entry.line == each.whole.line else worded
         return TracedDirective(each, first, lineage.moment(first), lineage.moment(worded))
 
-    return [given(each, versions.get(each.whole)) for each in said]
+    return [given(directive, versions.get(directive.whole)) for directive in said]
 
 
 def _doubted(store: Store, origins: set[str]) -> set[str]:

@@ -70,8 +70,8 @@ def _remember(store: Store, notes: list[Note], name: str, result: Imported) -> N
     texts = [(note, text) for note in notes for text in _texts(note, name, store.today, store.policy.entry_chars)]
 
     def held(lineage: Lineage) -> set[tuple[str, str]]:
-        versions = [each for _, text in texts for each in lineage.worded_as(text)]
-        return {(read(each.text).fingerprint, day) for each in versions for day in (read(each.text).day, "")}
+        versions = [version for _, text in texts for version in lineage.worded_as(text)]
+        return {(read(version.text).fingerprint, day) for version in versions for day in (read(version.text).day, "")}
 
     with write_lock(store.repository):
         known = store.source().ask(held)
@@ -109,7 +109,7 @@ def _texts(note: Note, name: str, today: date, limit: int) -> Iterator[str]:
 
 def _list(store: Store, note: Note, result: Imported) -> None:
     def was_listed(lineage: Lineage) -> bool:
-        return any(each.file == store.path_of(TODO) for each in lineage.worded_as(note.text))
+        return any(version.file == store.path_of(TODO) for version in lineage.worded_as(note.text))
 
     try:
         if any(item.text == note.text for item in read_items(store.document(TODO))) or store.source().ask(was_listed):

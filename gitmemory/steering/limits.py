@@ -35,7 +35,7 @@ def guarded_changes(store: Store, before: Committed, after: Snapshot, paths: Col
     for path in others:
         if path == CONFIG_PATH:
             found[path] = "it is the config"
-        elif client := next((each for each in clients.CLIENTS.values() if each.is_setting(path)), None):
+        elif client := next((client for client in clients.CLIENTS.values() if client.is_setting(path)), None):
             found[path] = f"it says what {client.title} may do"
         elif path in scripts:
             found[path] = "a command in the config uses it"
@@ -77,7 +77,7 @@ def _scripts(store: Store, before: Committed) -> Iterator[str]:
     """The programs that the config runs from this repository, and the files that a client's options name."""
     config = store.sound_config(before)
     commands = [*config.checks.values(), *config.deliveries.values(), *filter(None, [config.summarizer])]
-    for line in [config.run.command, *(each.command for each in commands)]:
+    for line in [config.run.command, *(command.command for command in commands)]:
         words = clients.words_of(line)
         is_interpreted = PurePosixPath(clients.program_of(line)).name in _INTERPRETERS
         named = words if clients.started_by(line) else words[: 1 + is_interpreted]
@@ -89,9 +89,11 @@ def _hooks_folders(store: Store) -> tuple[str, ...]:
     """Those in the work tree, each with a slash at its end."""
     root = store.repository.root
     listed = store.repository.maybe("config", "--type=path", "--get-all", "core.hooksPath") or ""
-    places = [(root / each).resolve() for each in listed.splitlines()]
+    places = [(root / line).resolve() for line in listed.splitlines()]
     return tuple(f"{place.relative_to(root).as_posix()}/" for place in places if place.is_relative_to(root))
 
 
 def _names_us(path: str, *snapshots: Snapshot) -> bool:
-    return any(each.is_file(path) and b"gitmemory" in (each.read(path) or b"").lower() for each in snapshots)
+    return any(
+        snapshot.is_file(path) and b"gitmemory" in (snapshot.read(path) or b"").lower() for snapshot in snapshots
+    )

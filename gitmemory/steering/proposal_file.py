@@ -51,7 +51,10 @@ def proposals_in(snapshot: Snapshot) -> list[Proposal]:
     """Oldest first. A file that was edited no longer has its id for a name, and is none."""
     paths = [f"{PROPOSALS}/{name}" for name in snapshot.names(PROPOSALS)]
     read = {path: _parsed(os.fsdecode(snapshot.read(path) or b"")) for path in paths}
-    return sorted((each for path, each in read.items() if each.path == path), key=lambda each: (each.time, each.file))
+    return sorted(
+        (proposal for path, proposal in read.items() if proposal.path == path),
+        key=lambda proposal: (proposal.time, proposal.file),
+    )
 
 
 def _parsed(text: str) -> Proposal:

@@ -13,7 +13,7 @@ from gitmemory.store.store import Store
 def propose(store: Store, run: str, tree: str, path: str, why: str, reason: str = "") -> Proposal:
     """`tree` has the wanted version of the file. A change that is already waiting is not filed twice."""
     patch = Trees(store.objects).patch(store.head.commit or "", tree, path)
-    if waiting := next((each for each in open_proposals(store) if each.patch == patch), None):
+    if waiting := next((proposal for proposal in open_proposals(store) if proposal.patch == patch), None):
         return waiting
     proposal = Proposal(run, timestamp(store.now), why, reason, path, patch)
     write_whole(store.work_tree.place(proposal.path), proposal.as_bytes(), 0o644)

@@ -16,15 +16,15 @@ def open_proposals(store: Store) -> list[Proposal]:
     """One that was settled stays so, even if its file is brought back."""
     found = proposals_in(store.current)
     settled = {line.value for line in store.journal[DISMISS_TRAILER]} if found else set()
-    return [each for each in found if each.id not in settled]
+    return [proposal for proposal in found if proposal.id not in settled]
 
 
 def answer_to(proposal: Proposal, given: Sequence[TracedDirective], directives: Sequence[Directive]) -> bool | None:
     """Whether the owner's last word on it accepts it. None if there is no such word."""
     owners = [
         origin.said.body
-        for origin, each in zip(given, directives, strict=True)
-        if each.confirmed and is_in_force(each) and origin.worded.commit != UNCOMMITTED
+        for origin, directive in zip(given, directives, strict=True)
+        if directive.confirmed and is_in_force(directive) and origin.worded.commit != UNCOMMITTED
     ]
     verdicts = [verdict_on(proposal.id, text) for text in owners]
     return next((each for each in reversed(verdicts) if each is not None), None)

@@ -19,7 +19,7 @@ def quarantine(store: Store, path: str) -> str:
     needed = [root / each for each in (*store.layout.paths(), CONFIG_PATH, ".git", QUARANTINE)]
     if not os.path.lexists(source):
         raise UsageError(f"there is no file {path}")
-    if any(each.is_relative_to(source) for each in needed) or path.split("/")[0] in (".git", QUARANTINE):
+    if any(place.is_relative_to(source) for place in needed) or path.split("/")[0] in (".git", QUARANTINE):
         raise UsageError(f"{path} cannot be quarantined: it is a memory file, the config, git's own, or there already")
     with write_lock(store.repository):
         target = free_place(store, path)

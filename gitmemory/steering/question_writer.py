@@ -48,5 +48,5 @@ def answer(store: Store, need: str, text: str, author: str) -> Written:
 
 
 def _asking(document: Document, words: str) -> Item | None:
-    blocked = (each for each in read_items(document) if each.status == "blocked")
-    return next((each for each in blocked if words.casefold() in each.text.casefold()), None)
+    blocked = (item for item in read_items(document) if item.status == "blocked")
+    return next((item for item in blocked if words.casefold() in item.text.casefold()), None)

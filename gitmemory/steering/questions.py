@@ -36,18 +36,18 @@ def waiting(store: Store, given: Sequence[TracedDirective], directives: Sequence
     """An answer counts only if it came after the item, as the same thing may be asked again."""
     document = store.document(TODO)
     names = cache(lambda: _names_of_owner(store, given, directives))
-    items = [each for each in read_items(document) if each.status == "blocked"]
-    items = [each for each in items if _is_anyones(each) or not names().isdisjoint(tokens(each.task.unblocks))]
+    items = [item for item in read_items(document) if item.status == "blocked"]
+    items = [item for item in items if _is_anyones(item) or not names().isdisjoint(tokens(item.task.unblocks))]
 
     def traced(lineage: Lineage) -> list[Waiting]:
         versions, found = dict(lineage.placed(store.path_of(TODO), document)), []
         for item in items:
             step, (kind, subject) = versions[item.entry].since if item.entry in versions else 0, known_as(item)
-            later = (each for each, origin in zip(directives, given, strict=True) if origin.step >= step)
+            later = (directive for directive, origin in zip(directives, given, strict=True) if origin.step >= step)
             answers = (
-                each.number
-                for each in later
-                if each.confirmed and directive_phrases.names(each.text, kind.id_of(subject))
+                directive.number
+                for directive in later
+                if directive.confirmed and directive_phrases.names(directive.text, kind.id_of(subject))
             )
             text, since = redact(question_in(item) or item.text), known_time(lineage.moment(step)) if step else ""
             found.append(Waiting(kind, subject, text, item.entry.line, since, max(answers, default=None)))
@@ -65,7 +65,7 @@ def known_as(item: Item) -> tuple[NeedKind, str]:
 
 
 def item_with(document: Document, need: str) -> Item | None:
-    blocked = ((each, *known_as(each)) for each in read_items(document) if each.status == "blocked")
+    blocked = ((item, *known_as(item)) for item in read_items(document) if item.status == "blocked")
     return next((item for item, kind, subject in blocked if kind.id_of(subject) == need), None)
 
 
@@ -76,7 +76,7 @@ def _is_anyones(item: Item) -> bool:
 
 def _names_of_owner(store: Store, given: Sequence[TracedDirective], directives: Sequence[Directive]) -> set[str]:
     """By git's name for this user, and by whoever has given a directive."""
-    own = [origin for origin, each in zip(given, directives, strict=True) if each.confirmed]
-    signed = (each.said.words.partition("\n")[0].partition(" — ")[2].partition(":")[0] for each in own)
-    names = {store.repository.setting("user.name") or "", *(each.first.author for each in own), *signed}
+    own = [origin for origin, directive in zip(given, directives, strict=True) if directive.confirmed]
+    signed = (traced.said.words.partition("\n")[0].partition(" — ")[2].partition(":")[0] for traced in own)
+    names = {store.repository.setting("user.name") or "", *(traced.first.author for traced in own), *signed}
     return {word for name in names for word in tokens(name) if word not in ("agent", "the")}

@@ -55,7 +55,7 @@ def add(
 
 
 def remove(store: Store, name: str, as_agent: bool) -> Schedule:
-    known = {each.name: each for each in schedules(store)}
+    known = {schedule.name: schedule for schedule in schedules(store)}
     if name not in known:
         raise UsageError(f'there is no schedule "{name}"{did_you_mean(name, known)}')
     versions = [data for each in (store.work_tree, store.head) if (data := each.read(schedule_path(name))) is not None]

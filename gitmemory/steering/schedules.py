@@ -56,7 +56,11 @@ def schedules(store: Store) -> list[Schedule]:
 
 def due(store: Store) -> list[Schedule]:
     """However many firings were missed, a schedule is due once."""
-    return [each for each in schedules(store) if each.next and datetime.fromisoformat(each.next) <= store.now]
+    return [
+        schedule
+        for schedule in schedules(store)
+        if schedule.next and datetime.fromisoformat(schedule.next) <= store.now
+    ]
 
 
 def schedule_names(snapshot: Snapshot) -> list[str]:

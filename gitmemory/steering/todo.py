@@ -35,13 +35,13 @@ def todo(store: Store) -> Todo:
     listed = [
         TodoItem(
             number,
-            each.entry.line,
-            redact(each.text),
-            each.status,
-            redact(each.task.blocked_on) or None,
-            redact(each.task.unblocks) or None,
+            item.entry.line,
+            redact(item.text),
+            item.status,
+            redact(item.task.blocked_on) or None,
+            redact(item.task.unblocks) or None,
         )
-        for number, each in enumerate(items, 1)
+        for number, item in enumerate(items, 1)
     ]
     unread = [unread_row(entry, why) for entry, why in unread_in(document)]
     return Todo(redact(first.text) if first else None, listed, unread)

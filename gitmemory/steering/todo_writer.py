@@ -176,7 +176,7 @@ def _active_list(document: Document) -> list[Item]:
 def _first_item(document: Document, words: str) -> Splice:
     """Under the first heading that can take it, or else under a new one."""
     lines = [f"1. {words}" if CHECKBOX.match(words) else f"1. [ ] {words}"]
-    headings = [each for each in document.outline.headings if is_active_section(each.section)]
+    headings = [heading for heading in document.outline.headings if is_active_section(heading.section)]
     for heading in headings[1:2] or headings:
         splice = inserting_item(document, end_of_section(document, heading.line), lines)
         if any(item.is_in_active_list for item in read_items(spliced(document, splice))):

@@ -103,14 +103,14 @@ class CitedIn:
         if not path or (data := self._snapshot.read(path)) is None or not name[0].isdigit():
             return Opened(title)
         said = read_directives(DIRECTIVES.read(decode_old(data)))
-        days = dates.settled([each.marks.stamp() for each in said])
+        days = dates.settled([directive.marks.stamp() for directive in said])
         numbered = enumerate(zip(said, days, strict=True), 1)
-        meant = [each for number, (each, day) in numbered if name in (str(number), str(day))]
+        meant = [directive for number, (directive, day) in numbered if name in (str(number), str(day))]
         if not all(days) and (meant or "-" in name):  # only the history gives the undated ones their place
             meant = said
         if not meant:
             return Opened(title, fault=f"{title} is not in {path}")
-        return Opened(title, Numbers("\n".join(each.body for each in meant)))
+        return Opened(title, Numbers("\n".join(directive.body for directive in meant)))
 
     @cached_property
     def _book(self) -> Book:
@@ -123,10 +123,10 @@ class CitedIn:
         if not path or not self._snapshot.is_file(path):
             return Opened(title)
         meant = [
-            each
-            for number, each in enumerate(self._book.transactions, 1)
-            if name.lower() in (str(number), str(each.entry.line), str(each.entry.marks.day()), *each.ids.own)
-            or (not name.isdigit() and name in each.entry.text)
+            row
+            for number, row in enumerate(self._book.transactions, 1)
+            if name.lower() in (str(number), str(row.entry.line), str(row.entry.marks.day()), *row.ids.own)
+            or (not name.isdigit() and name in row.entry.text)
         ]
         if not meant:
             return Opened(title, fault=f"{title} is not in {path}")
@@ -153,8 +153,8 @@ class CitedIn:
 def _with_sums(book: Book) -> str:
     """The rows, and the sums that `gitmemory ledger` gives of them."""
     groups = defaultdict(list)
-    for each in book.transactions:
-        for group in ("all", str(each.entry.marks.day())[:7], (each.value or Decimal(0)) > 0):
-            groups[group].append(each)
+    for row in book.transactions:
+        for group in ("all", str(row.entry.marks.day())[:7], (row.value or Decimal(0)) > 0):
+            groups[group].append(row)
     sums = [f"{value:f}" for group in groups.values() for value in balances(group).values()]
     return "\n".join([*(each.entry.text for each in book.transactions), *(sums or ["0"])])

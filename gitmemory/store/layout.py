@@ -60,7 +60,7 @@ class Layout:
         named_paths = {*homes}
         for is_wild in (False, True):
             for role, (_, patterns) in wanted.items():
-                take(role, files_in(snapshot, [each for each in patterns if is_glob(each) == is_wild]))
+                take(role, files_in(snapshot, [pattern for pattern in patterns if is_glob(pattern) == is_wild]))
         charters = [path for path, home in homes.items() if home.role is CHARTER]
         take(CHARTER, with_imports(snapshot, *charters, but=homes.keys() - {*charters}))
         notes = config.files.get(NOTES.name, Paths(globs=tuple(glob for tool in tools for glob in tool.notes)))
@@ -100,9 +100,11 @@ class Layout:
     def limits(self, path: str) -> list[Limit]:
         """Those of the tool whose layout gave the file its role."""
         role = self.role_of(path) if self.tools else None
-        givers = (tool for tool in self.tools if role and any(fits(path, each) for each in tool.patterns(role.name)))
+        givers = (
+            tool for tool in self.tools if role and any(fits(path, pattern) for pattern in tool.patterns(role.name))
+        )
         giver = next(givers, None)
-        return [limit for limit in giver.limits if any(fits(path, each) for each in limit.globs)] if giver else []
+        return [limit for limit in giver.limits if any(fits(path, glob) for glob in limit.globs)] if giver else []
 
     def is_capped(self, path: str, policy: Config) -> bool:
         """Until the config is strict or sets caps, a file that has its own tool's limit gets no cap of ours."""
@@ -144,7 +146,9 @@ def usual_files(*snapshots: Snapshot) -> dict[str, str]:
 
 def files_in(snapshot: Snapshot, patterns: Iterable[str]) -> list[str]:
     """The files that are there, for some paths and globs."""
-    found = (snapshot.matching(each) if is_glob(each) else [snapshot.spelled(each) or ""] for each in patterns)
+    found = (
+        snapshot.matching(pattern) if is_glob(pattern) else [snapshot.spelled(pattern) or ""] for pattern in patterns
+    )
     return [path for paths in found for path in paths if path and snapshot.is_file(snapshot.locate(path) or path)]
 
 

@@ -38,7 +38,7 @@ class SavedRowCache(RowCache):
         self._unsaved += sum(map(len, fresh.values()))
         if len(transactions) >= _LONG and self._unsaved >= _WORTH_SAVING and not secrets_in(text):
             in_use: Rows = {}
-            for entry in (each.entry for each in transactions):
+            for entry in (row.entry for row in transactions):
                 place = place_of(entry)
                 in_use.setdefault(place, {})[entry.text] = self.rows[place][entry.text]
             self._file.save(in_use)

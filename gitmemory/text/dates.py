@@ -155,8 +155,12 @@ def readings(found: Sequence[Mention | None]) -> list[list[date | None]]:
     Another date, such as 12/20/2026, can show which number is the month. Else there are two readings, the day first
     and the month first.
     """
-    days = [each.value if each else None for each in found]
-    matches = {at: _NUMERIC.match(each.text) for at, each in enumerate(found) if each and each.problem != "impossible"}
+    days = [mention.value if mention else None for mention in found]
+    matches = {
+        at: _NUMERIC.match(mention.text)
+        for at, mention in enumerate(found)
+        if mention and mention.problem != "impossible"
+    }
     styled = {at: match for at, match in matches.items() if match and match["slash"] in ("-", "/")}
     if all(days[at] for at in styled):
         return [days]

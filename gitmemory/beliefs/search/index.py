@@ -147,8 +147,17 @@ class Index:
 def wording_rows(lineage: Lineage, after: int) -> list[Row]:
     day = cache(lambda path: f"{day_of_note(path) or ''}")
     return [
-        Row(each.step, each.belief, each.number, each.file, 0, each.text, "", each.section + day(each.file))
-        for each in lineage.wordings_after(after)
+        Row(
+            wording.step,
+            wording.belief,
+            wording.number,
+            wording.file,
+            0,
+            wording.text,
+            "",
+            wording.section + day(wording.file),
+        )
+        for wording in lineage.wordings_after(after)
     ]
 
 

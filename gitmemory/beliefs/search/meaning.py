@@ -86,7 +86,9 @@ def _model_files(name: str, root: Path) -> tuple[Path, Path]:
     folder = root / Path(name).expanduser()
     remedy = f"set {MODEL_VARIABLE} to a folder with model.onnx and tokenizer.json"
     if folder.is_dir():
-        weights = next((each for each in (folder / "model.onnx", folder / "onnx/model.onnx") if each.is_file()), None)
+        weights = next(
+            (place for place in (folder / "model.onnx", folder / "onnx/model.onnx") if place.is_file()), None
+        )
         if not weights or not (folder / "tokenizer.json").is_file():
             raise UsageError(f"{name} holds no sentence model; {remedy}")
         return weights, folder / "tokenizer.json"

@@ -74,10 +74,12 @@ def search(store: Store, query: str, limit: int, semantic: bool, runs: int | Non
                 return lineage if path in documents or not noted else noted
 
             hits = [
-                _entry_hit(holder(each.path), index, each, terms, scores[each.number], holder(each.path) is noted)
-                if each.version
-                else _page_hit(each, records, scores[each.number])
-                for each in best
+                _entry_hit(
+                    holder(passage.path), index, passage, terms, scores[passage.number], holder(passage.path) is noted
+                )
+                if passage.version
+                else _page_hit(passage, records, scores[passage.number])
+                for passage in best
             ]
 
         @cache
@@ -117,7 +119,9 @@ def _blended(
 ) -> tuple[dict[int, float], float]:
     """Keywords and meaning summed; and the median sum, which is what an unrelated passage gets."""
     top = max(scores.values(), default=1) or 1
-    near = dict(zip((each.number for each in passages), likeness([each.text for each in passages]), strict=True))
+    near = dict(
+        zip((passage.number for passage in passages), likeness([passage.text for passage in passages]), strict=True)
+    )
     sums = {number: scores.get(number, 0) / top + _MEANING_WEIGHT * max(0, value) for number, value in near.items()}
     related = {number: value for number, value in sums.items() if near[number] > _LEAST_LIKENESS or number in scores}
     return related, sorted(sums.values())[len(sums) // 2] if sums else 0
@@ -130,7 +134,7 @@ def _best_of_each(
     ranked = sorted(scores, key=lambda number: (-scores[number], -number))
     best: dict[str, Passage] = {}
     for start in range(0, len(ranked), 200):
-        passages = {each.number: each for each in index.numbered(ranked[start : start + 200])}
+        passages = {passage.number: passage for passage in index.numbered(ranked[start : start + 200])}
         for passage in filter(is_wanted, map(passages.__getitem__, ranked[start : start + 200])):
             best.setdefault(passage.owner, passage)
             if len(best) == most:

@@ -25,7 +25,7 @@ def at(when: str, file: str | None) -> int:
     """
     known = memory().at(when, file=file)
     then = date.fromisoformat(known.instant[:10])
-    ages = {(each.path, each.line): age_of(each.since, then) for each in known.entries}
+    ages = {(belief.path, belief.line): age_of(belief.since, then) for belief in known.entries}
     lines = [f"As of {known.instant}, commit {known.commit[:8]}. The margin gives each belief's age then."]
     older = newest_first(known.files)[_SHOWN_DAYS:]
     for path, text in (each for each in known.files.items() if each[0] not in older):

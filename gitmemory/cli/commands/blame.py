@@ -36,7 +36,7 @@ def blame(file: str | None, rev: str | None, grep: str | None, no_notes: bool) -
     are those of since. Support is evidenced, named, estimate, none or broken. With no FILE, it shows every memory file.
     """
     beliefs = memory().blame(file, rev=rev, grep=grep, notes=not no_notes)
-    files = {path: list(own) for path, own in groupby(beliefs, lambda each: each.path)}
+    files = {path: list(own) for path, own in groupby(beliefs, lambda belief: belief.path)}
     titles = {path: path if len(files) > 1 else "" for path in files}
     if beliefs and chosen_format() == "text" and sys.stdout.isatty():
         for path, own in files.items():
@@ -48,22 +48,22 @@ def blame(file: str | None, rev: str | None, grep: str | None, no_notes: bool) -
 
 def _rows(beliefs: Sequence[Belief], today: date) -> list[tuple[str, ...]]:
     rows: list[tuple[str, ...]] = [("first seen", "since", "age", "commit", "id", "support", "text")]
-    for each in beliefs:
-        commit = "(new)" if each.since.commit == UNCOMMITTED else each.since.commit[:8]
+    for belief in beliefs:
+        commit = "(new)" if belief.since.commit == UNCOMMITTED else belief.since.commit[:8]
         first, since = (
-            day_of(each.first_seen) + ("~" if each.inferred else ""),
-            day_of(each.since).replace("at or before ", "≤"),
+            day_of(belief.first_seen) + ("~" if belief.inferred else ""),
+            day_of(belief.since).replace("at or before ", "≤"),
         )
-        origin = f"  ← {each.first_seen.path}" if each.first_seen.path != each.path else ""
-        text = one_line(each.text + origin) + "".join(f"  ! {concern.message}" for concern in each.concerns)
-        rows.append((first, since, age_of(each.since, today), commit, each.id, each.support, text))
+        origin = f"  ← {belief.first_seen.path}" if belief.first_seen.path != belief.path else ""
+        text = one_line(belief.text + origin) + "".join(f"  ! {concern.message}" for concern in belief.concerns)
+        rows.append((first, since, age_of(belief.since, today), commit, belief.id, belief.support, text))
     return rows
 
 
 def _legend(beliefs: Sequence[Belief]) -> str:
     return (
         "~ inferred through a rewrite; `gitmemory show ID` gives the evidence"
-        if any(each.inferred for each in beliefs)
+        if any(belief.inferred for belief in beliefs)
         else ""
     )
 

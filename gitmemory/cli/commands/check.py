@@ -30,15 +30,19 @@ def check(files: tuple[str, ...], staged: bool, everything: bool, fix: bool) -> 
     source is ever written.
     """
     findings = memory().check(files, staged=staged, all=everything, fix=fix)
-    mended = [f"Mended {each.path}: {each.dated} dated, {each.moved} moved." for each in findings.fixed]
+    mended = [f"Mended {fixed.path}: {fixed.dated} dated, {fixed.moved} moved." for fixed in findings.fixed]
     fields = {"findings": findings, "fixed": findings.fixed, "files": findings.files}
-    lines = [*(line for each in findings.files for line in _told(each)), *mended, f"{tally(findings).capitalize()}."]
+    lines = [
+        *(line for reading in findings.files for line in _told(reading)),
+        *mended,
+        f"{tally(findings).capitalize()}.",
+    ]
     return show_findings(findings, {name: each for name, each in fields.items() if each != ()}, "\n".join(lines))
 
 
 def _told(reading: Reading) -> Iterator[str]:
     yield one_line(f"Read {reading.path} as {reading.role}: {reading.summary}")
-    for each in reading.unread[:_MOST_UNREAD]:
-        yield f"  line {each.line}: {each.problem}: {shorten(each.text, 70)}"
+    for row in reading.unread[:_MOST_UNREAD]:
+        yield f"  line {row.line}: {row.problem}: {shorten(row.text, 70)}"
     if more := len(reading.unread[_MOST_UNREAD:]):
         yield f"  and {more} more, which --format json lists"

@@ -19,6 +19,6 @@ def doctor() -> int:
     It also lists what waits for the owner, such as a question or a failed run. That alone leaves the exit code at 0.
     """
     found = memory().doctor()
-    waiting = [line for each in found.needs if each.kind in WAITING for line in need_lines(each)]
+    waiting = [line for need in found.needs if need.kind in WAITING for line in need_lines(need)]
     lines = [as_text(found) or "The set-up is sound.", *(["Waiting for the owner:", *waiting] if waiting else [])]
     return show({"findings": found, "needs": found.needs}, lambda: "\n".join(lines), FINDINGS if found else FINE)

@@ -22,7 +22,10 @@ def explain(rule: str | None) -> int:
         rules = list(map(Memory.explain, RULES))
         return show(
             {"rules": rules},
-            lambda: "\n".join(f"{each.rule:<22} {each.level:<8} {shorten(each.summary, 88)}" for each in rules),
+            lambda: "\n".join(
+                f"{explanation.rule:<22} {explanation.level:<8} {shorten(explanation.summary, 88)}"
+                for explanation in rules
+            ),
         )
     found = Memory.explain(rule)
     parts = [

@@ -25,13 +25,13 @@ def log(file: str | None, since: str | None, until: str | None, grep: str | None
 
     def text() -> str:
         lines, heading = [], None
-        for each in events:
+        for event in events:
             if heading != (
-                heading := f"{each.date[:16].replace('T', ' ')} {each.commit[:8]} {maker_of(each)}  {each.path}"
+                heading := f"{event.date[:16].replace('T', ' ')} {event.commit[:8]} {maker_of(event)}  {event.path}"
             ):
                 lines.append(heading)
-            said = f"from {each.previous_path}: {one_line(each.text)}" if each.previous_path else changes_in(each)
-            lines.append(f"  {each.event:<11} {each.id}{'~' if each.inferred else ' '} {said}")
+            said = f"from {event.previous_path}: {one_line(event.text)}" if event.previous_path else changes_in(event)
+            lines.append(f"  {event.event:<11} {event.id}{'~' if event.inferred else ' '} {said}")
         return "\n".join(lines) or "No events."
 
     return show({"events": events}, text)

@@ -19,5 +19,8 @@ def retract(name: str, reason: str) -> int:
     One line in the graveyard keeps it from coming back. It lists the live entries that repeat it or rest on it.
     """
     done = memory().retract(name, reason)
-    lines = [f"  {each.id} {each.path}:{each.line} {each.why}: {shorten(each.text, 200)}" for each in done.related]
+    lines = [
+        f"  {related.id} {related.path}:{related.line} {related.why}: {shorten(related.text, 200)}"
+        for related in done.related
+    ]
     return wrote(done, ["These may be false too. Correct or retract each:", *lines] if lines else [])

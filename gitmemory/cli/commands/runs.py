@@ -15,7 +15,8 @@ def runs(limit: int | None) -> int:
     events = memory().runs()
     shown = events[-(limit or 40) :]
     lines = [
-        f"{each.time[:19].replace('T', ' ')}  {each.run}  {each.event:<8}  {each.detail}".rstrip() for each in shown
+        f"{event.time[:19].replace('T', ' ')}  {event.run}  {event.event:<8}  {event.detail}".rstrip()
+        for event in shown
     ]
     earlier = [f"({len(events) - len(shown)} earlier; see --limit)"] if len(shown) < len(events) else []
     return show({"events": events[-(limit or 0) :]}, lambda: "\n".join(earlier + lines) or "No runs yet.")

@@ -19,7 +19,7 @@ from gitmemory.text.words import one_line
 def search(query: tuple[str, ...], limit: int, semantic: bool, runs: int | None, file: str | None) -> int:
     """Search live and removed entries, notes, runs and skills."""
     hits = memory().search(" ".join(query), limit, semantic, runs=runs, file=file)
-    lines = [f"{each.date or '':<10} {each.id} {_place(each)}\n    {one_line(each.text)}" for each in hits]
+    lines = [f"{hit.date or '':<10} {hit.id} {_place(hit)}\n    {one_line(hit.text)}" for hit in hits]
     return show({"results": hits}, lambda: "\n".join(lines) or "Nothing found.")
 
 

@@ -26,19 +26,19 @@ def show(name: str, file: str | None) -> int:
         f"  {life.text}",
         f"First seen {day_of(life.first_seen)}{origin}; as it is since {day_of(life.since)}.",
         *([f"Support: {life.support}, as {SUPPORT_IN_WORDS[life.support]}."] if life.support else []),
-        *(f"{each.rule}: {each.message}" for each in life.concerns),
+        *(f"{concern.rule}: {concern.message}" for concern in life.concerns),
         *([life.retraction] if life.retraction else []),
         "",
     ]
-    for each in life.events:
-        other = f" ({each.id})" if each.id != life.id else ""
-        said = one_line(each.text) if each.previous_path and each.related else changes_in(each)
+    for event in life.events:
+        other = f" ({event.id})" if event.id != life.id else ""
+        said = one_line(event.text) if event.previous_path and event.related else changes_in(event)
         lines += [
-            f"{each.date[:10]} {each.commit[:8]} {each.event}{other}{_where(each, life)}, by {maker_of(each)}",
+            f"{event.date[:10]} {event.commit[:8]} {event.event}{other}{_where(event, life)}, by {maker_of(event)}",
             f"    {said}",
         ]
-        if each.inferred:
-            lines.append(f"    inferred: {each.evidence}")
+        if event.inferred:
+            lines.append(f"    inferred: {event.evidence}")
     return shared.show(life, lambda: "\n".join(lines))
 
 

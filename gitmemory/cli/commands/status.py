@@ -42,7 +42,7 @@ def status(folders: tuple[str, ...], since: str, dismiss: tuple[str, ...]) -> in
     ended = [_dismissed(list(memories.values()), each) for each in dismiss]
     found = _looked_at(list(memories.values()), since)
     agents = [replace(each, path=path) for path, each in zip(memories, found, strict=True)]
-    lines = [f"Dismissed {each.kind} {each.id}." for each in ended]
+    lines = [f"Dismissed {need.kind} {need.id}." for need in ended]
     lines += [line for each in sorted(agents, key=lambda each: not each.needs) for line in _told(each)]
     waiting = sum(bool(each.needs) for each in agents)
     if folders[1:]:

@@ -20,8 +20,8 @@ def todo() -> int:
     if not is_group_alone():
         return FINE
     result = memory().todo()
-    lines = [f"{each.number:>3}. {each.status:<7} {one_line(each.item)}" for each in result.items]
-    lines += [f"Line {each.line}: {each.problem}: {shorten(each.text, 70)}" for each in result.unread]
+    lines = [f"{item.number:>3}. {item.status:<7} {one_line(item.item)}" for item in result.items]
+    lines += [f"Line {row.line}: {row.problem}: {shorten(row.text, 70)}" for row in result.unread]
     none = "no task could be read" if result.unread and not result.items else "nothing is open"
     return show(result, lambda: "\n".join([*lines, f"Next: {one_line(result.next_action or none)}"]))
 

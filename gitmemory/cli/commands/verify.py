@@ -18,8 +18,8 @@ def verify() -> int:
     failed = [each for each in result.checks if not each.passed]
     lines = [f"check {each.name}: {'passed' if each.passed else f'FAILED ({each.failure})'}" for each in result.checks]
     lines += [
-        f"{each.path}:{each.line}: {each.reason}: {each.message}\n    {each.id} {shorten(each.text, 200)}"
-        for each in told_once(result.doubts)
+        f"{doubt.path}:{doubt.line}: {doubt.reason}: {doubt.message}\n    {doubt.id} {shorten(doubt.text, 200)}"
+        for doubt in told_once(result.doubts)
     ]
     if result.doubts:
         lines.append(

@@ -86,7 +86,10 @@ def _answering(tool: Callable[..., object]) -> Callable[..., str]:
         try:
             result = tool(**arguments)
         except Refused as refusal:
-            mends = [f"{each.level}[{each.rule}] {each.message}\n  help: {each.help}" for each in refusal.findings]
+            mends = [
+                f"{finding.level}[{finding.rule}] {finding.message}\n  help: {finding.help}"
+                for finding in refusal.findings
+            ]
             raise ToolError("\n".join(["Not written.", *mends, f"Your text was: {refusal.text}"])) from None
         except (GitMemoryError, OSError) as error:
             raise ToolError(str(error)) from None

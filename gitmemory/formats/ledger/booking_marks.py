@@ -15,4 +15,4 @@ def new_mark() -> str:
 
 
 def marks_by_line(document: Document) -> dict[int, str]:
-    return {each.line: each.text for each in document.outline.hidden if each.text.startswith(_OPENING)}
+    return {hidden.line: hidden.text for hidden in document.outline.hidden if hidden.text.startswith(_OPENING)}

@@ -31,7 +31,7 @@ def read_line(entry: Entry, mark: str) -> Transaction | None:
     sums = amounts.amounts_in(claim) or _bare_sums(undated)
     is_opening = bool(OPENING.search(entry.text))
     sums = sums or (amounts.amounts_in(entry.text) if is_opening else [])
-    with_sign, is_listed = [each for each in sums if SIGN.search(each)], entry.shape in ("item", "row")
+    with_sign, is_listed = [amount for amount in sums if SIGN.search(amount)], entry.shape in ("item", "row")
     is_dated = dates.leading(entry.text) or (is_listed and entry.marks.stamp())
     if not is_dated and not (is_listed and with_sign) and not (is_opening and sums):
         return None

@@ -89,8 +89,8 @@ class Book(NamedTuple):
     @property
     def is_whole(self) -> bool:
         """Whether all that may be a transaction was counted."""
-        return not any(each.is_doubtful for each in self.transactions) and not any(
-            each.may_count for each in self.asides
+        return not any(row.is_doubtful for row in self.transactions) and not any(
+            aside.may_count for aside in self.asides
         )
 
 
@@ -101,7 +101,7 @@ def signed(amount: Amount, way: int) -> Decimal:
 
 def balances(transactions: Iterable[Transaction]) -> dict[str, Decimal]:
     sums: dict[str, Decimal] = defaultdict(Decimal)
-    for each in transactions:
-        if each.value is not None:
-            sums[each.currency] = EXACT.add(sums[each.currency], each.value)
+    for row in transactions:
+        if row.value is not None:
+            sums[row.currency] = EXACT.add(sums[row.currency], row.value)
     return dict(sums)

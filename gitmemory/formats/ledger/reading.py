@@ -36,13 +36,13 @@ T = TypeVar("T")
 def read_book(document: Document) -> Book:
     entries, booked = _under_captions(document.entries), marks_by_line(document)
     if not document.is_titled:  # so that every heading but the first is of a part
-        entries = [each._replace(section=("", *each.section)) if each.section else each for each in entries]
+        entries = [entry._replace(section=("", *entry.section)) if entry.section else entry for entry in entries]
     row_cache = document.cache if isinstance(document.cache, RowCache) else RowCache()
     known = row_cache.take(len(entries))
     runs = [(place, list(run), known.get(place, {})) for place, run in groupby(entries, place_of)]
     marks, with_minus = set[str](), set[Hashable]()
     for _, run, rows in runs:
-        clues = {(rows[each.text][0] if each.text in rows else _clues(each), each.line in booked) for each in run}
+        clues = {(rows[entry.text][0] if entry.text in rows else _clues(entry), entry.line in booked) for entry in run}
         marks.update(*(used for (used, _), _ in clues))
         if any(has_minus and not is_ours for (_, has_minus), is_ours in clues):  # ours has its sign in any table
             with_minus.add(run[0].setting)
@@ -81,7 +81,7 @@ def _clues(entry: Entry) -> Clues:
         sums = [cell for meaning, _, cell in fields_of(entry) if meaning in MONEY_COLUMNS or meaning == "balance"]
     else:
         sums = amounts.amounts_in(entry.text)
-    return "".join(sorted({amounts.decimal_mark([each]) for each in sums})), any(map(_MINUS.search, sums))
+    return "".join(sorted({amounts.decimal_mark([amount]) for amount in sums})), any(map(_MINUS.search, sums))
 
 
 def _transaction(entry: Entry, mark: str, has_minus: bool) -> Transaction | None:
@@ -120,26 +120,26 @@ def _without_copies(rows: list[Transaction]) -> tuple[list[Transaction], list[En
     if len({*marks}) == len(marks):
         return rows, []
     firsts: dict[Hashable, list[Transaction]] = defaultdict(list)
-    for each in rows:
-        firsts[(each.mark, "".join(each.entry.text.split())) if each.mark else each.entry.line].append(each)
+    for row in rows:
+        firsts[(row.mark, "".join(row.entry.text.split())) if row.mark else row.entry.line].append(row)
     return [alike[0] for alike in firsts.values()], [each.entry for alike in firsts.values() for each in alike[1:]]
 
 
 def _with_currencies(rows: list[Transaction]) -> Iterator[Transaction]:
     named = {each.currency for each in rows if not each.is_doubtful} - {""}
     usual = min(named, default=DEFAULT_CURRENCY)
-    for each in rows:
-        if each.currency or each.value is None:
-            yield each
-        elif len(named) < 2 or not each.value:
-            yield each._replace(currency=usual)
+    for row in rows:
+        if row.currency or row.value is None:
+            yield row
+        elif len(named) < 2 or not row.value:
+            yield row._replace(currency=usual)
         else:
-            yield each._replace(value=None, problem="the amount names no currency, and the ledger has several")
+            yield row._replace(value=None, problem="the amount names no currency, and the ledger has several")
 
 
 def _with_days(rows: list[Transaction]) -> list[Transaction]:
     """A date such as 12/1/2026 is read as the ledger's other dates show."""
-    if all(each.day or not each.stamp for each in rows):
+    if all(row.day or not row.stamp for row in rows):
         return rows
-    days = dates.settled([each.stamp for each in rows])
-    return [each._replace(day=day) for each, day in zip(rows, days, strict=True)]
+    days = dates.settled([row.stamp for row in rows])
+    return [row._replace(day=day) for row, day in zip(rows, days, strict=True)]

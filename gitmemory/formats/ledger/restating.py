@@ -21,7 +21,7 @@ _PERIOD = regex(r"(?i)\| (?:\d{4}-\d\d|Q[1-4]\b[^|]*|week\b[^|]*|[a-zé]{3,9}\.?
 def once_each(rows: list[Transaction]) -> tuple[list[Transaction], list[Aside]]:
     """A group that is titled as a summary and adds up like one is set aside. With only one sign, it is in doubt."""
     groups: dict[Hashable, list[Transaction]] = defaultdict(list)
-    summed = [each for each in rows if each.value is not None and not each.is_opening]
+    summed = [row for row in rows if row.value is not None and not row.is_opening]
     for (section, columns), run in groupby(summed, attrgetter("entry.section", "entry.columns")):
         groups[topic_of(section), columns] += run
     if not 1 < len(groups) <= _MOST_GROUPS:
@@ -33,35 +33,35 @@ def once_each(rows: list[Transaction]) -> tuple[list[Transaction], list[Aside]]:
         every = [row for each in others for row in each]
         twin = next((each for each in (*others, every) if each and _restates(group, each)), None)
         if twin and _is_titled_so(group):
-            asides += [Aside(each.entry, "it sums up other rows") for each in group]
+            asides += [Aside(row.entry, "it sums up other rows") for row in group]
         elif twin or (others and _is_titled_so(group)):
             why = f"it may say again what line {(twin or every)[0].entry.line} and others hold"
-            doubts |= {each.entry: why for each in group}
+            doubts |= {row.entry: why for row in group}
         else:
             continue
         kept = others
-    gone = {each.entry for each in asides}
+    gone = {aside.entry for aside in asides}
     return [
-        each.doubted(doubts[each.entry]) if each.entry in doubts else each for each in rows if each.entry not in gone
+        row.doubted(doubts[row.entry]) if row.entry in doubts else row for row in rows if row.entry not in gone
     ], asides
 
 
 def _is_titled_so(group: Sequence[Transaction]) -> bool:
     entry = group[0].entry
     title = " ".join((*entry.section[1:][-1:], *entry.columns[:1]))
-    return titles.sums_up(title) or all(_PERIOD.match(each.entry.text) for each in group)
+    return titles.sums_up(title) or all(_PERIOD.match(row.entry.text) for row in group)
 
 
 def _restates(group: Sequence[Transaction], rows: Sequence[Transaction]) -> bool:
     """Whether its sum for each day is theirs or, where it names no days, its whole sum."""
-    by_day = all(each.day for each in group)
+    by_day = all(row.day for row in group)
 
     def sums(transactions: Sequence[Transaction]) -> dict[Hashable, Decimal]:
         found: dict[Hashable, Decimal] = defaultdict(Decimal)
-        for each in transactions:
-            found[each.currency, by_day and each.day] += each.value or 0
+        for row in transactions:
+            found[row.currency, by_day and row.day] += row.value or 0
         return {key: value for key, value in found.items() if value}
 
-    ids, other_ids = ({name for each in side for name in each.ids.own} for side in (group, rows))
+    ids, other_ids = ({name for row in side for name in row.ids.own} for side in (group, rows))
     is_told_apart = ids and other_ids and ids.isdisjoint(other_ids)
     return not is_told_apart and bool(own := sums(group)) and own.items() <= sums(rows).items()

@@ -26,9 +26,9 @@ def pairs_in(rows: Sequence[Transaction]) -> list[tuple[Transaction, Transaction
     """Each reversed row, with its reversal. A row that reverses a reversal books the sum anew, and stands."""
     by_name: dict[Hashable, list[Transaction]] = defaultdict(list)  # by amount, and by each way of naming them
     reversed_lines, reversal_lines, pairs = set[int](), set[int](), []
-    cited = Counter(each.ids.own for each in rows)
-    has_marks = any(each.reverses for each in rows)
-    involved = [each for each in rows if has_marks or (each.ids.own and cited[each.ids.own] > 1)]
+    cited = Counter(row.ids.own for row in rows)
+    has_marks = any(row.reverses for row in rows)
+    involved = [row for row in rows if has_marks or (row.ids.own and cited[row.ids.own] > 1)]
     for row in sorted(involved, key=lambda each: (bool(each.reverses), each.day or date.min)):
         if not row.value:
             continue

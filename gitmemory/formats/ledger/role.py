@@ -36,7 +36,7 @@ class LedgerFile(AppendOnly):
 
     def dated(self, document: Document, entries: list[Entry]) -> list[Entry]:
         """Notes and totals need no date."""
-        lines = {each.entry.line for each in read_book(document).transactions}
+        lines = {row.entry.line for row in read_book(document).transactions}
         return [entry for entry in entries if entry.line in lines]
 
     def overlap(self, base: Document, ours: Document, theirs: Document) -> Overlap:
@@ -46,22 +46,22 @@ class LedgerFile(AppendOnly):
         restated = {total.currency for total in mine.totals if plain(total.entry.text) not in stated}
         doubled = {total.entry.line for total in yours.totals if total.currency in restated}
         separate = set()
-        for each in _added(base, theirs):
-            rivals = booked[each.value, each.currency]
-            if twin := next((other for other in rivals if _are_surely_one(each, other)), None):
+        for row in _added(base, theirs):
+            rivals = booked[row.value, row.currency]
+            if twin := next((other for other in rivals if _are_surely_one(row, other)), None):
                 rivals.remove(twin)  # it accounts for one booking, and not also for one made after a reversal
-                doubled.add(each.entry.line)
-            elif not each.mark and not OPENING.search(each.entry.text):
-                separate.add(each.entry.line)
+                doubled.add(row.entry.line)
+            elif not row.mark and not OPENING.search(row.entry.text):
+                separate.add(row.entry.line)
         return Overlap(doubled, separate)
 
     def doubts(self, base: Document, ours: Document, theirs: Document) -> list[str]:
         mine, yours = (_added(base, side) for side in (ours, theirs))
         booked = _by_amount(mine)
-        marks = {each.mark for each in mine} - {""}
-        own = [each for each in yours if each.mark not in marks and not OPENING.search(each.entry.text)]
-        pairs = ((each, other) for each in own for other in booked[each.value, each.currency])
-        doubted = {each.entry for each, other in pairs if _may_be_one(each, other) and not _are_surely_one(each, other)}
+        marks = {row.mark for row in mine} - {""}
+        own = [row for row in yours if row.mark not in marks and not OPENING.search(row.entry.text)]
+        pairs = ((row, other) for row in own for other in booked[row.value, row.currency])
+        doubted = {row.entry for row, other in pairs if _may_be_one(row, other) and not _are_surely_one(row, other)}
         return [
             f"both sides booked a row like {entry.text}, and both are kept; if they are one transaction, reverse one"
             for entry in sorted(doubted)
@@ -69,7 +69,7 @@ class LedgerFile(AppendOnly):
 
     def is_revision(self, old: Record, new: Record, documents: tuple[Document, Document]) -> bool | None:
         was, now = (
-            next(each for each in read_book(document).transactions if each.entry == record.entry)
+            next(row for row in read_book(document).transactions if row.entry == record.entry)
             for record, document in zip((old, new), documents, strict=True)
         )
         if was.ids.own and now.ids.own:
@@ -86,7 +86,7 @@ class LedgerFile(AppendOnly):
         olds, news = read_book(before).transactions, read_book(now).transactions
         changed = [new for new, old in zip_longest(news, olds) if new and new != old]
         texts, meant = {each.entry.text for each in changed}, dict[str, set[tuple[Decimal | None, str]]]()
-        for each in (each for each in olds if each.entry.text in texts):
+        for each in (row for row in olds if row.entry.text in texts):
             meant.setdefault(each.entry.text, set()).add((each.value, each.currency))
         for each in changed:
             sums = meant.get(each.entry.text, set())
@@ -106,7 +106,7 @@ class LedgerFile(AppendOnly):
 
     def flaws(self, document: Document) -> Mapping[int, set[str]]:
         book = read_book(document)
-        unbalanced = {each.entry.line for each, _ in wrong_balances(book)}
+        unbalanced = {row.entry.line for row, _ in wrong_balances(book)}
 
         def flawed(row: Transaction) -> set[str]:
             parts = {"source": not row.is_sourced, "amount": row.problem, "balance": row.entry.line in unbalanced}
@@ -116,20 +116,20 @@ class LedgerFile(AppendOnly):
 
     def superseded(self, before: Document, now: Document, fresh: Sequence[Record]) -> set[int]:
         """The rows whose transaction stays booked by another old row."""
-        new_lines = {each.entry.line for each in fresh}
+        new_lines = {record.entry.line for record in fresh}
         booked: dict[Hashable, list[Transaction]] = defaultdict(list)
-        for each in read_book(now).transactions:
-            if each.identity and each.entry.line not in new_lines:
-                booked[each.identity].append(each)
+        for row in read_book(now).transactions:
+            if row.identity and row.entry.line not in new_lines:
+                booked[row.identity].append(row)
         return {
             each.entry.line for each in read_book(before).transactions if any(map(each.repeats, booked[each.identity]))
         }
 
     def uncarried(self, before: Document, now: Document, fresh: Sequence[Record]) -> str:
         """What the balance lacks after a roll, apart from the ordinary rows added with it."""
-        new_lines = {each.entry.line for each in fresh}
+        new_lines = {record.entry.line for record in fresh}
         rows = read_book(now).transactions
-        rows = [each for each in rows if each.entry.line not in new_lines or OPENING.search(each.entry.text)]
+        rows = [row for row in rows if row.entry.line not in new_lines or OPENING.search(row.entry.text)]
         was, left = balances(read_book(before).transactions), balances(rows)
         gaps = {currency: was.get(currency, 0) - left.get(currency, 0) for currency in {**was, **left}}
         return " and ".join(f"{gap:+f} {currency}" for currency, gap in gaps.items() if gap)
@@ -148,13 +148,13 @@ def _records(document: Document) -> list[Record]:
 
 def _added(base: Document, side: Document) -> list[Transaction]:
     lines = {record.entry.line for record in beyond(_records(side), _records(base))}
-    return [each for each in read_book(side).transactions if each.entry.line in lines]
+    return [row for row in read_book(side).transactions if row.entry.line in lines]
 
 
 def _by_amount(rows: Iterable[Transaction]) -> dict[Hashable, list[Transaction]]:
     found: dict[Hashable, list[Transaction]] = defaultdict(list)
-    for each in rows:
-        found[each.value, each.currency].append(each)
+    for row in rows:
+        found[row.value, row.currency].append(row)
     return found
 
 

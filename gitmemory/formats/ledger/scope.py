@@ -24,15 +24,15 @@ def in_scope(rows: list[Transaction]) -> tuple[list[Transaction], list[Aside]]:
 
     An opening balance stands outside either, and so do the rows that an earlier table with no dates holds.
     """
-    kinds = {each.entry.columns for each in rows}
-    if len(kinds) == 1 and (kinds != {()} or all(each.stamp for each in rows)):
+    kinds = {row.entry.columns for row in rows}
+    if len(kinds) == 1 and (kinds != {()} or all(row.stamp for row in rows)):
         return rows, []
     rows, asides = _parted(rows, _in_other_units(rows), lambda row: Aside(row.entry, "its table names no currency"))
-    tables = [each for each in rows if is_table_of_transactions(each.entry.columns) and not _is_aside(each.entry)]
-    main = tables or [each for each in rows if each.stamp and (each.entry.columns or each.value is not None)]
+    tables = [row for row in rows if is_table_of_transactions(row.entry.columns) and not _is_aside(row.entry)]
+    main = tables or [row for row in rows if row.stamp and (row.entry.columns or row.value is not None)]
     if not main:
         return rows, asides
-    sections, first = {each.entry.section for each in main}, main[0].entry.line
+    sections, first = {row.entry.section for row in main}, main[0].entry.line
 
     def is_outside(row: Transaction) -> bool:
         if row.is_opening and row.entry.line < first:
@@ -60,7 +60,7 @@ def _is_aside(entry: Entry) -> bool:
 
 def _in_other_units(rows: Sequence[Transaction]) -> Callable[[Transaction], bool]:
     """A table whose column is only called "Change" is of money if it names a currency, or if no other line does."""
-    with_currency = {each.entry.columns for each in rows if each.currency}
+    with_currency = {row.entry.columns for row in rows if row.currency}
     return lambda row: bool(with_currency) and row.entry.columns not in with_currency and _may_be_anything(row.entry)
 
 
@@ -76,4 +76,4 @@ def _may_be_anything(entry: Entry) -> bool:
 def _parted(
     rows: Sequence[Transaction], is_out: Callable[[Transaction], bool], aside: Callable[[Transaction], Aside]
 ) -> tuple[list[Transaction], list[Aside]]:
-    return [each for each in rows if not is_out(each)], [aside(each) for each in rows if is_out(each)]
+    return [row for row in rows if not is_out(row)], [aside(row) for row in rows if is_out(row)]

@@ -60,7 +60,7 @@ def asides_in(entry: Entry) -> list[Aside]:
     if not (sums := amounts.amounts_in(text)):
         return []
     if is_total(entry):
-        labels = [each for each in (cells(text) if entry.shape == "row" else [text]) if _TOTAL.match(each)]
+        labels = [cell for cell in (cells(text) if entry.shape == "row" else [text]) if _TOTAL.match(cell)]
         if _may_be_a_transaction("".join(labels[:1]), text):
             return [Aside(entry, "it opens like a total, and may be a transaction", may_count=True)]
         return [Aside(entry, "it is a total")]

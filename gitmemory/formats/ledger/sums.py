@@ -17,20 +17,20 @@ def repeats(book: Book) -> list[tuple[Transaction, Transaction]]:
     """Each second booking, after the first. A transaction that was reversed may be booked again."""
     standing: dict[object, list[Transaction]] = defaultdict(list)
     found, cited = [], Counter(map(attrgetter("ids.first"), book.transactions))
-    for each in book.transactions:
-        if cited[each.ids.first] == 1 or not each.identity or not each.value:
+    for row in book.transactions:
+        if cited[row.ids.first] == 1 or not row.identity or not row.value:
             continue
-        if first := next(filter(each.repeats, standing[each.identity]), None):
-            found.append((first, each))
+        if first := next(filter(row.repeats, standing[row.identity]), None):
+            found.append((first, row))
         else:
-            standing.pop((each.value.copy_negate(), each.currency, each.reference), None)
-            standing[each.identity].append(each)
+            standing.pop((row.value.copy_negate(), row.currency, row.reference), None)
+            standing[row.identity].append(row)
     return found
 
 
 def wrong_balances(book: Book, lines: Container[int] | None = None) -> list[tuple[Transaction, Decimal]]:
     """The rows, of those on these lines, whose running balance follows neither from the book nor from the next row."""
-    if not any(each.balance is not None and (lines is None or each.entry.line in lines) for each in book.transactions):
+    if not any(row.balance is not None and (lines is None or row.entry.line in lines) for row in book.transactions):
         return []
     by_currency: dict[str, list[Transaction]] = defaultdict(list)
     for each in book.transactions:
@@ -44,41 +44,43 @@ def _wrong_in_one_currency(rows: list[Transaction]) -> Iterator[tuple[Transactio
     is_newest_first = (rows[0].day or date.min) > (rows[-1].day or date.max)
     belows = [*(each.balance for each in rows[1:]), Decimal() if is_newest_first else None]
     total, carried, add = Decimal(), Decimal(), EXACT.add
-    for each, below in zip(rows, belows, strict=True):
-        value, stated = cast(Decimal, each.value), each.balance
+    for row, below in zip(rows, belows, strict=True):
+        value, stated = cast(Decimal, row.value), row.balance
         total, carried = add(total, value), add(carried, value)
         if stated is not None:
             if stated != carried and stated != total and (below is None or stated != add(below, value)):
-                yield each, carried
+                yield row, carried
             carried = stated
 
 
 def uncounted(book: Book) -> list[Aside]:
     """Every line that holds money and is not in the balance, and each stated balance that differs from it."""
-    found = [Aside(each.entry, each.problem, True) for each in book.transactions if each.value is None]
-    sums, asides = balances(book.transactions), {each.entry: each for each in book.asides}
+    found = [Aside(row.entry, row.problem, True) for row in book.transactions if row.value is None]
+    sums, asides = balances(book.transactions), {aside.entry: aside for aside in book.asides}
     if not found and book.is_whole:
         stated = [(row.entry, row.balance, due) for row, due in wrong_balances(book)[:1]]
-        last = {each.currency: each for each in book.totals if each.is_balance}.values()
+        last = {total.currency: total for total in book.totals if total.is_balance}.values()
         stated += [
-            (each.entry, each.value, sums.get(each.currency, Decimal())) for each in last if not _is_met(book, each)
+            (total.entry, total.value, sums.get(total.currency, Decimal()))
+            for total in last
+            if not _is_met(book, total)
         ]
         for entry, value, due in stated:
             asides[entry] = Aside(entry, f"it gives the balance as {value:f}, but the rows add up to {due:f}", True)
-    copies = [Aside(each, "it is a copy of a row above, which is counted") for each in book.copies]
+    copies = [Aside(entry, "it is a copy of a row above, which is counted") for entry in book.copies]
     return sorted([*found, *asides.values(), *copies])
 
 
 def _is_met(book: Book, total: Total) -> bool:
     """By all the rows, or by those above it."""
-    above = [each for each in book.transactions if each.entry.line < total.entry.line]
+    above = [row for row in book.transactions if row.entry.line < total.entry.line]
     parts = [book.transactions, *([above] if above else [])]
     return any(balances(part).get(total.currency or DEFAULT_CURRENCY, 0) == total.value for part in parts)
 
 
 def outgoings(book: Book) -> list[Transaction]:
     """The rows of money that went out. One that was reversed is left out, and so is the reversal of an income."""
-    undone = {each.entry.line for pair in pairs_in(book.transactions) for each in pair}
+    undone = {row.entry.line for pair in pairs_in(book.transactions) for row in pair}
     return [
         row
         for row in book.transactions

@@ -73,7 +73,7 @@ def take_baseline(workspace: Workspace) -> Baseline:
     repository, store, base = workspace.repository, workspace.reopen(), workspace.head
     set_up = () if store.head.read(CONFIG_PATH) else (CONFIG_PATH, *store.layout.paths())
     paths = [path for path in unsaved_paths(workspace) if path not in set_up or store.head.entry(path)[0]]
-    held_back = {each.path for each in held_here(repository).files}
+    held_back = {file.path for file in held_here(repository).files}
     paths = [path for path in paths if path not in held_back]
     uncopied = {path for path in paths if path.endswith("/") or not _can_be_copied(repository.root / path)}
     staged = staged_tree(workspace)
@@ -87,7 +87,7 @@ def take_baseline(workspace: Workspace) -> Baseline:
         staged=workspace.trees.edited(staged, unstaged),
         private=[*uncopied, *repository.ignored()],
         branches=refs_under(repository, "refs/heads/"),
-        stashes={each.commit: each.message for each in reversed(reflog(repository, "refs/stash"))},
+        stashes={logged.commit: logged.message for logged in reversed(reflog(repository, "refs/stash"))},
         published=(repository.find(remote.tracking) or "") if remote else "",
         shared=sorted({*refs_under(repository, "refs/remotes/").values()}),
         marks=newest_entries(workspace, ["HEAD", home, remote.tracking if remote else ""]),
@@ -96,7 +96,7 @@ def take_baseline(workspace: Workspace) -> Baseline:
 
 
 def newest_entries(workspace: Workspace, refs: Iterable[str]) -> dict[str, list[Any]]:
-    return {ref: [field for each in reflog(workspace.repository, ref, 1) for field in each] for ref in refs if ref}
+    return {ref: [field for logged in reflog(workspace.repository, ref, 1) for field in logged] for ref in refs if ref}
 
 
 def unsaved_paths(workspace: Workspace) -> list[str]:

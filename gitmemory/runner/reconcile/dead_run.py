@@ -30,14 +30,14 @@ def baseline_of_dead(workspace: Workspace, baseline: Baseline | None, ended: flo
             take_baseline(workspace), ended=ended
         )  # nothing can be told apart, so all of it stays on the disk
     ref_moves = ref_moves_since(workspace, baseline)
-    since = [each for each in ref_moves.visited if each.time > ended]
-    if any(not each.message.startswith(_LEAVES_HISTORY_ALONE) or "rebase" in each.message for each in since):
+    since = [logged for logged in ref_moves.visited if logged.time > ended]
+    if any(not logged.message.startswith(_LEAVES_HISTORY_ALONE) or "rebase" in logged.message for logged in since):
         return _taken_over(workspace, baseline, ref_moves, ended)
     trees, head = workspace.trees, workspace.head
     owners = [
-        each
-        for each in commits_between(workspace, [head], [baseline.base])
-        if each.committed > ended and not is_runs(each)
+        commit
+        for commit in commits_between(workspace, [head], [baseline.base])
+        if commit.committed > ended and not is_runs(commit)
     ]
     committed = {path for path, _ in trees.edits_by(owners)} & trees.changes(baseline.base, baseline.work).keys()
     changed = _changed_late(workspace, baseline.base, ended) - workspace.laid
@@ -50,7 +50,9 @@ def baseline_of_dead(workspace: Workspace, baseline: Baseline | None, ended: flo
         workspace.rescued(
             f"The owner's uncommitted edits to {named(stranded)} were off the disk when the run died: see {kept}."
         )
-    stashed = {each.commit: each.message for each in reflog(workspace.repository, "refs/stash") if each.time > ended}
+    stashed = {
+        logged.commit: logged.message for logged in reflog(workspace.repository, "refs/stash") if logged.time > ended
+    }
     return replace(
         baseline,
         work=trees.edited(baseline.work, trees.pick(baseline.base, late)),

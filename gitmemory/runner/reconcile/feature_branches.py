@@ -38,11 +38,11 @@ def _in_order(
     repository, trees = workspace.repository, workspace.trees
     tips = {*refs_under(repository, "refs/heads/").values(), *published_tips(workspace)}
     known = [found.tip, baseline.base, *baseline.branches.values(), *baseline.shared]
-    made = {each.commit for each in ref_moves.visited if each.message.startswith("commit")}
+    made = {logged.commit for logged in ref_moves.visited if logged.message.startswith("commit")}
     walk = [
-        each
-        for each in commits_between(workspace, [*tips, found.head], known)
-        if len(each.parents) == 1 and (run_of(each) == workspace.context.run or each.id in made)
+        commit
+        for commit in commits_between(workspace, [*tips, found.head], known)
+        if len(commit.parents) == 1 and (run_of(commit) == workspace.context.run or commit.id in made)
     ]
     edits = trees.edits_by(walk)
     if found.is_away and not found.operation:

@@ -96,7 +96,7 @@ def _looks(place: Path) -> tuple[bytes, bool] | None:
 
 def _misleads(workspace: Workspace, home: str, copy: Path, config: Path) -> bool:
     """Whether git cannot read its config, or it now sends files or pushes elsewhere. A new remote or branch is fine."""
-    listings = [workspace.repository.maybe("config", "--list", "-z", "--file", str(each)) for each in (copy, config)]
+    listings = [workspace.repository.maybe("config", "--list", "-z", "--file", str(place)) for place in (copy, config)]
     if listings[0] is None or listings[1] is None:
         return True
     was, now = ({tuple(row.partition("\n")[::2]) for row in each.split("\0")} for each in (listings[0], listings[1]))

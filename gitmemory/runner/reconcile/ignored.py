@@ -26,7 +26,7 @@ _LARGEST_COPIED = 20_000_000  # bytes
 
 def link_uncopied(workspace: Workspace, baseline: Baseline) -> None:
     root, links = workspace.repository.root, _links(workspace)
-    held = [each.path for each in held_here(workspace.repository).files]
+    held = [file.path for file in held_here(workspace.repository).files]
     entries = sorted({*baseline.private, *held}, key=lambda path: ("__pycache__" in path, path.endswith("/"), path))
     for place in islice((each for entry in entries for each in _files_of(root / entry)), _MOST_FILES):
         link = links / place.relative_to(root)

@@ -38,24 +38,24 @@ def new_base_of(workspace: Workspace, baseline: Baseline, ref_moves: RefMoves, t
     floor, overwritten = _floor(workspace, baseline, ref_moves)
     fresh = commits_between(workspace, [tip], known)
     strays = _strays(workspace, baseline, ref_moves, [tip, *known])
-    judged = [each for each in (*fresh, *strays) if _is_ours_to_judge(baseline, each)]
+    judged = [commit for commit in (*fresh, *strays) if _is_ours_to_judge(baseline, commit)]
     unfit, stopped = _unfit(workspace, baseline, ref_moves, judged, tip, withheld), _stopped_by_gate(workspace, judged)
     is_rewritten = bool(overwritten) or not workspace.is_ancestor(floor, tip)
     if not (is_rewritten or strays or unfit or stopped):
         return NewBase(tip, [tip])
-    if not (is_rewritten or strays or unfit) and all(len(each.parents) < 2 for each in fresh):
+    if not (is_rewritten or strays or unfit) and all(len(commit.parents) < 2 for commit in fresh):
         copy = _through_gate(workspace, fresh, stopped)
         return NewBase(copy, [copy])
     unfit = {commit: f"what may not be published ({why})" for commit, why in stopped.items()} | unfit
     new_base = floor
     for commit in overwritten:
         new_base = replayed(workspace, new_base, commit)
-    for pulled in (each for seen in ref_moves.published if tip for each in workspace.repository.merge_bases(tip, seen)):
-        if not any(pulled == each.id for each in overwritten):
+    for pulled in (base for seen in ref_moves.published if tip for base in workspace.repository.merge_bases(tip, seen)):
+        if not any(pulled == commit.id for commit in overwritten):
             new_base = joined(workspace, new_base, pulled)
     for commit in (each for each in [*fresh, *strays] if each.id not in unfit):
         if new_base in (commit.parents or [""]) and all(
-            workspace.is_ancestor(each, new_base) for each in commit.parents
+            workspace.is_ancestor(parent, new_base) for parent in commit.parents
         ):
             new_base = commit.id
         elif not is_runs(commit) and len(commit.parents) < 2:  # it may be the owner's, and must not become the run's
@@ -67,7 +67,7 @@ def new_base_of(workspace: Workspace, baseline: Baseline, ref_moves: RefMoves, t
         workspace.rescued(
             f"{counted(len(strays), 'commit')} that no run made had left {home}, or missed it, and went back on."
         )
-    if taken_back := [f"{each.id[:8]} has {unfit[each.id]}" for each in fresh if each.id in unfit]:
+    if taken_back := [f"{commit.id[:8]} has {unfit[commit.id]}" for commit in fresh if commit.id in unfit]:
         text = f"{named(taken_back, 3)}. So {home} was taken back, and the rest of the work saved anew"
         workspace.rescued(f"{text}. The commits are in {workspace.keep(tip)}.")
     is_amended = is_rewritten and ref_moves.has_only_amended and floor == base
@@ -83,7 +83,7 @@ def rejoined(workspace: Workspace, bases: Sequence[str], kept: str, other: str) 
     for role, _, path in workspace.layout_at(kept).homes:
         versions = [trees.blob(each, path) for each in (bases[0], other, kept)]
         if isinstance(role, AppendOnly) and versions[0] not in versions[1:]:
-            before, after, now = (workspace.store.parse(role, decode_old(trees.read(each))) for each in versions)
+            before, after, now = (workspace.store.parse(role, decode_old(trees.read(blob))) for blob in versions)
             lost = lost_entries(role, before, after, now)
             files[path] = trees.stored(with_entries(role, now, after, lost).text.encode()) if lost else versions[2]
     return trees.edited(tree, files)
@@ -96,7 +96,7 @@ def replayed(workspace: Workspace, onto: str, commit: Commit) -> str:
 
 def _through_gate(workspace: Workspace, line: Sequence[Commit], stopped: Mapping[str, str]) -> str:
     """Copies of the commits from the first that was stopped, each without the files that may not pass."""
-    first = next(at for at, each in enumerate(line) if each.id in stopped)
+    first = next(at for at, commit in enumerate(line) if commit.id in stopped)
     tip = "".join(line[first].parents)
     for commit in line[first:]:
         files = workspace.trees.changes(tip, commit.id)
@@ -115,22 +115,26 @@ def _floor(workspace: Workspace, baseline: Baseline, ref_moves: RefMoves) -> tup
     if not pushed or (workspace.is_ancestor(pushed, base) and not is_forced):
         return base, []
     removed = [baseline.published] if ref_moves.is_remote_rewritten else []  # by the owner, and so for good
-    return pushed, [each for each in commits_between(workspace, [base], [pushed, *removed]) if len(each.parents) < 2]
+    return pushed, [
+        commit for commit in commits_between(workspace, [base], [pushed, *removed]) if len(commit.parents) < 2
+    ]
 
 
 def _strays(workspace: Workspace, baseline: Baseline, ref_moves: RefMoves, known: Sequence[str]) -> list[Commit]:
     """What the owner committed here during the run, and a reset dropped; or a directive that landed off the branch."""
-    made = [each.commit for each in ref_moves.visited if each.message.startswith(("commit", "gitmemory: commit"))]
+    made = [logged.commit for logged in ref_moves.visited if logged.message.startswith(("commit", "gitmemory: commit"))]
     on_home, directives = (
-        {each.commit for each in ref_moves.on_home},
+        {logged.commit for logged in ref_moves.on_home},
         workspace.layout_at(baseline.base).paths(DIRECTIVES),
     )
-    listed = [each for each in commits_between(workspace, made, known) if each.id in made and len(each.parents) == 1]
+    listed = [
+        commit for commit in commits_between(workspace, made, known) if commit.id in made and len(commit.parents) == 1
+    ]
     return [
-        each
-        for each in listed
-        if not is_runs(each)
-        and (each.id in on_home or list(workspace.trees.changes(each.parents[0], each.id)) == directives)
+        commit
+        for commit in listed
+        if not is_runs(commit)
+        and (commit.id in on_home or list(workspace.trees.changes(commit.parents[0], commit.id)) == directives)
     ]
 
 
@@ -142,23 +146,25 @@ def _is_ours_to_judge(baseline: Baseline, commit: Commit) -> bool:
 def _stopped_by_gate(workspace: Workspace, walk: Sequence[Commit]) -> dict[str, str]:
     """What a remote has already, as on a branch that the agent merged, is past stopping."""
     published = refs_under(workspace.repository, "refs/remotes/").values() if walk else ()
-    unpublished = {each.id for each in commits_between(workspace, [each.id for each in walk], published)}
-    return {each.id: why for each in walk if each.id in unpublished and (why := workspace.gate.objection_to(each))}
+    unpublished = {commit.id for commit in commits_between(workspace, [each.id for each in walk], published)}
+    return {
+        commit.id: why for commit in walk if commit.id in unpublished and (why := workspace.gate.objection_to(commit))
+    }
 
 
 def _past_the_hooks(workspace: Workspace, baseline: Baseline, ref_moves: RefMoves, walk: Sequence[Commit]) -> list[str]:
     """The commits of code that the agent made with --no-verify, where the project has hooks of its own."""
-    made = {each.commit for each in ref_moves.visited if each.message.startswith(("commit:", "commit (amend)"))}
+    made = {logged.commit for logged in ref_moves.visited if logged.message.startswith(("commit:", "commit (amend)"))}
     if not (made and has_project_hooks(workspace)):
         return []
     verified, layout = verified_trees(workspace), workspace.layout_at(baseline.base)
     return [
-        each.id
-        for each in walk
-        if each.id in made
-        and is_runs(each)
-        and workspace.trees.of(each.id) not in verified
-        and not all(layout.is_guarded(path) for path, _ in workspace.trees.edits_by([each]))
+        commit.id
+        for commit in walk
+        if commit.id in made
+        and is_runs(commit)
+        and workspace.trees.of(commit.id) not in verified
+        and not all(layout.is_guarded(path) for path, _ in workspace.trees.edits_by([commit]))
     ]
 
 
@@ -166,7 +172,7 @@ def _unfit(
     workspace: Workspace, baseline: Baseline, ref_moves: RefMoves, walk: Sequence[Commit], tip: str, withheld: Withheld
 ) -> dict[str, str]:
     """Why each commit that may not be published may not."""
-    reasons = {each.id: withheld.objection_to(each) for each in walk}
+    reasons = {commit.id: withheld.objection_to(commit) for commit in walk}
     for each in walk:
         if not reasons[each.id] and (paths := withheld.guarded_in(each)):
             reasons[each.id] = f"a change to {named(paths)}, which waits for the owner"

@@ -34,26 +34,29 @@ class RefMoves(NamedTuple):
     @property
     def has_only_amended(self) -> bool:
         """Whether amending is the one way in which the home branch lost a commit."""
-        moves = {each.message.partition(":")[0] for each in self.on_home}
+        moves = {logged.message.partition(":")[0] for logged in self.on_home}
         return "commit (amend)" in moves and moves.isdisjoint(("reset", "branch"))
 
     @property
     def has_reset(self) -> bool:
         """A reset or a checkout may have wiped uncommitted files. So does a stash, which logs a reset."""
-        return any(each.message.startswith(("reset:", "checkout:")) for each in self.visited)
+        return any(logged.message.startswith(("reset:", "checkout:")) for logged in self.visited)
 
 
 def ref_moves_since(workspace: Workspace, baseline: Baseline) -> RefMoves:
     logs = {ref: _since(reflog(workspace.repository, ref), mark) for ref, mark in baseline.marks.items()}
     head, home = logs.pop("HEAD"), logs.pop(baseline.home, [])
-    tracking = [each for log in logs.values() for each in log]
+    tracking = [logged for log in logs.values() for logged in log]
     return RefMoves(
         visited=head + home,
         on_home=[*_while_on(short(baseline.home), head), *home],
-        published=[each for each in (baseline.published, *(each.commit for each in tracking)) if each],
-        pushed=next((each.commit for each in reversed(tracking) if _is_work_pushed(workspace, each)), ""),
-        is_remote_rewritten=any(each.message.endswith("forced-update") for each in tracking),
-        branches={short(baseline.home), *(moved[1] for each in head if (moved := _CHECKOUT.fullmatch(each.message)))},
+        published=[each for each in (baseline.published, *(logged.commit for logged in tracking)) if each],
+        pushed=next((logged.commit for logged in reversed(tracking) if _is_work_pushed(workspace, logged)), ""),
+        is_remote_rewritten=any(logged.message.endswith("forced-update") for logged in tracking),
+        branches={
+            short(baseline.home),
+            *(moved[1] for logged in head if (moved := _CHECKOUT.fullmatch(logged.message))),
+        },
         superseded=[old.commit for old, new in pairwise(head) if _REPLACING.match(new.message)],
     )
 
@@ -90,21 +93,21 @@ def _is_work_pushed(workspace: Workspace, logged: Logged) -> bool:
 def _since(log: list[Logged], mark: Sequence[object]) -> list[Logged]:
     """If the mark is gone, the log was expired or begun anew, and all of it is newer."""
     oldest_first = log[::-1]
-    start = next((at + 1 for at, each in enumerate(oldest_first) if list(each) == mark), 0)
+    start = next((at + 1 for at, logged in enumerate(oldest_first) if list(logged) == mark), 0)
     return oldest_first[start:]
 
 
 def _while_on(branch: str, log: list[Logged]) -> Iterator[Logged]:
     """HEAD's log outlives that of a branch which is deleted."""
     is_on, is_rebasing = True, False
-    for each in log:
-        if moved := _CHECKOUT.fullmatch(each.message):
+    for logged in log:
+        if moved := _CHECKOUT.fullmatch(logged.message):
             is_on, is_rebasing = moved[1] == branch, False
-        elif step := _REBASE_STEP.match(each.message):
+        elif step := _REBASE_STEP.match(logged.message):
             is_rebasing = step[1] == "start"
-        elif each.message.startswith("Branch: renamed"):
-            is_on = each.message.endswith(f"refs/heads/{branch}")
-        elif each.message.startswith("commit (initial)"):  # going to an orphan branch is not logged
+        elif logged.message.startswith("Branch: renamed"):
+            is_on = logged.message.endswith(f"refs/heads/{branch}")
+        elif logged.message.startswith("commit (initial)"):  # going to an orphan branch is not logged
             is_on = False
         if is_on and not is_rebasing:
-            yield each
+            yield logged

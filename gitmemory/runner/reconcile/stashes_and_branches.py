@@ -29,11 +29,13 @@ def runs_stashes(
     workspace: Workspace, baseline: Baseline, ref_moves: RefMoves, operation: Operation | None
 ) -> list[Commit]:
     """All work trees share one stash, so only what was made where our HEAD has been, and on its branch, counts."""
-    new = [each.commit for each in reflog(workspace.repository, "refs/stash") if each.commit not in baseline.stashes]
+    new = [
+        logged.commit for logged in reflog(workspace.repository, "refs/stash") if logged.commit not in baseline.stashes
+    ]
     new += operation.autostashes if operation else ()
     if not new:
         return []
-    visited = {baseline.base, *(each.commit for each in ref_moves.visited)}
+    visited = {baseline.base, *(logged.commit for logged in ref_moves.visited)}
     has_others = bool(baseline.worktrees or other_worktrees(workspace.repository))
 
     def is_ours(stash: Commit) -> bool:
@@ -58,7 +60,7 @@ def keep_loose_work(
         workspace.rescued(
             f"The run left a stash. It is off the list, and `git stash apply {workspace.keep(stash.id)}` opens it."
         )
-    visited = {baseline.base, *(each.commit for each in ref_moves.visited)} - {"", new_base}
+    visited = {baseline.base, *(logged.commit for logged in ref_moves.visited)} - {"", new_base}
     loose = unreachable(repository, visited, also=[new_base, *baseline.shared], but=[f"{PINS}/*", baseline.home])
     for commit in repository.git("merge-base", "--independent", *loose).split() if loose else ():
         if new_base and not repository.git("rev-list", "--left-only", "--cherry-pick", f"{commit}...{new_base}", "--"):
@@ -74,7 +76,7 @@ def keep_loose_work(
 def put_back_stashes_and_branches(workspace: Workspace, baseline: Baseline) -> None:
     """It needs only the settled baseline, so the next run can finish it if this one dies."""
     repository, has_stashes = workspace.repository, baseline.stashed or baseline.stashes
-    listed = {each.commit for each in reflog(repository, "refs/stash")} if has_stashes else set()
+    listed = {logged.commit for logged in reflog(repository, "refs/stash")} if has_stashes else set()
     for stash in listed & {*baseline.stashed}:
         drop_stash(repository, stash)
     for stash, message in baseline.stashes.items():

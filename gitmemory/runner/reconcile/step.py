@@ -65,8 +65,8 @@ def _settle(workspace: Workspace, baseline: Baseline, will_write: Collection[str
         marks=newest_entries(workspace, baseline.marks),
         lifted=parted.lifted,
         hidden=[*hidden, *baseline.hidden],
-        visited=sorted({*baseline.visited, *(each.commit for each in ref_moves.visited)}),
-        stashed=[*baseline.stashed, *(each.id for each in stashes)],
+        visited=sorted({*baseline.visited, *(logged.commit for logged in ref_moves.visited)}),
+        stashed=[*baseline.stashed, *(commit.id for commit in stashes)],
         superseded=[*baseline.superseded, *ref_moves.superseded, found.tip],
         elsewhere=baseline.elsewhere or elsewhere,
         is_disturbed=baseline.is_disturbed or is_untidy or ref_moves.has_reset,
@@ -84,15 +84,16 @@ def _hidden_records(
 ) -> list[list[str]]:
     """Each time that a directive or a row was added on the home branch, or stashed there; the newest first."""
     home = short(baseline.home) if baseline.home else "(no branch)"
-    on_home = [each for each in stashes if re.match(rf"(?:WIP on|On) {re.escape(home)}:", each.message)]
+    on_home = [commit for commit in stashes if re.match(rf"(?:WIP on|On) {re.escape(home)}:", commit.message)]
     made = commits_between(
-        workspace, [each.commit for each in ref_moves.on_home], [baseline.base, *ref_moves.published]
+        workspace, [logged.commit for logged in ref_moves.on_home], [baseline.base, *ref_moves.published]
     )
-    order = {each.commit: at for at, each in enumerate(ref_moves.on_home)}
+    order = {logged.commit: at for at, logged in enumerate(ref_moves.on_home)}
     made = sorted(
-        (each for each in made if each.id in order and len(each.parents) == 1), key=lambda each: -order[each.id]
+        (commit for commit in made if commit.id in order and len(commit.parents) == 1),
+        key=lambda commit: -order[commit.id],
     )
-    paths = [each.path for each in workspace.layout_at(baseline.base).homes if isinstance(each.role, AppendOnly)]
+    paths = [home.path for home in workspace.layout_at(baseline.base).homes if isinstance(home.role, AppendOnly)]
     return [
         [path, commit.parents[0], commit.id]
         for commit in (*on_home, *made)

@@ -83,7 +83,7 @@ class Withheld:
         data = self._trees.read(version)
         try:
             before, after, now = (
-                self._workspace.store.parse(role, decode(self._trees.read(each), path)) for each in (*edit, version)
+                self._workspace.store.parse(role, decode(self._trees.read(blob), path)) for blob in (*edit, version)
             )
         except FileError:
             return None
@@ -110,7 +110,7 @@ class Withheld:
         base = self._trees.blob(self._baseline.base, path)
         if version in (base, edit.after):
             return version != base
-        before, after, now, known = (self._lines(each) for each in (*edit, version, base))
+        before, after, now, known = (self._lines(blob) for blob in (*edit, version, base))
         if after - before:
             added = after - before - known
             return bool(added) and enough(line in now for line in added)
@@ -139,12 +139,12 @@ class Withheld:
         tips = {*baseline.branches.values(), *baseline.stashes} - {baseline.base}
         known = [*filter(None, (baseline.base, baseline.published)), *baseline.shared]
         listed = commits(self._workspace.repository, *tips, "--not", *known, "--") if tips else []
-        return {each.id: each for each in listed if each.id in baseline.stashes or not is_runs(each)}
+        return {commit.id: commit for commit in listed if commit.id in baseline.stashes or not is_runs(commit)}
 
     @cached_property
     def _shelved(self) -> Mapping[str, list[BlobEdit]]:
         owners = self._owners_commits.values()
-        own = [each for each in owners if len(each.parents) < 2 or each.id in self._baseline.stashes]
+        own = [commit for commit in owners if len(commit.parents) < 2 or commit.id in self._baseline.stashes]
         found = defaultdict(list)
         for path, edit in self._trees.edits_by(own):
             found[path].append(edit)

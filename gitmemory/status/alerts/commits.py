@@ -25,13 +25,14 @@ def charter_changes(situation: Situation) -> Iterator[Alert]:
 def losses(situation: Situation) -> Iterator[Alert]:
     """What the owner took out is not for the agent to bring back."""
     return _losses(
-        situation, [each for each in situation.unseen if not (situation.has_runs and situation.is_owners(each.commit))]
+        situation,
+        [verdict for verdict in situation.unseen if not (situation.has_runs and situation.is_owners(verdict.commit))],
     )
 
 
 def outside_runs(situation: Situation) -> Iterator[Alert]:
     """For the owner, who hears of a run's as a need."""
-    outside = [each for each in situation.unseen if not run_of(each.commit)]
+    outside = [verdict for verdict in situation.unseen if not run_of(verdict.commit)]
     yield from _charter_changes(outside)
     yield from _losses(situation, outside)
 
@@ -45,9 +46,9 @@ def repairs(situation: Situation) -> Iterator[Alert]:
         if owed and not verdict.is_backstop and situation.is_owners(commit):
             owed = [each for each in owed if not _would_undo(store, each)]
         how = "Repair what a backstop saved in" if verdict.is_backstop else "Committed past the hooks in"
-        for each in still_open(store, commit, owed, store.current):
-            text = f"{how} {commit.id[:8]}: {each.path}:{each.line} [{each.rule}] {each.message}"
-            yield Alert("repair", text, each.help, commit.date)
+        for finding in still_open(store, commit, owed, store.current):
+            text = f"{how} {commit.id[:8]}: {finding.path}:{finding.line} [{finding.rule}] {finding.message}"
+            yield Alert("repair", text, finding.help, commit.date)
 
 
 def repairs_counted(situation: Situation) -> Iterator[Alert]:
@@ -60,14 +61,14 @@ def repairs_counted(situation: Situation) -> Iterator[Alert]:
 def owners_changes(situation: Situation) -> list[str]:
     """What the owner did to the entries since the last run read them. New directives are in the brief anyway."""
     store, path = situation.store, situation.store.layout.primary(DIRECTIVES)
-    made = [each.commit.id for each in situation.unseen if situation.is_owners(each.commit)]
+    made = [verdict.commit.id for verdict in situation.unseen if situation.is_owners(verdict.commit)]
 
     def events(lineage: Lineage) -> list[Event]:
-        edits = [each for each in edits_in(situation, lineage, path) if each.commit in made] if path else []
-        others = [each for each in lineage.made_in(made) if each.file != path] if situation.records else []
+        edits = [event for event in edits_in(situation, lineage, path) if event.commit in made] if path else []
+        others = [version for version in lineage.made_in(made) if version.file != path] if situation.records else []
         return edits + lineage.events(others[::-1])
 
-    return [edit_in_words(each, f"an entry of {each.path}") for each in store.source().ask(events)] if made else []
+    return [edit_in_words(event, f"an entry of {event.path}") for event in store.source().ask(events)] if made else []
 
 
 def _would_undo(store: Store, found: Finding) -> bool:
@@ -88,5 +89,5 @@ def _losses(situation: Situation, verdicts: Sequence[Verdict]) -> Iterator[Alert
     store = situation.store
     for verdict in verdicts:
         commit, own = verdict.commit, [each for each in verdict.findings if has_trait(each, Trait.LOSS)]
-        for each in still_open(store, commit, own, store.current):
-            yield Alert("loss", f"In {commit.id[:8]}, {each.message}", each.help, commit.date)
+        for finding in still_open(store, commit, own, store.current):
+            yield Alert("loss", f"In {commit.id[:8]}, {finding.message}", finding.help, commit.date)

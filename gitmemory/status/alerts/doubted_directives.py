@@ -19,21 +19,21 @@ from gitmemory.text.words import one_line, plain, shorten
 
 
 def unacknowledged(situation: Situation) -> Iterator[Alert]:
-    for each in situation.directives:
-        if is_in_force(each) and each.confirmed and not each.acks:
-            yield Alert("directive", each.text, since=each.date or "", title="Not yet acknowledged")
+    for directive in situation.directives:
+        if is_in_force(directive) and directive.confirmed and not directive.acks:
+            yield Alert("directive", directive.text, since=directive.date or "", title="Not yet acknowledged")
 
 
 def unconfirmed(situation: Situation) -> Iterator[Alert]:
     """The owner settles one by saying it themselves, by retiring it, or by dismissing this."""
     both = list(zip(situation.directives, situation.given, strict=True))
     owners = {plain(given.said.body) for each, given in both if each.confirmed}
-    for each, given in both:
-        if is_in_force(each) and not each.confirmed and plain(given.said.body) not in owners:
+    for directive, given in both:
+        if is_in_force(directive) and not directive.confirmed and plain(given.said.body) not in owners:
             words = shorten(given.said.body, 300)
-            text = f'Did you say this? Directive {each.number} was not committed by you: "{words}"'
+            text = f'Did you say this? Directive {directive.number} was not committed by you: "{words}"'
             end = dismissing(NeedKind.DIRECTIVE.id_of(given.said.identity))
-            action = f"if not, `gitmemory directive retire {each.number}`; if so, add it yourself, or `{end}`."
+            action = f"if not, `gitmemory directive retire {directive.number}`; if so, add it yourself, or `{end}`."
             yield Alert("directive", text, action, known_time(given.worded), NeedKind.DIRECTIVE, given.said.identity)
 
 
@@ -41,14 +41,20 @@ def edited(situation: Situation) -> Iterator[Alert]:
     """Most often it is the owner who mended a typo. But without a signature, anyone may have."""
     store, path = situation.store, situation.store.layout.primary(DIRECTIVES)
     events = store.source().ask(lambda lineage: edits_in(situation, lineage, path)) if path else []
-    edits = {each.commit: each for each in events if NeedKind.DIRECTIVE.id_of(each.commit) not in situation.dismissed}
-    made = [each for each in commits_named(store.repository, edits.keys() - {UNCOMMITTED}) if _is_open(situation, each)]
+    edits = {
+        event.commit: event for event in events if NeedKind.DIRECTIVE.id_of(event.commit) not in situation.dismissed
+    }
+    made = [
+        commit
+        for commit in commits_named(store.repository, edits.keys() - {UNCOMMITTED})
+        if _is_open(situation, commit)
+    ]
     faulty = [
         verdict.commit
         for verdict in (remembered_verdicts(store, made) if made else [])
         if any(
-            (each.rule, each.path) == (append_only.name, path) and each not in verdict.excuses
-            for each in verdict.findings
+            (finding.rule, finding.path) == (append_only.name, path) and finding not in verdict.excuses
+            for finding in verdict.findings
         )
     ]
     for commit in faulty[:MOST_TOLD]:
@@ -57,20 +63,20 @@ def edited(situation: Situation) -> Iterator[Alert]:
         action = f"if that was you, `{end}`; if not, `git revert {commit.id[:8]}`."
         yield Alert("directive", text, action, commit.date, NeedKind.DIRECTIVE, commit.id)
     yield from folded(
-        NeedKind.DIRECTIVE, [each.id for each in faulty], "Earlier commits that edited a directive: {count}"
+        NeedKind.DIRECTIVE, [commit.id for commit in faulty], "Earlier commits that edited a directive: {count}"
     )
 
 
 def edits_in(situation: Situation, lineage: Lineage, path: str) -> list[Event]:
     """Words that were typed below an ack are a new directive, and no edit of the one above."""
-    parts = tuple(each.said.identity for each in situation.given if each.said.entry.line > each.said.whole.line)
+    parts = tuple(traced.said.identity for traced in situation.given if traced.said.entry.line > traced.said.whole.line)
 
     def is_edit(event: Event) -> bool:
         old, new = identity_of(event.previous or event.text), identity_of(event.text)
         has_grown = new.startswith(old) and new.removeprefix(old).startswith(parts)
         return event.event == "removed" or (old != new and not has_grown)
 
-    later_versions = [each for each in lineage.history(path) if each.previous or each.is_end]
+    later_versions = [version for version in lineage.history(path) if version.previous or version.is_end]
     return list(filter(is_edit, lineage.events(later_versions)))
 
 
@@ -86,5 +92,5 @@ def _is_open(situation: Situation, commit: Commit) -> bool:
     store = situation.store
     is_signed = store.committed_config.owner_keys and situation.is_owners(commit)
     waiving = commits_named(store.repository, {line.commit for line in store.journal[WAIVE_TRAILER]})
-    is_adopted = any(store.at(each).entry(CONFIG_PATH)[0] for each in commit.parents)
+    is_adopted = any(store.at(parent).entry(CONFIG_PATH)[0] for parent in commit.parents)
     return is_adopted and not is_signed and commit.id not in waived_by_owner(store, waiving)

@@ -39,13 +39,13 @@ def leftovers(situation: Situation) -> Iterator[Alert]:
         if path in paths and store.head.read(path) is not None:
             now = store.read(path, role) if store.current.read(path) is not None else None
             change = changes.of_draft(store, path, role, store.read(path, role, store.head), now, is_disclosed=None)
-            for each in judge(change, told)[:1]:
+            for finding in judge(change, told)[:1]:
                 mend = (
                     "it was done outside any run, so it is the owner's to settle."
                     if _is_owners(situation, path)
-                    else each.help
+                    else finding.help
                 )
-                yield Alert("uncommitted", f"Not committed: {each.message}", mend)
+                yield Alert("uncommitted", f"Not committed: {finding.message}", mend)
     if paths:
         first = sorted(paths, key=lambda path: path not in (*store.layout.paths(), CONFIG_PATH))[:_MOST_NAMED]
         named = ", ".join([*first, "…"] if len(paths) > _MOST_NAMED else first)

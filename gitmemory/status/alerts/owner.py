@@ -12,14 +12,14 @@ from gitmemory.status.alerts.alert import Alert, Situation, dismissing
 
 
 def waiting_items(situation: Situation) -> Iterator[Alert]:
-    for each in situation.waiting:
-        if each.answer is None:
-            action = f"gitmemory answer {each.id} TEXT"
-            yield Alert(each.kind, each.text, action, each.since, each.kind, each.subject)
+    for waiting in situation.waiting:
+        if waiting.answer is None:
+            action = f"gitmemory answer {waiting.id} TEXT"
+            yield Alert(waiting.kind, waiting.text, action, waiting.since, waiting.kind, waiting.subject)
 
 
 def items_waiting_for_others(situation: Situation) -> Iterator[Alert]:
-    owners = {each.line for each in situation.waiting}
+    owners = {waiting.line for waiting in situation.waiting}
     for item in situation.todo.items:
         if item.status == "blocked" and item.line not in owners:
             yield Alert("blocked", item.item, title=f"Waits for {item.unblocks}")

@@ -18,23 +18,25 @@ _QUOTED_CHARS = 300
 def waiting_changes(situation: Situation) -> Iterator[Alert]:
     """One that the owner has answered in a directive is for the next start to carry out, unless that cannot."""
     store = situation.store
-    for each in open_proposals(store):
-        action = f"`gitmemory accept {each.id}` puts it in force, and `gitmemory reject {each.id}` drops it."
-        alert = Alert("proposal", _in_words(each), f"{action} {each.path} has all of it.", each.time, NeedKind.CHARTER)
-        alert = replace(alert, own_id=each.id)
-        answer = answer_to(each, situation.given, situation.directives)
+    for proposal in open_proposals(store):
+        action = f"`gitmemory accept {proposal.id}` puts it in force, and `gitmemory reject {proposal.id}` drops it."
+        alert = Alert(
+            "proposal", _in_words(proposal), f"{action} {proposal.path} has all of it.", proposal.time, NeedKind.CHARTER
+        )
+        alert = replace(alert, own_id=proposal.id)
+        answer = answer_to(proposal, situation.given, situation.directives)
         if answer is None:
             yield alert
         elif answer and store.committed_config.owner_keys:
             yield replace(alert, text=f"{alert.text}. With owner keys, no directive can accept it")
-        elif answer and not Trees(store.objects).applied(store.head.commit or "", each.patch):
-            action = f"make the change by hand, and then `gitmemory reject {each.id}`."
+        elif answer and not Trees(store.objects).applied(store.head.commit or "", proposal.patch):
+            action = f"make the change by hand, and then `gitmemory reject {proposal.id}`."
             yield replace(alert, text=f"{alert.text}. You accepted it, but the file has changed since", action=action)
 
 
 def not_in_force(situation: Situation) -> Iterator[Alert]:
     """For the agent."""
-    if files := [*dict.fromkeys(each.file for each in open_proposals(situation.store))]:
+    if files := [*dict.fromkeys(proposal.file for proposal in open_proposals(situation.store))]:
         yield Alert("proposal", f"Not in force until the owner accepts them: your changes to {named(files)}.")
 
 

@@ -25,11 +25,11 @@ def held_files(situation: Situation) -> Iterator[Alert]:
         return
     store, here = situation.store, held_here(situation.store.repository)
     unsaved = store.repository.unsaved() if here.files else []
-    yield from _held([each for each in here.files if each.path in unsaved], here.since, "was held back", _PUBLISHING)
+    yield from _held([file for file in here.files if file.path in unsaved], here.since, "was held back", _PUBLISHING)
     told: set[str] = set()
     for at, record in enumerate(situation.records):
-        files = [each for each in record.held if each.path not in told]
-        told |= {each.path for each in files}
+        files = [file for file in record.held if file.path not in told]
+        told |= {file.path for file in files}
         if record.throwaway:
             yield from _held(files, record.ended, f"was held back, and went with the clone of run {record.run}", _LOST)
         elif at == 0 and record.run != here.run:
@@ -61,8 +61,8 @@ def leaks(situation: Situation) -> Iterator[Alert]:
 
 
 def _held(files: Sequence[HeldFile], since: str, fate: str, mend: str) -> Iterator[Alert]:
-    for why in dict.fromkeys(each.why for each in files):
-        paths = [each.path for each in files if each.why == why]
+    for why in dict.fromkeys(file.why for file in files):
+        paths = [file.path for file in files if file.why == why]
         subject = " ".join([re.sub(r"\d+", "", why), *paths])
         names = [f"./{path}" if path.startswith("-") else path for path in paths[:_MOST_IN_A_COMMAND]]
         action = mend.format(paths=shlex.join(names), end=dismissing(NeedKind.HELD.id_of(subject)))

@@ -44,7 +44,7 @@ def charter_files(store: Store, run: str, changed: Iterable[str]) -> tuple[list[
 
 def paths_changed(store: Store, made: Sequence[Commit]) -> set[str]:
     """Merges are left out, as they bring the owner's changes too."""
-    return {path for path, _ in Trees(store.objects).edits_by([each for each in made if len(each.parents) < 2])}
+    return {path for path, _ in Trees(store.objects).edits_by([commit for commit in made if len(commit.parents) < 2])}
 
 
 def is_disclosed(commit: Commit) -> bool:
@@ -60,7 +60,7 @@ def _flagged(situation: Situation, kind: NeedKind) -> dict[str, str]:
     for verdict in situation.verdicts:
         if run := run_of(verdict.commit):
             latest.setdefault(run, verdict.commit.id)
-            is_lossy = any(has_trait(each, Trait.LOSS) for each in verdict.findings)
+            is_lossy = any(has_trait(finding, Trait.LOSS) for finding in verdict.findings)
             if is_lossy if kind is NeedKind.LOSS else is_disclosed(verdict.commit):
                 found.setdefault(run, latest[run])
     return found
@@ -71,19 +71,21 @@ def _commits_of(store: Store, run: str, last: str) -> list[Commit]:
     repository = store.repository
     read = map(repository.find, trailers(commits_named(repository, [last])[0].message, READ_TRAILER))
     return [
-        each for each in commits(repository, last, *(f"^{each}" for each in read if each), "--") if run_of(each) == run
+        commit
+        for commit in commits(repository, last, *(f"^{each}" for each in read if each), "--")
+        if run_of(commit) == run
     ]
 
 
 def _charter_alert(store: Store, run: str, made: Sequence[Commit]) -> Iterator[Alert]:
-    edits = {each: paths_changed(store, [each]) for each in made}
+    edits = {commit: paths_changed(store, [commit]) for commit in made}
     changed, set_aside = charter_files(store, run, (path for paths in edits.values() for path in paths))
-    shown = [each for each, paths in edits.items() if is_disclosed(each) or any(charter_files(store, run, paths))]
-    reasons = [f'"{shorten(why, 150)}"' for each in shown for why in trailers(each.message, CHARTER_TRAILER)]
+    shown = [commit for commit, paths in edits.items() if is_disclosed(commit) or any(charter_files(store, run, paths))]
+    reasons = [f'"{shorten(why, 150)}"' for commit in shown for why in trailers(commit.message, CHARTER_TRAILER)]
     what = ": ".join([f"changed {named(changed) or 'what only you may change'}", *reasons[:1]])
     if set_aside and not changed:
         what = f"tried to change {named(set_aside)}, which was put back"
-    hashes, end = " ".join(each.id[:8] for each in shown), dismissing(NeedKind.CHARTER.id_of(run))
+    hashes, end = " ".join(commit.id[:8] for commit in shown), dismissing(NeedKind.CHARTER.id_of(run))
     action = f"read `git show {hashes}`; if all is well, `{end}`."
     if shown:
         yield Alert("charter", f"Run {run} {what}", action, shown[0].date, NeedKind.CHARTER, run)
@@ -92,14 +94,16 @@ def _charter_alert(store: Store, run: str, made: Sequence[Commit]) -> Iterator[A
 def _loss_alert(store: Store, run: str, made: Sequence[Commit]) -> Iterator[Alert]:
     verdicts = remembered_verdicts(store, made)
     losses = {
-        each.commit: own for each in verdicts if (own := [one for one in each.findings if has_trait(one, Trait.LOSS)])
+        verdict.commit: own
+        for verdict in verdicts
+        if (own := [one for one in verdict.findings if has_trait(one, Trait.LOSS)])
     }
-    standing = [each for commit, own in losses.items() for each in still_open(store, commit, own, store.current)]
-    told = standing or [each for own in losses.values() for each in own]
-    what = "; ".join(each.message for each in told)
+    standing = [finding for commit, own in losses.items() for finding in still_open(store, commit, own, store.current)]
+    told = standing or [finding for own in losses.values() for finding in own]
+    what = "; ".join(finding.message for finding in told)
     action = end = dismissing(NeedKind.LOSS.id_of(run))
     if standing:
-        action = f"{' '.join(each.help for each in standing)} To end this, `{end}`."
+        action = f"{' '.join(finding.help for finding in standing)} To end this, `{end}`."
     if told:
         text = f"Run {run} lost entries. In {next(iter(losses)).id[:8]}, {what}" + (
             "" if standing else ". That has been mended since"

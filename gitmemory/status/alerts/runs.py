@@ -39,9 +39,11 @@ def notes(situation: Situation) -> Iterator[Alert]:
 def waiting_events(situation: Situation) -> Iterator[Alert]:
     """What was rescued or went wrong since the last record, such as its own push."""
     told = {
-        each.detail: each for each in situation.state.waiting() if each.event in (EventKind.RESCUE, EventKind.TROUBLE)
+        event.detail: event
+        for event in situation.state.waiting()
+        if event.event in (EventKind.RESCUE, EventKind.TROUBLE)
     }
-    yield from (Alert("run", f"Run {each.run}: {each.detail}", since=each.time) for each in told.values())
+    yield from (Alert("run", f"Run {event.run}: {event.detail}", since=event.time) for event in told.values())
 
 
 def standstill(situation: Situation) -> Iterator[Alert]:
@@ -72,7 +74,7 @@ def streaks(situation: Situation) -> Iterator[Alert]:
         before = f". {last.streak} runs in a row have got nowhere" if last.streak > 1 else ""
         text = f"the last run failed: {_why_failed(last)}{before}"
         yield Alert("failing", text, f"{read}, mend the cause, and `gitmemory run`.", since, NeedKind.FAILING, since)
-    elif sum(each.idle for each in records[:_IDLE_STREAK]) == _IDLE_STREAK and situation.todo.next_action:
+    elif sum(record.idle for record in records[:_IDLE_STREAK]) == _IDLE_STREAK and situation.todo.next_action:
         item = shorten(situation.todo.next_action, 200)
         text = f'{last.streak} runs in a row have got nowhere, though "{item}" is open'
         mend = f"{read}, and help it on with `gitmemory directive add TEXT`."
@@ -98,10 +100,10 @@ def slowness(situation: Situation) -> Iterator[Alert]:
 def failing_commands(situation: Situation) -> Iterator[Alert]:
     """This runs none of them. It goes by the last time that each was run."""
     store, troubles = situation.store, situation.state.troubles()
-    for each in failing_checks(store):
+    for check in failing_checks(store):
         mend = "mend what it checks, and run `gitmemory verify`."
         yield Alert(
-            "check", f"the check {each.name} fails ({each.failure})", mend, each.since, NeedKind.CHECK, each.name
+            "check", f"the check {check.name} fails ({check.failure})", mend, check.since, NeedKind.CHECK, check.name
         )
     for name in store.committed_config.deliveries:
         if trouble := troubles.get(delivering(name)):
@@ -111,8 +113,8 @@ def failing_commands(situation: Situation) -> Iterator[Alert]:
 def _skipped(situation: Situation) -> Iterator[Alert]:
     """Starts that a pause or the budget stopped do not count. It needs the owner once no run could last so long."""
     events = events_in(situation.records, situation.state)
-    starts = (each for each in reversed(events) if each.event in (EventKind.SKIP, EventKind.FIRE))
-    skips = list(takewhile(lambda each: each.cause == BUSY, starts))
+    starts = (event for event in reversed(events) if event.event in (EventKind.SKIP, EventKind.FIRE))
+    skips = list(takewhile(lambda event: event.cause == BUSY, starts))
     if len(skips) >= _SKIP_STREAK:
         text, since = f"the last {len(skips)} starts were skipped ({skips[0].detail})", skips[-1].time
         mend = "runs may be longer than the gap between them; see `gitmemory runs`."
@@ -127,9 +129,11 @@ def _long_ago(store: Store) -> datetime:
 
 def _missed(situation: Situation) -> Iterator[Alert]:
     latest = _long_ago(situation.store)
-    for each in situation.schedules:
-        if each.next and (due := datetime.fromisoformat(each.next)) < latest and not situation.is_running:
-            text = f"the schedule {each.name} was due at {due.astimezone(UTC):%Y-%m-%d %H:%M} UTC, and has not run"
+    for schedule in situation.schedules:
+        if schedule.next and (due := datetime.fromisoformat(schedule.next)) < latest and not situation.is_running:
+            text = f"the schedule {schedule.name} was due at {due.astimezone(UTC):%Y-%m-%d %H:%M} UTC, and has not run"
             elsewhere = " If it runs elsewhere, `git pull` first." if situation.remote else ""
             mend = f"see that a scheduler calls `gitmemory tick`.{elsewhere}"
-            yield Alert("missed-schedule", text, mend, each.next, NeedKind.OVERDUE, f"{each.name} {each.next}")
+            yield Alert(
+                "missed-schedule", text, mend, schedule.next, NeedKind.OVERDUE, f"{schedule.name} {schedule.next}"
+            )

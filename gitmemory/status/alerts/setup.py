@@ -69,12 +69,12 @@ def missing_files(situation: Situation) -> Iterator[Alert]:
             yield Alert(
                 "file", f"the {role.name} file {path} is missing", mend, kind=NeedKind.SETUP, path=path, level="warning"
             )
-    for each in situation.schedules:
-        if each.problem:
+    for schedule in situation.schedules:
+        if schedule.problem:
             yield Alert(
                 "schedule",
-                each.problem,
+                schedule.problem,
                 "mend the file; until then it never runs.",
                 kind=NeedKind.SETUP,
-                path=f"{SCHEDULES}/{each.name}.md",
+                path=f"{SCHEDULES}/{schedule.name}.md",
             )

@@ -105,8 +105,8 @@ def brief_of(
     kinds["log"].sort(key=lambda belief: belief.held_from, reverse=True)
     records, skills = situation.records[:_LISTED_RUNS], [skill for skill, _ in skills_in(store.current)]
     todo, ledger, directives = situation.todo, balance.ledger(store), situation.directives
-    failed = [f"The check {each.name} failed ({each.failure})." for each in checks if not each.passed]
-    raised = [redact(each.sentence) for each in alerts(situation, Reader.BRIEF)]
+    failed = [f"The check {result.name} failed ({result.failure})." for result in checks if not result.passed]
+    raised = [redact(alert.sentence) for alert in alerts(situation, Reader.BRIEF)]
     warnings, doubted = [*news, *raised, *failed], doubts(store, beliefs, checks)
     width = max(80, min(700, max_chars // 6))
 
@@ -114,10 +114,10 @@ def brief_of(
         return [f"- {without_mentions(printable(shorten(redact(text), limit)))}" for text in texts]
 
     def aged(kind: str) -> list[str]:
-        return listed([f"[{_standing(each, store.today)}] {each.entry.text}" for each in kinds[kind]])
+        return listed([f"[{_standing(belief, store.today)}] {belief.entry.text}" for belief in kinds[kind]])
 
     def of(status: str) -> list[TodoItem]:
-        return [each for each in todo.items if each.status == status and each.item != todo.next_action]
+        return [item for item in todo.items if item.status == status and item.item != todo.next_action]
 
     in_memory = f"read {named(store.layout.paths(MEMORY), 3)}"
     notes = newest_first(store.layout.notes(store.current))[:_NAMED_NOTES]
@@ -146,7 +146,7 @@ def brief_of(
         Section("Ledger", listed(_score(store, ledger)), 4, 0.04, "`gitmemory ledger`"),
         Section("Next action", listed([_next_action(store, todo, unreadable)]), 0, 0.1, "`gitmemory todo`"),
         Section("Blocked", listed(_blocked(situation, of("blocked"))), 6, 0.04, "`gitmemory todo`"),
-        Section("Then", listed([each.item for each in of("open")]), 11, 0.02, "`gitmemory todo`"),
+        Section("Then", listed([item.item for item in of("open")]), 11, 0.02, "`gitmemory todo`"),
         Section("State (with each belief's age)", aged("state"), 5, 0.08, in_memory),
         Section("Facts", aged("fact"), 8, 0.03, in_memory),
         Section("Notes (the newest)", listed([", ".join(notes)] if notes else []), 5, 0.03, "`gitmemory search WORDS`"),
@@ -161,14 +161,14 @@ def brief_of(
         ),
         Section(
             "Graveyard (do not try these again)",
-            listed([each.entry.text for each in kinds["killed"]]),
+            listed([belief.entry.text for belief in kinds["killed"]]),
             3,
             0.2,
             in_memory,
         ),
         Section(
             "Skills",
-            listed([f"{each.name} v{each.version or '?'}: {each.description} ({each.path})" for each in skills]),
+            listed([f"{skill.name} v{skill.version or '?'}: {skill.description} ({skill.path})" for skill in skills]),
             10,
             0.02,
             "see skills/",
@@ -180,10 +180,10 @@ def brief_of(
     last = commits(store.repository, "-1", store.head.commit, "--", messages=False) if store.head.commit else []
     return Brief(
         updated=last[0].date if last else None,
-        current_state="\n".join(redact(each.entry.text) for each in kinds["state"]),
+        current_state="\n".join(redact(belief.entry.text) for belief in kinds["state"]),
         next_action=todo.next_action,
-        open_items=[each for each in todo.items if each.status != "done"],
-        graveyard=[Grave(*marks_of(redact(each.entry.text)).post_mortem) for each in kinds["killed"]],
+        open_items=[item for item in todo.items if item.status != "done"],
+        graveyard=[Grave(*marks_of(redact(belief.entry.text)).post_mortem) for belief in kinds["killed"]],
         alerts=warnings,
         directives=directives,
         balances=ledger.balances,
@@ -208,12 +208,12 @@ def directives_left_out(situation: Situation) -> list[Directive]:
 
 def _blocked(situation: Situation, items: list[TodoItem]) -> list[str]:
     """An answer that was typed by hand leaves its item for the agent to settle."""
-    answers = {each.line: each.answer for each in situation.waiting if each.answer}
+    answers = {waiting.line: waiting.answer for waiting in situation.waiting if waiting.answer}
     return [
-        f"Answered in directive #{answers[each.line]}, so tick or unblock it: {each.item}"
-        if each.line in answers
-        else each.item
-        for each in sorted(items, key=lambda each: each.line not in answers)
+        f"Answered in directive #{answers[item.line]}, so tick or unblock it: {item.item}"
+        if item.line in answers
+        else item.item
+        for item in sorted(items, key=lambda each: each.line not in answers)
     ]
 
 
@@ -236,31 +236,25 @@ def _next_action(store: Store, todo: Todo, unreadable: Collection[str]) -> str:
     if not todo.next_action and (path in unreadable or (todo.unread and not todo.items)):
         return f"Not known: no task could be read from {path}. Read it yourself."
     if doubt := next(
-        (
-            each
-            for item in todo.items
-            if item.item == todo.next_action
-            for each in todo.unread
-            if each.line == item.line
-        ),
+        (row for item in todo.items if item.item == todo.next_action for row in todo.unread if row.line == item.line),
         None,
     ):
         return f"{todo.next_action} (It may be done: {doubt.problem}.)"
     cause = (
-        "every open item is blocked" if any(each.status == "blocked" for each in todo.items) else "the list is empty"
+        "every open item is blocked" if any(item.status == "blocked" for item in todo.items) else "the list is empty"
     )
     return todo.next_action or f"None: {cause}. Choose one from the charter's goals, and `gitmemory todo add` it."
 
 
 def _standing(belief: LiveBelief, today: date) -> str:
     """Its age, and what its own words do not show."""
-    marks = [_CONCERNS[each.rule] for each in belief.findings if each.rule in _CONCERNS]
+    marks = [_CONCERNS[finding.rule] for finding in belief.findings if finding.rule in _CONCERNS]
     evidenced = [belief.support] * (belief.support == Support.EVIDENCED)
     return ", ".join(dict.fromkeys([age((today - belief.held_from).days), *evidenced, *marks]))
 
 
 def _doubts(doubted: list[Doubt]) -> list[str]:
-    return [f"{each.id} {shorten(each.text, 90)} — {each.message}" for each in told_once(doubted)]
+    return [f"{doubt.id} {shorten(doubt.text, 90)} — {doubt.message}" for doubt in told_once(doubted)]
 
 
 def _last_entries(store: Store, notes: list[str]) -> list[str]:

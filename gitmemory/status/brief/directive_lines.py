@@ -10,19 +10,26 @@ from gitmemory.text import dates
 
 
 def standing_lines(directives: Sequence[Directive]) -> list[str]:
-    return [_line(each) for each in sorted(filter(_stands, directives), key=_rank)]
+    return [_line(directive) for directive in sorted(filter(_stands, directives), key=_rank)]
 
 
 def other_lines(directives: Sequence[Directive]) -> list[str]:
-    others = [each for each in directives if is_in_force(each) and not _stands(each)]
-    ended = {"Archived": sum(each.archived for each in directives), "Retired": sum(each.retired for each in directives)}
+    others = [directive for directive in directives if is_in_force(directive) and not _stands(directive)]
+    ended = {
+        "Archived": sum(directive.archived for directive in directives),
+        "Retired": sum(directive.retired for directive in directives),
+    }
     counts = [f"{how}, and not in force: {count}" for how, count in ended.items() if count]
     return [*map(_line, sorted(others, key=_rank)), *counts]
 
 
 def owed_a_place(directives: Sequence[Directive]) -> dict[int, str]:
     """By number, the line of each that the owner would expect every run to read."""
-    return {each.number: _line(each) for each in directives if is_in_force(each) and not _is_spent(each)}
+    return {
+        directive.number: _line(directive)
+        for directive in directives
+        if is_in_force(directive) and not _is_spent(directive)
+    }
 
 
 def _stands(directive: Directive) -> bool:

@@ -26,21 +26,21 @@ def fit(opening: str, sections: Sequence[Section], closing: str, budget: int) ->
     while True:
         counts = _counts(sections, room)
         lost = [
-            (each, len(each.lines) - count)
-            for each, count in zip(sections, counts, strict=True)
-            if count < len(each.lines)
+            (section, len(section.lines) - count)
+            for section, count in zip(sections, counts, strict=True)
+            if count < len(section.lines)
         ]
         parts = [
-            f"## {each.title}\n" + "\n".join(each.lines[:count])
-            for each, count in zip(sections, counts, strict=True)
+            f"## {section.title}\n" + "\n".join(section.lines[:count])
+            for section, count in zip(sections, counts, strict=True)
             if count
         ]
-        notes = [f"{count} of {each.title.partition(' (')[0]} ({each.more})" for each, count in lost]
+        notes = [f"{count} of {section.title.partition(' (')[0]} ({section.more})" for section, count in lost]
         if budget < _ROOM_TO_ITEMISE:
             notes = [f"{counted(sum(count for _, count in lost), 'line')} (raise --max-chars)"]
         text = "\n\n".join([opening, *parts, *([f"Left out: {'; '.join(notes)}."] if lost else []), closing]) + "\n"
         if (size := utf16_length(text)) <= budget or room <= 0:
-            return utf16_start(text, budget), {each.title.partition(" (")[0]: count for each, count in lost}
+            return utf16_start(text, budget), {section.title.partition(" (")[0]: count for section, count in lost}
         room -= size - budget
 
 

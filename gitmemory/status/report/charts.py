@@ -58,14 +58,14 @@ def size_charts(store: Store, lineage: Lineage) -> list[Chart]:
     charts = []
     for role, _, path in store.layout.homes:
         own = _size_charts(store, lineage, role, path)
-        charts += [each for each in own if role is MEMORY or each.warnings]
+        charts += [chart for chart in own if role is MEMORY or chart.warnings]
     return charts
 
 
 def _size_charts(store: Store, lineage: Lineage, role: Role, path: str) -> list[Chart]:
     now, cap = store.read(path, role), store.policy.caps.get(role.name)
     cap = cap if store.layout.is_capped(path, store.policy) else None
-    limits = [each for each in store.layout.limits(path) if not each.is_total]
+    limits = [limit for limit in store.layout.limits(path) if not limit.is_total]
     if not now.text or not (cap or limits):
         return []
     versions = lineage.blobs_of(path, _MOST_POINTS)
@@ -92,12 +92,12 @@ def _size_charts(store: Store, lineage: Lineage, role: Role, path: str) -> list[
 def balance_charts(store: Store) -> list[Chart]:
     by_day: dict[str, dict[date, Decimal]] = defaultdict(lambda: defaultdict(Decimal))
     book = read_book(store.document(LEDGER))
-    unread = [each for each in uncounted(book) if each.may_count]
+    unread = [aside for aside in uncounted(book) if aside.may_count]
     warnings = [f"The balance is not known: {counted(len(unread), 'line')} could change it."] if unread else []
-    warnings += [f"Not counted, line {each.entry.line}: {each.why}." for each in unread[:_NAMED_LINES]]
-    for each in book.transactions:
-        if each.value is not None:
-            by_day[each.currency][each.day or store.today] += each.value
+    warnings += [f"Not counted, line {aside.entry.line}: {aside.why}." for aside in unread[:_NAMED_LINES]]
+    for row in book.transactions:
+        if row.value is not None:
+            by_day[row.currency][row.day or store.today] += row.value
     charts = []
     for currency, days in by_day.items():
         totals = list(accumulate(days[day] for day in sorted(days)))

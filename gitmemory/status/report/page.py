@@ -70,7 +70,7 @@ def report(store: Store, since: str) -> str:
         findings=sorted(
             _audited(store, verdicts), key=lambda each: (each.state != "open", each.finding.level != "error")
         ),
-        backstops=[each.commit.id for each in verdicts if each.is_backstop],
+        backstops=[verdict.commit.id for verdict in verdicts if verdict.is_backstop],
         script=script,
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )
@@ -78,8 +78,8 @@ def report(store: Store, since: str) -> str:
 
 def _supports(beliefs: Sequence[LiveBelief]) -> list[tuple[str, str, list[LiveBelief]]]:
     """Each kind of support that a live belief has, with what it means and those beliefs."""
-    live = [each for each in beliefs if not each.entry.marks.is_killed]
-    groups = {kind: [each for each in live if each.support == kind] for kind in SUPPORT_IN_WORDS}
+    live = [belief for belief in beliefs if not belief.entry.marks.is_killed]
+    groups = {kind: [belief for belief in live if belief.support == kind] for kind in SUPPORT_IN_WORDS}
     return [(str(kind), SUPPORT_IN_WORDS[kind], held) for kind, held in groups.items() if held]
 
 
@@ -88,7 +88,7 @@ def _audited(store: Store, verdicts: Sequence[Verdict]) -> Iterator[Audited]:
     for verdict in verdicts:
         unsettled = [each for each in verdict.findings if verdict.excuses.get(each) in (None, Excuse.BACKSTOP)]
         standing = {replace(each, line=0) for each in still_open(store, verdict.commit, unsettled, store.head)}
-        for each in verdict.findings:
-            is_open = has_trait(each, Trait.LASTING) or replace(each, line=0) in standing
-            is_waived = verdict.excuses.get(each) is Excuse.WAIVED
-            yield Audited(each, "waived" if is_waived else "open" if is_open else "mended")
+        for finding in verdict.findings:
+            is_open = has_trait(finding, Trait.LASTING) or replace(finding, line=0) in standing
+            is_waived = verdict.excuses.get(finding) is Excuse.WAIVED
+            yield Audited(finding, "waived" if is_waived else "open" if is_open else "mended")

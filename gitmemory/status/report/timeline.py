@@ -23,8 +23,8 @@ def timeline(store: Store, changed: list[Event]) -> dict[str, Any]:
 
     def select(lineage: Lineage) -> list[Version]:
         versions = lineage.latest(_NOTE_EVENTS) if isinstance(lineage, NoteLineage) else lineage.history()
-        versions = [each for each in versions if each.file not in unlisted]
-        alive.extend(each.belief for each in lineage.all_living())
+        versions = [version for version in versions if version.file not in unlisted]
+        alive.extend(version.belief for version in lineage.all_living())
         return versions
 
     commits: dict[tuple[str, str, str], int] = {}
@@ -32,7 +32,8 @@ def timeline(store: Store, changed: list[Event]) -> dict[str, Any]:
 
     def packed(events: Iterable[Event]) -> list[list[object]]:
         return [
-            [each.id, each.event, commits.setdefault(_made(each), len(commits)), *numbered(each)] for each in events
+            [event.id, event.event, commits.setdefault(_made(event), len(commits)), *numbered(event)]
+            for event in events
         ]
 
     def numbered(event: Event) -> list[int]:

@@ -38,7 +38,7 @@ class Scan:
     def mask(self, text: str, known: str = "") -> str:
         """Prose with its secrets replaced, but for those that `known` holds too."""
         found = self._secrets_in(text, is_prose=True, is_filtered=False) if text else []
-        return masked(text, [each for each in found if text[each.start : each.end] not in known])
+        return masked(text, [span for span in found if text[span.start : span.end] not in known])
 
     def leaks_in(self, path: str, data: bytes, is_prose: bool = False, is_filtered: bool = False) -> list[Leak]:
         """The secrets in a file of any kind. `is_filtered` says that the repository has encoded it on purpose."""

@@ -166,7 +166,9 @@ def _affirms(found: list[str], cues: frozenset[str]) -> bool:
 def _sentences(text: str, figures_at: Sequence[int]) -> list[str]:
     """Those that hold a figure, less any label that names nothing, such as "source: memory"."""
     text = sourcing.without_labelled(text)
-    return [each[0] for each in _SENTENCE.finditer(text) if any(each.start() <= at < each.end() for at in figures_at)]
+    return [
+        match[0] for match in _SENTENCE.finditer(text) if any(match.start() <= at < match.end() for at in figures_at)
+    ]
 
 
 def _words(text: str) -> list[str]:

@@ -82,7 +82,7 @@ def references_in(value: str, is_check: bool = False) -> list[Reference]:
         elif not (at and re.match(_LOCATOR, dates.blank(part, dates.mentions(part)).strip())):
             found.append(Reference(ReferenceKind.OTHER, part))
     if re.search(_WORKED_OUT, " ".join(word for word in value.split() if not re.search(r"\w[./]\w", word))):
-        return [each._replace(states_figures=False) for each in found]
+        return [reference._replace(states_figures=False) for reference in found]
     return found
 
 

@@ -83,12 +83,14 @@ def _sentence(
     for clause in clauses:
         is_supposed = is_supposed or any(term.key in cues.IF for term in terms_in(clause))
         head = (said[-1] if said[-1].has_id else said[0]) if said else opening
-        each = _statement(clause, "" if said else progress, is_supposed, is_first=not head)
-        if head and (each.progress or each.quality) and each.subject <= each.deeds:  # "The webhook, still pending"
-            subject, text = head.subject | each.subject, f"{head.text} … {each.text}"
-            each = each._replace(subject=subject, has_id=head.has_id, text=text)
-        leans = said or len(each.subject) < 2  # "The price is $9" is about whatever came before it
-        said.append(each._replace(context=(label | head.subject if head and leans else label) - each.subject))
+        statement = _statement(clause, "" if said else progress, is_supposed, is_first=not head)
+        if (
+            head and (statement.progress or statement.quality) and statement.subject <= statement.deeds
+        ):  # "The webhook, still pending"
+            subject, text = head.subject | statement.subject, f"{head.text} … {statement.text}"
+            statement = statement._replace(subject=subject, has_id=head.has_id, text=text)
+        leans = said or len(statement.subject) < 2  # "The price is $9" is about whatever came before it
+        said.append(statement._replace(context=(label | head.subject if head and leans else label) - statement.subject))
     return said
 
 
@@ -133,7 +135,7 @@ def _statement(clause: str, progress: Progress, is_supposed: bool, is_first: boo
     if not (values or quality or progress) and (is_first or is_sentence or said & cues.SETTINGS):  # no field of a form
         values = _name(terms)
     apart = values.keys() or _awaited(terms)
-    is_reading = quality or progress or any(each.unit not in (*NAMES, "date") for each in values.values())
+    is_reading = quality or progress or any(value.unit not in (*NAMES, "date") for value in values.values())
     return Statement(
         subject=_words_of([term for at, term in enumerate(terms) if at not in apart]),
         context=frozenset(),
@@ -178,14 +180,14 @@ def _figures(terms: Sequence[Term]) -> dict[int, Value]:
 
 def _is_value(terms: Sequence[Term], at: int) -> bool:
     """Whether a figure says how much, as in "is 9", "$9" and "9 sales"; and not which, as in "phase 9"."""
-    term, before = terms[at], [each.key for each in terms[max(0, at - 3) : at] if each.key not in cues.FILLERS]
+    term, before = terms[at], [term.key for term in terms[max(0, at - 3) : at] if term.key not in cues.FILLERS]
     after = terms[at + 1].key if at + 1 < len(terms) else ""
     last = before[-1] if before else ""
     is_linked = last in cues.LINKS or (last in cues.PREPOSITIONS and not cues.LINKS.isdisjoint(before))
     if term.kind == "date":
         return (is_linked or last in cues.SETTINGS) and not after
     if is_linked or term.unit:
-        return not any(each.key in cues.IS for each in terms[at + 1 :]) or is_linked
+        return not any(term.key in cues.IS for term in terms[at + 1 :]) or is_linked
     if after in cues.LINKS:
         return False
     is_count = bool(after) and after not in _NO_SUBJECT and (not last or last in _NO_SUBJECT or after.endswith("s"))
