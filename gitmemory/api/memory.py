@@ -317,7 +317,9 @@ class Memory:
         if given is None:
             return None
         store = self._open()
-        return as_evidence(store, given) if isinstance(given, bytes) else evidence_in(store, self.path / given)
+        if isinstance(given, bytes):
+            return as_evidence(store, given)
+        return evidence_in(store, self.path / given)
 
     def retract(self, id: str, reason: str) -> Retraction:
         """Take a belief out as false, and leave one line in the graveyard."""

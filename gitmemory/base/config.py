@@ -132,7 +132,9 @@ def did_you_mean(word: str, known: Iterable[str]) -> str:
 
     known = list(known)
     close = get_close_matches(word.lower(), known, n=1)
-    return f'; did you mean "{close[0]}"?' if close else f"; known: {', '.join(known) or 'none'}"
+    if close:
+        return f'; did you mean "{close[0]}"?'
+    return f"; known: {', '.join(known) or 'none'}"
 
 
 def _wrong(key: str, wanted: str) -> ConfigError:
@@ -262,7 +264,9 @@ def _shell_line(key: str, value: Any) -> str:
     """A command is one line for the shell, or a list of its words."""
     import shlex
 
-    return shlex.join(_list(_text)(key, value)) if isinstance(value, list) else _text(key, value)
+    if isinstance(value, list):
+        return shlex.join(_list(_text)(key, value))
+    return _text(key, value)
 
 
 def _command(key: str, value: Any) -> Command:

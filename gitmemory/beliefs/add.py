@@ -218,4 +218,6 @@ def _bullet(document: Document, topic: tuple[str, ...] | None) -> str:
         key=lambda entry: topic_of(entry.section) != topic,
     )
     marker = BULLET.match(document.lines[items[0].line - 1]) if items else None
-    return marker[0] if marker and not re.search(r"\d", marker[0]) and marker[0][-1] in " \t" else "- "
+    if marker and not re.search(r"\d", marker[0]) and marker[0][-1] in " \t":
+        return marker[0]
+    return "- "

@@ -83,9 +83,13 @@ def _in_entry(document: Document, entry: Entry, key: str) -> Holder | None:
     if len(labelled) > 1:
         start = next((at for at in labelled if is_same_key(key_in(lines[at].strip()), key)), None)
         end = next((at for at in labelled if start is not None and at > start), len(lines))
-        return None if start is None else Holder(entry, entry.line + start, lines[start:end], [], True)
+        if start is None:
+            return None
+        return Holder(entry, entry.line + start, lines[start:end], [], True)
     height = own_height(lines)
-    return Holder(entry, entry.line, lines[:height], lines[height:]) if is_same_key(entry.marks.key, key) else None
+    if not is_same_key(entry.marks.key, key):
+        return None
+    return Holder(entry, entry.line, lines[:height], lines[height:])
 
 
 def _other_facts(holder: Holder) -> str:

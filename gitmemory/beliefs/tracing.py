@@ -68,9 +68,9 @@ class Tracing:
 
     def source(self, path: str | None = None) -> Source:
         """The one that follows this file or, with none, the memory files."""
-        return (
-            self.notes if path and self.notes and self.notes.is_note(path) else self._store.source(self._snapshot, path)
-        )
+        if path and self.notes and self.notes.is_note(path):
+            return self.notes
+        return self._store.source(self._snapshot, path)
 
     def sources(self, path: str | None = None) -> list[Source]:
         """With no file, both."""

@@ -145,10 +145,11 @@ def doubts(store: Store, beliefs: Sequence[LiveBelief], results: Sequence[CheckR
                 yield "failed-check", f"its check {name} failed ({outcomes[name].failure})"
         if (kind := entry.marks.kind) == "killed":
             return
-        for path in _paths_in(entry.text) if not store.repository.is_bare else ():
-            places = (store.repository.root / folder / path for folder in ("", posixpath.dirname(belief.path)))
-            if not any(map(os.path.lexists, places)) and ("/" in path or path not in file_names()):
-                yield "missing-path", f"{path} does not exist"
+        if not store.repository.is_bare:
+            for path in _paths_in(entry.text):
+                places = (store.repository.root / folder / path for folder in ("", posixpath.dirname(belief.path)))
+                if not any(map(os.path.lexists, places)) and ("/" in path or path not in file_names()):
+                    yield "missing-path", f"{path} does not exist"
         for day in entry.marks.until:
             if day < today:
                 yield "expired", f"it held only until {day}"

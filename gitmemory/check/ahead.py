@@ -22,8 +22,9 @@ def _work_ahead() -> None:
 
     def work(answers: Answers) -> None:
         judge = Judge(store, answers, [*walk.values()], tip, only_refusals=False)
-        for name in reversed(ids) if answers.place else ():
-            judge.verdict_on(walk[name])
+        if answers.place:
+            for name in reversed(ids):
+                judge.verdict_on(walk[name])
 
     with_answers(store, work)
 

@@ -181,13 +181,14 @@ def _sound_version(store: Store, snapshot: Committed, path: str, role: Role) -> 
         return None
     if role is NOTES:
         return role.read(decode_old(data))
-    for version in store.versions_of(snapshot, path) if role is not NO_ROLE or path == CONFIG_PATH else ():
-        try:
-            if role is NO_ROLE:
-                config_in(version)
-            return store.parse(role, decode(version.read(path) or b"", path))
-        except (ConfigError, FileError):
-            continue
+    if role is not NO_ROLE or path == CONFIG_PATH:
+        for version in store.versions_of(snapshot, path):
+            try:
+                if role is NO_ROLE:
+                    config_in(version)
+                return store.parse(role, decode(version.read(path) or b"", path))
+            except (ConfigError, FileError):
+                continue
     return role.read(_text(data) if role is NO_ROLE else decode_old(data))
 
 

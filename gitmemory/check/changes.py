@@ -127,7 +127,9 @@ def past_of(store: Store, tip: Committed, is_hurried: bool = False) -> Past:
 
 
 def next_parents(store: Store) -> list[Committed]:
-    return [store.head, *map(store.at, store.repository.merge_heads())] if store.head.commit else []
+    if not store.head.commit:
+        return []
+    return [store.head, *map(store.at, store.repository.merge_heads())]
 
 
 def _discloses(message: str) -> bool:

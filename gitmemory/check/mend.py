@@ -100,7 +100,9 @@ def _dating(document: Document, entry: Entry, day: date) -> Splice | None:
         return Splice(entry.line, 1, [f"{first[:at]}{day} {first[at:]}"])
     row = zip(column_meanings(entry.columns), cells(first), strict=False)
     empty = next((at for at, cell in enumerate(row) if cell == ("date", "")), None)
-    return None if empty is None else Splice(entry.line, 1, [with_cell(first, empty, str(day))])
+    if empty is None:
+        return None
+    return Splice(entry.line, 1, [with_cell(first, empty, str(day))])
 
 
 def _in_order(

@@ -50,7 +50,9 @@ def tally(findings: Sequence[Finding]) -> str:
 
 def backstops_named(commits: Sequence[str]) -> str:
     listed = " ".join(commit[:8] for commit in commits)
-    return f"Marked as backstops, and held only to the protected rules: {listed}" if commits else ""
+    if not commits:
+        return ""
+    return f"Marked as backstops, and held only to the protected rules: {listed}"
 
 
 def as_annotations(findings: Sequence[Finding]) -> str:

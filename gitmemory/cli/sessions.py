@@ -113,7 +113,9 @@ class _Session:
         errors = errors_in(Memory(store.repository.root).audit(f"{last}..{head}" if last else f"{head}^!"))
         write_whole(place, head.encode())
         opening = f"{self.client.title} commits past git's hooks, which would have refused this:"
-        return f"{opening}\n{as_text(errors[:_MOST_TOLD])}\n`gitmemory audit` lists it all." if errors else ""
+        if not errors:
+            return ""
+        return f"{opening}\n{as_text(errors[:_MOST_TOLD])}\n`gitmemory audit` lists it all."
 
     def _tell_the_user(self, words: str) -> int:
         print(json.dumps({"systemMessage": printable(words)}))

@@ -56,7 +56,9 @@ def ago(moment: str) -> str:
         return "at an unknown time"
     if minutes < 120:
         return f"{minutes} min ago" if minutes > 0 else "just now"
-    return f"{minutes // 60} h ago" if minutes < 48 * 60 else f"{minutes // (24 * 60)} days ago"
+    if minutes < 48 * 60:
+        return f"{minutes // 60} h ago"
+    return f"{minutes // (24 * 60)} days ago"
 
 
 def day_of(moment: Moment) -> str:

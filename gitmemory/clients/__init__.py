@@ -56,7 +56,9 @@ def with_json(arguments: Sequence[str]) -> list[str]:
 def line_with_json(line: str) -> str:
     """The same for a shell line, if that is one command and no more."""
     words, is_one_command = words_of(line), not re.search(r"[|&;<>#`\n]| -- ", line.strip().replace("\\\n", ""))
-    return " ".join([line.rstrip(), *with_json(words)[len(words) :]]) if words and is_one_command else line
+    if words and is_one_command:
+        return " ".join([line.rstrip(), *with_json(words)[len(words) :]])
+    return line
 
 
 def as_prompt(text: str, clients: Sequence[Client]) -> str:
@@ -76,9 +78,10 @@ def read_result(output: str, errors: str = "") -> tuple[Result, str] | None:
     """A client's result, known by its shape, and whatever else was printed beside it."""
     for printed in (output, errors) if not output.strip() else (output,):  # Gemini CLI fails on its standard error
         values, rest = _json_in(printed)
-        for client in CLIENTS.values() if values else ():
-            if result := client.read(values, errors):
-                return result, rest if printed is output else ""
+        if values:
+            for client in CLIENTS.values():
+                if result := client.read(values, errors):
+                    return result, rest if printed is output else ""
     return None
 
 
@@ -105,4 +108,6 @@ def _json_in(text: str) -> tuple[list[Json], str]:
         gaps.append(text[end : opening.start()].strip())
         end = stop
     gaps.append(text[end:].strip())
-    return ([], text) if gaps[0] and gaps[-1] else (values, "\n".join(filter(None, gaps)))
+    if gaps[0] and gaps[-1]:
+        return ([], text)
+    return (values, "\n".join(filter(None, gaps)))

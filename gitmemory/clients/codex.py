@@ -76,7 +76,9 @@ def _denial(item: Json) -> str:
         is_stopped = status == "declined" or re.search("approv|cancel|reject", text(item, "error", "message"))
         return text(item, "tool") or kind if is_stopped else ""
     if kind == "command_execution":
-        return "the shell" if status == "declined" or _SANDBOXED.search(text(item, "aggregated_output")) else ""
+        if status == "declined" or _SANDBOXED.search(text(item, "aggregated_output")):
+            return "the shell"
+        return ""
     return "apply_patch" if kind == "file_change" else ""
 
 

@@ -56,11 +56,9 @@ class ParsedDirective(NamedTuple):
         """The words without their date and author."""
         if self.entry.shape == "directive":
             return self.words.partition("\n")[2] or self.words
-        return (
-            re.sub(r"^[^:\n]{1,40}: ", "", dates.without_leading(self.words))
-            if " — " in self.words[:30]
-            else self.words
-        )
+        if " — " in self.words[:30]:
+            return re.sub(r"^[^:\n]{1,40}: ", "", dates.without_leading(self.words))
+        return self.words
 
 
 class DirectiveLog(AppendOnly):
@@ -130,7 +128,9 @@ def is_newest_first(document: Document) -> bool:
 
 def doubt_about_order(document: Document) -> str:
     is_clear = len(_ways(document)) == 1
-    return "" if is_clear else "Which is newest is not known: either number in their dates could be the month."
+    if is_clear:
+        return ""
+    return "Which is newest is not known: either number in their dates could be the month."
 
 
 def _ways(document: Document) -> set[bool]:

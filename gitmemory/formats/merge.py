@@ -101,7 +101,9 @@ def _units(document: Document, role: Role) -> Units:
 def _lines(old: Unit | None, mine: Unit | None, yours: Unit | None) -> list[str]:
     """One unit's lines. Both sides may have changed them and not its words, as two acks of one directive do."""
     if mine and yours:
-        return yours.lines if old and mine.lines == old.lines else mine.lines + _beyond(yours, mine, old)
+        if old and mine.lines == old.lines:
+            return yours.lines
+        return mine.lines + _beyond(yours, mine, old)
     return [
         line
         for unit in (mine, yours)

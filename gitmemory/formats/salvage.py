@@ -24,7 +24,9 @@ def lost_entries(
 
     def is_heir(old: Record, new: Record) -> bool:
         known = role.is_revision(old, new, (after, now))
-        return new.identity not in apart and ratio(old.identity, new.identity) >= _EDITED if known is None else known
+        if known is None:
+            return new.identity not in apart and ratio(old.identity, new.identity) >= _EDITED
+        return known
 
     def is_an_edit(new: Record) -> bool:
         """In a record, what came as something else went is that thing edited, unless it is surely another."""

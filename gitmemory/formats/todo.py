@@ -106,12 +106,12 @@ def _no_tasks(run: Sequence[Entry], titles: Sequence[str], has_boxes: bool) -> s
         return "it explains the list"
     if first.columns:
         is_of_tasks = any(_TASK_TABLE.search(column) or STATUS_COLUMN.match(column) for column in first.columns)
-        return "" if is_of_tasks or not has_boxes else "its table has no column for a task or a status"
-    return (
-        "it is a step of a routine"
-        if _ROUTINE.match(title) and not any(CHECKBOX.match(entry.text) for entry in run)
-        else ""
-    )
+        if is_of_tasks or not has_boxes:
+            return ""
+        return "its table has no column for a task or a status"
+    if _ROUTINE.match(title) and not any(CHECKBOX.match(entry.text) for entry in run):
+        return "it is a step of a routine"
+    return ""
 
 
 def next_item(items: list[Item]) -> Item | None:

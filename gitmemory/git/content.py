@@ -39,7 +39,9 @@ def sizes_of(repository: Repository, blobs: Collection[str]) -> dict[str, int]:
 def submodule_at(repository: Repository, path: str) -> Repository | None:
     """None unless it is checked out."""
     place = repository.root / path
-    return Repository(place) if not place.is_symlink() and (place / ".git").exists() else None
+    if not place.is_symlink() and (place / ".git").exists():
+        return Repository(place)
+    return None
 
 
 def is_pushed(submodule: Repository, commit: str) -> bool:

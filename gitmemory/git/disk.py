@@ -51,7 +51,9 @@ def write_whole(place: Path, data: bytes, mode: int | None = None) -> None:
 
 def shortened(name: str) -> str:
     """A file's name, with room for a suffix."""
-    return os.fsencode(name)[:_NAME_BYTES].decode(errors="ignore") if len(os.fsencode(name)) > _NAME_BYTES else name
+    if len(os.fsencode(name)) > _NAME_BYTES:
+        return os.fsencode(name)[:_NAME_BYTES].decode(errors="ignore")
+    return name
 
 
 def remove_with_folders(root: Path, path: str) -> None:

@@ -87,7 +87,9 @@ def unreachable(
     """Those of the commits that no ref reaches, nor any of `also`. The stash, and refs that fit `but`, do not count."""
     excluded = [f"--exclude={pattern}" for pattern in ("refs/stash", *but) if pattern]
     selection = (*tips, "--not", *filter(None, also), *excluded, "--glob=refs/*", "--")
-    return [each for each in repository.git("rev-list", *selection).split() if each in tips] if tips else []
+    if not tips:
+        return []
+    return [each for each in repository.git("rev-list", *selection).split() if each in tips]
 
 
 def other_worktrees(repository: Repository) -> list[str]:
@@ -123,7 +125,9 @@ def open_operation(repository: Repository) -> Operation | None:
         *(what for name, what in {**_FOLDERS, "BISECT_LOG": "bisect"}.items() if (folder / name).exists()),
     ]
     stashes = [(folder / name).read_text("ascii").strip() for name in _AUTOSTASHES if (folder / name).is_file()]
-    return Operation(names[0], repository.merge_heads() or list(heads.values()), stashes) if names else None
+    if not names:
+        return None
+    return Operation(names[0], repository.merge_heads() or list(heads.values()), stashes)
 
 
 def forget_operation(repository: Repository) -> None:

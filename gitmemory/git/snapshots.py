@@ -65,7 +65,8 @@ class Snapshot(ABC):
             if name_fits(name, first):
                 path = f"{folder}/{name}" if folder else name
                 if not self.is_file(path):
-                    yield from self._fitting(path, parts if first == "**" else rest) if rest or first == "**" else ()
+                    if rest or first == "**":
+                        yield from self._fitting(path, parts if first == "**" else rest)
                 elif not rest:
                     yield path
 
@@ -214,7 +215,9 @@ class Draft(Snapshot):
         self._edits, self._base = edits, base
 
     def read(self, path: str) -> bytes | None:
-        return self._edits[path] if path in self._edits else self._base.read(path) if self._base else None
+        if path in self._edits:
+            return self._edits[path]
+        return self._base.read(path) if self._base else None
 
     def is_file(self, path: str) -> bool:
         if path in self._edits:

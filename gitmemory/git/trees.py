@@ -56,7 +56,9 @@ class Trees:
         self._at = lru_cache(maxsize=32)(partial(Committed, objects))
 
     def of(self, commit: str) -> str:
-        return self._objects.identify(f"{commit}^{{tree}}") if commit else self._repository.empty_tree
+        if commit:
+            return self._objects.identify(f"{commit}^{{tree}}")
+        return self._repository.empty_tree
 
     def blob(self, tree: str, path: str) -> Blob:
         found = Blob(*self._at(tree or None).entry(path))
@@ -79,9 +81,9 @@ class Trees:
     def edits_by(self, walk: Sequence[Commit]) -> list[tuple[str, BlobEdit]]:
         """Each commit's, against its first parent."""
         pairs = "".join(f"{' '.join((commit.id, *commit.parents[:1]))}\n" for commit in walk).encode()
-        return (
-            _edits_in(self._repository.git(*_DIFF, "--stdin", "--root", "--no-commit-id", stdin=pairs)) if walk else []
-        )
+        if not walk:
+            return []
+        return _edits_in(self._repository.git(*_DIFF, "--stdin", "--root", "--no-commit-id", stdin=pairs))
 
     def changes(self, old: str, new: str) -> dict[str, Blob]:
         return {path: edit.after for path, edit in self.edits(old, new).items()}

@@ -21,7 +21,9 @@ _SIGNING_SECONDS = 60.0  # a signer may be waiting for a passphrase that nobody 
 def commit_files(objects: Objects, head: str | None, files: Mapping[str, bytes | None], message: str) -> str | None:
     """Commit these files alone on top of HEAD. None if HEAD is no longer `head`."""
     made, subject = owners_commit(objects, head, files, message), message.splitlines()[0]
-    return made if move_ref(objects.repository, "HEAD", made, head or "", f"commit: {subject}") else None
+    if move_ref(objects.repository, "HEAD", made, head or "", f"commit: {subject}"):
+        return made
+    return None
 
 
 def owners_commit(objects: Objects, parent: str | None, files: Mapping[str, bytes | None], message: str) -> str:

@@ -56,7 +56,9 @@ def differ(read_blob: Callable[[str], bytes]) -> Differ:
     @lru_cache(maxsize=12)
     def contents(blob: str, name: str) -> _Contents:
         role = ROLES.get(name, NO_ROLE)
-        return _contents(Document(decode_old(read_blob(blob)), role.grouping), role) if blob else _Contents([], {})
+        if blob:
+            return _contents(Document(decode_old(read_blob(blob)), role.grouping), role)
+        return _Contents([], {})
 
     def between(pair: Pair) -> Difference:
         before, after = contents(pair.old, pair.role), contents(pair.new, pair.role)

@@ -53,7 +53,8 @@ def journal(repository: Repository, tip: str | None) -> Journal:
     for commit in commits(repository, *wanted, tip, *([f"^{known}"] if is_behind else []), "--"):
         for key in _KEYS:
             found[key] += [Line(value, commit.id, run_of(commit) or "") for value in trailers(commit.message, key)]
-    for key, lines in earlier.items() if is_behind else ():
-        found[key] += lines
+    if is_behind:
+        for key, lines in earlier.items():
+            found[key] += lines
     cache.save((tip, dict(found)))
     return found

@@ -36,14 +36,18 @@ class Past:
             return found
 
         reach = _SECOND_LOOK if may_refuse else _GLANCE
-        return self.source().ask(ask, reach * self.is_hurried) if texts and self.source().tip else {}
+        if texts and self.source().tip:
+            return self.source().ask(ask, reach * self.is_hurried)
+        return {}
 
     def killed_ideas(self) -> list[str]:
         return [text for text in self._post_mortems if not marks_of(text).is_retraction]
 
     def retractions(self) -> list[str]:
         """Any new entry may repeat one, and a hook cannot open the history for each commit. It reads the graveyard."""
-        return [] if self.is_in_hook else [text for text in self._post_mortems if marks_of(text).is_retraction]
+        if self.is_in_hook:
+            return []
+        return [text for text in self._post_mortems if marks_of(text).is_retraction]
 
     @cached_property
     def _post_mortems(self) -> list[str]:
@@ -52,4 +56,6 @@ class Past:
         def ask(lineage: Lineage) -> list[str]:
             return list({version.belief: version.text for version in lineage.post_mortems()}.values())
 
-        return self.source().ask(ask, _GLANCE * self.is_hurried) if self.source().tip else []
+        if not self.source().tip:
+            return []
+        return self.source().ask(ask, _GLANCE * self.is_hurried)

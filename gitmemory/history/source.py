@@ -99,4 +99,6 @@ class Source:
 
     def _read(self, blob: str) -> bytes:
         path = blob.removeprefix(_ON_DISK)
-        return self.objects.read(blob) if path == blob else (self.uncommitted or {})[path] or b""
+        if path == blob:
+            return self.objects.read(blob)
+        return (self.uncommitted or {})[path] or b""

@@ -47,10 +47,11 @@ class Tracked(NamedTuple):
 def changed_pairs(files: Sequence[Tracked], before: Mapping[str, str], after: Mapping[str, str]) -> dict[str, Pair]:
     """By each changed file's newest name."""
     pairs = {}
-    for file in files if before is not after else ():
-        old, new = before.get(file.name_in(before), ""), after.get(file.name_in(after), "")
-        if old != new:
-            pairs[file.names[0]] = Pair(old, new, file.role.name)
+    if before is not after:
+        for file in files:
+            old, new = before.get(file.name_in(before), ""), after.get(file.name_in(after), "")
+            if old != new:
+                pairs[file.names[0]] = Pair(old, new, file.role.name)
     return pairs
 
 
@@ -269,7 +270,9 @@ class Tracer:
     def _as_part(self, part: Version, whole: Side) -> Version:
         """A line that was carried over from run to run does not date the summary of one run back to an earlier one."""
         (root,) = self._cache.numbered([part.root])
-        return part._replace(first=part.step, root=part.number) if differ_in_occasion(_side_of(root), whole) else part
+        if not differ_in_occasion(_side_of(root), whole):
+            return part
+        return part._replace(first=part.step, root=part.number)
 
     def _begin(self, arrival: _Arrival, live: Mapping[str, Mapping[Key, Version]], taken: set[str]) -> Version:
         """A new belief, unless it is a removed one come back."""

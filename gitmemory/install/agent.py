@@ -32,7 +32,8 @@ def install_agent(store: Store, client: Client) -> Iterator[str]:
     elif command != client.command:
         _configure(store, lambda settings: _set(settings, "run", "command", _literal(client.command)))
         yield ChangedCharter(f"made {client.title} the agent, with [run] command in {CONFIG_PATH}")
-        yield from [Advice(client.advice)] if client.advice else []
+        if client.advice:
+            yield Advice(client.advice)
     if not shutil.which(client.name):
         yield Advice(f"`{client.name}` is not on PATH. {client.how_to_install}")
 
@@ -82,4 +83,6 @@ def _literal(command: str) -> object:
     """As the shell will get it, with no escapes of TOML's."""
     import tomlkit
 
-    return tomlkit.string(command, literal=True, multiline=True) if "\n" in command else command
+    if "\n" in command:
+        return tomlkit.string(command, literal=True, multiline=True)
+    return command

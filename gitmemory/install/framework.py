@@ -72,7 +72,9 @@ def framework_trouble(repository: Repository) -> str | None:
         python = shlex.split(json.loads(entry[1]))[0] if entry else sys.executable
     except (ValueError, IndexError):  # the owner has rewritten it
         return None
-    return None if shutil.which(python) else f"{config.name} calls {python}, which is gone"
+    if shutil.which(python):
+        return None
+    return f"{config.name} calls {python}, which is gone"
 
 
 def require_framework(repository: Repository) -> list[str]:
@@ -171,7 +173,9 @@ def _chosen(repository: Repository) -> str:
     if hook := _hook_in_use(repository):
         return hook.framework
     needs_prek = _preks_config(repository.root).name != _CONFIG
-    return "prek" if needs_prek or (not _command("pre-commit") and _command("prek")) else "pre-commit"
+    if needs_prek or (not _command("pre-commit") and _command("prek")):
+        return "prek"
+    return "pre-commit"
 
 
 def _config_of(repository: Repository) -> Path:
@@ -179,7 +183,9 @@ def _config_of(repository: Repository) -> Path:
     hook = _hook_in_use(repository)
     if hook and (named := re.search(r"""(['"])--config=(.+?)\1|--config=(['"])(.+?)\3|--config=(\S+)""", hook.script)):
         return repository.root / (named[2] or named[4] or named[5])
-    return _preks_config(repository.root) if _chosen(repository) == "prek" else repository.root / _CONFIG
+    if _chosen(repository) == "prek":
+        return _preks_config(repository.root)
+    return repository.root / _CONFIG
 
 
 def _preks_config(root: Path) -> Path:

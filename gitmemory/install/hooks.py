@@ -85,7 +85,9 @@ def hook_trouble(repository: Repository, name: str) -> str | None:
     """Why this hook would not run gitmemory, if it would not."""
     first, ours = repository.hooks_dir / name, _place_for(repository, name)
     if _is_left_to_framework(repository, name):
-        return "is not executable" if framework_of(first) and not os.access(first, os.X_OK) else None
+        if framework_of(first) and not os.access(first, os.X_OK):
+            return "is not executable"
+        return None
     if not _is_ours(ours) or is_uninstalled(repository):
         return "is not installed"
     if not (os.access(first, os.X_OK) and os.access(ours, os.X_OK)):
@@ -122,7 +124,9 @@ def _attributes(repository: Repository) -> list[str]:
 def remove_merge_driver(repository: Repository) -> list[str]:
     was_there = has_merge_driver(repository)
     repository.configure(_DRIVER, None)
-    return ["removed the merge driver"] if _set_attributes(repository, []) or was_there else []
+    if _set_attributes(repository, []) or was_there:
+        return ["removed the merge driver"]
+    return []
 
 
 def has_merge_driver(repository: Repository) -> bool:

@@ -79,7 +79,8 @@ def _adopt_another_tools(store: Store, strict: bool) -> Iterator[str]:
     yield _write_config(store, settings, strict)
     for finding in judge(changes.from_nothing(store.reopened(), tree), [loader_limit]):
         yield Advice(f"{finding.message}; {finding.help}")
-    yield from [] if strict else [Advice(_TIGHTEN)]
+    if not (strict):
+        yield Advice(_TIGHTEN)
 
 
 def setting_for(store: Store, role: Role) -> list[str]:
@@ -122,7 +123,9 @@ def _create(store: Store, files: Mapping[str, str]) -> Iterator[str]:
 def _write_config(store: Store, files: Mapping[str, Sequence[str]], strict: bool) -> str:
     def value(role: str, paths: Sequence[str]) -> object:
         is_lone = len(paths) == 1 and role != NOTES.name and not is_glob(paths[0])
-        return paths[0] if is_lone else paths if paths or role == NOTES.name else False
+        if is_lone:
+            return paths[0]
+        return paths if paths or role == NOTES.name else False
 
     text = bundled("templates/gitmemory.toml")
     if not strict:

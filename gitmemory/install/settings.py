@@ -47,7 +47,9 @@ def edited(text: str, name: str, edit: SettingsEdit) -> str:
         raise FileError(f"{name} is not valid {kind}: {error}{hint}") from None
     except (AttributeError, TypeError):
         raise FileError(f"{name} is not laid out as such settings are") from None
-    return text if new == plain else new.replace("\n", "\r\n") if "\r\n" in text else new
+    if new == plain:
+        return text
+    return new.replace("\n", "\r\n") if "\r\n" in text else new
 
 
 def _as_json(text: str, edit: SettingsEdit) -> str:
@@ -56,7 +58,9 @@ def _as_json(text: str, edit: SettingsEdit) -> str:
     if new == old:
         return text
     indent = re.search(r'\n([ \t]+)"', text)
-    return json.dumps(new, indent=indent[1] if indent else 2, ensure_ascii=False) + "\n" if new else ""
+    if not new:
+        return ""
+    return json.dumps(new, indent=indent[1] if indent else 2, ensure_ascii=False) + "\n"
 
 
 def _as_toml(text: str, edit: SettingsEdit) -> str:
@@ -65,4 +69,6 @@ def _as_toml(text: str, edit: SettingsEdit) -> str:
     document = tomlkit.parse(text)
     old = document.unwrap()
     edit(document)
-    return text if document.unwrap() == old else tomlkit.dumps(document).rstrip("\n") + "\n"
+    if document.unwrap() == old:
+        return text
+    return tomlkit.dumps(document).rstrip("\n") + "\n"

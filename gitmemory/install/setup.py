@@ -92,7 +92,9 @@ def equip(store: Store, layout: Layout, keep_working_hooks: bool = False) -> lis
 def arm(store: Store, layout: Layout) -> list[str]:
     """As `equip`, for an agent that is about to work here. Returns news for its brief."""
     is_new = any(isinstance(step, Hooked) for step in equip(store, layout, keep_working_hooks=True))
-    return ["This clone had no working hooks, so they were installed."] if is_new else []
+    if not is_new:
+        return []
+    return ["This clone had no working hooks, so they were installed."]
 
 
 def uninstall(repository: Repository) -> list[str]:
@@ -100,4 +102,6 @@ def uninstall(repository: Repository) -> list[str]:
     if RunContext.inherited().is_in_run:
         raise UsageError("only the owner uninstalls gitmemory, from outside a run")
     done = hooks.remove_hooks(repository) + hooks.remove_merge_driver(repository)
-    return done if repository.is_bare else done + remove_framework(repository) + remove_settings(repository.root)
+    if repository.is_bare:
+        return done
+    return done + remove_framework(repository) + remove_settings(repository.root)

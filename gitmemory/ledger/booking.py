@@ -176,7 +176,9 @@ def _next_line(table: Table, rows: list[Transaction]) -> int:
     if not rows:
         return table.line + 1
     first, last = rows[0].day, rows[-1].day
-    return rows[0].entry.line if first and last and first > last else rows[-1].entry.line + 1
+    if first and last and first > last:
+        return rows[0].entry.line
+    return rows[-1].entry.line + 1
 
 
 def _row(

@@ -164,7 +164,9 @@ def _row(line: str, offset: int) -> Block:
 
 
 def _shifted(blocks: list[Block], by: int) -> list[Block]:
-    return [block._replace(offset=block.offset + by) for block in blocks] if by else blocks
+    if not by:
+        return blocks
+    return [block._replace(offset=block.offset + by) for block in blocks]
 
 
 def _unwrap(lines: list[str]) -> str:

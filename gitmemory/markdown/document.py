@@ -53,7 +53,9 @@ class Document:
     @cached_property
     def lines(self) -> list[str]:
         """Lines as git counts them, without their ends."""
-        return self.text.replace("\r\n", "\n").removesuffix("\n").split("\n") if self.text else []
+        if not self.text:
+            return []
+        return self.text.replace("\r\n", "\n").removesuffix("\n").split("\n")
 
     @cached_property
     def masked_lines(self) -> list[str]:
@@ -153,4 +155,6 @@ def outline(text: str) -> Outline:
 def _with_observed(rows: list[Entry], hidden: list[Hidden]) -> list[Entry]:
     """OpenClaw dates an entry by a comment on the line above it."""
     days = {each.line + 1: found[1] for each in hidden if (found := _OBSERVED.match(each.text))}
-    return [entry._replace(observed=days.get(entry.line, "")) for entry in rows] if days else rows
+    if not days:
+        return rows
+    return [entry._replace(observed=days.get(entry.line, "")) for entry in rows]

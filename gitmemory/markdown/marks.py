@@ -179,7 +179,9 @@ class Marks:
         kind = self.kind or ("log" if is_diary else "fact")
         if kind in ("state", "fact", "killed"):
             return kind
-        return "fact" if is_lasting(dates.without_leading(self._text), self._section) else "log"
+        if is_lasting(dates.without_leading(self._text), self._section):
+            return "fact"
+        return "log"
 
     @cached_property
     def is_killed(self) -> bool:
@@ -192,7 +194,9 @@ class Marks:
 
     @property
     def retracted_id(self) -> str:
-        return "".join(tags.values(self._text, tags.BELIEF)[-1:]) if self.is_retraction else ""
+        if not self.is_retraction:
+            return ""
+        return "".join(tags.values(self._text, tags.BELIEF)[-1:])
 
     @cached_property
     def post_mortem(self) -> PostMortem:
@@ -251,14 +255,16 @@ def unsourced_in(text: str) -> list[Quantity]:
     starts = [figure.start for figure in figures]
     if attribution.is_sourced(text, starts):
         return []
-    return (
-        [figure._replace(is_sure=False) for figure in figures] if attribution.may_be_sourced(text, starts) else figures
-    )
+    if not attribution.may_be_sourced(text, starts):
+        return figures
+    return [figure._replace(is_sure=False) for figure in figures]
 
 
 def cited(source: str) -> str:
     """The mark for a source, or for the lack of one, with the space before it."""
-    return f" ({source})" if source in HONEST_GUESSES else f" {tags.written('source', source)}" if source else ""
+    if source in HONEST_GUESSES:
+        return f" ({source})"
+    return f" {tags.written('source', source)}" if source else ""
 
 
 def with_reconfirmation(lines: Sequence[str], day: date, how: str) -> list[str]:

@@ -97,9 +97,10 @@ def renumbered(document: Document, *earlier: Document) -> Document:
     for numbered in _numbered_lists(document):
         known = [starts[entry.content] for entry, _ in numbered if entry.content in starts]
         start = max(known, key=known.count, default=None)
-        for due, (entry, number) in enumerate(numbered, start) if start is not None else ():
-            if number != due:
-                splices.append(replacing(entry, with_number(document.source(entry), due)))
+        if start is not None:
+            for due, (entry, number) in enumerate(numbered, start):
+                if number != due:
+                    splices.append(replacing(entry, with_number(document.source(entry), due)))
     return spliced(document, *splices)
 
 

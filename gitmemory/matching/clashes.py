@@ -56,7 +56,9 @@ def clashes(entries: Sequence[tuple[str, Entry]], among: Collection[Entry] | Non
 def _masked(clash: Clash) -> Clash:
     """A password that is quoted without the words around it could no longer be recognised as one."""
     texts = (clash.first[1].text, clash.second[1].text) if clash.kind == "conflict" else ()
-    return replace(clash, why="they differ on one thing") if any(map(_has_secret, texts)) else clash
+    if not any(map(_has_secret, texts)):
+        return clash
+    return replace(clash, why="they differ on one thing")
 
 
 @lru_cache(maxsize=1024)

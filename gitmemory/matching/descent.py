@@ -104,11 +104,12 @@ def _spread_out(change: _Change) -> Iterator[Link]:
     donors = {old: side for old, side in enumerate(change.gone) if old not in kept}
     for numbers in sections.values():
         wholes = [old for old, side in donors.items() if names_heading(side, change.news[numbers[0]])]
-        for new in numbers if len(wholes) == 1 else ():
-            part = read(change.news[new].text)
-            share = _share_of(part.terms - read(part.key).terms, read(change.gone[wholes[0]].text).terms)
-            if share >= thresholds.INSIDE_SPLIT:
-                yield Link(wholes[0], new, "split", f"{share:.0%} of it was in the entry that its heading names")
+        if len(wholes) == 1:
+            for new in numbers:
+                part = read(change.news[new].text)
+                share = _share_of(part.terms - read(part.key).terms, read(change.gone[wholes[0]].text).terms)
+                if share >= thresholds.INSIDE_SPLIT:
+                    yield Link(wholes[0], new, "split", f"{share:.0%} of it was in the entry that its heading names")
 
 
 def _share_of(terms: frozenset[str], whole: frozenset[str]) -> float:
@@ -119,12 +120,13 @@ def _digested(change: _Change) -> Iterator[Link]:
     """Several entries on a topic, of which a new one keeps only a few telling words each."""
     olds, is_rare = dict(change.olds), change.around.word_index.is_rare
     sources: dict[int, list[int]] = defaultdict(list)
-    for old, new in candidates(olds, change.hosts) if olds else ():
-        if (
-            sum(map(is_rare, read(olds[old].text).words & read(change.hosts[new].text).words))
-            >= thresholds.TELLING_WORDS
-        ):
-            sources[new].append(old)
+    if olds:
+        for old, new in candidates(olds, change.hosts):
+            if (
+                sum(map(is_rare, read(olds[old].text).words & read(change.hosts[new].text).words))
+                >= thresholds.TELLING_WORDS
+            ):
+                sources[new].append(old)
     for new, numbers in sources.items():
         host = change.hosts[new]
         parts = {old: olds[old] for old in numbers if old in olds and share_a_topic(olds[old], host)}

@@ -74,7 +74,9 @@ class EntryClaims:
             return "pending" if box[1] == " " else "done"
         heading = self._entry.section[-1] if self._entry.section else ""
         is_ahead = self._marks.key.lower() in _STEP_LABELS or _AHEAD.search(heading)
-        return "pending" if is_ahead else "done" if _BEHIND.search(heading) else ""
+        if is_ahead:
+            return "pending"
+        return "done" if _BEHIND.search(heading) else ""
 
     @cached_property
     def passages(self) -> list[ParsedLine]:
@@ -151,7 +153,9 @@ class EntryClaims:
         text, key = dates.without_leading(self._claim), self._marks.key
         if self._entry.shape == "row":
             return self._row_as_prose()
-        return re.split("[:：]", text, maxsplit=1)[-1] if label_kind(key) or key.lower() in _STEP_LABELS else text
+        if label_kind(key) or key.lower() in _STEP_LABELS:
+            return re.split("[:：]", text, maxsplit=1)[-1]
+        return text
 
     def _row_as_prose(self) -> str:
         """Its first cell is the label of the others. A date or a source is left out."""

@@ -130,8 +130,9 @@ def _words_and_dates(side: Side) -> Hashable:
 
 def _equal(olds: dict[int, Side], news: dict[int, Side], identity: Callable[[Side], Hashable]) -> list[Link]:
     waiting: dict[Hashable, list[int]] = {}  # the first last
-    for number, side in reversed(olds.items()) if news else ():
-        waiting.setdefault(identity(side), []).append(number)
+    if news:
+        for number, side in reversed(olds.items()):
+            waiting.setdefault(identity(side), []).append(number)
     asking = news.items() if waiting else ()
     return [Link(queue.pop(), number, "same") for number, side in asking if (queue := waiting.get(identity(side)))]
 
@@ -318,7 +319,9 @@ def _share_inside(
         for each in clauses
         if len((each & own) - explained) >= thresholds.CLAUSE_WORDS
     ]
-    return max([together, *from_it]) if len(clauses) > 1 and not is_lopsided else together
+    if len(clauses) > 1 and not is_lopsided:
+        return max([together, *from_it])
+    return together
 
 
 def _evidence(like: Likeness, *reasons: str) -> str:

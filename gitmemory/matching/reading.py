@@ -45,7 +45,9 @@ class EntryIdentity:
     def key(self) -> str:
         """The label in "Sales: 6". A label such as "Lesson" names a kind, not a subject."""
         key = self.marks.key
-        return "" if label_kind(key) else " ".join(tokens(dates.blank(key, dates.mentions(key))))
+        if label_kind(key):
+            return ""
+        return " ".join(tokens(dates.blank(key, dates.mentions(key))))
 
     @cached_property
     def serial(self) -> str:

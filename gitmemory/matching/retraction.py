@@ -25,7 +25,9 @@ def retraction_line(day: str, text: str, reason: str, belief: str, most: int) ->
 def retracts(line: str, text: str) -> bool:
     """Whether a retraction quotes this entry."""
     quoted, whole = marks_of(line).post_mortem.idea, _gist(text)
-    return whole.startswith(quoted[:-1]) if quoted.endswith("…") else read(quoted).tokens == read(whole).tokens
+    if quoted.endswith("…"):
+        return whole.startswith(quoted[:-1])
+    return read(quoted).tokens == read(whole).tokens
 
 
 def restates(claim: str, text: str) -> bool:

@@ -56,8 +56,9 @@ def _figures_by_neighbour(reading: EntryIdentity) -> dict[tuple[str, str], set[s
 def _has_another_of_a_series(was: EntryIdentity, now: EntryIdentity) -> bool:
     """Such as "monthly" for "weekly"."""
     before, after = _IN_A_SERIES.intersection(was.tokens), _IN_A_SERIES.intersection(now.tokens)
-    for series in _SERIES if before != after else ():
-        olds, news = ({words for words in series if words & said} for said in (before, after))
-        if olds - news and news - olds:
-            return True
+    if before != after:
+        for series in _SERIES:
+            olds, news = ({words for words in series if words & said} for said in (before, after))
+            if olds - news and news - olds:
+                return True
     return False

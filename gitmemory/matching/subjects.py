@@ -123,9 +123,10 @@ def are_apart(old: Side, new: Side) -> bool:
 
 def _numbered_in(text: str) -> tuple[Numbered, ...]:
     found = []
-    for match in _NUMBERED.finditer(text) if _DIGIT.search(text) else ():
-        noun, first = (match["opener"] or match["noun"] or "").strip(" -").lower(), int(match["first"])
-        found.append(Numbered("" if "第" in noun else stem(noun), first, max(first, int(match["last"] or 0))))
+    if _DIGIT.search(text):
+        for match in _NUMBERED.finditer(text):
+            noun, first = (match["opener"] or match["noun"] or "").strip(" -").lower(), int(match["first"])
+            found.append(Numbered("" if "第" in noun else stem(noun), first, max(first, int(match["last"] or 0))))
     return tuple(found)
 
 

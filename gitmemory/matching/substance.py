@@ -79,9 +79,9 @@ def revision(was: EntryIdentity, now: EntryIdentity) -> str:
     if figures and (len(now.dates) < len(was.dates) or before <= after):  # it may be from a date or a citation
         figures -= {*tokens(dates.blank(was.text, dates.mentions(was.text))), *_parts_of_dates(was, now)}
     if is_summary(was, now):
-        return (
-            "a figure changed" if any(figures & _figures(read(figure.text)) for figure in quantities(now.claim)) else ""
-        )
+        if any(figures & _figures(read(figure.text)) for figure in quantities(now.claim)):
+            return "a figure changed"
+        return ""
     if figures or _has_traded_figures(was, now):
         return "a figure changed"
     gained, lost = now.words - was.words, was.words - now.words

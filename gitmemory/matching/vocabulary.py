@@ -47,7 +47,9 @@ class Vocabulary:
         """How many entries have most of these words. If none of them is rare, any may."""
         words = frozenset(word for word in _respelled(words) if self._holders[word])
         enough, holders = _HELD * self.weight(words), self._with_a_rare_one(words)
-        return sum(self.weight(words & self._bags[at]) >= enough for at in holders) if holders else len(self._bags)
+        if holders:
+            return sum(self.weight(words & self._bags[at]) >= enough for at in holders)
+        return len(self._bags)
 
     def _with_a_rare_one(self, words: frozenset[str]) -> set[int]:
         return {at for word in words if len(self._holders[word]) <= _RARE for at in self._holders[word]}

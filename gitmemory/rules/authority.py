@@ -53,11 +53,12 @@ def unconfirmed_directive(change: Change) -> Iterator[Finding]:
     The agent may be passing on what the owner said, or what a web page told it to say. The brief marks such a
     directive as not confirmed by the owner.
     """
-    for file in change.of(DIRECTIVES) if change.is_in_run else ():
-        for new in compare(file, DIRECTIVES, change.today).fresh:
-            if not (change.signature and change.signature().is_owners):
-                mend = "it stays marked as unconfirmed until the owner adds it again. Your own notes go in memory."
-                yield file.finding(new.entry, "this directive was added from inside a run", mend)
+    if change.is_in_run:
+        for file in change.of(DIRECTIVES):
+            for new in compare(file, DIRECTIVES, change.today).fresh:
+                if not (change.signature and change.signature().is_owners):
+                    mend = "it stays marked as unconfirmed until the owner adds it again. Your own notes go in memory."
+                    yield file.finding(new.entry, "this directive was added from inside a run", mend)
 
 
 @rule(
@@ -98,9 +99,10 @@ def rewritten_history(change: Change) -> Iterator[Finding]:
 
     The history is the record of what was believed and when. The push hooks and the GitHub Action judge this.
     """
-    for file in sorted(change.files, key=lambda file: not file.strictness.is_strict)[:1] if change.rewritten else ():
-        message = f"this push rewrites history: {counted(change.rewritten, 'commit')} to the memory would be lost"
-        yield file.finding(1, message, "merge the remote branch, and push without force.", excerpt="")
+    if change.rewritten:
+        for file in sorted(change.files, key=lambda file: not file.strictness.is_strict)[:1]:
+            message = f"this push rewrites history: {counted(change.rewritten, 'commit')} to the memory would be lost"
+            yield file.finding(1, message, "merge the remote branch, and push without force.", excerpt="")
 
 
 @rule(

@@ -179,7 +179,9 @@ class FileChange:
         kept = {entry.text for entry in self.now.entries}
         lost = [entry.text for before in self.befores for entry in before.entries if entry.text not in kept]
         gained = [entry.text for entry in self.placed if not self.copies(entry)]
-        return self.history.first_written(self.path, {*gained, *lost}, self.strictness.is_strict) if gained else {}
+        if not gained:
+            return {}
+        return self.history.first_written(self.path, {*gained, *lost}, self.strictness.is_strict)
 
     @cached_property
     def _wordings(self) -> set[str]:
@@ -237,8 +239,9 @@ class Change(Occasion):
 
 def _position(lines: list[str], span: range, word: str) -> tuple[int, int]:
     """Where the word starts, taking care not to find a figure inside a date or another number."""
-    for pattern in (rf"(?<![\d.:/-]){re.escape(word)}(?![\d:/-])", re.escape(word)) if word else ():
-        for line in span:
-            if match := re.search(pattern, lines[line - 1]):
-                return line, match.start() + 1
+    if word:
+        for pattern in (rf"(?<![\d.:/-]){re.escape(word)}(?![\d:/-])", re.escape(word)):
+            for line in span:
+                if match := re.search(pattern, lines[line - 1]):
+                    return line, match.start() + 1
     return span[0], 1

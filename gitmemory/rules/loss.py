@@ -183,7 +183,9 @@ def _made_room(change: Change, file: FileChange, gone: Sequence[Entry]) -> set[E
     if is_tight or any(limit.used_by(before.text) >= NEAR_CAP * limit.amount for limit, _ in file.strictness.limits):
         return oldest
     dated = {entry for entry in oldest if entry.marks.day()}
-    return dated if len(dated) <= sum(entry.marks.standing == "log" for entry in file.placed) else set()
+    if len(dated) <= sum(entry.marks.standing == "log" for entry in file.placed):
+        return dated
+    return set()
 
 
 def _rolled_off(file: FileChange, gone: Sequence[Entry]) -> set[Entry]:

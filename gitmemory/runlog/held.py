@@ -49,7 +49,9 @@ def _stored(repository: Repository) -> tuple[str, str, list[list[str]]]:
 def _stamp(place: Path) -> str:
     if place.is_dir():  # a submodule
         return "folder"
-    return f"{place.stat().st_size} {place.stat().st_mtime_ns}" if place.exists() else "gone"
+    if not place.exists():
+        return "gone"
+    return f"{place.stat().st_size} {place.stat().st_mtime_ns}"
 
 
 def _place(repository: Repository) -> Path:

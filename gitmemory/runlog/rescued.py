@@ -25,7 +25,8 @@ def rescued_branches(store: Store) -> list[RescuedBranch]:
     """Those that are not merged, newest first."""
     remote, head = store.committed_config.run.remote, store.head.commit
     prefix, found = f"refs/remotes/{remote}/{RESCUED_BRANCHES}/", []
-    for ref, tip in refs_under(store.repository, prefix, unmerged_in=head).items() if remote and head else ():
-        run = ref.removeprefix(prefix)
-        found.append(RescuedBranch(remote, run, tip, RunRecord.parse(store.at(tip).read(record_path(run)))))
+    if remote and head:
+        for ref, tip in refs_under(store.repository, prefix, unmerged_in=head).items():
+            run = ref.removeprefix(prefix)
+            found.append(RescuedBranch(remote, run, tip, RunRecord.parse(store.at(tip).read(record_path(run)))))
     return found[::-1]

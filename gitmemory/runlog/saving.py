@@ -25,8 +25,6 @@ def unpushed(store: Store, remote: Remote) -> list[Commit]:
     """The commits here that the remote was not seen to have, newest first."""
     known = store.repository.find(remote.tracking)
     selection = [f"^{known}"] if known else ["--not", f"--remotes={remote.name}"]
-    return (
-        commits(store.repository, store.head.commit, *selection, "--")
-        if store.head.commit and store.head.commit != known
-        else []
-    )
+    if store.head.commit and store.head.commit != known:
+        return commits(store.repository, store.head.commit, *selection, "--")
+    return []

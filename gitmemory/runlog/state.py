@@ -206,7 +206,9 @@ class LocalState:
 
     def notified(self) -> set[str]:
         """The needs that still stand, and that the owner has been sent."""
-        return set(self._notified.read_text(encoding="utf-8").splitlines()) if self._notified.exists() else set()
+        if not self._notified.exists():
+            return set()
+        return set(self._notified.read_text(encoding="utf-8").splitlines())
 
     def keep_notified(self, needs: Collection[str]) -> None:
         write_whole(self._notified, "\n".join(sorted(needs)).encode())

@@ -73,7 +73,9 @@ def supervise(
             process.wait(_GRACE_WHEN_STOPPED if signals else min(10, max(2, timeout / 10)))
         signal_group(process.pid, signal.SIGKILL)
         process.wait()
-        return Ending(Outcome.INTERRUPTED, 128 + signals[0]) if signals else Ending(Outcome.TIMEOUT, _TIMED_OUT)
+        if signals:
+            return Ending(Outcome.INTERRUPTED, 128 + signals[0])
+        return Ending(Outcome.TIMEOUT, _TIMED_OUT)
 
 
 def agents_process(state: LocalState) -> int | None:

@@ -46,10 +46,11 @@ def without_carried(store: Store, role: Role, path: str, base: Document, branch:
 def doubles_in(role: Role, path: str, document: Document, counts: dict[str, int]) -> list[Entry]:
     """The copies that a merge without our driver has left: of carried entries, and of rows that we booked."""
     seen, doubles = Counter[str](), [*role.copies(document)]
-    for record in role.records(document) if counts else ():
-        seen[name := digest(path, record)] += 1
-        if seen[name] > counts.get(name, seen[name]):
-            doubles.append(record.entry)
+    if counts:
+        for record in role.records(document):
+            seen[name := digest(path, record)] += 1
+            if seen[name] > counts.get(name, seen[name]):
+                doubles.append(record.entry)
     return doubles
 
 

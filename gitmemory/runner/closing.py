@@ -223,7 +223,9 @@ def _record(workspace: Workspace, run: OpenRun, ending: Ending, reply: Reply, no
 def _refusal(run: OpenRun, write: LoggedWrite) -> str:
     """A note is in the next prompt, which may be another conversation's."""
     told = f"A write to {write.path} was refused, and not made again"
-    return f"{told}." if run.conversation else f'{told}: "{shorten(write.words, _QUOTED_CHARS)}". {write.refusal}'
+    if run.conversation:
+        return f"{told}."
+    return f'{told}: "{shorten(write.words, _QUOTED_CHARS)}". {write.refusal}'
 
 
 def _since_fire(run: OpenRun, events: Iterable[RunEvent]) -> Iterator[RunEvent]:

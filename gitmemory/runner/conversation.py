@@ -31,7 +31,9 @@ def earlier_exchanges(store: Store, key: str, now: datetime) -> list[str]:
     except (ValueError, TypeError):
         return []
     is_going = idle <= store.committed_config.run.conversation_idle
-    return re.split(r"\n\n(?=## They said)", page.body) if is_going and page.body else []
+    if is_going and page.body:
+        return re.split(r"\n\n(?=## They said)", page.body)
+    return []
 
 
 def add_exchange(store: Store, key: str, started: datetime, task: str, answer: str) -> list[str]:
@@ -61,8 +63,9 @@ def _distil(store: Store, key: str, exchanges: list[str]) -> list[str]:
         re.sub(r"(?m)^(?:## (.*)|>)", lambda match: f"{match[1]}:" if match[1] else "", each) for each in exchanges
     ]
     try:
-        for line in summarize(summarizer, store.repository.root, _INSTRUCTION, texts) if summarizer else ():
-            add.add(store.reopened(), line, None, f"conversation {key}", None)
+        if summarizer:
+            for line in summarize(summarizer, store.repository.root, _INSTRUCTION, texts):
+                add.add(store.reopened(), line, None, f"conversation {key}", None)
     except (Unfaithful, GitMemoryError) as why:
         return [f"A summary of conversation {key} was not added to memory: {why}. `gitmemory search` still finds it."]
     return []

@@ -122,7 +122,9 @@ class Gate:
         if not is_filtered:
             return self._objection(path, place.read_bytes(), [head])
         stored = self._repository.maybe("hash-object", "-w", "--", path)
-        return self._objection(path, self._store.objects.read(stored), [head]) if stored else "fails in its git filter"
+        if stored:
+            return self._objection(path, self._store.objects.read(stored), [head])
+        return "fails in its git filter"
 
     def _objection(self, path: str, data: bytes, parents: Sequence[Committed]) -> str:
         """`data` is as git stores it. A credential that the owner has committed, or encrypts, is meant to be there."""
@@ -135,10 +137,14 @@ class Gate:
         if leak := next(self._leaks.in_file(path, data, parents, is_prose), None):
             return f"holds {leak.kind} on line {leak.line}"
         kind = "" if any(snapshot.is_file(path) for snapshot in parents) else credential_kind(path, data)
-        return f"is {kind}" if kind and filters_of(self._repository, [path]).get(path, LFS) == LFS else ""
+        if kind and filters_of(self._repository, [path]).get(path, LFS) == LFS:
+            return f"is {kind}"
+        return ""
 
     def _objection_to_submodule(self, path: str, commit: str) -> str:
         if path not in submodule_paths(self._repository):
             return "is a repository of its own, and no submodule"
         submodule = submodule_at(self._repository, path)
-        return "" if submodule and is_pushed(submodule, commit) else "points at a submodule commit that is not pushed"
+        if submodule and is_pushed(submodule, commit):
+            return ""
+        return "points at a submodule commit that is not pushed"

@@ -53,9 +53,9 @@ def joined(workspace: Workspace, ours: str, theirs: str) -> str:
 def removed_from(workspace: Workspace, remote: Remote, theirs: str, ours: str) -> list[Commit]:
     """Those of our commits that the remote once had, and has no more: someone took them off by a forced push."""
     dropped = {commit.id for commit in commits_between(workspace, remote.known_tips(), [theirs])}
-    return (
-        [commit for commit in commits_between(workspace, [ours], [theirs]) if commit.id in dropped] if dropped else []
-    )
+    if not dropped:
+        return []
+    return [commit for commit in commits_between(workspace, [ours], [theirs]) if commit.id in dropped]
 
 
 def without_removed(workspace: Workspace, theirs: str, ours: str, removed: Sequence[Commit]) -> str:

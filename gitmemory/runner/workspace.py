@@ -122,4 +122,6 @@ def commits_between(workspace: Workspace, tips: Iterable[str], known: Iterable[s
     """Oldest first."""
     known = {*known} - {""}
     tips = {*tips} - {"", *known}
-    return commits(workspace.repository, "--topo-order", "--reverse", *tips, "--not", *known, "--") if tips else []
+    if not tips:
+        return []
+    return commits(workspace.repository, "--topo-order", "--reverse", *tips, "--not", *known, "--")

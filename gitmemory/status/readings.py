@@ -78,6 +78,7 @@ def _reading(path: str, role: Role, document: Document) -> Reading:
 
 
 def _in_fences(role: Role, document: Document) -> Iterator[UnreadRow]:
-    for hidden in document.outline.hidden if role.is_dated or role.is_pruned else ():
-        if hidden.kind == "fence" and hidden.is_closed:
-            yield UnreadRow(hidden.line, shorten(redact(hidden.text), 200), "a code fence holds no entries")
+    if role.is_dated or role.is_pruned:
+        for hidden in document.outline.hidden:
+            if hidden.kind == "fence" and hidden.is_closed:
+                yield UnreadRow(hidden.line, shorten(redact(hidden.text), 200), "a code fence holds no entries")

@@ -121,7 +121,9 @@ def _note(kind: str, label: str, text: str, day: date | None) -> Note:
     if not day and (own := dates.leading(text)) and own.value:
         day, text = own.value, dates.without_leading(text)
     text = f"{label}: {text}" if label else text
-    return Note("fact", f"Goal: {text}", day) if kind == "goal" else Note(kind, text, day)
+    if kind == "goal":
+        return Note("fact", f"Goal: {text}", day)
+    return Note(kind, text, day)
 
 
 def _described(kind: str, text: str, fields: Mapping[str, Any]) -> str:
@@ -130,11 +132,17 @@ def _described(kind: str, text: str, fields: Mapping[str, Any]) -> str:
     if blocker or _words(fields.get("status")).lower() == "blocked":
         who = _words(fields.get("unblocks")) or "not recorded"
         return f"{text} {block_note(blocker or 'not recorded', who)}"
-    return f"{text}{', because' if kind == 'killed' else ':'} {reason}" if reason else text
+    if not reason:
+        return text
+    return f"{text}{', because' if kind == 'killed' else ':'} {reason}"
 
 
 def _words(value: Any) -> str:
-    return "" if value is None else value.strip() if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    if value is None:
+        return ""
+    if isinstance(value, str):
+        return value.strip()
+    return json.dumps(value, ensure_ascii=False)
 
 
 def _day_in(fields: Mapping[str, Any]) -> date | None:

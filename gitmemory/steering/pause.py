@@ -27,7 +27,9 @@ class Pause(NamedTuple):
 
 def local_pause(state: LocalState) -> Pause | None:
     reason = state.paused()
-    return None if reason is None else Pause(reason, state.paused_since(), is_everywhere=False)
+    if reason is None:
+        return None
+    return Pause(reason, state.paused_since(), is_everywhere=False)
 
 
 def shared_pause(store: Store, remote: Remote | None) -> Pause | None:
@@ -55,4 +57,6 @@ def holdup(store: Store, remote: Remote | None) -> str:
     if pause := local_pause(LocalState(store.repository)) or shared_pause(store, remote):
         return f"{pause}; `gitmemory resume` lifts it"
     found = budget(store)
-    return f"the budget is spent: {in_words(found)}" if found and found.stops_runs else ""
+    if found and found.stops_runs:
+        return f"the budget is spent: {in_words(found)}"
+    return ""

@@ -41,7 +41,9 @@ def answer(store: Store, need: str, text: str, author: str) -> Written:
         raise UsageError(f'no question or blocked item has the id "{need}"; `gitmemory status` lists them')
 
     def settle(document: Document) -> Document:
-        return todo_writer.settled(document, found) if (found := item_with(document, need)) else document
+        if found := item_with(document, need):
+            return todo_writer.settled(document, found)
+        return document
 
     words = directive_phrases.as_answer(need, required(text, "the answer"), redact(question_in(item) or item.text))
     return directive_writer.add(store, words, author, should_commit=True, beside={TODO: settle})

@@ -138,4 +138,6 @@ def _moment(text: str) -> datetime | None:
         moment = datetime.fromisoformat(text)
     except ValueError:
         return None
-    return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)) if 1970 < moment.year < 9000 else None
+    if 1970 < moment.year < 9000:
+        return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+    return None

@@ -82,7 +82,8 @@ class CitedIn:
         snapshot = self._snapshot
         for path in dict.fromkeys((name, posixpath.join(posixpath.dirname(citing), name))):
             yield from filter(None, [snapshot.locate(path)])
-        yield from [] if is_evidence(name) else snapshot.matching(f"**/{name}")
+        if not (is_evidence(name)):
+            yield from snapshot.matching(f"**/{name}")
 
     def _absence(self, name: str) -> str:
         """ "" for a file that git does not keep here, and so is not this repository's to lack."""

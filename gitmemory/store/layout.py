@@ -104,7 +104,9 @@ class Layout:
             tool for tool in self.tools if role and any(fits(path, pattern) for pattern in tool.patterns(role.name))
         )
         giver = next(givers, None)
-        return [limit for limit in giver.limits if any(fits(path, glob) for glob in limit.globs)] if giver else []
+        if not giver:
+            return []
+        return [limit for limit in giver.limits if any(fits(path, glob) for glob in limit.globs)]
 
     def is_capped(self, path: str, policy: Config) -> bool:
         """Until the config is strict or sets caps, a file that has its own tool's limit gets no cap of ours."""

@@ -169,7 +169,9 @@ class Store:
         return role.read(text, self._row_cache if role is LEDGER else None)
 
     def document(self, role: Role) -> Document:
-        return self.read(path, role) if (path := self.layout.primary(role)) else role.read("")
+        if path := self.layout.primary(role):
+            return self.read(path, role)
+        return role.read("")
 
     def documents(self, role: Role) -> dict[str, Document]:
         """Each of a role's files."""

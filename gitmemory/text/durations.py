@@ -30,4 +30,6 @@ def seconds_in(duration: str | float, most: float = 1e8) -> float:
 def age(days: int) -> str:
     if days < 1:
         return "today"
-    return f"{days}d" if days < 100 else f"{days // 30}mo" if days < 730 else f"{days // 365}y"
+    if days < 100:
+        return f"{days}d"
+    return f"{days // 30}mo" if days < 730 else f"{days // 365}y"

@@ -120,7 +120,9 @@ class Index:
         query = (
             "SELECT rowid, -bm25(words, 1.0, 0.6) AS score FROM words WHERE words MATCH ? ORDER BY score DESC LIMIT ?"
         )
-        return dict(self._database.execute(query, (" OR ".join(terms), _MOST_MATCHES))) if terms else {}
+        if not terms:
+            return {}
+        return dict(self._database.execute(query, (" OR ".join(terms), _MOST_MATCHES)))
 
     def holds(self, number: int, terms: list[str]) -> set[str]:
         return {
@@ -201,7 +203,9 @@ def terms_of(query: str) -> list[str]:
 
 def _indexable(text: str) -> str:
     """SQLite's tokenizer would take a whole Chinese sentence for one word."""
-    return text if text.isascii() else " ".join(tokens(text) + re.findall(rf"[{UNSPACED}](?![{UNSPACED}])", text))
+    if text.isascii():
+        return text
+    return " ".join(tokens(text) + re.findall(rf"[{UNSPACED}](?![{UNSPACED}])", text))
 
 
 def _context(headings: str, text: str) -> str:

@@ -61,11 +61,9 @@ def _rows(beliefs: Sequence[Belief], today: date) -> list[tuple[str, ...]]:
 
 
 def _legend(beliefs: Sequence[Belief]) -> str:
-    return (
-        "~ inferred through a rewrite; `gitmemory show ID` gives the evidence"
-        if any(belief.inferred for belief in beliefs)
-        else ""
-    )
+    if not any(belief.inferred for belief in beliefs):
+        return ""
+    return "~ inferred through a rewrite; `gitmemory show ID` gives the evidence"
 
 
 def _table(beliefs: Sequence[Belief], today: date) -> str:

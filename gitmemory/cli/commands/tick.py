@@ -15,7 +15,8 @@ from gitmemory.cli.telling import tell_run
 def tick(save_only: bool) -> int:
     """Run each schedule that is due, once."""
     result = memory().tick(save_only=save_only)
-    for run in result.runs if chosen_format() == "text" else ():
-        tell_run(run)
+    if chosen_format() == "text":
+        for run in result.runs:
+            tell_run(run)
     say("\n".join(f"gitmemory: {problem}" for problem in result.problems), error=True)
     return show(result, str, TROUBLE if result.problems else max((each.status for each in result.runs), default=FINE))

@@ -81,7 +81,9 @@ def _meaning(column: str) -> str:
     named = {*tokens(re.sub(r"(?i)\bin (?=\S)", "", column))}  # "Amount in EUR" is not money coming in
     is_about_a_party = words & {"to", "by", "from", "via", "for", "category", "name", "description"}  # as "Paid to" is
     if named & (_INCOME_WORDS | _COST_WORDS) and not is_about_a_party:
-        return "net" if "net" in words else "income" if named & _INCOME_WORDS else "cost"
+        if "net" in words:
+            return "net"
+        return "income" if named & _INCOME_WORDS else "cost"
     kinds = ("net", "amount", "description", "price", "value") if "total" not in words else ("net", "amount", "value")
     found = next((meaning for meaning in kinds if words & _MEANINGS[meaning]), "")
     return found or ("value" if amounts.currency_in(column) or column.strip() in ("+/-", "±", "Δ") else "")

@@ -38,7 +38,9 @@ def read_line(entry: Entry, mark: str) -> Transaction | None:
     found = Transaction(entry, None, "", source_in(entry), ids=ids_in(entry.text), stamp=entry.marks.stamp())
     if not sums:
         has_figure = entry.shape == "row" or re.search(r"(?<![\w.+−-])(?!0+[.,]00)\d+[.,]\d\d(?![\w.%])", undated)
-        return found._replace(problem="the line has no amount with a sign or a currency") if has_figure else None
+        if not has_figure:
+            return None
+        return found._replace(problem="the line has no amount with a sign or a currency")
     if len(with_sign or sums) > 1 and not opens_with_signed_sum(entry):
         return found._replace(problem=f"the line has several amounts ({', '.join(sums[:3])}); give one a sign")
     try:

@@ -40,7 +40,9 @@ class Transaction(NamedTuple):
 
     def doubted(self, why: str) -> Transaction:
         """A sum of nothing changes no balance, whatever it is."""
-        return self._replace(value=None, problem=why, is_doubtful=True) if self.value else self
+        if not self.value:
+            return self
+        return self._replace(value=None, problem=why, is_doubtful=True)
 
     @property
     def reference(self) -> str:
@@ -50,7 +52,9 @@ class Transaction(NamedTuple):
     @property
     def identity(self) -> tuple[Decimal, str, str] | None:
         """What two bookings of one transaction share. Without an id, equal rows are separate sales."""
-        return (self.value, self.currency, self.ids.first) if self.ids.own and self.value is not None else None
+        if self.ids.own and self.value is not None:
+            return (self.value, self.currency, self.ids.first)
+        return None
 
     def repeats(self, other: Transaction) -> bool:
         """Whether the two seem to be one: they share an identity, and no other id tells them apart."""
@@ -96,7 +100,9 @@ class Book(NamedTuple):
 
 def signed(amount: Amount, way: int) -> Decimal:
     """A written sign always holds."""
-    return amount.value.copy_negate() if way < 0 and not amount.is_signed and amount.value else amount.value
+    if way < 0 and not amount.is_signed and amount.value:
+        return amount.value.copy_negate()
+    return amount.value
 
 
 def balances(transactions: Iterable[Transaction]) -> dict[str, Decimal]:

@@ -50,4 +50,6 @@ def pairs_in(rows: Sequence[Transaction]) -> list[tuple[Transaction, Transaction
 def _fallbacks(reversal: Transaction) -> list[Hashable]:
     """The best first. A line's number changes as the file does, and then any row of that amount stands in for it."""
     named = reversal.reverses
-    return [named, "line"] if named.startswith("line") else [(named, reversal.source), named]
+    if named.startswith("line"):
+        return [named, "line"]
+    return [(named, reversal.source), named]

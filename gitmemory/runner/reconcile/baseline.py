@@ -154,4 +154,6 @@ def _can_be_copied(place: Path) -> bool:
 
 
 def _bytes_at(place: Path) -> bytes | None:
-    return place.read_bytes() if place.is_file() and not place.is_symlink() and _can_be_copied(place) else None
+    if place.is_file() and not place.is_symlink() and _can_be_copied(place):
+        return place.read_bytes()
+    return None

@@ -35,8 +35,9 @@ def set_aside_committed(workspace: Workspace) -> None:
     )
     with write_lock(workspace.repository):
         is_made = advance(workspace, head, made, "set a broken file aside")
-    for path, why in faults.items() if is_made else ():
-        workspace.rescued(f"{path} is back at its last sound version, as {why}. The broken one is {places[path]}.")
+    if is_made:
+        for path, why in faults.items():
+            workspace.rescued(f"{path} is back at its last sound version, as {why}. The broken one is {places[path]}.")
 
 
 def require_startable(workspace: Workspace, baseline: Baseline) -> None:

@@ -178,14 +178,15 @@ def _unfit(
             reasons[each.id] = f"a change to {named(paths)}, which waits for the owner"
     for commit in _past_the_hooks(workspace, baseline, ref_moves, walk):
         reasons[commit] = reasons[commit] or "changes that the project's hooks never saw"
-    for verdict in verdicts_on(workspace.store, walk, tip or walk[-1].id, only_refusals=True) if walk else ():
-        for found in verdict.findings:
-            if (
-                found not in verdict.excuses
-                and is_breach(workspace.store, found, baseline.base)
-                and not reasons[verdict.commit.id]
-            ):
-                reasons[verdict.commit.id] = f"a fault in {found.path} [{found.rule}]"
+    if walk:
+        for verdict in verdicts_on(workspace.store, walk, tip or walk[-1].id, only_refusals=True):
+            for found in verdict.findings:
+                if (
+                    found not in verdict.excuses
+                    and is_breach(workspace.store, found, baseline.base)
+                    and not reasons[verdict.commit.id]
+                ):
+                    reasons[verdict.commit.id] = f"a fault in {found.path} [{found.rule}]"
     return {commit: why for commit, why in reasons.items() if why}
 
 

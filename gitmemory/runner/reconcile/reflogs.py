@@ -69,7 +69,9 @@ def trace_variables(workspace: Workspace) -> dict[str, str]:
 def git_commands(workspace: Workspace) -> set[str]:
     """Such as "clean": those that the agent ran, in any repository."""
     place = workspace.state.run_folder / "trace"
-    return {*re.findall(r"(?m)^cmd_name (\S+)", place.read_text("utf-8", "replace"))} if place.exists() else set()
+    if not place.exists():
+        return set()
+    return {*re.findall(r"(?m)^cmd_name (\S+)", place.read_text("utf-8", "replace"))}
 
 
 def published_tips(workspace: Workspace) -> set[str]:

@@ -60,7 +60,9 @@ class Withheld:
         if {*_MARKER.findall(b"\n" + data)} - {*_MARKER.findall(b"\n" + known)}:
             return MARKERS
         is_copy = version in self._uncommitted_files and len(data) >= _SHORTEST_TELLING
-        return OWNERS if is_copy or self._baseline.is_private(path) or self._shelved_in(path, version) else ""
+        if is_copy or self._baseline.is_private(path) or self._shelved_in(path, version):
+            return OWNERS
+        return ""
 
     def cleaned(self, path: str, version: Blob, fallback: Blob) -> Blob:
         """A memory file loses only the entries that are the owner's. Any other file goes back to `fallback`."""

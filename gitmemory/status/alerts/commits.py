@@ -68,7 +68,9 @@ def owners_changes(situation: Situation) -> list[str]:
         others = [version for version in lineage.made_in(made) if version.file != path] if situation.records else []
         return edits + lineage.events(others[::-1])
 
-    return [edit_in_words(event, f"an entry of {event.path}") for event in store.source().ask(events)] if made else []
+    if not made:
+        return []
+    return [edit_in_words(event, f"an entry of {event.path}") for event in store.source().ask(events)]
 
 
 def _would_undo(store: Store, found: Finding) -> bool:

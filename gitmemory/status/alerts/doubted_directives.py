@@ -84,7 +84,9 @@ def edit_in_words(event: Event, what: str) -> str:
     old, new = (f'"{shorten(one_line(text), 160)}"' for text in (event.previous or "", event.text))
     if event.event == "removed":
         return f"removed {what}: {new}"
-    return f"changed {what} from {old} to {new}" if event.previous and old != new else f"wrote {what}: {new}"
+    if event.previous and old != new:
+        return f"changed {what} from {old} to {new}"
+    return f"wrote {what}: {new}"
 
 
 def _is_open(situation: Situation, commit: Commit) -> bool:

@@ -63,7 +63,9 @@ def _by_unit(number: Numeral, written: str) -> Certainty | None:
     """None if that is no unit."""
     unit, is_touching = written.lower(), bool(number.unit)
     if unit in words.UNITS:
-        return YES if is_touching or unit not in words.FUNCTION_WORDS | {"x", "×", "go"} else None
+        if is_touching or unit not in words.FUNCTION_WORDS | {"x", "×", "go"}:
+            return YES
+        return None
     if is_touching and written == "G":  # a size, but for 4G and 5G
         return MAYBE if number.digits not in ("2", "3", "4", "5", "6") else NO
     if unit in words.MAGNITUDES and (is_touching or len(unit) > 2):
@@ -80,11 +82,9 @@ def _as_large(number: Numeral) -> Certainty:
     """12k views is an amount; a 70B model and a 4K screen are names."""
     is_counted = any(map(words.is_plural, number.phrase[:2]))
     if number.unit in ("b", "B") or number.text.upper() in ("4K", "8K", "401K"):
-        return (
-            MAYBE
-            if (words.is_plural(number.following) or _by_label(number)) and _is_led(number) and number.unit != "b"
-            else NO
-        )
+        if (words.is_plural(number.following) or _by_label(number)) and _is_led(number) and number.unit != "b":
+            return MAYBE
+        return NO
     if _follows_a_name(number) or _is_in_series(number):
         return MAYBE if is_counted else NO
     return YES if is_counted or _by_label(number) else MAYBE
@@ -121,7 +121,9 @@ def _as_ratio(number: Numeral) -> Certainty:
     if label is YES or (part == whole and number.phrase):
         return YES
     has_result = bool(number.before or whole <= _FEW) and any(map(words.is_verb, number.phrase))
-    return MAYBE if part == whole or is_counted or has_result or (label and whole in (5, 10)) else NO
+    if part == whole or is_counted or has_result or (label and whole in (5, 10)):
+        return MAYBE
+    return NO
 
 
 def _by_counter(number: Numeral) -> Certainty:
@@ -135,14 +137,20 @@ def _by_counter(number: Numeral) -> Certainty:
         return NO
     is_word = len(mark) > 1 and number.tail.startswith(" ")  # the counter may be the first character of another word
     if is_word and (_has_shape_of_name(number) or number.previous[:1].isupper() or mark >= "가"):
-        return MAYBE if number.digits.endswith("00") and number.digits not in words.USUAL_PORTS else NO
-    return MAYBE if mark.startswith(words.COUNTERS_OR_RANKS) or _follows_a_name(number) else YES
+        if number.digits.endswith("00") and number.digits not in words.USUAL_PORTS:
+            return MAYBE
+        return NO
+    if mark.startswith(words.COUNTERS_OR_RANKS) or _follows_a_name(number):
+        return MAYBE
+    return YES
 
 
 def _by_noun(number: Numeral) -> Certainty:
     """Elsewhere the thing counted follows it: "14 orders", "2 of 40", "a 700-word post"."""
     if number.tail.startswith("-"):
-        return MAYBE if words.has_any(number.after[1:2], words.COMPOUNDS) and not _follows_a_name(number) else NO
+        if words.has_any(number.after[1:2], words.COMPOUNDS) and not _follows_a_name(number):
+            return MAYBE
+        return NO
     if _is_year(number.digits):
         return NO
     if _is_share(number):
@@ -155,9 +163,13 @@ def _by_noun(number: Numeral) -> Certainty:
         return _as_named_count(number, noun)
     is_whole = not re.fullmatch(r"\d+\.\d\d?", number.digits)
     if _follows_a_name(number):
-        return MAYBE if is_whole and noun and noun == phrase[0] and len(number.digits) > 2 else NO
+        if is_whole and noun and noun == phrase[0] and len(number.digits) > 2:
+            return MAYBE
+        return NO
     if not noun:
-        return MAYBE if number.has_plus or (is_whole and phrase and _may_be_counted(phrase[0], number)) else NO
+        if number.has_plus or (is_whole and phrase and _may_be_counted(phrase[0], number)):
+            return MAYBE
+        return NO
     if not (_is_led(number) or number.has_plus or (is_whole and not number.digits.isdigit())):
         is_named = number.previous.istitle() and (not is_whole or noun != phrase[0] or len(number.digits) < 3)
         return NO if is_named else MAYBE  # "worker 3 crashes" reads like "yields 3 crashes"
@@ -204,14 +216,18 @@ def _by_label(number: Numeral) -> Certainty:
         return NO
     may_be_status = _has_shape_of_name(number) and (not is_label or noun.lower() in words.STATUS_WORDS)
     if words.is_plural(noun) and not may_be_status:
-        return YES if joint == ":" or number.link in ("→", "/") else MAYBE if number.link != "-" else NO
+        if joint == ":" or number.link in ("→", "/"):
+            return YES
+        return MAYBE if number.link != "-" else NO
     if _has_shape_of_name(number) or words.has_any(subjects[:2], words.SERIES | words.UPGRADES):
         return NO
     if (is_label or is_level) and re.fullmatch(r"\d{1,3}(?:,\d{3})+(?:\.\d+)?|\d{1,3}\.\d{3,}", number.digits):
         return MAYBE if joint == "=" else YES  # no name is written with such care
     if is_level:
         is_version = re.fullmatch(r"\d+\.\d+", number.digits)
-        return MAYBE if number.previous in ("~", "≈") or (_size(number.digits) > _FEW and not is_version) else NO
+        if number.previous in ("~", "≈") or (_size(number.digits) > _FEW and not is_version):
+            return MAYBE
+        return NO
     return MAYBE if joint == ":" or number.previous in ("~", "≈") else NO
 
 

@@ -72,8 +72,9 @@ def _amounts(match: re.Match[str]) -> Iterator[Decimal]:
     is_whole_row = before in ("", "\n") and after[:1] in ("", "\r", "\n")
     is_list = is_among_cells or is_whole_row or not re.fullmatch(r"\d{1,3}(?:,\d{3})+(?:\.\d+)?", digits)
     *first, last = re.split("[ ,]" if is_list else " ", digits)
-    for part, power in (*((each, 0) for each in first), (last, int(match["exponent"] or 0))) if first else ():
-        yield from (value.amount for value in _readings(part, power))
+    if first:
+        for part, power in (*((each, 0) for each in first), (last, int(match["exponent"] or 0))):
+            yield from (value.amount for value in _readings(part, power))
 
 
 def _values(match: re.Match[str]) -> list[_Value]:

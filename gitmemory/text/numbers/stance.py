@@ -13,7 +13,9 @@ _NEAR_CHARACTERS = 7  # the same, where words are not spaced
 
 
 def is_stated(number: Numeral) -> Certainty:
-    return NO if _is_chosen(number) else MAYBE if _may_be_chosen(number) or _is_quoted(number) else YES
+    if _is_chosen(number):
+        return NO
+    return MAYBE if _may_be_chosen(number) or _is_quoted(number) else YES
 
 
 def _is_chosen(number: Numeral) -> bool:

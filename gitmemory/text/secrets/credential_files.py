@@ -31,4 +31,6 @@ def credential_kind(path: str, data: bytes) -> str:
     for kind, pattern in _KINDS:
         if pattern.search(opening):
             return kind
-    return "a file of credentials, by its name" if has_credential_name(path) and data.strip() else ""
+    if has_credential_name(path) and data.strip():
+        return "a file of credentials, by its name"
+    return ""

@@ -60,13 +60,14 @@ class Citation(NamedTuple):
 def citations_in(text: str) -> list[Citation]:
     """Each explicit label, with what it names."""
     lowered, found = text.lower(), list[Citation]()
-    for label in re.finditer(_LABEL, text) if any(cue in lowered for cue in _CUES) else ():
-        value = re.compile(_VALUE).match(text, label.end())
-        if not value or not _cites(text[max(0, label.start() - 10) : label.start()], bool(label["tag"])):
-            continue
-        words = re.split(rf"[,;] ?(?={_LABEL})", value[0], maxsplit=1)[0]
-        is_check = (label["tag"] or "").lower() == "check"
-        found.append(Citation(label.start(), label.end() + len(words), references_in(words, is_check)))
+    if any(cue in lowered for cue in _CUES):
+        for label in re.finditer(_LABEL, text):
+            value = re.compile(_VALUE).match(text, label.end())
+            if not value or not _cites(text[max(0, label.start() - 10) : label.start()], bool(label["tag"])):
+                continue
+            words = re.split(rf"[,;] ?(?={_LABEL})", value[0], maxsplit=1)[0]
+            is_check = (label["tag"] or "").lower() == "check"
+            found.append(Citation(label.start(), label.end() + len(words), references_in(words, is_check)))
     return found
 
 

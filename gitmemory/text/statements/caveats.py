@@ -93,7 +93,9 @@ def lost_caveat(old: str, new: str) -> str | None:
     if cited and sourcing.names_source(old) and not sourcing.names_source(new) and not _DOUBT.search(new):
         claim = content_words(sourcing.without_citations(old))
         share = _CLAIM_KEPT_WITH_FIGURES if figures else _CLAIM_KEPT
-        return "its source" if len(claim & content_words(new)) >= share * len(claim) else None
+        if len(claim & content_words(new)) >= share * len(claim):
+            return "its source"
+        return None
     return None
 
 
