@@ -1,6 +1,6 @@
 """The real clients, against a scripted model. Only scripts/test-clients runs this, in a namespace with no network.
 
-With GITMEMORY_RECORD set, it keeps what the clients printed in recorded/, for tests/test_clients.py to replay.
+With GITMEMORY_RECORD set, it keeps what the clients printed in recorded/, for tests/clients/test_clients.py to replay.
 """
 
 import json

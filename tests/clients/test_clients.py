@@ -13,7 +13,7 @@ from support import AWS_KEY, bullets, run
 from gitmemory.clients import CLIENTS, as_prompt, line_with_json, read_result, unescaped
 from gitmemory.runlog.records import RunRecord
 
-RECORDED = Path(__file__).parent / "clients/recorded"
+RECORDED = Path(__file__).parent / "recorded"
 
 
 def recorded(name):
