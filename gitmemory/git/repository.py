@@ -49,6 +49,7 @@ class Repository:
         self.root = self.git_dir if self.is_bare else (self.root / up).resolve()
         self.cache_dir = self.common_dir / "gitmemory" / "cache"
         self.state_dir = self.common_dir / "gitmemory" / "state"
+        self._known_commits: set[str] = set()
 
     def start(self, *arguments: str, env: Mapping[str, str] | None = None, **options: Any) -> subprocess.Popen[bytes]:
         try:
@@ -87,7 +88,22 @@ class Repository:
         return None if done.returncode else os.fsdecode(done.stdout).removesuffix("\n")
 
     def find(self, revision: str) -> str | None:
-        return self.maybe("rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}")
+        """The commit that a revision names. Git is not asked again while a ref's file names a commit that it knows."""
+        ref = self._ref_file("HEAD").removeprefix("ref: ") if revision == "HEAD" else revision
+        if (commit := self._ref_file(ref)) in self._known_commits:
+            return commit
+        if found := self.maybe("rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}"):
+            self._known_commits.add(found)
+        return found
+
+    def _ref_file(self, ref: str) -> str:
+        """What a loose ref holds, or "". A run asks for HEAD some fifty times, and each git process takes 2 ms."""
+        if ref != "HEAD" and not ref.startswith(("refs/heads/", "refs/remotes/")):
+            return ""
+        try:
+            return os.fsdecode(((self.git_dir if ref == "HEAD" else self.common_dir) / ref).read_bytes()).rstrip("\n")
+        except (OSError, ValueError):  # it is packed, in a reftable, or not there
+            return ""
 
     def resolve(self, revision: str) -> str:
         if commit := self.find(revision):
@@ -100,6 +116,9 @@ class Repository:
 
     def branch(self) -> str | None:
         """None on a detached HEAD."""
+        ref = self._ref_file("HEAD").removeprefix("ref: ")
+        if self._ref_file(ref) in self._known_commits:
+            return ref
         return self.maybe("symbolic-ref", "--quiet", "HEAD")
 
     def merge_heads(self) -> list[str]:

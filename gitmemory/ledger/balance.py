@@ -11,6 +11,7 @@ from gitmemory.formats.ledger.reading import read_book
 from gitmemory.formats.ledger.role import LEDGER
 from gitmemory.formats.ledger.sums import uncounted
 from gitmemory.formats.unread import UnreadRow, unread_row
+from gitmemory.markdown.document import Document
 from gitmemory.store.store import Store
 from gitmemory.text.words import counted
 
@@ -30,7 +31,11 @@ class Ledger:
 
 
 def ledger(store: Store) -> Ledger:
-    book = read_book(store.document(LEDGER))
+    return sums_in(store.document(LEDGER))
+
+
+def sums_in(document: Document) -> Ledger:
+    book = read_book(document)
     rows, asides = [row for row in book.transactions if row.value is not None], uncounted(book)
     months: dict[str, list[Transaction]] = defaultdict(list)
     for row in rows:

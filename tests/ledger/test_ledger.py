@@ -6,6 +6,8 @@ import pytest
 from support import LEDGER_HEAD, TODAY, unmarked
 
 from gitmemory import FileError, Refused, UsageError
+from gitmemory.formats.ledger.role import LEDGER
+from gitmemory.ledger.balance import sums_in
 
 
 def table(columns, *rows):
@@ -16,9 +18,8 @@ def sales(*amounts):
     return LEDGER_HEAD + "".join(f"| 2026-01-01 | {amount} | Sale | till |\n" for amount in amounts)
 
 
-def summed(repo, text):
-    repo.write("LEDGER.md", text)
-    return repo.memory.ledger()
+def summed(text):
+    return sums_in(LEDGER.read(text))
 
 
 def as_sums(text):
@@ -58,8 +59,8 @@ def as_sums(text):
         ("Date | Note | Amount", "Total refit of the shop | -$4", "-4 USD"),
     ],
 )
-def test_columns_are_read_by_their_meaning(plain, columns, row, balance):
-    ledger = summed(plain, table(columns, f"2026-01-01 | {row}"))
+def test_columns_are_read_by_their_meaning(columns, row, balance):
+    ledger = summed(table(columns, f"2026-01-01 | {row}"))
     assert (ledger.balances, ledger.transactions, ledger.unread) == (as_sums(balance), 1, [])
 
 
@@ -96,8 +97,8 @@ def test_columns_are_read_by_their_meaning(plain, columns, row, balance):
         (table("Date | Amount", "_none yet_ |", "2026-01-02 | $4"), "4 USD"),
     ],
 )
-def test_lines_headings_and_captions_are_read_too(plain, text, balance):
-    ledger = summed(plain, text)
+def test_lines_headings_and_captions_are_read_too(text, balance):
+    ledger = summed(text)
     assert (ledger.balances, ledger.unread) == (as_sums(balance), [])
 
 
@@ -118,8 +119,8 @@ def test_lines_headings_and_captions_are_read_too(plain, text, balance):
         table("Date | Amount | Note", "2026-01-02 | | No sales yet"),
     ],
 )
-def test_a_note_or_a_summary_is_no_transaction(plain, note):
-    ledger = summed(plain, f"{sales('+$4')}\n{note}")
+def test_a_note_or_a_summary_is_no_transaction(note):
+    ledger = summed(f"{sales('+$4')}\n{note}")
     assert (ledger.balances, ledger.transactions, ledger.unread) == ({"USD": 4}, 1, [])
 
 
@@ -139,9 +140,9 @@ def test_a_note_or_a_summary_is_no_transaction(plain, note):
         "\n" + table("Date | Note | Amount | Balance", "2026-01-02 | Sale | | $40"),
     ],
 )
-def test_a_row_that_cannot_be_read_is_named_and_left_out(plain, row):
+def test_a_row_that_cannot_be_read_is_named_and_left_out(row):
     text = sales("+4 EUR", "+$3") + row
-    ledger = summed(plain, text)
+    ledger = summed(text)
     assert (ledger.balances, [each.line for each in ledger.unread]) == ({"EUR": 4, "USD": 3}, [text.count("\n")])
 
 
