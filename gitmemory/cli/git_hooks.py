@@ -16,6 +16,7 @@ from gitmemory.check.leaks import MESSAGE, Leaks
 from gitmemory.check.pending import check, check_pending
 from gitmemory.cli.exits import FINDINGS, FINE, say
 from gitmemory.cli.findings import as_text, backstops_named, in_brief, tally
+from gitmemory.git.commits import touching
 from gitmemory.git.repository import Repository
 from gitmemory.git.snapshots import Staged
 from gitmemory.markdown.limits import decode, decode_old
@@ -76,8 +77,15 @@ def _outgoing(repository: Repository, remote: str, rows: list[list[str]]) -> int
                 error=True,
             )
             return FINDINGS
-    adopted = [push for push in pushes if any(store.at(end).spelled(CONFIG_PATH) for end in push[1:])]
+    adopted = [(ref, old, new) for ref, old, new in pushes if _is_adopted(store, old, new)]
     return _judge_pushes(store, adopted, [f"--remotes={remote}"], is_outgoing=True)
+
+
+def _is_adopted(store: Store, old: str | None, new: str | None) -> bool:
+    """The hooks folder may be shared with other repositories. A new branch that deletes the config is still ours."""
+    if any(store.at(end).spelled(CONFIG_PATH) for end in (old, new)):
+        return True
+    return bool(new and not old and touching(store.repository, [new, "--not", "--remotes"], [CONFIG_PATH]))
 
 
 def pre_receive(repository: Repository) -> int:

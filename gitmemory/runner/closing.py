@@ -10,15 +10,23 @@ from itertools import dropwhile
 
 from gitmemory.base.errors import FileError
 from gitmemory.base.model import errors_in
-from gitmemory.base.names import BACKSTOP_TRAILER, CARRIED_TRAILER, COST_TRAILER, REVIEW_TRAILER, UNCOUNTED_TRAILER
+from gitmemory.base.names import (
+    BACKSTOP_TRAILER,
+    CARRIED_TRAILER,
+    COST_TRAILER,
+    RESCUED,
+    REVIEW_TRAILER,
+    UNCOUNTED_TRAILER,
+)
 from gitmemory.base.need_kinds import NeedKind
 from gitmemory.clients.client import Result
 from gitmemory.formats.memory import MEMORY
 from gitmemory.git.commits import run_of
 from gitmemory.git.content import dirty_submodules
 from gitmemory.git.disk import write_lock
+from gitmemory.git.refs import refs_under
 from gitmemory.install.setup import arm
-from gitmemory.runlog.records import Outcome, RunRecord, record_path
+from gitmemory.runlog.records import Outcome, RunRecord, events_in, record_path
 from gitmemory.runlog.saving import ignored_files
 from gitmemory.runlog.state import EventKind, LocalState, OpenRun, Phase, RunEvent, Step, timestamp
 from gitmemory.runlog.write_log import LoggedWrite, logged_writes
@@ -114,6 +122,7 @@ def recover(store: Store) -> list[str]:
     if dead.phase == Phase.AGENT and (kept := kept_baseline(state)):
         put_back_git_files(workspace, kept, ended)
     make_usable(workspace)
+    _tell_of_unnamed_refs(workspace)
     kept = kept_baseline(state)
     if dead.phase == Phase.AGENT and not (kept and kept.is_saved):
         undo_hooks_edits(workspace, ended)
@@ -147,6 +156,16 @@ def _reconciled(workspace: Workspace, run: OpenRun, baseline: Baseline) -> Basel
         put_back_local_settings(workspace, baseline.ended)
         carry_home(workspace, baseline)
     return baseline
+
+
+def _tell_of_unnamed_refs(workspace: Workspace) -> None:
+    """A run that is killed just after it has given some work a ref leaves no event that names it."""
+    run = workspace.context.run
+    record = RunRecord.parse(workspace.store.current.read(record_path(run)))
+    told = " ".join(event.detail for event in events_in([record], workspace.state))
+    for ref in refs_under(workspace.repository, f"{RESCUED}/{run}/"):
+        if ref not in told:
+            workspace.rescued(f"Before it died, the run kept some of its work as {ref}.")
 
 
 def _tell_of_leaks(workspace: Workspace, baseline: Baseline) -> bool:

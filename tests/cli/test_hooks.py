@@ -269,3 +269,9 @@ def test_completion(repo):
         'eval "$(gitmemory completion bash)"; COMP_WORDS=(git memory bl) COMP_CWORD=2; _git_memory; echo $COMPREPLY'
     )
     assert repo.run("bash", "-c", script).stdout == "blame\n"
+
+
+def test_a_new_branch_that_deletes_the_config_with_the_ledger_is_not_pushed(repo, origin):
+    repo.git("switch", "-qc", "tidy")
+    repo.save({".gitmemory.toml": None, "LEDGER.md": None})
+    assert "Push refused" in repo.run("git", "push", "origin", "tidy").stderr

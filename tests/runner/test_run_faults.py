@@ -215,3 +215,10 @@ class TestARefusedWrite:
     def test_its_secret_is_masked(self, repo):
         run(repo, f"gitmemory add 'The key is {AWS_KEY}'; true")
         assert "The key is [REDACTED]" in repo.memory.brief().alerts[0] and AWS_KEY not in repo.history("--all")
+
+
+def test_a_ref_that_a_killed_run_made_is_named(repo):
+    ref = "refs/gitmemory/rescued/$GITMEMORY_RUN/0a1b2c3d"
+    repo.run("gitmemory", "run", "--", "sh", "-c", f"git update-ref {ref} HEAD; kill -9 $PPID")
+    run(repo, "true")
+    assert "/0a1b2c3d" in told(repo, "rescue")
