@@ -128,7 +128,7 @@ def entries(rng):
         base=None,
         became_link=False,
         history=None,
-        terms=Strictness(),
+        strictness=Strictness(),
         origins=[("HEAD", "FILE.md")],
     )
     occasion = Occasion(date(2026, 6, 1), is_disclosed=None, is_in_run=False, signature=None, history=None)

@@ -281,7 +281,8 @@ class World:
                 OWNERS_FILES.get(place) == "staged" and token not in git(clone, "show", f":{place}")
             ):
                 yield f"the owner's {place} has lost {token}"
-        if not (clone / "runs/2024-marathon.md").exists() and "revert" not in str(self.story):  # that is on purpose
+        is_deleted_by_agent = any(re.search("revert|untrack.*clean", steps) for steps in self.story)
+        if not (clone / "runs/2024-marathon.md").exists() and not is_deleted_by_agent:
             yield "the owner's file in runs/ is gone"
 
     def wrongly_published(self):

@@ -1,26 +1,54 @@
 """Every test gets its own HOME and git config, and works through real git."""
 
+import gc
 import os
+import shutil
 import sys
+import tempfile
 from pathlib import Path
 
 import pytest
 from support import ROOT, Repo
 
 REAL_HOME = Path.home()
+GIT_CONFIG = """[user]
+name = Agent
+email = agent@example.com
+[init]
+defaultBranch = main
+templateDir = {template}
+[gc]
+auto = 0
+[maintenance]
+auto = false
+[protocol "file"]
+allow = always
+"""
+FOREIGN = ("GIT_", "GITHUB_", "GITMEMORY_", "PRE_COMMIT", "CLAUDE_", "XDG_", "SSH_", "PYTHONDONTWRITE")
+
+
+def pytest_collection_finish():
+    """The thousands of collected tests never become garbage, so no sweep need look at them."""
+    gc.freeze()
+    gc.set_threshold(50_000)
+
+
+@pytest.fixture(scope="session")
+def shared(tmp_path_factory):
+    """For what one process makes once: git's template without its sample hooks, the homes, and an adopted repository."""
+    folder = tmp_path_factory.mktemp("shared")
+    for name in ("template/hooks", "template/info", "homes"):
+        (folder / name).mkdir(parents=True)
+    (folder / "template/info/exclude").touch()
+    return folder
 
 
 @pytest.fixture(autouse=True)
-def isolated(tmp_path_factory, monkeypatch):
-    home = tmp_path_factory.mktemp("home")
-    (home / ".gitconfig").write_text(
-        "[user]\nname = Agent\nemail = agent@example.com\n[init]\ndefaultBranch = main\n"
-        '[gc]\nauto = 0\n[maintenance]\nauto = false\n[protocol "file"]\nallow = always\n'
-    )
+def isolated(shared, monkeypatch):
+    home = Path(tempfile.mkdtemp(dir=shared / "homes"))
+    (home / ".gitconfig").write_text(GIT_CONFIG.format(template=shared / "template"))
     for name in list(os.environ):
-        if name.startswith(
-            ("GIT_", "GITHUB_", "GITMEMORY_", "PRE_COMMIT", "CLAUDE_", "XDG_", "SSH_", "PYTHONDONTWRITE")
-        ):
+        if name.startswith(FOREIGN):
             monkeypatch.delenv(name)
     monkeypatch.delenv("CI", raising=False)  # which would make every clone a throwaway one
     monkeypatch.setenv("KF_RULE_CACHE_DIR", str(ROOT / ".pytest_cache/rules"))  # compiling them takes five seconds
@@ -38,9 +66,13 @@ def plain(tmp_path):
 
 
 @pytest.fixture
-def repo(tmp_path):
+def repo(shared, tmp_path):
     """A repository after `init` and its first commit."""
-    return Repo.create(tmp_path / "agent").adopt()
+    if not (shared / "agent").exists():
+        Repo.create(shared / "agent").adopt()
+    copy = Repo(shutil.copytree(shared / "agent", tmp_path / "agent"))
+    copy.git("update-index", "--refresh")
+    return copy
 
 
 @pytest.fixture

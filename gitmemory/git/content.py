@@ -14,8 +14,9 @@ _LFS_POINTER = re.compile(rb"version https://git-lfs\S*\n(?:.*\n)*?oid sha256:([
 
 def filters_of(repository: Repository, paths: Collection[str]) -> dict[str, str]:
     """The filter of each path that has one. An attribute counts only if this clone has a program for it."""
-    drivers = repository.maybe("config", "--name-only", "--get-regexp", r"^filter\..*\.(clean|process)$")
-    if not (paths and drivers):
+    if not paths:
+        return {}
+    if not (drivers := repository.maybe("config", "--name-only", "--get-regexp", r"^filter\..*\.(clean|process)$")):
         return {}
     names = {key.removeprefix("filter.").rpartition(".")[0] for key in drivers.split("\n")}
     fields = repository.git("check-attr", "-z", "--stdin", "filter", stdin=listing(paths)).split("\0")

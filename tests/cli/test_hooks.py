@@ -161,8 +161,19 @@ def loaded_by_a_commit(repo):
 def test_a_commit_of_other_files_imports_no_checker(repo):
     repo.write("README.md", "Hello\n")
     ours = {name.removeprefix("gitmemory.") for name in loaded_by_a_commit(repo) if name.startswith("gitmemory.")}
-    quick_scan = {"text", "text.patterns", "text.escapes", "text.tokens", "text.credential_files"}
-    assert ours == {"cli", "cli.exits", "core", "core.errors", "core.names", "repo", "repo.git", *quick_scan}
+    quick_scan = {"text.secrets", "text.secrets.escapes", "text.secrets.tokens", "text.secrets.credential_files"}
+    plumbing = {
+        "cli",
+        "cli.exits",
+        "base",
+        "base.errors",
+        "base.names",
+        "git",
+        "git.repository",
+        "text",
+        "text.patterns",
+    }
+    assert ours == plumbing | quick_scan
 
 
 def test_a_hook_loads_no_heavy_library(repo):

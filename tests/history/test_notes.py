@@ -38,11 +38,11 @@ class TestTheRules:
         noted.write(LATER, "```\n<<<<<<< HEAD\n```\n")
         assert noted.commit().returncode == 0
 
-    @pytest.mark.parametrize(("number", "rules"), [(1, []), (2, ["rewritten-history"])])
-    def test_a_push_may_not_rewrite_their_history(self, noted, number, rules):
+    @pytest.mark.parametrize("number", [1, 2])
+    def test_a_push_may_not_rewrite_their_history(self, noted, number):
         noted.save({".gitmemory.toml": f"format = {number}\n"})
         was = noted.save({LATER: "- Other\n"})
-        assert [each.rule for each in noted.memory.audit("HEAD~", was=was)] == rules
+        assert [each.rule for each in noted.memory.audit("HEAD~", was=was)] == ["rewritten-history"]
 
     def test_old_notes_may_be_filed_away_with_their_faults(self, noted):
         noted.save({LATER: f"- {AWS_KEY}\n- A\u200bB\n"})

@@ -180,8 +180,8 @@ def test_what_format_1_let_pass_stays_no_error_in_an_audit(claw, config, edit):
     claw.save({".gitmemory.toml": config, "CLAUDE.md": "@docs/limits.md\n", "docs/limits.md": RULE, "MEMORY.md": old})
     claw.adopt()
     claw.save(edit)
-    done = claw.cli("audit")
-    assert done.returncode == 0 and "warning[" in done.stdout and claw.cli("brief").returncode == 0
+    assert {finding.level for finding in claw.memory.audit()} == {"warning"}
+    assert claw.memory.brief().text
 
 
 @pytest.mark.parametrize(
