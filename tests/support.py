@@ -10,6 +10,8 @@ import time
 from datetime import date, datetime, timedelta
 from pathlib import Path
 
+import forked
+
 from gitmemory import Memory
 
 ROOT = Path(__file__).parent.parent
@@ -23,6 +25,8 @@ LEDGER_HEAD = "# Ledger\n\n| Date | Amount | Description | Source |\n|---|---|--
 
 
 class Repo:
+    may_fork = True
+
     def __init__(self, path):
         self.path = Path(path)
         self.memory = Memory(self.path)
@@ -50,8 +54,11 @@ class Repo:
         assert done.returncode == 0, done.stderr
         return done.stdout.strip()
 
-    def cli(self, *arguments, **options):
-        done = self.run("gitmemory", *arguments, **options)
+    def cli(self, *arguments, stdin="", env=None, cwd=""):
+        if env or not self.may_fork:
+            done = self.run("gitmemory", *arguments, stdin=stdin, env=env, cwd=cwd)
+        else:
+            done = forked.gitmemory(arguments, self.path / cwd, stdin)
         assert "Traceback" not in done.stderr and done.returncode != 3, done.stderr
         return done
 

@@ -87,6 +87,7 @@ def test_the_demo_and_the_integrations_from_a_wheel(installed, tmp_path):
     ((_, shown),) = blocks("console")
     assert "Commit refused" in story.stdout and in_general(shown) in in_general(story.stdout)
     shop = Repo(tmp_path / "shop")
+    shop.may_fork = False
     assert shop.cli("init", "--claude").returncode == shop.cli("schedule", "export", "--to", "github").returncode == 0
     hook = shop.read(".git/hooks/commit-msg")
     assert "with space" in hook and str(ROOT) not in hook and sys.executable not in hook

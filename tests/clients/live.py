@@ -30,6 +30,8 @@ if len(Path("/proc/net/route").read_text().splitlines()) > 1:  # its heading, an
 class Lab(Repo):
     """A new agent, set up as the README says, with an environment that holds only what its client needs."""
 
+    may_fork = False
+
     def __init__(self, folder, client, model):
         super().__init__(folder / "agent")
         self.client, self.model, self.home = client, model, folder / "home"
