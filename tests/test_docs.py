@@ -94,3 +94,12 @@ def test_the_demo_and_the_integrations_from_a_wheel(installed, tmp_path):
     if shutil.which("man"):
         page = shop.run("git", "memory", "--help", env={"MANPAGER": "cat"}).stdout
         assert "Show when each belief" in " ".join(page.split())
+
+
+def test_the_architecture_names_files_that_are_there():
+    text, known = (
+        (ROOT / "docs/architecture.md").read_text(),
+        [*ROOT.glob("gitmemory/**/*.py"), *ROOT.glob("tests/**/*.py")],
+    )
+    names = {*re.findall(r"`([a-z_/]+\.py)`", text)}
+    assert len(names) > 30 and [name for name in names if not any(place.match(name) for place in known)] == []

@@ -1,4 +1,4 @@
-"""What each kind of memory file holds, and how it is kept. A role's file here is named by its row in USUAL_PATHS."""
+"""What each kind of memory file holds, how it is read, and how two versions of it are merged. Pure."""
 
 from gitmemory.formats.charter import CHARTER
 from gitmemory.formats.directives import DIRECTIVES

@@ -1,4 +1,4 @@
-"""The thorough scan for secrets, which stands before all that is published. secrets.py has the quick one."""
+"""The thorough scan for secrets, which stands before all that is published. quick.py has the quick one."""
 
 from __future__ import annotations
 
