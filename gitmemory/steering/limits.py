@@ -34,7 +34,7 @@ def guarded_changes(store: Store, before: Committed, after: Snapshot, paths: Col
     scripts, folders = ({*_scripts(store, before)}, _hooks_folders(store)) if others else (set(), ())
     for path in others:
         if path == CONFIG_PATH:
-            found[path] = "it is the config"
+            found[path] = "it holds the agent's limits"
         elif client := next((client for client in clients.CLIENTS.values() if client.is_setting(path)), None):
             found[path] = f"it says what {client.title} may do"
         elif path in scripts:

@@ -38,7 +38,7 @@ class Proposal(NamedTuple):
     def changed_lines(self) -> list[str]:
         """Each with its + or -."""
         lines = self.patch.partition("\n@@")[2].splitlines()[1:]
-        return [line for line in lines if line.startswith(("+", "-")) and line[1:].strip()]
+        return [line for line in lines if line.startswith(("+", "-")) and line.strip("+- \t")]
 
     def as_bytes(self) -> bytes:
         advice = f'Not in force. The owner may add "Accept {self.id}" or "Reject {self.id}" as a directive.'

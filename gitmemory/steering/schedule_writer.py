@@ -21,6 +21,7 @@ from gitmemory.runlog.state import timestamp
 from gitmemory.runlog.write_log import log_write
 from gitmemory.steering.limits import schedule_objection
 from gitmemory.steering.proposal_writer import propose
+from gitmemory.steering.proposals import open_proposals
 from gitmemory.steering.schedules import Schedule, read_schedule, schedule_path, schedules
 from gitmemory.store.store import Store
 from gitmemory.text.secrets.quick import redact
@@ -43,6 +44,8 @@ def add(
     with write_lock(store.repository):
         if store.work_tree.spelled(schedule_path(name)):
             raise UsageError(f'there is a schedule "{name}" already')
+        if schedule.by == "agent" and any(each.file == schedule_path(name) for each in open_proposals(store)):
+            raise UsageError(f'a schedule "{name}" is waiting for the owner already')
         path, data = schedule_path(name), text.encode(errors="replace")
         why = schedule.by == "agent" and schedule_objection(store.current, Draft({path: data}, store.current), path)
         if why:

@@ -179,6 +179,8 @@ class TestSchedules:
     def test_an_agent_outside_a_run_is_held_to_the_same(self, repo):
         added = repo.memory.schedule_add("loop", "* * * * *", "Carry on.", as_agent=True)
         assert needs(repo, "charter")[0].id in added.problem and not repo.memory.schedules()
+        with pytest.raises(UsageError, match="waiting for the owner already"):
+            repo.memory.schedule_add("loop", "* * * * *", "Carry on.", as_agent=True)
         assert not repo.memory.schedule_add("watch", "* * * * *", "Watch.").problem
 
 
