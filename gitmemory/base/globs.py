@@ -12,7 +12,7 @@ def is_glob(pattern: str) -> bool:
 
 
 def fits(path: str, glob: str) -> bool:
-    """In any case. `*` stays within a folder, `**` crosses any, and neither takes a name that starts with a dot."""
+    """Whether a path fits, in any case. `*` stays within a folder, `**` crosses any, and neither takes a dot file."""
     return _fits(path.lower().split("/"), glob.lower().split("/"))
 
 

@@ -36,7 +36,7 @@ class Knowledge:
 
 
 def blame(store: Store, path: str | None, revision: str | None, grep: str | None, with_notes: bool) -> list[Belief]:
-    """Of one file, or else of every memory file."""
+    """The beliefs of one file or, with no path, of every memory file."""
     snapshot = store.at(store.repository.resolve(revision)) if revision else store.current
     tracing = Tracing(store, snapshot, with_notes)
     files = [_existing(snapshot, path, revision)] if path else _memory_files(store, snapshot, revision)

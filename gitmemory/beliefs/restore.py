@@ -29,7 +29,7 @@ _PLACE = regex(r"([^:\s]+):(.+):(\d{1,9}(?:[-,]\d{1,9})*)")
 
 
 def restore(store: Store, name: str) -> Written:
-    """By its id, or by where it stood: COMMIT:PATH:LINES."""
+    """Bring an entry back, named by its id or by where it stood: COMMIT:PATH:LINES."""
     if place := _PLACE.fullmatch(name):
         return _restore_lines(store, *place.groups())
 

@@ -100,13 +100,13 @@ class Tracing:
         return [_with_appraisal(belief, appraisals[Place(belief.path, belief.line)]) for belief in joined]
 
     def events(self, sources: Sequence[Source], select: Callable[[Lineage], list[Version]]) -> list[Event]:
-        """In the order of their commits. A belief that began in a note is `moved`, not `added`."""
+        """The selected events, in the order of their commits. A belief that began in a note is `moved`, not `added`."""
         told = [told for source in sources for told in source.ask(lambda lineage: _told(lineage, select(lineage)))]
         notes = self._notes_of(each.birth for each in told if each.birth)
         return self._credited([_as_moved(each, notes) for each in sorted(told, key=lambda told: told.step)])
 
     def preludes(self, source: Source) -> dict[str, list[Event]]:
-        """By belief, the events of the note that it was promoted from, up to then."""
+        """The events of the note that each belief was promoted from, up to its promotion."""
 
         def births(lineage: Lineage) -> dict[str, Birth]:
             return {version.belief: lineage.birth(version) for version in lineage.history() if version.event == "added"}

@@ -71,7 +71,7 @@ def audit_push(
 
 
 def pushed_commits(store: Store, old: str | None, new: str, known: Sequence[str]) -> list[Commit]:
-    """Those that a push adds and that we judge, oldest first."""
+    """The commits that a push adds and that we judge, oldest first."""
     return _listed(store, new, *([f"^{old}"] if old else []), *_before_adoption(store, new), "--not", *known)
 
 

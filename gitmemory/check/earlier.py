@@ -63,7 +63,7 @@ class Archive:
         self._events: dict[_File, dict[str, _Event]] = {}
 
     def events(self, files: Collection[_File]) -> dict[_File, dict[str, _Event]]:
-        """By file and commit."""
+        """The events of these files, by file and commit."""
         waiting = defaultdict(list)
         for file in (each for each in files if each not in self._events):
             row = self._database.execute("SELECT tips FROM reached WHERE file = ?", [file.key]).fetchone()

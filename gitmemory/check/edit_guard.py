@@ -44,7 +44,7 @@ def require_only(path: str, before: Document, edit: Edit) -> None:
 
 
 def _only_appends(before: Document, after: Document) -> bool:
-    """This spares a long ledger a look at each of its rows."""
+    """A quick test, which spares a long ledger a look at each of its rows."""
     height, count = len(before.lines), len(before.entries)
     is_kept = after.lines[:height] == before.lines and after.entries[:count] == before.entries
     return is_kept and all(entry.line > height for entry in after.entries[count:])

@@ -76,7 +76,7 @@ class Leaks:
         return self._scanned[key]
 
     def _holds(self, parent: Committed, value: str) -> bool:
-        """Of a private key, its longest line is looked for."""
+        """Whether the parent already has this secret. A private key is looked for by its longest line."""
         line = max(value.splitlines(), key=len).encode(errors="replace")
         search = ("grep", "--quiet", "--fixed-strings", "--no-textconv", "-f", "-")
         return parent.commit is not None and not self._repository.attempt(*search, parent.commit, stdin=line).returncode
@@ -125,7 +125,7 @@ def with_leaks(findings: Sequence[Finding], leaks: Sequence[Finding], level: str
 
 
 def secret_level(store: Store, commit: Commit) -> str:
-    """As its parent's config has it. The adopting commit brings its own."""
+    """The level of the secret rule in the parent's config. The adopting commit brings its own config."""
     snapshots = [store.at(each) for each in (*commit.parents, commit.id)]
     adopted = next((snapshot for snapshot in snapshots if snapshot.is_file(CONFIG_PATH)), snapshots[-1])
     return secret.level_in(store.sound_config(adopted))

@@ -35,7 +35,7 @@ class CurrentFiles:
     def standing(
         self, commit: Commit, found: Sequence[Finding], watching: Callable[[Change], Change] = lambda change: change
     ) -> list[Finding]:
-        """Those of a commit's findings that are not mended, at the lines where they now are."""
+        """The findings of a commit that are not mended, at the lines where they now are."""
         store, found = self._store, [each for each in found if self._may_stand(each)]
         names = RULES if any(each.path == CONFIG_PATH for each in found) else {each.rule for each in found}
         rules = [rule for name, rule in RULES.items() if name in names]

@@ -88,12 +88,12 @@ def verdicts_on(
 
 
 def still_open(store: Store, commit: Commit, found: Sequence[Finding], now: Snapshot) -> list[Finding]:
-    """Those of a commit's findings that `now` has not mended, at the lines where they now are."""
+    """The findings of a commit that `now` has not mended, at the lines where they now are."""
     return CurrentFiles(store, now).standing(commit, found)
 
 
 class Judge:
-    """Of the commits of one walk. What was wrong with one never changes; what excuses it depends on the tip."""
+    """Judges the commits of one walk. A commit's findings never change, but what excuses them depends on the tip."""
 
     def __init__(
         self,

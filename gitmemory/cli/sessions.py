@@ -105,7 +105,7 @@ class _Session:
         return self._tell_the_user(reminder)  # the others do not say whether anyone is there
 
     def _unchecked_faults(self, store: Store) -> str:
-        """Those of the commits since the last turn, which a client with git's hooks off has made unseen."""
+        """The errors in the commits since the last turn, which a client with git's hooks off has made unseen."""
         place, head = self._checked(store), store.head.commit
         last = store.repository.find(place.read_text("ascii")) if place.exists() else None
         if not head or head == last:
@@ -140,7 +140,7 @@ class _Session:
         return Store(Repository(os.environ.get("CLAUDE_PROJECT_DIR") or self.folder))
 
     def _note(self, store: Store) -> Path:
-        """Of how the memory stood when the session started."""
+        """The file that notes how the memory stood when the session started."""
         return store.repository.cache_dir / "sessions" / f"{digest(str(self.event.get('session_id'))):x}"
 
     def _checked(self, store: Store) -> Path:
@@ -160,7 +160,7 @@ def _armed(store: Store) -> list[str]:
 
 
 def _is_headless() -> bool:
-    """As Claude Code tells its hooks."""
+    """Whether nobody attends the session, by the variables that Claude Code gives its hooks."""
     is_sdk = os.environ.get("CLAUDE_CODE_ENTRYPOINT", "").startswith("sdk")
     return is_sdk or os.environ.get("CLAUDE_CODE_SESSION_ATTENDED") == "0"
 

@@ -70,7 +70,7 @@ def as_prompt(text: str, clients: Sequence[Client]) -> str:
 
 
 def unescaped(answer: str) -> str:
-    """For an answer that repeats its prompt's words."""
+    """An answer without the escapes that it repeats from its prompt."""
     return answer.replace(_ESCAPES, "").replace("\\@", "@").replace("$\\", "$")
 
 

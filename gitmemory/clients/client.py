@@ -79,7 +79,7 @@ class Client:
         return prompt
 
     def server(self) -> Json:
-        """By name and not by path, since its settings are committed."""
+        """The settings for our MCP server. They give its name and not its path, since they are committed."""
         return {"command": "gitmemory", "args": ["mcp"]}
 
     def prepare(self, settings: Json) -> None:

@@ -48,7 +48,7 @@ class ParsedDirective(NamedTuple):
 
     @property
     def marks(self) -> Marks:
-        """Of the owner's words alone, so that an ack lends it no date."""
+        """The marks in the owner's words alone, so that an ack lends the directive no date."""
         return self.entry._replace(text=self.words).marks
 
     @property
@@ -80,7 +80,7 @@ class DirectiveLog(AppendOnly):
         return [entry for entry in entries if entry not in preamble_of(document)]
 
     def known_by(self, document: Document) -> Mapping[Entry, Record]:
-        """By the owner's words, so that an ack changes nothing."""
+        """A directive is known by the owner's words, so that an ack changes nothing."""
         return {record.entry: record for record in _records(document)}
 
     def disturbance(self, before: Document, now: Document) -> Disturbance | None:
@@ -118,7 +118,7 @@ def read_directives(document: Document) -> list[ParsedDirective]:
 
 
 def in_force(document: Document) -> list[ParsedDirective]:
-    """In the file's order."""
+    """The directives that are not archived, in the file's order."""
     return [directive for directive in _in_file_order(document) if not is_archived(document, directive.entry)]
 
 
@@ -194,7 +194,7 @@ def _starts_a_part(lines: Sequence[str], at: int) -> bool:
 
 
 def identity_of(text: str) -> str:
-    """Of a directive as the history has it."""
+    """The identity of a directive, from its text in the history."""
     return _said(Entry(0, 0, text, "directive", ())).identity
 
 

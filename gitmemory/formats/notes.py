@@ -47,6 +47,6 @@ def newest_first(paths: Iterable[str]) -> list[str]:
 
 
 def is_note(path: str, globs: Iterable[str]) -> bool:
-    """For a path that has no other role."""
+    """Whether a path that has no other role is a note."""
     is_ours = path == CONFIG_PATH or is_in_our_folders(path)
     return not is_ours and any(fits(path, glob) for glob in globs)

@@ -63,7 +63,7 @@ class Role:
         return {}
 
     def dated(self, document: Document, entries: list[Entry]) -> list[Entry]:
-        """Those of a document's entries that need a date."""
+        """The entries, among these, that need a date."""
         return entries
 
     def records(self, document: Document) -> list[Record]:
@@ -121,7 +121,7 @@ class AppendOnly(Role, ABC):
         return False
 
     def flaws(self, document: Document) -> Mapping[int, set[str]]:
-        """By line, the parts other than the date that have a finding of their own, and so may be mended."""
+        """The parts of each line, other than its date, that have a finding of their own and so may be mended."""
         return {}
 
     def superseded(self, before: Document, now: Document, fresh: Sequence[Record]) -> set[int]:

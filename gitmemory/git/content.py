@@ -51,7 +51,7 @@ def is_pushed(submodule: Repository, commit: str) -> bool:
 
 
 def submodule_paths(repository: Repository) -> list[str]:
-    """As .gitmodules on the disk lists them."""
+    """The paths that .gitmodules on the disk lists."""
     rows = repository.maybe("config", "-z", "--file", ".gitmodules", "--get-regexp", r"^submodule\..*\.path$") or ""
     return [row.partition("\n")[2] for row in rows.split("\0") if row]
 

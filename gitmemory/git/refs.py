@@ -84,7 +84,7 @@ def reflog(repository: Repository, ref: str, most: int = -1) -> list[Logged]:
 def unreachable(
     repository: Repository, tips: Collection[str], also: Sequence[str] = (), but: Sequence[str] = ()
 ) -> list[str]:
-    """Those of the commits that no ref reaches, nor any of `also`. The stash, and refs that fit `but`, do not count."""
+    """The given commits that no ref, nor `also`, reaches. The stash, and refs that fit `but`, do not count."""
     excluded = [f"--exclude={pattern}" for pattern in ("refs/stash", *but) if pattern]
     selection = (*tips, "--not", *filter(None, also), *excluded, "--glob=refs/*", "--")
     if not tips:

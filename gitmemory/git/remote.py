@@ -129,7 +129,7 @@ class Remote:
 
 
 def branch_tips(repository: Repository, name: str) -> list[str]:
-    """As the remote now lists them; none if it cannot be reached."""
+    """The tips that the remote now lists; none if it cannot be reached."""
     done = repository.attempt("ls-remote", "--heads", "--end-of-options", name, timeout=_TIMEOUT)
     return re.findall(r"(?m)^([0-9a-f]+)\t", done.stdout.decode(errors="replace"))
 

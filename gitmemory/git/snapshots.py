@@ -179,7 +179,7 @@ class WorkTree(Snapshot):
         return is_on_disk or (path in self.left_out and self._head.is_file(path))
 
     def matching(self, glob: str) -> list[str]:
-        """Not those that git ignores."""
+        """The files that fit a glob, without those that git ignores."""
         if (folder := self.spelled(fixed_folder(glob)) if fixed_folder(glob) else ".") is None:
             return []
         return [path for path in sorted({*self.repository.files_under(folder), *self.left_out}) if fits(path, glob)]
@@ -196,7 +196,7 @@ class WorkTree(Snapshot):
 
     @cached_property
     def _left_out_names(self) -> dict[str, set[str]]:
-        """By folder."""
+        """The names that a sparse checkout leaves out of each folder."""
         found = defaultdict(set)
         for path in self.left_out:
             while path:

@@ -126,7 +126,7 @@ class LineageDatabase:
 
     @property
     def database(self) -> sqlite3.Connection:
-        """With all rows written. They wait until something is read, as writing many at once is far quicker."""
+        """The connection, with all rows written. Rows wait until something is read, as a batch is far quicker."""
         self._write()
         return self._database
 

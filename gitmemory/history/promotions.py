@@ -41,7 +41,7 @@ class Promotion(NamedTuple):
 
 
 def promotions(notes: NoteLineage, births: Iterable[Birth]) -> dict[Birth, Promotion]:
-    """For those of the beliefs that a note held in an earlier commit."""
+    """The promotion of each belief that a note held in an earlier commit."""
     cache, found, index = notes.cache, {}, lru_cache(maxsize=1)(partial(_index, notes))
     for statement in _SCHEMA:
         cache.database.execute(statement)
@@ -108,7 +108,7 @@ def _search(notes: NoteLineage, birth: Birth, step: int | None) -> tuple[int, st
 
 
 def _is_earlier(notes: NoteLineage, note: Version, step: int | None) -> bool:
-    """By its date too, since a lower step may be on another branch."""
+    """Whether the note came first. Its date is compared too, since a lower step may be on another branch."""
     written = notes.moment(note.step)
     if step is None:
         return written.commit != UNCOMMITTED

@@ -45,7 +45,7 @@ class Tracked(NamedTuple):
 
 
 def changed_pairs(files: Sequence[Tracked], before: Mapping[str, str], after: Mapping[str, str]) -> dict[str, Pair]:
-    """By each changed file's newest name."""
+    """The two blobs of each file that changed, by the file's newest name."""
     pairs = {}
     if before is not after:
         for file in files:

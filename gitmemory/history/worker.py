@@ -25,7 +25,7 @@ _PIPE_BYTES = 2**20  # so that neither process waits while the other has a slow 
 
 
 class Worker(ExitStack):
-    """For one list of pairs. If many are `expected`, it starts at once, to be ready when they are known."""
+    """Works through one list of pairs. If many are `expected`, it starts at once, to be ready when they are known."""
 
     def __init__(self, objects: Objects, expected: int = 0) -> None:
         super().__init__()

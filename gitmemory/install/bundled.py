@@ -17,5 +17,5 @@ def bundled(name: str) -> str:
 
 
 def hook_command(name: str) -> str:
-    """By the interpreter's own path, since another package on PATH is also called git-memory."""
+    """The command names the interpreter by its path, since another package on PATH is also called git-memory."""
     return shlex.join([sys.executable, "-P", "-m", HOOK_MODULE, name])

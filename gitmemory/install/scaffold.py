@@ -146,7 +146,7 @@ def _with_uncommitted_entries(store: Store) -> list[str]:
 
 
 def _titles(tools: Sequence[Tool]) -> Iterator[str]:
-    """But for one whose notes are already another's."""
+    """The tools' names, without a tool whose notes are already another's."""
     for at, tool in enumerate(tools):
         if not tool.notes or {*tool.notes} - {glob for other in tools[:at] for glob in other.notes}:
             yield tool.name if tool.name[0].islower() else f"the layout of {tool.name}"

@@ -16,7 +16,7 @@ class Advice(str):
 
 
 class StartedCharter(Created):
-    """That file was the charter, which the owner has to fill in."""
+    """The charter was created, and the owner has to fill it in."""
 
 
 class ChangedCharter(str):

@@ -68,7 +68,7 @@ def reverse(store: Store, name: str, reason: str) -> Written:
 
 
 def _is_standing(book: Book, row: Transaction) -> bool:
-    """Of equal rows, a reversal does not say which it is of. So each stands while any does."""
+    """Whether a row is not reversed yet. Among equal rows a reversal names none, so each stands while any does."""
     undone = {each.entry for each, _ in pairs_in(book.transactions)}
     alike = (row.value, row.currency, row.day, row.source)
     return any(

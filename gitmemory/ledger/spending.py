@@ -114,7 +114,7 @@ def _rescued_outgoings(store: Store, branches: Sequence[RescuedBranch]) -> Itera
 
 
 def _runs(store: Store, first: str) -> dict[str, IndexedRecord]:
-    """By id, from `first` on. Records can be edited and old ones leave the tree, so a run's trailers come first."""
+    """The runs from the id `first` on. Records can be edited, and old ones leave the tree, so trailers come first."""
     costs, causes = (
         {line.run: line.value for line in store.journal[key] if line.run and line.run >= first}
         for key in (COST_TRAILER, UNCOUNTED_TRAILER)

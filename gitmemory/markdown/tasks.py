@@ -100,7 +100,7 @@ def without_block_note(text: str) -> str:
 
 
 def says_done(words: str) -> bool:
-    """For a heading or a status. "Not done" and "Definition of done" do not."""
+    """Whether a heading or a status says that its tasks are done. "Not done" and "Definition of done" do not."""
     return any(not _NOT_QUITE.search(words[: found.start()]) for found in _DONE_WORD.finditer(words))
 
 

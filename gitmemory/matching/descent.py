@@ -17,7 +17,7 @@ from gitmemory.matching.subjects import are_apart, names_heading, numbered, open
 
 
 def descent(gone: Sequence[Side], come: Sequence[Side], around: Surroundings) -> list[Link]:
-    """As `match`. The first link to a new entry says whose id it takes."""
+    """Link old entries to new ones, as `match` does. The first link to a new entry says whose id it takes."""
     if not gone or not come:
         return []
     change = _Change(gone, come, around)

@@ -13,7 +13,7 @@ _FIGURE_SHARE = 0.6  # of the rarest word's weight, as small figures meet by cha
 
 
 def weights(belief: EntryIdentity, holders: Mapping[str, int], entries: int) -> dict[str, float]:
-    """By how rare each word was among so many `entries` of the notes."""
+    """The weight of each word, by how rare it was among so many `entries` of the notes."""
     rarest = log(entries + thresholds.UNSEEN_NOTES)
     words = {word: rarest - log(max(1, holders.get(word, 0))) for word in sorted(belief.words)}
     return words | dict.fromkeys(sorted(belief.figures), _FIGURE_SHARE * rarest)

@@ -59,7 +59,7 @@ def numbered(text: str) -> tuple[Numbered, ...]:
 
 @lru_cache(maxsize=1024)
 def numbered_above(section: tuple[str, ...]) -> tuple[Numbered, ...]:
-    """Those of the nearest heading that has any."""
+    """The numbered things in the nearest heading that has any."""
     return next(filter(None, (_numbered_in(" ".join(read(title).claim.split())) for title in reversed(section))), ())
 
 
@@ -137,7 +137,7 @@ def _differ(ones: tuple[Numbered, ...], others: tuple[Numbered, ...]) -> bool:
 
 @lru_cache(maxsize=1024)
 def _topic_words(section: tuple[str, ...]) -> frozenset[str]:
-    """Those of the nearest heading that is more than a date."""
+    """The words of the nearest heading that is more than a date."""
     return next(filter(None, (read(title).words for title in reversed(section))), frozenset())
 
 

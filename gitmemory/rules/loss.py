@@ -112,7 +112,7 @@ def _written_elsewhere(change: Change, file: FileChange) -> list[Entry]:
 
 
 def _damaged(file: FileChange, gone: Sequence[Entry]) -> dict[Entry, str]:
-    """Those that are still there in a way, each with what happened to it."""
+    """The lost entries that are still there in a damaged form, each with what happened to it."""
     if not gone:
         return {}
     known, readable = (
@@ -205,7 +205,7 @@ def _diary_rows(entries: Iterable[Entry]) -> dict[Entry, date]:
 
 
 def _old_end(log: Sequence[Entry], went: set[Entry]) -> list[Entry]:
-    """Those that went and are no newer than any that stayed. A log that went whole has no old end."""
+    """The entries that went and are no newer than any that stayed. A log that went whole has no old end."""
     stayed = [entry.marks.day() or date.max for entry in log if entry not in went]
     return [entry for entry in log if entry in went and stayed and (entry.marks.day() or date.min) <= min(stayed)]
 

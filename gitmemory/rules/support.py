@@ -51,7 +51,7 @@ class Opened(NamedTuple):
 
 class Cited(Protocol):
     def open(self, reference: Reference, citing: str) -> Opened:
-        """As seen from the file `citing`."""
+        """Open a reference, as the file `citing` means it."""
 
 
 class Break(NamedTuple):

@@ -59,7 +59,7 @@ def indexed_records(store: Store, paths: Collection[str], holding: bytes = b"") 
 
 
 def all_events(store: Store) -> list[RunEvent]:
-    """Those of every record in the history or on the disk, and those that wait for one. Oldest first."""
+    """The events of every record in the history or on the disk, and those that wait for a record. Oldest first."""
     found = _ever_committed(store, store.head.commit) if store.head.commit else {}
     found |= indexed_records(store, [path for path in record_paths(store.current, store.now) if path not in found])
     events = [RunEvent(*fields) for path in sorted(found) for fields in found[path].events]

@@ -22,7 +22,7 @@ class RescuedBranch(NamedTuple):
 
 
 def rescued_branches(store: Store) -> list[RescuedBranch]:
-    """Those that are not merged, newest first."""
+    """The rescued branches that are not merged, newest first."""
     remote, head = store.committed_config.run.remote, store.head.commit
     prefix, found = f"refs/remotes/{remote}/{RESCUED_BRANCHES}/", []
     if remote and head:

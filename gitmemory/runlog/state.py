@@ -178,7 +178,7 @@ class LocalState:
                 place.unlink(missing_ok=True)
 
     def troubles(self) -> dict[str, Trouble]:
-        """By step."""
+        """The standing trouble of each step."""
         try:
             return {step: Trouble(*fields) for step, fields in json.loads(self._troubles.read_bytes()).items()}
         except (FileNotFoundError, NotADirectoryError, ValueError, TypeError):

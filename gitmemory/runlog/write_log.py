@@ -36,7 +36,7 @@ def logged_writes(state: LocalState) -> list[LoggedWrite]:
 
 
 def forget_writes(state: LocalState) -> None:
-    """Those that were written. The refused ones stay."""
+    """Forget the writes that were made. The refused ones stay."""
     for place in state.run_folder.glob("offers/*.json"):
         if not read_fields(LoggedWrite, place).refusal:
             place.unlink()

@@ -61,7 +61,7 @@ def carried_entries(workspace: Workspace, baseline: Baseline) -> str:
 
 
 def drop_doubles(workspace: Workspace) -> None:
-    """After a pull. A git host merges a pull request without our driver, and whoever settles it may keep both."""
+    """Drop the entries that a pull brought twice. A git host merges a pull request without our driver."""
     store, trees, head = workspace.reopen(), workspace.trees, workspace.head
     counts, files, dropped = carried_counts(store), {}, 0
     for role, _, path in store.layout_of(store.head).homes:

@@ -115,7 +115,7 @@ def _clone(store: Store) -> dict[str, str]:
 
 
 def _quoted(text: str) -> str:
-    """As both YAML and systemd read it."""
+    """The text in quotes that both YAML and systemd read."""
     return json.dumps(_in_one_line(text), ensure_ascii=False)
 
 

@@ -38,7 +38,7 @@ class Gate:
         self._leaks = Leaks(store, scan_for_run(store))
 
     def mask(self, text: str, known: str = "") -> str:
-        """For our own text alone. A secret that `known` holds too is not new, and stays."""
+        """Mask the secrets in a text of our own. A secret that `known` holds too is not new, and stays."""
         for _ in range(_MOST_MASKINGS):
             if (masked := self._leaks.scan.mask(text, known)) == text:
                 break
@@ -49,13 +49,13 @@ class Gate:
         return any(secret.level_in(self._store.sound_config(snapshot)) != "off" for snapshot in (parent, self._start))
 
     def objections_on_disk(self, paths: Sequence[str], head: Committed) -> dict[str, str]:
-        """To committing these files as the work tree has them."""
+        """Why each of these files may not be committed as the work tree has it."""
         filters = filters_of(self._repository, paths)
         reasons = {path: self._objection_on_disk(path, path in filters, head) for path in paths}
         return {path: why for path, why in reasons.items() if why}
 
     def objections_to_files(self, files: Files, parents: Sequence[str]) -> dict[str, str]:
-        """To a commit that gives these paths these versions."""
+        """Why each of these paths may not be committed with this version."""
         olds, reasons = [self._store.at(each or None) for each in parents or [""]], {}
         sizes = sizes_of(self._repository, [blob.id for blob in files.values() if blob.mode.startswith("100")])
         for path, blob in files.items():

@@ -21,7 +21,7 @@ _GIT_SETTINGS = "GIT_CONFIG_PARAMETERS"  # where git passes on its -c, which out
 
 
 class Launch:
-    """Of the words that were given or, with none, of the config's line for the shell."""
+    """The agent's command: the words that were given or, with none, the config's line for the shell."""
 
     def __init__(self, repository: Repository, words: Sequence[str], line: str) -> None:
         self._repository, line = repository, shlex.join(words) if words else line
@@ -39,7 +39,7 @@ class Launch:
         return self._client.name if self._client else ""
 
     def loaded_files(self, store: Store) -> list[str]:
-        """Those of the charter that the client reads by itself, and that a prompt need not repeat."""
+        """The files of the charter that the client reads by itself, and that a prompt need not repeat."""
         client, tree = self._client, store.work_tree
         if not (client and client.loads_instructions(self._words) and tree.place(client.instructions).is_file()):
             return []
@@ -62,7 +62,7 @@ class Launch:
         return variables
 
     def advice(self, reply: Reply, record: RunRecord) -> list[str]:
-        """For whoever started the run."""
+        """Hints about the client, for whoever started the run."""
         if not (client := self._client):
             return []
         if record.status == _NOT_FOUND and not reply.result:

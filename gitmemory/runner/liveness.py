@@ -42,7 +42,7 @@ def showing_life(state: LocalState) -> Iterator[int]:
 
 
 def is_agent_alive(state: LocalState) -> bool:
-    """By the lock that it inherited. A process id alone could be anyone's after a restart."""
+    """The agent lives while it holds the lock that it inherited. After a restart, its process id could be anyone's."""
     import fcntl
 
     try:

@@ -51,7 +51,7 @@ def joined(workspace: Workspace, ours: str, theirs: str) -> str:
 
 
 def removed_from(workspace: Workspace, remote: Remote, theirs: str, ours: str) -> list[Commit]:
-    """Those of our commits that the remote once had, and has no more: someone took them off by a forced push."""
+    """Our commits that the remote once had, and has no more: someone took them off by a forced push."""
     dropped = {commit.id for commit in commits_between(workspace, remote.known_tips(), [theirs])}
     if not dropped:
         return []
@@ -77,7 +77,7 @@ def without_removed(workspace: Workspace, theirs: str, ours: str, removed: Seque
 
 
 def _settled(workspace: Workspace, tree: str, conflicts: Files, policy: str) -> Files:
-    """For the files that cannot be merged by entry. `tree` has our version of each."""
+    """Settle the conflicts in files that cannot be merged by entry. `tree` has our version of each."""
     files = {}
     for path, theirs in conflicts.items():
         ours = workspace.trees.blob(tree, path)

@@ -45,7 +45,7 @@ def wind_up(agent: int | None, run: str, started: float) -> list[str]:
 
 
 def _named(processes: Sequence[Process]) -> str:
-    """Not by their arguments, which may hold anything."""
+    """The processes by name and id. Their arguments are left out, since those may hold anything."""
     import psutil
 
     names = []

@@ -39,7 +39,7 @@ def has_project_hooks(workspace: Workspace) -> bool:
 
 
 def verified_trees(workspace: Workspace) -> set[str]:
-    """Of the commits that the agent made with the hooks on."""
+    """The trees of the commits that the agent made with the hooks on."""
     place = workspace.state.run_folder / VERIFIED
     return {*place.read_text("ascii").split()} if place.exists() else set()
 

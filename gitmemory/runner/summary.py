@@ -24,7 +24,7 @@ from gitmemory.text.words import counted
 
 
 class RunSummary:
-    """Of a run whose work is fit to commit. `edits` and `findings` are of the part that is not committed yet."""
+    """Sums up a run whose work is fit to commit. `edits` and `findings` are of the part that is not committed yet."""
 
     def __init__(self, workspace: Workspace, edits: Sequence[str], findings: Sequence[Finding]) -> None:
         self._store, self._run, self._findings = workspace.store, workspace.context.run, findings

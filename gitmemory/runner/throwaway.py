@@ -41,7 +41,7 @@ def gather_side_work(workspace: Workspace, baseline: Baseline) -> None:
 
 
 def send_what_is_left(workspace: Workspace, remote: Remote | None) -> bool:
-    """After the push of the home branch. Returns whether the remote has all of that, if there is a remote."""
+    """Push what the home branch left behind. Returns whether the remote, if there is one, has all of that branch."""
     repository, name = workspace.repository, workspace.reopen().committed_config.run.remote
     if not (name and repository.setting(f"remote.{name}.url") and workspace.head):
         return True

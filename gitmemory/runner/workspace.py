@@ -46,7 +46,7 @@ class Workspace:
         return str(stated).lower() not in ("", "0", "false", "no")
 
     def reopen(self) -> Store:
-        """After HEAD or a file has changed."""
+        """Read the repository afresh, after HEAD or a file has changed."""
         self.store = self.store.reopened()
         return self.store
 

@@ -42,7 +42,7 @@ class Reading:
 
 
 def readings(store: Store, snapshot: Snapshot, only: Sequence[str]) -> list[Reading]:
-    """Of the named files, or else of every home. The notes are one line."""
+    """How the named files, or else all the memory files, are read. The notes are one line."""
     layout = store.layout
     paths = [path for path in only or layout.paths() if snapshot.is_file(path)]
     found = [

@@ -40,7 +40,7 @@ def next_firing(when: str, zone: str, after: datetime) -> datetime:
 
 
 def last_firing(when: str, zone: str, now: datetime) -> datetime:
-    """Of a schedule that is due."""
+    """When a schedule that is due last fired."""
     return next(CronSim(_expression(when), _local(now + timedelta(seconds=1), zone), reverse=True))
 
 

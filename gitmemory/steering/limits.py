@@ -86,7 +86,7 @@ def _scripts(store: Store, before: Committed) -> Iterator[str]:
 
 
 def _hooks_folders(store: Store) -> tuple[str, ...]:
-    """Those in the work tree, each with a slash at its end."""
+    """The hooks folders in the work tree, each with a slash at its end."""
     root = store.repository.root
     listed = store.repository.maybe("config", "--type=path", "--get-all", "core.hooksPath") or ""
     places = [(root / line).resolve() for line in listed.splitlines()]

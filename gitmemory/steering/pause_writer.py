@@ -69,7 +69,7 @@ def _publish(store: Store, remote: Remote, content: bytes | None) -> bool | None
 
 
 def _lift_here(store: Store) -> None:
-    """For a pause that was committed here and never pushed."""
+    """Lift a pause that was committed here and never pushed."""
     repository = store.repository
     with write_lock(repository):
         while not (made := commit_files(store.objects, repository.head(), {PAUSE_PATH: None}, _message(store, None))):

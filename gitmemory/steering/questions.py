@@ -75,7 +75,7 @@ def _is_anyones(item: Item) -> bool:
 
 
 def _names_of_owner(store: Store, given: Sequence[TracedDirective], directives: Sequence[Directive]) -> set[str]:
-    """By git's name for this user, and by whoever has given a directive."""
+    """The owner's names: git's name for this user, and that of whoever has given a directive."""
     own = [origin for origin, directive in zip(given, directives, strict=True) if directive.confirmed]
     signed = (traced.said.words.partition("\n")[0].partition(" — ")[2].partition(":")[0] for traced in own)
     names = {store.repository.setting("user.name") or "", *(traced.first.author for traced in own), *signed}

@@ -119,7 +119,7 @@ class CitedIn:
         return read_book(self._store.parse(LEDGER, decode_old((self._snapshot.read(path) if path else None) or b"")))
 
     def _row(self, name: str) -> Opened:
-        """By its line, its place among the rows, its day or its id."""
+        """Open a ledger row, named by its line, its place among the rows, its day or its id."""
         path, title = self._layout.primary(LEDGER), f"ledger row {name}"
         if not path or not self._snapshot.is_file(path):
             return Opened(title)

@@ -98,7 +98,7 @@ class Layout:
         return sorted(path for path in fitting - taken if not is_in_our_folders(path))
 
     def limits(self, path: str) -> list[Limit]:
-        """Those of the tool whose layout gave the file its role."""
+        """The limits of the tool whose layout gave the file its role."""
         role = self.role_of(path) if self.tools else None
         givers = (
             tool for tool in self.tools if role and any(fits(path, pattern) for pattern in tool.patterns(role.name))

@@ -165,7 +165,7 @@ class Store:
         return self.parse(role, decode(data, path) if is_exact else decode_old(data))
 
     def parse(self, role: Role, text: str) -> Document:
-        """As the role reads it. A long ledger is read far sooner here, since its rows are remembered."""
+        """Read a text as its role does. A long ledger is read far sooner here, since its rows are remembered."""
         return role.read(text, self._row_cache if role is LEDGER else None)
 
     def document(self, role: Role) -> Document:

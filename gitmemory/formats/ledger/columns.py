@@ -60,7 +60,7 @@ def section_direction(section: tuple[str, ...]) -> int:
 
 
 def _has_other_unit(column: str) -> bool:
-    """As "Change (followers)" has. "Amount (net)" and "Amount (DOGE)" have not."""
+    """Whether a title names a unit that is no money, as "Change (followers)" does and "Amount (net)" does not."""
     unit = re.fullmatch(r"(?i:change|delta|amount|total|value|net|\+/-) ?\(([a-z%]+)\)", column.strip())
     return bool(unit and not amounts.currency_named(unit[1]) and unit[1] not in ("net", "gross", "signed", "approx"))
 

@@ -159,7 +159,7 @@ def _by_amount(rows: Iterable[Transaction]) -> dict[Hashable, list[Transaction]]
 
 
 def _are_surely_one(one: Transaction, other: Transaction) -> bool:
-    """Of two rows with one amount: both name a transaction by its id, and no number in them says otherwise."""
+    """Two rows of one amount are one if both name the same transaction by its id, and no other number differs."""
     if not (one.ids.is_of_transaction and other.ids.is_of_transaction and one.value is not None):
         return False
     days = one.day, other.day

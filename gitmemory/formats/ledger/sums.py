@@ -72,7 +72,7 @@ def uncounted(book: Book) -> list[Aside]:
 
 
 def _is_met(book: Book, total: Total) -> bool:
-    """By all the rows, or by those above it."""
+    """Whether a stated total is the sum of all the rows, or of those above it."""
     above = [row for row in book.transactions if row.entry.line < total.entry.line]
     parts = [book.transactions, *([above] if above else [])]
     return any(balances(part).get(total.currency or DEFAULT_CURRENCY, 0) == total.value for part in parts)

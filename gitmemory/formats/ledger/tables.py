@@ -97,7 +97,7 @@ def _with_sum(
 
 
 def _way_of_bare_amount(entry: Entry, kind: str, column: str, has_minus: bool) -> int:
-    """By the row's type or its heading. Else it is income only where costs have a minus, or nothing else is said."""
+    """The sign that the row's type or heading gives. Else it is + where costs have a minus, or nothing else is said."""
     if way := direction(kind) or -("refund" in kind.lower()) or section_direction(entry.section):
         return way
     meanings = column_meanings(entry.columns)

@@ -36,7 +36,7 @@ def link_uncopied(workspace: Workspace, baseline: Baseline) -> None:
 
 
 def put_back_cleaned(workspace: Workspace, baseline: Baseline) -> None:
-    """Only after a git command that sweeps files away. What the agent deletes by name, it means to."""
+    """Put back the files that a git command swept away. A file that the agent deletes by name stays deleted."""
     root, links, commands = workspace.repository.root, _links(workspace), git_commands(workspace)
     held = [path for path in held_here(workspace.repository).paths_then if (links / path).is_file()]
     back = _undo_reset(workspace, held) if commands & {"reset", "stash"} else []

@@ -103,7 +103,7 @@ def unpushed_branches(workspace: Workspace, baseline: Baseline) -> list[str]:
 
 
 def _put_back_branch(workspace: Workspace, baseline: Baseline, branch: str, now: str) -> None:
-    """Only if it had commits of the owner's that were never pushed. Any other may be rebased or deleted, as work."""
+    """Put a branch back if it had commits of the owner's that were never pushed. Any other is the agent's to change."""
     repository, name, tip = workspace.repository, short(branch), baseline.branches[branch]
     is_blocked = any(
         each.startswith(f"{branch}/") or branch.startswith(f"{each}/") for each in refs_under(repository, "refs/heads/")

@@ -136,7 +136,7 @@ class Withheld:
 
     @cached_property
     def _owners_commits(self) -> Mapping[str, Commit]:
-        """Those of the stashes and the other branches that no run made, and no remote has."""
+        """The commits in the stashes and the other branches that no run made, and that no remote has."""
         baseline = self._baseline
         tips = {*baseline.branches.values(), *baseline.stashes} - {baseline.base}
         known = [*filter(None, (baseline.base, baseline.published)), *baseline.shared]

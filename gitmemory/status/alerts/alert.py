@@ -146,7 +146,7 @@ class Situation:
 
     @cached_property
     def records(self) -> list[RunRecord]:
-        """Of the last few runs, newest first."""
+        """The records of the last few runs, newest first."""
         return latest_records(self.store.current, self.store.now, _RECENT_RUNS)
 
     @cached_property
@@ -156,7 +156,7 @@ class Situation:
 
     @cached_property
     def unseen(self) -> list[Verdict]:
-        """Those on the commits that no run has read yet."""
+        """The verdicts on the commits that no run has read yet."""
         last_read = self.records[0].read if self.records else None
         return list(takewhile(lambda verdict: verdict.commit.id != last_read, self.verdicts))
 

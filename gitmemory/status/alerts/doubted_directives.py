@@ -90,7 +90,7 @@ def edit_in_words(event: Event, what: str) -> str:
 
 
 def _is_open(situation: Situation, commit: Commit) -> bool:
-    """Not from before the tool was adopted, not signed by the owner, and not waived by them."""
+    """Whether an edit is unsettled: made since the adoption, and neither signed nor waived by the owner."""
     store = situation.store
     is_signed = store.committed_config.owner_keys and situation.is_owners(commit)
     waiving = commits_named(store.repository, {line.commit for line in store.journal[WAIVE_TRAILER]})

@@ -35,7 +35,7 @@ def waiting_changes(situation: Situation) -> Iterator[Alert]:
 
 
 def not_in_force(situation: Situation) -> Iterator[Alert]:
-    """For the agent."""
+    """Tells the agent which of its changes still wait."""
     if files := [*dict.fromkeys(proposal.file for proposal in open_proposals(situation.store))]:
         yield Alert("proposal", f"Not in force until the owner accepts them: your changes to {named(files)}.")
 

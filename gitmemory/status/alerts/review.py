@@ -36,7 +36,7 @@ def doubtful_runs(situation: Situation) -> Iterator[Alert]:
 
 
 def charter_files(store: Store, run: str, changed: Iterable[str]) -> tuple[list[str], list[str]]:
-    """Of the owner's files, those among these paths; and those of which the run's version was set aside."""
+    """The owner's files among these paths; and the owner's files whose version by this run was set aside."""
     guarded, changed = (CONFIG_PATH, *store.layout_of(store.head).paths(CHARTER)), {*changed}
     set_aside = [each for each in guarded if f"{QUARANTINE}/{run}/{each}" in changed]
     return [each for each in guarded if each in changed], set_aside

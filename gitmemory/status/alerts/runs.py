@@ -98,7 +98,7 @@ def slowness(situation: Situation) -> Iterator[Alert]:
 
 
 def failing_commands(situation: Situation) -> Iterator[Alert]:
-    """This runs none of them. It goes by the last time that each was run."""
+    """The checks and deliveries that failed when they were last tried. None of them is run here."""
     store, troubles = situation.store, situation.state.troubles()
     for check in failing_checks(store):
         mend = "mend what it checks, and run `gitmemory verify`."

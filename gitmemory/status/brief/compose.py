@@ -198,7 +198,7 @@ def brief_of(
 
 
 def directives_left_out(situation: Situation) -> list[Directive]:
-    """Those that the owner would expect every run to read, and that the brief does not have whole."""
+    """The directives that the owner would expect every run to read, and that the brief does not have whole."""
     owed = owed_a_place(situation.directives)
     if sum(map(len, owed.values())) < _SURE_TO_FIT:
         return []

@@ -24,7 +24,7 @@ def other_lines(directives: Sequence[Directive]) -> list[str]:
 
 
 def owed_a_place(directives: Sequence[Directive]) -> dict[int, str]:
-    """By number, the line of each that the owner would expect every run to read."""
+    """The line of each directive that the owner would expect every run to read, by its number."""
     return {
         directive.number: _line(directive)
         for directive in directives

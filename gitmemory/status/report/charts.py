@@ -54,7 +54,7 @@ class Chart(NamedTuple):
 
 
 def size_charts(store: Store, lineage: Lineage) -> list[Chart]:
-    """Of each memory file, and of any other file that is past a limit."""
+    """A chart for each memory file, and for any other file that is past a limit."""
     charts = []
     for role, _, path in store.layout.homes:
         own = _size_charts(store, lineage, role, path)

@@ -266,7 +266,7 @@ def _is_in_series(number: Numeral) -> bool:
 
 
 def _follows_a_name(number: Numeral) -> bool:
-    """As in "on Rails 7". The first word of a clause has its capital anyway."""
+    """Whether a name stands before the number, as in "on Rails 7". A clause's first word has its capital anyway."""
     word = number.previous
     if word.startswith(NAME) or word.isdigit():
         return True

@@ -30,7 +30,7 @@ class _Value(NamedTuple):
 
 
 class Numbers:
-    """Those of one text. Its dates, times, ids and hashes hold none."""
+    """The numbers of one text. Its dates, times, ids and hashes hold none."""
 
     def __init__(self, text: str) -> None:
         text = re.sub(_MOMENT, "\n", unicodedata.normalize("NFKC", text))

@@ -165,6 +165,6 @@ def _cards_in(text: str) -> Iterator[Span]:
 
 
 def _has_check_digit(digits: str) -> bool:
-    """By Luhn's formula."""
+    """Whether the last digit checks the others, by Luhn's formula."""
     doubled = (sum(divmod(2 * int(digit), 10)) for digit in digits[-2::-2])
     return (sum(map(int, digits[::-2])) + sum(doubled)) % 10 == 0

@@ -21,7 +21,7 @@ def secrets_in(text: str) -> list[Span]:
 
 
 def distinct(found: Iterable[Span]) -> list[Span]:
-    """In order. Those that overlap become one, of the kind that was found first."""
+    """The spans in order. Those that overlap become one, of the kind that was found first."""
     joined: list[Span] = []
     for span in sorted(found, key=lambda span: span.start):
         if joined and span.start < joined[-1].end:

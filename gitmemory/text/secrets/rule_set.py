@@ -25,7 +25,7 @@ _LOADING = threading.Lock()
 
 
 def load_meanwhile() -> None:
-    """For a caller that has other work to do first."""
+    """Start loading the rules in a thread, for a caller that has other work to do first."""
     threading.Thread(target=_scanner).start()
 
 

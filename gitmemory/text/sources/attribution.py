@@ -164,7 +164,7 @@ def _affirms(found: list[str], cues: frozenset[str]) -> bool:
 
 
 def _sentences(text: str, figures_at: Sequence[int]) -> list[str]:
-    """Those that hold a figure, less any label that names nothing, such as "source: memory"."""
+    """The sentences that hold a figure, less any label that names nothing, such as "source: memory"."""
     text = sourcing.without_labelled(text)
     return [
         match[0] for match in _SENTENCE.finditer(text) if any(match.start() <= at < match.end() for at in figures_at)

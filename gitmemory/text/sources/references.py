@@ -88,7 +88,7 @@ def references_in(value: str, is_check: bool = False) -> list[Reference]:
 
 
 def _cites(before: str, is_tag: bool) -> bool:
-    """Not in "open source: yes" or "next check: Monday"."""
+    """Whether the label cites something. It does not in "open source: yes" or "next check: Monday"."""
     last = before.rstrip(" *_")
     return last.endswith((*"([（,;",)) if is_tag else not last.lower().endswith("open")
 
