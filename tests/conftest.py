@@ -7,6 +7,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+import forked
 import pytest
 from support import ROOT, Repo
 
@@ -57,6 +58,7 @@ def isolated(shared, monkeypatch):
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
     monkeypatch.setenv("GIT_EDITOR", "true")
     monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
+    forked.start_server()
 
 
 @pytest.fixture

@@ -19,9 +19,13 @@ _SERVER.set_forkserver_preload(["forked", "preloaded"])
 _TIMEOUT = 120
 
 
-def gitmemory(arguments, folder, stdin):
+def start_server():
+    """Before a test begins: threads that patched the variables at once would leave PYTHONPATH set for later tests."""
     with mock.patch.dict(os.environ, PYTHONPATH=os.pathsep.join(sys.path)):  # by which the server finds its modules
         forkserver.ensure_running()
+
+
+def gitmemory(arguments, folder, stdin):
     with tempfile.TemporaryDirectory() as streams:
         Path(streams, "0").write_bytes(stdin.encode(errors="replace"))
         process = _SERVER.Process(target=_main, args=([*map(str, arguments)], folder, dict(os.environ), streams))

@@ -70,6 +70,7 @@ def test_an_extra_is_no_requirement_and_its_absence_gets_a_one_line_remedy(repo,
 @pytest.fixture
 def installed(tmp_path, monkeypatch):
     """A wheel of this checkout in a new environment, which borrows only the dependencies from this one."""
+    monkeypatch.delenv("PYTHONPATH", raising=False)
     here = Repo(tmp_path)
     assert here.run("python", "-m", "hatchling", "build", "-t", "wheel", "-d", str(tmp_path), cwd=ROOT).returncode == 0
     here.run("python", "-m", "venv", "--without-pip", "with space")
