@@ -43,7 +43,7 @@ book +21.00 "Three planners" "shop order g_102"
 book -12.00 "Ads" "invoice a_7"
 show git commit --quiet -am "Stop the ads"
 days_ago 1
-lesson="$start Lesson: short weekly emails suit buyers better than long monthly ones"
+lesson="$start Lesson: short weekly emails are what buyers prefer over long monthly ones"
 remember
 book +7.00 "One planner" "shop order g_103"
 show git commit --quiet -am "Tidy up"

@@ -13,6 +13,8 @@ _HOMES = {
     "api.memory": "Memory",
     "base.errors": "ConfigError FileError GitMemoryError Refused RepositoryError UsageError",
     "base.model": "Concern Finding Fixed Moment Place",
+    "beliefs.add": "Added",
+    "beliefs.near": "Near Neighbour",
     "beliefs.compact": "Compaction",
     "beliefs.queries": "Knowledge",
     "beliefs.retract": "Related Retraction",
@@ -54,7 +56,10 @@ if TYPE_CHECKING:
     from gitmemory.base.model import Fixed as Fixed
     from gitmemory.base.model import Moment as Moment
     from gitmemory.base.model import Place as Place
+    from gitmemory.beliefs.add import Added as Added
     from gitmemory.beliefs.compact import Compaction as Compaction
+    from gitmemory.beliefs.near import Near as Near
+    from gitmemory.beliefs.near import Neighbour as Neighbour
     from gitmemory.beliefs.queries import Knowledge as Knowledge
     from gitmemory.beliefs.retract import Related as Related
     from gitmemory.beliefs.retract import Retraction as Retraction

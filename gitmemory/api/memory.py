@@ -3,20 +3,20 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Callable, Sequence
-from datetime import datetime, time
+from datetime import date, datetime, time
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from gitmemory.api.results import Beliefs, Checked, Diagnosis, Events, Hits
-from gitmemory.base.config import BRIEF_CHARS
 from gitmemory.base.errors import UsageError
 from gitmemory.git.repository import Repository
-from gitmemory.git.snapshots import Staged
 from gitmemory.store.store import Store
 from gitmemory.text.durations import seconds_in
 
 if TYPE_CHECKING:
+    from gitmemory.beliefs.add import Added
     from gitmemory.beliefs.compact import Compaction
     from gitmemory.beliefs.evidence import Evidence
     from gitmemory.beliefs.queries import Knowledge
@@ -153,28 +153,11 @@ class Memory:
 
         `fix` first dates the undated entries, and puts them in order.
         """
-        from gitmemory.check.pending import check
+        from gitmemory.api.checking import check
 
-        store, found = self._open(), Checked()
-        paths = [
-            store.relative(file, self.path) for file in ([files] if isinstance(files, str | os.PathLike) else files)
-        ]
-        if fix and staged:
-            raise UsageError(
-                "--fix mends the files on disk, so it does not go with --staged; `git add` them afterwards"
-            )
-        if fix:
-            from gitmemory.check.mend import mend
-
-            found.fixed = mend(store, all, [store.current.locate(path) or path for path in paths])
-        store = store.reopened() if fix else store
-        found += check(store, staged, all, paths)
-        if all:
-            from gitmemory.status.readings import readings
-
-            snapshot = Staged(store.objects, store.head.commit) if staged else store.current
-            found.files = readings(store, snapshot, [snapshot.locate(path) or path for path in paths])
-        return found
+        store = self._open()
+        files = [files] if isinstance(files, str | os.PathLike) else files
+        return check(store, [store.relative(file, self.path) for file in files], staged, all, fix)
 
     def audit(
         self, range: str | None = None, *, was: str | None = None, without: Sequence[str] = (), cache: bool = True
@@ -250,7 +233,7 @@ class Memory:
 
     # Reading
 
-    def brief(self, max_chars: int = BRIEF_CHARS) -> Brief:
+    def brief(self, max_chars: int | None = None) -> Brief:
         """All that a run must know, in ritual order."""
         from gitmemory.status.brief.compose import brief
 
@@ -258,9 +241,10 @@ class Memory:
 
     def todo(self) -> Todo:
         """The to-do list and the next action."""
-        from gitmemory.steering.todo import todo
+        from gitmemory.steering.todo import todo, with_days
 
-        return todo(self._open())
+        store = self._open()
+        return with_days(store, todo(store))
 
     def ledger(self) -> Ledger:
         """Exact balances, totals by month, and the rows that could not be read."""
@@ -296,14 +280,22 @@ class Memory:
         key: str | None = None,
         *,
         evidence: File | bytes | None = None,
-    ) -> Written:
-        """Write a dated entry in its place. With `key`, it replaces the entry that has that label.
+        replaces: str | Sequence[str] = (),
+    ) -> Added:
+        """Write a dated entry, in the place of those with the ids in `replaces` or with the label `key`.
 
         `evidence` is what was seen, as a file or as its bytes. It is stored and cited, and must hold the figures.
         """
         from gitmemory.beliefs.add import add
 
-        return add(self._open(), text, kind, source, key, self._evidence(evidence))
+        ids = re.findall(r"[^\s,]+", replaces if isinstance(replaces, str) else " ".join(replaces))
+        return add(self._open(), text, kind, source, key, self._evidence(evidence), ids)
+
+    def forget(self, id: str, reason: str = "") -> Written:
+        """Drop an entry that is out of date, or lift a grave. Returns what went, which `search` still finds."""
+        from gitmemory.beliefs.forget import forget
+
+        return forget(self._open(), id, reason)
 
     def reconfirm(self, id: str, how: str, *, evidence: File | bytes | None = None) -> Written:
         """Note that a belief was checked again today, and how."""
@@ -327,11 +319,11 @@ class Memory:
 
         return retract(self._open(), id, reason)
 
-    def todo_add(self, text: str, *, top: bool = False) -> Written:
-        """Add an item at the end of the active list, or at its top."""
+    def todo_add(self, text: str, *, top: bool = False, after: str | date | None = None) -> Written:
+        """Add an item at the end of the active list, or at its top. It waits for the day `after`."""
         from gitmemory.steering.todo_writer import add
 
-        return add(self._open(), text, top)
+        return add(self._open(), text, top, after=str(after or ""))
 
     def todo_done(self, item: str | int) -> Written:
         """Tick an item, named by its number or by words that only it has."""

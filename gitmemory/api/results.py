@@ -8,10 +8,11 @@ from decimal import Decimal
 from functools import lru_cache
 from typing import TYPE_CHECKING, Generic, TypeVar
 
-from gitmemory.base.model import Findings, Fixed
+from gitmemory.base.model import Finding, Findings, Fixed
 from gitmemory.text.secrets.quick import redact
 
 if TYPE_CHECKING:
+    from gitmemory.beliefs.near import Near
     from gitmemory.beliefs.search.ranking import Hit
     from gitmemory.history.lineage import Belief
     from gitmemory.status.needs import Need
@@ -63,6 +64,13 @@ class Checked(Findings):
 
     fixed: Sequence[Fixed] = ()
     files: Sequence[Reading] = ()  # with `all`, how each was read
+    near: Sequence[Near] = ()  # the neighbours of each new entry or, with `all`, of every one
+    repairs: Sequence[Finding] = ()  # faults of recent commits that the brief asks to mend; they stop no commit
+
+    @property
+    def extras(self) -> dict[str, object]:
+        """Those of the fields above that hold anything."""
+        return {name: value for name, value in vars(self).items() if value}
 
 
 class Diagnosis(Findings):

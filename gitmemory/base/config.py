@@ -21,7 +21,6 @@ if TYPE_CHECKING:
 FORMAT = 2
 NO_CONFIG = 0  # the format of a repository that has none
 DEFAULT_FILES = {role: paths[0] for role, paths in USUAL_PATHS.items()}
-BRIEF_CHARS = 10_000  # all that Claude Code takes from a hook
 
 _LISTED_ROLES = ("charter", "memory")  # the others keep one order or one balance, and so have one file
 
@@ -79,6 +78,7 @@ class Config:
     caps: Mapping[str, Cap] = field(default_factory=lambda: USUAL_CAPS)
     adopted: tuple[str, ...] = ()  # the files whose entries were there, uncommitted, before `init`
     entry_chars: int = 600
+    brief_chars: int = 10_000  # all that Claude Code takes from a hook
     banned: tuple[str, ...] = ()
     stale_days: int = 30
     owner_keys: tuple[str, ...] = ()
@@ -106,6 +106,7 @@ def parse_config(data: bytes, rule_names: Iterable[str]) -> Config:
             "strict": _flag,
             "adopted": _list(_path),
             "entry_chars": _count,
+            "brief_chars": _count,
             "stale_days": _count,
             "banned": _list(_pattern),
             "owner_keys": _list(_public_key),

@@ -3,73 +3,147 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field
 from datetime import date
 
 from gitmemory.base.config import did_you_mean
 from gitmemory.base.errors import UsageError
+from gitmemory.base.model import Place
 from gitmemory.beliefs.evidence import Evidence, save_with
-from gitmemory.beliefs.keyed import Holder, holder_of, is_same_key, notes_on
+from gitmemory.beliefs.keyed import Holder, holders_of, is_same_key, notes_on, predecessors, whole
+from gitmemory.beliefs.lookup import Found, find
+from gitmemory.beliefs.near import LiveEntries, Neighbour
+from gitmemory.beliefs.placement import insert, topic_for
 from gitmemory.check.edit_guard import Edit
 from gitmemory.check.writer import Written, kept_if_refused, required, to_edit
 from gitmemory.formats.memory import MEMORY
 from gitmemory.git.disk import write_lock
-from gitmemory.history.lineage import Lineage
-from gitmemory.markdown.blocks import BULLET
-from gitmemory.markdown.document import Document, Heading
-from gitmemory.markdown.entry import Entry
+from gitmemory.markdown.blocks import marker_of
+from gitmemory.markdown.context import has_caption
+from gitmemory.markdown.declarations import Fate, declaring, wording
+from gitmemory.markdown.document import Document
 from gitmemory.markdown.hidden import is_divided
-from gitmemory.markdown.kinds import KINDS, section_kind, topic_of
+from gitmemory.markdown.kinds import KINDS, label_kind, topic_of
 from gitmemory.markdown.marks import HONEST_GUESSES, cited, marks_of, with_reconfirmation
-from gitmemory.markdown.order import runs_oldest_first
-from gitmemory.markdown.splice import Splice, appending, as_text, end_of_section, inserting_item, replacing, spliced
+from gitmemory.markdown.splice import (
+    Splice,
+    as_text,
+    removing,
+    replacing,
+    spliced,
+)
 from gitmemory.store.store import Store
 from gitmemory.text import dates
 from gitmemory.text.sources import sourcing
 
-_HOMES = {"state": "State", "fact": "Facts", "killed": "Graveyard"}  # other kinds go in the log
+
+@dataclass(frozen=True)
+class Added(Written):
+    """A new entry, with up to three live ones that share its rare words. They may be what it corrects or repeats."""
+
+    id: str = ""
+    near: list[Neighbour] = field(default_factory=list)
 
 
 def add(
-    store: Store, text: str, kind: str | None, source: str | None, key: str | None, evidence: Evidence | None = None
-) -> Written:
+    store: Store,
+    text: str,
+    kind: str | None,
+    source: str | None,
+    key: str | None,
+    evidence: Evidence | None = None,
+    replaces: Sequence[str] = (),
+) -> Added:
     if kind and kind not in KINDS:
         raise UsageError(f'unknown kind "{kind}"{did_you_mean(kind, KINDS)}')
+    stamp, words = _stamp_and_words(text, key, store.today)
+    kind = kind or marks_of(words).kind
+    if evidence and source in HONEST_GUESSES:
+        words, source = words + cited(source), None
+    with write_lock(store.repository), kept_if_refused(store, MEMORY, text):
+        named = _named(store, replaces)
+        path = named[0].version.file if named else store.path_of(MEMORY)
+        before = to_edit(store, path, MEMORY)
+        olds = [whole(before, each.live_entry) for each in named] or _same_label(before, words, kind, key)
+        if named and not kind and not marks_of(words).key:
+            kind = label_kind(olds[0].entry.marks.key)
+        line = worded(stamp, words, kind if not key or kind == "killed" else "", _with_evidence(source, evidence))
+        edit = _edit(store, path, before, line, kind or ("fact" if key and not olds else ""), olds)
+        wordings = [name for each in named for name in each.wordings]
+        if wordings or olds[1:]:
+            edit = _declared(store, path, before, edit, wordings or [wording(old.entry.text) for old in olds])
+        written = save_with(evidence, store, path, before, edit, text)
+    notes = [note for old in olds for note in notes_on(store, path, old, is_unasked=not (key or named))]
+    live, place = LiveEntries(later := store.reopened(), later.current), Place(path, written.line)
+    near = [other for each in live.near(lambda at, entry: Place(at, entry.line) == place) for other in each.related]
+    findings = live.with_ids(written.findings)
+    return Added(path, written.line, written.text, findings, None, written.notes + notes, live.id_at(place), near)
+
+
+def _stamp_and_words(text: str, key: str | None, today: date) -> tuple[str, str]:
     words = required(re.sub(r"^[-*+] ", "", as_text(text)), "the entry")
     own = dates.leading(words)
     own = own if own and own.problem != "no year" else None
-    stamp, words = (own.text, dates.without_leading(words)) if own else (str(store.today), words)
+    stamp, words = (own.text, dates.without_leading(words)) if own else (str(today), words)
     if key and not re.fullmatch(r"[^:：|()]{1,60}", key := as_text(key).rstrip(":")):
         raise UsageError("a key is a short label, with no colon, bracket or pipe in it")
     if key and not is_same_key(marks_of(words).key, key):
         words = f"{key}: {words}"
-    kind = kind or marks_of(words).kind
-    if evidence and source in HONEST_GUESSES:
-        words, source = words + cited(source), None
-    source = _with_evidence(source, evidence)
-    line, replaced = worded(stamp, words, kind if not key or kind == "killed" else "", source), list[Holder]()
+    return stamp, words
 
-    def edit(document: Document) -> Edit:
-        is_apart = is_divided(document.text) or store.layout.divides(store.path_of(MEMORY))
-        if not (old := holder_of(document, key) if key else None):
-            return Edit(insert(document, line, kind or ("fact" if key else ""), store.today, is_apart=is_apart))
-        replaced.append(old)
-        if is_apart:
-            return Edit(spliced(document, Splice(old.line, len(old.lines), [line + old.kept_marks])), [old.entry], 0)
-        topic = topic_of(old.entry.section) if kind in ("", old.entry.marks.kind) else None
-        without = spliced(document, Splice(old.line, len(old.lines) + len(old.children)))
-        return Edit(
-            insert(without, line + old.kept_marks, kind, store.today, topic, old.children, document),
-            [old.entry],
-            int(old.is_one_line_of_it),
-        )
 
-    with write_lock(store.repository), kept_if_refused(store, MEMORY, text):
-        path = store.path_of(MEMORY)
-        before = to_edit(store, path, MEMORY)
-        written = save_with(evidence, store, path, before, edit(before), text)
-    return replace(written, notes=[*written.notes, *(note for old in replaced for note in notes_on(store, old))])
+def _named(store: Store, ids: Sequence[str]) -> list[Found]:
+    found = {each.version.belief: each for each in (find(store, name, "is replaced") for name in ids)}
+    if len(paths := {each.version.file for each in found.values()}) > 1:
+        raise UsageError(f"those entries are in {' and '.join(sorted(paths))}; replace one, and `forget` the other")
+    return list(found.values())
+
+
+def _same_label(document: Document, words: str, kind: str, key: str | None) -> list[Holder]:
+    """A line of state needs no key: its label is one."""
+    label = marks_of(words).key
+    if key:
+        return holders_of(document, label or key)
+    if kind == "state" and label and not label_kind(label):
+        return predecessors(document, label, topic_for(document, kind))
+    return []
+
+
+def _edit(store: Store, path: str, before: Document, line: str, kind: str, olds: Sequence[Holder]) -> Edit:
+    """The new entry goes to the section of the first old one, unless it is of another kind."""
+    is_apart = is_divided(before.text) or store.layout.divides(path)
+    if not olds:
+        return Edit(insert(before, line, kind, store.today, is_apart=is_apart))
+    (first, *others), entries = olds, [old.entry for old in olds]
+    line += first.kept_marks
+    adds = 1 - sum(not old.is_one_line_of_it for old in olds)
+    if is_apart:
+        splices = [Splice(first.line, len(first.lines), [line]), *(_taking_out(before, old) for old in others)]
+        return Edit(spliced(before, *splices), entries, adds - first.is_one_line_of_it)
+    children = [child if child[:1].isspace() else child and f"  {child}" for old in olds for child in old.children]
+    is_at_home = kind in ("", first.entry.marks.kind)
+    if is_at_home and first.entry.shape == "item" and has_caption(before, first.entry):  # or it would leave its list
+        lines = [marker_of(first.lines[0]) + line, *children]
+        in_place = Splice(first.line, len(first.lines) + len(first.children), lines)
+        return Edit(spliced(before, in_place, *(_taking_out(before, old) for old in others)), entries, adds)
+    without = spliced(before, *(_taking_out(before, old) for old in olds))
+    topic = topic_of(first.entry.section) if is_at_home else None
+    return Edit(insert(without, line, kind, store.today, topic, children, before), entries, adds)
+
+
+def _taking_out(document: Document, old: Holder) -> Splice:
+    if old.is_one_line_of_it:
+        return Splice(old.line, len(old.lines) + len(old.children))
+    return removing(document, old.entry)
+
+
+def _declared(store: Store, path: str, before: Document, edit: Edit, wordings: Sequence[str]) -> Edit:
+    kept = Counter(entry.text for entry in before.entries) - Counter(entry.text for entry in edit.changes)
+    heirs = Counter(entry.text for entry in edit.document.entries) - kept
+    fates = {name: Fate(wording(heir)) for heir in list(heirs)[:1] for name in wordings}
+    return edit._replace(document=declaring(edit.document, store.read(path, MEMORY, store.head), fates, store.now))
 
 
 def _with_evidence(source: str | None, evidence: Evidence | None) -> str:
@@ -82,142 +156,15 @@ def worded(stamp: str, words: str, kind: str, source: str | None) -> str:
     return f"{stamp} {label}{words}{cited(as_text(source or ''))}"
 
 
-def insert(
-    document: Document,
-    text: str,
-    kind: str,
-    today: date,
-    topic: tuple[str, ...] | None = None,
-    children: Sequence[str] = (),
-    whole: Document | None = None,
-    is_apart: bool = False,
-) -> Document:
-    """Put an entry in its section, in that section's own order. `children` are lines to go below it as they are.
-
-    `whole` is the file before an entry was taken out of it, which still shows its order. `is_apart` says that its tool
-    wants a divider between entries.
-    """
-    if is_apart or is_divided(document.text):
-        return spliced(document, _after_a_divider(document, text))
-    topic = topic if topic is not None and _has_topic(document, topic) else _topic_for(document, kind)
-    bullet = _bullet(document, topic)
-    lines = [text] if text.startswith("| ") else (bullet + text.replace("\n  ", "\n" + " " * len(bullet))).split("\n")
-    lines += children
-    if topic is None:
-        return spliced(document, appending(document, [f"## {_HOMES.get(kind, 'Log')}", *lines]))
-    day = marks_of(text).day(today) or today
-    members = [entry for entry in document.entries if topic_of(entry.section) == topic and not entry.marks.is_filler]
-    listed = [
-        entry for entry in members if not entry.marks.is_pinned and (entry.shape == "item" or entry.marks.day(today))
-    ]
-    if listed and runs_oldest_first(whole or document, topic):
-        below = next((entry for entry in listed if (entry.marks.day(today) or date.min) > day), None)
-        if new_day := _new_day(document, listed, below, day, lines):
-            return spliced(document, new_day)
-    else:
-        below = next((entry for entry in listed if (entry.marks.day(today) or date.min) <= day), None)
-    return spliced(document, _placement(document, topic, listed, below, day, lines))
-
-
-def _new_day(
-    document: Document, listed: Sequence[Entry], below: Entry | None, day: date, lines: list[str]
-) -> Splice | None:
-    """Where a section is divided into days, oldest first: the end of that day, with a heading if it needs one."""
-    above = next((entry for entry in reversed(listed) if not below or entry.line < below.line), None)
-    heading = _heading_above(document, above) if above else None
-    stamp = dates.stamp(heading.section[-1]) if heading else None
-    if not (heading and stamp and stamp.value) or (below and _heading_above(document, below) == heading):
-        return None
-    line = end_of_section(document, heading.line)
-    if stamp.value == day:
-        return inserting_item(document, line, lines)
-    return Splice(line, 0, ["", f"{'#' * heading.level} {day}", *lines])
-
-
 def reconfirm(store: Store, name: str, how: str, evidence: Evidence | None = None) -> Written:
     """Record a new check. The entry keeps its own date, and so its place."""
     how = _with_evidence(as_text(how).replace("(", "").replace(")", ""), evidence)
     if not sourcing.is_meaningful(how) or not sourcing.names_a_check(how):
         raise UsageError("say how you checked it: name the page, the command or the person")
 
-    def find(lineage: Lineage) -> tuple[str, Entry]:
-        last = lineage.life(name)[-1]
-        belief = last.belief
-        for path, document in store.documents(MEMORY).items():
-            for entry, version in lineage.placed(path, document):
-                if version.belief == belief:
-                    return path, entry
-        if last.event == "retracted":
-            raise UsageError(f"{belief} was retracted as false; `gitmemory show {belief}` says why")
-        raise UsageError(f"{belief} is not in {store.path_of(MEMORY)}; `gitmemory restore` brings it back")
-
     with write_lock(store.repository), kept_if_refused(store, MEMORY, how):
-        path, entry = store.source().ask(find)
+        found = find(store, name, "is reconfirmed")
+        path, entry = found.version.file, found.live_entry
         before = to_edit(store, path, MEMORY)
         after = spliced(before, replacing(entry, with_reconfirmation(before.source(entry), store.today, how)))
         return save_with(evidence, store, path, before, Edit(after, [entry], adds=0), how, is_check=True)
-
-
-def _after_a_divider(document: Document, text: str) -> Splice:
-    """Without one, the tool that keeps this file would read the entry as a part of the last."""
-    last = max((number for number, line in enumerate(document.lines, 1) if line.strip()), default=0)
-    return Splice(last + 1, 0, ["§", text] if last and not is_divided(document.lines[last - 1]) else [text])
-
-
-def _placement(
-    document: Document,
-    topic: tuple[str, ...],
-    listed: Sequence[Entry],
-    below: Entry | None,
-    day: date,
-    lines: list[str],
-) -> Splice:
-    is_row = lines[0].startswith("| ")
-    beside = below or (listed[-1] if listed else None)
-    if not beside or (not below and (beside.shape == "row") != is_row):
-        own = [heading for heading in document.outline.headings if topic_of(heading.section) == topic]
-        return inserting_item(document, end_of_section(document, own[-1].line if own else 0), lines)
-    heading = _heading_above(document, beside)
-    stamp = dates.stamp(heading.section[-1]) if heading else None
-    if below and heading and stamp and stamp.value and stamp.value < day:  # the section is divided into days
-        return Splice(heading.line, 0, [f"{'#' * heading.level} {day}", *lines, ""])
-    line = beside.line if below else beside.end_line + 1
-    if beside.shape == "row" and is_row:
-        return Splice(line, 0, lines)
-    if beside.shape == "row":  # an item goes above the whole table
-        line = max((table.line - 1 for table in document.outline.tables if table.line < line), default=line)
-    return inserting_item(document, line, lines)
-
-
-def _heading_above(document: Document, entry: Entry) -> Heading | None:
-    return next((heading for heading in reversed(document.outline.headings) if heading.line < entry.line), None)
-
-
-def _has_topic(document: Document, topic: tuple[str, ...]) -> bool:
-    return not topic or any(topic_of(heading.section) == topic for heading in document.outline.headings)
-
-
-def _topic_for(document: Document, kind: str) -> tuple[str, ...] | None:
-    """The section for this kind, or None if it has to be started."""
-    headings = document.outline.headings
-    sections = headings[1:] if len(headings) > 1 and headings[0].level == 1 else headings  # without the title
-    for wanted in (kind,) if kind in _HOMES else (kind or "log", "log"):
-        for heading in sections:
-            if section_kind(heading.section) == wanted:
-                return topic_of(heading.section)
-    title = headings[0].section if headings else ()
-    is_one_list = (
-        len(headings) <= 1 and not section_kind(title) and not all(entry.marks.is_filler for entry in document.entries)
-    )
-    return title if is_one_list and kind not in _HOMES else None
-
-
-def _bullet(document: Document, topic: tuple[str, ...] | None) -> str:
-    items = sorted(
-        (entry for entry in document.entries if entry.shape == "item"),
-        key=lambda entry: topic_of(entry.section) != topic,
-    )
-    marker = BULLET.match(document.lines[items[0].line - 1]) if items else None
-    if marker and not re.search(r"\d", marker[0]) and marker[0][-1] in " \t":
-        return marker[0]
-    return "- "

@@ -12,7 +12,7 @@ from gitmemory.formats.memory import MEMORY
 from gitmemory.git.snapshots import Snapshot
 from gitmemory.markdown.document import Document
 from gitmemory.markdown.entry import Entry
-from gitmemory.matching.clashes import clashes
+from gitmemory.matching.clashes import Filed, clashes, filed
 from gitmemory.matching.retraction import restates
 from gitmemory.rules import RULES
 from gitmemory.rules.evidence import broken_source
@@ -43,7 +43,7 @@ def appraised(store: Store, snapshot: Snapshot, documents: Mapping[str, Document
     layout, cited, found = store.layout_of(snapshot), CitedIn(store, snapshot), {}
     is_memory = any(layout.role_of(path) is MEMORY for path in documents)
     memory = {path: store.read(path, MEMORY, snapshot) for path in layout.paths(MEMORY) if is_memory}
-    beliefs = [(path, entry) for path, document in memory.items() for entry in document.entries]
+    beliefs = filed(memory)
     supports, rivals = _from_the_text(store, beliefs) if beliefs else ({}, {})
     for path, document in documents.items():
         for entry in document.entries:
@@ -61,7 +61,7 @@ def _broken(place: Place, broken: Break) -> Finding:
     return warning_at(place, broken_source.name, redact(broken.message), excerpt=check)
 
 
-def _from_the_text(store: Store, beliefs: list[Placed]) -> tuple[dict[Placed, str], dict[Place, list[Finding]]]:
+def _from_the_text(store: Store, beliefs: list[Filed]) -> tuple[dict[Placed, str], dict[Place, list[Finding]]]:
     """The supports and findings that follow from the memory alone. They are slow to find, and kept until it changes."""
 
     cache = CachedValue[tuple[int, list[str], list[Finding]]](
@@ -69,12 +69,12 @@ def _from_the_text(store: Store, beliefs: list[Placed]) -> tuple[dict[Placed, st
     )
     subject, known = digest(ascii(beliefs)), cache.load()
     if not known or known[0] != subject:
-        supports = [_own_support(entry, path) for path, entry in beliefs]
+        supports = [_own_support(entry, path) for path, entry, _ in beliefs]
         cache.save(known := (subject, supports, [*_rivalries(beliefs), *_retracted(beliefs)]))
     rivals = defaultdict(list)
     for finding in known[2]:
         rivals[finding.place].append(finding)
-    return dict(zip(beliefs, known[1], strict=True)), rivals
+    return {each[:2]: support for each, support in zip(beliefs, known[1], strict=True)}, rivals
 
 
 class _Unopened:
@@ -94,19 +94,19 @@ def _own_support(entry: Entry, path: str) -> str:
     return "" if cited.was_asked else str(support)
 
 
-def _retracted(beliefs: list[Placed]) -> Iterator[Finding]:
+def _retracted(beliefs: list[Filed]) -> Iterator[Finding]:
     """The entries that still say, or say again, what the graveyard calls false."""
-    for path, grave in (each for each in beliefs if each[1].marks.is_retraction):
+    for path, grave, _ in (each for each in beliefs if each.entry.marks.is_retraction):
         message, related = told_of_grave(grave.text), (Place(path, grave.line),)
-        for file, entry in beliefs:
+        for file, entry, _ in beliefs:
             if not entry.marks.is_killed and restates(grave.marks.post_mortem.idea, entry.text):
                 yield warning_at(Place(file, entry.line), dead_idea.name, message, related)
 
 
-def _rivalries(entries: list[Placed]) -> Iterator[Finding]:
+def _rivalries(entries: list[Filed]) -> Iterator[Finding]:
     others: dict[Place, dict[str, dict[Place, str]]] = defaultdict(lambda: defaultdict(dict))
-    for clash in clashes(entries):
-        one, other = (Place(path, entry.line) for path, entry in (clash.first, clash.second))
+    for pair, clash in clashes(entries, range(len(entries))).items():
+        one, other = (Place(path, entry.line) for path, entry, _ in pair)
         others[one][clash.kind][other] = others[other][clash.kind][one] = clash.why
     return (finding for place, by_kind in others.items() for finding in _told(place, by_kind))
 

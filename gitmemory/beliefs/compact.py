@@ -4,24 +4,27 @@ from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import date
+from itertools import groupby
+from operator import attrgetter
 
 from gitmemory.base.config import Cap, Command
 from gitmemory.base.model import errors_in
+from gitmemory.beliefs.live import LiveBelief, live_beliefs
 from gitmemory.beliefs.summarize import Unfaithful, summarize
+from gitmemory.beliefs.worth import Rated, Worth, newest_of_log, rated
 from gitmemory.check.edit_guard import Edit
 from gitmemory.check.writer import findings_for, save
 from gitmemory.formats.memory import MEMORY
 from gitmemory.formats.todo import TODO, read_items
 from gitmemory.git.disk import write_lock
 from gitmemory.markdown.blocks import BULLET, marker_of
+from gitmemory.markdown.declarations import comment, forgotten, wording
 from gitmemory.markdown.document import Document
 from gitmemory.markdown.entry import Entry
-from gitmemory.markdown.splice import Splice, renumbered, replacing, spliced
+from gitmemory.markdown.splice import Splice, removing, renumbered, replacing, spliced
 from gitmemory.markdown.tasks import without_bracketed_note
-from gitmemory.matching.matcher import FOLD
 from gitmemory.rules.files import NEAR_CAP, usage
 from gitmemory.store.store import Store
 from gitmemory.text import dates
@@ -34,7 +37,10 @@ _INSTRUCTION = "Shorten these memory entries of one day into one line. Keep ever
 
 @dataclass
 class Compaction:
-    """What left the files, and the memory file's size afterwards. `is_enough` says whether it is under 80%."""
+    """What left the files, and the memory file's size afterwards. `is_enough` says whether it is under 80%.
+
+    `folded` counts the entries that left a summary of their day behind.
+    """
 
     folded: int = 0
     dropped: list[str] = field(default_factory=list)
@@ -69,34 +75,51 @@ def _clear_done(store: Store, document: Document, committed: Document, result: C
 
 def _shrink_memory(store: Store, document: Document, committed: Document, result: Compaction, dry_run: bool) -> Edit:
     plan = _Plan(document, store.policy.caps[MEMORY.name])
-    log = _log(store, document) if not plan.fits() else []
-    saved = _wordings(committed)
-    older = [(day, entry) for day, entry in log[:-_KEPT_WHOLE] if _wording(document, entry) in saved]
+    if plan.fits():
+        result.lines, result.bytes = len(document.lines), document.size
+        return Edit(document, adds=0)
+    saved, leaving = _wordings(committed), _least_needed_first(store)
+    free = [each for each in leaving if _wording(document, each.belief.entry) in saved]
     summarizer = None if dry_run else store.committed_config.summarizer
-    units = {entry: [entry] for _, entry in older}
-    for group in _days(older, store.today):
-        for members, text in [] if plan.fits() else _fold(store, document, group, summarizer, result):
-            plan.put(members, [marker_of(document.lines[members[0].line - 1]) + text])
-            units |= dict.fromkeys(members, members)
-    dropped: set[Entry] = set()
-    for _, entry in older:
-        if not plan.fits() and entry not in dropped:
-            plan.put(units[entry], [])
-            dropped.update(units[entry])
-    result.folded = sum(len(units[entry]) > 1 for _, entry in older if entry not in dropped)
-    result.dropped = [redact(entry.text) for _, entry in older if entry in dropped]
+    for worth, group in groupby(free, attrgetter("worth")):
+        beliefs = [each.belief for each in group]
+        for day in _days(beliefs, store.today) if summarizer and worth <= Worth.ONE_OFF else ():
+            if summarizer and not plan.fits() and (text := _summary(store, document, day, summarizer, result)):
+                apart = comment(forgotten((wording(entry.text) for entry in day), "summed up"), store.now)
+                plan.sum_up(day, [f"{marker_of(document.lines[day[0].line - 1])}{text} {apart}"])
+        for belief in beliefs:
+            if not plan.fits():
+                plan.drop(belief.entry)
+    result.folded = len(plan.summed_up)
+    result.dropped = [redact(each.belief.entry.text) for each in free if each.belief.entry in plan.dropped]
     after = plan.result()
     result.lines, result.bytes = len(after.lines), after.size
     result.is_enough = _Plan(after, plan.cap).fits()
     if not result.is_enough:
-        if len(older) < len(log[:-_KEPT_WHOLE]):
+        if len(free) < len(leaving):
             result.notes.append("Some old entries are not committed yet, so they stay. Commit, then compact again.")
         is_over = any(used > limit for _, used, limit in usage(after, plan.cap))
         result.notes.append(
-            f"State, facts, rules, the graveyard, pinned entries and the newest {_KEPT_WHOLE} of the log are kept, and "
-            f"they exceed {'the cap' if is_over else '80% of the cap'}. Remove or shorten those that no longer matter."
+            f"State, facts, their corrections, rules, the graveyard, pinned entries and the newest {_KEPT_WHOLE} of "
+            f"the log are kept, and they exceed {'the cap' if is_over else '80% of the cap'}. `gitmemory forget ID` "
+            "drops one that no longer matters, and `gitmemory add TEXT --replaces ID ID` merges several."
         )
     return Edit(after, plan.touched, adds=None)
+
+
+def _least_needed_first(store: Store) -> list[Rated]:
+    """The entries of the first memory file that may go. One that may correct another goes only after it."""
+    beliefs = live_beliefs(store)
+    everything, path = rated(beliefs), store.path_of(MEMORY)
+    worths = {each.belief.id: each.worth for each in everything}
+    worths |= dict.fromkeys((belief.id for belief in newest_of_log(beliefs, _KEPT_WHOLE)), Worth.KEPT)
+    places = {each.belief.id: (worths[each.belief.id], -at) for at, each in enumerate(everything)}
+    for each in everything:
+        worth, place = places[each.belief.id]
+        for later in each.later:
+            places[later.id] = max(places[later.id], (worth, place + 1))
+    own = (each._replace(worth=places[each.belief.id][0]) for each in everything if each.belief.path == path)
+    return sorted((each for each in own if each.worth < Worth.KEPT), key=lambda each: places[each.belief.id])
 
 
 class _Plan:
@@ -104,8 +127,10 @@ class _Plan:
 
     def __init__(self, document: Document, cap: Cap) -> None:
         self.document, self.cap = document, cap
+        self.dropped: set[Entry] = set()
         self._lines, self._bytes = len(document.lines), document.size
         self._put: dict[Entry, list[str]] = {}
+        self.summed_up: dict[Entry, list[Entry]] = {}  # each with all that its summary stands for
         self._days = _bare_days(document)
         self._left = Counter(entry.section for entry in document.entries)
 
@@ -114,31 +139,37 @@ class _Plan:
         return list(self._put)
 
     def fits(self) -> bool:
-        return all(
-            not limit or used < NEAR_CAP * limit
-            for used, limit in zip((self._lines, self._bytes), self.cap, strict=True)
-        )
+        sizes = (self._lines, self._bytes)
+        return all(not limit or used < NEAR_CAP * limit for used, limit in zip(sizes, self.cap, strict=True))
 
-    def put(self, members: list[Entry], lines: list[str]) -> None:
+    def sum_up(self, members: list[Entry], lines: list[str]) -> None:
         """These lines take the place of the first member, and the others go."""
+        self.summed_up |= dict.fromkeys(members, members)
         for entry in members:
-            old, new = self._put.get(entry, self.document.source(entry)), lines if entry == members[0] else []
-            self._put[entry] = new
-            self._left[entry.section] -= bool(old) and not new
-            if old and not self._left[entry.section] and entry.section in self._days:  # the day's heading goes too
-                old = old + [self.document.lines[line - 1] for line in self._days[entry.section]]
-            self._lines += len(new) - len(old)
-            self._bytes += sum(len(line.encode()) + 1 for line in new) - sum(len(line.encode()) + 1 for line in old)
+            self._set(entry, lines if entry == members[0] else [])
+
+    def drop(self, entry: Entry) -> None:
+        """With its summary, if it has one."""
+        for member in self.summed_up.get(entry, [entry]):
+            self.summed_up.pop(member, None)
+            self.dropped.add(member)
+            self._set(member, [])
 
     def result(self) -> Document:
-        lines = self.document.lines
         emptied = {section for section in self._days if not self._left[section]}
         splices = [Splice(line, 1) for section in emptied for line in self._days[section]]
         for entry, new in self._put.items():
-            around = ("".join(lines[at : at + 1]).strip() for at in (max(0, entry.line - 2), entry.end_line))
-            stood_alone = not new and not any(around)  # so one of its two blank lines goes with it
-            splices.append(Splice(entry.line, entry.end_line - entry.line + 1 + stood_alone, new))
+            splices.append(replacing(entry, new) if new else removing(self.document, entry))
         return spliced(self.document, *splices)
+
+    def _set(self, entry: Entry, new: list[str]) -> None:
+        old = self._put.get(entry, self.document.source(entry))
+        self._put[entry] = new
+        self._left[entry.section] -= bool(old) and not new
+        if old and not self._left[entry.section] and entry.section in self._days:  # the day's heading goes too
+            old = old + [self.document.lines[line - 1] for line in self._days[entry.section]]
+        self._lines += len(new) - len(old)
+        self._bytes += sum(len(line.encode()) + 1 for line in new) - sum(len(line.encode()) + 1 for line in old)
 
 
 def _bare_days(document: Document) -> dict[tuple[str, ...], list[int]]:
@@ -155,19 +186,6 @@ def _bare_days(document: Document) -> dict[tuple[str, ...], list[int]]:
     return dict(days)
 
 
-def _log(store: Store, document: Document) -> list[tuple[date, Entry]]:
-    """The entries that may be folded or dropped, oldest first. An undated one is as old as its commit."""
-    entries = [entry for entry in document.entries if entry.marks.standing == "log" and not entry.marks.is_pinned]
-    log = [(entry.marks.day(store.today), entry) for entry in entries if not entry.marks.is_filler]
-    since = {}
-    if not all(day for day, _ in log):
-        beliefs = store.source().ask(lambda lineage: lineage.beliefs(store.path_of(MEMORY), document))
-        since = {belief.line: date.fromisoformat(belief.since.date[:10]) for belief in beliefs}
-    dated = [(day or since.get(entry.line, store.today), entry) for day, entry in log]
-    is_ascending = bool(dated) and dated[0][0] < dated[-1][0]
-    return sorted(dated if is_ascending else dated[::-1], key=lambda each: each[0])
-
-
 def _wordings(document: Document) -> set[str]:
     return {_wording(document, entry) for entry in document.entries}
 
@@ -178,35 +196,25 @@ def _wording(document: Document, entry: Entry) -> str:
     return plain(re.sub(r"(?m)^\[.?\]", "", without_bracketed_note(text)))
 
 
-def _days(older: list[tuple[date, Entry]], today: date) -> list[list[Entry]]:
+def _days(beliefs: list[LiveBelief], today: date) -> list[list[Entry]]:
+    """The days with several one-line items under one heading, oldest first."""
     groups: dict[tuple[date, tuple[str, ...]], list[Entry]] = defaultdict(list)
-    for day, entry in older:
-        if entry.shape == "item" and "\n" not in entry.text and entry.marks.day(today):
+    for entry in (belief.entry for belief in beliefs):
+        if entry.shape == "item" and "\n" not in entry.text and (day := entry.marks.day(today)):
             groups[day, entry.section].append(entry)
-    return [sorted(group) for group in groups.values() if len(group) > 1]
+    return [sorted(group) for _, group in sorted(groups.items()) if len(group) > 1]
 
 
-def _fold(
-    store: Store, document: Document, group: list[Entry], summarizer: Command | None, result: Compaction
-) -> Iterator[tuple[list[Entry], str]]:
-    """One day's entries as one line, or as several where one would be too long."""
-    day, limit = f"{group[0].marks.day(store.today)} ", store.policy.entry_chars
-    if summarizer:
-        try:
-            summary = summarize(summarizer, store.repository.root, _INSTRUCTION, [entry.text for entry in group])
-            text = day + FOLD.join(summary)
-            trial = spliced(document, replacing(group[0], [f"- {text}"]), *map(replacing, group[1:]))
-            if errors := errors_in(findings_for(store, MEMORY, document, trial)):
-                raise Unfaithful(errors[0].message)
-            yield group, text
-            return
-        except Unfaithful as why:
-            result.notes.append(f"The summary of {day}was refused, as {why}; that day was folded word for word.")
-    lines: list[tuple[list[Entry], str]] = []
-    for entry in group:
-        words = entry.text.removeprefix(day)
-        if lines and len(lines[-1][1] + FOLD + words) <= limit:
-            lines[-1] = ([*lines[-1][0], entry], lines[-1][1] + FOLD + words)
-        else:
-            lines.append(([entry], entry.text))
-    yield from (line for line in lines if len(line[0]) > 1)
+def _summary(store: Store, document: Document, group: list[Entry], summarizer: Command, result: Compaction) -> str:
+    """One new entry for a day whose own are to go, or "" if the summarizer gave none that can be trusted."""
+    day = group[0].marks.day(store.today)
+    try:
+        lines = summarize(summarizer, store.repository.root, _INSTRUCTION, [entry.text for entry in group])
+        text = f"{day} {'; '.join(lines)}"
+        trial = spliced(document, replacing(group[0], [f"- {text}"]), *map(replacing, group[1:]))
+        if errors := errors_in(findings_for(store, MEMORY, document, trial)):
+            raise Unfaithful(errors[0].message)
+    except Unfaithful as why:
+        result.notes.append(f"The summary of {day} was refused, as {why}.")
+        return ""
+    return text

@@ -1,4 +1,4 @@
-"""What `add --key` replaces, and what of that entry must stay."""
+"""What a new value for a label replaces, and what of that entry must stay."""
 
 from __future__ import annotations
 
@@ -11,9 +11,10 @@ from gitmemory.git.refs import move_ref
 from gitmemory.git.trees import Trees
 from gitmemory.git.writing import commit_tree
 from gitmemory.markdown.blocks import cells
+from gitmemory.markdown.context import contexts_in, has_caption
 from gitmemory.markdown.document import Document
 from gitmemory.markdown.entry import Entry
-from gitmemory.markdown.kinds import key_in, section_kind
+from gitmemory.markdown.kinds import key_in, section_kind, topic_of
 from gitmemory.markdown.marks import marks_of, own_height
 from gitmemory.store.store import Store
 from gitmemory.text import dates
@@ -23,6 +24,7 @@ from gitmemory.text.sources import sourcing
 from gitmemory.text.words import one_line, tokens
 
 _REPLACED = "refs/gitmemory/replaced"
+_WRAPS_AT = 60  # columns; no editor breaks a shorter line
 _ANOTHER_LABEL = regex(r"(?:[;,|·.] |[；，])[*_]{0,2}(\w[\w -]{0,25})[*_]{0,2}(?:: |：)")
 _ANOTHER_CLAUSE = regex(r"[;.!?—–] +\w|[；。].")
 _COMMENT = regex(r"<!--.*?-->")
@@ -34,7 +36,7 @@ class Holder(NamedTuple):
     entry: Entry
     line: int
     lines: list[str]
-    children: list[str]  # nested under them
+    children: list[str]  # what is nested under them, or follows them in the same entry
     is_one_line_of_it: bool = False  # the entry is a paragraph with a label on each line
 
     @property
@@ -48,23 +50,39 @@ def is_same_key(one: str, other: str) -> bool:
     return (tokens(one) or one) == (tokens(other) or other)
 
 
-def holder_of(document: Document, key: str) -> Holder | None:
-    """A line of the log that has the same label is the last choice. Raises if it also states other things."""
-    holders = (_in_entry(document, entry, key) for entry in document.entries if entry.marks.kind != "killed")
-    found = min(filter(None, holders), key=lambda holder: section_kind(holder.entry.section) == "log", default=None)
-    if found and (other := _other_facts(found)):
-        raise UsageError(
-            f'line {found.line} also holds "{other}", which replacing it would drop; edit that line by hand'
-        )
-    return found
+def holders_of(document: Document, key: str) -> list[Holder]:
+    """All that give the label a value. A log's are its history, so one counts only if there is no other.
+
+    Raises if they are under two headings, or if replacing one would drop more than its value.
+    """
+    holders = _labelled(document, key)
+    holders = [each for each in holders if section_kind(each.entry.section) != "log"] or holders[:1]
+    contexts = {contexts_in(document)[each.entry]: each.line for each in holders}
+    if len(contexts) > 1:
+        places = " and ".join(f'under "{(context.titles or ["no subject"])[-1]}"' for context in contexts)
+        raise UsageError(f'"{key}" stands {places}, so it names more than one thing; give the id with --replaces')
+    for holder in holders:
+        if why := _objection(holder):
+            raise UsageError(f"line {holder.line} {why}; edit it by hand, or replace the whole entry with --replaces")
+    return holders
 
 
-def notes_on(store: Store, old: Holder) -> list[str]:
+def predecessors(document: Document, key: str, topic: tuple[str, ...] | None) -> list[Holder]:
+    """The lines of state that a new one with this label follows, under the heading that it goes to."""
+    holders = (each for each in _labelled(document, key) if topic_of(each.entry.section) == topic)
+    return [each for each in holders if not has_caption(document, each.entry) and not _objection(each)]
+
+
+def whole(document: Document, entry: Entry) -> Holder:
+    return Holder(entry, entry.line, document.source(entry), [])
+
+
+def notes_on(store: Store, path: str, old: Holder, is_unasked: bool) -> list[str]:
     """What the writer says of the lines that it replaced."""
     text = redact("\n".join(old.lines))
     has_more = _ANOTHER_CLAUSE.search(marks_of(one_line(_COMMENT.sub("", text))).claim.partition(":")[2])
-    notes = [f"It replaced: {one_line(text)}"] if has_more else []
-    return notes + keep_if_uncommitted(store, store.path_of(MEMORY), old.lines)
+    notes = [f"It replaced: {one_line(text)}"] if has_more or is_unasked else []
+    return notes + keep_if_uncommitted(store, path, old.lines)
 
 
 def keep_if_uncommitted(store: Store, path: str, lines: list[str]) -> list[str]:
@@ -74,7 +92,12 @@ def keep_if_uncommitted(store: Store, path: str, lines: list[str]) -> list[str]:
     trees, last = Trees(store.objects), store.repository.find(_REPLACED) or ""
     tree = trees.edited("", {path: trees.stored(redact("".join(f"{line}\n" for line in lines)).encode())})
     move_ref(store.repository, _REPLACED, commit_tree(store.repository, tree, [last], "Replaced before a commit"))
-    return [f"The entry that it replaced was never committed. `git log -p {_REPLACED}` has it."]
+    return [f"The entry that went was never committed. `git log -p {_REPLACED}` has it."]
+
+
+def _labelled(document: Document, key: str) -> list[Holder]:
+    holders = (_in_entry(document, entry, key) for entry in document.entries if entry.marks.kind != "killed")
+    return [*filter(None, holders)]
 
 
 def _in_entry(document: Document, entry: Entry, key: str) -> Holder | None:
@@ -82,14 +105,31 @@ def _in_entry(document: Document, entry: Entry, key: str) -> Holder | None:
     labelled = [at for at, line in enumerate(lines) if key_in(line.strip())] if entry.shape == "paragraph" else []
     if len(labelled) > 1:
         start = next((at for at in labelled if is_same_key(key_in(lines[at].strip()), key)), None)
-        end = next((at for at in labelled if start is not None and at > start), len(lines))
         if start is None:
             return None
-        return Holder(entry, entry.line + start, lines[start:end], [], True)
-    height = own_height(lines)
+        end = next((at for at in labelled if at > start), len(lines))
+        return Holder(entry, entry.line + start, *_value_and_rest(lines[start:end]), True)
     if not is_same_key(entry.marks.key, key):
         return None
-    return Holder(entry, entry.line, lines[:height], lines[height:])
+    return Holder(entry, entry.line, *_value_and_rest(lines))
+
+
+def _value_and_rest(lines: list[str]) -> tuple[list[str], list[str]]:
+    """A line belongs to the value above it only if it carries that sentence on."""
+    height = 1
+    while height < own_height(lines) and (lines[height].lstrip()[0].islower() or lines[height - 1].endswith(",")):
+        height += 1
+    return lines[:height], lines[height:]
+
+
+def _objection(holder: Holder) -> str:
+    if other := _other_facts(holder):
+        return f'also holds "{other}", which replacing it would drop'
+    last = holder.lines[-1].rstrip()
+    may_be_wrapped = len(last) >= _WRAPS_AT and not last.endswith((".", "!", "?", "。"))
+    if may_be_wrapped and own_height([last, *holder.children]) > 1:
+        return "may go on in the line below it"
+    return ""
 
 
 def _other_facts(holder: Holder) -> str:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from datetime import date
 
 from gitmemory.base.errors import UsageError
-from gitmemory.beliefs.add import insert
+from gitmemory.beliefs.placement import insert
 from gitmemory.beliefs.tracing import Tracing
 from gitmemory.check.edit_guard import Edit
 from gitmemory.check.writer import Written, write

@@ -8,12 +8,11 @@ from dataclasses import dataclass, field
 
 from gitmemory.base.errors import UsageError
 from gitmemory.base.names import is_evidence
-from gitmemory.beliefs.add import insert
 from gitmemory.beliefs.keyed import keep_if_uncommitted
-from gitmemory.beliefs.tracing import Tracing
+from gitmemory.beliefs.lookup import find
+from gitmemory.beliefs.placement import insert
 from gitmemory.check.edit_guard import Edit
 from gitmemory.check.writer import Written, kept_if_refused, save, to_edit
-from gitmemory.formats.ledger.role import LEDGER
 from gitmemory.formats.memory import MEMORY
 from gitmemory.formats.todo import TODO
 from gitmemory.git.disk import write_lock
@@ -22,14 +21,12 @@ from gitmemory.history.lineage import Lineage
 from gitmemory.markdown.document import Document
 from gitmemory.markdown.entry import Entry
 from gitmemory.markdown.marks import marks_of
-from gitmemory.markdown.splice import as_text, replacing, spliced
+from gitmemory.markdown.splice import as_text, removing, spliced
 from gitmemory.matching.reading import read
 from gitmemory.matching.retraction import restates, retraction_line
 from gitmemory.store.store import Store
 from gitmemory.text.secrets.quick import redact
 from gitmemory.text.sources.sourcing import is_meaningful
-
-_INSTEAD = {LEDGER: "; `gitmemory ledger reverse` cancels a row", TODO: "; `gitmemory todo done` ends an item"}
 
 
 @dataclass(frozen=True)
@@ -57,13 +54,12 @@ def retract(store: Store, name: str, reason: str) -> Retraction:
     if not is_meaningful(why):
         raise UsageError("say why it is false: only the reason tells a later run whether it still is")
     with write_lock(store.repository), kept_if_refused(store, MEMORY, reason):
-        version, entry = (
-            Tracing(store, store.current).source_with(name).ask(lambda lineage: _find(store, lineage, name))
-        )
+        version, entry, _ = find(store, name, "is retracted")
+        _require_retractable(version)
         path = version.file
         line = retraction_line(str(store.today), redact(version.text), why, version.belief, store.policy.entry_chars)
         before = to_edit(store, path, MEMORY)
-        without = spliced(before, replacing(entry)) if entry else before
+        without = spliced(before, removing(before, entry)) if entry else before
         after = insert(without, line, "killed", store.today, whole=before, is_apart=store.layout.divides(path))
         written = save(store, MEMORY, before, Edit(after, [entry] if entry else [], int(not entry)), reason, path)
         notes = keep_if_uncommitted(store, path, before.source(entry)) if entry else []
@@ -73,22 +69,13 @@ def retract(store: Store, name: str, reason: str) -> Retraction:
     return Retraction(path, at, redact(line), written.findings, None, notes, version.belief, related)
 
 
-def _find(store: Store, lineage: Lineage, name: str) -> tuple[Version, Entry | None]:
-    last = lineage.life(name)[-1]
-    version = lineage.living(last.belief) or last
-    if (role := store.layout.role_of(version.file)) is not MEMORY:
-        instead = _INSTEAD.get(role, "") if role else ""
-        raise UsageError(
-            f"{version.belief} is in {version.file}, and only a belief of the memory is retracted{instead}"
-        )
+def _require_retractable(version: Version) -> None:
     if version.event == "retracted":
         raise UsageError(f"{version.belief} is already retracted")
     if version.is_end and version.event == "merged":
         raise UsageError(f"{version.belief} was merged into {version.related}; retract or correct that one")
     if marks_of(version.text, version.headings).is_killed:
-        raise UsageError(f"{version.belief} is a line of the graveyard; if it is wrong, delete it by hand")
-    placed = lineage.placed(version.file, store.read(version.file, MEMORY))
-    return version, next((entry for entry, each in placed if each.belief == version.belief), None)
+        raise UsageError(f"{version.belief} is a line of the graveyard; if it is wrong, `gitmemory forget` it")
 
 
 def _related(store: Store, lineage: Lineage, retracted: Version, line: str) -> Iterator[Related]:

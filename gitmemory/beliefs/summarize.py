@@ -11,11 +11,13 @@ from gitmemory.base.config import Command
 from gitmemory.clients.client import Result
 from gitmemory.git.shell import run_command
 from gitmemory.markdown.splice import as_text
+from gitmemory.matching.reading import read
 from gitmemory.text import dates
+from gitmemory.text.caveats import is_negated, lost_caveat
 from gitmemory.text.patterns import regex
-from gitmemory.text.statements.caveats import lost_caveat
-from gitmemory.text.words import shorten
+from gitmemory.text.words import root, shorten
 
+_KNOWN = 0.75  # of the words of each line, that the entries must have
 _NUMBER = regex(r"\d+(?:[.,]\d+)*%?")
 
 
@@ -33,10 +35,31 @@ def summarize(command: Command, folder: Path, instruction: str, texts: Sequence[
     summary = "\n".join(lines)
     if invented := _numbers(summary) - _numbers("\n".join(texts)):
         raise Unfaithful(f"it invents {min(invented)}")
+    _require_theirs(lines, texts)
     for text in texts:
         if lost := lost_caveat(text, summary):
             raise Unfaithful(f"it drops {lost}")
     return lines
+
+
+def _require_theirs(lines: Sequence[str], texts: Sequence[str]) -> None:
+    """A summary is made of its entries' words. An error message, a refusal or a preamble is not."""
+    sources = [_roots(text) for text in texts]
+    known, summary = frozenset[str]().union(*sources), " ".join(lines)
+    for line in lines:
+        words = _roots(line)
+        if not words or len(words & known) < _KNOWN * len(words):
+            raise Unfaithful(f'"{shorten(line, 80)}" is not what the entries say')
+    if is_negated(summary) and not any(map(is_negated, texts)):
+        raise Unfaithful("it denies something, and the entries do not")
+    if 2 * sum(not source.isdisjoint(_roots(summary)) for source in sources) <= len(sources):
+        raise Unfaithful("it leaves out half of the entries")
+    if len(summary) >= len(" ".join(texts)):
+        raise Unfaithful("it is no shorter")
+
+
+def _roots(text: str) -> frozenset[str]:
+    return frozenset(map(root, read(text).words))
 
 
 def _ask(command: Command, folder: Path, prompt: str) -> str:

@@ -5,22 +5,15 @@ from __future__ import annotations
 import os
 import posixpath
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
-from datetime import date
+from dataclasses import dataclass, replace
 from functools import cache
-from typing import NamedTuple
 
 from gitmemory.base.errors import FileError
-from gitmemory.base.model import Finding, Moment, Place, warning_at
-from gitmemory.beliefs.appraisal import Appraisal, appraised
-from gitmemory.formats.memory import MEMORY
+from gitmemory.base.model import Finding, Place, warning_at
+from gitmemory.beliefs.live import LiveBelief, live_beliefs
 from gitmemory.git.shell import run_command
-from gitmemory.history.lineage import Lineage
-from gitmemory.markdown.document import Document
-from gitmemory.markdown.entry import Entry
-from gitmemory.rules.support import Support
 from gitmemory.runlog.records import latest_records
 from gitmemory.runlog.state import FailedCheck, LocalState, timestamp
 from gitmemory.store.store import Store
@@ -32,6 +25,7 @@ _PATH = regex(
     rf"(?<![\w./:~@$*{{<\\-])(?:\./)?((?:\.?[\w-]{{1,80}}/){{0,12}}[\w-][\w.-]{{0,80}}\.(?:{_EXTENSIONS}))(?![\w/*]|\.\w)"
 )
 _QUOTED_PATH = regex(rf"`(?:\./)?([\w-]+/[\w ./-]{{0,200}}(?:/|\.(?:{_EXTENSIONS}))|[\w-]+/)`")
+_MOST_NAMED = 3
 _WORST_FIRST = """failed-check dead-idea broken-source conflicting-entry expired unknown-check missing-path stale
     duplicate-entry""".split()
 
@@ -66,18 +60,6 @@ class Verification:
     doubts: list[Doubt]
 
 
-class LiveBelief(NamedTuple):
-    """A live entry with the days that say how old it is."""
-
-    id: str
-    path: str
-    entry: Entry
-    held_from: date  # the earlier of its own date and its commit's, so that no re-dating makes it young
-    confirmed: date
-    support: str
-    findings: Sequence[Finding]
-
-
 def verify(store: Store) -> Verification:
     results = run_checks(store)
     return Verification(results, doubts(store, live_beliefs(store), results))
@@ -107,34 +89,12 @@ def failing_checks(store: Store) -> list[FailedCheck]:
     return [check for check in failed if check.name in names]
 
 
-def live_beliefs(store: Store) -> list[LiveBelief]:
-    documents = store.documents(MEMORY)
-    appraisals = appraised(store, store.current, documents)
-    return store.source().ask(
-        lambda lineage: [held for each in documents.items() for held in _held(lineage, *each, appraisals)]
-    )
-
-
-def _held(lineage: Lineage, path: str, document: Document, appraisals: Mapping[Place, Appraisal]) -> list[LiveBelief]:
-    found = []
-    for entry, version in lineage.placed(path, document):
-        if not entry.marks.is_filler:
-            appraisal = appraisals[Place(path, entry.line)]
-            since, touched = lineage.moment(version.since), _day(lineage.moment(version.step))
-            start = min(_day(since), entry.marks.day(touched) or date.max)
-            checks = [day for day in entry.marks.reconfirmed if day <= touched]
-            if version.event == "reconfirmed" and not checks:
-                checks = [touched]
-            confirmed = start if appraisal.support == Support.BROKEN else max([start, *checks])
-            found.append(LiveBelief(version.belief, path, entry, start, confirmed, *appraisal))
-    return found
-
-
 def doubts(store: Store, beliefs: Sequence[LiveBelief], results: Sequence[CheckResult] = ()) -> list[Doubt]:
     """Worst first. A belief whose check has just passed is not stale."""
     outcomes = {result.name: result for result in results}
     file_names = cache(lambda: {posixpath.basename(path) for path in store.repository.tracked()})
     today, config = store.today, store.policy
+    ids = {Place(belief.path, belief.entry.line): belief.id for belief in beliefs}
 
     def reasons(belief: LiveBelief) -> Iterator[tuple[str, str]]:
         entry, names = belief.entry, belief.entry.marks.checks
@@ -157,10 +117,15 @@ def doubts(store: Store, beliefs: Sequence[LiveBelief], results: Sequence[CheckR
         if is_lasting and (days := (today - belief.confirmed).days) > config.stale_days:
             yield "stale", f"unconfirmed for {days} days"
 
+    def named(finding: Finding) -> Finding:
+        """With the other entry's id, since either may be the one to go."""
+        others = [ids[place] for place in finding.related[:_MOST_NAMED] if place in ids]
+        return replace(finding, message=f"{finding.message} [{', '.join(others)}]") if others else finding
+
     def findings(belief: LiveBelief) -> list[Finding]:
         """A check that is not there has a reason of its own, and is not told as a broken source too."""
         place = Place(belief.path, belief.entry.line)
-        others = [finding for finding in belief.findings if finding.excerpt not in belief.entry.marks.checks]
+        others = [named(finding) for finding in belief.findings if finding.excerpt not in belief.entry.marks.checks]
         return [*(warning_at(place, rule, message) for rule, message in reasons(belief)), *others]
 
     found = [
@@ -196,7 +161,3 @@ def _paths_in(text: str) -> list[str]:
     text = re.sub(r"\(source: [^()/]*\)", "", text)
     bare = [path for path in _PATH.findall(_QUOTED_PATH.sub(" ", text)) if not re.fullmatch(r"[A-Z][\w/]*\.js", path)]
     return list(dict.fromkeys(path for path in _QUOTED_PATH.findall(text) + bare if ".." not in path))
-
-
-def _day(moment: Moment) -> date:
-    return date.fromisoformat(moment.date[:10])

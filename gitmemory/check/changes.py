@@ -92,7 +92,7 @@ def of_draft(
     is_disclosed: bool | None = False,
 ) -> Change:
     """An edit of one file, apart from whatever else is uncommitted."""
-    past = past_of(store, store.head, is_hurried=True)
+    past = past_of(store, store.head)
     strictness, befores = strictness_of(path, store.layout, store.current, store.policy), (before,) if before else ()
     file = FileChange(
         path,

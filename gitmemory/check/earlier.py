@@ -19,6 +19,7 @@ from gitmemory.git.ancestry import Ancestry
 from gitmemory.git.commits import blob_edits, commits_named, former_name
 from gitmemory.git.repository import lines
 from gitmemory.history.differences import Difference, Pair
+from gitmemory.markdown.declarations import without_heir, wording
 from gitmemory.markdown.entry import Entry
 from gitmemory.markdown.marks import marks_of
 from gitmemory.matching.matcher import match_entries
@@ -52,6 +53,7 @@ class _Event(NamedTuple):
     renamed: str | None  # from this path
     buried: list[str]  # the post-mortems that it wrote
     reworded: list[str]  # and those that they continue
+    forgotten: list[str]  # wordings
 
 
 class Archive:
@@ -116,7 +118,8 @@ class Archive:
         renamed = former_name(repository, creations[0], file.path) if creations else None
         buried = _post_mortems(placed.key[:2] for placed in difference.come)
         links = match_entries(_post_mortems(placed.key[:2] for placed in difference.gone), buried) if buried else []
-        return _Event(renamed, [entry.text for entry in buried], [old.text for old, _, _ in links])
+        texts = [entry.text for entry in buried], [old.text for old, _, _ in links]
+        return _Event(renamed, *texts, [*without_heir(difference.fates)])
 
 
 class Earlier:
@@ -155,11 +158,11 @@ class Earlier:
             (self._archive.ancestry.depth(commit), commit, file, event)
             for file, events in self._with_former_names(homes).items()
             for commit, event in events.items()
-            if event.buried and self._holds(commit)
+            if (event.buried or event.forgotten) and self._holds(commit)
         ]
         graves: dict[str, None] = {}
         for *_, event in sorted(burials):
-            for text in event.reworded:
+            for text in [*event.reworded, *(text for text in graves if wording(text) in event.forgotten)]:
                 graves.pop(text, None)
             graves.update(dict.fromkeys(event.buried))
         return list(graves)

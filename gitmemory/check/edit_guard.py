@@ -7,6 +7,7 @@ from collections.abc import Collection, Hashable
 from typing import NamedTuple
 
 from gitmemory.base.errors import FileError
+from gitmemory.markdown.declarations import is_declaration
 from gitmemory.markdown.document import Document
 from gitmemory.markdown.entry import Entry
 from gitmemory.markdown.splice import NUMBER
@@ -35,7 +36,10 @@ def require_only(path: str, before: Document, edit: Edit) -> None:
         if left[form] < 0 or not (edit.moves or form in in_order):
             _refuse(f"would also change the entry at {path}:{entry.line}")
     kept = Counter(line for _, line in _between_entries(after))
+    stamps = {entry.line - 1 for entry in meant if entry.observed}
     for number, line in _between_entries(before):
+        if number in stamps or is_declaration(line):
+            continue
         kept[line] -= 1
         if kept[line] < 0 and not (edit.adds is None and line.startswith("#") and dates.stamp(line)):  # an emptied day
             _refuse(f"would also change {path}:{number}")

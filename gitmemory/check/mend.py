@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from datetime import date
 from itertools import takewhile
 from typing import NamedTuple
 
-from gitmemory.base.model import Fixed
+from gitmemory.base.model import Finding, Fixed
 from gitmemory.check import changes
 from gitmemory.check.edit_guard import Edit, require_only
 from gitmemory.check.writer import put_text, to_edit
@@ -41,25 +41,26 @@ class _Run(NamedTuple):
     peers: object  # equal for those that can trade places
 
 
-def mend(store: Store, everything: bool, only: Sequence[str]) -> list[Fixed]:
-    """A new entry gets today's date. With `everything`, an old one gets that of the commit since which it has stood."""
+def mend(store: Store, everything: bool, only: Sequence[str], repairs: Sequence[Finding]) -> list[Fixed]:
+    """A new entry gets today's date, and an old one that of the commit since which it has stood.
+
+    The old ones are those that `repairs` name or, with `everything`, all.
+    """
     fixed = []
     with write_lock(store.repository):
-        for path in (
-            each for each in store.layout.paths(MEMORY) if store.work_tree.is_file(each) and each in (only or [each])
-        ):
-            before = to_edit(store, path, MEMORY)
-            undated = [
-                entry
-                for entry in _faulted(store, path, before, undated_entry, everything)
-                if not entry.marks.stamp(store.today)
-            ]
-            days = _days_since(store, path, before) if everything and undated else dict.fromkeys(undated, store.today)
+        for path in store.layout.paths(MEMORY):
+            if not store.work_tree.is_file(path) or path not in (only or [path]):
+                continue
+            before, owed = to_edit(store, path, MEMORY), [each for each in repairs if each.path == path]
+            faulted = _faulted(store, path, before, undated_entry, everything, owed)
+            undated = [entry for entry in faulted if not entry.marks.stamp(store.today)]
+            days = dict.fromkeys(undated, store.today)
+            if undated and (everything or owed):
+                days = _days_since(store, path, before)
             dating = [splice for entry in undated if entry in days and (splice := _dating(before, entry, days[entry]))]
             dated, lines = spliced(before, *dating), {splice.line for splice in dating}
-            after, moved = _in_order(
-                store, path, dated, _faulted(store, path, dated, entry_order, everything), everything
-            )
+            misplaced = _faulted(store, path, dated, entry_order, everything, owed)
+            after, moved = _in_order(store, path, dated, misplaced, everything)
             if after != before:
                 require_only(
                     path, before, Edit(after, [entry for entry in undated if entry.line in lines], adds=0, moves=True)
@@ -74,12 +75,15 @@ def _change(store: Store, path: str, document: Document, everything: bool) -> Ch
     return changes.of_draft(store, path, MEMORY, before, document)
 
 
-def _faulted(store: Store, path: str, document: Document, rule: Rule, everything: bool) -> list[Entry]:
-    lines = {finding.line for finding in judge(_change(store, path, document, everything), [rule])}
+def _faulted(
+    store: Store, path: str, document: Document, rule: Rule, everything: bool, owed: Sequence[Finding]
+) -> list[Entry]:
+    findings = [*judge(_change(store, path, document, everything), [rule]), *owed]
+    lines = {finding.line for finding in findings if finding.rule == rule.name}
     return [entry for entry in document.entries if not lines.isdisjoint(range(entry.line, entry.end_line + 1))]
 
 
-def _days_since(store: Store, path: str, document: Document) -> Mapping[Entry, date]:
+def _days_since(store: Store, path: str, document: Document) -> dict[Entry, date]:
     """Where a shallow clone cuts the history, the day is not known."""
 
     def ask(lineage: Lineage) -> dict[Entry, date]:

@@ -4,11 +4,16 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from gitmemory.base.model import Finding, errors_in
-from gitmemory.text.words import counted, one_line
+from gitmemory.text.words import counted, one_line, shorten
+
+if TYPE_CHECKING:
+    from gitmemory.beliefs.near import Near
 
 _MOST_RULES = 5  # with our last line and git's own, a commit stays within ten
+_MOST_NEAR = 5  # entries
 _PRESSING = ("secret", "mass-deletion", "missing-file", "append-only", "loader-limit", "charter-change")
 
 
@@ -40,6 +45,17 @@ def in_brief(findings: Sequence[Finding]) -> str:
         place = f"{first.path}:{first.line}:{first.column}"
         lines.append(one_line(f"{place}: {first.level}[{first.rule}] {first.message}{more}; {first.help}"))
     return "\n".join(lines)
+
+
+def near_lines(near: Sequence[Near]) -> list[str]:
+    """For a model to judge. Most neighbours are only on the same subject, and need nothing."""
+    lines = []
+    for each in near[:_MOST_NEAR]:
+        lines.append(f"Nearest to {each.id} ({each.path}:{each.line}):")
+        lines += [f"  {other.id} {shorten(other.text, 200)}" for other in each.related]
+    if near[_MOST_NEAR:]:
+        lines.append(f"And so for {len(near) - _MOST_NEAR} more, which `gitmemory check --format json` lists.")
+    return [*lines, "If one is now out of date or said twice, `gitmemory forget ID` drops it."] if near else []
 
 
 def tally(findings: Sequence[Finding]) -> str:

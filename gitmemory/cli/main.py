@@ -20,7 +20,7 @@ SECTIONS = {
     "For the owner, to steer": "answer accept reject directive schedule pause resume publish report".split(),
     "For the owner, to look back": "log show at runs restore audit".split(),
     "For the owner, to look after the set-up": "doctor import uninstall".split(),
-    "For the agent": "brief add todo ledger ask check explain verify reconfirm retract compact".split(),
+    "For the agent": "brief add todo ledger ask check explain verify reconfirm forget retract compact".split(),
 }
 PLUMBING = "tick mcp hook completion quarantine".split()  # which other programs call, and --help leaves out
 EXIT_CODES = "Exit codes: 0 fine, 1 findings, 2 usage, config or repository trouble, 3 a bug."

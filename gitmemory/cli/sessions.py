@@ -7,13 +7,15 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
+from gitmemory.api.checking import changes
 from gitmemory.api.memory import Memory
 from gitmemory.base.cache import digest
 from gitmemory.base.errors import GitMemoryError
 from gitmemory.base.model import errors_in
 from gitmemory.base.names import COMMAND_VARIABLE, CONFIG_PATH
+from gitmemory.check.unreadable import making_do
 from gitmemory.cli.exits import FINE, say
-from gitmemory.cli.findings import as_text
+from gitmemory.cli.findings import as_text, near_lines
 from gitmemory.clients.claude import CLAUDE
 from gitmemory.clients.client import Client, Json, table, text
 from gitmemory.git.disk import write_whole
@@ -58,7 +60,8 @@ class _Session:
             write_whole(self._note(store), _contents(store))
             write_whole(self._checked(store), (store.head.commit or "").encode())
         if not store.context.is_in_run or self.event.get("source") != "startup":  # a run has just given it the brief
-            told = brief(store, self.client.session_chars, news=_armed(store)).text.rstrip()
+            most = min(self.client.session_chars, making_do(store)[0].policy.brief_chars)
+            told = brief(store, most, news=_armed(store)).text.rstrip()
             if self.client is not CLAUDE:
                 return self._add_context(told)
             say(told)
@@ -74,13 +77,14 @@ class _Session:
         if not (paths := [*filter(layout.is_guarded, inside)]):
             return FINE
         try:
-            findings = Memory(root).check(paths)
+            findings = changes(store, paths)
         except GitMemoryError as error:  # the edit itself broke the file
             return self._object(f"gitmemory: {error}")
+        told = "\n".join([as_text(findings), *near_lines(findings.near)]).strip()
         if errors_in(findings):
             refusal = f"The edit is on disk, and a commit would be refused. Today is {store.today}."
-            return self._object(f"{as_text(findings)}\n{refusal}")
-        return self._add_context(as_text(findings)) if findings else FINE
+            return self._object(f"{told}\n{refusal}")
+        return self._add_context(told) if told else FINE
 
     def stop(self) -> int:
         """The reply to a reminder would become a headless client's answer. A run saves the work by itself."""

@@ -5,12 +5,13 @@ from __future__ import annotations
 import re
 from bisect import bisect_left
 from collections import Counter, defaultdict, deque
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from gitmemory.formats.role import AppendOnly, Order, Overlap, Role
 from gitmemory.markdown.blocks import BULLET
+from gitmemory.markdown.declarations import Fate, declared, wording
 from gitmemory.markdown.document import Document
 from gitmemory.markdown.entry import Entry
 from gitmemory.markdown.hidden import is_divided
@@ -158,7 +159,9 @@ def _mark_conflicts(
         fresh = dict.fromkeys(entry for entry in side.entries if entry in keys and plain(entry.text) not in known)
         links = [(old, new) for old, new, link in match_entries(base.entries, side.entries) if link.kind == "same"]
         labels = [(read(entry.text).key, entry) for entry in fresh if section_kind(entry.section) in ("state", "fact")]
-        subjects: list[tuple[Entry | str, Entry]] = [*links, *labels]
+        fates = declared(side.text, base.text)
+        heirs = [(old, new) for old in base.entries if fates for new in fresh if _is_heir(old, new, fates)]
+        subjects: list[tuple[Entry | str, Entry]] = [*links, *heirs, *labels]
         return {subject: keys[new] for subject, new in subjects if subject and new in fresh}
 
     my_rewrites = rewrites(ours, mine)
@@ -171,6 +174,11 @@ def _mark_conflicts(
             continue
         for units, each, number in ((mine, rival, 1), (yours, key, 2)):
             units[each] = units[each]._replace(lines=with_conflict(units[each].lines, number))
+
+
+def _is_heir(old: Entry, new: Entry, fates: Mapping[str, Fate]) -> bool:
+    fate = fates.get(wording(old.text))
+    return fate is not None and fate.heir == wording(new.text)
 
 
 def _order(old: Units, mine: Units, yours: Units, by: Callable[[Entry], Order]) -> list[Hashable]:

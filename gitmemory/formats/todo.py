@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from datetime import date
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -11,10 +12,11 @@ from gitmemory.formats.role import Role
 from gitmemory.markdown.document import Document
 from gitmemory.markdown.entry import Entry
 from gitmemory.markdown.kinds import is_caption
-from gitmemory.markdown.splice import renumbered, runs_of
+from gitmemory.markdown.splice import NUMBER, renumbered, runs_of
 from gitmemory.markdown.tasks import CHECKBOX, STATUS_COLUMN, Task, block_note, is_active_section
 from gitmemory.text.patterns import regex
 
+_WORDS_OF_A_PART = 3  # a title of so few names a part of the list, as "Up next" does
 _PRIORITY = regex(r"\bP([0-3])\b")
 _EXPLAINS = regex(
     r"(?i)\W*(?:(?:status |priority )?(?:legend|key|symbols?|markers?)\W*$|how (?:to use|this|it)|(?:instructions|usage"
@@ -77,26 +79,54 @@ def _read(document: Document) -> tuple[list[Item], list[tuple[Entry, str]]]:
     """A caption, such as "**Done**" or "Later:", is one more heading for the lists below it."""
     items, skipped, caption = [], [], None
     has_boxes = any(CHECKBOX.match(entry.text) for entry in document.entries)
-    for run in runs_of(document):
+    runs = runs_of(document)
+    for above, run in zip([None, *runs], runs, strict=False):
         first = run[0]
         if first.shape not in ("item", "row"):
             caption = first if is_caption(first.text) else caption if first.shape == "quote" else None
             skipped += [(first, "it is not in a list")] if _LOOKS_LIKE_A_TASK.search(first.text) else []
             continue
+        if above and above[0].shape == "item" and _is_set_off(document, above, run):
+            caption = None
         title = [caption.text] if caption and caption.section == first.section else []
         why = _no_tasks(run, [*first.section[document.is_titled :], *title], has_boxes)
+        if has_boxes and not why and _are_steps(document, above, run):
+            why = "it is a numbered step with no box, in a file whose tasks have one"
         for entry in (each for each in run if not each.marks.is_filler):
             if why or _DEFINITION.match(entry.text):
                 skipped.append((entry, why or "it is a legend"))
-            else:
-                section = (*(entry.section or [""]), *title) if title else entry.section
-                items.append(
-                    Item(entry, entry._replace(section=section).marks.task, first.line, is_active_section(section))
-                )
+                continue
+            section = (*_with_a_title(document, entry.section), *title)
+            items.append(
+                Item(entry, entry._replace(section=section).marks.task, first.line, is_active_section(section))
+            )
     paragraphs = [entry for entry in document.entries if entry.shape == "paragraph" and not is_caption(entry.text)]
     return items, skipped or (
         [] if items else [(entry, "it is not in a list") for entry in paragraphs if not entry.marks.is_filler]
     )
+
+
+def _with_a_title(document: Document, section: tuple[str, ...]) -> tuple[str, ...]:
+    """A task's marks take the first of several headings for the file's title. "# Done" beside "# Next" is none."""
+    is_a_part = not document.is_titled and len("".join(section[:1]).split()) <= _WORDS_OF_A_PART
+    return ("", *section) if is_a_part or not section else section
+
+
+def _is_set_off(document: Document, above: Sequence[Entry], run: Sequence[Entry]) -> bool:
+    """Whether a list is not the next part of the one above it: a rule stands between, or only it has boxes."""
+    has_rule = any(line.strip() for line in document.lines[above[-1].end_line : run[0].line - 1])
+    return has_rule or _has_a_box(run) > _has_a_box(above)
+
+
+def _are_steps(document: Document, above: Sequence[Entry] | None, run: Sequence[Entry]) -> bool:
+    """Whether a list is numbered, has no box, and follows a sentence that introduces it."""
+    if not above or above[0].shape != "paragraph" or above[0].section != run[0].section or _has_a_box(run):
+        return False
+    return bool(NUMBER.match(document.lines[run[0].line - 1])) and len(above[0].text.split()) > _WORDS_OF_A_PART
+
+
+def _has_a_box(run: Sequence[Entry]) -> bool:
+    return any(CHECKBOX.match(entry.text) for entry in run)
 
 
 def _no_tasks(run: Sequence[Entry], titles: Sequence[str], has_boxes: bool) -> str:
@@ -109,14 +139,14 @@ def _no_tasks(run: Sequence[Entry], titles: Sequence[str], has_boxes: bool) -> s
         if is_of_tasks or not has_boxes:
             return ""
         return "its table has no column for a task or a status"
-    if _ROUTINE.match(title) and not any(CHECKBOX.match(entry.text) for entry in run):
+    if _ROUTINE.match(title) and not _has_a_box(run):
         return "it is a step of a routine"
     return ""
 
 
-def next_item(items: list[Item]) -> Item | None:
+def next_item(items: list[Item], today: date) -> Item | None:
     """The top open item of the active list, unless one further down is marked as the top priority."""
-    ready = [item for item in items if item.status == "open"]
+    ready = [item for item in items if item.status == "open" and (item.task.after or today) <= today]
     return min(ready, key=lambda item: (not item.task.is_active, not item.task.claims_top), default=None)
 
 

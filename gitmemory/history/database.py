@@ -36,6 +36,7 @@ CREATE TABLE IF NOT EXISTS versions (
     number INTEGER PRIMARY KEY, step INTEGER, belief TEXT, event TEXT, file TEXT, path TEXT, section TEXT, text TEXT,
     copy INTEGER, previous INTEGER, first INTEGER, since INTEGER, inferred INTEGER, evidence TEXT, related TEXT,
     words TEXT, fingerprint INTEGER, is_killed INTEGER, root INTEGER, seed INTEGER, alias TEXT, dated_alias TEXT);
+CREATE TABLE IF NOT EXISTS forgotten (step INTEGER, wording TEXT, reason TEXT);
 CREATE INDEX IF NOT EXISTS by_seed ON versions (seed);
 CREATE INDEX IF NOT EXISTS by_belief ON versions (belief);
 CREATE INDEX IF NOT EXISTS by_fingerprint ON versions (fingerprint);
@@ -165,6 +166,9 @@ class LineageDatabase:
     def add_step(self, step: StepRow) -> None:
         self._insert("INSERT INTO steps VALUES (?, ?, ?, ?, ?, ?, ?)", step)
 
+    def add_forgotten(self, step: int, wording: str, reason: str) -> None:
+        self._insert("INSERT INTO forgotten VALUES (?, ?, ?)", (step, wording, reason))
+
     def step(self, step: int) -> StepRow:
         if not (row := self.database.execute("SELECT * FROM steps WHERE step = ?", (step,)).fetchone()):
             raise Damaged("a step is missing")
@@ -183,7 +187,7 @@ class LineageDatabase:
     def cut_back(self, step: int) -> None:
         """Forget everything after this step."""
         if (self.one("SELECT max(step) FROM steps") or 0) > step:
-            for table in ("steps", "states", "versions"):
+            for table in ("steps", "states", "versions", "forgotten"):
                 self.database.execute(f"DELETE FROM {table} WHERE step > ?", (step,))
 
     def save(

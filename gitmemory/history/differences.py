@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from itertools import count, filterfalse
 from typing import NamedTuple
@@ -11,6 +11,7 @@ from typing import NamedTuple
 from gitmemory.formats import ROLES
 from gitmemory.formats.role import NO_ROLE, Role
 from gitmemory.history.database import Key
+from gitmemory.markdown.declarations import Fate, declared
 from gitmemory.markdown.document import Document, texts_by_section
 from gitmemory.markdown.limits import decode_old
 
@@ -32,6 +33,7 @@ class Difference(NamedTuple):
     gone: Sequence[Placed] = ()
     come: Sequence[Placed] = ()
     vanished: Collection[tuple[str, ...]] = ()  # the sections that went
+    fates: Mapping[str, Fate] = {}  # that the new version declares
 
 
 Differ = Callable[[Pair], Difference]
@@ -45,6 +47,7 @@ class _Contents(NamedTuple):
 
     runs: Sequence[tuple[Section, Sequence[Name]]]  # in order, and none empty
     sections: dict[Section, set[Name]]
+    text: str = ""
 
 
 def keys_of(document: Document, role: Role) -> list[Key]:
@@ -57,12 +60,14 @@ def differ(read_blob: Callable[[str], bytes]) -> Differ:
     def contents(blob: str, name: str) -> _Contents:
         role = ROLES.get(name, NO_ROLE)
         if blob:
-            return _contents(Document(decode_old(read_blob(blob)), role.grouping), role)
+            text = decode_old(read_blob(blob))
+            return _contents(Document(text, role.grouping), role)._replace(text=text)
         return _Contents([], {})
 
     def between(pair: Pair) -> Difference:
         before, after = contents(pair.old, pair.role), contents(pair.new, pair.role)
-        return Difference(_only_in(before, after), _only_in(after, before), before.sections.keys() - after.sections)
+        vanished, fates = before.sections.keys() - after.sections, declared(after.text, before.text)
+        return Difference(_only_in(before, after), _only_in(after, before), vanished, fates)
 
     return between
 

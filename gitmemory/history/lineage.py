@@ -15,6 +15,7 @@ from gitmemory.base.model import UNCOMMITTED, Concern, Moment
 from gitmemory.formats.role import NO_ROLE, Role
 from gitmemory.history.database import Key, LineageDatabase, LiveEntries, StepRow, Version
 from gitmemory.history.differences import keys_of
+from gitmemory.markdown.declarations import wording
 from gitmemory.markdown.document import Document
 from gitmemory.markdown.entry import Entry
 from gitmemory.matching.reading import read
@@ -46,7 +47,7 @@ class Event:
 
     `related` is the belief that it was merged into, split from or promoted from, or the line that retracts it.
     `previous_path` is set for a move from another file. `run` is the run that made the change; with none, it is the
-    owner's.
+    owner's. `forgotten` is set for an entry that `forget` removed, and has the reason if one was given.
     """
 
     id: str
@@ -62,6 +63,7 @@ class Event:
     related: str | None
     previous_path: str | None = None
     run: str | None = None
+    forgotten: str | None = None
 
 
 class Birth(NamedTuple):
@@ -106,6 +108,12 @@ class Lineage:
     @cached_property
     def last_committed(self) -> int:
         return self.step - bool(self.step and self.moment(self.step).commit == UNCOMMITTED)
+
+    @cached_property
+    def forgotten(self) -> dict[tuple[int, str], str]:
+        """The reason for each step and wording that `forget` was given."""
+        rows = self._cache.database.execute("SELECT * FROM forgotten WHERE step <= ?", (self.step,))
+        return {(step, name): reason for step, name, reason in rows}
 
     def living(self, belief: str) -> Version | None:
         """Its version at this step, if it is in a file."""
@@ -156,7 +164,9 @@ class Lineage:
             said = (each.path, redact(each.text), redact(before.text) if before else None)
             left = before.path if before and before.file != each.file else None
             link = (bool(each.evidence), each.evidence, each.related or None)
-            events.append(Event(each.belief, each.event, when.commit, when.date, when.author, *said, *link, left))
+            why = self.forgotten.get((each.step, wording(each.text))) if each.is_end and self.forgotten else None
+            made = (when.commit, when.date, when.author)
+            events.append(Event(each.belief, each.event, *made, *said, *link, left, forgotten=why and redact(why)))
         return events
 
     def blobs_of(self, path: str, most: int) -> list[tuple[str, str]]:
@@ -205,7 +215,10 @@ class Lineage:
         return self._versions("fingerprint = ?", digest(read(text).fingerprint))
 
     def post_mortems(self) -> list[Version]:
-        return self._versions("is_killed")
+        """Without those that were lifted."""
+        graves, lifted = self._versions("is_killed"), {name for _, name in self.forgotten}
+        last = {version.belief: version for version in graves}
+        return [version for version in graves if wording(last[version.belief].text) not in lifted]
 
     def version(self, number: int) -> Version:
         (found,) = self._cache.numbered([number])

@@ -12,6 +12,7 @@ from gitmemory.formats.role import Role
 from gitmemory.history.database import EMPTY, Key, LineageDatabase, LiveEntries, StepRow, Version
 from gitmemory.history.differences import Difference, Pair
 from gitmemory.history.naming import names_for
+from gitmemory.markdown.declarations import Fate, without_heir
 from gitmemory.markdown.marks import marks_of
 from gitmemory.matching.descent import descent, revival
 from gitmemory.matching.matcher import Link, Side, Surroundings
@@ -93,6 +94,7 @@ class Tracer:
         self._blobs: Mapping[str, str] = {}
         self._tracked = {file.names[0]: file for file in files}
         self._vanished: set[tuple[str, tuple[str, ...]]] = set()  # sections; a renamed heading moves no entry
+        self._fates: dict[str, Fate] = {}
 
     def advance(
         self,
@@ -104,6 +106,9 @@ class Tracer:
         """Record what a commit did, and return the state that it leaves. `differences` are from its first parent."""
         base, *others = parents or [EMPTY]
         self._commit, self._step, self._blobs, self._vanished = commit, commit.step, blobs, set()
+        self._fates = {old: fate for each in differences.values() for old, fate in each.fates.items()}
+        for old in without_heir(self._fates):
+            self._cache.add_forgotten(self._step, old, self._fates[old].reason)
         self._enter(base)
         live = dict(base.live)
         edited: dict[str, dict[Key, Version]] = {}
@@ -112,7 +117,7 @@ class Tracer:
         added: list[Version] = []
         dropped: list[Version] = []
         for name in {**self._tracked, **differences} if others else differences:
-            gone, come, sections = differences.get(name) or Difference()
+            gone, come, sections, _ = differences.get(name) or Difference()
             self._vanished.update((name, section) for section in sections)
             ours = base.live.get(name, {})
             entries = live[name] = edited[name] = ours.copy()
@@ -215,9 +220,8 @@ class Tracer:
         live: Mapping[str, Mapping[Key, Version]],
     ) -> list[Version]:
         """Record an event for each entry that came or went, and return the versions of those that came."""
-        links = descent(
-            [departure.side for departure in departures], [arrival.side for arrival in arrivals], self._around
-        )
+        gone, come = [departure.side for departure in departures], [arrival.side for arrival in arrivals]
+        links = descent(gone, come, self._around, self._fates)
         origins: dict[int, list[Link]] = defaultdict(list)
         for link in links:
             origins[link.new].append(link)

@@ -56,6 +56,7 @@ _LASTING_WORDS = regex(
     r"|\b(?:must(?: not| never| always)?|from now on|prefers|prefer|dislikes|hates)\b|\b(?:owner|user) (?:likes"
     r"|wants)\b|永远|禁止|必须|偏好"
 )
+_NO_SUBJECT = frozenset("memory md my and the key general important known learned long term 记忆 事实".split())
 _LONGEST_CAPTION = 100  # characters
 _NO_REASON = frozenset(("because", "since", "reason", "reasons", "tbd", "todo", "n", "a", "unknown"))
 
@@ -121,6 +122,15 @@ def is_caption(paragraph: str) -> bool:
     return is_short and (
         paragraph.rstrip("*_").endswith((":", "：")) or bool(re.fullmatch(r"(\*\*|__)[^*_]+\1|[^\W\d]+", paragraph))
     )
+
+
+@lru_cache(maxsize=1024)
+def only_sorts(title: str) -> bool:
+    """Whether a heading gives no more than a kind or a day, as "Key facts" does and "Current suppliers" does not."""
+    rest = dates.blank(title, dates.mentions(title)).lower()
+    for pattern in (*(pattern for _, pattern in _SECTIONS), _DIARY.pattern):
+        rest = re.sub(pattern, " ", rest)
+    return _NO_SUBJECT.issuperset(tokens(rest))
 
 
 def names_a_subject(section: tuple[str, ...]) -> bool:

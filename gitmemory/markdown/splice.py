@@ -13,6 +13,7 @@ from gitmemory.text.patterns import regex
 from gitmemory.text.words import one_line
 
 NUMBER = regex(r"(\s*)(\d{1,9})(?=[.)](?:\s|$))")
+_RULE = regex(r" {0,3}([-*_])(?: ?\1){2,} *$")
 
 
 class Splice(NamedTuple):
@@ -25,6 +26,18 @@ class Splice(NamedTuple):
 
 def replacing(entry: Entry, lines: Sequence[str] = ()) -> Splice:
     return Splice(entry.line, entry.end_line - entry.line + 1, lines)
+
+
+def removing(document: Document, entry: Entry) -> Splice:
+    """An entry goes with the comment that dates it. If it stood between two blank lines or dividers, so does one."""
+    first, lines = entry.line - bool(entry.observed), document.lines
+    above = lines[first - 2].strip() if first > 1 else None
+    below = lines[entry.end_line].strip() if entry.end_line < len(lines) else None
+    if below in ("", "§") and above in (below, None):
+        return Splice(first, entry.end_line - first + 2)
+    if above == "§" and below is None:
+        return Splice(first - 1, entry.end_line - first + 2)
+    return Splice(first, entry.end_line - first + 1)
 
 
 def spliced(document: Document, *splices: Splice) -> Document:
@@ -73,11 +86,17 @@ def end_of_section(document: Document, heading_line: int) -> int:
 
 
 def runs_of(document: Document) -> list[list[Entry]]:
-    """The entries as unbroken lists and tables. A paragraph stands alone, and a list that starts at 1 again is new."""
+    """The entries as unbroken lists and tables. A paragraph stands alone.
+
+    After a gap, a list is new if it starts at 1 again, or has bullets in place of numbers or the reverse. So is one
+    after a rule.
+    """
     runs: list[list[Entry]] = []
     for above, entry in zip([None, *document.entries], document.entries, strict=False):
         number, before = (_number_of(document, each) if each else None for each in (entry, above))
-        starts_again = above and number == 1 and (before or 0) > 1 and entry.line > above.end_line + 1
+        gap = document.lines[above.end_line : entry.line - 1] if above else []
+        is_other_list = (number == 1 and (before or 0) > 1) or (number is None) != (before is None)
+        starts_again = gap and (is_other_list or any(map(_RULE.match, gap)))
         if above and above.setting == entry.setting and entry.shape in ("item", "row") and not starts_again:
             runs[-1].append(entry)
         else:

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import re
+from datetime import date
 from typing import Literal, NamedTuple
 
 from gitmemory.markdown.blocks import cells
+from gitmemory.text import dates
 from gitmemory.text.patterns import regex
 
 CHECKBOX = regex(r"\[(.?)\ufe0f?\](?!\()[ ]?")
@@ -54,6 +56,8 @@ _TOP_CLAIM = regex(
     r"(?i:\b(?:top|highest|first|#1) priority\b|\bpriority #?1\b|\bdo (?:this )?first\b|最优先)"
     r"|\bP0\b|^\W*(?:NEXT|NOW|TOP|URGENT)\b|(?i:^\W*next(?: action)?[*_]{0,2}:|[(\[]next[)\]])"
 )
+_AFTER = regex(r"(?i)[(\[;] ?(?:after|not before):? ?([^()\[\];]{1,40})")
+_SUBTASK = regex(r"(?i)\s+[-*+] (?!\W*(?:blocked|unblock|waiting|awaiting|(?:who|owner|needs?|status)[*_]*:|⛔|🚫))")
 _NO_ANSWER = frozenset(("", "?", "tbd", "unknown", "n/a", "none", "someone", "something", "what", "who", "…", "..."))
 _BRACKETED_NOTE = regex(rf"(?i)\s*[(\[]\W{{0,2}}(?:blocked|waiting|{_FOR_THE_OWNER})\b[^()\[\]]*[)\]](?!\()")
 _LOOSE_NOTE = regex(  # set off from the task's own words, and running to the end of its sentence
@@ -71,6 +75,13 @@ class Task(NamedTuple):
     blocked_on: str = ""
     unblocks: str = ""
     doubt: str = ""  # why an open task may not be
+
+    @property
+    def after(self) -> date | None:
+        """The day before which it is not the next action."""
+        note = _AFTER.search(self.text.partition("\n")[0])
+        found = dates.leading(note[1]) if note else None
+        return found.value if found else None
 
     @property
     def claims_top(self) -> bool:
@@ -118,7 +129,7 @@ def read_task(words: str, section: tuple[str, ...], columns: tuple[str, ...]) ->
     if is_done or (not box and says_done(headings)):
         return Task(text, "done", is_active=False)
     is_active = is_active_section(section)
-    own = "\n".join(line for line in text.split("\n") if not re.match(r"\s+- \[.\]", line))  # not its subtasks
+    own = _own_lines(text)
     reason = _cell(row, "block(?:ed|er)")
     if not (mark == "!" or reason or _BLOCKED.search(own) or re.search(r"(?i)\bblocked\b", headings)):
         return Task(text, "open", is_active, doubt=doubt)
@@ -127,6 +138,16 @@ def read_task(words: str, section: tuple[str, ...], columns: tuple[str, ...]) ->
     person = _PERSON.search(on)
     who = _cell(row, "unblock|who|owner") or next(filter(None, named), "") or (person[0] if person else "")
     return Task(text, "blocked", is_active, re.split(r"(?i)[,.—–-]? ?\bunblock", on)[0].strip(), who)
+
+
+def _own_lines(text: str) -> str:
+    """A task with its notes. Its subtasks count only when none of them can be done."""
+    lines = text.split("\n")
+    subtasks = [line for line in lines if _SUBTASK.match(line)]
+    states = {read_task(line.strip()[2:], (), ()).status for line in subtasks}
+    if "open" in states:
+        return "\n".join(line for line in lines if line not in subtasks)
+    return text
 
 
 def _state_of_item(mark: str | None, text: str) -> tuple[bool, str]:

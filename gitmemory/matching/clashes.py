@@ -1,87 +1,167 @@
-"""The pairs of live entries that contradict or repeat each other."""
+"""The pairs of live entries that surely contradict or repeat each other. For all else there is `near.py`."""
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
-from typing import Literal
+from typing import Literal, NamedTuple
 
+from gitmemory.markdown.blocks import cells
+from gitmemory.markdown.context import Context, contexts_in
+from gitmemory.markdown.document import Document
 from gitmemory.markdown.entry import Entry
-from gitmemory.matching.backlog import left_on_a_list
-from gitmemory.matching.contradictions import in_other_words, on_one_subject
-from gitmemory.matching.entry_claims import MOST_READ, EntryClaims, account_of
-from gitmemory.matching.repetitions import copies, is_reworded
-from gitmemory.matching.vocabulary import Vocabulary
+from gitmemory.markdown.kinds import label_kind
+from gitmemory.matching.near import Neighbours, words_of
+from gitmemory.matching.reading import THOUSANDS, read
+from gitmemory.matching.subjects import numbered
+from gitmemory.text import dates
+from gitmemory.text.caveats import is_negated
 from gitmemory.text.secrets.quick import redact
+from gitmemory.text.words import STOP_WORDS, one_line, shorten, stem, tokens
 
 Kind = Literal["conflict", "duplicate"]
 
+_COMPARED = 8  # of an entry's nearest
+_VALUE_WORDS = 5  # after a label; with more, the label may be a sort of remark, as "Tip" is
+_COPIED = 0.8  # of the longer entry's words
+_STATEMENT_WORDS = 3  # in fewer, a bare number may well be a name, as in "Fixed bug 12"
+_TELLING_WORDS = 6  # so many are a copy under any heading
+_LONGEST_QUOTE = 60  # characters
 
-@dataclass(frozen=True)
-class Clash:
-    """Two entries, each with its path, in the order in which they were given."""
 
+class Filed(NamedTuple):
+    """An entry with its file, and with what it is filed under."""
+
+    path: str
+    entry: Entry
+    context: Context
+
+    def shares_context(self, other: Filed) -> bool:
+        return self.context == other.context and (self.path == other.path or not self.context.titles)
+
+
+class Clash(NamedTuple):
     kind: Kind
-    first: tuple[str, Entry]
-    second: tuple[str, Entry]
-    why: str  # a short phrase, such as: "$9" against "$12"
+    why: str = ""  # of a conflict, such as: "$9" against "$12"
 
 
-def clashes(entries: Sequence[tuple[str, Entry]], among: Collection[Entry] | None = None) -> list[Clash]:
-    """`among` limits it to the pairs that involve those entries. Post-mortems and placeholders are in no pair."""
-    wanted = None if among is None else {*among}
-    asked = {at for at, (_, entry) in enumerate(entries) if (wanted is None or entry in wanted) and _is_live(entry)}
-    if not asked:
-        return []
-    vocabulary = Vocabulary(entry.text[:MOST_READ] for _, entry in entries)
-    akin = {(min(at, other), max(at, other)) for at in asked for other in vocabulary.akin_to(at)}
-    read = asked.union(*akin)
-    if wanted is not None:
-        subjects = {
-            statement.subject: at
-            for at in asked
-            for statement in account_of(entries[at][1]).statements
-            if statement.subject
-        }
-        read.update(*(vocabulary.holding(subject, at) for subject, at in subjects.items()))
-    accounts = {at: account_of(entries[at][1]) for at in sorted(read) if _is_live(entries[at][1])}
-    found: dict[tuple[int, int], Clash] = {}
-    for kind, first, second, why in _pairs(accounts, akin, vocabulary):
-        if first in asked or second in asked:
-            found.setdefault((first, second), Clash(kind, entries[first], entries[second], why))
-    return [_masked(found[pair]) for pair in sorted(found)]
+class _Claim(NamedTuple):
+    """What an entry says, without the day on which it was written and without its sources."""
+
+    text: str
+    label: tuple[str, ...]  # empty unless a short value follows it
+    value: str
+    frame: tuple[str, ...]  # its words, with "#" for each figure
+    words: tuple[str, ...]  # those that are no stop words or figures
+    figures: tuple[str, ...]  # and dates, in order
 
 
-def _masked(clash: Clash) -> Clash:
-    """A password that is quoted without the words around it could no longer be recognised as one."""
-    texts = (clash.first[1].text, clash.second[1].text) if clash.kind == "conflict" else ()
-    if not any(map(_has_secret, texts)):
-        return clash
-    return replace(clash, why="they differ on one thing")
+def filed(memory: Mapping[str, Document]) -> list[Filed]:
+    """The entries that state something."""
+    return [
+        Filed(path, entry, context)
+        for path, document in memory.items()
+        for entry, context in contexts_in(document).items()
+        if not entry.marks.is_filler
+    ]
 
 
-@lru_cache(maxsize=1024)
-def _has_secret(text: str) -> bool:
-    return redact(text) != text
+def clashes(entries: Sequence[Filed], asked: Iterable[int]) -> dict[tuple[Filed, Filed], Clash]:
+    """The pairs that the entries with these numbers are in. Each is in the order of `entries`."""
+    neighbours, found = Neighbours(each.entry.text for each in entries), {}
+    for at in asked:
+        others = {other: entries[other] for other in neighbours.ranked(at)[:_COMPARED]}
+        for other in _without_patterns(entries[at], others):
+            first, second = sorted((at, other))
+            if clash := clash_between(entries[first], entries[second]):
+                found[first, second] = clash
+    return {(entries[first], entries[second]): found[first, second] for first, second in sorted(found)}
 
 
-def _pairs(
-    accounts: Mapping[int, EntryClaims], akin: Collection[tuple[int, int]], vocabulary: Vocabulary
-) -> Iterator[tuple[Kind, int, int, str]]:
-    """A pair may come more than once. The first word on it counts."""
-    for first, second in copies(accounts):
-        yield "duplicate", first, second, "the same words"
-    for first, second, why in on_one_subject(accounts):
-        yield "conflict", first, second, why
-    for first, second in akin:
-        one, other = accounts.get(first), accounts.get(second)
-        if one and other and not one.words.isdisjoint(other.words):
-            if why := in_other_words(one, other, vocabulary) or left_on_a_list(one, other):
-                yield "conflict", first, second, why
-            elif is_reworded(one, other, vocabulary):
-                yield "duplicate", first, second, "nearly the same words"
+def clash_between(one: Filed, other: Filed) -> Clash | None:
+    ours, theirs = words_of(one.entry.text), words_of(other.entry.text)
+    if ours.isdisjoint(theirs) or not (_is_asserted(one.entry) and _is_asserted(other.entry)):
+        return None
+    if _is_copy(one, other):
+        return Clash("duplicate")
+    are_standing = "log" not in (one.entry.marks.standing, other.entry.marks.standing)  # a log's readings are a series
+    values = _two_values(one.entry, other.entry) if are_standing and one.shares_context(other) else None
+    if not values:
+        return None
+    if any(redact(each.entry.text) != each.entry.text for each in (one, other)):  # alone, it would not be masked
+        return Clash("conflict", "they differ on one thing")
+    return Clash("conflict", " against ".join(f'"{shorten(value, _LONGEST_QUOTE)}"' for value in values))
 
 
-def _is_live(entry: Entry) -> bool:
-    return not entry.marks.is_killed and not entry.marks.is_filler
+def _without_patterns(one: Filed, others: Mapping[int, Filed]) -> Iterator[int]:
+    """What stands three times is a list of things, such as "Customer: Ann", or a form. A labelled figure is neither."""
+    found = {at: clash.kind for at, other in others.items() if (clash := clash_between(one, other))}
+    claim = _claim(one.entry.text) if found else None
+    is_list = [*found.values()].count("conflict") > 1 and not (claim and claim.label and claim.figures)
+    is_form = len({others[at].context for at in found if not one.shares_context(others[at])}) > 1
+    for at, kind in found.items():
+        if not (is_list if kind == "conflict" else is_form):
+            yield at
+
+
+def _is_asserted(entry: Entry) -> bool:
+    return not entry.marks.is_killed and "~~" not in entry.text
+
+
+def _is_copy(one: Filed, other: Filed) -> bool:
+    """Whether one is the other with a few words left out. In a log, the same thing can happen on two days."""
+    short, long = sorted((_claim(each.entry.text) for each in (one, other)), key=lambda claim: len(claim.words))
+    rest = iter(long.words)
+    if len(short.words) < _COPIED * len(long.words) or not all(word in rest for word in short.words):
+        return False
+    if short.figures != long.figures or is_negated(short.text) != is_negated(long.text):
+        return False
+    ours, theirs = one.entry.marks, other.entry.marks
+    is_routine = all(marks.standing == "log" and marks.kind in ("", "log") for marks in (ours, theirs))
+    if (is_routine and ours.moment != theirs.moment) or read(short.text).signs != read(long.text).signs:
+        return False
+    return bool(short.words) and (one.shares_context(other) or len(short.words) >= _TELLING_WORDS)
+
+
+def _two_values(one: Entry, other: Entry) -> tuple[str, str] | None:
+    """What two entries say of one label, or two that differ in nothing but a figure."""
+    ours, theirs = _claim(one.text), _claim(other.text)
+    if ours.label and ours.label == theirs.label:
+        return (ours.value, theirs.value) if _is_another_value(ours, theirs) else None
+    if ours.frame != theirs.frame or ours.figures == theirs.figures or "row" in (one.shape, other.shape):
+        return None
+    names = ours.frame[: max(2, len(ours.frame) - 2)]  # a bare figure before the end names a thing, as "Order 12" does
+    is_value = "#" not in names and (len(ours.words) >= _STATEMENT_WORDS or "is" in ours.frame)
+    is_of_one_thing = numbered(one.text) == numbered(other.text) and "#" not in ours.text
+    if is_of_one_thing and (is_value or (one.marks.figures and other.marks.figures)):
+        return ours.text, theirs.text
+    return None
+
+
+def _is_another_value(ours: _Claim, theirs: _Claim) -> bool:
+    """Not if one only says more, or if a remark in brackets may tell the two apart."""
+    if ours.frame == theirs.frame:
+        return ours.figures != theirs.figures
+    first, second = (read(claim.value).terms | {*claim.figures} for claim in (ours, theirs))
+    return bool(first - second and second - first) and not ("(" in ours.value and "(" in theirs.value)
+
+
+@lru_cache(maxsize=8192)
+def _claim(whole: str) -> _Claim:
+    reading = read(whole)
+    text = one_line(dates.without_leading(reading.marks.claim))
+    label, value = reading.marks.key, re.split("[:：]", text, maxsplit=1)[-1].strip("*_ .")
+    if whole.startswith("| "):
+        row = cells(reading.marks.claim)
+        value = row[1] if len(row) == 2 and dates.without_leading(row[0]) else ""
+    is_value = 0 < len(tokens(value)) <= _VALUE_WORDS and label_kind(label) in ("", "state")
+    days = [str(day.value or day.text) for day in dates.mentions(text)]
+    return _Claim(
+        text,
+        tuple(tokens(label)) if is_value else (),
+        value,
+        tuple("#" if word[0].isdigit() else word for word in reading.tokens),
+        tuple(stem(word) for word in reading.tokens if word not in STOP_WORDS and not word[0].isdigit()),
+        (*(THOUSANDS.sub("", word) for word in reading.tokens if word[0].isdigit()), *days),
+    )

@@ -7,8 +7,9 @@ a commit. Here either only misdates a belief, so the likelier reading wins.
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
+from gitmemory.markdown.declarations import Fate, wording
 from gitmemory.matching import thresholds
 from gitmemory.matching.lookalikes import closeness, only_resemble, stands_out
 from gitmemory.matching.matcher import Link, Side, Surroundings, candidates, match, returning
@@ -16,8 +17,27 @@ from gitmemory.matching.reading import read
 from gitmemory.matching.subjects import are_apart, names_heading, numbered, open_alike, share_a_subject, share_a_topic
 
 
-def descent(gone: Sequence[Side], come: Sequence[Side], around: Surroundings) -> list[Link]:
-    """Link old entries to new ones, as `match` does. The first link to a new entry says whose id it takes."""
+def descent(gone: Sequence[Side], come: Sequence[Side], around: Surroundings, fates: Mapping[str, Fate]) -> list[Link]:
+    """Link old entries to new ones. The first link to a new entry says whose id it takes.
+
+    An entry whose fate is declared has that heir, or none. Only for the others is there any guessing.
+    """
+    if not fates:
+        return _guessed(gone, come, around)
+    olds, news = dict(enumerate(gone)), dict(enumerate(come))
+    leaving, heirs = ({wording(side.text): at for at, side in sides.items()} for sides in (olds, news))
+    links = []
+    for name, fate in fates.items():
+        if name in leaving and (not fate.heir or fate.heir in heirs):
+            del olds[leaving[name]]
+            if (new := heirs.get(fate.heir)) is not None:
+                links.append(Link(leaving[name], new, "same" if news.pop(new, None) else "merged"))
+    old_numbers, new_numbers = list(olds), list(news)
+    guessed = _guessed(list(olds.values()), list(news.values()), around)
+    return links + [link._replace(old=old_numbers[link.old], new=new_numbers[link.new]) for link in guessed]
+
+
+def _guessed(gone: Sequence[Side], come: Sequence[Side], around: Surroundings) -> list[Link]:
     if not gone or not come:
         return []
     change = _Change(gone, come, around)

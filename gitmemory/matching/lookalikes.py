@@ -8,9 +8,7 @@ from gitmemory.matching import thresholds
 from gitmemory.matching.matcher import Side, Surroundings, day_of, same_subject
 from gitmemory.matching.reading import read
 from gitmemory.matching.subjects import differ_in_occasion, names_heading, open_alike, share_a_subject, share_a_topic
-from gitmemory.text.words import is_unspaced
-
-_ROOT_LETTERS = 5  # words that start alike are taken for forms of one, which needs no stemmer for each language
+from gitmemory.text.words import is_unspaced, root
 
 
 def only_resemble(old: Side, new: Side, around: Surroundings) -> bool:
@@ -50,8 +48,8 @@ def stands_out(share: float, old: Side, new: Side, around: Surroundings, others:
 
 
 def _among(words: frozenset[str], others: frozenset[str]) -> list[str]:
-    roots = {word[:_ROOT_LETTERS] for word in others if word.isalpha()}
-    return [word for word in words if word in others or word[:_ROOT_LETTERS] in roots]
+    roots = {*map(root, others)}
+    return [word for word in words if root(word) in roots]
 
 
 def _is_another_report(old: Side, new: Side, around: Surroundings) -> bool:

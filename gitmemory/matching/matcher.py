@@ -17,7 +17,7 @@ from gitmemory.matching.reading import EntryIdentity, read
 from gitmemory.matching.word_index import Likeness, WordIndex
 from gitmemory.text.patterns import regex
 
-FOLD = " · "  # between the entries of a folded line
+_FOLD = " · "  # between the entries that an earlier release's `compact` joined, which histories still hold
 
 _CLAUSE = regex(r"[;.!?]\s|[；。\n]|\s[|·—]\s")
 
@@ -138,15 +138,15 @@ def _equal(olds: dict[int, Side], news: dict[int, Side], identity: Callable[[Sid
 
 
 def _folds(olds: dict[int, Side], news: dict[int, Side]) -> list[list[Link]]:
-    """New entries that are nothing but old ones of one day, joined word for word as `compact` joins them."""
-    if not (joined := {number: side for number, side in news.items() if FOLD in side.text}):
+    """New entries that are nothing but old ones of one day, joined word for word."""
+    if not (joined := {number: side for number, side in news.items() if _FOLD in side.text}):
         return []
     waiting: dict[Hashable, deque[int]] = defaultdict(deque)
     for number, side in olds.items():
-        waiting[read(side.text.partition(FOLD)[0]).fingerprint, day_of(side)].append(number)
+        waiting[read(side.text.partition(_FOLD)[0]).fingerprint, day_of(side)].append(number)
     folds = []
     for number, side in joined.items():
-        queues = (waiting.get((read(part).fingerprint, day_of(side))) for part in side.text.split(FOLD))
+        queues = (waiting.get((read(part).fingerprint, day_of(side))) for part in side.text.split(_FOLD))
         members = [Link(queue.popleft(), number, "merged") for queue in queues if queue]
         if len(members) > 1:
             folds.append(members)

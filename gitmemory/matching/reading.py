@@ -16,7 +16,7 @@ _SIGNS = regex(r"^\[[xX!~-]\]|~~|[✅✔☑❌✖⛔🚫⚠🟢🟡🔴⏳]|(?<!
 _SIGN_CUE = regex(r"[\[~+<>\u2212-\U0001ffff-]")
 _SERIAL = regex(r"[\W_]{0,8}(?:\[.\] )?[\W_]{0,4}((?:[^\W\d_]{1,12}[ -]?#?|#)\d+[a-z]?)(?![\w%]|[.,]\d)")
 _LINK = regex(r"\]\(([^)\s]{1,300})\)")
-_THOUSANDS = regex(r",(?=\d{3}\b)|\.0+$")
+THOUSANDS = regex(r",(?=\d{3}\b)|\.0+$")
 
 
 class EntryIdentity:
@@ -27,7 +27,7 @@ class EntryIdentity:
         self.claim = dates.blank(bare, [found for found in self.dates if not dates.in_name(bare, found)])
         self.tokens = tokens(self.claim[3:] if self.claim[:3].lower() == "[x]" else self.claim)
         self.words = frozenset(stem(word) for word in self.tokens if word not in STOP_WORDS and not word[0].isdigit())
-        self.figures = frozenset(_THOUSANDS.sub("", word) for word in self.tokens if word[0].isdigit())
+        self.figures = frozenset(THOUSANDS.sub("", word) for word in self.tokens if word[0].isdigit())
         # Ticks, signs and bounds are no words, yet they change the meaning.
         self.signs = _SIGNS.findall(self.claim) if _SIGN_CUE.search(self.claim) else []
         self.fingerprint = " ".join((*self.tokens, *self.signs)) or text

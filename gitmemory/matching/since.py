@@ -10,32 +10,25 @@ from gitmemory.matching.matcher import Side
 from gitmemory.matching.reading import EntryIdentity, read
 from gitmemory.matching.subjects import names_heading
 from gitmemory.matching.substance import is_summary, revision
+from gitmemory.text import dates
+from gitmemory.text.words import is_unspaced
 
-# Each row is a set of alternatives, and the words between two slashes mean one of them.
-_ALTERNATIVES = """
-hourly hour hours heure heures 小时 / daily nightly day days quotidien quotidienne jour jours 每天 每日
-  / weekly week weeks hebdomadaire semaine semaines 每周 / monthly month months mensuel mensuelle mois 每月
-  / quarterly trimestriel trimestrielle 季度 / yearly annually annual year years annuel annuelle annee ans 每年
-monday mondays lundi 周一 / tuesday tuesdays mardi 周二 / wednesday wednesdays mercredi 周三
-  / thursday thursdays jeudi 周四 / friday fridays vendredi 周五 / saturday saturdays samedi 周六
-  / sunday sundays dimanche 周日
-open opened pending ouvert ouverte attente cours 等待 进行 / merged closed done ferme fermee fait termine terminee 完成
-actif active fonctionne 启用 / inactif inactive panne casse bloque 停用
-"""
-_SERIES = [
-    [frozenset(each.split()) for each in row.split("/")]
-    for row in _ALTERNATIVES.strip().replace("\n  ", " ").split("\n")
-]
-_IN_A_SERIES = frozenset(word for series in _SERIES for words in series for word in words)
+_SURE_LETTERS = 6
+_TELLING_STOP_WORDS = frozenset(
+    "after all and before from more most or out over some to until up was were will".split()
+)
 
 
 def is_revised(olds: Sequence[Side], new: Side) -> bool:
-    """Whether `new` says something that the entries which it continues did not."""
+    """Whether `new` may say something that the entries which it continues did not. In doubt, it does."""
     titles = dict.fromkeys(title for old in olds if names_heading(new, old) for title in old.section[-1:])
     was, now = read("; ".join([*(old.text for old in olds), *titles])), read(new.text)
     if is_summary(was, now):
         return bool(revision(was, now)) and (_has_replaced_a_figure(was, now) or was.figures >= now.figures)
-    return bool(revision(was, now)) or _has_another_of_a_series(was, now)
+    is_digest = (
+        len(olds) > 1 and 2 * len(now.words) <= len(was.words) and 2 * len(now.words - was.words) < len(now.words)
+    )
+    return bool(revision(was, now)) or (not is_digest and _has_swapped_a_word(was, now))
 
 
 def _has_replaced_a_figure(was: EntryIdentity, now: EntryIdentity) -> bool:
@@ -53,12 +46,31 @@ def _figures_by_neighbour(reading: EntryIdentity) -> dict[tuple[str, str], set[s
     return found
 
 
-def _has_another_of_a_series(was: EntryIdentity, now: EntryIdentity) -> bool:
-    """Such as "monthly" for "weekly"."""
-    before, after = _IN_A_SERIES.intersection(was.tokens), _IN_A_SERIES.intersection(now.tokens)
-    if before != after:
-        for series in _SERIES:
-            olds, news = ({words for words in series if words & said} for said in (before, after))
-            if olds - news and news - olds:
-                return True
-    return False
+def _has_swapped_a_word(was: EntryIdentity, now: EntryIdentity) -> bool:
+    """Whether a word or a day went, and another came. To tell a synonym from an opposite would be a guess."""
+    before, after = _content(was), _content(now)
+    if _has_one_beyond(before, after) and _has_one_beyond(after, before):
+        return True
+    changed = [{*pair} for pair in zip(was.tokens, now.tokens, strict=False) if pair[0] != pair[1]]
+    return len(was.tokens) == len(now.tokens) and len(changed) == 1 and changed[0] <= _TELLING_STOP_WORDS
+
+
+def _has_one_beyond(words: set[str], others: set[str]) -> bool:
+    fresh = others - words
+    return any(not any(_is_one_word(word, other) for other in fresh) for word in words - others)
+
+
+def _is_one_word(one: str, other: str) -> bool:
+    """Whether one only has another ending, as "deployment" has, or two letters that a typist swapped or dropped."""
+    short, long = sorted((one, other), key=len)
+    if len(short) < _SURE_LETTERS or not long.isalpha() or short[0] != long[0]:
+        return False
+    is_one_short = any(long[:at] + long[at + 1 :] == short for at in range(len(long)))
+    return long.startswith(short) or is_one_short or sorted(short) == sorted(long)
+
+
+def _content(reading: EntryIdentity) -> set[str]:
+    """Its words, and the days that it speaks of as against the one on which it was written."""
+    stamp = dates.leading(reading.marks.claim) or (reading.marks.stamp() if reading.day[:4].isdigit() else None)
+    days = {str(found.value or found.text) for found in reading.dates if not stamp or found.text != stamp.text}
+    return days | {unit for word in reading.words for unit in (word if is_unspaced(word[0]) else (word,))}

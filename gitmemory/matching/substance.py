@@ -8,10 +8,10 @@ from gitmemory.markdown.blocks import cells
 from gitmemory.markdown.marks import marks_of
 from gitmemory.matching.reading import EntryIdentity, read
 from gitmemory.text import dates
+from gitmemory.text.caveats import flips_polarity
 from gitmemory.text.numbers.quantities import quantities
 from gitmemory.text.patterns import regex
 from gitmemory.text.sources.sourcing import names_a_check
-from gitmemory.text.statements.caveats import flips_polarity
 from gitmemory.text.words import content_words, plain, stem, tokens
 
 _LONG_WORDS = 30  # an entry of so many words that is halved was summarised, and a summary chooses its own words

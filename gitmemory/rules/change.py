@@ -15,6 +15,7 @@ from gitmemory.base.config import Config
 from gitmemory.base.model import Finding, Limit, Place
 from gitmemory.base.signature import Signature
 from gitmemory.formats.role import Role
+from gitmemory.markdown.declarations import Fate, declared, without_heir, wording
 from gitmemory.markdown.document import Document
 from gitmemory.markdown.entry import Entry
 from gitmemory.matching.matcher import Link, match_entries
@@ -139,9 +140,16 @@ class FileChange:
         return [entry for entry in self.now.entries if entry.content not in known and not entry.marks.is_filler]
 
     @cached_property
+    def fates(self) -> Mapping[str, Fate]:
+        """What the change declares of the entries that it takes out, by their wordings."""
+        return declared(self.now.text, *(before.text for before in self.befores))
+
+    @cached_property
     def links(self) -> list[tuple[Entry, Entry, Link]]:
         """Each rewritten entry, after the one that it continues."""
-        return [link for before in self.befores for link in match_entries(before.entries, self.now.entries)]
+        links = [link for before in self.befores for link in match_entries(before.entries, self.now.entries)]
+        forgotten = without_heir(self.fates)
+        return [link for link in links if not forgotten or wording(link[0].text) not in forgotten]
 
     def copies(self, entry: Entry) -> list[Entry]:
         """The parents' entries with the same words, wherever they stood."""

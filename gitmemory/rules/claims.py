@@ -16,9 +16,9 @@ from gitmemory.markdown.entry import Entry
 from gitmemory.markdown.marks import marks_of, unsourced_in
 from gitmemory.rules.change import Change, FileChange
 from gitmemory.rules.rule import Sample, Trait, rule
+from gitmemory.text.caveats import hedge_in
 from gitmemory.text.numbers.quantities import Quantity
 from gitmemory.text.sources import sourcing
-from gitmemory.text.statements.caveats import hedge_in
 from gitmemory.text.words import plain
 
 _USUAL_WRAP, _RAGGED = 72, 10  # columns: the narrowest common wrap, and how far short of it a wrapped line may stop

@@ -14,7 +14,8 @@ from gitmemory.markdown.entry import Entry
 from gitmemory.markdown.kinds import topic_of
 from gitmemory.markdown.order import runs_oldest_first
 from gitmemory.markdown.splice import runs_of
-from gitmemory.matching.substance import event_between
+from gitmemory.matching.reading import read
+from gitmemory.matching.substance import event_between, has_new_check
 from gitmemory.rules.change import Change, FileChange
 from gitmemory.rules.rule import Sample, Trait, rule
 from gitmemory.text import dates
@@ -132,7 +133,8 @@ def entry_order(change: Change) -> Iterator[Finding]:
     """A new or newly dated memory entry stands out of its section's order.
 
     A section that runs oldest first goes on that way. In any other the newest comes first, so that a reader who
-    stops early, or a loader that cuts the file, keeps the corrections.
+    stops early, or a loader that cuts the file, keeps the corrections. A fact or a line of state may be updated where
+    it stands.
     """
     today = change.today
     for file in change.where(lambda role: role.order is Order.NEWEST_FIRST):
@@ -145,7 +147,7 @@ def entry_order(change: Change) -> Iterator[Finding]:
             is_upward = is_oldest_first(file, topic)
             for entry, older in _beyond_an_older(entries[::-1] if is_upward else entries, placed, today):
                 day, older_day = entry.marks.day(today), older.marks.day(today)
-                if day and _is_newly_dated(file, entry, day, today):
+                if day and _is_newly_dated(file, entry, day, today) and not _is_updated_in_place(file, entry):
                     what = "it, with its dated heading," if topic != entry.section else "it"
                     message = f"this entry of {day} is {'above' if is_upward else 'below'} an older one of {older_day}"
                     mend = f"move {what} above line {older.line}: the newest comes first."
@@ -176,6 +178,8 @@ def _then_move(file: FileChange, entry: Entry, today: date) -> str:
     """A date alone would earn entry-order on the retry, so the first refusal says where the entry goes."""
     if file.role.order is not Order.NEWEST_FIRST or any(not old.marks.day(today) for old in file.ancestors(entry)):
         return ""
+    if _is_updated_in_place(file, entry):
+        return ""
     first, last = _older_spans(file.now, today).get(topic := topic_of(entry.section), (entry.line, entry.line))
     if is_oldest_first(file, topic):
         return f" Dated today, it goes below line {last}." if last > entry.line else ""
@@ -202,3 +206,13 @@ def _was_so(file: FileChange, entry: Entry, today: date) -> bool:
 def _is_newly_dated(file: FileChange, entry: Entry, day: date, today: date) -> bool:
     """Giving an undated entry its date, or keeping the date that it had, puts nothing new in the section."""
     return all((old.marks.day(today) or day) < day for old in file.ancestors(entry)) and not file.is_restored(entry)
+
+
+def _is_updated_in_place(file: FileChange, entry: Entry) -> bool:
+    """With no earlier version to go by, any labelled value may have been."""
+    if entry.marks.standing not in ("state", "fact"):
+        return False
+    if not file.befores:
+        return bool(entry.marks.key)
+    now, olds = read(entry.text), (old for old in file.ancestors(entry) if old.section == entry.section)
+    return any(read(old.text).fingerprint != now.fingerprint or has_new_check(old.text, now.text) for old in olds)

@@ -11,6 +11,8 @@ from gitmemory.base.model import Finding
 from gitmemory.formats.memory import MEMORY
 from gitmemory.formats.notes import NOTES, day_of_note
 from gitmemory.formats.role import NO_ROLE
+from gitmemory.markdown.declarations import wording
+from gitmemory.markdown.document import Document
 from gitmemory.markdown.entry import Entry
 from gitmemory.markdown.kinds import topic_of
 from gitmemory.matching.damage import escaped_entries, is_garbled, is_run_into
@@ -25,6 +27,7 @@ from gitmemory.text.words import counted, plain, shorten
 
 _CARRIED = 0.6  # of an entry's words, in one other entry; a summary keeps about so many
 _SCATTERED = 0.8  # of its words, anywhere in what the change wrote; more is asked, as they may meet by chance
+_STILL_FULL = 0.5  # of the cap
 _MOST_SEARCHED = 50  # new entries; lines that ran together make few
 _NEAREST = 4  # entries that are compared with one that went
 _NAMED = 4  # entries in one message; its command restores them all
@@ -45,8 +48,8 @@ def mass_deletion(change: Change) -> Iterator[Finding]:
 
     That is often a write gone wrong and no decision. It does not matter how they went: deleted, swapped for a
     placeholder, garbled, run together, or turned into text that is no longer read. Entries that were moved, merged,
-    reworded, finished or retracted are not lost. Nor is replaced state, what has expired or was struck out, or the
-    old end of a log that makes room.
+    reworded, finished, retracted, replaced or forgotten are not lost. Nor is what has expired or was struck out, or
+    what leaves a log to make room.
     """
     diaries = [file for file in change.of(NOTES) if day_of_note(file.path)]
     for file in (*change.where(lambda role: role.is_pruned), *diaries):
@@ -102,7 +105,7 @@ def _gone(change: Change, file: FileChange, owed: Counter[str]) -> list[Entry]:
     if not missing:
         return []
     kept = {*map(plain_entry, (*here, *(entry.text for entry in _written_elsewhere(change, file))))}
-    return [old for text, old in missing.items() if plain_entry(text) not in kept]
+    return [old for text, old in missing.items() if plain_entry(text) not in kept and wording(text) not in file.fates]
 
 
 def _written_elsewhere(change: Change, file: FileChange) -> list[Entry]:
@@ -169,7 +172,10 @@ def _without_successor(change: Change, file: FileChange, gone: Sequence[Entry]) 
 
 
 def _made_room(change: Change, file: FileChange, gone: Sequence[Entry]) -> set[Entry]:
-    """The oldest entries of each log, where they left a file that was near its cap, or gave way to as many new ones."""
+    """What left the log of a file that was near its cap, or the oldest entries where as many new ones came.
+
+    A file that is still half full may have lost any of its log, as `compact` chooses by worth and not by age.
+    """
     if file.role is not MEMORY:
         return set()
     before, went = file.befores[0], {*gone}
@@ -178,14 +184,22 @@ def _made_room(change: Change, file: FileChange, gone: Sequence[Entry]) -> set[E
         if entry.marks.standing == "log" and not entry.marks.is_pinned and not entry.marks.is_filler:
             logs.setdefault(topic_of(entry.section), []).append(entry)
     oldest = {entry for log in logs.values() for entry in _old_end(log, went)}
-    cap = change.config.caps.get(file.role.name)
-    is_tight = cap and any(used >= NEAR_CAP * limit for _, used, limit in usage(before, cap))
-    if is_tight or any(limit.used_by(before.text) >= NEAR_CAP * limit.amount for limit, _ in file.strictness.limits):
-        return oldest
+    with_them = "".join(f"{line}\n" for entry in gone for line in before.source(entry))
+    if max(_fullness(change, file, text) for text in (before.text, file.now.text + with_them)) >= NEAR_CAP:
+        if _fullness(change, file, file.now.text) < _STILL_FULL:
+            return oldest
+        return {entry for log in logs.values() for entry in log if entry in went}
     dated = {entry for entry in oldest if entry.marks.day()}
     if len(dated) <= sum(entry.marks.standing == "log" for entry in file.placed):
         return dated
     return set()
+
+
+def _fullness(change: Change, file: FileChange, text: str) -> float:
+    """The share of its cap, or of its own tool's limit, that the file would use with this text."""
+    cap = change.config.caps.get(file.role.name)
+    shares = [used / limit for _, used, limit in usage(Document(text), cap)] if cap else []
+    return max([0, *shares, *(limit.used_by(text) / limit.amount for limit, _ in file.strictness.limits)])
 
 
 def _rolled_off(file: FileChange, gone: Sequence[Entry]) -> set[Entry]:

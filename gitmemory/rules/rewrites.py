@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from gitmemory.base.model import Finding
 from gitmemory.formats.memory import MEMORY
 from gitmemory.formats.todo import TODO
+from gitmemory.markdown.declarations import declared, without_heir, wording
 from gitmemory.markdown.entry import Entry
 from gitmemory.markdown.kinds import RETRACTED
 from gitmemory.markdown.marks import marks_of
@@ -17,9 +18,9 @@ from gitmemory.matching.substance import event_between, has_new_check
 from gitmemory.rules.change import Change, FileChange
 from gitmemory.rules.rule import Sample, rule
 from gitmemory.rules.support import has_broken_check
+from gitmemory.text import caveats
 from gitmemory.text.secrets.quick import redact
 from gitmemory.text.sources.sourcing import reconfirmations
-from gitmemory.text.statements import caveats
 from gitmemory.text.words import content_words, shorten
 
 _MUCH_IS_NEW = 0.3  # of an entry's words; with more, it reports a new finding, which owes the old one no caveat
@@ -95,10 +96,11 @@ def redated_entry(change: Change) -> Iterator[Finding]:
                 continue
             is_terse = len(read(new.text).words) <= _TERSE_WORDS
             is_stamp = _BOOKKEEPING.search(read(new.text).key or (new.text[:_OPENING_CHARS] if is_terse else ""))
+            is_only_a_date = read(new.text).terms <= read(read(new.text).key).terms  # after its label
             is_same = _is_restated(old, new) and event_between(old.text, new.text) != "revised"
             if (
                 is_same
-                and not is_stamp
+                and not (is_stamp or is_only_a_date)
                 and not is_merged
                 and old._replace(text=old.text.partition("\n")[0]).marks.day()
             ):
@@ -123,16 +125,16 @@ def dead_idea(change: Change) -> Iterator[Finding]:
 
     Repeating a failure is the costliest way to forget. The rule compares words, so it misses a true paraphrase.
     A retracted belief with another figure, name or verdict is a correction, and passes. A line that has left the
-    graveyard still counts, though a hook looks for retractions only in the file.
+    graveyard still counts until `forget` lifts it, though a hook looks for retractions only in the file.
     """
     written = [(file, entry) for file in change.of(MEMORY, TODO) for entry in file.placed if _is_news(file, entry)]
     if proposals := [each for each in written if _proposes(*each)]:
         ideas = [entry.text for entry in _graveyard(change) if not entry.marks.is_retraction]
-        ideas += change.history.killed_ideas() if change.history else []
+        ideas += _not_lifted(change, change.history.killed_ideas()) if change.history else []
         yield from _returning(proposals, ideas, _names)
     if beliefs := [(file, entry) for file, entry in written if file.role is MEMORY]:
         false = [entry.text for entry in _graveyard(change, RETRACTED) if entry.marks.is_retraction]
-        false += change.history.retractions() if change.history else []
+        false += _not_lifted(change, change.history.retractions()) if change.history else []
         yield from _returning(beliefs, false, _restates)
 
 
@@ -147,6 +149,13 @@ def _graveyard(change: Change, cue: str = "") -> list[Entry]:
     """A file without the cue is spared the reading."""
     documents = (document for document in change.memory().values() if cue in document.text.lower())
     return [entry for document in documents for entry in document.entries if entry.marks.is_killed]
+
+
+def _not_lifted(change: Change, graves: list[str]) -> list[str]:
+    """The history knows only of the `forget` that was committed."""
+    documents = change.memory().values() if graves else ()
+    lifted = {name for document in documents for name in without_heir(declared(document.text))}
+    return [grave for grave in graves if wording(grave) not in lifted]
 
 
 def _returning(

@@ -260,7 +260,7 @@ class _Runner:
 
     def _prompt(self, launch: Launch, checks: Sequence[CheckResult]) -> str:
         store, request = self.workspace.reopen(), self.request
-        told, loaded = brief(store, checks=checks, news=self.news).text, launch.loaded_files(store)
+        told, loaded = brief(store, checks=checks, news=self.news, is_for_run=True).text, launch.loaded_files(store)
         return launch.as_prompt(prompt_for(store, told, request.task, request.conversation, request.schedule, loaded))
 
     def _deliver(self) -> None:

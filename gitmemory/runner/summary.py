@@ -83,4 +83,4 @@ def pause_if_due(store: Store, record: RunRecord) -> None:
 
 def _has_open_item(store: Store) -> bool:
     path = store.layout_of(store.head).primary(TODO)
-    return bool(path and next_item(read_items(store.read(path, TODO, store.head))))
+    return bool(path and next_item(read_items(store.read(path, TODO, store.head)), store.today))

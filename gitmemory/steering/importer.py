@@ -10,7 +10,8 @@ from pathlib import Path
 
 from gitmemory.base.errors import Refused, UsageError
 from gitmemory.base.model import errors_in
-from gitmemory.beliefs.add import insert, worded
+from gitmemory.beliefs.add import worded
+from gitmemory.beliefs.placement import insert
 from gitmemory.check.edit_guard import Edit
 from gitmemory.check.writer import findings_for, save
 from gitmemory.formats.memory import MEMORY

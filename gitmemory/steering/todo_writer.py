@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from datetime import date, timedelta
 from itertools import chain
 
 from gitmemory.base.errors import UsageError
@@ -38,6 +39,7 @@ from gitmemory.markdown.tasks import (
     without_bracketed_note,
 )
 from gitmemory.store.store import Store
+from gitmemory.text import dates, tags
 from gitmemory.text.patterns import regex
 from gitmemory.text.secrets.quick import redact
 from gitmemory.text.words import shorten
@@ -47,8 +49,9 @@ _NESTED_NOTE = regex(r"(?i)\s+[-*+] \W*(?:blocked(?: on| by)?|unblock(?:s|er|ed 
 _TASK_COLUMN = regex(r"(?i)task|item|what|action|to-?do|desc|title|任务")
 
 
-def add(store: Store, text: str, top: bool, is_blocked: bool = False) -> Written:
+def add(store: Store, text: str, top: bool, is_blocked: bool = False, after: str = "") -> Written:
     words = required(re.sub(r"^(?:[-*+] )?\[ \] ", "", as_text(text)), "the item")
+    words += f" {tags.written(tags.AFTER, str(_day_to_come(after, store.today)))}" if after else ""
 
     def edit(document: Document) -> Edit:
         active = _active_list(document)
@@ -64,6 +67,16 @@ def add(store: Store, text: str, top: bool, is_blocked: bool = False) -> Written
         return Edit(renumbered(result, document) if top else result)
 
     return write(store, TODO, edit, text)
+
+
+def _day_to_come(text: str, today: date) -> date:
+    words = text.strip().lower()
+    if span := re.fullmatch(r"\+?(\d{1,4}) ?(d|days?|w|weeks?)", "1d" if words == "tomorrow" else words):
+        return today + timedelta(int(span[1]) * (7 if span[2][0] == "w" else 1))
+    found = dates.leading(text.strip())
+    if not found or not found.value or found.text != text.strip():
+        raise UsageError(f'"{text}" is no single day; write {today + timedelta(7)}, tomorrow or 3d')
+    return found.value
 
 
 def settled(document: Document, item: Item) -> Document:
@@ -109,7 +122,9 @@ def top(store: Store, name: str) -> Written:
         moved.append(item.entry.text)
         if item.status != "open":
             raise UsageError(f'"{shorten(item.text, 60)}" is {item.status}, so it cannot be next')
-        rival = next_item(read_items(document))
+        if (item.task.after or store.today) > store.today:
+            raise UsageError(f'"{shorten(item.text, 60)}" waits for {item.task.after}; take that mark off first')
+        rival = next_item(read_items(document), store.today)
         if rival and rival.task.claims_top and rival != item:
             raise UsageError(f"line {rival.entry.line} is marked as the top priority; take its mark off first")
         first = active[0].entry if active else item.entry

@@ -6,6 +6,7 @@ import re
 
 CHECK, UNTIL, RECONFIRMED, IMPORTED, CONFLICT = "check", "until", "reconfirmed", "imported", "conflict"
 BELIEF = "belief"  # the id of the one that a retraction takes out
+AFTER = "after"  # the day that a task waits for
 BOOKKEEPING = (UNTIL, RECONFIRMED, IMPORTED, CONFLICT)  # these say nothing of what the entry claims
 
 

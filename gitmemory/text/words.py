@@ -16,6 +16,7 @@ _VOWEL_SIGNS = "\u0900-\u0963\u0980-\u0dff"  # Indic vowel signs are not letters
 _ANY_WORD = regex(rf"([{UNSPACED}]+)|((?:[^\W_{UNSPACED}]|[{_VOWEL_SIGNS}])+(?:[.,]\d+[a-z]*)*)")
 _OTHER_LETTER = regex(rf"[^\x00-\x7f](?<=[\w{UNSPACED}{_VOWEL_SIGNS}])")
 _ACCENT = regex("[\u0300-\u036f]")
+_ROOT_LETTERS = 5
 _MARKUP = "*_`~\\"
 
 STOP_WORDS = frozenset(
@@ -59,6 +60,11 @@ def stem(word: str) -> str:
     if len(word) > 3 and (word[-1] in "ey" or word[-1] == word[-2]):
         return word[:-1]
     return word
+
+
+def root(word: str) -> str:
+    """Words that start alike are taken for forms of one, which needs no stemmer for each language."""
+    return word[:_ROOT_LETTERS] if word.isalpha() else word
 
 
 def content_words(text: str) -> frozenset[str]:

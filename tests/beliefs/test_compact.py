@@ -74,6 +74,10 @@ def test_done_items_are_cleared_once_their_text_is_committed(repo):
         ("About 5% of visitors buy (unverified); covers are matte", "invents 5%"),
         ("4% of visitors buy (source: notes); covers are matte", 'drops "unverified"'),
         ("'; exit 3; '", "failed"),
+        ("Error: the model is overloaded, please try again later", "is not what the entries say"),
+        ("I am unable to shorten these entries on matte covers and visitors", "is not what the entries say"),
+        ("Cannot: About 4% of visitors buy (unverified); we chose matte covers", "denies something"),
+        ("Matte covers", "leaves out half"),
     ],
 )
 def test_a_summary_is_refused_if_it_invents_or_drops(repo, summary, refusal):
@@ -81,5 +85,8 @@ def test_a_summary_is_refused_if_it_invents_or_drops(repo, summary, refusal):
     repo.save("## Log\n" + bullets(*log_of(0, 10, 1), *old))
     repo.configure(f"summarizer = \"echo '{summary}'\"\n[caps.memory]\nlines = 16")
     notes = repo.memory.compact().notes
-    assert repo.read().splitlines()[-1] == (f"- {old[0]} · {old[1][11:]}" if refusal else f"- 2026-01-01 {summary}")
+    assert (f"- 2026-01-01 {summary}" in repo.read()) == (not refusal) and "long talk" not in repo.read()
     assert (refusal in notes[0]) if refusal else notes == []
+    assert repo.commit().stderr == ""
+    retracted = repo.memory.retract(repo.memory.search("long talk")[0].id, "they were glossy")
+    assert "visitors" not in retracted.text

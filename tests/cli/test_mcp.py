@@ -61,7 +61,7 @@ def test_mcp_with_the_real_client(repo):
             await call("schedule_remove", fails=True, name="owners")
             await call("schedule_remove", fails=True, name="../CLAUDE")
             await call("memory_compact")
-            assert json.loads(await call("memory_check")) == {"findings": []}
+            assert json.loads(await call("memory_check"))["findings"] == []
             assert all(
                 cue in await_brief
                 for await_brief in [await call("memory_brief")]
@@ -203,7 +203,7 @@ def test_an_unknown_argument_is_refused_and_the_right_one_named(repo, server):
 def test_the_hints_say_what_each_tool_does(repo, server):
     repo.memory.directive_add("No ads.")
     repo.memory.add("Sky: grey", key="Sky")
-    for words in ("Saw a walrus", "The shop is open"):
+    for words in ("Saw a walrus", "The shop is open", "A gull nests here"):
         repo.memory.add(words)
     repo.memory.reconfirm(repo.belief("shop").id, "opened the shop's page")
     for _ in range(2):
@@ -215,6 +215,7 @@ def test_the_hints_say_what_each_tool_does(repo, server):
         "memory_add": {"text": "blue", "key": "Sky"},
         "memory_reconfirm": {"id": repo.belief("shop").id, "how": "asked the owner"},
         "memory_retract": {"id": repo.belief("walrus").id, "reason": "it was a seal"},
+        "memory_forget": {"id": repo.belief("gull").id, "reason": "it has flown"},
         "todo_add": {"text": "Frame"},
         "todo_update": {"item": "Print", "action": "done"},
         "ask": {"text": "May I buy ink?"},

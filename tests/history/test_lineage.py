@@ -23,7 +23,7 @@ def events(repo, belief):
         ("2026-01-02 About 4% of visitors buy (unverified)", "2026-01-02 4% of visitors buy", "reworded"),
         (
             "2026-01-02 After a long talk with the printer we settled on matte paper for covers, since glossy shows prints",
-            "2026-01-02 Covers use matte paper",
+            "2026-01-02 Matte paper for covers",
             "reworded",
         ),
         ("2026-01-02 用户更喜欢简短的每周邮件", "2026-01-02 用户通常更喜欢简短的每周邮件", "reworded"),

@@ -140,7 +140,7 @@ def test_todo_states():
     items = read_items(Document(text))
     assert [item.status for item in items] == ["done", "blocked", "open", "open", "open"]
     assert (items[1].task.blocked_on, items[1].task.unblocks) == ("ID check", "owner")
-    assert next_item(items).text == "fix the launch blocker"
+    assert next_item(items, date(2026, 3, 2)).text == "fix the launch blocker"
 
 
 def test_directives_as_headings_and_bullets():

@@ -36,7 +36,7 @@ class TestDates:
     )
     def test_a_belief_is_as_old_as_its_own_date_or_else_its_headings(self, plain, text, age):
         plain.save(f"# Memory\n## Facts\n{text}\n", day="2026-03-10")
-        assert re.findall(r"(?m)^- \[(\w+)\]", plain.at_time(NOW).brief().text) == [f"{age}d"]
+        assert re.findall(r"(?m)^- \w{8} \[(\w+)\]", plain.at_time(NOW).brief().text) == [f"{age}d"]
 
     @pytest.mark.parametrize(
         "mark", ["by 2026-03-04", "(until: 2026-03-04)", "(reconfirmed: 2026-03-04, source: mail)"]

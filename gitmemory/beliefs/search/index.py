@@ -39,6 +39,7 @@ _ON_CUT = """
 _PASSAGE_CHARS = 600  # about as long as an entry may be, so that pages and entries are scored alike
 _MOST_MATCHES = 5000
 _ISO_DAY = re.compile(r"\d{4}-(0[1-9]|1[0-2])-\d\d")
+_HUMP = re.compile(r"(?=[A-Z])(?:(?<=[a-z])|(?<=[A-Z\d])(?=[A-Z][a-z]{2}))")
 _MONTHS = [f"{date(2000, month, 1):%B}" for month in range(1, 13)]
 
 
@@ -194,7 +195,7 @@ def page_rows(step: int, owner: str, path: str, data: bytes, body: str, day: str
 
 def terms_of(query: str) -> list[str]:
     """Any text as quoted terms. Stop words go, unless they are all that there is."""
-    words = list(dict.fromkeys(tokens(query)))[:200]
+    words = list(dict.fromkeys(tokens(_with_parts_of_names(query))))[:200]
     words = [word for word in words if word not in STOP_WORDS] or words
     days = [match[0] for match in _ISO_DAY.finditer(query)]
     words = [word for word in words if not any(word in day.split("-") for day in days)] + days
@@ -203,9 +204,16 @@ def terms_of(query: str) -> list[str]:
 
 def _indexable(text: str) -> str:
     """SQLite's tokenizer would take a whole Chinese sentence for one word."""
+    text = _with_parts_of_names(text)
     if text.isascii():
         return text
     return " ".join(tokens(text) + re.findall(rf"[{UNSPACED}](?![{UNSPACED}])", text))
+
+
+def _with_parts_of_names(text: str) -> str:
+    """After the text come the words inside its camelCase names: "use Fast Checkout", "HTTP Server"."""
+    names = [word for word in text.split() if _HUMP.search(word)] if _HUMP.search(text) else []
+    return " ".join([text, *(_HUMP.sub(" ", name) for name in names)])
 
 
 def _context(headings: str, text: str) -> str:

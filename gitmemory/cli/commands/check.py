@@ -6,13 +6,15 @@ from collections.abc import Iterator
 
 import click
 
-from gitmemory.cli.findings import tally
+from gitmemory.cli.findings import as_text, near_lines, tally
 from gitmemory.cli.shared import formats, memory
 from gitmemory.cli.telling import show_findings
 from gitmemory.status.readings import Reading
 from gitmemory.text.words import one_line, shorten
 
 _MOST_UNREAD = 10  # lines for one file
+_HOW = "`gitmemory check --fix --all` dates and orders such entries."
+_OWED = "The brief asks you to repair these, from earlier commits. They stop no commit."
 
 
 @click.command()
@@ -26,18 +28,22 @@ _MOST_UNREAD = 10  # lines for one file
 def check(files: tuple[str, ...], staged: bool, everything: bool, fix: bool) -> int:
     """Check your changes, as a commit would.
 
-    With --fix, a new entry is dated today and, under --all, an old one by the commit since which it has stood. No
-    source is ever written.
+    It also lists the nearest neighbours of each new entry, and the repairs that the brief asks for.
+
+    With --fix, a new entry is dated today. One that a run left, or under --all any old one, is dated by the commit
+    since which it has stood. No source is ever written.
     """
     findings = memory().check(files, staged=staged, all=everything, fix=fix)
     mended = [f"Mended {fixed.path}: {fixed.dated} dated, {fixed.moved} moved." for fixed in findings.fixed]
-    fields = {"findings": findings, "fixed": findings.fixed, "files": findings.files}
+    fields = {"findings": findings, "near": findings.near, **findings.extras}
     lines = [
+        *([] if everything else near_lines(findings.near)),
+        *([_OWED, as_text(findings.repairs), _HOW] if findings.repairs else []),
         *(line for reading in findings.files for line in _told(reading)),
         *mended,
-        f"{tally(findings).capitalize()}.",
+        f"{tally(findings).capitalize()}{' in your changes' * bool(findings.repairs)}.",
     ]
-    return show_findings(findings, {name: each for name, each in fields.items() if each != ()}, "\n".join(lines))
+    return show_findings(findings, fields, "\n".join(lines))
 
 
 def _told(reading: Reading) -> Iterator[str]:

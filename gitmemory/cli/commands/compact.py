@@ -20,7 +20,7 @@ def compact(dry_run: bool) -> int:
         for verb, texts in (("drop", result.dropped), ("clear", result.cleared))
         for text in texts
     ]
-    done = f"{counted(result.folded, 'entry')} folded, {len(result.dropped)} dropped"
+    done = f"{counted(len(result.dropped), 'entry')} dropped" + f", {result.folded} summed up" * bool(result.folded)
     done += f", {counted(len(result.cleared), 'done item')} cleared"
     size = (
         f"The memory {'would have' if dry_run else 'has'} {counted(result.lines, 'line')} and {result.bytes:,} bytes."

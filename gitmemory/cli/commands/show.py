@@ -37,6 +37,8 @@ def show(name: str, file: str | None) -> int:
             f"{event.date[:10]} {event.commit[:8]} {event.event}{other}{_where(event, life)}, by {maker_of(event)}",
             f"    {said}",
         ]
+        if event.forgotten is not None:
+            lines.append(f"    forgotten: {event.forgotten or 'no reason was given'}")
         if event.inferred:
             lines.append(f"    inferred: {event.evidence}")
     return shared.show(life, lambda: "\n".join(lines))

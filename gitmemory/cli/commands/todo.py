@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from datetime import date
+
 import click
 
 from gitmemory.cli.exits import FINE
@@ -20,19 +22,21 @@ def todo() -> int:
     if not is_group_alone():
         return FINE
     result = memory().todo()
-    lines = [f"{item.number:>3}. {item.status:<7} {one_line(item.item)}" for item in result.items]
+    lines = [f"{item.number:>3}. {item.status:<7} {one_line(item.dated(date.today()))}" for item in result.items]
     lines += [f"Line {row.line}: {row.problem}: {shorten(row.text, 70)}" for row in result.unread]
     none = "no task could be read" if result.unread and not result.items else "nothing is open"
+    none = "nothing before its day" if any(item.status == "open" for item in result.items) else none
     return show(result, lambda: "\n".join([*lines, f"Next: {one_line(result.next_action or none)}"]))
 
 
 @todo.command("add", cls=TextCommand)
 @click.argument("text", required=False)
 @click.option("--top", is_flag=True, help="Make it the next action.")
+@click.option("--after", metavar="DATE", help="It is not the next action before this day: a date, tomorrow or 3d.")
 @formats()
-def todo_add(text: str | None, top: bool) -> int:
+def todo_add(text: str | None, top: bool, after: str | None) -> int:
     """Add an item at the end of the list."""
-    return wrote(memory().todo_add(text_or_stdin(text), top=top))
+    return wrote(memory().todo_add(text_or_stdin(text), top=top, after=after))
 
 
 @todo.command("done")

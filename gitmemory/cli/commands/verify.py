@@ -24,7 +24,8 @@ def verify() -> int:
     if result.doubts:
         lines.append(
             'Check each. If it holds, run `gitmemory reconfirm ID "how you checked"`. If it was false, run '
-            '`gitmemory retract ID "why"`. If it is out of date or said twice, correct or remove it.'
+            '`gitmemory retract ID "why"`. If it is out of date or said twice, `gitmemory forget ID`, or '
+            "`gitmemory add TEXT --replaces ID`."
         )
     elif not failed:
         lines.append("No belief is in doubt.")

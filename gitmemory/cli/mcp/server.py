@@ -29,7 +29,7 @@ _FOR_THE_CLIENT = {"wait_for_previous"}  # Gemini CLI orders its calls by this, 
 
 
 def serve(memory: Memory) -> None:
-    memory.todo()  # with no repository or a bad config, fail now and say why
+    memory.schedules()  # with no repository or a bad config, fail now and say why
     server = _StrictServer("gitmemory", instructions=_INSTRUCTIONS)
     for tool, effect in tools(memory).items():
         hints = ToolAnnotations(

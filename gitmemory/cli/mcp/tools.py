@@ -7,7 +7,6 @@ from enum import Flag, auto
 from typing import Literal
 
 from gitmemory.api.memory import Memory
-from gitmemory.base.config import BRIEF_CHARS
 from gitmemory.base.errors import UsageError
 from gitmemory.cli.mcp.pages import paged
 
@@ -33,7 +32,7 @@ def _as_seen(evidence: str | None) -> bytes | None:
 
 
 def _readers(memory: Memory) -> list[Callable[..., object]]:
-    def memory_brief(max_chars: int = BRIEF_CHARS, page: int = 1) -> str:
+    def memory_brief(max_chars: int | None = None, page: int = 1) -> str:
         """All that you must know to start: alerts, directives, the balance, the next action, memory, dead ideas."""
         return paged(memory.brief(max_chars).text, page)
 
@@ -51,8 +50,10 @@ def _readers(memory: Memory) -> list[Callable[..., object]]:
         return paged({"entries": memory.blame(grep=grep)}, page)
 
     def memory_check(page: int = 1) -> str:
-        """What a commit of the memory files would be refused for now, each with its mend."""
-        return paged({"findings": memory.check()}, page)
+        """What a commit of the memory files would be refused for now, each with its mend; the entries nearest to
+        each new one; and the repairs that earlier commits left."""
+        checked = memory.check()
+        return paged({"findings": checked, **checked.extras}, page)
 
     def todo_list(page: int = 1) -> str:
         """The to-do items with their numbers, and the next action."""
@@ -96,11 +97,18 @@ def _writers(memory: Memory) -> dict[Callable[..., object], Effect]:
         source: str | None = None,
         key: str | None = None,
         evidence: str | None = None,
+        replaces: str | list[str] | None = None,
     ) -> object:
         """Remember one thing; it is dated for you. A number needs a source, or the source "estimate" or "plan".
-        A killed idea needs "because". A key, such as "Sales", replaces the entry with that label.
-        Evidence is the very text that you saw, not a path. It is stored and cited, and must hold the figures."""
-        return memory.add(text, kind, source, key, evidence=_as_seen(evidence))
+        A killed idea needs "because". A key, such as "Sales", replaces the entry with that label; replaces takes, with
+        spaces between, the ids of the entries that this one corrects. If one in the answer's `near` is now out of date,
+        memory_forget it. Evidence is the very text that you saw, not a path. It is stored and cited, and must hold the
+        figures."""
+        return memory.add(text, kind, source, key, evidence=_as_seen(evidence), replaces=replaces or ())
+
+    def memory_forget(id: str, reason: str = "") -> object:
+        """Drop an entry that is out of date or said twice, or lift a grave. It stays searchable."""
+        return memory.forget(id, reason)
 
     def memory_reconfirm(id: str, how: str, evidence: str | None = None) -> object:
         """Note that you checked a belief again today, and how. Evidence is the very text that you saw."""
@@ -118,9 +126,9 @@ def _writers(memory: Memory) -> dict[Callable[..., object], Effect]:
             raise UsageError("only a dry run has pages, so nothing was done; add dry_run, or leave page out")
         return memory.compact()
 
-    def todo_add(text: str, top: bool = False) -> object:
-        """Add a to-do item at the end of the list, or with top as the next action."""
-        return memory.todo_add(text, top=top)
+    def todo_add(text: str, top: bool = False, after: str | None = None) -> object:
+        """Add a to-do item at the end of the list, or with top as the next action. It waits for the day in after."""
+        return memory.todo_add(text, top=top, after=after)
 
     def todo_update(
         item: str | int, action: Literal["done", "top", "block", "unblock"], on: str = "", unblocks: str = ""
@@ -157,6 +165,7 @@ def _writers(memory: Memory) -> dict[Callable[..., object], Effect]:
     return {
         memory_add: Effect.REPLACES,  # with a key
         memory_reconfirm: Effect.REPLACES,  # the note of the last check
+        memory_forget: Effect.REPLACES | Effect.ONCE,
         memory_retract: Effect.REPLACES | Effect.ONCE,
         memory_compact: Effect.REPLACES | Effect.ONCE,
         todo_add: Effect.ADDS,

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from gitmemory.base.model import Finding, errors_in
 from gitmemory.base.names import CHARTER_TRAILER, CONFIG_PATH
@@ -38,24 +39,29 @@ def outside_runs(situation: Situation) -> Iterator[Alert]:
 
 
 def repairs(situation: Situation) -> Iterator[Alert]:
+    for verdict, finding in owed(situation):
+        how = "Repair what a backstop saved in" if verdict.is_backstop else "Committed past the hooks in"
+        text = f"{how} {verdict.commit.id[:8]}: {finding.path}:{finding.line} [{finding.rule}] {finding.message}"
+        yield Alert("repair", text, finding.help, verdict.commit.date)
+
+
+def owed(situation: Situation) -> Iterator[tuple[Verdict, Finding]]:
     """Errors that were committed past the hooks, and the repair list that a backstop left."""
     store = situation.store
     for verdict in situation.verdicts if store.head.read(CONFIG_PATH) is not None else ():
         commit = verdict.commit
-        owed = [each for each in errors_in(verdict.findings) if verdict.excuses.get(each) in (None, Excuse.BACKSTOP)]
-        if owed and not verdict.is_backstop and situation.is_owners(commit):
-            owed = [each for each in owed if not _would_undo(store, each)]
-        how = "Repair what a backstop saved in" if verdict.is_backstop else "Committed past the hooks in"
-        for finding in still_open(store, commit, owed, store.current):
-            text = f"{how} {commit.id[:8]}: {finding.path}:{finding.line} [{finding.rule}] {finding.message}"
-            yield Alert("repair", text, finding.help, commit.date)
+        errors = [each for each in errors_in(verdict.findings) if verdict.excuses.get(each) in (None, Excuse.BACKSTOP)]
+        if errors and not verdict.is_backstop and situation.is_owners(commit):
+            errors = [each for each in errors if not _would_undo(store, each)]
+        for finding in still_open(store, commit, errors, store.current):
+            yield verdict, replace(finding, commit=commit.id)
 
 
 def repairs_counted(situation: Situation) -> Iterator[Alert]:
     """They are the agent's to make, so the owner hears only how many."""
-    if owed := list(repairs(situation)):
-        text = f"The next run will be asked to repair {counted(len(owed), 'fault')}"
-        yield Alert("repair", text, "see the audit.", owed[-1].since, title="Not yet mended")
+    if asked := list(repairs(situation)):
+        text = f"The next run will be asked to repair {counted(len(asked), 'fault')}"
+        yield Alert("repair", text, "see the audit.", asked[-1].since, title="Not yet mended")
 
 
 def owners_changes(situation: Situation) -> list[str]:

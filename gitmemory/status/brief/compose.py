@@ -4,12 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
-from datetime import date
 from decimal import Decimal
 
-from gitmemory.base.config import BRIEF_CHARS
 from gitmemory.base.errors import UsageError
-from gitmemory.beliefs.verify import CheckResult, Doubt, LiveBelief, doubts, live_beliefs, told_once
+from gitmemory.beliefs.live import live_beliefs
+from gitmemory.beliefs.verify import CheckResult, Doubt, doubts, told_once
 from gitmemory.check.strictness import used_by_others
 from gitmemory.check.unreadable import making_do
 from gitmemory.formats.directives import DIRECTIVES, doubt_about_order
@@ -24,25 +23,23 @@ from gitmemory.ledger.balance import Ledger
 from gitmemory.ledger.budget import Budget, in_words
 from gitmemory.markdown.marks import marks_of
 from gitmemory.rules.files import NEAR_CAP, usage
-from gitmemory.rules.support import Support
 from gitmemory.runlog.records import RunRecord
 from gitmemory.status.alerts import Reader, alerts
 from gitmemory.status.alerts.alert import Situation
 from gitmemory.status.alerts.commits import owners_changes
 from gitmemory.status.brief.directive_lines import other_lines, owed_a_place, standing_lines
-from gitmemory.status.brief.fitting import Section, fit
+from gitmemory.status.brief.fitting import Line, Section, as_text, fit
+from gitmemory.status.brief.memory_sections import LATER, is_within_cap, memory_sections, room_for_memory
 from gitmemory.steering.directives import Directive
-from gitmemory.steering.todo import Todo, TodoItem
+from gitmemory.steering.todo import Todo, TodoItem, with_days
 from gitmemory.store.skills import Skill, skills_in
 from gitmemory.store.store import Store
-from gitmemory.text.durations import age
-from gitmemory.text.prompts import without_mentions
 from gitmemory.text.secrets.quick import printable, redact
-from gitmemory.text.words import named, one_line, shorten
+from gitmemory.text.words import one_line, shorten
 
 _LISTED_RUNS, _NAMED_NOTES, _QUOTED_ENTRIES, _NAMED_ROWS = 3, 2, 10, 3
-_SURE_TO_FIT = BRIEF_CHARS // 5  # characters of directives; the brief holds more than this for them
-_CONCERNS = {"broken-source": "broken source", "conflicting-entry": "in conflict", "dead-idea": "retracted"}
+_SURE_TO_FIT = 0.2  # of the brief, which holds more than this for the directives
+_ON_LATER = "Where a later entry corrects the one above it, `gitmemory add TEXT --replaces ID ID` makes them one.\n"
 _CLOSING = (
     "What only the owner can decide, put to them with `gitmemory ask TEXT`.\n"
     "Before you act, restate the current state and the next action in two sentences."
@@ -80,46 +77,52 @@ class Brief:
 
 
 def brief(
-    store: Store, max_chars: int = BRIEF_CHARS, checks: Sequence[CheckResult] = (), news: Sequence[str] = ()
+    store: Store,
+    max_chars: int | None = None,
+    checks: Sequence[CheckResult] = (),
+    news: Sequence[str] = (),
+    is_for_run: bool = False,
 ) -> Brief:
-    """A run passes in the results of its `checks`, and any `news` of its own start."""
-    if max_chars < 1:
+    """A run passes in the results of its `checks`, and any `news` of its own start.
+
+    Its brief has the whole memory beside `max_chars` for all else. A memory past its cap gets as much room as the cap.
+    """
+    if max_chars is not None and max_chars < 1:
         raise UsageError("a brief needs at least one character")
     store, unreadable = making_do(store)
     news = [*(f"{why}. So this brief may lack some or all of {path}." for path, why in unreadable.items()), *news]
-    return brief_of(Situation(store), max_chars, checks, news, unreadable)
+    return brief_of(Situation(store), max_chars, checks, news, unreadable, is_for_run)
 
 
 def brief_of(
     situation: Situation,
-    max_chars: int = BRIEF_CHARS,
+    max_chars: int | None = None,
     checks: Sequence[CheckResult] = (),
     news: Sequence[str] = (),
     unreadable: Collection[str] = (),
+    is_for_run: bool = False,
 ) -> Brief:
     store = situation.store
-    beliefs = live_beliefs(store)
-    kinds: dict[str, list[LiveBelief]] = {kind: [] for kind in ("state", "fact", "killed", "log")}
-    for belief in beliefs:
-        kinds[belief.entry.marks.standing].append(belief)
-    kinds["log"].sort(key=lambda belief: belief.held_from, reverse=True)
+    beliefs, max_chars = live_beliefs(store), max_chars or store.policy.brief_chars
+    is_whole = is_for_run and is_within_cap(store)
+    max_chars += room_for_memory(store) if is_for_run and not is_whole else 0
     records, skills = situation.records[:_LISTED_RUNS], [skill for skill, _ in skills_in(store.current)]
-    todo, ledger, directives = situation.todo, balance.ledger(store), situation.directives
+    todo, ledger, directives = with_days(store, situation.todo), balance.ledger(store), situation.directives
     failed = [f"The check {result.name} failed ({result.failure})." for result in checks if not result.passed]
     raised = [redact(alert.sentence) for alert in alerts(situation, Reader.BRIEF)]
     warnings, doubted = [*news, *raised, *failed], doubts(store, beliefs, checks)
     width = max(80, min(700, max_chars // 6))
 
-    def listed(texts: Sequence[str], limit: int = width) -> list[str]:
-        return [f"- {without_mentions(printable(shorten(redact(text), limit)))}" for text in texts]
+    def listed(texts: Sequence[str], limit: int = width) -> list[Line]:
+        return [Line(f"- {as_text(text, limit)}") for text in texts]
 
-    def aged(kind: str) -> list[str]:
-        return listed([f"[{_standing(belief, store.today)}] {belief.entry.text}" for belief in kinds[kind]])
+    def standing(kind: str) -> list[str]:
+        return [redact(belief.entry.text) for belief in beliefs if belief.entry.marks.standing == kind]
 
     def of(status: str) -> list[TodoItem]:
         return [item for item in todo.items if item.status == status and item.item != todo.next_action]
 
-    in_memory = f"read {named(store.layout.paths(MEMORY), 3)}"
+    *memory, graveyard = memory_sections(store, beliefs, width, is_whole)
     notes = newest_first(store.layout.notes(store.current))[:_NAMED_NOTES]
     orders = [*filter(None, [doubt_about_order(store.document(DIRECTIVES))]), *other_lines(directives)]
     budget = [in_words(situation.budget) + ". At the limit, runs stop."] if situation.budget else []
@@ -146,44 +149,38 @@ def brief_of(
         Section("Ledger", listed(_score(store, ledger)), 4, 0.04, "`gitmemory ledger`"),
         Section("Next action", listed([_next_action(store, todo, unreadable)]), 0, 0.1, "`gitmemory todo`"),
         Section("Blocked", listed(_blocked(situation, of("blocked"))), 6, 0.04, "`gitmemory todo`"),
-        Section("Then", listed([item.item for item in of("open")]), 11, 0.02, "`gitmemory todo`"),
-        Section("State (with each belief's age)", aged("state"), 5, 0.08, in_memory),
-        Section("Facts", aged("fact"), 8, 0.03, in_memory),
+        Section("Then", listed([item.dated(store.today) for item in of("open")]), 13, 0.04, "`gitmemory todo`"),
+        *memory,
         Section("Notes (the newest)", listed([", ".join(notes)] if notes else []), 5, 0.03, "`gitmemory search WORDS`"),
-        Section("The newest note (from its end)", listed(_last_entries(store, notes)), 13, 0.05, "read it"),
-        Section("Log", aged("log"), 14, 0, f"{in_memory}, or `gitmemory search WORDS`"),
+        Section("The newest note (from its end)", listed(_last_entries(store, notes)), 16, 0.05, "read it"),
         Section(
-            "Re-verify (then `gitmemory reconfirm ID HOW`, or `retract ID WHY`)",
+            "Re-verify (then `gitmemory reconfirm ID HOW`, `forget ID` or `retract ID WHY`)",
             listed(_doubts(doubted)),
-            9,
-            0.02,
+            11,
+            0.04,
             "`gitmemory verify`",
         ),
-        Section(
-            "Graveyard (do not try these again)",
-            listed([belief.entry.text for belief in kinds["killed"]]),
-            3,
-            0.2,
-            in_memory,
-        ),
+        graveyard,
         Section(
             "Skills",
             listed([f"{skill.name} v{skill.version or '?'}: {skill.description} ({skill.path})" for skill in skills]),
-            10,
+            12,
             0.02,
             "see skills/",
         ),
-        Section("Last runs", listed(list(map(_run, records)), 300), 12, 0, "`gitmemory runs`"),
+        Section("Last runs", listed(list(map(_run, records)), 300), 14, 0, "`gitmemory runs`"),
         Section("Headroom", listed(_headroom(store)), 7, 0.03, "`gitmemory check`"),
     ]
-    text, omitted = fit(f"# Brief for {store.now:%Y-%m-%d %H:%M %Z}".strip(), sections, _CLOSING, max_chars)
+    has_later = any(LATER in line.text for section in memory for line in section.lines)
+    opening, closing = f"# Brief for {store.now:%A %Y-%m-%d %H:%M %Z}".strip(), _ON_LATER * has_later + _CLOSING
+    text, omitted = fit(opening, sections, closing, max_chars)
     last = commits(store.repository, "-1", store.head.commit, "--", messages=False) if store.head.commit else []
     return Brief(
         updated=last[0].date if last else None,
-        current_state="\n".join(redact(belief.entry.text) for belief in kinds["state"]),
+        current_state="\n".join(standing("state")),
         next_action=todo.next_action,
         open_items=[item for item in todo.items if item.status != "done"],
-        graveyard=[Grave(*marks_of(redact(belief.entry.text)).post_mortem) for belief in kinds["killed"]],
+        graveyard=[Grave(*marks_of(text).post_mortem) for text in standing("killed")],
         alerts=warnings,
         directives=directives,
         balances=ledger.balances,
@@ -200,9 +197,9 @@ def brief_of(
 def directives_left_out(situation: Situation) -> list[Directive]:
     """The directives that the owner would expect every run to read, and that the brief does not have whole."""
     owed = owed_a_place(situation.directives)
-    if sum(map(len, owed.values())) < _SURE_TO_FIT:
+    if sum(map(len, owed.values())) < _SURE_TO_FIT * situation.store.policy.brief_chars:
         return []
-    text = brief_of(situation).text
+    text = brief_of(situation, is_for_run=situation.has_runs).text
     return [situation.directives[at - 1] for at, line in owed.items() if printable(one_line(line)) not in text]
 
 
@@ -212,7 +209,7 @@ def _blocked(situation: Situation, items: list[TodoItem]) -> list[str]:
     return [
         f"Answered in directive #{answers[item.line]}, so tick or unblock it: {item.item}"
         if item.line in answers
-        else item.item
+        else item.dated(situation.store.today)
         for item in sorted(items, key=lambda each: each.line not in answers)
     ]
 
@@ -235,22 +232,12 @@ def _next_action(store: Store, todo: Todo, unreadable: Collection[str]) -> str:
     path = store.layout.primary(TODO)
     if not todo.next_action and (path in unreadable or (todo.unread and not todo.items)):
         return f"Not known: no task could be read from {path}. Read it yourself."
-    if doubt := next(
-        (row for item in todo.items if item.item == todo.next_action for row in todo.unread if row.line == item.line),
-        None,
-    ):
-        return f"{todo.next_action} (It may be done: {doubt.problem}.)"
-    cause = (
-        "every open item is blocked" if any(item.status == "blocked" for item in todo.items) else "the list is empty"
-    )
-    return todo.next_action or f"None: {cause}. Choose one from the charter's goals, and `gitmemory todo add` it."
-
-
-def _standing(belief: LiveBelief, today: date) -> str:
-    """Its age, and what its own words do not show."""
-    marks = [_CONCERNS[finding.rule] for finding in belief.findings if finding.rule in _CONCERNS]
-    evidenced = [belief.support] * (belief.support == Support.EVIDENCED)
-    return ", ".join(dict.fromkeys([age((today - belief.held_from).days), *evidenced, *marks]))
+    if first := next((item for item in todo.items if item.item == todo.next_action), None):
+        doubt = next((f" (It may be done: {row.problem}.)" for row in todo.unread if row.line == first.line), "")
+        return first.dated(store.today) + doubt
+    left = {item.status for item in todo.items} - {"done"}
+    cause = "every open item is blocked" + " or waits for its day" * ("open" in left) if left else "the list is empty"
+    return f"None: {cause}. Choose one from the charter's goals, and `gitmemory todo add` it."
 
 
 def _doubts(doubted: list[Doubt]) -> list[str]:

@@ -13,8 +13,9 @@ from typing import NamedTuple
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from gitmemory.base.model import Finding
+from gitmemory.beliefs.live import LiveBelief, live_beliefs
 from gitmemory.beliefs.queries import instant, log
-from gitmemory.beliefs.verify import LiveBelief, doubts, live_beliefs, told_once
+from gitmemory.beliefs.verify import doubts, told_once
 from gitmemory.check.recent import recent_verdicts
 from gitmemory.check.verdicts import Excuse, Verdict, still_open
 from gitmemory.ledger.budget import in_words

@@ -72,6 +72,12 @@ _EMPTY_WORDS = frozenset(
     i think remember from the trust above earlier previous run context it is known knowledge x xxx where you read md
     obvious common here this""".split()
 )
+# A source that points back, or at its writer, with no word of looking at anything.
+_OWN_WORDS = regex(
+    r"(?i)(?:^|[:：] ?)(?:(?:from|per|see|as|in|the|an?) )*(?:my|own|earlier|previous|prior|above|summary|recap)\b"
+    r"[a-z ]*(?:[)\]]|$)"
+)
+_ACT_OF_CHECKING = regex(r"(?i)\b(?:re-?)?(?:checked|verified|measured|counted|test|tested|call|visit)\b")
 _ASSURANCES = frozenset(
     """still true valid correct right accurate current holds hold stands works working fine good ok okay yes yep sure
     unchanged change changed changes no nothing not seems looks applies case checked check rechecked verified confirmed
@@ -137,6 +143,8 @@ def is_meaningful(source: str) -> bool:
 
 def names_a_check(how: str) -> bool:
     """Whether it says what was looked at. "Still true" does not, and nor do the agent's own notes."""
+    if _OWN_WORDS.search(how) and not (_ACT_OF_CHECKING.search(how) or _CITED_PLACE.search(how) or "`" in how):
+        return False
     words = (word for word in tokens(dates.blank(how, dates.mentions(how))) if word not in STOP_WORDS)
     return not (_EMPTY_WORDS | _ASSURANCES).issuperset(words)
 

@@ -1,0 +1,60 @@
+"""From the id that a writer is given to the entry in the file."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from gitmemory.base.errors import UsageError
+from gitmemory.formats.ledger.role import LEDGER
+from gitmemory.formats.memory import MEMORY
+from gitmemory.formats.todo import TODO
+from gitmemory.history.database import Version
+from gitmemory.history.lineage import Lineage
+from gitmemory.markdown.declarations import wording
+from gitmemory.markdown.entry import Entry
+from gitmemory.store.store import Store
+
+_INSTEAD = {LEDGER: "; `gitmemory ledger reverse` cancels a row", TODO: "; `gitmemory todo done` ends an item"}
+
+
+class Found(NamedTuple):
+    version: Version  # its last
+    entry: Entry | None  # None once it has left the file
+    wordings: list[str]  # its own, and those in the last commit that it stands for
+
+    @property
+    def live_entry(self) -> Entry:
+        belief = self.version.belief
+        if self.entry:
+            return self.entry
+        if self.version.event == "retracted":
+            raise UsageError(f"{belief} was retracted as false; `gitmemory show {belief}` says why")
+        if self.version.event == "merged":
+            raise UsageError(f"{belief} was merged into {self.version.related}; name that one")
+        raise UsageError(f"{belief} is not in {self.version.file}; `gitmemory restore` brings it back")
+
+
+def find(store: Store, name: str, verb: str) -> Found:
+    """A belief of the memory. `verb` says what is to be done to it, as in "is retracted"."""
+    from gitmemory.beliefs.tracing import Tracing
+
+    def ask(lineage: Lineage) -> Found:
+        last = lineage.life(name)[-1]
+        version = lineage.living(last.belief) or last
+        if (role := store.layout.role_of(version.file)) is not MEMORY:
+            instead = _INSTEAD.get(role, "") if role else ""
+            raise UsageError(f"{version.belief} is in {version.file}, and only a belief of the memory {verb}{instead}")
+        placed = lineage.placed(version.file, store.read(version.file, MEMORY))
+        entry = next((entry for entry, each in placed if each.belief == version.belief), None)
+        return Found(version, entry, [*dict.fromkeys(map(wording, [*_committed(lineage, version), version.text]))])
+
+    return Tracing(store, store.current).source_with(name).ask(ask)
+
+
+def _committed(lineage: Lineage, version: Version) -> list[str]:
+    """The texts that an uncommitted version was made of."""
+    if version.step <= lineage.last_committed or version.event == "revived" or version.related:
+        return []
+    merged = (lineage.versions_of(other)[-1] for other in sorted(lineage.merged_into(version.belief)))
+    parts = [version, *(end for end in merged if end.step == version.step)]
+    return [lineage.version(part.previous).text for part in parts if part.previous]

@@ -1,0 +1,81 @@
+"""The live entries that are nearest to new ones, with their ids, for the writer to judge."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from gitmemory.base.model import Finding, Place
+from gitmemory.formats.memory import MEMORY
+from gitmemory.git.snapshots import Snapshot
+from gitmemory.history.lineage import Lineage
+from gitmemory.markdown.document import Document
+from gitmemory.markdown.entry import Entry
+from gitmemory.matching.clashes import filed
+from gitmemory.matching.near import Neighbours
+from gitmemory.store.store import Store
+from gitmemory.text.secrets.quick import redact
+
+_OF_A_PAIR = ("conflicting-entry", "duplicate-entry")
+
+
+@dataclass(frozen=True)
+class Neighbour:
+    id: str
+    path: str
+    line: int
+    text: str
+
+
+@dataclass(frozen=True)
+class Near(Neighbour):
+    """An entry, and up to three that share its rare words, the nearest first. That is no finding."""
+
+    related: list[Neighbour]
+
+
+class LiveEntries:
+    """The memory's entries in one snapshot. Their ids take the history, which is opened only if one is asked for."""
+
+    def __init__(self, store: Store, snapshot: Snapshot) -> None:
+        self._store, self._snapshot = store, snapshot
+        paths = store.layout_of(snapshot).paths(MEMORY)
+        self._documents: Mapping[str, Document] = {path: store.read(path, MEMORY, snapshot) for path in paths}
+        self._ids: dict[Place, str] = {}
+
+    def id_at(self, place: Place) -> str:
+        """The id of the entry that has this line, or ""."""
+
+        def ask(lineage: Lineage) -> dict[Place, str]:
+            return {
+                Place(path, line): version.belief
+                for path, document in self._documents.items()
+                for entry, version in lineage.placed(path, document)
+                for line in range(entry.line, entry.end_line + 1)
+            }
+
+        self._ids = self._ids or self._store.source(self._snapshot).ask(ask)
+        return self._ids.get(place, "")
+
+    def near(self, is_asked: Callable[[str, Entry], bool]) -> list[Near]:
+        """For those of the asked entries that have any neighbour."""
+        entries = filed(self._documents)
+        asked = [at for at, (path, entry, _) in enumerate(entries) if is_asked(path, entry)]
+        neighbours = Neighbours(each.entry.text for each in entries if asked)
+
+        def named(at: int) -> Neighbour:
+            path, entry, _ = entries[at]
+            return Neighbour(self.id_at(Place(path, entry.line)), path, entry.line, redact(entry.text))
+
+        nearest = {at: neighbours.nearest(at) for at in asked}
+        return [Near(**vars(named(at)), related=[*map(named, others)]) for at, others in nearest.items() if others]
+
+    def with_ids(self, findings: Sequence[Finding]) -> list[Finding]:
+        """A finding on two entries gains the ids of both, since either may be the one to go."""
+        told = []
+        for finding in findings:
+            ids = [self.id_at(place) for place in (finding.place, *finding.related) if finding.rule in _OF_A_PAIR]
+            if ids and all(ids):
+                finding = replace(finding, help=f"this is {ids[0]}, and that {', '.join(ids[1:])}. {finding.help}")
+            told.append(finding)
+        return told

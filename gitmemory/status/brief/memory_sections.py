@@ -1,0 +1,117 @@
+"""The memory as sections of the brief: by worth, under its headings, and each fact with what may correct it."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterable, Sequence
+
+from gitmemory.beliefs.live import LiveBelief
+from gitmemory.beliefs.worth import Rated, Worth, newest_of_log, rated
+from gitmemory.formats.memory import MEMORY
+from gitmemory.markdown.document import Document
+from gitmemory.rules.support import Support
+from gitmemory.status.brief.fitting import Line, Section, as_text
+from gitmemory.store.store import Store
+from gitmemory.text.durations import age
+from gitmemory.text.prompts import without_mentions
+from gitmemory.text.secrets.quick import printable, redact
+from gitmemory.text.words import named
+
+LATER = "↳ later:"
+_NEWEST = 3  # entries of the log, which are there whatever their worth
+_LONGEST_HEADING = 160  # characters
+_CONCERNS = {"broken-source": "broken source", "conflicting-entry": "in conflict", "dead-idea": "retracted"}
+
+
+def room_for_memory(store: Store) -> int:
+    """The bytes that the memory's files may have together, and still be given whole."""
+    paths = [path for path in store.layout.paths(MEMORY) if store.layout.is_named(path)]
+    return (store.policy.caps[MEMORY.name].bytes or 0) * max(1, len(paths))
+
+
+def is_within_cap(store: Store) -> bool:
+    return sum(document.size for document in store.documents(MEMORY).values()) <= room_for_memory(store)
+
+
+def memory_sections(store: Store, beliefs: Sequence[LiveBelief], width: int, is_whole: bool) -> list[Section]:
+    """State, facts, code, lessons, the log, its routine and the graveyard. An entry is cut to `width` characters."""
+    writer = _Writer(store, beliefs, sys.maxsize if is_whole else width)
+    everything = rated(beliefs)
+    newest = {belief.id: at for at, belief in enumerate(newest_of_log(beliefs, _NEWEST))}
+    attached = {later.id for each in everything for later in each.later}
+    log = [each for each in everything if each.belief.recency.is_of_log and each.belief.id not in newest]
+    fresh = sorted((each for each in everything if each.belief.id in newest), key=lambda each: newest[each.belief.id])
+
+    def standing(kind: str) -> list[Line]:
+        chosen = (each for each in everything if each.belief.entry.marks.standing == kind)
+        return writer.in_file_order(sorted(chosen, key=lambda each: not each.belief.entry.marks.is_pinned))
+
+    def worth(wanted: Worth) -> list[Rated]:
+        return [each for each in log if each.worth is wanted and each.belief.id not in attached]
+
+    in_memory = f"read {named(store.layout.paths(MEMORY), 3)}"
+    in_log = f"{in_memory}, or `gitmemory search WORDS`"
+    lessons = [each for each in log if each.worth >= Worth.DECISION]
+    sections = [
+        Section("State (each with its id and age)", standing("state"), 5, 0.08, in_memory),
+        Section("Facts", standing("fact"), 8, 0.05, in_memory),
+        Section("Code in the memory", writer.code(), 15, 0, in_memory),
+        Section("Lessons and decisions", writer.newest_first(lessons), 9, 0.09, in_log),
+        Section("Log", writer.newest_first([*fresh, *worth(Worth.ONE_OFF)]), 10, 0.1, in_log),
+        Section(
+            "Routine (lines of the log that repeat a pattern)", writer.newest_first(worth(Worth.ROUTINE)), 17, 0, in_log
+        ),
+        Section("Graveyard (do not try these again)", standing("killed"), 3, 0.2, in_memory),
+    ]
+    return [section._replace(is_whole=is_whole) for section in sections]
+
+
+class _Writer:
+    def __init__(self, store: Store, beliefs: Sequence[LiveBelief], width: int) -> None:
+        self._today, self._width, self._documents = store.today, width, store.documents(MEMORY)
+        self._places = {belief.id: at for at, belief in enumerate(beliefs)}
+        self._are_many = len({belief.path for belief in beliefs}) > 1
+
+    def in_file_order(self, chosen: Iterable[Rated]) -> list[Line]:
+        """Those with no heading come first, or they would seem to stand under the last."""
+        lines = [Line(self._text(each), self._heading(each.belief), self._places[each.belief.id]) for each in chosen]
+        return [line if line.heading else line._replace(place=line.place - len(self._places)) for line in lines]
+
+    def newest_first(self, chosen: Sequence[Rated]) -> list[Line]:
+        by_time = sorted(chosen, key=lambda each: each.belief.recency, reverse=True)
+        places = {each.belief.id: at for at, each in enumerate(by_time)}
+        return [Line(self._text(each), self._heading(each.belief), places[each.belief.id]) for each in chosen]
+
+    def code(self) -> list[Line]:
+        """A fence holds no entries, yet an agent keeps its commands there."""
+        lines = []
+        for path, document in self._documents.items():
+            inside = {line for entry in document.entries for line in range(entry.line, entry.end_line + 1)}
+            for fence in document.outline.hidden:
+                if fence.kind == "fence" and fence.is_closed and fence.line not in inside:
+                    text = without_mentions(printable(redact(fence.text)))
+                    lines.append(Line(text, as_text(_title_above(document, fence.line) or path, _LONGEST_HEADING)))
+        return lines
+
+    def _text(self, each: Rated) -> str:
+        later = " ".join(f"{LATER} {self._entry(belief, self._heading(belief))}" for belief in each.later)
+        return f"- {self._entry(each.belief)}" + f"\n  {later}" * bool(later)
+
+    def _entry(self, belief: LiveBelief, heading: str = "") -> str:
+        """With its age, and what its own words do not show."""
+        concerns = [_CONCERNS[finding.rule] for finding in belief.findings if finding.rule in _CONCERNS]
+        evidenced = [belief.support] * (belief.support == Support.EVIDENCED)
+        marks = ", ".join(dict.fromkeys([age((self._today - belief.recency.day).days), *evidenced, *concerns]))
+        return f"{belief.id} [{marks}] {f'{heading}: ' * bool(heading)}{as_text(belief.entry.text, self._width)}"
+
+    def _heading(self, belief: LiveBelief) -> str:
+        """A row needs its table's header too. A lone file's title says nothing of one entry."""
+        titles, entry = belief.context.titles, belief.entry
+        if self._documents[belief.path].is_titled and not self._are_many and titles[:1] == entry.section[:1]:
+            titles = titles[1:]
+        parts = [" › ".join(titles), f"({' | '.join(entry.columns)})" if entry.columns else ""]
+        return as_text(" ".join(parts), _LONGEST_HEADING)
+
+
+def _title_above(document: Document, line: int) -> str:
+    return next((heading.section[-1] for heading in reversed(document.outline.headings) if heading.line < line), "")
