@@ -58,6 +58,25 @@ def hook(repo):
             print(f"  {linter[0]} is not installed; it comes with the bench extra")
 
 
+def at_the_cap(repo):
+    def undone():
+        """With room for one more line."""
+        lines = sh(repo, "git", "show", "HEAD:MEMORY.md").splitlines(keepends=True)
+        (repo / "MEMORY.md").write_text("".join(lines[:-1]))
+
+    add = ["gitmemory", "add", " ".join(writer.phrase(9))]
+    sh(repo, "gitmemory", "brief")
+    compare("add, with the memory at its cap / import mistletoe", repo, add, IMPORT_MISTLETOE, 1.5, before=undone)
+    compare(
+        "brief, after a change to it", repo, ["gitmemory", "brief"], IMPORT_MISTLETOE, 1.5, before=lambda: changed(repo)
+    )
+
+
+def changed(repo):
+    rotate_entry(repo, writer)
+    sh(repo, *COMMIT)
+
+
 def one_file(repo):
     """With a remote, so that the lease, the pull, the gate and the push are all timed."""
     sh(repo.parent, "git", "clone", "-q", "--bare", repo.name, "remote.git")
@@ -135,6 +154,7 @@ def long_history(repo, first_at_10k):
 if __name__ == "__main__":
     with scratch() as folder:
         hook(make_history(folder / "short", 20))
+        at_the_cap(folder / "short")
         one_file(folder / "short")
         repo = make_history(folder / "long", 10_000)
         first = history(repo)

@@ -172,7 +172,7 @@ class Marks:
         """One of KINDS, or "log", or "" where neither a label nor a heading says."""
         return label_kind(self.key) or section_kind(self._section)
 
-    @property
+    @cached_property
     def standing(self) -> str:
         """One of state, fact, killed and log. A rule or a preference is a fact, and so is all that has a subject."""
         is_diary = dates.leading(self._text) and not names_a_subject(self._section)

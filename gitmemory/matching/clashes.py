@@ -23,6 +23,7 @@ from gitmemory.text.words import STOP_WORDS, one_line, shorten, stem, tokens
 Kind = Literal["conflict", "duplicate"]
 
 _COMPARED = 8  # of an entry's nearest
+_LEAST_LIKENESS = 0.1  # two short values with only their label in common have more
 _VALUE_WORDS = 5  # after a label; with more, the label may be a sort of remark, as "Tip" is
 _COPIED = 0.8  # of the longer entry's words
 _STATEMENT_WORDS = 3  # in fewer, a bare number may well be a name, as in "Fixed bug 12"
@@ -71,7 +72,7 @@ def clashes(entries: Sequence[Filed], asked: Iterable[int]) -> dict[tuple[Filed,
     """The pairs that the entries with these numbers are in. Each is in the order of `entries`."""
     neighbours, found = Neighbours(each.entry.text for each in entries), {}
     for at in asked:
-        others = {other: entries[other] for other in neighbours.ranked(at)[:_COMPARED]}
+        others = {other: entries[other] for other in neighbours.ranked(at, _LEAST_LIKENESS)[:_COMPARED]}
         for other in _without_patterns(entries[at], others):
             first, second = sorted((at, other))
             if clash := clash_between(entries[first], entries[second]):
@@ -80,8 +81,7 @@ def clashes(entries: Sequence[Filed], asked: Iterable[int]) -> dict[tuple[Filed,
 
 
 def clash_between(one: Filed, other: Filed) -> Clash | None:
-    ours, theirs = words_of(one.entry.text), words_of(other.entry.text)
-    if ours.isdisjoint(theirs) or not (_is_asserted(one.entry) and _is_asserted(other.entry)):
+    if not _may_clash(one.entry, other.entry) or not (_is_asserted(one.entry) and _is_asserted(other.entry)):
         return None
     if _is_copy(one, other):
         return Clash("duplicate")
@@ -103,6 +103,14 @@ def _without_patterns(one: Filed, others: Mapping[int, Filed]) -> Iterator[int]:
     for at, kind in found.items():
         if not (is_list if kind == "conflict" else is_form):
             yield at
+
+
+def _may_clash(one: Entry, other: Entry) -> bool:
+    """A quick test, which spares most neighbours the reading: they have most words in common, or a label."""
+    ours, theirs = ({word for word in words_of(entry.text) if not word[0].isdigit()} for entry in (one, other))
+    if len(ours & theirs) >= _COPIED * min(len(ours), len(theirs)):
+        return True
+    return bool(one.marks.key) and words_of(one.marks.key) == words_of(other.marks.key)
 
 
 def _is_asserted(entry: Entry) -> bool:

@@ -8,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from functools import cache, lru_cache
 
+from gitmemory.markdown.kinds import label_kind
 from gitmemory.text.patterns import regex
 from gitmemory.text.sources.sourcing import without_citations
 from gitmemory.text.words import content_words
@@ -21,8 +22,10 @@ _STAMP = regex(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d\S*)?")
 
 @lru_cache(maxsize=8192)
 def words_of(text: str) -> frozenset[str]:
-    """An entry's words and figures, without its dates and sources."""
-    return content_words(_STAMP.sub(" ", without_citations(text[:_MOST_READ])))
+    """An entry's words and figures, without its dates, its sources and a label such as "Lesson"."""
+    words = _STAMP.sub(" ", without_citations(text[:_MOST_READ]))
+    label, colon, rest = words.partition(":")
+    return content_words(rest if colon and label_kind(label.strip(" *_")) not in ("", "state") else words)
 
 
 class Neighbours:
@@ -50,6 +53,6 @@ class Neighbours:
             for other in holders[max(0, middle - _REACH) : middle + _REACH]:
                 shared[other] += weight
         shared.pop(at, None)
-        likeness = {other: weight / self._length(at) / self._length(other) for other, weight in shared.items()}
-        enough = (other for other in likeness if likeness[other] >= least)
-        return sorted(enough, key=lambda other: (-likeness[other], abs(other - at), other))
+        length, own = self._length, self._length(at)
+        ranks = [(-weight / own / length(other), abs(other - at), other) for other, weight in shared.items()]
+        return [other for _, _, other in sorted([rank for rank in ranks if -rank[0] >= least])]

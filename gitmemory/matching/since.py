@@ -51,8 +51,12 @@ def _has_swapped_a_word(was: EntryIdentity, now: EntryIdentity) -> bool:
     before, after = _content(was), _content(now)
     if _has_one_beyond(before, after) and _has_one_beyond(after, before):
         return True
-    changed = [{*pair} for pair in zip(was.tokens, now.tokens, strict=False) if pair[0] != pair[1]]
-    return len(was.tokens) == len(now.tokens) and len(changed) == 1 and changed[0] <= _TELLING_STOP_WORDS
+    if len(was.tokens) != len(now.tokens):
+        return False
+    changed = {at: {*pair} for at, pair in enumerate(zip(was.tokens, now.tokens, strict=True)) if pair[0] != pair[1]}
+    if len(changed) == 2 and max(changed) - min(changed) > 1:  # two that trade places, as in "Ann owes Raj"
+        return changed[min(changed)] == changed[max(changed)]
+    return len(changed) == 1 and changed[min(changed)] <= _TELLING_STOP_WORDS
 
 
 def _has_one_beyond(words: set[str], others: set[str]) -> bool:

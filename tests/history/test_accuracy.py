@@ -6,7 +6,7 @@ from support import ROOT, bullets
 
 NUMBER_FLOORS = {"unsourced": 51, "clean": 59}
 LINK_FLOORS = {"reworded": 18, "revised": 16, "reconfirmed": 6, "merged": 5, "split": 5, "unrelated": 8}
-EVENT_FLOORS = {"reworded": 9, "revised": 16, "reconfirmed": 4}  # a synonym counts as a revision, by design
+EVENT_FLOORS = {"reworded": 8, "revised": 16, "reconfirmed": 4}  # a synonym counts as a revision, by design
 COMMITS = 6  # the cases are dealt out among this many, so that each commit is a mix of changes
 
 

@@ -206,7 +206,7 @@ def test_a_running_value_is_followed_though_its_number_changes(plain, versions):
         ("The courier collects on Tuesdays", "The courier collects on Fridays", 1),
         ("La lettre aux clients est hebdomadaire", "La lettre aux clients est mensuelle", 1),
         ("给客户的邮件每周发送一次", "给客户的邮件每月发送一次", 1),
-        ("部署之前必须先运行数据库迁移", "必须在部署之前运行数据库迁移", 0),
+        ("部署之前必须运行数据库迁移", "必须在部署之前运行数据库迁移", 0),
     ],
 )
 def test_another_word_of_a_series_is_a_revision(plain, old, new, since):

@@ -130,6 +130,7 @@ def test_what_takes_some_thought_is_near_and_no_finding(one, other):
 def test_an_entry_has_three_neighbours_at_most_and_none_by_its_date_or_source():
     texts = [f"2026-03-02 {text} (source: the shop dashboard)" for text in ["Ink is dear", *["Kiln fired"] * 6]]
     assert Neighbours(texts).nearest(0) == [] and len(Neighbours(texts).nearest(1)) == 3
+    assert Neighbours(["Lesson: ink is dear", "Lesson: fire the kiln"]).nearest(0) == []
 
 
 @pytest.mark.parametrize(
