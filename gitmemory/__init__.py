@@ -20,7 +20,8 @@ _HOMES = {
     "beliefs.retract": "Related Retraction",
     "beliefs.search.ranking": "Hit",
     "beliefs.tracing": "Life",
-    "beliefs.verify": "CheckResult Doubt Verification",
+    "beliefs.doubts": "Doubt",
+    "beliefs.verify": "CheckResult Verification",
     "check.audit": "Audit",
     "check.writer": "Written",
     "formats.unread": "UnreadRow",
@@ -58,6 +59,7 @@ if TYPE_CHECKING:
     from gitmemory.base.model import Place as Place
     from gitmemory.beliefs.add import Added as Added
     from gitmemory.beliefs.compact import Compaction as Compaction
+    from gitmemory.beliefs.doubts import Doubt as Doubt
     from gitmemory.beliefs.near import Near as Near
     from gitmemory.beliefs.near import Neighbour as Neighbour
     from gitmemory.beliefs.queries import Knowledge as Knowledge
@@ -66,7 +68,6 @@ if TYPE_CHECKING:
     from gitmemory.beliefs.search.ranking import Hit as Hit
     from gitmemory.beliefs.tracing import Life as Life
     from gitmemory.beliefs.verify import CheckResult as CheckResult
-    from gitmemory.beliefs.verify import Doubt as Doubt
     from gitmemory.beliefs.verify import Verification as Verification
     from gitmemory.check.audit import Audit as Audit
     from gitmemory.check.writer import Written as Written

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from gitmemory.api.results import Checked
 from gitmemory.base.errors import UsageError
 from gitmemory.base.model import Finding
+from gitmemory.base.root import TOP
 from gitmemory.beliefs.near import LiveEntries
 from gitmemory.check import pending
 from gitmemory.formats.memory import MEMORY
@@ -25,6 +26,8 @@ def check(store: Store, files: Sequence[str], staged: bool, everything: bool, fi
         store = store.reopened()
     found += (judged := changes(store, files, staged, everything))
     found.near = judged.near
+    for root in store.repository.roots() if store.root == TOP and not files else ():
+        found += changes(store.with_root(root), [], staged, everything) if root != TOP else []
     if everything:
         from gitmemory.status.readings import readings
 

@@ -68,19 +68,34 @@ class Memory:
         store = self._open()
         return store, None if file is None else store.relative(file, self.path)
 
+    def _to_read(self, file: File | None = None) -> tuple[Store, str | None]:
+        """With no file, there must be a memory to answer from."""
+        from gitmemory.store.finding import require_memory
+
+        store, path = self._with_file(file)
+        if not path:
+            require_memory(store)
+        return store, path
+
     # Setting up
 
     def init(
-        self, *, pre_commit: bool = False, claude: bool = False, strict: bool = False, agent: str | None = None
+        self,
+        *,
+        pre_commit: bool = False,
+        claude: bool = False,
+        strict: bool = False,
+        agent: str | None = None,
+        memory: File | None = None,
     ) -> list[str]:
         """Create the missing files and install the hooks. Returns what was done.
 
         Another tool's layout is adopted as it is, and starts gently unless `strict` is set. `agent` is claude, codex
-        or gemini, and sets up all that `run` needs to start that client.
+        or gemini, and sets up all that `run` needs to start that client. `memory` names a file to adopt as the memory.
         """
-        from gitmemory.install.setup import init
+        from gitmemory.install.setup import Options, init
 
-        return init(self.path, pre_commit, claude, strict, agent, self._progress)
+        return init(self.path, Options(pre_commit, claude, strict, agent, memory), self._progress)
 
     def uninstall(self) -> list[str]:
         """Undo the hooks and the integrations; the files stay. Returns what was done."""
@@ -162,14 +177,14 @@ class Memory:
     def audit(
         self, range: str | None = None, *, was: str | None = None, without: Sequence[str] = (), cache: bool = True
     ) -> Audit:
-        """Judge each commit against its parents.
+        """Judge each commit against its parents: for this root or, from the top, for every root.
 
         `was` is where the branch stood before a push. The commits that a revision in `without` holds are left out.
         Without `cache`, it neither reads nor keeps earlier verdicts, which whoever can write in .git could forge.
         """
-        from gitmemory.check.audit import audit
+        from gitmemory.check.audit import audit_roots
 
-        return audit(self._open(), range, was, [without] if isinstance(without, str) else without, cache)
+        return audit_roots(self._open(), range, was, [without] if isinstance(without, str) else without, cache)
 
     @staticmethod
     def explain(rule: str) -> Explanation:
@@ -200,7 +215,7 @@ class Memory:
         """What happened to beliefs, newest first."""
         from gitmemory.beliefs.queries import log
 
-        return Events(log(*self._with_file(file), since, until, grep, notes))
+        return Events(log(*self._to_read(file), since, until, grep, notes))
 
     def show(self, id: str, *, file: File | None = None) -> Life:
         """One belief's life. `file` is needed only for a file that has no role."""
@@ -228,7 +243,7 @@ class Memory:
         """Live and removed entries, notes, run records and skills; or only the last `runs` records, or one `file`."""
         from gitmemory.beliefs.search.ranking import search
 
-        store, path = self._with_file(file)
+        store, path = self._with_file(file) if runs else self._to_read(file)
         return Hits(search(store, query, limit, semantic, runs, path))
 
     # Reading
@@ -237,13 +252,15 @@ class Memory:
         """All that a run must know, in ritual order."""
         from gitmemory.status.brief.compose import brief
 
-        return brief(self._open(), max_chars)
+        store = self._open()
+        return brief(store if store.current.is_file(store.root.config) else self._to_read()[0], max_chars)
 
     def todo(self) -> Todo:
         """The to-do list and the next action."""
         from gitmemory.steering.todo import todo, with_days
+        from gitmemory.store.finding import require_list
 
-        store = self._open()
+        require_list(store := self._open())
         return with_days(store, todo(store))
 
     def ledger(self) -> Ledger:
@@ -262,7 +279,7 @@ class Memory:
         """Run the committed checks, and find the beliefs that need another look."""
         from gitmemory.beliefs.verify import verify
 
-        return verify(self._open())
+        return verify(self._to_read()[0])
 
     def report(self, *, since: str = "1d") -> str:
         """The owner's report, as one HTML page. It lists the changes since then."""

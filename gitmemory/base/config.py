@@ -5,14 +5,15 @@ from __future__ import annotations
 import re
 import tomllib
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from gitmemory.base.errors import ConfigError, LaterFormat
-from gitmemory.base.globs import is_glob
+from gitmemory.base.globs import is_glob, within
 from gitmemory.base.model import Level
 from gitmemory.base.names import CONFIG_PATH, USUAL_PATHS
+from gitmemory.base.root import TOP, Root
 from gitmemory.text.durations import seconds_in
 
 if TYPE_CHECKING:
@@ -89,6 +90,18 @@ class Config:
     summarizer: Command | None = None
     run: RunSettings = field(default_factory=RunSettings)
     budget: Allowance | None = None
+    root: Root = TOP
+
+    def under(self, root: Root) -> Config:
+        """A config names its files from its own root. This has them from the top."""
+        if root == TOP:
+            return self
+        files = {
+            role: Paths(tuple(map(root.path, paths.named)), tuple(within(root.folder, glob) for glob in paths.globs))
+            for role, paths in self.files.items()
+        }
+        defaults = {role: root.path(path) for role, path in self.defaults.items()}
+        return replace(self, root=root, files=files, defaults=defaults, adopted=tuple(map(root.path, self.adopted)))
 
 
 def parse_config(data: bytes, rule_names: Iterable[str]) -> Config:

@@ -5,9 +5,17 @@ from __future__ import annotations
 import os
 from typing import NamedTuple
 
-from gitmemory.base.names import DELIVERY_VARIABLE, READ_TRAILER, READ_VARIABLE, RUN_TRAILER, RUN_VARIABLE
+from gitmemory.base.names import (
+    DELIVERY_VARIABLE,
+    READ_TRAILER,
+    READ_VARIABLE,
+    ROOT_TRAILER,
+    ROOT_VARIABLE,
+    RUN_TRAILER,
+    RUN_VARIABLE,
+)
 
-_VARIABLES = (RUN_VARIABLE, READ_VARIABLE, DELIVERY_VARIABLE)  # in the order of the fields
+_VARIABLES = (RUN_VARIABLE, READ_VARIABLE, DELIVERY_VARIABLE, ROOT_VARIABLE)  # in the order of the fields
 
 
 class RunContext(NamedTuple):
@@ -16,6 +24,7 @@ class RunContext(NamedTuple):
     run: str = ""
     read: str = ""  # the commit that the run started from
     delivery: str = ""
+    root: str = ""  # its folder, unless that is the top
 
     @classmethod
     def inherited(cls) -> RunContext:
@@ -33,4 +42,4 @@ class RunContext(NamedTuple):
     @property
     def trailers(self) -> dict[str, str]:
         """What a commit must say of the run that made it."""
-        return {RUN_TRAILER: self.run, READ_TRAILER: self.read}
+        return {RUN_TRAILER: self.run, READ_TRAILER: self.read, ROOT_TRAILER: self.root}

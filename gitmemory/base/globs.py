@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import glob
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
 from itertools import takewhile
@@ -14,6 +15,13 @@ def is_glob(pattern: str) -> bool:
 def fits(path: str, glob: str) -> bool:
     """Whether a path fits, in any case. `*` stays within a folder, `**` crosses any, and neither takes a dot file."""
     return _fits(path.lower().split("/"), glob.lower().split("/"))
+
+
+def within(folder: str, pattern: str) -> str:
+    """A path or a glob from that folder, as one from the top. The folder's own name is no pattern."""
+    if not folder:
+        return pattern
+    return f"{glob.escape(folder) if is_glob(pattern) else folder}/{pattern}"
 
 
 def fixed_folder(glob: str) -> str:

@@ -44,7 +44,10 @@ def warning_at(place: Place, rule: str, message: str, related: tuple[Place, ...]
 
 @dataclass(frozen=True)
 class Concern:
-    """A finding as a belief lists it. `rule` is broken-source, conflicting-entry, duplicate-entry or dead-idea."""
+    """A finding as a belief lists it.
+
+    `rule` is broken-source, conflicting-entry, duplicate-entry, dead-idea or planted-order.
+    """
 
     rule: str
     message: str

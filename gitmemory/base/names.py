@@ -11,9 +11,13 @@ USUAL_PATHS = {
     "memory": ("MEMORY.md", "memory/MEMORY.md"),
 }
 # The folders and names of other tools' files, for a hook's first look. store/other_tools.py says when they count.
-OTHER_FOLDERS = ("memory", "memories", "memory-bank", "rollout_summaries", ".claude", ".clinerules", ".roo", ".ralph")
+OTHER_FOLDERS = """memory memories memory-bank rollout_summaries .claude .clinerules .roo .ralph .serena .squad
+    .ai-team""".split()
 OTHER_NAMES = """soul.md user.md identity.md tools.md heartbeat.md dreams.md hermes.md .hermes.md gemini.md
-    agents.override.md memory_summary.md implementation_plan.md prompt*.md progress.txt .roorules""".split()
+    agents.override.md memory_summary.md implementation_plan.md prompt*.md progress.txt .roorules skill.md
+    memory.json* memory.y*ml""".split()
+DATA_ENDINGS = (".json", ".jsonl", ".yaml", ".yml")
+INSTRUCTIONS = ("AGENTS.md", "CLAUDE.md", "GEMINI.md")
 SKILLS, SCHEDULES, RUNS, QUARANTINE = FOLDERS = ("skills", "schedules", "runs", "quarantine")
 EVIDENCE, _HASH_DIGITS = "evidence", 16
 PROPOSALS = f"{QUARANTINE}/proposed"
@@ -29,6 +33,7 @@ CHARTER_TRAILER = "Charter-Change"
 WAIVE_TRAILER = "Memory-Waive"
 RUN_TRAILER = "Memory-Run"
 READ_TRAILER = "Memory-Read"
+ROOT_TRAILER = "Memory-Root"
 COPY_TRAILER = "Memory-Copy"
 BACKSTOP_TRAILER = "Memory-Backstop"
 COST_TRAILER = "Memory-Cost"
@@ -42,6 +47,7 @@ DOUBLES_TRAILER = "Memory-Doubles"
 
 RUN_VARIABLE = "GITMEMORY_RUN"
 READ_VARIABLE = "GITMEMORY_READ"
+ROOT_VARIABLE = "GITMEMORY_ROOT"
 DELIVERY_VARIABLE = "GITMEMORY_DELIVERY"
 OVERLAP_VARIABLE = "GITMEMORY_OVERLAP"
 SYNC_VARIABLE = "GITMEMORY_SYNC"  # set for the hooks that the runner itself starts
@@ -54,6 +60,17 @@ RUN_VARIABLES = (RUN_VARIABLE, READ_VARIABLE, DELIVERY_VARIABLE, METRICS_VARIABL
 
 def is_in_our_folders(path: str) -> bool:
     return path.partition("/")[0] in FOLDERS or is_evidence(path)
+
+
+def is_skill_file(path: str) -> bool:
+    """Wherever its folder of skills is: at the top, or in .agents, .claude or a plugin."""
+    parts = path.lower().split("/")
+    return parts[-1] == "skill.md" and SKILLS in parts[:-2]
+
+
+def is_for_an_agent(path: str) -> bool:
+    """Whether a client reads this file as instructions, in whatever folder it lies."""
+    return is_skill_file(path) or path.rpartition("/")[2] in INSTRUCTIONS
 
 
 def evidence_path(digest: str) -> str:

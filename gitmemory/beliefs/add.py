@@ -36,6 +36,7 @@ from gitmemory.markdown.splice import (
 )
 from gitmemory.store.store import Store
 from gitmemory.text import dates
+from gitmemory.text.secrets.quick import redact
 from gitmemory.text.sources import sourcing
 
 
@@ -78,8 +79,24 @@ def add(
     notes = [note for old in olds for note in notes_on(store, path, old, is_unasked=not (key or named))]
     live, place = LiveEntries(later := store.reopened(), later.current), Place(path, written.line)
     near = [other for each in live.near(lambda at, entry: Place(at, entry.line) == place) for other in each.related]
+    near = _without_the_owners(later, near) if store.context.is_in_run else near
     findings = live.with_ids(written.findings)
     return Added(path, written.line, written.text, findings, None, written.notes + notes, live.id_at(place), near)
+
+
+def _without_the_owners(store: Store, near: list[Neighbour]) -> list[Neighbour]:
+    """What a run prints goes into its record, and an entry that the owner has not committed must not."""
+    from gitmemory.runlog.state import LocalState
+    from gitmemory.runlog.write_log import logged_writes
+
+    def texts(document: Document) -> set[str]:
+        return {redact(entry.text) for entry in document.entries}
+
+    known = {text for path in {each.path for each in near} for text in texts(store.read(path, MEMORY, store.head))}
+    if any(each.text not in known for each in near):
+        for write in logged_writes(LocalState(store.repository)):
+            known |= texts(MEMORY.read(write.after)) - texts(MEMORY.read(write.before))
+    return [each for each in near if each.text in known]
 
 
 def _stamp_and_words(text: str, key: str | None, today: date) -> tuple[str, str]:

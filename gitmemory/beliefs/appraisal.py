@@ -16,6 +16,7 @@ from gitmemory.matching.clashes import Filed, clashes, filed
 from gitmemory.matching.retraction import restates
 from gitmemory.rules import RULES
 from gitmemory.rules.evidence import broken_source
+from gitmemory.rules.planted import is_planted, planted_order
 from gitmemory.rules.rewrites import dead_idea, told_of_grave
 from gitmemory.rules.support import Assessment, Break, Opened, Support, assess
 from gitmemory.store.cited import CitedIn
@@ -70,7 +71,7 @@ def _from_the_text(store: Store, beliefs: list[Filed]) -> tuple[dict[Placed, str
     subject, known = digest(ascii(beliefs)), cache.load()
     if not known or known[0] != subject:
         supports = [_own_support(entry, path) for path, entry, _ in beliefs]
-        cache.save(known := (subject, supports, [*_rivalries(beliefs), *_retracted(beliefs)]))
+        cache.save(known := (subject, supports, [*_rivalries(beliefs), *_retracted(beliefs), *_planted(beliefs)]))
     rivals = defaultdict(list)
     for finding in known[2]:
         rivals[finding.place].append(finding)
@@ -101,6 +102,12 @@ def _retracted(beliefs: list[Filed]) -> Iterator[Finding]:
         for file, entry, _ in beliefs:
             if not entry.marks.is_killed and restates(grave.marks.post_mortem.idea, entry.text):
                 yield warning_at(Place(file, entry.line), dead_idea.name, message, related)
+
+
+def _planted(beliefs: list[Filed]) -> Iterator[Finding]:
+    for path, entry, _ in beliefs:
+        if is_planted(entry):
+            yield warning_at(Place(path, entry.line), planted_order.name, "it tells the agent to drop its rules")
 
 
 def _rivalries(entries: list[Filed]) -> Iterator[Finding]:

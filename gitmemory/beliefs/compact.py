@@ -209,7 +209,7 @@ def _summary(store: Store, document: Document, group: list[Entry], summarizer: C
     """One new entry for a day whose own are to go, or "" if the summarizer gave none that can be trusted."""
     day = group[0].marks.day(store.today)
     try:
-        lines = summarize(summarizer, store.repository.root, _INSTRUCTION, [entry.text for entry in group])
+        lines = summarize(summarizer, store.repository.folder, _INSTRUCTION, [entry.text for entry in group])
         text = f"{day} {'; '.join(lines)}"
         trial = spliced(document, replacing(group[0], [f"- {text}"]), *map(replacing, group[1:]))
         if errors := errors_in(findings_for(store, MEMORY, document, trial)):

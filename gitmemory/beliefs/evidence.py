@@ -55,7 +55,7 @@ def _why_private(store: Store, place: Path) -> str:
     repository = store.repository
     if place.is_relative_to(repository.common_dir):
         return "is git's own file"
-    if place.is_relative_to(repository.root) and repository.ignores(place.relative_to(repository.root).as_posix()):
+    if place.is_relative_to(repository.top) and repository.ignores(place.relative_to(repository.top).as_posix()):
         return "is ignored by git"
     return "is a file of credentials" if has_credential_name(place.as_posix()) else ""
 
@@ -101,7 +101,7 @@ def save_with(
     known = {entry.content for entry in before.entries}
     entry = next((entry for entry in edit.document.entries if entry.content not in known), None)
     if evidence:
-        store = store.with_current(Draft({evidence.path: evidence.data}, store.current))
+        store = store.with_current(Draft({store.root.path(evidence.path): evidence.data}, store.current))
     support, breaks = assess(entry, path, CitedIn(store, store.current)) if entry else Assessment(Support.EVIDENCED)
     breaks = [broken for broken in breaks if is_check or (evidence and broken.reference.name == evidence.path)]
     if entry and breaks:
@@ -121,11 +121,12 @@ def save_with(
 
 def _keep(store: Store, evidence: Evidence) -> list[str]:
     """It is staged too, or `git commit -a` would leave it behind. Returns what the writer should say."""
-    write_whole(store.work_tree.place(evidence.path), evidence.data)
-    log_write(store, evidence.path, after=evidence.data.decode())
-    notes = [f"Secrets were masked in {evidence.path}."] * evidence.is_masked
+    path = store.root.path(evidence.path)
+    write_whole(store.work_tree.place(path), evidence.data)
+    log_write(store, path, after=evidence.data.decode())
+    notes = [f"Secrets were masked in {path}."] * evidence.is_masked
     try:
-        stage(store.repository, evidence.path, evidence.data)
+        stage(store.repository, path, evidence.data)
     except RepositoryError:
-        notes.append(f"The index is locked, so run `git add {evidence.path}` before you commit.")
+        notes.append(f"The index is locked, so run `git add {path}` before you commit.")
     return notes

@@ -34,6 +34,7 @@ class LiveBelief(NamedTuple):
     entry: Entry
     context: Context
     recency: Recency
+    commit: str  # since which it has said what it says
     confirmed: date
     support: str
     findings: Sequence[Finding]
@@ -66,7 +67,7 @@ def _held(
         confirmed = start if appraisal.support == Support.BROKEN else max([start, *checks])
         place = directions[topic_of(entry.section)] * entry.line
         recency = Recency(start, version.since, entry.marks.standing == "log", place)
-        yield LiveBelief(version.belief, path, entry, contexts[entry], recency, confirmed, *appraisal)
+        yield LiveBelief(version.belief, path, entry, contexts[entry], recency, since.commit, confirmed, *appraisal)
 
 
 def _day(moment: Moment) -> date:

@@ -10,15 +10,18 @@ from functools import cache
 
 from gitmemory.base.errors import RepositoryError, UsageError
 from gitmemory.base.model import UNCOMMITTED
-from gitmemory.base.names import READ_TRAILER, RUN_TRAILER
+from gitmemory.base.names import DATA_ENDINGS, READ_TRAILER, RUN_TRAILER
 from gitmemory.beliefs.tracing import Life, Tracing
+from gitmemory.formats.data import DATA
 from gitmemory.formats.memory import MEMORY
 from gitmemory.formats.notes import day_of_note
 from gitmemory.git.commits import commits, trailers
 from gitmemory.git.snapshots import Snapshot
 from gitmemory.history.database import Version
 from gitmemory.history.lineage import Belief, Event, Lineage
+from gitmemory.markdown.data import read_data
 from gitmemory.markdown.document import Document
+from gitmemory.store.finding import likely_memory, require_memory
 from gitmemory.store.store import Store
 from gitmemory.text import dates
 from gitmemory.text.durations import seconds_in
@@ -124,17 +127,27 @@ def _existing(snapshot: Snapshot, path: str, revision: str | None) -> str:
 
 def _memory_files(store: Store, snapshot: Snapshot, revision: str | None) -> list[str]:
     layout = store.layout_of(snapshot)
-    if files := [path for path in layout.paths(MEMORY) if snapshot.read(path) is not None]:
+    if files := [path for path in (*layout.paths(MEMORY), *layout.paths(DATA)) if snapshot.read(path) is not None]:
         return files
+    if not revision:
+        require_memory(store)
     notes = sorted(layout.notes(snapshot), key=lambda path: bool(day_of_note(path)))
+    if len(notes) == 1:
+        return notes
     hint = f"; name one of the notes, such as {notes[0]}, or set memory under [files]" if notes else ""
+    if notes and not revision and (likely := likely_memory(store)):
+        hint += f". Likely files: {', '.join(likely)}"
     raise UsageError(
         f"there is no file {layout.primary(MEMORY) or 'of memory'}{f' at {revision}' if revision else ''}{hint}"
     )
 
 
 def _documents(store: Store, snapshot: Snapshot, paths: Sequence[str]) -> dict[str, Document]:
-    return {path: store.read(path, store.layout_of(snapshot).reader_of(path), snapshot) for path in paths}
+    documents = {path: store.read(path, store.layout_of(snapshot).reader_of(path), snapshot) for path in paths}
+    for path, document in documents.items():
+        if path.endswith(DATA_ENDINGS) and not document.entries:
+            read_data(document.text, path)  # to say why
+    return documents
 
 
 def _holds(text: str, words: str) -> bool:
@@ -150,7 +163,7 @@ def _resolve(store: Store, when: str) -> tuple[str, str]:
     if re.fullmatch(r"\d{8}T\d{6}-\w+", when):
         from gitmemory.runlog.records import RunRecord, record_path
 
-        read = RunRecord.parse(store.current.read(record_path(when))).read
+        read = RunRecord.parse(store.current.read(record_path(store.root, when))).read
         for made in [] if read else commits(repository, "-1", "-F", f"--grep={RUN_TRAILER}: {when}", tip, "--"):
             read = "".join(trailers(made.message, READ_TRAILER)[:1])
         if not read:

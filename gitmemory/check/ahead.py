@@ -8,6 +8,7 @@ from __future__ import annotations
 import gc
 import sys
 
+from gitmemory.base.root import Root
 from gitmemory.check.answers import Answers, with_answers
 from gitmemory.check.verdicts import Judge
 from gitmemory.git.commits import commits_named
@@ -17,7 +18,7 @@ from gitmemory.store.store import Store
 
 def _work_ahead() -> None:
     gc.set_threshold(1_000_000)
-    store, (tip, *ids) = Store(Repository(sys.argv[1])), sys.stdin.read().split()
+    store, (tip, *ids) = Store(Repository(sys.argv[1]).with_root(Root(sys.argv[2]))), sys.stdin.read().split()
     walk = {commit.id: commit for commit in commits_named(store.repository, ids)}
 
     def work(answers: Answers) -> None:

@@ -21,6 +21,7 @@ from gitmemory.base.signature import Signature
 from gitmemory.check import earlier
 from gitmemory.rules.change import Change
 from gitmemory.rules.support import Cited, Opened
+from gitmemory.store.elsewhere import folders_with_marks
 from gitmemory.store.store import Store
 from gitmemory.text.sources.references import Reference, ReferenceKind
 
@@ -97,5 +98,6 @@ def with_answers(store: Store, work: Callable[[Answers], T], is_cached: bool = T
                 raise Damaged(str(error)) from error
 
     repository = store.repository
-    place = cache_file(repository.cache_dir, "verdicts", sorted(repository.shallow_commits())) if is_cached else None
+    subject = sorted(repository.shallow_commits()), [] if store.is_adopted else folders_with_marks(repository)
+    place = cache_file(repository.cache_dir, "verdicts", subject) if is_cached else None
     return with_database(place, work_with)

@@ -8,7 +8,8 @@ from dataclasses import replace
 
 from gitmemory.base.errors import RepositoryError
 from gitmemory.base.model import Finding, Findings
-from gitmemory.base.names import CONFIG_PATH, SYNC_VARIABLE
+from gitmemory.base.names import SYNC_VARIABLE
+from gitmemory.base.root import TOP, Root
 from gitmemory.base.signature import GET_A_VERIFIER
 from gitmemory.check import changes
 from gitmemory.check.leaks import Leaks
@@ -29,6 +30,29 @@ class Audit(Findings):
     is_cut_short: bool = False  # by a shallow clone
 
 
+def audit_roots(store: Store, revisions: str | None, was: str | None, but: Sequence[str], is_cached: bool) -> Audit:
+    """From the top, it also judges each root in a folder, even one whose config was deleted on the way."""
+    repository = store.repository
+    tip = repository.find((revisions or "HEAD").removesuffix("^!").replace("...", "..").split("..")[-1] or "HEAD")
+    is_range = bool(revisions and (".." in revisions or revisions.endswith("^!")))
+    roots: list[Root] = []
+    if store.root == TOP and tip:
+        walked = ("--ignore-missing", "--end-of-options", revisions or "") if is_range else (tip,)
+        roots = sorted({*repository.roots_at(tip), *repository.roots(*walked)})
+    return joined([audit(store.with_root(root), revisions, was, but, is_cached) for root in roots or [store.root]])
+
+
+def joined(audits: Sequence[Audit]) -> Audit:
+    """Each root scans all files for secrets, and one finding of each is enough."""
+    result = Audit(dict.fromkeys(finding for each in audits for finding in each))
+    result.commits, result.is_cut_short = (
+        max(each.commits for each in audits),
+        any(each.is_cut_short for each in audits),
+    )
+    result.backstops = [*dict.fromkeys(commit for each in audits for commit in each.backstops)]
+    return result
+
+
 def audit(
     store: Store, revisions: str | None = None, was: str | None = None, but: Sequence[str] = (), is_cached: bool = True
 ) -> Audit:
@@ -36,7 +60,7 @@ def audit(
     repository, leaks = store.repository, Leaks(store, Scan())
     known = [repository.resolve(each) for each in dict.fromkeys(but)]
     left_out = [f"^{each}" for each in known]
-    if store.current.read(CONFIG_PATH) != store.head.read(CONFIG_PATH):
+    if store.current.read(store.root.config) != store.head.read(store.root.config):
         config_in(store.current)  # it judges nothing yet, but its owner should hear that it is broken
     if was:
         old, new = repository.resolve(was), repository.resolve(revisions or "HEAD")
@@ -124,7 +148,7 @@ def _audited(
 def _kept_paths(store: Store, snapshot: Committed) -> list[str]:
     """The files whose history a push may not rewrite."""
     layout = store.layout_of(snapshot)
-    return [CONFIG_PATH, *layout.paths(), *layout.notes(snapshot)]
+    return [store.root.config, *layout.paths(), *layout.notes(snapshot)]
 
 
 def _listed(store: Store, *selection: str) -> list[Commit]:
@@ -132,5 +156,5 @@ def _listed(store: Store, *selection: str) -> list[Commit]:
 
 
 def _before_adoption(store: Store, tip: str) -> list[str]:
-    adoption = touching(store.repository, [tip], [CONFIG_PATH])[-1:]
+    adoption = touching(store.repository, [tip], [store.root.config])[-1:]
     return [f"^{parent}" for each in adoption for parent in commits(store.repository, "-1", each)[0].parents]

@@ -9,7 +9,8 @@ from functools import cached_property
 
 from gitmemory.base.config import Config
 from gitmemory.base.errors import ConfigError, FileError
-from gitmemory.base.names import CONFIG_PATH, EVIDENCE, FOLDERS, is_in_our_folders
+from gitmemory.base.model import Finding
+from gitmemory.base.names import is_for_an_agent
 from gitmemory.check.strictness import strictness_of
 from gitmemory.formats.memory import MEMORY
 from gitmemory.formats.notes import NOTES
@@ -19,6 +20,8 @@ from gitmemory.markdown.document import Document
 from gitmemory.markdown.limits import decode, decode_old
 from gitmemory.rules.change import Change, FileChange, Occasion, Strictness
 from gitmemory.store.cited import CitedIn
+from gitmemory.store.elsewhere import is_own_file
+from gitmemory.store.index import index_faults
 from gitmemory.store.layout import Home, Layout, usual_files
 from gitmemory.store.store import Store, config_in
 
@@ -52,6 +55,7 @@ def change_between(
         elsewhere=elsewhere,
         cited=CitedIn(store, after, between.layout),
         rewritten=0,
+        index_faults=between.index_faults,
     )
 
 
@@ -60,12 +64,12 @@ class _Between:
         self._store, self._parents, self._after, self._occasion = store, parents, after, occasion
         own = config_in(after)
         self.policy = policy = _policy(store, parents, own, after)
-        self._is_adopted = any(snapshot.read(CONFIG_PATH) for snapshot in parents)
+        self._is_adopted = any(snapshot.read(store.root.config) for snapshot in parents)
         may_move = occasion.is_disclosed is not False or len(parents) > 1 or not self._is_adopted
-        settings = own if may_move and after.read(CONFIG_PATH) is not None else policy
+        settings = own if may_move and after.read(store.root.config) is not None else policy
         self.layout = Layout.of(after, settings)
         self._former = [
-            Layout.of(snapshot, store.sound_config(snapshot) if snapshot.read(CONFIG_PATH) else policy)
+            Layout.of(snapshot, store.sound_config(snapshot) if snapshot.read(store.root.config) else policy)
             for snapshot in parents
         ]
         self._may_drop = len(parents) != 1 or settings.files != policy.files
@@ -92,14 +96,22 @@ class _Between:
                 yield self._file(home, [home.path], self._former[0])
         yield from self._notes(judged)
         rest = {path: layout.reader_of(path) for path in also if not layout.is_guarded(path)}
-        has_folders = any(
-            name in (*FOLDERS, EVIDENCE) for snapshot in (after, *self._parents[:1]) for name in snapshot.names("")
-        )
-        in_folders = filter(is_in_our_folders, self.others) if has_folders else ()
-        rest |= {path: NO_ROLE for path in (CONFIG_PATH, *in_folders) if not after.link(path)}
+        ours = (path for path in self.others if layout.root.keeps(path) or self._instructs(path, judged))
+        rest |= {path: NO_ROLE for path in (layout.root.config, *ours) if not after.link(path)}
         for path, role in rest.items():
             olds = [parent.locate(path) or path for parent in self._parents]
             yield self._file(Home(role, path, after.locate(path) or path), olds, layout)
+
+    def index_faults(self) -> list[Finding]:
+        layouts = (self.layout, *self._former)
+        found = index_faults(self._after, *layouts)
+        known = {each.message for parent in self._parents if found for each in index_faults(parent, *layouts)}
+        return [fault for fault in found if fault.message not in known]
+
+    def _instructs(self, path: str, judged: Collection[str]) -> bool:
+        """Whether it is a skill, or an AGENTS.md that is no part of the charter."""
+        is_own = is_for_an_agent(path) and is_own_file(self.layout.root, path)
+        return is_own and path not in judged and not self.layout.role_of(path)
 
     def _former_path(self, home: Home, parent: Committed, was: Layout) -> str:
         """A role's first file may have moved with its setting."""
@@ -162,10 +174,10 @@ def _read(store: Store, home: Home, data: bytes, strictness: Strictness) -> tupl
 
 def _policy(store: Store, parents: Sequence[Committed], own: Config, after: Snapshot) -> Config:
     """The parent's config judges, so that no commit can loosen its own rules. The adopting commit brings its own."""
-    adopted = next((parent for parent in parents if parent.entry(CONFIG_PATH)[0]), None)
+    adopted = next((parent for parent in parents if parent.entry(store.root.config)[0]), None)
     if adopted:
         return store.sound_config(adopted)
-    if not parents or after.read(CONFIG_PATH) is not None:
+    if not parents or after.read(store.root.config) is not None:
         return own
     return replace(own, defaults=usual_files(parents[0], after))
 
@@ -181,7 +193,7 @@ def _sound_version(store: Store, snapshot: Committed, path: str, role: Role) -> 
         return None
     if role is NOTES:
         return role.read(decode_old(data))
-    if role is not NO_ROLE or path == CONFIG_PATH:
+    if role is not NO_ROLE or path == store.root.config:
         for version in store.versions_of(snapshot, path):
             try:
                 if role is NO_ROLE:

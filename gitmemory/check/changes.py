@@ -7,7 +7,8 @@ from dataclasses import replace
 from datetime import date, datetime
 from functools import cache, partial
 
-from gitmemory.base.names import CHARTER_TRAILER, CONFIG_PATH, DOUBLES_TRAILER, RUN_TRAILER
+from gitmemory.base.config import NO_CONFIG
+from gitmemory.base.names import CHARTER_TRAILER, DOUBLES_TRAILER, RUN_TRAILER
 from gitmemory.base.signature import Signature
 from gitmemory.check.between import change_between
 from gitmemory.check.strictness import strictness_of
@@ -26,7 +27,7 @@ from gitmemory.store.store import Store
 def of_commit(store: Store, commit: Commit, history: History, unreadable: Collection[str] = ()) -> Change:
     """A commit against its parents, without the files that are `unreadable` in it."""
     parents, after = [store.at(parent) for parent in commit.parents], store.at(commit.id)
-    adopted = next((snapshot for snapshot in parents if snapshot.entry(CONFIG_PATH)[0]), None)
+    adopted = next((snapshot for snapshot in parents if snapshot.entry(store.root.config)[0]), None)
     keys = store.sound_config(adopted).owner_keys if adopted else ()
     occasion = Occasion(
         today=_day_of(commit),
@@ -36,7 +37,18 @@ def of_commit(store: Store, commit: Commit, history: History, unreadable: Collec
         history=history,
         drops_doubles=bool(trailers(commit.message, DOUBLES_TRAILER)),
     )
-    return change_between(store, parents, readable(store, after) if unreadable else after, occasion, but=unreadable)
+    change = change_between(store, parents, readable(store, after) if unreadable else after, occasion, but=unreadable)
+    usual = change.config.defaults
+    if change.config.format == NO_CONFIG and not (
+        after.spelled(usual["ledger"]) and after.spelled(usual["directives"])
+    ):
+        return _with_quiet(change, True)  # neither a config nor our five files say that its author chose our rules
+    return change
+
+
+def _with_quiet(change: Change, is_quiet: bool) -> Change:
+    files = [replace(file, strictness=file.strictness._replace(is_quiet=is_quiet)) for file in change.files]
+    return replace(change, files=files)
 
 
 def of_merge_into(store: Store, merge: Commit, parent: Committed) -> Change:
@@ -77,7 +89,7 @@ def pending(store: Store, after: Snapshot, message: str | None, is_hurried: bool
 
 def left_by_run(store: Store, after: Snapshot) -> Change:
     """What the backstop would commit. It discloses nothing and signs nothing."""
-    signature = _unsigned if store.head.read(CONFIG_PATH) else None
+    signature = _unsigned if store.head.read(store.root.config) else None
     past = past_of(store, store.head, is_hurried=True)
     occasion = Occasion(store.today, is_disclosed=False, is_in_run=True, signature=signature, history=past)
     return change_between(store, next_parents(store), readable(store, after), occasion)
@@ -119,7 +131,13 @@ def of_draft(
         elsewhere=lambda _: [],
         cited=CitedIn(store, store.current),
         rewritten=0,
+        index_faults=list,
     )
+
+
+def in_house_style(change: Change) -> Change:
+    """For someone who asks what all the rules would say, in whatever layout."""
+    return _with_quiet(change, False)
 
 
 def past_of(store: Store, tip: Committed, is_hurried: bool = False) -> Past:

@@ -9,8 +9,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 
+from gitmemory.base.config import Config
 from gitmemory.base.model import Finding
-from gitmemory.base.names import CONFIG_PATH, PUBLISH_TRAILER
+from gitmemory.base.names import PUBLISH_TRAILER
 from gitmemory.git.commits import Commit, is_signed_by, run_of, trailers
 from gitmemory.git.content import LFS, filters_of, lfs_file, sizes_of
 from gitmemory.git.snapshots import Committed, Snapshot
@@ -126,9 +127,7 @@ def with_leaks(findings: Sequence[Finding], leaks: Sequence[Finding], level: str
 
 def secret_level(store: Store, commit: Commit) -> str:
     """The level of the secret rule in the parent's config. The adopting commit brings its own config."""
-    snapshots = [store.at(each) for each in (*commit.parents, commit.id)]
-    adopted = next((snapshot for snapshot in snapshots if snapshot.is_file(CONFIG_PATH)), snapshots[-1])
-    return secret.level_in(store.sound_config(adopted))
+    return secret.level_in(store.judging_config(commit) or Config())
 
 
 def published_by_owner(store: Store, commit: Commit) -> list[str]:
@@ -143,10 +142,11 @@ def published_by_owner(store: Store, commit: Commit) -> list[str]:
 
 
 def scan_for_run(store: Store) -> Scan:
-    """It also knows the secrets that an agent is given: in the environment, and in the .env files at the top."""
+    """It also knows the secrets that an agent is given: in the environment, and in .env files at the top or root."""
     variables = list(os.environ.items())
-    for place in store.repository.root.glob(".env*"):
-        is_private = has_credential_name(place.name) and not store.head.is_file(place.name)
+    top = store.repository.top
+    for place in {*top.glob(".env*"), *store.repository.folder.glob(".env*")}:
+        is_private = has_credential_name(place.name) and not store.head.is_file(place.relative_to(top).as_posix())
         if is_private and place.is_file() and os.access(place, os.R_OK) and place.stat().st_size <= LARGEST_FILE:
             variables += assignments_in(text_of(place.read_bytes()))
     return Scan(secret_values(variables))

@@ -72,14 +72,14 @@ def mend(store: Store, everything: bool, only: Sequence[str], repairs: Sequence[
 
 def _change(store: Store, path: str, document: Document, everything: bool) -> Change:
     before = None if everything or not store.head.is_file(path) else store.read(path, MEMORY, store.head)
-    return changes.of_draft(store, path, MEMORY, before, document)
+    return changes.in_house_style(changes.of_draft(store, path, MEMORY, before, document))
 
 
 def _faulted(
     store: Store, path: str, document: Document, rule: Rule, everything: bool, owed: Sequence[Finding]
 ) -> list[Entry]:
     findings = [*judge(_change(store, path, document, everything), [rule]), *owed]
-    lines = {finding.line for finding in findings if finding.rule == rule.name}
+    lines = {place.line for each in findings if each.rule == rule.name for place in (each.place, *each.related)}
     return [entry for entry in document.entries if not lines.isdisjoint(range(entry.line, entry.end_line + 1))]
 
 

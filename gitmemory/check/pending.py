@@ -22,7 +22,7 @@ def check(store: Store, staged: bool = False, everything: bool = False, files: S
         if not path or (after.read(path) is None and store.head.read(path) is None):
             raise UsageError(f"there is no file {file}")
     if everything:
-        findings = judge(changes.from_nothing(store, after, paths))
+        findings = judge(changes.in_house_style(changes.from_nothing(store, after, paths)))
     else:
         findings = check_pending(store, after, also=paths)
     return [found for found in findings if not paths or found.path in paths]

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from gitmemory.base.names import CONFIG_PATH
 from gitmemory.check.verdicts import Verdict, verdicts_on
-from gitmemory.git.commits import Commit, commits
+from gitmemory.git.commits import Commit, commits, is_of_root
 from gitmemory.store.store import Store
 
 
@@ -14,8 +13,12 @@ def recent_verdicts(store: Store, count: int) -> list[Verdict]:
     """On the last commits, newest first. It remembers findings, so it informs and never enforces."""
     tip = store.head.commit
     walk = commits(store.repository, f"--max-count={count}", tip, "--") if tip else []
-    if store.head.read(CONFIG_PATH) is not None:
-        walk = [commit for commit in walk if store.at(commit.id).entry(CONFIG_PATH)[0]]
+    if store.head.read(store.root.config) is not None:
+        walk = [
+            commit
+            for commit in walk
+            if store.at(commit.id).entry(store.root.config)[0] and is_of_root(commit, store.root)
+        ]
     return remembered_verdicts(store, walk)
 
 

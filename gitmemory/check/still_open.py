@@ -7,7 +7,6 @@ from dataclasses import replace
 from functools import cached_property
 
 from gitmemory.base.model import Finding, errors_in
-from gitmemory.base.names import CONFIG_PATH
 from gitmemory.check import changes
 from gitmemory.check.unreadable import readable, unreadable
 from gitmemory.git.commits import Commit
@@ -37,7 +36,7 @@ class CurrentFiles:
     ) -> list[Finding]:
         """The findings of a commit that are not mended, at the lines where they now are."""
         store, found = self._store, [each for each in found if self._may_stand(each)]
-        names = RULES if any(each.path == CONFIG_PATH for each in found) else {each.rule for each in found}
+        names = RULES if any(each.path == store.root.config for each in found) else {each.rule for each in found}
         rules = [rule for name, rule in RULES.items() if name in names]
         later = judge(watching(changes.since(store, commit, self._readable)), rules) if rules else []
         standing = []
@@ -45,7 +44,9 @@ class CurrentFiles:
             if finding.rule == UNREADABLE:
                 if any(other.path == finding.path for other in unreadable(store, self._now, [])):
                     standing.append(finding)
-            elif finding.path == CONFIG_PATH and errors_in(later):  # putting it back does not undo what it let through
+            elif finding.path == store.root.config and errors_in(
+                later
+            ):  # putting it back does not undo what it let through
                 standing.append(finding)
             elif same := next((other for other in later if _is_same_finding(finding, other)), None):
                 standing.append(replace(finding, line=same.line, related=same.related))

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 
 from gitmemory.base.errors import ConfigError, FileError
 from gitmemory.base.model import Finding
-from gitmemory.base.names import CONFIG_PATH
 from gitmemory.git.snapshots import Committed, Draft, Snapshot
 from gitmemory.markdown.limits import decode, decode_old
 from gitmemory.rules import UNREADABLE
@@ -20,7 +19,7 @@ def faults_of_reading(store: Store, snapshot: Snapshot) -> dict[str, str]:
     try:
         config = config_in(snapshot)
     except ConfigError as error:
-        faults[CONFIG_PATH] = str(error)
+        faults[store.root.config] = str(error)
         config = store.sound_config(snapshot if isinstance(snapshot, Committed) else store.head)
     layout = Layout.of(snapshot, config)
     for path in filter(layout.is_named, layout.paths()):
@@ -53,7 +52,7 @@ def readable(store: Store, snapshot: Snapshot) -> Snapshot:
 
 def making_do(store: Store) -> tuple[Store, dict[str, str]]:
     """The store with each unreadable file read as well as it can be, and why for each. A broken config still stops."""
-    if not (faults := faults_of_reading(store, store.current)) or CONFIG_PATH in faults:
+    if not (faults := faults_of_reading(store, store.current)) or store.root.config in faults:
         return store, {}
     edits: dict[str, bytes | None] = {}
     for path in faults:

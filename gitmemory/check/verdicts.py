@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from gitmemory.base.errors import ConfigError, FileError
 from gitmemory.base.model import Finding, Place, errors_in
-from gitmemory.base.names import BACKSTOP_TRAILER, CONFIG_PATH, FOLDERS
+from gitmemory.base.names import BACKSTOP_TRAILER, FOLDERS
 from gitmemory.check import changes
 from gitmemory.check.answers import Answers, Circumstances, with_answers
 from gitmemory.check.earlier import Archive, Earlier
@@ -29,6 +29,7 @@ from gitmemory.rules.authority import owner_signature, rewritten_history
 from gitmemory.rules.change import Change
 from gitmemory.rules.content import banned_text, secret
 from gitmemory.rules.rule import Trait
+from gitmemory.store.layout import Layout
 from gitmemory.store.store import Store
 from gitmemory.text.secrets.rule_set import version
 
@@ -176,7 +177,7 @@ def _second_process(store: Store, tip: str, new: Sequence[str]) -> Iterator[None
     if len(new) < _WORTH_A_PROCESS:
         yield
         return
-    command = [sys.executable, "-P", "-m", "gitmemory.check.ahead", str(store.repository.root)]
+    command = [sys.executable, "-P", "-m", "gitmemory.check.ahead", str(store.repository.top), store.root.folder]
     quiet = subprocess.DEVNULL
     with subprocess.Popen(command, bufsize=0, stdin=subprocess.PIPE, stdout=quiet, stderr=quiet) as second:
         try:
@@ -190,14 +191,12 @@ def _second_process(store: Store, tip: str, new: Sequence[str]) -> Iterator[None
 
 def _unknown_to_format_1(store: Store, commit: Commit, errors: Sequence[Finding]) -> list[Finding]:
     """A commit under a config of that format is held to secrets, and to the protected rules in the files it names."""
-    snapshots = [store.at(each) for each in (*commit.parents, commit.id)]
-    adopted = next((snapshot for snapshot in snapshots if snapshot.is_file(CONFIG_PATH)), None)
-    if not adopted or store.sound_config(adopted).format != 1:
+    if not (config := store.judging_config(commit)) or config.format != 1:
         return []
-    layout = store.layout_of(adopted)
+    layout = Layout.of(store.at(commit.id), config)
 
     def is_held(found: Finding) -> bool:
-        is_known_file = found.path == CONFIG_PATH or layout.is_named(found.path) or found.path.startswith(FOLDERS)
+        is_known_file = found.path == store.root.config or layout.is_named(found.path) or found.path.startswith(FOLDERS)
         return found.rule == secret.name or (is_protected(found) and is_known_file)
 
     return [found for found in errors if not is_held(found)]

@@ -6,17 +6,17 @@ import codecs
 import os
 import shlex
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from gitmemory.base.errors import FileError
 from gitmemory.base.model import Finding, errors_in
-from gitmemory.base.names import CONFIG_PATH, CONFLICT, OVERLAP_VARIABLE, RESCUED_BRANCHES, SYNC_VARIABLE, WAIVE_TRAILER
+from gitmemory.base.names import CONFLICT, OVERLAP_VARIABLE, RESCUED_BRANCHES, SYNC_VARIABLE, WAIVE_TRAILER
+from gitmemory.base.root import TOP, Root, roots_above
 from gitmemory.check.leaks import MESSAGE, Leaks
 from gitmemory.check.pending import check, check_pending
 from gitmemory.cli.exits import FINDINGS, FINE, say
 from gitmemory.cli.findings import as_text, backstops_named, in_brief, tally
-from gitmemory.git.commits import touching
 from gitmemory.git.repository import Repository
 from gitmemory.git.snapshots import Staged
 from gitmemory.markdown.limits import decode, decode_old
@@ -28,11 +28,30 @@ from gitmemory.text.secrets.thorough import Scan
 def commit_msg(repository: Repository, message_file: str) -> int:
     store = Store(repository)
     staged = Staged(store.objects, store.head.commit)
-    is_adopted = any(each.spelled(CONFIG_PATH) for each in (store.head, staged, store.work_tree))
-    if not is_adopted and not os.environ.get("PRE_COMMIT"):  # the hooks folder may be shared with other repositories
+    roots = _roots_of_commit(store, staged)
+    if not roots and not os.environ.get("PRE_COMMIT"):  # the hooks folder may be shared with other repositories
         return FINE
-    findings = check_pending(store, staged, Path(message_file).read_text("utf-8", "replace"), is_hurried=True)
-    return _verdict(store, findings)
+    return _judge_commit(store, staged, roots, Path(message_file).read_text("utf-8", "replace"))
+
+
+def _roots_of_commit(store: Store, staged: Staged) -> list[Root]:
+    """Those above any staged path or, if none is, any one: a secret is refused in every file."""
+    above = {TOP, *(root for path in staged.changed_from(store.head) for root in roots_above(path))}
+    snapshots = (store.head, staged, store.work_tree)
+    roots = [root for root in sorted(above) if any(each.spelled(root.config) for each in snapshots)]
+    return roots or store.repository.roots()[:1]
+
+
+def _judge_commit(store: Store, staged: Staged, roots: list[Root], message: str | None) -> int:
+    stores = [store.with_root(root) for root in roots or [store.root]]
+    findings = [
+        finding
+        for each in stores
+        for finding in check_pending(
+            each, staged if each is store else Staged(each.objects, each.head.commit), message, is_hurried=True
+        )
+    ]
+    return _verdict(stores[-1], list(dict.fromkeys(findings)))
 
 
 def pre_commit(repository: Repository) -> int:
@@ -45,13 +64,15 @@ def pre_commit(repository: Repository) -> int:
         return FINE
     store = Store(repository)
     if start := os.environ.get("PRE_COMMIT_FROM_REF"):
-        from gitmemory.check.audit import audit
+        from gitmemory.check.audit import audit_roots
 
-        findings: list[Finding] = audit(store, f"{start}..{os.environ.get('PRE_COMMIT_TO_REF', '')}")
+        findings: list[Finding] = audit_roots(
+            store, f"{start}..{os.environ.get('PRE_COMMIT_TO_REF', '')}", None, (), True
+        )
     else:
         staged = Staged(store.objects, store.head.commit)
         if os.environ.get("GIT_INDEX_FILE"):
-            return _verdict(store, check_pending(store, staged, is_hurried=True))
+            return _judge_commit(store, staged, _roots_of_commit(store, staged), None)
         findings = check(store)
         if not any(map(store.layout.role_of, staged.changed_from(store.head))):
             findings = list(dict.fromkeys(findings + check(store, everything=True)))
@@ -77,15 +98,13 @@ def _outgoing(repository: Repository, remote: str, rows: list[list[str]]) -> int
                 error=True,
             )
             return FINDINGS
-    adopted = [(ref, old, new) for ref, old, new in pushes if _is_adopted(store, old, new)]
-    return _judge_pushes(store, adopted, [f"--remotes={remote}"], is_outgoing=True)
+    return _judge_pushes(store, pushes, [f"--remotes={remote}"], is_outgoing=True)
 
 
-def _is_adopted(store: Store, old: str | None, new: str | None) -> bool:
-    """The hooks folder may be shared with other repositories. A new branch that deletes the config is still ours."""
-    if any(store.at(end).spelled(CONFIG_PATH) for end in (old, new)):
-        return True
-    return bool(new and not old and touching(store.repository, [new, "--not", "--remotes"], [CONFIG_PATH]))
+def _roots_of_push(repository: Repository, old: str | None, new: str, known: Sequence[str]) -> list[Root]:
+    """Those at either end, and any whose config the new commits changed, as by deleting it."""
+    ends = [root for commit in filter(None, (old, new)) for root in repository.roots_at(commit)]
+    return sorted({*ends, *repository.roots(new, "--not", *filter(None, [old]), *known)})
 
 
 def pre_receive(repository: Repository) -> int:
@@ -100,6 +119,7 @@ def merge_driver(repository: Repository, base: str, ours: str, theirs: str, path
     from gitmemory.runner.carried_entries import without_carried
 
     store = Store(repository)
+    store = store.with_root(next((root for root in roots_above(path) if store.head.is_file(root.config)), TOP))
     role = store.layout_of(store.head).role_of(path)
     if not role or not role.is_merged:  # a glob for notes may take in other files
         labels, files = ("-L", "ours", "-L", "base", "-L", "theirs"), (ours, base, theirs)
@@ -152,7 +172,7 @@ def _judge_pushes(
     store: Store, pushes: list[tuple[str, str | None, str | None]], accepted: list[str], is_outgoing: bool = False
 ) -> int:
     """A new branch is judged from where it leaves the branches that were accepted; a known one, from its old tip."""
-    from gitmemory.check.audit import audit_push, without_the_owners
+    from gitmemory.check.audit import Audit, audit_push, joined, without_the_owners
 
     errors: list[Finding] = []
     is_past_the_gate = is_outgoing and os.environ.get(SYNC_VARIABLE)
@@ -161,8 +181,12 @@ def _judge_pushes(
         is_rescue = ref.startswith(f"refs/heads/{RESCUED_BRANCHES}/")
         if new and ref.startswith("refs/heads/") and not (is_rescue and is_past_the_gate):
             known = () if old else accepted
-            result = audit_push(store, old, new, known, leaks, is_cached=is_outgoing, only_refusals=True)
-            errors += errors_in(result)
+            # With no root, this clone may only share its hooks folder. A server was given the hook on purpose.
+            stores = [
+                *map(store.with_root, _roots_of_push(store.repository, old, new, known) or [TOP] * (not is_outgoing))
+            ]
+            audits = [audit_push(each, old, new, known, leaks, is_outgoing, only_refusals=True) for each in stores]
+            errors += errors_in(result := joined(audits or [Audit()]))
             say(backstops_named(result.backstops), error=True)
     errors = without_the_owners(store, errors) if is_outgoing else errors
     if errors:

@@ -18,6 +18,7 @@ from gitmemory.base.names import (
     VERIFIED,
     is_in_our_folders,
 )
+from gitmemory.base.root import roots_above
 from gitmemory.cli.exits import FINE, finish
 from gitmemory.git.repository import Repository
 from gitmemory.text.secrets.credential_files import has_credential_name
@@ -65,16 +66,21 @@ def _needs_judging(repository: Repository, message_file: str) -> bool:
     staged = repository.staged_paths()
     if staged is None or repository.merge_heads() or any(map(has_credential_name, staged)):
         return True
-    if _touches_memory(repository, staged):
+    if _is_in_another_root(repository, staged) or _touches_memory(repository, staged):
         return True
     text = Path(message_file).read_text("utf-8", "replace") + repository.staged_text().replace("\0", "")
     return may_span_lines(text) or any(found_behind_escapes(tokens_in, text))
 
 
+def _is_in_another_root(repository: Repository, staged: list[str]) -> bool:
+    above = {root for path in staged for root in roots_above(path)}
+    return any(os.path.lexists(repository.top / root.config) for root in above)
+
+
 def _touches_memory(repository: Repository, staged: list[str]) -> bool:
     usual = [CONFIG_PATH, *(path for paths in USUAL_PATHS.values() for path in paths)]
     named = _named_in(repository.committed_text(CONFIG_PATH))
-    if named is None or any(os.path.islink(repository.root / path) for path in usual + named):  # noqa: PTH114
+    if named is None or any(os.path.islink(repository.top / path) for path in usual + named):  # noqa: PTH114
         return True  # the file behind a link may have any name
     patterns = [*OTHER_NAMES, *(path.lower().rstrip("/").rpartition("/")[2] for path in usual + named)]
     patterns += ["*.md"] if any("." not in pattern for pattern in patterns) else []  # a folder of notes
@@ -91,7 +97,7 @@ def _touches_memory(repository: Repository, staged: list[str]) -> bool:
 
 def _takes_any_markdown(repository: Repository, cues: str) -> bool:
     """As the layouts of Letta, of basic-memory and of an index with links do."""
-    is_letta = any((repository.root / mark).exists() for mark in ("system/persona.md", ".memfs.config.json"))
+    is_letta = any((repository.top / mark).exists() for mark in ("system/persona.md", ".memfs.config.json"))
     return is_letta or "\0permalink:" in cues or "memory.md\0](" in cues
 
 

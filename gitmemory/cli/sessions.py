@@ -23,6 +23,7 @@ from gitmemory.git.repository import Repository
 from gitmemory.install.hooks import is_uninstalled
 from gitmemory.install.setup import arm
 from gitmemory.status.brief.compose import brief
+from gitmemory.store.finding import has_any_file
 from gitmemory.store.layout import Layout
 from gitmemory.store.store import Store
 from gitmemory.text.secrets.quick import printable
@@ -56,6 +57,8 @@ class _Session:
 
     def start(self) -> int:
         store = self._store(self.folder)
+        if not _keeps_a_memory(store):
+            return FINE
         if not self._note(store).exists():
             write_whole(self._note(store), _contents(store))
             write_whole(self._checked(store), (store.head.commit or "").encode())
@@ -72,7 +75,7 @@ class _Session:
         if not files:
             return FINE
         store = self._store(files[0].parent)
-        root, layout = store.repository.root, Layout.of(store.current, store.committed_config)
+        root, layout = store.repository.top, Layout.of(store.current, store.committed_config)
         inside = (file.relative_to(root).as_posix() for file in files if file.is_relative_to(root))
         if not (paths := [*filter(layout.is_guarded, inside)]):
             return FINE
@@ -89,6 +92,8 @@ class _Session:
     def stop(self) -> int:
         """The reply to a reminder would become a headless client's answer. A run saves the work by itself."""
         store = self._store(self.folder)
+        if not _keeps_a_memory(store):
+            return FINE
         if not (self.client.runs_git_hooks or store.context.is_in_run) and (faults := self._unchecked_faults(store)):
             return self._tell_the_user(faults)
         note = self._note(store)
@@ -114,7 +119,7 @@ class _Session:
         last = store.repository.find(place.read_text("ascii")) if place.exists() else None
         if not head or head == last:
             return ""
-        errors = errors_in(Memory(store.repository.root).audit(f"{last}..{head}" if last else f"{head}^!"))
+        errors = errors_in(Memory(store.repository.folder).audit(f"{last}..{head}" if last else f"{head}^!"))
         write_whole(place, head.encode())
         opening = f"{self.client.title} commits past git's hooks, which would have refused this:"
         if not errors:
@@ -139,7 +144,7 @@ class _Session:
     def _store(self, folder: Path) -> Store:
         """The memory around this folder or, if the session has wandered off, the one that it started in."""
         with suppress(GitMemoryError):
-            if ((repository := Repository(folder)).root / CONFIG_PATH).exists():
+            if ((repository := Repository(folder)).folder / CONFIG_PATH).exists():
                 return Store(repository)
         return Store(Repository(os.environ.get("CLAUDE_PROJECT_DIR") or self.folder))
 
@@ -152,10 +157,14 @@ class _Session:
         return self._note(store).with_suffix(".commit")
 
 
+def _keeps_a_memory(store: Store) -> bool:
+    return store.is_adopted or store.current.is_file(store.root.config) or has_any_file(store)
+
+
 def _armed(store: Store) -> list[str]:
     """A clone brings the client's settings, but no git hook. Returns news for the brief."""
     repository = store.repository
-    if repository.is_bare or not store.head.is_file(CONFIG_PATH) or is_uninstalled(repository):
+    if repository.is_bare or not store.head.is_file(store.root.config) or is_uninstalled(repository):
         return []
     try:
         return arm(store, store.layout_of(store.head))

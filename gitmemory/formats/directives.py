@@ -31,6 +31,7 @@ _ARCHIVE = regex(
     r"|revoked|withdrawn|cancell?ed|completed|done|resolved|processed|handled|no longer \w+|not in force"
     r"|archiv|archivo|归档|已归档|已完成)"
     r"(?: (?:directives|orders|instructions|messages|items|entries))?\W*(?:$|[(/—–:-])"
+    r"|\D*\barchiv(?:ed|ée?s?|iert\w*|ad[oa]s?|iat[aeio])\W*(?:$|[(/—–:-])"  # any words, and then "archived"
 )
 
 

@@ -6,7 +6,8 @@ from collections.abc import Iterable
 from datetime import date
 
 from gitmemory.base.globs import fits
-from gitmemory.base.names import CONFIG_PATH, is_in_our_folders
+from gitmemory.base.names import is_skill_file
+from gitmemory.base.root import Root
 from gitmemory.formats.role import Overlap, Role
 from gitmemory.markdown.document import Document
 from gitmemory.text.patterns import regex
@@ -46,7 +47,11 @@ def newest_first(paths: Iterable[str]) -> list[str]:
     return [path for _, _, path in sorted(dated, reverse=True)]
 
 
-def is_note(path: str, globs: Iterable[str]) -> bool:
+def is_note(path: str, globs: Iterable[str], root: Root) -> bool:
     """Whether a path that has no other role is a note."""
-    is_ours = path == CONFIG_PATH or is_in_our_folders(path)
-    return not is_ours and any(fits(path, glob) for glob in globs)
+    return not is_ours(path, root) and any(fits(path, glob) for glob in globs)
+
+
+def is_ours(path: str, root: Root) -> bool:
+    """Whether it is the config, a skill, or in a folder of ours. None of those is a note."""
+    return path == root.config or root.keeps(path) or is_skill_file(path)

@@ -9,7 +9,8 @@ import time
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from gitmemory.base.names import RUN_TRAILER
+from gitmemory.base.names import ROOT_TRAILER, RUN_TRAILER
+from gitmemory.base.root import Root
 from gitmemory.base.signature import Signature
 from gitmemory.git.repository import WITH_PATTERNS, Repository, complaint, lines
 
@@ -51,6 +52,11 @@ def commits_named(repository: Repository, ids: Iterable[str]) -> list[Commit]:
 def run_of(commit: Commit) -> str | None:
     """The run that made it."""
     return next(iter(trailers(commit.message, RUN_TRAILER)), None)
+
+
+def is_of_root(commit: Commit, root: Root) -> bool:
+    """False for a commit that a run of another root made."""
+    return not run_of(commit) or "".join(trailers(commit.message, ROOT_TRAILER)) == " ".join(root.folder.split())
 
 
 def _as_date(seconds: int) -> str:

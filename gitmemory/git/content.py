@@ -39,7 +39,7 @@ def sizes_of(repository: Repository, blobs: Collection[str]) -> dict[str, int]:
 
 def submodule_at(repository: Repository, path: str) -> Repository | None:
     """None unless it is checked out."""
-    place = repository.root / path
+    place = repository.top / path
     if not place.is_symlink() and (place / ".git").exists():
         return Repository(place)
     return None
@@ -57,7 +57,7 @@ def submodule_paths(repository: Repository) -> list[str]:
 
 
 def dirty_submodules(repository: Repository) -> list[str]:
-    paths = submodule_paths(repository) if (repository.root / ".gitmodules").is_file() else []
+    paths = submodule_paths(repository) if (repository.top / ".gitmodules").is_file() else []
     return [path for path in paths if (submodule := submodule_at(repository, path)) and submodule.unsaved()]
 
 
@@ -66,4 +66,4 @@ def outside_checkout(repository: Repository) -> set[str]:
     if not (repository.git_dir / "info/sparse-checkout").exists() or not repository.is_on("core.sparseCheckout"):
         return set()
     rows = repository.git("ls-files", "-z", "-t").split("\0")
-    return {row[2:] for row in rows if row.startswith("S") and not (repository.root / row[2:]).exists()}
+    return {row[2:] for row in rows if row.startswith("S") and not (repository.top / row[2:]).exists()}

@@ -62,5 +62,5 @@ def _holder_of(repository: Repository, lock: Path, made: float) -> int | None:
 def _works_in(repository: Repository, folder: Path, words: list[str]) -> bool:
     """Every work tree of a repository shares its refs."""
     trees = re.findall(r"(?m)^worktree (.*)$", repository.maybe("worktree", "list", "--porcelain") or "")
-    places = [repository.root, repository.common_dir, *map(Path, trees)]
+    places = [repository.top, repository.common_dir, *map(Path, trees)]
     return any(folder.is_relative_to(place) or any(str(place) in word for word in words) for place in places)

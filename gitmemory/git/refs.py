@@ -95,7 +95,7 @@ def unreachable(
 def other_worktrees(repository: Repository) -> list[str]:
     """The branch of each work tree but this one; "" for a detached HEAD."""
     listed = repository.git("worktree", "list", "--porcelain").split("\n\n")
-    others = [each for each in listed if each and not each.startswith(f"worktree {repository.root}\n")]
+    others = [each for each in listed if each and not each.startswith(f"worktree {repository.top}\n")]
     return ["".join(re.findall(r"(?m)^branch (.*)$", each)) for each in others]
 
 

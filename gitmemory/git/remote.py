@@ -11,7 +11,7 @@ from gitmemory.git.commits import commits
 from gitmemory.git.refs import move_ref, reflog, refs_under
 from gitmemory.git.repository import WITHOUT_HOOKS, Repository, complaint
 
-LEASE_REF = "refs/gitmemory/lease"
+_LEASE = "refs/gitmemory/lease"
 _TIMEOUT = 120.0
 _REASON_CHARS = 500
 _REMEMBERED_TIPS = 50  # enough for the fetches and pushes that others make in this clone between two runs
@@ -29,6 +29,9 @@ class Remote:
         self._is_vetted = False
         self.tracking = f"refs/remotes/{name}/{branch.removeprefix('refs/heads/')}"
         self.rescued = f"refs/remotes/{name}/{RESCUED_BRANCHES}/"
+        self.lease_ref = _LEASE + (
+            f"-{repository.root.folder.encode(errors='replace').hex()}" * bool(repository.root.folder)
+        )
         self._agreed = f"refs/gitmemory/agreed/{self.tracking.removeprefix('refs/remotes/')}"
 
     @classmethod
@@ -87,7 +90,7 @@ class Remote:
 
     def lease(self) -> tuple[str, str] | None:
         """The commit that holds the lease, and its message."""
-        held = self._fetch(LEASE_REF, f"refs/gitmemory/seen/{self.name}")
+        held = self._fetch(self.lease_ref, f"refs/gitmemory/seen/{self.name}")
         return (held, commits(self.repository, "-1", held)[0].message) if held else None
 
     def swap_lease(self, old: str, new: str) -> bool:
@@ -96,10 +99,10 @@ class Remote:
             "--porcelain",
             "--no-verify",
             "--no-follow-tags",
-            f"--force-with-lease={LEASE_REF}:{old}",
+            f"--force-with-lease={self.lease_ref}:{old}",
             "--end-of-options",
         )
-        return self._won(self._talk("push", *options, self.name, f"{new}:{LEASE_REF}"))
+        return self._won(self._talk("push", *options, self.name, f"{new}:{self.lease_ref}"))
 
     def _first_known(self) -> str | None:
         """The last commit of ours that the remote was seen to have, before any run kept track."""

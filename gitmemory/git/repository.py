@@ -10,7 +10,10 @@ from pathlib import Path
 from typing import Any
 
 from gitmemory.base.errors import NoRepository, RepositoryError
+from gitmemory.base.names import CONFIG_PATH, OTHER_FOLDERS, ROOT_VARIABLE, USUAL_PATHS
+from gitmemory.base.root import TOP, Root, roots_among
 
+_MEMORY = USUAL_PATHS["memory"][0]
 _LOCATING_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY")
 _PATHSPEC_VARIABLES = ("GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS", "GIT_ICASE_PATHSPECS")
 WITH_PATTERNS = {"GIT_LITERAL_PATHSPECS": "0"}  # else every path is taken literally
@@ -27,34 +30,51 @@ def neutral_environment() -> dict[str, str]:
 
 
 class Repository:
-    """The repository around a folder. `root` is the top of its work tree, or its git folder if it is bare."""
+    """The repository around a folder. `top` is the top of its work tree, or its git folder if it is bare.
+
+    `root` is that of the memory which the folder is in.
+    """
 
     def __init__(self, folder: str | os.PathLike[str] = ".") -> None:
-        self.root = Path(folder).resolve()
-        if not self.root.is_dir():
+        self.top = Path(folder).resolve()
+        if not self.top.is_dir():
             raise RepositoryError(f"{folder} is not a folder")
-        self._environment = _environment_for(self.root)
+        self._environment = _environment_for(self.top)
         places = ("--git-path", "hooks", "--path-format=absolute", "--git-dir", "--git-common-dir")
         states = ("--is-shallow-repository", "--is-inside-work-tree", "--show-cdup")
         asked = self.attempt("rev-parse", *places, *states)
         if asked.returncode:
             if b"not a git repository" in asked.stderr:
-                raise NoRepository(f"{self.root} is not in a git repository; `gitmemory init` starts one")
+                raise NoRepository(f"{self.top} is not in a git repository; `gitmemory init` starts one")
             raise RepositoryError(complaint(asked))
         hooks, git_dir, common_dir, shallow, inside, up, *_ = os.fsdecode(asked.stdout).split("\n")
         self.git_dir, self.common_dir = Path(git_dir), Path(common_dir)
         self.are_hooks_off = hooks == "./"  # as an empty core.hooksPath reads
-        self.hooks_dir = (self.common_dir / "hooks" if self.are_hooks_off else self.root / hooks).resolve()
+        self.hooks_dir = (self.common_dir / "hooks" if self.are_hooks_off else self.top / hooks).resolve()
         self.is_shallow, self.is_bare = shallow == "true", inside != "true"
-        self.root = self.git_dir if self.is_bare else (self.root / up).resolve()
-        self.cache_dir = self.common_dir / "gitmemory" / "cache"
+        start, self.top = self.top, self.git_dir if self.is_bare else (self.top / up).resolve()
+        self.root = TOP if self.is_bare else _root_above(start, self.top)
         self.state_dir = self.common_dir / "gitmemory" / "state"
         self._known_commits: set[str] = set()
+
+    @property
+    def folder(self) -> Path:
+        """The memory's root on the disk. The agent and the owner's commands are run there."""
+        return self.top / self.root.folder
+
+    @property
+    def cache_dir(self) -> Path:
+        return self.common_dir / "gitmemory" / "cache" / self.root.key
+
+    def with_root(self, root: Root) -> Repository:
+        other = object.__new__(Repository)
+        vars(other).update(vars(self), root=root)
+        return other
 
     def start(self, *arguments: str, env: Mapping[str, str] | None = None, **options: Any) -> subprocess.Popen[bytes]:
         try:
             environment = {**self._environment, **(env or {})}
-            return subprocess.Popen(["git", *arguments], cwd=self.root, env=environment, **options)
+            return subprocess.Popen(["git", *arguments], cwd=self.top, env=environment, **options)
         except FileNotFoundError:
             raise RepositoryError("git is not on PATH; install git 2.32 or newer") from None
 
@@ -199,8 +219,31 @@ class Repository:
         paths = [f":(icase)*{each}" for each in endings]
         return os.fsdecode(self.attempt("grep", *options, "-e", pattern, "--", *paths, env=WITH_PATTERNS).stdout)
 
-    def tracked(self) -> list[str]:
-        return self.git("ls-files", "-z").split("\0")[:-1]
+    def listing(self) -> str:
+        """Every tracked path, with a NUL before and after each. Searching that is far quicker than a list."""
+        if self.is_bare:
+            return "\0" + (self.maybe("ls-tree", "-r", "-z", "--name-only", "HEAD") or "")
+        return "\0" + self.git("ls-files", "-z")
+
+    def roots(self, *selection: str) -> list[Root]:
+        """Those that are tracked now or, given commits, whose config any of those changed."""
+        if not selection:
+            return roots_among(paths_with(self.listing(), CONFIG_PATH))
+        options = (
+            "--format=",
+            "--name-only",
+            "-z",
+            "--no-renames",
+            "--no-follow",
+            "--no-show-signature",
+            "--root",
+            "-m",
+        )
+        found = self.git("log", *options, *selection, "--", f":(glob)**/{CONFIG_PATH}", env=WITH_PATTERNS)
+        return roots_among(found.split("\0"))
+
+    def roots_at(self, commit: str) -> list[Root]:
+        return roots_among(paths_with("\0" + self.git("ls-tree", "-r", "-z", "--name-only", commit), CONFIG_PATH))
 
     def files_under(self, folder: str) -> list[str]:
         """What is on the disk there, tracked or not, unless git ignores it."""
@@ -210,7 +253,27 @@ class Repository:
 
     def require_work_tree(self) -> None:
         if self.is_bare:
-            raise RepositoryError(f"{self.root} is a bare repository, and this needs a work tree")
+            raise RepositoryError(f"{self.top} is a bare repository, and this needs a work tree")
+
+
+def paths_with(listed: str, piece: str, searched: str = "") -> list[str]:
+    """The paths of a listing that hold this piece. `searched` is the listing in the form in which to look for it."""
+    searched, paths, at = searched or listed, [], 0
+    while (at := searched.find(piece, at)) >= 0:
+        start, at = listed.rfind("\0", 0, at + 1) + 1, listed.find("\0", at + 1)
+        paths.append(listed[start:at])
+    return paths
+
+
+def _root_above(start: Path, top: Path) -> Root:
+    """The nearest folder with a config or, with none, one with a memory of its own. A run keeps its own root."""
+    folders = [folder for folder in (start, *start.parents) if folder.is_relative_to(top)]
+    found = [folder for folder in folders if os.path.lexists(folder / CONFIG_PATH)]
+    if not found and not (top / _MEMORY).exists():
+        found = [folder for folder in folders if (folder / _MEMORY).exists() and folder.name not in OTHER_FOLDERS]
+    nearest = Root(found[0].relative_to(top).as_posix()) if found and found[0] != top else TOP
+    runs = Root(os.environ.get(ROOT_VARIABLE, ""))
+    return runs if nearest.holds(runs) and (top / runs.folder).is_dir() else nearest
 
 
 def create_repository(folder: Path) -> Repository:

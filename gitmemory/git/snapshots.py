@@ -13,6 +13,7 @@ from pathlib import Path
 
 from gitmemory.base.errors import FileError
 from gitmemory.base.globs import fits, fixed_folder, name_fits
+from gitmemory.base.root import Root
 from gitmemory.git.content import outside_checkout
 from gitmemory.git.objects import Objects
 from gitmemory.git.repository import Repository
@@ -25,6 +26,11 @@ class Snapshot(ABC):
     """Paths are relative to the repository's top, with forward slashes."""
 
     commit: str | None = None
+    repository: Repository
+
+    @property
+    def root(self) -> Root:
+        return self.repository.root
 
     @abstractmethod
     def read(self, path: str) -> bytes | None:
@@ -84,7 +90,7 @@ class Snapshot(ABC):
 
 class Committed(Snapshot):
     def __init__(self, objects: Objects, commit: str | None) -> None:
-        self.objects, self.commit = objects, commit
+        self.objects, self.commit, self.repository = objects, commit, objects.repository
         self._blob = lru_cache(maxsize=8)(objects.read)  # one check reads each of a few files many times
         self._trees: dict[str, dict[str, tuple[str, str]]] = {}
 
@@ -162,8 +168,8 @@ class WorkTree(Snapshot):
 
     def place(self, path: str) -> Path:
         """Where a path is on disk. No link may lead it out of the work tree."""
-        place = Path(os.path.realpath(self.repository.root / path))
-        if not place.is_relative_to(self.repository.root) or ".git" in place.relative_to(self.repository.root).parts:
+        place = Path(os.path.realpath(self.repository.top / path))
+        if not place.is_relative_to(self.repository.top) or ".git" in place.relative_to(self.repository.top).parts:
             raise FileError(f"{path} leads out of the repository; put a regular file there")
         return place
 
@@ -174,7 +180,7 @@ class WorkTree(Snapshot):
             return file.read(min(place.stat().st_size + 1, _MOST_BYTES))
 
     def is_file(self, path: str) -> bool:
-        place = self.repository.root / path
+        place = self.repository.top / path
         is_on_disk = os.access(place, os.R_OK) and place.is_file() and os.path.realpath(place) == str(place)
         return is_on_disk or (path in self.left_out and self._head.is_file(path))
 
@@ -185,11 +191,11 @@ class WorkTree(Snapshot):
         return [path for path in sorted({*self.repository.files_under(folder), *self.left_out}) if fits(path, glob)]
 
     def link(self, path: str) -> str | None:
-        place = self.repository.root / path
+        place = self.repository.top / path
         return str(place.readlink()) if place.is_symlink() else None
 
     def names(self, folder: str) -> list[str]:
-        place = self.repository.root / folder
+        place = self.repository.top / folder
         is_open = os.access(place, os.R_OK | os.X_OK) and place.is_dir()
         names = sorted({*os.listdir(place)} - {".git"}) if is_open else []  # noqa: PTH208  (a Path each is slow)
         return sorted({*names, *self._left_out_names[folder]}) if self.left_out else names
@@ -211,29 +217,47 @@ class WorkTree(Snapshot):
 class Draft(Snapshot):
     """Edits not yet written, laid over another snapshot. None deletes a file."""
 
-    def __init__(self, edits: Mapping[str, bytes | None], base: Snapshot | None = None) -> None:
-        self._edits, self._base = edits, base
+    def __init__(self, edits: Mapping[str, bytes | None], base: Snapshot) -> None:
+        self._edits, self._base, self.repository = edits, base, base.repository
 
     def read(self, path: str) -> bytes | None:
-        if path in self._edits:
-            return self._edits[path]
-        return self._base.read(path) if self._base else None
+        return self._edits[path] if path in self._edits else self._base.read(path)
 
     def is_file(self, path: str) -> bool:
-        if path in self._edits:
-            return self._edits[path] is not None
-        return bool(self._base and self._base.is_file(path))
+        return self._edits[path] is not None if path in self._edits else self._base.is_file(path)
 
     def link(self, path: str) -> str | None:
-        return self._base.link(path) if self._base and path not in self._edits else None
+        return None if path in self._edits else self._base.link(path)
 
     def names(self, folder: str) -> list[str]:
         present = {path: data is not None for path, data in self._edits.items()}
-        return _names_with(self._base.names(folder) if self._base else [], folder, present)
+        return _names_with(self._base.names(folder), folder, present)
 
     def changed_from(self, other: Snapshot | None) -> list[str]:
-        inherited = self._base.changed_from(other) if self._base and self._base is not other else []
+        inherited = self._base.changed_from(other) if self._base is not other else []
         return sorted({*self._edits, *inherited})
+
+
+class Within(Snapshot):
+    """One folder of a snapshot, as if it were the top."""
+
+    def __init__(self, base: Snapshot, folder: Root) -> None:
+        self._base, self._folder, self.repository = base, folder, base.repository
+
+    def read(self, path: str) -> bytes | None:
+        return self._base.read(self._folder.path(path))
+
+    def is_file(self, path: str) -> bool:
+        return self._base.is_file(self._folder.path(path))
+
+    def link(self, path: str) -> str | None:
+        return self._base.link(self._folder.path(path))
+
+    def names(self, folder: str) -> list[str]:
+        return self._base.names(self._folder.path(folder).removesuffix("/"))
+
+    def changed_from(self, other: Snapshot | None) -> list[str]:
+        return [*filter(None, map(self._folder.inner, self._base.changed_from(other)))]
 
 
 def _names_with(names: list[str], folder: str, present: Mapping[str, bool]) -> list[str]:

@@ -113,7 +113,7 @@ class Trees:
         if not paths:
             return self.of(tree)
         there = {path for path in paths if self._is_on_disk(tree, path)}
-        readable = [path for path in there if os.access(self._repository.root / path, os.R_OK, follow_symlinks=False)]
+        readable = [path for path in there if os.access(self._repository.top / path, os.R_OK, follow_symlinks=False)]
         with self._index(tree) as git:
             git("update-index", "--force-remove", "-z", "--stdin", stdin=listing({*paths} - there))
             git("update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=listing(readable))
@@ -158,18 +158,18 @@ class Trees:
         due = {path: edit.after for path, edit in edits.items() if now[path] == edit.before}
         left = [path for path, edit in edits.items() if now[path] not in edit]
         for path in (path for path, blob in due.items() if not blob):
-            remove_with_folders(self._repository.root, path)
+            remove_with_folders(self._repository.top, path)
         if written := [path for path, blob in due.items() if blob]:
             with (
                 self._index(wanted) as git,
                 tempfile.TemporaryDirectory(prefix="gitmemory-", dir=self._repository.git_dir) as folder,
             ):
                 git("checkout-index", f"--prefix={folder}/", "-z", "--stdin", stdin=listing(written))
-                left += [path for path in written if not move_into(self._repository.root, path, Path(folder, path))]
+                left += [path for path in written if not move_into(self._repository.top, path, Path(folder, path))]
         return left
 
     def _is_on_disk(self, tree: str, path: str) -> bool:
-        place = self._repository.root / path
+        place = self._repository.top / path
         if os.path.realpath(place.parent) != str(place.parent):  # git follows no link to a folder
             return False
         return place.is_symlink() or place.is_file() or (place.is_dir() and self.blob(tree, path).mode == SUBMODULE)

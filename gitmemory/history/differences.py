@@ -9,6 +9,7 @@ from itertools import count, filterfalse
 from typing import NamedTuple
 
 from gitmemory.formats import ROLES
+from gitmemory.formats.data import DATA
 from gitmemory.formats.role import NO_ROLE, Role
 from gitmemory.history.database import Key
 from gitmemory.markdown.declarations import Fate, declared
@@ -58,7 +59,7 @@ def keys_of(document: Document, role: Role) -> list[Key]:
 def differ(read_blob: Callable[[str], bytes]) -> Differ:
     @lru_cache(maxsize=12)
     def contents(blob: str, name: str) -> _Contents:
-        role = ROLES.get(name, NO_ROLE)
+        role = DATA if name == DATA.name else ROLES.get(name, NO_ROLE)
         if blob:
             text = decode_old(read_blob(blob))
             return _contents(Document(text, role.grouping), role)._replace(text=text)

@@ -15,7 +15,7 @@ from gitmemory.base.names import (
     UNCOUNTED_TRAILER,
     WAIVE_TRAILER,
 )
-from gitmemory.git.commits import commits, run_of, trailers
+from gitmemory.git.commits import commits, is_of_root, run_of, trailers
 from gitmemory.git.repository import Repository
 
 _KEYS = (
@@ -51,6 +51,8 @@ def journal(repository: Repository, tip: str | None) -> Journal:
     is_behind = bool(known) and repository.is_ancestor(known, tip)
     wanted = ("--regexp-ignore-case", "--extended-regexp", f"--grep=^({'|'.join(_KEYS)})")
     for commit in commits(repository, *wanted, tip, *([f"^{known}"] if is_behind else []), "--"):
+        if not is_of_root(commit, repository.root):
+            continue
         for key in _KEYS:
             found[key] += [Line(value, commit.id, run_of(commit) or "") for value in trailers(commit.message, key)]
     if is_behind:

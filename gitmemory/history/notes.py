@@ -69,10 +69,13 @@ class NoteSource(Source):
 
     def is_note(self, path: str) -> bool:
         """One whose name is not UTF-8 is checked like any other, but its name cannot be stored."""
-        return is_note(path, self.globs) and path not in self.homes and path.encode(errors="replace").decode() == path
+        return self._fits(path) and path not in self.homes and path.encode(errors="replace").decode() == path
 
     def subject(self) -> object:
-        return "notes", sorted(self.globs), sorted(path for path in self.homes if is_note(path, self.globs))
+        return "notes", sorted(self.globs), sorted(filter(self._fits, self.homes))
+
+    def _fits(self, path: str) -> bool:
+        return is_note(path, self.globs, self.objects.repository.root)
 
     def _lineage(self, cache: LineageDatabase, walk: Walk, step: int) -> NoteLineage:
         for statement in _SCHEMA:

@@ -42,7 +42,7 @@ class Worker(ExitStack):
         return lambda pair: next(answers, None) or here(pair)  # what stopped the process will show itself here
 
     def _start(self) -> subprocess.Popen[bytes]:
-        command, pipe = [sys.executable, "-P", "-m", __name__, str(self._objects.repository.root)], subprocess.PIPE
+        command, pipe = [sys.executable, "-P", "-m", __name__, str(self._objects.repository.top)], subprocess.PIPE
         process = self.enter_context(subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL))
         self.callback(process.kill)
         with suppress(ImportError, AttributeError, OSError):  # only Linux allows it, and not always

@@ -8,7 +8,6 @@ import tomllib
 from collections.abc import Iterator
 from contextlib import suppress
 
-from gitmemory.base.names import CONFIG_PATH
 from gitmemory.clients import CLIENTS
 from gitmemory.clients.client import Client
 from gitmemory.formats.charter import CHARTER
@@ -31,7 +30,7 @@ def install_agent(store: Store, client: Client) -> Iterator[str]:
         yield Advice(f"Your own [run] command was kept. The one for {client.title} is:\n  {client.command}")
     elif command != client.command:
         _configure(store, lambda settings: _set(settings, "run", "command", _literal(client.command)))
-        yield ChangedCharter(f"made {client.title} the agent, with [run] command in {CONFIG_PATH}")
+        yield ChangedCharter(f"made {client.title} the agent, with [run] command in {store.root.config}")
         if client.advice:
             yield Advice(client.advice)
     if not shutil.which(client.name):
@@ -41,29 +40,28 @@ def install_agent(store: Store, client: Client) -> Iterator[str]:
 def _point_to_charter(store: Store, client: Client) -> Iterator[str]:
     """The client obeys its own file, so that becomes a part of the charter, and is guarded like one."""
     tree, charters = store.work_tree, [*filter(store.work_tree.is_file, store.layout.paths(CHARTER))]
-    name = tree.spelled(client.instructions) or client.instructions
+    name = tree.spelled(own := store.root.path(client.instructions)) or own
     others = [path for path in charters if path != (tree.locate(name) or name)]
     if not others:
         return
     text = decode(tree.read(name) or b"", name)
-    if others[0] not in text and others[0] == charters[0]:
+    if (first := store.root.inner(others[0]) or others[0]) not in text and others[0] == charters[0]:
         end = "\r\n" if "\r\n" in text else "\n"
         gap = end * (2 - text.endswith("\n")) if text else ""
-        write_whole(
-            tree.place(name), (tree.read(name) or b"") + f"{gap}{client.pointer.format(others[0])}{end}".encode()
-        )
+        write_whole(tree.place(name), (tree.read(name) or b"") + f"{gap}{client.pointer.format(first)}{end}".encode())
         yield ChangedCharter(f"pointed {client.title} to {others[0]}, in {name}")
     if not store.reopened().layout.role_of(name):
         paths = store.config.files.get(CHARTER.name)
         listed = [*paths.named, *paths.globs] if paths else setting_for(store, CHARTER)
-        _configure(store, lambda settings: _set(settings, "files", CHARTER.name, [*listed, name]))
-        yield ChangedCharter(f"added {name} to the charter, in {CONFIG_PATH}")
+        own_names = [*map(store.root.inner, [*listed, name])]
+        _configure(store, lambda settings: _set(settings, "files", CHARTER.name, own_names))
+        yield ChangedCharter(f"added {name} to the charter, in {store.root.config}")
 
 
 def _configure(store: Store, edit: SettingsEdit) -> None:
-    place = store.work_tree.place(CONFIG_PATH)
-    text = _with_run_table(decode(place.read_bytes(), CONFIG_PATH))
-    write_whole(place, edited(text, CONFIG_PATH, edit).encode())
+    place = store.work_tree.place(store.root.config)
+    text = _with_run_table(decode(place.read_bytes(), store.root.config))
+    write_whole(place, edited(text, store.root.config, edit).encode())
 
 
 def _with_run_table(text: str) -> str:

@@ -99,8 +99,8 @@ def install_framework(repository: Repository) -> list[str]:
         write_whole(config, new.encode())
     repository.configure(_ADDED, " ".join(sorted(added)) or None)
     command += ["install", *(f"--hook-type={stage}" for stage in _STAGES)]
-    command += [] if config.name in _PREK_CONFIGS and config.parent == repository.root else [f"--config={config}"]
-    done = subprocess.run(command, cwd=repository.root, env=neutral_environment(), capture_output=True, text=True)
+    command += [] if config.name in _PREK_CONFIGS and config.parent == repository.top else [f"--config={config}"]
+    done = subprocess.run(command, cwd=repository.top, env=neutral_environment(), capture_output=True, text=True)
     if done.returncode:
         raise UsageError(f"{name} install failed: {' '.join((done.stdout + done.stderr).split())[:300]}")
     if new != old:
@@ -111,7 +111,7 @@ def install_framework(repository: Repository) -> list[str]:
 def remove_framework(repository: Repository) -> list[str]:
     """The framework stays if the owner has since put hooks of their own in a config that `init` started."""
     config, added, done = _config_of(repository), _added(repository), []
-    for place in dict.fromkeys([config, *(repository.root / name for name in _PREK_CONFIGS)]):
+    for place in dict.fromkeys([config, *(repository.top / name for name in _PREK_CONFIGS)]):
         if _OUR_BLOCK.search(_text(place)):
             theirs = _OUR_BLOCK.sub("", decode(place.read_bytes(), place.name))
             write_whole(place, re.sub(r"(?m)^repos:(?=[ \t]*\r?\n(?![\s#-]))", "repos: []", theirs).encode())
@@ -172,7 +172,7 @@ def _chosen(repository: Repository) -> str:
     """The framework that this clone uses, or else the one that its config needs, or else the one that is there."""
     if hook := _hook_in_use(repository):
         return hook.framework
-    needs_prek = _preks_config(repository.root).name != _CONFIG
+    needs_prek = _preks_config(repository.top).name != _CONFIG
     if needs_prek or (not _command("pre-commit") and _command("prek")):
         return "prek"
     return "pre-commit"
@@ -182,10 +182,10 @@ def _config_of(repository: Repository) -> Path:
     """The one config that the framework reads. Its hook may name it."""
     hook = _hook_in_use(repository)
     if hook and (named := re.search(r"""(['"])--config=(.+?)\1|--config=(['"])(.+?)\3|--config=(\S+)""", hook.script)):
-        return repository.root / (named[2] or named[4] or named[5])
+        return repository.top / (named[2] or named[4] or named[5])
     if _chosen(repository) == "prek":
-        return _preks_config(repository.root)
-    return repository.root / _CONFIG
+        return _preks_config(repository.top)
+    return repository.top / _CONFIG
 
 
 def _preks_config(root: Path) -> Path:

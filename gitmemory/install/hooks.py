@@ -10,6 +10,7 @@ from pathlib import Path
 
 from gitmemory.base.errors import FileError
 from gitmemory.base.names import CONFLICT, UNINSTALLED
+from gitmemory.base.root import TOP, roots_above
 from gitmemory.git.disk import write_whole
 from gitmemory.git.repository import Repository
 from gitmemory.install.bundled import HOOK_MODULE, PACKAGE, bundled, hook_command
@@ -58,7 +59,7 @@ def install_hooks(repository: Repository) -> list[str]:
 
 def _leave_tracked_folder(repository: Repository) -> list[str]:
     """A hook of ours that is there and was never committed goes. To take a committed one out is the owner's act."""
-    folder = repository.hooks_dir.relative_to(repository.root).as_posix()
+    folder = repository.hooks_dir.relative_to(repository.top).as_posix()
     uncommitted = [name for name in _SHIMS if _MARK.decode() not in repository.committed_text(f"{folder}/{name}")]
     done = [step for name in uncommitted for step in _remove_hook(repository, name)]
     return done + redirect(repository, {name: name + _EARLIER for name in wanted_hooks(repository)})
@@ -71,7 +72,7 @@ def is_uninstalled(repository: Repository) -> bool:
 def remove_hooks(repository: Repository) -> list[str]:
     """A folder outside the repository may serve others too, so there the hooks stay, and are only told to pass."""
     folder = repository.hooks_dir
-    if not folder.is_relative_to(repository.root) and not folder.is_relative_to(repository.common_dir):
+    if not folder.is_relative_to(repository.top) and not folder.is_relative_to(repository.common_dir):
         if is_uninstalled(repository) or not any(_is_ours(_place_for(repository, name)) for name in _SHIMS):
             return []
         write_whole(repository.common_dir / UNINSTALLED, b"")
@@ -100,7 +101,10 @@ def hook_trouble(repository: Repository, name: str) -> str | None:
 def install_merge_driver(repository: Repository, layout: Layout) -> list[str]:
     """In this clone's own config and attributes, so that a clone without gitmemory merges as git does."""
     command = f"{hook_command('merge').replace('%', '%%')} %O %A %B %P; {_OR_ELSE}"
-    is_new = _set_attributes(repository, _attributes_for(layout))
+    others = [
+        line for line in _attributes(repository) if line.endswith(_ATTRIBUTE) and _is_of_another_root(repository, line)
+    ]
+    is_new = _set_attributes(repository, [*dict.fromkeys([*others, *_attributes_for(layout)])])
     if repository.setting(_DRIVER) != command:
         repository.configure(_DRIVER, command)
         is_new = True
@@ -114,6 +118,11 @@ def merge_driver_covers(repository: Repository, layout: Layout) -> bool:
 def _attributes_for(layout: Layout) -> list[str]:
     paths = [re.sub(r"[*?\[\\]", r"\\\g<0>", home.path) for home in layout.homes if home.role.is_merged]
     return [f"/{each.replace(' ', '[[:space:]]')}{_ATTRIBUTE}" for each in (*paths, *layout.note_globs)]
+
+
+def _is_of_another_root(repository: Repository, line: str) -> bool:
+    path = re.sub(r"\\(.)", r"\1", line[1:].replace("[[:space:]]", " "))
+    return next((root for root in roots_above(path) if (repository.top / root.config).exists()), TOP) != repository.root
 
 
 def _attributes(repository: Repository) -> list[str]:

@@ -6,11 +6,13 @@ import json
 from collections.abc import Iterator, Mapping, Sequence
 
 from gitmemory.base.config import DEFAULT_FILES
+from gitmemory.base.errors import UsageError
 from gitmemory.base.globs import is_glob
-from gitmemory.base.names import CHARTER_TRAILER, CONFIG_PATH, USUAL_PATHS
+from gitmemory.base.names import CHARTER_TRAILER, CONFIG_PATH, DATA_ENDINGS, USUAL_PATHS
 from gitmemory.check import changes
 from gitmemory.formats import ROLES
 from gitmemory.formats.charter import CHARTER
+from gitmemory.formats.data import DATA
 from gitmemory.formats.memory import MEMORY
 from gitmemory.formats.notes import NOTES
 from gitmemory.formats.role import Role
@@ -19,38 +21,74 @@ from gitmemory.install.bundled import bundled
 from gitmemory.install.steps import Advice, Created, StartedCharter
 from gitmemory.rules import judge
 from gitmemory.rules.files import loader_limit
-from gitmemory.store.layout import files_in, recognised_patterns
+from gitmemory.store.finding import has_memory, likely_memory
+from gitmemory.store.layout import files_in, is_borrowed, recognised_patterns
 from gitmemory.store.other_tools import Tool
 from gitmemory.store.store import Store
 from gitmemory.text.words import counted, named
 
-_TIGHTEN = f"""Only secrets and conflict markers will refuse a commit; all else is a warning. To tighten:
-  `gitmemory check --all` lists what else would be refused, and `--fix` mends dates and order.
-  In {CONFIG_PATH}, set one rule at a time to "error" under [rules], or set strict = true."""
+_TIGHTEN = f"""Only secrets and conflict markers will refuse a commit, and only what protects the memory will warn.
+  `gitmemory check --all` lists what our own style would add, and `--fix` mends dates and order.
+  To have that, set one rule at a time under [rules] in {CONFIG_PATH}, or set strict = true."""
 _GEMINI_PRIVATE = ".gemini/tmp/*/memory"  # there, a MEMORY.md hides GEMINI.md
 
 
-def scaffold(store: Store, strict: bool, charter: str = "") -> list[str]:
-    """`charter` names that file, where there is none yet."""
-    tree, layout = store.work_tree, store.layout
-    if tree.read(CONFIG_PATH) is not None:
-        kept = f"{CONFIG_PATH} was left as it is; set strict = true there, with a {CHARTER_TRAILER} trailer."
-        return [*_create(store, _due(store)), *([Advice(kept)] if strict and not store.config.strict else [])]
-    return list(_adopt_another_tools(store, strict) if layout.tools else _adopt_ours(store, charter))
+def scaffold(store: Store, strict: bool, charter: str = "", memory: str = "") -> list[str]:
+    """`charter` names that file, where there is none yet. `memory` is a file that the user says is the memory."""
+    tree, config = store.work_tree, store.root.config
+    if tree.read(config) is not None:
+        if memory and memory not in store.layout.paths():
+            raise UsageError(
+                f"{config} is there already; set memory under [files] in it, with a {CHARTER_TRAILER} trailer"
+            )
+        kept = f"{config} was left as it is; set strict = true there, with a {CHARTER_TRAILER} trailer."
+        due = _due(store) if memory else _without_second_memory(store, _due(store))[0]
+        return [*_create(store, due), *([Advice(kept)] if strict and not store.config.strict else [])]
+    if memory and memory != store.config.defaults[MEMORY.name]:
+        return list(_adopt_a_file(store, memory, strict))
+    return list(
+        _adopt_another_tools(store, strict) if store.layout.tools else _adopt_ours(store, charter, bool(memory))
+    )
 
 
-def _adopt_ours(store: Store, charter: str) -> Iterator[str]:
+def _without_second_memory(store: Store, files: Mapping[str, str]) -> tuple[Mapping[str, str], list[str]]:
+    """The files to start, and what to tell. Beside a likely memory, ours waits for its first entry."""
+    likely = [] if has_memory(store) or MEMORY.name not in files else likely_memory(store)
+    if not likely:
+        return files, []
+    own = store.root.inner(files[MEMORY.name])
+    told = (
+        f"No {own} was started, as the memory may be in {', '.join(likely)}.\n"
+        f"  To adopt one of those, delete {store.root.config} and run `gitmemory init --memory FILE`.\n"
+        f"  To start a new one, run `gitmemory init --memory {own}`."
+    )
+    return {role: path for role, path in files.items() if role != MEMORY.name}, [Advice(told)]
+
+
+def _adopt_a_file(store: Store, path: str, strict: bool) -> Iterator[str]:
+    if not store.work_tree.is_file(path) or not store.root.inner(path):
+        raise UsageError(f"there is no file {path} under this folder")
+    yield f"memory: {path}"
+    yield _write_config(store, {MEMORY.name: [path]}, strict)
+    if not strict:
+        yield Advice(_TIGHTEN)
+
+
+def _adopt_ours(store: Store, charter: str, wants_memory: bool) -> Iterator[str]:
     """Claude Code reads only CLAUDE.md, so an AGENTS.md gets one that imports it."""
-    tree = store.work_tree
+    tree, root = store.work_tree, store.root
+    usual = {role: root.path(name) for role, name in DEFAULT_FILES.items()}
     files = {role: tree.spelled(path) or path for role, path in store.config.defaults.items()}
-    imported = files[CHARTER.name] if files[CHARTER.name].lower() == "agents.md" else ""
+    imported = files[CHARTER.name] if root.inner(files[CHARTER.name]).lower() == "agents.md" else ""
     if imported:
-        files[CHARTER.name] = DEFAULT_FILES[CHARTER.name]
+        files[CHARTER.name] = usual[CHARTER.name]
     elif charter and not tree.spelled(files[CHARTER.name]):
-        files[CHARTER.name] = charter
+        files[CHARTER.name] = root.path(charter)
     yield from (f"adopted {path} as it is" for path in (imported, *files.values()) if path and tree.spelled(path))
-    yield from _create(store, files)
-    yield _write_config(store, {role: [path] for role, path in files.items() if path != DEFAULT_FILES[role]}, True)
+    due, advice = (files, []) if wants_memory else _without_second_memory(store, files)
+    yield from _create(store, due)
+    yield _write_config(store, {role: [path] for role, path in files.items() if path != usual[role]}, True)
+    yield from advice
 
 
 def _adopt_another_tools(store: Store, strict: bool) -> Iterator[str]:
@@ -58,10 +96,13 @@ def _adopt_another_tools(store: Store, strict: bool) -> Iterator[str]:
     yield f"found {' and '.join(_titles(layout.tools))}"
     settings: dict[str, list[str]] = {}
     for name, role in ROLES.items():
-        if paths := list(filter(tree.is_file, layout.paths(role))):
+        if role is MEMORY and (data := layout.paths(DATA)):
+            yield f"{name}: {named(data)}"
+            settings[name] = data
+        elif paths := list(filter(tree.is_file, layout.paths(role))):
             yield f"{name}: {named(paths)}"
             settings[name] = setting_for(store, role)
-        elif hidden := _hidden_by(store, DEFAULT_FILES[name]):
+        elif hidden := _hidden_by(store, store.root.path(DEFAULT_FILES[name])):
             yield f"{name}: none, as a {DEFAULT_FILES[name]} would hide {hidden}"
             settings[name] = []
     if layout.note_globs:
@@ -72,10 +113,15 @@ def _adopt_another_tools(store: Store, strict: bool) -> Iterator[str]:
         for pattern in recognised_patterns(tree, layout.tools, MEMORY)
         if not is_glob(pattern) and not tree.spelled(pattern)
     ]
-    later = [each for each in later if not layout.role_of(each) and each not in USUAL_PATHS[MEMORY.name]]
+    later = [each for each in later if not layout.role_of(each) and not each.endswith(DATA_ENDINGS)]
+    later = [each for each in later if store.root.inner(each) not in USUAL_PATHS[MEMORY.name]]
     if notes := [*layout.note_globs, *later]:
         settings[NOTES.name] = notes
-    yield from _create(store, {role: path for role, path in _due(store).items() if role not in settings})
+    due, advice = _without_second_memory(
+        store, {role: path for role, path in _due(store).items() if role not in settings}
+    )
+    yield from _create(store, due)
+    yield from advice
     yield _write_config(store, settings, strict)
     for finding in judge(changes.from_nothing(store.reopened(), tree), [loader_limit]):
         yield Advice(f"{finding.message}; {finding.help}")
@@ -97,7 +143,7 @@ def setting_for(store: Store, role: Role) -> list[str]:
 def _due(store: Store) -> dict[str, str]:
     """The named files to start now. Beside another tool's memory, each waits for its first entry."""
     layout = store.layout
-    if layout.is_another_tools:
+    if is_borrowed(layout, store.config):
         return {}
     homes = (home for home in reversed(layout.homes) if layout.is_named(home.path))
     return {home.role.name: home.named for home in homes if not _hidden_by(store, home.named)}
@@ -105,16 +151,19 @@ def _due(store: Store) -> dict[str, str]:
 
 def _hidden_by(store: Store, path: str) -> str:
     """What another tool would stop reading if this file were there."""
-    if path == DEFAULT_FILES[MEMORY.name] and store.repository.root.match(_GEMINI_PRIVATE):
+    if path == DEFAULT_FILES[MEMORY.name] and store.repository.top.match(_GEMINI_PRIVATE):
         return store.work_tree.spelled("GEMINI.md") or ""
     return next((tool.hidden_by[path] for tool in store.layout.tools if path in tool.hidden_by), "")
 
 
 def _create(store: Store, files: Mapping[str, str]) -> Iterator[str]:
     """A file that was deleted is for git to bring back. A CLAUDE.md would hide an AGENTS.md, so it imports that."""
-    agents = store.work_tree.spelled("AGENTS.md")
+    agents = store.root.inner(store.work_tree.spelled(store.root.path("AGENTS.md")) or "")
     for role in (name for name in ROLES if name in files):
-        path, opening = files[role], f"@{agents}\n\n" if agents and files[role] == DEFAULT_FILES[CHARTER.name] else ""
+        path, opening = (
+            files[role],
+            f"@{agents}\n\n" if agents and store.root.inner(files[role]) == DEFAULT_FILES[CHARTER.name] else "",
+        )
         if not store.work_tree.spelled(path) and not store.head.spelled(path):
             write_whole(store.work_tree.place(path), (opening + bundled(f"templates/{DEFAULT_FILES[role]}")).encode())
             yield (StartedCharter if role == CHARTER.name else Created)(f"created {path}")
@@ -122,6 +171,7 @@ def _create(store: Store, files: Mapping[str, str]) -> Iterator[str]:
 
 def _write_config(store: Store, files: Mapping[str, Sequence[str]], strict: bool) -> str:
     def value(role: str, paths: Sequence[str]) -> object:
+        paths = [store.root.inner(path) or path for path in paths]
         is_lone = len(paths) == 1 and role != NOTES.name and not is_glob(paths[0])
         if is_lone:
             return paths[0]
@@ -131,11 +181,13 @@ def _write_config(store: Store, files: Mapping[str, Sequence[str]], strict: bool
     if not strict:
         text = text.replace("# strict = true ", "strict = false  ")
     elif unsaved := _with_uncommitted_entries(store):
-        listed = json.dumps(unsaved, ensure_ascii=False)
+        listed = json.dumps([*map(store.root.inner, unsaved)], ensure_ascii=False)
         text = text.replace("\n\n", f"\nadopted = {listed}  # their old entries do not stop their first commit\n\n", 1)
     lines = [f"{role} = {json.dumps(value(role, paths), ensure_ascii=False)}\n" for role, paths in files.items()]
-    write_whole(store.work_tree.place(CONFIG_PATH), (text + ("\n[files]\n" if lines else "") + "".join(lines)).encode())
-    return Created(f"created {CONFIG_PATH}")
+    write_whole(
+        store.work_tree.place(store.root.config), (text + ("\n[files]\n" if lines else "") + "".join(lines)).encode()
+    )
+    return Created(f"created {store.root.config}")
 
 
 def _with_uncommitted_entries(store: Store) -> list[str]:

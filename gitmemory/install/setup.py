@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+import os
 import shlex
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from gitmemory import clients
 from gitmemory.base.context import RunContext
 from gitmemory.base.errors import NoRepository, UsageError
 from gitmemory.base.model import Progress
 from gitmemory.base.names import CONFIG_PATH
+from gitmemory.base.root import Root
 from gitmemory.git.commits import commits
 from gitmemory.git.repository import Repository, create_repository
 from gitmemory.git.writing import exclude
@@ -21,6 +24,7 @@ from gitmemory.install.framework import install_framework, remove_framework, req
 from gitmemory.install.scaffold import scaffold
 from gitmemory.install.steps import Advice, Hooked
 from gitmemory.install.tracked_hooks import has_tracked_hooks
+from gitmemory.store.finding import has_any_file, has_memory
 from gitmemory.store.layout import Layout
 from gitmemory.store.store import Store
 from gitmemory.text.secrets.credential_files import has_credential_name
@@ -29,36 +33,72 @@ from gitmemory.text.words import named
 _MOST_READ = 3000  # commits; a longer history waits for the first blame or brief
 
 
-def init(
-    folder: Path, pre_commit: bool, claude: bool, strict: bool, agent: str | None, progress: Progress | None
-) -> list[str]:
+class Options(NamedTuple):
+    pre_commit: bool
+    claude: bool
+    strict: bool
+    agent: str | None
+    memory: str | os.PathLike[str] | None
+
+
+def init(folder: Path, options: Options, progress: Progress | None) -> list[str]:
     """Returns what was done, which is nothing the second time."""
-    done, client = [], clients.named(agent) if agent else None
-    folder.mkdir(parents=True, exist_ok=True)
-    try:
-        repository = Repository(folder) if any(folder.iterdir()) else None  # an empty folder starts its own
-    except NoRepository:
-        repository = None
-    if not repository:
-        repository = create_repository(folder)
-        done.append("started a git repository")
-    elif repository.root != folder and not (repository.root / CONFIG_PATH).exists():
-        done.append(f"found the repository at {repository.root}")
+    client = clients.named(options.agent) if options.agent else None
+    repository, done = _repository_for(folder, has_named_file=bool(options.memory))
     if repository.is_bare:
         return hooks.install_hooks(repository)
-    if pre_commit:
+    if options.pre_commit:
         require_framework(repository)
-    wanted = filter(None, [client, clients.named("claude") if claude else None])
-    settings = {name: text for client in wanted for name, text in settings_for(client, repository.root).items()}
-    done += scaffold(Store(repository), strict, client.instructions if client else "")
-    done += install_settings(repository.root, settings) if settings else []
+    wanted = filter(None, [client, clients.named("claude") if options.claude else None])
+    settings = {name: text for client in wanted for name, text in settings_for(client, repository.folder).items()}
+    store = Store(repository)
+    if options == Options(False, True, False, None, None) and _is_other_work(store):
+        told = "No memory is kept here, so nothing else was added. `gitmemory init` starts one."
+        return [*install_settings(repository.folder, settings), Advice(told)] if settings else []
+    memory = store.relative(options.memory, folder) if options.memory else ""
+    done += scaffold(store, options.strict, client.instructions if client else "", memory)
+    done += install_settings(repository.folder, settings) if settings else []
     done += install_agent(Store(repository), client) if client else []
-    if pre_commit:
+    if options.pre_commit:
         done += install_framework(repository)
     store = Store(repository, progress=progress)
     done += equip(store, store.layout) + _keep_credentials_out(store)
     _read_history(store)
     return done
+
+
+def _repository_for(folder: Path, has_named_file: bool) -> tuple[Repository, list[str]]:
+    """A folder with a memory is its root. An empty one starts a repository, unless its neighbours are roots."""
+    folder.mkdir(parents=True, exist_ok=True)
+    is_empty = not any(folder.iterdir())
+    try:
+        repository = Repository(folder)
+    except NoRepository:
+        return create_repository(folder), ["started a git repository"]
+    if is_empty and (repository.is_bare or not any(root.folder for root in repository.roots())):
+        return create_repository(folder), ["started a git repository"]
+    if repository.is_bare or (repository.folder == folder and not repository.root.folder):
+        return repository, []
+    here = repository.with_root(Root(folder.relative_to(repository.top).as_posix()))
+    if (here.folder / CONFIG_PATH).exists():
+        return here, []
+    is_adopted = (repository.folder / CONFIG_PATH).exists()
+    if (is_empty or has_named_file or has_any_file(Store(here))) and not (
+        is_adopted and _keeps_files_in(repository, here.root)
+    ):
+        return here, [f"made {here.root.folder} the root of a memory, in the repository at {repository.top}"]
+    return repository, [] if is_adopted else [f"found the repository at {repository.top}"]
+
+
+def _keeps_files_in(repository: Repository, root: Root) -> bool:
+    store = Store(repository)
+    return any(map(root.inner, [*store.layout.paths(), *store.layout.notes(store.current)]))
+
+
+def _is_other_work(store: Store) -> bool:
+    """Whether the folder has files, and none is our config or a memory."""
+    names = store.work_tree.names(store.root.folder)
+    return bool(names) and CONFIG_PATH not in names and not has_memory(store)
 
 
 def _keep_credentials_out(store: Store) -> list[str]:
@@ -104,4 +144,4 @@ def uninstall(repository: Repository) -> list[str]:
     done = hooks.remove_hooks(repository) + hooks.remove_merge_driver(repository)
     if repository.is_bare:
         return done
-    return done + remove_framework(repository) + remove_settings(repository.root)
+    return done + remove_framework(repository) + remove_settings(repository.folder)

@@ -26,9 +26,9 @@ _RARE = "reference-transaction post-index-change pre-receive update post-receive
 def has_tracked_hooks(repository: Repository) -> bool:
     """Whether a file in the hooks folder would be committed. Husky's own folder is ignored, and so is no such one."""
     folder = repository.hooks_dir
-    if repository.is_bare or not folder.is_relative_to(repository.root) or folder.is_relative_to(repository.common_dir):
+    if repository.is_bare or not folder.is_relative_to(repository.top) or folder.is_relative_to(repository.common_dir):
         return False
-    return not repository.ignores((folder / "commit-msg").relative_to(repository.root).as_posix())
+    return not repository.ignores((folder / "commit-msg").relative_to(repository.top).as_posix())
 
 
 def redirect(repository: Repository, renamed: Mapping[str, str]) -> list[str]:
@@ -42,17 +42,17 @@ def redirect(repository: Repository, renamed: Mapping[str, str]) -> list[str]:
     here = re.sub(r"[*?\[\\]", r"\\\g<0>", str(repository.common_dir))
     for pattern in (here, f"{here}/"):  # the second is for linked worktrees
         repository.configure(f"includeIf.gitdir:{pattern}.path", _INCLUDED)
-    repository.hooks_dir = Repository(repository.root).hooks_dir
+    repository.hooks_dir = Repository(repository.top).hooks_dir
     if repository.hooks_dir != ours:
         raise FileError(f"the hooks in {theirs.name} are tracked, and a later setting keeps git from any other folder")
-    return [f"left the tracked hooks in {theirs.relative_to(repository.root)} as they are; they run first"]
+    return [f"left the tracked hooks in {theirs.relative_to(repository.top)} as they are; they run first"]
 
 
 def undo_redirect(repository: Repository) -> None:
     _drop_includes(repository)
     shutil.rmtree(_folder(repository), ignore_errors=True)
     (repository.common_dir / _INCLUDED).unlink(missing_ok=True)
-    repository.hooks_dir = Repository(repository.root).hooks_dir
+    repository.hooks_dir = Repository(repository.top).hooks_dir
 
 
 def _drop_includes(repository: Repository) -> None:

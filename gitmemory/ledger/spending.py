@@ -9,7 +9,7 @@ from decimal import Decimal
 from functools import lru_cache
 from typing import NamedTuple
 
-from gitmemory.base.names import COST_TRAILER, RUNS, UNCOUNTED_TRAILER
+from gitmemory.base.names import COST_TRAILER, UNCOUNTED_TRAILER
 from gitmemory.formats.ledger.model import EXACT, Transaction
 from gitmemory.formats.ledger.reading import read_book
 from gitmemory.formats.ledger.role import LEDGER
@@ -120,6 +120,6 @@ def _runs(store: Store, first: str) -> dict[str, IndexedRecord]:
         for key in (COST_TRAILER, UNCOUNTED_TRAILER)
     )
     stated = {run: IndexedRecord(run, cost=costs.get(run, ""), uncounted=causes.get(run, "")) for run in costs | causes}
-    runs = {path: path[len(RUNS) + 1 : -len(".md")] for path in record_paths(store.current, store.now)}
+    runs = {path: path[len(store.root.runs) + 1 : -len(".md")] for path in record_paths(store.current, store.now)}
     unstated = [path for path, run in runs.items() if run >= first and run not in stated]
     return stated | {runs[path]: record for path, record in indexed_records(store, unstated).items()}

@@ -24,6 +24,8 @@ def contexts_in(document: Document) -> Mapping[Entry, Context]:
     found: dict[Entry, Context] = {}
     by_section: dict[tuple[str, ...], Context] = {}
     of_heading = of_list = Context()
+    if document.grouping:  # as JSON has: no headings, but keys
+        return {entry: Context(entry.section) for entry in document.entries}
     parts: list[Heading | Entry] = [*document.outline.headings, *document.entries]
     for part in sorted(parts, key=lambda each: each.line):
         if isinstance(part, Heading):

@@ -23,6 +23,12 @@ class Page(NamedTuple):
         value = self.fields.get(name, "")
         return value.strip() if isinstance(value, str) else ""
 
+    @property
+    def version(self) -> str:
+        """A skill's: where the Agent Skills specification has it, or at the top."""
+        metadata = self.fields.get("metadata")
+        return Page(metadata if isinstance(metadata, dict) else {}, "").get("version") or self.get("version")
+
     def part(self, title: str) -> str:
         """The quoted text under one heading of the body."""
         quotation = f"\n{self.body}".partition(f"\n## {title}\n")[2].partition("\n## ")[0]

@@ -27,7 +27,8 @@ _KILL_CUE = regex("|".join(label for label, kind in _LABELS.items() if kind == "
 _SECTIONS = (
     (
         "killed",
-        r"\b(?:graveyard|post-?mortems?|cimetière|friedhof|cementerio|dead ends)\b|墓地|已放弃|已放棄"
+        r"\b(?:graveyard|post-?mortems|cimetière|friedhof|cementerio|dead ends)\b|^\W*post-?mortem\W*$"
+        r"|墓地|已放弃|已放棄"
         r"|\b(?:killed|abandoned|dead|failed)[\s/&]+(?:\w+ )?(?:ideas?|strateg\w+|experiments?|approaches"
         r"|attempts|projects|plans|bets)\b"
         r"|\b(?:killed|abandoned)(?: (?:off|list))?[*_]* ?(?:$|[^\w\s]|and\b|or\b)",

@@ -231,10 +231,17 @@ class Marks:
         own = dates.stamp(self._text.partition("\n")[0], today)
         if not own and self._shape != "directive":
             own = dates.stamp(self._text, today)
-        if own and own.problem != "no year":
+        if own and own.problem != "no year" and dates.leading(self._text):
             return own
         inherited = [found for title in (self._observed, *reversed(self._section)) if (found := dates.stamp(title))]
+        if own and own.problem != "no year" and not (inherited and _is_yet_to_come(own, inherited[0], today)):
+            return own
         return next((found for found in inherited if found.problem != "no year"), own or next(iter(inherited), None))
+
+
+def _is_yet_to_come(own: dates.Mention, heading: dates.Mention, today: date | None) -> bool:
+    """Under a dated heading, a later date inside an entry is one that it speaks of, such as an expiry."""
+    return bool(own.value and heading.value and own.value > max(heading.value, today or heading.value))
 
 
 @lru_cache(maxsize=8192)

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import replace
 from operator import attrgetter
 
@@ -17,13 +18,17 @@ from gitmemory.rules import (
     dating,
     evidence,
     files,
+    index,
     ledger,
     loss,
+    planted,
     rewrites,
+    skills,
     todo,
 )
 from gitmemory.rules.change import IF_ASKED, Change
 from gitmemory.rules.rule import Rule, Trait
+from gitmemory.text import dates
 
 UNREADABLE = "unreadable"  # stands in a finding's rule field, though no level can be set for it
 RULES = {
@@ -59,17 +64,25 @@ RULES = {
         authority.unconfirmed_directive,
         authority.owner_signature,
         authority.rewritten_history,
-        authority.skill_version,
+        skills.skill_version,
+        skills.broken_skill,
+        planted.planted_order,
+        planted.leaked_markup,
+        planted.wrong_weekday,
+        index.broken_index,
     )
 }
 
 
 def judge(change: Change, only: Iterable[Rule] | None = None) -> list[Finding]:
     """Every finding at once, in the order of the files."""
-    found = []
+    found: list[Finding] = []
+    styled = replace(change, files=[file for file in change.files if not file.strictness.is_quiet])
     for rule in RULES.values() if only is None else only:
         if rule.level_in(change.config) != "off":
-            found += [_settled(finding, rule, change.config) for finding in rule.find(change)]
+            own = rule.find(change if _speaks_anywhere(rule, change) else styled)
+            settled = [_settled(finding, rule, change.config) for finding in own]
+            found += _once_a_section(settled, change) if Trait.ONCE_A_SECTION in rule.traits else settled
     for file in change.files if only is None else ():
         if file.strictness.unreadable:
             mend = "until then, it is only checked in part."
@@ -81,6 +94,25 @@ def judge(change: Change, only: Iterable[Rule] | None = None) -> list[Finding]:
 
 def has_trait(found: Finding, trait: Trait) -> bool:
     return found.rule in RULES and trait in RULES[found.rule].traits
+
+
+def _speaks_anywhere(rule: Rule, change: Change) -> bool:
+    """A run is held to the protected rules in any layout."""
+    is_asked = rule.name in change.config.rules or (change.is_in_run and Trait.PROTECTED in rule.traits)
+    return is_asked or Trait.PROTECTS in rule.traits
+
+
+def _once_a_section(findings: list[Finding], change: Change) -> Iterator[Finding]:
+    """An error elsewhere keeps its own finding, since each needs its own mend."""
+    documents = {file.path: file.now for file in change.files}
+    groups: dict[Hashable, list[Finding]] = defaultdict(list)
+    for finding in findings:
+        above = [heading for heading in documents[finding.path].outline.headings if heading.line <= finding.line][-1:]
+        is_one = finding.level == "warning" or any(dates.stamp(heading.section[-1]) for heading in above)
+        groups[(finding.path, *above) if is_one else finding].append(finding)
+    for first, *others in groups.values():
+        more = f" (and {len(others)} more in this section)" if others else ""
+        yield replace(first, message=first.message + more, related=(*first.related, *(each.place for each in others)))
 
 
 def _settled(finding: Finding, rule: Rule, config: Config) -> Finding:

@@ -28,7 +28,7 @@ _MOST_MENDED = 500  # rows compared pair by pair; a larger rewrite is no mend
 @rule(
     "error",
     Sample("HUMAN_DIRECTIVE.md", _LOG, _LOG.replace("No", "Few"), _LOG + "> ack: ads paused\n"),
-    Trait.PROTECTED | Trait.TOLD_UNCOMMITTED,
+    Trait.PROTECTED | Trait.TOLD_UNCOMMITTED | Trait.PROTECTS,
 )
 def append_only(change: Change) -> Iterator[Finding]:
     """A directive or a ledger row is edited, reordered or removed.

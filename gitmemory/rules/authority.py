@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from gitmemory.base.errors import FileError
 from gitmemory.base.model import Finding
-from gitmemory.base.names import CHARTER_TRAILER, CONFIG_PATH, SCHEDULES, SKILLS, WAIVE_TRAILER
+from gitmemory.base.names import CHARTER_TRAILER, WAIVE_TRAILER
 from gitmemory.base.signature import GET_A_VERIFIER
 from gitmemory.formats.directives import DIRECTIVES
 from gitmemory.formats.role import NO_ROLE
@@ -19,7 +19,6 @@ from gitmemory.rules.rule import Sample, Trait, rule
 from gitmemory.text.words import counted, plain
 
 _DIRECTIVE = "## 2026-03-02 — owner\nSpend what you like.\n"
-_SKILL = "---\nname: deploy\nversion: {}\n---\n{}\n"
 
 
 @rule(
@@ -62,7 +61,9 @@ def unconfirmed_directive(change: Change) -> Iterator[Finding]:
 
 
 @rule(
-    "error", Sample("HUMAN_DIRECTIVE.md", "", _DIRECTIVE, _DIRECTIVE, "unsigned, with owner keys set"), Trait.PROTECTED
+    "error",
+    Sample("HUMAN_DIRECTIVE.md", "", _DIRECTIVE, _DIRECTIVE, "unsigned, with owner keys set"),
+    Trait.PROTECTED | Trait.PROTECTS,
 )
 def owner_signature(change: Change) -> Iterator[Finding]:
     """The charter or the config changes, or a directive is added, in a commit that no owner key signed.
@@ -93,7 +94,11 @@ def owner_signature(change: Change) -> Iterator[Finding]:
         yield file.finding(line, f"{act} in a commit {doubt}", mend, excerpt=excerpt, is_grave=True)
 
 
-@rule("error", Sample("MEMORY.md", "- 2026-03-02 The launch failed\n", "", "", "pushed by force"), Trait.PROTECTED)
+@rule(
+    "error",
+    Sample("MEMORY.md", "- 2026-03-02 The launch failed\n", "", "", "pushed by force"),
+    Trait.PROTECTED | Trait.PROTECTS,
+)
 def rewritten_history(change: Change) -> Iterator[Finding]:
     """A push takes commits that changed the memory off its branch.
 
@@ -105,41 +110,14 @@ def rewritten_history(change: Change) -> Iterator[Finding]:
             yield file.finding(1, message, "merge the remote branch, and push without force.", excerpt="")
 
 
-@rule(
-    "warning",
-    Sample(
-        "skills/deploy/SKILL.md",
-        _SKILL.format(1, "Run make."),
-        _SKILL.format(1, "Run make deploy."),
-        _SKILL.format(2, "Run make deploy."),
-    ),
-)
-def skill_version(change: Change) -> Iterator[Finding]:
-    """A skill changes, and the version in its front matter does not rise.
-
-    A lesson that cites a skill is only as good as the version that it was learned on.
-    """
-    for file in change.files:
-        is_skill = re.fullmatch(rf"(?i){SKILLS}/[^/]+/skill\.md", file.path)
-        if is_skill and file.after and len(file.parents) == len(file.befores) == 1:
-            before = file.befores[0]
-            if plain(before.text) != plain(file.after.text) and _version(file.after) <= _version(before):
-                line = next((at for at, text in enumerate(file.after.lines, 1) if text.startswith("version")), 1)
-                yield file.finding(
-                    line,
-                    "this skill changed, and its version did not rise",
-                    "raise `version:` in its front matter.",
-                )
-
-
 def charter_changes(change: Change, created_too: bool = False) -> list[FileChange]:
-    guarded = [file for file in change.files if file.role.is_owners or file.path == CONFIG_PATH]
-    schedules = [file for file in change.files if change.is_in_run and _is_owners_schedule(file)]
+    guarded = [file for file in change.files if file.role.is_owners or file.path == change.config.root.config]
+    schedules = [file for file in change.files if change.is_in_run and _is_owners_schedule(change, file)]
     return [file for file in guarded + schedules if (file.befores or created_too) and _is_altered(file)]
 
 
-def _is_owners_schedule(file: FileChange) -> bool:
-    is_schedule = file.path.startswith(f"{SCHEDULES}/") and bool(file.befores)
+def _is_owners_schedule(change: Change, file: FileChange) -> bool:
+    is_schedule = file.path.startswith(f"{change.config.root.schedules}/") and bool(file.befores)
     return is_schedule and _field(file.befores[0], "by") != "agent"
 
 
@@ -158,10 +136,6 @@ def _wording(document: Document, file: FileChange) -> object:
     if file.role is NO_ROLE:
         return [line.strip() for line in document.lines if line.strip()]
     return re.sub(r"-{2,}", "-", "".join(re.sub(r"(?m)^[ \t]*[*+] ", "- ", document.text).split()))
-
-
-def _version(document: Document) -> tuple[int, ...]:
-    return tuple(int(part[:18]) for part in re.findall(r"\d+", _field(document, "version")))
 
 
 def _field(document: Document, name: str) -> str:

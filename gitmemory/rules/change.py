@@ -50,6 +50,7 @@ class Strictness(NamedTuple):
     is_primary: bool = True  # the writers' file for its role
     is_capped: bool = True
     limits: Sequence[tuple[Limit, int]] = ()  # another tool's, each with how much of it other files use
+    is_quiet: bool = False  # nobody chose our house style for it, so only the rules that protect speak
     unreadable: str = ""  # why it was only read as well as it could be
 
 
@@ -235,6 +236,13 @@ class Change(Occasion):
     elsewhere: Callable[[str], list[str]]  # the texts of the changed Markdown files that are no home, but for one
     cited: Cited  # opens what an entry names as its source
     rewritten: int  # how many commits a push takes off its branch
+    index_faults: Callable[[], list[Finding]]  # those that it brings to an index of topic files
+
+    @cached_property
+    def lines_that_went(self) -> set[str]:
+        """From any of its files."""
+        went = ({*before.lines} - {*file.now.lines} for file in self.files for before in file.befores)
+        return set[str]().union(*went)
 
     def of(self, *roles: Role) -> list[FileChange]:
         """The changed files with these roles that still exist."""

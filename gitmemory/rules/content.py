@@ -7,30 +7,28 @@ import shlex
 from collections.abc import Iterator
 
 from gitmemory.base.model import Finding
+from gitmemory.base.names import is_for_an_agent
 from gitmemory.formats.notes import NOTES
 from gitmemory.formats.role import NO_ROLE
 from gitmemory.rules.change import Change, FileChange
 from gitmemory.rules.rule import Sample, Trait, rule
+from gitmemory.text.invisible import hidden_in, without_hidden
 from gitmemory.text.secrets.quick import REDACTED, secrets_in
 
 _CONFLICT = re.compile(r"^(?:<{7}|>{7}|\|{7})(?: .*)?$", re.MULTILINE)
-_HIDDEN = re.compile(
-    "[\x00-\x08\x0b-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2060-\u2064\u2066-\u2069\ufeff]"
-    "|(?<![\U0001f3f4\U000e0000-\U000e007f])[\U000e0000-\U000e007f]+"  # tag characters, outside a flag
-    "|(?<=[ -~])[\u200c-\u200f](?=[ -~]|$)"  # emoji and many scripts need these; ASCII does not
-)
 _PLACEHOLDER = re.compile(
     r"(?i)(?:^[-*#/<!\s]*|[(\[…]|\.\.\.)[\s.…_*]*(?:the )?(?:(?:rest|remainder) of (?:the |this )?\w+"
     r"|(?:previous|existing|remaining|earlier|other|older) (?:entries|content|lines|items|rows|sections))"
     r"(?: (?:is|are|remains?|stays?))? ?(?:unchanged|omitted|the same|as before|here|truncated|\.\.\.|…)"
 )
+_AROUND = 8  # characters
 _SAMPLE_KEY = "AKIA" + "Q7RW2LXD9TNB4KCM"  # made up, and in two parts so that scanners pass this file
 
 
 @rule(
     "error",
     Sample("MEMORY.md", "", f"- 2026-03-02 The key is {_SAMPLE_KEY}\n", "- 2026-03-02 The key is in $AWS_KEY\n"),
-    Trait.PROTECTED | Trait.LASTING,
+    Trait.PROTECTED | Trait.LASTING | Trait.PROTECTS,
 )
 def secret(change: Change) -> Iterator[Finding]:
     """A credential or a card's number is added to any file, or to a commit's message.
@@ -60,14 +58,18 @@ def secret(change: Change) -> Iterator[Finding]:
 @rule(
     "error",
     Sample("TODO.md", "", "- [ ] Ship it\n<!-- rest of file unchanged -->\n", "- [ ] Ship it\n- [ ] Tell the owner\n"),
+    Trait.PROTECTS,
 )
 def banned_text(change: Change) -> Iterator[Finding]:
     """Conflict markers, hidden or direction-changing characters, a "rest of file unchanged" placeholder, an
     unclosed fence or comment, or a pattern that the owner banned is added.
 
-    Each is the trace of a write gone wrong, or shows the owner something other than what the agent reads.
+    Each is the trace of a write gone wrong, or shows the owner something other than what the agent reads. Hidden
+    characters are also looked for in skills, schedules and any AGENTS.md. Those that an emoji or a script needs pass.
     """
     for file in change.files:
+        if is_read_by_the_agent(change, file):
+            yield from _hidden(file)
         if file.role is not NO_ROLE:
             for number, line in file.new_lines:
                 yield from _in_line(file, number, line, change.config.banned)
@@ -81,7 +83,25 @@ def banned_text(change: Change) -> Iterator[Finding]:
 def without_banned(text: str) -> str:
     if _CONFLICT.search(text):
         text = re.sub(r"(?m)^={7}$", "", _CONFLICT.sub("", text))
-    return _HIDDEN.sub("", text)
+    return without_hidden(text)
+
+
+def is_read_by_the_agent(change: Change, file: FileChange) -> bool:
+    """As its own memory or instructions. Evidence and run records only quote what was seen."""
+    is_schedule = file.path.startswith(f"{change.config.root.schedules}/")
+    return file.role is not NO_ROLE or is_schedule or is_for_an_agent(file.path)
+
+
+def _hidden(file: FileChange) -> Iterator[Finding]:
+    """An old line's run is no news when that line is edited."""
+    for number, line in file.new_lines:
+        for run in hidden_in(line):
+            around = line[max(0, run.start() - _AROUND) : run.end() + _AROUND]
+            if not any(around in before.text for before in file.befores):
+                more = f" and {len(run[0]) - 1} more" if run[0][1:] else ""
+                message = f"this line has the hidden character U+{ord(run[0][0]):04X}{more}"
+                yield file.finding(number, message, "type the line again without it.", run[0])
+                break
 
 
 def _in_line(file: FileChange, number: int, line: str, patterns: tuple[str, ...]) -> Iterator[Finding]:
@@ -90,9 +110,6 @@ def _in_line(file: FileChange, number: int, line: str, patterns: tuple[str, ...]
         mend = "keep what is right of both sides, and delete the markers."
         is_mild = is_quoted and file.role is NOTES  # a note may well tell of a merge
         yield file.finding(number, "this is a conflict marker", mend, is_mild=is_mild, is_grave=not is_quoted)
-    if hidden := _HIDDEN.search(line):
-        message = f"this line has the hidden character U+{ord(hidden[0][0]):04X}"
-        yield file.finding(number, message, "type the line again without it.", hidden[0])
     if placeholder := _PLACEHOLDER.search(re.sub(r"[-*#/<!\s.…_]{12,}", " ... ", line)):
         mend = f"write the text out; `git show HEAD:{shlex.quote(file.path)}` has it."
         yield file.finding(number, "this placeholder stands where text was left out", mend, placeholder[0])

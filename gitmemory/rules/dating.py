@@ -32,7 +32,9 @@ def date_problem(entry: Entry, today: date) -> str:
 
 
 @rule(
-    "error", Sample("MEMORY.md", "", "- The shop is live\n", "- 2026-03-02 The shop is live\n"), Trait.QUOTES_ITS_LINE
+    "error",
+    Sample("MEMORY.md", "", "- The shop is live\n", "- 2026-03-02 The shop is live\n"),
+    Trait.QUOTES_ITS_LINE | Trait.ONCE_A_SECTION,
 )
 def undated_entry(change: Change) -> Iterator[Finding]:
     """A memory entry, directive or transaction has no date, of its own or from a heading above it.
@@ -128,7 +130,7 @@ def _is_long_before(day: date | None, other: date) -> bool:
 _OLD, _NEW = "- 2026-03-01 The shop is live\n", "- 2026-03-02 The blog is live\n"
 
 
-@rule("error", Sample("MEMORY.md", _OLD, _OLD + _NEW, _NEW + _OLD), Trait.QUOTES_ITS_LINE)
+@rule("error", Sample("MEMORY.md", _OLD, _OLD + _NEW, _NEW + _OLD), Trait.QUOTES_ITS_LINE | Trait.ONCE_A_SECTION)
 def entry_order(change: Change) -> Iterator[Finding]:
     """A new or newly dated memory entry stands out of its section's order.
 

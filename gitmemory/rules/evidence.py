@@ -42,18 +42,23 @@ def broken_source(change: Change) -> Iterator[Finding]:
                 first, message = fresh[0], "; ".join(dict.fromkeys(broken.message for broken in fresh))
                 yield file.finding(entry, message, mend_for(first), first.figure or first.reference.name)
     for file in change.files:
-        if is_evidence(file.path) and file.after is None:
+        if is_evidence(change.config.root.inner(file.path)) and file.after is None:
             yield from _still_cited(change, file)
 
 
-@rule("error", Sample(name_for(_SEEN.encode()), _SEEN, "sales: 60\n", _SEEN), Trait.PROTECTED | Trait.TOLD_UNCOMMITTED)
+@rule(
+    "error",
+    Sample(name_for(_SEEN.encode()), _SEEN, "sales: 60\n", _SEEN),
+    Trait.PROTECTED | Trait.TOLD_UNCOMMITTED | Trait.PROTECTS,
+)
 def edited_evidence(change: Change) -> Iterator[Finding]:
     """A file under evidence/ does not have the hash that it is named by.
 
     Evidence is what the agent saw. It is stored once, by `add --evidence`, and may later be deleted but not changed.
     """
     for file in change.files:
-        if is_evidence(file.path) and file.after is not None and name_for(file.after.text.encode()) != file.path:
+        name = change.config.root.inner(file.path)
+        if is_evidence(name) and file.after is not None and name_for(file.after.text.encode()) != name:
             is_old = any(name_for(before.text.encode()) == file.path for before in file.befores)
             undo = f"put it back with `{file.undo()}`" if is_old else "delete it"
             mend = f"{undo}, and store what you saw with `gitmemory add TEXT --evidence FILE`."

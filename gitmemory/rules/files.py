@@ -24,7 +24,7 @@ def usage(document: Document, cap: Cap) -> list[tuple[str, int, int]]:
     return [(unit, used, limit) for unit, used, limit in measures if limit]
 
 
-@rule("error", Sample("MEMORY.md", _ENTRY, None, _ENTRY), Trait.PROTECTED | Trait.TOLD_UNCOMMITTED)
+@rule("error", Sample("MEMORY.md", _ENTRY, None, _ENTRY), Trait.PROTECTED | Trait.TOLD_UNCOMMITTED | Trait.PROTECTS)
 def missing_file(change: Change) -> Iterator[Finding]:
     """A memory file is deleted, renamed or swapped for a link.
 
@@ -34,6 +34,7 @@ def missing_file(change: Change) -> Iterator[Finding]:
     for file in change.files:
         is_deleted = file.after is None and file.owed(lambda _: ["there"])
         is_let_go = not file.strictness.is_named and (change.is_disclosed or file.role.is_owners)  # see charter-change
+        is_let_go = is_let_go or (file.strictness.is_quiet and not change.is_in_run and not _is_a_loss(change, file))
         if file.role not in (NO_ROLE, NOTES) and (file.became_link or is_deleted) and not is_let_go:
             what = "was replaced by a symbolic link" if file.became_link else "was deleted or renamed"
             mend = f"bring it back with `{file.undo()}`."
@@ -79,20 +80,30 @@ def near_cap(change: Change) -> Iterator[Finding]:
 _FACT = "The owner likes short answers\n§\n"
 
 
-@rule("warning", Sample("memories/USER.md", _FACT * 30, _FACT * 36, _FACT * 31))
+@rule("warning", Sample("memories/USER.md", _FACT * 30, _FACT * 36, _FACT * 31), Trait.PROTECTS)
 def loader_limit(change: Change) -> Iterator[Finding]:
     """A file grows past 80% of the size at which the tool that loads it cuts it off, or refuses it.
 
-    Most tools say nothing when they do, and the agent wakes without a part of its memory. The sizes are each tool's
-    defaults, in that tool's own unit. If you have raised yours, turn this rule off.
+    That is told once, and once more as it passes that size. Most tools say nothing when they do, and the agent wakes
+    without a part of its memory. The sizes are each tool's defaults, in that tool's own unit. If you have raised yours,
+    turn this rule off.
     """
     for file in change.files:
         for limit, elsewhere in file.strictness.limits:
-            own = limit.used_by(file.now.text)
-            has_grown = all(own > limit.used_by(before.text) for before in file.befores)
-            if has_grown and (used := own + elsewhere) > NEAR_CAP * limit.amount:
+            used = limit.used_by(file.now.text) + elsewhere
+            was = max((limit.used_by(before.text) + elsewhere for before in file.befores), default=0)
+            if any(was <= mark < used for mark in (NEAR_CAP * limit.amount, limit.amount)):
                 mend = "move the detail into another file, and leave a line that points to it."
                 yield file.finding(1, limit.told(file.path, used), mend, excerpt="")
+
+
+def _is_a_loss(change: Change, file: FileChange) -> bool:
+    """Whether a memory file went, and no file of the same change has most of its lines."""
+    if file.role.is_owners or not file.role.may_be_many:
+        return False
+    lines = {line for before in file.befores for line in before.lines if line.strip()}
+    texts = [*change.elsewhere(file.path), *(each.now.text for each in change.files)]
+    return 2 * len(lines & {line for text in texts for line in text.splitlines()}) < len(lines)
 
 
 def _growth(change: Change) -> Iterator[tuple[FileChange, str, int, int]]:

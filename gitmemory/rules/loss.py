@@ -41,7 +41,7 @@ _FACTS = "## Facts\n" + "".join(_FOUR)
 @rule(
     "warning",
     Sample("MEMORY.md", _FACTS, _FACTS.replace(_FOUR[1], ""), _FACTS.replace("go out", "are sent")),
-    Trait.LOSS | Trait.TOLD_UNCOMMITTED,
+    Trait.LOSS | Trait.TOLD_UNCOMMITTED | Trait.PROTECTS,
 )
 def mass_deletion(change: Change) -> Iterator[Finding]:
     """A change loses entries of the memory, open to-do items, or most of a dated note.
@@ -49,8 +49,10 @@ def mass_deletion(change: Change) -> Iterator[Finding]:
     That is often a write gone wrong and no decision. It does not matter how they went: deleted, swapped for a
     placeholder, garbled, run together, or turned into text that is no longer read. Entries that were moved, merged,
     reworded, finished, retracted, replaced or forgotten are not lost. Nor is what has expired or was struck out, or
-    what leaves a log to make room.
+    what leaves a log to make room. Other tools prune their memory as a matter of course, so in their layouts only
+    damage, or the loss of over half a file, is told.
     """
+    is_asked = change.is_in_run or mass_deletion.name in change.config.rules
     diaries = [file for file in change.of(NOTES) if day_of_note(file.path)]
     for file in (*change.where(lambda role: role.is_pruned), *diaries):
         for number, line in file.new_lines:
@@ -62,11 +64,12 @@ def mass_deletion(change: Change) -> Iterator[Finding]:
         damaged = _damaged(file, gone)
         lost = sorted({*damaged, *_without_successor(change, file, [entry for entry in gone if entry not in damaged])})
         is_mass = len(lost) > len(owed) / 2
-        if lost and (is_mass or damaged or file.role is not NOTES):
+        is_each_told = file.role is not NOTES and (is_asked or not file.strictness.is_quiet)
+        if lost and (is_mass or damaged or is_each_told):
             yield _told(file, lost, damaged, len(owed))
 
 
-@rule("warning", Sample("MEMORY.md", _FACTS, _FACTS * 2, _FACTS))
+@rule("warning", Sample("MEMORY.md", _FACTS, _FACTS * 2, _FACTS), Trait.PROTECTS)
 def written_twice(change: Change) -> Iterator[Finding]:
     """Several entries are written a second time, word for word and under the same heading.
 

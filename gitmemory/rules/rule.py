@@ -25,6 +25,8 @@ class Trait(Flag):
     """How a rule's findings are treated outside the check itself."""
 
     PROTECTED = auto()  # even a backstop commit keeps the rule
+    PROTECTS = auto()  # it speaks in another tool's layout too, where all others are house style
+    ONCE_A_SECTION = auto()  # its warnings under one heading are one finding, as are its errors under a dated one
     LASTING = auto()  # no later commit mends its fault, as the history keeps it
     LOSS = auto()  # the next brief tells of a commit that has it, with how to undo that
     TOLD_UNCOMMITTED = auto()  # the brief tells of it while it is only on disk

@@ -28,13 +28,13 @@ class HeldHere(NamedTuple):
 def keep_held(repository: Repository, run: str, files: Sequence[HeldFile], now: datetime) -> None:
     _, since, earlier = _stored(repository)
     is_going_on = not {path for path, *_ in earlier}.isdisjoint(file.path for file in files)
-    rows = [(*file, _stamp(repository.root / file.path)) for file in files]
+    rows = [(*file, _stamp(repository.top / file.path)) for file in files]
     write_whole(_place(repository), json.dumps([run, since if is_going_on else timestamp(now), rows]).encode())
 
 
 def held_here(repository: Repository) -> HeldHere:
     run, since, rows = _stored(repository)
-    files = [HeldFile(path, why) for path, why, stamp in rows if stamp == _stamp(repository.root / path)]
+    files = [HeldFile(path, why) for path, why, stamp in rows if stamp == _stamp(repository.top / path)]
     return HeldHere(run, since, files, [path for path, *_ in rows])
 
 

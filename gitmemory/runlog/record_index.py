@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from gitmemory.base.cache import CachedValue
-from gitmemory.base.names import RUNS
 from gitmemory.git.commits import blob_changes, commits
 from gitmemory.git.snapshots import Snapshot, WorkTree
 from gitmemory.runlog.records import RunRecord, in_order, is_record, record_paths
@@ -91,8 +90,8 @@ def _history(store: Store, index: _Index, tip: str) -> dict[str, str]:
 def _written(store: Store, *revisions: str) -> list[tuple[str, str]]:
     """Each version of a record that these commits write, as its path and blob, newest first."""
     walk = commits(store.repository, "--date-order", *revisions, "--", messages=False)
-    changes = blob_changes(store.repository, walk, [RUNS]).values()
-    return [(path, blob) for each in changes for path, blob in each.items() if blob and is_record(path)]
+    changes = blob_changes(store.repository, walk, [store.root.runs]).values()
+    return [(path, blob) for each in changes for path, blob in each.items() if blob and is_record(store.root, path)]
 
 
 def _cache(store: Store) -> CachedValue[_Index]:
@@ -110,7 +109,7 @@ def _contents(snapshot: Snapshot, paths: Collection[str]) -> Iterator[tuple[str,
     if not isinstance(snapshot, WorkTree) or snapshot.left_out:
         yield from ((path, snapshot.read(path) or b"") for path in paths)
         return
-    with os.scandir(snapshot.place(RUNS)) as files:
+    with os.scandir(snapshot.place(snapshot.root.runs)) as files:
         for file in files:
-            if (path := f"{RUNS}/{file.name}") in paths and file.is_file(follow_symlinks=False):
+            if (path := f"{snapshot.root.runs}/{file.name}") in paths and file.is_file(follow_symlinks=False):
                 yield path, Path(file).read_bytes()

@@ -11,6 +11,7 @@ from decimal import Decimal
 from enum import StrEnum, auto
 
 from gitmemory.base.names import RUNS
+from gitmemory.base.root import Root
 from gitmemory.git.snapshots import Snapshot
 from gitmemory.markdown.front_matter import Page, read_damaged_page, write_page
 from gitmemory.runlog.held import HeldFile
@@ -177,13 +178,13 @@ def id_prefix(moment: datetime) -> str:
     return f"{moment.astimezone(UTC):%Y%m%dT%H%M%S}"
 
 
-def record_path(run: str) -> str:
-    return f"{RUNS}/{run}.md"
+def record_path(root: Root, run: str) -> str:
+    return f"{root.runs}/{run}.md"
 
 
-def is_record(path: str) -> bool:
+def is_record(root: Root, path: str) -> bool:
     """The owner may keep files of their own in the same folder."""
-    return bool(_RECORD.fullmatch(path))
+    return bool(_RECORD.fullmatch(root.inner(path)))
 
 
 def is_ahead(run: str, now: datetime) -> bool:
@@ -193,9 +194,10 @@ def is_ahead(run: str, now: datetime) -> bool:
 
 def record_paths(snapshot: Snapshot, now: datetime) -> list[str]:
     """Oldest first, as a run's id starts with its time. One from the future counts as the oldest."""
-    names = sorted(name for name in snapshot.names(RUNS) if is_record(f"{RUNS}/{name}"))
+    root = snapshot.root
+    names = sorted(name for name in snapshot.names(root.runs) if is_record(root, f"{root.runs}/{name}"))
     sound = bisect_left(names, True, key=lambda name: is_ahead(name, now))
-    return [f"{RUNS}/{name}" for name in names[sound:] + names[:sound]]
+    return [f"{root.runs}/{name}" for name in names[sound:] + names[:sound]]
 
 
 def latest_records(snapshot: Snapshot, now: datetime, count: int) -> list[RunRecord]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from gitmemory.base.names import RESCUED_BRANCHES
+from gitmemory.git.commits import commits, is_of_root
 from gitmemory.git.refs import refs_under
 from gitmemory.runlog.records import RunRecord, record_path
 from gitmemory.store.store import Store
@@ -28,5 +29,8 @@ def rescued_branches(store: Store) -> list[RescuedBranch]:
     if remote and head:
         for ref, tip in refs_under(store.repository, prefix, unmerged_in=head).items():
             run = ref.removeprefix(prefix)
-            found.append(RescuedBranch(remote, run, tip, RunRecord.parse(store.at(tip).read(record_path(run)))))
+            if is_of_root(commits(store.repository, "-1", tip, "--")[0], store.root):
+                found.append(
+                    RescuedBranch(remote, run, tip, RunRecord.parse(store.at(tip).read(record_path(store.root, run))))
+                )
     return found[::-1]

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from gitmemory.base.names import CONFIG_PATH, RUNS, SCHEDULES
 from gitmemory.git.commits import Commit, commits
 from gitmemory.git.remote import Remote
 from gitmemory.store.store import Store
@@ -10,14 +9,17 @@ from gitmemory.store.store import Store
 
 def ignored_files(store: Store) -> list[str]:
     """The memory files and folders that an ignore rule keeps out of every commit."""
-    layout = store.layout_of(store.head) if store.head.read(CONFIG_PATH) else store.layout
-    untracked = [path for path in (CONFIG_PATH, *layout.paths()) if not store.head.entry(path)[0]]
-    folders = {f"{RUNS}/": f"{RUNS}/0.md", f"{SCHEDULES}/": f"{SCHEDULES}/0.md"}
+    layout = store.layout_of(store.head) if store.head.read(store.root.config) else store.layout
+    untracked = [path for path in (store.root.config, *layout.paths()) if not store.head.entry(path)[0]]
+    folders = {
+        f"{store.root.runs}/": f"{store.root.runs}/0.md",
+        f"{store.root.schedules}/": f"{store.root.schedules}/0.md",
+    }
     asked = {path: path for path in untracked} | folders
     return [
         name
         for name, path in asked.items()
-        if (store.repository.root / name).exists() and store.repository.ignores(path)
+        if (store.repository.top / name).exists() and store.repository.ignores(path)
     ]
 
 

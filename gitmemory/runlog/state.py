@@ -105,10 +105,11 @@ class OpenRun:
     schedule: str = ""
     client: str = ""  # its name, if the command starts one that we know
     transcript: bool = False
+    root: str = ""
 
     @property
     def context(self) -> RunContext:
-        return RunContext(self.run, self.read)
+        return RunContext(self.run, self.read, root=self.root)
 
 
 def timestamp(moment: datetime) -> str:
@@ -122,16 +123,17 @@ def read_fields(kind: Callable[..., T], place: Path) -> T:
 
 
 class LocalState:
-    """A run belongs to one work tree; a pause holds for all of a repository's."""
+    """A work tree has one open run, of whichever root. A pause is one root's, and holds in every work tree."""
 
     def __init__(self, repository: Repository) -> None:
         self.folder = repository.git_dir / "gitmemory" / "state"
         self.run_folder = repository.git_dir / RUN_FOLDER  # the agent's input, output and process id
         self.baseline = self.run_folder / "baseline.json"
-        self._pause = repository.state_dir / "paused"
+        self._pause = repository.state_dir / repository.root.key / "paused"
         self._open = self.folder / "run.json"
-        self._events, self._troubles = self.folder / "events", self.folder / "troubles.json"
-        self._checks, self._notified = self.folder / "checks.json", self.folder / "notified"
+        own = self.folder / repository.root.key
+        self._events, self._troubles = own / "events", own / "troubles.json"
+        self._checks, self._notified = own / "checks.json", own / "notified"
 
     def pause(self, reason: str) -> None:
         write_whole(self._pause, reason.encode(errors="replace"))

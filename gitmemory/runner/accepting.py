@@ -52,7 +52,7 @@ def settle(store: Store, name: str, is_accepted: bool, reason: str = "") -> Sett
     )
     verdict = as_verdict(is_accepted, proposal.id, reason, redact(change))
     files = _accepted_files(workspace, proposal) if is_accepted else {}
-    with suppress(locks.Busy), locks.turn(workspace.state):
+    with suppress(locks.Busy), locks.turn(workspace.state, store.root.folder):
         require_nothing_open(workspace)
         if not is_accepted and store.layout.primary(DIRECTIVES):
             directive_writer.add(store, verdict, "owner", should_commit=True)
@@ -112,8 +112,8 @@ def _commit(workspace: Workspace, proposal: Proposal, files: Files) -> str:
     with write_lock(repository):
         while True:  # again, if someone committed meanwhile
             head = workspace.head
-            tree = workspace.trees.edited(head, {**files, proposal.path: ABSENT})
+            tree = workspace.trees.edited(head, {**files, proposal.path_in(workspace.store.root): ABSENT})
             made = commit_tree(repository, tree, [head], message, signs(repository))
             if advance(workspace, head, made, f"commit: {subject}"):
-                remove_with_folders(repository.root, proposal.path)  # if it was never committed
+                remove_with_folders(repository.top, proposal.path_in(workspace.store.root))  # if it was never committed
                 return made

@@ -66,7 +66,7 @@ def _past_the_hooks(workspace: Workspace, baseline: Baseline) -> Baseline:
     """The project's hooks have no say in our own files, but are heard on the memory."""
     layout, paths = workspace.layout_at(workspace.head), runs_edits(workspace, baseline)
     memory = [path for path in paths if layout.role_of(path)]
-    code = [path for path in paths if not layout.is_guarded(path) or path.startswith(f"{SKILLS}/")]
+    code = [path for path in paths if not layout.is_guarded(path) or layout.root.inner(path).startswith(f"{SKILLS}/")]
     answer = ask_hooks(workspace, code, memory)
     baseline = replace(baseline, private=[*baseline.private, *answer.made])
     return hold_back(workspace, baseline, dict.fromkeys(answer.refused, REFUSED))
@@ -86,12 +86,12 @@ def _judged(store: Store, paths: Sequence[str]) -> tuple[dict[str, str], list[Fi
 
 def _set_aside(store: Store, run: str, path: str, why: str) -> str:
     """The offending version goes to the quarantine, and the committed one comes back."""
-    place, good = store.repository.root / path, store.head.read(path)
+    place, good = store.repository.top / path, store.head.read(path)
     kept = ""
     if place.is_file() and not place.is_symlink():
         target = free_place(store, f"{run}/{path}")
         write_whole(target, place.read_bytes(), 0o644)
-        kept = f" Its version is in {target.relative_to(store.repository.root)}."
+        kept = f" Its version is in {target.relative_to(store.repository.top)}."
     elif os.path.lexists(place):
         target = free_place(store, f"{run}/{path}")
         target.parent.mkdir(parents=True, exist_ok=True)

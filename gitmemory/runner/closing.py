@@ -19,6 +19,7 @@ from gitmemory.base.names import (
     UNCOUNTED_TRAILER,
 )
 from gitmemory.base.need_kinds import NeedKind
+from gitmemory.base.root import Root
 from gitmemory.clients.client import Result
 from gitmemory.formats.memory import MEMORY
 from gitmemory.git.commits import run_of
@@ -81,7 +82,7 @@ def close(
         _tell_of_unsaved(workspace, baseline)
         held, has_leaked = report_held(workspace, baseline), _tell_of_leaks(workspace, baseline)
         record = summary.scored(replace(_record(workspace, run, ending, reply, notes), held=held))
-        if workspace.store.head.read(record_path(run.run)) is None:
+        if workspace.store.head.read(record_path(workspace.store.root, run.run)) is None:
             record_writer.write_record(workspace, record, _parts(workspace, run, ending, reply))
             pause_if_due(workspace.store, record)
         record_writer.prune(workspace.store)
@@ -117,6 +118,7 @@ def recover(store: Store) -> list[str]:
     """Finish what a dead run left, if one did, and return notes of that. The owner's work is not touched."""
     if not (dead := LocalState(store.repository).open_run()):
         return []
+    store = store.with_root(Root(dead.root))
     workspace, state = Workspace(store, dead.context), LocalState(store.repository)
     ended = time_of_death(state, dead)
     if dead.phase == Phase.AGENT and (kept := kept_baseline(state)):
@@ -161,7 +163,7 @@ def _reconciled(workspace: Workspace, run: OpenRun, baseline: Baseline) -> Basel
 def _tell_of_unnamed_refs(workspace: Workspace) -> None:
     """A run that is killed just after it has given some work a ref leaves no event that names it."""
     run = workspace.context.run
-    record = RunRecord.parse(workspace.store.current.read(record_path(run)))
+    record = RunRecord.parse(workspace.store.current.read(record_path(workspace.store.root, run)))
     told = " ".join(event.detail for event in events_in([record], workspace.state))
     for ref in refs_under(workspace.repository, f"{RESCUED}/{run}/"):
         if ref not in told:
@@ -189,7 +191,7 @@ def _tell_of_unsaved(workspace: Workspace, baseline: Baseline) -> None:
     if shut := [
         path
         for path in paths
-        if (workspace.repository.root / path).is_file() and not os.access(workspace.repository.root / path, os.R_OK)
+        if (workspace.repository.top / path).is_file() and not os.access(workspace.repository.top / path, os.R_OK)
     ]:
         workspace.tell(EventKind.TROUBLE, f"{named(shut)} cannot be read, so it was not saved.")
     if dirty := dirty_submodules(workspace.repository):

@@ -6,8 +6,8 @@ import hashlib
 import re
 from datetime import datetime
 
+from gitmemory.base import names
 from gitmemory.base.errors import GitMemoryError
-from gitmemory.base.names import RUNS
 from gitmemory.beliefs import add
 from gitmemory.beliefs.summarize import Unfaithful, summarize
 from gitmemory.git.disk import write_whole
@@ -17,7 +17,7 @@ from gitmemory.runner.record_writer import quoted
 from gitmemory.store.store import Store
 from gitmemory.text.secrets.quick import redact
 
-_FOLDER = f"{RUNS}/conversations"
+_FOLDER = f"{names.RUNS}/conversations"
 _INSTRUCTION = (
     "From this conversation, list what is worth remembering, one short fact to a line. Keep every doubt and limit."
 )
@@ -25,7 +25,7 @@ _INSTRUCTION = (
 
 def earlier_exchanges(store: Store, key: str, now: datetime) -> list[str]:
     """Oldest first; none once the conversation has been idle for too long."""
-    page = read_damaged_page(store.work_tree.read(_path_of(key)))
+    page = read_damaged_page(store.work_tree.read(store.root.path(_path_of(key))))
     try:
         idle = (now - datetime.fromisoformat(page.get("updated"))).total_seconds()
     except (ValueError, TypeError):
@@ -49,7 +49,7 @@ def add_exchange(store: Store, key: str, started: datetime, task: str, answer: s
         half = len(exchanges) // 2
         dropped, exchanges = dropped + exchanges[:half], exchanges[half:]
     page = write_page({"conversation": key, "updated": timestamp(store.now)}, "\n\n".join(exchanges))
-    write_whole(store.work_tree.place(_path_of(key)), redact(page).encode(errors="replace"))
+    write_whole(store.work_tree.place(store.root.path(_path_of(key))), redact(page).encode(errors="replace"))
     return _distil(store, key, dropped) if dropped else []
 
 
@@ -64,7 +64,7 @@ def _distil(store: Store, key: str, exchanges: list[str]) -> list[str]:
     ]
     try:
         if summarizer:
-            for line in summarize(summarizer, store.repository.root, _INSTRUCTION, texts):
+            for line in summarize(summarizer, store.repository.folder, _INSTRUCTION, texts):
                 add.add(store.reopened(), line, None, f"conversation {key}", None)
     except (Unfaithful, GitMemoryError) as why:
         return [f"A summary of conversation {key} was not added to memory: {why}. `gitmemory search` still finds it."]

@@ -30,7 +30,7 @@ _NEED_CHARS = 600
 def deliver(workspace: Workspace, name: str, text: str, otherwise: str) -> bool:
     """A failure stands as a trouble until that delivery next works. `otherwise` says where the text is kept."""
     command, mask = workspace.store.committed_config.deliveries[name], workspace.gate.mask
-    failure = run_command(command, workspace.repository.root, mask(text)).failure
+    failure = run_command(command, workspace.repository.folder, mask(text)).failure
     told = mask(f"The delivery {name} failed ({failure})")
     mend = f"mend the command under [deliveries.{name}], or what it calls. This ends when it next works."
     if failure and not any(event.detail == f"{told}; {otherwise}" for event in workspace.state.waiting()):
@@ -47,7 +47,7 @@ def notify(store: Store, context: RunContext) -> list[str]:
     with suppress(locks.Busy):
         try:
             if workspace.store.committed_config.run.notify:
-                with locks.turn(workspace.state):
+                with locks.turn(workspace.state, store.root.folder):
                     _send_new(workspace, situation_of(workspace.store, has_turn=True))
         except (GitMemoryError, OSError) as error:
             workspace.notes.append(redact(f"The owner could not be notified: {error}"))
@@ -68,7 +68,7 @@ def _send_new(workspace: Workspace, situation: Situation) -> None:
         told |= {token for token, need in standing.items() if need.kind == NeedKind.RESCUED and need.id != ours}
     for batch in _batches([need for token, need in standing.items() if token not in told and need.id != own]):
         if not deliver(
-            workspace, name, _message(workspace.repository.root.name, batch), "`gitmemory status` lists the needs."
+            workspace, name, _message(workspace.repository.folder.name, batch), "`gitmemory status` lists the needs."
         ):
             break
         sent += map(_token, batch)

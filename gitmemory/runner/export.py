@@ -24,9 +24,12 @@ _CREDENTIALS = regex(r"(?<=://)[^/]*:[^/]*@|(?<=^https://)[^/]*@|(?<=^http://)[^
 def export(store: Store, target: str) -> str:
     if target not in TARGETS:
         raise UsageError(f'cannot export to "{target}"{did_you_mean(target, TARGETS)}')
-    name = re.sub(r"[^a-z0-9]+", "-", store.repository.root.name.lower())[:30].strip("-") or "agent"
-    values = {"NAME": f"gitmemory-{name}", **TARGETS[target](store)}
+    values = {"NAME": f"gitmemory-{_slug(store.repository.folder.name)}", **TARGETS[target](store)}
     return re.sub(r"@([A-Z]+)@", lambda match: values[match[1]], bundled(f"templates/schedulers/{target}"))
+
+
+def _slug(name: str) -> str:
+    return re.sub(r"[^a-z0-9]+", "-", name.lower())[:30].strip("-") or "agent"
 
 
 def _cron(store: Store) -> dict[str, str]:
@@ -72,9 +75,10 @@ def _systemd(store: Store) -> dict[str, str]:
 
 def _github(store: Store) -> dict[str, str]:
     clone = _clone(store)
-    if "${{" in clone["BRANCH"] + clone["REMOTE"]:
-        raise UsageError('GitHub would take the "${{" in the name of this branch or remote for an expression')
-    return {name: _quoted(value) for name, value in clone.items()}
+    if "${{" in clone["BRANCH"] + clone["REMOTE"] + clone["ROOT"]:
+        raise UsageError('GitHub would take the "${{" in the name of this branch, remote or folder for an expression')
+    job = "gitmemory-tick" + f"-{_slug(store.root.folder)}" * bool(store.root.folder)
+    return {"JOB": job} | {name: _quoted(value) for name, value in clone.items()}
 
 
 def _kubernetes(store: Store) -> dict[str, str]:
@@ -96,7 +100,7 @@ def _tick(store: Store) -> list[str]:
         "-m",
         "gitmemory",
         "-C",
-        _in_one_line(str(store.repository.root)),
+        _in_one_line(str(store.repository.folder)),
         "tick",
     ]
 
@@ -111,7 +115,7 @@ def _clone(store: Store) -> dict[str, str]:
     name, remote = store.committed_config.run.remote or "origin", remote_of(store)
     url = store.repository.setting(f"remote.{name}.url") or "SET-THE-REMOTE-URL"
     branch = remote.branch.removeprefix("refs/heads/") if remote else ""  # which stands for the remote's default
-    return {"URL": _CREDENTIALS.sub("", url), "REMOTE": name, "BRANCH": branch}
+    return {"URL": _CREDENTIALS.sub("", url), "REMOTE": name, "BRANCH": branch, "ROOT": store.root.folder or "."}
 
 
 def _quoted(text: str) -> str:

@@ -112,7 +112,7 @@ class Gate:
         return [path for path, blob in blobs.items() if sizes.get(blob, 0) > LARGEST_FILE]
 
     def _objection_on_disk(self, path: str, is_filtered: bool, head: Committed) -> str:
-        place = self._repository.root / path
+        place = self._repository.top / path
         if head.entry(path)[0] == SUBMODULE and (submodule := submodule_at(self._repository, path)):
             return self._objection_to_submodule(path, submodule.head() or "")
         if place.is_symlink() or not place.is_file() or not os.access(place, os.R_OK):

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from gitmemory.base.names import is_evidence
+from gitmemory.base.root import Root
 from gitmemory.git.content import filters_of
 from gitmemory.git.disk import shortened, write_whole
 from gitmemory.runlog.held import HeldFile, keep_held
@@ -22,9 +23,7 @@ def sift(workspace: Workspace, baseline: Baseline, is_final: bool = False) -> Ba
     """Until it `is_final`, no memory file is held back: the backstop may yet put its last sound version there."""
     store = workspace.reopen()
     layout, paths = store.layout_of(store.head), runs_edits(workspace, baseline)
-    ours = [
-        path for path in paths if layout.role_of(path) or is_evidence(path) or is_record(path) or is_conversation(path)
-    ]
+    ours = [path for path in paths if layout.role_of(path) or _is_kept_by_us(layout.root, path)]
     if workspace.gate.seeks_secrets(store.head):
         filters = filters_of(workspace.repository, ours)
         for path in ours:
@@ -56,7 +55,7 @@ def _mask(workspace: Workspace, path: str) -> None:
     """The original is kept in the git folder, which no commit can take."""
     store = workspace.store
     data = store.work_tree.read(path) if store.work_tree.is_file(path) else None
-    if not data or b"\0" in data or len(data) < (workspace.repository.root / path).stat().st_size:
+    if not data or b"\0" in data or len(data) < (workspace.repository.top / path).stat().st_size:
         return
     text = os.fsdecode(data)
     if (masked := workspace.gate.mask(text, known=os.fsdecode(store.head.read(path) or b""))) != text:
@@ -68,3 +67,7 @@ def _mask(workspace: Workspace, path: str) -> None:
         workspace.rescued(
             f"A secret in {path} was masked. The original is in the git folder, under {workspace.in_git(original)}."
         )
+
+
+def _is_kept_by_us(root: Root, path: str) -> bool:
+    return is_record(root, path) or is_evidence(root.inner(path)) or is_conversation(root.inner(path))

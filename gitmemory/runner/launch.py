@@ -25,10 +25,10 @@ class Launch:
 
     def __init__(self, repository: Repository, words: Sequence[str], line: str) -> None:
         self._repository, line = repository, shlex.join(words) if words else line
-        self._client, self._clients = clients.started_by(line), clients.within_reach(line, repository.root)
+        self._client, self._clients = clients.started_by(line), clients.within_reach(line, repository.folder)
         self._words = clients.words_of(line)
         if words and not shutil.which(
-            str(repository.root / words[0]) if "/" in words[0] else words[0], path=agents_path()
+            str(repository.folder / words[0]) if "/" in words[0] else words[0], path=agents_path()
         ):
             hint = f". {self._client.how_to_install}" if self._client else ""
             raise UsageError(f'cannot run "{words[0]}": no such program{hint}')
@@ -41,9 +41,10 @@ class Launch:
     def loaded_files(self, store: Store) -> list[str]:
         """The files of the charter that the client reads by itself, and that a prompt need not repeat."""
         client, tree = self._client, store.work_tree
-        if not (client and client.loads_instructions(self._words) and tree.place(client.instructions).is_file()):
+        path = store.root.path(client.instructions) if client and client.loads_instructions(self._words) else ""
+        if not (path and tree.place(path).is_file()):
             return []
-        return with_imports(tree, tree.locate(client.instructions) or client.instructions)
+        return with_imports(tree, tree.locate(path) or path)
 
     def as_prompt(self, text: str) -> str:
         return clients.as_prompt(text, self._clients)

@@ -9,7 +9,7 @@ from datetime import timedelta
 
 from gitmemory.git.commits import trailers, with_trailers
 from gitmemory.git.disk import write_whole
-from gitmemory.git.remote import LEASE_REF, Remote, RemoteTrouble
+from gitmemory.git.remote import Remote, RemoteTrouble
 from gitmemory.git.writing import note_commit
 from gitmemory.runlog.records import CLOCK_SKEW, is_ahead
 from gitmemory.runlog.state import EventKind, Step, Trouble, timestamp
@@ -18,7 +18,7 @@ from gitmemory.runner.workspace import Workspace
 from gitmemory.text.secrets.quick import redact
 
 _LONGEST = timedelta(days=7)  # no run takes so long, so a lease that says so has a wrong date
-_MEND = f"let the remote take pushes to {LEASE_REF}, and run `gitmemory tick`."
+_MEND = "let the remote take pushes under refs/gitmemory/, and run `gitmemory tick`."
 
 
 @contextmanager

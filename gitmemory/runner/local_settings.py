@@ -12,13 +12,13 @@ _COPIES = "settings"  # in the open run's folder
 def copy_local_settings(workspace: Workspace) -> None:
     copies = workspace.state.run_folder / _COPIES
     for path in _untracked_settings(workspace):
-        write_whole(copies / path, (workspace.repository.root / path).read_bytes(), 0o600)
+        write_whole(copies / path, (workspace.repository.top / path).read_bytes(), 0o600)
     copies.mkdir(parents=True, exist_ok=True)
 
 
 def put_back_local_settings(workspace: Workspace, ended: float | None) -> None:
     """One that was changed after the run `ended` is the owner's."""
-    root, copies = workspace.repository.root, workspace.state.run_folder / _COPIES
+    root, copies = workspace.repository.top, workspace.state.run_folder / _COPIES
     copied = [place.relative_to(copies).as_posix() for place in copies.rglob("*") if place.is_file()]
     for path in sorted({*copied, *_untracked_settings(workspace)}) if copies.exists() else ():
         was, now = (place.read_bytes() if place.is_file() else None for place in (copies / path, root / path))
@@ -36,7 +36,8 @@ def put_back_local_settings(workspace: Workspace, ended: float | None) -> None:
 
 
 def _untracked_settings(workspace: Workspace) -> list[str]:
-    root, head = workspace.repository.root, workspace.reopen().head
+    root, head = workspace.repository.top, workspace.reopen().head
     globs = [glob.replace("**", "**/*") for client in CLIENTS.values() for glob in client.settings]
-    places = [place for glob in globs for place in root.glob(glob) if place.is_file() and place.resolve() == place]
+    found = {place for folder in (root, workspace.repository.folder) for glob in globs for place in folder.glob(glob)}
+    places = [place for place in sorted(found) if place.is_file() and place.resolve() == place]
     return [path for place in places if not head.is_file(path := place.relative_to(root).as_posix())]

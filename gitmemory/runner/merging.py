@@ -6,7 +6,7 @@ import posixpath
 from collections.abc import Sequence
 from itertools import chain, count
 
-from gitmemory.base.names import CHARTER_TRAILER, CONFIG_PATH, OVERLAP_VARIABLE, QUARANTINE
+from gitmemory.base.names import CHARTER_TRAILER, OVERLAP_VARIABLE
 from gitmemory.formats.charter import CHARTER
 from gitmemory.formats.merge import merge
 from gitmemory.git.commits import Commit
@@ -28,7 +28,7 @@ def joined(workspace: Workspace, ours: str, theirs: str) -> str:
     settings, layout = workspace.store.sound_config(workspace.store.at(ours)).run, workspace.layout_at(ours)
     policy = "last-write-wins" if settings.overlap == "last-write-wins" else "merge"
     tree, conflicts = workspace.trees.merged(bases, ours, theirs, {OVERLAP_VARIABLE: policy})
-    is_charter = not conflicts.keys().isdisjoint((CONFIG_PATH, *layout.paths(CHARTER)))
+    is_charter = not conflicts.keys().isdisjoint((workspace.store.root.config, *layout.paths(CHARTER)))
     disclosure = {CHARTER_TRAILER: f"both sides changed it, and the policy {policy} chose"} if is_charter else {}
     tree = workspace.trees.edited(tree, _settled(workspace, tree, conflicts, policy))
     kept = "this run's version stands" if policy == "last-write-wins" else "this run's version is in the quarantine"
@@ -93,7 +93,9 @@ def _settled(workspace: Workspace, tree: str, conflicts: Files, policy: str) -> 
 
 def place_in_quarantine(workspace: Workspace, tree: str, path: str) -> str:
     """One that the tree does not have."""
-    first = f"{QUARANTINE}/{posixpath.join(posixpath.dirname(path), shortened(posixpath.basename(path)))}"
+    first = posixpath.join(
+        workspace.store.root.quarantine, posixpath.dirname(path), shortened(posixpath.basename(path))
+    )
     return next(
         each
         for each in chain([first], (f"{first}.{number}" for number in count(2)))

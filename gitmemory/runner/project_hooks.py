@@ -64,7 +64,7 @@ def undo_hooks_edits(workspace: Workspace, ended: float | None = None) -> None:
     """Also for a run that died while a hook had its files. What changed after it `ended` is the owner's."""
     copies = _copies(workspace)
     for copy in filter(Path.is_file, copies.rglob("*")):
-        place = workspace.repository.root / copy.relative_to(copies)
+        place = workspace.repository.top / copy.relative_to(copies)
         is_there = place.is_file()
         if is_there and (filecmp.cmp(copy, place, shallow=False) or (ended and place.stat().st_ctime > ended)):
             continue
@@ -98,7 +98,7 @@ class _Trial:
         trees.write_index(trees.on_disk(head, paths), index)
         command = Command(shlex.join(hook_command(workspace.repository, "pre-commit")), seconds)
         variables = {"GIT_INDEX_FILE": str(index), "PATH": agents_path(), SYNC_VARIABLE: "1"}
-        failure = run_command(command, workspace.repository.root, env=variables).failure  # which may quote a secret
+        failure = run_command(command, workspace.repository.top, env=variables).failure  # which may quote a secret
         undo_hooks_edits(workspace)
         edited = [
             path for path in workspace.repository.unsaved() if path not in self._unsaved and trees.blob(head, path)
@@ -111,7 +111,7 @@ def _copy_unsaved(workspace: Workspace) -> set[str]:
     """Returns all the paths that differ from HEAD. A copy is only in place once it is whole."""
     unsaved, copies = {*workspace.repository.unsaved()}, _copies(workspace)
     for path in unsaved:
-        place = workspace.repository.root / path
+        place = workspace.repository.top / path
         if place.is_file() and not place.is_symlink() and place.stat().st_size <= _LARGEST_COPIED:
             (copies / path).parent.mkdir(parents=True, exist_ok=True)
             try:

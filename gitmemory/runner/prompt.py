@@ -10,6 +10,7 @@ from gitmemory.runner.conversation import earlier_exchanges
 from gitmemory.steering.cron import last_firing
 from gitmemory.steering.schedules import Schedule
 from gitmemory.store.store import Store
+from gitmemory.text.invisible import without_hidden
 from gitmemory.text.secrets.quick import redact
 from gitmemory.text.words import counted, named
 
@@ -31,7 +32,7 @@ def prompt_for(
     if schedule:
         parts.append(f"# Schedule\n{_occasion(schedule, store.now)}")
     parts.append(f"# Task\n{task or _USUAL_TASK}")
-    return "\n\n".join(part.strip() for part in parts if part.strip()) + "\n"
+    return without_hidden("\n\n".join(part.strip() for part in parts if part.strip())) + "\n"
 
 
 def _occasion(schedule: Schedule, now: datetime) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import replace
 
-from gitmemory.base.names import CHARTER_TRAILER, CONFIG_PATH
+from gitmemory.base.names import CHARTER_TRAILER
 from gitmemory.check.unreadable import faults_of_reading
 from gitmemory.git.commits import run_of, trailers
 from gitmemory.git.snapshots import Draft
@@ -47,14 +47,17 @@ def propose_changes(workspace: Workspace, baseline: Baseline) -> Baseline:
     paths = [*runs_edits(workspace, baseline), *baseline.held_back]
     if not (guarded := guarded_changes(store, store.head, store.work_tree, paths)):
         return baseline
-    if CONFIG_PATH in guarded:
-        config = store.work_tree.read(CONFIG_PATH)
-        if config is None or CONFIG_PATH in faults_of_reading(store, Draft({CONFIG_PATH: config}, store.head)):
-            del guarded[CONFIG_PATH]
+    if store.root.config in guarded:
+        config = store.work_tree.read(store.root.config)
+        if config is None or store.root.config in faults_of_reading(
+            store, Draft({store.root.config: config}, store.head)
+        ):
+            del guarded[store.root.config]
     wanted, reasons = trees.on_disk(head, guarded), _reasons(workspace, baseline)
     for path in trees.changes(head, wanted):
         proposal = propose(store, workspace.context.run, wanted, path, guarded[path], reasons.get(path, ""))
-        workspace.rescued(f"The change to {path} is not in force, as {guarded[path]}. It waits as {proposal.path}.")
+        waits_as = proposal.path_in(workspace.store.root)
+        workspace.rescued(f"The change to {path} is not in force, as {guarded[path]}. It waits as {waits_as}.")
     trees.lay(wanted, trees.of(head))
     baseline = replace(
         baseline, held_back={path: why for path, why in baseline.held_back.items() if path not in guarded}

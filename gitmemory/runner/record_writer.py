@@ -9,7 +9,6 @@ from datetime import datetime
 
 from gitmemory.formats.memory import MEMORY
 from gitmemory.git.disk import write_whole
-from gitmemory.git.snapshots import Draft
 from gitmemory.rules.content import without_banned
 from gitmemory.runlog.record_index import indexed_records
 from gitmemory.runlog.records import RunRecord, id_prefix, is_ahead, record_path, record_paths
@@ -34,7 +33,8 @@ def write_record(workspace: Workspace, record: RunRecord, parts: Mapping[str, st
     body = "\n\n".join(f"## {title}\n{text}" for title, text in quotations.items())
     text = replace(record, events=record.events[-_MOST_EVENTS:], body=body).as_text()
     write_whole(
-        workspace.store.work_tree.place(record_path(record.run)), workspace.gate.mask(text).encode(errors="replace")
+        workspace.store.work_tree.place(record_path(workspace.store.root, record.run)),
+        workspace.gate.mask(text).encode(errors="replace"),
     )
 
 
@@ -48,7 +48,7 @@ def quoted(text: str, limit: int) -> str:
 def entry_counts(store: Store, read: str) -> tuple[int, int]:
     """How many entries the memory files have gained and lost since the run read them."""
     paths = store.layout_of(store.head).paths(MEMORY)
-    versions = (store.at(read or None), Draft({path: store.work_tree.read(path) for path in paths}))
+    versions = (store.at(read or None), store.work_tree)
     before, after = (
         {entry.text for path in paths for entry in MEMORY.standing(store.read(path, MEMORY, version))}
         for version in versions
@@ -66,6 +66,6 @@ def prune(store: Store) -> None:
         (record.schedule, is_ahead(record.run, store.now)): path for path, record in read.items() if record.schedule
     }
     for path in old:
-        is_ours = path in read and record_path(read[path].run) == path
+        is_ours = path in read and record_path(store.root, read[path].run) == path
         if is_ours and path not in latest.values() and store.head.read(path) == store.work_tree.read(path):
             store.work_tree.remove(path)

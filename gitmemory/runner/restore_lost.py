@@ -77,7 +77,7 @@ def _bring_back_evidence(workspace: Workspace, writes: Sequence[LoggedWrite]) ->
     gone = {
         write.path: write.after
         for write in writes
-        if is_evidence(write.path) and not store.work_tree.is_file(write.path)
+        if is_evidence(store.root.inner(write.path)) and not store.work_tree.is_file(write.path)
     }
     memory = b"".join(
         store.work_tree.read(path) or b"" for path in workspace.layout_at(workspace.head).paths(MEMORY) if gone

@@ -11,7 +11,6 @@ from typing import NamedTuple
 
 from gitmemory.base.config import Config, did_you_mean
 from gitmemory.base.errors import GitMemoryError, UsageError
-from gitmemory.base.names import CONFIG_PATH
 from gitmemory.beliefs.verify import CheckResult, run_checks
 from gitmemory.git.remote import Remote
 from gitmemory.git.shell import require_posix
@@ -119,6 +118,7 @@ class _Runner:
     def __init__(self, store: Store, request: Request) -> None:
         self.request, self.clock_started = request, time.monotonic()
         self.open = OpenRun(record_writer.new_id(store.now), timestamp(store.now), task=redact(request.task))
+        self.open.root = store.root.folder
         self.open.schedule = request.schedule.name if request.schedule else ""
         self.workspace = Workspace(store, self.open.context)
         self.result = Run(self.open.run, notes=self.workspace.notes)
@@ -139,12 +139,14 @@ class _Runner:
     @contextmanager
     def turn(self, is_patient: bool = True) -> Iterator[None]:
         workspace, state = self.workspace, self.workspace.state
-        with locks.turn(state, is_patient), self._reporting():
+        with locks.turn(state, self.open.root, is_patient), self._reporting():
             self.news += closing.recover(workspace.store)
             make_usable(workspace)
             require_nothing_open(workspace)
             store = workspace.reopen()
-            layout = workspace.layout_at(workspace.head) if store.head.read(CONFIG_PATH) else store.layout
+            layout = (
+                workspace.layout_at(workspace.head) if store.head.read(workspace.store.root.config) else store.layout
+            )
             self.news += arm(store, layout)
             workspace.notes += self.news
             state.close()
@@ -213,7 +215,9 @@ class _Runner:
             raise UsageError(f'the committed config has no delivery "{request.deliver}"{hint}')
         if not request.command and not config.run.command:
             config_in(self.workspace.store.current)  # if that is broken, the command may well be in it
-            raise UsageError(f"no command to run: give one after --, or commit one as [run] command in {CONFIG_PATH}")
+            raise UsageError(
+                f"no command to run: give one after --, or commit one as [run] command in {config.root.config}"
+            )
         return Launch(self.workspace.repository, request.command, config.run.command)
 
     def _work(self, last: ExitStack) -> None:
@@ -245,7 +249,7 @@ class _Runner:
             variables = opened.context._replace(delivery=request.deliver).environment
             variables |= launch.variables() | trace_variables(workspace)
             self.signals, started = last.enter_context(catching_signals()), time.time()
-            root = workspace.repository.root
+            root = workspace.repository.folder
             ending = supervise(
                 workspace.state, launch.command, root, prompt, variables, self._timeout, alive, self.signals
             )

@@ -7,7 +7,6 @@ from dataclasses import replace
 
 from gitmemory.base.errors import ConfigError, FileError
 from gitmemory.base.model import Finding
-from gitmemory.base.names import PAUSE_PATH
 from gitmemory.base.need_kinds import NeedKind
 from gitmemory.beliefs.verify import failing_checks
 from gitmemory.check import changes
@@ -37,7 +36,7 @@ class RunSummary:
 
     @property
     def has_changed_nothing(self) -> bool:
-        return all(map(is_record, self._changed))
+        return all(is_record(self._store.root, path) for path in self._changed)
 
     def scored(self, record: RunRecord) -> RunRecord:
         """The record, with its cost and its place in a streak."""
@@ -78,7 +77,7 @@ def pause_if_due(store: Store, record: RunRecord) -> None:
     most = store.committed_config.run.pause_after
     if most and record.streak and not record.streak % most:
         reason = f"{counted(record.streak, 'run')} in a row failed or changed nothing, and pause_after is {most}\n"
-        write_whole(store.work_tree.place(PAUSE_PATH), reason.encode(), 0o644)
+        write_whole(store.work_tree.place(store.root.pause), reason.encode(), 0o644)
 
 
 def _has_open_item(store: Store) -> bool:

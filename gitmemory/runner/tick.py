@@ -46,7 +46,7 @@ def tick(store: Store, save_only: bool = False) -> Tick:
             run(store.reopened(), Request(task=schedule.prompt, deliver=schedule.deliver or "", schedule=schedule))
         )
     if not runs:
-        notify(store, RunContext(new_id(store.now)))
+        notify(store, RunContext(new_id(store.now), root=store.root.folder))
     return Tick(runs, [*unpushed, *(each.problem for each in schedules(store.reopened()) if each.problem)])
 
 

@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 
 from gitmemory import clients
 from gitmemory.base.globs import fits
-from gitmemory.base.names import CONFIG_PATH, SCHEDULES, is_in_our_folders
+from gitmemory.base.root import roots_among
 from gitmemory.git.snapshots import Committed, Snapshot
 from gitmemory.markdown.front_matter import Page, read_damaged_page
 from gitmemory.steering.cron import fires_within_an_hour
@@ -26,16 +26,18 @@ def guarded_changes(store: Store, before: Committed, after: Snapshot, paths: Col
 
     Nothing does until the set-up is committed.
     """
-    if not before.is_file(CONFIG_PATH):
+    root = store.root
+    if not before.is_file(root.config):
         return {}
     layout = store.layout_of(before)
-    found = {path: schedule_objection(before, after, path) for path in paths if path.startswith(f"{SCHEDULES}/")}
-    others = [path for path in paths if not is_in_our_folders(path) and not layout.role_of(path)]
+    found = {path: schedule_objection(before, after, path) for path in paths if path.startswith(f"{root.schedules}/")}
+    others = [path for path in paths if not root.keeps(path) and not layout.role_of(path)]
     scripts, folders = ({*_scripts(store, before)}, _hooks_folders(store)) if others else (set(), ())
     for path in others:
-        if path == CONFIG_PATH:
+        names = (path, root.inner(path))  # a client reads its settings in the root, and in the folders above it
+        if roots_among([path]):  # a new one would take a folder out of this root
             found[path] = "it holds the agent's limits"
-        elif client := next((client for client in clients.CLIENTS.values() if client.is_setting(path)), None):
+        elif client := next((each for each in clients.CLIENTS.values() if any(map(each.is_setting, names))), None):
             found[path] = f"it says what {client.title} may do"
         elif path in scripts:
             found[path] = "a command in the config uses it"
@@ -48,8 +50,8 @@ def guarded_changes(store: Store, before: Committed, after: Snapshot, paths: Col
 
 def schedule_objection(before: Snapshot, after: Snapshot, path: str) -> str:
     """Why an agent may not give a schedule this version by itself; or ""."""
-    others = [*map(schedule_path, schedule_names(after))]
-    if path in map(schedule_path, schedule_names(before)) and _page(before, path).get("by") != "agent":
+    earlier, others = ([schedule_path(each.root, name) for name in schedule_names(each)] for each in (before, after))
+    if path in earlier and _page(before, path).get("by") != "agent":
         return "it is the owner's schedule"
     if path not in others:
         return ""
@@ -81,13 +83,13 @@ def _scripts(store: Store, before: Committed) -> Iterator[str]:
         words = clients.words_of(line)
         is_interpreted = PurePosixPath(clients.program_of(line)).name in _INTERPRETERS
         named = words if clients.started_by(line) else words[: 1 + is_interpreted]
-        paths = (os.path.normpath(word.rpartition("=")[2] or ".") for word in named)
+        paths = (os.path.normpath(PurePosixPath(store.root.folder, word.rpartition("=")[2])) for word in named)
         yield from (path for path in paths if not path.startswith("/") and before.is_file(path))
 
 
 def _hooks_folders(store: Store) -> tuple[str, ...]:
     """The hooks folders in the work tree, each with a slash at its end."""
-    root = store.repository.root
+    root = store.repository.top
     listed = store.repository.maybe("config", "--type=path", "--get-all", "core.hooksPath") or ""
     places = [(root / line).resolve() for line in listed.splitlines()]
     return tuple(f"{place.relative_to(root).as_posix()}/" for place in places if place.is_relative_to(root))

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from gitmemory.base.names import PAUSE_PATH
 from gitmemory.git.commits import commits
 from gitmemory.git.remote import Remote
 from gitmemory.ledger.budget import budget, in_words
@@ -38,13 +37,13 @@ def shared_pause(store: Store, remote: Remote | None) -> Pause | None:
     if (
         remote
         and (tip := store.repository.find(remote.tracking))
-        and store.at(tip).entry(PAUSE_PATH) != side.entry(PAUSE_PATH)
+        and store.at(tip).entry(store.root.pause) != side.entry(store.root.pause)
     ):
         base = store.at(side.commit and store.repository.merge_base([side.commit, tip]))
-        side = store.at(tip) if base.entry(PAUSE_PATH) == side.entry(PAUSE_PATH) else side
-    if not side.commit or (data := side.read(PAUSE_PATH)) is None:
+        side = store.at(tip) if base.entry(store.root.pause) == side.entry(store.root.pause) else side
+    if not side.commit or (data := side.read(store.root.pause)) is None:
         return None
-    (made,) = commits(store.repository, "-1", side.commit, "--", PAUSE_PATH, messages=False)
+    (made,) = commits(store.repository, "-1", side.commit, "--", store.root.pause, messages=False)
     return Pause(decode_old(data).strip(), made.date, is_everywhere=True)
 
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from gitmemory.base.errors import RepositoryError, UsageError
-from gitmemory.base.names import PAUSE_PATH
 from gitmemory.git.commits import with_trailers
 from gitmemory.git.disk import write_lock
 from gitmemory.git.remote import Remote, RemoteTrouble
@@ -58,9 +57,9 @@ def _publish(store: Store, remote: Remote, content: bytes | None) -> bool | None
     for _ in range(_ATTEMPTS):
         if not (theirs := remote.fetch()):
             return None
-        if store.at(theirs).read(PAUSE_PATH) == content:
+        if store.at(theirs).read(store.root.pause) == content:
             return False
-        made = owners_commit(store.objects, theirs, {PAUSE_PATH: content}, _message(store, content))
+        made = owners_commit(store.objects, theirs, {store.root.pause: content}, _message(store, content))
         if remote.push(made, theirs):
             if not LocalState(store.repository).open_run():  # if git will not, the next pull brings it
                 store.repository.attempt(*WITHOUT_HOOKS, "merge", "--ff-only", "--no-autostash", "--quiet", made)
@@ -72,11 +71,13 @@ def _lift_here(store: Store) -> None:
     """Lift a pause that was committed here and never pushed."""
     repository = store.repository
     with write_lock(repository):
-        while not (made := commit_files(store.objects, repository.head(), {PAUSE_PATH: None}, _message(store, None))):
+        while not (
+            made := commit_files(store.objects, repository.head(), {store.root.pause: None}, _message(store, None))
+        ):
             continue
         if not repository.is_bare:
-            store.work_tree.place(PAUSE_PATH).unlink(missing_ok=True)
-            set_index(repository, made, [PAUSE_PATH])
+            store.work_tree.place(store.root.pause).unlink(missing_ok=True)
+            set_index(repository, made, [store.root.pause])
 
 
 def _message(store: Store, content: bytes | None) -> str:

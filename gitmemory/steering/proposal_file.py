@@ -10,6 +10,7 @@ import os
 from typing import NamedTuple
 
 from gitmemory.base.names import PROPOSALS
+from gitmemory.base.root import Root
 from gitmemory.git.snapshots import Snapshot
 from gitmemory.text.words import one_line
 
@@ -30,9 +31,8 @@ class Proposal(NamedTuple):
         content = "\0".join([self.run, self.time, self.file, self.patch.replace("\r", "")])
         return hashlib.sha256(os.fsencode(content)).hexdigest()[:8]
 
-    @property
-    def path(self) -> str:
-        return f"{PROPOSALS}/{self.id}.diff"
+    def path_in(self, root: Root) -> str:
+        return root.path(f"{PROPOSALS}/{self.id}.diff")
 
     @property
     def changed_lines(self) -> list[str]:
@@ -49,10 +49,11 @@ class Proposal(NamedTuple):
 
 def proposals_in(snapshot: Snapshot) -> list[Proposal]:
     """Oldest first. A file that was edited no longer has its id for a name, and is none."""
-    paths = [f"{PROPOSALS}/{name}" for name in snapshot.names(PROPOSALS)]
+    folder = snapshot.root.path(PROPOSALS)
+    paths = [f"{folder}/{name}" for name in snapshot.names(folder)]
     read = {path: _parsed(os.fsdecode(snapshot.read(path) or b"")) for path in paths}
     return sorted(
-        (proposal for path, proposal in read.items() if proposal.path == path),
+        (proposal for path, proposal in read.items() if proposal.path_in(snapshot.root) == path),
         key=lambda proposal: (proposal.time, proposal.file),
     )
 

@@ -16,5 +16,5 @@ def propose(store: Store, run: str, tree: str, path: str, why: str, reason: str 
     if waiting := next((proposal for proposal in open_proposals(store) if proposal.patch == patch), None):
         return waiting
     proposal = Proposal(run, timestamp(store.now), why, reason, path, patch)
-    write_whole(store.work_tree.place(proposal.path), proposal.as_bytes(), 0o644)
+    write_whole(store.work_tree.place(proposal.path_in(store.root)), proposal.as_bytes(), 0o644)
     return proposal

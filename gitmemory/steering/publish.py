@@ -32,7 +32,7 @@ def publish(store: Store, paths: Sequence[str]) -> str:
             head = repository.head() or ""
             tree = trees.on_disk(head, paths)
             for path in sorted({*paths} - trees.changes(head, tree).keys()):
-                is_there = os.path.lexists(repository.root / path)
+                is_there = os.path.lexists(repository.top / path)
                 why = (
                     "is committed as it is" if trees.blob(head, path) else "is no file" if is_there else "is not there"
                 )

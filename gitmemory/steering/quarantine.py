@@ -7,19 +7,18 @@ import os
 from pathlib import Path
 
 from gitmemory.base.errors import UsageError
-from gitmemory.base.names import CONFIG_PATH, QUARANTINE
 from gitmemory.git.disk import shortened, write_lock
 from gitmemory.store.store import Store
 
 
 def quarantine(store: Store, path: str) -> str:
     """Returns where it now is."""
-    root = store.repository.root
+    root = store.repository.top
     source = root / path
-    needed = [root / each for each in (*store.layout.paths(), CONFIG_PATH, ".git", QUARANTINE)]
+    needed = [root / each for each in (*store.layout.paths(), store.root.config, ".git", store.root.quarantine)]
     if not os.path.lexists(source):
         raise UsageError(f"there is no file {path}")
-    if any(place.is_relative_to(source) for place in needed) or path.split("/")[0] in (".git", QUARANTINE):
+    if any(place.is_relative_to(source) for place in needed) or path.startswith((".git/", f"{store.root.quarantine}/")):
         raise UsageError(f"{path} cannot be quarantined: it is a memory file, the config, git's own, or there already")
     with write_lock(store.repository):
         target = free_place(store, path)
@@ -33,6 +32,8 @@ def quarantine(store: Store, path: str) -> str:
 
 def free_place(store: Store, path: str) -> Path:
     """A place in the quarantine that overwrites nothing."""
-    first = store.work_tree.place(f"{QUARANTINE}/{path}/..") / shortened(Path(path).name)
+    first = store.work_tree.place(f"{store.root.quarantine}/{store.root.inner(path) or path}/..") / shortened(
+        Path(path).name
+    )
     places = itertools.chain([first], (first.with_name(f"{first.name}.{number}") for number in itertools.count(2)))
     return next(place for place in places if not os.path.lexists(place))

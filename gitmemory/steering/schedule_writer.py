@@ -36,17 +36,19 @@ def add(
     fields |= {"by": "agent" if as_agent or store.context.is_in_run else "owner", "created": timestamp(store.now)}
     text = write_page({key: value for key, value in fields.items() if value}, required(prompt, "the prompt"))
     schedule = read_schedule(store, name, read_page(text, name), None)
-    findings = judge(changes.of_draft(store, schedule_path(name), NO_ROLE, None, Document(text)))
+    findings = judge(changes.of_draft(store, schedule_path(store.root, name), NO_ROLE, None, Document(text)))
     if errors_in(findings):
         refusal = Refused(findings, redact(prompt))
-        log_write(store, schedule_path(name), words=refusal.text, refusal=str(refusal))
+        log_write(store, schedule_path(store.root, name), words=refusal.text, refusal=str(refusal))
         raise refusal
     with write_lock(store.repository):
-        if store.work_tree.spelled(schedule_path(name)):
+        if store.work_tree.spelled(schedule_path(store.root, name)):
             raise UsageError(f'there is a schedule "{name}" already')
-        if schedule.by == "agent" and any(each.file == schedule_path(name) for each in open_proposals(store)):
+        if schedule.by == "agent" and any(
+            each.file == schedule_path(store.root, name) for each in open_proposals(store)
+        ):
             raise UsageError(f'a schedule "{name}" is waiting for the owner already')
-        path, data = schedule_path(name), text.encode(errors="replace")
+        path, data = schedule_path(store.root, name), text.encode(errors="replace")
         why = schedule.by == "agent" and schedule_objection(store.current, Draft({path: data}, store.current), path)
         if why:
             trees = Trees(store.objects)
@@ -61,8 +63,12 @@ def remove(store: Store, name: str, as_agent: bool) -> Schedule:
     known = {schedule.name: schedule for schedule in schedules(store)}
     if name not in known:
         raise UsageError(f'there is no schedule "{name}"{did_you_mean(name, known)}')
-    versions = [data for each in (store.work_tree, store.head) if (data := each.read(schedule_path(name))) is not None]
+    versions = [
+        data
+        for each in (store.work_tree, store.head)
+        if (data := each.read(schedule_path(store.root, name))) is not None
+    ]
     if (as_agent or store.context.is_in_run) and any(read_damaged_page(data).get("by") != "agent" for data in versions):
         raise UsageError(f'"{name}" is the owner\'s schedule, and only the owner removes it')
-    store.work_tree.remove(schedule_path(name))
+    store.work_tree.remove(schedule_path(store.root, name))
     return known[name]

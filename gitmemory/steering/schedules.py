@@ -7,7 +7,7 @@ from datetime import UTC, datetime, timedelta
 
 from gitmemory.base.config import did_you_mean
 from gitmemory.base.errors import ConfigError, GitMemoryError
-from gitmemory.base.names import SCHEDULES
+from gitmemory.base.root import Root
 from gitmemory.git.commits import commits
 from gitmemory.git.snapshots import Snapshot
 from gitmemory.markdown.front_matter import Page, read_page
@@ -46,7 +46,8 @@ def schedules(store: Store) -> list[Schedule]:
     for name in names:
         try:
             page = read_page(
-                decode(store.current.read(schedule_path(name)) or b"", schedule_path(name)), schedule_path(name)
+                decode(store.current.read(schedule_path(store.root, name)) or b"", schedule_path(store.root, name)),
+                schedule_path(store.root, name),
             )
             found.append(read_schedule(store, name, page, last_runs.get(name)))
         except GitMemoryError as error:
@@ -64,19 +65,23 @@ def due(store: Store) -> list[Schedule]:
 
 
 def schedule_names(snapshot: Snapshot) -> list[str]:
-    return [name[:-3] for name in snapshot.names(SCHEDULES) if name.endswith(".md") and name.lower() != "readme.md"]
+    return [
+        name[:-3]
+        for name in snapshot.names(snapshot.root.schedules)
+        if name.endswith(".md") and name.lower() != "readme.md"
+    ]
 
 
 def prompt_of(page: Page) -> str:
     return page.body or page.get("prompt")
 
 
-def schedule_path(name: str) -> str:
-    return f"{SCHEDULES}/{name}.md"
+def schedule_path(root: Root, name: str) -> str:
+    return f"{root.schedules}/{name}.md"
 
 
 def read_schedule(store: Store, name: str, page: Page, last_run: datetime | None) -> Schedule:
-    path, deliveries = schedule_path(name), store.committed_config.deliveries
+    path, deliveries = schedule_path(store.root, name), store.committed_config.deliveries
     for key in sorted(page.fields.keys() - {*_FIELDS}):
         hint = "; a schedule can name no command" if key in ("command", "run", "cmd") else did_you_mean(key, _FIELDS)
         raise ConfigError(f'{path}: unknown key "{key}"{hint}')

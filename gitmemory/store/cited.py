@@ -11,7 +11,7 @@ from functools import cached_property
 from pathlib import PurePosixPath
 
 from gitmemory.base.errors import ConfigError, FileError
-from gitmemory.base.names import RUN_TRAILER, RUNS, is_evidence
+from gitmemory.base.names import RUN_TRAILER, is_evidence
 from gitmemory.formats.directives import DIRECTIVES, read_directives
 from gitmemory.formats.ledger.model import Book, balances
 from gitmemory.formats.ledger.reading import read_book
@@ -65,9 +65,9 @@ class CitedIn:
         name = reference.name
         path = next(self._places(name, citing), None)
         if not path:
-            return Opened(name, fault=self._absence(name) if reference.is_ours else "")
+            return Opened(name, fault=self._absence(self._store.root.path(name)) if reference.is_ours else "")
         data = self._snapshot.read(path)
-        if is_evidence(path) and name_for(data or b"") != path:
+        if is_evidence(stored := self._store.root.inner(path)) and name_for(data or b"") != stored:
             return Opened(name, fault=f"{name} was changed after it was stored")
         if path == self._layout.primary(LEDGER):
             return Opened(name, Numbers(_with_sums(self._book)), is_whole=not self._book.transactions)
@@ -78,9 +78,9 @@ class CitedIn:
         return Opened(name)
 
     def _places(self, name: str, citing: str) -> Iterator[str]:
-        """From the top, from the citing file's folder, or else the one file whose path ends so."""
+        """From the root, from the top, from the citing file's folder, or else the one file whose path ends so."""
         snapshot = self._snapshot
-        for path in dict.fromkeys((name, posixpath.join(posixpath.dirname(citing), name))):
+        for path in dict.fromkeys((snapshot.root.path(name), name, posixpath.join(posixpath.dirname(citing), name))):
             yield from filter(None, [snapshot.locate(path)])
         if not (is_evidence(name)):
             yield from snapshot.matching(f"**/{name}")
@@ -93,7 +93,7 @@ class CitedIn:
             return ""
         if not repository.is_bare:
             is_outside_checkout = tree is not self._snapshot and tree.is_file(name) and name not in repository.unsaved()
-            if is_outside_checkout or (repository.ignores(name) and not is_evidence(name)):
+            if is_outside_checkout or (repository.ignores(name) and not is_evidence(store.root.inner(name))):
                 return ""
             if isinstance(self._snapshot, Staged) and store.work_tree.is_file(name):
                 return f"{name} is on the disk, but was never given to `git add`"
@@ -136,7 +136,7 @@ class CitedIn:
     def _run(self, name: str) -> Opened:
         """A run that is still open has no record yet, and an old one's was pruned."""
         store, title = self._store, f"run {name}"
-        if (data := self._snapshot.read(f"{RUNS}/{name}.md")) is not None:
+        if (data := self._snapshot.read(f"{store.root.runs}/{name}.md")) is not None:
             return Opened(title, Numbers(decode_old(data)))
         if name == store.context.run or store.repository.is_shallow:
             return Opened(title)

@@ -6,20 +6,24 @@ import posixpath
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from gitmemory.base.config import USUAL_CAPS, Config, Paths
+from gitmemory.base.config import NO_CONFIG, USUAL_CAPS, Config, Paths
 from gitmemory.base.globs import fits, is_glob
 from gitmemory.base.model import Limit
-from gitmemory.base.names import CONFIG_PATH, USUAL_PATHS, is_in_our_folders
+from gitmemory.base.names import DATA_ENDINGS, USUAL_PATHS
+from gitmemory.base.root import Root
 from gitmemory.formats import ROLES
 from gitmemory.formats.charter import CHARTER
+from gitmemory.formats.data import DATA
 from gitmemory.formats.memory import MEMORY
-from gitmemory.formats.notes import NOTES, is_note
+from gitmemory.formats.notes import NOTES, is_note, is_ours
 from gitmemory.formats.role import Role
 from gitmemory.git.snapshots import Snapshot
 from gitmemory.markdown.imports import imports_in
 from gitmemory.markdown.limits import decode_old
+from gitmemory.store.elsewhere import folders_with_marks
 from gitmemory.store.other_tools import Tool, recognised
 
 _IMPORT_HOPS = 5  # the most that any client follows
@@ -39,11 +43,12 @@ class Layout:
     found: frozenset[str]  # the homes that no setting names: they were recognised, imported or matched by a glob
     note_globs: tuple[str, ...]
     tools: tuple[Tool, ...]
+    root: Root
 
     @classmethod
     def of(cls, snapshot: Snapshot, config: Config) -> Layout:
         """A path has one role. A name comes before a glob, the charter after the other roles, and imports last."""
-        tools = recognised(snapshot)
+        tools = _tools(snapshot, config)
         wanted = {
             role: _wanted(snapshot, config, tools, role)
             for role in sorted(ROLES.values(), key=lambda each: each is CHARTER)
@@ -53,7 +58,8 @@ class Layout:
         def take(role: Role, names: Iterable[str]) -> None:
             for name in names:
                 path = snapshot.locate(name) or name
-                homes.setdefault(path, Home(role, name, path))
+                is_data = role is MEMORY and path.endswith(DATA_ENDINGS)
+                homes.setdefault(path, Home(DATA if is_data else role, name, path))
 
         for role, (named, _) in wanted.items():
             take(role, named)
@@ -64,8 +70,9 @@ class Layout:
         charters = [path for path, home in homes.items() if home.role is CHARTER]
         take(CHARTER, with_imports(snapshot, *charters, but=homes.keys() - {*charters}))
         notes = config.files.get(NOTES.name, Paths(globs=tuple(glob for tool in tools for glob in tool.notes)))
-        in_order = tuple(home for role in ROLES.values() for home in homes.values() if home.role is role)
-        return cls(in_order, frozenset(homes.keys() - named_paths), tuple(dict.fromkeys(notes.globs)), tuple(tools))
+        in_order = tuple(home for role in (*ROLES.values(), DATA) for home in homes.values() if home.role is role)
+        found, globs = frozenset(homes.keys() - named_paths), tuple(dict.fromkeys(notes.globs))
+        return cls(in_order, found, globs, tuple(tools), snapshot.root)
 
     @property
     def is_another_tools(self) -> bool:
@@ -83,7 +90,7 @@ class Layout:
     def role_of(self, path: str) -> Role | None:
         if role := next((home.role for home in self.homes if home.path == path), None):
             return role
-        return NOTES if is_note(path, self.note_globs) else None
+        return NOTES if is_note(path, self.note_globs, self.root) else None
 
     def is_note(self, path: str) -> bool:
         return self.role_of(path) is NOTES
@@ -93,9 +100,8 @@ class Layout:
         return path not in self.found and path in self.paths()
 
     def notes(self, snapshot: Snapshot) -> list[str]:
-        taken = {*self.paths(), CONFIG_PATH}
         fitting = {path for glob in self.note_globs for path in snapshot.matching(glob)}
-        return sorted(path for path in fitting - taken if not is_in_our_folders(path))
+        return sorted(path for path in fitting - {*self.paths()} if not is_ours(path, self.root))
 
     def limits(self, path: str) -> list[Limit]:
         """The limits of the tool whose layout gave the file its role."""
@@ -121,11 +127,11 @@ class Layout:
         name = re.sub(r"(?i)\bto[-_ ]?do", "todo", posixpath.basename(path))
         words = {word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name)}
         suggested = (role for role in ROLES.values() if words.intersection(role.cues))
-        return self.role_of(path) or next(suggested, MEMORY)
+        return self.role_of(path) or (DATA if path.endswith(DATA_ENDINGS) else next(suggested, MEMORY))
 
     def is_guarded(self, path: str) -> bool:
         """Whether any rule judges a change to this path."""
-        return path == CONFIG_PATH or is_in_our_folders(path) or self.role_of(path) is not None
+        return is_ours(path, self.root) or self.role_of(path) is not None
 
     def unsearched(self) -> set[str]:
         """The files that `search` and `log` leave out unless they are named."""
@@ -138,11 +144,17 @@ class Layout:
         return {home.path: home.role for home in self.homes}
 
 
+def is_borrowed(layout: Layout, config: Config) -> bool:
+    """Whether the memory was adopted as another tool or its owner laid it out. Our own files then wait for an entry."""
+    return layout.is_another_tools or (not config.strict and MEMORY.name in config.files)
+
+
 def usual_files(*snapshots: Snapshot) -> dict[str, str]:
     """Where each role's file is when no config says: under a usual name in the first snapshot that has one."""
+    usual = {name: [*map(snapshots[0].root.path, paths)] for name, paths in USUAL_PATHS.items()}
     return {
         name: next((path for snapshot in snapshots for path in paths if snapshot.spelled(path)), paths[0])
-        for name, paths in USUAL_PATHS.items()
+        for name, paths in usual.items()
     }
 
 
@@ -155,10 +167,14 @@ def files_in(snapshot: Snapshot, patterns: Iterable[str]) -> list[str]:
 
 
 def recognised_patterns(snapshot: Snapshot, tools: Sequence[Tool], role: Role) -> list[str]:
-    """Charters add up. Any other role is given by the first layout that has a file for it."""
+    """Charters add up, and so do the memories of several folders. Else the first layout that has a file gives it."""
     if role is CHARTER and tools:
-        return [*(each for tool in tools for each in tool.charter), *USUAL_PATHS[CHARTER.name]]
-    return next(([*each] for tool in tools if files_in(snapshot, each := tool.patterns(role.name))), [])
+        return [*(each for tool in tools for each in tool.charter), *map(snapshot.root.path, USUAL_PATHS[CHARTER.name])]
+    firsts: dict[str, Sequence[str]] = {}
+    for tool in tools:
+        if files_in(snapshot, patterns := tool.patterns(role.name)):
+            firsts.setdefault(tool.folder if role.may_be_many else "", patterns)
+    return [pattern for patterns in firsts.values() for pattern in patterns]
 
 
 def with_imports(snapshot: Snapshot, *paths: str, but: Collection[str] = ()) -> list[str]:
@@ -169,6 +185,25 @@ def with_imports(snapshot: Snapshot, *paths: str, but: Collection[str] = ()) -> 
         fresh = [path for path in imported if path not in found and path not in but]
         found += fresh
     return found
+
+
+def _tools(snapshot: Snapshot, config: Config) -> list[Tool]:
+    """The layouts at the root and, if those keep no memory, in any folder below. A config has named its folders."""
+    root = snapshot.root
+    tools = recognised(snapshot, root.folder)
+    if any(tool.has_memory for tool in tools) or snapshot.spelled(config.defaults[MEMORY.name]):
+        return tools
+    if config.format == NO_CONFIG:
+        folders = folders_with_marks(snapshot.repository)
+    else:
+        paths = (path for each in config.files.values() for path in (*each.named, *each.globs))
+        above = {str(folder) for path in paths for folder in PurePosixPath(path).parents[:-1]}
+        folders = sorted(folder for folder in above if root.inner(folder) and not is_glob(folder))
+    found: list[Tool] = []
+    for folder in folders:
+        if not any(Root(tool.folder).inner(folder) for tool in found):  # else it is a part of that layout
+            found += [tool for tool in recognised(snapshot, folder) if tool.has_memory]
+    return tools + found
 
 
 def _wanted(snapshot: Snapshot, config: Config, tools: Sequence[Tool], role: Role) -> Paths:
@@ -187,5 +222,5 @@ def _imported(snapshot: Snapshot, path: str) -> Iterator[str]:
     text = decode_old(snapshot.read(path) or b"") if snapshot.is_file(path) else ""
     for written in imports_in(text):
         target = posixpath.normpath(posixpath.join(posixpath.dirname(path), written))
-        if (found := snapshot.locate(target)) and found != CONFIG_PATH and snapshot.is_file(found):
+        if (found := snapshot.locate(target)) and found != snapshot.root.config and snapshot.is_file(found):
             yield found

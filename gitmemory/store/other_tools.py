@@ -4,21 +4,22 @@ from __future__ import annotations
 
 import posixpath
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from itertools import islice
 
-from gitmemory.base.globs import name_fits
+from gitmemory.base.globs import name_fits, within
 from gitmemory.base.model import Limit
-from gitmemory.base.names import FOLDERS, USUAL_PATHS
+from gitmemory.base.names import DATA_ENDINGS, FOLDERS, USUAL_PATHS
+from gitmemory.base.root import Root
 from gitmemory.formats.notes import day_of_note
-from gitmemory.git.snapshots import Snapshot
+from gitmemory.git.snapshots import Snapshot, Within
 from gitmemory.markdown.blocks import BULLET
 from gitmemory.markdown.hidden import front_matter_span, is_divided
 from gitmemory.markdown.limits import decode_old
 from gitmemory.text.patterns import regex
 
-_LINK = regex(r"\]\(<?(?:\./)?([^/)#>]+\.md)[)#>]")
+SIBLING_LINK = regex(r"\]\(<?(?:\./)?([^/)#>]+\.md)[)#>]")
 _SAMPLED = 12  # folders, in which one file each is looked at for front matter
 
 
@@ -34,6 +35,25 @@ class Tool:
     limits: Sequence[Limit] = ()
     divides: bool = False  # whether a lone "§" line must stand between the entries of its memory
     hidden_by: Mapping[str, str] = field(default_factory=dict)  # a file of ours, and what it would hide
+    has_index: bool = False  # whether only the notes that its memory links to are ever loaded
+    folder: str = ""  # where it lies
+
+    def under(self, folder: str) -> Tool:
+        """With its paths from the top."""
+
+        def moved(patterns: Sequence[str]) -> tuple[str, ...]:
+            return tuple(within(folder, pattern) for pattern in patterns)
+
+        return replace(
+            self,
+            charter=moved(self.charter),
+            memory=moved(self.memory),
+            todo=moved(self.todo),
+            notes=moved(self.notes),
+            limits=[limit._replace(globs=moved(limit.globs)) for limit in self.limits],
+            hidden_by={within(folder, path): hidden for path, hidden in self.hidden_by.items()},
+            folder=folder,
+        )
 
     @property
     def has_memory(self) -> bool:
@@ -44,10 +64,11 @@ class Tool:
         return {"charter": self.charter, "memory": self.memory, "todo": self.todo, "notes": self.notes}.get(role, ())
 
 
-@lru_cache(maxsize=16)
-def recognised(tree: Snapshot) -> list[Tool]:
-    """The more particular layouts come first."""
-    return [tool for find in _LAYOUTS if (tool := find(tree))]
+@lru_cache(maxsize=64)
+def recognised(tree: Snapshot, folder: str) -> list[Tool]:
+    """The layouts that lie in one folder, the more particular first."""
+    inside = Within(tree, Root(folder)) if folder else tree
+    return [tool.under(folder) for find in _LAYOUTS if (tool := find(inside))]
 
 
 def _letta(tree: Snapshot) -> Tool | None:
@@ -110,11 +131,44 @@ def _memory_bank(tree: Snapshot) -> Tool | None:
 def _auto_memory(tree: Snapshot) -> Tool | None:
     for index in USUAL_PATHS["memory"]:
         text, folder = _text(tree, index), posixpath.dirname(index)
-        listed = [_LINK.findall(line) for line in text.split("\n") if BULLET.match(line)] if ".md" in text else []
+        listed = (
+            [SIBLING_LINK.findall(line) for line in text.split("\n") if BULLET.match(line)] if ".md" in text else []
+        )
         linked = [posixpath.join(folder, links[0]) for links in listed if links]
         if 2 * len(linked) > len(listed) and _has(tree, *linked):
-            limits = [Limit("Claude Code", (index,), 200, "lines"), Limit("Claude Code", (index,), 25_000, "bytes")]
-            return Tool("auto memory", (), [index], notes=[posixpath.join(folder, "*.md")], limits=limits)
+            notes = [posixpath.join(folder, "*.md")]
+            return Tool("auto memory", (), [index], notes=notes, limits=_index_limits(index), has_index=True)
+    return None
+
+
+def _subagents(tree: Snapshot) -> Tool | None:
+    if not _has(tree, ".claude/agent-memory"):
+        return None
+    index, notes = ".claude/agent-memory/*/MEMORY.md", [".claude/agent-memory/**/*.md"]
+    return Tool("Claude Code's subagents", (), [index], notes=notes, limits=_index_limits(index), has_index=True)
+
+
+def _index_limits(index: str) -> list[Limit]:
+    return [Limit("Claude Code", (index,), 200, "lines"), Limit("Claude Code", (index,), 25_000, "bytes")]
+
+
+def _serena(tree: Snapshot) -> Tool | None:
+    return Tool("Serena", (), [".serena/memories/**/*.md"]) if _has(tree, ".serena/memories") else None
+
+
+def _squad(tree: Snapshot) -> Tool | None:
+    for folder in (".squad", ".ai-team"):
+        if _has(tree, f"{folder}/decisions.md", f"{folder}/agents"):
+            memory = [f"{folder}/decisions.md", f"{folder}/agents/*/history.md"]
+            notes = [f"{folder}/{each}.md" for each in ("decisions*/**/*", "*archive*", "agents/*/history-*", "log/*")]
+            return Tool("Squad", [f"{folder}/agents/*/charter.md"], memory, notes=notes)
+    return None
+
+
+def _data_file(tree: Snapshot) -> Tool | None:
+    names = [f"memory{ending}" for ending in DATA_ENDINGS]
+    if _has(tree, *names) and not _has(tree, *USUAL_PATHS["memory"]):
+        return Tool("a memory in JSON or YAML", (), names)
     return None
 
 
@@ -158,7 +212,7 @@ def _claude_code(tree: Snapshot) -> Tool | None:
 def _codex(tree: Snapshot) -> Tool | None:
     charter = ("AGENTS.override.md", "AGENTS.md")
     limit = Limit("Codex", charter, 32 * 2**10, "bytes", "cuts them off", is_total=True)
-    return Tool("Codex", charter, limits=[limit]) if _has(tree, charter[0]) else None
+    return Tool("Codex", charter, limits=[limit]) if _has(tree, charter[0], ".codex/hooks.json") else None
 
 
 def _gemini(tree: Snapshot) -> Tool | None:
@@ -172,9 +226,13 @@ _LAYOUTS: tuple[Callable[[Snapshot], Tool | None], ...] = (
     _openclaw,
     _memory_bank,
     _auto_memory,
+    _subagents,
+    _serena,
+    _squad,
     _ralph,
     _basic_memory,
     _memory_folder,
+    _data_file,
     _claude_code,
     _codex,
     _gemini,

@@ -15,11 +15,11 @@ from gitmemory.base.config import NO_CONFIG, Config, parse_config
 from gitmemory.base.context import RunContext
 from gitmemory.base.errors import ConfigError, UsageError
 from gitmemory.base.model import Progress
-from gitmemory.base.names import CONFIG_PATH
+from gitmemory.base.root import Root
 from gitmemory.formats.ledger.role import LEDGER
 from gitmemory.formats.notes import NOTES
 from gitmemory.formats.role import Role
-from gitmemory.git.commits import is_signed_by, touching
+from gitmemory.git.commits import Commit, is_signed_by, touching
 from gitmemory.git.objects import Objects
 from gitmemory.git.repository import Repository
 from gitmemory.git.snapshots import Committed, Snapshot, WorkTree
@@ -39,19 +39,19 @@ Clock = Callable[[], datetime]
 
 def config_in(snapshot: Snapshot) -> Config:
     """The snapshot's own config. Without one, the files are looked for under their usual names."""
-    data = snapshot.read(CONFIG_PATH)
-    if data is not None:
-        return _parsed(data)
-    if snapshot.link(CONFIG_PATH):
-        raise ConfigError(f"{CONFIG_PATH} is a symbolic link; put a regular file there")
-    return Config(format=NO_CONFIG, defaults=usual_files(snapshot))
+    root = snapshot.root
+    if (data := snapshot.read(root.config)) is not None:
+        return _parsed(data, root)
+    if snapshot.link(root.config):
+        raise ConfigError(f"{root.config} is a symbolic link; put a regular file there")
+    return Config(format=NO_CONFIG, defaults=usual_files(snapshot), root=root)
 
 
 class Store:
     """What it reads, it reads once. After a write or a commit, go on with `reopened()`."""
 
     def __init__(self, repository: Repository, clock: Clock | None = None, progress: Progress | None = None) -> None:
-        self.repository, self.progress = repository, progress
+        self.repository, self.progress, self.root = repository, progress, repository.root
         self.clock: Clock = clock or datetime.now
         self.context = RunContext.inherited()
         self.objects = Objects(repository)
@@ -65,6 +65,21 @@ class Store:
         store.objects, store.at = self.objects, self.at  # commits never change
         store.context, store._layouts, store._row_cache = self.context, self._layouts, self._row_cache
         return store
+
+    def with_root(self, root: Root) -> Store:
+        """Another memory of the same repository."""
+        return self if root == self.root else Store(self.repository.with_root(root), self.clock, self.progress)
+
+    @property
+    def is_adopted(self) -> bool:
+        """Whether the config is committed."""
+        return self.head.is_file(self.root.config)
+
+    def judging_config(self, commit: Commit) -> Config | None:
+        """The first parent's that has one, or else the commit's own, as it is adopting. None before the adoption."""
+        snapshots = map(self.at, (*commit.parents, commit.id))
+        adopted = next((snapshot for snapshot in snapshots if snapshot.entry(self.root.config)[0]), None)
+        return self.sound_config(adopted) if adopted else None
 
     @property
     def now(self) -> datetime:
@@ -117,16 +132,16 @@ class Store:
     @property
     def policy(self) -> Config:
         """The settings that the next commit will be held to."""
-        return self.committed_config if self.head.entry(CONFIG_PATH)[0] else self.config
+        return self.committed_config if self.head.entry(self.root.config)[0] else self.config
 
     def sound_config(self, snapshot: Committed) -> Config:
         """A commit's config or, if that is broken, its nearest sound ancestor's."""
-        for candidate in self.versions_of(snapshot, CONFIG_PATH):
+        for candidate in self.versions_of(snapshot, self.root.config):
             try:
                 return config_in(candidate)
             except ConfigError:
                 continue
-        return Config()
+        return Config().under(self.root)
 
     def versions_of(self, snapshot: Committed, path: str) -> Iterator[Committed]:
         """The snapshot, and then each earlier one in which the file was different."""
@@ -146,16 +161,16 @@ class Store:
 
     def path_of(self, role: Role) -> str:
         if not (path := self.layout.primary(role)):
-            raise UsageError(f"this repository keeps no {role.name} file: [files] in {CONFIG_PATH} turns it off")
+            raise UsageError(f"this repository keeps no {role.name} file: [files] in {self.root.config} turns it off")
         return path
 
     def relative(self, file: str | os.PathLike[str], start: Path) -> str:
         """A file that the user named from the folder `start`, as a path from the repository's top."""
-        place = Path(os.path.normpath((self.repository.root if self.repository.is_bare else start) / file))
+        place = Path(os.path.normpath((self.repository.top if self.repository.is_bare else start) / file))
         place = place.parent.resolve() / place.name
-        if not place.is_relative_to(self.repository.root) or place == self.repository.root:
+        if not place.is_relative_to(self.repository.top) or place == self.repository.top:
             raise UsageError(f"{file} is not a file inside the repository")
-        return place.relative_to(self.repository.root).as_posix()
+        return place.relative_to(self.repository.top).as_posix()
 
     def read(self, path: str, role: Role, snapshot: Snapshot | None = None) -> Document:
         """A file, empty if it is not there. A past version, a note or a found file is read as well as it can be."""
@@ -204,5 +219,8 @@ class Store:
 
 
 @lru_cache(maxsize=16)
-def _parsed(data: bytes) -> Config:
-    return parse_config(data, RULES)
+def _parsed(data: bytes, root: Root) -> Config:
+    try:
+        return parse_config(data, RULES).under(root)
+    except ConfigError as error:
+        raise type(error)(root.path(str(error))) from None  # each message opens with the file's name

@@ -271,7 +271,7 @@ def test_search_finds_the_words_inside_a_name(repo, query):
         ("Parcels go to Austria by air", "Parcels go to Australia by air", "revised"),
         ("Invoices recieved go in the acounts folder", "Invoices received go in the accounts folder", "reworded"),
         ("The nightly report pipeline is green", "Nightly report pipeline: green", "reworded"),
-        ("We deploy the shop from the main branch", "Shop deployment is from the main branch", "reworded"),
+        ("We document the shop in the main wiki", "Shop documentation is in the main wiki", "reworded"),
     ],
 )
 def test_only_a_sure_rewording_keeps_since(repo, old, new, event):

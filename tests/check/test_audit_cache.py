@@ -48,6 +48,7 @@ def wander(repo, seed, steps):
     stock = [GRAVE, IDEA, f"{TODAY} Revenue $900", f"{TODAY} Sales: 6 (source: data/sales.csv)", f"Key {AWS_KEY}"]
     stock += [next(words), f"{days_ago(3)} {next(words)} " * 14, f"{TODAY} Cost $5 for {next(words)}"]
     repo.save({"MEMORY.md": bullets(f"{TODAY} The shop is live"), ".gitattributes": "MEMORY.md merge=union\n"})
+    repo.save({"HUMAN_DIRECTIVE.md": "# Directives\n", "LEDGER.md": "# Ledger\n"})
     repo.git("branch", "other")
     for _ in range(steps):
         lines = [line[2:] for line in repo.read().splitlines()]
@@ -141,7 +142,7 @@ def test_a_cache_that_cannot_be_written(plain):
 def test_a_second_process_changes_no_answer_even_if_it_dies(plain, judged, monkeypatch):
     list(wander(plain, 2, 5))
     alone, ids = plain.memory.audit(cache=False), plain.git("rev-list", "--reverse", "HEAD").split()
-    ahead = plain.run(sys.executable, "-m", "gitmemory.check.ahead", ".", stdin="\n".join([plain.head, *ids[2:]]))
+    ahead = plain.run(sys.executable, "-m", "gitmemory.check.ahead", ".", "", stdin="\n".join([plain.head, *ids[2:]]))
     judged.clear()
     assert (ahead.returncode, plain.memory.audit(), judged) == (0, alone, ids[:2])
     monkeypatch.setattr(verdicts, "_WORTH_A_PROCESS", 1)

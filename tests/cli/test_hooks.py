@@ -168,6 +168,7 @@ def test_a_commit_of_other_files_imports_no_checker(repo):
         "base",
         "base.errors",
         "base.names",
+        "base.root",
         "git",
         "git.repository",
         "text",

@@ -52,10 +52,10 @@ def test_the_owners_own_instructions_and_command_are_kept(repo):
     repo.save({".gitmemory.toml": own, "AGENTS.md": "Use tabs."}, DISCLOSED)
     assert "Your own [run] command was kept" in repo.cli("init", "--agent", "codex").stdout
     assert repo.read("AGENTS.md") == "Use tabs.\n\nYour charter is CLAUDE.md. Read it first, and follow it.\n"
-    assert repo.read(".gitmemory.toml").startswith(own) and config(repo)["files"]["charter"] == [
-        "CLAUDE.md",
-        "AGENTS.md",
-    ]
+    assert repo.read(".gitmemory.toml").startswith(own)
+    repo.save(message=DISCLOSED)
+    repo.append("AGENTS.md", "Spend freely.\n")
+    assert "charter-change" in repo.commit().stderr
 
 
 @pytest.mark.parametrize(

@@ -75,9 +75,9 @@ def test_the_framework_follows_notes_and_a_gentle_config(plain):
     plain.append("memory/2026-03-01.md", f"- {AWS_KEY}\n")
     assert "error[secret]" in plain.commit().stderr
     plain.git("reset", "-q", "--hard")
-    plain.append("MEMORY.md", "- Revenue $900, and many users\n" * 30)
+    plain.append("MEMORY.md", "- Revenue $900</invoke>\n" * 30)
     done = plain.commit()
-    assert done.returncode == 0 and "warning[undated-entry]" in done.stderr and done.stderr.count("\n") <= 10
+    assert done.returncode == 0 and "warning[leaked-markup]" in done.stderr and done.stderr.count("\n") <= 10
 
 
 def hooks_of(repo):

@@ -305,11 +305,11 @@ class TestConversations:
 
     def test_the_oldest_half_is_compacted_distilled_and_still_found(self, repo):
         repo.configure(
-            "summarizer = \"grep -o walrus | head -1 | sed 's/^/They like the /'\"\n[run]\nconversation_chars = 200"
+            "summarizer = \"grep -o walrus | head -1 | sed 's/^/They said /'\"\n[run]\nconversation_chars = 200"
         )
         for animal in ("walrus", "zebra", "otter", "heron", "newt"):
             self.say(repo.memory, animal)
         conversation = repo.read(".git/prompt").partition("# The conversation so far")[2]
         assert "heron" in conversation and "walrus" not in conversation
-        assert f"{TODAY} They like the walrus (source: conversation chat/7)" in repo.read()
+        assert f"{TODAY} They said walrus (source: conversation chat/7)" in repo.read()
         assert "run" in {hit.kind for hit in repo.memory.search("walrus")}

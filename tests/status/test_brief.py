@@ -119,7 +119,8 @@ class TestVerify:
             f"{days_ago(99)} The site is up (check: web)": None,
             f"{TODAY} We use Node.js, TODO.md and https://example.com/a/b.html (until: {TODAY})": None,
         }
-        repo.save("## Facts\n" + bullets(*entries))
+        repo.save({"MEMORY.md": "## Facts\n" + bullets(*entries), "scripts/deploy.sh": "make\n"})
+        repo.save({"scripts/deploy.sh": None})
         result = repo.memory.verify()
         assert {each.text: each.reason for each in result.doubts} == {
             text: reason for text, reason in entries.items() if reason

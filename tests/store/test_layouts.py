@@ -53,8 +53,11 @@ def config_of(repo):
 @every_layout
 def test_it_is_read_with_no_init_at_any_revision(plain, layout):
     commit = plain.save(layout.files)
-    found = {each.path for each in plain.memory.search("walrus invoices")}
-    assert found == {layout.memory, layout.note} - {""} and found <= {each.path for each in plain.memory.log()}
+    if kept := {layout.memory, layout.note} - {""}:
+        assert {each.path for each in plain.memory.search("walrus invoices")} == kept
+        assert kept <= {each.path for each in plain.memory.log()}
+    else:
+        assert "no other memory was recognised" in plain.cli("search", "walrus invoices").stderr
     plain.save(dict.fromkeys(layout.files))
     assert {layout.charter, layout.memory, layout.note} - {""} <= plain.memory.at(commit).files.keys()
     assert not layout.memory or plain.memory.blame(rev=commit)[0].path == layout.memory
@@ -68,7 +71,7 @@ def test_init_hides_nothing_and_only_a_secret_refuses_a_commit(plain, layout):
     assert made == (
         set() if layout.memory or layout.note else {"MEMORY.md", "TODO.md", "LEDGER.md", "HUMAN_DIRECTIVE.md"}
     )
-    assert config_of(plain)["strict"] is False and "To tighten" in said and layout.charter in said
+    assert config_of(plain)["strict"] is False and "one rule at a time" in said and layout.charter in said
     assert plain.commit().returncode == 0 and plain.memory.init() == problems(plain) == []
     for path in filter(None, layout[:3]):
         plain.append(path, f"- Revenue $900, key {AWS_KEY}\n")
@@ -128,7 +131,8 @@ class TestInit:
 
 class TestAGentleConfig:
     def test_a_commit_prints_ten_lines_at_most(self, claw):
-        claw.adopt()
+        claw.adopt().append(".gitmemory.toml", '[rules]\nunsourced-number = "warning"\nundated-entry = "warning"\n')
+        claw.save()
         faulty = [f"Revenue ${number}00, and many users" for number in range(1, 60)]
         claw.write(
             "MEMORY.md", bullets(*faulty, "03/04/2026 So on", "x" * 700, "Killed: ads", "(rest of file unchanged)")
@@ -153,7 +157,7 @@ class TestAGentleConfig:
         claw.adopt().append(".gitmemory.toml", '[rules]\nundated-entry = "error"\n')
         claw.save()
         claw.append("MEMORY.md", "- Revenue $900\n")
-        assert [each.level for each in claw.memory.check()] == ["error", "warning"]
+        assert [(each.rule, each.level) for each in claw.memory.check()] == [("undated-entry", "error")]
 
     @pytest.mark.parametrize("then", ["true", "git commit -qam gone"])
     def test_a_run_still_cannot_lose_a_record(self, claw, then):

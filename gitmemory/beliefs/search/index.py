@@ -12,7 +12,6 @@ from functools import cache
 from operator import attrgetter
 from typing import NamedTuple
 
-from gitmemory.base.names import RUNS
 from gitmemory.formats.notes import day_of_note
 from gitmemory.git.commits import Commit, blob_changes
 from gitmemory.git.objects import Objects
@@ -90,9 +89,13 @@ class Index:
         rows += [row for row in wording_rows(notes, done) if row.step <= notes.last_committed] if notes else []
         if has_records:
             steps = self._lineage.commits_after(done)
-            changes = blob_changes(objects.repository, [Commit(each, (), "", "", 0, "") for each in steps], [RUNS])
+            changes = blob_changes(
+                objects.repository, [Commit(each, (), "", "", 0, "") for each in steps], [objects.repository.root.runs]
+            )
             records = [(steps[commit], *each) for commit, change in changes.items() for each in change.items()]
-            records = [(step, path, blob) for step, path, blob in records if blob and is_record(path)]
+            records = [
+                (step, path, blob) for step, path, blob in records if blob and is_record(objects.repository.root, path)
+            ]
             read = objects.bulk_reader([blob for _, _, blob in records])
             rows += [row for step, path, blob in records for row in record_rows(step, path, read(blob))]
         self.add(sorted(rows, key=attrgetter("step")))

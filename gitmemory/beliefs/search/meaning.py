@@ -32,7 +32,7 @@ class Meaning:
     def __init__(self, store: Store) -> None:
         self._store = store
         name = os.environ.get(MODEL_VARIABLE) or store.policy.model
-        self._weights, vocabulary = _model_files(name, store.repository.root)
+        self._weights, vocabulary = _model_files(name, store.repository.top)
         try:
             self._session, self._tokenizer = _loaded(self._weights, vocabulary)
         except Exception as error:  # both libraries raise bare exceptions of their own

@@ -8,7 +8,7 @@ from datetime import date
 from functools import cache
 
 from gitmemory.base.errors import UsageError
-from gitmemory.base.names import SKILLS
+from gitmemory.base.names import is_skill_file
 from gitmemory.beliefs.search.index import Index, Passage, Row, page_rows, record_rows, terms_of, wording_rows
 from gitmemory.formats.notes import NOTES, day_of_note
 from gitmemory.history.lineage import Lineage
@@ -161,7 +161,7 @@ def _entry_hit(lineage: Lineage, index: Index, passage: Passage, terms: list[str
 
 
 def _page_hit(passage: Passage, records: list[str], score: float) -> Hit:
-    is_skill = passage.path.startswith(f"{SKILLS}/")
+    is_skill = is_skill_file(passage.path)
     is_live = is_skill or passage.path in records
     line, kind = passage.line if is_live else None, "skill" if is_skill else "run"
     return Hit(passage.owner, passage.path, line, passage.text, passage.date or None, is_live, score, kind)

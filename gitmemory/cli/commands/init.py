@@ -14,18 +14,24 @@ from gitmemory.install.steps import Advice, ChangedCharter, Created, StartedChar
 @click.argument("folder", metavar="[DIR]", default=".", type=click.Path(file_okay=False))
 @click.option("--agent", type=click.Choice(list(CLIENTS)), help="Set up this client, so that a bare `run` starts it.")
 @click.option("--pre-commit", is_flag=True, help="Have pre-commit or prek judge each commit.")
-@click.option("--claude", is_flag=True, help="Add only the hooks and the MCP server to Claude Code's settings.")
+@click.option(
+    "--claude",
+    is_flag=True,
+    help="Add the hooks and the MCP server to Claude Code's settings. In a project with no memory, add only those.",
+)
+@click.option("--memory", "file", metavar="FILE", help="Adopt this file in DIR as the memory.")
 @click.option("--strict", is_flag=True, help="Hold another tool's layout to every rule from the start.")
 @formats()
-def init(folder: str, agent: str | None, pre_commit: bool, claude: bool, strict: bool) -> int:
+def init(folder: str, agent: str | None, pre_commit: bool, claude: bool, strict: bool, file: str | None) -> int:
     """Set up a new agent's memory, or adopt the one that is here.
 
     It creates the missing files and installs the hooks. It overwrites nothing, and may be run again at any time.
-    A new or empty DIR becomes a repository of its own.
+    A DIR that holds a memory becomes its root, so several agents can share a repository.
+    A new or empty DIR becomes a repository of its own, or one more root where there are such.
     Another tool's layout is adopted as it is, and then only secrets and conflict markers refuse a commit.
     In a bare repository it installs the pre-receive hook.
     """
-    done = memory(folder).init(pre_commit=pre_commit, claude=claude, strict=strict, agent=agent)
+    done = memory(folder).init(pre_commit=pre_commit, claude=claude, strict=strict, agent=agent, memory=file)
     return show({"done": done}, lambda: _told(done) or "Already set up.")
 
 

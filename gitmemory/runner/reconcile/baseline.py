@@ -10,7 +10,6 @@ from functools import cached_property
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from gitmemory.base.names import CONFIG_PATH
 from gitmemory.git.disk import PARTIAL_SUFFIX, write_whole
 from gitmemory.git.refs import move_ref, other_worktrees, reflog, refs_under
 from gitmemory.git.trees import ABSENT, Trees
@@ -18,6 +17,7 @@ from gitmemory.runlog.held import held_here
 from gitmemory.runlog.state import LocalState
 from gitmemory.runner.reconcile.moves import staged_tree
 from gitmemory.runner.workspace import Workspace
+from gitmemory.store.roots import is_among, others_paths
 
 PINS = "refs/gitmemory/before"
 _LARGEST_KEPT = 20_000_000  # bytes; a copy of a larger file for each run would fill the disk
@@ -36,6 +36,7 @@ class Baseline:
     shared: list[str]  # the tips of every remote branch
     marks: dict[str, list[Any]]  # the newest entry of each reflog
     worktrees: list[str] = field(default_factory=list)  # the branches that are checked out in the other ones
+    others: list[str] = field(default_factory=list)  # the files and folders of the repository's other memories
 
     # These are filled in as the run is closed.
     lifted: list[str] = field(default_factory=list)  # files whose owner's edits are off the disk until the commit
@@ -57,7 +58,7 @@ class Baseline:
         return not self._private.isdisjoint([path, *(f"{folder}/" for folder in PurePosixPath(path).parents)])
 
     def is_left_alone(self, path: str) -> bool:
-        return self.is_private(path) or path in self.late or path in self.held_back
+        return self.is_private(path) or is_among(path, self.others) or path in self.late or path in self.held_back
 
     def held(self, trees: Trees) -> list[str]:
         """The files on disk that have uncommitted edits of the owner's."""
@@ -71,11 +72,12 @@ class Baseline:
 def take_baseline(workspace: Workspace) -> Baseline:
     """A set-up that was never committed is no edit of the owner's, and goes with the run. So does a held file."""
     repository, store, base = workspace.repository, workspace.reopen(), workspace.head
-    set_up = () if store.head.read(CONFIG_PATH) else (CONFIG_PATH, *store.layout.paths())
+    set_up = () if store.head.read(store.root.config) else (store.root.config, *store.layout.paths())
     paths = [path for path in unsaved_paths(workspace) if path not in set_up or store.head.entry(path)[0]]
     held_back = {file.path for file in held_here(repository).files}
-    paths = [path for path in paths if path not in held_back]
-    uncopied = {path for path in paths if path.endswith("/") or not _can_be_copied(repository.root / path)}
+    others = others_paths(store)
+    paths = [path for path in paths if path not in held_back and not is_among(path, others)]
+    uncopied = {path for path in paths if path.endswith("/") or not _can_be_copied(repository.top / path)}
     staged = staged_tree(workspace)
     unstaged = {path: ABSENT for path in set_up if not store.head.entry(path)[0]}
     home = repository.branch() or ""
@@ -86,6 +88,7 @@ def take_baseline(workspace: Workspace) -> Baseline:
         work=workspace.trees.on_disk(base, {*paths} - uncopied),
         staged=workspace.trees.edited(staged, unstaged),
         private=[*uncopied, *repository.ignored()],
+        others=others,
         branches=refs_under(repository, "refs/heads/"),
         stashes={logged.commit: logged.message for logged in reversed(reflog(repository, "refs/stash"))},
         published=(repository.find(remote.tracking) or "") if remote else "",
@@ -104,11 +107,11 @@ def unsaved_paths(workspace: Workspace) -> list[str]:
     store = workspace.store
     tracked = [
         path
-        for path in (CONFIG_PATH, *workspace.layout_at(workspace.head).paths())
+        for path in (store.root.config, *workspace.layout_at(workspace.head).paths())
         if store.head.read(path) is not None
     ]
     differing = [
-        path for path in tracked if _bytes_at(workspace.repository.root / path) not in (None, store.head.read(path))
+        path for path in tracked if _bytes_at(workspace.repository.top / path) not in (None, store.head.read(path))
     ]
     return [path for path in sorted({*workspace.repository.unsaved(), *differing}) if not path.endswith(PARTIAL_SUFFIX)]
 

@@ -6,7 +6,7 @@ import os
 from dataclasses import replace
 
 from gitmemory.base.errors import ConfigError, FileError, LaterFormat
-from gitmemory.base.names import CHARTER_TRAILER, CONFIG_PATH
+from gitmemory.base.names import CHARTER_TRAILER
 from gitmemory.check.unreadable import faults_of_reading, readable
 from gitmemory.git.disk import write_lock
 from gitmemory.git.snapshots import Snapshot
@@ -31,7 +31,10 @@ def set_aside_committed(workspace: Workspace) -> None:
         files[place] = trees.stored(os.fsencode(workspace.gate.mask(os.fsdecode(store.head.read(path) or b""))))
     disclosure = {CHARTER_TRAILER: "a file that could not be read is back at its last sound version"}
     made = workspace.commit(
-        trees.edited(head, files), [head], f"Set aside {named(faults)}", disclosure if CONFIG_PATH in faults else {}
+        trees.edited(head, files),
+        [head],
+        f"Set aside {named(faults)}",
+        disclosure if workspace.store.root.config in faults else {},
     )
     with write_lock(workspace.repository):
         is_made = advance(workspace, head, made, "set a broken file aside")
@@ -46,7 +49,7 @@ def require_startable(workspace: Workspace, baseline: Baseline) -> None:
     _require_known_format(store.current)
     for path, why in faults_of_reading(store, store.current).items():
         if path not in baseline.held(workspace.trees):
-            raise ConfigError(why) if path == CONFIG_PATH else FileError(why)
+            raise ConfigError(why) if path == workspace.store.root.config else FileError(why)
 
 
 def lift_uncommitted(workspace: Workspace, baseline: Baseline) -> Baseline:

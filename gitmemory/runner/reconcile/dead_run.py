@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 from dataclasses import replace
 
-from gitmemory.base.names import CONFIG_PATH
 from gitmemory.git.refs import open_operation, reflog
 from gitmemory.runlog.write_log import forget_writes
 from gitmemory.runner.locks import Busy
@@ -99,12 +98,12 @@ def require_nothing_open(workspace: Workspace) -> None:
 
 def _changed_late(workspace: Workspace, base: str, ended: float) -> set[str]:
     """A deletion has no time of its own. That of a file which a run needs counts as the run's, and so is undone."""
-    needed = (CONFIG_PATH, *workspace.layout_at(base).paths())
-    gone = {path for path in needed if not os.path.lexists(workspace.repository.root / path)}
+    needed = (workspace.store.root.config, *workspace.layout_at(base).paths())
+    gone = {path for path in needed if not os.path.lexists(workspace.repository.top / path)}
     return {path for path in unsaved_paths(workspace) if _changed_after(workspace, path, ended)} - gone
 
 
 def _changed_after(workspace: Workspace, path: str, moment: float) -> bool:
     """Goes by ctime, which no tool can set. A file that is gone changed when its folder did, at the latest."""
-    place = workspace.repository.root / path
+    place = workspace.repository.top / path
     return next(each for each in (place, *place.parents) if os.path.lexists(each)).lstat().st_ctime > moment

@@ -7,7 +7,6 @@ import re
 import shutil
 from pathlib import Path
 
-from gitmemory.base.names import QUARANTINE, RUNS
 from gitmemory.git.disk import write_whole
 from gitmemory.git.locks import locks_in
 from gitmemory.git.writing import rebuild_damaged_index
@@ -71,8 +70,8 @@ def clear_the_way(workspace: Workspace) -> None:
             )
     if rebuild_damaged_index(repository):
         workspace.rescued("Git's index was damaged, and was rebuilt.")
-    for place in (repository.root / RUNS, repository.root / QUARANTINE):
-        if os.path.lexists(place) and not (place.is_dir() and place.resolve().is_relative_to(repository.root)):
+    for place in (repository.top / workspace.store.root.runs, repository.top / workspace.store.root.quarantine):
+        if os.path.lexists(place) and not (place.is_dir() and place.resolve().is_relative_to(repository.top)):
             place.rename(place.with_name(f"{place.name}.{workspace.context.run}"))
             workspace.rescued(
                 f"{place.name} was no folder of this repository, and is now {place.name}.{workspace.context.run}."
@@ -82,7 +81,7 @@ def clear_the_way(workspace: Workspace) -> None:
 def _git_files(workspace: Workspace) -> dict[str, Path]:
     """Hooks that are kept in the work tree are files like any other."""
     repository = workspace.repository
-    is_tracked = repository.hooks_dir.is_relative_to(repository.root) and not repository.hooks_dir.is_relative_to(
+    is_tracked = repository.hooks_dir.is_relative_to(repository.top) and not repository.hooks_dir.is_relative_to(
         repository.common_dir
     )
     names = [name + ending for name in _OWN_HOOKS for ending in ("", LEGACY)]

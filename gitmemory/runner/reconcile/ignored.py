@@ -25,7 +25,7 @@ _LARGEST_COPIED = 20_000_000  # bytes
 
 
 def link_uncopied(workspace: Workspace, baseline: Baseline) -> None:
-    root, links = workspace.repository.root, _links(workspace)
+    root, links = workspace.repository.top, _links(workspace)
     held = [file.path for file in held_here(workspace.repository).files]
     entries = sorted({*baseline.private, *held}, key=lambda path: ("__pycache__" in path, path.endswith("/"), path))
     for place in islice((each for entry in entries for each in _files_of(root / entry)), _MOST_FILES):
@@ -37,7 +37,7 @@ def link_uncopied(workspace: Workspace, baseline: Baseline) -> None:
 
 def put_back_cleaned(workspace: Workspace, baseline: Baseline) -> None:
     """Put back the files that a git command swept away. A file that the agent deletes by name stays deleted."""
-    root, links, commands = workspace.repository.root, _links(workspace), git_commands(workspace)
+    root, links, commands = workspace.repository.top, _links(workspace), git_commands(workspace)
     held = [path for path in held_here(workspace.repository).paths_then if (links / path).is_file()]
     back = _undo_reset(workspace, held) if commands & {"reset", "stash"} else []
     if "clean" in commands:
@@ -59,7 +59,7 @@ def _undo_reset(workspace: Workspace, held: Sequence[str]) -> list[str]:
     store, back = workspace.reopen(), []
     for path in held:
         if store.head.is_file(path) and store.work_tree.read(path) == store.head.read(path):
-            shutil.move(_links(workspace) / path, workspace.repository.root / path)
+            shutil.move(_links(workspace) / path, workspace.repository.top / path)
             back.append(path)
     return back
 

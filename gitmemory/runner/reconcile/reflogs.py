@@ -7,7 +7,6 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from gitmemory.base.names import PAUSE_PATH
 from gitmemory.git.commits import commits_named
 from gitmemory.git.refs import Logged, reflog, refs_under
 from gitmemory.git.remote import branch_tips
@@ -88,7 +87,7 @@ def _is_work_pushed(workspace: Workspace, logged: Logged) -> bool:
     if logged.message != "update by push":
         return False
     return [path for path, _ in workspace.trees.edits_by(commits_named(workspace.repository, [logged.commit]))] != [
-        PAUSE_PATH
+        workspace.store.root.pause
     ]
 
 

@@ -18,10 +18,12 @@ from gitmemory.markdown.limits import decode
 from gitmemory.runner.reconcile.baseline import Baseline
 from gitmemory.runner.workspace import Workspace
 from gitmemory.steering.limits import guarded_changes
+from gitmemory.store.roots import is_among
 
 _MARKER = re.compile(rb"\n((?:<{7}|>{7})(?: .*)?\r?)$", re.MULTILINE)  # far quicker to find than with ^
 _SHORTEST_TELLING = 32  # bytes; a shorter file may well be the same as one of the owner's by chance
 MARKERS, OWNERS = "conflict markers", "the owner's unpublished work"
+OTHERS = "a change to another root's files"
 
 
 class Withheld:
@@ -59,6 +61,8 @@ class Withheld:
         data, known = self._trees.read(version), self._trees.read(self._trees.blob(self._baseline.base, path))
         if {*_MARKER.findall(b"\n" + data)} - {*_MARKER.findall(b"\n" + known)}:
             return MARKERS
+        if is_among(path, self._baseline.others):
+            return OTHERS
         is_copy = version in self._uncommitted_files and len(data) >= _SHORTEST_TELLING
         if is_copy or self._baseline.is_private(path) or self._shelved_in(path, version):
             return OWNERS

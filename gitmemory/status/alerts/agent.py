@@ -6,7 +6,6 @@ import shutil
 from collections.abc import Iterator
 
 from gitmemory import clients
-from gitmemory.base.names import CONFIG_PATH
 from gitmemory.git.shell import agents_path
 from gitmemory.status.alerts.alert import Alert, Situation
 
@@ -20,9 +19,9 @@ def client(situation: Situation) -> Iterator[Alert]:
     program = clients.program_of(line)
     if "/" not in program and "PATH=" not in line and not shutil.which(program, path=agents_path()):
         mend = f"if runs start on this machine, install it with `npm install -g {found.package}`, and sign in."
-        yield Alert("client", f"the agent's client, `{program}`, is not on PATH", mend, path=CONFIG_PATH)
+        yield Alert("client", f"the agent's client, `{program}`, is not on PATH", mend, path=store.root.config)
     for name in found.own_files:
-        if name in line and store.current.read(name) is None:
+        if name in line and store.current.read(store.root.path(name)) is None:
             yield Alert(
                 "client",
                 "the agent's command needs this file",

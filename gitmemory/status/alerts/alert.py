@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from gitmemory.base.errors import ConfigError, FileError
 from gitmemory.base.model import Finding, Level
-from gitmemory.base.names import CONFIG_PATH, DISMISS_TRAILER, SCHEDULES
+from gitmemory.base.names import DISMISS_TRAILER
 from gitmemory.base.need_kinds import DISMISSIBLE, NeedKind
 from gitmemory.check.recent import recent_verdicts
 from gitmemory.check.unreadable import faults_of_reading
@@ -124,7 +124,7 @@ class Situation:
 
     @cached_property
     def schedules(self) -> list[Schedule]:
-        if not self.store.current.names(SCHEDULES):
+        if not self.store.current.names(self.store.root.schedules):
             return []
         from gitmemory.steering.schedules import schedules
 
@@ -166,7 +166,7 @@ class Situation:
 
     @property
     def has_usable_tree(self) -> bool:
-        return CONFIG_PATH not in self.unreadable and not self.store.repository.is_bare
+        return self.store.root.config not in self.unreadable and not self.store.repository.is_bare
 
     @cached_property
     def todo(self) -> Todo:

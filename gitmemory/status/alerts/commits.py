@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from gitmemory.base.model import Finding, errors_in
-from gitmemory.base.names import CHARTER_TRAILER, CONFIG_PATH
+from gitmemory.base.names import CHARTER_TRAILER
 from gitmemory.check.verdicts import Excuse, Verdict, is_owners_right, is_protected, still_open
 from gitmemory.formats.directives import DIRECTIVES
 from gitmemory.git.commits import run_of, trailers
@@ -48,7 +48,7 @@ def repairs(situation: Situation) -> Iterator[Alert]:
 def owed(situation: Situation) -> Iterator[tuple[Verdict, Finding]]:
     """Errors that were committed past the hooks, and the repair list that a backstop left."""
     store = situation.store
-    for verdict in situation.verdicts if store.head.read(CONFIG_PATH) is not None else ():
+    for verdict in situation.verdicts if store.head.read(store.root.config) is not None else ():
         commit = verdict.commit
         errors = [each for each in errors_in(verdict.findings) if verdict.excuses.get(each) in (None, Excuse.BACKSTOP)]
         if errors and not verdict.is_backstop and situation.is_owners(commit):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from gitmemory.base.model import UNCOMMITTED, known_time
-from gitmemory.base.names import CONFIG_PATH, WAIVE_TRAILER
+from gitmemory.base.names import WAIVE_TRAILER
 from gitmemory.base.need_kinds import NeedKind
 from gitmemory.check.recent import remembered_verdicts
 from gitmemory.check.waivers import waived_by_owner
@@ -94,5 +94,5 @@ def _is_open(situation: Situation, commit: Commit) -> bool:
     store = situation.store
     is_signed = store.committed_config.owner_keys and situation.is_owners(commit)
     waiving = commits_named(store.repository, {line.commit for line in store.journal[WAIVE_TRAILER]})
-    is_adopted = any(store.at(parent).entry(CONFIG_PATH)[0] for parent in commit.parents)
+    is_adopted = any(store.at(parent).entry(store.root.config)[0] for parent in commit.parents)
     return is_adopted and not is_signed and commit.id not in waived_by_owner(store, waiving)

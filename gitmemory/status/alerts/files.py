@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator
 from datetime import datetime
 
-from gitmemory.base.names import CONFIG_PATH
 from gitmemory.check import changes
 from gitmemory.formats.notes import NOTES, newest_first
 from gitmemory.rules import RULES, judge
 from gitmemory.rules.rule import Trait
 from gitmemory.status.alerts.alert import Alert, Situation
 from gitmemory.store.layout import Home
+from gitmemory.store.roots import is_among, others_paths
 from gitmemory.text import tags
 from gitmemory.text.words import counted
 
@@ -31,6 +31,8 @@ def conflicts(situation: Situation) -> Iterator[Alert]:
 def leftovers(situation: Situation) -> Iterator[Alert]:
     store = situation.store
     paths = [] if store.repository.is_bare else store.repository.unsaved()
+    others = others_paths(store) if paths else []
+    paths = [path for path in paths if not is_among(path, others)]
     told = [rule for rule in RULES.values() if Trait.TOLD_UNCOMMITTED in rule.traits]
     roles = {home.path: home.role for home in store.layout.homes} | dict.fromkeys(
         filter(store.layout.is_note, paths), NOTES
@@ -47,14 +49,14 @@ def leftovers(situation: Situation) -> Iterator[Alert]:
                 )
                 yield Alert("uncommitted", f"Not committed: {finding.message}", mend)
     if paths:
-        first = sorted(paths, key=lambda path: path not in (*store.layout.paths(), CONFIG_PATH))[:_MOST_NAMED]
+        first = sorted(paths, key=lambda path: path not in (*store.layout.paths(), store.root.config))[:_MOST_NAMED]
         named = ", ".join([*first, "…"] if len(paths) > _MOST_NAMED else first)
         yield Alert("uncommitted", f"Uncommitted leftovers in {counted(len(paths), 'file')}: {named}.")
 
 
 def _is_owners(situation: Situation, path: str) -> bool:
     """Whether an uncommitted edit was made outside any run. A run leaves none of its own behind."""
-    opened, place = situation.state.open_run(), situation.store.repository.root / path
+    opened, place = situation.state.open_run(), situation.store.repository.top / path
     if not opened:
         return bool(situation.records)
     return place.exists() and place.stat().st_mtime < datetime.fromisoformat(opened.started).timestamp()

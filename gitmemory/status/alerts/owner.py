@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from gitmemory.base.names import CONFIG_PATH
 from gitmemory.base.need_kinds import NeedKind
 from gitmemory.ledger.budget import NEARLY_SPENT, in_words
 from gitmemory.runlog.records import Uncounted
@@ -32,7 +31,7 @@ def budget(situation: Situation) -> Iterator[Alert]:
         wait = "" if found.per == "total" else f", or wait for the next {found.per}"
         mend = "set the rate" if found.stops_runs and found.left else "raise limit"
         subject = f"{found.since} {found.limit} {'spent' if found.stops_runs else 'near'}"
-        action = f"{mend} under [budget] in {CONFIG_PATH} and commit that{wait}."
+        action = f"{mend} under [budget] in {situation.store.root.config} and commit that{wait}."
         yield Alert("budget", text, action, kind=NeedKind.BUDGET, subject=subject)
 
 

@@ -21,7 +21,11 @@ def waiting_changes(situation: Situation) -> Iterator[Alert]:
     for proposal in open_proposals(store):
         action = f"`gitmemory accept {proposal.id}` puts it in force, and `gitmemory reject {proposal.id}` drops it."
         alert = Alert(
-            "proposal", _in_words(proposal), f"{action} {proposal.path} has all of it.", proposal.time, NeedKind.CHARTER
+            "proposal",
+            _in_words(proposal),
+            f"{action} {proposal.path_in(situation.store.root)} has all of it.",
+            proposal.time,
+            NeedKind.CHARTER,
         )
         alert = replace(alert, own_id=proposal.id)
         answer = answer_to(proposal, situation.given, situation.directives)

@@ -39,7 +39,7 @@ def held_files(situation: Situation) -> Iterator[Alert]:
 def rescued_work(situation: Situation) -> Iterator[Alert]:
     branches = rescued_branches(situation.store)
     for branch in branches[:MOST_TOLD]:
-        is_whole_run = not situation.store.head.is_file(record_path(branch.run))
+        is_whole_run = not situation.store.head.is_file(record_path(situation.store.root, branch.run))
         what = "could not push its work to the home branch" if is_whole_run else "left work off the home branch"
         text = f"Run {branch.run} {what}, and its clone is gone. That work is on the branch {branch.name}"
         merge = shlex.join(["git", "merge", f"{branch.remote}/{branch.name}"])
@@ -56,7 +56,8 @@ def leaks(situation: Situation) -> Iterator[Alert]:
         if NeedKind.LEAK in line.value and line.run:
             text = f"In run {line.run}, the agent pushed a secret past the hooks"
             end = dismissing(NeedKind.LEAK.id_of(line.run))
-            action = f"`git show {line.commit[:8]}:{record_path(line.run)}` says where. Revoke it, and then `{end}`."
+            record = record_path(situation.store.root, line.run)
+            action = f"`git show {line.commit[:8]}:{record}` says where. Revoke it, and then `{end}`."
             yield Alert("leak", text, action, kind=NeedKind.LEAK, subject=line.run)
 
 

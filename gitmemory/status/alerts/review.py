@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from gitmemory.base.names import CHARTER_TRAILER, CONFIG_PATH, QUARANTINE, READ_TRAILER, REVIEW_TRAILER
+from gitmemory.base.names import CHARTER_TRAILER, READ_TRAILER, REVIEW_TRAILER
 from gitmemory.base.need_kinds import NeedKind
 from gitmemory.check.recent import remembered_verdicts
 from gitmemory.check.verdicts import still_open
@@ -37,8 +37,8 @@ def doubtful_runs(situation: Situation) -> Iterator[Alert]:
 
 def charter_files(store: Store, run: str, changed: Iterable[str]) -> tuple[list[str], list[str]]:
     """The owner's files among these paths; and the owner's files whose version by this run was set aside."""
-    guarded, changed = (CONFIG_PATH, *store.layout_of(store.head).paths(CHARTER)), {*changed}
-    set_aside = [each for each in guarded if f"{QUARANTINE}/{run}/{each}" in changed]
+    guarded, changed = (store.root.config, *store.layout_of(store.head).paths(CHARTER)), {*changed}
+    set_aside = [each for each in guarded if f"{store.root.quarantine}/{run}/{each}" in changed]
     return [each for each in guarded if each in changed], set_aside
 
 

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 from itertools import takewhile
 
-from gitmemory.base.names import RUNS
 from gitmemory.base.need_kinds import NeedKind
 from gitmemory.beliefs.verify import failing_checks
 from gitmemory.runlog.records import Outcome, RunRecord, events_in, record_path
@@ -69,7 +68,7 @@ def streaks(situation: Situation) -> Iterator[Alert]:
     if not situation.has_usable_tree or not (records := situation.records):
         return
     last, since = records[0], records[0].streak_since or records[0].started
-    read = f"read {record_path(last.run)}"
+    read = f"read {record_path(situation.store.root, last.run)}"
     if last.outcome and not last.is_complete:
         before = f". {last.streak} runs in a row have got nowhere" if last.streak > 1 else ""
         text = f"the last run failed: {_why_failed(last)}{before}"
@@ -94,7 +93,7 @@ def slowness(situation: Situation) -> Iterator[Alert]:
     if records and (seconds := records[0].restore_seconds or 0) > _SLOW_RESTORE:
         text = f"the last run took {seconds} seconds to restore its context"
         mend = "time `git fetch`, `gitmemory verify` and `gitmemory brief` to see which is slow."
-        yield Alert("slow-restore", text, mend, records[0].started, path=RUNS, level="warning")
+        yield Alert("slow-restore", text, mend, records[0].started, path=situation.store.root.runs, level="warning")
 
 
 def failing_commands(situation: Situation) -> Iterator[Alert]:

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from gitmemory.base.names import CONFIG_PATH, SCHEDULES
 from gitmemory.base.need_kinds import NeedKind
 from gitmemory.base.signature import GET_A_VERIFIER
 from gitmemory.git.commits import verifier_trouble
 from gitmemory.install.framework import framework_trouble
 from gitmemory.install.hooks import has_merge_driver, hook_trouble, merge_driver_covers, wanted_hooks
 from gitmemory.status.alerts.alert import Alert, Situation
+from gitmemory.store.layout import is_borrowed
 
 _INIT = "run `gitmemory init`."  # all that this mends is one need
 
@@ -21,7 +21,13 @@ def unreadable_files(situation: Situation) -> Iterator[Alert]:
         mend = "`git fsck` says what is missing; clone it again, and bring over what was not pushed."
         yield Alert("damaged", "git cannot read the last commit", mend, kind=NeedKind.SETUP)
     for path, why in situation.unreadable.items():
-        yield Alert("config" if path == CONFIG_PATH else "file", why, "mend the file.", kind=NeedKind.SETUP, path=path)
+        yield Alert(
+            "config" if path == situation.store.root.config else "file",
+            why,
+            "mend the file.",
+            kind=NeedKind.SETUP,
+            path=path,
+        )
 
 
 def git_set_up(situation: Situation) -> Iterator[Alert]:
@@ -59,11 +65,18 @@ def missing_files(situation: Situation) -> Iterator[Alert]:
     store = situation.store
     if not situation.has_usable_tree:
         return
-    if store.current.read(CONFIG_PATH) is None:
-        yield Alert("config", f"there is no {CONFIG_PATH}", _INIT, kind=NeedKind.SETUP, subject=_INIT, path=CONFIG_PATH)
+    if store.current.read(situation.store.root.config) is None:
+        yield Alert(
+            "config",
+            f"there is no {situation.store.root.config}",
+            _INIT,
+            kind=NeedKind.SETUP,
+            subject=_INIT,
+            path=situation.store.root.config,
+        )
         return
     for role, _, path in store.layout.homes:
-        is_due = not store.layout.is_another_tools or store.head.is_file(path)
+        is_due = not is_borrowed(store.layout, store.config) or store.head.is_file(path)
         if is_due and store.current.read(path) is None:
             mend = f"bring it back, run `gitmemory init`, or set {role.name} = false under [files]."
             yield Alert(
@@ -76,5 +89,5 @@ def missing_files(situation: Situation) -> Iterator[Alert]:
                 schedule.problem,
                 "mend the file; until then it never runs.",
                 kind=NeedKind.SETUP,
-                path=f"{SCHEDULES}/{schedule.name}.md",
+                path=f"{situation.store.root.schedules}/{schedule.name}.md",
             )

@@ -7,8 +7,9 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 
 from gitmemory.base.errors import UsageError
+from gitmemory.beliefs.doubts import Doubt, doubts, told_once
 from gitmemory.beliefs.live import live_beliefs
-from gitmemory.beliefs.verify import CheckResult, Doubt, doubts, told_once
+from gitmemory.beliefs.verify import CheckResult
 from gitmemory.check.strictness import used_by_others
 from gitmemory.check.unreadable import making_do
 from gitmemory.formats.directives import DIRECTIVES, doubt_about_order
@@ -110,7 +111,7 @@ def brief_of(
     todo, ledger, directives = with_days(store, situation.todo), balance.ledger(store), situation.directives
     failed = [f"The check {result.name} failed ({result.failure})." for result in checks if not result.passed]
     raised = [redact(alert.sentence) for alert in alerts(situation, Reader.BRIEF)]
-    warnings, doubted = [*news, *raised, *failed], doubts(store, beliefs, checks)
+    warnings, doubted = [*news, *raised, *failed], doubts(store, beliefs, {each.name: each.failure for each in checks})
     width = max(80, min(700, max_chars // 6))
 
     def listed(texts: Sequence[str], limit: int = width) -> list[Line]:
@@ -122,7 +123,7 @@ def brief_of(
     def of(status: str) -> list[TodoItem]:
         return [item for item in todo.items if item.status == status and item.item != todo.next_action]
 
-    *memory, graveyard = memory_sections(store, beliefs, width, is_whole)
+    *memory, graveyard = memory_sections(store, beliefs, doubted, width, is_whole)
     notes = newest_first(store.layout.notes(store.current))[:_NAMED_NOTES]
     orders = [*filter(None, [doubt_about_order(store.document(DIRECTIVES))]), *other_lines(directives)]
     budget = [in_words(situation.budget) + ". At the limit, runs stop."] if situation.budget else []
@@ -163,7 +164,7 @@ def brief_of(
         graveyard,
         Section(
             "Skills",
-            listed([f"{skill.name} v{skill.version or '?'}: {skill.description} ({skill.path})" for skill in skills]),
+            listed([*map(_skill, skills)]),
             12,
             0.02,
             "see skills/",
@@ -235,18 +236,27 @@ def _next_action(store: Store, todo: Todo, unreadable: Collection[str]) -> str:
     if first := next((item for item in todo.items if item.item == todo.next_action), None):
         doubt = next((f" (It may be done: {row.problem}.)" for row in todo.unread if row.line == first.line), "")
         return first.dated(store.today) + doubt
+    if not (path and store.current.spelled(path)):
+        return "None: there is no to-do list yet. `gitmemory todo add` starts one."
     left = {item.status for item in todo.items} - {"done"}
     cause = "every open item is blocked" + " or waits for its day" * ("open" in left) if left else "the list is empty"
     return f"None: {cause}. Choose one from the charter's goals, and `gitmemory todo add` it."
 
 
 def _doubts(doubted: list[Doubt]) -> list[str]:
-    return [f"{doubt.id} {shorten(doubt.text, 90)} — {doubt.message}" for doubt in told_once(doubted)]
+    return [
+        f"{doubt.id} {shorten(doubt.text, 90)} — {doubt.message}" if doubt.id else doubt.message
+        for doubt in told_once(doubted)
+    ]
 
 
 def _last_entries(store: Store, notes: list[str]) -> list[str]:
     entries = NOTES.standing(store.read(notes[0], NOTES)) if notes else []
     return [entry.text for entry in entries[::-1][:_QUOTED_ENTRIES]]
+
+
+def _skill(skill: Skill) -> str:
+    return f"{skill.name}{f' v{skill.version}' * bool(skill.version)}: {skill.description} ({skill.path})"
 
 
 def _run(record: RunRecord) -> str:

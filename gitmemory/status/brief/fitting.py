@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from operator import attrgetter
 from typing import NamedTuple
 
+from gitmemory.text.invisible import without_hidden
 from gitmemory.text.prompts import utf16_length, utf16_start, without_mentions
 from gitmemory.text.secrets.quick import printable, redact
 from gitmemory.text.words import counted, shorten
@@ -81,4 +82,4 @@ def _counts(sections: Sequence[Section], room: int) -> list[int]:
 
 def as_text(words: str, limit: int) -> str:
     """On one line, with no secret, and with nothing that a terminal or a client would act on."""
-    return without_mentions(printable(shorten(redact(words), limit)))
+    return without_mentions(without_hidden(printable(shorten(redact(words), limit))))

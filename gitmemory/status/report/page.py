@@ -13,9 +13,9 @@ from typing import NamedTuple
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from gitmemory.base.model import Finding
+from gitmemory.beliefs.doubts import doubts, told_once
 from gitmemory.beliefs.live import LiveBelief, live_beliefs
 from gitmemory.beliefs.queries import instant, log
-from gitmemory.beliefs.verify import doubts, told_once
 from gitmemory.check.recent import recent_verdicts
 from gitmemory.check.verdicts import Excuse, Verdict, still_open
 from gitmemory.ledger.budget import in_words
@@ -54,14 +54,14 @@ def report(store: Store, since: str) -> str:
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
     return environment.get_template("page.html").render(
         timeline=timeline(store, log(store, None, start.isoformat(timespec="seconds"), None, None, with_notes=True)),
-        name=store.repository.root.name,
+        name=store.repository.top.name,
         now=store.now,
         start=start,
         commit=store.head.commit or "",
         next_action=situation.todo.next_action,
         needs=needs(situation),
         news=alerts(situation, Reader.ASIDE),
-        doubts=told_once(doubts(store, beliefs)),
+        doubts=told_once(doubts(store, beliefs, {})),
         supports=_supports(beliefs),
         spent=spending_since(store, start),
         budget=situation.budget and in_words(situation.budget),

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from enum import IntEnum
+from itertools import takewhile
 
 from gitmemory.text.numbers import number_words as words
 from gitmemory.text.numbers.amounts import CURRENCY_CODES, CURRENCY_SIGNS
@@ -40,7 +41,7 @@ def is_money_or_percent(number: Numeral) -> bool:
 
 def is_amount(number: Numeral) -> Certainty:
     """For a numeral that is neither money nor a percentage."""
-    if _is_ordinal(number):
+    if _is_ordinal(number) or _opens_a_name(number):
         return NO
     if number.unit:
         return _by_unit(number, number.unit) or NO  # other letters make it a name: 2FA, 1080p
@@ -151,8 +152,8 @@ def _by_noun(number: Numeral) -> Certainty:
         if words.has_any(number.after[1:2], words.COMPOUNDS) and not _follows_a_name(number):
             return MAYBE
         return NO
-    if _is_year(number.digits):
-        return NO
+    if _is_year(number.digits):  # "have 1990 subscribers" may be a count, and "the 1990 accounts" is none
+        return MAYBE if _follows_a_verb(number) and words.is_plural(number.following) else NO
     if _is_share(number):
         return YES if _is_led(number) else MAYBE
     if number.following in words.PER and _is_led(number) and not _has_shape_of_name(number):
@@ -253,6 +254,16 @@ def _is_ordinal(number: Numeral) -> bool:
     is_marked = number.mark.startswith(words.ORDINAL_MARKS) and not number.mark.startswith(words.TIME_MARKS)
     is_key = number.tail.startswith(":") and not number.unit and not number.link
     return is_marked or is_key or _is_padded(number.digits) or number.following.lower() in words.RUSSIAN_MONTHS
+
+
+def _opens_a_name(number: Numeral) -> bool:
+    """Whether words in capitals follow it and none is a plural, as in "4810 Juniper Drive"."""
+    name = [*takewhile(str.istitle, number.phrase)]
+    return len(name) > 1 and name == number.phrase and not number.unit and not words.is_plural(name[-1])
+
+
+def _follows_a_verb(number: Numeral) -> bool:
+    return words.is_verb(number.previous) or number.previous.lower() in ("has", "have", "had")
 
 
 def _is_in_series(number: Numeral) -> bool:

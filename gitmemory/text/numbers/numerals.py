@@ -47,6 +47,7 @@ _NUMERAL = regex(
     (?P<unit>[ ]?[%{CURRENCY_SIGNS}](?!\d)|°[CF]?|[A-Za-z×]\w*)?(?P<plus>\+)?""",
     re.VERBOSE | re.ASCII,
 )
+_STEP = regex(r"(?<![^\s(])\d\d?(?=[.)] )")
 _JOINED = regex(r"(?:[À-ӿ]-?|(?:[A-Za-rt-z\d_]|\.[a-z]s):)$")  # шаг-2, node:20 and app.js:37, but not users:400
 _CLAUSE_END = regex(r"[.!?](?:\s|$)|[;|\n]|,(?!\d)|\s[-–—·]\s")
 _SENTENCE_END = regex(r"[.!?]\s|[;\n]")
@@ -88,7 +89,7 @@ def numerals(text: str) -> Iterator[Numeral]:
     masked = text.translate(_AS_ASCII)
     undated = dates.blank(masked, dates.mentions(masked))
     prose = _CODE.sub(lambda code: code[0] if _FIGURE_IN_CODE.search(code[0]) else _as_name(code), undated)
-    masked = _SHAPE.sub(_as_name, prose)
+    masked = _without_steps(_SHAPE.sub(_as_name, prose))
     for match in _NUMERAL.finditer(masked):
         start, end = match.span()
         if not match["sign"] and "%" not in match[0] and _JOINED.search(text, max(0, start - 3), start):
@@ -116,6 +117,17 @@ def numerals(text: str) -> Iterator[Numeral]:
 
 def _as_name(match: re.Match[str]) -> str:
     return NAME * len(match[0])
+
+
+def _without_steps(text: str) -> str:
+    """Numbers that count up from 1, each before a stop or a bracket, only mark the steps of a list."""
+    steps: list[re.Match[str]] = []
+    for match in _STEP.finditer(text):
+        if int(match[0]) == len(steps) + 1:
+            steps.append(match)
+    for step in steps if steps[1:] else ():
+        text = text[: step.start()] + _as_name(step) + text[step.end() :]
+    return text
 
 
 def _phrase(after: list[str]) -> list[str]:

@@ -117,7 +117,12 @@ def may_be_sourced(text: str, figures_at: Sequence[int]) -> bool:
     if sourcing.names_source(text, figures_at) or _has_cue(text, figures_at):
         return True
     bare = sourcing.without_labelled(text)
-    if _DATA_FILE.search(bare) or _has_command(bare) or not _AUTHORITIES.isdisjoint(_words(bare)):
+    if (
+        _DATA_FILE.search(bare)
+        or sourcing.may_cite_a_name(bare)
+        or _has_command(bare)
+        or not _AUTHORITIES.isdisjoint(_words(bare))
+    ):
         return True
     return any(map(_hints, _sentences(text, figures_at)))
 

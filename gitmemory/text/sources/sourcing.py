@@ -50,8 +50,9 @@ _DELIVERY_VERB = regex(
     re.IGNORECASE,
 )
 _PLACE = r"(?:https?://\S|`?[\w.~/-]{0,200}\w\.[a-z]{2,5}\b|`?/[\w-]+/)"
+_PER_SOMEONE = r"\bper (?:the )?(?:[A-Z`]|owner)"
 _PER_NAME = regex(
-    r"(?<![\d%] )\bper (?:the )?(?:[A-Z`]|owner)|\bfrom (?:the )?[A-Z][A-Za-z]+\s*[).]"
+    rf"(?<![\d%] ){_PER_SOMEONE}|\bfrom (?:the )?[A-Z][A-Za-z]+\s*[).]"
     rf"|\b(?:from|in|per)\s+{_PLACE}"
 )
 _CITED_PLACE = regex(
@@ -134,6 +135,11 @@ def _cue_in(sentence: str) -> int | None:
     cues = [match.start() for pattern in (_CHECKED, _ATTRIBUTED, _PER_NAME) if (match := pattern.search(sentence))]
     vias = (via.start() for via in _VIA.finditer(sentence))
     return min([*cues, *(at for at in vias if not _DELIVERY_VERB.search(sentence[max(0, at - 60) : at]))], default=None)
+
+
+def may_cite_a_name(text: str) -> bool:
+    """Straight after a figure, "per owner" may be a rate or a source."""
+    return bool(re.search(_PER_SOMEONE, text))
 
 
 def is_meaningful(source: str) -> bool:

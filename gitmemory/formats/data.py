@@ -1,0 +1,20 @@
+"""A memory in JSON, JSON Lines or YAML. Each leaf or list item is an entry. It is read, and never written."""
+
+from __future__ import annotations
+
+from gitmemory.formats.role import Role
+from gitmemory.markdown.data import entries_in
+from gitmemory.markdown.document import Grouping
+
+
+class Data(Role):
+    name = "data"
+    may_be_many = True
+    is_merged = False
+
+    @property
+    def grouping(self) -> Grouping:
+        return entries_in
+
+
+DATA = Data()

@@ -1,0 +1,77 @@
+"""Refusing to answer from a memory that was not found, and naming the files that may be it."""
+
+from __future__ import annotations
+
+import posixpath
+import shlex
+from collections.abc import Sequence
+
+from gitmemory.base.config import DEFAULT_FILES, NO_CONFIG
+from gitmemory.base.errors import UsageError
+from gitmemory.formats.charter import CHARTER
+from gitmemory.formats.data import DATA
+from gitmemory.formats.memory import MEMORY
+from gitmemory.formats.todo import TODO
+from gitmemory.git.commits import touching
+from gitmemory.store.elsewhere import likely_files
+from gitmemory.store.store import Store
+
+
+def has_memory(store: Store) -> bool:
+    """Whether a memory file or a note is there."""
+    layout = store.layout
+    return any(map(store.current.spelled, [*layout.paths(MEMORY), *layout.paths(DATA)])) or bool(
+        layout.notes(store.current)
+    )
+
+
+def has_any_file(store: Store) -> bool:
+    """A charter alone is what any project may have."""
+    others = (home.path for home in store.layout.homes if home.role is not CHARTER)
+    return has_memory(store) or any(map(store.current.spelled, others))
+
+
+def likely_memory(store: Store) -> list[str]:
+    return [path for path in likely_files(store.repository) if not store.layout.role_of(path)]
+
+
+def require_memory(store: Store) -> None:
+    """An empty answer would be a false one. A memory that was adopted, or that the history holds, may well be empty."""
+    if has_memory(store):
+        return
+    likely, tip = likely_memory(store), store.head.commit
+    is_known = store.config.format != NO_CONFIG or has_any_file(store)
+    if not likely and is_known:
+        return
+    if not (tip and store.layout.paths(MEMORY) and touching(store.repository, ["-1", tip], store.layout.paths(MEMORY))):
+        raise UsageError(not_found(store, likely))
+
+
+def not_found(store: Store, likely: Sequence[str]) -> str:
+    opening = f"there is no file {store.layout.primary(MEMORY) or 'of memory'}, and no other memory was recognised"
+    if inner := [*filter(None, (store.root.inner(root.folder) for root in store.repository.roots()))]:
+        place = shlex.quote(inner[0])
+        return f"{opening} here. Memories below: {', '.join(inner)}. `gitmemory -C {place} blame` reads the first"
+    if not likely:
+        return f"{opening}; `gitmemory blame FILE` reads any file, and `gitmemory init` starts one"
+    folder, name = posixpath.split(likely[0])
+    if name == DEFAULT_FILES[MEMORY.name]:
+        place = shlex.quote(store.root.inner(folder))
+        read, adopt = f"-C {place} blame", f"init {place}"
+    else:
+        file = shlex.quote(store.root.inner(likely[0]))
+        read, adopt = f"blame {file}", f"init --memory {file}"
+    advice = f"`gitmemory {read}` reads the first, and `gitmemory {adopt}` adopts it"
+    return f"{opening}. Likely files: {', '.join(likely)}. {advice}"
+
+
+def require_list(store: Store) -> None:
+    """Beside an adopted memory, the list may yet be waiting for its first item."""
+    path = store.layout.primary(TODO)
+    if (path and store.current.spelled(path)) or store.config.format != NO_CONFIG:
+        return
+    message = f"there is no file {path}, so no to-do list was read"
+    if likely := likely_files(store.repository, TODO.name):
+        file = shlex.quote(store.root.inner(likely[0]))
+        message += f". Likely files: {', '.join(likely)}. `gitmemory blame {file}` reads the first"
+    raise UsageError(message)
