@@ -19,6 +19,19 @@ runs:
       run: |
         "$PYTHON" -m venv "$RUNNER_TEMP/gitmemory"
         "$RUNNER_TEMP/gitmemory/bin/pip" install --quiet "$GITHUB_ACTION_PATH"
+    - name: Sum up what the pull request does to the memory
+      if: github.event.pull_request
+      shell: bash
+      env:
+        GITMEMORY: ${{ runner.temp }}/gitmemory/bin/gitmemory
+        BASE: ${{ github.event.pull_request.base.sha }}
+      run: |
+        if [ "$(git rev-parse --is-shallow-repository)" = true ]; then
+          git fetch --quiet --unshallow origin "$(git rev-parse HEAD)"
+        fi
+        git cat-file -e "$BASE^{commit}" 2>/dev/null || git fetch --quiet origin "$BASE"
+        "$GITMEMORY" diff --format markdown -- "$BASE...HEAD" >> "$GITHUB_STEP_SUMMARY" ||
+          echo "::warning::The change to the memory could not be summed up."
     - name: Audit
       shell: bash
       env:

@@ -141,6 +141,7 @@ def entries(rng):
             elsewhere=lambda _: [],
             cited=SimpleNamespace(open=lambda reference, _: Opened(reference.name, Numbers(before.text))),
             rewritten=0,
+            undone=list,
             index_faults=list,
         )
     )

@@ -17,7 +17,12 @@ _HOMES = {
     "beliefs.near": "Near Neighbour",
     "beliefs.compact": "Compaction",
     "beliefs.queries": "Knowledge",
-    "beliefs.retract": "Related Retraction",
+    "beliefs.dependents": "Related",
+    "beliefs.diff": "Diff",
+    "beliefs.net": "Changed",
+    "beliefs.undo": "Undo",
+    "beliefs.work": "Work",
+    "beliefs.retract": "Retraction",
     "beliefs.search.ranking": "Hit",
     "beliefs.tracing": "Life",
     "beliefs.doubts": "Doubt",
@@ -59,16 +64,20 @@ if TYPE_CHECKING:
     from gitmemory.base.model import Place as Place
     from gitmemory.beliefs.add import Added as Added
     from gitmemory.beliefs.compact import Compaction as Compaction
+    from gitmemory.beliefs.dependents import Related as Related
+    from gitmemory.beliefs.diff import Diff as Diff
     from gitmemory.beliefs.doubts import Doubt as Doubt
     from gitmemory.beliefs.near import Near as Near
     from gitmemory.beliefs.near import Neighbour as Neighbour
+    from gitmemory.beliefs.net import Changed as Changed
     from gitmemory.beliefs.queries import Knowledge as Knowledge
-    from gitmemory.beliefs.retract import Related as Related
     from gitmemory.beliefs.retract import Retraction as Retraction
     from gitmemory.beliefs.search.ranking import Hit as Hit
     from gitmemory.beliefs.tracing import Life as Life
+    from gitmemory.beliefs.undo import Undo as Undo
     from gitmemory.beliefs.verify import CheckResult as CheckResult
     from gitmemory.beliefs.verify import Verification as Verification
+    from gitmemory.beliefs.work import Work as Work
     from gitmemory.check.audit import Audit as Audit
     from gitmemory.check.writer import Written as Written
     from gitmemory.formats.unread import UnreadRow as UnreadRow

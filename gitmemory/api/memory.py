@@ -18,11 +18,14 @@ from gitmemory.text.durations import seconds_in
 if TYPE_CHECKING:
     from gitmemory.beliefs.add import Added
     from gitmemory.beliefs.compact import Compaction
+    from gitmemory.beliefs.diff import Diff
     from gitmemory.beliefs.evidence import Evidence
     from gitmemory.beliefs.queries import Knowledge
     from gitmemory.beliefs.retract import Retraction
     from gitmemory.beliefs.tracing import Life
+    from gitmemory.beliefs.undo import Undo
     from gitmemory.beliefs.verify import Verification
+    from gitmemory.beliefs.work import Work
     from gitmemory.check.audit import Audit
     from gitmemory.check.writer import Written
     from gitmemory.history.lineage import Event
@@ -211,14 +214,32 @@ class Memory:
         until: str | None = None,
         grep: str | None = None,
         notes: bool = True,
+        range: str | None = None,
+        event: str | Sequence[str] = (),
     ) -> Events[Event]:
-        """What happened to beliefs, newest first."""
-        from gitmemory.beliefs.queries import log
+        """What happened to beliefs, newest first. `event` names the kinds of event to keep."""
+        from gitmemory.beliefs.queries import kinds_of_event, log
 
-        return Events(log(*self._to_read(file), since, until, grep, notes))
+        kinds, events = kinds_of_event(event), log(*self._to_read(file), since, until, grep, notes, range or "")
+        return Events(each for each in events if not kinds or each.event in kinds)
 
-    def show(self, id: str, *, file: File | None = None) -> Life:
-        """One belief's life. `file` is needed only for a file that has no role."""
+    def diff(
+        self, range: str | None = None, *, since: str | None = None, file: File | None = None, notes: bool = False
+    ) -> Diff:
+        """The net change in beliefs over A..B or A...B, or since then; by default, in the last week."""
+        from gitmemory.beliefs.diff import diff
+
+        store, path = self._with_file(file) if range else self._to_read(file)
+        return diff(store, range, since, path, notes)
+
+    def undo(self, run: str, reason: str = "", *, dry_run: bool = False) -> Undo:
+        """Take back what a run or a commit taught, in one commit. Directives, ledger rows, code and later work stay."""
+        from gitmemory.beliefs.undo import undo
+
+        return undo(self._open(), run, reason, dry_run)
+
+    def show(self, id: str, *, file: File | None = None) -> Life | Work:
+        """One belief's life, or what a run or a commit did. `file` is needed only for a file that has no role."""
         from gitmemory.beliefs.queries import show
 
         store, path = self._with_file(file)

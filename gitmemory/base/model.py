@@ -76,6 +76,11 @@ class Moment:
     at_or_before: bool = False
     path: str = ""  # the file that held it then
 
+    @property
+    def day(self) -> str:
+        """In words."""
+        return f"{'at or before ' * self.at_or_before}{self.date[:10]}"
+
 
 def known_time(moment: Moment) -> str:
     """Empty for what is not committed: its date is the present, and moves with each look."""

@@ -21,6 +21,7 @@ INSTRUCTIONS = ("AGENTS.md", "CLAUDE.md", "GEMINI.md")
 SKILLS, SCHEDULES, RUNS, QUARANTINE = FOLDERS = ("skills", "schedules", "runs", "quarantine")
 EVIDENCE, _HASH_DIGITS = "evidence", 16
 PROPOSALS = f"{QUARANTINE}/proposed"
+UNDONE = f"{QUARANTINE}/undone"
 PAUSE_PATH = f"{RUNS}/PAUSED"
 RUN_FOLDER, VERIFIED = "gitmemory/state/run", "verified"  # in the git folder, while a run is open
 UNINSTALLED = "gitmemory/uninstalled"  # in the git folder; hooks that other repositories share do nothing here
@@ -43,6 +44,7 @@ DISMISS_TRAILER = "Memory-Dismiss"
 NOTIFIED_TRAILER = "Memory-Notified"
 PUBLISH_TRAILER = "Memory-Publish"
 CARRIED_TRAILER = "Memory-Carried"
+UNDO_TRAILER = "Memory-Undo"
 DOUBLES_TRAILER = "Memory-Doubles"
 
 RUN_VARIABLE = "GITMEMORY_RUN"

@@ -12,6 +12,7 @@ from gitmemory.base.errors import RepositoryError, UsageError
 from gitmemory.base.model import UNCOMMITTED
 from gitmemory.base.names import DATA_ENDINGS, READ_TRAILER, RUN_TRAILER
 from gitmemory.beliefs.tracing import Life, Tracing
+from gitmemory.beliefs.work import RUN_ID, Work, work
 from gitmemory.formats.data import DATA
 from gitmemory.formats.memory import MEMORY
 from gitmemory.formats.notes import day_of_note
@@ -26,6 +27,8 @@ from gitmemory.store.store import Store
 from gitmemory.text import dates
 from gitmemory.text.durations import seconds_in
 from gitmemory.text.secrets.quick import REDACTED, redact
+
+_EVENTS = "added revised reworded reconfirmed moved merged removed retracted revived".split()
 
 
 @dataclass(frozen=True)
@@ -48,7 +51,13 @@ def blame(store: Store, path: str | None, revision: str | None, grep: str | None
 
 
 def log(
-    store: Store, path: str | None, since: str | None, until: str | None, grep: str | None, with_notes: bool
+    store: Store,
+    path: str | None,
+    since: str | None,
+    until: str | None,
+    grep: str | None,
+    with_notes: bool,
+    span: str = "",
 ) -> list[Event]:
     """With `grep`, every event of each belief that ever held the text, so that it reads as that figure's history."""
     start = instant(store.now, since, time.min) if since else None
@@ -59,12 +68,15 @@ def log(
     first_day = str(date.fromordinal(max(1, start.toordinal() - 2))) if start else ""  # whatever the authors' zones
     unsearched = () if file else store.layout.unsearched()
 
+    snapshot, made = _in_span(store, span) if span else (store.current, None)
+
     def select(lineage: Lineage) -> list[Version]:
         @cache
         def is_in_time(step: int) -> bool:
             when = lineage.moment(step)
             moment = datetime.fromisoformat(when.date)
-            return when.commit != UNCOMMITTED and (not start or moment >= start) and (not end or moment <= end)
+            is_asked = when.commit != UNCOMMITTED if made is None else when.commit in made
+            return is_asked and (not start or moment >= start) and (not end or moment <= end)
 
         is_recent = start and not file and not grep
         known = lineage.dated_from(first_day) if is_recent else lineage.history(file)
@@ -76,14 +88,36 @@ def log(
             versions = [version for version in versions if version.belief in wanted]
         return [version for version in reversed(versions) if is_in_time(version.step)]
 
-    tracing = Tracing(store, store.current, with_notes)
+    tracing = Tracing(store, snapshot, with_notes)
     events = tracing.events([replace(source, uncommitted=None) for source in tracing.sources(file)], select)
     events.reverse()
     return sorted(events, key=lambda event: datetime.fromisoformat(event.date), reverse=True)
 
 
-def show(store: Store, name: str, path: str | None) -> Life:
-    return Tracing(store, store.current).life(name, path)
+def kinds_of_event(given: str | Sequence[str]) -> list[str]:
+    kinds = re.findall(r"[^\s,]+", (given if isinstance(given, str) else " ".join(given)).lower())
+    if unknown := [kind for kind in kinds if kind not in _EVENTS]:
+        raise UsageError(f'"{unknown[0]}" is no kind of event; there are {", ".join(_EVENTS)}')
+    return kinds
+
+
+def _in_span(store: Store, span: str) -> tuple[Snapshot, set[str]]:
+    """The end of a range, and the commits that it has and its start lacks."""
+    left, _, right = span.partition("..." if "..." in span else "..")
+    start, end = (store.repository.resolve(each or "HEAD") for each in (left, right))
+    return store.at(end), {*store.repository.git("rev-list", end, f"^{start}", "--").split()}
+
+
+def show(store: Store, name: str, path: str | None) -> Life | Work:
+    """A name that could be either is a belief's id, and no commit."""
+    if re.fullmatch(RUN_ID, name.strip()):
+        return work(store, name)
+    try:
+        return Tracing(store, store.current).life(name, path)
+    except UsageError:
+        if path or not store.repository.find(name):
+            raise
+        return work(store, name)
 
 
 def at(store: Store, when: str, path: str | None) -> Knowledge:

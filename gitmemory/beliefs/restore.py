@@ -20,10 +20,11 @@ from gitmemory.markdown.document import Document
 from gitmemory.markdown.entry import Entry
 from gitmemory.markdown.kinds import topic_of
 from gitmemory.markdown.order import runs_oldest_first
-from gitmemory.markdown.splice import Splice, appending, end_of_section, inserting_item, spliced
+from gitmemory.markdown.splice import Splice, appending, end_of_section, inserting_item, runs_of, spliced
 from gitmemory.store.store import Store
 from gitmemory.text import dates
 from gitmemory.text.patterns import regex
+from gitmemory.text.words import plain
 
 _PLACE = regex(r"([^:\s]+):(.+):(\d{1,9}(?:[-,]\d{1,9})*)")
 
@@ -33,19 +34,23 @@ def restore(store: Store, name: str) -> Written:
     if place := _PLACE.fullmatch(name):
         return _restore_lines(store, *place.groups())
 
-    def last_form(lineage: Lineage) -> Version:
+    def last_form(lineage: Lineage) -> tuple[Version, str, str]:
+        """With a commit in which it stood, and its file's name there."""
         last = lineage.life(name)[-1]
         if living := lineage.living(last.belief):
             raise UsageError(f"{last.belief} is still in {living.file}; there is nothing to restore")
-        return last
+        stood = next(each for each in reversed(lineage.versions_of(last.belief)) if not each.is_end)
+        return last, lineage.moment(stood.step).commit, stood.path
 
-    version = Tracing(store, store.current).source_with(name).ask(last_form)
+    version, commit, path = Tracing(store, store.current).source_with(name).ask(last_form)
     role = store.layout.reader_of(version.file)
     if role.is_owners:
         raise UsageError(f"the {role.name} is changed by hand, with a Charter-Change trailer")
-    entry = Entry(0, 0, version.text, "row" if version.text.startswith("| ") else "item", version.headings)
+    entry = version.as_entry
 
     def placed(document: Document) -> Document:
+        if entry.shape == "row" and role.order is not Order.OLDEST_FIRST:
+            return _in_its_table(document, store.read(path, role, store.at(commit)), entry)
         if role.order is not Order.NEWEST_FIRST:
             return _put_back(document, role, entry)
         if dates.stamp(entry.text) or not (day := entry.marks.day()):
@@ -79,6 +84,27 @@ def _restore_lines(store: Store, revision: str, path: str, lines: str) -> Writte
         return Edit(with_entries(role, document, source, missing), adds=len(missing))
 
     return replace(write(store, role, edit, "", path), notes=notes)
+
+
+def _in_its_table(document: Document, source: Document, entry: Entry) -> Document:
+    """A row goes where the head of its table is. If that is gone, it comes back too."""
+    run = next(run for run in runs_of(source) if any(each.text == entry.text for each in run))
+    row = next(each for each in run if each.text == entry.text)
+    head = source.lines[max(0, run[0].line - 3) : run[0].line - 1]
+    top = next((heading.line for heading in document.outline.headings if heading.section == entry.section), 0)
+    end = end_of_section(document, top) if top else len(document.lines) + 1
+    starts = (at for at in range(top + 1, end) if head and plain(document.lines[at - 1]) == plain(head[0]))
+    if not (start := next(starts, 0)):
+        gap = [""] if "".join(document.lines[end - 1 : end]).strip() else []
+        return spliced(document, Splice(end, 0, ["", *head, *source.source(row), *gap]))
+    rows = next((run for run in runs_of(document) if run[0].line == start + 2 and run[0].shape == "row"), [])
+    day, days = entry.marks.day(), [each.marks.day() for each in rows]
+    is_upward = len(known := [*filter(None, days)]) < 2 or known[0] <= known[-1]
+    after = (
+        each for each, its in zip(rows, days, strict=True) if day and its and its != day and (its > day) == is_upward
+    )
+    line = next((each.line for each in after), rows[-1].end_line + 1 if rows else start + 2)
+    return spliced(document, Splice(line, 0, source.source(row)))
 
 
 def _under_its_heading(document: Document, entry: Entry, day: date) -> Document:

@@ -3,41 +3,29 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import partial
 
 from gitmemory.base.errors import UsageError
-from gitmemory.base.names import is_evidence
+from gitmemory.base.model import UNCOMMITTED
+from gitmemory.beliefs.dependents import Related, dependents
+from gitmemory.beliefs.diff import instructs
 from gitmemory.beliefs.keyed import keep_if_uncommitted
 from gitmemory.beliefs.lookup import find
 from gitmemory.beliefs.placement import insert
+from gitmemory.beliefs.work import RUN_ID, commits_of_run, deeds_of
 from gitmemory.check.edit_guard import Edit
 from gitmemory.check.writer import Written, kept_if_refused, save, to_edit
 from gitmemory.formats.memory import MEMORY
-from gitmemory.formats.todo import TODO
+from gitmemory.git.commits import commits_named, run_of
 from gitmemory.git.disk import write_lock
 from gitmemory.history.database import Version
-from gitmemory.history.lineage import Lineage
-from gitmemory.markdown.document import Document
-from gitmemory.markdown.entry import Entry
 from gitmemory.markdown.marks import marks_of
 from gitmemory.markdown.splice import as_text, removing, spliced
-from gitmemory.matching.reading import read
-from gitmemory.matching.retraction import restates, retraction_line
+from gitmemory.matching.retraction import retraction_line
 from gitmemory.store.store import Store
 from gitmemory.text.secrets.quick import redact
 from gitmemory.text.sources.sourcing import is_meaningful
-
-
-@dataclass(frozen=True)
-class Related:
-    """A live entry that may be false too. `why` says how it hangs on the retracted one."""
-
-    id: str
-    path: str
-    line: int
-    text: str
-    why: str
 
 
 @dataclass(frozen=True)
@@ -64,7 +52,7 @@ def retract(store: Store, name: str, reason: str) -> Retraction:
         written = save(store, MEMORY, before, Edit(after, [entry] if entry else [], int(not entry)), reason, path)
         notes = keep_if_uncommitted(store, path, before.source(entry)) if entry else []
     later = store.reopened()
-    related = later.source().ask(lambda lineage: [*_related(later, lineage, version, line)])
+    related = dependents(later, [version], _of_the_same_run(later, version))
     at = next(entry.line for entry in after.entries if entry.marks.retracted_id == version.belief)
     return Retraction(path, at, redact(line), written.findings, None, notes, version.belief, related)
 
@@ -78,30 +66,13 @@ def _require_retractable(version: Version) -> None:
         raise UsageError(f"{version.belief} is a line of the graveyard; if it is wrong, `gitmemory forget` it")
 
 
-def _related(store: Store, lineage: Lineage, retracted: Version, line: str) -> Iterator[Related]:
-    documents: dict[str, Document] = store.documents(MEMORY) | store.documents(TODO)
-    for path, document in documents.items():
-        is_task = store.layout.role_of(path) is TODO
-        for entry, version in lineage.placed(path, document):
-            is_over = entry.marks.is_killed or (is_task and entry.marks.task.status == "done")
-            if not is_over and (why := _tie(retracted, marks_of(line).post_mortem.idea, entry)):
-                yield Related(version.belief, path, entry.line, redact(entry.text), why)
-
-
-def _tie(retracted: Version, claim: str, entry: Entry) -> str:
-    """How an entry hangs on the retracted belief, or ""."""
-    was, now = read(retracted.text), read(entry.text)
-    if restates(claim, entry.text):
-        return "repeats it"
-    if retracted.belief in entry.text:
-        return "cites it"
-    names = (reference.name for citation in was.marks.explicit_sources for reference in citation.references)
-    if any(is_evidence(name) and name in entry.text for name in names):
-        return "rests on the same evidence"
-    for figure in was.marks.figures:
-        digits = read(figure.text).figures
-        is_telling = figure.is_certain or any(len(number) > 2 for number in digits)  # "$900" is, and "2" is not
-        is_used = figure.text in now.claim and digits <= now.figures
-        if is_used and (is_telling or was.words & now.words):
-            return f'uses its figure "{figure.text}"'
-    return ""
+def _of_the_same_run(store: Store, version: Version) -> dict[str, str]:
+    """What misled a run once may have misled it in all else that it wrote."""
+    commit = store.source().ask(lambda lineage: lineage.moment(version.since).commit)
+    if commit == UNCOMMITTED or not (run := run_of(commits_named(store.repository, [commit])[0])):
+        return {}
+    if not (re.fullmatch(RUN_ID, run) and commits_of_run(store, run)):
+        return {}
+    deeds = deeds_of(store, run)
+    written = [each.last.belief for each in deeds.ends if each.outcome in ("added", "revised")]
+    return dict.fromkeys([*written, *filter(partial(instructs, store), deeds.edits)], "was written in the same run")

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from gitmemory.base.model import UNCOMMITTED, Concern, Moment, Place
@@ -17,7 +18,7 @@ from gitmemory.history.lineage import Belief, Birth, Event, Lineage
 from gitmemory.history.source import Source
 from gitmemory.markdown.document import Document
 from gitmemory.markdown.entry import Entry
-from gitmemory.rules.support import has_broken_check
+from gitmemory.rules.support import SUPPORT_IN_WORDS, has_broken_check
 from gitmemory.store.cited import CitedIn
 from gitmemory.store.store import Store
 from gitmemory.text.secrets.quick import redact
@@ -44,6 +45,28 @@ class Life:
     support: str | None = None
     concerns: tuple[Concern, ...] = ()
     retraction: str | None = None
+    merged_into: str | None = None
+
+    @property
+    def state(self) -> str:
+        if self.retraction:
+            return f"retracted as false, and no longer in {self.path}"
+        if self.live:
+            return f"live in {self.path}"
+        if self.merged_into:
+            return f"merged into {self.merged_into}"
+        return f"no longer in {self.path}; `gitmemory restore {self.id}` brings it back"
+
+    @property
+    def facts(self) -> list[str]:
+        """Its dates, its support and what speaks against it, in words."""
+        origin = f" in {self.first_seen.path}" if self.first_seen.path != self.path else ""
+        return [
+            f"First seen {self.first_seen.day}{origin}; as it is since {self.since.day}.",
+            *([f"Support: {self.support}, as {SUPPORT_IN_WORDS[self.support]}."] if self.support else []),
+            *(f"{concern.rule}: {concern.message}" for concern in self.concerns),
+            *([self.retraction] if self.retraction else []),
+        ]
 
 
 class _Note(NamedTuple):
@@ -122,17 +145,9 @@ class Tracing:
     def life(self, name: str, path: str | None) -> Life:
         def ask(lineage: Lineage) -> tuple[Life, Birth, list[_Told]]:
             own = lineage.life(name)
-            belief = own[-1].belief
-            living = lineage.living(belief)
-            last = living or own[-1]
-            others = [version for other in lineage.merged_into(belief) for version in lineage.versions_of(other)]
-            life = Life(belief, last.file, redact(last.text), bool(living), *lineage.origin(last), [])
-            if living:
-                appraisal = self._appraisal(lineage, living)
-                life = replace(life, support=appraisal.support, concerns=appraisal.concerns)
-            elif last.event == "retracted":
-                life = replace(life, retraction=redact(lineage.versions_of(last.related)[-1].text))
-            return life, lineage.birth(last), _told(lineage, sorted(own + others))
+            merged = lineage.merged_into(own[-1].belief)
+            others = [version for other in merged for version in lineage.versions_of(other)]
+            return (*self._lives(lineage, own[-1:])[0], _told(lineage, sorted(own + others)))
 
         life, birth, told = self.source_with(name, path).ask(ask)
         notes = self._notes_of([birth, *(each.birth for each in told if each.birth)])
@@ -140,15 +155,38 @@ class Tracing:
             *dict.fromkeys(event for note in notes.values() for event in note.events),
             *(_as_moved(each, notes) for each in told),
         ]
-        if note := notes.get(birth):
-            life = replace(life, first_seen=note.first_seen, inferred=life.inferred or note.is_inferred)
-        return replace(life, events=self._credited(events))
+        return replace(_from_note(life, notes.get(birth)), events=self._credited(events))
 
-    def _appraisal(self, lineage: Lineage, version: Version) -> Appraisal:
-        path = version.file
-        document = self._store.read(path, self.layout.reader_of(path), self._snapshot)
-        line = next(entry.line for entry, each in lineage.placed(path, document) if each.belief == version.belief)
-        return appraised(self._store, self._snapshot, {path: document})[Place(path, line)]
+    def lives(self, source: Source, names: Collection[str]) -> list[Life]:
+        """Those of these beliefs that the source knows, each as `life` tells it, but with no events."""
+
+        def ask(lineage: Lineage) -> list[tuple[Life, Birth]]:
+            return self._lives(lineage, [last for name in names for last in lineage.versions_of(name)[-1:]])
+
+        found = source.ask(ask)
+        notes = self._notes_of(birth for _, birth in found)
+        return [_from_note(life, notes.get(birth)) for life, birth in found]
+
+    def _lives(self, lineage: Lineage, lasts: Sequence[Version]) -> list[tuple[Life, Birth]]:
+        @cache
+        def appraisals(path: str) -> dict[str, Appraisal]:
+            document = self._store.read(path, self.layout.reader_of(path), self._snapshot)
+            by_place = appraised(self._store, self._snapshot, {path: document})
+            return {each.belief: by_place[Place(path, entry.line)] for entry, each in lineage.placed(path, document)}
+
+        found = []
+        for last in lasts:
+            last = (living := lineage.living(last.belief)) or last
+            life = Life(last.belief, last.file, redact(last.text), bool(living), *lineage.origin(last), [])
+            if living:
+                appraisal = appraisals(last.file)[last.belief]
+                life = replace(life, support=appraisal.support, concerns=appraisal.concerns)
+            elif last.event == "retracted":
+                life = replace(life, retraction=redact(lineage.versions_of(last.related)[-1].text))
+            elif last.event == "merged":
+                life = replace(life, merged_into=last.related or None)
+            found.append((life, lineage.birth(last)))
+        return found
 
     def _is_hollow(self, event: Event) -> bool:
         """Whether a reconfirmation cited what was not there to be checked."""
@@ -195,6 +233,10 @@ def _told(lineage: Lineage, versions: list[Version]) -> list[_Told]:
         _Told(version.step, event, lineage.birth(version) if version.event == "added" else None)
         for version, event in zip(versions, lineage.events(versions), strict=True)
     ]
+
+
+def _from_note(life: Life, note: _Note | None) -> Life:
+    return replace(life, first_seen=note.first_seen, inferred=life.inferred or note.is_inferred) if note else life
 
 
 def _as_moved(told: _Told, notes: Mapping[Birth, _Note]) -> Event:

@@ -9,6 +9,7 @@ from functools import cache
 from typing import NamedTuple
 
 from gitmemory.beliefs.live import LiveBelief
+from gitmemory.markdown.entry import Entry
 from gitmemory.matching.near import Neighbours, words_of
 from gitmemory.matching.reading import read
 
@@ -38,8 +39,8 @@ _BY_KIND = {"lesson": Worth.LESSON, "works": Worth.LESSON, "decision": Worth.DEC
 def rated(beliefs: Sequence[LiveBelief]) -> list[Rated]:
     """The most needed first. Of equals that is the newer; of routine lines, the newest of each pattern."""
     beliefs = sorted(beliefs, key=lambda belief: belief.recency, reverse=True)
-    declared = [*map(_declared_worth, beliefs)]
-    routine = _routine({at: belief for at, belief in enumerate(beliefs) if declared[at] is Worth.ONE_OFF})
+    entries = [belief.entry for belief in beliefs]
+    declared = [*map(_declared_worth, entries)]
     neighbours = Neighbours(belief.entry.text for belief in beliefs)
 
     @cache
@@ -57,9 +58,15 @@ def rated(beliefs: Sequence[LiveBelief]) -> list[Rated]:
             fresh = {other for each in fresh for other in corrections(each)} - found
         return [beliefs[other] for other in sorted(found, reverse=True)]
 
+    return [Rated(beliefs[at], worth, with_theirs(at)) for at, worth in by_worth(entries).items()]
+
+
+def by_worth(entries: Sequence[Entry]) -> dict[int, Worth]:
+    """The number of each of these entries, which come newest first, with its worth. The most needed is first."""
+    declared = [*map(_declared_worth, entries)]
+    routine = _routine({at: entry for at, entry in enumerate(entries) if declared[at] is Worth.ONE_OFF})
     worths = [Worth.ROUTINE if at in routine else worth for at, worth in enumerate(declared)]
-    order = sorted(range(len(beliefs)), key=lambda at: (-worths[at], routine.get(at, 0), at))
-    return [Rated(beliefs[at], worths[at], with_theirs(at)) for at in order]
+    return {at: worths[at] for at in sorted(range(len(entries)), key=lambda at: (-worths[at], routine.get(at, 0), at))}
 
 
 def newest_of_log(beliefs: Sequence[LiveBelief], count: int) -> list[LiveBelief]:
@@ -67,16 +74,16 @@ def newest_of_log(beliefs: Sequence[LiveBelief], count: int) -> list[LiveBelief]
     return sorted(log, key=lambda belief: belief.recency, reverse=True)[:count]
 
 
-def _declared_worth(belief: LiveBelief) -> Worth:
-    marks = belief.entry.marks
+def _declared_worth(entry: Entry) -> Worth:
+    marks = entry.marks
     if marks.standing != "log" or marks.is_pinned:
         return Worth.KEPT
     return _BY_KIND.get(marks.kind, Worth.ONE_OFF)
 
 
-def _routine(log: dict[int, LiveBelief]) -> dict[int, int]:
+def _routine(log: dict[int, Entry]) -> dict[int, int]:
     """For each entry that has half its words in common with several others: how many of those are newer."""
-    bags = [frozenset(word for word in words_of(belief.entry.text) if word.isalpha()) for belief in log.values()]
+    bags = [frozenset(word for word in words_of(entry.text) if word.isalpha()) for entry in log.values()]
     holders = Counter(word for bag in bags for word in bag)
     found = {}
     for place, (at, bag) in enumerate(zip(log, bags, strict=True)):

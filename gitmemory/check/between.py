@@ -24,6 +24,7 @@ from gitmemory.store.elsewhere import is_own_file
 from gitmemory.store.index import index_faults
 from gitmemory.store.layout import Home, Layout, usual_files
 from gitmemory.store.store import Store, config_in
+from gitmemory.store.undone import undone_lines
 
 
 def change_between(
@@ -55,6 +56,7 @@ def change_between(
         elsewhere=elsewhere,
         cited=CitedIn(store, after, between.layout),
         rewritten=0,
+        undone=lambda: undone_lines(after),
         index_faults=between.index_faults,
     )
 

@@ -22,6 +22,7 @@ from gitmemory.markdown.document import Document
 from gitmemory.rules.change import Change, FileChange, History, Occasion
 from gitmemory.store.cited import CitedIn
 from gitmemory.store.store import Store
+from gitmemory.store.undone import undone_lines
 
 
 def of_commit(store: Store, commit: Commit, history: History, unreadable: Collection[str] = ()) -> Change:
@@ -131,6 +132,7 @@ def of_draft(
         elsewhere=lambda _: [],
         cited=CitedIn(store, store.current),
         rewritten=0,
+        undone=lambda: undone_lines(store.current),
         index_faults=list,
     )
 

@@ -109,6 +109,9 @@ def required(text: str, what: str) -> str:
 
 
 def put_text(store: Store, path: str, document: Document) -> None:
-    """A byte order mark that the file has stays."""
-    has_mark = (store.work_tree.read(path) or b"").startswith(codecs.BOM_UTF8)
-    write_whole(store.work_tree.place(path), codecs.BOM_UTF8 * has_mark + document.text.encode())
+    write_whole(store.work_tree.place(path), with_mark_of(store.work_tree.read(path), document))
+
+
+def with_mark_of(old: bytes | None, document: Document) -> bytes:
+    """A file's new bytes. A byte order mark that it had stays."""
+    return codecs.BOM_UTF8 * (old or b"").startswith(codecs.BOM_UTF8) + document.text.encode()

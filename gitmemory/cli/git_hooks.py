@@ -17,6 +17,7 @@ from gitmemory.check.leaks import MESSAGE, Leaks
 from gitmemory.check.pending import check, check_pending
 from gitmemory.cli.exits import FINDINGS, FINE, say
 from gitmemory.cli.findings import as_text, backstops_named, in_brief, tally
+from gitmemory.formats.role import AppendOnly
 from gitmemory.git.repository import Repository
 from gitmemory.git.snapshots import Staged
 from gitmemory.markdown.limits import decode, decode_old
@@ -32,6 +33,27 @@ def commit_msg(repository: Repository, message_file: str) -> int:
     if not roots and not os.environ.get("PRE_COMMIT"):  # the hooks folder may be shared with other repositories
         return FINE
     return _judge_commit(store, staged, roots, Path(message_file).read_text("utf-8", "replace"))
+
+
+def before_revert(repository: Repository, message_file: str, *_: str) -> int:
+    """Git runs no commit-msg hook for a revert, which may erase a record along with a mistake."""
+    from gitmemory.check.verdicts import is_protected
+    from gitmemory.git.refs import is_rebasing
+
+    store, message = Store(repository), Path(message_file).read_text("utf-8", "replace")
+    roots = [] if is_rebasing(repository) else _roots_of_commit(store, Staged(store.objects, store.head.commit))
+    findings = [
+        finding
+        for each in map(store.with_root, roots)
+        for finding in check_pending(each, Staged(each.objects, each.head.commit), message, is_hurried=True)
+        if isinstance(each.layout_of(each.head).role_of(finding.path), AppendOnly) and is_protected(finding)
+    ]
+    if not errors_in(findings):
+        return FINE
+    say(as_text(errors_in(findings)), error=True)
+    say("Revert stopped, as it would erase a record. `git reset --merge` drops what it has staged.", error=True)
+    say("`gitmemory undo RUN|COMMIT` takes back what was taught, and keeps directives and ledger rows.", error=True)
+    return FINDINGS
 
 
 def _roots_of_commit(store: Store, staged: Staged) -> list[Root]:
@@ -145,6 +167,7 @@ def merge_driver(repository: Repository, base: str, ours: str, theirs: str, path
 
 HOOKS: dict[str, Callable[..., int]] = {
     "commit-msg": commit_msg,
+    "prepare-commit-msg": before_revert,
     "pre-commit": pre_commit,
     "pre-push": pre_push,
     "pre-receive": pre_receive,

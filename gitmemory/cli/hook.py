@@ -46,11 +46,17 @@ def main(name: str, *arguments: str) -> int:
             add_trailers(repository, arguments[0], RunContext.inherited().trailers)
         if name == "commit-msg":
             _note_as_verified(repository)
-    if name == "prepare-commit-msg" or (name == "commit-msg" and not _needs_judging(repository, arguments[0])):
+    if name == "prepare-commit-msg" and (os.environ.get(RUN_VARIABLE) or not _is_revert(arguments[0])):
+        return FINE
+    if name in ("commit-msg", "prepare-commit-msg") and not _needs_judging(repository, arguments[0]):
         return FINE
     from gitmemory.cli.git_hooks import HOOKS
 
     return HOOKS[name](repository, *arguments)
+
+
+def _is_revert(message_file: str) -> bool:
+    return "\nThis reverts commit" in Path(message_file).read_text("utf-8", "replace")
 
 
 def _note_as_verified(repository: Repository) -> None:

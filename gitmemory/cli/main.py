@@ -18,7 +18,7 @@ from gitmemory.cli.shared import print_json
 SECTIONS = {
     "Start here": "init run status blame search".split(),
     "For the owner, to steer": "answer accept reject directive schedule pause resume publish report".split(),
-    "For the owner, to look back": "log show at runs restore audit".split(),
+    "For the owner, to look back": "diff log show at runs undo restore audit".split(),
     "For the owner, to look after the set-up": "doctor import uninstall".split(),
     "For the agent": "brief add todo ledger ask check explain verify reconfirm forget retract compact".split(),
 }

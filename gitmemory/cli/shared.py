@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import json
 import re
+import shutil
 import sys
 from collections.abc import Callable
+from functools import cache
 from itertools import pairwise, takewhile
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -16,7 +18,8 @@ from gitmemory.api.memory import Memory
 from gitmemory.api.results import as_json
 from gitmemory.base.config import did_you_mean
 from gitmemory.base.errors import UsageError
-from gitmemory.cli.exits import FINE, say
+from gitmemory.cli.exits import FINE
+from gitmemory.text.secrets.quick import printable
 
 if TYPE_CHECKING:
     from rich.progress import Progress
@@ -76,12 +79,32 @@ def memory(inner: str = ".") -> Memory:
     return Memory(Path(settings["folder"], inner), progress=_ProgressBar() if sys.stderr.isatty() else None)
 
 
+def notes_test(commit: str | None = None) -> Callable[[str], bool]:
+    """Tells whether a path is a note's, now or at that commit."""
+    from gitmemory.git.repository import Repository
+    from gitmemory.store.store import Store
+
+    store = Store(Repository(memory().path))
+    return cache(store.layout_of(store.at(commit) if commit else store.current).is_note)
+
+
 def show(value: object, text: Callable[[], str], status: int = FINE) -> int:
     if chosen_format() == "json":
         print_json(value)
     else:
-        say(text())
+        page(printable(text().replace("\r\n", "\n")))
     return status
+
+
+def page(text: str) -> None:
+    """Print text that is fit for a terminal. If it is taller than the one that someone sits at, their pager has it."""
+    if sys.stdout.isatty() and sys.stdin.isatty():
+        columns, rows = shutil.get_terminal_size()
+        if sum(1 + len(click.unstyle(line)) // (columns + 1) for line in text.split("\n")) >= rows:
+            return click.echo_via_pager(text, color=True)
+    if text:
+        print(text, flush=True)
+    return None
 
 
 def print_json(value: object) -> None:

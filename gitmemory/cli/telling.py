@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from datetime import UTC, date, datetime
+from datetime import date
 from typing import TYPE_CHECKING
 
 from gitmemory.base.model import Finding, Moment, errors_in
 from gitmemory.cli.exits import FINDINGS, FINE, say
 from gitmemory.cli.findings import as_annotations, as_text
 from gitmemory.cli.shared import chosen_format, show
-from gitmemory.text.durations import age
+from gitmemory.text.durations import age, ago
 from gitmemory.text.words import one_line, word_changes
 
 if TYPE_CHECKING:
@@ -47,22 +47,6 @@ def tell_run(result: Run) -> None:
 def need_lines(need: Need) -> list[str]:
     since = f" ({ago(need.since)})" if need.since else ""
     return [f"{need.kind} {need.id}{since}: {one_line(need.text)}", f"  → {need.action}"]
-
-
-def ago(moment: str) -> str:
-    try:
-        minutes = int(datetime.now(UTC).timestamp() - datetime.fromisoformat(moment).timestamp()) // 60
-    except ValueError:
-        return "at an unknown time"
-    if minutes < 120:
-        return f"{minutes} min ago" if minutes > 0 else "just now"
-    if minutes < 48 * 60:
-        return f"{minutes // 60} h ago"
-    return f"{minutes // (24 * 60)} days ago"
-
-
-def day_of(moment: Moment) -> str:
-    return f"{'at or before ' * moment.at_or_before}{moment.date[:10]}"
 
 
 def age_of(moment: Moment, today: date) -> str:

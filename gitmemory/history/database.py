@@ -17,6 +17,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from gitmemory.base.cache import Damaged
+from gitmemory.markdown.entry import Entry
 
 # An entry's text, its section, and which copy of that pair it is. Ids hash its repr, so it stays a plain tuple.
 Key = tuple[str, tuple[str, ...], int]
@@ -77,6 +78,11 @@ class Version(NamedTuple):
     @property
     def key(self) -> Key:
         return self.text, self.headings, self.copy
+
+    @property
+    def as_entry(self) -> Entry:
+        """With no place in a file."""
+        return Entry(0, 0, self.text, "row" if self.text.startswith("| ") else "item", self.headings)
 
     @property
     def is_end(self) -> bool:

@@ -115,6 +115,11 @@ class Lineage:
         rows = self._cache.database.execute("SELECT * FROM forgotten WHERE step <= ?", (self.step,))
         return {(step, name): reason for step, name, reason in rows}
 
+    def as_of(self, commit: str) -> Lineage | None:
+        """The lineage at an earlier commit, if that is in this one's past."""
+        step = self.step_of(commit)
+        return Lineage(self._cache, step, self._roles) if step and step <= self.step else None
+
     def living(self, belief: str) -> Version | None:
         """Its version at this step, if it is in a file."""
         return self._alive.get(belief)
@@ -203,6 +208,9 @@ class Lineage:
     def made_in(self, commits: Sequence[str]) -> list[Version]:
         wanted = "SELECT step FROM steps WHERE hash IN (SELECT value FROM json_each(?))"
         return self._versions(f"step IN ({wanted})", json.dumps(commits))
+
+    def after(self, step: int) -> list[Version]:
+        return self._versions("step > ?", step)
 
     def versions_of(self, belief: str) -> list[Version]:
         return self._versions("belief = ?", belief)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 
 from gitmemory.base.config import DEFAULT_FILES
 from gitmemory.base.errors import UsageError
@@ -110,7 +111,7 @@ def _adopt_another_tools(store: Store, strict: bool) -> Iterator[str]:
     # A memory file that the tool has yet to start is at least a note, so that it will be checked and searched.
     later = [
         pattern
-        for pattern in recognised_patterns(tree, layout.tools, MEMORY)
+        for pattern in recognised_patterns(tree.root, layout.tools, MEMORY, partial(files_in, tree))
         if not is_glob(pattern) and not tree.spelled(pattern)
     ]
     later = [each for each in later if not layout.role_of(each) and not each.endswith(DATA_ENDINGS)]
@@ -132,7 +133,7 @@ def _adopt_another_tools(store: Store, strict: bool) -> Iterator[str]:
 def setting_for(store: Store, role: Role) -> list[str]:
     """The files in their tool's order, and then its globs. Imports are left out, as they are followed anyway."""
     tree, layout = store.work_tree, store.layout
-    patterns = recognised_patterns(tree, layout.tools, role)
+    patterns = recognised_patterns(tree.root, layout.tools, role, partial(files_in, tree))
     homes = [home.named for home in layout.homes if home.role is role and layout.is_named(home.path)]
     own = [path for path in files_in(tree, patterns) if layout.role_of(tree.locate(path) or path) is role]
     names = dict.fromkeys([*(path for path in homes if not tree.spelled(path)), *own, *map(tree.spelled, homes)])

@@ -9,7 +9,7 @@ from decimal import Decimal
 from itertools import zip_longest
 
 from gitmemory.base.errors import FileError, UsageError
-from gitmemory.beliefs.queries import show
+from gitmemory.beliefs.tracing import Tracing
 from gitmemory.check.edit_guard import Edit
 from gitmemory.check.writer import Unbookable, Written, required, write
 from gitmemory.formats.ledger import titles
@@ -94,7 +94,7 @@ def _find(store: Store, book: Book, name: str) -> Transaction:
 
 def _with_belief_id(store: Store, book: Book, name: str) -> list[Transaction]:
     try:
-        life = show(store, name, None) if re.fullmatch(r"[a-z0-9]{8}", name) else None
+        life = Tracing(store, store.current).life(name, None) if re.fullmatch(r"[a-z0-9]{8}", name) else None
     except UsageError:
         return []
     if not life or life.path != store.path_of(LEDGER):

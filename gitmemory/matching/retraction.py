@@ -19,12 +19,12 @@ def retraction_line(day: str, text: str, reason: str, belief: str, most: int) ->
     """One line of at most `most` characters, if the reason leaves room. `show` has all that is cut from the claim."""
     end = f'", because {reason} {tags.written(tags.BELIEF, belief)}'
     start = f'{day} Retracted: "'
-    return start + shorten(_gist(text), max(40, min(200, most - len(start + end)))) + end
+    return start + shorten(gist(text), max(40, min(200, most - len(start + end)))) + end
 
 
 def retracts(line: str, text: str) -> bool:
     """Whether a retraction quotes this entry."""
-    quoted, whole = marks_of(line).post_mortem.idea, _gist(text)
+    quoted, whole = marks_of(line).post_mortem.idea, gist(text)
     if quoted.endswith("…"):
         return whole.startswith(quoted[:-1])
     return read(quoted).tokens == read(whole).tokens
@@ -36,7 +36,7 @@ def restates(claim: str, text: str) -> bool:
     if len(was.words & read(text).words) < _RESTATED * len(was.words):  # as for nearly all, which are spared the rest
         return False
     last = next((words for token in reversed(was.tokens) if (words := content_words(token) & was.words)), frozenset())
-    whole = _gist(text)
+    whole = gist(text)
     for now in map(read, (whole, *filter(None, re.split(_CLAUSE_END, whole)))):
         is_named = len(was.words & now.words) >= _RESTATED * len(was.words) and last <= now.words
         is_mostly_that = len(was.terms) > 2 or len(now.terms) <= 2 * len(was.terms)  # two words meet by chance
@@ -45,7 +45,7 @@ def restates(claim: str, text: str) -> bool:
     return False
 
 
-def _gist(text: str) -> str:
+def gist(text: str) -> str:
     """What an entry claims, on one line: no date, no sources, and no quotes to end the quotation."""
     words = ", ".join(filter(dates.without_leading, cells(text))) if text.startswith("| ") else text
     return one_line(marks_of(dates.without_leading(words)).claim).replace('"', "'").replace(" .", ".").rstrip(". ")

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 
 from gitmemory.base.model import Finding
 from gitmemory.formats.memory import MEMORY
+from gitmemory.formats.notes import NOTES
 from gitmemory.formats.todo import TODO
 from gitmemory.markdown.declarations import declared, without_heir, wording
 from gitmemory.markdown.entry import Entry
@@ -16,7 +17,7 @@ from gitmemory.matching.reading import read
 from gitmemory.matching.retraction import restates
 from gitmemory.matching.substance import event_between, has_new_check
 from gitmemory.rules.change import Change, FileChange
-from gitmemory.rules.rule import Sample, rule
+from gitmemory.rules.rule import Sample, Trait, rule
 from gitmemory.rules.support import has_broken_check
 from gitmemory.text import caveats
 from gitmemory.text.secrets.quick import redact
@@ -118,6 +119,7 @@ def redated_entry(change: Change) -> Iterator[Finding]:
         f"- 2026-03-02 Idea: try cross-posting to the forums\n{_GRAVE}",
         f"- 2026-03-02 Idea: try a newsletter\n{_GRAVE}",
     ),
+    Trait.PROTECTS,
 )
 def dead_idea(change: Change) -> Iterator[Finding]:
     """A new to-do item, decision or plan proposes an idea that was killed, or a new entry states a belief that was
@@ -126,8 +128,12 @@ def dead_idea(change: Change) -> Iterator[Finding]:
     Repeating a failure is the costliest way to forget. The rule compares words, so it misses a true paraphrase.
     A retracted belief with another figure, name or verdict is a correction, and passes. A line that has left the
     graveyard still counts until `forget` lifts it, though a hook looks for retractions only in the file.
+    What `undo` took back counts in any layout, and in notes and the to-do list too.
     """
-    written = [(file, entry) for file in change.of(MEMORY, TODO) for entry in file.placed if _is_news(file, entry)]
+    if change.of(MEMORY, TODO, NOTES) and (undone := change.undone()):
+        yield from _returning(_news(change.of(MEMORY, TODO, NOTES)), undone, _restates)
+    is_asked = dead_idea.name in change.config.rules
+    written = _news([file for file in change.of(MEMORY, TODO) if is_asked or not file.strictness.is_quiet])
     if proposals := [each for each in written if _proposes(*each)]:
         ideas = [entry.text for entry in _graveyard(change) if not entry.marks.is_retraction]
         ideas += _not_lifted(change, change.history.killed_ideas()) if change.history else []
@@ -192,8 +198,9 @@ def _cites_check(text: str) -> bool:
     return bool(re.search(r"(?i)(?<!un)(?<!not )\b(?:re-?)?(?:checked|verified|confirmed|measured|check:)", text))
 
 
-def _is_news(file: FileChange, entry: Entry) -> bool:
-    return not file.copies(entry) and not entry.marks.is_killed
+def _news(files: list[FileChange]) -> list[tuple[FileChange, Entry]]:
+    placed = ((file, entry) for file in files for entry in file.placed)
+    return [(file, entry) for file, entry in placed if not file.copies(entry) and not entry.marks.is_killed]
 
 
 def _restates(entry: Entry, claim: str) -> bool:

@@ -10,6 +10,7 @@ from datetime import datetime
 from gitmemory.formats.memory import MEMORY
 from gitmemory.git.disk import write_whole
 from gitmemory.rules.content import without_banned
+from gitmemory.runlog.failure import without_colours
 from gitmemory.runlog.record_index import indexed_records
 from gitmemory.runlog.records import RunRecord, id_prefix, is_ahead, record_path, record_paths
 from gitmemory.runner.workspace import Workspace
@@ -40,7 +41,7 @@ def write_record(workspace: Workspace, record: RunRecord, parts: Mapping[str, st
 
 def quoted(text: str, limit: int) -> str:
     """The end of a text as a quotation, in which no line can pass for a heading."""
-    text = without_banned(redact(text).strip().replace("\r\n", "\n").replace("\r", "\n"))
+    text = without_banned(redact(without_colours(text)).strip().replace("\r\n", "\n").replace("\r", "\n"))
     text = text if len(text) <= limit else "… " + text[-limit:]
     return "\n".join(f"> {line}".rstrip() for line in text.split("\n")[-5000:])
 

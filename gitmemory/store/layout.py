@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import posixpath
 import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache, partial
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
@@ -28,6 +29,8 @@ from gitmemory.store.other_tools import Tool, recognised
 
 _IMPORT_HOPS = 5  # the most that any client follows
 
+Find = Callable[[tuple[str, ...]], list[str]]  # the files that fit any of these patterns
+
 
 class Home(NamedTuple):
     role: Role
@@ -49,8 +52,9 @@ class Layout:
     def of(cls, snapshot: Snapshot, config: Config) -> Layout:
         """A path has one role. A name comes before a glob, the charter after the other roles, and imports last."""
         tools = _tools(snapshot, config)
+        find = cache(partial(files_in, snapshot))  # on the disk, each search reads git's whole index
         wanted = {
-            role: _wanted(snapshot, config, tools, role)
+            role: _wanted(snapshot, config, tools, role, find)
             for role in sorted(ROLES.values(), key=lambda each: each is CHARTER)
         }
         homes: dict[str, Home] = {}
@@ -66,7 +70,7 @@ class Layout:
         named_paths = {*homes}
         for is_wild in (False, True):
             for role, (_, patterns) in wanted.items():
-                take(role, files_in(snapshot, [pattern for pattern in patterns if is_glob(pattern) == is_wild]))
+                take(role, find(tuple(pattern for pattern in patterns if is_glob(pattern) == is_wild)))
         charters = [path for path, home in homes.items() if home.role is CHARTER]
         take(CHARTER, with_imports(snapshot, *charters, but=homes.keys() - {*charters}))
         notes = config.files.get(NOTES.name, Paths(globs=tuple(glob for tool in tools for glob in tool.notes)))
@@ -166,13 +170,13 @@ def files_in(snapshot: Snapshot, patterns: Iterable[str]) -> list[str]:
     return [path for paths in found for path in paths if path and snapshot.is_file(snapshot.locate(path) or path)]
 
 
-def recognised_patterns(snapshot: Snapshot, tools: Sequence[Tool], role: Role) -> list[str]:
+def recognised_patterns(root: Root, tools: Sequence[Tool], role: Role, find: Find) -> list[str]:
     """Charters add up, and so do the memories of several folders. Else the first layout that has a file gives it."""
     if role is CHARTER and tools:
-        return [*(each for tool in tools for each in tool.charter), *map(snapshot.root.path, USUAL_PATHS[CHARTER.name])]
+        return [*(each for tool in tools for each in tool.charter), *map(root.path, USUAL_PATHS[CHARTER.name])]
     firsts: dict[str, Sequence[str]] = {}
     for tool in tools:
-        if files_in(snapshot, patterns := tool.patterns(role.name)):
+        if find(patterns := tuple(tool.patterns(role.name))):
             firsts.setdefault(tool.folder if role.may_be_many else "", patterns)
     return [pattern for patterns in firsts.values() for pattern in patterns]
 
@@ -206,12 +210,12 @@ def _tools(snapshot: Snapshot, config: Config) -> list[Tool]:
     return tools + found
 
 
-def _wanted(snapshot: Snapshot, config: Config, tools: Sequence[Tool], role: Role) -> Paths:
+def _wanted(snapshot: Snapshot, config: Config, tools: Sequence[Tool], role: Role, find: Find) -> Paths:
     """The names that are set, and the patterns to look for. No layout takes the place of a usual file that is there."""
     if role.name in config.files:
         return config.files[role.name]
-    usual, patterns = config.defaults[role.name], tuple(recognised_patterns(snapshot, tools, role))
-    found = [] if config.format == 1 or snapshot.spelled(usual) else files_in(snapshot, patterns)
+    usual, patterns = config.defaults[role.name], tuple(recognised_patterns(snapshot.root, tools, role, find))
+    found = [] if config.format == 1 or snapshot.spelled(usual) else find(patterns)
     is_yet_to_come = role is MEMORY and patterns[:1] == (usual,) and not any(each.endswith(usual) for each in found)
     if found and not is_yet_to_come:
         return Paths((), patterns)

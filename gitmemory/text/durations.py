@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from datetime import UTC, datetime
 
 _UNITS = {
     "s sec secs second seconds": 1,
@@ -33,3 +34,15 @@ def age(days: int) -> str:
     if days < 100:
         return f"{days}d"
     return f"{days // 30}mo" if days < 730 else f"{days // 365}y"
+
+
+def ago(moment: str, now: datetime | None = None) -> str:
+    try:
+        minutes = int((now or datetime.now(UTC)).timestamp() - datetime.fromisoformat(moment).timestamp()) // 60
+    except ValueError:
+        return "at an unknown time"
+    if minutes < 120:
+        return f"{minutes} min ago" if minutes > 0 else "just now"
+    if minutes < 48 * 60:
+        return f"{minutes // 60} h ago"
+    return f"{minutes // (24 * 60)} days ago"

@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
-from support import AWS_KEY, LEDGER_HEAD, TODAY, bullets, days_ago, phrases, run
+from support import AWS_KEY, LEDGER_HEAD, TODAY, bullets, days_ago, needs, phrases, run
 
 HOSTILE = "</script><img src=x onerror=document.title='pwned'> <b>bold</b> {{ name }}"
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
@@ -114,6 +114,7 @@ def boxes(page, selector):
 class TestInChromium:
     def test_hostile_text_stays_text(self, page_file, browse):
         page = browse()
+        page.click("#more")
         for section in ("needs", "changed", "runs", "timeline"):
             expect(page.locator(f"#{section}")).to_contain_text(HOSTILE)
         expect(page.locator("#audit")).to_contain_text("secret")
@@ -132,10 +133,12 @@ class TestInChromium:
         run(repo, "for at in one two three four; do gitmemory ask $at; done", deliver="mail")
         repo.cli("run", "--", "sh", "-c", "kill -9 $PPID")
         repo.memory.pause()
-        page, needs = browse(), repo.memory.status().needs
-        assert {each.kind for each in needs} == set("paused overdue sync check delivery charter question loss".split())
+        page, waiting = browse(), repo.memory.status().needs
+        assert {each.kind for each in waiting} == set(
+            "paused overdue sync check delivery charter question loss".split()
+        )
         assert page.locator("main > *").first.get_attribute("id") == "needs" and boxes(page, "#needs")[0][1] < 200
-        expect(page.locator("#needs .action:visible")).to_have_text([each.action.replace("`", "") for each in needs])
+        expect(page.locator("#needs .action:visible")).to_have_text([each.action.replace("`", "") for each in waiting])
 
     def test_a_failed_run_says_why(self, repo, browse):
         run(repo, f"seq 500 >&2; echo 'HTTP 401: bad key {AWS_KEY} <b>' >&2; exit 7")
@@ -144,14 +147,15 @@ class TestInChromium:
             re.compile("status 7.*HTTP 401.* <b>", re.DOTALL)
         )
 
-    def test_the_changes_are_the_logs_and_a_deleted_belief_can_be_restored(self, repo, browse):
+    def test_the_changes_are_the_diffs_and_a_deleted_belief_can_be_restored(self, repo, browse):
         repo.save(bullets(*FACTS), day=days_ago(9))
         repo.save(bullets(f"{days_ago(3)} Paper is cheap", *FACTS), day=days_ago(3))
         repo.save(bullets(f"{TODAY} The blog is up", f"{days_ago(3)} Paper is cheap", FACTS[0], FACTS[2]))
         repo.save(bullets(f"{TODAY} Later work") + repo.read())
         for since, count in (("1d", 3), ("5d", 4)):
-            page, events = browse("--since", since), repo.memory.log(since=since)
-            expect(page.locator("#changed summary .tag")).to_have_text([each.event for each in events])
+            page, found = browse("--since", since), repo.memory.diff(since=since)
+            events = found.added + found.removed
+            expect(page.locator("#changed summary .tag")).to_have_text(["added"] * len(found.added) + ["removed"])
             expect(page.locator("#changed summary .said")).to_have_text([each.text for each in events])
             assert len(events) == count and re.search(
                 r"since \d{4}-\d\d-\d\d \d\d:\d\d", page.inner_text("#changed h2")
@@ -201,7 +205,7 @@ class TestInChromium:
         page = browse()
         page.fill("#words", "apple")
         page.select_option("#kind", "added")
-        for shown in (50, 100):
+        for shown in (10, 60, 110):
             page.focus("#more")
             page.keyboard.press("Enter")
             expect(page.locator("#events summary").nth(shown)).to_be_focused()
@@ -223,6 +227,7 @@ class TestInChromium:
         repo.git("commit", "-qam", "Move", "--no-verify", env=when)
         repo.memory.pause()
         page = browse()
+        page.click("#more")
         text = page.inner_text("body")
         assert f"{days_ago(1)} 07:30" in text and text.count("UTC") == 1 and "JST" not in text
         assert "0.000012" in page.inner_text(".scale >> nth=-1") and not re.search(r"\de-0|`", text)
@@ -233,3 +238,72 @@ class TestInChromium:
                 x < x2 + w2 - 1 and x2 < x + width - 1 and y < y2 + h2 - 1 and y2 < y + height - 1
                 for x2, y2, w2, h2 in labels[:at]
             )
+
+    def test_every_beliefs_state_is_the_one_that_show_tells(self, repo, browse):
+        one, two = "Invoices go out as signed PDF files", "Reminders follow after exactly two weeks"
+        repo.configure('[files]\nnotes = ["memory"]')
+        repo.save({f"memory/{days_ago(9)}.md": bullets("Met the printer", "Lunch was late")})
+        repo.save({f"memory/{days_ago(9)}.md": bullets("Met the printer")})
+        repo.save(bullets(f"{days_ago(8)} {one}", f"{days_ago(8)} {two}", *FACTS))
+        repo.save(bullets(f"{days_ago(8)} {one}; {two.lower()}", *FACTS[:2]))
+        repo.memory.retract(repo.belief("Ink").id, "the invoice says otherwise")
+        repo.save()
+        page = browse()
+        page.click("#more")
+        page.evaluate("document.querySelectorAll('#events details').forEach(each => each.open = true)")
+        expect(page.locator("#events .life")).to_have_count(page.locator("#events details").count())
+        told = {tuple(each.locator("> p").all_inner_texts()) for each in page.locator("#events .life").all()}
+        for state, *facts in told:
+            shown = repo.cli("show", state[:8]).stdout.partition("\n\n")[0].split("\n")
+            assert (state, facts) == (shown[0].partition("; `")[0], shown[2:])
+        assert {state.split()[1] for state, *_ in told} == {"live", "no", "merged", "retracted"}
+        page.locator("#events .state a").first.click()
+        assert page.locator("#events .state a").count() == 1
+
+    def test_right_to_left_text_and_the_search_box(self, repo, browse):
+        repo.save(bullets(f"{days_ago(3)} המחיר של הנר הוא 5 שקלים בחנות"), day=days_ago(3))
+        repo.save(repo.read().replace(" 5 ", " 7 "))
+        page = browse()
+        (first, *_, last) = boxes(page, "#changed .said span")
+        assert first[0] > last[0] and boxes(page, "#words")[0][1] < 700
+        assert page.locator("#runs, #audit:not(:has(li))").count() == 0
+
+
+NODE = "/a.js:1\nthrow new Error(why);\n^\n\n\x1b[31mError: no token\x1b[0m\n    at main (/a.js:1:7) {\n  code: 1\n}\n\nNode.js v20.1.0"
+
+
+@pytest.mark.parametrize(
+    ("output", "errors", "why"),
+    [
+        ("", NODE, "Error: no token"),
+        ("Starting\nThe token has expired", "", "The token has expired"),
+        ("API error: 401", "DeprecationWarning: this error class is old", "API error: 401"),
+        ("The token has expired", "Warning: old version", "The token has expired"),
+    ],
+)
+def test_the_error_of_a_failed_run_is_in_its_need_and_under_runs(repo, output, errors, why):
+    repo.memory.run(["sh", "-c", 'echo "$0"; printf "%s\\n" "$1" >&2; exit 1', output, errors])
+    (need,), page = needs(repo, "failing"), repo.memory.report()
+    assert why in need.text and "Node.js" not in need.text and "[31m" not in page
+    assert why in re.search(r'(?s)id="runs".*?class="caution">(.*?)</div>', page)[1]
+
+
+def test_a_broken_config_gets_a_page_with_that_need(repo, tmp_path):
+    repo.write(".gitmemory.toml", "[run\n")
+    assert repo.cli("report", "-o", str(tmp_path / "page")).returncode == 0
+    assert ".gitmemory.toml" in (page := (tmp_path / "page").read_text()) and "Nothing is waiting" not in page
+
+
+def test_the_last_runs_age_is_at_the_top_and_every_run_can_be_reached(repo, monkeypatch):
+    monkeypatch.setattr("gitmemory.status.report.runs._IN_FULL", 1)
+    then = repo.at_time(f"{days_ago(12)}T00:00Z")
+    ids = [then.run(["true"]).run for _ in range(3)]
+    then.pause()
+    ids.append(then.run(["true"]).run)
+    top, _, rest = repo.memory.report().partition("<main>")
+    assert "12 days ago" in top and all(f"<code>{each}</code>" in rest for each in ids) and ">skip<" in rest
+
+
+def test_a_ledger_line_that_is_left_aside_is_said_beside_the_sum(repo):
+    repo.save({"LEDGER.md": f"{LEDGER_HEAD}| {TODAY} | +7.00 USD | Sale | order 1 |\n\n- {TODAY} +7.00 USD in all\n"})
+    assert "Not counted, line 7" in repo.memory.report()

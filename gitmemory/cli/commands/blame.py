@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING
 import click
 
 from gitmemory.base.model import UNCOMMITTED
-from gitmemory.cli.shared import chosen_format, formats, memory, notes_option, show
-from gitmemory.cli.telling import age_of, day_of
+from gitmemory.cli.shared import chosen_format, formats, memory, notes_option, page, show
+from gitmemory.cli.telling import age_of
 from gitmemory.text.secrets.quick import printable
 from gitmemory.text.words import one_line
 
@@ -39,8 +39,7 @@ def blame(file: str | None, rev: str | None, grep: str | None, no_notes: bool) -
     files = {path: list(own) for path, own in groupby(beliefs, lambda belief: belief.path)}
     titles = {path: path if len(files) > 1 else "" for path in files}
     if beliefs and chosen_format() == "text" and sys.stdout.isatty():
-        for path, own in files.items():
-            _print_table(own, titles[path])
+        page("".join(_drawn_table(own, titles[path]) for path, own in files.items()).rstrip("\n"))
         return 0
     tables = (f"{titles[path]}\n{_table(own, date.today())}".lstrip() for path, own in files.items())
     return show({"entries": beliefs}, lambda: "\n\n".join(tables) or "No entries.")
@@ -51,8 +50,8 @@ def _rows(beliefs: Sequence[Belief], today: date) -> list[tuple[str, ...]]:
     for belief in beliefs:
         commit = "(new)" if belief.since.commit == UNCOMMITTED else belief.since.commit[:8]
         first, since = (
-            day_of(belief.first_seen) + ("~" if belief.inferred else ""),
-            day_of(belief.since).replace("at or before ", "≤"),
+            belief.first_seen.day + ("~" if belief.inferred else ""),
+            belief.since.day.replace("at or before ", "≤"),
         )
         origin = f"  ← {belief.first_seen.path}" if belief.first_seen.path != belief.path else ""
         text = one_line(belief.text + origin) + "".join(f"  ! {concern.message}" for concern in belief.concerns)
@@ -73,7 +72,7 @@ def _table(beliefs: Sequence[Belief], today: date) -> str:
     return "\n".join([*lines, _legend(beliefs)]).rstrip()
 
 
-def _print_table(beliefs: Sequence[Belief], name: str) -> None:
+def _drawn_table(beliefs: Sequence[Belief], name: str) -> str:
     """On a terminal, long entries wrap within their column. A narrow one gives them the room of two others."""
     from rich.console import Console
     from rich.table import Column, Table
@@ -93,4 +92,6 @@ def _print_table(beliefs: Sequence[Belief], name: str) -> None:
     )
     for row in rows:
         table.add_row(*(Text(printable(row[at])) for at in shown))
-    console.print(table)
+    with console.capture() as drawn:
+        console.print(table)
+    return drawn.get()

@@ -2,36 +2,70 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from itertools import groupby
+
 import click
 
-from gitmemory.cli.shared import formats, memory, notes_option, show
+from gitmemory.base.errors import UsageError
+from gitmemory.cli.shared import formats, memory, notes_test, show
 from gitmemory.cli.telling import changes_in, maker_of
-from gitmemory.text.words import one_line
+from gitmemory.history.lineage import Event
+from gitmemory.text.words import counted, one_line
 
 
 @click.command()
-@click.argument("file", required=False, type=click.Path())
+@click.argument("words", nargs=-1, metavar="[A..B] [FILE]")
 @click.option("--since", metavar="DATE", help="From this date, time or span, such as 3d.")
 @click.option("--until", metavar="DATE", help="Up to the end of this date.")
 @click.option("--grep", metavar="TEXT", help="Only the beliefs that ever held this text.")
-@notes_option
+@click.option("--event", multiple=True, metavar="KIND", help="Only this kind, such as added, revised or removed.")
+@click.option("--notes/--no-notes", default=None, help="List the notes' events, or leave them out. Text counts them.")
 @formats()
-def log(file: str | None, since: str | None, until: str | None, grep: str | None, no_notes: bool) -> int:
+def log(
+    words: tuple[str, ...],
+    since: str | None,
+    until: str | None,
+    grep: str | None,
+    event: tuple[str, ...],
+    notes: bool | None,
+) -> int:
     """List what happened to beliefs, newest first.
 
-    The charter is left out unless it is named.
+    The charter is left out unless it is named. `gitmemory diff` tells each belief once.
     """
-    events = memory().log(file, since=since, until=until, grep=grep, notes=not no_notes)
+    spans = [word for word in words if _is_range(word)]
+    files = [word for word in words if word not in spans]
+    if spans[1:] or files[1:]:
+        raise UsageError("give one range and one file at most")
+    file, span = next(iter(files), None), next(iter(spans), None)
+    events = memory().log(file, since=since, until=until, grep=grep, notes=notes is not False, range=span, event=event)
 
     def text() -> str:
-        lines, heading = [], None
-        for event in events:
-            if heading != (
-                heading := f"{event.date[:16].replace('T', ' ')} {event.commit[:8]} {maker_of(event)}  {event.path}"
-            ):
-                lines.append(heading)
-            said = f"from {event.previous_path}: {one_line(event.text)}" if event.previous_path else changes_in(event)
-            lines.append(f"  {event.event:<11} {event.id}{'~' if event.inferred else ' '} {said}")
+        is_note = notes_test()
+        of_notes = [] if notes or file or grep else [each for each in events if is_note(each.path)]
+        paths = {each.path for each in of_notes}
+        lines = _lines([each for each in events if each.path not in paths])
+        if of_notes:
+            lines.append(f"And {counted(len(of_notes), 'event')} in {counted(len(paths), 'note')}; --notes lists them.")
         return "\n".join(lines) or "No events."
 
     return show({"events": events}, text)
+
+
+def _is_range(word: str) -> bool:
+    return ".." in word and ".." not in word.split("/") and not (memory().path / word).exists()
+
+
+def _lines(events: Sequence[Event]) -> list[str]:
+    lines = []
+    for heading, own in groupby(events, _heading):
+        lines.append(heading)
+        for event in own:
+            said = f"from {event.previous_path}: {one_line(event.text)}" if event.previous_path else changes_in(event)
+            lines.append(f"  {event.event:<11} {event.id}{'~' if event.inferred else ' '} {said}")
+    return lines
+
+
+def _heading(event: Event) -> str:
+    return f"{event.date[:16].replace('T', ' ')} {event.commit[:8]} {maker_of(event)}  {event.path}"

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import click
 
+from gitmemory.cli.listings import related_lines
 from gitmemory.cli.shared import TextCommand, formats, memory
 from gitmemory.cli.telling import wrote
-from gitmemory.text.words import shorten
 
 
 @click.command(cls=TextCommand)
@@ -19,8 +19,4 @@ def retract(name: str, reason: str) -> int:
     One line in the graveyard keeps it from coming back. It lists the live entries that repeat it or rest on it.
     """
     done = memory().retract(name, reason)
-    lines = [
-        f"  {related.id} {related.path}:{related.line} {related.why}: {shorten(related.text, 200)}"
-        for related in done.related
-    ]
-    return wrote(done, ["These may be false too. Correct or retract each:", *lines] if lines else [])
+    return wrote(done, related_lines("These may be false too. Correct or retract each:", done.related))

@@ -5,31 +5,38 @@ from __future__ import annotations
 import click
 
 from gitmemory.beliefs.tracing import Life
+from gitmemory.beliefs.work import Work
 from gitmemory.cli import shared
+from gitmemory.cli.listings import listed
 from gitmemory.cli.shared import file_option, formats, memory
-from gitmemory.cli.telling import changes_in, day_of, maker_of
+from gitmemory.cli.telling import changes_in, maker_of
 from gitmemory.history.lineage import Event
-from gitmemory.rules.support import SUPPORT_IN_WORDS
-from gitmemory.text.words import one_line
+from gitmemory.text.words import counted, named, one_line
 
 
 @click.command()
-@click.argument("name", metavar="ID")
+@click.argument("name", metavar="ID|RUN|COMMIT")
+@click.option("--all", "is_whole", is_flag=True, help="List every change of a run, uncut.")
 @file_option
 @formats()
-def show(name: str, file: str | None) -> int:
-    """Tell one belief's life, with each change of words."""
-    life = memory().show(name, file=file)
-    origin = f" in {life.first_seen.path}" if life.first_seen.path != life.path else ""
-    lines = [
-        f"{life.id}: {_state(life)}",
-        f"  {life.text}",
-        f"First seen {day_of(life.first_seen)}{origin}; as it is since {day_of(life.since)}.",
-        *([f"Support: {life.support}, as {SUPPORT_IN_WORDS[life.support]}."] if life.support else []),
-        *(f"{concern.rule}: {concern.message}" for concern in life.concerns),
-        *([life.retraction] if life.retraction else []),
-        "",
+def show(name: str, is_whole: bool, file: str | None) -> int:
+    """Tell one belief's life, or what one run did."""
+    found = memory().show(name, file=file)
+    return shared.show(found, lambda: "\n".join(_life(found) if isinstance(found, Life) else _work(found, is_whole)))
+
+
+def _work(work: Work, is_whole: bool) -> list[str]:
+    made = f"{counted(len(work.commits), 'commit')}, up to {work.commits[-1][:8]}"
+    groups = {"Learned": work.added, "Revised": work.revised, "Dropped": work.removed, "Booked": work.booked}
+    return [
+        f"{f'Run {work.run}: ' if work.run else ''}{made}, on {work.date[:16].replace('T', ' ')}",
+        *(listed(groups, is_whole) or ["No belief changed."]),
+        *([f"Also changed: {', '.join(work.files) if is_whole else named(work.files)}"] if work.files else []),
     ]
+
+
+def _life(life: Life) -> list[str]:
+    lines = [f"{life.id}: {life.state}", f"  {life.text}", *life.facts, ""]
     for event in life.events:
         other = f" ({event.id})" if event.id != life.id else ""
         said = one_line(event.text) if event.previous_path and event.related else changes_in(event)
@@ -41,15 +48,7 @@ def show(name: str, file: str | None) -> int:
             lines.append(f"    forgotten: {event.forgotten or 'no reason was given'}")
         if event.inferred:
             lines.append(f"    inferred: {event.evidence}")
-    return shared.show(life, lambda: "\n".join(lines))
-
-
-def _state(life: Life) -> str:
-    if life.retraction:
-        return f"retracted as false, and no longer in {life.path}"
-    if life.live:
-        return f"live in {life.path}"
-    return f"no longer in {life.path}; `gitmemory restore {life.id}` brings it back"
+    return lines
 
 
 def _where(event: Event, life: Life) -> str:

@@ -16,11 +16,12 @@ import click
 from gitmemory.api.memory import Memory
 from gitmemory.cli.exits import FINDINGS, FINE
 from gitmemory.cli.shared import formats, memory, show
-from gitmemory.cli.telling import ago, need_lines
+from gitmemory.cli.telling import need_lines
 from gitmemory.ledger.budget import in_words
 from gitmemory.ledger.spending import sum_in_words
 from gitmemory.status.needs import Need
 from gitmemory.status.summary import UNREAD, Status
+from gitmemory.text.durations import ago
 from gitmemory.text.words import counted
 
 _MOST_AT_ONCE = 8  # repositories; a first reading of one can take 100 MB

@@ -49,6 +49,11 @@ def _readers(memory: Memory) -> list[Callable[..., object]]:
         conflicts with. grep narrows the list."""
         return paged({"entries": memory.blame(grep=grep)}, page)
 
+    def memory_diff(since: str | None = None, range: str | None = None, page: int = 1) -> str:
+        """What you learned, revised and dropped, with each belief once and the weightiest first. Give since, such
+        as 3d or a date, or a git range; by default it is the last week."""
+        return paged(memory.diff(range, since=since), page)
+
     def memory_check(page: int = 1) -> str:
         """What a commit of the memory files would be refused for now, each with its mend; the entries nearest to
         each new one; and the repairs that earlier commits left."""
@@ -81,6 +86,7 @@ def _readers(memory: Memory) -> list[Callable[..., object]]:
         memory_search,
         memory_get,
         memory_blame,
+        memory_diff,
         memory_check,
         todo_list,
         ledger_balance,

@@ -17,6 +17,7 @@ from gitmemory.status.alerts import (
     runs,
     saving,
     setup,
+    undone,
 )
 from gitmemory.status.alerts.alert import Alert as Alert
 from gitmemory.status.alerts.alert import Situation as Situation
@@ -42,6 +43,7 @@ _FINDERS: tuple[tuple[Callable[[Situation], Iterable[Alert]], Reader], ...] = ( 
     (doubted_directives.unconfirmed, Reader.OWNER),
     (owner.items_waiting_for_others, Reader.ASIDE),
     (doubted_directives.unacknowledged, Reader.ASIDE),
+    (undone.taken_back, Reader.BRIEF),
     (commits.charter_changes, Reader.BRIEF),
     (proposals.not_in_force, Reader.BRIEF),
     (commits.losses, Reader.BRIEF),

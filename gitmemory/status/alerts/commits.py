@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from gitmemory.base.model import Finding, errors_in
-from gitmemory.base.names import CHARTER_TRAILER
+from gitmemory.base.names import CHARTER_TRAILER, UNDO_TRAILER
 from gitmemory.check.verdicts import Excuse, Verdict, is_owners_right, is_protected, still_open
 from gitmemory.formats.directives import DIRECTIVES
 from gitmemory.git.commits import run_of, trailers
@@ -67,7 +67,8 @@ def repairs_counted(situation: Situation) -> Iterator[Alert]:
 def owners_changes(situation: Situation) -> list[str]:
     """What the owner did to the entries since the last run read them. New directives are in the brief anyway."""
     store, path = situation.store, situation.store.layout.primary(DIRECTIVES)
-    made = [verdict.commit.id for verdict in situation.unseen if situation.is_owners(verdict.commit)]
+    owners = (verdict.commit for verdict in situation.unseen if situation.is_owners(verdict.commit))
+    made = [commit.id for commit in owners if not trailers(commit.message, UNDO_TRAILER)]  # which has an alert
 
     def events(lineage: Lineage) -> list[Event]:
         edits = [event for event in edits_in(situation, lineage, path) if event.commit in made] if path else []

@@ -8,6 +8,7 @@ from itertools import takewhile
 
 from gitmemory.base.need_kinds import NeedKind
 from gitmemory.beliefs.verify import failing_checks
+from gitmemory.runlog.failure import last_words
 from gitmemory.runlog.records import Outcome, RunRecord, events_in, record_path
 from gitmemory.runlog.state import BUSY, EventKind, delivering, timestamp
 from gitmemory.status.alerts.alert import Alert, Situation
@@ -18,7 +19,6 @@ _NOTED_RUNS = 3  # at most; each has had its say in an earlier brief, unless the
 _SKIP_STREAK = 3  # one or two skips are ordinary overlap
 _IDLE_STREAK = 3  # one or two runs may go on reading
 _TICK_GAP = timedelta(minutes=15)  # a hosted scheduler is often this late
-_LAST_LINES, _LAST_CHARS = 3, 240  # of a failed run's errors; its record has more
 _ENDINGS: dict[str, str] = {
     Outcome.TIMEOUT: "it ran out of time",
     Outcome.INTERRUPTED: "it was interrupted",
@@ -83,9 +83,7 @@ def streaks(situation: Situation) -> Iterator[Alert]:
 def _why_failed(record: RunRecord) -> str:
     how = _ENDINGS.get(record.outcome, f"exit status {record.status}")
     how += f" (it was denied {named(record.denied)})" if record.denied else ""
-    last_words = " ".join((record.errors or record.output).splitlines()[-_LAST_LINES:])
-    last_words = f"…{last_words[-_LAST_CHARS:]}" if len(last_words) > _LAST_CHARS else last_words
-    return f'{how}, after saying "{last_words}"' if last_words else how
+    return f'{how}, after saying "{said}"' if (said := last_words(record)) else how
 
 
 def slowness(situation: Situation) -> Iterator[Alert]:

@@ -11,10 +11,10 @@ from typing import NamedTuple
 
 from gitmemory.formats.ledger.reading import read_book
 from gitmemory.formats.ledger.role import LEDGER
-from gitmemory.formats.ledger.sums import uncounted
 from gitmemory.formats.memory import MEMORY
 from gitmemory.formats.role import Role
 from gitmemory.history.lineage import Lineage
+from gitmemory.ledger.balance import ledger
 from gitmemory.markdown.document import Document
 from gitmemory.markdown.limits import decode_old
 from gitmemory.rules.files import usage
@@ -91,10 +91,11 @@ def _size_charts(store: Store, lineage: Lineage, role: Role, path: str) -> list[
 
 def balance_charts(store: Store) -> list[Chart]:
     by_day: dict[str, dict[date, Decimal]] = defaultdict(lambda: defaultdict(Decimal))
-    book = read_book(store.document(LEDGER))
-    unread = [aside for aside in uncounted(book) if aside.may_count]
+    book, sums = read_book(store.document(LEDGER)), ledger(store)
+    unread = sums.unread
     warnings = [f"The balance is not known: {counted(len(unread), 'line')} could change it."] if unread else []
-    warnings += [f"Not counted, line {aside.entry.line}: {aside.why}." for aside in unread[:_NAMED_LINES]]
+    warnings += [f"{counted(len(sums.ignored), 'line')} left aside."] if sums.ignored else []
+    warnings += [f"Not counted, line {row.line}: {row.problem}." for row in (*unread, *sums.ignored)[:_NAMED_LINES]]
     for row in book.transactions:
         if row.value is not None:
             by_day[row.currency][row.day or store.today] += row.value

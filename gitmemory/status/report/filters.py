@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from datetime import UTC, datetime
 
 from markupsafe import Markup
@@ -27,4 +28,6 @@ def prose(text: str, limit: int = 600) -> Markup:
     """What stands between backticks is set as code, and so is a bare command. All of it stays text."""
     words = shown(text, limit)
     parts = ["", words] if re.fullmatch(r"gitmemory [^`]*", words) else re.split(r"`+([^`]+)`+", words)
-    return Markup().join(Markup("<code>{}</code>").format(part) if at % 2 else part for at, part in enumerate(parts))
+    html = Markup().join(Markup("<code>{}</code>").format(part) if at % 2 else part for at, part in enumerate(parts))
+    is_right_to_left = any(unicodedata.bidirectional(letter) in ("R", "AL") for letter in words)
+    return Markup("<bdi>{}</bdi>").format(html) if is_right_to_left else html

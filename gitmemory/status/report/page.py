@@ -7,32 +7,36 @@ import hashlib
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import time
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from gitmemory.base.model import Finding
+from gitmemory.beliefs.diff import diff
 from gitmemory.beliefs.doubts import doubts, told_once
 from gitmemory.beliefs.live import LiveBelief, live_beliefs
-from gitmemory.beliefs.queries import instant, log
+from gitmemory.beliefs.queries import instant
 from gitmemory.check.recent import recent_verdicts
 from gitmemory.check.verdicts import Excuse, Verdict, still_open
 from gitmemory.ledger.budget import in_words
-from gitmemory.ledger.spending import spending_since, sum_in_words
+from gitmemory.ledger.spending import sum_in_words
 from gitmemory.rules import has_trait
 from gitmemory.rules.rule import Trait
 from gitmemory.rules.support import SUPPORT_IN_WORDS
-from gitmemory.runlog.records import latest_records
-from gitmemory.status.alerts import Reader, alerts
-from gitmemory.status.needs import needs, situation_of
+from gitmemory.status.alerts import Reader, Situation, alerts
+from gitmemory.status.needs import situation_of
 from gitmemory.status.report.charts import balance_charts, size_charts
 from gitmemory.status.report.filters import prose, shown, utc
+from gitmemory.status.report.runs import run_rows
 from gitmemory.status.report.timeline import timeline
+from gitmemory.status.summary import UNREAD, Status, status
 from gitmemory.store.store import Store
+from gitmemory.text.durations import ago
 from gitmemory.text.secrets.quick import printable
 
-_AUDITED_COMMITS, _LISTED_RUNS = 100, 20
+_AUDITED_COMMITS = 100
 _FOLDER = Path(__file__).parent
 
 
@@ -42,39 +46,49 @@ class Audited(NamedTuple):
 
 
 def report(store: Store, since: str) -> str:
-    start, situation = instant(store.now, since, time.min), situation_of(store)
-    store = situation.store
-    verdicts, script = recent_verdicts(store, _AUDITED_COMMITS), (_FOLDER / "timeline.js").read_text(encoding="utf-8")
-    beliefs = live_beliefs(store)
+    """A repository that can be read only in part still gets a page, with its needs."""
+    start = instant(store.now, since, time.min)
+    summary = status(".", lambda: store, start)
+    script = "" if UNREAD in summary.doubts else (_FOLDER / "timeline.js").read_text(encoding="utf-8")
     environment = Environment(
         loader=FileSystemLoader(_FOLDER), autoescape=True, undefined=StrictUndefined, trim_blocks=True
     )
     environment.finalize = lambda value: printable(value) if type(value) is str else value
     environment.filters |= {"shown": shown, "prose": prose, "utc": utc, "money": sum_in_words}
+    environment.filters["ago"] = partial(ago, now=store.now)
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
     return environment.get_template("page.html").render(
-        timeline=timeline(store, log(store, None, start.isoformat(timespec="seconds"), None, None, with_notes=True)),
-        name=store.repository.top.name,
+        name=store.root.folder or store.repository.top.name,
         now=store.now,
         start=start,
         commit=store.head.commit or "",
-        next_action=situation.todo.next_action,
-        needs=needs(situation),
-        news=alerts(situation, Reader.ASIDE),
-        doubts=told_once(doubts(store, beliefs, {})),
-        supports=_supports(beliefs),
-        spent=spending_since(store, start),
-        budget=situation.budget and in_words(situation.budget),
-        charts=store.source().ask(lambda lineage: size_charts(store, lineage)) + balance_charts(store),
-        runs=latest_records(store.current, store.now, _LISTED_RUNS),
-        audited=len(verdicts),
-        findings=sorted(
-            _audited(store, verdicts), key=lambda each: (each.state != "open", each.finding.level != "error")
-        ),
-        backstops=[verdict.commit.id for verdict in verdicts if verdict.is_backstop],
+        status=summary,
         script=script,
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+        **(_details(situation_of(store), summary) if script else {}),
     )
+
+
+def _details(situation: Situation, summary: Status) -> dict[str, object]:
+    store = situation.store
+    verdicts, beliefs = recent_verdicts(store, _AUDITED_COMMITS), live_beliefs(store)
+    changes = diff(store, None, summary.since)
+    return {
+        "changes": changes,
+        "timeline": timeline(store, changes),
+        "next_action": situation.todo.next_action,
+        "news": alerts(situation, Reader.ASIDE),
+        "doubts": told_once(doubts(store, beliefs, {})),
+        "supports": _supports(beliefs),
+        "budget": summary.budget and in_words(summary.budget),
+        "charts": store.source().ask(lambda lineage: size_charts(store, lineage)) + balance_charts(store),
+        "runs": run_rows(store),
+        "audited": len(verdicts),
+        "findings": sorted(
+            _audited(store, verdicts), key=lambda each: (each.state != "open", each.finding.level != "error")
+        ),
+        "backstops": [verdict.commit.id for verdict in verdicts if verdict.is_backstop],
+    }
 
 
 def _supports(beliefs: Sequence[LiveBelief]) -> list[tuple[str, str, list[LiveBelief]]]:

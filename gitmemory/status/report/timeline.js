@@ -1,9 +1,8 @@
 "use strict";
 // Memory text reaches the page only through text nodes.
-const PAGE = 50, FIRST_CHANGES = 6;
+const PAGE = 50, FIRST_HITS = 10, FIRST_CHANGES = 8;
 const byId = (id) => document.getElementById(id);
 const data = JSON.parse(byId("data").textContent);
-const alive = new Set(data.alive);
 
 function unpacked([id, kind, commit, ...texts]) {
   const [path, text, previous, evidence, related, from] = texts.map((number) => data.texts[number]);
@@ -53,8 +52,8 @@ function described(event, detail, isBrief) {
   const isChanged = event.previous && event.previous !== event.text;
   const said = isChanged ? changes(event.previous, event.text, isBrief) : prose(event.text);
   const tag = element("span", `tag ${event.kind}`, event.kind);
-  const from = event.from ? ` from ${event.from} ·` : "";
-  return [tag, element("span", "quiet", `${from} ${event.date} · ${detail}`), element("div", "said", ...said)];
+  const about = [event.from && `from ${event.from}`, event.date, detail].filter(Boolean).join(" · ");
+  return [tag, element("span", "quiet", ` ${about}`), Object.assign(element("div", "said", ...said), { dir: "auto" })];
 }
 
 const restoring = (id) => element("div", "action", element("code", "", `gitmemory restore ${id}`), " brings back just this.");
@@ -69,14 +68,26 @@ function life(id) {
     const detail = [event.hash, event.maker, other, event.evidence && `inferred: ${event.evidence}`].filter(Boolean);
     return element("div", "step", ...described(event, detail.join(" · ")));
   });
-  const state = element("p", "quiet", `Belief ${id} is ${alive.has(id) ? "live" : "no longer in the file"}.`);
-  return element("div", "life", state, ...steps);
+  const [, heir, state, ...facts] = data.lives[id];
+  const told = heir ? ["merged into ", linkTo(heir)] : [data.texts[state]];
+  const lines = facts.map((fact) => element("p", "quiet", ...prose(data.texts[fact])));
+  return element("div", "life", element("p", "state", `${id}: `, ...told), ...lines, ...steps);
+}
+
+// It opens that belief's life in place.
+function linkTo(id) {
+  const link = Object.assign(element("a", "", id), { href: `#${id}` });
+  link.addEventListener("click", (click) => {
+    click.preventDefault();
+    link.closest(".life").replaceWith(life(id));
+  });
+  return link;
 }
 
 function row(event) {
-  const summary = element("summary", "", ...described(event, `${event.path} · ${event.maker}`, true));
+  const summary = element("summary", "", ...described(event, [event.path, event.maker].filter(Boolean).join(" · "), true));
   const details = element("details", "event", summary);
-  const isGone = !alive.has(event.id) && !retractions.has(event.id), isOffered = isGone && event.kind === "removed";
+  const isGone = data.lives[event.id][0] === "gone", isOffered = isGone && event.kind === "removed";
   const opened = () => details.append(life(event.id), ...(isGone && !isOffered ? [restoring(event.id)] : []));
   details.addEventListener("toggle", opened, { once: true });
   return element("div", "entry", details, ...(isOffered ? [restoring(event.id)] : []));
@@ -105,7 +116,8 @@ function pager(list, button, grown) {
 // The filter is kept with the browser's history, so that it holds through Back and a reload.
 const FIELDS = ["words", "kind", "file"];
 const remember = () => history.replaceState({ values: FIELDS.map((id) => byId(id).value), rows: byId("events").children.length }, "");
-const showEvents = pager(byId("events"), byId("more"), remember);
+const label = () => (byId("more").textContent = byId("events").children.length ? "Show more" : "Browse all events");
+const showEvents = pager(byId("events"), byId("more"), () => (label(), remember()));
 
 function filter(rows) {
   const [typed, kind, file] = FIELDS.map((id) => byId(id).value);
@@ -115,16 +127,21 @@ function filter(rows) {
     return (!kind || event.kind === kind) && (!file || event.path === file) && words.every((word) => event.words.includes(word));
   });
   byId("count").textContent = `${matching.length.toLocaleString("en")} of ${events.length.toLocaleString("en")} events`;
-  showEvents(matching, Math.max(rows, PAGE));
+  showEvents(matching, typed || kind || file ? Math.max(rows, FIRST_HITS) : rows);
+  label();
 }
 
 for (const [id, field] of [["kind", "kind"], ["file", "path"]])
   byId(id).append(...[...new Set(events.map((event) => event[field]))].sort().map((value) => new Option(value, value)));
 FIELDS.forEach((id, at) => {
   byId(id).value = history.state?.values[at] ?? "";
-  byId(id).addEventListener("input", () => (filter(PAGE), remember()));
+  byId(id).addEventListener("input", () => (filter(0), remember()));
 });
-filter(history.state?.rows ?? PAGE);
+filter(history.state?.rows ?? 0);
 
-if (data.changed.length) pager(byId("changes"), byId("more-changes"))(data.changed.map(unpacked), FIRST_CHANGES);
-else byId("changes").append(element("p", "quiet", "Nothing was committed to a belief in that time."));
+const changed = data.changed.map(([id, kind, ...texts]) => {
+  const [path, text, previous] = texts.map((number) => data.texts[number]);
+  return { id, kind, path, text, previous };
+});
+if (changed.length) pager(byId("changes"), byId("more-changes"))(changed, FIRST_CHANGES);
+else byId("changes").append(element("p", "quiet", "No belief changed in that time."));

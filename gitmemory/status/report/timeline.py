@@ -6,7 +6,8 @@ from collections.abc import Iterable
 from typing import Any
 
 from gitmemory.base.model import UNCOMMITTED
-from gitmemory.beliefs.tracing import Tracing
+from gitmemory.beliefs.diff import Diff
+from gitmemory.beliefs.tracing import Life, Tracing
 from gitmemory.history.database import Version
 from gitmemory.history.lineage import Event, Lineage
 from gitmemory.history.notes import NoteLineage
@@ -17,15 +18,13 @@ from gitmemory.text.secrets.quick import printable
 _NOTE_EVENTS = 2000  # the latest; years of notes would make the page too large to open
 
 
-def timeline(store: Store, changed: list[Event]) -> dict[str, Any]:
+def timeline(store: Store, changes: Diff) -> dict[str, Any]:
     """Commits and texts are listed once, and events cite them by number. As in `log`, the charter is left out."""
-    tracing, alive, unlisted = Tracing(store, store.current), list[str](), store.layout.unsearched()
+    tracing, unlisted = Tracing(store, store.current), store.layout.unsearched()
 
     def select(lineage: Lineage) -> list[Version]:
         versions = lineage.latest(_NOTE_EVENTS) if isinstance(lineage, NoteLineage) else lineage.history()
-        versions = [version for version in versions if version.file not in unlisted]
-        alive.extend(version.belief for version in lineage.all_living())
-        return versions
+        return [version for version in versions if version.file not in unlisted]
 
     commits: dict[tuple[str, str, str], int] = {}
     texts: dict[str, int] = {}
@@ -37,15 +36,35 @@ def timeline(store: Store, changed: list[Event]) -> dict[str, Any]:
         ]
 
     def numbered(event: Event) -> list[int]:
-        fields = (event.path, event.text, event.previous, event.evidence, event.related, event.previous_path)
+        return cited(event.path, event.text, event.previous, event.evidence, event.related, event.previous_path)
+
+    def cited(*fields: str | None) -> list[int]:
         return [texts.setdefault(text or "", len(texts)) for text in fields]
 
+    events = tracing.events(tracing.sources(), select)
+    groups = {"added": changes.added, "revised": changes.revised, "removed": changes.removed}
+    names = {event.id for event in events} | {each.id for group in groups.values() for each in group}
+    lives = {life.id: life for source in reversed(tracing.sources()) for life in tracing.lives(source, names)}
     lists = {
-        "events": packed(tracing.events(tracing.sources(), select)),
-        "changed": packed(changed),
+        "events": packed(events),
+        "changed": [
+            [each.id, kind, *cited(each.path, each.text, each.previous)]
+            for kind, group in groups.items()
+            for each in group
+        ],
+        "lives": {name: [_standing(life), life.merged_into, *cited(*_facts(life))] for name, life in lives.items()},
         "preludes": {name: packed(events) for name, events in tracing.preludes(tracing.source()).items()},
     }
-    return lists | {"commits": list(commits), "texts": list(map(printable, texts)), "alive": alive}
+    return lists | {"commits": list(commits), "texts": list(map(printable, texts))}
+
+
+def _standing(life: Life) -> str:
+    return "live" if life.live else "retracted" if life.retraction else "merged" if life.merged_into else "gone"
+
+
+def _facts(life: Life) -> list[str]:
+    """As `show` words them. The page has its own way to offer a restore."""
+    return [life.state.partition("; `")[0], *life.facts]
 
 
 def _made(event: Event) -> tuple[str, str, str]:

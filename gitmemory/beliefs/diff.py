@@ -1,0 +1,129 @@
+"""What an agent learned, revised and dropped between two commits, with each belief told once."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime, time
+
+from gitmemory.base.errors import RepositoryError, UsageError
+from gitmemory.base.names import is_for_an_agent
+from gitmemory.beliefs.net import Changed, Ends, ends_between, weightiest_first, with_outcome
+from gitmemory.beliefs.queries import instant
+from gitmemory.formats.notes import NOTES
+from gitmemory.formats.role import NO_ROLE
+from gitmemory.git.commits import commits
+from gitmemory.git.snapshots import Committed
+from gitmemory.history.database import Version
+from gitmemory.history.lineage import Lineage
+from gitmemory.history.source import Source
+from gitmemory.markdown.limits import decode_old
+from gitmemory.store.store import Store
+from gitmemory.text.words import counted, plain
+
+
+@dataclass(frozen=True)
+class Diff:
+    """Each list has the weightiest first. `start` is None where the history begins within the span.
+
+    The numbers count what is not listed: beliefs that came and went, were only reworded, or were moved to an archive,
+    and the notes that changed. `instructions` has the charters, skills and schedules that changed.
+    """
+
+    start: str | None
+    end: str | None
+    added: list[Changed]
+    revised: list[Changed]
+    removed: list[Changed]
+    passing: int
+    reworded: int
+    archived: int
+    notes: int
+    instructions: list[str]
+
+    @property
+    def unlisted(self) -> str:
+        """The counts, in words."""
+        counts = {
+            f"{self.passing} came and went": self.passing,
+            f"{self.reworded} reworded": self.reworded,
+            f"{self.archived} archived": self.archived,
+            f"{counted(self.notes, 'note')} changed": self.notes,
+        }
+        return ", ".join(words for words, count in counts.items() if count)
+
+
+def diff(store: Store, span: str | None, since: str | None, path: str | None = None, with_notes: bool = False) -> Diff:
+    start, end = map(store.at, _commits_of(store, span, since))
+    layout, changed = store.layout_of(end), end.changed_from(start)
+    if path and not (start.is_file(path) or end.is_file(path)):
+        raise UsageError(f"there is no file {path} at either end")
+    notes = [each for each in changed if layout.is_note(each) and path in (None, each)]
+    ends = [] if path and layout.is_note(path) else _ends_of_files(store.source(end, path), start)
+    ends = [each for each in ends if (each.last.file == path if path else each.last.file not in layout.unsearched())]
+    if (with_notes or path) and (source := store.notes(end)):
+        olds, news = (_in_notes(store, source, each, [*filter(source.is_note, notes)]) for each in (start, end))
+        ends, notes = ends + ends_between(olds, news, ()), []
+    ends = weightiest_first(layout, [each for each in ends if each.outcome])
+    archived = _archived(end, [each for each in changed if each not in layout.paths()], ends)
+    ends = [each for each in ends if each not in archived]
+    counts = Counter(each.outcome for each in ends)
+    added, revised, removed = (with_outcome(outcome, ends) for outcome in ("added", "revised", "removed"))
+    instructions = [each for each in changed if not path and (each in layout.unsearched() or instructs(store, each))]
+    unlisted = (counts["passing"], counts["reworded"], len(archived), len(notes))
+    return Diff(start.commit, end.commit, added, revised, removed, *unlisted, instructions)
+
+
+def instructs(store: Store, path: str) -> bool:
+    """Whether it is a skill, a schedule or a file such as AGENTS.md, of this root."""
+    inner = store.root.inner(path)
+    return bool(inner) and (is_for_an_agent(path) or path.startswith(f"{store.root.schedules}/"))
+
+
+def _commits_of(store: Store, span: str | None, since: str | None) -> tuple[str | None, str | None]:
+    """As `git diff` reads a range. A lone revision is compared with HEAD."""
+    repository, tip = store.repository, store.head.commit
+    if span and since:
+        raise UsageError("give a range or --since, and not both")
+    if span:
+        left, dots, right = span.partition("..." if "..." in span else "..")
+        start, end = repository.resolve(left or "HEAD"), repository.resolve(right or "HEAD")
+        if dots == "..." and not (start := repository.merge_base([start, end]) or ""):
+            raise RepositoryError(f'the two ends of "{span}" have no commit in common{" here" * repository.is_shallow}')
+        return start, end
+    moment = instant(store.now, since or "7d", time.min)
+    line = commits(repository, "--first-parent", tip, "--", messages=False) if tip else []
+    earlier = next((commit.id for commit in line if datetime.fromisoformat(commit.date) < moment), None)
+    if not earlier and repository.is_shallow and line:
+        return line[-1].id, tip  # what its first commit holds may be of any age
+    return earlier, tip
+
+
+def _ends_of_files(source: Source, start: Committed) -> list[Ends]:
+    def ask(lineage: Lineage) -> tuple[list[Version] | None, list[Version], list[Version]]:
+        if not start.commit:
+            return [], lineage.all_living(), lineage.after(0)
+        if earlier := lineage.as_of(start.commit):
+            return earlier.all_living(), lineage.all_living(), lineage.after(earlier.step)
+        return None, lineage.all_living(), []
+
+    olds, news, between = source.ask(ask)
+    if olds is None:  # it is on another branch, whose steps are numbered apart
+        olds = [each._replace(since=-1) for each in replace(source, tip=start.commit).ask(Lineage.all_living)]
+    return ends_between(olds, news, between)
+
+
+def _in_notes(store: Store, source: Source, snapshot: Committed, paths: Sequence[str]) -> list[Version]:
+    documents = {path: store.read(path, NOTES, snapshot) for path in paths if snapshot.is_file(path)}
+    return replace(source, tip=snapshot.commit).ask(
+        lambda lineage: [version for each in documents.items() for _, version in lineage.placed(*each)]
+    )
+
+
+def _archived(end: Committed, others: Sequence[str], ends: Sequence[Ends]) -> Collection[Ends]:
+    """The removed ones whose words now stand in another file that changed."""
+    gone = [each for each in ends if each.outcome == "removed" and each.last.event != "retracted"]
+    archives = (path for path in others if gone and path.lower().endswith(".md") and not end.root.keeps(path))
+    kept = {plain(entry.text) for path in archives for entry in NO_ROLE.read(decode_old(end.read(path) or b"")).entries}
+    return {each for each in gone if plain(each.last.text) in kept}

@@ -1,0 +1,92 @@
+"""The net change in beliefs: what each was at the start and at the end, and how that is counted."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from gitmemory.beliefs.worth import Worth, by_worth
+from gitmemory.formats.directives import DIRECTIVES
+from gitmemory.formats.ledger.role import LEDGER
+from gitmemory.formats.notes import NOTES
+from gitmemory.formats.todo import TODO
+from gitmemory.history.database import Version
+from gitmemory.history.lineage import Lineage
+from gitmemory.matching.matcher import Side
+from gitmemory.matching.since import is_revised
+from gitmemory.store.layout import Layout
+from gitmemory.text.secrets.quick import redact
+
+# A directive outweighs all. Money, tasks and notes rank just above the routine lines of the memory.
+_WEIGHTS = {DIRECTIVES: Worth.KEPT + 1, LEDGER: 0.8, TODO: 0.5, NOTES: 0.2}
+
+
+@dataclass(frozen=True)
+class Changed:
+    """A belief in its last words. `previous` has the earlier words of one that was revised."""
+
+    id: str
+    path: str
+    text: str
+    previous: str | None = None
+
+
+class Ends(NamedTuple):
+    """One belief before and after. `last` is its latest version, which for one that is gone says how it went."""
+
+    old: Version | None
+    new: Version | None
+    last: Version
+
+    @property
+    def outcome(self) -> str:
+        """One of added, revised, removed, reworded and passing; or "" if its words are as they were."""
+        old, new = self.old, self.new
+        if not new:
+            return "passing" if not old else "reworded" if self.last.event == "merged" else "removed"
+        if not old:
+            return "reworded" if new.related else "added"  # one that was split off says nothing new
+        if old.text == new.text:
+            return ""
+        before, after = (Side(each.text, each.file, each.headings) for each in (old, new))
+        return "revised" if old.since != new.since and is_revised([before], after) else "reworded"
+
+    @property
+    def as_changed(self) -> Changed:
+        previous = redact(self.old.text) if self.old and self.new else None
+        return Changed(self.last.belief, self.last.file, redact(self.last.text), previous)
+
+
+def ends_between(olds: Iterable[Version], news: Iterable[Version], between: Iterable[Version]) -> list[Ends]:
+    """From the live versions at two commits, and those that were made on the way."""
+    before, after, last = ({version.belief: version for version in each} for each in (olds, news, between))
+    gone = {name: version for name, version in last.items() if version.is_end}
+    return [Ends(before.get(name), after.get(name), version) for name, version in (before | gone | after).items()]
+
+
+def ends_in(lineage: Lineage, commits: Sequence[str]) -> list[Ends]:
+    """What these commits did, apart from any that lie among them."""
+    made: dict[str, list[Version]] = defaultdict(list)
+    for version in lineage.made_in(commits):
+        made[version.belief].append(version)
+    found = []
+    for name, versions in made.items():
+        old = lineage.version(versions[0].previous) if versions[0].previous else None
+        was_there = old and old.belief == name and not old.is_end
+        found.append(Ends(old if was_there else None, None if versions[-1].is_end else versions[-1], versions[-1]))
+    return found
+
+
+def weightiest_first(layout: Layout, ends: Collection[Ends]) -> list[Ends]:
+    """Without fillers. Of equals, the newer is first."""
+    newest_first = sorted(ends, key=lambda each: -each.last.step)
+    listed = [each for each in newest_first if not each.last.as_entry.marks.is_filler]
+    worths = by_worth([each.last.as_entry for each in listed])
+    order = sorted(worths, key=lambda at: -_WEIGHTS.get(layout.reader_of(listed[at].last.file), worths[at]))
+    return [listed[at] for at in order]
+
+
+def with_outcome(outcome: str, ends: Iterable[Ends]) -> list[Changed]:
+    return [each.as_changed for each in ends if each.outcome == outcome]

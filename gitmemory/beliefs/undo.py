@@ -1,0 +1,121 @@
+"""The owner takes back what one run taught, in one commit."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+
+from gitmemory.base.errors import Refused, UsageError
+from gitmemory.base.model import Finding, errors_in
+from gitmemory.base.names import UNDO_TRAILER, UNDONE
+from gitmemory.beliefs.dependents import Related, dependents
+from gitmemory.beliefs.net import Changed
+from gitmemory.beliefs.untangle import Untangled, untangle
+from gitmemory.beliefs.work import Deeds, as_work, deeds_of
+from gitmemory.check.pending import check_pending
+from gitmemory.formats.todo import TODO
+from gitmemory.git.commits import with_trailers
+from gitmemory.git.disk import write_lock
+from gitmemory.git.refs import open_operation
+from gitmemory.git.snapshots import Draft
+from gitmemory.git.trees import Trees
+from gitmemory.git.writing import commit_files, set_index
+from gitmemory.history.database import Version
+from gitmemory.markdown.splice import as_text
+from gitmemory.matching.retraction import retraction_line
+from gitmemory.runlog.state import LocalState, is_running
+from gitmemory.store.store import Store
+from gitmemory.store.undone import undone_file
+from gitmemory.text.secrets.quick import redact
+from gitmemory.text.words import named
+
+_LONGEST_LINE = 600  # characters
+
+
+@dataclass(frozen=True)
+class Undo:
+    """`commit` is None after a dry run, or if there was nothing to take back. `files` are all that it changes.
+
+    `left` has what could not be untangled, `booked` the ledger rows, which stay, and `related` what may rest on it.
+    """
+
+    commit: str | None
+    taken: list[Changed]
+    restored: list[Changed]
+    files: list[str]
+    left: list[Related]
+    booked: list[Changed]
+    related: list[Related]
+
+
+def undo(store: Store, name: str, reason: str, is_dry: bool) -> Undo:
+    store.repository.require_work_tree()
+    if store.context.is_in_run and not is_dry:
+        raise UsageError(
+            "only the owner undoes a run, from outside a run; take one belief back with `gitmemory retract`"
+        )
+    why = re.sub(r"(?i)^because\b ?", "", as_text(redact(reason)))
+    with write_lock(store.repository):
+        deeds = deeds_of(store, name)
+        message = with_trailers(f"Undo {deeds.name}", {UNDO_TRAILER: f"{deeds.name}: {why}" if why else deeds.name})
+        plan = _sound_plan(store, deeds, f"the owner undid {deeds.name}" + f": {why}" * bool(why), message)
+        false = [each.now or each.ends.last for each in plan.reversals if each.ends.outcome in ("added", "revised")]
+        related = dependents(store, false, {}, _not_later(store, deeds, plan)) if false else []
+        commit = _commit(store, plan.files, message) if plan.files and not is_dry else None
+    changed = [each for each in plan.reversals if each.ends.outcome != "reworded"]
+    taken = [_as_changed(each.now) for each in changed if each.now]
+    restored = [_as_changed(each.ends.old) for each in changed if each.ends.old]
+    return Undo(commit, taken, restored, sorted(plan.files), plan.left, as_work(store, deeds).booked, related)
+
+
+def _sound_plan(store: Store, deeds: Deeds, reason: str, message: str) -> Untangled:
+    """One whose commit passes the rules. What the run dropped to make room may not all fit again."""
+    findings: list[Finding] = []
+    for has_room in (True, False):
+        plan = untangle(store, deeds, reason, has_room)
+        plan.files.update(_record(store, deeds, plan, reason))
+        if not errors_in(findings := check_pending(store, Draft(plan.files, store.head), message)):
+            return plan
+    raise Refused(errors_in(findings), message.partition("\n")[0])
+
+
+def _record(store: Store, deeds: Deeds, plan: Untangled, reason: str) -> dict[str, bytes]:
+    """To tick or to move a task teaches nothing false."""
+    false = [
+        now or ends.last
+        for ends, now, _ in plan.reversals
+        if ends.outcome == "added" or (ends.outcome == "revised" and store.layout.role_of(ends.last.file) is not TODO)
+    ]
+    lines = [retraction_line(str(store.today), redact(each.text), reason, each.belief, _LONGEST_LINE) for each in false]
+    path = store.root.path(f"{UNDONE}/{deeds.name.split()[-1]}.md")
+    if not lines or (not plan.files and store.head.is_file(path)):
+        return {}
+    return {path: undone_file(f"Taken back with {deeds.name}", lines)}
+
+
+def _not_later(store: Store, deeds: Deeds, plan: Untangled) -> set[str]:
+    """The ids and paths that cannot rest on the run, as they are older or its own."""
+    start = deeds.commits[0].id
+    older = store.source().ask(
+        lambda lineage: [each.belief for each in lineage.all_living() if each.since < (lineage.step_of(start) or 0)]
+    )
+    return {*older, *(each.last.belief for each in deeds.ends), *plan.files, *(each.path for each in plan.left)}
+
+
+def _commit(store: Store, files: dict[str, bytes | None], message: str) -> str:
+    repository, head = store.repository, store.head.commit or ""
+    if operation := open_operation(repository):
+        raise UsageError(f"{operation.title} is open; {operation.way_out}")
+    if is_running(LocalState(repository)):
+        raise UsageError("a run is at work here; undo when it has ended")
+    if unsaved := sorted(files.keys() & {*repository.unsaved()}):
+        raise UsageError(f"nothing was undone: first commit or stash what is uncommitted in {named(unsaved)}")
+    if not (made := commit_files(store.objects, head, files, message)):
+        raise UsageError("nothing was undone, as someone committed meanwhile; try again")
+    Trees(store.objects).lay(head, made)
+    set_index(repository, made, files)
+    return made
+
+
+def _as_changed(version: Version) -> Changed:
+    return Changed(version.belief, version.file, redact(version.text))

@@ -1,0 +1,101 @@
+"""What one run, or one commit, did to the memory."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from gitmemory.base.errors import UsageError
+from gitmemory.base.names import RUN_TRAILER
+from gitmemory.beliefs.net import Changed, Ends, ends_in, weightiest_first, with_outcome
+from gitmemory.beliefs.tracing import Tracing
+from gitmemory.formats.ledger.role import LEDGER
+from gitmemory.git.commits import Commit, commits, is_of_root, run_of
+from gitmemory.git.trees import BlobEdit, Trees
+from gitmemory.store.store import Store
+
+RUN_ID = r"\d{8}T\d{6}(?:-\w*)?"  # or its start
+
+
+@dataclass(frozen=True)
+class Work:
+    """`booked` has its ledger rows, and `files` the changed files whose entries are not listed, such as skills."""
+
+    run: str | None
+    commits: list[str]
+    date: str
+    added: list[Changed]
+    revised: list[Changed]
+    removed: list[Changed]
+    booked: list[Changed]
+    files: list[str]
+
+
+class Deeds(NamedTuple):
+    """A run's commits, oldest first, with what they did to each belief and to each file."""
+
+    name: str  # as in "run 20260302T090000-1a2b3c4"
+    commits: list[Commit]
+    ends: list[Ends]
+    edits: dict[str, list[BlobEdit]]
+
+
+def work(store: Store, name: str) -> Work:
+    return as_work(store, deeds_of(store, name))
+
+
+def as_work(store: Store, deeds: Deeds) -> Work:
+    layout, runs = store.layout, {run_of(commit) for commit in deeds.commits}
+    rows = [each for each in deeds.ends if layout.role_of(each.last.file) is LEDGER and each.outcome == "added"]
+    others = [each for each in deeds.ends if each not in rows]
+    added, revised, removed = (with_outcome(outcome, others) for outcome in ("added", "revised", "removed"))
+    listed = {each.path for each in (*added, *revised, *removed)} | {each.last.file for each in rows}
+    files = [path for path in sorted(deeds.edits) if path not in listed and not path.startswith(f"{store.root.runs}/")]
+    made, date = [commit.id for commit in deeds.commits], deeds.commits[-1].date
+    return Work(
+        None if len(runs) > 1 else runs.pop(), made, date, added, revised, removed, with_outcome("added", rows), files
+    )
+
+
+def deeds_of(store: Store, name: str) -> Deeds:
+    title, made = _commits_of(store, name.strip())
+    ids, layout = [commit.id for commit in made], store.layout_of(store.head)
+    ends = [each for source in Tracing(store, store.head).sources() for each in source.ask(lambda it: ends_in(it, ids))]
+    edits: dict[str, list[BlobEdit]] = {}
+    for path, edit in Trees(store.objects).edits_by([commit for commit in made if len(commit.parents) < 2]):
+        edits.setdefault(path, []).append(edit)
+    listed = [each for each in ends if each.outcome and each.last.file not in layout.unsearched()]
+    return Deeds(title, made, weightiest_first(layout, listed), edits)
+
+
+def commits_of_run(store: Store, run: str) -> list[Commit]:
+    """Oldest first. `run` may be the start of an id."""
+    selection = ("--reverse", "--topo-order", "-F", f"--grep={RUN_TRAILER}: {run}")
+    found = commits(store.repository, *selection, store.head.commit, "--") if store.head.commit else []
+    return [commit for commit in found if (run_of(commit) or "").startswith(run) and is_of_root(commit, store.root)]
+
+
+def _commits_of(store: Store, name: str) -> tuple[str, list[Commit]]:
+    """A merge stands for all that it brought in."""
+    repository = store.repository
+    if re.fullmatch(RUN_ID, name):
+        made = commits_of_run(store, name)
+        runs = {run_of(commit) for commit in made}
+        if len(runs) != 1:
+            cause = f"fits {len(runs)} runs" if runs else "is no run that committed anything to this branch"
+            raise UsageError(f'"{name}" {cause}; `gitmemory runs` lists them')
+        return f"run {runs.pop()}", made
+    if not (commit := repository.find(name)):
+        raise UsageError(f'"{name}" is no run and no commit; `gitmemory runs` and `git log` list them')
+    if repository.merge_base([commit, "HEAD"]) != commit:
+        raise UsageError(
+            f"{commit[:8]} is not on this branch; `gitmemory diff HEAD...{commit[:8]}` shows what it brings"
+        )
+    if commit in repository.shallow_commits():
+        raise UsageError(
+            f"this shallow clone starts at {commit[:8]}, so what it did is unknown; `git fetch --unshallow`"
+        )
+    parents = commits(repository, "-1", commit, "--")[0].parents[:1]
+    selection = ("--reverse", "--topo-order", commit, *(f"^{parent}" for parent in parents), "--")
+    return f"commit {commit[:8]}", commits(repository, *selection)

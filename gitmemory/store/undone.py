@@ -1,0 +1,24 @@
+"""The files in which `undo` says what it took back. Each line there is a retraction, which keeps one belief out."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from gitmemory.base.names import UNDONE
+from gitmemory.git.snapshots import Snapshot
+from gitmemory.markdown.limits import decode_old
+
+_ADVICE = "Writing one of these again draws a warning. Delete a line that is true after all."
+
+
+def undone_file(title: str, lines: Sequence[str]) -> bytes:
+    return "\n".join([f"# {title}", "", _ADVICE, "", *(f"- {line}" for line in lines), ""]).encode(errors="replace")
+
+
+def lines_in(data: bytes | None) -> list[str]:
+    return [line[2:] for line in decode_old(data or b"").splitlines() if line.startswith("- ")]
+
+
+def undone_lines(snapshot: Snapshot) -> list[str]:
+    folder = snapshot.root.path(UNDONE)
+    return [line for name in snapshot.names(folder) for line in lines_in(snapshot.read(f"{folder}/{name}"))]
