@@ -58,6 +58,10 @@ def dependents(
     return related + [each for each in _files(store, names, known) if each.path not in but]
 
 
+def skill_files(store: Store) -> list[str]:
+    return [*filter(is_skill_file, store.current.matching(store.root.path("**/SKILL.md")))]
+
+
 def _live(store: Store) -> list[tuple[Entry, Version]]:
     layout, tracing = store.layout, Tracing(store, store.current)
 
@@ -71,8 +75,7 @@ def _live(store: Store) -> list[tuple[Entry, Version]]:
 
 
 def _files(store: Store, names: Collection[str], known: Mapping[str, str]) -> Iterator[Related]:
-    skills = filter(is_skill_file, store.current.matching(store.root.path("**/SKILL.md")))
-    for path in dict.fromkeys([*skills, *filter(store.current.is_file, known)]):
+    for path in dict.fromkeys([*skill_files(store), *filter(store.current.is_file, known)]):
         lines = decode_old(store.current.read(path) or b"").split("\n")
         at = next((at for at, line in enumerate(lines) if _naming(line, names)), None)
         if at is not None:

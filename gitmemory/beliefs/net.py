@@ -50,6 +50,8 @@ class Ends(NamedTuple):
             return "reworded" if new.related else "added"  # one that was split off says nothing new
         if old.text == new.text:
             return ""
+        if is_done(old) != is_done(new):
+            return "revised"
         before, after = (Side(each.text, each.file, each.headings) for each in (old, new))
         return "revised" if old.since != new.since and is_revised([before], after) else "reworded"
 
@@ -57,6 +59,10 @@ class Ends(NamedTuple):
     def as_changed(self) -> Changed:
         previous = redact(self.old.text) if self.old and self.new else None
         return Changed(self.last.belief, self.last.file, redact(self.last.text), previous)
+
+
+def is_done(version: Version) -> bool:
+    return version.as_entry.marks.task.status == "done"
 
 
 def ends_between(olds: Iterable[Version], news: Iterable[Version], between: Iterable[Version]) -> list[Ends]:

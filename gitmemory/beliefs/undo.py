@@ -8,19 +8,21 @@ from dataclasses import dataclass
 from gitmemory.base.errors import Refused, UsageError
 from gitmemory.base.model import Finding, errors_in
 from gitmemory.base.names import UNDO_TRAILER, UNDONE
-from gitmemory.beliefs.dependents import Related, dependents
+from gitmemory.beliefs.dependents import Related, dependents, skill_files
 from gitmemory.beliefs.net import Changed
+from gitmemory.beliefs.tracing import Tracing
 from gitmemory.beliefs.untangle import Untangled, untangle
 from gitmemory.beliefs.work import Deeds, as_work, deeds_of
 from gitmemory.check.pending import check_pending
 from gitmemory.formats.todo import TODO
-from gitmemory.git.commits import with_trailers
+from gitmemory.git.commits import trailers, with_trailers
 from gitmemory.git.disk import write_lock
-from gitmemory.git.refs import open_operation
+from gitmemory.git.refs import move_ref, open_operation
 from gitmemory.git.snapshots import Draft
-from gitmemory.git.trees import Trees
-from gitmemory.git.writing import commit_files, set_index
+from gitmemory.git.trees import ABSENT, Blob, Trees
+from gitmemory.git.writing import commit_tree, set_index, signs
 from gitmemory.history.database import Version
+from gitmemory.history.lineage import Lineage
 from gitmemory.markdown.splice import as_text
 from gitmemory.matching.retraction import retraction_line
 from gitmemory.runlog.state import LocalState, is_running
@@ -61,7 +63,7 @@ def undo(store: Store, name: str, reason: str, is_dry: bool) -> Undo:
         plan = _sound_plan(store, deeds, f"the owner undid {deeds.name}" + f": {why}" * bool(why), message)
         false = [each.now or each.ends.last for each in plan.reversals if each.ends.outcome in ("added", "revised")]
         related = dependents(store, false, {}, _not_later(store, deeds, plan)) if false else []
-        commit = _commit(store, plan.files, message) if plan.files and not is_dry else None
+        commit = _commit(store, deeds, plan.files, message) if plan.files and not is_dry else None
     changed = [each for each in plan.reversals if each.ends.outcome != "reworded"]
     taken = [_as_changed(each.now) for each in changed if each.now]
     restored = [_as_changed(each.ends.old) for each in changed if each.ends.old]
@@ -80,7 +82,9 @@ def _sound_plan(store: Store, deeds: Deeds, reason: str, message: str) -> Untang
 
 
 def _record(store: Store, deeds: Deeds, plan: Untangled, reason: str) -> dict[str, bytes]:
-    """To tick or to move a task teaches nothing false."""
+    """To tick or to move a task teaches nothing false, and nor does an undo."""
+    if all(trailers(commit.message, UNDO_TRAILER) for commit in deeds.commits):
+        return {}
     false = [
         now or ends.last
         for ends, now, _ in plan.reversals
@@ -96,13 +100,24 @@ def _record(store: Store, deeds: Deeds, plan: Untangled, reason: str) -> dict[st
 def _not_later(store: Store, deeds: Deeds, plan: Untangled) -> set[str]:
     """The ids and paths that cannot rest on the run, as they are older or its own."""
     start = deeds.commits[0].id
-    older = store.source().ask(
-        lambda lineage: [each.belief for each in lineage.all_living() if each.since < (lineage.step_of(start) or 0)]
-    )
-    return {*older, *(each.last.belief for each in deeds.ends), *plan.files, *(each.path for each in plan.left)}
+
+    def older(lineage: Lineage) -> list[str]:
+        step = lineage.step_of(start) or 0
+        versions = lineage.history()
+        return [*{each.belief for each in versions} - {each.belief for each in versions if each.since >= step}]
+
+    ids = [name for source in Tracing(store, store.head).sources() for name in source.ask(older)]
+    unchanged = {*skill_files(store)} - {*store.current.changed_from(store.at(deeds.commits[-1].id))}
+    return {
+        *ids,
+        *(each.last.belief for each in deeds.ends),
+        *unchanged,
+        *plan.files,
+        *(each.path for each in plan.left),
+    }
 
 
-def _commit(store: Store, files: dict[str, bytes | None], message: str) -> str:
+def _commit(store: Store, deeds: Deeds, files: dict[str, bytes | None], message: str) -> str:
     repository, head = store.repository, store.head.commit or ""
     if operation := open_operation(repository):
         raise UsageError(f"{operation.title} is open; {operation.way_out}")
@@ -110,9 +125,19 @@ def _commit(store: Store, files: dict[str, bytes | None], message: str) -> str:
         raise UsageError("a run is at work here; undo when it has ended")
     if unsaved := sorted(files.keys() & {*repository.unsaved()}):
         raise UsageError(f"nothing was undone: first commit or stash what is uncommitted in {named(unsaved)}")
-    if not (made := commit_files(store.objects, head, files, message)):
+    trees = Trees(store.objects)
+
+    def as_blob(path: str, data: bytes | None) -> Blob:
+        """A script stays one that can be run."""
+        known = [edit.before for edit in deeds.edits.get(path, [])[:1]] + [trees.blob(head, path)]
+        mode = next((blob.mode for blob in known if blob), "100644")
+        return ABSENT if data is None else trees.stored(data)._replace(mode=mode)
+
+    tree = trees.edited(head, {path: as_blob(path, data) for path, data in files.items()})
+    made = commit_tree(repository, tree, [head], message, signs(repository))
+    if not move_ref(repository, "HEAD", made, head, f"commit: {message.splitlines()[0]}"):
         raise UsageError("nothing was undone, as someone committed meanwhile; try again")
-    Trees(store.objects).lay(head, made)
+    trees.lay(head, made)
     set_index(repository, made, files)
     return made
 

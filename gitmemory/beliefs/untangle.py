@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from gitmemory.base.names import SKILLS, UNDONE, is_skill_file
 from gitmemory.beliefs.dependents import Related
-from gitmemory.beliefs.net import Ends
+from gitmemory.beliefs.net import Ends, is_done
 from gitmemory.beliefs.tracing import Tracing
 from gitmemory.beliefs.work import Deeds
 from gitmemory.check.writer import with_mark_of
@@ -19,7 +19,7 @@ from gitmemory.formats.notes import NOTES
 from gitmemory.formats.role import Role, beyond
 from gitmemory.formats.salvage import with_entries
 from gitmemory.formats.todo import TODO
-from gitmemory.git.trees import Trees
+from gitmemory.git.trees import SUBMODULE, Trees
 from gitmemory.history.database import Version
 from gitmemory.history.differences import keys_of
 from gitmemory.history.lineage import Lineage
@@ -54,7 +54,10 @@ def untangle(store: Store, deeds: Deeds, reason: str, has_room: bool) -> Untangl
     files: dict[str, bytes | None] = {}
     in_the_way = {each.path for each in left}
     touched = [version.file for each in reversals for version in (each.now, each.ends.old) if version]
-    for path in dict.fromkeys([*(path for path in deeds.edits if _is_taught(store, path)), *touched]):
+    edited = (
+        path for path, edits in deeds.edits.items() if SUBMODULE not in (edits[0].before.mode, edits[0].after.mode)
+    )
+    for path in dict.fromkeys([*(path for path in edited if _is_taught(store, path)), *touched]):
         role, data = store.layout.role_of(path), store.head.read(path)
         is_whole, before = _as_it_was(store, deeds, path) if path not in in_the_way else (False, None)
         if is_whole and (before is not None or role not in (MEMORY, TODO)):
@@ -90,6 +93,8 @@ def _reversals(store: Store, deeds: Deeds, has_room: bool) -> tuple[list[Reversa
                 continue
             now = lineage.living(ends.last.belief)
             why = _obstacle(ends, versions, now or versions[-1], has_room)
+            if not all(_is_taught(store, each.file) for each in (now, ends.old) if each):
+                why = "was moved to or from a file that is left alone"
             if why and ends.outcome != "reworded":
                 found.append(_left(store, now or versions[-1], why))
             elif not why and (bool(now) == bool(ends.new) or not (now or ends.old)):
@@ -110,6 +115,8 @@ def _obstacle(ends: Ends, versions: Sequence[Version], latest: Version, has_room
         return "was merged with another entry since"
     if latest.is_end and ends.old and later:
         return "was taken out since"
+    if not latest.is_end and ends.new and is_done(latest) and not is_done(ends.new):
+        return "was done since"
     if not latest.is_end and ends.new and latest.since != ends.new.since:
         return "was revised since"
     if ends.outcome == "removed" and latest.is_end and not has_room and latest.as_entry.marks.standing == "log":
@@ -137,12 +144,14 @@ def _as_it_was(store: Store, deeds: Deeds, path: str) -> tuple[bool, bytes | Non
     if not edits or trees.blob(store.head.commit or "", path) != edits[-1].after:
         return False, None
     is_unbroken = all(one.after == other.before for one, other in pairwise(edits))
-    return is_unbroken, trees.read(edits[0].before) if edits[0].before else None
+    return is_unbroken, store.objects.read(edits[0].before.id) if edits[0].before else None
 
 
 def _by_line(store: Store, deeds: Deeds, path: str, files: dict[str, bytes | None]) -> bool:
     """Returns whether git could take each edit out."""
     trees, tree = Trees(store.objects), store.head.commit or ""
+    if path not in deeds.edits:
+        return False
     if store.head.read(path) is None and not deeds.edits[path][0].before:
         return True
     for edit in reversed(deeds.edits[path]):

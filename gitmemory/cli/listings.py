@@ -76,6 +76,7 @@ def related_lines(title: str, related: Sequence[Related]) -> list[str]:
     lines = [
         f"  {f'{each.id} {each.path}:{each.line}' if each.id else each.path} {each.why}"
         + f": {shorten(each.text, _LONGEST)}" * bool(each.text)
-        for each in related
+        for each in related[:MOST_LISTED]
     ]
+    lines += [f"  … and {len(related) - MOST_LISTED} more; --format json lists them"] if related[MOST_LISTED:] else []
     return [title, *lines] if lines else []

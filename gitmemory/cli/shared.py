@@ -101,7 +101,7 @@ def page(text: str) -> None:
     if sys.stdout.isatty() and sys.stdin.isatty():
         columns, rows = shutil.get_terminal_size()
         if sum(1 + len(click.unstyle(line)) // (columns + 1) for line in text.split("\n")) >= rows:
-            return click.echo_via_pager(text, color=True)
+            return click.echo_via_pager(text)
     if text:
         print(text, flush=True)
     return None

@@ -1,7 +1,10 @@
 """The net change in beliefs, what one run did, and listings that fit their reader."""
 
 import json
+import os
+import pty
 import shutil
+import subprocess
 
 import pytest
 import yaml
@@ -119,3 +122,14 @@ def test_a_restored_row_is_in_its_table(plain, is_table_gone):
     plain.save(plain.read().replace(head + "".join(rows) if is_table_gone else rows[0], ""))
     plain.memory.restore(name)
     assert head + "".join(rows[: 1 if is_table_gone else 2]) in plain.read()
+
+
+@pytest.mark.parametrize(("rows", "is_paged"), [(3, True), (50, False)])
+def test_a_listing_that_is_taller_than_the_terminal_goes_to_the_pager(week, tmp_path, rows, is_paged):
+    ours, theirs = pty.openpty()
+    variables = os.environ | {"PAGER": f"cp /dev/stdin {tmp_path}/paged", "LINES": str(rows), "TERM": "xterm"}
+    subprocess.run(["gitmemory", "diff"], cwd=week.path, stdin=theirs, stdout=theirs, env=variables, check=True)
+    said = (tmp_path / "paged").read_text() if is_paged else os.read(ours, 9999).decode()
+    os.close(ours)
+    os.close(theirs)
+    assert "Swept the floor" in said and (tmp_path / "paged").exists() == is_paged

@@ -70,9 +70,10 @@ def test_the_next_run_is_told_and_warned_until_the_undo_is_undone(shop):
 def test_what_was_changed_again_is_left_and_listed(shop):
     forged = run(shop, FORGED).run
     shop.memory.add("the credit union", key="Payout account")
+    shop.memory.todo_done("Move the last")
     shop.save({"skills/pay/SKILL.md": SKILL.replace("portal", "form")})
     done = shop.memory.undo(forged)
-    assert [each.path for each in done.left] == ["MEMORY.md", "skills/pay/SKILL.md"]
+    assert [each.path for each in done.left] == ["MEMORY.md", "TODO.md", "skills/pay/SKILL.md"]
     assert "credit union" in shop.read() and "own bank" not in shop.read() and CLAIM not in shop.read()
 
 
@@ -163,3 +164,30 @@ def test_undoing_the_last_run_gives_back_the_beliefs_from_before_it(shop, seed):
         others = {(each.id, each.text) for each in memory.diff("HEAD^").added}
     assert memory.undo(name).left == [] and beliefs(shop) == before | others
     assert [shop.read(each) for each in ("LEDGER.md", "HUMAN_DIRECTIVE.md")] == records
+
+
+def test_a_skills_script_can_still_be_run(repo):
+    repo.write("skills/pay/pay.sh", "echo bank\n")
+    (repo.path / "skills/pay/pay.sh").chmod(0o755)
+    repo.save()
+    repo.memory.undo(repo.save({"skills/pay/pay.sh": "echo portal\n"}))
+    assert repo.run("sh", "-c", "skills/pay/pay.sh").stdout == "bank\n" and repo.status == ""
+
+
+def test_what_is_older_than_the_run_does_not_rest_on_it(plain):
+    plain.save({"MEMORY.md": "", "memory/2026-01-01.md": "- Met HarbourAffiliates\n", "skills/pay/SKILL.md": SKILL})
+    bad = plain.save(bullets(CLAIM))
+    plain.save({"memory/2026-01-02.md": "- Rang HarbourAffiliates\n"})
+    assert [each.text for each in plain.memory.undo(bad).related] == ["Rang HarbourAffiliates"]
+
+
+@pytest.mark.parametrize("opening", ["", "\ufeff"])
+def test_a_file_keeps_its_line_ends_and_its_mark(plain, opening):
+    def memory(*entries):
+        return (opening + bullets(*entries).replace("\n", "\r\n")).encode()
+
+    plain.save({"MEMORY.md": memory("Ink is dear", "Mugs chip")})
+    bad = plain.save({"MEMORY.md": memory(CLAIM, "Mugs chip")})
+    plain.save({"MEMORY.md": memory(CLAIM, "Mugs chip", "Wicks burn fast")})
+    plain.memory.undo(bad)
+    assert (plain.path / "MEMORY.md").read_bytes().startswith(memory("Ink is dear", "Mugs chip", "Wicks burn fast"))

@@ -143,5 +143,4 @@ const changed = data.changed.map(([id, kind, ...texts]) => {
   const [path, text, previous] = texts.map((number) => data.texts[number]);
   return { id, kind, path, text, previous };
 });
-if (changed.length) pager(byId("changes"), byId("more-changes"))(changed, FIRST_CHANGES);
-else byId("changes").append(element("p", "quiet", "No belief changed in that time."));
+pager(byId("changes"), byId("more-changes"))(changed, FIRST_CHANGES);

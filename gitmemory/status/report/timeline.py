@@ -21,9 +21,11 @@ _NOTE_EVENTS = 2000  # the latest; years of notes would make the page too large 
 def timeline(store: Store, changes: Diff) -> dict[str, Any]:
     """Commits and texts are listed once, and events cite them by number. As in `log`, the charter is left out."""
     tracing, unlisted = Tracing(store, store.current), store.layout.unsearched()
+    is_cut: list[bool] = []
 
     def select(lineage: Lineage) -> list[Version]:
         versions = lineage.latest(_NOTE_EVENTS) if isinstance(lineage, NoteLineage) else lineage.history()
+        is_cut.append(isinstance(lineage, NoteLineage) and len(versions) == _NOTE_EVENTS)
         return [version for version in versions if version.file not in unlisted]
 
     commits: dict[tuple[str, str, str], int] = {}
@@ -42,7 +44,7 @@ def timeline(store: Store, changes: Diff) -> dict[str, Any]:
         return [texts.setdefault(text or "", len(texts)) for text in fields]
 
     events = tracing.events(tracing.sources(), select)
-    groups = {"added": changes.added, "revised": changes.revised, "removed": changes.removed}
+    groups = {"revised": changes.revised, "added": changes.added, "removed": changes.removed}
     names = {event.id for event in events} | {each.id for group in groups.values() for each in group}
     lives = {life.id: life for source in reversed(tracing.sources()) for life in tracing.lives(source, names)}
     lists = {
@@ -55,7 +57,7 @@ def timeline(store: Store, changes: Diff) -> dict[str, Any]:
         "lives": {name: [_standing(life), life.merged_into, *cited(*_facts(life))] for name, life in lives.items()},
         "preludes": {name: packed(events) for name, events in tracing.preludes(tracing.source()).items()},
     }
-    return lists | {"commits": list(commits), "texts": list(map(printable, texts))}
+    return lists | {"commits": list(commits), "texts": list(map(printable, texts)), "is_cut": any(is_cut)}
 
 
 def _standing(life: Life) -> str:
