@@ -12,6 +12,7 @@ from gitmemory.formats.memory import MEMORY
 from gitmemory.git.snapshots import Snapshot
 from gitmemory.markdown.document import Document
 from gitmemory.markdown.entry import Entry
+from gitmemory.markdown.marks import marks_of
 from gitmemory.matching.clashes import Filed, clashes, filed
 from gitmemory.matching.retraction import restates
 from gitmemory.rules import RULES
@@ -21,6 +22,7 @@ from gitmemory.rules.rewrites import dead_idea, told_of_grave
 from gitmemory.rules.support import Assessment, Break, Opened, Support, assess
 from gitmemory.store.cited import CitedIn
 from gitmemory.store.store import Store
+from gitmemory.store.undone import undone_lines
 from gitmemory.text.secrets.quick import redact
 from gitmemory.text.sources.references import Reference, ReferenceKind
 
@@ -45,7 +47,7 @@ def appraised(store: Store, snapshot: Snapshot, documents: Mapping[str, Document
     is_memory = any(layout.role_of(path) is MEMORY for path in documents)
     memory = {path: store.read(path, MEMORY, snapshot) for path in layout.paths(MEMORY) if is_memory}
     beliefs = filed(memory)
-    supports, rivals = _from_the_text(store, beliefs) if beliefs else ({}, {})
+    supports, rivals = _from_the_text(store, beliefs, undone_lines(snapshot)) if beliefs else ({}, {})
     for path, document in documents.items():
         for entry in document.entries:
             place, known = Place(path, entry.line), supports.get((path, entry))
@@ -62,16 +64,20 @@ def _broken(place: Place, broken: Break) -> Finding:
     return warning_at(place, broken_source.name, redact(broken.message), excerpt=check)
 
 
-def _from_the_text(store: Store, beliefs: list[Filed]) -> tuple[dict[Placed, str], dict[Place, list[Finding]]]:
+def _from_the_text(
+    store: Store, beliefs: list[Filed], undone: list[str]
+) -> tuple[dict[Placed, str], dict[Place, list[Finding]]]:
     """The supports and findings that follow from the memory alone. They are slow to find, and kept until it changes."""
 
     cache = CachedValue[tuple[int, list[str], list[Finding]]](
         store.repository.cache_dir, "appraisal", classes=(Finding, Place)
     )
-    subject, known = digest(ascii(beliefs)), cache.load()
+    subject, known = digest(ascii((beliefs, undone))), cache.load()
     if not known or known[0] != subject:
         supports = [_own_support(entry, path) for path, entry, _ in beliefs]
-        cache.save(known := (subject, supports, [*_rivalries(beliefs), *_retracted(beliefs), *_planted(beliefs)]))
+        cache.save(
+            known := (subject, supports, [*_rivalries(beliefs), *_retracted(beliefs, undone), *_planted(beliefs)])
+        )
     rivals = defaultdict(list)
     for finding in known[2]:
         rivals[finding.place].append(finding)
@@ -95,12 +101,14 @@ def _own_support(entry: Entry, path: str) -> str:
     return "" if cited.was_asked else str(support)
 
 
-def _retracted(beliefs: list[Filed]) -> Iterator[Finding]:
-    """The entries that still say, or say again, what the graveyard calls false."""
-    for path, grave, _ in (each for each in beliefs if each.entry.marks.is_retraction):
-        message, related = told_of_grave(grave.text), (Place(path, grave.line),)
+def _retracted(beliefs: list[Filed], undone: list[str]) -> Iterator[Finding]:
+    """The entries that still say, or say again, what the graveyard calls false or the owner took back."""
+    graves: dict[str, tuple[Place, ...]] = dict.fromkeys(undone, ())
+    graves |= {entry.text: (Place(path, entry.line),) for path, entry, _ in beliefs if entry.marks.is_retraction}
+    for grave, related in graves.items():
+        message, claim = told_of_grave(grave), marks_of(grave).post_mortem.idea
         for file, entry, _ in beliefs:
-            if not entry.marks.is_killed and restates(grave.marks.post_mortem.idea, entry.text):
+            if not entry.marks.is_killed and restates(claim, entry.text):
                 yield warning_at(Place(file, entry.line), dead_idea.name, message, related)
 
 

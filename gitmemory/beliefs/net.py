@@ -25,7 +25,7 @@ _WEIGHTS = {DIRECTIVES: Worth.KEPT + 1, LEDGER: 0.8, TODO: 0.5, NOTES: 0.2}
 
 @dataclass(frozen=True)
 class Changed:
-    """A belief in its last words. `previous` has the earlier words of one that was revised."""
+    """A belief as it is at the end or, if it is gone, as it was at the start. A revised one has `previous` too."""
 
     id: str
     path: str
@@ -58,7 +58,8 @@ class Ends(NamedTuple):
     @property
     def as_changed(self) -> Changed:
         previous = redact(self.old.text) if self.old and self.new else None
-        return Changed(self.last.belief, self.last.file, redact(self.last.text), previous)
+        shown = self.new or self.old or self.last
+        return Changed(shown.belief, shown.file, redact(shown.text), previous)
 
 
 def is_done(version: Version) -> bool:

@@ -24,7 +24,7 @@ from gitmemory.git.writing import commit_tree, set_index, signs
 from gitmemory.history.database import Version
 from gitmemory.history.lineage import Lineage
 from gitmemory.markdown.splice import as_text
-from gitmemory.matching.retraction import retraction_line
+from gitmemory.matching.retraction import gist, restates, retraction_line
 from gitmemory.runlog.state import LocalState, is_running
 from gitmemory.store.store import Store
 from gitmemory.store.undone import undone_file
@@ -82,7 +82,7 @@ def _sound_plan(store: Store, deeds: Deeds, reason: str, message: str) -> Untang
 
 
 def _record(store: Store, deeds: Deeds, plan: Untangled, reason: str) -> dict[str, bytes]:
-    """To tick or to move a task teaches nothing false, and nor does an undo."""
+    """To tick or to move a task teaches nothing false, and nor does an undo. What comes back must draw no warning."""
     if all(trailers(commit.message, UNDO_TRAILER) for commit in deeds.commits):
         return {}
     false = [
@@ -90,6 +90,8 @@ def _record(store: Store, deeds: Deeds, plan: Untangled, reason: str) -> dict[st
         for ends, now, _ in plan.reversals
         if ends.outcome == "added" or (ends.outcome == "revised" and store.layout.role_of(ends.last.file) is not TODO)
     ]
+    back = [each.ends.old.text for each in plan.reversals if each.ends.old]
+    false = [each for each in false if not any(restates(gist(each.text), text) for text in back)]
     lines = [retraction_line(str(store.today), redact(each.text), reason, each.belief, _LONGEST_LINE) for each in false]
     path = store.root.path(f"{UNDONE}/{deeds.name.split()[-1]}.md")
     if not lines or (not plan.files and store.head.is_file(path)):

@@ -256,10 +256,10 @@ class Repository:
             raise RepositoryError(f"{self.top} is a bare repository, and this needs a work tree")
 
 
-def paths_with(listed: str, piece: str, searched: str = "") -> list[str]:
-    """The paths of a listing that hold this piece. `searched` is the listing in the form in which to look for it."""
-    searched, paths, at = searched or listed, [], 0
-    while (at := searched.find(piece, at)) >= 0:
+def paths_with(listed: str, piece: str) -> list[str]:
+    """The paths of a listing that hold this piece."""
+    paths, at = [], 0
+    while (at := listed.find(piece, at)) >= 0:
         start, at = listed.rfind("\0", 0, at + 1) + 1, listed.find("\0", at + 1)
         paths.append(listed[start:at])
     return paths

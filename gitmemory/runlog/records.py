@@ -19,6 +19,7 @@ from gitmemory.runlog.state import FailedCheck, LocalState, RunEvent
 from gitmemory.text.patterns import regex
 
 CLOCK_SKEW = timedelta(minutes=5)  # two sound clocks differ by less
+SCHEDULERS_DELAY = timedelta(minutes=15)  # a hosted one is often this late
 _RECORD = regex(rf"{RUNS}/[0-9]{{8}}T[0-9]{{6}}-\w+\.md")
 
 Metric = Decimal | str

@@ -15,6 +15,7 @@ from pathlib import Path
 
 from gitmemory.base.config import Command
 from gitmemory.base.names import SYNC_VARIABLE, VERIFIED
+from gitmemory.check.leaks import LARGEST_FILE
 from gitmemory.git.disk import write_whole
 from gitmemory.git.hooks import hook_command
 from gitmemory.git.shell import agents_path, run_command
@@ -25,7 +26,6 @@ from gitmemory.text.words import named
 REFUSED = "was refused by the project's pre-commit hook"
 _SECONDS = 300  # for all the tries together
 _MOST_TRIES = 24  # each halves a group of files, so this finds a few bad ones among thousands
-_LARGEST_COPIED = 50_000_000  # bytes
 
 
 @dataclass
@@ -112,7 +112,7 @@ def _copy_unsaved(workspace: Workspace) -> set[str]:
     unsaved, copies = {*workspace.repository.unsaved()}, _copies(workspace)
     for path in unsaved:
         place = workspace.repository.top / path
-        if place.is_file() and not place.is_symlink() and place.stat().st_size <= _LARGEST_COPIED:
+        if place.is_file() and not place.is_symlink() and place.stat().st_size <= LARGEST_FILE:
             (copies / path).parent.mkdir(parents=True, exist_ok=True)
             try:
                 Path(shutil.copy2(place, copies.with_name("copying"))).replace(copies / path)

@@ -6,6 +6,7 @@ from collections.abc import Collection
 from datetime import datetime, timedelta
 
 from gitmemory.formats.charter import CHARTER
+from gitmemory.runlog.records import SCHEDULERS_DELAY
 from gitmemory.runner.conversation import earlier_exchanges
 from gitmemory.steering.cron import last_firing
 from gitmemory.steering.schedules import Schedule
@@ -15,7 +16,6 @@ from gitmemory.text.secrets.quick import redact
 from gitmemory.text.words import counted, named
 
 _USUAL_TASK = "Follow the ritual: do the next action, write back, and commit."
-_LATE = timedelta(minutes=15)  # a hosted scheduler is often this slow
 
 
 def prompt_for(
@@ -42,7 +42,7 @@ def _occasion(schedule: Schedule, now: datetime) -> str:
         f'The schedule "{schedule.name}" ({when}) started this run. '
         "It will fire again by itself, so do not add it anew."
     ]
-    if (delay := now - last) > _LATE:
+    if (delay := now - last) > SCHEDULERS_DELAY:
         minutes = delay // timedelta(minutes=1)
         span = counted(minutes, "minute") if minutes < 120 else counted(minutes // 60, "hour")
         lines.append(f"This run is {span} late: it was due at {last:%Y-%m-%d %H:%M %Z}. See if the task still holds.")

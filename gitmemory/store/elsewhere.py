@@ -38,10 +38,8 @@ def tracked(repository: Repository) -> str:
 @lru_cache(maxsize=4)
 def folders_with_marks(repository: Repository) -> list[str]:
     """The folders below the root that may have a layout, the nearest first. A sample or a template is no memory."""
-    listed = tracked(repository)
-    lower = listed.lower() if listed.isascii() else listed.encode("ascii", "replace").decode().lower()
     folders = set()
-    for path in (*paths_with(listed, ".md\0", lower), *paths_with(listed, "/prd.json\0", lower)):
+    for path in (path for ending in (".md\0", "/prd.json\0") for path in paths_with(tracked(repository), ending)):
         folders |= {path[: mark.start()] for mark in _MARK.finditer(path) if _is_own(repository, path)}
     inner = (folder for folder in folders if repository.root.inner(folder))
     return sorted(inner, key=lambda folder: (folder.count("/"), folder))[:_MOST_FOLDERS]

@@ -62,6 +62,12 @@ def test_three_dots_give_what_a_branch_brings(plain):
     assert texts(plain.memory.log(range="main..side")) == ["The blog is up"]
 
 
+def test_a_removed_belief_is_told_as_it_was_at_the_start(plain):
+    for memory in (OLD, [OLD[0].replace(": 5", ": 6"), *OLD[1:]], OLD[1:]):
+        plain.save(bullets(*memory))
+    assert [each.text for each in plain.memory.diff("HEAD~2").removed] == OLD[:1]
+
+
 def test_a_json_memory(plain):
     plain.save({"memory.json": '{"price": 5}'})
     plain.save({"memory.json": '{"price": 7}'})

@@ -58,7 +58,9 @@ def test_the_next_run_is_told_and_warned_until_the_undo_is_undone(shop):
     (alert,) = [each for each in shop.memory.brief().alerts if "undid" in each]
     assert "the mail was forged" in alert and CLAIM in alert
     assert "the mail was forged" in shop.memory.add(CLAIM).findings[0].message
-    assert "dead-idea" in shop.commit().stderr
+    assert "dead-idea" in shop.commit().stderr and [each.reason for each in shop.memory.verify().doubts] == [
+        "dead-idea"
+    ]
     shop.git("reset", "-q", "--hard", "HEAD^")
     assert shop.memory.todo_add("Try direct payouts").findings == []
     shop.git("checkout", "-q", ".")

@@ -20,7 +20,7 @@ from gitmemory.runner.workspace import Workspace
 from gitmemory.store.roots import is_among, others_paths
 
 PINS = "refs/gitmemory/before"
-_LARGEST_KEPT = 20_000_000  # bytes; a copy of a larger file for each run would fill the disk
+LARGEST_KEPT = 20_000_000  # bytes; a copy of a larger file for each run would fill the disk
 
 
 @dataclass(frozen=True)
@@ -153,7 +153,7 @@ def kept_baseline(state: LocalState) -> Baseline | None:
 def _can_be_copied(place: Path) -> bool:
     if place.is_symlink() or not place.is_file():
         return True
-    return place.stat().st_size <= _LARGEST_KEPT and os.access(place, os.R_OK)
+    return place.stat().st_size <= LARGEST_KEPT and os.access(place, os.R_OK)
 
 
 def _bytes_at(place: Path) -> bytes | None:

@@ -14,14 +14,13 @@ from pathlib import Path
 
 from gitmemory.runlog.held import held_here
 from gitmemory.runlog.state import EventKind
-from gitmemory.runner.reconcile.baseline import Baseline
+from gitmemory.runner.reconcile.baseline import LARGEST_KEPT, Baseline
 from gitmemory.runner.reconcile.reflogs import git_commands
 from gitmemory.runner.workspace import Workspace
 from gitmemory.text.words import named
 
 _LARGEST_FOLDER = 1_000  # files; a larger one is nearly always installed or built, and linking it would slow each run
 _MOST_FILES = 20_000
-_LARGEST_COPIED = 20_000_000  # bytes
 
 
 def link_uncopied(workspace: Workspace, baseline: Baseline) -> None:
@@ -80,7 +79,7 @@ def _files_under(folder: Path) -> Iterator[Path]:
 def _link(place: Path, link: Path) -> None:
     if place.lstat().st_dev == link.parent.stat().st_dev:
         os.link(place, link, follow_symlinks=False)
-    elif place.lstat().st_size <= _LARGEST_COPIED:  # a linked worktree's git folder may be on another disk
+    elif place.lstat().st_size <= LARGEST_KEPT:  # a linked worktree's git folder may be on another disk
         shutil.copy2(place, link, follow_symlinks=False)
 
 

@@ -9,7 +9,7 @@ from itertools import takewhile
 from gitmemory.base.need_kinds import NeedKind
 from gitmemory.beliefs.verify import failing_checks
 from gitmemory.runlog.failure import last_words
-from gitmemory.runlog.records import Outcome, RunRecord, events_in, record_path
+from gitmemory.runlog.records import SCHEDULERS_DELAY, Outcome, RunRecord, events_in, record_path
 from gitmemory.runlog.state import BUSY, EventKind, delivering, timestamp
 from gitmemory.status.alerts.alert import Alert, Situation
 from gitmemory.store.store import Store
@@ -18,7 +18,6 @@ from gitmemory.text.words import named, shorten
 _NOTED_RUNS = 3  # at most; each has had its say in an earlier brief, unless the runs after it failed
 _SKIP_STREAK = 3  # one or two skips are ordinary overlap
 _IDLE_STREAK = 3  # one or two runs may go on reading
-_TICK_GAP = timedelta(minutes=15)  # a hosted scheduler is often this late
 _ENDINGS: dict[str, str] = {
     Outcome.TIMEOUT: "it ran out of time",
     Outcome.INTERRUPTED: "it was interrupted",
@@ -121,7 +120,7 @@ def _skipped(situation: Situation) -> Iterator[Alert]:
 
 def _long_ago(store: Store) -> datetime:
     """A run in another clone is heard of only once it has ended, so a run's time is allowed for too."""
-    return store.now - timedelta(seconds=store.committed_config.run.timeout) - _TICK_GAP
+    return store.now - timedelta(seconds=store.committed_config.run.timeout) - SCHEDULERS_DELAY
 
 
 def _missed(situation: Situation) -> Iterator[Alert]:
