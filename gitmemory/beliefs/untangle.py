@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from gitmemory.base.names import SKILLS, UNDONE, is_skill_file
+from gitmemory.base.names import SCHEDULES, SKILLS, UNDONE, is_skill_file
 from gitmemory.beliefs.dependents import Related
 from gitmemory.beliefs.net import Ends, is_done
 from gitmemory.beliefs.tracing import Tracing
@@ -32,6 +32,7 @@ from gitmemory.store.store import Store
 from gitmemory.text.secrets.quick import redact
 
 _BY_ENTRY = (MEMORY, TODO, NOTES)
+_TAUGHT_FOLDERS = tuple(f"{each}/" for each in (SCHEDULES, SKILLS, f".claude/{SKILLS}", f".agents/{SKILLS}", UNDONE))
 
 
 class Reversal(NamedTuple):
@@ -78,8 +79,8 @@ def _is_taught(store: Store, path: str) -> bool:
     """Directives, the ledger, the charter, evidence and code are not."""
     if role := store.layout.role_of(path):
         return role in (*_BY_ENTRY, DATA)
-    folders = (f"{folder}/" for folder in (store.root.schedules, store.root.path(SKILLS), store.root.path(UNDONE)))
-    return path.startswith(tuple(folders)) or is_skill_file(store.root.inner(path))
+    inner = store.root.inner(path)
+    return inner.startswith(_TAUGHT_FOLDERS) or is_skill_file(inner)
 
 
 def _reversals(store: Store, deeds: Deeds, has_room: bool) -> tuple[list[Reversal], list[Related]]:

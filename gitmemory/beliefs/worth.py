@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 from enum import IntEnum
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from gitmemory.beliefs.live import LiveBelief
@@ -38,7 +38,11 @@ _BY_KIND = {"lesson": Worth.LESSON, "works": Worth.LESSON, "decision": Worth.DEC
 
 def rated(beliefs: Sequence[LiveBelief]) -> list[Rated]:
     """The most needed first. Of equals that is the newer; of routine lines, the newest of each pattern."""
-    beliefs = sorted(beliefs, key=lambda belief: belief.recency, reverse=True)
+    return list(_rated(tuple(sorted(beliefs, key=lambda belief: belief.recency, reverse=True))))
+
+
+@lru_cache(maxsize=1)  # a brief asks for its doubts, and again for its memory
+def _rated(beliefs: Sequence[LiveBelief]) -> list[Rated]:
     entries = [belief.entry for belief in beliefs]
     declared = [*map(_declared_worth, entries)]
     neighbours = Neighbours(belief.entry.text for belief in beliefs)
