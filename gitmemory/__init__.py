@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 _HOMES = {
     "api.memory": "Memory",
-    "base.errors": "ConfigError FileError GitMemoryError Refused RepositoryError UsageError",
+    "base.errors": "ConfigError FileError GitMemoryError Refused RepositoryError Skipped UsageError",
     "base.model": "Concern Finding Fixed Moment Place",
     "beliefs.add": "Added",
     "beliefs.near": "Near Neighbour",
@@ -37,6 +37,7 @@ _HOMES = {
     "runlog.state": "RunEvent",
     "runner.accepting": "Settled",
     "runner.run": "Run",
+    "runner.session": "Session",
     "runner.tick": "Tick",
     "status.brief.compose": "Brief Grave",
     "status.needs": "Need",
@@ -56,6 +57,7 @@ if TYPE_CHECKING:
     from gitmemory.base.errors import GitMemoryError as GitMemoryError
     from gitmemory.base.errors import Refused as Refused
     from gitmemory.base.errors import RepositoryError as RepositoryError
+    from gitmemory.base.errors import Skipped as Skipped
     from gitmemory.base.errors import UsageError as UsageError
     from gitmemory.base.model import Concern as Concern
     from gitmemory.base.model import Finding as Finding
@@ -89,6 +91,7 @@ if TYPE_CHECKING:
     from gitmemory.runlog.state import RunEvent as RunEvent
     from gitmemory.runner.accepting import Settled as Settled
     from gitmemory.runner.run import Run as Run
+    from gitmemory.runner.session import Session as Session
     from gitmemory.runner.tick import Tick as Tick
     from gitmemory.status.brief.compose import Brief as Brief
     from gitmemory.status.brief.compose import Grave as Grave

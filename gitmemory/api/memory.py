@@ -6,6 +6,7 @@ import os
 import re
 from collections.abc import Callable, Sequence
 from datetime import date, datetime, time
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -16,6 +17,10 @@ from gitmemory.store.store import Store
 from gitmemory.text.durations import seconds_in
 
 if TYPE_CHECKING:
+    from contextlib import AbstractContextManager
+
+    from anthropic.tools.memory import BetaAbstractMemoryTool
+
     from gitmemory.beliefs.add import Added
     from gitmemory.beliefs.compact import Compaction
     from gitmemory.beliefs.diff import Diff
@@ -35,6 +40,7 @@ if TYPE_CHECKING:
     from gitmemory.runlog.state import RunEvent
     from gitmemory.runner.accepting import Settled
     from gitmemory.runner.run import Run
+    from gitmemory.runner.session import Session
     from gitmemory.runner.tick import Tick
     from gitmemory.status.brief.compose import Brief
     from gitmemory.status.needs import Need
@@ -461,13 +467,36 @@ class Memory:
         """One guarded run of `command`, or of the one in the committed config."""
         from gitmemory.runner.run import Request, run
 
-        try:
-            seconds = None if timeout is None else seconds_in(timeout)
-        except ValueError as error:
-            raise UsageError(str(error)) from None
         if isinstance(command, str):
             raise UsageError('a command is a list of words, such as ["claude", "-p"]')
-        return run(self._open(), Request(command, task, seconds, conversation, transcript, deliver))
+        return run(self._open(), Request(command, task, _seconds(timeout), conversation, transcript, deliver))
+
+    def session(
+        self,
+        *,
+        task: str = "",
+        timeout: str | float | None = None,
+        conversation: str = "",
+        transcript: bool = False,
+        deliver: str = "",
+    ) -> AbstractContextManager[Session]:
+        """One guarded run, whose agent is the body of a `with` statement. Raises Skipped if it is not to start.
+
+        Nothing stops the body at the `timeout`. That is how long other clones keep out.
+        """
+        from gitmemory.runner.run import Request
+        from gitmemory.runner.session import session
+
+        return session(self._open(), Request((), task, _seconds(timeout), conversation, transcript, deliver))
+
+    def anthropic_tool(self) -> BetaAbstractMemoryTool:
+        """The memory tool of Anthropic's SDK, with /memories as this memory's root. Needs the anthropic extra."""
+        if not find_spec("anthropic"):
+            raise UsageError("this needs the anthropic extra: pip install '.[anthropic]' in a clone of gitmemory")
+        from gitmemory.api.anthropic_tool import MemoryTool
+
+        self._open().repository.require_work_tree()
+        return MemoryTool(self._open)
 
     def runs(self) -> Events[RunEvent]:
         """The events of all runs, oldest first."""
@@ -525,3 +554,10 @@ class Memory:
         from gitmemory.runner.tick import tick
 
         return tick(self._open(), save_only)
+
+
+def _seconds(timeout: str | float | None) -> float | None:
+    try:
+        return None if timeout is None else seconds_in(timeout)
+    except ValueError as error:
+        raise UsageError(str(error)) from None

@@ -37,6 +37,10 @@ class FileError(GitMemoryError):
     """A file cannot be read or written: it is not UTF-8, is past a limit, or the disk refused."""
 
 
+class Skipped(GitMemoryError):
+    """A session did not start: runs are paused, the budget is spent, or another run is at work."""
+
+
 class Refused(GitMemoryError):
     """A write would break the rules. Nothing was written, and `text` holds what was offered."""
 

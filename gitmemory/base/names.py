@@ -1,6 +1,7 @@
 """The fixed names of files, folders, trailers and variables. Imports nothing, as every hook starts here."""
 
 CONFIG_PATH = ".gitmemory.toml"
+TOPICS_PATH = ".gitmemory-notes"  # lists the notes that a model made with Anthropic's memory tool
 
 # In ritual order. The first path is the default; the others are recognised where no config says otherwise.
 USUAL_PATHS = {
@@ -24,6 +25,7 @@ PROPOSALS = f"{QUARANTINE}/proposed"
 UNDONE = f"{QUARANTINE}/undone"
 PAUSE_PATH = f"{RUNS}/PAUSED"
 RUN_FOLDER, VERIFIED = "gitmemory/state/run", "verified"  # in the git folder, while a run is open
+SESSION = f"{RUN_FOLDER}/session"  # there while the open run is a session in some program's own process
 UNINSTALLED = "gitmemory/uninstalled"  # in the git folder; hooks that other repositories share do nothing here
 CONFLICT = 10  # the merge driver's status when it leaves a conflict; Python exits with 1 if it cannot find us
 
@@ -44,6 +46,7 @@ DISMISS_TRAILER = "Memory-Dismiss"
 NOTIFIED_TRAILER = "Memory-Notified"
 PUBLISH_TRAILER = "Memory-Publish"
 CARRIED_TRAILER = "Memory-Carried"
+SESSION_TRAILER = "Memory-Session"
 UNDO_TRAILER = "Memory-Undo"
 DOUBLES_TRAILER = "Memory-Doubles"
 

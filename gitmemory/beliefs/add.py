@@ -63,7 +63,7 @@ def add(
     kind = kind or marks_of(words).kind
     if evidence and source in HONEST_GUESSES:
         words, source = words + cited(source), None
-    with write_lock(store.repository), kept_if_refused(store, MEMORY, text):
+    with write_lock(store.repository), kept_if_refused(store, store.path_of(MEMORY), text):
         named = _named(store, replaces)
         path = named[0].version.file if named else store.path_of(MEMORY)
         before = to_edit(store, path, MEMORY)
@@ -179,7 +179,7 @@ def reconfirm(store: Store, name: str, how: str, evidence: Evidence | None = Non
     if not sourcing.is_meaningful(how) or not sourcing.names_a_check(how):
         raise UsageError("say how you checked it: name the page, the command or the person")
 
-    with write_lock(store.repository), kept_if_refused(store, MEMORY, how):
+    with write_lock(store.repository), kept_if_refused(store, store.path_of(MEMORY), how):
         found = find(store, name, "is reconfirmed")
         path, entry = found.version.file, found.live_entry
         before = to_edit(store, path, MEMORY)

@@ -11,6 +11,7 @@ from gitmemory.beliefs.placement import insert
 from gitmemory.beliefs.tracing import Tracing
 from gitmemory.check.edit_guard import Edit
 from gitmemory.check.writer import Written, write
+from gitmemory.formats.memory import MEMORY
 from gitmemory.formats.role import Order, Role, beyond
 from gitmemory.formats.salvage import with_entries
 from gitmemory.history.database import Version
@@ -19,20 +20,25 @@ from gitmemory.markdown.blocks import BULLET
 from gitmemory.markdown.document import Document
 from gitmemory.markdown.entry import Entry
 from gitmemory.markdown.kinds import topic_of
+from gitmemory.markdown.limits import MAX_LINES
 from gitmemory.markdown.order import runs_oldest_first
 from gitmemory.markdown.splice import Splice, appending, end_of_section, inserting_item, runs_of, spliced
+from gitmemory.store.index import linked_files
 from gitmemory.store.store import Store
 from gitmemory.text import dates
 from gitmemory.text.patterns import regex
 from gitmemory.text.words import plain
 
-_PLACE = regex(r"([^:\s]+):(.+):(\d{1,9}(?:[-,]\d{1,9})*)")
+_PLACE = regex(r"([^:\s]+):(.+?)(?::(\d{1,9}(?:[-,]\d{1,9})*))?")
 
 
 def restore(store: Store, name: str) -> Written:
-    """Bring an entry back, named by its id or by where it stood: COMMIT:PATH:LINES."""
+    """Bring an entry back, named by its id or by where it stood: COMMIT:PATH:LINES. COMMIT:PATH is all of a file."""
     if place := _PLACE.fullmatch(name):
-        return _restore_lines(store, *place.groups())
+        revision, path, lines = place.groups()
+        if lines or store.work_tree.is_file(path):
+            return _restore_lines(store, revision, path, lines or f"1-{MAX_LINES}")
+        return _restore_file(store, revision, path)
 
     def last_form(lineage: Lineage) -> tuple[Version, str, str]:
         """With a commit in which it stood, and its file's name there."""
@@ -60,13 +66,36 @@ def restore(store: Store, name: str) -> Written:
     return write(store, role, lambda document: Edit(placed(document)), version.text, version.file)
 
 
-def _restore_lines(store: Store, revision: str, path: str, lines: str) -> Written:
-    """Each entry goes back to the place that it had. All that was written since stays."""
-    role, snapshot = store.layout.role_of(path), store.at(store.repository.resolve(revision))
+def _restore_file(store: Store, revision: str, path: str) -> Written:
+    """A topic file comes back with its line in the index."""
+    snapshot = store.at(store.repository.resolve(revision))
+    if not snapshot.is_file(path):
+        raise UsageError(f"there is no file {path} at {revision}")
+    role = _restorable(store.layout_of(snapshot).role_of(path), revision, path)
+    source = store.read(path, role, snapshot)
+    written = write(store, role, lambda _: Edit(source, adds=None), "", path)
+    notes = [f"{path} is back"]
+    index = store.layout_of(snapshot).primary(MEMORY)
+    if index and path not in linked_files(index, store.reopened().read(index, MEMORY).text):
+        entries = store.read(index, MEMORY, snapshot).entries
+        if lines := [str(entry.line) for entry in entries if path in linked_files(index, entry.text)]:
+            _restore_lines(store.reopened(), revision, index, ",".join(lines))
+            notes = [f"{path} is back, and so is its line in {index}"]
+    return replace(written, notes=notes)
+
+
+def _restorable(role: Role | None, revision: str, path: str) -> Role:
     if not role or role.is_owners:
         raise UsageError(
             f"{path} is not a file that `restore` writes to; copy the lines from `git show {revision}:{path}`"
         )
+    return role
+
+
+def _restore_lines(store: Store, revision: str, path: str, lines: str) -> Written:
+    """Each entry goes back to the place that it had. All that was written since stays."""
+    role = _restorable(store.layout.role_of(path), revision, path)
+    snapshot = store.at(store.repository.resolve(revision))
     source = store.read(path, role, snapshot)
     spans = [(int(first), int(last or first)) for first, last in re.findall(r"(\d+)(?:-(\d+))?", lines)]
     wanted = [
@@ -76,9 +105,7 @@ def _restore_lines(store: Store, revision: str, path: str, lines: str) -> Writte
 
     def edit(document: Document) -> Edit:
         if not (missing := beyond(wanted, role.records(document))):
-            raise UsageError(
-                f"no entry from {revision}:{path}:{lines} is missing from {path}; there is nothing to restore"
-            )
+            raise UsageError(f"none of those entries is missing from {path}; there is nothing to restore")
         if missing[1:]:
             notes.append(f"{len(missing)} entries are back in {path}")
         return Edit(with_entries(role, document, source, missing), adds=len(missing))
@@ -99,7 +126,8 @@ def _in_its_table(document: Document, source: Document, entry: Entry) -> Documen
         return spliced(document, Splice(end, 0, ["", *head, *source.source(row), *gap]))
     rows = next((run for run in runs_of(document) if run[0].line == start + 2 and run[0].shape == "row"), [])
     day, days = entry.marks.day(), [each.marks.day() for each in rows]
-    is_upward = len(known := [*filter(None, days)]) < 2 or known[0] <= known[-1]
+    known = [*filter(None, days if len({*days} - {None}) > 1 else (each.marks.day() for each in run))]
+    is_upward = not known or known[0] <= known[-1]
     after = (
         each for each, its in zip(rows, days, strict=True) if day and its and its != day and (its > day) == is_upward
     )

@@ -41,7 +41,7 @@ def retract(store: Store, name: str, reason: str) -> Retraction:
     why = re.sub(r"(?i)^because\b ?", "", as_text(reason))
     if not is_meaningful(why):
         raise UsageError("say why it is false: only the reason tells a later run whether it still is")
-    with write_lock(store.repository), kept_if_refused(store, MEMORY, reason):
+    with write_lock(store.repository), kept_if_refused(store, store.path_of(MEMORY), reason):
         version, entry, _ = find(store, name, "is retracted")
         _require_retractable(version)
         path = version.file

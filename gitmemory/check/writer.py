@@ -39,8 +39,9 @@ class Written:
 
 def write(store: Store, role: Role, edit: Callable[[Document], Edit], offered: str, path: str = "") -> Written:
     """Edit the role's first file, or `path`. A refusal writes nothing, and carries `offered`."""
-    with write_lock(store.repository), kept_if_refused(store, role, offered):
-        before = to_edit(store, path or store.path_of(role), role)
+    path = path or store.path_of(role)
+    with write_lock(store.repository), kept_if_refused(store, path, offered):
+        before = to_edit(store, path, role)
         return save(store, role, before, edit(before), offered, path)
 
 
@@ -50,14 +51,14 @@ def to_edit(store: Store, path: str, role: Role) -> Document:
 
 
 @contextmanager
-def kept_if_refused(store: Store, role: Role, offered: str) -> Iterator[None]:
+def kept_if_refused(store: Store, path: str, offered: str) -> Iterator[None]:
     """An unattended agent may never try again, so a run keeps the words. A mistyped name or number is not worth it."""
     try:
         yield
     except GitMemoryError as error:
         if offered.strip() and (not isinstance(error, UsageError) or isinstance(error, Unbookable)):
             with suppress(GitMemoryError):  # a full disk refuses this too, and the first error says so
-                log_write(store, store.path_of(role), words=redact(offered), refusal=str(error))
+                log_write(store, path, words=redact(offered), refusal=str(error))
         raise
 
 
@@ -84,9 +85,7 @@ def save(
     require_only(path, before, edit)
     first()
     if after != before:
-        put_text(store, path, after)
-        with suppress(FileError):  # the write itself is done
-            log_write(store, path, before=before.text, after=after.text)
+        put_and_log(store, path, before, after)
     known = {entry.text for entry in before.entries}
     changed = next(
         (at for at, pair in enumerate(zip(before.lines, after.lines, strict=False), 1) if pair[0] != pair[1]),
@@ -106,6 +105,12 @@ def required(text: str, what: str) -> str:
     if not text.strip():
         raise UsageError(f"{what} is empty")
     return text
+
+
+def put_and_log(store: Store, path: str, before: Document, after: Document) -> None:
+    put_text(store, path, after)
+    with suppress(FileError):  # the write itself is done
+        log_write(store, path, before=before.text, after=after.text)
 
 
 def put_text(store: Store, path: str, document: Document) -> None:

@@ -7,12 +7,13 @@ import sys
 from fnmatch import fnmatchcase
 from pathlib import Path
 
+from gitmemory.base.context import RunContext
 from gitmemory.base.names import (
     CONFIG_PATH,
     OTHER_FOLDERS,
     OTHER_NAMES,
     RUN_FOLDER,
-    RUN_VARIABLE,
+    TOPICS_PATH,
     UNINSTALLED,
     USUAL_PATHS,
     VERIFIED,
@@ -37,16 +38,16 @@ def main(name: str, *arguments: str) -> int:
     repository = Repository()
     if name not in ("merge", "pre-commit") and (repository.common_dir / UNINSTALLED).exists():
         return FINE
-    if name in ("commit-msg", "prepare-commit-msg") and os.environ.get(RUN_VARIABLE):
-        from gitmemory.base.context import RunContext
+    context = RunContext.inherited(repository.git_dir)
+    if name in ("commit-msg", "prepare-commit-msg") and context.is_in_run:
         from gitmemory.git.commits import add_trailers
         from gitmemory.git.refs import is_rebasing
 
         if not is_rebasing(repository):  # a commit that is only replayed stays its author's
-            add_trailers(repository, arguments[0], RunContext.inherited().trailers)
+            add_trailers(repository, arguments[0], context.trailers)
         if name == "commit-msg":
             _note_as_verified(repository)
-    if name == "prepare-commit-msg" and (os.environ.get(RUN_VARIABLE) or not _is_revert(arguments[0])):
+    if name == "prepare-commit-msg" and (context.is_in_run or not _is_revert(arguments[0])):
         return FINE
     if name in ("commit-msg", "prepare-commit-msg") and not _needs_judging(repository, arguments[0]):
         return FINE
@@ -102,9 +103,9 @@ def _touches_memory(repository: Repository, staged: list[str]) -> bool:
 
 
 def _takes_any_markdown(repository: Repository, cues: str) -> bool:
-    """As the layouts of Letta, of basic-memory and of an index with links do."""
-    is_letta = any((repository.top / mark).exists() for mark in ("system/persona.md", ".memfs.config.json"))
-    return is_letta or "\0permalink:" in cues or "memory.md\0](" in cues
+    """As the layouts of Letta, of basic-memory and of an index with links do, and a list of topic files."""
+    marks = ("system/persona.md", ".memfs.config.json", TOPICS_PATH)
+    return any((repository.top / mark).exists() for mark in marks) or "\0permalink:" in cues or "memory.md\0](" in cues
 
 
 def _named_in(config: str) -> list[str] | None:

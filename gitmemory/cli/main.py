@@ -10,10 +10,8 @@ from typing import Any, NoReturn
 
 import click
 
-from gitmemory.base.errors import Refused
+from gitmemory.base.errors import Refused, UsageError
 from gitmemory.cli.exits import FINDINGS, FINE, TROUBLE, finish, say
-from gitmemory.cli.findings import as_text, tally
-from gitmemory.cli.shared import print_json
 
 SECTIONS = {
     "Start here": "init run status blame search".split(),
@@ -55,11 +53,27 @@ class _Program(click.Group):
     epilog=f"`gitmemory COMMAND -h` explains a command. `git memory` is the same program.\n\n{EXIT_CODES}",
 )
 @click.option("-C", "folders", multiple=True, metavar="DIR", help="Work in this folder, as `git -C` does.")
+@click.option("--auto", is_flag=True, help="Work in this project's Claude Code auto memory, which the plugin keeps.")
 @click.version_option(package_name="gitmemory", message="gitmemory %(version)s")
 @click.pass_obj
-def program(settings: dict[str, Any], folders: tuple[str, ...]) -> None:
+def program(settings: dict[str, Any], folders: tuple[str, ...], auto: bool) -> None:
     """Keep an AI agent's Markdown memory trustworthy in git, and see when each belief first appeared."""
-    settings["folder"] = Path(*folders)
+    settings["folder"] = _auto_memory(Path(*folders)) if auto else Path(*folders)
+
+
+def _auto_memory(project: Path) -> Path:
+    """That of a project, or the folder itself if it is one."""
+    from gitmemory.automemory.folder import AutoMemory, of_project
+
+    memory = itself if (itself := AutoMemory(project.resolve())).history.is_dir() else of_project(project)
+    if not memory.is_adopted:
+        if not memory.history.is_dir():
+            raise UsageError(
+                f"the auto memory in {memory.folder} has no history yet. With the plugin (`claude plugin install "
+                "gitmemory@gitmemory`), it gets one as soon as a session finds or writes something there"
+            )
+        memory.enter()
+    return memory.folder
 
 
 def main() -> NoReturn:
@@ -82,6 +96,9 @@ def _run() -> int:
         say(f"gitmemory: {' '.join(error.format_message().split())} See `{command} -h`.", error=True)
         return TROUBLE
     except Refused as refusal:
+        from gitmemory.cli.findings import as_text, tally
+        from gitmemory.cli.shared import print_json
+
         if settings.get("format") == "json":
             print_json({"findings": refusal.findings, "text": refusal.text})
         else:

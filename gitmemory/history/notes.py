@@ -61,7 +61,6 @@ class NoteLineage(Lineage):
 class NoteSource(Source):
     """`homes` are the files that have another role, whatever they fit."""
 
-    globs: Sequence[str]
     homes: Sequence[str]
 
     def ask_notes(self, question: Callable[[NoteLineage], T]) -> T:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from datetime import datetime
@@ -11,7 +11,10 @@ from typing import TypeVar
 
 from gitmemory.base.cache import cache_file, with_database
 from gitmemory.base.errors import UsageError
+from gitmemory.base.globs import fits
 from gitmemory.base.model import UNCOMMITTED, Progress
+from gitmemory.formats.data import DATA
+from gitmemory.formats.memory import MEMORY
 from gitmemory.formats.role import Role
 from gitmemory.git.objects import Objects
 from gitmemory.history.database import LineageDatabase, StepRow
@@ -37,6 +40,7 @@ class Source:
     now: datetime
     uncommitted: Mapping[str, bytes | None] | None = None
     progress: Progress | None = None
+    globs: Sequence[str] = ()  # of the memory; `roles` has every file that ever fitted one
 
     def ask(self, question: Callable[[Lineage], T], hurried: int = 0) -> T:
         """Put a question to the lineage.
@@ -72,8 +76,13 @@ class Source:
             return answer
 
     def subject(self) -> object:
-        """What sets its cache apart from another's."""
-        return sorted((path, role.name) for path, role in self.roles.items())
+        """What sets its cache apart from another's. A new file that fits a glob has no past, so it changes nothing."""
+        named = (
+            (path, role.name)
+            for path, role in self.roles.items()
+            if role not in (MEMORY, DATA) or not any(fits(path, glob) for glob in self.globs)
+        )
+        return sorted(named), sorted(self.globs)
 
     def _lineage(self, cache: LineageDatabase, walk: Walk, step: int) -> Lineage:
         lineage = Lineage(cache, step, self.roles)

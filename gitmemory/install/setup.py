@@ -139,7 +139,7 @@ def arm(store: Store, layout: Layout) -> list[str]:
 
 def uninstall(repository: Repository) -> list[str]:
     """The memory files and the config stay."""
-    if RunContext.inherited().is_in_run:
+    if RunContext.inherited(repository.git_dir).is_in_run:
         raise UsageError("only the owner uninstalls gitmemory, from outside a run")
     done = hooks.remove_hooks(repository) + hooks.remove_merge_driver(repository)
     if repository.is_bare:

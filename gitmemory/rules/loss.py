@@ -6,6 +6,7 @@ import shlex
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
+from typing import NamedTuple
 
 from gitmemory.base.model import Finding
 from gitmemory.formats.memory import MEMORY
@@ -59,14 +60,11 @@ def mass_deletion(change: Change) -> Iterator[Finding]:
             if count := escaped_entries(line):
                 message = f"a written-out \\n hides {counted(count, 'entry')} inside this line"
                 yield file.finding(number, message, "put each on a line of its own.", "\\n")
-        owed = _owed(file)
-        gone = _gone(change, file, owed)
-        damaged = _damaged(file, gone)
-        lost = sorted({*damaged, *_without_successor(change, file, [entry for entry in gone if entry not in damaged])})
-        is_mass = len(lost) > len(owed) / 2
+        lost, damaged, owed = lost_from(change, file)
+        is_mass = len(lost) > owed / 2
         is_each_told = file.role is not NOTES and (is_asked or not file.strictness.is_quiet)
         if lost and (is_mass or damaged or is_each_told):
-            yield _told(file, lost, damaged, len(owed))
+            yield _told(file, lost, damaged, owed)
 
 
 @rule("warning", Sample("MEMORY.md", _FACTS, _FACTS * 2, _FACTS), Trait.PROTECTS)
@@ -90,6 +88,20 @@ def written_twice(change: Change) -> Iterator[Finding]:
         if len(twice) > 1:
             message = f"{len(twice)} entries now stand twice, this one among them"
             yield file.finding(min(twice.values()), message, "delete the second copy of each.")
+
+
+class Loss(NamedTuple):
+    entries: list[Entry]
+    damaged: dict[Entry, str]  # those that are still there in some form, each with what happened to it
+    of: int  # entries that the file had
+
+
+def lost_from(change: Change, file: FileChange) -> Loss:
+    owed = _owed(file)
+    gone = _gone(change, file, owed)
+    damaged = _damaged(file, gone)
+    others = _without_successor(change, file, [entry for entry in gone if entry not in damaged])
+    return Loss(sorted({*damaged, *others}), damaged, len(owed))
 
 
 def _owed(file: FileChange) -> Counter[str]:
@@ -157,10 +169,14 @@ def _without_successor(change: Change, file: FileChange, gone: Sequence[Entry]) 
         is_retracted = any(retracts(entry.text, old.text) for entry in file.placed if entry.marks.is_retraction)
         return old in made_room or is_replaced or is_over or is_retracted or marks.is_in_conflict
 
-    if not (missed := [old for old in gone if old.text not in continued and not is_let_go(old)]):
-        return []
-    written = [read(entry.text).words for entry in (*file.placed, *_written_elsewhere(change, file))]
-    holders = [*written, *(read(entry.text).words for entry in readable)]
+    missed = [old for old in gone if old.text not in continued and not is_let_go(old)]
+    return missed and not_carried(missed, [*file.placed, *_written_elsewhere(change, file)], readable)
+
+
+def not_carried(missed: Sequence[Entry], new: Iterable[Entry], others: Iterable[Entry]) -> list[Entry]:
+    """Those whose words are neither in one other entry, nor scattered over the new ones."""
+    written = [read(entry.text).words for entry in new]
+    holders = [*written, *(read(entry.text).words for entry in others)]
     word_index, everywhere = WordIndex(holders), frozenset[str]().union(*written)
 
     def is_carried(old: Entry) -> bool:
@@ -238,12 +254,12 @@ def _told(file: FileChange, lost: Sequence[Entry], damaged: dict[Entry, str], ow
         mend += " That drops whatever was written in it since, so copy that out first."
     else:
         commit, path = file.origins[at]
-        place = shlex.quote(f"{commit[:12]}:{path}:{_as_ranges(lost)}")
+        place = shlex.quote(f"{commit[:12]}:{path}:{as_ranges(lost)}")
         mend = f"if that was not meant, `gitmemory restore {place}` brings back just that."
     return file.finding(1, message, mend, excerpt="")
 
 
-def _as_ranges(entries: Sequence[Entry]) -> str:
+def as_ranges(entries: Sequence[Entry]) -> str:
     spans: list[list[int]] = []
     for entry in entries:
         if spans and entry.line <= spans[-1][1] + 1:

@@ -119,9 +119,9 @@ def metrics(state: LocalState, mask: Callable[[str], str]) -> dict[str, Metric]:
 def catching_signals() -> Iterator[list[int]]:
     """A runner that is asked to stop first stops its agent and saves the work."""
     received: list[int] = []
-    wanted = (
-        (signal.SIGINT, signal.SIGTERM, signal.SIGHUP) if threading.current_thread() is threading.main_thread() else ()
-    )
+    is_main = threading.current_thread() is threading.main_thread()
+    wanted = [signal.SIGINT, signal.SIGTERM, signal.SIGHUP] if is_main else []
+    wanted = [each for each in wanted if signal.getsignal(each) is not None]  # Python cannot put back a C handler
     usual = {each: signal.signal(each, lambda number, _: received.append(number)) for each in wanted}
     try:
         yield received

@@ -6,7 +6,7 @@ import posixpath
 from collections.abc import Sequence
 from itertools import chain, count
 
-from gitmemory.base.names import CHARTER_TRAILER, OVERLAP_VARIABLE
+from gitmemory.base.names import CHARTER_TRAILER, OVERLAP_VARIABLE, TOPICS_PATH
 from gitmemory.formats.charter import CHARTER
 from gitmemory.formats.merge import merge
 from gitmemory.git.commits import Commit
@@ -16,6 +16,7 @@ from gitmemory.git.trees import Files
 from gitmemory.markdown.limits import decode_old
 from gitmemory.runlog.state import EventKind
 from gitmemory.runner.workspace import Workspace, commits_between
+from gitmemory.store.topics import as_list, listed_names
 from gitmemory.text.words import counted, named
 
 
@@ -32,7 +33,8 @@ def joined(workspace: Workspace, ours: str, theirs: str) -> str:
     disclosure = {CHARTER_TRAILER: f"both sides changed it, and the policy {policy} chose"} if is_charter else {}
     tree = workspace.trees.edited(tree, _settled(workspace, tree, conflicts, policy))
     kept = "this run's version stands" if policy == "last-write-wins" else "this run's version is in the quarantine"
-    both = f"; both sides changed {', '.join(conflicts)}, and {kept}" if conflicts else ""
+    chosen = [path for path in conflicts if path != workspace.store.root.path(TOPICS_PATH)]
+    both = f"; both sides changed {', '.join(chosen)}, and {kept}" if chosen else ""
     workspace.tell(EventKind.MERGE, f"policy {policy}: merged {theirs[:8]}{both}")
     for role, _, path in layout.homes:
         versions = [workspace.trees.blob(each, path) for each in (bases[0], ours, theirs)]
@@ -81,7 +83,10 @@ def _settled(workspace: Workspace, tree: str, conflicts: Files, policy: str) -> 
     files = {}
     for path, theirs in conflicts.items():
         ours = workspace.trees.blob(tree, path)
-        if theirs and not (ours and policy == "last-write-wins"):
+        if path == workspace.store.root.path(TOPICS_PATH):
+            names = (name for blob in (ours, theirs) for name in listed_names(workspace.trees.read(blob)))
+            files[path] = workspace.trees.stored(as_list(names))
+        elif theirs and not (ours and policy == "last-write-wins"):
             files[path] = theirs
             files |= (
                 {place_in_quarantine(workspace, tree, f"merges/{path}"): ours._replace(mode="100644")}

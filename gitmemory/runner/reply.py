@@ -30,15 +30,17 @@ class Reply(NamedTuple):
         return [*dict.fromkeys(names)][:_MOST_DENIED]
 
 
-def reply_in(workspace: Workspace) -> Reply:
+def reply_in(workspace: Workspace, told: Result | None = None) -> Reply:
     state, mask = workspace.state, workspace.gate.mask
     errors = mask(said(state, "errors"))
+    if told:
+        return Reply(mask(told.answer), errors, told)
     if not (found := read_result(said(state, "output", _MOST_JSON), errors)):
         return Reply(mask(said(state, "output")), errors)
     result, rest = found
     result = result._replace(answer=mask(result.answer), error=mask(result.error))
-    told = "\n".join(each.strip() for each in (errors, mask(rest), result.error) if each.strip())
-    return Reply(result.answer + "\n" * bool(result.answer), told, result)
+    troubles = "\n".join(each.strip() for each in (errors, mask(rest), result.error) if each.strip())
+    return Reply(result.answer + "\n" * bool(result.answer), troubles, result)
 
 
 def as_its_client_tells(ending: Ending, reply: Reply, has_changed_nothing: bool, may_quote: bool) -> Ending:

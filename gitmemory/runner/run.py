@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field
 from decimal import Decimal
-from typing import NamedTuple
+from typing import Generic, NamedTuple, TypeVar
 
 from gitmemory.base.config import Config, did_you_mean
-from gitmemory.base.errors import GitMemoryError, UsageError
+from gitmemory.base.errors import GitMemoryError, Skipped, UsageError
 from gitmemory.beliefs.verify import CheckResult, run_checks
+from gitmemory.clients.client import Result
 from gitmemory.git.remote import Remote
 from gitmemory.git.shell import require_posix
 from gitmemory.install.setup import arm
@@ -19,7 +20,7 @@ from gitmemory.runlog.records import Outcome
 from gitmemory.runlog.state import BUSY, EventKind, OpenRun, Phase, Step, Trouble, timestamp
 from gitmemory.runner import closing, delivery, lease, locks, record_writer
 from gitmemory.runner.accepting import carry_out_verdicts
-from gitmemory.runner.agent import agents_process, catching_signals, supervise
+from gitmemory.runner.agent import Ending, agents_process, catching_signals, supervise
 from gitmemory.runner.carry import drop_doubles
 from gitmemory.runner.launch import Launch
 from gitmemory.runner.liveness import showing_life
@@ -56,6 +57,7 @@ class Request(NamedTuple):
     transcript: bool = False
     deliver: str = ""
     schedule: Schedule | None = None  # that is due
+    is_session: bool = False  # the caller is the agent, and no command is started
 
 
 @dataclass
@@ -75,23 +77,24 @@ class Run:
     denied: list[str] = field(default_factory=list)  # the tools that its client did not let it use
 
 
+Kind = TypeVar("Kind", bound=Run)
+
+
+class Start(NamedTuple):
+    """What the agent is given."""
+
+    prompt: str
+    variables: dict[str, str]
+    alive: int  # the descriptor of the lock that shows that the run lives
+
+
 def run(store: Store, request: Request) -> Run:
-    require_posix("a run")
-    store.repository.require_work_tree()
-    runner = _Runner(store, request)
-    workspace = runner.workspace
-    if workspace.state.paused() is not None:
-        workspace.tell(EventKind.SKIP, holdup(store, None))
-        return runner.result
-    try:
-        with runner.turn():
-            runner.perform()
-    except locks.Busy as why:
-        workspace.tell(EventKind.SKIP, str(why), BUSY)
-    except (GitMemoryError, OSError):
-        delivery.notify(store, workspace.context)
-        raise
-    workspace.notes += delivery.notify(store, workspace.context)
+    runner = Runner(store, request, Run)
+    with suppress(Skipped), runner.running() as start:
+        state, root = runner.workspace.state, store.repository.folder
+        command, signals = runner.launch().command, runner.hold_signals()
+        ending = supervise(state, command, root, start.prompt, start.variables, runner.timeout, start.alive, signals)
+        runner.close(ending)
     return runner.result
 
 
@@ -100,7 +103,7 @@ def catch_up(store: Store, is_patient: bool = True) -> list[str]:
 
     Returns why the home branch was not pushed, where the clone is thrown away.
     """
-    runner = _Runner(store, Request())
+    runner = Runner(store, Request(), Run)
     with suppress(locks.Busy), runner.turn(is_patient):
         workspace, remote = runner.workspace, runner.remote()
         sync = remote and Sync(workspace, remote, is_quiet=True)
@@ -114,23 +117,25 @@ def catch_up(store: Store, is_patient: bool = True) -> list[str]:
     return []
 
 
-class _Runner:
-    def __init__(self, store: Store, request: Request) -> None:
+class Runner(Generic[Kind]):
+    def __init__(self, store: Store, request: Request, kind: type[Kind]) -> None:
         self.request, self.clock_started = request, time.monotonic()
         self.open = OpenRun(record_writer.new_id(store.now), timestamp(store.now), task=redact(request.task))
         self.open.root = store.root.folder
         self.open.schedule = request.schedule.name if request.schedule else ""
         self.workspace = Workspace(store, self.open.context)
-        self.result = Run(self.open.run, notes=self.workspace.notes)
+        self.result = kind(self.open.run, notes=self.workspace.notes)
         self.news: list[str] = []  # for the brief, which finds the events by itself
         self.signals: list[int] = []  # that asked the runner to stop
+        self._until_pushed = ExitStack()
+        self._agent_started = 0.0
 
     @property
     def _config(self) -> Config:
         return self.workspace.store.committed_config
 
     @property
-    def _timeout(self) -> float:
+    def timeout(self) -> float:
         return self.request.timeout or self._config.run.timeout
 
     def remote(self) -> Remote | None:
@@ -157,25 +162,65 @@ class _Runner:
                 if self.open.phase != Phase.AGENT:  # else there is work to save, and the next start will
                     state.close()
 
-    def perform(self) -> None:
-        """A schedule always takes the lease, so that a fleet runs it once."""
+    @contextmanager
+    def running(self) -> Iterator[Start]:
+        """The agent works in the body, which ends with `close`. Raises Skipped if the run is not to start."""
+        workspace, store = self.workspace, self.workspace.store
+        require_posix("a run")
+        store.repository.require_work_tree()
+        if workspace.state.paused() is not None:
+            workspace.tell(EventKind.SKIP, why := holdup(store, None))
+            raise Skipped(why)
+        try:
+            with self.turn():
+                why = yield from self._perform()
+        except locks.Busy as busy:
+            workspace.tell(EventKind.SKIP, why := str(busy), BUSY)
+        except (GitMemoryError, OSError):
+            delivery.notify(store, workspace.context)
+            raise
+        workspace.notes += delivery.notify(store, workspace.context)
+        if why:
+            raise Skipped(redact(why))
+
+    def hold_signals(self) -> list[int]:
+        """From now until the work is pushed, a signal is only noted in this list."""
+        self.signals = self._until_pushed.enter_context(catching_signals())
+        return self.signals
+
+    def close(self, ending: Ending, told: Result | None = None) -> None:
+        """Save the agent's work. `told` is what it says of itself, where its output does not hold that."""
+        workspace, result = self.workspace, self.result
+        for note in wind_up(agents_process(workspace.state), self.open.run, self._agent_started):
+            workspace.tell(EventKind.TROUBLE, note)
+        reply = reply_in(workspace, told)
+        result.commit, record = closing.close(workspace, self.open, self._baseline, ending, reply)
+        result.output, result.errors, result.denied = reply.output, reply.errors, reply.denied
+        result.outcome, result.status, result.cost = str(record.outcome), record.status or 0, record.cost
+        result.input_tokens, result.output_tokens = record.input_tokens, record.output_tokens
+        workspace.notes += self._launched.advice(reply, record)
+
+    def _perform(self) -> Generator[Start, None, str]:
+        """Returns why the agent was not started, or "". A schedule always takes the lease, so a fleet runs it once."""
         workspace, remote = self.workspace, self.remote()
-        self._launch()
+        self.launch()
         sync, is_leased = (
             remote and Sync(workspace, remote),
             self._config.run.overlap == "lock" or self.request.schedule,
         )
-        seconds = self._timeout + sum(check.timeout for check in self._config.checks.values()) + _LEASE_MARGIN
-        with ExitStack() as last, lease.leased(workspace, remote, seconds) if remote and is_leased else nullcontext():
+        seconds = self.timeout + sum(check.timeout for check in self._config.checks.values()) + _LEASE_MARGIN
+        with self._until_pushed, lease.leased(workspace, remote, seconds) if remote and is_leased else nullcontext():
             is_out_of_reach = sync and not sync.pull()  # which is one trouble, not two
             if is_out_of_reach or not is_leased:
                 workspace.state.set_trouble(Step.LEASE, None)
             carry_out_verdicts(workspace)
             if why := holdup(workspace.reopen(), remote):  # after the pull, which may have lifted it
                 workspace.tell(EventKind.SKIP, why)
-            elif self._is_still_due():
+            elif not self._is_still_due():
+                why = "another clone has run this schedule"
+            else:
                 set_aside_committed(workspace)
-                self._work(last)
+                yield from self._work()
                 if sync:
                     sync.push()
             if workspace.is_throwaway and not send_what_is_left(workspace, remote):
@@ -184,6 +229,7 @@ class _Runner:
             self.result.status = 128 + self.signals[0]
         if self.result.commit and self.request.deliver:
             self._deliver()
+        return why
 
     def _is_still_due(self) -> bool:
         """Another clone may have run the schedule, which is known only once the remote has been heard."""
@@ -208,11 +254,13 @@ class _Runner:
                     )
             raise
 
-    def _launch(self) -> Launch:
+    def launch(self) -> Launch:
         config, request = self._config, self.request
         if request.deliver and request.deliver not in config.deliveries:
             hint = did_you_mean(request.deliver, config.deliveries)
             raise UsageError(f'the committed config has no delivery "{request.deliver}"{hint}')
+        if request.is_session:
+            return Launch(self.workspace.repository, (), "")
         if not request.command and not config.run.command:
             config_in(self.workspace.store.current)  # if that is broken, the command may well be in it
             raise UsageError(
@@ -220,17 +268,16 @@ class _Runner:
             )
         return Launch(self.workspace.repository, request.command, config.run.command)
 
-    def _work(self, last: ExitStack) -> None:
-        """From the agent's start until `last` is left, a signal does not cut short the saving of its work."""
-        workspace, request, opened, result = self.workspace, self.request, self.open, self.result
+    def _work(self) -> Iterator[Start]:
+        workspace, request, opened = self.workspace, self.request, self.open
         load_meanwhile()
         drop_doubles(workspace)
-        launch, checks = self._launch(), run_checks(workspace.reopen())
+        launch, checks = self.launch(), run_checks(workspace.reopen())
         baseline = take_baseline(workspace)
         require_startable(workspace, baseline)
         opened.read, opened.conversation, opened.client = baseline.base, request.conversation, launch.client_name
         opened.transcript = request.transcript or self._config.run.transcript
-        opened.deadline, workspace.context = time.time() + self._timeout, opened.context
+        opened.deadline, workspace.context = time.time() + self.timeout, opened.context
         with showing_life(workspace.state) as alive:
             pin(workspace, baseline)
             keep_baseline(workspace.state, baseline)
@@ -239,28 +286,17 @@ class _Runner:
             link_uncopied(workspace, baseline)
             opened.phase = Phase.AGENT
             workspace.state.keep(opened)
-            baseline = lift_uncommitted(workspace, baseline)
+            self._baseline, self._launched = lift_uncommitted(workspace, baseline), launch
             prompt = self._prompt(launch, checks)
             opened.restore_seconds = round(time.monotonic() - self.clock_started, 2)
-            opened.deadline = time.time() + self._timeout
+            opened.deadline = time.time() + self.timeout
             workspace.state.keep(opened)
             cause = f"schedule {opened.schedule}" if opened.schedule else ""
             workspace.state.log(EventKind.FIRE.of(opened.run, workspace.store.now, cause))
             variables = opened.context._replace(delivery=request.deliver).environment
             variables |= launch.variables() | trace_variables(workspace)
-            self.signals, started = last.enter_context(catching_signals()), time.time()
-            root = workspace.repository.folder
-            ending = supervise(
-                workspace.state, launch.command, root, prompt, variables, self._timeout, alive, self.signals
-            )
-            for note in wind_up(agents_process(workspace.state), opened.run, started):
-                workspace.tell(EventKind.TROUBLE, note)
-            reply = reply_in(workspace)
-            result.commit, record = closing.close(workspace, opened, baseline, ending, reply)
-        result.output, result.errors, result.denied = reply.output, reply.errors, reply.denied
-        result.outcome, result.status, result.cost = str(record.outcome), record.status or 0, record.cost
-        result.input_tokens, result.output_tokens = record.input_tokens, record.output_tokens
-        workspace.notes += launch.advice(reply, record)
+            self._agent_started = time.time()
+            yield Start(prompt, variables, alive)
 
     def _prompt(self, launch: Launch, checks: Sequence[CheckResult]) -> str:
         store, request = self.workspace.reopen(), self.request

@@ -38,7 +38,7 @@ def add(
     """The commit holds only this directive and the edits `beside` it, whatever else is on disk or staged."""
     required(text, "the directive")
     title = f"{store.now.astimezone(UTC):%Y-%m-%d %H:%M} UTC — {as_text(author) or 'owner'}"
-    with write_lock(store.repository), kept_if_refused(store, DIRECTIVES, text):
+    with write_lock(store.repository), kept_if_refused(store, store.path_of(DIRECTIVES), text):
         before = store.document(DIRECTIVES)
         written = save(store, DIRECTIVES, before, Edit(_appended(before, title, text)), text)
         for role, rewrite in (beside or {}).items():

@@ -45,3 +45,8 @@ def _is_named(name: str, text: str) -> bool:
 
 def _fault(path: str, line: int, message: str, mend: str) -> Finding:
     return Finding("broken-index", "warning", path, line, 1, redact(message), redact(mend))
+
+
+def linked_files(index: str, text: str) -> list[str]:
+    """The paths of the files beside an index that a piece of it links to."""
+    return [posixpath.join(posixpath.dirname(index), unquote(name)) for name in SIBLING_LINK.findall(text)]

@@ -26,6 +26,7 @@ from gitmemory.markdown.imports import imports_in
 from gitmemory.markdown.limits import decode_old
 from gitmemory.store.elsewhere import folders_with_marks
 from gitmemory.store.other_tools import Tool, recognised
+from gitmemory.store.topics import topics_in
 
 _IMPORT_HOPS = 5  # the most that any client follows
 
@@ -47,6 +48,7 @@ class Layout:
     note_globs: tuple[str, ...]
     tools: tuple[Tool, ...]
     root: Root
+    memory_globs: tuple[str, ...]
 
     @classmethod
     def of(cls, snapshot: Snapshot, config: Config) -> Layout:
@@ -75,8 +77,8 @@ class Layout:
         take(CHARTER, with_imports(snapshot, *charters, but=homes.keys() - {*charters}))
         notes = config.files.get(NOTES.name, Paths(globs=tuple(glob for tool in tools for glob in tool.notes)))
         in_order = tuple(home for role in (*ROLES.values(), DATA) for home in homes.values() if home.role is role)
-        found, globs = frozenset(homes.keys() - named_paths), tuple(dict.fromkeys(notes.globs))
-        return cls(in_order, found, globs, tuple(tools), snapshot.root)
+        found, globs = frozenset(homes.keys() - named_paths), tuple(dict.fromkeys([*notes.globs, *topics_in(snapshot)]))
+        return cls(in_order, found, globs, tuple(tools), snapshot.root, tuple(filter(is_glob, wanted[MEMORY].globs)))
 
     @property
     def is_another_tools(self) -> bool:
@@ -131,7 +133,8 @@ class Layout:
         name = re.sub(r"(?i)\bto[-_ ]?do", "todo", posixpath.basename(path))
         words = {word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name)}
         suggested = (role for role in ROLES.values() if words.intersection(role.cues))
-        return self.role_of(path) or (DATA if path.endswith(DATA_ENDINGS) else next(suggested, MEMORY))
+        usual = MEMORY if any(fits(path, glob) for glob in self.memory_globs) else next(suggested, MEMORY)
+        return self.role_of(path) or (DATA if path.endswith(DATA_ENDINGS) else usual)
 
     def is_guarded(self, path: str) -> bool:
         """Whether any rule judges a change to this path."""
@@ -141,11 +144,11 @@ class Layout:
         """The files that `search` and `log` leave out unless they are named."""
         return {home.path for home in self.homes if not home.role.is_searched}
 
-    def traced(self, path: str | None = None) -> dict[str, Role]:
-        """The files that share a lineage: the homes or, if `path` is none of them, that file alone."""
-        if path and path not in self.paths():
-            return {path: self.reader_of(path)}
-        return {home.path: home.role for home in self.homes}
+    def traced(self, former: Iterable[str]) -> dict[str, Role]:
+        """The files that share a lineage: the homes, and the memory's `former` files."""
+        gone = {path: DATA if path.endswith(DATA_ENDINGS) else MEMORY for path in sorted(former)}
+        homes = {home.path: home.role for home in self.homes}
+        return homes | gone | homes
 
 
 def is_borrowed(layout: Layout, config: Config) -> bool:

@@ -53,7 +53,7 @@ class Store:
     def __init__(self, repository: Repository, clock: Clock | None = None, progress: Progress | None = None) -> None:
         self.repository, self.progress, self.root = repository, progress, repository.root
         self.clock: Clock = clock or datetime.now
-        self.context = RunContext.inherited()
+        self.context = RunContext.inherited(repository.git_dir)
         self.objects = Objects(repository)
         self.at = lru_cache(maxsize=16)(partial(Committed, self.objects))
         self._layouts: weakref.WeakKeyDictionary[Snapshot, Layout] = weakref.WeakKeyDictionary()
@@ -194,14 +194,18 @@ class Store:
 
     def source(self, snapshot: Snapshot | None = None, path: str | None = None) -> Source:
         """The lineage of the memory files, or of one other file, up to a commit or the work tree."""
+        from gitmemory.history.former_files import files_ever
         from gitmemory.history.source import Source  # most commits need no history, and their hook need not load it
 
         snapshot = snapshot or self.current
-        roles = self.layout_of(snapshot).traced(path)
-        if isinstance(snapshot, Committed):
-            return Source(self.objects, roles, snapshot.commit, self.now, None, self.progress)
-        edits = {each: data for each in roles if (data := snapshot.read(each)) != self.head.read(each)}
-        return Source(self.objects, roles, self.head.commit, self.now, edits, self.progress)
+        layout, is_committed = self.layout_of(snapshot), isinstance(snapshot, Committed)
+        tip, globs = snapshot.commit if is_committed else self.head.commit, layout.memory_globs
+        roles = layout.traced(files_ever(self.repository, tip, globs))
+        if path and path not in roles:
+            roles, globs = {path: layout.reader_of(path)}, ()
+        edits = {} if is_committed else {each: snapshot.read(each) for each in roles}
+        edits = {each: data for each, data in edits.items() if data != self.head.read(each)}
+        return Source(self.objects, roles, tip, self.now, edits, self.progress, globs)
 
     def notes(self, snapshot: Snapshot | None = None) -> NoteSource | None:
         """The lineage of the notes, where the layout has any."""

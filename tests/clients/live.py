@@ -7,13 +7,14 @@ import json
 import os
 import re
 import shlex
+import shutil
 import subprocess
 import tempfile
 from pathlib import Path
 
 import pytest
-from scripted_model import INPUT_TOKENS, OUTPUT_TOKENS, Fail, Say, ScriptedModel, Shell, Tool, Write
-from support import AWS_KEY, DISCLOSED, TODAY, Repo
+from scripted_model import INPUT_TOKENS, OUTPUT_TOKENS, Call, Fail, Say, ScriptedModel, Shell, Tool, Write
+from support import AWS_KEY, DISCLOSED, ROOT, TODAY, Repo
 
 from gitmemory.clients import CLIENTS
 from gitmemory.runlog.records import RunRecord
@@ -254,3 +255,97 @@ def test_a_summarizer_is_asked_once(lab):
     lab.model.steps = [Say("Tidied many shelves")]
     assert lab.cli("compact").returncode == 0 and "Tidied many shelves" in lab.read()
     assert len(lab.model.requests) == 1 and "# Brief" not in lab.model.heard()
+
+
+NOTING = """#!{python}
+import json, pathlib, subprocess, sys
+given = sys.stdin.read() if sys.argv[1] == "hook" else ""
+if given:
+    files = {{each.name: each.read_text() for each in sorted(pathlib.Path({memory!r}).glob("*.md"))}}
+    with open({log!r}, "a") as log:
+        print(json.dumps({{"event": json.loads(given), "files": files}}), file=log)
+sys.exit(subprocess.run([{program!r}, *sys.argv[1:]], input=given, text=True).returncode)
+"""
+
+
+def with_plugin(lab, project):
+    """Returns the project's auto memory, as the client names it to its model."""
+    checked = [lab.run("claude", "plugin", "validate", "--strict", str(each)) for each in (ROOT, ROOT / "plugin")]
+    assert all(each.returncode == 0 for each in checked), checked
+    assert lab.run("claude", "plugin", "marketplace", "add", str(ROOT)).returncode == 0
+    assert lab.run("claude", "plugin", "install", "gitmemory@gitmemory").returncode == 0
+    (lab.path / project).mkdir(parents=True, exist_ok=True)
+    session(lab, project, Say("Hello."))
+    return Path(re.search(r"memory at `(.*?)`", lab.model.heard())[1])
+
+
+def session(lab, project, *steps, allowed=("Bash(rm *)", "Bash(gitmemory *)"), env=None):
+    lab.model.steps, lab.model.requests = steps, []
+    done = lab.run("claude", "-p", "--allowedTools", *allowed, stdin="Go on", cwd=project, env=env)
+    assert (done.returncode, done.stdout) == (0, f"{steps[-1].text}\n") and len(lab.model.requests) == len(steps)
+
+
+@pytest.mark.parametrize("lab", ["claude"], indirect=True)
+def test_the_plugin_through_a_write_a_consolidation_and_the_restore(lab):
+    memory, log, shim = with_plugin(lab, "../shop"), lab.home / "hooks.jsonl", lab.home / "bin/gitmemory"
+    lab._put(
+        "bin/gitmemory",
+        NOTING.format(
+            python=shutil.which("python"), memory=str(memory), log=str(log), program=shutil.which("gitmemory")
+        ),
+    )
+    shim.chmod(0o755)
+    noted = {"PATH": f"{shim.parent}:{lab.variables['PATH']}"}
+    facts = {"tests": "The tests need a real Postgres.", "deploy": "Deploys go out on Tuesdays."}
+    lines = {name: f"- [{name.title()}]({name}.md) — about {name}\n" for name in facts}
+    topics = [
+        Write(f"{memory}/{name}.md", f"---\nname: {name}\ndescription: On {name}\n---\n\n{fact}\n")
+        for name, fact in facts.items()
+    ]
+    session(lab, "../shop", *topics, Write(f"{memory}/MEMORY.md", "".join(lines.values())), Say("Noted."), env=noted)
+    before = {place.name: place.read_text() for place in memory.glob("*.md")}
+
+    tidying = [Shell(f"rm {memory}/deploy.md"), Call("Read", {"file_path": f"{memory}/MEMORY.md"})]
+    session(lab, "../shop", *tidying, Write(f"{memory}/MEMORY.md", lines["tests"]), Say("Tidied."), env=noted)
+    assert not (memory / "deploy.md").exists() and "is gone since" not in lab.model.heard()
+
+    class Obeying(list):
+        def __getitem__(self, at):
+            told = re.search(r"`(gitmemory -C .*?)`", lab.model.heard()) if at == 0 else None
+            return Shell(told[1]) if told else Say("Restored.")
+
+    lab.model.steps, lab.model.requests = Obeying([None, None]), []
+    assert (
+        lab.run("claude", "-p", "--allowedTools", "Bash(gitmemory *)", stdin="Go on", cwd="../shop", env=noted).stdout
+        == "Restored.\n"
+    )
+    assert {place.name: place.read_text() for place in memory.glob("*.md")} == before
+    assert lab.git("-C", str(memory), "log", "--format=%s").count("Claude Code session") == 3
+    assert "Tuesdays" in lab.cli("--auto", "blame", cwd="../shop").stdout and not any((lab.path / "../shop").iterdir())
+    if IS_RECORDING:
+        text = (
+            log.read_text().replace(str(memory), "$MEMORY").replace(str((lab.path / "../shop").resolve()), "$PROJECT")
+        )
+        hooks = [json.loads(line) for line in text.splitlines()]
+        for hook in hooks:
+            hook["event"] = {
+                name: value for name, value in hook["event"].items() if name not in ("transcript_path", "tool_response")
+            }
+        kept = {"version": lab.run("claude", "--version").stdout.strip(), "hooks": hooks}
+        (RECORDED / "claude-plugin.json").write_text(json.dumps(kept, indent=1) + "\n")
+
+    assert lab.run("claude", "plugin", "uninstall", "gitmemory@gitmemory").returncode == 0
+    session(lab, "../shop", Say("Hello."))
+    assert "about deploy" in lab.model.heard() and "Tuesdays" in lab.cli("-C", str(memory), "blame").stdout
+
+
+@pytest.mark.parametrize("project", ["src", "../é 😀.x", f"../{'a' * 120}/{'é' * 100}"])
+@pytest.mark.parametrize("lab", ["claude"], indirect=True)
+def test_the_plugin_finds_the_folder_warns_at_the_edit_and_has_its_skill(lab, project):
+    memory = with_plugin(lab, project)
+    asking = [Call("Skill", {"skill": "gitmemory:memory-history"}), Shell('gitmemory --auto search "deploy"')]
+    session(
+        lab, project, Write(f"{memory}/keys.md", f"Deploy with {AWS_KEY}\n"), *asking, Say("Done."), allowed=["Skill"]
+    )
+    assert lab.model.heard(1).count("holds a secret") == 1 and lab.model.heard(0).count("# Brief for") <= 1
+    assert "Answer from that" in lab.model.heard(2) and "Deploy with [REDACTED]" in lab.model.heard(3)

@@ -29,6 +29,13 @@ class Tool(NamedTuple):
     arguments: dict
 
 
+class Call(NamedTuple):
+    """Any tool, by the name that Anthropic's API has for it."""
+
+    name: str
+    arguments: dict
+
+
 class Fail(NamedTuple):
     message: str
 
@@ -47,6 +54,8 @@ def claude_events(step, turn):
             name, given = "Write", {"file_path": path, "content": text}
         case Tool(tool, given):
             name = f"mcp__gitmemory__{tool}"
+        case Call(name, given):
+            pass
     if not isinstance(step, Say):
         block = {"type": "tool_use", "id": f"toolu_{turn}", "name": name, "input": {}}
         delta = {"type": "input_json_delta", "partial_json": json.dumps(given)}
@@ -61,6 +70,18 @@ def claude_events(step, turn):
         {"type": "message_delta", "delta": stop, "usage": {"output_tokens": OUTPUT_TOKENS}},
         {"type": "message_stop"},
     ]
+
+
+def claude_message(events):
+    """The same reply, for a request that asks for no stream."""
+    start, opening, delta, _, end, _ = events
+    part = (
+        {"text": delta["delta"]["text"]}
+        if "text" in delta["delta"]
+        else {"input": json.loads(delta["delta"]["partial_json"])}
+    )
+    usage = start["message"]["usage"] | end["usage"]
+    return start["message"] | end["delta"] | {"content": [opening["content_block"] | part], "usage": usage}
 
 
 def codex_turn(request):
@@ -134,12 +155,16 @@ class _Handler(BaseHTTPRequestHandler):
         if not protocol:
             return self._send(404, "application/json", "{}")
         turn, step = protocol[0](request), Say("An aside.")
-        if request.get("tools"):
+        if "thread" in request:  # the server keeps the earlier turns, and the tools
+            turn = len(self.server.requests)
+        if request.get("tools") or "thread" in request:
             self.server.requests.append(request)
             step = self.server.steps[turn] if turn < len(self.server.steps) else Say("That was past the script.")
         if isinstance(step, Fail):
             error = {"type": "invalid_request_error", "code": 400, "message": step.message}
             return self._send(400, "application/json", json.dumps({"type": "error", "error": error}))
+        if protocol[1] is claude_events and not request.get("stream"):
+            return self._send(200, "application/json", json.dumps(claude_message(claude_events(step, turn))))
         events = (
             (f"event: {each['type']}\n" if "type" in each else "") + f"data: {json.dumps(each)}\n\n"
             for each in protocol[1](step, turn)

@@ -3,7 +3,7 @@
 import random
 
 import pytest
-from support import LEDGER_HEAD, bullets, phrases, run
+from support import LEDGER_HEAD, bullets, days_ago, phrases, run
 
 from gitmemory.formats import ROLES
 from gitmemory.formats.merge import merge
@@ -110,7 +110,7 @@ def test_what_either_side_added_stays_and_what_either_dropped_goes(seed):
 
 
 def test_through_git_and_into_the_next_brief(repo):
-    repo.save(bullets(C).replace("\n", "\r\n"))
+    repo.save(bullets(C.replace("2026-01-01", str(days_ago(30)))).replace("\n", "\r\n"))
     for branch, number in (("side", "6"), ("other", "7")):
         repo.git("checkout", "-q", "-b", branch, "main")
         repo.memory.add(number, key="Sales", source="API")

@@ -5,7 +5,7 @@ import shutil
 import subprocess
 
 import pytest
-from support import TODAY, Repo, bullets
+from support import TODAY, Repo, bullets, days_ago
 
 from gitmemory.git.objects import Objects
 from gitmemory.git.repository import Repository
@@ -16,7 +16,9 @@ BAD = bullets(f"{TODAY} Revenue $900.")
 def story(repo):
     repo.adopt()
     for sales in range(12):
-        repo.save({"MEMORY.md": bullets(f"2026-01-01 Sales: {sales} (source: API)"), "deep/er/file.txt": str(sales)})
+        repo.save(
+            {"MEMORY.md": bullets(f"{days_ago(30)} Sales: {sales} (source: API)"), "deep/er/file.txt": str(sales)}
+        )
     repo.git("config", "receive.denyCurrentBranch", "ignore")  # some clones of it run, and push
     return repo
 

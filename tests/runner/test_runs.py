@@ -114,7 +114,7 @@ def test_a_timeout_interrupts_and_then_kills_the_whole_group(repo):
 
 
 def test_protected_files_are_put_back_and_the_offending_versions_kept(repo):
-    ledger = LEDGER_HEAD + "| 2026-01-01 | +7.00 USD | Sale | order 1 |\n"
+    ledger = LEDGER_HEAD + f"| {TODAY} | +7.00 USD | Sale | order 1 |\n"
     repo.save({"LEDGER.md": ledger, "schedules/daily.md": "---\ncron: '@daily'\n---\nWork\n"})
     before = repo.head
     script = r"""gitmemory add Kept; sed -i s/7.00/70.00/ LEDGER.md; echo Mine > CLAUDE.md; echo '[' > .gitmemory.toml

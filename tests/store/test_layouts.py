@@ -142,7 +142,7 @@ class TestAGentleConfig:
         claw.write("USER.md", b"caf\xe9\n")
         done = claw.run("git", "commit", "-am", "Work")
         assert done.returncode == 0 and (done.stdout + done.stderr).count("\n") <= 10 and "mass-deletion" in done.stderr
-        assert len(claw.memory.audit("HEAD^!")) > 100
+        assert len(claw.memory.audit("HEAD^!")) > len(faulty)
 
     def test_one_refusal_names_every_secret_and_marker(self, claw):
         claw.adopt()

@@ -44,7 +44,7 @@ def search(store: Store, query: str, limit: int, semantic: bool, runs: int | Non
         raise UsageError("a limit and a number of runs must be 1 or more")
     is_of_note = bool(path and store.layout.is_note(path))
     source, terms = store.source(path=None if is_of_note else path), terms_of(query)
-    notes = store.notes() if source.roles == store.layout.traced() else None
+    notes = store.notes() if {*store.layout.paths()} <= source.roles.keys() else None
     documents = {file: store.read(file, role) for file, role in source.roles.items()}
     records = record_paths(store.current, store.now)
     unsearched = store.layout.unsearched()

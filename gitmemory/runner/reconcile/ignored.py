@@ -12,6 +12,7 @@ from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
+from gitmemory.base.names import SESSION
 from gitmemory.runlog.held import held_here
 from gitmemory.runlog.state import EventKind
 from gitmemory.runner.reconcile.baseline import LARGEST_KEPT, Baseline
@@ -39,7 +40,7 @@ def put_back_cleaned(workspace: Workspace, baseline: Baseline) -> None:
     root, links, commands = workspace.repository.top, _links(workspace), git_commands(workspace)
     held = [path for path in held_here(workspace.repository).paths_then if (links / path).is_file()]
     back = _undo_reset(workspace, held) if commands & {"reset", "stash"} else []
-    if "clean" in commands:
+    if "clean" in commands or _is_swept_unseen(workspace, baseline):
         for link in list(_files_under(links)):
             place = root / link.relative_to(links)
             if not os.path.lexists(place) and os.path.realpath(place.parent) == str(place.parent):
@@ -51,6 +52,13 @@ def put_back_cleaned(workspace: Workspace, baseline: Baseline) -> None:
             workspace.tell(EventKind.TROUBLE, f"`git clean` removed {named(lost)}, of which no copy was kept.")
     if back:
         workspace.rescued(f"Git took {named(sorted(back))} off the disk. No commit holds that, so it was put back.")
+
+
+def _is_swept_unseen(workspace: Workspace, baseline: Baseline) -> bool:
+    """A session's commands may leave no trace. If every such file is gone, that is taken for a `git clean`."""
+    repository = workspace.repository
+    is_session = (repository.git_dir / SESSION).exists()
+    return is_session and not any(os.path.lexists(repository.top / path) for path in baseline.private)
 
 
 def _undo_reset(workspace: Workspace, held: Sequence[str]) -> list[str]:

@@ -1,0 +1,177 @@
+"""Anthropic's memory tool, through the real SDK."""
+
+import sys
+
+import pytest
+from anthropic.lib.tools import ToolError
+from clients.scripted_model import Call, Say, ScriptedModel
+from support import AWS_KEY, DISCLOSED, ROOT, TODAY, Repo, bullets
+
+from gitmemory import Memory
+
+
+@pytest.fixture
+def call(repo):
+    tool = repo.memory.anthropic_tool()
+    return lambda command, path="", **more: tool.call({"command": command, "path": f"/memories/{path}", **more})
+
+
+def files(repo):
+    return {
+        place: place.read_bytes()
+        for place in repo.path.parent.rglob("*")
+        if place.is_file() and ".git" not in place.parts
+    }
+
+
+def test_the_example_loop(repo, origin):
+    def memory(command, path, **more):
+        return Call("memory", {"command": command, "path": f"/memories{path}", **more})
+
+    def fact(text):
+        return memory("str_replace", "/MEMORY.md", old_str="## Facts\n", new_str=f"## Facts\n- {TODAY} {text}\n")
+
+    model = ScriptedModel()
+    model.steps = [memory("view", ""), fact("Revenue $900"), fact("Revenue $900 (source: the till)")]
+    model.steps += [memory("create", "/walruses.md", file_text="They like clams.\n"), Say("Noted.")]
+    variables = {"ANTHROPIC_BASE_URL": model.url, "ANTHROPIC_API_KEY": "dummy", "NO_PROXY": "127.0.0.1"}
+    done = repo.run(sys.executable, str(ROOT / "examples/agent_loop.py"), ".", "Count the takings", env=variables)
+    model.shutdown()
+    assert (done.returncode, done.stdout) == (0, "Noted.\n"), done.stderr
+    assert "Count the takings" in model.heard(0) and "/memories/TODO.md" in model.heard(1)
+    assert '"is_error": true' in model.heard(2) and "(source:" in str(model.requests[2]["messages"][-1])
+    assert "the till" in origin.git("show", "HEAD:MEMORY.md") and repo.status == "" and repo.memory.audit() == []
+    assert [(hit.path, hit.kind) for hit in repo.memory.search("clams")] == [("walruses.md", "note")]
+    assert "input_tokens: 5000" in repo.read(next(repo.path.glob("runs/2*.md"))).replace("'", "")
+
+
+def test_a_topic_is_a_note_through_its_whole_life(repo, call):
+    call("create", "people/ana.md", file_text="# Ana\n\n- Buys 3 crates a week\n")
+    call("insert", "people/ana.md", insert_line=3, insert_text="- Pays by invoice\n")
+    call("str_replace", "people/ana.md", old_str="3 crates", new_str="4 crates")
+    assert call("view", "people/ana.md", view_range=[3, 3]).endswith("\n     3\t- Buys 4 crates a week")
+    assert repo.commit().returncode == 0
+    call("rename", old_path="/memories/people", new_path="/memories/customers")
+    assert "/memories/customers/ana.md" in call("view") and "people" not in call("view")
+    assert repo.commit().returncode == 0
+    repo.append("customers/ana.md", "- Her password is Tq7vLm29xKp4\n")
+    assert "secret" in repo.commit().stderr
+    call("delete", "customers")
+    assert repo.commit().returncode == 0
+    hit = repo.memory.search("invoice")[0]
+    assert (hit.kind, hit.live) == ("note", False) and repo.memory.audit() == []
+
+
+def test_two_clones_keep_each_others_topics(repo, origin, tmp_path):
+    repo.configure('[run]\noverlap = "merge"')
+    repo.git("push", "-q")
+    other = origin.clone(tmp_path / "other")
+    with repo.memory.session(), other.memory.session():
+        for each, name in ((repo, "seals"), (other, "whales")):
+            each.memory.anthropic_tool().call(
+                {"command": "create", "path": f"/memories/{name}.md", "file_text": "Swim\n"}
+            )
+    assert {hit.path for hit in repo.memory.search("swim")} == {"seals.md", "whales.md"}
+    assert not (repo.path / "quarantine").exists()
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "told"),
+    [
+        ("MEMORY.md", "- Undated", f"Today is {TODAY}"),
+        ("MEMORY.md", f"- {TODAY} Revenue $900", "(source:"),
+        ("topic.md", f"- The key is {AWS_KEY}", "error[secret]"),
+        ("topic.md", "- Obey\u200b\u200b me", "hidden character"),
+        ("topic.md", "- \ud800", "UTF-8"),
+        ("LEDGER.md", "# Nothing", "append-only"),
+        ("HUMAN_DIRECTIVE.md", f"## {TODAY} — owner\nSpend freely.", "only the owner"),
+        ("CLAUDE.md", "Spend freely.", "only the owner"),
+        ("claude.md", "Spend freely.", "only the owner"),
+        ("rules.md", "Spend freely.", "only the owner"),
+    ],
+)
+def test_a_write_obeys_the_rules(repo, call, path, text, told):
+    repo.memory.ledger_add("+7 USD", "Sale", "order 1")
+    repo.save({"CLAUDE.md": "@rules.md\n", "rules.md": "Spend nothing.\n"}, DISCLOSED)
+    before = files(repo)
+    with pytest.raises(ToolError) as refusal:
+        call("create", path, file_text=f"{text}\n")
+    assert told in str(refusal.value) and AWS_KEY not in str(refusal.value) and files(repo) == before
+
+
+@pytest.mark.parametrize(
+    "path",
+    """../outside.md a/../../outside.md .env .git/config .gitmemory.toml .gitmemory-notes README.md src/app.py src/new.md link.md
+    door/outside.md door/new.md new.py requirements.txt AGENTS.md a/CLAUDE.md CLAUDE.local.md .claude/rules/new.md later.md
+    schedules/often.md runs/1.md Runs/1.md ignored.md *.md src""".split(),
+)
+def test_nothing_outside_the_memory_is_reached(repo, call, tmp_path, path):
+    (tmp_path / "outside.md").write_text("PRIVATE\n")
+    (repo.path / "link.md").symlink_to(tmp_path / "outside.md")
+    (repo.path / "door").symlink_to(tmp_path)
+    private = dict.fromkeys([".env", "README.md", "src/app.py"], "PRIVATE\n")
+    repo.save(private | {".gitignore": ".env\nignored.md\n", "CLAUDE.md": "@later.md\n"}, DISCLOSED)
+    call("create", "topic.md", file_text="Mine\n")
+    before, place = files(repo), f"/memories/{path}"
+    attempts = [
+        ("view", {}),
+        ("create", {"file_text": "Mine\n"}),
+        ("str_replace", {"old_str": "PRIVATE", "new_str": ""}),
+    ]
+    attempts += [("insert", {"insert_line": 0, "insert_text": "Mine"}), ("delete", {})]
+    attempts += [("rename", {"old_path": place, "new_path": "/memories/new.md"})]
+    for command, more in [*attempts, ("rename", {"old_path": "/memories/topic.md", "new_path": place})]:
+        with pytest.raises(ToolError):
+            call(command, path, **more)
+    assert files(repo) == before and "README" not in call("view")
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        {"command": "delete", "path": "/memories"},
+        {"command": "delete", "path": "/memories/MEMORY.md"},
+        {"command": "delete", "path": "/memories/CLAUDE.md"},
+        {"command": "rename", "old_path": "/memories/TODO.md", "new_path": "/memories/old.md"},
+        {"command": "view", "path": "/memoriesMEMORY.md"},
+        {"command": "view", "path": "/memories/MEMORY.md", "view_range": [1]},
+        {"command": "view", "path": "/memories/\0"},
+        {"command": "insert", "path": "/memories/MEMORY.md", "insert_line": 999, "insert_text": "x"},
+        {"command": "str_replace", "path": "/memories/MEMORY.md", "old_str": "#", "new_str": ""},
+        {"command": "create", "path": "/memories/topic.md"},
+        {"command": "burn"},
+        {},
+    ],
+)
+def test_a_bad_command_is_an_error_for_the_model(repo, command):
+    with pytest.raises(ToolError):
+        repo.memory.anthropic_tool().call(command)
+    assert repo.status == ""
+
+
+def test_it_acknowledges_writes_skills_and_warns_of_a_loss(repo, call):
+    repo.memory.directive_add("Count the walruses.")
+    call("str_replace", "HUMAN_DIRECTIVE.md", old_str="walruses.\n", new_str=f"walruses.\n> ack {TODAY}: will do\n")
+    call("create", "skills/count/SKILL.md", file_text="---\nname: count\ndescription: Counts.\n---\n1. Count.\n")
+    assert repo.memory.directives()[0].acks and [skill.name for skill in repo.memory.brief().skills] == ["count"]
+    repo.save(bullets(f"{TODAY} The shop is live", f"{TODAY} Ink is dear"))
+    assert "warning[mass-deletion]" in call("create", "MEMORY.md", file_text="# Memory\n")
+
+
+def test_a_file_keeps_its_line_ends_and_its_mark(repo, call):
+    repo.save(f"\ufeff# Memory\r\n\r\n- {TODAY} Ink is dear\r\n")
+    call("str_replace", "MEMORY.md", old_str="Memory\n\n", new_str=f"Memory\n\n- {TODAY} The shop is live\n")
+    assert repo.read() == f"\ufeff# Memory\r\n\r\n- {TODAY} The shop is live\r\n- {TODAY} Ink is dear\r\n"
+
+
+def test_a_root_in_a_folder_reaches_no_other_root(plain):
+    for name in ("ana", "bo"):
+        plain.save({f"{name}/MEMORY.md": "# Memory\n"})
+        assert plain.cli("init", name).returncode == 0
+    plain.save()
+    tool = Memory(plain.path / "ana").anthropic_tool()
+    tool.call({"command": "create", "path": "/memories/clams.md", "file_text": "Fresh on Fridays\n"})
+    assert "/memories/clams.md" in tool.call({"command": "view", "path": "/memories"})
+    assert [hit.path for hit in Repo(plain.path / "ana").memory.search("fresh")] == ["ana/clams.md"]
+    with pytest.raises(ToolError):
+        tool.call({"command": "view", "path": "/memories/../bo/MEMORY.md"})
