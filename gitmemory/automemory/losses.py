@@ -22,6 +22,7 @@ _MOST_COMMITS, _MOST_TOLD = 50, 15
 
 def losses(store: Store, memory: AutoMemory, told: str) -> list[str]:
     """A line for each file. What was reworded, merged or moved is not lost."""
+    store = store.with_current(store.head)
     since = store.repository.find(told) if told else None
     made = commits(store.repository, f"-{_MOST_COMMITS}", "HEAD", *([f"^{since}"] if since else []), "--")
     heard = commits(store.repository, "-1", since, "--")[0] if since else None
@@ -35,7 +36,7 @@ def losses(store: Store, memory: AutoMemory, told: str) -> list[str]:
             else:
                 what = "was deleted"
             lines.setdefault((path, words), f'- {path} {what} ("{words}"): `{shlex.join([*command, place])}`')
-    more = [f"- And {len(lines) - _MOST_TOLD} more, which `gitmemory --auto diff` lists."] * (len(lines) > _MOST_TOLD)
+    more = [f"- And {len(lines) - _MOST_TOLD} more, which `gitmemory --auto log` lists."] * (len(lines) > _MOST_TOLD)
     return [*lines.values()][:_MOST_TOLD] + more
 
 

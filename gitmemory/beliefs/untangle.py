@@ -61,7 +61,8 @@ def untangle(store: Store, deeds: Deeds, reason: str, has_room: bool) -> Untangl
     for path in dict.fromkeys([*(path for path in edited if _is_taught(store, path)), *touched]):
         role, data = store.layout.role_of(path), store.head.read(path)
         is_whole, before = _as_it_was(store, deeds, path) if path not in in_the_way else (False, None)
-        if is_whole and (before is not None or role not in (MEMORY, TODO)):
+        must_stay = role in (MEMORY, TODO) and (store.policy.strict or store.layout.is_named(path))
+        if is_whole and (before is not None or not must_stay):
             files[path] = before
         elif role and role in _BY_ENTRY:
             document = _by_entry(store, path, role, reversals)

@@ -139,7 +139,11 @@ class _Between:
     def _file(self, home: Home, paths: Sequence[str], layout: Layout) -> FileChange | None:
         """None if nothing changed. `paths` has the file's path in each parent."""
         store, after, occasion, role = self._store, self._after, self._occasion, home.role
-        data, olds = after.read(home.path), list(zip(self._parents, paths, strict=True))
+        olds = list(zip(self._parents, paths, strict=True))
+        stored = after.entry(home.path) if isinstance(after, Committed) and home.named == home.path else None
+        if olds and all(parent.entry(old) == stored for parent, old in olds):
+            return None  # without reading it
+        data = after.read(home.path)
         is_new_link = _is_link(after, home.named) and not any(_is_link(parent, home.named) for parent, _ in olds)
         became_link = (
             is_new_link

@@ -77,7 +77,7 @@ def _start(memory: AutoMemory) -> None:
             from gitmemory.store.store import Store
 
             lost = losses(Store(repository), memory, told)
-        for_user = "gitmemory: some of Claude's auto memory is gone. `gitmemory --auto diff` shows what." * bool(lost)
+        for_user = "gitmemory: some of Claude's auto memory is gone. `gitmemory --auto log` shows what." * bool(lost)
         _tell("SessionStart", [*[_LOST] * bool(lost), *lost, *lines], for_user)
         note(memory, told=head)
 

@@ -96,6 +96,8 @@ class Layout:
     def role_of(self, path: str) -> Role | None:
         if role := next((home.role for home in self.homes if home.path == path), None):
             return role
+        if any(fits(path, glob) for glob in self.memory_globs):  # it is not there, or no longer
+            return DATA if path.endswith(DATA_ENDINGS) else MEMORY
         return NOTES if is_note(path, self.note_globs, self.root) else None
 
     def is_note(self, path: str) -> bool:
@@ -133,8 +135,7 @@ class Layout:
         name = re.sub(r"(?i)\bto[-_ ]?do", "todo", posixpath.basename(path))
         words = {word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name)}
         suggested = (role for role in ROLES.values() if words.intersection(role.cues))
-        usual = MEMORY if any(fits(path, glob) for glob in self.memory_globs) else next(suggested, MEMORY)
-        return self.role_of(path) or (DATA if path.endswith(DATA_ENDINGS) else usual)
+        return self.role_of(path) or (DATA if path.endswith(DATA_ENDINGS) else next(suggested, MEMORY))
 
     def is_guarded(self, path: str) -> bool:
         """Whether any rule judges a change to this path."""

@@ -130,6 +130,18 @@ def test_a_deleted_topic_is_told_once_and_comes_back_with_its_line(client):
     assert client.files == before
 
 
+def test_a_session_is_undone(client):
+    before = client.found_with("tests", "deploy").files
+    client.write("style.md", topic("style"))
+    client.write("MEMORY.md", index("tests", "style"))
+    client.memory.write("deploy.md", None)
+    client.hook("Stop")
+    assert FACTS["deploy"] in client.project.cli("--auto", "diff", "HEAD~").stdout.partition("Removed")[2]
+    assert client.project.cli("--auto", "undo", "HEAD").returncode == 0
+    assert client.files | {"MEMORY.md": ""} == before | {"MEMORY.md": ""} and client.memory.status == ""
+    assert client.files["MEMORY.md"].startswith(before["MEMORY.md"])
+
+
 def test_the_whole_folder_comes_back(client):
     before = client.found_with(*FACTS).files
     shutil.rmtree(client.memory.path)
