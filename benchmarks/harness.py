@@ -32,7 +32,7 @@ def scratch():
 
 
 def sh(folder, *command):
-    return subprocess.run(command, cwd=folder, check=True, capture_output=True, text=True).stdout
+    return subprocess.run(command, cwd=folder, check=True, capture_output=True, text=True, errors="replace").stdout
 
 
 def measure(folder, command, allowed=(0,)):

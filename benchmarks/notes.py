@@ -15,7 +15,7 @@ COMMIT = ["git", "commit", "-q", "-a", "-m", "run"]
 BLAME = ["gitmemory", "blame"]
 
 
-def make_workspace(folder, days, has_notes):
+def make_workspace(folder, days, has_notes, is_adopted=True):
     """Each day has a note, and the memory gains most of one line of the day before's. Returns the last note."""
     writer, log, promoted = Writer(), [], []
     sh(folder.parent, "git", "init", "-q", folder.name)
@@ -31,8 +31,9 @@ def make_workspace(folder, days, has_notes):
             changes = "".join(f"M 100644 inline {path}\ndata {len(text)}\n{text}\n" for path, text in files.items())
             git.stdin.write(f"commit refs/heads/main\n{stamp}\ndata 3\nrun\n{changes}".encode())
     sh(folder, "git", "reset", "-q", "--hard")
-    sh(folder, "gitmemory", "init", "--strict")
-    adopt(folder)
+    if is_adopted:
+        sh(folder, "gitmemory", "init", "--strict")
+        adopt(folder)
     return folder / f"memory/{day}.md"
 
 

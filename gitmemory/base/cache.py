@@ -19,6 +19,7 @@ from typing import Generic, TypeVar, cast
 
 T = TypeVar("T")
 
+_MOST_OF_A_KIND = 8  # earlier files; each change to the set of memory files starts a new one
 _UNUSABLE = ("SQLITE_BUSY", "SQLITE_READONLY", "SQLITE_FULL")  # for now; the file itself is sound
 
 
@@ -66,13 +67,14 @@ class CachedValue(Generic[T]):
 
 
 def cache_file(folder: Path, kind: str, subject: object, suffix: str = ".sqlite") -> Path | None:
-    """Where to keep a cache, or None if the folder cannot be written. Another release's files are cleared away."""
+    """Where to keep a cache, or None if the folder cannot be written. Old files are cleared away."""
     place = folder / f"{kind}-{_release()}-{digest(repr(subject)):016x}{suffix}"
     try:
         if not place.exists():
             folder.mkdir(parents=True, exist_ok=True)
+            newest_first = sorted(folder.glob(f"{kind}-*{suffix}"), key=lambda each: -each.stat().st_mtime)
             for stale in folder.glob(f"{kind}-*"):
-                if _release() not in stale.name:
+                if _release() not in stale.name or stale in newest_first[_MOST_OF_A_KIND:]:
                     stale.unlink(missing_ok=True)
             place.touch()
     except OSError:

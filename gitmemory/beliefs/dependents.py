@@ -41,15 +41,19 @@ class Related:
 
 
 def dependents(
-    store: Store, false: Sequence[Version], known: Mapping[str, str], but: Collection[str] = ()
+    store: Store, false: Sequence[Version], known: Mapping[str, str], but: Collection[str] = (), start: int = 0
 ) -> list[Related]:
-    """`known` has the ties that the caller found, and `but` what it leaves out; each by an id or a path."""
+    """`known` has the ties that the caller found, and `but` what it leaves out; each by an id or a path.
+
+    Entries that have said the same since before the step `start` are left out too.
+    """
     live = _live(store)
     names = _rare_names(false, [entry for entry, _ in live])
     related = []
     for entry, version in live:
         role = store.layout.role_of(version.file)
-        if version.belief in but or entry.marks.is_retraction or (role is TODO and entry.marks.task.status == "done"):
+        is_left_out = version.belief in but or version.since < start
+        if is_left_out or entry.marks.is_retraction or (role is TODO and entry.marks.task.status == "done"):
             continue
         is_claim = role is not LEDGER and not entry.marks.is_killed
         ties = [*(_tie(each, entry) for each in false if is_claim), _naming(entry.text, names)]

@@ -78,14 +78,15 @@ def log(
             is_asked = when.commit != UNCOMMITTED if made is None else when.commit in made
             return is_asked and (not start or moment >= start) and (not end or moment <= end)
 
-        is_recent = start and not file and not grep
-        known = lineage.dated_from(first_day) if is_recent else lineage.history(file)
-        versions = [version for version in known if version.file not in unsearched]
-        if file and not versions and store.current.read(file) is None:
+        if file and store.current.read(file) is None and not lineage.history(file):
             raise UsageError(f"there is no file {file}, now or in the history")
         if grep:
-            wanted = {version.belief for version in versions if _holds(version.text, grep)}
-            versions = [version for version in versions if version.belief in wanted]
+            known = lineage.ever_holding(lambda text: _holds(text, grep), file)
+        elif file or not (start or made is not None):
+            known = lineage.history(file)
+        else:
+            known = lineage.dated_from(first_day) if made is None else lineage.made_in([*made])
+        versions = [version for version in known if version.file not in unsearched]
         return [version for version in reversed(versions) if is_in_time(version.step)]
 
     tracing = Tracing(store, snapshot, with_notes)

@@ -24,7 +24,7 @@ from gitmemory.store.store import Store
 from gitmemory.text.secrets.quick import redact
 
 if TYPE_CHECKING:
-    from gitmemory.history.notes import NoteLineage
+    from gitmemory.history.note_lineage import NoteLineage
 
 
 @dataclass(frozen=True)
@@ -218,9 +218,7 @@ class Tracing:
             found = {}
             for birth, (note, evidence) in promotions(notes, asked).items():
                 is_inferred, first_seen, _ = notes.origin(note)
-                events = notes.events(
-                    [version for version in notes.versions_of(note.belief) if version.number <= note.number]
-                )
+                events = notes.events(notes.ancestry(note))
                 found[birth] = _Note(first_seen, is_inferred or bool(evidence), evidence, events)
             return found
 

@@ -10,7 +10,6 @@ from gitmemory.base.model import Finding, errors_in
 from gitmemory.base.names import UNDO_TRAILER, UNDONE
 from gitmemory.beliefs.dependents import Related, dependents, skill_files
 from gitmemory.beliefs.net import Changed
-from gitmemory.beliefs.tracing import Tracing
 from gitmemory.beliefs.untangle import Untangled, untangle
 from gitmemory.beliefs.work import Deeds, as_work, deeds_of
 from gitmemory.check.pending import check_pending
@@ -22,7 +21,6 @@ from gitmemory.git.snapshots import Draft
 from gitmemory.git.trees import ABSENT, Blob, Trees
 from gitmemory.git.writing import commit_tree, set_index, signs
 from gitmemory.history.database import Version
-from gitmemory.history.lineage import Lineage
 from gitmemory.markdown.splice import as_text
 from gitmemory.matching.retraction import gist, restates, retraction_line
 from gitmemory.runlog.state import LocalState, is_running
@@ -62,7 +60,8 @@ def undo(store: Store, name: str, reason: str, is_dry: bool) -> Undo:
         message = with_trailers(f"Undo {deeds.name}", {UNDO_TRAILER: f"{deeds.name}: {why}" if why else deeds.name})
         plan = _sound_plan(store, deeds, f"the owner undid {deeds.name}" + f": {why}" * bool(why), message)
         false = [each.now or each.ends.last for each in plan.reversals if each.ends.outcome in ("added", "revised")]
-        related = dependents(store, false, {}, _not_later(store, deeds, plan)) if false else []
+        start = store.source(store.head).ask(lambda lineage: lineage.step_of(deeds.commits[0].id)) or 0
+        related = dependents(store, false, {}, _not_later(store, deeds, plan), start) if false else []
         commit = _commit(store, deeds, plan.files, message) if plan.files and not is_dry else None
     changed = [each for each in plan.reversals if each.ends.outcome != "reworded"]
     taken = [_as_changed(each.now) for each in changed if each.now]
@@ -100,18 +99,9 @@ def _record(store: Store, deeds: Deeds, plan: Untangled, reason: str) -> dict[st
 
 
 def _not_later(store: Store, deeds: Deeds, plan: Untangled) -> set[str]:
-    """The ids and paths that cannot rest on the run, as they are older or its own."""
-    start = deeds.commits[0].id
-
-    def older(lineage: Lineage) -> list[str]:
-        step = lineage.step_of(start) or 0
-        versions = lineage.history()
-        return [*{each.belief for each in versions} - {each.belief for each in versions if each.since >= step}]
-
-    ids = [name for source in Tracing(store, store.head).sources() for name in source.ask(older)]
+    """The ids and paths that are the run's own, and the skills that are older."""
     unchanged = {*skill_files(store)} - {*store.current.changed_from(store.at(deeds.commits[-1].id))}
     return {
-        *ids,
         *(each.last.belief for each in deeds.ends),
         *unchanged,
         *plan.files,

@@ -6,6 +6,7 @@ import json
 import re
 import shutil
 import sys
+import time
 from collections.abc import Callable
 from functools import cache
 from itertools import pairwise, takewhile
@@ -25,6 +26,8 @@ if TYPE_CHECKING:
     from rich.progress import Progress
 
 Command = TypeVar("Command", bound=Callable[..., Any])
+
+_PATIENCE = 0.5  # seconds, before a bar shows
 
 file_option = click.option("--file", type=click.Path(), help="Look in this Markdown file.")
 evidence_option = click.option(
@@ -140,12 +143,15 @@ def file_or_stdin(evidence: str | None) -> str | bytes | None:
 
 
 class _ProgressBar:
-    """Appears only for a pass that is long enough to need it."""
+    """Appears once the command has taken a while."""
 
     _bar: Progress | None = None
 
+    def __init__(self) -> None:
+        self._due = time.monotonic() + _PATIENCE
+
     def __call__(self, done: int, total: int) -> None:
-        if not self._bar and total - done > 300:
+        if not self._bar and done < total and time.monotonic() > self._due:
             from rich.console import Console
             from rich.progress import Progress
 
@@ -154,7 +160,7 @@ class _ProgressBar:
             self._bar.start()
             click.get_current_context().call_on_close(self._bar.stop)
         if self._bar:
-            self._bar.update(self._bar.task_ids[0], completed=done)
+            self._bar.update(self._bar.task_ids[0], completed=done, total=total)
             if done == total:
                 self._bar.stop()
                 self._bar = None

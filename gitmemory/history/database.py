@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import json
 import sqlite3
+import time
 from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -25,6 +26,7 @@ Key = tuple[str, tuple[str, ...], int]
 _NUMBER = attrgetter("number")
 _NUMBERED = "number IN (SELECT value FROM json_each(?))"
 _KEYFRAME_EVERY = 200
+_SAVE_EVERY = 0.5  # seconds
 _MOST_UNWRITTEN = 200  # rows of one table
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS facts (name TEXT PRIMARY KEY, value TEXT);
@@ -118,6 +120,7 @@ class LineageDatabase:
     def __init__(self, place: Path | None, wait: float) -> None:
         self._database = sqlite3.connect(place or ":memory:", timeout=wait, isolation_level=None)
         self._unwritten: dict[str, list[Sequence[object]]] = defaultdict(list)  # by statement
+        self._saved = time.monotonic()
         try:
             self.database.execute("PRAGMA synchronous = OFF")
             self.database.execute("PRAGMA cache_size = -64000")
@@ -139,6 +142,16 @@ class LineageDatabase:
 
     def close(self) -> None:
         self._database.close()
+
+    @property
+    def is_time_to_save(self) -> bool:
+        return time.monotonic() > self._saved + _SAVE_EVERY
+
+    def save_so_far(self) -> None:
+        """So that a long pass which is interrupted need not start again. Other processes go on waiting."""
+        for statement in ("PRAGMA locking_mode = EXCLUSIVE", "COMMIT", "BEGIN IMMEDIATE"):
+            self.database.execute(statement)
+        self._saved = time.monotonic()
 
     def _insert(self, statement: str, row: Sequence[object]) -> None:
         self._unwritten[statement].append(row)

@@ -57,7 +57,7 @@ def keys_of(document: Document, role: Role) -> list[Key]:
 
 
 def differ(read_blob: Callable[[str], bytes]) -> Differ:
-    @lru_cache(maxsize=12)
+    @lru_cache(maxsize=24)
     def contents(blob: str, name: str) -> _Contents:
         role = DATA if name == DATA.name else ROLES.get(name, NO_ROLE)
         if blob:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import sqlite3
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -13,7 +13,7 @@ from gitmemory.base.cache import digest
 from gitmemory.base.errors import UsageError
 from gitmemory.base.model import UNCOMMITTED, Concern, Moment
 from gitmemory.formats.role import NO_ROLE, Role
-from gitmemory.history.database import Key, LineageDatabase, LiveEntries, StepRow, Version
+from gitmemory.history.database import LineageDatabase, LiveEntries, StepRow, Version
 from gitmemory.history.differences import keys_of
 from gitmemory.markdown.declarations import wording
 from gitmemory.markdown.document import Document
@@ -137,8 +137,7 @@ class Lineage:
         """Whether that rests on a guess, when it was first seen, and since when it has said what it says."""
         root = self.root(version)
         paths = {version.step: version.path, root.step: root.path}
-        query = "SELECT path FROM versions WHERE belief = ? AND step = ?"
-        since = paths.get(version.since) or self._cache.one(query, version.belief, version.since) or version.path
+        since = paths.get(version.since) or self._path_at(version, version.since)
         return bool(version.inferred), self.moment(version.first, root.path), self.moment(version.since, since)
 
     def root(self, version: Version) -> Version:
@@ -150,7 +149,7 @@ class Lineage:
 
     def placed(self, path: str, document: Document) -> list[tuple[Entry, Version]]:
         """Each entry of a file, as it is at this step, with its version."""
-        live = self._live_in(path)
+        live = self._cache.live_in(self._holder, path)
         keys = keys_of(document, self._roles.get(path, NO_ROLE))
         return [(entry, live[key]) for entry, key in zip(document.entries, keys, strict=True) if key in live]
 
@@ -162,7 +161,7 @@ class Lineage:
         return Belief(version.belief, version.file, entry.line, entry.end_line, redact(entry.text), *origin)
 
     def events(self, versions: list[Version]) -> list[Event]:
-        earlier = {version.number: version for version in self._cache.numbered({v.previous or 0 for v in versions})}
+        earlier = {version.number: version for version in self.numbered({v.previous or 0 for v in versions})}
         events = []
         for each in filter(lambda version: version.event, versions):
             when, before = self.moment(each.step), earlier.get(each.previous or 0)
@@ -201,6 +200,12 @@ class Lineage:
         """Every version, or those of one file under any of its names."""
         return self._versions("? IN (file, path)", file) if file else self._versions("1")
 
+    def ever_holding(self, is_wanted: Callable[[str], bool], file: str | None) -> list[Version]:
+        """Those of each belief that ever had such a text."""
+        versions = self.history(file)
+        beliefs = {version.belief for version in versions if is_wanted(version.text)}
+        return [version for version in versions if version.belief in beliefs]
+
     def dated_from(self, day: str) -> list[Version]:
         """The versions whose commits are dated this day or later, by their authors' clocks."""
         return self._versions("step IN (SELECT step FROM steps WHERE date >= ?)", day)
@@ -232,6 +237,9 @@ class Lineage:
         (found,) = self._cache.numbered([number])
         return found
 
+    def numbered(self, numbers: Iterable[int]) -> list[Version]:
+        return self._cache.numbered(numbers)
+
     def wordings_after(self, step: int) -> list[Wording]:
         """Each text that a belief took on after this step."""
         start = self._cache.one("SELECT number FROM versions WHERE step <= ? ORDER BY number DESC LIMIT 1", step) or 0
@@ -255,8 +263,9 @@ class Lineage:
             self._cache.database.execute(statement)
         return self._cache.database
 
-    def _live_in(self, path: str) -> Mapping[Key, Version]:
-        return self._cache.live_in(self._holder, path)
+    def _path_at(self, version: Version, step: int) -> str:
+        query = "SELECT path FROM versions WHERE belief = ? AND step = ?"
+        return self._cache.one(query, version.belief, step) or version.path
 
     def _versions(self, condition: str, *values: object) -> list[Version]:
         return sorted(self._cache.versions(f"step <= ? AND {condition}", self.step, *values))

@@ -25,10 +25,27 @@ class Names(NamedTuple):
 
 def names_for(cache: LineageDatabase, step: StepRow, path: str, key: Key) -> Names:
     """The same text may come to the same place again as another belief, so each arrival there is counted."""
-    first = digest(repr((path, key))) >> _COUNT_BITS << _COUNT_BITS
-    last = cache.one(_LAST_SEED, first, first + 2**_COUNT_BITS - 1) if cache.may_have(first) else None
+    place = place_of(path, key)
+    first = seed_of(place, 0)
+    last = cache.one(_LAST_SEED, first, seed_of(place + 1, 0) - 1) if cache.may_have(first) else None
     seed = first if last is None else last + 1
-    return Names(seed, _spelled(digest(str(seed))), _spelled(digest(repr((step.date, path, key)))))
+    return Names(seed, alias_of(seed), dated_alias_of(step.date, path, key))
+
+
+def place_of(path: str, key: Key) -> int:
+    return digest(repr((path, key))) >> _COUNT_BITS
+
+
+def seed_of(place: int, earlier_arrivals: int) -> int:
+    return (place << _COUNT_BITS) + earlier_arrivals
+
+
+def alias_of(seed: int) -> str:
+    return _spelled(digest(str(seed)))
+
+
+def dated_alias_of(date: str, path: str, key: Key) -> str:
+    return _spelled(digest(repr((date, path, key))))
 
 
 def _spelled(number: int) -> str:

@@ -6,33 +6,39 @@ changes, and is kept.
 
 from __future__ import annotations
 
+from array import array
+from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Sequence
 from datetime import datetime
-from functools import lru_cache, partial
+from functools import cached_property, lru_cache
+from heapq import nlargest
 from typing import NamedTuple
 
 from gitmemory.base.cache import digest
 from gitmemory.base.model import UNCOMMITTED
 from gitmemory.history.database import Version
 from gitmemory.history.lineage import Birth
-from gitmemory.history.notes import NoteLineage
+from gitmemory.history.note_changes import Text
+from gitmemory.history.note_lineage import NoteLineage
 from gitmemory.matching import thresholds
 from gitmemory.matching.promotion import share_in, weights
 from gitmemory.matching.reading import read
+from gitmemory.text.words import for_an_index, stem
 
 _SCHEMA = (
     """CREATE VIRTUAL TABLE IF NOT EXISTS terms
-        USING fts5(words, detail = none, columnsize = 0, tokenize = "ascii tokenchars '.,'")""",
+        USING fts5(words, content = '', detail = none, columnsize = 0, tokenize = 'porter unicode61')""",
+    "CREATE TABLE IF NOT EXISTS with_terms (step INTEGER, last INTEGER)",
     """CREATE TABLE IF NOT EXISTS promotions (
-        step INTEGER, birth INTEGER, note INTEGER, evidence TEXT, PRIMARY KEY (step, birth))""",
-    """CREATE TRIGGER IF NOT EXISTS cut_terms AFTER DELETE ON versions
-        BEGIN DELETE FROM terms WHERE rowid = old.number; END""",
-    """CREATE TRIGGER IF NOT EXISTS cut_promotions AFTER DELETE ON steps
-        BEGIN DELETE FROM promotions WHERE step = old.step; END""",
+        step INTEGER, birth INTEGER, note INTEGER, evidence TEXT, PRIMARY KEY (step, birth)) WITHOUT ROWID""",
+    """CREATE TRIGGER IF NOT EXISTS cut_promotions AFTER DELETE ON steps BEGIN
+        DELETE FROM promotions WHERE step = old.step;
+        DELETE FROM with_terms WHERE step >= old.step;
+    END""",
 )
-_CANDIDATES = 30  # read in full, for each belief
-_FOLLOWED = 2000  # of the entries that hold a word, the earliest; a word in more says little
+_CANDIDATES = 12  # texts that are compared with each belief
+_FOLLOWED = 1500  # holders of its words, the rarest words first
 
 
 class Promotion(NamedTuple):
@@ -40,80 +46,95 @@ class Promotion(NamedTuple):
     evidence: str  # empty where the words are the same
 
 
-def promotions(notes: NoteLineage, births: Iterable[Birth]) -> dict[Birth, Promotion]:
+def promotions(notes: NoteLineage, births: Sequence[Birth]) -> dict[Birth, Promotion]:
     """The promotion of each belief that a note held in an earlier commit."""
-    cache, found, index = notes.cache, {}, lru_cache(maxsize=1)(partial(_index, notes))
-    for statement in _SCHEMA:
-        cache.database.execute(statement)
-    for birth in births:
-        step, key = None if birth.commit == UNCOMMITTED else notes.step_of(birth.commit), digest(repr(birth))
+    cache, finder, found = notes.cache, _Finder(notes), {}
+    for done, birth in enumerate(births, 1):
+        step, key = finder.step_of(birth), digest(repr(birth))
         query = "SELECT note, evidence FROM promotions WHERE step = ? AND birth = ?"
         if not (known := cache.database.execute(query, (step, key)).fetchone()):
-            index()
-            known = _search(notes, birth, step)
+            known = finder.promotion(birth)
             if step:
                 cache.database.execute("INSERT INTO promotions VALUES (?, ?, ?, ?)", (step, key, *known))
+            if cache.is_time_to_save:
+                cache.save_so_far()
         if known[0]:
             found[birth] = Promotion(notes.version(known[0]), known[1])
+        if notes.progress:
+            notes.progress(done, len(births))
     return found
 
 
-def _index(notes: NoteLineage) -> None:
-    """Each new wording, with its heading."""
-    database, done = notes.cache.database, notes.cache.one("SELECT rowid FROM terms ORDER BY rowid DESC LIMIT 1") or 0
-    query = """SELECT new.number, new.words, new.section FROM versions new
-        LEFT JOIN versions old ON old.number = new.previous WHERE new.number > ? AND new.text IS NOT old.text"""
-    rows = [
-        (number, " ".join([words, *sorted(read(_heading(section)).words)]))
-        for number, words, section in database.execute(query, (done,))
-    ]
-    database.executemany("INSERT INTO terms (rowid, words) VALUES (?, ?)", rows)
+def near_notes(notes: NoteLineage, birth: Birth) -> dict[Version, float]:
+    """The earlier entries of the notes that hold some of a belief, each with its share."""
+    finder = _Finder(notes)
+    shares = finder.shares(birth).items()
+    return {notes.version(text.change): share for text, share in shares if share and finder.is_earlier(text, birth)}
 
 
-def _search(notes: NoteLineage, birth: Birth, step: int | None) -> tuple[int, str]:
-    """The number of the note's version, or 0; and the evidence. `step` is None for a belief that is not committed."""
-    cache, belief = notes.cache, read(birth.text)
-    last = (
-        cache.one(
-            "SELECT max(number) FROM versions WHERE step = (SELECT max(step) FROM versions WHERE step <= ?)",
-            step or notes.step,
+class _Finder:
+    def __init__(self, notes: NoteLineage) -> None:
+        self._notes, self._database = notes, notes.cache.database
+        self._holders, self._last_text = lru_cache(maxsize=20_000)(self._texts_with), lru_cache(notes.changes.last_text)
+        for statement in _SCHEMA:
+            self._database.execute(statement)
+
+    def step_of(self, birth: Birth) -> int | None:
+        return None if birth.commit == UNCOMMITTED else self._notes.step_of(birth.commit)
+
+    def promotion(self, birth: Birth) -> tuple[int, str]:
+        """The number of the note's version, or 0; and the evidence."""
+        shares = self.shares(birth)
+        least = max(thresholds.PROMOTED, max(shares.values(), default=0) - thresholds.AS_GOOD)
+        good = (text for text, share in shares.items() if share >= least)
+        note = min(good, key=lambda text: (text.step, -shares[text]), default=None)
+        if not note or not self.is_earlier(note, birth):
+            return 0, ""
+        is_same = read(note.text).fingerprint == read(birth.text).fingerprint
+        return note.change, "" if is_same else f"{shares[note]:.0%} of its wording was in the note"
+
+    def shares(self, birth: Birth) -> dict[Text, float]:
+        belief, last = read(birth.text), self._last_text(self.step_of(birth) or self._notes.last_committed)
+        holders = {word: self._holders(token) for token in belief.tokens if (word := stem(token)) in belief.words}
+        counts = {word: bisect_right(numbers, last) for word, numbers in holders.items()}
+        weighed, leads, left = weights(belief, counts, last), defaultdict[int, float](float), _FOLLOWED
+        for word in sorted(counts, key=lambda word: (counts[word], word)):
+            for number in holders[word][: min(counts[word], left)]:
+                leads[number] += weighed[word]
+            left -= min(counts[word], left)
+        nearest = self._notes.changes.numbered_texts(nlargest(_CANDIDATES, sorted(leads), key=leads.__getitem__))
+        others = (text for text in nearest if text.path != birth.file)
+        return {text: share_in(belief, weighed, text.text, heading_of(text.section)) for text in others}
+
+    def is_earlier(self, note: Text, birth: Birth) -> bool:
+        """Its date is compared too, since a lower step may be on another branch."""
+        if not (step := self.step_of(birth)):
+            return True
+        written, born = (datetime.fromisoformat(self._notes.moment(each).date) for each in (note.step, step))
+        return note.step < step and written <= born
+
+    def _texts_with(self, token: str) -> Sequence[int]:
+        _ = self._indexed
+        rows = self._database.execute(
+            "SELECT rowid FROM terms WHERE terms MATCH ?", (f'"{token}"',) if token.isalnum() else ('""',)
         )
-        or 0
-    )
-    query = "SELECT rowid FROM terms WHERE terms MATCH ? AND rowid <= ?"
-    holders = {
-        word: [row[0] for row in cache.database.execute(query, (f'"{word}"', last))] for word in sorted(belief.words)
-    }
-    weighed = weights(belief, {word: len(each) for word, each in holders.items()}, last)
-    leads: dict[int, float] = defaultdict(float)
-    for word, numbers in holders.items():
-        for number in numbers[:_FOLLOWED]:
-            leads[number] += weighed[word]
-    nearest = cache.numbered(sorted(leads, key=lambda number: (-leads[number], number))[:_CANDIDATES])
-    shares = {
-        version: share_in(belief, weighed, version.text, _heading(version.section))
-        for version in nearest
-        if version.file != birth.file
-    }
-    least = max(thresholds.PROMOTED, max(shares.values(), default=0) - thresholds.AS_GOOD)
-    note = min(
-        (version for version, share in shares.items() if share >= least),
-        key=lambda version: (version.step, -shares[version]),
-        default=None,
-    )
-    if not note or not _is_earlier(notes, note, step):
-        return 0, ""
-    is_same = read(note.text).fingerprint == belief.fingerprint
-    return note.number, "" if is_same else f"{shares[note]:.0%} of its wording was in the note"
+        return array("I", (number for (number,) in rows))
+
+    @cached_property
+    def _indexed(self) -> int:
+        """Each committed text, with its heading. Nothing can be taken out, so after a cut it is made anew."""
+        notes, database = self._notes, self._database
+        step, done = database.execute("SELECT * FROM with_terms").fetchone() or (0, 0)
+        if step < notes.last_committed:
+            if not step:
+                database.execute("INSERT INTO terms (terms) VALUES ('delete-all')")
+            texts = notes.changes.texts(done, done := self._last_text(notes.last_committed))
+            rows = ((text.number, for_an_index(f"{text.text} {heading_of(text.section)}")) for text in texts)
+            database.executemany("INSERT INTO terms (rowid, words) VALUES (?, ?)", rows)
+            database.execute("DELETE FROM with_terms")
+            database.execute("INSERT INTO with_terms VALUES (?, ?)", (notes.last_committed, done))
+        return int(done)
 
 
-def _is_earlier(notes: NoteLineage, note: Version, step: int | None) -> bool:
-    """Whether the note came first. Its date is compared too, since a lower step may be on another branch."""
-    written = notes.moment(note.step)
-    if step is None:
-        return written.commit != UNCOMMITTED
-    return note.step < step and datetime.fromisoformat(written.date) <= datetime.fromisoformat(notes.moment(step).date)
-
-
-def _heading(section: str) -> str:
+def heading_of(section: str) -> str:
     return section[:-1].rpartition("\n")[2]

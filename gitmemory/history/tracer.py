@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from gitmemory.base.cache import digest
 from gitmemory.formats.role import Role
+from gitmemory.history.continuation import Earlier, continued, revived, side_of
 from gitmemory.history.database import EMPTY, Key, LineageDatabase, LiveEntries, StepRow, Version
 from gitmemory.history.differences import Difference, Pair
 from gitmemory.history.naming import names_for
@@ -18,9 +19,6 @@ from gitmemory.matching.descent import descent, revival
 from gitmemory.matching.matcher import Link, Side, Surroundings
 from gitmemory.matching.reading import read
 from gitmemory.matching.retraction import retracts
-from gitmemory.matching.since import is_revised
-from gitmemory.matching.subjects import differ_in_occasion
-from gitmemory.matching.substance import restatement
 from gitmemory.matching.word_index import WordIndex
 
 _LATEST_NAMESAKES, _EXACT_RETURNS = 200, 5  # of the versions in the same words, how many are read, and tried
@@ -71,10 +69,6 @@ def _side(key: Key, file: str, gap: Key | None) -> Side:
     return Side(text, file, section, gap)
 
 
-def _side_of(version: Version) -> Side:
-    return Side(version.text, version.file, version.headings)
-
-
 class Tracer:
     """Adds steps to the end of a cache."""
 
@@ -95,6 +89,7 @@ class Tracer:
         self._tracked = {file.names[0]: file for file in files}
         self._vanished: set[tuple[str, tuple[str, ...]]] = set()  # sections; a renamed heading moves no entry
         self._fates: dict[str, Fate] = {}
+        self._earlier = Earlier(lambda number: cache.numbered([number])[0], self._time)
 
     def advance(
         self,
@@ -133,11 +128,8 @@ class Tracer:
             edited[version.file][arrival.key] = version
             added.append(version)
         self._shift(added, dropped)
-        self._state = self._keep(base, LiveEntries(commit.step, 0, blobs, live), added, dropped)
+        self._state = self._cache.save(commit.step, base, LiveEntries(commit.step, 0, blobs, live), added, dropped)
         return self._state
-
-    def _keep(self, base: LiveEntries, new: LiveEntries, added: list[Version], dropped: list[Version]) -> LiveEntries:
-        return self._cache.save(new.step, base, new, added, dropped)
 
     def _is_alive(self, belief: str, live: Mapping[str, Mapping[Key, Version]]) -> bool:
         return any(version.belief == belief for file in live.values() for version in file.values())
@@ -247,53 +239,26 @@ class Tracer:
         taken: set[str],
     ) -> Version:
         (old, link), *absorbed = olds
-        text = arrival.side.text
-        is_inferred = old.inferred or any(link.evidence for _, link in olds)
-        new = self._version(arrival, old.belief, old.first, is_inferred, link.evidence, old.root)
-        if absorbed or link.kind == "merged":
-            parts = [
-                version if joint.kind == "same" else self._as_part(version, arrival.side) for version, joint in olds
-            ]
-            eldest = min(parts, key=lambda version: self._time(version.first))
-            since = max([eldest.first, *(version.since for version in parts)], key=self._time)
-            since = self._step if is_revised(list(map(_side_of, parts)), arrival.side) else since
-            for other, joint in absorbed:
-                self._record(other, other, event="merged", evidence=joint.evidence, related=old.belief)
-            return self._record(new, old, event="merged", first=eldest.first, root=eldest.root, since=since)
-        event = ""
-        if old.text != text:
-            event = "revised" if is_revised([_side_of(old)], arrival.side) else restatement(old.text, text)
-        is_elsewhere = old.file != new.file or (
-            old.section != new.section and (old.file, old.headings) not in self._vanished
-        )
-        if link.kind == "split" and old.belief in taken:
-            new = new._replace(belief=new.alias, related=old.belief)
-        since = self._step if event == "revised" else old.since
-        return self._record(new, old, event=event or ("moved" if is_elsewhere else ""), since=since)
-
-    def _as_part(self, part: Version, whole: Side) -> Version:
-        """A line that was carried over from run to run does not date the summary of one run back to an earlier one."""
-        (root,) = self._cache.numbered([part.root])
-        if not differ_in_occasion(_side_of(root), whole):
-            return part
-        return part._replace(first=part.step, root=part.number)
+        is_split_off, is_gone = link.kind == "split" and old.belief in taken, (old.file, old.headings) in self._vanished
+        new = continued(self._version(arrival), olds, self._earlier, is_split_off, is_gone)
+        for other, joint in absorbed:
+            self._record(other, other, event="merged", evidence=joint.evidence, related=old.belief)
+        return self._record(new, old)
 
     def _begin(self, arrival: _Arrival, live: Mapping[str, Mapping[Key, Version]], taken: set[str]) -> Version:
         """A new belief, unless it is a removed one come back."""
         reading = read(arrival.side.text)
-        new = self._version(arrival, "", self._step, False, "", self._count + 1)
+        new = self._version(arrival)
         graves = self._graves_like(reading.words)
         for old in self._ended_namesakes(new) + graves:
-            others = [_side_of(version) for version in graves if version.belief != old.belief]
-            evidence = revival(_side_of(old), arrival.side, self._around, others)
+            others = [side_of(version) for version in graves if version.belief != old.belief]
+            evidence = revival(side_of(old), arrival.side, self._around, others)
             is_of_a_kind = marks_of(old.text).is_retraction == marks_of(new.text).is_retraction
             if evidence is None or not old.is_end or old.belief in taken or not is_of_a_kind:
                 continue
             if not self._is_alive(old.belief, live):
-                since = self._step if is_revised([_side_of(old)], arrival.side) else old.since
-                new = new._replace(belief=old.belief, event="revived", first=old.first, since=since, evidence=evidence)
-                return self._record(new, old, inferred=old.inferred or bool(evidence), root=old.root)
-        return self._record(new, None, belief=new.alias, event="added")
+                return self._record(revived(new, old, evidence), old)
+        return self._record(new, None)
 
     def _ended_namesakes(self, new: Version) -> list[Version]:
         if not self._cache.may_have(new.fingerprint):
@@ -307,16 +272,15 @@ class Tracer:
         shared = min(_MOST_ASKED, 1 + len(words) // _WORDS_FOR_EACH)
         return [self._buried[number] for number in self._graves.nearest(words, _GRAVES, shared, _COMMON_IN_GRAVES)]
 
-    def _version(
-        self, arrival: _Arrival, belief: str, first: int, is_inferred: bool, evidence: str, root: int
-    ) -> Version:
+    def _version(self, arrival: _Arrival) -> Version:
+        """As if it began a belief."""
         (text, section, copy), file = arrival.key, arrival.side.path
         reading = read(text)
         place = (file, "", "".join(f"{title}\n" for title in section), text, copy)
         identity = (" ".join(sorted(reading.words)), digest(reading.fingerprint), marks_of(text, section).is_killed)
         names = names_for(self._cache, self._commit, self._path_of(file), arrival.key)
-        origin = (first, self._step, is_inferred, evidence)
-        return Version(0, 0, belief, "", *place, None, *origin, "", *identity, root, *names)
+        origin = (self._step, self._step, False, "", "")
+        return Version(0, self._step, names.alias, "added", *place, None, *origin, *identity, self._count + 1, *names)
 
     def _record(self, version: Version, previous: Version | None, **changes: Any) -> Version:
         self._count += 1
@@ -330,7 +294,7 @@ class Tracer:
 
     def _member(self, number: int) -> Side | None:
         version = self._live.get(number)
-        return _side_of(version) if version else None
+        return side_of(version) if version else None
 
     def _enter(self, state: LiveEntries) -> None:
         if state is not self._state:

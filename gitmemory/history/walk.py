@@ -19,7 +19,6 @@ Blobs = dict[str, dict[str, str]]  # by commit, and then by path
 Renames = list[list[str]]  # the commit, the new name and the old one
 
 _STATES_AT_HAND = 32  # a merge seldom reaches further back; an older state is read from the cache
-_PROGRESS_EVERY = 200  # commits
 
 
 class TooFarBehind(Exception):
@@ -54,7 +53,7 @@ class Walk:
             return step
         self._cache.cut_back(step)
         renames: Renames = self._cache.fact("renames") or []
-        if not all(self._cache.step_of(commit) for commit, _, _ in renames):
+        if not all(self._cache.step_of(each) or self._repository.is_ancestor(each, tip) for each, _, _ in renames):
             shared = self._restart([])
         while True:
             limit = [] if most is None else [f"--max-count={most + 1}"]
@@ -135,7 +134,9 @@ class Walk:
                 recent[step] = tracer().advance(row, parents, after, differences)
                 if len(recent) > _STATES_AT_HAND:
                     del recent[next(iter(recent))]
-            if self._progress and (step % _PROGRESS_EVERY == 0 or step - start == len(walk)):
+            if commit.id in spine and cache.is_time_to_save:
+                cache.save_so_far()
+            if self._progress:
                 self._progress(step - start, len(walk))
         return start + len(walk)
 

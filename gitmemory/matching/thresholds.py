@@ -43,6 +43,7 @@ LOPSIDED_WORDS = 6  # shared, which is more than chance even then
 
 # A belief that began in a note. Its share is of the belief's wording, as a note says much else beside
 PROMOTED = 0.4  # a promoted belief is reworded, so less is asked than of a rewrite
+POSSIBLE = 0.2  # with less than a promotion needs, `show` still offers it
 PER_DOUBLING = 0.08  # taken off for each time that the note is twice as long: a long one holds any few words
 AS_GOOD = 0.1  # an earlier note so near the best one said it first
 PROMOTED_WORDS = 4  # shared; one fewer will do if that is most of the belief

@@ -44,6 +44,11 @@ def tokens(text: str) -> list[str]:
     return found
 
 
+def for_an_index(text: str) -> str:
+    """SQLite's tokenizer would take a whole Chinese sentence for one word, and would not fold all that we do."""
+    return text if text.isascii() or not _OTHER_LETTER.search(text) else " ".join(tokens(text))
+
+
 def is_unspaced(character: str) -> bool:
     return "\u2e80" <= character <= "\u9fff" or "\uff00" <= character <= "\uff60"
 

@@ -284,4 +284,4 @@ def test_a_first_pass_over_many_notes_reports_its_progress(plain):
     plain.save({"MEMORY.md": "- One\n", **{f"memory/{number}.md": "- A line\n" for number in range(30)}})
     told = []
     Memory(plain.path, progress=lambda *counts: told.append(counts)).blame()
-    assert told[-30:] == [(done, 30) for done in range(1, 31)]
+    assert [each for each in told if each[1] == 30] == [(done, 30) for done in range(1, 31)]

@@ -1,54 +1,57 @@
-"""The full-text index. It lives in the lineage's cache, and is cut back with it."""
+"""The full-text index. It lives in the lineage's cache, and holds no copy of an entry or a note.
+
+Nothing can be taken out of such an index, so it is made anew if the history that it covers is cut back.
+"""
 
 from __future__ import annotations
 
 import json
 import posixpath
 import re
+import sqlite3
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from datetime import date
-from functools import cache
+from functools import cache, lru_cache
 from operator import attrgetter
 from typing import NamedTuple
 
+from gitmemory.base.model import Progress
 from gitmemory.formats.notes import day_of_note
 from gitmemory.git.commits import Commit, blob_changes
 from gitmemory.git.objects import Objects
-from gitmemory.history.database import Version
 from gitmemory.history.lineage import Lineage
+from gitmemory.history.note_changes import Text
+from gitmemory.history.note_lineage import NoteLineage
 from gitmemory.runlog.records import RunRecord, is_record
 from gitmemory.text.secrets.quick import redact
-from gitmemory.text.words import STOP_WORDS, UNSPACED, tokens
+from gitmemory.text.words import STOP_WORDS, UNSPACED, for_an_index, tokens
 
+_TABLE = "USING fts5(body, context, content = '', tokenize = 'porter unicode61 remove_diacritics 2')"
 _SCHEMA = (
     """CREATE TABLE IF NOT EXISTS passages (
-        number INTEGER PRIMARY KEY, step INTEGER, owner TEXT, version INTEGER,
-        path TEXT, line INTEGER, text TEXT, date TEXT)""",
-    "CREATE INDEX IF NOT EXISTS by_step ON passages (step)",
+        number INTEGER PRIMARY KEY, owner TEXT, version INTEGER, path TEXT, line INTEGER, text TEXT, date TEXT)""",
     "CREATE TABLE IF NOT EXISTS indexed (step INTEGER, notes TEXT)",
-    """CREATE VIRTUAL TABLE IF NOT EXISTS words
-        USING fts5(body, context, tokenize = 'porter unicode61 remove_diacritics 2')""",
+    f"CREATE VIRTUAL TABLE IF NOT EXISTS words {_TABLE}",
 )
-_ON_CUT = """
-    DELETE FROM words WHERE rowid IN (SELECT number FROM passages WHERE step = old.step);
-    DELETE FROM passages WHERE step = old.step;
-    UPDATE indexed SET step = min(step, old.step - 1);
-"""
+_ON_CUT = "DELETE FROM indexed WHERE step >= old.step;"
+_NOTES = 2**27  # a note's text is numbered from here on, and has no row in `passages`
+_BATCH = 2000  # texts, between two reports of progress
 _PASSAGE_CHARS = 600  # about as long as an entry may be, so that pages and entries are scored alike
 _MOST_MATCHES = 5000
 _ISO_DAY = re.compile(r"\d{4}-(0[1-9]|1[0-2])-\d\d")
 _HUMP = re.compile(r"(?=[A-Z])(?:(?<=[a-z])|(?<=[A-Z\d])(?=[A-Z][a-z]{2}))")
+_HUMPED = re.compile(r"[A-Z](?:(?<=[a-z].)|(?<=[A-Z\d].)[a-z]{2})")  # the same, and far quicker to search for
+_LAST_OF_A_RUN = re.compile(rf"[{UNSPACED}](?![{UNSPACED}])")
 _MONTHS = [f"{date(2000, month, 1):%B}" for month in range(1, 13)]
 
 
 class Passage(NamedTuple):
-    """One wording of a belief, or one paragraph of a run record or a skill."""
+    """One wording of a belief or of a note's entry, or one paragraph of a run record or a skill."""
 
     number: int
-    step: int
-    owner: str  # the id of the belief, run or skill
-    version: int  # 0 for a page
+    owner: str  # the id of the belief, run or skill; "" in a note
+    version: int  # 0 for a page, and in a note
     path: str
     line: int
     text: str
@@ -71,53 +74,34 @@ class Row(NamedTuple):
 class Index:
     """It holds no commit after the lineage's own, as those would change the words' weights."""
 
-    def __init__(self, lineage: Lineage) -> None:
-        self._lineage, self._database = lineage, lineage.annex(_SCHEMA, _ON_CUT)
+    def __init__(self, lineage: Lineage, notes: NoteLineage | None) -> None:
+        self._lineage, self._notes, self._database = lineage, notes, lineage.annex(_SCHEMA, _ON_CUT)
 
-    def catch_up(self, objects: Objects, has_records: bool, notes: Lineage | None, which_notes: str) -> None:
-        """Index each new wording and run record. Passages are numbered in the order that they were written.
-
-        Both lineages number the commits alike. A note's uncommitted wordings are left for `also`.
-        """
-        if self._one("SELECT 1 FROM indexed WHERE notes != ?", which_notes):
-            for table in ("words", "passages", "indexed"):
-                self._database.execute(f"DELETE FROM {table}")
-        done = self._one("SELECT step FROM indexed")
-        if done == self._lineage.step:
+    def catch_up(self, objects: Objects, has_records: bool, which_notes: str, progress: Progress | None) -> None:
+        """Index what is newly committed. Passages are numbered in the order that they were written."""
+        lineage, last = self._lineage, self._lineage.last_committed
+        done = self._one("SELECT step FROM indexed WHERE notes = ?", which_notes)
+        if done == last:
             return
-        rows = wording_rows(self._lineage, done)
-        rows += [row for row in wording_rows(notes, done) if row.step <= notes.last_committed] if notes else []
-        if has_records:
-            steps = self._lineage.commits_after(done)
-            changes = blob_changes(
-                objects.repository, [Commit(each, (), "", "", 0, "") for each in steps], [objects.repository.root.runs]
-            )
-            records = [(steps[commit], *each) for commit, change in changes.items() for each in change.items()]
-            records = [
-                (step, path, blob) for step, path, blob in records if blob and is_record(objects.repository.root, path)
-            ]
-            read = objects.bulk_reader([blob for _, _, blob in records])
-            rows += [row for step, path, blob in records for row in record_rows(step, path, read(blob))]
-        self.add(sorted(rows, key=attrgetter("step")))
+        if not done:
+            self._database.execute("INSERT INTO words (words) VALUES ('delete-all')")
+            self._database.execute("DELETE FROM passages")
+        rows = [row for row in wording_rows(lineage, done) if row.step <= last]
+        rows += _committed_records(objects, lineage.commits_after(done)) if has_records else []
+        self._add(sorted(rows, key=attrgetter("step")))
+        self._add_notes(done, last, progress)
         self._database.execute("DELETE FROM indexed")
-        self._database.execute("INSERT INTO indexed VALUES (?, ?)", (self._lineage.step, which_notes))
+        self._database.execute("INSERT INTO indexed VALUES (?, ?)", (last, which_notes))
 
     @contextmanager
     def also(self, rows: Iterable[Row]) -> Iterator[None]:
-        """These rows too, for one search."""
+        """What is not committed, and these rows too, for one search."""
+        last = self._lineage.last_committed
         self._database.execute("SAVEPOINT one_search")
-        self.add(rows)
+        self._add([*wording_rows(self._lineage, last), *rows])
+        self._add_notes(last, self._notes.step if self._notes else last, None)
         yield
         self._database.execute("ROLLBACK TO one_search")
-
-    def add(self, rows: Iterable[Row]) -> None:
-        numbered = list(enumerate(rows, self._one("SELECT max(number) FROM passages") + 1))
-        passages = (
-            (at, row.step, row.owner, row.version, row.path, row.line, row.text, row.date) for at, row in numbered
-        )
-        self._database.executemany("INSERT INTO passages VALUES (?, ?, ?, ?, ?, ?, ?, ?)", passages)
-        words = ((at, _indexable(row.text), _context(row.headings, row.text)) for at, row in numbered)
-        self._database.executemany("INSERT INTO words (rowid, body, context) VALUES (?, ?, ?)", words)
 
     def scores(self, terms: list[str]) -> dict[int, float]:
         """BM25 of the passages that hold any of these terms."""
@@ -128,42 +112,73 @@ class Index:
             return {}
         return dict(self._database.execute(query, (" OR ".join(terms), _MOST_MATCHES)))
 
-    def holds(self, number: int, terms: list[str]) -> set[str]:
-        return {
-            term for term in terms if self._one("SELECT 1 FROM words WHERE words MATCH ? AND rowid = ?", term, number)
-        }
-
     def passages(self) -> list[Passage]:
-        return self._passages("1")
+        notes = self._notes
+        texts = notes.changes.texts(0, notes.changes.last_text(notes.step)) if notes else ()
+        return [*self._passages("1"), *map(_in_a_note, texts)]
 
-    def numbered(self, numbers: Iterable[int]) -> list[Passage]:
-        return self._passages("number IN (SELECT value FROM json_each(?))", json.dumps(list(numbers)))
+    def numbered(self, numbers: list[int]) -> list[Passage]:
+        texts = self._notes.changes.numbered_texts(number - _NOTES for number in numbers) if self._notes else []
+        own = self._passages("number IN (SELECT value FROM json_each(?))", json.dumps(numbers))
+        return [*own, *map(_in_a_note, texts)]
 
-    def passages_of(self, version: Version) -> list[Passage]:
-        return self._passages("step = ? AND version = ? AND path = ?", version.step, version.number, version.file)
+    def _add(self, rows: Iterable[Row]) -> None:
+        numbered = list(enumerate(rows, self._one("SELECT max(number) FROM passages") + 1))
+        passages = (
+            (at, row.owner, row.version, row.path, row.line, "" if row.version else row.text, row.date)
+            for at, row in numbered
+        )
+        self._database.executemany("INSERT INTO passages VALUES (?, ?, ?, ?, ?, ?, ?)", passages)
+        self._add_words((at, row.text, row.headings) for at, row in numbered)
+
+    def _add_notes(self, after: int, last: int, progress: Progress | None) -> None:
+        """The texts that were new in those steps. Both lineages number the commits alike."""
+        if not self._notes or after == last:
+            return
+        changes = self._notes.changes
+        first, end = changes.last_text(after), changes.last_text(last)
+        for start in range(first, end, _BATCH):
+            texts = changes.texts(start, stop := min(start + _BATCH, end))
+            self._add_words((_NOTES + text.number, text.text, text.section + _day_of(text.path)) for text in texts)
+            if progress:
+                progress(stop - first, end - first)
+
+    def _add_words(self, rows: Iterable[tuple[int, str, str]]) -> None:
+        words = ((number, _indexable(text), _context(headings, text)) for number, text, headings in rows)
+        self._database.executemany("INSERT INTO words (rowid, body, context) VALUES (?, ?, ?)", words)
 
     def _passages(self, condition: str, *values: object) -> list[Passage]:
-        return list(map(Passage._make, self._database.execute(f"SELECT * FROM passages WHERE {condition}", values)))
+        found = list(map(Passage._make, self._database.execute(f"SELECT * FROM passages WHERE {condition}", values)))
+        texts = {each.number: each.text for each in self._lineage.numbered(passage.version for passage in found)}
+        return [passage._replace(text=texts.get(passage.version, passage.text)) for passage in found]
 
     def _one(self, query: str, *values: object) -> int:
         row = self._database.execute(query, values).fetchone()
         return (row[0] or 0) if row else 0
 
 
+def _in_a_note(text: Text) -> Passage:
+    return Passage(_NOTES + text.number, "", 0, text.path, 0, text.text, "")
+
+
+@cache
+def _day_of(path: str) -> str:
+    return f"{day_of_note(path) or ''}"
+
+
+def _committed_records(objects: Objects, steps: dict[str, int]) -> list[Row]:
+    root = objects.repository.root
+    changes = blob_changes(objects.repository, [Commit(each, (), "", "", 0, "") for each in steps], [root.runs])
+    edits = ((steps[commit], *each) for commit, change in changes.items() for each in change.items())
+    records = [(step, path, blob) for step, path, blob in edits if blob and is_record(root, path)]
+    read = objects.bulk_reader([blob for _, _, blob in records])
+    return [row for step, path, blob in records for row in record_rows(step, path, read(blob))]
+
+
 def wording_rows(lineage: Lineage, after: int) -> list[Row]:
-    day = cache(lambda path: f"{day_of_note(path) or ''}")
     return [
-        Row(
-            wording.step,
-            wording.belief,
-            wording.number,
-            wording.file,
-            0,
-            wording.text,
-            "",
-            wording.section + day(wording.file),
-        )
-        for wording in lineage.wordings_after(after)
+        Row(each.step, each.belief, each.number, each.file, 0, each.text, "", each.section + _day_of(each.file))
+        for each in lineage.wordings_after(after)
     ]
 
 
@@ -205,21 +220,30 @@ def terms_of(query: str) -> list[str]:
     return [f'"{word}"*' if len(word) == 1 and re.match(f"[{UNSPACED}]", word) else f'"{word}"' for word in words]
 
 
+def terms_in(text: str, terms: list[str]) -> set[str]:
+    with closing(sqlite3.connect(":memory:")) as database:
+        database.execute(f"CREATE VIRTUAL TABLE one {_TABLE}")
+        database.execute("INSERT INTO one (rowid, body) VALUES (1, ?)", (_indexable(text),))
+        return {term for term in terms if database.execute("SELECT 1 FROM one WHERE one MATCH ?", (term,)).fetchone()}
+
+
 def _indexable(text: str) -> str:
-    """SQLite's tokenizer would take a whole Chinese sentence for one word."""
+    """The last character of a Chinese word is in no pair's first place, and could not be found by itself."""
     text = _with_parts_of_names(text)
-    if text.isascii():
-        return text
-    return " ".join(tokens(text) + re.findall(rf"[{UNSPACED}](?![{UNSPACED}])", text))
+    return text if text.isascii() else " ".join([for_an_index(text), *_LAST_OF_A_RUN.findall(text)])
 
 
 def _with_parts_of_names(text: str) -> str:
     """After the text come the words inside its camelCase names: "use Fast Checkout", "HTTP Server"."""
-    names = [word for word in text.split() if _HUMP.search(word)] if _HUMP.search(text) else []
-    return " ".join([text, *(_HUMP.sub(" ", name) for name in names)])
+    if not _HUMPED.search(text):
+        return text
+    return " ".join([text, *(_HUMP.sub(" ", name) for name in filter(_HUMPED.search, text.split()))])
 
 
 def _context(headings: str, text: str) -> str:
     """What an entry is filed under, and its month by name, as a question would put it."""
     day = _ISO_DAY.search(text) or _ISO_DAY.search(headings)
-    return _indexable(headings) + (f" {_MONTHS[int(day[1]) - 1]}" if day else "")
+    return _indexable_headings(headings) + (f" {_MONTHS[int(day[1]) - 1]}" if day else "")
+
+
+_indexable_headings = lru_cache(maxsize=64)(_indexable)

@@ -9,9 +9,10 @@ from functools import cache
 
 from gitmemory.base.errors import UsageError
 from gitmemory.base.names import is_skill_file
-from gitmemory.beliefs.search.index import Index, Passage, Row, page_rows, record_rows, terms_of, wording_rows
-from gitmemory.formats.notes import NOTES, day_of_note
+from gitmemory.beliefs.search.index import Index, Passage, Row, page_rows, record_rows, terms_in, terms_of
+from gitmemory.formats.notes import day_of_note
 from gitmemory.history.lineage import Lineage
+from gitmemory.history.note_lineage import NoteLineage
 from gitmemory.markdown.marks import marks_of
 from gitmemory.runlog.records import record_paths
 from gitmemory.store.skills import skills_in
@@ -45,7 +46,6 @@ def search(store: Store, query: str, limit: int, semantic: bool, runs: int | Non
     is_of_note = bool(path and store.layout.is_note(path))
     source, terms = store.source(path=None if is_of_note else path), terms_of(query)
     notes = store.notes() if {*store.layout.paths()} <= source.roles.keys() else None
-    documents = {file: store.read(file, role) for file, role in source.roles.items()}
     records = record_paths(store.current, store.now)
     unsearched = store.layout.unsearched()
     likeness = None
@@ -54,44 +54,52 @@ def search(store: Store, query: str, limit: int, semantic: bool, runs: int | Non
 
         likeness = Meaning(store).likeness
 
-    def is_wanted(passage: Passage) -> bool:
+    def is_wanted(file: str) -> bool:
         if runs:
-            return passage.path in records[-runs:]
-        return passage.path == path if path else passage.path not in unsearched
+            return file in records[-runs:]
+        return file == path if path else file not in unsearched
 
-    def ask(lineage: Lineage, noted: Lineage | None) -> list[Hit]:
-        index = Index(lineage)
-        index.catch_up(store.objects, bool(record_paths(store.head, store.now)), noted, repr(notes and notes.subject()))
-        unsaved = wording_rows(noted, noted.last_committed) if noted and noted.last_committed < noted.step else []
-        with index.also([*unsaved, *_pages(store, lineage.step, records)]):
+    def ask(lineage: Lineage, noted: NoteLineage | None) -> list[Hit]:
+        def resolved(passage: Passage) -> Passage | None:
+            """A note's words may have stood in several notes."""
+            if passage.owner:
+                return passage if is_wanted(passage.path) else None
+            version = noted.last_with(passage.text, path) if noted and not runs else None
+            return (
+                passage._replace(owner=version.belief, version=version.number, path=version.file) if version else None
+            )
+
+        def holder(file: str) -> Lineage:
+            return lineage if file in source.roles or not noted else noted
+
+        @cache
+        def lines(file: str) -> dict[str, int]:
+            return {
+                each.belief: entry.line for entry, each in lineage.placed(file, store.read(file, source.roles[file]))
+            }
+
+        def line_of(hit: Hit) -> int | None:
+            if noted and holder(hit.path) is noted and (living := noted.living(hit.id)):
+                return noted.line_of(living)
+            return lines(hit.path).get(hit.id)
+
+        index, has_records = Index(lineage, noted), bool(record_paths(store.head, store.now))
+        index.catch_up(store.objects, has_records, repr(notes and notes.subject()), store.progress)
+        with index.also(_pages(store, lineage.step, records)):
             scores, floor = index.scores(terms), 0.0
             if likeness and query.strip():
                 scores, floor = _blended(scores, index.passages(), lambda texts: likeness(query, texts))
             scores = _with_neighbours(scores, floor)
-            best = _best_of_each(index, scores, is_wanted, 3 * limit + 30).values()
-
-            def holder(path: str) -> Lineage:
-                return lineage if path in documents or not noted else noted
-
             hits = [
-                _entry_hit(
-                    holder(passage.path), index, passage, terms, scores[passage.number], holder(passage.path) is noted
-                )
+                _entry_hit(holder(passage.path), passage, terms, scores[passage.number])
                 if passage.version
                 else _page_hit(passage, records, scores[passage.number])
-                for passage in best
+                for passage in _best_of_each(index, scores, resolved, 3 * limit + 30, limit)
             ]
-
-        @cache
-        def lines(path: str) -> dict[str, int]:
-            document = documents.get(path) or store.read(path, NOTES)
-            return {version.belief: entry.line for entry, version in holder(path).placed(path, document)}
-
-        top = _ordered(hits)[:limit]
-        return [replace(hit, line=lines(hit.path).get(hit.id)) if hit.live and not hit.line else hit for hit in top]
+        return [replace(hit, line=line_of(hit)) if hit.live and not hit.line else hit for hit in _ordered(hits)[:limit]]
 
     if notes:
-        return notes.ask(lambda noted: source.ask(lambda lineage: ask(lineage, noted)))
+        return notes.ask_notes(lambda noted: source.ask(lambda lineage: ask(lineage, noted)))
     return source.ask(lambda lineage: ask(lineage, None))
 
 
@@ -128,32 +136,32 @@ def _blended(
 
 
 def _best_of_each(
-    index: Index, scores: dict[int, float], is_wanted: Callable[[Passage], bool], most: int
-) -> dict[str, Passage]:
-    """The best passage of each of the `most` best beliefs, runs and skills."""
+    index: Index, scores: dict[int, float], resolved: Callable[[Passage], Passage | None], most: int, limit: int
+) -> list[Passage]:
+    """The best passage of each belief, run and skill that the bonuses could bring among the first `limit`."""
     ranked = sorted(scores, key=lambda number: (-scores[number], -number))
     best: dict[str, Passage] = {}
-    for start in range(0, len(ranked), 200):
-        passages = {passage.number: passage for passage in index.numbered(ranked[start : start + 200])}
-        for passage in filter(is_wanted, map(passages.__getitem__, ranked[start : start + 200])):
-            best.setdefault(passage.owner, passage)
-            if len(best) == most:
-                return best
-    return best
+    least = 0.0
+    for start in range(0, len(ranked), most):
+        passages = {passage.number: passage for passage in index.numbered(ranked[start : start + most])}
+        for number in ranked[start : start + most]:
+            if len(best) == most or scores[number] < least:
+                return [*best.values()]
+            if (passage := resolved(passages[number])) and passage.owner not in best:
+                best[passage.owner] = passage
+                least = scores[number] / (1 + _LIVE_BONUS + _RECENT_BONUS) if len(best) == limit else least
+    return [*best.values()]
 
 
-def _entry_hit(lineage: Lineage, index: Index, passage: Passage, terms: list[str], score: float, is_note: bool) -> Hit:
+def _entry_hit(lineage: Lineage, passage: Passage, terms: list[str], score: float) -> Hit:
     """The belief's last wording, unless only an earlier one has the words that were asked for."""
+    is_note = isinstance(lineage, NoteLineage)
     version = lineage.version(passage.version)
     living = lineage.living(version.belief)
     last = living or lineage.versions_of(version.belief)[-1]
-    if last.text != version.text:
-        wordings = [each for each in lineage.versions_of(version.belief) if each.text == last.text]
-        newest = [each for wording in wordings for each in index.passages_of(wording)]
-        if newest and index.holds(newest[0].number, terms) >= index.holds(passage.number, terms):
-            version = last
-    version = last if last.text == version.text else version
-    is_live, is_false = version is living, last.event == "retracted"
+    if last.text == version.text or terms_in(last.text, terms) >= terms_in(version.text, terms):
+        version = last
+    is_live, is_false = version == living, last.event == "retracted"
     written = date.fromisoformat(lineage.moment(version.step).date[:10])
     day = marks_of(version.text, version.headings).day(written) or (is_note and day_of_note(version.file))
     dated, kind = str(day or lineage.moment(version.since).date[:10]), "note" if is_note else "entry"

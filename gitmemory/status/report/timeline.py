@@ -10,7 +10,7 @@ from gitmemory.beliefs.diff import Diff
 from gitmemory.beliefs.tracing import Life, Tracing
 from gitmemory.history.database import Version
 from gitmemory.history.lineage import Event, Lineage
-from gitmemory.history.notes import NoteLineage
+from gitmemory.history.note_lineage import NoteLineage
 from gitmemory.status.report.filters import utc
 from gitmemory.store.store import Store
 from gitmemory.text.secrets.quick import printable
@@ -24,8 +24,10 @@ def timeline(store: Store, changes: Diff) -> dict[str, Any]:
     is_cut: list[bool] = []
 
     def select(lineage: Lineage) -> list[Version]:
-        versions = lineage.latest(_NOTE_EVENTS) if isinstance(lineage, NoteLineage) else lineage.history()
-        is_cut.append(isinstance(lineage, NoteLineage) and len(versions) == _NOTE_EVENTS)
+        versions, has_more = (
+            lineage.latest(_NOTE_EVENTS) if isinstance(lineage, NoteLineage) else (lineage.history(), False)
+        )
+        is_cut.append(has_more)
         return [version for version in versions if version.file not in unlisted]
 
     commits: dict[tuple[str, str, str], int] = {}

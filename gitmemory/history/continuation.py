@@ -1,0 +1,60 @@
+"""What a new entry inherits from the entries that it continues."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from gitmemory.history.database import Version
+from gitmemory.matching.matcher import Link, Side
+from gitmemory.matching.since import is_revised
+from gitmemory.matching.subjects import differ_in_occasion
+from gitmemory.matching.substance import restatement
+
+
+class Earlier(NamedTuple):
+    """How to look into the lineage so far."""
+
+    version: Callable[[int], Version]  # by its number
+    time: Callable[[int], tuple[float, int]]  # of a step, for sorting
+
+
+def side_of(version: Version) -> Side:
+    return Side(version.text, version.file, version.headings)
+
+
+def continued(
+    new: Version, olds: Sequence[tuple[Version, Link]], earlier: Earlier, is_split_off: bool, is_section_gone: bool
+) -> Version:
+    """`new` is the entry as if it were added. It takes the id of the first of `olds`, unless it `is_split_off`."""
+    (old, link), *absorbed = olds
+    is_inferred = bool(old.inferred) or any(each.evidence for _, each in olds)
+    new = new._replace(belief=old.belief, previous=old.number, inferred=is_inferred, evidence=link.evidence)
+    if absorbed or link.kind == "merged":
+        parts = [each if joint.kind == "same" else _as_part(each, side_of(new), earlier) for each, joint in olds]
+        eldest = min(parts, key=lambda part: earlier.time(part.first))
+        since = max([eldest.first, *(part.since for part in parts)], key=earlier.time)
+        since = new.step if is_revised([*map(side_of, parts)], side_of(new)) else since
+        return new._replace(event="merged", first=eldest.first, root=eldest.root, since=since)
+    if old.text != new.text:
+        event = "revised" if is_revised([side_of(old)], side_of(new)) else restatement(old.text, new.text)
+    else:
+        event = ""
+    is_elsewhere = old.file != new.file or (old.section != new.section and not is_section_gone)
+    if is_split_off:
+        new = new._replace(belief=new.alias, related=old.belief)
+    since = new.step if event == "revised" else old.since
+    return new._replace(event=event or "moved" * is_elsewhere, first=old.first, root=old.root, since=since)
+
+
+def revived(new: Version, old: Version, evidence: str) -> Version:
+    since = new.step if old.text != new.text and is_revised([side_of(old)], side_of(new)) else old.since
+    new = new._replace(belief=old.belief, event="revived", previous=old.number, first=old.first, root=old.root)
+    return new._replace(since=since, evidence=evidence, inferred=bool(old.inferred or evidence))
+
+
+def _as_part(part: Version, whole: Side, earlier: Earlier) -> Version:
+    """A line that was carried over from run to run does not date the summary of one run back to an earlier one."""
+    if not differ_in_occasion(side_of(earlier.version(part.root)), whole):
+        return part
+    return part._replace(first=part.step, root=part.number)

@@ -1,0 +1,212 @@
+"""Which entries each commit put into each note, and which it took out.
+
+A first pass over the notes does no more than this. Which entry continues which is worked out only for those that a
+question is about, in `note_lineage.py`.
+"""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from gitmemory.base.cache import Damaged, digest
+from gitmemory.formats.notes import NOTES
+from gitmemory.history.database import Key, LineageDatabase
+from gitmemory.history.differences import Difference, Pair, Placed, differ
+from gitmemory.history.naming import place_of
+from gitmemory.markdown.declarations import without_heir
+
+Edits = Mapping[str, Sequence[str]]  # by path, the blob in each parent and then the new one; "" for none
+
+_BITS = 20  # the low bits of a change's number are its place in its edit, and the high ones are the edit's number
+_SCHEMA = (
+    """CREATE TABLE IF NOT EXISTS edits (
+        number INTEGER PRIMARY KEY, step INTEGER, path TEXT, blobs TEXT, come INTEGER, gone INTEGER, links TEXT)""",
+    "CREATE INDEX IF NOT EXISTS edits_by_step ON edits (step)",
+    """CREATE TABLE IF NOT EXISTS changes (
+        text INTEGER, number INTEGER, place INTEGER, PRIMARY KEY (text, number)) WITHOUT ROWID""",
+    "CREATE TABLE IF NOT EXISTS sections (number INTEGER PRIMARY KEY, section TEXT)",
+    "CREATE TABLE IF NOT EXISTS texts (number INTEGER PRIMARY KEY, change INTEGER, section INTEGER, text TEXT)",
+    "CREATE TABLE IF NOT EXISTS holdings (path TEXT PRIMARY KEY, blob TEXT, lines TEXT)",
+    "CREATE TABLE IF NOT EXISTS listed (step INTEGER)",
+    """CREATE TRIGGER IF NOT EXISTS cut_notes AFTER DELETE ON steps
+        BEGIN UPDATE listed SET step = min(step, old.step - 1); END""",
+)
+_TEXTS = f"""SELECT texts.number, change, step, path, sections.section, text FROM texts
+    JOIN sections ON sections.number = texts.section JOIN edits ON edits.number = change >> {_BITS}"""
+
+
+class Edit(NamedTuple):
+    """What one commit did to one note. Its changes are numbered: first the entries that came, then those that went."""
+
+    number: int
+    step: int
+    path: str
+    blobs: str  # in JSON
+    come: int
+    gone: int
+
+    @property
+    def changes(self) -> range:
+        return range(self.number << _BITS, (self.number << _BITS) + self.come + self.gone)
+
+
+class Change(NamedTuple):
+    """One entry that came or went."""
+
+    number: int
+    place: int  # a digest of its path and key
+    edit: Edit
+
+    @property
+    def is_arrival(self) -> bool:
+        return self.number - self.edit.changes.start < self.edit.come
+
+
+class Text(NamedTuple):
+    """A wording, where it first stood. They are numbered in the order that they were written."""
+
+    number: int
+    change: int
+    step: int
+    path: str
+    section: str
+    text: str
+
+
+class NoteChanges:
+    """`read` gives a blob's bytes."""
+
+    def __init__(self, cache: LineageDatabase, read: Callable[[str], bytes]) -> None:
+        self._cache, self._differ = cache, differ(read)
+        self.edit, self._difference = lru_cache(maxsize=None)(self._edit), lru_cache(maxsize=512)(self._compared)
+        self._known: set[int] | None = None  # the digest of each text, once there are many to add
+        for statement in _SCHEMA:
+            cache.database.execute(statement)
+
+    # Writing
+
+    def cut_back(self) -> int:
+        """Forget what is not committed, or no longer. Returns the step up to which all is listed."""
+        cache, listed = self._cache, int(self._cache.one("SELECT step FROM listed") or 0)
+        if first := cache.one("SELECT min(number) FROM edits WHERE step > ?", listed):
+            cache.database.execute("DELETE FROM edits WHERE number >= ?", (first,))
+            last = self.last_text(listed)
+            cache.database.execute("DELETE FROM texts WHERE number > ?", (last,))
+            for table in ("changes", "sections", "versions"):
+                cache.database.execute(f"DELETE FROM {table} WHERE number >= ?", (first << _BITS,))
+            cache.database.execute("DELETE FROM forgotten WHERE step > ?", (listed,))
+        return listed
+
+    def note_as_listed(self, step: int) -> None:
+        self._cache.database.execute("DELETE FROM listed")
+        self._cache.database.execute("INSERT INTO listed VALUES (?)", (step,))
+
+    def expect_many(self, read: Callable[[str], bytes]) -> None:
+        self._differ = differ(read)
+        self._known = {text for (text,) in self._cache.database.execute("SELECT DISTINCT text FROM changes")}
+
+    def add(self, step: int, path: str, blobs: Sequence[str]) -> None:
+        database, difference = self._cache.database, self._compared(listing := json.dumps(blobs))
+        row = (step, path, listing, len(difference.come), len(difference.gone))
+        edit = database.execute("INSERT INTO edits VALUES (NULL, ?, ?, ?, ?, ?, NULL)", row).lastrowid or 0
+        keys = enumerate((key for key, _ in (*difference.come, *difference.gone)), edit << _BITS)
+        changes, texts, sections = [], [], dict[tuple[str, ...], int]()
+        for number, key in keys:
+            if self._is_new(name := _digest(key[0])):
+                texts.append((number, sections.setdefault(key[1], number), key[0]))
+            changes.append((name, number, place_of(path, key)))
+            if self._known is None:  # the next entry may have the same text
+                database.execute("INSERT INTO changes VALUES (?, ?, ?)", changes.pop())
+        database.executemany("INSERT INTO changes VALUES (?, ?, ?)", changes)
+        database.executemany("INSERT INTO texts VALUES (NULL, ?, ?, ?)", texts)
+        titled = [(number, "".join(f"{title}\n" for title in section)) for section, number in sections.items()]
+        database.executemany("INSERT INTO sections VALUES (?, ?)", titled)
+        for old in without_heir(difference.fates):
+            self._cache.add_forgotten(step, old, difference.fates[old].reason)
+
+    def keep_links(self, edit: Edit, links: object) -> None:
+        self._cache.database.execute("UPDATE edits SET links = ? WHERE number = ?", (json.dumps(links), edit.number))
+
+    def _is_new(self, text: int) -> bool:
+        if self._known is None:
+            return not self._cache.one("SELECT 1 FROM changes WHERE text = ?", text)
+        is_new = text not in self._known
+        self._known.add(text)
+        return is_new
+
+    # Reading
+
+    def links(self, edit: Edit) -> Any:
+        """What `keep_links` was given, or None."""
+        return json.loads(self._cache.one("SELECT links FROM edits WHERE number = ?", edit.number) or "null")
+
+    def edits(self, condition: str, *values: object) -> list[Edit]:
+        query = f"SELECT number, step, path, blobs, come, gone FROM edits WHERE {condition}"
+        return sorted(map(Edit._make, self._cache.database.execute(query, values)))
+
+    def edit_of(self, change: int) -> Edit:
+        return self.edit(change >> _BITS)
+
+    def difference(self, edit: Edit) -> Difference:
+        return self._difference(edit.blobs)
+
+    def placed(self, change: int) -> Placed:
+        edit = self.edit_of(change)
+        come, gone, at = *self.difference(edit)[1::-1], change - edit.changes.start
+        return come[at] if at < edit.come else gone[at - edit.come]
+
+    def keys_before(self, edit: Edit) -> list[Key]:
+        return [key for key, _ in self._differ(Pair("", json.loads(edit.blobs)[0], NOTES.name)).come]
+
+    def of_text(self, text: str) -> list[Change]:
+        """Each time that it came or went, in any note, oldest first."""
+        rows = self._cache.database.execute("SELECT number, place FROM changes WHERE text = ?", (_digest(text),))
+        return [Change(number, place, self.edit_of(number)) for number, place in rows.fetchall()]
+
+    def arrivals(self) -> Iterator[tuple[int, int]]:
+        """The number and the place of each, oldest first."""
+        query = f"""SELECT changes.number, place FROM changes JOIN edits ON edits.number = changes.number >> {_BITS}
+            WHERE changes.number % {2**_BITS} < come ORDER BY changes.number"""
+        return iter(self._cache.database.execute(query).fetchall())
+
+    def texts(self, after: int, last: int) -> Iterator[Text]:
+        query = f"{_TEXTS} WHERE texts.number > ? AND texts.number <= ?"
+        return map(Text._make, self._cache.database.execute(query, (after, last)))
+
+    def numbered_texts(self, numbers: Iterable[int]) -> list[Text]:
+        query = f"{_TEXTS} WHERE texts.number IN (SELECT value FROM json_each(?))"
+        return [*map(Text._make, self._cache.database.execute(query, (json.dumps([*numbers]),)))]
+
+    def last_text(self, step: int) -> int:
+        """The number of the last text that was written up to this step."""
+        last = self._cache.one("SELECT number FROM edits WHERE step <= ? ORDER BY step DESC, number DESC", step) or 0
+        low, high = 0, self._cache.one("SELECT max(number) FROM texts") or 0
+        while low < high:  # their changes rise with their numbers
+            middle = (low + high + 1) // 2
+            is_in = self._cache.one("SELECT change FROM texts WHERE number = ?", middle) >> _BITS <= last
+            low, high = (middle, high) if is_in else (low, middle - 1)
+        return low
+
+    def _edit(self, number: int) -> Edit:
+        if not (found := self.edits("number = ?", number)):
+            raise Damaged("an edit is missing")
+        return found[0]
+
+    def _compared(self, blobs: str) -> Difference:
+        """A merge answers only for what it has done to every parent."""
+        *olds, new = json.loads(blobs)
+        first, *others = (self._differ(Pair(old, new, NOTES.name)) for old in olds)
+        for other in others:
+            come, gone = dict(other.come), dict(other.gone)
+            first = first._replace(
+                come=[each for each in first.come if each.key in come],
+                gone=[each for each in first.gone if each.key in gone],
+            )
+        return first
+
+
+def _digest(text: str) -> int:
+    return digest(text) >> 16  # SQLite then stores it in six bytes
