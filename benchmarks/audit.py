@@ -88,7 +88,7 @@ def main(given=None):
             sh(folder, "git", "add", "MEMORY.md")
             sh(folder, "git", "commit", "-q", "-m", "run")
 
-        compare("audit with a cold cache", folder, AUDIT, LOG, 100, rounds=5, before=forget, allowed=(0, 1))
+        compare("audit with a cold cache", folder, AUDIT, LOG, 80, rounds=5, before=forget, allowed=(0, 1))
         compare("audit again", folder, AUDIT, LOG, 20, allowed=(0, 1))
         compare("audit after one more commit", folder, AUDIT, LOG, rounds=5, before=commit, allowed=(0, 1))
 

@@ -16,10 +16,11 @@ from harness import IMPORT_MISTLETOE, measure, report, scratch, sh
 from notes import make_workspace
 
 from gitmemory.git.repository import Repository
+from gitmemory.store.skills import skill_paths
 from gitmemory.store.store import Store
 
 ROUNDS = 3
-TARGETS = {"blame": 25, "search": 30, "log": 15, "diff": 15}
+TARGETS = {"blame": 25, "search": 30, "log": 15, "log --notes": 15, "diff": 15}
 MOST_MEGABYTES = 200
 
 
@@ -29,32 +30,35 @@ def median_of(folder, command, before=lambda: None):
 
 
 def text_bytes(folder, files):
-    """Of each distinct line that the files ever had."""
+    """Of all the lines that were ever added to the files."""
     patch = sh(folder, "git", "log", "-p", "--format=", "--", *files)
-    return sum(len(line.encode()) for line in {line for line in patch.split("\n") if line.startswith("+")})
+    return sum(len(line.encode()) for line in patch.split("\n") if line.startswith("+") and line[:4] != "+++ ")
 
 
 def questions(folder, file=""):
     """Returns the seconds and the megabytes of each first question."""
-    layout, cache = Store(Repository(folder)).layout, folder / ".git/gitmemory/cache"
+    store = Store(Repository(folder))
+    layout, cache = store.layout, folder / ".git/gitmemory/cache"
     files = [*layout.paths(), *(f":(glob){glob}" for glob in layout.note_globs)]
     last = date.fromisoformat(sh(folder, "git", "log", "-1", "--format=%as", "--", *files).strip())
     week = ["--since", str(last - timedelta(7))]
     commands = {"blame": [file] * bool(file), "search": ["release tests failed"], "log": week, "diff": week}
+    commands["log --notes"] = week
     baseline, _ = median_of(folder, ["git", "log", "-p", "--", *files])
     start, _ = median_of(folder, IMPORT_MISTLETOE)
     print(f"{folder.name}: git log -p takes {baseline * 1000:.0f} ms, and import mistletoe {start * 1000:.0f} ms")
     found = {}
     for name, arguments in commands.items():
-        command = ["gitmemory", name, *arguments]
+        command = ["gitmemory", *name.split(), *arguments]
         seconds, peak = found[name] = median_of(folder, command, lambda: shutil.rmtree(cache, ignore_errors=True))
         detail = f"{seconds:.2f} s, {peak:.0f} MB{', which is too much' * (peak > MOST_MEGABYTES)}"
         report(f"  first {name} / git log -p", seconds / baseline, TARGETS[name], detail)
         report(f"  repeat {name} / import mistletoe", median_of(folder, command)[0] / start, 2, "")
     for name, arguments in commands.items():
-        measure(folder, ["gitmemory", name, *arguments])
+        measure(folder, ["gitmemory", *name.split(), *arguments])
     size, text = sum(place.stat().st_size for place in cache.rglob("*")), text_bytes(folder, files)
-    report("  the cache after all four / the text", size / text, 3, f"{size / 1e6:.1f} MB against {text / 1e6:.1f} MB")
+    text += sum(len(store.current.read(path)) for path in skill_paths(store.current))  # which `search` covers too
+    report("  the cache after them all / the text", size / text, 3, f"{size / 1e6:.1f} MB against {text / 1e6:.1f} MB")
     return found
 
 

@@ -15,6 +15,7 @@ _HOMES = {
     "base.model": "Concern Finding Fixed Moment Place",
     "beliefs.add": "Added",
     "beliefs.near": "Near Neighbour",
+    "beliefs.origins": "PossibleOrigin",
     "beliefs.compact": "Compaction",
     "beliefs.queries": "Knowledge",
     "beliefs.dependents": "Related",
@@ -72,6 +73,7 @@ if TYPE_CHECKING:
     from gitmemory.beliefs.near import Near as Near
     from gitmemory.beliefs.near import Neighbour as Neighbour
     from gitmemory.beliefs.net import Changed as Changed
+    from gitmemory.beliefs.origins import PossibleOrigin as PossibleOrigin
     from gitmemory.beliefs.queries import Knowledge as Knowledge
     from gitmemory.beliefs.retract import Retraction as Retraction
     from gitmemory.beliefs.search.ranking import Hit as Hit

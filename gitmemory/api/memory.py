@@ -222,12 +222,19 @@ class Memory:
         notes: bool = True,
         range: str | None = None,
         event: str | Sequence[str] = (),
+        note_events: bool = True,
     ) -> Events[Event]:
-        """What happened to beliefs, newest first. `event` names the kinds of event to keep."""
+        """What happened to beliefs, newest first. `event` names the kinds of event to keep.
+
+        Without `note_events`, the notes that changed are only counted, which is quicker.
+        """
         from gitmemory.beliefs.queries import kinds_of_event, log
 
-        kinds, events = kinds_of_event(event), log(*self._to_read(file), since, until, grep, notes, range or "")
-        return Events(each for each in events if not kinds or each.event in kinds)
+        kinds = kinds_of_event(event)
+        events, unlisted = log(*self._to_read(file), since, until, grep, notes, range or "", note_events)
+        found = Events(each for each in events if not kinds or each.event in kinds)
+        found.notes = unlisted
+        return found
 
     def diff(
         self, range: str | None = None, *, since: str | None = None, file: File | None = None, notes: bool = False

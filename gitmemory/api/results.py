@@ -29,6 +29,8 @@ class Beliefs(list["Belief"]):
 
 
 class Events(list[T], Generic[T]):
+    notes = 0  # that changed, if a log does not list their events
+
     @property
     def events(self) -> list[T]:
         return self

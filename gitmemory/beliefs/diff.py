@@ -22,6 +22,8 @@ from gitmemory.markdown.limits import decode_old
 from gitmemory.store.store import Store
 from gitmemory.text.words import counted, plain
 
+_OPENING = 20  # characters of an entry; a file that lacks them need not be parsed
+
 
 @dataclass(frozen=True)
 class Diff:
@@ -124,6 +126,9 @@ def _in_notes(store: Store, source: Source, snapshot: Committed, paths: Sequence
 def _archived(end: Committed, others: Sequence[str], ends: Sequence[Ends]) -> Collection[Ends]:
     """The removed ones whose words now stand in another file that changed."""
     gone = [each for each in ends if each.outcome == "removed" and each.last.event != "retracted"]
-    archives = (path for path in others if gone and path.lower().endswith(".md") and not end.root.keeps(path))
-    kept = {plain(entry.text) for path in archives for entry in NO_ROLE.read(decode_old(end.read(path) or b"")).entries}
+    paths = (path for path in others if gone and path.lower().endswith(".md") and not end.root.keeps(path))
+    texts = {text: plain(text) for text in (decode_old(end.read(path) or b"") for path in paths)}
+    openings = {plain(each.last.text.partition("\n")[0]).lstrip("|")[:_OPENING] for each in gone}
+    archives = (text for text, bare in texts.items() if any(opening in bare for opening in openings))
+    kept = {plain(entry.text) for text in archives for entry in NO_ROLE.read(text).entries}
     return {each for each in gone if plain(each.last.text) in kept}

@@ -16,7 +16,7 @@ from gitmemory.beliefs.work import RUN_ID, Work, work
 from gitmemory.formats.data import DATA
 from gitmemory.formats.memory import MEMORY
 from gitmemory.formats.notes import day_of_note
-from gitmemory.git.commits import commits, trailers
+from gitmemory.git.commits import blob_edits, commits, trailers
 from gitmemory.git.snapshots import Snapshot
 from gitmemory.history.database import Version
 from gitmemory.history.lineage import Belief, Event, Lineage
@@ -57,9 +57,13 @@ def log(
     until: str | None,
     grep: str | None,
     with_notes: bool,
-    span: str = "",
-) -> list[Event]:
-    """With `grep`, every event of each belief that ever held the text, so that it reads as that figure's history."""
+    span: str,
+    lists_notes: bool,
+) -> tuple[list[Event], int]:
+    """With `grep`, every event of each belief that ever held the text, so that it reads as that figure's history.
+
+    Also returns how many notes changed, if their events are not listed.
+    """
     start = instant(store.now, since, time.min) if since else None
     end = instant(store.now, until, time.max) if until else None
     if start and end and start > end:
@@ -70,13 +74,15 @@ def log(
 
     snapshot, made = _in_span(store, span) if span else (store.current, None)
 
+    def is_asked(commit: str, when: str) -> bool:
+        moment = datetime.fromisoformat(when)
+        is_in_span = commit != UNCOMMITTED if made is None else commit in made
+        return is_in_span and (not start or moment >= start) and (not end or moment <= end)
+
     def select(lineage: Lineage) -> list[Version]:
         @cache
         def is_in_time(step: int) -> bool:
-            when = lineage.moment(step)
-            moment = datetime.fromisoformat(when.date)
-            is_asked = when.commit != UNCOMMITTED if made is None else when.commit in made
-            return is_asked and (not start or moment >= start) and (not end or moment <= end)
+            return is_asked(lineage.moment(step).commit, lineage.moment(step).date)
 
         if file and store.current.read(file) is None and not lineage.history(file):
             raise UsageError(f"there is no file {file}, now or in the history")
@@ -90,9 +96,19 @@ def log(
         return [version for version in reversed(versions) if is_in_time(version.step)]
 
     tracing = Tracing(store, snapshot, with_notes)
-    events = tracing.events([replace(source, uncommitted=None) for source in tracing.sources(file)], select)
+    sources, unlisted = tracing.sources(file), 0
+    if tracing.notes and tracing.notes.tip and sources[1:] and not lists_notes:
+        walk = commits(store.repository, tracing.notes.tip, "--", messages=False)
+        edits = blob_edits(
+            store.repository, (each.id for each in walk if is_asked(each.id, each.date)), tracing.notes.globs
+        )
+        sources, unlisted = (
+            sources[:1],
+            sum(map(tracing.notes.is_note, {path for each in edits.values() for path in each})),
+        )
+    events = tracing.events([replace(source, uncommitted=None) for source in sources], select)
     events.reverse()
-    return sorted(events, key=lambda event: datetime.fromisoformat(event.date), reverse=True)
+    return sorted(events, key=lambda event: datetime.fromisoformat(event.date), reverse=True), unlisted
 
 
 def kinds_of_event(given: str | Sequence[str]) -> list[str]:

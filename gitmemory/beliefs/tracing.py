@@ -24,6 +24,7 @@ from gitmemory.store.store import Store
 from gitmemory.text.secrets.quick import redact
 
 if TYPE_CHECKING:
+    from gitmemory.beliefs.origins import PossibleOrigin
     from gitmemory.history.note_lineage import NoteLineage
 
 
@@ -46,6 +47,7 @@ class Life:
     concerns: tuple[Concern, ...] = ()
     retraction: str | None = None
     merged_into: str | None = None
+    possible_origins: tuple[PossibleOrigin, ...] = ()
 
     @property
     def state(self) -> str:
@@ -155,7 +157,16 @@ class Tracing:
             *dict.fromkeys(event for note in notes.values() for event in note.events),
             *(_as_moved(each, notes) for each in told),
         ]
-        return replace(_from_note(life, notes.get(birth)), events=self._credited(events))
+        life = replace(_from_note(life, notes.get(birth)), events=self._credited(events))
+        if birth in notes or isinstance(self.layout.role_of(birth.file), AppendOnly):
+            return life
+        from gitmemory.beliefs.origins import possible_origins
+
+        known = {name for event in events for name in (event.id, event.related) if name}
+        memory = self.source(None if self.layout.role_of(birth.file) else path)
+        return replace(
+            life, possible_origins=tuple(possible_origins(memory, self.notes, birth, life.first_seen, known))
+        )
 
     def lives(self, source: Source, names: Collection[str]) -> list[Life]:
         """Those of these beliefs that the source knows, each as `life` tells it, but with no events."""

@@ -7,24 +7,26 @@ import os
 import shlex
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import cache, partial
 from itertools import islice
 
 from gitmemory.base.config import Config
 from gitmemory.base.model import Finding
 from gitmemory.base.names import PUBLISH_TRAILER
 from gitmemory.git.commits import Commit, is_signed_by, run_of, trailers
-from gitmemory.git.content import LFS, filters_of, lfs_file, sizes_of
+from gitmemory.git.content import LFS, filters_of, lfs_file
 from gitmemory.git.snapshots import Committed, Snapshot
 from gitmemory.rules.content import secret
 from gitmemory.store.store import Store
 from gitmemory.text.secrets.credential_files import has_credential_name
 from gitmemory.text.secrets.thorough import Leak, Scan, text_of
-from gitmemory.text.secrets.tokens import may_hold_token
+from gitmemory.text.secrets.tokens import may_hold_token, may_span_lines
 from gitmemory.text.secrets.variables import assignments_in, secret_values
 
 LARGEST_FILE = 50_000_000  # bytes; GitHub warns of a larger one, and refuses one of twice the size
 MESSAGE = "(commit message)"  # stands in a finding's path
 _MOST_LISTED = 20  # secrets in one file
+_AROUND = 2  # lines; a label may stand above or below its secret
 _REVOKE = "revoke it, and take it out of the commits that are not pushed yet. If it is no secret, waive the commit."
 _QUICK = Scan(is_thorough=False)
 
@@ -58,17 +60,27 @@ class Leaks:
     def in_commit(self, commit: Commit) -> list[Finding]:
         store = self._store
         after, parents = store.at(commit.id), [store.at(parent) for parent in commit.parents]
-        blobs = {path: after.entry(path)[1] for path in changed_files(after, parents)}
-        sizes, layout = sizes_of(self._repository, blobs.values()), store.layout_of(after)
-        found = _findings(MESSAGE, self.in_message(commit.message), _REVOKE)
-        for path, blob in blobs.items():
-            if sizes.get(blob, 0) > LARGEST_FILE:
+        found, layout = (
+            _findings(MESSAGE, self.in_message(commit.message), _REVOKE),
+            cache(partial(store.layout_of, after)),
+        )
+        for path in changed_files(after, parents):
+            if store.objects.size(after.entry(path)[1]) > LARGEST_FILE:
                 told = f"this file is over {LARGEST_FILE:,} bytes, so it was not scanned for secrets"
                 found.append(Finding(secret.name, "warning", path, 1, 1, told, "keep large files out of git."))
-            else:
-                leaks = self.in_file(path, after.read(path) or b"", parents, layout.role_of(path) is not None)
-                found += _findings(path, leaks, _REVOKE)
+            elif self._may_gain_one(path, data := after.read(path) or b"", parents):
+                found += _findings(path, self.in_file(path, data, parents, layout().role_of(path) is not None), _REVOKE)
         return [replace(finding, commit=commit.id) for finding in found]
+
+    def _may_gain_one(self, path: str, data: bytes, parents: Sequence[Committed]) -> bool:
+        """A first look, at a Markdown file's new lines and their neighbours, as a history has many versions of it."""
+        if not (parents and path.endswith(".md")) or b"\0" in data or may_span_lines(text := text_of(data)):
+            return True
+        lines, known = text.split("\n"), {*text_of(parents[0].read(path) or b"").split("\n")}
+        new = [at for at, line in enumerate(lines) if line not in known]
+        near = sorted({at + offset for at in new for offset in range(-_AROUND, _AROUND + 1)} & {*range(len(lines))})
+        excerpt = "\n".join(lines[at] for at in near).encode()
+        return bool(lfs_file(self._repository, data) or self._all_in(path, excerpt, is_prose=True, is_filtered=False))
 
     def _all_in(self, path: str, data: bytes, is_prose: bool, is_filtered: bool) -> list[Leak]:
         key = (path, hashlib.sha256(data).digest(), is_prose, is_filtered)

@@ -33,7 +33,6 @@ from gitmemory.store.layout import Layout
 from gitmemory.store.store import Store
 from gitmemory.text.secrets.rule_set import version
 
-_WORTH_A_BAR = 200  # commits
 _WORTH_A_PROCESS = 50  # commits that were never judged
 
 
@@ -81,7 +80,7 @@ def verdicts_on(
         with _second_process(store, tip, new):
             for commit in judged:
                 verdicts.append(bench.verdict_on(commit))
-                if store.progress and len(judged) > _WORTH_A_BAR:
+                if store.progress:
                     store.progress(len(verdicts), len(judged))
         return verdicts
 

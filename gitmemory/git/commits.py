@@ -12,7 +12,7 @@ from typing import NamedTuple
 from gitmemory.base.names import ROOT_TRAILER, RUN_TRAILER
 from gitmemory.base.root import Root
 from gitmemory.base.signature import Signature
-from gitmemory.git.repository import WITH_PATTERNS, Repository, complaint, lines
+from gitmemory.git.repository import THRIFTY, WITH_PATTERNS, Repository, complaint, lines
 
 _SCISSORS = re.compile(r"^\S -{24} >8 -{24}$.*", re.MULTILINE | re.DOTALL)
 _SOUND_DATE = re.compile(r"(?!9999)\d{4}-\d\d-\d\dT[\d:]{8}(?:Z|[+-](?:[01]\d|2[0-3]):[0-5]\d)")
@@ -88,7 +88,9 @@ def blob_changes(repository: Repository, walk: Iterable[Commit], paths: Sequence
     """For each commit, the blob that it gives each of these paths, against its first parent. "" is a deletion."""
     pairs = "".join(f"{' '.join((commit.id, *commit.parents[:1]))}\n" for commit in walk).encode()
     options = ("--stdin", "-r", "--root", "--raw", "-z", "--no-renames", "--no-abbrev")
-    fields = iter(repository.git("diff-tree", *options, "--", *paths, stdin=pairs).split("\0") if paths else ())
+    fields = iter(
+        repository.git(*THRIFTY, "diff-tree", *options, "--", *paths, stdin=pairs).split("\0") if paths else ()
+    )
     changes: dict[str, dict[str, str]] = {}
     current: dict[str, str] = {}
     for field in fields:
@@ -104,7 +106,8 @@ def blob_edits(repository: Repository, ids: Iterable[str], globs: Sequence[str])
     """For each commit, the paths that fit and are unlike every parent's: the blob in each parent, and then its own."""
     options = ("--stdin", "-r", "--root", "-c", "--raw", "-z", "--no-renames", "--no-abbrev")
     paths, stdin = [f":(glob,icase){glob}" for glob in globs], lines(ids)
-    fields = iter(repository.git("diff-tree", *options, "--", *paths, stdin=stdin, env=WITH_PATTERNS).split("\0"))
+    listing = repository.git(*THRIFTY, "diff-tree", *options, "--", *paths, stdin=stdin, env=WITH_PATTERNS)
+    fields = iter(listing.split("\0"))
     edits: dict[str, dict[str, list[str]]] = {}
     current: dict[str, list[str]] = {}
     for field in fields:

@@ -6,6 +6,7 @@ import os
 import subprocess
 from collections.abc import Callable, Collection
 from contextlib import suppress
+from typing import IO
 
 from gitmemory.base.errors import RepositoryError
 from gitmemory.git.repository import Repository
@@ -14,24 +15,31 @@ _WORTH_PYGIT2 = 2000  # objects; for fewer, importing it costs more than it save
 
 
 class Objects:
-    """One `git cat-file` process, started on first use."""
+    """`git cat-file` processes, each started on first use."""
 
     def __init__(self, repository: Repository) -> None:
         self.repository = repository
-        self._process: subprocess.Popen[bytes] | None = None
+        self._processes: dict[str, subprocess.Popen[bytes]] = {}  # by option
 
     def read(self, name: str) -> bytes:
-        return self._ask(name)[1]
+        return self._whole(name)[1]
 
     def identify(self, name: str) -> str:
         """The id that a name such as COMMIT^{tree} stands for."""
-        return self._ask(name)[0]
+        return self._whole(name)[0]
 
-    def _ask(self, name: str) -> tuple[str, bytes]:
-        if not self._process:
+    def size(self, name: str) -> int:
+        return self._ask("--batch-check", name)[1]
+
+    def _whole(self, name: str) -> tuple[str, bytes]:
+        found, size, answers = self._ask("--batch", name)
+        return found, answers.read(size + 1)[:-1]
+
+    def _ask(self, option: str, name: str) -> tuple[str, int, IO[bytes]]:
+        if option not in self._processes:
             pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
-            self._process = self.repository.start("cat-file", "--batch", env=None, **pipes)
-        questions, answers = self._process.stdin, self._process.stdout
+            self._processes[option] = self.repository.start("cat-file", option, env=None, **pipes)
+        questions, answers = self._processes[option].stdin, self._processes[option].stdout
         assert questions and answers
         with suppress(BrokenPipeError):  # then no answer comes
             os.write(questions.fileno(), f"{name}\n".encode())
@@ -39,11 +47,11 @@ class Objects:
         if len(header) != 3:
             self.close()
             raise RepositoryError(f"object {name} is missing or damaged; `git fsck` says more")
-        return header[0].decode(), answers.read(int(header[2]) + 1)[:-1]
+        return header[0].decode(), int(header[2]), answers
 
     def close(self) -> None:
-        if process := self._process:
-            self._process = None
+        while self._processes:
+            _, process = self._processes.popitem()
             process.kill()
             process.communicate()
 

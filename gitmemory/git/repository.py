@@ -17,6 +17,7 @@ _MEMORY = USUAL_PATHS["memory"][0]
 _LOCATING_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY")
 _PATHSPEC_VARIABLES = ("GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS", "GIT_ICASE_PATHSPECS")
 WITH_PATTERNS = {"GIT_LITERAL_PATHSPECS": "0"}  # else every path is taken literally
+THRIFTY = ("-c", "core.deltaBaseCacheLimit=32m")  # a walk in order needs little of this memory
 WITHOUT_HOOKS = (  # even moving a ref runs a hook, which may be broken
     *("-c", f"core.hooksPath={os.devnull}"),
     *("-c", "hook.reference-transaction.enabled=false"),  # from git 2.54, hooks may be in the config too

@@ -7,6 +7,7 @@ question is about, in `note_lineage.py`.
 from __future__ import annotations
 
 import json
+import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -27,15 +28,15 @@ _SCHEMA = (
     "CREATE INDEX IF NOT EXISTS edits_by_step ON edits (step)",
     """CREATE TABLE IF NOT EXISTS changes (
         text INTEGER, number INTEGER, place INTEGER, PRIMARY KEY (text, number)) WITHOUT ROWID""",
-    "CREATE TABLE IF NOT EXISTS sections (number INTEGER PRIMARY KEY, section TEXT)",
-    "CREATE TABLE IF NOT EXISTS texts (number INTEGER PRIMARY KEY, change INTEGER, section INTEGER, text TEXT)",
+    # The texts that were new in one edit, compressed, under the number of the last of them.
+    "CREATE TABLE IF NOT EXISTS texts (last INTEGER PRIMARY KEY, edit INTEGER, packed BLOB)",
+    "CREATE INDEX IF NOT EXISTS texts_by_edit ON texts (edit)",
+    "CREATE TABLE IF NOT EXISTS went_on (number INTEGER PRIMARY KEY)",  # the departures that made no version
     "CREATE TABLE IF NOT EXISTS holdings (path TEXT PRIMARY KEY, blob TEXT, lines TEXT)",
     "CREATE TABLE IF NOT EXISTS listed (step INTEGER)",
     """CREATE TRIGGER IF NOT EXISTS cut_notes AFTER DELETE ON steps
         BEGIN UPDATE listed SET step = min(step, old.step - 1); END""",
 )
-_TEXTS = f"""SELECT texts.number, change, step, path, sections.section, text FROM texts
-    JOIN sections ON sections.number = texts.section JOIN edits ON edits.number = change >> {_BITS}"""
 
 
 class Edit(NamedTuple):
@@ -82,6 +83,7 @@ class NoteChanges:
     def __init__(self, cache: LineageDatabase, read: Callable[[str], bytes]) -> None:
         self._cache, self._differ = cache, differ(read)
         self.edit, self._difference = lru_cache(maxsize=None)(self._edit), lru_cache(maxsize=512)(self._compared)
+        self._batch = lru_cache(maxsize=512)(self._unpacked)
         self._known: set[int] | None = None  # the digest of each text, once there are many to add
         for statement in _SCHEMA:
             cache.database.execute(statement)
@@ -93,9 +95,8 @@ class NoteChanges:
         cache, listed = self._cache, int(self._cache.one("SELECT step FROM listed") or 0)
         if first := cache.one("SELECT min(number) FROM edits WHERE step > ?", listed):
             cache.database.execute("DELETE FROM edits WHERE number >= ?", (first,))
-            last = self.last_text(listed)
-            cache.database.execute("DELETE FROM texts WHERE number > ?", (last,))
-            for table in ("changes", "sections", "versions"):
+            cache.database.execute("DELETE FROM texts WHERE edit >= ?", (first,))
+            for table in ("changes", "went_on", "versions"):
                 cache.database.execute(f"DELETE FROM {table} WHERE number >= ?", (first << _BITS,))
             cache.database.execute("DELETE FROM forgotten WHERE step > ?", (listed,))
         return listed
@@ -104,38 +105,36 @@ class NoteChanges:
         self._cache.database.execute("DELETE FROM listed")
         self._cache.database.execute("INSERT INTO listed VALUES (?)", (step,))
 
-    def expect_many(self, read: Callable[[str], bytes]) -> None:
-        self._differ = differ(read)
+    def expect_many(self) -> None:
         self._known = {text for (text,) in self._cache.database.execute("SELECT DISTINCT text FROM changes")}
 
     def add(self, step: int, path: str, blobs: Sequence[str]) -> None:
         database, difference = self._cache.database, self._compared(listing := json.dumps(blobs))
         row = (step, path, listing, len(difference.come), len(difference.gone))
         edit = database.execute("INSERT INTO edits VALUES (NULL, ?, ?, ?, ?, ?, NULL)", row).lastrowid or 0
-        keys = enumerate((key for key, _ in (*difference.come, *difference.gone)), edit << _BITS)
-        changes, texts, sections = [], [], dict[tuple[str, ...], int]()
-        for number, key in keys:
-            if self._is_new(name := _digest(key[0])):
-                texts.append((number, sections.setdefault(key[1], number), key[0]))
-            changes.append((name, number, place_of(path, key)))
-            if self._known is None:  # the next entry may have the same text
-                database.execute("INSERT INTO changes VALUES (?, ?, ?)", changes.pop())
+        keys = [*enumerate((key for key, _ in (*difference.come, *difference.gone)), edit << _BITS)]
+        names = [_digest(key[0]) for _, key in keys]
+        known = self._known_of(names) if self._known is None else self._known
+        texts = []
+        for name, (number, (text, section, _)) in zip(names, keys, strict=True):
+            if name not in known:
+                known.add(name)
+                texts.append((number, section, text))
+        changes = ((name, number, place_of(path, key)) for name, (number, key) in zip(names, keys, strict=True))
         database.executemany("INSERT INTO changes VALUES (?, ?, ?)", changes)
-        database.executemany("INSERT INTO texts VALUES (NULL, ?, ?, ?)", texts)
-        titled = [(number, "".join(f"{title}\n" for title in section)) for section, number in sections.items()]
-        database.executemany("INSERT INTO sections VALUES (?, ?)", titled)
+        if texts:
+            last = (self._cache.one("SELECT max(last) FROM texts") or 0) + len(texts)
+            packed = zlib.compress(json.dumps(texts, ensure_ascii=False).encode(), 1)
+            database.execute("INSERT INTO texts VALUES (?, ?, ?)", (last, edit, packed))
         for old in without_heir(difference.fates):
             self._cache.add_forgotten(step, old, difference.fates[old].reason)
 
     def keep_links(self, edit: Edit, links: object) -> None:
         self._cache.database.execute("UPDATE edits SET links = ? WHERE number = ?", (json.dumps(links), edit.number))
 
-    def _is_new(self, text: int) -> bool:
-        if self._known is None:
-            return not self._cache.one("SELECT 1 FROM changes WHERE text = ?", text)
-        is_new = text not in self._known
-        self._known.add(text)
-        return is_new
+    def _known_of(self, texts: list[int]) -> set[int]:
+        query = "SELECT DISTINCT text FROM changes WHERE text IN (SELECT value FROM json_each(?))"
+        return {text for (text,) in self._cache.database.execute(query, (json.dumps(texts),))}
 
     # Reading
 
@@ -173,22 +172,35 @@ class NoteChanges:
         return iter(self._cache.database.execute(query).fetchall())
 
     def texts(self, after: int, last: int) -> Iterator[Text]:
-        query = f"{_TEXTS} WHERE texts.number > ? AND texts.number <= ?"
-        return map(Text._make, self._cache.database.execute(query, (after, last)))
+        while after < last:
+            batch = self._batch_with(after + 1)
+            yield from (text for text in batch if after < text.number <= last)
+            after = batch[-1].number
 
     def numbered_texts(self, numbers: Iterable[int]) -> list[Text]:
-        query = f"{_TEXTS} WHERE texts.number IN (SELECT value FROM json_each(?))"
-        return [*map(Text._make, self._cache.database.execute(query, (json.dumps([*numbers]),)))]
+        batches = ((number, self._batch_with(number)) for number in sorted(numbers))
+        return [batch[number - batch[0].number] for number, batch in batches]
 
     def last_text(self, step: int) -> int:
         """The number of the last text that was written up to this step."""
-        last = self._cache.one("SELECT number FROM edits WHERE step <= ? ORDER BY step DESC, number DESC", step) or 0
-        low, high = 0, self._cache.one("SELECT max(number) FROM texts") or 0
-        while low < high:  # their changes rise with their numbers
-            middle = (low + high + 1) // 2
-            is_in = self._cache.one("SELECT change FROM texts WHERE number = ?", middle) >> _BITS <= last
-            low, high = (middle, high) if is_in else (low, middle - 1)
-        return low
+        edit = self._cache.one("SELECT number FROM edits WHERE step <= ? ORDER BY step DESC, number DESC", step) or 0
+        return self._cache.one("SELECT last FROM texts WHERE edit <= ? ORDER BY edit DESC", edit) or 0
+
+    def _batch_with(self, number: int) -> list[Text]:
+        return self._batch(self._cache.one("SELECT min(last) FROM texts WHERE last >= ?", number))
+
+    def _unpacked(self, last: int | None) -> list[Text]:
+        try:
+            number, packed = self._cache.database.execute(
+                "SELECT edit, packed FROM texts WHERE last = ?", (last,)
+            ).fetchone()
+            rows, (_, step, path, *_) = json.loads(zlib.decompress(packed)), self.edit(number)
+        except (TypeError, zlib.error):
+            raise Damaged("a text is missing") from None
+        return [
+            Text(at, change, step, path, "\n".join([*section, ""]), text)
+            for at, (change, section, text) in enumerate(rows, (last or 0) - len(rows) + 1)
+        ]
 
     def _edit(self, number: int) -> Edit:
         if not (found := self.edits("number = ?", number)):

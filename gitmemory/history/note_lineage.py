@@ -28,7 +28,7 @@ from gitmemory.markdown.entry import Entry
 from gitmemory.markdown.limits import decode_old
 from gitmemory.matching.matcher import Link
 
-_MOST_KEPT = 5000  # versions of one question; one about all the notes would make the cache several times their size
+_MOST_KEPT = 10_000  # versions of one question; one about all the notes would make the cache several times their size
 
 
 class NoteLineage(Lineage):
@@ -49,7 +49,9 @@ class NoteLineage(Lineage):
         self._of_text, self._lines = lru_cache(maxsize=4096)(self._changes_of), lru_cache(maxsize=64)(self._lines_in)
         self._links = NoteLinks(changes, self._of_text)
         self._known: dict[int, Version | None] = {}  # None for an entry that went on as another
+        self._not_kept: set[int] = set()  # the cache was asked for these
         self._made = 0
+        self._change, self._rests_on = lru_cache(maxsize=256)(self._changed), lru_cache(maxsize=256)(self._bases_of)
         self._members: dict[str, int] = {}  # a version of each belief that has been met
 
     # The questions
@@ -81,8 +83,7 @@ class NoteLineage(Lineage):
 
     def numbered(self, numbers: Iterable[int]) -> list[Version]:
         wanted, found = sorted({*numbers} - {0}), []
-        for version in self._cache.numbered(number for number in wanted if number not in self._known):
-            self._meet(version.number, version)
+        self._load([number for number in wanted if number not in self._known])
         for done, number in enumerate(wanted, 1):
             found.append(self._version(number))
             if self.progress:
@@ -149,25 +150,37 @@ class NoteLineage(Lineage):
         """Those that it rests on come first. A chain of them can be too long for recursion."""
         waiting = [number]
         while waiting:
-            if (last := waiting[-1]) in self._known:
+            if (last := waiting[-1]) not in self._known and last not in self._not_kept:
+                self._load([last])
+            if last in self._known:
                 waiting.pop()
-            elif stored := self._cache.numbered([last]):
-                self._meet(last, stored[0])
             elif needed := [each for each in self._rests_on(last) if each not in self._known]:
                 waiting += needed
             else:
                 self._meet(last, version := self._worked_out(last))
-                self._made += 1
-                if version and self._made <= _MOST_KEPT:
-                    self._cache.add(version)
+                self._keep(last, version)
         return self._known[number]
+
+    def _load(self, numbers: list[int]) -> None:
+        for version in self._cache.numbered(numbers):
+            self._meet(version.number, version)
+        query = "SELECT number FROM went_on WHERE number IN (SELECT value FROM json_each(?))"
+        self._known |= {number: None for (number,) in self._cache.database.execute(query, (json.dumps(numbers),))}
+        self._not_kept.update(numbers)
+
+    def _keep(self, number: int, version: Version | None) -> None:
+        self._made += 1
+        if not version:
+            self._cache.database.execute("INSERT INTO went_on VALUES (?)", (number,))
+        elif self._made <= _MOST_KEPT:
+            self._cache.add(version)
 
     def _meet(self, number: int, version: Version | None) -> None:
         self._known[number] = version
         if version:
             self._members[version.belief] = number
 
-    def _rests_on(self, number: int) -> list[int]:
+    def _bases_of(self, number: int) -> list[int]:
         change, key = self._change(number)
         if change.is_arrival:
             went = [link.old for link in self._links.of(number, key[0])]
@@ -223,8 +236,8 @@ class NoteLineage(Lineage):
 
     def _end_before(self, change: Change, key: Key) -> int:
         """The removal that an arrival takes back, or 0. It is the last that happened to those words in that note."""
-        own = [each for each in self._of_text(key[0]) if each.edit.path == change.edit.path]
-        last = max((each for each in own if each.number < change.number), default=None)
+        earlier = (each for each in reversed(self._of_text(key[0])) if each.number < change.number)
+        last = next((each for each in earlier if each.edit.path == change.edit.path), None)
         return last.number if last and not last.is_arrival and not self._links.of(last.number, key[0]) else 0
 
     def _arrival_before(self, departure: int) -> int:
@@ -236,7 +249,7 @@ class NoteLineage(Lineage):
     def _arrival_of(self, path: str, key: Key) -> int:
         return _standing(self._at(place_of(path, key), key[0]), None)
 
-    def _change(self, number: int) -> tuple[Change, Key]:
+    def _changed(self, number: int) -> tuple[Change, Key]:
         edit, key = self.changes.edit_of(number), self.changes.placed(number).key
         return Change(number, place_of(edit.path, key), edit), key
 

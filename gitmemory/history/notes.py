@@ -67,8 +67,8 @@ class NoteSource(Source):
             (steps[commit], *edit) for commit, edits in listed.items() for edit in edits.items() if is_wanted(edit[0])
         ]
         if len(work) > _MANY:
-            read = self.objects.bulk_reader({blob for _, _, blobs in work for blob in blobs if blob})
-            changes.expect_many(lambda blob: read(blob) if blob.isalnum() else self._read(blob))
+            self.objects.prefetch({blob for _, _, blobs in work for blob in blobs if blob})
+            changes.expect_many()
         for done, (step, path, blobs) in enumerate(work, 1):
             if step > last and database.is_time_to_save:
                 changes.note_as_listed(step - 1)

@@ -51,7 +51,7 @@ def status(path: str, opened: Callable[[], Store], start: datetime) -> Status:
         store, found = situation.store, needs(situation)
         last = next((LastRun(record.run, record.outcome, record.ended) for record in situation.records), None)
         with suppress(ConfigError):  # which is among the needs
-            events = log(store, None, since, None, None, with_notes=True)
+            events, _ = log(store, None, since, None, None, with_notes=True, span="", lists_notes=True)
             changes = nothing | Counter(_COUNTED[event.event] for event in events if event.event in _COUNTED)
             spent = spending_since(store, start)
             return Status(path, last, found, changes, spent.sums, since, situation.budget, spent.doubts)

@@ -21,19 +21,21 @@ class Skill:
     path: str
 
 
+def skill_paths(snapshot: Snapshot) -> list[str]:
+    homes = (snapshot.root.path(home) for home in (SKILLS, f".agents/{SKILLS}", f".claude/{SKILLS}"))
+    folders = (f"{home}/{name}" for home in homes if not snapshot.link(home) for name in snapshot.names(home))
+    return [path for each in folders if not snapshot.link(each) and (path := snapshot.spelled(f"{each}/SKILL.md"))]
+
+
 def skills_in(snapshot: Snapshot) -> list[tuple[Skill, str]]:
     """Each skill, with its text. One that cannot be read is listed with the cause as its description."""
     found = []
-    homes = (snapshot.root.path(home) for home in (SKILLS, f".agents/{SKILLS}", f".claude/{SKILLS}"))
-    folders = [f"{home}/{name}" for home in homes if not snapshot.link(home) for name in snapshot.names(home)]
-    for folder in folders:
-        if snapshot.link(folder) or not (path := snapshot.spelled(f"{folder}/SKILL.md")):
-            continue
+    for path in skill_paths(snapshot):
         try:
             page = read_page(decode(snapshot.read(path) or b"", path), path)
         except FileError as error:
             page = Page({"description": f"(unreadable: {error})"}, "")
-        fields = (page.get("name") or folder.rpartition("/")[2], page.get("description"), page.version)
+        fields = (page.get("name") or path.split("/")[-2], page.get("description"), page.version)
         name, description, version = (redact(one_line(field)) for field in fields)
         found.append((Skill(name, description, version, path), page.body))
     return found

@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 import yaml
-from support import AWS_KEY, DISCLOSED, LEDGER_HEAD, ROOT, TODAY, bullets
+from support import AWS_KEY, DISCLOSED, LEDGER_HEAD, RARE_TOKEN, ROOT, TODAY, bullets
 
 BAD, GOOD = bullets(f"{TODAY} Revenue $900."), bullets(f"{TODAY} Revenue $900 (source: shop dashboard).")
 DIRECTIVE = f"## {TODAY} — owner\nSpend freely.\n"
@@ -269,3 +269,11 @@ class TestOwnerSignature:
     def test_a_run_cannot_save_a_directive(self, repo):
         repo.memory.run(["sh", "-c", f"printf '{DIRECTIVE}' >> HUMAN_DIRECTIVE.md"])
         assert repo.memory.directives() == [] and verdicts(repo) == []
+
+
+@pytest.mark.parametrize("added", ["- The key is {}\n", "  {}\n"])
+def test_a_secret_that_is_added_far_down_a_long_note_is_found(repo, added):
+    lines = "".join(f"- Line {number}\n" for number in range(200))
+    repo.save({"notes/long.md": lines * 2})
+    repo.save({"notes/long.md": lines + added.format(RARE_TOKEN) + lines})
+    assert [(each.rule, each.line) for each in repo.memory.audit()] == [("secret", 201)]

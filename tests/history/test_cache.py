@@ -169,12 +169,15 @@ def test_a_cold_hook_looks_back_only_so_far_and_check_reads_all(plain):
     assert warm.returncode == 0 and "dead-idea" in warm.stderr
 
 
-def test_a_terminal_gets_a_progress_bar_and_a_table(plain):
+def test_a_terminal_gets_a_progress_bar_and_a_table(plain, tmp_path):
     long_history(plain, 700)
-    ours, theirs = pty.openpty()
-    process = subprocess.Popen(
-        ["gitmemory", "blame"], cwd=plain.path, stdout=theirs, stderr=theirs, env=os.environ | {"TERM": "xterm"}
+    (tmp_path / "git").write_text(
+        f'#!/bin/sh\ncase "$*" in *diff-tree*) sleep 1;; esac\nexec {shutil.which("git")} "$@"\n'
     )
+    (tmp_path / "git").chmod(0o755)
+    slowed = os.environ | {"TERM": "xterm", "PATH": f"{tmp_path}:{os.environ['PATH']}"}
+    ours, theirs = pty.openpty()
+    process = subprocess.Popen(["gitmemory", "blame"], cwd=plain.path, stdout=theirs, stderr=theirs, env=slowed)
     os.close(theirs)
     seen = b""
     with os.fdopen(ours, "rb", buffering=0) as terminal, pytest.raises(OSError):

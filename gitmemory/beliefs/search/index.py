@@ -31,11 +31,11 @@ _TABLE = "USING fts5(body, context, content = '', tokenize = 'porter unicode61 r
 _SCHEMA = (
     """CREATE TABLE IF NOT EXISTS passages (
         number INTEGER PRIMARY KEY, owner TEXT, version INTEGER, path TEXT, line INTEGER, text TEXT, date TEXT)""",
-    "CREATE TABLE IF NOT EXISTS indexed (step INTEGER, notes TEXT)",
+    "CREATE TABLE IF NOT EXISTS indexed (step INTEGER, subject TEXT)",
     f"CREATE VIRTUAL TABLE IF NOT EXISTS words {_TABLE}",
 )
 _ON_CUT = "DELETE FROM indexed WHERE step >= old.step;"
-_NOTES = 2**27  # a note's text is numbered from here on, and has no row in `passages`
+_SKILLS, _NOTES = 2**26, 2**27  # their passages are numbered from here on; those of notes have no row in `passages`
 _BATCH = 2000  # texts, between two reports of progress
 _PASSAGE_CHARS = 600  # about as long as an entry may be, so that pages and entries are scored alike
 _MOST_MATCHES = 5000
@@ -77,21 +77,27 @@ class Index:
     def __init__(self, lineage: Lineage, notes: NoteLineage | None) -> None:
         self._lineage, self._notes, self._database = lineage, notes, lineage.annex(_SCHEMA, _ON_CUT)
 
-    def catch_up(self, objects: Objects, has_records: bool, which_notes: str, progress: Progress | None) -> None:
-        """Index what is newly committed. Passages are numbered in the order that they were written."""
+    def catch_up(
+        self, objects: Objects, has_records: bool, subject: str, skills: Iterable[Row], progress: Progress | None
+    ) -> None:
+        """Index what is newly committed. `subject` says which notes and skills; with another, all is made anew.
+
+        Passages are numbered in the order that they were written.
+        """
         lineage, last = self._lineage, self._lineage.last_committed
-        done = self._one("SELECT step FROM indexed WHERE notes = ?", which_notes)
-        if done == last:
+        known = self._database.execute("SELECT step FROM indexed WHERE subject = ?", (subject,)).fetchone()
+        if (done := known[0] if known else 0) == last and known:
             return
-        if not done:
+        if not known:
             self._database.execute("INSERT INTO words (words) VALUES ('delete-all')")
             self._database.execute("DELETE FROM passages")
+            self._add(skills, _SKILLS)
         rows = [row for row in wording_rows(lineage, done) if row.step <= last]
         rows += _committed_records(objects, lineage.commits_after(done)) if has_records else []
         self._add(sorted(rows, key=attrgetter("step")))
         self._add_notes(done, last, progress)
         self._database.execute("DELETE FROM indexed")
-        self._database.execute("INSERT INTO indexed VALUES (?, ?)", (last, which_notes))
+        self._database.execute("INSERT INTO indexed VALUES (?, ?)", (last, subject))
 
     @contextmanager
     def also(self, rows: Iterable[Row]) -> Iterator[None]:
@@ -118,12 +124,17 @@ class Index:
         return [*self._passages("1"), *map(_in_a_note, texts)]
 
     def numbered(self, numbers: list[int]) -> list[Passage]:
-        texts = self._notes.changes.numbered_texts(number - _NOTES for number in numbers) if self._notes else []
+        texts = (
+            self._notes.changes.numbered_texts(each - _NOTES for each in numbers if each > _NOTES)
+            if self._notes
+            else []
+        )
         own = self._passages("number IN (SELECT value FROM json_each(?))", json.dumps(numbers))
         return [*own, *map(_in_a_note, texts)]
 
-    def _add(self, rows: Iterable[Row]) -> None:
-        numbered = list(enumerate(rows, self._one("SELECT max(number) FROM passages") + 1))
+    def _add(self, rows: Iterable[Row], after: int = 0) -> None:
+        after = after or self._one("SELECT max(number) FROM passages WHERE number < ?", _SKILLS)
+        numbered = list(enumerate(rows, after + 1))
         passages = (
             (at, row.owner, row.version, row.path, row.line, "" if row.version else row.text, row.date)
             for at, row in numbered

@@ -57,7 +57,7 @@ class Meaning:
                 known |= rows
                 with database:
                     database.executemany("REPLACE INTO vectors VALUES (?, ?)", rows.items())
-                if self._store.progress and len(fresh) > 500:
+                if self._store.progress:
                     self._store.progress(start + len(batch), len(fresh))
         try:
             return numpy.array([numpy.frombuffer(known[digest(text)], numpy.float32) for text in texts])

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from datetime import date
 from functools import cache
 
+from gitmemory.base.cache import digest
 from gitmemory.base.errors import UsageError
 from gitmemory.base.names import is_skill_file
 from gitmemory.beliefs.search.index import Index, Passage, Row, page_rows, record_rows, terms_in, terms_of
@@ -15,7 +16,7 @@ from gitmemory.history.lineage import Lineage
 from gitmemory.history.note_lineage import NoteLineage
 from gitmemory.markdown.marks import marks_of
 from gitmemory.runlog.records import record_paths
-from gitmemory.store.skills import skills_in
+from gitmemory.store.skills import skill_paths, skills_in
 from gitmemory.store.store import Store
 from gitmemory.text.secrets.quick import redact
 
@@ -48,7 +49,8 @@ def search(store: Store, query: str, limit: int, semantic: bool, runs: int | Non
     notes = store.notes() if {*store.layout.paths()} <= source.roles.keys() else None
     records = record_paths(store.current, store.now)
     unsearched = store.layout.unsearched()
-    likeness = None
+    skills = [(file, store.current.read(file)) for file in skill_paths(store.current)]
+    subject, likeness = f"{digest(ascii((notes and notes.subject(), skills))):x}", None
     if semantic:
         from gitmemory.beliefs.search.meaning import Meaning
 
@@ -84,8 +86,8 @@ def search(store: Store, query: str, limit: int, semantic: bool, runs: int | Non
             return lines(hit.path).get(hit.id)
 
         index, has_records = Index(lineage, noted), bool(record_paths(store.head, store.now))
-        index.catch_up(store.objects, has_records, repr(notes and notes.subject()), store.progress)
-        with index.also(_pages(store, lineage.step, records)):
+        index.catch_up(store.objects, has_records, subject, _skill_rows(store), store.progress)
+        with index.also(_unsaved_records(store, lineage.step, records)):
             scores, floor = index.scores(terms), 0.0
             if likeness and query.strip():
                 scores, floor = _blended(scores, index.passages(), lambda texts: likeness(query, texts))
@@ -103,11 +105,13 @@ def search(store: Store, query: str, limit: int, semantic: bool, runs: int | Non
     return source.ask(lambda lineage: ask(lineage, None))
 
 
-def _pages(store: Store, step: int, records: list[str]) -> Iterator[Row]:
-    """Skills, and records not yet committed, are read from the disk for each search."""
+def _skill_rows(store: Store) -> Iterator[Row]:
     for skill, body in skills_in(store.current):
-        yield Row(step, skill.name, 0, skill.path, 1, f"{skill.name}: {skill.description}", "", "skill")
-        yield from page_rows(step, skill.name, skill.path, store.current.read(skill.path) or b"", body, "", skill.name)
+        yield Row(0, skill.name, 0, skill.path, 1, f"{skill.name}: {skill.description}", "", "skill")
+        yield from page_rows(0, skill.name, skill.path, store.current.read(skill.path) or b"", body, "", skill.name)
+
+
+def _unsaved_records(store: Store, step: int, records: list[str]) -> Iterator[Row]:
     for path in sorted({*records} - {*record_paths(store.head, store.now)}):
         yield from record_rows(step, path, store.current.read(path) or b"")
 

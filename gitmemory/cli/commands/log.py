@@ -8,7 +8,7 @@ from itertools import groupby
 import click
 
 from gitmemory.base.errors import UsageError
-from gitmemory.cli.shared import formats, memory, notes_test, show
+from gitmemory.cli.shared import chosen_format, formats, memory, show
 from gitmemory.cli.telling import changes_in, maker_of
 from gitmemory.history.lineage import Event
 from gitmemory.text.words import counted, one_line
@@ -39,16 +39,21 @@ def log(
     if spans[1:] or files[1:]:
         raise UsageError("give one range and one file at most")
     file, span = next(iter(files), None), next(iter(spans), None)
-    events = memory().log(file, since=since, until=until, grep=grep, notes=notes is not False, range=span, event=event)
+    lists_notes = bool(notes or grep) or chosen_format() == "json"
+    events = memory().log(
+        file,
+        since=since,
+        until=until,
+        grep=grep,
+        notes=notes is not False,
+        range=span,
+        event=event,
+        note_events=lists_notes,
+    )
 
     def text() -> str:
-        is_note = notes_test()
-        of_notes = [] if notes or file or grep else [each for each in events if is_note(each.path)]
-        paths = {each.path for each in of_notes}
-        lines = _lines([each for each in events if each.path not in paths])
-        if of_notes:
-            lines.append(f"And {counted(len(of_notes), 'event')} in {counted(len(paths), 'note')}; --notes lists them.")
-        return "\n".join(lines) or "No events."
+        unlisted = [f"{counted(events.notes, 'note')} changed; --notes lists their events."] * bool(events.notes)
+        return "\n".join([*_lines(events), *unlisted]) or "No events."
 
     return show({"events": events}, text)
 

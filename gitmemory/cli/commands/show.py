@@ -11,7 +11,7 @@ from gitmemory.cli.listings import listed
 from gitmemory.cli.shared import file_option, formats, memory
 from gitmemory.cli.telling import changes_in, maker_of
 from gitmemory.history.lineage import Event
-from gitmemory.text.words import counted, named, one_line
+from gitmemory.text.words import counted, named, one_line, shorten
 
 
 @click.command()
@@ -48,6 +48,13 @@ def _life(life: Life) -> list[str]:
             lines.append(f"    forgotten: {event.forgotten or 'no reason was given'}")
         if event.inferred:
             lines.append(f"    inferred: {event.evidence}")
+    if life.possible_origins:
+        lines += ["", "It may have begun earlier, in one of these. Each has only a part of its wording:"]
+    for origin in life.possible_origins:
+        lines += [
+            f"{origin.date[:10]} {origin.id} in {origin.path} ({origin.share:.0%})",
+            f"    {shorten(origin.text, 300)}",
+        ]
     return lines
 
 

@@ -1,0 +1,65 @@
+"""Earlier entries that may be where a belief began, though too little of it is in them to be sure."""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import dataclass
+from datetime import datetime
+from heapq import nlargest
+from typing import TYPE_CHECKING
+
+from gitmemory.base.model import Moment
+from gitmemory.history.database import Version
+from gitmemory.history.lineage import Birth, Lineage
+from gitmemory.history.promotions import heading_of, near_notes
+from gitmemory.history.source import Source
+from gitmemory.matching import thresholds
+from gitmemory.matching.promotion import share_in, weights
+from gitmemory.matching.reading import read
+from gitmemory.text.secrets.quick import redact
+
+if TYPE_CHECKING:
+    from gitmemory.history.notes import NoteSource
+
+_COMPARED, _OFFERED = 12, 3
+
+
+@dataclass(frozen=True)
+class PossibleOrigin:
+    """`share` is how much of the belief's first wording it holds, from 0 to 1."""
+
+    id: str
+    path: str
+    text: str
+    date: str
+    share: float
+
+
+def possible_origins(
+    memory: Source, notes: NoteSource | None, birth: Birth, first_seen: Moment, known: set[str]
+) -> list[PossibleOrigin]:
+    """The nearest first. `known` are the beliefs that are part of its life already."""
+    found = memory.ask(lambda lineage: _offered(lineage, _near_entries(lineage, birth)))
+    found += notes.ask_notes(lambda lineage: _offered(lineage, near_notes(lineage, birth))) if notes else []
+    best: dict[str, PossibleOrigin] = {}
+    for each in sorted(found, key=lambda each: -each.share):
+        if each.id not in known and datetime.fromisoformat(each.date) <= datetime.fromisoformat(first_seen.date):
+            best.setdefault(each.id, each)
+    return [*best.values()][:_OFFERED]
+
+
+def _near_entries(lineage: Lineage, birth: Birth) -> dict[Version, float]:
+    belief, step = read(birth.text), lineage.step_of(birth.commit) or lineage.step
+    earlier = {version.text: version for version in reversed(lineage.history()) if version.step < step}
+    shared = {version: belief.words.intersection(version.words.split()) for version in earlier.values()}
+    weighed = weights(belief, Counter(word for words in shared.values() for word in words), len(shared))
+    nearest = nlargest(_COMPARED, shared, key=lambda version: sum(weighed[word] for word in sorted(shared[version])))
+    return {version: share_in(belief, weighed, version.text, heading_of(version.section)) for version in nearest}
+
+
+def _offered(lineage: Lineage, shares: dict[Version, float]) -> list[PossibleOrigin]:
+    return [
+        PossibleOrigin(each.belief, each.file, redact(each.text), lineage.moment(each.step).date, round(share, 2))
+        for each, share in shares.items()
+        if share >= thresholds.POSSIBLE
+    ]
