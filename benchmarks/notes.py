@@ -1,4 +1,4 @@
-"""Years of daily notes: what they add to a commit, and to blame and search.
+"""Years of daily notes: what they add to a commit, and to the next blame. workspaces.py has the first one.
 
 Usage: python benchmarks/notes.py [NOTES]      By default 1,000 notes of 50 lines, each in a commit of its own.
 """
@@ -46,15 +46,8 @@ def main(folder, days):
         with note.open("a") as file:
             file.write(f"- {' '.join(writer.phrase(12))}\n")
 
-    for title, command in (("blame", BLAME), ("search", ["gitmemory", "search", "x"])):
-        (seconds, peak), baseline = measure(busy, command), measure(busy, ["git", "log", "-p"])[0]
-        report(f"first {title} / git log -p", seconds / baseline, None, f"{seconds:.1f} s, {peak:.0f} MB")
     traced = sh(busy, *BLAME).count("← memory/")
-    print(f"  {traced} of {min(ENTRIES, days - 1)} entries were traced to a note")
-    compare("repeat blame / import mistletoe", busy, BLAME, IMPORT_MISTLETOE, 2, 15)
-    for query in [" ".join(writer.phrase(4)) for _ in range(3)]:
-        compare(f"repeat search for {query}", busy, ["gitmemory", "search", query], IMPORT_MISTLETOE, 2)
-
+    print(f"{traced} of {min(ENTRIES, days - 1)} entries were traced to a note")
     sh(bare, *BLAME)
     with_notes, without = [], []
     for _ in range(31):

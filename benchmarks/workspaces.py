@@ -8,6 +8,7 @@ workspaces of 300 and of 3,000 notes, and compares them.
 
 import shutil
 import statistics
+import subprocess
 import sys
 from datetime import date, timedelta
 from pathlib import Path
@@ -30,9 +31,9 @@ def median_of(folder, command, before=lambda: None):
 
 
 def text_bytes(folder, files):
-    """Of all the lines that were ever added to the files."""
-    patch = sh(folder, "git", "log", "-p", "--format=", "--", *files)
-    return sum(len(line.encode()) for line in patch.split("\n") if line.startswith("+") and line[:4] != "+++ ")
+    """Of all the lines that were ever added to the files. It holds none, as a child's peak memory starts at ours."""
+    with subprocess.Popen(["git", "log", "-p", "--format=", "--", *files], cwd=folder, stdout=subprocess.PIPE) as git:
+        return sum(len(line) for line in git.stdout if line.startswith(b"+") and not line.startswith(b"+++ "))
 
 
 def questions(folder, file=""):

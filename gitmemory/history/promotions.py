@@ -11,7 +11,7 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Sequence
 from datetime import datetime
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from heapq import nlargest
 from typing import NamedTuple
 
@@ -28,7 +28,7 @@ from gitmemory.text.words import for_an_index, stem
 
 _SCHEMA = (
     """CREATE VIRTUAL TABLE IF NOT EXISTS terms
-        USING fts5(words, content = '', detail = none, columnsize = 0, tokenize = 'porter unicode61')""",
+        USING fts5(words, content = '', detail = none, columnsize = 0, tokenize = 'porter ascii')""",
     "CREATE TABLE IF NOT EXISTS with_terms (step INTEGER, last INTEGER)",
     """CREATE TABLE IF NOT EXISTS promotions (
         step INTEGER, birth INTEGER, note INTEGER, evidence TEXT, PRIMARY KEY (step, birth)) WITHOUT ROWID""",
@@ -94,6 +94,7 @@ class _Finder:
         return note.change, "" if is_same else f"{shares[note]:.0%} of its wording was in the note"
 
     def shares(self, birth: Birth) -> dict[Text, float]:
+        self._index()
         belief, last = read(birth.text), self._last_text(self.step_of(birth) or self._notes.last_committed)
         holders = {word: self._holders(token) for token in belief.tokens if (word := stem(token)) in belief.words}
         counts = {word: bisect_right(numbers, last) for word, numbers in holders.items()}
@@ -114,26 +115,23 @@ class _Finder:
         return note.step < step and written <= born
 
     def _texts_with(self, token: str) -> Sequence[int]:
-        _ = self._indexed
-        rows = self._database.execute(
-            "SELECT rowid FROM terms WHERE terms MATCH ?", (f'"{token}"',) if token.isalnum() else ('""',)
-        )
+        if "." in token or "," in token:  # the index has its parts, and cannot say if they stood together
+            return ()
+        rows = self._database.execute("SELECT rowid FROM terms WHERE terms MATCH ?", (f'"{token}"',))
         return array("I", (number for (number,) in rows))
 
-    @cached_property
-    def _indexed(self) -> int:
+    def _index(self) -> None:
         """Each committed text, with its heading. Nothing can be taken out, so after a cut it is made anew."""
         notes, database = self._notes, self._database
         step, done = database.execute("SELECT * FROM with_terms").fetchone() or (0, 0)
         if step < notes.last_committed:
             if not step:
                 database.execute("INSERT INTO terms (terms) VALUES ('delete-all')")
-            texts = notes.changes.texts(done, done := self._last_text(notes.last_committed))
+            texts = notes.changes.texts(done, last := self._last_text(notes.last_committed))
             rows = ((text.number, for_an_index(f"{text.text} {heading_of(text.section)}")) for text in texts)
             database.executemany("INSERT INTO terms (rowid, words) VALUES (?, ?)", rows)
             database.execute("DELETE FROM with_terms")
-            database.execute("INSERT INTO with_terms VALUES (?, ?)", (notes.last_committed, done))
-        return int(done)
+            database.execute("INSERT INTO with_terms VALUES (?, ?)", (notes.last_committed, last))
 
 
 def heading_of(section: str) -> str:

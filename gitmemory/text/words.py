@@ -46,7 +46,9 @@ def tokens(text: str) -> list[str]:
 
 def for_an_index(text: str) -> str:
     """SQLite's tokenizer would take a whole Chinese sentence for one word, and would not fold all that we do."""
-    return text if text.isascii() or not _OTHER_LETTER.search(text) else " ".join(tokens(text))
+    if text.isascii():
+        return text
+    return " ".join(tokens(text)) if _OTHER_LETTER.search(text) else text.encode("ascii", "replace").decode()
 
 
 def is_unspaced(character: str) -> bool:

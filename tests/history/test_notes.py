@@ -161,6 +161,22 @@ class TestPromotion:
         assert belief.id == alone.id and belief.since == alone.since and f"← {NOTE}" in noted.cli("blame").stdout
         assert noted.memory.at("HEAD", file="MEMORY.md").entries == [belief]
 
+    @pytest.mark.parametrize(
+        ("note", "belief"),
+        [
+            ("आज पता चला कि कागज़ का गोदाम अब ल्यों शहर में है", "कागज़ का गोदाम अब ल्यों शहर में"),
+            ("今天得知纸张供应商把仓库搬到了里昂,送货需要四天", "纸张供应商把仓库搬到了里昂"),
+            (
+                "Anruf—Größere Päckchen liefert Müller künftig v2.1 über Köln",
+                "Müller liefert größere Päckchen über Köln, v2.1",
+            ),
+        ],
+    )
+    def test_in_other_scripts(self, noted, note, belief):
+        noted.save({LATER: bullets(note)}, day="2026-03-02")
+        noted.save(bullets(belief), day="2026-03-05")
+        assert noted.memory.blame()[0].first_seen.path == LATER
+
     def test_show_log_and_the_report_tell_the_move(self, noted):
         noted.save(bullets(PROMOTED), day="2026-03-05")
         life = noted.memory.show(noted.memory.blame()[0].id)
