@@ -30,6 +30,7 @@ from gitmemory.text.secrets.quick import printable
 
 _NOT_BLOCKING, _TELL_THE_MODEL = 1, 2
 _MOST_TOLD = 10  # findings
+_MARGIN = 0.95
 _REMINDED = b"reminded"
 
 
@@ -64,11 +65,17 @@ class _Session:
             write_whole(self._checked(store), (store.head.commit or "").encode())
         if not store.context.is_in_run or self.event.get("source") != "startup":  # a run has just given it the brief
             most = min(self.client.session_chars, making_do(store)[0].policy.brief_chars)
-            told = brief(store, most, news=_armed(store)).text.rstrip()
+            told = self._brief(store, most, _armed(store))
             if self.client is not CLAUDE:
                 return self._add_context(told)
             say(told)
         return FINE
+
+    def _brief(self, store: Store, most: int, news: list[str]) -> str:
+        told = brief(store, most, news=news).text.rstrip()
+        if self.client.counts_bytes and (size := len(told.encode(errors="replace"))) > self.client.session_chars:
+            return self._brief(store, int(min(most, len(told)) * self.client.session_chars / size * _MARGIN), news)
+        return told
 
     def after_edit(self) -> int:
         files = [(self.folder / each).resolve() for each in self.client.edited(table(self.event, "tool_input")) if each]

@@ -53,6 +53,7 @@ class Client:
     events: ClassVar[HookEvents] = HookEvents()
     edit_tools: ClassVar[str]  # a pattern
     session_chars: ClassVar[int] = 10_000  # that it takes from a hook
+    counts_bytes: ClassVar[bool] = False  # towards that limit
 
     @property
     def how_to_install(self) -> str:

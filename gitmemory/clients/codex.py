@@ -32,6 +32,7 @@ class Codex(Client):
     hook_file, server_file, servers_key = ".codex/hooks.json", ".codex/config.toml", "mcp_servers"
     advice = "In a session of your own, Codex uses the hooks once you trust the folder and approve them in /hooks."
     edit_tools = "apply_patch"
+    counts_bytes = True
 
     def json_flags(self, arguments: Sequence[str]) -> list[str]:
         is_plain = has_option(arguments, "exec", "e") and not has_option(arguments, "--json", "--experimental-json")

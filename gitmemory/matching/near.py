@@ -54,5 +54,5 @@ class Neighbours:
                 shared[other] += weight
         shared.pop(at, None)
         length, own = self._length, self._length(at)
-        ranks = [(-weight / own / length(other), abs(other - at), other) for other, weight in shared.items()]
-        return [other for _, _, other in sorted([rank for rank in ranks if -rank[0] >= least])]
+        near = (other for other, weight in shared.items() if weight / own / length(other) >= least)
+        return sorted(near, key=lambda other: (-shared[other] / own / length(other), abs(other - at), other))

@@ -23,5 +23,6 @@ def last_words(record: RunRecord) -> str:
         for text in (record.output, record.errors)
     ]
     named = [line for lines in streams for line in lines if _ERROR.search(line) and not _WARNING.match(line)]
-    ends = (" ".join(lines[-_LAST_LINES:]) for lines in streams if lines)
-    return shorten(named[-1], 2 * _LONGEST) if named else " … ".join(shorten(each, _LONGEST) for each in ends)
+    telling = ([line for line in lines if not _WARNING.match(line)] or lines for lines in streams if lines)
+    ends = (" ".join(shorten(line, _LONGEST) for line in lines[-_LAST_LINES:]) for lines in telling)
+    return shorten(named[-1], 2 * _LONGEST) if named else " … ".join(ends)

@@ -252,8 +252,8 @@ def test_a_summarizer_is_asked_once(lab):
     config = f"{lab.read('.gitmemory.toml')}\n[caps.memory]\nlines = 25\n[summarizer]\ncommand = {json.dumps(CLIENTS[lab.client].command)}\n"
     log = "".join(f"- 2026-01-{28 - min(at, 12):02} Tidied the shelf of {chr(97 + at) * 4}\n" for at in range(22))
     lab.save({".gitmemory.toml": config, "MEMORY.md": f"# Memory\n\n## Log\n{log}"}, DISCLOSED)
-    lab.model.steps = [Say("Tidied many shelves")]
-    assert lab.cli("compact").returncode == 0 and "Tidied many shelves" in lab.read()
+    lab.model.steps = [Say("Tidied the shelf")]
+    assert lab.cli("compact").returncode == 0 and re.search(r"Tidied the shelf(?! of)", lab.read())
     assert len(lab.model.requests) == 1 and "# Brief" not in lab.model.heard()
 
 

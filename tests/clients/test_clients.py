@@ -44,6 +44,18 @@ def record(repo):
     return RunRecord.parse(max(repo.path.glob("runs/2*.md")).read_bytes())
 
 
+def test_the_error_that_codex_ends_with_is_not_pushed_out_by_its_warning(repo, replay):
+    repo.memory.run([*replay("codex-error"), "exec"])
+    assert "credit balance is too low" in repo.cli("status").stdout
+
+
+def test_a_brief_for_codex_fits_its_limit_in_bytes(repo):
+    repo.save("## Facts\n" + bullets(*(f"2026-03-02 {chr(0x4E00 + at) * 35}" for at in range(180))))
+    event = json.dumps({"hook_event_name": "SessionStart", "cwd": str(repo.path), "session_id": "one"})
+    told = json.loads(repo.cli("hook", "codex", stdin=event).stdout)["hookSpecificOutput"]["additionalContext"]
+    assert 7_000 < len(told.encode()) <= 10_000
+
+
 @pytest.mark.parametrize("name", CLIENTS)
 def test_a_good_run_gives_its_answer_and_what_it_used(repo, replay, name):
     replay(f"{name}-good", "gitmemory add Learned > /dev/null && git commit -qam Work")
