@@ -78,7 +78,7 @@ def client(plain):
 
 
 def test_what_the_real_client_did_is_replayed(client):
-    told, steps = [], json.loads((ROOT / "tests/clients/recorded/claude-plugin.json").read_text())["hooks"]
+    told, steps = [], json.loads((ROOT / "tests/automemory/recorded.json").read_text())["hooks"]
     for step in steps:
         if "restore" in "".join(told[-1:]):
             client.obey(told[-1])

@@ -332,7 +332,7 @@ def test_the_plugin_through_a_write_a_consolidation_and_the_restore(lab):
                 name: value for name, value in hook["event"].items() if name not in ("transcript_path", "tool_response")
             }
         kept = {"version": lab.run("claude", "--version").stdout.strip(), "hooks": hooks}
-        (RECORDED / "claude-plugin.json").write_text(json.dumps(kept, indent=1) + "\n")
+        (ROOT / "tests/automemory/recorded.json").write_text(json.dumps(kept, indent=1) + "\n")
 
     assert lab.run("claude", "plugin", "uninstall", "gitmemory@gitmemory").returncode == 0
     session(lab, "../shop", Say("Hello."))
