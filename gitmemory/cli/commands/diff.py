@@ -33,6 +33,9 @@ def diff(span: str | None, since: str | None, notes: bool, is_whole: bool, file:
         ]
         lines += ["", f"Also changed: {', '.join(map(as_code, found.instructions))}."] * bool(found.instructions)
         lines += ["", f"Not listed: {found.unlisted}."] * bool(found.unlisted)
+    elif found.start and found.start == found.end and not span:
+        lines = [f"No belief changed: nothing was committed {f'since {since}' if since else 'in the last week'}."]
+        lines += ["`--since 90d` looks further back."] * (not since)
     else:
         lines = [_span_of(found, span, since), *(listed(groups, is_whole) or [f"No belief changed{outside}."])]
         lines += [f"Also changed: {named(found.instructions)}."] * bool(found.instructions)
