@@ -83,6 +83,7 @@ Kind = TypeVar("Kind", bound=Run)
 class Start(NamedTuple):
     """What the agent is given."""
 
+    command: Sequence[str]
     prompt: str
     variables: dict[str, str]
     alive: int  # the descriptor of the lock that shows that the run lives
@@ -91,10 +92,9 @@ class Start(NamedTuple):
 def run(store: Store, request: Request) -> Run:
     runner = Runner(store, request, Run)
     with suppress(Skipped), runner.running() as start:
-        state, root = runner.workspace.state, store.repository.folder
-        command, signals = runner.launch().command, runner.hold_signals()
-        ending = supervise(state, command, root, start.prompt, start.variables, runner.timeout, start.alive, signals)
-        runner.close(ending)
+        command, prompt, variables, alive = start
+        state, root, signals = runner.workspace.state, store.repository.folder, runner.hold_signals()
+        runner.close(supervise(state, command, root, prompt, variables, runner.timeout, alive, signals))
     return runner.result
 
 
@@ -203,7 +203,7 @@ class Runner(Generic[Kind]):
     def _perform(self) -> Generator[Start, None, str]:
         """Returns why the agent was not started, or "". A schedule always takes the lease, so a fleet runs it once."""
         workspace, remote = self.workspace, self.remote()
-        self.launch()
+        self._launch()
         sync, is_leased = (
             remote and Sync(workspace, remote),
             self._config.run.overlap == "lock" or self.request.schedule,
@@ -254,7 +254,7 @@ class Runner(Generic[Kind]):
                     )
             raise
 
-    def launch(self) -> Launch:
+    def _launch(self) -> Launch:
         config, request = self._config, self.request
         if request.deliver and request.deliver not in config.deliveries:
             hint = did_you_mean(request.deliver, config.deliveries)
@@ -272,7 +272,7 @@ class Runner(Generic[Kind]):
         workspace, request, opened = self.workspace, self.request, self.open
         load_meanwhile()
         drop_doubles(workspace)
-        launch, checks = self.launch(), run_checks(workspace.reopen())
+        launch, checks = self._launch(), run_checks(workspace.reopen())
         baseline = take_baseline(workspace)
         require_startable(workspace, baseline)
         opened.read, opened.conversation, opened.client = baseline.base, request.conversation, launch.client_name
@@ -296,7 +296,7 @@ class Runner(Generic[Kind]):
             variables = opened.context._replace(delivery=request.deliver).environment
             variables |= launch.variables() | trace_variables(workspace)
             self._agent_started = time.time()
-            yield Start(prompt, variables, alive)
+            yield Start(launch.command, prompt, variables, alive)
 
     def _prompt(self, launch: Launch, checks: Sequence[CheckResult]) -> str:
         store, request = self.workspace.reopen(), self.request

@@ -147,9 +147,8 @@ class Layout:
 
     def traced(self, former: Iterable[str]) -> dict[str, Role]:
         """The files that share a lineage: the homes, and the memory's `former` files."""
-        gone = {path: DATA if path.endswith(DATA_ENDINGS) else MEMORY for path in sorted(former)}
-        homes = {home.path: home.role for home in self.homes}
-        return homes | gone | homes
+        roles = {home.path: home.role for home in self.homes}
+        return roles | {path: self.reader_of(path) for path in sorted(former) if path not in roles}
 
 
 def is_borrowed(layout: Layout, config: Config) -> bool:

@@ -272,7 +272,7 @@ def with_plugin(lab, project):
     """Returns the project's auto memory, as the client names it to its model."""
     checked = [lab.run("claude", "plugin", "validate", "--strict", str(each)) for each in (ROOT, ROOT / "plugin")]
     assert all(each.returncode == 0 for each in checked), checked
-    assert lab.run("claude", "plugin", "marketplace", "add", str(ROOT)).returncode == 0
+    assert lab.run("claude", "plugin", "marketplace", "add", "./", cwd=ROOT).returncode == 0
     assert lab.run("claude", "plugin", "install", "gitmemory@gitmemory").returncode == 0
     (lab.path / project).mkdir(parents=True, exist_ok=True)
     session(lab, project, Say("Hello."))
