@@ -31,7 +31,8 @@ def test_generated_pages_are_current(path):
 
 def test_links_lead_somewhere():
     for page in DOCS:
-        for target, anchor in re.findall(r"\]\((?!https://)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
+        prose = re.sub(r"(?ms)^```.*?^```", "", page.read_text(encoding="utf-8"))
+        for target, anchor in re.findall(r"\]\((?!https://)([^)#]*)#?([^)]*)\)", prose):
             place = page.parent / (target or page.name)
             assert place.exists() and (
                 not anchor or re.search(f"(?im)^#+ {anchor.replace('-', '[ ,-]+')}$", place.read_text())

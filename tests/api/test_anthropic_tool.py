@@ -69,7 +69,7 @@ def test_two_clones_keep_each_others_topics(repo, origin, tmp_path):
     with repo.memory.session(), other.memory.session():
         for each, name in ((repo, "seals"), (other, "whales")):
             each.memory.anthropic_tool().call(
-                {"command": "create", "path": f"/memories/{name}.md", "file_text": "Swim\n"}
+                {"command": "create", "path": f"/memories/{name}.md", "file_text": f"The {name} swim\n"}
             )
     assert {hit.path for hit in repo.memory.search("swim")} == {"seals.md", "whales.md"}
     assert not (repo.path / "quarantine").exists()

@@ -166,6 +166,7 @@ def test_a_commit_of_other_files_imports_no_checker(repo):
         "cli",
         "cli.exits",
         "base",
+        "base.context",
         "base.errors",
         "base.names",
         "base.root",

@@ -14,8 +14,9 @@ from support import AWS_KEY, Repo, needs, run, told, wait_until
 from gitmemory import Memory, Refused, Skipped, UsageError
 from gitmemory.runlog.records import RunRecord
 
-PROGRAM = """import pathlib, time
+PROGRAM = """import pathlib, signal, time
 from gitmemory import Memory
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background job starts with it ignored
 memory = Memory()
 with memory.session():
     memory.add("Saw a walrus")
