@@ -191,7 +191,8 @@ class Runner(Generic[Kind]):
     def close(self, ending: Ending, told: Result | None = None) -> None:
         """Save the agent's work. `told` is what it says of itself, where its output does not hold that."""
         workspace, result = self.workspace, self.result
-        for note in wind_up(agents_process(workspace.state), self.open.run, self._agent_started):
+        was_stopped = ending.outcome in (Outcome.TIMEOUT, Outcome.INTERRUPTED)
+        for note in wind_up(agents_process(workspace.state), self.open.run, self._agent_started, was_stopped):
             workspace.tell(EventKind.TROUBLE, note)
         reply = reply_in(workspace, told)
         result.commit, record = closing.close(workspace, self.open, self._baseline, ending, reply)
