@@ -94,13 +94,18 @@ def is_in_usual_place(folder: Path) -> bool:
     return folder.parent.parent.resolve() == (clients_home() / "projects").resolve()
 
 
+def named_git_dir(folder: Path) -> Path:
+    """What the folder's .git file says. Raises OSError if it has no such file."""
+    return Path(os.fsdecode((folder / ".git").read_bytes()).removeprefix("gitdir:").strip())
+
+
 def _top_above(folder: Path) -> Path | None:
     return next((each for each in (folder, *folder.parents) if (each / ".git").exists()), None)
 
 
 def _main_work_tree(top: Path) -> Path:
     with suppress(OSError):
-        git_dir = top / os.fsdecode((top / ".git").read_bytes()).removeprefix("gitdir:").strip()
+        git_dir = top / named_git_dir(top)
         common = (git_dir / os.fsdecode((git_dir / "commondir").read_bytes()).strip()).resolve()
         return common.parent if common.name == ".git" else common
     return top

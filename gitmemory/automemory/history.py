@@ -10,7 +10,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from gitmemory.automemory.folder import HISTORIES, AutoMemory, is_in_usual_place
+from gitmemory.automemory.folder import HISTORIES, AutoMemory, is_in_usual_place, named_git_dir
 from gitmemory.base.errors import RepositoryError
 from gitmemory.base.names import CONFIG_PATH, SESSION_TRAILER
 from gitmemory.git.commits import Commit, commits, trailers, with_trailers
@@ -141,7 +141,7 @@ def _begin(memory: AutoMemory) -> None:
 def _pointed_at(memory: AutoMemory) -> Path | None:
     """The history that the folder's .git file names, if that is one of the plugin's."""
     with suppress(OSError):
-        place = Path(os.fsdecode((memory.folder / ".git").read_bytes()).removeprefix("gitdir:").strip())
+        place = named_git_dir(memory.folder)
         return place if place.parent.name == HISTORIES else None
     return None
 

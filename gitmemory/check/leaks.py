@@ -7,7 +7,6 @@ import os
 import shlex
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import cache, partial
 from itertools import islice
 
 from gitmemory.base.config import Config
@@ -60,16 +59,14 @@ class Leaks:
     def in_commit(self, commit: Commit) -> list[Finding]:
         store = self._store
         after, parents = store.at(commit.id), [store.at(parent) for parent in commit.parents]
-        found, layout = (
-            _findings(MESSAGE, self.in_message(commit.message), _REVOKE),
-            cache(partial(store.layout_of, after)),
-        )
+        found = _findings(MESSAGE, self.in_message(commit.message), _REVOKE)
         for path in changed_files(after, parents):
             if store.objects.size(after.entry(path)[1]) > LARGEST_FILE:
                 told = f"this file is over {LARGEST_FILE:,} bytes, so it was not scanned for secrets"
                 found.append(Finding(secret.name, "warning", path, 1, 1, told, "keep large files out of git."))
             elif self._may_gain_one(path, data := after.read(path) or b"", parents):
-                found += _findings(path, self.in_file(path, data, parents, layout().role_of(path) is not None), _REVOKE)
+                is_prose = store.layout_of(after).role_of(path) is not None
+                found += _findings(path, self.in_file(path, data, parents, is_prose), _REVOKE)
         return [replace(finding, commit=commit.id) for finding in found]
 
     def _may_gain_one(self, path: str, data: bytes, parents: Sequence[Committed]) -> bool:

@@ -44,14 +44,14 @@ def _handle(event: dict[str, Any]) -> None:
         memory = holding(edited, memory)
     if not memory or memory.is_adopted or project.resolve().is_relative_to(memory.folder):
         return
-    state, changed = memory.state(), memory.changed(memory.stamps())
     if name == "SessionStart":
-        if changed or state.get("head") != state.get("told"):
+        state = memory.state()
+        if memory.changed(memory.stamps()) or state.get("head") != state.get("told"):
             _start(memory)
     elif name == "PostToolUse":
         if edited.suffix.lower() == ".md" and (place := edited.resolve()).is_relative_to(memory.folder):
             _after_edit(memory, session, place)
-    elif changed:
+    elif memory.changed(memory.stamps()):
         from gitmemory.automemory.history import keep, opened
 
         with opened(memory) as repository:

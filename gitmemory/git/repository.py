@@ -230,18 +230,12 @@ class Repository:
         """Those that are tracked now or, given commits, whose config any of those changed."""
         if not selection:
             return roots_among(paths_with(self.listing(), CONFIG_PATH))
-        options = (
-            "--format=",
-            "--name-only",
-            "-z",
-            "--no-renames",
-            "--no-follow",
-            "--no-show-signature",
-            "--root",
-            "-m",
-        )
-        found = self.git("log", *options, *selection, "--", f":(glob)**/{CONFIG_PATH}", env=WITH_PATTERNS)
-        return roots_among(found.split("\0"))
+        return roots_among(self.paths_changed(selection, [f":(glob)**/{CONFIG_PATH}"]))
+
+    def paths_changed(self, selection: Sequence[str], patterns: Sequence[str]) -> list[str]:
+        """The paths that fit these pathspecs, and that any of the selected commits changed."""
+        options = ("--format=", "--name-only", "-z", "--no-renames", "--no-follow", "--no-show-signature")
+        return self.git("log", *options, "--root", "-m", *selection, "--", *patterns, env=WITH_PATTERNS).split("\0")
 
     def roots_at(self, commit: str) -> list[Root]:
         return roots_among(paths_with("\0" + self.git("ls-tree", "-r", "-z", "--name-only", commit), CONFIG_PATH))

@@ -6,9 +6,7 @@ from collections.abc import Sequence
 
 from gitmemory.base.cache import CachedValue
 from gitmemory.base.globs import fits
-from gitmemory.git.repository import WITH_PATTERNS, Repository
-
-_LISTING = ("--format=", "--name-only", "-z", "--no-renames", "--no-follow", "--no-show-signature", "--root", "-m")
+from gitmemory.git.repository import Repository
 
 
 def files_ever(repository: Repository, tip: str | None, globs: Sequence[str]) -> set[str]:
@@ -20,8 +18,7 @@ def files_ever(repository: Repository, tip: str | None, globs: Sequence[str]) ->
     known, found = cache.load() or ("", set())
     if known != tip:
         span = [tip, f"^{known}"] if known and repository.find(known) else [tip]
-        paths = [f":(glob,icase){glob}" for glob in globs]
-        listed = repository.git("log", *_LISTING, "--full-history", *span, "--", *paths, env=WITH_PATTERNS).split("\0")
+        listed = repository.paths_changed(["--full-history", *span], [f":(glob,icase){glob}" for glob in globs])
         storable = (path for path in listed if path.encode(errors="replace").decode() == path)
         found |= {path for path in storable if any(fits(path, glob) for glob in globs)}
         cache.save((tip, found))

@@ -124,20 +124,13 @@ class NoteLineage(Lineage):
         )
 
     def history(self, file: str | None = None) -> list[Version]:
-        return self._made_by("? IN (path, '')", file or "")
+        return self._versions("? IN (path, '')", file or "")
 
     def ever_holding(self, is_wanted: Callable[[str], bool], file: str | None) -> list[Version]:
         texts = [each.text for each in self.changes.texts(0, self.changes.last_text(self.step)) if is_wanted(each.text)]
         changes = (change for text in texts for change in self._of_text(text) if file in (None, change.edit.path))
         beliefs = {version.belief for version in self.numbered(change.number for change in changes)}
         return sorted(each for belief in beliefs for each in self.versions_of(belief) if file in (None, each.file))
-
-    def dated_from(self, day: str) -> list[Version]:
-        return self._made_by("step IN (SELECT step FROM steps WHERE date >= ?)", day)
-
-    def made_in(self, commits: Sequence[str]) -> list[Version]:
-        wanted = "SELECT step FROM steps WHERE hash IN (SELECT value FROM json_each(?))"
-        return self._made_by(f"step IN ({wanted})", json.dumps(commits))
 
     def latest(self, count: int) -> tuple[list[Version], bool]:
         """Those of the last changes, and whether there are earlier ones."""
@@ -216,9 +209,8 @@ class NoteLineage(Lineage):
         seed = seed_of(change.place, earlier)
         place = (path, path, "".join(f"{title}\n" for title in section), text, copy)
         origin, identity = (step, step, False, "", ""), ("", 0, False)
-        return Version(
-            number, step, alias_of(seed), "added", *place, None, *origin, *identity, number, seed, alias_of(seed), ""
-        )
+        alias = alias_of(seed)
+        return Version(number, step, alias, "added", *place, None, *origin, *identity, number, seed, alias, "")
 
     def _next(self, version: Version) -> list[Version]:
         """The versions that follow it at once."""
@@ -282,7 +274,8 @@ class NoteLineage(Lineage):
 
     # Finding a version
 
-    def _made_by(self, condition: str, *values: object) -> list[Version]:
+    def _versions(self, condition: str, *values: object) -> list[Version]:
+        """Here the condition is on the edits, which have a step and a path."""
         edits: list[Edit] = self.changes.edits(f"step <= ? AND {condition}", self.step, *values)
         return self.numbered(number for edit in edits for number in edit.changes)
 
