@@ -18,9 +18,9 @@ from gitmemory.base.errors import FileError
 from gitmemory.formats import ROLES
 from gitmemory.formats.ledger.reading import read_book
 from gitmemory.formats.ledger.totals import written_like
-from gitmemory.formats.merge import merge
 from gitmemory.markdown.document import Document, texts_by_section
 from gitmemory.markdown.front_matter import read_page, write_page
+from gitmemory.merging.merge import merge
 from gitmemory.rules import judge
 from gitmemory.rules.change import Change, FileChange, Occasion, Strictness
 from gitmemory.rules.support import Opened

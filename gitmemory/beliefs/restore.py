@@ -13,7 +13,6 @@ from gitmemory.check.edit_guard import Edit
 from gitmemory.check.writer import Written, write
 from gitmemory.formats.memory import MEMORY
 from gitmemory.formats.role import Order, Role, beyond
-from gitmemory.formats.salvage import with_entries
 from gitmemory.history.database import Version
 from gitmemory.history.lineage import Lineage
 from gitmemory.markdown.blocks import BULLET
@@ -23,6 +22,7 @@ from gitmemory.markdown.kinds import topic_of
 from gitmemory.markdown.limits import MAX_LINES
 from gitmemory.markdown.order import runs_oldest_first
 from gitmemory.markdown.splice import Splice, appending, end_of_section, inserting_item, runs_of, spliced
+from gitmemory.merging.salvage import with_entries
 from gitmemory.store.index import linked_files
 from gitmemory.store.store import Store
 from gitmemory.text import dates

@@ -17,7 +17,6 @@ from gitmemory.formats.data import DATA
 from gitmemory.formats.memory import MEMORY
 from gitmemory.formats.notes import NOTES
 from gitmemory.formats.role import Role, beyond
-from gitmemory.formats.salvage import with_entries
 from gitmemory.formats.todo import TODO
 from gitmemory.git.trees import SUBMODULE, Trees
 from gitmemory.history.database import Version
@@ -28,6 +27,7 @@ from gitmemory.markdown.document import Document
 from gitmemory.markdown.entry import Entry
 from gitmemory.markdown.limits import decode
 from gitmemory.markdown.splice import removing, spliced
+from gitmemory.merging.salvage import with_entries
 from gitmemory.store.store import Store
 from gitmemory.text.secrets.quick import redact
 

@@ -136,8 +136,8 @@ def pre_receive(repository: Repository) -> int:
 
 
 def merge_driver(repository: Repository, base: str, ours: str, theirs: str, path: str) -> int:
-    from gitmemory.formats.merge import merge
     from gitmemory.git.refs import is_rebasing
+    from gitmemory.merging.merge import merge
     from gitmemory.runner.carried_entries import without_carried
 
     store = Store(repository)

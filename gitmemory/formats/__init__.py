@@ -1,4 +1,4 @@
-"""What each kind of memory file holds, how it is read, and how two versions of it are merged. Pure."""
+"""What each kind of memory file holds, and how it is read. Pure."""
 
 from gitmemory.formats.charter import CHARTER
 from gitmemory.formats.directives import DIRECTIVES

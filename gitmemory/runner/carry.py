@@ -8,13 +8,13 @@ from collections.abc import Iterator
 from gitmemory.base.errors import FileError
 from gitmemory.base.names import DOUBLES_TRAILER
 from gitmemory.formats.ledger.role import LEDGER
-from gitmemory.formats.merge import merge
 from gitmemory.formats.role import Role, beyond
-from gitmemory.formats.salvage import lost_entries, with_entries
 from gitmemory.git.disk import write_lock, write_whole
 from gitmemory.git.trees import ABSENT, Blob
 from gitmemory.markdown.document import Document
 from gitmemory.markdown.limits import decode
+from gitmemory.merging.merge import merge
+from gitmemory.merging.salvage import lost_entries, with_entries
 from gitmemory.runlog.state import EventKind
 from gitmemory.runner.carried_entries import carried_counts, digest, doubles_in, without
 from gitmemory.runner.reconcile.baseline import Baseline

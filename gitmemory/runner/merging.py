@@ -8,12 +8,12 @@ from itertools import chain, count
 
 from gitmemory.base.names import CHARTER_TRAILER, OVERLAP_VARIABLE, TOPICS_PATH
 from gitmemory.formats.charter import CHARTER
-from gitmemory.formats.merge import merge
 from gitmemory.git.commits import Commit
 from gitmemory.git.disk import shortened
 from gitmemory.git.remote import Remote, RemoteTrouble
 from gitmemory.git.trees import Files
 from gitmemory.markdown.limits import decode_old
+from gitmemory.merging.merge import merge
 from gitmemory.runlog.state import EventKind
 from gitmemory.runner.workspace import Workspace, commits_between
 from gitmemory.store.topics import as_list, listed_names

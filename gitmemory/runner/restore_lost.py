@@ -10,12 +10,12 @@ from typing import NamedTuple
 from gitmemory.base.errors import FileError
 from gitmemory.base.names import is_evidence
 from gitmemory.formats.memory import MEMORY
-from gitmemory.formats.merge import merge
 from gitmemory.formats.role import NO_ROLE, AppendOnly, Record, Role, beyond
-from gitmemory.formats.salvage import lost_entries, with_entries
 from gitmemory.git.disk import write_whole
 from gitmemory.markdown.document import Document
 from gitmemory.markdown.limits import decode, decode_old
+from gitmemory.merging.merge import merge
+from gitmemory.merging.salvage import lost_entries, with_entries
 from gitmemory.runlog.write_log import LoggedWrite, logged_writes
 from gitmemory.runner.reconcile.baseline import Baseline
 from gitmemory.runner.workspace import Workspace

@@ -14,10 +14,10 @@ from gitmemory.check.leaks import published_by_owner
 from gitmemory.check.verdicts import is_breach, verdicts_on
 from gitmemory.formats.directives import DIRECTIVES
 from gitmemory.formats.role import AppendOnly
-from gitmemory.formats.salvage import lost_entries, with_entries
 from gitmemory.git.commits import Commit
 from gitmemory.git.refs import refs_under
 from gitmemory.markdown.limits import decode_old
+from gitmemory.merging.salvage import lost_entries, with_entries
 from gitmemory.runner.merging import joined
 from gitmemory.runner.project_hooks import has_project_hooks, verified_trees
 from gitmemory.runner.reconcile.baseline import Baseline

@@ -10,11 +10,11 @@ from functools import cached_property
 
 from gitmemory.base.errors import FileError
 from gitmemory.base.names import RUN_TRAILER
-from gitmemory.formats.salvage import as_it_grew, without_edit
 from gitmemory.git.commits import Commit, commits, trailers
 from gitmemory.git.trees import Blob, BlobEdit
 from gitmemory.markdown.document import Document
 from gitmemory.markdown.limits import decode
+from gitmemory.merging.salvage import as_it_grew, without_edit
 from gitmemory.runner.reconcile.baseline import Baseline
 from gitmemory.runner.workspace import Workspace
 from gitmemory.steering.limits import guarded_changes

@@ -6,7 +6,7 @@ import pytest
 from support import LEDGER_HEAD, bullets, days_ago, phrases, run
 
 from gitmemory.formats import ROLES
-from gitmemory.formats.merge import merge
+from gitmemory.merging.merge import merge
 
 A, B, C = "2026-01-03 Covers are matte", "2026-01-02 The owner is in Porto", "2026-01-01 Sales: 5 (source: API)"
 

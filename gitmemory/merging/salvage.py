@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Collection, Sequence
 
-from gitmemory.formats.merge import merge
 from gitmemory.formats.role import AppendOnly, Record, Role, beyond
 from gitmemory.markdown.document import Document
 from gitmemory.markdown.splice import replacing, spliced
+from gitmemory.merging.merge import merge
 
 _EDITED = 85  # of 100, by letters; an entry so like a missing one is that one with a figure or a word changed
 

@@ -6,7 +6,7 @@ import pytest
 from support import LEDGER_HEAD, bullets
 
 from gitmemory.formats import ROLES
-from gitmemory.formats.merge import merge
+from gitmemory.merging.merge import merge
 
 A, B, C, D = (
     f"- 2026-01-01 {text}\n" for text in ("Covers are matte", "The owner is in Porto", "Ink is dear", "Post goes daily")
