@@ -124,6 +124,7 @@ class Tracer:
             arrivals += [_Arrival(key, _side(key, name, gap)) for key, gap in come if key not in entries]
         if others:
             departures = self._unexplained(departures, live)
+            self._merge_twins(parents, live, departures)
         for arrival, version in self._trace_with_retractions(departures, arrivals, live):
             edited[version.file][arrival.key] = version
             added.append(version)
@@ -170,11 +171,28 @@ class Tracer:
         return [
             departure
             for belief, departure in newest.items()
-            if belief not in alive
-            and not any(
-                v.is_end for v in self._cache.versions("belief = ? AND number > ?", belief, departure.version.number)
-            )
+            if belief not in alive and not self._has_ended_after(departure.version)
         ]
+
+    def _merge_twins(
+        self,
+        parents: Sequence[LiveEntries],
+        live: Mapping[str, Mapping[Key, Version]],
+        departures: Sequence[_Departure],
+    ) -> None:
+        """Where two branches wrote the same entry, record that one's belief was merged into the other's."""
+        settled = {version.belief for file in live.values() for version in file.values()}
+        settled.update(departure.version.belief for departure in departures)
+        for parent in parents:
+            for name, entries in parent.live.items():
+                for twin in sorted(version for version in entries.values() if version.belief not in settled):
+                    kept = live.get(name, {}).get(twin.key)
+                    if kept and not self._has_ended_after(twin):
+                        self._record(twin, twin, event="merged", evidence="", related=kept.belief)
+
+    def _has_ended_after(self, version: Version) -> bool:
+        later = self._cache.versions("belief = ? AND number > ?", version.belief, version.number)
+        return any(other.is_end for other in later)
 
     def _trace_with_retractions(
         self,

@@ -163,6 +163,25 @@ class TestMerges:
         )
 
 
+@pytest.mark.parametrize("branches", [("main", "side"), ("side", "main")])
+def test_an_entry_that_two_branches_added_is_one_belief_after_their_merge(plain, branches):
+    plain.save(OTHERS)
+    plain.git("branch", "side")
+    commits = []
+    for branch in branches:
+        plain.git("checkout", "-q", branch)
+        commits.append(plain.save({"MEMORY.md": OTHERS + "- Parcels go out at noon\n", f"{branch}.txt": "work"}))
+    plain.git("checkout", "-q", "main")
+    plain.git("merge", "-q", "--no-edit", "side")
+    plain.save({"other.txt": "later"})
+
+    belief = plain.belief("Parcels")
+    assert belief.first_seen.commit == commits[0]
+    assert [(hit.id, hit.live) for hit in plain.memory.search("parcels")] == [(belief.id, True)]
+    (twin,) = {event.id for event in plain.memory.log() if "Parcels" in event.text} - {belief.id}
+    assert plain.memory.show(twin).merged_into == belief.id
+
+
 def test_uncommitted_entries_are_blamed_on_no_commit(plain):
     first = plain.save(OTHERS)
     plain.write("MEMORY.md", "- Brand new\n" + OTHERS)

@@ -65,7 +65,7 @@ def search(store: Store, query: str, limit: int, semantic: bool, runs: int | Non
         def resolved(passage: Passage) -> Passage | None:
             """A note's words may have stood in several notes."""
             if passage.owner:
-                return passage if is_wanted(passage.path) else None
+                return passage if is_wanted(passage.path) and not _is_twin(lineage, passage) else None
             version = noted.last_with(passage.text, path) if noted and not runs else None
             return (
                 passage._replace(owner=version.belief, version=version.number, path=version.file) if version else None
@@ -103,6 +103,17 @@ def search(store: Store, query: str, limit: int, semantic: bool, runs: int | Non
     if notes:
         return notes.ask_notes(lambda noted: source.ask(lambda lineage: ask(lineage, noted)))
     return source.ask(lambda lineage: ask(lineage, None))
+
+
+def _is_twin(lineage: Lineage, passage: Passage) -> bool:
+    """Return whether its belief was merged into one with the same words, which is then listed for both."""
+    if not passage.version or lineage.living(passage.owner):
+        return False
+    last = lineage.versions_of(passage.owner)[-1]
+    if last.event != "merged":
+        return False
+    text = lineage.version(passage.version).text
+    return any(version.text == text for version in lineage.versions_of(last.related))
 
 
 def _skill_rows(store: Store) -> Iterator[Row]:
