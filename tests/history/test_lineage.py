@@ -168,9 +168,9 @@ def test_an_entry_that_two_branches_added_is_one_belief_after_their_merge(plain,
     plain.save(OTHERS)
     plain.git("branch", "side")
     commits = []
-    for branch in branches:
+    for branch, day in zip(branches, ("2026-03-01", "2026-03-02"), strict=True):
         plain.git("checkout", "-q", branch)
-        commits.append(plain.save({"MEMORY.md": OTHERS + "- Parcels go out at noon\n", f"{branch}.txt": "work"}))
+        commits.append(plain.save(OTHERS + "- Parcels go out at noon\n", day=day))
     plain.git("checkout", "-q", "main")
     plain.git("merge", "-q", "--no-edit", "side")
     plain.save({"other.txt": "later"})
