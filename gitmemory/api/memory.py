@@ -228,32 +228,36 @@ class Memory:
 
         Without `note_events`, the notes that changed are only counted, which is quicker.
         """
+        from gitmemory.api import across_roots
         from gitmemory.beliefs.queries import kinds_of_event, log
 
         kinds = kinds_of_event(event)
-        events, unlisted = log(*self._to_read(file), since, until, grep, notes, range or "", note_events)
-        found = Events(each for each in events if not kinds or each.event in kinds)
-        found.notes = unlisted
-        return found
+        store, path = self._with_file(file)
+
+        def read(memory: Store) -> tuple[list[Event], int]:
+            events, unlisted = log(memory, path, since, until, grep, notes, range or "", note_events)
+            return [each for each in events if not kinds or each.event in kinds], unlisted
+
+        return across_roots.log(store, path, range or "", read)
 
     def diff(
         self, range: str | None = None, *, since: str | None = None, file: File | None = None, notes: bool = False
     ) -> Diff:
         """The net change in beliefs over A..B or A...B, or since then; by default, in the last week."""
-        from gitmemory.beliefs.diff import diff
+        from gitmemory.api.across_roots import diff
 
-        store, path = self._with_file(file) if range else self._to_read(file)
+        store, path = self._with_file(file)
         return diff(store, range, since, path, notes)
 
     def undo(self, run: str, reason: str = "", *, dry_run: bool = False) -> Undo:
         """Take back what a run or a commit taught, in one commit. Directives, ledger rows, code and later work stay."""
-        from gitmemory.beliefs.undo import undo
+        from gitmemory.api.across_roots import undo
 
         return undo(self._open(), run, reason, dry_run)
 
     def show(self, id: str, *, file: File | None = None) -> Life | Work:
         """One belief's life, or what a run or a commit did. `file` is needed only for a file that has no role."""
-        from gitmemory.beliefs.queries import show
+        from gitmemory.api.across_roots import show
 
         store, path = self._with_file(file)
         return show(store, id, path)
