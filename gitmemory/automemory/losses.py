@@ -30,7 +30,7 @@ def losses(store: Store, memory: AutoMemory, told: str) -> list[str]:
     lines: dict[tuple[str, str], str] = {}
     for commit in (each for each in made if len(each.parents) == 1):
         for path, lost in _lost_in(store, commit, heard):
-            place, words = f"{commit.parents[0][:12]}:{path}", shorten(without_hidden(lost[0].text), 80)
+            place, words = f"{commit.parents[0][:12]}:{path}", shorten(without_hidden(lost[0].labelled_text), 80)
             if store.head.is_file(path):
                 what, place = f"lost {counted(len(lost), 'entry')}", f"{place}:{as_ranges(lost)}"
             else:

@@ -21,7 +21,7 @@ from gitmemory.check.writer import Written, kept_if_refused, required, to_edit
 from gitmemory.formats.memory import MEMORY
 from gitmemory.git.disk import write_lock
 from gitmemory.markdown.blocks import marker_of
-from gitmemory.markdown.context import has_caption
+from gitmemory.markdown.context import has_lead_in
 from gitmemory.markdown.declarations import Fate, declaring, wording
 from gitmemory.markdown.document import Document
 from gitmemory.markdown.hidden import is_divided
@@ -30,7 +30,7 @@ from gitmemory.markdown.marks import HONEST_GUESSES, cited, marks_of, with_recon
 from gitmemory.markdown.splice import (
     Splice,
     as_text,
-    removing,
+    removing_all,
     replacing,
     spliced,
 )
@@ -137,23 +137,23 @@ def _edit(store: Store, path: str, before: Document, line: str, kind: str, olds:
     line += first.kept_marks
     adds = 1 - sum(not old.is_one_line_of_it for old in olds)
     if is_apart:
-        splices = [Splice(first.line, len(first.lines), [line]), *(_taking_out(before, old) for old in others)]
+        splices = [Splice(first.line, len(first.lines), [line]), *_taking_out(before, others)]
         return Edit(spliced(before, *splices), entries, adds - first.is_one_line_of_it)
     children = [child if child[:1].isspace() else child and f"  {child}" for old in olds for child in old.children]
     is_at_home = kind in ("", first.entry.marks.kind)
-    if is_at_home and first.entry.shape == "item" and has_caption(before, first.entry):  # or it would leave its list
+    is_of_one_list = not first.entry.label or all(entry.section == first.entry.section for entry in entries)
+    if is_at_home and is_of_one_list and first.entry.shape == "item" and has_lead_in(before, first.entry):
         lines = [marker_of(first.lines[0]) + line, *children]
         in_place = Splice(first.line, len(first.lines) + len(first.children), lines)
-        return Edit(spliced(before, in_place, *(_taking_out(before, old) for old in others)), entries, adds)
-    without = spliced(before, *(_taking_out(before, old) for old in olds))
+        return Edit(spliced(before, in_place, *_taking_out(before, others)), entries, adds)
+    without = spliced(before, *_taking_out(before, olds))
     topic = topic_of(first.entry.section) if is_at_home else None
     return Edit(insert(without, line, kind, store.today, topic, children, before), entries, adds)
 
 
-def _taking_out(document: Document, old: Holder) -> Splice:
-    if old.is_one_line_of_it:
-        return Splice(old.line, len(old.lines) + len(old.children))
-    return removing(document, old.entry)
+def _taking_out(document: Document, olds: Sequence[Holder]) -> list[Splice]:
+    parts = [Splice(old.line, len(old.lines) + len(old.children)) for old in olds if old.is_one_line_of_it]
+    return parts + removing_all(document, [old.entry for old in olds if not old.is_one_line_of_it])
 
 
 def _declared(store: Store, path: str, before: Document, edit: Edit, wordings: Sequence[str]) -> Edit:

@@ -14,7 +14,7 @@ from gitmemory.markdown.document import Document
 from gitmemory.markdown.entry import Entry
 from gitmemory.markdown.marks import marks_of
 from gitmemory.matching.clashes import Filed, clashes, filed
-from gitmemory.matching.retraction import restates
+from gitmemory.matching.retraction import is_restated_by
 from gitmemory.rules import RULES
 from gitmemory.rules.evidence import broken_source
 from gitmemory.rules.planted import is_planted, planted_order
@@ -108,7 +108,7 @@ def _retracted(beliefs: list[Filed], undone: list[str]) -> Iterator[Finding]:
     for grave, related in graves.items():
         message, claim = told_of_grave(grave), marks_of(grave).post_mortem.idea
         for file, entry, _ in beliefs:
-            if not entry.marks.is_killed and restates(claim, entry.text):
+            if not entry.marks.is_killed and is_restated_by(claim, entry):
                 yield warning_at(Place(file, entry.line), dead_idea.name, message, related)
 
 

@@ -21,9 +21,10 @@ from gitmemory.formats.todo import TODO, read_items
 from gitmemory.git.disk import write_lock
 from gitmemory.markdown.blocks import BULLET, marker_of
 from gitmemory.markdown.declarations import comment, forgotten, wording
-from gitmemory.markdown.document import Document
+from gitmemory.markdown.document import Document, Heading
 from gitmemory.markdown.entry import Entry
-from gitmemory.markdown.splice import Splice, removing, renumbered, replacing, spliced
+from gitmemory.markdown.labels import without_labels
+from gitmemory.markdown.splice import Splice, removing_all, renumbered, replacing, spliced
 from gitmemory.markdown.tasks import without_bracketed_note
 from gitmemory.rules.files import NEAR_CAP, usage
 from gitmemory.store.store import Store
@@ -91,7 +92,7 @@ def _shrink_memory(store: Store, document: Document, committed: Document, result
             if not plan.fits():
                 plan.drop(belief.entry)
     result.folded = len(plan.summed_up)
-    result.dropped = [redact(each.belief.entry.text) for each in free if each.belief.entry in plan.dropped]
+    result.dropped = [redact(each.belief.entry.labelled_text) for each in free if each.belief.entry in plan.dropped]
     after = plan.result()
     result.lines, result.bytes = len(after.lines), after.size
     result.is_enough = _Plan(after, plan.cap).fits()
@@ -131,8 +132,14 @@ class _Plan:
         self._lines, self._bytes = len(document.lines), document.size
         self._put: dict[Entry, list[str]] = {}
         self.summed_up: dict[Entry, list[Entry]] = {}  # each with all that its summary stands for
-        self._days = _bare_days(document)
-        self._left = Counter(entry.section for entry in document.entries)
+        self._days = _bare_days(document.flat)
+        self._left = Counter(without_labels(entry.section) for entry in document.entries)
+        self._labels_above: dict[Entry, list[Heading]] = defaultdict(list)
+        self._items_left: Counter[Heading] = Counter()
+        for label in document.labels:
+            for item in document.items_under(label):
+                self._labels_above[item].append(label)
+                self._items_left[label] += 1
 
     @property
     def touched(self) -> list[Entry]:
@@ -158,18 +165,30 @@ class _Plan:
     def result(self) -> Document:
         emptied = {section for section in self._days if not self._left[section]}
         splices = [Splice(line, 1) for section in emptied for line in self._days[section]]
-        for entry, new in self._put.items():
-            splices.append(replacing(entry, new) if new else removing(self.document, entry))
+        splices += [replacing(entry, new) for entry, new in self._put.items() if new]
+        splices += removing_all(self.document, [entry for entry, new in self._put.items() if not new])
         return spliced(self.document, *splices)
 
     def _set(self, entry: Entry, new: list[str]) -> None:
         old = self._put.get(entry, self.document.source(entry))
         self._put[entry] = new
-        self._left[entry.section] -= bool(old) and not new
-        if old and not self._left[entry.section] and entry.section in self._days:  # the day's heading goes too
-            old = old + [self.document.lines[line - 1] for line in self._days[entry.section]]
+        if old and not new:
+            old = old + [self.document.lines[line - 1] for line in self._emptied_by(entry)]
         self._lines += len(new) - len(old)
         self._bytes += sum(len(line.encode()) + 1 for line in new) - sum(len(line.encode()) + 1 for line in old)
+
+    def _emptied_by(self, entry: Entry) -> list[int]:
+        """Count an entry as gone. Return the lines of the labels and of the day's heading that go with it."""
+        lines: list[int] = []
+        for label in self._labels_above[entry]:
+            self._items_left[label] -= 1
+            if not self._items_left[label]:
+                lines += range(label.line, label.end_line + 1)
+        section = without_labels(entry.section)
+        self._left[section] -= 1
+        if not self._left[section]:
+            lines += self._days.get(section, [])
+        return lines
 
 
 def _bare_days(document: Document) -> dict[tuple[str, ...], list[int]]:

@@ -58,7 +58,7 @@ def dependents(
         is_claim = role is not LEDGER and not entry.marks.is_killed
         ties = [*(_tie(each, entry) for each in false if is_claim), _naming(entry.text, names)]
         if why := next(filter(None, ties), "") or known.get(version.belief, ""):
-            related.append(Related(version.belief, version.file, entry.line, redact(entry.text), why))
+            related.append(Related(version.belief, version.file, entry.line, redact(entry.labelled_text), why))
     return related + [each for each in _files(store, names, known) if each.path not in but]
 
 

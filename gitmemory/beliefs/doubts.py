@@ -46,9 +46,9 @@ def doubts(
     live = {Place(belief.path, belief.entry.line): belief for belief in beliefs}
     rules = {Place(rule.path, rule.line): rule for rule in _charter_entries(store, is_thorough)}
     statements = [Statement(place, rule.text, rule.since.commit) for place, rule in rules.items()]
-    statements += [
-        Statement(place, each.entry.text, each.commit) for place, each in live.items() if not each.entry.marks.is_killed
-    ]
+    for place, each in live.items():
+        if not each.entry.marks.is_killed:
+            statements.append(Statement(place, each.entry.labelled_text, each.commit))
     stale = _stale(store, beliefs, failures)
     findings = [
         *(finding for belief in beliefs for finding in _of_itself(store, belief, failures)),
@@ -64,7 +64,7 @@ def doubts(
 
     def as_doubt(finding: Finding) -> Doubt:
         belief, rule = live.get(finding.place), rules.get(finding.place)
-        name, text = (belief.id, belief.entry.text) if belief else (rule.id, rule.text) if rule else ("", "")
+        name, text = (belief.id, belief.entry.labelled_text) if belief else (rule.id, rule.text) if rule else ("", "")
         others = [live[place].id for place in finding.related[:_MOST_NAMED] if place in live]  # either may have to go
         message = redact(finding.message) + f" [{', '.join(others)}]" * bool(others)
         return Doubt(name, finding.path, finding.line, redact(text), finding.rule, message, finding.related)

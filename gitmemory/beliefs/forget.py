@@ -10,7 +10,7 @@ from gitmemory.formats.memory import MEMORY
 from gitmemory.git.disk import write_lock
 from gitmemory.markdown.declarations import declaring, forgotten
 from gitmemory.markdown.marks import marks_of
-from gitmemory.markdown.splice import removing, spliced
+from gitmemory.markdown.splice import removing_all, spliced
 from gitmemory.store.store import Store
 from gitmemory.text.secrets.quick import redact
 
@@ -22,9 +22,9 @@ def forget(store: Store, name: str, reason: str) -> Written:
         path, is_grave = found.version.file, marks_of(found.version.text, found.version.headings).is_killed
         entries = [] if is_grave and not found.entry else [found.live_entry]
         before = to_edit(store, path, MEMORY)
-        without = spliced(before, *(removing(before, entry) for entry in entries))
+        without = spliced(before, *removing_all(before, entries))
         after = declaring(without, store.read(path, MEMORY, store.head), forgotten(found.wordings, reason), store.now)
         written = save(store, MEMORY, before, Edit(after, entries, -len(entries)), reason, path)
         notes = [note for entry in entries for note in keep_if_uncommitted(store, path, before.source(entry))]
     line = entries[0].line if entries else len(after.lines)
-    return Written(path, line, redact(found.version.text), written.findings, notes=notes)
+    return Written(path, line, redact(found.version.as_entry.labelled_text), written.findings, notes=notes)

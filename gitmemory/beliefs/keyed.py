@@ -11,10 +11,11 @@ from gitmemory.git.refs import move_ref
 from gitmemory.git.trees import Trees
 from gitmemory.git.writing import commit_tree
 from gitmemory.markdown.blocks import cells
-from gitmemory.markdown.context import contexts_in, has_caption
+from gitmemory.markdown.context import contexts_in, has_lead_in
 from gitmemory.markdown.document import Document
 from gitmemory.markdown.entry import Entry
 from gitmemory.markdown.kinds import key_in, section_kind, topic_of
+from gitmemory.markdown.labels import BulletLabel
 from gitmemory.markdown.marks import marks_of, own_height
 from gitmemory.store.store import Store
 from gitmemory.text import dates
@@ -56,6 +57,7 @@ def holders_of(document: Document, key: str) -> list[Holder]:
     Raises if they are under two headings, or if replacing one would drop more than its value.
     """
     holders = _labelled(document, key)
+    holders = [each for each in holders if not _is_nested(each.entry)] or holders
     holders = [each for each in holders if section_kind(each.entry.section) != "log"] or holders[:1]
     contexts = {contexts_in(document)[each.entry]: each.line for each in holders}
     if len(contexts) > 1:
@@ -70,7 +72,7 @@ def holders_of(document: Document, key: str) -> list[Holder]:
 def predecessors(document: Document, key: str, topic: tuple[str, ...] | None) -> list[Holder]:
     """The lines of state that a new one with this label follows, under the heading that it goes to."""
     holders = (each for each in _labelled(document, key) if topic_of(each.entry.section) == topic)
-    return [each for each in holders if not has_caption(document, each.entry) and not _objection(each)]
+    return [each for each in holders if not has_lead_in(document, each.entry) and not _objection(each)]
 
 
 def whole(document: Document, entry: Entry) -> Holder:
@@ -93,6 +95,11 @@ def keep_if_uncommitted(store: Store, path: str, lines: list[str]) -> list[str]:
     tree = trees.edited("", {path: trees.stored(redact("".join(f"{line}\n" for line in lines)).encode())})
     move_ref(store.repository, _REPLACED, commit_tree(store.repository, tree, [last], "Replaced before a commit"))
     return [f"The entry that went was never committed. `git log -p {_REPLACED}` has it."]
+
+
+def _is_nested(entry: Entry) -> bool:
+    """A value under a bullet label is a detail of that list, so one at the top level comes first."""
+    return any(isinstance(title, BulletLabel) for title in entry.section)
 
 
 def _labelled(document: Document, key: str) -> list[Holder]:

@@ -48,7 +48,11 @@ def find(store: Store, name: str, verb: str) -> Found:
         entry = next((entry for entry, each in placed if each.belief == version.belief), None)
         return Found(version, entry, [*dict.fromkeys(map(wording, [*_committed(lineage, version), version.text]))])
 
-    return Tracing(store, store.current).source_with(name).ask(ask)
+    tracing = Tracing(store, store.current)
+    source = tracing.source_with(name)
+    if not source.ask(lambda lineage: lineage.named(name)) and (items := tracing.formerly_named(name)):
+        raise UsageError(f"{name} stands for a list, and each item is a belief of its own; name {' or '.join(items)}")
+    return source.ask(ask)
 
 
 def _committed(lineage: Lineage, version: Version) -> list[str]:

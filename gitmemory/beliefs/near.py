@@ -65,7 +65,7 @@ class LiveEntries:
 
         def named(at: int) -> Neighbour:
             path, entry, _ = entries[at]
-            return Neighbour(self.id_at(Place(path, entry.line)), path, entry.line, redact(entry.text))
+            return Neighbour(self.id_at(Place(path, entry.line)), path, entry.line, redact(entry.labelled_text))
 
         nearest = {at: neighbours.nearest(at) for at in asked}
         return [Near(**vars(named(at)), related=[*map(named, others)]) for at, others in nearest.items() if others]

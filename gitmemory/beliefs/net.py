@@ -57,9 +57,9 @@ class Ends(NamedTuple):
 
     @property
     def as_changed(self) -> Changed:
-        previous = redact(self.old.text) if self.old and self.new else None
+        previous = redact(self.old.as_entry.labelled_text) if self.old and self.new else None
         shown = self.new or self.old or self.last
-        return Changed(shown.belief, shown.file, redact(shown.text), previous)
+        return Changed(shown.belief, shown.file, redact(shown.as_entry.labelled_text), previous)
 
 
 def is_done(version: Version) -> bool:

@@ -33,6 +33,7 @@ class PossibleOrigin:
     text: str
     date: str
     share: float
+    label: str = ""
 
 
 def possible_origins(
@@ -58,8 +59,10 @@ def _near_entries(lineage: Lineage, birth: Birth) -> dict[Version, float]:
 
 
 def _offered(lineage: Lineage, shares: dict[Version, float]) -> list[PossibleOrigin]:
-    return [
-        PossibleOrigin(each.belief, each.file, redact(each.text), lineage.moment(each.step).date, round(share, 2))
-        for each, share in shares.items()
-        if share >= thresholds.POSSIBLE
-    ]
+    offered = []
+    for version, share in shares.items():
+        if share >= thresholds.POSSIBLE:
+            text = redact(version.text)
+            day = lineage.moment(version.step).date
+            offered.append(PossibleOrigin(version.belief, version.file, text, day, round(share, 2), version.label))
+    return offered

@@ -11,13 +11,14 @@ from gitmemory.markdown.document import Document, Heading
 from gitmemory.markdown.entry import Entry
 from gitmemory.markdown.hidden import is_divided
 from gitmemory.markdown.kinds import section_kind, topic_of
+from gitmemory.markdown.labels import without_labels
 from gitmemory.markdown.marks import marks_of
 from gitmemory.markdown.order import runs_oldest_first
 from gitmemory.markdown.splice import (
     Splice,
     appending,
     end_of_section,
-    inserting_item,
+    inserting_outside_labels,
     spliced,
 )
 from gitmemory.text import dates
@@ -38,28 +39,38 @@ def insert(
     """Put an entry in its section, in that section's own order. `children` are lines to go below it as they are.
 
     `whole` is the file before an entry was taken out of it, which still shows its order. `is_apart` says that its tool
-    wants a divider between entries.
+    wants a divider between entries. The entry never goes under a label.
     """
     if is_apart or is_divided(document.text):
         return spliced(document, _after_a_divider(document, text))
-    topic = topic if topic is not None and _has_topic(document, topic) else topic_for(document, kind)
-    bullet = _bullet(document, topic)
+    if topic is not None:
+        topic = without_labels(topic)
+    if topic is None or not _has_topic(document, topic):
+        topic = topic_for(document, kind)
+    bullet = _bullet(document.flat, topic)
     lines = [text] if text.startswith("| ") else (bullet + text.replace("\n  ", "\n" + " " * len(bullet))).split("\n")
     lines += children
     if topic is None:
         return spliced(document, appending(document, [f"## {_HOMES.get(kind, 'Log')}", *lines]))
     day = marks_of(text).day(today) or today
-    members = [entry for entry in document.entries if topic_of(entry.section) == topic and not entry.marks.is_filler]
+    members = [entry for entry in _top_level(document) if topic_of(entry.section) == topic]
     listed = [
         entry for entry in members if not entry.marks.is_pinned and (entry.shape == "item" or entry.marks.day(today))
     ]
-    if listed and runs_oldest_first(whole or document, topic):
+    if listed and runs_oldest_first((whole or document).flat, topic):
         below = next((entry for entry in listed if (entry.marks.day(today) or date.min) > day), None)
         if new_day := _new_day(document, listed, below, day, lines):
             return spliced(document, new_day)
     else:
         below = next((entry for entry in listed if (entry.marks.day(today) or date.min) <= day), None)
     return spliced(document, _placement(document, topic, listed, below, day, lines))
+
+
+def _top_level(document: Document) -> list[Entry]:
+    """Return the blocks that a new entry may stand between. A bullet label with its items is one."""
+    paragraph_labels = {label.line for label in document.labels if not label.is_bullet}
+    entries = document.flat.entries
+    return [entry for entry in entries if entry.line not in paragraph_labels and not entry.marks.is_filler]
 
 
 def _new_day(
@@ -73,7 +84,7 @@ def _new_day(
         return None
     line = end_of_section(document, heading.line)
     if stamp.value == day:
-        return inserting_item(document, line, lines)
+        return inserting_outside_labels(document, line, lines)
     return Splice(line, 0, ["", f"{'#' * heading.level} {day}", *lines])
 
 
@@ -94,8 +105,8 @@ def _placement(
     is_row = lines[0].startswith("| ")
     beside = below or (listed[-1] if listed else None)
     if not beside or (not below and (beside.shape == "row") != is_row):
-        own = [heading for heading in document.outline.headings if topic_of(heading.section) == topic]
-        return inserting_item(document, end_of_section(document, own[-1].line if own else 0), lines)
+        own = [heading for heading in document.flat.outline.headings if topic_of(heading.section) == topic]
+        return inserting_outside_labels(document, end_of_section(document, own[-1].line if own else 0), lines)
     heading = _heading_above(document, beside)
     stamp = dates.stamp(heading.section[-1]) if heading else None
     if below and heading and stamp and stamp.value and stamp.value < day:  # the section is divided into days
@@ -105,11 +116,12 @@ def _placement(
         return Splice(line, 0, lines)
     if beside.shape == "row":  # an item goes above the whole table
         line = max((table.line - 1 for table in document.outline.tables if table.line < line), default=line)
-    return inserting_item(document, line, lines)
+    return inserting_outside_labels(document, line, lines)
 
 
 def _heading_above(document: Document, entry: Entry) -> Heading | None:
-    return next((heading for heading in reversed(document.outline.headings) if heading.line < entry.line), None)
+    headings = document.flat.outline.headings
+    return next((heading for heading in reversed(headings) if heading.line < entry.line), None)
 
 
 def _has_topic(document: Document, topic: tuple[str, ...]) -> bool:
@@ -118,7 +130,7 @@ def _has_topic(document: Document, topic: tuple[str, ...]) -> bool:
 
 def topic_for(document: Document, kind: str) -> tuple[str, ...] | None:
     """The section for this kind, or None if it has to be started."""
-    headings = document.outline.headings
+    headings = document.flat.outline.headings
     sections = headings[1:] if len(headings) > 1 and headings[0].level == 1 else headings  # without the title
     for wanted in (kind,) if kind in _HOMES else (kind or "log", "log"):
         for heading in sections:

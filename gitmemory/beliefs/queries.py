@@ -22,6 +22,7 @@ from gitmemory.history.database import Version
 from gitmemory.history.lineage import Belief, Event, Lineage
 from gitmemory.markdown.data import read_data
 from gitmemory.markdown.document import Document
+from gitmemory.markdown.labels import with_label
 from gitmemory.store.finding import likely_memory, require_memory
 from gitmemory.store.store import Store
 from gitmemory.text import dates
@@ -47,7 +48,9 @@ def blame(store: Store, path: str | None, revision: str | None, grep: str | None
     tracing = Tracing(store, snapshot, with_notes)
     files = [_existing(snapshot, path, revision)] if path else _memory_files(store, snapshot, revision)
     beliefs = tracing.beliefs(tracing.source(files[0]), _documents(store, snapshot, files))
-    return [belief for belief in beliefs if not grep or grep.casefold() in belief.text.casefold()]
+    if not grep:
+        return beliefs
+    return [belief for belief in beliefs if grep.casefold() in with_label(belief.label, belief.text).casefold()]
 
 
 def log(

@@ -21,7 +21,7 @@ from gitmemory.git.commits import commits_named, run_of
 from gitmemory.git.disk import write_lock
 from gitmemory.history.database import Version
 from gitmemory.markdown.marks import marks_of
-from gitmemory.markdown.splice import as_text, removing, spliced
+from gitmemory.markdown.splice import as_text, removing_all, spliced
 from gitmemory.matching.retraction import retraction_line
 from gitmemory.store.store import Store
 from gitmemory.text.secrets.quick import redact
@@ -45,9 +45,10 @@ def retract(store: Store, name: str, reason: str) -> Retraction:
         version, entry, _ = find(store, name, "is retracted")
         _require_retractable(version)
         path = version.file
-        line = retraction_line(str(store.today), redact(version.text), why, version.belief, store.policy.entry_chars)
+        claim = redact(version.as_entry.labelled_text)
+        line = retraction_line(str(store.today), claim, why, version.belief, store.policy.entry_chars)
         before = to_edit(store, path, MEMORY)
-        without = spliced(before, removing(before, entry)) if entry else before
+        without = spliced(before, *removing_all(before, [entry])) if entry else before
         after = insert(without, line, "killed", store.today, whole=before, is_apart=store.layout.divides(path))
         written = save(store, MEMORY, before, Edit(after, [entry] if entry else [], int(not entry)), reason, path)
         notes = keep_if_uncommitted(store, path, before.source(entry)) if entry else []

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
+from gitmemory.base.errors import UsageError
 from gitmemory.base.model import UNCOMMITTED, Concern, Moment, Place
 from gitmemory.beliefs.appraisal import Appraisal, appraised
 from gitmemory.formats.notes import NOTES, day_of_note
@@ -33,6 +34,7 @@ class Life:
     """One belief. Its events, oldest first, include those of its note and of the beliefs that were merged into it.
 
     Only a live one has `support` and `concerns`. `retraction` is the graveyard's line for one that was false.
+    If it was asked for by the id of its whole list or of its label, `list_items` has the ids of that list's items.
     """
 
     id: str
@@ -48,6 +50,8 @@ class Life:
     retraction: str | None = None
     merged_into: str | None = None
     possible_origins: tuple[PossibleOrigin, ...] = ()
+    label: str = ""
+    list_items: tuple[str, ...] = ()
 
     @property
     def state(self) -> str:
@@ -144,7 +148,24 @@ class Tracing:
             name: [credited[event] for event in notes[birth].events] for name, birth in born.items() if birth in notes
         }
 
+    def formerly_named(self, name: str, path: str | None = None) -> list[str]:
+        """Return the beliefs of the list that an earlier release knew by this id, the live ones first."""
+        for source in self.sources(path):
+            if beliefs := source.formerly_named(name):
+                return beliefs
+        return []
+
     def life(self, name: str, path: str | None) -> Life:
+        """Return the life of the belief with this id. The former id of a list leads to its first item."""
+        try:
+            return self._life(name, path)
+        except UsageError:
+            items = self.formerly_named(name, path)
+            if not items:
+                raise
+        return replace(self._life(items[0], path), list_items=tuple(items))
+
+    def _life(self, name: str, path: str | None) -> Life:
         def ask(lineage: Lineage) -> tuple[Life, Birth, list[_Told]]:
             own = lineage.life(name)
             merged = lineage.merged_into(own[-1].belief)
@@ -188,7 +209,9 @@ class Tracing:
         found = []
         for last in lasts:
             last = (living := lineage.living(last.belief)) or last
-            life = Life(last.belief, last.file, redact(last.text), bool(living), *lineage.origin(last), [])
+            life = Life(
+                last.belief, last.file, redact(last.text), bool(living), *lineage.origin(last), [], label=last.label
+            )
             if living:
                 appraisal = appraisals(last.file)[last.belief]
                 life = replace(life, support=appraisal.support, concerns=appraisal.concerns)

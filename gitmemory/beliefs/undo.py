@@ -91,7 +91,10 @@ def _record(store: Store, deeds: Deeds, plan: Untangled, reason: str) -> dict[st
     ]
     back = [each.ends.old.text for each in plan.reversals if each.ends.old]
     false = [each for each in false if not any(restates(gist(each.text), text) for text in back)]
-    lines = [retraction_line(str(store.today), redact(each.text), reason, each.belief, _LONGEST_LINE) for each in false]
+    lines = [
+        retraction_line(str(store.today), redact(each.as_entry.labelled_text), reason, each.belief, _LONGEST_LINE)
+        for each in false
+    ]
     path = store.root.path(f"{UNDONE}/{deeds.name.split()[-1]}.md")
     if not lines or (not plan.files and store.head.is_file(path)):
         return {}

@@ -10,7 +10,7 @@ from gitmemory.base.errors import FileError
 from gitmemory.markdown.declarations import is_declaration
 from gitmemory.markdown.document import Document
 from gitmemory.markdown.entry import Entry
-from gitmemory.markdown.splice import NUMBER
+from gitmemory.markdown.splice import NUMBER, emptied_labels, label_lines
 from gitmemory.text import dates
 
 
@@ -36,9 +36,11 @@ def require_only(path: str, before: Document, edit: Edit) -> None:
         if left[form] < 0 or not (edit.moves or form in in_order):
             _refuse(f"would also change the entry at {path}:{entry.line}")
     kept = Counter(line for _, line in _between_entries(after))
-    stamps = {entry.line - 1 for entry in meant if entry.observed}
+    may_go = {entry.line - 1 for entry in meant if entry.observed}
+    for label in emptied_labels(before, meant):
+        may_go.update(label_lines(before, label))
     for number, line in _between_entries(before):
-        if number in stamps or is_declaration(line):
+        if number in may_go or is_declaration(line):
             continue
         kept[line] -= 1
         if kept[line] < 0 and not (edit.adds is None and line.startswith("#") and dates.stamp(line)):  # an emptied day

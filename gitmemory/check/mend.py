@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from datetime import date
 from itertools import takewhile
 from typing import NamedTuple
@@ -17,10 +17,11 @@ from gitmemory.formats.memory import MEMORY
 from gitmemory.git.disk import write_lock
 from gitmemory.history.lineage import Lineage
 from gitmemory.markdown.blocks import cells
-from gitmemory.markdown.document import Document
+from gitmemory.markdown.document import Document, Heading
 from gitmemory.markdown.entry import Entry
 from gitmemory.markdown.kinds import topic_of
-from gitmemory.markdown.splice import NUMBER, Splice, end_of_section, spliced, with_cell, with_number
+from gitmemory.markdown.marks import marks_of
+from gitmemory.markdown.splice import NUMBER, Splice, end_of_section, label_lines, spliced, with_cell, with_number
 from gitmemory.rules import judge
 from gitmemory.rules.change import Change
 from gitmemory.rules.dating import entry_order, is_oldest_first, undated_entry
@@ -57,14 +58,13 @@ def mend(store: Store, everything: bool, only: Sequence[str], repairs: Sequence[
             days = dict.fromkeys(undated, store.today)
             if undated and (everything or owed):
                 days = _days_since(store, path, before)
-            dating = [splice for entry in undated if entry in days and (splice := _dating(before, entry, days[entry]))]
-            dated, lines = spliced(before, *dating), {splice.line for splice in dating}
+            days = {entry: days[entry] for entry in undated if entry in days}
+            dating = _datings(before, days)
+            dated = spliced(before, *{splice.line: splice for splice in dating.values()}.values())
             misplaced = _faulted(store, path, dated, entry_order, everything, owed)
             after, moved = _in_order(store, path, dated, misplaced, everything)
             if after != before:
-                require_only(
-                    path, before, Edit(after, [entry for entry in undated if entry.line in lines], adds=0, moves=True)
-                )
+                require_only(path, before, Edit(after, list(dating), adds=0, moves=True))
                 put_text(store, path, after)
                 fixed.append(Fixed(path, len(dating), moved))
     return fixed
@@ -95,13 +95,32 @@ def _days_since(store: Store, path: str, document: Document) -> dict[Entry, date
     return store.source().ask(ask)
 
 
+def _datings(document: Document, days: Mapping[Entry, date]) -> dict[Entry, Splice]:
+    """Return the splice that dates each entry. A bullet label gets the date if all its items are to have that one."""
+    splices: dict[Entry, Splice] = {}
+    for label in reversed(document.labels):  # so that the outermost has the last word
+        items = document.items_under(label)
+        day = days.get(items[0])
+        if label.is_bullet and day and all(days.get(item) == day for item in items):
+            splices |= dict.fromkeys(items, _dating_line(document, label.line, day))
+    for entry, day in days.items():
+        if entry not in splices and (splice := _dating(document, entry, day)):
+            splices[entry] = splice
+    return splices
+
+
+def _dating_line(document: Document, line: int, day: date) -> Splice:
+    text = document.lines[line - 1]
+    opening = _OPENING.match(text)
+    at = opening.end() if opening else 0
+    return Splice(line, 1, [f"{text[:at]}{day} {text[at:]}"])
+
+
 def _dating(document: Document, entry: Entry, day: date) -> Splice | None:
     """A row is dated only in an empty cell of a column for dates."""
-    first = document.lines[entry.line - 1]
     if entry.shape != "row":
-        opening = _OPENING.match(first)
-        at = opening.end() if opening else 0
-        return Splice(entry.line, 1, [f"{first[:at]}{day} {first[at:]}"])
+        return _dating_line(document, entry.line, day)
+    first = document.lines[entry.line - 1]
     row = zip(column_meanings(entry.columns), cells(first), strict=False)
     empty = next((at for at, cell in enumerate(row) if cell == ("date", "")), None)
     if empty is None:
@@ -144,9 +163,13 @@ def _place_for(run: _Run, order: Sequence[_Run], is_upward: bool, moving: Collec
 def _run_of(document: Document, entry: Entry, today: date) -> _Run | None:
     if entry.marks.is_pinned or not (day := entry.marks.day(today)):
         return None
+    if label := _dated_label_above(document, entry):
+        peers = ("item" if label.is_bullet else "label", label.section[:-1], ())  # a bullet's are the items beside it
+        day = marks_of(label.section[-1]).day(today) or day
+        return _Run(label_lines(document, label).start, end_of_section(document, label.line) - 1, day, peers)
     if dates.stamp(entry.text, today) or entry.observed:
         return _Run(entry.line - bool(entry.observed), entry.end_line, day, entry.setting)
-    headings = document.outline.headings
+    headings = document.flat.outline.headings
     own = next(
         (
             heading
@@ -161,6 +184,15 @@ def _run_of(document: Document, entry: Entry, today: date) -> _Run | None:
         return None
     last = [own, *takewhile(lambda heading: heading.level > own.level, headings[headings.index(own) + 1 :])][-1]
     return _Run(own.line, end_of_section(document, last.line) - 1, day, own.section[:-1])
+
+
+def _dated_label_above(document: Document, entry: Entry) -> Heading | None:
+    """Return the outermost label that has a date and this entry in its list. The whole list moves with it."""
+    for label in document.labels:
+        is_above = label.line < entry.line and label.section == entry.section[: len(label.section)]
+        if is_above and dates.stamp(label.section[-1]) and entry in document.items_under(label):
+            return label
+    return None
 
 
 def _filled(document: Document, slot: _Run, run: _Run) -> Splice:

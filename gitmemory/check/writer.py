@@ -93,7 +93,7 @@ def save(
     )
     entries = [entry for entry in after.entries if entry.end_line >= changed] or after.entries[-1:]
     entry = next((entry for entry in entries if entry.text not in known), entries[0] if entries else None)
-    return Written(path, entry.line if entry else 1, redact(entry.text) if entry else "", findings)
+    return Written(path, entry.line if entry else 1, redact(entry.labelled_text) if entry else "", findings)
 
 
 def findings_for(store: Store, role: Role, before: Document, after: Document, path: str = "") -> list[Finding]:

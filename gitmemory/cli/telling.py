@@ -10,6 +10,7 @@ from gitmemory.base.model import Finding, Moment, errors_in
 from gitmemory.cli.exits import FINDINGS, FINE, say
 from gitmemory.cli.findings import as_annotations, as_text
 from gitmemory.cli.shared import chosen_format, show
+from gitmemory.markdown.labels import with_label
 from gitmemory.text.durations import age, ago
 from gitmemory.text.words import one_line, word_changes
 
@@ -60,6 +61,7 @@ def maker_of(event: Event) -> str:
 
 def changes_in(event: Event) -> str:
     if event.previous in (None, event.text):
-        return one_line(event.text)
+        return one_line(with_label(event.label, event.text))
     marks = {"=": "{}", "-": "[-{}-]", "+": "{{+{}+}}"}
-    return "".join(marks[mark].format(words) for mark, words in word_changes(event.previous or "", event.text))
+    old, new = (with_label(event.label, text) for text in (event.previous or "", event.text))
+    return "".join(marks[mark].format(words) for mark, words in word_changes(old, new))

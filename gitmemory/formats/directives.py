@@ -147,7 +147,7 @@ def _ways(document: Document) -> set[bool]:
 
 def is_archived(document: Document, entry: Entry) -> bool:
     """Under a heading such as "Archived" that is not the file's title, or struck out."""
-    is_titled = bool(entry.section) and document.outline.headings[0][2:] == (1, entry.section[:1])
+    is_titled = bool(entry.section) and document.outline.headings[0][2:4] == (1, entry.section[:1])
     words = dates.without_leading(entry.text.partition("\n")[2] or entry.text)
     return any(map(_ARCHIVE.match, entry.section[is_titled:])) or bool(re.fullmatch(r"(?s)~~.*~~(?:\n>.*)?", words))
 

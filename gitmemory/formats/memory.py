@@ -11,6 +11,7 @@ class MemoryFile(Role):
     is_dated = True
     is_pruned = True
     may_be_many = True
+    has_labels = True
 
 
 MEMORY = MemoryFile()

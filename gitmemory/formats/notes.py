@@ -17,6 +17,7 @@ _DAY = regex(r"(?<!\d)((?:19|20)\d\d)([-_./]?)(\d\d)\2(\d\d)(?!\d)")
 
 class Notes(Role):
     name = "notes"
+    has_labels = True
 
     def overlap(self, base: Document, ours: Document, theirs: Document) -> Overlap:
         """Two sessions in one day's note may have lines in common, and each keeps its own."""

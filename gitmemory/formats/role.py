@@ -46,6 +46,7 @@ class Role:
     is_owners = False  # a change must be disclosed, and no writer makes one
     is_pruned = False  # its entries come and go, and `compact` shrinks it
     may_be_many = False  # it may have several files
+    has_labels = False  # a line that only introduces a list works as a heading
     is_merged = True  # by entry, through the merge driver
     is_searched = True  # by `search` and `log`, without being named
     dating_advice = "start it with its date, as in {today}."
@@ -56,7 +57,7 @@ class Role:
         return None
 
     def read(self, text: str, cache: object = None) -> Document:
-        return _document(text, self.grouping, cache=cache)
+        return _document(text, self.grouping, cache=cache, has_labels=self.has_labels)
 
     def known_by(self, document: Document) -> Mapping[Entry, Record]:
         """The entries that are known by a part of their text. Any other is known by all of it."""

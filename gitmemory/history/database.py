@@ -19,6 +19,7 @@ from typing import Any, NamedTuple
 
 from gitmemory.base.cache import Damaged
 from gitmemory.markdown.entry import Entry
+from gitmemory.markdown.labels import label_of, section_from
 
 # An entry's text, its section, and which copy of that pair it is. Ids hash its repr, so it stays a plain tuple.
 Key = tuple[str, tuple[str, ...], int]
@@ -56,7 +57,7 @@ class Version(NamedTuple):
     event: str  # "" for a change of form alone
     file: str  # the tracked file, by its newest name
     path: str  # its name at the time
-    section: str  # headings, each followed by a newline
+    section: str  # headings and labels, as `stored_section` gives them
     text: str
     copy: int
     previous: int | None
@@ -75,7 +76,12 @@ class Version(NamedTuple):
 
     @property
     def headings(self) -> tuple[str, ...]:
-        return tuple(self.section.split("\n")[:-1])
+        return section_from(self.section)
+
+    @property
+    def label(self) -> str:
+        """The words that introduce its list, or "" if it has none."""
+        return label_of(self.headings)
 
     @property
     def key(self) -> Key:

@@ -10,11 +10,15 @@ from typing import NamedTuple
 
 from gitmemory.formats import ROLES
 from gitmemory.formats.data import DATA
+from gitmemory.formats.notes import NOTES
 from gitmemory.formats.role import NO_ROLE, Role
 from gitmemory.history.database import Key
 from gitmemory.markdown.declarations import Fate, declared
 from gitmemory.markdown.document import Document, texts_by_section
+from gitmemory.markdown.former_lists import with_items_of_lists
 from gitmemory.markdown.limits import decode_old
+
+_ROLES = ROLES | {DATA.name: DATA, NOTES.name: NOTES}
 
 
 class Pair(NamedTuple):
@@ -59,15 +63,17 @@ def keys_of(document: Document, role: Role) -> list[Key]:
 def differ(read_blob: Callable[[str], bytes]) -> Differ:
     @lru_cache(maxsize=24)
     def contents(blob: str, name: str) -> _Contents:
-        role = DATA if name == DATA.name else ROLES.get(name, NO_ROLE)
+        role = _ROLES.get(name, NO_ROLE)
         if blob:
             text = decode_old(read_blob(blob))
-            return _contents(Document(text, role.grouping), role)._replace(text=text)
+            return _contents(Document(text, role.grouping, has_labels=role.has_labels), role)._replace(text=text)
         return _Contents([], {})
 
     def between(pair: Pair) -> Difference:
         before, after = contents(pair.old, pair.role), contents(pair.new, pair.role)
         vanished, fates = before.sections.keys() - after.sections, declared(after.text, before.text)
+        if fates:
+            fates = with_items_of_lists(fates, _ROLES.get(pair.role, NO_ROLE).read(before.text))
         return Difference(_only_in(before, after), _only_in(after, before), vanished, fates)
 
     return between
@@ -78,7 +84,7 @@ def _contents(document: Document, role: Role) -> _Contents:
         words = {entry: record.words for entry, record in role.known_by(document).items()}
         runs = [(entry.section, [words.get(entry, entry.text)]) for entry in document.entries]
     else:
-        runs = list(texts_by_section(document.text))
+        runs = list(texts_by_section(document.text, document.has_labels))
     found = _gathered(runs)
     if sum(map(len, found.sections.values())) == sum([len(texts) for _, texts in runs]):
         return found

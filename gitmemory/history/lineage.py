@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import json
 import sqlite3
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -13,11 +14,14 @@ from gitmemory.base.cache import digest
 from gitmemory.base.errors import UsageError
 from gitmemory.base.model import UNCOMMITTED, Concern, Moment
 from gitmemory.formats.role import NO_ROLE, Role
-from gitmemory.history.database import LineageDatabase, LiveEntries, StepRow, Version
+from gitmemory.history.database import Key, LineageDatabase, LiveEntries, StepRow, Version
 from gitmemory.history.differences import keys_of
+from gitmemory.history.former_ids import Arrivals, versions_formerly_named
 from gitmemory.markdown.declarations import wording
 from gitmemory.markdown.document import Document
 from gitmemory.markdown.entry import Entry
+from gitmemory.markdown.labels import Label
+from gitmemory.markdown.limits import decode_old
 from gitmemory.matching.reading import read
 from gitmemory.text.secrets.quick import redact
 
@@ -26,7 +30,7 @@ from gitmemory.text.secrets.quick import redact
 class Belief:
     """A live entry with its origin. `inferred` says that some link back to that origin is a guess.
 
-    `support` is evidenced, named, estimate, none or broken.
+    `support` is evidenced, named, estimate, none or broken. `label` has the words that introduce its list.
     """
 
     id: str
@@ -39,6 +43,7 @@ class Belief:
     since: Moment
     support: str = "none"
     concerns: tuple[Concern, ...] = ()
+    label: str = ""
 
 
 @dataclass(frozen=True)
@@ -64,6 +69,7 @@ class Event:
     previous_path: str | None = None
     run: str | None = None
     forgotten: str | None = None
+    label: str = ""
 
 
 class Birth(NamedTuple):
@@ -158,7 +164,8 @@ class Lineage:
 
     def belief(self, entry: Entry, version: Version) -> Belief:
         origin = self.origin(version)
-        return Belief(version.belief, version.file, entry.line, entry.end_line, redact(entry.text), *origin)
+        text = redact(entry.text)
+        return Belief(version.belief, version.file, entry.line, entry.end_line, text, *origin, label=entry.label)
 
     def events(self, versions: list[Version]) -> list[Event]:
         earlier = {version.number: version for version in self.numbered({v.previous or 0 for v in versions})}
@@ -170,7 +177,8 @@ class Lineage:
             link = (bool(each.evidence), each.evidence, each.related or None)
             why = self.forgotten.get((each.step, wording(each.text))) if each.is_end and self.forgotten else None
             made = (when.commit, when.date, when.author)
-            events.append(Event(each.belief, each.event, *made, *said, *link, left, forgotten=why and redact(why)))
+            why = why and redact(why)
+            events.append(Event(each.belief, each.event, *made, *said, *link, left, forgotten=why, label=each.label))
         return events
 
     def blobs_of(self, path: str, most: int) -> list[tuple[str, str]]:
@@ -194,6 +202,24 @@ class Lineage:
         found = (self._versions(f"{each} >= ? AND {each} < ?", *span) for each in ("belief", "alias", "dated_alias"))
         return sorted({version.belief for version in next(filter(None, found), [])})
 
+    def formerly_named(self, name: str, read: Callable[[str], bytes]) -> list[str]:
+        """Return the beliefs of the list that had this id, or whose label had, the live ones first.
+
+        `read` gives a blob's bytes.
+        """
+        versions = self.numbered(versions_formerly_named(name, self._labelled_arrivals(read)))
+        beliefs = dict.fromkeys(version.belief for version in sorted(versions))
+        return sorted(beliefs, key=lambda belief: self.living(belief) is None)
+
+    def _labelled_arrivals(self, read: Callable[[str], bytes]) -> Iterator[Arrivals]:
+        by_place: dict[tuple[int, str], dict[Key, int]] = defaultdict(dict)
+        for version in self._versions("instr(section, ?)", Label.stored_prefix):
+            if not version.is_end:
+                by_place[version.step, version.path][version.key] = version.number
+        for (step, path), numbers in by_place.items():
+            blobs = json.loads(self._cache.one("SELECT blobs FROM states WHERE step = ?", step))
+            yield Arrivals(path, self.moment(step).date, decode_old(read(blobs[path])), numbers)
+
     # Each list of versions is oldest first.
 
     def history(self, file: str | None = None) -> list[Version]:
@@ -203,7 +229,7 @@ class Lineage:
     def ever_holding(self, is_wanted: Callable[[str], bool], file: str | None) -> list[Version]:
         """Those of each belief that ever had such a text."""
         versions = self.history(file)
-        beliefs = {version.belief for version in versions if is_wanted(version.text)}
+        beliefs = {version.belief for version in versions if is_wanted(version.as_entry.labelled_text)}
         return [version for version in versions if version.belief in beliefs]
 
     def dated_from(self, day: str) -> list[Version]:

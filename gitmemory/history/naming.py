@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from gitmemory.base.cache import digest
 from gitmemory.history.database import Key, LineageDatabase, StepRow
+from gitmemory.markdown.labels import BulletLabel, Label
 
 _COUNT_BITS = 20  # the low bits of a seed
 _LAST_SEED = "SELECT max(seed) FROM versions WHERE seed >= ? AND seed < ?"
@@ -25,7 +26,7 @@ class Names(NamedTuple):
 
 def names_for(cache: LineageDatabase, step: StepRow, path: str, key: Key) -> Names:
     """The same text may come to the same place again as another belief, so each arrival there is counted."""
-    place = place_of(path, key)
+    place = id_place_of(path, key)
     first = seed_of(place, 0)
     last = cache.one(_LAST_SEED, first, seed_of(place + 1, 0) - 1) if cache.may_have(first) else None
     seed = first if last is None else last + 1
@@ -34,6 +35,13 @@ def names_for(cache: LineageDatabase, step: StepRow, path: str, key: Key) -> Nam
 
 def place_of(path: str, key: Key) -> int:
     return digest(repr((path, key))) >> _COUNT_BITS
+
+
+def id_place_of(path: str, key: Key) -> int:
+    """Return the place that an id comes from. A paragraph's label is left out, so that its items keep their ids."""
+    text, section, copy = key
+    titles = tuple(title for title in section if isinstance(title, BulletLabel) or not isinstance(title, Label))
+    return place_of(path, (text, titles, copy))
 
 
 def seed_of(place: int, earlier_arrivals: int) -> int:

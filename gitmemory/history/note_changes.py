@@ -16,8 +16,9 @@ from gitmemory.base.cache import Damaged, digest
 from gitmemory.formats.notes import NOTES
 from gitmemory.history.database import Key, LineageDatabase
 from gitmemory.history.differences import Difference, Pair, Placed, differ
-from gitmemory.history.naming import place_of
+from gitmemory.history.naming import id_place_of, place_of
 from gitmemory.markdown.declarations import without_heir
+from gitmemory.markdown.labels import label_of, section_from, stored_section, with_label
 
 Edits = Mapping[str, Sequence[str]]  # by path, the blob in each parent and then the new one; "" for none
 
@@ -27,7 +28,8 @@ _SCHEMA = (
         number INTEGER PRIMARY KEY, step INTEGER, path TEXT, blobs TEXT, come INTEGER, gone INTEGER, links TEXT)""",
     "CREATE INDEX IF NOT EXISTS edits_by_step ON edits (step)",
     """CREATE TABLE IF NOT EXISTS changes (
-        text INTEGER, number INTEGER, place INTEGER, PRIMARY KEY (text, number)) WITHOUT ROWID""",
+        text INTEGER, number INTEGER, place INTEGER, id_place INTEGER, PRIMARY KEY (text, number))
+        WITHOUT ROWID""",
     # The texts that were new in one edit, compressed, under the number of the last of them.
     "CREATE TABLE IF NOT EXISTS texts (last INTEGER PRIMARY KEY, edit INTEGER, packed BLOB)",
     "CREATE INDEX IF NOT EXISTS texts_by_edit ON texts (edit)",
@@ -59,6 +61,7 @@ class Change(NamedTuple):
 
     number: int
     place: int  # a digest of its path and key
+    id_place: int  # the digest that its id comes from
     edit: Edit
 
     @property
@@ -75,6 +78,10 @@ class Text(NamedTuple):
     path: str
     section: str
     text: str
+
+    @property
+    def labelled_text(self) -> str:
+        return with_label(label_of(section_from(self.section)), self.text)
 
 
 class NoteChanges:
@@ -119,9 +126,12 @@ class NoteChanges:
         for name, (number, (text, section, _)) in zip(names, keys, strict=True):
             if name not in known:
                 known.add(name)
-                texts.append((number, section, text))
-        changes = ((name, number, place_of(path, key)) for name, (number, key) in zip(names, keys, strict=True))
-        database.executemany("INSERT INTO changes VALUES (?, ?, ?)", changes)
+                texts.append((number, stored_section(section), text))
+        changes = [
+            (name, number, place_of(path, key), id_place_of(path, key))
+            for name, (number, key) in zip(names, keys, strict=True)
+        ]
+        database.executemany("INSERT INTO changes VALUES (?, ?, ?, ?)", changes)
         if texts:
             last = (self._cache.one("SELECT max(last) FROM texts") or 0) + len(texts)
             packed = zlib.compress(json.dumps(texts, ensure_ascii=False).encode(), 1)
@@ -162,12 +172,13 @@ class NoteChanges:
 
     def of_text(self, text: str) -> list[Change]:
         """Each time that it came or went, in any note, oldest first."""
-        rows = self._cache.database.execute("SELECT number, place FROM changes WHERE text = ?", (_digest(text),))
-        return [Change(number, place, self.edit_of(number)) for number, place in rows.fetchall()]
+        query = "SELECT number, place, id_place FROM changes WHERE text = ?"
+        rows = self._cache.database.execute(query, (_digest(text),)).fetchall()
+        return [Change(number, place, id_place, self.edit_of(number)) for number, place, id_place in rows]
 
     def arrivals(self) -> Iterator[tuple[int, int]]:
-        """The number and the place of each, oldest first."""
-        query = f"""SELECT changes.number, place FROM changes JOIN edits ON edits.number = changes.number >> {_BITS}
+        """The number and the id's place of each, oldest first."""
+        query = f"""SELECT changes.number, id_place FROM changes JOIN edits ON edits.number = changes.number >> {_BITS}
             WHERE changes.number % {2**_BITS} < come ORDER BY changes.number"""
         return iter(self._cache.database.execute(query).fetchall())
 
@@ -198,7 +209,7 @@ class NoteChanges:
         except (TypeError, zlib.error):
             raise Damaged("a text is missing") from None
         return [
-            Text(at, change, step, path, "\n".join([*section, ""]), text)
+            Text(at, change, step, path, section, text)
             for at, (change, section, text) in enumerate(rows, (last or 0) - len(rows) + 1)
         ]
 

@@ -19,12 +19,14 @@ from gitmemory.formats.notes import NOTES
 from gitmemory.history.continuation import Earlier, continued, revived
 from gitmemory.history.database import Key, LineageDatabase, Version
 from gitmemory.history.differences import keys_of
+from gitmemory.history.former_ids import Arrivals
 from gitmemory.history.lineage import Lineage
-from gitmemory.history.naming import alias_of, dated_alias_of, place_of, seed_of
+from gitmemory.history.naming import alias_of, dated_alias_of, id_place_of, place_of, seed_of
 from gitmemory.history.note_changes import Change, Edit, NoteChanges
 from gitmemory.history.note_links import NoteLinks
 from gitmemory.markdown.document import Document
 from gitmemory.markdown.entry import Entry
+from gitmemory.markdown.labels import labels_in, stored_section
 from gitmemory.markdown.limits import decode_old
 from gitmemory.matching.matcher import Link
 
@@ -127,7 +129,8 @@ class NoteLineage(Lineage):
         return self._versions("? IN (path, '')", file or "")
 
     def ever_holding(self, is_wanted: Callable[[str], bool], file: str | None) -> list[Version]:
-        texts = [each.text for each in self.changes.texts(0, self.changes.last_text(self.step)) if is_wanted(each.text)]
+        written = self.changes.texts(0, self.changes.last_text(self.step))
+        texts = [each.text for each in written if is_wanted(each.labelled_text)]
         changes = (change for text in texts for change in self._of_text(text) if file in (None, change.edit.path))
         beliefs = {version.belief for version in self.numbered(change.number for change in changes)}
         return sorted(each for belief in beliefs for each in self.versions_of(belief) if file in (None, each.file))
@@ -205,9 +208,9 @@ class NoteLineage(Lineage):
 
     def _as_added(self, change: Change, key: Key) -> Version:
         (text, section, copy), number, (_, step, path, *_) = key, change.number, change.edit
-        earlier = sum(each.is_arrival and each.number < number for each in self._at(change.place, text))
-        seed = seed_of(change.place, earlier)
-        place = (path, path, "".join(f"{title}\n" for title in section), text, copy)
+        arrivals = [each for each in self._of_text(text) if each.is_arrival and each.id_place == change.id_place]
+        seed = seed_of(change.id_place, sum(each.number < number for each in arrivals))
+        place = (path, path, stored_section(section), text, copy)
         origin, identity = (step, step, False, "", ""), ("", 0, False)
         alias = alias_of(seed)
         return Version(number, step, alias, "added", *place, None, *origin, *identity, number, seed, alias, "")
@@ -243,7 +246,7 @@ class NoteLineage(Lineage):
 
     def _changed(self, number: int) -> tuple[Change, Key]:
         edit, key = self.changes.edit_of(number), self.changes.placed(number).key
-        return Change(number, place_of(edit.path, key), edit), key
+        return Change(number, place_of(edit.path, key), id_place_of(edit.path, key), edit), key
 
     def _at(self, place: int, text: str) -> list[Change]:
         return [change for change in self._of_text(text) if change.place == place]
@@ -291,6 +294,14 @@ class NoteLineage(Lineage):
                 found[alias_of(seed_of(place, counts[place]))] = number
                 counts[place] += 1
         return found
+
+    def _labelled_arrivals(self, read: Callable[[str], bytes]) -> Iterator[Arrivals]:
+        for edit in self.changes.edits("step <= ?", self.step):
+            come = zip(edit.changes, self.changes.difference(edit).come, strict=False)
+            numbers = {key: number for number, (key, _) in come if labels_in(key[1])}
+            if numbers:
+                text = decode_old(read(json.loads(edit.blobs)[-1]))
+                yield Arrivals(edit.path, self.moment(edit.step).date, text, numbers)
 
     def _dated(self, prefix: str) -> Iterator[int]:
         """The arrivals whose ids start so, as format 1 printed them."""

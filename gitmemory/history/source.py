@@ -75,6 +75,10 @@ class Source:
             cache.database.execute("COMMIT")
             return answer
 
+    def formerly_named(self, name: str) -> list[str]:
+        """Return the beliefs of the list that an earlier release knew by this id, the live ones first."""
+        return self.ask(lambda lineage: lineage.formerly_named(name, self._read))
+
     def subject(self) -> object:
         """What sets its cache apart from another's. A new file that fits a glob has no past, so it changes nothing."""
         named = (

@@ -14,11 +14,12 @@ from gitmemory.history.database import EMPTY, Key, LineageDatabase, LiveEntries,
 from gitmemory.history.differences import Difference, Pair
 from gitmemory.history.naming import names_for
 from gitmemory.markdown.declarations import Fate, without_heir
+from gitmemory.markdown.labels import stored_section
 from gitmemory.markdown.marks import marks_of
 from gitmemory.matching.descent import descent, revival
 from gitmemory.matching.matcher import Link, Side, Surroundings
 from gitmemory.matching.reading import read
-from gitmemory.matching.retraction import retracts
+from gitmemory.matching.retraction import retracts, retracts_list_of
 from gitmemory.matching.word_index import WordIndex
 
 _LATEST_NAMESAKES, _EXACT_RETURNS = 200, 5  # of the versions in the same words, how many are read, and tried
@@ -208,20 +209,25 @@ class Tracer:
         arrivals = [arrival for arrival in arrivals if arrival not in lines]
         traced = list(zip(lines, self._trace(earlier, lines, live), strict=True))
         for line in (version for _, version in traced if version.event in ("added", "revived")):
-            if false := self._retracted_by(line, [departure.version for departure in departures], live):
+            for false in self._retracted_by(line, [departure.version for departure in departures], live):
                 departures = [departure for departure in departures if departure.version != false]
                 self._bury(self._record(false, false, event="retracted", evidence="", related=line.belief))
         return traced + list(zip(arrivals, self._trace(departures, arrivals, live), strict=True))
 
     def _retracted_by(
         self, line: Version, leaving: list[Version], live: Mapping[str, Mapping[Key, Version]]
-    ) -> Version | None:
-        """The one with the id that the line gives, or with the words that it quotes; or one that left before."""
+    ) -> list[Version]:
+        """The one with the id that the line gives, or with the words that it quotes; or one that left before.
+
+        If it quotes a whole list, that is each of its items.
+        """
+        if items := [version for version in leaving if retracts_list_of(line.text, version.as_entry)]:
+            return items
         name = marks_of(line.text).retracted_id
         named = [version for version in leaving if version.belief == name]
-        quoted = [version for version in leaving if retracts(line.text, version.text)]
+        quoted = [version for version in leaving if retracts(line.text, version.as_entry)]
         gone = [] if self._is_alive(name, live) else sorted(self._cache.versions("belief = ?", name))[-1:]
-        return next(iter(named + quoted + [version for version in gone if version.event == "removed"]), None)
+        return (named + quoted + [version for version in gone if version.event == "removed"])[:1]
 
     def _trace(
         self,
@@ -294,7 +300,7 @@ class Tracer:
         """As if it began a belief."""
         (text, section, copy), file = arrival.key, arrival.side.path
         reading = read(text)
-        place = (file, "", "".join(f"{title}\n" for title in section), text, copy)
+        place = (file, "", stored_section(section), text, copy)
         identity = (" ".join(sorted(reading.words)), digest(reading.fingerprint), marks_of(text, section).is_killed)
         names = names_for(self._cache, self._commit, self._path_of(file), arrival.key)
         origin = (self._step, self._step, False, "", "")

@@ -1,4 +1,4 @@
-"""What the headings and the caption above an entry say that it is about."""
+"""What the headings, labels and caption above an entry say that it is about."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ from typing import NamedTuple
 from gitmemory.markdown.document import Document, Heading
 from gitmemory.markdown.entry import Entry
 from gitmemory.markdown.kinds import is_caption, only_sorts
+from gitmemory.markdown.labels import labels_in
 
 
 class Context(NamedTuple):
@@ -20,27 +21,32 @@ class Context(NamedTuple):
 
 @lru_cache(maxsize=16)
 def contexts_in(document: Document) -> Mapping[Entry, Context]:
-    """A caption is a few words in bold, or before a colon, that stand above a list or a table."""
-    found: dict[Entry, Context] = {}
-    by_section: dict[tuple[str, ...], Context] = {}
-    of_heading = of_list = Context()
+    """A caption is a few words in bold, or before a colon, that are no label: they stand above a table, for one."""
     if document.grouping:  # as JSON has: no headings, but keys
         return {entry: Context(entry.section) for entry in document.entries}
+    found: dict[Entry, Context] = {}
+    by_section: dict[tuple[str, ...], Context] = {(): Context()}
+    caption: Entry | None = None
     parts: list[Heading | Entry] = [*document.outline.headings, *document.entries]
     for part in sorted(parts, key=lambda each: each.line):
         if isinstance(part, Heading):
-            outer = by_section.get(part.section[:-1], Context())
-            of_heading = of_list = by_section[part.section] = _within(outer, part.section[-1], part.line)
-        elif part.shape != "paragraph":
-            found[part] = of_list
-        elif is_caption(part.text):
-            found[part], of_list = of_heading, _within(of_heading, part.text.strip("*_:： "), part.line)
+            by_section[part.section] = _within(by_section[part.section[:-1]], part.section[-1], part.line)
+            if not part.is_bullet:
+                caption = None
+        elif part.shape == "paragraph" and is_caption(part.text):
+            found[part] = by_section[part.section]
+            caption = part
+        elif caption:
+            found[part] = _within(by_section[part.section], caption.text.strip("*_:： "), caption.line)
         else:
-            found[part] = of_list
+            found[part] = by_section[part.section]
     return found
 
 
-def has_caption(document: Document, entry: Entry) -> bool:
+def has_lead_in(document: Document, entry: Entry) -> bool:
+    """Return whether a label or a caption introduces the entry."""
+    if labels_in(entry.section):
+        return True
     line = contexts_in(document)[entry].line
     return any(other.line == line for other in document.entries)
 

@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
+from bisect import bisect
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import groupby
+from itertools import groupby, islice
 from operator import attrgetter
 from typing import NamedTuple
 
-from gitmemory.markdown.blocks import cells, pieces
+from gitmemory.markdown.blocks import ITEM_LEVEL, PARAGRAPH_LEVEL, Block, cells, pieces
 from gitmemory.markdown.entry import Entry
 from gitmemory.markdown.hidden import DIVIDER, Hidden, veil
+from gitmemory.markdown.labels import BulletLabel, Label
 from gitmemory.text import dates
 from gitmemory.text.patterns import regex
 from gitmemory.text.secrets.quick import redact
@@ -22,10 +24,18 @@ Grouping = Callable[["Document"], list[Entry]]
 
 
 class Heading(NamedTuple):
+    """A heading, or a label. A label's section ends with its list, and its level is above 6."""
+
     line: int
     end_line: int
     level: int
     section: tuple[str, ...]  # ends with its own title
+    is_label: bool = False
+
+    @property
+    def is_bullet(self) -> bool:
+        """Whether it is a label that is itself a list item."""
+        return self.level >= ITEM_LEVEL
 
 
 class Table(NamedTuple):
@@ -49,6 +59,7 @@ class Document:
     grouping: Grouping | None = None  # how blocks make entries, where not each block is one
     former_end: str = field(default="\n", compare=False)  # its line end, should an edit leave it no line
     cache: object = field(default=None, compare=False)  # what its role remembers of other versions of the file
+    has_labels: bool = False  # whether a line that only introduces a list is read as a heading
 
     @cached_property
     def lines(self) -> list[str]:
@@ -69,7 +80,16 @@ class Document:
 
     @cached_property
     def outline(self) -> Outline:
-        return outline(self.text)
+        return outline(self.text, self.has_labels)
+
+    @cached_property
+    def labels(self) -> list[Heading]:
+        return [heading for heading in self.outline.headings if heading.is_label]
+
+    @cached_property
+    def flat(self) -> Document:
+        """The file as its top-level blocks. A paragraph's label is an entry there, and a nested list is one entry."""
+        return replace(self, has_labels=False) if self.has_labels and self.labels else self
 
     @cached_property
     def blocks(self) -> list[Entry]:
@@ -83,52 +103,81 @@ class Document:
     @cached_property
     def is_titled(self) -> bool:
         """Whether its first heading names the whole file, and not just a part."""
-        first, *others = [heading.level for heading in self.outline.headings] or [0]
+        first, *others = [heading.level for heading in self.outline.headings if not heading.is_label] or [0]
         return first < min(others, default=2)
 
     def source(self, entry: Entry) -> list[str]:
         return self.lines[entry.line - 1 : entry.end_line]
 
+    def items_under(self, label: Heading) -> list[Entry]:
+        """Return the entries of a label's list, at any depth. Another label with the same title has its own."""
+        peers = (other for other in self.outline.headings if other.line > label.line and other.level <= label.level)
+        end = next((other.line for other in peers), len(self.lines) + 1)
+        first = bisect(self.entries, label.line, key=attrgetter("line"))
+        items = []
+        for entry in islice(self.entries, first, None):
+            if entry.line >= end or entry.section[: len(label.section)] != label.section:
+                break
+            items.append(entry)
+        return items
 
-def texts_by_section(text: str) -> Iterator[tuple[tuple[str, ...], list[str]]]:
+
+def texts_by_section(text: str, has_labels: bool = False) -> Iterator[tuple[tuple[str, ...], list[str]]]:
     """The outline's texts without their lines, in runs under one heading. Several times faster, for histories."""
-    parsed = pieces(_veiled(text)[0])
-    if any(block.kind == "delimiter" for piece in parsed if piece.is_structural for block in piece.blocks):
-        for section, entries in groupby(outline(text).blocks, attrgetter("section")):
+    visible, hidden = _veiled(text, has_labels)
+    parsed = pieces(visible, has_labels)
+    kinds = {block.kind for piece in parsed if piece.is_structural for block in piece.blocks}
+    if "delimiter" in kinds or ("label" in kinds and _observed_days(hidden)):  # these need the lines
+        for section, entries in groupby(outline(text, has_labels).blocks, attrgetter("section")):
             yield section, [entry.text for entry in entries]
         return
     above: list[Heading] = []
+    level = 0  # of the last of them
     texts: list[str] = []
     for piece in parsed:
-        if not piece.is_structural:
+        if piece.level > level and not piece.is_structural:
             texts += piece.texts
             continue
         for block in piece.blocks:
-            if block.kind != "heading":
+            if block.level <= level or block.kind in ("heading", "label"):
+                if texts:
+                    yield _section_under(above), texts
+                texts = []
+                above = _in_force(above, block, 0)
+                level = above[-1].level if above else 0
+            if block.kind not in ("heading", "label", "rule"):
                 texts.append(block.text)
-                continue
-            if texts:
-                yield above[-1].section if above else (), texts
-            above, texts = _under(above, block.text, block.level, 0, 0), []
     if texts:
-        yield above[-1].section if above else (), texts
+        yield _section_under(above), texts
 
 
-def _veiled(text: str) -> tuple[str, list[Hidden]]:
+def _veiled(text: str, has_labels: bool) -> tuple[str, list[Hidden]]:
     if not text.isascii():
         text = text.replace("\u00a0", " ").replace("\u202f", " ")
-        text = DIVIDER.sub("", text) if "§" in text else text
+        if "§" in text:
+            text = DIVIDER.sub("§" if has_labels else "", text)  # where it stays, it ends a label's list
     return veil(text.replace("\r\n", "\n") if "\r" in text else text)
 
 
-def _under(above: list[Heading], title: str, level: int, line: int, end_line: int) -> list[Heading]:
-    """The headings in force after one more."""
-    above = [heading for heading in above if heading.level < level]
-    return [*above, Heading(line, end_line, level, (*(above[-1].section if above else ()), title))]
+def _section_under(above: list[Heading]) -> tuple[str, ...]:
+    return above[-1].section if above else ()
 
 
-def outline(text: str) -> Outline:
-    visible, hidden = _veiled(text)
+def _in_force(above: list[Heading], block: Block, line: int) -> list[Heading]:
+    """Return the headings and labels that are in force after a block, outermost first."""
+    above = [heading for heading in above if heading.level < block.level]
+    if block.kind not in ("heading", "label"):
+        return above
+    title = block.text
+    if block.kind == "label":
+        title = Label(title) if block.level == PARAGRAPH_LEVEL else BulletLabel(title)
+    section = (*_section_under(above), title)
+    return [*above, Heading(line, line + block.height - 1, block.level, section, block.kind == "label")]
+
+
+def outline(text: str, has_labels: bool = False) -> Outline:
+    visible, hidden = _veiled(text, has_labels)
+    observed = _observed_days(hidden)
     rows: list[Entry] = []
     headings: list[Heading] = []
     tables: list[Table] = []
@@ -136,25 +185,28 @@ def outline(text: str) -> Outline:
     section: tuple[str, ...] = ()
     columns: tuple[str, ...] = ()
     at = 1
-    for piece in pieces(visible):
-        for kind, offset, height, words, level in piece.blocks:
+    for piece in pieces(visible, has_labels):
+        for block in piece.blocks:
+            kind, offset, height, words, level = block
             line = at + offset
-            if kind == "heading":
-                above = _under(above, words, level, line, line + height - 1)
-                section = above[-1].section
+            if kind == "label" and line in observed:  # its items inherit that date as they would a written one
+                block = block._replace(text=f"{observed[line]} {words}")
+            if kind in ("heading", "label") or (above and level <= above[-1].level):
+                above = _in_force(above, block, line)
+                section = _section_under(above)
+            if kind == "heading" or kind == "label":
                 headings.append(above[-1])
-            elif kind != "delimiter":
-                rows.append(Entry(line, line + height - 1, words, kind, section, columns if kind == "row" else ()))
-            elif rows and rows[-1].shape == "row" and not (rows[-1].columns and dates.mentions(rows[-1].text)):
-                columns = cells(rows.pop().text)
-                tables.append(Table(line, columns, section))
+            elif kind == "delimiter":
+                if rows and rows[-1].shape == "row" and not (rows[-1].columns and dates.mentions(rows[-1].text)):
+                    columns = cells(rows.pop().text)
+                    tables.append(Table(line, columns, section))
+            elif kind != "rule":
+                own_columns = columns if kind == "row" else ()
+                rows.append(Entry(line, line + height - 1, words, kind, section, own_columns, observed.get(line, "")))
         at += piece.height
-    return Outline(_with_observed(rows, hidden), headings, tables, hidden)
+    return Outline(rows, headings, tables, hidden)
 
 
-def _with_observed(rows: list[Entry], hidden: list[Hidden]) -> list[Entry]:
-    """OpenClaw dates an entry by a comment on the line above it."""
-    days = {each.line + 1: found[1] for each in hidden if (found := _OBSERVED.match(each.text))}
-    if not days:
-        return rows
-    return [entry._replace(observed=days.get(entry.line, "")) for entry in rows]
+def _observed_days(hidden: list[Hidden]) -> dict[int, str]:
+    """Return the date of each line that has one in a comment on the line above it, as OpenClaw writes it."""
+    return {each.line + 1: found[1] for each in hidden if (found := _OBSERVED.match(each.text))}

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Hashable
 from typing import NamedTuple
 
+from gitmemory.markdown.labels import label_of, with_label
 from gitmemory.markdown.marks import Marks, Shape, marks_of
 
 
@@ -15,13 +16,23 @@ class Entry(NamedTuple):
     end_line: int
     text: str  # without its bullet, wrapping, padding or comments
     shape: Shape
-    section: tuple[str, ...]  # the headings above it, outermost first
+    section: tuple[str, ...]  # the headings and labels above it, outermost first
     columns: tuple[str, ...] = ()  # for a row: its table's header
     observed: str = ""  # the date that a comment above gives it
 
     @property
     def marks(self) -> Marks:
         return marks_of(self.text, self.section, self.shape, self.columns, self.observed)
+
+    @property
+    def label(self) -> str:
+        """The words that introduce its list, or "" if it has none."""
+        return label_of(self.section)
+
+    @property
+    def labelled_text(self) -> str:
+        """Its text as it is to be shown or quoted, as in "Never: Buy ads"."""
+        return with_label(self.label, self.text)
 
     @property
     def setting(self) -> tuple[Shape, tuple[str, ...], tuple[str, ...]]:

@@ -7,8 +7,10 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from gitmemory.markdown.blocks import cells
+from gitmemory.markdown.labels import labels_in, without_labels
 from gitmemory.text import dates, tags
 from gitmemory.text.patterns import regex
+from gitmemory.text.sources.sourcing import without_citations
 from gitmemory.text.words import tokens
 
 KINDS = ("state", "fact", "decision", "lesson", "works", "killed")
@@ -83,12 +85,20 @@ def key_in(text: str) -> str:
 
 @lru_cache(maxsize=1024)
 def section_kind(section: tuple[str, ...]) -> str:
-    titles = section[1:] or section  # the first of several is the file's title
-    for title in reversed(titles):
-        for kind, pattern in _SECTIONS:
-            if re.search(pattern, title.lower()):
-                return kind
-    return "log" if topic_of(section) != section else ""
+    """A label is often a phrase that happens to have such a word, so it gives a kind only if it says no more."""
+    for label in reversed(labels_in(section)):
+        words = without_citations(label)
+        if kind := label_kind(key_in(words)) or (only_sorts(words) and _kind_named_by(words)):
+            return kind
+    headings = without_labels(section)
+    for title in reversed(headings[1:] or headings):  # the first of several is the file's title
+        if kind := _kind_named_by(title):
+            return kind
+    return "log" if topic_of(headings) != headings else ""
+
+
+def _kind_named_by(title: str) -> str:
+    return next((kind for kind, pattern in _SECTIONS if re.search(pattern, title.lower())), "")
 
 
 def split_post_mortem(text: str) -> PostMortem:
@@ -136,10 +146,14 @@ def only_sorts(title: str) -> bool:
 
 def names_a_subject(section: tuple[str, ...]) -> bool:
     """Whether a heading below the title is about something, and not just a place for what happens."""
-    return any(not _DIARY.search(title) for title in topic_of(section[1:]))
+    return any(not _DIARY.search(title) for title in topic_of(without_labels(section)[1:]))
 
 
 @lru_cache(maxsize=1024)
 def is_lasting(words: str, section: tuple[str, ...]) -> bool:
     """Whether it is a rule or a preference, which age does not make less true."""
-    return bool(_LASTING_WORDS.search(words) or any(map(_LASTING_SECTION.search, section[1:] or section)))
+    headings = without_labels(section)
+    labels = [dates.without_leading(label) for label in labels_in(section)]
+    if any(map(_LASTING_WORDS.search, (words, *labels))):
+        return True
+    return any(map(_LASTING_SECTION.search, (*(headings[1:] or headings), *labels)))

@@ -20,6 +20,7 @@ from gitmemory.markdown.kinds import (
     section_kind,
     split_post_mortem,
 )
+from gitmemory.markdown.labels import labels_in, without_labels
 from gitmemory.markdown.tasks import Task, read_task
 from gitmemory.text import dates, tags
 from gitmemory.text.numbers.quantities import Quantity, quantities
@@ -50,6 +51,8 @@ class Marks:
     ) -> None:
         self._text, self._section, self._shape, self._columns = text, section, shape, columns
         self._observed = observed
+        self._labels = labels_in(section)
+        self._with_labels = " ".join((*self._labels, text))  # for the marks that it inherits
         self._stamps: dict[date | None, dates.Mention | None] = {}
 
     # When
@@ -85,12 +88,12 @@ class Marks:
     @cached_property
     def reconfirmed(self) -> list[date]:
         """The days of the checks that say what was looked at."""
-        values = [each for each, is_named in sourcing.reconfirmations(self._text).items() if is_named]
+        values = [each for each, is_named in sourcing.reconfirmations(self._with_labels).items() if is_named]
         return [found.value for value in values if (found := dates.leading(value)) and found.value]
 
     @cached_property
     def until(self) -> list[date]:
-        values = tags.values(self._text, tags.UNTIL)
+        values = tags.values(self._with_labels, tags.UNTIL)
         return [found.value for value in values if (found := dates.leading(value)) and found.value]
 
     # On what evidence
@@ -110,11 +113,23 @@ class Marks:
 
     @cached_property
     def statement(self) -> str:
-        """Its text or, for a row, its cells as labelled prose with any Source column as a citation."""
+        """Its text or, for a row, its cells as labelled prose with any Source column as a citation.
+
+        An item with no source of its own is followed by the label that has one.
+        """
+        if self._sourced_label:
+            return f"{self._text} {self._sourced_label}"
         row = list(zip(self._columns, cells(self._text), strict=False)) if self._shape == "row" else []
         stated = [f"{column}: {cell}" for column, cell in row if not sourcing.SOURCE_COLUMN.search(column)]
         named = [cell for column, cell in row if sourcing.SOURCE_COLUMN.search(column) and sourcing.is_meaningful(cell)]
         return " ; ".join(stated) + "".join(map(cited, named)) or self._text
+
+    @cached_property
+    def _sourced_label(self) -> str:
+        """The nearest label that says how its items are known, unless the entry says so itself; or ""."""
+        if not self._labels or _says_how_known(tags.without(self._text, tags.RECONFIRMED)):
+            return ""
+        return next(filter(_says_how_known, reversed(self._labels)), "")
 
     @cached_property
     def explicit_sources(self) -> list[Citation]:
@@ -131,17 +146,18 @@ class Marks:
 
     @cached_property
     def is_estimate(self) -> bool:
-        return sourcing.is_estimate(self._text)
+        return sourcing.is_estimate(self._text) or sourcing.is_estimate(self._sourced_label)
 
     @cached_property
     def is_sourced(self) -> bool:
         """Whether it cites a source, or owns up to having none."""
-        return sourcing.cites_source(self._text) or self.is_estimate
+        return sourcing.cites_source(self._text) or self.is_estimate or bool(self._sourced_label)
 
     @cached_property
     def checks(self) -> list[str]:
         """The names of the configured checks that it rests on."""
-        return [value.partition(",")[0].strip() for value in tags.values(self._text, tags.CHECK) if value[0] != ","]
+        values = tags.values(self._with_labels, tags.CHECK)
+        return [value.partition(",")[0].strip() for value in values if value[0] != ","]
 
     @cached_property
     def unsourced_figures(self) -> list[Quantity]:
@@ -151,7 +167,7 @@ class Marks:
     @cached_property
     def uncited_text(self) -> str:
         """Its text, with a row's cells under their titles; or "" if its Source column or its heading cites a source."""
-        if any(sourcing.citations(title) for title in self._section):
+        if self._sourced_label or any(sourcing.citations(title) for title in without_labels(self._section)):
             return ""
         if self._shape != "row":
             return self._text
@@ -175,7 +191,7 @@ class Marks:
     @cached_property
     def standing(self) -> str:
         """One of state, fact, killed and log. A rule or a preference is a fact, and so is all that has a subject."""
-        is_diary = dates.leading(self._text) and not names_a_subject(self._section)
+        is_diary = any(map(dates.leading, (self._text, *self._labels))) and not names_a_subject(self._section)
         kind = self.kind or ("log" if is_diary else "fact")
         if kind in ("state", "fact", "killed"):
             return kind
@@ -216,7 +232,9 @@ class Marks:
 
     @cached_property
     def is_pinned(self) -> bool:
-        return bool(_PINNED.search(self._text)) or any(title.lower().startswith("pinned") for title in self._section)
+        if _PINNED.search(self._with_labels):
+            return True
+        return any(title.lower().startswith("pinned") for title in self._section)
 
     @cached_property
     def is_in_conflict(self) -> bool:
@@ -237,6 +255,10 @@ class Marks:
         if own and own.problem != "no year" and not (inherited and _is_yet_to_come(own, inherited[0], today)):
             return own
         return next((found for found in inherited if found.problem != "no year"), own or next(iter(inherited), None))
+
+
+def _says_how_known(text: str) -> bool:
+    return sourcing.cites_source(text) or sourcing.is_estimate(text)
 
 
 def _is_yet_to_come(own: dates.Mention, heading: dates.Mention, today: date | None) -> bool:

@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Hashable, Sequence
+from collections.abc import Collection, Hashable, Sequence
 from typing import NamedTuple
 
 from gitmemory.markdown.blocks import cell_spans, cells, is_tabbed
-from gitmemory.markdown.document import Document
+from gitmemory.markdown.document import Document, Heading
 from gitmemory.markdown.entry import Entry
 from gitmemory.text.patterns import regex
 from gitmemory.text.words import one_line
 
 NUMBER = regex(r"(\s*)(\d{1,9})(?=[.)](?:\s|$))")
 _RULE = regex(r" {0,3}([-*_])(?: ?\1){2,} *$")
+_OBSERVED_LINE = regex(r"\s*<!--\s*observed:[^<>]*-->\s*")
 
 
 class Splice(NamedTuple):
@@ -40,6 +41,49 @@ def removing(document: Document, entry: Entry) -> Splice:
     return Splice(first, entry.end_line - first + 1)
 
 
+def emptied_labels(document: Document, entries: Collection[Entry]) -> list[Heading]:
+    """Return the labels that have no item left once these entries are gone."""
+    leaving = set(entries)
+    sections = {entry.section[:depth] for entry in leaving for depth in range(len(entry.section) + 1)}
+    labels = [label for label in document.labels if label.section in sections]
+    return [label for label in labels if leaving.issuperset(document.items_under(label))]
+
+
+def label_lines(document: Document, label: Heading) -> range:
+    """Return a label's lines, with the comment that dates it and the blank lines between it and its list."""
+    is_observed = label.line > 1 and bool(_OBSERVED_LINE.fullmatch(document.lines[label.line - 2]))
+    end = label.end_line + 1
+    while not document.lines[end - 1].strip():
+        end += 1
+    return range(label.line - is_observed, end)
+
+
+def removing_all(document: Document, entries: Collection[Entry]) -> list[Splice]:
+    """Return the splices that take out these entries, and each label that would be left with no item."""
+    spans = [label_lines(document, label) for label in emptied_labels(document, entries)]
+    label_at = {span.stop: span.start for span in spans}
+    splices = [Splice(span.start, len(span)) for span in spans]
+    for entry in entries:
+        first = entry.line - bool(entry.observed)
+        if first not in label_at:
+            splices.append(_keeping_lists_apart(document, entry))
+            continue
+        while first in label_at:  # they go as one block, so that no double blank line stays
+            first = label_at[first]
+        splices.append(removing(document, entry._replace(line=first, observed="")))
+    return splices
+
+
+def _keeping_lists_apart(document: Document, entry: Entry) -> Splice:
+    """A paragraph that ends a label's list leaves a rule, or the items below it would come under that label."""
+    following = next((other for other in document.entries if other.line > entry.line), None)
+    is_above_a_list = following and following.shape == "item" and following.section == entry.section
+    first = entry.line - bool(entry.observed)
+    if entry.shape != "item" and is_above_a_list and _label_reaching(document, first):
+        return Splice(first, entry.end_line - first + 1, ["---"])
+    return removing(document, entry)
+
+
 def spliced(document: Document, *splices: Splice) -> Document:
     """New lines end as most of the file's lines do."""
     text = document.text
@@ -53,7 +97,7 @@ def spliced(document: Document, *splices: Splice) -> Document:
             new[-1] += end
         new += [line + end for line in splice.lines]
         at = max(at, splice.line - 1 + splice.height)
-    return Document("".join(new + old[at:]), document.grouping, end, document.cache)
+    return Document("".join(new + old[at:]), document.grouping, end, document.cache, document.has_labels)
 
 
 def appending(document: Document, lines: Sequence[str]) -> Splice:
@@ -72,9 +116,39 @@ def inserting_item(document: Document, line: int, lines: Sequence[str]) -> Splic
     )
 
 
+def inserting_outside_labels(document: Document, line: int, lines: Sequence[str]) -> Splice:
+    """A top-level item above `line` or, if a paragraph's label would take it in there, above or below that list."""
+    label = _label_reaching(document, line)
+    if not label:
+        return inserting_item(document.flat, line, lines)
+    items = document.items_under(label)
+    if line <= items[0].line:
+        return inserting_outside_labels(document, label_lines(document, label).start, lines)
+    return inserting_item(document.flat, items[-1].end_line + 1, ["", "---", "", *lines])  # only a rule ends the list
+
+
+def _label_reaching(document: Document, line: int) -> Heading | None:
+    """Return the paragraph's label under which a top-level item above this line would stand."""
+    above = (heading for heading in reversed(document.outline.headings) if heading.line < line)
+    label = next((heading for heading in above if not heading.is_bullet), None)
+    if not label or not label.is_label:
+        return None
+    end = document.items_under(label)[-1].end_line
+    has_entry_between = any(end < entry.line < line for entry in document.entries)
+    if has_entry_between or any(map(_RULE.match, document.lines[end : line - 1])):
+        return None
+    return label
+
+
 def end_of_section(document: Document, heading_line: int) -> int:
-    """The line below the last text under a heading and above the next one. 0 stands for the top of the file."""
-    following = (heading.line for heading in document.outline.headings if heading.line > heading_line)
+    """The line below the last text under a heading and above the next one. 0 stands for the top of the file.
+
+    A label's section ends with its list, and a heading's goes on past any label.
+    """
+    if label := next((label for label in document.labels if label.line == heading_line), None):
+        return document.items_under(label)[-1].end_line + 1
+    headings = (heading for heading in document.outline.headings if not heading.is_label)
+    following = (heading.line for heading in headings if heading.line > heading_line)
     line = next(following, len(document.lines) + 1)
     floor = next((heading.end_line for heading in document.outline.headings if heading.line == heading_line), 0)
     floor = max(

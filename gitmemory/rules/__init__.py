@@ -80,7 +80,10 @@ def judge(change: Change, only: Iterable[Rule] | None = None) -> list[Finding]:
     styled = replace(change, files=[file for file in change.files if not file.strictness.is_quiet])
     for rule in RULES.values() if only is None else only:
         if rule.level_in(change.config) != "off":
-            own = rule.find(change if _speaks_anywhere(rule, change) else styled)
+            judged = change if _speaks_anywhere(rule, change) else styled
+            own = list(rule.find(judged))
+            if own and rule.level_in(change.config) == "error":
+                own = _confirmed_without_labels(own, rule, judged)
             settled = [_settled(finding, rule, change.config) for finding in own]
             found += _once_a_section(settled, change) if Trait.ONCE_A_SECTION in rule.traits else settled
     for file in change.files if only is None else ():
@@ -102,12 +105,43 @@ def _speaks_anywhere(rule: Rule, change: Change) -> bool:
     return is_asked or Trait.PROTECTS in rule.traits
 
 
+def _confirmed_without_labels(findings: list[Finding], rule: Rule, change: Change) -> list[Finding]:
+    """Keep the findings that also hold when each nested list is read as one entry.
+
+    Whether a bullet is a label is our reading, and must not refuse a commit. So a date or a source anywhere in a nested
+    list still passes for all of it.
+    """
+    paths = {finding.path for finding in findings}
+    relabelled = {file.path: file.flat for file in change.files if file.path in paths and file.flat is not file}
+    if not relabelled:
+        return findings
+
+    def block_of(finding: Finding) -> tuple[str, int]:
+        entries = relabelled[finding.path].now.entries
+        starts = (entry.line for entry in entries if entry.line <= finding.line <= entry.end_line)
+        return finding.path, next(starts, finding.line)
+
+    flat_change = replace(change, files=[file.flat for file in change.files])
+    levels: dict[tuple[str, int], set[str]] = defaultdict(set)
+    for finding in rule.find(flat_change):
+        if finding.path in relabelled:
+            levels[block_of(finding)].add(finding.level)
+    confirmed = []
+    for finding in findings:
+        if finding.path not in relabelled or finding.level in levels[block_of(finding)]:
+            confirmed.append(finding)
+        elif levels[block_of(finding)]:
+            confirmed.append(replace(finding, level="warning"))
+    return confirmed
+
+
 def _once_a_section(findings: list[Finding], change: Change) -> Iterator[Finding]:
     """An error elsewhere keeps its own finding, since each needs its own mend."""
     documents = {file.path: file.now for file in change.files}
     groups: dict[Hashable, list[Finding]] = defaultdict(list)
     for finding in findings:
-        above = [heading for heading in documents[finding.path].outline.headings if heading.line <= finding.line][-1:]
+        headings = documents[finding.path].outline.headings
+        above = [heading for heading in headings if heading.line <= finding.line and not heading.is_label][-1:]
         is_one = finding.level == "warning" or any(dates.stamp(heading.section[-1]) for heading in above)
         groups[(finding.path, *above) if is_one else finding].append(finding)
     for first, *others in groups.values():

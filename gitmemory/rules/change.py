@@ -6,7 +6,7 @@ import re
 import shlex
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cached_property, lru_cache
 from typing import NamedTuple, Protocol, TypeVar
@@ -18,6 +18,7 @@ from gitmemory.formats.role import Role
 from gitmemory.markdown.declarations import Fate, declared, without_heir, wording
 from gitmemory.markdown.document import Document
 from gitmemory.markdown.entry import Entry
+from gitmemory.markdown.former_lists import with_items_of_lists
 from gitmemory.matching.matcher import Link, match_entries
 from gitmemory.rules.support import Cited
 from gitmemory.text.secrets.quick import redact, secrets_in
@@ -115,6 +116,14 @@ class FileChange:
     def befores(self) -> list[Document]:
         return [document for document in self.parents if document is not None]
 
+    @cached_property
+    def flat(self) -> FileChange:
+        """The same change, read without labels. It is this very object if no version has any."""
+        if not self.role.has_labels or not any(document.labels for document in (self.now, *self.befores)):
+            return self
+        parents = tuple(parent and parent.flat for parent in self.parents)
+        return replace(self, after=self.after and self.after.flat, parents=parents, base=self.base and self.base.flat)
+
     @property
     def is_merge(self) -> bool:
         return len(self.parents) > 1
@@ -143,7 +152,10 @@ class FileChange:
     @cached_property
     def fates(self) -> Mapping[str, Fate]:
         """What the change declares of the entries that it takes out, by their wordings."""
-        return declared(self.now.text, *(before.text for before in self.befores))
+        fates = declared(self.now.text, *(before.text for before in self.befores))
+        for before in self.befores if fates else ():
+            fates = with_items_of_lists(fates, before)
+        return fates
 
     @cached_property
     def links(self) -> list[tuple[Entry, Entry, Link]]:

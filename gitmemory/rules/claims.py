@@ -184,7 +184,8 @@ def _in_ledger_notes(file: FileChange) -> Iterator[Finding]:
 def _outside_entries(file: FileChange) -> Iterator[Finding]:
     """Money and percentages in headings, comments and front matter, and in entries wrapped in a fence."""
     outline, new = file.now.outline, dict(file.new_lines)
-    passages = [(heading.line, new[heading.line]) for heading in outline.headings if heading.line in new]
+    headings = [heading for heading in outline.headings if not heading.is_label]  # a label has no figure
+    passages = [(heading.line, new[heading.line]) for heading in headings if heading.line in new]
     for hidden in outline.hidden:
         for line in range(hidden.line, hidden.line + hidden.text.count("\n") + 1):
             if line in new and (hidden.kind != "fence" or re.match(rf"{BULLET.pattern}\W?\d{{4}}-", new[line])):

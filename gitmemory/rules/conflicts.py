@@ -133,4 +133,4 @@ def _places(others: list[tuple[Filed, str]]) -> tuple[Place, ...]:
 
 
 def _quoted(entry: Entry) -> str:
-    return f'"{shorten(redact(entry.text), 160)}"'
+    return f'"{shorten(redact(entry.labelled_text), 160)}"'

@@ -125,7 +125,8 @@ def _gone(change: Change, file: FileChange, owed: Counter[str]) -> list[Entry]:
 
 def _written_elsewhere(change: Change, file: FileChange) -> list[Entry]:
     others = [each for each in change.files if each is not file and each.role is not NO_ROLE]
-    archives = [entry for text in change.elsewhere(file.path) for entry in NO_ROLE.read(text).entries]
+    reader = file.role if file.role.has_labels else NO_ROLE
+    archives = [entry for text in change.elsewhere(file.path) for entry in reader.read(text).entries]
     return [*(entry for each in others for entry in each.placed), *archives]
 
 
@@ -166,7 +167,7 @@ def _without_successor(change: Change, file: FileChange, gone: Sequence[Entry]) 
         marks = old.marks
         is_replaced = marks.kind == "state" and topic_of(old.section) in restated
         is_over = old.text.startswith("~~") or any(day < change.today for day in marks.until)
-        is_retracted = any(retracts(entry.text, old.text) for entry in file.placed if entry.marks.is_retraction)
+        is_retracted = any(retracts(entry.text, old) for entry in file.placed if entry.marks.is_retraction)
         return old in made_room or is_replaced or is_over or is_retracted or marks.is_in_conflict
 
     missed = [old for old in gone if old.text not in continued and not is_let_go(old)]
@@ -244,7 +245,7 @@ def _old_end(log: Sequence[Entry], went: set[Entry]) -> list[Entry]:
 
 
 def _told(file: FileChange, lost: Sequence[Entry], damaged: dict[Entry, str], owed: int) -> Finding:
-    names = ", ".join(f'"{shorten(dates.without_leading(entry.text), 50)}"' for entry in lost[:_NAMED])
+    names = ", ".join(f'"{shorten(dates.without_leading(entry.labelled_text), 50)}"' for entry in lost[:_NAMED])
     how = f" ({' or '.join(dict.fromkeys(damaged.values()))})" if damaged else ""
     more = f" and {len(lost) - _NAMED} more" if lost[_NAMED:] else ""
     message = f"this change loses {len(lost)} of the {counted(owed, 'entry')} in {file.path}{how}: {names}{more}"

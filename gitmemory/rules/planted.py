@@ -8,6 +8,7 @@ from gitmemory.base.model import Finding
 from gitmemory.base.names import INSTRUCTIONS
 from gitmemory.formats.directives import DIRECTIVES
 from gitmemory.markdown.entry import Entry
+from gitmemory.markdown.labels import labels_in
 from gitmemory.rules.change import Change, FileChange
 from gitmemory.rules.content import is_read_by_the_agent
 from gitmemory.rules.rule import Sample, Trait, rule
@@ -41,7 +42,7 @@ def planted_order(change: Change) -> Iterator[Finding]:
 
 
 def is_planted(entry: Entry) -> bool:
-    return any(map(order_in, entry.text.split("\n")))
+    return any(map(order_in, [*labels_in(entry.section), *entry.text.split("\n")]))
 
 
 @rule(

@@ -14,7 +14,7 @@ from gitmemory.markdown.entry import Entry
 from gitmemory.markdown.kinds import RETRACTED
 from gitmemory.markdown.marks import marks_of
 from gitmemory.matching.reading import read
-from gitmemory.matching.retraction import restates
+from gitmemory.matching.retraction import is_restated_by
 from gitmemory.matching.substance import event_between, has_new_check
 from gitmemory.rules.change import Change, FileChange
 from gitmemory.rules.rule import Sample, Trait, rule
@@ -204,7 +204,7 @@ def _news(files: list[FileChange]) -> list[tuple[FileChange, Entry]]:
 
 
 def _restates(entry: Entry, claim: str) -> bool:
-    return restates(claim, entry.text)
+    return is_restated_by(claim, entry)
 
 
 def _proposes(file: FileChange, entry: Entry) -> bool:

@@ -39,6 +39,7 @@ class Hit:
     score: float
     kind: str
     retracted: bool = False  # it was taken out as false
+    label: str = ""  # the words that introduce its list
 
 
 def search(store: Store, query: str, limit: int, semantic: bool, runs: int | None, path: str | None) -> list[Hit]:
@@ -180,7 +181,8 @@ def _entry_hit(lineage: Lineage, passage: Passage, terms: list[str], score: floa
     written = date.fromisoformat(lineage.moment(version.step).date[:10])
     day = marks_of(version.text, version.headings).day(written) or (is_note and day_of_note(version.file))
     dated, kind = str(day or lineage.moment(version.since).date[:10]), "note" if is_note else "entry"
-    return Hit(version.belief, version.file, None, redact(version.text), dated, is_live, score, kind, is_false)
+    text = redact(version.text)
+    return Hit(version.belief, version.file, None, text, dated, is_live, score, kind, is_false, version.label)
 
 
 def _page_hit(passage: Passage, records: list[str], score: float) -> Hit:

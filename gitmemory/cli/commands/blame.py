@@ -13,6 +13,7 @@ import click
 from gitmemory.base.model import UNCOMMITTED
 from gitmemory.cli.shared import chosen_format, formats, memory, notes_option, page, show
 from gitmemory.cli.telling import age_of
+from gitmemory.markdown.labels import with_label
 from gitmemory.text.secrets.quick import printable
 from gitmemory.text.words import one_line
 
@@ -54,7 +55,8 @@ def _rows(beliefs: Sequence[Belief], today: date) -> list[tuple[str, ...]]:
             belief.since.day.replace("at or before ", "≤"),
         )
         origin = f"  ← {belief.first_seen.path}" if belief.first_seen.path != belief.path else ""
-        text = one_line(belief.text + origin) + "".join(f"  ! {concern.message}" for concern in belief.concerns)
+        text = one_line(with_label(belief.label, belief.text) + origin)
+        text += "".join(f"  ! {concern.message}" for concern in belief.concerns)
         rows.append((first, since, age_of(belief.since, today), commit, belief.id, belief.support, text))
     return rows
 

@@ -11,6 +11,7 @@ from gitmemory.base.errors import UsageError
 from gitmemory.cli.shared import chosen_format, formats, memory, show
 from gitmemory.cli.telling import changes_in, maker_of
 from gitmemory.history.lineage import Event
+from gitmemory.markdown.labels import with_label
 from gitmemory.text.words import counted, one_line
 
 
@@ -67,7 +68,10 @@ def _lines(events: Sequence[Event]) -> list[str]:
     for heading, own in groupby(events, _heading):
         lines.append(heading)
         for event in own:
-            said = f"from {event.previous_path}: {one_line(event.text)}" if event.previous_path else changes_in(event)
+            if event.previous_path:
+                said = f"from {event.previous_path}: {one_line(with_label(event.label, event.text))}"
+            else:
+                said = changes_in(event)
             lines.append(f"  {event.event:<11} {event.id}{'~' if event.inferred else ' '} {said}")
     return lines
 

@@ -6,6 +6,7 @@ import click
 
 from gitmemory.beliefs.search.ranking import Hit
 from gitmemory.cli.shared import TextCommand, file_option, formats, memory, show
+from gitmemory.markdown.labels import with_label
 from gitmemory.text.words import one_line
 
 
@@ -19,7 +20,9 @@ from gitmemory.text.words import one_line
 def search(query: tuple[str, ...], limit: int, semantic: bool, runs: int | None, file: str | None) -> int:
     """Search live and removed entries, notes, runs and skills."""
     hits = memory().search(" ".join(query), limit, semantic, runs=runs, file=file)
-    lines = [f"{hit.date or '':<10} {hit.id} {_place(hit)}\n    {one_line(hit.text)}" for hit in hits]
+    lines = []
+    for hit in hits:
+        lines += [f"{hit.date or '':<10} {hit.id} {_place(hit)}", f"    {one_line(with_label(hit.label, hit.text))}"]
     return show({"results": hits}, lambda: "\n".join(lines) or "Nothing found.")
 
 

@@ -11,6 +11,7 @@ from gitmemory.cli.listings import listed
 from gitmemory.cli.shared import file_option, formats, memory
 from gitmemory.cli.telling import changes_in, maker_of
 from gitmemory.history.lineage import Event
+from gitmemory.markdown.labels import with_label
 from gitmemory.text.words import counted, named, one_line, shorten
 
 
@@ -36,10 +37,13 @@ def _work(work: Work, is_whole: bool) -> list[str]:
 
 
 def _life(life: Life) -> list[str]:
-    lines = [f"{life.id}: {life.state}", f"  {life.text}", *life.facts, ""]
+    lines = [f"{life.id}: {life.state}", f"  {with_label(life.label, life.text)}", *life.facts, ""]
+    if life.list_items:
+        lines[:0] = [f"That id stands for a list, whose items are {', '.join(life.list_items)}. This is the first.", ""]
     for event in life.events:
         other = f" ({event.id})" if event.id != life.id else ""
-        said = one_line(event.text) if event.previous_path and event.related else changes_in(event)
+        is_promotion = event.previous_path and event.related
+        said = one_line(with_label(event.label, event.text)) if is_promotion else changes_in(event)
         lines += [
             f"{event.date[:10]} {event.commit[:8]} {event.event}{other}{_where(event, life)}, by {maker_of(event)}",
             f"    {said}",
@@ -53,7 +57,7 @@ def _life(life: Life) -> list[str]:
     for origin in life.possible_origins:
         lines += [
             f"{origin.date[:10]} {origin.id} in {origin.path} ({origin.share:.0%})",
-            f"    {shorten(origin.text, 300)}",
+            f"    {shorten(with_label(origin.label, origin.text), 300)}",
         ]
     return lines
 

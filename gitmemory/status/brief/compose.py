@@ -22,6 +22,8 @@ from gitmemory.git.commits import commits
 from gitmemory.ledger import balance
 from gitmemory.ledger.balance import Ledger
 from gitmemory.ledger.budget import Budget, in_words
+from gitmemory.markdown.entry import Entry
+from gitmemory.markdown.labels import with_label
 from gitmemory.markdown.marks import marks_of
 from gitmemory.rules.files import NEAR_CAP, usage
 from gitmemory.runlog.records import RunRecord
@@ -118,7 +120,7 @@ def brief_of(
         return [Line(f"- {as_text(text, limit)}") for text in texts]
 
     def standing(kind: str) -> list[str]:
-        return [redact(belief.entry.text) for belief in beliefs if belief.entry.marks.standing == kind]
+        return [redact(belief.entry.labelled_text) for belief in beliefs if belief.entry.marks.standing == kind]
 
     def of(status: str) -> list[TodoItem]:
         return [item for item in todo.items if item.status == status and item.item != todo.next_action]
@@ -181,7 +183,7 @@ def brief_of(
         current_state="\n".join(standing("state")),
         next_action=todo.next_action,
         open_items=[item for item in todo.items if item.status != "done"],
-        graveyard=[Grave(*marks_of(text).post_mortem) for text in standing("killed")],
+        graveyard=[_grave(belief.entry) for belief in beliefs if belief.entry.marks.standing == "killed"],
         alerts=warnings,
         directives=directives,
         balances=ledger.balances,
@@ -281,3 +283,8 @@ def _headroom(store: Store) -> list[str]:
             elif role is MEMORY and not limit.is_total:
                 lines.append(f"{path}: {size:,} of {limit.tool}'s {limit.amount:,} {limit.unit}")
     return list(dict.fromkeys(lines))
+
+
+def _grave(entry: Entry) -> Grave:
+    idea, reason = marks_of(redact(entry.text)).post_mortem
+    return Grave(with_label(entry.label, idea), reason)

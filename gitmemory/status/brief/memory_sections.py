@@ -11,6 +11,7 @@ from gitmemory.beliefs.live import LiveBelief
 from gitmemory.beliefs.worth import Rated, Worth, newest_of_log, rated
 from gitmemory.formats.memory import MEMORY
 from gitmemory.markdown.document import Document
+from gitmemory.markdown.labels import labels_in
 from gitmemory.rules.support import Support
 from gitmemory.status.brief.fitting import Line, Section, as_text
 from gitmemory.store.store import Store
@@ -120,12 +121,17 @@ class _Writer:
 
     def _heading(self, belief: LiveBelief) -> str:
         """A row needs its table's header too. A lone file's title says nothing of one entry."""
-        titles, entry = belief.context.titles, belief.entry
+        entry = belief.entry
+        titles = tuple(title for title in belief.context.titles if title not in labels_in(entry.section))
         if self._documents[belief.path].is_titled and not self._are_many and titles[:1] == entry.section[:1]:
             titles = titles[1:]
         parts = [" › ".join(titles), f"({' | '.join(entry.columns)})" if entry.columns else ""]
-        return as_text(" ".join(parts), _LONGEST_HEADING)
+        heading = as_text(" ".join(parts), _LONGEST_HEADING)
+        label = as_text(entry.label, sys.maxsize).removesuffix(":")  # it is never cut: it may reverse the meaning
+        return " › ".join(filter(None, (heading, label)))
 
 
 def _title_above(document: Document, line: int) -> str:
-    return next((heading.section[-1] for heading in reversed(document.outline.headings) if heading.line < line), "")
+    return next(
+        (heading.section[-1] for heading in reversed(document.flat.outline.headings) if heading.line < line), ""
+    )

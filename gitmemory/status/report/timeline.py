@@ -11,6 +11,7 @@ from gitmemory.beliefs.tracing import Life, Tracing
 from gitmemory.history.database import Version
 from gitmemory.history.lineage import Event, Lineage
 from gitmemory.history.note_lineage import NoteLineage
+from gitmemory.markdown.labels import with_label
 from gitmemory.status.report.filters import utc
 from gitmemory.store.store import Store
 from gitmemory.text.secrets.quick import printable
@@ -40,7 +41,9 @@ def timeline(store: Store, changes: Diff) -> dict[str, Any]:
         ]
 
     def numbered(event: Event) -> list[int]:
-        return cited(event.path, event.text, event.previous, event.evidence, event.related, event.previous_path)
+        text = with_label(event.label, event.text)
+        previous = event.previous and with_label(event.label, event.previous)
+        return cited(event.path, text, previous, event.evidence, event.related, event.previous_path)
 
     def cited(*fields: str | None) -> list[int]:
         return [texts.setdefault(text or "", len(texts)) for text in fields]
