@@ -156,3 +156,28 @@ def test_the_auto_memory_history_of_a_release_still_opens(plain):
         assert_id_resolves(plain, belief, "--auto")
     assert plain.cli("--auto", "restore", "2k37yytb").returncode == 0
     assert "Deploys go out on Tuesday mornings." in (folder / "deploy.md").read_text()
+
+
+def released_id(words):
+    return next(belief["id"] for belief in RELEASED_BELIEFS["repository"] if words in belief["text"])
+
+
+@pytest.mark.parametrize("words", ["Paper tape", "Posters travel", "The courier", "Ask the bank"])
+def test_an_entry_that_is_still_one_keeps_its_id(released, words):
+    assert released.memory.show(released_id(words)).id == released_id(words)
+
+
+def test_the_id_of_a_whole_list_leads_to_its_items_and_no_writer_takes_it_for_one(released):
+    name = released_id("Never do these")
+    items = [released.memory.show(item).text for item in released.memory.show(name).list_items]
+    assert items == ["Buy ads on the marketplace", "Mail old customers", "Discount the posters"]
+    refused = released.cli("forget", name)
+    assert refused.returncode == 2 and released.belief("Buy ads").id in refused.stderr
+    assert released.status == ""
+
+
+def test_what_a_release_declared_of_a_whole_list_holds_for_each_item(released):
+    ends = {event.text: event for event in reversed(released.memory.log("MEMORY.md"))}
+    assert ends["Print the price cards"].forgotten == "the fair is over"
+    assert ends["The roof will be replaced in spring"].event == "retracted"
+    assert ends["Tape comes from Harbour Paper"].related == released.belief("Eastgate").id

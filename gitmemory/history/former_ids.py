@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from gitmemory.formats.memory import MEMORY
@@ -26,29 +26,38 @@ class Arrivals(NamedTuple):
     versions: Mapping[Key, int]  # the number of each one's version
 
 
-def versions_formerly_named(name: str, history: Iterable[Arrivals]) -> list[int]:
+def versions_formerly_named(name: str, history: Iterator[Arrivals]) -> list[int]:
     """Return the numbers of the versions that stand for what had this id. `history` is oldest first."""
     name = name.strip().lower()
     if not re.fullmatch("[a-z2-7]{8}", name):
         return []
     seen: Counter[int] = Counter()  # an id counts the earlier arrivals at its place
     for arrivals in history:
-        for key, numbers in _former_keys(arrivals):
+        for key, items in _former_keys(arrivals):
             place = place_of(arrivals.path, key)
             if name in (alias_of(seed_of(place, seen[place])), dated_alias_of(arrivals.date, arrivals.path, key)):
-                return numbers
+                numbers = [arrivals.versions[item] for item in items]
+                is_list = key[0] != items[0][0]
+                return numbers + _later_items(arrivals.path, items, history) if is_list else numbers
             seen[place] += 1
     return []
 
 
-def _former_keys(arrivals: Arrivals) -> list[tuple[Key, list[int]]]:
-    """Return the key of each former entry that these arrivals are part of, with their numbers."""
+def _former_keys(arrivals: Arrivals) -> Iterator[tuple[Key, list[Key]]]:
+    """Yield the key of each former entry that some of these arrivals are part of, with their keys."""
     document = MEMORY.read(arrivals.text)
     keys = dict(zip(document.entries, keys_of(document, MEMORY), strict=True))
     former_keys = dict(zip(document.flat.entries, keys_of(document.flat, MEMORY), strict=True))
-    found = []
     for former, items in former_entries(document):
-        numbers = [arrivals.versions[keys[item]] for item in items if keys[item] in arrivals.versions]
-        if numbers:
-            found.append((former_keys[former], numbers))
-    return found
+        if arrived := [keys[item] for item in items if keys[item] in arrivals.versions]:
+            yield former_keys[former], arrived
+
+
+def _later_items(path: str, items: list[Key], history: Iterator[Arrivals]) -> list[int]:
+    """Return the numbers of the versions that came into the same list in the rest of the history."""
+    sections = {section for _, section, _ in items}
+    numbers = []
+    for arrivals in history:
+        if arrivals.path == path:
+            numbers += [number for (_, section, _), number in arrivals.versions.items() if section in sections]
+    return numbers

@@ -1,0 +1,142 @@
+"""Lists under a label, through the commands."""
+
+import pytest
+from support import TODAY, days_ago
+
+DAY = days_ago(3)
+BULLET = f"# Memory\n## Facts\n- {DAY} Never:\n  - Buy ads\n  - Mail old customers\n- {days_ago(5)} The van is blue\n"
+PARAGRAPH = f"# Memory\n## Facts\n- {DAY} The van is blue\n\n**{DAY} Never:**\n- Buy ads\n- Mail old customers\n"
+both_forms = pytest.mark.parametrize("text", [BULLET, PARAGRAPH], ids=["bullet", "paragraph"])
+
+
+def labelled(repo):
+    return [belief.text for belief in repo.memory.blame() if "Never" in belief.label]
+
+
+def test_each_item_has_its_own_age_and_a_label_is_no_belief(plain):
+    plain.save("- Done so far:\n  - The till rounds to cents\n", day="2026-03-02")
+    plain.save("- Done so far:\n  - The till rounds to cents\n  - Couriers are booked online\n", day="2026-03-16")
+    assert [(each.label, each.text, each.first_seen.day) for each in plain.memory.blame()] == [
+        ("Done so far:", "The till rounds to cents", "2026-03-02"),
+        ("Done so far:", "Couriers are booked online", "2026-03-16"),
+    ]
+    assert [event.event for event in plain.memory.log()] == ["added", "added"]
+
+
+@both_forms
+def test_an_item_is_always_shown_with_its_label(repo, text):
+    repo.configure("stale_days = 1")
+    repo.save(text)
+    name = repo.belief("Buy ads").id
+    commands = ["blame", "blame --grep never", "log", "log --grep never", "search ads", f"show {name}", "show HEAD"]
+    for command in [*commands, "verify", "diff HEAD~", f"reconfirm {name} --format text dashboard", f"forget {name}"]:
+        lines = [line for line in repo.cli(*command.split()).stdout.splitlines() if "Buy ads" in line]
+        assert lines and all("Never" in line for line in lines), command
+    repo.git("checkout", ".")
+    assert "Never" in repo.memory.brief().text.partition("Buy ads")[0].rpartition("### ")[2]
+    assert "Never" in repo.memory.search("ads")[0].label
+    page = repo.memory.report()
+    assert page.count("Buy ads") == page.count("Never: Buy ads") + page.count("Never:** Buy ads") > 0
+
+
+@both_forms
+def test_the_label_goes_with_its_last_item(repo, text):
+    repo.save(text)
+    repo.memory.forget(repo.belief("Buy ads").id)
+    assert labelled(repo) == ["Mail old customers"]
+    retraction = repo.memory.retract(repo.belief("Mail old").id, "the owner allows it")
+    assert "Never" in retraction.text
+    assert "Never" not in repo.read().partition("## Graveyard")[0]
+    assert repo.rules() == []
+
+
+@both_forms
+def test_a_retracted_item_is_kept_out_and_its_siblings_are_not(repo, text):
+    repo.save(text)
+    repo.memory.retract(repo.belief("Buy ads").id, "the owner allows it")
+    repo.save()
+    assert repo.belief("Mail old").concerns == ()
+    indent = "  " if text is BULLET else ""
+    assert repo.rules(repo.read().replace("- Mail old", f"- Buy ads\n{indent}- Mail old")) == ["dead-idea"]
+
+
+@both_forms
+def test_an_item_is_replaced_and_reconfirmed_under_its_label(repo, text):
+    repo.save(text)
+    repo.memory.add("Buy ads on the radio", replaces=[repo.belief("Buy ads").id])
+    repo.memory.reconfirm(repo.belief("Mail old").id, "the owner's mail")
+    assert [words.partition(" (")[0] for words in labelled(repo)] == [
+        f"{TODAY} Buy ads on the radio",
+        "Mail old customers",
+    ]
+    assert repo.commit().returncode == 0
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        BULLET,
+        PARAGRAPH,
+        "## Facts\nNever:\n- Buy ads\n- Mail old customers\n",
+        f"## Facts\nNever:\n- {days_ago(9)} Buy ads\n- {DAY} Mail old customers\n",
+        f"## Facts\n- {days_ago(9)} Ink is dear\n- {DAY} Never:\n  - Buy ads\n  - Mail old customers\n",
+        "## Facts\n- Never:\n  - Buy ads\n  - Mail old customers\n",
+    ],
+)
+def test_a_new_entry_is_not_filed_under_a_label(repo, text):
+    repo.save(text)
+    before = labelled(repo)
+    repo.memory.add("The shop opens at nine", kind="fact")
+    repo.memory.add("Invoices go out as PDF", kind="fact")
+    repo.memory.add("Sent the newsletter")
+    assert labelled(repo) == before
+    assert repo.commit().returncode == 0
+
+
+def test_a_key_names_the_top_level_value_before_a_nested_one(repo):
+    repo.save(f"## State\n- {DAY} Carrier: Swift\n- {DAY} Posters:\n  - Carrier: Tubes Ltd\n")
+    repo.memory.add("Arrow", key="Carrier")
+    assert [each.text for each in repo.memory.blame()] == [f"{TODAY} Carrier: Arrow", "Carrier: Tubes Ltd"]
+
+
+def test_compact_leaves_no_label_without_items(repo):
+    repo.configure("[caps]\nmemory = { lines = 40 }")
+    days = [f"- {days_ago(age)} Done:\n  - Packed order a{age}\n  - Answered mail b{age}\n" for age in range(1, 20)]
+    repo.save("## Log\n" + "".join(days))
+    result = repo.memory.compact()
+    assert result.is_enough and all("Done: " in text for text in result.dropped)
+    assert all(belief.label for belief in repo.memory.blame())
+    assert repo.rules() == []
+
+
+@pytest.mark.parametrize(
+    ("lines", "rules"),
+    [
+        (f"- {TODAY} Sales (source: shop API):\n  - Revenue $900\n", []),
+        (f"**{TODAY} Sales (source: shop API):**\n- Revenue $900\n", []),
+        (f"- {TODAY} Sales:\n  - Revenue $900\n", ["unsourced-number"]),
+        ("- Sales:\n  - The shop is live\n", ["undated-entry"]),
+        # These pass as one entry, and so they pass as several.
+        (f"- {TODAY} Sales:\n  - Revenue $900 (source: shop API)\n  - Refunds $40\n", []),
+        (f"- Done:\n  - {TODAY} Opened the shop\n  - Painted the door\n", []),
+        (f"- {TODAY} Deadlines:\n  - {days_ago(-30)} Tax return\n", []),
+        (f"- {TODAY} Steps:\n  - {days_ago(2)} Asked\n  - {days_ago(4)} Drafted\n  - {days_ago(1)} Signed\n", []),
+        (f"**Abandoned:**\n- {TODAY} Paid ads\n", []),
+    ],
+)
+def test_the_rules_on_a_labelled_list(repo, lines, rules):
+    assert repo.rules(f"# Memory\n{lines}") == rules
+
+
+def test_an_item_is_held_to_the_file_that_its_label_cites(repo):
+    text = f"- {DAY} Sales (source: data/sales.csv):\n  - Revenue $900\n  - Refunds $41\n"
+    repo.save({"data/sales.csv": "revenue,900\nrefunds,40\n", "MEMORY.md": text})
+    assert [belief.support for belief in repo.memory.blame()] == ["evidenced", "broken"]
+
+
+def test_fix_moves_a_list_with_its_label(repo):
+    old = f"- {DAY} Bo is away\n- {days_ago(5)} Tea is cheap\n"
+    repo.save(old)
+    repo.append("MEMORY.md", "- Never:\n  - Buy ads\n  - Mail old customers\n")
+    repo.cli("check", "--fix")
+    assert repo.read() == f"- {TODAY} Never:\n  - Buy ads\n  - Mail old customers\n{old}"
