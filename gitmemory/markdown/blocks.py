@@ -37,7 +37,7 @@ ITEM_LEVEL = 8  # of a top-level item, with one more for each bullet label above
 _DEEPEST_LEVEL = ITEM_LEVEL + 20  # a list that is nested deeper stays one entry
 
 
-class Block(NamedTuple):
+class Token(NamedTuple):
     kind: Literal["item", "row", "paragraph", "quote", "heading", "label", "delimiter", "rule"]
     offset: int  # lines from the start of its piece
     height: int
@@ -49,7 +49,7 @@ class Piece:
     # Slots are read twice as fast as a tuple's fields.
     __slots__ = ("before_a_list", "blocks", "height", "is_structural", "level", "texts")
 
-    def __init__(self, height: int, blocks: list[Block]) -> None:
+    def __init__(self, height: int, blocks: list[Token]) -> None:
         self.height = height
         self.blocks = blocks
         self.texts: list[str] = []
@@ -94,7 +94,7 @@ def pieces(text: str, has_labels: bool) -> list[Piece]:
 
 
 def _piece_with_labels(lines: list[str]) -> Piece:
-    blocks: list[Block] = []
+    blocks: list[Token] = []
     for block in _blocks(lines):
         if block.kind != "item":
             blocks.append(block)
@@ -108,13 +108,13 @@ def _piece_with_labels(lines: list[str]) -> Piece:
     return piece
 
 
-def _introduces_list(block: Block, list_offset: int) -> bool:
+def _introduces_list(block: Token, list_offset: int) -> bool:
     """Return whether a block is a paragraph that would be the label of a list at this offset."""
     is_near = list_offset - block.offset - block.height <= _MOST_BLANK_LINES
     return block.kind == "paragraph" and is_near and only_introduces(block.text, "paragraph")
 
 
-def _label_and_items(item: Block, lines: list[str]) -> list[Block]:
+def _label_and_items(item: Token, lines: list[str]) -> list[Token]:
     """Return a bullet label followed by its items. Return any other item alone, with its children in its text."""
     title, has_children, _ = item.text.partition("\n  - ")
     if not has_children or item.level > _DEEPEST_LEVEL or not only_introduces(title, "item"):
@@ -127,7 +127,7 @@ def _label_and_items(item: Block, lines: list[str]) -> list[Block]:
     return [label, *(block for child in children for block in _label_and_items(child, lines))]
 
 
-def _children(item: Block, lines: list[str]) -> list[Block]:
+def _children(item: Token, lines: list[str]) -> list[Token]:
     """Return the items that are nested directly under one, or none if it has more text of its own after them."""
     end = item.offset + item.height
     starts: list[int] = []
@@ -146,7 +146,7 @@ def _children(item: Block, lines: list[str]) -> list[Block]:
     for start, stop in zip(starts, [*starts[1:], end], strict=False):
         own = lines[start:stop]
         if text := _unwrap([own[0].removeprefix(marker_of(own[0])), *own[1:]]):
-            children.append(Block("item", start, _height_of(own), text, item.level + 1))
+            children.append(Token("item", start, _height_of(own), text, item.level + 1))
     return children
 
 
@@ -185,20 +185,20 @@ def marker_of(line: str) -> str:
     return match[0] if match else "- "
 
 
-def _blocks(lines: list[str]) -> list[Block]:
+def _blocks(lines: list[str]) -> list[Token]:
     # Most pieces are one plain line or one tidy row, and a history has very many.
     if len(lines) == 1 and _TIDY_ROW.fullmatch(lines[0]):
-        return [Block("row", 0, 1, lines[0])]
+        return [Token("row", 0, 1, lines[0])]
     if (plain := _PLAIN_LINE.match(lines[0])) and not "".join(lines[1:]).strip():
         if plain.lastgroup == "List":
-            return [Block("item", 0, 1, one_line(lines[0][plain.end() :]), ITEM_LEVEL)]
+            return [Token("item", 0, 1, one_line(lines[0][plain.end() :]), ITEM_LEVEL)]
         return _read(str(plain.lastgroup), lines[:1])
     if lines[0].startswith("|"):  # rows are read here, as a blank line between them must not end the table
         return [_row(lines[0], 0), *_shifted(_blocks(lines[1:]) if lines[1:] else [], 1)]
     if lines[0] == "§":
-        return [Block("rule", 0, 1, ""), *_shifted(_blocks(lines[1:]) if lines[1:] else [], 1)]
+        return [Token("rule", 0, 1, ""), *_shifted(_blocks(lines[1:]) if lines[1:] else [], 1)]
     starts = block_starts(lines)
-    blocks: list[Block] = []
+    blocks: list[Token] = []
     for (kind, start), (_, end) in zip(starts, [*starts[1:], ("", len(lines))], strict=False):
         own = lines[start : start + _height_of(lines[start:end])]
         if kind == "ThematicBreak" and blocks and _is_underlined_title(blocks[-1], start, own[0]):
@@ -208,50 +208,50 @@ def _blocks(lines: list[str]) -> list[Block]:
     return blocks
 
 
-def _read(kind: str, lines: list[str]) -> list[Block]:
+def _read(kind: str, lines: list[str]) -> list[Token]:
     first = lines[0]
     if kind == "Heading":
         title = first.strip()
         level = len(title) - len(title.lstrip("#"))
-        return [Block("heading", 0, 1, re.sub(r" #+$", "", one_line(title[level:])), level)]
+        return [Token("heading", 0, 1, re.sub(r" #+$", "", one_line(title[level:])), level)]
     if kind == "Table" or all(line.lstrip().startswith("|") for line in lines):
         return [_row(line, offset) for offset, line in enumerate(lines)]
     if kind == "Quote":
-        return [Block("quote", 0, len(lines), _unwrap([line.lstrip(" \t>") for line in lines]))]
+        return [Token("quote", 0, len(lines), _unwrap([line.lstrip(" \t>") for line in lines]))]
     if kind == "ThematicBreak":
-        return [Block("rule", 0, 1, "")]
+        return [Token("rule", 0, 1, "")]
     if bullet := BULLET.match(first):
         depth = len(first) - len(first.lstrip())
         if kind == "Paragraph" and depth:  # a list indented so far that it would count as code
             return _blocks([line[min(depth, len(line) - len(line.lstrip())) :] for line in lines])
         text = _unwrap([first[bullet.end() :], *lines[1:]])
-        return [Block("item", 0, len(lines), text, ITEM_LEVEL)] if text else []
+        return [Token("item", 0, len(lines), text, ITEM_LEVEL)] if text else []
     if len(lines) == 2 and (underline := _UNDERLINE.fullmatch(lines[1])):
-        return [Block("heading", 0, 2, one_line(first), 1 if underline[1] else 2)]
+        return [Token("heading", 0, 2, one_line(first), 1 if underline[1] else 2)]
     if len(lines) > 1 and all(map(is_tabbed, lines)) and not re.search(r"\d", first):
         header, *rows = (_row(line, offset) for offset, line in enumerate(lines))
-        return [header, Block("delimiter", 0, 1, ""), *rows]
+        return [header, Token("delimiter", 0, 1, ""), *rows]
     starts = [at for at, line in enumerate(lines) if not at or (_LOG_LINE.match(first) and _LOG_LINE.match(line))]
     return [
-        Block("paragraph", start, end - start, _unwrap(lines[start:end]))
+        Token("paragraph", start, end - start, _unwrap(lines[start:end]))
         for start, end in zip(starts, [*starts[1:], len(lines)], strict=True)
     ]
 
 
-def _is_underlined_title(block: Block, line: int, rule: str) -> bool:
+def _is_underlined_title(block: Token, line: int, rule: str) -> bool:
     """Agents often put `---` straight under a sentence, so only a short bare title makes a heading."""
     adjoins = block.kind == "paragraph" and block.height == 1 and block.offset + 1 == line
     is_title = len(block.text) <= 60 and not re.search(r"[:.!?$%。]", block.text)
     return adjoins and is_title and bool(_UNDERLINE.fullmatch(rule))
 
 
-def _row(line: str, offset: int) -> Block:
+def _row(line: str, offset: int) -> Token:
     if _DELIMITER_ROW.fullmatch(line) and (re.search(r"[-–—]-", line) or " " not in line.strip() or ":" in line):
-        return Block("delimiter", offset, 1, "")
-    return Block("row", offset, 1, f"| {' | '.join(cells(line))} |")
+        return Token("delimiter", offset, 1, "")
+    return Token("row", offset, 1, f"| {' | '.join(cells(line))} |")
 
 
-def _shifted(blocks: list[Block], by: int) -> list[Block]:
+def _shifted(blocks: list[Token], by: int) -> list[Token]:
     if not by:
         return blocks
     return [block._replace(offset=block.offset + by) for block in blocks]

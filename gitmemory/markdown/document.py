@@ -10,7 +10,7 @@ from itertools import groupby, islice
 from operator import attrgetter
 from typing import NamedTuple
 
-from gitmemory.markdown.blocks import ITEM_LEVEL, PARAGRAPH_LEVEL, Block, cells, pieces
+from gitmemory.markdown.blocks import ITEM_LEVEL, PARAGRAPH_LEVEL, Token, cells, pieces
 from gitmemory.markdown.entry import Entry
 from gitmemory.markdown.hidden import DIVIDER, Hidden, veil
 from gitmemory.markdown.labels import BulletLabel, Label
@@ -163,7 +163,7 @@ def _section_under(above: list[Heading]) -> tuple[str, ...]:
     return above[-1].section if above else ()
 
 
-def _in_force(above: list[Heading], block: Block, line: int) -> list[Heading]:
+def _in_force(above: list[Heading], block: Token, line: int) -> list[Heading]:
     """Return the headings and labels that are in force after a block, outermost first."""
     above = [heading for heading in above if heading.level < block.level]
     if block.kind not in ("heading", "label"):
