@@ -119,7 +119,8 @@ def entries(rng):
     assert set(TOKEN.findall(after.text)) == set(TOKEN.findall(" ".join(read))), "lost text"
     for entry in after.entries:
         assert set(TOKEN.findall(entry.text)) <= set(TOKEN.findall(" ".join(after.source(entry)))), "a wrong span"
-    assert [text for _, texts in texts_by_section(after.text) for text in texts] == [each.text for each in after.blocks]
+    quick = [text for _, texts in texts_by_section(after.text, after.has_labels) for text in texts]
+    assert quick == [each.text for each in after.blocks]
     file = FileChange(
         "FILE.md",
         ROLES[role],

@@ -192,6 +192,10 @@ class NoteChanges:
         batches = ((number, self._batch_with(number)) for number in sorted(numbers))
         return [batch[number - batch[0].number] for number, batch in batches]
 
+    def written_with(self, text: Text) -> list[Text]:
+        """Return the texts that one edit wrote into the same section as this one, in order, itself included."""
+        return [other for other in self._batch_with(text.number) if other.section == text.section]
+
     def last_text(self, step: int) -> int:
         """The number of the last text that was written up to this step."""
         edit = self._cache.one("SELECT number FROM edits WHERE step <= ? ORDER BY step DESC, number DESC", step) or 0

@@ -21,6 +21,7 @@ from gitmemory.history.database import Version
 from gitmemory.history.lineage import Birth
 from gitmemory.history.note_changes import Text
 from gitmemory.history.note_lineage import NoteLineage
+from gitmemory.markdown.labels import BulletLabel
 from gitmemory.matching import thresholds
 from gitmemory.matching.promotion import share_in, weights
 from gitmemory.matching.reading import read
@@ -105,7 +106,11 @@ class _Finder:
             left -= min(counts[word], left)
         nearest = self._notes.changes.numbered_texts(nlargest(_CANDIDATES, sorted(leads), key=leads.__getitem__))
         others = (text for text in nearest if text.path != birth.file)
-        return {text: share_in(belief, weighed, text.text, heading_of(text.section)) for text in others}
+        shares = {text: share_in(belief, weighed, text.text, heading_of(text.section)) for text in others}
+        for text in _best_of_each_list(shares):  # a belief may sum up several items of a nested list
+            whole = "\n".join(item.text for item in self._notes.changes.written_with(text))
+            shares[text] = max(shares[text], share_in(belief, weighed, whole, heading_of(text.section)))
+        return shares
 
     def is_earlier(self, note: Text, birth: Birth) -> bool:
         """Its date is compared too, since a lower step may be on another branch."""
@@ -132,6 +137,15 @@ class _Finder:
             database.executemany("INSERT INTO terms (rowid, words) VALUES (?, ?)", rows)
             database.execute("DELETE FROM with_terms")
             database.execute("INSERT INTO with_terms VALUES (?, ?)", (notes.last_committed, last))
+
+
+def _best_of_each_list(shares: dict[Text, float]) -> list[Text]:
+    """Return, for each bullet label among these texts, the item with the greatest share."""
+    best = {}
+    for text in sorted(shares, key=shares.__getitem__):
+        if BulletLabel.stored_prefix in text.section:
+            best[text.step, text.path, text.section] = text
+    return list(best.values())
 
 
 def heading_of(section: str) -> str:

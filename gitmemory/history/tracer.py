@@ -221,13 +221,25 @@ class Tracer:
 
         If it quotes a whole list, that is each of its items.
         """
-        if items := [version for version in leaving if retracts_list_of(line.text, version.as_entry)]:
+        if items := self._items_retracted_by(line, leaving):
             return items
         name = marks_of(line.text).retracted_id
         named = [version for version in leaving if version.belief == name]
         quoted = [version for version in leaving if retracts(line.text, version.as_entry)]
         gone = [] if self._is_alive(name, live) else sorted(self._cache.versions("belief = ?", name))[-1:]
         return (named + quoted + [version for version in gone if version.event == "removed"])[:1]
+
+    def _items_retracted_by(self, line: Version, leaving: list[Version]) -> list[Version]:
+        """Return the items of the list that a retraction quotes whole: those that leave now, or else left before."""
+        if items := [version for version in leaving if retracts_list_of(line.text, version.as_entry)]:
+            return items
+        for version in self._buried.values():
+            if version.event != "removed" or not retracts_list_of(line.text, version.as_entry):
+                continue
+            came_back = self._cache.versions("belief = ? AND number > ?", version.belief, version.number)
+            if not came_back:
+                items.append(version)
+        return items
 
     def _trace(
         self,

@@ -21,11 +21,11 @@ _LETTERS_OF_A_WORD = 2  # in a script that has no spaces
 # which is safe, as it stays with its children. The items below a paragraph are entries of their own either way.
 _MOST_WORDS = {"item": (6, 2), "paragraph": (14, 3)}
 
-_CHECKBOX = regex(r"\[.?\]")
+_CHECKBOX = regex(r"\[.?\]|[✅✔✓☑☒☐]")
 _CODE = regex(r"`[^`]*`")
 _BRACKETS = regex(r"\([^()]*\)|（[^（）]*）")
 _BOLD = regex(r"\W*(\*\*|__)[^*_]+\1\W*")
-_BETWEEN_CLAUSES = regex(r"[.!?;:][*_]* +\S|[。！？；：][*_]*[^*_]|[.!?。！？][*_]*$")
+_BETWEEN_CLAUSES = regex(r"[.!?;:][*_]* +\S|[。！？；：][*_]*[^*_]|[.!?。！？][*_]*$| [—–] |→")
 _SUM = regex(r"[$€£¥] ?\d|\d ?[%€]|^\W*\d+ ")
 
 
@@ -48,11 +48,13 @@ def only_introduces(text: str, shape: str) -> bool:
 
     It may have a date and a source. It has no checkbox, figure or second clause, and only a few words.
     """
-    if len(text) > _LONGEST or "\n" in text or _CHECKBOX.match(text):
+    if len(text) > _LONGEST or "\n" in text:
         return False
     words = without_citations(dates.without_leading(text)).strip()
-    if _has_figure(words):
+    has_checkbox = shape == "item" and (_CHECKBOX.match(text) or _CHECKBOX.match(words))
+    if has_checkbox or _has_figure(words):
         return False
+    has_aside = bool(_BRACKETS.search(words))
     words = _BRACKETS.sub("", _CODE.sub("code", words)).strip()
     if _BETWEEN_CLAUSES.search(words):
         return False
@@ -60,6 +62,8 @@ def only_introduces(text: str, shape: str) -> bool:
     most_before_colon, most_in_bold = _MOST_WORDS[shape]
     if words.rstrip("*_ ").endswith((":", "：")):
         return count <= most_before_colon
+    if has_aside and count:  # with no colon, the brackets may hold the claim
+        return False
     if _BOLD.fullmatch(words):
         return count <= most_in_bold
     if not count:

@@ -140,3 +140,21 @@ def test_fix_moves_a_list_with_its_label(repo):
     repo.append("MEMORY.md", "- Never:\n  - Buy ads\n  - Mail old customers\n")
     repo.cli("check", "--fix")
     assert repo.read() == f"- {TODAY} Never:\n  - Buy ads\n  - Mail old customers\n{old}"
+
+
+def test_a_retraction_that_quotes_a_whole_list_holds_for_items_that_left_before(plain):
+    plain.save("- The van is blue\n- Rumours:\n  - The landlord sells\n  - The roof leaks\n")
+    name = plain.belief("roof").id
+    plain.save("- The van is blue\n")
+    plain.save(
+        f'- The van is blue\n- {TODAY} Retracted: "Rumours: - The landlord sells - The roof leaks", because no\n'
+    )
+    assert plain.memory.show(name).retraction
+
+
+def test_a_belief_that_sums_up_a_nested_list_began_in_that_note(plain):
+    items = ["Crates come from Northfield timber", "Labels print on thermal paper", "Couriers collect before noon"]
+    note = "- Packing:\n" + "".join(f"  - {item}\n" for item in items)
+    plain.save({"memory/2026-03-02.md": note, "MEMORY.md": "- The van is blue\n"}, day="2026-03-02")
+    plain.save(f"- The van is blue\n- {'; '.join(items)}\n", day="2026-03-09")
+    assert plain.belief("Crates").first_seen.path == "memory/2026-03-02.md"
