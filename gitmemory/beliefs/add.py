@@ -90,7 +90,7 @@ def _without_the_owners(store: Store, near: list[Neighbour]) -> list[Neighbour]:
     from gitmemory.runlog.write_log import logged_writes
 
     def texts(document: Document) -> set[str]:
-        return {redact(entry.text) for entry in document.entries}
+        return {redact(entry.labelled_text) for entry in document.entries}
 
     known = {text for path in {each.path for each in near} for text in texts(store.read(path, MEMORY, store.head))}
     if any(each.text not in known for each in near):

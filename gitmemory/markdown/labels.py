@@ -35,6 +35,19 @@ class Label(str):
     __slots__ = ()
     stored_prefix = "\t"  # no title has a tab of its own
 
+    # Sections are keys of caches and of the history, where a label must not pass for a heading with the same words.
+    def __eq__(self, other: object) -> bool:
+        return type(self) is type(other) and str.__eq__(self, other)
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+    __hash__ = str.__hash__
+
+    def __repr__(self) -> str:
+        """Places and ids are digests of this, so it must never change."""
+        return repr(self.stored_prefix + self)
+
 
 class BulletLabel(Label):
     """The title of a label that is a list item, with its items nested under it."""

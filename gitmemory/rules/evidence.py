@@ -83,7 +83,7 @@ def mend_for(broken: Break) -> str:
 
 
 def _still_cited(change: Change, file: FileChange) -> Iterator[Finding]:
-    citing = (entry for document in change.memory().values() for entry in document.entries if file.path in entry.text)
-    if entry := next(citing, None):
-        message = f'this evidence is deleted, though an entry cites it: "{shorten(entry.text)}"'
+    texts = (entry.labelled_text for document in change.memory().values() for entry in document.entries)
+    if citing := next((text for text in texts if file.path in text), None):
+        message = f'this evidence is deleted, though an entry cites it: "{shorten(citing)}"'
         yield file.finding(1, message, f"bring it back with `{file.undo()}`.", excerpt="")

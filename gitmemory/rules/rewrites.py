@@ -12,6 +12,7 @@ from gitmemory.formats.todo import TODO
 from gitmemory.markdown.declarations import declared, without_heir, wording
 from gitmemory.markdown.entry import Entry
 from gitmemory.markdown.kinds import RETRACTED
+from gitmemory.markdown.labels import without_labels
 from gitmemory.markdown.marks import marks_of
 from gitmemory.matching.reading import read
 from gitmemory.matching.retraction import is_restated_by
@@ -182,7 +183,33 @@ def _rewrites(file: FileChange) -> list[tuple[Entry, Entry, bool]]:
     split = {old for old, _, link in links if link.kind == "split"}  # its caveat may have gone with the other half
     merged = {new for _, new, link in links if link.kind == "merged"}
     kept = (link for link in links if link[1] in placed and link[0] not in split and not link[1].marks.is_retraction)
-    return [(old, new, new in merged) for old, new, _ in kept]
+    rewrites = {(old, new): (old, new, new in merged) for old, new, _ in kept}
+    for old, new in _label_rewrites(file):
+        was = old._replace(text=old.labelled_text)
+        now = new._replace(text=new.labelled_text)
+        rewrites[old, new] = (was, now, new in merged)
+    return list(rewrites.values())
+
+
+def _label_rewrites(file: FileChange) -> list[tuple[Entry, Entry]]:
+    """Return, for each label that was edited, its first item before and after. That item stands for its list."""
+    if not any(before.labels for before in file.befores):
+        return []
+    by_section: dict[tuple[str, ...], tuple[Entry, Entry]] = {}
+    for new in file.placed:
+        for old in file.ancestors(new):
+            if old.section not in by_section and _is_label_rewritten(file, old, new):
+                by_section[old.section] = (old, new)
+    return list(by_section.values())
+
+
+def _is_label_rewritten(file: FileChange, old: Entry, new: Entry) -> bool:
+    """Return whether an item's label was edited or taken away. A move to another list or heading is neither."""
+    if not old.label or old.label == new.label or without_labels(old.section) != without_labels(new.section):
+        return False
+    is_still_there = any(label.section == old.section for label in file.now.labels)
+    was_there = any(label.section == new.section for before in file.befores for label in before.labels)
+    return not is_still_there and not was_there
 
 
 def _is_rechecked(change: Change, file: FileChange, old: Entry, new: Entry) -> bool:
@@ -210,13 +237,13 @@ def _restates(entry: Entry, claim: str) -> bool:
 def _proposes(file: FileChange, entry: Entry) -> bool:
     if file.role is TODO:
         return entry.marks.task.status != "done"
-    return bool(_PROPOSES.search(entry.text)) or entry.marks.kind == "decision"
+    return bool(_PROPOSES.search(entry.labelled_text)) or entry.marks.kind == "decision"
 
 
 def _names(entry: Entry, killed: str) -> bool:
     """Whether one sentence of the entry holds the idea's words, and does not disown it."""
     idea = content_words(read(killed).claim)
-    for sentence in re.split(r"[.;!?]\s|[。；\n]", read(entry.text).claim):
+    for sentence in re.split(r"[.;!?]\s|[。；\n]", read(entry.labelled_text).claim):
         words = content_words(sentence)
         is_named = len(idea & words) >= max(2, _IDEA_NAMED * len(idea)) or (
             idea and idea <= words and len(words) <= _TERSE_WORDS

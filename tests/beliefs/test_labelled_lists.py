@@ -3,6 +3,8 @@
 import pytest
 from support import TODAY, days_ago
 
+from gitmemory.base.names import evidence_path
+
 DAY = days_ago(3)
 BULLET = f"# Memory\n## Facts\n- {DAY} Never:\n  - Buy ads\n  - Mail old customers\n- {days_ago(5)} The van is blue\n"
 PARAGRAPH = f"# Memory\n## Facts\n- {DAY} The van is blue\n\n**{DAY} Never:**\n- Buy ads\n- Mail old customers\n"
@@ -158,3 +160,60 @@ def test_a_belief_that_sums_up_a_nested_list_began_in_that_note(plain):
     plain.save({"memory/2026-03-02.md": note, "MEMORY.md": "- The van is blue\n"}, day="2026-03-02")
     plain.save(f"- The van is blue\n- {'; '.join(items)}\n", day="2026-03-09")
     assert plain.belief("Crates").first_seen.path == "memory/2026-03-02.md"
+
+
+@pytest.mark.parametrize("path", ["MEMORY.md", "memory/2026-03-02.md"])
+def test_a_heading_that_becomes_a_label_is_shown_as_one(plain, path):
+    plain.save({"MEMORY.md": "- The van is blue\n", path: "## Never\n- Buy ads\n"}, day="2026-03-02")
+    name = plain.belief("Buy ads", path).id
+    for text in ("Never\n- Buy ads\n", "- Never\n  - Buy ads\n"):
+        plain.save({path: text}, day="2026-03-09")
+        belief = plain.belief("Buy ads", path)
+        assert (belief.id, belief.since.day) == (name, "2026-03-02")
+        assert plain.memory.show(name).label == "Never:"
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "rules"),
+    [
+        (" (unverified)", "", ["lost-caveat"]),
+        (f"{DAY} Rumours", f"{days_ago(1)} Rumours", ["redated-entry"]),
+        ("Rumours", "Gossip", []),
+    ],
+)
+def test_an_edit_to_a_label_is_judged_once_for_its_list(repo, old, new, rules):
+    text = f"## Facts\n- {DAY} Rumours (unverified):\n  - The landlord sells the building\n  - The roof leaks\n"
+    repo.save(text)
+    repo.write("MEMORY.md", text.replace(old, new))
+    assert [finding.rule for finding in repo.memory.check()] == rules
+
+
+def test_an_item_that_moves_to_another_list_loses_no_caveat(repo):
+    known = f"## Facts\n- {DAY} Known:\n  - The van is blue\n"
+    repo.save(f"{known}- {DAY} Rumours (unverified):\n  - The roof leaks\n")
+    assert repo.rules(f"{known}  - The roof leaks\n") == []
+
+
+@pytest.mark.parametrize(("label", "rules"), [("Ideas:", ["dead-idea"]), ("Ideas to avoid:", [])])
+def test_a_label_says_whether_its_item_proposes_a_killed_idea(repo, label, rules):
+    killed = f"## Graveyard\n- {DAY} Killed: forum cross-posting, because the domain was banned\n"
+    repo.save(killed)
+    assert repo.rules(f"## Log\n- {TODAY} {label}\n  - Forum cross-posting\n{killed}") == rules
+
+
+def test_evidence_that_only_a_label_cites_is_kept(repo):
+    path = evidence_path("0123456789abcdef")
+    repo.save({path: "revenue 900\n", "MEMORY.md": f"- {DAY} Sales (source: {path}):\n  - Revenue $900\n"})
+    repo.git("rm", "-q", path)
+    assert repo.rules() == ["broken-source"]
+
+
+def test_the_brief_quotes_a_note_with_its_labels(repo):
+    repo.save({f"memory/{DAY}.md": "Never:\n- Buy ads\n"})
+    assert "Never: Buy ads" in repo.memory.brief().text
+
+
+def test_add_names_a_near_item_in_a_run_too(repo, monkeypatch):
+    repo.save(BULLET)
+    monkeypatch.setenv("GITMEMORY_RUN", "20260302-090000-abcd")
+    assert "Never: Mail old customers" in repo.cli("add", "Mail old customers in June").stdout

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from gitmemory.formats import CHARTER, DIRECTIVES, LEDGER, MEMORY, TODO
 from gitmemory.formats.notes import NOTES
 from gitmemory.markdown.document import texts_by_section
-from gitmemory.markdown.labels import section_from, stored_section
+from gitmemory.markdown.labels import BulletLabel, Label, section_from, stored_section
 from gitmemory.markdown.splice import end_of_section, inserting_outside_labels, removing_all, spliced
 
 LINES = [
@@ -55,15 +55,17 @@ def shown(text):
 def test_labels_are_headings_and_their_items_are_entries():
     text = "# M\n**Reasons:**\n\n- Tape holds\n- Later:\n  - Boxes\n    are small\n- Twine\n\nA paragraph.\n- Outside\n"
     document = MEMORY.read(text)
+    reasons = Label("**Reasons:**")
+    later = BulletLabel("Later:")
     assert [(each.line, each.end_line, each.section, each.is_label) for each in document.outline.headings] == [
         (1, 1, ("M",), False),
-        (2, 2, ("M", "**Reasons:**"), True),
-        (5, 5, ("M", "**Reasons:**", "Later:"), True),
+        (2, 2, ("M", reasons), True),
+        (5, 5, ("M", reasons, later), True),
     ]
     assert [(each.line, each.end_line, each.text, each.section[1:]) for each in document.entries] == [
-        (4, 4, "Tape holds", ("**Reasons:**",)),
-        (6, 7, "Boxes are small", ("**Reasons:**", "Later:")),
-        (8, 8, "Twine", ("**Reasons:**",)),
+        (4, 4, "Tape holds", (reasons,)),
+        (6, 7, "Boxes are small", (reasons, later)),
+        (8, 8, "Twine", (reasons,)),
         (10, 10, "A paragraph.", ()),
         (11, 11, "Outside", ()),
     ]
@@ -89,7 +91,8 @@ def test_labels_are_headings_and_their_items_are_entries():
     ],
 )
 def test_a_bullet_that_only_introduces_its_children_is_a_label(title):
-    assert [entry.section for entry in MEMORY.read(f"- {title}\n  - one\n  - two\n").entries] == [(title,), (title,)]
+    entries = MEMORY.read(f"- {title}\n  - one\n  - two\n").entries
+    assert [entry.section for entry in entries] == [(BulletLabel(title),), (BulletLabel(title),)]
 
 
 @pytest.mark.parametrize(
@@ -193,7 +196,7 @@ def test_labels_and_entries_cover_the_lines_of_the_flat_reading_once(text):
         assert lines(document) == lines(document.flat)
     for label in document.labels:
         assert document.items_under(label)
-        assert list(map(type, section_from(stored_section(label.section)))) == list(map(type, label.section))
+        assert section_from(stored_section(label.section)) == label.section
 
 
 @pytest.mark.parametrize(

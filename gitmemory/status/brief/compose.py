@@ -254,7 +254,7 @@ def _doubts(doubted: list[Doubt]) -> list[str]:
 
 def _last_entries(store: Store, notes: list[str]) -> list[str]:
     entries = NOTES.standing(store.read(notes[0], NOTES)) if notes else []
-    return [entry.text for entry in entries[::-1][:_QUOTED_ENTRIES]]
+    return [entry.labelled_text for entry in entries[::-1][:_QUOTED_ENTRIES]]
 
 
 def _skill(skill: Skill) -> str:

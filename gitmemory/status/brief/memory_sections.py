@@ -16,6 +16,7 @@ from gitmemory.rules.support import Support
 from gitmemory.status.brief.fitting import Line, Section, as_text
 from gitmemory.store.store import Store
 from gitmemory.text.durations import age
+from gitmemory.text.patterns import regex
 from gitmemory.text.prompts import without_mentions
 from gitmemory.text.secrets.quick import printable, redact
 from gitmemory.text.words import named
@@ -23,6 +24,7 @@ from gitmemory.text.words import named
 LATER = "↳ later:"
 _NEWEST = 3  # entries of the log, which are there whatever their worth
 _LONGEST_HEADING = 160  # characters
+_LAST_COLON = regex(r"[:：](?=[*_]*$)")  # as in "Never:" and "**Never:**"
 _CONCERNS = {
     "broken-source": "broken source",
     "conflicting-entry": "in conflict",
@@ -127,7 +129,7 @@ class _Writer:
             titles = titles[1:]
         parts = [" › ".join(titles), f"({' | '.join(entry.columns)})" if entry.columns else ""]
         heading = as_text(" ".join(parts), _LONGEST_HEADING)
-        label = as_text(entry.label, sys.maxsize).removesuffix(":")  # it is never cut: it may reverse the meaning
+        label = _LAST_COLON.sub("", as_text(entry.label, sys.maxsize))  # it is never cut: it may reverse the meaning
         return " › ".join(filter(None, (heading, label)))
 
 
