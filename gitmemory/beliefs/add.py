@@ -27,9 +27,13 @@ from gitmemory.markdown.document import Document
 from gitmemory.markdown.hidden import is_divided
 from gitmemory.markdown.kinds import KINDS, label_kind, topic_of
 from gitmemory.markdown.marks import HONEST_GUESSES, cited, marks_of, with_reconfirmation
+from gitmemory.markdown.order import runs_oldest_first
 from gitmemory.markdown.splice import (
+    NUMBER,
     Splice,
     as_text,
+    end_of_section,
+    label_lines,
     removing_all,
     replacing,
     spliced,
@@ -144,11 +148,30 @@ def _edit(store: Store, path: str, before: Document, line: str, kind: str, olds:
     is_of_one_list = not first.entry.label or all(entry.section == first.entry.section for entry in entries)
     if is_at_home and is_of_one_list and first.entry.shape == "item" and has_lead_in(before, first.entry):
         lines = [marker_of(first.lines[0]) + line, *children]
-        in_place = Splice(first.line, len(first.lines) + len(first.children), lines)
-        return Edit(spliced(before, in_place, *_taking_out(before, others)), entries, adds)
+        splices = [*_in_its_list(before, first, lines), *_taking_out(before, others)]
+        return Edit(spliced(before, *splices), entries, adds)
     without = spliced(before, *_taking_out(before, olds))
     topic = topic_of(first.entry.section) if is_at_home else None
     return Edit(insert(without, line, kind, store.today, topic, children, before), entries, adds)
+
+
+def _in_its_list(document: Document, old: Holder, lines: list[str]) -> list[Splice]:
+    """Return the splices that put a new item in an old one's place or, in a dated list, at its newest end."""
+    height = len(old.lines) + len(old.children)
+    in_place = [Splice(old.line, height, lines)]
+    above = [label for label in document.labels if label.line < old.line and label.section == old.entry.section]
+    if not above or above[-1].is_bullet or old.is_one_line_of_it or NUMBER.match(lines[0]):
+        return in_place
+    items = document.items_under(above[-1])
+    if not any(dates.leading(item.text) for item in items if item != old.entry):
+        return in_place
+    if runs_oldest_first(document, topic_of(old.entry.section)):
+        line = end_of_section(document, above[-1].line)
+    else:
+        line = label_lines(document, above[-1]).stop
+    if old.line <= line <= old.line + height:
+        return in_place
+    return [Splice(old.line, height), Splice(line, 0, lines)]
 
 
 def _taking_out(document: Document, olds: Sequence[Holder]) -> list[Splice]:

@@ -217,3 +217,14 @@ def test_add_names_a_near_item_in_a_run_too(repo, monkeypatch):
     repo.save(BULLET)
     monkeypatch.setenv("GITMEMORY_RUN", "20260302-090000-abcd")
     assert "Never: Mail old customers" in repo.cli("add", "Mail old customers in June").stdout
+
+
+@pytest.mark.parametrize(("ages", "place"), [((3, 4, 5), 0), ((5, 4, 3), 2)], ids=["newest first", "oldest first"])
+def test_a_replacement_goes_to_the_newest_end_of_a_dated_list(repo, ages, place):
+    words = ["Packed the mugs", "Called the bank", "Painted the door"]
+    items = [f"- {days_ago(age)} {text}\n" for age, text in zip(ages, words, strict=True)]
+    repo.save("## Log\n**Done:**\n" + "".join(items))
+    repo.memory.add("Wrote to the landlord", replaces=[repo.belief("bank").id])
+    beliefs = repo.memory.blame()
+    assert [belief.label for belief in beliefs] == ["**Done:**"] * 3
+    assert beliefs[place].text == f"{TODAY} Wrote to the landlord"
