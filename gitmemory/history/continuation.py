@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from gitmemory.history.database import Version
 from gitmemory.matching.matcher import Link, Side
+from gitmemory.matching.reading import read
 from gitmemory.matching.since import is_revised
 from gitmemory.matching.subjects import differ_in_occasion
 from gitmemory.matching.substance import restatement
@@ -33,7 +34,7 @@ def continued(
     if absorbed or link.kind == "merged":
         parts = [each if joint.kind == "same" else _as_part(each, side_of(new), earlier) for each, joint in olds]
         eldest = min(parts, key=lambda part: earlier.time(part.first))
-        since = max([eldest.first, *(part.since for part in parts)], key=earlier.time)
+        since = max([eldest.first, _complete_since(parts, new, earlier)], key=earlier.time)
         since = new.step if is_revised([*map(side_of, parts)], side_of(new)) else since
         return new._replace(event="merged", first=eldest.first, root=eldest.root, since=since)
     if old.text != new.text:
@@ -51,6 +52,19 @@ def revived(new: Version, old: Version, evidence: str) -> Version:
     since = new.step if old.text != new.text and is_revised([side_of(old)], side_of(new)) else old.since
     new = new._replace(belief=old.belief, event="revived", previous=old.number, first=old.first, root=old.root)
     return new._replace(since=since, evidence=evidence, inferred=bool(old.inferred or evidence))
+
+
+def _complete_since(parts: Sequence[Version], whole: Version, earlier: Earlier) -> int:
+    """Return the step by which the parts had said all that `whole` keeps of them. A later repeat adds nothing."""
+    oldest_first = sorted(parts, key=lambda part: earlier.time(part.since))
+    unsaid = set(read(whole.text).terms)
+    since = oldest_first[0].since
+    for part in oldest_first:
+        terms = read(part.text).terms
+        if not unsaid.isdisjoint(terms):
+            unsaid -= terms
+            since = part.since
+    return since
 
 
 def _as_part(part: Version, whole: Side, earlier: Earlier) -> Version:

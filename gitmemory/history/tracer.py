@@ -20,6 +20,7 @@ from gitmemory.matching.descent import descent, revival
 from gitmemory.matching.matcher import Link, Side, Surroundings
 from gitmemory.matching.reading import read
 from gitmemory.matching.retraction import retracts, retracts_list_of
+from gitmemory.matching.subjects import innermost
 from gitmemory.matching.word_index import WordIndex
 
 _LATEST_NAMESAKES, _EXACT_RETURNS = 200, 5  # of the versions in the same words, how many are read, and tried
@@ -68,6 +69,12 @@ class _Departure(NamedTuple):
 def _side(key: Key, file: str, gap: Key | None) -> Side:
     text, section, _ = key
     return Side(text, file, section, gap)
+
+
+def _is_rival(other: Version, old: Version, label: str) -> bool:
+    """Return whether a new entry with this label might as well be the return of `other` as of `old`."""
+    is_forerunner = other.step <= old.first and other.section == old.section  # it had gone before `old` came
+    return other.belief != old.belief and not (is_forerunner and label and label == read(other.text).key)
 
 
 class Tracer:
@@ -286,8 +293,9 @@ class Tracer:
         reading = read(arrival.side.text)
         new = self._version(arrival)
         graves = self._graves_like(reading.words)
-        for old in self._ended_namesakes(new) + graves:
-            others = [side_of(version) for version in graves if version.belief != old.belief]
+        candidates = self._ended_namesakes(new) + graves
+        for old in candidates:
+            others = [side_of(version) for version in candidates if _is_rival(version, old, reading.key)]
             evidence = revival(side_of(old), arrival.side, self._around, others)
             is_of_a_kind = marks_of(old.text).is_retraction == marks_of(new.text).is_retraction
             if evidence is None or not old.is_end or old.belief in taken or not is_of_a_kind:
@@ -300,9 +308,10 @@ class Tracer:
         if not self._cache.may_have(new.fingerprint):
             return []
         found = self._cache.versions(_ENDED_NAMESAKES, new.fingerprint, _LATEST_NAMESAKES)
-        return sorted((version for version in found if version.is_end), key=lambda version: version.text != new.text)[
-            :_EXACT_RETURNS
-        ]
+        ended = [version for version in found if version.is_end]
+        place = innermost(new.headings)
+        ended.sort(key=lambda version: (version.text != new.text, innermost(version.headings) != place))
+        return ended[:_EXACT_RETURNS]
 
     def _graves_like(self, words: frozenset[str]) -> list[Version]:
         shared = min(_MOST_ASKED, 1 + len(words) // _WORDS_FOR_EACH)

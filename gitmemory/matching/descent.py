@@ -6,15 +6,26 @@ a commit. Here either only misdates a belief, so the likelier reading wins.
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
 from gitmemory.markdown.declarations import Fate, wording
 from gitmemory.matching import thresholds
+from gitmemory.matching.copies import is_another_copy, pair_copies, twins_of
 from gitmemory.matching.lookalikes import closeness, only_resemble, stands_out
 from gitmemory.matching.matcher import Link, Side, Surroundings, candidates, match, returning
 from gitmemory.matching.reading import read
-from gitmemory.matching.subjects import are_apart, names_heading, numbered, open_alike, share_a_subject, share_a_topic
+from gitmemory.matching.strays import without_strays
+from gitmemory.matching.subjects import (
+    are_apart,
+    differ_in_occasion,
+    is_a_report,
+    names_heading,
+    numbered,
+    open_alike,
+    share_a_subject,
+    share_a_topic,
+)
 
 
 def descent(gone: Sequence[Side], come: Sequence[Side], around: Surroundings, fates: Mapping[str, Fate]) -> list[Link]:
@@ -22,9 +33,23 @@ def descent(gone: Sequence[Side], come: Sequence[Side], around: Surroundings, fa
 
     An entry whose fate is declared has that heir, or none. Only for the others is there any guessing.
     """
-    if not fates:
+    if not fates and {side.text for side in gone}.isdisjoint(side.text for side in come):
         return _guessed(gone, come, around)
     olds, news = dict(enumerate(gone)), dict(enumerate(come))
+    links = _take_declared(olds, news, fates) if fates else []
+    copies = pair_copies(olds, news, around)
+    for link in copies.links:
+        del olds[link.old], news[link.new]
+    for new in copies.fresh:
+        del news[new]
+    old_numbers, new_numbers = list(olds), list(news)
+    guessed = _guessed(list(olds.values()), list(news.values()), around)
+    renumbered = [Link(old_numbers[old], new_numbers[new], kind, evidence) for old, new, kind, evidence in guessed]
+    return links + copies.links + renumbered
+
+
+def _take_declared(olds: dict[int, Side], news: dict[int, Side], fates: Mapping[str, Fate]) -> list[Link]:
+    """Return the links that the commit declares, and remove the entries that it accounts for."""
     leaving, heirs = ({wording(side.text): at for at, side in sides.items()} for sides in (olds, news))
     links = []
     for name, fate in fates.items():
@@ -32,24 +57,42 @@ def descent(gone: Sequence[Side], come: Sequence[Side], around: Surroundings, fa
             del olds[leaving[name]]
             if (new := heirs.get(fate.heir)) is not None:
                 links.append(Link(leaving[name], new, "same" if news.pop(new, None) else "merged"))
-    old_numbers, new_numbers = list(olds), list(news)
-    guessed = _guessed(list(olds.values()), list(news.values()), around)
-    return links + [link._replace(old=old_numbers[link.old], new=new_numbers[link.new]) for link in guessed]
+    return links
 
 
 def _guessed(gone: Sequence[Side], come: Sequence[Side], around: Surroundings) -> list[Link]:
     if not gone or not come:
         return []
+
+    def vetoes(old: Side, new: Side) -> bool:
+        return only_resemble(old, new, around) or _has_another_heir(old, new, come)
+
     change = _Change(gone, come, around)
-    change.take(match(gone, come, around, lambda old, new: only_resemble(old, new, around)))
-    if len(gone) + len(come) > 2:
-        for find in (_summed_up, _spread_out, _digested):
-            change.take(list(find(change)))
-    return [*change.links, *_closest(change)]
+    matched = match(gone, come, around, vetoes)
+    if len(gone) + len(come) == 2:  # nothing can have been merged or split
+        change.take(matched)
+        return [*matched, *_closest(change)]
+    change.take(without_strays(matched, gone, come, around))
+    for find in (_summed_up, _spread_out, _digested, _cut_down):
+        change.take(list(find(change)))
+    links = [*change.links, *_closest(change)]
+    return links + twins_of(links, gone, come)
+
+
+def _has_another_heir(old: Side, new: Side, come: Sequence[Side]) -> bool:
+    """Return whether `new` has another number than `old`, as in "Step 6", and "Step 5" came in the same commit."""
+    if not 1 < len(come) <= thresholds.MOST_COPIES:
+        return False
+    number = numbered(old.text)
+    if not number or not differ_in_occasion(old, new):
+        return False
+    return any(side is not new and numbered(side.text) == number and share_a_topic(old, side) for side in come)
 
 
 def revival(old: Side, new: Side, around: Surroundings, graves: Sequence[Side]) -> str | None:
     """The evidence that `new` is a removed entry come back, or None. `graves` are other removed ones like it."""
+    if is_another_copy(old, new, around, graves):
+        return None
     evidence = returning(old, new, around)
     if evidence is not None:
         return None if evidence and only_resemble(old, new, around) else evidence
@@ -154,6 +197,25 @@ def _digested(change: _Change) -> Iterator[Link]:
         if len(parts) + (new not in change.news) > 1 and share >= thresholds.DIGEST:
             for old in parts:
                 del olds[old]
+                yield Link(old, new, "merged", f"{share:.0%} of the merged entry is from its parts")
+
+
+def _cut_down(change: _Change) -> Iterator[Link]:
+    """The report of a past day or run, of which fewer entries are left under the same heading."""
+    olds: dict[tuple[str, ...], dict[int, Side]] = defaultdict(dict)
+    for old, side in change.olds.items():
+        if is_a_report(side.section):
+            olds[side.section][old] = side
+    arrivals = Counter(side.section for side in change.news.values())
+    for new, host in change.news.items():
+        report = olds.get(host.section, {})
+        if not arrivals[host.section] < len(report) <= thresholds.MOST_COPIES:
+            continue
+        words = read(host.text).words
+        parts = {old: side for old, side in report.items() if len(read(side.text).words & words) > 1}
+        if len(parts) > 1 and (share := change.share_from(words, list(parts.values()))) >= thresholds.DIGEST:
+            for old in parts:
+                del report[old]
                 yield Link(old, new, "merged", f"{share:.0%} of the merged entry is from its parts")
 
 

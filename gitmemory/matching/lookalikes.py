@@ -6,8 +6,15 @@ from collections.abc import Iterable, Iterator
 
 from gitmemory.matching import thresholds
 from gitmemory.matching.matcher import Side, Surroundings, day_of, same_subject
-from gitmemory.matching.reading import read
-from gitmemory.matching.subjects import differ_in_occasion, names_heading, open_alike, share_a_subject, share_a_topic
+from gitmemory.matching.reading import EntryIdentity, read
+from gitmemory.matching.subjects import (
+    differ_in_occasion,
+    lead,
+    names_heading,
+    open_alike,
+    share_a_subject,
+    share_a_topic,
+)
 from gitmemory.text.words import is_unspaced, root
 
 
@@ -15,7 +22,8 @@ def only_resemble(old: Side, new: Side, around: Surroundings) -> bool:
     """Whether a pair that the matcher would link has no more in common than a pattern, or chance, explains."""
     if read(old.text).words == read(new.text).words:
         return False
-    return any(test(old, new, around) for test in (_is_another_report, _meet_by_chance, _share_only_a_template))
+    tests = (_is_another_report, _meet_by_chance, _is_another_sections_field, _share_only_a_template)
+    return any(test(old, new, around) for test in tests)
 
 
 def closeness(old: Side, new: Side, around: Surroundings) -> float:
@@ -47,6 +55,12 @@ def stands_out(share: float, old: Side, new: Side, around: Surroundings, others:
     )
 
 
+def entries_with(words: frozenset[str], around: Surroundings) -> list[Side]:
+    """Return some of the entries that had all these words before the change."""
+    numbers = around.word_index.nearest(words, thresholds.MOST_COPIES, len(words), thresholds.COMMON_WORD)
+    return [side for side in map(around.member, numbers) if side]
+
+
 def _among(words: frozenset[str], others: frozenset[str]) -> list[str]:
     roots = {*map(root, others)}
     return [word for word in words if root(word) in roots]
@@ -66,9 +80,40 @@ def _meet_by_chance(old: Side, new: Side, around: Surroundings) -> bool:
     """A long entry holds a few words of almost any short one, so across topics a few are not enough."""
     if share_a_topic(old, new) or share_a_subject(old, new) or names_heading(new, old):
         return False
-    like = around.word_index.compare(read(old.text), read(new.text))
+    was, now = read(old.text), read(new.text)
+    like = around.word_index.compare(was, now)
+    if len(was.words & now.words) < thresholds.FAR_SHARED:
+        return True
     is_part = like.shared >= thresholds.FAR_WORDS and max(like.kept, like.known) >= thresholds.FAR_PART
-    return like.overall < thresholds.FAR and not is_part
+    if like.overall >= thresholds.FAR:
+        has_other_label = bool(was.key and now.key) and read(was.key).words.isdisjoint(read(now.key).words)
+        return has_other_label and not is_part
+    short, long = sorted((was, now), key=lambda reading: len(reading.terms))
+    return not is_part or not _is_a_passage(short, long, around)
+
+
+def _is_a_passage(short: EntryIdentity, long: EntryIdentity, around: Surroundings) -> bool:
+    """Return whether the short entry is in one line of the long one, or is about what the long one opens with."""
+    weigh = around.word_index.weigh
+    title = read(lead(long.text)).words
+    if title and 2 * weigh(title & short.words) >= weigh(title):
+        return True
+    in_one_line = max(weigh(short.terms & read(line).terms) for line in long.text.split("\n"))
+    return in_one_line >= thresholds.FAR_PART * weigh(short.terms)
+
+
+def _is_another_sections_field(old: Side, new: Side, around: Surroundings) -> bool:
+    """Return whether they share a label, such as "Status", that other sections have too, and little else."""
+    was, now = read(old.text), read(new.text)
+    if not now.key or was.key != now.key or share_a_topic(old, new):
+        return False
+    label = read(now.key)
+    before, after = was.terms - label.terms, now.terms - label.terms
+    if after <= before or 2 * len(before & after) >= thresholds.SAME * (len(before) + len(after)):
+        return False
+    holders = entries_with(label.words, around)
+    sections = {side.section for side in holders if read(side.text).key == now.key}
+    return len(sections | {old.section, new.section}) >= thresholds.BOILERPLATE
 
 
 def _share_only_a_template(old: Side, new: Side, around: Surroundings) -> bool:

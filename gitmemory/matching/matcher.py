@@ -212,7 +212,12 @@ def same_subject(was: EntryIdentity, now: EntryIdentity) -> bool:
 
 
 def day_of(side: Side) -> str:
-    return read(side.text).day or next(filter(None, (read(title).day for title in reversed(side.section))), "")
+    return read(side.text).day or day_above(side.section)
+
+
+def day_above(section: tuple[str, ...]) -> str:
+    """Return the day in the nearest heading that has one, or ""."""
+    return next(filter(None, (read(title).day for title in reversed(section))), "")
 
 
 def _tell_apart(old: Side, new: Side) -> bool:

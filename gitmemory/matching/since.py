@@ -8,12 +8,14 @@ from itertools import pairwise
 
 from gitmemory.matching.matcher import Side
 from gitmemory.matching.reading import EntryIdentity, read
+from gitmemory.matching.shortening import has_new_clause, is_only_shortened
 from gitmemory.matching.subjects import names_heading
 from gitmemory.matching.substance import is_summary, revision
 from gitmemory.text import dates
-from gitmemory.text.words import is_unspaced
+from gitmemory.text.words import STOP_WORDS, is_unspaced, stem
 
 _SURE_LETTERS = 6
+_SUMMARY_CLAUSE = 3  # new words in one clause, which is more than a summary's own choice of words
 _TELLING_STOP_WORDS = frozenset(
     "after all and before from more most or out over some to until up was were will".split()
 )
@@ -24,11 +26,16 @@ def is_revised(olds: Sequence[Side], new: Side) -> bool:
     titles = dict.fromkeys(title for old in olds if names_heading(new, old) for title in old.section[-1:])
     was, now = read("; ".join([*(old.text for old in olds), *titles])), read(new.text)
     if is_summary(was, now):
-        return bool(revision(was, now)) and (_has_replaced_a_figure(was, now) or was.figures >= now.figures)
-    is_digest = (
-        len(olds) > 1 and 2 * len(now.words) <= len(was.words) and 2 * len(now.words - was.words) < len(now.words)
-    )
-    return bool(revision(was, now)) or (not is_digest and _has_swapped_a_word(was, now))
+        if revision(was, now) and (_has_replaced_a_figure(was, now) or was.figures >= now.figures):
+            return True
+        return has_new_clause(was, now, olds, _SUMMARY_CLAUSE)
+    if revision(was, now):
+        return True
+    if len(olds) > 1 and 2 * len(now.words) <= len(was.words) and 2 * len(now.words - was.words) < len(now.words):
+        return False  # a digest chooses its own words
+    if _has_swapped_a_word(was, now) and not is_only_shortened(was, now):
+        return True
+    return has_new_clause(was, now, olds, 1)
 
 
 def _has_replaced_a_figure(was: EntryIdentity, now: EntryIdentity) -> bool:
@@ -56,7 +63,13 @@ def _has_swapped_a_word(was: EntryIdentity, now: EntryIdentity) -> bool:
     changed = {at: {*pair} for at, pair in enumerate(zip(was.tokens, now.tokens, strict=True)) if pair[0] != pair[1]}
     if len(changed) == 2 and max(changed) - min(changed) > 1:  # two that trade places, as in "Ann owes Raj"
         return changed[min(changed)] == changed[max(changed)]
-    return len(changed) == 1 and changed[min(changed)] <= _TELLING_STOP_WORDS
+    if len(changed) != 1:
+        return False
+    pair = changed[min(changed)]
+    if pair & STOP_WORDS:
+        return pair <= _TELLING_STOP_WORDS
+    one, other = map(stem, pair)  # each may also stand elsewhere in the entry
+    return one != other and one.isalpha() and other.isalpha() and not _is_one_word(one, other)
 
 
 def _has_one_beyond(words: set[str], others: set[str]) -> bool:

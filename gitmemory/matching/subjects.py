@@ -6,7 +6,8 @@ from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
-from gitmemory.matching.matcher import Side, day_of, same_subject
+from gitmemory.markdown.labels import labels_in, without_labels
+from gitmemory.matching.matcher import Side, day_above, day_of, same_subject
 from gitmemory.matching.reading import read
 from gitmemory.text import dates
 from gitmemory.text.patterns import regex
@@ -63,6 +64,16 @@ def numbered_above(section: tuple[str, ...]) -> tuple[Numbered, ...]:
     return next(filter(None, (_numbered_in(" ".join(read(title).claim.split())) for title in reversed(section))), ())
 
 
+def innermost(section: tuple[str, ...]) -> tuple[str, ...]:
+    """Return the nearest heading, and the labels under it."""
+    return without_labels(section)[-1:] + labels_in(section)
+
+
+def is_a_report(section: tuple[str, ...]) -> bool:
+    """Return whether the nearest heading or label names a day or a run."""
+    return bool(day_above(section[-1:]) or numbered_above(section[-1:]))
+
+
 def share_a_topic(one: Side, other: Side) -> bool:
     """A heading may gain or lose words, as "Hypotheses" does to become "Open hypotheses"."""
     words, others = _topic_words(one.section), _topic_words(other.section)
@@ -105,6 +116,14 @@ def differ_in_occasion(old: Side, new: Side) -> bool:
     )
 
 
+def are_under_other_occasions(old: Side, new: Side) -> bool:
+    """Return whether their headings name different runs or days."""
+    if _differ(numbered_above(old.section), numbered_above(new.section)):
+        return True
+    before, after = day_above(old.section), day_above(new.section)
+    return bool(before and after) and before != after
+
+
 def are_apart(old: Side, new: Side) -> bool:
     """Whether their days, occasions, links or labels say that they are about different things."""
     was, now = read(old.text), read(new.text)
@@ -137,8 +156,9 @@ def _differ(ones: tuple[Numbered, ...], others: tuple[Numbered, ...]) -> bool:
 
 @lru_cache(maxsize=1024)
 def _topic_words(section: tuple[str, ...]) -> frozenset[str]:
-    """The words of the nearest heading that is more than a date."""
-    return next(filter(None, (read(title).words for title in reversed(section))), frozenset())
+    """The words of the nearest heading that is more than a date. A label, such as "Results:", names no topic."""
+    titles = reversed(without_labels(section))
+    return next(filter(None, (read(title).words for title in titles)), frozenset())
 
 
 def _opening(text: str) -> tuple[str, ...]:

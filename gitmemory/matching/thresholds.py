@@ -56,6 +56,9 @@ CARRIED_OVER = 0.7  # under another run's number, less than this is that run's o
 FAR = 0.3  # under another heading, less than this is chance, unless one entry is a part of the other:
 FAR_PART, FAR_WORDS = 0.7, 4  # so much of it, in so many words
 TEMPLATE = 0.6  # of the words that two entries share, in a third that is cut from their pattern
+FAR_SHARED = 2  # under another heading, a single word in common is chance, however short the entries
+BOILERPLATE = 3  # headings; a text or a label under so many is part of a form, and belongs to its heading
+MOST_COPIES = 50  # of one text that are compared with each other, so that time stays linear
 
 # The lineage alone: links that it adds
 CLOSE, CLOSE_WITH_SUBJECT = 0.4, 0.15  # for two entries on a topic that nothing else comes near

@@ -228,6 +228,179 @@ def test_a_summarys_figure_is_news_only_in_the_place_of_another(plain, summary, 
     assert origin(plain, [section("Visits", LONG), section("Visits", summary)], "Bindery") == (0, since)
 
 
+def origins_of_copies(repo, versions, text):
+    """Which of the versions is the `first_seen` of each entry with this text, from the top down."""
+    commits = [repo.save(version) for version in versions]
+    return [commits.index(belief.first_seen.commit) for belief in repo.memory.blame() if belief.text == text]
+
+
+ROUTINE = "All checks passed"
+DEEDS = ["Rebuilt the sitemap", "Refunded a torn planner", "Asked the bindery for a quote", "Moved the newsletter"]
+
+
+def reports(title, *numbers):
+    return "".join(section(title.format(number), DEEDS[number - 1], ROUTINE) for number in numbers)
+
+
+@pytest.mark.parametrize("title", ["Run {}", "2026-03-0{}", "第{}轮"])
+def test_a_line_that_every_report_has_is_as_old_as_its_own_report(plain, title):
+    versions = [reports(title, 1), reports(title, 2, 1), reports(title, 3, 2)]
+    assert origins_of_copies(plain, versions, ROUTINE) == [2, 1]
+
+
+def test_a_routine_line_is_not_the_return_of_an_earlier_reports(plain):
+    versions = [reports("Run {}", *numbers) for numbers in ([1], [2, 1], [2], [3, 2])]
+    assert origins_of_copies(plain, versions, ROUTINE) == [3, 1]
+
+
+def test_a_report_that_comes_back_has_its_own_copy(plain):
+    versions = [reports("Run {}", *numbers) for numbers in ([1], [2, 1], [3, 2, 1], [3, 2], [3], [3, 1])]
+    assert origins_of_copies(plain, versions, ROUTINE) == [2, 0]
+
+
+def test_copies_stay_with_their_headings_when_the_title_changes(plain):
+    versions = [f"# Memory, edition {last}\n" + reports("Run {}", *range(last, 0, -1)) for last in (1, 2, 3)]
+    assert origins_of_copies(plain, versions, ROUTINE) == [2, 1, 0]
+
+
+def test_copies_follow_their_neighbours_to_renamed_headings(plain):
+    post, print_shop = section("Post", DEEDS[0], ROUTINE), section("Print", DEEDS[1], ROUTINE)
+    renamed = print_shop.replace("Print", "Bindery") + post.replace("Post", "Couriers")
+    assert origins_of_copies(plain, [post, post + print_shop, renamed], ROUTINE) == [1, 0]
+
+
+def test_a_fact_that_stands_twice_keeps_its_age_when_it_moves(plain):
+    fact = "Refunds take five days"
+    versions = [section("Facts", fact), section("Facts", fact) + section("Post", fact), section("Money", fact)]
+    assert origins_of_copies(plain, versions, fact) == [0]
+
+
+def test_a_rewrite_of_a_repeated_entry_dates_from_the_first_copy(plain):
+    first = section("Spring", "Customs wants a paper invoice")
+    both = section("Autumn", "Customs wants a paper invoice") + first
+    versions = [first, both, section("Lessons", "Customs always wants a paper invoice")]
+    assert origin(plain, versions, "Customs") == (0, 0)
+
+
+def test_a_later_repeat_of_a_part_does_not_move_the_since_of_a_merge(plain):
+    parts = ["The printer needs files by Monday", "Covers use matte paper"]
+    first = section("Print", *parts)
+    versions = [first, first + section("Reminders", parts[1]), section("Print", "; ".join(parts))]
+    assert origin(plain, versions, "matte") == (0, 0)
+
+
+def test_a_past_days_report_that_is_cut_down_dates_from_that_day(plain):
+    deeds = [
+        "Sitemap rebuild started after a crash",
+        "Sitemap rebuild reached the shop pages",
+        "Shop pages got new photos",
+    ]
+    more = ["Ordered new photos of the linen covers", "Linen covers arrived damp", "Paid the rent"]
+    versions = [section("2026-03-01", *deeds, *more), section("2026-03-01", "Upkeep: sitemap rebuild, new photos etc")]
+    assert origin(plain, versions, "Upkeep")[0] == 0
+
+
+def test_a_field_that_comes_back_continues_its_latest_life(plain):
+    values = [
+        "Progress: the outline, preface and glossary are drafted in pencil",
+        "Progress: proofs went to a printer near Braga for binding",
+        "Progress: 40%",
+    ]
+    versions = []
+    for value in values:
+        versions += [section("Book", "The title is fixed"), section("Book", "The title is fixed", value)]
+    assert origin(plain, versions, "Progress") == (3, 5)
+
+
+def test_a_field_belongs_to_its_section(plain):
+    kept = section("Covers", "Supplier notes: linen from Braga")
+    versions = [
+        kept + section("Paper", "Supplier notes: slow in August, ask for Rui"),
+        kept + section("Boxes", "Supplier notes: cheap in August"),
+    ]
+    assert origin(plain, versions, "cheap") == (1, 1)
+
+
+def test_a_tail_that_passes_to_the_next_step_does_not_take_its_age_along(plain):
+    tail = "still waiting for the owner to restart the server, clear every cache and approve the result in a browser"
+    versions = [
+        section("Move", f"Step 5: orders copied, {tail}"),
+        section("Move", "Step 5: orders copied", f"Step 6: photos copied, {tail}"),
+    ]
+    assert origin(plain, versions, "Step 6") == (1, 1)
+    assert plain.belief("Step 5").first_seen.commit == plain.git("rev-parse", "HEAD~")
+
+
+VISIT = """Trade fair debrief
+  - Our stand by the entrance drew teachers, librarians and two wholesalers from Galicia
+  - The courier lost a crate, so samples ran out before lunch on the second day
+  - A rival prints weekly planners on recycled stock and undercuts us
+  - Visitors asked about customs, gift wrap, refills and a paper catalogue"""
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("Courier samples, weekly catalogue", VISIT),
+        (VISIT, "Courier samples, weekly catalogue"),
+        ("Research domains", "Research required"),
+        ("Total chapters: 12 complete", "Progress: 12 of 15 chapters complete"),
+    ],
+)
+def test_the_same_terms_under_another_heading_are_no_origin(plain, old, new):
+    assert origin(plain, [section("Plans", old), section("News", new)], new.split("\n")[0]) == (1, 1)
+
+
+@pytest.mark.parametrize(
+    "kept", ["A rival prints weekly planners on recycled stock", "Trade fair debrief: teachers, wholesalers"]
+)
+def test_a_line_or_the_subject_of_a_long_entry_is_followed_to_another_heading(plain, kept):
+    assert origin(plain, [section("Plans", VISIT), section("News", kept)], kept)[0] == 0
+
+
+WORDY = (
+    "Deploys: the staging light is green, as the nightly job reports; always run the full migration script beforehand"
+)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "since"),
+    [
+        (WORDY, "Deploy notes: staging light green; run migration", 0),
+        (WORDY, "Deploys: staging light red; run migration script", 1),
+        (WORDY, "Deploys: staging light green; run rollback script", 1),
+        (WORDY, "Deploys: staging light green; skip every migration", 1),
+        (
+            "Keep the printer configuration in the shared folder, because colleagues edit it during holidays",
+            "Keep printer config in the shared folder",
+            0,
+        ),
+        (
+            "Le relieur livre les carnets chaque mardi matin, sauf pendant les longues vacances scolaires du pays",
+            "Notre relieur livre les carnets mardi, sauf vacances",
+            0,
+        ),
+        ("给客户的邮件必须先经过店主审核，然后才可以通过系统统一发送出去", "客户邮件先经店主来审核，统一发送", 0),
+    ],
+)
+def test_a_shortening_moves_since_only_with_a_word_in_anothers_place(plain, old, new, since):
+    assert origin(plain, [section("Post", old), section("Post", new)], new) == (0, since)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "since"),
+    [
+        ("Move the shop to the new host", "Move the shop to the new host (abandoned)", 1),
+        ("Move the shop to the new host", "Hosting: move the shop to the new host", 0),
+        ("Move the shop to the new host", "Move the shop to the new host (post)", 0),
+        ("Plan: second draft. Status: ready to plan", "Plan: second draft. Status: ready to draft", 1),
+        (LONG, "Bindery visit: samples promised, die 300 euros; contract signed yesterday", 1),
+    ],
+)
+def test_a_new_clause_or_a_word_from_elsewhere_in_the_entry_is_a_revision(plain, old, new, since):
+    assert origin(plain, [section("Post", old), section("Post", new)], new) == (0, since)
+
+
 def test_the_id_of_an_entry_that_is_now_joined_to_an_older_belief_still_resolves(plain):
     """Format 1 took the second entry for a new belief, and printed the id that it has where the first never was."""
     plain.save(OTHERS)
