@@ -8,9 +8,11 @@ from typing import NamedTuple
 from gitmemory.history.database import Version
 from gitmemory.matching.matcher import Link, Side
 from gitmemory.matching.reading import read
-from gitmemory.matching.since import is_revised
+from gitmemory.matching.since import is_revised, takes_back
 from gitmemory.matching.subjects import differ_in_occasion
 from gitmemory.matching.substance import restatement
+
+_MOST_LOOKED_BACK = 20  # versions, so that time stays linear
 
 
 class Earlier(NamedTuple):
@@ -44,7 +46,7 @@ def continued(
     is_elsewhere = old.file != new.file or (old.section != new.section and not is_section_gone)
     if is_split_off:
         new = new._replace(belief=new.alias, related=old.belief)
-    since = new.step if event == "revised" else old.since
+    since = new.step if event == "revised" else _since_of_what_is_left(old, new, earlier)
     return new._replace(event=event or "moved" * is_elsewhere, first=old.first, root=old.root, since=since)
 
 
@@ -52,6 +54,24 @@ def revived(new: Version, old: Version, evidence: str) -> Version:
     since = new.step if old.text != new.text and is_revised([side_of(old)], side_of(new)) else old.since
     new = new._replace(belief=old.belief, event="revived", previous=old.number, first=old.first, root=old.root)
     return new._replace(since=since, evidence=evidence, inferred=bool(old.inferred or evidence))
+
+
+def _since_of_what_is_left(old: Version, new: Version, earlier: Earlier) -> int:
+    """Return the `since` of `old`, or an earlier one if `new` drops all that the latest revisions added."""
+    since = old.since
+    if since == old.first or read(old.text).terms <= read(new.text).terms:
+        return since
+    version = old
+    for _ in range(_MOST_LOOKED_BACK):
+        if version.previous is None or since == old.first:
+            break
+        before = earlier.version(version.previous)
+        if version.step == since:
+            if not takes_back(side_of(before), side_of(version), side_of(new)):
+                break
+            since = before.since
+        version = before
+    return since
 
 
 def _complete_since(parts: Sequence[Version], whole: Version, earlier: Earlier) -> int:

@@ -64,6 +64,25 @@ def twins_of(links: Sequence[Link], gone: Sequence[Side], come: Sequence[Side]) 
     return found
 
 
+def form_lines(come: Sequence[Side]) -> set[Side]:
+    """Return the labelled entries that come under several headings at once, and differ only in naming their own."""
+    if len(come) < thresholds.BOILERPLATE:
+        return set()
+    by_label = defaultdict(list)
+    for side in come:
+        if side.section and read(side.text).key:
+            by_label[read(side.text).key].append(side)
+    found = set()
+    for sides in by_label.values():
+        if len({side.section for side in sides}) < thresholds.BOILERPLATE:
+            continue
+        common = frozenset.intersection(*(read(side.text).terms for side in sides))
+        for side in sides:
+            if read(side.text).terms <= common | read(side.section[-1]).terms:
+                found.add(side)
+    return found
+
+
 def is_another_copy(old: Side, new: Side, around: Surroundings, removed: Iterable[Side]) -> bool:
     """Return whether `new` only repeats the words of `old`, a removed entry, as `removed` and live entries do."""
     if not _have_same_words(old.text, new.text):

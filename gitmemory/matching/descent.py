@@ -11,7 +11,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from gitmemory.markdown.declarations import Fate, wording
 from gitmemory.matching import thresholds
-from gitmemory.matching.copies import is_another_copy, pair_copies, twins_of
+from gitmemory.matching.copies import form_lines, is_another_copy, pair_copies, twins_of
 from gitmemory.matching.lookalikes import closeness, only_resemble, stands_out
 from gitmemory.matching.matcher import Link, Side, Surroundings, candidates, match, returning
 from gitmemory.matching.reading import read
@@ -64,10 +64,11 @@ def _guessed(gone: Sequence[Side], come: Sequence[Side], around: Surroundings) -
     if not gone or not come:
         return []
 
-    def vetoes(old: Side, new: Side) -> bool:
-        return only_resemble(old, new, around) or _has_another_heir(old, new, come)
-
     change = _Change(gone, come, around)
+
+    def vetoes(old: Side, new: Side) -> bool:
+        return only_resemble(old, new, around) or _has_another_heir(old, new, come) or change.is_only_a_form(old, new)
+
     matched = match(gone, come, around, vetoes)
     if len(gone) + len(come) == 2:  # nothing can have been merged or split
         change.take(matched)
@@ -116,6 +117,7 @@ class _Change:
         self.olds, self.news = dict(enumerate(gone)), dict(enumerate(come))
         self.hosts = dict(self.news)  # the new entries that may hold more than their links explain
         self.explained: dict[int, frozenset[str]] = defaultdict(frozenset)  # of each new entry's words
+        self._form_lines = form_lines(come)
 
     def take(self, links: Sequence[Link]) -> None:
         self.links += links
@@ -126,6 +128,10 @@ class _Change:
                 self.explained[link.new] |= read(self.gone[link.old].text).words
             else:
                 self.hosts.pop(link.new, None)
+
+    def is_only_a_form(self, old: Side, new: Side) -> bool:
+        """Return whether `new` says nothing of its own, and `old` was not the same field."""
+        return new in self._form_lines and not share_a_subject(old, new)
 
     def share_from(self, words: frozenset[str], sources: Sequence[Side]) -> float:
         """How much of some wording was in these entries or their nearest headings."""
@@ -225,6 +231,8 @@ def _closest(change: _Change) -> Iterator[Link]:
     scored = []
     for old, new in candidates(olds, news) if olds else ():
         one, other = olds[old], news[new]
+        if change.is_only_a_form(one, other):
+            continue
         if read(one.text).words.isdisjoint(read(other.text).words) or not share_a_topic(one, other):
             continue
         if not are_apart(one, other) and (share := closeness(one, other, around)):

@@ -30,6 +30,8 @@ class EntryIdentity:
         self.figures = frozenset(THOUSANDS.sub("", word) for word in self.tokens if word[0].isdigit())
         # Ticks, signs and bounds are no words, yet they change the meaning.
         self.signs = _SIGNS.findall(self.claim) if _SIGN_CUE.search(self.claim) else []
+        if self.signs.count("~~") == 1:  # it strikes nothing out without a second
+            self.signs.remove("~~")
         self.fingerprint = " ".join((*self.tokens, *self.signs)) or text
 
     @cached_property

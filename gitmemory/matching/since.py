@@ -12,10 +12,16 @@ from gitmemory.matching.shortening import has_new_clause, is_only_shortened
 from gitmemory.matching.subjects import names_heading
 from gitmemory.matching.substance import is_summary, revision
 from gitmemory.text import dates
+from gitmemory.text.caveats import flips_polarity
+from gitmemory.text.patterns import regex
 from gitmemory.text.words import STOP_WORDS, is_unspaced, stem
 
 _SURE_LETTERS = 6
 _SUMMARY_CLAUSE = 3  # new words in one clause, which is more than a summary's own choice of words
+# A short label with no value, once its date is taken out: "**Last updated:** ", or "Checked:  UTC"
+_EMPTY_FIELD = regex(r"[\W_]*[^\W\d_]+(?:[ _][^\W\d_]+){0,2}[*_]*[:：][\W_]*(?:[A-Z]{3,4}[\W_]*)?")
+_LONGEST_FIELD = 80  # characters
+_CLOCK = regex(r"\d\d?:\d\d")  # "17:05"
 _TELLING_STOP_WORDS = frozenset(
     "after all and before from more most or out over some to until up was were will".split()
 )
@@ -29,13 +35,37 @@ def is_revised(olds: Sequence[Side], new: Side) -> bool:
         if revision(was, now) and (_has_replaced_a_figure(was, now) or was.figures >= now.figures):
             return True
         return has_new_clause(was, now, olds, _SUMMARY_CLAUSE)
-    if revision(was, now):
+    if revision(was, now) or _has_another_date_as_value(was, now):
         return True
     if len(olds) > 1 and 2 * len(now.words) <= len(was.words) and 2 * len(now.words - was.words) < len(now.words):
         return False  # a digest chooses its own words
     if _has_swapped_a_word(was, now) and not is_only_shortened(was, now):
         return True
     return has_new_clause(was, now, olds, 1)
+
+
+def takes_back(before: Side, revised: Side, new: Side) -> bool:
+    """Return whether `revised` only added to `before`, and `new` has dropped all of that again."""
+    was, then, now = read(before.text), read(revised.text), read(new.text)
+    added = then.terms - was.terms
+    if not added or not added.isdisjoint(now.terms) or not was.signs == then.signs == now.signs:
+        return False
+    has_stood_throughout = was.terms & now.terms <= then.terms
+    is_reversal = flips_polarity(then.claim, now.claim)
+    return has_stood_throughout and not is_reversal and not is_revised([before], new)
+
+
+def _has_another_date_as_value(was: EntryIdentity, now: EntryIdentity) -> bool:
+    """Return whether it is a field such as "Last run: 2026-03-01", whose date is all that it says, and changed."""
+    if not now.dates or len(now.claim) > _LONGEST_FIELD or not _EMPTY_FIELD.fullmatch(now.claim):
+        return False
+    return not _moments(now) <= _moments(was)
+
+
+def _moments(reading: EntryIdentity) -> set[str]:
+    """Return its days, however they are spelled, and its times of day."""
+    days = {str(found.value or found.text) for found in reading.dates}
+    return days | {clock for found in reading.dates for clock in _CLOCK.findall(found.text)}
 
 
 def _has_replaced_a_figure(was: EntryIdentity, now: EntryIdentity) -> bool:

@@ -401,6 +401,51 @@ def test_a_new_clause_or_a_word_from_elsewhere_in_the_entry_is_a_revision(plain,
     assert origin(plain, [section("Post", old), section("Post", new)], new) == (0, since)
 
 
+PROOFS = "Proofs go to the printer in Braga by courier"
+WITH_DRIVER = f"{PROOFS}. The driver rings twice at the side gate"
+
+
+@pytest.mark.parametrize(
+    ("texts", "since"),
+    [
+        ([PROOFS, WITH_DRIVER, PROOFS], 0),
+        ([PROOFS, WITH_DRIVER, f"{WITH_DRIVER}. Invoices follow every month", PROOFS], 0),
+        ([PROOFS, WITH_DRIVER, f"{PROOFS}. The driver rings twice"], 1),
+        ([PROOFS, PROOFS.replace("Braga", "Lisbon"), PROOFS], 2),
+        ([PROOFS, WITH_DRIVER.replace("Braga", "Lisbon"), PROOFS.replace("Braga", "Lisbon")], 1),
+        ([f"[ ] {PROOFS}", f"[x] {WITH_DRIVER}", f"[x] {PROOFS}"], 1),
+    ],
+)
+def test_an_addition_that_is_dropped_again_does_not_date_the_rest(plain, texts, since):
+    assert origin(plain, [section("Print", text) for text in texts], "Proofs") == (0, since)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "since"),
+    [
+        ("**Last backup:** 2026-03-01", "**Last backup:** 2026-03-02", 1),
+        ("Last backup: 2026-03-01 09:00 UTC", "Last backup: 2026-03-01 17:30 UTC", 1),
+        ("上次备份：2026-03-01", "上次备份：2026-03-02", 1),
+        ("Last backup: 2026-03-01", "Last backup: March 1, 2026", 0),
+        ("Backups: nightly, 2026-03-01", "Backups: nightly, 2026-03-02", 0),
+    ],
+)
+def test_a_date_that_is_a_fields_whole_value_is_its_substance(plain, old, new, since):
+    assert origin(plain, [section("Post", old), section("Post", new)], new) == (0, since)
+
+
+@pytest.mark.parametrize(("new", "since"), [("Scans are kept in ~~/scans", 0), ("~~Scans are kept in ~/scans~~", 1)])
+def test_only_a_pair_of_tildes_strikes_out(plain, new, since):
+    assert origin(plain, [section("Post", "Scans are kept in ~/scans"), section("Post", new)], "Scans") == (0, since)
+
+
+def test_a_pointer_that_every_section_gains_continues_nothing(plain):
+    titles = ["Covers", "Paper", "Boxes"]
+    old = section("Covers", "Linen swatches and quotes are in `docs/archive/covers-2025.md`, sorted by mill")
+    pointers = "".join(section(title, f"More: `docs/archive/full.md#{title.lower()}`") for title in titles)
+    assert origin(plain, [old, pointers], "#covers") == (1, 1)
+
+
 def test_the_id_of_an_entry_that_is_now_joined_to_an_older_belief_still_resolves(plain):
     """Format 1 took the second entry for a new belief, and printed the id that it has where the first never was."""
     plain.save(OTHERS)
