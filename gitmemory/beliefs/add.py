@@ -15,6 +15,7 @@ from gitmemory.beliefs.evidence import Evidence, save_with
 from gitmemory.beliefs.keyed import Holder, holders_of, is_same_key, notes_on, predecessors, whole
 from gitmemory.beliefs.lookup import Found, find
 from gitmemory.beliefs.near import LiveEntries, Neighbour
+from gitmemory.beliefs.outcomes import with_outcomes
 from gitmemory.beliefs.placement import insert, topic_for
 from gitmemory.check.edit_guard import Edit
 from gitmemory.check.writer import Written, kept_if_refused, required, to_edit
@@ -22,7 +23,7 @@ from gitmemory.formats.memory import MEMORY
 from gitmemory.git.disk import write_lock
 from gitmemory.markdown.blocks import marker_of
 from gitmemory.markdown.context import has_lead_in
-from gitmemory.markdown.declarations import Fate, declaring, wording
+from gitmemory.markdown.declarations import Fate, statements, wording
 from gitmemory.markdown.document import Document
 from gitmemory.markdown.hidden import is_divided
 from gitmemory.markdown.kinds import KINDS, label_kind, topic_of
@@ -76,9 +77,9 @@ def add(
             kind = label_kind(olds[0].entry.marks.key)
         line = worded(stamp, words, kind if not key or kind == "killed" else "", _with_evidence(source, evidence))
         edit = _edit(store, path, before, line, kind or ("fact" if key and not olds else ""), olds)
-        wordings = [name for each in named for name in each.wordings]
-        if wordings or olds[1:]:
-            edit = _declared(store, path, before, edit, wordings or [wording(old.entry.text) for old in olds])
+        wordings = [wording(old.entry.text) for old in olds]
+        if named or olds[1:] or _continues_a_declaration(before, wordings):
+            edit = _declared(store, path, before, edit, wordings)
         written = save_with(evidence, store, path, before, edit, text)
     notes = [note for old in olds for note in notes_on(store, path, old, is_unasked=not (key or named))]
     live, place = LiveEntries(later := store.reopened(), later.current), Place(path, written.line)
@@ -179,11 +180,16 @@ def _taking_out(document: Document, olds: Sequence[Holder]) -> list[Splice]:
     return parts + removing_all(document, [old.entry for old in olds if not old.is_one_line_of_it])
 
 
+def _continues_a_declaration(before: Document, wordings: Sequence[str]) -> bool:
+    """A label links two versions by itself. But a comment that names the old one as an heir must name the new one."""
+    return any(fate.heir in wordings for fate in statements(before.text).values())
+
+
 def _declared(store: Store, path: str, before: Document, edit: Edit, wordings: Sequence[str]) -> Edit:
     kept = Counter(entry.text for entry in before.entries) - Counter(entry.text for entry in edit.changes)
     heirs = Counter(entry.text for entry in edit.document.entries) - kept
     fates = {name: Fate(wording(heir)) for heir in list(heirs)[:1] for name in wordings}
-    return edit._replace(document=declaring(edit.document, store.read(path, MEMORY, store.head), fates, store.now))
+    return with_outcomes(store, path, MEMORY, before, edit, fates)
 
 
 def _with_evidence(source: str | None, evidence: Evidence | None) -> str:

@@ -12,6 +12,7 @@ from operator import attrgetter
 from gitmemory.base.config import Cap, Command
 from gitmemory.base.model import errors_in
 from gitmemory.beliefs.live import LiveBelief, live_beliefs
+from gitmemory.beliefs.outcomes import with_outcomes
 from gitmemory.beliefs.summarize import Unfaithful, summarize
 from gitmemory.beliefs.worth import Rated, Worth, newest_of_log, rated
 from gitmemory.check.edit_guard import Edit
@@ -20,7 +21,7 @@ from gitmemory.formats.memory import MEMORY
 from gitmemory.formats.todo import TODO, read_items
 from gitmemory.git.disk import write_lock
 from gitmemory.markdown.blocks import BULLET, marker_of
-from gitmemory.markdown.declarations import comment, forgotten, wording
+from gitmemory.markdown.declarations import forgotten, wording
 from gitmemory.markdown.document import Document, Heading
 from gitmemory.markdown.entry import Entry
 from gitmemory.markdown.labels import without_labels
@@ -33,6 +34,8 @@ from gitmemory.text.secrets.quick import redact
 from gitmemory.text.words import plain
 
 _KEPT_WHOLE = 10  # the log's newest entries, which the next run is likeliest to need
+_COMMENT_BYTES, _BYTES_PER_WORDING = 80, 9  # of the comment that says what went
+_MOST_DECLARED = 200  # entries; more come only from a file far over its cap, whose log may go without a word
 _INSTRUCTION = "Shorten these memory entries of one day into one line. Keep every source, doubt, limit and negation."
 
 
@@ -71,14 +74,18 @@ def _clear_done(store: Store, document: Document, committed: Document, result: C
     done = [item for item in done if _wording(document, item.entry) in saved]
     result.cleared = [redact(item.text) for item in done]
     cleared = spliced(document, *(replacing(item.entry) for item in done))
-    return Edit(renumbered(cleared, document), [item.entry for item in done], adds=None)
+    edit = Edit(renumbered(cleared, document), [item.entry for item in done], adds=None)
+    if not done:
+        return edit
+    return with_outcomes(store, store.path_of(TODO), TODO, document, edit, {})  # a commit may still have them as open
 
 
 def _shrink_memory(store: Store, document: Document, committed: Document, result: Compaction, dry_run: bool) -> Edit:
-    plan = _Plan(document, store.policy.caps[MEMORY.name])
-    if plan.fits():
+    cap = store.policy.caps[MEMORY.name]
+    if _has_room(document, cap):
         result.lines, result.bytes = len(document.lines), document.size
         return Edit(document, adds=0)
+    plan = _Plan(document, cap)
     saved, leaving = _wordings(committed), _least_needed_first(store)
     free = [each for each in leaving if _wording(document, each.belief.entry) in saved]
     summarizer = None if dry_run else store.committed_config.summarizer
@@ -86,26 +93,42 @@ def _shrink_memory(store: Store, document: Document, committed: Document, result
         beliefs = [each.belief for each in group]
         for day in _days(beliefs, store.today) if summarizer and worth <= Worth.ONE_OFF else ():
             if summarizer and not plan.fits() and (text := _summary(store, document, day, summarizer, result)):
-                apart = comment(forgotten((wording(entry.text) for entry in day), "summed up"), store.now)
-                plan.sum_up(day, [f"{marker_of(document.lines[day[0].line - 1])}{text} {apart}"])
+                plan.sum_up(day, [f"{marker_of(document.lines[day[0].line - 1])}{text}"])
         for belief in beliefs:
-            if not plan.fits():
+            is_summed_up = belief.entry in plan.summed_up  # a whole day is too much to give for the comment
+            if not plan.fits(with_comment=not is_summed_up):
                 plan.drop(belief.entry)
     result.folded = len(plan.summed_up)
     result.dropped = [redact(each.belief.entry.labelled_text) for each in free if each.belief.entry in plan.dropped]
-    after = plan.result()
+    edit = _edit_of(store, plan)
+    after = edit.document
     result.lines, result.bytes = len(after.lines), after.size
-    result.is_enough = _Plan(after, plan.cap).fits()
+    result.is_enough = _has_room(after, cap)
     if not result.is_enough:
         if len(free) < len(leaving):
             result.notes.append("Some old entries are not committed yet, so they stay. Commit, then compact again.")
-        is_over = any(used > limit for _, used, limit in usage(after, plan.cap))
+        is_over = any(used > limit for _, used, limit in usage(after, cap))
         result.notes.append(
             f"State, facts, their corrections, rules, the graveyard, pinned entries and the newest {_KEPT_WHOLE} of "
             f"the log are kept, and they exceed {'the cap' if is_over else '80% of the cap'}. `gitmemory forget ID` "
             "drops one that no longer matters, and `gitmemory add TEXT --replaces ID ID` merges several."
         )
-    return Edit(after, plan.touched, adds=None)
+    return edit
+
+
+def _has_room(document: Document, cap: Cap) -> bool:
+    return all(used < NEAR_CAP * limit for _, used, limit in usage(document, cap))
+
+
+def _edit_of(store: Store, plan: _Plan) -> Edit:
+    """Return the planned edit, with a comment that says what went. In a squash, nothing else shows why it did."""
+    edit = Edit(plan.result(), plan.touched, adds=None)
+    if not plan.touched:
+        return edit
+    dropped = [entry for entry in plan.touched if entry in plan.dropped][-_MOST_DECLARED:]
+    fates = forgotten([wording(entry.text) for entry in dropped], "compacted")
+    fates |= forgotten([wording(entry.text) for entry in plan.summed_up], "summed up")
+    return with_outcomes(store, store.path_of(MEMORY), MEMORY, plan.document, edit, fates)
 
 
 def _least_needed_first(store: Store) -> list[Rated]:
@@ -145,8 +168,10 @@ class _Plan:
     def touched(self) -> list[Entry]:
         return list(self._put)
 
-    def fits(self) -> bool:
-        sizes = (self._lines, self._bytes)
+    def fits(self, with_comment: bool = True) -> bool:
+        """Return whether the file is under 80% of its cap. By default, leave room for the comment that it will get."""
+        comment = _COMMENT_BYTES + _BYTES_PER_WORDING * min(len(self._put), _MOST_DECLARED)
+        sizes = (self._lines + 1, self._bytes + comment) if with_comment else (self._lines, self._bytes)
         return all(not limit or used < NEAR_CAP * limit for used, limit in zip(sizes, self.cap, strict=True))
 
     def sum_up(self, members: list[Entry], lines: list[str]) -> None:

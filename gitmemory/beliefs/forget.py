@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from gitmemory.beliefs.keyed import keep_if_uncommitted
 from gitmemory.beliefs.lookup import find
+from gitmemory.beliefs.outcomes import with_outcomes
 from gitmemory.check.edit_guard import Edit
 from gitmemory.check.writer import Written, save, to_edit
 from gitmemory.formats.memory import MEMORY
 from gitmemory.git.disk import write_lock
-from gitmemory.markdown.declarations import declaring, forgotten
+from gitmemory.markdown.declarations import forgotten, wording
 from gitmemory.markdown.marks import marks_of
 from gitmemory.markdown.splice import removing_all, spliced
 from gitmemory.store.store import Store
@@ -23,8 +24,9 @@ def forget(store: Store, name: str, reason: str) -> Written:
         entries = [] if is_grave and not found.entry else [found.live_entry]
         before = to_edit(store, path, MEMORY)
         without = spliced(before, *removing_all(before, entries))
-        after = declaring(without, store.read(path, MEMORY, store.head), forgotten(found.wordings, reason), store.now)
-        written = save(store, MEMORY, before, Edit(after, entries, -len(entries)), reason, path)
+        fates = forgotten([wording(found.version.text)], reason)
+        edit = with_outcomes(store, path, MEMORY, before, Edit(without, entries, -len(entries)), fates)
+        written = save(store, MEMORY, before, edit, reason, path)
         notes = [note for entry in entries for note in keep_if_uncommitted(store, path, before.source(entry))]
-    line = entries[0].line if entries else len(after.lines)
+    line = entries[0].line if entries else len(edit.document.lines)
     return Written(path, line, redact(found.version.as_entry.labelled_text), written.findings, notes=notes)

@@ -10,7 +10,6 @@ from gitmemory.formats.memory import MEMORY
 from gitmemory.formats.todo import TODO
 from gitmemory.history.database import Version
 from gitmemory.history.lineage import Lineage
-from gitmemory.markdown.declarations import wording
 from gitmemory.markdown.entry import Entry
 from gitmemory.store.store import Store
 
@@ -20,7 +19,6 @@ _INSTEAD = {LEDGER: "; `gitmemory ledger reverse` cancels a row", TODO: "; `gitm
 class Found(NamedTuple):
     version: Version  # its last
     entry: Entry | None  # None once it has left the file
-    wordings: list[str]  # its own, and those in the last commit that it stands for
 
     @property
     def live_entry(self) -> Entry:
@@ -46,19 +44,10 @@ def find(store: Store, name: str, verb: str) -> Found:
             raise UsageError(f"{version.belief} is in {version.file}, and only a belief of the memory {verb}{instead}")
         placed = lineage.placed(version.file, store.read(version.file, MEMORY))
         entry = next((entry for entry, each in placed if each.belief == version.belief), None)
-        return Found(version, entry, [*dict.fromkeys(map(wording, [*_committed(lineage, version), version.text]))])
+        return Found(version, entry)
 
     tracing = Tracing(store, store.current)
     source = tracing.source_with(name)
     if not source.ask(lambda lineage: lineage.named(name)) and (items := tracing.formerly_named(name)):
         raise UsageError(f"{name} stands for a list, and each item is a belief of its own; name {' or '.join(items)}")
     return source.ask(ask)
-
-
-def _committed(lineage: Lineage, version: Version) -> list[str]:
-    """The texts that an uncommitted version was made of."""
-    if version.step <= lineage.last_committed or version.event == "revived" or version.related:
-        return []
-    merged = (lineage.versions_of(other)[-1] for other in sorted(lineage.merged_into(version.belief)))
-    parts = [version, *(end for end in merged if end.step == version.step)]
-    return [lineage.version(part.previous).text for part in parts if part.previous]

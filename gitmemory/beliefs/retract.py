@@ -12,6 +12,7 @@ from gitmemory.beliefs.dependents import Related, dependents
 from gitmemory.beliefs.diff import instructs
 from gitmemory.beliefs.keyed import keep_if_uncommitted
 from gitmemory.beliefs.lookup import find
+from gitmemory.beliefs.outcomes import with_outcomes
 from gitmemory.beliefs.placement import insert
 from gitmemory.beliefs.work import RUN_ID, commits_of_run, deeds_of
 from gitmemory.check.edit_guard import Edit
@@ -42,7 +43,7 @@ def retract(store: Store, name: str, reason: str) -> Retraction:
     if not is_meaningful(why):
         raise UsageError("say why it is false: only the reason tells a later run whether it still is")
     with write_lock(store.repository), kept_if_refused(store, store.path_of(MEMORY), reason):
-        version, entry, _ = find(store, name, "is retracted")
+        version, entry = find(store, name, "is retracted")
         _require_retractable(version)
         path = version.file
         claim = redact(version.as_entry.labelled_text)
@@ -50,11 +51,13 @@ def retract(store: Store, name: str, reason: str) -> Retraction:
         before = to_edit(store, path, MEMORY)
         without = spliced(before, *removing_all(before, [entry])) if entry else before
         after = insert(without, line, "killed", store.today, whole=before, is_apart=store.layout.divides(path))
-        written = save(store, MEMORY, before, Edit(after, [entry] if entry else [], int(not entry)), reason, path)
+        edit = Edit(after, [entry] if entry else [], int(not entry))
+        edit = with_outcomes(store, path, MEMORY, before, edit, {})  # the new line quotes only the last wording
+        written = save(store, MEMORY, before, edit, reason, path)
         notes = keep_if_uncommitted(store, path, before.source(entry)) if entry else []
     later = store.reopened()
     related = dependents(later, [version], _of_the_same_run(later, version))
-    at = next(entry.line for entry in after.entries if entry.marks.retracted_id == version.belief)
+    at = next(entry.line for entry in edit.document.entries if entry.marks.retracted_id == version.belief)
     return Retraction(path, at, redact(line), written.findings, None, notes, version.belief, related)
 
 

@@ -253,6 +253,10 @@ class Lineage:
         """The versions with the same words, whatever their dates, sources and layout."""
         return self._versions("fingerprint = ?", digest(read(text).fingerprint))
 
+    def graves(self) -> list[str]:
+        """Return the text of every post-mortem that was ever written, even of those that were lifted."""
+        return [version.text for version in self._versions("is_killed")]
+
     def post_mortems(self) -> list[Version]:
         """Without those that were lifted."""
         graves, lifted = self._versions("is_killed"), {name for _, name in self.forgotten}

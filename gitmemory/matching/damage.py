@@ -9,7 +9,7 @@ from gitmemory.text.patterns import regex
 _CODE_PAGES = ("cp1252", "latin-1", "mac_roman", "cp437", "cp1251", "gbk", "shift_jis")
 _INLINE_BULLET = regex(r"(?:\\n\s*|\d[→|:] ?|\d |[^\s-])(?:[-*+]|\d+\.) $")
 _ESCAPED_ENTRY = regex(r"\\n\s*(?:[-*+] |\d+\. |#+ |\| )")
-_CODE = regex(r"`[^`]*`")
+_CODE = regex(r"``.*?``|`[^`]*`")
 
 
 def is_garbled(old: str, new: str) -> bool:

@@ -9,6 +9,7 @@ from gitmemory.base.model import Finding
 from gitmemory.base.names import CHARTER_TRAILER
 from gitmemory.formats.notes import NOTES
 from gitmemory.formats.role import NO_ROLE
+from gitmemory.markdown.declarations import without_declarations
 from gitmemory.markdown.document import Document
 from gitmemory.rules.change import Change, FileChange
 from gitmemory.rules.rule import Sample, Trait, rule
@@ -19,7 +20,8 @@ _ENTRY = "- 2026-03-02 The shop is live\n"
 
 
 def usage(document: Document, cap: Cap) -> list[tuple[str, int, int]]:
-    """For each capped unit: its name, how much is used, and how much may be."""
+    """For each capped unit: its name, how much is used, and how much may be. Our own comment is not counted."""
+    document = without_declarations(document)
     measures = (("lines", len(document.lines), cap.lines), ("bytes", document.size, cap.bytes))
     return [(unit, used, limit) for unit, used, limit in measures if limit]
 
@@ -48,8 +50,9 @@ def missing_file(change: Change) -> Iterator[Finding]:
 def size_cap(change: Change) -> Iterator[Finding]:
     """A file grows past its cap in lines or in bytes.
 
-    Every run reads all of it, and loaders cut off what does not fit. Comments and blank lines count. A file
-    that is already over may shrink, and a merge that overflows is only warned.
+    Every run reads all of it, and loaders cut off what does not fit. Comments and blank lines count, but for
+    the one that `forget` and our other writers leave. A file that is already over may shrink, and a merge that
+    overflows is only warned.
     """
     for file, unit, used, limit in _growth(change):
         if used > limit:

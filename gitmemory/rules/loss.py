@@ -15,6 +15,7 @@ from gitmemory.formats.role import NO_ROLE
 from gitmemory.markdown.declarations import wording
 from gitmemory.markdown.document import Document
 from gitmemory.markdown.entry import Entry
+from gitmemory.markdown.hidden import veil
 from gitmemory.markdown.kinds import topic_of
 from gitmemory.matching.damage import escaped_entries, is_garbled, is_run_into
 from gitmemory.matching.reading import read
@@ -56,7 +57,7 @@ def mass_deletion(change: Change) -> Iterator[Finding]:
     is_asked = change.is_in_run or mass_deletion.name in change.config.rules
     diaries = [file for file in change.of(NOTES) if day_of_note(file.path)]
     for file in (*change.where(lambda role: role.is_pruned), *diaries):
-        for number, line in file.new_lines:
+        for number, line in _new_prose_with_escapes(file):
             if count := escaped_entries(line):
                 message = f"a written-out \\n hides {counted(count, 'entry')} inside this line"
                 yield file.finding(number, message, "put each on a line of its own.", "\\n")
@@ -88,6 +89,24 @@ def written_twice(change: Change) -> Iterator[Finding]:
         if len(twice) > 1:
             message = f"{len(twice)} entries now stand twice, this one among them"
             yield file.finding(min(twice.values()), message, "delete the second copy of each.")
+
+
+def _new_prose_with_escapes(file: FileChange) -> Iterator[tuple[int, str]]:
+    """Yield each new line with a written-out line end, without its code, its comments and the front matter."""
+    numbers = [number for number, line in file.new_lines if "\\n" in line]
+    if not numbers:
+        return
+    visible, hidden = veil("\n".join(file.now.lines))
+    lines = visible.split("\n")
+    fenced = {number for part in hidden if part.kind == "fence" and part.is_closed for number in part.lines}
+    listed = set()
+    for entry in file.now.entries:
+        if entry.shape == "item":
+            listed.update(range(entry.line, entry.end_line + 1))
+    for number in numbers:
+        is_indented_code = number not in listed and file.now.lines[number - 1].startswith(("    ", "\t"))
+        if number not in fenced and not is_indented_code:
+            yield number, lines[number - 1]
 
 
 class Loss(NamedTuple):

@@ -64,7 +64,7 @@ def test_done_items_are_cleared_once_their_text_is_committed(repo):
     repo.save({"TODO.md": "1. [ ] Draft\n2. [x] Print\n3. [ ] Ship\n"})
     repo.write("TODO.md", "1. [x] Draft\n2. [x] Print\n3. [ ] Ship\n4. [x] Never saved\n")
     assert repo.memory.compact().cleared == ["Draft", "Print"]
-    assert repo.read("TODO.md") == "1. [ ] Ship\n2. [x] Never saved\n"
+    assert repo.read("TODO.md").partition("<!-- gitmemory")[0] == "1. [ ] Ship\n2. [x] Never saved\n"
 
 
 @pytest.mark.parametrize(

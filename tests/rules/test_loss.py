@@ -139,3 +139,25 @@ def test_a_days_note_that_is_written_over_is_a_loss(plain):
 def test_entries_that_are_written_again_are_told(shop):
     assert "written-twice" in shop.rules(MEMORY + "## Facts\n" + PARCELS + PRINTER)
     assert "written-twice" not in shop.rules(MEMORY + PARCELS)
+
+
+ESCAPED = r'save("# Shopping\n\n- two loaves")'
+
+
+@pytest.mark.parametrize(
+    ("form", "is_code"),
+    [
+        ("```python\n{}\n```\n", True),
+        ("~~~\r\n{}\r\n~~~\r\n", True),
+        ("- To save:\n  ```\n  x = `date`; {}\n  ```\n", True),
+        ("To save:\n\n    {}\n", True),
+        ("- To save, call ``{}``\n", True),
+        ("- The list is saved <!-- {} -->\n", True),
+        ("---\nsample: {}\n---\n", True),
+        ("```\ncode\n```\n- To save: {}\n", False),
+        ("- To save:\n    - {}\n", False),
+        ("- To save: {} <!-- as before -->\n", False),
+    ],
+)
+def test_a_written_out_line_end_is_no_damage_in_code(repo, form, is_code):
+    assert ("mass-deletion" in repo.rules(form.format(ESCAPED))) is not is_code

@@ -10,6 +10,7 @@ from gitmemory.beliefs.doubts import Doubt
 from gitmemory.beliefs.live import LiveBelief
 from gitmemory.beliefs.worth import Rated, Worth, newest_of_log, rated
 from gitmemory.formats.memory import MEMORY
+from gitmemory.markdown.declarations import without_declarations
 from gitmemory.markdown.document import Document
 from gitmemory.markdown.labels import labels_in
 from gitmemory.rules.support import Support
@@ -42,7 +43,8 @@ def room_for_memory(store: Store) -> int:
 
 
 def is_within_cap(store: Store) -> bool:
-    return sum(document.size for document in store.documents(MEMORY).values()) <= room_for_memory(store)
+    sizes = [without_declarations(document).size for document in store.documents(MEMORY).values()]
+    return sum(sizes) <= room_for_memory(store)
 
 
 def memory_sections(
