@@ -18,6 +18,7 @@ from typing import NamedTuple
 from gitmemory.markdown.document import Document
 from gitmemory.markdown.splice import Splice, spliced
 from gitmemory.text.patterns import regex
+from gitmemory.text.secrets.quick import redact
 from gitmemory.text.sources.sourcing import without_citations
 from gitmemory.text.words import plain, shorten
 
@@ -28,7 +29,7 @@ _LONGEST_REASON = 200  # characters
 
 
 class Fate(NamedTuple):
-    """What became of an entry. With no heir, it was forgotten."""
+    """The outcome for an entry that left its file. With no heir, it was forgotten."""
 
     heir: str = ""  # the wording that replaced it
     reason: str = ""
@@ -80,6 +81,16 @@ def is_declaration(line: str) -> bool:
     return bool(_COMMENT.fullmatch(line.strip()))
 
 
+def without_repeated_reasons(line: str, *earlier: str) -> str:
+    """Return a line as it is, or our comment without the reasons that an earlier version of the file already gave."""
+    if _OPENING not in line or not is_declaration(line):
+        return line
+    for text in earlier:
+        for fate in statements(text).values():
+            line = line.replace(f" ({fate.reason})", "")
+    return line
+
+
 def without_declarations(document: Document) -> Document:
     if _OPENING not in document.text:
         return document
@@ -104,7 +115,7 @@ def declaring(
     result = dict(fates)
     for old, fate in earlier.items():
         if old not in came_back:
-            result.setdefault(old, fate)
+            result.setdefault(old, fate._replace(reason=redact(fate.reason)))
     kept = {old for old in result if needed is None or old in needed or old in fates or old not in saved}
     result = _shortened(result, kept, stops=kept | wordings_in(document))
     line = _comment(result, now)

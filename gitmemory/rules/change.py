@@ -15,7 +15,7 @@ from gitmemory.base.config import Config
 from gitmemory.base.model import Finding, Limit, Place
 from gitmemory.base.signature import Signature
 from gitmemory.formats.role import Role
-from gitmemory.markdown.declarations import Fate, declared, without_heir, wording
+from gitmemory.markdown.declarations import Fate, declared, without_heir, without_repeated_reasons, wording
 from gitmemory.markdown.document import Document
 from gitmemory.markdown.entry import Entry
 from gitmemory.markdown.former_lists import with_items_of_lists
@@ -130,8 +130,11 @@ class FileChange:
 
     @cached_property
     def new_lines(self) -> list[tuple[int, str]]:
+        """The lines that no parent has. Our own comment is written anew each time, so only its new reasons count."""
         known = {line for before in self.befores for line in before.lines}
-        return [(number, line) for number, line in enumerate(self.now.lines, 1) if line not in known]
+        texts = [before.text for before in self.befores]
+        new = [(number, line) for number, line in enumerate(self.now.lines, 1) if line not in known]
+        return [(number, without_repeated_reasons(line, *texts)) for number, line in new]
 
     @cached_property
     def has_secret(self) -> bool:

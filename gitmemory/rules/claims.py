@@ -12,6 +12,7 @@ from gitmemory.formats.ledger.role import LEDGER
 from gitmemory.formats.ledger.summaries import is_total
 from gitmemory.formats.memory import MEMORY
 from gitmemory.markdown.blocks import BULLET
+from gitmemory.markdown.declarations import is_declaration
 from gitmemory.markdown.entry import Entry
 from gitmemory.markdown.marks import marks_of, unsourced_in
 from gitmemory.rules.change import Change, FileChange
@@ -189,7 +190,8 @@ def _outside_entries(file: FileChange) -> Iterator[Finding]:
     for hidden in outline.hidden:
         for line in range(hidden.line, hidden.line + hidden.text.count("\n") + 1):
             if line in new and (hidden.kind != "fence" or re.match(rf"{BULLET.pattern}\W?\d{{4}}-", new[line])):
-                passages.append((line, new[line] if hidden.text.count("\n") else hidden.text))
+                is_whole_line = "\n" in hidden.text or is_declaration(new[line])
+                passages.append((line, new[line] if is_whole_line else hidden.text))
     for line, text in passages:
         figures = [found for found in unsourced_in(text) if found.is_certain]
         if figures and not sourcing.names_source(text):

@@ -99,7 +99,7 @@ def _new_prose_with_escapes(file: FileChange) -> Iterator[tuple[int, str]]:
     visible, hidden = veil("\n".join(file.now.lines))
     lines = visible.split("\n")
     fenced = {number for part in hidden if part.kind == "fence" and part.is_closed for number in part.lines}
-    listed = set()
+    listed: set[int] = set()
     for entry in file.now.entries:
         if entry.shape == "item":
             listed.update(range(entry.line, entry.end_line + 1))

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
-from support import AWS_KEY, ROOT, Repo
+from support import AWS_KEY, ROOT, Repo, bullets, phrases
 
 HOOKS = json.loads((ROOT / "plugin/hooks/hooks.json").read_text())["hooks"]
 FACTS = {
@@ -166,6 +166,20 @@ def test_what_a_session_wrote_and_then_deleted_is_kept(client):
     client.hook("Stop")
     client.obey(client.hook("SessionStart", "two"))
     assert client.files["deploy.md"] == topic("deploy")
+
+
+def test_what_one_session_forgets_and_replaces_is_no_loss(client):
+    words = phrases(0)
+    client.memory.write("shop.md", bullets(*(next(words) for _ in range(9))))
+    client.found_with("tests")
+    replaced, *forgotten = [belief.id for belief in client.memory.memory.blame("shop.md")]
+    client.memory.memory.add(next(words), replaces=replaced)
+    for name in forgotten:
+        client.write("shop.md", client.memory.read("shop.md"))
+        client.memory.memory.forget(name)
+    client.write("shop.md", client.memory.read("shop.md"))
+    assert len(client.subjects) == 2 and client.hook("SessionStart", "two") == ""
+    assert [belief.id for belief in client.memory.memory.blame("shop.md")] == [replaced]
 
 
 def test_a_session_that_overwrites_anothers_line_loses_nothing(client):

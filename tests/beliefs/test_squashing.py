@@ -3,7 +3,7 @@
 import random
 
 import pytest
-from support import TODAY, bullets, days_ago, needs, phrases, run
+from support import AWS_KEY, TODAY, bullets, days_ago, needs, phrases, run
 
 from gitmemory import Refused, UsageError
 
@@ -244,3 +244,14 @@ def test_the_comment_takes_none_of_the_cap(repo, words):
     repo.save("# Memory\n" + bullets(*(f"{TODAY} {next(words)}" for _ in range(3))))
     repo.memory.add(next(words), replaces=repo.memory.blame()[0].id)
     assert len(repo.read().splitlines()) == 5 and repo.commit().stderr == ""
+
+
+@pytest.mark.parametrize("reason", ["the rent was $500", f"the key is {AWS_KEY}"], ids=["figure", "secret"])
+def test_a_reason_that_was_committed_past_the_hooks_stops_no_later_write(shop, reason):
+    first, second, third = facts_of(shop)[:3]
+    shop.memory.forget(first, "REASON")
+    shop.save(shop.read().replace("REASON", reason))
+    assert shop.memory.forget(second).findings == [] and shop.commit().stderr == ""
+    assert AWS_KEY not in shop.read()
+    with pytest.raises(Refused):
+        shop.memory.forget(third, f"again, {reason}")
