@@ -31,6 +31,7 @@ def with_outcomes(store: Store, path: str, role: Role, before: Document, edit: E
     earlier, graves = store.source().ask(trace)
     needed: set[str] = set()
     for base in bases:
+        earlier |= _other_statuses(role, base, edit.changes)
         needed |= wordings_in(base)
         needed |= graves - statements(base.text).keys()  # a killed idea counts even after it has left the file
 
@@ -46,6 +47,17 @@ def with_outcomes(store: Store, path: str, role: Role, before: Document, edit: E
         return edit
     committed = store.read(path, role, store.head)
     return edit._replace(document=declaring(edit.document, committed, result, store.now, needed))
+
+
+def _other_statuses(role: Role, base: Document, leaving: Collection[Entry]) -> dict[str, Fate]:
+    """Return the wordings that these tasks have in `base`, where they may be open or blocked, each with its task."""
+    tasks = {role.task_name(entry): wording(entry.text) for entry in leaving}
+    fates = {}
+    for entry in base.entries:
+        name = role.task_name(entry)
+        if name and name in tasks and tasks[name] != wording(entry.text):
+            fates[wording(entry.text)] = Fate(tasks[name])
+    return fates
 
 
 def _earlier_fates(lineage: Lineage, path: str, before: Document, leaving: Collection[Entry]) -> dict[str, Fate]:

@@ -83,6 +83,10 @@ class Role:
         """The entries that are read as what the role keeps."""
         return document.entries
 
+    def task_name(self, entry: Entry) -> str:
+        """Return the words that a task keeps when it is blocked, unblocked or ticked, or "" if it is no task."""
+        return ""
+
     def overlap(self, base: Document, ours: Document, theirs: Document) -> Overlap:
         return Overlap()
 

@@ -13,8 +13,9 @@ from gitmemory.markdown.document import Document
 from gitmemory.markdown.entry import Entry
 from gitmemory.markdown.kinds import is_caption
 from gitmemory.markdown.splice import NUMBER, renumbered, runs_of
-from gitmemory.markdown.tasks import CHECKBOX, STATUS_COLUMN, Task, block_note, is_active_section
+from gitmemory.markdown.tasks import CHECKBOX, STATUS_COLUMN, Task, block_note, is_active_section, without_status
 from gitmemory.text.patterns import regex
+from gitmemory.text.words import plain
 
 _WORDS_OF_A_PART = 3  # a title of so few names a part of the list, as "Up next" does
 _PRIORITY = regex(r"\bP([0-3])\b")
@@ -56,6 +57,9 @@ class TodoList(Role):
 
     def readable(self, document: Document) -> list[Entry]:
         return [item.entry for item in read_items(document)]
+
+    def task_name(self, entry: Entry) -> str:
+        return plain(without_status(entry.text, entry.columns))
 
     def tidied(self, document: Document, *sides: Document) -> Document:
         return renumbered(document, *sides)

@@ -12,6 +12,9 @@ from gitmemory.text.patterns import regex
 
 CHECKBOX = regex(r"\[(.?)\ufe0f?\](?!\()[ ]?")
 STATUS_COLUMN = regex(r"(?i)\W*(?:status|state|done|completed?|progress|statut|estado|状态|狀態)|[✅✔✓☑]")
+BLOCK_COLUMN = regex(r"(?i)block(?:ed|er)|unblock")  # "Blocked on"
+# A line under a task, such as "  - Blocked on: the keys".
+NESTED_NOTE = regex(r"(?i)\s+[-*+] \W*(?:blocked(?: on| by)?|unblock(?:s|er|ed by)|waiting (?:on|for))[*_]*:")
 _TICKS = "✅✔✓☑☒"
 _DONE_WORDS = r"done|completed?|finished|closed|resolved|shipped|cancell?ed|archived?|terminée?s?|fait|erledigt|hecho"
 _DONE_OPENING = regex(rf"~~.*~~|[*_ ]*(?:[{_TICKS}]|DONE\b|(?i:(?:done|completed)[*_]*:|[(\[](?:done|completed)[)\]]))")
@@ -108,6 +111,20 @@ def without_block_note(text: str) -> str:
     """For a task's own text, after its checkbox."""
     label = _LEADING_LABEL.match(text)
     return _LOOSE_NOTE.sub("", without_bracketed_note(text[label.end() if label else 0 :]))
+
+
+def without_status(text: str, columns: tuple[str, ...]) -> str:
+    """Return a task's text without its checkbox, its status cell and its block notes."""
+    if columns:
+        parts = []
+        for title, cell in zip(columns, cells(text), strict=False):
+            if not STATUS_COLUMN.match(title) and not BLOCK_COLUMN.match(title):
+                parts.append(cell)
+    else:
+        box = CHECKBOX.match(text)
+        lines = text[box.end() if box else 0 :].split("\n")
+        parts = ["\n".join(line for line in lines if not NESTED_NOTE.match(line))]
+    return " ".join(without_block_note(part) for part in parts)
 
 
 def says_done(words: str) -> bool:

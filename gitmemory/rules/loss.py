@@ -117,7 +117,7 @@ class Loss(NamedTuple):
 
 def lost_from(change: Change, file: FileChange) -> Loss:
     owed = _owed(file)
-    gone = _gone(change, file, owed)
+    gone = _without_status_changes(file, _gone(change, file, owed))
     damaged = _damaged(file, gone)
     others = _without_successor(change, file, [entry for entry in gone if entry not in damaged])
     return Loss(sorted({*damaged, *others}), damaged, len(owed))
@@ -140,6 +140,22 @@ def _gone(change: Change, file: FileChange, owed: Counter[str]) -> list[Entry]:
         return []
     kept = {*map(plain_entry, (*here, *(entry.text for entry in _written_elsewhere(change, file))))}
     return [old for text, old in missing.items() if plain_entry(text) not in kept and wording(text) not in file.fates]
+
+
+def _without_status_changes(file: FileChange, gone: list[Entry]) -> list[Entry]:
+    """Leave out the tasks that were only blocked, unblocked or ticked. A block note can be most of a task's words."""
+    if not gone:
+        return []
+    known = {entry.text for before in file.befores for entry in before.entries}
+    new_names = Counter(file.role.task_name(entry) for entry in file.role.readable(file.now) if entry.text not in known)
+    missing = []
+    for old in gone:
+        name = file.role.task_name(old)
+        if name and new_names[name]:
+            new_names[name] -= 1
+        else:
+            missing.append(old)
+    return missing
 
 
 def _written_elsewhere(change: Change, file: FileChange) -> list[Entry]:

@@ -31,7 +31,9 @@ from gitmemory.markdown.splice import (
     with_cell,
 )
 from gitmemory.markdown.tasks import (
+    BLOCK_COLUMN,
     CHECKBOX,
+    NESTED_NOTE,
     STATUS_COLUMN,
     block_note,
     is_active_section,
@@ -44,8 +46,6 @@ from gitmemory.text.patterns import regex
 from gitmemory.text.secrets.quick import redact
 from gitmemory.text.words import shorten
 
-_BLOCK_COLUMN = regex(r"(?i)block(?:ed|er)|unblock")
-_NESTED_NOTE = regex(r"(?i)\s+[-*+] \W*(?:blocked(?: on| by)?|unblock(?:s|er|ed by)|waiting (?:on|for))[*_]*:")
 _TASK_COLUMN = regex(r"(?i)task|item|what|action|to-?do|desc|title|任务")
 
 
@@ -229,10 +229,10 @@ def _unblocked(lines: list[str], item: Item) -> list[str]:
         return lines
     if item.entry.shape != "row":
         first, *rest = _reworded(lines, lambda box, text: box.replace("!", " ") + without_block_note(text).strip())
-        return [first, *(line for line in rest if not _NESTED_NOTE.match(line))]
+        return [first, *(line for line in rest if not NESTED_NOTE.match(line))]
     (line,) = lines
     for at, (title, cell) in enumerate(zip(item.entry.columns, cells(line), strict=False)):
-        cleared = "" if _BLOCK_COLUMN.match(title) else without_block_note(cell).strip()
+        cleared = "" if BLOCK_COLUMN.match(title) else without_block_note(cell).strip()
         if cleared != cell:
             line = with_cell(line, at, cleared or ("open" if STATUS_COLUMN.match(title) else ""))
     return [line]

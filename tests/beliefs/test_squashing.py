@@ -239,6 +239,44 @@ def test_an_item_that_a_run_ticks_and_clears_is_no_loss(shop):
     assert len(shop.memory.todo().items) == 5 and needs(shop, "loss") == [] and shop.memory.brief().alerts == []
 
 
+BLOCKED_ON = "customs paperwork missing from the harbour office since autumn"
+TABLE_HEAD = "| Task | Status | Blocked on |\n|---|---|---|\n"
+BLOCKED_LISTS = {
+    "bracketed": f"- [ ] Ship (blocked on: {BLOCKED_ON}; unblocks: the owner)\n- [ ] Print\n",
+    "loose": f"- [ ] Ship - blocked on {BLOCKED_ON}, owner unblocks\n- [ ] Print\n",
+    "nested": f"- [!] Ship\n  - Blocked on: {BLOCKED_ON}\n  - Unblocks: the owner\n- [ ] Print\n",
+    "question": "- [ ] Question: Blue? (blocked on: an answer; unblocks: owner)\n- [ ] Print\n",
+    "row": f"{TABLE_HEAD}| Ship | blocked | the owner, for {BLOCKED_ON} |\n| Print | open | |\n",
+}
+
+
+@pytest.mark.parametrize("form", BLOCKED_LISTS)
+@pytest.mark.parametrize("writer", ["done", "unblock", "answer"])
+def test_a_short_item_that_loses_its_block_note_is_no_loss(repo, form, writer):
+    base = repo.save({"TODO.md": f"# To do\n{BLOCKED_LISTS[form]}"})
+    if writer == "answer":
+        (need,) = [need for need in repo.memory.status().needs if need.kind in ("question", "blocked")]
+        repo.memory.answer(need.id, "Go ahead")
+    else:
+        getattr(repo.memory, f"todo_{writer}")(1)
+    repo.save()
+    if repo.memory.todo().items[0].status != "done":
+        repo.memory.todo_done(1)
+        repo.save()
+    assert len(repo.memory.compact().cleared) == 1
+    repo.save()
+    assert losses(repo.memory.audit(f"{base}..")) == []
+    squash(repo, base)
+
+
+def test_ticking_an_item_does_not_excuse_the_loss_of_its_namesake(repo):
+    notes = (BLOCKED_ON, "a quote from the second freight broker in Rotterdam")
+    repo.save({"TODO.md": bullets(*(f"[ ] Ship (blocked on: {note}; unblocks: Dana)" for note in notes))})
+    repo.write("TODO.md", "- [x] Ship\n")
+    (message,) = losses(repo.memory.check())
+    assert "loses 1 of the 2" in message
+
+
 def test_the_comment_takes_none_of_the_cap(repo, words):
     repo.configure("[caps.memory]\nlines = 4")
     repo.save("# Memory\n" + bullets(*(f"{TODAY} {next(words)}" for _ in range(3))))
