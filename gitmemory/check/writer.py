@@ -13,6 +13,7 @@ from gitmemory.check import changes
 from gitmemory.check.edit_guard import Edit, require_only
 from gitmemory.formats.role import Role
 from gitmemory.git.disk import write_lock, write_whole
+from gitmemory.markdown.declarations import statements, without_outdated_statements
 from gitmemory.markdown.document import Document
 from gitmemory.markdown.limits import decode
 from gitmemory.rules import judge
@@ -42,7 +43,11 @@ def write(store: Store, role: Role, edit: Callable[[Document], Edit], offered: s
     path = path or store.path_of(role)
     with write_lock(store.repository), kept_if_refused(store, path, offered):
         before = to_edit(store, path, role)
-        return save(store, role, before, edit(before), offered, path)
+        planned = edit(before)
+        after = planned.document
+        if statements(after.text):  # most writes need not read the last commit
+            after = without_outdated_statements(after, before, store.read(path, role, store.head), store.now)
+        return save(store, role, before, planned._replace(document=after), offered, path)
 
 
 def to_edit(store: Store, path: str, role: Role) -> Document:

@@ -126,6 +126,22 @@ def declaring(
     return spliced(bare, Splice(len(bare.lines) + 1, 0, [line]))
 
 
+def without_outdated_statements(document: Document, before: Document, committed: Document, now: datetime) -> Document:
+    """Return the file without the uncommitted statements about entries that are back. They would excuse a later loss.
+
+    A committed comment stays. Without it, a stale copy of the file would seem to declare its statements anew.
+    """
+    uncommitted = statements(document.text, committed.text).keys()
+    if not uncommitted:
+        return document
+    outdated = uncommitted & wordings_in(document)
+    if outdated <= wordings_in(before):  # this edit brought none of them back
+        return document
+    if outdated == statements(document.text).keys():
+        return without_declarations(document)
+    return declaring(document, document, {}, now)
+
+
 def _shortened(fates: Mapping[str, Fate], olds: Collection[str], stops: Collection[str]) -> dict[str, Fate]:
     """Return the fate of each of `olds` at the end of its chain of replacements, or at the first heir in `stops`.
 

@@ -227,6 +227,17 @@ def test_a_repeated_statement_excuses_no_later_loss(shop):
     assert shop.rules(shop.read().replace(f"- {text}\n", "")) == ["mass-deletion"]
 
 
+@pytest.mark.parametrize("count", [1, 2])
+def test_an_entry_that_was_forgotten_and_restored_can_be_lost_again(shop, count):
+    names = facts_of(shop)[:count]
+    texts = [shop.memory.forget(name).text for name in names]
+    shop.memory.restore(names[0])
+    assert losses(shop.memory.check()) == []
+    shop.write("MEMORY.md", shop.read().replace(f"- {texts[0]}\n", ""))
+    (message,) = losses(shop.memory.check())
+    assert "loses 1 of" in message
+
+
 def test_forgetting_again_in_the_same_second_counts(shop):
     name, memory = facts_of(shop)[0], shop.at_time(f"{TODAY}T09:00")
     for write in (memory.forget, memory.restore, memory.forget):
