@@ -228,7 +228,7 @@ def schedules(rng):
 
 
 def merged(role, *texts):
-    return merge(ROLES[role], *map(ROLES[role].read, texts)).text
+    return merge(ROLES[role], *map(ROLES[role].read, texts)).document.text
 
 
 def merging(rng):

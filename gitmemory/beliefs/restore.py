@@ -1,33 +1,27 @@
-"""Bringing a removed entry back from history, with its own date."""
+"""Bringing a removed entry back from history, with its own date and under its own heading."""
 
 from __future__ import annotations
 
 import re
 from dataclasses import replace
-from datetime import date
 
 from gitmemory.base.errors import UsageError
-from gitmemory.beliefs.placement import insert
+from gitmemory.base.model import UNCOMMITTED
 from gitmemory.beliefs.tracing import Tracing
 from gitmemory.check.edit_guard import Edit
 from gitmemory.check.writer import Written, write
+from gitmemory.formats.data import DATA
 from gitmemory.formats.memory import MEMORY
-from gitmemory.formats.role import Order, Role, beyond
+from gitmemory.formats.role import Role, beyond
 from gitmemory.history.database import Version
+from gitmemory.history.differences import entries_by_key
 from gitmemory.history.lineage import Lineage
-from gitmemory.markdown.blocks import BULLET
 from gitmemory.markdown.document import Document
-from gitmemory.markdown.entry import Entry
-from gitmemory.markdown.kinds import topic_of
-from gitmemory.markdown.limits import MAX_LINES
-from gitmemory.markdown.order import runs_oldest_first
-from gitmemory.markdown.splice import Splice, appending, end_of_section, inserting_item, runs_of, spliced
+from gitmemory.markdown.limits import MAX_LINES, decode_old
 from gitmemory.merging.salvage import with_entries
 from gitmemory.store.index import linked_files
 from gitmemory.store.store import Store
-from gitmemory.text import dates
 from gitmemory.text.patterns import regex
-from gitmemory.text.words import plain
 
 _PLACE = regex(r"([^:\s]+):(.+?)(?::(\d{1,9}(?:[-,]\d{1,9})*))?")
 
@@ -39,31 +33,37 @@ def restore(store: Store, name: str) -> Written:
         if lines or store.work_tree.is_file(path):
             return _restore_lines(store, revision, path, lines or f"1-{MAX_LINES}")
         return _restore_file(store, revision, path)
+    return _restore_belief(store, name)
 
-    def last_form(lineage: Lineage) -> tuple[Version, str, str]:
-        """With a commit in which it stood, and its file's name there."""
-        last = lineage.life(name)[-1]
-        if living := lineage.living(last.belief):
-            raise UsageError(f"{last.belief} is still in {living.file}; there is nothing to restore")
-        stood = next(each for each in reversed(lineage.versions_of(last.belief)) if not each.is_end)
-        return last, lineage.moment(stood.step).commit, stood.path
 
-    version, commit, path = Tracing(store, store.current).source_with(name).ask(last_form)
+def _restore_belief(store: Store, name: str) -> Written:
+    def last_stand(lineage: Lineage) -> tuple[Version, list[str]]:
+        """Return its last live version, and the revisions that may have it, the latest first."""
+        end = lineage.life(name)[-1]
+        if living := lineage.living(end.belief):
+            raise UsageError(f"{end.belief} is still in {living.file}; there is nothing to restore")
+        live = next(version for version in reversed(lineage.versions_of(end.belief)) if not version.is_end)
+        removed_in = lineage.moment(end.step).commit
+        before_removal = "HEAD" if removed_in == UNCOMMITTED else f"{removed_in}^"
+        return live, [before_removal, lineage.moment(live.step).commit]
+
+    version, revisions = Tracing(store, store.current).source_with(name).ask(last_stand)
     role = store.layout.reader_of(version.file)
     if role.is_owners:
         raise UsageError(f"the {role.name} is changed by hand, with a Charter-Change trailer")
-    entry = version.as_entry
+    if role is DATA:
+        raise UsageError(f"{version.file} is not Markdown; copy the value from `git show {revisions[-1][:8]}`")
+    for commit in filter(None, map(store.repository.find, revisions)):
+        source = store.parse(role, decode_old(store.at(commit).read(version.path) or b""))
+        if entry := entries_by_key(source, role).get(version.key):
+            break
+    else:
+        raise UsageError(f"no commit of this clone has {version.belief}")
 
-    def placed(document: Document) -> Document:
-        if entry.shape == "row" and role.order is not Order.OLDEST_FIRST:
-            return _in_its_table(document, store.read(path, role, store.at(commit)), entry)
-        if role.order is not Order.NEWEST_FIRST:
-            return _put_back(document, role, entry)
-        if dates.stamp(entry.text) or not (day := entry.marks.day()):
-            return insert(document, entry.text, entry.marks.kind, store.today, topic_of(entry.section))
-        return _under_its_heading(document, entry, day)
+    def edit(document: Document) -> Edit:
+        return Edit(with_entries(role, document, source, [entry]))
 
-    return write(store, role, lambda document: Edit(placed(document)), version.text, version.file)
+    return write(store, role, edit, version.text, version.file)
 
 
 def _restore_file(store: Store, revision: str, path: str) -> Written:
@@ -108,78 +108,6 @@ def _restore_lines(store: Store, revision: str, path: str, lines: str) -> Writte
             raise UsageError(f"none of those entries is missing from {path}; there is nothing to restore")
         if missing[1:]:
             notes.append(f"{len(missing)} entries are back in {path}")
-        return Edit(with_entries(role, document, source, missing), adds=len(missing))
+        return Edit(with_entries(role, document, source, [record.entry for record in missing]), adds=len(missing))
 
     return replace(write(store, role, edit, "", path), notes=notes)
-
-
-def _in_its_table(document: Document, source: Document, entry: Entry) -> Document:
-    """A row goes where the head of its table is. If that is gone, it comes back too."""
-    run = next(run for run in runs_of(source) if any(each.text == entry.text for each in run))
-    row = next(each for each in run if each.text == entry.text)
-    head = source.lines[max(0, run[0].line - 3) : run[0].line - 1]
-    top = next((heading.line for heading in document.outline.headings if heading.section == entry.section), 0)
-    end = end_of_section(document, top) if top else len(document.lines) + 1
-    starts = (at for at in range(top + 1, end) if head and plain(document.lines[at - 1]) == plain(head[0]))
-    if not (start := next(starts, 0)):
-        gap = [""] if "".join(document.lines[end - 1 : end]).strip() else []
-        return spliced(document, Splice(end, 0, ["", *head, *source.source(row), *gap]))
-    rows = next((run for run in runs_of(document) if run[0].line == start + 2 and run[0].shape == "row"), [])
-    day, days = entry.marks.day(), [each.marks.day() for each in rows]
-    known = [*filter(None, days if len({*days} - {None}) > 1 else (each.marks.day() for each in run))]
-    is_upward = not known or known[0] <= known[-1]
-    after = (
-        each for each, its in zip(rows, days, strict=True) if day and its and its != day and (its > day) == is_upward
-    )
-    line = next((each.line for each in after), rows[-1].end_line + 1 if rows else start + 2)
-    return spliced(document, Splice(line, 0, source.source(row)))
-
-
-def _under_its_heading(document: Document, entry: Entry, day: date) -> Document:
-    """An entry that took its date from a heading gets that heading back, in date order."""
-    lines = _lines(entry)
-    headings = document.outline.headings
-    if own := next((heading for heading in headings if heading.section == entry.section), None):
-        return spliced(document, inserting_item(document, end_of_section(document, own.line), lines))
-    title = next(title for title in reversed(entry.section) if dates.stamp(title))
-    days = [
-        (heading, dates.stamp(heading.section[-1]))
-        for heading in headings
-        if topic_of(heading.section) == topic_of(entry.section)
-    ]
-    is_upward = runs_oldest_first(document, topic_of(entry.section))
-    below = next(
-        (heading for heading, stamp in days if stamp and stamp.value and (stamp.value > day) == is_upward), None
-    )
-    level = next((heading.level + (not stamp) for heading, stamp in reversed(days)), 2)
-    block = [f"{'#' * min(level, 6)} {title}", *lines]
-    if below:
-        return spliced(document, Splice(below.line, 0, [*block, ""]))
-    return spliced(
-        document,
-        Splice(end_of_section(document, days[-1][0].line), 0, ["", *block]) if days else appending(document, block),
-    )
-
-
-def _put_back(document: Document, role: Role, entry: Entry) -> Document:
-    """To-do items return to the end of their list; directives and transactions, to their place in time."""
-    peers = [
-        each
-        for each in document.entries
-        if role.is_dated_by_heading or (each.shape, each.section) == (entry.shape, entry.section)
-    ]
-    day = entry.marks.day() if role.order is Order.OLDEST_FIRST else None
-    later = next((each for each in peers if day and (each.marks.day() or day) > day), None)
-    has_heading = role.is_dated_by_heading and "\n" in entry.text and not entry.text.partition("\n")[2].startswith("  ")
-    lines = f"## {entry.text}".split("\n") if has_heading else _lines(entry)
-    if later:
-        return spliced(document, Splice(later.line, 0, [*lines, ""] if has_heading else lines))
-    if not peers or has_heading:
-        return spliced(document, appending(document, lines))
-    if entry.shape == "item" and (marker := BULLET.match(document.lines[peers[-1].line - 1])):
-        lines = (marker[0] + entry.text.replace("\n  ", "\n" + " " * len(marker[0]))).split("\n")
-    return role.tidied(spliced(document, Splice(peers[-1].end_line + 1, 0, lines)), document)
-
-
-def _lines(entry: Entry) -> list[str]:
-    return (entry.text if entry.shape == "row" else f"- {entry.text}").split("\n")

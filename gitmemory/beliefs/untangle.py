@@ -12,7 +12,6 @@ from gitmemory.beliefs.dependents import Related
 from gitmemory.beliefs.net import Ends, is_done
 from gitmemory.beliefs.tracing import Tracing
 from gitmemory.beliefs.work import Deeds
-from gitmemory.check.writer import with_mark_of
 from gitmemory.formats.data import DATA
 from gitmemory.formats.memory import MEMORY
 from gitmemory.formats.notes import NOTES
@@ -25,7 +24,7 @@ from gitmemory.history.lineage import Lineage
 from gitmemory.markdown.declarations import Fate, declaring, forgotten, wording
 from gitmemory.markdown.document import Document
 from gitmemory.markdown.entry import Entry
-from gitmemory.markdown.limits import decode
+from gitmemory.markdown.limits import decode, encode_like
 from gitmemory.markdown.splice import removing, spliced
 from gitmemory.merging.salvage import with_entries
 from gitmemory.store.store import Store
@@ -66,13 +65,13 @@ def untangle(store: Store, deeds: Deeds, reason: str, has_room: bool) -> Untangl
             files[path] = before
         elif role and role in _BY_ENTRY:
             document = _by_entry(store, path, role, reversals)
-            files[path] = with_mark_of(data, document) if data is not None or document.text else None
+            files[path] = encode_like(data, document.text) if data is not None or document.text else None
         elif not _by_line(store, deeds, path, files):
             left.append(Related("", path, 1, "", "was changed again since, in the same lines"))
             reversals = [each for each in reversals if each.ends.last.file != path]
         if role and role in _BY_ENTRY and (new := files[path]) and (fates := _fates(path, role, reversals, reason)):
             document = store.parse(role, decode(new, path))
-            files[path] = with_mark_of(new, declaring(document, document, fates, store.now))
+            files[path] = encode_like(new, declaring(document, document, fates, store.now).text)
     return Untangled({path: data for path, data in files.items() if data != store.head.read(path)}, reversals, left)
 
 
@@ -176,7 +175,7 @@ def _by_entry(store: Store, path: str, role: Role, reversals: Sequence[Reversal]
         source = store.read(name, role, store.at(commit))
         entries = {_entry_of(source, role, old) for old in olds}
         wanted = [record for record in role.records(source) if record.entry in entries]
-        document = with_entries(role, document, source, beyond(wanted, role.records(document)))
+        document = with_entries(role, document, source, [each.entry for each in beyond(wanted, role.records(document))])
     return role.tidied(document, start)
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import codecs
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
@@ -15,7 +14,7 @@ from gitmemory.formats.role import Role
 from gitmemory.git.disk import write_lock, write_whole
 from gitmemory.markdown.declarations import statements, without_outdated_statements
 from gitmemory.markdown.document import Document
-from gitmemory.markdown.limits import decode
+from gitmemory.markdown.limits import decode, encode_like
 from gitmemory.rules import judge
 from gitmemory.runlog.write_log import log_write
 from gitmemory.store.store import Store
@@ -119,9 +118,4 @@ def put_and_log(store: Store, path: str, before: Document, after: Document) -> N
 
 
 def put_text(store: Store, path: str, document: Document) -> None:
-    write_whole(store.work_tree.place(path), with_mark_of(store.work_tree.read(path), document))
-
-
-def with_mark_of(old: bytes | None, document: Document) -> bytes:
-    """A file's new bytes. A byte order mark that it had stays."""
-    return codecs.BOM_UTF8 * (old or b"").startswith(codecs.BOM_UTF8) + document.text.encode()
+    write_whole(store.work_tree.place(path), encode_like(store.work_tree.read(path), document.text))

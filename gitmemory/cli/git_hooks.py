@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-import codecs
 import os
 import shlex
 import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from gitmemory.base.errors import FileError
 from gitmemory.base.model import Finding, errors_in
-from gitmemory.base.names import CONFLICT, OVERLAP_VARIABLE, RESCUED_BRANCHES, SYNC_VARIABLE, WAIVE_TRAILER
+from gitmemory.base.names import RESCUED_BRANCHES, SYNC_VARIABLE, WAIVE_TRAILER
 from gitmemory.base.root import TOP, Root, roots_above
 from gitmemory.check.leaks import MESSAGE, Leaks
 from gitmemory.check.pending import check, check_pending
@@ -20,7 +18,6 @@ from gitmemory.cli.findings import as_text, backstops_named, in_brief, tally
 from gitmemory.formats.role import AppendOnly
 from gitmemory.git.repository import Repository
 from gitmemory.git.snapshots import Staged
-from gitmemory.markdown.limits import decode, decode_old
 from gitmemory.rules.dating import entry_order, undated_entry
 from gitmemory.store.store import Store
 from gitmemory.text.secrets.thorough import Scan
@@ -136,33 +133,9 @@ def pre_receive(repository: Repository) -> int:
 
 
 def merge_driver(repository: Repository, base: str, ours: str, theirs: str, path: str) -> int:
-    from gitmemory.git.refs import is_rebasing
-    from gitmemory.merging.merge import merge
-    from gitmemory.runner.carried_entries import without_carried
+    from gitmemory.cli.merge_driver import merge_files
 
-    store = Store(repository)
-    store = store.with_root(next((root for root in roots_above(path) if store.head.is_file(root.config)), TOP))
-    role = store.layout_of(store.head).role_of(path)
-    if not role or not role.is_merged:  # a glob for notes may take in other files
-        labels, files = ("-L", "ours", "-L", "base", "-L", "theirs"), (ours, base, theirs)
-        done = repository.attempt("merge-file", *labels, *(str(Path(file).absolute()) for file in files))
-        return CONFLICT if done.returncode else FINE
-    mine = Path(ours).read_bytes()
-    try:
-        sides = [store.parse(role, decode(data, path)) for data in (mine, Path(theirs).read_bytes())]
-    except FileError as error:
-        say(f"gitmemory: {error}", error=True)
-        return CONFLICT
-    common, asked = store.parse(role, decode_old(Path(base).read_bytes())), os.environ.get(OVERLAP_VARIABLE)
-    if not asked:  # someone is merging a branch
-        sides[1] = without_carried(store, role, path, common, sides[1])
-    has_winner = (asked or store.committed_config.run.overlap) == "last-write-wins"
-    if has_winner and not asked and is_rebasing(repository):  # there, git calls the local commit "theirs"
-        sides.reverse()
-    merged = merge(role, common, sides[0], sides[1], has_winner)
-    say("\n".join(f"gitmemory: in {path}, {doubt}." for doubt in role.doubts(common, *sides)), error=True)
-    Path(ours).write_bytes(codecs.BOM_UTF8 * mine.startswith(codecs.BOM_UTF8) + merged.text.encode())
-    return FINE
+    return merge_files(repository, Path(base), Path(ours), Path(theirs), path)
 
 
 HOOKS: dict[str, Callable[..., int]] = {

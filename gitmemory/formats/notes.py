@@ -8,8 +8,7 @@ from datetime import date
 from gitmemory.base.globs import fits
 from gitmemory.base.names import is_skill_file
 from gitmemory.base.root import Root
-from gitmemory.formats.role import Overlap, Role
-from gitmemory.markdown.document import Document
+from gitmemory.formats.role import Role
 from gitmemory.text.patterns import regex
 
 _DAY = regex(r"(?<!\d)((?:19|20)\d\d)([-_./]?)(\d\d)\2(\d\d)(?!\d)")
@@ -18,15 +17,6 @@ _DAY = regex(r"(?<!\d)((?:19|20)\d\d)([-_./]?)(\d\d)\2(\d\d)(?!\d)")
 class Notes(Role):
     name = "notes"
     has_labels = True
-
-    def overlap(self, base: Document, ours: Document, theirs: Document) -> Overlap:
-        """Two sessions in one day's note may have lines in common, and each keeps its own."""
-        known = {(), *(heading.section for heading in ours.outline.headings)}
-        placed = [
-            *((heading.line, heading.section) for heading in theirs.outline.headings),
-            *((entry.line, entry.section) for entry in theirs.entries),
-        ]
-        return Overlap(separate={line for line, section in placed if section not in known})
 
 
 NOTES = Notes()

@@ -15,6 +15,7 @@ from gitmemory.formats.role import NO_ROLE, Role
 from gitmemory.history.database import Key
 from gitmemory.markdown.declarations import Fate, declared
 from gitmemory.markdown.document import Document, texts_by_section
+from gitmemory.markdown.entry import Entry
 from gitmemory.markdown.former_lists import with_items_of_lists
 from gitmemory.markdown.limits import decode_old
 
@@ -58,6 +59,10 @@ class _Contents(NamedTuple):
 def keys_of(document: Document, role: Role) -> list[Key]:
     """A key for each entry, in order."""
     return [_key(name, section) for section, names in _contents(document, role).runs for name in names]
+
+
+def entries_by_key(document: Document, role: Role) -> dict[Key, Entry]:
+    return dict(zip(keys_of(document, role), document.entries, strict=True))
 
 
 def differ(read_blob: Callable[[str], bytes]) -> Differ:

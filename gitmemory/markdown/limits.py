@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import codecs
 from functools import lru_cache
 
 from gitmemory.base.errors import FileError
@@ -55,3 +56,8 @@ def decode_old(data: bytes) -> str:
         return decode(text.encode(), "")
     except FileError:
         return ""
+
+
+def encode_like(old: bytes | None, text: str) -> bytes:
+    """Return a file's new bytes, with a byte order mark if its old bytes had one."""
+    return text.encode("utf-8-sig" if old and old.startswith(codecs.BOM_UTF8) else "utf-8")

@@ -302,10 +302,10 @@ def with_reconfirmation(lines: Sequence[str], day: date, how: str) -> list[str]:
     return with_suffix(bare, tags.written(tags.RECONFIRMED, f"{day}, source: {how}"))
 
 
-def with_conflict(lines: list[str], version: int) -> list[str]:
+def with_conflict(lines: list[str], value: str) -> list[str]:
     if tags.values("".join(lines), tags.CONFLICT):
         return lines
-    return with_suffix(lines, tags.written(tags.CONFLICT, f"version {version}"))
+    return with_suffix(lines, tags.written(tags.CONFLICT, value))
 
 
 def own_height(lines: Sequence[str]) -> int:

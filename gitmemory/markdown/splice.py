@@ -13,7 +13,7 @@ from gitmemory.text.patterns import regex
 from gitmemory.text.words import one_line
 
 NUMBER = regex(r"(\s*)(\d{1,9})(?=[.)](?:\s|$))")
-_RULE = regex(r" {0,3}([-*_])(?: ?\1){2,} *$")
+RULE = regex(r" {0,3}([-*_])(?: ?\1){2,} *$")
 _OBSERVED_LINE = regex(r"\s*<!--\s*observed:[^<>]*-->\s*")
 
 
@@ -135,7 +135,7 @@ def _label_reaching(document: Document, line: int) -> Heading | None:
         return None
     end = document.items_under(label)[-1].end_line
     has_entry_between = any(end < entry.line < line for entry in document.entries)
-    if has_entry_between or any(map(_RULE.match, document.lines[end : line - 1])):
+    if has_entry_between or any(map(RULE.match, document.lines[end : line - 1])):
         return None
     return label
 
@@ -170,7 +170,7 @@ def runs_of(document: Document) -> list[list[Entry]]:
         number, before = (_number_of(document, each) if each else None for each in (entry, above))
         gap = document.lines[above.end_line : entry.line - 1] if above else []
         is_other_list = (number == 1 and (before or 0) > 1) or (number is None) != (before is None)
-        starts_again = gap and (is_other_list or any(map(_RULE.match, gap)))
+        starts_again = gap and (is_other_list or any(map(RULE.match, gap)))
         if above and above.setting == entry.setting and entry.shape in ("item", "row") and not starts_again:
             runs[-1].append(entry)
         else:

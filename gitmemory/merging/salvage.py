@@ -1,12 +1,14 @@
-"""Putting one side's entries back into a file that lost them, and taking one side's out. Pure."""
+"""Putting one side's entries back into a file that lost them, and taking one side's out."""
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable
 
 from gitmemory.formats.role import AppendOnly, Record, Role, beyond
 from gitmemory.markdown.document import Document
-from gitmemory.markdown.splice import replacing, spliced
+from gitmemory.markdown.entry import Entry
+from gitmemory.markdown.splice import removing, replacing, spliced
+from gitmemory.merging.content import OnConflict
 from gitmemory.merging.merge import merge
 
 _EDITED = 85  # of 100, by letters; an entry so like a missing one is that one with a figure or a word changed
@@ -40,30 +42,30 @@ def lost_entries(
     return lost
 
 
-def with_entries(role: Role, now: Document, source: Document, records: Sequence[Record]) -> Document:
-    """These records of the source, each in the place that it had there."""
-    without = spliced(source, *(replacing(record.entry) for record in records))
-    return merge(role, without, now, source) if records else now
+def with_entries(role: Role, now: Document, source: Document, entries: Iterable[Entry]) -> Document:
+    """Return the file with these entries of an earlier version back in their places.
+
+    A heading, label or table head that an entry stood under comes back with it, if the file no longer has it.
+    """
+    return merge(role, without_entries(source, entries), now, source, OnConflict.KEEP_UNMARKED).document
+
+
+def without_entries(document: Document, entries: Iterable[Entry]) -> Document:
+    return spliced(document, *(removing(document, entry) for entry in entries))
 
 
 def without_edit(role: Role, before: Document, after: Document, now: Document) -> Document:
     """Undo an earlier edit, and keep what was done since. An ack goes with its directive."""
-    return merge(role, after, _with_added_as_in(role, before, after, now, after), before, ours_wins=True)
+    return merge(role, after, now, before, OnConflict.KEEP_OURS).document
 
 
 def as_it_grew(role: Role, before: Document, after: Document, now: Document) -> Document:
     """The earlier edit, with the acks that its directives have got since."""
-    return _with_added_as_in(role, before, after, after, now)
-
-
-def _with_added_as_in(role: Role, before: Document, after: Document, target: Document, model: Document) -> Document:
     added = {record.identity for record in beyond(role.records(after), role.records(before))}
     forms = {
-        record.identity: model.source(entry)
-        for entry, record in role.known_by(model).items()
-        if record.identity in added
+        record.identity: now.source(entry) for entry, record in role.known_by(now).items() if record.identity in added
     }
-    known = role.known_by(target).items()
+    known = role.known_by(after).items()
     return spliced(
-        target, *(replacing(entry, forms[record.identity]) for entry, record in known if record.identity in forms)
+        after, *(replacing(entry, forms[record.identity]) for entry, record in known if record.identity in forms)
     )

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import codecs
 from collections.abc import Iterator
 
 from gitmemory.base.errors import FileError
@@ -11,8 +10,7 @@ from gitmemory.formats.ledger.role import LEDGER
 from gitmemory.formats.role import Role, beyond
 from gitmemory.git.disk import write_lock, write_whole
 from gitmemory.git.trees import ABSENT, Blob
-from gitmemory.markdown.document import Document
-from gitmemory.markdown.limits import decode
+from gitmemory.markdown.limits import decode, encode_like
 from gitmemory.merging.merge import merge
 from gitmemory.merging.salvage import lost_entries, with_entries
 from gitmemory.runlog.state import EventKind
@@ -71,7 +69,7 @@ def drop_doubles(workspace: Workspace) -> None:
         except FileError:
             continue
         if doubles := doubles_in(role, path, document, counts):
-            files[path] = trees.stored(_as_bytes(without(role, document, doubles), data))
+            files[path] = trees.stored(encode_like(data, without(role, document, doubles).text))
             dropped += len(doubles)
     if files:
         told = f"{counted(dropped, 'entry')} of {named(files)} that a merged branch brought a second time"
@@ -93,11 +91,8 @@ def _with_edit(role: Role, path: str, *versions: bytes) -> bytes:
     before, after, now = (role.read(decode(version, path)) for version in versions)
     if role is LEDGER:  # which only grows, and in which a row that looks like another is not that one
         booked = {record.identity for record in role.records(now)}
-        result = with_entries(role, now, after, lost_entries(role, before, after, now, booked))
+        lost = lost_entries(role, before, after, now, booked)
+        result = with_entries(role, now, after, [record.entry for record in lost])
     else:
-        result = now if before == after else after if before == now else merge(role, before, now, after)
-    return _as_bytes(result, versions[-1])
-
-
-def _as_bytes(document: Document, old: bytes) -> bytes:
-    return codecs.BOM_UTF8 * old.startswith(codecs.BOM_UTF8) + document.text.encode()
+        result = merge(role, before, now, after).document
+    return encode_like(versions[-1], result.text)

@@ -47,7 +47,7 @@ def joined(workspace: Workspace, ours: str, theirs: str) -> str:
             mine == yours and role.overlap(base, mine, yours).separate
         ):  # git takes equal files without asking the driver
             tree = workspace.trees.edited(
-                tree, {path: workspace.trees.stored(merge(role, base, mine, yours).text.encode())}
+                tree, {path: workspace.trees.stored(merge(role, base, mine, yours).document.text.encode())}
             )
     return workspace.commit(tree, [ours, theirs], f"Merge {settings.remote} under the policy {policy}", disclosure)
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import codecs
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
@@ -13,7 +12,7 @@ from gitmemory.formats.memory import MEMORY
 from gitmemory.formats.role import NO_ROLE, AppendOnly, Record, Role, beyond
 from gitmemory.git.disk import write_whole
 from gitmemory.markdown.document import Document
-from gitmemory.markdown.limits import decode, decode_old
+from gitmemory.markdown.limits import decode, decode_old, encode_like
 from gitmemory.merging.merge import merge
 from gitmemory.merging.salvage import lost_entries, with_entries
 from gitmemory.runlog.write_log import LoggedWrite, logged_writes
@@ -60,9 +59,7 @@ def bring_back(workspace: Workspace, baseline: Baseline, set_aside: Mapping[str,
         else:
             result = _with_edits(role, now, sources)
         if back := beyond(role.records(result), role.records(now)):
-            write_whole(
-                store.work_tree.place(path), codecs.BOM_UTF8 * data.startswith(codecs.BOM_UTF8) + result.text.encode()
-            )
+            write_whole(store.work_tree.place(path), encode_like(data, result.text))
             texts = "; ".join(shorten(record.words, 100) for record in back[:3])
             workspace.rescued(
                 f"{counted(len(back), 'entry')} that the run wrote had left {path}, and went back in: {texts}"
@@ -136,7 +133,7 @@ def _with_records(role: Role, now: Document, sources: Sequence[Writing], owners:
     booked = {record.identity for writing in sources if writing.is_writers for record in _added(role, writing)}
     for before, after, _ in sources:
         lost = [record for record in lost_entries(role, before, after, now, booked) if record.identity not in owners]
-        now = with_entries(role, now, after, lost)
+        now = with_entries(role, now, after, [record.entry for record in lost])
     return now
 
 
@@ -152,7 +149,7 @@ def _with_edits(role: Role, now: Document, sources: Sequence[Writing]) -> Docume
         else:
             replaced |= {record.identity for record in beyond(role.records(source.before), role.records(source.after))}
     for before, after, _ in reversed(lost):
-        now = merge(role, before, now, after)
+        now = merge(role, before, now, after).document
     return now
 
 

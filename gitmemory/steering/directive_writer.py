@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import codecs
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
@@ -20,7 +19,7 @@ from gitmemory.git.snapshots import Snapshot, Staged
 from gitmemory.git.writing import commit_files, stage
 from gitmemory.markdown.blocks import BULLET, marker_of
 from gitmemory.markdown.document import Document
-from gitmemory.markdown.limits import decode
+from gitmemory.markdown.limits import decode, encode_like
 from gitmemory.markdown.splice import Splice, appending, as_text, spliced
 from gitmemory.steering.directives import Directive, TracedDirective, described, in_order, is_in_force
 from gitmemory.store.store import Store
@@ -78,7 +77,7 @@ def _commit(store: Store, rewrites: Mapping[Role, Rewrite], subject: str) -> str
         for role, rewrite in rewrites.items():
             data = snapshot.read(path := store.path_of(role)) or b""
             if (after := rewrite(before := role.read(decode(data, path)))) != before:
-                files[path] = codecs.BOM_UTF8 * data.startswith(codecs.BOM_UTF8) + after.text.encode()
+                files[path] = encode_like(data, after.text)
         return files
 
     message = with_trailers(subject, store.context.trailers)

@@ -60,7 +60,7 @@ class TestASectionsOrder:
 
     def test_the_merge_follows_it(self):
         role, (early, late) = ROLES["memory"], (f"- 2026-03-0{day} Day {day}\n" for day in (3, 4))
-        assert merge(role, *map(role.read, (UP, UP + late, UP + early))).text == UP + early + late
+        assert merge(role, *map(role.read, (UP, UP + late, UP + early))).document.text == UP + early + late
 
 
 class TestFix:

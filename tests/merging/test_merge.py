@@ -6,13 +6,14 @@ import pytest
 from support import LEDGER_HEAD, bullets, days_ago, phrases, run
 
 from gitmemory.formats import ROLES
+from gitmemory.merging.content import OnConflict
 from gitmemory.merging.merge import merge
 
 A, B, C = "2026-01-03 Covers are matte", "2026-01-02 The owner is in Porto", "2026-01-01 Sales: 5 (source: API)"
 
 
 def merged(base, ours, theirs, role="memory", **options):
-    return merge(ROLES[role], *map(ROLES[role].read, (base, ours, theirs)), **options).text
+    return merge(ROLES[role], *map(ROLES[role].read, (base, ours, theirs)), **options).document.text
 
 
 def row(day, source):
@@ -43,7 +44,7 @@ def test_an_entry_changed_on_both_sides_is_kept_twice_and_marked():
     assert merged(*sides) == bullets(
         A, C.replace("5", "6") + " (conflict: version 1)", C.replace("5", "7") + " (conflict: version 2)"
     )
-    assert merged(*sides, ours_wins=True) == sides[1]
+    assert merged(*sides, on_conflict=OnConflict.KEEP_OURS) == sides[1]
 
 
 def test_one_key_added_on_both_sides_is_a_conflict_too():

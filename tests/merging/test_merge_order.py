@@ -6,6 +6,7 @@ import pytest
 from support import LEDGER_HEAD, bullets
 
 from gitmemory.formats import ROLES
+from gitmemory.merging.content import OnConflict
 from gitmemory.merging.merge import merge
 
 A, B, C, D = (
@@ -15,7 +16,7 @@ MINE, YOURS = "- 2026-01-02 Mine\n", "- 2026-01-03 Yours\n"
 
 
 def merged(base, ours, theirs, role="memory", **options):
-    return merge(ROLES[role], *map(ROLES[role].read, (base, ours, theirs)), **options).text
+    return merge(ROLES[role], *map(ROLES[role].read, (base, ours, theirs)), **options).document.text
 
 
 def either_way(base, one, other, role="memory"):
@@ -149,19 +150,21 @@ class TestConflicts:
     def test_the_same_change_on_both_sides_is_no_conflict(self):
         changed = self.STATE(4, 2, 3)
         assert merged(self.STATE(1, 2, 3), changed, changed) == changed
-        assert merged(self.STATE(1, 2, 3), changed, changed, ours_wins=True) == changed
+        assert merged(self.STATE(1, 2, 3), changed, changed, on_conflict=OnConflict.KEEP_OURS) == changed
 
     def test_every_contested_entry_is_settled_and_no_other(self):
         sides = self.STATE(1, 2, 3), self.STATE(1, 4, 5), self.STATE(6, 7, 8)
         marked = [line.split()[2:4] for line in merged(*sides).splitlines() if "(conflict:" in line]
         assert sorted(marked) == [["Readers:", "5"], ["Readers:", "8"], ["Visitors:", "4"], ["Visitors:", "7"]]
-        assert sorted(merged(*sides, ours_wins=True).splitlines()) == sorted(self.STATE(6, 4, 5).splitlines())
+        assert sorted(merged(*sides, on_conflict=OnConflict.KEEP_OURS).splitlines()) == sorted(
+            self.STATE(6, 4, 5).splitlines()
+        )
 
-    @pytest.mark.parametrize("ours_wins", [False, True])
-    def test_a_version_that_both_sides_hold_is_not_contested(self, ours_wins):
+    @pytest.mark.parametrize("on_conflict", OnConflict)
+    def test_a_version_that_both_sides_hold_is_not_contested(self, on_conflict):
         six, seven = "- 2026-01-02 Sales: 6\n", "- 2026-01-02 Sales: 7\n"
         for ours, theirs in itertools.permutations([six, six + seven]):
-            result = merged("## State\n", f"## State\n{ours}", f"## State\n{theirs}", ours_wins=ours_wins)
+            result = merged("## State\n", f"## State\n{ours}", f"## State\n{theirs}", on_conflict=on_conflict)
             assert result == f"## State\n{six}{seven}"
 
     def test_two_new_facts_with_no_label_are_no_conflict(self):

@@ -84,7 +84,7 @@ def rejoined(workspace: Workspace, bases: Sequence[str], kept: str, other: str) 
         versions = [trees.blob(each, path) for each in (bases[0], other, kept)]
         if isinstance(role, AppendOnly) and versions[0] not in versions[1:]:
             before, after, now = (workspace.store.parse(role, decode_old(trees.read(blob))) for blob in versions)
-            lost = lost_entries(role, before, after, now)
+            lost = [record.entry for record in lost_entries(role, before, after, now)]
             files[path] = trees.stored(with_entries(role, now, after, lost).text.encode()) if lost else versions[2]
     return trees.edited(tree, files)
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import codecs
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
@@ -13,7 +12,7 @@ from gitmemory.base.names import RUN_TRAILER
 from gitmemory.git.commits import Commit, commits, trailers
 from gitmemory.git.trees import Blob, BlobEdit
 from gitmemory.markdown.document import Document
-from gitmemory.markdown.limits import decode
+from gitmemory.markdown.limits import decode, encode_like
 from gitmemory.merging.salvage import as_it_grew, without_edit
 from gitmemory.runner.reconcile.baseline import Baseline
 from gitmemory.runner.workspace import Workspace
@@ -94,7 +93,7 @@ class Withheld:
         except FileError:
             return None
         text = make(role, before, after, now).text
-        return self._trees.stored(codecs.BOM_UTF8 * data.startswith(codecs.BOM_UTF8) + text.encode())
+        return self._trees.stored(encode_like(data, text))
 
     def has_trace_of(self, path: str, edit: BlobEdit, version: Blob) -> bool:
         return self._shows(path, edit, version, any)

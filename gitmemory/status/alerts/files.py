@@ -7,6 +7,7 @@ from datetime import datetime
 
 from gitmemory.check import changes
 from gitmemory.formats.notes import NOTES, newest_first
+from gitmemory.markdown.conflict_notes import lines_with_conflict_notes
 from gitmemory.rules import RULES, judge
 from gitmemory.rules.rule import Trait
 from gitmemory.status.alerts.alert import Alert, Situation
@@ -22,7 +23,12 @@ def conflicts(situation: Situation) -> Iterator[Alert]:
     store = situation.store
     notes = [Home(NOTES, path, path) for path in newest_first(store.layout.notes(store.current))[:2]]
     for home in (*reversed(store.layout.homes), *notes):
-        entries = store.read(home.path, home.role).entries if home.role.is_pruned or home.role is NOTES else []
+        document = store.read(home.path, home.role)
+        if lines_with_notes := lines_with_conflict_notes(document):
+            where = f"{home.path} lines {', '.join(map(str, lines_with_notes))}"
+            fix = "The comment there has the other version. Keep the right one, and delete the comment."
+            yield Alert("conflict", f"Two runs changed the same text: {where}", fix)
+        entries = document.entries if home.role.is_pruned or home.role is NOTES else []
         if lines := [str(entry.line) for entry in entries if entry.marks.is_in_conflict]:
             mend = f"Keep the true version of each, and take off its {tags.written(tags.CONFLICT, '…')} mark."
             yield Alert("conflict", f"Two runs changed the same entry: {home.path} lines {', '.join(lines)}", mend)
