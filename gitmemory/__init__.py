@@ -19,6 +19,7 @@ _HOMES = {
     "beliefs.compact": "Compaction",
     "beliefs.queries": "Knowledge",
     "beliefs.dependents": "Related",
+    "beliefs.comparison": "ChangedBlock",
     "beliefs.diff": "Diff",
     "beliefs.net": "Changed",
     "beliefs.undo": "Undo",
@@ -67,6 +68,7 @@ if TYPE_CHECKING:
     from gitmemory.base.model import Place as Place
     from gitmemory.beliefs.add import Added as Added
     from gitmemory.beliefs.compact import Compaction as Compaction
+    from gitmemory.beliefs.comparison import ChangedBlock as ChangedBlock
     from gitmemory.beliefs.dependents import Related as Related
     from gitmemory.beliefs.diff import Diff as Diff
     from gitmemory.beliefs.doubts import Doubt as Doubt

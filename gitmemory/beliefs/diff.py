@@ -9,7 +9,8 @@ from datetime import datetime, time
 
 from gitmemory.base.errors import RepositoryError, UsageError
 from gitmemory.base.names import is_for_an_agent
-from gitmemory.beliefs.net import Changed, Ends, ends_between, weightiest_first, with_outcome
+from gitmemory.beliefs.comparison import ChangedBlock, Comparison
+from gitmemory.beliefs.net import Changed, Ends, ends_between, weightiest_first, with_moves, with_outcome
 from gitmemory.beliefs.queries import instant
 from gitmemory.formats.notes import NOTES
 from gitmemory.formats.role import NO_ROLE
@@ -20,9 +21,11 @@ from gitmemory.history.lineage import Lineage
 from gitmemory.history.source import Source
 from gitmemory.markdown.limits import decode_old
 from gitmemory.store.store import Store
+from gitmemory.text.patterns import regex
 from gitmemory.text.words import counted, plain
 
 _OPENING = 20  # characters of an entry; a file that lacks them need not be parsed
+_ARCHIVE = regex(r"(?i)archiv|归档|歸檔|アーカイブ|архив")  # as in "## Archived" or "memory/archive.md"
 
 
 @dataclass(frozen=True)
@@ -30,7 +33,8 @@ class Diff:
     """Each list has the weightiest first. `start` is None where the history begins within the span.
 
     The numbers count what is not listed: beliefs that came and went, were only reworded, or were moved to an archive,
-    and the notes that changed. `instructions` has the charters, skills and schedules that changed.
+    and the notes that changed. `instructions` has the charters, skills and schedules that changed. `blocks` has
+    the renamed headings, and the changes to text that is no entry.
     """
 
     start: str | None
@@ -43,6 +47,8 @@ class Diff:
     archived: int
     notes: int
     instructions: list[str]
+    moved: list[Changed]
+    blocks: list[ChangedBlock]
 
     @property
     def unlisted(self) -> str:
@@ -61,20 +67,40 @@ def diff(store: Store, span: str | None, since: str | None, path: str | None = N
     layout, changed = store.layout_of(end), end.changed_from(start)
     if path and not (start.is_file(path) or end.is_file(path)):
         raise UsageError(f"there is no file {path} at either end")
-    notes = [each for each in changed if layout.is_note(each) and path in (None, each)]
+    if path:
+        changed_files = [path] if path in changed else []
+    else:
+        changed_files = [name for name in changed if layout.role_of(name) and name not in layout.unsearched()]
+    notes = [name for name in changed_files if layout.is_note(name)]
+    listed_files = [name for name in changed_files if name not in notes]
+
     ends = [] if path and layout.is_note(path) else _ends_of_files(store.source(end, path), start)
     ends = [each for each in ends if (each.last.file == path if path else each.last.file not in layout.unsearched())]
     if (with_notes or path) and (source := store.notes(end)):
         olds, news = (_in_notes(store, source, each, [*filter(source.is_note, notes)]) for each in (start, end))
-        ends, notes = ends + ends_between(olds, news, ()), []
-    ends = weightiest_first(layout, [each for each in ends if each.outcome])
-    archived = _archived(end, [each for each in changed if each not in layout.paths()], ends)
-    ends = [each for each in ends if each not in archived]
-    counts = Counter(each.outcome for each in ends)
-    added, revised, removed = (with_outcome(outcome, ends) for outcome in ("added", "revised", "removed"))
-    instructions = [each for each in changed if not path and (each in layout.unsearched() or instructs(store, each))]
-    unlisted = (counts["passing"], counts["reworded"], len(archived), len(notes))
-    return Diff(start.commit, end.commit, added, revised, removed, *unlisted, instructions)
+        ends += ends_between(olds, news, ())
+        listed_files += notes
+        notes = []
+    comparisons = {name: Comparison(store, name, start.read(name), end.read(name)) for name in listed_files}
+    ends = weightiest_first(layout, [belief for belief in with_moves(ends, comparisons) if belief.outcome])
+
+    archived = _archived(end, [name for name in changed if name not in layout.paths()], ends)
+    ends = [belief for belief in ends if belief not in archived]
+    counts = Counter(belief.outcome for belief in ends)
+    return Diff(
+        start=start.commit,
+        end=end.commit,
+        added=with_outcome("added", ends),
+        revised=with_outcome("revised", ends),
+        removed=with_outcome("removed", ends),
+        passing=counts["passing"],
+        reworded=counts["reworded"],
+        archived=len(archived),
+        notes=len(notes),
+        instructions=[name for name in changed if not path and (name in layout.unsearched() or instructs(store, name))],
+        moved=with_outcome("moved", ends),
+        blocks=[block for comparison in comparisons.values() for block in comparison.changed_blocks()],
+    )
 
 
 def instructs(store: Store, path: str) -> bool:
@@ -124,11 +150,18 @@ def _in_notes(store: Store, source: Source, snapshot: Committed, paths: Sequence
 
 
 def _archived(end: Committed, others: Sequence[str], ends: Sequence[Ends]) -> Collection[Ends]:
-    """The removed ones whose words now stand in another file that changed."""
+    """Return those that moved to an archive, and the removed ones whose words are now in another file that changed."""
     gone = [each for each in ends if each.outcome == "removed" and each.last.event != "retracted"]
     paths = (path for path in others if gone and path.lower().endswith(".md") and not end.root.keeps(path))
     texts = {text: plain(text) for text in (decode_old(end.read(path) or b"") for path in paths)}
     openings = {plain(each.last.text.partition("\n")[0]).lstrip("|")[:_OPENING] for each in gone}
     archives = (text for text, bare in texts.items() if any(opening in bare for opening in openings))
     kept = {plain(entry.text) for text in archives for entry in NO_ROLE.read(text).entries}
-    return {each for each in gone if plain(each.last.text) in kept}
+    return {each for each in gone if plain(each.last.text) in kept} | set(filter(_moved_to_archive, ends))
+
+
+def _moved_to_archive(ends: Ends) -> bool:
+    if ends.outcome != "moved" or not ends.old or not ends.new:
+        return False
+    new_places = {ends.new.file, *ends.new.headings} - {ends.old.file, *ends.old.headings}
+    return any(map(_ARCHIVE.search, new_places))

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from gitmemory.beliefs.comparison import Comparison, describe_move
 from gitmemory.beliefs.worth import Worth, by_worth
 from gitmemory.formats.directives import DIRECTIVES
 from gitmemory.formats.ledger.role import LEDGER
@@ -25,12 +26,26 @@ _WEIGHTS = {DIRECTIVES: Worth.KEPT + 1, LEDGER: 0.8, TODO: 0.5, NOTES: 0.2}
 
 @dataclass(frozen=True)
 class Changed:
-    """A belief as it is at the end or, if it is gone, as it was at the start. A revised one has `previous` too."""
+    """A belief as it is at the end or, if it is gone, as it was at the start. A revised one has `previous` too.
+
+    `section` has the headings above it, outermost first. `previous_section` is set if it moved to other headings, and
+    `previous_path` if it moved to another file.
+    """
 
     id: str
     path: str
     text: str
     previous: str | None = None
+    section: tuple[str, ...] = ()
+    previous_section: tuple[str, ...] | None = None
+    previous_path: str | None = None
+
+    @property
+    def move(self) -> str:
+        """Where it went, in words; or "" if it stayed."""
+        if self.previous_section is None:
+            return ""
+        return describe_move((self.previous_path or self.path, *self.previous_section), (self.path, *self.section))
 
 
 class Ends(NamedTuple):
@@ -39,10 +54,16 @@ class Ends(NamedTuple):
     old: Version | None
     new: Version | None
     last: Version
+    is_moved: bool = False  # to other headings or another file; `with_moves` sets it
 
     @property
     def outcome(self) -> str:
-        """One of added, revised, removed, reworded and passing; or "" if its words are as they were."""
+        """One of added, revised, removed, moved, reworded and passing; or "" if it is as it was."""
+        change = self._change_of_words
+        return "moved" if self.is_moved and change in ("", "reworded") else change
+
+    @property
+    def _change_of_words(self) -> str:
         old, new = self.old, self.new
         if not new:
             return "passing" if not old else "reworded" if self.last.event == "merged" else "removed"
@@ -57,9 +78,37 @@ class Ends(NamedTuple):
 
     @property
     def as_changed(self) -> Changed:
-        previous = redact(self.old.as_entry.labelled_text) if self.old and self.new else None
-        shown = self.new or self.old or self.last
-        return Changed(shown.belief, shown.file, redact(shown.as_entry.labelled_text), previous)
+        if not self.old or not self.new:
+            return as_changed(self.new or self.old or self.last)
+        old, new = as_changed(self.old), as_changed(self.new)
+        return replace(
+            new,
+            previous=old.text if old.text != new.text else None,
+            previous_section=old.section if self.is_moved else None,
+            previous_path=old.path if old.path != new.path else None,
+        )
+
+
+def as_changed(version: Version) -> Changed:
+    return Changed(version.belief, version.file, redact(version.text), section=tuple(map(redact, version.headings)))
+
+
+def with_moves(ends: Iterable[Ends], comparisons: Mapping[str, Comparison]) -> list[Ends]:
+    """Return these with `is_moved` set. The comparison of each changed file tells a move from a renamed heading."""
+
+    def is_moved(old: Version, new: Version) -> bool:
+        if old.file != new.file:
+            return True
+        if old.section == new.section:
+            return False
+        comparison = comparisons.get(new.file) or comparisons.get(new.path)
+        return not comparison or comparison.is_move(old.headings, new.headings)
+
+    marked = []
+    for belief in ends:
+        has_moved = belief.old and belief.new and is_moved(belief.old, belief.new)
+        marked.append(belief._replace(is_moved=bool(has_moved)))
+    return marked
 
 
 def is_done(version: Version) -> bool:

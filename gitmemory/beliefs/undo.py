@@ -8,11 +8,15 @@ from dataclasses import dataclass
 from gitmemory.base.errors import Refused, UsageError
 from gitmemory.base.model import Finding, errors_in
 from gitmemory.base.names import UNDO_TRAILER, UNDONE
+from gitmemory.beliefs.comparison import ChangedBlock, Comparison
 from gitmemory.beliefs.dependents import Related, dependents, skill_files
-from gitmemory.beliefs.net import Changed
+from gitmemory.beliefs.diff import instructs
+from gitmemory.beliefs.net import Changed, Ends, as_changed
+from gitmemory.beliefs.reversals import as_left, is_undoable
 from gitmemory.beliefs.untangle import Untangled, untangle
 from gitmemory.beliefs.work import Deeds, as_work, deeds_of
 from gitmemory.check.pending import check_pending
+from gitmemory.formats.directives import DIRECTIVES
 from gitmemory.formats.todo import TODO
 from gitmemory.git.commits import trailers, with_trailers
 from gitmemory.git.disk import write_lock
@@ -20,12 +24,11 @@ from gitmemory.git.refs import move_ref, open_operation
 from gitmemory.git.snapshots import Draft
 from gitmemory.git.trees import ABSENT, Blob, Trees
 from gitmemory.git.writing import commit_tree, set_index, signs
-from gitmemory.history.database import Version
 from gitmemory.markdown.splice import as_text
-from gitmemory.matching.retraction import gist, restates, retraction_line
+from gitmemory.matching.retraction import gist, restates, retraction_line, retracts
 from gitmemory.runlog.state import LocalState, is_running
 from gitmemory.store.store import Store
-from gitmemory.store.undone import undone_file
+from gitmemory.store.undone import undone_file, without_lines
 from gitmemory.text.secrets.quick import redact
 from gitmemory.text.words import named
 
@@ -37,6 +40,8 @@ class Undo:
     """`commit` is None after a dry run, or if there was nothing to take back. `files` are all that it changes.
 
     `left` has what could not be untangled, `booked` the ledger rows, which stay, and `related` what may rest on it.
+    `moved` has the entries that went back to their old headings, and `blocks` what else changes in the memory's files.
+    `untouched` has the run's other files, such as code, which `undo` never reverts.
     """
 
     commit: str | None
@@ -46,6 +51,9 @@ class Undo:
     left: list[Related]
     booked: list[Changed]
     related: list[Related]
+    moved: list[Changed]
+    blocks: list[ChangedBlock]
+    untouched: list[str]
 
 
 def undo(store: Store, name: str, reason: str, is_dry: bool) -> Undo:
@@ -62,11 +70,28 @@ def undo(store: Store, name: str, reason: str, is_dry: bool) -> Undo:
         false = [each.now or each.ends.last for each in plan.reversals if each.ends.outcome in ("added", "revised")]
         start = store.source(store.head).ask(lambda lineage: lineage.step_of(deeds.commits[0].id)) or 0
         related = dependents(store, false, {}, _not_later(store, deeds, plan), start) if false else []
+        blocks = [
+            block
+            for path, data in plan.files.items()
+            if store.layout.role_of(path)
+            for block in Comparison(store, path, store.head.read(path), data).changed_blocks()
+        ]
+        left = plan.left + _instructions_left(store, deeds)
         commit = _commit(store, deeds, plan.files, message) if plan.files and not is_dry else None
-    changed = [each for each in plan.reversals if each.ends.outcome != "reworded"]
-    taken = [_as_changed(each.now) for each in changed if each.now]
-    restored = [_as_changed(each.ends.old) for each in changed if each.ends.old]
-    return Undo(commit, taken, restored, sorted(plan.files), plan.left, as_work(store, deeds).booked, related)
+    changed = [reversal for reversal in plan.reversals if reversal.ends.outcome not in ("reworded", "moved")]
+    booked = as_work(store, deeds).booked
+    return Undo(
+        commit=commit,
+        taken=[as_changed(now) for _, now in changed if now],
+        restored=[as_changed(ends.old) for ends, _ in changed if ends.old],
+        files=sorted(plan.files),
+        left=left,
+        booked=booked,
+        related=related,
+        moved=[_moved_back(ends) for ends, _ in plan.reversals if ends.outcome == "moved"],
+        blocks=blocks,
+        untouched=_untouched(store, deeds, {item.path for item in left} | {row.path for row in booked}),
+    )
 
 
 def _sound_plan(store: Store, deeds: Deeds, reason: str, message: str) -> Untangled:
@@ -74,6 +99,7 @@ def _sound_plan(store: Store, deeds: Deeds, reason: str, message: str) -> Untang
     findings: list[Finding] = []
     for has_room in (True, False):
         plan = untangle(store, deeds, reason, has_room)
+        plan.files.update(_without_stale_retractions(store, plan))
         plan.files.update(_record(store, deeds, plan, reason))
         if not errors_in(findings := check_pending(store, Draft(plan.files, store.head), message)):
             return plan
@@ -86,7 +112,7 @@ def _record(store: Store, deeds: Deeds, plan: Untangled, reason: str) -> dict[st
         return {}
     false = [
         now or ends.last
-        for ends, now, _ in plan.reversals
+        for ends, now in plan.reversals
         if ends.outcome == "added" or (ends.outcome == "revised" and store.layout.role_of(ends.last.file) is not TODO)
     ]
     back = [each.ends.old.text for each in plan.reversals if each.ends.old]
@@ -99,6 +125,42 @@ def _record(store: Store, deeds: Deeds, plan: Untangled, reason: str) -> dict[st
     if not lines or (not plan.files and store.head.is_file(path)):
         return {}
     return {path: undone_file(f"Taken back with {deeds.name}", lines)}
+
+
+def _without_stale_retractions(store: Store, plan: Untangled) -> dict[str, bytes | None]:
+    """Return the files of earlier undos without their lines against the beliefs that this one brings back."""
+    back = [ends.old.text for ends, _ in plan.reversals if ends.old]
+    folder = store.root.path(UNDONE)
+    files = {}
+    for path in (f"{folder}/{name}" for name in store.head.names(folder)):
+        data = store.head.read(path) or b""
+        kept = without_lines(data, lambda line: any(retracts(line, text) for text in back))
+        if kept != data and path not in plan.files:
+            files[path] = kept
+    return files
+
+
+def _instructions_left(store: Store, deeds: Deeds) -> list[Related]:
+    """Return what the run changed that later runs will obey, and that only the owner's own hand may change."""
+    left = []
+    for ends in deeds.ends:
+        if store.layout.role_of(ends.last.file) is DIRECTIVES and ends.new and not ends.old:
+            why = "is a directive, which `gitmemory directive retire` ends"
+            left.append(as_left(store, ends.new, why))
+    for path in deeds.edits:
+        is_instruction = path in store.layout.unsearched() or path == store.root.config or instructs(store, path)
+        if is_instruction and not is_undoable(store, path):
+            left.append(Related("", path, 1, "", "instructs the agent, so change it back by hand"))
+    return left
+
+
+def _untouched(store: Store, deeds: Deeds, listed: set[str]) -> list[str]:
+    others = [path for path in deeds.edits if not is_undoable(store, path) and path not in listed]
+    return sorted(path for path in others if not path.startswith(f"{store.root.runs}/"))
+
+
+def _moved_back(ends: Ends) -> Changed:
+    return ends._replace(old=ends.new, new=ends.old).as_changed
 
 
 def _not_later(store: Store, deeds: Deeds, plan: Untangled) -> set[str]:
@@ -135,7 +197,3 @@ def _commit(store: Store, deeds: Deeds, files: dict[str, bytes | None], message:
     trees.lay(head, made)
     set_index(repository, made, files)
     return made
-
-
-def _as_changed(version: Version) -> Changed:
-    return Changed(version.belief, version.file, redact(version.text))

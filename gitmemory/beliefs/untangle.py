@@ -1,45 +1,36 @@
-"""The files as they would be without one run's teaching, with all later work kept."""
+"""For `undo`: the files as they would be without one run's edits, with all later work kept.
+
+To revert an edit is to merge: the file after the edit is the base, today's file is ours, and the file before the edit
+is theirs. Where that conflicts, today's text stays, and is listed as left.
+"""
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Sequence
-from itertools import pairwise
+from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
-from gitmemory.base.names import SCHEDULES, SKILLS, UNDONE, is_skill_file
 from gitmemory.beliefs.dependents import Related
-from gitmemory.beliefs.net import Ends, is_done
-from gitmemory.beliefs.tracing import Tracing
+from gitmemory.beliefs.reversals import MERGED_BY_BLOCK, Reversal, Reversals, is_undoable, plan_reversals
 from gitmemory.beliefs.work import Deeds
-from gitmemory.formats.data import DATA
 from gitmemory.formats.memory import MEMORY
 from gitmemory.formats.notes import NOTES
-from gitmemory.formats.role import Role, beyond
+from gitmemory.formats.role import Role
 from gitmemory.formats.todo import TODO
-from gitmemory.git.trees import SUBMODULE, Trees
-from gitmemory.history.database import Version
-from gitmemory.history.differences import keys_of
-from gitmemory.history.lineage import Lineage
+from gitmemory.git.line_merge import merge_lines
+from gitmemory.git.renames import last_to_change, new_path
+from gitmemory.git.trees import SUBMODULE, Blob, BlobEdit, Trees
+from gitmemory.history.database import Key, Version
+from gitmemory.history.differences import entries_by_key
 from gitmemory.markdown.declarations import Fate, declaring, forgotten, wording
 from gitmemory.markdown.document import Document
-from gitmemory.markdown.entry import Entry
-from gitmemory.markdown.limits import decode, encode_like
-from gitmemory.markdown.splice import removing, spliced
-from gitmemory.merging.salvage import with_entries
+from gitmemory.markdown.limits import decode, decode_old, encode_like
+from gitmemory.merging.content import Conflict, OnConflict
+from gitmemory.merging.merge import merge
+from gitmemory.merging.salvage import without_entries
 from gitmemory.store.store import Store
 from gitmemory.text.secrets.quick import redact
 
-_BY_ENTRY = (MEMORY, TODO, NOTES)
-_TAUGHT_FOLDERS = tuple(f"{each}/" for each in (SCHEDULES, SKILLS, f".claude/{SKILLS}", f".agents/{SKILLS}", UNDONE))
-
-
-class Reversal(NamedTuple):
-    """What is to be done about one belief: `now` goes, and the old end of `ends` comes back."""
-
-    ends: Ends
-    now: Version | None
-    stood_in: str  # a commit that has the old one
+_SAME_LINES = "was changed again since, in the same lines"
 
 
 class Untangled(NamedTuple):
@@ -48,143 +39,159 @@ class Untangled(NamedTuple):
     left: list[Related]
 
 
+class _Edit(NamedTuple):
+    """A file's bytes before and after an unbroken series of the run's commits. None stands for no file."""
+
+    before: bytes | None
+    after: bytes | None
+
+
+class _Reverted(NamedTuple):
+    data: bytes | None
+    left: list[Related]
+
+
 def untangle(store: Store, deeds: Deeds, reason: str, has_room: bool) -> Untangled:
     """Without `has_room`, the log entries that the run dropped stay out."""
-    reversals, left = _reversals(store, deeds, has_room)
+    plan = plan_reversals(store, deeds, has_room)
+    edits = _edits_by_path(store, deeds)
     files: dict[str, bytes | None] = {}
-    in_the_way = {each.path for each in left}
-    touched = [version.file for each in reversals for version in (each.now, each.ends.old) if version]
-    edited = (
-        path for path, edits in deeds.edits.items() if SUBMODULE not in (edits[0].before.mode, edits[0].after.mode)
-    )
-    for path in dict.fromkeys([*(path for path in edited if _is_taught(store, path)), *touched]):
-        role, data = store.layout.role_of(path), store.head.read(path)
-        is_whole, before = _as_it_was(store, deeds, path) if path not in in_the_way else (False, None)
-        must_stay = role in (MEMORY, TODO) and (store.policy.strict or store.layout.is_named(path))
-        if is_whole and (before is not None or not must_stay):
-            files[path] = before
-        elif role and role in _BY_ENTRY:
-            document = _by_entry(store, path, role, reversals)
-            files[path] = encode_like(data, document.text) if data is not None or document.text else None
-        elif not _by_line(store, deeds, path, files):
-            left.append(Related("", path, 1, "", "was changed again since, in the same lines"))
-            reversals = [each for each in reversals if each.ends.last.file != path]
-        if role and role in _BY_ENTRY and (new := files[path]) and (fates := _fates(path, role, reversals, reason)):
-            document = store.parse(role, decode(new, path))
-            files[path] = encode_like(new, declaring(document, document, fates, store.now).text)
-    return Untangled({path: data for path, data in files.items() if data != store.head.read(path)}, reversals, left)
+    left = list(plan.left)
+    reversals = plan.taken_back
+    for path in dict.fromkeys([*edits, *(version.file for version in plan.discarded)]):
+        role = store.layout.role_of(path)
+        current = _data_of(store, Trees(store.objects).blob(store.head.commit or "", path))
+        own_edits = edits.get(path, [])
+        if current is None and own_edits and own_edits[-1].after is not None:
+            is_new_file = own_edits[0].before is None
+            reverted = _Reverted(None, [] if is_new_file else [Related("", path, 1, "", "was deleted since")])
+        elif role and role in MERGED_BY_BLOCK:
+            reverted = _revert_blocks(store, role, path, current, own_edits, plan)
+        else:
+            reverted = _revert_lines(path, current, own_edits)
+
+        listed = {(item.path, item.text) for item in left}
+        left += [item for item in reverted.left if (item.path, item.text) not in listed]
+        reversals = [reversal for reversal in reversals if not _is_among(reversal, reverted.left)]
+        if reverted.data != current:
+            files[path] = reverted.data
+
+    for path, data in files.items():
+        role = store.layout.role_of(path)
+        if data is not None and role and role in MERGED_BY_BLOCK and (fates := _fates(path, role, reversals, reason)):
+            document = store.parse(role, decode(data, path))
+            files[path] = encode_like(data, declaring(document, document, fates, store.now).text)
+    return Untangled(files, reversals, left)
 
 
-def _is_taught(store: Store, path: str) -> bool:
-    """Directives, the ledger, the charter, evidence and code are not."""
-    if role := store.layout.role_of(path):
-        return role in (*_BY_ENTRY, DATA)
-    inner = store.root.inner(path)
-    return inner.startswith(_TAUGHT_FOLDERS) or is_skill_file(inner)
+def _edits_by_path(store: Store, deeds: Deeds) -> dict[str, list[_Edit]]:
+    """Return the run's edits of each file that `undo` reverts, oldest first, under the name that the file has today."""
+    found = {}
+    for path, edits in deeds.edits.items():
+        if not is_undoable(store, path) or SUBMODULE in (edits[0].before.mode, edits[-1].after.mode):
+            continue
+        joined: list[BlobEdit] = []
+        for edit in edits:
+            if joined and joined[-1].after == edit.before:
+                joined[-1] = BlobEdit(joined[-1].before, edit.after)
+            else:
+                joined.append(edit)
+        found[_current_path(store, deeds, path)] = [
+            _Edit(_data_of(store, before), _data_of(store, after)) for before, after in joined
+        ]
+    return found
 
 
-def _reversals(store: Store, deeds: Deeds, has_room: bool) -> tuple[list[Reversal], list[Related]]:
-    taught = [each for each in deeds.ends if each.outcome != "passing" and _is_taught(store, each.last.file)]
-
-    def judged(lineage: Lineage) -> list[Reversal | Related]:
-        found: list[Reversal | Related] = []
-        for ends in taught:
-            versions = lineage.versions_of(ends.last.belief)
-            if ends.last not in versions:  # it is in the other lineage
-                continue
-            now = lineage.living(ends.last.belief)
-            why = _obstacle(ends, versions, now or versions[-1], has_room)
-            if not all(_is_taught(store, each.file) for each in (now, ends.old) if each):
-                why = "was moved to or from a file that is left alone"
-            if why and ends.outcome != "reworded":
-                found.append(_left(store, now or versions[-1], why))
-            elif not why and (bool(now) == bool(ends.new) or not (now or ends.old)):
-                found.append(Reversal(ends, now, lineage.moment(ends.old.step).commit if ends.old else ""))
-        return found
-
-    found = [each for source in Tracing(store, store.head).sources() for each in source.ask(judged)]
-    reversals = [each for each in found if isinstance(each, Reversal)]
-    left = [each for each in found if isinstance(each, Related)]
-    undone = {each.ends.last.belief for each in reversals}
-    return [each for each in reversals if _may_come_apart(each.ends, undone)], left
+def _data_of(store: Store, blob: Blob) -> bytes | None:
+    """Return a file's bytes, or a link's target."""
+    return store.objects.read(blob.id) if blob and blob.mode != SUBMODULE else None
 
 
-def _obstacle(ends: Ends, versions: Sequence[Version], latest: Version, has_room: bool) -> str:
-    """Why the belief must stay as it is, or ""."""
-    later = [each for each in versions if each.number > ends.last.number]
-    if any(each.event == "merged" for each in later):
-        return "was merged with another entry since"
-    if latest.is_end and ends.old and later:
-        return "was taken out since"
-    if not latest.is_end and ends.new and is_done(latest) and not is_done(ends.new):
-        return "was done since"
-    if not latest.is_end and ends.new and latest.since != ends.new.since:
-        return "was revised since"
-    if ends.outcome == "removed" and latest.is_end and not has_room and latest.as_entry.marks.standing == "log":
-        return "was dropped, and the memory has no room for it"
-    return ""
+def _current_path(store: Store, deeds: Deeds, path: str) -> str:
+    """Return where a file is now, if it was renamed after the run and can still be reverted there."""
+    if store.head.is_file(path) or not deeds.edits[path][-1].after:
+        return path
+    commit = last_to_change(store.repository, f"{deeds.commits[-1].id}..HEAD", path)
+    renamed = new_path(store.repository, commit, path, "HEAD") if commit else ""
+    return renamed if renamed and is_undoable(store, renamed) else path
 
 
-def _may_come_apart(ends: Ends, undone: set[str]) -> bool:
-    """A part of a merged entry comes back only if the whole goes."""
-    return bool(ends.new) or ends.last.event != "merged" or ends.last.related in undone
+def _revert_lines(path: str, current: bytes | None, edits: Sequence[_Edit]) -> _Reverted:
+    """Revert all of the edits or, if one conflicts, none."""
+    data = current
+    for before, after in reversed(edits):
+        if data in (before, after):
+            data = before
+            continue
+        merged = merge_lines(after or b"", data or b"", before or b"")
+        if not merged.is_clean:
+            return _Reverted(current, [Related("", path, 1, "", _SAME_LINES)])
+        data = merged.data
+    return _Reverted(data, [])
 
 
-def _left(store: Store, version: Version, why: str) -> Related:
-    entry = _entry_of(store.read(version.file, role := store.layout.reader_of(version.file), store.head), role, version)
-    return Related(version.belief, version.file, entry.line if entry else 1, redact(version.text), why)
+def _revert_blocks(
+    store: Store, role: Role, path: str, data: bytes | None, edits: Sequence[_Edit], plan: Reversals
+) -> _Reverted:
+    ignored = _keys_in(path, plan.ignored)
+    discarded = _keys_in(path, plan.discarded)
+
+    def read(data: bytes | None, without: Collection[Key]) -> Document:
+        document = store.parse(role, decode_old(data or b""))
+        entries = entries_by_key(document, role) if without else {}
+        return without_entries(document, [entry for key, entry in entries.items() if key in without])
+
+    left = []
+    if discarded:
+        decode(data or b"", path)  # a file that can be read only in part must not be written back
+        data = encode_like(data, read(data, discarded).text)
+    for before, after in reversed(edits):
+        if data == after and not ignored:
+            data = before  # byte for byte, even if the edit left the file unreadable
+            continue
+        current = store.parse(role, decode(data or b"", path))
+        merged = merge(role, read(after, ignored), current, read(before, ignored), OnConflict.KEEP_OURS)
+        left += _left_by(merged.conflicts, path)
+        is_gone = not merged.document.text.strip() and (before is None or data is None)
+        data = None if is_gone else encode_like(data or before, merged.document.text)
+
+    is_required = role in (MEMORY, TODO) and (store.policy.strict or store.layout.is_named(path))
+    if data is None and is_required and store.head.is_file(path):
+        data = b""
+    return _Reverted(data, left)
 
 
-def _entry_of(document: Document, role: Role, version: Version) -> Entry | None:
-    return dict(zip(keys_of(document, role), document.entries, strict=True)).get(version.key)
+def _keys_in(path: str, versions: Iterable[Version]) -> set[Key]:
+    return {version.key for version in versions if path in (version.file, version.path)}
 
 
-def _as_it_was(store: Store, deeds: Deeds, path: str) -> tuple[bool, bytes | None]:
-    """Whether only these commits have touched the file since the first of them, and its bytes before that."""
-    trees, edits = Trees(store.objects), deeds.edits.get(path, [])
-    if not edits or trees.blob(store.head.commit or "", path) != edits[-1].after:
-        return False, None
-    is_unbroken = all(one.after == other.before for one, other in pairwise(edits))
-    return is_unbroken, store.objects.read(edits[0].before.id) if edits[0].before else None
+def _left_by(conflicts: Iterable[Conflict], path: str) -> list[Related]:
+    left = []
+    for block, old, is_entry in conflicts:
+        if block and block.entry:
+            left.append(Related("", path, block.line, redact(block.entry.text), "was changed again since"))
+        elif block:
+            why = f"has a {block.kind} that {_SAME_LINES}"
+            left.append(Related("", path, block.line, redact(block.text.strip()), why))
+        elif old and not is_entry:
+            left.append(Related("", path, 1, redact(old.text.strip()), f"had a {old.kind} that was deleted since"))
+    return left
 
 
-def _by_line(store: Store, deeds: Deeds, path: str, files: dict[str, bytes | None]) -> bool:
-    """Returns whether git could take each edit out."""
-    trees, tree = Trees(store.objects), store.head.commit or ""
-    if path not in deeds.edits:
-        return False
-    if store.head.read(path) is None and not deeds.edits[path][0].before:
-        return True
-    for edit in reversed(deeds.edits[path]):
-        after, before = (trees.edited("", {path: blob}) for blob in (edit.after, edit.before))
-        if not (tree := trees.applied(tree, trees.patch(after, before, path)) or ""):
-            return False
-    files[path] = trees.read(blob) if (blob := trees.blob(tree, path)) else None
-    return True
-
-
-def _by_entry(store: Store, path: str, role: Role, reversals: Sequence[Reversal]) -> Document:
-    document = start = store.parse(role, decode(store.head.read(path) or b"", path))
-    going = (_entry_of(start, role, each.now) for each in reversals if each.now and each.now.file == path)
-    document = spliced(document, *(removing(start, entry) for entry in going if entry))
-    returning: dict[tuple[str, str], list[Version]] = defaultdict(list)
-    for each in reversals:
-        if (old := each.ends.old) and old.file == path:
-            returning[each.stood_in, old.path].append(old)
-    for (commit, name), olds in returning.items():
-        source = store.read(name, role, store.at(commit))
-        entries = {_entry_of(source, role, old) for old in olds}
-        wanted = [record for record in role.records(source) if record.entry in entries]
-        document = with_entries(role, document, source, [each.entry for each in beyond(wanted, role.records(document))])
-    return role.tidied(document, start)
+def _is_among(reversal: Reversal, left: Iterable[Related]) -> bool:
+    """Return whether the revert left this belief, or its whole file, as it is."""
+    version = reversal.now or reversal.ends.last
+    return any(item.path == version.file and item.text in ("", redact(version.text)) for item in left)
 
 
 def _fates(path: str, role: Role, reversals: Sequence[Reversal], reason: str) -> dict[str, Fate]:
-    """So that no rule takes what goes for a loss, and the lineage need not guess."""
+    """Declare what goes, so that no rule takes it for a loss and the lineage need not guess."""
     fates: dict[str, Fate] = {}
-    for ends, now, _ in reversals:
-        if now and now.file == path and not ends.old:
+    for ends, now in reversals:
+        if not now or now.file != path:
+            continue
+        if not ends.old:
             fates |= forgotten([wording(now.text)], reason)
-        elif now and now.file == path and ends.old and role is not NOTES and ends.outcome == "revised":
+        elif role is not NOTES and ends.outcome == "revised":
             fates[wording(now.text)] = Fate(heir=wording(ends.old.text))
     return fates

@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from gitmemory.base.errors import UsageError
 from gitmemory.base.names import RUN_TRAILER
-from gitmemory.beliefs.net import Changed, Ends, ends_in, weightiest_first, with_outcome
+from gitmemory.beliefs.comparison import ChangedBlock, Comparison
+from gitmemory.beliefs.net import Changed, Ends, ends_in, weightiest_first, with_moves, with_outcome
 from gitmemory.beliefs.tracing import Tracing
 from gitmemory.formats.ledger.role import LEDGER
 from gitmemory.git.commits import Commit, commits, is_of_root, run_of
@@ -30,6 +31,8 @@ class Work:
     removed: list[Changed]
     booked: list[Changed]
     files: list[str]
+    moved: list[Changed]
+    blocks: list[ChangedBlock]
 
 
 class Deeds(NamedTuple):
@@ -39,6 +42,7 @@ class Deeds(NamedTuple):
     commits: list[Commit]
     ends: list[Ends]
     edits: dict[str, list[BlobEdit]]
+    comparisons: dict[str, Comparison]  # of each memory file and note, from before the first edit to after the last
 
 
 def work(store: Store, name: str) -> Work:
@@ -49,12 +53,22 @@ def as_work(store: Store, deeds: Deeds) -> Work:
     layout, runs = store.layout, {run_of(commit) for commit in deeds.commits}
     rows = [each for each in deeds.ends if layout.role_of(each.last.file) is LEDGER and each.outcome == "added"]
     others = [each for each in deeds.ends if each not in rows]
-    added, revised, removed = (with_outcome(outcome, others) for outcome in ("added", "revised", "removed"))
-    listed = {each.path for each in (*added, *revised, *removed)} | {each.last.file for each in rows}
-    files = [path for path in sorted(deeds.edits) if path not in listed and not path.startswith(f"{store.root.runs}/")]
-    made, date = [commit.id for commit in deeds.commits], deeds.commits[-1].date
+    blocks = [block for comparison in deeds.comparisons.values() for block in comparison.changed_blocks()]
+    listed = {belief.last.file for belief in deeds.ends if belief.outcome not in ("reworded", "passing")}
+    listed |= {block.path for block in blocks}
     return Work(
-        None if len(runs) > 1 else runs.pop(), made, date, added, revised, removed, with_outcome("added", rows), files
+        run=None if len(runs) > 1 else runs.pop(),
+        commits=[commit.id for commit in deeds.commits],
+        date=deeds.commits[-1].date,
+        added=with_outcome("added", others),
+        revised=with_outcome("revised", others),
+        removed=with_outcome("removed", others),
+        booked=with_outcome("added", rows),
+        files=[
+            path for path in sorted(deeds.edits) if path not in listed and not path.startswith(f"{store.root.runs}/")
+        ],
+        moved=with_outcome("moved", others),
+        blocks=blocks,
     )
 
 
@@ -62,11 +76,22 @@ def deeds_of(store: Store, name: str) -> Deeds:
     title, made = _commits_of(store, name.strip())
     ids, layout = [commit.id for commit in made], store.layout_of(store.head)
     ends = [each for source in Tracing(store, store.head).sources() for each in source.ask(lambda it: ends_in(it, ids))]
+    # Against its first parent, a named merge shows all that it brought in. A run's own merges bring in others' work.
+    is_run = bool(re.fullmatch(RUN_ID, name.strip()))
+    editing = [commit for commit in made if len(commit.parents) < 2] if is_run else made[-1:]
+    trees = Trees(store.objects)
     edits: dict[str, list[BlobEdit]] = {}
-    for path, edit in Trees(store.objects).edits_by([commit for commit in made if len(commit.parents) < 2]):
+    for path, edit in trees.edits_by(editing):
         edits.setdefault(path, []).append(edit)
-    listed = [each for each in ends if each.outcome and each.last.file not in layout.unsearched()]
-    return Deeds(title, made, weightiest_first(layout, listed), edits)
+    comparisons = {
+        path: Comparison(store, path, trees.read(own[0].before), trees.read(own[-1].after))
+        for path, own in edits.items()
+        if layout.role_of(path) and path not in layout.unsearched()
+    }
+    listed = [
+        each for each in with_moves(ends, comparisons) if each.outcome and each.last.file not in layout.unsearched()
+    ]
+    return Deeds(title, made, weightiest_first(layout, listed), edits, comparisons)
 
 
 def commits_of_run(store: Store, run: str) -> list[Commit]:

@@ -9,10 +9,12 @@ from typing import TYPE_CHECKING
 from gitmemory.text.words import one_line, shorten, word_changes
 
 if TYPE_CHECKING:
+    from gitmemory.beliefs.comparison import ChangedBlock
     from gitmemory.beliefs.dependents import Related
     from gitmemory.beliefs.net import Changed
 
 MOST_LISTED = 45  # entries in all; with the headings, that is a screen or two
+_MOST_BLOCKS = 8  # changes to text that is no entry
 _LONGEST = 200  # characters of an entry
 _CONTEXT = 6  # unchanged words on either side of a change
 
@@ -53,14 +55,42 @@ def as_code(text: str) -> str:
     return f"{fence} {one_line(text)} {fence}"
 
 
+def block_lines(title: str, blocks: Sequence[ChangedBlock], is_whole: bool) -> list[str]:
+    """Return a list of the changes to headings, code, comments and front matter, one line for each."""
+    shown = blocks if is_whole else blocks[:_MOST_BLOCKS]
+    lines = [f"  {block.path}: {_described_block(block, is_whole)}" for block in shown]
+    if more := len(blocks) - len(shown):
+        lines.append(f"  … and {more} more; --all lists them")
+    return [f"{title} ({len(blocks)})", *lines] if blocks else []
+
+
+def blocks_in_markdown(title: str, blocks: Sequence[ChangedBlock], is_whole: bool) -> list[str]:
+    shown = blocks if is_whole else blocks[:MOST_LISTED]
+    lines = [f"- {as_code(_described_block(block, is_whole=True))} in {as_code(block.path)}" for block in shown]
+    if more := len(blocks) - len(shown):
+        lines.append(f"- … and {more} more")
+    return ["", f"### {title} ({len(blocks)})", "", *lines] if blocks else []
+
+
+def _described_block(block: ChangedBlock, is_whole: bool) -> str:
+    if block.is_heading:
+        return block.summary
+    previous = block.previous if block.text and block.text != block.previous else None
+    return f"{block.summary}: {_with_changes(previous, block.text or block.previous or '', is_whole)}"
+
+
 def said(changed: Changed, is_whole: bool) -> str:
-    if changed.previous is None:
-        return one_line(changed.text) if is_whole else shorten(changed.text, _LONGEST)
-    changes = word_changes(changed.previous, changed.text)
-    if sum(len(words) for mark, words in changes if mark == "=") < len(changed.text) / 3:
-        old, new = (
-            one_line(each) if is_whole else shorten(each, _LONGEST) for each in (changed.previous, changed.text)
-        )
+    words = _with_changes(changed.previous, changed.text, is_whole)
+    return f"{words}  [{changed.move}]" if changed.move else words
+
+
+def _with_changes(previous: str | None, current: str, is_whole: bool) -> str:
+    """Return the text on one line, with the words that changed marked."""
+    if previous is None:
+        return one_line(current) if is_whole else shorten(current, _LONGEST)
+    changes = word_changes(previous, current)
+    if sum(len(words) for mark, words in changes if mark == "=") < len(current) / 3:
+        old, new = (one_line(text) if is_whole else shorten(text, _LONGEST) for text in (previous, current))
         return f"{new}  [was: {old}]"
     forms = {"=": "{}", "-": "[-{}-]", "+": "{{+{}+}}"}
     text = "".join(forms[mark].format(words if is_whole or mark != "=" else _elided(words)) for mark, words in changes)
@@ -72,10 +102,15 @@ def _elided(text: str) -> str:
     return " ".join([*words[:_CONTEXT], "…", *words[-_CONTEXT:]]) if len(words) > 3 * _CONTEXT else text
 
 
+def _place_of(related: Related) -> str:
+    if not related.text:
+        return related.path
+    return f"{related.id} {related.path}:{related.line}".lstrip()
+
+
 def related_lines(title: str, related: Sequence[Related]) -> list[str]:
     lines = [
-        f"  {f'{each.id} {each.path}:{each.line}' if each.id else each.path} {each.why}"
-        + f": {shorten(each.text, _LONGEST)}" * bool(each.text)
+        f"  {_place_of(each)} {each.why}" + f": {shorten(each.text, _LONGEST)}" * bool(each.text)
         for each in related[:MOST_LISTED]
     ]
     lines += [f"  … and {len(related) - MOST_LISTED} more; --format json lists them"] if related[MOST_LISTED:] else []

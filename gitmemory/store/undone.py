@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from gitmemory.base.names import UNDONE
 from gitmemory.git.snapshots import Snapshot
@@ -17,6 +17,13 @@ def undone_file(title: str, lines: Sequence[str]) -> bytes:
 
 def lines_in(data: bytes | None) -> list[str]:
     return [line[2:] for line in decode_old(data or b"").splitlines() if line.startswith("- ")]
+
+
+def without_lines(data: bytes, is_unwanted: Callable[[str], bool]) -> bytes | None:
+    """Return the file without some of its retractions, or None if that leaves it none."""
+    lines = data.splitlines(keepends=True)
+    kept = b"".join(line for line in lines if not any(map(is_unwanted, lines_in(line))))
+    return kept if kept == data or lines_in(kept) else None
 
 
 def undone_lines(snapshot: Snapshot) -> list[str]:

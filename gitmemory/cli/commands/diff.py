@@ -5,7 +5,8 @@ from __future__ import annotations
 import click
 
 from gitmemory.beliefs.diff import Diff
-from gitmemory.cli.listings import as_code, in_markdown, listed
+from gitmemory.beliefs.net import Changed
+from gitmemory.cli.listings import as_code, block_lines, blocks_in_markdown, in_markdown, listed
 from gitmemory.cli.shared import chosen_format, file_option, formats, memory, show
 from gitmemory.text.words import named
 
@@ -24,23 +25,42 @@ def diff(span: str | None, since: str | None, notes: bool, is_whole: bool, file:
     committed counts.
     """
     found = memory().diff(span, since=since, file=file, notes=notes)
-    groups = {"Added": found.added, "Revised": found.revised, "Removed": found.removed}
-    outside = " outside the notes" if found.notes else ""
     if chosen_format() == "markdown":
-        lines = [
-            "## What changes in the memory",
-            *(in_markdown(groups, is_whole) or ["", f"No belief changes{outside}."]),
-        ]
-        lines += ["", f"Also changed: {', '.join(map(as_code, found.instructions))}."] * bool(found.instructions)
-        lines += ["", f"Not listed: {found.unlisted}."] * bool(found.unlisted)
+        lines = _as_markdown(found, is_whole)
     elif found.start and found.start == found.end and not span:
         lines = [f"No belief changed: nothing was committed {f'since {since}' if since else 'in the last week'}."]
-        lines += ["`--since 90d` looks further back."] * (not since)
+        if not since:
+            lines.append("`--since 90d` looks further back.")
     else:
-        lines = [_span_of(found, span, since), *(listed(groups, is_whole) or [f"No belief changed{outside}."])]
-        lines += [f"Also changed: {named(found.instructions)}."] * bool(found.instructions)
-        lines += [f"Not listed: {found.unlisted}{'; --notes lists those' * bool(found.notes)}."] * bool(found.unlisted)
+        lines = [_span_of(found, span, since), *_as_text(found, is_whole)]
     return show(found, lambda: "\n".join(lines))
+
+
+def _groups(found: Diff) -> dict[str, list[Changed]]:
+    return {"Added": found.added, "Revised": found.revised, "Moved": found.moved, "Removed": found.removed}
+
+
+def _as_text(found: Diff, is_whole: bool) -> list[str]:
+    lines = listed(_groups(found), is_whole) + block_lines("Other text", found.blocks, is_whole)
+    if not lines:
+        lines.append("No belief changed outside the notes." if found.notes else "No belief changed.")
+    if found.instructions:
+        lines.append(f"Also changed: {named(found.instructions)}.")
+    if found.unlisted:
+        hint = "; --notes lists those" if found.notes else ""
+        lines.append(f"Not listed: {found.unlisted}{hint}.")
+    return lines
+
+
+def _as_markdown(found: Diff, is_whole: bool) -> list[str]:
+    lines = in_markdown(_groups(found), is_whole) + blocks_in_markdown("Other text", found.blocks, is_whole)
+    if not lines:
+        lines += ["", "No belief changes outside the notes." if found.notes else "No belief changes."]
+    if found.instructions:
+        lines += ["", f"Also changed: {', '.join(map(as_code, found.instructions))}."]
+    if found.unlisted:
+        lines += ["", f"Not listed: {found.unlisted}."]
+    return ["## What changes in the memory", *lines]
 
 
 def _span_of(found: Diff, span: str | None, since: str | None) -> str:

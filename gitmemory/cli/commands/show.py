@@ -7,7 +7,7 @@ import click
 from gitmemory.beliefs.tracing import Life
 from gitmemory.beliefs.work import Work
 from gitmemory.cli import shared
-from gitmemory.cli.listings import listed
+from gitmemory.cli.listings import block_lines, listed
 from gitmemory.cli.shared import file_option, formats, memory
 from gitmemory.cli.telling import changes_in, maker_of
 from gitmemory.history.lineage import Event
@@ -28,10 +28,17 @@ def show(name: str, is_whole: bool, file: str | None) -> int:
 
 def _work(work: Work, is_whole: bool) -> list[str]:
     made = f"{counted(len(work.commits), 'commit')}, up to {work.commits[-1][:8]}"
-    groups = {"Learned": work.added, "Revised": work.revised, "Dropped": work.removed, "Booked": work.booked}
+    groups = {
+        "Learned": work.added,
+        "Revised": work.revised,
+        "Moved": work.moved,
+        "Dropped": work.removed,
+        "Booked": work.booked,
+    }
+    changes = listed(groups, is_whole) + block_lines("Other text", work.blocks, is_whole)
     return [
         f"{f'Run {work.run}: ' if work.run else ''}{made}, on {work.date[:16].replace('T', ' ')}",
-        *(listed(groups, is_whole) or ["No belief changed."]),
+        *(changes or ["No belief changed."]),
         *([f"Also changed: {', '.join(work.files) if is_whole else named(work.files)}"] if work.files else []),
     ]
 

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import click
 
-from gitmemory.cli.listings import listed, related_lines
+from gitmemory.cli.listings import block_lines, listed, related_lines
 from gitmemory.cli.shared import TextCommand, formats, memory, show
+from gitmemory.text.words import named
 
 
 @click.command(cls=TextCommand)
@@ -20,14 +21,18 @@ def undo(name: str, reason: str, dry_run: bool) -> int:
     """
     done = memory().undo(name, reason, dry_run=dry_run)
     lines = [
-        *listed({"Taken back": done.taken, "Brought back": done.restored}, is_whole=True),
+        *listed({"Taken back": done.taken, "Brought back": done.restored, "Moved back": done.moved}, is_whole=True),
+        *block_lines("Other text put back", done.blocks, is_whole=True),
         *([f"Files: {', '.join(done.files)}"] if done.files else []),
         *related_lines("Left as it is, for you to look at:", done.left),
         *listed({"Its ledger rows stay; `gitmemory ledger reverse ID` cancels one": done.booked}, is_whole=True),
+        *([f"Its other changes stay: {named(done.untouched)}."] if done.untouched else []),
         *related_lines("These came later, and may rest on it:", done.related),
     ]
     if done.commit:
         lines.append(f"Committed as {done.commit[:8]}. `gitmemory undo {done.commit[:8]}` takes that back.")
+    elif done.files:
+        lines.append("This was a dry run, and nothing was changed.")
     else:
-        lines.append("This was a dry run, and nothing was changed." if done.files else "There is nothing to take back.")
+        lines.append("Nothing was taken back." if lines else "There is nothing to take back.")
     return show(done, lambda: "\n".join(lines))

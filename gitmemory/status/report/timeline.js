@@ -52,7 +52,7 @@ function described(event, detail, isBrief) {
   const isChanged = event.previous && event.previous !== event.text;
   const said = isChanged ? changes(event.previous, event.text, isBrief) : prose(event.text);
   const tag = element("span", `tag ${event.kind}`, event.kind);
-  const about = [event.from && `from ${event.from}`, event.date, detail].filter(Boolean).join(" · ");
+  const about = [event.from && `from ${event.from}`, event.move, event.date, detail].filter(Boolean).join(" · ");
   return [tag, element("span", "quiet", ` ${about}`), Object.assign(element("div", "said", ...said), { dir: "auto" })];
 }
 
@@ -140,7 +140,7 @@ FIELDS.forEach((id, at) => {
 filter(history.state?.rows ?? 0);
 
 const changed = data.changed.map(([id, kind, ...texts]) => {
-  const [path, text, previous] = texts.map((number) => data.texts[number]);
-  return { id, kind, path, text, previous };
+  const [path, text, previous, move] = texts.map((number) => data.texts[number]);
+  return { id, kind, path, text, previous, move };
 });
 pager(byId("changes"), byId("more-changes"))(changed, FIRST_CHANGES);

@@ -49,13 +49,13 @@ def timeline(store: Store, changes: Diff) -> dict[str, Any]:
         return [texts.setdefault(text or "", len(texts)) for text in fields]
 
     events = tracing.events(tracing.sources(), select)
-    groups = {"revised": changes.revised, "added": changes.added, "removed": changes.removed}
+    groups = {"revised": changes.revised, "added": changes.added, "moved": changes.moved, "removed": changes.removed}
     names = {event.id for event in events} | {each.id for group in groups.values() for each in group}
     lives = {life.id: life for source in reversed(tracing.sources()) for life in tracing.lives(source, names)}
     lists = {
         "events": packed(events),
         "changed": [
-            [each.id, kind, *cited(each.path, each.text, each.previous)]
+            [each.id, kind, *cited(each.path, each.text, each.previous, each.move)]
             for kind, group in groups.items()
             for each in group
         ],
