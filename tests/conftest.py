@@ -9,6 +9,7 @@ from pathlib import Path
 
 import forked
 import pytest
+from hypothesis import HealthCheck, settings
 from support import ROOT, Repo
 
 REAL_HOME = Path.home()
@@ -26,6 +27,13 @@ auto = false
 allow = always
 """
 FOREIGN = ("GIT_", "GITHUB_", "GITMEMORY_", "PRE_COMMIT", "CLAUDE_", "XDG_", "SSH_", "PYTHONDONTWRITE")
+
+# The same examples on every machine, and no timing. `--hypothesis-profile=thorough` tries many more.
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
+)
+settings.register_profile("thorough", settings.get_profile("seeded"), max_examples=2000)
+settings.load_profile("seeded")
 
 
 def pytest_collection_finish():

@@ -7,15 +7,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from gitmemory.formats.alignment import Alignment
-from gitmemory.formats.blocks import TITLES, Block, FileBlocks, Kind, read_blocks
+from gitmemory.formats.blocks import FREE_TEXT, TITLES, Block, FileBlocks, Kind, read_blocks
 from gitmemory.formats.data import DATA
 from gitmemory.markdown.limits import decode_old
 from gitmemory.store.store import Store
 from gitmemory.text.secrets.quick import redact
 
 Section = tuple[str, ...]
-
-_FREE_TEXT = (Kind.FRONT_MATTER, Kind.CODE, Kind.COMMENT)
 
 
 @dataclass(frozen=True)
@@ -81,12 +79,12 @@ class Comparison:
         changes = [self._change(old, new) for old, new in self._renamed_headings()]
         for new in self._new.blocks:
             old = self._alignment.old_of.get(new)
-            if new.kind in _FREE_TEXT or (old and new.kind is Kind.TABLE_HEAD):
+            if new.kind in FREE_TEXT or (old and new.kind is Kind.TABLE_HEAD):
                 is_unchanged = old and old.wording == new.wording and not self.is_move(old.section, new.section)
                 if not is_unchanged:
                     changes.append(self._change(old, new))
         for old in self._old.blocks:
-            if old.kind in _FREE_TEXT and old not in self._alignment.new_of:
+            if old.kind in FREE_TEXT and old not in self._alignment.new_of:
                 changes.append(self._change(old, None))
         return changes
 

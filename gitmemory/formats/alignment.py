@@ -138,16 +138,8 @@ class Alignment:
             self._link_by(lambda block: (self._identity(block.parent), block.wording))
 
     def _link_edited_text(self) -> None:
-        """Link code, comments and table heads under one parent: first the similar, then those in the same place."""
-        olds, news = self._unlinked()
-        candidates: dict[Hashable, list[Block]] = defaultdict(list)
-        for new in news:
-            if new.kind in _EDITABLE_TEXT:
-                candidates[new.kind, self._identity(new.parent)].append(new)
-        for old in olds:
-            if similar := _most_similar(old, candidates.get((old.kind, old.parent), [])):
-                candidates[old.kind, old.parent].remove(similar)
-                self._link(old, similar)
+        """Link code, comments and table heads: similar ones under one parent, those in one place, then any similar."""
+        self._link_similar(lambda block: self._identity(block.parent))
 
         parents = {block.parent for block in (*self._old.blocks, *self._new.blocks)}
         anchors = self._anchors()
@@ -159,6 +151,20 @@ class Alignment:
             return None
 
         self._link_by(place_of)
+        self._link_similar(lambda block: block if block.kind is Kind.TABLE_HEAD else None)  # which only its rows move
+
+    def _link_similar(self, group_of: KeyFunction) -> None:
+        """Link each unlinked piece of text to the most similar one of its kind in the same group."""
+        olds, news = self._unlinked()
+        groups: dict[Hashable, list[Block]] = defaultdict(list)
+        for new in news:
+            if new.kind in _EDITABLE_TEXT:
+                groups[new.kind, group_of(new)].append(new)
+        for old in olds:
+            candidates = groups.get((old.kind, group_of(old)), [])
+            if similar := _most_similar(old, candidates):
+                candidates.remove(similar)
+                self._link(old, similar)
 
     def _anchors(self) -> dict[Block, Block | None]:
         """Return, for each block of both versions, the last old block above it that stayed in its place."""
@@ -210,9 +216,14 @@ def _most_similar(block: Block, candidates: Sequence[Block]) -> Block | None:
         return None
     from rapidfuzz import fuzz, process
 
-    texts = [candidate.text for candidate in candidates]
-    best = process.extractOne(block.text, texts, scorer=fuzz.ratio, score_cutoff=_SIMILAR)
+    texts = [_inner_text(candidate) for candidate in candidates]
+    best = process.extractOne(_inner_text(block), texts, scorer=fuzz.ratio, score_cutoff=_SIMILAR)
     return candidates[best[2]] if best else None
+
+
+def _inner_text(block: Block) -> str:
+    """Return its text without the fences, which would make any two short code blocks look alike."""
+    return "".join(block.lines[1:-1]) if block.kind is Kind.CODE else block.text
 
 
 def longest_in_order(items: Sequence[T], reference: Sequence[T]) -> set[T]:

@@ -35,6 +35,7 @@ class Kind(StrEnum):
 
 TITLES = (Kind.HEADING, Kind.LABEL)
 CONTAINERS = (*TITLES, Kind.TABLE_HEAD)
+FREE_TEXT = (Kind.FRONT_MATTER, Kind.CODE, Kind.COMMENT)
 
 _HIDDEN_KINDS = {"front matter": Kind.FRONT_MATTER, "fence": Kind.CODE, "comment": Kind.COMMENT}
 

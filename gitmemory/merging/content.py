@@ -23,7 +23,7 @@ class OnConflict(Enum):
     STOP = auto()  # other text gets git's markers, since a person is there to settle it
     KEEP_BOTH = auto()  # other text stays as ours, with their version in a comment
     KEEP_OURS = auto()  # nothing is marked, and their version is dropped
-    KEEP_UNMARKED = auto()  # both versions of an entry stay as they are, for a caller that only puts entries back
+    RESTORE = auto()  # their side only puts entries back, so both versions of an entry stay, unmarked
 
 
 class Conflict(NamedTuple):
@@ -139,7 +139,7 @@ class ContentMerge:
         ours, theirs = our_node.ours, their_node.theirs
         assert ours and theirs
         self.conflicts.append(Conflict(ours, theirs, is_entry=True))
-        if self._is_record or self._on_conflict is OnConflict.KEEP_UNMARKED:
+        if self._is_record or self._on_conflict is OnConflict.RESTORE:
             our_node.lines = ours.lines
             their_node.lines = theirs.lines
         elif self._on_conflict is OnConflict.KEEP_OURS:

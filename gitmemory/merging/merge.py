@@ -62,7 +62,8 @@ def merge_blocks(role: Role, base: Document, ours: Document, theirs: Document, o
 
     content = ContentMerge(versions, on_conflict)
     content.run()
-    text = render(versions, arrange(versions), line_end)
+    nodes = arrange(versions, is_restore=on_conflict is OnConflict.RESTORE)
+    text = render(versions, nodes, line_end)
     if three_way(*map(_lacks_last_line_end, documents)):
         text = text.removesuffix("\n").removesuffix("\r")
     return Merged(role.read(text, ours.cache), content.conflicts)

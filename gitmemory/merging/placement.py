@@ -6,8 +6,8 @@ from collections import defaultdict, deque
 from collections.abc import Iterator
 from itertools import takewhile
 
-from gitmemory.formats.alignment import longest_in_order
-from gitmemory.formats.blocks import TITLES, Block, FileBlocks, Kind
+from gitmemory.formats.alignment import Alignment, longest_in_order
+from gitmemory.formats.blocks import FREE_TEXT, TITLES, Block, FileBlocks, Kind
 from gitmemory.formats.role import Order
 from gitmemory.markdown.kinds import topic_of
 from gitmemory.markdown.marks import marks_of
@@ -19,11 +19,14 @@ Children = dict[Node | None, list[Node]]
 _DEEPEST_LEVEL = 6
 
 
-def arrange(versions: Versions) -> list[Node]:
+def arrange(versions: Versions, is_restore: bool) -> list[Node]:
     """Return the nodes of the result, in order. Their `lines` must be set already."""
     nodes = versions.all_nodes()
     for node in nodes:
         node.parent = _parent_of(versions, node)
+    if not is_restore:  # which brings an entry's heading back, whatever became of its neighbours
+        _follow_neighbours(versions, versions.ours, versions.their_changes)
+        _follow_neighbours(versions, versions.theirs, versions.our_changes)
     _break_cycles(nodes)
     _bring_back_needed_parents(nodes)
 
@@ -50,6 +53,34 @@ def _parent_of(versions: Versions, node: Node) -> Node | None:
         if we_kept_it or only_they_moved_it:
             chosen = theirs
     return versions.node_of(chosen.parent) if chosen else None
+
+
+def _follow_neighbours(versions: Versions, side: FileBlocks, other_changes: Alignment) -> None:
+    """Give one side's new blocks the heading that the other side gave to their neighbours, as git would.
+
+    That happens where the other side inserted or deleted a heading, and left the text below it in place. A new entry
+    follows only if its own heading is gone, since it would say something else under another.
+    """
+    stayed: dict[Block, Node] = {}  # the old blocks that neither side moved
+    for block in side.blocks:
+        node = versions.node_of(block)
+        if not node or not node.base or node.base not in other_changes.new_of:
+            continue
+        has_same_parent = versions.node_of(block.parent) is versions.node_of(node.base.parent)
+        if has_same_parent and not other_changes.was_moved(node.base):
+            stayed[block] = node
+
+    # For each of this side's parents, the child that stayed and is nearest above; at first, its first such child.
+    neighbours = {block.parent: block for block in reversed(stayed)}
+    for block in side.blocks:
+        node = versions.node_of(block)
+        if block in stayed:
+            neighbours[block.parent] = block
+        elif node and node.parent is versions.node_of(block.parent) and (neighbour := neighbours.get(block.parent)):
+            is_heading_gone = node.parent and not node.parent.lines
+            is_text_below = block.kind in FREE_TEXT and not node.base and neighbour.line < block.line
+            if is_heading_gone or is_text_below:
+                node.parent = stayed[neighbour].parent
 
 
 def _break_cycles(nodes: list[Node]) -> None:

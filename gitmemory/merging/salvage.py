@@ -47,7 +47,7 @@ def with_entries(role: Role, now: Document, source: Document, entries: Iterable[
 
     A heading, label or table head that an entry stood under comes back with it, if the file no longer has it.
     """
-    return merge(role, without_entries(source, entries), now, source, OnConflict.KEEP_UNMARKED).document
+    return merge(role, without_entries(source, entries), now, source, OnConflict.RESTORE).document
 
 
 def without_entries(document: Document, entries: Iterable[Entry]) -> Document:
