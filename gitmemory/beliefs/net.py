@@ -90,7 +90,8 @@ class Ends(NamedTuple):
 
 
 def as_changed(version: Version) -> Changed:
-    return Changed(version.belief, version.file, redact(version.text), section=tuple(map(redact, version.headings)))
+    text = redact(version.as_entry.labelled_text)
+    return Changed(version.belief, version.file, text, section=tuple(map(redact, version.headings)))
 
 
 def with_moves(ends: Iterable[Ends], comparisons: Mapping[str, Comparison]) -> list[Ends]:

@@ -146,4 +146,6 @@ def _was_merged_away(ends: Ends) -> bool:
 def as_left(store: Store, version: Version, why: str) -> Related:
     role = store.layout.reader_of(version.file)
     entry = entries_by_key(store.read(version.file, role, store.head), role).get(version.key)
-    return Related(version.belief, version.file, entry.line if entry else 1, redact(version.text), why)
+    return Related(
+        version.belief, version.file, entry.line if entry else 1, redact(version.as_entry.labelled_text), why
+    )

@@ -129,12 +129,12 @@ def _record(store: Store, deeds: Deeds, plan: Untangled, reason: str) -> dict[st
 
 def _without_stale_retractions(store: Store, plan: Untangled) -> dict[str, bytes | None]:
     """Return the files of earlier undos without their lines against the beliefs that this one brings back."""
-    back = [ends.old.text for ends, _ in plan.reversals if ends.old]
+    back = [ends.old.as_entry for ends, _ in plan.reversals if ends.old]
     folder = store.root.path(UNDONE)
     files = {}
     for path in (f"{folder}/{name}" for name in store.head.names(folder)):
         data = store.head.read(path) or b""
-        kept = without_lines(data, lambda line: any(retracts(line, text) for text in back))
+        kept = without_lines(data, lambda line: any(retracts(line, entry) for entry in back))
         if kept != data and path not in plan.files:
             files[path] = kept
     return files

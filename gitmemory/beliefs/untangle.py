@@ -169,7 +169,7 @@ def _left_by(conflicts: Iterable[Conflict], path: str) -> list[Related]:
     left = []
     for block, old, is_entry in conflicts:
         if block and block.entry:
-            left.append(Related("", path, block.line, redact(block.entry.text), "was changed again since"))
+            left.append(Related("", path, block.line, redact(block.entry.labelled_text), "was changed again since"))
         elif block:
             why = f"has a {block.kind} that {_SAME_LINES}"
             left.append(Related("", path, block.line, redact(block.text.strip()), why))
@@ -181,7 +181,8 @@ def _left_by(conflicts: Iterable[Conflict], path: str) -> list[Related]:
 def _is_among(reversal: Reversal, left: Iterable[Related]) -> bool:
     """Return whether the revert left this belief, or its whole file, as it is."""
     version = reversal.now or reversal.ends.last
-    return any(item.path == version.file and item.text in ("", redact(version.text)) for item in left)
+    text = redact(version.as_entry.labelled_text)
+    return any(item.path == version.file and item.text in ("", text) for item in left)
 
 
 def _fates(path: str, role: Role, reversals: Sequence[Reversal], reason: str) -> dict[str, Fate]:

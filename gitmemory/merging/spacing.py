@@ -7,6 +7,7 @@ from typing import TypeVar
 
 from gitmemory.formats.blocks import Block, Kind
 from gitmemory.markdown.hidden import is_divided
+from gitmemory.markdown.labels import BulletLabel
 from gitmemory.merging.nodes import Node, Versions
 
 T = TypeVar("T")
@@ -30,15 +31,38 @@ def three_way(base: T, ours: T, theirs: T) -> T:
 def render(versions: Versions, nodes: list[Node], line_end: str) -> str:
     has_dividers = is_divided(versions.ours.document.text) or is_divided(versions.theirs.document.text)
     lines: list[str] = []
+    label = None  # a paragraph such as "Never:", while its list is open
     for above, node in pairwise([None, *nodes]):
         assert node
         gap = _known_gap(versions, above, node)
         if gap is None and above:
             gap = ["§" + line_end] if has_dividers else _new_gap(above, node, line_end)
+        if label and not has_dividers and _is_item(node) and not _is_under(node, label):
+            gap = [line_end, "---" + line_end, line_end]  # without a rule, the label would take this item in
+            label = None
         lines += gap or []
         lines += _indented_for_its_place(versions, node)
+        label = _open_label_after(node, label)
     lines += three_way(versions.base.ending, versions.ours.ending, versions.theirs.ending)
     return "".join(lines)
+
+
+def _open_label_after(node: Node, label: Node | None) -> Node | None:
+    """Return the paragraph label that a top-level item below this node would belong to."""
+    if _is_item(node) or node.block.kind in (Kind.CODE, Kind.COMMENT, Kind.DECLARATION):
+        return label
+    return node if node.block.kind is Kind.LABEL else None
+
+
+def _is_item(node: Node) -> bool:
+    return node.block.shape == "item" or isinstance(node.block.title, BulletLabel)
+
+
+def _is_under(node: Node, ancestor: Node) -> bool:
+    parent = node.parent
+    while parent and parent is not ancestor:
+        parent = parent.parent
+    return parent is ancestor
 
 
 def _known_gap(versions: Versions, above: Node | None, node: Node) -> list[str] | None:
