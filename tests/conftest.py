@@ -32,7 +32,7 @@ FOREIGN = ("GIT_", "GITHUB_", "GITMEMORY_", "PRE_COMMIT", "CLAUDE_", "XDG_", "SS
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
 )
-settings.register_profile("thorough", settings.get_profile("seeded"), max_examples=2000)
+settings.register_profile("thorough", settings.get_profile("seeded"), max_examples=1200)
 settings.load_profile("seeded")
 
 

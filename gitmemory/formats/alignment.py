@@ -37,6 +37,7 @@ class Alignment:
         self._link_copies(lambda block: (block.kind, block.section, block.wording))
         self._link_copies(lambda block: None if block.kind in CONTAINERS else (block.kind, block.wording))
         self._link_rewritten_entries()
+        self._link_by(_first_line_of_item)  # whose children were all replaced
         self._link_renamed_containers()
         self._link_under_linked_parents()
         self._link_edited_text()
@@ -200,6 +201,12 @@ def _wording_of(block: Block | None) -> Hashable:
 def _heading_of_directive(block: Block) -> str | None:
     if block.entry and block.entry.shape == "directive":
         return block.entry.text.partition("\n")[0]
+    return None
+
+
+def _first_line_of_item(block: Block) -> Hashable:
+    if block.entry and block.entry.shape == "item":
+        return block.section, block.entry.text.partition("\n")[0]
     return None
 
 

@@ -42,4 +42,4 @@ def test_a_run_marks_such_a_conflict_and_the_next_is_told(repo, phone):
     text = repo.read()
     assert (text.count("make all"), text.count("make dist"), repo.status) == (1, 1, "")
     assert "<!-- (conflict: both sides changed this code block)" in text
-    assert any("conflict" in alert for alert in repo.memory.brief().alerts)
+    assert any("changed the same text: MEMORY.md" in alert for alert in repo.memory.brief().alerts)

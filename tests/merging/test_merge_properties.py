@@ -7,7 +7,7 @@ from generated_files import LINE_ENDS, WORDS, Author, as_text
 from hypothesis import assume, given, note
 from hypothesis import strategies as st
 
-from gitmemory.formats.blocks import Kind, read_blocks
+from gitmemory.formats.blocks import read_blocks
 from gitmemory.formats.memory import MEMORY
 from gitmemory.git.line_merge import merge_lines
 from gitmemory.merging.content import OnConflict
@@ -126,9 +126,5 @@ def test_an_entry_that_is_put_back_has_its_headings_and_changes_no_other_block(d
         assert back.columns == entry.columns
     else:
         assert back.section[-1:] == entry.section[-1:]
-    before, after = (
-        [block for block in read_blocks(MEMORY, each).blocks if block.kind is not Kind.LABEL]
-        for each in (now, restored)
-    )
-    remaining = iter((block.text, block.section) for block in after)
-    assert all((block.text, block.section) in remaining for block in before)
+    remaining = iter((block.text, block.section) for block in read_blocks(MEMORY, restored).blocks)
+    assert all((block.text, block.section) in remaining for block in read_blocks(MEMORY, now).blocks)
