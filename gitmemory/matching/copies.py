@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from gitmemory.matching import thresholds
 from gitmemory.matching.lookalikes import entries_with
-from gitmemory.matching.matcher import Link, Side, Surroundings
+from gitmemory.matching.matcher import Link, Side, Surroundings, day_above
 from gitmemory.matching.reading import read
 from gitmemory.matching.subjects import are_under_other_occasions, innermost, names_heading, share_a_topic
 
@@ -94,6 +94,8 @@ def is_another_copy(old: Side, new: Side, around: Surroundings, removed: Iterabl
 
 def _is_another_copy(old: Side, new: Side, copies: Sequence[Side]) -> bool:
     """Return whether the text is one that each run or section writes for itself. `copies` includes `old`."""
+    if "" < day_above(new.section) < day_above(old.section):  # a new report is never of an earlier day
+        return False
     sections = {innermost(side.section) for side in copies}
     if are_under_other_occasions(old, new):
         return len({side.section for side in copies}) > 1

@@ -11,6 +11,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from gitmemory.markdown.declarations import Fate, wording
 from gitmemory.matching import thresholds
+from gitmemory.matching.condensing import condensed
 from gitmemory.matching.copies import form_lines, is_another_copy, pair_copies, twins_of
 from gitmemory.matching.lookalikes import closeness, only_resemble, stands_out
 from gitmemory.matching.matcher import Link, Side, Surroundings, candidates, match, returning
@@ -76,7 +77,8 @@ def _guessed(gone: Sequence[Side], come: Sequence[Side], around: Surroundings) -
     change.take(without_strays(matched, gone, come, around))
     for find in (_summed_up, _spread_out, _digested, _cut_down):
         change.take(list(find(change)))
-    links = [*change.links, *_closest(change)]
+    change.take(list(_closest(change)))
+    links = change.links + condensed(change.links, gone, come, around)
     return links + twins_of(links, gone, come)
 
 

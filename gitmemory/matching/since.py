@@ -29,7 +29,7 @@ _TELLING_STOP_WORDS = frozenset(
 
 def is_revised(olds: Sequence[Side], new: Side) -> bool:
     """Whether `new` may say something that the entries which it continues did not. In doubt, it does."""
-    titles = dict.fromkeys(title for old in olds if names_heading(new, old) for title in old.section[-1:])
+    titles = dict.fromkeys(title for old in olds if _brings_its_heading(new, old) for title in old.section[-1:])
     was, now = read("; ".join([*(old.text for old in olds), *titles])), read(new.text)
     if is_summary(was, now):
         if revision(was, now) and (_has_replaced_a_figure(was, now) or was.figures >= now.figures):
@@ -53,6 +53,16 @@ def takes_back(before: Side, revised: Side, new: Side) -> bool:
     has_stood_throughout = was.terms & now.terms <= then.terms
     is_reversal = flips_polarity(then.claim, now.claim)
     return has_stood_throughout and not is_reversal and not is_revised([before], new)
+
+
+def _brings_its_heading(new: Side, old: Side) -> bool:
+    """Return whether `new` has left the heading of `old`, and names it, or takes a new label from it."""
+    if names_heading(new, old):
+        return True
+    if not old.section or old.section == new.section:
+        return False
+    label = read(read(new.text).key).words - read(old.text).words
+    return bool(label) and label <= read(old.section[-1]).words
 
 
 def _has_another_date_as_value(was: EntryIdentity, now: EntryIdentity) -> bool:

@@ -69,4 +69,6 @@ TELLING_DIGITS = 3  # a shorter figure is shared by chance
 TELLING_WORDS = 2  # that only one old entry had, before it counts as a part of a digest
 DIGEST = 0.5  # of a digest's wording, from its parts
 SUMMED_UP = 0.4  # the same, where it names them by their heading or their numbers
+CONDENSED = 0.6  # of an entry's unexplained wording, from one section that the commit cut down
+CONDENSED_KEPT = 0.25  # of those entries' terms, as long ones hold any few words
 MOST_PAIRS = 250_000  # of old and new entries; in a larger change no headings are compared, so that time stays linear

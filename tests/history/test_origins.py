@@ -481,3 +481,65 @@ def test_random_rewrites_give_each_entry_an_id_of_its_own_however_the_cache_was_
     for cache in caches:
         cache.unlink()
     assert (plain.memory.blame(), plain.memory.log()) == (step_by_step, log)
+
+
+def test_a_line_that_gathers_its_old_neighbours_says_nothing_new(plain):
+    setup = section(
+        "Our setup",
+        "**Printer:** a leased offset press in the cellar",
+        "**Paper:** recycled ivory stock from Braga",
+        "**Shifts:** weekend operation when orders pile up",
+    )
+    line = section("Basics", "**Printer:** offset press, recycled ivory stock, weekend operation")
+    assert origin(plain, [setup, line], "Printer") == (0, 0)
+
+
+def test_a_line_that_gathers_its_old_neighbours_and_adds_a_claim_is_revised(plain):
+    setup = section(
+        "Our setup",
+        "**Printer:** a leased offset press in the cellar",
+        "**Paper:** recycled ivory stock from Braga",
+        "**Shifts:** weekend operation when orders pile up",
+    )
+    line = section("Basics", "**Printer:** offset press, recycled ivory stock, weekend operation, insurance lapsed")
+    assert origin(plain, [setup, line], "Printer") == (0, 1)
+
+
+COURIER = (
+    "Signed up with Velopost premium after a long trial in the old town",
+    "Login: inkwell (premium), kept in the safe",
+)
+
+
+def test_a_section_cut_down_to_a_line_elsewhere_dates_that_line(plain):
+    versions = [section("Note A", *COURIER), section("Services", "Velopost: premium login (inkwell)")]
+    assert origin(plain, versions, "Velopost") == (0, 0)
+
+
+def test_a_new_fact_with_some_terms_of_a_removed_section_is_new(plain):
+    line = "Velopost lost three premium parcels and refuses any refund"
+    assert origin(plain, [section("Note A", *COURIER), section("Services", line)], "Velopost") == (1, 1)
+
+
+@pytest.mark.parametrize(("label", "since"), [("Backup", 0), ("Abandoned", 1)])
+def test_a_label_taken_from_the_old_heading_is_no_new_claim(plain, label, since):
+    before = section("Backup and portability", "**Repo**: the cellar server holds every ledger")
+    after = section("Rules", f"{label}: the cellar server holds every ledger")
+    assert origin(plain, [before, after], "cellar server") == (0, since)
+
+
+@pytest.mark.parametrize(("day", "first"), [("2026-03-01", 0), ("2026-03-20", 2)])
+def test_a_repeated_line_filed_under_an_earlier_day_is_no_new_report(plain, day, first):
+    line = "The bindery only takes orders by post"
+    one, two = section("2026-03-10", line), section("2026-03-11", line)
+    assert origin(plain, [one, one + two, section(day, line)], "bindery") == (first, first)
+
+
+def test_words_scattered_over_long_removed_entries_do_not_date_a_new_one(plain):
+    done = section(
+        "Done",
+        "Visited the Braga fair, compared twelve binderies, sampled linen covers and priced foil stamping",
+        "Met a courier, sketched autumn window displays, counted ribbon spools and ordered spare glue",
+    )
+    ideas = section("Ideas", "Giveaway of linen, ribbon, foil and glue")
+    assert origin(plain, [done, ideas], "Giveaway") == (1, 1)
