@@ -78,16 +78,16 @@ class ContentMerge:
         return versions.our_changes.was_moved(base) and versions.their_changes.was_moved(base)
 
     def _with_acks(self, chosen: Block, other: Block, base: Block | None) -> list[str]:
-        """Return the chosen lines. The other side's differ only in their layout or, in a directive, by its acks."""
+        """Return the chosen lines. In a directive, add the acks and other remarks that only the other side has."""
         if not self._versions.role.is_dated_by_heading:
             return chosen.lines
         known = plain(chosen.text + (base.text if base else ""))
-        acks = [line for line in other.lines if line.lstrip().startswith(">")]
-        return chosen.lines + [line for line in acks if plain(line) not in known]
+        return chosen.lines + [line for line in other.lines if plain(line) not in known]
 
     def _unless_deleted(self, node: Node, base: Block, kept: Block) -> list[str]:
         """Return the lines of a block that one side deleted: none, unless the other side changed what it says."""
-        if kept.wording != base.wording:
+        has_new_ack = self._versions.role.is_dated_by_heading and plain(kept.text) not in plain(base.text)
+        if kept.wording != base.wording or has_new_ack:
             if not kept.entry:
                 return self._conflicting_text(node)
             self.conflicts.append(Conflict(node.ours, node.theirs, is_entry=True))

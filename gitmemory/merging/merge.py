@@ -64,7 +64,10 @@ def merge_blocks(role: Role, base: Document, ours: Document, theirs: Document, o
     content.run()
     nodes = arrange(versions, is_restore=on_conflict is OnConflict.RESTORE)
     text = render(versions, nodes, line_end)
-    if three_way(*map(_lacks_last_line_end, documents)):
+    lacks_line_end = three_way(*map(_lacks_last_line_end, documents))
+    if nodes and not nodes[-1].ours:  # the file ends with their block
+        lacks_line_end = _lacks_last_line_end(theirs)
+    if lacks_line_end:
         text = text.removesuffix("\n").removesuffix("\r")
     return Merged(role.read(text, ours.cache), content.conflicts)
 

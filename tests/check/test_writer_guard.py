@@ -303,7 +303,8 @@ def test_compact_and_restore_keep_all_else_in_a_messy_file(repo, seed):
     repo.configure("[caps.memory]\nlines = 60")
     repo.save(before := mess.saved(re.sub(r"## Log\n", "## Rules\n", mess.memory()) + f"## Log\n{log}"))
     assert repo.memory.compact().dropped
-    after = repo.read()
+    after, comments = re.subn(r"<!-- gitmemory .*", "", repo.read())
+    assert comments == 1
     assert after.partition("## Log")[0] == before.partition("## Log")[0]
     assert is_within(lines_of(after), lines_of(before))
     repo.save()

@@ -212,7 +212,7 @@ def test_a_summarizer_gets_text_and_may_answer_in_json(repo, replay, tmp_path):
     )
     repo.configure('summarizer = "claude -p --output-format json"\n[caps.memory]\nlines = 16')
     repo.memory.compact()
-    assert "Met \\@ann at" in (tmp_path / "prompt").read_text() and "- 2026-01-01 Met @ann <!--" in repo.read()
+    assert "Met \\@ann at" in (tmp_path / "prompt").read_text() and "- 2026-01-01 Met @ann\n<!--" in repo.read()
     assert repo.read("marked") == "1\n"
 
 

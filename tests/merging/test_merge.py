@@ -167,3 +167,10 @@ def test_a_runs_merge_tells_the_next_brief_of_its_doubt(repo, origin, phone):
     sale = "gitmemory ledger add 7 Sale --source till"
     run(repo, f"{sale}; cd {phone.path}; {sale}; git commit -qam sale; git push -q")
     assert repo.json("ledger")["balances"] == {"USD": "14"} and "both are kept" in repo.memory.brief().alerts[0]
+
+
+def test_remarks_that_both_sides_put_under_one_directive_are_all_kept():
+    base = "## 2026-03-01\nSell prints.\n> ack: done\n"
+    ours = base + "> ack: and framed\n"
+    theirs = base + "> ack: and priced\nThe prices are in the shop.\n"
+    assert merged(base, ours, theirs, "directives") == theirs + "> ack: and framed\n"

@@ -64,7 +64,7 @@ def test_a_loss_is_named_and_its_command_works_after_the_commit(shop, name):
     shop.save()
     done = shop.run("sh", "-c", re.search(r"`(git.*?)`", told.help)[1])
     assert done.returncode == 0, done.stderr
-    assert shop.read(path).replace("\n<!-- as before -->\n", "") == before
+    assert shop.read(path).replace("<!-- as before -->\n", "") == before
 
 
 LOGS = (
