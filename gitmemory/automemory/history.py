@@ -12,7 +12,7 @@ from pathlib import Path
 
 from gitmemory.automemory.folder import HISTORIES, AutoMemory, is_in_usual_place, named_git_dir
 from gitmemory.base.errors import RepositoryError
-from gitmemory.base.names import CONFIG_PATH, SESSION_TRAILER
+from gitmemory.base.names import CONFIG_PATH, DECLARATION_OPENING, SESSION_TRAILER
 from gitmemory.git.commits import Commit, commits, trailers, with_trailers
 from gitmemory.git.disk import write_lock, write_whole
 from gitmemory.git.locks import locks_in
@@ -66,7 +66,7 @@ def keep(repository: Repository, memory: AutoMemory, session: str = "", edited: 
     if files := {path: blob for path, blob in files.items() if blob != trees.blob(head, path)}:
         tree = trees.edited(head, files | ({} if head else {CONFIG_PATH: trees.stored(_CONFIG)}))
         is_own = last and session and trailers(last.message, SESSION_TRAILER) == [session]
-        parents = last.parents if last and is_own and _loses_nothing(trees, last, files, edited) else [head]
+        parents = last.parents if last and is_own and _loses_nothing(trees, last, files) else [head]
         if session:
             name = f"Claude Code session {session}"
             message, author = with_trailers(name, {SESSION_TRAILER: session}), {"GIT_AUTHOR_NAME": name}
@@ -97,17 +97,18 @@ def _stored(trees: Trees, place: Path) -> Blob:
     return trees.stored(redact(text).encode(errors="surrogateescape"))
 
 
-def _loses_nothing(trees: Trees, last: Commit, files: Mapping[str, Blob], edited: str) -> bool:
-    """Whether a session's commit can be made again with these files. What it rewrites with an edit tool is a draft."""
+def _loses_nothing(trees: Trees, last: Commit, files: Mapping[str, Blob]) -> bool:
+    """Return whether a session's commit can be made again with these files, and every line stays in the history."""
 
-    def lines(blob: Blob) -> set[bytes]:
-        return {*trees.read(blob).splitlines()}
+    def lines(blob: Blob) -> set[str]:
+        """Leave our own comment out, since each new one repeats its statements."""
+        text = trees.read(blob).decode(errors="surrogateescape")
+        return {line for line in text.splitlines() if not line.startswith(DECLARATION_OPENING)}
 
     parent = "".join(last.parents[:1])
     return all(
         lines(trees.blob(last.id, path)) <= lines(trees.blob(parent, path)) | lines(blob)
         for path, blob in files.items()
-        if path != edited
     )
 
 

@@ -1,6 +1,7 @@
 """The fixed names of files, folders, trailers and variables. Imports nothing, as every hook starts here."""
 
 CONFIG_PATH = ".gitmemory.toml"
+DECLARATION_OPENING = "<!-- gitmemory "  # of the comment in which a writer says what became of an entry
 TOPICS_PATH = ".gitmemory-notes"  # lists the notes that a model made with Anthropic's memory tool
 
 # In ritual order. The first path is the default; the others are recognised where no config says otherwise.

@@ -15,6 +15,7 @@ from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple
 
+from gitmemory.base.names import DECLARATION_OPENING
 from gitmemory.markdown.document import Document
 from gitmemory.markdown.splice import Splice, spliced
 from gitmemory.text.patterns import regex
@@ -22,8 +23,7 @@ from gitmemory.text.secrets.quick import redact
 from gitmemory.text.sources.sourcing import without_citations
 from gitmemory.text.words import plain, shorten
 
-_OPENING = "<!-- gitmemory "
-_COMMENT = regex(rf"{_OPENING}[\dT:-]{{19}}: .*? -->")
+_COMMENT = regex(rf"{DECLARATION_OPENING}[\dT:-]{{19}}: .*? -->")
 _STATEMENT = regex(r"[:;] (?:forgot|replaced)((?: [0-9a-f]{8})+)(?: with ([0-9a-f]{8})| \(([^()]*)\))?")
 _LONGEST_REASON = 200  # characters
 
@@ -59,7 +59,7 @@ def declared(text: str, *earlier: str) -> dict[str, Fate]:
 
 def statements(text: str, *earlier: str) -> dict[str, Fate]:
     """Return the next step of each wording, as those comments give it. A merge can leave several: the newest wins."""
-    comments = _COMMENT.findall(text) if _OPENING in text else []
+    comments = _COMMENT.findall(text) if DECLARATION_OPENING in text else []
     fresh = [line for line in comments if not any(line in version for version in earlier)]
     fates = {}
     for olds, heir, reason in _STATEMENT.findall("".join(sorted(fresh))):
@@ -83,7 +83,7 @@ def is_declaration(line: str) -> bool:
 
 def without_repeated_reasons(line: str, *earlier: str) -> str:
     """Return a line as it is, or our comment without the reasons that an earlier version of the file already gave."""
-    if _OPENING not in line or not is_declaration(line):
+    if DECLARATION_OPENING not in line or not is_declaration(line):
         return line
     for text in earlier:
         for fate in statements(text).values():
@@ -92,7 +92,7 @@ def without_repeated_reasons(line: str, *earlier: str) -> str:
 
 
 def without_declarations(document: Document) -> Document:
-    if _OPENING not in document.text:
+    if DECLARATION_OPENING not in document.text:
         return document
     splices = [Splice(number, 1) for number, line in enumerate(document.lines, 1) if is_declaration(line)]
     return spliced(document, *splices)
@@ -160,7 +160,7 @@ def _shortened(fates: Mapping[str, Fate], olds: Collection[str], stops: Collecti
 
 def _comment(fates: Mapping[str, Fate], now: datetime) -> str:
     parts = [_statement(" ".join(olds), fate) for fate, olds in groupby(fates, fates.__getitem__)]
-    return f"{_OPENING}{now:%Y-%m-%dT%H:%M:%S}: {'; '.join(parts)} -->"
+    return f"{DECLARATION_OPENING}{now:%Y-%m-%dT%H:%M:%S}: {'; '.join(parts)} -->"
 
 
 def _statement(olds: str, fate: Fate) -> str:

@@ -96,9 +96,8 @@ def test_what_the_real_client_did_is_replayed(client):
 
 def test_a_session_is_one_commit_whose_topics_are_beliefs(client):
     client.found_with("tests")
-    client.write("deploy.md", topic("deploy").replace("Tuesday", "Tusday"))
-    client.hook("Stop")
     client.write("deploy.md", topic("deploy"))
+    client.hook("Stop")
     client.write("ledger.md", "The books are kept in Xero.\n")
     client.memory.write("MEMORY.md", index("tests", "deploy"))
     assert client.hook("Stop") == client.hook("SessionEnd") == client.hook("SessionStart", "two") == ""
@@ -158,6 +157,14 @@ def test_what_is_merged_moved_or_updated_is_no_loss(client):
     client.write("style.md", topic("style").replace("short", "very short"))
     client.write("MEMORY.md", index("tests", "style"))
     assert client.hook("SessionStart", "two") == ""
+
+
+def test_what_a_later_turn_writes_over_stays_in_the_history(client):
+    client.found_with("tests").write("deploy.md", topic("deploy") + "- Drain the database before a migration\n")
+    client.hook("Stop")
+    client.write("deploy.md", topic("deploy"))
+    (hit,) = client.memory.memory.search("drain migration")
+    assert "Drain the database" in hit.text and not hit.live
 
 
 def test_what_a_session_wrote_and_then_deleted_is_kept(client):
@@ -287,7 +294,7 @@ def test_it_follows_a_worktree_a_setting_and_a_moved_folder(client, tmp_path):
     (Path.home() / ".claude/settings.json").write_text("\ufeff" + json.dumps({"autoMemoryDirectory": "~/it's mine"}))
     moved.memory.write("deploy.md", None)
     moved.obey(moved.hook("SessionStart", "two"))
-    assert len(moved.subjects) == 3 and moved.files["deploy.md"] == topic("deploy")
+    assert len(moved.subjects) == 4 and moved.files["deploy.md"] == topic("deploy")
 
 
 def test_it_runs_no_hook_of_the_users_and_signs_and_pushes_nothing(client, tmp_path):
