@@ -185,23 +185,16 @@ def _tell_of_leaks(workspace: Workspace, baseline: Baseline) -> bool:
 def _tell_of_unsaved(workspace: Workspace, baseline: Baseline) -> None:
     paths = [path for path in unsaved_paths(workspace) if not baseline.is_left_alone(path)]
     if nested := [path for path in paths if path.endswith("/")]:
-        workspace.tell(
-            EventKind.TROUBLE, f"Nothing in {named(nested)} was saved: a repository of its own is not committed."
-        )
-    if shut := [
-        path
-        for path in paths
-        if (workspace.repository.top / path).is_file() and not os.access(workspace.repository.top / path, os.R_OK)
-    ]:
-        workspace.tell(EventKind.TROUBLE, f"{named(shut)} cannot be read, so it was not saved.")
+        workspace.report_unsaved(f"Nothing in {named(nested)} was saved: a repository of its own is not committed.")
+    top = workspace.repository.top
+    if unreadable := [path for path in paths if (top / path).is_file() and not os.access(top / path, os.R_OK)]:
+        workspace.report_unsaved(f"{named(unreadable)} cannot be read, so it was not saved.")
     if dirty := dirty_submodules(workspace.repository):
-        workspace.tell(EventKind.TROUBLE, f"What is uncommitted in the submodule {named(dirty)} was not saved.")
+        workspace.report_unsaved(f"What is uncommitted in the submodule {named(dirty)} was not saved.")
     if branches := unpushed_branches(workspace, baseline):
         workspace.tell(EventKind.TROUBLE, f"The run left commits on the branch {named(branches)}, and did not push it.")
     if ignored := ignored_files(workspace.store):
-        workspace.tell(
-            EventKind.TROUBLE, f"Git ignores {named(ignored)}, so nothing there was saved. See `gitmemory doctor`."
-        )
+        workspace.report_unsaved(f"Git ignores {named(ignored)}, so nothing there was saved. See `gitmemory doctor`.")
 
 
 def _finish(workspace: Workspace) -> None:

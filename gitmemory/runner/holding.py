@@ -12,7 +12,6 @@ from gitmemory.git.content import filters_of
 from gitmemory.git.disk import shortened, write_whole
 from gitmemory.runlog.held import HeldFile, keep_held
 from gitmemory.runlog.records import is_record
-from gitmemory.runlog.state import EventKind
 from gitmemory.runner.conversation import is_conversation
 from gitmemory.runner.reconcile.baseline import Baseline, keep_baseline, runs_edits
 from gitmemory.runner.workspace import Workspace
@@ -47,7 +46,7 @@ def report_held(workspace: Workspace, baseline: Baseline) -> list[HeldFile]:
     fate = "is lost with this clone" if workspace.is_throwaway else "stays on the disk as it is"
     for why in dict.fromkeys(file.why for file in held):
         paths = named([file.path for file in held if file.why == why])
-        workspace.tell(EventKind.TROUBLE, f"{paths} {why}, so it was held back: it is not committed, and {fate}.")
+        workspace.report_unsaved(f"{paths} {why}, so it was held back: it is not committed, and {fate}.")
     return held
 
 

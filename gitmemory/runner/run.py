@@ -35,6 +35,7 @@ from gitmemory.runner.reconcile.ignored import link_uncopied
 from gitmemory.runner.reconcile.reflogs import trace_variables
 from gitmemory.runner.reconcile.step import make_usable
 from gitmemory.runner.reply import reply_in
+from gitmemory.runner.set_up import commit_set_up
 from gitmemory.runner.sync import Sync
 from gitmemory.runner.throwaway import send_what_is_left
 from gitmemory.runner.workspace import Workspace
@@ -203,8 +204,9 @@ class Runner(Generic[Kind]):
 
     def _perform(self) -> Generator[Start, None, str]:
         """Returns why the agent was not started, or "". A schedule always takes the lease, so a fleet runs it once."""
-        workspace, remote = self.workspace, self.remote()
         self._launch()
+        commit_set_up(self.workspace)
+        workspace, remote = self.workspace, self.remote()
         sync, is_leased = (
             remote and Sync(workspace, remote),
             self._config.run.overlap == "lock" or self.request.schedule,

@@ -35,13 +35,19 @@ def gather_side_work(workspace: Workspace, baseline: Baseline) -> None:
         if refused:
             tip, left_out = _copied(workspace, baseline, walk, dict.fromkeys(refused, REFUSED))
     for path, why in left_out.items():
-        workspace.tell(EventKind.TROUBLE, f"On another branch, {path} {why}. So it is lost with this clone.")
+        workspace.report_unsaved(f"On another branch, {path} {why}. So it is lost with this clone.")
     if trees.of(tip) != trees.of(head):
         move_ref(workspace.repository, _UNSENT + workspace.context.run, tip)
 
 
 def send_what_is_left(workspace: Workspace, remote: Remote | None) -> bool:
-    """Push what the home branch left behind. Returns whether the remote, if there is one, has all of that branch."""
+    """Push what the home branch left behind. Return whether that branch is pushed, and no work is left unsaved."""
+    is_pushed = _send_unpushed(workspace, remote)
+    return is_pushed and not workspace.has_unsaved_work
+
+
+def _send_unpushed(workspace: Workspace, remote: Remote | None) -> bool:
+    """Return whether the remote, if there is one, has all of the home branch."""
     repository, name = workspace.repository, workspace.reopen().committed_config.run.remote
     if not (name and repository.setting(f"remote.{name}.url") and workspace.head):
         return True

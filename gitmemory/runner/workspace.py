@@ -29,6 +29,7 @@ class Workspace:
         self.repository, self.state, self.trees = store.repository, LocalState(store.repository), Trees(store.objects)
         self.notes: list[str] = []
         self.laid: set[str] = set()  # the files that we ourselves have put on the disk
+        self.has_unsaved_work = False  # which is lost if this clone is thrown away
         self._can_sign = True
 
     @property
@@ -67,6 +68,11 @@ class Workspace:
     def tell(self, kind: EventKind, detail: str, cause: str = "") -> None:
         self.notes.append(redact(detail))
         self.state.log(kind.of(self.context.run, self.store.now, redact(detail), cause))
+
+    def report_unsaved(self, detail: str) -> None:
+        """Log that some of the run's work is in no commit that can be pushed."""
+        self.has_unsaved_work = True
+        self.tell(EventKind.TROUBLE, detail)
 
     def rescued(self, detail: str) -> None:
         self.tell(EventKind.RESCUE, detail)

@@ -176,11 +176,6 @@ def test_an_owners_uncommitted_edits_are_left_alone(repo):
     assert repo.status == before and "Learned" in repo.git("show", "HEAD:MEMORY.md")
 
 
-def test_a_set_up_that_was_never_committed_goes_with_the_first_run(plain):
-    plain.memory.init()
-    assert run(plain, "gitmemory add First").outcome == "complete" and plain.status == ""
-
-
 def test_pause_and_a_held_lock_skip_with_exit_zero(repo):
     repo.cli("pause", "holiday")
     assert "holiday" in repo.cli("run", "--", "false").stderr

@@ -96,7 +96,8 @@ def test_side_work_goes_to_a_branch_through_the_gate(job, origin, script):
     (clone.path / ".git/hooks/pre-commit").chmod(0o755)
     work = f"echo half-built > risky.txt; echo {AWS_KEY} > key.txt; echo acme_live_1 > acme.txt"
     result = run(clone, script.replace("@", work))
-    assert result.status == 0 and rescued(origin) == [branch := f"gitmemory/rescued/{result.run}"]
+    assert result.status == 2, "two of its files are lost"
+    assert rescued(origin) == [branch := f"gitmemory/rescued/{result.run}"]
     assert origin.git("diff", "--name-only", "main", branch) == "risky.txt"
     assert not any(each in origin.objects for each in (AWS_KEY, "acme_live_", "a draft of"))
 
@@ -118,6 +119,27 @@ def test_a_held_file_is_a_need_after_its_clone_is_gone(job, origin):
     run(job(), "echo A=1 > .env")
     run(job(), "true")
     assert "went with the clone" in needs(job(), "held")[0].text
+
+
+@pytest.mark.parametrize(
+    ("script", "path"),
+    [
+        ("echo A=1 > .env", ".env"),
+        ("echo 'print(total)' > report.py", "report.py"),
+        (
+            "git switch -qc side; echo 'print(total)' > side.py; git add .; git commit -qnm A; git switch -q -",
+            "side.py",
+        ),
+        ("git init -q inner; echo x > inner/file", "inner/"),
+    ],
+)
+def test_a_job_that_loses_a_file_fails_and_names_it(job, origin, script, path):
+    clone = job()
+    clone.write(".git/hooks/pre-commit", '#!/bin/sh\n! git diff --cached | grep -q "^+.*print("\n')
+    (clone.path / ".git/hooks/pre-commit").chmod(0o755)
+    result = run(clone, f"{LESSON}; {script}")
+    assert result.status == 2 and any(path in note for note in result.notes)
+    assert "short titles" in origin.objects and "print(total)" not in origin.objects
 
 
 class TestTheGitHubJob:

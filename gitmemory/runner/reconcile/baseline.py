@@ -12,7 +12,7 @@ from typing import Any
 
 from gitmemory.git.disk import PARTIAL_SUFFIX, write_whole
 from gitmemory.git.refs import move_ref, other_worktrees, reflog, refs_under
-from gitmemory.git.trees import ABSENT, Trees
+from gitmemory.git.trees import Trees
 from gitmemory.runlog.held import held_here
 from gitmemory.runlog.state import LocalState
 from gitmemory.runner.reconcile.moves import staged_tree
@@ -70,23 +70,19 @@ class Baseline:
 
 
 def take_baseline(workspace: Workspace) -> Baseline:
-    """A set-up that was never committed is no edit of the owner's, and goes with the run. So does a held file."""
+    """A file that the last run held back is no edit of the owner's, and goes with this run."""
     repository, store, base = workspace.repository, workspace.reopen(), workspace.head
-    set_up = () if store.head.read(store.root.config) else (store.root.config, *store.layout.paths())
-    paths = [path for path in unsaved_paths(workspace) if path not in set_up or store.head.entry(path)[0]]
     held_back = {file.path for file in held_here(repository).files}
     others = others_paths(store)
-    paths = [path for path in paths if path not in held_back and not is_among(path, others)]
+    paths = [path for path in unsaved_paths(workspace) if path not in held_back and not is_among(path, others)]
     uncopied = {path for path in paths if path.endswith("/") or not _can_be_copied(repository.top / path)}
-    staged = staged_tree(workspace)
-    unstaged = {path: ABSENT for path in set_up if not store.head.entry(path)[0]}
     home = repository.branch() or ""
     remote = workspace.remote_of(home, base)
     return Baseline(
         home=home,
         base=base,
         work=workspace.trees.on_disk(base, {*paths} - uncopied),
-        staged=workspace.trees.edited(staged, unstaged),
+        staged=staged_tree(workspace),
         private=[*uncopied, *repository.ignored()],
         others=others,
         branches=refs_under(repository, "refs/heads/"),
