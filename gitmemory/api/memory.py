@@ -269,10 +269,13 @@ class Memory:
         store, path = self._with_file(file)
         return at(store, when, path)
 
-    def restore(self, id: str) -> Written:
-        """Bring a removed entry back, with its own date."""
+    def restore(self, id: str, *, commit: bool = False) -> Written:
+        """Bring a removed entry back, with its own date. With `commit`, and outside a run, commit that alone."""
         from gitmemory.beliefs.restore import restore
+        from gitmemory.check.committing import write_and_commit
 
+        if commit:
+            return write_and_commit(self._open(), lambda store: restore(store, id), "Restore what was removed")
         return restore(self._open(), id)
 
     def search(
@@ -368,10 +371,13 @@ class Memory:
             return as_evidence(store, given)
         return evidence_in(store, self.path / given)
 
-    def retract(self, id: str, reason: str) -> Retraction:
-        """Take a belief out as false, and leave one line in the graveyard."""
+    def retract(self, id: str, reason: str, *, commit: bool = False) -> Retraction:
+        """Take a belief out as false, and leave one line in the graveyard. `commit` is as for `restore`."""
         from gitmemory.beliefs.retract import retract
+        from gitmemory.check.committing import write_and_commit
 
+        if commit:
+            return write_and_commit(self._open(), lambda store: retract(store, id, reason), "Retract a false belief")
         return retract(self._open(), id, reason)
 
     def todo_add(self, text: str, *, top: bool = False, after: str | date | None = None) -> Written:

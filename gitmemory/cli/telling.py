@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING
 from gitmemory.base.model import Finding, Moment, errors_in
 from gitmemory.cli.exits import FINDINGS, FINE, say
 from gitmemory.cli.findings import as_annotations, as_text
-from gitmemory.cli.shared import chosen_format, show
+from gitmemory.cli.shared import chosen_format, memory, show
 from gitmemory.markdown.labels import with_label
 from gitmemory.text.durations import age, ago
-from gitmemory.text.words import one_line, word_changes
+from gitmemory.text.words import named, one_line, word_changes
 
 if TYPE_CHECKING:
     from gitmemory.check.writer import Written
@@ -34,7 +34,26 @@ def wrote(written: Written, more: Sequence[str] = ()) -> int:
         say("\n".join([as_text(written.findings), *written.notes]).strip(), error=True)
     committed = f" (committed as {written.commit[:8]})" if written.commit else ""
     said = f"{written.path}:{written.line}: {one_line(written.text)}{committed}"
-    return show(written, lambda: "\n".join([said, *more]))
+    status = show(written, lambda: "\n".join([said, *more]))
+    if not written.commit:
+        report_uncommitted()
+    return status
+
+
+def report_uncommitted() -> None:
+    """Name the memory's uncommitted files, unless a run or the plugin will commit them."""
+    from gitmemory.automemory.folder import AutoMemory
+    from gitmemory.check.committing import uncommitted_files
+    from gitmemory.git.repository import Repository
+    from gitmemory.store.store import Store
+
+    if chosen_format() != "text":
+        return
+    store = Store(Repository(memory().path))
+    if store.context.is_in_run or AutoMemory(store.repository.top).history == store.repository.git_dir:
+        return
+    if paths := uncommitted_files(store):
+        say(f"Not committed yet: {named(paths)}. Commit when you are ready.", error=True)
 
 
 def tell_run(result: Run) -> None:

@@ -8,7 +8,7 @@ import click
 
 from gitmemory.cli.findings import as_text, near_lines, tally
 from gitmemory.cli.shared import formats, memory
-from gitmemory.cli.telling import show_findings
+from gitmemory.cli.telling import report_uncommitted, show_findings
 from gitmemory.status.readings import Reading
 from gitmemory.text.words import one_line, shorten
 
@@ -43,7 +43,10 @@ def check(files: tuple[str, ...], staged: bool, everything: bool, fix: bool) -> 
         *mended,
         f"{tally(findings).capitalize()}{' in your changes' * bool(findings.repairs)}.",
     ]
-    return show_findings(findings, fields, "\n".join(lines))
+    status = show_findings(findings, fields, "\n".join(lines))
+    if findings.fixed:
+        report_uncommitted()
+    return status
 
 
 def _told(reading: Reading) -> Iterator[str]:

@@ -6,6 +6,7 @@ import click
 
 from gitmemory.cli.exits import FINDINGS, FINE
 from gitmemory.cli.shared import formats, memory, show
+from gitmemory.cli.telling import report_uncommitted
 from gitmemory.text.words import counted, one_line
 
 
@@ -27,4 +28,7 @@ def compact(dry_run: bool) -> int:
     )
     kept = ["`gitmemory search` still finds all that left."] if lines and not dry_run else []
     text = "\n".join([*lines * dry_run, f"{'Dry run: ' * dry_run}{done}. {size}", *kept, *result.notes])
-    return show(result, lambda: text, FINE if result.is_enough else FINDINGS)
+    status = show(result, lambda: text, FINE if result.is_enough else FINDINGS)
+    if not dry_run:
+        report_uncommitted()
+    return status

@@ -6,6 +6,7 @@ import click
 
 from gitmemory.cli.exits import FINDINGS, FINE
 from gitmemory.cli.shared import formats, memory, show
+from gitmemory.cli.telling import report_uncommitted
 from gitmemory.text.words import counted
 
 
@@ -25,4 +26,6 @@ def import_file(file: str) -> int:
         lines.append(
             f"No room under the cap for {result.waiting} more. Commit, run `gitmemory compact`, and import again."
         )
-    return show(result, lambda: "\n".join(lines), FINDINGS if result.skipped or result.waiting else FINE)
+    status = show(result, lambda: "\n".join(lines), FINDINGS if result.skipped or result.waiting else FINE)
+    report_uncommitted()
+    return status

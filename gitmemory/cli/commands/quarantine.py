@@ -5,6 +5,7 @@ from __future__ import annotations
 import click
 
 from gitmemory.cli.shared import formats, memory, show
+from gitmemory.cli.telling import report_uncommitted
 
 
 @click.command()
@@ -13,4 +14,6 @@ from gitmemory.cli.shared import formats, memory, show
 def quarantine(path: str) -> int:
     """Set a file aside: moved, not executable, and never read."""
     place = memory().quarantine(path)
-    return show({"path": place}, lambda: f"Moved to {place}")
+    status = show({"path": place}, lambda: f"Moved to {place}")
+    report_uncommitted()
+    return status

@@ -9,6 +9,7 @@ import click
 
 from gitmemory.cli.exits import FINDINGS, FINE, say
 from gitmemory.cli.shared import formats, memory, show, text_or_stdin
+from gitmemory.cli.telling import report_uncommitted
 from gitmemory.text.words import shorten
 
 if TYPE_CHECKING:
@@ -46,7 +47,9 @@ def schedule_add(name: str, cron: str, prompt: str | None, timezone: str, delive
     for the owner if it fires more often than hourly, or repeats another.
     """
     added = memory().schedule_add(name, cron, text_or_stdin(prompt), timezone=timezone, deliver=deliver)
-    return show(added, lambda: f"{name} is not in force yet: {added.problem}." if added.problem else _described(added))
+    show(added, lambda: f"{name} is not in force yet: {added.problem}." if added.problem else _described(added))
+    report_uncommitted()
+    return FINE
 
 
 @schedule.command("remove")
@@ -54,7 +57,9 @@ def schedule_add(name: str, cron: str, prompt: str | None, timezone: str, delive
 @formats()
 def schedule_remove(name: str) -> int:
     """Remove a schedule. An agent may remove only its own."""
-    return show(memory().schedule_remove(name), lambda: f"Removed {name}.")
+    show(memory().schedule_remove(name), lambda: f"Removed {name}.")
+    report_uncommitted()
+    return FINE
 
 
 @schedule.command("export")

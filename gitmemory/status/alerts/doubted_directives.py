@@ -17,6 +17,8 @@ from gitmemory.status.alerts.alert import MOST_TOLD, Alert, Situation, dismissin
 from gitmemory.steering.directives import is_in_force
 from gitmemory.text.words import one_line, plain, shorten
 
+_VERBS = {"added": "wrote", "revived": "brought back"}  # the other events' names are their verbs
+
 
 def unacknowledged(situation: Situation) -> Iterator[Alert]:
     for directive in situation.directives:
@@ -82,11 +84,11 @@ def edits_in(situation: Situation, lineage: Lineage, path: str) -> list[Event]:
 
 def edit_in_words(event: Event, what: str) -> str:
     old, new = (f'"{shorten(one_line(text), 160)}"' for text in (event.previous or "", event.text))
-    if event.event == "removed":
-        return f"removed {what}: {new}"
-    if event.previous and old != new:
+    if event.event == "retracted":
+        return f"retracted {what} as false: {new}"
+    if event.event != "removed" and event.previous and old != new:
         return f"changed {what} from {old} to {new}"
-    return f"wrote {what}: {new}"
+    return f"{_VERBS.get(event.event, event.event)} {what}: {new}"
 
 
 def _is_open(situation: Situation, commit: Commit) -> bool:
