@@ -1,9 +1,12 @@
-"""Runs of an unruly agent in a code repository, with planted secrets, pull requests, throwaway clones and kills.
+"""Runs of an unruly agent in a code repository, with planted secrets, pull requests, throwaway clones and signals.
 
 The owner edits, merges and force-pushes, and the remote comes and goes. After every run the six invariants are checked
 against a plain model of what was written.
 
-A breach prints its seed and its steps. That seed alone plays the same steps again, but a kill is timed, and may land
+Some runs are killed, and the next must save their work. Others get SIGINT or SIGTERM, sent to the process or to its
+group, and must themselves save, push and release the lease.
+
+A breach prints its seed and its steps. That seed alone plays the same steps again, but a signal is timed, and may land
 elsewhere.
 
 Usage: python benchmarks/simulation.py [FIRST_SEED [LAST_SEED]]      25 runs a seed; by default, seeds 1 to 80.
@@ -20,10 +23,12 @@ import subprocess
 import sys
 import time
 from collections import Counter, defaultdict
+from typing import NamedTuple
 from unittest import mock
 
 import unruly_agent
 from faults import shared_store
+from forked_run import ForkedRun
 from harness import scratch, sh
 
 from gitmemory import Memory
@@ -34,6 +39,7 @@ RUNS = 25
 TOKEN = re.compile(r"tok\d+x")
 OWNERS_FILES = {"diary.txt": "untracked", "staged.txt": "staged", "plan.txt": "edited", "MEMORY.md": "edited"}
 GIVEN = {"SHOP_API_TOKEN": f"{unruly_agent.PLANTED}given"}
+PLACES = {"skipped": "before the agent", "interrupted": "at work", "complete": "while saving"}  # of a stop, by outcome
 PROTECTING = '#!/bin/sh\n! grep -q " refs/heads/main$" || { echo "main is protected"; exit 1; }\n'
 
 
@@ -41,6 +47,20 @@ def git(folder, *arguments):
     """Its output, whether or not it succeeds."""
     done = subprocess.run(["git", *arguments], cwd=folder, capture_output=True)
     return done.stdout.decode(errors="replace").strip()
+
+
+class Stop(NamedTuple):
+    """A signal that asks a run to stop."""
+
+    number: signal.Signals
+    target: str  # "process" or "group"
+    moment: float  # as a share of the time that a run takes
+
+
+def draw_stop(rng, chance):
+    """Return a Stop with that chance, or else None."""
+    stop = Stop(rng.choice([signal.SIGINT, signal.SIGTERM]), rng.choice(["process", "group"]), round(rng.random(), 2))
+    return stop if rng.random() < chance else None
 
 
 class Model:
@@ -91,6 +111,9 @@ class World:
         self.clone = shared_store(folder, self.rng.choice(["lock", "merge", "last-write-wins"]))
         self.store, self.phone, self.memory = folder / "store.git", folder / "phone", Memory(self.clone)
         self.is_online, self.private = True, {}
+        self.stop_rng = random.Random(f"stops {seed}")
+        self.run_seconds = 1.0  # that the last whole run took, so that signals land in a run on any machine
+        self.stops = Counter()  # by where each landed
         (self.clone / "runs").mkdir()
         for name in ("price.txt", "plan.txt", "runs/2024-marathon.md"):
             (self.clone / name).write_text("one\n")
@@ -192,34 +215,41 @@ class World:
         chosen += [self.toggle_remote] * (self.rng.random() < (0.08 if self.is_online else 0.5))
         steps = unruly_agent.draw(self.rng)
         victim = self.rng.choice(["agent", "runner", "both"]) if self.rng.random() < 0.15 else None
-        delay = self.rng.uniform(0.3, 2.5)
+        moment = self.rng.random()
         job = self.rng.choice(["shallow", "full", "protected"]) if self.rng.random() < 0.15 else None
-        self.story.append(f"owner: {[act.__name__ for act in chosen]}; agent: {steps}; killed: {victim}; job: {job}")
+        stop = None if victim and not job else draw_stop(self.stop_rng, 0.5 if job else 0.25)
+        names = [act.__name__ for act in chosen]
+        self.story.append(f"owner: {names}; agent: {steps}; killed: {victim}; job: {job}; stop: {stop}")
         for act in chosen:
             act()
         (self.folder / "diary").write_text("")
+        (self.folder / "agent").write_text("")
         command = ["sh", "-c", unruly_agent.script(steps, self.tokens), "sh", str(self.folder)]
         with mock.patch.dict(os.environ, GIVEN):
             if job and self.is_online:
-                return list(self.in_a_job(command, job))
-            return list(self.in_the_clone(command, victim, delay))
+                return list(self.in_a_job(command, job, stop))
+            return list(self.in_the_clone(command, victim, moment, stop))
 
     def diary(self):
         return self.model.read_diary((self.folder / "diary").read_text().splitlines())
 
-    def in_the_clone(self, command, victim, delay):
+    def in_the_clone(self, command, victim, moment, stop):
         model, rescued = self.model, self.rescued()
-        outcome = self.killed(command, victim, delay) if victim else self.memory.run(command).outcome
+        if victim:
+            result = self.killed(command, victim, moment)
+        elif stop:
+            result = self.stopped(self.clone, command, stop)
+        else:
+            result = self.timed(command)
+        yield from self.wrongly_ended(result, None if victim else stop, 0)
         commits, kept, rows = self.diary()
         model.commits |= commits
         model.kept |= kept
         model.records |= rows | (model.coming if self.is_online else set())
-        yield from itertools.chain(
-            self.lost(), self.wrongly_published(), self.in_the_way(outcome), self.silent(rescued)
-        )
+        yield from itertools.chain(self.lost(), self.wrongly_published(), self.in_the_way(), self.silent(rescued))
         yield from itertools.chain(self.leaked(), self.altered(self.clone))
 
-    def in_a_job(self, command, kind):
+    def in_a_job(self, command, kind, stop):
         """A run in a clone that is then deleted. Only what the remote has afterwards is kept."""
         job, hook = self.folder / "job", self.store / "hooks/pre-receive"
         sh(self.folder, "git", "clone", "-q", *["--depth=1"] * (kind == "shallow"), self.store.as_uri(), "job")
@@ -227,13 +257,15 @@ class World:
             hook.write_text(PROTECTING)
             hook.chmod(0o755)
         with mock.patch.dict(os.environ, {} if kind == "shallow" else {"GITMEMORY_THROWAWAY": "1"}):
-            result = Memory(job).run(command)
+            result = self.stopped(job, command, stop) if stop else Memory(job).run(command)
         hook.unlink(missing_ok=True)
         _, kept, rows = self.diary()
         there = set(TOKEN.findall(git(self.store, "log", "--all", "-m", "-p", "--text", "--format=")))
         yield from (f"{token} went with the job's clone" for token in kept - there)
-        if (result.outcome, result.status) != ("complete", 2 if kind == "protected" else 0):
-            yield f"the job was {result.outcome}, with status {result.status}: {result.notes}"
+        loses_work = kind == "protected" or held_here(Repository(job)).files
+        yield from self.wrongly_ended(result, stop, 2 if loses_work else 0)
+        if result.commit and kind != "protected" and git(self.store, "cat-file", "-t", result.commit) != "commit":
+            yield "the job's commit was not pushed"
         self.model.coming |= set() if kind == "protected" else rows
         if git(self.store, "for-each-ref", f"refs/heads/gitmemory/rescued/{result.run}"):
             self.refresh_phone()
@@ -243,25 +275,50 @@ class World:
         yield from itertools.chain(self.wrongly_published(), self.leaked(), self.altered(job))
         shutil.rmtree(job)
 
-    def killed(self, command, victim, delay):
-        """Returns the outcome of the run after it."""
-        (self.folder / "agent").write_text("")
-        quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-        runner = subprocess.Popen(["gitmemory", "run", "--", *command], cwd=self.clone, start_new_session=True, **quiet)
-        with contextlib.suppress(subprocess.TimeoutExpired):
-            runner.wait(delay)
+    def timed(self, command):
+        started = time.monotonic()
+        result = self.memory.run(command)
+        self.run_seconds = time.monotonic() - started
+        return result
+
+    def stopped(self, clone, command, stop):
+        """Return the result that the command printed, with the status that it exited with."""
+        runner = ForkedRun(clone, command)
+        runner.wait_for_start()
+        if runner.outlasts(stop.moment * self.run_seconds):
+            (os.kill if stop.target == "process" else os.killpg)(runner.pid, stop.number)
+        result = runner.result()
+        self.stops[PLACES.get(result.outcome, result.outcome) if result.status > 128 else "too late"] += 1
+        return result
+
+    def killed(self, command, victim, moment):
+        """Return the result of the run after it."""
+        runner = ForkedRun(self.clone, command)
+        runner.wait_for_start()
+        is_running = runner.outlasts(moment * self.run_seconds)
         with contextlib.suppress(ProcessLookupError, ValueError):
-            if victim != "agent" and runner.poll() is None:
+            if victim != "agent" and is_running:
                 (os.kill if victim == "runner" else os.killpg)(runner.pid, signal.SIGKILL)
             if victim != "runner":
                 os.killpg(int((self.folder / "agent").read_text()), signal.SIGKILL)
         runner.wait()
         deadline = time.monotonic() + 30  # an agent that outlived its runner holds the lock until it ends
-        while (outcome := self.memory.run(["true"]).outcome) == "skipped" and time.monotonic() < deadline:
+        while (result := self.memory.run(["true"])).outcome == "skipped" and time.monotonic() < deadline:
             time.sleep(0.2)
-        return outcome
+        return result
 
     # The invariants
+
+    def wrongly_ended(self, result, stop, usual_status):
+        allowed = [("complete", usual_status)]
+        if stop:
+            allowed += [(outcome, 128 + stop.number) for outcome in PLACES]
+        if (result.outcome, result.status) not in allowed:
+            yield f"the run was {result.outcome}, with status {result.status}: {result.notes}"
+        if result.outcome == "skipped" and (self.folder / "agent").read_text():
+            yield "the agent of a skipped run was started"
+        if result.outcome != "skipped" and not result.commit:
+            yield "the run made no commit"
 
     def lost(self):
         model, clone = self.model, self.clone
@@ -316,9 +373,7 @@ class World:
     def changed_code(self, clone):
         return [path for path in git(clone, "ls-files", "-mo", "src").splitlines() if (clone / path).exists()]
 
-    def in_the_way(self, outcome):
-        if outcome != "complete":
-            yield f"the run was {outcome}"
+    def in_the_way(self):
         if git(self.clone, "branch", "--show-current") != "main":
             yield "HEAD is not on main"
         names = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "BISECT_LOG", "rebase-merge", "index.lock")
@@ -355,7 +410,10 @@ class World:
 
 def simulate(folder, seed, runs=RUNS):
     """Returns the first breach, with the steps that led to it; or ""."""
-    world = World(folder, seed)
+    return first_breach(World(folder, seed), seed, runs)
+
+
+def first_breach(world, seed, runs):
     for _ in range(runs):
         try:
             breaches = world.play()
@@ -366,12 +424,20 @@ def simulate(folder, seed, runs=RUNS):
     return ""
 
 
+def cpu_seconds():
+    """Return what this process and its finished children have used."""
+    return sum(os.times()[:4])
+
+
 if __name__ == "__main__":
     first, last = map(int, (sys.argv[1:] * 2 or [1, 80])[:2])
     breached = 0
     for number in range(first, last + 1):
+        before = cpu_seconds()
         with scratch() as place:
-            breach = simulate(place, number)
+            world = World(place, number)
+            breach = first_breach(world, number, RUNS)
         breached += bool(breach)
-        print(breach or f"seed {number}: {RUNS} runs, no breach", flush=True)
+        details = f"{cpu_seconds() - before:.0f} s of CPU; stops: {dict(world.stops)}"
+        print(breach or f"seed {number}: {RUNS} runs, no breach; {details}", flush=True)
     sys.exit(bool(breached))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -34,12 +35,14 @@ def verify(store: Store) -> Verification:
     return Verification(results, doubts(store, live_beliefs(store), failures, is_thorough=True))
 
 
-def run_checks(store: Store) -> list[CheckResult]:
-    """Only what the committed config names is ever run."""
+def run_checks(store: Store, is_cancelled: Callable[[], bool] = lambda: False) -> list[CheckResult]:
+    """Only what the committed config names is ever run. Checks that are cancelled give no results."""
     failures = {
-        name: run_command(command, store.repository.folder).failure
+        name: run_command(command, store.repository.folder, is_cancelled=is_cancelled).failure
         for name, command in store.committed_config.checks.items()
     }
+    if is_cancelled():
+        return []
     if failures:
         began, now = {check.name: check.since for check in failing_checks(store)}, timestamp(store.now)
         failed = [FailedCheck(name, redact(why), began.get(name, now)) for name, why in failures.items() if why]

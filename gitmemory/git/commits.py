@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import re
-import subprocess
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
@@ -12,6 +11,7 @@ from typing import NamedTuple
 from gitmemory.base.names import ROOT_TRAILER, RUN_TRAILER
 from gitmemory.base.root import Root
 from gitmemory.base.signature import Signature
+from gitmemory.git.children import run_child
 from gitmemory.git.repository import THRIFTY, WITH_PATTERNS, Repository, complaint, lines
 
 _SCISSORS = re.compile(r"^\S -{24} >8 -{24}$.*", re.MULTILINE | re.DOTALL)
@@ -160,7 +160,7 @@ def verifier_trouble(repository: Repository) -> str:
     if [*map(int, version)] < [2, 34]:
         return f"git {'.'.join(version)} is older than 2.34"
     try:
-        done = subprocess.run(["ssh-keygen", "-Y", "find-principals"], stdin=subprocess.DEVNULL, capture_output=True)
+        done = run_child(["ssh-keygen", "-Y", "find-principals"])
     except OSError:
         return "no ssh-keygen on PATH can be run"
     if b"find-principals" in done.stderr:  # one that has this verb names it, in asking for its arguments

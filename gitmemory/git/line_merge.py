@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import subprocess
 import tempfile
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from gitmemory.git.children import run_child
 from gitmemory.git.repository import neutral_environment
 
 _MOST_CONFLICTS = 127  # git's exit code counts the conflicts up to this; a higher one is a failure
@@ -32,7 +32,7 @@ def merge_lines(base: bytes, ours: bytes, theirs: bytes, winner: Literal["ours",
             Path(folder, name).write_bytes(data)
         options = [f"--{winner}"] if winner else []
         command = ["git", "merge-file", "--stdout", *options, *versions]
-        done = subprocess.run(command, cwd=folder, env=neutral_environment(), capture_output=True)
+        done = run_child(command, folder, neutral_environment())
     if not 0 <= done.returncode <= _MOST_CONFLICTS:
         return MergedLines(ours, False)
     return MergedLines(done.stdout, done.returncode == 0)

@@ -6,12 +6,19 @@ import os
 import subprocess
 from collections.abc import Callable, Collection
 from contextlib import suppress
-from typing import IO
+from typing import NamedTuple
 
 from gitmemory.base.errors import RepositoryError
+from gitmemory.git.children import TRIES, should_retry
 from gitmemory.git.repository import Repository
 
 _WORTH_PYGIT2 = 2000  # objects; for fewer, importing it costs more than it saves
+
+
+class _Answer(NamedTuple):
+    id: str
+    size: int
+    data: bytes  # empty if only the size was asked for
 
 
 class Objects:
@@ -22,32 +29,26 @@ class Objects:
         self._processes: dict[str, subprocess.Popen[bytes]] = {}  # by option
 
     def read(self, name: str) -> bytes:
-        return self._whole(name)[1]
+        return self._ask("--batch", name).data
 
     def identify(self, name: str) -> str:
         """The id that a name such as COMMIT^{tree} stands for."""
-        return self._whole(name)[0]
+        return self._ask("--batch", name).id
 
     def size(self, name: str) -> int:
-        return self._ask("--batch-check", name)[1]
+        return self._ask("--batch-check", name).size
 
-    def _whole(self, name: str) -> tuple[str, bytes]:
-        found, size, answers = self._ask("--batch", name)
-        return found, answers.read(size + 1)[:-1]
-
-    def _ask(self, option: str, name: str) -> tuple[str, int, IO[bytes]]:
-        if option not in self._processes:
-            pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
-            self._processes[option] = self.repository.start("cat-file", option, env=None, **pipes)
-        questions, answers = self._processes[option].stdin, self._processes[option].stdout
-        assert questions and answers
-        with suppress(BrokenPipeError):  # then no answer comes
-            os.write(questions.fileno(), f"{name}\n".encode())
-        header = answers.readline().split()
-        if len(header) != 3:
+    def _ask(self, option: str, name: str) -> _Answer:
+        for _ in range(TRIES):
+            if option not in self._processes:
+                self._processes[option] = self.repository.start("cat-file", option)
+            process = self._processes[option]
+            if answer := _answer_of(process, name, has_data=option == "--batch"):
+                return answer
             self.close()
-            raise RepositoryError(f"object {name} is missing or damaged; `git fsck` says more")
-        return header[0].decode(), int(header[2]), answers
+            if not should_retry(process.returncode):
+                break
+        raise RepositoryError(f"object {name} is missing or damaged; `git fsck` says more")
 
     def close(self) -> None:
         while self._processes:
@@ -92,3 +93,18 @@ class Objects:
             self.repository.attempt(
                 "-c", "fetch.negotiationAlgorithm=noop", *fetch, "--stdin", remote, stdin=wanted.encode()
             )
+
+
+def _answer_of(process: subprocess.Popen[bytes], name: str, has_data: bool) -> _Answer | None:
+    """Return what `git cat-file` says of an object, or None if it lacks the object or dies before it has answered."""
+    assert process.stdin and process.stdout
+    with suppress(BrokenPipeError):  # then no answer comes
+        os.write(process.stdin.fileno(), f"{name}\n".encode())
+    header = process.stdout.readline().split()
+    if len(header) != 3:
+        return None
+    found, size = header[0].decode(), int(header[2])
+    if not has_data:
+        return _Answer(found, size, b"")
+    data = process.stdout.read(size + 1)  # a newline follows it
+    return _Answer(found, size, data[:-1]) if len(data) > size else None

@@ -7,12 +7,13 @@ import subprocess
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 from gitmemory.base.errors import NoRepository, RepositoryError
 from gitmemory.base.names import CONFIG_PATH, OTHER_FOLDERS, ROOT_VARIABLE, USUAL_PATHS
 from gitmemory.base.root import TOP, Root, roots_among
+from gitmemory.git.children import is_sheltering, run_child
 
+_NO_GIT = "git is not on PATH; install git 2.32 or newer"
 _MEMORY = USUAL_PATHS["memory"][0]
 _LOCATING_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY")
 _PATHSPEC_VARIABLES = ("GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS", "GIT_ICASE_PATHSPECS")
@@ -72,12 +73,20 @@ class Repository:
         vars(other).update(vars(self), root=root)
         return other
 
-    def start(self, *arguments: str, env: Mapping[str, str] | None = None, **options: Any) -> subprocess.Popen[bytes]:
+    def start(self, *arguments: str) -> subprocess.Popen[bytes]:
+        """Start a git that answers on its standard output until its standard input ends."""
         try:
-            environment = {**self._environment, **(env or {})}
-            return subprocess.Popen(["git", *arguments], cwd=self.top, env=environment, **options)
+            return subprocess.Popen(
+                ["git", *arguments],
+                cwd=self.top,
+                env=self._environment,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.DEVNULL,
+                start_new_session=is_sheltering(),
+            )
         except FileNotFoundError:
-            raise RepositoryError("git is not on PATH; install git 2.32 or newer") from None
+            raise RepositoryError(_NO_GIT) from None
 
     def attempt(
         self, *arguments: str, stdin: bytes = b"", env: Mapping[str, str] | None = None, timeout: float | None = None
@@ -85,15 +94,10 @@ class Repository:
         """Run git and return whatever came of it."""
         if any("\0" in argument for argument in arguments):
             raise RepositoryError("git takes no NUL character in a name")
-        pipe = subprocess.PIPE
-        process = self.start(*arguments, env=env, stdin=pipe, stdout=pipe, stderr=pipe)
         try:
-            out, err = process.communicate(stdin, timeout)
-        except subprocess.TimeoutExpired:
-            process.kill()
-            process.wait()
-            out, err = b"", f"no answer in {timeout:g} seconds".encode()
-        return subprocess.CompletedProcess(arguments, process.returncode, out, err)
+            return run_child(["git", *arguments], self.top, {**self._environment, **(env or {})}, stdin, timeout)
+        except FileNotFoundError:
+            raise RepositoryError(_NO_GIT) from None
 
     def git(self, *arguments: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> str:
         """Git's output without its last newline. Raises RepositoryError if it fails."""

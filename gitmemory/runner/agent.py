@@ -6,19 +6,20 @@ import json
 import re
 import signal
 import subprocess
-import threading
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from gitmemory.base.names import METRICS_VARIABLE
+from gitmemory.git.children import signal_group
 from gitmemory.git.repository import neutral_environment
-from gitmemory.git.shell import agents_path, signal_group
+from gitmemory.git.shell import agents_path, wait_for
 from gitmemory.runlog.records import Metric, Outcome, as_metric
 from gitmemory.runlog.state import LocalState
 from gitmemory.runner.liveness import is_agent_alive
+from gitmemory.runner.stopping import is_stopping, stop_status
 
 _TIMED_OUT = 124  # as timeout(1) exits
 _MOST_BYTES = 200_000
@@ -41,12 +42,13 @@ def supervise(
     env: Mapping[str, str],
     timeout: float,
     alive: int,
-    signals: Sequence[int],
 ) -> Ending:
-    """The agent inherits the descriptor `alive`, and so holds the liveness lock for as long as it lives.
+    """Run the agent until it ends, times out or the run is stopped, and return which.
 
-    `signals` grows as the runner is asked to stop.
+    The agent inherits the descriptor `alive`, and so holds the liveness lock for as long as it lives.
     """
+    if is_stopping():
+        return Ending(Outcome.INTERRUPTED, stop_status())
     files = state.run_folder
     (files / "prompt").write_bytes(prompt.encode(errors="replace"))
     environment = {**neutral_environment(), **env, "PATH": agents_path(), METRICS_VARIABLE: str(files / "metrics")}
@@ -63,19 +65,22 @@ def supervise(
             pass_fds=[alive],
             start_new_session=True,
         )
-        deadline = time.monotonic() + timeout
-        while not signals and time.monotonic() < deadline:
-            with suppress(subprocess.TimeoutExpired):
-                status = process.wait(min(0.1, timeout))
-                return Ending(Outcome.FAILED if status else Outcome.COMPLETE, status if status >= 0 else 128 - status)
-        signal_group(process.pid, signal.SIGINT)
+    status = wait_for(process, timeout, is_stopping)
+    if status == 0:
+        return Ending(Outcome.COMPLETE, 0)
+    if status is not None and not is_stopping():
+        return Ending(Outcome.FAILED, status if status > 0 else 128 - status)
+    signal_group(process.pid, signal.SIGINT)
+    if not is_stopping():
+        wait_for(process, min(10, max(2, timeout / 10)), is_stopping)
+    if is_stopping():
         with suppress(subprocess.TimeoutExpired):
-            process.wait(_GRACE_WHEN_STOPPED if signals else min(10, max(2, timeout / 10)))
-        signal_group(process.pid, signal.SIGKILL)
-        process.wait()
-        if signals:
-            return Ending(Outcome.INTERRUPTED, 128 + signals[0])
-        return Ending(Outcome.TIMEOUT, _TIMED_OUT)
+            process.wait(_GRACE_WHEN_STOPPED)
+    signal_group(process.pid, signal.SIGKILL)
+    process.wait()
+    if is_stopping():
+        return Ending(Outcome.INTERRUPTED, stop_status())
+    return Ending(Outcome.TIMEOUT, _TIMED_OUT)
 
 
 def agents_process(state: LocalState) -> int | None:
@@ -113,18 +118,3 @@ def metrics(state: LocalState, mask: Callable[[str], str]) -> dict[str, Metric]:
         pairs = re.findall(r"(?m)^\s*([\w .-]{1,60}?) *[=:] *(\S.*?)\s*$", text)
     texts = {name: json.dumps(value) if isinstance(value, dict | list) else str(value) for name, value in pairs[:50]}
     return {name[:60]: as_metric(text[:200]) for name, text in texts.items()}
-
-
-@contextmanager
-def catching_signals() -> Iterator[list[int]]:
-    """A runner that is asked to stop first stops its agent and saves the work."""
-    received: list[int] = []
-    is_main = threading.current_thread() is threading.main_thread()
-    wanted = [signal.SIGINT, signal.SIGTERM, signal.SIGHUP] if is_main else []
-    wanted = [each for each in wanted if signal.getsignal(each) is not None]  # Python cannot put back a C handler
-    usual = {each: signal.signal(each, lambda number, _: received.append(number)) for each in wanted}
-    try:
-        yield received
-    finally:
-        for each, handler in usual.items():
-            signal.signal(each, handler)

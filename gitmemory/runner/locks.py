@@ -11,6 +11,7 @@ from filelock import BaseFileLock, FileLock, Timeout
 from gitmemory.runlog.state import LocalState, OpenRun, Phase
 from gitmemory.runner.agent import end_orphan
 from gitmemory.runner.liveness import is_agent_alive
+from gitmemory.runner.stopping import is_stopping
 
 _POLL, _OPENING, _AROUND_AN_AGENT = 0.1, 5, 600  # seconds
 
@@ -27,7 +28,7 @@ def turn(state: LocalState, root: str, is_patient: bool = True) -> Iterator[None
     asked = time.time()
     while not _is_taken(lock):
         running = state.open_run()
-        if not is_patient or time.time() >= _patience(running, root, asked):
+        if not is_patient or is_stopping() or time.time() >= _patience(running, root, asked):
             raise Busy(f"policy lock: {f'run {running.run}' if running else 'another run'} holds the lock")
         time.sleep(_POLL)
     try:

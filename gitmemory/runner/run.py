@@ -1,10 +1,10 @@
-"""One guarded run, from the lock to the push."""
+"""One guarded run, from the lock to the push, in three steps: start, work, finish."""
 
 from __future__ import annotations
 
 import time
-from collections.abc import Generator, Iterator, Sequence
-from contextlib import ExitStack, contextmanager, nullcontext, suppress
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Generic, NamedTuple, TypeVar
@@ -20,7 +20,7 @@ from gitmemory.runlog.records import Outcome
 from gitmemory.runlog.state import BUSY, EventKind, OpenRun, Phase, Step, Trouble, timestamp
 from gitmemory.runner import closing, delivery, lease, locks, record_writer
 from gitmemory.runner.accepting import carry_out_verdicts
-from gitmemory.runner.agent import Ending, agents_process, catching_signals, supervise
+from gitmemory.runner.agent import Ending, agents_process, supervise
 from gitmemory.runner.carry import drop_doubles
 from gitmemory.runner.launch import Launch
 from gitmemory.runner.liveness import showing_life
@@ -36,6 +36,7 @@ from gitmemory.runner.reconcile.reflogs import trace_variables
 from gitmemory.runner.reconcile.step import make_usable
 from gitmemory.runner.reply import reply_in
 from gitmemory.runner.set_up import commit_set_up
+from gitmemory.runner.stopping import Hold, holding_signals, is_stopping, stop_status
 from gitmemory.runner.sync import Sync
 from gitmemory.runner.throwaway import send_what_is_left
 from gitmemory.runner.workspace import Workspace
@@ -46,6 +47,7 @@ from gitmemory.store.store import Store, config_in
 from gitmemory.text.secrets.quick import redact
 from gitmemory.text.secrets.rule_set import load_meanwhile
 
+STOPPED_EARLY = "a signal stopped the run before its agent started"
 _LEASE_MARGIN = 600  # seconds for all that a run does around its agent
 _NOT_PUSHED = 2  # the status of a run whose clone is thrown away with its home branch unpushed
 
@@ -92,10 +94,10 @@ class Start(NamedTuple):
 
 def run(store: Store, request: Request) -> Run:
     runner = Runner(store, request, Run)
-    with suppress(Skipped), runner.running() as start:
-        command, prompt, variables, alive = start
-        state, root, signals = runner.workspace.state, store.repository.folder, runner.hold_signals()
-        runner.close(supervise(state, command, root, prompt, variables, runner.timeout, alive, signals))
+    with suppress(Skipped), runner.guarded():
+        if start := runner.start():
+            ending = runner.work(start)
+            runner.finish(ending)
     return runner.result
 
 
@@ -119,6 +121,8 @@ def catch_up(store: Store, is_patient: bool = True) -> list[str]:
 
 
 class Runner(Generic[Kind]):
+    """Call `start`, `work` and `finish` inside `guarded`. A session does its own work."""
+
     def __init__(self, store: Store, request: Request, kind: type[Kind]) -> None:
         self.request, self.clock_started = request, time.monotonic()
         self.open = OpenRun(record_writer.new_id(store.now), timestamp(store.now), task=redact(request.task))
@@ -127,8 +131,11 @@ class Runner(Generic[Kind]):
         self.workspace = Workspace(store, self.open.context)
         self.result = kind(self.open.run, notes=self.workspace.notes)
         self.news: list[str] = []  # for the brief, which finds the events by itself
-        self.signals: list[int] = []  # that asked the runner to stop
-        self._until_pushed = ExitStack()
+        self._lease = ExitStack()  # held until the work is pushed
+        self._life = ExitStack()  # held for as long as the run may write
+        self._remote: Remote | None = None
+        self._sync: Sync | None = None
+        self._why_skipped = ""
         self._agent_started = 0.0
 
     @property
@@ -164,33 +171,67 @@ class Runner(Generic[Kind]):
                     state.close()
 
     @contextmanager
-    def running(self) -> Iterator[Start]:
-        """The agent works in the body, which ends with `close`. Raises Skipped if the run is not to start."""
+    def guarded(self) -> Iterator[Hold]:
+        """Hold the lock and the stop signals around the steps, and end the run. Raises Skipped if it did not start.
+
+        This is the one way that a run ends. A signal is passed on last, when nothing is left to do.
+        """
         workspace, store = self.workspace, self.workspace.store
         require_posix("a run")
         store.repository.require_work_tree()
         if workspace.state.paused() is not None:
             workspace.tell(EventKind.SKIP, why := holdup(store, None))
             raise Skipped(why)
-        try:
-            with self.turn():
-                why = yield from self._perform()
-        except locks.Busy as busy:
-            workspace.tell(EventKind.SKIP, why := str(busy), BUSY)
-        except (GitMemoryError, OSError):
-            delivery.notify(store, workspace.context)
-            raise
-        workspace.notes += delivery.notify(store, workspace.context)
-        if why:
-            raise Skipped(redact(why))
+        with holding_signals() as hold:
+            try:
+                with self.turn():
+                    with self._lease, self._life:
+                        yield hold
+                        if workspace.is_throwaway and not send_what_is_left(workspace, self._remote):
+                            self.result.status = self.result.status or _NOT_PUSHED
+                    if self.result.commit and self.request.deliver:
+                        self._deliver()
+            except locks.Busy as busy:
+                self._skip(str(busy), BUSY)
+            except (GitMemoryError, OSError):
+                delivery.notify(store, workspace.context)
+                raise
+            workspace.notes += delivery.notify(store, workspace.context)
+            self.result.status = stop_status() or self.result.status
+        if self._why_skipped:
+            raise Skipped(redact(self._why_skipped))
 
-    def hold_signals(self) -> list[int]:
-        """From now until the work is pushed, a signal is only noted in this list."""
-        self.signals = self._until_pushed.enter_context(catching_signals())
-        return self.signals
+    def start(self) -> Start | None:
+        """Take the lease, pull and run the checks. Return what the agent is given, or None if the run is skipped."""
+        workspace = self.workspace
+        self._launch()  # a wrong command is refused before the remote is asked
+        commit_set_up(workspace)
+        self._lease_and_pull()
+        carry_out_verdicts(workspace)
+        if why := holdup(workspace.reopen(), self._remote):  # after the pull, which may have lifted it
+            self._skip(why)
+            return None
+        if not self._is_still_due():
+            self._why_skipped = "another clone has run this schedule"
+            return None
+        set_aside_committed(workspace)
+        load_meanwhile()
+        drop_doubles(workspace)
+        launch = self._launch()
+        checks = run_checks(workspace.reopen(), is_stopping)
+        if is_stopping():
+            self._skip(STOPPED_EARLY)
+            self._push()  # what an earlier run left
+            return None
+        return self._prepare(launch, checks)
 
-    def close(self, ending: Ending, told: Result | None = None) -> None:
-        """Save the agent's work. `told` is what it says of itself, where its output does not hold that."""
+    def work(self, start: Start) -> Ending:
+        """Run the agent's command, and return how it ended."""
+        state, folder = self.workspace.state, self.workspace.repository.folder
+        return supervise(state, start.command, folder, start.prompt, start.variables, self.timeout, start.alive)
+
+    def finish(self, ending: Ending, told: Result | None = None) -> None:
+        """Save and push the agent's work. `told` is what it says of itself, where its output does not hold that."""
         workspace, result = self.workspace, self.result
         was_stopped = ending.outcome in (Outcome.TIMEOUT, Outcome.INTERRUPTED)
         for note in wind_up(agents_process(workspace.state), self.open.run, self._agent_started, was_stopped):
@@ -201,38 +242,31 @@ class Runner(Generic[Kind]):
         result.outcome, result.status, result.cost = str(record.outcome), record.status or 0, record.cost
         result.input_tokens, result.output_tokens = record.input_tokens, record.output_tokens
         workspace.notes += self._launched.advice(reply, record)
+        self._life.close()
+        self._push()
 
-    def _perform(self) -> Generator[Start, None, str]:
-        """Returns why the agent was not started, or "". A schedule always takes the lease, so a fleet runs it once."""
-        self._launch()
-        commit_set_up(self.workspace)
-        workspace, remote = self.workspace, self.remote()
-        sync, is_leased = (
-            remote and Sync(workspace, remote),
-            self._config.run.overlap == "lock" or self.request.schedule,
-        )
-        seconds = self.timeout + sum(check.timeout for check in self._config.checks.values()) + _LEASE_MARGIN
-        with self._until_pushed, lease.leased(workspace, remote, seconds) if remote and is_leased else nullcontext():
-            is_out_of_reach = sync and not sync.pull()  # which is one trouble, not two
-            if is_out_of_reach or not is_leased:
-                workspace.state.set_trouble(Step.LEASE, None)
-            carry_out_verdicts(workspace)
-            if why := holdup(workspace.reopen(), remote):  # after the pull, which may have lifted it
-                workspace.tell(EventKind.SKIP, why)
-            elif not self._is_still_due():
-                why = "another clone has run this schedule"
-            else:
-                set_aside_committed(workspace)
-                yield from self._work()
-                if sync:
-                    sync.push()
-            if workspace.is_throwaway and not send_what_is_left(workspace, remote):
-                self.result.status = self.result.status or _NOT_PUSHED
-        if self.signals:
-            self.result.status = 128 + self.signals[0]
-        if self.result.commit and self.request.deliver:
-            self._deliver()
-        return why
+    def _skip(self, why: str, cause: str = "") -> None:
+        self._why_skipped = why
+        self.workspace.tell(EventKind.SKIP, why, cause)
+
+    def _lease_and_pull(self) -> None:
+        """A schedule always takes the lease, so that a fleet runs it once."""
+        workspace = self.workspace
+        is_leased = self._config.run.overlap == "lock" or self.request.schedule
+        is_out_of_reach = False
+        self._remote = self.remote()
+        if self._remote:
+            self._sync = Sync(workspace, self._remote)
+            if is_leased:
+                seconds = self.timeout + sum(check.timeout for check in self._config.checks.values()) + _LEASE_MARGIN
+                self._lease.enter_context(lease.leased(workspace, self._remote, seconds))
+            is_out_of_reach = not self._sync.pull()  # which is one trouble, not two
+        if is_out_of_reach or not is_leased:
+            workspace.state.set_trouble(Step.LEASE, None)
+
+    def _push(self) -> None:
+        if self._sync:
+            self._sync.push()
 
     def _is_still_due(self) -> bool:
         """Another clone may have run the schedule, which is known only once the remote has been heard."""
@@ -271,35 +305,33 @@ class Runner(Generic[Kind]):
             )
         return Launch(self.workspace.repository, request.command, config.run.command)
 
-    def _work(self) -> Iterator[Start]:
+    def _prepare(self, launch: Launch, checks: Sequence[CheckResult]) -> Start:
+        """Note what is the owner's, and return what the agent is given. From here on, the run must be finished."""
         workspace, request, opened = self.workspace, self.request, self.open
-        load_meanwhile()
-        drop_doubles(workspace)
-        launch, checks = self._launch(), run_checks(workspace.reopen())
         baseline = take_baseline(workspace)
         require_startable(workspace, baseline)
         opened.read, opened.conversation, opened.client = baseline.base, request.conversation, launch.client_name
         opened.transcript = request.transcript or self._config.run.transcript
         opened.deadline, workspace.context = time.time() + self.timeout, opened.context
-        with showing_life(workspace.state) as alive:
-            pin(workspace, baseline)
-            keep_baseline(workspace.state, baseline)
-            copy_git_files(workspace)
-            copy_local_settings(workspace)
-            link_uncopied(workspace, baseline)
-            opened.phase = Phase.AGENT
-            workspace.state.keep(opened)
-            self._baseline, self._launched = lift_uncommitted(workspace, baseline), launch
-            prompt = self._prompt(launch, checks)
-            opened.restore_seconds = round(time.monotonic() - self.clock_started, 2)
-            opened.deadline = time.time() + self.timeout
-            workspace.state.keep(opened)
-            cause = f"schedule {opened.schedule}" if opened.schedule else ""
-            workspace.state.log(EventKind.FIRE.of(opened.run, workspace.store.now, cause))
-            variables = opened.context._replace(delivery=request.deliver).environment
-            variables |= launch.variables() | trace_variables(workspace)
-            self._agent_started = time.time()
-            yield Start(launch.command, prompt, variables, alive)
+        alive = self._life.enter_context(showing_life(workspace.state))
+        pin(workspace, baseline)
+        keep_baseline(workspace.state, baseline)
+        copy_git_files(workspace)
+        copy_local_settings(workspace)
+        link_uncopied(workspace, baseline)
+        opened.phase = Phase.AGENT
+        workspace.state.keep(opened)
+        self._baseline, self._launched = lift_uncommitted(workspace, baseline), launch
+        prompt = self._prompt(launch, checks)
+        opened.restore_seconds = round(time.monotonic() - self.clock_started, 2)
+        opened.deadline = time.time() + self.timeout
+        workspace.state.keep(opened)
+        cause = f"schedule {opened.schedule}" if opened.schedule else ""
+        workspace.state.log(EventKind.FIRE.of(opened.run, workspace.store.now, cause))
+        variables = opened.context._replace(delivery=request.deliver).environment
+        variables |= launch.variables() | trace_variables(workspace)
+        self._agent_started = time.time()
+        return Start(launch.command, prompt, variables, alive)
 
     def _prompt(self, launch: Launch, checks: Sequence[CheckResult]) -> str:
         store, request = self.workspace.reopen(), self.request

@@ -10,12 +10,11 @@ from gitmemory.runlog.state import LocalState
 from gitmemory.runner.delivery import notify
 from gitmemory.runner.record_writer import new_id
 from gitmemory.runner.run import Request, Run, catch_up, run
+from gitmemory.runner.stopping import holding_signals, is_stopping
 from gitmemory.steering.pause import holdup, remote_of
 from gitmemory.steering.schedules import due, schedules
 from gitmemory.store.store import Store
 from gitmemory.text.secrets.quick import redact
-
-_STOPPED = (129, 130, 143)  # the status of a run that was asked to stop: by SIGHUP, SIGINT or SIGTERM
 
 
 @dataclass(frozen=True)
@@ -32,6 +31,11 @@ class Tick:
 def tick(store: Store, save_only: bool = False) -> Tick:
     require_posix("a run")
     store.repository.require_work_tree()
+    with holding_signals():
+        return _tick(store, save_only)
+
+
+def _tick(store: Store, save_only: bool) -> Tick:
     state = LocalState(store.repository)
     if state.paused() is not None:
         return Tick([], [])
@@ -40,7 +44,7 @@ def tick(store: Store, save_only: bool = False) -> Tick:
         return Tick([], unpushed)
     runs: list[Run] = []
     for schedule in due(store := store.reopened()):
-        if (runs and runs[-1].status in _STOPPED) or _is_held_up_again(store.reopened(), state):
+        if is_stopping() or _is_held_up_again(store.reopened(), state):
             break
         runs.append(
             run(store.reopened(), Request(task=schedule.prompt, deliver=schedule.deliver or "", schedule=schedule))

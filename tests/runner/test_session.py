@@ -36,16 +36,17 @@ def at_work(repo):
 
 
 def of_the_process():
-    return (
-        Path.cwd(),
-        dict(os.environ),
-        [signal.getsignal(each) for each in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)],
-    )
+    return Path.cwd(), dict(os.environ)
+
+
+def handlers():
+    return [signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)]
 
 
 def test_it_pulls_records_and_pushes_and_leaves_the_process_as_it_was(repo, origin, phone, capfd):
     phone.memory.directive_add("Count the walruses.")
     phone.git("push", "-q")
+    usual = handlers()
     before, _ = of_the_process(), capfd.readouterr()
     with repo.memory.session(task="Feed them") as session:
         assert of_the_process() == before
@@ -53,6 +54,7 @@ def test_it_pulls_records_and_pushes_and_leaves_the_process_as_it_was(repo, orig
         repo.memory.add("Walruses: 6", source="the zoo")
         session.output, session.cost, session.input_tokens = f"Six. {AWS_KEY}", 0.25, 900
     assert of_the_process() == before and capfd.readouterr() == ("", "")
+    assert handlers() == usual
     assert (session.outcome, session.commit, repo.status) == ("complete", origin.head, "")
     kept = record(repo)
     assert (kept.run, kept.output, kept.cost, kept.input_tokens) == (
@@ -93,13 +95,12 @@ def test_a_ctrl_c_saves_the_work(repo):
     assert record(repo).outcome == "interrupted" and "walrus" in repo.git("show", "HEAD:MEMORY.md")
 
 
-@pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGTERM])
-def test_a_killed_session_is_saved_at_the_next_start(repo, number):
+def test_a_killed_session_is_saved_at_the_next_start(repo):
     process = at_work(repo)
     with pytest.raises(Skipped, match="holds the lock"), repo.memory.session():
         pytest.fail("two sessions overlap")
     assert run(repo, "true").outcome == "skipped"
-    process.send_signal(number)
+    process.kill()
     process.communicate()
     with repo.memory.session() as session:
         assert "Saw a walrus" in repo.git("show", "HEAD:MEMORY.md") and "never closed" in session.prompt

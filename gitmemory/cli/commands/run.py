@@ -26,13 +26,16 @@ def run(
     The agent gets the charter, the brief and the task on its standard input. This exits with the agent's status;
     with 124 after a timeout; and with 0 if the run was skipped.
     """
+    from gitmemory.runner.stopping import holding_signals, stop_status
+
     is_piped = bool(conversation) and not sys.stdin.isatty()  # a conversation's message is most often piped in
     words = text_or_stdin(task).strip() if task or is_piped else ""
-    result = memory().run(
-        command, task=words, timeout=timeout, conversation=conversation, transcript=transcript, deliver=deliver
-    )
-    if chosen_format() == "json":
-        print_json(result)
-    else:
-        tell_run(result)
-    return result.status
+    with holding_signals(passes_on=False):  # the result is printed, and the exit status names the signal
+        result = memory().run(
+            command, task=words, timeout=timeout, conversation=conversation, transcript=transcript, deliver=deliver
+        )
+        if chosen_format() == "json":
+            print_json(result)
+        else:
+            tell_run(result)
+        return stop_status() or result.status

@@ -14,9 +14,14 @@ from gitmemory.cli.telling import tell_run
 @formats()
 def tick(save_only: bool) -> int:
     """Run each schedule that is due, once."""
-    result = memory().tick(save_only=save_only)
-    if chosen_format() == "text":
-        for run in result.runs:
-            tell_run(run)
-    say("\n".join(f"gitmemory: {problem}" for problem in result.problems), error=True)
-    return show(result, str, TROUBLE if result.problems else max((each.status for each in result.runs), default=FINE))
+    from gitmemory.runner.stopping import holding_signals, stop_status
+
+    with holding_signals(passes_on=False):  # the result is printed, and the exit status names the signal
+        result = memory().tick(save_only=save_only)
+        if chosen_format() == "text":
+            for run in result.runs:
+                tell_run(run)
+        say("\n".join(f"gitmemory: {problem}" for problem in result.problems), error=True)
+        worst = max((run.status for run in result.runs), default=FINE)
+        status = TROUBLE if result.problems else stop_status() or worst
+        return show(result, str, status)
