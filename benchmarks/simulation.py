@@ -262,7 +262,8 @@ class World:
         _, kept, rows = self.diary()
         there = set(TOKEN.findall(git(self.store, "log", "--all", "-m", "-p", "--text", "--format=")))
         yield from (f"{token} went with the job's clone" for token in kept - there)
-        loses_work = kind == "protected" or held_here(Repository(job)).files
+        is_side_work_lost = any("lost with this clone" in note for note in result.notes)
+        loses_work = kind == "protected" or held_here(Repository(job)).files or is_side_work_lost
         yield from self.wrongly_ended(result, stop, 2 if loses_work else 0)
         if result.commit and kind != "protected" and git(self.store, "cat-file", "-t", result.commit) != "commit":
             yield "the job's commit was not pushed"
