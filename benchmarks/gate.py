@@ -14,8 +14,7 @@ from pathlib import Path
 from harness import adopt, scratch, sh
 
 from gitmemory import Memory
-from gitmemory.text.secrets.quick import secrets_in
-from gitmemory.text.secrets.thorough import Scan
+from gitmemory.text.secrets.scan import Scan, secrets_in
 
 PACKAGES = "pip setuptools mypy numpy cryptography pydantic huggingface_hub mcp pygments playwright".split()
 _MIXED, _HEX = string.ascii_letters + string.digits, "0123456789abcdef"
@@ -52,8 +51,8 @@ def made_up_keys(seed=1):
 def caught():
     """Each key stands in a sentence with no label, so only its form can tell."""
     lines = [f"Tried again with {key}, and it worked." for key in made_up_keys()]
-    quick, thorough = sum(bool(secrets_in(line)) for line in lines), sum(Scan().mask(line) != line for line in lines)
-    print(f"of {len(lines)} vendors' keys, the quick scan finds {quick}, and the gate {thorough}")
+    filtered, whole = sum(bool(secrets_in(line)) for line in lines), sum(Scan().mask(line) != line for line in lines)
+    print(f"of {len(lines)} vendors' keys, the commit hook finds {filtered}, and the gate {whole}")
 
 
 def held_back(folder, packages):

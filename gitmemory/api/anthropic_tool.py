@@ -21,7 +21,7 @@ from gitmemory.base.errors import GitMemoryError, Refused, UsageError
 from gitmemory.base.model import Finding
 from gitmemory.steering import memory_files
 from gitmemory.store.store import Store
-from gitmemory.text.secrets.quick import printable
+from gitmemory.text.secrets.masking import printable
 
 _ROOT = "/memories"
 _COMMANDS: dict[str, dict[str, type]] = {  # with what each must be given, as the SDK does not check that

@@ -9,7 +9,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, Generic, TypeVar
 
 from gitmemory.base.model import Finding, Findings, Fixed
-from gitmemory.text.secrets.quick import redact
+from gitmemory.text.secrets.masking import redact
 
 if TYPE_CHECKING:
     from gitmemory.beliefs.near import Near

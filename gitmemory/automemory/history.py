@@ -21,7 +21,7 @@ from gitmemory.git.refs import move_ref
 from gitmemory.git.repository import WITHOUT_HOOKS, Repository
 from gitmemory.git.trees import ABSENT, Blob, Trees
 from gitmemory.git.writing import commit_tree
-from gitmemory.text.secrets.quick import redact
+from gitmemory.text.secrets.masking import redact_file
 
 # This is committed, but a sparse checkout keeps it out of the client's folder.
 _CONFIG = b"""# The history of Claude Code's auto memory. The gitmemory plugin keeps it.
@@ -91,10 +91,10 @@ def is_pointed_to(memory: AutoMemory) -> bool:
 def _stored(trees: Trees, place: Path) -> Blob:
     """A history keeps for ever, so it gets no secret."""
     try:
-        text = place.read_bytes().decode(errors="surrogateescape")
+        data = place.read_bytes()
     except FileNotFoundError:
         return ABSENT
-    return trees.stored(redact(text).encode(errors="surrogateescape"))
+    return trees.stored(redact_file(data))
 
 
 def _loses_nothing(trees: Trees, last: Commit, files: Mapping[str, Blob]) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from gitmemory.text.invisible import hidden_in
-from gitmemory.text.secrets.quick import secrets_in
+from gitmemory.text.secrets.scan import secrets_in
 
 _MOST_TOLD = 5  # of each kind, for one file
 

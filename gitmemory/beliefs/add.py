@@ -41,7 +41,7 @@ from gitmemory.markdown.splice import (
 )
 from gitmemory.store.store import Store
 from gitmemory.text import dates
-from gitmemory.text.secrets.quick import redact
+from gitmemory.text.secrets.masking import redact
 from gitmemory.text.sources import sourcing
 
 

@@ -23,7 +23,7 @@ from gitmemory.rules.support import Assessment, Break, Opened, Support, assess
 from gitmemory.store.cited import CitedIn
 from gitmemory.store.store import Store
 from gitmemory.store.undone import undone_lines
-from gitmemory.text.secrets.quick import redact
+from gitmemory.text.secrets.masking import redact
 from gitmemory.text.sources.references import Reference, ReferenceKind
 
 Placed = tuple[str, Entry]

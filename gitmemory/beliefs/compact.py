@@ -30,7 +30,7 @@ from gitmemory.markdown.tasks import without_bracketed_note
 from gitmemory.rules.files import NEAR_CAP, usage
 from gitmemory.store.store import Store
 from gitmemory.text import dates
-from gitmemory.text.secrets.quick import redact
+from gitmemory.text.secrets.masking import redact
 from gitmemory.text.words import plain
 
 _KEPT_WHOLE = 10  # the log's newest entries, which the next run is likeliest to need

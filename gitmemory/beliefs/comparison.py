@@ -11,7 +11,7 @@ from gitmemory.formats.blocks import FREE_TEXT, TITLES, Block, FileBlocks, Kind,
 from gitmemory.formats.data import DATA
 from gitmemory.markdown.limits import decode_old
 from gitmemory.store.store import Store
-from gitmemory.text.secrets.quick import redact
+from gitmemory.text.secrets.masking import redact
 
 Section = tuple[str, ...]
 

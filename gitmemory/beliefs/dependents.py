@@ -21,7 +21,7 @@ from gitmemory.matching.reading import read
 from gitmemory.matching.retraction import gist, restates
 from gitmemory.store.store import Store
 from gitmemory.text.patterns import regex
-from gitmemory.text.secrets.quick import redact
+from gitmemory.text.secrets.masking import redact
 
 # An address, a word with a capital inside it, or one with a capital that opens no sentence.
 _NAME = regex(r"\b[\w-]{2,60}[.@][a-z][\w.-]{0,80}[a-z]\b|\b\w{0,40}[a-z][A-Z]\w{1,40}|(?<=[a-z,] )[A-Z][a-z]{3,40}\b")

@@ -14,7 +14,7 @@ from gitmemory.history.lineage import Belief
 from gitmemory.store.elsewhere import instructions_below
 from gitmemory.store.index import index_faults
 from gitmemory.store.store import Store
-from gitmemory.text.secrets.quick import redact
+from gitmemory.text.secrets.masking import redact
 
 _MOST_NAMED = 3
 _MOST_NESTED = 20  # files such as AGENTS.md, each of which has a history of its own to read

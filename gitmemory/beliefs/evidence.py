@@ -24,7 +24,7 @@ from gitmemory.store.cited import CitedIn
 from gitmemory.store.store import Store
 from gitmemory.text.patterns import regex
 from gitmemory.text.secrets.credential_files import credential_kind, has_credential_name
-from gitmemory.text.secrets.quick import redact
+from gitmemory.text.secrets.masking import redact
 from gitmemory.text.words import shorten
 
 MOST_BYTES = 250_000  # every clone keeps it for ever, and a long text holds any figure by chance

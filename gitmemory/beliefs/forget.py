@@ -13,7 +13,7 @@ from gitmemory.markdown.declarations import forgotten, wording
 from gitmemory.markdown.marks import marks_of
 from gitmemory.markdown.splice import removing_all, spliced
 from gitmemory.store.store import Store
-from gitmemory.text.secrets.quick import redact
+from gitmemory.text.secrets.masking import redact
 
 
 def forget(store: Store, name: str, reason: str) -> Written:

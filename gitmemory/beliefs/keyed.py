@@ -20,7 +20,7 @@ from gitmemory.markdown.marks import marks_of, own_height
 from gitmemory.store.store import Store
 from gitmemory.text import dates
 from gitmemory.text.patterns import regex
-from gitmemory.text.secrets.quick import redact
+from gitmemory.text.secrets.masking import redact
 from gitmemory.text.sources import sourcing
 from gitmemory.text.words import one_line, tokens
 

@@ -14,7 +14,7 @@ from gitmemory.markdown.entry import Entry
 from gitmemory.matching.clashes import filed
 from gitmemory.matching.near import Neighbours
 from gitmemory.store.store import Store
-from gitmemory.text.secrets.quick import redact
+from gitmemory.text.secrets.masking import redact
 
 _OF_A_PAIR = ("conflicting-entry", "duplicate-entry")
 

@@ -18,7 +18,7 @@ from gitmemory.history.lineage import Lineage
 from gitmemory.matching.matcher import Side
 from gitmemory.matching.since import is_revised
 from gitmemory.store.layout import Layout
-from gitmemory.text.secrets.quick import redact
+from gitmemory.text.secrets.masking import redact
 
 # A directive outweighs all. Money, tasks and notes rank just above the routine lines of the memory.
 _WEIGHTS = {DIRECTIVES: Worth.KEPT + 1, LEDGER: 0.8, TODO: 0.5, NOTES: 0.2}

@@ -16,7 +16,7 @@ from gitmemory.history.source import Source
 from gitmemory.matching import thresholds
 from gitmemory.matching.promotion import share_in, weights
 from gitmemory.matching.reading import read
-from gitmemory.text.secrets.quick import redact
+from gitmemory.text.secrets.masking import redact
 
 if TYPE_CHECKING:
     from gitmemory.history.notes import NoteSource

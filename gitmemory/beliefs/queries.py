@@ -27,7 +27,8 @@ from gitmemory.store.finding import likely_memory, require_memory
 from gitmemory.store.store import Store
 from gitmemory.text import dates
 from gitmemory.text.durations import seconds_in
-from gitmemory.text.secrets.quick import REDACTED, redact
+from gitmemory.text.secrets.masking import redact
+from gitmemory.text.secrets.scan import REDACTED
 
 _EVENTS = "added revised reworded reconfirmed moved merged removed retracted revived".split()
 

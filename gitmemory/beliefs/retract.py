@@ -25,7 +25,7 @@ from gitmemory.markdown.marks import marks_of
 from gitmemory.markdown.splice import as_text, removing_all, spliced
 from gitmemory.matching.retraction import retraction_line
 from gitmemory.store.store import Store
-from gitmemory.text.secrets.quick import redact
+from gitmemory.text.secrets.masking import redact
 from gitmemory.text.sources.sourcing import is_meaningful
 
 

@@ -21,7 +21,7 @@ from gitmemory.history.differences import entries_by_key
 from gitmemory.history.lineage import Lineage
 from gitmemory.matching.since import is_revised
 from gitmemory.store.store import Store
-from gitmemory.text.secrets.quick import redact
+from gitmemory.text.secrets.masking import redact
 
 MERGED_BY_BLOCK = (MEMORY, TODO, NOTES)
 

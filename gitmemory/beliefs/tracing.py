@@ -22,7 +22,7 @@ from gitmemory.markdown.entry import Entry
 from gitmemory.rules.support import SUPPORT_IN_WORDS, has_broken_check
 from gitmemory.store.cited import CitedIn
 from gitmemory.store.store import Store
-from gitmemory.text.secrets.quick import redact
+from gitmemory.text.secrets.masking import redact
 
 if TYPE_CHECKING:
     from gitmemory.beliefs.origins import PossibleOrigin

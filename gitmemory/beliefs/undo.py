@@ -29,7 +29,7 @@ from gitmemory.matching.retraction import gist, restates, retraction_line, retra
 from gitmemory.runlog.state import LocalState, is_running
 from gitmemory.store.store import Store
 from gitmemory.store.undone import undone_file, without_lines
-from gitmemory.text.secrets.quick import redact
+from gitmemory.text.secrets.masking import redact
 from gitmemory.text.words import named
 
 _LONGEST_LINE = 600  # characters

@@ -28,7 +28,7 @@ from gitmemory.merging.content import Conflict, OnConflict
 from gitmemory.merging.merge import merge
 from gitmemory.merging.salvage import without_entries
 from gitmemory.store.store import Store
-from gitmemory.text.secrets.quick import redact
+from gitmemory.text.secrets.masking import redact
 
 _SAME_LINES = "was changed again since, in the same lines"
 

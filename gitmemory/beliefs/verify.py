@@ -13,7 +13,7 @@ from gitmemory.git.shell import run_command
 from gitmemory.runlog.records import latest_records
 from gitmemory.runlog.state import FailedCheck, LocalState, timestamp
 from gitmemory.store.store import Store
-from gitmemory.text.secrets.quick import redact
+from gitmemory.text.secrets.masking import redact
 
 
 @dataclass(frozen=True)

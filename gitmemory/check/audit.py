@@ -19,7 +19,7 @@ from gitmemory.git.snapshots import Committed
 from gitmemory.rules import judge
 from gitmemory.rules.authority import rewritten_history
 from gitmemory.store.store import Store, config_in
-from gitmemory.text.secrets.thorough import Scan
+from gitmemory.text.secrets.scan import Scan
 
 
 class Audit(Findings):

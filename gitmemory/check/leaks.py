@@ -18,8 +18,8 @@ from gitmemory.git.snapshots import Committed, Snapshot
 from gitmemory.rules.content import secret
 from gitmemory.store.store import Store
 from gitmemory.text.secrets.credential_files import has_credential_name
-from gitmemory.text.secrets.thorough import Leak, Scan, text_of
-from gitmemory.text.secrets.tokens import may_hold_token, may_span_lines
+from gitmemory.text.secrets.scan import FILTERED, Leak, Scan, text_of
+from gitmemory.text.secrets.tokens import may_span_lines
 from gitmemory.text.secrets.variables import assignments_in, secret_values
 
 LARGEST_FILE = 50_000_000  # bytes; GitHub warns of a larger one, and refuses one of twice the size
@@ -27,7 +27,6 @@ MESSAGE = "(commit message)"  # stands in a finding's path
 _MOST_LISTED = 20  # secrets in one file
 _AROUND = 2  # lines; a label may stand above or below its secret
 _REVOKE = "revoke it, and take it out of the commits that are not pushed yet. If it is no secret, waive the commit."
-_QUICK = Scan(is_thorough=False)
 
 
 class Leaks:
@@ -64,20 +63,24 @@ class Leaks:
             if store.objects.size(after.entry(path)[1]) > LARGEST_FILE:
                 told = f"this file is over {LARGEST_FILE:,} bytes, so it was not scanned for secrets"
                 found.append(Finding(secret.name, "warning", path, 1, 1, told, "keep large files out of git."))
-            elif self._may_gain_one(path, data := after.read(path) or b"", parents):
+            elif self.may_gain_one(path, data := after.read(path) or b"", parents):
                 is_prose = store.layout_of(after).role_of(path) is not None
                 found += _findings(path, self.in_file(path, data, parents, is_prose), _REVOKE)
         return [replace(finding, commit=commit.id) for finding in found]
 
-    def _may_gain_one(self, path: str, data: bytes, parents: Sequence[Committed]) -> bool:
-        """A first look, at a Markdown file's new lines and their neighbours, as a history has many versions of it."""
-        if not (parents and path.endswith(".md")) or b"\0" in data or may_span_lines(text := text_of(data)):
+    def may_gain_one(self, path: str, data: bytes, parents: Sequence[Committed]) -> bool:
+        """A first look, at a file's new lines and their neighbours.
+
+        It is taken where speed counts: before a commit, and for Markdown, of which a history has many versions.
+        """
+        is_hurried = self.scan.skips_plain_text or path.endswith(".md")
+        if not (parents and is_hurried) or b"\0" in data or may_span_lines(text := text_of(data)):
             return True
         lines, known = text.split("\n"), {*text_of(parents[0].read(path) or b"").split("\n")}
         new = [at for at, line in enumerate(lines) if line not in known]
         near = sorted({at + offset for at in new for offset in range(-_AROUND, _AROUND + 1)} & {*range(len(lines))})
-        excerpt = "\n".join(lines[at] for at in near).encode()
-        return bool(lfs_file(self._repository, data) or self._all_in(path, excerpt, is_prose=True, is_filtered=False))
+        excerpt = "\n".join(lines[at] for at in near)
+        return bool(lfs_file(self._repository, data)) or self.scan.may_find_in(excerpt)
 
     def _all_in(self, path: str, data: bytes, is_prose: bool, is_filtered: bool) -> list[Leak]:
         key = (path, hashlib.sha256(data).digest(), is_prose, is_filtered)
@@ -93,20 +96,15 @@ class Leaks:
 
 
 def in_pending(store: Store, after: Snapshot, parents: Sequence[Committed], message: str) -> list[Finding]:
-    """The quick scan of what is about to be committed: tokens of a sure form, in any file and in the message.
-
-    A new line of the memory that may hold an unknown vendor's token is worth the wait for the maintained rules.
-    """
-    quick, thorough, layout = Leaks(store, _QUICK), Leaks(store, Scan()), store.layout_of(store.head)
-    found = _findings(MESSAGE, _QUICK.leaks_in(MESSAGE, message.encode(errors="replace")), "leave it out.")
+    """Return the secrets that committing `after` would bring in, in any file and in the message."""
+    scan = Leaks(store, FILTERED)
+    layout = store.layout_of(store.head)
+    found = _findings(MESSAGE, scan.in_message(message), "leave it out.")
     for path in changed_files(after, parents):
         data = after.read(path) or b""
-        if layout.role_of(path):
-            known = {line for parent in parents for line in text_of(parent.read(path) or b"").splitlines()}
-            is_doubtful = any(may_hold_token(line) for line in text_of(data).splitlines() if line not in known)
-            leaks = thorough.in_file(path, data, parents, is_prose=True) if is_doubtful else iter(())
-        else:
-            leaks = quick.in_file(path, data, parents, is_prose=has_credential_name(path))
+        if not scan.may_gain_one(path, data, parents):
+            continue
+        leaks = scan.in_file(path, data, parents, is_prose=layout.role_of(path) is not None)
         mend = (
             f"take it out, or leave the file out with `git reset -- {shlex.quote(path)}`. "
             f"If it is no secret, the owner can commit the file with `gitmemory publish {shlex.quote(path)}`."

@@ -18,7 +18,7 @@ from gitmemory.markdown.limits import decode, encode_like
 from gitmemory.rules import judge
 from gitmemory.runlog.write_log import log_write
 from gitmemory.store.store import Store
-from gitmemory.text.secrets.quick import redact
+from gitmemory.text.secrets.masking import redact
 
 
 class Unbookable(UsageError):

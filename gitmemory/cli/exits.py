@@ -16,7 +16,7 @@ FINE, FINDINGS, TROUBLE, BUG = 0, 1, 2, 3
 
 def say(text: str, error: bool = False) -> None:
     """All text passes here, so no credential and no escape sequence from a file reaches a terminal."""
-    from gitmemory.text.secrets.quick import printable
+    from gitmemory.text.secrets.masking import printable
 
     if text:
         print(printable(text.replace("\r\n", "\n")), file=sys.stderr if error else sys.stdout, flush=True)

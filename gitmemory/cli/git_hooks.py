@@ -20,7 +20,7 @@ from gitmemory.git.repository import Repository
 from gitmemory.git.snapshots import Staged
 from gitmemory.rules.dating import entry_order, undated_entry
 from gitmemory.store.store import Store
-from gitmemory.text.secrets.thorough import Scan
+from gitmemory.text.secrets.scan import Scan
 
 
 def commit_msg(repository: Repository, message_file: str) -> int:

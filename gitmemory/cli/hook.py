@@ -23,8 +23,7 @@ from gitmemory.base.root import roots_above
 from gitmemory.cli.exits import FINE, finish
 from gitmemory.git.repository import Repository
 from gitmemory.text.secrets.credential_files import has_credential_name
-from gitmemory.text.secrets.escapes import found_behind_escapes
-from gitmemory.text.secrets.tokens import may_span_lines, tokens_in
+from gitmemory.text.secrets.scan import FILTERED
 
 _CUES = r"@[^[:space:]]+|^permalink:|\]\([^)]+\.md"  # an import, basic-memory's front matter, a link to a note
 
@@ -75,8 +74,11 @@ def _needs_judging(repository: Repository, message_file: str) -> bool:
         return True
     if _is_in_another_root(repository, staged) or _touches_memory(repository, staged):
         return True
-    text = Path(message_file).read_text("utf-8", "replace") + repository.staged_text().replace("\0", "")
-    return may_span_lines(text) or any(found_behind_escapes(tokens_in, text))
+    patch = repository.staged_text()
+    if "\0" in patch:  # it may be an archive, or text in UTF-16
+        return True
+    added = [line[1:] for line in patch.split("\n") if line.startswith("+") and not line.startswith("+++ ")]
+    return FILTERED.may_find_in("\n".join([Path(message_file).read_text("utf-8", "replace"), *added]))
 
 
 def _is_in_another_root(repository: Repository, staged: list[str]) -> bool:

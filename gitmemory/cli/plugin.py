@@ -92,7 +92,7 @@ def _after_edit(memory: AutoMemory, session: str, place: Path) -> None:
 
 
 def _tell(event: str, lines: list[str], for_user: str = "") -> None:
-    from gitmemory.text.secrets.quick import printable
+    from gitmemory.text.secrets.masking import printable
 
     while len(words := printable("\n".join(lines))) > _MOST_CHARS:
         lines = lines[:-1]

@@ -26,7 +26,7 @@ from gitmemory.status.brief.compose import brief
 from gitmemory.store.finding import has_any_file
 from gitmemory.store.layout import Layout
 from gitmemory.store.store import Store
-from gitmemory.text.secrets.quick import printable
+from gitmemory.text.secrets.masking import printable
 
 _NOT_BLOCKING, _TELL_THE_MODEL = 1, 2
 _MOST_TOLD = 10  # findings

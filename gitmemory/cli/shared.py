@@ -20,7 +20,7 @@ from gitmemory.api.results import as_json
 from gitmemory.base.config import did_you_mean
 from gitmemory.base.errors import UsageError
 from gitmemory.cli.exits import FINE
-from gitmemory.text.secrets.quick import printable
+from gitmemory.text.secrets.masking import printable
 
 if TYPE_CHECKING:
     from rich.progress import Progress

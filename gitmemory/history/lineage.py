@@ -23,7 +23,7 @@ from gitmemory.markdown.entry import Entry
 from gitmemory.markdown.labels import Label
 from gitmemory.markdown.limits import decode_old
 from gitmemory.matching.reading import read
-from gitmemory.text.secrets.quick import redact
+from gitmemory.text.secrets.masking import redact
 
 
 @dataclass(frozen=True)

@@ -28,7 +28,7 @@ from gitmemory.markdown.marks import with_suffix
 from gitmemory.markdown.splice import Splice, appending, as_row, as_text, edged_like, spliced
 from gitmemory.store.store import Store
 from gitmemory.text.numbers import amounts
-from gitmemory.text.secrets.quick import redact
+from gitmemory.text.secrets.masking import redact
 from gitmemory.text.words import plain
 
 _COLUMNS = ("Date", "Amount", "Description", "Source")

@@ -19,7 +19,7 @@ from gitmemory.base.names import DECLARATION_OPENING
 from gitmemory.markdown.document import Document
 from gitmemory.markdown.splice import Splice, spliced
 from gitmemory.text.patterns import regex
-from gitmemory.text.secrets.quick import redact
+from gitmemory.text.secrets.masking import redact
 from gitmemory.text.sources.sourcing import without_citations
 from gitmemory.text.words import plain, shorten
 

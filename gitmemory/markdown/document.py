@@ -16,7 +16,7 @@ from gitmemory.markdown.hidden import DIVIDER, Hidden, veil
 from gitmemory.markdown.labels import BulletLabel, Label
 from gitmemory.text import dates
 from gitmemory.text.patterns import regex
-from gitmemory.text.secrets.quick import redact
+from gitmemory.text.secrets.masking import redact
 
 _OBSERVED = regex(r"<!--\s*observed:\s*(\d{4}-\d\d-\d\d)")
 

@@ -11,7 +11,7 @@ from collections.abc import Iterable
 from gitmemory.text import dates
 from gitmemory.text.numbers.quantities import quantities
 from gitmemory.text.patterns import regex
-from gitmemory.text.secrets.quick import redact
+from gitmemory.text.secrets.masking import redact
 from gitmemory.text.sources.sourcing import without_citations
 from gitmemory.text.words import is_unspaced
 

@@ -17,7 +17,7 @@ from gitmemory.matching.reading import THOUSANDS, read
 from gitmemory.matching.subjects import numbered
 from gitmemory.text import dates
 from gitmemory.text.caveats import is_negated
-from gitmemory.text.secrets.quick import redact
+from gitmemory.text.secrets.masking import redact
 from gitmemory.text.words import STOP_WORDS, one_line, shorten, stem, tokens
 
 Kind = Literal["conflict", "duplicate"]

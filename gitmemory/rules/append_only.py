@@ -17,7 +17,7 @@ from gitmemory.rules.content import without_banned
 from gitmemory.rules.dating import date_problem
 from gitmemory.rules.rule import Sample, Trait, rule
 from gitmemory.text import dates
-from gitmemory.text.secrets.quick import secrets_in
+from gitmemory.text.secrets.scan import secrets_in
 from gitmemory.text.sources import sourcing
 from gitmemory.text.words import plain
 

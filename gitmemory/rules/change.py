@@ -21,7 +21,8 @@ from gitmemory.markdown.entry import Entry
 from gitmemory.markdown.former_lists import with_items_of_lists
 from gitmemory.matching.matcher import Link, match_entries
 from gitmemory.rules.support import Cited
-from gitmemory.text.secrets.quick import redact, secrets_in
+from gitmemory.text.secrets.masking import redact
+from gitmemory.text.secrets.scan import secrets_in
 from gitmemory.text.secrets.tokens import may_span_lines
 from gitmemory.text.words import plain, shorten
 
@@ -89,7 +90,7 @@ class FileChange:
         span = range(where.line, where.end_line + 1) if isinstance(where, Entry) else range(where, where + 1)
         line, column = _position(self.now.lines, span, word)
         if excerpt is None:
-            excerpt = "".join((self.now.masked_lines if self.has_secret else self.now.lines)[line - 1 : line])
+            excerpt = self._masked_line(line)
             if column > _FAR_RIGHT:
                 excerpt = "…" + excerpt[column - _LEAD_IN :]
         else:
@@ -136,10 +137,12 @@ class FileChange:
         new = [(number, line) for number, line in enumerate(self.now.lines, 1) if line not in known]
         return [(number, without_repeated_reasons(line, *texts)) for number, line in new]
 
-    @cached_property
-    def has_secret(self) -> bool:
-        """Old or new. It may say yes wrongly, but never no."""
-        return may_span_lines(self.now.text) or any(map(_secrets_in_line, self.now.lines))
+    def _masked_line(self, line: int) -> str:
+        """Return a line of the new file with any secret masked, even one that starts on an earlier line."""
+        lines = self.now.lines
+        if may_span_lines(self.now.text) or any(map(_secrets_in_line, lines[line - 1 : line])):
+            lines = self.now.masked_lines
+        return "".join(lines[line - 1 : line])
 
     @property
     def may_gain_secret(self) -> bool:

@@ -13,7 +13,7 @@ from gitmemory.formats.role import NO_ROLE
 from gitmemory.rules.change import Change, FileChange
 from gitmemory.rules.rule import Sample, Trait, rule
 from gitmemory.text.invisible import hidden_in, without_hidden
-from gitmemory.text.secrets.quick import REDACTED, secrets_in
+from gitmemory.text.secrets.scan import REDACTED, secrets_in
 
 _CONFLICT = re.compile(r"^(?:<{7}|>{7}|\|{7})(?: .*)?$", re.MULTILINE)
 _PLACEHOLDER = re.compile(
@@ -33,10 +33,9 @@ _SAMPLE_KEY = "AKIA" + "Q7RW2LXD9TNB4KCM"  # made up, and in two parts so that s
 def secret(change: Change) -> Iterator[Finding]:
     """A credential or a card's number is added to any file, or to a commit's message.
 
-    Git keeps it for ever, and every clone gets it. A commit is refused for a token of a sure form anywhere, and for a
-    labelled password, login or key in the memory. The push hooks, `audit` and a run's end also use a maintained set of
-    vendors' rules, and look for labelled values in every file. No scan knows every secret. If a hit is false, the
-    owner commits that file with `gitmemory publish FILE`.
+    Git keeps it for ever, and every clone gets it. The hooks, `audit` and a run's end use one scan: for vendors'
+    tokens, by a maintained set of rules, and for labelled passwords, logins and keys. No scan knows every secret. If a
+    hit is false, the owner commits that file with `gitmemory publish FILE`.
     """
     notes = [before for file in change.files if file.role is NOTES for before in file.befores]
     for file in (each for each in change.files if each.may_gain_secret):

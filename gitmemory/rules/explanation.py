@@ -8,7 +8,7 @@ from gitmemory.base.config import did_you_mean
 from gitmemory.base.errors import UsageError
 from gitmemory.rules import RULES
 from gitmemory.rules.rule import Trait
-from gitmemory.text.secrets.quick import redact
+from gitmemory.text.secrets.masking import redact
 from gitmemory.text.words import shorten
 
 

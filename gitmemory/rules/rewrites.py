@@ -21,7 +21,7 @@ from gitmemory.rules.change import Change, FileChange
 from gitmemory.rules.rule import Sample, Trait, rule
 from gitmemory.rules.support import has_broken_check
 from gitmemory.text import caveats
-from gitmemory.text.secrets.quick import redact
+from gitmemory.text.secrets.masking import redact
 from gitmemory.text.sources.sourcing import reconfirmations
 from gitmemory.text.words import content_words, shorten
 

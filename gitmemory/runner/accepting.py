@@ -24,7 +24,7 @@ from gitmemory.steering.directives import described, in_order
 from gitmemory.steering.proposal_file import Proposal
 from gitmemory.steering.proposals import answer_to, open_proposals
 from gitmemory.store.store import Store
-from gitmemory.text.secrets.quick import redact
+from gitmemory.text.secrets.masking import redact
 from gitmemory.text.words import one_line, shorten
 
 

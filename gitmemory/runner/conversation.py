@@ -15,7 +15,7 @@ from gitmemory.markdown.front_matter import read_damaged_page, write_page
 from gitmemory.runlog.state import timestamp
 from gitmemory.runner.record_writer import quoted
 from gitmemory.store.store import Store
-from gitmemory.text.secrets.quick import redact
+from gitmemory.text.secrets.masking import redact
 
 _FOLDER = f"{names.RUNS}/conversations"
 _INSTRUCTION = (

@@ -19,7 +19,7 @@ from gitmemory.runner.workspace import Workspace
 from gitmemory.status.alerts import Situation
 from gitmemory.status.needs import Need, needs, situation_of
 from gitmemory.store.store import Store
-from gitmemory.text.secrets.quick import printable, redact
+from gitmemory.text.secrets.masking import printable, redact
 from gitmemory.text.words import counted, shorten
 
 _OF_ONE_CLONE = (NeedKind.SETUP, NeedKind.SYNC, NeedKind.DELIVERY)  # no other clone can have told of these

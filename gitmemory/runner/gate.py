@@ -25,7 +25,6 @@ from gitmemory.store.store import Store
 from gitmemory.text.secrets.credential_files import credential_kind
 
 _TOO_LARGE = f"is over {LARGEST_FILE // 1_000_000} MB"
-_MOST_MASKINGS = 3  # what is left beside a mask may read as another secret
 
 
 class Gate:
@@ -39,11 +38,7 @@ class Gate:
 
     def mask(self, text: str, known: str = "") -> str:
         """Mask the secrets in a text of our own. A secret that `known` holds too is not new, and stays."""
-        for _ in range(_MOST_MASKINGS):
-            if (masked := self._leaks.scan.mask(text, known)) == text:
-                break
-            text = masked
-        return text
+        return self._leaks.scan.mask(text, known)
 
     def seeks_secrets(self, parent: Committed) -> bool:
         return any(secret.level_in(self._store.sound_config(snapshot)) != "off" for snapshot in (parent, self._start))

@@ -15,7 +15,7 @@ from gitmemory.runlog.records import CLOCK_SKEW, is_ahead
 from gitmemory.runlog.state import EventKind, Step, Trouble, timestamp
 from gitmemory.runner.locks import Busy
 from gitmemory.runner.workspace import Workspace
-from gitmemory.text.secrets.quick import redact
+from gitmemory.text.secrets.masking import redact
 
 _LONGEST = timedelta(days=7)  # no run takes so long, so a lease that says so has a wrong date
 _MEND = "let the remote take pushes under refs/gitmemory/, and run `gitmemory tick`."

@@ -12,7 +12,7 @@ from gitmemory.steering.cron import last_firing
 from gitmemory.steering.schedules import Schedule
 from gitmemory.store.store import Store
 from gitmemory.text.invisible import without_hidden
-from gitmemory.text.secrets.quick import redact
+from gitmemory.text.secrets.masking import redact
 from gitmemory.text.words import counted, named
 
 _USUAL_TASK = "Follow the ritual: do the next action, write back, and commit."

@@ -15,7 +15,7 @@ from gitmemory.runlog.record_index import indexed_records
 from gitmemory.runlog.records import RunRecord, id_prefix, is_ahead, record_path, record_paths
 from gitmemory.runner.workspace import Workspace
 from gitmemory.store.store import Store
-from gitmemory.text.secrets.quick import redact
+from gitmemory.text.secrets.masking import redact
 
 _OUTPUT_CHARS, _TRANSCRIPT_CHARS, _MOST_EVENTS = 8_000, 80_000, 300
 

@@ -9,7 +9,7 @@ from gitmemory.clients.client import Result
 from gitmemory.runlog.records import Outcome
 from gitmemory.runner.agent import Ending, said
 from gitmemory.runner.workspace import Workspace
-from gitmemory.text.secrets.quick import redact
+from gitmemory.text.secrets.masking import redact
 from gitmemory.text.words import named, shorten
 
 _MOST_JSON = 50_000_000  # bytes; a client may print every tool's output

@@ -44,7 +44,7 @@ from gitmemory.status.brief.compose import brief
 from gitmemory.steering.pause import holdup
 from gitmemory.steering.schedules import Schedule, due
 from gitmemory.store.store import Store, config_in
-from gitmemory.text.secrets.quick import redact
+from gitmemory.text.secrets.masking import redact
 from gitmemory.text.secrets.rule_set import load_meanwhile
 
 STOPPED_EARLY = "a signal stopped the run before its agent started"

@@ -14,7 +14,7 @@ from gitmemory.runner.stopping import holding_signals, is_stopping
 from gitmemory.steering.pause import holdup, remote_of
 from gitmemory.steering.schedules import due, schedules
 from gitmemory.store.store import Store
-from gitmemory.text.secrets.quick import redact
+from gitmemory.text.secrets.masking import redact
 
 
 @dataclass(frozen=True)

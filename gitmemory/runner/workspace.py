@@ -20,7 +20,7 @@ from gitmemory.runlog.state import EventKind, LocalState
 from gitmemory.runner.gate import Gate
 from gitmemory.store.layout import Layout
 from gitmemory.store.store import Store
-from gitmemory.text.secrets.quick import redact
+from gitmemory.text.secrets.masking import redact
 
 
 class Workspace:

@@ -13,7 +13,7 @@ from gitmemory.git.writing import commit_files
 from gitmemory.status.alerts import Alert, Reader, Situation, alerts
 from gitmemory.status.overflow import left_out
 from gitmemory.store.store import Store
-from gitmemory.text.secrets.quick import redact
+from gitmemory.text.secrets.masking import redact
 
 
 @dataclass(frozen=True)

@@ -25,7 +25,7 @@ from gitmemory.formats.unread import UnreadRow, unread_row
 from gitmemory.git.snapshots import Snapshot
 from gitmemory.markdown.document import Document
 from gitmemory.store.store import Store
-from gitmemory.text.secrets.quick import redact
+from gitmemory.text.secrets.masking import redact
 from gitmemory.text.words import counted, shorten
 
 _KINDS = {"state": "of state", "fact": "lasting", "killed": "in the graveyard", "log": "of the log"}

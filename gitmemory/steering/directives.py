@@ -15,7 +15,7 @@ from gitmemory.history.lineage import Lineage
 from gitmemory.markdown.document import Document
 from gitmemory.store.store import Store
 from gitmemory.text import dates
-from gitmemory.text.secrets.quick import redact
+from gitmemory.text.secrets.masking import redact
 
 _UNTRACED = Moment("", "", "")  # the history does not follow a symbolic link
 

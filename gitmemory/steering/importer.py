@@ -28,7 +28,7 @@ from gitmemory.steering import todo_writer
 from gitmemory.steering.foreign import Note, read_foreign
 from gitmemory.store.store import Store
 from gitmemory.text import tags
-from gitmemory.text.secrets.quick import redact
+from gitmemory.text.secrets.masking import redact
 from gitmemory.text.words import shorten
 
 

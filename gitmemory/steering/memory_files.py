@@ -22,7 +22,7 @@ from gitmemory.store.layout import Layout
 from gitmemory.store.store import Store
 from gitmemory.store.topics import TOPIC_NAME, as_list, listed_names
 from gitmemory.text.invisible import without_hidden
-from gitmemory.text.secrets.quick import redact
+from gitmemory.text.secrets.masking import redact
 
 _INSTRUCTING = tuple(name.lower().removesuffix("md") for name in INSTRUCTIONS)  # CLAUDE.local.md is one too
 

@@ -11,7 +11,7 @@ from gitmemory.git.writing import commit_files, owners_commit, set_index
 from gitmemory.runlog.state import LocalState
 from gitmemory.steering.pause import remote_of, shared_pause
 from gitmemory.store.store import Store
-from gitmemory.text.secrets.quick import redact
+from gitmemory.text.secrets.masking import redact
 from gitmemory.text.words import one_line
 
 _ATTEMPTS = 10

@@ -13,7 +13,7 @@ from gitmemory.markdown.splice import as_text
 from gitmemory.steering import directive_writer, todo_writer
 from gitmemory.steering.questions import item_with
 from gitmemory.store.store import Store
-from gitmemory.text.secrets.quick import redact
+from gitmemory.text.secrets.masking import redact
 
 
 def ask(store: Store, text: str) -> Written:

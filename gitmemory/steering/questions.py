@@ -15,7 +15,7 @@ from gitmemory.markdown.document import Document
 from gitmemory.markdown.tasks import is_the_owner
 from gitmemory.steering.directives import Directive, TracedDirective
 from gitmemory.store.store import Store
-from gitmemory.text.secrets.quick import redact
+from gitmemory.text.secrets.masking import redact
 from gitmemory.text.words import plain, tokens
 
 

@@ -24,7 +24,7 @@ from gitmemory.steering.proposal_writer import propose
 from gitmemory.steering.proposals import open_proposals
 from gitmemory.steering.schedules import Schedule, read_schedule, schedule_path, schedules
 from gitmemory.store.store import Store
-from gitmemory.text.secrets.quick import redact
+from gitmemory.text.secrets.masking import redact
 
 
 def add(

@@ -18,7 +18,7 @@ from gitmemory.runlog.rescued import rescued_branches
 from gitmemory.runlog.state import LocalState, OpenRun, Phase
 from gitmemory.steering.cron import next_firing
 from gitmemory.store.store import Store
-from gitmemory.text.secrets.quick import redact
+from gitmemory.text.secrets.masking import redact
 
 _UNKNOWN_AGE = timedelta(days=366)  # long enough ago for any schedule to be due
 _RECENT = 50  # records, in which most schedules are found

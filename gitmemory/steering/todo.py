@@ -8,7 +8,7 @@ from datetime import date
 from gitmemory.formats.todo import TODO, next_item, read_items, unread_in
 from gitmemory.formats.unread import UnreadRow, unread_row
 from gitmemory.store.store import Store
-from gitmemory.text.secrets.quick import redact
+from gitmemory.text.secrets.masking import redact
 
 
 @dataclass(frozen=True)

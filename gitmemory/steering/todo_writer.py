@@ -43,7 +43,7 @@ from gitmemory.markdown.tasks import (
 from gitmemory.store.store import Store
 from gitmemory.text import dates, tags
 from gitmemory.text.patterns import regex
-from gitmemory.text.secrets.quick import redact
+from gitmemory.text.secrets.masking import redact
 from gitmemory.text.words import shorten
 
 _TASK_COLUMN = regex(r"(?i)task|item|what|action|to-?do|desc|title|任务")

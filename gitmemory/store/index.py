@@ -12,7 +12,7 @@ from gitmemory.git.snapshots import Snapshot
 from gitmemory.markdown.limits import decode_old
 from gitmemory.store.layout import Layout, files_in
 from gitmemory.store.other_tools import SIBLING_LINK
-from gitmemory.text.secrets.quick import redact
+from gitmemory.text.secrets.masking import redact
 
 
 def index_faults(snapshot: Snapshot, *layouts: Layout) -> list[Finding]:

@@ -13,7 +13,7 @@ from gitmemory.formats.ledger.model import Transaction
 from gitmemory.formats.ledger.row_cache import RowCache, Rows, place_of
 from gitmemory.git.repository import Repository
 from gitmemory.text.dates import Mention
-from gitmemory.text.secrets.quick import secrets_in
+from gitmemory.text.secrets.scan import secrets_in
 
 if TYPE_CHECKING:
     from gitmemory.base.cache import CachedValue

@@ -9,7 +9,7 @@ from gitmemory.base.names import SKILLS
 from gitmemory.git.snapshots import Snapshot
 from gitmemory.markdown.front_matter import Page, read_page
 from gitmemory.markdown.limits import decode
-from gitmemory.text.secrets.quick import redact
+from gitmemory.text.secrets.masking import redact
 from gitmemory.text.words import one_line
 
 

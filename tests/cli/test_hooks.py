@@ -160,8 +160,9 @@ def loaded_by_a_commit(repo):
 
 def test_a_commit_of_other_files_imports_no_checker(repo):
     repo.write("README.md", "Hello\n")
-    ours = {name.removeprefix("gitmemory.") for name in loaded_by_a_commit(repo) if name.startswith("gitmemory.")}
-    quick_scan = {"text.secrets", "text.secrets.escapes", "text.secrets.tokens", "text.secrets.credential_files"}
+    loaded = loaded_by_a_commit(repo)
+    ours = {name.removeprefix("gitmemory.") for name in loaded if name.startswith("gitmemory.")}
+    scan = {name for name in ours if name.startswith("text.secrets")}
     plumbing = {
         "cli",
         "cli.exits",
@@ -175,7 +176,7 @@ def test_a_commit_of_other_files_imports_no_checker(repo):
         "text",
         "text.patterns",
     }
-    assert ours == plumbing | quick_scan
+    assert ours == plumbing | scan and "kingfisher_sdk" not in loaded
 
 
 def test_a_hook_loads_no_heavy_library(repo):

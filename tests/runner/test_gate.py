@@ -57,7 +57,7 @@ def test_ordinary_code_and_a_database_go_out_as_they_are(repo, origin, tmp_path)
 def test_the_agents_commits_keep_their_messages_without_the_secret(repo, origin):
     repo.save({"app.js": "one\n"})
     script = f"""echo a > a.txt; git add -A; git commit -qm First
-    echo "send('{RARE_TOKEN}')" >> app.js; echo b > b.txt; git add -A; git commit -qm Second
+    echo "send('{RARE_TOKEN}')" >> app.js; echo b > b.txt; git add -A; git commit -qnm Second
     echo more >> app.js; rm a.txt; git commit -qnam 'Third, with {GITHUB_TOKEN}'"""
     run(repo, script)
     assert origin.git("log", "-4", "--format=%s").splitlines()[1:] == ["Third, with [REDACTED]", "Second", "First"]
@@ -163,7 +163,7 @@ class TestFilters:
         printf 'version https://git-lfs.github.com/spec/v1\\noid sha256:%%s\\nsize 1\\n' $id"""
         repo.git("config", "filter.lfs.clean", clean)
         repo.save({".gitattributes": "*.csv filter=lfs\n", "secrets/prod.env": None})
-        run(repo, f"echo {RARE_TOKEN} > keys.csv; echo 1,2 > sales.csv; git add -A; git commit -qm Data")
+        run(repo, f"echo {RARE_TOKEN} > keys.csv; echo 1,2 > sales.csv; git add -A; git commit -qnm Data")
         assert repo.status == "?? keys.csv" and "oid sha256" in origin.git("show", "main:sales.csv")
 
 

@@ -13,8 +13,8 @@ from support import AWS_KEY, GITHUB_TOKEN, PASSWORD, RARE_TOKEN, TODAY, Repo, bu
 
 from gitmemory.base.errors import UsageError
 from gitmemory.text.secrets.credential_files import credential_kind
-from gitmemory.text.secrets.quick import redact, secrets_in
-from gitmemory.text.secrets.thorough import Scan
+from gitmemory.text.secrets.masking import redact
+from gitmemory.text.secrets.scan import Scan, secrets_in
 from gitmemory.text.secrets.variables import secret_values
 
 HEX = "0f1e2d3c4b5a6978" + "8796a5b4c3d2e1f0"
@@ -82,8 +82,9 @@ def test_code_and_talk_are_no_secrets(text):
 
 
 @pytest.mark.parametrize("key", made_up_keys(), ids=lambda key: key[:5])
-def test_the_thorough_scan_knows_a_vendors_key_by_its_form_alone(key):
-    assert Scan().mask(f"Café ☕ tried ({key}), twice.") == "Café ☕ tried ([REDACTED]), twice."
+def test_the_scan_knows_a_vendors_key_by_its_form_alone(key):
+    text = f"Café ☕ tried ({key}), twice."
+    assert Scan().mask(text) == redact(text) == "Café ☕ tried ([REDACTED]), twice."
 
 
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\\n", '\\n" +\n  "', "\n> "])
@@ -229,9 +230,10 @@ class TestCommitHook:
 
 
 class TestPushAndAudit:
-    def test_both_hooks_and_the_audit_find_what_the_quick_scan_does_not(self, repo, origin):
+    def test_both_hooks_and_the_audit_find_what_the_commit_hook_does(self, repo, origin):
         repo.write("app.js", f"send('{RARE_TOKEN}')\n")
-        assert repo.commit().returncode == 0
+        assert "app.js:1:7: error[secret]" in repo.commit().stderr
+        repo.save()
         origin.memory.init()
         for options in ([], ["--no-verify"]):
             refused = repo.run("git", "push", *options)
@@ -285,7 +287,7 @@ def test_evidence_is_no_file_that_is_kept_out_of_git(repo, name):
     assert done.returncode == 2 and "--evidence -" in done.stderr and repo.status == "?? link"
 
 
-def test_evidence_is_masked_by_the_thorough_scan(tmp_path, monkeypatch):
+def test_evidence_is_masked_by_the_scan_of_a_run(tmp_path, monkeypatch):
     repo = Repo.create(tmp_path / "agent").adopt()
     monkeypatch.setenv("SHOP_TOKEN", HEX)
     repo.memory.add("It answers", evidence=f"GET /{HEX} with {RARE_TOKEN}".encode())

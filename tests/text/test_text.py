@@ -10,7 +10,8 @@ from gitmemory.markdown.marks import marks_of
 from gitmemory.text import dates
 from gitmemory.text.durations import seconds_in
 from gitmemory.text.numbers.amounts import UnreadableAmount, read_amount
-from gitmemory.text.secrets.quick import printable, redact, secrets_in
+from gitmemory.text.secrets.masking import printable, redact
+from gitmemory.text.secrets.scan import secrets_in
 from gitmemory.text.words import word_changes
 
 

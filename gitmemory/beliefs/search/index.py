@@ -24,7 +24,7 @@ from gitmemory.history.lineage import Lineage
 from gitmemory.history.note_changes import Text
 from gitmemory.history.note_lineage import NoteLineage
 from gitmemory.runlog.records import RunRecord, is_record
-from gitmemory.text.secrets.quick import redact
+from gitmemory.text.secrets.masking import redact
 from gitmemory.text.words import STOP_WORDS, UNSPACED, for_an_index, tokens
 
 _TABLE = "USING fts5(body, context, content = '', tokenize = 'porter unicode61 remove_diacritics 2')"

@@ -18,7 +18,7 @@ from gitmemory.markdown.marks import marks_of
 from gitmemory.runlog.records import record_paths
 from gitmemory.store.skills import skill_paths, skills_in
 from gitmemory.store.store import Store
-from gitmemory.text.secrets.quick import redact
+from gitmemory.text.secrets.masking import redact
 
 _NEIGHBOURS = ((-2, 0.12), (-1, 0.25), (1, 0.25), (2, 0.12))  # an answer is often beside the words that were asked for
 _LIVE_BONUS, _RECENT_BONUS = 0.05, 0.03

@@ -14,7 +14,7 @@ from gitmemory.base.model import UNCOMMITTED
 from gitmemory.cli.shared import chosen_format, formats, memory, notes_option, page, show
 from gitmemory.cli.telling import age_of
 from gitmemory.markdown.labels import with_label
-from gitmemory.text.secrets.quick import printable
+from gitmemory.text.secrets.masking import printable
 from gitmemory.text.words import one_line
 
 if TYPE_CHECKING:

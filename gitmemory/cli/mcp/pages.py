@@ -9,7 +9,7 @@ from typing import Any
 
 from gitmemory.api.results import as_json
 from gitmemory.base.errors import UsageError
-from gitmemory.text.secrets.quick import redact
+from gitmemory.text.secrets.masking import redact
 
 LIMIT = 50_000  # past this, Claude Code gives its model a file's path instead
 _ROOM = LIMIT - 1_000  # the rest is for saying what was left out

@@ -11,7 +11,7 @@ from gitmemory.base.config import did_you_mean
 from gitmemory.base.errors import GitMemoryError, Refused, UsageError
 from gitmemory.cli.mcp.pages import after_writing, as_error
 from gitmemory.cli.mcp.tools import Effect, tools
-from gitmemory.text.secrets.quick import redact
+from gitmemory.text.secrets.masking import redact
 
 try:
     from mcp.server import MCPServer

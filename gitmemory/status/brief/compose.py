@@ -37,7 +37,7 @@ from gitmemory.steering.directives import Directive
 from gitmemory.steering.todo import Todo, TodoItem, with_days
 from gitmemory.store.skills import Skill, skills_in
 from gitmemory.store.store import Store
-from gitmemory.text.secrets.quick import printable, redact
+from gitmemory.text.secrets.masking import printable, redact
 from gitmemory.text.words import one_line, shorten
 
 _LISTED_RUNS, _NAMED_NOTES, _QUOTED_ENTRIES, _NAMED_ROWS = 3, 2, 10, 3

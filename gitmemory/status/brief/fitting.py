@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from gitmemory.text.invisible import without_hidden
 from gitmemory.text.prompts import utf16_length, utf16_start, without_mentions
-from gitmemory.text.secrets.quick import printable, redact
+from gitmemory.text.secrets.masking import printable, redact
 from gitmemory.text.words import counted, shorten
 
 _ROOM_TO_ITEMISE = 1500  # characters; in fewer, naming each cut section would crowd out the rest

@@ -19,7 +19,7 @@ from gitmemory.store.store import Store
 from gitmemory.text.durations import age
 from gitmemory.text.patterns import regex
 from gitmemory.text.prompts import without_mentions
-from gitmemory.text.secrets.quick import printable, redact
+from gitmemory.text.secrets.masking import printable, redact
 from gitmemory.text.words import named
 
 LATER = "↳ later:"

@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 
 from markupsafe import Markup
 
-from gitmemory.text.secrets.quick import printable
+from gitmemory.text.secrets.masking import printable
 from gitmemory.text.words import shorten
 
 

@@ -34,7 +34,7 @@ from gitmemory.status.report.timeline import timeline
 from gitmemory.status.summary import UNREAD, Status, status
 from gitmemory.store.store import Store
 from gitmemory.text.durations import ago
-from gitmemory.text.secrets.quick import printable
+from gitmemory.text.secrets.masking import printable
 
 _AUDITED_COMMITS = 100
 _FOLDER = Path(__file__).parent

@@ -14,7 +14,7 @@ from gitmemory.history.note_lineage import NoteLineage
 from gitmemory.markdown.labels import with_label
 from gitmemory.status.report.filters import utc
 from gitmemory.store.store import Store
-from gitmemory.text.secrets.quick import printable
+from gitmemory.text.secrets.masking import printable
 
 _NOTE_EVENTS = 2000  # the latest; years of notes would make the page too large to open
 

@@ -24,6 +24,10 @@ _LEFT_TO_LABELS = ("generic-credential-uri", "curl-auth-user")
 _LOADING = threading.Lock()
 
 
+class CannotScan(OSError):
+    """The rule set cannot be loaded. The text that needed it is not shown, saved or published."""
+
+
 def load_meanwhile() -> None:
     """Start loading the rules in a thread, for a caller that has other work to do first."""
     threading.Thread(target=_scanner).start()
@@ -69,7 +73,10 @@ def _scanner(decodes: bool = True) -> Scanner:
 
 @cache
 def _scanners() -> dict[bool, Scanner]:
-    from kingfisher_sdk import Rules, Scanner
+    try:
+        from kingfisher_sdk import Rules, Scanner
 
-    rules = Rules()
+        rules = Rules()
+    except (ImportError, RuntimeError) as error:
+        raise CannotScan(f"the rules for secrets did not load ({type(error).__name__}); reinstall gitmemory") from None
     return {decodes: Scanner(rules, base64=decodes) for decodes in (True, False)}

@@ -1,4 +1,4 @@
-"""Tokens of a sure form, which are secrets in any file. This is the quick scan; rule_set.py knows many more."""
+"""Tokens of a sure form, which are secrets in any file. rule_set.py knows many more."""
 
 from __future__ import annotations
 
@@ -45,7 +45,6 @@ _TOKENS = (
 )
 _BY_CUE = [(cue, kind, pattern) for kind, cues, pattern in _TOKENS for cue in cues]
 _STAND_IN = regex(r"(?i)example|your[_-]?(?:api|key|token|secret)|x{6}|placeholder|redacted")
-_PREFIXED = regex(r"\b[A-Za-z][A-Za-z0-9]{0,15}[_.-][\w-]{0,20}?(?=[A-Za-z]{0,40}\d)[A-Za-z0-9]{20}")
 
 
 def tokens_in(text: str) -> Iterator[Span]:
@@ -64,8 +63,3 @@ def is_stand_in(value: str) -> bool:
 def may_span_lines(text: str) -> bool:
     """Whether a credential here may take more than one line, as only a private key does."""
     return "PRIVATE KEY" in text
-
-
-def may_hold_token(text: str) -> bool:
-    """Whether the text has a prefix and a long run of letters and digits, as most vendors' tokens and many ids do."""
-    return bool(_PREFIXED.search(text))
