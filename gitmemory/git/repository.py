@@ -12,6 +12,7 @@ from gitmemory.base.errors import NoRepository, RepositoryError
 from gitmemory.base.names import CONFIG_PATH, OTHER_FOLDERS, ROOT_VARIABLE, USUAL_PATHS
 from gitmemory.base.root import TOP, Root, roots_among
 from gitmemory.git.children import is_sheltering, run_child
+from gitmemory.text.secrets.commits import recognise_commits_of
 
 _NO_GIT = "git is not on PATH; install git 2.32 or newer"
 _MEMORY = USUAL_PATHS["memory"][0]
@@ -58,6 +59,7 @@ class Repository:
         self.root = TOP if self.is_bare else _root_above(start, self.top)
         self.state_dir = self.common_dir / "gitmemory" / "state"
         self._known_commits: set[str] = set()
+        recognise_commits_of(self)
 
     @property
     def folder(self) -> Path:
@@ -71,6 +73,7 @@ class Repository:
     def with_root(self, root: Root) -> Repository:
         other = object.__new__(Repository)
         vars(other).update(vars(self), root=root)
+        recognise_commits_of(other)
         return other
 
     def start(self, *arguments: str) -> subprocess.Popen[bytes]:
@@ -120,6 +123,16 @@ class Repository:
         if found := self.maybe("rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}"):
             self._known_commits.add(found)
         return found
+
+    def has_commit(self, commit_id: str) -> bool:
+        """Return whether a commit has this whole or shortened id.
+
+        The id may be a secret, so git is given only its start. A partial clone would ask its remote for a whole id.
+        """
+        if not self.top.is_dir():
+            return False
+        commit = self.find(commit_id[:12])
+        return commit is not None and commit.startswith(commit_id)
 
     def _ref_file(self, ref: str) -> str:
         """What a loose ref holds, or "". A run asks for HEAD some fifty times, and each git process takes 2 ms."""

@@ -12,15 +12,13 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from gitmemory.text.secrets.escapes import Span
-from gitmemory.text.secrets.tokens import is_stand_in
+from gitmemory.text.secrets.rule_findings import is_real_finding
 
 if TYPE_CHECKING:
     from kingfisher_sdk import Scanner
 
 # Its rules expect a space or a quote after a token, where prose and addresses have these.
 _PUNCTUATION = re.compile(rb"[,)\]}<>*|&]|[.:!?](?=\s|$)")
-# labelled.py judges these by their values, and so passes the made-up ones in manuals and tests.
-_LEFT_TO_LABELS = ("generic-credential-uri", "curl-auth-user")
 _LOADING = threading.Lock()
 
 
@@ -47,11 +45,12 @@ def known_secrets_in(text: str, decodes: bool = True) -> Iterator[Span]:
     for version in dict.fromkeys([data, _PUNCTUATION.sub(b" ", data)]):
         for found in scanner.scan(version):
             rule = re.split(r"[./]", re.sub(r"^[a-z]+\.(?:secrets/)?", "", found.rule_id))[0]
-            if found.visible and rule not in _LEFT_TO_LABELS and not is_stand_in(found.secret):
+            if found.visible:
                 start, end = (found.location[name] for name in ("start_offset", "end_offset"))
                 if not text.isascii():
                     start, end = (len(data[:place].decode(errors="replace")) for place in (start, end))
-                yield Span(start, end, f"a secret ({rule})")
+                if is_real_finding(rule, found.secret, text, start):
+                    yield Span(start, end, f"a secret ({rule})")
 
 
 def members_of(path: str, data: bytes) -> list[tuple[str, bytes]]:

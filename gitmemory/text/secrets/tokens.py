@@ -5,23 +5,23 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from gitmemory.text.patterns import regex
 from gitmemory.text.secrets.escapes import Span
+from gitmemory.text.secrets.lookalikes import is_stand_in, is_typed_by_hand
+from gitmemory.text.secrets.strength import is_made_of_words
 
 _KEY_HEAD = r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----"
 _KEY_GAP = r"""[\s>"',+#]{0,40}"""  # between its lines, also in a quotation, a comment or a string of code
+_NOT_IN_SIGNED_LINK = r"(?<!X-Amz-Credential=)(?<![?&]AWSAccessKeyId=)"  # such a link names its key, and is for sharing
+# Many vendors use this prefix, with no fixed length, and so do the samples in their manuals.
+_ANY_SK_KEY = r"(?<![\w-])sk-(?=[a-z_-]{0,200}[A-Z0-9])(?:ant-|proj-|or-)?[\w-]{0,12}[A-Za-z0-9_]{16}[\w-]*"
 
 # Each pattern has a literal cue, so that ordinary text compiles and runs none of them.
 _TOKENS = (
-    ("an AWS access key", ("AKIA", "ASIA"), r"\b(?:AKIA|ASIA)[A-Z0-9]{16}\b"),
+    ("an AWS access key", ("AKIA", "ASIA"), _NOT_IN_SIGNED_LINK + r"\b(?:AKIA|ASIA)[A-Z0-9]{16}\b"),
     ("a GitHub token", ("ghp_", "gho_", "ghu_", "ghs_", "ghr_"), r"(?<![^\W_])gh[pousr]_[A-Za-z0-9]{30,}"),
     ("a GitHub token", ("github_pat_",), r"\bgithub_pat_\w{30,}"),
     ("a GitLab token", ("glpat-",), r"\bglpat-[\w-]{20,}"),
-    (
-        "an API key",
-        ("sk-",),
-        r"(?<![\w-])sk-(?=[a-z_-]{0,200}[A-Z0-9])(?:ant-|proj-|or-)?[\w-]{0,12}[A-Za-z0-9_]{16}[\w-]*",
-    ),
+    ("an API key", ("sk-",), _ANY_SK_KEY),
     ("an API key", ("sk-ant-", "sk-proj-"), r"(?<![\w-])sk-(?:ant|proj)-[\w-]{24,}"),
     ("an API key", ("gsk_", "xai-", "pplx-", "r8_"), r"\b(?:gsk_|xai-|pplx-|r8_)[A-Za-z0-9]{32,}"),
     ("a Stripe key", ("k_live_", "k_test_", "whsec_"), r"\b(?:[sr]k_(?:live|test)|whsec)_[A-Za-z0-9]{16,}"),
@@ -44,20 +44,16 @@ _TOKENS = (
     ),
 )
 _BY_CUE = [(cue, kind, pattern) for kind, cues, pattern in _TOKENS for cue in cues]
-_STAND_IN = regex(r"(?i)example|your[_-]?(?:api|key|token|secret)|x{6}|placeholder|redacted")
 
 
 def tokens_in(text: str) -> Iterator[Span]:
     for cue, kind, pattern in _BY_CUE:
         if cue in text:
             for match in re.finditer(pattern, text):
+                if pattern == _ANY_SK_KEY and (is_typed_by_hand(match[0]) or is_made_of_words(match[0])):
+                    continue
                 if kind == "a private key" or not is_stand_in(match[0]):
                     yield Span(*match.span(match.lastindex or 0), kind)
-
-
-def is_stand_in(value: str) -> bool:
-    """Whether a value only shows what one looks like, as in a vendor's manual."""
-    return bool(_STAND_IN.search(value))
 
 
 def may_span_lines(text: str) -> bool:

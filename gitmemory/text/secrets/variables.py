@@ -3,18 +3,28 @@
 from __future__ import annotations
 
 import json
-import re
 from collections.abc import Iterable, Iterator, Mapping
 from urllib.parse import quote
 
+from gitmemory.text.patterns import regex
+from gitmemory.text.secrets import lookalikes
+from gitmemory.text.secrets.commits import is_commit
 from gitmemory.text.secrets.escapes import Span
+from gitmemory.text.secrets.url_logins import is_stock_login
 
 _SHORTEST = 8  # characters; a shorter value would be found by chance
-_PASSWORD = re.compile(r"PASSW|(?:^|_)(?:PASS|PASSPHRASE|PW)(?:_|$)|_PWD$")
-_SECRET = re.compile(r"SECRET|WEBHOOK|(?:TOKEN|APIKEY|CREDENTIALS?)(?:_|$)|(?:^|_)(?:KEYS?|PAT|AUTH|COOKIE|DSN)(?:_|$)")
-_ABOUT_A_SECRET = re.compile(r"_(?:FILE|PATH|DIR|SOCK|NAME|ID|USER|USERNAME|HOST|DOMAIN|TYPE|MODE|ENDPOINT|COMMAND)$")
-_URL_PASSWORD = re.compile(r"://[^\s/:@]*:([^\s/]+)@")
-_ASSIGNMENT = re.compile(r"""(?m)^[ \t]*(?:export )?(\w+)[ \t]*=[ \t]*(?:"([^"]*)"|'([^']*)'|(\S*))""")
+_PASSWORD = regex(r"PASSW|(?:^|_)(?:PASS|PASSPHRASE|PW)(?:_|$)|_PWD$")
+_SECRET = regex(r"SECRET|WEBHOOK|(?:TOKEN|APIKEY|CREDENTIALS?)(?:_|$)|(?:^|_)(?:KEYS?|PAT|AUTH|COOKIE|DSN)(?:_|$)")
+_ABOUT_A_SECRET = regex(
+    r"_(?:FILE|PATH|DIR|SOCK|NAME|ID|USER|USERNAME|EMAIL|HOST|PORT|DOMAIN|TYPE|MODE|METHOD|PROVIDER|ENDPOINT|COMMAND)$"
+)
+_SECRET_ADDRESS = regex(r"WEBHOOK|DSN")
+_LOCAL_ADDRESS = regex(r"[\w+]+://(?:[^/]*@)?(?:[\w-]+|127\.0\.0\.1)(?::\d+)?(?:/[a-z_/-]*)?$")  # http://db/app
+_URL_LOGIN = regex(r"://([^\s/:@]*):([^\s/]+)@([\w.-]*)")  # the user, the password and the host
+_PATH = regex(r"[~.]{0,2}/[\w./-]*")
+_WORD = regex(r"[A-Za-z][a-z]{0,13}|[a-z]+[_-][a-z]+|[a-z]+(?:\.[A-Za-z]+)+")  # postgres, core.hooksPath
+_REFERENCE = regex(r"\$\{\w+\}|\$[A-Z_]+")  # ${DB_PASSWORD}
+_ASSIGNMENT = regex(r"""(?m)^[ \t]*(?:export )?(\w+)[ \t]*=[ \t]*(?:"([^"]*)"|'([^']*)'|(\S*))""")
 
 
 def secret_values(variables: Iterable[tuple[str, str]]) -> dict[str, str]:
@@ -40,16 +50,30 @@ def values_in(text: str, values: Mapping[str, str]) -> Iterator[Span]:
 
 
 def _secrets_of(name: str, value: str) -> list[str]:
-    secrets = _URL_PASSWORD.findall(value)
-    is_password = bool(_PASSWORD.search(name))
-    is_named = (is_password or _SECRET.search(name)) and not _ABOUT_A_SECRET.search(name)
-    is_place = re.fullmatch(r"[~.]{0,2}/[\w./-]*", value) and not is_password
-    is_address = "://" in value[:20] and not re.search("WEBHOOK|DSN", name)
-    if is_named and not is_place and not is_address and (is_password or not value.isdigit()):
+    """Return the passwords in a variable's addresses, and its whole value if that is a secret."""
+    secrets = []
+    for user, password, host in _URL_LOGIN.findall(value):
+        if not is_stock_login(user, password, host):
+            secrets.append(password)
+    if _is_secret(name, value):
         secrets.append(value)
-    return [each for each in secrets if len(each) >= _SHORTEST and not _is_word(each)]
+    return [secret for secret in secrets if len(secret) >= _SHORTEST and not _is_common_text(secret)]
 
 
-def _is_word(value: str) -> bool:
-    """Such as "postgres" or "core.hooksPath", which any text may hold. A phrase of several words is a password."""
-    return bool(re.fullmatch(r"[A-Za-z][a-z]{0,13}|[a-z]+[_-][a-z]+|[a-z]+(?:\.[A-Za-z]+)+", value))
+def _is_secret(name: str, value: str) -> bool:
+    if not (_PASSWORD.search(name) or _SECRET.search(name)):
+        return False
+    if _ABOUT_A_SECRET.search(name) or lookalikes.names_no_secret(name):
+        return False
+    if "://" in value[:20]:
+        return bool(_SECRET_ADDRESS.search(name)) and not _LOCAL_ADDRESS.match(value)
+    if _PASSWORD.search(name):
+        return True  # a password may look like anything
+    return not (value.isdigit() or _PATH.fullmatch(value) or lookalikes.is_address(value) or is_commit(value))
+
+
+def _is_common_text(value: str) -> bool:
+    """Return whether any text may hold this value. A phrase of several words is a password."""
+    if _WORD.fullmatch(value) or _REFERENCE.fullmatch(value):
+        return True
+    return lookalikes.is_stock_password(value) or lookalikes.is_stand_in(value)

@@ -1,0 +1,31 @@
+"""The commits of the repositories that this process has open. A commit's id looks like a key, and is none.
+
+Text is scanned in many places that know no repository, and all must give one answer. So a repository adds itself here.
+"""
+
+from __future__ import annotations
+
+from typing import Protocol
+from weakref import WeakSet
+
+from gitmemory.text.patterns import regex
+
+
+class History(Protocol):
+    def has_commit(self, commit_id: str) -> bool: ...
+
+
+_COMMIT_ID = regex(r"[0-9a-f]{7,64}")
+_open_histories: WeakSet[History] = WeakSet()
+
+
+def recognise_commits_of(history: History) -> None:
+    """Take no commit of this history for a secret, for as long as the object lives."""
+    _open_histories.add(history)
+
+
+def is_commit(value: str) -> bool:
+    """Return whether the value is the whole or shortened id of a commit in an open repository."""
+    if not _COMMIT_ID.fullmatch(value):
+        return False
+    return any(history.has_commit(value) for history in list(_open_histories))

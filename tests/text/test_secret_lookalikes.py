@@ -1,0 +1,148 @@
+"""A label alone makes no secret: what else a value may be, and the real secrets that stand next to each kind."""
+
+import base64
+import json
+import random
+import string
+
+import pytest
+from support import AWS_KEY, PASSWORD, TODAY, bullets
+
+from gitmemory.text.secrets.scan import Scan
+from gitmemory.text.secrets.variables import secret_values
+
+HEX = "0f1e2d3c4b5a6978" + "8796a5b4c3d2e1f0"
+KEY_HEAD = "-----BEGIN RSA PRIVATE" + " KEY-----"
+
+
+def encoded(text):
+    return base64.b64encode(text.encode()).decode()
+
+
+def web_token(**claims):
+    parts = [json.dumps({"alg": "HS256", "typ": "JWT"}), json.dumps(claims), HEX]
+    return ".".join(encoded(part).rstrip("=") for part in parts)
+
+
+def manifest(password):
+    return f"apiVersion: v1\nkind: Secret\nmetadata:\n  name: shop\ndata:\n  password: {encoded(password)}\n"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "The rota (needs no login) `http://192.0.2.7:8080?day=monday` opens on any phone",
+        "Login page on localhost:3000/Dashboard?tab=2",
+        "Login: localhost:3000/Dashboard2",
+        "Password reset goes to Dana2@Shop.example",
+        "Password: db2.shop.example:5432",
+        "See http://localhost:3000?to=dana@shop.example",
+        "Login supports Google / Microsoft365",
+        "Login: Google / Microsoft365",
+        "Sign-in now works on Ubuntu / Fedora41",
+        "Password: Argon2id",
+        "**Password Hashing**: bcrypt",
+        "Deployed the login fix as web:3f9a8b7c6d5e4f",
+        "Auth fails in LoginForm.tsx:142:TypeError3",
+        "Token: refreshOauth2AccessTokenHandler",
+        "DATABASE_URL: postgres://postgres:postgres@db:5432/app",
+        "amqp://shop_dev:shop_dev@localhost",
+        "mongodb://root:rootpassword@mongo:27017/shop",
+        "Enter password: `TestPass123!`",
+        r"""LEAK = r"(passphrase|pwd)\s*=\s*['\"][^'\"]{6,}['\"]" """,
+        r"password=[A-Za-z0-9]{12}",
+        f'"hashed_secret": "{HEX}"',
+        f"BUILD_CACHE_KEY={HEX}",
+        f"app_token: {HEX[:27]}",
+        f"nextPageToken: {HEX}",
+        f"RECAPTCHA_SITE_KEY={HEX}",
+        "API key: sk-" + "1234567890abcdef1234",
+        "Bearer eyJhbGciOiJIUzI1NiIsInR5cCI6IkpXVCJ9...",
+        'curl -H "X-Api-Key: FREE_TIER_KEY" https://shop.example',
+        'curl -H "X-Api-Key: some-admin-key" https://shop.example',
+        f'curl -H "Authorization: Basic {encoded("user:pass")}" https://shop.example',
+        f"https://files.example/a.png?X-Amz-Credential={AWS_KEY}%2F20260302",
+        f"('{KEY_HEAD}', 'an RSA key, as a scanner names it in a list'), ('{KEY_HEAD}', 'and once more')",
+        web_token(iss="supabase", role="anon"),
+        manifest("changeme123"),
+    ],
+)
+def test_a_lookalike_is_left_as_it_is(text):
+    assert Scan().mask(text) == text
+
+
+@pytest.mark.parametrize(
+    ("sentence", "value"),
+    [
+        ("Login: clerk / {}", "Summer2024"),
+        ("Login works with clerk@shop.example / {}", "Summer2024"),
+        ("Login works with clerk / {}", PASSWORD),
+        ("Login: clerk:{}", "3f9a8b7c6d5e4f"),
+        ("Password: {}", "2024#Winter"),
+        ("密码：{}，不要外传", PASSWORD),
+        ("postgres://postgres:{}@localhost/app", PASSWORD),
+        ("postgres://app:{}@db.shop.io/app", "marmalade"),
+        ("CACHE_PASSWORD={}", PASSWORD),
+        ("CACHE_API_KEY={}", HEX),
+        ("APP_TOKEN={}", HEX[:30]),
+        ("HASH_SECRET={}", HEX),
+        ("PROFILE_TOKEN={}", HEX),
+        ("Cleared the cache. Token: {}", HEX),
+        ("SECRET_KEY_BASE={}", HEX * 2),
+        ("KEY=${{SHOP_API_KEY:-{}}}", HEX),
+        ('curl -H "X-Api-Key: {}" https://shop.example', PASSWORD),
+        ("{}", web_token(iss="supabase", role="service_role")),
+    ],
+)
+def test_a_secret_that_resembles_a_lookalike_is_masked(sentence, value):
+    assert Scan().mask(sentence.format(value)) == sentence.format("[REDACTED]")
+
+
+@pytest.mark.parametrize(
+    ("path", "content", "is_secret"),
+    [
+        ("cache.py", f'CACHE_KEY = "{HEX}"', False),
+        ("secret.yaml", manifest(PASSWORD), True),
+        ("db.js", 'connect("mongodb://app:' + 'Tq7vLm29x@db.shop.io/app")', True),
+    ],
+)
+def test_code_is_judged_by_its_values_too(path, content, is_secret):
+    assert bool(Scan().leaks_in(path, content.encode())) == is_secret
+
+
+@pytest.mark.parametrize("alphabet", [string.ascii_letters + string.digits, string.digits + "abcdef"])
+def test_a_generated_key_is_not_taken_for_something_else(alphabet):
+    rng = random.Random(1)
+    lines = [f"token: {rng.choice(string.digits)}{''.join(rng.choices(alphabet, k=31))}" for _ in range(500)]
+    assert set(Scan().mask("\n".join(lines)).split("\n")) == {"token: [REDACTED]"}
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("CF_AUTH_EMAIL", "dana@shop.example"),
+        ("SMTP_AUTH", "dana@shop.example"),
+        ("AUTH_SERVER", "login2.shop.example:8443"),
+        ("BUILD_CACHE_KEY", HEX),
+        ("TOKEN_SHA256", HEX),
+        ("DB_PASSWORD", "postgres123"),
+        ("DB_PASSWORD", "${OTHER_PASSWORD}"),
+        ("SHOP_API_KEY", "your-api-key-here"),
+        ("DB_DSN", "postgres://postgres:postgres@localhost:5432/app"),
+    ],
+)
+def test_a_secret_named_variable_may_hold_something_else(name, value):
+    assert secret_values([(name, value)]) == {}
+
+
+def test_a_commit_of_the_repository_is_no_token(repo):
+    commit = repo.head
+    repo.write("MEMORY.md", bullets(f"{TODAY} Fixed the expired token: {commit}"))
+    assert repo.commit().returncode == 0
+    assert "error[secret]" not in repo.cli("audit").stdout
+    assert f"token: {commit}" in repo.cli("search", "expired").stdout
+
+
+def test_a_token_that_only_begins_as_a_commit_does_is_refused(repo):
+    repo.write("MEMORY.md", bullets(f"{TODAY} Fixed the expired token: {repo.head[:12]}{HEX[:28]}"))
+    assert "error[secret]" in repo.commit().stderr
