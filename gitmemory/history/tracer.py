@@ -8,8 +8,9 @@ from datetime import datetime
 from typing import Any, NamedTuple
 
 from gitmemory.base.cache import digest
-from gitmemory.formats.role import Role
-from gitmemory.history.continuation import Earlier, continued, revived, side_of
+from gitmemory.formats.memory import MEMORY
+from gitmemory.formats.role import NO_ROLE, Role
+from gitmemory.history.continuation import Earlier, backdated, continued, revived, side_of
 from gitmemory.history.database import EMPTY, Key, LineageDatabase, LiveEntries, StepRow, Version
 from gitmemory.history.differences import Difference, Pair
 from gitmemory.history.naming import names_for
@@ -17,8 +18,9 @@ from gitmemory.markdown.declarations import Fate, without_heir
 from gitmemory.markdown.labels import stored_section
 from gitmemory.markdown.marks import marks_of
 from gitmemory.matching.descent import descent, revival
-from gitmemory.matching.matcher import Link, Side, Surroundings
+from gitmemory.matching.matcher import Link, Side, Surroundings, returning
 from gitmemory.matching.reading import read
+from gitmemory.matching.repeats import is_cut_from, repeats, words_in_a_repeat
 from gitmemory.matching.retraction import retracts, retracts_list_of
 from gitmemory.matching.subjects import innermost
 from gitmemory.matching.word_index import WordIndex
@@ -29,6 +31,7 @@ _ENDED_NAMESAKES = """number IN (SELECT number FROM versions WHERE fingerprint =
 _LATEST_GONE = "event IN ('removed', 'retracted') ORDER BY number DESC LIMIT ?"
 _GRAVES, _COMMON_IN_GRAVES = 4, 20  # removed entries tried for a new one; a word that more of them hold finds none
 _WORDS_FOR_EACH, _MOST_ASKED = 4, 3  # a short entry finds one by a single word, and a long one by three
+_COPIES = 4  # live entries that a new one may repeat
 _REMEMBERED = 2000  # removed entries that may return reworded; any removed entry may return in the same words
 
 
@@ -284,6 +287,8 @@ class Tracer:
         (old, link), *absorbed = olds
         is_split_off, is_gone = link.kind == "split" and old.belief in taken, (old.file, old.headings) in self._vanished
         new = continued(self._version(arrival), olds, self._earlier, is_split_off, is_gone)
+        if link.evidence and is_cut_from(side_of(old), arrival.side) and self._holds_statements(new.file):
+            new = self._dated_before_its_host(new, arrival.side)
         for other, joint in absorbed:
             self._record(other, other, event="merged", evidence=joint.evidence, related=old.belief)
         return self._record(new, old)
@@ -302,7 +307,29 @@ class Tracer:
                 continue
             if not self._is_alive(old.belief, live):
                 return self._record(revived(new, old, evidence), old)
-        return self._record(new, None)
+        return self._record(self._dated_by_its_copies(new, arrival.side, candidates), None)
+
+    def _dated_before_its_host(self, new: Version, side: Side) -> Version:
+        """Return `new` with the age of a removed entry that it restates, if that is older than the one that held it."""
+        for old in self._graves_like(read(side.text).words):
+            if old.file == new.file and returning(side_of(old), side, self._around) is not None:
+                new = backdated(new, old, self._earlier)
+        return new
+
+    def _dated_by_its_copies(self, new: Version, side: Side, removed: Sequence[Version]) -> Version:
+        """Return `new` with the age of the oldest entry, live or removed, that it repeats."""
+        least = words_in_a_repeat(side.text)
+        if not least or not self._holds_statements(new.file):
+            return new
+        live = [self._live[number] for number in self._word_index.nearest(read(side.text).words, _COPIES, least)]
+        for old in (*live, *removed):
+            if repeats(side_of(old), side, self._around):
+                new = backdated(new, old, self._earlier)
+        return new
+
+    def _holds_statements(self, file: str) -> bool:
+        """Return whether a repeat in this file says the same. A second task, order or booking is a new one."""
+        return self._tracked[file].role in (MEMORY, NO_ROLE)
 
     def _ended_namesakes(self, new: Version) -> list[Version]:
         if not self._cache.may_have(new.fingerprint):

@@ -16,6 +16,7 @@ from gitmemory.matching.copies import form_lines, is_another_copy, pair_copies, 
 from gitmemory.matching.lookalikes import closeness, only_resemble, stands_out
 from gitmemory.matching.matcher import Link, Side, Surroundings, candidates, match, returning
 from gitmemory.matching.reading import read
+from gitmemory.matching.relocating import relocated
 from gitmemory.matching.strays import without_strays
 from gitmemory.matching.subjects import (
     are_apart,
@@ -79,6 +80,7 @@ def _guessed(gone: Sequence[Side], come: Sequence[Side], around: Surroundings) -
         change.take(list(find(change)))
     change.take(list(_closest(change)))
     links = change.links + condensed(change.links, gone, come, around)
+    links += relocated(links, gone, come, around)
     return links + twins_of(links, gone, come)
 
 

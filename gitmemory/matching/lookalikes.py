@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 
 from gitmemory.matching import thresholds
-from gitmemory.matching.matcher import Side, Surroundings, day_of, same_subject
+from gitmemory.matching.matcher import Side, Surroundings, day_above, day_of, same_subject
 from gitmemory.matching.reading import EntryIdentity, read
 from gitmemory.matching.subjects import (
     differ_in_occasion,
@@ -61,6 +61,12 @@ def entries_with(words: frozenset[str], around: Surroundings) -> list[Side]:
     return [side for side in map(around.member, numbers) if side]
 
 
+def entries_like(new: Side, around: Surroundings) -> list[Side]:
+    """Return the entries from before the change that share most words with `new`."""
+    numbers = around.word_index.nearest(read(new.text).words, thresholds.CANDIDATES, common=thresholds.COMMON_WORD)
+    return [side for side in map(around.member, numbers) if side]
+
+
 def _among(words: frozenset[str], others: frozenset[str]) -> list[str]:
     roots = {*map(root, others)}
     return [word for word in words if root(word) in roots]
@@ -69,11 +75,21 @@ def _among(words: frozenset[str], others: frozenset[str]) -> list[str]:
 def _is_another_report(old: Side, new: Side, around: Surroundings) -> bool:
     """Each run's report is its own. A label runs on through them, unless every report has it, as with "Planned"."""
     was, now = read(old.text), read(new.text)
-    if not differ_in_occasion(old, new) or around.word_index.compare(was, now).overall >= thresholds.CARRIED_OVER:
+    if not differ_in_occasion(old, new) and not _are_other_days_of_a_log(old, new, around):
+        return False
+    if around.word_index.compare(was, now).overall >= thresholds.CARRIED_OVER:
         return False
     labels = (read(read(side.text).key).words for side in (old, *_neighbours(old, new, around)))
     label = read(now.key).words  # without its figures, so that "Day 31" goes on as "Day 32"
     return not label or next(labels) != label or label in labels
+
+
+def _are_other_days_of_a_log(old: Side, new: Side, around: Surroundings) -> bool:
+    """Return whether `new` is under a later day's heading, in a log. A lone heading may only have been re-dated."""
+    day = day_above(old.section)
+    if not "" < day < day_above(new.section):
+        return False
+    return any(day_above(other.section) not in ("", day) for other in entries_like(new, around))
 
 
 def _meet_by_chance(old: Side, new: Side, around: Surroundings) -> bool:
@@ -109,7 +125,8 @@ def _is_another_sections_field(old: Side, new: Side, around: Surroundings) -> bo
         return False
     label = read(now.key)
     before, after = was.terms - label.terms, now.terms - label.terms
-    if after <= before or 2 * len(before & after) >= thresholds.SAME * (len(before) + len(after)):
+    half_of_the_shorter = thresholds.SAME * min(len(before), len(after))
+    if after <= before or len(before & after) >= max(thresholds.FAR_SHARED, half_of_the_shorter):
         return False
     holders = entries_with(label.words, around)
     sections = {side.section for side in holders if read(side.text).key == now.key}
@@ -133,7 +150,6 @@ def _share_only_a_template(old: Side, new: Side, around: Surroundings) -> bool:
 
 def _neighbours(old: Side, new: Side, around: Surroundings) -> Iterator[Side]:
     """The other entries on the topic that are most like `new`."""
-    for number in around.word_index.nearest(read(new.text).words, thresholds.CANDIDATES, common=thresholds.COMMON_WORD):
-        other = around.member(number)
-        if other and other.text != old.text and share_a_topic(other, new):
+    for other in entries_like(new, around):
+        if other.text != old.text and share_a_topic(other, new):
             yield other

@@ -130,14 +130,17 @@ def are_apart(old: Side, new: Side) -> bool:
     return bool(
         (_is_diary(old) and _is_diary(new) and day_of(old) != day_of(new))
         or (was.link and now.link and was.link != now.link)
-        or (
-            was.key
-            and now.key
-            and read(was.key).terms.isdisjoint(now.terms)
-            and read(now.key).terms.isdisjoint(was.terms)
-        )
+        or have_other_labels(old, new)
         or differ_in_occasion(old, new)
     )
+
+
+def have_other_labels(old: Side, new: Side) -> bool:
+    """Return whether each has a label, and no term of it is anywhere in the other."""
+    was, now = read(old.text), read(new.text)
+    if not was.key or not now.key:
+        return False
+    return read(was.key).terms.isdisjoint(now.terms) and read(now.key).terms.isdisjoint(was.terms)
 
 
 def _numbered_in(text: str) -> tuple[Numbered, ...]:

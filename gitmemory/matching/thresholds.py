@@ -71,4 +71,7 @@ DIGEST = 0.5  # of a digest's wording, from its parts
 SUMMED_UP = 0.4  # the same, where it names them by their heading or their numbers
 CONDENSED = 0.6  # of an entry's unexplained wording, from one section that the commit cut down
 CONDENSED_KEPT = 0.25  # of those entries' terms, as long ones hold any few words
+RELOCATED = 0.25  # of the wording, for an entry that is shortened and put under another heading
+STATEMENT_WORDS = 6  # a shorter line that is written again may be routine, as "All checks passed" is
+QUOTING_TIMES = 2  # an entry so much longer than its successor may only have quoted it
 MOST_PAIRS = 250_000  # of old and new entries; in a larger change no headings are compared, so that time stays linear

@@ -59,6 +59,8 @@ class WordIndex:
     def nearest(self, words: Collection[str], count: int, at_least: int = 1, common: int = 60) -> list[int]:
         """The members that share most of these words. A word with over `common` holders leads nowhere."""
         leads = [each for each in map(self._holders.get, words) if each and len(each) <= common]
+        if len(leads) < at_least:
+            return []
         shared = Counter(chain.from_iterable(leads))
         ranked = sorted([(hits, number) for number, hits in shared.items() if hits >= at_least], reverse=True)
         return [number for _, number in ranked[:count]]

@@ -63,9 +63,19 @@ def flips_polarity(old: str, new: str) -> bool:
     denying, denials, stating, kept = (old, olds, new, news) if len(olds) > len(news) else (new, news, old, olds)
     if len(_IMPLIED_NEGATION.findall(stating)) > len(_IMPLIED_NEGATION.findall(denying)):
         return False
-    still_denied, stated = {_denied(stating, match) for match in kept}, content_words(stating)
+    still_denied = {_denied(stating, match) for match in kept}
+    stated = _stated(stating, kept, {_denied(denying, match) for match in denials})
     clauses = [_clause_around(denying, match) for match in denials if _denied(denying, match) not in still_denied]
     return any(_mostly(content_words(after) or content_words(before or denying), stated) for before, after in clauses)
+
+
+def _stated(text: str, negations: list[re.Match[str]], known: set[frozenset[str]]) -> frozenset[str]:
+    """Return the words of a text, without those of each denial that is none of the `known` ones, but may reword one."""
+    for negation in reversed(negations):
+        if _denied(text, negation) not in known:
+            _, after = _clause_around(text, negation)
+            text = text[: negation.end()] + text[negation.end() + len(after) :]
+    return content_words(text)
 
 
 def _denied(text: str, negation: re.Match[str]) -> frozenset[str]:

@@ -543,3 +543,96 @@ def test_words_scattered_over_long_removed_entries_do_not_date_a_new_one(plain):
     )
     ideas = section("Ideas", "Giveaway of linen, ribbon, foil and glue")
     assert origin(plain, [done, ideas], "Giveaway") == (1, 1)
+
+
+LESSON = "The bindery refuses linen covers during humid summer weeks"
+
+
+@pytest.mark.parametrize("again", [LESSON, "The bindery refuses linen covers during humid weeks"])
+def test_a_statement_copied_into_later_reports_is_as_old_as_its_first_copy(plain, again):
+    one, two = section("2026-03-01", LESSON), section("2026-03-02", again)
+    versions = [one, one + two, section("2026-03-03", again)]
+    assert origin(plain, versions, "bindery") == (0, 0)
+
+
+def test_a_repeat_has_its_own_id_and_is_logged_as_added(plain):
+    first = section("Print", LESSON)
+    assert origins_of_copies(plain, [first, first + section("Lessons", LESSON)], LESSON) == [0, 0]
+    assert len({belief.id for belief in plain.memory.blame()}) == 2
+    assert [event.event for event in plain.memory.log()] == ["added", "added"]
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        (f"2026-03-01 {LESSON}", f"2026-03-09 {LESSON}"),
+        (f"{LESSON} above 30 degrees", f"{LESSON} above 25 degrees"),
+        (LESSON, LESSON.replace("refuses", "never refuses")),
+    ],
+)
+def test_a_near_copy_with_another_date_figure_or_polarity_is_new(plain, old, new):
+    first = section("Print", old)
+    assert origins_of_copies(plain, [first, first + section("Lessons", new)], new) == [1]
+
+
+def test_a_task_that_is_written_again_is_a_new_task(plain):
+    task = "- [ ] Ask the bindery about linen covers for humid summer weeks\n"
+    plain.write("TODO.md", f"## March\n{task}")
+    first = plain.save(OTHERS)
+    plain.write("TODO.md", f"## March\n{task}\n## April\n{task}")
+    second = plain.save(OTHERS)
+    assert [belief.first_seen.commit for belief in plain.memory.blame("TODO.md")] == [first, second]
+
+
+def test_an_entry_that_comes_back_out_of_a_long_one_dates_from_its_first_life(plain):
+    rule = "Never ship parcels abroad without a signed paper invoice"
+    diary = (
+        "Met Rui at the fair, who runs a small press in Braga and likes cork. Lunch was late. Tried foil on the "
+        f"spring catalogue, which smudged badly. {rule}. Ordered ribbon, glue and twelve spare blades."
+    )
+    versions = [section("Rules", rule), "", section("Snippets", diary), section("Post", f"{rule} inside")]
+    assert origin(plain, versions, "parcels")[0] == 0
+
+
+def test_a_label_that_others_have_too_is_followed_with_half_of_its_value(plain):
+    others = section("Printer", "Hours: mornings") + section("Courier", "Hours: never on Sundays")
+    old = section("Basics", "Hours: Lisbon time, nine to five, and customers should hear no other zone from us")
+    new = section("At a glance", "Hours: Lisbon time, strictly")
+    assert origin(plain, [others + old, others + new], "Lisbon")[0] == 0
+
+
+SNIPPETS = [
+    "Chat summary: the guillotine jams when cardboard stacks exceed forty sheets, Rui noticed during yesterday's shift",
+    "Chat summary: lunch was late",
+    "Chat summary: the cat is back",
+]
+
+
+def test_a_snippet_that_is_shortened_under_another_heading_and_label_keeps_its_age(plain):
+    new = section("Workshop", "Limits: guillotine jams on thick cardboard stacks, so feed slowly")
+    assert origin(plain, [section("Snippets", *SNIPPETS), new], "guillotine")[0] == 0
+
+
+def test_a_later_days_line_is_not_the_short_form_of_an_earlier_days(plain):
+    new = section("Workshop 2026-03-09", "Limits: guillotine jams on thick cardboard stacks, so feed slowly")
+    assert origin(plain, [section("Snippets 2026-03-01", *SNIPPETS), new], "guillotine")[0] == 1
+
+
+@pytest.mark.parametrize(("is_a_log", "first"), [(True, 1), (False, 0)])
+def test_a_later_days_line_in_the_same_terms_is_new_unless_a_lone_heading_was_redated(plain, is_a_log, first):
+    older = section("Status 2026-02-20", "A courier called") if is_a_log else ""
+    old = section("Status 2026-03-01", "Courier tracking and label printing cope well with returns")
+    new = section("Status 2026-03-05", "Delays blamed on courier tracking and label printing")
+    assert origin(plain, [older + old, older + new], "Delays")[0] == first
+
+
+@pytest.mark.parametrize(
+    ("new", "since"),
+    [
+        ("Never offer wholesalers free samples", 0),
+        ("Never haggle. Default to offering wholesalers free samples", 1),
+    ],
+)
+def test_a_denial_that_is_shortened_is_no_reversal(plain, new, since):
+    old = "Never default to offering wholesalers free samples. They resell them. Don't haggle over postage either"
+    assert origin(plain, [section("Rules", old), section("Rules", new)], "wholesalers") == (0, since)
