@@ -60,9 +60,11 @@ def backdated(new: Version, copy: Version, earlier: Earlier) -> Version:
     """Return `new` with the age of an entry that said the same, if that is older. It keeps its own id."""
     if earlier.time(copy.first) < earlier.time(new.first):
         new = new._replace(first=copy.first, root=copy.root, inferred=True)
-    if earlier.time(copy.since) < earlier.time(new.since) and not is_revised([side_of(copy)], side_of(new)):
-        new = new._replace(since=copy.since, inferred=True)
-    return new
+    if earlier.time(copy.since) >= earlier.time(new.since):
+        return new
+    if copy.text != new.text and is_revised([side_of(copy)], side_of(new)):
+        return new
+    return new._replace(since=copy.since, inferred=True)
 
 
 def _since_of_what_is_left(old: Version, new: Version, earlier: Earlier) -> int:

@@ -323,7 +323,8 @@ class Tracer:
             return new
         live = [self._live[number] for number in self._word_index.nearest(read(side.text).words, _COPIES, least)]
         for old in (*live, *removed):
-            if repeats(side_of(old), side, self._around):
+            is_known = (old.first, old.since) == (new.first, new.since)  # as copies of copies are
+            if not is_known and repeats(side_of(old), side, self._around):
                 new = backdated(new, old, self._earlier)
         return new
 

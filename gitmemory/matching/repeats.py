@@ -25,6 +25,8 @@ def repeats(old: Side, new: Side, around: Surroundings) -> bool:
     was, now = read(old.text), read(new.text)
     if old.path != new.path or (was.day, was.link) != (now.day, now.link):
         return False
+    if old.text == new.text:
+        return True
     if around.word_index.compare(was, now).overall < thresholds.UNMISTAKABLE:
         return False
     return not is_revised([old], new)
