@@ -42,6 +42,7 @@ def manifest(password):
         "Sign-in now works on Ubuntu / Fedora41",
         "Password: Argon2id",
         "**Password Hashing**: bcrypt",
+        "- [Password Prompt](#password-prompt)",
         "Deployed the login fix as web:3f9a8b7c6d5e4f",
         "Auth fails in LoginForm.tsx:142:TypeError3",
         "Token: refreshOauth2AccessTokenHandler",

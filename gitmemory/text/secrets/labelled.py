@@ -127,8 +127,8 @@ def _secrets_of_form(form: _Form, text: str) -> Iterator[Span]:
 
 
 def _without_punctuation(value: str) -> str:
-    """Return the value without the end of its sentence, or of Markdown's bold type."""
-    return value.rstrip(".,;:)]}").removesuffix("**")
+    """Return the value without the end of its sentence, or of Markdown's bold type or link."""
+    return value.partition("](")[0].rstrip(".,;:)]}").removesuffix("**")
 
 
 def _is_cut_short(form: _Form, match: re.Match[str]) -> bool:
