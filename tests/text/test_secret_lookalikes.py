@@ -103,6 +103,9 @@ def test_a_secret_that_resembles_a_lookalike_is_masked(sentence, value):
     ("path", "content", "is_secret"),
     [
         ("cache.py", f'CACHE_KEY = "{HEX}"', False),
+        ("docs/README.md", f"password: {PASSWORD}", True),
+        ("web/node_modules/client/README.md", f"password: {PASSWORD}", False),
+        ("web/node_modules/client/index.js", f"send('{AWS_KEY}')", True),
         ("secret.yaml", manifest(PASSWORD), True),
         ("db.js", 'connect("mongodb://app:' + 'Tq7vLm29x@db.shop.io/app")', True),
     ],

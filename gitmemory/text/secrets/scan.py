@@ -51,7 +51,8 @@ class Scan(NamedTuple):
         text, leaks, line, counted_to = text_of(data), [], 1, 0
         is_binary = "\0" in text
         is_prose = is_prose or (_is_prose(path) and not is_binary)
-        for span in self.secrets_in(text, is_prose, is_filtered):
+        is_installed = "node_modules" in path.split("/")  # the passwords in packages' manuals and tests are samples
+        for span in self.secrets_in(text, is_prose, is_filtered, reads_labels=not is_installed):
             line, counted_to = line + text.count("\n", counted_to, span.start), span.start
             column = span.start - text.rfind("\n", 0, span.start)
             leaks.append(Leak(line, column, span.kind, text[span.start : span.end]))
@@ -59,15 +60,17 @@ class Scan(NamedTuple):
             leaks += self._leaks_in_archive(path, data)
         return leaks
 
-    def secrets_in(self, text: str, is_prose: bool = True, is_filtered: bool = False) -> list[Span]:
+    def secrets_in(
+        self, text: str, is_prose: bool = True, is_filtered: bool = False, reads_labels: bool = True
+    ) -> list[Span]:
         """Return the secrets in a text, in order and not overlapping."""
 
         def find(view: str) -> Iterator[Span]:
             yield from tokens_in(view)
             yield from values_in(view, self.values)
-            if is_prose:
+            if reads_labels and is_prose:
                 yield from labelled_in_prose(view)
-            else:
+            elif reads_labels:
                 yield from labelled_in_code(view)
             if not self.skips_plain_text or has_token_like(view):
                 yield from known_secrets_in(view, decodes=not is_filtered)
