@@ -41,7 +41,7 @@ def losses(store: Store, memory: AutoMemory, told: str) -> list[str]:
 
 
 def _lost_in(store: Store, commit: Commit, heard: Commit | None) -> Iterator[tuple[str, Sequence[Entry]]]:
-    change = changes.of_commit(store, commit, changes.past_of(store, store.at(commit.parents[0])))
+    change = changes.of_commit(store, commit, changes.history_before(store, commit))
     for file in (each for each in change.files if each.role is MEMORY):
         lost = lost_from(change, file).entries
         if lost and heard and heard.parents == commit.parents:  # a session has added to a commit that was told

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from datetime import date, datetime
@@ -11,18 +12,20 @@ from gitmemory.base.config import NO_CONFIG
 from gitmemory.base.names import CHARTER_TRAILER, DOUBLES_TRAILER, RUN_TRAILER
 from gitmemory.base.signature import Signature
 from gitmemory.check.between import change_between
+from gitmemory.check.pending_history import PendingHistory
 from gitmemory.check.strictness import strictness_of
 from gitmemory.check.unreadable import readable
 from gitmemory.formats.memory import MEMORY
 from gitmemory.formats.role import Role
 from gitmemory.git.commits import Commit, signature_of, trailers
 from gitmemory.git.snapshots import Committed, Snapshot
-from gitmemory.history.past import Past
 from gitmemory.markdown.document import Document
 from gitmemory.rules.change import Change, FileChange, History, Occasion
 from gitmemory.store.cited import CitedIn
 from gitmemory.store.store import Store
 from gitmemory.store.undone import undone_lines
+
+_QUOTED_MESSAGE = re.compile(r"(?m)^ {4}")
 
 
 def of_commit(store: Store, commit: Commit, history: History, unreadable: Collection[str] = ()) -> Change:
@@ -76,24 +79,27 @@ def from_nothing(store: Store, after: Snapshot, also: Sequence[str] = ()) -> Cha
     return change_between(store, [], after, occasion, also)
 
 
-def pending(store: Store, after: Snapshot, message: str | None, is_hurried: bool, also: Sequence[str]) -> Change:
-    """What committing `after` now would be."""
+def pending(store: Store, after: Snapshot, message: str | None, may_wait: bool, also: Sequence[str]) -> Change:
+    """What committing `after` now would be. Unless it `may_wait`, its history can be partial."""
+    parents = store.next_parents
     occasion = Occasion(
         today=store.today,
         is_disclosed=None if message is None else _discloses(message),
         is_in_run=store.context.is_in_run or bool(trailers(message or "", RUN_TRAILER)),
         signature=None,
-        history=replace(past_of(store, store.head, is_hurried), is_in_hook=is_hurried),
+        history=PendingHistory(store, parents, after, may_wait),
+        drops_doubles=bool(trailers(message or "", DOUBLES_TRAILER)),
     )
-    return change_between(store, next_parents(store), after, occasion, also)
+    return change_between(store, parents, after, occasion, also)
 
 
 def left_by_run(store: Store, after: Snapshot) -> Change:
     """What the backstop would commit. It discloses nothing and signs nothing."""
     signature = _unsigned if store.head.read(store.root.config) else None
-    past = past_of(store, store.head, is_hurried=True)
-    occasion = Occasion(store.today, is_disclosed=False, is_in_run=True, signature=signature, history=past)
-    return change_between(store, next_parents(store), readable(store, after), occasion)
+    after = readable(store, after)
+    history = PendingHistory(store, store.next_parents, after, may_wait=False)
+    occasion = Occasion(store.today, is_disclosed=False, is_in_run=True, signature=signature, history=history)
+    return change_between(store, store.next_parents, after, occasion)
 
 
 def of_draft(
@@ -105,7 +111,7 @@ def of_draft(
     is_disclosed: bool | None = False,
 ) -> Change:
     """An edit of one file, apart from whatever else is uncommitted."""
-    past = past_of(store, store.head)
+    past = PendingHistory(store, [store.head], store.current)
     strictness, befores = strictness_of(path, store.layout, store.current, store.policy), (before,) if before else ()
     file = FileChange(
         path,
@@ -142,18 +148,13 @@ def in_house_style(change: Change) -> Change:
     return _with_quiet(change, False)
 
 
-def past_of(store: Store, tip: Committed, is_hurried: bool = False) -> Past:
-    return Past(cache(partial(store.source, tip)), is_hurried)
-
-
-def next_parents(store: Store) -> list[Committed]:
-    if not store.head.commit:
-        return []
-    return [store.head, *map(store.at, store.repository.merge_heads())]
+def history_before(store: Store, commit: Commit, may_wait: bool = True) -> PendingHistory:
+    return PendingHistory(store, [store.at(parent) for parent in commit.parents], store.at(commit.id), may_wait)
 
 
 def _discloses(message: str) -> bool:
-    return bool(trailers(message, CHARTER_TRAILER))
+    """`git merge --squash` quotes each commit's message with an indent, and those trailers count too."""
+    return bool(trailers(_QUOTED_MESSAGE.sub("", message), CHARTER_TRAILER))
 
 
 def _unsigned() -> Signature:

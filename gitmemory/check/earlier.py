@@ -18,13 +18,14 @@ from gitmemory.base.cache import digest
 from gitmemory.git.ancestry import Ancestry
 from gitmemory.git.commits import blob_edits, commits_named, former_name
 from gitmemory.git.repository import lines
+from gitmemory.git.snapshots import Committed, Snapshot, Staged
 from gitmemory.history.differences import Difference, Pair
 from gitmemory.markdown.declarations import without_heir, wording
 from gitmemory.markdown.entry import Entry
 from gitmemory.markdown.marks import marks_of
 from gitmemory.matching.matcher import match_entries
 from gitmemory.store.layout import Layout
-from gitmemory.store.store import Store
+from gitmemory.store.store import Store, config_in
 from gitmemory.text.words import plain
 
 SCHEMA = """
@@ -56,11 +57,30 @@ class _Event(NamedTuple):
     forgotten: list[str]  # wordings
 
 
-class Archive:
-    """The past of the files that are asked about, as far as `tips`. It reads each version once, and keeps a summary."""
+class TooFarBehind(Exception):
+    """The cache lacks more versions of a file than the caller has time to read."""
 
-    def __init__(self, store: Store, database: sqlite3.Connection, tips: Sequence[str]) -> None:
-        self.store, self._database, self._tips = store, database, tips
+
+class Archive:
+    """The past of the files that are asked about, as far as `tips`. It reads each version once, and keeps a summary.
+
+    It raises TooFarBehind rather than read over `most_new` versions. With `only_recent`, it reads just that many, so
+    its database must be one that is thrown away.
+    """
+
+    def __init__(
+        self,
+        store: Store,
+        database: sqlite3.Connection,
+        tips: Sequence[str],
+        most_new: int | None = None,
+        only_recent: int | None = None,
+    ) -> None:
+        self.store = store
+        self._database = database
+        self._tips = tips
+        self._most_new = most_new
+        self._only_recent = only_recent
         self.ancestry = Ancestry(store.repository, tips)
         self._events: dict[_File, dict[str, _Event]] = {}
 
@@ -83,8 +103,8 @@ class Archive:
         return [commit for (commit,) in rows]
 
     def _catch_up(self, files: Sequence[_File], reached: Sequence[str]) -> None:
-        selection = lines([*self._tips, *(f"^{each}" for each in reached)])
-        if not (fresh := self.store.repository.git("rev-list", "--ignore-missing", "--stdin", stdin=selection).split()):
+        fresh = self._unread_commits(files, reached)
+        if not fresh:
             return
         written, events = [], []
         for file, commit, pair, difference in self._differences(files, fresh[::-1]):
@@ -96,6 +116,25 @@ class Archive:
             database.executemany("INSERT OR IGNORE INTO written VALUES (?, ?)", written)
             database.executemany("REPLACE INTO events VALUES (?, ?, ?)", events)
             database.executemany("REPLACE INTO reached VALUES (?, ?)", [(file.key, tips) for file in files])
+
+    def _unread_commits(self, files: Sequence[_File], reached: Sequence[str]) -> list[str]:
+        """Return the commits to read, newest first."""
+        selection = lines([*self._tips, *(f"^{commit}" for commit in reached)])
+
+        def listed(*options: str) -> list[str]:
+            command = ("rev-list", "--ignore-missing", "--stdin", *options)
+            return self.store.repository.git(*command, stdin=selection).split()
+
+        def last_changes(count: int) -> list[str]:
+            return listed("--full-history", f"--max-count={count}", "--", *(file.path for file in files))
+
+        if self._only_recent:
+            return last_changes(self._only_recent)
+        unread = listed()
+        most = self._most_new
+        if most and len(unread) > most and len(last_changes(most + 1)) > most:
+            raise TooFarBehind
+        return unread
 
     def _differences(self, files: Sequence[_File], ids: Sequence[str]) -> Iterator[tuple[_File, str, Pair, Difference]]:
         from gitmemory.history.worker import Worker
@@ -115,7 +154,7 @@ class Archive:
     def _event(self, file: _File, commit: str, pair: Pair, difference: Difference) -> _Event:
         repository = self.store.repository
         creations = [] if pair.old else [each for each in commits_named(repository, [commit]) if each.parents]
-        renamed = former_name(repository, creations[0], file.path) if creations else None
+        renamed = former_name(repository, creations[0].parents[0], commit, file.path) if creations else None
         buried = _post_mortems(placed.key[:2] for placed in difference.come)
         links = match_entries(_post_mortems(placed.key[:2] for placed in difference.gone), buried) if buried else []
         texts = [entry.text for entry in buried], [old.text for old, _, _ in links]
@@ -123,65 +162,82 @@ class Archive:
 
 
 class Earlier:
-    """The history of one commit. It does not hold the commit itself."""
+    """The history that these parents give to `after`, which is a commit or one in the making."""
 
-    def __init__(self, archive: Archive, commit: str) -> None:
-        self._archive, self._commit = archive, commit
+    is_partial = False
 
-    def first_written(self, path: str, texts: Collection[str], may_refuse: bool) -> dict[str, int]:
-        """For each of these texts that the file once held, a number that says how early."""
-        archive, found = self._archive, {}
+    def __init__(self, archive: Archive, parents: Sequence[str], after: Snapshot) -> None:
+        self._archive = archive
+        self._parents = parents
+        self._after = after
+
+    def first_written(self, path: str, texts: Collection[str]) -> dict[str, int]:
+        """For each of these texts that the file once had, return a number that says how early."""
+        archive = self._archive
         names = self._with_former_names([_File(path, self._layout.reader_of(path).name)])
+        found = {}
         for text in texts:
-            writers = (commit for file in names for commit in archive.writers(file, text) if self._holds(commit))
+            writers = (commit for file in names for commit in archive.writers(file, text) if self._contains(commit))
             if depths := [archive.ancestry.depth(commit) for commit in writers]:
                 found[text] = min(depths)
         return found
 
     def killed_ideas(self) -> list[str]:
-        return [text for text in self._graves if not marks_of(text).is_retraction]
+        return [text for text in self.post_mortems if not marks_of(text).is_retraction]
 
     def retractions(self) -> list[str]:
-        return [text for text in self._graves if marks_of(text).is_retraction]
+        return [text for text in self.post_mortems if marks_of(text).is_retraction]
+
+    @cached_property
+    def post_mortems(self) -> list[str]:
+        """The last wording of each killed idea and retraction, whether or not it is still in its file."""
+        homes = [_File(home.path, home.role.name) for home in self._layout.homes if home.role.is_pruned]
+        events = [
+            (self._archive.ancestry.depth(commit), commit, file, event)
+            for file, by_commit in self._with_former_names(homes).items()
+            for commit, event in by_commit.items()
+            if (event.buried or event.forgotten) and self._contains(commit)
+        ]
+        found: dict[str, None] = {}
+        for *_, event in sorted(events):
+            for text in [*event.reworded, *(text for text in found if wording(text) in event.forgotten)]:
+                found.pop(text, None)
+            found.update(dict.fromkeys(event.buried))
+        return list(found)
 
     @cached_property
     def _layout(self) -> Layout:
-        store = self._archive.store
-        snapshot = store.at(self._commit)
-        return Layout.of(snapshot, store.sound_config(snapshot))
-
-    @cached_property
-    def _graves(self) -> list[str]:
-        """The last wording of each post-mortem, whether or not it is still in its file."""
-        homes = [_File(home.path, home.role.name) for home in self._layout.homes if home.role.is_pruned]
-        burials = [
-            (self._archive.ancestry.depth(commit), commit, file, event)
-            for file, events in self._with_former_names(homes).items()
-            for commit, event in events.items()
-            if (event.buried or event.forgotten) and self._holds(commit)
-        ]
-        graves: dict[str, None] = {}
-        for *_, event in sorted(burials):
-            for text in [*event.reworded, *(text for text in graves if wording(text) in event.forgotten)]:
-                graves.pop(text, None)
-            graves.update(dict.fromkeys(event.buried))
-        return list(graves)
+        after = self._after
+        if isinstance(after, Committed) and not isinstance(after, Staged):
+            return Layout.of(after, self._archive.store.sound_config(after))
+        return Layout.of(after, config_in(after))
 
     def _with_former_names(self, files: Collection[_File]) -> dict[_File, dict[str, _Event]]:
+        """Return the events of these files, and of those that they were renamed from."""
+        waiting = {*files, *(file._replace(path=old) for file in files if (old := self._renamed_now(file.path)))}
         found: dict[_File, dict[str, _Event]] = {}
-        while files:
-            found |= self._archive.events(files)
+        while waiting:
+            found |= self._archive.events(sorted(waiting))
             former = {
                 file._replace(path=event.renamed)
-                for file in files
+                for file in waiting
                 for commit, event in found[file].items()
-                if event.renamed and (commit == self._commit or self._holds(commit))
+                if event.renamed and self._contains(commit)
             }
-            files = former - found.keys()
+            waiting = former - found.keys()
         return found
 
-    def _holds(self, commit: str) -> bool:
-        return commit != self._commit and self._archive.ancestry.reaches(self._commit, commit)
+    def _renamed_now(self, path: str) -> str | None:
+        """Return the path that this very change renames to `path`, if it does."""
+        store = self._archive.store
+        after = self._after
+        if not self._parents or not after.is_file(path) or store.at(self._parents[0]).is_file(path):
+            return None
+        is_committed = isinstance(after, Committed) and not isinstance(after, Staged)
+        return former_name(store.repository, self._parents[0], after.commit if is_committed else None, path)
+
+    def _contains(self, commit: str) -> bool:
+        return any(self._archive.ancestry.reaches(parent, commit) for parent in self._parents)
 
 
 def _post_mortems(placed: Iterable[tuple[str, tuple[str, ...]]]) -> list[Entry]:

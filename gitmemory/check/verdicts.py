@@ -153,7 +153,7 @@ class Judge:
         }
 
     def _judged(self, commit: Commit, met: Circumstances) -> list[Finding]:
-        store, history = self._store, Earlier(self._archive, commit.id)
+        store, history = self._store, Earlier(self._archive, commit.parents, self._store.at(commit.id))
         try:
             found = self._faults(met.watching(changes.of_commit(store, commit, history)))
         except (ConfigError, FileError):

@@ -12,24 +12,24 @@ from gitmemory.base.model import Finding, errors_in
 from gitmemory.base.names import RESCUED_BRANCHES, SYNC_VARIABLE, WAIVE_TRAILER
 from gitmemory.base.root import TOP, Root, roots_above
 from gitmemory.check.leaks import MESSAGE, Leaks
-from gitmemory.check.pending import check, check_pending
+from gitmemory.check.pending import check, check_commit, check_pending
 from gitmemory.cli.exits import FINDINGS, FINE, say
 from gitmemory.cli.findings import as_text, backstops_named, in_brief, tally
 from gitmemory.formats.role import AppendOnly
+from gitmemory.git.commit_command import commit_options, is_amend, message_as_stored
 from gitmemory.git.repository import Repository
-from gitmemory.git.snapshots import Staged
 from gitmemory.rules.dating import entry_order, undated_entry
 from gitmemory.store.store import Store
 from gitmemory.text.secrets.scan import Scan
 
 
 def commit_msg(repository: Repository, message_file: str) -> int:
-    store = Store(repository)
-    staged = Staged(store.objects, store.head.commit)
-    roots = _roots_of_commit(store, staged)
-    if not roots and not os.environ.get("PRE_COMMIT"):  # the hooks folder may be shared with other repositories
+    options = commit_options()
+    stores = _stores_of_commit(repository, is_amend(options))
+    if not stores and not os.environ.get("PRE_COMMIT"):  # the hooks folder may be shared with other repositories
         return FINE
-    return _judge_commit(store, staged, roots, Path(message_file).read_text("utf-8", "replace"))
+    message = message_as_stored(repository, message_file, options)
+    return _judge_commit(stores or [_store_for_commit(repository, is_amend(options))], message, is_amend(options))
 
 
 def before_revert(repository: Repository, message_file: str, *_: str) -> int:
@@ -37,13 +37,14 @@ def before_revert(repository: Repository, message_file: str, *_: str) -> int:
     from gitmemory.check.verdicts import is_protected
     from gitmemory.git.refs import is_rebasing
 
-    store, message = Store(repository), Path(message_file).read_text("utf-8", "replace")
-    roots = [] if is_rebasing(repository) else _roots_of_commit(store, Staged(store.objects, store.head.commit))
+    if is_rebasing(repository):
+        return FINE
+    message = Path(message_file).read_text("utf-8", "replace")
     findings = [
         finding
-        for each in map(store.with_root, roots)
-        for finding in check_pending(each, Staged(each.objects, each.head.commit), message, is_hurried=True)
-        if isinstance(each.layout_of(each.head).role_of(finding.path), AppendOnly) and is_protected(finding)
+        for store in _stores_of_commit(repository, is_amend(commit_options()))
+        for finding in check_pending(store, store.staged, message, is_hurried=True)
+        if isinstance(store.layout_of(store.head).role_of(finding.path), AppendOnly) and is_protected(finding)
     ]
     if not errors_in(findings):
         return FINE
@@ -53,24 +54,26 @@ def before_revert(repository: Repository, message_file: str, *_: str) -> int:
     return FINDINGS
 
 
-def _roots_of_commit(store: Store, staged: Staged) -> list[Root]:
-    """Those above any staged path or, if none is, any one: a secret is refused in every file."""
-    above = {TOP, *(root for path in staged.changed_from(store.head) for root in roots_above(path))}
-    snapshots = (store.head, staged, store.work_tree)
-    roots = [root for root in sorted(above) if any(each.spelled(root.config) for each in snapshots)]
-    return roots or store.repository.roots()[:1]
+def _store_for_commit(repository: Repository, amends: bool) -> Store:
+    store = Store(repository)
+    return store.before_amend() if amends and store.head.commit else store
 
 
-def _judge_commit(store: Store, staged: Staged, roots: list[Root], message: str | None) -> int:
-    stores = [store.with_root(root) for root in roots or [store.root]]
-    findings = [
-        finding
-        for each in stores
-        for finding in check_pending(
-            each, staged if each is store else Staged(each.objects, each.head.commit), message, is_hurried=True
-        )
+def _stores_of_commit(repository: Repository, amends: bool) -> list[Store]:
+    """Return a store for each root above a staged path. If none is, any one will do to refuse a secret."""
+    store = _store_for_commit(repository, amends)
+    above = {TOP, *(root for path in store.staged.changed_from(store.head) for root in roots_above(path))}
+    snapshots = (store.head, store.staged, store.work_tree)
+    roots = [root for root in sorted(above) if any(snapshot.spelled(root.config) for snapshot in snapshots)]
+    return [
+        store if root == store.root else _store_for_commit(repository.with_root(root), amends)
+        for root in roots or repository.roots()[:1]
     ]
-    return _verdict(stores[-1], list(dict.fromkeys(findings)))
+
+
+def _judge_commit(stores: Sequence[Store], message: str | None, amends: bool) -> int:
+    findings = [finding for store in stores for finding in check_commit(store, message, amends)]
+    return _verdict(stores[-1], list(dict.fromkeys(findings)), amends)
 
 
 def pre_commit(repository: Repository) -> int:
@@ -89,11 +92,11 @@ def pre_commit(repository: Repository) -> int:
             store, f"{start}..{os.environ.get('PRE_COMMIT_TO_REF', '')}", None, (), True
         )
     else:
-        staged = Staged(store.objects, store.head.commit)
         if os.environ.get("GIT_INDEX_FILE"):
-            return _judge_commit(store, staged, _roots_of_commit(store, staged), None)
+            amends = is_amend(commit_options())
+            return _judge_commit(_stores_of_commit(repository, amends) or [store], None, amends)
         findings = check(store)
-        if not any(map(store.layout.role_of, staged.changed_from(store.head))):
+        if not any(map(store.layout.role_of, store.staged.changed_from(store.head))):
             findings = list(dict.fromkeys(findings + check(store, everything=True)))
     say(as_text(findings))
     return FINDINGS if errors_in(findings) else FINE
@@ -148,7 +151,7 @@ HOOKS: dict[str, Callable[..., int]] = {
 }
 
 
-def _verdict(store: Store, findings: list[Finding]) -> int:
+def _verdict(store: Store, findings: list[Finding], amends: bool) -> int:
     is_strict = not findings or store.policy.strict
     say(as_text(findings) if is_strict else in_brief(findings), error=True)
     if not (errors := errors_in(findings)):
@@ -160,7 +163,7 @@ def _verdict(store: Store, findings: list[Finding]) -> int:
     is_fixable = any(finding.rule in (undated_entry.name, entry_order.name) for finding in errors)
     hint = " (`gitmemory check --fix` dates and orders entries)" if is_fixable else ""
     adding = f", run `git add {files}`" if files else ""
-    say(f"Mend them{hint}{adding}, and commit again.", error=True)
+    say(f"Mend them{hint}{adding}, and {'amend' if amends else 'commit'} again.", error=True)
     return FINDINGS
 
 

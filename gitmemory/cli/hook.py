@@ -21,6 +21,7 @@ from gitmemory.base.names import (
 )
 from gitmemory.base.root import roots_above
 from gitmemory.cli.exits import FINE, finish
+from gitmemory.git.commit_command import commit_options, is_amend, message_as_stored
 from gitmemory.git.repository import Repository
 from gitmemory.text.secrets.credential_files import has_credential_name
 from gitmemory.text.secrets.scan import FILTERED
@@ -69,6 +70,9 @@ def _note_as_verified(repository: Repository) -> None:
 
 def _needs_judging(repository: Repository, message_file: str) -> bool:
     """A quick test that may say yes wrongly, but never no."""
+    options = commit_options()
+    if is_amend(options):
+        return True
     staged = repository.staged_paths()
     if staged is None or repository.merge_heads() or any(map(has_credential_name, staged)):
         return True
@@ -78,7 +82,7 @@ def _needs_judging(repository: Repository, message_file: str) -> bool:
     if "\0" in patch:  # it may be an archive, or text in UTF-16
         return True
     added = [line[1:] for line in patch.split("\n") if line.startswith("+") and not line.startswith("+++ ")]
-    return FILTERED.may_find_in("\n".join([Path(message_file).read_text("utf-8", "replace"), *added]))
+    return FILTERED.may_find_in("\n".join([message_as_stored(repository, message_file, options), *added]))
 
 
 def _is_in_another_root(repository: Repository, staged: list[str]) -> bool:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from gitmemory.git.repository import Repository, lines
@@ -21,7 +21,7 @@ class Ancestry:
 
     def __init__(self, repository: Repository, tips: Sequence[str]) -> None:
         self._repository, self._tips = repository, tips
-        self._last: tuple[str, set[str], int] = ("", set(), 0)
+        self._way_to_the_line = lru_cache(maxsize=8)(self._find_way_to_the_line)  # a merge asks for each parent in turn
 
     def depth(self, commit: str) -> int:
         """How many commits the longest way from a root to this one has. Every ancestor's is less."""
@@ -31,12 +31,10 @@ class Ancestry:
         """Whether `other`, which may be any commit, is `commit` or one of its ancestors."""
         if not (node := self._nodes.get(other)):
             return False
-        if self._last[0] != commit:
-            self._last = (commit, *self._way_to_the_line(commit))
-        _, aside, depth = self._last
+        aside, depth = self._way_to_the_line(commit)
         return other in aside or (node.joined is not None and node.joined <= depth)
 
-    def _way_to_the_line(self, commit: str) -> tuple[set[str], int]:
+    def _find_way_to_the_line(self, commit: str) -> tuple[set[str], int]:
         """The commits on the way, and the depth of the latest one on the line that it meets."""
         aside, depth, waiting = set(), 0, [commit]
         for each in waiting:

@@ -120,10 +120,11 @@ def blob_edits(repository: Repository, ids: Iterable[str], globs: Sequence[str])
     return edits
 
 
-def former_name(repository: Repository, commit: Commit, path: str) -> str | None:
-    """The path that this commit renamed to `path`, if it did."""
-    options = ("-r", "-z", "--name-status", "--find-renames=30%", "--diff-filter=R")
-    fields = (repository.maybe("diff-tree", *options, commit.parents[0], commit.id) or "").split("\0")
+def former_name(repository: Repository, parent: str, commit: str | None, path: str) -> str | None:
+    """Return the parent's path that the commit renamed to `path`, if it did. With no commit, ask of the index."""
+    command = ["diff-tree", "-r", parent, commit] if commit else ["diff-index", "--cached", parent]
+    options = ("-z", "--name-status", "--find-renames=30%", "--diff-filter=R", "--")
+    fields = (repository.maybe(*command, *options) or "").split("\0")
     return next((old for old, new in zip(fields[1::3], fields[2::3], strict=False) if new == path), None)
 
 

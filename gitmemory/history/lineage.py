@@ -257,12 +257,6 @@ class Lineage:
         """Return the text of every post-mortem that was ever written, even of those that were lifted."""
         return [version.text for version in self._versions("is_killed")]
 
-    def post_mortems(self) -> list[Version]:
-        """Without those that were lifted."""
-        graves, lifted = self._versions("is_killed"), {name for _, name in self.forgotten}
-        last = {version.belief: version for version in graves}
-        return [version for version in graves if wording(last[version.belief].text) not in lifted]
-
     def version(self, number: int) -> Version:
         (found,) = self._cache.numbered([number])
         return found

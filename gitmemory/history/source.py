@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import closing, suppress
+from contextlib import closing
 from dataclasses import dataclass
 from datetime import datetime
-from pathlib import Path
 from typing import TypeVar
 
 from gitmemory.base.cache import cache_file, with_database
@@ -21,13 +20,11 @@ from gitmemory.history.database import LineageDatabase, StepRow
 from gitmemory.history.differences import differ
 from gitmemory.history.lineage import Lineage
 from gitmemory.history.tracer import Tracer, changed_pairs
-from gitmemory.history.walk import TooFarBehind, Walk
+from gitmemory.history.walk import Walk
 
 T = TypeVar("T")
 _ON_DISK = "uncommitted "
-_GLIMPSE = 0.05  # seconds that a caller in a hurry waits for the cache
 _PATIENCE = 3600.0  # seconds to wait for another process's first pass
-_CATCH_UP = 150  # commits that a caller in a hurry will trace
 
 
 @dataclass(frozen=True)
@@ -42,31 +39,15 @@ class Source:
     progress: Progress | None = None
     globs: Sequence[str] = ()  # of the memory; `roles` has every file that ever fitted one
 
-    def ask(self, question: Callable[[Lineage], T], hurried: int = 0) -> T:
-        """Put a question to the lineage.
+    def ask(self, question: Callable[[Lineage], T]) -> T:
+        """Put a question to the lineage."""
+        place = cache_file(self.objects.repository.cache_dir, "lineage", self.subject())
+        return with_database(place, lambda usable: self._ask(LineageDatabase(usable, _PATIENCE), question))
 
-        A `hurried` caller waits for no first pass and no other process. Where the cache is cold, its question
-        is put to that many recent commits instead.
-        """
-
-        def work(place: Path | None) -> T:
-            if place:
-                with suppress(TooFarBehind):
-                    cache, most = (
-                        LineageDatabase(place, _GLIMPSE if hurried else _PATIENCE),
-                        _CATCH_UP if hurried else None,
-                    )
-                    return self._ask(cache, question, lambda walk, tip: walk.reach(tip, most))
-            if hurried:
-                return self._ask(LineageDatabase(None, 0), question, lambda walk, tip: walk.reach_recent(tip, hurried))
-            return self._ask(LineageDatabase(None, 0), question, Walk.reach)
-
-        return with_database(cache_file(self.objects.repository.cache_dir, "lineage", self.subject()), work)
-
-    def _ask(self, cache: LineageDatabase, question: Callable[[Lineage], T], reach: Callable[[Walk, str], int]) -> T:
+    def _ask(self, cache: LineageDatabase, question: Callable[[Lineage], T]) -> T:
         with closing(cache):
             walk = Walk(self.objects, cache, dict(sorted(self.roles.items())), self.progress)
-            lineage = self._lineage(cache, walk, reach(walk, self.tip) if self.tip else 0)
+            lineage = self._lineage(cache, walk, walk.reach(self.tip) if self.tip else 0)
             try:
                 answer = question(lineage)
             except UsageError:

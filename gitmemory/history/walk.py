@@ -21,10 +21,6 @@ Renames = list[list[str]]  # the commit, the new name and the old one
 _STATES_AT_HAND = 32  # a merge seldom reaches further back; an older state is read from the cache
 
 
-class TooFarBehind(Exception):
-    """Catching up would take more commits than the caller has time for."""
-
-
 class Walk:
     def __init__(
         self, objects: Objects, cache: LineageDatabase, roles: Mapping[str, Role], progress: Progress | None
@@ -42,13 +38,13 @@ class Walk:
             tracked.append(Tracked(role, tuple(names)))
         return tracked
 
-    def reach(self, tip: str, most: int | None = None) -> int:
-        """Trace up to `tip`, and return its step. Raises TooFarBehind rather than trace over `most` commits."""
+    def reach(self, tip: str) -> int:
+        """Trace up to `tip`, and return its step."""
         cuts = self._repository.shallow_commits()
         if (self._cache.fact("cuts") or []) != sorted(cuts):
             self._restart([])
             self._cache.remember("cuts", sorted(cuts))
-        shared, step = self._last_shared(tip, most)
+        shared, step = self._last_shared(tip)
         if shared == tip:
             return step
         self._cache.cut_back(step)
@@ -56,10 +52,7 @@ class Walk:
         if not all(self._cache.step_of(each) or self._repository.is_ancestor(each, tip) for each, _, _ in renames):
             shared = self._restart([])
         while True:
-            limit = [] if most is None else [f"--max-count={most + 1}"]
-            fresh = commits(self._repository, *limit, tip, *([f"^{shared}"] if shared else []), "--", messages=False)
-            if most is not None and len(fresh) > most:
-                raise TooFarBehind
+            fresh = commits(self._repository, tip, *([f"^{shared}"] if shared else []), "--", messages=False)
             walk = _in_order(tip, [commit for commit in fresh if not shared or not self._cache.step_of(commit.id)])
             with Worker(self._objects, len(walk)) as worker:
                 blobs = self._blobs_at(walk)
@@ -67,25 +60,16 @@ class Walk:
                     return self._trace(walk, blobs, cuts, worker)
             shared = self._restart([*(self._cache.fact("renames") or []), *found])
 
-    def reach_recent(self, tip: str, count: int) -> int:
-        """Trace only the last commits of the first-parent line, into an empty cache."""
-        line = commits(self._repository, "--first-parent", f"--max-count={count}", tip, "--", messages=False)[::-1]
-        walk = [commit._replace(parents=commit.parents[: bool(at)]) for at, commit in enumerate(line)]
-        with Worker(self._objects, len(walk)) as worker:
-            return self._trace(walk, self._blobs_at(walk), frozenset([walk[0].id]), worker)
-
     def _restart(self, renames: Renames) -> str:
         self._cache.cut_back(0)
         self._cache.remember("renames", renames)
         return ""
 
-    def _last_shared(self, tip: str, most: int | None) -> tuple[str, int]:
+    def _last_shared(self, tip: str) -> tuple[str, int]:
         if self._cache.one("SELECT max(step) FROM steps"):
-            for behind, commit in enumerate(first_parents(self._repository, tip)):
+            for commit in first_parents(self._repository, tip):
                 if step := self._cache.one("SELECT step FROM steps WHERE hash = ? AND on_spine", commit):
                     return commit, step
-                if most is not None and behind > most:
-                    raise TooFarBehind
         return "", 0
 
     def _blobs_at(self, walk: Sequence[Commit]) -> Blobs:
@@ -108,7 +92,7 @@ class Walk:
         found: Renames = []
         for commit in (each for each in walk if each.parents and blobs[each.id] is not blobs[each.parents[0]]):
             for path in sorted(blobs[commit.id].keys() - blobs[commit.parents[0]].keys()):
-                if (old := former_name(self._repository, commit, path)) and old not in known:
+                if (old := former_name(self._repository, commit.parents[0], commit.id, path)) and old not in known:
                     known.add(old)
                     found.append([commit.id, path, old])
         return found

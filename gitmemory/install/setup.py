@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import shlex
-from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,6 +13,7 @@ from gitmemory.base.errors import NoRepository, UsageError
 from gitmemory.base.model import Progress
 from gitmemory.base.names import CONFIG_PATH
 from gitmemory.base.root import Root
+from gitmemory.check.pending_history import PendingHistory
 from gitmemory.git.commits import commits
 from gitmemory.git.repository import Repository, create_repository
 from gitmemory.git.writing import exclude
@@ -114,10 +114,10 @@ def _keep_credentials_out(store: Store) -> list[str]:
 
 
 def _read_history(store: Store) -> None:
-    """A hook never waits for a first pass, and without one it reads the last commits again each time."""
+    """Fill the cache that the hooks use. Without it, they search only the recent commits for killed ideas."""
     tip = store.head.commit
     if tip and not commits(store.repository, "-1", f"--skip={_MOST_READ}", tip, "--"):
-        replace(store.source(), uncommitted=None).ask(lambda lineage: None)
+        PendingHistory(store, [store.head], store.current).killed_ideas()
 
 
 def equip(store: Store, layout: Layout, keep_working_hooks: bool = False) -> list[str]:

@@ -37,7 +37,9 @@ _secrets_in_line = lru_cache(maxsize=8192)(secrets_in)
 
 
 class History(Protocol):
-    def first_written(self, path: str, texts: Collection[str], may_refuse: bool) -> dict[str, int]: ...
+    is_partial: bool  # only the recent commits were read
+
+    def first_written(self, path: str, texts: Collection[str]) -> dict[str, int]: ...
 
     def killed_ideas(self) -> list[str]: ...
 
@@ -208,7 +210,7 @@ class FileChange:
         gained = [entry.text for entry in self.placed if not self.copies(entry)]
         if not gained:
             return {}
-        return self.history.first_written(self.path, {*gained, *lost}, self.strictness.is_strict)
+        return self.history.first_written(self.path, {*gained, *lost})
 
     @cached_property
     def _wordings(self) -> set[str]:

@@ -128,7 +128,8 @@ def dead_idea(change: Change) -> Iterator[Finding]:
 
     Repeating a failure is the costliest way to forget. The rule compares words, so it misses a true paraphrase.
     A retracted belief with another figure, name or verdict is a correction, and passes. A line that has left the
-    graveyard still counts until `forget` lifts it, though a hook looks for retractions only in the file.
+    graveyard still counts until `forget` lifts it, though a hook looks for retractions only in the file unless
+    this rule is set to "error".
     What `undo` took back counts in any layout, and in notes and the to-do list too.
     """
     if change.of(MEMORY, TODO, NOTES) and (undone := change.undone()):
@@ -139,6 +140,10 @@ def dead_idea(change: Change) -> Iterator[Finding]:
         ideas = [entry.text for entry in _graveyard(change) if not entry.marks.is_retraction]
         ideas += _not_lifted(change, change.history.killed_ideas()) if change.history else []
         yield from _returning(proposals, ideas, _names)
+        if change.history and change.history.is_partial:
+            file, entry = proposals[0]
+            message = "only the recent history was searched for a killed idea like this one"
+            yield file.finding(entry, message, "after the commit, `gitmemory audit HEAD^!` searches all of it.")
     if beliefs := [(file, entry) for file, entry in written if file.role is MEMORY]:
         false = [entry.text for entry in _graveyard(change, RETRACTED) if entry.marks.is_retraction]
         false += _not_lifted(change, change.history.retractions()) if change.history else []

@@ -65,7 +65,7 @@ class RunSummary:
 
     def _loses(self, commit: Commit) -> bool:
         store, rules = self._store, [rule for rule in RULES.values() if Trait.LOSS in rule.traits]
-        past = changes.past_of(store, store.head, is_hurried=True)
+        past = changes.history_before(store, commit, may_wait=False)
         try:
             return bool(judge(changes.of_commit(store, commit, past), rules))
         except (ConfigError, FileError):  # `status` judges what it can of such a commit

@@ -22,7 +22,7 @@ from gitmemory.formats.role import Role
 from gitmemory.git.commits import Commit, is_signed_by, touching
 from gitmemory.git.objects import Objects
 from gitmemory.git.repository import Repository
-from gitmemory.git.snapshots import Committed, Snapshot, WorkTree
+from gitmemory.git.snapshots import Committed, Snapshot, Staged, WorkTree
 from gitmemory.markdown.document import Document
 from gitmemory.markdown.limits import decode, decode_old
 from gitmemory.rules import RULES
@@ -93,6 +93,24 @@ class Store:
     @cached_property
     def head(self) -> Committed:
         return self.at(self.repository.head())
+
+    @cached_property
+    def next_parents(self) -> list[Committed]:
+        """The parents of a commit that is made now."""
+        if not self.head.commit:
+            return []
+        return [self.head, *map(self.at, self.repository.merge_heads())]
+
+    def before_amend(self) -> Store:
+        """Return a store as it was before HEAD was committed, since `git commit --amend` replaces that commit."""
+        store = self.reopened()
+        store.next_parents = [self.at(parent) for parent in self.repository.git("rev-parse", "HEAD^@").split()]
+        store.head = store.next_parents[0] if store.next_parents else self.at(None)
+        return store
+
+    @cached_property
+    def staged(self) -> Staged:
+        return Staged(self.objects, self.head.commit)
 
     @cached_property
     def work_tree(self) -> WorkTree:

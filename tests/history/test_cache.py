@@ -151,22 +151,28 @@ def test_a_hook_makes_no_first_pass_and_still_knows_a_restored_entry(plain):
     assert sum(file.stat().st_size for file in (plain.path / ".git/gitmemory/cache").iterdir()) == 0
 
 
-def test_a_cold_hook_looks_back_only_so_far_and_check_reads_all(plain):
-    long_history(plain, 1600)
-    old = plain.git("show", "HEAD~1550:MEMORY.md").splitlines()[0]
-    kept = plain.read()
+def test_a_cold_hook_reads_all_before_it_refuses_and_else_says_that_it_did_not(plain):
+    long_history(plain, 400)
+    old = plain.git("show", "HEAD~350:MEMORY.md").splitlines()[0]
+    plain.adopt()
+    kept, cache = plain.read(), plain.path / ".git/gitmemory/cache"
+    idea = bullets(f"{TODAY} Idea: try a paid newsletter")
+
+    shutil.rmtree(cache)
+    plain.write("MEMORY.md", idea + kept)
+    cold = plain.commit()
+    assert cold.returncode == 0 and "only the recent history was searched" in cold.stderr
+
     plain.save(bullets(f"{TODAY} Killed: a paid newsletter, because no one bought") + kept)
     plain.save(kept)
-    for _ in range(45):
-        plain.git("commit", "-q", "--allow-empty", "-m", "Idle")
-    plain.adopt()
-    plain.write("MEMORY.md", bullets(f"{TODAY} Idea: try a paid newsletter") + kept + old + "\n")
-    shutil.rmtree(plain.path / ".git/gitmemory/cache")
-    cold = plain.commit()
-    assert cold.returncode == 1 and "error[undated-entry]" in cold.stderr and "dead-idea" not in cold.stderr
-    assert [each.rule for each in plain.memory.check()] == ["dead-idea"]
+    shutil.rmtree(cache)
+    plain.write("MEMORY.md", idea + kept + old + "\n")  # which has no date, but is only put back
+    assert plain.commit().returncode == 0 and plain.memory.audit("HEAD^!")[0].rule == "dead-idea"
+
+    plain.save(kept)
+    plain.write("MEMORY.md", bullets(f"{TODAY} Idea: try a paid newsletter again") + kept)
     warm = plain.commit()
-    assert warm.returncode == 0 and "dead-idea" in warm.stderr
+    assert "killed before" in warm.stderr and "only the recent" not in warm.stderr
 
 
 def test_a_terminal_gets_a_progress_bar_and_a_table(plain, tmp_path):
