@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import subprocess
-import sys
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
@@ -11,6 +10,7 @@ from enum import Enum, auto
 from typing import Any, NamedTuple
 
 from gitmemory.base.errors import ConfigError, FileError
+from gitmemory.base.interpreter import second_process_command
 from gitmemory.base.model import Finding, Place, errors_in
 from gitmemory.base.names import BACKSTOP_TRAILER, FOLDERS
 from gitmemory.check import changes
@@ -176,7 +176,7 @@ def _second_process(store: Store, tip: str, new: Sequence[str]) -> Iterator[None
     if len(new) < _WORTH_A_PROCESS:
         yield
         return
-    command = [sys.executable, "-P", "-m", "gitmemory.check.ahead", str(store.repository.top), store.root.folder]
+    command = [*second_process_command("gitmemory.check.ahead"), str(store.repository.top), store.root.folder]
     quiet = subprocess.DEVNULL
     with subprocess.Popen(command, bufsize=0, stdin=subprocess.PIPE, stdout=quiet, stderr=quiet) as second:
         try:

@@ -7,6 +7,7 @@ from decimal import Decimal
 from typing import Any, ClassVar, NamedTuple
 
 from gitmemory.base.globs import fits
+from gitmemory.base.interpreter import BLANK_VARIABLES
 
 Json = dict[str, Any]
 SERVER = "gitmemory"  # the name of our MCP server in a client's settings
@@ -79,9 +80,14 @@ class Client:
         """Disarm whatever only this client would act on."""
         return prompt
 
+    def hook(self) -> Json:
+        """Return the settings for our hook, whose command a POSIX shell reads."""
+        blanks = " ".join(f"{name}=" for name in BLANK_VARIABLES)
+        return {"type": "command", "command": f"{blanks} gitmemory hook {self.name}"}
+
     def server(self) -> Json:
         """The settings for our MCP server. They give its name and not its path, since they are committed."""
-        return {"command": "gitmemory", "args": ["mcp"]}
+        return {"command": "gitmemory", "args": ["mcp"], "env": dict(BLANK_VARIABLES)}
 
     def prepare(self, settings: Json) -> None:
         """Add to the settings in `hook_file` whatever else a run needs."""

@@ -60,6 +60,10 @@ class Codex(Client):
         """`$name` attaches the skill of that name, even after a backslash."""
         return re.sub(r"\$(?=[A-Za-z_])", r"$\\", prompt)
 
+    def hook(self) -> Json:
+        """Return the settings for our hook. On Windows its shell is not a POSIX one."""
+        return super().hook() | {"commandWindows": f"gitmemory hook {self.name}"}
+
     def server(self) -> Json:
         """It gives a server only the variables that are named."""
         return super().server() | {"env_vars": list(RUN_VARIABLES)}

@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from itertools import takewhile
 from typing import ClassVar
 
+from gitmemory.base.interpreter import BLANK_VARIABLES
 from gitmemory.base.names import COMMAND_VARIABLE, RUN_VARIABLES
 from gitmemory.clients.client import SERVER, Client, HookEvents, Json, Result, has_option, table, text, total
 
@@ -76,6 +77,10 @@ class Gemini(Client):
     def as_text(self, prompt: str) -> str:
         """It takes an `@` for a path even within a word."""
         return re.sub(r"(?<!\\)@", r"\\@", prompt)
+
+    def hook(self) -> Json:
+        """Return the settings for our hook. Its own `env` also works where the shell is PowerShell."""
+        return {"type": "command", "command": f"gitmemory hook {self.name}", "env": dict(BLANK_VARIABLES)}
 
     def prepare(self, settings: Json) -> None:
         """On GitHub's runners it hides every variable that is not listed."""

@@ -13,6 +13,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, suppress
 
+from gitmemory.base.interpreter import second_process_command
 from gitmemory.git.objects import Objects
 from gitmemory.git.repository import Repository
 from gitmemory.history.differences import Differ, Difference, Pair, differ
@@ -42,7 +43,8 @@ class Worker(ExitStack):
         return lambda pair: next(answers, None) or here(pair)  # what stopped the process will show itself here
 
     def _start(self) -> subprocess.Popen[bytes]:
-        command, pipe = [sys.executable, "-P", "-m", __name__, str(self._objects.repository.top)], subprocess.PIPE
+        command = [*second_process_command(__name__), str(self._objects.repository.top)]
+        pipe = subprocess.PIPE
         process = self.enter_context(subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL))
         self.callback(process.kill)
         with suppress(ImportError, AttributeError, OSError):  # only Linux allows it, and not always

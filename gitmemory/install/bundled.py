@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import shlex
-import sys
 from pathlib import Path
+
+from gitmemory.base.interpreter import python_command
 
 PACKAGE = Path(__file__).resolve().parent.parent
 HOOK_MODULE = "gitmemory.cli.hook"
@@ -18,4 +19,4 @@ def bundled(name: str) -> str:
 
 def hook_command(name: str) -> str:
     """The command names the interpreter by its path, since another package on PATH is also called git-memory."""
-    return shlex.join([sys.executable, "-P", "-m", HOOK_MODULE, name])
+    return shlex.join([*python_command(HOOK_MODULE), name])

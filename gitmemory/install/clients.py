@@ -50,8 +50,7 @@ def _add_hooks(client: Client, settings: Settings) -> None:
     _drop_hooks(client, settings)
     for event in client.events:
         matcher = {"matcher": client.edit_tools} if event == client.events.edit else {}
-        hook = {"type": "command", "command": f"gitmemory hook {client.name}"}
-        settings.setdefault("hooks", {}).setdefault(event, []).append({**matcher, "hooks": [hook]})
+        settings.setdefault("hooks", {}).setdefault(event, []).append({**matcher, "hooks": [client.hook()]})
     client.prepare(settings)
 
 
@@ -74,7 +73,9 @@ def _is_ours(hook: Settings) -> bool:
 def _add_server(client: Client, settings: Settings) -> None:
     """Whatever else the owner has set for our server stays."""
     server = settings.setdefault(client.servers_key, {SERVER: {}}).setdefault(SERVER, {})
-    server.update({name: value for name, value in client.server().items() if server.get(name) != value})
+    wanted = client.server()
+    wanted["env"].update(server.get("env", {}).items())
+    server.update({name: value for name, value in wanted.items() if server.get(name) != value})
 
 
 def _drop_server(client: Client, settings: Settings) -> None:

@@ -6,12 +6,12 @@ import json
 import os
 import re
 import shlex
-import sys
 from collections.abc import Callable
 from pathlib import Path
 
 from gitmemory.base.config import did_you_mean
 from gitmemory.base.errors import UsageError
+from gitmemory.base.interpreter import python_command
 from gitmemory.install.bundled import bundled
 from gitmemory.steering.pause import remote_of
 from gitmemory.store.store import Store
@@ -94,15 +94,8 @@ TARGETS: dict[str, Callable[[Store], dict[str, str]]] = {
 
 
 def _tick(store: Store) -> list[str]:
-    return [
-        _in_one_line(sys.executable),
-        "-P",
-        "-m",
-        "gitmemory",
-        "-C",
-        _in_one_line(str(store.repository.folder)),
-        "tick",
-    ]
+    command = [*python_command("gitmemory"), "-C", str(store.repository.folder), "tick"]
+    return [_in_one_line(word) for word in command]
 
 
 def _search_path() -> list[str]:

@@ -1,7 +1,7 @@
 #!/bin/sh
 # Pass the hook to gitmemory. This never exits with 2, which would have the client act on what it says.
 if command -v gitmemory >/dev/null; then
-    trouble=$(gitmemory hook plugin 2>&1 >&3 3>&-)
+    trouble=$(PYTHONPATH= PYTHONHOME= gitmemory hook plugin 2>&1 >&3 3>&-)
     status=$?
     case $status in
         0) exit 0 ;;

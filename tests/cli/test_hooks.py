@@ -153,7 +153,8 @@ class TestMerges:
 
 def loaded_by_a_commit(repo):
     repo.git("add", "-A")
-    done = repo.run("git", "commit", "-m", "Work", env={"PYTHONPROFILEIMPORTTIME": "1"})
+    repo.write(".git/hooks/commit-msg", repo.read(".git/hooks/commit-msg").replace(" -P -m", " -P -X importtime -m"))
+    done = repo.run("git", "commit", "-m", "Work")
     assert done.returncode == 0, done.stderr
     return {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
 
