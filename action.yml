@@ -12,18 +12,22 @@ runs:
       with:
         python-version: "3.13"
         update-environment: false
-    - name: Install gitmemory
+    - id: install
+      name: Install gitmemory
       shell: bash
       env:
         PYTHON: ${{ steps.python.outputs.python-path }}
       run: |
         "$PYTHON" -m venv "$RUNNER_TEMP/gitmemory"
-        "$RUNNER_TEMP/gitmemory/bin/pip" install --quiet "$GITHUB_ACTION_PATH"
+        scripts=$RUNNER_TEMP/gitmemory/bin
+        [ "$RUNNER_OS" != Windows ] || scripts=$RUNNER_TEMP/gitmemory/Scripts
+        "$scripts/pip" install --quiet "$GITHUB_ACTION_PATH"
+        echo "program=$scripts/gitmemory" >> "$GITHUB_OUTPUT"
     - name: Sum up what the pull request does to the memory
       if: github.event.pull_request
       shell: bash
       env:
-        GITMEMORY: ${{ runner.temp }}/gitmemory/bin/gitmemory
+        GITMEMORY: ${{ steps.install.outputs.program }}
         BASE: ${{ github.event.pull_request.base.sha }}
       run: |
         if [ "$(git rev-parse --is-shallow-repository)" = true ]; then
@@ -35,7 +39,7 @@ runs:
     - name: Audit
       shell: bash
       env:
-        GITMEMORY: ${{ runner.temp }}/gitmemory/bin/gitmemory
+        GITMEMORY: ${{ steps.install.outputs.program }}
         RANGE: ${{ inputs.range }}
         BASE: ${{ github.event.pull_request.base.sha || github.event.merge_group.base_sha }}
         BEFORE: ${{ github.event.before }}

@@ -7,7 +7,7 @@ import os
 import re
 import zlib
 from contextlib import suppress
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any, NamedTuple
 
 from gitmemory.base.names import CONFIG_PATH
@@ -74,7 +74,7 @@ def of_project(project: Path, transcript: str = "") -> AutoMemory:
     files = [each / ".claude" / name for each in (project, top) for name in ("settings.local.json", "settings.json")]
     for file in (*files, clients_home() / "settings.json"):
         named = _table_in(file).get("autoMemoryDirectory")
-        if isinstance(named, str) and named.startswith(("/", "~/")):
+        if isinstance(named, str) and _is_full_path(named):
             return AutoMemory(Path(named).expanduser().resolve())
     places = [clients_home() / "projects" / _project_name(_main_work_tree(top)) / "memory"]
     places += [Path(transcript).with_name("memory")] if transcript else []
@@ -97,6 +97,12 @@ def is_in_usual_place(folder: Path) -> bool:
 def named_git_dir(folder: Path) -> Path:
     """What the folder's .git file says. Raises OSError if it has no such file."""
     return Path(os.fsdecode((folder / ".git").read_bytes()).removeprefix("gitdir:").strip())
+
+
+def _is_full_path(text: str) -> bool:
+    """Return whether a path is absolute on this system, or starts at the home folder."""
+    path = PurePath(text)
+    return path.is_absolute() or (text.startswith("~") and path.parts[0] == "~" and len(path.parts) > 1)
 
 
 def _top_above(folder: Path) -> Path | None:

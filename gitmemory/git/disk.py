@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import shutil
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -14,6 +15,7 @@ from gitmemory.git.repository import Repository
 PARTIAL_SUFFIX = ".gitmemory-partial"
 _NAME_BYTES = 200  # most file systems take 255, and we add to names
 _PATIENCE = 600  # seconds; compaction may be waiting on a summarizer
+_REPLACE_DELAYS = (0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1.0)  # seconds
 
 
 @contextmanager
@@ -42,7 +44,7 @@ def write_whole(place: Path, data: bytes, mode: int | None = None) -> None:
             partial.chmod(mode)
         elif place.exists():
             shutil.copymode(place, partial)
-        partial.replace(place)
+        _replace(place, partial)
     except OSError as error:
         if partial.is_file():
             partial.unlink()
@@ -77,5 +79,16 @@ def move_into(root: Path, path: str, source: Path) -> bool:
         return False
     partial = place.with_name(f".{shortened(place.name)}{PARTIAL_SUFFIX}")
     shutil.move(source, partial)  # the git folder may be on another disk
-    partial.replace(place)
+    _replace(place, partial)
     return True
+
+
+def _replace(place: Path, source: Path) -> None:
+    """Rename `source` to `place`. Windows denies that while a reader has the file open, so try for a while."""
+    for delay in _REPLACE_DELAYS:
+        try:
+            source.replace(place)
+            return
+        except PermissionError:
+            time.sleep(delay)
+    source.replace(place)

@@ -50,7 +50,7 @@ def _holder_of(repository: Repository, lock: Path, made: float) -> int | None:
         with suppress(psutil.Error):
             if process.status() == psutil.STATUS_ZOMBIE or process.create_time() > made + _CLOCK_SLACK:
                 continue
-            is_git = re.fullmatch(r"git(?:-.*)?", process.name()) and process.pid != os.getpid()
+            is_git = re.fullmatch(r"(?i)git(?:-.*|\.exe)?", process.name()) and process.pid != os.getpid()
             words = process.cmdline() if is_git else []
             if words and _NEVER_LOCKING.isdisjoint(words[1:2]) and _works_in(repository, Path(process.cwd()), words):
                 return process.pid

@@ -113,7 +113,7 @@ class Trees:
         if not paths:
             return self.of(tree)
         there = {path for path in paths if self._is_on_disk(tree, path)}
-        readable = [path for path in there if os.access(self._repository.top / path, os.R_OK, follow_symlinks=False)]
+        readable = [path for path in there if _is_readable(self._repository.top / path)]
         with self._index(tree) as git:
             git("update-index", "--force-remove", "-z", "--stdin", stdin=listing({*paths} - there))
             git("update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=listing(readable))
@@ -208,6 +208,11 @@ class Trees:
 
             git("read-tree", self.of(tree))
             yield git
+
+
+def _is_readable(place: Path) -> bool:
+    """Return whether git can read it. Of a link, git reads only where it points."""
+    return place.is_symlink() or os.access(place, os.R_OK)
 
 
 def _edits_in(raw: str) -> list[tuple[str, BlobEdit]]:
