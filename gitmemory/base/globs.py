@@ -3,9 +3,24 @@
 from __future__ import annotations
 
 import glob
+import unicodedata
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
 from itertools import takewhile
+
+
+def folded(name: str) -> str:
+    """Return a name in lower case and one Unicode form. A Mac may write é as an e and an accent."""
+    return unicodedata.normalize("NFC", name).lower()
+
+
+def as_pathspecs(globs: Sequence[str]) -> list[str]:
+    """Return git's pathspecs for these globs, in any case and in either Unicode form."""
+    spellings = set(globs)
+    for pattern in globs:
+        spellings.add(unicodedata.normalize("NFC", pattern))
+        spellings.add(unicodedata.normalize("NFD", pattern))
+    return [f":(glob,icase){spelling}" for spelling in sorted(spellings)]
 
 
 def is_glob(pattern: str) -> bool:
@@ -14,7 +29,7 @@ def is_glob(pattern: str) -> bool:
 
 def fits(path: str, glob: str) -> bool:
     """Whether a path fits, in any case. `*` stays within a folder, `**` crosses any, and neither takes a dot file."""
-    return _fits(path.lower().split("/"), glob.lower().split("/"))
+    return _fits(folded(path).split("/"), folded(glob).split("/"))
 
 
 def within(folder: str, pattern: str) -> str:
@@ -32,7 +47,7 @@ def fixed_folder(glob: str) -> str:
 def name_fits(name: str, part: str) -> bool:
     """For one name, and one part of a glob."""
     is_hidden = name.startswith(".") and not part.startswith(".")
-    return not is_hidden and fnmatchcase(name.lower(), part.lower())
+    return not is_hidden and fnmatchcase(folded(name), folded(part))
 
 
 def _fits(names: Sequence[str], parts: Sequence[str]) -> bool:

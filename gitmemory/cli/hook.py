@@ -8,6 +8,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from gitmemory.base.context import RunContext
+from gitmemory.base.globs import folded
 from gitmemory.base.names import (
     CONFIG_PATH,
     OTHER_FOLDERS,
@@ -95,9 +96,9 @@ def _touches_memory(repository: Repository, staged: list[str]) -> bool:
     named = _named_in(repository.committed_text(CONFIG_PATH))
     if named is None or any(os.path.islink(repository.top / path) for path in usual + named):  # noqa: PTH114
         return True  # the file behind a link may have any name
-    patterns = [*OTHER_NAMES, *(path.lower().rstrip("/").rpartition("/")[2] for path in usual + named)]
+    patterns = [*OTHER_NAMES, *(folded(path).rstrip("/").rpartition("/")[2] for path in usual + named)]
     patterns += ["*.md"] if any("." not in pattern for pattern in patterns) else []  # a folder of notes
-    paths = [path.lower() for path in staged]
+    paths = [folded(path) for path in staged]
     names = {path.rpartition("/")[2] for path in paths}
     if any(is_in_our_folders(path) or path.partition("/")[0] in OTHER_FOLDERS for path in paths):
         return True

@@ -8,6 +8,7 @@ import time
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from gitmemory.base.globs import as_pathspecs
 from gitmemory.base.names import ROOT_TRAILER, RUN_TRAILER
 from gitmemory.base.root import Root
 from gitmemory.base.signature import Signature
@@ -105,8 +106,8 @@ def blob_changes(repository: Repository, walk: Iterable[Commit], paths: Sequence
 def blob_edits(repository: Repository, ids: Iterable[str], globs: Sequence[str]) -> dict[str, dict[str, list[str]]]:
     """For each commit, the paths that fit and are unlike every parent's: the blob in each parent, and then its own."""
     options = ("--stdin", "-r", "--root", "-c", "--raw", "-z", "--no-renames", "--no-abbrev")
-    paths, stdin = [f":(glob,icase){glob}" for glob in globs], lines(ids)
-    listing = repository.git(*THRIFTY, "diff-tree", *options, "--", *paths, stdin=stdin, env=WITH_PATTERNS)
+    paths = as_pathspecs(globs)
+    listing = repository.git(*THRIFTY, "diff-tree", *options, "--", *paths, stdin=lines(ids), env=WITH_PATTERNS)
     fields = iter(listing.split("\0"))
     edits: dict[str, dict[str, list[str]]] = {}
     current: dict[str, list[str]] = {}

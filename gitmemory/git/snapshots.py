@@ -12,7 +12,7 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 
 from gitmemory.base.errors import FileError
-from gitmemory.base.globs import fits, fixed_folder, name_fits
+from gitmemory.base.globs import fits, fixed_folder, folded, name_fits
 from gitmemory.base.root import Root
 from gitmemory.git.content import outside_checkout
 from gitmemory.git.objects import Objects
@@ -49,11 +49,11 @@ class Snapshot(ABC):
         """Every path that may differ from a commit's snapshot, or from nothing."""
 
     def spelled(self, path: str) -> str | None:
-        """The path as it is spelled here, in whatever case, or None if nothing is there."""
+        """The path as it is spelled here, in whatever case or Unicode form, or None if nothing is there."""
         found = ""
         for part in path.split("/"):
             names = self.names(found)
-            name = part if part in names else next((name for name in names if name.lower() == part.lower()), None)
+            name = part if part in names else next((name for name in names if folded(name) == folded(part)), None)
             if name is None:
                 return None
             found = posixpath.join(found, name)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from gitmemory.base.cache import CachedValue
-from gitmemory.base.globs import fits
+from gitmemory.base.globs import as_pathspecs, fits
 from gitmemory.git.repository import Repository
 
 
@@ -18,7 +18,7 @@ def files_ever(repository: Repository, tip: str | None, globs: Sequence[str]) ->
     known, found = cache.load() or ("", set())
     if known != tip:
         span = [tip, f"^{known}"] if known and repository.find(known) else [tip]
-        listed = repository.paths_changed(["--full-history", *span], [f":(glob,icase){glob}" for glob in globs])
+        listed = repository.paths_changed(["--full-history", *span], as_pathspecs(globs))
         storable = (path for path in listed if path.encode(errors="replace").decode() == path)
         found |= {path for path in storable if any(fits(path, glob) for glob in globs)}
         cache.save((tip, found))

@@ -6,10 +6,11 @@ import shutil
 import subprocess
 import time
 from pathlib import Path, PureWindowsPath
+from unicodedata import normalize
 
 import pytest
 import yaml
-from support import ROOT, Repo, wait_until
+from support import ROOT, TODAY, Repo, bullets, wait_until
 
 from gitmemory import FileError
 from gitmemory.automemory import folder
@@ -93,3 +94,24 @@ def test_our_scripts_keep_their_line_endings_under_autocrlf(plain, tmp_path):
     plain.save({path: (ROOT / path).read_bytes() for path in [".gitattributes", *scripts]})
     clone = plain.clone(tmp_path / "clone", "--config", "core.autocrlf=true")
     assert [path for path in scripts if "\r" in clone.read(path)] == []
+
+
+@pytest.mark.parametrize(("on_disk", "typed"), [("NFD", "NFC"), ("NFC", "NFD")])
+class TestAnotherUnicodeForm:
+    def test_a_cited_file_is_opened(self, repo, on_disk, typed):
+        repo.save({normalize(on_disk, "data/café.csv"): "revenue,900\n"})
+        source = normalize(typed, "data/café.csv")
+        assert repo.rules(bullets(f"{TODAY} Revenue $900 (source: {source})")) == []
+        assert repo.belief("Revenue").support == "evidenced"
+
+    def test_a_configured_file_is_judged_by_the_hook(self, repo, on_disk, typed):
+        repo.write(normalize(on_disk, "mémoire.md"), "# Memory\n")
+        repo.configure(normalize(typed, '[files]\nmemory = "mémoire.md"'))
+        repo.append(normalize(on_disk, "mémoire.md"), bullets(f"{TODAY} Revenue $900"))
+        assert "unsourced-number" in repo.commit().stderr
+
+    def test_the_notes_of_a_configured_folder_are_traced(self, repo, on_disk, typed):
+        repo.configure(normalize(typed, '[files]\nnotes = "journée/*.md"'))
+        note = normalize(on_disk, "journée/one.md")
+        written = repo.save({note: bullets("The walrus likes clams")})
+        assert repo.belief("walrus", note).first_seen.commit == written
