@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import json
+import math
 import os
 import re
 import shlex
+import zlib
 from collections.abc import Callable
 from pathlib import Path
 
@@ -13,23 +15,45 @@ from gitmemory.base.config import did_you_mean
 from gitmemory.base.errors import UsageError
 from gitmemory.base.interpreter import python_command
 from gitmemory.install.bundled import bundled
+from gitmemory.runner.run import longest_run
 from gitmemory.steering.pause import remote_of
+from gitmemory.steering.schedules import schedule_names
 from gitmemory.store.store import Store
 from gitmemory.text.patterns import regex
 
 _LONGEST_CRON_COMMAND = 998  # bytes; Debian's crontab refuses more
+_LONGEST_SLUG = 30  # characters; a CronJob's whole name may have 52
 _CREDENTIALS = regex(r"(?<=://)[^/]*:[^/]*@|(?<=^https://)[^/]*@|(?<=^http://)[^/]*@")
 
 
 def export(store: Store, target: str) -> str:
     if target not in TARGETS:
         raise UsageError(f'cannot export to "{target}"{did_you_mean(target, TARGETS)}')
-    values = {"NAME": f"gitmemory-{_slug(store.repository.folder.name)}", **TARGETS[target](store)}
+    values = {"NAME": _name(store), **TARGETS[target](store)}
     return re.sub(r"@([A-Z]+)@", lambda match: values[match[1]], bundled(f"templates/schedulers/{target}"))
 
 
+def _name(store: Store) -> str:
+    """Return the job's name. That of a root below the top has a hash of its path, so no two memories share one."""
+    project = store.repository.top.name
+    if not store.root.folder:
+        return f"gitmemory-{_unique_slug(project)}"
+    return f"gitmemory-{_slug(store.root.folder)}-{_hash(f'{project}/{store.root.folder}')}"
+
+
 def _slug(name: str) -> str:
-    return re.sub(r"[^a-z0-9]+", "-", name.lower())[:30].strip("-") or "agent"
+    return re.sub(r"[^a-z0-9]+", "-", name.lower())[:_LONGEST_SLUG].strip("-") or "agent"
+
+
+def _unique_slug(name: str) -> str:
+    """Return a name's slug, with a hash if the slug leaves out some of its letters."""
+    if name.isascii() and len(name) <= _LONGEST_SLUG:
+        return _slug(name)
+    return f"{_slug(name)}-{_hash(name)}"
+
+
+def _hash(name: str) -> str:
+    return f"{zlib.crc32(os.fsencode(name)):08x}"
 
 
 def _cron(store: Store) -> dict[str, str]:
@@ -77,12 +101,22 @@ def _github(store: Store) -> dict[str, str]:
     clone = _clone(store)
     if "${{" in clone["BRANCH"] + clone["REMOTE"] + clone["ROOT"]:
         raise UsageError('GitHub would take the "${{" in the name of this branch, remote or folder for an expression')
-    job = "gitmemory-tick" + f"-{_slug(store.root.folder)}" * bool(store.root.folder)
+    job = "gitmemory-tick"
+    if store.root.folder:
+        job += f"-{_unique_slug(store.root.folder)}"
     return {"JOB": job} | {name: _quoted(value) for name, value in clone.items()}
 
 
 def _kubernetes(store: Store) -> dict[str, str]:
-    return {name: _quoted(value.replace("$", "$$")) for name, value in _clone(store).items()}
+    values = {name: _quoted(value.replace("$", "$$")) for name, value in _clone(store).items()}
+    return values | {"DEADLINE": str(_deadline(store))}
+
+
+def _deadline(store: Store) -> int:
+    """Return the seconds that a tick may take: a run for each schedule, and one to spare."""
+    config = store.committed_config
+    runs = len(schedule_names(store.current)) + 1
+    return math.ceil(runs * longest_run(config, config.run.timeout))
 
 
 TARGETS: dict[str, Callable[[Store], dict[str, str]]] = {

@@ -258,7 +258,7 @@ class Runner(Generic[Kind]):
         if self._remote:
             self._sync = Sync(workspace, self._remote)
             if is_leased:
-                seconds = self.timeout + sum(check.timeout for check in self._config.checks.values()) + _LEASE_MARGIN
+                seconds = longest_run(self._config, self.timeout)
                 self._lease.enter_context(lease.leased(workspace, self._remote, seconds))
             is_out_of_reach = not self._sync.pull()  # which is one trouble, not two
         if is_out_of_reach or not is_leased:
@@ -347,3 +347,8 @@ class Runner(Generic[Kind]):
         )
         if text.strip():
             delivery.deliver(self.workspace, self.request.deliver, text, "the result is in the run's record.")
+
+
+def longest_run(config: Config, timeout: float) -> float:
+    """Return the seconds that a run may take in all, if its agent has `timeout`."""
+    return timeout + sum(check.timeout for check in config.checks.values()) + _LEASE_MARGIN

@@ -234,3 +234,17 @@ class TestExport:
         manifest = odd.memory.schedule_export("kubernetes")
         kubernetes_validate.validate(yaml.safe_load(manifest), kubernetes_validate.utils.latest_version(), strict=True)
         assert '"https://example.com/$$(m).git"' in manifest
+
+    def test_a_cronjob_has_a_deadline_that_every_schedule_fits_in(self, repo):
+        repo.configure('[run]\ntimeout = "2h"')
+        repo.save({f"schedules/{name}.md": "---\ncron: '@daily'\n---\nHello\n" for name in "abc"})
+        job = yaml.safe_load(repo.memory.schedule_export("kubernetes"))["spec"]["jobTemplate"]["spec"]
+        assert job["activeDeadlineSeconds"] == 4 * (2 * 3600 + 600)
+
+    def test_each_memory_has_a_name_of_its_own_and_the_top_keeps_its_folders(self, repo):
+        roots = ["", "agent", "sales/agent", "sales-agent", "support/agent", "销售", "客服", "a" * 60, "a" * 61]
+        repo.save({f"{root}/.gitmemory.toml": "format = 2\n" for root in roots[1:]})
+        exports = [type(repo)(repo.path / root).memory.schedule_export("kubernetes") for root in roots]
+        names = [yaml.safe_load(export)["metadata"]["name"] for export in exports]
+        assert names[0] == "gitmemory-agent" and len(set(names)) == len(roots)
+        assert all(re.fullmatch(r"[a-z][a-z0-9-]{0,50}[a-z0-9]", name) for name in names)
