@@ -6,7 +6,7 @@ import posixpath
 from collections.abc import Callable, Sequence
 
 from anthropic.lib.tools import BetaFunctionToolResultType, ToolError
-from anthropic.tools.memory import BetaAbstractMemoryTool
+from anthropic.tools.memory import BetaAbstractMemoryTool, BetaAsyncAbstractMemoryTool
 from anthropic.types.beta import (
     BetaMemoryTool20250818Command,
     BetaMemoryTool20250818CreateCommand,
@@ -16,6 +16,7 @@ from anthropic.types.beta import (
     BetaMemoryTool20250818StrReplaceCommand,
     BetaMemoryTool20250818ViewCommand,
 )
+from anyio import to_thread
 
 from gitmemory.base.errors import GitMemoryError, Refused, UsageError
 from gitmemory.base.model import Finding
@@ -24,6 +25,8 @@ from gitmemory.store.store import Store
 from gitmemory.text.secrets.masking import printable
 
 _ROOT = "/memories"
+_VIEW_LIMIT = 16_000  # characters; the model is told that `view` cuts a file there
+_ROOM_FOR_NOTE = 200  # characters
 _COMMANDS: dict[str, dict[str, type]] = {  # with what each must be given, as the SDK does not check that
     "view": {"path": str},
     "create": {"path": str, "file_text": str},
@@ -54,17 +57,13 @@ class MemoryTool(BetaAbstractMemoryTool):
         path = _path(store, command.path, may_be_root=True)
         inside = [each for each in memory_files.files_of(store) if not path or each.startswith(f"{path}/")]
         if inside or path == store.root.folder:
-            rows = (f"{len(store.work_tree.read(each) or b'')}\t{_ROOT}/{store.root.inner(each)}" for each in inside)
-            return printable("\n".join([f"The files in {command.path}, with their sizes in bytes:", *rows]))
-        lines = [*enumerate(memory_files.text_of(store, path).replace("\r\n", "\n").split("\n"), 1)]
-        match command.view_range:
-            case None | []:
-                pass
-            case [int(first), int(last)]:
-                lines = lines[max(first, 1) - 1 : None if last < 0 else last]
-            case _:
-                raise UsageError("view_range is a first and a last line, such as [1, 20]")
-        return "\n".join([f"{command.path}, with line numbers:", *(f"{number:>6}\t{line}" for number, line in lines)])
+            rows = [f"{len(store.work_tree.read(file) or b'')}\t{_ROOT}/{store.root.inner(file)}" for file in inside]
+            return printable(
+                _page(f"The files in {command.path}, with their sizes in bytes:", rows, command.view_range)
+            )
+        lines = memory_files.text_of(store, path).replace("\r\n", "\n").split("\n")
+        rows = [f"{number:>6}\t{line}" for number, line in enumerate(lines, 1)]
+        return _page(f"{command.path}, with line numbers:", rows, command.view_range)
 
     def create(self, command: BetaMemoryTool20250818CreateCommand) -> str:
         return self._edit(command.path, lambda _: command.file_text, command.file_text, may_create=True)
@@ -103,6 +102,47 @@ class MemoryTool(BetaAbstractMemoryTool):
         store = self._open()
         warnings = memory_files.edit(store, _path(store, given), edited, offered, may_create)
         return _with_findings(f"Wrote {given}.", warnings)
+
+
+class AsyncMemoryTool(BetaAsyncAbstractMemoryTool):
+    """The same tool for the asynchronous runner. Each command runs in a thread, since it waits for git and the disk."""
+
+    def __init__(self, tool: BetaAbstractMemoryTool) -> None:
+        super().__init__()
+        self._tool = tool
+
+    async def execute(self, command: BetaMemoryTool20250818Command) -> BetaFunctionToolResultType:
+        return await to_thread.run_sync(self._tool.execute, command)
+
+    view = create = str_replace = insert = delete = rename = execute
+
+
+def _page(title: str, rows: Sequence[str], view_range: Sequence[int] | None) -> str:
+    """Return the title and as many rows of the range as fit the limit, with a note on how to get the rest."""
+    first, last = _bounds(view_range, len(rows))
+    wanted = rows[first - 1 : last]
+    whole = "\n".join([title, *wanted])
+    if len(whole) <= _VIEW_LIMIT or len(wanted) <= 1:  # a line that is asked for alone is never cut
+        return whole
+
+    start = whole[: _VIEW_LIMIT - _ROOM_FOR_NOTE]
+    cut_line = first + start.removeprefix(title).count("\n") - 1
+    if cut_line == first:
+        note = f"Line {first} is cut. View it whole with view_range [{first}, {first}]"
+        return f"{start}\n[{note}, and the rest with [{first + 1}, {last}].]"
+    whole_lines = start.rpartition("\n")[0]
+    return f"{whole_lines}\n[Cut at {_VIEW_LIMIT:,} characters. View the rest with view_range [{cut_line}, {last}].]"
+
+
+def _bounds(view_range: Sequence[int] | None, count: int) -> tuple[int, int]:
+    """Return the first and the last line that are asked for, of `count` lines."""
+    match view_range:
+        case None | []:
+            return 1, count
+        case [int(first), int(last)]:
+            return max(first, 1), count if last < 0 else min(last, count)
+        case _:
+            raise UsageError("view_range is a first and a last line, such as [1, 20]")
 
 
 def _require_fields(command: object) -> None:

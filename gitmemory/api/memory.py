@@ -19,7 +19,7 @@ from gitmemory.text.durations import seconds_in
 if TYPE_CHECKING:
     from contextlib import AbstractContextManager
 
-    from anthropic.tools.memory import BetaAbstractMemoryTool
+    from anthropic.tools.memory import BetaAbstractMemoryTool, BetaAsyncAbstractMemoryTool
 
     from gitmemory.beliefs.add import Added
     from gitmemory.beliefs.compact import Compaction
@@ -514,6 +514,13 @@ class Memory:
 
         self._open().repository.require_work_tree()
         return MemoryTool(self._open)
+
+    def anthropic_async_tool(self) -> BetaAsyncAbstractMemoryTool:
+        """The same tool, for the tool runner of `AsyncAnthropic`."""
+        tool = self.anthropic_tool()  # first, as it reports a missing extra
+        from gitmemory.api.anthropic_tool import AsyncMemoryTool
+
+        return AsyncMemoryTool(tool)
 
     def runs(self) -> Events[RunEvent]:
         """The events of all runs, oldest first."""

@@ -1,8 +1,11 @@
 """Anthropic's memory tool, through the real SDK."""
 
+import asyncio
+import re
 import sys
 
 import pytest
+from anthropic import AsyncAnthropic
 from anthropic.lib.tools import ToolError
 from clients.scripted_model import Call, Say, ScriptedModel
 from support import AWS_KEY, DISCLOSED, ROOT, TODAY, Repo, bullets
@@ -175,3 +178,40 @@ def test_a_root_in_a_folder_reaches_no_other_root(plain):
     assert [hit.path for hit in Repo(plain.path / "ana").memory.search("fresh")] == ["ana/clams.md"]
     with pytest.raises(ToolError):
         tool.call({"command": "view", "path": "/memories/../bo/MEMORY.md"})
+
+
+def test_view_gives_a_long_file_in_parts_that_leave_nothing_out(repo, call):
+    lines = [f"- Looked at shelf {number}, and found it as tidy as the day before" for number in range(700)]
+    repo.write("MEMORY.md", "\n".join(lines))
+    pages = [call("view", "MEMORY.md")]
+    while rest := re.search(r"view_range \[(\d+), (\d+)\]", pages[-1]):
+        pages.append(call("view", "MEMORY.md", view_range=[int(rest[1]), int(rest[2])]))
+    assert len(pages) == 4 and max(map(len, pages)) <= 16_000
+    assert re.findall(r"(?m)^ *\d+\t(.*)$", "\n".join(pages)) == lines
+
+
+def test_view_cuts_a_long_line_unless_it_is_asked_for_alone(repo, call):
+    line = "- " + "walrus " * 3000 + "end"
+    repo.write("MEMORY.md", f"{line}\n- Short\n")
+    cut = call("view", "MEMORY.md")
+    assert len(cut) <= 16_000 and "view_range [1, 1], and the rest with [2, 3]" in cut
+    assert call("view", "MEMORY.md", view_range=[1, 1]).endswith(line)
+
+
+def test_the_asynchronous_runner_takes_the_tool(repo, monkeypatch):
+    def insert(text):
+        fields = {"command": "insert", "path": "/memories/MEMORY.md", "insert_line": 1}
+        return Call("memory", fields | {"insert_text": f"- {TODAY} {text}"})
+
+    async def converse():
+        async with AsyncAnthropic(base_url=model.url, api_key="dummy") as client:
+            request = {"model": "scripted", "max_tokens": 100, "messages": [{"role": "user", "content": "Count"}]}
+            await client.beta.messages.tool_runner(**request, tools=[repo.memory.anthropic_async_tool()]).until_done()
+
+    monkeypatch.setenv("NO_PROXY", "127.0.0.1")
+    model = ScriptedModel()
+    model.steps = [insert("Revenue $900"), insert("Revenue $900 (source: the till)"), Say("Noted.")]
+    asyncio.run(converse())
+    model.shutdown()
+    assert '"is_error": true' in model.heard(1) and "Nothing was written" in model.heard(1)
+    assert repo.read().count("Revenue") == 1 and "the till" in repo.read()
