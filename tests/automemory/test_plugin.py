@@ -4,6 +4,7 @@ import json
 import re
 import shutil
 import subprocess
+import tomllib
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -323,3 +324,9 @@ def test_the_skills_commands_work(client):
         done = subprocess.run(command, shell=True, cwd=client.project.path, capture_output=True, text=True)
         assert done.returncode == 0 and done.stdout, done.stderr
     assert FACTS["deploy"] in client.files["deploy.md"]
+
+
+def test_the_plugin_has_the_version_of_the_package():
+    """Claude Code updates an installed plugin only when this rises."""
+    package = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    assert json.loads((ROOT / "plugin/.claude-plugin/plugin.json").read_text())["version"] == package["version"]

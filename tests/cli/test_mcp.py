@@ -5,6 +5,7 @@ import json
 import subprocess
 import sys
 from collections import Counter
+from importlib.metadata import version
 from itertools import islice
 
 import pytest
@@ -24,7 +25,7 @@ def test_mcp_with_the_real_client(repo):
     async def converse():
         parameters = StdioServerParameters(**server, cwd=repo.path, env={"GIT_CONFIG_NOSYSTEM": "1"})
         async with stdio_client(parameters, errlog=sys.__stderr__) as streams, ClientSession(*streams) as session:
-            await session.initialize()
+            assert (await session.initialize()).server_info.version == version("gitmemory")
 
             async def call(tool, fails=False, **arguments):
                 result = await session.call_tool(tool, arguments)

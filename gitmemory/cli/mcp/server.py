@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Callable
+from importlib.metadata import version
 from typing import Any
 
 from gitmemory.api.memory import Memory
@@ -30,7 +31,7 @@ _FOR_THE_CLIENT = {"wait_for_previous"}  # Gemini CLI orders its calls by this, 
 
 def serve(memory: Memory) -> None:
     memory.schedules()  # with no repository or a bad config, fail now and say why
-    server = _StrictServer("gitmemory", instructions=_INSTRUCTIONS)
+    server = _StrictServer("gitmemory", version=version("gitmemory"), instructions=_INSTRUCTIONS)
     for tool, effect in tools(memory).items():
         hints = ToolAnnotations(
             read_only_hint=Effect.READS in effect,
