@@ -16,6 +16,7 @@ book() { echo "| $day | $1 USD | $2 | $3 |" >> LEDGER.md; }
 
 tell "The owner sets the repository up."
 days_ago 10
+git init -q "$folder"  # its own repository, even inside another
 show gitmemory init "$folder"
 cd "$folder"
 git add --all && git commit --quiet -m "Adopt gitmemory"

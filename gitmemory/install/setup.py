@@ -68,14 +68,14 @@ def init(folder: Path, options: Options, progress: Progress | None) -> list[str]
 
 
 def _repository_for(folder: Path, has_named_file: bool) -> tuple[Repository, list[str]]:
-    """A folder with a memory is its root. An empty one starts a repository, unless its neighbours are roots."""
+    """Return the repository and root for a folder, and what was done. An empty folder or a memory's becomes a root."""
     folder.mkdir(parents=True, exist_ok=True)
     is_empty = not any(folder.iterdir())
     try:
         repository = Repository(folder)
     except NoRepository:
         return create_repository(folder), ["started a git repository"]
-    if is_empty and (repository.is_bare or not any(root.folder for root in repository.roots())):
+    if is_empty and not _may_keep(repository, folder):
         return create_repository(folder), ["started a git repository"]
     if repository.is_bare or (repository.folder == folder and not repository.root.folder):
         return repository, []
@@ -88,6 +88,15 @@ def _repository_for(folder: Path, has_named_file: bool) -> tuple[Repository, lis
     ):
         return here, [f"made {here.root.folder} the root of a memory, in the repository at {repository.top}"]
     return repository, [] if is_adopted else [f"found the repository at {repository.top}"]
+
+
+def _may_keep(repository: Repository, folder: Path) -> bool:
+    """Return whether a new memory in this folder belongs in the repository around it."""
+    if repository.is_bare or repository.ignores(f"{folder.relative_to(repository.top).as_posix()}/{CONFIG_PATH}"):
+        return False
+    if Path.home().resolve().is_relative_to(repository.top):  # such a repository is mostly for dotfiles
+        return any(root.folder for root in repository.roots())
+    return True
 
 
 def _keeps_files_in(repository: Repository, root: Root) -> bool:

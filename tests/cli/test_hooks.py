@@ -200,9 +200,21 @@ class TestInit:
         repo.write("TODO.md", "mine")
         assert repo.memory.init() == [] and repo.read("TODO.md") == "mine" and repo.memory.doctor() == []
 
-    def test_a_new_folder_inside_another_repository_gets_its_own(self, plain):
-        plain.cli("init", "agent")
+    def test_a_new_folder_inside_a_repository_is_a_root_of_it(self, plain):
+        assert "agents/ann the root of a memory" in plain.cli("init", "agents/ann").stdout
+        assert {each.name for each in plain.path.iterdir()} == {".git", "agents"}
+        assert plain.commit().returncode == 0 and "agents/ann/MEMORY.md" in plain.git("ls-files")
+
+    @pytest.mark.parametrize("why", ["ignored", "home", "git init"])
+    def test_a_new_folder_that_the_repository_is_not_for_gets_its_own(self, plain, why):
+        if why == "ignored":
+            plain.write(".git/info/exclude", "agent/\n")
+        if why == "git init":
+            plain.git("init", "-q", "agent")
+        plain.cli("init", "agent", env={"HOME": str(plain.path)} if why == "home" else None)
         assert {each.name for each in plain.path.iterdir()} == {".git", "agent"}
+        assert (plain.path / "agent/.git/hooks/commit-msg").exists()
+        assert not (plain.path / ".git/hooks/commit-msg").exists()
 
     def test_it_adopts_files_where_they_are(self, plain):
         files = {

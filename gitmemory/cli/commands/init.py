@@ -27,7 +27,8 @@ def init(folder: str, agent: str | None, pre_commit: bool, claude: bool, strict:
 
     It creates the missing files and installs the hooks. It overwrites nothing, and may be run again at any time.
     A DIR that holds a memory becomes its root, so several agents can share a repository.
-    A new or empty DIR becomes a repository of its own, or one more root where there are such.
+    So does a new or empty DIR inside a repository, unless that ignores DIR or is the home folder.
+    Any other new or empty DIR becomes a repository of its own.
     Another tool's layout is adopted as it is, and then only secrets and conflict markers refuse a commit.
     In a bare repository it installs the pre-receive hook.
     """
