@@ -21,9 +21,10 @@ def test_mcp_with_the_real_client(repo):
     repo.memory.schedule_add("owners", "@daily", "Report")
     repo.memory.init(claude=True)
     server = json.loads(repo.read(".mcp.json"))["mcpServers"]["gitmemory"]
+    server["env"]["GIT_CONFIG_NOSYSTEM"] = "1"
 
     async def converse():
-        parameters = StdioServerParameters(**server, cwd=repo.path, env={"GIT_CONFIG_NOSYSTEM": "1"})
+        parameters = StdioServerParameters(**server, cwd=repo.path)
         async with stdio_client(parameters, errlog=sys.__stderr__) as streams, ClientSession(*streams) as session:
             assert (await session.initialize()).server_info.version == version("gitmemory")
 
