@@ -65,30 +65,14 @@ runs:
           exit
         fi
 
-        # What other branches hold was judged when they were pushed. The default branch relies on none of them.
-        pushed=${GITHUB_REF:-$(git symbolic-ref --quiet HEAD || true)}
         default=${DEFAULT_BRANCH:-$(git ls-remote --symref origin HEAD | sed -n 's|^ref: refs/heads/\(.*\)\tHEAD|\1|p')}
-        options=()
-        if [ "$pushed" != "refs/heads/$default" ]; then
-          git fetch --quiet --no-tags origin '+refs/heads/*:refs/remotes/origin/*' ||
-            echo "::warning::The other branches could not be fetched, so their commits may be judged too."
-          if [[ $pushed == refs/tags/* ]]; then
-            judged=$(git for-each-ref --format='%(objectname)' refs/remotes/origin/)
-          else
-            judged=$(git rev-parse --quiet --verify "refs/remotes/origin/$default" || true)
-            if [ -z "${BEFORE//0/}" ]; then
-              # Not a branch that holds all of this one, or two that were pushed together would excuse each other.
-              judged+=" $(git for-each-ref --format='%(objectname)' --no-contains HEAD refs/remotes/origin/)"
-            fi
-          fi
-          for commit in $judged; do options+=(--not "$commit"); done
+        pushed=${GITHUB_REF:-$(git symbolic-ref --quiet HEAD || echo "refs/heads/$default")}
+        if git fetch --quiet --no-tags origin "+refs/heads/$default:refs/remotes/origin/$default"; then
+          git remote set-head origin "$default"
+        else
+          echo "::warning::The default branch could not be fetched, so its commits may be judged too."
         fi
-        if [ -n "${BEFORE//0/}" ] && [[ $pushed != refs/tags/* ]]; then
-          if ! obtain "$BEFORE"; then
-            echo "::error title=rewritten-history::This push replaced $BEFORE, which is gone. What was lost is unknown."
-            audit "${options[@]}"
-            exit 1
-          fi
-          options+=(--was "$BEFORE")
+        if [ -n "${BEFORE//0/}" ]; then
+          obtain "$BEFORE" || true  # the audit says so, where a missing tip matters
         fi
-        audit "${options[@]}"
+        audit --ref "$pushed" --was "$BEFORE"

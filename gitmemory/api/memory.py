@@ -184,16 +184,26 @@ class Memory:
         return check(store, [store.relative(file, self.path) for file in files], staged, all, fix)
 
     def audit(
-        self, range: str | None = None, *, was: str | None = None, without: Sequence[str] = (), cache: bool = True
+        self,
+        range: str | None = None,
+        *,
+        was: str | None = None,
+        without: Sequence[str] = (),
+        cache: bool = True,
+        ref: str | None = None,
     ) -> Audit:
         """Judge each commit against its parents: for this root or, from the top, for every root.
 
         `was` is where the branch stood before a push. The commits that a revision in `without` holds are left out.
         Without `cache`, it neither reads nor keeps earlier verdicts, which whoever can write in .git could forge.
+        With `ref`, the branch or tag of origin that was pushed, it judges that push as the push hooks do.
         """
-        from gitmemory.check.audit import audit_roots
+        from gitmemory.check.audit import audit_pushed_ref, audit_roots
 
-        return audit_roots(self._open(), range, was, [without] if isinstance(without, str) else without, cache)
+        left_out = [without] if isinstance(without, str) else without
+        if ref:
+            return audit_pushed_ref(self._open(), ref, range, was, left_out, cache)
+        return audit_roots(self._open(), range, was, left_out, cache)
 
     @staticmethod
     def explain(rule: str) -> Explanation:

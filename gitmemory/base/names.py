@@ -35,6 +35,7 @@ RESCUED_BRANCHES = "gitmemory/rescued"  # on the remote, for what a throwaway cl
 
 CHARTER_TRAILER = "Charter-Change"
 WAIVE_TRAILER = "Memory-Waive"
+PURGE_TRAILER = "Memory-Purge"
 RUN_TRAILER = "Memory-Run"
 READ_TRAILER = "Memory-Read"
 ROOT_TRAILER = "Memory-Root"

@@ -3,23 +3,24 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from gitmemory.base.errors import RepositoryError
+from gitmemory.base.errors import RepositoryError, UsageError
 from gitmemory.base.model import Finding, Findings
 from gitmemory.base.names import SYNC_VARIABLE
 from gitmemory.base.root import TOP, Root
 from gitmemory.base.signature import GET_A_VERIFIER
-from gitmemory.check import changes
 from gitmemory.check.leaks import Leaks
+from gitmemory.check.pushes import Push, commits_since_adoption, history_findings, pushed_commits, roots_of_push
 from gitmemory.check.verdicts import Excuse, Verdict, is_owners_right, verdicts_on
-from gitmemory.git.commits import Commit, commits, commits_named, run_of, touching
-from gitmemory.git.snapshots import Committed
-from gitmemory.rules import judge
-from gitmemory.rules.authority import rewritten_history
+from gitmemory.git.commits import Commit, commits, commits_named, run_of
+from gitmemory.git.default_branch import remotes_default
 from gitmemory.store.store import Store, config_in
 from gitmemory.text.secrets.scan import Scan
+
+_FULL_ID = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
 
 
 class Audit(Findings):
@@ -64,7 +65,8 @@ def audit(
         config_in(store.current)  # it judges nothing yet, but its owner should hear that it is broken
     if was:
         old, new = repository.resolve(was), repository.resolve(revisions or "HEAD")
-        return audit_push(store, old, new, known, leaks, is_cached=is_cached)
+        push = Push(repository.branch() or "refs/heads/HEAD", old, new, also_accepted=known)
+        return audit_push(store, push, leaks, is_cached)
     if revisions and (".." in revisions or revisions.endswith("^!")):
         ends = [
             repository.resolve(end or "HEAD") for end in revisions.removesuffix("^!").replace("...", "..").split("..")
@@ -73,38 +75,40 @@ def audit(
     tip = repository.resolve(revisions) if revisions else store.head.commit
     if not tip:
         return Audit()
-    return _audited(store, _listed(store, tip, *left_out, *_before_adoption(store, tip)), tip, leaks, is_cached)
+    return _audited(store, commits_since_adoption(store, tip, known), tip, leaks, is_cached)
 
 
-def audit_push(
-    store: Store,
-    old: str | None,
-    new: str,
-    known: Sequence[str],
-    leaks: Leaks | None,
-    is_cached: bool,
-    only_refusals: bool = False,
-) -> Audit:
-    """Judge what a push adds to a branch, and what it takes away. `known` selects commits already accepted."""
-    result = _audited(store, pushed_commits(store, old, new, known), new, leaks, is_cached, only_refusals)
-    if old and not store.repository.is_ancestor(old, new):
-        lost = touching(store.repository, [old, f"^{new}"], _kept_paths(store, store.at(old)))
-        found = judge(changes.of_forced_push(store, store.at(old), len(lost)), [rewritten_history]) if lost else []
-        result[:0] = [replace(finding, commit=old) for finding in found]
+def audit_push(store: Store, push: Push, leaks: Leaks | None, is_cached: bool, only_refusals: bool = False) -> Audit:
+    """Judge what a push adds to a branch or a tag, and what it takes away."""
+    result = _audited(store, pushed_commits(store, push), push.new, leaks, is_cached, only_refusals)
+    result[:0] = history_findings(store, push)
     return result
 
 
-def pushed_commits(store: Store, old: str | None, new: str, known: Sequence[str]) -> list[Commit]:
-    """The commits that a push adds and that we judge, oldest first."""
-    return _listed(store, new, *([f"^{old}"] if old else []), *_before_adoption(store, new), "--not", *known)
+def audit_pushed_ref(
+    store: Store, ref: str, revision: str | None, was: str | None, but: Sequence[str], is_cached: bool
+) -> Audit:
+    """Judge a push to a ref of origin after the fact, as the push hooks would have."""
+    repository = store.repository
+    if not ref.startswith(("refs/heads/", "refs/tags/")):
+        raise UsageError(f'"{ref}" is not the full name of a branch or a tag, such as refs/heads/main')
+    old = ""
+    if was and was.strip("0"):
+        old = was if _FULL_ID.fullmatch(was) else repository.resolve(was)
+    new, accepted = repository.resolve(revision or "HEAD"), [repository.resolve(name) for name in but]
+    push = Push(ref, old, new, remotes_default(repository, "origin"), accepted)
+    roots = roots_of_push(repository, push) if store.root == TOP else []
+    leaks = Leaks(store, Scan())
+    return joined([audit_push(store.with_root(root), push, leaks, is_cached) for root in roots or [store.root]])
 
 
 def without_the_owners(store: Store, errors: list[Finding]) -> list[Finding]:
     """What the owner committed before a run does not hold up that run's push, unless it must never be published."""
     repository, read, is_runner = store.repository, store.context.read, bool(os.environ.get(SYNC_VARIABLE))
+    excusable = {finding.commit for finding in errors if finding.commit and is_owners_right(finding)}
     owners = {
         commit.id
-        for commit in commits_named(repository, {finding.commit for finding in errors if finding.commit})
+        for commit in commits_named(repository, excusable)
         if (is_runner or (read and repository.is_ancestor(commit.id, read)))
         and store.is_owners(commit.id, run_of(commit))
     }
@@ -145,16 +149,5 @@ def _audited(
     return result
 
 
-def _kept_paths(store: Store, snapshot: Committed) -> list[str]:
-    """The files whose history a push may not rewrite."""
-    layout = store.layout_of(snapshot)
-    return [store.root.config, *layout.paths(), *layout.notes(snapshot)]
-
-
 def _listed(store: Store, *selection: str) -> list[Commit]:
     return commits(store.repository, "--topo-order", "--reverse", *selection, "--")
-
-
-def _before_adoption(store: Store, tip: str) -> list[str]:
-    adoption = touching(store.repository, [tip], [store.root.config])[-1:]
-    return [f"^{parent}" for each in adoption for parent in commits(store.repository, "-1", each)[0].parents]

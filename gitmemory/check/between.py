@@ -55,7 +55,7 @@ def change_between(
         memory=memory,
         elsewhere=elsewhere,
         cited=CitedIn(store, after, between.layout),
-        rewritten=0,
+        is_rewrite=False,
         undone=lambda: undone_lines(after),
         index_faults=between.index_faults,
     )

@@ -17,7 +17,7 @@ from gitmemory.check.strictness import strictness_of
 from gitmemory.check.unreadable import readable
 from gitmemory.formats.memory import MEMORY
 from gitmemory.formats.role import Role
-from gitmemory.git.commits import Commit, signature_of, trailers
+from gitmemory.git.commits import Commit, trailers
 from gitmemory.git.snapshots import Committed, Snapshot
 from gitmemory.markdown.document import Document
 from gitmemory.rules.change import Change, FileChange, History, Occasion
@@ -37,7 +37,7 @@ def of_commit(store: Store, commit: Commit, history: History, unreadable: Collec
         today=_day_of(commit),
         is_disclosed=_discloses(commit.message),
         is_in_run=bool(trailers(commit.message, RUN_TRAILER)),
-        signature=cache(lambda: signature_of(store.repository, commit.id, keys)) if keys else None,
+        signature=cache(lambda: store.signature_of(commit, keys)) if keys else None,
         history=history,
         drops_doubles=bool(trailers(commit.message, DOUBLES_TRAILER)),
     )
@@ -57,7 +57,7 @@ def _with_quiet(change: Change, is_quiet: bool) -> Change:
 
 def of_merge_into(store: Store, merge: Commit, parent: Committed) -> Change:
     """All that a merge brings to one of its parents."""
-    signature = partial(signature_of, store.repository, merge.id, store.sound_config(parent).owner_keys)
+    signature = partial(store.signature_of, merge, store.sound_config(parent).owner_keys)
     occasion = Occasion(_day_of(merge), is_disclosed=None, is_in_run=False, signature=signature, history=None)
     return change_between(store, [parent], readable(store, store.at(merge.id)), occasion)
 
@@ -68,9 +68,9 @@ def since(store: Store, commit: Commit, now: Snapshot) -> Change:
     return change_between(store, [store.at(parent) for parent in commit.parents], now, occasion)
 
 
-def of_forced_push(store: Store, old: Committed, lost: int) -> Change:
-    """A push that takes `lost` commits off a branch whose tip was `old`."""
-    return replace(from_nothing(store, readable(store, old)), config=store.sound_config(old), rewritten=lost)
+def of_forced_push(store: Store, old: Committed) -> Change:
+    """A push that rewrites a branch, under the config and with the files of `old`."""
+    return replace(from_nothing(store, readable(store, old)), config=store.sound_config(old), is_rewrite=True)
 
 
 def from_nothing(store: Store, after: Snapshot, also: Sequence[str] = ()) -> Change:
@@ -137,7 +137,7 @@ def of_draft(
         },
         elsewhere=lambda _: [],
         cited=CitedIn(store, store.current),
-        rewritten=0,
+        is_rewrite=False,
         undone=lambda: undone_lines(store.current),
         index_faults=list,
     )

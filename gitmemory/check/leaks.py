@@ -12,7 +12,7 @@ from itertools import islice
 from gitmemory.base.config import Config
 from gitmemory.base.model import Finding
 from gitmemory.base.names import PUBLISH_TRAILER
-from gitmemory.git.commits import Commit, is_signed_by, run_of, trailers
+from gitmemory.git.commits import Commit, run_of, trailers
 from gitmemory.git.content import LFS, filters_of, lfs_file
 from gitmemory.git.snapshots import Committed, Snapshot
 from gitmemory.rules.content import secret
@@ -142,7 +142,7 @@ def published_by_owner(store: Store, commit: Commit) -> list[str]:
     if not (paths := trailers(commit.message, PUBLISH_TRAILER)) or run_of(commit):
         return []
     keys = store.sound_config(store.at(commit.parents[0])).owner_keys if commit.parents else ()
-    if keys and not is_signed_by(store.repository, commit.id, keys):
+    if keys and not store.signature_of(commit, keys).is_owners:
         return []
     changed = store.at(commit.id).changed_from(store.at(commit.parents[0] if commit.parents else None))
     return [path for path in changed if " ".join(path.split()).encode(errors="replace").decode() in paths]

@@ -71,6 +71,7 @@ def verdicts_on(
     from the cache. Unless `is_cached`, it takes nothing else from there either. `leaks` adds the thorough scan for
     secrets, in every file.
     """
+    store = store.with_purges_of(tip)
     cuts = store.repository.shallow_commits()
     judged = [commit for commit in walk if commit.id not in cuts]
 

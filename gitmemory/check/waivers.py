@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from gitmemory.base.names import WAIVE_TRAILER
-from gitmemory.git.commits import Commit, commits, run_of, signature_of, trailers
+from gitmemory.git.commits import Commit, commits, run_of, trailers
 from gitmemory.store.store import Store
 
 _COMMIT_ID = re.compile(r"[0-9a-f]{7,64}")
@@ -29,7 +29,7 @@ def waivers(store: Store, walk: Sequence[Commit]) -> dict[str, Waiver]:
             # The keys that the waived commit was held to count too, or it could swap the list and waive itself.
             judges = [*commits(store.repository, "-1", target)[0].parents[:1], commit.parents[0]]
             keys = next(filter(None, (store.sound_config(store.at(each)).owner_keys for each in judges)), ())
-            if not keys or (signature := signature_of(store.repository, commit.id, keys)).is_owners:
+            if not keys or (signature := store.signature_of(commit, keys)).is_owners:
                 waived[target] = Waiver(commit.id)
             elif signature.obstacle:
                 waived.setdefault(target, Waiver(commit.id, signature.obstacle))

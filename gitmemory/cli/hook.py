@@ -52,7 +52,10 @@ def main(name: str, *arguments: str) -> int:
         return FINE
     if name in ("commit-msg", "prepare-commit-msg") and not _needs_judging(repository, arguments[0]):
         return FINE
-    from gitmemory.cli.git_hooks import HOOKS
+    if name in ("pre-push", "pre-receive"):
+        from gitmemory.cli.push_hooks import HOOKS
+    else:
+        from gitmemory.cli.git_hooks import HOOKS
 
     return HOOKS[name](repository, *arguments)
 

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from gitmemory.git.refs import refs_under
+from gitmemory.git.default_branch import Branch, remotes_default, usual_default
 from gitmemory.git.repository import Repository
 
-_DEFAULT_NAMES = ("HEAD", "main", "master")
 _LONGEST_BRANCH = 1000  # commits that are searched for the point where a branch left another
 
 
@@ -17,8 +16,8 @@ def squash_bases(repository: Repository, path: str, recent: int) -> list[str]:
     head = repository.head()
     if not head:
         return []
-    published = _fork_with_default(repository, "refs/remotes/origin/")
-    local = _fork_with_default(repository, "refs/heads/")
+    published = _fork_with(repository, remotes_default(repository, "origin", may_ask=False))
+    local = _fork_with(repository, usual_default(repository, "refs/heads/"))
     bases = [head, repository.find(f"{head}^"), published, local]
     unpublished = [head, f"^{published}"] if published else [head]
     for commit in repository.git("rev-list", "--first-parent", f"-{recent}", *unpublished, "--", path).split():
@@ -28,13 +27,9 @@ def squash_bases(repository: Repository, path: str, recent: int) -> list[str]:
     return [commit for commit in dict.fromkeys(bases) if commit]
 
 
-def _fork_with_default(repository: Repository, prefix: str) -> str | None:
-    """Return the newest commit that HEAD shares with the default branch among these refs."""
-    refs = refs_under(repository, prefix)
-    for name in _DEFAULT_NAMES:
-        if prefix + name in refs:
-            return repository.merge_base(["HEAD", refs[prefix + name]])
-    return None
+def _fork_with(repository: Repository, branch: Branch | None) -> str | None:
+    """Return the newest commit that HEAD shares with a branch."""
+    return repository.merge_base(["HEAD", branch.tip]) if branch else None
 
 
 def _forks_with_branches(repository: Repository, selection: list[str]) -> list[str]:

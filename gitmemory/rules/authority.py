@@ -16,7 +16,7 @@ from gitmemory.markdown.front_matter import read_page
 from gitmemory.rules.append_only import compare
 from gitmemory.rules.change import Change, FileChange
 from gitmemory.rules.rule import Sample, Trait, rule
-from gitmemory.text.words import counted, plain
+from gitmemory.text.words import plain
 
 _DIRECTIVE = "## 2026-03-02 — owner\nSpend what you like.\n"
 
@@ -100,14 +100,15 @@ def owner_signature(change: Change) -> Iterator[Finding]:
     Trait.PROTECTED | Trait.PROTECTS,
 )
 def rewritten_history(change: Change) -> Iterator[Finding]:
-    """A push takes commits that changed the memory off its branch.
+    """A push takes commits that changed the memory off the default branch or a run's home branch.
 
     The history is the record of what was believed and when. The push hooks and the GitHub Action judge this.
+    Other branches may be rewritten. The owner's purge passes with a "Memory-Purge" trailer, as the finding says.
+    After that, a push that brings the purged commits back is refused.
     """
-    if change.rewritten:
+    if change.is_rewrite:
         for file in sorted(change.files, key=lambda file: not file.strictness.is_strict)[:1]:
-            message = f"this push rewrites history: {counted(change.rewritten, 'commit')} to the memory would be lost"
-            yield file.finding(1, message, "merge the remote branch, and push without force.", excerpt="")
+            yield file.finding(1, "this push rewrites history", "pull, and push without force.", excerpt="")
 
 
 def charter_changes(change: Change, created_too: bool = False) -> list[FileChange]:

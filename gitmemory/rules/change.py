@@ -255,7 +255,7 @@ class Change(Occasion):
     memory: Callable[[], Mapping[str, Document]]  # the memory files by path, changed or not
     elsewhere: Callable[[str], list[str]]  # the texts of the changed Markdown files that are no home, but for one
     cited: Cited  # opens what an entry names as its source
-    rewritten: int  # how many commits a push takes off its branch
+    is_rewrite: bool  # a push that drops commits which must stay, or brings back purged ones
     undone: Callable[[], list[str]]  # a retraction of each belief that the owner took back with its run
     index_faults: Callable[[], list[Finding]]  # those that it brings to an index of topic files
 

@@ -8,7 +8,8 @@ import time
 from collections.abc import Callable
 
 from gitmemory.base.names import WAIVE_TRAILER
-from gitmemory.check.audit import pushed_commits
+from gitmemory.check.pushes import Push, pushed_commits
+from gitmemory.git.default_branch import remotes_default
 from gitmemory.git.disk import write_lock
 from gitmemory.git.remote import Remote, RemoteTrouble
 from gitmemory.runlog.state import EventKind, Step, Trouble, timestamp
@@ -81,8 +82,8 @@ class Sync:
         raise RemoteTrouble(f"cannot push to {remote.name}: others pushed first {_ATTEMPTS} times")
 
     def _pass_the_gate(self, ours: str, theirs: str) -> None:
-        known = [] if theirs else [f"--remotes={self._remote.name}"]
-        outgoing = pushed_commits(self._workspace.store, theirs, ours, known)
+        default = remotes_default(self._workspace.repository, self._remote.name, may_ask=False)
+        outgoing = pushed_commits(self._workspace.store, Push(self._remote.branch, theirs, ours, default))
         if why := self._workspace.gate.objection_to_push(outgoing):
             raise _Stopped(f"cannot push to {self._remote.name}: {why}")
 

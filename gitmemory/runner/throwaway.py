@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 
 from gitmemory.base.names import OVERLAP_VARIABLE, RESCUED, RESCUED_BRANCHES
-from gitmemory.check.audit import pushed_commits
+from gitmemory.check.pushes import commits_since_adoption
 from gitmemory.git.commits import Commit, commits_named, run_of
 from gitmemory.git.refs import move_ref, refs_under
 from gitmemory.git.remote import Remote, RemoteTrouble
@@ -74,7 +74,7 @@ def _send_unpushed(workspace: Workspace, remote: Remote | None) -> bool:
 def _push(workspace: Workspace, remote: Remote, tip: str, run: str) -> None:
     if any(workspace.is_ancestor(tip, value) for value in refs_under(workspace.repository, remote.rescued).values()):
         return
-    outgoing = pushed_commits(workspace.store, None, tip, ["--remotes"])
+    outgoing = commits_since_adoption(workspace.store, tip, ["--remotes"])
     if not all(map(run_of, outgoing)) and (remote.home == "HEAD" or remote.is_private()):
         raise RemoteTrouble("it stands on commits of the owner's that are on no published branch")
     if why := workspace.gate.objection_to_push(outgoing):

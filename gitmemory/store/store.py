@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import os
 import weakref
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from copy import copy
 from dataclasses import replace
 from datetime import date, datetime
 from functools import cached_property, lru_cache, partial
@@ -16,11 +17,13 @@ from gitmemory.base.context import RunContext
 from gitmemory.base.errors import ConfigError, UsageError
 from gitmemory.base.model import Progress
 from gitmemory.base.root import Root
+from gitmemory.base.signature import Signature
 from gitmemory.formats.ledger.role import LEDGER
 from gitmemory.formats.notes import NOTES
 from gitmemory.formats.role import Role
-from gitmemory.git.commits import Commit, is_signed_by, touching
+from gitmemory.git.commits import Commit, run_of, signature_of, touching
 from gitmemory.git.objects import Objects
+from gitmemory.git.purges import Purge, purges_in
 from gitmemory.git.repository import Repository
 from gitmemory.git.snapshots import Committed, Snapshot, Staged, WorkTree
 from gitmemory.markdown.document import Document
@@ -59,6 +62,7 @@ class Store:
         self._layouts: weakref.WeakKeyDictionary[Snapshot, Layout] = weakref.WeakKeyDictionary()
         weakref.finalize(self, self.objects.close)
         self._row_cache = SavedRowCache(repository)
+        self._purges_tip = ""
 
     def reopened(self) -> Store:
         store = Store(self.repository, self.clock, self.progress)
@@ -130,7 +134,39 @@ class Store:
     def is_owners(self, commit: str, run: str | None) -> bool:
         """Whether a commit was made outside any run and, where owner keys are set, is signed."""
         keys = self.committed_config.owner_keys
-        return not run and (not keys or is_signed_by(self.repository, commit, keys))
+        return not run and (not keys or self._signature_or_purges(commit, keys).is_owners)
+
+    def signature_of(self, commit: Commit, keys: Sequence[str]) -> Signature:
+        """Return whether one of these keys signed the commit or, if no run made it, a purge that came after it."""
+        if run_of(commit):
+            return signature_of(self.repository, commit.id, keys)
+        return self._signature_or_purges(commit.id, keys)
+
+    def _signature_or_purges(self, commit: str, keys: Sequence[str]) -> Signature:
+        """Rewriting history strips every signature, so the purge's own stands in for those before it."""
+        signature = signature_of(self.repository, commit, keys)
+        if signature.is_owners:
+            return signature
+        for purge in self._purges:
+            if self.repository.is_ancestor(commit, purge.commit.id):
+                vouching = signature_of(self.repository, purge.commit.id, keys)
+                if vouching.is_owners:
+                    return vouching
+                if vouching.obstacle:
+                    signature = vouching
+        return signature
+
+    @cached_property
+    def _purges(self) -> list[Purge]:
+        tip = self._purges_tip or self.head.commit
+        return purges_in(self.repository, tip) if tip else []
+
+    def with_purges_of(self, tip: str) -> Store:
+        """Return a store that counts the purges in this commit's history, in place of HEAD's."""
+        store = copy(self)
+        store._purges_tip = tip
+        vars(store).pop("_purges", None)
+        return store
 
     def with_current(self, snapshot: Snapshot) -> Store:
         """One that reads these files in place of the work tree's. It is not for writing."""

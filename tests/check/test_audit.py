@@ -143,7 +143,7 @@ class TestTheActionsChoiceOfCommits:
         assert self.pushed("refs/heads/one", self.NEW) == (1, [1])
         assert self.pushed("refs/heads/twin", self.NEW) == (1, [1])
         repo.save({"other.txt": "x"})
-        assert self.pushed("refs/heads/on/one", self.NEW) == (0, [1])
+        assert self.pushed("refs/heads/on/one", self.NEW) == (1, [2])
 
     def test_the_default_branchs_first_push_is_judged_whole(self, repo):
         repo.git("push", "-q", "--no-verify", "origin", "HEAD:refs/heads/side")
@@ -165,7 +165,10 @@ class TestTheActionsChoiceOfCommits:
         repo.git("push", "-q", "--no-verify", "origin", "topic")
         repo.git("rebase", "-q", "main")
         assert self.pushed("refs/heads/topic", before) == (0, [1])
-        assert self.pushed("refs/heads/topic", "1" * 40) == (1, [1]) and "rewritten-history" in self.said
+        assert self.pushed("refs/heads/topic", "1" * 40) == (0, [1])
+        assert self.pushed("refs/heads/main", "1" * 40) == (1, [3]) and "rewritten-history" in self.said
+        repo.save(message=f"Purge\n\nMemory-Purge: {'1' * 40} private data")
+        assert self.pushed("refs/heads/main", "1" * 40) == (1, [4]) and "rewritten-history" not in self.said
 
 
 GIT_VERSION = [int(each) for each in re.findall(r"\d+", subprocess.check_output(["git", "version"], text=True))]

@@ -12,7 +12,7 @@ from gitmemory.text.words import named
 
 
 def objection_to(store: Store, remote_name: str, ref: str, old: str, commit: str) -> str:
-    """Why the open run may not move that ref of a remote from `old`, which is all zeros for none, to `commit`."""
+    """Why the open run may not move that ref of a remote from `old`, which is "" for none, to `commit`."""
     workspace = Workspace(store, store.context)
     opened, baseline = workspace.state.open_run(), kept_baseline(workspace.state)
     if not (opened and baseline and opened.run == store.context.run):
@@ -22,7 +22,7 @@ def objection_to(store: Store, remote_name: str, ref: str, old: str, commit: str
     if remote and (remote_name, ref) == (remote.name, remote.branch):
         if not workspace.is_ancestor(commit, workspace.repository.find(baseline.home) or ""):
             return f"{commit[:8]} is not on {short(baseline.home)}, and only that branch goes to {short(ref)}"
-        if old.strip("0") and not (workspace.repository.find(old) and workspace.is_ancestor(old, commit)):
+        if old and not (workspace.repository.find(old) and workspace.is_ancestor(old, commit)):
             return "this would take commits off the remote"
         if (theirs := workspace.repository.find(remote.tracking)) and removed_from(workspace, remote, theirs, commit):
             return "this would bring back commits that the owner took off the remote"

@@ -1,0 +1,128 @@
+"""What git's pre-push and pre-receive hooks do, and the pre-commit framework before a push."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+
+from gitmemory.base.model import Finding, errors_in
+from gitmemory.base.names import SYNC_VARIABLE, WAIVE_TRAILER
+from gitmemory.base.root import TOP
+from gitmemory.check.audit import audit_push, joined, without_the_owners
+from gitmemory.check.leaks import Leaks
+from gitmemory.check.pushes import Push, roots_of_push
+from gitmemory.cli.exits import FINDINGS, FINE, say
+from gitmemory.cli.findings import as_text, backstops_named, tally
+from gitmemory.git.default_branch import (
+    USUAL_DEFAULTS,
+    Branch,
+    current_tip,
+    last_seen,
+    remotes_default,
+    servers_default,
+)
+from gitmemory.git.repository import Repository
+from gitmemory.rules.authority import rewritten_history
+from gitmemory.store.store import Store
+from gitmemory.text.secrets.scan import Scan
+
+
+def pre_push(repository: Repository, remote: str, *_: str) -> int:
+    rows = [line.rsplit(maxsplit=3) for line in sys.stdin if line.strip()]
+    return _outgoing(repository, remote, _pushes(repository, [(ref, old, new) for _, new, ref, old in rows]))
+
+
+def framework_pre_push(repository: Repository, remote: str) -> int:
+    """The remote is asked for the old tip, as the framework may name a commit of another branch in its place."""
+    ref = os.environ.get("PRE_COMMIT_REMOTE_BRANCH") or "refs/heads/HEAD"
+    new = os.environ.get("PRE_COMMIT_TO_REF") or os.environ.get("PRE_COMMIT_LOCAL_BRANCH", "HEAD")
+    old = current_tip(repository, remote, ref)
+    if old is None:
+        old = last_seen(repository, remote, ref)
+    return _outgoing(repository, remote, _pushes(repository, [(ref, old, new)]))
+
+
+def pre_receive(repository: Repository) -> int:
+    rows = [line.split() for line in sys.stdin if line.strip()]
+    pushes = _pushes(repository, [(ref, old, new) for old, new, ref in rows])
+    return _judge(Store(repository), _with_default(pushes, servers_default(repository)), is_outgoing=False)
+
+
+HOOKS: dict[str, Callable[..., int]] = {"pre-push": pre_push, "pre-receive": pre_receive}
+
+
+def _pushes(repository: Repository, rows: Iterable[tuple[str, str, str]]) -> list[Push]:
+    """Return a Push for each ref, old id and new id. Deletions, and tags of anything but a commit, are left out."""
+    pushes = []
+    for ref, old, new in rows:
+        if new.strip("0") and (commit := repository.find(new)):
+            pushes.append(Push(ref, old if old.strip("0") else "", commit))
+    return pushes
+
+
+def _with_default(pushes: Sequence[Push], default: Branch | None) -> list[Push]:
+    """What the same push brings to the default branch is judged there, and need not be again for each other ref."""
+    names = [default.ref] if default else USUAL_DEFAULTS
+    leading = next((push for push in pushes if push.ref in names), None)
+    result = []
+    for push in pushes:
+        accepted = [leading.new] if leading and push is not leading else []
+        result.append(replace(push, default=default, also_accepted=[*push.also_accepted, *accepted]))
+    return result
+
+
+def _outgoing(repository: Repository, remote: str, pushes: list[Push]) -> int:
+    store = Store(repository)
+    if store.context.is_in_run:
+        from gitmemory.runner.reconcile.outgoing import objection_to
+
+        for push in pushes:
+            if why := objection_to(store, remote, push.ref, push.old, push.new):
+                say(f"Push refused: {why}.", error=True)
+                say("Your commits are safe. Go on without pushing: the runner pushes for you.", error=True)
+                return FINDINGS
+    if not any(roots_of_push(repository, replace(push, also_accepted=["--remotes"])) for push in pushes):
+        return FINE  # this clone may only share its hooks folder
+    pushes = [_with_last_seen(repository, remote, push) for push in pushes]
+    return _judge(store, _with_default(pushes, remotes_default(repository, remote)), is_outgoing=True)
+
+
+def _with_last_seen(repository: Repository, remote: str, push: Push) -> Push:
+    """A clone that is behind lacks the old tip, but still knows some of the branch's commits."""
+    if push.old and not repository.find(push.old) and (seen := last_seen(repository, remote, push.ref)):
+        return replace(push, also_accepted=[seen])
+    return push
+
+
+def _judge(store: Store, pushes: Sequence[Push], is_outgoing: bool) -> int:
+    is_past_the_gate = is_outgoing and os.environ.get(SYNC_VARIABLE)
+    leaks = None if is_past_the_gate else Leaks(store, Scan())
+    errors: list[Finding] = []
+    for push in pushes:
+        if not push.ref.startswith(("refs/heads/", "refs/tags/")) or (push.is_rescue and is_past_the_gate):
+            continue
+        roots = roots_of_push(store.repository, push)
+        if not roots and is_outgoing:
+            continue
+        stores = map(store.with_root, roots or [TOP])  # a server's hook was installed on purpose, so check anyway
+        result = joined([audit_push(rooted, push, leaks, is_outgoing, only_refusals=True) for rooted in stores])
+        errors += errors_in(result)
+        say(backstops_named(result.backstops), error=True)
+    if is_outgoing:
+        errors = without_the_owners(store, errors)
+    if errors:
+        _print_refusal(list(dict.fromkeys(errors)))
+        return FINDINGS
+    return FINE
+
+
+def _print_refusal(errors: list[Finding]) -> None:
+    say(as_text(errors), error=True)
+    say(f"Push refused: {tally(errors)}. Your commits are safe where they are.", error=True)
+    waivable = [finding for finding in errors if finding.rule != rewritten_history.name]
+    if waivable:
+        which = "each" if waivable == errors else f"each but {rewritten_history.name}"
+        trailer = f"{WAIVE_TRAILER}: <commit> <reason>"
+        say(f'Mend {which} in a new commit, or settle it with a "{trailer}" trailer.', error=True)
