@@ -6,6 +6,7 @@ import os
 import re
 import time
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from gitmemory.base.globs import as_pathspecs
@@ -124,9 +125,24 @@ def blob_edits(repository: Repository, ids: Iterable[str], globs: Sequence[str])
 def former_name(repository: Repository, parent: str, commit: str | None, path: str) -> str | None:
     """Return the parent's path that the commit renamed to `path`, if it did. With no commit, ask of the index."""
     command = ["diff-tree", "-r", parent, commit] if commit else ["diff-index", "--cached", parent]
-    options = ("-z", "--name-status", "--find-renames=30%", "--diff-filter=R", "--")
-    fields = (repository.maybe(*command, *options) or "").split("\0")
-    return next((old for old, new in zip(fields[1::3], fields[2::3], strict=False) if new == path), None)
+    changes = _name_statuses(repository, *command, "--diff-filter=RT")
+    sources = [names[0] for _, *names in changes if names[1:] == [path]]
+    retyped = {names[0] for status, *names in changes if status == "T"}
+    if retyped and not sources:  # git sees that a file left its place to a link only if it breaks the two apart
+        changes = _name_statuses(repository, *command, "--diff-filter=RC", "--break-rewrites")
+        sources = [old for _, old, new in changes if new == path and old in retyped]
+    return sources[0] if sources else None
+
+
+def _name_statuses(repository: Repository, *command: str) -> list[list[str]]:
+    """Return each change that a diff command lists: its status and its path or, for a rename or a copy, both paths."""
+    listing = repository.maybe(*command, "-z", "--name-status", "--find-renames=30%", "--") or ""
+    fields = iter(listing.split("\0")[:-1])
+    changes = []
+    for status in fields:
+        path_count = 2 if status.startswith(("R", "C")) else 1
+        changes.append([status, *islice(fields, path_count)])
+    return changes
 
 
 def trailers(message: str, key: str) -> list[str]:

@@ -1,0 +1,47 @@
+"""A rename that leaves a symbolic link at the old name."""
+
+import pytest
+from support import DISCLOSED, TODAY, bullets, days_ago
+
+RULES = bullets("Install packages with pnpm", "Run the tests before each push", "Keep migrations reversible")
+
+
+def move_and_link(repo, old, new):
+    (repo.path / new).unlink(missing_ok=True)
+    (repo.path / old).rename(repo.path / new)
+    (repo.path / old).symlink_to(new)
+
+
+@pytest.mark.parametrize("added", ["", bullets("Review every migration")], ids=["as it was", "edited"])
+@pytest.mark.parametrize("was_link", [False, True], ids=["new name", "swapped with its link"])
+def test_beliefs_keep_their_ids_and_dates(plain, added, was_link):
+    if was_link:
+        (plain.path / "AGENTS.md").symlink_to("CLAUDE.md")
+    written = plain.save({"CLAUDE.md": RULES})
+    before = plain.belief("reversible", "CLAUDE.md")
+    move_and_link(plain, "CLAUDE.md", "AGENTS.md")
+    plain.append("AGENTS.md", added)
+    plain.save()
+    for name in ("AGENTS.md", "CLAUDE.md"):
+        after = plain.belief("reversible", name)
+        assert (after.id, after.first_seen.commit) == (before.id, written)
+
+
+def test_a_file_that_was_only_rewritten_is_no_former_name(plain):
+    rules = "".join(bullets(f"Rule {number} is to keep the walrus shelf tidy") for number in range(20))
+    plain.save({"one.md": rules, "script": "true\n"})
+    (plain.path / "script").unlink()
+    (plain.path / "script").symlink_to("one.md")
+    moved = plain.save({"one.md": "x\n" * 400, "two.md": rules})
+    assert plain.belief("Rule 7 ", "two.md").first_seen.commit == moved
+
+
+def test_the_hook_and_audit_remember_an_idea_that_was_killed_under_the_old_name(repo):
+    facts = "# Memory\n\n" + bullets(f"{days_ago(9)} The owner takes tea without sugar or milk, and likes it strong")
+    repo.save(f"{facts}\n## Graveyard\n" + bullets(f"{days_ago(9)} KILLED: selling walrus posters. Nobody came."))
+    repo.save(facts)
+    move_and_link(repo, "MEMORY.md", "BRAIN.md")
+    repo.save(message=DISCLOSED)
+    repo.write("BRAIN.md", facts.replace("- ", f"- {TODAY} Plan: selling walrus posters\n- ", 1))
+    assert "dead-idea" in repo.commit().stderr
+    assert "dead-idea" in repo.cli("audit", "HEAD~..HEAD").stdout
