@@ -48,7 +48,7 @@ class AutoMemory(NamedTuple):
 
     def state(self) -> dict[str, Any]:
         """The `stamps` as they were last committed, the `head` then, and the commit last `told` to a session."""
-        return _table_in(self.history / "plugin.json")
+        return table_in(self.history / "plugin.json")
 
     def changed(self, stamps: Stamps) -> list[str]:
         known = self.state().get("stamps", {})
@@ -73,13 +73,31 @@ def of_project(project: Path, transcript: str = "") -> AutoMemory:
     top = _top_above(project) or project
     files = [each / ".claude" / name for each in (project, top) for name in ("settings.local.json", "settings.json")]
     for file in (*files, clients_home() / "settings.json"):
-        named = _table_in(file).get("autoMemoryDirectory")
+        named = table_in(file).get("autoMemoryDirectory")
         if isinstance(named, str) and _is_full_path(named):
             return AutoMemory(Path(named).expanduser().resolve())
-    places = [clients_home() / "projects" / _project_name(_main_work_tree(top)) / "memory"]
+    places = [usual_folder(_chosen_name() or project_name(main_folder(project)))]
     places += [Path(transcript).with_name("memory")] if transcript else []
     memories = [AutoMemory(place.resolve()) for place in places]
     return next((each for each in memories if each.folder.is_dir() or each.history.is_dir()), memories[0])
+
+
+def main_folder(project: Path) -> Path:
+    """Return the folder that a project's auto memory is named after: its repository's main work tree, or itself."""
+    project = project.resolve()
+    return _main_work_tree(_top_above(project) or project)
+
+
+def usual_folder(name: str) -> Path:
+    return clients_home() / "projects" / name / "memory"
+
+
+def _chosen_name() -> str:
+    """Return the project's name that the environment gives, if the client would take it."""
+    name = os.environ.get("CLAUDE_CODE_PROJECT_DIR_NAME", "")
+    if os.environ.get("CLAUDE_CONFIG_DIR") and re.fullmatch(r"[A-Za-z0-9_-]+", name):
+        return name
+    return ""
 
 
 def holding(file: Path, own: AutoMemory) -> AutoMemory | None:
@@ -122,7 +140,7 @@ def _as_name(folder: Path) -> str:
     return re.sub(r"[^A-Za-z0-9]", lambda other: "-" * (1 + (ord(other[0]) > 0xFFFF)), str(folder))
 
 
-def _project_name(folder: Path) -> str:
+def project_name(folder: Path) -> str:
     if len(name := _as_name(folder)) <= _LONGEST_NAME:
         return name
     number = 0  # the hash of a string in Java, in base 36
@@ -135,7 +153,7 @@ def _project_name(folder: Path) -> str:
     return f"{name[:_LONGEST_NAME]}-{digits}"
 
 
-def _table_in(file: Path) -> dict[str, Any]:
+def table_in(file: Path) -> dict[str, Any]:
     with suppress(OSError, ValueError, RecursionError):
         if isinstance(table := json.loads(file.read_bytes()), dict):
             return table

@@ -64,9 +64,12 @@ def program(settings: dict[str, Any], folders: tuple[str, ...], auto: bool) -> N
 def _auto_memory(project: Path) -> Path:
     """That of a project, or the folder itself if it is one."""
     from gitmemory.automemory.folder import AutoMemory, of_project
+    from gitmemory.automemory.renames import left_behind
 
     memory = itself if (itself := AutoMemory(project.resolve())).history.is_dir() else of_project(project)
     if not memory.is_adopted:
+        if news := left_behind(memory, project):
+            raise UsageError(news)
         if not memory.history.is_dir():
             raise UsageError(
                 f"the auto memory in {memory.folder} has no history yet. With the plugin (`claude plugin install "

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from gitmemory.automemory.folder import AutoMemory, holding, of_project
+from gitmemory.automemory.renames import left_behind, remember_project
 from gitmemory.base.errors import GitMemoryError
 from gitmemory.base.names import COMMAND_VARIABLE, RUN_VARIABLE
 from gitmemory.cli.exits import FINE, say
@@ -36,18 +37,21 @@ def answer(payload: bytes) -> int:
 
 
 def _handle(event: dict[str, Any]) -> None:
-    name, project = event["hook_event_name"], Path(os.environ.get("CLAUDE_PROJECT_DIR") or event["cwd"])
+    name = event["hook_event_name"]
+    project = Path(os.environ.get("CLAUDE_PROJECT_DIR") or event["cwd"]).resolve()
     memory: AutoMemory | None = of_project(project, event.get("transcript_path") or "")
     session = re.sub(r"[^\w.-]", "", str(event.get("session_id") or ""))[:100] or "unknown"
     edited = Path(event.get("cwd") or project, (event.get("tool_input") or {}).get("file_path") or "")
     if memory and name == "PostToolUse":
         memory = holding(edited, memory)
-    if not memory or memory.is_adopted or project.resolve().is_relative_to(memory.folder):
+    if not memory or memory.is_adopted or project.is_relative_to(memory.folder):
         return
     if name == "SessionStart":
         state = memory.state()
         if memory.changed(memory.stamps()) or state.get("head") != state.get("told"):
             _start(memory)
+        elif news := left_behind(memory, project):
+            _tell(name, [news, "Ask the user whether to do that."], f"gitmemory: {news}")
     elif name == "PostToolUse":
         if edited.suffix.lower() == ".md" and (place := edited.resolve()).is_relative_to(memory.folder):
             _after_edit(memory, session, place)
@@ -56,6 +60,7 @@ def _handle(event: dict[str, Any]) -> None:
 
         with opened(memory) as repository:
             keep(repository, memory, session)
+    remember_project(memory, project, may_refresh=name == "SessionStart")
 
 
 def _start(memory: AutoMemory) -> None:
