@@ -10,13 +10,13 @@ from functools import cache
 
 from gitmemory.base.errors import RepositoryError, UsageError
 from gitmemory.base.model import UNCOMMITTED
-from gitmemory.base.names import DATA_ENDINGS, READ_TRAILER, RUN_TRAILER
+from gitmemory.base.names import DATA_ENDINGS
 from gitmemory.beliefs.tracing import Life, Tracing
 from gitmemory.beliefs.work import RUN_ID, Work, work
 from gitmemory.formats.data import DATA
 from gitmemory.formats.memory import MEMORY
 from gitmemory.formats.notes import day_of_note
-from gitmemory.git.commits import blob_edits, commits, trailers
+from gitmemory.git.commits import blob_edits, commit_read_by, commits
 from gitmemory.git.snapshots import Snapshot
 from gitmemory.history.database import Version
 from gitmemory.history.lineage import Belief, Event, Lineage
@@ -218,9 +218,8 @@ def _resolve(store: Store, when: str) -> tuple[str, str]:
     if re.fullmatch(r"\d{8}T\d{6}-\w+", when):
         from gitmemory.runlog.records import RunRecord, record_path
 
-        read = RunRecord.parse(store.current.read(record_path(store.root, when))).read
-        for made in [] if read else commits(repository, "-1", "-F", f"--grep={RUN_TRAILER}: {when}", tip, "--"):
-            read = "".join(trailers(made.message, READ_TRAILER)[:1])
+        recorded = RunRecord.parse(store.current.read(record_path(store.root, when))).read
+        read = commit_read_by(repository, when, recorded, tip)
         if not read:
             raise UsageError(f'there is no run "{when}"; `gitmemory runs` lists them')
         return repository.resolve(read), datetime.fromisoformat(when[:15] + "Z").isoformat()

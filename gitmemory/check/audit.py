@@ -124,6 +124,7 @@ def as_audit(verdicts: Sequence[Verdict]) -> Audit:
             Excuse.BACKSTOP: "saved by a backstop",
             Excuse.WAIVED: f"waived in {verdict.waiver[:8]}",
             Excuse.MENDED: "mended since",
+            Excuse.PURGED: "rewritten by a purge",
             Excuse.OLD_FORMAT: "committed under format 1",
         }
         for finding in verdict.findings:

@@ -92,6 +92,12 @@ def is_by_owner(store: Store, purge: Purge) -> bool:
     return not keys or signature_of(store.repository, purge.commit.id, keys).is_owners
 
 
+def is_before_purge(store: Store, commit: Commit) -> bool:
+    """Return whether a purge by the owner came after the commit, and so may have changed its files."""
+    later = (purge for purge in store.purges if store.repository.is_ancestor(commit.id, purge.commit.id))
+    return any(is_by_owner(store, purge) for purge in later)
+
+
 def _owner_keys(store: Store, old: str, new: str) -> Sequence[str]:
     return store.sound_config(store.at(store.repository.find(old) or new)).owner_keys
 

@@ -17,6 +17,7 @@ from gitmemory.check import changes
 from gitmemory.check.answers import Answers, Circumstances, with_answers
 from gitmemory.check.earlier import Archive, Earlier
 from gitmemory.check.leaks import Leaks, published_by_owner, secret_level, with_leaks
+from gitmemory.check.pushes import is_before_purge
 from gitmemory.check.still_open import CurrentFiles
 from gitmemory.check.unreadable import faults_of_reading, unreadable
 from gitmemory.check.waivers import waivers
@@ -28,6 +29,7 @@ from gitmemory.rules import RULES, UNREADABLE, has_trait, judge
 from gitmemory.rules.authority import owner_signature, rewritten_history
 from gitmemory.rules.change import Change
 from gitmemory.rules.content import banned_text, secret
+from gitmemory.rules.evidence import edited_evidence
 from gitmemory.rules.rule import Trait
 from gitmemory.store.layout import Layout
 from gitmemory.store.store import Store
@@ -42,6 +44,7 @@ class Excuse(Enum):
     BACKSTOP = auto()
     WAIVED = auto()
     MENDED = auto()
+    PURGED = auto()  # evidence that the owner has since taken text out of
     OLD_FORMAT = auto()  # the release that wrote its config may have let it pass
 
 
@@ -136,6 +139,9 @@ class Judge:
         excuses = {finding: Excuse.BACKSTOP for finding in errors if _is_backstop(commit) and not is_protected(finding)}
         if errors and not self._only_refusals:
             excuses |= dict.fromkeys(_unknown_to_format_1(self._store, commit, errors), Excuse.OLD_FORMAT)
+        evidence = [finding for finding in errors if finding.rule == edited_evidence.name]
+        if evidence and is_before_purge(self._store, commit):
+            excuses |= dict.fromkeys(evidence, Excuse.PURGED)
         unsettled = [finding for finding in errors if finding not in excuses and not has_trait(finding, Trait.LASTING)]
         if commit.id == self._tip or not unsettled:
             return excuses

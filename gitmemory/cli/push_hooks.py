@@ -12,7 +12,7 @@ from gitmemory.base.names import SYNC_VARIABLE, WAIVE_TRAILER
 from gitmemory.base.root import TOP
 from gitmemory.check.audit import audit_push, joined, without_the_owners
 from gitmemory.check.leaks import Leaks
-from gitmemory.check.pushes import Push, roots_of_push
+from gitmemory.check.pushes import Push, is_purge, roots_of_push
 from gitmemory.cli.exits import FINDINGS, FINE, say
 from gitmemory.cli.findings import as_text, backstops_named, tally
 from gitmemory.git.default_branch import (
@@ -25,6 +25,7 @@ from gitmemory.git.default_branch import (
 )
 from gitmemory.git.repository import Repository
 from gitmemory.rules.authority import rewritten_history
+from gitmemory.runlog.purging import clear_for_purge
 from gitmemory.store.store import Store
 from gitmemory.text.secrets.scan import Scan
 
@@ -115,6 +116,9 @@ def _judge(store: Store, pushes: Sequence[Push], is_outgoing: bool) -> int:
     if errors:
         _print_refusal(list(dict.fromkeys(errors)))
         return FINDINGS
+    forced = [push for push in pushes if push.old and not store.repository.is_ancestor(push.old, push.new)]
+    if old_tips := [push.old for push in forced if is_purge(store, push)]:
+        clear_for_purge(store.repository, old_tips)
     return FINE
 
 

@@ -10,7 +10,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from gitmemory.base.globs import as_pathspecs
-from gitmemory.base.names import ROOT_TRAILER, RUN_TRAILER
+from gitmemory.base.names import READ_TRAILER, ROOT_TRAILER, RUN_TRAILER
 from gitmemory.base.root import Root
 from gitmemory.base.signature import Signature
 from gitmemory.git.children import run_child
@@ -54,6 +54,18 @@ def commits_named(repository: Repository, ids: Iterable[str]) -> list[Commit]:
 def run_of(commit: Commit) -> str | None:
     """The run that made it."""
     return next(iter(trailers(commit.message, RUN_TRAILER)), None)
+
+
+def commit_read_by(repository: Repository, run: str, recorded: str, tip: str) -> str:
+    """Return the commit that a run started from, or "". `recorded` is what its record says.
+
+    A filter that rewrites history updates the ids in messages, but not those in files.
+    """
+    if recorded and repository.is_ancestor(recorded, tip):
+        return recorded
+    for commit in commits(repository, "-1", "-F", f"--grep={RUN_TRAILER}: {run}", tip, "--"):
+        return next(iter(trailers(commit.message, READ_TRAILER)), recorded)
+    return recorded
 
 
 def is_of_root(commit: Commit, root: Root) -> bool:

@@ -24,6 +24,7 @@ from gitmemory.install.framework import install_framework, remove_framework, req
 from gitmemory.install.scaffold import scaffold
 from gitmemory.install.steps import Advice, Hooked
 from gitmemory.install.tracked_hooks import has_tracked_hooks
+from gitmemory.runlog.purging import clear_after_new_purge
 from gitmemory.store.finding import has_any_file, has_memory
 from gitmemory.store.layout import Layout
 from gitmemory.store.store import Store
@@ -63,6 +64,8 @@ def init(folder: Path, options: Options, progress: Progress | None) -> list[str]
         done += install_framework(repository)
     store = Store(repository, progress=progress)
     done += equip(store, store.layout) + _keep_credentials_out(store)
+    if not store.context.is_in_run and clear_after_new_purge(store):
+        done.append("deleted the caches, copies and rescue refs from before the purge")
     _read_history(store)
     return done
 

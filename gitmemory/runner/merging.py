@@ -7,14 +7,17 @@ from collections.abc import Sequence
 from itertools import chain, count
 
 from gitmemory.base.names import CHARTER_TRAILER, OVERLAP_VARIABLE, TOPICS_PATH
+from gitmemory.check.pushes import is_by_owner
 from gitmemory.formats.charter import CHARTER
 from gitmemory.git.commits import Commit
 from gitmemory.git.disk import shortened
+from gitmemory.git.purges import purges_in
 from gitmemory.git.remote import Remote, RemoteTrouble
 from gitmemory.git.trees import Files
 from gitmemory.markdown.limits import decode_old
 from gitmemory.merging.merge import merge
 from gitmemory.runlog.state import EventKind
+from gitmemory.runner.purged_words import PurgedWords
 from gitmemory.runner.workspace import Workspace, commits_between
 from gitmemory.store.topics import as_list, listed_names
 from gitmemory.text.words import counted, named
@@ -62,6 +65,10 @@ def removed_from(workspace: Workspace, remote: Remote, theirs: str, ours: str) -
 
 def without_removed(workspace: Workspace, theirs: str, ours: str, removed: Sequence[Commit]) -> str:
     """Copies of our other commits, on top of theirs. Where one builds on what was removed, theirs stands."""
+    purges = [
+        purge for purge in purges_in(workspace.repository, theirs, f"^{ours}") if is_by_owner(workspace.store, purge)
+    ]
+    purged = PurgedWords(workspace, purges, removed, theirs)
     tip, lost = theirs, set[str]()
     for commit in commits_between(workspace, [ours], [theirs, *(each.id for each in removed)]):
         if len(commit.parents) < 2:
@@ -69,12 +76,15 @@ def without_removed(workspace: Workspace, theirs: str, ours: str, removed: Seque
                 commit.parents or [""], commit.id, tip, {OVERLAP_VARIABLE: "merge"}
             )
             tree, lost = workspace.trees.edited(tree, conflicts), lost | conflicts.keys()
-            tip = workspace.copy(commit, tree, tip)
+            message = purged.mask(commit.message.encode()).decode()
+            tip = workspace.copy(commit._replace(message=message), purged.mask_changes(tip, tree), tip)
     text = f"A forced push took {counted(len(removed), 'commit')} off the remote, so this clone dropped the same"
     later = f", with its own later changes to {named(lost)}" if lost else ""
-    workspace.rescued(
-        f"{text}{later}. All of it is in {workspace.keep(ours)}; do not bring it back unless the owner asks."
-    )
+    if purges:
+        workspace.rescued(f"{text}{later}. It was the owner's purge, so no ref keeps the old tip, {ours[:8]}.")
+    else:
+        kept = workspace.keep(ours)
+        workspace.rescued(f"{text}{later}. All of it is in {kept}; do not bring it back unless the owner asks.")
     return tip
 
 

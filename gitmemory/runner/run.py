@@ -16,6 +16,7 @@ from gitmemory.clients.client import Result
 from gitmemory.git.remote import Remote
 from gitmemory.git.shell import require_posix
 from gitmemory.install.setup import arm
+from gitmemory.runlog.purging import clear_after_new_purge
 from gitmemory.runlog.records import Outcome
 from gitmemory.runlog.state import BUSY, EventKind, OpenRun, Phase, Step, Trouble, timestamp
 from gitmemory.runner import closing, delivery, lease, locks, record_writer
@@ -161,6 +162,7 @@ class Runner(Generic[Kind]):
                 workspace.layout_at(workspace.head) if store.head.read(workspace.store.root.config) else store.layout
             )
             self.news += arm(store, layout)
+            clear_after_new_purge(store, self.open.run)
             workspace.notes += self.news
             state.close()
             state.keep(self.open)

@@ -11,7 +11,9 @@ from gitmemory.base.names import WAIVE_TRAILER
 from gitmemory.check.pushes import Push, pushed_commits
 from gitmemory.git.default_branch import remotes_default
 from gitmemory.git.disk import write_lock
+from gitmemory.git.purges import purges_in
 from gitmemory.git.remote import Remote, RemoteTrouble
+from gitmemory.runlog.purging import clear_after_new_purge
 from gitmemory.runlog.state import EventKind, Step, Trouble, timestamp
 from gitmemory.runner.carry import drop_doubles
 from gitmemory.runner.merging import joined, removed_from, without_removed
@@ -97,14 +99,21 @@ class Sync:
     def _take_in(self, theirs: str) -> str:
         """Make the home branch hold their commit, and none that they have removed. Returns its tip."""
         workspace = self._workspace
+        start = workspace.head
         while theirs and (ours := workspace.head) != theirs:  # again, if a directive was committed meanwhile
             removed = removed_from(workspace, self._remote, theirs, ours)
             if not removed and workspace.is_ancestor(theirs, ours):
                 break
+            if ours and purges_in(workspace.repository, ours, f"^{theirs}"):
+                raise RemoteTrouble(
+                    "this clone has a purge that the remote lacks, and only the owner may force its push"
+                )
             with write_lock(workspace.repository):
                 new = without_removed(workspace, theirs, ours, removed) if removed else joined(workspace, ours, theirs)
                 if advance(workspace, ours, new, f"pull from {self._remote.name}"):
                     break
+        if workspace.head != start:
+            clear_after_new_purge(workspace.store.reopened(), workspace.context.run)
         if theirs:
             self._remote.agree(theirs)
         drop_doubles(workspace)

@@ -147,7 +147,7 @@ class Store:
         signature = signature_of(self.repository, commit, keys)
         if signature.is_owners:
             return signature
-        for purge in self._purges:
+        for purge in self.purges:
             if self.repository.is_ancestor(commit, purge.commit.id):
                 vouching = signature_of(self.repository, purge.commit.id, keys)
                 if vouching.is_owners:
@@ -157,7 +157,8 @@ class Store:
         return signature
 
     @cached_property
-    def _purges(self) -> list[Purge]:
+    def purges(self) -> list[Purge]:
+        """The purges in the history, newest first, whoever signed them."""
         tip = self._purges_tip or self.head.commit
         return purges_in(self.repository, tip) if tip else []
 
@@ -165,7 +166,7 @@ class Store:
         """Return a store that counts the purges in this commit's history, in place of HEAD's."""
         store = copy(self)
         store._purges_tip = tip
-        vars(store).pop("_purges", None)
+        vars(store).pop("purges", None)
         return store
 
     def with_current(self, snapshot: Snapshot) -> Store:

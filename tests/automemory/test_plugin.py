@@ -368,3 +368,17 @@ def test_the_environment_may_name_the_projects_folder(plain, tmp_path):
     assert "staging gate" in plain.cli("--auto", "blame", env=variables).stdout
     for ignored in ({"CLAUDE_CONFIG_DIR": ""}, {"CLAUDE_CODE_PROJECT_DIR_NAME": "../projects/work"}):
         assert "/work/memory" not in plain.cli("--auto", "blame", env=variables | ignored).stderr
+
+
+def test_text_is_deleted_for_good_by_the_documented_commands(client):
+    commands = re.search(r"(?s)```sh\n(git filter-repo --force.*?)```", (ROOT / "docs/recover.md").read_text())[1]
+    memory = client.found_with("tests", "deploy").memory
+    client.write("style.md", topic("style"))
+    assert "Postgres" in memory.cli("blame").stdout
+    (client.home / "purge.txt").write_text("Postgres\n")
+    assert memory.run("sh", "-ec", commands).returncode == 0
+    assert client.hook("SessionStart", "two") == ""
+    files = [place for place in (Path.home() / ".claude").rglob("*") if place.is_file()]
+    assert [place.name for place in files if b"postgres" in place.read_bytes().lower()] == ["purge.txt"]
+    assert "Postgres" not in memory.objects and "never a mock" in memory.cli("blame").stdout
+    assert not (memory.path / ".gitmemory.toml").exists()

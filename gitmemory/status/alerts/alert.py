@@ -16,7 +16,7 @@ from gitmemory.check.recent import recent_verdicts
 from gitmemory.check.unreadable import faults_of_reading
 from gitmemory.check.verdicts import Verdict
 from gitmemory.formats.directives import DIRECTIVES
-from gitmemory.git.commits import Commit, run_of
+from gitmemory.git.commits import Commit, commit_read_by, run_of
 from gitmemory.git.remote import Remote
 from gitmemory.ledger.budget import Budget, Enforcement, enforcement
 from gitmemory.runlog.records import RunRecord, latest_records
@@ -157,7 +157,10 @@ class Situation:
     @cached_property
     def unseen(self) -> list[Verdict]:
         """The verdicts on the commits that no run has read yet."""
-        last_read = self.records[0].read if self.records else None
+        last_read = ""
+        if self.records and self.store.head.commit:
+            last = self.records[0]
+            last_read = commit_read_by(self.store.repository, last.run, last.read, self.store.head.commit)
         return list(takewhile(lambda verdict: verdict.commit.id != last_read, self.verdicts))
 
     @cached_property
