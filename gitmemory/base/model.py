@@ -68,7 +68,7 @@ def errors_in(findings: list[Finding]) -> list[Finding]:
 
 @dataclass(frozen=True)
 class Moment:
-    """A commit in a belief's life. Where a shallow clone cuts the history, the true one is `at_or_before` it."""
+    """A commit in a belief's life. Where the history is cut or unreadable, the true one is `at_or_before` it."""
 
     commit: str
     date: str  # the author's, in ISO 8601

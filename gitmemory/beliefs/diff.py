@@ -20,6 +20,7 @@ from gitmemory.history.database import Version
 from gitmemory.history.lineage import Lineage
 from gitmemory.history.source import Source
 from gitmemory.markdown.limits import decode_old
+from gitmemory.store.locked import require_unlocked
 from gitmemory.store.store import Store
 from gitmemory.text.patterns import regex
 from gitmemory.text.words import counted, plain
@@ -71,6 +72,8 @@ def diff(store: Store, span: str | None, since: str | None, path: str | None = N
         changed_files = [path] if path in changed else []
     else:
         changed_files = [name for name in changed if layout.role_of(name) and name not in layout.unsearched()]
+    for snapshot in (start, end):
+        require_unlocked(store, snapshot, changed_files)
     notes = [name for name in changed_files if layout.is_note(name)]
     listed_files = [name for name in changed_files if name not in notes]
 

@@ -24,6 +24,7 @@ from gitmemory.markdown.data import read_data
 from gitmemory.markdown.document import Document
 from gitmemory.markdown.labels import with_label
 from gitmemory.store.finding import likely_memory, require_memory
+from gitmemory.store.locked import require_history, require_unlocked
 from gitmemory.store.store import Store
 from gitmemory.text import dates
 from gitmemory.text.durations import seconds_in
@@ -77,6 +78,7 @@ def log(
     unsearched = () if file else store.layout.unsearched()
 
     snapshot, made = _in_span(store, span) if span else (store.current, None)
+    require_history(store, snapshot, file)
 
     def is_asked(commit: str, when: str) -> bool:
         moment = datetime.fromisoformat(when)
@@ -136,6 +138,7 @@ def show(store: Store, name: str, path: str | None) -> Life | Work:
     try:
         return Tracing(store, store.current).life(name, path)
     except UsageError:
+        require_history(store, store.current, path)
         if path or not store.repository.find(name):
             raise
         return work(store, name)
@@ -198,6 +201,7 @@ def _memory_files(store: Store, snapshot: Snapshot, revision: str | None) -> lis
 
 
 def _documents(store: Store, snapshot: Snapshot, paths: Sequence[str]) -> dict[str, Document]:
+    require_unlocked(store, snapshot, paths)
     documents = {path: store.read(path, store.layout_of(snapshot).reader_of(path), snapshot) for path in paths}
     for path, document in documents.items():
         if path.endswith(DATA_ENDINGS) and not document.entries:

@@ -188,7 +188,10 @@ def _commit(store: Store, deeds: Deeds, files: dict[str, bytes | None], message:
         """A script stays one that can be run."""
         known = [edit.before for edit in deeds.edits.get(path, [])[:1]] + [trees.blob(head, path)]
         mode = next((blob.mode for blob in known if blob), "100644")
-        return ABSENT if data is None else trees.stored(data)._replace(mode=mode)
+        if data is None:
+            return ABSENT
+        is_link = not mode.startswith("100")
+        return trees.stored(data, "" if is_link else path)._replace(mode=mode)
 
     tree = trees.edited(head, {path: as_blob(path, data) for path, data in files.items()})
     made = commit_tree(repository, tree, [head], message, signs(repository))

@@ -60,7 +60,7 @@ def untangle(store: Store, deeds: Deeds, reason: str, has_room: bool) -> Untangl
     reversals = plan.taken_back
     for path in dict.fromkeys([*edits, *(version.file for version in plan.discarded)]):
         role = store.layout.role_of(path)
-        current = _data_of(store, Trees(store.objects).blob(store.head.commit or "", path))
+        current = _data_of(store, Trees(store.objects).blob(store.head.commit or "", path), path)
         own_edits = edits.get(path, [])
         if current is None and own_edits and own_edits[-1].after is not None:
             is_new_file = own_edits[0].before is None
@@ -96,14 +96,17 @@ def _edits_by_path(store: Store, deeds: Deeds) -> dict[str, list[_Edit]]:
                 joined[-1] = BlobEdit(joined[-1].before, edit.after)
             else:
                 joined.append(edit)
-        found[_current_path(store, deeds, path)] = [
-            _Edit(_data_of(store, before), _data_of(store, after)) for before, after in joined
+        now_at = _current_path(store, deeds, path)
+        found[now_at] = [
+            _Edit(_data_of(store, before, now_at), _data_of(store, after, now_at)) for before, after in joined
         ]
     return found
 
 
-def _data_of(store: Store, blob: Blob) -> bytes | None:
+def _data_of(store: Store, blob: Blob, path: str) -> bytes | None:
     """Return a file's bytes, or a link's target."""
+    if blob.mode.startswith("100"):
+        return store.objects.read_file(blob.id, path)
     return store.objects.read(blob.id) if blob and blob.mode != SUBMODULE else None
 
 

@@ -14,6 +14,7 @@ from gitmemory.beliefs.tracing import Tracing
 from gitmemory.formats.ledger.role import LEDGER
 from gitmemory.git.commits import Commit, commits, is_of_root, run_of
 from gitmemory.git.trees import BlobEdit, Trees
+from gitmemory.store.locked import require_unlocked
 from gitmemory.store.store import Store
 
 RUN_ID = r"\d{8}T\d{6}(?:-\w*)?"  # or its start
@@ -83,8 +84,9 @@ def deeds_of(store: Store, name: str) -> Deeds:
     edits: dict[str, list[BlobEdit]] = {}
     for path, edit in trees.edits_by(editing):
         edits.setdefault(path, []).append(edit)
+    require_unlocked(store, store.head, filter(layout.role_of, edits))
     comparisons = {
-        path: Comparison(store, path, trees.read(own[0].before), trees.read(own[-1].after))
+        path: Comparison(store, path, trees.read(own[0].before, path), trees.read(own[-1].after, path))
         for path, own in edits.items()
         if layout.role_of(path) and path not in layout.unsearched()
     }

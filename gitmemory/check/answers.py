@@ -97,6 +97,7 @@ def with_answers(store: Store, work: Callable[[Answers], T], is_cached: bool = T
             except (zlib.error, json.JSONDecodeError) as error:
                 raise Damaged(str(error)) from error
 
+    store.objects.filters.drop_stale_caches()
     repository = store.repository
     subject = sorted(repository.shallow_commits()), [] if store.is_adopted else folders_with_marks(repository)
     place = cache_file(repository.cache_dir, "verdicts", subject) if is_cached else None

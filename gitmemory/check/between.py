@@ -8,6 +8,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from gitmemory.base.config import Config
+from gitmemory.base.encryption import why_locked
 from gitmemory.base.errors import ConfigError, FileError
 from gitmemory.base.model import Finding
 from gitmemory.base.names import is_for_an_agent
@@ -153,6 +154,11 @@ class _Between:
         if not became_link and all(parent.read(old) == data for parent, old in olds) and (olds or data is None):
             return None
         strictness = strictness_of(home.path, layout, after, self.policy)
+        origins = [(parent.commit or "HEAD", old) for parent, old in olds]
+        if data is not None and role is not NO_ROLE and self._is_locked(home.path, data, olds):
+            empty = role.read("")
+            strictness = strictness._replace(unreadable=f"this change was not checked: {why_locked(home.path)}")
+            return FileChange(home.path, role, empty, (empty,) * len(olds), None, False, None, strictness, origins)
         is_first = not self._is_adopted or not any(parent.is_file(old) for parent, old in olds)
         if is_first and home.path in self.policy.adopted:
             strictness = strictness._replace(is_strict=False)  # its entries are older than the rules
@@ -161,9 +167,17 @@ class _Between:
         if role.is_owners and not strictness.is_named and self._is_adopted and not any(befores):
             befores = (role.read(""),) * len(olds)  # one more file of rules is a change to the charter
         common = _sound_version(store, self._base, paths[0], role) if self._base else None
-        origins = [(parent.commit or "HEAD", old) for parent, old in olds]
         path = home.named if became_link else home.path
         return FileChange(path, role, now, befores, common, became_link, occasion.history, strictness, origins)
+
+    def _is_locked(self, path: str, data: bytes, olds: Sequence[tuple[Committed, str]]) -> bool:
+        """Return whether the change cannot be judged without a key.
+
+        A change that makes a readable file unreadable is judged all the same, or it could hide any loss.
+        """
+        filters = self._store.objects.filters
+        versions = [version for parent, old in olds if (version := parent.read(old)) is not None]
+        return any(filters.is_locked(path, version) for version in versions or [data])
 
 
 def _read(store: Store, home: Home, data: bytes, strictness: Strictness) -> tuple[Document, Strictness]:

@@ -141,7 +141,7 @@ class Archive:
 
         edits = blob_edits(self.store.repository, ids, [re.sub(r"[*?\[\\]", r"\\\g<0>", file.path) for file in files])
         steps = [
-            (file, commit, Pair(blobs[0], blobs[-1], file.role))
+            (file, commit, Pair(blobs[0], blobs[-1], file.role, file.path))
             for file in files
             for commit, paths in edits.items()
             if (blobs := paths.get(file.path)) and blobs[-1]

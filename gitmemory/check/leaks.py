@@ -45,7 +45,7 @@ class Leaks:
             is_filtered = filters_of(self._repository, [path]).get(path, LFS) != LFS
         if not (leaks := self._all_in(path, data, is_prose, is_filtered)):
             return
-        olds = [parent.read(path) or b"" for parent in parents]
+        olds = [parent.stored(path) or b"" for parent in parents]
         known = {leak.value for old in olds for leak in self._all_in(path, old, is_prose, is_filtered)}
         for leak in leaks:
             if leak.value not in known and not any(self._holds(parent, leak.value) for parent in parents):
@@ -63,7 +63,7 @@ class Leaks:
             if store.objects.size(after.entry(path)[1]) > LARGEST_FILE:
                 told = f"this file is over {LARGEST_FILE:,} bytes, so it was not scanned for secrets"
                 found.append(Finding(secret.name, "warning", path, 1, 1, told, "keep large files out of git."))
-            elif self.may_gain_one(path, data := after.read(path) or b"", parents):
+            elif self.may_gain_one(path, data := after.stored(path) or b"", parents):
                 is_prose = store.layout_of(after).role_of(path) is not None
                 found += _findings(path, self.in_file(path, data, parents, is_prose), _REVOKE)
         return [replace(finding, commit=commit.id) for finding in found]
@@ -76,7 +76,7 @@ class Leaks:
         is_hurried = self.scan.skips_plain_text or path.endswith(".md")
         if not (parents and is_hurried) or b"\0" in data or may_span_lines(text := text_of(data)):
             return True
-        lines, known = text.split("\n"), {*text_of(parents[0].read(path) or b"").split("\n")}
+        lines, known = text.split("\n"), {*text_of(parents[0].stored(path) or b"").split("\n")}
         new = [at for at, line in enumerate(lines) if line not in known]
         near = sorted({at + offset for at in new for offset in range(-_AROUND, _AROUND + 1)} & {*range(len(lines))})
         excerpt = "\n".join(lines[at] for at in near)
@@ -101,7 +101,7 @@ def in_pending(store: Store, after: Snapshot, parents: Sequence[Committed], mess
     layout = store.layout_of(store.head)
     found = _findings(MESSAGE, scan.in_message(message), "leave it out.")
     for path in changed_files(after, parents):
-        data = after.read(path) or b""
+        data = after.stored(path) or b""
         if not scan.may_gain_one(path, data, parents):
             continue
         leaks = scan.in_file(path, data, parents, is_prose=layout.role_of(path) is not None)

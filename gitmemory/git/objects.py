@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from gitmemory.base.errors import RepositoryError
 from gitmemory.git.children import TRIES, should_retry
+from gitmemory.git.filters import Filters
 from gitmemory.git.repository import Repository
 
 _WORTH_PYGIT2 = 2000  # objects; for fewer, importing it costs more than it saves
@@ -27,9 +28,14 @@ class Objects:
     def __init__(self, repository: Repository) -> None:
         self.repository = repository
         self._processes: dict[str, subprocess.Popen[bytes]] = {}  # by option
+        self.filters = Filters(repository, self.read)
 
     def read(self, name: str) -> bytes:
         return self._ask("--batch", name).data
+
+    def read_file(self, blob: str, path: str) -> bytes:
+        """Return a blob as a checkout would write it at `path`: decrypted, if a filter encrypts that file."""
+        return self.filters.content(blob, path, self.read(blob))
 
     def identify(self, name: str) -> str:
         """The id that a name such as COMMIT^{tree} stands for."""
@@ -51,15 +57,17 @@ class Objects:
         raise RepositoryError(f"object {name} is missing or damaged; `git fsck` says more")
 
     def close(self) -> None:
+        self.filters.close()
         while self._processes:
             _, process = self._processes.popitem()
             process.kill()
             process.communicate()
 
-    def bulk_reader(self, blobs: Collection[str]) -> Callable[[str], bytes]:
-        """The quickest way to read all of these blobs."""
+    def bulk_reader(self, blobs: Collection[str]) -> Callable[[str, str], bytes]:
+        """Return the quickest `read_file` for all of these blobs."""
         self.prefetch(blobs)
-        return self.through_pygit2() if len(blobs) >= _WORTH_PYGIT2 else self.read
+        read = self.through_pygit2() if len(blobs) >= _WORTH_PYGIT2 else self.read
+        return lambda blob, path: self.filters.content(blob, path, read(blob))
 
     def through_pygit2(self, owns_process: bool = False) -> Callable[[str], bytes]:
         """Git stands in for what pygit2 cannot open: SHA-256, reftable, a push's quarantined objects."""

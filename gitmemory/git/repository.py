@@ -82,7 +82,7 @@ class Repository:
             return subprocess.Popen(
                 ["git", *arguments],
                 cwd=self.top,
-                env=self._environment,
+                env={**self._environment, "GIT_FLUSH": "1"},
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.DEVNULL,
@@ -229,7 +229,7 @@ class Repository:
         return self.maybe("diff-index", *options, "--diff-filter=d", "HEAD", "--") or ""
 
     def committed_text(self, path: str) -> str:
-        return self.maybe("cat-file", "blob", f"HEAD:{path}") or ""
+        return self.maybe("cat-file", "--filters", f"HEAD:{path}") or ""
 
     def grep(self, pattern: str, endings: Iterable[str]) -> str:
         """A line of path, NUL and match for each match in the staged files whose paths end like these globs."""

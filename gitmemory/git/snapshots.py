@@ -36,6 +36,10 @@ class Snapshot(ABC):
     def read(self, path: str) -> bytes | None:
         """None unless a regular file is there."""
 
+    def stored(self, path: str) -> bytes | None:
+        """As `read`, but a commit or the index gives the bytes that a push would send, with no filter applied."""
+        return self.read(path)
+
     @abstractmethod
     def link(self, path: str) -> str | None:
         """The target, if `path` is a symbolic link."""
@@ -100,6 +104,10 @@ class Committed(Snapshot):
         return self._tree(folder).get(name, ("", ""))
 
     def read(self, path: str) -> bytes | None:
+        mode, blob = self.entry(path)
+        return self.objects.filters.content(blob, path, self._blob(blob)) if mode in _FILES else None
+
+    def stored(self, path: str) -> bytes | None:
         mode, blob = self.entry(path)
         return self._blob(blob) if mode in _FILES else None
 

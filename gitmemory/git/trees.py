@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import posixpath
 import shutil
 import tempfile
 from collections import defaultdict
@@ -67,12 +68,15 @@ class Trees:
     def pick(self, tree: str, paths: Iterable[str]) -> dict[str, Blob]:
         return {path: self.blob(tree, path) for path in paths}
 
-    def read(self, blob: Blob) -> bytes:
-        """Empty for anything but a regular file."""
-        return self._objects.read(blob.id) if blob.mode.startswith("100") else b""
+    def read(self, blob: Blob, path: str = "") -> bytes:
+        """Return a regular file's bytes, through the filter of `path` if one is given. Anything else is empty."""
+        if not blob.mode.startswith("100"):
+            return b""
+        return self._objects.read_file(blob.id, path) if path else self._objects.read(blob.id)
 
-    def stored(self, data: bytes) -> Blob:
-        return Blob("100644", self._repository.git("hash-object", "-w", "--stdin", stdin=data))
+    def stored(self, data: bytes, path: str = "") -> Blob:
+        """Write a blob, through the filter of `path` if one is given. What was read through a filter needs that."""
+        return Blob("100644", self._objects.filters.store(path, data))
 
     def edits(self, old: str, new: str) -> dict[str, BlobEdit]:
         old, new = self.of(old), self.of(new)
@@ -122,6 +126,10 @@ class Trees:
     def merged(self, bases: Sequence[str], ours: str, theirs: str, env: Mapping[str, str]) -> Merged:
         """As `git merge` would, with its drivers and its eye for renames. `env` goes to the drivers."""
         with self._index(ours, env, has_own_files=True) as git:
+            paths = git("ls-files", "-z").split("\0")
+            attributes = [path for path in paths if posixpath.basename(path) == ".gitattributes"]
+            if attributes:  # our driver runs a file's filter, for which git reads these from the disk alone
+                git("checkout-index", "--index", "-z", "--stdin", stdin=listing(attributes))
             git(
                 "merge-recursive",
                 *(base or self.of("") for base in bases),

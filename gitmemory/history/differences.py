@@ -8,6 +8,7 @@ from functools import lru_cache
 from itertools import count, filterfalse
 from typing import NamedTuple
 
+from gitmemory.base.encryption import cannot_be_text
 from gitmemory.formats import ROLES
 from gitmemory.formats.data import DATA
 from gitmemory.formats.notes import NOTES
@@ -28,6 +29,7 @@ class Pair(NamedTuple):
     old: str
     new: str
     role: str  # by name
+    path: str  # whose filter both are read through
 
 
 class Placed(NamedTuple):
@@ -40,9 +42,11 @@ class Difference(NamedTuple):
     come: Sequence[Placed] = ()
     vanished: Collection[tuple[str, ...]] = ()  # the sections that went
     fates: Mapping[str, Fate] = {}  # that the new version declares
+    is_old_unreadable: bool = False  # so what came may be older
 
 
 Differ = Callable[[Pair], Difference]
+FileReader = Callable[[str, str], bytes]  # given a blob and its path
 
 Section = tuple[str, ...]
 Name = str | tuple[str, int]  # an entry's text, with its number if it is a later copy of one in its section
@@ -54,6 +58,7 @@ class _Contents(NamedTuple):
     runs: Sequence[tuple[Section, Sequence[Name]]]  # in order, and none empty
     sections: dict[Section, set[Name]]
     text: str = ""
+    is_unreadable: bool = False
 
 
 def keys_of(document: Document, role: Role) -> list[Key]:
@@ -65,21 +70,24 @@ def entries_by_key(document: Document, role: Role) -> dict[Key, Entry]:
     return dict(zip(keys_of(document, role), document.entries, strict=True))
 
 
-def differ(read_blob: Callable[[str], bytes]) -> Differ:
+def differ(read_blob: FileReader) -> Differ:
     @lru_cache(maxsize=24)
-    def contents(blob: str, name: str) -> _Contents:
+    def contents(blob: str, name: str, path: str) -> _Contents:
         role = _ROLES.get(name, NO_ROLE)
         if blob:
-            text = decode_old(read_blob(blob))
-            return _contents(Document(text, role.grouping, has_labels=role.has_labels), role)._replace(text=text)
+            data = read_blob(blob, path)
+            text = decode_old(data)
+            found = _contents(Document(text, role.grouping, has_labels=role.has_labels), role)
+            return found._replace(text=text, is_unreadable=cannot_be_text(data))
         return _Contents([], {})
 
     def between(pair: Pair) -> Difference:
-        before, after = contents(pair.old, pair.role), contents(pair.new, pair.role)
+        before = contents(pair.old, pair.role, pair.path)
+        after = contents(pair.new, pair.role, pair.path)
         vanished, fates = before.sections.keys() - after.sections, declared(after.text, before.text)
         if fates:
             fates = with_items_of_lists(fates, _ROLES.get(pair.role, NO_ROLE).read(before.text))
-        return Difference(_only_in(before, after), _only_in(after, before), vanished, fates)
+        return Difference(_only_in(before, after), _only_in(after, before), vanished, fates, before.is_unreadable)
 
     return between
 

@@ -15,7 +15,7 @@ from gitmemory.base.errors import UsageError
 from gitmemory.base.model import UNCOMMITTED, Concern, Moment
 from gitmemory.formats.role import NO_ROLE, Role
 from gitmemory.history.database import Key, LineageDatabase, LiveEntries, StepRow, Version
-from gitmemory.history.differences import keys_of
+from gitmemory.history.differences import FileReader, keys_of
 from gitmemory.history.former_ids import Arrivals, versions_formerly_named
 from gitmemory.markdown.declarations import wording
 from gitmemory.markdown.document import Document
@@ -202,7 +202,7 @@ class Lineage:
         found = (self._versions(f"{each} >= ? AND {each} < ?", *span) for each in ("belief", "alias", "dated_alias"))
         return sorted({version.belief for version in next(filter(None, found), [])})
 
-    def formerly_named(self, name: str, read: Callable[[str], bytes]) -> list[str]:
+    def formerly_named(self, name: str, read: FileReader) -> list[str]:
         """Return the beliefs of the list that had this id, or whose label had, the live ones first.
 
         `read` gives a blob's bytes.
@@ -211,14 +211,14 @@ class Lineage:
         beliefs = dict.fromkeys(version.belief for version in sorted(versions))
         return sorted(beliefs, key=lambda belief: self.living(belief) is None)
 
-    def _labelled_arrivals(self, read: Callable[[str], bytes]) -> Iterator[Arrivals]:
+    def _labelled_arrivals(self, read: FileReader) -> Iterator[Arrivals]:
         by_place: dict[tuple[int, str], dict[Key, int]] = defaultdict(dict)
         for version in self._versions("instr(section, ?)", Label.stored_prefix):
             if not version.is_end:
                 by_place[version.step, version.path][version.key] = version.number
         for (step, path), numbers in by_place.items():
             blobs = json.loads(self._cache.one("SELECT blobs FROM states WHERE step = ?", step))
-            yield Arrivals(path, self.moment(step).date, decode_old(read(blobs[path])), numbers)
+            yield Arrivals(path, self.moment(step).date, decode_old(read(blobs[path], path)), numbers)
 
     # Each list of versions is oldest first.
 

@@ -8,14 +8,14 @@ from __future__ import annotations
 
 import json
 import zlib
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 from gitmemory.base.cache import Damaged, digest
 from gitmemory.formats.notes import NOTES
 from gitmemory.history.database import Key, LineageDatabase
-from gitmemory.history.differences import Difference, Pair, Placed, differ
+from gitmemory.history.differences import Difference, FileReader, Pair, Placed, differ
 from gitmemory.history.naming import id_place_of, place_of
 from gitmemory.markdown.declarations import without_heir
 from gitmemory.markdown.labels import label_of, section_from, stored_section, with_label
@@ -87,7 +87,7 @@ class Text(NamedTuple):
 class NoteChanges:
     """`read` gives a blob's bytes."""
 
-    def __init__(self, cache: LineageDatabase, read: Callable[[str], bytes]) -> None:
+    def __init__(self, cache: LineageDatabase, read: FileReader) -> None:
         self._cache, self._differ = cache, differ(read)
         self.edit, self._difference = lru_cache(maxsize=None)(self._edit), lru_cache(maxsize=512)(self._compared)
         self._batch = lru_cache(maxsize=512)(self._unpacked)
@@ -116,7 +116,7 @@ class NoteChanges:
         self._known = {text for (text,) in self._cache.database.execute("SELECT DISTINCT text FROM changes")}
 
     def add(self, step: int, path: str, blobs: Sequence[str]) -> None:
-        database, difference = self._cache.database, self._compared(listing := json.dumps(blobs))
+        database, difference = self._cache.database, self._compared(listing := json.dumps(blobs), path)
         row = (step, path, listing, len(difference.come), len(difference.gone))
         edit = database.execute("INSERT INTO edits VALUES (NULL, ?, ?, ?, ?, ?, NULL)", row).lastrowid or 0
         keys = [*enumerate((key for key, _ in (*difference.come, *difference.gone)), edit << _BITS)]
@@ -160,7 +160,7 @@ class NoteChanges:
         return self.edit(change >> _BITS)
 
     def difference(self, edit: Edit) -> Difference:
-        return self._difference(edit.blobs)
+        return self._difference(edit.blobs, edit.path)
 
     def placed(self, change: int) -> Placed:
         edit = self.edit_of(change)
@@ -168,7 +168,7 @@ class NoteChanges:
         return come[at] if at < edit.come else gone[at - edit.come]
 
     def keys_before(self, edit: Edit) -> list[Key]:
-        return [key for key, _ in self._differ(Pair("", json.loads(edit.blobs)[0], NOTES.name)).come]
+        return [key for key, _ in self._differ(Pair("", json.loads(edit.blobs)[0], NOTES.name, edit.path)).come]
 
     def of_text(self, text: str) -> list[Change]:
         """Each time that it came or went, in any note, oldest first."""
@@ -222,10 +222,10 @@ class NoteChanges:
             raise Damaged("an edit is missing")
         return found[0]
 
-    def _compared(self, blobs: str) -> Difference:
+    def _compared(self, blobs: str, path: str) -> Difference:
         """A merge answers only for what it has done to every parent."""
         *olds, new = json.loads(blobs)
-        first, *others = (self._differ(Pair(old, new, NOTES.name)) for old in olds)
+        first, *others = (self._differ(Pair(old, new, NOTES.name, path)) for old in olds)
         for other in others:
             come, gone = dict(other.come), dict(other.gone)
             first = first._replace(

@@ -18,7 +18,7 @@ from gitmemory.base.model import Progress
 from gitmemory.formats.notes import NOTES
 from gitmemory.history.continuation import Earlier, continued, revived
 from gitmemory.history.database import Key, LineageDatabase, Version
-from gitmemory.history.differences import keys_of
+from gitmemory.history.differences import FileReader, keys_of
 from gitmemory.history.former_ids import Arrivals
 from gitmemory.history.lineage import Lineage
 from gitmemory.history.naming import alias_of, dated_alias_of, id_place_of, place_of, seed_of
@@ -42,7 +42,7 @@ class NoteLineage(Lineage):
         step: int,
         changes: NoteChanges,
         blob_of: Callable[[str], str],
-        read: Callable[[str], bytes],
+        read: FileReader,
         progress: Progress | None,
     ) -> None:
         super().__init__(cache, step, {})
@@ -266,7 +266,7 @@ class NoteLineage(Lineage):
         blob, query = self._blob_of(path), "SELECT lines FROM holdings WHERE path = ? AND blob = ?"
         if known := self._cache.one(query, path, blob):
             return dict(json.loads(known))
-        document = NOTES.read(decode_old(self._read(blob)) if blob else "")
+        document = NOTES.read(decode_old(self._read(blob, path)) if blob else "")
         keys = keys_of(document, NOTES)
         lines = {place_of(path, key): entry.line for entry, key in zip(document.entries, keys, strict=True)}
         if blob.isalnum():  # it is committed
@@ -295,12 +295,12 @@ class NoteLineage(Lineage):
                 counts[place] += 1
         return found
 
-    def _labelled_arrivals(self, read: Callable[[str], bytes]) -> Iterator[Arrivals]:
+    def _labelled_arrivals(self, read: FileReader) -> Iterator[Arrivals]:
         for edit in self.changes.edits("step <= ?", self.step):
             come = zip(edit.changes, self.changes.difference(edit).come, strict=False)
             numbers = {key: number for number, (key, _) in come if labels_in(key[1])}
             if numbers:
-                text = decode_old(read(json.loads(edit.blobs)[-1]))
+                text = decode_old(read(json.loads(edit.blobs)[-1], edit.path))
                 yield Arrivals(edit.path, self.moment(edit.step).date, text, numbers)
 
     def _dated(self, prefix: str) -> Iterator[int]:

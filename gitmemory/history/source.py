@@ -41,6 +41,7 @@ class Source:
 
     def ask(self, question: Callable[[Lineage], T]) -> T:
         """Put a question to the lineage."""
+        self.objects.filters.drop_stale_caches()
         place = cache_file(self.objects.repository.cache_dir, "lineage", self.subject())
         return with_database(place, lambda usable: self._ask(LineageDatabase(usable, _PATIENCE), question))
 
@@ -73,26 +74,27 @@ class Source:
         lineage = Lineage(cache, step, self.roles)
         if not self.uncommitted:
             return lineage
-        base, row = lineage.state, self._add_uncommitted_step(cache, step)
+        base = lineage.state
         blobs = {path: blob for path, blob in {**base.blobs, **self._uncommitted_blobs()}.items() if blob}
         files, between = walk.files(), differ(self._read)
         differences = {name: between(pair) for name, pair in changed_pairs(files, base.blobs, blobs).items()}
+        is_cut = any(difference.is_old_unreadable for difference in differences.values())
+        row = self._add_uncommitted_step(cache, step, is_cut)
         Tracer(cache, files).advance(row, [base], blobs, differences)
         return Lineage(cache, row.step, self.roles)
 
-    def _add_uncommitted_step(self, cache: LineageDatabase, last: int) -> StepRow:
+    def _add_uncommitted_step(self, cache: LineageDatabase, last: int, is_cut: bool = False) -> StepRow:
         """It is off the spine, so that the next walk cuts it away."""
         cache.cut_back(last)
         date = self.now.isoformat(timespec="seconds")
-        cache.add_step(row := StepRow(last + 1, UNCOMMITTED, date, "Not Committed Yet", False, False, last + 1))
+        cache.add_step(row := StepRow(last + 1, UNCOMMITTED, date, "Not Committed Yet", is_cut, False, last + 1))
         return row
 
     def _uncommitted_blobs(self) -> dict[str, str]:
         """Names that `_read` takes as it does a blob's; "" for a file that is gone."""
         return {path: "" if data is None else _ON_DISK + path for path, data in (self.uncommitted or {}).items()}
 
-    def _read(self, blob: str) -> bytes:
-        path = blob.removeprefix(_ON_DISK)
-        if path == blob:
-            return self.objects.read(blob)
-        return (self.uncommitted or {})[path] or b""
+    def _read(self, blob: str, path: str) -> bytes:
+        if blob.startswith(_ON_DISK):
+            return (self.uncommitted or {})[blob.removeprefix(_ON_DISK)] or b""
+        return self.objects.read_file(blob, path)

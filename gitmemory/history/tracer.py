@@ -55,7 +55,7 @@ def changed_pairs(files: Sequence[Tracked], before: Mapping[str, str], after: Ma
         for file in files:
             old, new = before.get(file.name_in(before), ""), after.get(file.name_in(after), "")
             if old != new:
-                pairs[file.names[0]] = Pair(old, new, file.role.name)
+                pairs[file.names[0]] = Pair(old, new, file.role.name, file.names[0])
     return pairs
 
 
@@ -123,7 +123,7 @@ class Tracer:
         added: list[Version] = []
         dropped: list[Version] = []
         for name in {**self._tracked, **differences} if others else differences:
-            gone, come, sections, _ = differences.get(name) or Difference()
+            gone, come, sections, *_ = differences.get(name) or Difference()
             self._vanished.update((name, section) for section in sections)
             ours = base.live.get(name, {})
             entries = live[name] = edited[name] = ours.copy()

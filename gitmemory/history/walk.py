@@ -110,11 +110,12 @@ class Walk:
             bases = [holders.get(parent) or self._state_of(parent) for parent in commit.parents]
             is_idle = before == after and len({*bases}) <= 1
             holders[commit.id] = (bases or [0])[0] if is_idle else step
-            marks = (commit.id in cuts, commit.id in spine, holders[commit.id])
+            differences = {name: differ(pair) for name, pair in changed.items()}
+            is_cut = commit.id in cuts or any(difference.is_old_unreadable for difference in differences.values())
+            marks = (is_cut, commit.id in spine, holders[commit.id])
             cache.add_step(row := StepRow(step, commit.id, commit.date, commit.author, *marks))
             if not is_idle:
                 parents = [recent.get(base) or cache.state(base) for base in bases]
-                differences = {name: differ(pair) for name, pair in changed.items()}
                 recent[step] = tracer().advance(row, parents, after, differences)
                 if len(recent) > _STATES_AT_HAND:
                     del recent[next(iter(recent))]

@@ -36,7 +36,7 @@ class Worker(ExitStack):
     def differ_for(self, pairs: Sequence[Pair]) -> Differ:
         """A differ that must be asked for exactly these pairs, in this order."""
         self._objects.prefetch({blob for pair in pairs for blob in (pair.old, pair.new) if blob})
-        here = differ(self._objects.read)
+        here = differ(self._objects.read_file)
         if len(pairs) < _WORTH_A_PROCESS:
             return here
         answers = _answers(self._process or self._start(), pairs)
@@ -70,7 +70,9 @@ def _answers(worker: subprocess.Popen[bytes], pairs: Sequence[Pair]) -> Iterator
 
 def _work_ahead() -> None:
     gc.disable()  # it makes no cycles
-    between = differ(Objects(Repository(sys.argv[1])).through_pygit2(owns_process=True))
+    objects = Objects(Repository(sys.argv[1]))
+    read = objects.through_pygit2(owns_process=True)
+    between = differ(lambda blob, path: objects.filters.content(blob, path, read(blob)))
     pairs = pickle.load(sys.stdin.buffer)
     for start in range(0, len(pairs), _BATCH):
         differences = [between(pair) for pair in pairs[start : start + _BATCH]]

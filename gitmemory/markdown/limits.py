@@ -5,6 +5,7 @@ from __future__ import annotations
 import codecs
 from functools import lru_cache
 
+from gitmemory.base.encryption import has_encryption_mark, why_locked
 from gitmemory.base.errors import FileError
 from gitmemory.text.patterns import regex
 
@@ -23,6 +24,8 @@ _TOO_DEEP = regex(
 @lru_cache(maxsize=8)  # one operation reads a file often
 def decode(data: bytes, path: str, by_lines: bool = True) -> str:
     """The text of a file, or a FileError that names what is wrong with it. JSON is not read `by_lines`."""
+    if has_encryption_mark(data):
+        raise FileError(why_locked(path))
     if len(data) > MAX_BYTES:
         raise FileError(f"{path} is over the limit of {MAX_BYTES:,} bytes; move its older part to an archive file")
     try:
@@ -49,6 +52,8 @@ def decode(data: bytes, path: str, by_lines: bool = True) -> str:
 
 def decode_old(data: bytes) -> str:
     """The text of a past version, which no one can mend: bad bytes are replaced, and a monster reads as empty."""
+    if has_encryption_mark(data):
+        return ""
     text = data.decode("utf-8-sig", "replace")
     if len(data) < MAX_LINE_CHARS and "\0" not in text:
         return text

@@ -71,9 +71,9 @@ def _ever_committed(store: Store, tip: str) -> dict[str, IndexedRecord]:
     index = cache.load() or _Index("", {}, {})
     if index.tip != tip:
         history = _history(store, index, tip)
-        unread = [blob for blob in history.values() if blob not in index.by_blob]
+        unread = {blob: path for path, blob in history.items() if blob not in index.by_blob}
         read = store.objects.bulk_reader(unread)
-        known = index.by_blob | {blob: _fields(read(blob)) for blob in unread}
+        known = index.by_blob | {blob: _fields(read(blob, path)) for blob, path in unread.items()}
         cache.save(index := _Index(tip, history, {blob: known[blob] for blob in history.values()}))
     return {path: IndexedRecord._make(index.by_blob[blob]) for path, blob in index.history.items()}
 
@@ -95,6 +95,7 @@ def _written(store: Store, *revisions: str) -> list[tuple[str, str]]:
 
 
 def _cache(store: Store) -> CachedValue[_Index]:
+    store.objects.filters.drop_stale_caches()
     repository = store.repository
     return CachedValue(repository.cache_dir, "records", sorted(repository.shallow_commits()), [_Index])
 

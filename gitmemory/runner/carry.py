@@ -69,7 +69,7 @@ def drop_doubles(workspace: Workspace) -> None:
         except FileError:
             continue
         if doubles := doubles_in(role, path, document, counts):
-            files[path] = trees.stored(encode_like(data, without(role, document, doubles).text))
+            files[path] = trees.stored(encode_like(data, without(role, document, doubles).text), path)
             dropped += len(doubles)
     if files:
         told = f"{counted(dropped, 'entry')} of {named(files)} that a merged branch brought a second time"
@@ -83,7 +83,7 @@ def _edits(workspace: Workspace, baseline: Baseline) -> Iterator[tuple[str, byte
     owners = baseline.held(workspace.trees)
     for path, *blobs in baseline.elsewhere:
         if path not in owners and not baseline.is_left_alone(path):
-            before, after = (workspace.trees.read(Blob("100644", blob) if blob else ABSENT) for blob in blobs)
+            before, after = (workspace.trees.read(Blob("100644", blob) if blob else ABSENT, path) for blob in blobs)
             yield path, before, after
 
 

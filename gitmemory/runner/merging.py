@@ -43,14 +43,15 @@ def joined(workspace: Workspace, ours: str, theirs: str) -> str:
         versions = [workspace.trees.blob(each, path) for each in (bases[0], ours, theirs)]
         if versions[0] in versions[1:]:
             continue
-        base, mine, yours = (workspace.store.parse(role, decode_old(workspace.trees.read(blob))) for blob in versions)
+        texts = [decode_old(workspace.trees.read(blob, path)) for blob in versions]
+        base, mine, yours = (workspace.store.parse(role, text) for text in texts)
         for doubt in role.doubts(base, mine, yours):
             workspace.tell(EventKind.TROUBLE, f"In {path}, {doubt}.")
         if (
             mine == yours and role.overlap(base, mine, yours).separate
         ):  # git takes equal files without asking the driver
             tree = workspace.trees.edited(
-                tree, {path: workspace.trees.stored(merge(role, base, mine, yours).document.text.encode())}
+                tree, {path: workspace.trees.stored(merge(role, base, mine, yours).document.text.encode(), path)}
             )
     return workspace.commit(tree, [ours, theirs], f"Merge {settings.remote} under the policy {policy}", disclosure)
 
@@ -94,8 +95,8 @@ def _settled(workspace: Workspace, tree: str, conflicts: Files, policy: str) -> 
     for path, theirs in conflicts.items():
         ours = workspace.trees.blob(tree, path)
         if path == workspace.store.root.path(TOPICS_PATH):
-            names = (name for blob in (ours, theirs) for name in listed_names(workspace.trees.read(blob)))
-            files[path] = workspace.trees.stored(as_list(names))
+            names = (name for blob in (ours, theirs) for name in listed_names(workspace.trees.read(blob, path)))
+            files[path] = workspace.trees.stored(as_list(names), path)
         elif theirs and not (ours and policy == "last-write-wins"):
             files[path] = theirs
             files |= (

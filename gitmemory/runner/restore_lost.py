@@ -107,7 +107,7 @@ def _committed(
     workspace: Workspace, baseline: Baseline, role: Role, path: str, set_aside: Mapping[str, bytes]
 ) -> Iterator[Writing]:
     def version(commit: str) -> bytes:
-        return workspace.trees.read(workspace.trees.blob(commit, path))
+        return workspace.trees.read(workspace.trees.blob(commit, path), path)
 
     edits = [(version(baseline.base), set_aside[path])] if path in set_aside else []
     for before, after in edits + [(version(old), version(new)) for each, old, new in baseline.hidden if each == path]:
@@ -122,7 +122,7 @@ def _committed(
 def _owners(workspace: Workspace, baseline: Baseline, role: Role, path: str) -> set[str]:
     """The records that the owner has not committed. A commit or a stash of the agent's may have swept them up."""
     base, work = (
-        workspace.store.parse(role, decode_old(workspace.trees.read(workspace.trees.blob(each, path))))
+        workspace.store.parse(role, decode_old(workspace.trees.read(workspace.trees.blob(each, path), path)))
         for each in (baseline.base, baseline.work)
     )
     return {record.identity for record in beyond(role.records(work), role.records(base))}

@@ -67,6 +67,8 @@ class CitedIn:
         if not path:
             return Opened(name, fault=self._absence(self._store.root.path(name)) if reference.is_ours else "")
         data = self._snapshot.read(path)
+        if data and self._store.objects.filters.is_locked(path, data):
+            return Opened(name)
         if is_evidence(stored := self._store.root.inner(path)) and name_for(data or b"") != stored:
             return Opened(name, fault=f"{name} was changed after it was stored")
         if path == self._layout.primary(LEDGER):
@@ -99,11 +101,15 @@ class CitedIn:
                 return f"{name} is on the disk, but was never given to `git add`"
         return f"{name} does not exist"
 
+    def _is_readable(self, path: str) -> bool:
+        data = self._snapshot.read(path)
+        return data is not None and not self._store.objects.filters.is_locked(path, data)
+
     def _directive(self, name: str) -> Opened:
         path, title = self._layout.primary(DIRECTIVES), f"directive {'of ' if '-' in name else '#'}{name}"
-        if not path or (data := self._snapshot.read(path)) is None or not name[0].isdigit():
+        if not path or not self._is_readable(path) or not name[0].isdigit():
             return Opened(title)
-        said = read_directives(DIRECTIVES.read(decode_old(data)))
+        said = read_directives(DIRECTIVES.read(decode_old(self._snapshot.read(path) or b"")))
         days = dates.settled([directive.marks.stamp() for directive in said])
         numbered = enumerate(zip(said, days, strict=True), 1)
         meant = [directive for number, (directive, day) in numbered if name in (str(number), str(day))]
@@ -121,7 +127,7 @@ class CitedIn:
     def _row(self, name: str) -> Opened:
         """Open a ledger row, named by its line, its place among the rows, its day or its id."""
         path, title = self._layout.primary(LEDGER), f"ledger row {name}"
-        if not path or not self._snapshot.is_file(path):
+        if not path or not self._is_readable(path):
             return Opened(title)
         meant = [
             row

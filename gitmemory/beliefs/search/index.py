@@ -183,7 +183,7 @@ def _committed_records(objects: Objects, steps: dict[str, int]) -> list[Row]:
     edits = ((steps[commit], *each) for commit, change in changes.items() for each in change.items())
     records = [(step, path, blob) for step, path, blob in edits if blob and is_record(root, path)]
     read = objects.bulk_reader([blob for _, _, blob in records])
-    return [row for step, path, blob in records for row in record_rows(step, path, read(blob))]
+    return [row for step, path, blob in records for row in record_rows(step, path, read(blob, path))]
 
 
 def wording_rows(lineage: Lineage, after: int) -> list[Row]:

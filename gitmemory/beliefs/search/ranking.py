@@ -16,6 +16,7 @@ from gitmemory.history.lineage import Lineage
 from gitmemory.history.note_lineage import NoteLineage
 from gitmemory.markdown.marks import marks_of
 from gitmemory.runlog.records import record_paths
+from gitmemory.store.locked import require_history
 from gitmemory.store.skills import skill_paths, skills_in
 from gitmemory.store.store import Store
 from gitmemory.text.secrets.masking import redact
@@ -45,6 +46,7 @@ class Hit:
 def search(store: Store, query: str, limit: int, semantic: bool, runs: int | None, path: str | None) -> list[Hit]:
     if limit < 1 or (runs is not None and runs < 1):
         raise UsageError("a limit and a number of runs must be 1 or more")
+    require_history(store, store.current, path)
     is_of_note = bool(path and store.layout.is_note(path))
     source, terms = store.source(path=None if is_of_note else path), terms_of(query)
     notes = store.notes() if {*store.layout.paths()} <= source.roles.keys() else None

@@ -14,6 +14,7 @@ from gitmemory.runner.merging import place_in_quarantine
 from gitmemory.runner.reconcile.baseline import Baseline
 from gitmemory.runner.reconcile.moves import Move, advance, make_move
 from gitmemory.runner.workspace import Workspace
+from gitmemory.store.locked import require_unlocked
 from gitmemory.store.store import config_in
 from gitmemory.text.words import named
 
@@ -24,11 +25,13 @@ def set_aside_committed(workspace: Workspace) -> None:
     _require_known_format(store.head)
     if not head or not (faults := faults_of_reading(store, store.head)):
         return
+    require_unlocked(store, store.head, faults)  # an encrypted file is not broken
     sound, files = readable(store, store.head), {}
     places = {path: place_in_quarantine(workspace, head, f"{workspace.context.run}/{path}") for path in faults}
     for path, place in places.items():
-        files[path] = trees.stored(sound.read(path) or b"")
-        files[place] = trees.stored(os.fsencode(workspace.gate.mask(os.fsdecode(store.head.read(path) or b""))))
+        files[path] = trees.stored(sound.read(path) or b"", path)
+        broken = store.head.stored(path) or b""  # the quarantine may lack the filter that encrypts it
+        files[place] = trees.stored(os.fsencode(workspace.gate.mask(os.fsdecode(broken))))
     disclosure = {CHARTER_TRAILER: "a file that could not be read is back at its last sound version"}
     made = workspace.commit(
         trees.edited(head, files),

@@ -83,9 +83,12 @@ def rejoined(workspace: Workspace, bases: Sequence[str], kept: str, other: str) 
     for role, _, path in workspace.layout_at(kept).homes:
         versions = [trees.blob(each, path) for each in (bases[0], other, kept)]
         if isinstance(role, AppendOnly) and versions[0] not in versions[1:]:
-            before, after, now = (workspace.store.parse(role, decode_old(trees.read(blob))) for blob in versions)
+            before, after, now = (workspace.store.parse(role, decode_old(trees.read(blob, path))) for blob in versions)
             lost = [record.entry for record in lost_entries(role, before, after, now)]
-            files[path] = trees.stored(with_entries(role, now, after, lost).text.encode()) if lost else versions[2]
+            if lost:
+                files[path] = trees.stored(with_entries(role, now, after, lost).text.encode(), path)
+            else:
+                files[path] = versions[2]
     return trees.edited(tree, files)
 
 

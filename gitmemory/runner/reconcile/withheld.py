@@ -57,7 +57,8 @@ class Withheld:
 
     def objection(self, path: str, version: Blob) -> str:
         """Why this version of a file may not be, apart from the owner's uncommitted edits to it."""
-        data, known = self._trees.read(version), self._trees.read(self._trees.blob(self._baseline.base, path))
+        data = self._trees.read(version, path)
+        known = self._trees.read(self._trees.blob(self._baseline.base, path), path)
         if {*_MARKER.findall(b"\n" + data)} - {*_MARKER.findall(b"\n" + known)}:
             return MARKERS
         if is_among(path, self._baseline.others):
@@ -85,15 +86,16 @@ class Withheld:
         role = self._layout.role_of(path)
         if not (role and role.is_merged and version.mode.startswith("100")):
             return None
-        data = self._trees.read(version)
+        data = self._trees.read(version, path)
         try:
             before, after, now = (
-                self._workspace.store.parse(role, decode(self._trees.read(blob), path)) for blob in (*edit, version)
+                self._workspace.store.parse(role, decode(self._trees.read(blob, path), path))
+                for blob in (*edit, version)
             )
         except FileError:
             return None
         text = make(role, before, after, now).text
-        return self._trees.stored(encode_like(data, text))
+        return self._trees.stored(encode_like(data, text), path)
 
     def has_trace_of(self, path: str, edit: BlobEdit, version: Blob) -> bool:
         return self._shows(path, edit, version, any)
@@ -115,15 +117,15 @@ class Withheld:
         base = self._trees.blob(self._baseline.base, path)
         if version in (base, edit.after):
             return version != base
-        before, after, now, known = (self._lines(blob) for blob in (*edit, version, base))
+        before, after, now, known = (self._lines(blob, path) for blob in (*edit, version, base))
         if after - before:
             added = after - before - known
             return bool(added) and enough(line in now for line in added)
         taken = (before - after) & known
         return bool(taken) and enough(line not in now for line in taken)
 
-    def _lines(self, blob: Blob) -> set[bytes]:
-        return set(filter(None, map(bytes.strip, self._trees.read(blob).splitlines())))
+    def _lines(self, blob: Blob, path: str) -> set[bytes]:
+        return set(filter(None, map(bytes.strip, self._trees.read(blob, path).splitlines())))
 
     @cached_property
     def _uncommitted_edits(self) -> Mapping[str, list[BlobEdit]]:

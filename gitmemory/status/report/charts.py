@@ -69,7 +69,7 @@ def _size_charts(store: Store, lineage: Lineage, role: Role, path: str) -> list[
     if not now.text or not (cap or limits):
         return []
     versions = lineage.blobs_of(path, _MOST_POINTS)
-    sizes = [(_day_of(moment), Document(decode_old(store.objects.read(blob)))) for moment, blob in versions]
+    sizes = [(_day_of(moment), Document(decode_old(store.objects.read_file(blob, path)))) for moment, blob in versions]
     is_committed = sizes and store.current.read(path) == store.head.read(path)
     sizes.append((sizes[-1][0] if is_committed else store.now.astimezone(UTC).date(), now))
     title = "Memory" if store.layout.paths(MEMORY) == [path] else path
