@@ -10,6 +10,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from gitmemory.api.masked_results import masking_results
 from gitmemory.api.results import Beliefs, Checked, Diagnosis, Events, Hits
 from gitmemory.base.errors import UsageError
 from gitmemory.git.repository import Repository
@@ -53,11 +54,13 @@ if TYPE_CHECKING:
 File = str | os.PathLike[str]
 
 
+@masking_results
 class Memory:
     """The memory in the git repository around `path`. It keeps nothing between calls, and threads may share it.
 
     Files are named relative to `path`. `clock` gives the time for new entries, and `progress` is told how far a
     long pass has come, as (done, total). Trouble raises a GitMemoryError; a write that the rules refuse, Refused.
+    Secrets are masked in every result and error.
     """
 
     def __init__(

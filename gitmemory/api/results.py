@@ -5,11 +5,10 @@ from __future__ import annotations
 import dataclasses
 from collections.abc import Mapping, Sequence
 from decimal import Decimal
-from functools import lru_cache
 from typing import TYPE_CHECKING, Generic, TypeVar
 
+from gitmemory.api.masked_results import masked_text
 from gitmemory.base.model import Finding, Findings, Fixed
-from gitmemory.text.secrets.masking import redact
 
 if TYPE_CHECKING:
     from gitmemory.beliefs.near import Near
@@ -19,7 +18,6 @@ if TYPE_CHECKING:
     from gitmemory.status.readings import Reading
 
 T = TypeVar("T")
-_masked = lru_cache(maxsize=1024)(redact)  # most fields repeat
 
 
 class Beliefs(list["Belief"]):
@@ -48,7 +46,7 @@ def as_json(value: object) -> object:
     All JSON passes here, so this is where a credential in any field is masked.
     """
     if isinstance(value, str):
-        return _masked(value)
+        return masked_text(value)
     if value is None or isinstance(value, int | float):
         return value
     if isinstance(value, Decimal):

@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from gitmemory.text.invisible import hidden_in
-from gitmemory.text.secrets.scan import secrets_in
+from gitmemory.text.secrets.scan import secrets_in, text_of
 
 _MOST_TOLD = 5  # of each kind, for one file
 
 
 def warnings_on(place: Path) -> Iterator[str]:
-    text = place.read_text("utf-8-sig", "replace") if place.is_file() else ""
+    text = text_of(place.read_bytes()) if place.is_file() else ""
     for secret in secrets_in(text)[:_MOST_TOLD]:
         line = text.count("\n", 0, secret.start) + 1
         yield (

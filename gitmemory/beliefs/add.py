@@ -41,7 +41,6 @@ from gitmemory.markdown.splice import (
 )
 from gitmemory.store.store import Store
 from gitmemory.text import dates
-from gitmemory.text.secrets.masking import redact
 from gitmemory.text.sources import sourcing
 
 
@@ -95,7 +94,7 @@ def _without_the_owners(store: Store, near: list[Neighbour]) -> list[Neighbour]:
     from gitmemory.runlog.write_log import logged_writes
 
     def texts(document: Document) -> set[str]:
-        return {redact(entry.labelled_text) for entry in document.entries}
+        return {entry.labelled_text for entry in document.entries}
 
     known = {text for path in {each.path for each in near} for text in texts(store.read(path, MEMORY, store.head))}
     if any(each.text not in known for each in near):

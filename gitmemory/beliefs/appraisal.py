@@ -23,7 +23,6 @@ from gitmemory.rules.support import Assessment, Break, Opened, Support, assess
 from gitmemory.store.cited import CitedIn
 from gitmemory.store.store import Store
 from gitmemory.store.undone import undone_lines
-from gitmemory.text.secrets.masking import redact
 from gitmemory.text.sources.references import Reference, ReferenceKind
 
 Placed = tuple[str, Entry]
@@ -61,7 +60,7 @@ def appraised(store: Store, snapshot: Snapshot, documents: Mapping[str, Document
 def _broken(place: Place, broken: Break) -> Finding:
     """Its excerpt is the name of a check that is not there."""
     check = broken.reference.name if broken.reference.kind is ReferenceKind.CHECK else ""
-    return warning_at(place, broken_source.name, redact(broken.message), excerpt=check)
+    return warning_at(place, broken_source.name, broken.message, excerpt=check)
 
 
 def _from_the_text(
@@ -131,4 +130,4 @@ def _told(place: Place, by_kind: Mapping[str, Mapping[Place, str]]) -> Iterator[
         rule, verb = _CLASHES[kind]
         places = [f"{each.path}:{each.line}{f' ({why})' * (kind == 'conflict')}" for each, why in others.items()]
         more = f" and {len(places) - _MOST_TOLD} more" if places[_MOST_TOLD:] else ""
-        yield warning_at(place, rule, redact(f"{verb} {', '.join(places[:_MOST_TOLD])}{more}"), tuple(others))
+        yield warning_at(place, rule, f"{verb} {', '.join(places[:_MOST_TOLD])}{more}", tuple(others))

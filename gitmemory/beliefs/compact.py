@@ -30,7 +30,6 @@ from gitmemory.markdown.tasks import without_bracketed_note
 from gitmemory.rules.files import NEAR_CAP, usage
 from gitmemory.store.store import Store
 from gitmemory.text import dates
-from gitmemory.text.secrets.masking import redact
 from gitmemory.text.words import plain
 
 _KEPT_WHOLE = 10  # the log's newest entries, which the next run is likeliest to need
@@ -72,7 +71,7 @@ def _clear_done(store: Store, document: Document, committed: Document, result: C
     saved = _wordings(committed)
     done = [item for item in read_items(document) if item.status == "done" and "- [ ]" not in item.text]
     done = [item for item in done if _wording(document, item.entry) in saved]
-    result.cleared = [redact(item.text) for item in done]
+    result.cleared = [item.text for item in done]
     cleared = spliced(document, *(replacing(item.entry) for item in done))
     edit = Edit(renumbered(cleared, document), [item.entry for item in done], adds=None)
     if not done:
@@ -99,7 +98,7 @@ def _shrink_memory(store: Store, document: Document, committed: Document, result
             if not plan.fits(with_comment=not is_summed_up):
                 plan.drop(belief.entry)
     result.folded = len(plan.summed_up)
-    result.dropped = [redact(each.belief.entry.labelled_text) for each in free if each.belief.entry in plan.dropped]
+    result.dropped = [each.belief.entry.labelled_text for each in free if each.belief.entry in plan.dropped]
     edit = _edit_of(store, plan)
     after = edit.document
     result.lines, result.bytes = len(after.lines), after.size

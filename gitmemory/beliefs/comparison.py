@@ -11,7 +11,6 @@ from gitmemory.formats.blocks import FREE_TEXT, TITLES, Block, FileBlocks, Kind,
 from gitmemory.formats.data import DATA
 from gitmemory.markdown.limits import decode_old
 from gitmemory.store.store import Store
-from gitmemory.text.secrets.masking import redact
 
 Section = tuple[str, ...]
 
@@ -102,10 +101,8 @@ class Comparison:
     def _change(self, old: Block | None, new: Block | None) -> ChangedBlock:
         block = new or old
         assert block
-        moved_from = _masked(old.section) if old and new and self.is_move(old.section, new.section) else None
-        return ChangedBlock(
-            self._path, block.kind.value, _masked(block.section), _text_of(new), _text_of(old), moved_from
-        )
+        moved_from = old.section if old and new and self.is_move(old.section, new.section) else None
+        return ChangedBlock(self._path, block.kind.value, block.section, _text_of(new), _text_of(old), moved_from)
 
 
 def _has_title(file: FileBlocks) -> bool:
@@ -116,8 +113,4 @@ def _has_title(file: FileBlocks) -> bool:
 def _text_of(block: Block | None) -> str | None:
     if not block:
         return None
-    return redact(block.title if block.kind in TITLES else block.text.replace("\r\n", "\n").rstrip("\n"))
-
-
-def _masked(section: Section) -> Section:
-    return tuple(map(redact, section))
+    return block.title if block.kind in TITLES else block.text.replace("\r\n", "\n").rstrip("\n")

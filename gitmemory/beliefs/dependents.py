@@ -21,7 +21,6 @@ from gitmemory.matching.reading import read
 from gitmemory.matching.retraction import gist, restates
 from gitmemory.store.store import Store
 from gitmemory.text.patterns import regex
-from gitmemory.text.secrets.masking import redact
 
 # An address, a word with a capital inside it, or one with a capital that opens no sentence.
 _NAME = regex(r"\b[\w-]{2,60}[.@][a-z][\w.-]{0,80}[a-z]\b|\b\w{0,40}[a-z][A-Z]\w{1,40}|(?<=[a-z,] )[A-Z][a-z]{3,40}\b")
@@ -58,7 +57,7 @@ def dependents(
         is_claim = role is not LEDGER and not entry.marks.is_killed
         ties = [*(_tie(each, entry) for each in false if is_claim), _naming(entry.text, names)]
         if why := next(filter(None, ties), "") or known.get(version.belief, ""):
-            related.append(Related(version.belief, version.file, entry.line, redact(entry.labelled_text), why))
+            related.append(Related(version.belief, version.file, entry.line, entry.labelled_text, why))
     return related + [each for each in _files(store, names, known) if each.path not in but]
 
 
@@ -83,7 +82,7 @@ def _files(store: Store, names: Collection[str], known: Mapping[str, str]) -> It
         lines = decode_old(store.current.read(path) or b"").split("\n")
         at = next((at for at, line in enumerate(lines) if _naming(line, names)), None)
         if at is not None:
-            yield Related("", path, at + 1, redact(lines[at].strip()), _naming(lines[at], names))
+            yield Related("", path, at + 1, lines[at].strip(), _naming(lines[at], names))
         elif path in known:
             yield Related("", path, 1, "", known[path])
 

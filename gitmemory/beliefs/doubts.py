@@ -14,7 +14,6 @@ from gitmemory.history.lineage import Belief
 from gitmemory.store.elsewhere import instructions_below
 from gitmemory.store.index import index_faults
 from gitmemory.store.store import Store
-from gitmemory.text.secrets.masking import redact
 
 _MOST_NAMED = 3
 _MOST_NESTED = 20  # files such as AGENTS.md, each of which has a history of its own to read
@@ -66,8 +65,8 @@ def doubts(
         belief, rule = live.get(finding.place), rules.get(finding.place)
         name, text = (belief.id, belief.entry.labelled_text) if belief else (rule.id, rule.text) if rule else ("", "")
         others = [live[place].id for place in finding.related[:_MOST_NAMED] if place in live]  # either may have to go
-        message = redact(finding.message) + f" [{', '.join(others)}]" * bool(others)
-        return Doubt(name, finding.path, finding.line, redact(text), finding.rule, message, finding.related)
+        message = finding.message + f" [{', '.join(others)}]" * bool(others)
+        return Doubt(name, finding.path, finding.line, text, finding.rule, message, finding.related)
 
     return [*map(as_doubt, sorted(findings, key=rank))]
 

@@ -24,7 +24,6 @@ from gitmemory.store.cited import CitedIn
 from gitmemory.store.store import Store
 from gitmemory.text.patterns import regex
 from gitmemory.text.secrets.credential_files import credential_kind, has_credential_name
-from gitmemory.text.secrets.masking import redact
 from gitmemory.text.words import shorten
 
 MOST_BYTES = 250_000  # every clone keeps it for ever, and a long text holds any figure by chance
@@ -105,11 +104,11 @@ def save_with(
     support, breaks = assess(entry, path, CitedIn(store, store.current)) if entry else Assessment(Support.EVIDENCED)
     breaks = [broken for broken in breaks if is_check or (evidence and broken.reference.name == evidence.path)]
     if entry and breaks:
-        told = {redact(broken.message): mend_for(broken) for broken in breaks}
+        told = {broken.message: mend_for(broken) for broken in breaks}
         if evidence:  # which is not stored, and so has no name
             told = {message.replace(evidence.path, "the evidence"): mend for message, mend in told.items()}
         found = [Finding(broken_source.name, "error", path, entry.line, 1, *each) for each in told.items()]
-        raise Refused(found, redact(offered))
+        raise Refused(found, offered)
     if not evidence:
         return save(store, MEMORY, before, edit, offered, path)
     notes: list[str] = []

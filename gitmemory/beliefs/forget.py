@@ -13,7 +13,7 @@ from gitmemory.markdown.declarations import forgotten, wording
 from gitmemory.markdown.marks import marks_of
 from gitmemory.markdown.splice import removing_all, spliced
 from gitmemory.store.store import Store
-from gitmemory.text.secrets.masking import redact
+from gitmemory.text.secrets.masking import redact_known
 
 
 def forget(store: Store, name: str, reason: str) -> Written:
@@ -24,9 +24,9 @@ def forget(store: Store, name: str, reason: str) -> Written:
         entries = [] if is_grave and not found.entry else [found.live_entry]
         before = to_edit(store, path, MEMORY)
         without = spliced(before, *removing_all(before, entries))
-        fates = forgotten([wording(found.version.text)], reason)
+        fates = forgotten([wording(found.version.text)], redact_known(reason, before.text))
         edit = with_outcomes(store, path, MEMORY, before, Edit(without, entries, -len(entries)), fates)
         written = save(store, MEMORY, before, edit, reason, path)
         notes = [note for entry in entries for note in keep_if_uncommitted(store, path, before.source(entry))]
     line = entries[0].line if entries else len(edit.document.lines)
-    return Written(path, line, redact(found.version.as_entry.labelled_text), written.findings, notes=notes)
+    return Written(path, line, found.version.as_entry.labelled_text, written.findings, notes=notes)

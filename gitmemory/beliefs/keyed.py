@@ -81,7 +81,7 @@ def whole(document: Document, entry: Entry) -> Holder:
 
 def notes_on(store: Store, path: str, old: Holder, is_unasked: bool) -> list[str]:
     """What the writer says of the lines that it replaced."""
-    text = redact("\n".join(old.lines))
+    text = "\n".join(old.lines)
     has_more = _ANOTHER_CLAUSE.search(marks_of(one_line(_COMMENT.sub("", text))).claim.partition(":")[2])
     notes = [f"It replaced: {one_line(text)}"] if has_more or is_unasked else []
     return notes + keep_if_uncommitted(store, path, old.lines)

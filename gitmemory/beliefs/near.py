@@ -14,7 +14,6 @@ from gitmemory.markdown.entry import Entry
 from gitmemory.matching.clashes import filed
 from gitmemory.matching.near import Neighbours
 from gitmemory.store.store import Store
-from gitmemory.text.secrets.masking import redact
 
 _OF_A_PAIR = ("conflicting-entry", "duplicate-entry")
 
@@ -65,7 +64,7 @@ class LiveEntries:
 
         def named(at: int) -> Neighbour:
             path, entry, _ = entries[at]
-            return Neighbour(self.id_at(Place(path, entry.line)), path, entry.line, redact(entry.labelled_text))
+            return Neighbour(self.id_at(Place(path, entry.line)), path, entry.line, entry.labelled_text)
 
         nearest = {at: neighbours.nearest(at) for at in asked}
         return [Near(**vars(named(at)), related=[*map(named, others)]) for at, others in nearest.items() if others]

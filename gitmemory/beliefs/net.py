@@ -18,7 +18,6 @@ from gitmemory.history.lineage import Lineage
 from gitmemory.matching.matcher import Side
 from gitmemory.matching.since import is_revised
 from gitmemory.store.layout import Layout
-from gitmemory.text.secrets.masking import redact
 
 # A directive outweighs all. Money, tasks and notes rank just above the routine lines of the memory.
 _WEIGHTS = {DIRECTIVES: Worth.KEPT + 1, LEDGER: 0.8, TODO: 0.5, NOTES: 0.2}
@@ -90,8 +89,8 @@ class Ends(NamedTuple):
 
 
 def as_changed(version: Version) -> Changed:
-    text = redact(version.as_entry.labelled_text)
-    return Changed(version.belief, version.file, text, section=tuple(map(redact, version.headings)))
+    text = version.as_entry.labelled_text
+    return Changed(version.belief, version.file, text, section=tuple(version.headings))
 
 
 def with_moves(ends: Iterable[Ends], comparisons: Mapping[str, Comparison]) -> list[Ends]:

@@ -16,7 +16,6 @@ from gitmemory.history.source import Source
 from gitmemory.matching import thresholds
 from gitmemory.matching.promotion import share_in, weights
 from gitmemory.matching.reading import read
-from gitmemory.text.secrets.masking import redact
 
 if TYPE_CHECKING:
     from gitmemory.history.notes import NoteSource
@@ -62,7 +61,8 @@ def _offered(lineage: Lineage, shares: dict[Version, float]) -> list[PossibleOri
     offered = []
     for version, share in shares.items():
         if share >= thresholds.POSSIBLE:
-            text = redact(version.text)
             day = lineage.moment(version.step).date
-            offered.append(PossibleOrigin(version.belief, version.file, text, day, round(share, 2), version.label))
+            offered.append(
+                PossibleOrigin(version.belief, version.file, version.text, day, round(share, 2), version.label)
+            )
     return offered

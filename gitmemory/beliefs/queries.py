@@ -155,7 +155,7 @@ def at(store: Store, when: str, path: str | None) -> Knowledge:
     if tracing.notes and not path:
         notes = _documents(store, snapshot, [*filter(tracing.notes.is_note, layout.notes(snapshot))])
         documents, entries = documents | notes, entries + tracing.beliefs(tracing.notes, notes, is_joined=False)
-    return Knowledge(moment, commit, {each: redact(document.text) for each, document in documents.items()}, entries)
+    return Knowledge(moment, commit, {each: document.text for each, document in documents.items()}, entries)
 
 
 def instant(now: datetime, text: str, time_of_day: time) -> datetime:

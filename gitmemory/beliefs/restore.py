@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 from dataclasses import replace
 
 from gitmemory.base.errors import UsageError
 from gitmemory.base.model import UNCOMMITTED
 from gitmemory.beliefs.tracing import Tracing
 from gitmemory.check.edit_guard import Edit
-from gitmemory.check.writer import Written, write
+from gitmemory.check.writer import Written, gains_mask, write
 from gitmemory.formats.data import DATA
 from gitmemory.formats.memory import MEMORY
 from gitmemory.formats.role import Role, beyond
@@ -22,6 +23,7 @@ from gitmemory.merging.salvage import with_entries
 from gitmemory.store.index import linked_files
 from gitmemory.store.store import Store
 from gitmemory.text.patterns import regex
+from gitmemory.text.secrets.scan import REDACTED
 
 _PLACE = regex(r"([^:\s]+):(.+?)(?::(\d{1,9}(?:[-,]\d{1,9})*))?")
 
@@ -63,7 +65,7 @@ def _restore_belief(store: Store, name: str) -> Written:
     def edit(document: Document) -> Edit:
         return Edit(with_entries(role, document, source, [entry]))
 
-    return write(store, role, edit, version.text, version.file)
+    return _write(store, role, edit, version.text, version.file)
 
 
 def _restore_file(store: Store, revision: str, path: str) -> Written:
@@ -73,7 +75,7 @@ def _restore_file(store: Store, revision: str, path: str) -> Written:
         raise UsageError(f"there is no file {path} at {revision}")
     role = _restorable(store.layout_of(snapshot).role_of(path), revision, path)
     source = store.read(path, role, snapshot)
-    written = write(store, role, lambda _: Edit(source, adds=None), "", path)
+    written = _write(store, role, lambda _: Edit(source, adds=None), "", path)
     notes = [f"{path} is back"]
     index = store.layout_of(snapshot).primary(MEMORY)
     if index and path not in linked_files(index, store.reopened().read(index, MEMORY).text):
@@ -82,6 +84,21 @@ def _restore_file(store: Store, revision: str, path: str) -> Written:
             _restore_lines(store.reopened(), revision, index, ",".join(lines))
             notes = [f"{path} is back, and so is its line in {index}"]
     return replace(written, notes=notes)
+
+
+def _write(store: Store, role: Role, edit: Callable[[Document], Edit], offered: str, path: str) -> Written:
+    """Write what comes back, unless the history has only a mask where a value was."""
+
+    def unmasked_edit(document: Document) -> Edit:
+        planned = edit(document)
+        if gains_mask(document, planned.document):
+            raise UsageError(
+                f"nothing was restored, as the history has {REDACTED} in the place of a secret. "
+                f"Restore the other entries by their ids, and write that one anew; `git log -p -- {path}` shows it"
+            )
+        return planned
+
+    return write(store, role, unmasked_edit, offered, path)
 
 
 def _restorable(role: Role | None, revision: str, path: str) -> Role:
@@ -110,4 +127,4 @@ def _restore_lines(store: Store, revision: str, path: str, lines: str) -> Writte
             notes.append(f"{len(missing)} entries are back in {path}")
         return Edit(with_entries(role, document, source, [record.entry for record in missing]), adds=len(missing))
 
-    return replace(write(store, role, edit, "", path), notes=notes)
+    return replace(_write(store, role, edit, "", path), notes=notes)

@@ -25,7 +25,7 @@ from gitmemory.markdown.marks import marks_of
 from gitmemory.markdown.splice import as_text, removing_all, spliced
 from gitmemory.matching.retraction import retraction_line
 from gitmemory.store.store import Store
-from gitmemory.text.secrets.masking import redact
+from gitmemory.text.secrets.masking import redact, redact_known
 from gitmemory.text.sources.sourcing import is_meaningful
 
 
@@ -47,8 +47,9 @@ def retract(store: Store, name: str, reason: str) -> Retraction:
         _require_retractable(version)
         path = version.file
         claim = redact(version.as_entry.labelled_text)
-        line = retraction_line(str(store.today), claim, why, version.belief, store.policy.entry_chars)
         before = to_edit(store, path, MEMORY)
+        why = redact_known(why, before.text)
+        line = retraction_line(str(store.today), claim, why, version.belief, store.policy.entry_chars)
         without = spliced(before, *removing_all(before, [entry])) if entry else before
         after = insert(without, line, "killed", store.today, whole=before, is_apart=store.layout.divides(path))
         edit = Edit(after, [entry] if entry else [], int(not entry))
@@ -58,7 +59,7 @@ def retract(store: Store, name: str, reason: str) -> Retraction:
     later = store.reopened()
     related = dependents(later, [version], _of_the_same_run(later, version))
     at = next(entry.line for entry in edit.document.entries if entry.marks.retracted_id == version.belief)
-    return Retraction(path, at, redact(line), written.findings, None, notes, version.belief, related)
+    return Retraction(path, at, line, written.findings, None, notes, version.belief, related)
 
 
 def _require_retractable(version: Version) -> None:

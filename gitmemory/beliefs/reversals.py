@@ -21,7 +21,6 @@ from gitmemory.history.differences import entries_by_key
 from gitmemory.history.lineage import Lineage
 from gitmemory.matching.since import is_revised
 from gitmemory.store.store import Store
-from gitmemory.text.secrets.masking import redact
 
 MERGED_BY_BLOCK = (MEMORY, TODO, NOTES)
 
@@ -146,6 +145,4 @@ def _was_merged_away(ends: Ends) -> bool:
 def as_left(store: Store, version: Version, why: str) -> Related:
     role = store.layout.reader_of(version.file)
     entry = entries_by_key(store.read(version.file, role, store.head), role).get(version.key)
-    return Related(
-        version.belief, version.file, entry.line if entry else 1, redact(version.as_entry.labelled_text), why
-    )
+    return Related(version.belief, version.file, entry.line if entry else 1, version.as_entry.labelled_text, why)

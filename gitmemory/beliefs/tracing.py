@@ -22,7 +22,6 @@ from gitmemory.markdown.entry import Entry
 from gitmemory.rules.support import SUPPORT_IN_WORDS, has_broken_check
 from gitmemory.store.cited import CitedIn
 from gitmemory.store.store import Store
-from gitmemory.text.secrets.masking import redact
 
 if TYPE_CHECKING:
     from gitmemory.beliefs.origins import PossibleOrigin
@@ -209,14 +208,12 @@ class Tracing:
         found = []
         for last in lasts:
             last = (living := lineage.living(last.belief)) or last
-            life = Life(
-                last.belief, last.file, redact(last.text), bool(living), *lineage.origin(last), [], label=last.label
-            )
+            life = Life(last.belief, last.file, last.text, bool(living), *lineage.origin(last), [], label=last.label)
             if living:
                 appraisal = appraisals(last.file)[last.belief]
                 life = replace(life, support=appraisal.support, concerns=appraisal.concerns)
             elif last.event == "retracted":
-                life = replace(life, retraction=redact(lineage.versions_of(last.related)[-1].text))
+                life = replace(life, retraction=lineage.versions_of(last.related)[-1].text)
             elif last.event == "merged":
                 life = replace(life, merged_into=last.related or None)
             found.append((life, lineage.birth(last)))

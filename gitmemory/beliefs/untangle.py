@@ -28,7 +28,6 @@ from gitmemory.merging.content import Conflict, OnConflict
 from gitmemory.merging.merge import merge
 from gitmemory.merging.salvage import without_entries
 from gitmemory.store.store import Store
-from gitmemory.text.secrets.masking import redact
 
 _SAME_LINES = "was changed again since, in the same lines"
 
@@ -172,19 +171,19 @@ def _left_by(conflicts: Iterable[Conflict], path: str) -> list[Related]:
     left = []
     for block, old, is_entry in conflicts:
         if block and block.entry:
-            left.append(Related("", path, block.line, redact(block.entry.labelled_text), "was changed again since"))
+            left.append(Related("", path, block.line, block.entry.labelled_text, "was changed again since"))
         elif block:
             why = f"has a {block.kind} that {_SAME_LINES}"
-            left.append(Related("", path, block.line, redact(block.text.strip()), why))
+            left.append(Related("", path, block.line, block.text.strip(), why))
         elif old and not is_entry:
-            left.append(Related("", path, 1, redact(old.text.strip()), f"had a {old.kind} that was deleted since"))
+            left.append(Related("", path, 1, old.text.strip(), f"had a {old.kind} that was deleted since"))
     return left
 
 
 def _is_among(reversal: Reversal, left: Iterable[Related]) -> bool:
     """Return whether the revert left this belief, or its whole file, as it is."""
     version = reversal.now or reversal.ends.last
-    text = redact(version.as_entry.labelled_text)
+    text = version.as_entry.labelled_text
     return any(item.path == version.file and item.text in ("", text) for item in left)
 
 

@@ -48,7 +48,7 @@ def run_checks(store: Store, is_cancelled: Callable[[], bool] = lambda: False) -
         failed = [FailedCheck(name, redact(why), began.get(name, now)) for name, why in failures.items() if why]
         with suppress(FileError):  # a repository may be read-only
             LocalState(store.repository).keep_checks(store.now, failed)
-    return [CheckResult(name, not failure, redact(failure)) for name, failure in failures.items()]
+    return [CheckResult(name, not failure, failure) for name, failure in failures.items()]
 
 
 def failing_checks(store: Store) -> list[FailedCheck]:

@@ -71,7 +71,7 @@ def verdicts_on(
     """Judge these commits, but for any whose parents a shallow clone lacks.
 
     `only_refusals` is for a caller that enforces. It leaves out the rules that can stop nothing, and takes no verdict
-    from the cache. Unless `is_cached`, it takes nothing else from there either. `leaks` adds the thorough scan for
+    from the cache. Unless `is_cached`, it takes nothing else from there either. `leaks` adds the scan for
     secrets, in every file.
     """
     store = store.with_purges_of(tip)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
@@ -19,6 +20,7 @@ from gitmemory.rules import judge
 from gitmemory.runlog.write_log import log_write
 from gitmemory.store.store import Store
 from gitmemory.text.secrets.masking import redact
+from gitmemory.text.secrets.scan import REDACTED, secrets_in
 
 
 class Unbookable(UsageError):
@@ -82,9 +84,10 @@ def save(
     except UnicodeEncodeError:
         raise UsageError("the text is not valid UTF-8") from None
     decode(data, path)
+    require_no_mask_over_secret(path, before, after, offered)
     findings = findings_for(store, role, before, after, path)
     if errors_in(findings):
-        raise Refused(findings, redact(offered))
+        raise Refused(findings, offered)
     to_edit(store, path, role)
     require_only(path, before, edit)
     first()
@@ -97,7 +100,27 @@ def save(
     )
     entries = [entry for entry in after.entries if entry.end_line >= changed] or after.entries[-1:]
     entry = next((entry for entry in entries if entry.text not in known), entries[0] if entries else None)
-    return Written(path, entry.line if entry else 1, redact(entry.labelled_text) if entry else "", findings)
+    return Written(path, entry.line if entry else 1, entry.labelled_text if entry else "", findings)
+
+
+def require_no_mask_over_secret(path: str, before: Document, after: Document, offered: str) -> None:
+    """Raise if offered text that has a mask would take a secret's place. Its writer may only have seen the mask."""
+    if REDACTED not in offered or not gains_mask(before, after):
+        return
+    for secret in secrets_in(before.text):
+        value = before.text[secret.start : secret.end]
+        if after.text.count(value) < before.text.count(value):
+            line = before.text.count("\n", 0, secret.start) + 1
+            raise UsageError(
+                f"nothing was written: {REDACTED} only hides a value on line {line} of {path}, and would overwrite it. "
+                "Leave that line as it is and change the others, or drop the value with words that have no mask"
+            )
+
+
+def gains_mask(before: Document, after: Document) -> bool:
+    """Return whether a new line has a mask."""
+    added = Counter(after.lines) - Counter(before.lines)
+    return any(REDACTED in line for line in added)
 
 
 def findings_for(store: Store, role: Role, before: Document, after: Document, path: str = "") -> list[Finding]:

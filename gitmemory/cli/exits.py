@@ -17,9 +17,16 @@ FINE, FINDINGS, TROUBLE, BUG = 0, 1, 2, 3
 def say(text: str, error: bool = False) -> None:
     """All text passes here, so no credential and no escape sequence from a file reaches a terminal."""
     from gitmemory.text.secrets.masking import printable
+    from gitmemory.text.secrets.rule_set import CannotScan
 
+    try:
+        text = printable(text.replace("\r\n", "\n"))
+    except CannotScan as problem:
+        if not error:
+            raise
+        text = f"gitmemory: {problem}"
     if text:
-        print(printable(text.replace("\r\n", "\n")), file=sys.stderr if error else sys.stdout, flush=True)
+        print(text, file=sys.stderr if error else sys.stdout, flush=True)
 
 
 def finish(work: Callable[[], int]) -> NoReturn:

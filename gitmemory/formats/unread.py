@@ -8,7 +8,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from gitmemory.markdown.entry import Entry
-from gitmemory.text.secrets.masking import redact
 
 _MOST_CAUSES = 4
 
@@ -32,4 +31,4 @@ def summed_up(rows: Sequence[UnreadRow], most: int) -> tuple[Sequence[UnreadRow]
 
 
 def unread_row(entry: Entry, why: str) -> UnreadRow:
-    return UnreadRow(entry.line, redact(entry.text), redact(why))
+    return UnreadRow(entry.line, entry.text, why)

@@ -14,13 +14,14 @@ from gitmemory.git.objects import Objects
 from gitmemory.git.refs import move_ref
 from gitmemory.git.repository import WITHOUT_HOOKS, Repository, complaint, identity, listing
 from gitmemory.git.trees import ABSENT, Blob, Trees
+from gitmemory.text.secrets.masking import redact
 
 _SIGNING_SECONDS = 60.0  # a signer may be waiting for a passphrase that nobody will type
 
 
 def commit_files(objects: Objects, head: str | None, files: Mapping[str, bytes | None], message: str) -> str | None:
     """Commit these files alone on top of HEAD. None if HEAD is no longer `head`."""
-    made, subject = owners_commit(objects, head, files, message), message.splitlines()[0]
+    made, subject = owners_commit(objects, head, files, message), redact(message).splitlines()[0]
     if move_ref(objects.repository, "HEAD", made, head or "", f"commit: {subject}"):
         return made
     return None
@@ -33,9 +34,8 @@ def owners_commit(objects: Objects, parent: str | None, files: Mapping[str, byte
         path: ABSENT if data is None else Blob("100644", _stored(repository, path, data))
         for path, data in files.items()
     }
-    return commit_tree(
-        repository, Trees(objects).edited(parent or "", blobs), [parent or ""], message, signs(repository)
-    )
+    tree = Trees(objects).edited(parent or "", blobs)
+    return commit_tree(repository, tree, [parent or ""], redact(message), signs(repository))
 
 
 def signs(repository: Repository) -> bool:

@@ -23,7 +23,6 @@ from gitmemory.markdown.entry import Entry
 from gitmemory.markdown.labels import Label
 from gitmemory.markdown.limits import decode_old
 from gitmemory.matching.reading import read
-from gitmemory.text.secrets.masking import redact
 
 
 @dataclass(frozen=True)
@@ -164,20 +163,18 @@ class Lineage:
 
     def belief(self, entry: Entry, version: Version) -> Belief:
         origin = self.origin(version)
-        text = redact(entry.text)
-        return Belief(version.belief, version.file, entry.line, entry.end_line, text, *origin, label=entry.label)
+        return Belief(version.belief, version.file, entry.line, entry.end_line, entry.text, *origin, label=entry.label)
 
     def events(self, versions: list[Version]) -> list[Event]:
         earlier = {version.number: version for version in self.numbered({v.previous or 0 for v in versions})}
         events = []
         for each in filter(lambda version: version.event, versions):
             when, before = self.moment(each.step), earlier.get(each.previous or 0)
-            said = (each.path, redact(each.text), redact(before.text) if before else None)
+            said = (each.path, each.text, before.text if before else None)
             left = before.path if before and before.file != each.file else None
             link = (bool(each.evidence), each.evidence, each.related or None)
             why = self.forgotten.get((each.step, wording(each.text))) if each.is_end and self.forgotten else None
             made = (when.commit, when.date, when.author)
-            why = why and redact(why)
             events.append(Event(each.belief, each.event, *made, *said, *link, left, forgotten=why, label=each.label))
         return events
 

@@ -28,7 +28,6 @@ from gitmemory.markdown.marks import with_suffix
 from gitmemory.markdown.splice import Splice, appending, as_row, as_text, edged_like, spliced
 from gitmemory.store.store import Store
 from gitmemory.text.numbers import amounts
-from gitmemory.text.secrets.masking import redact
 from gitmemory.text.words import plain
 
 _COLUMNS = ("Date", "Amount", "Description", "Source")
@@ -99,7 +98,7 @@ def _with_belief_id(store: Store, book: Book, name: str) -> list[Transaction]:
         return []
     if not life or life.path != store.path_of(LEDGER):
         return []
-    alike = [row for row in book.transactions if plain(redact(row.entry.text)) == plain(life.text)]
+    alike = [row for row in book.transactions if plain(row.entry.text) == plain(life.text)]
     return alike[:1]
 
 

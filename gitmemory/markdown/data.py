@@ -13,7 +13,7 @@ from gitmemory.base.errors import FileError
 from gitmemory.markdown.document import Document
 from gitmemory.markdown.entry import Entry
 from gitmemory.text.patterns import regex
-from gitmemory.text.words import one_line
+from gitmemory.text.words import one_line, shorten
 
 _GAP = regex(r"[\s,:]*")
 _DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str, strict=False)
@@ -39,7 +39,7 @@ def read_data(text: str, path: str) -> list[Entry]:
         top = values[0] if len(values) == 1 else _Node(0, 0, values)
         leaves = list(_leaves(top, (), is_record=_is_one_record(text, top)))
     except (ValueError, RecursionError) as error:
-        raise FileError(f"{path} is not valid JSON or YAML: {one_line(str(error))[:200]}") from None
+        raise FileError(f"{path} is not valid JSON or YAML: {shorten(str(error), 200)}") from None
     return [
         Entry(
             bisect_right(starts, node.start), bisect_right(starts, max(node.start, node.end - 1)), words, "item", keys

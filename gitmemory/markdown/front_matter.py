@@ -11,6 +11,7 @@ from gitmemory.base.errors import FileError
 from gitmemory.markdown.hidden import front_matter_span
 from gitmemory.markdown.limits import decode_old
 from gitmemory.text.patterns import regex
+from gitmemory.text.words import shorten
 
 _BARE_CRON = regex(r"^([\w-]+:[ \t]+)([*@].*?)[ \t]*$", re.MULTILINE)
 
@@ -60,7 +61,7 @@ def read_yaml(text: str, name: str) -> Any:
             raise FileError(f"{name} uses a YAML alias; write the value out")
         return YAMLHandler().load(text, Loader=yaml.BaseLoader)
     except (yaml.YAMLError, RecursionError, ValueError, OverflowError) as error:
-        raise FileError(f"{name} is not valid YAML: {' '.join(str(error).split())[:200]}") from None
+        raise FileError(f"{name} is not valid YAML: {shorten(str(error), 200)}") from None
 
 
 def write_page(fields: Mapping[str, object], body: str) -> str:

@@ -11,7 +11,6 @@ from collections.abc import Iterable
 from gitmemory.text import dates
 from gitmemory.text.numbers.quantities import quantities
 from gitmemory.text.patterns import regex
-from gitmemory.text.secrets.masking import redact
 from gitmemory.text.sources.sourcing import without_citations
 from gitmemory.text.words import is_unspaced
 
@@ -94,17 +93,17 @@ def without_labels(section: tuple[str, ...]) -> tuple[str, ...]:
 
 
 def label_of(section: tuple[str, ...]) -> str:
-    """Return the words to show before an entry of this section, with secrets masked. Return "" if it has no label."""
+    """Return the words to show before an entry of this section. Return "" if it has no label."""
     titles = []
     for title in labels_in(section):
         has_colon = without_citations(title).rstrip("*_ ").endswith((":", "："))
         titles.append(title if has_colon else f"{title}:")
-    return redact(" ".join(titles)) if titles else ""
+    return " ".join(titles) if titles else ""
 
 
 def with_label(label: str, text: str) -> str:
-    """Return an entry's text as it is shown, as in "Never: Buy ads". The two together may show a secret."""
-    return redact(f"{label} {text}") if label else text
+    """Return an entry's text as it is shown, as in "Never: Buy ads"."""
+    return f"{label} {text}" if label else text
 
 
 def stored_section(section: Iterable[str]) -> str:

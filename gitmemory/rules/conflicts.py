@@ -14,7 +14,6 @@ from gitmemory.markdown.entry import Entry
 from gitmemory.matching.clashes import Filed, Kind, clash_between, clashes, filed
 from gitmemory.rules.change import Change, FileChange
 from gitmemory.rules.rule import Sample, Trait, rule
-from gitmemory.text.secrets.masking import redact
 from gitmemory.text.words import shorten
 
 _PRICE = "## Facts\n- 2026-03-01 Price: $9 (source: the shop)\n"
@@ -133,4 +132,4 @@ def _places(others: list[tuple[Filed, str]]) -> tuple[Place, ...]:
 
 
 def _quoted(entry: Entry) -> str:
-    return f'"{shorten(redact(entry.labelled_text), 160)}"'
+    return f'"{shorten(entry.labelled_text, 160)}"'

@@ -21,7 +21,6 @@ from gitmemory.rules.change import Change, FileChange
 from gitmemory.rules.rule import Sample, Trait, rule
 from gitmemory.rules.support import has_broken_check
 from gitmemory.text import caveats
-from gitmemory.text.secrets.masking import redact
 from gitmemory.text.sources.sourcing import reconfirmations
 from gitmemory.text.words import content_words, shorten
 
@@ -154,7 +153,7 @@ def told_of_grave(grave: str) -> str:
     if not (marks := marks_of(grave)).is_retraction:
         return f"this idea was killed before: {_quoted(grave)}"
     claim, reason = marks.post_mortem
-    return f"{_quoted(claim)} was retracted as false" + f", because {shorten(redact(reason), 240)}" * bool(reason)
+    return f"{_quoted(claim)} was retracted as false" + f", because {shorten(reason, 240)}" * bool(reason)
 
 
 def _graveyard(change: Change, cue: str = "") -> list[Entry]:
@@ -259,4 +258,4 @@ def _names(entry: Entry, killed: str) -> bool:
 
 
 def _quoted(text: str) -> str:
-    return f'"{shorten(redact(text), 240)}"'
+    return f'"{shorten(text, 240)}"'

@@ -9,7 +9,6 @@ from gitmemory.clients.client import Result
 from gitmemory.runlog.records import Outcome
 from gitmemory.runner.agent import Ending, said
 from gitmemory.runner.workspace import Workspace
-from gitmemory.text.secrets.masking import redact
 from gitmemory.text.words import named, shorten
 
 _MOST_JSON = 50_000_000  # bytes; a client may print every tool's output
@@ -26,7 +25,7 @@ class Reply(NamedTuple):
 
     @property
     def denied(self) -> list[str]:
-        names = (shorten(redact(each), _NAME_CHARS) for each in (self.result.denied if self.result else ()))
+        names = (shorten(each, _NAME_CHARS) for each in (self.result.denied if self.result else ()))
         return [*dict.fromkeys(names)][:_MOST_DENIED]
 
 

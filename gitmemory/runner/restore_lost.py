@@ -18,6 +18,7 @@ from gitmemory.merging.salvage import lost_entries, with_entries
 from gitmemory.runlog.write_log import LoggedWrite, logged_writes
 from gitmemory.runner.reconcile.baseline import Baseline
 from gitmemory.runner.workspace import Workspace
+from gitmemory.text.secrets.scan import REDACTED
 from gitmemory.text.words import content_words, counted, shorten
 
 _MADE_AGAIN = 0.9  # of a refused write's words; a retry adds a source or splits it, and keeps nearly all
@@ -52,6 +53,7 @@ def bring_back(workspace: Workspace, baseline: Baseline, set_aside: Mapping[str,
             continue
         data = store.work_tree.read(path) or b""
         now = workspace.store.parse(role, decode_old(data))
+        sources = _as_masked(workspace, role, path, now, sources)
         if all(writing.after == now for writing in sources):
             continue
         if isinstance(role, AppendOnly):
@@ -66,6 +68,19 @@ def bring_back(workspace: Workspace, baseline: Baseline, set_aside: Mapping[str,
             )
             is_changed = True
     return _bring_back_evidence(workspace, writes) or is_changed
+
+
+def _as_masked(workspace: Workspace, role: Role, path: str, now: Document, sources: list[Writing]) -> list[Writing]:
+    """Return the edits with the masks that the file has been given, so that a masked entry is not taken for lost."""
+    store = workspace.store
+    if REDACTED not in now.text or not workspace.gate.seeks_secrets(store.head):
+        return sources
+    known = decode_old(store.head.read(path) or b"") + now.text
+
+    def masked(document: Document) -> Document:
+        return store.parse(role, workspace.gate.mask(document.text, known))
+
+    return [Writing(masked(before), masked(after), is_writers) for before, after, is_writers in sources]
 
 
 def _bring_back_evidence(workspace: Workspace, writes: Sequence[LoggedWrite]) -> bool:

@@ -13,7 +13,6 @@ from gitmemory.git.writing import commit_files
 from gitmemory.status.alerts import Alert, Reader, Situation, alerts
 from gitmemory.status.overflow import left_out
 from gitmemory.store.store import Store
-from gitmemory.text.secrets.masking import redact
 
 
 @dataclass(frozen=True)
@@ -41,7 +40,7 @@ def needs(situation: Situation) -> list[Need]:
 
 
 def as_need(alert: Alert) -> Need:
-    return Need(alert.id, str(alert.kind), redact(alert.text), alert.since or None, redact(alert.action))
+    return Need(alert.id, str(alert.kind), alert.text, alert.since or None, alert.action)
 
 
 def dismiss(store: Store, name: str) -> Need:

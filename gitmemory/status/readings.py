@@ -25,7 +25,6 @@ from gitmemory.formats.unread import UnreadRow, unread_row
 from gitmemory.git.snapshots import Snapshot
 from gitmemory.markdown.document import Document
 from gitmemory.store.store import Store
-from gitmemory.text.secrets.masking import redact
 from gitmemory.text.words import counted, shorten
 
 _KINDS = {"state": "of state", "fact": "lasting", "killed": "in the graveyard", "log": "of the log"}
@@ -81,4 +80,4 @@ def _in_fences(role: Role, document: Document) -> Iterator[UnreadRow]:
     if role.is_dated or role.is_pruned:
         for hidden in document.outline.hidden:
             if hidden.kind == "fence" and hidden.is_closed:
-                yield UnreadRow(hidden.line, shorten(redact(hidden.text), 200), "a code fence holds no entries")
+                yield UnreadRow(hidden.line, shorten(hidden.text, 200), "a code fence holds no entries")

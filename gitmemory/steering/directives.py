@@ -15,7 +15,6 @@ from gitmemory.history.lineage import Lineage
 from gitmemory.markdown.document import Document
 from gitmemory.store.store import Store
 from gitmemory.text import dates
-from gitmemory.text.secrets.masking import redact
 
 _UNTRACED = Moment("", "", "")  # the history does not follow a symbolic link
 
@@ -77,8 +76,8 @@ def described(store: Store, given: list[TracedDirective]) -> list[Directive]:
             at + 1,
             each.said.entry.line,
             (each.first.date[:10] if each in undated else str(day or "")) or None,
-            redact(each.said.words),
-            [redact(ack) for ack in each.said.acks],
+            each.said.words,
+            list(each.said.acks),
             confirmed=each.worded.commit not in doubted,
             archived=is_archived(document, each.said.entry),
             standing=directive_phrases.is_standing(each.said.words),

@@ -10,7 +10,7 @@ from gitmemory.base.errors import Refused, UsageError
 from gitmemory.base.model import Finding, errors_in
 from gitmemory.base.names import INSTRUCTIONS, SKILLS, TOPICS_PATH, is_skill_file
 from gitmemory.check import changes
-from gitmemory.check.writer import kept_if_refused, put_and_log, to_edit
+from gitmemory.check.writer import kept_if_refused, put_and_log, require_no_mask_over_secret, to_edit
 from gitmemory.formats.notes import NOTES, is_ours
 from gitmemory.formats.role import NO_ROLE, Role
 from gitmemory.git.disk import remove_with_folders, write_lock, write_whole
@@ -51,12 +51,14 @@ def edit(store: Store, path: str, edited: Callable[[str], str], offered: str, ma
             text = edited(before.text.replace("\r\n", "\n")).replace("\r\n", "\n")
             text = text.replace("\n", "\r\n") if "\r\n" in before.text else text
             after = store.parse(role, decode(text.encode(errors="surrogatepass"), path))
+            if may_create:  # any other edit must spell out what it replaces
+                require_no_mask_over_secret(path, before, after, offered)
             change = changes.of_draft(store, path, role, None if is_new else before, after)
             findings = judge(replace(change, is_in_run=True))  # a model is never the owner
             if any(finding.rule == unconfirmed_directive.name for finding in findings):
                 raise UsageError("only the owner adds a directive; put your own notes in the memory")
             if errors_in(findings):
-                raise Refused(findings, redact(offered))
+                raise Refused(findings, offered)
         _list_as_note(store, path, role)
         put_and_log(store, path, before, after)
         return findings

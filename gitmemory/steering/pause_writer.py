@@ -18,9 +18,10 @@ _ATTEMPTS = 10
 
 
 def pause(store: Store, reason: str, is_everywhere: bool) -> None:
+    reason = redact(reason)
     if not is_everywhere:
         return LocalState(store.repository).pause(reason)
-    remote, content = remote_of(store), f"{redact(one_line(reason))}\n".encode(errors="replace")
+    remote, content = remote_of(store), f"{one_line(reason)}\n".encode(errors="replace")
     try:
         if not remote:
             raise RemoteTrouble("this branch has no remote")

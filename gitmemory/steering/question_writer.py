@@ -23,7 +23,7 @@ def ask(store: Store, text: str) -> Written:
         return Written(
             store.path_of(TODO),
             item.entry.line,
-            redact(item.entry.text),
+            item.entry.text,
             [],
             notes=["That question is already waiting for the owner."],
         )

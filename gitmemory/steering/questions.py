@@ -15,7 +15,6 @@ from gitmemory.markdown.document import Document
 from gitmemory.markdown.tasks import is_the_owner
 from gitmemory.steering.directives import Directive, TracedDirective
 from gitmemory.store.store import Store
-from gitmemory.text.secrets.masking import redact
 from gitmemory.text.words import plain, tokens
 
 
@@ -49,7 +48,7 @@ def waiting(store: Store, given: Sequence[TracedDirective], directives: Sequence
                 for directive in later
                 if directive.confirmed and directive_phrases.names(directive.text, kind.id_of(subject))
             )
-            text, since = redact(question_in(item) or item.text), known_time(lineage.moment(step)) if step else ""
+            text, since = question_in(item) or item.text, known_time(lineage.moment(step)) if step else ""
             found.append(Waiting(kind, subject, text, item.entry.line, since, max(answers, default=None)))
         return found
 

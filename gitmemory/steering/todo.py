@@ -8,7 +8,6 @@ from datetime import date
 from gitmemory.formats.todo import TODO, next_item, read_items, unread_in
 from gitmemory.formats.unread import UnreadRow, unread_row
 from gitmemory.store.store import Store
-from gitmemory.text.secrets.masking import redact
 
 
 @dataclass(frozen=True)
@@ -48,16 +47,16 @@ def todo(store: Store) -> Todo:
         TodoItem(
             number,
             item.entry.line,
-            redact(item.text),
+            item.text,
             item.status,
-            redact(item.task.blocked_on) or None,
-            redact(item.task.unblocks) or None,
+            item.task.blocked_on or None,
+            item.task.unblocks or None,
             str(item.task.after or "") or None,
         )
         for number, item in enumerate(items, 1)
     ]
     unread = [unread_row(entry, why) for entry, why in unread_in(document)]
-    return Todo(redact(first.text) if first else None, listed, unread)
+    return Todo(first.text if first else None, listed, unread)
 
 
 def with_days(store: Store, listed: Todo) -> Todo:

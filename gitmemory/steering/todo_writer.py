@@ -43,7 +43,6 @@ from gitmemory.markdown.tasks import (
 from gitmemory.store.store import Store
 from gitmemory.text import dates, tags
 from gitmemory.text.patterns import regex
-from gitmemory.text.secrets.masking import redact
 from gitmemory.text.words import shorten
 
 _TASK_COLUMN = regex(r"(?i)task|item|what|action|to-?do|desc|title|任务")
@@ -140,7 +139,7 @@ def top(store: Store, name: str) -> Written:
         moved_up = spliced(document, Splice(first.line, 0, lines), replacing(item.entry))
         return Edit(renumbered(moved_up, document), [item.entry], adds=0)
 
-    return replace(write(store, TODO, edit, name), text=redact(moved[0]))
+    return replace(write(store, TODO, edit, name), text=moved[0])
 
 
 def find(document: Document, name: str) -> Item:

@@ -12,7 +12,6 @@ from gitmemory.git.snapshots import Snapshot
 from gitmemory.markdown.limits import decode_old
 from gitmemory.store.layout import Layout, files_in
 from gitmemory.store.other_tools import SIBLING_LINK
-from gitmemory.text.secrets.masking import redact
 
 
 def index_faults(snapshot: Snapshot, *layouts: Layout) -> list[Finding]:
@@ -44,7 +43,7 @@ def _is_named(name: str, text: str) -> bool:
 
 
 def _fault(path: str, line: int, message: str, mend: str) -> Finding:
-    return Finding("broken-index", "warning", path, line, 1, redact(message), redact(mend))
+    return Finding("broken-index", "warning", path, line, 1, message, mend)
 
 
 def linked_files(index: str, text: str) -> list[str]:

@@ -9,7 +9,6 @@ from gitmemory.base.names import SKILLS
 from gitmemory.git.snapshots import Snapshot
 from gitmemory.markdown.front_matter import Page, read_page
 from gitmemory.markdown.limits import decode
-from gitmemory.text.secrets.masking import redact
 from gitmemory.text.words import one_line
 
 
@@ -36,6 +35,6 @@ def skills_in(snapshot: Snapshot) -> list[tuple[Skill, str]]:
         except FileError as error:
             page = Page({"description": f"(unreadable: {error})"}, "")
         fields = (page.get("name") or path.split("/")[-2], page.get("description"), page.version)
-        name, description, version = (redact(one_line(field)) for field in fields)
+        name, description, version = map(one_line, fields)
         found.append((Skill(name, description, version, path), page.body))
     return found

@@ -96,9 +96,13 @@ def shorten(text: str, limit: int = 100) -> str:
 
 
 def word_changes(old: str, new: str) -> list[tuple[str, str]]:
-    """Both texts as runs of words, each marked "=" for kept, "-" for dropped or "+" for added."""
+    """Both texts as runs of words, each marked "=" for kept, "-" for dropped or "+" for added.
+
+    Secrets are masked first, as a value that is parted from its label would no longer be recognised.
+    """
     from rapidfuzz.distance import Indel
 
+    old, new = redact(old), redact(new)
     before, after = (re.findall(rf"[{UNSPACED}]|[^\s{UNSPACED}]+|\s", one_line(text)) for text in (old, new))
     runs: list[tuple[str, str]] = []
     dropped = added = ""

@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
-from support import AWS_KEY, ROOT, Repo, bullets, phrases
+from support import AWS_KEY, RARE_TOKEN, ROOT, Repo, bullets, phrases
 
 HOOKS = json.loads((ROOT / "plugin/hooks/hooks.json").read_text())["hooks"]
 FACTS = {
@@ -382,3 +382,24 @@ def test_text_is_deleted_for_good_by_the_documented_commands(client):
     assert [place.name for place in files if b"postgres" in place.read_bytes().lower()] == ["purge.txt"]
     assert "Postgres" not in memory.objects and "never a mock" in memory.cli("blame").stdout
     assert not (memory.path / ".gitmemory.toml").exists()
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_the_history_masks_any_token_that_audit_knows(client, encoding):
+    text = f"- File tickets with {RARE_TOKEN}\n"
+    assert "tickets.md:1 holds a secret" in client.write("tickets.md", text.encode(encoding))
+    kept = subprocess.run(["git", "show", "HEAD:tickets.md"], cwd=client.memory.path, capture_output=True).stdout
+    assert kept.decode(encoding) == "- File tickets with [REDACTED]\n"
+    assert (client.memory.path / "tickets.md").read_text(encoding) == text
+
+
+def test_a_file_that_cannot_be_scanned_waits_outside_the_history(client, tmp_path):
+    client.found_with("tests")
+    client.memory.write("tickets.md", f"- File tickets with {RARE_TOKEN}\n")
+    (tmp_path / "kingfisher_sdk.py").write_text("raise ImportError('a broken install')")
+    event = json.dumps({"hook_event_name": "Stop", "session_id": "one", "cwd": str(client.project.path)})
+    done = client.project.cli("hook", "plugin", stdin=event, env={"PYTHONPATH": str(tmp_path)})
+    assert done.returncode == 1 and "history was not kept" in done.stderr
+    assert "File tickets" not in client.memory.objects
+    client.hook("Stop")
+    assert "File tickets with [REDACTED]" in client.memory.history()

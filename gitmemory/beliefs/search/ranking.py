@@ -19,7 +19,6 @@ from gitmemory.runlog.records import record_paths
 from gitmemory.store.locked import require_history
 from gitmemory.store.skills import skill_paths, skills_in
 from gitmemory.store.store import Store
-from gitmemory.text.secrets.masking import redact
 
 _NEIGHBOURS = ((-2, 0.12), (-1, 0.25), (1, 0.25), (2, 0.12))  # an answer is often beside the words that were asked for
 _LIVE_BONUS, _RECENT_BONUS = 0.05, 0.03
@@ -183,8 +182,7 @@ def _entry_hit(lineage: Lineage, passage: Passage, terms: list[str], score: floa
     written = date.fromisoformat(lineage.moment(version.step).date[:10])
     day = marks_of(version.text, version.headings).day(written) or (is_note and day_of_note(version.file))
     dated, kind = str(day or lineage.moment(version.since).date[:10]), "note" if is_note else "entry"
-    text = redact(version.text)
-    return Hit(version.belief, version.file, None, text, dated, is_live, score, kind, is_false, version.label)
+    return Hit(version.belief, version.file, None, version.text, dated, is_live, score, kind, is_false, version.label)
 
 
 def _page_hit(passage: Passage, records: list[str], score: float) -> Hit:

@@ -112,7 +112,7 @@ def brief_of(
     records, skills = situation.records[:_LISTED_RUNS], [skill for skill, _ in skills_in(store.current)]
     todo, ledger, directives = with_days(store, situation.todo), balance.ledger(store), situation.directives
     failed = [f"The check {result.name} failed ({result.failure})." for result in checks if not result.passed]
-    raised = [redact(alert.sentence) for alert in alerts(situation, Reader.BRIEF)]
+    raised = [alert.sentence for alert in alerts(situation, Reader.BRIEF)]
     warnings, doubted = [*news, *raised, *failed], doubts(store, beliefs, {each.name: each.failure for each in checks})
     width = max(80, min(700, max_chars // 6))
 
@@ -120,7 +120,7 @@ def brief_of(
         return [Line(f"- {as_text(text, limit)}") for text in texts]
 
     def standing(kind: str) -> list[str]:
-        return [redact(belief.entry.labelled_text) for belief in beliefs if belief.entry.marks.standing == kind]
+        return [belief.entry.labelled_text for belief in beliefs if belief.entry.marks.standing == kind]
 
     def of(status: str) -> list[TodoItem]:
         return [item for item in todo.items if item.status == status and item.item != todo.next_action]

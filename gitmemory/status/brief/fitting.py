@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from gitmemory.text.invisible import without_hidden
 from gitmemory.text.prompts import utf16_length, utf16_start, without_mentions
-from gitmemory.text.secrets.masking import printable, redact
+from gitmemory.text.secrets.masking import printable
 from gitmemory.text.words import counted, shorten
 
 _ROOM_TO_ITEMISE = 1500  # characters; in fewer, naming each cut section would crowd out the rest
@@ -82,4 +82,4 @@ def _counts(sections: Sequence[Section], room: int) -> list[int]:
 
 def as_text(words: str, limit: int) -> str:
     """On one line, with no secret, and with nothing that a terminal or a client would act on."""
-    return without_mentions(without_hidden(printable(shorten(redact(words), limit))))
+    return without_mentions(without_hidden(printable(shorten(words, limit))))

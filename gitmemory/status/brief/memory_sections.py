@@ -19,7 +19,7 @@ from gitmemory.store.store import Store
 from gitmemory.text.durations import age
 from gitmemory.text.patterns import regex
 from gitmemory.text.prompts import without_mentions
-from gitmemory.text.secrets.masking import printable, redact
+from gitmemory.text.secrets.masking import printable
 from gitmemory.text.words import named
 
 LATER = "↳ later:"
@@ -108,7 +108,7 @@ class _Writer:
             inside = {line for entry in document.entries for line in range(entry.line, entry.end_line + 1)}
             for fence in document.outline.hidden:
                 if fence.kind == "fence" and fence.is_closed and fence.line not in inside:
-                    text = without_mentions(printable(redact(fence.text)))
+                    text = without_mentions(printable(fence.text))
                     lines.append(Line(text, as_text(_title_above(document, fence.line) or path, _LONGEST_HEADING)))
         return lines
 

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup
 
 from gitmemory.base.model import Finding
 from gitmemory.beliefs.diff import diff
@@ -64,7 +65,7 @@ def report(store: Store, since: str) -> str:
         commit=store.head.commit or "",
         status=summary,
         script=script,
-        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+        script_hash=Markup(base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()),
         **(_details(situation_of(store), summary) if script else {}),
     )
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from gitmemory.text.patterns import regex
-from gitmemory.text.secrets.scan import FILTERED, encoding_of
+from gitmemory.text.secrets.scan import FILTERED, REDACTED, encoding_of
 
 _UNSAFE = regex("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -11,6 +11,14 @@ _UNSAFE = regex("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\u
 def redact(text: str) -> str:
     """Return the text with each secret replaced by a mask."""
     return FILTERED.mask(text)
+
+
+def redact_known(text: str, known: str) -> str:
+    """Return the text with the secrets masked that `known` has too. The rules refuse only new ones, so those stay."""
+    for value in [text[secret.start : secret.end] for secret in FILTERED.secrets_in(text)]:
+        if value in known:
+            text = text.replace(value, REDACTED)
+    return text
 
 
 def redact_file(data: bytes) -> bytes:
