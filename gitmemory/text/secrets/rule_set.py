@@ -8,6 +8,7 @@ from __future__ import annotations
 import re
 import threading
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -28,7 +29,12 @@ class CannotScan(OSError):
 
 def load_meanwhile() -> None:
     """Start loading the rules in a thread, for a caller that has other work to do first."""
-    threading.Thread(target=_scanner).start()
+
+    def load() -> None:
+        with suppress(CannotScan):  # the first scan raises it again
+            _scanner()
+
+    threading.Thread(target=load).start()
 
 
 def version() -> str:
