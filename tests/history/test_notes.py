@@ -83,7 +83,8 @@ class TestTheRules:
     def test_the_config_says_which_files(self, noted, setting, path, is_note):
         noted.save({".gitmemory.toml": f"format = 2\n[files]\nnotes = {setting}\n"})
         noted.write(path, f"- The walrus has the password: {PASSWORD}\n")
-        assert bool(noted.memory.search("walrus")) == bool(noted.commit().returncode) == is_note
+        assert bool(noted.memory.search("walrus")) == ("secret" in noted.rules()) == is_note
+        assert "error[secret]" in noted.commit().stderr
 
 
 class TestRuns:
