@@ -66,6 +66,20 @@ def test_what_a_run_wrote_with_a_secret_stands_once_and_masked(repo, monkeypatch
     assert saved.count("The feed opens") == saved.count("The feed opens with [REDACTED]") == 1
 
 
+def test_a_string_that_the_rules_cleared_does_not_load_them_again(repo):
+    def loads_rules():
+        done = repo.cli("blame", env={"PYTHONPROFILEIMPORTTIME": "1"})
+        assert RARE_TOKEN not in done.stdout and "Walruses" in done.stdout
+        return "kingfisher_sdk" in done.stderr
+
+    repo.save(bullets(f"{TODAY} Walruses like clams"))
+    assert not loads_rules()
+    repo.append("MEMORY.md", bullets(f"{TODAY} Paid with pi_3MtwBwLkdIwHu7ix28a3tqPa"))
+    assert [loads_rules(), loads_rules()] == [True, False]
+    repo.append("MEMORY.md", bullets(LINE))
+    assert [loads_rules(), loads_rules()] == [True, True]
+
+
 def test_text_that_cannot_be_scanned_is_not_shown_or_pushed(repo, origin, without_rules):
     assert repo.cli("blame", env=without_rules).returncode == 0
     repo.save(bullets(LINE))

@@ -26,6 +26,12 @@ def test_the_filtered_scan_finds_all_that_audit_does(seed):
     assert len(rules_that_fired) > 350
 
 
+def test_a_cleared_string_is_judged_again_beside_a_vendors_name():
+    value = "576fb185-9c51-4ca9-" + "9453-ac9088a2b7d1"
+    assert secrets_in(f"parcel: {value}") == []
+    assert secrets_in(f"postmark: {value}") == Scan().secrets_in(f"postmark: {value}") != []
+
+
 @pytest.mark.parametrize(
     "text",
     [

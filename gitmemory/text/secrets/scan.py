@@ -12,7 +12,7 @@ from gitmemory.text.secrets.credential_files import credential_kind, has_credent
 from gitmemory.text.secrets.escapes import Span, found_behind_escapes
 from gitmemory.text.secrets.labelled import labelled_in_code, labelled_in_prose
 from gitmemory.text.secrets.rule_set import known_secrets_in, members_of
-from gitmemory.text.secrets.token_like import has_token_like
+from gitmemory.text.secrets.token_like import has_token_like, token_like_parts
 from gitmemory.text.secrets.tokens import may_span_lines, tokens_in
 from gitmemory.text.secrets.variables import values_in
 
@@ -35,7 +35,7 @@ class Leak(NamedTuple):
 
 class Scan(NamedTuple):
     values: Mapping[str, str] = {}  # of secret-named variables, each with its name
-    skips_plain_text: bool = False  # the rule set is then loaded only for a text with a token-like string
+    skips_plain_text: bool = False  # the rule set is then loaded only for a text with a new token-like string
 
     def mask(self, text: str, known: str = "") -> str:
         """Return prose with its secrets replaced, but for those that `known` contains too."""
@@ -72,8 +72,12 @@ class Scan(NamedTuple):
                 yield from labelled_in_prose(view)
             elif reads_labels:
                 yield from labelled_in_code(view)
-            if not self.skips_plain_text or has_token_like(view):
+            if is_filtered or not self.skips_plain_text:
                 yield from known_secrets_in(view, decodes=not is_filtered)
+            elif candidates := list(token_like_parts(view)):
+                from gitmemory.text.secrets.cleared import secrets_unless_cleared  # most hooks have no use for it
+
+                yield from secrets_unless_cleared(view, candidates)
 
         if not text:
             return []

@@ -6,6 +6,8 @@ It may say yes wrongly. Its tests make secrets from the rules' own patterns, to 
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable, Iterator
+from itertools import chain
 
 from gitmemory.text.patterns import regex
 
@@ -46,17 +48,21 @@ _CURL_HEADER = regex(r"""(?:-H|--header)[= \t]{0,5}["'][^"'\n]{0,60}:[^"'\n$]{0,
 
 def has_token_like(text: str) -> bool:
     """Return whether the rule set may find a secret in the text."""
+    return any(token_like_parts(text))
+
+
+def token_like_parts(text: str) -> Iterator[tuple[int, int]]:
+    """Yield the start and end of each part of the text that may be a secret."""
     if len(text) < _SHORTEST:
-        return False
-    return _has_cue(text) or any(map(_is_token_like, _WORD.finditer(text)))
-
-
-def _has_cue(text: str) -> bool:
-    if any(cue in text for cue in _CUES):
-        return True
-    if "@" in text and _LOGIN_IN_ADDRESS.search(text):
-        return True
-    return "curl" in text and bool(_CURL_HEADER.search(text))
+        return
+    matches: list[Iterable[re.Match[str]]] = [re.finditer(re.escape(cue), text) for cue in _CUES if cue in text]
+    if "@" in text:
+        matches.append(_LOGIN_IN_ADDRESS.finditer(text))
+    if "curl" in text:
+        matches.append(_CURL_HEADER.finditer(text))
+    matches.append(filter(_is_token_like, _WORD.finditer(text)))
+    for match in chain.from_iterable(matches):
+        yield match.span()
 
 
 def _is_token_like(word: re.Match[str]) -> bool:
