@@ -4,21 +4,24 @@
   description: Refuse a commit or a push that breaks the write discipline of an agent's memory.
   entry: python -E -P -m gitmemory.cli.hook pre-commit
   language: python
-  stages: [pre-commit, pre-push, manual]
+  stages: [pre-commit, prepare-commit-msg, commit-msg, pre-push, manual]
   always_run: true
   pass_filenames: false
   verbose: true
 - id: gitmemory-commit-msg
   name: gitmemory (with the commit message)
-  description: The rules that need the message, such as the Charter-Change trailer. Also judges merges.
-  entry: python -E -P -m gitmemory.cli.hook commit-msg
+  description: Only the commit-msg stage of the gitmemory hook.
+  entry: python -E -P -m gitmemory.cli.hook pre-commit gitmemory-commit-msg
   language: python
   stages: [commit-msg]
   always_run: true
+  pass_filenames: false
+  verbose: true
 - id: gitmemory-prepare-commit-msg
   name: gitmemory (a run's trailers)
-  description: Name the run that makes a commit. Git runs this stage even under --no-verify.
-  entry: python -E -P -m gitmemory.cli.hook prepare-commit-msg
+  description: Only the prepare-commit-msg stage of the gitmemory hook.
+  entry: python -E -P -m gitmemory.cli.hook pre-commit gitmemory-prepare-commit-msg
   language: python
   stages: [prepare-commit-msg]
   always_run: true
+  pass_filenames: false

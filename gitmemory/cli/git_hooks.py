@@ -14,9 +14,11 @@ from gitmemory.check.leaks import MESSAGE
 from gitmemory.check.pending import check, check_commit, check_pending
 from gitmemory.cli.exits import FINDINGS, FINE, say
 from gitmemory.cli.findings import as_text, in_brief, tally
+from gitmemory.cli.hints import runnable, with_runnable_help
 from gitmemory.formats.role import AppendOnly
 from gitmemory.git.commit_command import commit_options, is_amend, message_as_stored
 from gitmemory.git.repository import Repository
+from gitmemory.rules.authority import charter_change
 from gitmemory.rules.dating import entry_order, undated_entry
 from gitmemory.store.store import Store
 
@@ -46,9 +48,10 @@ def before_revert(repository: Repository, message_file: str, *_: str) -> int:
     ]
     if not errors_in(findings):
         return FINE
-    say(as_text(errors_in(findings)), error=True)
+    say(as_text(with_runnable_help(errors_in(findings))), error=True)
     say("Revert stopped, as it would erase a record. `git reset --merge` drops what it has staged.", error=True)
-    say("`gitmemory undo RUN|COMMIT` takes back what was taught, and keeps directives and ledger rows.", error=True)
+    hint = "`gitmemory undo RUN|COMMIT` takes back what was taught, and keeps directives and ledger rows."
+    say(runnable(hint), error=True)
     return FINDINGS
 
 
@@ -74,6 +77,17 @@ def _judge_commit(stores: Sequence[Store], message: str | None, amends: bool) ->
     return _verdict(stores[-1], list(dict.fromkeys(findings)), amends)
 
 
+def warnings(repository: Repository) -> int:
+    """Print a passing commit's warnings, for a config whose commit-msg hook is not `verbose` and would hide them."""
+    amends = is_amend(commit_options())
+    stores = _stores_of_commit(repository, amends) or [Store(repository)]
+    findings = [finding for store in stores for finding in check_commit(store, None, amends)]
+    if errors_in(findings):  # that hook will fail, and so be heard
+        return FINE
+    settled = [finding for finding in findings if finding.rule != charter_change.name]  # which the message decides
+    return _verdict(stores[-1], list(dict.fromkeys(settled)), amends)
+
+
 def pre_commit(repository: Repository) -> int:
     """The framework also calls this by hand, for a range or for all files, with nothing staged, and before a push."""
     if remote := os.environ.get("PRE_COMMIT_REMOTE_NAME"):
@@ -96,7 +110,7 @@ def pre_commit(repository: Repository) -> int:
         findings = check(store)
         if not any(map(store.layout.role_of, store.staged.changed_from(store.head))):
             findings = list(dict.fromkeys(findings + check(store, everything=True)))
-    say(as_text(findings))
+    say(as_text(with_runnable_help(findings)))
     return FINDINGS if errors_in(findings) else FINE
 
 
@@ -110,21 +124,24 @@ HOOKS: dict[str, Callable[..., int]] = {
     "commit-msg": commit_msg,
     "prepare-commit-msg": before_revert,
     "pre-commit": pre_commit,
+    "warnings": warnings,
     "merge": merge_driver,
 }
 
 
 def _verdict(store: Store, findings: list[Finding], amends: bool) -> int:
+    findings = with_runnable_help(findings)
     is_strict = not findings or store.policy.strict
     say(as_text(findings) if is_strict else in_brief(findings), error=True)
     if not (errors := errors_in(findings)):
         if len(findings) > 1 and not is_strict:
-            say(f"gitmemory: {tally(findings)}, which stop nothing. `gitmemory audit HEAD^!` lists them.", error=True)
+            hint = runnable("`gitmemory audit HEAD^!` lists them.")
+            say(f"gitmemory: {tally(findings)}, which stop nothing. {hint}", error=True)
         return FINE
     files = shlex.join(dict.fromkeys(finding.path for finding in errors if finding.path != MESSAGE))
     say(f"Commit refused: {tally(findings)}. Your edits are still on disk. Today is {store.today}.", error=True)
     is_fixable = any(finding.rule in (undated_entry.name, entry_order.name) for finding in errors)
-    hint = " (`gitmemory check --fix` dates and orders entries)" if is_fixable else ""
+    hint = runnable(" (`gitmemory check --fix` dates and orders entries)") if is_fixable else ""
     adding = f", run `git add {files}`" if files else ""
     say(f"Mend them{hint}{adding}, and {'amend' if amends else 'commit'} again.", error=True)
     return FINDINGS

@@ -37,8 +37,17 @@ def main(name: str, *arguments: str) -> int:
 
         return answer(CLIENTS[name], sys.stdin.buffer.read())
     repository = Repository()
-    if name not in ("merge", "pre-commit") and (repository.common_dir / UNINSTALLED).exists():
+    if name == "pre-commit":  # the framework, at any of its stages
+        from gitmemory.cli.framework_job import job_for
+
+        job = job_for(repository, *arguments)
+        return _run_hook(repository, *job) if job else FINE
+    if name != "merge" and (repository.common_dir / UNINSTALLED).exists():
         return FINE
+    return _run_hook(repository, name, *arguments)
+
+
+def _run_hook(repository: Repository, name: str, *arguments: str) -> int:
     context = RunContext.inherited(repository.git_dir)
     if name in ("commit-msg", "prepare-commit-msg") and context.is_in_run:
         from gitmemory.git.commits import add_trailers

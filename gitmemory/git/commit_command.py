@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from contextlib import suppress
 from itertools import takewhile
 from pathlib import Path
 
@@ -38,6 +39,19 @@ def commit_options() -> list[str]:
         if _TAKES_A_VALUE.fullmatch(word):
             next(arguments, None)
     return options
+
+
+def commands_below_git() -> list[list[str]]:
+    """Return the command lines of the processes above this one, nearest first, up to the git that runs the hook."""
+    import psutil
+
+    commands = []
+    with suppress(psutil.Error):
+        process = psutil.Process().parent()
+        while process and Path(process.name()).stem != "git":
+            commands.append(process.cmdline())
+            process = process.parent()
+    return commands
 
 
 def is_amend(options: list[str]) -> bool:

@@ -7,6 +7,7 @@ import re
 import shlex
 import sys
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from gitmemory.base.errors import FileError
 from gitmemory.base.names import CONFLICT, UNINSTALLED
@@ -14,10 +15,13 @@ from gitmemory.base.root import TOP, roots_above
 from gitmemory.git.disk import write_whole
 from gitmemory.git.repository import Repository
 from gitmemory.install.bundled import HOOK_MODULE, PACKAGE, bundled, hook_command
-from gitmemory.install.framework import LEGACY, framework_of, uses_framework
+from gitmemory.install.framework import LEGACY, calls_entry_script, framework_of, hooks_in_framework, uses_framework
+from gitmemory.install.framework_config import ENTRY_SCRIPT
 from gitmemory.install.steps import Hooked
 from gitmemory.install.tracked_hooks import has_tracked_hooks, redirect, undo_redirect
-from gitmemory.store.layout import Layout
+
+if TYPE_CHECKING:
+    from gitmemory.store.layout import Layout
 
 # commit-msg does all the judging: it alone sees the index, the message and a merge's parents together.
 _SHIMS = {
@@ -89,11 +93,48 @@ def hook_trouble(repository: Repository, name: str) -> str | None:
         if framework_of(first) and not os.access(first, os.X_OK):
             return "is not executable"
         return None
+    if not _is_ours(ours) and name != "pre-push" and hooks_in_framework(repository, name):
+        return None
     if not _is_ours(ours) or is_uninstalled(repository):
         return "is not installed"
     if not (os.access(first, os.X_OK) and os.access(ours, os.X_OK)):
         return "is not executable"
-    called = re.search(r"(?m)^python=(.*)", os.fsdecode(ours.read_bytes()))
+    return _python_trouble(ours)
+
+
+def has_native_hook(repository: Repository, name: str) -> bool:
+    """Whether git runs our own script at this stage, directly or as a framework's legacy hook."""
+    ours = _place_for(repository, name)
+    is_executable = os.access(repository.hooks_dir / name, os.X_OK) and os.access(ours, os.X_OK)
+    return is_executable and _is_ours(ours) and not is_uninstalled(repository) and not repository.are_hooks_off
+
+
+def install_entry_script(repository: Repository) -> list[str]:
+    """Every clone gets one, since a teammate may add our hook to the framework's config at any time."""
+    place = repository.common_dir / ENTRY_SCRIPT
+    script = _script("framework-entry", NAME="pre-commit")
+    if _is_script(place, script):
+        return []
+    write_whole(place, script, 0o755)
+    return [Hooked("set up this clone for the gitmemory hook of pre-commit")] if calls_entry_script(repository) else []
+
+
+def remove_entry_script(repository: Repository) -> None:
+    (repository.common_dir / ENTRY_SCRIPT).unlink(missing_ok=True)
+
+
+def entry_script_trouble(repository: Repository) -> str | None:
+    """Return why the hook that `init --pre-commit` added to the config would not run in this clone, if it would not."""
+    place = repository.common_dir / ENTRY_SCRIPT
+    if not calls_entry_script(repository):
+        return None
+    if not _is_ours(place) or not os.access(place, os.X_OK):
+        return "is not set up in this clone"
+    return _python_trouble(place)
+
+
+def _python_trouble(script: Path) -> str | None:
+    called = re.search(r"(?m)^python=(.*)", os.fsdecode(script.read_bytes()))
     python = "".join(shlex.split(called[1])) if called else ""
     return None if os.access(python, os.X_OK) else f"calls {python}, which is gone"
 
@@ -171,8 +212,8 @@ def _install_hook(repository: Repository, name: str) -> list[str]:
             )
         place.replace(earlier)
         done.append(f"kept your {name} hook as {earlier.name}; it runs first")
-    shim = _shim(name, earlier)
-    if not place.exists() or place.read_bytes() != shim or not os.access(place, os.X_OK):
+    shim = _script(_SHIMS[name], NAME=name, EARLIER=_calling(earlier))
+    if not _is_script(place, shim):
         write_whole(place, shim, 0o755)
         done.append(Hooked(f"installed the {name} hook"))
     return done
@@ -201,17 +242,20 @@ def _is_ours(place: Path) -> bool:
     return place.is_file() and _MARK in place.read_bytes()[:200]
 
 
-def _shim(name: str, earlier: Path) -> bytes:
+def _is_script(place: Path, script: bytes) -> bool:
+    return place.is_file() and place.read_bytes() == script and os.access(place, os.X_OK)
+
+
+def _script(template: str, **values: str) -> bytes:
+    """Return a script of the hooks folder, filled in with these values and this machine's paths."""
     gone = f"gitmemory: this hook's {sys.executable} is gone, or no longer has gitmemory. "
     gone += "Install gitmemory, and run `gitmemory init` here."
-    values = {
-        "NAME": name,
+    values |= {
         "PYTHON": shlex.quote(sys.executable),
         "PACKAGE": shlex.quote(str(PACKAGE)),
         "GONE": shlex.quote(gone),
-        "EARLIER": _calling(earlier),
     }
-    return os.fsencode(re.sub(r"@([A-Z]+)@", lambda match: values[match[1]], bundled(f"hooks/{_SHIMS[name]}")))
+    return os.fsencode(re.sub(r"@([A-Z]+)@", lambda match: values[match[1]], bundled(f"hooks/{template}")))
 
 
 def _calling(earlier: Path) -> str:

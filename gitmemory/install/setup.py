@@ -20,7 +20,7 @@ from gitmemory.git.writing import exclude
 from gitmemory.install import hooks
 from gitmemory.install.agent import install_agent
 from gitmemory.install.clients import install_settings, remove_settings, settings_for
-from gitmemory.install.framework import install_framework, remove_framework, require_framework
+from gitmemory.install.framework import install_framework, remove_framework, repair_configs, require_framework
 from gitmemory.install.scaffold import scaffold
 from gitmemory.install.steps import Advice, Hooked
 from gitmemory.install.tracked_hooks import has_tracked_hooks
@@ -60,6 +60,7 @@ def init(folder: Path, options: Options, progress: Progress | None) -> list[str]
     done += scaffold(store, options.strict, client.instructions if client else "", memory)
     done += install_settings(repository.folder, settings) if settings else []
     done += install_agent(Store(repository), client) if client else []
+    done += repair_configs(repository)
     if options.pre_commit:
         done += install_framework(repository)
     store = Store(repository, progress=progress)
@@ -138,7 +139,7 @@ def equip(store: Store, layout: Layout, keep_working_hooks: bool = False) -> lis
     are_working = not any(hooks.hook_trouble(repository, name) for name in hooks.wanted_hooks(repository))
     are_working = are_working and not has_tracked_hooks(repository)
     done = [] if keep_working_hooks and are_working else hooks.install_hooks(repository)
-    return done + hooks.install_merge_driver(repository, layout)
+    return done + hooks.install_entry_script(repository) + hooks.install_merge_driver(repository, layout)
 
 
 def arm(store: Store, layout: Layout) -> list[str]:
@@ -156,4 +157,5 @@ def uninstall(repository: Repository) -> list[str]:
     done = hooks.remove_hooks(repository) + hooks.remove_merge_driver(repository)
     if repository.is_bare:
         return done
+    hooks.remove_entry_script(repository)
     return done + remove_framework(repository) + remove_settings(repository.folder)

@@ -10,12 +10,37 @@ import yaml
 from conftest import REAL_HOME
 from support import AWS_KEY, DISCLOSED, ROOT, TODAY, Repo, bullets, has_config_hooks, problems, run
 
+from gitmemory.install.framework_config import our_hooks
+
 BAD = bullets(f"{TODAY} Revenue $900.")
 CONFIG = ".pre-commit-config.yaml"
 DOCS = ROOT / "docs/enforce.md"
 ALL_TYPES = [f"--hook-type={name}" for name in ("pre-commit", "commit-msg", "prepare-commit-msg", "pre-push")]
 needs_prek = pytest.mark.skipif(not shutil.which("prek"), reason="needs prek")
 FRAMEWORKS = ["pre-commit", pytest.param("prek", marks=needs_prek)]
+
+ALL_IDS = ["gitmemory", "gitmemory-commit-msg", "gitmemory-prepare-commit-msg"]
+# What `init --pre-commit` of 0.2.0 wrote.
+EARLIER_CONFIG = """repos:
+  # gitmemory: begin
+  - repo: local
+    hooks:
+      - id: gitmemory
+        name: gitmemory
+        entry: "PYTHON -P -m gitmemory.cli.hook pre-commit"
+        language: system
+        stages: [pre-commit]
+        always_run: true
+        pass_filenames: false
+        verbose: true
+      - id: gitmemory-commit-msg
+        name: gitmemory-commit-msg
+        entry: "PYTHON -P -m gitmemory.cli.hook commit-msg"
+        language: system
+        stages: [commit-msg]
+        always_run: true
+  # gitmemory: end
+"""
 
 
 def exercise(repo):
@@ -131,13 +156,12 @@ def test_doctor_tells_what_a_set_up_lacks_and_init_mends_it(repo, origin):
     for name in ("pre-push", "prepare-commit-msg"):  # as the first release left it
         repo.write(f".git/hooks/{name}", None)
     (repo.path / ".git/hooks/commit-msg").chmod(0o644)
-    repo.save({CONFIG: repo.read(CONFIG).replace(sys.executable, "/gone/python")})
+    repo.save({CONFIG: EARLIER_CONFIG.replace("PYTHON", "/gone/python")})
     said = repo.cli("doctor").stdout
     for trouble in ("pre-push hook is not", "prepare-commit-msg hook is not", "not executable", "/gone/python, which"):
         assert trouble in said
     repo.memory.init()
-    assert problems(repo).count("hooks") == 1
-    repo.memory.init(pre_commit=True)
+    assert problems(repo).count("hooks") == 0 and "/gone" not in repo.read(CONFIG)
     repo.save()
     assert_guarded(repo)
 
@@ -209,14 +233,19 @@ def test_a_config_that_cannot_be_added_to_costs_no_hook(repo):
     assert (hooks_of(repo), repo.read("prek.toml")) == (before, "repos = []\n")
 
 
+def documented_config(ids=(), **settings):
+    """Return the snippet of the docs, with the manifest's hooks as local ones, which spares an install."""
+    config = yaml.safe_load(re.search(r"```yaml\n(default_install.*?)```", DOCS.read_text(), re.DOTALL)[1])
+    manifest = {hook["id"]: hook for hook in yaml.safe_load((ROOT / ".pre-commit-hooks.yaml").read_text())}
+    ids = ids or [hook["id"] for hook in config["repos"][0]["hooks"]]
+    hooks = [manifest[name] | {"language": "system"} for name in ids]
+    return yaml.safe_dump(config | settings | {"repos": [{"repo": "local", "hooks": hooks}]})
+
+
 @pytest.mark.parametrize("framework", FRAMEWORKS)
 def test_the_documented_config_needs_no_native_hook(repo, tmp_path, framework):
-    """With the manifest's hooks as local ones, which spares an install."""
-    config = yaml.safe_load(re.search(r"```yaml\n(default_install.*?)```", DOCS.read_text(), re.DOTALL)[1])
-    manifest = {each["id"]: each for each in yaml.safe_load((ROOT / ".pre-commit-hooks.yaml").read_text())}
-    hooks = [manifest[each["id"]] | {"language": "system"} for each in config["repos"][0]["hooks"]]
     repo.memory.uninstall()
-    start = repo.save({CONFIG: yaml.safe_dump(config | {"repos": [{"repo": "local", "hooks": hooks}]})})
+    start = repo.save({CONFIG: documented_config()})
     repo.run(framework, "install")
     repo.git("remote", "add", "origin", str(Repo.create(tmp_path / "origin.git", "--bare").path))
     repo.append("MEMORY.md", bullets(f"{TODAY} It rains."))
@@ -228,3 +257,99 @@ def test_the_documented_config_needs_no_native_hook(repo, tmp_path, framework):
     if framework == "pre-commit":  # prek does not say where the branch stood
         repo.git("reset", "--hard", start)
         assert "rewritten-history" in repo.run("sh", "-c", "git push --force origin main 2>&1").stdout
+
+
+def assert_judged_once(repo):
+    """An error and a warning are each printed once, and a change with its trailer gets no word about that."""
+    template = repo.read()
+    repo.append("CLAUDE.md", "Be bold.\n")
+    repo.write("MEMORY.md", template + BAD)
+    refused = repo.commit(DISCLOSED)
+    assert refused.returncode and refused.stderr.count("error[unsourced-number]") == 1
+    repo.write("MEMORY.md", template + bullets(f"{TODAY} The fair is on Friday, 2026-03-07."))
+    passed = repo.commit(DISCLOSED)
+    assert passed.returncode == 0 and passed.stderr.count("warning[") == 1, passed.stderr
+    assert "charter-change" not in refused.stderr + passed.stderr
+
+
+@pytest.mark.parametrize("framework", FRAMEWORKS)
+def test_one_id_judges_the_message_an_amend_and_a_merge_whatever_the_config_excludes(repo, framework):
+    repo.memory.uninstall()
+    repo.save({CONFIG: documented_config(exclude=".git")})
+    repo.run(framework, "install")
+    assert [line for line in repo.cli("doctor").stdout.splitlines() if "commit-msg" in line] == []
+    assert_judged_once(repo)
+    assert repo.run("git", "commit", "--amend", "-m", "No trailer").stderr.count("error[charter-change]") == 1
+    repo.git("switch", "-qc", "side")
+    repo.save({"notes.txt": "x"})
+    repo.git("switch", "-q", "main")
+    assert repo.run("git", "merge", "--no-ff", "side", "-m", f"Use {AWS_KEY}").stderr.count("error[secret]") == 1
+
+
+@pytest.mark.parametrize("ids", [ALL_IDS, ALL_IDS[1:2]])
+def test_the_ids_for_one_stage_still_work(repo, ids):
+    repo.memory.uninstall()
+    repo.save({CONFIG: documented_config(ids)})
+    repo.run("pre-commit", "install")
+    assert_judged_once(repo)
+
+
+@pytest.mark.parametrize("framework", FRAMEWORKS)
+def test_beside_the_native_hooks_nothing_is_said_twice(repo, origin, framework):
+    repo.save({CONFIG: documented_config()})
+    repo.run(framework, "install")
+    assert_judged_once(repo)
+    repo.save(repo.read() + BAD)
+    assert repo.run("sh", "-c", "git push 2>&1").stdout.count("error[unsourced-number]") == 1
+
+
+@pytest.mark.parametrize("missing", ["not installed", "not executable", "not in the stages", "skipped"])
+def test_without_the_commit_msg_stage_the_commit_is_still_judged(repo, missing, monkeypatch):
+    config = yaml.safe_load(documented_config(ALL_IDS[:2] if missing == "skipped" else ()))
+    if missing in ("not in the stages", "skipped"):
+        config["repos"][0]["hooks"][0]["stages"] = ["pre-commit"]
+    monkeypatch.setenv("SKIP", "gitmemory-commit-msg")
+    repo.memory.uninstall()
+    repo.save({CONFIG: yaml.safe_dump(config)})
+    repo.run("pre-commit", "install", *ALL_TYPES[: 1 if missing == "not installed" else 2])
+    if missing == "not executable":
+        (repo.path / ".git/hooks/commit-msg").chmod(0o644)
+    repo.append("MEMORY.md", BAD)
+    assert repo.commit().stderr.count("error[unsourced-number]") == 1
+
+
+def test_an_earlier_releases_config_works_and_init_repairs_it(repo):
+    repo.memory.uninstall()
+    repo.save({CONFIG: EARLIER_CONFIG.replace("PYTHON", sys.executable)})
+    repo.run("pre-commit", "install", *ALL_TYPES[:2])
+    assert_judged_once(repo)
+    assert "other machines lack" in repo.cli("doctor").stdout
+    assert f"commit {CONFIG}" in repo.cli("init").stdout
+    assert sys.executable not in repo.read(CONFIG) and repo.commit().returncode == 0
+
+
+def test_a_teammates_clone_names_the_one_command_and_a_hint_runs_off_path(repo, tmp_path, monkeypatch):
+    repo.memory.init(pre_commit=True)
+    repo.save()
+    clone = repo.clone(tmp_path / "a teammate")
+    clone.run("pre-commit", "install")
+    clone.append("MEMORY.md", bullets("The shop is open."))
+    assert "Run `gitmemory init` here" in clone.commit().stderr
+    assert "is not set up in this clone" in clone.cli("doctor").stdout
+    clone.memory.init()
+    clone.run("pre-commit", "install", *ALL_TYPES[:2])
+    folders = [folder for folder in os.get_exec_path() if not shutil.which("gitmemory", path=folder)]
+    monkeypatch.setenv("PATH", os.pathsep.join(folders))
+    refusal = clone.commit().stderr
+    assert refusal.count("error[undated-entry]") == 1 and "`gitmemory " not in refusal
+    assert clone.run("sh", "-c", re.search(r"`([^`]* check --fix)`", refusal)[1]).returncode == 0
+    assert clone.commit().returncode == 0
+
+
+@pytest.mark.parametrize(
+    "text", ["", "[", "- a", "repos: 3", "repos: [3, {hooks: [3, {id: [], stages: 3}]}]", "\0", "a: 2026-13-45"]
+)
+def test_a_broken_config_has_no_hook_of_ours(tmp_path, text):
+    for name in (CONFIG, "prek.toml", "pyproject.toml"):
+        (tmp_path / name).write_text(text)
+        assert our_hooks(tmp_path / name) == []

@@ -2,13 +2,20 @@
 
 from __future__ import annotations
 
+import shutil
 from collections.abc import Iterator
 
 from gitmemory.base.need_kinds import NeedKind
 from gitmemory.base.signature import GET_A_VERIFIER
 from gitmemory.git.commits import verifier_trouble
-from gitmemory.install.framework import framework_trouble
-from gitmemory.install.hooks import has_merge_driver, hook_trouble, merge_driver_covers, wanted_hooks
+from gitmemory.install.framework import configs_naming_a_python
+from gitmemory.install.hooks import (
+    entry_script_trouble,
+    has_merge_driver,
+    hook_trouble,
+    merge_driver_covers,
+    wanted_hooks,
+)
 from gitmemory.status.alerts.alert import Alert, Situation
 from gitmemory.store.layout import is_borrowed
 
@@ -35,8 +42,15 @@ def git_set_up(situation: Situation) -> Iterator[Alert]:
     for name in wanted_hooks(repository):
         if trouble := hook_trouble(repository, name):
             yield Alert("hooks", f"the {name} hook {trouble}", _INIT, kind=NeedKind.SETUP, subject=_INIT)
-    if trouble := framework_trouble(repository):
-        yield Alert("hooks", trouble, "run `gitmemory init --pre-commit`.", kind=NeedKind.SETUP)
+    if trouble := entry_script_trouble(repository):
+        yield Alert("hooks", f"pre-commit's gitmemory hook {trouble}", _INIT, kind=NeedKind.SETUP, subject=_INIT)
+    for config, python in configs_naming_a_python(repository).items():
+        if shutil.which(python):
+            text = f"{config.name} calls {python}, which other machines lack"
+            yield Alert("hooks", text, _INIT, level="warning")
+        else:
+            text = f"{config.name} calls {python}, which is gone"
+            yield Alert("hooks", text, _INIT, kind=NeedKind.SETUP, subject=_INIT)
     if not repository.is_bare and not has_merge_driver(repository):
         yield Alert("merge-driver", "the merge driver is not installed", _INIT, kind=NeedKind.SETUP, subject=_INIT)
     elif situation.has_usable_tree and not merge_driver_covers(repository, situation.store.layout):
