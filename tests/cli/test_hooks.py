@@ -170,9 +170,12 @@ def test_a_commit_of_other_files_imports_no_checker(repo):
         "base",
         "base.context",
         "base.errors",
+        "base.globs",
         "base.names",
         "base.root",
         "git",
+        "git.children",
+        "git.commit_command",
         "git.repository",
         "text",
         "text.patterns",
@@ -181,16 +184,16 @@ def test_a_commit_of_other_files_imports_no_checker(repo):
 
 
 def test_a_hook_loads_no_heavy_library(repo):
-    """It loads no library at all for plain or wrapped entries, and only the Markdown parser for an odd one."""
+    """It needs psutil to see an amend. It loads no other library but the Markdown parser, for an odd entry."""
 
     def libraries():
         tops = {name.partition(".")[0] for name in loaded_by_a_commit(repo)}
         return {name for name in tops & packages_distributions().keys() if not name.startswith("_")}
 
     repo.write("MEMORY.md", f"{GOOD}- {TODAY} The blog is\n  live too\n")
-    assert libraries() - {"gitmemory"} == set()
+    assert libraries() - {"gitmemory", "psutil"} == set()
     repo.append("MEMORY.md", f"- {TODAY} The forum is\n\topen\n")
-    assert libraries() - {"gitmemory"} == {"mistletoe"}
+    assert libraries() - {"gitmemory", "psutil"} == {"mistletoe"}
 
 
 class TestInit:
