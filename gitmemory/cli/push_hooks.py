@@ -31,7 +31,7 @@ from gitmemory.text.secrets.scan import Scan
 
 
 def pre_push(repository: Repository, remote: str, *_: str) -> int:
-    rows = [line.rsplit(maxsplit=3) for line in sys.stdin if line.strip()]
+    rows = _rows_from_git()
     return _outgoing(repository, remote, _pushes(repository, [(ref, old, new) for _, new, ref, old in rows]))
 
 
@@ -46,12 +46,21 @@ def framework_pre_push(repository: Repository, remote: str) -> int:
 
 
 def pre_receive(repository: Repository) -> int:
-    rows = [line.split() for line in sys.stdin if line.strip()]
+    rows = _rows_from_git()
     pushes = _pushes(repository, [(ref, old, new) for old, new, ref in rows])
     return _judge(Store(repository), _with_default(pushes, servers_default(repository)), is_outgoing=False)
 
 
 HOOKS: dict[str, Callable[..., int]] = {"pre-push": pre_push, "pre-receive": pre_receive}
+
+
+def _rows_from_git() -> list[list[str]]:
+    """Return the fields of each line of input. Only the first may have a space, as in HEAD@{1 day ago}.
+
+    Refs are decoded as git's other output is. On Windows, `sys.stdin` would use the ANSI code page.
+    """
+    lines = [line for line in sys.stdin.buffer if line.strip()]
+    return [[os.fsdecode(field) for field in line.rsplit(maxsplit=3)] for line in lines]
 
 
 def _pushes(repository: Repository, rows: Iterable[tuple[str, str, str]]) -> list[Push]:

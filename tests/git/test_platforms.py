@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import subprocess
+import sys
 import time
 from pathlib import Path, PureWindowsPath
 from unicodedata import normalize
@@ -115,3 +116,17 @@ class TestAnotherUnicodeForm:
         note = normalize(on_disk, "journée/one.md")
         written = repo.save({note: bullets("The walrus likes clams")})
         assert repo.belief("walrus", note).first_seen.commit == written
+
+
+@pytest.mark.parametrize("hook", ["pre-push", "pre-receive"])
+def test_a_push_hook_reads_a_refs_name_in_any_code_page(repo, origin, hook):
+    """In cp1252, the UTF-8 of this name has a byte with no meaning and a no-break space."""
+    ref = "refs/heads/voilà-を-あ"
+    old = repo.head
+    repo.git("checkout", "-qb", "side")
+    new = repo.save(bullets(f"{TODAY} Revenue $900"))
+    arguments = ["origin", str(origin.path)] if hook == "pre-push" else []
+    line = f"{ref} {new} {ref} {old}\n" if hook == "pre-push" else f"{old} {new} {ref}\n"
+    command = [sys.executable, "-m", "gitmemory.cli.hook", hook, *arguments]
+    done = repo.run(*command, stdin=line, env={"PYTHONIOENCODING": "cp1252"})
+    assert done.returncode == 1 and "unsourced-number" in done.stderr
