@@ -16,11 +16,16 @@ def filters_of(repository: Repository, paths: Collection[str]) -> dict[str, str]
     """The filter of each path that has one. An attribute counts only if this clone has a program for it."""
     if not paths:
         return {}
-    if not (drivers := repository.maybe("config", "--name-only", "--get-regexp", r"^filter\..*\.(clean|process)$")):
+    if not (names := filters_with(repository, "clean")):
         return {}
-    names = {key.removeprefix("filter.").rpartition(".")[0] for key in drivers.split("\n")}
     fields = repository.git("check-attr", "-z", "--stdin", "filter", stdin=listing(paths)).split("\0")
     return {path: name for path, name in zip(fields[::3], fields[2::3], strict=False) if name in names}
+
+
+def filters_with(repository: Repository, step: str) -> set[str]:
+    """Return the filters for which this clone has a program to "clean" or to "smudge"."""
+    keys = repository.maybe("config", "--name-only", "--get-regexp", rf"^filter\..*\.({step}|process)$") or ""
+    return {key.removeprefix("filter.").rpartition(".")[0] for key in keys.splitlines()}
 
 
 def lfs_file(repository: Repository, data: bytes) -> Path | None:

@@ -18,7 +18,7 @@ from pathlib import Path
 
 from gitmemory.base.encryption import cannot_be_text, has_encryption_mark
 from gitmemory.base.errors import RepositoryError
-from gitmemory.git.content import LFS, lfs_file
+from gitmemory.git.content import LFS, filters_with, lfs_file
 from gitmemory.git.repository import Repository, listing
 
 _NO_DRIVER = ("unspecified", "unset", "set")  # as `git check-attr` answers
@@ -62,7 +62,7 @@ class Filters:
         options = ["hash-object", "-w", "--stdin"]
         if path and (driver := self.driver_of(path)):
             options.append(f"--path={path}")
-            if driver in self._drivers_with("clean"):
+            if driver in filters_with(self._repository, "clean"):
                 options = ["-c", f"filter.{driver}.required=true", *options]
         return self._repository.git(*options, stdin=content)
 
@@ -128,11 +128,7 @@ class Filters:
 
     @cached_property
     def _smudging_drivers(self) -> set[str]:
-        return self._drivers_with("smudge")
-
-    def _drivers_with(self, step: str) -> set[str]:
-        keys = self._repository.maybe("config", "--name-only", "--get-regexp", rf"^filter\..*\.({step}|process)$")
-        return {key.removeprefix("filter.").rpartition(".")[0] for key in (keys or "").splitlines()}
+        return filters_with(self._repository, "smudge")
 
     def _keep_sample(self, outcome: str, blob: str, path: str) -> None:
         if outcome in self._sampled:
