@@ -125,6 +125,7 @@ def test_a_push_hook_reads_a_refs_name_in_any_code_page(repo, origin, hook):
     old = repo.head
     repo.git("checkout", "-qb", "side")
     new = repo.save(bullets(f"{TODAY} Revenue $900"))
+    repo.git("checkout", "-q", "main")
     arguments = ["origin", str(origin.path)] if hook == "pre-push" else []
     line = f"{ref} {new} {ref} {old}\n" if hook == "pre-push" else f"{old} {new} {ref}\n"
     command = [sys.executable, "-m", "gitmemory.cli.hook", hook, *arguments]
