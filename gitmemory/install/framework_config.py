@@ -49,8 +49,12 @@ def our_hooks(config: Path) -> list[OurHook]:
     """Return the hooks of ours in a config. The framework itself reports a config that cannot be read."""
     settings = _framework_settings(config)
     default_stages = _listed(settings, "default_stages") or _EVERY_STAGE
-    hooks = [hook for repo in _listed(settings, "repos") for hook in _listed(repo, "hooks") if isinstance(hook, dict)]
-    return [ours for hook in hooks if (ours := _as_ours(hook, default_stages))]
+    found = []
+    for repo in _listed(settings, "repos"):
+        for hook in _listed(repo, "hooks"):
+            if isinstance(hook, dict) and (ours := _as_ours(hook, default_stages)):
+                found.append(ours)
+    return found
 
 
 def preks_config(top: Path) -> Path:
@@ -160,7 +164,8 @@ def _yaml_with_block(text: str, name: str) -> str:
     repos = _REPOS.search(text)
     if not repos:
         raise FileError(f'{name} has no plain "repos:" line to add to; add the gitmemory hook by hand')
-    before, after = text[: repos.start()], text[repos.end() :]
+    before = text[: repos.start()]
+    after = text[repos.end() :]
     first_item = None if repos[1] else re.search(r"(?m)^( *)- ", after)
     indent = first_item[1] if first_item else "  "
     opening = repos[0].replace(" []", "").replace("[]", "").rstrip("\r\n") + _line_end(text)
