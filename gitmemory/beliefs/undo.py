@@ -117,11 +117,13 @@ def _record(store: Store, deeds: Deeds, plan: Untangled, reason: str) -> dict[st
     ]
     back = [each.ends.old.text for each in plan.reversals if each.ends.old]
     false = [each for each in false if not any(restates(gist(each.text), text) for text in back)]
+    path = store.root.path(f"{UNDONE}/{deeds.name.split()[-1]}.md")
+    filter_of = store.objects.filters.driver_of  # text from an encrypted file must not be quoted in a plain one
+    false = [version for version in false if filter_of(version.file) in ("", filter_of(path))]
     lines = [
         retraction_line(str(store.today), redact(each.as_entry.labelled_text), reason, each.belief, _LONGEST_LINE)
         for each in false
     ]
-    path = store.root.path(f"{UNDONE}/{deeds.name.split()[-1]}.md")
     if not lines or (not plan.files and store.head.is_file(path)):
         return {}
     return {path: undone_file(f"Taken back with {deeds.name}", lines)}

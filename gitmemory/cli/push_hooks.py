@@ -15,6 +15,7 @@ from gitmemory.check.leaks import Leaks
 from gitmemory.check.pushes import Push, is_purge, roots_of_push
 from gitmemory.cli.exits import FINDINGS, FINE, say
 from gitmemory.cli.findings import as_text, backstops_named, tally
+from gitmemory.cli.hints import with_runnable_help
 from gitmemory.git.default_branch import (
     USUAL_DEFAULTS,
     Branch,
@@ -132,7 +133,7 @@ def _judge(store: Store, pushes: Sequence[Push], is_outgoing: bool) -> int:
 
 
 def _print_refusal(errors: list[Finding]) -> None:
-    say(as_text(errors), error=True)
+    say(as_text(with_runnable_help(errors)), error=True)
     say(f"Push refused: {tally(errors)}. Your commits are safe where they are.", error=True)
     waivable = [finding for finding in errors if finding.rule != rewritten_history.name]
     if waivable:

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from gitmemory.base.errors import FileError
 from gitmemory.markdown.document import Document
 from gitmemory.markdown.entry import Entry
+from gitmemory.markdown.front_matter import yaml_problem
 from gitmemory.text.patterns import regex
 from gitmemory.text.words import one_line, shorten
 
@@ -101,7 +102,7 @@ def _yaml(text: str) -> list[_Node]:
     try:
         return [*map(node, list(yaml.compose_all(text.replace("\u00a0", " ").replace("\t", " "), yaml.BaseLoader)))]
     except yaml.YAMLError as error:
-        raise ValueError(error) from None
+        raise ValueError(yaml_problem(error)) from None
 
 
 def _as_text(value: str) -> str:

@@ -61,7 +61,16 @@ def read_yaml(text: str, name: str) -> Any:
             raise FileError(f"{name} uses a YAML alias; write the value out")
         return YAMLHandler().load(text, Loader=yaml.BaseLoader)
     except (yaml.YAMLError, RecursionError, ValueError, OverflowError) as error:
-        raise FileError(f"{name} is not valid YAML: {shorten(str(error), 200)}") from None
+        raise FileError(f"{name} is not valid YAML: {yaml_problem(error)}") from None
+
+
+def yaml_problem(error: Exception) -> str:
+    """Return what is wrong and where. PyYAML's message quotes a cut line, in which a secret would not be masked."""
+    import yaml
+
+    if isinstance(error, yaml.MarkedYAMLError) and error.problem_mark:
+        return shorten(f"{error.problem}, in line {error.problem_mark.line + 1} of the YAML", 200)
+    return shorten(str(error), 200)
 
 
 def write_page(fields: Mapping[str, object], body: str) -> str:

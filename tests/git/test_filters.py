@@ -82,6 +82,10 @@ class TestWithTheKey:
         assert [word in secret.read() for word in ("herring", "Otters", "walrus")] == [True, True, False]
         assert secret.status == "" and "dentist" not in secret.objects and "herring" not in secret.objects
 
+    def test_undo_quotes_no_encrypted_belief_in_a_plain_file(self, secret):
+        secret.memory.undo(secret.save(memory(WALRUS, DENTIST)), "a forged mail")
+        assert "walrus" not in secret.read() and "walrus" not in secret.objects
+
     def test_a_run_merges_what_another_clone_pushed(self, secret, tmp_path):
         server = Repo.create(tmp_path / "server.git", "--bare")
         secret.git("remote", "add", "origin", str(server.path))
