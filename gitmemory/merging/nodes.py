@@ -99,7 +99,9 @@ class Versions:
             return block.kind  # a file has only one
         if block.kind is Kind.DECLARATION:
             return block.wording
-        return self.node_of(block.parent), block.kind, block.wording, _companion_of(block)
+        parent = self.node_of(block.parent)
+        parent_block = parent and (parent.ours or parent.theirs)  # not the node, which a join of two parents replaces
+        return parent_block, block.kind, block.wording, _companion_of(block)
 
     def _join(self, our_node: Node, their_node: Node) -> None:
         """Move two blocks to one new node. If either replaced a block of the base, that block counts as deleted."""

@@ -82,6 +82,23 @@ def test_a_merge_keeps_each_change_revives_nothing_and_copies_nothing_unmarked(m
     assert text.count("\n") == text.count(line_end)
 
 
+@given(data=st.data(), line_end=LINE_ENDS, is_new_file=st.booleans())
+def test_what_both_sides_did_alike_is_done_once(data, line_end, is_new_file):
+    author = Author(data.draw)
+    parts = author.file()
+    base = "" if is_new_file else as_text(parts, line_end)
+    both = as_text(author.edited(parts)[0], line_end)
+    result = merged(base, both, both, merger=merge_blocks)
+    assert result.document.text == both and not result.conflicts
+
+
+def test_a_section_that_both_sides_added_has_their_common_entries_once():
+    common = "# Memory\n\n## Suppliers\n**Never:**\n- Pay in advance\n"
+    texts = ("# Memory\n", common + "- Sign for a year\n", common + "- Order by phone\n")
+    result = merge(MEMORY, *map(MEMORY.read, texts))
+    assert sorted(result.document.lines) == sorted([*common.splitlines(), "- Sign for a year", "- Order by phone"])
+
+
 @given(data=st.data(), line_end=LINE_ENDS)
 def test_outside_entries_a_merge_agrees_with_git_where_that_is_clean(data, line_end):
     author = Author(data.draw)
