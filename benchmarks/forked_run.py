@@ -9,9 +9,9 @@ import sys
 import tempfile
 
 from gitmemory import Run
+from gitmemory.agent.runs.state import LocalState
 from gitmemory.cli.main import main
-from gitmemory.git.repository import Repository
-from gitmemory.runlog.state import LocalState
+from gitmemory.core.git.repository import Repository
 
 _TIMEOUT = 120
 

@@ -13,21 +13,21 @@ from datetime import UTC, date, datetime
 from decimal import Decimal
 from types import SimpleNamespace
 
-from gitmemory.base.config import Config
-from gitmemory.base.errors import FileError
-from gitmemory.formats import ROLES
-from gitmemory.formats.ledger.reading import read_book
-from gitmemory.formats.ledger.totals import written_like
-from gitmemory.markdown.document import Document, texts_by_section
-from gitmemory.markdown.front_matter import read_page, write_page
-from gitmemory.merging.merge import merge
-from gitmemory.rules import judge
-from gitmemory.rules.change import Change, FileChange, Occasion, Strictness
-from gitmemory.rules.support import Opened
-from gitmemory.steering.cron import next_firing
-from gitmemory.text import dates
-from gitmemory.text.numbers import amounts
-from gitmemory.text.numbers.spellings import Numbers
+from gitmemory.agent.schedules.cron import next_firing
+from gitmemory.core.base.config import Config
+from gitmemory.core.base.errors import FileError
+from gitmemory.core.formats import ROLES
+from gitmemory.core.formats.ledger.reading import read_book
+from gitmemory.core.formats.ledger.totals import written_like
+from gitmemory.core.markdown.document import Document, texts_by_section
+from gitmemory.core.markdown.front_matter import read_page, write_page
+from gitmemory.core.merging.merge import merge
+from gitmemory.core.rules import judge
+from gitmemory.core.rules.change import Change, FileChange, Occasion, Strictness
+from gitmemory.core.rules.support import Opened
+from gitmemory.core.text import dates
+from gitmemory.core.text.numbers import amounts
+from gitmemory.core.text.numbers.spellings import Numbers
 
 OPENERS = [
     "- ",

@@ -14,7 +14,7 @@ from pathlib import Path
 from harness import adopt, scratch, sh
 
 from gitmemory import Memory
-from gitmemory.text.secrets.scan import Scan, secrets_in
+from gitmemory.core.text.secrets.scan import Scan, secrets_in
 
 PACKAGES = "pip setuptools mypy numpy cryptography pydantic huggingface_hub mcp pygments playwright".split()
 _MIXED, _HEX = string.ascii_letters + string.digits, "0123456789abcdef"

@@ -32,8 +32,8 @@ from forked_run import ForkedRun
 from harness import scratch, sh
 
 from gitmemory import Memory
-from gitmemory.git.repository import Repository
-from gitmemory.runlog.held import held_here
+from gitmemory.agent.runs.held import held_here
+from gitmemory.core.git.repository import Repository
 
 RUNS = 25
 TOKEN = re.compile(r"tok\d+x")

@@ -16,9 +16,9 @@ from pathlib import Path
 from harness import IMPORT_MISTLETOE, measure, report, scratch, sh
 from notes import make_workspace
 
-from gitmemory.git.repository import Repository
-from gitmemory.store.skills import skill_paths
-from gitmemory.store.store import Store
+from gitmemory.core.git.repository import Repository
+from gitmemory.core.store.skills import skill_paths
+from gitmemory.core.store.store import Store
 
 ROUNDS = 3
 TARGETS = {"blame": 25, "search": 30, "log": 15, "log --notes": 15, "diff": 15}

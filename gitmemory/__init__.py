@@ -11,104 +11,104 @@ from typing import TYPE_CHECKING
 
 _HOMES = {
     "api.memory": "Memory",
-    "base.errors": "ConfigError FileError GitMemoryError Refused RepositoryError Skipped UsageError",
-    "base.model": "Concern Finding Fixed Moment Place",
-    "beliefs.add": "Added",
-    "beliefs.near": "Near Neighbour",
-    "beliefs.origins": "PossibleOrigin",
-    "beliefs.compact": "Compaction",
-    "beliefs.queries": "Knowledge",
-    "beliefs.dependents": "Related",
-    "beliefs.comparison": "ChangedBlock",
-    "beliefs.diff": "Diff",
-    "beliefs.net": "Changed",
-    "beliefs.undo": "Undo",
-    "beliefs.work": "Work",
-    "beliefs.retract": "Retraction",
-    "beliefs.search.ranking": "Hit",
-    "beliefs.tracing": "Life",
-    "beliefs.doubts": "Doubt",
-    "beliefs.verify": "CheckResult Verification",
-    "check.audit": "Audit",
-    "check.writer": "Written",
-    "formats.unread": "UnreadRow",
-    "history.lineage": "Belief Event",
-    "ledger.balance": "Ledger",
-    "ledger.budget": "Budget",
-    "rules.explanation": "Explanation",
-    "runlog.state": "RunEvent",
+    "core.base.errors": "ConfigError FileError GitMemoryError Refused RepositoryError Skipped UsageError",
+    "core.base.model": "Concern Finding Fixed Moment Place",
+    "agent.memory.add": "Added",
+    "agent.memory.near": "Near Neighbour",
+    "core.beliefs.origins": "PossibleOrigin",
+    "agent.memory.compact": "Compaction",
+    "core.beliefs.queries": "Knowledge",
+    "agent.memory.dependents": "Related",
+    "core.beliefs.comparison": "ChangedBlock",
+    "core.beliefs.diff": "Diff",
+    "core.beliefs.net": "Changed",
+    "agent.memory.undo": "Undo",
+    "agent.memory.work": "Work",
+    "agent.memory.retract": "Retraction",
+    "agent.search.ranking": "Hit",
+    "core.beliefs.tracing": "Life",
+    "agent.memory.doubts": "Doubt",
+    "agent.memory.verify": "CheckResult Verification",
+    "core.check.audit": "Audit",
+    "agent.writer": "Written",
+    "core.formats.unread": "UnreadRow",
+    "core.history.lineage": "Belief Event",
+    "agent.ledger.balance": "Ledger",
+    "agent.ledger.budget": "Budget",
+    "core.rules.explanation": "Explanation",
+    "agent.runs.state": "RunEvent",
     "runner.accepting": "Settled",
     "runner.run": "Run",
     "runner.session": "Session",
     "runner.tick": "Tick",
-    "status.brief.compose": "Brief Grave",
-    "status.needs": "Need",
-    "status.readings": "Reading",
-    "status.summary": "LastRun Status",
-    "steering.directives": "Directive",
-    "steering.importer": "Imported",
-    "steering.schedules": "Schedule",
-    "steering.todo": "Todo TodoItem",
-    "store.skills": "Skill",
+    "agent.brief.compose": "Brief Grave",
+    "agent.status.needs": "Need",
+    "agent.status.readings": "Reading",
+    "agent.status.summary": "LastRun Status",
+    "agent.directives.directives": "Directive",
+    "agent.memory.importer": "Imported",
+    "agent.schedules.schedules": "Schedule",
+    "agent.todo.items": "Todo TodoItem",
+    "core.store.skills": "Skill",
 }
 
 if TYPE_CHECKING:
+    from gitmemory.agent.brief.compose import Brief as Brief
+    from gitmemory.agent.brief.compose import Grave as Grave
+    from gitmemory.agent.directives.directives import Directive as Directive
+    from gitmemory.agent.ledger.balance import Ledger as Ledger
+    from gitmemory.agent.ledger.budget import Budget as Budget
+    from gitmemory.agent.memory.add import Added as Added
+    from gitmemory.agent.memory.compact import Compaction as Compaction
+    from gitmemory.agent.memory.dependents import Related as Related
+    from gitmemory.agent.memory.doubts import Doubt as Doubt
+    from gitmemory.agent.memory.importer import Imported as Imported
+    from gitmemory.agent.memory.near import Near as Near
+    from gitmemory.agent.memory.near import Neighbour as Neighbour
+    from gitmemory.agent.memory.retract import Retraction as Retraction
+    from gitmemory.agent.memory.undo import Undo as Undo
+    from gitmemory.agent.memory.verify import CheckResult as CheckResult
+    from gitmemory.agent.memory.verify import Verification as Verification
+    from gitmemory.agent.memory.work import Work as Work
+    from gitmemory.agent.runs.state import RunEvent as RunEvent
+    from gitmemory.agent.schedules.schedules import Schedule as Schedule
+    from gitmemory.agent.search.ranking import Hit as Hit
+    from gitmemory.agent.status.needs import Need as Need
+    from gitmemory.agent.status.readings import Reading as Reading
+    from gitmemory.agent.status.summary import LastRun as LastRun
+    from gitmemory.agent.status.summary import Status as Status
+    from gitmemory.agent.todo.items import Todo as Todo
+    from gitmemory.agent.todo.items import TodoItem as TodoItem
+    from gitmemory.agent.writer import Written as Written
     from gitmemory.api.memory import Memory as Memory
-    from gitmemory.base.errors import ConfigError as ConfigError
-    from gitmemory.base.errors import FileError as FileError
-    from gitmemory.base.errors import GitMemoryError as GitMemoryError
-    from gitmemory.base.errors import Refused as Refused
-    from gitmemory.base.errors import RepositoryError as RepositoryError
-    from gitmemory.base.errors import Skipped as Skipped
-    from gitmemory.base.errors import UsageError as UsageError
-    from gitmemory.base.model import Concern as Concern
-    from gitmemory.base.model import Finding as Finding
-    from gitmemory.base.model import Fixed as Fixed
-    from gitmemory.base.model import Moment as Moment
-    from gitmemory.base.model import Place as Place
-    from gitmemory.beliefs.add import Added as Added
-    from gitmemory.beliefs.compact import Compaction as Compaction
-    from gitmemory.beliefs.comparison import ChangedBlock as ChangedBlock
-    from gitmemory.beliefs.dependents import Related as Related
-    from gitmemory.beliefs.diff import Diff as Diff
-    from gitmemory.beliefs.doubts import Doubt as Doubt
-    from gitmemory.beliefs.near import Near as Near
-    from gitmemory.beliefs.near import Neighbour as Neighbour
-    from gitmemory.beliefs.net import Changed as Changed
-    from gitmemory.beliefs.origins import PossibleOrigin as PossibleOrigin
-    from gitmemory.beliefs.queries import Knowledge as Knowledge
-    from gitmemory.beliefs.retract import Retraction as Retraction
-    from gitmemory.beliefs.search.ranking import Hit as Hit
-    from gitmemory.beliefs.tracing import Life as Life
-    from gitmemory.beliefs.undo import Undo as Undo
-    from gitmemory.beliefs.verify import CheckResult as CheckResult
-    from gitmemory.beliefs.verify import Verification as Verification
-    from gitmemory.beliefs.work import Work as Work
-    from gitmemory.check.audit import Audit as Audit
-    from gitmemory.check.writer import Written as Written
-    from gitmemory.formats.unread import UnreadRow as UnreadRow
-    from gitmemory.history.lineage import Belief as Belief
-    from gitmemory.history.lineage import Event as Event
-    from gitmemory.ledger.balance import Ledger as Ledger
-    from gitmemory.ledger.budget import Budget as Budget
-    from gitmemory.rules.explanation import Explanation as Explanation
-    from gitmemory.runlog.state import RunEvent as RunEvent
+    from gitmemory.core.base.errors import ConfigError as ConfigError
+    from gitmemory.core.base.errors import FileError as FileError
+    from gitmemory.core.base.errors import GitMemoryError as GitMemoryError
+    from gitmemory.core.base.errors import Refused as Refused
+    from gitmemory.core.base.errors import RepositoryError as RepositoryError
+    from gitmemory.core.base.errors import Skipped as Skipped
+    from gitmemory.core.base.errors import UsageError as UsageError
+    from gitmemory.core.base.model import Concern as Concern
+    from gitmemory.core.base.model import Finding as Finding
+    from gitmemory.core.base.model import Fixed as Fixed
+    from gitmemory.core.base.model import Moment as Moment
+    from gitmemory.core.base.model import Place as Place
+    from gitmemory.core.beliefs.comparison import ChangedBlock as ChangedBlock
+    from gitmemory.core.beliefs.diff import Diff as Diff
+    from gitmemory.core.beliefs.net import Changed as Changed
+    from gitmemory.core.beliefs.origins import PossibleOrigin as PossibleOrigin
+    from gitmemory.core.beliefs.queries import Knowledge as Knowledge
+    from gitmemory.core.beliefs.tracing import Life as Life
+    from gitmemory.core.check.audit import Audit as Audit
+    from gitmemory.core.formats.unread import UnreadRow as UnreadRow
+    from gitmemory.core.history.lineage import Belief as Belief
+    from gitmemory.core.history.lineage import Event as Event
+    from gitmemory.core.rules.explanation import Explanation as Explanation
+    from gitmemory.core.store.skills import Skill as Skill
     from gitmemory.runner.accepting import Settled as Settled
     from gitmemory.runner.run import Run as Run
     from gitmemory.runner.session import Session as Session
     from gitmemory.runner.tick import Tick as Tick
-    from gitmemory.status.brief.compose import Brief as Brief
-    from gitmemory.status.brief.compose import Grave as Grave
-    from gitmemory.status.needs import Need as Need
-    from gitmemory.status.readings import Reading as Reading
-    from gitmemory.status.summary import LastRun as LastRun
-    from gitmemory.status.summary import Status as Status
-    from gitmemory.steering.directives import Directive as Directive
-    from gitmemory.steering.importer import Imported as Imported
-    from gitmemory.steering.schedules import Schedule as Schedule
-    from gitmemory.steering.todo import Todo as Todo
-    from gitmemory.steering.todo import TodoItem as TodoItem
-    from gitmemory.store.skills import Skill as Skill
 else:
     __all__ = sorted(name for names in _HOMES.values() for name in names.split())
 

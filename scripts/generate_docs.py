@@ -8,7 +8,7 @@ import click
 
 from gitmemory import Memory
 from gitmemory.cli.main import EXIT_CODES, PLUMBING, SECTIONS, program
-from gitmemory.rules import RULES
+from gitmemory.core.rules import RULES
 
 ROOT = Path(__file__).parent.parent
 GROUPS = SECTIONS | {"For other programs": PLUMBING}

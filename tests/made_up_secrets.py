@@ -5,7 +5,7 @@ import string
 from functools import cache
 from re import _parser
 
-from gitmemory.text.secrets.rule_set import _scanner
+from gitmemory.core.text.secrets.rule_set import _scanner
 
 _PRINTABLE = string.ascii_letters + string.digits + " _-.:/+=@\"'"
 _CATEGORIES = {"DIGIT": r"\d", "SPACE": r"\s", "WORD": r"\w", "NOT_DIGIT": r"\D", "NOT_SPACE": r"\S", "NOT_WORD": r"\W"}

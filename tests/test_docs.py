@@ -13,8 +13,8 @@ import pytest
 from generate_docs import PAGES
 from support import ROOT, TODAY, Repo, in_general
 
-from gitmemory.base.config import DEFAULT_FILES, FORMAT, Config, parse_config
-from gitmemory.rules import RULES
+from gitmemory.core.base.config import DEFAULT_FILES, FORMAT, Config, parse_config
+from gitmemory.core.rules import RULES
 
 DOCS = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
 

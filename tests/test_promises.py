@@ -16,7 +16,7 @@ from support import AWS_KEY, DISCLOSED, TODAY, Repo
 
 import gitmemory
 from gitmemory.cli.main import program
-from gitmemory.rules import RULES
+from gitmemory.core.rules import RULES
 
 
 def surface():

@@ -7,20 +7,20 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 
-from gitmemory.base.errors import FileError, GitMemoryError, Refused, UsageError
-from gitmemory.base.model import Finding, errors_in
-from gitmemory.check import changes
-from gitmemory.check.edit_guard import Edit, require_only
-from gitmemory.formats.role import Role
-from gitmemory.git.disk import write_lock, write_whole
-from gitmemory.markdown.declarations import statements, without_outdated_statements
-from gitmemory.markdown.document import Document
-from gitmemory.markdown.limits import decode, encode_like
-from gitmemory.rules import judge
-from gitmemory.runlog.write_log import log_write
-from gitmemory.store.store import Store
-from gitmemory.text.secrets.masking import redact
-from gitmemory.text.secrets.scan import REDACTED, secrets_in
+from gitmemory.agent.runs.write_log import log_write
+from gitmemory.core.base.errors import FileError, GitMemoryError, Refused, UsageError
+from gitmemory.core.base.model import Finding, errors_in
+from gitmemory.core.check import changes
+from gitmemory.core.check.edit_guard import Edit, put_text, require_only, to_edit
+from gitmemory.core.formats.role import Role
+from gitmemory.core.git.disk import write_lock
+from gitmemory.core.markdown.declarations import statements, without_outdated_statements
+from gitmemory.core.markdown.document import Document
+from gitmemory.core.markdown.limits import decode
+from gitmemory.core.rules import judge
+from gitmemory.core.store.store import Store
+from gitmemory.core.text.secrets.masking import redact
+from gitmemory.core.text.secrets.scan import REDACTED, secrets_in
 
 
 class Unbookable(UsageError):
@@ -49,11 +49,6 @@ def write(store: Store, role: Role, edit: Callable[[Document], Edit], offered: s
         if statements(after.text):  # most writes need not read the last commit
             after = without_outdated_statements(after, before, store.read(path, role, store.head), store.now)
         return save(store, role, before, planned._replace(document=after), offered, path)
-
-
-def to_edit(store: Store, path: str, role: Role) -> Document:
-    """A file that can be read only in part must not be written back."""
-    return store.parse(role, decode(store.work_tree.read(path) or b"", path))
 
 
 @contextmanager
@@ -138,7 +133,3 @@ def put_and_log(store: Store, path: str, before: Document, after: Document) -> N
     put_text(store, path, after)
     with suppress(FileError):  # the write itself is done
         log_write(store, path, before=before.text, after=after.text)
-
-
-def put_text(store: Store, path: str, document: Document) -> None:
-    write_whole(store.work_tree.place(path), encode_like(store.work_tree.read(path), document.text))

@@ -13,24 +13,24 @@ from datetime import datetime
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from gitmemory.api.results import Events
-from gitmemory.base.errors import Refused, UsageError
-from gitmemory.base.root import TOP, Root, owner_of
-from gitmemory.store.finding import has_any_file, require_memory
-from gitmemory.store.store import Store
+from gitmemory.core.base.errors import Refused, UsageError
+from gitmemory.core.base.root import TOP, Root, owner_of
+from gitmemory.core.store.finding import has_any_file, require_memory
+from gitmemory.core.store.store import Store
 
 if TYPE_CHECKING:
-    from gitmemory.beliefs.diff import Diff
-    from gitmemory.beliefs.tracing import Life
-    from gitmemory.beliefs.undo import Undo
-    from gitmemory.beliefs.work import Work
-    from gitmemory.history.lineage import Event
+    from gitmemory.agent.memory.undo import Undo
+    from gitmemory.agent.memory.work import Work
+    from gitmemory.core.beliefs.diff import Diff
+    from gitmemory.core.beliefs.tracing import Life
+    from gitmemory.core.history.lineage import Event
 
 Result = TypeVar("Result", "Diff", "Work")
 
 
 def diff(store: Store, span: str | None, since: str | None, path: str | None, with_notes: bool) -> Diff:
     """Return the net change in one file, or in all the memories that exist now or at either end."""
-    from gitmemory.beliefs.diff import diff
+    from gitmemory.core.beliefs.diff import diff
 
     if path:
         return diff(_store_of(store, path), span, since, path, with_notes)
@@ -65,8 +65,8 @@ def log(store: Store, path: str | None, span: str, read: Callable[[Store], tuple
 
 def show(store: Store, name: str, path: str | None) -> Life | Work:
     """Return a belief's life from the memory that has it, or what a run or a commit did to all the memories."""
-    from gitmemory.beliefs.queries import show
-    from gitmemory.beliefs.work import Work
+    from gitmemory.agent.memory.run_queries import show
+    from gitmemory.agent.memory.work import Work
 
     if path:
         return show(_store_of(store, path), name, path)
@@ -100,8 +100,8 @@ def undo(store: Store, name: str, reason: str, is_dry: bool) -> Undo:
 
     Raise if one below it does, since whoever stands above it means that one too.
     """
-    from gitmemory.beliefs.dependents import Related
-    from gitmemory.beliefs.undo import undo
+    from gitmemory.agent.memory.dependents import Related
+    from gitmemory.agent.memory.undo import undo
 
     store.repository.require_work_tree()
     inner = _inner_stores(store, [f"{name}^"])
@@ -137,7 +137,7 @@ def _require_none_waiting(store: Store, inner: Sequence[Store], name: str, reaso
 
 
 def _has_more_to_undo(store: Store, name: str) -> bool:
-    from gitmemory.beliefs.undo import undo
+    from gitmemory.agent.memory.undo import undo
 
     try:
         return bool(undo(store, name, "", is_dry=True).files)

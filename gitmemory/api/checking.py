@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from gitmemory.agent.memory.near import LiveEntries
 from gitmemory.api.results import Checked
-from gitmemory.base.errors import UsageError
-from gitmemory.base.model import Finding
-from gitmemory.base.root import TOP
-from gitmemory.beliefs.near import LiveEntries
-from gitmemory.check import pending
-from gitmemory.formats.memory import MEMORY
-from gitmemory.git.snapshots import Staged
-from gitmemory.store.store import Store
+from gitmemory.core.base.errors import UsageError
+from gitmemory.core.base.model import Finding
+from gitmemory.core.base.root import TOP
+from gitmemory.core.check import pending
+from gitmemory.core.formats.memory import MEMORY
+from gitmemory.core.git.snapshots import Staged
+from gitmemory.core.store.store import Store
 
 
 def check(store: Store, files: Sequence[str], staged: bool, everything: bool, fix: bool) -> Checked:
@@ -20,7 +20,7 @@ def check(store: Store, files: Sequence[str], staged: bool, everything: bool, fi
         raise UsageError("--fix mends the files on disk, so it does not go with --staged; `git add` them afterwards")
     found, paths = Checked(), [store.current.locate(file) or file for file in files]
     if fix:
-        from gitmemory.check.mend import mend
+        from gitmemory.core.check.mend import mend
 
         found.fixed = mend(store, everything, paths, [] if everything else _repairs(store, paths, only_of_runs=True))
         store = store.reopened()
@@ -29,7 +29,7 @@ def check(store: Store, files: Sequence[str], staged: bool, everything: bool, fi
     for root in store.repository.roots() if store.root == TOP and not files else ():
         found += changes(store.with_root(root), [], staged, everything) if root != TOP else []
     if everything:
-        from gitmemory.status.readings import readings
+        from gitmemory.agent.status.readings import readings
 
         snapshot = Staged(store.objects, store.head.commit) if staged else store.current
         found.files = readings(store, snapshot, [snapshot.locate(file) or file for file in files])
@@ -53,8 +53,8 @@ def changes(store: Store, files: Sequence[str], staged: bool = False, everything
 
 def _repairs(store: Store, paths: Sequence[str], only_of_runs: bool = False) -> list[Finding]:
     """What a run left is the agent's own to fix. An entry that someone committed past the hooks may be the owner's."""
-    from gitmemory.status.alerts.alert import Situation
-    from gitmemory.status.alerts.commits import owed
+    from gitmemory.agent.alerts.alert import Situation
+    from gitmemory.agent.alerts.commits import owed
 
     found = (finding for verdict, finding in owed(Situation(store)) if verdict.is_backstop or not only_of_runs)
     return [finding for finding in found if not paths or finding.path in paths]

@@ -6,11 +6,11 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from gitmemory.base.model import Finding, errors_in
-from gitmemory.text.words import counted, one_line, shorten
+from gitmemory.core.base.model import Finding, errors_in
+from gitmemory.core.text.words import counted, one_line, shorten
 
 if TYPE_CHECKING:
-    from gitmemory.beliefs.near import Near
+    from gitmemory.agent.memory.near import Near
 
 _MOST_RULES = 5  # with our last line and git's own, a commit stays within ten
 _MOST_NEAR = 5  # entries

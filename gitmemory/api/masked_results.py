@@ -10,8 +10,8 @@ from collections.abc import Callable
 from types import FunctionType
 from typing import Any, TypeVar
 
-from gitmemory.base.errors import GitMemoryError
-from gitmemory.text.secrets.masking import redact
+from gitmemory.core.base.errors import GitMemoryError
+from gitmemory.core.text.secrets.masking import redact
 
 T = TypeVar("T")
 

@@ -12,44 +12,44 @@ from typing import TYPE_CHECKING
 
 from gitmemory.api.masked_results import masking_results
 from gitmemory.api.results import Beliefs, Checked, Diagnosis, Events, Hits
-from gitmemory.base.errors import UsageError
-from gitmemory.git.repository import Repository
-from gitmemory.store.store import Store
-from gitmemory.text.durations import seconds_in
+from gitmemory.core.base.errors import UsageError
+from gitmemory.core.git.repository import Repository
+from gitmemory.core.store.store import Store
+from gitmemory.core.text.durations import seconds_in
 
 if TYPE_CHECKING:
     from contextlib import AbstractContextManager
 
     from anthropic.tools.memory import BetaAbstractMemoryTool, BetaAsyncAbstractMemoryTool
 
-    from gitmemory.beliefs.add import Added
-    from gitmemory.beliefs.compact import Compaction
-    from gitmemory.beliefs.diff import Diff
-    from gitmemory.beliefs.evidence import Evidence
-    from gitmemory.beliefs.queries import Knowledge
-    from gitmemory.beliefs.retract import Retraction
-    from gitmemory.beliefs.tracing import Life
-    from gitmemory.beliefs.undo import Undo
-    from gitmemory.beliefs.verify import Verification
-    from gitmemory.beliefs.work import Work
-    from gitmemory.check.audit import Audit
-    from gitmemory.check.writer import Written
-    from gitmemory.history.lineage import Event
-    from gitmemory.ledger.balance import Ledger
-    from gitmemory.ledger.budget import Budget
-    from gitmemory.rules.explanation import Explanation
-    from gitmemory.runlog.state import RunEvent
+    from gitmemory.agent.brief.compose import Brief
+    from gitmemory.agent.directives.directives import Directive
+    from gitmemory.agent.ledger.balance import Ledger
+    from gitmemory.agent.ledger.budget import Budget
+    from gitmemory.agent.memory.add import Added
+    from gitmemory.agent.memory.compact import Compaction
+    from gitmemory.agent.memory.evidence import Evidence
+    from gitmemory.agent.memory.importer import Imported
+    from gitmemory.agent.memory.retract import Retraction
+    from gitmemory.agent.memory.undo import Undo
+    from gitmemory.agent.memory.verify import Verification
+    from gitmemory.agent.memory.work import Work
+    from gitmemory.agent.runs.state import RunEvent
+    from gitmemory.agent.schedules.schedules import Schedule
+    from gitmemory.agent.status.needs import Need
+    from gitmemory.agent.status.summary import Status
+    from gitmemory.agent.todo.items import Todo
+    from gitmemory.agent.writer import Written
+    from gitmemory.core.beliefs.diff import Diff
+    from gitmemory.core.beliefs.queries import Knowledge
+    from gitmemory.core.beliefs.tracing import Life
+    from gitmemory.core.check.audit import Audit
+    from gitmemory.core.history.lineage import Event
+    from gitmemory.core.rules.explanation import Explanation
     from gitmemory.runner.accepting import Settled
     from gitmemory.runner.run import Run
     from gitmemory.runner.session import Session
     from gitmemory.runner.tick import Tick
-    from gitmemory.status.brief.compose import Brief
-    from gitmemory.status.needs import Need
-    from gitmemory.status.summary import Status
-    from gitmemory.steering.directives import Directive
-    from gitmemory.steering.importer import Imported
-    from gitmemory.steering.schedules import Schedule
-    from gitmemory.steering.todo import Todo
 
 File = str | os.PathLike[str]
 
@@ -82,7 +82,7 @@ class Memory:
 
     def _to_read(self, file: File | None = None) -> tuple[Store, str | None]:
         """With no file, there must be a memory to answer from."""
-        from gitmemory.store.finding import require_memory
+        from gitmemory.core.store.finding import require_memory
 
         store, path = self._with_file(file)
         if not path:
@@ -105,20 +105,20 @@ class Memory:
         Another tool's layout is adopted as it is, and starts gently unless `strict` is set. `agent` is claude, codex
         or gemini, and sets up all that `run` needs to start that client. `memory` names a file to adopt as the memory.
         """
-        from gitmemory.install.setup import Options, init
+        from gitmemory.api.setting_up import Options, init
 
         return init(self.path, Options(pre_commit, claude, strict, agent, memory), self._progress)
 
     def uninstall(self) -> list[str]:
         """Undo the hooks and the integrations; the files stay. Returns what was done."""
-        from gitmemory.install.setup import uninstall
+        from gitmemory.api.setting_up import uninstall
 
         return uninstall(Repository(self.path))
 
     def doctor(self) -> Diagnosis:
         """What is wrong with the set-up or the runs. Its `needs` are those of `status`."""
-        from gitmemory.status.alerts import Reader, alerts
-        from gitmemory.status.needs import needs, situation_of
+        from gitmemory.agent.alerts import Reader, alerts
+        from gitmemory.agent.status.needs import needs, situation_of
 
         situation = situation_of(self._open())
         found = Diagnosis(alert.as_finding() for alert in alerts(situation, Reader.DOCTOR))
@@ -129,15 +129,15 @@ class Memory:
 
     def status(self, *, since: str = "1d") -> Status:
         """What needs the owner, and what changed and was spent since then. An unreadable repository is a need too."""
-        from gitmemory.beliefs.queries import instant
-        from gitmemory.status.summary import status
+        from gitmemory.agent.status.summary import status
+        from gitmemory.core.beliefs.queries import instant
 
         now = (self._clock or datetime.now)()
         return status(str(self.path), self._open, instant(now if now.tzinfo else now.astimezone(), since, time.min))
 
     def dismiss(self, id: str) -> Need:
         """End a need of the kind leak, held, charter, loss or directive, with a commit."""
-        from gitmemory.status.needs import dismiss
+        from gitmemory.agent.status.needs import dismiss
 
         return dismiss(self._open(), id)
 
@@ -155,19 +155,19 @@ class Memory:
 
     def ask(self, text: str) -> Written:
         """File a question as a to-do item that waits for the owner."""
-        from gitmemory.steering.question_writer import ask
+        from gitmemory.agent.todo.asking import ask
 
         return ask(self._open(), text)
 
     def answer(self, id: str, text: str, *, author: str = "owner") -> Written:
         """Answer a question or a blocked item, by its need's id, and commit that as a directive."""
-        from gitmemory.steering.question_writer import answer
+        from gitmemory.agent.todo.asking import answer
 
         return answer(self._open(), id, text, author)
 
     def budget(self) -> Budget | None:
         """What is spent and what is left, if the committed config sets a budget."""
-        from gitmemory.ledger.budget import budget
+        from gitmemory.agent.ledger.budget import budget
 
         return budget(self._open())
 
@@ -201,7 +201,7 @@ class Memory:
         Without `cache`, it neither reads nor keeps earlier verdicts, which whoever can write in .git could forge.
         With `ref`, the branch or tag of origin that was pushed, it judges that push as the push hooks do.
         """
-        from gitmemory.check.audit import audit_pushed_ref, audit_roots
+        from gitmemory.core.check.audit import audit_pushed_ref, audit_roots
 
         left_out = [without] if isinstance(without, str) else without
         if ref:
@@ -211,7 +211,7 @@ class Memory:
     @staticmethod
     def explain(rule: str) -> Explanation:
         """Why a rule exists, with a sample that fails it and one that passes."""
-        from gitmemory.rules.explanation import explain
+        from gitmemory.core.rules.explanation import explain
 
         return explain(rule)
 
@@ -221,7 +221,7 @@ class Memory:
         self, file: File | None = None, *, rev: str | None = None, grep: str | None = None, notes: bool = True
     ) -> Beliefs:
         """When each belief of a file, or of the memory, first appeared, and since when it has said what it says."""
-        from gitmemory.beliefs.queries import blame
+        from gitmemory.core.beliefs.queries import blame
 
         return Beliefs(blame(*self._with_file(file), rev, grep, notes))
 
@@ -242,7 +242,7 @@ class Memory:
         Without `note_events`, the notes that changed are only counted, which is quicker.
         """
         from gitmemory.api import across_roots
-        from gitmemory.beliefs.queries import kinds_of_event, log
+        from gitmemory.core.beliefs.queries import kinds_of_event, log
 
         kinds = kinds_of_event(event)
         store, path = self._with_file(file)
@@ -277,15 +277,15 @@ class Memory:
 
     def at(self, when: str, *, file: File | None = None) -> Knowledge:
         """The files as they were at a date or a revision, or as a run read them."""
-        from gitmemory.beliefs.queries import at
+        from gitmemory.agent.memory.run_queries import at
 
         store, path = self._with_file(file)
         return at(store, when, path)
 
     def restore(self, id: str, *, commit: bool = False) -> Written:
         """Bring a removed entry back, with its own date. With `commit`, and outside a run, commit that alone."""
-        from gitmemory.beliefs.restore import restore
-        from gitmemory.check.committing import write_and_commit
+        from gitmemory.agent.memory.committing import write_and_commit
+        from gitmemory.agent.memory.restore import restore
 
         if commit:
             return write_and_commit(self._open(), lambda store: restore(store, id), "Restore what was removed")
@@ -295,7 +295,7 @@ class Memory:
         self, query: str, limit: int = 10, semantic: bool = False, *, runs: int | None = None, file: File | None = None
     ) -> Hits:
         """Live and removed entries, notes, run records and skills; or only the last `runs` records, or one `file`."""
-        from gitmemory.beliefs.search.ranking import search
+        from gitmemory.agent.search.ranking import search
 
         store, path = self._with_file(file) if runs else self._to_read(file)
         return Hits(search(store, query, limit, semantic, runs, path))
@@ -304,40 +304,40 @@ class Memory:
 
     def brief(self, max_chars: int | None = None) -> Brief:
         """All that a run must know, in ritual order."""
-        from gitmemory.status.brief.compose import brief
+        from gitmemory.agent.brief.compose import brief
 
         store = self._open()
         return brief(store if store.current.is_file(store.root.config) else self._to_read()[0], max_chars)
 
     def todo(self) -> Todo:
         """The to-do list and the next action."""
-        from gitmemory.steering.todo import todo, with_days
-        from gitmemory.store.finding import require_list
+        from gitmemory.agent.todo.items import todo, with_days
+        from gitmemory.core.store.finding import require_list
 
         require_list(store := self._open())
         return with_days(store, todo(store))
 
     def ledger(self) -> Ledger:
         """Exact balances, totals by month, and the rows that could not be read."""
-        from gitmemory.ledger.balance import ledger
+        from gitmemory.agent.ledger.balance import ledger
 
         return ledger(self._open())
 
     def directives(self) -> list[Directive]:
         """The owner's directives, oldest first."""
-        from gitmemory.steering.directives import directives
+        from gitmemory.agent.directives.directives import directives
 
         return directives(self._open())
 
     def verify(self) -> Verification:
         """Run the committed checks, and find the beliefs that need another look."""
-        from gitmemory.beliefs.verify import verify
+        from gitmemory.agent.memory.verify import verify
 
         return verify(self._to_read()[0])
 
     def report(self, *, since: str = "1d") -> str:
         """The owner's report, as one HTML page. It lists the changes since then."""
-        from gitmemory.status.report.page import report
+        from gitmemory.agent.report.page import report
 
         return report(self._open(), since)
 
@@ -357,25 +357,25 @@ class Memory:
 
         `evidence` is what was seen, as a file or as its bytes. It is stored and cited, and must hold the figures.
         """
-        from gitmemory.beliefs.add import add
+        from gitmemory.agent.memory.add import add
 
         ids = re.findall(r"[^\s,]+", replaces if isinstance(replaces, str) else " ".join(replaces))
         return add(self._open(), text, kind, source, key, self._evidence(evidence), ids)
 
     def forget(self, id: str, reason: str = "") -> Written:
         """Drop an entry that is out of date, or lift a grave. Returns what went, which `search` still finds."""
-        from gitmemory.beliefs.forget import forget
+        from gitmemory.agent.memory.forget import forget
 
         return forget(self._open(), id, reason)
 
     def reconfirm(self, id: str, how: str, *, evidence: File | bytes | None = None) -> Written:
         """Note that a belief was checked again today, and how."""
-        from gitmemory.beliefs.add import reconfirm
+        from gitmemory.agent.memory.add import reconfirm
 
         return reconfirm(self._open(), id, how, self._evidence(evidence))
 
     def _evidence(self, given: File | bytes | None) -> Evidence | None:
-        from gitmemory.beliefs.evidence import as_evidence, evidence_in
+        from gitmemory.agent.memory.evidence import as_evidence, evidence_in
 
         if given is None:
             return None
@@ -386,8 +386,8 @@ class Memory:
 
     def retract(self, id: str, reason: str, *, commit: bool = False) -> Retraction:
         """Take a belief out as false, and leave one line in the graveyard. `commit` is as for `restore`."""
-        from gitmemory.beliefs.retract import retract
-        from gitmemory.check.committing import write_and_commit
+        from gitmemory.agent.memory.committing import write_and_commit
+        from gitmemory.agent.memory.retract import retract
 
         if commit:
             return write_and_commit(self._open(), lambda store: retract(store, id, reason), "Retract a false belief")
@@ -395,43 +395,43 @@ class Memory:
 
     def todo_add(self, text: str, *, top: bool = False, after: str | date | None = None) -> Written:
         """Add an item at the end of the active list, or at its top. It waits for the day `after`."""
-        from gitmemory.steering.todo_writer import add
+        from gitmemory.agent.todo.editing import add
 
         return add(self._open(), text, top, after=str(after or ""))
 
     def todo_done(self, item: str | int) -> Written:
         """Tick an item, named by its number or by words that only it has."""
-        from gitmemory.steering.todo_writer import done
+        from gitmemory.agent.todo.editing import done
 
         return done(self._open(), str(item))
 
     def todo_block(self, item: str | int, on: str, unblocks: str) -> Written:
         """Mark an item as blocked on something, which someone can unblock."""
-        from gitmemory.steering.todo_writer import block
+        from gitmemory.agent.todo.editing import block
 
         return block(self._open(), str(item), on, unblocks)
 
     def todo_unblock(self, item: str | int) -> Written:
         """Take the block off an item."""
-        from gitmemory.steering.todo_writer import unblock
+        from gitmemory.agent.todo.editing import unblock
 
         return unblock(self._open(), str(item))
 
     def todo_top(self, item: str | int) -> Written:
         """Make an item the next action."""
-        from gitmemory.steering.todo_writer import top
+        from gitmemory.agent.todo.editing import top
 
         return top(self._open(), str(item))
 
     def ledger_add(self, amount: str, description: str, source: str = "") -> Written:
         """Book a transaction, such as "+7.00 USD"."""
-        from gitmemory.ledger.booking import add
+        from gitmemory.agent.ledger.booking import add
 
         return add(self._open(), str(amount), description, source)
 
     def ledger_reverse(self, row: str | int, reason: str = "") -> Written:
         """Cancel a row, named by its line, its transaction's id or its own, with an opposite one."""
-        from gitmemory.ledger.booking import reverse
+        from gitmemory.agent.ledger.booking import reverse
 
         return reverse(self._open(), str(row), reason)
 
@@ -439,45 +439,45 @@ class Memory:
         self, text: str, *, author: str = "owner", commit: bool = True, standing: bool = False
     ) -> Written:
         """Append a directive, and commit that alone. A `standing` one is in every brief."""
-        from gitmemory.formats.directive_phrases import as_standing
-        from gitmemory.steering.directive_writer import add
+        from gitmemory.agent.directives.editing import add
+        from gitmemory.core.formats.directive_phrases import as_standing
 
         return add(self._open(), as_standing(text) if standing and text.strip() else text, author, commit)
 
     def directive_retire(self, directive: str | int, reason: str = "", *, author: str = "owner") -> Written:
         """Append and commit a directive that ends an earlier one, named by its number or its words."""
-        from gitmemory.steering.directive_writer import retire
+        from gitmemory.agent.directives.editing import retire
 
         return retire(self._open(), str(directive), reason, author)
 
     def directive_ack(self, note: str = "", directive: str | int | None = None) -> Written:
         """Acknowledge a directive; by default, the newest that has no ack."""
-        from gitmemory.steering.directive_writer import ack
+        from gitmemory.agent.directives.editing import ack
 
         return ack(self._open(), note, None if directive is None else str(directive))
 
     def compact(self, *, dry_run: bool = False) -> Compaction:
         """Get the memory back under 80% of its cap, and clear done to-do items."""
-        from gitmemory.beliefs.compact import compact
+        from gitmemory.agent.memory.compact import compact
 
         return compact(self._open(), dry_run)
 
     def import_file(self, file: File) -> Imported:
         """Take in a JSON brain, a JSON notebook or a YAML store of facts."""
-        from gitmemory.steering.importer import import_file
+        from gitmemory.agent.memory.importer import import_file
 
         return import_file(self._open(), self.path / file)
 
     def publish(self, *files: File) -> str:
         """Commit files that were held back, on the owner's word that they may go out. Returns the commit."""
-        from gitmemory.steering.publish import publish
+        from gitmemory.agent.runs.publish import publish
 
         store = self._open()
         return publish(store, [store.relative(file, self.path) for file in files])
 
     def quarantine(self, path: File) -> str:
         """Set a file or folder aside. Returns where it now is."""
-        from gitmemory.steering.quarantine import quarantine
+        from gitmemory.agent.memory.quarantine import quarantine
 
         store = self._open()
         return quarantine(store, store.relative(path, self.path))
@@ -523,7 +523,7 @@ class Memory:
         """The memory tool of Anthropic's SDK, with /memories as this memory's root. Needs the anthropic extra."""
         if not find_spec("anthropic"):
             raise UsageError("this needs the anthropic extra: pip install '.[anthropic]' in a clone of gitmemory")
-        from gitmemory.api.anthropic_tool import MemoryTool
+        from gitmemory.integrations.anthropic_tool import MemoryTool
 
         self._open().repository.require_work_tree()
         return MemoryTool(self._open)
@@ -531,31 +531,31 @@ class Memory:
     def anthropic_async_tool(self) -> BetaAsyncAbstractMemoryTool:
         """The same tool, for the tool runner of `AsyncAnthropic`."""
         tool = self.anthropic_tool()  # first, as it reports a missing extra
-        from gitmemory.api.anthropic_tool import AsyncMemoryTool
+        from gitmemory.integrations.anthropic_tool import AsyncMemoryTool
 
         return AsyncMemoryTool(tool)
 
     def runs(self) -> Events[RunEvent]:
         """The events of all runs, oldest first."""
-        from gitmemory.runlog.record_index import all_events
+        from gitmemory.agent.runs.record_index import all_events
 
         return Events(all_events(self._open()))
 
     def pause(self, reason: str = "", *, everywhere: bool = False) -> None:
         """Start no run until `resume`: in this clone or, through the remote, in any."""
-        from gitmemory.steering.pause_writer import pause
+        from gitmemory.agent.schedules.pause_writer import pause
 
         pause(self._open(), reason, everywhere)
 
     def resume(self) -> bool:
         """Lift a pause of either kind. Returns whether there was one."""
-        from gitmemory.steering.pause_writer import resume
+        from gitmemory.agent.schedules.pause_writer import resume
 
         return resume(self._open())
 
     def schedules(self) -> list[Schedule]:
         """Every schedule, with when it is next due."""
-        from gitmemory.steering.schedules import schedules
+        from gitmemory.agent.schedules.schedules import schedules
 
         return schedules(self._open())
 
@@ -570,13 +570,13 @@ class Memory:
         as_agent: bool = False,
     ) -> Schedule:
         """Add a recurring run. Inside a run it is the agent's own, and inherits that run's delivery."""
-        from gitmemory.steering.schedule_writer import add
+        from gitmemory.agent.schedules.schedule_writer import add
 
         return add(self._open(), name, cron, prompt, timezone, deliver, as_agent)
 
     def schedule_remove(self, name: str, *, as_agent: bool = False) -> Schedule:
         """Remove a schedule. An agent may remove only its own."""
-        from gitmemory.steering.schedule_writer import remove
+        from gitmemory.agent.schedules.schedule_writer import remove
 
         return remove(self._open(), name, as_agent)
 

@@ -8,14 +8,14 @@ from decimal import Decimal
 from typing import TYPE_CHECKING, Generic, TypeVar
 
 from gitmemory.api.masked_results import masked_text
-from gitmemory.base.model import Finding, Findings, Fixed
+from gitmemory.core.base.model import Finding, Findings, Fixed
 
 if TYPE_CHECKING:
-    from gitmemory.beliefs.near import Near
-    from gitmemory.beliefs.search.ranking import Hit
-    from gitmemory.history.lineage import Belief
-    from gitmemory.status.needs import Need
-    from gitmemory.status.readings import Reading
+    from gitmemory.agent.memory.near import Near
+    from gitmemory.agent.search.ranking import Hit
+    from gitmemory.agent.status.needs import Need
+    from gitmemory.agent.status.readings import Reading
+    from gitmemory.core.history.lineage import Belief
 
 T = TypeVar("T")
 

@@ -1,1 +1,1 @@
-"""The command line, the hooks and the MCP server: the only code that prints or exits."""
+"""The commands and git's hooks: the only code that prints or exits."""

@@ -7,17 +7,20 @@ import io
 import os
 import sys
 from collections.abc import Callable
-from typing import NoReturn
+from typing import TYPE_CHECKING, NoReturn
 
-from gitmemory.base.errors import GitMemoryError
+from gitmemory.core.base.errors import GitMemoryError
+
+if TYPE_CHECKING:
+    from gitmemory.integrations.hook_reply import HookReply
 
 FINE, FINDINGS, TROUBLE, BUG = 0, 1, 2, 3
 
 
 def say(text: str, error: bool = False) -> None:
     """All text passes here, so no credential and no escape sequence from a file reaches a terminal."""
-    from gitmemory.text.secrets.masking import printable
-    from gitmemory.text.secrets.rule_set import CannotScan
+    from gitmemory.core.text.secrets.masking import printable
+    from gitmemory.core.text.secrets.rule_set import CannotScan
 
     try:
         text = printable(text.replace("\r\n", "\n"))
@@ -27,6 +30,19 @@ def say(text: str, error: bool = False) -> None:
         text = f"gitmemory: {problem}"
     if text:
         print(text, file=sys.stderr if error else sys.stdout, flush=True)
+
+
+def print_reply(reply: HookReply) -> int:
+    """Print a hook's reply to an agent client, and return its exit code."""
+    if reply.json is not None:
+        import json
+
+        print(json.dumps(reply.json), flush=True)
+    if reply.text:
+        say(reply.text)
+    if reply.error:
+        say(reply.error, error=True)
+    return reply.status
 
 
 def finish(work: Callable[[], int]) -> NoReturn:

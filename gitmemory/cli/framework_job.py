@@ -5,12 +5,12 @@ from __future__ import annotations
 import os
 from pathlib import Path
 
-from gitmemory.base.errors import UsageError
-from gitmemory.git.commit_command import commands_below_git
-from gitmemory.git.repository import Repository
-from gitmemory.install.framework import hooks_in_framework
-from gitmemory.install.framework_config import MAIN_ID, OurHook
-from gitmemory.install.hooks import has_native_hook
+from gitmemory.core.base.errors import UsageError
+from gitmemory.core.git.commit_command import commands_below_git
+from gitmemory.core.git.repository import Repository
+from gitmemory.core.install.framework import hooks_in_framework
+from gitmemory.core.install.framework_config import MAIN_ID, OurHook
+from gitmemory.core.install.hooks import has_native_hook
 
 _MESSAGE_STAGES = ("prepare-commit-msg", "commit-msg")
 

@@ -7,20 +7,20 @@ import shlex
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from gitmemory.base.model import Finding, errors_in
-from gitmemory.base.names import SYNC_VARIABLE
-from gitmemory.base.root import TOP, roots_above
-from gitmemory.check.leaks import MESSAGE
-from gitmemory.check.pending import check, check_commit, check_pending
+from gitmemory.api.findings_text import as_text, in_brief, tally
 from gitmemory.cli.exits import FINDINGS, FINE, say
-from gitmemory.cli.findings import as_text, in_brief, tally
 from gitmemory.cli.hints import runnable, with_runnable_help
-from gitmemory.formats.role import AppendOnly
-from gitmemory.git.commit_command import commit_options, is_amend, message_as_stored
-from gitmemory.git.repository import Repository
-from gitmemory.rules.authority import charter_change
-from gitmemory.rules.dating import entry_order, undated_entry
-from gitmemory.store.store import Store
+from gitmemory.core.base.model import Finding, errors_in
+from gitmemory.core.base.names import SYNC_VARIABLE
+from gitmemory.core.base.root import TOP, roots_above
+from gitmemory.core.check.leaks import MESSAGE
+from gitmemory.core.check.pending import check, check_commit, check_pending
+from gitmemory.core.formats.role import AppendOnly
+from gitmemory.core.git.commit_command import commit_options, is_amend, message_as_stored
+from gitmemory.core.git.repository import Repository
+from gitmemory.core.rules.authority import charter_change
+from gitmemory.core.rules.dating import entry_order, undated_entry
+from gitmemory.core.store.store import Store
 
 
 def commit_msg(repository: Repository, message_file: str) -> int:
@@ -34,8 +34,8 @@ def commit_msg(repository: Repository, message_file: str) -> int:
 
 def before_revert(repository: Repository, message_file: str, *_: str) -> int:
     """Git runs no commit-msg hook for a revert, which may erase a record along with a mistake."""
-    from gitmemory.check.verdicts import is_protected
-    from gitmemory.git.refs import is_rebasing
+    from gitmemory.core.check.verdicts import is_protected
+    from gitmemory.core.git.refs import is_rebasing
 
     if is_rebasing(repository):
         return FINE
@@ -98,7 +98,7 @@ def pre_commit(repository: Repository) -> int:
         return FINE
     store = Store(repository)
     if start := os.environ.get("PRE_COMMIT_FROM_REF"):
-        from gitmemory.check.audit import audit_roots
+        from gitmemory.core.check.audit import audit_roots
 
         findings: list[Finding] = audit_roots(
             store, f"{start}..{os.environ.get('PRE_COMMIT_TO_REF', '')}", None, (), True

@@ -10,8 +10,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from gitmemory.base.interpreter import python_command
-from gitmemory.base.model import Finding
+from gitmemory.core.base.interpreter import python_command
+from gitmemory.core.base.model import Finding
 
 
 def runnable(hint: str) -> str:

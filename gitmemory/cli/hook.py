@@ -7,9 +7,10 @@ import sys
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from gitmemory.base.context import RunContext
-from gitmemory.base.globs import folded
-from gitmemory.base.names import (
+from gitmemory.cli.exits import FINE, finish, print_reply
+from gitmemory.core.base.context import RunContext
+from gitmemory.core.base.globs import folded
+from gitmemory.core.base.names import (
     CONFIG_PATH,
     OTHER_FOLDERS,
     OTHER_NAMES,
@@ -20,22 +21,21 @@ from gitmemory.base.names import (
     VERIFIED,
     is_in_our_folders,
 )
-from gitmemory.base.root import roots_above
-from gitmemory.cli.exits import FINE, finish
-from gitmemory.git.commit_command import commit_options, is_amend, message_as_stored
-from gitmemory.git.repository import Repository
-from gitmemory.text.secrets.credential_files import has_credential_name
-from gitmemory.text.secrets.scan import FILTERED
+from gitmemory.core.base.root import roots_above
+from gitmemory.core.git.commit_command import commit_options, is_amend, message_as_stored
+from gitmemory.core.git.repository import Repository
+from gitmemory.core.text.secrets.credential_files import has_credential_name
+from gitmemory.core.text.secrets.scan import FILTERED
 
 _CUES = r"@[^[:space:]]+|^permalink:|\]\([^)]+\.md"  # an import, basic-memory's front matter, a link to a note
 
 
 def main(name: str, *arguments: str) -> int:
     if name == "claude":  # as format 1 set it up
-        from gitmemory.cli.sessions import answer
-        from gitmemory.clients import CLIENTS
+        from gitmemory.agent.clients import CLIENTS
+        from gitmemory.integrations.session_hooks import answer
 
-        return answer(CLIENTS[name], sys.stdin.buffer.read())
+        return print_reply(answer(CLIENTS[name], sys.stdin.buffer.read()))
     repository = Repository()
     if name == "pre-commit":  # the framework, at any of its stages
         from gitmemory.cli.framework_job import job_for
@@ -50,8 +50,8 @@ def main(name: str, *arguments: str) -> int:
 def _run_hook(repository: Repository, name: str, *arguments: str) -> int:
     context = RunContext.inherited(repository.git_dir)
     if name in ("commit-msg", "prepare-commit-msg") and context.is_in_run:
-        from gitmemory.git.commits import add_trailers
-        from gitmemory.git.refs import is_rebasing
+        from gitmemory.core.git.commits import add_trailers
+        from gitmemory.core.git.refs import is_rebasing
 
         if not is_rebasing(repository):  # a commit that is only replayed stays its author's
             add_trailers(repository, arguments[0], context.trailers)

@@ -6,12 +6,12 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from gitmemory.text.words import one_line, shorten, word_changes
+from gitmemory.core.text.words import one_line, shorten, word_changes
 
 if TYPE_CHECKING:
-    from gitmemory.beliefs.comparison import ChangedBlock
-    from gitmemory.beliefs.dependents import Related
-    from gitmemory.beliefs.net import Changed
+    from gitmemory.agent.memory.dependents import Related
+    from gitmemory.core.beliefs.comparison import ChangedBlock
+    from gitmemory.core.beliefs.net import Changed
 
 MOST_LISTED = 45  # entries in all; with the headings, that is a screen or two
 _MOST_BLOCKS = 8  # changes to text that is no entry

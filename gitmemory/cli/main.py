@@ -10,8 +10,8 @@ from typing import Any, NoReturn
 
 import click
 
-from gitmemory.base.errors import Refused, UsageError
 from gitmemory.cli.exits import FINDINGS, FINE, TROUBLE, finish, say
+from gitmemory.core.base.errors import Refused, UsageError
 
 SECTIONS = {
     "Start here": "init run status blame search".split(),
@@ -63,8 +63,8 @@ def program(settings: dict[str, Any], folders: tuple[str, ...], auto: bool) -> N
 
 def _auto_memory(project: Path) -> Path:
     """That of a project, or the folder itself if it is one."""
-    from gitmemory.automemory.folder import AutoMemory, of_project
-    from gitmemory.automemory.renames import left_behind
+    from gitmemory.integrations.plugin.folder import AutoMemory, of_project
+    from gitmemory.integrations.plugin.renames import left_behind
 
     memory = itself if (itself := AutoMemory(project.resolve())).history.is_dir() else of_project(project)
     if not memory.is_adopted:
@@ -99,7 +99,7 @@ def _run() -> int:
         say(f"gitmemory: {' '.join(error.format_message().split())} See `{command} -h`.", error=True)
         return TROUBLE
     except Refused as refusal:
-        from gitmemory.cli.findings import as_text, tally
+        from gitmemory.api.findings_text import as_text, tally
         from gitmemory.cli.shared import print_json
 
         if settings.get("format") == "json":

@@ -5,19 +5,19 @@ from __future__ import annotations
 import os
 from pathlib import Path
 
-from gitmemory.base.encryption import why_locked
-from gitmemory.base.errors import FileError
-from gitmemory.base.names import CONFLICT, OVERLAP_VARIABLE
-from gitmemory.base.root import TOP, roots_above
 from gitmemory.cli.exits import FINE, say
-from gitmemory.git.line_merge import merge_lines
-from gitmemory.git.refs import is_rebasing
-from gitmemory.git.repository import Repository
-from gitmemory.markdown.limits import decode, decode_old, encode_like
-from gitmemory.merging.content import OnConflict
-from gitmemory.merging.merge import merge
+from gitmemory.core.base.encryption import why_locked
+from gitmemory.core.base.errors import FileError
+from gitmemory.core.base.names import CONFLICT, OVERLAP_VARIABLE
+from gitmemory.core.base.root import TOP, roots_above
+from gitmemory.core.git.line_merge import merge_lines
+from gitmemory.core.git.refs import is_rebasing
+from gitmemory.core.git.repository import Repository
+from gitmemory.core.markdown.limits import decode, decode_old, encode_like
+from gitmemory.core.merging.content import OnConflict
+from gitmemory.core.merging.merge import merge
+from gitmemory.core.store.store import Store
 from gitmemory.runner.carried_entries import without_carried
-from gitmemory.store.store import Store
 
 
 def merge_files(repository: Repository, base_file: Path, our_file: Path, their_file: Path, path: str) -> int:

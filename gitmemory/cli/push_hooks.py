@@ -7,16 +7,17 @@ import sys
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
-from gitmemory.base.model import Finding, errors_in
-from gitmemory.base.names import SYNC_VARIABLE, WAIVE_TRAILER
-from gitmemory.base.root import TOP
-from gitmemory.check.audit import audit_push, joined, without_the_owners
-from gitmemory.check.leaks import Leaks
-from gitmemory.check.pushes import Push, is_purge, roots_of_push
+from gitmemory.agent.runs.purging import clear_for_purge
+from gitmemory.api.findings_text import as_text, backstops_named, tally
 from gitmemory.cli.exits import FINDINGS, FINE, say
-from gitmemory.cli.findings import as_text, backstops_named, tally
 from gitmemory.cli.hints import with_runnable_help
-from gitmemory.git.default_branch import (
+from gitmemory.core.base.model import Finding, errors_in
+from gitmemory.core.base.names import SYNC_VARIABLE, WAIVE_TRAILER
+from gitmemory.core.base.root import TOP
+from gitmemory.core.check.audit import audit_push, joined, without_the_owners
+from gitmemory.core.check.leaks import Leaks
+from gitmemory.core.check.pushes import Push, is_purge, roots_of_push
+from gitmemory.core.git.default_branch import (
     USUAL_DEFAULTS,
     Branch,
     current_tip,
@@ -24,11 +25,10 @@ from gitmemory.git.default_branch import (
     remotes_default,
     servers_default,
 )
-from gitmemory.git.repository import Repository
-from gitmemory.rules.authority import rewritten_history
-from gitmemory.runlog.purging import clear_for_purge
-from gitmemory.store.store import Store
-from gitmemory.text.secrets.scan import Scan
+from gitmemory.core.git.repository import Repository
+from gitmemory.core.rules.authority import rewritten_history
+from gitmemory.core.store.store import Store
+from gitmemory.core.text.secrets.scan import Scan
 
 
 def pre_push(repository: Repository, remote: str, *_: str) -> int:

@@ -17,10 +17,10 @@ import click
 
 from gitmemory.api.memory import Memory
 from gitmemory.api.results import as_json
-from gitmemory.base.config import did_you_mean
-from gitmemory.base.errors import UsageError
 from gitmemory.cli.exits import FINE
-from gitmemory.text.secrets.masking import printable
+from gitmemory.core.base.config import did_you_mean
+from gitmemory.core.base.errors import UsageError
+from gitmemory.core.text.secrets.masking import printable
 
 if TYPE_CHECKING:
     from rich.progress import Progress
@@ -84,8 +84,8 @@ def memory(inner: str = ".") -> Memory:
 
 def notes_test(commit: str | None = None) -> Callable[[str], bool]:
     """Tells whether a path is a note's, now or at that commit."""
-    from gitmemory.git.repository import Repository
-    from gitmemory.store.store import Store
+    from gitmemory.core.git.repository import Repository
+    from gitmemory.core.store.store import Store
 
     store = Store(Repository(memory().path))
     return cache(store.layout_of(store.at(commit) if commit else store.current).is_note)
@@ -133,7 +133,7 @@ def text_or_stdin(text: str | None) -> str:
 
 
 def file_or_stdin(evidence: str | None) -> str | bytes | None:
-    from gitmemory.beliefs.evidence import MOST_BYTES
+    from gitmemory.agent.memory.evidence import MOST_BYTES
 
     if evidence != "-":
         return evidence

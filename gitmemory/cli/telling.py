@@ -6,19 +6,19 @@ from collections.abc import Sequence
 from datetime import date
 from typing import TYPE_CHECKING
 
-from gitmemory.base.model import Finding, Moment, errors_in
+from gitmemory.api.findings_text import as_annotations, as_text
 from gitmemory.cli.exits import FINDINGS, FINE, say
-from gitmemory.cli.findings import as_annotations, as_text
 from gitmemory.cli.shared import chosen_format, memory, show
-from gitmemory.markdown.labels import with_label
-from gitmemory.text.durations import age, ago
-from gitmemory.text.words import named, one_line, word_changes
+from gitmemory.core.base.model import Finding, Moment, errors_in
+from gitmemory.core.markdown.labels import with_label
+from gitmemory.core.text.durations import age, ago
+from gitmemory.core.text.words import named, one_line, word_changes
 
 if TYPE_CHECKING:
-    from gitmemory.check.writer import Written
-    from gitmemory.history.lineage import Event
+    from gitmemory.agent.status.needs import Need
+    from gitmemory.agent.writer import Written
+    from gitmemory.core.history.lineage import Event
     from gitmemory.runner.run import Run
-    from gitmemory.status.needs import Need
 
 
 def show_findings(findings: Sequence[Finding], fields: object, summary: str) -> int:
@@ -42,10 +42,10 @@ def wrote(written: Written, more: Sequence[str] = ()) -> int:
 
 def report_uncommitted() -> None:
     """Name the memory's uncommitted files, unless a run or the plugin will commit them."""
-    from gitmemory.automemory.folder import AutoMemory
-    from gitmemory.check.committing import uncommitted_files
-    from gitmemory.git.repository import Repository
-    from gitmemory.store.store import Store
+    from gitmemory.agent.memory.committing import uncommitted_files
+    from gitmemory.core.git.repository import Repository
+    from gitmemory.core.store.store import Store
+    from gitmemory.integrations.plugin.folder import AutoMemory
 
     if chosen_format() != "text":
         return

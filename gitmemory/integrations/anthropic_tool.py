@@ -18,11 +18,11 @@ from anthropic.types.beta import (
 )
 from anyio import to_thread
 
-from gitmemory.base.errors import GitMemoryError, Refused, UsageError
-from gitmemory.base.model import Finding
-from gitmemory.steering import memory_files
-from gitmemory.store.store import Store
-from gitmemory.text.secrets.masking import printable
+from gitmemory.core.base.errors import GitMemoryError, Refused, UsageError
+from gitmemory.core.base.model import Finding
+from gitmemory.core.store.store import Store
+from gitmemory.core.text.secrets.masking import printable
+from gitmemory.integrations import memory_files
 
 _ROOT = "/memories"
 _VIEW_LIMIT = 16_000  # characters; the model is told that `view` cuts a file there

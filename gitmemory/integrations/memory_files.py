@@ -6,23 +6,24 @@ import posixpath
 from collections.abc import Callable
 from dataclasses import replace
 
-from gitmemory.base.errors import Refused, UsageError
-from gitmemory.base.model import Finding, errors_in
-from gitmemory.base.names import INSTRUCTIONS, SKILLS, TOPICS_PATH, is_skill_file
-from gitmemory.check import changes
-from gitmemory.check.writer import kept_if_refused, put_and_log, require_no_mask_over_secret, to_edit
-from gitmemory.formats.notes import NOTES, is_ours
-from gitmemory.formats.role import NO_ROLE, Role
-from gitmemory.git.disk import remove_with_folders, write_lock, write_whole
-from gitmemory.git.snapshots import Draft
-from gitmemory.markdown.limits import decode, decode_old
-from gitmemory.rules import judge
-from gitmemory.rules.authority import unconfirmed_directive
-from gitmemory.store.layout import Layout
-from gitmemory.store.store import Store
-from gitmemory.store.topics import TOPIC_NAME, as_list, listed_names
-from gitmemory.text.invisible import without_hidden
-from gitmemory.text.secrets.masking import redact
+from gitmemory.agent.writer import kept_if_refused, put_and_log, require_no_mask_over_secret
+from gitmemory.core.base.errors import Refused, UsageError
+from gitmemory.core.base.model import Finding, errors_in
+from gitmemory.core.base.names import INSTRUCTIONS, SKILLS, TOPICS_PATH, is_skill_file
+from gitmemory.core.check import changes
+from gitmemory.core.check.edit_guard import to_edit
+from gitmemory.core.formats.notes import NOTES, is_ours
+from gitmemory.core.formats.role import NO_ROLE, Role
+from gitmemory.core.git.disk import remove_with_folders, write_lock, write_whole
+from gitmemory.core.git.snapshots import Draft
+from gitmemory.core.markdown.limits import decode, decode_old
+from gitmemory.core.rules import judge
+from gitmemory.core.rules.authority import unconfirmed_directive
+from gitmemory.core.store.layout import Layout
+from gitmemory.core.store.store import Store
+from gitmemory.core.store.topics import TOPIC_NAME, as_list, listed_names
+from gitmemory.core.text.invisible import without_hidden
+from gitmemory.core.text.secrets.masking import redact
 
 _INSTRUCTING = tuple(name.lower().removesuffix("md") for name in INSTRUCTIONS)  # CLAUDE.local.md is one too
 

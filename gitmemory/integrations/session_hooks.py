@@ -7,46 +7,45 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
+from gitmemory.agent.brief.compose import brief
+from gitmemory.agent.clients.claude import CLAUDE
+from gitmemory.agent.clients.client import Client, Json, table, text
 from gitmemory.api.checking import changes
+from gitmemory.api.findings_text import as_text, near_lines
 from gitmemory.api.memory import Memory
-from gitmemory.base.cache import digest
-from gitmemory.base.errors import GitMemoryError
-from gitmemory.base.model import errors_in
-from gitmemory.base.names import COMMAND_VARIABLE, CONFIG_PATH
-from gitmemory.check.unreadable import making_do
-from gitmemory.cli.exits import FINE, say
-from gitmemory.cli.findings import as_text, near_lines
-from gitmemory.clients.claude import CLAUDE
-from gitmemory.clients.client import Client, Json, table, text
-from gitmemory.git.disk import write_whole
-from gitmemory.git.repository import Repository
-from gitmemory.install.hooks import is_uninstalled
-from gitmemory.install.setup import arm
-from gitmemory.status.brief.compose import brief
-from gitmemory.store.finding import has_any_file
-from gitmemory.store.layout import Layout
-from gitmemory.store.store import Store
-from gitmemory.text.secrets.masking import printable
+from gitmemory.core.base.cache import digest
+from gitmemory.core.base.errors import GitMemoryError
+from gitmemory.core.base.model import errors_in
+from gitmemory.core.base.names import COMMAND_VARIABLE, CONFIG_PATH
+from gitmemory.core.check.unreadable import making_do
+from gitmemory.core.git.disk import write_whole
+from gitmemory.core.git.repository import Repository
+from gitmemory.core.install.hooks import is_uninstalled
+from gitmemory.core.install.setup import arm
+from gitmemory.core.store.finding import has_any_file
+from gitmemory.core.store.layout import Layout
+from gitmemory.core.store.store import Store
+from gitmemory.core.text.secrets.masking import printable
+from gitmemory.integrations.hook_reply import NOT_BLOCKING, SHOW_TO_MODEL, HookReply
 
-_NOT_BLOCKING, _TELL_THE_MODEL = 1, 2
 _MOST_TOLD = 10  # findings
 _MARGIN = 0.95
 _REMINDED = b"reminded"
 
 
-def answer(client: Client, payload: bytes) -> int:
+def answer(client: Client, payload: bytes) -> HookReply:
     if os.environ.get(COMMAND_VARIABLE):  # a summarizer or a check is asked one thing, and keeps no memory
-        return FINE
+        return HookReply()
     try:
         session = _Session(client, json.loads(payload))
         handlers = dict(zip(client.events, (session.start, session.after_edit, session.stop), strict=True))
         handle = handlers.get(session.event.get("hook_event_name", ""))
-        return handle() if handle else FINE
+        return handle() if handle else HookReply()
     except (ValueError, AttributeError, TypeError, RecursionError):
-        say(f"gitmemory: this hook expects {client.title}'s JSON on its standard input", error=True)
+        problem = f"this hook expects {client.title}'s JSON on its standard input"
     except (GitMemoryError, OSError) as error:
-        say(f"gitmemory: {error}", error=True)
-    return _NOT_BLOCKING
+        problem = str(error)
+    return HookReply(NOT_BLOCKING, error=f"gitmemory: {problem}")
 
 
 class _Session:
@@ -56,10 +55,10 @@ class _Session:
         self.client, self.event = client, event
         self.folder = Path(text(event, "cwd"))  # it follows the session into a worktree
 
-    def start(self) -> int:
+    def start(self) -> HookReply:
         store = self._store(self.folder)
         if not _keeps_a_memory(store):
-            return FINE
+            return HookReply()
         if not self._note(store).exists():
             write_whole(self._note(store), _contents(store))
             write_whole(self._checked(store), (store.head.commit or "").encode())
@@ -68,8 +67,8 @@ class _Session:
             told = self._brief(store, most, _armed(store))
             if self.client is not CLAUDE:
                 return self._add_context(told)
-            say(told)
-        return FINE
+            return HookReply(text=told)
+        return HookReply()
 
     def _brief(self, store: Store, most: int, news: list[str]) -> str:
         told = brief(store, most, news=news).text.rstrip()
@@ -77,15 +76,15 @@ class _Session:
             return self._brief(store, int(min(most, len(told)) * self.client.session_chars / size * _MARGIN), news)
         return told
 
-    def after_edit(self) -> int:
+    def after_edit(self) -> HookReply:
         files = [(self.folder / each).resolve() for each in self.client.edited(table(self.event, "tool_input")) if each]
         if not files:
-            return FINE
+            return HookReply()
         store = self._store(files[0].parent)
         root, layout = store.repository.top, Layout.of(store.current, store.committed_config)
         inside = (file.relative_to(root).as_posix() for file in files if file.is_relative_to(root))
         if not (paths := [*filter(layout.is_guarded, inside)]):
-            return FINE
+            return HookReply()
         try:
             findings = changes(store, paths)
         except GitMemoryError as error:  # the edit itself broke the file
@@ -94,19 +93,19 @@ class _Session:
         if errors_in(findings):
             refusal = f"The edit is on disk, and a commit would be refused. Today is {store.today}."
             return self._object(f"{told}\n{refusal}")
-        return self._add_context(told) if told else FINE
+        return self._add_context(told) if told else HookReply()
 
-    def stop(self) -> int:
+    def stop(self) -> HookReply:
         """The reply to a reminder would become a headless client's answer. A run saves the work by itself."""
         store = self._store(self.folder)
         if not _keeps_a_memory(store):
-            return FINE
+            return HookReply()
         if not (self.client.runs_git_hooks or store.context.is_in_run) and (faults := self._unchecked_faults(store)):
             return self._tell_the_user(faults)
         note = self._note(store)
         at_start = note.read_bytes() if note.exists() else None
         if store.context.is_in_run or _is_headless() or self.event.get("stop_hook_active") or at_start == _REMINDED:
-            return FINE
+            return HookReply()
         if unsaved := [path for path in store.repository.unsaved() if store.layout.role_of(path)]:
             reminder = f"Not committed: {', '.join(unsaved)}. Commit before you stop, or the next run may not know."
         elif at_start == _contents(store):
@@ -114,7 +113,7 @@ class _Session:
                 "Nothing was written to memory. If the next run should know something, `gitmemory add` it and commit."
             )
         else:
-            return FINE
+            return HookReply()
         write_whole(note, _REMINDED)
         if self.client is CLAUDE:
             return self._object(reminder)
@@ -133,20 +132,17 @@ class _Session:
             return ""
         return f"{opening}\n{as_text(errors[:_MOST_TOLD])}\n`gitmemory audit` lists it all."
 
-    def _tell_the_user(self, words: str) -> int:
-        print(json.dumps({"systemMessage": printable(words)}))
-        return FINE
+    def _tell_the_user(self, words: str) -> HookReply:
+        return HookReply(json={"systemMessage": printable(words)})
 
-    def _object(self, words: str) -> int:
+    def _object(self, words: str) -> HookReply:
         if self.client is not CLAUDE:
             return self._add_context(words)
-        say(words, error=True)
-        return _TELL_THE_MODEL
+        return HookReply(SHOW_TO_MODEL, error=words)
 
-    def _add_context(self, words: str) -> int:
+    def _add_context(self, words: str) -> HookReply:
         fields = {"hookEventName": self.event["hook_event_name"], "additionalContext": printable(words)}
-        print(json.dumps({"hookSpecificOutput": fields}))
-        return FINE
+        return HookReply(json={"hookSpecificOutput": fields})
 
     def _store(self, folder: Path) -> Store:
         """The memory around this folder or, if the session has wandered off, the one that it started in."""

@@ -5,27 +5,27 @@ from __future__ import annotations
 from contextlib import suppress
 from dataclasses import dataclass
 
-from gitmemory.base.errors import GitMemoryError, UsageError
-from gitmemory.base.names import CHARTER_TRAILER, DISMISS_TRAILER
-from gitmemory.check.unreadable import faults_of_reading
-from gitmemory.formats.directive_phrases import as_verdict
-from gitmemory.formats.directives import DIRECTIVES
-from gitmemory.git.commits import with_trailers
-from gitmemory.git.disk import remove_with_folders, write_lock
-from gitmemory.git.trees import ABSENT, Files
-from gitmemory.git.writing import commit_tree, signs
-from gitmemory.runlog.state import EventKind
+from gitmemory.agent.directives import editing as directive_writer
+from gitmemory.agent.directives.directives import described, in_order
+from gitmemory.agent.proposals.proposal_file import Proposal
+from gitmemory.agent.proposals.proposals import answer_to, open_proposals
+from gitmemory.agent.runs.state import EventKind
+from gitmemory.core.base.errors import GitMemoryError, UsageError
+from gitmemory.core.base.names import CHARTER_TRAILER, DISMISS_TRAILER
+from gitmemory.core.check.unreadable import faults_of_reading
+from gitmemory.core.formats.directive_phrases import as_verdict
+from gitmemory.core.formats.directives import DIRECTIVES
+from gitmemory.core.git.commits import with_trailers
+from gitmemory.core.git.disk import remove_with_folders, write_lock
+from gitmemory.core.git.trees import ABSENT, Files
+from gitmemory.core.git.writing import commit_tree, signs
+from gitmemory.core.store.store import Store
+from gitmemory.core.text.secrets.masking import redact
+from gitmemory.core.text.words import one_line, shorten
 from gitmemory.runner import locks
 from gitmemory.runner.reconcile.dead_run import require_nothing_open
 from gitmemory.runner.reconcile.moves import advance
 from gitmemory.runner.workspace import Workspace
-from gitmemory.steering import directive_writer
-from gitmemory.steering.directives import described, in_order
-from gitmemory.steering.proposal_file import Proposal
-from gitmemory.steering.proposals import answer_to, open_proposals
-from gitmemory.store.store import Store
-from gitmemory.text.secrets.masking import redact
-from gitmemory.text.words import one_line, shorten
 
 
 @dataclass(frozen=True)

@@ -12,12 +12,12 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from gitmemory.base.names import METRICS_VARIABLE
-from gitmemory.git.children import signal_group
-from gitmemory.git.repository import neutral_environment
-from gitmemory.git.shell import agents_path, wait_for
-from gitmemory.runlog.records import Metric, Outcome, as_metric
-from gitmemory.runlog.state import LocalState
+from gitmemory.agent.runs.records import Metric, Outcome, as_metric
+from gitmemory.agent.runs.state import LocalState
+from gitmemory.core.base.names import METRICS_VARIABLE
+from gitmemory.core.git.children import signal_group
+from gitmemory.core.git.repository import neutral_environment
+from gitmemory.core.git.shell import agents_path, wait_for
 from gitmemory.runner.liveness import is_agent_alive
 from gitmemory.runner.stopping import is_stopping, stop_status
 

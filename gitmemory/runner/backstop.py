@@ -6,22 +6,22 @@ import os
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from gitmemory.base.model import Finding
-from gitmemory.base.names import SKILLS
-from gitmemory.check import changes
-from gitmemory.check.unreadable import faults_of_reading
-from gitmemory.check.verdicts import is_breach
-from gitmemory.git.disk import write_whole
-from gitmemory.git.snapshots import Draft
-from gitmemory.rules import judge
+from gitmemory.agent.memory.quarantine import free_place
+from gitmemory.core.base.model import Finding
+from gitmemory.core.base.names import SKILLS
+from gitmemory.core.check import changes
+from gitmemory.core.check.unreadable import faults_of_reading
+from gitmemory.core.check.verdicts import is_breach
+from gitmemory.core.git.disk import write_whole
+from gitmemory.core.git.snapshots import Draft
+from gitmemory.core.rules import judge
+from gitmemory.core.store.store import Store
 from gitmemory.runner.holding import hold_back, sift
 from gitmemory.runner.project_hooks import REFUSED, ask_hooks
 from gitmemory.runner.reconcile.baseline import Baseline, runs_edits
 from gitmemory.runner.reconcile.moves import Move, carried, make_move
 from gitmemory.runner.restore_lost import bring_back
 from gitmemory.runner.workspace import Workspace
-from gitmemory.steering.quarantine import free_place
-from gitmemory.store.store import Store
 
 _MOST_PASSES = 8  # an unreadable file, the config, a breach and a recall take five; a bug must not loop for ever
 

@@ -9,12 +9,12 @@ import hashlib
 from collections import Counter
 from collections.abc import Iterable
 
-from gitmemory.base.names import CARRIED_TRAILER
-from gitmemory.formats.role import Record, Role, beyond
-from gitmemory.markdown.document import Document
-from gitmemory.markdown.entry import Entry
-from gitmemory.markdown.splice import replacing, spliced
-from gitmemory.store.store import Store
+from gitmemory.core.base.names import CARRIED_TRAILER
+from gitmemory.core.formats.role import Record, Role, beyond
+from gitmemory.core.markdown.document import Document
+from gitmemory.core.markdown.entry import Entry
+from gitmemory.core.markdown.splice import replacing, spliced
+from gitmemory.core.store.store import Store
 
 _REMEMBERED_RUNS = 200  # that carried something; a branch that is older has long been merged or given up
 

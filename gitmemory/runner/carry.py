@@ -4,21 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from gitmemory.base.errors import FileError
-from gitmemory.base.names import DOUBLES_TRAILER
-from gitmemory.formats.ledger.role import LEDGER
-from gitmemory.formats.role import Role, beyond
-from gitmemory.git.disk import write_lock, write_whole
-from gitmemory.git.trees import ABSENT, Blob
-from gitmemory.markdown.limits import decode, encode_like
-from gitmemory.merging.merge import merge
-from gitmemory.merging.salvage import lost_entries, with_entries
-from gitmemory.runlog.state import EventKind
+from gitmemory.agent.runs.state import EventKind
+from gitmemory.core.base.errors import FileError
+from gitmemory.core.base.names import DOUBLES_TRAILER
+from gitmemory.core.formats.ledger.role import LEDGER
+from gitmemory.core.formats.role import Role, beyond
+from gitmemory.core.git.disk import write_lock, write_whole
+from gitmemory.core.git.trees import ABSENT, Blob
+from gitmemory.core.markdown.limits import decode, encode_like
+from gitmemory.core.merging.merge import merge
+from gitmemory.core.merging.salvage import lost_entries, with_entries
+from gitmemory.core.text.words import counted, named
 from gitmemory.runner.carried_entries import carried_counts, digest, doubles_in, without
 from gitmemory.runner.reconcile.baseline import Baseline
 from gitmemory.runner.reconcile.moves import advance
 from gitmemory.runner.workspace import Workspace
-from gitmemory.text.words import counted, named
 
 
 def carry_home(workspace: Workspace, baseline: Baseline) -> None:

@@ -8,9 +8,14 @@ from dataclasses import replace
 from datetime import datetime
 from itertools import dropwhile
 
-from gitmemory.base.errors import FileError
-from gitmemory.base.model import errors_in
-from gitmemory.base.names import (
+from gitmemory.agent.clients.client import Result
+from gitmemory.agent.runs.records import Outcome, RunRecord, events_in, record_path
+from gitmemory.agent.runs.saving import ignored_files
+from gitmemory.agent.runs.state import EventKind, LocalState, OpenRun, Phase, RunEvent, Step, timestamp
+from gitmemory.agent.runs.write_log import LoggedWrite, logged_writes
+from gitmemory.core.base.errors import FileError
+from gitmemory.core.base.model import errors_in
+from gitmemory.core.base.names import (
     BACKSTOP_TRAILER,
     CARRIED_TRAILER,
     COST_TRAILER,
@@ -18,19 +23,16 @@ from gitmemory.base.names import (
     REVIEW_TRAILER,
     UNCOUNTED_TRAILER,
 )
-from gitmemory.base.need_kinds import NeedKind
-from gitmemory.base.root import Root
-from gitmemory.clients.client import Result
-from gitmemory.formats.memory import MEMORY
-from gitmemory.git.commits import run_of
-from gitmemory.git.content import dirty_submodules
-from gitmemory.git.disk import write_lock
-from gitmemory.git.refs import refs_under
-from gitmemory.install.setup import arm
-from gitmemory.runlog.records import Outcome, RunRecord, events_in, record_path
-from gitmemory.runlog.saving import ignored_files
-from gitmemory.runlog.state import EventKind, LocalState, OpenRun, Phase, RunEvent, Step, timestamp
-from gitmemory.runlog.write_log import LoggedWrite, logged_writes
+from gitmemory.core.base.need_kinds import NeedKind
+from gitmemory.core.base.root import Root
+from gitmemory.core.formats.memory import MEMORY
+from gitmemory.core.git.commits import run_of
+from gitmemory.core.git.content import dirty_submodules
+from gitmemory.core.git.disk import write_lock
+from gitmemory.core.git.refs import refs_under
+from gitmemory.core.install.setup import arm
+from gitmemory.core.store.store import Store
+from gitmemory.core.text.words import counted, named, shorten
 from gitmemory.runner import backstop, conversation, record_writer, restore_lost
 from gitmemory.runner.agent import Ending, metrics, said
 from gitmemory.runner.carry import carried_entries, carry_home
@@ -50,8 +52,6 @@ from gitmemory.runner.reply import Reply, as_its_client_tells, reply_in
 from gitmemory.runner.summary import RunSummary, pause_if_due
 from gitmemory.runner.throwaway import gather_side_work
 from gitmemory.runner.workspace import Workspace, commits_between
-from gitmemory.store.store import Store
-from gitmemory.text.words import counted, named, shorten
 
 _MOST_NOTES = 50  # the events have the rest
 _QUOTED_CHARS = 400  # of a refused write, in a note; the record has all of it

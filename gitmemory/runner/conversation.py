@@ -6,16 +6,16 @@ import hashlib
 import re
 from datetime import datetime
 
-from gitmemory.base import names
-from gitmemory.base.errors import GitMemoryError
-from gitmemory.beliefs import add
-from gitmemory.beliefs.summarize import Unfaithful, summarize
-from gitmemory.git.disk import write_whole
-from gitmemory.markdown.front_matter import read_damaged_page, write_page
-from gitmemory.runlog.state import timestamp
+from gitmemory.agent.memory import add
+from gitmemory.agent.memory.summarize import Unfaithful, summarize
+from gitmemory.agent.runs.state import timestamp
+from gitmemory.core.base import names
+from gitmemory.core.base.errors import GitMemoryError
+from gitmemory.core.git.disk import write_whole
+from gitmemory.core.markdown.front_matter import read_damaged_page, write_page
+from gitmemory.core.store.store import Store
+from gitmemory.core.text.secrets.masking import redact
 from gitmemory.runner.record_writer import quoted
-from gitmemory.store.store import Store
-from gitmemory.text.secrets.masking import redact
 
 _FOLDER = f"{names.RUNS}/conversations"
 _INSTRUCTION = (

@@ -5,22 +5,22 @@ from __future__ import annotations
 from collections.abc import Sequence
 from contextlib import suppress
 
-from gitmemory.base.context import RunContext
-from gitmemory.base.errors import GitMemoryError
-from gitmemory.base.names import NOTIFIED_TRAILER
-from gitmemory.base.need_kinds import NeedKind
-from gitmemory.git.disk import write_lock
-from gitmemory.git.refs import move_ref, open_operation
-from gitmemory.git.shell import run_command
-from gitmemory.runlog.state import EventKind, Trouble, delivering, timestamp
+from gitmemory.agent.alerts import Situation
+from gitmemory.agent.runs.state import EventKind, Trouble, delivering, timestamp
+from gitmemory.agent.status.needs import Need, needs, situation_of
+from gitmemory.core.base.context import RunContext
+from gitmemory.core.base.errors import GitMemoryError
+from gitmemory.core.base.names import NOTIFIED_TRAILER
+from gitmemory.core.base.need_kinds import NeedKind
+from gitmemory.core.git.disk import write_lock
+from gitmemory.core.git.refs import move_ref, open_operation
+from gitmemory.core.git.shell import run_command
+from gitmemory.core.store.store import Store
+from gitmemory.core.text.secrets.masking import printable, redact
+from gitmemory.core.text.words import counted, shorten
 from gitmemory.runner import locks
 from gitmemory.runner.sync import Sync
 from gitmemory.runner.workspace import Workspace
-from gitmemory.status.alerts import Situation
-from gitmemory.status.needs import Need, needs, situation_of
-from gitmemory.store.store import Store
-from gitmemory.text.secrets.masking import printable, redact
-from gitmemory.text.words import counted, shorten
 
 _OF_ONE_CLONE = (NeedKind.SETUP, NeedKind.SYNC, NeedKind.DELIVERY)  # no other clone can have told of these
 _MESSAGE_CHARS = 3500  # a chat service takes about 4,000; the other needs follow in further messages

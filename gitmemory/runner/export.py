@@ -11,15 +11,15 @@ import zlib
 from collections.abc import Callable
 from pathlib import Path
 
-from gitmemory.base.config import did_you_mean
-from gitmemory.base.errors import UsageError
-from gitmemory.base.interpreter import python_command
-from gitmemory.install.bundled import bundled
+from gitmemory.agent.schedules.pause import remote_of
+from gitmemory.agent.schedules.schedules import schedule_names
+from gitmemory.core.base.config import did_you_mean
+from gitmemory.core.base.errors import UsageError
+from gitmemory.core.base.interpreter import python_command
+from gitmemory.core.install.bundled import bundled
+from gitmemory.core.store.store import Store
+from gitmemory.core.text.patterns import regex
 from gitmemory.runner.run import longest_run
-from gitmemory.steering.pause import remote_of
-from gitmemory.steering.schedules import schedule_names
-from gitmemory.store.store import Store
-from gitmemory.text.patterns import regex
 
 _LONGEST_CRON_COMMAND = 998  # bytes; Debian's crontab refuses more
 _LONGEST_SLUG = 30  # characters; a CronJob's whole name may have 52

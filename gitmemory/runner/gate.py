@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 from collections.abc import Sequence
 
-from gitmemory.base.model import errors_in
-from gitmemory.check.leaks import (
+from gitmemory.core.base.model import errors_in
+from gitmemory.core.check.leaks import (
     LARGEST_FILE,
     MESSAGE,
     Leaks,
@@ -15,14 +15,14 @@ from gitmemory.check.leaks import (
     scan_for_run,
     secret_level,
 )
-from gitmemory.check.waivers import waived_by_owner
-from gitmemory.git.commits import Commit, run_of
-from gitmemory.git.content import LFS, filters_of, is_pushed, lfs_file, sizes_of, submodule_at, submodule_paths
-from gitmemory.git.snapshots import Committed
-from gitmemory.git.trees import SUBMODULE, Files, Trees
-from gitmemory.rules.content import secret
-from gitmemory.store.store import Store
-from gitmemory.text.secrets.credential_files import credential_kind
+from gitmemory.core.check.waivers import waived_by_owner
+from gitmemory.core.git.commits import Commit, run_of
+from gitmemory.core.git.content import LFS, filters_of, is_pushed, lfs_file, sizes_of, submodule_at, submodule_paths
+from gitmemory.core.git.snapshots import Committed
+from gitmemory.core.git.trees import SUBMODULE, Files, Trees
+from gitmemory.core.rules.content import secret
+from gitmemory.core.store.store import Store
+from gitmemory.core.text.secrets.credential_files import credential_kind
 
 _TOO_LARGE = f"is over {LARGEST_FILE // 1_000_000} MB"
 

@@ -6,16 +6,15 @@ import os
 from collections.abc import Mapping
 from dataclasses import replace
 
-from gitmemory.base.names import is_evidence
-from gitmemory.base.root import Root
-from gitmemory.git.content import filters_of
-from gitmemory.git.disk import shortened, write_whole
-from gitmemory.runlog.held import HeldFile, keep_held
-from gitmemory.runlog.records import is_record
+from gitmemory.agent.runs.held import HeldFile, keep_held
+from gitmemory.core.base.names import is_evidence
+from gitmemory.core.base.root import Root
+from gitmemory.core.git.content import filters_of
+from gitmemory.core.git.disk import shortened, write_whole
+from gitmemory.core.text.words import named
 from gitmemory.runner.conversation import is_conversation
 from gitmemory.runner.reconcile.baseline import Baseline, keep_baseline, runs_edits
 from gitmemory.runner.workspace import Workspace
-from gitmemory.text.words import named
 
 
 def sift(workspace: Workspace, baseline: Baseline, is_final: bool = False) -> Baseline:
@@ -69,4 +68,4 @@ def _mask(workspace: Workspace, path: str) -> None:
 
 
 def _is_kept_by_us(root: Root, path: str) -> bool:
-    return is_record(root, path) or is_evidence(root.inner(path)) or is_conversation(root.inner(path))
+    return root.is_record(path) or is_evidence(root.inner(path)) or is_conversation(root.inner(path))

@@ -7,14 +7,14 @@ import shlex
 import shutil
 from collections.abc import Sequence
 
-from gitmemory import clients
-from gitmemory.base.errors import UsageError
-from gitmemory.git.repository import Repository, identity
-from gitmemory.git.shell import agents_path
-from gitmemory.runlog.records import RunRecord
+from gitmemory.agent import clients
+from gitmemory.agent.runs.records import RunRecord
+from gitmemory.core.base.errors import UsageError
+from gitmemory.core.git.repository import Repository, identity
+from gitmemory.core.git.shell import agents_path
+from gitmemory.core.store.layout import with_imports
+from gitmemory.core.store.store import Store
 from gitmemory.runner.reply import Reply
-from gitmemory.store.layout import with_imports
-from gitmemory.store.store import Store
 
 _NOT_FOUND = 127  # as a shell exits
 _GIT_SETTINGS = "GIT_CONFIG_PARAMETERS"  # where git passes on its -c, which outranks all other settings

@@ -7,15 +7,15 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import timedelta
 
-from gitmemory.git.commits import trailers, with_trailers
-from gitmemory.git.disk import write_whole
-from gitmemory.git.remote import Remote, RemoteTrouble
-from gitmemory.git.writing import note_commit
-from gitmemory.runlog.records import CLOCK_SKEW, is_ahead
-from gitmemory.runlog.state import EventKind, Step, Trouble, timestamp
+from gitmemory.agent.runs.records import CLOCK_SKEW, is_ahead
+from gitmemory.agent.runs.state import EventKind, Step, Trouble, timestamp
+from gitmemory.core.git.commits import trailers, with_trailers
+from gitmemory.core.git.disk import write_whole
+from gitmemory.core.git.remote import Remote, RemoteTrouble
+from gitmemory.core.git.writing import note_commit
+from gitmemory.core.text.secrets.masking import redact
 from gitmemory.runner.locks import Busy
 from gitmemory.runner.workspace import Workspace
-from gitmemory.text.secrets.masking import redact
 
 _LONGEST = timedelta(days=7)  # no run takes so long, so a lease that says so has a wrong date
 _MEND = "let the remote take pushes under refs/gitmemory/, and run `gitmemory tick`."

@@ -8,7 +8,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from gitmemory.runlog.state import LocalState, OpenRun
+from gitmemory.agent.runs.state import LocalState, OpenRun
 
 # A process of its own waits for the lock, and then stamps a file. Growing a file by a hole works on a full disk.
 _WATCHER = "import fcntl, os; fcntl.flock(0, fcntl.LOCK_SH); os.ftruncate(1, 1)"

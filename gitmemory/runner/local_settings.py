@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from gitmemory.clients import CLIENTS
-from gitmemory.git.disk import write_whole
+from gitmemory.agent.clients import CLIENTS
+from gitmemory.core.git.disk import write_whole
 from gitmemory.runner.workspace import Workspace
 
 _COPIES = "settings"  # in the open run's folder

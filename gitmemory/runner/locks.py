@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 from filelock import BaseFileLock, FileLock, Timeout
 
-from gitmemory.runlog.state import LocalState, OpenRun, Phase
+from gitmemory.agent.runs.state import LocalState, OpenRun, Phase
 from gitmemory.runner.agent import end_orphan
 from gitmemory.runner.liveness import is_agent_alive
 from gitmemory.runner.stopping import is_stopping

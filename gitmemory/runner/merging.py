@@ -6,21 +6,21 @@ import posixpath
 from collections.abc import Sequence
 from itertools import chain, count
 
-from gitmemory.base.names import CHARTER_TRAILER, OVERLAP_VARIABLE, TOPICS_PATH
-from gitmemory.check.pushes import is_by_owner
-from gitmemory.formats.charter import CHARTER
-from gitmemory.git.commits import Commit
-from gitmemory.git.disk import shortened
-from gitmemory.git.purges import purges_in
-from gitmemory.git.remote import Remote, RemoteTrouble
-from gitmemory.git.trees import Files
-from gitmemory.markdown.limits import decode_old
-from gitmemory.merging.merge import merge
-from gitmemory.runlog.state import EventKind
+from gitmemory.agent.runs.state import EventKind
+from gitmemory.core.base.names import CHARTER_TRAILER, OVERLAP_VARIABLE, TOPICS_PATH
+from gitmemory.core.check.pushes import is_by_owner
+from gitmemory.core.formats.charter import CHARTER
+from gitmemory.core.git.commits import Commit
+from gitmemory.core.git.disk import shortened
+from gitmemory.core.git.purges import purges_in
+from gitmemory.core.git.remote import Remote, RemoteTrouble
+from gitmemory.core.git.trees import Files
+from gitmemory.core.markdown.limits import decode_old
+from gitmemory.core.merging.merge import merge
+from gitmemory.core.store.topics import as_list, listed_names
+from gitmemory.core.text.words import counted, named
 from gitmemory.runner.purged_words import PurgedWords
 from gitmemory.runner.workspace import Workspace, commits_between
-from gitmemory.store.topics import as_list, listed_names
-from gitmemory.text.words import counted, named
 
 
 def joined(workspace: Workspace, ours: str, theirs: str) -> str:

@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from gitmemory.base.names import RUN_VARIABLE
-from gitmemory.text.words import counted, named
+from gitmemory.core.base.names import RUN_VARIABLE
+from gitmemory.core.text.words import counted, named
 
 if TYPE_CHECKING:
     from psutil import Process

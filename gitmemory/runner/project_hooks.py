@@ -13,15 +13,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from gitmemory.base.config import Command
-from gitmemory.base.names import SYNC_VARIABLE, VERIFIED
-from gitmemory.check.leaks import LARGEST_FILE
-from gitmemory.git.disk import write_whole
-from gitmemory.git.hooks import hook_command
-from gitmemory.git.shell import agents_path, run_command
-from gitmemory.runlog.state import EventKind
+from gitmemory.agent.runs.state import EventKind
+from gitmemory.core.base.config import Command
+from gitmemory.core.base.names import SYNC_VARIABLE, VERIFIED
+from gitmemory.core.check.leaks import LARGEST_FILE
+from gitmemory.core.git.disk import write_whole
+from gitmemory.core.git.hooks import hook_command
+from gitmemory.core.git.shell import agents_path, run_command
+from gitmemory.core.text.words import named
 from gitmemory.runner.workspace import Workspace
-from gitmemory.text.words import named
 
 REFUSED = "was refused by the project's pre-commit hook"
 _SECONDS = 300  # for all the tries together

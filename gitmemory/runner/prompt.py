@@ -5,15 +5,15 @@ from __future__ import annotations
 from collections.abc import Collection
 from datetime import datetime, timedelta
 
-from gitmemory.formats.charter import CHARTER
-from gitmemory.runlog.records import SCHEDULERS_DELAY
+from gitmemory.agent.runs.records import SCHEDULERS_DELAY
+from gitmemory.agent.schedules.cron import last_firing
+from gitmemory.agent.schedules.schedules import Schedule
+from gitmemory.core.formats.charter import CHARTER
+from gitmemory.core.store.store import Store
+from gitmemory.core.text.invisible import without_hidden
+from gitmemory.core.text.secrets.masking import redact
+from gitmemory.core.text.words import counted, named
 from gitmemory.runner.conversation import earlier_exchanges
-from gitmemory.steering.cron import last_firing
-from gitmemory.steering.schedules import Schedule
-from gitmemory.store.store import Store
-from gitmemory.text.invisible import without_hidden
-from gitmemory.text.secrets.masking import redact
-from gitmemory.text.words import counted, named
 
 _USUAL_TASK = "Follow the ritual: do the next action, write back, and commit."
 

@@ -5,16 +5,16 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import replace
 
-from gitmemory.base.names import CHARTER_TRAILER
-from gitmemory.check.unreadable import faults_of_reading
-from gitmemory.git.commits import run_of, trailers
-from gitmemory.git.snapshots import Draft
+from gitmemory.agent.proposals.proposal_writer import propose
+from gitmemory.core.base.names import CHARTER_TRAILER
+from gitmemory.core.check.unreadable import faults_of_reading
+from gitmemory.core.git.commits import run_of, trailers
+from gitmemory.core.git.snapshots import Draft
+from gitmemory.core.text.words import named
+from gitmemory.runner.limits import guarded_changes
 from gitmemory.runner.reconcile.baseline import Baseline, keep_baseline, runs_edits
 from gitmemory.runner.reconcile.moves import Move, carried, make_move
 from gitmemory.runner.workspace import Workspace, commits_between
-from gitmemory.steering.limits import guarded_changes
-from gitmemory.steering.proposal_writer import propose
-from gitmemory.text.words import named
 
 
 def take_back_pushed(workspace: Workspace, baseline: Baseline) -> Baseline:

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Sequence
 
-from gitmemory.git.commits import Commit
-from gitmemory.git.purges import Purge
+from gitmemory.core.git.commits import Commit
+from gitmemory.core.git.purges import Purge
 from gitmemory.runner.workspace import Workspace
 
 _WORD = re.compile(rb"[\w\x80-\xff]{4,}")  # a shorter one says little, and may be part of a date or an amount

@@ -7,15 +7,15 @@ from collections.abc import Mapping
 from dataclasses import replace
 from datetime import datetime
 
-from gitmemory.formats.memory import MEMORY
-from gitmemory.git.disk import write_whole
-from gitmemory.rules.content import without_banned
-from gitmemory.runlog.failure import without_colours
-from gitmemory.runlog.record_index import indexed_records
-from gitmemory.runlog.records import RunRecord, id_prefix, is_ahead, record_path, record_paths
+from gitmemory.agent.runs.failure import without_colours
+from gitmemory.agent.runs.record_index import indexed_records
+from gitmemory.agent.runs.records import RunRecord, id_prefix, is_ahead, record_path, record_paths
+from gitmemory.core.formats.memory import MEMORY
+from gitmemory.core.git.disk import write_whole
+from gitmemory.core.rules.content import without_banned
+from gitmemory.core.store.store import Store
+from gitmemory.core.text.secrets.masking import redact
 from gitmemory.runner.workspace import Workspace
-from gitmemory.store.store import Store
-from gitmemory.text.secrets.masking import redact
 
 _OUTPUT_CHARS, _TRANSCRIPT_CHARS, _MOST_EVENTS = 8_000, 80_000, 300
 

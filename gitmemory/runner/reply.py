@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from gitmemory.clients import read_result
-from gitmemory.clients.client import Result
-from gitmemory.runlog.records import Outcome
+from gitmemory.agent.clients import read_result
+from gitmemory.agent.clients.client import Result
+from gitmemory.agent.runs.records import Outcome
+from gitmemory.core.text.words import named, shorten
 from gitmemory.runner.agent import Ending, said
 from gitmemory.runner.workspace import Workspace
-from gitmemory.text.words import named, shorten
 
 _MOST_JSON = 50_000_000  # bytes; a client may print every tool's output
 _FAILED = 1  # the run's status, where its client exited with 0 all the same

@@ -6,20 +6,20 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from gitmemory.base.errors import FileError
-from gitmemory.base.names import is_evidence
-from gitmemory.formats.memory import MEMORY
-from gitmemory.formats.role import NO_ROLE, AppendOnly, Record, Role, beyond
-from gitmemory.git.disk import write_whole
-from gitmemory.markdown.document import Document
-from gitmemory.markdown.limits import decode, decode_old, encode_like
-from gitmemory.merging.merge import merge
-from gitmemory.merging.salvage import lost_entries, with_entries
-from gitmemory.runlog.write_log import LoggedWrite, logged_writes
+from gitmemory.agent.runs.write_log import LoggedWrite, logged_writes
+from gitmemory.core.base.errors import FileError
+from gitmemory.core.base.names import is_evidence
+from gitmemory.core.formats.memory import MEMORY
+from gitmemory.core.formats.role import NO_ROLE, AppendOnly, Record, Role, beyond
+from gitmemory.core.git.disk import write_whole
+from gitmemory.core.markdown.document import Document
+from gitmemory.core.markdown.limits import decode, decode_old, encode_like
+from gitmemory.core.merging.merge import merge
+from gitmemory.core.merging.salvage import lost_entries, with_entries
+from gitmemory.core.text.secrets.scan import REDACTED
+from gitmemory.core.text.words import content_words, counted, shorten
 from gitmemory.runner.reconcile.baseline import Baseline
 from gitmemory.runner.workspace import Workspace
-from gitmemory.text.secrets.scan import REDACTED
-from gitmemory.text.words import content_words, counted, shorten
 
 _MADE_AGAIN = 0.9  # of a refused write's words; a retry adds a source or splits it, and keeps nearly all
 

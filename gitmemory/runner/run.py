@@ -9,16 +9,22 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Generic, NamedTuple, TypeVar
 
-from gitmemory.base.config import Config, did_you_mean
-from gitmemory.base.errors import GitMemoryError, Skipped, UsageError
-from gitmemory.beliefs.verify import CheckResult, run_checks
-from gitmemory.clients.client import Result
-from gitmemory.git.remote import Remote
-from gitmemory.git.shell import require_posix
-from gitmemory.install.setup import arm
-from gitmemory.runlog.purging import clear_after_new_purge
-from gitmemory.runlog.records import Outcome
-from gitmemory.runlog.state import BUSY, EventKind, OpenRun, Phase, Step, Trouble, timestamp
+from gitmemory.agent.brief.compose import brief
+from gitmemory.agent.clients.client import Result
+from gitmemory.agent.memory.verify import CheckResult, run_checks
+from gitmemory.agent.runs.purging import clear_after_new_purge
+from gitmemory.agent.runs.records import Outcome
+from gitmemory.agent.runs.state import BUSY, EventKind, OpenRun, Phase, Step, Trouble, timestamp
+from gitmemory.agent.schedules.pause import holdup
+from gitmemory.agent.schedules.schedules import Schedule, due
+from gitmemory.core.base.config import Config, did_you_mean
+from gitmemory.core.base.errors import GitMemoryError, Skipped, UsageError
+from gitmemory.core.git.remote import Remote
+from gitmemory.core.git.shell import require_posix
+from gitmemory.core.install.setup import arm
+from gitmemory.core.store.store import Store, config_in
+from gitmemory.core.text.secrets.masking import redact
+from gitmemory.core.text.secrets.rule_set import load_meanwhile
 from gitmemory.runner import closing, delivery, lease, locks, record_writer
 from gitmemory.runner.accepting import carry_out_verdicts
 from gitmemory.runner.agent import Ending, agents_process, supervise
@@ -41,12 +47,6 @@ from gitmemory.runner.stopping import Hold, holding_signals, is_stopping, stop_s
 from gitmemory.runner.sync import Sync
 from gitmemory.runner.throwaway import send_what_is_left
 from gitmemory.runner.workspace import Workspace
-from gitmemory.status.brief.compose import brief
-from gitmemory.steering.pause import holdup
-from gitmemory.steering.schedules import Schedule, due
-from gitmemory.store.store import Store, config_in
-from gitmemory.text.secrets.masking import redact
-from gitmemory.text.secrets.rule_set import load_meanwhile
 
 STOPPED_EARLY = "a signal stopped the run before its agent started"
 _LEASE_MARGIN = 600  # seconds for all that a run does around its agent

@@ -8,16 +8,16 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 
-from gitmemory.base.context import shared_with_children
-from gitmemory.base.errors import Skipped
-from gitmemory.clients.client import Result
-from gitmemory.git.repository import neutral_environment
-from gitmemory.git.shell import agents_path
-from gitmemory.runlog.records import Outcome, as_cost
+from gitmemory.agent.clients.client import Result
+from gitmemory.agent.runs.records import Outcome, as_cost
+from gitmemory.core.base.context import shared_with_children
+from gitmemory.core.base.errors import Skipped
+from gitmemory.core.git.repository import neutral_environment
+from gitmemory.core.git.shell import agents_path
+from gitmemory.core.store.store import Store
 from gitmemory.runner.agent import Ending
 from gitmemory.runner.run import STOPPED_EARLY, Request, Run, Runner
 from gitmemory.runner.stopping import is_stopping, lifted, signal_behind, stop_status
-from gitmemory.store.store import Store
 
 
 @dataclass

@@ -4,16 +4,16 @@ from __future__ import annotations
 
 import shlex
 
-from gitmemory.base.errors import RepositoryError, UsageError
-from gitmemory.base.model import errors_in
-from gitmemory.check.pending import check_pending
-from gitmemory.git.disk import write_lock
-from gitmemory.git.snapshots import Draft
-from gitmemory.git.writing import commit_files, set_index
-from gitmemory.runlog.held import held_here
+from gitmemory.agent.runs.held import held_here
+from gitmemory.core.base.errors import RepositoryError, UsageError
+from gitmemory.core.base.model import errors_in
+from gitmemory.core.check.pending import check_pending
+from gitmemory.core.git.disk import write_lock
+from gitmemory.core.git.snapshots import Draft
+from gitmemory.core.git.writing import commit_files, set_index
+from gitmemory.core.store.store import Store
+from gitmemory.core.text.words import named
 from gitmemory.runner.workspace import Workspace
-from gitmemory.store.store import Store
-from gitmemory.text.words import named
 
 _SUBJECT = "Adopt gitmemory"
 

@@ -15,7 +15,7 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from types import FrameType
 
-from gitmemory.git.children import STOP_SIGNALS, sheltering
+from gitmemory.core.git.children import STOP_SIGNALS, sheltering
 
 _ECHO_SECONDS = 0.5  # timeout(1) signals the process and then its group, and that is one request
 

@@ -5,21 +5,21 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
-from gitmemory.base.errors import ConfigError, FileError
-from gitmemory.base.model import Finding
-from gitmemory.base.need_kinds import NeedKind
-from gitmemory.beliefs.verify import failing_checks
-from gitmemory.check import changes
-from gitmemory.formats.todo import TODO, next_item, read_items
-from gitmemory.git.commits import Commit, run_of
-from gitmemory.git.disk import write_whole
-from gitmemory.rules import RULES, has_trait, judge
-from gitmemory.rules.rule import Trait
-from gitmemory.runlog.records import RunRecord, as_cost, is_record, latest_records
+from gitmemory.agent.alerts.review import charter_files, is_disclosed, paths_changed
+from gitmemory.agent.memory.verify import failing_checks
+from gitmemory.agent.runs.records import RunRecord, as_cost, latest_records
+from gitmemory.core.base.errors import ConfigError, FileError
+from gitmemory.core.base.model import Finding
+from gitmemory.core.base.need_kinds import NeedKind
+from gitmemory.core.check import changes
+from gitmemory.core.formats.todo import TODO, next_item, read_items
+from gitmemory.core.git.commits import Commit, run_of
+from gitmemory.core.git.disk import write_whole
+from gitmemory.core.rules import RULES, has_trait, judge
+from gitmemory.core.rules.rule import Trait
+from gitmemory.core.store.store import Store
+from gitmemory.core.text.words import counted
 from gitmemory.runner.workspace import Workspace, commits_between
-from gitmemory.status.alerts.review import charter_files, is_disclosed, paths_changed
-from gitmemory.store.store import Store
-from gitmemory.text.words import counted
 
 
 class RunSummary:
@@ -36,7 +36,7 @@ class RunSummary:
 
     @property
     def has_changed_nothing(self) -> bool:
-        return all(is_record(self._store.root, path) for path in self._changed)
+        return all(self._store.root.is_record(path) for path in self._changed)
 
     def scored(self, record: RunRecord) -> RunRecord:
         """The record, with its cost and its place in a streak."""

@@ -4,17 +4,17 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from gitmemory.base.context import RunContext
-from gitmemory.git.shell import require_posix
-from gitmemory.runlog.state import LocalState
+from gitmemory.agent.runs.state import LocalState
+from gitmemory.agent.schedules.pause import holdup, remote_of
+from gitmemory.agent.schedules.schedules import due, schedules
+from gitmemory.core.base.context import RunContext
+from gitmemory.core.git.shell import require_posix
+from gitmemory.core.store.store import Store
+from gitmemory.core.text.secrets.masking import redact
 from gitmemory.runner.delivery import notify
 from gitmemory.runner.record_writer import new_id
 from gitmemory.runner.run import Request, Run, catch_up, run
 from gitmemory.runner.stopping import holding_signals, is_stopping
-from gitmemory.steering.pause import holdup, remote_of
-from gitmemory.steering.schedules import due, schedules
-from gitmemory.store.store import Store
-from gitmemory.text.secrets.masking import redact
 
 
 @dataclass(frozen=True)

@@ -8,19 +8,19 @@ from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
-from gitmemory.base.context import RunContext
-from gitmemory.base.errors import ConfigError, RepositoryError
-from gitmemory.base.names import RESCUED, THROWAWAY_VARIABLE
-from gitmemory.git.commits import Commit, commits, with_trailers
-from gitmemory.git.refs import move_ref
-from gitmemory.git.remote import Remote
-from gitmemory.git.trees import Trees
-from gitmemory.git.writing import as_copy, commit_tree, signs
-from gitmemory.runlog.state import EventKind, LocalState
+from gitmemory.agent.runs.state import EventKind, LocalState
+from gitmemory.core.base.context import RunContext
+from gitmemory.core.base.errors import ConfigError, RepositoryError
+from gitmemory.core.base.names import RESCUED, THROWAWAY_VARIABLE
+from gitmemory.core.git.commits import Commit, commits, with_trailers
+from gitmemory.core.git.refs import move_ref
+from gitmemory.core.git.remote import Remote
+from gitmemory.core.git.trees import Trees
+from gitmemory.core.git.writing import as_copy, commit_tree, signs
+from gitmemory.core.store.layout import Layout
+from gitmemory.core.store.store import Store
+from gitmemory.core.text.secrets.masking import redact
 from gitmemory.runner.gate import Gate
-from gitmemory.store.layout import Layout
-from gitmemory.store.store import Store
-from gitmemory.text.secrets.masking import redact
 
 
 class Workspace:

@@ -3,7 +3,7 @@
 import pytest
 from support import TODAY, days_ago
 
-from gitmemory.base.names import evidence_path
+from gitmemory.core.base.names import evidence_path
 
 DAY = days_ago(3)
 BULLET = f"# Memory\n## Facts\n- {DAY} Never:\n  - Buy ads\n  - Mail old customers\n- {days_ago(5)} The van is blue\n"

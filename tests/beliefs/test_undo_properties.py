@@ -5,8 +5,8 @@ from hypothesis import given, note, settings
 from hypothesis import strategies as st
 from support import Repo
 
-from gitmemory.formats.blocks import Kind, read_blocks
-from gitmemory.formats.memory import MEMORY
+from gitmemory.core.formats.blocks import Kind, read_blocks
+from gitmemory.core.formats.memory import MEMORY
 
 # Each example makes a repository, so there are fewer of them than where only strings are tested.
 FEWER_EXAMPLES = settings(max_examples=settings().max_examples // 8)

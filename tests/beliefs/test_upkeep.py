@@ -7,8 +7,8 @@ import pytest
 from support import AWS_KEY, TODAY, bullets, days_ago
 
 from gitmemory import Refused, UsageError
-from gitmemory.markdown.declarations import Fate, declared, declaring, forgotten
-from gitmemory.markdown.document import Document
+from gitmemory.core.markdown.declarations import Fate, declared, declaring, forgotten
+from gitmemory.core.markdown.document import Document
 
 BROKEN, PRINTER, FRAMING = "The Etsy token is broken", "The printer wants files with bleed", "Buyers ask about framing"
 

@@ -13,10 +13,10 @@ import pytest
 import yaml
 from support import AWS_KEY, DISCLOSED, ROOT, TODAY, bullets, days_ago, phrases
 
-from gitmemory.check import verdicts
-from gitmemory.check.still_open import CurrentFiles
-from gitmemory.git.ancestry import Ancestry
-from gitmemory.git.repository import Repository
+from gitmemory.core.check import verdicts
+from gitmemory.core.check.still_open import CurrentFiles
+from gitmemory.core.git.ancestry import Ancestry
+from gitmemory.core.git.repository import Repository
 
 BAD = bullets(f"{TODAY} Revenue $900.")
 GRAVE = f"{days_ago(9)} Killed: forum cross-posting, because the domain was banned"
@@ -142,7 +142,9 @@ def test_a_cache_that_cannot_be_written(plain):
 def test_a_second_process_changes_no_answer_even_if_it_dies(plain, judged, monkeypatch):
     list(wander(plain, 2, 5))
     alone, ids = plain.memory.audit(cache=False), plain.git("rev-list", "--reverse", "HEAD").split()
-    ahead = plain.run(sys.executable, "-m", "gitmemory.check.ahead", ".", "", stdin="\n".join([plain.head, *ids[2:]]))
+    ahead = plain.run(
+        sys.executable, "-m", "gitmemory.core.check.ahead", ".", "", stdin="\n".join([plain.head, *ids[2:]])
+    )
     judged.clear()
     assert (ahead.returncode, plain.memory.audit(), judged) == (0, alone, ids[:2])
     monkeypatch.setattr(verdicts, "_WORTH_A_PROCESS", 1)

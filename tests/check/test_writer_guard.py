@@ -7,8 +7,8 @@ import pytest
 from support import LEDGER_HEAD, TODAY, bullets, days_ago, phrases
 
 from gitmemory import FileError, UsageError
-from gitmemory.check.edit_guard import Edit, require_only
-from gitmemory.formats.memory import MEMORY
+from gitmemory.core.check.edit_guard import Edit, require_only
+from gitmemory.core.formats.memory import MEMORY
 
 SHOP = (
     "# Memory\n## Facts\n- 2026-05-04 Shop: open\n  - The key is under the mat\n<!-- a remark -->\n- 2026-05-03 Ink\n"

@@ -126,7 +126,7 @@ def test_no_escape_sequence_or_secret_reaches_the_terminal(repo):
 
 
 def test_what_cannot_work_on_windows_says_so(repo, monkeypatch):
-    monkeypatch.setattr("gitmemory.git.shell._HAS_PROCESS_GROUPS", False)
+    monkeypatch.setattr("gitmemory.core.git.shell._HAS_PROCESS_GROUPS", False)
     with pytest.raises(UsageError, match="Windows"):
         repo.memory.run(["true"])
 

@@ -6,7 +6,7 @@ import sys
 import pytest
 from support import TODAY, bullets
 
-from gitmemory.clients import CLIENTS
+from gitmemory.agent.clients import CLIENTS
 
 
 class Session:

@@ -162,9 +162,10 @@ def loaded_by_a_commit(repo):
 def test_a_commit_of_other_files_imports_no_checker(repo):
     repo.write("README.md", "Hello\n")
     loaded = loaded_by_a_commit(repo)
-    ours = {name.removeprefix("gitmemory.") for name in loaded if name.startswith("gitmemory.")}
+    ours = {name.removeprefix("gitmemory.").removeprefix("core.") for name in loaded if name.startswith("gitmemory.")}
     scan = {name for name in ours if name.startswith("text.secrets")}
     plumbing = {
+        "core",
         "cli",
         "cli.exits",
         "base",

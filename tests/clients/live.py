@@ -16,8 +16,8 @@ import pytest
 from scripted_model import INPUT_TOKENS, OUTPUT_TOKENS, Call, Fail, Say, ScriptedModel, Shell, Tool, Write
 from support import AWS_KEY, DISCLOSED, ROOT, TODAY, Repo
 
-from gitmemory.clients import CLIENTS
-from gitmemory.runlog.records import RunRecord
+from gitmemory.agent.clients import CLIENTS
+from gitmemory.agent.runs.records import RunRecord
 
 IS_RECORDING = bool(os.environ.get("GITMEMORY_RECORD"))
 RECORDED = Path(__file__).parent / "recorded"

@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 from support import AWS_KEY, bullets, run
 
-from gitmemory.clients import CLIENTS, as_prompt, line_with_json, read_result, unescaped
-from gitmemory.runlog.records import RunRecord
+from gitmemory.agent.clients import CLIENTS, as_prompt, line_with_json, read_result, unescaped
+from gitmemory.agent.runs.records import RunRecord
 
 RECORDED = Path(__file__).parent / "recorded"
 

@@ -1,8 +1,8 @@
 """The blocks of a file, and which of them are the same in two versions."""
 
-from gitmemory.formats.alignment import Alignment, longest_in_order
-from gitmemory.formats.blocks import Kind, read_blocks
-from gitmemory.formats.memory import MEMORY
+from gitmemory.core.formats.alignment import Alignment, longest_in_order
+from gitmemory.core.formats.blocks import Kind, read_blocks
+from gitmemory.core.formats.memory import MEMORY
 
 FILE = """---
 owner: Dana

@@ -7,8 +7,8 @@ from itertools import islice
 import pytest
 from support import TODAY, bullets, phrases
 
-from gitmemory.formats import ROLES
-from gitmemory.merging.merge import merge
+from gitmemory.core.formats import ROLES
+from gitmemory.core.merging.merge import merge
 
 UP = bullets("2026-03-01 Ink is dear", "2026-03-02 Mugs chip")
 DOWN = bullets("2026-03-02 Bo is away", "2026-03-01 Tea is cheap")

@@ -6,8 +6,8 @@ import pytest
 from support import AWS_KEY, DISCLOSED, TODAY, Repo, bullets, days_ago, run
 
 from gitmemory import FileError
-from gitmemory.git.repository import Repository
-from gitmemory.history import worker
+from gitmemory.core.git.repository import Repository
+from gitmemory.core.history import worker
 
 ATTRIBUTES = "MEMORY.md filter=git-crypt\nmemory/** filter=git-crypt\nsecrets/** filter=git-crypt\n"
 # As git-crypt: it marks what it encrypts, passes plain text through, and needs a key. The cipher is rot13.

@@ -14,10 +14,10 @@ import yaml
 from support import ROOT, TODAY, Repo, bullets, wait_until
 
 from gitmemory import FileError
-from gitmemory.automemory import folder
-from gitmemory.git.disk import write_whole
-from gitmemory.git.locks import locks_in
-from gitmemory.git.repository import Repository
+from gitmemory.core.git.disk import write_whole
+from gitmemory.core.git.locks import locks_in
+from gitmemory.core.git.repository import Repository
+from gitmemory.integrations.plugin import folder
 
 
 def test_undo_works_where_access_always_follows_links(repo, monkeypatch):

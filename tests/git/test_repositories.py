@@ -7,8 +7,8 @@ import subprocess
 import pytest
 from support import TODAY, Repo, bullets, days_ago
 
-from gitmemory.git.objects import Objects
-from gitmemory.git.repository import Repository
+from gitmemory.core.git.objects import Objects
+from gitmemory.core.git.repository import Repository
 
 BAD = bullets(f"{TODAY} Revenue $900.")
 

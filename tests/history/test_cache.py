@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from support import TODAY, Repo, bullets, phrases
 
-from gitmemory.history import worker
+from gitmemory.core.history import worker
 
 
 def answers(repo):

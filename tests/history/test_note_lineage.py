@@ -8,7 +8,7 @@ import pytest
 from support import bullets, phrases
 
 from gitmemory import Memory
-from gitmemory.history import database
+from gitmemory.core.history import database
 
 TOPIC, NOTE = "memory/topic.md", "memory/2026-03-01.md"
 

@@ -6,7 +6,7 @@ import tomllib
 import pytest
 from support import ROOT, TODAY, bullets
 
-from gitmemory.clients import CLIENTS
+from gitmemory.agent.clients import CLIENTS
 
 
 @pytest.fixture(params=["PYTHONPATH", "PYTHONHOME"])
@@ -60,7 +60,7 @@ def test_the_plugin_starts(plain, foreign):
 
 def test_a_second_process_imports_what_the_first_does(plain, foreign):
     program = (
-        "import subprocess; from gitmemory.base.interpreter import second_process_command;"
+        "import subprocess; from gitmemory.core.base.interpreter import second_process_command;"
         "subprocess.run(second_process_command('gitmemory') + ['--version'])"
     )
     assert plain.run("python", "-E", "-c", program, env=foreign).stdout.startswith("gitmemory ")

@@ -10,7 +10,7 @@ import pytest
 from support import DISCLOSED, Repo, problems
 
 from gitmemory import UsageError
-from gitmemory.clients import CLIENTS
+from gitmemory.agent.clients import CLIENTS
 
 THEIRS = {
     "model": "é",

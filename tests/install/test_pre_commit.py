@@ -10,7 +10,7 @@ import yaml
 from conftest import REAL_HOME
 from support import AWS_KEY, DISCLOSED, ROOT, TODAY, Repo, bullets, has_config_hooks, problems, run
 
-from gitmemory.install.framework_config import our_hooks
+from gitmemory.core.install.framework_config import our_hooks
 
 BAD = bullets(f"{TODAY} Revenue $900.")
 CONFIG = ".pre-commit-config.yaml"

@@ -6,8 +6,8 @@ import pytest
 from support import LEDGER_HEAD, TODAY, unmarked
 
 from gitmemory import FileError, Refused, UsageError
-from gitmemory.formats.ledger.role import LEDGER
-from gitmemory.ledger.balance import sums_in
+from gitmemory.agent.ledger.balance import sums_in
+from gitmemory.core.formats.ledger.role import LEDGER
 
 
 def table(columns, *rows):

@@ -8,10 +8,10 @@ import pytest
 from support import DISCLOSED, LEDGER_HEAD, TODAY, needs, run, unmarked
 
 from gitmemory import ConfigError, UsageError
-from gitmemory.formats.ledger.model import balances
-from gitmemory.formats.ledger.reading import read_book
-from gitmemory.formats.ledger.role import LEDGER
-from gitmemory.formats.ledger.sums import outgoings, uncounted
+from gitmemory.core.formats.ledger.model import balances
+from gitmemory.core.formats.ledger.reading import read_book
+from gitmemory.core.formats.ledger.role import LEDGER
+from gitmemory.core.formats.ledger.sums import outgoings, uncounted
 
 WORDS = """cancelling refund reversal reverses undo void pending goal budget total balance net opening carried forward
     summary average estimated would price each sold fee income cost followers pts 85 3.50 $4 -$9 +12 2026-02-03 march

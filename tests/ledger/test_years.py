@@ -10,10 +10,10 @@ import pytest
 from support import AWS_KEY, LEDGER_HEAD, TODAY, unmarked
 
 from gitmemory import GitMemoryError, Refused
-from gitmemory.formats.ledger import reading
-from gitmemory.formats.ledger.reading import read_book
-from gitmemory.formats.ledger.role import LEDGER
-from gitmemory.formats.ledger.row_cache import RowCache
+from gitmemory.core.formats.ledger import reading
+from gitmemory.core.formats.ledger.reading import read_book
+from gitmemory.core.formats.ledger.role import LEDGER
+from gitmemory.core.formats.ledger.row_cache import RowCache
 
 ODD_LINES = [
     "",

@@ -4,7 +4,7 @@ import pytest
 from support import RARE_TOKEN
 
 from gitmemory import FileError
-from gitmemory.markdown.front_matter import read_page
+from gitmemory.core.markdown.front_matter import read_page
 
 
 def test_an_error_names_the_line_and_quotes_no_part_of_it():

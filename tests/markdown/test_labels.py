@@ -6,11 +6,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gitmemory.formats import CHARTER, DIRECTIVES, LEDGER, MEMORY, TODO
-from gitmemory.formats.notes import NOTES
-from gitmemory.markdown.document import texts_by_section
-from gitmemory.markdown.labels import BulletLabel, Label, section_from, stored_section
-from gitmemory.markdown.splice import end_of_section, inserting_outside_labels, removing_all, spliced
+from gitmemory.core.formats import CHARTER, DIRECTIVES, LEDGER, MEMORY, TODO
+from gitmemory.core.formats.notes import NOTES
+from gitmemory.core.markdown.document import texts_by_section
+from gitmemory.core.markdown.labels import BulletLabel, Label, section_from, stored_section
+from gitmemory.core.markdown.splice import end_of_section, inserting_outside_labels, removing_all, spliced
 
 LINES = [
     "",

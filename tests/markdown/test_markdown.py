@@ -6,12 +6,12 @@ from datetime import date
 
 import pytest
 
-from gitmemory.base.errors import FileError
-from gitmemory.formats.directives import DIRECTIVES, read_directives
-from gitmemory.formats.todo import next_item, read_items
-from gitmemory.markdown import blocks, starts
-from gitmemory.markdown.document import Document, texts_by_section
-from gitmemory.markdown.front_matter import read_page, write_page
+from gitmemory.core.base.errors import FileError
+from gitmemory.core.formats.directives import DIRECTIVES, read_directives
+from gitmemory.core.formats.todo import next_item, read_items
+from gitmemory.core.markdown import blocks, starts
+from gitmemory.core.markdown.document import Document, texts_by_section
+from gitmemory.core.markdown.front_matter import read_page, write_page
 
 MIXED = """---
 title: notes

@@ -5,9 +5,9 @@ import random
 import pytest
 from support import LEDGER_HEAD, bullets, days_ago, phrases, run
 
-from gitmemory.formats import ROLES
-from gitmemory.merging.content import OnConflict
-from gitmemory.merging.merge import merge
+from gitmemory.core.formats import ROLES
+from gitmemory.core.merging.content import OnConflict
+from gitmemory.core.merging.merge import merge
 
 A, B, C = "2026-01-03 Covers are matte", "2026-01-02 The owner is in Porto", "2026-01-01 Sales: 5 (source: API)"
 

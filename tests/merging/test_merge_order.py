@@ -5,9 +5,9 @@ import itertools
 import pytest
 from support import LEDGER_HEAD, bullets
 
-from gitmemory.formats import ROLES
-from gitmemory.merging.content import OnConflict
-from gitmemory.merging.merge import merge
+from gitmemory.core.formats import ROLES
+from gitmemory.core.merging.content import OnConflict
+from gitmemory.core.merging.merge import merge
 
 A, B, C, D = (
     f"- 2026-01-01 {text}\n" for text in ("Covers are matte", "The owner is in Porto", "Ink is dear", "Post goes daily")

@@ -7,12 +7,12 @@ from generated_files import LINE_ENDS, WORDS, Author, as_text
 from hypothesis import assume, given, note
 from hypothesis import strategies as st
 
-from gitmemory.formats.blocks import read_blocks
-from gitmemory.formats.memory import MEMORY
-from gitmemory.git.line_merge import merge_lines
-from gitmemory.merging.content import OnConflict
-from gitmemory.merging.merge import merge, merge_blocks
-from gitmemory.merging.salvage import with_entries, without_entries
+from gitmemory.core.formats.blocks import read_blocks
+from gitmemory.core.formats.memory import MEMORY
+from gitmemory.core.git.line_merge import merge_lines
+from gitmemory.core.merging.content import OnConflict
+from gitmemory.core.merging.merge import merge, merge_blocks
+from gitmemory.core.merging.salvage import with_entries, without_entries
 
 BOTH_MERGES = pytest.mark.parametrize("merger", [merge, merge_blocks])
 

@@ -4,10 +4,10 @@ import pytest
 from support import AWS_KEY, TODAY, bullets, days_ago
 
 from gitmemory import Place
-from gitmemory.check.recent import recent_verdicts
-from gitmemory.formats.memory import MEMORY
-from gitmemory.matching.clashes import clashes, filed
-from gitmemory.matching.near import Neighbours
+from gitmemory.agent.alerts.recent_audit import recent_verdicts
+from gitmemory.core.formats.memory import MEMORY
+from gitmemory.core.matching.clashes import clashes, filed
+from gitmemory.core.matching.near import Neighbours
 
 RULES = ("conflicting-entry", "duplicate-entry")
 

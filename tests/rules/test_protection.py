@@ -3,10 +3,10 @@
 import pytest
 from support import DISCLOSED, TODAY, bullets, days_ago, phrases, run
 
-from gitmemory.text.invisible import hidden_in, without_hidden
-from gitmemory.text.numbers.quantities import quantities
-from gitmemory.text.planted import markup_in, order_in
-from gitmemory.text.weekdays import wrong_weekdays
+from gitmemory.core.text.invisible import hidden_in, without_hidden
+from gitmemory.core.text.numbers.quantities import quantities
+from gitmemory.core.text.planted import markup_in, order_in
+from gitmemory.core.text.weekdays import wrong_weekdays
 
 
 def spelled(base, text):

@@ -3,7 +3,7 @@
 import pytest
 from support import AWS_KEY, DISCLOSED, LEDGER_HEAD, TODAY, bullets, days_ago
 
-from gitmemory.rules import RULES
+from gitmemory.core.rules import RULES
 
 SALE = "| 2026-03-01 | +7.00 USD | Planner | order g_1 |\n"
 DIRECTIVE = "## 2026-03-01 — owner\nNo paid ads.\n"

@@ -12,7 +12,7 @@ import pytest
 from support import AWS_KEY, Repo, needs, run, told, wait_until
 
 from gitmemory import Memory, Refused, Skipped, UsageError
-from gitmemory.runlog.records import RunRecord
+from gitmemory.agent.runs.records import RunRecord
 
 PROGRAM = """import pathlib, signal, time
 from gitmemory import Memory

@@ -11,7 +11,7 @@ import psutil
 import pytest
 from support import told, wait_until
 
-from gitmemory.runlog.records import RunRecord
+from gitmemory.agent.runs.records import RunRecord
 
 WORK = "echo walrus > work.txt"
 WAIT = "touch ../waiting; while [ ! -e ../go ]; do sleep 0.02; done"

@@ -295,7 +295,7 @@ def test_a_broken_config_gets_a_page_with_that_need(repo, tmp_path):
 
 
 def test_the_last_runs_age_is_at_the_top_and_every_run_can_be_reached(repo, monkeypatch):
-    monkeypatch.setattr("gitmemory.status.report.runs._IN_FULL", 1)
+    monkeypatch.setattr("gitmemory.agent.report.runs._IN_FULL", 1)
     then = repo.at_time(f"{days_ago(12)}T00:00Z")
     ids = [then.run(["true"]).run for _ in range(3)]
     then.pause()

@@ -17,7 +17,7 @@ import yaml
 from support import ROOT
 
 from gitmemory import ConfigError, UsageError
-from gitmemory.steering.cron import next_firing
+from gitmemory.agent.schedules.cron import next_firing
 
 CONFIG = '[run]\ncommand = "tail -1"\n[deliveries]\nfile = "cat >> .git/delivered"'
 

@@ -6,8 +6,8 @@ import unicodedata
 import pytest
 from support import DISCLOSED, ROOT, TODAY, bullets
 
-from gitmemory.markdown.marks import marks_of
-from gitmemory.text.numbers.quantities import quantities
+from gitmemory.core.markdown.marks import marks_of
+from gitmemory.core.text.numbers.quantities import quantities
 
 SURE = {
     "Revenue $900": "$900",

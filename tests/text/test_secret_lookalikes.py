@@ -8,8 +8,8 @@ import string
 import pytest
 from support import AWS_KEY, PASSWORD, TODAY, bullets
 
-from gitmemory.text.secrets.scan import Scan
-from gitmemory.text.secrets.variables import secret_values
+from gitmemory.core.text.secrets.scan import Scan
+from gitmemory.core.text.secrets.variables import secret_values
 
 HEX = "0f1e2d3c4b5a6978" + "8796a5b4c3d2e1f0"
 KEY_HEAD = "-----BEGIN RSA PRIVATE" + " KEY-----"

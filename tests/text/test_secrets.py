@@ -11,11 +11,11 @@ import pytest
 from gate import made_up_keys
 from support import AWS_KEY, GITHUB_TOKEN, PASSWORD, RARE_TOKEN, TODAY, Repo, bullets, private_key
 
-from gitmemory.base.errors import UsageError
-from gitmemory.text.secrets.credential_files import credential_kind
-from gitmemory.text.secrets.masking import redact
-from gitmemory.text.secrets.scan import Scan, secrets_in
-from gitmemory.text.secrets.variables import secret_values
+from gitmemory.core.base.errors import UsageError
+from gitmemory.core.text.secrets.credential_files import credential_kind
+from gitmemory.core.text.secrets.masking import redact
+from gitmemory.core.text.secrets.scan import Scan, secrets_in
+from gitmemory.core.text.secrets.variables import secret_values
 
 HEX = "0f1e2d3c4b5a6978" + "8796a5b4c3d2e1f0"
 CARD = "4539 1488 " + "0343 6467"  # made up, with a right check digit

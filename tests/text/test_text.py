@@ -6,13 +6,13 @@ from decimal import Decimal
 import pytest
 from support import AWS_KEY
 
-from gitmemory.markdown.marks import marks_of
-from gitmemory.text import dates
-from gitmemory.text.durations import seconds_in
-from gitmemory.text.numbers.amounts import UnreadableAmount, read_amount
-from gitmemory.text.secrets.masking import printable, redact
-from gitmemory.text.secrets.scan import secrets_in
-from gitmemory.text.words import word_changes
+from gitmemory.core.markdown.marks import marks_of
+from gitmemory.core.text import dates
+from gitmemory.core.text.durations import seconds_in
+from gitmemory.core.text.numbers.amounts import UnreadableAmount, read_amount
+from gitmemory.core.text.secrets.masking import printable, redact
+from gitmemory.core.text.secrets.scan import secrets_in
+from gitmemory.core.text.words import word_changes
 
 
 def unsourced(text):

@@ -5,8 +5,8 @@ import random
 import pytest
 from made_up_secrets import patterns_of_rules, text_matching
 
-from gitmemory.text.secrets.scan import Scan, secrets_in
-from gitmemory.text.secrets.token_like import has_token_like
+from gitmemory.core.text.secrets.scan import Scan, secrets_in
+from gitmemory.core.text.secrets.token_like import has_token_like
 
 COMMIT = "3f9a1c07be52d4486a0c9e71" + "b2d85f3e6c4a1907"
 SENTENCES = ["{}", "- 2026-03-02 Tried again ({}), and it worked", "| shop | `{}` |", '{{"log": "ok\\n{}\\n"}}']

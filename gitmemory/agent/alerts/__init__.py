@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from enum import Flag, auto
 
-from gitmemory.status.alerts import (
+from gitmemory.agent.alerts import (
     agent,
     commits,
     doubted_directives,
@@ -19,8 +19,8 @@ from gitmemory.status.alerts import (
     setup,
     undone,
 )
-from gitmemory.status.alerts.alert import Alert as Alert
-from gitmemory.status.alerts.alert import Situation as Situation
+from gitmemory.agent.alerts.alert import Alert as Alert
+from gitmemory.agent.alerts.alert import Situation as Situation
 
 
 class Reader(Flag):

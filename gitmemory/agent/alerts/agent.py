@@ -5,9 +5,9 @@ from __future__ import annotations
 import shutil
 from collections.abc import Iterator
 
-from gitmemory import clients
-from gitmemory.git.shell import agents_path
-from gitmemory.status.alerts.alert import Alert, Situation
+from gitmemory.agent import clients
+from gitmemory.agent.alerts.alert import Alert, Situation
+from gitmemory.core.git.shell import agents_path
 
 
 def client(situation: Situation) -> Iterator[Alert]:

@@ -8,27 +8,27 @@ from functools import cache, cached_property
 from itertools import takewhile
 from typing import TYPE_CHECKING
 
-from gitmemory.base.errors import ConfigError, FileError
-from gitmemory.base.model import Finding, Level
-from gitmemory.base.names import DISMISS_TRAILER
-from gitmemory.base.need_kinds import DISMISSIBLE, NeedKind
-from gitmemory.check.recent import recent_verdicts
-from gitmemory.check.unreadable import faults_of_reading
-from gitmemory.check.verdicts import Verdict
-from gitmemory.formats.directives import DIRECTIVES
-from gitmemory.git.commits import Commit, commit_read_by, run_of
-from gitmemory.git.remote import Remote
-from gitmemory.ledger.budget import Budget, Enforcement, enforcement
-from gitmemory.runlog.records import RunRecord, latest_records
-from gitmemory.runlog.state import LocalState, is_running
-from gitmemory.steering.directives import Directive, TracedDirective, described, in_order
-from gitmemory.steering.pause import Pause, local_pause, remote_of, shared_pause
-from gitmemory.steering.questions import Waiting, waiting
-from gitmemory.steering.todo import Todo, todo
-from gitmemory.store.store import Store
+from gitmemory.agent.alerts.recent_audit import recent_verdicts
+from gitmemory.agent.directives.directives import Directive, TracedDirective, described, in_order
+from gitmemory.agent.ledger.budget import Budget, Enforcement, enforcement
+from gitmemory.agent.runs.records import RunRecord, latest_records
+from gitmemory.agent.runs.state import LocalState, is_running
+from gitmemory.agent.schedules.pause import Pause, local_pause, remote_of, shared_pause
+from gitmemory.agent.todo.items import Todo, todo
+from gitmemory.agent.todo.questions import Waiting, waiting
+from gitmemory.core.base.errors import ConfigError, FileError
+from gitmemory.core.base.model import Finding, Level
+from gitmemory.core.base.names import DISMISS_TRAILER
+from gitmemory.core.base.need_kinds import DISMISSIBLE, NeedKind
+from gitmemory.core.check.unreadable import faults_of_reading
+from gitmemory.core.check.verdicts import Verdict
+from gitmemory.core.formats.directives import DIRECTIVES
+from gitmemory.core.git.commits import Commit, commit_read_by, run_of
+from gitmemory.core.git.remote import Remote
+from gitmemory.core.store.store import Store
 
 if TYPE_CHECKING:
-    from gitmemory.steering.schedules import Schedule
+    from gitmemory.agent.schedules.schedules import Schedule
 
 MOST_TOLD = 5  # needs of one sort that wait to be dismissed; the older ones are folded into one
 _RECENT_COMMITS = 30  # a fault further back is for `audit` to find
@@ -126,7 +126,7 @@ class Situation:
     def schedules(self) -> list[Schedule]:
         if not self.store.current.names(self.store.root.schedules):
             return []
-        from gitmemory.steering.schedules import schedules
+        from gitmemory.agent.schedules.schedules import schedules
 
         return schedules(self.store)
 

@@ -5,18 +5,18 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from gitmemory.base.model import Finding, errors_in
-from gitmemory.base.names import CHARTER_TRAILER, UNDO_TRAILER
-from gitmemory.check.verdicts import Excuse, Verdict, is_owners_right, is_protected, still_open
-from gitmemory.formats.directives import DIRECTIVES
-from gitmemory.git.commits import run_of, trailers
-from gitmemory.history.lineage import Event, Lineage
-from gitmemory.rules import has_trait
-from gitmemory.rules.rule import Trait
-from gitmemory.status.alerts.alert import Alert, Situation
-from gitmemory.status.alerts.doubted_directives import edit_in_words, edits_in
-from gitmemory.store.store import Store
-from gitmemory.text.words import counted, shorten
+from gitmemory.agent.alerts.alert import Alert, Situation
+from gitmemory.agent.alerts.doubted_directives import edit_in_words, edits_in
+from gitmemory.core.base.model import Finding, errors_in
+from gitmemory.core.base.names import CHARTER_TRAILER, UNDO_TRAILER
+from gitmemory.core.check.verdicts import Excuse, Verdict, is_owners_right, is_protected, still_open
+from gitmemory.core.formats.directives import DIRECTIVES
+from gitmemory.core.git.commits import run_of, trailers
+from gitmemory.core.history.lineage import Event, Lineage
+from gitmemory.core.rules import has_trait
+from gitmemory.core.rules.rule import Trait
+from gitmemory.core.store.store import Store
+from gitmemory.core.text.words import counted, shorten
 
 
 def charter_changes(situation: Situation) -> Iterator[Alert]:

@@ -4,18 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from gitmemory.base.model import UNCOMMITTED, known_time
-from gitmemory.base.names import WAIVE_TRAILER
-from gitmemory.base.need_kinds import NeedKind
-from gitmemory.check.recent import remembered_verdicts
-from gitmemory.check.waivers import waived_by_owner
-from gitmemory.formats.directives import DIRECTIVES, identity_of
-from gitmemory.git.commits import Commit, commits_named
-from gitmemory.history.lineage import Event, Lineage
-from gitmemory.rules.append_only import append_only
-from gitmemory.status.alerts.alert import MOST_TOLD, Alert, Situation, dismissing, folded
-from gitmemory.steering.directives import is_in_force
-from gitmemory.text.words import one_line, plain, shorten
+from gitmemory.agent.alerts.alert import MOST_TOLD, Alert, Situation, dismissing, folded
+from gitmemory.agent.alerts.recent_audit import remembered_verdicts
+from gitmemory.agent.directives.directives import is_in_force
+from gitmemory.core.base.model import UNCOMMITTED, known_time
+from gitmemory.core.base.names import WAIVE_TRAILER
+from gitmemory.core.base.need_kinds import NeedKind
+from gitmemory.core.check.waivers import waived_by_owner
+from gitmemory.core.formats.directives import DIRECTIVES, identity_of
+from gitmemory.core.git.commits import Commit, commits_named
+from gitmemory.core.history.lineage import Event, Lineage
+from gitmemory.core.rules.append_only import append_only
+from gitmemory.core.text.words import one_line, plain, shorten
 
 _VERBS = {"added": "wrote", "revived": "brought back"}  # the other events' names are their verbs
 

@@ -5,16 +5,16 @@ from __future__ import annotations
 from collections.abc import Iterator
 from datetime import datetime
 
-from gitmemory.check import changes
-from gitmemory.formats.notes import NOTES, newest_first
-from gitmemory.markdown.conflict_notes import lines_with_conflict_notes
-from gitmemory.rules import RULES, judge
-from gitmemory.rules.rule import Trait
-from gitmemory.status.alerts.alert import Alert, Situation
-from gitmemory.store.layout import Home
-from gitmemory.store.roots import is_among, others_paths
-from gitmemory.text import tags
-from gitmemory.text.words import counted
+from gitmemory.agent.alerts.alert import Alert, Situation
+from gitmemory.core.check import changes
+from gitmemory.core.formats.notes import NOTES, newest_first
+from gitmemory.core.markdown.conflict_notes import lines_with_conflict_notes
+from gitmemory.core.rules import RULES, judge
+from gitmemory.core.rules.rule import Trait
+from gitmemory.core.store.layout import Home
+from gitmemory.core.store.roots import is_among, others_paths
+from gitmemory.core.text import tags
+from gitmemory.core.text.words import counted
 
 _MOST_NAMED = 6  # files; one alert must leave the brief room for the others
 

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from gitmemory.base.need_kinds import NeedKind
-from gitmemory.ledger.budget import NEARLY_SPENT, in_words
-from gitmemory.runlog.records import Uncounted
-from gitmemory.status.alerts.alert import Alert, Situation, dismissing
+from gitmemory.agent.alerts.alert import Alert, Situation, dismissing
+from gitmemory.agent.ledger.budget import NEARLY_SPENT, in_words
+from gitmemory.agent.runs.records import Uncounted
+from gitmemory.core.base.need_kinds import NeedKind
 
 
 def waiting_items(situation: Situation) -> Iterator[Alert]:

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 
-from gitmemory.base.need_kinds import NeedKind
-from gitmemory.git.trees import Trees
-from gitmemory.status.alerts.alert import Alert, Situation
-from gitmemory.steering.proposal_file import Proposal
-from gitmemory.steering.proposals import answer_to, open_proposals
-from gitmemory.text.words import named, shorten
+from gitmemory.agent.alerts.alert import Alert, Situation
+from gitmemory.agent.proposals.proposal_file import Proposal
+from gitmemory.agent.proposals.proposals import answer_to, open_proposals
+from gitmemory.core.base.need_kinds import NeedKind
+from gitmemory.core.git.trees import Trees
+from gitmemory.core.text.words import named, shorten
 
 _QUOTED_CHARS = 300
 

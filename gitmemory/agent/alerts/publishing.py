@@ -6,13 +6,13 @@ import re
 import shlex
 from collections.abc import Iterator, Sequence
 
-from gitmemory.base.names import REVIEW_TRAILER
-from gitmemory.base.need_kinds import NeedKind
-from gitmemory.runlog.held import HeldFile, held_here
-from gitmemory.runlog.records import record_path
-from gitmemory.runlog.rescued import rescued_branches
-from gitmemory.status.alerts.alert import MOST_TOLD, Alert, Situation, dismissing
-from gitmemory.text.words import counted, named
+from gitmemory.agent.alerts.alert import MOST_TOLD, Alert, Situation, dismissing
+from gitmemory.agent.runs.held import HeldFile, held_here
+from gitmemory.agent.runs.records import record_path
+from gitmemory.agent.runs.rescued import rescued_branches
+from gitmemory.core.base.names import REVIEW_TRAILER
+from gitmemory.core.base.need_kinds import NeedKind
+from gitmemory.core.text.words import counted, named
 
 _MOST_IN_A_COMMAND = 10  # paths
 _PUBLISHING = "if it may go out as it is, `gitmemory publish {paths}`. Else mend it, delete it, or have git ignore it."

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from gitmemory.check.verdicts import Verdict, verdicts_on
-from gitmemory.git.commits import Commit, commits, is_of_root
-from gitmemory.store.store import Store
+from gitmemory.core.check.verdicts import Verdict, verdicts_on
+from gitmemory.core.git.commits import Commit, commits, is_of_root
+from gitmemory.core.store.store import Store
 
 
 def recent_verdicts(store: Store, count: int) -> list[Verdict]:

@@ -7,18 +7,18 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from gitmemory.base.names import CHARTER_TRAILER, READ_TRAILER, REVIEW_TRAILER
-from gitmemory.base.need_kinds import NeedKind
-from gitmemory.check.recent import remembered_verdicts
-from gitmemory.check.verdicts import still_open
-from gitmemory.formats.charter import CHARTER
-from gitmemory.git.commits import Commit, commits, commits_named, run_of, trailers
-from gitmemory.git.trees import Trees
-from gitmemory.rules import has_trait
-from gitmemory.rules.rule import Trait
-from gitmemory.status.alerts.alert import MOST_TOLD, Alert, Situation, dismissing, folded
-from gitmemory.store.store import Store
-from gitmemory.text.words import named, shorten
+from gitmemory.agent.alerts.alert import MOST_TOLD, Alert, Situation, dismissing, folded
+from gitmemory.agent.alerts.recent_audit import remembered_verdicts
+from gitmemory.core.base.names import CHARTER_TRAILER, READ_TRAILER, REVIEW_TRAILER
+from gitmemory.core.base.need_kinds import NeedKind
+from gitmemory.core.check.verdicts import still_open
+from gitmemory.core.formats.charter import CHARTER
+from gitmemory.core.git.commits import Commit, commits, commits_named, run_of, trailers
+from gitmemory.core.git.trees import Trees
+from gitmemory.core.rules import has_trait
+from gitmemory.core.rules.rule import Trait
+from gitmemory.core.store.store import Store
+from gitmemory.core.text.words import named, shorten
 
 _FOLDED = {
     NeedKind.CHARTER: "Earlier runs that changed the charter: {count}",

@@ -6,14 +6,14 @@ from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 from itertools import takewhile
 
-from gitmemory.base.need_kinds import NeedKind
-from gitmemory.beliefs.verify import failing_checks
-from gitmemory.runlog.failure import last_words
-from gitmemory.runlog.records import SCHEDULERS_DELAY, Outcome, RunRecord, events_in, record_path
-from gitmemory.runlog.state import BUSY, EventKind, delivering, timestamp
-from gitmemory.status.alerts.alert import Alert, Situation
-from gitmemory.store.store import Store
-from gitmemory.text.words import named, shorten
+from gitmemory.agent.alerts.alert import Alert, Situation
+from gitmemory.agent.memory.verify import failing_checks
+from gitmemory.agent.runs.failure import last_words
+from gitmemory.agent.runs.records import SCHEDULERS_DELAY, Outcome, RunRecord, events_in, record_path
+from gitmemory.agent.runs.state import BUSY, EventKind, delivering, timestamp
+from gitmemory.core.base.need_kinds import NeedKind
+from gitmemory.core.store.store import Store
+from gitmemory.core.text.words import named, shorten
 
 _NOTED_RUNS = 3  # at most; each has had its say in an earlier brief, unless the runs after it failed
 _SKIP_STREAK = 3  # one or two skips are ordinary overlap

@@ -6,15 +6,15 @@ import shlex
 import shutil
 from collections.abc import Iterator
 
-from gitmemory.base.need_kinds import NeedKind
-from gitmemory.git.commits import run_of
-from gitmemory.git.locks import locks_in
-from gitmemory.git.refs import open_operation
-from gitmemory.git.repository import Repository
-from gitmemory.runlog.saving import ignored_files, unpushed
-from gitmemory.runlog.state import Step
-from gitmemory.status.alerts.alert import Alert, Situation
-from gitmemory.text.words import counted
+from gitmemory.agent.alerts.alert import Alert, Situation
+from gitmemory.agent.runs.saving import ignored_files, unpushed
+from gitmemory.agent.runs.state import Step
+from gitmemory.core.base.need_kinds import NeedKind
+from gitmemory.core.git.commits import run_of
+from gitmemory.core.git.locks import locks_in
+from gitmemory.core.git.refs import open_operation
+from gitmemory.core.git.repository import Repository
+from gitmemory.core.text.words import counted
 
 _LEAST_FREE = 10_000_000  # bytes; a run needs room for its record, its objects and its caches
 

@@ -5,19 +5,19 @@ from __future__ import annotations
 import shutil
 from collections.abc import Iterator
 
-from gitmemory.base.need_kinds import NeedKind
-from gitmemory.base.signature import GET_A_VERIFIER
-from gitmemory.git.commits import verifier_trouble
-from gitmemory.install.framework import configs_naming_a_python
-from gitmemory.install.hooks import (
+from gitmemory.agent.alerts.alert import Alert, Situation
+from gitmemory.core.base.need_kinds import NeedKind
+from gitmemory.core.base.signature import GET_A_VERIFIER
+from gitmemory.core.git.commits import verifier_trouble
+from gitmemory.core.install.framework import configs_naming_a_python
+from gitmemory.core.install.hooks import (
     entry_script_trouble,
     has_merge_driver,
     hook_trouble,
     merge_driver_covers,
     wanted_hooks,
 )
-from gitmemory.status.alerts.alert import Alert, Situation
-from gitmemory.store.layout import is_borrowed
+from gitmemory.core.store.layout import is_borrowed
 
 _INIT = "run `gitmemory init`."  # all that this mends is one need
 

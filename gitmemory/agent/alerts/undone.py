@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from gitmemory.base.names import UNDO_TRAILER, UNDONE
-from gitmemory.git.commits import trailers
-from gitmemory.markdown.marks import marks_of
-from gitmemory.status.alerts.alert import Alert, Situation
-from gitmemory.store.undone import lines_in
-from gitmemory.text.words import shorten
+from gitmemory.agent.alerts.alert import Alert, Situation
+from gitmemory.core.base.names import UNDO_TRAILER, UNDONE
+from gitmemory.core.git.commits import trailers
+from gitmemory.core.markdown.marks import marks_of
+from gitmemory.core.store.undone import lines_in
+from gitmemory.core.text.words import shorten
 
 _QUOTED = 8  # beliefs
 

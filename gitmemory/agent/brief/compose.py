@@ -6,39 +6,39 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 
-from gitmemory.base.errors import UsageError
-from gitmemory.beliefs.doubts import Doubt, doubts, told_once
-from gitmemory.beliefs.live import live_beliefs
-from gitmemory.beliefs.verify import CheckResult
-from gitmemory.check.strictness import used_by_others
-from gitmemory.check.unreadable import making_do
-from gitmemory.formats.directives import DIRECTIVES, doubt_about_order
-from gitmemory.formats.ledger.role import LEDGER
-from gitmemory.formats.memory import MEMORY
-from gitmemory.formats.notes import NOTES, newest_first
-from gitmemory.formats.todo import TODO
-from gitmemory.formats.unread import UnreadRow, summed_up
-from gitmemory.git.commits import commits
-from gitmemory.ledger import balance
-from gitmemory.ledger.balance import Ledger
-from gitmemory.ledger.budget import Budget, in_words
-from gitmemory.markdown.entry import Entry
-from gitmemory.markdown.labels import with_label
-from gitmemory.markdown.marks import marks_of
-from gitmemory.rules.files import NEAR_CAP, usage
-from gitmemory.runlog.records import RunRecord
-from gitmemory.status.alerts import Reader, alerts
-from gitmemory.status.alerts.alert import Situation
-from gitmemory.status.alerts.commits import owners_changes
-from gitmemory.status.brief.directive_lines import other_lines, owed_a_place, standing_lines
-from gitmemory.status.brief.fitting import Line, Section, as_text, fit
-from gitmemory.status.brief.memory_sections import LATER, is_within_cap, memory_sections, room_for_memory
-from gitmemory.steering.directives import Directive
-from gitmemory.steering.todo import Todo, TodoItem, with_days
-from gitmemory.store.skills import Skill, skills_in
-from gitmemory.store.store import Store
-from gitmemory.text.secrets.masking import printable, redact
-from gitmemory.text.words import one_line, shorten
+from gitmemory.agent.alerts import Reader, alerts
+from gitmemory.agent.alerts.alert import Situation
+from gitmemory.agent.alerts.commits import owners_changes
+from gitmemory.agent.brief.directive_lines import other_lines, owed_a_place, standing_lines
+from gitmemory.agent.brief.fitting import Line, Section, as_text, fit
+from gitmemory.agent.brief.memory_sections import LATER, is_within_cap, memory_sections, room_for_memory
+from gitmemory.agent.directives.directives import Directive
+from gitmemory.agent.ledger import balance
+from gitmemory.agent.ledger.balance import Ledger
+from gitmemory.agent.ledger.budget import Budget, in_words
+from gitmemory.agent.memory.doubts import Doubt, doubts, told_once
+from gitmemory.agent.memory.verify import CheckResult
+from gitmemory.agent.runs.records import RunRecord
+from gitmemory.agent.todo.items import Todo, TodoItem, with_days
+from gitmemory.core.base.errors import UsageError
+from gitmemory.core.beliefs.live import live_beliefs
+from gitmemory.core.check.strictness import used_by_others
+from gitmemory.core.check.unreadable import making_do
+from gitmemory.core.formats.directives import DIRECTIVES, doubt_about_order
+from gitmemory.core.formats.ledger.role import LEDGER
+from gitmemory.core.formats.memory import MEMORY
+from gitmemory.core.formats.notes import NOTES, newest_first
+from gitmemory.core.formats.todo import TODO
+from gitmemory.core.formats.unread import UnreadRow, summed_up
+from gitmemory.core.git.commits import commits
+from gitmemory.core.markdown.entry import Entry
+from gitmemory.core.markdown.labels import with_label
+from gitmemory.core.markdown.marks import marks_of
+from gitmemory.core.rules.files import NEAR_CAP, usage
+from gitmemory.core.store.skills import Skill, skills_in
+from gitmemory.core.store.store import Store
+from gitmemory.core.text.secrets.masking import printable, redact
+from gitmemory.core.text.words import one_line, shorten
 
 _LISTED_RUNS, _NAMED_NOTES, _QUOTED_ENTRIES, _NAMED_ROWS = 3, 2, 10, 3
 _SURE_TO_FIT = 0.2  # of the brief, which holds more than this for the directives

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from gitmemory.formats.directive_phrases import is_passing
-from gitmemory.steering.directives import Directive, is_in_force
-from gitmemory.text import dates
+from gitmemory.agent.directives.directives import Directive, is_in_force
+from gitmemory.core.formats.directive_phrases import is_passing
+from gitmemory.core.text import dates
 
 
 def standing_lines(directives: Sequence[Directive]) -> list[str]:

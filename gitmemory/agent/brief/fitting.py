@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from operator import attrgetter
 from typing import NamedTuple
 
-from gitmemory.text.invisible import without_hidden
-from gitmemory.text.prompts import utf16_length, utf16_start, without_mentions
-from gitmemory.text.secrets.masking import printable
-from gitmemory.text.words import counted, shorten
+from gitmemory.core.text.invisible import without_hidden
+from gitmemory.core.text.prompts import utf16_length, utf16_start, without_mentions
+from gitmemory.core.text.secrets.masking import printable
+from gitmemory.core.text.words import counted, shorten
 
 _ROOM_TO_ITEMISE = 1500  # characters; in fewer, naming each cut section would crowd out the rest
 _VITAL_SHARE = 0.1  # a section with this share gets its first line, however long that is

@@ -6,21 +6,21 @@ import sys
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from gitmemory.beliefs.doubts import Doubt
-from gitmemory.beliefs.live import LiveBelief
-from gitmemory.beliefs.worth import Rated, Worth, newest_of_log, rated
-from gitmemory.formats.memory import MEMORY
-from gitmemory.markdown.declarations import without_declarations
-from gitmemory.markdown.document import Document
-from gitmemory.markdown.labels import labels_in
-from gitmemory.rules.support import Support
-from gitmemory.status.brief.fitting import Line, Section, as_text
-from gitmemory.store.store import Store
-from gitmemory.text.durations import age
-from gitmemory.text.patterns import regex
-from gitmemory.text.prompts import without_mentions
-from gitmemory.text.secrets.masking import printable
-from gitmemory.text.words import named
+from gitmemory.agent.brief.fitting import Line, Section, as_text
+from gitmemory.agent.memory.doubts import Doubt
+from gitmemory.core.beliefs.live import LiveBelief
+from gitmemory.core.beliefs.worth import Rated, Worth, newest_of_log, rated
+from gitmemory.core.formats.memory import MEMORY
+from gitmemory.core.markdown.declarations import without_declarations
+from gitmemory.core.markdown.document import Document
+from gitmemory.core.markdown.labels import labels_in
+from gitmemory.core.rules.support import Support
+from gitmemory.core.store.store import Store
+from gitmemory.core.text.durations import age
+from gitmemory.core.text.patterns import regex
+from gitmemory.core.text.prompts import without_mentions
+from gitmemory.core.text.secrets.masking import printable
+from gitmemory.core.text.words import named
 
 LATER = "↳ later:"
 _NEWEST = 3  # entries of the log, which are there whatever their worth

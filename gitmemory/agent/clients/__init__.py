@@ -9,13 +9,13 @@ from collections.abc import Sequence
 from itertools import dropwhile
 from pathlib import Path, PurePosixPath
 
-from gitmemory.base.config import did_you_mean
-from gitmemory.base.errors import UsageError
-from gitmemory.clients.claude import CLAUDE
-from gitmemory.clients.client import Client, Json, Result
-from gitmemory.clients.codex import CODEX
-from gitmemory.clients.gemini import GEMINI
-from gitmemory.text.prompts import without_command, without_mentions
+from gitmemory.agent.clients.claude import CLAUDE
+from gitmemory.agent.clients.client import Client, Json, Result
+from gitmemory.agent.clients.codex import CODEX
+from gitmemory.agent.clients.gemini import GEMINI
+from gitmemory.core.base.config import did_you_mean
+from gitmemory.core.base.errors import UsageError
+from gitmemory.core.text.prompts import without_command, without_mentions
 
 CLIENTS: dict[str, Client] = {each.name: each for each in (CLAUDE, CODEX, GEMINI)}
 

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from decimal import Decimal
 from typing import ClassVar
 
-from gitmemory.clients.client import SERVER, Client, Json, Result, field, has_option, items, table, text, total
+from gitmemory.agent.clients.client import SERVER, Client, Json, Result, field, has_option, items, table, text, total
 
 _WRITERS = ("Write", "Edit", "MultiEdit", "NotebookEdit", "Bash", "PowerShell")
 _WITHOUT_INSTRUCTIONS = ("CLAUDE_CODE_DISABLE_CLAUDE_MDS", "CLAUDE_CODE_SIMPLE")

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
 from typing import Any, ClassVar, NamedTuple
 
-from gitmemory.base.globs import fits
-from gitmemory.base.interpreter import BLANK_VARIABLES
+from gitmemory.core.base.globs import fits
+from gitmemory.core.base.interpreter import BLANK_VARIABLES
 
 Json = dict[str, Any]
 SERVER = "gitmemory"  # the name of our MCP server in a client's settings

@@ -7,8 +7,8 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 
-from gitmemory.base.names import RUN_VARIABLES
-from gitmemory.clients.client import SERVER, Client, Json, Result, has_option, table, text, total
+from gitmemory.agent.clients.client import SERVER, Client, Json, Result, has_option, table, text, total
+from gitmemory.core.base.names import RUN_VARIABLES
 
 _EVENTS = ("thread.started", "turn.started", "turn.completed", "turn.failed", "item.started", "item.completed")
 _SANDBOXED = re.compile(r"Read-only file system|Operation not permitted|Permission denied")

@@ -7,9 +7,9 @@ from collections.abc import Mapping, Sequence
 from itertools import takewhile
 from typing import ClassVar
 
-from gitmemory.base.interpreter import BLANK_VARIABLES
-from gitmemory.base.names import COMMAND_VARIABLE, RUN_VARIABLES
-from gitmemory.clients.client import SERVER, Client, HookEvents, Json, Result, has_option, table, text, total
+from gitmemory.agent.clients.client import SERVER, Client, HookEvents, Json, Result, has_option, table, text, total
+from gitmemory.core.base.interpreter import BLANK_VARIABLES
+from gitmemory.core.base.names import COMMAND_VARIABLE, RUN_VARIABLES
 
 _WRITERS = ("write_file", "replace", "run_shell_command", f"mcp_{SERVER}_")
 _POLICY_FILE = ".gemini/gitmemory-policy.toml"

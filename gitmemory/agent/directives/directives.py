@@ -6,15 +6,15 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from gitmemory.base.model import UNCOMMITTED, Moment
-from gitmemory.formats import directive_phrases
-from gitmemory.formats.directives import DIRECTIVES, ParsedDirective, identity_of, is_archived, read_directives
-from gitmemory.git.commits import commits_named, is_signed_by, run_of
-from gitmemory.history.database import Version
-from gitmemory.history.lineage import Lineage
-from gitmemory.markdown.document import Document
-from gitmemory.store.store import Store
-from gitmemory.text import dates
+from gitmemory.core.base.model import UNCOMMITTED, Moment
+from gitmemory.core.formats import directive_phrases
+from gitmemory.core.formats.directives import DIRECTIVES, ParsedDirective, identity_of, is_archived, read_directives
+from gitmemory.core.git.commits import commits_named, is_signed_by, run_of
+from gitmemory.core.history.database import Version
+from gitmemory.core.history.lineage import Lineage
+from gitmemory.core.markdown.document import Document
+from gitmemory.core.store.store import Store
+from gitmemory.core.text import dates
 
 _UNTRACED = Moment("", "", "")  # the history does not follow a symbolic link
 

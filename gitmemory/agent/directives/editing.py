@@ -7,24 +7,24 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from datetime import UTC
 
-from gitmemory.base.errors import UsageError
-from gitmemory.check.edit_guard import Edit
-from gitmemory.check.writer import Written, kept_if_refused, put_text, required, save, to_edit, write
-from gitmemory.formats import directive_phrases
-from gitmemory.formats.directives import DIRECTIVES, ParsedDirective, in_force, is_archived, is_newest_first
-from gitmemory.formats.role import Role
-from gitmemory.git.commits import with_trailers
-from gitmemory.git.disk import write_lock
-from gitmemory.git.snapshots import Snapshot, Staged
-from gitmemory.git.writing import commit_files, stage
-from gitmemory.markdown.blocks import BULLET, marker_of
-from gitmemory.markdown.document import Document
-from gitmemory.markdown.limits import decode, encode_like
-from gitmemory.markdown.splice import Splice, appending, as_text, spliced
-from gitmemory.steering.directives import Directive, TracedDirective, described, in_order, is_in_force
-from gitmemory.store.store import Store
-from gitmemory.text.patterns import regex
-from gitmemory.text.words import shorten
+from gitmemory.agent.directives.directives import Directive, TracedDirective, described, in_order, is_in_force
+from gitmemory.agent.writer import Written, kept_if_refused, required, save, write
+from gitmemory.core.base.errors import UsageError
+from gitmemory.core.check.edit_guard import Edit, put_text, to_edit
+from gitmemory.core.formats import directive_phrases
+from gitmemory.core.formats.directives import DIRECTIVES, ParsedDirective, in_force, is_archived, is_newest_first
+from gitmemory.core.formats.role import Role
+from gitmemory.core.git.commits import with_trailers
+from gitmemory.core.git.disk import write_lock
+from gitmemory.core.git.snapshots import Snapshot, Staged
+from gitmemory.core.git.writing import commit_files, stage
+from gitmemory.core.markdown.blocks import BULLET, marker_of
+from gitmemory.core.markdown.document import Document
+from gitmemory.core.markdown.limits import decode, encode_like
+from gitmemory.core.markdown.splice import Splice, appending, as_text, spliced
+from gitmemory.core.store.store import Store
+from gitmemory.core.text.patterns import regex
+from gitmemory.core.text.words import shorten
 
 Rewrite = Callable[[Document], Document]
 

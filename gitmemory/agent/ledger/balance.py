@@ -6,14 +6,14 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from decimal import Decimal
 
-from gitmemory.formats.ledger.model import Transaction, balances
-from gitmemory.formats.ledger.reading import read_book
-from gitmemory.formats.ledger.role import LEDGER
-from gitmemory.formats.ledger.sums import uncounted
-from gitmemory.formats.unread import UnreadRow, unread_row
-from gitmemory.markdown.document import Document
-from gitmemory.store.store import Store
-from gitmemory.text.words import counted
+from gitmemory.core.formats.ledger.model import Transaction, balances
+from gitmemory.core.formats.ledger.reading import read_book
+from gitmemory.core.formats.ledger.role import LEDGER
+from gitmemory.core.formats.ledger.sums import uncounted
+from gitmemory.core.formats.unread import UnreadRow, unread_row
+from gitmemory.core.markdown.document import Document
+from gitmemory.core.store.store import Store
+from gitmemory.core.text.words import counted
 
 
 @dataclass(frozen=True)

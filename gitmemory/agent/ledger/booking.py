@@ -8,27 +8,27 @@ from datetime import date
 from decimal import Decimal
 from itertools import zip_longest
 
-from gitmemory.base.errors import FileError, UsageError
-from gitmemory.beliefs.tracing import Tracing
-from gitmemory.check.edit_guard import Edit
-from gitmemory.check.writer import Unbookable, Written, required, write
-from gitmemory.formats.ledger import titles
-from gitmemory.formats.ledger.booking_marks import new_mark
-from gitmemory.formats.ledger.columns import column_meanings, direction, section_direction
-from gitmemory.formats.ledger.model import DEFAULT_CURRENCY, EXACT, Book, Transaction, balances
-from gitmemory.formats.ledger.reading import read_book
-from gitmemory.formats.ledger.reversals import pairs_in, reversal_mark
-from gitmemory.formats.ledger.role import LEDGER
-from gitmemory.formats.ledger.scope import is_table_of_transactions
-from gitmemory.formats.ledger.summaries import is_total
-from gitmemory.formats.ledger.totals import true_totals, with_totals_restated, written_like
-from gitmemory.markdown.blocks import BULLET, cells
-from gitmemory.markdown.document import Document, Table
-from gitmemory.markdown.marks import with_suffix
-from gitmemory.markdown.splice import Splice, appending, as_row, as_text, edged_like, spliced
-from gitmemory.store.store import Store
-from gitmemory.text.numbers import amounts
-from gitmemory.text.words import plain
+from gitmemory.agent.writer import Unbookable, Written, required, write
+from gitmemory.core.base.errors import FileError, UsageError
+from gitmemory.core.beliefs.tracing import Tracing
+from gitmemory.core.check.edit_guard import Edit
+from gitmemory.core.formats.ledger import titles
+from gitmemory.core.formats.ledger.booking_marks import new_mark
+from gitmemory.core.formats.ledger.columns import column_meanings, direction, section_direction
+from gitmemory.core.formats.ledger.model import DEFAULT_CURRENCY, EXACT, Book, Transaction, balances
+from gitmemory.core.formats.ledger.reading import read_book
+from gitmemory.core.formats.ledger.reversals import pairs_in, reversal_mark
+from gitmemory.core.formats.ledger.role import LEDGER
+from gitmemory.core.formats.ledger.scope import is_table_of_transactions
+from gitmemory.core.formats.ledger.summaries import is_total
+from gitmemory.core.formats.ledger.totals import true_totals, with_totals_restated, written_like
+from gitmemory.core.markdown.blocks import BULLET, cells
+from gitmemory.core.markdown.document import Document, Table
+from gitmemory.core.markdown.marks import with_suffix
+from gitmemory.core.markdown.splice import Splice, appending, as_row, as_text, edged_like, spliced
+from gitmemory.core.store.store import Store
+from gitmemory.core.text.numbers import amounts
+from gitmemory.core.text.words import plain
 
 _COLUMNS = ("Date", "Amount", "Description", "Source")
 

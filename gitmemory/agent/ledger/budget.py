@@ -8,13 +8,13 @@ from datetime import datetime, time, timedelta
 from decimal import Decimal
 from typing import NamedTuple
 
-from gitmemory.base.config import Allowance
-from gitmemory.base.names import CONFIG_PATH
-from gitmemory.clients import started_by
-from gitmemory.formats.ledger.model import EXACT
-from gitmemory.ledger.spending import COST_CURRENCY, STATE_THE_COST, Gap, Spending, spending_since, sum_in_words
-from gitmemory.runlog.records import Uncounted
-from gitmemory.store.store import Store
+from gitmemory.agent.clients import started_by
+from gitmemory.agent.ledger.spending import COST_CURRENCY, STATE_THE_COST, Gap, Spending, spending_since, sum_in_words
+from gitmemory.agent.runs.records import Uncounted
+from gitmemory.core.base.config import Allowance
+from gitmemory.core.base.names import CONFIG_PATH
+from gitmemory.core.formats.ledger.model import EXACT
+from gitmemory.core.store.store import Store
 
 NEARLY_SPENT = Decimal("0.8")
 _PERIODS = {"day": "today", "week": "this week", "month": "this month", "total": "in all"}

@@ -9,18 +9,18 @@ from decimal import Decimal
 from functools import lru_cache
 from typing import NamedTuple
 
-from gitmemory.base.names import COST_TRAILER, UNCOUNTED_TRAILER
-from gitmemory.formats.ledger.model import EXACT, Transaction
-from gitmemory.formats.ledger.reading import read_book
-from gitmemory.formats.ledger.role import LEDGER
-from gitmemory.formats.ledger.sums import outgoings, uncounted
-from gitmemory.formats.role import beyond
-from gitmemory.markdown.document import Document
-from gitmemory.runlog.record_index import IndexedRecord, indexed_records
-from gitmemory.runlog.records import Uncounted, as_cost, id_prefix, record_paths
-from gitmemory.runlog.rescued import RescuedBranch, rescued_branches
-from gitmemory.store.store import Store
-from gitmemory.text.words import counted
+from gitmemory.agent.runs.record_index import IndexedRecord, indexed_records
+from gitmemory.agent.runs.records import Uncounted, as_cost, id_prefix, record_paths
+from gitmemory.agent.runs.rescued import RescuedBranch, rescued_branches
+from gitmemory.core.base.names import COST_TRAILER, UNCOUNTED_TRAILER
+from gitmemory.core.formats.ledger.model import EXACT, Transaction
+from gitmemory.core.formats.ledger.reading import read_book
+from gitmemory.core.formats.ledger.role import LEDGER
+from gitmemory.core.formats.ledger.sums import outgoings, uncounted
+from gitmemory.core.formats.role import beyond
+from gitmemory.core.markdown.document import Document
+from gitmemory.core.store.store import Store
+from gitmemory.core.text.words import counted
 
 COST_CURRENCY = "USD"
 STATE_THE_COST = 'have the agent or its wrapper write "cost=0.42" to the file in $GITMEMORY_METRICS'

@@ -8,28 +8,28 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date
 
-from gitmemory.base.config import did_you_mean
-from gitmemory.base.errors import UsageError
-from gitmemory.base.model import Place
-from gitmemory.beliefs.evidence import Evidence, save_with
-from gitmemory.beliefs.keyed import Holder, holders_of, is_same_key, notes_on, predecessors, whole
-from gitmemory.beliefs.lookup import Found, find
-from gitmemory.beliefs.near import LiveEntries, Neighbour
-from gitmemory.beliefs.outcomes import with_outcomes
-from gitmemory.beliefs.placement import insert, topic_for
-from gitmemory.check.edit_guard import Edit
-from gitmemory.check.writer import Written, kept_if_refused, required, to_edit
-from gitmemory.formats.memory import MEMORY
-from gitmemory.git.disk import write_lock
-from gitmemory.markdown.blocks import marker_of
-from gitmemory.markdown.context import has_lead_in
-from gitmemory.markdown.declarations import Fate, statements, wording
-from gitmemory.markdown.document import Document
-from gitmemory.markdown.hidden import is_divided
-from gitmemory.markdown.kinds import KINDS, label_kind, topic_of
-from gitmemory.markdown.marks import HONEST_GUESSES, cited, marks_of, with_reconfirmation
-from gitmemory.markdown.order import runs_oldest_first
-from gitmemory.markdown.splice import (
+from gitmemory.agent.memory.evidence import Evidence, save_with
+from gitmemory.agent.memory.keyed import Holder, holders_of, is_same_key, notes_on, predecessors, whole
+from gitmemory.agent.memory.lookup import Found, find
+from gitmemory.agent.memory.near import LiveEntries, Neighbour
+from gitmemory.agent.memory.outcomes import with_outcomes
+from gitmemory.agent.memory.placement import insert, topic_for
+from gitmemory.agent.writer import Written, kept_if_refused, required
+from gitmemory.core.base.config import did_you_mean
+from gitmemory.core.base.errors import UsageError
+from gitmemory.core.base.model import Place
+from gitmemory.core.check.edit_guard import Edit, to_edit
+from gitmemory.core.formats.memory import MEMORY
+from gitmemory.core.git.disk import write_lock
+from gitmemory.core.markdown.blocks import marker_of
+from gitmemory.core.markdown.context import has_lead_in
+from gitmemory.core.markdown.declarations import Fate, statements, wording
+from gitmemory.core.markdown.document import Document
+from gitmemory.core.markdown.hidden import is_divided
+from gitmemory.core.markdown.kinds import KINDS, label_kind, topic_of
+from gitmemory.core.markdown.marks import HONEST_GUESSES, cited, marks_of, with_reconfirmation
+from gitmemory.core.markdown.order import runs_oldest_first
+from gitmemory.core.markdown.splice import (
     NUMBER,
     Splice,
     as_text,
@@ -39,9 +39,9 @@ from gitmemory.markdown.splice import (
     replacing,
     spliced,
 )
-from gitmemory.store.store import Store
-from gitmemory.text import dates
-from gitmemory.text.sources import sourcing
+from gitmemory.core.store.store import Store
+from gitmemory.core.text import dates
+from gitmemory.core.text.sources import sourcing
 
 
 @dataclass(frozen=True)
@@ -90,8 +90,8 @@ def add(
 
 def _without_the_owners(store: Store, near: list[Neighbour]) -> list[Neighbour]:
     """What a run prints goes into its record, and an entry that the owner has not committed must not."""
-    from gitmemory.runlog.state import LocalState
-    from gitmemory.runlog.write_log import logged_writes
+    from gitmemory.agent.runs.state import LocalState
+    from gitmemory.agent.runs.write_log import logged_writes
 
     def texts(document: Document) -> set[str]:
         return {entry.labelled_text for entry in document.entries}

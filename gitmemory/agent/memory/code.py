@@ -7,12 +7,12 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from gitmemory.base.model import UNCOMMITTED, Finding, Place, warning_at
-from gitmemory.git.renames import deleted_since, last_to_change, new_path
-from gitmemory.git.repository import paths_with
-from gitmemory.store.elsewhere import tracked
-from gitmemory.store.store import Store
-from gitmemory.text.patterns import regex
+from gitmemory.core.base.model import UNCOMMITTED, Finding, Place, warning_at
+from gitmemory.core.git.renames import deleted_since, last_to_change, new_path
+from gitmemory.core.git.repository import paths_with
+from gitmemory.core.store.elsewhere import tracked
+from gitmemory.core.store.store import Store
+from gitmemory.core.text.patterns import regex
 
 _PATH = regex(
     r"(?<![\w./:~@$*{<\\-])(?:\./)?((?:\.?[\w-]{1,80}/){0,12}[\w-][\w.-]{0,80}\.[A-Za-z]\w{0,7})(?![\w/*]|\.\w)"

@@ -6,12 +6,12 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import TypeVar
 
-from gitmemory.check.writer import Written
-from gitmemory.git.disk import write_lock
-from gitmemory.git.refs import open_operation
-from gitmemory.git.writing import commit_files, set_index
-from gitmemory.store.store import Store
-from gitmemory.text.words import named
+from gitmemory.agent.writer import Written
+from gitmemory.core.git.disk import write_lock
+from gitmemory.core.git.refs import open_operation
+from gitmemory.core.git.writing import commit_files, set_index
+from gitmemory.core.store.store import Store
+from gitmemory.core.text.words import named
 
 Result = TypeVar("Result", bound=Written)
 

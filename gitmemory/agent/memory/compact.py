@@ -9,28 +9,28 @@ from datetime import date
 from itertools import groupby
 from operator import attrgetter
 
-from gitmemory.base.config import Cap, Command
-from gitmemory.base.model import errors_in
-from gitmemory.beliefs.live import LiveBelief, live_beliefs
-from gitmemory.beliefs.outcomes import with_outcomes
-from gitmemory.beliefs.summarize import Unfaithful, summarize
-from gitmemory.beliefs.worth import Rated, Worth, newest_of_log, rated
-from gitmemory.check.edit_guard import Edit
-from gitmemory.check.writer import findings_for, save
-from gitmemory.formats.memory import MEMORY
-from gitmemory.formats.todo import TODO, read_items
-from gitmemory.git.disk import write_lock
-from gitmemory.markdown.blocks import BULLET, marker_of
-from gitmemory.markdown.declarations import forgotten, wording
-from gitmemory.markdown.document import Document, Heading
-from gitmemory.markdown.entry import Entry
-from gitmemory.markdown.labels import without_labels
-from gitmemory.markdown.splice import Splice, removing_all, renumbered, replacing, spliced
-from gitmemory.markdown.tasks import without_bracketed_note
-from gitmemory.rules.files import NEAR_CAP, usage
-from gitmemory.store.store import Store
-from gitmemory.text import dates
-from gitmemory.text.words import plain
+from gitmemory.agent.memory.outcomes import with_outcomes
+from gitmemory.agent.memory.summarize import Unfaithful, summarize
+from gitmemory.agent.writer import findings_for, save
+from gitmemory.core.base.config import Cap, Command
+from gitmemory.core.base.model import errors_in
+from gitmemory.core.beliefs.live import LiveBelief, live_beliefs
+from gitmemory.core.beliefs.worth import Rated, Worth, newest_of_log, rated
+from gitmemory.core.check.edit_guard import Edit
+from gitmemory.core.formats.memory import MEMORY
+from gitmemory.core.formats.todo import TODO, read_items
+from gitmemory.core.git.disk import write_lock
+from gitmemory.core.markdown.blocks import BULLET, marker_of
+from gitmemory.core.markdown.declarations import forgotten, wording
+from gitmemory.core.markdown.document import Document, Heading
+from gitmemory.core.markdown.entry import Entry
+from gitmemory.core.markdown.labels import without_labels
+from gitmemory.core.markdown.splice import Splice, removing_all, renumbered, replacing, spliced
+from gitmemory.core.markdown.tasks import without_bracketed_note
+from gitmemory.core.rules.files import NEAR_CAP, usage
+from gitmemory.core.store.store import Store
+from gitmemory.core.text import dates
+from gitmemory.core.text.words import plain
 
 _KEPT_WHOLE = 10  # the log's newest entries, which the next run is likeliest to need
 _COMMENT_BYTES, _BYTES_PER_WORDING = 80, 9  # of the comment that says what went

@@ -8,19 +8,19 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-from gitmemory.base.names import is_evidence, is_skill_file
-from gitmemory.beliefs.tracing import Tracing
-from gitmemory.formats.directives import DIRECTIVES
-from gitmemory.formats.ledger.role import LEDGER
-from gitmemory.formats.todo import TODO
-from gitmemory.history.database import Version
-from gitmemory.history.source import Source
-from gitmemory.markdown.entry import Entry
-from gitmemory.markdown.limits import decode_old
-from gitmemory.matching.reading import read
-from gitmemory.matching.retraction import gist, restates
-from gitmemory.store.store import Store
-from gitmemory.text.patterns import regex
+from gitmemory.core.base.names import is_evidence, is_skill_file
+from gitmemory.core.beliefs.tracing import Tracing
+from gitmemory.core.formats.directives import DIRECTIVES
+from gitmemory.core.formats.ledger.role import LEDGER
+from gitmemory.core.formats.todo import TODO
+from gitmemory.core.history.database import Version
+from gitmemory.core.history.source import Source
+from gitmemory.core.markdown.entry import Entry
+from gitmemory.core.markdown.limits import decode_old
+from gitmemory.core.matching.reading import read
+from gitmemory.core.matching.retraction import gist, restates
+from gitmemory.core.store.store import Store
+from gitmemory.core.text.patterns import regex
 
 # An address, a word with a capital inside it, or one with a capital that opens no sentence.
 _NAME = regex(r"\b[\w-]{2,60}[.@][a-z][\w.-]{0,80}[a-z]\b|\b\w{0,40}[a-z][A-Z]\w{1,40}|(?<=[a-z,] )[A-Z][a-z]{3,40}\b")

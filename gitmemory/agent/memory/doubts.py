@@ -5,15 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from gitmemory.base.model import Finding, Place, warning_at
-from gitmemory.beliefs.code import Statement, outdated
-from gitmemory.beliefs.live import LiveBelief
-from gitmemory.beliefs.worth import rated
-from gitmemory.formats.charter import CHARTER
-from gitmemory.history.lineage import Belief
-from gitmemory.store.elsewhere import instructions_below
-from gitmemory.store.index import index_faults
-from gitmemory.store.store import Store
+from gitmemory.agent.memory.code import Statement, outdated
+from gitmemory.core.base.model import Finding, Place, warning_at
+from gitmemory.core.beliefs.live import LiveBelief
+from gitmemory.core.beliefs.worth import rated
+from gitmemory.core.formats.charter import CHARTER
+from gitmemory.core.history.lineage import Belief
+from gitmemory.core.store.elsewhere import instructions_below
+from gitmemory.core.store.index import index_faults
+from gitmemory.core.store.store import Store
 
 _MOST_NAMED = 3
 _MOST_NESTED = 20  # files such as AGENTS.md, each of which has a history of its own to read

@@ -7,24 +7,24 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from gitmemory.base.errors import FileError, Refused, RepositoryError, UsageError
-from gitmemory.base.model import Finding
-from gitmemory.check.edit_guard import Edit
-from gitmemory.check.leaks import scan_for_run
-from gitmemory.check.writer import Written, save
-from gitmemory.formats.memory import MEMORY
-from gitmemory.git.disk import write_whole
-from gitmemory.git.snapshots import Draft
-from gitmemory.git.writing import stage
-from gitmemory.markdown.document import Document
-from gitmemory.rules.evidence import broken_source, mend_for
-from gitmemory.rules.support import Assessment, Support, assess, name_for
-from gitmemory.runlog.write_log import log_write
-from gitmemory.store.cited import CitedIn
-from gitmemory.store.store import Store
-from gitmemory.text.patterns import regex
-from gitmemory.text.secrets.credential_files import credential_kind, has_credential_name
-from gitmemory.text.words import shorten
+from gitmemory.agent.runs.write_log import log_write
+from gitmemory.agent.writer import Written, save
+from gitmemory.core.base.errors import FileError, Refused, RepositoryError, UsageError
+from gitmemory.core.base.model import Finding
+from gitmemory.core.check.edit_guard import Edit
+from gitmemory.core.check.leaks import scan_for_run
+from gitmemory.core.formats.memory import MEMORY
+from gitmemory.core.git.disk import write_whole
+from gitmemory.core.git.snapshots import Draft
+from gitmemory.core.git.writing import stage
+from gitmemory.core.markdown.document import Document
+from gitmemory.core.rules.evidence import broken_source, mend_for
+from gitmemory.core.rules.support import Assessment, Support, assess, name_for
+from gitmemory.core.store.cited import CitedIn
+from gitmemory.core.store.store import Store
+from gitmemory.core.text.patterns import regex
+from gitmemory.core.text.secrets.credential_files import credential_kind, has_credential_name
+from gitmemory.core.text.words import shorten
 
 MOST_BYTES = 250_000  # every clone keeps it for ever, and a long text holds any figure by chance
 _COLOUR = regex(r"\x1b\[[0-9;?]*[A-Za-z]")

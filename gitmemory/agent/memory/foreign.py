@@ -8,11 +8,11 @@ from collections.abc import Iterator, Mapping
 from datetime import UTC, date, datetime
 from typing import Any, NamedTuple
 
-from gitmemory.base.errors import FileError
-from gitmemory.markdown.front_matter import read_yaml
-from gitmemory.markdown.splice import as_text
-from gitmemory.markdown.tasks import block_note
-from gitmemory.text import dates
+from gitmemory.core.base.errors import FileError
+from gitmemory.core.markdown.front_matter import read_yaml
+from gitmemory.core.markdown.splice import as_text
+from gitmemory.core.markdown.tasks import block_note
+from gitmemory.core.text import dates
 
 _KINDS = {
     "goals": "goal",

@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-from gitmemory.beliefs.keyed import keep_if_uncommitted
-from gitmemory.beliefs.lookup import find
-from gitmemory.beliefs.outcomes import with_outcomes
-from gitmemory.check.edit_guard import Edit
-from gitmemory.check.writer import Written, save, to_edit
-from gitmemory.formats.memory import MEMORY
-from gitmemory.git.disk import write_lock
-from gitmemory.markdown.declarations import forgotten, wording
-from gitmemory.markdown.marks import marks_of
-from gitmemory.markdown.splice import removing_all, spliced
-from gitmemory.store.store import Store
-from gitmemory.text.secrets.masking import redact_known
+from gitmemory.agent.memory.keyed import keep_if_uncommitted
+from gitmemory.agent.memory.lookup import find
+from gitmemory.agent.memory.outcomes import with_outcomes
+from gitmemory.agent.writer import Written, save
+from gitmemory.core.check.edit_guard import Edit, to_edit
+from gitmemory.core.formats.memory import MEMORY
+from gitmemory.core.git.disk import write_lock
+from gitmemory.core.markdown.declarations import forgotten, wording
+from gitmemory.core.markdown.marks import marks_of
+from gitmemory.core.markdown.splice import removing_all, spliced
+from gitmemory.core.store.store import Store
+from gitmemory.core.text.secrets.masking import redact_known
 
 
 def forget(store: Store, name: str, reason: str) -> Written:

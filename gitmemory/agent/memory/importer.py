@@ -8,28 +8,28 @@ from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
 
-from gitmemory.base.errors import Refused, UsageError
-from gitmemory.base.model import errors_in
-from gitmemory.beliefs.add import worded
-from gitmemory.beliefs.placement import insert
-from gitmemory.check.edit_guard import Edit
-from gitmemory.check.writer import findings_for, save
-from gitmemory.formats.memory import MEMORY
-from gitmemory.formats.todo import TODO, read_items
-from gitmemory.git.disk import write_lock
-from gitmemory.history.lineage import Lineage
-from gitmemory.markdown.limits import MAX_BYTES, decode
-from gitmemory.markdown.marks import marks_of
-from gitmemory.markdown.splice import as_text
-from gitmemory.matching.reading import read
-from gitmemory.rules.content import without_banned
-from gitmemory.rules.files import usage
-from gitmemory.steering import todo_writer
-from gitmemory.steering.foreign import Note, read_foreign
-from gitmemory.store.store import Store
-from gitmemory.text import tags
-from gitmemory.text.secrets.masking import redact
-from gitmemory.text.words import shorten
+from gitmemory.agent.memory.add import worded
+from gitmemory.agent.memory.foreign import Note, read_foreign
+from gitmemory.agent.memory.placement import insert
+from gitmemory.agent.todo import editing as todo_writer
+from gitmemory.agent.writer import findings_for, save
+from gitmemory.core.base.errors import Refused, UsageError
+from gitmemory.core.base.model import errors_in
+from gitmemory.core.check.edit_guard import Edit
+from gitmemory.core.formats.memory import MEMORY
+from gitmemory.core.formats.todo import TODO, read_items
+from gitmemory.core.git.disk import write_lock
+from gitmemory.core.history.lineage import Lineage
+from gitmemory.core.markdown.limits import MAX_BYTES, decode
+from gitmemory.core.markdown.marks import marks_of
+from gitmemory.core.markdown.splice import as_text
+from gitmemory.core.matching.reading import read
+from gitmemory.core.rules.content import without_banned
+from gitmemory.core.rules.files import usage
+from gitmemory.core.store.store import Store
+from gitmemory.core.text import tags
+from gitmemory.core.text.secrets.masking import redact
+from gitmemory.core.text.words import shorten
 
 
 @dataclass

@@ -5,24 +5,24 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-from gitmemory.base.errors import UsageError
-from gitmemory.formats.memory import MEMORY
-from gitmemory.git.refs import move_ref
-from gitmemory.git.trees import Trees
-from gitmemory.git.writing import commit_tree
-from gitmemory.markdown.blocks import cells
-from gitmemory.markdown.context import contexts_in, has_lead_in
-from gitmemory.markdown.document import Document
-from gitmemory.markdown.entry import Entry
-from gitmemory.markdown.kinds import key_in, section_kind, topic_of
-from gitmemory.markdown.labels import BulletLabel
-from gitmemory.markdown.marks import marks_of, own_height
-from gitmemory.store.store import Store
-from gitmemory.text import dates
-from gitmemory.text.patterns import regex
-from gitmemory.text.secrets.masking import redact
-from gitmemory.text.sources import sourcing
-from gitmemory.text.words import one_line, tokens
+from gitmemory.core.base.errors import UsageError
+from gitmemory.core.formats.memory import MEMORY
+from gitmemory.core.git.refs import move_ref
+from gitmemory.core.git.trees import Trees
+from gitmemory.core.git.writing import commit_tree
+from gitmemory.core.markdown.blocks import cells
+from gitmemory.core.markdown.context import contexts_in, has_lead_in
+from gitmemory.core.markdown.document import Document
+from gitmemory.core.markdown.entry import Entry
+from gitmemory.core.markdown.kinds import key_in, section_kind, topic_of
+from gitmemory.core.markdown.labels import BulletLabel
+from gitmemory.core.markdown.marks import marks_of, own_height
+from gitmemory.core.store.store import Store
+from gitmemory.core.text import dates
+from gitmemory.core.text.patterns import regex
+from gitmemory.core.text.secrets.masking import redact
+from gitmemory.core.text.sources import sourcing
+from gitmemory.core.text.words import one_line, tokens
 
 _REPLACED = "refs/gitmemory/replaced"
 _WRAPS_AT = 60  # columns; no editor breaks a shorter line

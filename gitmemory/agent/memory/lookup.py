@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from gitmemory.base.errors import UsageError
-from gitmemory.formats.ledger.role import LEDGER
-from gitmemory.formats.memory import MEMORY
-from gitmemory.formats.todo import TODO
-from gitmemory.history.database import Version
-from gitmemory.history.lineage import Lineage
-from gitmemory.markdown.entry import Entry
-from gitmemory.store.store import Store
+from gitmemory.core.base.errors import UsageError
+from gitmemory.core.formats.ledger.role import LEDGER
+from gitmemory.core.formats.memory import MEMORY
+from gitmemory.core.formats.todo import TODO
+from gitmemory.core.history.database import Version
+from gitmemory.core.history.lineage import Lineage
+from gitmemory.core.markdown.entry import Entry
+from gitmemory.core.store.store import Store
 
 _INSTEAD = {LEDGER: "; `gitmemory ledger reverse` cancels a row", TODO: "; `gitmemory todo done` ends an item"}
 
@@ -34,7 +34,7 @@ class Found(NamedTuple):
 
 def find(store: Store, name: str, verb: str) -> Found:
     """A belief of the memory. `verb` says what is to be done to it, as in "is retracted"."""
-    from gitmemory.beliefs.tracing import Tracing
+    from gitmemory.core.beliefs.tracing import Tracing
 
     def ask(lineage: Lineage) -> Found:
         last = lineage.life(name)[-1]

@@ -5,15 +5,15 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from gitmemory.base.model import Finding, Place
-from gitmemory.formats.memory import MEMORY
-from gitmemory.git.snapshots import Snapshot
-from gitmemory.history.lineage import Lineage
-from gitmemory.markdown.document import Document
-from gitmemory.markdown.entry import Entry
-from gitmemory.matching.clashes import filed
-from gitmemory.matching.near import Neighbours
-from gitmemory.store.store import Store
+from gitmemory.core.base.model import Finding, Place
+from gitmemory.core.formats.memory import MEMORY
+from gitmemory.core.git.snapshots import Snapshot
+from gitmemory.core.history.lineage import Lineage
+from gitmemory.core.markdown.document import Document
+from gitmemory.core.markdown.entry import Entry
+from gitmemory.core.matching.clashes import filed
+from gitmemory.core.matching.near import Neighbours
+from gitmemory.core.store.store import Store
 
 _OF_A_PAIR = ("conflicting-entry", "duplicate-entry")
 

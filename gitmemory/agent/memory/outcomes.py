@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Collection, Mapping
 
-from gitmemory.check.edit_guard import Edit
-from gitmemory.formats.role import Role
-from gitmemory.git.squash_bases import squash_bases
-from gitmemory.history.lineage import Lineage
-from gitmemory.markdown.declarations import Fate, declaring, forgotten, statements, wording, wordings_in
-from gitmemory.markdown.document import Document
-from gitmemory.markdown.entry import Entry
-from gitmemory.store.store import Store
+from gitmemory.core.check.edit_guard import Edit
+from gitmemory.core.formats.role import Role
+from gitmemory.core.git.squash_bases import squash_bases
+from gitmemory.core.history.lineage import Lineage
+from gitmemory.core.markdown.declarations import Fate, declaring, forgotten, statements, wording, wordings_in
+from gitmemory.core.markdown.document import Document
+from gitmemory.core.markdown.entry import Entry
+from gitmemory.core.store.store import Store
 
 _RECENT_CHANGES = 20  # of a file, which can be squashed wherever its branch forked
 _RECENT_UNDER_LIMIT = 5  # the same, where another tool's size limit counts our comment

@@ -6,22 +6,22 @@ import re
 from collections.abc import Sequence
 from datetime import date
 
-from gitmemory.markdown.blocks import BULLET
-from gitmemory.markdown.document import Document, Heading
-from gitmemory.markdown.entry import Entry
-from gitmemory.markdown.hidden import is_divided
-from gitmemory.markdown.kinds import section_kind, topic_of
-from gitmemory.markdown.labels import without_labels
-from gitmemory.markdown.marks import marks_of
-from gitmemory.markdown.order import runs_oldest_first
-from gitmemory.markdown.splice import (
+from gitmemory.core.markdown.blocks import BULLET
+from gitmemory.core.markdown.document import Document, Heading
+from gitmemory.core.markdown.entry import Entry
+from gitmemory.core.markdown.hidden import is_divided
+from gitmemory.core.markdown.kinds import section_kind, topic_of
+from gitmemory.core.markdown.labels import without_labels
+from gitmemory.core.markdown.marks import marks_of
+from gitmemory.core.markdown.order import runs_oldest_first
+from gitmemory.core.markdown.splice import (
     Splice,
     appending,
     end_of_section,
     inserting_outside_labels,
     spliced,
 )
-from gitmemory.text import dates
+from gitmemory.core.text import dates
 
 _HOMES = {"state": "State", "fact": "Facts", "killed": "Graveyard"}  # other kinds go in the log
 

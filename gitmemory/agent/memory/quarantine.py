@@ -6,9 +6,9 @@ import itertools
 import os
 from pathlib import Path
 
-from gitmemory.base.errors import UsageError
-from gitmemory.git.disk import shortened, write_lock
-from gitmemory.store.store import Store
+from gitmemory.core.base.errors import UsageError
+from gitmemory.core.git.disk import shortened, write_lock
+from gitmemory.core.store.store import Store
 
 
 def quarantine(store: Store, path: str) -> str:

@@ -6,24 +6,24 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 
-from gitmemory.base.errors import UsageError
-from gitmemory.base.model import UNCOMMITTED
-from gitmemory.beliefs.tracing import Tracing
-from gitmemory.check.edit_guard import Edit
-from gitmemory.check.writer import Written, gains_mask, write
-from gitmemory.formats.data import DATA
-from gitmemory.formats.memory import MEMORY
-from gitmemory.formats.role import Role, beyond
-from gitmemory.history.database import Version
-from gitmemory.history.differences import entries_by_key
-from gitmemory.history.lineage import Lineage
-from gitmemory.markdown.document import Document
-from gitmemory.markdown.limits import MAX_LINES, decode_old
-from gitmemory.merging.salvage import with_entries
-from gitmemory.store.index import linked_files
-from gitmemory.store.store import Store
-from gitmemory.text.patterns import regex
-from gitmemory.text.secrets.scan import REDACTED
+from gitmemory.agent.writer import Written, gains_mask, write
+from gitmemory.core.base.errors import UsageError
+from gitmemory.core.base.model import UNCOMMITTED
+from gitmemory.core.beliefs.tracing import Tracing
+from gitmemory.core.check.edit_guard import Edit
+from gitmemory.core.formats.data import DATA
+from gitmemory.core.formats.memory import MEMORY
+from gitmemory.core.formats.role import Role, beyond
+from gitmemory.core.history.database import Version
+from gitmemory.core.history.differences import entries_by_key
+from gitmemory.core.history.lineage import Lineage
+from gitmemory.core.markdown.document import Document
+from gitmemory.core.markdown.limits import MAX_LINES, decode_old
+from gitmemory.core.merging.salvage import with_entries
+from gitmemory.core.store.index import linked_files
+from gitmemory.core.store.store import Store
+from gitmemory.core.text.patterns import regex
+from gitmemory.core.text.secrets.scan import REDACTED
 
 _PLACE = regex(r"([^:\s]+):(.+?)(?::(\d{1,9}(?:[-,]\d{1,9})*))?")
 

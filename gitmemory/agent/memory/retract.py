@@ -6,27 +6,27 @@ import re
 from dataclasses import dataclass, field
 from functools import partial
 
-from gitmemory.base.errors import UsageError
-from gitmemory.base.model import UNCOMMITTED
-from gitmemory.beliefs.dependents import Related, dependents
-from gitmemory.beliefs.diff import instructs
-from gitmemory.beliefs.keyed import keep_if_uncommitted
-from gitmemory.beliefs.lookup import find
-from gitmemory.beliefs.outcomes import with_outcomes
-from gitmemory.beliefs.placement import insert
-from gitmemory.beliefs.work import RUN_ID, commits_of_run, deeds_of
-from gitmemory.check.edit_guard import Edit
-from gitmemory.check.writer import Written, kept_if_refused, save, to_edit
-from gitmemory.formats.memory import MEMORY
-from gitmemory.git.commits import commits_named, run_of
-from gitmemory.git.disk import write_lock
-from gitmemory.history.database import Version
-from gitmemory.markdown.marks import marks_of
-from gitmemory.markdown.splice import as_text, removing_all, spliced
-from gitmemory.matching.retraction import retraction_line
-from gitmemory.store.store import Store
-from gitmemory.text.secrets.masking import redact, redact_known
-from gitmemory.text.sources.sourcing import is_meaningful
+from gitmemory.agent.memory.dependents import Related, dependents
+from gitmemory.agent.memory.keyed import keep_if_uncommitted
+from gitmemory.agent.memory.lookup import find
+from gitmemory.agent.memory.outcomes import with_outcomes
+from gitmemory.agent.memory.placement import insert
+from gitmemory.agent.memory.work import RUN_ID, commits_of_run, deeds_of
+from gitmemory.agent.writer import Written, kept_if_refused, save
+from gitmemory.core.base.errors import UsageError
+from gitmemory.core.base.model import UNCOMMITTED
+from gitmemory.core.beliefs.diff import instructs
+from gitmemory.core.check.edit_guard import Edit, to_edit
+from gitmemory.core.formats.memory import MEMORY
+from gitmemory.core.git.commits import commits_named, run_of
+from gitmemory.core.git.disk import write_lock
+from gitmemory.core.history.database import Version
+from gitmemory.core.markdown.marks import marks_of
+from gitmemory.core.markdown.splice import as_text, removing_all, spliced
+from gitmemory.core.matching.retraction import retraction_line
+from gitmemory.core.store.store import Store
+from gitmemory.core.text.secrets.masking import redact, redact_known
+from gitmemory.core.text.sources.sourcing import is_meaningful
 
 
 @dataclass(frozen=True)

@@ -6,21 +6,21 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from gitmemory.base.names import SCHEDULES, SKILLS, UNDONE, is_skill_file
-from gitmemory.beliefs.dependents import Related
-from gitmemory.beliefs.net import Ends, is_done
-from gitmemory.beliefs.tracing import Tracing
-from gitmemory.beliefs.work import Deeds
-from gitmemory.formats.data import DATA
-from gitmemory.formats.memory import MEMORY
-from gitmemory.formats.notes import NOTES
-from gitmemory.formats.todo import TODO
-from gitmemory.history.continuation import side_of
-from gitmemory.history.database import Version
-from gitmemory.history.differences import entries_by_key
-from gitmemory.history.lineage import Lineage
-from gitmemory.matching.since import is_revised
-from gitmemory.store.store import Store
+from gitmemory.agent.memory.dependents import Related
+from gitmemory.agent.memory.work import Deeds
+from gitmemory.core.base.names import SCHEDULES, SKILLS, UNDONE, is_skill_file
+from gitmemory.core.beliefs.net import Ends, is_done
+from gitmemory.core.beliefs.tracing import Tracing
+from gitmemory.core.formats.data import DATA
+from gitmemory.core.formats.memory import MEMORY
+from gitmemory.core.formats.notes import NOTES
+from gitmemory.core.formats.todo import TODO
+from gitmemory.core.history.continuation import side_of
+from gitmemory.core.history.database import Version
+from gitmemory.core.history.differences import entries_by_key
+from gitmemory.core.history.lineage import Lineage
+from gitmemory.core.matching.since import is_revised
+from gitmemory.core.store.store import Store
 
 MERGED_BY_BLOCK = (MEMORY, TODO, NOTES)
 

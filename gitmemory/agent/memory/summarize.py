@@ -6,16 +6,16 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from gitmemory import clients
-from gitmemory.base.config import Command
-from gitmemory.clients.client import Result
-from gitmemory.git.shell import run_command
-from gitmemory.markdown.splice import as_text
-from gitmemory.matching.reading import read
-from gitmemory.text import dates
-from gitmemory.text.caveats import is_negated, lost_caveat
-from gitmemory.text.patterns import regex
-from gitmemory.text.words import root, shorten
+from gitmemory.agent import clients
+from gitmemory.agent.clients.client import Result
+from gitmemory.core.base.config import Command
+from gitmemory.core.git.shell import run_command
+from gitmemory.core.markdown.splice import as_text
+from gitmemory.core.matching.reading import read
+from gitmemory.core.text import dates
+from gitmemory.core.text.caveats import is_negated, lost_caveat
+from gitmemory.core.text.patterns import regex
+from gitmemory.core.text.words import root, shorten
 
 _KNOWN = 0.75  # of the words of each line, that the entries must have
 _NUMBER = regex(r"\d+(?:[.,]\d+)*%?")

@@ -5,32 +5,32 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 
-from gitmemory.base.errors import Refused, UsageError
-from gitmemory.base.model import Finding, errors_in
-from gitmemory.base.names import UNDO_TRAILER, UNDONE
-from gitmemory.beliefs.comparison import ChangedBlock, Comparison
-from gitmemory.beliefs.dependents import Related, dependents, skill_files
-from gitmemory.beliefs.diff import instructs
-from gitmemory.beliefs.net import Changed, Ends, as_changed
-from gitmemory.beliefs.reversals import as_left, is_undoable
-from gitmemory.beliefs.untangle import Untangled, untangle
-from gitmemory.beliefs.work import Deeds, as_work, deeds_of
-from gitmemory.check.pending import check_pending
-from gitmemory.formats.directives import DIRECTIVES
-from gitmemory.formats.todo import TODO
-from gitmemory.git.commits import trailers, with_trailers
-from gitmemory.git.disk import write_lock
-from gitmemory.git.refs import move_ref, open_operation
-from gitmemory.git.snapshots import Draft
-from gitmemory.git.trees import ABSENT, Blob, Trees
-from gitmemory.git.writing import commit_tree, set_index, signs
-from gitmemory.markdown.splice import as_text
-from gitmemory.matching.retraction import gist, restates, retraction_line, retracts
-from gitmemory.runlog.state import LocalState, is_running
-from gitmemory.store.store import Store
-from gitmemory.store.undone import undone_file, without_lines
-from gitmemory.text.secrets.masking import redact
-from gitmemory.text.words import named
+from gitmemory.agent.memory.dependents import Related, dependents, skill_files
+from gitmemory.agent.memory.reversals import as_left, is_undoable
+from gitmemory.agent.memory.untangle import Untangled, untangle
+from gitmemory.agent.memory.work import Deeds, as_work, deeds_of
+from gitmemory.agent.runs.state import LocalState, is_running
+from gitmemory.core.base.errors import Refused, UsageError
+from gitmemory.core.base.model import Finding, errors_in
+from gitmemory.core.base.names import UNDO_TRAILER, UNDONE
+from gitmemory.core.beliefs.comparison import ChangedBlock, Comparison
+from gitmemory.core.beliefs.diff import instructs
+from gitmemory.core.beliefs.net import Changed, Ends, as_changed
+from gitmemory.core.check.pending import check_pending
+from gitmemory.core.formats.directives import DIRECTIVES
+from gitmemory.core.formats.todo import TODO
+from gitmemory.core.git.commits import trailers, with_trailers
+from gitmemory.core.git.disk import write_lock
+from gitmemory.core.git.refs import move_ref, open_operation
+from gitmemory.core.git.snapshots import Draft
+from gitmemory.core.git.trees import ABSENT, Blob, Trees
+from gitmemory.core.git.writing import commit_tree, set_index, signs
+from gitmemory.core.markdown.splice import as_text
+from gitmemory.core.matching.retraction import gist, restates, retraction_line, retracts
+from gitmemory.core.store.store import Store
+from gitmemory.core.store.undone import undone_file, without_lines
+from gitmemory.core.text.secrets.masking import redact
+from gitmemory.core.text.words import named
 
 _LONGEST_LINE = 600  # characters
 

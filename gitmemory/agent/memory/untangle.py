@@ -9,25 +9,25 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
-from gitmemory.beliefs.dependents import Related
-from gitmemory.beliefs.reversals import MERGED_BY_BLOCK, Reversal, Reversals, is_undoable, plan_reversals
-from gitmemory.beliefs.work import Deeds
-from gitmemory.formats.memory import MEMORY
-from gitmemory.formats.notes import NOTES
-from gitmemory.formats.role import Role
-from gitmemory.formats.todo import TODO
-from gitmemory.git.line_merge import merge_lines
-from gitmemory.git.renames import last_to_change, new_path
-from gitmemory.git.trees import SUBMODULE, Blob, BlobEdit, Trees
-from gitmemory.history.database import Key, Version
-from gitmemory.history.differences import entries_by_key
-from gitmemory.markdown.declarations import Fate, declaring, forgotten, wording
-from gitmemory.markdown.document import Document
-from gitmemory.markdown.limits import decode, decode_old, encode_like
-from gitmemory.merging.content import Conflict, OnConflict
-from gitmemory.merging.merge import merge
-from gitmemory.merging.salvage import without_entries
-from gitmemory.store.store import Store
+from gitmemory.agent.memory.dependents import Related
+from gitmemory.agent.memory.reversals import MERGED_BY_BLOCK, Reversal, Reversals, is_undoable, plan_reversals
+from gitmemory.agent.memory.work import Deeds
+from gitmemory.core.formats.memory import MEMORY
+from gitmemory.core.formats.notes import NOTES
+from gitmemory.core.formats.role import Role
+from gitmemory.core.formats.todo import TODO
+from gitmemory.core.git.line_merge import merge_lines
+from gitmemory.core.git.renames import last_to_change, new_path
+from gitmemory.core.git.trees import SUBMODULE, Blob, BlobEdit, Trees
+from gitmemory.core.history.database import Key, Version
+from gitmemory.core.history.differences import entries_by_key
+from gitmemory.core.markdown.declarations import Fate, declaring, forgotten, wording
+from gitmemory.core.markdown.document import Document
+from gitmemory.core.markdown.limits import decode, decode_old, encode_like
+from gitmemory.core.merging.content import Conflict, OnConflict
+from gitmemory.core.merging.merge import merge
+from gitmemory.core.merging.salvage import without_entries
+from gitmemory.core.store.store import Store
 
 _SAME_LINES = "was changed again since, in the same lines"
 

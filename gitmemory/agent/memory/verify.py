@@ -6,14 +6,14 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 
-from gitmemory.base.errors import FileError
-from gitmemory.beliefs.doubts import Doubt, doubts
-from gitmemory.beliefs.live import live_beliefs
-from gitmemory.git.shell import run_command
-from gitmemory.runlog.records import latest_records
-from gitmemory.runlog.state import FailedCheck, LocalState, timestamp
-from gitmemory.store.store import Store
-from gitmemory.text.secrets.masking import redact
+from gitmemory.agent.memory.doubts import Doubt, doubts
+from gitmemory.agent.runs.records import latest_records
+from gitmemory.agent.runs.state import FailedCheck, LocalState, timestamp
+from gitmemory.core.base.errors import FileError
+from gitmemory.core.beliefs.live import live_beliefs
+from gitmemory.core.git.shell import run_command
+from gitmemory.core.store.store import Store
+from gitmemory.core.text.secrets.masking import redact
 
 
 @dataclass(frozen=True)

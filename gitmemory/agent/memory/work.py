@@ -6,16 +6,16 @@ import re
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from gitmemory.base.errors import UsageError
-from gitmemory.base.names import RUN_TRAILER
-from gitmemory.beliefs.comparison import ChangedBlock, Comparison
-from gitmemory.beliefs.net import Changed, Ends, ends_in, weightiest_first, with_moves, with_outcome
-from gitmemory.beliefs.tracing import Tracing
-from gitmemory.formats.ledger.role import LEDGER
-from gitmemory.git.commits import Commit, commits, is_of_root, run_of
-from gitmemory.git.trees import BlobEdit, Trees
-from gitmemory.store.locked import require_unlocked
-from gitmemory.store.store import Store
+from gitmemory.core.base.errors import UsageError
+from gitmemory.core.base.names import RUN_TRAILER
+from gitmemory.core.beliefs.comparison import ChangedBlock, Comparison
+from gitmemory.core.beliefs.net import Changed, Ends, ends_in, weightiest_first, with_moves, with_outcome
+from gitmemory.core.beliefs.tracing import Tracing
+from gitmemory.core.formats.ledger.role import LEDGER
+from gitmemory.core.git.commits import Commit, commits, is_of_root, run_of
+from gitmemory.core.git.trees import BlobEdit, Trees
+from gitmemory.core.store.locked import require_unlocked
+from gitmemory.core.store.store import Store
 
 RUN_ID = r"\d{8}T\d{6}(?:-\w*)?"  # or its start
 

@@ -9,10 +9,10 @@ import hashlib
 import os
 from typing import NamedTuple
 
-from gitmemory.base.names import PROPOSALS
-from gitmemory.base.root import Root
-from gitmemory.git.snapshots import Snapshot
-from gitmemory.text.words import one_line
+from gitmemory.core.base.names import PROPOSALS
+from gitmemory.core.base.root import Root
+from gitmemory.core.git.snapshots import Snapshot
+from gitmemory.core.text.words import one_line
 
 _LABELS = ("Run", "Time", "Waits because", "Reason", "File")
 

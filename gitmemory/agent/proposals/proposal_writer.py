@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from gitmemory.git.disk import write_whole
-from gitmemory.git.trees import Trees
-from gitmemory.runlog.state import timestamp
-from gitmemory.steering.proposal_file import Proposal
-from gitmemory.steering.proposals import open_proposals
-from gitmemory.store.store import Store
+from gitmemory.agent.proposals.proposal_file import Proposal
+from gitmemory.agent.proposals.proposals import open_proposals
+from gitmemory.agent.runs.state import timestamp
+from gitmemory.core.git.disk import write_whole
+from gitmemory.core.git.trees import Trees
+from gitmemory.core.store.store import Store
 
 
 def propose(store: Store, run: str, tree: str, path: str, why: str, reason: str = "") -> Proposal:

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from gitmemory.base.model import UNCOMMITTED
-from gitmemory.base.names import DISMISS_TRAILER
-from gitmemory.formats.directive_phrases import verdict_on
-from gitmemory.steering.directives import Directive, TracedDirective, is_in_force
-from gitmemory.steering.proposal_file import Proposal, proposals_in
-from gitmemory.store.store import Store
+from gitmemory.agent.directives.directives import Directive, TracedDirective, is_in_force
+from gitmemory.agent.proposals.proposal_file import Proposal, proposals_in
+from gitmemory.core.base.model import UNCOMMITTED
+from gitmemory.core.base.names import DISMISS_TRAILER
+from gitmemory.core.formats.directive_phrases import verdict_on
+from gitmemory.core.store.store import Store
 
 
 def open_proposals(store: Store) -> list[Proposal]:

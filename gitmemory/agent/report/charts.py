@@ -9,17 +9,17 @@ from decimal import Decimal
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
-from gitmemory.formats.ledger.reading import read_book
-from gitmemory.formats.ledger.role import LEDGER
-from gitmemory.formats.memory import MEMORY
-from gitmemory.formats.role import Role
-from gitmemory.history.lineage import Lineage
-from gitmemory.ledger.balance import ledger
-from gitmemory.markdown.document import Document
-from gitmemory.markdown.limits import decode_old
-from gitmemory.rules.files import usage
-from gitmemory.store.store import Store
-from gitmemory.text.words import counted
+from gitmemory.agent.ledger.balance import ledger
+from gitmemory.core.formats.ledger.reading import read_book
+from gitmemory.core.formats.ledger.role import LEDGER
+from gitmemory.core.formats.memory import MEMORY
+from gitmemory.core.formats.role import Role
+from gitmemory.core.history.lineage import Lineage
+from gitmemory.core.markdown.document import Document
+from gitmemory.core.markdown.limits import decode_old
+from gitmemory.core.rules.files import usage
+from gitmemory.core.store.store import Store
+from gitmemory.core.text.words import counted
 
 _MOST_POINTS = 150
 _NAMED_LINES = 5  # of those that were not counted

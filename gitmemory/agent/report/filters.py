@@ -8,8 +8,8 @@ from datetime import UTC, datetime
 
 from markupsafe import Markup
 
-from gitmemory.text.secrets.masking import printable
-from gitmemory.text.words import shorten
+from gitmemory.core.text.secrets.masking import printable
+from gitmemory.core.text.words import shorten
 
 
 def utc(moment: str | datetime) -> str:

@@ -14,28 +14,28 @@ from typing import NamedTuple
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from gitmemory.base.model import Finding
-from gitmemory.beliefs.diff import diff
-from gitmemory.beliefs.doubts import doubts, told_once
-from gitmemory.beliefs.live import LiveBelief, live_beliefs
-from gitmemory.beliefs.queries import instant
-from gitmemory.check.recent import recent_verdicts
-from gitmemory.check.verdicts import Excuse, Verdict, still_open
-from gitmemory.ledger.budget import in_words
-from gitmemory.ledger.spending import sum_in_words
-from gitmemory.rules import has_trait
-from gitmemory.rules.rule import Trait
-from gitmemory.rules.support import SUPPORT_IN_WORDS
-from gitmemory.status.alerts import Reader, Situation, alerts
-from gitmemory.status.needs import situation_of
-from gitmemory.status.report.charts import balance_charts, size_charts
-from gitmemory.status.report.filters import prose, shown, utc
-from gitmemory.status.report.runs import run_rows
-from gitmemory.status.report.timeline import timeline
-from gitmemory.status.summary import UNREAD, Status, status
-from gitmemory.store.store import Store
-from gitmemory.text.durations import ago
-from gitmemory.text.secrets.masking import printable
+from gitmemory.agent.alerts import Reader, Situation, alerts
+from gitmemory.agent.alerts.recent_audit import recent_verdicts
+from gitmemory.agent.ledger.budget import in_words
+from gitmemory.agent.ledger.spending import sum_in_words
+from gitmemory.agent.memory.doubts import doubts, told_once
+from gitmemory.agent.report.charts import balance_charts, size_charts
+from gitmemory.agent.report.filters import prose, shown, utc
+from gitmemory.agent.report.runs import run_rows
+from gitmemory.agent.report.timeline import timeline
+from gitmemory.agent.status.needs import situation_of
+from gitmemory.agent.status.summary import UNREAD, Status, status
+from gitmemory.core.base.model import Finding
+from gitmemory.core.beliefs.diff import diff
+from gitmemory.core.beliefs.live import LiveBelief, live_beliefs
+from gitmemory.core.beliefs.queries import instant
+from gitmemory.core.check.verdicts import Excuse, Verdict, still_open
+from gitmemory.core.rules import has_trait
+from gitmemory.core.rules.rule import Trait
+from gitmemory.core.rules.support import SUPPORT_IN_WORDS
+from gitmemory.core.store.store import Store
+from gitmemory.core.text.durations import ago
+from gitmemory.core.text.secrets.masking import printable
 
 _AUDITED_COMMITS = 100
 _FOLDER = Path(__file__).parent

@@ -5,11 +5,11 @@ from __future__ import annotations
 from itertools import groupby
 from typing import NamedTuple
 
-from gitmemory.runlog.failure import last_words, without_colours
-from gitmemory.runlog.record_index import all_events
-from gitmemory.runlog.records import RunRecord, latest_records
-from gitmemory.runlog.state import EventKind
-from gitmemory.store.store import Store
+from gitmemory.agent.runs.failure import last_words, without_colours
+from gitmemory.agent.runs.record_index import all_events
+from gitmemory.agent.runs.records import RunRecord, latest_records
+from gitmemory.agent.runs.state import EventKind
+from gitmemory.core.store.store import Store
 
 _IN_FULL = 20  # the newest, whose records are read
 _LINES, _CHARS = 12, 1500  # of a failed run's errors

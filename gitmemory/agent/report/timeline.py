@@ -5,16 +5,16 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any
 
-from gitmemory.base.model import UNCOMMITTED
-from gitmemory.beliefs.diff import Diff
-from gitmemory.beliefs.tracing import Life, Tracing
-from gitmemory.history.database import Version
-from gitmemory.history.lineage import Event, Lineage
-from gitmemory.history.note_lineage import NoteLineage
-from gitmemory.markdown.labels import with_label
-from gitmemory.status.report.filters import utc
-from gitmemory.store.store import Store
-from gitmemory.text.secrets.masking import printable
+from gitmemory.agent.report.filters import utc
+from gitmemory.core.base.model import UNCOMMITTED
+from gitmemory.core.beliefs.diff import Diff
+from gitmemory.core.beliefs.tracing import Life, Tracing
+from gitmemory.core.history.database import Version
+from gitmemory.core.history.lineage import Event, Lineage
+from gitmemory.core.history.note_lineage import NoteLineage
+from gitmemory.core.markdown.labels import with_label
+from gitmemory.core.store.store import Store
+from gitmemory.core.text.secrets.masking import printable
 
 _NOTE_EVENTS = 2000  # the latest; years of notes would make the page too large to open
 

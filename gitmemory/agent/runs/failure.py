@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from gitmemory.runlog.records import RunRecord
-from gitmemory.text.patterns import regex
-from gitmemory.text.words import shorten
+from gitmemory.agent.runs.records import RunRecord
+from gitmemory.core.text.patterns import regex
+from gitmemory.core.text.words import shorten
 
 _COLOUR = regex(r"\x1b?\[[0-9;]{0,40}m")  # an earlier release kept these, without their first character
 _ERROR = regex(r"(?i)(?:error|exception|fatal|panic)\b")

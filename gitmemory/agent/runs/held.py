@@ -8,9 +8,9 @@ from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
-from gitmemory.git.disk import write_whole
-from gitmemory.git.repository import Repository
-from gitmemory.runlog.state import LocalState, timestamp
+from gitmemory.agent.runs.state import LocalState, timestamp
+from gitmemory.core.git.disk import write_whole
+from gitmemory.core.git.repository import Repository
 
 
 class HeldFile(NamedTuple):

@@ -5,14 +5,14 @@ from __future__ import annotations
 import os
 from collections.abc import Sequence
 
-from gitmemory.base.errors import UsageError
-from gitmemory.base.names import PUBLISH_TRAILER
-from gitmemory.git.disk import write_lock
-from gitmemory.git.refs import move_ref, open_operation
-from gitmemory.git.trees import Trees
-from gitmemory.git.writing import commit_tree, set_index, signs
-from gitmemory.store.store import Store
-from gitmemory.text.words import named, one_line
+from gitmemory.core.base.errors import UsageError
+from gitmemory.core.base.names import PUBLISH_TRAILER
+from gitmemory.core.git.disk import write_lock
+from gitmemory.core.git.refs import move_ref, open_operation
+from gitmemory.core.git.trees import Trees
+from gitmemory.core.git.writing import commit_tree, set_index, signs
+from gitmemory.core.store.store import Store
+from gitmemory.core.text.words import named, one_line
 
 
 def publish(store: Store, paths: Sequence[str]) -> str:

@@ -6,11 +6,11 @@ import shutil
 from collections.abc import Collection
 from pathlib import Path
 
-from gitmemory.base.names import PURGE_TRAILER
-from gitmemory.git.disk import write_whole
-from gitmemory.git.refs import move_ref, refs_under
-from gitmemory.git.repository import Repository
-from gitmemory.store.store import Store
+from gitmemory.core.base.names import PURGE_TRAILER
+from gitmemory.core.git.disk import write_whole
+from gitmemory.core.git.refs import move_ref, refs_under
+from gitmemory.core.git.repository import Repository
+from gitmemory.core.store.store import Store
 
 _REFS = ("rescued", "replaced", "before", "agreed")  # under refs/gitmemory/
 _FOLDERS = ("unmasked", "settings")  # in a work tree's state

@@ -9,12 +9,12 @@ from dataclasses import astuple
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from gitmemory.base.cache import CachedValue
-from gitmemory.git.commits import blob_changes, commits
-from gitmemory.git.snapshots import Snapshot, WorkTree
-from gitmemory.runlog.records import RunRecord, in_order, is_record, record_paths
-from gitmemory.runlog.state import LocalState, RunEvent
-from gitmemory.store.store import Store
+from gitmemory.agent.runs.records import RunRecord, in_order, record_paths
+from gitmemory.agent.runs.state import LocalState, RunEvent
+from gitmemory.core.base.cache import CachedValue
+from gitmemory.core.git.commits import blob_changes, commits
+from gitmemory.core.git.snapshots import Snapshot, WorkTree
+from gitmemory.core.store.store import Store
 
 _WORTH_SAVING = 10  # records; fewer are read sooner than the cache is opened or written
 
@@ -91,7 +91,7 @@ def _written(store: Store, *revisions: str) -> list[tuple[str, str]]:
     """Each version of a record that these commits write, as its path and blob, newest first."""
     walk = commits(store.repository, "--date-order", *revisions, "--", messages=False)
     changes = blob_changes(store.repository, walk, [store.root.runs]).values()
-    return [(path, blob) for each in changes for path, blob in each.items() if blob and is_record(store.root, path)]
+    return [(path, blob) for each in changes for path, blob in each.items() if blob and store.root.is_record(path)]
 
 
 def _cache(store: Store) -> CachedValue[_Index]:

@@ -10,17 +10,15 @@ from datetime import UTC, datetime, timedelta
 from decimal import Decimal
 from enum import StrEnum, auto
 
-from gitmemory.base.names import RUNS
-from gitmemory.base.root import Root
-from gitmemory.git.snapshots import Snapshot
-from gitmemory.markdown.front_matter import Page, read_damaged_page, write_page
-from gitmemory.runlog.held import HeldFile
-from gitmemory.runlog.state import FailedCheck, LocalState, RunEvent
-from gitmemory.text.patterns import regex
+from gitmemory.agent.runs.held import HeldFile
+from gitmemory.agent.runs.state import FailedCheck, LocalState, RunEvent
+from gitmemory.core.base.root import Root
+from gitmemory.core.git.snapshots import Snapshot
+from gitmemory.core.markdown.front_matter import Page, read_damaged_page, write_page
 
 CLOCK_SKEW = timedelta(minutes=5)  # two sound clocks differ by less
 SCHEDULERS_DELAY = timedelta(minutes=15)  # a hosted one is often this late
-_RECORD = regex(rf"{RUNS}/[0-9]{{8}}T[0-9]{{6}}-\w+\.md")
+
 
 Metric = Decimal | str
 
@@ -183,11 +181,6 @@ def record_path(root: Root, run: str) -> str:
     return f"{root.runs}/{run}.md"
 
 
-def is_record(root: Root, path: str) -> bool:
-    """The owner may keep files of their own in the same folder."""
-    return bool(_RECORD.fullmatch(root.inner(path)))
-
-
 def is_ahead(run: str, now: datetime) -> bool:
     """Whether a run's id, or the name of its record, has a time that has not come: a clock was wrong."""
     return run[:1].isdigit() and run[:15] > id_prefix(now + CLOCK_SKEW)
@@ -196,7 +189,7 @@ def is_ahead(run: str, now: datetime) -> bool:
 def record_paths(snapshot: Snapshot, now: datetime) -> list[str]:
     """Oldest first, as a run's id starts with its time. One from the future counts as the oldest."""
     root = snapshot.root
-    names = sorted(name for name in snapshot.names(root.runs) if is_record(root, f"{root.runs}/{name}"))
+    names = sorted(name for name in snapshot.names(root.runs) if root.is_record(f"{root.runs}/{name}"))
     sound = bisect_left(names, True, key=lambda name: is_ahead(name, now))
     return [f"{root.runs}/{name}" for name in names[sound:] + names[:sound]]
 

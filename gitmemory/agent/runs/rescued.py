@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from gitmemory.base.names import RESCUED_BRANCHES
-from gitmemory.git.commits import commits, is_of_root
-from gitmemory.git.refs import refs_under
-from gitmemory.runlog.records import RunRecord, record_path
-from gitmemory.store.store import Store
+from gitmemory.agent.runs.records import RunRecord, record_path
+from gitmemory.core.base.names import RESCUED_BRANCHES
+from gitmemory.core.git.commits import commits, is_of_root
+from gitmemory.core.git.refs import refs_under
+from gitmemory.core.store.store import Store
 
 
 class RescuedBranch(NamedTuple):

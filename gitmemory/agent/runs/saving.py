@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from gitmemory.git.commits import Commit, commits
-from gitmemory.git.remote import Remote
-from gitmemory.store.store import Store
+from gitmemory.core.git.commits import Commit, commits
+from gitmemory.core.git.remote import Remote
+from gitmemory.core.store.store import Store
 
 
 def ignored_files(store: Store) -> list[str]:

@@ -14,11 +14,11 @@ from enum import StrEnum, auto
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
-from gitmemory.base.context import RunContext
-from gitmemory.base.errors import FileError
-from gitmemory.base.names import RUN_FOLDER
-from gitmemory.git.disk import write_whole
-from gitmemory.git.repository import Repository
+from gitmemory.core.base.context import RunContext
+from gitmemory.core.base.errors import FileError
+from gitmemory.core.base.names import RUN_FOLDER
+from gitmemory.core.git.disk import write_whole
+from gitmemory.core.git.repository import Repository
 
 T = TypeVar("T")
 

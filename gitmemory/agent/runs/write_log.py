@@ -6,9 +6,9 @@ import json
 import time
 from dataclasses import asdict, dataclass
 
-from gitmemory.git.disk import write_whole
-from gitmemory.runlog.state import LocalState, read_fields
-from gitmemory.store.store import Store
+from gitmemory.agent.runs.state import LocalState, read_fields
+from gitmemory.core.git.disk import write_whole
+from gitmemory.core.store.store import Store
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from cronsim import CronSim, CronSimError
 
-from gitmemory.text.patterns import regex
+from gitmemory.core.text.patterns import regex
 
 _NAMED = {
     "hourly": "0 * * * *",

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from gitmemory.git.commits import commits
-from gitmemory.git.remote import Remote
-from gitmemory.ledger.budget import budget, in_words
-from gitmemory.markdown.limits import decode_old
-from gitmemory.runlog.state import LocalState
-from gitmemory.store.store import Store
-from gitmemory.text.words import shorten
+from gitmemory.agent.ledger.budget import budget, in_words
+from gitmemory.agent.runs.state import LocalState
+from gitmemory.core.git.commits import commits
+from gitmemory.core.git.remote import Remote
+from gitmemory.core.markdown.limits import decode_old
+from gitmemory.core.store.store import Store
+from gitmemory.core.text.words import shorten
 
 
 class Pause(NamedTuple):

@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-from gitmemory.base.errors import RepositoryError, UsageError
-from gitmemory.git.commits import with_trailers
-from gitmemory.git.disk import write_lock
-from gitmemory.git.remote import Remote, RemoteTrouble
-from gitmemory.git.repository import WITHOUT_HOOKS
-from gitmemory.git.writing import commit_files, owners_commit, set_index
-from gitmemory.runlog.state import LocalState
-from gitmemory.steering.pause import remote_of, shared_pause
-from gitmemory.store.store import Store
-from gitmemory.text.secrets.masking import redact
-from gitmemory.text.words import one_line
+from gitmemory.agent.runs.state import LocalState
+from gitmemory.agent.schedules.pause import remote_of, shared_pause
+from gitmemory.core.base.errors import RepositoryError, UsageError
+from gitmemory.core.git.commits import with_trailers
+from gitmemory.core.git.disk import write_lock
+from gitmemory.core.git.remote import Remote, RemoteTrouble
+from gitmemory.core.git.repository import WITHOUT_HOOKS
+from gitmemory.core.git.writing import commit_files, owners_commit, set_index
+from gitmemory.core.store.store import Store
+from gitmemory.core.text.secrets.masking import redact
+from gitmemory.core.text.words import one_line
 
 _ATTEMPTS = 10
 

@@ -5,26 +5,26 @@ from __future__ import annotations
 import re
 from dataclasses import replace
 
-from gitmemory.base.config import did_you_mean
-from gitmemory.base.errors import Refused, UsageError
-from gitmemory.base.model import errors_in
-from gitmemory.check import changes
-from gitmemory.check.writer import required
-from gitmemory.formats.role import NO_ROLE
-from gitmemory.git.disk import write_lock, write_whole
-from gitmemory.git.snapshots import Draft
-from gitmemory.git.trees import Trees
-from gitmemory.markdown.document import Document
-from gitmemory.markdown.front_matter import read_damaged_page, read_page, write_page
-from gitmemory.rules import judge
-from gitmemory.runlog.state import timestamp
-from gitmemory.runlog.write_log import log_write
-from gitmemory.steering.limits import schedule_objection
-from gitmemory.steering.proposal_writer import propose
-from gitmemory.steering.proposals import open_proposals
-from gitmemory.steering.schedules import Schedule, read_schedule, schedule_path, schedules
-from gitmemory.store.store import Store
-from gitmemory.text.secrets.masking import redact
+from gitmemory.agent.proposals.proposal_writer import propose
+from gitmemory.agent.proposals.proposals import open_proposals
+from gitmemory.agent.runs.state import timestamp
+from gitmemory.agent.runs.write_log import log_write
+from gitmemory.agent.schedules.objections import schedule_objection
+from gitmemory.agent.schedules.schedules import Schedule, read_schedule, schedule_path, schedules
+from gitmemory.agent.writer import required
+from gitmemory.core.base.config import did_you_mean
+from gitmemory.core.base.errors import Refused, UsageError
+from gitmemory.core.base.model import errors_in
+from gitmemory.core.check import changes
+from gitmemory.core.formats.role import NO_ROLE
+from gitmemory.core.git.disk import write_lock, write_whole
+from gitmemory.core.git.snapshots import Draft
+from gitmemory.core.git.trees import Trees
+from gitmemory.core.markdown.document import Document
+from gitmemory.core.markdown.front_matter import read_damaged_page, read_page, write_page
+from gitmemory.core.rules import judge
+from gitmemory.core.store.store import Store
+from gitmemory.core.text.secrets.masking import redact
 
 
 def add(

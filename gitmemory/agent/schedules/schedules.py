@@ -5,20 +5,20 @@ from __future__ import annotations
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
-from gitmemory.base.config import did_you_mean
-from gitmemory.base.errors import ConfigError, GitMemoryError
-from gitmemory.base.root import Root
-from gitmemory.git.commits import commits
-from gitmemory.git.snapshots import Snapshot
-from gitmemory.markdown.front_matter import Page, read_page
-from gitmemory.markdown.limits import decode
-from gitmemory.runlog.record_index import IndexedRecord, indexed_records
-from gitmemory.runlog.records import CLOCK_SKEW, RunRecord, record_paths
-from gitmemory.runlog.rescued import rescued_branches
-from gitmemory.runlog.state import LocalState, OpenRun, Phase
-from gitmemory.steering.cron import next_firing
-from gitmemory.store.store import Store
-from gitmemory.text.secrets.masking import redact
+from gitmemory.agent.runs.record_index import IndexedRecord, indexed_records
+from gitmemory.agent.runs.records import CLOCK_SKEW, RunRecord, record_paths
+from gitmemory.agent.runs.rescued import rescued_branches
+from gitmemory.agent.runs.state import LocalState, OpenRun, Phase
+from gitmemory.agent.schedules.cron import next_firing
+from gitmemory.core.base.config import did_you_mean
+from gitmemory.core.base.errors import ConfigError, GitMemoryError
+from gitmemory.core.base.root import Root
+from gitmemory.core.git.commits import commits
+from gitmemory.core.git.snapshots import Snapshot
+from gitmemory.core.markdown.front_matter import Page, read_page
+from gitmemory.core.markdown.limits import decode
+from gitmemory.core.store.store import Store
+from gitmemory.core.text.secrets.masking import redact
 
 _UNKNOWN_AGE = timedelta(days=366)  # long enough ago for any schedule to be due
 _RECENT = 50  # records, in which most schedules are found

@@ -16,16 +16,16 @@ from functools import cache, lru_cache
 from operator import attrgetter
 from typing import NamedTuple
 
-from gitmemory.base.model import Progress
-from gitmemory.formats.notes import day_of_note
-from gitmemory.git.commits import Commit, blob_changes
-from gitmemory.git.objects import Objects
-from gitmemory.history.lineage import Lineage
-from gitmemory.history.note_changes import Text
-from gitmemory.history.note_lineage import NoteLineage
-from gitmemory.runlog.records import RunRecord, is_record
-from gitmemory.text.secrets.masking import redact
-from gitmemory.text.words import STOP_WORDS, UNSPACED, for_an_index, tokens
+from gitmemory.agent.runs.records import RunRecord
+from gitmemory.core.base.model import Progress
+from gitmemory.core.formats.notes import day_of_note
+from gitmemory.core.git.commits import Commit, blob_changes
+from gitmemory.core.git.objects import Objects
+from gitmemory.core.history.lineage import Lineage
+from gitmemory.core.history.note_changes import Text
+from gitmemory.core.history.note_lineage import NoteLineage
+from gitmemory.core.text.secrets.masking import redact
+from gitmemory.core.text.words import STOP_WORDS, UNSPACED, for_an_index, tokens
 
 _TABLE = "USING fts5(body, context, content = '', tokenize = 'porter unicode61 remove_diacritics 2')"
 _SCHEMA = (
@@ -181,7 +181,7 @@ def _committed_records(objects: Objects, steps: dict[str, int]) -> list[Row]:
     root = objects.repository.root
     changes = blob_changes(objects.repository, [Commit(each, (), "", "", 0, "") for each in steps], [root.runs])
     edits = ((steps[commit], *each) for commit, change in changes.items() for each in change.items())
-    records = [(step, path, blob) for step, path, blob in edits if blob and is_record(root, path)]
+    records = [(step, path, blob) for step, path, blob in edits if blob and root.is_record(path)]
     read = objects.bulk_reader([blob for _, _, blob in records])
     return [row for step, path, blob in records for row in record_rows(step, path, read(blob, path))]
 

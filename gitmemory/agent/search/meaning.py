@@ -9,11 +9,11 @@ from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
-from gitmemory.base.cache import Damaged, cache_file, digest, with_database
-from gitmemory.base.errors import UsageError
-from gitmemory.base.names import MODEL_VARIABLE
-from gitmemory.matching.reading import read
-from gitmemory.store.store import Store
+from gitmemory.core.base.cache import Damaged, cache_file, digest, with_database
+from gitmemory.core.base.errors import UsageError
+from gitmemory.core.base.names import MODEL_VARIABLE
+from gitmemory.core.matching.reading import read
+from gitmemory.core.store.store import Store
 
 try:
     import numpy

@@ -7,18 +7,18 @@ from dataclasses import dataclass, replace
 from datetime import date
 from functools import cache
 
-from gitmemory.base.cache import digest
-from gitmemory.base.errors import UsageError
-from gitmemory.base.names import is_skill_file
-from gitmemory.beliefs.search.index import Index, Passage, Row, page_rows, record_rows, terms_in, terms_of
-from gitmemory.formats.notes import day_of_note
-from gitmemory.history.lineage import Lineage
-from gitmemory.history.note_lineage import NoteLineage
-from gitmemory.markdown.marks import marks_of
-from gitmemory.runlog.records import record_paths
-from gitmemory.store.locked import require_history
-from gitmemory.store.skills import skill_paths, skills_in
-from gitmemory.store.store import Store
+from gitmemory.agent.runs.records import record_paths
+from gitmemory.agent.search.index import Index, Passage, Row, page_rows, record_rows, terms_in, terms_of
+from gitmemory.core.base.cache import digest
+from gitmemory.core.base.errors import UsageError
+from gitmemory.core.base.names import is_skill_file
+from gitmemory.core.formats.notes import day_of_note
+from gitmemory.core.history.lineage import Lineage
+from gitmemory.core.history.note_lineage import NoteLineage
+from gitmemory.core.markdown.marks import marks_of
+from gitmemory.core.store.locked import require_history
+from gitmemory.core.store.skills import skill_paths, skills_in
+from gitmemory.core.store.store import Store
 
 _NEIGHBOURS = ((-2, 0.12), (-1, 0.25), (1, 0.25), (2, 0.12))  # an answer is often beside the words that were asked for
 _LIVE_BONUS, _RECENT_BONUS = 0.05, 0.03
@@ -54,7 +54,7 @@ def search(store: Store, query: str, limit: int, semantic: bool, runs: int | Non
     skills = [(file, store.current.read(file)) for file in skill_paths(store.current)]
     subject, likeness = f"{digest(ascii((notes and notes.subject(), skills))):x}", None
     if semantic:
-        from gitmemory.beliefs.search.meaning import Meaning
+        from gitmemory.agent.search.meaning import Meaning
 
         likeness = Meaning(store).likeness
 

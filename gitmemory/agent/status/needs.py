@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
-from gitmemory.base.errors import UsageError
-from gitmemory.base.names import DISMISS_TRAILER
-from gitmemory.base.need_kinds import NeedKind
-from gitmemory.check.unreadable import making_do
-from gitmemory.git.disk import write_lock
-from gitmemory.git.writing import commit_files
-from gitmemory.status.alerts import Alert, Reader, Situation, alerts
-from gitmemory.status.overflow import left_out
-from gitmemory.store.store import Store
+from gitmemory.agent.alerts import Alert, Reader, Situation, alerts
+from gitmemory.agent.status.overflow import left_out
+from gitmemory.core.base.errors import UsageError
+from gitmemory.core.base.names import DISMISS_TRAILER
+from gitmemory.core.base.need_kinds import NeedKind
+from gitmemory.core.check.unreadable import making_do
+from gitmemory.core.git.disk import write_lock
+from gitmemory.core.git.writing import commit_files
+from gitmemory.core.store.store import Store
 
 
 @dataclass(frozen=True)

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from gitmemory.base.need_kinds import NeedKind
-from gitmemory.status.alerts import Alert, Situation
-from gitmemory.status.alerts.alert import dismissing
-from gitmemory.status.brief.compose import directives_left_out
-from gitmemory.steering.directives import Directive
-from gitmemory.text.words import counted
+from gitmemory.agent.alerts import Alert, Situation
+from gitmemory.agent.alerts.alert import dismissing
+from gitmemory.agent.brief.compose import directives_left_out
+from gitmemory.agent.directives.directives import Directive
+from gitmemory.core.base.need_kinds import NeedKind
+from gitmemory.core.text.words import counted
 
 _NAMED = 8
 _ADVICE = (

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from gitmemory.formats.directives import (
+from gitmemory.core.formats.directives import (
     DIRECTIVES,
     doubt_about_order,
     in_force,
@@ -14,18 +14,18 @@ from gitmemory.formats.directives import (
     preamble_of,
     read_directives,
 )
-from gitmemory.formats.ledger.reading import read_book
-from gitmemory.formats.ledger.role import LEDGER
-from gitmemory.formats.ledger.sums import uncounted
-from gitmemory.formats.memory import MEMORY
-from gitmemory.formats.notes import NOTES
-from gitmemory.formats.role import Role
-from gitmemory.formats.todo import TODO, read_items, unread_in
-from gitmemory.formats.unread import UnreadRow, unread_row
-from gitmemory.git.snapshots import Snapshot
-from gitmemory.markdown.document import Document
-from gitmemory.store.store import Store
-from gitmemory.text.words import counted, shorten
+from gitmemory.core.formats.ledger.reading import read_book
+from gitmemory.core.formats.ledger.role import LEDGER
+from gitmemory.core.formats.ledger.sums import uncounted
+from gitmemory.core.formats.memory import MEMORY
+from gitmemory.core.formats.notes import NOTES
+from gitmemory.core.formats.role import Role
+from gitmemory.core.formats.todo import TODO, read_items, unread_in
+from gitmemory.core.formats.unread import UnreadRow, unread_row
+from gitmemory.core.git.snapshots import Snapshot
+from gitmemory.core.markdown.document import Document
+from gitmemory.core.store.store import Store
+from gitmemory.core.text.words import counted, shorten
 
 _KINDS = {"state": "of state", "fact": "lasting", "killed": "in the graveyard", "log": "of the log"}
 

@@ -9,14 +9,14 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from decimal import Decimal
 
-from gitmemory.base.errors import ConfigError, GitMemoryError
-from gitmemory.base.need_kinds import NeedKind
-from gitmemory.beliefs.queries import log
-from gitmemory.ledger.budget import Budget
-from gitmemory.ledger.spending import spending_since
-from gitmemory.status.alerts import Alert
-from gitmemory.status.needs import Need, as_need, needs, situation_of
-from gitmemory.store.store import Store
+from gitmemory.agent.alerts import Alert
+from gitmemory.agent.ledger.budget import Budget
+from gitmemory.agent.ledger.spending import spending_since
+from gitmemory.agent.status.needs import Need, as_need, needs, situation_of
+from gitmemory.core.base.errors import ConfigError, GitMemoryError
+from gitmemory.core.base.need_kinds import NeedKind
+from gitmemory.core.beliefs.queries import log
+from gitmemory.core.store.store import Store
 
 UNREAD = "everything"  # the doubt of a status that has no figures
 _COUNTED = {"added": "added", "revived": "added", "revised": "revised", "removed": "removed", "retracted": "removed"}

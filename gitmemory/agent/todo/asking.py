@@ -4,16 +4,17 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from gitmemory.base.errors import UsageError
-from gitmemory.check.writer import Written, required
-from gitmemory.formats import directive_phrases
-from gitmemory.formats.todo import TODO, Item, as_question, question_in, read_items
-from gitmemory.markdown.document import Document
-from gitmemory.markdown.splice import as_text
-from gitmemory.steering import directive_writer, todo_writer
-from gitmemory.steering.questions import item_with
-from gitmemory.store.store import Store
-from gitmemory.text.secrets.masking import redact
+from gitmemory.agent.directives import editing as directive_writer
+from gitmemory.agent.todo import editing as todo_writer
+from gitmemory.agent.todo.questions import item_with
+from gitmemory.agent.writer import Written, required
+from gitmemory.core.base.errors import UsageError
+from gitmemory.core.formats import directive_phrases
+from gitmemory.core.formats.todo import TODO, Item, as_question, question_in, read_items
+from gitmemory.core.markdown.document import Document
+from gitmemory.core.markdown.splice import as_text
+from gitmemory.core.store.store import Store
+from gitmemory.core.text.secrets.masking import redact
 
 
 def ask(store: Store, text: str) -> Written:

@@ -9,15 +9,15 @@ from dataclasses import replace
 from datetime import date, timedelta
 from itertools import chain
 
-from gitmemory.base.errors import UsageError
-from gitmemory.check.edit_guard import Edit, require_only
-from gitmemory.check.writer import Written, required, write
-from gitmemory.formats.todo import TODO, Item, next_item, question_in, read_items
-from gitmemory.markdown.blocks import cells, marker_of
-from gitmemory.markdown.document import Document
-from gitmemory.markdown.entry import Entry
-from gitmemory.markdown.marks import own_height, with_suffix
-from gitmemory.markdown.splice import (
+from gitmemory.agent.writer import Written, required, write
+from gitmemory.core.base.errors import UsageError
+from gitmemory.core.check.edit_guard import Edit, require_only
+from gitmemory.core.formats.todo import TODO, Item, next_item, question_in, read_items
+from gitmemory.core.markdown.blocks import cells, marker_of
+from gitmemory.core.markdown.document import Document
+from gitmemory.core.markdown.entry import Entry
+from gitmemory.core.markdown.marks import own_height, with_suffix
+from gitmemory.core.markdown.splice import (
     Splice,
     appending,
     as_row,
@@ -30,7 +30,7 @@ from gitmemory.markdown.splice import (
     spliced,
     with_cell,
 )
-from gitmemory.markdown.tasks import (
+from gitmemory.core.markdown.tasks import (
     BLOCK_COLUMN,
     CHECKBOX,
     NESTED_NOTE,
@@ -40,10 +40,10 @@ from gitmemory.markdown.tasks import (
     without_block_note,
     without_bracketed_note,
 )
-from gitmemory.store.store import Store
-from gitmemory.text import dates, tags
-from gitmemory.text.patterns import regex
-from gitmemory.text.words import shorten
+from gitmemory.core.store.store import Store
+from gitmemory.core.text import dates, tags
+from gitmemory.core.text.patterns import regex
+from gitmemory.core.text.words import shorten
 
 _TASK_COLUMN = regex(r"(?i)task|item|what|action|to-?do|desc|title|任务")
 

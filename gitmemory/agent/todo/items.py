@@ -5,9 +5,9 @@ from __future__ import annotations
 from dataclasses import dataclass, field, replace
 from datetime import date
 
-from gitmemory.formats.todo import TODO, next_item, read_items, unread_in
-from gitmemory.formats.unread import UnreadRow, unread_row
-from gitmemory.store.store import Store
+from gitmemory.core.formats.todo import TODO, next_item, read_items, unread_in
+from gitmemory.core.formats.unread import UnreadRow, unread_row
+from gitmemory.core.store.store import Store
 
 
 @dataclass(frozen=True)

@@ -6,16 +6,16 @@ from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
-from gitmemory.base.model import known_time
-from gitmemory.base.need_kinds import NeedKind
-from gitmemory.formats import directive_phrases
-from gitmemory.formats.todo import TODO, Item, question_in, read_items
-from gitmemory.history.lineage import Lineage
-from gitmemory.markdown.document import Document
-from gitmemory.markdown.tasks import is_the_owner
-from gitmemory.steering.directives import Directive, TracedDirective
-from gitmemory.store.store import Store
-from gitmemory.text.words import plain, tokens
+from gitmemory.agent.directives.directives import Directive, TracedDirective
+from gitmemory.core.base.model import known_time
+from gitmemory.core.base.need_kinds import NeedKind
+from gitmemory.core.formats import directive_phrases
+from gitmemory.core.formats.todo import TODO, Item, question_in, read_items
+from gitmemory.core.history.lineage import Lineage
+from gitmemory.core.markdown.document import Document
+from gitmemory.core.markdown.tasks import is_the_owner
+from gitmemory.core.store.store import Store
+from gitmemory.core.text.words import plain, tokens
 
 
 class Waiting(NamedTuple):

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import click
 
-from gitmemory.base.errors import UsageError
-from gitmemory.beliefs.near import Near
-from gitmemory.cli.findings import near_lines
+from gitmemory.agent.memory.near import Near
+from gitmemory.api.findings_text import near_lines
 from gitmemory.cli.shared import TextCommand, evidence_option, file_or_stdin, formats, memory, text_or_stdin
 from gitmemory.cli.telling import wrote
-from gitmemory.markdown.kinds import KINDS
+from gitmemory.core.base.errors import UsageError
+from gitmemory.core.markdown.kinds import KINDS
 
 
 @click.command(cls=TextCommand)

@@ -8,8 +8,8 @@ import click
 
 from gitmemory.cli.shared import formats, memory, notes_test, show
 from gitmemory.cli.telling import age_of
-from gitmemory.formats.notes import newest_first
-from gitmemory.text.words import counted
+from gitmemory.core.formats.notes import newest_first
+from gitmemory.core.text.words import counted
 
 
 @click.command()

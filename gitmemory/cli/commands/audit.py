@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import click
 
-from gitmemory.cli.findings import backstops_named, tally
+from gitmemory.api.findings_text import backstops_named, tally
 from gitmemory.cli.shared import formats, memory
 from gitmemory.cli.telling import show_findings
-from gitmemory.text.words import counted
+from gitmemory.core.text.words import counted
 
 
 @click.command()

@@ -10,15 +10,15 @@ from typing import TYPE_CHECKING
 
 import click
 
-from gitmemory.base.model import UNCOMMITTED
 from gitmemory.cli.shared import chosen_format, formats, memory, notes_option, page, show
 from gitmemory.cli.telling import age_of
-from gitmemory.markdown.labels import with_label
-from gitmemory.text.secrets.masking import printable
-from gitmemory.text.words import one_line
+from gitmemory.core.base.model import UNCOMMITTED
+from gitmemory.core.markdown.labels import with_label
+from gitmemory.core.text.secrets.masking import printable
+from gitmemory.core.text.words import one_line
 
 if TYPE_CHECKING:
-    from gitmemory.history.lineage import Belief
+    from gitmemory.core.history.lineage import Belief
 
 _WIDE = 100  # columns
 _STYLES = {"first seen": "green", "commit": "yellow", "id": "cyan"}

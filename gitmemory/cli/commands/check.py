@@ -6,11 +6,11 @@ from collections.abc import Iterator
 
 import click
 
-from gitmemory.cli.findings import as_text, near_lines, tally
+from gitmemory.agent.status.readings import Reading
+from gitmemory.api.findings_text import as_text, near_lines, tally
 from gitmemory.cli.shared import formats, memory
 from gitmemory.cli.telling import report_uncommitted, show_findings
-from gitmemory.status.readings import Reading
-from gitmemory.text.words import one_line, shorten
+from gitmemory.core.text.words import one_line, shorten
 
 _MOST_UNREAD = 10  # lines for one file
 _HOW = "`gitmemory check --fix --all` dates and orders such entries."

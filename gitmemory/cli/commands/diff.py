@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import click
 
-from gitmemory.beliefs.diff import Diff
-from gitmemory.beliefs.net import Changed
 from gitmemory.cli.listings import as_code, block_lines, blocks_in_markdown, in_markdown, listed
 from gitmemory.cli.shared import chosen_format, file_option, formats, memory, show
-from gitmemory.text.words import named
+from gitmemory.core.beliefs.diff import Diff
+from gitmemory.core.beliefs.net import Changed
+from gitmemory.core.text.words import named
 
 
 @click.command()

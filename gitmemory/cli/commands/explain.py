@@ -8,7 +8,7 @@ import click
 
 from gitmemory.api.memory import Memory
 from gitmemory.cli.shared import formats, show
-from gitmemory.text.words import shorten
+from gitmemory.core.text.words import shorten
 
 
 @click.command()
@@ -16,7 +16,7 @@ from gitmemory.text.words import shorten
 @formats()
 def explain(rule: str | None) -> int:
     """Say why a rule exists, or list the rules."""
-    from gitmemory.rules import RULES
+    from gitmemory.core.rules import RULES
 
     if not rule:
         rules = list(map(Memory.explain, RULES))

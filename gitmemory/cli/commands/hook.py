@@ -6,7 +6,8 @@ import sys
 
 import click
 
-from gitmemory.base.errors import UsageError
+from gitmemory.cli.exits import print_reply
+from gitmemory.core.base.errors import UsageError
 
 
 @click.command()
@@ -18,12 +19,12 @@ def hook(client: str) -> int:
     Code plugin.
     """
     if client == "plugin":  # which runs in every folder, and so loads little
-        from gitmemory.cli import plugin
+        from gitmemory.integrations.plugin import hooks as plugin
 
-        return plugin.answer(sys.stdin.buffer.read())
-    from gitmemory.cli.sessions import answer
-    from gitmemory.clients import CLIENTS
+        return print_reply(plugin.answer(sys.stdin.buffer.read()))
+    from gitmemory.agent.clients import CLIENTS
+    from gitmemory.integrations.session_hooks import answer
 
     if client not in CLIENTS:
         raise UsageError(f'there is no client "{client}"; there are {", ".join(CLIENTS)} and plugin')
-    return answer(CLIENTS[client], sys.stdin.buffer.read())
+    return print_reply(answer(CLIENTS[client], sys.stdin.buffer.read()))

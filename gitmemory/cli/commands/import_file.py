@@ -7,7 +7,7 @@ import click
 from gitmemory.cli.exits import FINDINGS, FINE
 from gitmemory.cli.shared import formats, memory, show
 from gitmemory.cli.telling import report_uncommitted
-from gitmemory.text.words import counted
+from gitmemory.core.text.words import counted
 
 
 @click.command("import")

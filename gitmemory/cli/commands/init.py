@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import click
 
-from gitmemory.base.names import CHARTER_TRAILER
+from gitmemory.agent.clients import CLIENTS
 from gitmemory.cli.shared import formats, memory, show
-from gitmemory.clients import CLIENTS
-from gitmemory.install.steps import Advice, ChangedCharter, Created, StartedCharter
+from gitmemory.core.base.names import CHARTER_TRAILER
+from gitmemory.core.install.steps import Advice, ChangedCharter, Created, StartedCharter
 
 
 @click.command()

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import click
 
+from gitmemory.agent.ledger.balance import balance_in_words
 from gitmemory.cli.exits import FINDINGS, FINE
 from gitmemory.cli.shared import TextCommand, formats, is_group_alone, memory, show
 from gitmemory.cli.telling import wrote
-from gitmemory.formats.unread import summed_up
-from gitmemory.ledger.balance import balance_in_words
-from gitmemory.text.words import shorten
+from gitmemory.core.formats.unread import summed_up
+from gitmemory.core.text.words import shorten
 
 _MOST_LISTED = 5  # lines of each sort
 

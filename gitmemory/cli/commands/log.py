@@ -7,12 +7,12 @@ from itertools import groupby
 
 import click
 
-from gitmemory.base.errors import UsageError
 from gitmemory.cli.shared import chosen_format, formats, memory, show
 from gitmemory.cli.telling import changes_in, maker_of
-from gitmemory.history.lineage import Event
-from gitmemory.markdown.labels import with_label
-from gitmemory.text.words import counted, one_line
+from gitmemory.core.base.errors import UsageError
+from gitmemory.core.history.lineage import Event
+from gitmemory.core.markdown.labels import with_label
+from gitmemory.core.text.words import counted, one_line
 
 
 @click.command()

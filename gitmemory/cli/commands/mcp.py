@@ -11,6 +11,6 @@ from gitmemory.cli.shared import memory
 @click.command()
 def mcp() -> None:
     """Serve the memory to any agent over MCP, on stdio."""
-    from gitmemory.cli.mcp.server import serve
+    from gitmemory.integrations.mcp.server import serve
 
     serve(Memory(memory().path))

@@ -20,8 +20,8 @@ def report(output: str | None, since: str) -> int:
 
     By default it goes inside the git folder, where no run will commit it.
     """
-    from gitmemory.git.disk import write_whole
-    from gitmemory.git.repository import Repository
+    from gitmemory.core.git.disk import write_whole
+    from gitmemory.core.git.repository import Repository
 
     page = memory().report(since=since).encode(errors="replace")
     if output == "-":

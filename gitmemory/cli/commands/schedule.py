@@ -10,10 +10,10 @@ import click
 from gitmemory.cli.exits import FINDINGS, FINE, say
 from gitmemory.cli.shared import formats, memory, show, text_or_stdin
 from gitmemory.cli.telling import report_uncommitted
-from gitmemory.text.words import shorten
+from gitmemory.core.text.words import shorten
 
 if TYPE_CHECKING:
-    from gitmemory.steering.schedules import Schedule
+    from gitmemory.agent.schedules.schedules import Schedule
 
 
 @click.group(invoke_without_command=True)

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import click
 
-from gitmemory.beliefs.search.ranking import Hit
+from gitmemory.agent.search.ranking import Hit
 from gitmemory.cli.shared import TextCommand, file_option, formats, memory, show
-from gitmemory.markdown.labels import with_label
-from gitmemory.text.words import one_line
+from gitmemory.core.markdown.labels import with_label
+from gitmemory.core.text.words import one_line
 
 
 @click.command(cls=TextCommand)

@@ -4,15 +4,15 @@ from __future__ import annotations
 
 import click
 
-from gitmemory.beliefs.tracing import Life
-from gitmemory.beliefs.work import Work
+from gitmemory.agent.memory.work import Work
 from gitmemory.cli import shared
 from gitmemory.cli.listings import block_lines, listed
 from gitmemory.cli.shared import file_option, formats, memory
 from gitmemory.cli.telling import changes_in, maker_of
-from gitmemory.history.lineage import Event
-from gitmemory.markdown.labels import with_label
-from gitmemory.text.words import counted, named, one_line, shorten
+from gitmemory.core.beliefs.tracing import Life
+from gitmemory.core.history.lineage import Event
+from gitmemory.core.markdown.labels import with_label
+from gitmemory.core.text.words import counted, named, one_line, shorten
 
 
 @click.command()

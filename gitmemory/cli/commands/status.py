@@ -13,16 +13,16 @@ from pathlib import Path
 
 import click
 
+from gitmemory.agent.ledger.budget import in_words
+from gitmemory.agent.ledger.spending import sum_in_words
+from gitmemory.agent.status.needs import Need
+from gitmemory.agent.status.summary import UNREAD, Status
 from gitmemory.api.memory import Memory
 from gitmemory.cli.exits import FINDINGS, FINE
 from gitmemory.cli.shared import formats, memory, show
 from gitmemory.cli.telling import need_lines
-from gitmemory.ledger.budget import in_words
-from gitmemory.ledger.spending import sum_in_words
-from gitmemory.status.needs import Need
-from gitmemory.status.summary import UNREAD, Status
-from gitmemory.text.durations import ago
-from gitmemory.text.words import counted
+from gitmemory.core.text.durations import ago
+from gitmemory.core.text.words import counted
 
 _MOST_AT_ONCE = 8  # repositories; a first reading of one can take 100 MB
 

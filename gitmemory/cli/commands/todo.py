@@ -9,7 +9,7 @@ import click
 from gitmemory.cli.exits import FINE
 from gitmemory.cli.shared import TextCommand, formats, is_group_alone, memory, show, text_or_stdin
 from gitmemory.cli.telling import wrote
-from gitmemory.text.words import one_line, shorten
+from gitmemory.core.text.words import one_line, shorten
 
 
 @click.group(invoke_without_command=True)

@@ -6,7 +6,7 @@ import click
 
 from gitmemory.cli.listings import block_lines, listed, related_lines
 from gitmemory.cli.shared import TextCommand, formats, memory, show
-from gitmemory.text.words import named
+from gitmemory.core.text.words import named
 
 
 @click.command(cls=TextCommand)

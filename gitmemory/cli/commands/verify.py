@@ -6,10 +6,10 @@ from collections import defaultdict
 
 import click
 
-from gitmemory.beliefs.doubts import Doubt, told_once
+from gitmemory.agent.memory.doubts import Doubt, told_once
 from gitmemory.cli.exits import FINDINGS, FINE
 from gitmemory.cli.shared import formats, memory, show
-from gitmemory.text.words import shorten
+from gitmemory.core.text.words import shorten
 
 _MOST_LISTED = 10  # beliefs
 

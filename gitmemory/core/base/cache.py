@@ -106,7 +106,7 @@ def _checksum(data: bytes) -> bytes:
 @lru_cache(maxsize=1)
 def _release() -> str:
     """A digest of the whole package, so that no upgrade can meet a stale cache."""
-    package, code = Path(__file__).parent.parent, hashlib.blake2b(digest_size=4)
+    package, code = Path(__file__).parents[2], hashlib.blake2b(digest_size=4)
     for folder, inner, names in os.walk(package):
         inner[:] = sorted(name for name in inner if name != "__pycache__")
         for name in sorted(name for name in names if name.endswith(".py")):

@@ -9,12 +9,12 @@ from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
-from gitmemory.base.errors import ConfigError, LaterFormat
-from gitmemory.base.globs import is_glob, within
-from gitmemory.base.model import Level
-from gitmemory.base.names import CONFIG_PATH, USUAL_PATHS
-from gitmemory.base.root import TOP, Root
-from gitmemory.text.durations import seconds_in
+from gitmemory.core.base.errors import ConfigError, LaterFormat
+from gitmemory.core.base.globs import is_glob, within
+from gitmemory.core.base.model import Level
+from gitmemory.core.base.names import CONFIG_PATH, USUAL_PATHS
+from gitmemory.core.base.root import TOP, Root
+from gitmemory.core.text.durations import seconds_in
 
 if TYPE_CHECKING:
     from decimal import Decimal
@@ -332,7 +332,7 @@ def _rates(key: str, value: Any) -> dict[str, Decimal]:
 
 
 def _sum(key: str, value: Any) -> tuple[Decimal, str]:
-    from gitmemory.text.numbers.amounts import UnreadableAmount, read_amount
+    from gitmemory.core.text.numbers.amounts import UnreadableAmount, read_amount
 
     try:
         amount = read_amount(str(value))

@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from gitmemory.base.names import (
+from gitmemory.core.base.names import (
     DELIVERY_VARIABLE,
     READ_TRAILER,
     READ_VARIABLE,

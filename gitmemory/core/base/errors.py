@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:  # a hook with nothing to check must start without dataclasses
-    from gitmemory.base.model import Finding
+    from gitmemory.core.base.model import Finding
 
 
 class GitMemoryError(Exception):

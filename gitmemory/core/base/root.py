@@ -4,7 +4,10 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from gitmemory.base import names
+from gitmemory.core.base import names
+from gitmemory.core.text.patterns import regex
+
+_RECORD = regex(rf"{names.RUNS}/[0-9]{{8}}T[0-9]{{6}}-\w+\.md")  # runs/20260302T090000-k3x9.md
 
 
 class Root(NamedTuple):
@@ -22,6 +25,10 @@ class Root(NamedTuple):
     def keeps(self, path: str) -> bool:
         """Whether the path is in one of our own folders, such as runs/."""
         return names.is_in_our_folders(self.inner(path))
+
+    def is_record(self, path: str) -> bool:
+        """Return whether the path is a run's record. The owner may keep other files in the same folder."""
+        return bool(_RECORD.fullmatch(self.inner(path)))
 
     def holds(self, other: Root) -> bool:
         return other == self or bool(self.inner(other.folder))

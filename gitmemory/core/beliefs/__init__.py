@@ -1,1 +1,1 @@
-"""The memory's beliefs: tracing, searching and verifying them, and adding, retracting and compacting them."""
+"""The questions behind `blame`, `log`, `show` and `diff`."""

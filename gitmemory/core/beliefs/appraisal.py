@@ -6,24 +6,24 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from gitmemory.base.cache import CachedValue, digest
-from gitmemory.base.model import Concern, Finding, Place, warning_at
-from gitmemory.formats.memory import MEMORY
-from gitmemory.git.snapshots import Snapshot
-from gitmemory.markdown.document import Document
-from gitmemory.markdown.entry import Entry
-from gitmemory.markdown.marks import marks_of
-from gitmemory.matching.clashes import Filed, clashes, filed
-from gitmemory.matching.retraction import is_restated_by
-from gitmemory.rules import RULES
-from gitmemory.rules.evidence import broken_source
-from gitmemory.rules.planted import is_planted, planted_order
-from gitmemory.rules.rewrites import dead_idea, told_of_grave
-from gitmemory.rules.support import Assessment, Break, Opened, Support, assess
-from gitmemory.store.cited import CitedIn
-from gitmemory.store.store import Store
-from gitmemory.store.undone import undone_lines
-from gitmemory.text.sources.references import Reference, ReferenceKind
+from gitmemory.core.base.cache import CachedValue, digest
+from gitmemory.core.base.model import Concern, Finding, Place, warning_at
+from gitmemory.core.formats.memory import MEMORY
+from gitmemory.core.git.snapshots import Snapshot
+from gitmemory.core.markdown.document import Document
+from gitmemory.core.markdown.entry import Entry
+from gitmemory.core.markdown.marks import marks_of
+from gitmemory.core.matching.clashes import Filed, clashes, filed
+from gitmemory.core.matching.retraction import is_restated_by
+from gitmemory.core.rules import RULES
+from gitmemory.core.rules.evidence import broken_source
+from gitmemory.core.rules.planted import is_planted, planted_order
+from gitmemory.core.rules.rewrites import dead_idea, told_of_grave
+from gitmemory.core.rules.support import Assessment, Break, Opened, Support, assess
+from gitmemory.core.store.cited import CitedIn
+from gitmemory.core.store.store import Store
+from gitmemory.core.store.undone import undone_lines
+from gitmemory.core.text.sources.references import Reference, ReferenceKind
 
 Placed = tuple[str, Entry]
 

@@ -6,11 +6,11 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from gitmemory.formats.alignment import Alignment
-from gitmemory.formats.blocks import FREE_TEXT, TITLES, Block, FileBlocks, Kind, read_blocks
-from gitmemory.formats.data import DATA
-from gitmemory.markdown.limits import decode_old
-from gitmemory.store.store import Store
+from gitmemory.core.formats.alignment import Alignment
+from gitmemory.core.formats.blocks import FREE_TEXT, TITLES, Block, FileBlocks, Kind, read_blocks
+from gitmemory.core.formats.data import DATA
+from gitmemory.core.markdown.limits import decode_old
+from gitmemory.core.store.store import Store
 
 Section = tuple[str, ...]
 

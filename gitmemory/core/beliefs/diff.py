@@ -7,23 +7,23 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, time
 
-from gitmemory.base.errors import RepositoryError, UsageError
-from gitmemory.base.names import is_for_an_agent
-from gitmemory.beliefs.comparison import ChangedBlock, Comparison
-from gitmemory.beliefs.net import Changed, Ends, ends_between, weightiest_first, with_moves, with_outcome
-from gitmemory.beliefs.queries import instant
-from gitmemory.formats.notes import NOTES
-from gitmemory.formats.role import NO_ROLE
-from gitmemory.git.commits import commits
-from gitmemory.git.snapshots import Committed
-from gitmemory.history.database import Version
-from gitmemory.history.lineage import Lineage
-from gitmemory.history.source import Source
-from gitmemory.markdown.limits import decode_old
-from gitmemory.store.locked import require_unlocked
-from gitmemory.store.store import Store
-from gitmemory.text.patterns import regex
-from gitmemory.text.words import counted, plain
+from gitmemory.core.base.errors import RepositoryError, UsageError
+from gitmemory.core.base.names import is_for_an_agent
+from gitmemory.core.beliefs.comparison import ChangedBlock, Comparison
+from gitmemory.core.beliefs.net import Changed, Ends, ends_between, weightiest_first, with_moves, with_outcome
+from gitmemory.core.beliefs.queries import instant
+from gitmemory.core.formats.notes import NOTES
+from gitmemory.core.formats.role import NO_ROLE
+from gitmemory.core.git.commits import commits
+from gitmemory.core.git.snapshots import Committed
+from gitmemory.core.history.database import Version
+from gitmemory.core.history.lineage import Lineage
+from gitmemory.core.history.source import Source
+from gitmemory.core.markdown.limits import decode_old
+from gitmemory.core.store.locked import require_unlocked
+from gitmemory.core.store.store import Store
+from gitmemory.core.text.patterns import regex
+from gitmemory.core.text.words import counted, plain
 
 _OPENING = 20  # characters of an entry; a file that lacks them need not be parsed
 _ARCHIVE = regex(r"(?i)archiv|归档|歸檔|アーカイブ|архив")  # as in "## Archived" or "memory/archive.md"

@@ -6,17 +6,17 @@ from collections.abc import Iterator, Mapping, Sequence
 from datetime import date
 from typing import NamedTuple
 
-from gitmemory.base.model import Finding, Moment, Place
-from gitmemory.beliefs.appraisal import Appraisal, appraised
-from gitmemory.formats.memory import MEMORY
-from gitmemory.history.lineage import Lineage
-from gitmemory.markdown.context import Context, contexts_in
-from gitmemory.markdown.document import Document
-from gitmemory.markdown.entry import Entry
-from gitmemory.markdown.kinds import topic_of
-from gitmemory.markdown.order import runs_oldest_first
-from gitmemory.rules.support import Support
-from gitmemory.store.store import Store
+from gitmemory.core.base.model import Finding, Moment, Place
+from gitmemory.core.beliefs.appraisal import Appraisal, appraised
+from gitmemory.core.formats.memory import MEMORY
+from gitmemory.core.history.lineage import Lineage
+from gitmemory.core.markdown.context import Context, contexts_in
+from gitmemory.core.markdown.document import Document
+from gitmemory.core.markdown.entry import Entry
+from gitmemory.core.markdown.kinds import topic_of
+from gitmemory.core.markdown.order import runs_oldest_first
+from gitmemory.core.rules.support import Support
+from gitmemory.core.store.store import Store
 
 
 class Recency(NamedTuple):

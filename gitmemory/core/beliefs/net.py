@@ -7,17 +7,17 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from gitmemory.beliefs.comparison import Comparison, describe_move
-from gitmemory.beliefs.worth import Worth, by_worth
-from gitmemory.formats.directives import DIRECTIVES
-from gitmemory.formats.ledger.role import LEDGER
-from gitmemory.formats.notes import NOTES
-from gitmemory.formats.todo import TODO
-from gitmemory.history.database import Version
-from gitmemory.history.lineage import Lineage
-from gitmemory.matching.matcher import Side
-from gitmemory.matching.since import is_revised
-from gitmemory.store.layout import Layout
+from gitmemory.core.beliefs.comparison import Comparison, describe_move
+from gitmemory.core.beliefs.worth import Worth, by_worth
+from gitmemory.core.formats.directives import DIRECTIVES
+from gitmemory.core.formats.ledger.role import LEDGER
+from gitmemory.core.formats.notes import NOTES
+from gitmemory.core.formats.todo import TODO
+from gitmemory.core.history.database import Version
+from gitmemory.core.history.lineage import Lineage
+from gitmemory.core.matching.matcher import Side
+from gitmemory.core.matching.since import is_revised
+from gitmemory.core.store.layout import Layout
 
 # A directive outweighs all. Money, tasks and notes rank just above the routine lines of the memory.
 _WEIGHTS = {DIRECTIVES: Worth.KEPT + 1, LEDGER: 0.8, TODO: 0.5, NOTES: 0.2}

@@ -8,17 +8,17 @@ from datetime import datetime
 from heapq import nlargest
 from typing import TYPE_CHECKING
 
-from gitmemory.base.model import Moment
-from gitmemory.history.database import Version
-from gitmemory.history.lineage import Birth, Lineage
-from gitmemory.history.promotions import heading_of, near_notes
-from gitmemory.history.source import Source
-from gitmemory.matching import thresholds
-from gitmemory.matching.promotion import share_in, weights
-from gitmemory.matching.reading import read
+from gitmemory.core.base.model import Moment
+from gitmemory.core.history.database import Version
+from gitmemory.core.history.lineage import Birth, Lineage
+from gitmemory.core.history.promotions import heading_of, near_notes
+from gitmemory.core.history.source import Source
+from gitmemory.core.matching import thresholds
+from gitmemory.core.matching.promotion import share_in, weights
+from gitmemory.core.matching.reading import read
 
 if TYPE_CHECKING:
-    from gitmemory.history.notes import NoteSource
+    from gitmemory.core.history.notes import NoteSource
 
 _COMPARED, _OFFERED = 12, 3
 

@@ -8,28 +8,27 @@ from dataclasses import dataclass, replace
 from datetime import date, datetime, time, timedelta
 from functools import cache
 
-from gitmemory.base.errors import RepositoryError, UsageError
-from gitmemory.base.model import UNCOMMITTED
-from gitmemory.base.names import DATA_ENDINGS
-from gitmemory.beliefs.tracing import Life, Tracing
-from gitmemory.beliefs.work import RUN_ID, Work, work
-from gitmemory.formats.data import DATA
-from gitmemory.formats.memory import MEMORY
-from gitmemory.formats.notes import day_of_note
-from gitmemory.git.commits import blob_edits, commit_read_by, commits
-from gitmemory.git.snapshots import Snapshot
-from gitmemory.history.database import Version
-from gitmemory.history.lineage import Belief, Event, Lineage
-from gitmemory.markdown.data import read_data
-from gitmemory.markdown.document import Document
-from gitmemory.markdown.labels import with_label
-from gitmemory.store.finding import likely_memory, require_memory
-from gitmemory.store.locked import require_history, require_unlocked
-from gitmemory.store.store import Store
-from gitmemory.text import dates
-from gitmemory.text.durations import seconds_in
-from gitmemory.text.secrets.masking import redact
-from gitmemory.text.secrets.scan import REDACTED
+from gitmemory.core.base.errors import RepositoryError, UsageError
+from gitmemory.core.base.model import UNCOMMITTED
+from gitmemory.core.base.names import DATA_ENDINGS
+from gitmemory.core.beliefs.tracing import Tracing
+from gitmemory.core.formats.data import DATA
+from gitmemory.core.formats.memory import MEMORY
+from gitmemory.core.formats.notes import day_of_note
+from gitmemory.core.git.commits import blob_edits, commits
+from gitmemory.core.git.snapshots import Snapshot
+from gitmemory.core.history.database import Version
+from gitmemory.core.history.lineage import Belief, Event, Lineage
+from gitmemory.core.markdown.data import read_data
+from gitmemory.core.markdown.document import Document
+from gitmemory.core.markdown.labels import with_label
+from gitmemory.core.store.finding import likely_memory, require_memory
+from gitmemory.core.store.locked import require_history, require_unlocked
+from gitmemory.core.store.store import Store
+from gitmemory.core.text import dates
+from gitmemory.core.text.durations import seconds_in
+from gitmemory.core.text.secrets.masking import redact
+from gitmemory.core.text.secrets.scan import REDACTED
 
 _EVENTS = "added revised reworded reconfirmed moved merged removed retracted revived".split()
 
@@ -131,22 +130,17 @@ def _in_span(store: Store, span: str) -> tuple[Snapshot, set[str]]:
     return store.at(end), {*store.repository.git("rev-list", end, f"^{start}", "--").split()}
 
 
-def show(store: Store, name: str, path: str | None) -> Life | Work:
-    """A name that could be either is a belief's id, and no commit."""
-    if re.fullmatch(RUN_ID, name.strip()):
-        return work(store, name)
-    try:
-        return Tracing(store, store.current).life(name, path)
-    except UsageError:
-        require_history(store, store.current, path)
-        if path or not store.repository.find(name):
-            raise
-        return work(store, name)
-
-
 def at(store: Store, when: str, path: str | None) -> Knowledge:
-    """Unless one is named, the notes' entries are not followed into other notes: there may be thousands."""
+    """Return what was known at a revision or a date."""
     commit, moment = _resolve(store, when)
+    return knowledge_at(store, commit, moment, when, path)
+
+
+def knowledge_at(store: Store, commit: str, moment: str, when: str, path: str | None) -> Knowledge:
+    """Return the files and entries of a commit. `when` is the user's name for it.
+
+    Unless a note is named, the notes' entries are not followed into other notes: there may be thousands.
+    """
     snapshot = store.at(commit)
     tracing, layout = Tracing(store, snapshot), store.layout_of(snapshot)
     files = [_existing(snapshot, path, when)] if path else [each for each in layout.paths() if snapshot.is_file(each)]
@@ -215,18 +209,10 @@ def _holds(text: str, words: str) -> bool:
 
 
 def _resolve(store: Store, when: str) -> tuple[str, str]:
-    """The commit and the instant that a run, a revision or a date stands for."""
+    """The commit and the instant that a revision or a date stands for."""
     repository, tip = store.repository, store.head.commit
     if not tip:
         raise RepositoryError("this repository has no commit yet")
-    if re.fullmatch(r"\d{8}T\d{6}-\w+", when):
-        from gitmemory.runlog.records import RunRecord, record_path
-
-        recorded = RunRecord.parse(store.current.read(record_path(store.root, when))).read
-        read = commit_read_by(repository, when, recorded, tip)
-        if not read:
-            raise UsageError(f'there is no run "{when}"; `gitmemory runs` lists them')
-        return repository.resolve(read), datetime.fromisoformat(when[:15] + "Z").isoformat()
     if commit := repository.find(when):
         return commit, commits(repository, "-1", commit, "--")[0].date
     try:

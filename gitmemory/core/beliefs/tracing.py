@@ -7,25 +7,25 @@ from dataclasses import dataclass, replace
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
-from gitmemory.base.errors import UsageError
-from gitmemory.base.model import UNCOMMITTED, Concern, Moment, Place
-from gitmemory.beliefs.appraisal import Appraisal, appraised
-from gitmemory.formats.notes import NOTES, day_of_note
-from gitmemory.formats.role import AppendOnly
-from gitmemory.git.commits import commits_named, run_of
-from gitmemory.git.snapshots import Snapshot
-from gitmemory.history.database import Version
-from gitmemory.history.lineage import Belief, Birth, Event, Lineage
-from gitmemory.history.source import Source
-from gitmemory.markdown.document import Document
-from gitmemory.markdown.entry import Entry
-from gitmemory.rules.support import SUPPORT_IN_WORDS, has_broken_check
-from gitmemory.store.cited import CitedIn
-from gitmemory.store.store import Store
+from gitmemory.core.base.errors import UsageError
+from gitmemory.core.base.model import UNCOMMITTED, Concern, Moment, Place
+from gitmemory.core.beliefs.appraisal import Appraisal, appraised
+from gitmemory.core.formats.notes import NOTES, day_of_note
+from gitmemory.core.formats.role import AppendOnly
+from gitmemory.core.git.commits import commits_named, run_of
+from gitmemory.core.git.snapshots import Snapshot
+from gitmemory.core.history.database import Version
+from gitmemory.core.history.lineage import Belief, Birth, Event, Lineage
+from gitmemory.core.history.source import Source
+from gitmemory.core.markdown.document import Document
+from gitmemory.core.markdown.entry import Entry
+from gitmemory.core.rules.support import SUPPORT_IN_WORDS, has_broken_check
+from gitmemory.core.store.cited import CitedIn
+from gitmemory.core.store.store import Store
 
 if TYPE_CHECKING:
-    from gitmemory.beliefs.origins import PossibleOrigin
-    from gitmemory.history.note_lineage import NoteLineage
+    from gitmemory.core.beliefs.origins import PossibleOrigin
+    from gitmemory.core.history.note_lineage import NoteLineage
 
 
 @dataclass(frozen=True)
@@ -180,7 +180,7 @@ class Tracing:
         life = replace(_from_note(life, notes.get(birth)), events=self._credited(events))
         if birth in notes or isinstance(self.layout.role_of(birth.file), AppendOnly):
             return life
-        from gitmemory.beliefs.origins import possible_origins
+        from gitmemory.core.beliefs.origins import possible_origins
 
         known = {name for event in events for name in (event.id, event.related) if name}
         memory = self.source(None if self.layout.role_of(birth.file) else path)
@@ -243,7 +243,7 @@ class Tracing:
 
         if not self.notes or not (asked := [*filter(may_be_promoted, dict.fromkeys(births))]):
             return {}
-        from gitmemory.history.promotions import promotions
+        from gitmemory.core.history.promotions import promotions
 
         def ask(notes: NoteLineage) -> dict[Birth, _Note]:
             found = {}

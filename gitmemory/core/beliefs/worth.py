@@ -8,10 +8,10 @@ from enum import IntEnum
 from functools import cache, lru_cache
 from typing import NamedTuple
 
-from gitmemory.beliefs.live import LiveBelief
-from gitmemory.markdown.entry import Entry
-from gitmemory.matching.near import Neighbours, words_of
-from gitmemory.matching.reading import read
+from gitmemory.core.beliefs.live import LiveBelief
+from gitmemory.core.markdown.entry import Entry
+from gitmemory.core.matching.near import Neighbours, words_of
+from gitmemory.core.matching.reading import read
 
 _CLOSE = 0.17  # the likeness from which a later entry is shown beside an earlier one
 _PATTERN = 3  # other entries of the log that look like one, from which on it is routine

@@ -8,12 +8,12 @@ from __future__ import annotations
 import gc
 import sys
 
-from gitmemory.base.root import Root
-from gitmemory.check.answers import Answers, with_answers
-from gitmemory.check.verdicts import Judge
-from gitmemory.git.commits import commits_named
-from gitmemory.git.repository import Repository
-from gitmemory.store.store import Store
+from gitmemory.core.base.root import Root
+from gitmemory.core.check.answers import Answers, with_answers
+from gitmemory.core.check.verdicts import Judge
+from gitmemory.core.git.commits import commits_named
+from gitmemory.core.git.repository import Repository
+from gitmemory.core.store.store import Store
 
 
 def _work_ahead() -> None:

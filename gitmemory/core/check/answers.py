@@ -16,14 +16,14 @@ from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
-from gitmemory.base.cache import Damaged, cache_file, with_database
-from gitmemory.base.signature import Signature
-from gitmemory.check import earlier
-from gitmemory.rules.change import Change
-from gitmemory.rules.support import Cited, Opened
-from gitmemory.store.elsewhere import folders_with_marks
-from gitmemory.store.store import Store
-from gitmemory.text.sources.references import Reference, ReferenceKind
+from gitmemory.core.base.cache import Damaged, cache_file, with_database
+from gitmemory.core.base.signature import Signature
+from gitmemory.core.check import earlier
+from gitmemory.core.rules.change import Change
+from gitmemory.core.rules.support import Cited, Opened
+from gitmemory.core.store.elsewhere import folders_with_marks
+from gitmemory.core.store.store import Store
+from gitmemory.core.text.sources.references import Reference, ReferenceKind
 
 T = TypeVar("T")
 _SCHEMA = "CREATE TABLE IF NOT EXISTS answers (hash TEXT, question TEXT, answer BLOB, PRIMARY KEY (hash, question));"

@@ -7,18 +7,18 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from gitmemory.base.errors import RepositoryError, UsageError
-from gitmemory.base.model import Finding, Findings
-from gitmemory.base.names import SYNC_VARIABLE
-from gitmemory.base.root import TOP, Root
-from gitmemory.base.signature import GET_A_VERIFIER
-from gitmemory.check.leaks import Leaks
-from gitmemory.check.pushes import Push, commits_since_adoption, history_findings, pushed_commits, roots_of_push
-from gitmemory.check.verdicts import Excuse, Verdict, is_owners_right, verdicts_on
-from gitmemory.git.commits import Commit, commits, commits_named, run_of
-from gitmemory.git.default_branch import remotes_default
-from gitmemory.store.store import Store, config_in
-from gitmemory.text.secrets.scan import Scan
+from gitmemory.core.base.errors import RepositoryError, UsageError
+from gitmemory.core.base.model import Finding, Findings
+from gitmemory.core.base.names import SYNC_VARIABLE
+from gitmemory.core.base.root import TOP, Root
+from gitmemory.core.base.signature import GET_A_VERIFIER
+from gitmemory.core.check.leaks import Leaks
+from gitmemory.core.check.pushes import Push, commits_since_adoption, history_findings, pushed_commits, roots_of_push
+from gitmemory.core.check.verdicts import Excuse, Verdict, is_owners_right, verdicts_on
+from gitmemory.core.git.commits import Commit, commits, commits_named, run_of
+from gitmemory.core.git.default_branch import remotes_default
+from gitmemory.core.store.store import Store, config_in
+from gitmemory.core.text.secrets.scan import Scan
 
 _FULL_ID = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
 

@@ -7,25 +7,25 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 
-from gitmemory.base.config import Config
-from gitmemory.base.encryption import why_locked
-from gitmemory.base.errors import ConfigError, FileError
-from gitmemory.base.model import Finding
-from gitmemory.base.names import is_for_an_agent
-from gitmemory.check.strictness import strictness_of
-from gitmemory.formats.memory import MEMORY
-from gitmemory.formats.notes import NOTES
-from gitmemory.formats.role import NO_ROLE, Role
-from gitmemory.git.snapshots import Committed, Snapshot
-from gitmemory.markdown.document import Document
-from gitmemory.markdown.limits import decode, decode_old
-from gitmemory.rules.change import Change, FileChange, Occasion, Strictness
-from gitmemory.store.cited import CitedIn
-from gitmemory.store.elsewhere import is_own_file
-from gitmemory.store.index import index_faults
-from gitmemory.store.layout import Home, Layout, usual_files
-from gitmemory.store.store import Store, config_in
-from gitmemory.store.undone import undone_lines
+from gitmemory.core.base.config import Config
+from gitmemory.core.base.encryption import why_locked
+from gitmemory.core.base.errors import ConfigError, FileError
+from gitmemory.core.base.model import Finding
+from gitmemory.core.base.names import is_for_an_agent
+from gitmemory.core.check.strictness import strictness_of
+from gitmemory.core.formats.memory import MEMORY
+from gitmemory.core.formats.notes import NOTES
+from gitmemory.core.formats.role import NO_ROLE, Role
+from gitmemory.core.git.snapshots import Committed, Snapshot
+from gitmemory.core.markdown.document import Document
+from gitmemory.core.markdown.limits import decode, decode_old
+from gitmemory.core.rules.change import Change, FileChange, Occasion, Strictness
+from gitmemory.core.store.cited import CitedIn
+from gitmemory.core.store.elsewhere import is_own_file
+from gitmemory.core.store.index import index_faults
+from gitmemory.core.store.layout import Home, Layout, usual_files
+from gitmemory.core.store.store import Store, config_in
+from gitmemory.core.store.undone import undone_lines
 
 
 def change_between(

@@ -8,22 +8,22 @@ from dataclasses import replace
 from datetime import date, datetime
 from functools import cache, partial
 
-from gitmemory.base.config import NO_CONFIG
-from gitmemory.base.names import CHARTER_TRAILER, DOUBLES_TRAILER, RUN_TRAILER
-from gitmemory.base.signature import Signature
-from gitmemory.check.between import change_between
-from gitmemory.check.pending_history import PendingHistory
-from gitmemory.check.strictness import strictness_of
-from gitmemory.check.unreadable import readable
-from gitmemory.formats.memory import MEMORY
-from gitmemory.formats.role import Role
-from gitmemory.git.commits import Commit, trailers
-from gitmemory.git.snapshots import Committed, Snapshot
-from gitmemory.markdown.document import Document
-from gitmemory.rules.change import Change, FileChange, History, Occasion
-from gitmemory.store.cited import CitedIn
-from gitmemory.store.store import Store
-from gitmemory.store.undone import undone_lines
+from gitmemory.core.base.config import NO_CONFIG
+from gitmemory.core.base.names import CHARTER_TRAILER, DOUBLES_TRAILER, RUN_TRAILER
+from gitmemory.core.base.signature import Signature
+from gitmemory.core.check.between import change_between
+from gitmemory.core.check.pending_history import PendingHistory
+from gitmemory.core.check.strictness import strictness_of
+from gitmemory.core.check.unreadable import readable
+from gitmemory.core.formats.memory import MEMORY
+from gitmemory.core.formats.role import Role
+from gitmemory.core.git.commits import Commit, trailers
+from gitmemory.core.git.snapshots import Committed, Snapshot
+from gitmemory.core.markdown.document import Document
+from gitmemory.core.rules.change import Change, FileChange, History, Occasion
+from gitmemory.core.store.cited import CitedIn
+from gitmemory.core.store.store import Store
+from gitmemory.core.store.undone import undone_lines
 
 _QUOTED_MESSAGE = re.compile(r"(?m)^ {4}")
 

@@ -14,19 +14,19 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from gitmemory.base.cache import digest
-from gitmemory.git.ancestry import Ancestry
-from gitmemory.git.commits import blob_edits, commits_named, former_name
-from gitmemory.git.repository import lines
-from gitmemory.git.snapshots import Committed, Snapshot, Staged
-from gitmemory.history.differences import Difference, Pair
-from gitmemory.markdown.declarations import without_heir, wording
-from gitmemory.markdown.entry import Entry
-from gitmemory.markdown.marks import marks_of
-from gitmemory.matching.matcher import match_entries
-from gitmemory.store.layout import Layout
-from gitmemory.store.store import Store, config_in
-from gitmemory.text.words import plain
+from gitmemory.core.base.cache import digest
+from gitmemory.core.git.ancestry import Ancestry
+from gitmemory.core.git.commits import blob_edits, commits_named, former_name
+from gitmemory.core.git.repository import lines
+from gitmemory.core.git.snapshots import Committed, Snapshot, Staged
+from gitmemory.core.history.differences import Difference, Pair
+from gitmemory.core.markdown.declarations import without_heir, wording
+from gitmemory.core.markdown.entry import Entry
+from gitmemory.core.markdown.marks import marks_of
+from gitmemory.core.matching.matcher import match_entries
+from gitmemory.core.store.layout import Layout
+from gitmemory.core.store.store import Store, config_in
+from gitmemory.core.text.words import plain
 
 SCHEMA = """
 CREATE TABLE IF NOT EXISTS reached (file TEXT PRIMARY KEY, tips TEXT);
@@ -137,7 +137,7 @@ class Archive:
         return unread
 
     def _differences(self, files: Sequence[_File], ids: Sequence[str]) -> Iterator[tuple[_File, str, Pair, Difference]]:
-        from gitmemory.history.worker import Worker
+        from gitmemory.core.history.worker import Worker
 
         edits = blob_edits(self.store.repository, ids, [re.sub(r"[*?\[\\]", r"\\\g<0>", file.path) for file in files])
         steps = [

@@ -1,4 +1,4 @@
-"""The guard under every writer: the file is read again, and nothing but what was meant may differ."""
+"""Editing a file safely: read all of it, check that only the intended parts changed, and write it back."""
 
 from __future__ import annotations
 
@@ -6,12 +6,16 @@ from collections import Counter
 from collections.abc import Collection, Hashable
 from typing import NamedTuple
 
-from gitmemory.base.errors import FileError
-from gitmemory.markdown.declarations import is_declaration
-from gitmemory.markdown.document import Document
-from gitmemory.markdown.entry import Entry
-from gitmemory.markdown.splice import NUMBER, emptied_labels, label_lines
-from gitmemory.text import dates
+from gitmemory.core.base.errors import FileError
+from gitmemory.core.formats.role import Role
+from gitmemory.core.git.disk import write_whole
+from gitmemory.core.markdown.declarations import is_declaration
+from gitmemory.core.markdown.document import Document
+from gitmemory.core.markdown.entry import Entry
+from gitmemory.core.markdown.limits import decode, encode_like
+from gitmemory.core.markdown.splice import NUMBER, emptied_labels, label_lines
+from gitmemory.core.store.store import Store
+from gitmemory.core.text import dates
 
 
 class Edit(NamedTuple):
@@ -21,6 +25,15 @@ class Edit(NamedTuple):
     changes: Collection[Entry] = ()  # the old entries that may differ
     adds: int | None = 1  # how many more entries there are to be; None for any number, or fewer
     moves: bool = False  # whether the other entries may change places
+
+
+def to_edit(store: Store, path: str, role: Role) -> Document:
+    """A file that can be read only in part must not be written back."""
+    return store.parse(role, decode(store.work_tree.read(path) or b"", path))
+
+
+def put_text(store: Store, path: str, document: Document) -> None:
+    write_whole(store.work_tree.place(path), encode_like(store.work_tree.read(path), document.text))
 
 
 def require_only(path: str, before: Document, edit: Edit) -> None:

@@ -9,18 +9,18 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 
-from gitmemory.base.config import Config
-from gitmemory.base.model import Finding
-from gitmemory.base.names import PUBLISH_TRAILER
-from gitmemory.git.commits import Commit, run_of, trailers
-from gitmemory.git.content import LFS, filters_of, lfs_file
-from gitmemory.git.snapshots import Committed, Snapshot
-from gitmemory.rules.content import secret
-from gitmemory.store.store import Store
-from gitmemory.text.secrets.credential_files import has_credential_name
-from gitmemory.text.secrets.scan import FILTERED, Leak, Scan, text_of
-from gitmemory.text.secrets.tokens import may_span_lines
-from gitmemory.text.secrets.variables import assignments_in, secret_values
+from gitmemory.core.base.config import Config
+from gitmemory.core.base.model import Finding
+from gitmemory.core.base.names import PUBLISH_TRAILER
+from gitmemory.core.git.commits import Commit, run_of, trailers
+from gitmemory.core.git.content import LFS, filters_of, lfs_file
+from gitmemory.core.git.snapshots import Committed, Snapshot
+from gitmemory.core.rules.content import secret
+from gitmemory.core.store.store import Store
+from gitmemory.core.text.secrets.credential_files import has_credential_name
+from gitmemory.core.text.secrets.scan import FILTERED, Leak, Scan, text_of
+from gitmemory.core.text.secrets.tokens import may_span_lines
+from gitmemory.core.text.secrets.variables import assignments_in, secret_values
 
 LARGEST_FILE = 50_000_000  # bytes; GitHub warns of a larger one, and refuses one of twice the size
 MESSAGE = "(commit message)"  # stands in a finding's path

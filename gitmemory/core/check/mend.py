@@ -8,27 +8,26 @@ from datetime import date
 from itertools import takewhile
 from typing import NamedTuple
 
-from gitmemory.base.model import Finding, Fixed
-from gitmemory.check import changes
-from gitmemory.check.edit_guard import Edit, require_only
-from gitmemory.check.writer import put_text, to_edit
-from gitmemory.formats.ledger.columns import column_meanings
-from gitmemory.formats.memory import MEMORY
-from gitmemory.git.disk import write_lock
-from gitmemory.history.lineage import Lineage
-from gitmemory.markdown.blocks import cells
-from gitmemory.markdown.document import Document, Heading
-from gitmemory.markdown.entry import Entry
-from gitmemory.markdown.kinds import topic_of
-from gitmemory.markdown.marks import marks_of
-from gitmemory.markdown.splice import NUMBER, Splice, end_of_section, label_lines, spliced, with_cell, with_number
-from gitmemory.rules import judge
-from gitmemory.rules.change import Change
-from gitmemory.rules.dating import entry_order, is_oldest_first, undated_entry
-from gitmemory.rules.rule import Rule
-from gitmemory.store.store import Store
-from gitmemory.text import dates
-from gitmemory.text.patterns import regex
+from gitmemory.core.base.model import Finding, Fixed
+from gitmemory.core.check import changes
+from gitmemory.core.check.edit_guard import Edit, put_text, require_only, to_edit
+from gitmemory.core.formats.ledger.columns import column_meanings
+from gitmemory.core.formats.memory import MEMORY
+from gitmemory.core.git.disk import write_lock
+from gitmemory.core.history.lineage import Lineage
+from gitmemory.core.markdown.blocks import cells
+from gitmemory.core.markdown.document import Document, Heading
+from gitmemory.core.markdown.entry import Entry
+from gitmemory.core.markdown.kinds import topic_of
+from gitmemory.core.markdown.marks import marks_of
+from gitmemory.core.markdown.splice import NUMBER, Splice, end_of_section, label_lines, spliced, with_cell, with_number
+from gitmemory.core.rules import judge
+from gitmemory.core.rules.change import Change
+from gitmemory.core.rules.dating import entry_order, is_oldest_first, undated_entry
+from gitmemory.core.rules.rule import Rule
+from gitmemory.core.store.store import Store
+from gitmemory.core.text import dates
+from gitmemory.core.text.patterns import regex
 
 _OPENING = regex(r"[ \t>]*(?:(?:[-*+•]|\d{1,9}[.)])[ \t]+(?:\[.\][ \t]+)?)?")
 

@@ -5,17 +5,17 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
-from gitmemory.base.errors import UsageError
-from gitmemory.base.model import Finding, errors_in
-from gitmemory.base.names import BACKSTOP_TRAILER, PUBLISH_TRAILER
-from gitmemory.check import changes
-from gitmemory.check.leaks import in_pending, published_by_owner, with_leaks
-from gitmemory.git.commits import commits, trailers
-from gitmemory.git.snapshots import Snapshot, Staged
-from gitmemory.rules import judge
-from gitmemory.rules.content import secret
-from gitmemory.rules.rewrites import dead_idea
-from gitmemory.store.store import Store
+from gitmemory.core.base.errors import UsageError
+from gitmemory.core.base.model import Finding, errors_in
+from gitmemory.core.base.names import BACKSTOP_TRAILER, PUBLISH_TRAILER
+from gitmemory.core.check import changes
+from gitmemory.core.check.leaks import in_pending, published_by_owner, with_leaks
+from gitmemory.core.git.commits import commits, trailers
+from gitmemory.core.git.snapshots import Snapshot, Staged
+from gitmemory.core.rules import judge
+from gitmemory.core.rules.content import secret
+from gitmemory.core.rules.rewrites import dead_idea
+from gitmemory.core.store.store import Store
 
 
 def check(store: Store, staged: bool = False, everything: bool = False, files: Sequence[str] = ()) -> list[Finding]:
@@ -40,7 +40,7 @@ def check_commit(store: Store, message: str | None, amends: bool) -> list[Findin
     findings = check_pending(store, store.staged, message, is_hurried=True)
     if not (amends and errors_in(findings)) or store.context.is_in_run:
         return findings
-    from gitmemory.check.verdicts import is_protected
+    from gitmemory.core.check.verdicts import is_protected
 
     (replaced,) = commits(store.repository, "-1", "HEAD", "--")
     kept = replaced.message if message is None else message

@@ -6,13 +6,13 @@ from collections.abc import Callable, Collection, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, TypeVar
 
-from gitmemory.git.snapshots import Committed, Snapshot
-from gitmemory.markdown.marks import marks_of
-from gitmemory.store.store import Store
+from gitmemory.core.git.snapshots import Committed, Snapshot
+from gitmemory.core.markdown.marks import marks_of
+from gitmemory.core.store.store import Store
 
 if TYPE_CHECKING:
-    from gitmemory.check.answers import Answers
-    from gitmemory.check.earlier import Earlier
+    from gitmemory.core.check.answers import Answers
+    from gitmemory.core.check.earlier import Earlier
 
 T = TypeVar("T")
 
@@ -52,8 +52,8 @@ class PendingHistory:
         return self._ask(lambda earlier: earlier.post_mortems) if self._parents else []
 
     def _ask(self, question: Callable[[Earlier], T]) -> T:
-        from gitmemory.check.answers import with_answers
-        from gitmemory.check.earlier import Archive, Earlier, TooFarBehind
+        from gitmemory.core.check.answers import with_answers
+        from gitmemory.core.check.earlier import Archive, Earlier, TooFarBehind
 
         def ask(answers: Answers, most_new: int | None = None, only_recent: int | None = None) -> T:
             archive = Archive(self._store, answers.database, self._parents, most_new, only_recent)

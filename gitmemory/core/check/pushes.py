@@ -5,19 +5,18 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from gitmemory.base.model import Finding
-from gitmemory.base.names import PURGE_TRAILER, RESCUED_BRANCHES
-from gitmemory.base.root import Root
-from gitmemory.check import changes
-from gitmemory.git.commits import Commit, commits, signature_of, touching
-from gitmemory.git.default_branch import Branch
-from gitmemory.git.purges import Purge, purges_in, replaced_by
-from gitmemory.git.repository import Repository
-from gitmemory.rules import judge
-from gitmemory.rules.authority import rewritten_history
-from gitmemory.runlog.records import is_record
-from gitmemory.store.store import Store
-from gitmemory.text.words import counted
+from gitmemory.core.base.model import Finding
+from gitmemory.core.base.names import PURGE_TRAILER, RESCUED_BRANCHES
+from gitmemory.core.base.root import Root
+from gitmemory.core.check import changes
+from gitmemory.core.git.commits import Commit, commits, signature_of, touching
+from gitmemory.core.git.default_branch import Branch
+from gitmemory.core.git.purges import Purge, purges_in, replaced_by
+from gitmemory.core.git.repository import Repository
+from gitmemory.core.rules import judge
+from gitmemory.core.rules.authority import rewritten_history
+from gitmemory.core.store.store import Store
+from gitmemory.core.text.words import counted
 
 
 @dataclass(frozen=True)
@@ -136,7 +135,7 @@ def _is_protected(store: Store, push: Push, tip: str) -> bool:
         return True
     own_commits = ["--no-merges", "--diff-filter=A", tip, "--not", *_other_default(push)]
     added = store.repository.paths_changed(own_commits, [f":(literal){store.root.runs}"])
-    return any(is_record(store.root, path) for path in added)
+    return any(store.root.is_record(path) for path in added)
 
 
 def _help_for_drop(store: Store, push: Push) -> str:

@@ -6,19 +6,19 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
 
-from gitmemory.base.model import Finding, errors_in
-from gitmemory.check import changes
-from gitmemory.check.unreadable import readable, unreadable
-from gitmemory.git.commits import Commit
-from gitmemory.git.snapshots import Snapshot
-from gitmemory.markdown.document import Document
-from gitmemory.markdown.limits import decode_old
-from gitmemory.rules import RULES, UNREADABLE, has_trait, judge
-from gitmemory.rules.change import Change
-from gitmemory.rules.rule import Trait
-from gitmemory.store.store import Store
-from gitmemory.text.patterns import regex
-from gitmemory.text.words import UNSPACED, content_words, plain
+from gitmemory.core.base.model import Finding, errors_in
+from gitmemory.core.check import changes
+from gitmemory.core.check.unreadable import readable, unreadable
+from gitmemory.core.git.commits import Commit
+from gitmemory.core.git.snapshots import Snapshot
+from gitmemory.core.markdown.document import Document
+from gitmemory.core.markdown.limits import decode_old
+from gitmemory.core.rules import RULES, UNREADABLE, has_trait, judge
+from gitmemory.core.rules.change import Change
+from gitmemory.core.rules.rule import Trait
+from gitmemory.core.store.store import Store
+from gitmemory.core.text.patterns import regex
+from gitmemory.core.text.words import UNSPACED, content_words, plain
 
 _SAME_EXCERPT = 0.7  # of the words; an entry that was touched up still has the fault that it had
 _CUT_WORD = regex(rf"^…[^\s{UNSPACED}]*|(?<![^\s{UNSPACED}])[^\s{UNSPACED}]*…$")  # at either end of an excerpt

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from gitmemory.base.config import NO_CONFIG, Config
-from gitmemory.base.model import Limit
-from gitmemory.base.names import is_for_an_agent
-from gitmemory.formats.memory import MEMORY
-from gitmemory.git.snapshots import Snapshot
-from gitmemory.markdown.limits import decode_old
-from gitmemory.rules.change import Strictness
-from gitmemory.store.layout import Layout, files_in, is_borrowed
+from gitmemory.core.base.config import NO_CONFIG, Config
+from gitmemory.core.base.model import Limit
+from gitmemory.core.base.names import is_for_an_agent
+from gitmemory.core.formats.memory import MEMORY
+from gitmemory.core.git.snapshots import Snapshot
+from gitmemory.core.markdown.limits import decode_old
+from gitmemory.core.rules.change import Strictness
+from gitmemory.core.store.layout import Layout, files_in, is_borrowed
 
 
 def strictness_of(path: str, layout: Layout, snapshot: Snapshot, policy: Config) -> Strictness:

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from gitmemory.base.errors import ConfigError, FileError
-from gitmemory.base.model import Finding
-from gitmemory.git.snapshots import Committed, Draft, Snapshot
-from gitmemory.markdown.limits import decode, decode_old
-from gitmemory.rules import UNREADABLE
-from gitmemory.store.layout import Layout
-from gitmemory.store.store import Store, config_in
+from gitmemory.core.base.errors import ConfigError, FileError
+from gitmemory.core.base.model import Finding
+from gitmemory.core.git.snapshots import Committed, Draft, Snapshot
+from gitmemory.core.markdown.limits import decode, decode_old
+from gitmemory.core.rules import UNREADABLE
+from gitmemory.core.store.layout import Layout
+from gitmemory.core.store.store import Store, config_in
 
 
 def faults_of_reading(store: Store, snapshot: Snapshot) -> dict[str, str]:

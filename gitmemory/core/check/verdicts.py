@@ -9,31 +9,31 @@ from dataclasses import replace
 from enum import Enum, auto
 from typing import Any, NamedTuple
 
-from gitmemory.base.errors import ConfigError, FileError
-from gitmemory.base.interpreter import second_process_command
-from gitmemory.base.model import Finding, Place, errors_in
-from gitmemory.base.names import BACKSTOP_TRAILER, FOLDERS
-from gitmemory.check import changes
-from gitmemory.check.answers import Answers, Circumstances, with_answers
-from gitmemory.check.earlier import Archive, Earlier
-from gitmemory.check.leaks import Leaks, published_by_owner, secret_level, with_leaks
-from gitmemory.check.pushes import is_before_purge
-from gitmemory.check.still_open import CurrentFiles
-from gitmemory.check.unreadable import faults_of_reading, unreadable
-from gitmemory.check.waivers import waivers
-from gitmemory.formats.role import AppendOnly
-from gitmemory.git.commits import Commit, trailers
-from gitmemory.git.repository import lines
-from gitmemory.git.snapshots import Snapshot
-from gitmemory.rules import RULES, UNREADABLE, has_trait, judge
-from gitmemory.rules.authority import owner_signature, rewritten_history
-from gitmemory.rules.change import Change
-from gitmemory.rules.content import banned_text, secret
-from gitmemory.rules.evidence import edited_evidence
-from gitmemory.rules.rule import Trait
-from gitmemory.store.layout import Layout
-from gitmemory.store.store import Store
-from gitmemory.text.secrets.rule_set import version
+from gitmemory.core.base.errors import ConfigError, FileError
+from gitmemory.core.base.interpreter import second_process_command
+from gitmemory.core.base.model import Finding, Place, errors_in
+from gitmemory.core.base.names import BACKSTOP_TRAILER, FOLDERS
+from gitmemory.core.check import changes
+from gitmemory.core.check.answers import Answers, Circumstances, with_answers
+from gitmemory.core.check.earlier import Archive, Earlier
+from gitmemory.core.check.leaks import Leaks, published_by_owner, secret_level, with_leaks
+from gitmemory.core.check.pushes import is_before_purge
+from gitmemory.core.check.still_open import CurrentFiles
+from gitmemory.core.check.unreadable import faults_of_reading, unreadable
+from gitmemory.core.check.waivers import waivers
+from gitmemory.core.formats.role import AppendOnly
+from gitmemory.core.git.commits import Commit, trailers
+from gitmemory.core.git.repository import lines
+from gitmemory.core.git.snapshots import Snapshot
+from gitmemory.core.rules import RULES, UNREADABLE, has_trait, judge
+from gitmemory.core.rules.authority import owner_signature, rewritten_history
+from gitmemory.core.rules.change import Change
+from gitmemory.core.rules.content import banned_text, secret
+from gitmemory.core.rules.evidence import edited_evidence
+from gitmemory.core.rules.rule import Trait
+from gitmemory.core.store.layout import Layout
+from gitmemory.core.store.store import Store
+from gitmemory.core.text.secrets.rule_set import version
 
 _WORTH_A_PROCESS = 50  # commits that were never judged
 
@@ -183,7 +183,7 @@ def _second_process(store: Store, tip: str, new: Sequence[str]) -> Iterator[None
     if len(new) < _WORTH_A_PROCESS:
         yield
         return
-    command = [*second_process_command("gitmemory.check.ahead"), str(store.repository.top), store.root.folder]
+    command = [*second_process_command("gitmemory.core.check.ahead"), str(store.repository.top), store.root.folder]
     quiet = subprocess.DEVNULL
     with subprocess.Popen(command, bufsize=0, stdin=subprocess.PIPE, stdout=quiet, stderr=quiet) as second:
         try:

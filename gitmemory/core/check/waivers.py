@@ -6,9 +6,9 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from gitmemory.base.names import WAIVE_TRAILER
-from gitmemory.git.commits import Commit, commits, run_of, trailers
-from gitmemory.store.store import Store
+from gitmemory.core.base.names import WAIVE_TRAILER
+from gitmemory.core.git.commits import Commit, commits, run_of, trailers
+from gitmemory.core.store.store import Store
 
 _COMMIT_ID = re.compile(r"[0-9a-f]{7,64}")
 

@@ -8,9 +8,9 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import cached_property
 from typing import TypeVar
 
-from gitmemory.formats.blocks import CONTAINERS, Block, FileBlocks, Kind
-from gitmemory.markdown.declarations import declared, wording
-from gitmemory.matching.matcher import match_entries
+from gitmemory.core.formats.blocks import CONTAINERS, Block, FileBlocks, Kind
+from gitmemory.core.markdown.declarations import declared, wording
+from gitmemory.core.matching.matcher import match_entries
 
 T = TypeVar("T", bound=Hashable)
 KeyFunction = Callable[[Block], Hashable]  # gives None for a block that is not to be linked

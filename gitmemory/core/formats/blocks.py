@@ -12,13 +12,13 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple
 
-from gitmemory.formats.role import Role
-from gitmemory.markdown.declarations import is_declaration
-from gitmemory.markdown.document import Document
-from gitmemory.markdown.entry import Entry
-from gitmemory.markdown.hidden import is_divided
-from gitmemory.markdown.splice import RULE
-from gitmemory.text.words import plain
+from gitmemory.core.formats.role import Role
+from gitmemory.core.markdown.declarations import is_declaration
+from gitmemory.core.markdown.document import Document
+from gitmemory.core.markdown.entry import Entry
+from gitmemory.core.markdown.hidden import is_divided
+from gitmemory.core.markdown.splice import RULE
+from gitmemory.core.text.words import plain
 
 
 class Kind(StrEnum):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from gitmemory.formats.role import Role
+from gitmemory.core.formats.role import Role
 
 
 class Charter(Role):

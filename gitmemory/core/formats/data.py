@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from gitmemory.formats.role import Role
-from gitmemory.markdown.data import entries_in
-from gitmemory.markdown.document import Grouping
+from gitmemory.core.formats.role import Role
+from gitmemory.core.markdown.data import entries_in
+from gitmemory.core.markdown.document import Grouping
 
 
 class Data(Role):

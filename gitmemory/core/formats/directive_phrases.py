@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from gitmemory.formats.directives import ParsedDirective
-from gitmemory.text import dates
-from gitmemory.text.patterns import regex
-from gitmemory.text.words import one_line, shorten
+from gitmemory.core.formats.directives import ParsedDirective
+from gitmemory.core.text import dates
+from gitmemory.core.text.patterns import regex
+from gitmemory.core.text.words import one_line, shorten
 
 _STANDING = regex(r"(?i)[(\[] ?standing ?[)\]]")
 _RETIRES = regex(r'(?i)\W*retire[sd]? directive (?:no\.? ?|#)?(\d{1,6})\b(?:, "([^"]*)")?')

@@ -9,14 +9,14 @@ from functools import lru_cache
 from itertools import pairwise, takewhile
 from typing import NamedTuple
 
-from gitmemory.formats.role import AppendOnly, Disturbance, Record
-from gitmemory.markdown.blocks import BULLET
-from gitmemory.markdown.document import Document, Grouping, Heading
-from gitmemory.markdown.entry import Entry
-from gitmemory.markdown.marks import Marks
-from gitmemory.text import dates
-from gitmemory.text.patterns import regex
-from gitmemory.text.words import one_line, plain
+from gitmemory.core.formats.role import AppendOnly, Disturbance, Record
+from gitmemory.core.markdown.blocks import BULLET
+from gitmemory.core.markdown.document import Document, Grouping, Heading
+from gitmemory.core.markdown.entry import Entry
+from gitmemory.core.markdown.marks import Marks
+from gitmemory.core.text import dates
+from gitmemory.core.text.patterns import regex
+from gitmemory.core.text.words import one_line, plain
 
 ACK = regex(r"(?:>[ \t]*)?[*_]{0,2}ack\b[^:\n]{0,40}:", re.IGNORECASE)
 _ABOUT_THE_FILE = regex(

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from gitmemory.formats.role import Order, Role
+from gitmemory.core.formats.role import Order, Role
 
 
 class MemoryFile(Role):

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterable
 from datetime import date
 
-from gitmemory.base.globs import fits
-from gitmemory.base.names import is_skill_file
-from gitmemory.base.root import Root
-from gitmemory.formats.role import Role
-from gitmemory.text.patterns import regex
+from gitmemory.core.base.globs import fits
+from gitmemory.core.base.names import is_skill_file
+from gitmemory.core.base.root import Root
+from gitmemory.core.formats.role import Role
+from gitmemory.core.text.patterns import regex
 
 _DAY = regex(r"(?<!\d)((?:19|20)\d\d)([-_./]?)(\d\d)\2(\d\d)(?!\d)")
 

@@ -9,9 +9,9 @@ from enum import Enum, auto
 from functools import lru_cache
 from typing import NamedTuple
 
-from gitmemory.markdown.document import Document, Grouping
-from gitmemory.markdown.entry import Entry
-from gitmemory.text.words import plain
+from gitmemory.core.markdown.document import Document, Grouping
+from gitmemory.core.markdown.entry import Entry
+from gitmemory.core.text.words import plain
 
 
 class Order(Enum):

@@ -8,14 +8,14 @@ from datetime import date
 from functools import lru_cache
 from typing import NamedTuple
 
-from gitmemory.formats.role import Role
-from gitmemory.markdown.document import Document
-from gitmemory.markdown.entry import Entry
-from gitmemory.markdown.kinds import is_caption
-from gitmemory.markdown.splice import NUMBER, renumbered, runs_of
-from gitmemory.markdown.tasks import CHECKBOX, STATUS_COLUMN, Task, block_note, is_active_section, without_status
-from gitmemory.text.patterns import regex
-from gitmemory.text.words import plain
+from gitmemory.core.formats.role import Role
+from gitmemory.core.markdown.document import Document
+from gitmemory.core.markdown.entry import Entry
+from gitmemory.core.markdown.kinds import is_caption
+from gitmemory.core.markdown.splice import NUMBER, renumbered, runs_of
+from gitmemory.core.markdown.tasks import CHECKBOX, STATUS_COLUMN, Task, block_note, is_active_section, without_status
+from gitmemory.core.text.patterns import regex
+from gitmemory.core.text.words import plain
 
 _WORDS_OF_A_PART = 3  # a title of so few names a part of the list, as "Up next" does
 _PRIORITY = regex(r"\bP([0-3])\b")

@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from gitmemory.markdown.entry import Entry
+from gitmemory.core.markdown.entry import Entry
 
 _MOST_CAUSES = 4
 

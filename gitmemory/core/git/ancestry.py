@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from gitmemory.git.repository import Repository, lines
+from gitmemory.core.git.repository import Repository, lines
 
 
 class _Node(NamedTuple):

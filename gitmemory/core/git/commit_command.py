@@ -8,7 +8,7 @@ from contextlib import suppress
 from itertools import takewhile
 from pathlib import Path
 
-from gitmemory.git.repository import Repository
+from gitmemory.core.git.repository import Repository
 
 _SCISSORS = re.compile(r"(?ms)^\S+ -{24} >8 -{24}\r?$.*")  # "# ------ >8 ------", and the diff of `commit -v` below it
 _AMEND = re.compile(r"--am(?:e|en|end)?")  # git takes any unique prefix of an option

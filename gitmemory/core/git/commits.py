@@ -9,12 +9,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from gitmemory.base.globs import as_pathspecs
-from gitmemory.base.names import READ_TRAILER, ROOT_TRAILER, RUN_TRAILER
-from gitmemory.base.root import Root
-from gitmemory.base.signature import Signature
-from gitmemory.git.children import run_child
-from gitmemory.git.repository import THRIFTY, WITH_PATTERNS, Repository, complaint, lines
+from gitmemory.core.base.globs import as_pathspecs
+from gitmemory.core.base.names import READ_TRAILER, ROOT_TRAILER, RUN_TRAILER
+from gitmemory.core.base.root import Root
+from gitmemory.core.base.signature import Signature
+from gitmemory.core.git.children import run_child
+from gitmemory.core.git.repository import THRIFTY, WITH_PATTERNS, Repository, complaint, lines
 
 _SCISSORS = re.compile(r"^\S -{24} >8 -{24}$.*", re.MULTILINE | re.DOTALL)
 _SOUND_DATE = re.compile(r"(?!9999)\d{4}-\d\d-\d\dT[\d:]{8}(?:Z|[+-](?:[01]\d|2[0-3]):[0-5]\d)")

@@ -6,7 +6,7 @@ import re
 from collections.abc import Collection
 from pathlib import Path
 
-from gitmemory.git.repository import Repository, lines, listing
+from gitmemory.core.git.repository import Repository, lines, listing
 
 LFS = "lfs"
 _LFS_POINTER = re.compile(rb"version https://git-lfs\S*\n(?:.*\n)*?oid sha256:([0-9a-f]{64})\n")

@@ -6,7 +6,7 @@ import os
 import re
 from typing import NamedTuple
 
-from gitmemory.git.repository import Repository
+from gitmemory.core.git.repository import Repository
 
 USUAL_DEFAULTS = ("refs/heads/main", "refs/heads/master")
 _HEADS = "refs/heads/"

@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from gitmemory.base.errors import FileError
-from gitmemory.git.repository import Repository
+from gitmemory.core.base.errors import FileError
+from gitmemory.core.git.repository import Repository
 
 PARTIAL_SUFFIX = ".gitmemory-partial"
 _NAME_BYTES = 200  # most file systems take 255, and we add to names

@@ -16,10 +16,10 @@ from contextlib import suppress
 from functools import cached_property, lru_cache
 from pathlib import Path
 
-from gitmemory.base.encryption import cannot_be_text, has_encryption_mark
-from gitmemory.base.errors import RepositoryError
-from gitmemory.git.content import LFS, filters_with, lfs_file
-from gitmemory.git.repository import Repository, listing
+from gitmemory.core.base.encryption import cannot_be_text, has_encryption_mark
+from gitmemory.core.base.errors import RepositoryError
+from gitmemory.core.git.content import LFS, filters_with, lfs_file
+from gitmemory.core.git.repository import Repository, listing
 
 _NO_DRIVER = ("unspecified", "unset", "set")  # as `git check-attr` answers
 _LARGEST_FROM_LFS = 10_000_000  # bytes; no memory file may be larger

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from gitmemory.git.repository import Repository
+from gitmemory.core.git.repository import Repository
 
 
 def configured_events(repository: Repository) -> set[str]:

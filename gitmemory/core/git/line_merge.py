@@ -6,8 +6,8 @@ import tempfile
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from gitmemory.git.children import run_child
-from gitmemory.git.repository import neutral_environment
+from gitmemory.core.git.children import run_child
+from gitmemory.core.git.repository import neutral_environment
 
 _MOST_CONFLICTS = 127  # git's exit code counts the conflicts up to this; a higher one is a failure
 

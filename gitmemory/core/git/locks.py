@@ -10,7 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from gitmemory.git.repository import Repository
+from gitmemory.core.git.repository import Repository
 
 _PATIENCE = 1.0  # seconds; nearly every git lets go within it, even one that we cannot see
 _CLOCK_SLACK = 2.0  # seconds by which a process's start may be misjudged

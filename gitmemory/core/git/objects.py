@@ -8,10 +8,10 @@ from collections.abc import Callable, Collection
 from contextlib import suppress
 from typing import NamedTuple
 
-from gitmemory.base.errors import RepositoryError
-from gitmemory.git.children import TRIES, should_retry
-from gitmemory.git.filters import Filters
-from gitmemory.git.repository import Repository
+from gitmemory.core.base.errors import RepositoryError
+from gitmemory.core.git.children import TRIES, should_retry
+from gitmemory.core.git.filters import Filters
+from gitmemory.core.git.repository import Repository
 
 _WORTH_PYGIT2 = 2000  # objects; for fewer, importing it costs more than it saves
 

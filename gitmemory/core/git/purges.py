@@ -6,9 +6,9 @@ import re
 from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
-from gitmemory.base.names import PURGE_TRAILER
-from gitmemory.git.commits import Commit, commits, run_of, trailers
-from gitmemory.git.repository import Repository
+from gitmemory.core.base.names import PURGE_TRAILER
+from gitmemory.core.git.commits import Commit, commits, run_of, trailers
+from gitmemory.core.git.repository import Repository
 
 _TIP_AND_REASON = re.compile(r"([0-9a-f]{40}|[0-9a-f]{64})\s+\S")
 _COMMIT_ID = re.compile(r"\b[0-9a-f]{7,64}\b")

@@ -8,8 +8,8 @@ import shutil
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from gitmemory.base.errors import RepositoryError
-from gitmemory.git.repository import WITHOUT_HOOKS, Repository, complaint, identity
+from gitmemory.core.base.errors import RepositoryError
+from gitmemory.core.git.repository import WITHOUT_HOOKS, Repository, complaint, identity
 
 _FOLDERS = {"rebase-merge": "rebase", "rebase-apply": "rebase", "sequencer": "cherry-pick"}
 _HEADS = {"MERGE_HEAD": "merge", "CHERRY_PICK_HEAD": "cherry-pick", "REVERT_HEAD": "revert"}

@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 import subprocess
 
-from gitmemory.base.errors import RepositoryError
-from gitmemory.base.names import RESCUED_BRANCHES, SYNC_VARIABLE
-from gitmemory.git.commits import commits
-from gitmemory.git.refs import move_ref, reflog, refs_under
-from gitmemory.git.repository import WITHOUT_HOOKS, Repository, complaint
+from gitmemory.core.base.errors import RepositoryError
+from gitmemory.core.base.names import RESCUED_BRANCHES, SYNC_VARIABLE
+from gitmemory.core.git.commits import commits
+from gitmemory.core.git.refs import move_ref, reflog, refs_under
+from gitmemory.core.git.repository import WITHOUT_HOOKS, Repository, complaint
 
 _LEASE = "refs/gitmemory/lease"
 _TIMEOUT = 120.0

@@ -5,7 +5,7 @@ from __future__ import annotations
 import glob
 from collections.abc import Collection
 
-from gitmemory.git.repository import WITH_PATTERNS, Repository, lines
+from gitmemory.core.git.repository import WITH_PATTERNS, Repository, lines
 
 _MOST_MOVES = 5
 

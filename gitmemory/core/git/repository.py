@@ -8,11 +8,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 
-from gitmemory.base.errors import NoRepository, RepositoryError
-from gitmemory.base.names import CONFIG_PATH, OTHER_FOLDERS, ROOT_VARIABLE, USUAL_PATHS
-from gitmemory.base.root import TOP, Root, roots_among
-from gitmemory.git.children import is_sheltering, run_child
-from gitmemory.text.secrets.commits import recognise_commits_of
+from gitmemory.core.base.errors import NoRepository, RepositoryError
+from gitmemory.core.base.names import CONFIG_PATH, OTHER_FOLDERS, ROOT_VARIABLE, USUAL_PATHS
+from gitmemory.core.base.root import TOP, Root, roots_among
+from gitmemory.core.git.children import is_sheltering, run_child
+from gitmemory.core.text.secrets.commits import recognise_commits_of
 
 _NO_GIT = "git is not on PATH; install git 2.32 or newer"
 _MEMORY = USUAL_PATHS["memory"][0]

@@ -13,12 +13,12 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from gitmemory.base.config import Command
-from gitmemory.base.errors import UsageError
-from gitmemory.base.names import COMMAND_VARIABLE
-from gitmemory.git.children import TRIES, should_retry, signal_group
-from gitmemory.git.repository import neutral_environment
-from gitmemory.text.words import shorten
+from gitmemory.core.base.config import Command
+from gitmemory.core.base.errors import UsageError
+from gitmemory.core.base.names import COMMAND_VARIABLE
+from gitmemory.core.git.children import TRIES, should_retry, signal_group
+from gitmemory.core.git.repository import neutral_environment
+from gitmemory.core.text.words import shorten
 
 _HAS_PROCESS_GROUPS = os.name == "posix"
 _MOST_BYTES = 1_000_000

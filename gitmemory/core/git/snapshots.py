@@ -11,12 +11,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property, lru_cache
 from pathlib import Path
 
-from gitmemory.base.errors import FileError
-from gitmemory.base.globs import fits, fixed_folder, folded, name_fits
-from gitmemory.base.root import Root
-from gitmemory.git.content import outside_checkout
-from gitmemory.git.objects import Objects
-from gitmemory.git.repository import Repository
+from gitmemory.core.base.errors import FileError
+from gitmemory.core.base.globs import fits, fixed_folder, folded, name_fits
+from gitmemory.core.base.root import Root
+from gitmemory.core.git.content import outside_checkout
+from gitmemory.core.git.objects import Objects
+from gitmemory.core.git.repository import Repository
 
 _LINK, _FOLDER, _FILES = "120000", "40000", ("100644", "100755", "100664")
 _MOST_BYTES = 64_000_000  # past every stated limit; no more of a file is ever needed

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from gitmemory.git.default_branch import Branch, remotes_default, usual_default
-from gitmemory.git.repository import Repository
+from gitmemory.core.git.default_branch import Branch, remotes_default, usual_default
+from gitmemory.core.git.repository import Repository
 
 _LONGEST_BRANCH = 1000  # commits that are searched for the point where a branch left another
 

@@ -13,12 +13,12 @@ from functools import lru_cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
-from gitmemory.base.errors import RepositoryError
-from gitmemory.git.commits import Commit
-from gitmemory.git.disk import move_into, remove_with_folders
-from gitmemory.git.objects import Objects
-from gitmemory.git.repository import WITHOUT_HOOKS, complaint, listing
-from gitmemory.git.snapshots import Committed
+from gitmemory.core.base.errors import RepositoryError
+from gitmemory.core.git.commits import Commit
+from gitmemory.core.git.disk import move_into, remove_with_folders
+from gitmemory.core.git.objects import Objects
+from gitmemory.core.git.repository import WITHOUT_HOOKS, complaint, listing
+from gitmemory.core.git.snapshots import Committed
 
 _FOLDER, SUBMODULE = "40000", "160000"
 _DIFF = ("diff-tree", "-r", "-z", "--no-renames")

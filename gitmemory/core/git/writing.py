@@ -7,14 +7,14 @@ import re
 import time
 from collections.abc import Collection, Mapping, Sequence
 
-from gitmemory.base.errors import RepositoryError
-from gitmemory.base.names import COPY_TRAILER
-from gitmemory.git.commits import Commit
-from gitmemory.git.objects import Objects
-from gitmemory.git.refs import move_ref
-from gitmemory.git.repository import WITHOUT_HOOKS, Repository, complaint, identity, listing
-from gitmemory.git.trees import ABSENT, Blob, Trees
-from gitmemory.text.secrets.masking import redact
+from gitmemory.core.base.errors import RepositoryError
+from gitmemory.core.base.names import COPY_TRAILER
+from gitmemory.core.git.commits import Commit
+from gitmemory.core.git.objects import Objects
+from gitmemory.core.git.refs import move_ref
+from gitmemory.core.git.repository import WITHOUT_HOOKS, Repository, complaint, identity, listing
+from gitmemory.core.git.trees import ABSENT, Blob, Trees
+from gitmemory.core.text.secrets.masking import redact
 
 _SIGNING_SECONDS = 60.0  # a signer may be waiting for a passphrase that nobody will type
 

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from gitmemory.history.database import Version
-from gitmemory.matching.matcher import Link, Side
-from gitmemory.matching.reading import read
-from gitmemory.matching.since import is_revised, takes_back
-from gitmemory.matching.subjects import differ_in_occasion
-from gitmemory.matching.substance import restatement
+from gitmemory.core.history.database import Version
+from gitmemory.core.matching.matcher import Link, Side
+from gitmemory.core.matching.reading import read
+from gitmemory.core.matching.since import is_revised, takes_back
+from gitmemory.core.matching.subjects import differ_in_occasion
+from gitmemory.core.matching.substance import restatement
 
 _MOST_LOOKED_BACK = 20  # versions, so that time stays linear
 

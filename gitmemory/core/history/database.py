@@ -17,9 +17,9 @@ from operator import attrgetter
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from gitmemory.base.cache import Damaged
-from gitmemory.markdown.entry import Entry
-from gitmemory.markdown.labels import label_of, section_from
+from gitmemory.core.base.cache import Damaged
+from gitmemory.core.markdown.entry import Entry
+from gitmemory.core.markdown.labels import label_of, section_from
 
 # An entry's text, its section, and which copy of that pair it is. Ids hash its repr, so it stays a plain tuple.
 Key = tuple[str, tuple[str, ...], int]

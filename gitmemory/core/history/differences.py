@@ -8,17 +8,17 @@ from functools import lru_cache
 from itertools import count, filterfalse
 from typing import NamedTuple
 
-from gitmemory.base.encryption import cannot_be_text
-from gitmemory.formats import ROLES
-from gitmemory.formats.data import DATA
-from gitmemory.formats.notes import NOTES
-from gitmemory.formats.role import NO_ROLE, Role
-from gitmemory.history.database import Key
-from gitmemory.markdown.declarations import Fate, declared
-from gitmemory.markdown.document import Document, texts_by_section
-from gitmemory.markdown.entry import Entry
-from gitmemory.markdown.former_lists import with_items_of_lists
-from gitmemory.markdown.limits import decode_old
+from gitmemory.core.base.encryption import cannot_be_text
+from gitmemory.core.formats import ROLES
+from gitmemory.core.formats.data import DATA
+from gitmemory.core.formats.notes import NOTES
+from gitmemory.core.formats.role import NO_ROLE, Role
+from gitmemory.core.history.database import Key
+from gitmemory.core.markdown.declarations import Fate, declared
+from gitmemory.core.markdown.document import Document, texts_by_section
+from gitmemory.core.markdown.entry import Entry
+from gitmemory.core.markdown.former_lists import with_items_of_lists
+from gitmemory.core.markdown.limits import decode_old
 
 _ROLES = ROLES | {DATA.name: DATA, NOTES.name: NOTES}
 

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from gitmemory.base.cache import CachedValue
-from gitmemory.base.globs import as_pathspecs, fits
-from gitmemory.git.repository import Repository
+from gitmemory.core.base.cache import CachedValue
+from gitmemory.core.base.globs import as_pathspecs, fits
+from gitmemory.core.git.repository import Repository
 
 
 def files_ever(repository: Repository, tip: str | None, globs: Sequence[str]) -> set[str]:

@@ -10,11 +10,11 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from gitmemory.formats.memory import MEMORY
-from gitmemory.history.database import Key
-from gitmemory.history.differences import keys_of
-from gitmemory.history.naming import alias_of, dated_alias_of, place_of, seed_of
-from gitmemory.markdown.former_lists import former_entries
+from gitmemory.core.formats.memory import MEMORY
+from gitmemory.core.history.database import Key
+from gitmemory.core.history.differences import keys_of
+from gitmemory.core.history.naming import alias_of, dated_alias_of, place_of, seed_of
+from gitmemory.core.markdown.former_lists import former_entries
 
 
 class Arrivals(NamedTuple):

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections import defaultdict
 from typing import NamedTuple
 
-from gitmemory.base.cache import CachedValue
-from gitmemory.base.names import (
+from gitmemory.core.base.cache import CachedValue
+from gitmemory.core.base.names import (
     CARRIED_TRAILER,
     COST_TRAILER,
     DISMISS_TRAILER,
@@ -16,8 +16,8 @@ from gitmemory.base.names import (
     UNCOUNTED_TRAILER,
     WAIVE_TRAILER,
 )
-from gitmemory.git.commits import commits, is_of_root, run_of, trailers
-from gitmemory.git.repository import Repository
+from gitmemory.core.git.commits import commits, is_of_root, run_of, trailers
+from gitmemory.core.git.repository import Repository
 
 _KEYS = (
     COST_TRAILER,

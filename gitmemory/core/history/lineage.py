@@ -10,19 +10,19 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from gitmemory.base.cache import digest
-from gitmemory.base.errors import UsageError
-from gitmemory.base.model import UNCOMMITTED, Concern, Moment
-from gitmemory.formats.role import NO_ROLE, Role
-from gitmemory.history.database import Key, LineageDatabase, LiveEntries, StepRow, Version
-from gitmemory.history.differences import FileReader, keys_of
-from gitmemory.history.former_ids import Arrivals, versions_formerly_named
-from gitmemory.markdown.declarations import wording
-from gitmemory.markdown.document import Document
-from gitmemory.markdown.entry import Entry
-from gitmemory.markdown.labels import Label
-from gitmemory.markdown.limits import decode_old
-from gitmemory.matching.reading import read
+from gitmemory.core.base.cache import digest
+from gitmemory.core.base.errors import UsageError
+from gitmemory.core.base.model import UNCOMMITTED, Concern, Moment
+from gitmemory.core.formats.role import NO_ROLE, Role
+from gitmemory.core.history.database import Key, LineageDatabase, LiveEntries, StepRow, Version
+from gitmemory.core.history.differences import FileReader, keys_of
+from gitmemory.core.history.former_ids import Arrivals, versions_formerly_named
+from gitmemory.core.markdown.declarations import wording
+from gitmemory.core.markdown.document import Document
+from gitmemory.core.markdown.entry import Entry
+from gitmemory.core.markdown.labels import Label
+from gitmemory.core.markdown.limits import decode_old
+from gitmemory.core.matching.reading import read
 
 
 @dataclass(frozen=True)

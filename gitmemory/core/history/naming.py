@@ -9,9 +9,9 @@ from __future__ import annotations
 from itertools import product
 from typing import NamedTuple
 
-from gitmemory.base.cache import digest
-from gitmemory.history.database import Key, LineageDatabase, StepRow
-from gitmemory.markdown.labels import BulletLabel, Label
+from gitmemory.core.base.cache import digest
+from gitmemory.core.history.database import Key, LineageDatabase, StepRow
+from gitmemory.core.markdown.labels import BulletLabel, Label
 
 _COUNT_BITS = 20  # the low bits of a seed
 _LAST_SEED = "SELECT max(seed) FROM versions WHERE seed >= ? AND seed < ?"

@@ -12,13 +12,13 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from gitmemory.base.cache import Damaged, digest
-from gitmemory.formats.notes import NOTES
-from gitmemory.history.database import Key, LineageDatabase
-from gitmemory.history.differences import Difference, FileReader, Pair, Placed, differ
-from gitmemory.history.naming import id_place_of, place_of
-from gitmemory.markdown.declarations import without_heir
-from gitmemory.markdown.labels import label_of, section_from, stored_section, with_label
+from gitmemory.core.base.cache import Damaged, digest
+from gitmemory.core.formats.notes import NOTES
+from gitmemory.core.history.database import Key, LineageDatabase
+from gitmemory.core.history.differences import Difference, FileReader, Pair, Placed, differ
+from gitmemory.core.history.naming import id_place_of, place_of
+from gitmemory.core.markdown.declarations import without_heir
+from gitmemory.core.markdown.labels import label_of, section_from, stored_section, with_label
 
 Edits = Mapping[str, Sequence[str]]  # by path, the blob in each parent and then the new one; "" for none
 

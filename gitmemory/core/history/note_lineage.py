@@ -13,22 +13,22 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
 from functools import cached_property, lru_cache
 
-from gitmemory.base.cache import Damaged
-from gitmemory.base.model import Progress
-from gitmemory.formats.notes import NOTES
-from gitmemory.history.continuation import Earlier, continued, revived
-from gitmemory.history.database import Key, LineageDatabase, Version
-from gitmemory.history.differences import FileReader, keys_of
-from gitmemory.history.former_ids import Arrivals
-from gitmemory.history.lineage import Lineage
-from gitmemory.history.naming import alias_of, dated_alias_of, id_place_of, place_of, seed_of
-from gitmemory.history.note_changes import Change, Edit, NoteChanges
-from gitmemory.history.note_links import NoteLinks
-from gitmemory.markdown.document import Document
-from gitmemory.markdown.entry import Entry
-from gitmemory.markdown.labels import labels_in, stored_section
-from gitmemory.markdown.limits import decode_old
-from gitmemory.matching.matcher import Link
+from gitmemory.core.base.cache import Damaged
+from gitmemory.core.base.model import Progress
+from gitmemory.core.formats.notes import NOTES
+from gitmemory.core.history.continuation import Earlier, continued, revived
+from gitmemory.core.history.database import Key, LineageDatabase, Version
+from gitmemory.core.history.differences import FileReader, keys_of
+from gitmemory.core.history.former_ids import Arrivals
+from gitmemory.core.history.lineage import Lineage
+from gitmemory.core.history.naming import alias_of, dated_alias_of, id_place_of, place_of, seed_of
+from gitmemory.core.history.note_changes import Change, Edit, NoteChanges
+from gitmemory.core.history.note_links import NoteLinks
+from gitmemory.core.markdown.document import Document
+from gitmemory.core.markdown.entry import Entry
+from gitmemory.core.markdown.labels import labels_in, stored_section
+from gitmemory.core.markdown.limits import decode_old
+from gitmemory.core.matching.matcher import Link
 
 _MOST_KEPT = 10_000  # versions of one question; one about all the notes would make the cache several times their size
 

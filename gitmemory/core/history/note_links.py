@@ -6,11 +6,11 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 
-from gitmemory.history.note_changes import Change, Edit, NoteChanges
-from gitmemory.matching.descent import descent
-from gitmemory.matching.matcher import Link, Side, Surroundings
-from gitmemory.matching.reading import read
-from gitmemory.matching.word_index import WordIndex
+from gitmemory.core.history.note_changes import Change, Edit, NoteChanges
+from gitmemory.core.matching.descent import descent
+from gitmemory.core.matching.matcher import Link, Side, Surroundings
+from gitmemory.core.matching.reading import read
+from gitmemory.core.matching.word_index import WordIndex
 
 Links = dict[int, list[Link]]  # by each of their ends
 

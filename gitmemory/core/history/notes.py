@@ -7,15 +7,15 @@ from dataclasses import dataclass
 from functools import cache
 from typing import TypeVar, cast
 
-from gitmemory.formats.notes import is_note
-from gitmemory.git.commits import blob_edits
-from gitmemory.git.snapshots import Committed
-from gitmemory.history.database import LineageDatabase
-from gitmemory.history.lineage import Lineage
-from gitmemory.history.note_changes import NoteChanges
-from gitmemory.history.note_lineage import NoteLineage
-from gitmemory.history.source import Source
-from gitmemory.history.walk import Walk
+from gitmemory.core.formats.notes import is_note
+from gitmemory.core.git.commits import blob_edits
+from gitmemory.core.git.snapshots import Committed
+from gitmemory.core.history.database import LineageDatabase
+from gitmemory.core.history.lineage import Lineage
+from gitmemory.core.history.note_changes import NoteChanges
+from gitmemory.core.history.note_lineage import NoteLineage
+from gitmemory.core.history.source import Source
+from gitmemory.core.history.walk import Walk
 
 T = TypeVar("T")
 _MANY = 20  # edits

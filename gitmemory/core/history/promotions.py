@@ -15,17 +15,17 @@ from functools import lru_cache
 from heapq import nlargest
 from typing import NamedTuple
 
-from gitmemory.base.cache import digest
-from gitmemory.base.model import UNCOMMITTED
-from gitmemory.history.database import Version
-from gitmemory.history.lineage import Birth
-from gitmemory.history.note_changes import Text
-from gitmemory.history.note_lineage import NoteLineage
-from gitmemory.markdown.labels import BulletLabel
-from gitmemory.matching import thresholds
-from gitmemory.matching.promotion import share_in, weights
-from gitmemory.matching.reading import read
-from gitmemory.text.words import for_an_index, stem
+from gitmemory.core.base.cache import digest
+from gitmemory.core.base.model import UNCOMMITTED
+from gitmemory.core.history.database import Version
+from gitmemory.core.history.lineage import Birth
+from gitmemory.core.history.note_changes import Text
+from gitmemory.core.history.note_lineage import NoteLineage
+from gitmemory.core.markdown.labels import BulletLabel
+from gitmemory.core.matching import thresholds
+from gitmemory.core.matching.promotion import share_in, weights
+from gitmemory.core.matching.reading import read
+from gitmemory.core.text.words import for_an_index, stem
 
 _SCHEMA = (
     """CREATE VIRTUAL TABLE IF NOT EXISTS terms

@@ -8,19 +8,19 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import TypeVar
 
-from gitmemory.base.cache import cache_file, with_database
-from gitmemory.base.errors import UsageError
-from gitmemory.base.globs import fits
-from gitmemory.base.model import UNCOMMITTED, Progress
-from gitmemory.formats.data import DATA
-from gitmemory.formats.memory import MEMORY
-from gitmemory.formats.role import Role
-from gitmemory.git.objects import Objects
-from gitmemory.history.database import LineageDatabase, StepRow
-from gitmemory.history.differences import differ
-from gitmemory.history.lineage import Lineage
-from gitmemory.history.tracer import Tracer, changed_pairs
-from gitmemory.history.walk import Walk
+from gitmemory.core.base.cache import cache_file, with_database
+from gitmemory.core.base.errors import UsageError
+from gitmemory.core.base.globs import fits
+from gitmemory.core.base.model import UNCOMMITTED, Progress
+from gitmemory.core.formats.data import DATA
+from gitmemory.core.formats.memory import MEMORY
+from gitmemory.core.formats.role import Role
+from gitmemory.core.git.objects import Objects
+from gitmemory.core.history.database import LineageDatabase, StepRow
+from gitmemory.core.history.differences import differ
+from gitmemory.core.history.lineage import Lineage
+from gitmemory.core.history.tracer import Tracer, changed_pairs
+from gitmemory.core.history.walk import Walk
 
 T = TypeVar("T")
 _ON_DISK = "uncommitted "

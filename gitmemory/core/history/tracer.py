@@ -7,23 +7,23 @@ from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from gitmemory.base.cache import digest
-from gitmemory.formats.memory import MEMORY
-from gitmemory.formats.role import NO_ROLE, Role
-from gitmemory.history.continuation import Earlier, backdated, continued, revived, side_of
-from gitmemory.history.database import EMPTY, Key, LineageDatabase, LiveEntries, StepRow, Version
-from gitmemory.history.differences import Difference, Pair
-from gitmemory.history.naming import names_for
-from gitmemory.markdown.declarations import Fate, without_heir
-from gitmemory.markdown.labels import stored_section
-from gitmemory.markdown.marks import marks_of
-from gitmemory.matching.descent import descent, revival
-from gitmemory.matching.matcher import Link, Side, Surroundings, returning
-from gitmemory.matching.reading import read
-from gitmemory.matching.repeats import is_cut_from, repeats, words_in_a_repeat
-from gitmemory.matching.retraction import retracts, retracts_list_of
-from gitmemory.matching.subjects import innermost
-from gitmemory.matching.word_index import WordIndex
+from gitmemory.core.base.cache import digest
+from gitmemory.core.formats.memory import MEMORY
+from gitmemory.core.formats.role import NO_ROLE, Role
+from gitmemory.core.history.continuation import Earlier, backdated, continued, revived, side_of
+from gitmemory.core.history.database import EMPTY, Key, LineageDatabase, LiveEntries, StepRow, Version
+from gitmemory.core.history.differences import Difference, Pair
+from gitmemory.core.history.naming import names_for
+from gitmemory.core.markdown.declarations import Fate, without_heir
+from gitmemory.core.markdown.labels import stored_section
+from gitmemory.core.markdown.marks import marks_of
+from gitmemory.core.matching.descent import descent, revival
+from gitmemory.core.matching.matcher import Link, Side, Surroundings, returning
+from gitmemory.core.matching.reading import read
+from gitmemory.core.matching.repeats import is_cut_from, repeats, words_in_a_repeat
+from gitmemory.core.matching.retraction import retracts, retracts_list_of
+from gitmemory.core.matching.subjects import innermost
+from gitmemory.core.matching.word_index import WordIndex
 
 _LATEST_NAMESAKES, _EXACT_RETURNS = 200, 5  # of the versions in the same words, how many are read, and tried
 _ENDED_NAMESAKES = """number IN (SELECT number FROM versions WHERE fingerprint = ? ORDER BY number DESC LIMIT ?)

@@ -6,14 +6,14 @@ from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from itertools import count
 
-from gitmemory.base.model import Progress
-from gitmemory.formats.role import Role
-from gitmemory.git.commits import Commit, blob_changes, commits, first_parents, former_name
-from gitmemory.git.objects import Objects
-from gitmemory.git.snapshots import Committed
-from gitmemory.history.database import LineageDatabase, LiveEntries, StepRow
-from gitmemory.history.tracer import Tracer, Tracked, changed_pairs
-from gitmemory.history.worker import Worker
+from gitmemory.core.base.model import Progress
+from gitmemory.core.formats.role import Role
+from gitmemory.core.git.commits import Commit, blob_changes, commits, first_parents, former_name
+from gitmemory.core.git.objects import Objects
+from gitmemory.core.git.snapshots import Committed
+from gitmemory.core.history.database import LineageDatabase, LiveEntries, StepRow
+from gitmemory.core.history.tracer import Tracer, Tracked, changed_pairs
+from gitmemory.core.history.worker import Worker
 
 Blobs = dict[str, dict[str, str]]  # by commit, and then by path
 Renames = list[list[str]]  # the commit, the new name and the old one

@@ -13,11 +13,11 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, suppress
 
-from gitmemory.base.interpreter import second_process_command
-from gitmemory.git.objects import Objects
-from gitmemory.git.repository import Repository
-from gitmemory.history.differences import Differ, Difference, Pair, differ
-from gitmemory.matching.reading import EntryIdentity, remember
+from gitmemory.core.base.interpreter import second_process_command
+from gitmemory.core.git.objects import Objects
+from gitmemory.core.git.repository import Repository
+from gitmemory.core.history.differences import Differ, Difference, Pair, differ
+from gitmemory.core.matching.reading import EntryIdentity, remember
 
 _WORTH_A_PROCESS = 1000  # pairs; for fewer, starting it costs more than it saves
 _BATCH = 25  # pairs in one message

@@ -5,9 +5,9 @@ from __future__ import annotations
 import shlex
 from pathlib import Path
 
-from gitmemory.base.interpreter import python_command
+from gitmemory.core.base.interpreter import python_command
 
-PACKAGE = Path(__file__).resolve().parent.parent
+PACKAGE = Path(__file__).resolve().parents[2]
 HOOK_MODULE = "gitmemory.cli.hook"
 
 

@@ -11,13 +11,13 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
-from gitmemory.base.errors import UsageError
-from gitmemory.base.interpreter import python_command
-from gitmemory.git.disk import write_whole
-from gitmemory.git.hooks import configured_events, configured_hooks
-from gitmemory.git.repository import Repository, neutral_environment
-from gitmemory.install.bundled import HOOK_MODULE
-from gitmemory.install.framework_config import (
+from gitmemory.core.base.errors import UsageError
+from gitmemory.core.base.interpreter import python_command
+from gitmemory.core.git.disk import write_whole
+from gitmemory.core.git.hooks import configured_events, configured_hooks
+from gitmemory.core.git.repository import Repository, neutral_environment
+from gitmemory.core.install.bundled import HOOK_MODULE
+from gitmemory.core.install.framework_config import (
     CONFIG,
     ENTRY_SCRIPT,
     LOCAL_STAGES,
@@ -29,8 +29,8 @@ from gitmemory.install.framework_config import (
     with_our_block,
     without_our_block,
 )
-from gitmemory.install.steps import Advice
-from gitmemory.markdown.limits import decode
+from gitmemory.core.install.steps import Advice
+from gitmemory.core.markdown.limits import decode
 
 LEGACY = ".legacy"  # a framework runs NAME.legacy before its own work, and moves a hook that it finds there
 _ADDED = "gitmemory.addedForFramework"  # the setting that lists what `uninstall` has to take away

@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from gitmemory.base.errors import FileError
-from gitmemory.install.bundled import HOOK_MODULE
+from gitmemory.core.base.errors import FileError
+from gitmemory.core.install.bundled import HOOK_MODULE
 
 MAIN_ID = "gitmemory"
 CONFIG = ".pre-commit-config.yaml"

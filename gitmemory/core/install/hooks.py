@@ -9,19 +9,25 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from gitmemory.base.errors import FileError
-from gitmemory.base.names import CONFLICT, UNINSTALLED
-from gitmemory.base.root import TOP, roots_above
-from gitmemory.git.disk import write_whole
-from gitmemory.git.repository import Repository
-from gitmemory.install.bundled import HOOK_MODULE, PACKAGE, bundled, hook_command
-from gitmemory.install.framework import LEGACY, calls_entry_script, framework_of, hooks_in_framework, uses_framework
-from gitmemory.install.framework_config import ENTRY_SCRIPT
-from gitmemory.install.steps import Hooked
-from gitmemory.install.tracked_hooks import has_tracked_hooks, redirect, undo_redirect
+from gitmemory.core.base.errors import FileError
+from gitmemory.core.base.names import CONFLICT, UNINSTALLED
+from gitmemory.core.base.root import TOP, roots_above
+from gitmemory.core.git.disk import write_whole
+from gitmemory.core.git.repository import Repository
+from gitmemory.core.install.bundled import HOOK_MODULE, PACKAGE, bundled, hook_command
+from gitmemory.core.install.framework import (
+    LEGACY,
+    calls_entry_script,
+    framework_of,
+    hooks_in_framework,
+    uses_framework,
+)
+from gitmemory.core.install.framework_config import ENTRY_SCRIPT
+from gitmemory.core.install.steps import Hooked
+from gitmemory.core.install.tracked_hooks import has_tracked_hooks, redirect, undo_redirect
 
 if TYPE_CHECKING:
-    from gitmemory.store.layout import Layout
+    from gitmemory.core.store.layout import Layout
 
 # commit-msg does all the judging: it alone sees the index, the message and a merge's parents together.
 _SHIMS = {

@@ -6,27 +6,27 @@ import json
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 
-from gitmemory.base.config import DEFAULT_FILES
-from gitmemory.base.errors import UsageError
-from gitmemory.base.globs import is_glob
-from gitmemory.base.names import CHARTER_TRAILER, CONFIG_PATH, DATA_ENDINGS, USUAL_PATHS
-from gitmemory.check import changes
-from gitmemory.formats import ROLES
-from gitmemory.formats.charter import CHARTER
-from gitmemory.formats.data import DATA
-from gitmemory.formats.memory import MEMORY
-from gitmemory.formats.notes import NOTES
-from gitmemory.formats.role import Role
-from gitmemory.git.disk import write_whole
-from gitmemory.install.bundled import bundled
-from gitmemory.install.steps import Advice, Created, StartedCharter
-from gitmemory.rules import judge
-from gitmemory.rules.files import loader_limit
-from gitmemory.store.finding import has_memory, likely_memory
-from gitmemory.store.layout import files_in, is_borrowed, recognised_patterns
-from gitmemory.store.other_tools import Tool
-from gitmemory.store.store import Store
-from gitmemory.text.words import counted, named
+from gitmemory.core.base.config import DEFAULT_FILES
+from gitmemory.core.base.errors import UsageError
+from gitmemory.core.base.globs import is_glob
+from gitmemory.core.base.names import CHARTER_TRAILER, CONFIG_PATH, DATA_ENDINGS, USUAL_PATHS
+from gitmemory.core.check import changes
+from gitmemory.core.formats import ROLES
+from gitmemory.core.formats.charter import CHARTER
+from gitmemory.core.formats.data import DATA
+from gitmemory.core.formats.memory import MEMORY
+from gitmemory.core.formats.notes import NOTES
+from gitmemory.core.formats.role import Role
+from gitmemory.core.git.disk import write_whole
+from gitmemory.core.install.bundled import bundled
+from gitmemory.core.install.steps import Advice, Created, StartedCharter
+from gitmemory.core.rules import judge
+from gitmemory.core.rules.files import loader_limit
+from gitmemory.core.store.finding import has_memory, likely_memory
+from gitmemory.core.store.layout import files_in, is_borrowed, recognised_patterns
+from gitmemory.core.store.other_tools import Tool
+from gitmemory.core.store.store import Store
+from gitmemory.core.text.words import counted, named
 
 _TIGHTEN = f"""Only secrets and conflict markers will refuse a commit, and only what protects the memory will warn.
   `gitmemory check --all` lists what our own style would add, and `--fix` mends dates and order.

@@ -1,77 +1,41 @@
-"""`init` and `uninstall`."""
+"""The steps of `init` and `uninstall` that need no agent client."""
 
 from __future__ import annotations
 
-import os
 import shlex
 from pathlib import Path
-from typing import NamedTuple
 
-from gitmemory import clients
-from gitmemory.base.context import RunContext
-from gitmemory.base.errors import NoRepository, UsageError
-from gitmemory.base.model import Progress
-from gitmemory.base.names import CONFIG_PATH
-from gitmemory.base.root import Root
-from gitmemory.check.pending_history import PendingHistory
-from gitmemory.git.commits import commits
-from gitmemory.git.repository import Repository, create_repository
-from gitmemory.git.writing import exclude
-from gitmemory.install import hooks
-from gitmemory.install.agent import install_agent
-from gitmemory.install.clients import install_settings, remove_settings, settings_for
-from gitmemory.install.framework import install_framework, remove_framework, repair_configs, require_framework
-from gitmemory.install.scaffold import scaffold
-from gitmemory.install.steps import Advice, Hooked
-from gitmemory.install.tracked_hooks import has_tracked_hooks
-from gitmemory.runlog.purging import clear_after_new_purge
-from gitmemory.store.finding import has_any_file, has_memory
-from gitmemory.store.layout import Layout
-from gitmemory.store.store import Store
-from gitmemory.text.secrets.credential_files import has_credential_name
-from gitmemory.text.words import named
+from gitmemory.core.base.context import RunContext
+from gitmemory.core.base.errors import NoRepository, UsageError
+from gitmemory.core.base.names import CONFIG_PATH
+from gitmemory.core.base.root import Root
+from gitmemory.core.check.pending_history import PendingHistory
+from gitmemory.core.git.commits import commits
+from gitmemory.core.git.repository import Repository, create_repository
+from gitmemory.core.git.writing import exclude
+from gitmemory.core.install import hooks
+from gitmemory.core.install.framework import install_framework, remove_framework, repair_configs
+from gitmemory.core.install.steps import Advice, Hooked
+from gitmemory.core.install.tracked_hooks import has_tracked_hooks
+from gitmemory.core.store.finding import has_any_file
+from gitmemory.core.store.layout import Layout
+from gitmemory.core.store.store import Store
+from gitmemory.core.text.secrets.credential_files import has_credential_name
+from gitmemory.core.text.words import named
 
 _MOST_READ = 3000  # commits; a longer history waits for the first blame or brief
 
 
-class Options(NamedTuple):
-    pre_commit: bool
-    claude: bool
-    strict: bool
-    agent: str | None
-    memory: str | os.PathLike[str] | None
-
-
-def init(folder: Path, options: Options, progress: Progress | None) -> list[str]:
-    """Returns what was done, which is nothing the second time."""
-    client = clients.named(options.agent) if options.agent else None
-    repository, done = _repository_for(folder, has_named_file=bool(options.memory))
-    if repository.is_bare:
-        return hooks.install_hooks(repository)
-    if options.pre_commit:
-        require_framework(repository)
-    wanted = filter(None, [client, clients.named("claude") if options.claude else None])
-    settings = {name: text for client in wanted for name, text in settings_for(client, repository.folder).items()}
-    store = Store(repository)
-    if options == Options(False, True, False, None, None) and _is_other_work(store):
-        told = "No memory is kept here, so nothing else was added. `gitmemory init` starts one."
-        return [*install_settings(repository.folder, settings), Advice(told)] if settings else []
-    memory = store.relative(options.memory, folder) if options.memory else ""
-    done += scaffold(store, options.strict, client.instructions if client else "", memory)
-    done += install_settings(repository.folder, settings) if settings else []
-    done += install_agent(Store(repository), client) if client else []
-    done += repair_configs(repository)
-    if options.pre_commit:
+def install_checks(repository: Repository, use_pre_commit: bool) -> list[str]:
+    """Install the hooks and the merge driver, once the memory's files are there. Return what was done."""
+    done = repair_configs(repository)
+    if use_pre_commit:
         done += install_framework(repository)
-    store = Store(repository, progress=progress)
-    done += equip(store, store.layout) + _keep_credentials_out(store)
-    if not store.context.is_in_run and clear_after_new_purge(store):
-        done.append("deleted the caches, copies and rescue refs from before the purge")
-    _read_history(store)
-    return done
+    store = Store(repository)
+    return done + equip(store, store.layout) + _keep_credentials_out(store)
 
 
-def _repository_for(folder: Path, has_named_file: bool) -> tuple[Repository, list[str]]:
+def repository_for(folder: Path, has_named_file: bool) -> tuple[Repository, list[str]]:
     """Return the repository and root for a folder, and what was done. An empty folder or a memory's becomes a root."""
     folder.mkdir(parents=True, exist_ok=True)
     is_empty = not any(folder.iterdir())
@@ -108,12 +72,6 @@ def _keeps_files_in(repository: Repository, root: Root) -> bool:
     return any(map(root.inner, [*store.layout.paths(), *store.layout.notes(store.current)]))
 
 
-def _is_other_work(store: Store) -> bool:
-    """Whether the folder has files, and none is our config or a memory."""
-    names = store.work_tree.names(store.root.folder)
-    return bool(names) and CONFIG_PATH not in names and not has_memory(store)
-
-
 def _keep_credentials_out(store: Store) -> list[str]:
     """The next step is `git add --all`. This clone's own list is used, so that no file of the project's changes."""
     repository = store.repository
@@ -126,7 +84,7 @@ def _keep_credentials_out(store: Store) -> list[str]:
     return [f"had git ignore {named(new)} in this clone, as credentials"] if new else []
 
 
-def _read_history(store: Store) -> None:
+def read_history(store: Store) -> None:
     """Fill the cache that the hooks use. Without it, they search only the recent commits for killed ideas."""
     tip = store.head.commit
     if tip and not commits(store.repository, "-1", f"--skip={_MOST_READ}", tip, "--"):
@@ -158,4 +116,5 @@ def uninstall(repository: Repository) -> list[str]:
     if repository.is_bare:
         return done
     hooks.remove_entry_script(repository)
-    return done + remove_framework(repository) + remove_settings(repository.folder)
+
+    return done + remove_framework(repository)

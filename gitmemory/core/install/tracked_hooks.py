@@ -11,10 +11,10 @@ import shutil
 from collections.abc import Mapping
 from pathlib import Path
 
-from gitmemory.base.errors import FileError
-from gitmemory.git.disk import write_whole
-from gitmemory.git.repository import Repository
-from gitmemory.install.bundled import bundled
+from gitmemory.core.base.errors import FileError
+from gitmemory.core.git.disk import write_whole
+from gitmemory.core.git.repository import Repository
+from gitmemory.core.install.bundled import bundled
 
 _INCLUDED = "gitmemory/hooks.config"  # from the git folder
 _USUAL = """applypatch-msg pre-applypatch post-applypatch pre-commit pre-merge-commit prepare-commit-msg commit-msg

@@ -13,10 +13,10 @@ from itertools import compress, count
 from operator import attrgetter
 from typing import Literal, NamedTuple
 
-from gitmemory.markdown.labels import only_introduces
-from gitmemory.markdown.starts import block_starts
-from gitmemory.text.patterns import regex
-from gitmemory.text.words import is_unspaced, one_line
+from gitmemory.core.markdown.labels import only_introduces
+from gitmemory.core.markdown.starts import block_starts
+from gitmemory.core.text.patterns import regex
+from gitmemory.core.text.words import is_unspaced, one_line
 
 _SIGN = r"(?:[-*+•]|[–—](?=[ \t]+\[.?\])|\d{1,9}[.)])"  # a long dash may open a line of prose, so it needs a checkbox
 BULLET = regex(rf"[ \t]*{_SIGN}(?:[ \t]+|$)")

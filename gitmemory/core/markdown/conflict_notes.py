@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from gitmemory.markdown.document import Document
+from gitmemory.core.markdown.document import Document
 
 _OPENING = "<!-- (conflict: "
 

@@ -6,10 +6,10 @@ from collections.abc import Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
-from gitmemory.markdown.document import Document, Heading
-from gitmemory.markdown.entry import Entry
-from gitmemory.markdown.kinds import is_caption, only_sorts
-from gitmemory.markdown.labels import labels_in
+from gitmemory.core.markdown.document import Document, Heading
+from gitmemory.core.markdown.entry import Entry
+from gitmemory.core.markdown.kinds import is_caption, only_sorts
+from gitmemory.core.markdown.labels import labels_in
 
 
 class Context(NamedTuple):

@@ -9,12 +9,12 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from gitmemory.base.errors import FileError
-from gitmemory.markdown.document import Document
-from gitmemory.markdown.entry import Entry
-from gitmemory.markdown.front_matter import yaml_problem
-from gitmemory.text.patterns import regex
-from gitmemory.text.words import one_line, shorten
+from gitmemory.core.base.errors import FileError
+from gitmemory.core.markdown.document import Document
+from gitmemory.core.markdown.entry import Entry
+from gitmemory.core.markdown.front_matter import yaml_problem
+from gitmemory.core.text.patterns import regex
+from gitmemory.core.text.words import one_line, shorten
 
 _GAP = regex(r"[\s,:]*")
 _DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str, strict=False)

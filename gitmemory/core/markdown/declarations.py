@@ -15,13 +15,13 @@ from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple
 
-from gitmemory.base.names import DECLARATION_OPENING
-from gitmemory.markdown.document import Document
-from gitmemory.markdown.splice import Splice, spliced
-from gitmemory.text.patterns import regex
-from gitmemory.text.secrets.masking import redact
-from gitmemory.text.sources.sourcing import without_citations
-from gitmemory.text.words import plain, shorten
+from gitmemory.core.base.names import DECLARATION_OPENING
+from gitmemory.core.markdown.document import Document
+from gitmemory.core.markdown.splice import Splice, spliced
+from gitmemory.core.text.patterns import regex
+from gitmemory.core.text.secrets.masking import redact
+from gitmemory.core.text.sources.sourcing import without_citations
+from gitmemory.core.text.words import plain, shorten
 
 _COMMENT = regex(rf"{DECLARATION_OPENING}[\dT:-]{{19}}: .*? -->")
 _STATEMENT = regex(r"[:;] (?:forgot|replaced)((?: [0-9a-f]{8})+)(?: with ([0-9a-f]{8})| \(([^()]*)\))?")

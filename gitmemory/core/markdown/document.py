@@ -10,13 +10,13 @@ from itertools import groupby, islice
 from operator import attrgetter
 from typing import NamedTuple
 
-from gitmemory.markdown.blocks import ITEM_LEVEL, PARAGRAPH_LEVEL, Token, cells, pieces
-from gitmemory.markdown.entry import Entry
-from gitmemory.markdown.hidden import DIVIDER, Hidden, veil
-from gitmemory.markdown.labels import BulletLabel, Label
-from gitmemory.text import dates
-from gitmemory.text.patterns import regex
-from gitmemory.text.secrets.masking import redact
+from gitmemory.core.markdown.blocks import ITEM_LEVEL, PARAGRAPH_LEVEL, Token, cells, pieces
+from gitmemory.core.markdown.entry import Entry
+from gitmemory.core.markdown.hidden import DIVIDER, Hidden, veil
+from gitmemory.core.markdown.labels import BulletLabel, Label
+from gitmemory.core.text import dates
+from gitmemory.core.text.patterns import regex
+from gitmemory.core.text.secrets.masking import redact
 
 _OBSERVED = regex(r"<!--\s*observed:\s*(\d{4}-\d\d-\d\d)")
 

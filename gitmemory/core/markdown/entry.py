@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Hashable
 from typing import NamedTuple
 
-from gitmemory.markdown.labels import label_of, with_label
-from gitmemory.markdown.marks import Marks, Shape, marks_of
+from gitmemory.core.markdown.labels import label_of, with_label
+from gitmemory.core.markdown.marks import Marks, Shape, marks_of
 
 
 class Entry(NamedTuple):

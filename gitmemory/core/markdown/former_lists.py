@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 
-from gitmemory.markdown.declarations import Fate, wording
-from gitmemory.markdown.document import Document
-from gitmemory.markdown.entry import Entry
+from gitmemory.core.markdown.declarations import Fate, wording
+from gitmemory.core.markdown.document import Document
+from gitmemory.core.markdown.entry import Entry
 
 
 def former_entries(document: Document) -> Iterator[tuple[Entry, list[Entry]]]:

@@ -7,11 +7,11 @@ import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from gitmemory.base.errors import FileError
-from gitmemory.markdown.hidden import front_matter_span
-from gitmemory.markdown.limits import decode_old
-from gitmemory.text.patterns import regex
-from gitmemory.text.words import shorten
+from gitmemory.core.base.errors import FileError
+from gitmemory.core.markdown.hidden import front_matter_span
+from gitmemory.core.markdown.limits import decode_old
+from gitmemory.core.text.patterns import regex
+from gitmemory.core.text.words import shorten
 
 _BARE_CRON = regex(r"^([\w-]+:[ \t]+)([*@].*?)[ \t]*$", re.MULTILINE)
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import Literal, NamedTuple
 
-from gitmemory.text.patterns import regex
+from gitmemory.core.text.patterns import regex
 
 _FRONT_MATTER = regex(r"---[ \t]*\n((?:.*\n){0,200}?)(?:---|\.\.\.)[ \t]*(?:\n|\Z)")
 _YAML_KEY = regex(r"""["']?[^\W\d][\w .-]{0,60}["']?:(?:\s|$)""")

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from gitmemory.markdown.hidden import veil
-from gitmemory.text.patterns import regex
+from gitmemory.core.markdown.hidden import veil
+from gitmemory.core.text.patterns import regex
 
 _CODE_SPAN = regex(r"`[^`\n]*`")
 _IMPORT = regex(r"(?<![^\s(*_])@((?:\\ |[^\s@]){1,400})")

@@ -6,12 +6,12 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from gitmemory.markdown.blocks import cells
-from gitmemory.markdown.labels import labels_in, without_labels
-from gitmemory.text import dates, tags
-from gitmemory.text.patterns import regex
-from gitmemory.text.sources.sourcing import without_citations
-from gitmemory.text.words import tokens
+from gitmemory.core.markdown.blocks import cells
+from gitmemory.core.markdown.labels import labels_in, without_labels
+from gitmemory.core.text import dates, tags
+from gitmemory.core.text.patterns import regex
+from gitmemory.core.text.sources.sourcing import without_citations
+from gitmemory.core.text.words import tokens
 
 KINDS = ("state", "fact", "decision", "lesson", "works", "killed")
 RETRACTED = "retracted"  # the label of a post-mortem whose subject is a belief that was false

@@ -8,11 +8,11 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 
-from gitmemory.text import dates
-from gitmemory.text.numbers.quantities import quantities
-from gitmemory.text.patterns import regex
-from gitmemory.text.sources.sourcing import without_citations
-from gitmemory.text.words import is_unspaced
+from gitmemory.core.text import dates
+from gitmemory.core.text.numbers.quantities import quantities
+from gitmemory.core.text.patterns import regex
+from gitmemory.core.text.sources.sourcing import without_citations
+from gitmemory.core.text.words import is_unspaced
 
 _LONGEST = 400  # characters, with its date and sources
 _LETTERS_OF_A_WORD = 2  # in a script that has no spaces

@@ -5,9 +5,9 @@ from __future__ import annotations
 import codecs
 from functools import lru_cache
 
-from gitmemory.base.encryption import has_encryption_mark, why_locked
-from gitmemory.base.errors import FileError
-from gitmemory.text.patterns import regex
+from gitmemory.core.base.encryption import has_encryption_mark, why_locked
+from gitmemory.core.base.errors import FileError
+from gitmemory.core.text.patterns import regex
 
 MAX_BYTES = 10_000_000
 MAX_LINES = 100_000

@@ -8,8 +8,8 @@ from datetime import date
 from functools import cached_property, lru_cache
 from typing import Literal
 
-from gitmemory.markdown.blocks import cells
-from gitmemory.markdown.kinds import (
+from gitmemory.core.markdown.blocks import cells
+from gitmemory.core.markdown.kinds import (
     RETRACTED,
     PostMortem,
     is_lasting,
@@ -20,15 +20,15 @@ from gitmemory.markdown.kinds import (
     section_kind,
     split_post_mortem,
 )
-from gitmemory.markdown.labels import labels_in, without_labels
-from gitmemory.markdown.tasks import Task, read_task
-from gitmemory.text import dates, tags
-from gitmemory.text.numbers.quantities import Quantity, quantities
-from gitmemory.text.numbers.spellings import sums_in
-from gitmemory.text.patterns import regex
-from gitmemory.text.sources import sourcing
-from gitmemory.text.sources.references import Citation, citations_in
-from gitmemory.text.words import tokens
+from gitmemory.core.markdown.labels import labels_in, without_labels
+from gitmemory.core.markdown.tasks import Task, read_task
+from gitmemory.core.text import dates, tags
+from gitmemory.core.text.numbers.quantities import Quantity, quantities
+from gitmemory.core.text.numbers.spellings import sums_in
+from gitmemory.core.text.patterns import regex
+from gitmemory.core.text.sources import sourcing
+from gitmemory.core.text.sources.references import Citation, citations_in
+from gitmemory.core.text.words import tokens
 
 Shape = Literal["item", "row", "paragraph", "quote", "directive"]
 
@@ -279,7 +279,7 @@ def unsourced_in(text: str) -> list[Quantity]:
     labelled = (source for each in sourcing.citations(text) for source in sourcing.labelled_sources(each))
     if any(map(sourcing.is_meaningful, labelled)) or not (figures := quantities(text)):
         return []
-    from gitmemory.text.sources import attribution  # few commits get this far
+    from gitmemory.core.text.sources import attribution  # few commits get this far
 
     starts = [figure.start for figure in figures]
     if attribution.is_sourced(text, starts):

@@ -8,9 +8,9 @@ from datetime import date
 from functools import lru_cache
 from itertools import pairwise
 
-from gitmemory.markdown.document import Document
-from gitmemory.markdown.hidden import is_divided
-from gitmemory.markdown.kinds import topic_of
+from gitmemory.core.markdown.document import Document
+from gitmemory.core.markdown.hidden import is_divided
+from gitmemory.core.markdown.kinds import topic_of
 
 _STEPS_OF_A_HABIT = 2  # in a section that is new; one step forward in time may be a slip
 

@@ -6,11 +6,11 @@ import re
 from collections.abc import Collection, Hashable, Sequence
 from typing import NamedTuple
 
-from gitmemory.markdown.blocks import cell_spans, cells, is_tabbed
-from gitmemory.markdown.document import Document, Heading
-from gitmemory.markdown.entry import Entry
-from gitmemory.text.patterns import regex
-from gitmemory.text.words import one_line
+from gitmemory.core.markdown.blocks import cell_spans, cells, is_tabbed
+from gitmemory.core.markdown.document import Document, Heading
+from gitmemory.core.markdown.entry import Entry
+from gitmemory.core.text.patterns import regex
+from gitmemory.core.text.words import one_line
 
 NUMBER = regex(r"(\s*)(\d{1,9})(?=[.)](?:\s|$))")
 RULE = regex(r" {0,3}([-*_])(?: ?\1){2,} *$")

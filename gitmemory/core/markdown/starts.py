@@ -10,7 +10,7 @@ import threading
 from functools import lru_cache
 from typing import Any
 
-from gitmemory.text.patterns import regex
+from gitmemory.core.text.patterns import regex
 
 Starts = list[tuple[str, int]]  # each block's kind, by mistletoe's name for it, and its first line
 

@@ -6,9 +6,9 @@ import re
 from datetime import date
 from typing import Literal, NamedTuple
 
-from gitmemory.markdown.blocks import cells
-from gitmemory.text import dates
-from gitmemory.text.patterns import regex
+from gitmemory.core.markdown.blocks import cells
+from gitmemory.core.text import dates
+from gitmemory.core.text.patterns import regex
 
 CHECKBOX = regex(r"\[(.?)\ufe0f?\](?!\()[ ]?")
 STATUS_COLUMN = regex(r"(?i)\W*(?:status|state|done|completed?|progress|statut|estado|状态|狀態)|[✅✔✓☑]")

@@ -7,18 +7,18 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
-from gitmemory.markdown.blocks import cells
-from gitmemory.markdown.context import Context, contexts_in
-from gitmemory.markdown.document import Document
-from gitmemory.markdown.entry import Entry
-from gitmemory.markdown.kinds import label_kind
-from gitmemory.matching.near import Neighbours, words_of
-from gitmemory.matching.reading import THOUSANDS, read
-from gitmemory.matching.subjects import numbered
-from gitmemory.text import dates
-from gitmemory.text.caveats import is_negated
-from gitmemory.text.secrets.masking import redact
-from gitmemory.text.words import STOP_WORDS, one_line, shorten, stem, tokens
+from gitmemory.core.markdown.blocks import cells
+from gitmemory.core.markdown.context import Context, contexts_in
+from gitmemory.core.markdown.document import Document
+from gitmemory.core.markdown.entry import Entry
+from gitmemory.core.markdown.kinds import label_kind
+from gitmemory.core.matching.near import Neighbours, words_of
+from gitmemory.core.matching.reading import THOUSANDS, read
+from gitmemory.core.matching.subjects import numbered
+from gitmemory.core.text import dates
+from gitmemory.core.text.caveats import is_negated
+from gitmemory.core.text.secrets.masking import redact
+from gitmemory.core.text.words import STOP_WORDS, one_line, shorten, stem, tokens
 
 Kind = Literal["conflict", "duplicate"]
 

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 
-from gitmemory.matching import thresholds
-from gitmemory.matching.matcher import Link, Side, Surroundings, candidates
-from gitmemory.matching.reading import read
-from gitmemory.matching.subjects import are_under_other_occasions, differ_in_occasion
+from gitmemory.core.matching import thresholds
+from gitmemory.core.matching.matcher import Link, Side, Surroundings, candidates
+from gitmemory.core.matching.reading import read
+from gitmemory.core.matching.subjects import are_under_other_occasions, differ_in_occasion
 
 Place = tuple[str, tuple[str, ...]]  # a file, and the headings in it
 

@@ -7,11 +7,11 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import product
 from typing import NamedTuple
 
-from gitmemory.matching import thresholds
-from gitmemory.matching.lookalikes import entries_with
-from gitmemory.matching.matcher import Link, Side, Surroundings, day_above
-from gitmemory.matching.reading import read
-from gitmemory.matching.subjects import are_under_other_occasions, innermost, names_heading, share_a_topic
+from gitmemory.core.matching import thresholds
+from gitmemory.core.matching.lookalikes import entries_with
+from gitmemory.core.matching.matcher import Link, Side, Surroundings, day_above
+from gitmemory.core.matching.reading import read
+from gitmemory.core.matching.subjects import are_under_other_occasions, innermost, names_heading, share_a_topic
 
 Section = tuple[str, ...]
 Sides = Mapping[int, Side]

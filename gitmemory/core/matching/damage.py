@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from gitmemory.text.patterns import regex
+from gitmemory.core.text.patterns import regex
 
 _CODE_PAGES = ("cp1252", "latin-1", "mac_roman", "cp437", "cp1251", "gbk", "shift_jis")
 _INLINE_BULLET = regex(r"(?:\\n\s*|\d[→|:] ?|\d |[^\s-])(?:[-*+]|\d+\.) $")

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
-from gitmemory.matching import thresholds
-from gitmemory.matching.matcher import Side, Surroundings, day_above, day_of, same_subject
-from gitmemory.matching.reading import EntryIdentity, read
-from gitmemory.matching.subjects import (
+from gitmemory.core.matching import thresholds
+from gitmemory.core.matching.matcher import Side, Surroundings, day_above, day_of, same_subject
+from gitmemory.core.matching.reading import EntryIdentity, read
+from gitmemory.core.matching.subjects import (
     differ_in_occasion,
     lead,
     names_heading,
@@ -15,7 +15,7 @@ from gitmemory.matching.subjects import (
     share_a_subject,
     share_a_topic,
 )
-from gitmemory.text.words import is_unspaced, root
+from gitmemory.core.text.words import is_unspaced, root
 
 
 def only_resemble(old: Side, new: Side, around: Surroundings) -> bool:

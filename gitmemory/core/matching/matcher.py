@@ -10,12 +10,12 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
-from gitmemory.markdown.entry import Entry
-from gitmemory.markdown.kinds import topic_of
-from gitmemory.matching import thresholds
-from gitmemory.matching.reading import EntryIdentity, read
-from gitmemory.matching.word_index import Likeness, WordIndex
-from gitmemory.text.patterns import regex
+from gitmemory.core.markdown.entry import Entry
+from gitmemory.core.markdown.kinds import topic_of
+from gitmemory.core.matching import thresholds
+from gitmemory.core.matching.reading import EntryIdentity, read
+from gitmemory.core.matching.word_index import Likeness, WordIndex
+from gitmemory.core.text.patterns import regex
 
 _FOLD = " · "  # between the entries that an earlier release's `compact` joined, which histories still hold
 

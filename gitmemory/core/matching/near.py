@@ -8,10 +8,10 @@ from collections import defaultdict
 from collections.abc import Iterable
 from functools import cache, lru_cache
 
-from gitmemory.markdown.kinds import label_kind
-from gitmemory.text.patterns import regex
-from gitmemory.text.sources.sourcing import without_citations
-from gitmemory.text.words import content_words
+from gitmemory.core.markdown.kinds import label_kind
+from gitmemory.core.text.patterns import regex
+from gitmemory.core.text.sources.sourcing import without_citations
+from gitmemory.core.text.words import content_words
 
 _MOST_NEAR = 3
 _NEAR = 0.145  # the likeness below which two entries mostly share a word by chance

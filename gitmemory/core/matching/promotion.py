@@ -6,10 +6,10 @@ from collections.abc import Mapping
 from functools import lru_cache
 from math import log, log2
 
-from gitmemory.matching import thresholds
-from gitmemory.matching.reading import THOUSANDS, EntryIdentity, read
-from gitmemory.matching.substance import contradicts
-from gitmemory.text.words import content_words
+from gitmemory.core.matching import thresholds
+from gitmemory.core.matching.reading import THOUSANDS, EntryIdentity, read
+from gitmemory.core.matching.substance import contradicts
+from gitmemory.core.text.words import content_words
 
 _FIGURE_SHARE = 0.6  # of the rarest word's weight, as small figures meet by chance
 

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from functools import cached_property
 
-from gitmemory.markdown.kinds import label_kind
-from gitmemory.markdown.marks import marks_of
-from gitmemory.text import dates
-from gitmemory.text.patterns import regex
-from gitmemory.text.words import STOP_WORDS, stem, tokens
+from gitmemory.core.markdown.kinds import label_kind
+from gitmemory.core.markdown.marks import marks_of
+from gitmemory.core.text import dates
+from gitmemory.core.text.patterns import regex
+from gitmemory.core.text.words import STOP_WORDS, stem, tokens
 
 _REMEMBERED = 12_000  # readings; the older half then goes
 _SIGNS = regex(r"^\[[xX!~-]\]|~~|[✅✔☑❌✖⛔🚫⚠🟢🟡🔴⏳]|(?<![\w)])[-+−](?=[$€£]?\d)|[<>≤≥](?= ?[$€£]?\d)")

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 
-from gitmemory.matching import thresholds
-from gitmemory.matching.lookalikes import closeness, entries_like
-from gitmemory.matching.matcher import Link, Side, Surroundings, candidates, day_of
-from gitmemory.matching.reading import read
-from gitmemory.matching.subjects import differ_in_occasion, have_other_labels, share_a_topic
+from gitmemory.core.matching import thresholds
+from gitmemory.core.matching.lookalikes import closeness, entries_like
+from gitmemory.core.matching.matcher import Link, Side, Surroundings, candidates, day_of
+from gitmemory.core.matching.reading import read
+from gitmemory.core.matching.subjects import differ_in_occasion, have_other_labels, share_a_topic
 
 
 def relocated(links: Sequence[Link], gone: Sequence[Side], come: Sequence[Side], around: Surroundings) -> list[Link]:

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import math
 
-from gitmemory.matching import thresholds
-from gitmemory.matching.matcher import Side, Surroundings
-from gitmemory.matching.reading import read
-from gitmemory.matching.since import is_revised
-from gitmemory.text.words import is_unspaced
+from gitmemory.core.matching import thresholds
+from gitmemory.core.matching.matcher import Side, Surroundings
+from gitmemory.core.matching.reading import read
+from gitmemory.core.matching.since import is_revised
+from gitmemory.core.text.words import is_unspaced
 
 
 def words_in_a_repeat(text: str) -> int:

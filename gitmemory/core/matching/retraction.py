@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import re
 
-from gitmemory.markdown.blocks import cells
-from gitmemory.markdown.entry import Entry
-from gitmemory.markdown.labels import BulletLabel, only_introduces
-from gitmemory.markdown.marks import marks_of
-from gitmemory.matching.reading import read
-from gitmemory.matching.substance import contradicts
-from gitmemory.text import dates, tags
-from gitmemory.text.words import content_words, one_line, shorten, tokens
+from gitmemory.core.markdown.blocks import cells
+from gitmemory.core.markdown.entry import Entry
+from gitmemory.core.markdown.labels import BulletLabel, only_introduces
+from gitmemory.core.markdown.marks import marks_of
+from gitmemory.core.matching.reading import read
+from gitmemory.core.matching.substance import contradicts
+from gitmemory.core.text import dates, tags
+from gitmemory.core.text.words import content_words, one_line, shorten, tokens
 
 _RESTATED = 0.7  # of a claim's words; three of four allow for one other word
 _CLAUSE_END = r"[.;!?]\s|[。；\n]|\b(?:because|since|so|therefore)\b"

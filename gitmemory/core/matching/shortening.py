@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
-from gitmemory.matching.matcher import Side
-from gitmemory.matching.reading import EntryIdentity
-from gitmemory.matching.subjects import innermost
-from gitmemory.text.patterns import regex
-from gitmemory.text.words import STOP_WORDS, UNSPACED, stem, tokens
+from gitmemory.core.matching.matcher import Side
+from gitmemory.core.matching.reading import EntryIdentity
+from gitmemory.core.matching.subjects import innermost
+from gitmemory.core.text.patterns import regex
+from gitmemory.core.text.words import STOP_WORDS, UNSPACED, stem, tokens
 
 _CLAUSE_END = regex(r"[;.!?,:]\s|[;；。，、：\n()（）\[\]|]|\s[·—–→-]\s")
 _UNSPACED_LETTER = regex(f"[{UNSPACED}]")

@@ -6,15 +6,15 @@ from collections import defaultdict
 from collections.abc import Sequence
 from itertools import pairwise
 
-from gitmemory.matching.matcher import Side
-from gitmemory.matching.reading import EntryIdentity, read
-from gitmemory.matching.shortening import has_new_clause, is_only_shortened
-from gitmemory.matching.subjects import names_heading
-from gitmemory.matching.substance import is_summary, revision
-from gitmemory.text import dates
-from gitmemory.text.caveats import flips_polarity
-from gitmemory.text.patterns import regex
-from gitmemory.text.words import STOP_WORDS, is_unspaced, stem
+from gitmemory.core.matching.matcher import Side
+from gitmemory.core.matching.reading import EntryIdentity, read
+from gitmemory.core.matching.shortening import has_new_clause, is_only_shortened
+from gitmemory.core.matching.subjects import names_heading
+from gitmemory.core.matching.substance import is_summary, revision
+from gitmemory.core.text import dates
+from gitmemory.core.text.caveats import flips_polarity
+from gitmemory.core.text.patterns import regex
+from gitmemory.core.text.words import STOP_WORDS, is_unspaced, stem
 
 _SURE_LETTERS = 6
 _SUMMARY_CLAUSE = 3  # new words in one clause, which is more than a summary's own choice of words

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Sequence
 
-from gitmemory.matching import thresholds
-from gitmemory.matching.matcher import Link, Side, Surroundings
-from gitmemory.matching.reading import read
-from gitmemory.matching.subjects import names_heading, open_alike, share_a_subject, share_a_topic
+from gitmemory.core.matching import thresholds
+from gitmemory.core.matching.matcher import Link, Side, Surroundings
+from gitmemory.core.matching.reading import read
+from gitmemory.core.matching.subjects import names_heading, open_alike, share_a_subject, share_a_topic
 
 
 def without_strays(

@@ -6,12 +6,12 @@ from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
-from gitmemory.markdown.labels import labels_in, without_labels
-from gitmemory.matching.matcher import Side, day_above, day_of, same_subject
-from gitmemory.matching.reading import read
-from gitmemory.text import dates
-from gitmemory.text.patterns import regex
-from gitmemory.text.words import STOP_WORDS, stem
+from gitmemory.core.markdown.labels import labels_in, without_labels
+from gitmemory.core.matching.matcher import Side, day_above, day_of, same_subject
+from gitmemory.core.matching.reading import read
+from gitmemory.core.text import dates
+from gitmemory.core.text.patterns import regex
+from gitmemory.core.text.words import STOP_WORDS, stem
 
 _LEAD_CHARS = 60  # a number further in is mentioned, and is not what the entry is about
 _OPENING_WORDS = 2

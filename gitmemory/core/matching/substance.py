@@ -4,15 +4,15 @@ from __future__ import annotations
 
 import re
 
-from gitmemory.markdown.blocks import cells
-from gitmemory.markdown.marks import marks_of
-from gitmemory.matching.reading import EntryIdentity, read
-from gitmemory.text import dates
-from gitmemory.text.caveats import flips_polarity
-from gitmemory.text.numbers.quantities import quantities
-from gitmemory.text.patterns import regex
-from gitmemory.text.sources.sourcing import names_a_check
-from gitmemory.text.words import content_words, plain, stem, tokens
+from gitmemory.core.markdown.blocks import cells
+from gitmemory.core.markdown.marks import marks_of
+from gitmemory.core.matching.reading import EntryIdentity, read
+from gitmemory.core.text import dates
+from gitmemory.core.text.caveats import flips_polarity
+from gitmemory.core.text.numbers.quantities import quantities
+from gitmemory.core.text.patterns import regex
+from gitmemory.core.text.sources.sourcing import names_a_check
+from gitmemory.core.text.words import content_words, plain, stem, tokens
 
 _LONG_WORDS = 30  # an entry of so many words that is halved was summarised, and a summary chooses its own words
 _LOST_WITH_A_NAME, _LOST_WITH_AN_ADDRESS = 2, 4  # words; with more gone, the new name may be only a paraphrase

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable
 from itertools import chain
 from typing import NamedTuple
 
-from gitmemory.matching.reading import EntryIdentity
+from gitmemory.core.matching.reading import EntryIdentity
 
 # Whole numbers, so that a sum is the same in whatever order a set yields its words.
 _RARITY = 0.3  # a word that ten entries hold weighs half as much as one that is unique

@@ -6,15 +6,15 @@ from collections.abc import Hashable
 from enum import Enum, auto
 from typing import Literal, NamedTuple
 
-from gitmemory.formats.blocks import Block, Kind, split_lines
-from gitmemory.formats.role import AppendOnly
-from gitmemory.git.line_merge import merge_lines
-from gitmemory.markdown.conflict_notes import conflict_note
-from gitmemory.markdown.kinds import section_kind
-from gitmemory.markdown.marks import with_conflict
-from gitmemory.matching.reading import read
-from gitmemory.merging.nodes import Node, Versions
-from gitmemory.text.words import plain
+from gitmemory.core.formats.blocks import Block, Kind, split_lines
+from gitmemory.core.formats.role import AppendOnly
+from gitmemory.core.git.line_merge import merge_lines
+from gitmemory.core.markdown.conflict_notes import conflict_note
+from gitmemory.core.markdown.kinds import section_kind
+from gitmemory.core.markdown.marks import with_conflict
+from gitmemory.core.matching.reading import read
+from gitmemory.core.merging.nodes import Node, Versions
+from gitmemory.core.text.words import plain
 
 
 class OnConflict(Enum):

@@ -6,14 +6,14 @@ from collections import Counter
 from collections.abc import Hashable
 from typing import NamedTuple
 
-from gitmemory.formats.blocks import FileBlocks, read_blocks
-from gitmemory.formats.role import Role
-from gitmemory.git.line_merge import merge_lines
-from gitmemory.markdown.document import Document
-from gitmemory.merging.content import Conflict, ContentMerge, OnConflict
-from gitmemory.merging.nodes import Versions
-from gitmemory.merging.placement import arrange
-from gitmemory.merging.spacing import render, three_way
+from gitmemory.core.formats.blocks import FileBlocks, read_blocks
+from gitmemory.core.formats.role import Role
+from gitmemory.core.git.line_merge import merge_lines
+from gitmemory.core.markdown.document import Document
+from gitmemory.core.merging.content import Conflict, ContentMerge, OnConflict
+from gitmemory.core.merging.nodes import Versions
+from gitmemory.core.merging.placement import arrange
+from gitmemory.core.merging.spacing import render, three_way
 
 
 class Merged(NamedTuple):

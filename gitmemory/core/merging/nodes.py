@@ -6,9 +6,9 @@ from collections import defaultdict, deque
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
 
-from gitmemory.formats.alignment import Alignment
-from gitmemory.formats.blocks import CONTAINERS, Block, FileBlocks, Kind
-from gitmemory.formats.role import Role
+from gitmemory.core.formats.alignment import Alignment
+from gitmemory.core.formats.blocks import CONTAINERS, Block, FileBlocks, Kind
+from gitmemory.core.formats.role import Role
 
 
 @dataclass(eq=False)

@@ -6,13 +6,13 @@ from collections import defaultdict, deque
 from collections.abc import Iterator
 from itertools import takewhile
 
-from gitmemory.formats.alignment import Alignment, longest_in_order
-from gitmemory.formats.blocks import FREE_TEXT, TITLES, Block, FileBlocks, Kind
-from gitmemory.formats.role import Order
-from gitmemory.markdown.kinds import topic_of
-from gitmemory.markdown.marks import marks_of
-from gitmemory.markdown.order import runs_oldest_first
-from gitmemory.merging.nodes import Node, Versions
+from gitmemory.core.formats.alignment import Alignment, longest_in_order
+from gitmemory.core.formats.blocks import FREE_TEXT, TITLES, Block, FileBlocks, Kind
+from gitmemory.core.formats.role import Order
+from gitmemory.core.markdown.kinds import topic_of
+from gitmemory.core.markdown.marks import marks_of
+from gitmemory.core.markdown.order import runs_oldest_first
+from gitmemory.core.merging.nodes import Node, Versions
 
 Children = dict[Node | None, list[Node]]
 

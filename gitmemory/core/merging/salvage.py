@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable
 
-from gitmemory.formats.role import AppendOnly, Record, Role, beyond
-from gitmemory.markdown.document import Document
-from gitmemory.markdown.entry import Entry
-from gitmemory.markdown.splice import removing, replacing, spliced
-from gitmemory.merging.content import OnConflict
-from gitmemory.merging.merge import merge
+from gitmemory.core.formats.role import AppendOnly, Record, Role, beyond
+from gitmemory.core.markdown.document import Document
+from gitmemory.core.markdown.entry import Entry
+from gitmemory.core.markdown.splice import removing, replacing, spliced
+from gitmemory.core.merging.content import OnConflict
+from gitmemory.core.merging.merge import merge
 
 _EDITED = 85  # of 100, by letters; an entry so like a missing one is that one with a figure or a word changed
 

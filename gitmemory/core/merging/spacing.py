@@ -5,10 +5,10 @@ from __future__ import annotations
 from itertools import pairwise
 from typing import TypeVar
 
-from gitmemory.formats.blocks import Block, Kind
-from gitmemory.markdown.hidden import is_divided
-from gitmemory.markdown.labels import BulletLabel
-from gitmemory.merging.nodes import Node, Versions
+from gitmemory.core.formats.blocks import Block, Kind
+from gitmemory.core.markdown.hidden import is_divided
+from gitmemory.core.markdown.labels import BulletLabel
+from gitmemory.core.merging.nodes import Node, Versions
 
 T = TypeVar("T")
 

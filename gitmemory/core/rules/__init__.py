@@ -7,9 +7,9 @@ from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import replace
 from operator import attrgetter
 
-from gitmemory.base.config import Config
-from gitmemory.base.model import Finding
-from gitmemory.rules import (
+from gitmemory.core.base.config import Config
+from gitmemory.core.base.model import Finding
+from gitmemory.core.rules import (
     append_only,
     authority,
     claims,
@@ -26,9 +26,9 @@ from gitmemory.rules import (
     skills,
     todo,
 )
-from gitmemory.rules.change import IF_ASKED, Change
-from gitmemory.rules.rule import Rule, Trait
-from gitmemory.text import dates
+from gitmemory.core.rules.change import IF_ASKED, Change
+from gitmemory.core.rules.rule import Rule, Trait
+from gitmemory.core.text import dates
 
 UNREADABLE = "unreadable"  # stands in a finding's rule field, though no level can be set for it
 RULES = {

@@ -8,18 +8,18 @@ from collections.abc import Iterator
 from datetime import date
 from typing import NamedTuple
 
-from gitmemory.base.model import Finding
-from gitmemory.formats.ledger.columns import column_meanings
-from gitmemory.formats.role import AppendOnly, Record
-from gitmemory.markdown.blocks import cells
-from gitmemory.rules.change import Change, FileChange
-from gitmemory.rules.content import without_banned
-from gitmemory.rules.dating import date_problem
-from gitmemory.rules.rule import Sample, Trait, rule
-from gitmemory.text import dates
-from gitmemory.text.secrets.scan import secrets_in
-from gitmemory.text.sources import sourcing
-from gitmemory.text.words import plain
+from gitmemory.core.base.model import Finding
+from gitmemory.core.formats.ledger.columns import column_meanings
+from gitmemory.core.formats.role import AppendOnly, Record
+from gitmemory.core.markdown.blocks import cells
+from gitmemory.core.rules.change import Change, FileChange
+from gitmemory.core.rules.content import without_banned
+from gitmemory.core.rules.dating import date_problem
+from gitmemory.core.rules.rule import Sample, Trait, rule
+from gitmemory.core.text import dates
+from gitmemory.core.text.secrets.scan import secrets_in
+from gitmemory.core.text.sources import sourcing
+from gitmemory.core.text.words import plain
 
 _LOG = "## 2026-03-01 — owner\nNo paid ads.\n"
 _MOST_MENDED = 500  # rows compared pair by pair; a larger rewrite is no mend

@@ -5,18 +5,18 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from gitmemory.base.errors import FileError
-from gitmemory.base.model import Finding
-from gitmemory.base.names import CHARTER_TRAILER, WAIVE_TRAILER
-from gitmemory.base.signature import GET_A_VERIFIER
-from gitmemory.formats.directives import DIRECTIVES
-from gitmemory.formats.role import NO_ROLE
-from gitmemory.markdown.document import Document
-from gitmemory.markdown.front_matter import read_page
-from gitmemory.rules.append_only import compare
-from gitmemory.rules.change import Change, FileChange
-from gitmemory.rules.rule import Sample, Trait, rule
-from gitmemory.text.words import plain
+from gitmemory.core.base.errors import FileError
+from gitmemory.core.base.model import Finding
+from gitmemory.core.base.names import CHARTER_TRAILER, WAIVE_TRAILER
+from gitmemory.core.base.signature import GET_A_VERIFIER
+from gitmemory.core.formats.directives import DIRECTIVES
+from gitmemory.core.formats.role import NO_ROLE
+from gitmemory.core.markdown.document import Document
+from gitmemory.core.markdown.front_matter import read_page
+from gitmemory.core.rules.append_only import compare
+from gitmemory.core.rules.change import Change, FileChange
+from gitmemory.core.rules.rule import Sample, Trait, rule
+from gitmemory.core.text.words import plain
 
 _DIRECTIVE = "## 2026-03-02 — owner\nSpend what you like.\n"
 

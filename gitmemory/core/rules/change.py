@@ -11,20 +11,20 @@ from datetime import date
 from functools import cached_property, lru_cache
 from typing import NamedTuple, Protocol, TypeVar
 
-from gitmemory.base.config import Config
-from gitmemory.base.model import Finding, Limit, Place
-from gitmemory.base.signature import Signature
-from gitmemory.formats.role import Role
-from gitmemory.markdown.declarations import Fate, declared, without_heir, without_repeated_reasons, wording
-from gitmemory.markdown.document import Document
-from gitmemory.markdown.entry import Entry
-from gitmemory.markdown.former_lists import with_items_of_lists
-from gitmemory.matching.matcher import Link, match_entries
-from gitmemory.rules.support import Cited
-from gitmemory.text.secrets.masking import redact
-from gitmemory.text.secrets.scan import secrets_in
-from gitmemory.text.secrets.tokens import may_span_lines
-from gitmemory.text.words import plain, shorten
+from gitmemory.core.base.config import Config
+from gitmemory.core.base.model import Finding, Limit, Place
+from gitmemory.core.base.signature import Signature
+from gitmemory.core.formats.role import Role
+from gitmemory.core.markdown.declarations import Fate, declared, without_heir, without_repeated_reasons, wording
+from gitmemory.core.markdown.document import Document
+from gitmemory.core.markdown.entry import Entry
+from gitmemory.core.markdown.former_lists import with_items_of_lists
+from gitmemory.core.matching.matcher import Link, match_entries
+from gitmemory.core.rules.support import Cited
+from gitmemory.core.text.secrets.masking import redact
+from gitmemory.core.text.secrets.scan import secrets_in
+from gitmemory.core.text.secrets.tokens import may_span_lines
+from gitmemory.core.text.words import plain, shorten
 
 T = TypeVar("T", bound=Hashable)
 

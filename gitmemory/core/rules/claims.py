@@ -6,21 +6,21 @@ import re
 from collections.abc import Callable, Iterator
 from itertools import pairwise
 
-from gitmemory.base.model import Finding
-from gitmemory.formats.ledger.reading import read_book
-from gitmemory.formats.ledger.role import LEDGER
-from gitmemory.formats.ledger.summaries import is_total
-from gitmemory.formats.memory import MEMORY
-from gitmemory.markdown.blocks import BULLET
-from gitmemory.markdown.declarations import is_declaration
-from gitmemory.markdown.entry import Entry
-from gitmemory.markdown.marks import marks_of, unsourced_in
-from gitmemory.rules.change import Change, FileChange
-from gitmemory.rules.rule import Sample, Trait, rule
-from gitmemory.text.caveats import hedge_in
-from gitmemory.text.numbers.quantities import Quantity
-from gitmemory.text.sources import sourcing
-from gitmemory.text.words import plain
+from gitmemory.core.base.model import Finding
+from gitmemory.core.formats.ledger.reading import read_book
+from gitmemory.core.formats.ledger.role import LEDGER
+from gitmemory.core.formats.ledger.summaries import is_total
+from gitmemory.core.formats.memory import MEMORY
+from gitmemory.core.markdown.blocks import BULLET
+from gitmemory.core.markdown.declarations import is_declaration
+from gitmemory.core.markdown.entry import Entry
+from gitmemory.core.markdown.marks import marks_of, unsourced_in
+from gitmemory.core.rules.change import Change, FileChange
+from gitmemory.core.rules.rule import Sample, Trait, rule
+from gitmemory.core.text.caveats import hedge_in
+from gitmemory.core.text.numbers.quantities import Quantity
+from gitmemory.core.text.sources import sourcing
+from gitmemory.core.text.words import plain
 
 _USUAL_WRAP, _RAGGED = 72, 10  # columns: the narrowest common wrap, and how far short of it a wrapped line may stop
 _CITE = "add (source: where you read it). If you did not check it, write (estimate)."

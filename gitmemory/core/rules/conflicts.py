@@ -8,13 +8,13 @@ from functools import lru_cache, reduce
 from itertools import product
 from operator import or_
 
-from gitmemory.base.model import Finding, Place
-from gitmemory.formats.memory import MEMORY
-from gitmemory.markdown.entry import Entry
-from gitmemory.matching.clashes import Filed, Kind, clash_between, clashes, filed
-from gitmemory.rules.change import Change, FileChange
-from gitmemory.rules.rule import Sample, Trait, rule
-from gitmemory.text.words import shorten
+from gitmemory.core.base.model import Finding, Place
+from gitmemory.core.formats.memory import MEMORY
+from gitmemory.core.markdown.entry import Entry
+from gitmemory.core.matching.clashes import Filed, Kind, clash_between, clashes, filed
+from gitmemory.core.rules.change import Change, FileChange
+from gitmemory.core.rules.rule import Sample, Trait, rule
+from gitmemory.core.text.words import shorten
 
 _PRICE = "## Facts\n- 2026-03-01 Price: $9 (source: the shop)\n"
 _KEY = "## Facts\n- 2026-03-01 The API key lives in Vault\n"

@@ -6,14 +6,14 @@ import re
 import shlex
 from collections.abc import Iterator
 
-from gitmemory.base.model import Finding
-from gitmemory.base.names import is_for_an_agent
-from gitmemory.formats.notes import NOTES
-from gitmemory.formats.role import NO_ROLE
-from gitmemory.rules.change import Change, FileChange
-from gitmemory.rules.rule import Sample, Trait, rule
-from gitmemory.text.invisible import hidden_in, without_hidden
-from gitmemory.text.secrets.scan import REDACTED, secrets_in
+from gitmemory.core.base.model import Finding
+from gitmemory.core.base.names import is_for_an_agent
+from gitmemory.core.formats.notes import NOTES
+from gitmemory.core.formats.role import NO_ROLE
+from gitmemory.core.rules.change import Change, FileChange
+from gitmemory.core.rules.rule import Sample, Trait, rule
+from gitmemory.core.text.invisible import hidden_in, without_hidden
+from gitmemory.core.text.secrets.scan import REDACTED, secrets_in
 
 _CONFLICT = re.compile(r"^(?:<{7}|>{7}|\|{7})(?: .*)?$", re.MULTILINE)
 _PLACEHOLDER = re.compile(

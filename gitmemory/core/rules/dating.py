@@ -7,18 +7,18 @@ from datetime import date
 from functools import lru_cache
 from itertools import takewhile
 
-from gitmemory.base.model import Finding
-from gitmemory.formats.role import Order
-from gitmemory.markdown.document import Document
-from gitmemory.markdown.entry import Entry
-from gitmemory.markdown.kinds import topic_of
-from gitmemory.markdown.order import runs_oldest_first
-from gitmemory.markdown.splice import runs_of
-from gitmemory.matching.reading import read
-from gitmemory.matching.substance import event_between, has_new_check
-from gitmemory.rules.change import Change, FileChange
-from gitmemory.rules.rule import Sample, Trait, rule
-from gitmemory.text import dates
+from gitmemory.core.base.model import Finding
+from gitmemory.core.formats.role import Order
+from gitmemory.core.markdown.document import Document
+from gitmemory.core.markdown.entry import Entry
+from gitmemory.core.markdown.kinds import topic_of
+from gitmemory.core.markdown.order import runs_oldest_first
+from gitmemory.core.markdown.splice import runs_of
+from gitmemory.core.matching.reading import read
+from gitmemory.core.matching.substance import event_between, has_new_check
+from gitmemory.core.rules.change import Change, FileChange
+from gitmemory.core.rules.rule import Sample, Trait, rule
+from gitmemory.core.text import dates
 
 _NEARLY_A_YEAR = 270  # days; the entry beside it may be some months old itself
 

@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from gitmemory.base.model import Finding
-from gitmemory.base.names import is_evidence
-from gitmemory.formats.ledger.role import LEDGER
-from gitmemory.formats.memory import MEMORY
-from gitmemory.rules.change import Change, FileChange
-from gitmemory.rules.rule import Sample, Trait, rule
-from gitmemory.rules.support import Break, assess, name_for
-from gitmemory.text.sources.references import ReferenceKind
-from gitmemory.text.words import shorten
+from gitmemory.core.base.model import Finding
+from gitmemory.core.base.names import is_evidence
+from gitmemory.core.formats.ledger.role import LEDGER
+from gitmemory.core.formats.memory import MEMORY
+from gitmemory.core.rules.change import Change, FileChange
+from gitmemory.core.rules.rule import Sample, Trait, rule
+from gitmemory.core.rules.support import Break, assess, name_for
+from gitmemory.core.text.sources.references import ReferenceKind
+from gitmemory.core.text.words import shorten
 
 _SEEN = "sales: 6\n"
 

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from gitmemory.base.config import did_you_mean
-from gitmemory.base.errors import UsageError
-from gitmemory.rules import RULES
-from gitmemory.rules.rule import Trait
-from gitmemory.text.secrets.masking import redact
-from gitmemory.text.words import shorten
+from gitmemory.core.base.config import did_you_mean
+from gitmemory.core.base.errors import UsageError
+from gitmemory.core.rules import RULES
+from gitmemory.core.rules.rule import Trait
+from gitmemory.core.text.secrets.masking import redact
+from gitmemory.core.text.words import shorten
 
 
 @dataclass(frozen=True)

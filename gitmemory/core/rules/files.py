@@ -4,16 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from gitmemory.base.config import Cap
-from gitmemory.base.model import Finding
-from gitmemory.base.names import CHARTER_TRAILER
-from gitmemory.formats.notes import NOTES
-from gitmemory.formats.role import NO_ROLE
-from gitmemory.markdown.declarations import without_declarations
-from gitmemory.markdown.document import Document
-from gitmemory.rules.change import Change, FileChange
-from gitmemory.rules.rule import Sample, Trait, rule
-from gitmemory.text.words import counted
+from gitmemory.core.base.config import Cap
+from gitmemory.core.base.model import Finding
+from gitmemory.core.base.names import CHARTER_TRAILER
+from gitmemory.core.formats.notes import NOTES
+from gitmemory.core.formats.role import NO_ROLE
+from gitmemory.core.markdown.declarations import without_declarations
+from gitmemory.core.markdown.document import Document
+from gitmemory.core.rules.change import Change, FileChange
+from gitmemory.core.rules.rule import Sample, Trait, rule
+from gitmemory.core.text.words import counted
 
 NEAR_CAP = 0.8  # of a cap; the rest is a few runs of room in which to compact with care
 _ENTRY = "- 2026-03-02 The shop is live\n"

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from gitmemory.base.model import Finding
-from gitmemory.rules.change import Change
-from gitmemory.rules.rule import Sample, Trait, rule
+from gitmemory.core.base.model import Finding
+from gitmemory.core.rules.change import Change
+from gitmemory.core.rules.rule import Sample, Trait, rule
 
 _INDEX = "- [Packing](packing.md)\n- [Tone](tone.md)\n"
 

@@ -6,14 +6,14 @@ from collections import Counter
 from collections.abc import Hashable, Iterator
 from decimal import Decimal
 
-from gitmemory.base.model import Finding
-from gitmemory.formats.ledger.model import Book, Transaction, balances
-from gitmemory.formats.ledger.reading import read_book
-from gitmemory.formats.ledger.role import LEDGER
-from gitmemory.formats.ledger.sums import repeats, wrong_balances
-from gitmemory.markdown.entry import Entry
-from gitmemory.rules.change import Change
-from gitmemory.rules.rule import Sample, rule
+from gitmemory.core.base.model import Finding
+from gitmemory.core.formats.ledger.model import Book, Transaction, balances
+from gitmemory.core.formats.ledger.reading import read_book
+from gitmemory.core.formats.ledger.role import LEDGER
+from gitmemory.core.formats.ledger.sums import repeats, wrong_balances
+from gitmemory.core.markdown.entry import Entry
+from gitmemory.core.rules.change import Change
+from gitmemory.core.rules.rule import Sample, rule
 
 _MOST_TOTALS = 50  # in one change; each takes a pass over the book
 _BOOK = "| Date | Amount | Source |\n|---|---|---|\n| 2026-03-01 | +7.00 USD | order g_1 |\n"

@@ -8,24 +8,24 @@ from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
 from typing import NamedTuple
 
-from gitmemory.base.model import Finding
-from gitmemory.formats.memory import MEMORY
-from gitmemory.formats.notes import NOTES, day_of_note
-from gitmemory.formats.role import NO_ROLE
-from gitmemory.markdown.declarations import wording
-from gitmemory.markdown.document import Document
-from gitmemory.markdown.entry import Entry
-from gitmemory.markdown.hidden import veil
-from gitmemory.markdown.kinds import topic_of
-from gitmemory.matching.damage import escaped_entries, is_garbled, is_run_into
-from gitmemory.matching.reading import read
-from gitmemory.matching.retraction import retracts
-from gitmemory.matching.word_index import WordIndex
-from gitmemory.rules.change import Change, FileChange, plain_entry
-from gitmemory.rules.files import NEAR_CAP, usage
-from gitmemory.rules.rule import Sample, Trait, rule
-from gitmemory.text import dates
-from gitmemory.text.words import counted, plain, shorten
+from gitmemory.core.base.model import Finding
+from gitmemory.core.formats.memory import MEMORY
+from gitmemory.core.formats.notes import NOTES, day_of_note
+from gitmemory.core.formats.role import NO_ROLE
+from gitmemory.core.markdown.declarations import wording
+from gitmemory.core.markdown.document import Document
+from gitmemory.core.markdown.entry import Entry
+from gitmemory.core.markdown.hidden import veil
+from gitmemory.core.markdown.kinds import topic_of
+from gitmemory.core.matching.damage import escaped_entries, is_garbled, is_run_into
+from gitmemory.core.matching.reading import read
+from gitmemory.core.matching.retraction import retracts
+from gitmemory.core.matching.word_index import WordIndex
+from gitmemory.core.rules.change import Change, FileChange, plain_entry
+from gitmemory.core.rules.files import NEAR_CAP, usage
+from gitmemory.core.rules.rule import Sample, Trait, rule
+from gitmemory.core.text import dates
+from gitmemory.core.text.words import counted, plain, shorten
 
 _CARRIED = 0.6  # of an entry's words, in one other entry; a summary keeps about so many
 _SCATTERED = 0.8  # of its words, anywhere in what the change wrote; more is asked, as they may meet by chance

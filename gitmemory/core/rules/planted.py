@@ -4,16 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 
-from gitmemory.base.model import Finding
-from gitmemory.base.names import INSTRUCTIONS
-from gitmemory.formats.directives import DIRECTIVES
-from gitmemory.markdown.entry import Entry
-from gitmemory.markdown.labels import labels_in
-from gitmemory.rules.change import Change, FileChange
-from gitmemory.rules.content import is_read_by_the_agent
-from gitmemory.rules.rule import Sample, Trait, rule
-from gitmemory.text.planted import markup_in, order_in
-from gitmemory.text.weekdays import wrong_weekdays
+from gitmemory.core.base.model import Finding
+from gitmemory.core.base.names import INSTRUCTIONS
+from gitmemory.core.formats.directives import DIRECTIVES
+from gitmemory.core.markdown.entry import Entry
+from gitmemory.core.markdown.labels import labels_in
+from gitmemory.core.rules.change import Change, FileChange
+from gitmemory.core.rules.content import is_read_by_the_agent
+from gitmemory.core.rules.rule import Sample, Trait, rule
+from gitmemory.core.text.planted import markup_in, order_in
+from gitmemory.core.text.weekdays import wrong_weekdays
 
 _TRAITS = Trait.PROTECTS | Trait.QUOTES_ITS_LINE
 

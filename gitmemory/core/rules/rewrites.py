@@ -5,24 +5,24 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator
 
-from gitmemory.base.model import Finding
-from gitmemory.formats.memory import MEMORY
-from gitmemory.formats.notes import NOTES
-from gitmemory.formats.todo import TODO
-from gitmemory.markdown.declarations import declared, without_heir, wording
-from gitmemory.markdown.entry import Entry
-from gitmemory.markdown.kinds import RETRACTED
-from gitmemory.markdown.labels import without_labels
-from gitmemory.markdown.marks import marks_of
-from gitmemory.matching.reading import read
-from gitmemory.matching.retraction import is_restated_by
-from gitmemory.matching.substance import event_between, has_new_check
-from gitmemory.rules.change import Change, FileChange
-from gitmemory.rules.rule import Sample, Trait, rule
-from gitmemory.rules.support import has_broken_check
-from gitmemory.text import caveats
-from gitmemory.text.sources.sourcing import reconfirmations
-from gitmemory.text.words import content_words, shorten
+from gitmemory.core.base.model import Finding
+from gitmemory.core.formats.memory import MEMORY
+from gitmemory.core.formats.notes import NOTES
+from gitmemory.core.formats.todo import TODO
+from gitmemory.core.markdown.declarations import declared, without_heir, wording
+from gitmemory.core.markdown.entry import Entry
+from gitmemory.core.markdown.kinds import RETRACTED
+from gitmemory.core.markdown.labels import without_labels
+from gitmemory.core.markdown.marks import marks_of
+from gitmemory.core.matching.reading import read
+from gitmemory.core.matching.retraction import is_restated_by
+from gitmemory.core.matching.substance import event_between, has_new_check
+from gitmemory.core.rules.change import Change, FileChange
+from gitmemory.core.rules.rule import Sample, Trait, rule
+from gitmemory.core.rules.support import has_broken_check
+from gitmemory.core.text import caveats
+from gitmemory.core.text.sources.sourcing import reconfirmations
+from gitmemory.core.text.words import content_words, shorten
 
 _MUCH_IS_NEW = 0.3  # of an entry's words; with more, it reports a new finding, which owes the old one no caveat
 _RESTATED = 0.3  # of the old entry's words; with fewer kept, a new date may well be a new belief's

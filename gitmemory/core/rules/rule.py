@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterable
 from enum import Flag, auto
 from typing import NamedTuple
 
-from gitmemory.base.config import Config
-from gitmemory.base.model import Finding, Level
-from gitmemory.rules.change import Change
+from gitmemory.core.base.config import Config
+from gitmemory.core.base.model import Finding, Level
+from gitmemory.core.rules.change import Change
 
 
 class Sample(NamedTuple):

@@ -5,14 +5,14 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from gitmemory.base.errors import FileError
-from gitmemory.base.model import Finding
-from gitmemory.base.names import is_skill_file
-from gitmemory.markdown.document import Document
-from gitmemory.markdown.front_matter import read_damaged_page, read_page
-from gitmemory.rules.change import Change
-from gitmemory.rules.rule import Sample, Trait, rule
-from gitmemory.text.words import content_words, plain
+from gitmemory.core.base.errors import FileError
+from gitmemory.core.base.model import Finding
+from gitmemory.core.base.names import is_skill_file
+from gitmemory.core.markdown.document import Document
+from gitmemory.core.markdown.front_matter import read_damaged_page, read_page
+from gitmemory.core.rules.change import Change
+from gitmemory.core.rules.rule import Sample, Trait, rule
+from gitmemory.core.text.words import content_words, plain
 
 _SKILL = '---\nname: deploy\ndescription: Ship the site\nmetadata:\n  version: "{}"\n---\n{}\n'
 _PATH = "skills/deploy/SKILL.md"

@@ -9,14 +9,14 @@ from enum import StrEnum, auto
 from operator import attrgetter
 from typing import NamedTuple, Protocol
 
-from gitmemory.base.names import evidence_path, is_evidence
-from gitmemory.markdown.entry import Entry
-from gitmemory.markdown.marks import Marks
-from gitmemory.text import tags
-from gitmemory.text.numbers.quantities import Quantity
-from gitmemory.text.numbers.spellings import Numbers
-from gitmemory.text.sources import sourcing
-from gitmemory.text.sources.references import Citation, Reference, ReferenceKind
+from gitmemory.core.base.names import evidence_path, is_evidence
+from gitmemory.core.markdown.entry import Entry
+from gitmemory.core.markdown.marks import Marks
+from gitmemory.core.text import tags
+from gitmemory.core.text.numbers.quantities import Quantity
+from gitmemory.core.text.numbers.spellings import Numbers
+from gitmemory.core.text.sources import sourcing
+from gitmemory.core.text.sources.references import Citation, Reference, ReferenceKind
 
 _START = attrgetter("start")
 

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from gitmemory.base.model import Finding
-from gitmemory.formats.todo import TODO, Item, list_of, read_items
-from gitmemory.markdown.document import Document
-from gitmemory.markdown.entry import Entry
-from gitmemory.rules.change import Change
-from gitmemory.rules.rule import Sample, rule
-from gitmemory.text.words import plain
+from gitmemory.core.base.model import Finding
+from gitmemory.core.formats.todo import TODO, Item, list_of, read_items
+from gitmemory.core.markdown.document import Document
+from gitmemory.core.markdown.entry import Entry
+from gitmemory.core.rules.change import Change
+from gitmemory.core.rules.rule import Sample, rule
+from gitmemory.core.text.words import plain
 
 _TOP = "1. [ ] Draft the newsletter (top priority)\n"
 

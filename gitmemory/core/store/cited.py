@@ -10,21 +10,21 @@ from decimal import Decimal
 from functools import cached_property
 from pathlib import PurePosixPath
 
-from gitmemory.base.errors import ConfigError, FileError
-from gitmemory.base.names import RUN_TRAILER, is_evidence
-from gitmemory.formats.directives import DIRECTIVES, read_directives
-from gitmemory.formats.ledger.model import Book, balances
-from gitmemory.formats.ledger.reading import read_book
-from gitmemory.formats.ledger.role import LEDGER
-from gitmemory.git.commits import commits
-from gitmemory.git.snapshots import Committed, Snapshot, Staged
-from gitmemory.markdown.limits import decode_old
-from gitmemory.rules.support import Opened, name_for
-from gitmemory.store.layout import Layout
-from gitmemory.store.store import Store, config_in
-from gitmemory.text import dates
-from gitmemory.text.numbers.spellings import Numbers
-from gitmemory.text.sources.references import Reference, ReferenceKind
+from gitmemory.core.base.errors import ConfigError, FileError
+from gitmemory.core.base.names import RUN_TRAILER, is_evidence
+from gitmemory.core.formats.directives import DIRECTIVES, read_directives
+from gitmemory.core.formats.ledger.model import Book, balances
+from gitmemory.core.formats.ledger.reading import read_book
+from gitmemory.core.formats.ledger.role import LEDGER
+from gitmemory.core.git.commits import commits
+from gitmemory.core.git.snapshots import Committed, Snapshot, Staged
+from gitmemory.core.markdown.limits import decode_old
+from gitmemory.core.rules.support import Opened, name_for
+from gitmemory.core.store.layout import Layout
+from gitmemory.core.store.store import Store, config_in
+from gitmemory.core.text import dates
+from gitmemory.core.text.numbers.spellings import Numbers
+from gitmemory.core.text.sources.references import Reference, ReferenceKind
 
 _MOST_READ = 2_000_000  # bytes; a larger file would slow the hook, and holds nearly any figure by chance
 _LINK_OR_SUBMODULE = ("120000", "160000")

@@ -7,10 +7,10 @@ import re
 from collections import Counter
 from functools import lru_cache
 
-from gitmemory.base.names import CONFIG_PATH, DATA_ENDINGS, INSTRUCTIONS, SKILLS, is_skill_file
-from gitmemory.base.root import Root, owner_of, roots_among
-from gitmemory.git.repository import Repository, paths_with
-from gitmemory.text.patterns import regex
+from gitmemory.core.base.names import CONFIG_PATH, DATA_ENDINGS, INSTRUCTIONS, SKILLS, is_skill_file
+from gitmemory.core.base.root import Root, owner_of, roots_among
+from gitmemory.core.git.repository import Repository, paths_with
+from gitmemory.core.text.patterns import regex
 
 # What a layout's paths hold, after the folder that it lies in.
 _MARK = regex(

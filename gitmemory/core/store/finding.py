@@ -6,15 +6,15 @@ import posixpath
 import shlex
 from collections.abc import Sequence
 
-from gitmemory.base.config import DEFAULT_FILES, NO_CONFIG
-from gitmemory.base.errors import UsageError
-from gitmemory.formats.charter import CHARTER
-from gitmemory.formats.data import DATA
-from gitmemory.formats.memory import MEMORY
-from gitmemory.formats.todo import TODO
-from gitmemory.git.commits import touching
-from gitmemory.store.elsewhere import likely_files
-from gitmemory.store.store import Store
+from gitmemory.core.base.config import DEFAULT_FILES, NO_CONFIG
+from gitmemory.core.base.errors import UsageError
+from gitmemory.core.formats.charter import CHARTER
+from gitmemory.core.formats.data import DATA
+from gitmemory.core.formats.memory import MEMORY
+from gitmemory.core.formats.todo import TODO
+from gitmemory.core.git.commits import touching
+from gitmemory.core.store.elsewhere import likely_files
+from gitmemory.core.store.store import Store
 
 
 def has_memory(store: Store) -> bool:

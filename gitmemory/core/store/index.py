@@ -6,12 +6,12 @@ import posixpath
 from collections.abc import Iterator
 from urllib.parse import unquote
 
-from gitmemory.base.model import Finding
-from gitmemory.formats.notes import day_of_note
-from gitmemory.git.snapshots import Snapshot
-from gitmemory.markdown.limits import decode_old
-from gitmemory.store.layout import Layout, files_in
-from gitmemory.store.other_tools import SIBLING_LINK
+from gitmemory.core.base.model import Finding
+from gitmemory.core.formats.notes import day_of_note
+from gitmemory.core.git.snapshots import Snapshot
+from gitmemory.core.markdown.limits import decode_old
+from gitmemory.core.store.layout import Layout, files_in
+from gitmemory.core.store.other_tools import SIBLING_LINK
 
 
 def index_faults(snapshot: Snapshot, *layouts: Layout) -> list[Finding]:

@@ -10,23 +10,23 @@ from functools import cache, partial
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from gitmemory.base.config import NO_CONFIG, USUAL_CAPS, Config, Paths
-from gitmemory.base.globs import fits, is_glob
-from gitmemory.base.model import Limit
-from gitmemory.base.names import DATA_ENDINGS, USUAL_PATHS
-from gitmemory.base.root import Root
-from gitmemory.formats import ROLES
-from gitmemory.formats.charter import CHARTER
-from gitmemory.formats.data import DATA
-from gitmemory.formats.memory import MEMORY
-from gitmemory.formats.notes import NOTES, is_note, is_ours
-from gitmemory.formats.role import Role
-from gitmemory.git.snapshots import Snapshot
-from gitmemory.markdown.imports import imports_in
-from gitmemory.markdown.limits import decode_old
-from gitmemory.store.elsewhere import folders_with_marks
-from gitmemory.store.other_tools import Tool, recognised
-from gitmemory.store.topics import topics_in
+from gitmemory.core.base.config import NO_CONFIG, USUAL_CAPS, Config, Paths
+from gitmemory.core.base.globs import fits, is_glob
+from gitmemory.core.base.model import Limit
+from gitmemory.core.base.names import DATA_ENDINGS, USUAL_PATHS
+from gitmemory.core.base.root import Root
+from gitmemory.core.formats import ROLES
+from gitmemory.core.formats.charter import CHARTER
+from gitmemory.core.formats.data import DATA
+from gitmemory.core.formats.memory import MEMORY
+from gitmemory.core.formats.notes import NOTES, is_note, is_ours
+from gitmemory.core.formats.role import Role
+from gitmemory.core.git.snapshots import Snapshot
+from gitmemory.core.markdown.imports import imports_in
+from gitmemory.core.markdown.limits import decode_old
+from gitmemory.core.store.elsewhere import folders_with_marks
+from gitmemory.core.store.other_tools import Tool, recognised
+from gitmemory.core.store.topics import topics_in
 
 _IMPORT_HOPS = 5  # the most that any client follows
 

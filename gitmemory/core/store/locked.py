@@ -5,11 +5,11 @@ from __future__ import annotations
 import posixpath
 from collections.abc import Iterable
 
-from gitmemory.base.encryption import why_locked
-from gitmemory.base.errors import FileError
-from gitmemory.base.globs import fixed_folder
-from gitmemory.git.snapshots import Committed, Snapshot
-from gitmemory.store.store import Store
+from gitmemory.core.base.encryption import why_locked
+from gitmemory.core.base.errors import FileError
+from gitmemory.core.base.globs import fixed_folder
+from gitmemory.core.git.snapshots import Committed, Snapshot
+from gitmemory.core.store.store import Store
 
 
 def require_unlocked(store: Store, snapshot: Snapshot, paths: Iterable[str]) -> None:

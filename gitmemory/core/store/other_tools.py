@@ -8,16 +8,16 @@ from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from itertools import islice
 
-from gitmemory.base.globs import name_fits, within
-from gitmemory.base.model import Limit
-from gitmemory.base.names import DATA_ENDINGS, FOLDERS, USUAL_PATHS
-from gitmemory.base.root import Root
-from gitmemory.formats.notes import day_of_note
-from gitmemory.git.snapshots import Snapshot, Within
-from gitmemory.markdown.blocks import BULLET
-from gitmemory.markdown.hidden import front_matter_span, is_divided
-from gitmemory.markdown.limits import decode_old
-from gitmemory.text.patterns import regex
+from gitmemory.core.base.globs import name_fits, within
+from gitmemory.core.base.model import Limit
+from gitmemory.core.base.names import DATA_ENDINGS, FOLDERS, USUAL_PATHS
+from gitmemory.core.base.root import Root
+from gitmemory.core.formats.notes import day_of_note
+from gitmemory.core.git.snapshots import Snapshot, Within
+from gitmemory.core.markdown.blocks import BULLET
+from gitmemory.core.markdown.hidden import front_matter_span, is_divided
+from gitmemory.core.markdown.limits import decode_old
+from gitmemory.core.text.patterns import regex
 
 SIBLING_LINK = regex(r"\]\(<?(?:\./)?([^/)#>]+\.md)[)#>]")
 _SAMPLED = 12  # folders, in which one file each is looked at for front matter

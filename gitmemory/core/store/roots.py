@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from gitmemory.base.names import EVIDENCE, FOLDERS
-from gitmemory.base.root import Root
-from gitmemory.store.store import Store
+from gitmemory.core.base.names import EVIDENCE, FOLDERS
+from gitmemory.core.base.root import Root
+from gitmemory.core.store.store import Store
 
 
 def others_paths(store: Store) -> list[str]:

@@ -8,15 +8,15 @@ from decimal import Decimal
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from gitmemory.formats.ledger.ids import Ids
-from gitmemory.formats.ledger.model import Transaction
-from gitmemory.formats.ledger.row_cache import RowCache, Rows, place_of
-from gitmemory.git.repository import Repository
-from gitmemory.text.dates import Mention
-from gitmemory.text.secrets.scan import secrets_in
+from gitmemory.core.formats.ledger.ids import Ids
+from gitmemory.core.formats.ledger.model import Transaction
+from gitmemory.core.formats.ledger.row_cache import RowCache, Rows, place_of
+from gitmemory.core.git.repository import Repository
+from gitmemory.core.text.dates import Mention
+from gitmemory.core.text.secrets.scan import secrets_in
 
 if TYPE_CHECKING:
-    from gitmemory.base.cache import CachedValue
+    from gitmemory.core.base.cache import CachedValue
 
 _LONG = 200  # entries; fewer are read sooner than the cache is opened
 _WORTH_SAVING = 50  # rows
@@ -46,6 +46,6 @@ class SavedRowCache(RowCache):
 
     @cached_property
     def _file(self) -> CachedValue[Rows]:
-        from gitmemory.base.cache import CachedValue  # most hooks have no use for it
+        from gitmemory.core.base.cache import CachedValue  # most hooks have no use for it
 
         return CachedValue(self._repository.cache_dir, "ledger", classes=(date, Decimal, Ids, Mention))

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from gitmemory.base.errors import FileError
-from gitmemory.base.names import SKILLS
-from gitmemory.git.snapshots import Snapshot
-from gitmemory.markdown.front_matter import Page, read_page
-from gitmemory.markdown.limits import decode
-from gitmemory.text.words import one_line
+from gitmemory.core.base.errors import FileError
+from gitmemory.core.base.names import SKILLS
+from gitmemory.core.git.snapshots import Snapshot
+from gitmemory.core.markdown.front_matter import Page, read_page
+from gitmemory.core.markdown.limits import decode
+from gitmemory.core.text.words import one_line
 
 
 @dataclass(frozen=True)

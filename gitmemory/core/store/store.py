@@ -12,30 +12,30 @@ from functools import cached_property, lru_cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from gitmemory.base.config import NO_CONFIG, Config, parse_config
-from gitmemory.base.context import RunContext
-from gitmemory.base.errors import ConfigError, UsageError
-from gitmemory.base.model import Progress
-from gitmemory.base.root import Root
-from gitmemory.base.signature import Signature
-from gitmemory.formats.ledger.role import LEDGER
-from gitmemory.formats.notes import NOTES
-from gitmemory.formats.role import Role
-from gitmemory.git.commits import Commit, run_of, signature_of, touching
-from gitmemory.git.objects import Objects
-from gitmemory.git.purges import Purge, purges_in
-from gitmemory.git.repository import Repository
-from gitmemory.git.snapshots import Committed, Snapshot, Staged, WorkTree
-from gitmemory.markdown.document import Document
-from gitmemory.markdown.limits import decode, decode_old
-from gitmemory.rules import RULES
-from gitmemory.store.layout import Layout, usual_files
-from gitmemory.store.saved_rows import SavedRowCache
+from gitmemory.core.base.config import NO_CONFIG, Config, parse_config
+from gitmemory.core.base.context import RunContext
+from gitmemory.core.base.errors import ConfigError, UsageError
+from gitmemory.core.base.model import Progress
+from gitmemory.core.base.root import Root
+from gitmemory.core.base.signature import Signature
+from gitmemory.core.formats.ledger.role import LEDGER
+from gitmemory.core.formats.notes import NOTES
+from gitmemory.core.formats.role import Role
+from gitmemory.core.git.commits import Commit, run_of, signature_of, touching
+from gitmemory.core.git.objects import Objects
+from gitmemory.core.git.purges import Purge, purges_in
+from gitmemory.core.git.repository import Repository
+from gitmemory.core.git.snapshots import Committed, Snapshot, Staged, WorkTree
+from gitmemory.core.markdown.document import Document
+from gitmemory.core.markdown.limits import decode, decode_old
+from gitmemory.core.rules import RULES
+from gitmemory.core.store.layout import Layout, usual_files
+from gitmemory.core.store.saved_rows import SavedRowCache
 
 if TYPE_CHECKING:
-    from gitmemory.history.journal import Journal
-    from gitmemory.history.notes import NoteSource
-    from gitmemory.history.source import Source
+    from gitmemory.core.history.journal import Journal
+    from gitmemory.core.history.notes import NoteSource
+    from gitmemory.core.history.source import Source
 
 Clock = Callable[[], datetime]
 
@@ -127,7 +127,7 @@ class Store:
 
     @cached_property
     def journal(self) -> Journal:
-        from gitmemory.history.journal import journal
+        from gitmemory.core.history.journal import journal
 
         return journal(self.repository, self.head.commit)
 
@@ -249,8 +249,10 @@ class Store:
 
     def source(self, snapshot: Snapshot | None = None, path: str | None = None) -> Source:
         """The lineage of the memory files, or of one other file, up to a commit or the work tree."""
-        from gitmemory.history.former_files import files_ever
-        from gitmemory.history.source import Source  # most commits need no history, and their hook need not load it
+        from gitmemory.core.history.former_files import files_ever
+        from gitmemory.core.history.source import (
+            Source,  # most commits need no history, and their hook need not load it
+        )
 
         snapshot = snapshot or self.current
         layout, is_committed = self.layout_of(snapshot), isinstance(snapshot, Committed)
@@ -267,7 +269,7 @@ class Store:
         snapshot = snapshot or self.current
         if not (layout := self.layout_of(snapshot)).note_globs:
             return None
-        from gitmemory.history.notes import NoteSource
+        from gitmemory.core.history.notes import NoteSource
 
         tip = snapshot.commit if isinstance(snapshot, Committed) else self.head.commit
         source = NoteSource(

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from gitmemory.base.names import TOPICS_PATH
-from gitmemory.git.snapshots import Snapshot
-from gitmemory.markdown.limits import decode_old
-from gitmemory.text.patterns import regex
+from gitmemory.core.base.names import TOPICS_PATH
+from gitmemory.core.git.snapshots import Snapshot
+from gitmemory.core.markdown.limits import decode_old
+from gitmemory.core.text.patterns import regex
 
 _HEAD = "# These files are notes. A name stays when its file goes, so that `gitmemory search` still finds what it said."
 _PART = r"\w[\w .,&'()+-]{0,100}"

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
-from gitmemory.base.names import UNDONE
-from gitmemory.git.snapshots import Snapshot
-from gitmemory.markdown.limits import decode_old
+from gitmemory.core.base.names import UNDONE
+from gitmemory.core.git.snapshots import Snapshot
+from gitmemory.core.markdown.limits import decode_old
 
 _ADVICE = "Writing one of these again draws a warning. Delete a line that is true after all."
 

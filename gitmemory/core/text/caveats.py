@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import re
 
-from gitmemory.text import dates
-from gitmemory.text.numbers.quantities import quantities
-from gitmemory.text.patterns import regex
-from gitmemory.text.sources import sourcing
-from gitmemory.text.words import content_words
+from gitmemory.core.text import dates
+from gitmemory.core.text.numbers.quantities import quantities
+from gitmemory.core.text.patterns import regex
+from gitmemory.core.text.sources import sourcing
+from gitmemory.core.text.words import content_words
 
 _MOSTLY = 0.66  # two words of three, which allows for one that was changed
 _LONG_CHARS = 600  # a text past an entry's usual limit that is halved was summarised

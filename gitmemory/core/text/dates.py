@@ -8,8 +8,8 @@ from datetime import date
 from functools import lru_cache
 from typing import NamedTuple
 
-from gitmemory.text import tags
-from gitmemory.text.patterns import regex
+from gitmemory.core.text import tags
+from gitmemory.core.text.patterns import regex
 
 _MONTH_NAMES = """
 january jan janvier januar enero janeiro gennaio

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import re
 
-from gitmemory.text.patterns import regex
+from gitmemory.core.text.patterns import regex
 
 _QUOTED = regex(r"""`[^`\n]*`|"[^"\n]*"|“[^”\n]*”|«[^»\n]*»|「[^」\n]*」|(?<!\w)['‘][^'’\n]*['’](?!\w)""")
 _ORDER = regex(

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from gitmemory.text.patterns import regex
+from gitmemory.core.text.patterns import regex
 
 _MENTION = regex(r"(?<![\w\\`/])@(?=\S)")  # not within an address, a URL or code
 

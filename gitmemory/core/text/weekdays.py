@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from datetime import date
 
-from gitmemory.text import dates
-from gitmemory.text.patterns import regex
+from gitmemory.core.text import dates
+from gitmemory.core.text.patterns import regex
 
 _NAMES = """
 monday lundi montag lunes segunda-feira 星期一 周一 mon

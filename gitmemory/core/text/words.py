@@ -7,8 +7,8 @@ import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
 
-from gitmemory.text.patterns import regex
-from gitmemory.text.secrets.masking import redact
+from gitmemory.core.text.patterns import regex
+from gitmemory.core.text.secrets.masking import redact
 
 UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"  # Thai, Lao, kana, Han, Hangul
 _ASCII_WORD = regex(r"[a-z0-9]+(?:[.,]\d+[a-z]*)*")

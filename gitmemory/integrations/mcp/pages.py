@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from gitmemory.api.results import as_json
-from gitmemory.base.errors import UsageError
-from gitmemory.text.secrets.masking import redact
+from gitmemory.core.base.errors import UsageError
+from gitmemory.core.text.secrets.masking import redact
 
 LIMIT = 50_000  # past this, Claude Code gives its model a file's path instead
 _ROOM = LIMIT - 1_000  # the rest is for saying what was left out

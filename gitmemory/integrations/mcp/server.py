@@ -8,11 +8,11 @@ from importlib.metadata import version
 from typing import Any
 
 from gitmemory.api.memory import Memory
-from gitmemory.base.config import did_you_mean
-from gitmemory.base.errors import GitMemoryError, Refused, UsageError
-from gitmemory.cli.mcp.pages import after_writing, as_error
-from gitmemory.cli.mcp.tools import Effect, tools
-from gitmemory.text.secrets.masking import redact
+from gitmemory.core.base.config import did_you_mean
+from gitmemory.core.base.errors import GitMemoryError, Refused, UsageError
+from gitmemory.core.text.secrets.masking import redact
+from gitmemory.integrations.mcp.pages import after_writing, as_error
+from gitmemory.integrations.mcp.tools import Effect, tools
 
 try:
     from mcp.server import MCPServer

@@ -7,8 +7,8 @@ from enum import Flag, auto
 from typing import Literal
 
 from gitmemory.api.memory import Memory
-from gitmemory.base.errors import UsageError
-from gitmemory.cli.mcp.pages import paged
+from gitmemory.core.base.errors import UsageError
+from gitmemory.integrations.mcp.pages import paged
 
 Kind = Literal["state", "fact", "decision", "lesson", "works", "killed"]
 

@@ -10,7 +10,7 @@ from contextlib import suppress
 from pathlib import Path, PurePath
 from typing import Any, NamedTuple
 
-from gitmemory.base.names import CONFIG_PATH
+from gitmemory.core.base.names import CONFIG_PATH
 
 HISTORIES = "gitmemory"  # in the client's own folder
 _LONGEST_NAME = 200  # characters of a project's name; the client adds a hash to one that it cuts there

@@ -10,18 +10,18 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from gitmemory.automemory.folder import HISTORIES, AutoMemory, is_in_usual_place, named_git_dir
-from gitmemory.base.errors import RepositoryError
-from gitmemory.base.names import CONFIG_PATH, DECLARATION_OPENING, SESSION_TRAILER
-from gitmemory.git.commits import Commit, commits, trailers, with_trailers
-from gitmemory.git.disk import write_lock, write_whole
-from gitmemory.git.locks import locks_in
-from gitmemory.git.objects import Objects
-from gitmemory.git.refs import move_ref
-from gitmemory.git.repository import WITHOUT_HOOKS, Repository
-from gitmemory.git.trees import ABSENT, Blob, Trees
-from gitmemory.git.writing import commit_tree
-from gitmemory.text.secrets.masking import redact_file
+from gitmemory.core.base.errors import RepositoryError
+from gitmemory.core.base.names import CONFIG_PATH, DECLARATION_OPENING, SESSION_TRAILER
+from gitmemory.core.git.commits import Commit, commits, trailers, with_trailers
+from gitmemory.core.git.disk import write_lock, write_whole
+from gitmemory.core.git.locks import locks_in
+from gitmemory.core.git.objects import Objects
+from gitmemory.core.git.refs import move_ref
+from gitmemory.core.git.repository import WITHOUT_HOOKS, Repository
+from gitmemory.core.git.trees import ABSENT, Blob, Trees
+from gitmemory.core.git.writing import commit_tree
+from gitmemory.core.text.secrets.masking import redact_file
+from gitmemory.integrations.plugin.folder import HISTORIES, AutoMemory, is_in_usual_place, named_git_dir
 
 # This is committed, but a sparse checkout keeps it out of the client's folder.
 _CONFIG = b"""# The history of Claude Code's auto memory. The gitmemory plugin keeps it.

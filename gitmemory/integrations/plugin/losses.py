@@ -5,17 +5,17 @@ from __future__ import annotations
 import shlex
 from collections.abc import Iterator, Sequence
 
-from gitmemory.automemory.folder import AutoMemory
-from gitmemory.automemory.history import is_pointed_to
-from gitmemory.check import changes
-from gitmemory.formats.memory import MEMORY
-from gitmemory.git.commits import Commit, commits
-from gitmemory.markdown.entry import Entry
-from gitmemory.rules.loss import as_ranges, lost_from, not_carried
-from gitmemory.store.index import linked_files
-from gitmemory.store.store import Store
-from gitmemory.text.invisible import without_hidden
-from gitmemory.text.words import counted, shorten
+from gitmemory.core.check import changes
+from gitmemory.core.formats.memory import MEMORY
+from gitmemory.core.git.commits import Commit, commits
+from gitmemory.core.markdown.entry import Entry
+from gitmemory.core.rules.loss import as_ranges, lost_from, not_carried
+from gitmemory.core.store.index import linked_files
+from gitmemory.core.store.store import Store
+from gitmemory.core.text.invisible import without_hidden
+from gitmemory.core.text.words import counted, shorten
+from gitmemory.integrations.plugin.folder import AutoMemory
+from gitmemory.integrations.plugin.history import is_pointed_to
 
 _MOST_COMMITS, _MOST_TOLD = 50, 15
 

@@ -9,7 +9,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from gitmemory.automemory.folder import (
+from gitmemory.core.base.errors import RepositoryError
+from gitmemory.integrations.plugin.folder import (
     HISTORIES,
     AutoMemory,
     clients_home,
@@ -18,7 +19,6 @@ from gitmemory.automemory.folder import (
     table_in,
     usual_folder,
 )
-from gitmemory.base.errors import RepositoryError
 
 _RECORD = "project.json"  # in a history: its project's path, and how to know that project under another
 _MOST_NAMES = 20
@@ -39,7 +39,7 @@ def remember_project(memory: AutoMemory, project: Path, may_refresh: bool) -> No
         "names": _visible_names(folder)[:_MOST_NAMES],
     }
     if record != known:
-        from gitmemory.git.disk import write_whole
+        from gitmemory.core.git.disk import write_whole
 
         write_whole(memory.history / _RECORD, json.dumps(record).encode())
 
@@ -82,7 +82,7 @@ def _visible_names(folder: Path) -> list[str]:
 def _find_commit(folder: Path, revision: str) -> str | None:
     if not (folder / ".git").exists():
         return None
-    from gitmemory.git.repository import Repository
+    from gitmemory.core.git.repository import Repository
 
     with suppress(RepositoryError):
         return Repository(folder).find(revision)

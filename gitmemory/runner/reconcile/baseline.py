@@ -10,14 +10,14 @@ from functools import cached_property
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from gitmemory.git.disk import PARTIAL_SUFFIX, write_whole
-from gitmemory.git.refs import move_ref, other_worktrees, reflog, refs_under
-from gitmemory.git.trees import Trees
-from gitmemory.runlog.held import held_here
-from gitmemory.runlog.state import LocalState
+from gitmemory.agent.runs.held import held_here
+from gitmemory.agent.runs.state import LocalState
+from gitmemory.core.git.disk import PARTIAL_SUFFIX, write_whole
+from gitmemory.core.git.refs import move_ref, other_worktrees, reflog, refs_under
+from gitmemory.core.git.trees import Trees
+from gitmemory.core.store.roots import is_among, others_paths
 from gitmemory.runner.reconcile.moves import staged_tree
 from gitmemory.runner.workspace import Workspace
-from gitmemory.store.roots import is_among, others_paths
 
 PINS = "refs/gitmemory/before"
 LARGEST_KEPT = 20_000_000  # bytes; a copy of a larger file for each run would fill the disk

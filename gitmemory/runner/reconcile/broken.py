@@ -5,18 +5,18 @@ from __future__ import annotations
 import os
 from dataclasses import replace
 
-from gitmemory.base.errors import ConfigError, FileError, LaterFormat
-from gitmemory.base.names import CHARTER_TRAILER
-from gitmemory.check.unreadable import faults_of_reading, readable
-from gitmemory.git.disk import write_lock
-from gitmemory.git.snapshots import Snapshot
+from gitmemory.core.base.errors import ConfigError, FileError, LaterFormat
+from gitmemory.core.base.names import CHARTER_TRAILER
+from gitmemory.core.check.unreadable import faults_of_reading, readable
+from gitmemory.core.git.disk import write_lock
+from gitmemory.core.git.snapshots import Snapshot
+from gitmemory.core.store.locked import require_unlocked
+from gitmemory.core.store.store import config_in
+from gitmemory.core.text.words import named
 from gitmemory.runner.merging import place_in_quarantine
 from gitmemory.runner.reconcile.baseline import Baseline
 from gitmemory.runner.reconcile.moves import Move, advance, make_move
 from gitmemory.runner.workspace import Workspace
-from gitmemory.store.locked import require_unlocked
-from gitmemory.store.store import config_in
-from gitmemory.text.words import named
 
 
 def set_aside_committed(workspace: Workspace) -> None:

@@ -5,8 +5,9 @@ from __future__ import annotations
 import os
 from dataclasses import replace
 
-from gitmemory.git.refs import open_operation, reflog
-from gitmemory.runlog.write_log import forget_writes
+from gitmemory.agent.runs.write_log import forget_writes
+from gitmemory.core.git.refs import open_operation, reflog
+from gitmemory.core.text.words import named
 from gitmemory.runner.locks import Busy
 from gitmemory.runner.reconcile.baseline import Baseline, take_baseline, unsaved_paths
 from gitmemory.runner.reconcile.moves import staged_tree
@@ -14,7 +15,6 @@ from gitmemory.runner.reconcile.reflogs import RefMoves, ref_moves_since
 from gitmemory.runner.reconcile.stashes_and_branches import keep_loose_work
 from gitmemory.runner.reconcile.withheld import is_runs
 from gitmemory.runner.workspace import Workspace, commits_between
-from gitmemory.text.words import named
 
 _LEAVES_HISTORY_ALONE = ("commit:", "commit (merge)", "pull", "merge", "cherry-pick", "revert", "gitmemory")
 

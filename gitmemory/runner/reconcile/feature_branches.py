@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from gitmemory.git.commits import run_of
-from gitmemory.git.refs import refs_under
-from gitmemory.git.trees import Blob, BlobEdit
+from gitmemory.core.git.commits import run_of
+from gitmemory.core.git.refs import refs_under
+from gitmemory.core.git.trees import Blob, BlobEdit
 from gitmemory.runner.reconcile.baseline import Baseline
 from gitmemory.runner.reconcile.files import Found, is_carried
 from gitmemory.runner.reconcile.reflogs import RefMoves, published_tips

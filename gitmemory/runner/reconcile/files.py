@@ -5,16 +5,16 @@ from __future__ import annotations
 from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
-from gitmemory.base.names import is_evidence
-from gitmemory.git.commits import commits
-from gitmemory.git.refs import Operation, open_operation
-from gitmemory.git.trees import ABSENT, Blob, BlobEdit, Files
+from gitmemory.core.base.names import is_evidence
+from gitmemory.core.git.commits import commits
+from gitmemory.core.git.refs import Operation, open_operation
+from gitmemory.core.git.trees import ABSENT, Blob, BlobEdit, Files
+from gitmemory.core.text.words import named
 from gitmemory.runner.reconcile.baseline import Baseline, unsaved_paths
 from gitmemory.runner.reconcile.moves import carried
 from gitmemory.runner.reconcile.reflogs import RefMoves
 from gitmemory.runner.reconcile.withheld import Withheld
 from gitmemory.runner.workspace import Workspace, short
-from gitmemory.text.words import named
 
 
 class Found(NamedTuple):

@@ -7,11 +7,11 @@ import re
 import shutil
 from pathlib import Path
 
-from gitmemory.git.disk import write_whole
-from gitmemory.git.locks import locks_in
-from gitmemory.git.writing import rebuild_damaged_index
-from gitmemory.install.framework import LEGACY
-from gitmemory.runlog.state import EventKind
+from gitmemory.agent.runs.state import EventKind
+from gitmemory.core.git.disk import write_whole
+from gitmemory.core.git.locks import locks_in
+from gitmemory.core.git.writing import rebuild_damaged_index
+from gitmemory.core.install.framework import LEGACY
 from gitmemory.runner.reconcile.baseline import Baseline
 from gitmemory.runner.workspace import Workspace, short
 

@@ -12,13 +12,13 @@ from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
-from gitmemory.base.names import SESSION
-from gitmemory.runlog.held import held_here
-from gitmemory.runlog.state import EventKind
+from gitmemory.agent.runs.held import held_here
+from gitmemory.agent.runs.state import EventKind
+from gitmemory.core.base.names import SESSION
+from gitmemory.core.text.words import named
 from gitmemory.runner.reconcile.baseline import LARGEST_KEPT, Baseline
 from gitmemory.runner.reconcile.reflogs import git_commands
 from gitmemory.runner.workspace import Workspace
-from gitmemory.text.words import named
 
 _LARGEST_FOLDER = 1_000  # files; a larger one is nearly always installed or built, and linking it would slow each run
 _MOST_FILES = 20_000

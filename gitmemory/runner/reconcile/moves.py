@@ -7,15 +7,15 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from gitmemory.base.names import OVERLAP_VARIABLE
-from gitmemory.git.content import outside_checkout
-from gitmemory.git.disk import write_whole
-from gitmemory.git.refs import forget_operation, move_ref, point_head
-from gitmemory.git.trees import ABSENT, Blob
-from gitmemory.git.writing import set_index
-from gitmemory.runlog.state import EventKind
+from gitmemory.agent.runs.state import EventKind
+from gitmemory.core.base.names import OVERLAP_VARIABLE
+from gitmemory.core.git.content import outside_checkout
+from gitmemory.core.git.disk import write_whole
+from gitmemory.core.git.refs import forget_operation, move_ref, point_head
+from gitmemory.core.git.trees import ABSENT, Blob
+from gitmemory.core.git.writing import set_index
+from gitmemory.core.text.words import named
 from gitmemory.runner.workspace import Workspace
-from gitmemory.text.words import named
 
 
 @dataclass(frozen=True)

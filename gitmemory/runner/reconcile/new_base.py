@@ -9,22 +9,22 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from gitmemory.base.names import OVERLAP_VARIABLE
-from gitmemory.check.leaks import published_by_owner
-from gitmemory.check.verdicts import is_breach, verdicts_on
-from gitmemory.formats.directives import DIRECTIVES
-from gitmemory.formats.role import AppendOnly
-from gitmemory.git.commits import Commit
-from gitmemory.git.refs import refs_under
-from gitmemory.markdown.limits import decode_old
-from gitmemory.merging.salvage import lost_entries, with_entries
+from gitmemory.core.base.names import OVERLAP_VARIABLE
+from gitmemory.core.check.leaks import published_by_owner
+from gitmemory.core.check.verdicts import is_breach, verdicts_on
+from gitmemory.core.formats.directives import DIRECTIVES
+from gitmemory.core.formats.role import AppendOnly
+from gitmemory.core.git.commits import Commit
+from gitmemory.core.git.refs import refs_under
+from gitmemory.core.markdown.limits import decode_old
+from gitmemory.core.merging.salvage import lost_entries, with_entries
+from gitmemory.core.text.words import counted, named
 from gitmemory.runner.merging import joined
 from gitmemory.runner.project_hooks import has_project_hooks, verified_trees
 from gitmemory.runner.reconcile.baseline import Baseline
 from gitmemory.runner.reconcile.reflogs import RefMoves
 from gitmemory.runner.reconcile.withheld import Withheld, is_runs
 from gitmemory.runner.workspace import Workspace, commits_between, short
-from gitmemory.text.words import counted, named
 
 
 class NewBase(NamedTuple):

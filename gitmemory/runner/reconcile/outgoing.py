@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from gitmemory.git.refs import refs_under
+from gitmemory.core.git.refs import refs_under
+from gitmemory.core.store.store import Store
+from gitmemory.core.text.words import named
 from gitmemory.runner.merging import removed_from
 from gitmemory.runner.reconcile.baseline import kept_baseline
 from gitmemory.runner.reconcile.withheld import Withheld
 from gitmemory.runner.workspace import Workspace, commits_between, short
-from gitmemory.store.store import Store
-from gitmemory.text.words import named
 
 
 def objection_to(store: Store, remote_name: str, ref: str, old: str, commit: str) -> str:

@@ -7,12 +7,12 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from gitmemory.git.commits import commits_named
-from gitmemory.git.refs import Logged, reflog, refs_under
-from gitmemory.git.remote import branch_tips
+from gitmemory.core.git.commits import commits_named
+from gitmemory.core.git.refs import Logged, reflog, refs_under
+from gitmemory.core.git.remote import branch_tips
+from gitmemory.core.text.patterns import regex
 from gitmemory.runner.reconcile.baseline import Baseline
 from gitmemory.runner.workspace import Workspace, short
-from gitmemory.text.patterns import regex
 
 _CHECKOUT = regex(r"checkout: moving from \S+ to (\S+)")
 _REBASE_STEP = regex(r"(?:rebase|pull)[^:]*\((start|finish|abort)\)")

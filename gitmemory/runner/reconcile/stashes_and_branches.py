@@ -5,9 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from gitmemory.base.names import RESCUED
-from gitmemory.git.commits import Commit, commits
-from gitmemory.git.refs import (
+from gitmemory.agent.runs.state import EventKind
+from gitmemory.core.base.names import RESCUED
+from gitmemory.core.git.commits import Commit, commits
+from gitmemory.core.git.refs import (
     Operation,
     drop_stash,
     move_ref,
@@ -17,12 +18,11 @@ from gitmemory.git.refs import (
     store_stash,
     unreachable,
 )
-from gitmemory.runlog.state import EventKind
+from gitmemory.core.text.words import shorten
 from gitmemory.runner.reconcile.baseline import PINS, Baseline
 from gitmemory.runner.reconcile.reflogs import RefMoves, git_commands, published_tips
 from gitmemory.runner.reconcile.withheld import is_runs
 from gitmemory.runner.workspace import Workspace, commits_between, short
-from gitmemory.text.words import shorten
 
 
 def runs_stashes(

@@ -6,9 +6,9 @@ import re
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
-from gitmemory.formats.role import AppendOnly
-from gitmemory.git.commits import Commit
-from gitmemory.git.disk import write_lock
+from gitmemory.core.formats.role import AppendOnly
+from gitmemory.core.git.commits import Commit
+from gitmemory.core.git.disk import write_lock
 from gitmemory.runner.reconcile.baseline import Baseline, newest_entries
 from gitmemory.runner.reconcile.feature_branches import edits_elsewhere
 from gitmemory.runner.reconcile.files import home_work, part_work, survey

@@ -7,17 +7,17 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
 
-from gitmemory.base.errors import FileError
-from gitmemory.base.names import RUN_TRAILER
-from gitmemory.git.commits import Commit, commits, trailers
-from gitmemory.git.trees import Blob, BlobEdit
-from gitmemory.markdown.document import Document
-from gitmemory.markdown.limits import decode, encode_like
-from gitmemory.merging.salvage import as_it_grew, without_edit
+from gitmemory.core.base.errors import FileError
+from gitmemory.core.base.names import RUN_TRAILER
+from gitmemory.core.git.commits import Commit, commits, trailers
+from gitmemory.core.git.trees import Blob, BlobEdit
+from gitmemory.core.markdown.document import Document
+from gitmemory.core.markdown.limits import decode, encode_like
+from gitmemory.core.merging.salvage import as_it_grew, without_edit
+from gitmemory.core.store.roots import is_among
+from gitmemory.runner.limits import guarded_changes
 from gitmemory.runner.reconcile.baseline import Baseline
 from gitmemory.runner.workspace import Workspace
-from gitmemory.steering.limits import guarded_changes
-from gitmemory.store.roots import is_among
 
 _MARKER = re.compile(rb"\n((?:<{7}|>{7})(?: .*)?\r?)$", re.MULTILINE)  # far quicker to find than with ^
 _SHORTEST_TELLING = 32  # bytes; a shorter file may well be the same as one of the owner's by chance

@@ -8,15 +8,15 @@ import tomllib
 from collections.abc import Iterator
 from contextlib import suppress
 
-from gitmemory.clients import CLIENTS
-from gitmemory.clients.client import Client
-from gitmemory.formats.charter import CHARTER
-from gitmemory.git.disk import write_whole
-from gitmemory.install.scaffold import setting_for
-from gitmemory.install.settings import Settings, SettingsEdit, edited
-from gitmemory.install.steps import Advice, ChangedCharter
-from gitmemory.markdown.limits import decode
-from gitmemory.store.store import Store
+from gitmemory.agent.clients import CLIENTS
+from gitmemory.agent.clients.client import Client
+from gitmemory.core.formats.charter import CHARTER
+from gitmemory.core.git.disk import write_whole
+from gitmemory.core.install.scaffold import setting_for
+from gitmemory.core.install.steps import Advice, ChangedCharter
+from gitmemory.core.markdown.limits import decode
+from gitmemory.core.store.store import Store
+from gitmemory.runner.setup.settings import Settings, SettingsEdit, edited
 
 _SAMPLE = re.compile(r"(?m)^# \[run\](\r?\n)# command = .*?\r?$")  # the template's
 # Commands that hold no choice of the owner's. One that only lacks our later flags is such a one too.

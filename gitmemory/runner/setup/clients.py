@@ -9,11 +9,11 @@ from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 
-from gitmemory.clients import CLIENTS
-from gitmemory.clients.client import SERVER, Client
-from gitmemory.install.bundled import HOOK_MODULE
-from gitmemory.install.settings import Settings, SettingsEdit, drafted, write_all
-from gitmemory.install.steps import Advice, Created
+from gitmemory.agent.clients import CLIENTS
+from gitmemory.agent.clients.client import SERVER, Client
+from gitmemory.core.install.bundled import HOOK_MODULE
+from gitmemory.core.install.steps import Advice, Created
+from gitmemory.runner.setup.settings import Settings, SettingsEdit, drafted, write_all
 
 _OUR_HOOK = re.compile(rf"\bgitmemory hook \w+|{re.escape(HOOK_MODULE)}")  # format 1 named the module
 

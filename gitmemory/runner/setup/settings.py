@@ -9,9 +9,9 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from gitmemory.base.errors import FileError
-from gitmemory.git.disk import write_whole
-from gitmemory.markdown.limits import decode
+from gitmemory.core.base.errors import FileError
+from gitmemory.core.git.disk import write_whole
+from gitmemory.core.markdown.limits import decode
 
 Settings = dict[str, Any]
 SettingsEdit = Callable[[Settings], None]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from gitmemory.markdown.document import Document
+from gitmemory.core.markdown.document import Document
 
 _OPENING, _CLOSING = "<!-- row ", " -->"
 

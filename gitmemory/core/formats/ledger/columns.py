@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from functools import lru_cache
 
-from gitmemory.text.numbers import amounts
-from gitmemory.text.sources import sourcing
-from gitmemory.text.words import tokens
+from gitmemory.core.text.numbers import amounts
+from gitmemory.core.text.sources import sourcing
+from gitmemory.core.text.words import tokens
 
 MONEY_COLUMNS = frozenset(("amount", "income", "cost"))
 _INCOME = """income incomes in inflow credit credits revenue revenues received earned earnings sale sales deposit

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-from gitmemory.text import dates
-from gitmemory.text.patterns import regex
+from gitmemory.core.text import dates
+from gitmemory.core.text.patterns import regex
 
 _TRANSACTION_ID = regex(
     r"(?:\b(?:order|invoice|inv|receipt|txn?|txid|transaction|charge|payout|payment|transfer|ref|id|sale|refund)"

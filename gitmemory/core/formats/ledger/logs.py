@@ -4,17 +4,17 @@ from __future__ import annotations
 
 import re
 
-from gitmemory.formats.ledger import titles
-from gitmemory.formats.ledger.columns import direction, section_direction
-from gitmemory.formats.ledger.ids import ids_in
-from gitmemory.formats.ledger.model import NO_SIGN, OPENING, Transaction, signed
-from gitmemory.markdown.entry import Entry
-from gitmemory.text import dates
-from gitmemory.text.numbers import amounts
-from gitmemory.text.numbers.amounts import UnreadableAmount
-from gitmemory.text.numbers.number_words import MAGNITUDES, TIMES, UNITS
-from gitmemory.text.patterns import regex
-from gitmemory.text.words import tokens
+from gitmemory.core.formats.ledger import titles
+from gitmemory.core.formats.ledger.columns import direction, section_direction
+from gitmemory.core.formats.ledger.ids import ids_in
+from gitmemory.core.formats.ledger.model import NO_SIGN, OPENING, Transaction, signed
+from gitmemory.core.markdown.entry import Entry
+from gitmemory.core.text import dates
+from gitmemory.core.text.numbers import amounts
+from gitmemory.core.text.numbers.amounts import UnreadableAmount
+from gitmemory.core.text.numbers.number_words import MAGNITUDES, TIMES, UNITS
+from gitmemory.core.text.patterns import regex
+from gitmemory.core.text.words import tokens
 
 SIGN = regex(r"[-+−]")
 BALANCE_LABEL = regex(r"(?i)\b(?:balance|bal|solde|saldo)\b|余额")

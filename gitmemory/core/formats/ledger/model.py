@@ -9,12 +9,12 @@ from datetime import date
 from decimal import Context, Decimal
 from typing import NamedTuple
 
-from gitmemory.formats.ledger.ids import Ids
-from gitmemory.markdown.entry import Entry
-from gitmemory.text.dates import Mention
-from gitmemory.text.numbers.amounts import Amount
-from gitmemory.text.patterns import regex
-from gitmemory.text.sources import sourcing
+from gitmemory.core.formats.ledger.ids import Ids
+from gitmemory.core.markdown.entry import Entry
+from gitmemory.core.text.dates import Mention
+from gitmemory.core.text.numbers.amounts import Amount
+from gitmemory.core.text.patterns import regex
+from gitmemory.core.text.sources import sourcing
 
 DEFAULT_CURRENCY = "USD"
 EXACT = Context(prec=100)

@@ -9,21 +9,21 @@ from functools import lru_cache
 from itertools import groupby
 from typing import TypeVar, cast
 
-from gitmemory.formats.ledger.booking_marks import marks_by_line
-from gitmemory.formats.ledger.columns import MONEY_COLUMNS, column_meanings
-from gitmemory.formats.ledger.logs import read_line
-from gitmemory.formats.ledger.model import DEFAULT_CURRENCY, OPENING, Book, Transaction
-from gitmemory.formats.ledger.restating import once_each
-from gitmemory.formats.ledger.reversals import named_by
-from gitmemory.formats.ledger.row_cache import Clues, RowCache, Rows, place_of
-from gitmemory.formats.ledger.scope import in_scope
-from gitmemory.formats.ledger.summaries import asides_in, is_total, totals_in
-from gitmemory.formats.ledger.tables import fields_of, has_money_column, read_row
-from gitmemory.markdown.document import Document
-from gitmemory.markdown.entry import Entry
-from gitmemory.text import dates
-from gitmemory.text.numbers import amounts
-from gitmemory.text.patterns import regex
+from gitmemory.core.formats.ledger.booking_marks import marks_by_line
+from gitmemory.core.formats.ledger.columns import MONEY_COLUMNS, column_meanings
+from gitmemory.core.formats.ledger.logs import read_line
+from gitmemory.core.formats.ledger.model import DEFAULT_CURRENCY, OPENING, Book, Transaction
+from gitmemory.core.formats.ledger.restating import once_each
+from gitmemory.core.formats.ledger.reversals import named_by
+from gitmemory.core.formats.ledger.row_cache import Clues, RowCache, Rows, place_of
+from gitmemory.core.formats.ledger.scope import in_scope
+from gitmemory.core.formats.ledger.summaries import asides_in, is_total, totals_in
+from gitmemory.core.formats.ledger.tables import fields_of, has_money_column, read_row
+from gitmemory.core.markdown.document import Document
+from gitmemory.core.markdown.entry import Entry
+from gitmemory.core.text import dates
+from gitmemory.core.text.numbers import amounts
+from gitmemory.core.text.patterns import regex
 
 _MINUS = re.compile(r"^[*_ ]*[$€£]?[-−–(]")
 _ARCHIVE = regex(r"(?i)(?:ledger|archive)\S*\.md\b")

@@ -8,11 +8,11 @@ from decimal import Decimal
 from itertools import groupby
 from operator import attrgetter
 
-from gitmemory.formats.ledger import titles
-from gitmemory.formats.ledger.model import Aside, Transaction
-from gitmemory.markdown.entry import Entry
-from gitmemory.markdown.kinds import topic_of
-from gitmemory.text.patterns import regex
+from gitmemory.core.formats.ledger import titles
+from gitmemory.core.formats.ledger.model import Aside, Transaction
+from gitmemory.core.markdown.entry import Entry
+from gitmemory.core.markdown.kinds import topic_of
+from gitmemory.core.text.patterns import regex
 
 _MOST_GROUPS = 40  # compared in pairs; with more, they are months or days, and no one of them is a summary
 _PERIOD = regex(r"(?i)\| (?:\d{4}-\d\d|Q[1-4]\b[^|]*|week\b[^|]*|[a-zé]{3,9}\.? \d{4}) \|")

@@ -6,8 +6,8 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Sequence
 from datetime import date
 
-from gitmemory.formats.ledger.model import Transaction
-from gitmemory.text.patterns import regex
+from gitmemory.core.formats.ledger.model import Transaction
+from gitmemory.core.text.patterns import regex
 
 _MARK = regex(r"\bReverses the row of (\d{4}-\d\d-\d\d|line \d+)")
 

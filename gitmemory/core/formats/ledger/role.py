@@ -9,18 +9,18 @@ from decimal import Decimal
 from functools import lru_cache
 from itertools import zip_longest
 
-from gitmemory.formats.ledger.columns import column_meanings
-from gitmemory.formats.ledger.model import OPENING, Transaction, balances
-from gitmemory.formats.ledger.reading import read_book
-from gitmemory.formats.ledger.sums import wrong_balances
-from gitmemory.formats.ledger.totals import true_totals, with_totals_restated
-from gitmemory.formats.role import AppendOnly, Disturbance, Overlap, Record, beyond
-from gitmemory.markdown.blocks import cells
-from gitmemory.markdown.document import Document
-from gitmemory.markdown.entry import Entry
-from gitmemory.text import dates
-from gitmemory.text.numbers import amounts
-from gitmemory.text.words import plain, tokens
+from gitmemory.core.formats.ledger.columns import column_meanings
+from gitmemory.core.formats.ledger.model import OPENING, Transaction, balances
+from gitmemory.core.formats.ledger.reading import read_book
+from gitmemory.core.formats.ledger.sums import wrong_balances
+from gitmemory.core.formats.ledger.totals import true_totals, with_totals_restated
+from gitmemory.core.formats.role import AppendOnly, Disturbance, Overlap, Record, beyond
+from gitmemory.core.markdown.blocks import cells
+from gitmemory.core.markdown.document import Document
+from gitmemory.core.markdown.entry import Entry
+from gitmemory.core.text import dates
+from gitmemory.core.text.numbers import amounts
+from gitmemory.core.text.words import plain, tokens
 
 _DAYS_APART = 3  # two runs may book one payment on different days; further apart, it may be the next instalment
 

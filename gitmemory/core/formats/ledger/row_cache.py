@@ -9,7 +9,7 @@ from collections.abc import Hashable, Sequence
 from operator import attrgetter
 from typing import Any
 
-from gitmemory.formats.ledger.model import Transaction
+from gitmemory.core.formats.ledger.model import Transaction
 
 Clues = tuple[str, bool]  # the decimal marks that a row's sums plainly use, and whether one has a minus
 Manner = tuple[str, bool]  # the file's decimal mark, and whether the row's table has any minus

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
-from gitmemory.formats.ledger import titles
-from gitmemory.formats.ledger.columns import MONEY_COLUMNS, column_meanings, section_direction
-from gitmemory.formats.ledger.model import Aside, Transaction
-from gitmemory.markdown.entry import Entry
-from gitmemory.text import dates
-from gitmemory.text.patterns import regex
+from gitmemory.core.formats.ledger import titles
+from gitmemory.core.formats.ledger.columns import MONEY_COLUMNS, column_meanings, section_direction
+from gitmemory.core.formats.ledger.model import Aside, Transaction
+from gitmemory.core.markdown.entry import Entry
+from gitmemory.core.text import dates
+from gitmemory.core.text.patterns import regex
 
 _ANY_QUANTITY = regex(r"(?i)\W*(?:change|delta|net|total|value|\+/-|±|Δ)\W*")  # a title that does not say money
 

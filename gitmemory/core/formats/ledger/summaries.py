@@ -4,18 +4,18 @@ from __future__ import annotations
 
 import re
 
-from gitmemory.formats.ledger import titles
-from gitmemory.formats.ledger.columns import section_direction
-from gitmemory.formats.ledger.logs import BALANCE_LABEL, SIGN
-from gitmemory.formats.ledger.model import OPENING, Aside, Total
-from gitmemory.formats.ledger.tables import is_summary
-from gitmemory.markdown.blocks import cells
-from gitmemory.markdown.entry import Entry
-from gitmemory.text import dates
-from gitmemory.text.numbers import amounts
-from gitmemory.text.numbers.amounts import UnreadableAmount
-from gitmemory.text.patterns import regex
-from gitmemory.text.words import content_words, tokens
+from gitmemory.core.formats.ledger import titles
+from gitmemory.core.formats.ledger.columns import section_direction
+from gitmemory.core.formats.ledger.logs import BALANCE_LABEL, SIGN
+from gitmemory.core.formats.ledger.model import OPENING, Aside, Total
+from gitmemory.core.formats.ledger.tables import is_summary
+from gitmemory.core.markdown.blocks import cells
+from gitmemory.core.markdown.entry import Entry
+from gitmemory.core.text import dates
+from gitmemory.core.text.numbers import amounts
+from gitmemory.core.text.numbers.amounts import UnreadableAmount
+from gitmemory.core.text.patterns import regex
+from gitmemory.core.text.words import content_words, tokens
 
 _TOTAL = regex(
     r"[\W_]*(?:(?:grand|sub|running|current|closing|ending|final|net|new|month\w*)[ -]?)?"

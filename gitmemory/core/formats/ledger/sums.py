@@ -9,8 +9,8 @@ from decimal import Decimal
 from operator import attrgetter
 from typing import cast
 
-from gitmemory.formats.ledger.model import DEFAULT_CURRENCY, EXACT, Aside, Book, Total, Transaction, balances
-from gitmemory.formats.ledger.reversals import pairs_in
+from gitmemory.core.formats.ledger.model import DEFAULT_CURRENCY, EXACT, Aside, Book, Total, Transaction, balances
+from gitmemory.core.formats.ledger.reversals import pairs_in
 
 
 def repeats(book: Book) -> list[tuple[Transaction, Transaction]]:

@@ -6,18 +6,18 @@ import re
 from collections.abc import Mapping
 from decimal import Decimal
 
-from gitmemory.formats.ledger import titles
-from gitmemory.formats.ledger.columns import MONEY_COLUMNS, column_meanings, direction, section_direction
-from gitmemory.formats.ledger.ids import ids_in
-from gitmemory.formats.ledger.logs import source_in
-from gitmemory.formats.ledger.model import EXACT, NO_SIGN, OPENING, Transaction, signed
-from gitmemory.markdown.blocks import cells
-from gitmemory.markdown.entry import Entry
-from gitmemory.text import dates
-from gitmemory.text.numbers import amounts
-from gitmemory.text.numbers.amounts import Amount, UnreadableAmount
-from gitmemory.text.patterns import regex
-from gitmemory.text.words import tokens
+from gitmemory.core.formats.ledger import titles
+from gitmemory.core.formats.ledger.columns import MONEY_COLUMNS, column_meanings, direction, section_direction
+from gitmemory.core.formats.ledger.ids import ids_in
+from gitmemory.core.formats.ledger.logs import source_in
+from gitmemory.core.formats.ledger.model import EXACT, NO_SIGN, OPENING, Transaction, signed
+from gitmemory.core.markdown.blocks import cells
+from gitmemory.core.markdown.entry import Entry
+from gitmemory.core.text import dates
+from gitmemory.core.text.numbers import amounts
+from gitmemory.core.text.numbers.amounts import Amount, UnreadableAmount
+from gitmemory.core.text.patterns import regex
+from gitmemory.core.text.words import tokens
 
 Field = tuple[str, str, str]  # a column's meaning, its title, and the row's cell
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from gitmemory.text.patterns import regex
+from gitmemory.core.text.patterns import regex
 
 _NOT_MOVED = regex(
     r"(?i)\b(?:goals?|targets?|budget\w*|forecast\w*|project(?:ed|ions?)|estimated?|expect\w+|planned|upcoming"

@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 from decimal import Decimal
 
-from gitmemory.formats.ledger.model import balances
-from gitmemory.formats.ledger.reading import read_book
-from gitmemory.markdown.document import Document
-from gitmemory.markdown.splice import Splice, spliced
-from gitmemory.text.numbers import amounts
+from gitmemory.core.formats.ledger.model import balances
+from gitmemory.core.formats.ledger.reading import read_book
+from gitmemory.core.markdown.document import Document
+from gitmemory.core.markdown.splice import Splice, spliced
+from gitmemory.core.text.numbers import amounts
 
 
 def written_like(sample: str, value: Decimal, currency: str, mark: str, is_signed: bool, is_named: bool = True) -> str:

@@ -6,7 +6,7 @@ import re
 from decimal import Decimal
 from typing import NamedTuple
 
-from gitmemory.text.patterns import regex
+from gitmemory.core.text.patterns import regex
 
 CURRENCY_SIGNS = "$€£₹¥￥₩₽₿"
 CURRENCY_CODES = frozenset(

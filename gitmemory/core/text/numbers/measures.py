@@ -6,11 +6,11 @@ import re
 from enum import IntEnum
 from itertools import takewhile
 
-from gitmemory.text.numbers import number_words as words
-from gitmemory.text.numbers.amounts import CURRENCY_CODES, CURRENCY_SIGNS
-from gitmemory.text.numbers.numerals import NAME, Numeral
-from gitmemory.text.patterns import regex
-from gitmemory.text.words import is_unspaced
+from gitmemory.core.text.numbers import number_words as words
+from gitmemory.core.text.numbers.amounts import CURRENCY_CODES, CURRENCY_SIGNS
+from gitmemory.core.text.numbers.numerals import NAME, Numeral
+from gitmemory.core.text.patterns import regex
+from gitmemory.core.text.words import is_unspaced
 
 _ASIDES = frozenset("~≈+-±<>✅❌⚠\ufe0f")  # signs that may stand between a label and its number
 _FEW = 12  # so small a number may be an hour, a month, or a count of what the entry itself lists

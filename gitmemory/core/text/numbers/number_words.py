@@ -7,8 +7,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from gitmemory.text.dates import MONTHS
-from gitmemory.text.words import STOP_WORDS
+from gitmemory.core.text.dates import MONTHS
+from gitmemory.core.text.words import STOP_WORDS
 
 
 def _words(text: str) -> frozenset[str]:

@@ -6,10 +6,10 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from gitmemory.text import dates
-from gitmemory.text.numbers.amounts import CURRENCY_SIGNS
-from gitmemory.text.numbers.number_words import FUNCTION_WORDS, MAGNITUDE_MARKS
-from gitmemory.text.patterns import regex
+from gitmemory.core.text import dates
+from gitmemory.core.text.numbers.amounts import CURRENCY_SIGNS
+from gitmemory.core.text.numbers.number_words import FUNCTION_WORDS, MAGNITUDE_MARKS
+from gitmemory.core.text.patterns import regex
 
 NAME = "§"  # stands for each character of a name or a time, so that offsets hold
 _REACH = 90  # characters on either side that can bear on a numeral

@@ -9,7 +9,7 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-from gitmemory.text import dates
+from gitmemory.core.text import dates
 
 
 class Quantity(NamedTuple):
@@ -23,7 +23,11 @@ def quantities(text: str) -> list[Quantity]:
     """The numbers in `text` that are, or may be, measured quantities, in order."""
     if not re.search(r"\d", dates.blank(text, dates.mentions(text))):
         return []
-    from gitmemory.text.numbers import measures, numerals, stance  # a hook pays for these only when there is a number
+    from gitmemory.core.text.numbers import (  # a hook pays for these only when there is a number
+        measures,
+        numerals,
+        stance,
+    )
 
     found = []
     for number in numerals.numerals(text):

@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from decimal import Decimal
 from typing import NamedTuple
 
-from gitmemory.text.numbers.amounts import CURRENCY_SIGNS
-from gitmemory.text.numbers.quantities import Quantity
+from gitmemory.core.text.numbers.amounts import CURRENCY_SIGNS
+from gitmemory.core.text.numbers.quantities import Quantity
 
 _SCALES = {"k": 3, "m": 6, "mm": 6, "b": 9, "bn": 9, "thousand": 3, "million": 6, "billion": 9}
 _SCALES |= {"千": 3, "万": 4, "萬": 4, "亿": 8, "億": 8}

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 
-from gitmemory.text.numbers import number_words as words
-from gitmemory.text.numbers.measures import MAYBE, NO, YES, Certainty
-from gitmemory.text.numbers.numerals import Numeral
+from gitmemory.core.text.numbers import number_words as words
+from gitmemory.core.text.numbers.measures import MAYBE, NO, YES, Certainty
+from gitmemory.core.text.numbers.numerals import Numeral
 
 _NEAR = 3  # words
 _NEAR_CHARACTERS = 7  # the same, where words are not spaced

@@ -13,8 +13,8 @@ from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
-from gitmemory.text.secrets.escapes import Span
-from gitmemory.text.secrets.rule_set import known_secrets_in
+from gitmemory.core.text.secrets.escapes import Span
+from gitmemory.core.text.secrets.rule_set import known_secrets_in
 
 _BEFORE = 120  # characters; a vendor's name or a label here can make a string a secret
 _AFTER = 40

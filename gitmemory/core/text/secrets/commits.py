@@ -8,7 +8,7 @@ from __future__ import annotations
 from typing import Protocol
 from weakref import WeakSet
 
-from gitmemory.text.patterns import regex
+from gitmemory.core.text.patterns import regex
 
 
 class History(Protocol):

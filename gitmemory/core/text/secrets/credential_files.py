@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from gitmemory.text.patterns import regex
+from gitmemory.core.text.patterns import regex
 
 _NAMES = regex(
     r"(?i)(?:^|/)(?:\.env(?:[._-][\w.-]*)?|[\w.-]+\.env|\.dev\.vars|[._]netrc|\.pgpass|\.htpasswd|\.git-credentials"

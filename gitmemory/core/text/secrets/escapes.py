@@ -6,7 +6,7 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
-from gitmemory.text.patterns import regex
+from gitmemory.core.text.patterns import regex
 
 _COLOUR_CODE = r"(?:\x1b|\\(?:x1[bB]|033|u001[bB]|e))\[[0-9;?]{0,40}[A-Za-z]"
 _COLOUR = regex(_COLOUR_CODE)

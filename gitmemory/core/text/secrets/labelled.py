@@ -9,11 +9,11 @@ import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from gitmemory.text.secrets import strength
-from gitmemory.text.secrets.escapes import Span
-from gitmemory.text.secrets.lookalikes import is_named_as_no_secret
-from gitmemory.text.secrets.personal_numbers import cards_in, social_security_numbers_in
-from gitmemory.text.secrets.url_logins import url_passwords_in
+from gitmemory.core.text.secrets import strength
+from gitmemory.core.text.secrets.escapes import Span
+from gitmemory.core.text.secrets.lookalikes import is_named_as_no_secret
+from gitmemory.core.text.secrets.personal_numbers import cards_in, social_security_numbers_in
+from gitmemory.core.text.secrets.url_logins import url_passwords_in
 
 # Labels.
 _TRANSLATIONS = "passphrase passcode contraseña senha wachtwoord hasło пароль 密码 密碼 パスワード 비밀번호".split()

@@ -5,8 +5,8 @@ from __future__ import annotations
 import base64
 import re
 
-from gitmemory.text.patterns import regex
-from gitmemory.text.secrets.commits import is_commit
+from gitmemory.core.text.patterns import regex
+from gitmemory.core.text.secrets.commits import is_commit
 
 
 def _any_of(*patterns: str) -> re.Pattern[str]:

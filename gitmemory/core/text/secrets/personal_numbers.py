@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from gitmemory.text.patterns import regex
-from gitmemory.text.secrets.escapes import Span
+from gitmemory.core.text.patterns import regex
+from gitmemory.core.text.secrets.escapes import Span
 
 # 15 or 16 digits that are no part of a longer number: in one run, or grouped 4-4-4-4 or 4-6-5.
 _CARD = regex(

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from gitmemory.text.patterns import regex
-from gitmemory.text.secrets import lookalikes, strength
-from gitmemory.text.secrets.commits import is_commit
-from gitmemory.text.secrets.url_logins import url_passwords_in
+from gitmemory.core.text.patterns import regex
+from gitmemory.core.text.secrets import lookalikes, strength
+from gitmemory.core.text.secrets.commits import is_commit
+from gitmemory.core.text.secrets.url_logins import url_passwords_in
 
 _LEFT_TO_LABELS = ("generic-credential-uri", "curl-auth-user")  # labelled.py finds the real ones
 _KEY_BODY = regex(r"[A-Za-z0-9+/]{40}")

@@ -12,8 +12,8 @@ from contextlib import suppress
 from functools import cache
 from typing import TYPE_CHECKING
 
-from gitmemory.text.secrets.escapes import Span
-from gitmemory.text.secrets.rule_findings import is_real_finding
+from gitmemory.core.text.secrets.escapes import Span
+from gitmemory.core.text.secrets.rule_findings import is_real_finding
 
 if TYPE_CHECKING:
     from kingfisher_sdk import Scanner

@@ -8,13 +8,13 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
-from gitmemory.text.secrets.credential_files import credential_kind, has_credential_name
-from gitmemory.text.secrets.escapes import Span, found_behind_escapes
-from gitmemory.text.secrets.labelled import labelled_in_code, labelled_in_prose
-from gitmemory.text.secrets.rule_set import known_secrets_in, members_of
-from gitmemory.text.secrets.token_like import has_token_like, token_like_parts
-from gitmemory.text.secrets.tokens import may_span_lines, tokens_in
-from gitmemory.text.secrets.variables import values_in
+from gitmemory.core.text.secrets.credential_files import credential_kind, has_credential_name
+from gitmemory.core.text.secrets.escapes import Span, found_behind_escapes
+from gitmemory.core.text.secrets.labelled import labelled_in_code, labelled_in_prose
+from gitmemory.core.text.secrets.rule_set import known_secrets_in, members_of
+from gitmemory.core.text.secrets.token_like import has_token_like, token_like_parts
+from gitmemory.core.text.secrets.tokens import may_span_lines, tokens_in
+from gitmemory.core.text.secrets.variables import values_in
 
 REDACTED = "[REDACTED]"
 _MOST_MASKINGS = 3  # what is left beside a mask may read as another secret
@@ -75,7 +75,7 @@ class Scan(NamedTuple):
             if is_filtered or not self.skips_plain_text:
                 yield from known_secrets_in(view, decodes=not is_filtered)
             elif candidates := list(token_like_parts(view)):
-                from gitmemory.text.secrets.cleared import secrets_unless_cleared  # most hooks have no use for it
+                from gitmemory.core.text.secrets.cleared import secrets_unless_cleared  # most hooks have no use for it
 
                 yield from secrets_unless_cleared(view, candidates)
 

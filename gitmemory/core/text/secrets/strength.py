@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from itertools import pairwise
 
-from gitmemory.text.patterns import regex
-from gitmemory.text.secrets.lookalikes import is_name, is_something_else, is_typed_by_hand
+from gitmemory.core.text.patterns import regex
+from gitmemory.core.text.secrets.lookalikes import is_name, is_something_else, is_typed_by_hand
 
 _SHORTEST_PASSWORD = 8  # characters
 _SHORTEST_IN_CODE = 10

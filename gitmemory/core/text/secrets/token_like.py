@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
-from gitmemory.text.patterns import regex
+from gitmemory.core.text.patterns import regex
 
 _SHORTEST = 14  # characters
 _FEWEST_RANDOM = 8  # characters of a word

@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from gitmemory.text.secrets.escapes import Span
-from gitmemory.text.secrets.lookalikes import is_stand_in, is_typed_by_hand
-from gitmemory.text.secrets.strength import is_made_of_words
+from gitmemory.core.text.secrets.escapes import Span
+from gitmemory.core.text.secrets.lookalikes import is_stand_in, is_typed_by_hand
+from gitmemory.core.text.secrets.strength import is_made_of_words
 
 _KEY_HEAD = r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----"
 _KEY_GAP = r"""[\s>"',+#]{0,40}"""  # between its lines, also in a quotation, a comment or a string of code

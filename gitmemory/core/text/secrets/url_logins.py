@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from urllib.parse import unquote
 
-from gitmemory.text.patterns import regex
-from gitmemory.text.secrets.escapes import Span
-from gitmemory.text.secrets.lookalikes import is_address, is_placeholder, is_regular_expression, is_stock_password
+from gitmemory.core.text.patterns import regex
+from gitmemory.core.text.secrets.escapes import Span
+from gitmemory.core.text.secrets.lookalikes import is_address, is_placeholder, is_regular_expression, is_stock_password
 
 _LOGIN = regex(r"""://(?P<user>[^\s/:@"]{0,100}):(?P<password>[^\s/@"]{6,200})@(?P<host>[\w.-]*)""")
 _LOCAL_HOST = regex(

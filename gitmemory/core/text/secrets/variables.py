@@ -6,11 +6,11 @@ import json
 from collections.abc import Iterable, Iterator, Mapping
 from urllib.parse import quote
 
-from gitmemory.text.patterns import regex
-from gitmemory.text.secrets import lookalikes
-from gitmemory.text.secrets.commits import is_commit
-from gitmemory.text.secrets.escapes import Span
-from gitmemory.text.secrets.url_logins import is_stock_login
+from gitmemory.core.text.patterns import regex
+from gitmemory.core.text.secrets import lookalikes
+from gitmemory.core.text.secrets.commits import is_commit
+from gitmemory.core.text.secrets.escapes import Span
+from gitmemory.core.text.secrets.url_logins import is_stock_login
 
 _SHORTEST = 8  # characters; a shorter value would be found by chance
 _PASSWORD = regex(r"PASSW|(?:^|_)(?:PASS|PASSPHRASE|PW)(?:_|$)|_PWD$")

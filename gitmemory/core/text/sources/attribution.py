@@ -6,9 +6,9 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
-from gitmemory.text import dates
-from gitmemory.text.patterns import regex
-from gitmemory.text.sources import sourcing
+from gitmemory.core.text import dates
+from gitmemory.core.text.patterns import regex
+from gitmemory.core.text.sources import sourcing
 
 _NEAR = 50  # characters
 _CITATION_WORDS = 5  # a bracket with more says something of its own

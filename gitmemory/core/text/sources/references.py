@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from enum import Enum, auto
 from typing import NamedTuple
 
-from gitmemory.text import dates
+from gitmemory.core.text import dates
 
 _LABELS = "sources?|src|quelle|fuente|fonte|bron|источник|来源|來源|出处|出處|出典|출처"
 _TAGS = "check|evidence"  # plain words too, so each must open a bracket or follow a comma

@@ -6,9 +6,9 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
-from gitmemory.text import dates, tags
-from gitmemory.text.patterns import regex
-from gitmemory.text.words import STOP_WORDS, tokens
+from gitmemory.core.text import dates, tags
+from gitmemory.core.text.patterns import regex
+from gitmemory.core.text.words import STOP_WORDS, tokens
 
 _LABELS = (
     "sources?|src|ref|reference|evidence|proof|receipt|check|quelle|beleg|fuente|fonte|preuve|bron|źródło|kaynak"

@@ -1,0 +1,1 @@
+"""Changing the memory: adding, retracting, restoring, undoing, compacting and verifying entries."""

@@ -1,0 +1,1 @@
+"""An agent's changes to its own limits, which wait for the owner."""

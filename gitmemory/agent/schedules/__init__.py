@@ -1,0 +1,1 @@
+"""When runs start: schedules and pauses."""

@@ -1,0 +1,1 @@
+"""MCP, the Claude Code plugin, the clients' session hooks and Anthropic's memory tool."""

@@ -1,0 +1,1 @@
+"""Setting up an agent client for `init`, and removing that for `uninstall`."""
