@@ -13,6 +13,8 @@ from pathlib import Path
 
 from harness import Writer, compare, scratch, sh
 
+from gitmemory.core.base import clock
+
 AUDIT, LOG = ["gitmemory", "audit"], ["git", "log", "-p"]
 _COMMITS, _FIRST_COMMIT, _GAP = 250, 1_700_000_000, 40_000
 _SECTIONS = ("Goals", "Recent work", "Lessons learned", "Next priorities")
@@ -84,7 +86,7 @@ def main(given=None):
 
         def commit():
             with (folder / "MEMORY.md").open("a") as file:
-                file.write(f"- One more undated entry, at {time.time_ns()}\n")
+                file.write(f"- One more undated entry, at {clock.nanoseconds()}\n")
             sh(folder, "git", "add", "MEMORY.md")
             sh(folder, "git", "commit", "-q", "-m", "run")
 

@@ -12,13 +12,14 @@ import re
 import shutil
 import sys
 from collections import defaultdict
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, timedelta
 from itertools import pairwise
 from pathlib import Path
 
 from harness import adopt, scratch, sh
 
 from gitmemory import Memory
+from gitmemory.core.base import clock
 
 DAYS, ROUTINE_A_DAY, CORRECTED = 365, 3, 20
 ROOM = 7000  # characters of a brief of 10,000; the rest is for its other sections
@@ -76,7 +77,7 @@ def look(repo, now, planted, marks):
 
 def live(repo, seed, marks):
     rng, texts, planted = random.Random(seed), sample(), []
-    days, now = plan(rng, texts), datetime.now(UTC) - timedelta(DAYS)
+    days, now = plan(rng, texts), clock.now().astimezone(UTC) - timedelta(DAYS)
     subjects, names = (" ".join(texts[kind]).split() for kind in ("subjects", "names"))
     for day in range(DAYS):
         now += timedelta(1)

@@ -6,9 +6,11 @@ Usage: python benchmarks/fleet.py [AGENTS [DAYS]]      By default 20 and 365.
 import shutil
 import subprocess
 import sys
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, timedelta
 
 from harness import IMPORT_MISTLETOE, Writer, adopt, compare, line, measure, scratch, sh
+
+from gitmemory.core.base import clock
 
 RUNS_A_DAY, KEPT_RECORDS, KEPT_ENTRIES = 17, 50, 150
 CONFIG = 'format = 2\n[budget]\nlimit = "900 USD"\n[run]\ncommand = "true"\n'
@@ -20,7 +22,7 @@ def year_of_runs(seed, days):
     writer, runs, count = Writer(seed), [], days * RUNS_A_DAY
     log, ledger, directives = [], "| Date | Amount | Description | Source |\n|---|---|---|---|\n", ""
     for number in range(count):
-        now = datetime.now(UTC) - timedelta(days=(count - number) / RUNS_A_DAY)
+        now = clock.now().astimezone(UTC) - timedelta(days=(count - number) / RUNS_A_DAY)
         day, run = now.date(), f"{now:%Y%m%dT%H%M%S}-000abcd"
         if number % (RUNS_A_DAY * 14) == 0:
             directives += f"## {day} — owner\n{' '.join(writer.phrase(12))}\n> ack: {day}\n\n"

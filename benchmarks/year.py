@@ -7,11 +7,12 @@ import shutil
 import statistics
 import sys
 import time
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, timedelta
 
 from harness import Writer, adopt, report, scratch, sh
 
 from gitmemory import Memory
+from gitmemory.core.base import clock
 
 RUNS_A_DAY = 17
 
@@ -19,7 +20,7 @@ RUNS_A_DAY = 17
 def live(folder, days):
     """Returns the largest memory and brief that any run saw."""
     sh(folder, "git", "init", "-q", "agent")
-    repo, writer, now = folder / "agent", Writer(), datetime.now(UTC)
+    repo, writer, now = folder / "agent", Writer(), clock.now().astimezone(UTC)
     adopt(repo)
     memory = Memory(repo, clock=lambda: now)
     most = {"lines": 0, "bytes": 0, "brief": 0, "to-do lines": 0}

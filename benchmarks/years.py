@@ -7,10 +7,12 @@ import shutil
 import statistics
 import subprocess
 import sys
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, timedelta
 
 from fleet import commit, record
 from harness import Writer, adopt, line, measure, report, scratch, sh
+
+from gitmemory.core.base import clock
 
 ROWS, RECORDS, KEPT_RECORDS, DAYS = (1_000, 10_000), (300, 3_000), 50, 1_000
 CONFIG, BUDGET = "format = 2\n", '[budget]\nlimit = "900000 USD"\n'
@@ -35,7 +37,7 @@ READERS = {
 
 
 def moments(count):
-    start = datetime.now(UTC) - timedelta(days=DAYS)
+    start = clock.now().astimezone(UTC) - timedelta(days=DAYS)
     return [start + timedelta(days=DAYS * number / count) for number in range(count)]
 
 

@@ -5,9 +5,11 @@ import os
 import shutil
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 import forked
+import pinned_clock
 import pytest
 from hypothesis import HealthCheck, settings
 from support import ROOT, Repo
@@ -66,6 +68,9 @@ def isolated(shared, monkeypatch):
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
     monkeypatch.setenv("GIT_EDITOR", "true")
     monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
+    monkeypatch.setenv("TZ", "UTC")
+    time.tzset()
+    pinned_clock.set_variables()
     forked.start_server()
 
 

@@ -7,15 +7,16 @@ import random
 import re
 import subprocess
 import time
-from datetime import date, datetime, timedelta
+from datetime import datetime, timedelta
 from pathlib import Path
 
 import forked
+import pinned_clock
 
 from gitmemory import Memory
 
 ROOT = Path(__file__).parent.parent
-TODAY = date.today()
+TODAY = pinned_clock.START.date()
 AWS_KEY = "AKIA" + "J4M2Q8ZP6XV3TB7N"  # made up, as are these
 GITHUB_TOKEN = "ghp_" + "Zx9Kq2Lm8Np4Rs6Tv1Wy3Ab5Cd7Ef0Gh2JkL"
 RARE_TOKEN = "lin_api_" + "u8Jd3Lq0Wm5Xc7Vb2Nn4Zt6Yr1Ep9As3Df5Gh7Jk"  # only the maintained rules know its form
@@ -29,7 +30,12 @@ class Repo:
 
     def __init__(self, path):
         self.path = Path(path)
-        self.memory = Memory(self.path)
+        self._memory = Memory(self.path)
+
+    @property
+    def memory(self):
+        pinned_clock.set_variables()
+        return self._memory
 
     @classmethod
     def create(cls, path, *options):
@@ -46,6 +52,7 @@ class Repo:
         return Repo(path)
 
     def run(self, *command, stdin="", env=None, cwd=""):
+        pinned_clock.set_variables()
         options = {"capture_output": True, "encoding": "utf-8", "errors": "replace", "timeout": 120}
         return subprocess.run(command, cwd=self.path / cwd, input=stdin, env=os.environ | (env or {}), **options)
 
@@ -55,6 +62,7 @@ class Repo:
         return done.stdout.strip()
 
     def cli(self, *arguments, stdin="", env=None, cwd=""):
+        pinned_clock.set_variables()
         if env or not self.may_fork:
             done = self.run("gitmemory", *arguments, stdin=stdin, env=env, cwd=cwd)
         else:

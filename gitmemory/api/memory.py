@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 
 from gitmemory.api.masked_results import masking_results
 from gitmemory.api.results import Beliefs, Checked, Diagnosis, Events, Hits
+from gitmemory.core.base.clock import now as clock_now
 from gitmemory.core.base.errors import UsageError
 from gitmemory.core.git.repository import Repository
 from gitmemory.core.store.store import Store
@@ -132,7 +133,7 @@ class Memory:
         from gitmemory.agent.status.summary import status
         from gitmemory.core.beliefs.queries import instant
 
-        now = (self._clock or datetime.now)()
+        now = (self._clock or clock_now)()
         return status(str(self.path), self._open, instant(now if now.tzinfo else now.astimezone(), since, time.min))
 
     def dismiss(self, id: str) -> Need:

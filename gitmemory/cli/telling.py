@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from gitmemory.api.findings_text import as_annotations, as_text
 from gitmemory.cli.exits import FINDINGS, FINE, say
 from gitmemory.cli.shared import chosen_format, memory, show
+from gitmemory.core.base import clock
 from gitmemory.core.base.model import Finding, Moment, errors_in
 from gitmemory.core.markdown.labels import with_label
 from gitmemory.core.text.durations import age, ago
@@ -65,7 +66,7 @@ def tell_run(result: Run) -> None:
 
 
 def need_lines(need: Need) -> list[str]:
-    since = f" ({ago(need.since)})" if need.since else ""
+    since = f" ({ago(need.since, clock.now())})" if need.since else ""
     return [f"{need.kind} {need.id}{since}: {one_line(need.text)}", f"  → {need.action}"]
 
 

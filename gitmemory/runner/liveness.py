@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from gitmemory.agent.runs.state import LocalState, OpenRun
+from gitmemory.core.base import clock
 
 # A process of its own waits for the lock, and then stamps a file. Growing a file by a hole works on a full disk.
 _WATCHER = "import fcntl, os; fcntl.flock(0, fcntl.LOCK_SH); os.ftruncate(1, 1)"
@@ -61,5 +62,5 @@ def time_of_death(state: LocalState, dead: OpenRun) -> float:
     while stamp.exists() and not stamp.stat().st_size and time.monotonic() < patience:
         time.sleep(0.02)
     if stamp.exists() and stamp.stat().st_size:
-        return stamp.stat().st_mtime
-    return max(dead.deadline, stamp.stat().st_mtime if stamp.exists() else 0)
+        return clock.modified(stamp)
+    return max(dead.deadline, clock.modified(stamp) if stamp.exists() else 0)

@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from filelock import BaseFileLock, FileLock, Timeout
 
 from gitmemory.agent.runs.state import LocalState, OpenRun, Phase
+from gitmemory.core.base import clock
 from gitmemory.runner.agent import end_orphan
 from gitmemory.runner.liveness import is_agent_alive
 from gitmemory.runner.stopping import is_stopping
@@ -25,15 +26,15 @@ def turn(state: LocalState, root: str, is_patient: bool = True) -> Iterator[None
     """An agent that outlived its runner is ended: at its deadline if the caller `is_patient`, and else at once."""
     state.folder.mkdir(parents=True, exist_ok=True)
     lock = FileLock(state.folder / "run.lock")
-    asked = time.time()
+    asked = clock.seconds()
     while not _is_taken(lock):
         running = state.open_run()
-        if not is_patient or is_stopping() or time.time() >= _patience(running, root, asked):
+        if not is_patient or is_stopping() or clock.seconds() >= _patience(running, root, asked):
             raise Busy(f"policy lock: {f'run {running.run}' if running else 'another run'} holds the lock")
         time.sleep(_POLL)
     try:
         if (dead := state.open_run()) and dead.phase == Phase.AGENT and is_agent_alive(state):
-            if is_patient and time.time() < dead.deadline:
+            if is_patient and clock.seconds() < dead.deadline:
                 raise Busy(
                     f"policy lock: the agent of run {dead.run} outlived its runner, "
                     "and holds the lock until its deadline"

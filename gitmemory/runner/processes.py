@@ -15,20 +15,20 @@ if TYPE_CHECKING:
     from psutil import Process
 
 _PATIENCE = 1.0  # seconds between asking a process to end and killing it
-_CLOCK_SLACK = 2.0  # seconds by which a process's start may be misjudged
 
 
-def wind_up(agent: int | None, run: str, started: float, is_group_killed: bool) -> list[str]:
+def wind_up(agent: int | None, run: str, is_group_killed: bool) -> list[str]:
     """End what is left in the agent's session, and return notes of that.
 
     A process that has left the session is a daemon on purpose, and may serve others. It is only named.
     """
     import psutil
 
+    our_start = psutil.Process().create_time()
     helpers, daemons = [], []
     for process in psutil.process_iter():
         with suppress(psutil.Error, OSError):
-            if process.create_time() < started - _CLOCK_SLACK or process.status() == psutil.STATUS_ZOMBIE:
+            if process.create_time() < our_start or process.status() == psutil.STATUS_ZOMBIE:
                 continue
             if is_group_killed and os.getpgid(process.pid) == agent:  # it may take a moment to die
                 continue

@@ -17,6 +17,7 @@ from gitmemory.agent.runs.records import Outcome
 from gitmemory.agent.runs.state import BUSY, EventKind, OpenRun, Phase, Step, Trouble, timestamp
 from gitmemory.agent.schedules.pause import holdup
 from gitmemory.agent.schedules.schedules import Schedule, due
+from gitmemory.core.base import clock
 from gitmemory.core.base.config import Config, did_you_mean
 from gitmemory.core.base.errors import GitMemoryError, Skipped, UsageError
 from gitmemory.core.git.remote import Remote
@@ -137,7 +138,6 @@ class Runner(Generic[Kind]):
         self._remote: Remote | None = None
         self._sync: Sync | None = None
         self._why_skipped = ""
-        self._agent_started = 0.0
 
     @property
     def _config(self) -> Config:
@@ -236,7 +236,7 @@ class Runner(Generic[Kind]):
         """Save and push the agent's work. `told` is what it says of itself, where its output does not hold that."""
         workspace, result = self.workspace, self.result
         was_stopped = ending.outcome in (Outcome.TIMEOUT, Outcome.INTERRUPTED)
-        for note in wind_up(agents_process(workspace.state), self.open.run, self._agent_started, was_stopped):
+        for note in wind_up(agents_process(workspace.state), self.open.run, was_stopped):
             workspace.tell(EventKind.TROUBLE, note)
         reply = reply_in(workspace, told)
         result.commit, record = closing.close(workspace, self.open, self._baseline, ending, reply)
@@ -314,7 +314,7 @@ class Runner(Generic[Kind]):
         require_startable(workspace, baseline)
         opened.read, opened.conversation, opened.client = baseline.base, request.conversation, launch.client_name
         opened.transcript = request.transcript or self._config.run.transcript
-        opened.deadline, workspace.context = time.time() + self.timeout, opened.context
+        opened.deadline, workspace.context = clock.seconds() + self.timeout, opened.context
         alive = self._life.enter_context(showing_life(workspace.state))
         pin(workspace, baseline)
         keep_baseline(workspace.state, baseline)
@@ -326,13 +326,12 @@ class Runner(Generic[Kind]):
         self._baseline, self._launched = lift_uncommitted(workspace, baseline), launch
         prompt = self._prompt(launch, checks)
         opened.restore_seconds = round(time.monotonic() - self.clock_started, 2)
-        opened.deadline = time.time() + self.timeout
+        opened.deadline = clock.seconds() + self.timeout
         workspace.state.keep(opened)
         cause = f"schedule {opened.schedule}" if opened.schedule else ""
         workspace.state.log(EventKind.FIRE.of(opened.run, workspace.store.now, cause))
         variables = opened.context._replace(delivery=request.deliver).environment
         variables |= launch.variables() | trace_variables(workspace)
-        self._agent_started = time.time()
         return Start(launch.command, prompt, variables, alive)
 
     def _prompt(self, launch: Launch, checks: Sequence[CheckResult]) -> str:

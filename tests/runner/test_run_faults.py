@@ -2,10 +2,12 @@
 
 import os
 import subprocess
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, timedelta
 
 import pytest
 from support import AWS_KEY, TODAY, bullets, problems, run, told, wait_until
+
+from gitmemory.core.base import clock
 
 
 def serve_with(origin, hook):
@@ -145,7 +147,7 @@ def test_a_file_that_git_ignores_shows(plain, ignored):
 def test_a_record_from_a_clock_that_was_ahead_neither_silences_a_schedule_nor_fires_it_twice(repo, ahead):
     repo.configure('[run]\ncommand = "true"\nkeep_records = 1')
     repo.save({"schedules/taxes.md": "---\ncron: '@yearly'\ncreated: 2020-01-01\n---\nFile the taxes.\n"})
-    assert len(repo.at_time((datetime.now(UTC) + ahead).isoformat()).tick().runs) == 1
+    assert len(repo.at_time((clock.now().astimezone(UTC) + ahead).isoformat()).tick().runs) == 1
     assert len(repo.memory.tick().runs) == 1
     run(repo, "echo The last word")
     assert (

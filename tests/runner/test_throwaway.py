@@ -3,11 +3,12 @@
 import os
 import signal
 import subprocess
-import time
 
 import pytest
 import yaml
 from support import AWS_KEY, Repo, needs, run, wait_until
+
+from gitmemory.core.base import clock
 
 PROTECTING = '#!/bin/sh\n! grep -q " refs/heads/main$" || { echo "GH006: Protected branch update failed"; exit 1; }\n'
 LESSON = 'gitmemory add "Lesson: short titles sell"'
@@ -173,9 +174,9 @@ class TestTheGitHubJob:
         runner, save, audit = steps
         runner.kill()
         runner.wait()
-        started = time.time()
+        started = clock.seconds()
         assert save() == 0 and "short titles" in origin.git("show", "main:MEMORY.md")
         assert origin.git("for-each-ref", "--format=%(refname)") == "refs/heads/main"
-        assert (tmp_path / "ready").stat().st_mtime < started
+        assert clock.modified(tmp_path / "ready") < started
         Repo(tmp_path / "job").save({"CLAUDE.md": "Be bold.\n"})
         assert audit() == 1

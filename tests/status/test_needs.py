@@ -9,6 +9,7 @@ import pytest
 from support import AWS_KEY, TODAY, Repo, bullets, days_ago, phrases, run
 
 from gitmemory import Memory, UsageError
+from gitmemory.core.base import clock
 
 WORK = 'gitmemory add "Looked at the orders"'
 FACTS = bullets(*(f"{days_ago(1)} {each}" for each in ("The shop is live", "Ink is dear", "Backups run at night")))
@@ -292,7 +293,7 @@ def test_a_need_that_ends_by_itself_cannot_be_dismissed(repo):
 
 def test_a_healthy_month_raises_none(repo, origin):
     repo.configure('[budget]\nlimit = "50 USD"\n[checks.up]\ncommand = "true"\n[run]\ncommand = "sh .git/agent"')
-    now, words = datetime.now(UTC).replace(hour=8, minute=5) - timedelta(30), phrases(3)
+    now, words = clock.now().astimezone(UTC).replace(hour=8, minute=5) - timedelta(30), phrases(3)
     memory = Memory(repo.path, clock=lambda: now)
     memory.schedule_add("daily", "0 8 * * *", "Work.")
     repo.save()
@@ -336,7 +337,7 @@ class TestStatus:
     def test_deleting_the_cache_changes_no_answer(self, repo):
         repo.save(FACTS)
         run(repo, ': > MEMORY.md; echo cost=1 > "$GITMEMORY_METRICS"')
-        memory = repo.at_time(datetime.now().isoformat())
+        memory = repo.at_time(clock.now().isoformat())
         warm = memory.status()
         shutil.rmtree(repo.path / ".git/gitmemory/cache")
         assert memory.status() == warm and warm.needs

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from datetime import datetime
 
 from gitmemory.agent.alerts.alert import Alert, Situation
+from gitmemory.core.base import clock
 from gitmemory.core.check import changes
 from gitmemory.core.formats.notes import NOTES, newest_first
 from gitmemory.core.markdown.conflict_notes import lines_with_conflict_notes
@@ -65,4 +66,4 @@ def _is_owners(situation: Situation, path: str) -> bool:
     opened, place = situation.state.open_run(), situation.store.repository.top / path
     if not opened:
         return bool(situation.records)
-    return place.exists() and place.stat().st_mtime < datetime.fromisoformat(opened.started).timestamp()
+    return place.exists() and clock.modified(place) < datetime.fromisoformat(opened.started).timestamp()

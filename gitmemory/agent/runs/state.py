@@ -5,7 +5,6 @@ from __future__ import annotations
 import inspect
 import json
 import shutil
-import time
 from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import asdict, dataclass
@@ -14,6 +13,7 @@ from enum import StrEnum, auto
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
+from gitmemory.core.base import clock
 from gitmemory.core.base.context import RunContext
 from gitmemory.core.base.errors import FileError
 from gitmemory.core.base.names import RUN_FOLDER
@@ -148,7 +148,7 @@ class LocalState:
         return self._pause.read_text(encoding="utf-8") if self._pause.exists() else None
 
     def paused_since(self) -> str:
-        return timestamp(datetime.fromtimestamp(self._pause.stat().st_mtime, UTC))
+        return timestamp(datetime.fromtimestamp(clock.modified(self._pause), UTC))
 
     def open_run(self) -> OpenRun | None:
         try:
@@ -168,7 +168,7 @@ class LocalState:
     def log(self, event: RunEvent) -> None:
         """One file for each event, so that a skipped start needs no lock to leave word."""
         write_whole(
-            self._events / f"{time.time_ns()}-{event.event}-{event.run}.json", json.dumps(asdict(event)).encode()
+            self._events / f"{clock.nanoseconds()}-{event.event}-{event.run}.json", json.dumps(asdict(event)).encode()
         )
 
     def waiting(self) -> list[RunEvent]:

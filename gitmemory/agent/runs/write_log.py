@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import json
-import time
 from dataclasses import asdict, dataclass
 
 from gitmemory.agent.runs.state import LocalState, read_fields
+from gitmemory.core.base import clock
 from gitmemory.core.git.disk import write_whole
 from gitmemory.core.store.store import Store
 
@@ -27,7 +27,7 @@ def log_write(store: Store, path: str, **fields: str) -> None:
     state = LocalState(store.repository)
     if store.context.is_in_run and (opened := state.open_run()) and opened.run == store.context.run:
         write = LoggedWrite(path, **fields)
-        write_whole(state.run_folder / "offers" / f"{time.time_ns()}.json", json.dumps(asdict(write)).encode())
+        write_whole(state.run_folder / "offers" / f"{clock.nanoseconds()}.json", json.dumps(asdict(write)).encode())
 
 
 def logged_writes(state: LocalState) -> list[LoggedWrite]:

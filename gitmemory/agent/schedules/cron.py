@@ -7,6 +7,7 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from cronsim import CronSim, CronSimError
 
+from gitmemory.core.base import clock
 from gitmemory.core.text.patterns import regex
 
 _NAMED = {
@@ -47,7 +48,7 @@ def last_firing(when: str, zone: str, now: datetime) -> datetime:
 def fires_within_an_hour(when: str) -> bool:
     """Whether two of its firings are less than an hour apart. One that makes no sense never fires."""
     try:
-        return len(CronSim(_expression(when), datetime.now(UTC)).minutes) > 1
+        return len(CronSim(_expression(when), clock.now()).minutes) > 1
     except (CronSimError, ValueError):
         return False
 

@@ -10,6 +10,7 @@ from gitmemory.agent.runs.records import CLOCK_SKEW, RunRecord, record_paths
 from gitmemory.agent.runs.rescued import rescued_branches
 from gitmemory.agent.runs.state import LocalState, OpenRun, Phase
 from gitmemory.agent.schedules.cron import next_firing
+from gitmemory.core.base import clock
 from gitmemory.core.base.config import did_you_mean
 from gitmemory.core.base.errors import ConfigError, GitMemoryError
 from gitmemory.core.base.root import Root
@@ -135,7 +136,7 @@ def _last_runs(store: Store, names: list[str]) -> dict[str, datetime]:
 def _first_written(store: Store, path: str) -> datetime:
     if store.head.commit and store.head.read(path) is not None:
         return datetime.fromisoformat(commits(store.repository, "-1", store.head.commit, "--", path)[0].date)
-    return datetime.fromtimestamp(store.work_tree.place(path).stat().st_mtime, UTC)
+    return datetime.fromtimestamp(clock.modified(store.work_tree.place(path)), UTC)
 
 
 def _moment(text: str) -> datetime | None:

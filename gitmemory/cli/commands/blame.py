@@ -12,6 +12,7 @@ import click
 
 from gitmemory.cli.shared import chosen_format, formats, memory, notes_option, page, show
 from gitmemory.cli.telling import age_of
+from gitmemory.core.base import clock
 from gitmemory.core.base.model import UNCOMMITTED
 from gitmemory.core.markdown.labels import with_label
 from gitmemory.core.text.secrets.masking import printable
@@ -42,7 +43,7 @@ def blame(file: str | None, rev: str | None, grep: str | None, no_notes: bool) -
     if beliefs and chosen_format() == "text" and sys.stdout.isatty():
         page("".join(_drawn_table(own, titles[path]) for path, own in files.items()).rstrip("\n"))
         return 0
-    tables = (f"{titles[path]}\n{_table(own, date.today())}".lstrip() for path, own in files.items())
+    tables = (f"{titles[path]}\n{_table(own, clock.today())}".lstrip() for path, own in files.items())
     return show({"entries": beliefs}, lambda: "\n\n".join(tables) or "No entries.")
 
 
@@ -80,7 +81,7 @@ def _drawn_table(beliefs: Sequence[Belief], name: str) -> str:
     from rich.table import Column, Table
     from rich.text import Text
 
-    console, (titles, *rows) = Console(), _rows(beliefs, date.today())
+    console, (titles, *rows) = Console(), _rows(beliefs, clock.today())
     shown = [at for at, title in enumerate(titles) if console.width >= _WIDE or title not in ("age", "commit")]
     table = Table(
         *(Column(titles[at], style=_STYLES.get(titles[at], ""), no_wrap=True) for at in shown[:-1]),

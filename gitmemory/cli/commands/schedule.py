@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from datetime import UTC, datetime
+from datetime import datetime
 from typing import TYPE_CHECKING
 
 import click
@@ -10,6 +10,7 @@ import click
 from gitmemory.cli.exits import FINDINGS, FINE, say
 from gitmemory.cli.shared import formats, memory, show, text_or_stdin
 from gitmemory.cli.telling import report_uncommitted
+from gitmemory.core.base import clock
 from gitmemory.core.text.words import shorten
 
 if TYPE_CHECKING:
@@ -76,7 +77,7 @@ def _described(each: Schedule) -> str:
         return f"{each.name}: never runs, as {each.problem}"
     delivery = f", to {each.deliver}" if each.deliver else ""
     firing = datetime.fromisoformat(each.next or "")
-    is_due = firing <= datetime.now(UTC)
+    is_due = firing <= clock.now()
     coming = "due now, so `gitmemory tick` will run it" if is_due else f"next {firing:%Y-%m-%d %H:%M}"
     when = f"{each.cron} {each.timezone}{delivery}; {coming}"
     return f"{each.name} ({each.by}'s): {when}\n    {shorten(each.prompt, 200)}"

@@ -21,6 +21,7 @@ from gitmemory.api.memory import Memory
 from gitmemory.cli.exits import FINDINGS, FINE
 from gitmemory.cli.shared import formats, memory, show
 from gitmemory.cli.telling import need_lines
+from gitmemory.core.base import clock
 from gitmemory.core.text.durations import ago
 from gitmemory.core.text.words import counted
 
@@ -84,7 +85,7 @@ def _told(agent: Status) -> list[str]:
 
 def _figures(agent: Status) -> list[str]:
     last = agent.last_run
-    ran = f"Last run {ago(last.time)}: {last.outcome}." if last else "No run yet."
+    ran = f"Last run {ago(last.time, clock.now())}: {last.outcome}." if last else "No run yet."
     changes = ", ".join(f"{count} {event}" for event, count in agent.changes.items() if count) or "no change"
     sums = " and ".join(sum_in_words(value, currency) for currency, value in agent.spent.items())
     sums = sums or ("no known sum" if agent.doubts else "nothing")

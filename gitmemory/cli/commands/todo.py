@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from datetime import date
-
 import click
 
 from gitmemory.cli.exits import FINE
 from gitmemory.cli.shared import TextCommand, formats, is_group_alone, memory, show, text_or_stdin
 from gitmemory.cli.telling import wrote
+from gitmemory.core.base import clock
 from gitmemory.core.text.words import one_line, shorten
 
 
@@ -22,7 +21,7 @@ def todo() -> int:
     if not is_group_alone():
         return FINE
     result = memory().todo()
-    lines = [f"{item.number:>3}. {item.status:<7} {one_line(item.dated(date.today()))}" for item in result.items]
+    lines = [f"{item.number:>3}. {item.status:<7} {one_line(item.dated(clock.today()))}" for item in result.items]
     lines += [f"Line {row.line}: {row.problem}: {shorten(row.text, 70)}" for row in result.unread]
     none = "no task could be read" if result.unread and not result.items else "nothing is open"
     none = "nothing before its day" if any(item.status == "open" for item in result.items) else none

@@ -10,6 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from gitmemory.core.base import clock
 from gitmemory.core.git.repository import Repository
 
 _PATIENCE = 1.0  # seconds; nearly every git lets go within it, even one that we cannot see
@@ -28,10 +29,14 @@ def locks_in(repository: Repository) -> list[Lock]:
     places = {*own.glob("*.lock"), *(common / name for name in ("packed-refs.lock", "config.lock", "shallow.lock"))}
     places |= {place for folder in ("refs", "reftable") for place in (common / folder).rglob("*.lock")}
     deadline = time.monotonic() + _PATIENCE
-    while (made := _times_of(places)) and max(made.values()) > time.time() - _PATIENCE and time.monotonic() < deadline:
+    while (made := _times_of(places)) and _is_recent(max(made.values())) and time.monotonic() < deadline:
         time.sleep(0.05)
     locks = [Lock(place, _holder_of(repository, place, when)) for place, when in sorted(made.items())]
     return [lock for lock in locks if _times_of([lock.place]).get(lock.place) == made[lock.place]]  # not taken anew
+
+
+def _is_recent(machine_seconds: float) -> bool:
+    return clock.seconds() - clock.from_machine(machine_seconds) < _PATIENCE
 
 
 def _times_of(places: Iterable[Path]) -> dict[Path, float]:

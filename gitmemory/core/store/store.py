@@ -12,6 +12,7 @@ from functools import cached_property, lru_cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from gitmemory.core.base.clock import now
 from gitmemory.core.base.config import NO_CONFIG, Config, parse_config
 from gitmemory.core.base.context import RunContext
 from gitmemory.core.base.errors import ConfigError, UsageError
@@ -55,7 +56,7 @@ class Store:
 
     def __init__(self, repository: Repository, clock: Clock | None = None, progress: Progress | None = None) -> None:
         self.repository, self.progress, self.root = repository, progress, repository.root
-        self.clock: Clock = clock or datetime.now
+        self.clock: Clock = clock or now
         self.context = RunContext.inherited(repository.git_dir)
         self.objects = Objects(repository)
         self.at = lru_cache(maxsize=16)(partial(Committed, self.objects))

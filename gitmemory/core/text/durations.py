@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from datetime import UTC, datetime
+from datetime import datetime
 
 _UNITS = {
     "s sec secs second seconds": 1,
@@ -36,9 +36,9 @@ def age(days: int) -> str:
     return f"{days // 30}mo" if days < 730 else f"{days // 365}y"
 
 
-def ago(moment: str, now: datetime | None = None) -> str:
+def ago(moment: str, now: datetime) -> str:
     try:
-        minutes = int((now or datetime.now(UTC)).timestamp() - datetime.fromisoformat(moment).timestamp()) // 60
+        minutes = int(now.timestamp() - datetime.fromisoformat(moment).timestamp()) // 60
     except ValueError:
         return "at an unknown time"
     if minutes < 120:
