@@ -139,6 +139,11 @@ def bullets(*entries):
     return "".join(f"- {entry}\n" for entry in entries)
 
 
+def not_committed(*paths):
+    """What a writer prints when it leaves these files uncommitted."""
+    return f"Not committed yet: {', '.join(paths)}. Commit when you are ready.\n"
+
+
 def days_ago(count):
     return TODAY - timedelta(count)
 

@@ -91,7 +91,8 @@ def test_what_the_real_client_did_is_replayed(client):
         fields = json.loads(event.replace("$PROJECT", str(client.project.path)))
         told.append(client.hook(fields["hook_event_name"], **fields))
     sessions = [*dict.fromkeys(step["event"]["session_id"] for step in steps)]
-    assert client.subjects == [f"Claude Code session {each}" for each in sessions] and len(sessions) == 3
+    assert len(sessions) == 3
+    assert client.subjects == [*(f"Claude Code session {each}" for each in sessions[:2]), "Restore what was removed"]
     assert len([*filter(None, told)]) == 1 and "deploy.md" in client.files
 
 
@@ -227,6 +228,7 @@ def test_a_secret_or_hidden_text_is_told_at_the_edit_and_no_secret_is_kept(clien
 
 
 def test_with_nothing_to_do_it_is_silent_and_starts_no_git(client, tmp_path):
+    client.project.save(message="Start")  # until there is one, each session looks for the project's first commit
     edit = {"tool_input": {"file_path": str(client.project.path / "MEMORY.md")}}
     assert [client.hook(event, **edit) for event in HOOKS] == [""] * 4 and not (
         Path.home() / ".claude/gitmemory"

@@ -5,7 +5,7 @@ import random
 import subprocess
 
 import pytest
-from support import AWS_KEY, DISCLOSED, LEDGER_HEAD, TODAY, bullets, days_ago, run, told
+from support import AWS_KEY, DISCLOSED, LEDGER_HEAD, TODAY, bullets, days_ago, not_committed, run, told
 
 from gitmemory import FileError, Refused, UsageError
 
@@ -26,7 +26,7 @@ class TestStoring:
         head = repo.head
         done = repo.cli("add", "Sales: 6", "--evidence", "../seen.json", "--source", "shop API")
         path = f"evidence/{hashlib.sha256(SEEN).hexdigest()[:16]}.txt"
-        assert (done.returncode, done.stderr, repo.head) == (0, "", head)
+        assert (done.returncode, done.stderr, repo.head) == (0, not_committed("MEMORY.md", path), head)
         assert f"Sales: 6 (source: shop API; {path})" in repo.read() and repo.read(path) == SEEN.decode()
         assert repo.json("blame")["entries"][0]["support"] == "evidenced"
 

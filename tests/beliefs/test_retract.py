@@ -24,10 +24,10 @@ def test_it_leaves_one_line_in_the_graveyard_and_commits_without_a_word(repo, na
     head = repo.head
     done = repo.cli("retract", name, "because the invoice says $15")
     line = f'- {TODAY} Retracted: "{CLAIM}", because the invoice says $15 (belief: {name})\n'
-    assert (done.returncode, done.stderr, repo.head) == (0, "", head)
+    assert (done.returncode, done.stderr, repo.git("rev-parse", "HEAD^"), repo.status) == (0, "", head, "")
     assert line in repo.read().partition("## Graveyard")[2] and repo.read().count("supplier") == 1
     assert graves(repo) == [(CLAIM, "the invoice says $15")]
-    assert repo.commit().stderr == "" and repo.memory.audit() == repo.memory.check(all=True) == []
+    assert repo.memory.audit() == repo.memory.check(all=True) == []
 
 
 @pytest.mark.parametrize("is_committed", [False, True])

@@ -4,7 +4,7 @@ import json
 import shutil
 
 import pytest
-from support import AWS_KEY, TODAY, bullets, days_ago
+from support import AWS_KEY, TODAY, bullets, days_ago, not_committed
 
 from gitmemory import Refused, UsageError
 from gitmemory.core.markdown.declarations import Fate, declared, declaring, forgotten
@@ -31,7 +31,7 @@ class TestNear:
     def test_add_prints_the_neighbours_with_their_ids(self, shop):
         done = shop.cli("add", "Etsy token works again")
         assert f"{shop.belief('broken').id} {days_ago(9)} {BROKEN}" in done.stdout and "bleed" not in done.stdout
-        assert done.stderr == "" and "Nearest" not in shop.cli("add", "Drew a cover").stdout
+        assert done.stderr == not_committed("MEMORY.md") and "Nearest" not in shop.cli("add", "Drew a cover").stdout
 
     def test_check_has_them_for_new_entries_and_with_all_for_all(self, shop):
         shop.append("MEMORY.md", f"## Log\n- {TODAY} Etsy token works again\n")
@@ -67,7 +67,9 @@ class TestReplaces:
         shop.memory.add("Etsy token works again")
         shop.save()
         ids = [shop.belief(words).id for words in ("broken", "again")]
-        assert shop.cli("add", "All is well there", "--replaces", *spelling.format(*ids).split()).stderr == ""
+        assert shop.cli(
+            "add", "All is well there", "--replaces", *spelling.format(*ids).split()
+        ).stderr == not_committed("MEMORY.md")
         assert entries(shop)[0] == f"{TODAY} All is well there" and len(entries(shop)) == 3
         assert shop.commit().stderr == "" and shop.memory.show(ids[1]).events[-1].related == ids[0]
 
@@ -108,7 +110,7 @@ class TestForget:
     def test_no_grave_no_warning_and_still_searchable(self, shop, tmp_path):
         old = shop.belief("broken").id
         done = shop.cli("forget", old, "we left the marketplace")
-        assert done.stderr == "" and BROKEN in done.stdout and len(entries(shop)) == 2
+        assert done.stderr == not_committed("MEMORY.md") and BROKEN in done.stdout and len(entries(shop)) == 2
         assert shop.rules() == [] and shop.commit().stderr == ""
         clone = shop.clone(tmp_path / "clone")
         assert clone.memory.audit("HEAD^!") == [] and clone.memory.search("Etsy")[0].id == old
