@@ -9,7 +9,7 @@ import statistics
 import sys
 from pathlib import Path
 
-from harness import COMMIT, Writer, adopt, make_history, measure, report, rotate_entry, scratch
+from benchmarks.harness import COMMIT, Writer, adopt, make_history, measure, report, rotate_entry, scratch
 
 _ROUNDS, _TARGET = 21, 1.2
 

@@ -11,8 +11,7 @@ import time
 from collections import Counter
 from pathlib import Path
 
-from harness import Writer, compare, scratch, sh
-
+from benchmarks.harness import Writer, compare, scratch, sh
 from gitmemory.core.base import clock
 
 AUDIT, LOG = ["gitmemory", "audit"], ["git", "log", "-p"]

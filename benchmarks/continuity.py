@@ -16,8 +16,7 @@ from datetime import UTC, timedelta
 from itertools import pairwise
 from pathlib import Path
 
-from harness import adopt, scratch, sh
-
+from benchmarks.harness import adopt, scratch, sh
 from gitmemory import Memory
 from gitmemory.core.base import clock
 

@@ -14,7 +14,7 @@ import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 
-from harness import adopt, scratch, sh
+from benchmarks.harness import adopt, scratch, sh
 
 # The agent notes each token in a file outside the repository, once it has written it.
 BUSY_AGENT = """

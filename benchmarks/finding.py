@@ -8,7 +8,7 @@ Usage: python benchmarks/finding.py
 import statistics
 import subprocess
 
-from harness import COMMIT, IMPORT_MISTLETOE, Writer, compare, measure, report, scratch, sh
+from benchmarks.harness import COMMIT, IMPORT_MISTLETOE, Writer, compare, measure, report, scratch, sh
 
 MEMORY = "services/billing/.serena/memories/overview.md"
 LIST = ["git", "ls-files"]

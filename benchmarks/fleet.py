@@ -8,8 +8,7 @@ import subprocess
 import sys
 from datetime import UTC, timedelta
 
-from harness import IMPORT_MISTLETOE, Writer, adopt, compare, line, measure, scratch, sh
-
+from benchmarks.harness import IMPORT_MISTLETOE, Writer, adopt, compare, line, measure, scratch, sh
 from gitmemory.core.base import clock
 
 RUNS_A_DAY, KEPT_RECORDS, KEPT_ENTRIES = 17, 50, 150

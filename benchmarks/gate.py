@@ -11,8 +11,7 @@ import string
 import sys
 from pathlib import Path
 
-from harness import adopt, scratch, sh
-
+from benchmarks.harness import adopt, scratch, sh
 from gitmemory import Memory
 from gitmemory.core.text.secrets.scan import Scan, secrets_in
 

@@ -5,7 +5,7 @@ Usage: python benchmarks/growth.py
 
 import sys
 
-from harness import IMPORT_MISTLETOE, Writer, line, measure, report, scratch, sh
+from benchmarks.harness import IMPORT_MISTLETOE, Writer, line, measure, report, scratch, sh
 
 MERGE = [sys.executable, "-m", "gitmemory.cli.hook", "merge", "base", "ours", "theirs", "MEMORY.md"]
 COMMANDS = {

@@ -8,7 +8,18 @@ import subprocess
 import sys
 from datetime import date, timedelta
 
-from harness import IMPORT_MISTLETOE, Writer, adopt, compare, line, measure, report, rotate_entry, scratch, sh
+from benchmarks.harness import (
+    IMPORT_MISTLETOE,
+    Writer,
+    adopt,
+    compare,
+    line,
+    measure,
+    report,
+    rotate_entry,
+    scratch,
+    sh,
+)
 
 LINES, ENTRIES = 50, 190
 COMMIT = ["git", "commit", "-q", "-a", "-m", "run"]

@@ -9,7 +9,7 @@ import os
 import re
 from pathlib import Path
 
-from harness import IMPORT_MISTLETOE, Writer, compare, scratch, sh
+from benchmarks.harness import IMPORT_MISTLETOE, Writer, compare, scratch, sh
 
 RUN = Path(__file__).resolve().parent.parent / "plugin/hooks/run.sh"
 TOPICS = 200

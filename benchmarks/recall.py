@@ -11,8 +11,7 @@ import sys
 from datetime import datetime
 from pathlib import Path
 
-from harness import scratch, sh
-
+from benchmarks.harness import scratch, sh
 from gitmemory import Memory
 
 

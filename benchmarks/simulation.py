@@ -26,11 +26,10 @@ from collections import Counter, defaultdict
 from typing import NamedTuple
 from unittest import mock
 
-import unruly_agent
-from faults import shared_store
-from forked_run import ForkedRun
-from harness import scratch, sh
-
+from benchmarks import unruly_agent
+from benchmarks.faults import shared_store
+from benchmarks.forked_run import ForkedRun
+from benchmarks.harness import scratch, sh
 from gitmemory import Memory
 from gitmemory.agent.runs.held import held_here
 from gitmemory.core.git.repository import Repository

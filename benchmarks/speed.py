@@ -6,7 +6,7 @@ Usage: python benchmarks/speed.py [--long]      --long adds 100,000 commits, and
 import shutil
 import sys
 
-from harness import (
+from benchmarks.harness import (
     COMMIT,
     IMPORT_MISTLETOE,
     Writer,

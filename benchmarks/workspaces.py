@@ -13,9 +13,8 @@ import sys
 from datetime import date, timedelta
 from pathlib import Path
 
-from harness import IMPORT_MISTLETOE, measure, report, scratch, sh
-from notes import make_workspace
-
+from benchmarks.harness import IMPORT_MISTLETOE, measure, report, scratch, sh
+from benchmarks.notes import make_workspace
 from gitmemory.core.git.repository import Repository
 from gitmemory.core.store.skills import skill_paths
 from gitmemory.core.store.store import Store

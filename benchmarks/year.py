@@ -9,8 +9,7 @@ import sys
 import time
 from datetime import UTC, timedelta
 
-from harness import Writer, adopt, report, scratch, sh
-
+from benchmarks.harness import Writer, adopt, report, scratch, sh
 from gitmemory import Memory
 from gitmemory.core.base import clock
 

@@ -9,9 +9,8 @@ import subprocess
 import sys
 from datetime import UTC, timedelta
 
-from fleet import commit, record
-from harness import Writer, adopt, line, measure, report, scratch, sh
-
+from benchmarks.fleet import commit, record
+from benchmarks.harness import Writer, adopt, line, measure, report, scratch, sh
 from gitmemory.core.base import clock
 
 ROWS, RECORDS, KEPT_RECORDS, DAYS = (1_000, 10_000), (300, 3_000), 50, 1_000

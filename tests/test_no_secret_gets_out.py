@@ -11,11 +11,11 @@ import sys
 
 import click
 import pytest
-from gate import made_up_keys
 from mcp import ClientSession, StdioServerParameters
 from mcp.client.stdio import stdio_client
 from support import DISCLOSED, LEDGER_HEAD, PASSWORD, TODAY, Repo, bullets, days_ago, needs, run
 
+from benchmarks.gate import made_up_keys
 from gitmemory import Refused, UsageError
 from gitmemory.cli.main import program
 

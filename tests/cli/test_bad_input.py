@@ -4,9 +4,9 @@ import resource
 import subprocess
 
 import pytest
-from fuzz import TARGETS, fuzz
 from support import AWS_KEY, TODAY, Repo
 
+from benchmarks.fuzz import TARGETS, fuzz
 from gitmemory import UsageError
 
 

@@ -1,8 +1,9 @@
 """Whatever the agent does with git: nothing is lost or wrongly published, the next run starts, and it is all told."""
 
 import pytest
-from simulation import simulate
 from support import AWS_KEY, TODAY, problems, run, told
+
+from benchmarks.simulation import simulate
 
 SALE = 'gitmemory ledger add "+7.00 USD" Poster --source "order g_207"'
 TYPED_SALE = f"echo '| {TODAY} | +7.00 USD | Poster | order g_207 |' >> LEDGER.md"

@@ -7,8 +7,9 @@ import subprocess
 import time
 
 import pytest
-from faults import fleet, kills
 from support import AWS_KEY, LEDGER_HEAD, TODAY, bullets, run, wait_until
+
+from benchmarks.faults import fleet, kills
 
 
 def start(repo, script, *options):

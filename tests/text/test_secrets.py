@@ -8,9 +8,9 @@ import socket
 import tarfile
 
 import pytest
-from gate import made_up_keys
 from support import AWS_KEY, GITHUB_TOKEN, PASSWORD, RARE_TOKEN, TODAY, Repo, bullets, private_key
 
+from benchmarks.gate import made_up_keys
 from gitmemory.core.base.errors import UsageError
 from gitmemory.core.text.secrets.credential_files import credential_kind
 from gitmemory.core.text.secrets.masking import redact

@@ -1,0 +1,1 @@
+"""The benchmarks and soak tests. `python -m benchmarks` lists them."""
