@@ -56,6 +56,8 @@ def without_entries(document: Document, entries: Iterable[Entry]) -> Document:
 
 def without_edit(role: Role, before: Document, after: Document, now: Document) -> Document:
     """Undo an earlier edit, and keep what was done since. An ack goes with its directive."""
+    if role.is_dated_by_heading:  # a merge would keep a directive for the sake of its new ack
+        after = as_it_grew(role, before, after, now)
     return merge(role, after, now, before, OnConflict.KEEP_OURS).document
 
 
