@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from gitmemory.agent.clients import CLIENTS
+from gitmemory.core.base import clock
 from gitmemory.core.git.disk import write_whole
 from gitmemory.runner.workspace import Workspace
 
@@ -22,7 +23,7 @@ def put_back_local_settings(workspace: Workspace, ended: float | None) -> None:
     copied = [place.relative_to(copies).as_posix() for place in copies.rglob("*") if place.is_file()]
     for path in sorted({*copied, *_untracked_settings(workspace)}) if copies.exists() else ():
         was, now = (place.read_bytes() if place.is_file() else None for place in (copies / path, root / path))
-        is_late = ended and (now is None or (root / path).stat().st_ctime > ended)
+        is_late = ended and (now is None or clock.changed((root / path).stat()) > ended)
         if was == now or is_late or not workspace.repository.ignores(path):
             continue
         kept = workspace.state.folder / "settings" / workspace.context.run / path

@@ -14,6 +14,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from gitmemory.agent.runs.state import EventKind
+from gitmemory.core.base import clock
 from gitmemory.core.base.config import Command
 from gitmemory.core.base.names import SYNC_VARIABLE, VERIFIED
 from gitmemory.core.check.leaks import LARGEST_FILE
@@ -66,7 +67,7 @@ def undo_hooks_edits(workspace: Workspace, ended: float | None = None) -> None:
     for copy in filter(Path.is_file, copies.rglob("*")):
         place = workspace.repository.top / copy.relative_to(copies)
         is_there = place.is_file()
-        if is_there and (filecmp.cmp(copy, place, shallow=False) or (ended and place.stat().st_ctime > ended)):
+        if is_there and (filecmp.cmp(copy, place, shallow=False) or (ended and clock.changed(place.stat()) > ended)):
             continue
         write_whole(place, copy.read_bytes())
         shutil.copystat(copy, place)

@@ -37,6 +37,11 @@ def modified(file: Path) -> float:
     return from_machine(file.stat().st_mtime)
 
 
+def changed(status: os.stat_result) -> float:
+    """Return when a file last changed in any way, in seconds since 1970. No tool can set this time."""
+    return from_machine(status.st_ctime)
+
+
 def from_machine(machine_seconds: float) -> float:
     """Convert a time that the operating system gave to this clock."""
     offset = os.environ.get(OFFSET_VARIABLE, "")

@@ -6,6 +6,7 @@ import os
 from dataclasses import replace
 
 from gitmemory.agent.runs.write_log import forget_writes
+from gitmemory.core.base import clock
 from gitmemory.core.git.refs import open_operation, reflog
 from gitmemory.core.text.words import named
 from gitmemory.runner.locks import Busy
@@ -104,6 +105,7 @@ def _changed_late(workspace: Workspace, base: str, ended: float) -> set[str]:
 
 
 def _changed_after(workspace: Workspace, path: str, moment: float) -> bool:
-    """Goes by ctime, which no tool can set. A file that is gone changed when its folder did, at the latest."""
+    """A file that is gone changed when its folder did, at the latest."""
     place = workspace.repository.top / path
-    return next(each for each in (place, *place.parents) if os.path.lexists(each)).lstat().st_ctime > moment
+    nearest = next(candidate for candidate in (place, *place.parents) if os.path.lexists(candidate))
+    return clock.changed(nearest.lstat()) > moment

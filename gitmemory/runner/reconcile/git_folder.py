@@ -8,6 +8,7 @@ import shutil
 from pathlib import Path
 
 from gitmemory.agent.runs.state import EventKind
+from gitmemory.core.base import clock
 from gitmemory.core.git.disk import write_whole
 from gitmemory.core.git.locks import locks_in
 from gitmemory.core.git.writing import rebuild_damaged_index
@@ -41,7 +42,7 @@ def put_back_git_files(workspace: Workspace, baseline: Baseline, ended: float | 
         workspace.rescued("Git's HEAD file was damaged, and was written again.")
     for name, place in _git_files(workspace).items() if copies.exists() else ():
         copy, is_there = copies / name, os.path.lexists(place)
-        if _looks(copy) == _looks(place) or (ended and is_there and place.lstat().st_ctime > ended):
+        if _looks(copy) == _looks(place) or (ended and is_there and clock.changed(place.lstat()) > ended):
             continue
         if (name.endswith(LEGACY) or name == "pre-commit") and not copy.exists():  # the agent may set up the project's
             continue
