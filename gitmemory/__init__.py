@@ -14,20 +14,20 @@ _HOMES = {
     "core.base.errors": "ConfigError FileError GitMemoryError Refused RepositoryError Skipped UsageError",
     "core.base.model": "Concern Finding Fixed Moment Place",
     "agent.memory.add": "Added",
-    "agent.memory.near": "Near Neighbour",
+    "agent.memory.lookup.near": "Near Neighbour",
     "core.beliefs.origins": "PossibleOrigin",
     "agent.memory.compact": "Compaction",
     "core.beliefs.queries": "Knowledge",
-    "agent.memory.dependents": "Related",
+    "agent.memory.lookup.dependents": "Related",
     "core.beliefs.comparison": "ChangedBlock",
     "core.beliefs.diff": "Diff",
     "core.beliefs.net": "Changed",
     "agent.memory.undo": "Undo",
-    "agent.memory.work": "Work",
+    "agent.memory.show": "Work",
     "agent.memory.retract": "Retraction",
     "agent.search.ranking": "Hit",
     "core.beliefs.tracing": "Life",
-    "agent.memory.doubts": "Doubt",
+    "agent.memory.verify.doubts": "Doubt",
     "agent.memory.verify": "CheckResult Verification",
     "core.check.audit": "Audit",
     "agent.writer": "Written",
@@ -45,8 +45,8 @@ _HOMES = {
     "agent.status.needs": "Need",
     "agent.status.readings": "Reading",
     "agent.status.summary": "LastRun Status",
-    "agent.directives.directives": "Directive",
-    "agent.memory.importer": "Imported",
+    "agent.directives": "Directive",
+    "agent.memory.import_file": "Imported",
     "agent.schedules.schedules": "Schedule",
     "agent.todo.items": "Todo TodoItem",
     "core.store.skills": "Skill",
@@ -55,21 +55,21 @@ _HOMES = {
 if TYPE_CHECKING:
     from gitmemory.agent.brief.compose import Brief as Brief
     from gitmemory.agent.brief.compose import Grave as Grave
-    from gitmemory.agent.directives.directives import Directive as Directive
+    from gitmemory.agent.directives import Directive as Directive
     from gitmemory.agent.ledger.balance import Ledger as Ledger
     from gitmemory.agent.ledger.budget import Budget as Budget
     from gitmemory.agent.memory.add import Added as Added
     from gitmemory.agent.memory.compact import Compaction as Compaction
-    from gitmemory.agent.memory.dependents import Related as Related
-    from gitmemory.agent.memory.doubts import Doubt as Doubt
-    from gitmemory.agent.memory.importer import Imported as Imported
-    from gitmemory.agent.memory.near import Near as Near
-    from gitmemory.agent.memory.near import Neighbour as Neighbour
+    from gitmemory.agent.memory.import_file import Imported as Imported
+    from gitmemory.agent.memory.lookup.dependents import Related as Related
+    from gitmemory.agent.memory.lookup.near import Near as Near
+    from gitmemory.agent.memory.lookup.near import Neighbour as Neighbour
     from gitmemory.agent.memory.retract import Retraction as Retraction
+    from gitmemory.agent.memory.show import Work as Work
     from gitmemory.agent.memory.undo import Undo as Undo
     from gitmemory.agent.memory.verify import CheckResult as CheckResult
     from gitmemory.agent.memory.verify import Verification as Verification
-    from gitmemory.agent.memory.work import Work as Work
+    from gitmemory.agent.memory.verify.doubts import Doubt as Doubt
     from gitmemory.agent.runs.state import RunEvent as RunEvent
     from gitmemory.agent.schedules.schedules import Schedule as Schedule
     from gitmemory.agent.search.ranking import Hit as Hit

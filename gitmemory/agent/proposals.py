@@ -1,17 +1,25 @@
-"""A proposal: an agent's change to one file that waits for the owner. This is its one reader and writer.
+"""Proposals: an agent's changes to its own limits, each to one file, which wait for the owner.
 
-It is stored as a patch with a few lines above it, so what the owner reads is all that accepting it can do.
+Each is stored as a patch with a few lines above it, so what the owner reads is all that accepting it can do.
 """
 
 from __future__ import annotations
 
 import hashlib
 import os
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from gitmemory.core.base.names import PROPOSALS
+from gitmemory.agent.directives import Directive, TracedDirective, is_in_force
+from gitmemory.agent.runs.state import timestamp
+from gitmemory.core.base.model import UNCOMMITTED
+from gitmemory.core.base.names import DISMISS_TRAILER, PROPOSALS
 from gitmemory.core.base.root import Root
+from gitmemory.core.formats.directive_phrases import verdict_on
+from gitmemory.core.git.disk import write_whole
 from gitmemory.core.git.snapshots import Snapshot
+from gitmemory.core.git.trees import Trees
+from gitmemory.core.store.store import Store
 from gitmemory.core.text.words import one_line
 
 _LABELS = ("Run", "Time", "Waits because", "Reason", "File")
@@ -62,3 +70,31 @@ def _parsed(text: str) -> Proposal:
     head, start, rest = text.partition("\ndiff --git ")
     fields = dict(line.partition(": ")[::2] for line in head.splitlines())
     return Proposal._make([*(fields.get(label, "") for label in _LABELS), start[1:] + rest])
+
+
+def open_proposals(store: Store) -> list[Proposal]:
+    """One that was settled stays so, even if its file is brought back."""
+    found = proposals_in(store.current)
+    settled = {line.value for line in store.journal[DISMISS_TRAILER]} if found else set()
+    return [proposal for proposal in found if proposal.id not in settled]
+
+
+def answer_to(proposal: Proposal, given: Sequence[TracedDirective], directives: Sequence[Directive]) -> bool | None:
+    """Whether the owner's last word on it accepts it. None if there is no such word."""
+    owners = [
+        origin.said.body
+        for origin, directive in zip(given, directives, strict=True)
+        if directive.confirmed and is_in_force(directive) and origin.worded.commit != UNCOMMITTED
+    ]
+    verdicts = [verdict_on(proposal.id, text) for text in owners]
+    return next((each for each in reversed(verdicts) if each is not None), None)
+
+
+def propose(store: Store, run: str, tree: str, path: str, why: str, reason: str = "") -> Proposal:
+    """`tree` has the wanted version of the file. A change that is already waiting is not filed twice."""
+    patch = Trees(store.objects).patch(store.head.commit or "", tree, path)
+    if waiting := next((proposal for proposal in open_proposals(store) if proposal.patch == patch), None):
+        return waiting
+    proposal = Proposal(run, timestamp(store.now), why, reason, path, patch)
+    write_whole(store.work_tree.place(proposal.path_in(store.root)), proposal.as_bytes(), 0o644)
+    return proposal

@@ -19,8 +19,8 @@ from gitmemory.core.store.finding import has_any_file, require_memory
 from gitmemory.core.store.store import Store
 
 if TYPE_CHECKING:
+    from gitmemory.agent.memory.show import Work
     from gitmemory.agent.memory.undo import Undo
-    from gitmemory.agent.memory.work import Work
     from gitmemory.core.beliefs.diff import Diff
     from gitmemory.core.beliefs.tracing import Life
     from gitmemory.core.history.lineage import Event
@@ -65,8 +65,7 @@ def log(store: Store, path: str | None, span: str, read: Callable[[Store], tuple
 
 def show(store: Store, name: str, path: str | None) -> Life | Work:
     """Return a belief's life from the memory that has it, or what a run or a commit did to all the memories."""
-    from gitmemory.agent.memory.run_queries import show
-    from gitmemory.agent.memory.work import Work
+    from gitmemory.agent.memory.show import Work, show
 
     if path:
         return show(_store_of(store, path), name, path)
@@ -100,7 +99,7 @@ def undo(store: Store, name: str, reason: str, is_dry: bool) -> Undo:
 
     Raise if one below it does, since whoever stands above it means that one too.
     """
-    from gitmemory.agent.memory.dependents import Related
+    from gitmemory.agent.memory.lookup.dependents import Related
     from gitmemory.agent.memory.undo import undo
 
     store.repository.require_work_tree()

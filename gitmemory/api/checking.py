@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from gitmemory.agent.memory.near import LiveEntries
+from gitmemory.agent.memory.lookup.near import EntryFinder
 from gitmemory.api.results import Checked
 from gitmemory.core.base.errors import UsageError
 from gitmemory.core.base.model import Finding
@@ -45,7 +45,7 @@ def changes(store: Store, files: Sequence[str], staged: bool = False, everything
     memory = store.layout_of(snapshot).paths(MEMORY)
     paths = {snapshot.locate(file) for file in files} or {*memory}
     committed = () if everything else (store.read(path, MEMORY, store.head) for path in memory)
-    known, live = {entry.text for document in committed for entry in document.entries}, LiveEntries(store, snapshot)
+    known, live = {entry.text for document in committed for entry in document.entries}, EntryFinder(store, snapshot)
     found = Checked(live.with_ids(findings))
     found.near = live.near(lambda path, entry: path in paths and entry.text not in known)
     return found
@@ -53,8 +53,8 @@ def changes(store: Store, files: Sequence[str], staged: bool = False, everything
 
 def _repairs(store: Store, paths: Sequence[str], only_of_runs: bool = False) -> list[Finding]:
     """What a run left is the agent's own to fix. An entry that someone committed past the hooks may be the owner's."""
-    from gitmemory.agent.alerts.alert import Situation
     from gitmemory.agent.alerts.commits import owed
+    from gitmemory.agent.alerts.situation import Situation
 
     found = (finding for verdict, finding in owed(Situation(store)) if verdict.is_backstop or not only_of_runs)
     return [finding for finding in found if not paths or finding.path in paths]

@@ -10,7 +10,7 @@ from gitmemory.core.base.model import Finding, errors_in
 from gitmemory.core.text.words import counted, one_line, shorten
 
 if TYPE_CHECKING:
-    from gitmemory.agent.memory.near import Near
+    from gitmemory.agent.memory.lookup.near import Near
 
 _MOST_RULES = 5  # with our last line and git's own, a commit stays within ten
 _MOST_NEAR = 5  # entries

@@ -24,17 +24,17 @@ if TYPE_CHECKING:
     from anthropic.tools.memory import BetaAbstractMemoryTool, BetaAsyncAbstractMemoryTool
 
     from gitmemory.agent.brief.compose import Brief
-    from gitmemory.agent.directives.directives import Directive
+    from gitmemory.agent.directives import Directive
     from gitmemory.agent.ledger.balance import Ledger
     from gitmemory.agent.ledger.budget import Budget
     from gitmemory.agent.memory.add import Added
     from gitmemory.agent.memory.compact import Compaction
-    from gitmemory.agent.memory.evidence import Evidence
-    from gitmemory.agent.memory.importer import Imported
+    from gitmemory.agent.memory.import_file import Imported
     from gitmemory.agent.memory.retract import Retraction
+    from gitmemory.agent.memory.show import Work
     from gitmemory.agent.memory.undo import Undo
     from gitmemory.agent.memory.verify import Verification
-    from gitmemory.agent.memory.work import Work
+    from gitmemory.agent.memory.writing.evidence import Evidence
     from gitmemory.agent.runs.state import RunEvent
     from gitmemory.agent.schedules.schedules import Schedule
     from gitmemory.agent.status.needs import Need
@@ -118,11 +118,12 @@ class Memory:
 
     def doctor(self) -> Diagnosis:
         """What is wrong with the set-up or the runs. Its `needs` are those of `status`."""
-        from gitmemory.agent.alerts import Reader, alerts
-        from gitmemory.agent.status.needs import needs, situation_of
+        from gitmemory.agent.alerts import ShownIn, alerts
+        from gitmemory.agent.alerts.situation import situation_of
+        from gitmemory.agent.status.needs import needs
 
         situation = situation_of(self._open())
-        found = Diagnosis(alert.as_finding() for alert in alerts(situation, Reader.DOCTOR))
+        found = Diagnosis(alert.as_finding() for alert in alerts(situation, ShownIn.DOCTOR))
         found.needs = needs(situation)
         return found
 
@@ -156,13 +157,13 @@ class Memory:
 
     def ask(self, text: str) -> Written:
         """File a question as a to-do item that waits for the owner."""
-        from gitmemory.agent.todo.asking import ask
+        from gitmemory.agent.todo.questions import ask
 
         return ask(self._open(), text)
 
     def answer(self, id: str, text: str, *, author: str = "owner") -> Written:
         """Answer a question or a blocked item, by its need's id, and commit that as a directive."""
-        from gitmemory.agent.todo.asking import answer
+        from gitmemory.agent.todo.questions import answer
 
         return answer(self._open(), id, text, author)
 
@@ -278,15 +279,15 @@ class Memory:
 
     def at(self, when: str, *, file: File | None = None) -> Knowledge:
         """The files as they were at a date or a revision, or as a run read them."""
-        from gitmemory.agent.memory.run_queries import at
+        from gitmemory.agent.memory.at import at
 
         store, path = self._with_file(file)
         return at(store, when, path)
 
     def restore(self, id: str, *, commit: bool = False) -> Written:
         """Bring a removed entry back, with its own date. With `commit`, and outside a run, commit that alone."""
-        from gitmemory.agent.memory.committing import write_and_commit
         from gitmemory.agent.memory.restore import restore
+        from gitmemory.agent.memory.writing.committing import write_and_commit
 
         if commit:
             return write_and_commit(self._open(), lambda store: restore(store, id), "Restore what was removed")
@@ -326,7 +327,7 @@ class Memory:
 
     def directives(self) -> list[Directive]:
         """The owner's directives, oldest first."""
-        from gitmemory.agent.directives.directives import directives
+        from gitmemory.agent.directives import directives
 
         return directives(self._open())
 
@@ -371,12 +372,12 @@ class Memory:
 
     def reconfirm(self, id: str, how: str, *, evidence: File | bytes | None = None) -> Written:
         """Note that a belief was checked again today, and how."""
-        from gitmemory.agent.memory.add import reconfirm
+        from gitmemory.agent.memory.reconfirm import reconfirm
 
         return reconfirm(self._open(), id, how, self._evidence(evidence))
 
     def _evidence(self, given: File | bytes | None) -> Evidence | None:
-        from gitmemory.agent.memory.evidence import as_evidence, evidence_in
+        from gitmemory.agent.memory.writing.evidence import as_evidence, evidence_in
 
         if given is None:
             return None
@@ -387,8 +388,8 @@ class Memory:
 
     def retract(self, id: str, reason: str, *, commit: bool = False) -> Retraction:
         """Take a belief out as false, and leave one line in the graveyard. `commit` is as for `restore`."""
-        from gitmemory.agent.memory.committing import write_and_commit
         from gitmemory.agent.memory.retract import retract
+        from gitmemory.agent.memory.writing.committing import write_and_commit
 
         if commit:
             return write_and_commit(self._open(), lambda store: retract(store, id, reason), "Retract a false belief")
@@ -440,20 +441,20 @@ class Memory:
         self, text: str, *, author: str = "owner", commit: bool = True, standing: bool = False
     ) -> Written:
         """Append a directive, and commit that alone. A `standing` one is in every brief."""
-        from gitmemory.agent.directives.editing import add
+        from gitmemory.agent.directives import add
         from gitmemory.core.formats.directive_phrases import as_standing
 
         return add(self._open(), as_standing(text) if standing and text.strip() else text, author, commit)
 
     def directive_retire(self, directive: str | int, reason: str = "", *, author: str = "owner") -> Written:
         """Append and commit a directive that ends an earlier one, named by its number or its words."""
-        from gitmemory.agent.directives.editing import retire
+        from gitmemory.agent.directives import retire
 
         return retire(self._open(), str(directive), reason, author)
 
     def directive_ack(self, note: str = "", directive: str | int | None = None) -> Written:
         """Acknowledge a directive; by default, the newest that has no ack."""
-        from gitmemory.agent.directives.editing import ack
+        from gitmemory.agent.directives import ack
 
         return ack(self._open(), note, None if directive is None else str(directive))
 
@@ -465,7 +466,7 @@ class Memory:
 
     def import_file(self, file: File) -> Imported:
         """Take in a JSON brain, a JSON notebook or a YAML store of facts."""
-        from gitmemory.agent.memory.importer import import_file
+        from gitmemory.agent.memory.import_file import import_file
 
         return import_file(self._open(), self.path / file)
 
@@ -544,13 +545,13 @@ class Memory:
 
     def pause(self, reason: str = "", *, everywhere: bool = False) -> None:
         """Start no run until `resume`: in this clone or, through the remote, in any."""
-        from gitmemory.agent.schedules.pause_writer import pause
+        from gitmemory.agent.schedules.pause import pause
 
         pause(self._open(), reason, everywhere)
 
     def resume(self) -> bool:
         """Lift a pause of either kind. Returns whether there was one."""
-        from gitmemory.agent.schedules.pause_writer import resume
+        from gitmemory.agent.schedules.pause import resume
 
         return resume(self._open())
 
@@ -571,13 +572,13 @@ class Memory:
         as_agent: bool = False,
     ) -> Schedule:
         """Add a recurring run. Inside a run it is the agent's own, and inherits that run's delivery."""
-        from gitmemory.agent.schedules.schedule_writer import add
+        from gitmemory.agent.schedules.schedules import add
 
         return add(self._open(), name, cron, prompt, timezone, deliver, as_agent)
 
     def schedule_remove(self, name: str, *, as_agent: bool = False) -> Schedule:
         """Remove a schedule. An agent may remove only its own."""
-        from gitmemory.agent.schedules.schedule_writer import remove
+        from gitmemory.agent.schedules.schedules import remove
 
         return remove(self._open(), name, as_agent)
 

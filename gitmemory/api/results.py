@@ -11,7 +11,7 @@ from gitmemory.api.masked_results import masked_text
 from gitmemory.core.base.model import Finding, Findings, Fixed
 
 if TYPE_CHECKING:
-    from gitmemory.agent.memory.near import Near
+    from gitmemory.agent.memory.lookup.near import Near
     from gitmemory.agent.search.ranking import Hit
     from gitmemory.agent.status.needs import Need
     from gitmemory.agent.status.readings import Reading

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from gitmemory.core.text.words import one_line, shorten, word_changes
 
 if TYPE_CHECKING:
-    from gitmemory.agent.memory.dependents import Related
+    from gitmemory.agent.memory.lookup.dependents import Related
     from gitmemory.core.beliefs.comparison import ChangedBlock
     from gitmemory.core.beliefs.net import Changed
 

@@ -133,7 +133,7 @@ def text_or_stdin(text: str | None) -> str:
 
 
 def file_or_stdin(evidence: str | None) -> str | bytes | None:
-    from gitmemory.agent.memory.evidence import MOST_BYTES
+    from gitmemory.agent.memory.writing.evidence import MOST_BYTES
 
     if evidence != "-":
         return evidence

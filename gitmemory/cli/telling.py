@@ -43,7 +43,7 @@ def wrote(written: Written, more: Sequence[str] = ()) -> int:
 
 def report_uncommitted() -> None:
     """Name the memory's uncommitted files, unless a run or the plugin will commit them."""
-    from gitmemory.agent.memory.committing import uncommitted_files
+    from gitmemory.agent.memory.writing.committing import uncommitted_files
     from gitmemory.core.git.repository import Repository
     from gitmemory.core.store.store import Store
     from gitmemory.integrations.plugin.folder import AutoMemory

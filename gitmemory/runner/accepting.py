@@ -5,10 +5,9 @@ from __future__ import annotations
 from contextlib import suppress
 from dataclasses import dataclass
 
-from gitmemory.agent.directives import editing as directive_writer
-from gitmemory.agent.directives.directives import described, in_order
-from gitmemory.agent.proposals.proposal_file import Proposal
-from gitmemory.agent.proposals.proposals import answer_to, open_proposals
+from gitmemory.agent.directives import add as add_directive
+from gitmemory.agent.directives import described, in_order
+from gitmemory.agent.proposals import Proposal, answer_to, open_proposals
 from gitmemory.agent.runs.state import EventKind
 from gitmemory.core.base.errors import GitMemoryError, UsageError
 from gitmemory.core.base.names import CHARTER_TRAILER, DISMISS_TRAILER
@@ -55,11 +54,11 @@ def settle(store: Store, name: str, is_accepted: bool, reason: str = "") -> Sett
     with suppress(locks.Busy), locks.turn(workspace.state, store.root.folder):
         require_nothing_open(workspace)
         if not is_accepted and store.layout.primary(DIRECTIVES):
-            directive_writer.add(store, verdict, "owner", should_commit=True)
+            add_directive(store, verdict, "owner", should_commit=True)
         return Settled(proposal.id, proposal.file, is_accepted, _commit(workspace, proposal, files))
     if is_accepted and store.committed_config.owner_keys:
         raise UsageError("a run or a merge is at work here, and you must sign this change; try again when it has ended")
-    directive_writer.add(store, verdict, "owner", should_commit=True)
+    add_directive(store, verdict, "owner", should_commit=True)
     return Settled(proposal.id, proposal.file, is_accepted, None)
 
 

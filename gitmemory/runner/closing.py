@@ -10,8 +10,8 @@ from itertools import dropwhile
 
 from gitmemory.agent.clients.client import Result
 from gitmemory.agent.runs.records import Outcome, RunRecord, events_in, record_path
-from gitmemory.agent.runs.saving import ignored_files
 from gitmemory.agent.runs.state import EventKind, LocalState, OpenRun, Phase, RunEvent, Step, timestamp
+from gitmemory.agent.runs.unsaved import ignored_files
 from gitmemory.agent.runs.write_log import LoggedWrite, logged_writes
 from gitmemory.core.base.errors import FileError
 from gitmemory.core.base.model import errors_in

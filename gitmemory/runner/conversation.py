@@ -7,7 +7,7 @@ import re
 from datetime import datetime
 
 from gitmemory.agent.memory import add
-from gitmemory.agent.memory.summarize import Unfaithful, summarize
+from gitmemory.agent.memory.writing.summarize import Unfaithful, summarize
 from gitmemory.agent.runs.state import timestamp
 from gitmemory.core.base import names
 from gitmemory.core.base.errors import GitMemoryError

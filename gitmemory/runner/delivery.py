@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from contextlib import suppress
 
-from gitmemory.agent.alerts import Situation
+from gitmemory.agent.alerts.situation import Situation, situation_of
 from gitmemory.agent.runs.state import EventKind, Trouble, delivering, timestamp
-from gitmemory.agent.status.needs import Need, needs, situation_of
+from gitmemory.agent.status.needs import Need, needs
 from gitmemory.core.base.context import RunContext
 from gitmemory.core.base.errors import GitMemoryError
 from gitmemory.core.base.names import NOTIFIED_TRAILER

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import replace
 
-from gitmemory.agent.proposals.proposal_writer import propose
+from gitmemory.agent.proposals import propose
 from gitmemory.core.base.names import CHARTER_TRAILER
 from gitmemory.core.check.unreadable import faults_of_reading
 from gitmemory.core.git.commits import run_of, trailers

@@ -7,9 +7,8 @@ from collections.abc import Mapping
 from dataclasses import replace
 from datetime import datetime
 
-from gitmemory.agent.runs.failure import without_colours
 from gitmemory.agent.runs.record_index import indexed_records
-from gitmemory.agent.runs.records import RunRecord, id_prefix, is_ahead, record_path, record_paths
+from gitmemory.agent.runs.records import RunRecord, id_prefix, is_ahead, record_path, record_paths, without_colours
 from gitmemory.core.formats.memory import MEMORY
 from gitmemory.core.git.disk import write_whole
 from gitmemory.core.rules.content import without_banned

@@ -4,7 +4,7 @@ import pytest
 from support import AWS_KEY, TODAY, bullets, days_ago
 
 from gitmemory import Place
-from gitmemory.agent.alerts.recent_audit import recent_verdicts
+from gitmemory.agent.alerts.situation import recent_verdicts
 from gitmemory.core.formats.memory import MEMORY
 from gitmemory.core.matching.clashes import clashes, filed
 from gitmemory.core.matching.near import Neighbours

@@ -1,15 +1,14 @@
-"""What needs attention: one list of alerts, from which the agent, the owner and `doctor` each take theirs."""
+"""What needs attention: one list of alerts. Each command that shows alerts is a filter of it."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
 from enum import Flag, auto
 
 from gitmemory.agent.alerts import (
-    agent,
     commits,
     doubted_directives,
     files,
+    overflow,
     owner,
     proposals,
     publishing,
@@ -17,58 +16,66 @@ from gitmemory.agent.alerts import (
     runs,
     saving,
     setup,
-    undone,
 )
-from gitmemory.agent.alerts.alert import Alert as Alert
-from gitmemory.agent.alerts.alert import Situation as Situation
+from gitmemory.agent.alerts.alert import Alert
+from gitmemory.agent.alerts.situation import Finder, Situation
 
 
-class Reader(Flag):
-    BRIEF = auto()
-    OWNER = auto()  # `status`, and all that shows its list; only an alert that has a kind is a need
-    ASIDE = auto()  # the report's news, which asks nothing of the owner
+class ShownIn(Flag):
+    STATUS = auto()  # the owner's needs, which notifications, `doctor` and the report repeat
     DOCTOR = auto()
+    BRIEF = auto()
+    REPORT = auto()  # its news, which asks nothing of the owner
 
 
-_NEWS, _FAULT = Reader.BRIEF | Reader.ASIDE, Reader.DOCTOR | Reader.OWNER
-_FINDERS: tuple[tuple[Callable[[Situation], Iterable[Alert]], Reader], ...] = (  # in the order that they are shown
-    (owner.waiting_items, Reader.OWNER),
-    (owner.budget, Reader.OWNER),
-    (owner.uncounted_spending, Reader.OWNER),
-    (publishing.leaks, Reader.OWNER),
-    (publishing.held_files, Reader.OWNER),
-    (proposals.waiting_changes, Reader.OWNER),
-    (review.doubtful_runs, Reader.OWNER),
-    (doubted_directives.edited, Reader.OWNER),
-    (doubted_directives.unconfirmed, Reader.OWNER),
-    (owner.items_waiting_for_others, Reader.ASIDE),
-    (doubted_directives.unacknowledged, Reader.ASIDE),
-    (undone.taken_back, Reader.BRIEF),
-    (commits.charter_changes, Reader.BRIEF),
-    (proposals.not_in_force, Reader.BRIEF),
-    (commits.losses, Reader.BRIEF),
-    (commits.outside_runs, Reader.ASIDE),
-    (commits.repairs, Reader.BRIEF),
-    (files.conflicts, _NEWS),
-    (runs.waiting_events, _NEWS),
-    (runs.notes, _NEWS),
-    (files.leftovers, _NEWS),
-    (commits.repairs_counted, Reader.ASIDE),
-    (setup.unreadable_files, _FAULT),
-    (setup.git_set_up, _FAULT),
-    (setup.verifier, _FAULT),
-    (setup.missing_files, _FAULT),
-    (agent.client, Reader.DOCTOR),
-    (agent.hooks_off, Reader.DOCTOR),
-    (runs.standstill, _FAULT),
-    (runs.streaks, Reader.OWNER),
-    (runs.slowness, Reader.DOCTOR),
-    (runs.failing_commands, _FAULT),
-    (saving.obstacles, _FAULT),
-    (saving.failing_steps, _FAULT),
-    (publishing.rescued_work, _FAULT | Reader.BRIEF),
-)
+# In the order that they are shown.
+_FINDERS: dict[Finder, ShownIn] = {
+    # What waits for the owner
+    owner.waiting_items: ShownIn.STATUS,
+    owner.budget: ShownIn.STATUS,
+    owner.uncounted_spending: ShownIn.STATUS,
+    publishing.leaks: ShownIn.STATUS,
+    publishing.held_files: ShownIn.STATUS,
+    proposals.waiting_changes: ShownIn.STATUS,
+    review.doubtful_runs: ShownIn.STATUS,
+    doubted_directives.edited: ShownIn.STATUS,
+    doubted_directives.unconfirmed: ShownIn.STATUS,
+    overflow.left_out: ShownIn.STATUS,
+    # News
+    owner.items_waiting_for_others: ShownIn.REPORT,
+    doubted_directives.unacknowledged: ShownIn.REPORT,
+    commits.taken_back: ShownIn.BRIEF,
+    commits.charter_changes: ShownIn.BRIEF,
+    proposals.not_in_force: ShownIn.BRIEF,
+    commits.losses: ShownIn.BRIEF,
+    commits.outside_runs: ShownIn.REPORT,
+    commits.repairs: ShownIn.BRIEF,
+    files.conflicts: ShownIn.BRIEF | ShownIn.REPORT,
+    runs.waiting_events: ShownIn.BRIEF | ShownIn.REPORT,
+    runs.notes: ShownIn.BRIEF | ShownIn.REPORT,
+    files.leftovers: ShownIn.BRIEF | ShownIn.REPORT,
+    commits.repairs_counted: ShownIn.REPORT,
+    # What is wrong with the set-up or the runs
+    setup.unreadable_files: ShownIn.DOCTOR | ShownIn.STATUS,
+    setup.git_set_up: ShownIn.DOCTOR | ShownIn.STATUS,
+    setup.verifier: ShownIn.DOCTOR | ShownIn.STATUS,
+    setup.missing_files: ShownIn.DOCTOR | ShownIn.STATUS,
+    setup.client: ShownIn.DOCTOR,
+    setup.hooks_off: ShownIn.DOCTOR,
+    runs.standstill: ShownIn.DOCTOR | ShownIn.STATUS,
+    runs.streaks: ShownIn.STATUS,
+    runs.slowness: ShownIn.DOCTOR,
+    runs.failing_commands: ShownIn.DOCTOR | ShownIn.STATUS,
+    saving.obstacles: ShownIn.DOCTOR | ShownIn.STATUS,
+    saving.failing_steps: ShownIn.DOCTOR | ShownIn.STATUS,
+    publishing.rescued_work: ShownIn.DOCTOR | ShownIn.STATUS | ShownIn.BRIEF,
+}
 
 
-def alerts(situation: Situation, reader: Reader) -> list[Alert]:
-    return [alert for find, readers in _FINDERS if reader in readers for alert in situation.found_by(find)]
+def alerts(situation: Situation, command: ShownIn) -> list[Alert]:
+    """Return the alerts that a command shows. No other finder is run."""
+    found = []
+    for finder, shown_in in _FINDERS.items():
+        if command in shown_in:
+            found += situation.found_by(finder)
+    return found

@@ -5,18 +5,23 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from gitmemory.agent.alerts.alert import Alert, Situation
+from gitmemory.agent.alerts.alert import Alert
 from gitmemory.agent.alerts.doubted_directives import edit_in_words, edits_in
+from gitmemory.agent.alerts.situation import Situation
 from gitmemory.core.base.model import Finding, errors_in
-from gitmemory.core.base.names import CHARTER_TRAILER, UNDO_TRAILER
+from gitmemory.core.base.names import CHARTER_TRAILER, UNDO_TRAILER, UNDONE
 from gitmemory.core.check.verdicts import Excuse, Verdict, is_owners_right, is_protected, still_open
 from gitmemory.core.formats.directives import DIRECTIVES
 from gitmemory.core.git.commits import run_of, trailers
 from gitmemory.core.history.lineage import Event, Lineage
+from gitmemory.core.markdown.marks import marks_of
 from gitmemory.core.rules import has_trait
 from gitmemory.core.rules.rule import Trait
 from gitmemory.core.store.store import Store
+from gitmemory.core.store.undone import lines_in
 from gitmemory.core.text.words import counted, shorten
+
+_QUOTED = 8  # beliefs
 
 
 def charter_changes(situation: Situation) -> Iterator[Alert]:
@@ -100,3 +105,19 @@ def _losses(situation: Situation, verdicts: Sequence[Verdict]) -> Iterator[Alert
         commit, own = verdict.commit, [each for each in verdict.findings if has_trait(each, Trait.LOSS)]
         for finding in still_open(store, commit, own, store.current):
             yield Alert("loss", f"In {commit.id[:8]}, {finding.message}", finding.help, commit.date)
+
+
+def taken_back(situation: Situation) -> Iterator[Alert]:
+    store = situation.store
+    for commit in (verdict.commit for verdict in situation.unseen if situation.is_owners(verdict.commit)):
+        for value in trailers(commit.message, UNDO_TRAILER):
+            name, _, reason = value.partition(": ")
+            path = store.root.path(f"{UNDONE}/{name.split()[-1]}.md")
+            claims = [marks_of(line).post_mortem.idea for line in lines_in(store.current.read(path))]
+            quoted = "; ".join(f'"{shorten(claim, 160)}"' for claim in claims[:_QUOTED])
+            more = f"; and {len(claims) - _QUOTED} more, in {path}" if claims[_QUOTED:] else ""
+            text = f"The owner undid {name}" + f", because {shorten(reason, 300)}" * bool(reason)
+            if claims:
+                yield Alert("undo", f"{text}. Taken back: {quoted}{more}", "Do not act on them.", commit.date)
+            else:
+                yield Alert("undo", text, f"See `gitmemory show {commit.id[:8]}`.", commit.date)

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from gitmemory.agent.alerts.alert import MOST_TOLD, Alert, Situation, dismissing, folded
-from gitmemory.agent.alerts.recent_audit import remembered_verdicts
-from gitmemory.agent.directives.directives import is_in_force
+from gitmemory.agent.alerts.alert import MOST_TOLD, Alert, dismissing, folded
+from gitmemory.agent.alerts.situation import Situation, remembered_verdicts
+from gitmemory.agent.directives import is_in_force
 from gitmemory.core.base.model import UNCOMMITTED, known_time
 from gitmemory.core.base.names import WAIVE_TRAILER
 from gitmemory.core.base.need_kinds import NeedKind

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from datetime import datetime
 
-from gitmemory.agent.alerts.alert import Alert, Situation
+from gitmemory.agent.alerts.alert import Alert
+from gitmemory.agent.alerts.situation import Situation
 from gitmemory.core.base import clock
 from gitmemory.core.check import changes
 from gitmemory.core.formats.notes import NOTES, newest_first

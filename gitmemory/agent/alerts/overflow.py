@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from gitmemory.agent.alerts import Alert, Situation
-from gitmemory.agent.alerts.alert import dismissing
-from gitmemory.agent.brief.compose import directives_left_out
-from gitmemory.agent.directives.directives import Directive
+from gitmemory.agent.alerts.alert import Alert, dismissing
+from gitmemory.agent.alerts.situation import Situation
+from gitmemory.agent.directives import Directive
 from gitmemory.core.base.need_kinds import NeedKind
 from gitmemory.core.text.words import counted
 
@@ -20,6 +19,8 @@ _ADVICE = (
 
 def left_out(situation: Situation) -> Iterator[Alert]:
     """Old directives that fall out are one need, dismissed once. Standing or unread ones that do are another."""
+    from gitmemory.agent.brief.compose import directives_left_out  # here, as the brief itself shows alerts
+
     missing = directives_left_out(situation)
     pressing = [directive for directive in missing if directive.standing or not directive.acks]
     yield from _told(situation, pressing, "standing or unacknowledged directive")

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from gitmemory.agent.alerts.alert import Alert, Situation, dismissing
+from gitmemory.agent.alerts.alert import Alert, dismissing
+from gitmemory.agent.alerts.situation import Situation
 from gitmemory.agent.ledger.budget import NEARLY_SPENT, in_words
 from gitmemory.agent.runs.records import Uncounted
 from gitmemory.core.base.need_kinds import NeedKind

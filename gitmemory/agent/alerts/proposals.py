@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 
-from gitmemory.agent.alerts.alert import Alert, Situation
-from gitmemory.agent.proposals.proposal_file import Proposal
-from gitmemory.agent.proposals.proposals import answer_to, open_proposals
+from gitmemory.agent.alerts.alert import Alert
+from gitmemory.agent.alerts.situation import Situation
+from gitmemory.agent.proposals import Proposal, answer_to, open_proposals
 from gitmemory.core.base.need_kinds import NeedKind
 from gitmemory.core.git.trees import Trees
 from gitmemory.core.text.words import named, shorten

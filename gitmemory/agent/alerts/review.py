@@ -7,8 +7,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from gitmemory.agent.alerts.alert import MOST_TOLD, Alert, Situation, dismissing, folded
-from gitmemory.agent.alerts.recent_audit import remembered_verdicts
+from gitmemory.agent.alerts.alert import MOST_TOLD, Alert, dismissing, folded
+from gitmemory.agent.alerts.situation import Situation, remembered_verdicts
 from gitmemory.core.base.names import CHARTER_TRAILER, READ_TRAILER, REVIEW_TRAILER
 from gitmemory.core.base.need_kinds import NeedKind
 from gitmemory.core.check.verdicts import still_open

@@ -6,9 +6,10 @@ import shlex
 import shutil
 from collections.abc import Iterator
 
-from gitmemory.agent.alerts.alert import Alert, Situation
-from gitmemory.agent.runs.saving import ignored_files, unpushed
+from gitmemory.agent.alerts.alert import Alert
+from gitmemory.agent.alerts.situation import Situation
 from gitmemory.agent.runs.state import Step
+from gitmemory.agent.runs.unsaved import ignored_files, unpushed
 from gitmemory.core.base.need_kinds import NeedKind
 from gitmemory.core.git.commits import run_of
 from gitmemory.core.git.locks import locks_in

@@ -6,18 +6,18 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 
-from gitmemory.agent.alerts import Reader, alerts
-from gitmemory.agent.alerts.alert import Situation
+from gitmemory.agent.alerts import ShownIn, alerts
 from gitmemory.agent.alerts.commits import owners_changes
+from gitmemory.agent.alerts.situation import Situation
 from gitmemory.agent.brief.directive_lines import other_lines, owed_a_place, standing_lines
-from gitmemory.agent.brief.fitting import Line, Section, as_text, fit
+from gitmemory.agent.brief.fitting import BriefLine, Section, as_text, fit
 from gitmemory.agent.brief.memory_sections import LATER, is_within_cap, memory_sections, room_for_memory
-from gitmemory.agent.directives.directives import Directive
+from gitmemory.agent.directives import Directive
 from gitmemory.agent.ledger import balance
 from gitmemory.agent.ledger.balance import Ledger
 from gitmemory.agent.ledger.budget import Budget, in_words
-from gitmemory.agent.memory.doubts import Doubt, doubts, told_once
 from gitmemory.agent.memory.verify import CheckResult
+from gitmemory.agent.memory.verify.doubts import Doubt, doubts, told_once
 from gitmemory.agent.runs.records import RunRecord
 from gitmemory.agent.todo.items import Todo, TodoItem, with_days
 from gitmemory.core.base.errors import UsageError
@@ -112,12 +112,12 @@ def brief_of(
     records, skills = situation.records[:_LISTED_RUNS], [skill for skill, _ in skills_in(store.current)]
     todo, ledger, directives = with_days(store, situation.todo), balance.ledger(store), situation.directives
     failed = [f"The check {result.name} failed ({result.failure})." for result in checks if not result.passed]
-    raised = [alert.sentence for alert in alerts(situation, Reader.BRIEF)]
+    raised = [alert.sentence for alert in alerts(situation, ShownIn.BRIEF)]
     warnings, doubted = [*news, *raised, *failed], doubts(store, beliefs, {each.name: each.failure for each in checks})
     width = max(80, min(700, max_chars // 6))
 
-    def listed(texts: Sequence[str], limit: int = width) -> list[Line]:
-        return [Line(f"- {as_text(text, limit)}") for text in texts]
+    def listed(texts: Sequence[str], limit: int = width) -> list[BriefLine]:
+        return [BriefLine(f"- {as_text(text, limit)}") for text in texts]
 
     def standing(kind: str) -> list[str]:
         return [belief.entry.labelled_text for belief in beliefs if belief.entry.marks.standing == kind]

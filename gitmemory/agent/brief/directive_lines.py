@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from gitmemory.agent.directives.directives import Directive, is_in_force
+from gitmemory.agent.directives import Directive, is_in_force
 from gitmemory.core.formats.directive_phrases import is_passing
 from gitmemory.core.text import dates
 

@@ -15,7 +15,7 @@ _ROOM_TO_ITEMISE = 1500  # characters; in fewer, naming each cut section would c
 _VITAL_SHARE = 0.1  # a section with this share gets its first line, however long that is
 
 
-class Line(NamedTuple):
+class BriefLine(NamedTuple):
     """What is kept or cut as one."""
 
     text: str
@@ -25,7 +25,7 @@ class Line(NamedTuple):
 
 class Section(NamedTuple):
     title: str
-    lines: Sequence[Line]  # the most needed first
+    lines: Sequence[BriefLine]  # the most needed first
     rank: int  # the lowest is cut last
     share: float  # of the budget, held for it before a lower rank takes more than its own
     more: str = ""  # how to get the rest

@@ -6,8 +6,8 @@ import sys
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from gitmemory.agent.brief.fitting import Line, Section, as_text
-from gitmemory.agent.memory.doubts import Doubt
+from gitmemory.agent.brief.fitting import BriefLine, Section, as_text
+from gitmemory.agent.memory.verify.doubts import Doubt
 from gitmemory.core.beliefs.live import LiveBelief
 from gitmemory.core.beliefs.worth import Rated, Worth, newest_of_log, rated
 from gitmemory.core.formats.memory import MEMORY
@@ -58,7 +58,7 @@ def memory_sections(
     log = [each for each in everything if each.belief.recency.is_of_log and each.belief.id not in newest]
     fresh = sorted((each for each in everything if each.belief.id in newest), key=lambda each: newest[each.belief.id])
 
-    def standing(kind: str) -> list[Line]:
+    def standing(kind: str) -> list[BriefLine]:
         chosen = (each for each in everything if each.belief.entry.marks.standing == kind)
         return writer.in_file_order(sorted(chosen, key=lambda each: not each.belief.entry.marks.is_pinned))
 
@@ -91,17 +91,19 @@ class _Writer:
             self._concerns[doubt.id] += filter(None, [_CONCERNS.get(doubt.reason)])
         self._are_many = len({belief.path for belief in beliefs}) > 1
 
-    def in_file_order(self, chosen: Iterable[Rated]) -> list[Line]:
+    def in_file_order(self, chosen: Iterable[Rated]) -> list[BriefLine]:
         """Those with no heading come first, or they would seem to stand under the last."""
-        lines = [Line(self._text(each), self._heading(each.belief), self._places[each.belief.id]) for each in chosen]
+        lines = [
+            BriefLine(self._text(each), self._heading(each.belief), self._places[each.belief.id]) for each in chosen
+        ]
         return [line if line.heading else line._replace(place=line.place - len(self._places)) for line in lines]
 
-    def newest_first(self, chosen: Sequence[Rated]) -> list[Line]:
+    def newest_first(self, chosen: Sequence[Rated]) -> list[BriefLine]:
         by_time = sorted(chosen, key=lambda each: each.belief.recency, reverse=True)
         places = {each.belief.id: at for at, each in enumerate(by_time)}
-        return [Line(self._text(each), self._heading(each.belief), places[each.belief.id]) for each in chosen]
+        return [BriefLine(self._text(each), self._heading(each.belief), places[each.belief.id]) for each in chosen]
 
-    def code(self) -> list[Line]:
+    def code(self) -> list[BriefLine]:
         """A fence holds no entries, yet an agent keeps its commands there."""
         lines = []
         for path, document in self._documents.items():
@@ -109,7 +111,7 @@ class _Writer:
             for fence in document.outline.hidden:
                 if fence.kind == "fence" and fence.is_closed and fence.line not in inside:
                     text = without_mentions(printable(fence.text))
-                    lines.append(Line(text, as_text(_title_above(document, fence.line) or path, _LONGEST_HEADING)))
+                    lines.append(BriefLine(text, as_text(_title_above(document, fence.line) or path, _LONGEST_HEADING)))
         return lines
 
     def _text(self, each: Rated) -> str:

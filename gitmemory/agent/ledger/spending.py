@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from gitmemory.agent.runs.record_index import IndexedRecord, indexed_records
 from gitmemory.agent.runs.records import Uncounted, as_cost, id_prefix, record_paths
-from gitmemory.agent.runs.rescued import RescuedBranch, rescued_branches
+from gitmemory.agent.runs.unsaved import RescuedBranch, rescued_branches
 from gitmemory.core.base.names import COST_TRAILER, UNCOUNTED_TRAILER
 from gitmemory.core.formats.ledger.model import EXACT, Transaction
 from gitmemory.core.formats.ledger.reading import read_book

@@ -1,1 +1,1 @@
-"""Changing the memory: adding, retracting, restoring, undoing, compacting and verifying entries."""
+"""The commands on the memory's entries, each in the file or folder of its name. They share lookup/ and writing/."""

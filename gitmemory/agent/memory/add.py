@@ -1,4 +1,4 @@
-"""Adding, replacing and reconfirming memory entries."""
+"""`add`: writing a new entry, which may replace others."""
 
 from __future__ import annotations
 
@@ -8,12 +8,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date
 
-from gitmemory.agent.memory.evidence import Evidence, save_with
-from gitmemory.agent.memory.keyed import Holder, holders_of, is_same_key, notes_on, predecessors, whole
-from gitmemory.agent.memory.lookup import Found, find
-from gitmemory.agent.memory.near import LiveEntries, Neighbour
-from gitmemory.agent.memory.outcomes import with_outcomes
-from gitmemory.agent.memory.placement import insert, topic_for
+from gitmemory.agent.memory.lookup.by_id import FoundBelief, find
+from gitmemory.agent.memory.lookup.near import EntryFinder, Neighbour
+from gitmemory.agent.memory.writing.evidence import Evidence, save_with, source_with_evidence
+from gitmemory.agent.memory.writing.keyed import Holder, holders_of, is_same_key, notes_on, predecessors, whole
+from gitmemory.agent.memory.writing.outcomes import with_outcomes
+from gitmemory.agent.memory.writing.placement import insert, topic_for
 from gitmemory.agent.writer import Written, kept_if_refused, required
 from gitmemory.core.base.config import did_you_mean
 from gitmemory.core.base.errors import UsageError
@@ -27,7 +27,7 @@ from gitmemory.core.markdown.declarations import Fate, statements, wording
 from gitmemory.core.markdown.document import Document
 from gitmemory.core.markdown.hidden import is_divided
 from gitmemory.core.markdown.kinds import KINDS, label_kind, topic_of
-from gitmemory.core.markdown.marks import HONEST_GUESSES, cited, marks_of, with_reconfirmation
+from gitmemory.core.markdown.marks import HONEST_GUESSES, cited, marks_of
 from gitmemory.core.markdown.order import runs_oldest_first
 from gitmemory.core.markdown.splice import (
     NUMBER,
@@ -36,12 +36,10 @@ from gitmemory.core.markdown.splice import (
     end_of_section,
     label_lines,
     removing_all,
-    replacing,
     spliced,
 )
 from gitmemory.core.store.store import Store
 from gitmemory.core.text import dates
-from gitmemory.core.text.sources import sourcing
 
 
 @dataclass(frozen=True)
@@ -74,14 +72,14 @@ def add(
         olds = [whole(before, each.live_entry) for each in named] or _same_label(before, words, kind, key)
         if named and not kind and not marks_of(words).key:
             kind = label_kind(olds[0].entry.marks.key)
-        line = worded(stamp, words, kind if not key or kind == "killed" else "", _with_evidence(source, evidence))
+        line = worded(stamp, words, kind if not key or kind == "killed" else "", source_with_evidence(source, evidence))
         edit = _edit(store, path, before, line, kind or ("fact" if key and not olds else ""), olds)
         wordings = [wording(old.entry.text) for old in olds]
         if named or olds[1:] or _continues_a_declaration(before, wordings):
             edit = _declared(store, path, before, edit, wordings)
         written = save_with(evidence, store, path, before, edit, text)
     notes = [note for old in olds for note in notes_on(store, path, old, is_unasked=not (key or named))]
-    live, place = LiveEntries(later := store.reopened(), later.current), Place(path, written.line)
+    live, place = EntryFinder(later := store.reopened(), later.current), Place(path, written.line)
     near = [other for each in live.near(lambda at, entry: Place(at, entry.line) == place) for other in each.related]
     near = _without_the_owners(later, near) if store.context.is_in_run else near
     findings = live.with_ids(written.findings)
@@ -115,7 +113,7 @@ def _stamp_and_words(text: str, key: str | None, today: date) -> tuple[str, str]
     return stamp, words
 
 
-def _named(store: Store, ids: Sequence[str]) -> list[Found]:
+def _named(store: Store, ids: Sequence[str]) -> list[FoundBelief]:
     found = {each.version.belief: each for each in (find(store, name, "is replaced") for name in ids)}
     if len(paths := {each.version.file for each in found.values()}) > 1:
         raise UsageError(f"those entries are in {' and '.join(sorted(paths))}; replace one, and `forget` the other")
@@ -191,25 +189,7 @@ def _declared(store: Store, path: str, before: Document, edit: Edit, wordings: S
     return with_outcomes(store, path, MEMORY, before, edit, fates)
 
 
-def _with_evidence(source: str | None, evidence: Evidence | None) -> str:
-    return "; ".join(filter(None, (source, evidence and evidence.path)))
-
-
 def worded(stamp: str, words: str, kind: str, source: str | None) -> str:
     """An entry's text. State and facts need no label, as their section says what they are."""
     label = f"{kind.capitalize()}: " if kind not in ("", "state", "fact") and marks_of(words).kind != kind else ""
     return f"{stamp} {label}{words}{cited(as_text(source or ''))}"
-
-
-def reconfirm(store: Store, name: str, how: str, evidence: Evidence | None = None) -> Written:
-    """Record a new check. The entry keeps its own date, and so its place."""
-    how = _with_evidence(as_text(how).replace("(", "").replace(")", ""), evidence)
-    if not sourcing.is_meaningful(how) or not sourcing.names_a_check(how):
-        raise UsageError("say how you checked it: name the page, the command or the person")
-
-    with write_lock(store.repository), kept_if_refused(store, store.path_of(MEMORY), how):
-        found = find(store, name, "is reconfirmed")
-        path, entry = found.version.file, found.live_entry
-        before = to_edit(store, path, MEMORY)
-        after = spliced(before, replacing(entry, with_reconfirmation(before.source(entry), store.today, how)))
-        return save_with(evidence, store, path, before, Edit(after, [entry], adds=0), how, is_check=True)

@@ -1,33 +1,17 @@
-"""`show` and `at`, which take a run's id as well as what the core takes."""
+"""`at`: the memory as a run read it, or as it was at a revision or a date."""
 
 from __future__ import annotations
 
 import re
 from datetime import datetime
 
-from gitmemory.agent.memory.work import RUN_ID, Work, work
 from gitmemory.agent.runs.records import RunRecord, record_path
 from gitmemory.core.base.errors import UsageError
 from gitmemory.core.beliefs import queries
-from gitmemory.core.beliefs.tracing import Life, Tracing
 from gitmemory.core.git.commits import commit_read_by
-from gitmemory.core.store.locked import require_history
 from gitmemory.core.store.store import Store
 
 _WHOLE_RUN_ID = r"(?P<time>\d{8}T\d{6})-\w+"  # 20260302T090000-k3x9
-
-
-def show(store: Store, name: str, path: str | None) -> Life | Work:
-    """Return a belief's life, or what a run or a commit did. A name that fits a belief and a commit is the belief."""
-    if re.fullmatch(RUN_ID, name.strip()):
-        return work(store, name)
-    try:
-        return Tracing(store, store.current).life(name, path)
-    except UsageError:
-        require_history(store, store.current, path)
-        if path or not store.repository.find(name):
-            raise
-        return work(store, name)
 
 
 def at(store: Store, when: str, path: str | None) -> queries.Knowledge:

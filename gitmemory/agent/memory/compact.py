@@ -9,8 +9,8 @@ from datetime import date
 from itertools import groupby
 from operator import attrgetter
 
-from gitmemory.agent.memory.outcomes import with_outcomes
-from gitmemory.agent.memory.summarize import Unfaithful, summarize
+from gitmemory.agent.memory.writing.outcomes import with_outcomes
+from gitmemory.agent.memory.writing.summarize import Unfaithful, summarize
 from gitmemory.agent.writer import findings_for, save
 from gitmemory.core.base.config import Cap, Command
 from gitmemory.core.base.model import errors_in

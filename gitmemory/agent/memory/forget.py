@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from gitmemory.agent.memory.keyed import keep_if_uncommitted
-from gitmemory.agent.memory.lookup import find
-from gitmemory.agent.memory.outcomes import with_outcomes
+from gitmemory.agent.memory.lookup.by_id import find
+from gitmemory.agent.memory.writing.keyed import keep_if_uncommitted
+from gitmemory.agent.memory.writing.outcomes import with_outcomes
 from gitmemory.agent.writer import Written, save
 from gitmemory.core.check.edit_guard import Edit, to_edit
 from gitmemory.core.formats.memory import MEMORY

@@ -6,12 +6,12 @@ import re
 from dataclasses import dataclass, field
 from functools import partial
 
-from gitmemory.agent.memory.dependents import Related, dependents
-from gitmemory.agent.memory.keyed import keep_if_uncommitted
-from gitmemory.agent.memory.lookup import find
-from gitmemory.agent.memory.outcomes import with_outcomes
-from gitmemory.agent.memory.placement import insert
-from gitmemory.agent.memory.work import RUN_ID, commits_of_run, deeds_of
+from gitmemory.agent.memory.lookup.by_id import find
+from gitmemory.agent.memory.lookup.dependents import Related, dependents
+from gitmemory.agent.memory.show import RUN_ID, commits_of_run, deeds_of
+from gitmemory.agent.memory.writing.keyed import keep_if_uncommitted
+from gitmemory.agent.memory.writing.outcomes import with_outcomes
+from gitmemory.agent.memory.writing.placement import insert
 from gitmemory.agent.writer import Written, kept_if_refused, save
 from gitmemory.core.base.errors import UsageError
 from gitmemory.core.base.model import UNCOMMITTED

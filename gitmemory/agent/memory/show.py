@@ -1,4 +1,4 @@
-"""What one run, or one commit, did to the memory."""
+"""`show`: a belief's life, or what one run or commit did to the memory."""
 
 from __future__ import annotations
 
@@ -10,11 +10,11 @@ from gitmemory.core.base.errors import UsageError
 from gitmemory.core.base.names import RUN_TRAILER
 from gitmemory.core.beliefs.comparison import ChangedBlock, Comparison
 from gitmemory.core.beliefs.net import Changed, Ends, ends_in, weightiest_first, with_moves, with_outcome
-from gitmemory.core.beliefs.tracing import Tracing
+from gitmemory.core.beliefs.tracing import Life, Tracing
 from gitmemory.core.formats.ledger.role import LEDGER
 from gitmemory.core.git.commits import Commit, commits, is_of_root, run_of
 from gitmemory.core.git.trees import BlobEdit, Trees
-from gitmemory.core.store.locked import require_unlocked
+from gitmemory.core.store.locked import require_history, require_unlocked
 from gitmemory.core.store.store import Store
 
 RUN_ID = r"\d{8}T\d{6}(?:-\w*)?"  # or its start
@@ -44,6 +44,19 @@ class Deeds(NamedTuple):
     ends: list[Ends]
     edits: dict[str, list[BlobEdit]]
     comparisons: dict[str, Comparison]  # of each memory file and note, from before the first edit to after the last
+
+
+def show(store: Store, name: str, path: str | None) -> Life | Work:
+    """Return a belief's life, or what a run or a commit did. A name that fits a belief and a commit is the belief."""
+    if re.fullmatch(RUN_ID, name.strip()):
+        return work(store, name)
+    try:
+        return Tracing(store, store.current).life(name, path)
+    except UsageError:
+        require_history(store, store.current, path)
+        if path or not store.repository.find(name):
+            raise
+        return work(store, name)
 
 
 def work(store: Store, name: str) -> Work:

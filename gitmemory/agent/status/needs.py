@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
-from gitmemory.agent.alerts import Alert, Reader, Situation, alerts
-from gitmemory.agent.status.overflow import left_out
+from gitmemory.agent.alerts import ShownIn, alerts
+from gitmemory.agent.alerts.alert import Alert
+from gitmemory.agent.alerts.situation import Situation, situation_of
 from gitmemory.core.base.errors import UsageError
 from gitmemory.core.base.names import DISMISS_TRAILER
 from gitmemory.core.base.need_kinds import NeedKind
-from gitmemory.core.check.unreadable import making_do
 from gitmemory.core.git.disk import write_lock
 from gitmemory.core.git.writing import commit_files
 from gitmemory.core.store.store import Store
@@ -26,17 +26,8 @@ class Need:
     action: str
 
 
-def situation_of(store: Store, has_turn: bool = False) -> Situation:
-    """A file that cannot be read is a need of its own, and hides no other."""
-    readable, faults = making_do(store)
-    situation = Situation(readable, has_turn)
-    if faults:
-        situation.unreadable = faults
-    return situation
-
-
 def needs(situation: Situation) -> list[Need]:
-    return [as_need(alert) for alert in _standing(situation)]
+    return [as_need(alert) for alert in _open_needs(situation)]
 
 
 def as_need(alert: Alert) -> Need:
@@ -47,7 +38,7 @@ def dismiss(store: Store, name: str) -> Need:
     """An empty commit records it, so that every clone agrees."""
     if store.context.is_in_run:
         raise UsageError("only the owner dismisses a need, from outside a run")
-    alert = next((alert for alert in _standing(situation_of(store)) if alert.id == name.strip().lower()), None)
+    alert = next((alert for alert in _open_needs(situation_of(store)) if alert.id == name.strip().lower()), None)
     if not alert:
         raise UsageError(f'no need has the id "{name}"; `gitmemory status` lists them')
     if not alert.may_be_dismissed:
@@ -59,11 +50,14 @@ def dismiss(store: Store, name: str) -> Need:
     return as_need(alert)
 
 
-def _standing(situation: Situation) -> list[Alert]:
-    """Alerts that share an id share a mend, and are told as one."""
+def _open_needs(situation: Situation) -> list[Alert]:
+    """Return the alerts that need the owner, by kind. Those that share an id have one fix, and are joined."""
     found: dict[str, Alert] = {}
-    for alert in (*alerts(situation, Reader.OWNER), *situation.found_by(left_out)):
-        if alert.kind and not (alert.may_be_dismissed and alert.id in situation.dismissed):
-            first = found.setdefault(alert.id, alert)
-            found[alert.id] = first if first.text == alert.text else replace(first, text=f"{first.text}; {alert.text}")
-    return sorted(found.values(), key=lambda each: list(NeedKind).index(each.kind or NeedKind.SETUP))
+    for alert in alerts(situation, ShownIn.STATUS):
+        if not alert.kind or (alert.may_be_dismissed and alert.id in situation.dismissed):
+            continue
+        first = found.setdefault(alert.id, alert)
+        if first.text != alert.text:
+            found[alert.id] = replace(first, text=f"{first.text}; {alert.text}")
+    kinds = list(NeedKind)
+    return sorted(found.values(), key=lambda alert: kinds.index(alert.kind or NeedKind.SETUP))

@@ -9,10 +9,11 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from decimal import Decimal
 
-from gitmemory.agent.alerts import Alert
+from gitmemory.agent.alerts.alert import Alert
+from gitmemory.agent.alerts.situation import situation_of
 from gitmemory.agent.ledger.budget import Budget
 from gitmemory.agent.ledger.spending import spending_since
-from gitmemory.agent.status.needs import Need, as_need, needs, situation_of
+from gitmemory.agent.status.needs import Need, as_need, needs
 from gitmemory.core.base.errors import ConfigError, GitMemoryError
 from gitmemory.core.base.need_kinds import NeedKind
 from gitmemory.core.beliefs.queries import log

@@ -1,20 +1,27 @@
-"""The to-do items that wait for the owner, questions among them, and the directives that answer them."""
+"""`ask`, `answer`, and all that waits for the owner. A question is a to-do item, and an answer is a directive."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache
 from typing import NamedTuple
 
-from gitmemory.agent.directives.directives import Directive, TracedDirective
+from gitmemory.agent.directives import Directive, TracedDirective
+from gitmemory.agent.directives import add as add_directive
+from gitmemory.agent.todo import editing as todo_writer
+from gitmemory.agent.writer import Written, required
+from gitmemory.core.base.errors import UsageError
 from gitmemory.core.base.model import known_time
 from gitmemory.core.base.need_kinds import NeedKind
 from gitmemory.core.formats import directive_phrases
-from gitmemory.core.formats.todo import TODO, Item, question_in, read_items
+from gitmemory.core.formats.todo import TODO, Item, as_question, question_in, read_items
 from gitmemory.core.history.lineage import Lineage
 from gitmemory.core.markdown.document import Document
+from gitmemory.core.markdown.splice import as_text
 from gitmemory.core.markdown.tasks import is_the_owner
 from gitmemory.core.store.store import Store
+from gitmemory.core.text.secrets.masking import redact
 from gitmemory.core.text.words import plain, tokens
 
 
@@ -79,3 +86,41 @@ def _names_of_owner(store: Store, given: Sequence[TracedDirective], directives: 
     signed = (traced.said.words.partition("\n")[0].partition(" — ")[2].partition(":")[0] for traced in own)
     names = {store.repository.setting("user.name") or "", *(traced.first.author for traced in own), *signed}
     return {word for name in names for word in tokens(name) if word not in ("agent", "the")}
+
+
+def ask(store: Store, text: str) -> Written:
+    """A question that is already waiting is not filed twice."""
+    words = as_question(as_text(required(text, "the question")).replace("|", "/"))
+    if item := _asking(store.document(TODO), words):
+        return Written(
+            store.path_of(TODO),
+            item.entry.line,
+            item.entry.text,
+            [],
+            notes=["That question is already waiting for the owner."],
+        )
+    written = todo_writer.add(store, words, top=False, is_blocked=True)
+    return replace(written, notes=["The owner's answer will come as a directive. Until then, do other work."])
+
+
+def answer(store: Store, need: str, text: str, author: str) -> Written:
+    if store.context.is_in_run:
+        raise UsageError(
+            "only the owner answers, from outside a run; to withdraw a question, use `gitmemory todo done`"
+        )
+    need = need.strip().lower()
+    if not (item := item_with(store.document(TODO), need)):
+        raise UsageError(f'no question or blocked item has the id "{need}"; `gitmemory status` lists them')
+
+    def settle(document: Document) -> Document:
+        if found := item_with(document, need):
+            return todo_writer.settled(document, found)
+        return document
+
+    words = directive_phrases.as_answer(need, required(text, "the answer"), redact(question_in(item) or item.text))
+    return add_directive(store, words, author, should_commit=True, beside={TODO: settle})
+
+
+def _asking(document: Document, words: str) -> Item | None:
+    blocked = (item for item in read_items(document) if item.status == "blocked")
+    return next((item for item in blocked if words.casefold() in item.text.casefold()), None)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import click
 
-from gitmemory.agent.memory.near import Near
+from gitmemory.agent.memory.lookup.near import Near
 from gitmemory.api.findings_text import near_lines
 from gitmemory.cli.shared import TextCommand, evidence_option, file_or_stdin, formats, memory, text_or_stdin
 from gitmemory.cli.telling import wrote

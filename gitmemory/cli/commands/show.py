@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import click
 
-from gitmemory.agent.memory.work import Work
+from gitmemory.agent.memory.show import Work
 from gitmemory.cli import shared
 from gitmemory.cli.listings import block_lines, listed
 from gitmemory.cli.shared import file_option, formats, memory

@@ -6,7 +6,7 @@ from collections import defaultdict
 
 import click
 
-from gitmemory.agent.memory.doubts import Doubt, told_once
+from gitmemory.agent.memory.verify.doubts import Doubt, told_once
 from gitmemory.cli.exits import FINDINGS, FINE
 from gitmemory.cli.shared import formats, memory, show
 from gitmemory.core.text.words import shorten

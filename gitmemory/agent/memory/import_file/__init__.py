@@ -9,8 +9,8 @@ from datetime import date
 from pathlib import Path
 
 from gitmemory.agent.memory.add import worded
-from gitmemory.agent.memory.foreign import Note, read_foreign
-from gitmemory.agent.memory.placement import insert
+from gitmemory.agent.memory.import_file.foreign import Note, read_foreign
+from gitmemory.agent.memory.writing.placement import insert
 from gitmemory.agent.todo import editing as todo_writer
 from gitmemory.agent.writer import findings_for, save
 from gitmemory.core.base.errors import Refused, UsageError

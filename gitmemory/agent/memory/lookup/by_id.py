@@ -16,7 +16,7 @@ from gitmemory.core.store.store import Store
 _INSTEAD = {LEDGER: "; `gitmemory ledger reverse` cancels a row", TODO: "; `gitmemory todo done` ends an item"}
 
 
-class Found(NamedTuple):
+class FoundBelief(NamedTuple):
     version: Version  # its last
     entry: Entry | None  # None once it has left the file
 
@@ -32,11 +32,11 @@ class Found(NamedTuple):
         raise UsageError(f"{belief} is not in {self.version.file}; `gitmemory restore` brings it back")
 
 
-def find(store: Store, name: str, verb: str) -> Found:
+def find(store: Store, name: str, verb: str) -> FoundBelief:
     """A belief of the memory. `verb` says what is to be done to it, as in "is retracted"."""
     from gitmemory.core.beliefs.tracing import Tracing
 
-    def ask(lineage: Lineage) -> Found:
+    def ask(lineage: Lineage) -> FoundBelief:
         last = lineage.life(name)[-1]
         version = lineage.living(last.belief) or last
         if (role := store.layout.role_of(version.file)) is not MEMORY:
@@ -44,7 +44,7 @@ def find(store: Store, name: str, verb: str) -> Found:
             raise UsageError(f"{version.belief} is in {version.file}, and only a belief of the memory {verb}{instead}")
         placed = lineage.placed(version.file, store.read(version.file, MEMORY))
         entry = next((entry for entry, each in placed if each.belief == version.belief), None)
-        return Found(version, entry)
+        return FoundBelief(version, entry)
 
     tracing = Tracing(store, store.current)
     source = tracing.source_with(name)

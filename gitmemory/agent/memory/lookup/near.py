@@ -33,7 +33,7 @@ class Near(Neighbour):
     related: list[Neighbour]
 
 
-class LiveEntries:
+class EntryFinder:
     """The memory's entries in one snapshot. Their ids take the history, which is opened only if one is asked for."""
 
     def __init__(self, store: Store, snapshot: Snapshot) -> None:

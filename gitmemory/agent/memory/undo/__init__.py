@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 
-from gitmemory.agent.memory.dependents import Related, dependents, skill_files
-from gitmemory.agent.memory.reversals import as_left, is_undoable
-from gitmemory.agent.memory.untangle import Untangled, untangle
-from gitmemory.agent.memory.work import Deeds, as_work, deeds_of
+from gitmemory.agent.memory.lookup.dependents import Related, dependents, skill_files
+from gitmemory.agent.memory.show import Deeds, as_work, deeds_of
+from gitmemory.agent.memory.undo.reversals import as_left, is_undoable
+from gitmemory.agent.memory.undo.untangle import Untangled, untangle
 from gitmemory.agent.runs.state import LocalState, is_running
 from gitmemory.core.base.errors import Refused, UsageError
 from gitmemory.core.base.model import Finding, errors_in

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from gitmemory.agent.memory.dependents import Related
-from gitmemory.agent.memory.work import Deeds
+from gitmemory.agent.memory.lookup.dependents import Related
+from gitmemory.agent.memory.show import Deeds
 from gitmemory.core.base.names import SCHEDULES, SKILLS, UNDONE, is_skill_file
 from gitmemory.core.beliefs.net import Ends, is_done
 from gitmemory.core.beliefs.tracing import Tracing

@@ -9,9 +9,9 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
-from gitmemory.agent.memory.dependents import Related
-from gitmemory.agent.memory.reversals import MERGED_BY_BLOCK, Reversal, Reversals, is_undoable, plan_reversals
-from gitmemory.agent.memory.work import Deeds
+from gitmemory.agent.memory.lookup.dependents import Related
+from gitmemory.agent.memory.show import Deeds
+from gitmemory.agent.memory.undo.reversals import MERGED_BY_BLOCK, Reversal, Reversals, is_undoable, plan_reversals
 from gitmemory.core.formats.memory import MEMORY
 from gitmemory.core.formats.notes import NOTES
 from gitmemory.core.formats.role import Role

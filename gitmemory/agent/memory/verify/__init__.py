@@ -6,7 +6,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 
-from gitmemory.agent.memory.doubts import Doubt, doubts
+from gitmemory.agent.memory.verify.doubts import Doubt, doubts
 from gitmemory.agent.runs.records import latest_records
 from gitmemory.agent.runs.state import FailedCheck, LocalState, timestamp
 from gitmemory.core.base.errors import FileError

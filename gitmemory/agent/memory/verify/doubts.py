@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from gitmemory.agent.memory.code import Statement, outdated
+from gitmemory.agent.memory.verify.code import Statement, outdated
 from gitmemory.core.base.model import Finding, Place, warning_at
 from gitmemory.core.beliefs.live import LiveBelief
 from gitmemory.core.beliefs.worth import rated

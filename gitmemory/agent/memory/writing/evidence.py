@@ -83,6 +83,11 @@ def as_evidence(store: Store, data: bytes) -> Evidence:
     return Evidence(name_for(stored), stored, is_masked=stored != f"{text}\n".encode())
 
 
+def source_with_evidence(source: str | None, evidence: Evidence | None) -> str:
+    """Return what an entry cites: its source, its evidence, or both."""
+    return "; ".join(filter(None, (source, evidence and evidence.path)))
+
+
 def save_with(
     evidence: Evidence | None,
     store: Store,

@@ -1,1 +1,0 @@
-"""An agent's changes to its own limits, which wait for the owner."""
