@@ -141,7 +141,7 @@ def entries(rng):
             memory=lambda: {"FILE.md": after},
             elsewhere=lambda _: [],
             cited=SimpleNamespace(open=lambda reference, _: Opened(reference.name, Numbers(before.text))),
-            rewritten=0,
+            is_rewrite=False,
             undone=list,
             index_faults=list,
         )
