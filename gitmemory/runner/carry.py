@@ -14,6 +14,7 @@ from gitmemory.core.git.trees import ABSENT, Blob
 from gitmemory.core.markdown.limits import decode, encode_like
 from gitmemory.core.merging.merge import merge
 from gitmemory.core.merging.salvage import lost_entries, with_entries
+from gitmemory.core.text.decoding import lenient_utf8
 from gitmemory.core.text.words import counted, named
 from gitmemory.runner.carried_entries import carried_counts, digest, doubles_in, without
 from gitmemory.runner.reconcile.baseline import Baseline
@@ -46,14 +47,11 @@ def carried_entries(workspace: Workspace, baseline: Baseline) -> str:
     layout, wanted, names = workspace.layout_at(baseline.base), dict[str, set[str]](), list[str]()
     for path, *versions in _edits(workspace, baseline):
         if role := layout.role_of(path):
-            before, after = (
-                role.records(workspace.store.parse(role, version.decode("utf-8-sig", "replace")))
-                for version in versions
-            )
+            before, after = (role.records(workspace.store.parse(role, lenient_utf8(version))) for version in versions)
             wanted.setdefault(path, set()).update(record.identity for record in beyond(after, before))
     for path, identities in wanted.items():
         role = layout.reader_of(path)
-        now = workspace.store.parse(role, (workspace.store.work_tree.read(path) or b"").decode("utf-8-sig", "replace"))
+        now = workspace.store.parse(role, lenient_utf8(workspace.store.work_tree.read(path) or b""))
         names += [digest(path, record) for record in role.records(now) if record.identity in identities]
     return " ".join(names)
 

@@ -179,6 +179,7 @@ def test_a_commit_of_other_files_imports_no_checker(repo):
         "git.commit_command",
         "git.repository",
         "text",
+        "text.decoding",
         "text.patterns",
     }
     assert ours == plumbing | scan and "kingfisher_sdk" not in loaded

@@ -24,6 +24,7 @@ from gitmemory.core.git.objects import Objects
 from gitmemory.core.history.lineage import Lineage
 from gitmemory.core.history.note_changes import Text
 from gitmemory.core.history.note_lineage import NoteLineage
+from gitmemory.core.text.decoding import lenient_utf8
 from gitmemory.core.text.secrets.masking import redact
 from gitmemory.core.text.words import STOP_WORDS, UNSPACED, for_an_index, tokens
 
@@ -208,7 +209,7 @@ def record_rows(step: int, path: str, data: bytes) -> list[Row]:
 
 def page_rows(step: int, owner: str, path: str, data: bytes, body: str, day: str, context: str) -> list[Row]:
     """A page in passages of a few lines."""
-    whole = data.decode("utf-8-sig", "replace").rstrip()
+    whole = lenient_utf8(data).rstrip()
     first = whole.count("\n") - body.count("\n") + 1
     rows: list[Row] = []
     is_open = False

@@ -26,6 +26,7 @@ from gitmemory.core.store.index import index_faults
 from gitmemory.core.store.layout import Home, Layout, usual_files
 from gitmemory.core.store.store import Store, config_in
 from gitmemory.core.store.undone import undone_lines
+from gitmemory.core.text.decoding import lenient_utf8
 
 
 def change_between(
@@ -183,7 +184,7 @@ class _Between:
 def _read(store: Store, home: Home, data: bytes, strictness: Strictness) -> tuple[Document, Strictness]:
     """Only a named file that is held strictly stops the commit if it cannot be read."""
     if home.role is NO_ROLE:
-        return NO_ROLE.read(_text(data)), strictness
+        return NO_ROLE.read(lenient_utf8(data)), strictness
     try:
         return store.parse(home.role, decode(data, home.path)), strictness
     except FileError as error:
@@ -221,11 +222,7 @@ def _sound_version(store: Store, snapshot: Committed, path: str, role: Role) -> 
                 return store.parse(role, decode(version.read(path) or b"", path))
             except (ConfigError, FileError):
                 continue
-    return role.read(_text(data) if role is NO_ROLE else decode_old(data))
-
-
-def _text(data: bytes) -> str:
-    return data.decode("utf-8-sig", "replace")
+    return role.read(lenient_utf8(data) if role is NO_ROLE else decode_old(data))
 
 
 def _is_link(snapshot: Snapshot, path: str) -> bool:

@@ -17,8 +17,9 @@ from gitmemory.core.git.content import LFS, filters_of, lfs_file
 from gitmemory.core.git.snapshots import Committed, Snapshot
 from gitmemory.core.rules.content import secret
 from gitmemory.core.store.store import Store
+from gitmemory.core.text.decoding import text_of
 from gitmemory.core.text.secrets.credential_files import has_credential_name
-from gitmemory.core.text.secrets.scan import FILTERED, Leak, Scan, text_of
+from gitmemory.core.text.secrets.scan import FILTERED, Leak, Scan
 from gitmemory.core.text.secrets.tokens import may_span_lines
 from gitmemory.core.text.secrets.variables import assignments_in, secret_values
 

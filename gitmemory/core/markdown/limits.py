@@ -7,6 +7,7 @@ from functools import lru_cache
 
 from gitmemory.core.base.encryption import has_encryption_mark, why_locked
 from gitmemory.core.base.errors import FileError
+from gitmemory.core.text.decoding import lenient_utf8
 from gitmemory.core.text.patterns import regex
 
 MAX_BYTES = 10_000_000
@@ -54,7 +55,7 @@ def decode_old(data: bytes) -> str:
     """The text of a past version, which no one can mend: bad bytes are replaced, and a monster reads as empty."""
     if has_encryption_mark(data):
         return ""
-    text = data.decode("utf-8-sig", "replace")
+    text = lenient_utf8(data)
     if len(data) < MAX_LINE_CHARS and "\0" not in text:
         return text
     try:

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from pathlib import Path
 
+from gitmemory.core.text.decoding import text_of
 from gitmemory.core.text.invisible import hidden_in
-from gitmemory.core.text.secrets.scan import secrets_in, text_of
+from gitmemory.core.text.secrets.scan import secrets_in
 
 _MOST_TOLD = 5  # of each kind, for one file
 

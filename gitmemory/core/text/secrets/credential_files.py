@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from gitmemory.core.text.decoding import lenient_utf8
 from gitmemory.core.text.patterns import regex
 
 _NAMES = regex(
@@ -27,7 +28,7 @@ def has_credential_name(path: str) -> bool:
 
 def credential_kind(path: str, data: bytes) -> str:
     """What kind of credential the file is, or ""."""
-    opening = data[:_OPENING].decode("utf-8-sig", "replace")
+    opening = lenient_utf8(data[:_OPENING])
     for kind, pattern in _KINDS:
         if pattern.search(opening):
             return kind

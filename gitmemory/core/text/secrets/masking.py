@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from gitmemory.core.text.decoding import encoding_of
 from gitmemory.core.text.patterns import regex
-from gitmemory.core.text.secrets.scan import FILTERED, REDACTED, encoding_of
+from gitmemory.core.text.secrets.scan import FILTERED, REDACTED
 
 _UNSAFE = regex("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import codecs
 import posixpath
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
+from gitmemory.core.text.decoding import text_of
 from gitmemory.core.text.secrets.credential_files import credential_kind, has_credential_name
 from gitmemory.core.text.secrets.escapes import Span, found_behind_escapes
 from gitmemory.core.text.secrets.labelled import labelled_in_code, labelled_in_prose
@@ -104,15 +104,6 @@ FILTERED = Scan(skips_plain_text=True)  # for all that must start quickly
 def secrets_in(text: str) -> list[Span]:
     """Return the secrets in prose, in order and not overlapping."""
     return FILTERED.secrets_in(text)
-
-
-def text_of(data: bytes) -> str:
-    return data.decode(encoding_of(data), "replace").removeprefix("\ufeff")
-
-
-def encoding_of(data: bytes) -> str:
-    is_wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    return "utf-16" if is_wide else "utf-8"
 
 
 def _distinct(found: Iterable[Span]) -> list[Span]:
