@@ -40,7 +40,7 @@ FREE_TEXT = (Kind.FRONT_MATTER, Kind.CODE, Kind.COMMENT)
 _HIDDEN_KINDS = {"front matter": Kind.FRONT_MATTER, "fence": Kind.CODE, "comment": Kind.COMMENT}
 
 
-class Wording(NamedTuple):
+class BlockWording(NamedTuple):
     """What a block says. Two versions of a block with the same wording differ only in their layout."""
 
     words: str
@@ -54,7 +54,7 @@ class Block:
     kind: Kind
     line: int  # where it starts, counting from 1
     lines: list[str]
-    wording: Wording
+    wording: BlockWording
     section: tuple[str, ...] = ()  # the titles above it, outermost first
     title: str = ""  # for a heading or a label
     level: int = 0  # of the heading that it starts with, as a directive may; else 0
@@ -126,9 +126,9 @@ def _scan(role: Role, document: Document, lines: list[str]) -> Iterator[Block]:
         if not block:
             kind = _HIDDEN_KINDS[inside[0].kind] if inside else Kind.TEXT
             text = "\n".join(document.lines[start - 1 : end])
-            block = Block(Kind.DECLARATION if is_declaration(text) else kind, start, [], Wording(text))
+            block = Block(Kind.DECLARATION if is_declaration(text) else kind, start, [], BlockWording(text))
         elif inside and not (block.entry and block.entry.shape == "directive"):  # whose words are all of its text
-            block.wording = Wording(block.wording.words, plain("".join(hidden.text for hidden in inside)))
+            block.wording = BlockWording(block.wording.words, plain("".join(hidden.text for hidden in inside)))
         block.lines = lines[start - 1 : end]
         yield block
 
@@ -138,7 +138,7 @@ def _parsed_blocks(role: Role, document: Document, lines: list[str]) -> dict[int
     blocks: dict[int, Block] = {}
     for table in document.outline.tables:
         start = table.line if "\t" in lines[table.line - 1].strip() else max(1, table.line - 1)  # tabs need no dashes
-        wording = Wording(plain("|".join(table.columns)))
+        wording = BlockWording(plain("|".join(table.columns)))
         blocks[start] = Block(Kind.TABLE_HEAD, start, lines[start - 1 : table.line], wording, table.section)
     for heading in document.outline.headings:
         *section, title = heading.section
@@ -149,15 +149,15 @@ def _parsed_blocks(role: Role, document: Document, lines: list[str]) -> dict[int
     records = role.known_by(document)
     for entry in document.entries:
         own_lines = lines[entry.line - 1 : entry.end_line]
-        wording = Wording(records[entry].identity) if entry in records else _wording_of(entry.text)
+        wording = BlockWording(records[entry].identity) if entry in records else _wording_of(entry.text)
         level = blocks[entry.line].level if entry.line in blocks else 0
         blocks[entry.line] = Block(Kind.ENTRY, entry.line, own_lines, wording, entry.section, "", level, entry)
     return blocks
 
 
-def _wording_of(text: str) -> Wording:
+def _wording_of(text: str) -> BlockWording:
     # Without the colon, a label is the same block as the entry that it becomes when its list is gone.
-    return Wording(plain(text).rstrip(":："))
+    return BlockWording(plain(text).rstrip(":："))
 
 
 def _attach_lead_ins(blocks: list[Block], lines: list[str]) -> list[Block]:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from gitmemory.core.git.repository import Repository, lines
 
 
-class _Node(NamedTuple):
+class _Place(NamedTuple):
     parents: list[str]
     depth: int
     joined: int | None  # the depth of the first tip's oldest first-parent commit that holds it
@@ -46,7 +46,7 @@ class Ancestry:
         return aside, depth
 
     @cached_property
-    def _nodes(self) -> dict[str, _Node]:
+    def _nodes(self) -> dict[str, _Place]:
         options = ("--topo-order", "--reverse", "--parents", "--stdin")
         rows = self._repository.git("rev-list", *options, stdin=lines(self._tips)).split("\n")
         parents = {commit: rest for commit, *rest in map(str.split, rows)}
@@ -64,4 +64,4 @@ class Ancestry:
                     joined[each] = depths[commit]
                     waiting += parents[each]
         on_line = {*line}
-        return {each: _Node(rest, depths[each], joined.get(each), each in on_line) for each, rest in parents.items()}
+        return {each: _Place(rest, depths[each], joined.get(each), each in on_line) for each, rest in parents.items()}

@@ -44,7 +44,7 @@ class BlobEdit(NamedTuple):
     after: Blob
 
 
-class Merged(NamedTuple):
+class MergedTree(NamedTuple):
     tree: str  # with our side of each conflict
     conflicts: dict[str, Blob]  # their side
 
@@ -123,7 +123,7 @@ class Trees:
             git("update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=listing(readable))
             return git("write-tree")
 
-    def merged(self, bases: Sequence[str], ours: str, theirs: str, env: Mapping[str, str]) -> Merged:
+    def merged(self, bases: Sequence[str], ours: str, theirs: str, env: Mapping[str, str]) -> MergedTree:
         """As `git merge` would, with its drivers and its eye for renames. `env` goes to the drivers."""
         with self._index(ours, env, has_own_files=True) as git:
             paths = git("ls-files", "-z").split("\0")
@@ -150,7 +150,7 @@ class Trees:
                 "--index-info",
                 stdin=self._index_info(dict.fromkeys(mine, ABSENT)) + self._index_info(mine),
             )
-            return Merged(git("write-tree"), {path: stages.get("3", ABSENT) for path, stages in sides.items()})
+            return MergedTree(git("write-tree"), {path: stages.get("3", ABSENT) for path, stages in sides.items()})
 
     def lay(self, was: str, wanted: str, but: Collection[str] = ()) -> list[str]:
         """Bring the work tree from one tree to another, each file whole, and return the paths that had to be left.

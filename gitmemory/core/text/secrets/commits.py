@@ -11,21 +11,21 @@ from weakref import WeakSet
 from gitmemory.core.text.patterns import regex
 
 
-class History(Protocol):
+class CommitSource(Protocol):
     def has_commit(self, commit_id: str) -> bool: ...
 
 
 _COMMIT_ID = regex(r"[0-9a-f]{7,64}")
-_open_histories: WeakSet[History] = WeakSet()
+_open_repositories: WeakSet[CommitSource] = WeakSet()
 
 
-def recognise_commits_of(history: History) -> None:
-    """Take no commit of this history for a secret, for as long as the object lives."""
-    _open_histories.add(history)
+def recognise_commits_of(repository: CommitSource) -> None:
+    """Take no commit of this repository for a secret, for as long as the object lives."""
+    _open_repositories.add(repository)
 
 
 def is_commit(value: str) -> bool:
     """Return whether the value is the whole or shortened id of a commit in an open repository."""
     if not _COMMIT_ID.fullmatch(value):
         return False
-    return any(history.has_commit(value) for history in list(_open_histories))
+    return any(repository.has_commit(value) for repository in list(_open_repositories))
