@@ -12,9 +12,8 @@ from gitmemory.agent.writer import Unbookable, Written, required, write
 from gitmemory.core.base.errors import FileError, UsageError
 from gitmemory.core.beliefs.tracing import Tracing
 from gitmemory.core.check.edit_guard import Edit
-from gitmemory.core.formats.ledger import titles
-from gitmemory.core.formats.ledger.booking_marks import new_mark
-from gitmemory.core.formats.ledger.columns import column_meanings, direction, section_direction
+from gitmemory.core.formats.ledger.columns import column_meanings, direction, not_moved, section_direction, sums_up
+from gitmemory.core.formats.ledger.ids import new_mark
 from gitmemory.core.formats.ledger.model import DEFAULT_CURRENCY, EXACT, Book, Transaction, balances
 from gitmemory.core.formats.ledger.reading import read_book
 from gitmemory.core.formats.ledger.reversals import pairs_in, reversal_mark
@@ -151,7 +150,7 @@ def _takes_rows(table: Table, book: Book, is_titled: bool) -> bool:
     """A table of plans, or one that sums up others, does not."""
     title = " ".join(table.section[is_titled:][-1:])
     is_aside = any(aside.entry.line == table.line + 1 and not is_total(aside.entry) for aside in book.asides)
-    is_apart = is_aside or titles.not_moved(title) or titles.sums_up(title)
+    is_apart = is_aside or not_moved(title) or sums_up(title)
     return not is_apart and is_table_of_transactions(table.columns)
 
 

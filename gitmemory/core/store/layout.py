@@ -16,13 +16,12 @@ from gitmemory.core.base.model import Limit
 from gitmemory.core.base.names import DATA_ENDINGS, USUAL_PATHS
 from gitmemory.core.base.root import Root
 from gitmemory.core.formats import ROLES
-from gitmemory.core.formats.charter import CHARTER
+from gitmemory.core.formats.charter import CHARTER, imports_in
 from gitmemory.core.formats.data import DATA
 from gitmemory.core.formats.memory import MEMORY
 from gitmemory.core.formats.notes import NOTES, is_note, is_ours
 from gitmemory.core.formats.role import Role
 from gitmemory.core.git.snapshots import Snapshot
-from gitmemory.core.markdown.imports import imports_in
 from gitmemory.core.markdown.limits import decode_old
 from gitmemory.core.store.elsewhere import folders_with_marks
 from gitmemory.core.store.other_tools import Tool, recognised

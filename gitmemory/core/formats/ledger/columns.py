@@ -1,4 +1,4 @@
-"""What a ledger's columns and headings mean, whatever they are called."""
+"""What a ledger's columns, headings and statuses mean, whatever they are called. No row's description is read."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ import re
 from functools import lru_cache
 
 from gitmemory.core.text.numbers import amounts
+from gitmemory.core.text.patterns import regex
 from gitmemory.core.text.sources import sourcing
 from gitmemory.core.text.words import tokens
 
@@ -33,6 +34,14 @@ _MEANINGS = {
         "price": "price rate",
     }.items()
 }
+_NOT_MOVED = regex(
+    r"(?i)\b(?:goals?|targets?|budget\w*|forecast\w*|project(?:ed|ions?)|estimated?|expect\w+|planned|upcoming"
+    r"|pending|unpaid|unreali[sz]ed|cancell?ed|void|examples?)\b|预算|目标|计划"
+)
+_SUMMING_UP = regex(
+    r"(?i)\b(?:so far|to date|ytd|totals?|cumulative|average|overall|summary|statistics|stats|overview|metrics?"
+    r"|by (?:day|week|month)|(?:daily|weekly|monthly) (?:totals?|p&l|pnl|results?)|net worth|mrr)\b|累计|汇总"
+)
 
 
 @lru_cache(maxsize=256)
@@ -87,3 +96,13 @@ def _meaning(column: str) -> str:
     kinds = ("net", "amount", "description", "price", "value") if "total" not in words else ("net", "amount", "value")
     found = next((meaning for meaning in kinds if words & _MEANINGS[meaning]), "")
     return found or ("value" if amounts.currency_in(column) or column.strip() in ("+/-", "±", "Δ") else "")
+
+
+def not_moved(title: str) -> str:
+    """The word that says that this money is only planned, awaited or called off; or ""."""
+    found = _NOT_MOVED.search(title)
+    return found[0] if found else ""
+
+
+def sums_up(title: str) -> bool:
+    return bool(_SUMMING_UP.search(title))

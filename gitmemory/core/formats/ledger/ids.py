@@ -1,10 +1,15 @@
-"""The ids in a row, and how sure they make us that two rows are one transaction."""
+"""The ids in a row, and how sure they make us that two rows are one transaction.
+
+Each row that we book also gets a mark. Two equal sales have two marks, and one sale that a merge brings twice has one.
+"""
 
 from __future__ import annotations
 
+import os
 import re
 from typing import NamedTuple
 
+from gitmemory.core.markdown.document import Document
 from gitmemory.core.text import dates
 from gitmemory.core.text.patterns import regex
 
@@ -23,6 +28,7 @@ _OF_A_TRANSACTION = regex(  # "payment 2" may be a count, so after such a word a
     r"|\b(?:charge|payout|payment|transfer|refund)[ :#.-]{1,3}(?:id[ :#.]{1,3})?(?=[\w-]{4})[\w-]*\d"
     r"|\b(?:ch|pi|py|re|in|po|tr|txn|ord)_\w*\d|\b(?:0x)?[0-9a-f]{64}\b"
 )
+_MARK_OPENING = "<!-- row "
 
 
 class Ids(NamedTuple):
@@ -45,3 +51,12 @@ def ids_in(text: str) -> Ids:
 def _is_party(before: str, name: str) -> bool:
     prefix = re.match(r"[a-z]+[_-]", name)
     return bool(_PARTY.search(before) or (prefix and _PARTY.search(prefix[0])))
+
+
+def new_mark() -> str:
+    """Return a mark. It is a comment, so that no page shows it and no reader takes it for the row's words."""
+    return f"{_MARK_OPENING}{os.urandom(4).hex()} -->"
+
+
+def marks_by_line(document: Document) -> dict[int, str]:
+    return {hidden.line: hidden.text for hidden in document.outline.hidden if hidden.text.startswith(_MARK_OPENING)}

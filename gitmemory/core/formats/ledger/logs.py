@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import re
 
-from gitmemory.core.formats.ledger import titles
-from gitmemory.core.formats.ledger.columns import direction, section_direction
+from gitmemory.core.formats.ledger.columns import direction, not_moved, section_direction, sums_up
 from gitmemory.core.formats.ledger.ids import ids_in
 from gitmemory.core.formats.ledger.model import NO_SIGN, OPENING, Transaction, signed
 from gitmemory.core.markdown.entry import Entry
@@ -54,9 +53,9 @@ def read_line(entry: Entry, mark: str) -> Transaction | None:
     found, heading = found._replace(balance=stated[0] if stated else None), " ".join(entry.section[1:][-1:])
     if dates.without_leading(claim).startswith("~~") or claim.startswith("~~"):
         return found.doubted("it is struck out, so the money may not have moved")
-    if word := titles.not_moved(heading):
+    if word := not_moved(heading):
         return found.doubted(f'its heading says "{word}", so the money may not have moved')
-    if titles.sums_up(heading) and not (is_opening and not amount.is_signed):
+    if sums_up(heading) and not (is_opening and not amount.is_signed):
         return found.doubted("it may sum up other lines")
     return found if way or amount.is_signed else found.doubted(NO_SIGN.format(sums[0]))
 

@@ -9,8 +9,8 @@ from functools import lru_cache
 from itertools import groupby
 from typing import TypeVar, cast
 
-from gitmemory.core.formats.ledger.booking_marks import marks_by_line
 from gitmemory.core.formats.ledger.columns import MONEY_COLUMNS, column_meanings
+from gitmemory.core.formats.ledger.ids import marks_by_line
 from gitmemory.core.formats.ledger.logs import read_line
 from gitmemory.core.formats.ledger.model import DEFAULT_CURRENCY, OPENING, Book, Transaction
 from gitmemory.core.formats.ledger.restating import once_each

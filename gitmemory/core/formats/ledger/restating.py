@@ -8,7 +8,7 @@ from decimal import Decimal
 from itertools import groupby
 from operator import attrgetter
 
-from gitmemory.core.formats.ledger import titles
+from gitmemory.core.formats.ledger.columns import sums_up
 from gitmemory.core.formats.ledger.model import Aside, Transaction
 from gitmemory.core.markdown.entry import Entry
 from gitmemory.core.markdown.kinds import topic_of
@@ -49,7 +49,7 @@ def once_each(rows: list[Transaction]) -> tuple[list[Transaction], list[Aside]]:
 def _is_titled_so(group: Sequence[Transaction]) -> bool:
     entry = group[0].entry
     title = " ".join((*entry.section[1:][-1:], *entry.columns[:1]))
-    return titles.sums_up(title) or all(_PERIOD.match(row.entry.text) for row in group)
+    return sums_up(title) or all(_PERIOD.match(row.entry.text) for row in group)
 
 
 def _restates(group: Sequence[Transaction], rows: Sequence[Transaction]) -> bool:

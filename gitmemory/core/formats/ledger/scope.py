@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
-from gitmemory.core.formats.ledger import titles
-from gitmemory.core.formats.ledger.columns import MONEY_COLUMNS, column_meanings, section_direction
+from gitmemory.core.formats.ledger.columns import MONEY_COLUMNS, column_meanings, not_moved, section_direction, sums_up
 from gitmemory.core.formats.ledger.model import Aside, Transaction
 from gitmemory.core.markdown.entry import Entry
 from gitmemory.core.text import dates
@@ -55,7 +54,7 @@ def in_scope(rows: list[Transaction]) -> tuple[list[Transaction], list[Aside]]:
 def _is_aside(entry: Entry) -> bool:
     """Whether its heading says that it sums up or plans."""
     title = " ".join(entry.section[1:][-1:])
-    return titles.sums_up(title) or bool(titles.not_moved(title))
+    return sums_up(title) or bool(not_moved(title))
 
 
 def _in_other_units(rows: Sequence[Transaction]) -> Callable[[Transaction], bool]:

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import re
 
-from gitmemory.core.formats.ledger import titles
-from gitmemory.core.formats.ledger.columns import section_direction
+from gitmemory.core.formats.ledger.columns import not_moved, section_direction, sums_up
 from gitmemory.core.formats.ledger.logs import BALANCE_LABEL, SIGN
 from gitmemory.core.formats.ledger.model import OPENING, Aside, Total
 from gitmemory.core.formats.ledger.tables import is_summary
@@ -65,7 +64,7 @@ def asides_in(entry: Entry) -> list[Aside]:
             return [Aside(entry, "it opens like a total, and may be a transaction", may_count=True)]
         return [Aside(entry, "it is a total")]
     title = " ".join((*entry.section[-1:], *entry.columns[:1]))
-    if titles.not_moved(title) or titles.sums_up(title) or (entry.columns and is_summary(entry)):
+    if not_moved(title) or sums_up(title) or (entry.columns and is_summary(entry)):
         return [Aside(entry, "it is a plan or a summary")]
     is_listed = not {*sums}.isdisjoint(cells(text)) if entry.columns else entry.shape != "paragraph"
     if has_figure(sums) and (section_direction(entry.section) or (is_listed and any(map(SIGN.search, sums)))):

@@ -6,8 +6,13 @@ import re
 from collections.abc import Mapping
 from decimal import Decimal
 
-from gitmemory.core.formats.ledger import titles
-from gitmemory.core.formats.ledger.columns import MONEY_COLUMNS, column_meanings, direction, section_direction
+from gitmemory.core.formats.ledger.columns import (
+    MONEY_COLUMNS,
+    column_meanings,
+    direction,
+    not_moved,
+    section_direction,
+)
 from gitmemory.core.formats.ledger.ids import ids_in
 from gitmemory.core.formats.ledger.logs import source_in
 from gitmemory.core.formats.ledger.model import EXACT, NO_SIGN, OPENING, Transaction, signed
@@ -112,7 +117,7 @@ def _doubt_about(entry: Entry, status: str) -> str:
     if any(cell.startswith("~~") and cell.endswith("~~") for _, _, cell in fields):
         return "it is struck out, so the money may not have moved"
     failed = "".join(re.findall("(?i)failed|declined", status))
-    if word := titles.not_moved(" ".join((status, *entry.section[1:][-1:]))) or failed:
+    if word := not_moved(" ".join((status, *entry.section[1:][-1:]))) or failed:
         return f'it is marked "{word}", so the money may not have moved'
     for meaning, column, cell in fields:
         is_unread_fee = not meaning and re.search(r"(?i)\bfees?\b", column) and re.search(r"[1-9]", cell)
