@@ -10,6 +10,7 @@ from datetime import UTC
 from typing import NamedTuple
 
 from gitmemory.agent.writer import Written, kept_if_refused, required, save, write
+from gitmemory.core.base.cache import retry_on_cache_error
 from gitmemory.core.base.errors import UsageError
 from gitmemory.core.base.model import UNCOMMITTED, Moment
 from gitmemory.core.check.edit_guard import Edit, put_text, to_edit
@@ -78,10 +79,14 @@ def is_in_force(directive: Directive) -> bool:
     return not (directive.archived or directive.retired)
 
 
+@retry_on_cache_error
 def in_order(store: Store, document: Document) -> list[TracedDirective]:
     """One with no date of its own comes after all that were committed before it, wherever it was typed."""
     said, path = read_directives(document), store.layout.primary(DIRECTIVES) or ""
-    given = store.source().ask(lambda lineage: _traced(lineage, path, document)) if said else []
+    if not said:
+        return []
+    with store.source().open_lineage() as lineage:
+        given = _traced(lineage, path, document)
     for traced in sorted(_undated(given), key=lambda each: each.step):
         older = [at for at, other in enumerate(given) if other.step < traced.step]
         if older and older[-1] > given.index(traced) and not is_archived(document, traced.said.entry):

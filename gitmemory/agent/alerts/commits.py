@@ -8,12 +8,12 @@ from dataclasses import replace
 from gitmemory.agent.alerts.alert import Alert
 from gitmemory.agent.alerts.doubted_directives import edit_in_words, edits_in
 from gitmemory.agent.alerts.situation import Situation
+from gitmemory.core.base.cache import retry_on_cache_error
 from gitmemory.core.base.model import Finding, errors_in
 from gitmemory.core.base.names import CHARTER_TRAILER, UNDO_TRAILER, UNDONE
 from gitmemory.core.check.verdicts import Excuse, Verdict, is_owners_right, is_protected, still_open
 from gitmemory.core.formats.directives import DIRECTIVES
 from gitmemory.core.git.commits import run_of, trailers
-from gitmemory.core.history.lineage import Event, Lineage
 from gitmemory.core.markdown.marks import marks_of
 from gitmemory.core.rules import has_trait
 from gitmemory.core.rules.rule import Trait
@@ -69,20 +69,19 @@ def repairs_counted(situation: Situation) -> Iterator[Alert]:
         yield Alert("repair", text, "see the audit.", asked[-1].since, title="Not yet mended")
 
 
+@retry_on_cache_error
 def owners_changes(situation: Situation) -> list[str]:
     """What the owner did to the entries since the last run read them. New directives are in the brief anyway."""
     store, path = situation.store, situation.store.layout.primary(DIRECTIVES)
     owners = (verdict.commit for verdict in situation.unseen if situation.is_owners(verdict.commit))
     made = [commit.id for commit in owners if not trailers(commit.message, UNDO_TRAILER)]  # which has an alert
-
-    def events(lineage: Lineage) -> list[Event]:
-        edits = [event for event in edits_in(situation, lineage, path) if event.commit in made] if path else []
-        others = [version for version in lineage.made_in(made) if version.file != path] if situation.records else []
-        return edits + lineage.events(others[::-1])
-
     if not made:
         return []
-    return [edit_in_words(event, f"an entry of {event.path}") for event in store.source().ask(events)]
+    with store.source().open_lineage() as lineage:
+        edits = [event for event in edits_in(situation, lineage, path) if event.commit in made] if path else []
+        others = [version for version in lineage.made_in(made) if version.file != path] if situation.records else []
+        events = edits + lineage.events(others[::-1])
+    return [edit_in_words(event, f"an entry of {event.path}") for event in events]
 
 
 def _would_undo(store: Store, found: Finding) -> bool:

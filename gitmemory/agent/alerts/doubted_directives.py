@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from gitmemory.agent.alerts.alert import MOST_TOLD, Alert, dismissing, folded
 from gitmemory.agent.alerts.situation import Situation, remembered_verdicts
 from gitmemory.agent.directives import is_in_force
+from gitmemory.core.base.cache import retry_on_cache_error
 from gitmemory.core.base.model import UNCOMMITTED, known_time
 from gitmemory.core.base.names import WAIVE_TRAILER
 from gitmemory.core.base.need_kinds import NeedKind
@@ -42,7 +43,7 @@ def unconfirmed(situation: Situation) -> Iterator[Alert]:
 def edited(situation: Situation) -> Iterator[Alert]:
     """Most often it is the owner who mended a typo. But without a signature, anyone may have."""
     store, path = situation.store, situation.store.layout.primary(DIRECTIVES)
-    events = store.source().ask(lambda lineage: edits_in(situation, lineage, path)) if path else []
+    events = _all_edits(situation, path) if path else []
     edits = {
         event.commit: event for event in events if NeedKind.DIRECTIVE.id_of(event.commit) not in situation.dismissed
     }
@@ -67,6 +68,12 @@ def edited(situation: Situation) -> Iterator[Alert]:
     yield from folded(
         NeedKind.DIRECTIVE, [commit.id for commit in faulty], "Earlier commits that edited a directive: {count}"
     )
+
+
+@retry_on_cache_error
+def _all_edits(situation: Situation, path: str) -> list[Event]:
+    with situation.store.source().open_lineage() as lineage:
+        return edits_in(situation, lineage, path)
 
 
 def edits_in(situation: Situation, lineage: Lineage, path: str) -> list[Event]:

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from gitmemory.agent.writer import Written, gains_mask, write
+from gitmemory.core.base.cache import retry_on_cache_error
 from gitmemory.core.base.errors import UsageError
 from gitmemory.core.base.model import UNCOMMITTED
 from gitmemory.core.beliefs.tracing import Tracing
@@ -16,7 +17,6 @@ from gitmemory.core.formats.memory import MEMORY
 from gitmemory.core.formats.role import Role, beyond
 from gitmemory.core.history.database import Version
 from gitmemory.core.history.differences import entries_by_key
-from gitmemory.core.history.lineage import Lineage
 from gitmemory.core.markdown.document import Document
 from gitmemory.core.markdown.limits import MAX_LINES, decode_old
 from gitmemory.core.merging.salvage import with_entries
@@ -38,9 +38,10 @@ def restore(store: Store, name: str) -> Written:
     return _restore_belief(store, name)
 
 
-def _restore_belief(store: Store, name: str) -> Written:
-    def last_stand(lineage: Lineage) -> tuple[Version, list[str]]:
-        """Return its last live version, and the revisions that may have it, the latest first."""
+@retry_on_cache_error
+def _last_live_version(store: Store, name: str) -> tuple[Version, list[str]]:
+    """Return a removed belief's last live version, and the revisions that may have it, the latest first."""
+    with Tracing(store, store.current).source_with(name).open_lineage() as lineage:
         end = lineage.life(name)[-1]
         if living := lineage.living(end.belief):
             raise UsageError(f"{end.belief} is still in {living.file}; there is nothing to restore")
@@ -49,7 +50,9 @@ def _restore_belief(store: Store, name: str) -> Written:
         before_removal = "HEAD" if removed_in == UNCOMMITTED else f"{removed_in}^"
         return live, [before_removal, lineage.moment(live.step).commit]
 
-    version, revisions = Tracing(store, store.current).source_with(name).ask(last_stand)
+
+def _restore_belief(store: Store, name: str) -> Written:
+    version, revisions = _last_live_version(store, name)
     role = store.layout.reader_of(version.file)
     if role.is_owners:
         raise UsageError(f"the {role.name} is changed by hand, with a Charter-Change trailer")

@@ -13,6 +13,7 @@ from gitmemory.agent.memory.writing.keyed import keep_if_uncommitted
 from gitmemory.agent.memory.writing.outcomes import with_outcomes
 from gitmemory.agent.memory.writing.placement import insert
 from gitmemory.agent.writer import Written, kept_if_refused, save
+from gitmemory.core.base.cache import retry_on_cache_error
 from gitmemory.core.base.errors import UsageError
 from gitmemory.core.base.model import UNCOMMITTED
 from gitmemory.core.beliefs.diff import instructs
@@ -71,9 +72,11 @@ def _require_retractable(version: Version) -> None:
         raise UsageError(f"{version.belief} is a line of the graveyard; if it is wrong, `gitmemory forget` it")
 
 
+@retry_on_cache_error
 def _of_the_same_run(store: Store, version: Version) -> dict[str, str]:
     """What misled a run once may have misled it in all else that it wrote."""
-    commit = store.source().ask(lambda lineage: lineage.moment(version.since).commit)
+    with store.source().open_lineage() as lineage:
+        commit = lineage.moment(version.since).commit
     if commit == UNCOMMITTED or not (run := run_of(commits_named(store.repository, [commit])[0])):
         return {}
     if not (re.fullmatch(RUN_ID, run) and commits_of_run(store, run)):

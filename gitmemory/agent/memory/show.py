@@ -6,9 +6,10 @@ import re
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from gitmemory.core.base.cache import retry_on_cache_error
 from gitmemory.core.base.errors import UsageError
 from gitmemory.core.base.names import RUN_TRAILER
-from gitmemory.core.beliefs.comparison import ChangedBlock, Comparison
+from gitmemory.core.beliefs.comparison import ChangedBlock, FileComparison
 from gitmemory.core.beliefs.net import Changed, Ends, ends_in, weightiest_first, with_moves, with_outcome
 from gitmemory.core.beliefs.tracing import Life, Tracing
 from gitmemory.core.formats.ledger.role import LEDGER
@@ -43,7 +44,7 @@ class Deeds(NamedTuple):
     commits: list[Commit]
     ends: list[Ends]
     edits: dict[str, list[BlobEdit]]
-    comparisons: dict[str, Comparison]  # of each memory file and note, from before the first edit to after the last
+    comparisons: dict[str, FileComparison]  # of each memory file and note, from before the first edit to after the last
 
 
 def show(store: Store, name: str, path: str | None) -> Life | Work:
@@ -86,10 +87,14 @@ def as_work(store: Store, deeds: Deeds) -> Work:
     )
 
 
+@retry_on_cache_error
 def deeds_of(store: Store, name: str) -> Deeds:
     title, made = _commits_of(store, name.strip())
     ids, layout = [commit.id for commit in made], store.layout_of(store.head)
-    ends = [each for source in Tracing(store, store.head).sources() for each in source.ask(lambda it: ends_in(it, ids))]
+    ends = []
+    for source in Tracing(store, store.head).sources():
+        with source.open_lineage() as lineage:
+            ends += ends_in(lineage, ids)
     # Against its first parent, a named merge shows all that it brought in. A run's own merges bring in others' work.
     is_run = bool(re.fullmatch(RUN_ID, name.strip()))
     editing = [commit for commit in made if len(commit.parents) < 2] if is_run else made[-1:]
@@ -99,7 +104,7 @@ def deeds_of(store: Store, name: str) -> Deeds:
         edits.setdefault(path, []).append(edit)
     require_unlocked(store, store.head, filter(layout.role_of, edits))
     comparisons = {
-        path: Comparison(store, path, trees.read(own[0].before, path), trees.read(own[-1].after, path))
+        path: FileComparison(store, path, trees.read(own[0].before, path), trees.read(own[-1].after, path))
         for path, own in edits.items()
         if layout.role_of(path) and path not in layout.unsearched()
     }

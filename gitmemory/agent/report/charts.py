@@ -10,6 +10,7 @@ from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from gitmemory.agent.ledger.balance import ledger
+from gitmemory.core.base.cache import retry_on_cache_error
 from gitmemory.core.formats.ledger.reading import read_book
 from gitmemory.core.formats.ledger.role import LEDGER
 from gitmemory.core.formats.memory import MEMORY
@@ -53,12 +54,14 @@ class Chart(NamedTuple):
     plot: Plot | None
 
 
-def size_charts(store: Store, lineage: Lineage) -> list[Chart]:
+@retry_on_cache_error
+def size_charts(store: Store) -> list[Chart]:
     """A chart for each memory file, and for any other file that is past a limit."""
     charts = []
-    for role, _, path in store.layout.homes:
-        own = _size_charts(store, lineage, role, path)
-        charts += [chart for chart in own if role is MEMORY or chart.warnings]
+    with store.source().open_lineage() as lineage:
+        for role, _, path in store.layout.homes:
+            own = _size_charts(store, lineage, role, path)
+            charts += [chart for chart in own if role is MEMORY or chart.warnings]
     return charts
 
 

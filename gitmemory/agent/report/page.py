@@ -83,7 +83,7 @@ def _details(situation: Situation, summary: Status) -> dict[str, object]:
         "doubts": told_once(doubts(store, beliefs, {})),
         "supports": _supports(beliefs),
         "budget": summary.budget and in_words(summary.budget),
-        "charts": store.source().ask(lambda lineage: size_charts(store, lineage)) + balance_charts(store),
+        "charts": size_charts(store) + balance_charts(store),
         "runs": run_rows(store),
         "audited": len(verdicts),
         "findings": sorted(

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import cache
 
 from gitmemory.agent.runs.records import record_paths
 from gitmemory.agent.search.index import Index, Passage, Row, page_rows, record_rows, terms_in, terms_of
-from gitmemory.core.base.cache import digest
+from gitmemory.core.base.cache import digest, retry_on_cache_error
 from gitmemory.core.base.errors import UsageError
 from gitmemory.core.base.names import is_skill_file
 from gitmemory.core.formats.notes import day_of_note
@@ -42,6 +43,7 @@ class Hit:
     label: str = ""  # the words that introduce its list
 
 
+@retry_on_cache_error
 def search(store: Store, query: str, limit: int, semantic: bool, runs: int | None, path: str | None) -> list[Hit]:
     if limit < 1 or (runs is not None and runs < 1):
         raise UsageError("a limit and a number of runs must be 1 or more")
@@ -63,7 +65,7 @@ def search(store: Store, query: str, limit: int, semantic: bool, runs: int | Non
             return file in records[-runs:]
         return file == path if path else file not in unsearched
 
-    def ask(lineage: Lineage, noted: NoteLineage | None) -> list[Hit]:
+    def hits_in(lineage: Lineage, noted: NoteLineage | None) -> list[Hit]:
         def resolved(passage: Passage) -> Passage | None:
             """A note's words may have stood in several notes."""
             if passage.owner:
@@ -102,9 +104,8 @@ def search(store: Store, query: str, limit: int, semantic: bool, runs: int | Non
             ]
         return [replace(hit, line=line_of(hit)) if hit.live and not hit.line else hit for hit in _ordered(hits)[:limit]]
 
-    if notes:
-        return notes.ask_notes(lambda noted: source.ask(lambda lineage: ask(lineage, noted)))
-    return source.ask(lambda lineage: ask(lineage, None))
+    with notes.open_lineage() if notes else nullcontext() as noted, source.open_lineage() as lineage:
+        return hits_in(lineage, noted)
 
 
 def _is_twin(lineage: Lineage, passage: Passage) -> bool:

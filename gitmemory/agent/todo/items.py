@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field, replace
 from datetime import date
 
+from gitmemory.core.base.cache import retry_on_cache_error
 from gitmemory.core.formats.todo import TODO, next_item, read_items, unread_in
 from gitmemory.core.formats.unread import UnreadRow, unread_row
 from gitmemory.core.store.store import Store
@@ -59,10 +60,12 @@ def todo(store: Store) -> Todo:
     return Todo(first.text if first else None, listed, unread)
 
 
+@retry_on_cache_error
 def with_days(store: Store, listed: Todo) -> Todo:
     """With the day on which each item was written, which takes the history."""
     if not listed.items:
         return listed
-    beliefs = store.source().ask(lambda lineage: lineage.beliefs(store.path_of(TODO), store.document(TODO)))
+    with store.source().open_lineage() as lineage:
+        beliefs = lineage.beliefs(store.path_of(TODO), store.document(TODO))
     days = {belief.line: belief.since.date[:10] for belief in beliefs if not belief.since.at_or_before}
     return replace(listed, items=[replace(item, written=days.get(item.line)) for item in listed.items])

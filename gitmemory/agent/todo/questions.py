@@ -11,12 +11,12 @@ from gitmemory.agent.directives import Directive, TracedDirective
 from gitmemory.agent.directives import add as add_directive
 from gitmemory.agent.todo import editing as todo_writer
 from gitmemory.agent.writer import Written, required
+from gitmemory.core.base.cache import retry_on_cache_error
 from gitmemory.core.base.errors import UsageError
 from gitmemory.core.base.model import known_time
 from gitmemory.core.base.need_kinds import NeedKind
 from gitmemory.core.formats import directive_phrases
 from gitmemory.core.formats.todo import TODO, Item, as_question, question_in, read_items
-from gitmemory.core.history.lineage import Lineage
 from gitmemory.core.markdown.document import Document
 from gitmemory.core.markdown.splice import as_text
 from gitmemory.core.markdown.tasks import is_the_owner
@@ -38,14 +38,16 @@ class Waiting(NamedTuple):
         return self.kind.id_of(self.subject)
 
 
+@retry_on_cache_error
 def waiting(store: Store, given: Sequence[TracedDirective], directives: Sequence[Directive]) -> list[Waiting]:
     """An answer counts only if it came after the item, as the same thing may be asked again."""
     document = store.document(TODO)
     names = cache(lambda: _names_of_owner(store, given, directives))
     items = [item for item in read_items(document) if item.status == "blocked"]
     items = [item for item in items if _is_anyones(item) or not names().isdisjoint(tokens(item.task.unblocks))]
-
-    def traced(lineage: Lineage) -> list[Waiting]:
+    if not items:
+        return []
+    with store.source().open_lineage() as lineage:
         versions, found = dict(lineage.placed(store.path_of(TODO), document)), []
         for item in items:
             step, (kind, subject) = versions[item.entry].since if item.entry in versions else 0, known_as(item)
@@ -58,8 +60,6 @@ def waiting(store: Store, given: Sequence[TracedDirective], directives: Sequence
             text, since = question_in(item) or item.text, known_time(lineage.moment(step)) if step else ""
             found.append(Waiting(kind, subject, text, item.entry.line, since, max(answers, default=None)))
         return found
-
-    return store.source().ask(traced) if items else []
 
 
 def known_as(item: Item) -> tuple[NeedKind, str]:

@@ -1,6 +1,6 @@
 """The files in .git/gitmemory/cache. Deleting one changes no answer, and no trouble with one is an error.
 
-A cache is a SQLite database, used through `with_database`, or one value, kept by a `CachedValue`.
+A cache is a SQLite database, opened inside `database_file`, or one value, kept by a `CachedValue`.
 """
 
 from __future__ import annotations
@@ -11,38 +11,78 @@ import os
 import pickle
 import sqlite3
 import zlib
-from collections.abc import Callable, Iterable
-from contextlib import suppress
-from functools import lru_cache
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
+from functools import lru_cache, wraps
 from pathlib import Path
-from typing import Generic, TypeVar, cast
+from typing import Generic, ParamSpec, TypeVar, cast
 
 T = TypeVar("T")
+P = ParamSpec("P")
 
 _MOST_OF_A_KIND = 8  # earlier files; each change to the set of memory files starts a new one
 _UNUSABLE = ("SQLITE_BUSY", "SQLITE_READONLY", "SQLITE_FULL")  # for now; the file itself is sound
+_is_last_try = ContextVar("is_last_try", default=False)
 
 
 class Damaged(sqlite3.DatabaseError):
     """A cache holds something that its writer cannot have written."""
 
 
-def with_database(place: Path | None, work: Callable[[Path | None], T]) -> T:
-    """Do some work with a database file or, given None, with one in memory.
+def retry_on_cache_error(function: Callable[P, T]) -> Callable[P, T]:
+    """Call a function again if a cache fails in it: with a new file, and at last with a database in memory.
 
-    A damaged file is deleted and built again. One that is busy, full or read-only is left alone.
+    Damage may show at any query, and a `with` block cannot repeat itself. So each function that opens a database has
+    this decorator, and must be safe to call twice.
     """
-    for _ in range(2 if place else 0):
-        assert place
+
+    @wraps(function)
+    def call(*arguments: P.args, **options: P.kwargs) -> T:
+        for _ in range(2):
+            try:
+                return function(*arguments, **options)
+            except sqlite3.DatabaseError as error:
+                if _is_unusable(error):
+                    break
+        token = _is_last_try.set(True)
         try:
-            return work(place)
-        except sqlite3.DatabaseError as error:
-            if getattr(error, "sqlite_errorname", "").startswith(_UNUSABLE):
-                break
-            for each in (place, place.with_name(place.name + "-journal")):
+            return function(*arguments, **options)
+        finally:
+            _is_last_try.reset(token)
+
+    return call
+
+
+@contextmanager
+def database_file(place: Path | None) -> Iterator[Path | None]:
+    """Yield the file to open, or None for a database in memory.
+
+    If the block finds the file damaged, delete it. One that is busy, full or read-only is left alone.
+    """
+    if place is None or _is_last_try.get():
+        yield None
+        return
+    try:
+        yield place
+    except sqlite3.DatabaseError as error:
+        if not _is_unusable(error):
+            for file in (place, place.with_name(place.name + "-journal")):
                 with suppress(OSError):
-                    each.unlink()
-    return work(None)
+                    file.unlink()
+        raise
+
+
+@retry_on_cache_error
+def with_database(place: Path | None, work: Callable[[Path | None], T]) -> T:
+    """Do some work with a database file or, given None, with one in memory."""
+    with database_file(place) as file:
+        return work(file)
+
+
+def _is_unusable(error: sqlite3.DatabaseError) -> bool:
+    name: str = getattr(error, "sqlite_errorname", "")
+    return name.startswith(_UNUSABLE)
 
 
 class CachedValue(Generic[T]):

@@ -53,7 +53,7 @@ def describe_move(old: Section, new: Section) -> str:
     return f"from {places[0]} to {places[1]}"
 
 
-class Comparison:
+class FileComparison:
     """Two versions of one file. Either may be None, for no file."""
 
     def __init__(self, store: Store, path: str, old_data: bytes | None, new_data: bytes | None) -> None:

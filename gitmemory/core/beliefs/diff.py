@@ -7,9 +7,10 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, time
 
+from gitmemory.core.base.cache import retry_on_cache_error
 from gitmemory.core.base.errors import RepositoryError, UsageError
 from gitmemory.core.base.names import is_for_an_agent
-from gitmemory.core.beliefs.comparison import ChangedBlock, Comparison
+from gitmemory.core.beliefs.comparison import ChangedBlock, FileComparison
 from gitmemory.core.beliefs.net import Changed, Ends, ends_between, weightiest_first, with_moves, with_outcome
 from gitmemory.core.beliefs.queries import instant
 from gitmemory.core.formats.notes import NOTES
@@ -17,7 +18,6 @@ from gitmemory.core.formats.role import NO_ROLE
 from gitmemory.core.git.commits import commits
 from gitmemory.core.git.snapshots import Committed
 from gitmemory.core.history.database import Version
-from gitmemory.core.history.lineage import Lineage
 from gitmemory.core.history.source import Source
 from gitmemory.core.markdown.limits import decode_old
 from gitmemory.core.store.locked import require_unlocked
@@ -84,7 +84,7 @@ def diff(store: Store, span: str | None, since: str | None, path: str | None = N
         ends += ends_between(olds, news, ())
         listed_files += notes
         notes = []
-    comparisons = {name: Comparison(store, name, start.read(name), end.read(name)) for name in listed_files}
+    comparisons = {name: FileComparison(store, name, start.read(name), end.read(name)) for name in listed_files}
     ends = weightiest_first(layout, [belief for belief in with_moves(ends, comparisons) if belief.outcome])
 
     archived = _archived(end, [name for name in changed if name not in layout.paths()], ends)
@@ -131,25 +131,25 @@ def _commits_of(store: Store, span: str | None, since: str | None) -> tuple[str 
     return earlier, tip
 
 
+@retry_on_cache_error
 def _ends_of_files(source: Source, start: Committed) -> list[Ends]:
-    def ask(lineage: Lineage) -> tuple[list[Version] | None, list[Version], list[Version]]:
+    with source.open_lineage() as lineage:
+        news = lineage.all_living()
         if not start.commit:
-            return [], lineage.all_living(), lineage.after(0)
+            return ends_between([], news, lineage.after(0))
         if earlier := lineage.as_of(start.commit):
-            return earlier.all_living(), lineage.all_living(), lineage.after(earlier.step)
-        return None, lineage.all_living(), []
-
-    olds, news, between = source.ask(ask)
-    if olds is None:  # it is on another branch, whose steps are numbered apart
-        olds = [each._replace(since=-1) for each in replace(source, tip=start.commit).ask(Lineage.all_living)]
-    return ends_between(olds, news, between)
+            return ends_between(earlier.all_living(), news, lineage.after(earlier.step))
+    # The start is on another branch, whose steps are numbered apart.
+    with replace(source, tip=start.commit).open_lineage() as lineage:
+        olds = [version._replace(since=-1) for version in lineage.all_living()]
+    return ends_between(olds, news, [])
 
 
+@retry_on_cache_error
 def _in_notes(store: Store, source: Source, snapshot: Committed, paths: Sequence[str]) -> list[Version]:
     documents = {path: store.read(path, NOTES, snapshot) for path in paths if snapshot.is_file(path)}
-    return replace(source, tip=snapshot.commit).ask(
-        lambda lineage: [version for each in documents.items() for _, version in lineage.placed(*each)]
-    )
+    with replace(source, tip=snapshot.commit).open_lineage() as lineage:
+        return [version for _, version in lineage.placed_in(documents)]
 
 
 def _archived(end: Committed, others: Sequence[str], ends: Sequence[Ends]) -> Collection[Ends]:

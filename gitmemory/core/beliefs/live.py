@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from datetime import date
 from typing import NamedTuple
 
+from gitmemory.core.base.cache import retry_on_cache_error
 from gitmemory.core.base.model import Finding, Moment, Place
 from gitmemory.core.beliefs.appraisal import Appraisal, appraised
 from gitmemory.core.formats.memory import MEMORY
@@ -40,13 +41,16 @@ class LiveBelief(NamedTuple):
     findings: Sequence[Finding]
 
 
+@retry_on_cache_error
 def live_beliefs(store: Store) -> list[LiveBelief]:
     """In the order of the files."""
     documents = store.documents(MEMORY)
     appraisals = appraised(store, store.current, documents)
-    return store.source().ask(
-        lambda lineage: [held for each in documents.items() for held in _held(lineage, *each, appraisals)]
-    )
+    beliefs: list[LiveBelief] = []
+    with store.source().open_lineage() as lineage:
+        for path, document in documents.items():
+            beliefs += _held(lineage, path, document, appraisals)
+    return beliefs
 
 
 def _held(

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from gitmemory.core.beliefs.comparison import Comparison, describe_move
+from gitmemory.core.beliefs.comparison import FileComparison, describe_move
 from gitmemory.core.beliefs.worth import Worth, by_worth
 from gitmemory.core.formats.directives import DIRECTIVES
 from gitmemory.core.formats.ledger.role import LEDGER
@@ -93,7 +93,7 @@ def as_changed(version: Version) -> Changed:
     return Changed(version.belief, version.file, text, section=tuple(version.headings))
 
 
-def with_moves(ends: Iterable[Ends], comparisons: Mapping[str, Comparison]) -> list[Ends]:
+def with_moves(ends: Iterable[Ends], comparisons: Mapping[str, FileComparison]) -> list[Ends]:
     """Return these with `is_moved` set. The comparison of each changed file tells a move from a renamed heading."""
 
     def is_moved(old: Version, new: Version) -> bool:

@@ -8,6 +8,7 @@ from datetime import datetime
 from heapq import nlargest
 from typing import TYPE_CHECKING
 
+from gitmemory.core.base.cache import retry_on_cache_error
 from gitmemory.core.base.model import Moment
 from gitmemory.core.history.database import Version
 from gitmemory.core.history.lineage import Birth, Lineage
@@ -35,12 +36,16 @@ class PossibleOrigin:
     label: str = ""
 
 
+@retry_on_cache_error
 def possible_origins(
     memory: Source, notes: NoteSource | None, birth: Birth, first_seen: Moment, known: set[str]
 ) -> list[PossibleOrigin]:
     """The nearest first. `known` are the beliefs that are part of its life already."""
-    found = memory.ask(lambda lineage: _offered(lineage, _near_entries(lineage, birth)))
-    found += notes.ask_notes(lambda lineage: _offered(lineage, near_notes(lineage, birth))) if notes else []
+    with memory.open_lineage() as lineage:
+        found = _offered(lineage, _near_entries(lineage, birth))
+    if notes:
+        with notes.open_lineage() as note_lineage:
+            found += _offered(note_lineage, near_notes(note_lineage, birth))
     best: dict[str, PossibleOrigin] = {}
     for each in sorted(found, key=lambda each: -each.share):
         if each.id not in known and datetime.fromisoformat(each.date) <= datetime.fromisoformat(first_seen.date):

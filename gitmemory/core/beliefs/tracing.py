@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
+from gitmemory.core.base.cache import retry_on_cache_error
 from gitmemory.core.base.errors import UsageError
 from gitmemory.core.base.model import UNCOMMITTED, Concern, Moment, Place
 from gitmemory.core.beliefs.appraisal import Appraisal, appraised
@@ -25,7 +26,6 @@ from gitmemory.core.store.store import Store
 
 if TYPE_CHECKING:
     from gitmemory.core.beliefs.origins import PossibleOrigin
-    from gitmemory.core.history.note_lineage import NoteLineage
 
 
 @dataclass(frozen=True)
@@ -74,6 +74,9 @@ class Life:
         ]
 
 
+_Dated = TypeVar("_Dated", Belief, Life)
+
+
 class _Note(NamedTuple):
     """Where a belief began."""
 
@@ -83,7 +86,7 @@ class _Note(NamedTuple):
     events: list[Event]  # up to then
 
 
-class _Told(NamedTuple):
+class _TracedEvent(NamedTuple):
     step: int
     event: Event
     birth: Birth | None  # if the event begins a belief
@@ -104,42 +107,50 @@ class Tracing:
         """With no file, both."""
         return [self.source(path), *([self.notes] if self.notes and not path else [])]
 
+    @retry_on_cache_error
     def source_with(self, name: str, path: str | None = None) -> Source:
-        """The one that knows a belief by this id, or the start of one."""
+        """Return the source that knows a belief by this id, or the start of one."""
         first, *others = self.sources(path)
-        if others and not first.ask(lambda lineage: lineage.named(name)):
-            return others[0]
-        return first
+        if not others:
+            return first
+        with first.open_lineage() as lineage:
+            return first if lineage.named(name) else others[0]
 
+    @retry_on_cache_error
     def beliefs(self, source: Source, documents: Mapping[str, Document], is_joined: bool = True) -> list[Belief]:
-        def ask(lineage: Lineage) -> list[tuple[Belief, Birth]]:
-            placed = (each for path, document in documents.items() for each in lineage.placed(path, document))
-            return [(lineage.belief(entry, version), lineage.birth(version)) for entry, version in placed]
-
-        found = source.ask(ask)
-        notes = self._notes_of(birth for _, birth in found if is_joined)
+        """Return a Belief for each entry. With `is_joined`, one that began in a note is first seen there."""
+        with source.open_lineage() as lineage:
+            placed = lineage.placed_in(documents)
+            beliefs = [lineage.belief(entry, version) for entry, version in placed]
+            births = [lineage.birth(version) for _, version in placed]
+        notes = self._notes_of(births) if is_joined else {}
         appraisals = appraised(self._store, self._snapshot, documents)
-        joined = (
-            replace(belief, first_seen=note.first_seen, inferred=belief.inferred or note.is_inferred)
-            if (note := notes.get(birth))
-            else belief
-            for belief, birth in found
-        )
-        return [_with_appraisal(belief, appraisals[Place(belief.path, belief.line)]) for belief in joined]
+        found = []
+        for belief, birth in zip(beliefs, births, strict=True):
+            appraisal = appraisals[Place(belief.path, belief.line)]
+            belief = replace(belief, support=appraisal.support, concerns=appraisal.concerns)
+            found.append(_from_note(belief, notes.get(birth)))
+        return found
 
+    @retry_on_cache_error
     def events(self, sources: Sequence[Source], select: Callable[[Lineage], list[Version]]) -> list[Event]:
         """The selected events, in the order of their commits. A belief that began in a note is `moved`, not `added`."""
-        told = [told for source in sources for told in source.ask(lambda lineage: _told(lineage, select(lineage)))]
-        notes = self._notes_of(each.birth for each in told if each.birth)
-        return self._credited([_as_moved(each, notes) for each in sorted(told, key=lambda told: told.step)])
+        traced = []
+        for source in sources:
+            with source.open_lineage() as lineage:
+                traced += _traced_events(lineage, select(lineage))
+        notes = self._notes_of([item.birth for item in traced if item.birth])
+        traced.sort(key=lambda item: item.step)
+        return self._credited([_as_moved(item, notes) for item in traced])
 
+    @retry_on_cache_error
     def preludes(self, source: Source) -> dict[str, list[Event]]:
         """The events of the note that each belief was promoted from, up to its promotion."""
-
-        def births(lineage: Lineage) -> dict[str, Birth]:
-            return {version.belief: lineage.birth(version) for version in lineage.history() if version.event == "added"}
-
-        born = source.ask(births) if self.notes else {}
+        if not self.notes:
+            return {}
+        with source.open_lineage() as lineage:
+            added = [version for version in lineage.history() if version.event == "added"]
+            born = {version.belief: lineage.birth(version) for version in added}
         notes = self._notes_of(born.values())
         events = [event for note in notes.values() for event in note.events]
         credited = dict(zip(events, self._credited(events), strict=True))
@@ -164,19 +175,18 @@ class Tracing:
                 raise
         return replace(self._life(items[0], path), list_items=tuple(items))
 
+    @retry_on_cache_error
     def _life(self, name: str, path: str | None) -> Life:
-        def ask(lineage: Lineage) -> tuple[Life, Birth, list[_Told]]:
+        with self.source_with(name, path).open_lineage() as lineage:
             own = lineage.life(name)
-            merged = lineage.merged_into(own[-1].belief)
-            others = [version for other in merged for version in lineage.versions_of(other)]
-            return (*self._lives(lineage, own[-1:])[0], _told(lineage, sorted(own + others)))
-
-        life, birth, told = self.source_with(name, path).ask(ask)
-        notes = self._notes_of([birth, *(each.birth for each in told if each.birth)])
-        events = [
-            *dict.fromkeys(event for note in notes.values() for event in note.events),
-            *(_as_moved(each, notes) for each in told),
-        ]
+            versions = list(own)
+            for merged in lineage.merged_into(own[-1].belief):
+                versions += lineage.versions_of(merged)
+            ((life, birth),) = self._lives(lineage, own[-1:])
+            traced = _traced_events(lineage, sorted(versions))
+        notes = self._notes_of([birth, *(item.birth for item in traced if item.birth)])
+        events = list(dict.fromkeys(event for note in notes.values() for event in note.events))
+        events += [_as_moved(item, notes) for item in traced]
         life = replace(_from_note(life, notes.get(birth)), events=self._credited(events))
         if birth in notes or isinstance(self.layout.role_of(birth.file), AppendOnly):
             return life
@@ -188,14 +198,13 @@ class Tracing:
             life, possible_origins=tuple(possible_origins(memory, self.notes, birth, life.first_seen, known))
         )
 
+    @retry_on_cache_error
     def lives(self, source: Source, names: Collection[str]) -> list[Life]:
-        """Those of these beliefs that the source knows, each as `life` tells it, but with no events."""
-
-        def ask(lineage: Lineage) -> list[tuple[Life, Birth]]:
-            return self._lives(lineage, [last for name in names for last in lineage.versions_of(name)[-1:]])
-
-        found = source.ask(ask)
-        notes = self._notes_of(birth for _, birth in found)
+        """Return a Life, without events, for each id. Skip unknown ids."""
+        with source.open_lineage() as lineage:
+            lasts = [last for name in names for last in lineage.versions_of(name)[-1:]]
+            found = self._lives(lineage, lasts)
+        notes = self._notes_of([birth for _, birth in found])
         return [_from_note(life, notes.get(birth)) for life, birth in found]
 
     def _lives(self, lineage: Lineage, lasts: Sequence[Version]) -> list[tuple[Life, Birth]]:
@@ -234,46 +243,53 @@ class Tracing:
         runs = {commit.id: run for commit in made if (run := run_of(commit))}
         return [replace(event, run=runs[event.commit]) if event.commit in runs else event for event in events]
 
-    def _notes_of(self, births: Iterable[Birth]) -> dict[Birth, _Note]:
-        """A record is written where it stays, and a dated note is where things begin."""
-
-        def may_be_promoted(birth: Birth) -> bool:
-            role = self.layout.role_of(birth.file)
-            return not isinstance(role, AppendOnly) and not (role is NOTES and day_of_note(birth.file))
-
-        if not self.notes or not (asked := [*filter(may_be_promoted, dict.fromkeys(births))]):
+    @retry_on_cache_error
+    def _notes_of(self, births: Collection[Birth]) -> dict[Birth, _Note]:
+        """Return the note that each belief was promoted from. Skip those that began where they are."""
+        if not self.notes:
+            return {}
+        asked = [birth for birth in dict.fromkeys(births) if self._may_be_promoted(birth)]
+        if not asked:
             return {}
         from gitmemory.core.history.promotions import promotions
 
-        def ask(notes: NoteLineage) -> dict[Birth, _Note]:
-            found = {}
+        found = {}
+        with self.notes.open_lineage() as notes:
             for birth, (note, evidence) in promotions(notes, asked).items():
                 is_inferred, first_seen, _ = notes.origin(note)
                 events = notes.events(notes.ancestry(note))
                 found[birth] = _Note(first_seen, is_inferred or bool(evidence), evidence, events)
-            return found
+        return found
 
-        return self.notes.ask_notes(ask)
+    def _may_be_promoted(self, birth: Birth) -> bool:
+        """A record is written where it stays, and a dated note is where things begin."""
+        role = self.layout.role_of(birth.file)
+        return not isinstance(role, AppendOnly) and not (role is NOTES and day_of_note(birth.file))
 
 
-def _told(lineage: Lineage, versions: list[Version]) -> list[_Told]:
+def _traced_events(lineage: Lineage, versions: list[Version]) -> list[_TracedEvent]:
     versions = [version for version in versions if version.event]
-    return [
-        _Told(version.step, event, lineage.birth(version) if version.event == "added" else None)
-        for version, event in zip(versions, lineage.events(versions), strict=True)
-    ]
+    traced = []
+    for version, event in zip(versions, lineage.events(versions), strict=True):
+        birth = lineage.birth(version) if version.event == "added" else None
+        traced.append(_TracedEvent(version.step, event, birth))
+    return traced
 
 
-def _from_note(life: Life, note: _Note | None) -> Life:
-    return replace(life, first_seen=note.first_seen, inferred=life.inferred or note.is_inferred) if note else life
+def _from_note(belief: _Dated, note: _Note | None) -> _Dated:
+    if not note:
+        return belief
+    return replace(belief, first_seen=note.first_seen, inferred=belief.inferred or note.is_inferred)
 
 
-def _as_moved(told: _Told, notes: Mapping[Birth, _Note]) -> Event:
-    if not (told.birth and (note := notes.get(told.birth))):
-        return told.event
+def _as_moved(traced: _TracedEvent, notes: Mapping[Birth, _Note]) -> Event:
+    """Return the event or, if it adds a belief that began in a note, a move from that note."""
+    if traced.birth is None or traced.birth not in notes:
+        return traced.event
+    note = notes[traced.birth]
     last = note.events[-1]
     return replace(
-        told.event,
+        traced.event,
         event="moved",
         previous=last.text,
         previous_path=last.path,
@@ -281,7 +297,3 @@ def _as_moved(told: _Told, notes: Mapping[Birth, _Note]) -> Event:
         inferred=bool(note.evidence),
         evidence=note.evidence,
     )
-
-
-def _with_appraisal(belief: Belief, appraisal: Appraisal) -> Belief:
-    return replace(belief, support=appraisal.support, concerns=appraisal.concerns)

@@ -8,13 +8,13 @@ from datetime import date
 from itertools import takewhile
 from typing import NamedTuple
 
+from gitmemory.core.base.cache import retry_on_cache_error
 from gitmemory.core.base.model import Finding, Fixed
 from gitmemory.core.check import changes
 from gitmemory.core.check.edit_guard import Edit, put_text, require_only, to_edit
 from gitmemory.core.formats.ledger.columns import column_meanings
 from gitmemory.core.formats.memory import MEMORY
 from gitmemory.core.git.disk import write_lock
-from gitmemory.core.history.lineage import Lineage
 from gitmemory.core.markdown.blocks import cells
 from gitmemory.core.markdown.document import Document, Heading
 from gitmemory.core.markdown.entry import Entry
@@ -82,16 +82,12 @@ def _faulted(
     return [entry for entry in document.entries if not lines.isdisjoint(range(entry.line, entry.end_line + 1))]
 
 
+@retry_on_cache_error
 def _days_since(store: Store, path: str, document: Document) -> dict[Entry, date]:
     """Where a shallow clone cuts the history, the day is not known."""
-
-    def ask(lineage: Lineage) -> dict[Entry, date]:
+    with store.source().open_lineage() as lineage:
         moments = {entry: lineage.moment(version.since) for entry, version in lineage.placed(path, document)}
-        return {
-            entry: date.fromisoformat(moment.date[:10]) for entry, moment in moments.items() if not moment.at_or_before
-        }
-
-    return store.source().ask(ask)
+    return {entry: date.fromisoformat(moment.date[:10]) for entry, moment in moments.items() if not moment.at_or_before}
 
 
 def _datings(document: Document, days: Mapping[Entry, date]) -> dict[Entry, Splice]:

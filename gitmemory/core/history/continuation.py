@@ -15,7 +15,7 @@ from gitmemory.core.matching.substance import restatement
 _MOST_LOOKED_BACK = 20  # versions, so that time stays linear
 
 
-class Earlier(NamedTuple):
+class LineageSoFar(NamedTuple):
     """How to look into the lineage so far."""
 
     version: Callable[[int], Version]  # by its number
@@ -27,7 +27,7 @@ def side_of(version: Version) -> Side:
 
 
 def continued(
-    new: Version, olds: Sequence[tuple[Version, Link]], earlier: Earlier, is_split_off: bool, is_section_gone: bool
+    new: Version, olds: Sequence[tuple[Version, Link]], earlier: LineageSoFar, is_split_off: bool, is_section_gone: bool
 ) -> Version:
     """`new` is the entry as if it were added. It takes the id of the first of `olds`, unless it `is_split_off`."""
     (old, link), *absorbed = olds
@@ -56,7 +56,7 @@ def revived(new: Version, old: Version, evidence: str) -> Version:
     return new._replace(since=since, evidence=evidence, inferred=bool(old.inferred or evidence))
 
 
-def backdated(new: Version, copy: Version, earlier: Earlier) -> Version:
+def backdated(new: Version, copy: Version, earlier: LineageSoFar) -> Version:
     """Return `new` with the age of an entry that said the same, if that is older. It keeps its own id."""
     if earlier.time(copy.first) < earlier.time(new.first):
         new = new._replace(first=copy.first, root=copy.root, inferred=True)
@@ -67,7 +67,7 @@ def backdated(new: Version, copy: Version, earlier: Earlier) -> Version:
     return new._replace(since=copy.since, inferred=True)
 
 
-def _since_of_what_is_left(old: Version, new: Version, earlier: Earlier) -> int:
+def _since_of_what_is_left(old: Version, new: Version, earlier: LineageSoFar) -> int:
     """Return the `since` of `old`, or an earlier one if `new` drops all that the latest revisions added."""
     since = old.since
     if since == old.first or read(old.text).terms <= read(new.text).terms:
@@ -85,7 +85,7 @@ def _since_of_what_is_left(old: Version, new: Version, earlier: Earlier) -> int:
     return since
 
 
-def _complete_since(parts: Sequence[Version], whole: Version, earlier: Earlier) -> int:
+def _complete_since(parts: Sequence[Version], whole: Version, earlier: LineageSoFar) -> int:
     """Return the step by which the parts had said all that `whole` keeps of them. A later repeat adds nothing."""
     oldest_first = sorted(parts, key=lambda part: earlier.time(part.since))
     unsaid = set(read(whole.text).terms)
@@ -98,7 +98,7 @@ def _complete_since(parts: Sequence[Version], whole: Version, earlier: Earlier) 
     return since
 
 
-def _as_part(part: Version, whole: Side, earlier: Earlier) -> Version:
+def _as_part(part: Version, whole: Side, earlier: LineageSoFar) -> Version:
     """A line that was carried over from run to run does not date the summary of one run back to an earlier one."""
     if not differ_in_occasion(side_of(earlier.version(part.root)), whole):
         return part

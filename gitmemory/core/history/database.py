@@ -107,7 +107,7 @@ class StepRow(NamedTuple):
     state: int  # the step whose state it has
 
 
-class LiveEntries(NamedTuple):
+class State(NamedTuple):
     """The live entries after one step."""
 
     step: int
@@ -117,7 +117,7 @@ class LiveEntries(NamedTuple):
 
 
 _ADD_VERSION = f"INSERT INTO versions VALUES ({', '.join('?' * len(Version._fields))})"
-EMPTY = LiveEntries(0, _KEYFRAME_EVERY, {}, {})
+EMPTY = State(0, _KEYFRAME_EVERY, {}, {})
 
 
 class LineageDatabase:
@@ -145,6 +145,9 @@ class LineageDatabase:
         """The connection, with all rows written. Rows wait until something is read, as a batch is far quicker."""
         self._write()
         return self._database
+
+    def commit(self) -> None:
+        self.database.execute("COMMIT")
 
     def close(self) -> None:
         self._database.close()
@@ -215,24 +218,22 @@ class LineageDatabase:
             for table in ("steps", "states", "versions", "forgotten"):
                 self.database.execute(f"DELETE FROM {table} WHERE step > ?", (step,))
 
-    def save(
-        self, step: int, base: LiveEntries, new: LiveEntries, added: list[Version], dropped: list[Version]
-    ) -> LiveEntries:
+    def save(self, step: int, base: State, new: State, added: list[Version], dropped: list[Version]) -> State:
         depth = (base.depth + 1) % (_KEYFRAME_EVERY + 1)
         if not depth:
             added, dropped = [version for file in new.live.values() for version in file.values()], []
         row = (step, base.step, depth, packed(added), packed(dropped), json.dumps(new.blobs))
         self._insert("INSERT INTO states VALUES (?, ?, ?, ?, ?, ?)", row)
-        return LiveEntries(step, depth, new.blobs, new.live)
+        return State(step, depth, new.blobs, new.live)
 
-    def state(self, step: int) -> LiveEntries:
+    def state(self, step: int) -> State:
         if not step:
             return EMPTY
         depth, blobs, numbers = self._stored_state(step)
         live: dict[str, dict[Key, Version]] = {}
         for version in self.numbered(numbers):
             live.setdefault(version.file, {})[version.key] = version
-        return LiveEntries(step, depth, json.loads(blobs), live)
+        return State(step, depth, json.loads(blobs), live)
 
     def live_in(self, step: int, file: str) -> dict[Key, Version]:
         """One file's part of a state, for a reader who has no use for a long ledger's."""

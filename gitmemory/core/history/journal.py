@@ -31,13 +31,13 @@ _KEYS = (
 )
 
 
-class Line(NamedTuple):
+class TrailerLine(NamedTuple):
     value: str
     commit: str
     run: str  # "" outside any
 
 
-Journal = dict[str, list[Line]]  # by trailer, newest first
+Journal = dict[str, list[TrailerLine]]  # by trailer, newest first
 
 
 def journal(repository: Repository, tip: str | None) -> Journal:
@@ -45,7 +45,7 @@ def journal(repository: Repository, tip: str | None) -> Journal:
     if not tip:
         return found
     cache = CachedValue[tuple[str, Journal]](
-        repository.cache_dir, "journal", sorted(repository.shallow_commits()), [Line]
+        repository.cache_dir, "journal", sorted(repository.shallow_commits()), [TrailerLine]
     )
     known, earlier = cache.load() or ("", {})
     if known == tip:
@@ -56,7 +56,9 @@ def journal(repository: Repository, tip: str | None) -> Journal:
         if not is_of_root(commit, repository.root):
             continue
         for key in _KEYS:
-            found[key] += [Line(value, commit.id, run_of(commit) or "") for value in trailers(commit.message, key)]
+            found[key] += [
+                TrailerLine(value, commit.id, run_of(commit) or "") for value in trailers(commit.message, key)
+            ]
     if is_behind:
         for key, lines in earlier.items():
             found[key] += lines

@@ -14,7 +14,7 @@ from gitmemory.core.base.cache import digest
 from gitmemory.core.base.errors import UsageError
 from gitmemory.core.base.model import UNCOMMITTED, Concern, Moment
 from gitmemory.core.formats.role import NO_ROLE, Role
-from gitmemory.core.history.database import Key, LineageDatabase, LiveEntries, StepRow, Version
+from gitmemory.core.history.database import Key, LineageDatabase, State, StepRow, Version
 from gitmemory.core.history.differences import FileReader, keys_of
 from gitmemory.core.history.former_ids import Arrivals, versions_formerly_named
 from gitmemory.core.markdown.declarations import wording
@@ -79,7 +79,7 @@ class Birth(NamedTuple):
     text: str
 
 
-class Wording(NamedTuple):
+class SearchedText(NamedTuple):
     """The part of a version that is searched."""
 
     number: int
@@ -91,14 +91,14 @@ class Wording(NamedTuple):
 
 
 class Lineage:
-    """Valid only inside the call that `Source.ask` makes."""
+    """Valid only inside the `with` block of `Source.open_lineage`."""
 
     def __init__(self, cache: LineageDatabase, step: int, roles: Mapping[str, Role]) -> None:
         self._cache, self.step, self._roles = cache, step, roles
         self._steps: dict[int, StepRow] = {}
 
     @cached_property
-    def state(self) -> LiveEntries:
+    def state(self) -> State:
         return self._cache.state(self._holder)
 
     @cached_property
@@ -157,6 +157,13 @@ class Lineage:
         live = self._cache.live_in(self._holder, path)
         keys = keys_of(document, self._roles.get(path, NO_ROLE))
         return [(entry, live[key]) for entry, key in zip(document.entries, keys, strict=True) if key in live]
+
+    def placed_in(self, documents: Mapping[str, Document]) -> list[tuple[Entry, Version]]:
+        """Return each entry of these files, which are given by path, with its version."""
+        found = []
+        for path, document in documents.items():
+            found += self.placed(path, document)
+        return found
 
     def beliefs(self, path: str, document: Document) -> list[Belief]:
         return [self.belief(entry, version) for entry, version in self.placed(path, document)]
@@ -261,13 +268,13 @@ class Lineage:
     def numbered(self, numbers: Iterable[int]) -> list[Version]:
         return self._cache.numbered(numbers)
 
-    def wordings_after(self, step: int) -> list[Wording]:
+    def wordings_after(self, step: int) -> list[SearchedText]:
         """Each text that a belief took on after this step."""
         start = self._cache.one("SELECT number FROM versions WHERE step <= ? ORDER BY number DESC LIMIT 1", step) or 0
         query = """SELECT new.number, new.step, new.belief, new.file, new.section, new.text FROM versions new
             LEFT JOIN versions old ON old.number = new.previous
             WHERE new.number > ? AND new.step <= ? AND new.text IS NOT old.text"""
-        return list(map(Wording._make, self._cache.database.execute(query, (start, self.step))))
+        return list(map(SearchedText._make, self._cache.database.execute(query, (start, self.step))))
 
     def step_of(self, commit: str) -> int | None:
         return self._cache.step_of(commit)

@@ -41,7 +41,7 @@ _SCHEMA = (
 )
 
 
-class Edit(NamedTuple):
+class NoteEdit(NamedTuple):
     """What one commit did to one note. Its changes are numbered: first the entries that came, then those that went."""
 
     number: int
@@ -56,13 +56,13 @@ class Edit(NamedTuple):
         return range(self.number << _BITS, (self.number << _BITS) + self.come + self.gone)
 
 
-class Change(NamedTuple):
+class NoteChange(NamedTuple):
     """One entry that came or went."""
 
     number: int
     place: int  # a digest of its path and key
     id_place: int  # the digest that its id comes from
-    edit: Edit
+    edit: NoteEdit
 
     @property
     def is_arrival(self) -> bool:
@@ -139,7 +139,7 @@ class NoteChanges:
         for old in without_heir(difference.fates):
             self._cache.add_forgotten(step, old, difference.fates[old].reason)
 
-    def keep_links(self, edit: Edit, links: object) -> None:
+    def keep_links(self, edit: NoteEdit, links: object) -> None:
         self._cache.database.execute("UPDATE edits SET links = ? WHERE number = ?", (json.dumps(links), edit.number))
 
     def _known_of(self, texts: list[int]) -> set[int]:
@@ -148,18 +148,18 @@ class NoteChanges:
 
     # Reading
 
-    def links(self, edit: Edit) -> Any:
+    def links(self, edit: NoteEdit) -> Any:
         """What `keep_links` was given, or None."""
         return json.loads(self._cache.one("SELECT links FROM edits WHERE number = ?", edit.number) or "null")
 
-    def edits(self, condition: str, *values: object) -> list[Edit]:
+    def edits(self, condition: str, *values: object) -> list[NoteEdit]:
         query = f"SELECT number, step, path, blobs, come, gone FROM edits WHERE {condition}"
-        return sorted(map(Edit._make, self._cache.database.execute(query, values)))
+        return sorted(map(NoteEdit._make, self._cache.database.execute(query, values)))
 
-    def edit_of(self, change: int) -> Edit:
+    def edit_of(self, change: int) -> NoteEdit:
         return self.edit(change >> _BITS)
 
-    def difference(self, edit: Edit) -> Difference:
+    def difference(self, edit: NoteEdit) -> Difference:
         return self._difference(edit.blobs, edit.path)
 
     def placed(self, change: int) -> Placed:
@@ -167,14 +167,14 @@ class NoteChanges:
         come, gone, at = *self.difference(edit)[1::-1], change - edit.changes.start
         return come[at] if at < edit.come else gone[at - edit.come]
 
-    def keys_before(self, edit: Edit) -> list[Key]:
+    def keys_before(self, edit: NoteEdit) -> list[Key]:
         return [key for key, _ in self._differ(Pair("", json.loads(edit.blobs)[0], NOTES.name, edit.path)).come]
 
-    def of_text(self, text: str) -> list[Change]:
+    def of_text(self, text: str) -> list[NoteChange]:
         """Each time that it came or went, in any note, oldest first."""
         query = "SELECT number, place, id_place FROM changes WHERE text = ?"
         rows = self._cache.database.execute(query, (_digest(text),)).fetchall()
-        return [Change(number, place, id_place, self.edit_of(number)) for number, place, id_place in rows]
+        return [NoteChange(number, place, id_place, self.edit_of(number)) for number, place, id_place in rows]
 
     def arrivals(self) -> Iterator[tuple[int, int]]:
         """The number and the id's place of each, oldest first."""
@@ -217,7 +217,7 @@ class NoteChanges:
             for at, (change, section, text) in enumerate(rows, (last or 0) - len(rows) + 1)
         ]
 
-    def _edit(self, number: int) -> Edit:
+    def _edit(self, number: int) -> NoteEdit:
         if not (found := self.edits("number = ?", number)):
             raise Damaged("an edit is missing")
         return found[0]

@@ -16,13 +16,13 @@ from functools import cached_property, lru_cache
 from gitmemory.core.base.cache import Damaged
 from gitmemory.core.base.model import Progress
 from gitmemory.core.formats.notes import NOTES
-from gitmemory.core.history.continuation import Earlier, continued, revived
+from gitmemory.core.history.continuation import LineageSoFar, continued, revived
 from gitmemory.core.history.database import Key, LineageDatabase, Version
 from gitmemory.core.history.differences import FileReader, keys_of
 from gitmemory.core.history.former_ids import Arrivals
 from gitmemory.core.history.lineage import Lineage
 from gitmemory.core.history.naming import alias_of, dated_alias_of, id_place_of, place_of, seed_of
-from gitmemory.core.history.note_changes import Change, Edit, NoteChanges
+from gitmemory.core.history.note_changes import NoteChange, NoteChanges, NoteEdit
 from gitmemory.core.history.note_links import NoteLinks
 from gitmemory.core.markdown.document import Document
 from gitmemory.core.markdown.entry import Entry
@@ -206,7 +206,7 @@ class NoteLineage(Lineage):
         is_gone = bases[0].file == new.file and bases[0].headings in self.changes.difference(change.edit).vanished
         return continued(new, [*zip(bases, links, strict=True)], self._earlier, keeper.new != number, is_gone)
 
-    def _as_added(self, change: Change, key: Key) -> Version:
+    def _as_added(self, change: NoteChange, key: Key) -> Version:
         (text, section, copy), number, (_, step, path, *_) = key, change.number, change.edit
         arrivals = [each for each in self._of_text(text) if each.is_arrival and each.id_place == change.id_place]
         seed = seed_of(change.id_place, sum(each.number < number for each in arrivals))
@@ -229,7 +229,7 @@ class NoteLineage(Lineage):
                 found += [went, *(link.new for link in self._links.of(went, version.text))]
         return [*filter(None, map(self._version, found))]
 
-    def _end_before(self, change: Change, key: Key) -> int:
+    def _end_before(self, change: NoteChange, key: Key) -> int:
         """The removal that an arrival takes back, or 0. It is the last that happened to those words in that note."""
         earlier = (each for each in reversed(self._of_text(key[0])) if each.number < change.number)
         last = next((each for each in earlier if each.edit.path == change.edit.path), None)
@@ -244,19 +244,22 @@ class NoteLineage(Lineage):
     def _arrival_of(self, path: str, key: Key) -> int:
         return _standing(self._at(place_of(path, key), key[0]), None)
 
-    def _changed(self, number: int) -> tuple[Change, Key]:
+    def _changed(self, number: int) -> tuple[NoteChange, Key]:
         edit, key = self.changes.edit_of(number), self.changes.placed(number).key
-        return Change(number, place_of(edit.path, key), id_place_of(edit.path, key), edit), key
+        return NoteChange(number, place_of(edit.path, key), id_place_of(edit.path, key), edit), key
 
-    def _at(self, place: int, text: str) -> list[Change]:
+    def _at(self, place: int, text: str) -> list[NoteChange]:
         return [change for change in self._of_text(text) if change.place == place]
 
-    def _changes_of(self, text: str) -> list[Change]:
+    def _changes_of(self, text: str) -> list[NoteChange]:
         return [change for change in self.changes.of_text(text) if change.edit.step <= self.step]
 
     @cached_property
-    def _earlier(self) -> Earlier:
-        return Earlier(self.version, lambda step: (datetime.fromisoformat(self.moment(step).date).timestamp(), step))
+    def _earlier(self) -> LineageSoFar:
+        return LineageSoFar(self.version, self._time)
+
+    def _time(self, step: int) -> tuple[float, int]:
+        return datetime.fromisoformat(self.moment(step).date).timestamp(), step
 
     def _path_at(self, version: Version, step: int) -> str:
         return next((each.path for each in self.ancestry(version) if each.step == step), version.path)
@@ -279,7 +282,7 @@ class NoteLineage(Lineage):
 
     def _versions(self, condition: str, *values: object) -> list[Version]:
         """Here the condition is on the edits, which have a step and a path."""
-        edits: list[Edit] = self.changes.edits(f"step <= ? AND {condition}", self.step, *values)
+        edits: list[NoteEdit] = self.changes.edits(f"step <= ? AND {condition}", self.step, *values)
         return self.numbered(number for edit in edits for number in edit.changes)
 
     def _stored(self, belief: str) -> int:
@@ -317,7 +320,7 @@ def _claim(link: Link) -> tuple[bool, int]:
     return link.kind == "split", link.new
 
 
-def _standing(changes: Sequence[Change], before: int | None) -> int:
+def _standing(changes: Sequence[NoteChange], before: int | None) -> int:
     """Of the changes at one place, the arrival that stood there before a change, or at the end; 0 for none.
 
     Two branches may bring the same entry, and then the first counts.

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 
-from gitmemory.core.history.note_changes import Change, Edit, NoteChanges
+from gitmemory.core.history.note_changes import NoteChange, NoteChanges, NoteEdit
 from gitmemory.core.matching.descent import descent
 from gitmemory.core.matching.matcher import Link, Side, Surroundings
 from gitmemory.core.matching.reading import read
@@ -18,7 +18,7 @@ Links = dict[int, list[Link]]  # by each of their ends
 class NoteLinks:
     """`of_text` gives the changes of a text. A text is asked for with each change, to spare reading its note."""
 
-    def __init__(self, changes: NoteChanges, of_text: Callable[[str], Sequence[Change]]) -> None:
+    def __init__(self, changes: NoteChanges, of_text: Callable[[str], Sequence[NoteChange]]) -> None:
         self._changes, self._of_text = changes, of_text
         self._rewrites, self._moves = (
             lru_cache(maxsize=None)(self._rewrites_in),
@@ -42,14 +42,14 @@ class NoteLinks:
             ]
         return _by_end(links)
 
-    def _rewrites_in(self, edit: Edit) -> Links:
+    def _rewrites_in(self, edit: NoteEdit) -> Links:
         if not (edit.come and edit.gone):
             return {}
         if (rows := self._changes.links(edit)) is None:
             self._changes.keep_links(edit, rows := self._guessed(edit))
         return _by_end([*map(Link._make, rows)])
 
-    def _guessed(self, edit: Edit) -> list[Link]:
+    def _guessed(self, edit: NoteEdit) -> list[Link]:
         difference = self._changes.difference(edit)
         sides = {
             number: Side(key[0], edit.path, key[1], gap)

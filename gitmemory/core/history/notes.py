@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
-from typing import TypeVar, cast
+from typing import cast
 
 from gitmemory.core.formats.notes import is_note
 from gitmemory.core.git.commits import blob_edits
@@ -17,7 +18,6 @@ from gitmemory.core.history.note_lineage import NoteLineage
 from gitmemory.core.history.source import Source
 from gitmemory.core.history.walk import Walk
 
-T = TypeVar("T")
 _MANY = 20  # edits
 
 
@@ -27,8 +27,10 @@ class NoteSource(Source):
 
     homes: Sequence[str]
 
-    def ask_notes(self, question: Callable[[NoteLineage], T]) -> T:
-        return self.ask(lambda lineage: question(cast(NoteLineage, lineage)))
+    @contextmanager
+    def open_lineage(self) -> Iterator[NoteLineage]:
+        with super().open_lineage() as lineage:
+            yield cast(NoteLineage, lineage)
 
     def is_note(self, path: str) -> bool:
         """One whose name is not UTF-8 is checked like any other, but its name cannot be stored."""

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import closing
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from datetime import datetime
-from typing import TypeVar
 
-from gitmemory.core.base.cache import cache_file, with_database
+from gitmemory.core.base.cache import cache_file, database_file, retry_on_cache_error
 from gitmemory.core.base.errors import UsageError
 from gitmemory.core.base.globs import fits
 from gitmemory.core.base.model import UNCOMMITTED, Progress
@@ -22,9 +21,8 @@ from gitmemory.core.history.lineage import Lineage
 from gitmemory.core.history.tracer import Tracer, changed_pairs
 from gitmemory.core.history.walk import Walk
 
-T = TypeVar("T")
 _ON_DISK = "uncommitted "
-_PATIENCE = 3600.0  # seconds to wait for another process's first pass
+_TIMEOUT = 3600.0  # seconds to wait for another process's first pass
 
 
 @dataclass(frozen=True)
@@ -39,27 +37,27 @@ class Source:
     progress: Progress | None = None
     globs: Sequence[str] = ()  # of the memory; `roles` has every file that ever fitted one
 
-    def ask(self, question: Callable[[Lineage], T]) -> T:
-        """Put a question to the lineage."""
+    @contextmanager
+    def open_lineage(self) -> Iterator[Lineage]:
+        """Bring the cache up to date, and yield the lineage. The caller must have `@retry_on_cache_error`."""
         self.objects.filters.drop_stale_caches()
         place = cache_file(self.objects.repository.cache_dir, "lineage", self.subject())
-        return with_database(place, lambda usable: self._ask(LineageDatabase(usable, _PATIENCE), question))
-
-    def _ask(self, cache: LineageDatabase, question: Callable[[Lineage], T]) -> T:
-        with closing(cache):
+        with database_file(place) as file, closing(LineageDatabase(file, _TIMEOUT)) as cache:
             walk = Walk(self.objects, cache, dict(sorted(self.roles.items())), self.progress)
-            lineage = self._lineage(cache, walk, walk.reach(self.tip) if self.tip else 0)
+            step = walk.reach(self.tip) if self.tip else 0
+            lineage = self._lineage(cache, walk, step)
             try:
-                answer = question(lineage)
+                yield lineage
             except UsageError:
-                cache.database.execute("COMMIT")  # a mistyped id must not cost a first pass
+                cache.commit()  # a mistyped id must not cost a first pass
                 raise
-            cache.database.execute("COMMIT")
-            return answer
+            cache.commit()
 
+    @retry_on_cache_error
     def formerly_named(self, name: str) -> list[str]:
         """Return the beliefs of the list that an earlier release knew by this id, the live ones first."""
-        return self.ask(lambda lineage: lineage.formerly_named(name, self._read))
+        with self.open_lineage() as lineage:
+            return lineage.formerly_named(name, self._read)
 
     def subject(self) -> object:
         """What sets its cache apart from another's. A new file that fits a glob has no past, so it changes nothing."""
@@ -84,7 +82,7 @@ class Source:
         return Lineage(cache, row.step, self.roles)
 
     def _add_uncommitted_step(self, cache: LineageDatabase, last: int, is_cut: bool = False) -> StepRow:
-        """It is off the spine, so that the next walk cuts it away."""
+        """Add a temporary step for uncommitted edits. The next walk deletes it."""
         cache.cut_back(last)
         date = self.now.isoformat(timespec="seconds")
         cache.add_step(row := StepRow(last + 1, UNCOMMITTED, date, "Not Committed Yet", is_cut, False, last + 1))

@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 from gitmemory.core.base.cache import digest
 from gitmemory.core.formats.memory import MEMORY
 from gitmemory.core.formats.role import NO_ROLE, Role
-from gitmemory.core.history.continuation import Earlier, backdated, continued, revived, side_of
-from gitmemory.core.history.database import EMPTY, Key, LineageDatabase, LiveEntries, StepRow, Version
+from gitmemory.core.history.continuation import LineageSoFar, backdated, continued, revived, side_of
+from gitmemory.core.history.database import EMPTY, Key, LineageDatabase, State, StepRow, Version
 from gitmemory.core.history.differences import Difference, Pair
 from gitmemory.core.history.naming import names_for
 from gitmemory.core.markdown.declarations import Fate, without_heir
@@ -100,15 +100,15 @@ class Tracer:
         self._tracked = {file.names[0]: file for file in files}
         self._vanished: set[tuple[str, tuple[str, ...]]] = set()  # sections; a renamed heading moves no entry
         self._fates: dict[str, Fate] = {}
-        self._earlier = Earlier(lambda number: cache.numbered([number])[0], self._time)
+        self._earlier = LineageSoFar(lambda number: cache.numbered([number])[0], self._time)
 
     def advance(
         self,
         commit: StepRow,
-        parents: Sequence[LiveEntries],
+        parents: Sequence[State],
         blobs: Mapping[str, str],
         differences: Mapping[str, Difference],
-    ) -> LiveEntries:
+    ) -> State:
         """Record what a commit did, and return the state that it leaves. `differences` are from its first parent."""
         base, *others = parents or [EMPTY]
         self._commit, self._step, self._blobs, self._vanished = commit, commit.step, blobs, set()
@@ -140,7 +140,7 @@ class Tracer:
             edited[version.file][arrival.key] = version
             added.append(version)
         self._shift(added, dropped)
-        self._state = self._cache.save(commit.step, base, LiveEntries(commit.step, 0, blobs, live), added, dropped)
+        self._state = self._cache.save(commit.step, base, State(commit.step, 0, blobs, live), added, dropped)
         return self._state
 
     def _is_alive(self, belief: str, live: Mapping[str, Mapping[Key, Version]]) -> bool:
@@ -187,7 +187,7 @@ class Tracer:
 
     def _merge_twins(
         self,
-        parents: Sequence[LiveEntries],
+        parents: Sequence[State],
         live: Mapping[str, Mapping[Key, Version]],
         departures: Sequence[_Departure],
     ) -> None:
@@ -369,7 +369,7 @@ class Tracer:
         version = self._live.get(number)
         return side_of(version) if version else None
 
-    def _enter(self, state: LiveEntries) -> None:
+    def _enter(self, state: State) -> None:
         if state is not self._state:
             wanted = {version.number: version for file in state.live.values() for version in file.values()}
             came = [wanted[number] for number in wanted.keys() - self._live.keys()]

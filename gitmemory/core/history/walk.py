@@ -11,7 +11,7 @@ from gitmemory.core.formats.role import Role
 from gitmemory.core.git.commits import Commit, blob_changes, commits, first_parents, former_name
 from gitmemory.core.git.objects import Objects
 from gitmemory.core.git.snapshots import Committed
-from gitmemory.core.history.database import LineageDatabase, LiveEntries, StepRow
+from gitmemory.core.history.database import LineageDatabase, State, StepRow
 from gitmemory.core.history.tracer import Tracer, Tracked, changed_pairs
 from gitmemory.core.history.worker import Worker
 
@@ -103,7 +103,7 @@ class Walk:
         pairs = [changed_pairs(files, before, after) for before, after in steps]
         start: int = cache.one("SELECT max(step) FROM steps") or 0
         holders: dict[str, int] = {}  # the step whose state each commit has
-        recent: dict[int, LiveEntries] = {}
+        recent: dict[int, State] = {}
         differ = worker.differ_for([pair for changed in pairs for pair in changed.values()])
         tracer = lru_cache(maxsize=1)(lambda: Tracer(cache, files))
         for step, commit, (before, after), changed in zip(count(start + 1), walk, steps, pairs):

@@ -13,13 +13,13 @@ from gitmemory.agent.memory.import_file.foreign import Note, read_foreign
 from gitmemory.agent.memory.writing.placement import insert
 from gitmemory.agent.todo import editing as todo_writer
 from gitmemory.agent.writer import findings_for, save
+from gitmemory.core.base.cache import retry_on_cache_error
 from gitmemory.core.base.errors import Refused, UsageError
 from gitmemory.core.base.model import errors_in
 from gitmemory.core.check.edit_guard import Edit
 from gitmemory.core.formats.memory import MEMORY
 from gitmemory.core.formats.todo import TODO, read_items
 from gitmemory.core.git.disk import write_lock
-from gitmemory.core.history.lineage import Lineage
 from gitmemory.core.markdown.limits import MAX_BYTES, decode
 from gitmemory.core.markdown.marks import marks_of
 from gitmemory.core.markdown.splice import as_text
@@ -70,12 +70,8 @@ def _remember(store: Store, notes: list[Note], name: str, result: Imported) -> N
     notes.sort(key=lambda note: (note.kind not in ("state", "fact", "killed"), note.day or store.today))
     texts = [(note, text) for note in notes for text in _texts(note, name, store.today, store.policy.entry_chars)]
 
-    def held(lineage: Lineage) -> set[tuple[str, str]]:
-        versions = [version for _, text in texts for version in lineage.worded_as(text)]
-        return {(read(version.text).fingerprint, day) for version in versions for day in (read(version.text).day, "")}
-
     with write_lock(store.repository):
-        known = store.source().ask(held)
+        known = _ever_held(store, [text for _, text in texts])
         before = document = store.document(MEMORY)
         cap = store.policy.caps[MEMORY.name]
         for note, text in texts:
@@ -95,6 +91,14 @@ def _remember(store: Store, notes: list[Note], name: str, result: Imported) -> N
             save(store, MEMORY, before, Edit(document, adds=result.added), name)
 
 
+@retry_on_cache_error
+def _ever_held(store: Store, texts: list[str]) -> set[tuple[str, str]]:
+    """Return the fingerprint of each of these texts that the history has, once with its day and once with none."""
+    with store.source().open_lineage() as lineage:
+        versions = [version for text in texts for version in lineage.worded_as(text)]
+    return {(read(version.text).fingerprint, day) for version in versions for day in (read(version.text).day, "")}
+
+
 def _texts(note: Note, name: str, today: date, limit: int) -> Iterator[str]:
     """The note as entries; a long one is divided."""
     source = f"{name}, citing {as_text(note.source)}" if note.source else name
@@ -108,12 +112,15 @@ def _texts(note: Note, name: str, today: date, limit: int) -> Iterator[str]:
         yield worded(str(note.day or today), part, note.kind, source) + mark
 
 
-def _list(store: Store, note: Note, result: Imported) -> None:
-    def was_listed(lineage: Lineage) -> bool:
+@retry_on_cache_error
+def _was_listed(store: Store, note: Note) -> bool:
+    with store.source().open_lineage() as lineage:
         return any(version.file == store.path_of(TODO) for version in lineage.worded_as(note.text))
 
+
+def _list(store: Store, note: Note, result: Imported) -> None:
     try:
-        if any(item.text == note.text for item in read_items(store.document(TODO))) or store.source().ask(was_listed):
+        if any(item.text == note.text for item in read_items(store.document(TODO))) or _was_listed(store, note):
             result.already_there += 1
             return
         todo_writer.add(store, f"[x] {note.text}" if note.is_done else note.text, top=note.kind == "next")

@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
+from gitmemory.core.base.cache import retry_on_cache_error
 from gitmemory.core.base.names import is_evidence, is_skill_file
 from gitmemory.core.beliefs.tracing import Tracing
 from gitmemory.core.formats.directives import DIRECTIVES
@@ -68,9 +69,11 @@ def skill_files(store: Store) -> list[str]:
 def _live(store: Store) -> list[tuple[Entry, Version]]:
     layout, tracing = store.layout, Tracing(store, store.current)
 
+    @retry_on_cache_error
     def placed(source: Source, paths: Sequence[str]) -> list[tuple[Entry, Version]]:
         documents = {path: store.read(path, layout.reader_of(path)) for path in paths}
-        return source.ask(lambda lineage: [pair for each in documents.items() for pair in lineage.placed(*each)])
+        with source.open_lineage() as lineage:
+            return lineage.placed_in(documents)
 
     homes = [home.path for home in layout.homes if home.role.is_searched and home.role is not DIRECTIVES]
     notes = [*filter(tracing.notes.is_note, layout.notes(store.current))][-_RECENT_NOTES:] if tracing.notes else []

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from gitmemory.core.base.cache import retry_on_cache_error
 from gitmemory.core.base.model import Finding, Place
 from gitmemory.core.formats.memory import MEMORY
 from gitmemory.core.git.snapshots import Snapshot
-from gitmemory.core.history.lineage import Lineage
 from gitmemory.core.markdown.document import Document
 from gitmemory.core.markdown.entry import Entry
 from gitmemory.core.matching.clashes import filed
@@ -42,18 +42,15 @@ class EntryFinder:
         self._documents: Mapping[str, Document] = {path: store.read(path, MEMORY, snapshot) for path in paths}
         self._ids: dict[Place, str] = {}
 
+    @retry_on_cache_error
     def id_at(self, place: Place) -> str:
         """The id of the entry that has this line, or ""."""
-
-        def ask(lineage: Lineage) -> dict[Place, str]:
-            return {
-                Place(path, line): version.belief
-                for path, document in self._documents.items()
-                for entry, version in lineage.placed(path, document)
-                for line in range(entry.line, entry.end_line + 1)
-            }
-
-        self._ids = self._ids or self._store.source(self._snapshot).ask(ask)
+        if not self._ids:
+            with self._store.source(self._snapshot).open_lineage() as lineage:
+                placed = lineage.placed_in(self._documents)
+            for entry, version in placed:
+                for line in range(entry.line, entry.end_line + 1):
+                    self._ids[Place(version.file, line)] = version.belief
         return self._ids.get(place, "")
 
     def near(self, is_asked: Callable[[str, Entry], bool]) -> list[Near]:

@@ -10,10 +10,11 @@ from gitmemory.agent.memory.show import Deeds, as_work, deeds_of
 from gitmemory.agent.memory.undo.reversals import as_left, is_undoable
 from gitmemory.agent.memory.undo.untangle import Untangled, untangle
 from gitmemory.agent.runs.state import LocalState, is_running
+from gitmemory.core.base.cache import retry_on_cache_error
 from gitmemory.core.base.errors import Refused, UsageError
 from gitmemory.core.base.model import Finding, errors_in
 from gitmemory.core.base.names import UNDO_TRAILER, UNDONE
-from gitmemory.core.beliefs.comparison import ChangedBlock, Comparison
+from gitmemory.core.beliefs.comparison import ChangedBlock, FileComparison
 from gitmemory.core.beliefs.diff import instructs
 from gitmemory.core.beliefs.net import Changed, Ends, as_changed
 from gitmemory.core.check.pending import check_pending
@@ -68,13 +69,13 @@ def undo(store: Store, name: str, reason: str, is_dry: bool) -> Undo:
         message = with_trailers(f"Undo {deeds.name}", {UNDO_TRAILER: f"{deeds.name}: {why}" if why else deeds.name})
         plan = _sound_plan(store, deeds, f"the owner undid {deeds.name}" + f": {why}" * bool(why), message)
         false = [each.now or each.ends.last for each in plan.reversals if each.ends.outcome in ("added", "revised")]
-        start = store.source(store.head).ask(lambda lineage: lineage.step_of(deeds.commits[0].id)) or 0
+        start = _step_of(store, deeds.commits[0].id)
         related = dependents(store, false, {}, _not_later(store, deeds, plan), start) if false else []
         blocks = [
             block
             for path, data in plan.files.items()
             if store.layout.role_of(path)
-            for block in Comparison(store, path, store.head.read(path), data).changed_blocks()
+            for block in FileComparison(store, path, store.head.read(path), data).changed_blocks()
         ]
         left = plan.left + _instructions_left(store, deeds)
         commit = _commit(store, deeds, plan.files, message) if plan.files and not is_dry else None
@@ -92,6 +93,12 @@ def undo(store: Store, name: str, reason: str, is_dry: bool) -> Undo:
         blocks=blocks,
         untouched=_untouched(store, deeds, {item.path for item in left} | {row.path for row in booked}),
     )
+
+
+@retry_on_cache_error
+def _step_of(store: Store, commit: str) -> int:
+    with store.source(store.head).open_lineage() as lineage:
+        return lineage.step_of(commit) or 0
 
 
 def _sound_plan(store: Store, deeds: Deeds, reason: str, message: str) -> Untangled:

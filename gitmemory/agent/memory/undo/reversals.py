@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from gitmemory.agent.memory.lookup.dependents import Related
 from gitmemory.agent.memory.show import Deeds
+from gitmemory.core.base.cache import retry_on_cache_error
 from gitmemory.core.base.names import SCHEDULES, SKILLS, UNDONE, is_skill_file
 from gitmemory.core.beliefs.net import Ends, is_done
 from gitmemory.core.beliefs.tracing import Tracing
@@ -52,6 +53,7 @@ def is_undoable(store: Store, path: str) -> bool:
     return inner.startswith(_UNDOABLE_FOLDERS) or is_skill_file(inner)
 
 
+@retry_on_cache_error
 def plan_reversals(store: Store, deeds: Deeds, has_room: bool) -> Reversals:
     """Without `has_room`, the log entries that the run dropped stay out."""
     changes = [ends for ends in deeds.ends if ends.outcome != "passing" and _touches_undoable_file(store, ends)]
@@ -73,7 +75,9 @@ def plan_reversals(store: Store, deeds: Deeds, has_room: bool) -> Reversals:
         return found
 
     for source in Tracing(store, store.head).sources():
-        for ends, versions, now in source.ask(later_history):
+        with source.open_lineage() as lineage:
+            histories = later_history(lineage)
+        for ends, versions, now in histories:
             _decide(store, plan, ends, versions, now, has_room)
     return plan
 

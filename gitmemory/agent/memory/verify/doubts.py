@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from gitmemory.agent.memory.verify.code import Statement, outdated
+from gitmemory.core.base.cache import retry_on_cache_error
 from gitmemory.core.base.model import Finding, Place, warning_at
 from gitmemory.core.beliefs.live import LiveBelief
 from gitmemory.core.beliefs.worth import rated
@@ -137,11 +138,11 @@ def _charter_entries(store: Store, is_thorough: bool) -> Iterator[Belief]:
         yield from _entries_of(store, [*filter(store.current.is_file, paths)])
 
 
+@retry_on_cache_error
 def _entries_of(store: Store, paths: Sequence[str]) -> list[Belief]:
     """Of files that share a lineage."""
     documents = [(path, store.read(path, store.layout.reader_of(path))) for path in paths]
     if not documents:
         return []
-    return store.source(path=paths[0]).ask(
-        lambda lineage: [each for item in documents for each in lineage.beliefs(*item)]
-    )
+    with store.source(path=paths[0]).open_lineage() as lineage:
+        return [belief for path, document in documents for belief in lineage.beliefs(path, document)]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Mapping
 
+from gitmemory.core.base.cache import retry_on_cache_error
 from gitmemory.core.check.edit_guard import Edit
 from gitmemory.core.formats.role import Role
 from gitmemory.core.git.squash_bases import squash_bases
@@ -17,6 +18,7 @@ _RECENT_CHANGES = 20  # of a file, which can be squashed wherever its branch for
 _RECENT_UNDER_LIMIT = 5  # the same, where another tool's size limit counts our comment
 
 
+@retry_on_cache_error
 def with_outcomes(store: Store, path: str, role: Role, before: Document, edit: Edit, fates: Mapping[str, Fate]) -> Edit:
     """Return the edit with a comment that declares these fates, and the earlier wordings of what it takes out.
 
@@ -25,10 +27,9 @@ def with_outcomes(store: Store, path: str, role: Role, before: Document, edit: E
     recent = _RECENT_UNDER_LIMIT if store.layout.limits(path) else _RECENT_CHANGES
     bases = [store.read(path, role, store.at(commit)) for commit in squash_bases(store.repository, path, recent)]
 
-    def trace(lineage: Lineage) -> tuple[dict[str, Fate], set[str]]:
-        return _earlier_fates(lineage, path, before, edit.changes), {wording(text) for text in lineage.graves()}
-
-    earlier, graves = store.source().ask(trace)
+    with store.source().open_lineage() as lineage:
+        earlier = _earlier_fates(lineage, path, before, edit.changes)
+        graves = {wording(text) for text in lineage.graves()}
     needed: set[str] = set()
     for base in bases:
         earlier |= _other_statuses(role, base, edit.changes)
