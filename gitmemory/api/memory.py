@@ -131,11 +131,13 @@ class Memory:
 
     def status(self, *, since: str = "1d") -> Status:
         """What needs the owner, and what changed and was spent since then. An unreadable repository is a need too."""
+        from gitmemory.agent.alerts.situation import situation_of
         from gitmemory.agent.status.summary import status
         from gitmemory.core.beliefs.queries import instant
 
         now = (self._clock or clock_now)()
-        return status(str(self.path), self._open, instant(now if now.tzinfo else now.astimezone(), since, time.min))
+        start = instant(now if now.tzinfo else now.astimezone(), since, time.min)
+        return status(str(self.path), lambda: situation_of(self._open()), start)
 
     def dismiss(self, id: str) -> Need:
         """End a need of the kind leak, held, charter, loss or directive, with a commit."""

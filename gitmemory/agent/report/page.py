@@ -9,7 +9,7 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime, time
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -50,7 +50,8 @@ class Audited(NamedTuple):
 def report(store: Store, since: str) -> str:
     """A repository that can be read only in part still gets a page, with its needs."""
     start = instant(store.now, since, time.min)
-    summary = status(".", lambda: store, start)
+    get_situation = cache(lambda: situation_of(store))  # the needs and the news share what was read
+    summary = status(".", get_situation, start)
     script = "" if UNREAD in summary.doubts else (_FOLDER / "timeline.js").read_text(encoding="utf-8")
     environment = Environment(
         loader=FileSystemLoader(_FOLDER), autoescape=True, undefined=StrictUndefined, trim_blocks=True
@@ -67,7 +68,7 @@ def report(store: Store, since: str) -> str:
         status=summary,
         script=script,
         script_hash=Markup(base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()),
-        **(_details(situation_of(store), summary) if script else {}),
+        **(_details(get_situation(), summary) if script else {}),
     )
 
 

@@ -1,1 +1,1 @@
-"""What needs the owner, as one list for `status`, the report, `doctor` and notifications."""
+"""`status`: the owner's needs and the figures beside them; and how each file was read."""

@@ -10,14 +10,13 @@ from datetime import datetime
 from decimal import Decimal
 
 from gitmemory.agent.alerts.alert import Alert
-from gitmemory.agent.alerts.situation import situation_of
+from gitmemory.agent.alerts.situation import Situation
 from gitmemory.agent.ledger.budget import Budget
 from gitmemory.agent.ledger.spending import spending_since
 from gitmemory.agent.status.needs import Need, as_need, needs
 from gitmemory.core.base.errors import ConfigError, GitMemoryError
 from gitmemory.core.base.need_kinds import NeedKind
 from gitmemory.core.beliefs.queries import log
-from gitmemory.core.store.store import Store
 
 UNREAD = "everything"  # the doubt of a status that has no figures
 _COUNTED = {"added": "added", "revived": "added", "revised": "revised", "removed": "removed", "retracted": "removed"}
@@ -44,11 +43,11 @@ class Status:
     doubts: list[str] = field(default_factory=list)
 
 
-def status(path: str, opened: Callable[[], Store], start: datetime) -> Status:
+def status(path: str, get_situation: Callable[[], Situation], start: datetime) -> Status:
     """A repository that cannot be read is a need, and no error."""
     since, nothing = start.isoformat(timespec="seconds"), dict.fromkeys(_COUNTED.values(), 0)
     try:
-        situation = situation_of(opened())
+        situation = get_situation()
         store, found = situation.store, needs(situation)
         last = next((LastRun(record.run, record.outcome, record.ended) for record in situation.records), None)
         with suppress(ConfigError):  # which is among the needs
