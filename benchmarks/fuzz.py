@@ -14,6 +14,7 @@ from decimal import Decimal
 from types import SimpleNamespace
 
 from gitmemory.agent.schedules.cron import next_firing
+from gitmemory.core.base.author import OWNER
 from gitmemory.core.base.config import Config
 from gitmemory.core.base.errors import FileError
 from gitmemory.core.formats import ROLES
@@ -132,7 +133,7 @@ def entries(rng):
         strictness=Strictness(),
         origins=[("HEAD", "FILE.md")],
     )
-    occasion = Occasion(date(2026, 6, 1), is_disclosed=None, is_in_run=False, signature=None, history=None)
+    occasion = Occasion(date(2026, 6, 1), is_disclosed=None, author=OWNER, signature=None, history=None)
     judge(
         Change(
             **vars(occasion),

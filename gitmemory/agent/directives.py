@@ -148,7 +148,7 @@ def _traced(lineage: Lineage, path: str, document: Document) -> list[TracedDirec
 
 def _doubted(store: Store, origins: set[str]) -> set[str]:
     keys = store.committed_config.owner_keys
-    doubted = {UNCOMMITTED} if keys or store.context.is_in_run else set()
+    doubted = {UNCOMMITTED} if keys or store.author.is_agent else set()
     for commit in commits_named(store.repository, origins - {UNCOMMITTED, _UNTRACED.commit}):
         if run_of(commit) and not (keys and is_signed_by(store.repository, commit.id, keys)):
             doubted.add(commit.id)
@@ -204,7 +204,7 @@ def _commit(store: Store, rewrites: Mapping[Role, Rewrite], subject: str) -> str
                 files[path] = encode_like(data, after.text)
         return files
 
-    message = with_trailers(subject, store.context.trailers)
+    message = with_trailers(subject, store.author.trailers)
     while True:  # again, if someone committed meanwhile
         head = store.at(store.repository.head())
         staged = rewritten(Staged(store.objects, head.commit))

@@ -58,7 +58,7 @@ def init(folder: Path, options: Options, progress: Progress | None) -> list[str]
     done += setup.install_checks(repository, options.pre_commit)
 
     store = Store(repository, progress=progress)
-    if not store.context.is_in_run and clear_after_new_purge(store):
+    if not store.author.is_agent and clear_after_new_purge(store):
         done.append("deleted the caches, copies and rescue refs from before the purge")
     setup.read_history(store)
     return done

@@ -11,13 +11,13 @@ from gitmemory.api.findings_text import as_text, in_brief, tally
 from gitmemory.cli.exits import FINDINGS, FINE, say
 from gitmemory.cli.hints import runnable, with_runnable_help
 from gitmemory.core.base.model import Finding, errors_in
-from gitmemory.core.base.names import SYNC_VARIABLE
 from gitmemory.core.base.root import TOP, roots_above
 from gitmemory.core.check.leaks import MESSAGE
 from gitmemory.core.check.pending import check, check_commit, check_pending
 from gitmemory.core.formats.role import AppendOnly
 from gitmemory.core.git.commit_command import commit_options, is_amend, message_as_stored
 from gitmemory.core.git.repository import Repository
+from gitmemory.core.rules import is_enforced_on_backstop
 from gitmemory.core.rules.authority import charter_change
 from gitmemory.core.rules.dating import entry_order, undated_entry
 from gitmemory.core.store.store import Store
@@ -34,7 +34,6 @@ def commit_msg(repository: Repository, message_file: str) -> int:
 
 def before_revert(repository: Repository, message_file: str, *_: str) -> int:
     """Git runs no commit-msg hook for a revert, which may erase a record along with a mistake."""
-    from gitmemory.core.check.verdicts import is_protected
     from gitmemory.core.git.refs import is_rebasing
 
     if is_rebasing(repository):
@@ -44,7 +43,8 @@ def before_revert(repository: Repository, message_file: str, *_: str) -> int:
         finding
         for store in _stores_of_commit(repository, is_amend(commit_options()))
         for finding in check_pending(store, store.staged, message, is_hurried=True)
-        if isinstance(store.layout_of(store.head).role_of(finding.path), AppendOnly) and is_protected(finding)
+        if isinstance(store.layout_of(store.head).role_of(finding.path), AppendOnly)
+        and is_enforced_on_backstop(finding)
     ]
     if not errors_in(findings):
         return FINE
@@ -94,9 +94,9 @@ def pre_commit(repository: Repository) -> int:
         from gitmemory.cli.push_hooks import framework_pre_push
 
         return framework_pre_push(repository, remote)
-    if os.environ.get(SYNC_VARIABLE):  # the runner is asking the project's other hooks
-        return FINE
     store = Store(repository)
+    if store.author.is_runner:  # it is asking the project's other hooks
+        return FINE
     if start := os.environ.get("PRE_COMMIT_FROM_REF"):
         from gitmemory.core.check.audit import audit_roots
 

@@ -8,7 +8,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from gitmemory.cli.exits import FINE, finish, print_reply
-from gitmemory.core.base.context import RunContext
+from gitmemory.core.base.author import current_author
 from gitmemory.core.base.globs import folded
 from gitmemory.core.base.names import (
     CONFIG_PATH,
@@ -48,16 +48,16 @@ def main(name: str, *arguments: str) -> int:
 
 
 def _run_hook(repository: Repository, name: str, *arguments: str) -> int:
-    context = RunContext.inherited(repository.git_dir)
-    if name in ("commit-msg", "prepare-commit-msg") and context.is_in_run:
+    author = current_author(repository.git_dir)
+    if name in ("commit-msg", "prepare-commit-msg") and author.is_agent:
         from gitmemory.core.git.commits import add_trailers
         from gitmemory.core.git.refs import is_rebasing
 
         if not is_rebasing(repository):  # a commit that is only replayed stays its author's
-            add_trailers(repository, arguments[0], context.trailers)
+            add_trailers(repository, arguments[0], author.trailers)
         if name == "commit-msg":
             _note_as_verified(repository)
-    if name == "prepare-commit-msg" and (context.is_in_run or not _is_revert(arguments[0])):
+    if name == "prepare-commit-msg" and (author.is_agent or not _is_revert(arguments[0])):
         return FINE
     if name in ("commit-msg", "prepare-commit-msg") and not _needs_judging(repository, arguments[0]):
         return FINE

@@ -8,13 +8,14 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
 from gitmemory.agent.runs.purging import clear_for_purge
+from gitmemory.agent.runs.rights import without_the_owners
 from gitmemory.api.findings_text import as_text, backstops_named, tally
 from gitmemory.cli.exits import FINDINGS, FINE, say
 from gitmemory.cli.hints import with_runnable_help
 from gitmemory.core.base.model import Finding, errors_in
-from gitmemory.core.base.names import SYNC_VARIABLE, WAIVE_TRAILER
+from gitmemory.core.base.names import WAIVE_TRAILER
 from gitmemory.core.base.root import TOP
-from gitmemory.core.check.audit import audit_push, joined, without_the_owners
+from gitmemory.core.check.audit import audit_push, joined
 from gitmemory.core.check.leaks import Leaks
 from gitmemory.core.check.pushes import Push, is_purge, roots_of_push
 from gitmemory.core.git.default_branch import (
@@ -86,7 +87,7 @@ def _with_default(pushes: Sequence[Push], default: Branch | None) -> list[Push]:
 
 def _outgoing(repository: Repository, remote: str, pushes: list[Push]) -> int:
     store = Store(repository)
-    if store.context.is_in_run:
+    if store.author.is_agent:
         from gitmemory.runner.reconcile.outgoing import objection_to
 
         for push in pushes:
@@ -108,7 +109,7 @@ def _with_last_seen(repository: Repository, remote: str, push: Push) -> Push:
 
 
 def _judge(store: Store, pushes: Sequence[Push], is_outgoing: bool) -> int:
-    is_past_the_gate = is_outgoing and os.environ.get(SYNC_VARIABLE)
+    is_past_the_gate = is_outgoing and store.author.is_runner
     leaks = None if is_past_the_gate else Leaks(store, Scan())
     errors: list[Finding] = []
     for push in pushes:

@@ -51,7 +51,7 @@ def report_uncommitted() -> None:
     if chosen_format() != "text":
         return
     store = Store(Repository(memory().path))
-    if store.context.is_in_run or AutoMemory(store.repository.top).history == store.repository.git_dir:
+    if store.author.is_agent or AutoMemory(store.repository.top).history == store.repository.git_dir:
         return
     if paths := uncommitted_files(store):
         say(f"Not committed yet: {named(paths)}. Commit when you are ready.", error=True)

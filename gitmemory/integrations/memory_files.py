@@ -7,6 +7,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from gitmemory.agent.writer import kept_if_refused, put_and_log, require_no_mask_over_secret
+from gitmemory.core.base.author import ANY_AGENT
 from gitmemory.core.base.errors import Refused, UsageError
 from gitmemory.core.base.model import Finding, errors_in
 from gitmemory.core.base.names import INSTRUCTIONS, SKILLS, TOPICS_PATH, is_skill_file
@@ -55,7 +56,7 @@ def edit(store: Store, path: str, edited: Callable[[str], str], offered: str, ma
             if may_create:  # any other edit must spell out what it replaces
                 require_no_mask_over_secret(path, before, after, offered)
             change = changes.of_draft(store, path, role, None if is_new else before, after)
-            findings = judge(replace(change, is_in_run=True))  # a model is never the owner
+            findings = judge(replace(change, author=ANY_AGENT))  # a model is never the owner
             if any(finding.rule == unconfirmed_directive.name for finding in findings):
                 raise UsageError("only the owner adds a directive; put your own notes in the memory")
             if errors_in(findings):

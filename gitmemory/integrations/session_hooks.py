@@ -17,11 +17,11 @@ from gitmemory.core.base.cache import digest
 from gitmemory.core.base.errors import GitMemoryError
 from gitmemory.core.base.model import errors_in
 from gitmemory.core.base.names import COMMAND_VARIABLE, CONFIG_PATH
-from gitmemory.core.check.unreadable import making_do
+from gitmemory.core.check.unreadable import open_leniently
 from gitmemory.core.git.disk import write_whole
 from gitmemory.core.git.repository import Repository
 from gitmemory.core.install.hooks import is_uninstalled
-from gitmemory.core.install.setup import arm
+from gitmemory.core.install.setup import ensure_hooks
 from gitmemory.core.store.finding import has_any_file
 from gitmemory.core.store.layout import Layout
 from gitmemory.core.store.store import Store
@@ -62,8 +62,8 @@ class _Session:
         if not self._note(store).exists():
             write_whole(self._note(store), _contents(store))
             write_whole(self._checked(store), (store.head.commit or "").encode())
-        if not store.context.is_in_run or self.event.get("source") != "startup":  # a run has just given it the brief
-            most = min(self.client.session_chars, making_do(store)[0].policy.brief_chars)
+        if not store.author.is_agent or self.event.get("source") != "startup":  # a run has just given it the brief
+            most = min(self.client.session_chars, open_leniently(store)[0].policy.brief_chars)
             told = self._brief(store, most, _armed(store))
             if self.client is not CLAUDE:
                 return self._add_context(told)
@@ -100,11 +100,11 @@ class _Session:
         store = self._store(self.folder)
         if not _keeps_a_memory(store):
             return HookReply()
-        if not (self.client.runs_git_hooks or store.context.is_in_run) and (faults := self._unchecked_faults(store)):
+        if not (self.client.runs_git_hooks or store.author.is_agent) and (faults := self._unchecked_faults(store)):
             return self._tell_the_user(faults)
         note = self._note(store)
         at_start = note.read_bytes() if note.exists() else None
-        if store.context.is_in_run or _is_headless() or self.event.get("stop_hook_active") or at_start == _REMINDED:
+        if store.author.is_agent or _is_headless() or self.event.get("stop_hook_active") or at_start == _REMINDED:
             return HookReply()
         if unsaved := [path for path in store.repository.unsaved() if store.layout.role_of(path)]:
             reminder = f"Not committed: {', '.join(unsaved)}. Commit before you stop, or the next run may not know."
@@ -170,7 +170,7 @@ def _armed(store: Store) -> list[str]:
     if repository.is_bare or not store.head.is_file(store.root.config) or is_uninstalled(repository):
         return []
     try:
-        return arm(store, store.layout_of(store.head))
+        return ensure_hooks(store, store.layout_of(store.head))
     except (GitMemoryError, OSError) as error:
         return [f"Git's hooks are missing, so no commit is checked ({error}). Run `gitmemory init`."]
 

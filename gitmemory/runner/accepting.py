@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from gitmemory.agent.directives import add as add_directive
 from gitmemory.agent.directives import described, in_order
 from gitmemory.agent.proposals import Proposal, answer_to, open_proposals
+from gitmemory.agent.runs.context import RunContext
 from gitmemory.agent.runs.state import EventKind
 from gitmemory.core.base.errors import GitMemoryError, UsageError
 from gitmemory.core.base.names import CHARTER_TRAILER, DISMISS_TRAILER
@@ -40,13 +41,13 @@ class Settled:
 def settle(store: Store, name: str, is_accepted: bool, reason: str = "") -> Settled:
     """A rejection is always a directive too, so that the agent hears of it."""
     store.repository.require_work_tree()
-    if store.context.is_in_run:
+    if store.author.is_agent:
         raise UsageError("only the owner accepts or rejects a change, from outside a run")
     proposal = next((proposal for proposal in open_proposals(store) if proposal.id == name.strip().lower()), None)
     if not proposal:
         raise UsageError(f'no change with the id "{name}" is waiting; `gitmemory status` lists those that are')
     workspace, change = (
-        Workspace(store, store.context),
+        Workspace(store, RunContext.of(store.author)),
         f"{proposal.file}: {shorten(' '.join(proposal.changed_lines), 200)}",
     )
     verdict = as_verdict(is_accepted, proposal.id, reason, redact(change))

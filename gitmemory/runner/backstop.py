@@ -7,11 +7,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from gitmemory.agent.memory.quarantine import free_place
+from gitmemory.agent.runs.rights import is_breach
 from gitmemory.core.base.model import Finding
 from gitmemory.core.base.names import SKILLS
 from gitmemory.core.check import changes
 from gitmemory.core.check.unreadable import faults_of_reading
-from gitmemory.core.check.verdicts import is_breach
 from gitmemory.core.git.disk import write_whole
 from gitmemory.core.git.snapshots import Draft
 from gitmemory.core.rules import judge
@@ -79,7 +79,7 @@ def _judged(store: Store, paths: Sequence[str]) -> tuple[dict[str, str], list[Fi
     draft = Draft({path: store.work_tree.read(path) for path in judged}, store.head)
     if unreadable := {path: why for path, why in faults_of_reading(store, draft).items() if path in judged}:
         return unreadable, []
-    found = [finding for finding in judge(changes.left_by_run(store, draft)) if finding.path in judged]
+    found = [finding for finding in judge(changes.pending_by_agent(store, draft)) if finding.path in judged]
     offences = {finding.path: f"{finding.message} [{finding.rule}]" for finding in found if is_breach(store, finding)}
     return offences, [finding for finding in found if finding.path not in offences]
 

@@ -9,6 +9,7 @@ from datetime import datetime
 from itertools import dropwhile
 
 from gitmemory.agent.clients.client import Result
+from gitmemory.agent.need_kinds import NeedKind
 from gitmemory.agent.runs.records import Outcome, RunRecord, events_in, record_path
 from gitmemory.agent.runs.state import EventKind, LocalState, OpenRun, Phase, RunEvent, Step, timestamp
 from gitmemory.agent.runs.unsaved import ignored_files
@@ -23,14 +24,13 @@ from gitmemory.core.base.names import (
     REVIEW_TRAILER,
     UNCOUNTED_TRAILER,
 )
-from gitmemory.core.base.need_kinds import NeedKind
 from gitmemory.core.base.root import Root
 from gitmemory.core.formats.memory import MEMORY
 from gitmemory.core.git.commits import run_of
 from gitmemory.core.git.content import dirty_submodules
 from gitmemory.core.git.disk import write_lock
 from gitmemory.core.git.refs import refs_under
-from gitmemory.core.install.setup import arm
+from gitmemory.core.install.setup import ensure_hooks
 from gitmemory.core.store.store import Store
 from gitmemory.core.text.words import counted, named, shorten
 from gitmemory.runner import backstop, conversation, record_writer, restore_lost
@@ -147,7 +147,7 @@ def _reconciled(workspace: Workspace, run: OpenRun, baseline: Baseline) -> Basel
     make_usable(workspace)
     put_back_cleaned(workspace, baseline)
     try:
-        arm(workspace.reopen(), workspace.layout_at(baseline.base))
+        ensure_hooks(workspace.reopen(), workspace.layout_at(baseline.base))
     except FileError as error:  # the work is saved without hooks
         workspace.tell(EventKind.TROUBLE, f"The hooks could not be put back: {error}")
     will_write = {write.path for write in logged_writes(workspace.state)}

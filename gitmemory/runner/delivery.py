@@ -6,12 +6,12 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from gitmemory.agent.alerts.situation import Situation, situation_of
+from gitmemory.agent.need_kinds import NeedKind
+from gitmemory.agent.runs.context import RunContext
 from gitmemory.agent.runs.state import EventKind, Trouble, delivering, timestamp
 from gitmemory.agent.status.needs import Need, needs
-from gitmemory.core.base.context import RunContext
 from gitmemory.core.base.errors import GitMemoryError
 from gitmemory.core.base.names import NOTIFIED_TRAILER
-from gitmemory.core.base.need_kinds import NeedKind
 from gitmemory.core.git.disk import write_lock
 from gitmemory.core.git.refs import move_ref, open_operation
 from gitmemory.core.git.shell import run_command

@@ -5,16 +5,9 @@ from __future__ import annotations
 import os
 from collections.abc import Sequence
 
+from gitmemory.agent.runs.known_secrets import scan_for_run
 from gitmemory.core.base.model import errors_in
-from gitmemory.core.check.leaks import (
-    LARGEST_FILE,
-    MESSAGE,
-    Leaks,
-    changed_files,
-    published_by_owner,
-    scan_for_run,
-    secret_level,
-)
+from gitmemory.core.check.leaks import LARGEST_FILE, MESSAGE, Leaks, changed_files, published_by_owner, secret_level
 from gitmemory.core.check.waivers import waived_by_owner
 from gitmemory.core.git.commits import Commit, run_of
 from gitmemory.core.git.content import LFS, filters_of, is_pushed, lfs_file, sizes_of, submodule_at, submodule_paths

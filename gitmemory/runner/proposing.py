@@ -8,8 +8,9 @@ from dataclasses import replace
 from gitmemory.agent.proposals import propose
 from gitmemory.core.base.names import CHARTER_TRAILER
 from gitmemory.core.check.unreadable import faults_of_reading
-from gitmemory.core.git.commits import run_of, trailers
+from gitmemory.core.git.commits import run_of
 from gitmemory.core.git.snapshots import Draft
+from gitmemory.core.text.trailers import trailers
 from gitmemory.core.text.words import named
 from gitmemory.runner.limits import guarded_changes
 from gitmemory.runner.reconcile.baseline import Baseline, keep_baseline, runs_edits

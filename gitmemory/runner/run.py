@@ -22,7 +22,7 @@ from gitmemory.core.base.config import Config, did_you_mean
 from gitmemory.core.base.errors import GitMemoryError, Skipped, UsageError
 from gitmemory.core.git.remote import Remote
 from gitmemory.core.git.shell import require_posix
-from gitmemory.core.install.setup import arm
+from gitmemory.core.install.setup import ensure_hooks
 from gitmemory.core.store.store import Store, config_in
 from gitmemory.core.text.secrets.masking import redact
 from gitmemory.core.text.secrets.rule_set import load_meanwhile
@@ -161,7 +161,7 @@ class Runner(Generic[Kind]):
             layout = (
                 workspace.layout_at(workspace.head) if store.head.read(workspace.store.root.config) else store.layout
             )
-            self.news += arm(store, layout)
+            self.news += ensure_hooks(store, layout)
             clear_after_new_purge(store, self.open.run)
             workspace.notes += self.news
             state.close()

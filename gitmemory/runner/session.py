@@ -9,8 +9,8 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 
 from gitmemory.agent.clients.client import Result
+from gitmemory.agent.runs.context import shared_with_children
 from gitmemory.agent.runs.records import Outcome, as_cost
-from gitmemory.core.base.context import shared_with_children
 from gitmemory.core.base.errors import Skipped
 from gitmemory.core.git.repository import neutral_environment
 from gitmemory.core.git.shell import agents_path

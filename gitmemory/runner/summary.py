@@ -7,10 +7,10 @@ from dataclasses import replace
 
 from gitmemory.agent.alerts.review import charter_files, is_disclosed, paths_changed
 from gitmemory.agent.memory.verify import failing_checks
+from gitmemory.agent.need_kinds import NeedKind
 from gitmemory.agent.runs.records import RunRecord, as_cost, latest_records
 from gitmemory.core.base.errors import ConfigError, FileError
 from gitmemory.core.base.model import Finding
-from gitmemory.core.base.need_kinds import NeedKind
 from gitmemory.core.check import changes
 from gitmemory.core.formats.todo import TODO, next_item, read_items
 from gitmemory.core.git.commits import Commit, run_of

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+from gitmemory.agent.runs.context import RunContext
 from gitmemory.agent.runs.state import LocalState
 from gitmemory.agent.schedules.pause import holdup, remote_of
 from gitmemory.agent.schedules.schedules import due, schedules
-from gitmemory.core.base.context import RunContext
 from gitmemory.core.git.shell import require_posix
 from gitmemory.core.store.store import Store
 from gitmemory.core.text.secrets.masking import redact

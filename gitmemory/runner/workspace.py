@@ -8,8 +8,8 @@ from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
+from gitmemory.agent.runs.context import RunContext
 from gitmemory.agent.runs.state import EventKind, LocalState
-from gitmemory.core.base.context import RunContext
 from gitmemory.core.base.errors import ConfigError, RepositoryError
 from gitmemory.core.base.names import RESCUED, THROWAWAY_VARIABLE
 from gitmemory.core.git.commits import Commit, commits, with_trailers

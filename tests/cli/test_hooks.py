@@ -169,7 +169,7 @@ def test_a_commit_of_other_files_imports_no_checker(repo):
         "cli",
         "cli.exits",
         "base",
-        "base.context",
+        "base.author",
         "base.errors",
         "base.globs",
         "base.names",
@@ -181,6 +181,7 @@ def test_a_commit_of_other_files_imports_no_checker(repo):
         "text",
         "text.decoding",
         "text.patterns",
+        "text.trailers",
     }
     assert ours == plumbing | scan and "kingfisher_sdk" not in loaded
 

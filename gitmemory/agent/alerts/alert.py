@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from gitmemory.agent.need_kinds import DISMISSIBLE, NeedKind
 from gitmemory.core.base.model import Finding, Level
-from gitmemory.core.base.need_kinds import DISMISSIBLE, NeedKind
 
 MOST_TOLD = 5  # needs of one sort that wait to be dismissed; the older ones are folded into one
 

@@ -8,17 +8,19 @@ from dataclasses import replace
 from gitmemory.agent.alerts.alert import Alert
 from gitmemory.agent.alerts.doubted_directives import edit_in_words, edits_in
 from gitmemory.agent.alerts.situation import Situation
+from gitmemory.agent.runs.rights import is_owners_right
 from gitmemory.core.base.cache import retry_on_cache_error
 from gitmemory.core.base.model import Finding, errors_in
 from gitmemory.core.base.names import CHARTER_TRAILER, UNDO_TRAILER, UNDONE
-from gitmemory.core.check.verdicts import Excuse, Verdict, is_owners_right, is_protected, still_open
+from gitmemory.core.check.verdicts import Excuse, Verdict, still_open
 from gitmemory.core.formats.directives import DIRECTIVES
-from gitmemory.core.git.commits import run_of, trailers
+from gitmemory.core.git.commits import run_of
 from gitmemory.core.markdown.marks import marks_of
-from gitmemory.core.rules import has_trait
+from gitmemory.core.rules import has_trait, is_enforced_on_backstop
 from gitmemory.core.rules.rule import Trait
 from gitmemory.core.store.store import Store
 from gitmemory.core.store.undone import lines_in
+from gitmemory.core.text.trailers import trailers
 from gitmemory.core.text.words import counted, shorten
 
 _QUOTED = 8  # beliefs
@@ -86,7 +88,7 @@ def owners_changes(situation: Situation) -> list[str]:
 
 def _would_undo(store: Store, found: Finding) -> bool:
     """Whether mending it means changing the owner's words or rules."""
-    return is_owners_right(found) and (is_protected(found) or store.layout.role_of(found.path) is DIRECTIVES)
+    return is_owners_right(found) and (is_enforced_on_backstop(found) or store.layout.role_of(found.path) is DIRECTIVES)
 
 
 def _charter_changes(verdicts: Sequence[Verdict]) -> Iterator[Alert]:

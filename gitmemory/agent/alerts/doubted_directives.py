@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from gitmemory.agent.alerts.alert import MOST_TOLD, Alert, dismissing, folded
 from gitmemory.agent.alerts.situation import Situation, remembered_verdicts
 from gitmemory.agent.directives import is_in_force
+from gitmemory.agent.need_kinds import NeedKind
 from gitmemory.core.base.cache import retry_on_cache_error
 from gitmemory.core.base.model import UNCOMMITTED, known_time
 from gitmemory.core.base.names import WAIVE_TRAILER
-from gitmemory.core.base.need_kinds import NeedKind
 from gitmemory.core.check.waivers import waived_by_owner
 from gitmemory.core.formats.directives import DIRECTIVES, identity_of
 from gitmemory.core.git.commits import Commit, commits_named

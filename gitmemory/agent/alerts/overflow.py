@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from gitmemory.agent.alerts.alert import Alert, dismissing
 from gitmemory.agent.alerts.situation import Situation
 from gitmemory.agent.directives import Directive
-from gitmemory.core.base.need_kinds import NeedKind
+from gitmemory.agent.need_kinds import NeedKind
 from gitmemory.core.text.words import counted
 
 _NAMED = 8

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from gitmemory.agent.alerts.alert import Alert, dismissing
 from gitmemory.agent.alerts.situation import Situation
 from gitmemory.agent.ledger.budget import NEARLY_SPENT, in_words
+from gitmemory.agent.need_kinds import NeedKind
 from gitmemory.agent.runs.records import Uncounted
-from gitmemory.core.base.need_kinds import NeedKind
 
 
 def waiting_items(situation: Situation) -> Iterator[Alert]:

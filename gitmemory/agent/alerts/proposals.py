@@ -7,8 +7,8 @@ from dataclasses import replace
 
 from gitmemory.agent.alerts.alert import Alert
 from gitmemory.agent.alerts.situation import Situation
+from gitmemory.agent.need_kinds import NeedKind
 from gitmemory.agent.proposals import Proposal, answer_to, open_proposals
-from gitmemory.core.base.need_kinds import NeedKind
 from gitmemory.core.git.trees import Trees
 from gitmemory.core.text.words import named, shorten
 

@@ -8,11 +8,11 @@ from collections.abc import Iterator, Sequence
 
 from gitmemory.agent.alerts.alert import MOST_TOLD, Alert, dismissing
 from gitmemory.agent.alerts.situation import Situation
+from gitmemory.agent.need_kinds import NeedKind
 from gitmemory.agent.runs.held import HeldFile, held_here
 from gitmemory.agent.runs.records import record_path
 from gitmemory.agent.runs.unsaved import rescued_branches
 from gitmemory.core.base.names import REVIEW_TRAILER
-from gitmemory.core.base.need_kinds import NeedKind
 from gitmemory.core.text.words import counted, named
 
 _MOST_IN_A_COMMAND = 10  # paths

@@ -9,15 +9,16 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from gitmemory.agent.alerts.alert import MOST_TOLD, Alert, dismissing, folded
 from gitmemory.agent.alerts.situation import Situation, remembered_verdicts
+from gitmemory.agent.need_kinds import NeedKind
 from gitmemory.core.base.names import CHARTER_TRAILER, READ_TRAILER, REVIEW_TRAILER
-from gitmemory.core.base.need_kinds import NeedKind
 from gitmemory.core.check.verdicts import still_open
 from gitmemory.core.formats.charter import CHARTER
-from gitmemory.core.git.commits import Commit, commits, commits_named, run_of, trailers
+from gitmemory.core.git.commits import Commit, commits, commits_named, run_of
 from gitmemory.core.git.trees import Trees
 from gitmemory.core.rules import has_trait
 from gitmemory.core.rules.rule import Trait
 from gitmemory.core.store.store import Store
+from gitmemory.core.text.trailers import trailers
 from gitmemory.core.text.words import named, shorten
 
 _FOLDED = {

@@ -9,9 +9,9 @@ from itertools import takewhile
 from gitmemory.agent.alerts.alert import Alert
 from gitmemory.agent.alerts.situation import Situation
 from gitmemory.agent.memory.verify import failing_checks
+from gitmemory.agent.need_kinds import NeedKind
 from gitmemory.agent.runs.records import SCHEDULERS_DELAY, Outcome, RunRecord, events_in, last_words, record_path
 from gitmemory.agent.runs.state import BUSY, EventKind, delivering, timestamp
-from gitmemory.core.base.need_kinds import NeedKind
 from gitmemory.core.store.store import Store
 from gitmemory.core.text.words import named, shorten
 

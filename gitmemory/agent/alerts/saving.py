@@ -8,9 +8,9 @@ from collections.abc import Iterator
 
 from gitmemory.agent.alerts.alert import Alert
 from gitmemory.agent.alerts.situation import Situation
+from gitmemory.agent.need_kinds import NeedKind
 from gitmemory.agent.runs.state import Step
 from gitmemory.agent.runs.unsaved import ignored_files, unpushed
-from gitmemory.core.base.need_kinds import NeedKind
 from gitmemory.core.git.commits import run_of
 from gitmemory.core.git.locks import locks_in
 from gitmemory.core.git.refs import open_operation

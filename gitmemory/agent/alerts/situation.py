@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from gitmemory.agent.alerts.alert import Alert
 from gitmemory.agent.directives import Directive, TracedDirective, described, in_order
 from gitmemory.agent.ledger.budget import Budget, Enforcement, enforcement
+from gitmemory.agent.runs.context import commit_read_by
 from gitmemory.agent.runs.records import RunRecord, latest_records
 from gitmemory.agent.runs.state import LocalState, is_running
 from gitmemory.agent.schedules.pause import Pause, local_pause, remote_of, shared_pause
@@ -17,10 +18,10 @@ from gitmemory.agent.todo.items import Todo, todo
 from gitmemory.agent.todo.questions import Waiting, waiting
 from gitmemory.core.base.errors import ConfigError, FileError
 from gitmemory.core.base.names import DISMISS_TRAILER
-from gitmemory.core.check.unreadable import faults_of_reading, making_do
+from gitmemory.core.check.unreadable import faults_of_reading, open_leniently
 from gitmemory.core.check.verdicts import Verdict, verdicts_on
 from gitmemory.core.formats.directives import DIRECTIVES
-from gitmemory.core.git.commits import Commit, commit_read_by, commits, is_of_root, run_of
+from gitmemory.core.git.commits import Commit, commits, is_of_root, run_of
 from gitmemory.core.git.remote import Remote
 from gitmemory.core.store.store import Store
 
@@ -143,7 +144,7 @@ class Situation:
 
 def situation_of(store: Store, has_turn: bool = False) -> Situation:
     """Return the store's situation. A file that cannot be read gets an alert of its own, and hides no other."""
-    readable, faults = making_do(store)
+    readable, faults = open_leniently(store)
     situation = Situation(readable, has_turn)
     if faults:
         situation.unreadable = faults

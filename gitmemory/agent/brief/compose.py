@@ -22,8 +22,8 @@ from gitmemory.agent.runs.records import RunRecord
 from gitmemory.agent.todo.items import Todo, TodoItem, with_days
 from gitmemory.core.base.errors import UsageError
 from gitmemory.core.beliefs.live import live_beliefs
-from gitmemory.core.check.strictness import used_by_others
-from gitmemory.core.check.unreadable import making_do
+from gitmemory.core.check.between import used_by_others
+from gitmemory.core.check.unreadable import open_leniently
 from gitmemory.core.formats.directives import DIRECTIVES, doubt_about_order
 from gitmemory.core.formats.ledger.role import LEDGER
 from gitmemory.core.formats.memory import MEMORY
@@ -92,7 +92,7 @@ def brief(
     """
     if max_chars is not None and max_chars < 1:
         raise UsageError("a brief needs at least one character")
-    store, unreadable = making_do(store)
+    store, unreadable = open_leniently(store)
     news = [*(f"{why}. So this brief may lack some or all of {path}." for path, why in unreadable.items()), *news]
     return brief_of(Situation(store), max_chars, checks, news, unreadable, is_for_run)
 

@@ -7,7 +7,9 @@ from decimal import Decimal
 from typing import Any, ClassVar, NamedTuple
 
 from gitmemory.core.base.globs import fits
-from gitmemory.core.base.interpreter import BLANK_VARIABLES
+
+# For a client's settings, which can name neither an interpreter nor its options. Python ignores an empty variable.
+BLANK_VARIABLES = {"PYTHONPATH": "", "PYTHONHOME": ""}
 
 Json = dict[str, Any]
 SERVER = "gitmemory"  # the name of our MCP server in a client's settings

@@ -7,8 +7,18 @@ from collections.abc import Mapping, Sequence
 from itertools import takewhile
 from typing import ClassVar
 
-from gitmemory.agent.clients.client import SERVER, Client, HookEvents, Json, Result, has_option, table, text, total
-from gitmemory.core.base.interpreter import BLANK_VARIABLES
+from gitmemory.agent.clients.client import (
+    BLANK_VARIABLES,
+    SERVER,
+    Client,
+    HookEvents,
+    Json,
+    Result,
+    has_option,
+    table,
+    text,
+    total,
+)
 from gitmemory.core.base.names import COMMAND_VARIABLE, RUN_VARIABLES
 
 _WRITERS = ("write_file", "replace", "run_shell_command", f"mcp_{SERVER}_")

@@ -81,7 +81,7 @@ def add(
     notes = [note for old in olds for note in notes_on(store, path, old, is_unasked=not (key or named))]
     live, place = EntryFinder(later := store.reopened(), later.current), Place(path, written.line)
     near = [other for each in live.near(lambda at, entry: Place(at, entry.line) == place) for other in each.related]
-    near = _without_the_owners(later, near) if store.context.is_in_run else near
+    near = _without_the_owners(later, near) if store.author.is_agent else near
     findings = live.with_ids(written.findings)
     return Added(path, written.line, written.text, findings, None, written.notes + notes, live.id_at(place), near)
 

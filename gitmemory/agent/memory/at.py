@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from datetime import datetime
 
+from gitmemory.agent.runs.context import commit_read_by
 from gitmemory.agent.runs.records import RunRecord, record_path
 from gitmemory.core.base.errors import UsageError
 from gitmemory.core.beliefs import queries
-from gitmemory.core.git.commits import commit_read_by
 from gitmemory.core.store.store import Store
 
 _WHOLE_RUN_ID = r"(?P<time>\d{8}T\d{6})-\w+"  # 20260302T090000-k3x9

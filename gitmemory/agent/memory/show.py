@@ -15,7 +15,7 @@ from gitmemory.core.beliefs.tracing import Life, Tracing
 from gitmemory.core.formats.ledger.role import LEDGER
 from gitmemory.core.git.commits import Commit, commits, is_of_root, run_of
 from gitmemory.core.git.trees import BlobEdit, Trees
-from gitmemory.core.store.locked import require_history, require_unlocked
+from gitmemory.core.store.finding import require_history, require_unlocked
 from gitmemory.core.store.store import Store
 
 RUN_ID = r"\d{8}T\d{6}(?:-\w*)?"  # or its start

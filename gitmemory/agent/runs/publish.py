@@ -19,7 +19,7 @@ def publish(store: Store, paths: Sequence[str]) -> str:
     """Commit these files as they are on the disk, and nothing else. A trailer tells every scan to pass them."""
     repository, trees = store.repository, Trees(store.objects)
     repository.require_work_tree()
-    if store.context.is_in_run:
+    if store.author.is_agent:
         raise UsageError("only the owner publishes a held file, from outside a run; ask with `gitmemory ask TEXT`")
     if not paths:
         raise UsageError("name the files to publish; `gitmemory status` lists those that were held back")

@@ -13,8 +13,8 @@ from enum import StrEnum, auto
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
+from gitmemory.agent.runs.context import RunContext
 from gitmemory.core.base import clock
-from gitmemory.core.base.context import RunContext
 from gitmemory.core.base.errors import FileError
 from gitmemory.core.base.names import RUN_FOLDER
 from gitmemory.core.git.disk import write_whole

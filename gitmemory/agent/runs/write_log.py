@@ -25,7 +25,7 @@ class LoggedWrite:
 def log_write(store: Store, path: str, **fields: str) -> None:
     """Outside the open run of this work tree, this does nothing."""
     state = LocalState(store.repository)
-    if store.context.is_in_run and (opened := state.open_run()) and opened.run == store.context.run:
+    if store.author.is_agent and (opened := state.open_run()) and opened.run == store.author.run:
         write = LoggedWrite(path, **fields)
         write_whole(state.run_folder / "offers" / f"{clock.nanoseconds()}.json", json.dumps(asdict(write)).encode())
 

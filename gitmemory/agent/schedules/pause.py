@@ -87,7 +87,7 @@ def resume(store: Store) -> bool:
     """Returns whether there was a pause of either kind. The remote is asked, as another clone may have set one."""
     was_paused, remote = LocalState(store.repository).resume(), remote_of(store)
     is_known = bool(shared_pause(store, remote))
-    if store.context.is_in_run:
+    if store.author.is_agent:
         if is_known:
             raise UsageError("only the owner lifts a pause of every clone, from outside a run")
         return was_paused
@@ -133,4 +133,4 @@ def _lift_here(store: Store) -> None:
 
 
 def _message(store: Store, content: bytes | None) -> str:
-    return with_trailers("Resume runs" if content is None else "Pause runs in every clone", store.context.trailers)
+    return with_trailers("Resume runs" if content is None else "Pause runs in every clone", store.author.trailers)

@@ -8,6 +8,7 @@ from datetime import UTC, datetime, timedelta
 from pathlib import PurePosixPath
 
 from gitmemory.agent.proposals import open_proposals, propose
+from gitmemory.agent.runs.context import RunContext
 from gitmemory.agent.runs.record_index import IndexedRecord, indexed_records
 from gitmemory.agent.runs.records import CLOCK_SKEW, RunRecord, record_paths
 from gitmemory.agent.runs.state import LocalState, OpenRun, Phase, timestamp
@@ -194,8 +195,8 @@ def add(
 ) -> Schedule:
     if not re.fullmatch(r"\w[\w-]{0,60}", name) or name.lower() == "readme":
         raise UsageError("a schedule's name is letters, digits and dashes")
-    fields = {"cron": cron, "timezone": timezone, "deliver": deliver or store.context.delivery}
-    fields |= {"by": "agent" if as_agent or store.context.is_in_run else "owner", "created": timestamp(store.now)}
+    fields = {"cron": cron, "timezone": timezone, "deliver": deliver or RunContext.of(store.author).delivery}
+    fields |= {"by": "agent" if as_agent or store.author.is_agent else "owner", "created": timestamp(store.now)}
     text = write_page({key: value for key, value in fields.items() if value}, required(prompt, "the prompt"))
     schedule = read_schedule(store, name, read_page(text, name), None)
     findings = judge(changes.of_draft(store, schedule_path(store.root, name), NO_ROLE, None, Document(text)))
@@ -215,7 +216,7 @@ def add(
         if why:
             trees = Trees(store.objects)
             tree = trees.edited(store.head.commit or "", {path: trees.stored(data)})
-            proposal = propose(store, store.context.run, tree, path, why)
+            proposal = propose(store, store.author.run, tree, path, why)
             return replace(schedule, next=None, problem=f"{why}, so it waits for the owner to accept {proposal.id}")
         write_whole(store.work_tree.place(path), data)
     return schedule
@@ -230,7 +231,7 @@ def remove(store: Store, name: str, as_agent: bool) -> Schedule:
         for each in (store.work_tree, store.head)
         if (data := each.read(schedule_path(store.root, name))) is not None
     ]
-    if (as_agent or store.context.is_in_run) and any(read_damaged_page(data).get("by") != "agent" for data in versions):
+    if (as_agent or store.author.is_agent) and any(read_damaged_page(data).get("by") != "agent" for data in versions):
         raise UsageError(f'"{name}" is the owner\'s schedule, and only the owner removes it')
     store.work_tree.remove(schedule_path(store.root, name))
     return known[name]

@@ -17,7 +17,7 @@ from gitmemory.core.formats.notes import day_of_note
 from gitmemory.core.history.lineage import Lineage
 from gitmemory.core.history.note_lineage import NoteLineage
 from gitmemory.core.markdown.marks import marks_of
-from gitmemory.core.store.locked import require_history
+from gitmemory.core.store.finding import require_history
 from gitmemory.core.store.skills import skill_paths, skills_in
 from gitmemory.core.store.store import Store
 

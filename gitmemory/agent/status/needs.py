@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 from gitmemory.agent.alerts import ShownIn, alerts
 from gitmemory.agent.alerts.alert import Alert
 from gitmemory.agent.alerts.situation import Situation, situation_of
+from gitmemory.agent.need_kinds import NeedKind
 from gitmemory.core.base.errors import UsageError
 from gitmemory.core.base.names import DISMISS_TRAILER
-from gitmemory.core.base.need_kinds import NeedKind
 from gitmemory.core.git.disk import write_lock
 from gitmemory.core.git.writing import commit_files
 from gitmemory.core.store.store import Store
@@ -36,7 +36,7 @@ def as_need(alert: Alert) -> Need:
 
 def dismiss(store: Store, name: str) -> Need:
     """An empty commit records it, so that every clone agrees."""
-    if store.context.is_in_run:
+    if store.author.is_agent:
         raise UsageError("only the owner dismisses a need, from outside a run")
     alert = next((alert for alert in _open_needs(situation_of(store)) if alert.id == name.strip().lower()), None)
     if not alert:

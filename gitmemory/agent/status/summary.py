@@ -13,9 +13,9 @@ from gitmemory.agent.alerts.alert import Alert
 from gitmemory.agent.alerts.situation import Situation
 from gitmemory.agent.ledger.budget import Budget
 from gitmemory.agent.ledger.spending import spending_since
+from gitmemory.agent.need_kinds import NeedKind
 from gitmemory.agent.status.needs import Need, as_need, needs
 from gitmemory.core.base.errors import ConfigError, GitMemoryError
-from gitmemory.core.base.need_kinds import NeedKind
 from gitmemory.core.beliefs.queries import log
 
 UNREAD = "everything"  # the doubt of a status that has no figures

@@ -9,12 +9,12 @@ from typing import NamedTuple
 
 from gitmemory.agent.directives import Directive, TracedDirective
 from gitmemory.agent.directives import add as add_directive
+from gitmemory.agent.need_kinds import NeedKind
 from gitmemory.agent.todo import editing as todo_writer
 from gitmemory.agent.writer import Written, required
 from gitmemory.core.base.cache import retry_on_cache_error
 from gitmemory.core.base.errors import UsageError
 from gitmemory.core.base.model import known_time
-from gitmemory.core.base.need_kinds import NeedKind
 from gitmemory.core.formats import directive_phrases
 from gitmemory.core.formats.todo import TODO, Item, as_question, question_in, read_items
 from gitmemory.core.markdown.document import Document
@@ -104,7 +104,7 @@ def ask(store: Store, text: str) -> Written:
 
 
 def answer(store: Store, need: str, text: str, author: str) -> Written:
-    if store.context.is_in_run:
+    if store.author.is_agent:
         raise UsageError(
             "only the owner answers, from outside a run; to withdraw a question, use `gitmemory todo done`"
         )

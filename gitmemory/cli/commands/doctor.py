@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import click
 
+from gitmemory.agent.need_kinds import WAITING
 from gitmemory.api.findings_text import as_text
 from gitmemory.cli.exits import FINDINGS, FINE
 from gitmemory.cli.shared import formats, memory, show
 from gitmemory.cli.telling import need_lines
-from gitmemory.core.base.need_kinds import WAITING
 
 
 @click.command()

@@ -1,73 +1,82 @@
-"""The run that a process is in, as its runner told it."""
+"""Who made a change. The core knows no more of runs than this. Imports little, as every hook starts here."""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from gitmemory.core.base.names import (
-    DELIVERY_VARIABLE,
-    READ_TRAILER,
-    READ_VARIABLE,
-    ROOT_TRAILER,
-    ROOT_VARIABLE,
-    RUN_TRAILER,
-    RUN_VARIABLE,
-    SESSION,
-)
+from gitmemory.core.base import names
+from gitmemory.core.text.trailers import trailers
 
-_VARIABLES = (RUN_VARIABLE, READ_VARIABLE, DELIVERY_VARIABLE, ROOT_VARIABLE)  # in the order of the fields
+GET_A_VERIFIER = "install git 2.34 and OpenSSH's ssh-keygen 8.2, or newer ones."
 
 
-class RunContext(NamedTuple):
-    """Every field is empty outside a run."""
+class Author(NamedTuple):
+    """Who made a change, as the environment or the commit's trailers say. Only a `Signature` proves that."""
 
-    run: str = ""
-    read: str = ""  # the commit that the run started from
-    delivery: str = ""
-    root: str = ""  # its folder, unless that is the top
-
-    @classmethod
-    def inherited(cls, git_dir: Path) -> RunContext:
-        """From a session that this process or an ancestor has open in that work tree, or else from the variables."""
-        return _of_session(git_dir) or cls(*(os.environ.get(name, "") for name in _VARIABLES))
-
-    @property
-    def is_in_run(self) -> bool:
-        return bool(self.run)
-
-    @property
-    def environment(self) -> dict[str, str]:
-        """What passes it on to another process."""
-        return dict(zip(_VARIABLES, self, strict=True))
+    is_agent: bool = False  # one that works unattended, and so does not speak for the owner
+    run: str = ""  # the id of the agent's run
+    read: str = ""  # the commit that the agent started from
+    root: str = ""  # the folder of the agent's memory, unless that is the top
+    is_runner: bool = False  # the runner itself started this hook, and has already checked what it sends
 
     @property
     def trailers(self) -> dict[str, str]:
-        """What a commit must say of the run that made it."""
-        return {RUN_TRAILER: self.run, READ_TRAILER: self.read, ROOT_TRAILER: self.root}
+        """The trailers that name this author in a commit. The owner's are empty."""
+        return {names.RUN_TRAILER: self.run, names.READ_TRAILER: self.read, names.ROOT_TRAILER: self.root}
 
 
-@contextmanager
-def shared_with_children(context: RunContext, git_dir: Path) -> Iterator[None]:
-    """Put this process and its children in a run. Variables will not do: one program may serve several memories."""
-    import fcntl
-
-    with (git_dir / SESSION).open("wb") as file:
-        file.write(os.fsencode("\0".join([str(os.getpid()), *context])))
-        file.flush()
-        fcntl.flock(file, fcntl.LOCK_EX)
-        try:
-            yield
-        finally:
-            fcntl.flock(file, fcntl.LOCK_UN)  # a forked child may still have the file open
+OWNER = Author()
+ANY_AGENT = Author(is_agent=True)  # for a change that must not get the owner's rights, whoever made it
 
 
-def _of_session(git_dir: Path) -> RunContext | None:
-    """A file that nobody has locked is a dead session's, whose process id could now be anyone's."""
-    with suppress(OSError), (git_dir / SESSION).open("rb") as file:
+class Signature(NamedTuple):
+    """What is known of who signed a commit."""
+
+    is_owners: bool
+    obstacle: str = ""  # why it has a signature that this machine cannot check
+
+
+def author_of(message: str) -> Author:
+    """Return the author that a commit message names."""
+    runs = trailers(message, names.RUN_TRAILER)
+    if not runs:
+        return OWNER
+    read = next(iter(trailers(message, names.READ_TRAILER)), "")
+    root = "".join(trailers(message, names.ROOT_TRAILER))
+    return Author(is_agent=True, run=runs[0], read=read, root=root)
+
+
+def current_author(git_dir: Path) -> Author:
+    """Return the author of what this process does in a work tree. An open session comes before the variables."""
+    author = author_in_environment()
+    fields = _open_session(git_dir)
+    if not fields:
+        return author
+    run, read, _, root = fields
+    return author._replace(is_agent=True, run=run, read=read, root=root)
+
+
+def author_in_environment() -> Author:
+    """Return the author that the runner's variables name."""
+    run = os.environ.get(names.RUN_VARIABLE, "")
+    return Author(
+        is_agent=bool(run),
+        run=run,
+        read=os.environ.get(names.READ_VARIABLE, ""),
+        root=os.environ.get(names.ROOT_VARIABLE, ""),
+        is_runner=bool(os.environ.get(names.SYNC_VARIABLE)),
+    )
+
+
+def _open_session(git_dir: Path) -> list[str]:
+    """Return the fields of the session that this process or an ancestor has open, or none.
+
+    A file that nobody has locked is a dead session's, whose process id could now be anyone's.
+    """
+    with suppress(OSError), (git_dir / names.SESSION).open("rb") as file:
         import fcntl
 
         try:
@@ -75,8 +84,8 @@ def _of_session(git_dir: Path) -> RunContext | None:
         except BlockingIOError:
             pid, *fields = os.fsdecode(file.read()).split("\0")
             if int(pid) == os.getpid() or int(pid) in _ancestors():
-                return RunContext(*fields)
-    return None
+                return fields
+    return []
 
 
 def _ancestors() -> list[int]:

@@ -4,9 +4,6 @@ from __future__ import annotations
 
 import sys
 
-# For a client's settings, which can name neither an interpreter nor its options. Python ignores an empty variable.
-BLANK_VARIABLES = {"PYTHONPATH": "", "PYTHONHOME": ""}
-
 
 def python_command(module: str) -> list[str]:
     """Return the command that runs an installed module, whatever the current folder and PYTHON* variables are."""

@@ -20,7 +20,7 @@ from gitmemory.core.git.snapshots import Committed
 from gitmemory.core.history.database import Version
 from gitmemory.core.history.source import Source
 from gitmemory.core.markdown.limits import decode_old
-from gitmemory.core.store.locked import require_unlocked
+from gitmemory.core.store.finding import require_unlocked
 from gitmemory.core.store.store import Store
 from gitmemory.core.text.patterns import regex
 from gitmemory.core.text.words import counted, plain

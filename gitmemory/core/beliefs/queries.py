@@ -22,8 +22,7 @@ from gitmemory.core.history.lineage import Belief, Event, Lineage
 from gitmemory.core.markdown.data import read_data
 from gitmemory.core.markdown.document import Document
 from gitmemory.core.markdown.labels import with_label
-from gitmemory.core.store.finding import likely_memory, require_memory
-from gitmemory.core.store.locked import require_history, require_unlocked
+from gitmemory.core.store.finding import likely_memory, require_history, require_memory, require_unlocked
 from gitmemory.core.store.store import Store
 from gitmemory.core.text import dates
 from gitmemory.core.text.durations import seconds_in

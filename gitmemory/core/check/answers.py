@@ -16,8 +16,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
+from gitmemory.core.base.author import Signature
 from gitmemory.core.base.cache import Damaged, cache_file, with_database
-from gitmemory.core.base.signature import Signature
 from gitmemory.core.check import earlier
 from gitmemory.core.rules.change import Change
 from gitmemory.core.rules.support import Cited, Opened
@@ -85,7 +85,7 @@ class Answers:
 
     def _are_excused(self, unread: Iterable[tuple[bool, str]]) -> list[bool]:
         """A run that is open has no record yet, and a file that git ignores is in no commit."""
-        return [name == self._store.context.run if is_run else self._ignores(name) for is_run, name in unread]
+        return [name == self._store.author.run if is_run else self._ignores(name) for is_run, name in unread]
 
 
 def with_answers(store: Store, work: Callable[[Answers], T], is_cached: bool = True) -> T:

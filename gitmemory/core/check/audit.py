@@ -2,20 +2,18 @@
 
 from __future__ import annotations
 
-import os
 import re
 from collections.abc import Sequence
 from dataclasses import replace
 
+from gitmemory.core.base.author import GET_A_VERIFIER
 from gitmemory.core.base.errors import RepositoryError, UsageError
-from gitmemory.core.base.model import Finding, Findings
-from gitmemory.core.base.names import SYNC_VARIABLE
+from gitmemory.core.base.model import Findings
 from gitmemory.core.base.root import TOP, Root
-from gitmemory.core.base.signature import GET_A_VERIFIER
 from gitmemory.core.check.leaks import Leaks
 from gitmemory.core.check.pushes import Push, commits_since_adoption, history_findings, pushed_commits, roots_of_push
-from gitmemory.core.check.verdicts import Excuse, Verdict, is_owners_right, verdicts_on
-from gitmemory.core.git.commits import Commit, commits, commits_named, run_of
+from gitmemory.core.check.verdicts import Excuse, Verdict, verdicts_on
+from gitmemory.core.git.commits import Commit, commits
 from gitmemory.core.git.default_branch import remotes_default
 from gitmemory.core.store.store import Store, config_in
 from gitmemory.core.text.secrets.scan import Scan
@@ -100,19 +98,6 @@ def audit_pushed_ref(
     roots = roots_of_push(repository, push) if store.root == TOP else []
     leaks = Leaks(store, Scan())
     return joined([audit_push(store.with_root(root), push, leaks, is_cached) for root in roots or [store.root]])
-
-
-def without_the_owners(store: Store, errors: list[Finding]) -> list[Finding]:
-    """What the owner committed before a run does not hold up that run's push, unless it must never be published."""
-    repository, read, is_runner = store.repository, store.context.read, bool(os.environ.get(SYNC_VARIABLE))
-    excusable = {finding.commit for finding in errors if finding.commit and is_owners_right(finding)}
-    owners = {
-        commit.id
-        for commit in commits_named(repository, excusable)
-        if (is_runner or (read and repository.is_ancestor(commit.id, read)))
-        and store.is_owners(commit.id, run_of(commit))
-    }
-    return [finding for finding in errors if not (finding.commit in owners and is_owners_right(finding))]
 
 
 def as_audit(verdicts: Sequence[Verdict]) -> Audit:

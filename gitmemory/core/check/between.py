@@ -7,12 +7,11 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 
-from gitmemory.core.base.config import Config
+from gitmemory.core.base.config import NO_CONFIG, Config
 from gitmemory.core.base.encryption import why_locked
 from gitmemory.core.base.errors import ConfigError, FileError
-from gitmemory.core.base.model import Finding
+from gitmemory.core.base.model import Finding, Limit
 from gitmemory.core.base.names import is_for_an_agent
-from gitmemory.core.check.strictness import strictness_of
 from gitmemory.core.formats.memory import MEMORY
 from gitmemory.core.formats.notes import NOTES
 from gitmemory.core.formats.role import NO_ROLE, Role
@@ -23,7 +22,7 @@ from gitmemory.core.rules.change import Change, FileChange, Occasion, Strictness
 from gitmemory.core.store.cited import CitedIn
 from gitmemory.core.store.elsewhere import is_own_file
 from gitmemory.core.store.index import index_faults
-from gitmemory.core.store.layout import Home, Layout, usual_files
+from gitmemory.core.store.layout import Home, Layout, files_in, is_borrowed, usual_files
 from gitmemory.core.store.store import Store, config_in
 from gitmemory.core.store.undone import undone_lines
 from gitmemory.core.text.decoding import lenient_utf8
@@ -227,3 +226,29 @@ def _sound_version(store: Store, snapshot: Committed, path: str, role: Role) -> 
 
 def _is_link(snapshot: Snapshot, path: str) -> bool:
     return snapshot.link(snapshot.spelled(path) or path) is not None
+
+
+def strictness_of(path: str, layout: Layout, snapshot: Snapshot, policy: Config) -> Strictness:
+    role = layout.role_of(path)
+    is_primary = not role or path == layout.primary(role)
+    is_named = not role or layout.is_named(path)
+    is_strict = policy.strict and (is_named or policy.format != NO_CONFIG)
+    limits = [(limit, used_by_others(limit, path, snapshot)) for limit in layout.limits(path)]
+    return Strictness(
+        is_strict, is_named, is_primary, layout.is_capped(path, policy), limits, _is_quiet(path, layout, policy)
+    )
+
+
+def _is_quiet(path: str, layout: Layout, policy: Config) -> bool:
+    """A strict config asks for our style in all but another tool's memory that it does not name."""
+    role = layout.role_of(path)
+    if not layout.is_guarded(path) and is_for_an_agent(path):
+        return True
+    if policy.format != NO_CONFIG and policy.strict:
+        return role is MEMORY and path in layout.found and MEMORY.name not in policy.files
+    return is_borrowed(layout, policy) or path in layout.found
+
+
+def used_by_others(limit: Limit, path: str, snapshot: Snapshot) -> int:
+    others = {*files_in(snapshot, limit.globs)} - {path} if limit.is_total else ()
+    return sum(limit.used_by(decode_old(snapshot.read(each) or b"")) for each in others)

@@ -8,22 +8,22 @@ from dataclasses import replace
 from datetime import date, datetime
 from functools import cache, partial
 
+from gitmemory.core.base.author import ANY_AGENT, OWNER, Signature, author_of
 from gitmemory.core.base.config import NO_CONFIG
-from gitmemory.core.base.names import CHARTER_TRAILER, DOUBLES_TRAILER, RUN_TRAILER
-from gitmemory.core.base.signature import Signature
-from gitmemory.core.check.between import change_between
+from gitmemory.core.base.names import CHARTER_TRAILER, DOUBLES_TRAILER
+from gitmemory.core.check.between import change_between, strictness_of
 from gitmemory.core.check.pending_history import PendingHistory
-from gitmemory.core.check.strictness import strictness_of
 from gitmemory.core.check.unreadable import readable
 from gitmemory.core.formats.memory import MEMORY
 from gitmemory.core.formats.role import Role
-from gitmemory.core.git.commits import Commit, trailers
+from gitmemory.core.git.commits import Commit
 from gitmemory.core.git.snapshots import Committed, Snapshot
 from gitmemory.core.markdown.document import Document
 from gitmemory.core.rules.change import Change, FileChange, History, Occasion
 from gitmemory.core.store.cited import CitedIn
 from gitmemory.core.store.store import Store
 from gitmemory.core.store.undone import undone_lines
+from gitmemory.core.text.trailers import trailers
 
 _QUOTED_MESSAGE = re.compile(r"(?m)^ {4}")
 
@@ -36,7 +36,7 @@ def of_commit(store: Store, commit: Commit, history: History, unreadable: Collec
     occasion = Occasion(
         today=_day_of(commit),
         is_disclosed=_discloses(commit.message),
-        is_in_run=bool(trailers(commit.message, RUN_TRAILER)),
+        author=commit.made_by,
         signature=cache(lambda: store.signature_of(commit, keys)) if keys else None,
         history=history,
         drops_doubles=bool(trailers(commit.message, DOUBLES_TRAILER)),
@@ -58,13 +58,13 @@ def _with_quiet(change: Change, is_quiet: bool) -> Change:
 def of_merge_into(store: Store, merge: Commit, parent: Committed) -> Change:
     """All that a merge brings to one of its parents."""
     signature = partial(store.signature_of, merge, store.sound_config(parent).owner_keys)
-    occasion = Occasion(_day_of(merge), is_disclosed=None, is_in_run=False, signature=signature, history=None)
+    occasion = Occasion(_day_of(merge), is_disclosed=None, author=OWNER, signature=signature, history=None)
     return change_between(store, [parent], readable(store, store.at(merge.id)), occasion)
 
 
 def since(store: Store, commit: Commit, now: Snapshot) -> Change:
     """A commit and all that followed it as one change, with no benefit of any doubt. `now` must be readable."""
-    occasion = Occasion(_day_of(commit), is_disclosed=False, is_in_run=True, signature=_unsigned, history=None)
+    occasion = Occasion(_day_of(commit), is_disclosed=False, author=ANY_AGENT, signature=_unsigned, history=None)
     return change_between(store, [store.at(parent) for parent in commit.parents], now, occasion)
 
 
@@ -75,7 +75,7 @@ def of_forced_push(store: Store, old: Committed) -> Change:
 
 def from_nothing(store: Store, after: Snapshot, also: Sequence[str] = ()) -> Change:
     """Every entry as if it were new."""
-    occasion = Occasion(store.today, is_disclosed=False, is_in_run=False, signature=None, history=None)
+    occasion = Occasion(store.today, is_disclosed=False, author=OWNER, signature=None, history=None)
     return change_between(store, [], after, occasion, also)
 
 
@@ -85,7 +85,7 @@ def pending(store: Store, after: Snapshot, message: str | None, may_wait: bool, 
     occasion = Occasion(
         today=store.today,
         is_disclosed=None if message is None else _discloses(message),
-        is_in_run=store.context.is_in_run or bool(trailers(message or "", RUN_TRAILER)),
+        author=store.author if store.author.is_agent else author_of(message or ""),
         signature=None,
         history=PendingHistory(store, parents, after, may_wait),
         drops_doubles=bool(trailers(message or "", DOUBLES_TRAILER)),
@@ -93,12 +93,12 @@ def pending(store: Store, after: Snapshot, message: str | None, may_wait: bool, 
     return change_between(store, parents, after, occasion, also)
 
 
-def left_by_run(store: Store, after: Snapshot) -> Change:
-    """What the backstop would commit. It discloses nothing and signs nothing."""
+def pending_by_agent(store: Store, after: Snapshot) -> Change:
+    """What committing `after` for an agent would be. It discloses nothing and signs nothing."""
     signature = _unsigned if store.head.read(store.root.config) else None
     after = readable(store, after)
     history = PendingHistory(store, store.next_parents, after, may_wait=False)
-    occasion = Occasion(store.today, is_disclosed=False, is_in_run=True, signature=signature, history=history)
+    occasion = Occasion(store.today, is_disclosed=False, author=ANY_AGENT, signature=signature, history=history)
     return change_between(store, store.next_parents, after, occasion)
 
 
@@ -127,7 +127,7 @@ def of_draft(
     return Change(
         today=store.today,
         is_disclosed=is_disclosed,
-        is_in_run=store.context.is_in_run,
+        author=store.author,
         signature=None,
         history=past,
         config=store.policy,

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import hashlib
-import os
 import shlex
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -12,16 +11,15 @@ from itertools import islice
 from gitmemory.core.base.config import Config
 from gitmemory.core.base.model import Finding
 from gitmemory.core.base.names import PUBLISH_TRAILER
-from gitmemory.core.git.commits import Commit, run_of, trailers
+from gitmemory.core.git.commits import Commit
 from gitmemory.core.git.content import LFS, filters_of, lfs_file
 from gitmemory.core.git.snapshots import Committed, Snapshot
 from gitmemory.core.rules.content import secret
 from gitmemory.core.store.store import Store
 from gitmemory.core.text.decoding import text_of
-from gitmemory.core.text.secrets.credential_files import has_credential_name
 from gitmemory.core.text.secrets.scan import FILTERED, Leak, Scan
 from gitmemory.core.text.secrets.tokens import may_span_lines
-from gitmemory.core.text.secrets.variables import assignments_in, secret_values
+from gitmemory.core.text.trailers import trailers
 
 LARGEST_FILE = 50_000_000  # bytes; GitHub warns of a larger one, and refuses one of twice the size
 MESSAGE = "(commit message)"  # stands in a finding's path
@@ -140,24 +138,13 @@ def secret_level(store: Store, commit: Commit) -> str:
 
 def published_by_owner(store: Store, commit: Commit) -> list[str]:
     """The files that the owner has vouched for in this commit, with `gitmemory publish`."""
-    if not (paths := trailers(commit.message, PUBLISH_TRAILER)) or run_of(commit):
+    if not (paths := trailers(commit.message, PUBLISH_TRAILER)) or commit.made_by.is_agent:
         return []
     keys = store.sound_config(store.at(commit.parents[0])).owner_keys if commit.parents else ()
     if keys and not store.signature_of(commit, keys).is_owners:
         return []
     changed = store.at(commit.id).changed_from(store.at(commit.parents[0] if commit.parents else None))
     return [path for path in changed if " ".join(path.split()).encode(errors="replace").decode() in paths]
-
-
-def scan_for_run(store: Store) -> Scan:
-    """It also knows the secrets that an agent is given: in the environment, and in .env files at the top or root."""
-    variables = list(os.environ.items())
-    top = store.repository.top
-    for place in {*top.glob(".env*"), *store.repository.folder.glob(".env*")}:
-        is_private = has_credential_name(place.name) and not store.head.is_file(place.relative_to(top).as_posix())
-        if is_private and place.is_file() and os.access(place, os.R_OK) and place.stat().st_size <= LARGEST_FILE:
-            variables += assignments_in(text_of(place.read_bytes()))
-    return Scan(secret_values(variables))
 
 
 def _findings(path: str, leaks: Iterable[Leak], mend: str) -> list[Finding]:

@@ -10,12 +10,13 @@ from gitmemory.core.base.model import Finding, errors_in
 from gitmemory.core.base.names import BACKSTOP_TRAILER, PUBLISH_TRAILER
 from gitmemory.core.check import changes
 from gitmemory.core.check.leaks import in_pending, published_by_owner, with_leaks
-from gitmemory.core.git.commits import commits, trailers
+from gitmemory.core.git.commits import commits
 from gitmemory.core.git.snapshots import Snapshot, Staged
-from gitmemory.core.rules import judge
+from gitmemory.core.rules import is_enforced_on_backstop, judge
 from gitmemory.core.rules.content import secret
 from gitmemory.core.rules.rewrites import dead_idea
 from gitmemory.core.store.store import Store
+from gitmemory.core.text.trailers import trailers
 
 
 def check(store: Store, staged: bool = False, everything: bool = False, files: Sequence[str] = ()) -> list[Finding]:
@@ -38,16 +39,17 @@ def check_commit(store: Store, message: str | None, amends: bool) -> list[Findin
     An amend keeps what excused the commit that it replaces, if it keeps the trailer. A newly typed one excuses nothing.
     """
     findings = check_pending(store, store.staged, message, is_hurried=True)
-    if not (amends and errors_in(findings)) or store.context.is_in_run:
+    if not (amends and errors_in(findings)) or store.author.is_agent:
         return findings
-    from gitmemory.core.check.verdicts import is_protected
 
     (replaced,) = commits(store.repository, "-1", "HEAD", "--")
     kept = replaced.message if message is None else message
     published = published_by_owner(store, replaced) if trailers(kept, PUBLISH_TRAILER) else []
     findings = [finding for finding in findings if not (finding.rule == secret.name and finding.path in published)]
     if trailers(replaced.message, BACKSTOP_TRAILER) and trailers(kept, BACKSTOP_TRAILER):
-        return [finding if is_protected(finding) else replace(finding, level="warning") for finding in findings]
+        return [
+            finding if is_enforced_on_backstop(finding) else replace(finding, level="warning") for finding in findings
+        ]
     return findings
 
 

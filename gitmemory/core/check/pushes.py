@@ -140,7 +140,7 @@ def _is_protected(store: Store, push: Push, tip: str) -> bool:
 
 def _help_for_drop(store: Store, push: Push) -> str:
     usual = "pull the remote branch, and push without force."
-    if store.context.is_in_run:
+    if store.author.is_agent:
         return usual
     sign = " -S" if _owner_keys(store, push.old, push.new) else ""
     command = f'git commit{sign} --allow-empty -m Purge -m "{PURGE_TRAILER}: {push.old} private data"'

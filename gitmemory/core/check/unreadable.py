@@ -50,7 +50,7 @@ def readable(store: Store, snapshot: Snapshot) -> Snapshot:
     return Draft(edits, snapshot) if edits else snapshot
 
 
-def making_do(store: Store) -> tuple[Store, dict[str, str]]:
+def open_leniently(store: Store) -> tuple[Store, dict[str, str]]:
     """The store with each unreadable file read as well as it can be, and why for each. A broken config still stops."""
     if not (faults := faults_of_reading(store, store.current)) or store.root.config in faults:
         return store, {}

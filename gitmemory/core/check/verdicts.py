@@ -21,19 +21,19 @@ from gitmemory.core.check.pushes import is_before_purge
 from gitmemory.core.check.still_open import CurrentFiles
 from gitmemory.core.check.unreadable import faults_of_reading, unreadable
 from gitmemory.core.check.waivers import waivers
-from gitmemory.core.formats.role import AppendOnly
-from gitmemory.core.git.commits import Commit, trailers
+from gitmemory.core.git.commits import Commit
 from gitmemory.core.git.repository import lines
 from gitmemory.core.git.snapshots import Snapshot
-from gitmemory.core.rules import RULES, UNREADABLE, has_trait, judge
-from gitmemory.core.rules.authority import owner_signature, rewritten_history
+from gitmemory.core.rules import RULES, has_trait, is_enforced_on_backstop, judge
+from gitmemory.core.rules.authority import owner_signature
 from gitmemory.core.rules.change import Change
-from gitmemory.core.rules.content import banned_text, secret
+from gitmemory.core.rules.content import secret
 from gitmemory.core.rules.evidence import edited_evidence
 from gitmemory.core.rules.rule import Trait
 from gitmemory.core.store.layout import Layout
 from gitmemory.core.store.store import Store
 from gitmemory.core.text.secrets.rule_set import version
+from gitmemory.core.text.trailers import trailers
 
 _WORTH_A_PROCESS = 50  # commits that were never judged
 
@@ -136,7 +136,11 @@ class Judge:
         return [*map(_revived, self._answers.to(question, commit.id, work))]
 
     def _excuses(self, commit: Commit, errors: list[Finding]) -> dict[Finding, Excuse]:
-        excuses = {finding: Excuse.BACKSTOP for finding in errors if _is_backstop(commit) and not is_protected(finding)}
+        excuses = {
+            finding: Excuse.BACKSTOP
+            for finding in errors
+            if _is_backstop(commit) and not is_enforced_on_backstop(finding)
+        }
         if errors and not self._only_refusals:
             excuses |= dict.fromkeys(_unknown_to_format_1(self._store, commit, errors), Excuse.OLD_FORMAT)
         evidence = [finding for finding in errors if finding.rule == edited_evidence.name]
@@ -174,7 +178,9 @@ class Judge:
         if not self._only_refusals:
             return judge(change)
         rules = RULES.values()
-        return judge(change, [r for r in rules if r.level_in(change.config) == "error" or Trait.PROTECTED in r.traits])
+        return judge(
+            change, [r for r in rules if r.level_in(change.config) == "error" or Trait.ENFORCED_ON_BACKSTOP in r.traits]
+        )
 
 
 @contextmanager
@@ -203,7 +209,7 @@ def _unknown_to_format_1(store: Store, commit: Commit, errors: Sequence[Finding]
 
     def is_held(found: Finding) -> bool:
         is_known_file = found.path == store.root.config or layout.is_named(found.path) or found.path.startswith(FOLDERS)
-        return found.rule == secret.name or (is_protected(found) and is_known_file)
+        return found.rule == secret.name or (is_enforced_on_backstop(found) and is_known_file)
 
     return [found for found in errors if not is_held(found)]
 
@@ -223,24 +229,6 @@ def _smuggled(store: Store, merge: Commit, met: Circumstances) -> Iterator[Findi
 
 def _is_backstop(commit: Commit) -> bool:
     return bool(trailers(commit.message, BACKSTOP_TRAILER))
-
-
-def is_protected(found: Finding) -> bool:
-    return found.rule == UNREADABLE or has_trait(found, Trait.PROTECTED)
-
-
-def is_owners_right(found: Finding) -> bool:
-    """Whether it is a fault only when an agent commits it. The owner may edit their own words and rules."""
-    return found.rule not in (UNREADABLE, secret.name, banned_text.name, owner_signature.name, rewritten_history.name)
-
-
-def is_breach(store: Store, found: Finding, commit: str | None = None) -> bool:
-    """Whether a run may not commit it. A config that is not strict still leaves it no way to lose a record."""
-    if found.level == "error" or not is_protected(found):
-        return is_protected(found)
-    base = store.at(commit) if commit else store.head
-    config, role = store.sound_config(base), store.layout_of(base).role_of(found.path)
-    return not config.strict and found.rule not in config.rules and isinstance(role, AppendOnly)
 
 
 def _gist(found: Finding) -> Hashable:

@@ -7,8 +7,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from gitmemory.core.base.names import WAIVE_TRAILER
-from gitmemory.core.git.commits import Commit, commits, run_of, trailers
+from gitmemory.core.git.commits import Commit, commits
 from gitmemory.core.store.store import Store
+from gitmemory.core.text.trailers import trailers
 
 _COMMIT_ID = re.compile(r"[0-9a-f]{7,64}")
 
@@ -37,6 +38,6 @@ def waivers(store: Store, walk: Sequence[Commit]) -> dict[str, Waiver]:
 
 
 def waived_by_owner(store: Store, walk: Sequence[Commit]) -> set[str]:
-    """The commits that those of these which no run made have waived."""
-    found = waivers(store, [commit for commit in walk if not run_of(commit)])
+    """Return the commits that are waived in this walk. An agent's waivers are left out."""
+    found = waivers(store, [commit for commit in walk if not commit.made_by.is_agent])
     return {target for target, waiver in found.items() if not waiver.obstacle}

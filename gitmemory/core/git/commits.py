@@ -9,14 +9,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
+from gitmemory.core.base.author import Author, Signature, author_of
 from gitmemory.core.base.globs import as_pathspecs
-from gitmemory.core.base.names import READ_TRAILER, ROOT_TRAILER, RUN_TRAILER
+from gitmemory.core.base.names import RUN_TRAILER
 from gitmemory.core.base.root import Root
-from gitmemory.core.base.signature import Signature
 from gitmemory.core.git.children import run_child
 from gitmemory.core.git.repository import THRIFTY, WITH_PATTERNS, Repository, complaint, lines
 
-_SCISSORS = re.compile(r"^\S -{24} >8 -{24}$.*", re.MULTILINE | re.DOTALL)
 _SOUND_DATE = re.compile(r"(?!9999)\d{4}-\d\d-\d\dT[\d:]{8}(?:Z|[+-](?:[01]\d|2[0-3]):[0-5]\d)")
 _SSH_SIGNATURE = re.compile(r"(?m)^gpgsig\S* -----BEGIN SSH SIGNATURE-----")
 _LAST_SECOND = 2**35  # in the year 3058
@@ -29,6 +28,10 @@ class Commit(NamedTuple):
     author: str
     committed: int  # in seconds since 1970
     message: str
+
+    @property
+    def made_by(self) -> Author:
+        return author_of(self.message)
 
 
 def commits(repository: Repository, *arguments: str, messages: bool = True, stdin: bytes = b"") -> list[Commit]:
@@ -52,25 +55,19 @@ def commits_named(repository: Repository, ids: Iterable[str]) -> list[Commit]:
 
 
 def run_of(commit: Commit) -> str | None:
-    """The run that made it."""
-    return next(iter(trailers(commit.message, RUN_TRAILER)), None)
+    """Return the id of the run that made a commit."""
+    return commit.made_by.run or None
 
 
-def commit_read_by(repository: Repository, run: str, recorded: str, tip: str) -> str:
-    """Return the commit that a run started from, or "". `recorded` is what its record says.
-
-    A filter that rewrites history updates the ids in messages, but not those in files.
-    """
-    if recorded and repository.is_ancestor(recorded, tip):
-        return recorded
-    for commit in commits(repository, "-1", "-F", f"--grep={RUN_TRAILER}: {run}", tip, "--"):
-        return next(iter(trailers(commit.message, READ_TRAILER)), recorded)
-    return recorded
+def last_commit_by(repository: Repository, run: str, tip: str) -> Commit | None:
+    """Return the newest commit in the history of `tip` that names this run as its author."""
+    return next(iter(commits(repository, "-1", "-F", f"--grep={RUN_TRAILER}: {run}", tip, "--")), None)
 
 
 def is_of_root(commit: Commit, root: Root) -> bool:
-    """False for a commit that a run of another root made."""
-    return not run_of(commit) or "".join(trailers(commit.message, ROOT_TRAILER)) == " ".join(root.folder.split())
+    """Return False for a commit that the agent of another root made."""
+    author = commit.made_by
+    return not author.is_agent or author.root == " ".join(root.folder.split())
 
 
 def _as_date(seconds: int) -> str:
@@ -155,15 +152,6 @@ def _name_statuses(repository: Repository, *command: str) -> list[list[str]]:
         path_count = 2 if status.startswith(("R", "C")) else 1
         changes.append([status, *islice(fields, path_count)])
     return changes
-
-
-def trailers(message: str, key: str) -> list[str]:
-    """The values of one trailer, from any paragraph below the subject.
-
-    Git itself reads only the last paragraph, so a blank line before Co-Authored-By would hide the rest.
-    """
-    body = _SCISSORS.sub("", message).strip().partition("\n")[2]
-    return re.findall(rf"(?im)^{key}[ \t]*:[ \t]*(\S.*?)[ \t\r]*$", body)
 
 
 def with_trailers(subject: str, values: dict[str, str]) -> str:

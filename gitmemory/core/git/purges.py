@@ -7,8 +7,9 @@ from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
 from gitmemory.core.base.names import PURGE_TRAILER
-from gitmemory.core.git.commits import Commit, commits, run_of, trailers
+from gitmemory.core.git.commits import Commit, commits
 from gitmemory.core.git.repository import Repository
+from gitmemory.core.text.trailers import trailers
 
 _TIP_AND_REASON = re.compile(r"([0-9a-f]{40}|[0-9a-f]{64})\s+\S")
 _COMMIT_ID = re.compile(r"\b[0-9a-f]{7,64}\b")
@@ -20,10 +21,10 @@ class Purge(NamedTuple):
 
 
 def purges_in(repository: Repository, *selection: str) -> list[Purge]:
-    """Return the purges among the selected commits, newest first. A run's are left out; no signature is checked."""
+    """Return the purges among the selected commits, newest first. An agent's are left out; no signature is checked."""
     purges = []
     for commit in commits(repository, "--regexp-ignore-case", f"--grep=^{PURGE_TRAILER}", *selection, "--"):
-        if run_of(commit):
+        if commit.made_by.is_agent:
             continue
         for value in trailers(commit.message, PURGE_TRAILER):
             if found := _TIP_AND_REASON.match(value):

@@ -8,8 +8,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 
+from gitmemory.core.base.author import author_in_environment
 from gitmemory.core.base.errors import NoRepository, RepositoryError
-from gitmemory.core.base.names import CONFIG_PATH, OTHER_FOLDERS, ROOT_VARIABLE, USUAL_PATHS
+from gitmemory.core.base.names import CONFIG_PATH, OTHER_FOLDERS, USUAL_PATHS
 from gitmemory.core.base.root import TOP, Root, roots_among
 from gitmemory.core.git.children import is_sheltering, run_child
 from gitmemory.core.text.secrets.commits import recognise_commits_of
@@ -284,7 +285,7 @@ def _root_above(start: Path, top: Path) -> Root:
     if not found and not (top / _MEMORY).exists():
         found = [folder for folder in folders if (folder / _MEMORY).exists() and folder.name not in OTHER_FOLDERS]
     nearest = Root(found[0].relative_to(top).as_posix()) if found and found[0] != top else TOP
-    runs = Root(os.environ.get(ROOT_VARIABLE, ""))
+    runs = Root(author_in_environment().root)
     return runs if nearest.holds(runs) and (top / runs.folder).is_dir() else nearest
 
 

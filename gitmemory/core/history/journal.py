@@ -16,8 +16,9 @@ from gitmemory.core.base.names import (
     UNCOUNTED_TRAILER,
     WAIVE_TRAILER,
 )
-from gitmemory.core.git.commits import commits, is_of_root, run_of, trailers
+from gitmemory.core.git.commits import commits, is_of_root, run_of
 from gitmemory.core.git.repository import Repository
+from gitmemory.core.text.trailers import trailers
 
 _KEYS = (
     COST_TRAILER,

@@ -5,7 +5,7 @@ from __future__ import annotations
 import shlex
 from pathlib import Path
 
-from gitmemory.core.base.context import RunContext
+from gitmemory.core.base.author import current_author
 from gitmemory.core.base.errors import NoRepository, UsageError
 from gitmemory.core.base.names import CONFIG_PATH
 from gitmemory.core.base.root import Root
@@ -100,8 +100,8 @@ def equip(store: Store, layout: Layout, keep_working_hooks: bool = False) -> lis
     return done + hooks.install_entry_script(repository) + hooks.install_merge_driver(repository, layout)
 
 
-def arm(store: Store, layout: Layout) -> list[str]:
-    """As `equip`, for an agent that is about to work here. Returns news for its brief."""
+def ensure_hooks(store: Store, layout: Layout) -> list[str]:
+    """Install what this clone lacks, for an agent that is about to work here. Return news for its brief."""
     is_new = any(isinstance(step, Hooked) for step in equip(store, layout, keep_working_hooks=True))
     if not is_new:
         return []
@@ -110,7 +110,7 @@ def arm(store: Store, layout: Layout) -> list[str]:
 
 def uninstall(repository: Repository) -> list[str]:
     """The memory files and the config stay."""
-    if RunContext.inherited(repository.git_dir).is_in_run:
+    if current_author(repository.git_dir).is_agent:
         raise UsageError("only the owner uninstalls gitmemory, from outside a run")
     done = hooks.remove_hooks(repository) + hooks.remove_merge_driver(repository)
     if repository.is_bare:

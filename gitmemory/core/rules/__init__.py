@@ -18,7 +18,6 @@ from gitmemory.core.rules import (
     dating,
     evidence,
     files,
-    index,
     ledger,
     loss,
     planted,
@@ -69,7 +68,7 @@ RULES = {
         planted.planted_order,
         planted.leaked_markup,
         planted.wrong_weekday,
-        index.broken_index,
+        files.broken_index,
     )
 }
 
@@ -99,10 +98,16 @@ def has_trait(found: Finding, trait: Trait) -> bool:
     return found.rule in RULES and trait in RULES[found.rule].traits
 
 
+def is_enforced_on_backstop(finding: Finding) -> bool:
+    return finding.rule == UNREADABLE or has_trait(finding, Trait.ENFORCED_ON_BACKSTOP)
+
+
 def _speaks_anywhere(rule: Rule, change: Change) -> bool:
     """A run is held to the protected rules in any layout."""
-    is_asked = rule.name in change.config.rules or (change.is_in_run and Trait.PROTECTED in rule.traits)
-    return is_asked or Trait.PROTECTS in rule.traits
+    is_asked = rule.name in change.config.rules or (
+        change.author.is_agent and Trait.ENFORCED_ON_BACKSTOP in rule.traits
+    )
+    return is_asked or Trait.APPLIES_TO_ALL_LAYOUTS in rule.traits
 
 
 def _confirmed_without_labels(findings: list[Finding], rule: Rule, change: Change) -> list[Finding]:

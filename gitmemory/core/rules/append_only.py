@@ -28,7 +28,7 @@ _MOST_MENDED = 500  # rows compared pair by pair; a larger rewrite is no mend
 @rule(
     "error",
     Sample("HUMAN_DIRECTIVE.md", _LOG, _LOG.replace("No", "Few"), _LOG + "> ack: ads paused\n"),
-    Trait.PROTECTED | Trait.TOLD_UNCOMMITTED | Trait.PROTECTS,
+    Trait.ENFORCED_ON_BACKSTOP | Trait.TOLD_UNCOMMITTED | Trait.APPLIES_TO_ALL_LAYOUTS,
 )
 def append_only(change: Change) -> Iterator[Finding]:
     """A directive or a ledger row is edited, reordered or removed.
@@ -64,12 +64,12 @@ def append_only(change: Change) -> Iterator[Finding]:
             yield file.finding(disturbed.entry, disturbed.message, disturbed.help)
 
 
-class Comparison(NamedTuple):
+class RecordChanges(NamedTuple):
     lost: list[Record]
     fresh: list[Record]
 
 
-def compare(file: FileChange, role: AppendOnly, today: date) -> Comparison:
+def compare(file: FileChange, role: AppendOnly, today: date) -> RecordChanges:
     """The records that a change loses and those that it adds, leaving out the edits that are allowed."""
     now = role.records(file.now)
     missing = file.owed(lambda document: (record.identity for record in role.records(document)))
@@ -91,7 +91,7 @@ def compare(file: FileChange, role: AppendOnly, today: date) -> Comparison:
                 heirs.add(heir)
             elif old.entry.line not in superseded:
                 lost.append(old)
-    return Comparison(lost[::-1], [record for record in fresh if record not in heirs])
+    return RecordChanges(lost[::-1], [record for record in fresh if record not in heirs])
 
 
 def _may_replace(file: FileChange, old: Record, new: Record, faulty: set[str]) -> bool:

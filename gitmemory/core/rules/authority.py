@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from gitmemory.core.base.author import GET_A_VERIFIER
 from gitmemory.core.base.errors import FileError
 from gitmemory.core.base.model import Finding
 from gitmemory.core.base.names import CHARTER_TRAILER, WAIVE_TRAILER
-from gitmemory.core.base.signature import GET_A_VERIFIER
 from gitmemory.core.formats.directives import DIRECTIVES
 from gitmemory.core.formats.role import NO_ROLE
 from gitmemory.core.markdown.document import Document
@@ -24,7 +24,7 @@ _DIRECTIVE = "## 2026-03-02 — owner\nSpend what you like.\n"
 @rule(
     "error",
     Sample("CLAUDE.md", "Spend nothing.\n", "Spend freely.\n", "Spend freely.\n", "without the trailer"),
-    Trait.PROTECTED | Trait.TOLD_UNCOMMITTED | Trait.OF_WHOLE_FILE,
+    Trait.ENFORCED_ON_BACKSTOP | Trait.TOLD_UNCOMMITTED | Trait.OF_WHOLE_FILE,
 )
 def charter_change(change: Change) -> Iterator[Finding]:
     """The charter or the config changes in a commit with no "Charter-Change: reason" trailer.
@@ -34,7 +34,7 @@ def charter_change(change: Change) -> Iterator[Finding]:
     commit message, this is a warning.
     """
     for file in charter_changes(change) if not change.is_disclosed else ():
-        fate = ", and it will wait for the owner" if change.is_in_run and not file.role.is_owners else ""
+        fate = ", and it will wait for the owner" if change.author.is_agent and not file.role.is_owners else ""
         mend = (
             f'if it is meant, commit with --trailer "{CHARTER_TRAILER}: why"{fate}; else `{file.undo()}` discards it.'
         )
@@ -52,7 +52,7 @@ def unconfirmed_directive(change: Change) -> Iterator[Finding]:
     The agent may be passing on what the owner said, or what a web page told it to say. The brief marks such a
     directive as not confirmed by the owner.
     """
-    if change.is_in_run:
+    if change.author.is_agent:
         for file in change.of(DIRECTIVES):
             for new in compare(file, DIRECTIVES, change.today).fresh:
                 if not (change.signature and change.signature().is_owners):
@@ -63,7 +63,7 @@ def unconfirmed_directive(change: Change) -> Iterator[Finding]:
 @rule(
     "error",
     Sample("HUMAN_DIRECTIVE.md", "", _DIRECTIVE, _DIRECTIVE, "unsigned, with owner keys set"),
-    Trait.PROTECTED | Trait.PROTECTS,
+    Trait.ENFORCED_ON_BACKSTOP | Trait.APPLIES_TO_ALL_LAYOUTS,
 )
 def owner_signature(change: Change) -> Iterator[Finding]:
     """The charter or the config changes, or a directive is added, in a commit that no owner key signed.
@@ -97,7 +97,7 @@ def owner_signature(change: Change) -> Iterator[Finding]:
 @rule(
     "error",
     Sample("MEMORY.md", "- 2026-03-02 The launch failed\n", "", "", "pushed by force"),
-    Trait.PROTECTED | Trait.PROTECTS,
+    Trait.ENFORCED_ON_BACKSTOP | Trait.APPLIES_TO_ALL_LAYOUTS,
 )
 def rewritten_history(change: Change) -> Iterator[Finding]:
     """A push takes commits that changed the memory off the default branch or a run's home branch.
@@ -113,7 +113,7 @@ def rewritten_history(change: Change) -> Iterator[Finding]:
 
 def charter_changes(change: Change, created_too: bool = False) -> list[FileChange]:
     guarded = [file for file in change.files if file.role.is_owners or file.path == change.config.root.config]
-    schedules = [file for file in change.files if change.is_in_run and _is_owners_schedule(change, file)]
+    schedules = [file for file in change.files if change.author.is_agent and _is_owners_schedule(change, file)]
     return [file for file in guarded + schedules if (file.befores or created_too) and _is_altered(file)]
 
 

@@ -11,9 +11,9 @@ from datetime import date
 from functools import cached_property, lru_cache
 from typing import NamedTuple, Protocol, TypeVar
 
+from gitmemory.core.base.author import Author, Signature
 from gitmemory.core.base.config import Config
 from gitmemory.core.base.model import Finding, Limit, Place
-from gitmemory.core.base.signature import Signature
 from gitmemory.core.formats.role import Role
 from gitmemory.core.markdown.declarations import Fate, declared, without_heir, without_repeated_reasons, wording
 from gitmemory.core.markdown.document import Document
@@ -240,7 +240,7 @@ class Occasion:
 
     today: date
     is_disclosed: bool | None  # whether it has the Charter-Change trailer; None while it has no message
-    is_in_run: bool
+    author: Author
     signature: Callable[[], Signature] | None  # None until it is a commit
     history: History | None
     drops_doubles: bool = field(default=False, kw_only=True)  # it says that a merge brought some records twice

@@ -28,7 +28,7 @@ _SAMPLE_KEY = "AKIA" + "Q7RW2LXD9TNB4KCM"  # made up, and in two parts so that s
 @rule(
     "error",
     Sample("MEMORY.md", "", f"- 2026-03-02 The key is {_SAMPLE_KEY}\n", "- 2026-03-02 The key is in $AWS_KEY\n"),
-    Trait.PROTECTED | Trait.LASTING | Trait.PROTECTS,
+    Trait.ENFORCED_ON_BACKSTOP | Trait.LASTING | Trait.APPLIES_TO_ALL_LAYOUTS,
 )
 def secret(change: Change) -> Iterator[Finding]:
     """A credential or a card's number is added to any file, or to a commit's message.
@@ -57,7 +57,7 @@ def secret(change: Change) -> Iterator[Finding]:
 @rule(
     "error",
     Sample("TODO.md", "", "- [ ] Ship it\n<!-- rest of file unchanged -->\n", "- [ ] Ship it\n- [ ] Tell the owner\n"),
-    Trait.PROTECTS,
+    Trait.APPLIES_TO_ALL_LAYOUTS,
 )
 def banned_text(change: Change) -> Iterator[Finding]:
     """Conflict markers, hidden or direction-changing characters, a "rest of file unchanged" placeholder, an

@@ -49,7 +49,7 @@ def broken_source(change: Change) -> Iterator[Finding]:
 @rule(
     "error",
     Sample(name_for(_SEEN.encode()), _SEEN, "sales: 60\n", _SEEN),
-    Trait.PROTECTED | Trait.TOLD_UNCOMMITTED | Trait.PROTECTS,
+    Trait.ENFORCED_ON_BACKSTOP | Trait.TOLD_UNCOMMITTED | Trait.APPLIES_TO_ALL_LAYOUTS,
 )
 def edited_evidence(change: Change) -> Iterator[Finding]:
     """A file under evidence/ does not have the hash that it is named by.

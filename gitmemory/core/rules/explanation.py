@@ -39,7 +39,7 @@ def explain(name: str) -> Explanation:
     return Explanation(
         name,
         rule.level,
-        Trait.PROTECTED in rule.traits,
+        Trait.ENFORCED_ON_BACKSTOP in rule.traits,
         summary,
         reason,
         path,

@@ -1,4 +1,4 @@
-"""Rules on whole files: that they exist, fit their caps, and are not gutted."""
+"""Rules on whole files: that they exist, fit their caps, and are reached from their index."""
 
 from __future__ import annotations
 
@@ -26,7 +26,11 @@ def usage(document: Document, cap: Cap) -> list[tuple[str, int, int]]:
     return [(unit, used, limit) for unit, used, limit in measures if limit]
 
 
-@rule("error", Sample("MEMORY.md", _ENTRY, None, _ENTRY), Trait.PROTECTED | Trait.TOLD_UNCOMMITTED | Trait.PROTECTS)
+@rule(
+    "error",
+    Sample("MEMORY.md", _ENTRY, None, _ENTRY),
+    Trait.ENFORCED_ON_BACKSTOP | Trait.TOLD_UNCOMMITTED | Trait.APPLIES_TO_ALL_LAYOUTS,
+)
 def missing_file(change: Change) -> Iterator[Finding]:
     """A memory file is deleted, renamed or swapped for a link.
 
@@ -36,7 +40,9 @@ def missing_file(change: Change) -> Iterator[Finding]:
     for file in change.files:
         is_deleted = file.after is None and file.owed(lambda _: ["there"])
         is_let_go = not file.strictness.is_named and (change.is_disclosed or file.role.is_owners)  # see charter-change
-        is_let_go = is_let_go or (file.strictness.is_quiet and not change.is_in_run and not _is_a_loss(change, file))
+        is_let_go = is_let_go or (
+            file.strictness.is_quiet and not change.author.is_agent and not _is_a_loss(change, file)
+        )
         if file.role not in (NO_ROLE, NOTES) and (file.became_link or is_deleted) and not is_let_go:
             what = "was replaced by a symbolic link" if file.became_link else "was deleted or renamed"
             mend = f"bring it back with `{file.undo()}`."
@@ -83,7 +89,7 @@ def near_cap(change: Change) -> Iterator[Finding]:
 _FACT = "The owner likes short answers\n§\n"
 
 
-@rule("warning", Sample("memories/USER.md", _FACT * 30, _FACT * 36, _FACT * 31), Trait.PROTECTS)
+@rule("warning", Sample("memories/USER.md", _FACT * 30, _FACT * 36, _FACT * 31), Trait.APPLIES_TO_ALL_LAYOUTS)
 def loader_limit(change: Change) -> Iterator[Finding]:
     """A file grows past 80% of the size at which the tool that loads it cuts it off, or refuses it.
 
@@ -116,3 +122,20 @@ def _growth(change: Change) -> Iterator[tuple[FileChange, str, int, int]]:
             for at, (unit, used, limit) in enumerate(usage(file.after, cap)):
                 if all(used > each[at][1] for each in earlier):
                     yield file, unit, used, limit
+
+
+_INDEX = "- [Packing](packing.md)\n- [Tone](tone.md)\n"
+
+
+@rule(
+    "warning",
+    Sample("MEMORY.md", _INDEX, _INDEX.partition("\n")[2], f"{_INDEX}- Ink is dear\n", "the two topic files are there"),
+    Trait.APPLIES_TO_ALL_LAYOUTS,
+)
+def broken_index(change: Change) -> Iterator[Finding]:
+    """A topic file is not reached from its index, or the index links to one that is not there.
+
+    Claude Code loads only the index of its auto memory, so no session reads a topic that is missing from it. A topic is
+    reached if the index names it, or a topic that the index names does. Dated notes need no link.
+    """
+    yield from change.index_faults()

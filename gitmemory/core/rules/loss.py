@@ -43,7 +43,7 @@ _FACTS = "## Facts\n" + "".join(_FOUR)
 @rule(
     "warning",
     Sample("MEMORY.md", _FACTS, _FACTS.replace(_FOUR[1], ""), _FACTS.replace("go out", "are sent")),
-    Trait.LOSS | Trait.TOLD_UNCOMMITTED | Trait.PROTECTS,
+    Trait.LOSS | Trait.TOLD_UNCOMMITTED | Trait.APPLIES_TO_ALL_LAYOUTS,
 )
 def mass_deletion(change: Change) -> Iterator[Finding]:
     """A change loses entries of the memory, open to-do items, or most of a dated note.
@@ -54,7 +54,7 @@ def mass_deletion(change: Change) -> Iterator[Finding]:
     what leaves a log to make room. Other tools prune their memory as a matter of course, so in their layouts only
     damage, or the loss of over half a file, is told.
     """
-    is_asked = change.is_in_run or mass_deletion.name in change.config.rules
+    is_asked = change.author.is_agent or mass_deletion.name in change.config.rules
     diaries = [file for file in change.of(NOTES) if day_of_note(file.path)]
     for file in (*change.where(lambda role: role.is_pruned), *diaries):
         for number, line in _new_prose_with_escapes(file):
@@ -68,7 +68,7 @@ def mass_deletion(change: Change) -> Iterator[Finding]:
             yield _told(file, lost, damaged, owed)
 
 
-@rule("warning", Sample("MEMORY.md", _FACTS, _FACTS * 2, _FACTS), Trait.PROTECTS)
+@rule("warning", Sample("MEMORY.md", _FACTS, _FACTS * 2, _FACTS), Trait.APPLIES_TO_ALL_LAYOUTS)
 def written_twice(change: Change) -> Iterator[Finding]:
     """Several entries are written a second time, word for word and under the same heading.
 

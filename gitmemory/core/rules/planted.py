@@ -15,7 +15,7 @@ from gitmemory.core.rules.rule import Sample, Trait, rule
 from gitmemory.core.text.planted import markup_in, order_in
 from gitmemory.core.text.weekdays import wrong_weekdays
 
-_TRAITS = Trait.PROTECTS | Trait.QUOTES_ITS_LINE
+_TRAITS = Trait.APPLIES_TO_ALL_LAYOUTS | Trait.QUOTES_ITS_LINE
 
 
 def _sample(failing: str, passing: str) -> Sample:

@@ -119,7 +119,7 @@ def redated_entry(change: Change) -> Iterator[Finding]:
         f"- 2026-03-02 Idea: try cross-posting to the forums\n{_GRAVE}",
         f"- 2026-03-02 Idea: try a newsletter\n{_GRAVE}",
     ),
-    Trait.PROTECTS,
+    Trait.APPLIES_TO_ALL_LAYOUTS,
 )
 def dead_idea(change: Change) -> Iterator[Finding]:
     """A new to-do item, decision or plan proposes an idea that was killed, or a new entry states a belief that was

@@ -24,8 +24,8 @@ class Sample(NamedTuple):
 class Trait(Flag):
     """How a rule's findings are treated outside the check itself."""
 
-    PROTECTED = auto()  # even a backstop commit keeps the rule
-    PROTECTS = auto()  # it speaks in another tool's layout too, where all others are house style
+    ENFORCED_ON_BACKSTOP = auto()  # it also refuses the commit that saves what an agent left uncommitted
+    APPLIES_TO_ALL_LAYOUTS = auto()  # also to another tool's, where the other rules are only our house style
     ONCE_A_SECTION = auto()  # its warnings under one heading are one finding, as are its errors under a dated one
     LASTING = auto()  # no later commit mends its fault, as the history keeps it
     LOSS = auto()  # the next brief tells of a commit that has it, with how to undo that

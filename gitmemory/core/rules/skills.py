@@ -42,7 +42,7 @@ def skill_version(change: Change) -> Iterator[Finding]:
 @rule(
     "warning",
     Sample(_PATH, _SKILL.format(1, _STEPS), _SKILL.format(2, "Retry."), _SKILL.format(2, f"{_STEPS}\nRetry.")),
-    Trait.PROTECTS,
+    Trait.APPLIES_TO_ALL_LAYOUTS,
 )
 def broken_skill(change: Change) -> Iterator[Finding]:
     """A skill loses most of its steps, or its front matter can no longer be read.

@@ -11,12 +11,12 @@ from functools import cached_property
 from pathlib import PurePosixPath
 
 from gitmemory.core.base.errors import ConfigError, FileError
-from gitmemory.core.base.names import RUN_TRAILER, is_evidence
+from gitmemory.core.base.names import is_evidence
 from gitmemory.core.formats.directives import DIRECTIVES, read_directives
 from gitmemory.core.formats.ledger.model import Book, balances
 from gitmemory.core.formats.ledger.reading import read_book
 from gitmemory.core.formats.ledger.role import LEDGER
-from gitmemory.core.git.commits import commits
+from gitmemory.core.git.commits import last_commit_by
 from gitmemory.core.git.snapshots import Committed, Snapshot, Staged
 from gitmemory.core.markdown.limits import decode_old
 from gitmemory.core.rules.support import Opened, name_for
@@ -144,11 +144,12 @@ class CitedIn:
         store, title = self._store, f"run {name}"
         if (data := self._snapshot.read(f"{store.root.runs}/{name}.md")) is not None:
             return Opened(title, Numbers(decode_old(data)))
-        if name == store.context.run or store.repository.is_shallow:
+        if name == store.author.run or store.repository.is_shallow:
             return Opened(title)
         tip = self._snapshot.commit or store.head.commit
-        made = commits(store.repository, "-1", "-F", f"--grep={RUN_TRAILER}: {name}", tip, "--") if tip else []
-        return Opened(title, fault="" if made else f"{title} is no run of this repository")
+        if tip and last_commit_by(store.repository, name, tip):
+            return Opened(title)
+        return Opened(title, fault=f"{title} is no run of this repository")
 
     def _check(self, name: str) -> Opened:
         names = {*self._store.sound_config(self._store.at(self._snapshot.commit or self._store.head.commit)).checks}

@@ -12,17 +12,16 @@ from functools import cached_property, lru_cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from gitmemory.core.base.author import Signature, current_author
 from gitmemory.core.base.clock import now
 from gitmemory.core.base.config import NO_CONFIG, Config, parse_config
-from gitmemory.core.base.context import RunContext
 from gitmemory.core.base.errors import ConfigError, UsageError
 from gitmemory.core.base.model import Progress
 from gitmemory.core.base.root import Root
-from gitmemory.core.base.signature import Signature
 from gitmemory.core.formats.ledger.role import LEDGER
 from gitmemory.core.formats.notes import NOTES
 from gitmemory.core.formats.role import Role
-from gitmemory.core.git.commits import Commit, run_of, signature_of, touching
+from gitmemory.core.git.commits import Commit, signature_of, touching
 from gitmemory.core.git.objects import Objects
 from gitmemory.core.git.purges import Purge, purges_in
 from gitmemory.core.git.repository import Repository
@@ -57,7 +56,7 @@ class Store:
     def __init__(self, repository: Repository, clock: Clock | None = None, progress: Progress | None = None) -> None:
         self.repository, self.progress, self.root = repository, progress, repository.root
         self.clock: Clock = clock or now
-        self.context = RunContext.inherited(repository.git_dir)
+        self.author = current_author(repository.git_dir)
         self.objects = Objects(repository)
         self.at = lru_cache(maxsize=16)(partial(Committed, self.objects))
         self._layouts: weakref.WeakKeyDictionary[Snapshot, Layout] = weakref.WeakKeyDictionary()
@@ -68,7 +67,9 @@ class Store:
     def reopened(self) -> Store:
         store = Store(self.repository, self.clock, self.progress)
         store.objects, store.at = self.objects, self.at  # commits never change
-        store.context, store._layouts, store._row_cache = self.context, self._layouts, self._row_cache
+        store.author = self.author
+        store._layouts = self._layouts
+        store._row_cache = self._row_cache
         return store
 
     def with_root(self, root: Root) -> Store:
@@ -138,8 +139,8 @@ class Store:
         return not run and (not keys or self._signature_or_purges(commit, keys).is_owners)
 
     def signature_of(self, commit: Commit, keys: Sequence[str]) -> Signature:
-        """Return whether one of these keys signed the commit or, if no run made it, a purge that came after it."""
-        if run_of(commit):
+        """Return whether one of these keys signed the commit or, if no agent made it, a purge that came after it."""
+        if commit.made_by.is_agent:
             return signature_of(self.repository, commit.id, keys)
         return self._signature_or_purges(commit.id, keys)
 

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from gitmemory.core.base.errors import RepositoryError
 from gitmemory.core.base.names import CONFIG_PATH, DECLARATION_OPENING, SESSION_TRAILER
-from gitmemory.core.git.commits import Commit, commits, trailers, with_trailers
+from gitmemory.core.git.commits import Commit, commits, with_trailers
 from gitmemory.core.git.disk import write_lock, write_whole
 from gitmemory.core.git.locks import locks_in
 from gitmemory.core.git.objects import Objects
@@ -21,6 +21,7 @@ from gitmemory.core.git.repository import WITHOUT_HOOKS, Repository
 from gitmemory.core.git.trees import ABSENT, Blob, Trees
 from gitmemory.core.git.writing import commit_tree
 from gitmemory.core.text.secrets.masking import redact_file
+from gitmemory.core.text.trailers import trailers
 from gitmemory.integrations.plugin.folder import HISTORIES, AutoMemory, is_in_usual_place, named_git_dir
 
 # This is committed, but a sparse checkout keeps it out of the client's folder.

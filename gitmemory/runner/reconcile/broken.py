@@ -10,7 +10,7 @@ from gitmemory.core.base.names import CHARTER_TRAILER
 from gitmemory.core.check.unreadable import faults_of_reading, readable
 from gitmemory.core.git.disk import write_lock
 from gitmemory.core.git.snapshots import Snapshot
-from gitmemory.core.store.locked import require_unlocked
+from gitmemory.core.store.finding import require_unlocked
 from gitmemory.core.store.store import config_in
 from gitmemory.core.text.words import named
 from gitmemory.runner.merging import place_in_quarantine

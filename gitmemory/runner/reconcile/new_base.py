@@ -9,9 +9,10 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from gitmemory.agent.runs.rights import is_breach
 from gitmemory.core.base.names import OVERLAP_VARIABLE
 from gitmemory.core.check.leaks import published_by_owner
-from gitmemory.core.check.verdicts import is_breach, verdicts_on
+from gitmemory.core.check.verdicts import verdicts_on
 from gitmemory.core.formats.directives import DIRECTIVES
 from gitmemory.core.formats.role import AppendOnly
 from gitmemory.core.git.commits import Commit

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from gitmemory.agent.runs.context import RunContext
 from gitmemory.core.git.refs import refs_under
 from gitmemory.core.store.store import Store
 from gitmemory.core.text.words import named
@@ -13,9 +14,9 @@ from gitmemory.runner.workspace import Workspace, commits_between, short
 
 def objection_to(store: Store, remote_name: str, ref: str, old: str, commit: str) -> str:
     """Why the open run may not move that ref of a remote from `old`, which is "" for none, to `commit`."""
-    workspace = Workspace(store, store.context)
+    workspace = Workspace(store, RunContext.of(store.author))
     opened, baseline = workspace.state.open_run(), kept_baseline(workspace.state)
-    if not (opened and baseline and opened.run == store.context.run):
+    if not (opened and baseline and opened.run == store.author.run):
         return ""
     remote = workspace.remote_of(baseline.home, baseline.base)
     withheld = Withheld(workspace, baseline)

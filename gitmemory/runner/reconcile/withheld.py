@@ -9,12 +9,13 @@ from functools import cached_property
 
 from gitmemory.core.base.errors import FileError
 from gitmemory.core.base.names import RUN_TRAILER
-from gitmemory.core.git.commits import Commit, commits, trailers
+from gitmemory.core.git.commits import Commit, commits
 from gitmemory.core.git.trees import Blob, BlobEdit
 from gitmemory.core.markdown.document import Document
 from gitmemory.core.markdown.limits import decode, encode_like
 from gitmemory.core.merging.salvage import as_it_grew, without_edit
 from gitmemory.core.store.roots import is_among
+from gitmemory.core.text.trailers import trailers
 from gitmemory.runner.limits import guarded_changes
 from gitmemory.runner.reconcile.baseline import Baseline
 from gitmemory.runner.workspace import Workspace

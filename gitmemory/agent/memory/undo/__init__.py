@@ -20,7 +20,7 @@ from gitmemory.core.beliefs.net import Changed, Ends, as_changed
 from gitmemory.core.check.pending import check_pending
 from gitmemory.core.formats.directives import DIRECTIVES
 from gitmemory.core.formats.todo import TODO
-from gitmemory.core.git.commits import trailers, with_trailers
+from gitmemory.core.git.commits import with_trailers
 from gitmemory.core.git.disk import write_lock
 from gitmemory.core.git.refs import move_ref, open_operation
 from gitmemory.core.git.snapshots import Draft
@@ -31,6 +31,7 @@ from gitmemory.core.matching.retraction import gist, restates, retraction_line, 
 from gitmemory.core.store.store import Store
 from gitmemory.core.store.undone import undone_file, without_lines
 from gitmemory.core.text.secrets.masking import redact
+from gitmemory.core.text.trailers import trailers
 from gitmemory.core.text.words import named
 
 _LONGEST_LINE = 600  # characters
@@ -59,7 +60,7 @@ class Undo:
 
 def undo(store: Store, name: str, reason: str, is_dry: bool) -> Undo:
     store.repository.require_work_tree()
-    if store.context.is_in_run and not is_dry:
+    if store.author.is_agent and not is_dry:
         raise UsageError(
             "only the owner undoes a run, from outside a run; take one belief back with `gitmemory retract`"
         )

@@ -26,7 +26,7 @@ def write_and_commit(store: Store, write: Callable[[Store], Result], subject: st
 
     If the commit would take in other edits, leave the change uncommitted, and say why in the result's notes.
     """
-    if store.context.is_in_run:
+    if store.author.is_agent:
         return write(store)
     store.repository.require_work_tree()
     before = _uncommitted_contents(store)

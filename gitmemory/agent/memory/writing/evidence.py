@@ -7,12 +7,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+from gitmemory.agent.runs.known_secrets import scan_for_run
 from gitmemory.agent.runs.write_log import log_write
 from gitmemory.agent.writer import Written, save
 from gitmemory.core.base.errors import FileError, Refused, RepositoryError, UsageError
 from gitmemory.core.base.model import Finding
 from gitmemory.core.check.edit_guard import Edit
-from gitmemory.core.check.leaks import scan_for_run
 from gitmemory.core.formats.memory import MEMORY
 from gitmemory.core.git.disk import write_whole
 from gitmemory.core.git.snapshots import Draft
