@@ -65,7 +65,7 @@ def settle(store: Store, name: str, is_accepted: bool, reason: str = "") -> Sett
 
 def carry_out_verdicts(workspace: Workspace) -> None:
     """With owner keys, no directive accepts a change, since the commit that makes it must be signed."""
-    store = workspace.reopen()
+    store = workspace.open_store()
     if not (waiting := open_proposals(store)):
         return
     try:
@@ -89,7 +89,7 @@ def carry_out_verdicts(workspace: Workspace) -> None:
 
 def _accepted_files(workspace: Workspace, proposal: Proposal) -> Files:
     """Whatever else the patch may touch is left out."""
-    store, path = workspace.reopen(), proposal.file
+    store, path = workspace.open_store(), proposal.file
     by_hand = f"make the change by hand, and then `gitmemory reject {proposal.id}`"
     if path in workspace.repository.unsaved():
         raise UsageError(f"{path} has uncommitted edits; commit or discard them, and try again")
@@ -112,8 +112,8 @@ def _commit(workspace: Workspace, proposal: Proposal, files: Files) -> str:
     with write_lock(repository):
         while True:  # again, if someone committed meanwhile
             head = workspace.head
-            tree = workspace.trees.edited(head, {**files, proposal.path_in(workspace.store.root): ABSENT})
+            tree = workspace.trees.edited(head, {**files, proposal.path_in(workspace.root): ABSENT})
             made = commit_tree(repository, tree, [head], message, signs(repository))
             if advance(workspace, head, made, f"commit: {subject}"):
-                remove_with_folders(repository.top, proposal.path_in(workspace.store.root))  # if it was never committed
+                remove_with_folders(repository.top, proposal.path_in(workspace.root))  # if it was never committed
                 return made

@@ -35,10 +35,11 @@ def make_fit(workspace: Workspace, baseline: Baseline) -> tuple[Baseline, list[F
     is_recalled = False
     for _ in range(_MOST_PASSES):
         baseline = sift(workspace, baseline)
-        offences, faults = _judged(workspace.reopen(), runs_edits(workspace, baseline))
+        store = workspace.open_store()
+        offences, faults = _judged(store, runs_edits(workspace, baseline))
         for path, why in offences.items():
-            set_aside[path] = workspace.store.work_tree.read(path) or b""
-            workspace.rescued(_set_aside(workspace.store, workspace.context.run, path, why))
+            set_aside[path] = store.work_tree.read(path) or b""
+            workspace.rescued(_set_aside(store, workspace.context.run, path, why))
         if not offences:
             if is_recalled or not bring_back(workspace, baseline, set_aside):
                 break
@@ -51,7 +52,7 @@ def save(workspace: Workspace, baseline: Baseline, subject: str, trailers: Mappi
     """Commit the run's edits, and put the owner's back on top. No hook and no locked index can stop it."""
     trees, saved = workspace.trees, replace(baseline, is_saved=True).as_json().decode()
     while True:  # again, if someone committed meanwhile
-        head = workspace.reopen().head.commit or ""
+        head = workspace.head
         tree = trees.on_disk(head, runs_edits(workspace, baseline))
         made = workspace.commit(tree, [head], subject, trailers)
         owners, staged = (

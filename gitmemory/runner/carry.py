@@ -24,7 +24,7 @@ from gitmemory.runner.workspace import Workspace
 
 def carry_home(workspace: Workspace, baseline: Baseline) -> None:
     """Make each edit again in the home branch's file on the disk. Doing so twice changes nothing."""
-    store, layout, changed = workspace.reopen(), workspace.layout_at(baseline.base), []
+    store, layout, changed = workspace.open_store(), workspace.layout_at(baseline.base), []
     for path, before, after in _edits(workspace, baseline):
         now = store.work_tree.read(path) or b""
         try:
@@ -44,26 +44,27 @@ def carry_home(workspace: Workspace, baseline: Baseline) -> None:
 
 def carried_entries(workspace: Workspace, baseline: Baseline) -> str:
     """For the trailer: the entries that were added on another branch, and that the disk now has."""
+    store = workspace.open_store()
     layout, wanted, names = workspace.layout_at(baseline.base), dict[str, set[str]](), list[str]()
     for path, *versions in _edits(workspace, baseline):
         if role := layout.role_of(path):
-            before, after = (role.records(workspace.store.parse(role, lenient_utf8(version))) for version in versions)
+            before, after = (role.records(workspace.parse(role, lenient_utf8(version))) for version in versions)
             wanted.setdefault(path, set()).update(record.identity for record in beyond(after, before))
     for path, identities in wanted.items():
         role = layout.reader_of(path)
-        now = workspace.store.parse(role, lenient_utf8(workspace.store.work_tree.read(path) or b""))
+        now = workspace.parse(role, lenient_utf8(store.work_tree.read(path) or b""))
         names += [digest(path, record) for record in role.records(now) if record.identity in identities]
     return " ".join(names)
 
 
 def drop_doubles(workspace: Workspace) -> None:
     """Drop the entries that a pull brought twice. A git host merges a pull request without our driver."""
-    store, trees, head = workspace.reopen(), workspace.trees, workspace.head
+    store, trees, head = workspace.open_store(), workspace.trees, workspace.head
     counts, files, dropped = carried_counts(store), {}, 0
     for role, _, path in store.layout_of(store.head).homes:
         data = store.head.read(path) or b""
         try:
-            document = workspace.store.parse(role, decode(data, path))
+            document = workspace.parse(role, decode(data, path))
         except FileError:
             continue
         if doubles := doubles_in(role, path, document, counts):

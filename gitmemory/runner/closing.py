@@ -69,23 +69,24 @@ def close(
 ) -> tuple[str, RunRecord]:
     """Returns the commit, and the record. Until that commit is made, any part of this may be done again."""
     baseline, notes = _reconciled(workspace, run, baseline), []
-    is_in_vain = bool(reply.denied) and RunSummary(workspace, runs_edits(workspace, baseline), []).has_changed_nothing
+    is_in_vain = bool(reply.denied) and _has_changed_nothing(workspace, baseline)
     ending = as_its_client_tells(ending, reply, is_in_vain, may_quote=not run.conversation)
     workspace.notes += filter(None, [_ended(ending)])
     run.task = workspace.gate.mask(run.task)
     if run.conversation:
         started = datetime.fromisoformat(run.started)
-        notes = conversation.add_exchange(workspace.reopen(), run.conversation, started, run.task, reply.output)
+        notes = conversation.add_exchange(workspace.open_store(), run.conversation, started, run.task, reply.output)
     with write_lock(workspace.repository):
         baseline, findings = backstop.make_fit(workspace, baseline)
-        faults, summary = errors_in(findings), RunSummary(workspace, runs_edits(workspace, baseline), findings)
-        _tell_of_unsaved(workspace, baseline)
+        store = workspace.open_store()
+        faults, summary = errors_in(findings), RunSummary(workspace, store, runs_edits(workspace, baseline), findings)
+        _tell_of_unsaved(workspace, store, baseline)
         held, has_leaked = report_held(workspace, baseline), _tell_of_leaks(workspace, baseline)
-        record = summary.scored(replace(_record(workspace, run, ending, reply, notes), held=held))
-        if workspace.store.head.read(record_path(workspace.store.root, run.run)) is None:
-            record_writer.write_record(workspace, record, _parts(workspace, run, ending, reply))
-            pause_if_due(workspace.store, record)
-        record_writer.prune(workspace.store)
+        record = summary.scored(replace(_record(workspace, store, run, ending, reply, notes), held=held))
+        if store.head.read(record_path(workspace.root, run.run)) is None:
+            record_writer.write_record(workspace, store, record, _parts(workspace, run, ending, reply))
+            pause_if_due(store, record)
+        record_writer.prune(store)
         is_unfit = faults or any(event.event == EventKind.RESCUE for event in _since_fire(run, record.events))
         reason = ending.outcome if _ended(ending) else "unfit to commit" if is_unfit else ""
         task = f": {shorten(run.task, 40)}" if run.task else ""
@@ -147,7 +148,7 @@ def _reconciled(workspace: Workspace, run: OpenRun, baseline: Baseline) -> Basel
     make_usable(workspace)
     put_back_cleaned(workspace, baseline)
     try:
-        ensure_hooks(workspace.reopen(), workspace.layout_at(baseline.base))
+        ensure_hooks(workspace.open_store(), workspace.layout_at(baseline.base))
     except FileError as error:  # the work is saved without hooks
         workspace.tell(EventKind.TROUBLE, f"The hooks could not be put back: {error}")
     will_write = {write.path for write in logged_writes(workspace.state)}
@@ -160,10 +161,15 @@ def _reconciled(workspace: Workspace, run: OpenRun, baseline: Baseline) -> Basel
     return baseline
 
 
+def _has_changed_nothing(workspace: Workspace, baseline: Baseline) -> bool:
+    summary = RunSummary(workspace, workspace.open_store(), runs_edits(workspace, baseline), [])
+    return summary.has_changed_nothing
+
+
 def _tell_of_unnamed_refs(workspace: Workspace) -> None:
     """A run that is killed just after it has given some work a ref leaves no event that names it."""
     run = workspace.context.run
-    record = RunRecord.parse(workspace.store.current.read(record_path(workspace.store.root, run)))
+    record = RunRecord.parse(workspace.open_store().current.read(record_path(workspace.root, run)))
     told = " ".join(event.detail for event in events_in([record], workspace.state))
     for ref in refs_under(workspace.repository, f"{RESCUED}/{run}/"):
         if ref not in told:
@@ -182,7 +188,7 @@ def _tell_of_leaks(workspace: Workspace, baseline: Baseline) -> bool:
     return has_leaked
 
 
-def _tell_of_unsaved(workspace: Workspace, baseline: Baseline) -> None:
+def _tell_of_unsaved(workspace: Workspace, store: Store, baseline: Baseline) -> None:
     paths = [path for path in unsaved_paths(workspace) if not baseline.is_left_alone(path)]
     if nested := [path for path in paths if path.endswith("/")]:
         workspace.report_unsaved(f"Nothing in {named(nested)} was saved: a repository of its own is not committed.")
@@ -193,7 +199,7 @@ def _tell_of_unsaved(workspace: Workspace, baseline: Baseline) -> None:
         workspace.report_unsaved(f"What is uncommitted in the submodule {named(dirty)} was not saved.")
     if branches := unpushed_branches(workspace, baseline):
         workspace.tell(EventKind.TROUBLE, f"The run left commits on the branch {named(branches)}, and did not push it.")
-    if ignored := ignored_files(workspace.store):
+    if ignored := ignored_files(store):
         workspace.report_unsaved(f"Git ignores {named(ignored)}, so nothing there was saved. See `gitmemory doctor`.")
 
 
@@ -202,9 +208,11 @@ def _finish(workspace: Workspace) -> None:
     unpin(workspace)
 
 
-def _record(workspace: Workspace, run: OpenRun, ending: Ending, reply: Reply, notes: list[str]) -> RunRecord:
+def _record(
+    workspace: Workspace, store: Store, run: OpenRun, ending: Ending, reply: Reply, notes: list[str]
+) -> RunRecord:
     """Its notes are what the next run must hear. What happened before the agent started was in this run's brief."""
-    store, events = workspace.store, workspace.state.waiting()
+    events = workspace.state.waiting()
     added, removed = record_writer.entry_counts(store, run.read)
     refused = [_refusal(run, write) for write in restore_lost.refused_for_good(workspace)]
     told = [event.detail for event in _since_fire(run, events) if event.event in (EventKind.RESCUE, EventKind.TROUBLE)]

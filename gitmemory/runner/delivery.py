@@ -29,37 +29,36 @@ _NEED_CHARS = 600
 
 def deliver(workspace: Workspace, name: str, text: str, otherwise: str) -> bool:
     """A failure stands as a trouble until that delivery next works. `otherwise` says where the text is kept."""
-    command, mask = workspace.store.committed_config.deliveries[name], workspace.gate.mask
+    command, mask = workspace.config_at(workspace.head).deliveries[name], workspace.gate.mask
     failure = run_command(command, workspace.repository.folder, mask(text)).failure
     told = mask(f"The delivery {name} failed ({failure})")
     mend = f"mend the command under [deliveries.{name}], or what it calls. This ends when it next works."
     if failure and not any(event.detail == f"{told}; {otherwise}" for event in workspace.state.waiting()):
         workspace.tell(EventKind.TROUBLE, f"{told}; {otherwise}")
-    workspace.state.set_trouble(
-        delivering(name), Trouble(told, mend, timestamp(workspace.store.now)) if failure else None
-    )
+    workspace.state.set_trouble(delivering(name), Trouble(told, mend, timestamp(workspace.now)) if failure else None)
     return not failure
 
 
 def notify(store: Store, context: RunContext) -> list[str]:
     """Returns notes on what went wrong. It costs a run nothing if this fails, and the next one tries again."""
-    workspace = Workspace(store.reopened(), context)
+    workspace = Workspace(store, context)
+    store = workspace.open_store()
     with suppress(locks.Busy):
         try:
-            if workspace.store.committed_config.run.notify:
+            if store.committed_config.run.notify:
                 with locks.turn(workspace.state, store.root.folder):
-                    _send_new(workspace, situation_of(workspace.store, has_turn=True))
+                    _send_new(workspace, store, situation_of(store, has_turn=True))
         except (GitMemoryError, OSError) as error:
             workspace.notes.append(redact(f"The owner could not be notified: {error}"))
     return workspace.notes
 
 
-def _send_new(workspace: Workspace, situation: Situation) -> None:
+def _send_new(workspace: Workspace, store: Store, situation: Situation) -> None:
     standing = {_token(need): need for need in needs(situation)}
     told = workspace.state.notified() | {
-        each for line in workspace.store.journal[NOTIFIED_TRAILER] for each in line.value.split()
+        each for line in store.journal[NOTIFIED_TRAILER] for each in line.value.split()
     }
-    name, sent = workspace.store.committed_config.run.notify, list[str]()
+    name, sent = store.committed_config.run.notify, list[str]()
     own = NeedKind.DELIVERY.id_of(name)  # if the message gets through, that need is over
     if (
         workspace.is_throwaway
@@ -87,7 +86,6 @@ def _share(workspace: Workspace, sync: Sync, tokens: Sequence[str]) -> None:
                 workspace.trees.of(head), [head], "Notify the owner", {NOTIFIED_TRAILER: " ".join(tokens)}
             )
             move_ref(repository, "HEAD", made, head, "notify")
-        workspace.reopen()
         sync.push()
 
 

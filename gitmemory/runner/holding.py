@@ -11,6 +11,7 @@ from gitmemory.core.base.names import is_evidence
 from gitmemory.core.base.root import Root
 from gitmemory.core.git.content import filters_of
 from gitmemory.core.git.disk import shortened, write_whole
+from gitmemory.core.store.store import Store
 from gitmemory.core.text.words import named
 from gitmemory.runner.conversation import is_conversation
 from gitmemory.runner.reconcile.baseline import Baseline, keep_baseline, runs_edits
@@ -19,14 +20,14 @@ from gitmemory.runner.workspace import Workspace
 
 def sift(workspace: Workspace, baseline: Baseline, is_final: bool = False) -> Baseline:
     """Until it `is_final`, no memory file is held back: the backstop may yet put its last sound version there."""
-    store = workspace.reopen()
+    store = workspace.open_store()
     layout, paths = store.layout_of(store.head), runs_edits(workspace, baseline)
     ours = [path for path in paths if layout.role_of(path) or _is_kept_by_us(layout.root, path)]
     if workspace.gate.seeks_secrets(store.head):
         filters = filters_of(workspace.repository, ours)
         for path in ours:
             if path not in filters:
-                _mask(workspace, path)
+                _mask(workspace, store, path)
     judged = paths if is_final else [path for path in paths if path not in layout.paths()]
     return hold_back(workspace, baseline, workspace.gate.objections_on_disk(judged, store.head))
 
@@ -41,7 +42,7 @@ def hold_back(workspace: Workspace, baseline: Baseline, reasons: Mapping[str, st
 def report_held(workspace: Workspace, baseline: Baseline) -> list[HeldFile]:
     """Note the held files for `status` and the next run, which judges them again."""
     held = [HeldFile(path, why) for path, why in sorted(baseline.held_back.items())]
-    keep_held(workspace.repository, workspace.context.run, held, workspace.store.now)
+    keep_held(workspace.repository, workspace.context.run, held, workspace.now)
     fate = "is lost with this clone" if workspace.is_throwaway else "stays on the disk as it is"
     for why in dict.fromkeys(file.why for file in held):
         paths = named([file.path for file in held if file.why == why])
@@ -49,9 +50,8 @@ def report_held(workspace: Workspace, baseline: Baseline) -> list[HeldFile]:
     return held
 
 
-def _mask(workspace: Workspace, path: str) -> None:
+def _mask(workspace: Workspace, store: Store, path: str) -> None:
     """The original is kept in the git folder, which no commit can take."""
-    store = workspace.store
     data = store.work_tree.read(path) if store.work_tree.is_file(path) else None
     if not data or b"\0" in data or len(data) < (workspace.repository.top / path).stat().st_size:
         return

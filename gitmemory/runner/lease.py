@@ -54,7 +54,7 @@ def try_again(workspace: Workspace, remote: Remote, is_left_over: bool) -> None:
 
 def _take(workspace: Workspace, remote: Remote, seconds: float) -> str:
     """One that has expired, or that a dead run of this clone left, is taken over."""
-    lease, old, now = _terms(workspace, seconds), "", workspace.store.now
+    lease, old, now = _terms(workspace, seconds), "", workspace.now
     for _ in range(3):
         if remote.swap_lease(old, lease):
             return lease
@@ -78,11 +78,11 @@ def _release(workspace: Workspace, remote: Remote, lease: str) -> None:
 
 def _report(workspace: Workspace, text: str, mend: str) -> None:
     workspace.tell(EventKind.TROUBLE, text)
-    workspace.state.set_trouble(Step.LEASE, Trouble(redact(text), mend, timestamp(workspace.store.now)))
+    workspace.state.set_trouble(Step.LEASE, Trouble(redact(text), mend, timestamp(workspace.now)))
 
 
 def _terms(workspace: Workspace, seconds: float) -> str:
-    expires = timestamp(workspace.store.now + timedelta(seconds=seconds))
+    expires = timestamp(workspace.now + timedelta(seconds=seconds))
     return note_commit(
         workspace.repository,
         with_trailers("Lease", {"Run": workspace.context.run, "Holder": _holder(workspace), "Expires": expires}),

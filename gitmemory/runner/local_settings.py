@@ -37,7 +37,7 @@ def put_back_local_settings(workspace: Workspace, ended: float | None) -> None:
 
 
 def _untracked_settings(workspace: Workspace) -> list[str]:
-    root, head = workspace.repository.top, workspace.reopen().head
+    root, head = workspace.repository.top, workspace.snapshot_at(workspace.head)
     globs = [glob.replace("**", "**/*") for client in CLIENTS.values() for glob in client.settings]
     found = {place for folder in (root, workspace.repository.folder) for glob in globs for place in folder.glob(glob)}
     places = [place for place in sorted(found) if place.is_file() and place.resolve() == place]

@@ -29,14 +29,15 @@ def joined(workspace: Workspace, ours: str, theirs: str) -> str:
         return ours if workspace.is_ancestor(theirs, ours) else theirs
     if not (bases := workspace.repository.merge_bases(ours, theirs)):
         raise RemoteTrouble("cannot merge what the remote has: the two histories have no commit in common")
-    settings, layout = workspace.store.sound_config(workspace.store.at(ours)).run, workspace.layout_at(ours)
+    settings = workspace.config_at(ours).run
+    layout = workspace.layout_at(ours)
     policy = "last-write-wins" if settings.overlap == "last-write-wins" else "merge"
     tree, conflicts = workspace.trees.merged(bases, ours, theirs, {OVERLAP_VARIABLE: policy})
-    is_charter = not conflicts.keys().isdisjoint((workspace.store.root.config, *layout.paths(CHARTER)))
+    is_charter = not conflicts.keys().isdisjoint((workspace.root.config, *layout.paths(CHARTER)))
     disclosure = {CHARTER_TRAILER: f"both sides changed it, and the policy {policy} chose"} if is_charter else {}
     tree = workspace.trees.edited(tree, _settled(workspace, tree, conflicts, policy))
     kept = "this run's version stands" if policy == "last-write-wins" else "this run's version is in the quarantine"
-    chosen = [path for path in conflicts if path != workspace.store.root.path(TOPICS_PATH)]
+    chosen = [path for path in conflicts if path != workspace.root.path(TOPICS_PATH)]
     both = f"; both sides changed {', '.join(chosen)}, and {kept}" if chosen else ""
     workspace.tell(EventKind.MERGE, f"policy {policy}: merged {theirs[:8]}{both}")
     for role, _, path in layout.homes:
@@ -44,7 +45,7 @@ def joined(workspace: Workspace, ours: str, theirs: str) -> str:
         if versions[0] in versions[1:]:
             continue
         texts = [decode_old(workspace.trees.read(blob, path)) for blob in versions]
-        base, mine, yours = (workspace.store.parse(role, text) for text in texts)
+        base, mine, yours = (workspace.parse(role, text) for text in texts)
         for doubt in role.doubts(base, mine, yours):
             workspace.tell(EventKind.TROUBLE, f"In {path}, {doubt}.")
         if (
@@ -66,9 +67,8 @@ def removed_from(workspace: Workspace, remote: Remote, theirs: str, ours: str) -
 
 def without_removed(workspace: Workspace, theirs: str, ours: str, removed: Sequence[Commit]) -> str:
     """Copies of our other commits, on top of theirs. Where one builds on what was removed, theirs stands."""
-    purges = [
-        purge for purge in purges_in(workspace.repository, theirs, f"^{ours}") if is_by_owner(workspace.store, purge)
-    ]
+    store = workspace.open_store()
+    purges = [purge for purge in purges_in(workspace.repository, theirs, f"^{ours}") if is_by_owner(store, purge)]
     purged = PurgedWords(workspace, purges, removed, theirs)
     tip, lost = theirs, set[str]()
     for commit in commits_between(workspace, [ours], [theirs, *(each.id for each in removed)]):
@@ -94,7 +94,7 @@ def _settled(workspace: Workspace, tree: str, conflicts: Files, policy: str) -> 
     files = {}
     for path, theirs in conflicts.items():
         ours = workspace.trees.blob(tree, path)
-        if path == workspace.store.root.path(TOPICS_PATH):
+        if path == workspace.root.path(TOPICS_PATH):
             names = (name for blob in (ours, theirs) for name in listed_names(workspace.trees.read(blob, path)))
             files[path] = workspace.trees.stored(as_list(names), path)
         elif theirs and not (ours and policy == "last-write-wins"):
@@ -109,9 +109,7 @@ def _settled(workspace: Workspace, tree: str, conflicts: Files, policy: str) -> 
 
 def place_in_quarantine(workspace: Workspace, tree: str, path: str) -> str:
     """One that the tree does not have."""
-    first = posixpath.join(
-        workspace.store.root.quarantine, posixpath.dirname(path), shortened(posixpath.basename(path))
-    )
+    first = posixpath.join(workspace.root.quarantine, posixpath.dirname(path), shortened(posixpath.basename(path)))
     return next(
         each
         for each in chain([first], (f"{first}.{number}" for number in count(2)))

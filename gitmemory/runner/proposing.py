@@ -20,7 +20,7 @@ from gitmemory.runner.workspace import Workspace, commits_between
 
 def take_back_pushed(workspace: Workspace, baseline: Baseline) -> Baseline:
     """A change that the agent pushed past the hooks is undone by a commit. Its version stays on the disk."""
-    trees, head, store = workspace.trees, workspace.head, workspace.reopen()
+    trees, head, store = workspace.trees, workspace.head, workspace.open_store()
     made = [
         commit
         for commit in commits_between(workspace, [head], [workspace.context.read])
@@ -44,7 +44,7 @@ def take_back_pushed(workspace: Workspace, baseline: Baseline) -> Baseline:
 
 def propose_changes(workspace: Workspace, baseline: Baseline) -> Baseline:
     """For what is on the disk. A config that is gone or broken is an accident, which the backstop mends."""
-    store, trees, head = workspace.reopen(), workspace.trees, workspace.head
+    store, trees, head = workspace.open_store(), workspace.trees, workspace.head
     paths = [*runs_edits(workspace, baseline), *baseline.held_back]
     if not (guarded := guarded_changes(store, store.head, store.work_tree, paths)):
         return baseline
@@ -57,7 +57,7 @@ def propose_changes(workspace: Workspace, baseline: Baseline) -> Baseline:
     wanted, reasons = trees.on_disk(head, guarded), _reasons(workspace, baseline)
     for path in trees.changes(head, wanted):
         proposal = propose(store, workspace.context.run, wanted, path, guarded[path], reasons.get(path, ""))
-        waits_as = proposal.path_in(workspace.store.root)
+        waits_as = proposal.path_in(workspace.root)
         workspace.rescued(f"The change to {path} is not in force, as {guarded[path]}. It waits as {waits_as}.")
     trees.lay(wanted, trees.of(head))
     baseline = replace(

@@ -57,5 +57,5 @@ class PurgedWords:
     def _words(self, blobs: Iterable[str]) -> set[bytes]:
         words: set[bytes] = set()
         for blob in blobs:
-            words.update(_WORD.findall(self._workspace.store.objects.read(blob)))
+            words.update(_WORD.findall(self._workspace.objects.read(blob)))
         return words

@@ -24,7 +24,7 @@ def new_id(now: datetime) -> str:
     return f"{id_prefix(now)}-{now.microsecond // 1000:03}{secrets.token_hex(2)}"
 
 
-def write_record(workspace: Workspace, record: RunRecord, parts: Mapping[str, str]) -> None:
+def write_record(workspace: Workspace, store: Store, record: RunRecord, parts: Mapping[str, str]) -> None:
     """`parts` are the body's sections. A long pause leaves many skips, of which the last are kept."""
     limits = {title: _OUTPUT_CHARS if title in ("Task", "Output", "Errors") else _TRANSCRIPT_CHARS for title in parts}
     quotations = {
@@ -33,7 +33,7 @@ def write_record(workspace: Workspace, record: RunRecord, parts: Mapping[str, st
     body = "\n\n".join(f"## {title}\n{text}" for title, text in quotations.items())
     text = replace(record, events=record.events[-_MOST_EVENTS:], body=body).as_text()
     write_whole(
-        workspace.store.work_tree.place(record_path(workspace.store.root, record.run)),
+        store.work_tree.place(record_path(workspace.root, record.run)),
         workspace.gate.mask(text).encode(errors="replace"),
     )
 

@@ -16,6 +16,7 @@ from gitmemory.core.markdown.document import Document
 from gitmemory.core.markdown.limits import decode, decode_old, encode_like
 from gitmemory.core.merging.merge import merge
 from gitmemory.core.merging.salvage import lost_entries, with_entries
+from gitmemory.core.store.store import Store
 from gitmemory.core.text.secrets.scan import REDACTED
 from gitmemory.core.text.words import content_words, counted, shorten
 from gitmemory.runner.reconcile.baseline import Baseline
@@ -37,11 +38,11 @@ def bring_back(workspace: Workspace, baseline: Baseline, set_aside: Mapping[str,
 
     `set_aside` has the versions that the backstop has just quarantined. Returns whether any file changed.
     """
-    store, writes = workspace.reopen(), [write for write in logged_writes(workspace.state) if not write.refusal]
+    store, writes = workspace.open_store(), [write for write in logged_writes(workspace.state) if not write.refusal]
     is_changed = False
     for role, _, path in workspace.layout_at(baseline.base).homes:
         sources = [
-            Writing(workspace.store.parse(role, write.before), workspace.store.parse(role, write.after), True)
+            Writing(workspace.parse(role, write.before), workspace.parse(role, write.after), True)
             for write in writes
             if write.path == path
         ]
@@ -52,8 +53,8 @@ def bring_back(workspace: Workspace, baseline: Baseline, set_aside: Mapping[str,
         if not sources or path in baseline.held(workspace.trees) or baseline.is_left_alone(path):
             continue
         data = store.work_tree.read(path) or b""
-        now = workspace.store.parse(role, decode_old(data))
-        sources = _as_masked(workspace, role, path, now, sources)
+        now = workspace.parse(role, decode_old(data))
+        sources = _as_masked(workspace, store, role, path, now, sources)
         if all(writing.after == now for writing in sources):
             continue
         if isinstance(role, AppendOnly):
@@ -67,12 +68,13 @@ def bring_back(workspace: Workspace, baseline: Baseline, set_aside: Mapping[str,
                 f"{counted(len(back), 'entry')} that the run wrote had left {path}, and went back in: {texts}"
             )
             is_changed = True
-    return _bring_back_evidence(workspace, writes) or is_changed
+    return _bring_back_evidence(workspace, store, writes) or is_changed
 
 
-def _as_masked(workspace: Workspace, role: Role, path: str, now: Document, sources: list[Writing]) -> list[Writing]:
+def _as_masked(
+    workspace: Workspace, store: Store, role: Role, path: str, now: Document, sources: list[Writing]
+) -> list[Writing]:
     """Return the edits with the masks that the file has been given, so that a masked entry is not taken for lost."""
-    store = workspace.store
     if REDACTED not in now.text or not workspace.gate.seeks_secrets(store.head):
         return sources
     known = decode_old(store.head.read(path) or b"") + now.text
@@ -83,9 +85,8 @@ def _as_masked(workspace: Workspace, role: Role, path: str, now: Document, sourc
     return [Writing(masked(before), masked(after), is_writers) for before, after, is_writers in sources]
 
 
-def _bring_back_evidence(workspace: Workspace, writes: Sequence[LoggedWrite]) -> bool:
+def _bring_back_evidence(workspace: Workspace, store: Store, writes: Sequence[LoggedWrite]) -> bool:
     """What the run stored and a reset or a stash then took, if the memory still cites it."""
-    store = workspace.reopen()
     gone = {
         write.path: write.after
         for write in writes
@@ -103,10 +104,10 @@ def _bring_back_evidence(workspace: Workspace, writes: Sequence[LoggedWrite]) ->
 
 def refused_for_good(workspace: Workspace) -> list[LoggedWrite]:
     """The refused writes that the run did not make again."""
-    store, found = workspace.reopen(), {}
+    store, found = workspace.open_store(), {}
     for write in (each for each in logged_writes(workspace.state) if each.refusal):
         role, wanted = workspace.layout_at(workspace.head).role_of(write.path) or NO_ROLE, content_words(write.words)
-        now = workspace.store.parse(role, decode_old(store.work_tree.read(write.path) or b""))
+        now = workspace.parse(role, decode_old(store.work_tree.read(write.path) or b""))
         new = beyond(
             role.records(now), role.records(store.read(write.path, role, store.at(workspace.context.read or None)))
         )
@@ -128,8 +129,8 @@ def _committed(
     for before, after in edits + [(version(old), version(new)) for each, old, new in baseline.hidden if each == path]:
         with suppress(FileError):
             yield Writing(
-                workspace.store.parse(role, decode(before, path)),
-                workspace.store.parse(role, decode(after, path)),
+                workspace.parse(role, decode(before, path)),
+                workspace.parse(role, decode(after, path)),
                 False,
             )
 
@@ -137,7 +138,7 @@ def _committed(
 def _owners(workspace: Workspace, baseline: Baseline, role: Role, path: str) -> set[str]:
     """The records that the owner has not committed. A commit or a stash of the agent's may have swept them up."""
     base, work = (
-        workspace.store.parse(role, decode_old(workspace.trees.read(workspace.trees.blob(each, path), path)))
+        workspace.parse(role, decode_old(workspace.trees.read(workspace.trees.blob(each, path), path)))
         for each in (baseline.base, baseline.work)
     )
     return {record.identity for record in beyond(role.records(work), role.records(base))}

@@ -141,7 +141,7 @@ class Runner(Generic[Kind]):
 
     @property
     def _config(self) -> Config:
-        return self.workspace.store.committed_config
+        return self.workspace.config_at(self.workspace.head)
 
     @property
     def timeout(self) -> float:
@@ -154,13 +154,11 @@ class Runner(Generic[Kind]):
     def turn(self, is_patient: bool = True) -> Iterator[None]:
         workspace, state = self.workspace, self.workspace.state
         with locks.turn(state, self.open.root, is_patient), self._reporting():
-            self.news += closing.recover(workspace.store)
+            self.news += closing.recover(workspace.open_store())
             make_usable(workspace)
             require_nothing_open(workspace)
-            store = workspace.reopen()
-            layout = (
-                workspace.layout_at(workspace.head) if store.head.read(workspace.store.root.config) else store.layout
-            )
+            store = workspace.open_store()
+            layout = workspace.layout_at(workspace.head) if store.head.read(workspace.root.config) else store.layout
             self.news += ensure_hooks(store, layout)
             clear_after_new_purge(store, self.open.run)
             workspace.notes += self.news
@@ -178,7 +176,8 @@ class Runner(Generic[Kind]):
 
         This is the one way that a run ends. A signal is passed on last, when nothing is left to do.
         """
-        workspace, store = self.workspace, self.workspace.store
+        workspace = self.workspace
+        store = workspace.open_store()
         require_posix("a run")
         store.repository.require_work_tree()
         if workspace.state.paused() is not None:
@@ -210,7 +209,7 @@ class Runner(Generic[Kind]):
         commit_set_up(workspace)
         self._lease_and_pull()
         carry_out_verdicts(workspace)
-        if why := holdup(workspace.reopen(), self._remote):  # after the pull, which may have lifted it
+        if why := holdup(workspace.open_store(), self._remote):  # after the pull, which may have lifted it
             self._skip(why)
             return None
         if not self._is_still_due():
@@ -220,7 +219,7 @@ class Runner(Generic[Kind]):
         load_meanwhile()
         drop_doubles(workspace)
         launch = self._launch()
-        checks = run_checks(workspace.reopen(), is_stopping)
+        checks = run_checks(workspace.open_store(), is_stopping)
         if is_stopping():
             self._skip(STOPPED_EARLY)
             self._push()  # what an earlier run left
@@ -273,7 +272,7 @@ class Runner(Generic[Kind]):
     def _is_still_due(self) -> bool:
         """Another clone may have run the schedule, which is known only once the remote has been heard."""
         name = self.open.schedule
-        return not name or any(schedule.name == name for schedule in due(self.workspace.store))
+        return not name or any(schedule.name == name for schedule in due(self.workspace.open_store()))
 
     @contextmanager
     def _reporting(self) -> Iterator[None]:
@@ -289,7 +288,7 @@ class Runner(Generic[Kind]):
                         workspace.tell(EventKind.TROUBLE, text)
                     workspace.state.set_trouble(
                         Step.SAVE,
-                        Trouble(redact(text), "mend that, and run `gitmemory run`.", timestamp(workspace.store.now)),
+                        Trouble(redact(text), "mend that, and run `gitmemory run`.", timestamp(workspace.now)),
                     )
             raise
 
@@ -301,7 +300,7 @@ class Runner(Generic[Kind]):
         if request.is_session:
             return Launch(self.workspace.repository, (), "")
         if not request.command and not config.run.command:
-            config_in(self.workspace.store.current)  # if that is broken, the command may well be in it
+            config_in(self.workspace.open_store().current)  # if that is broken, the command may well be in it
             raise UsageError(
                 f"no command to run: give one after --, or commit one as [run] command in {config.root.config}"
             )
@@ -324,18 +323,20 @@ class Runner(Generic[Kind]):
         opened.phase = Phase.AGENT
         workspace.state.keep(opened)
         self._baseline, self._launched = lift_uncommitted(workspace, baseline), launch
-        prompt = self._prompt(launch, checks)
+        store = workspace.open_store()
+        prompt = self._prompt(store, launch, checks)
+        workspace.pin_gate(store)
         opened.restore_seconds = round(time.monotonic() - self.clock_started, 2)
         opened.deadline = clock.seconds() + self.timeout
         workspace.state.keep(opened)
         cause = f"schedule {opened.schedule}" if opened.schedule else ""
-        workspace.state.log(EventKind.FIRE.of(opened.run, workspace.store.now, cause))
+        workspace.state.log(EventKind.FIRE.of(opened.run, workspace.now, cause))
         variables = opened.context._replace(delivery=request.deliver).environment
         variables |= launch.variables() | trace_variables(workspace)
         return Start(launch.command, prompt, variables, alive)
 
-    def _prompt(self, launch: Launch, checks: Sequence[CheckResult]) -> str:
-        store, request = self.workspace.reopen(), self.request
+    def _prompt(self, store: Store, launch: Launch, checks: Sequence[CheckResult]) -> str:
+        request = self.request
         told, loaded = brief(store, checks=checks, news=self.news, is_for_run=True).text, launch.loaded_files(store)
         return launch.as_prompt(prompt_for(store, told, request.task, request.conversation, request.schedule, loaded))
 

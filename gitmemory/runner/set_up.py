@@ -23,7 +23,7 @@ def commit_set_up(workspace: Workspace) -> None:
 
     Raise if the commit hook would refuse them.
     """
-    store = workspace.reopen()
+    store = workspace.open_store()
     if store.head.is_file(store.root.config):
         return
     files = {path: store.work_tree.read(path) for path in _new_files(store)}
@@ -42,7 +42,6 @@ def commit_set_up(workspace: Workspace) -> None:
             raise RepositoryError("someone committed while the set-up was being committed; start the run again")
         set_index(store.repository, commit, files.keys())
     workspace.notes.append(f"The set-up was not committed yet, so {named(files)} went into {commit[:8]} first.")
-    workspace.reopen()
 
 
 def _new_files(store: Store) -> list[str]:

@@ -25,14 +25,16 @@ from gitmemory.runner.workspace import Workspace, commits_between
 class RunSummary:
     """Sums up a run whose work is fit to commit. `edits` and `findings` are of the part that is not committed yet."""
 
-    def __init__(self, workspace: Workspace, edits: Sequence[str], findings: Sequence[Finding]) -> None:
-        self._store, self._run, self._findings = workspace.store, workspace.context.run, findings
+    def __init__(self, workspace: Workspace, store: Store, edits: Sequence[str], findings: Sequence[Finding]) -> None:
+        self._store = store
+        self._run = workspace.context.run
+        self._findings = findings
         self._made = [
             commit
             for commit in commits_between(workspace, [workspace.head], [workspace.context.read])
             if run_of(commit) == self._run
         ]
-        self._changed = {*edits, *paths_changed(workspace.store, self._made)}
+        self._changed = {*edits, *paths_changed(store, self._made)}
 
     @property
     def has_changed_nothing(self) -> bool:

@@ -58,7 +58,7 @@ class Sync:
                 fate = "" if workspace.is_throwaway else "The work is safe here, and the next run will try again: "
                 workspace.tell(EventKind.TROUBLE, f"{fate}{told}")
             heard = workspace.repository.find(self._remote.tracking) or ""
-            workspace.state.set_trouble(step, Trouble(told, mend, timestamp(workspace.store.now), heard))
+            workspace.state.set_trouble(step, Trouble(told, mend, timestamp(workspace.now), heard))
             return False
         workspace.state.set_trouble(step, None)
         return True
@@ -85,7 +85,7 @@ class Sync:
 
     def _pass_the_gate(self, ours: str, theirs: str) -> None:
         default = remotes_default(self._workspace.repository, self._remote.name, may_ask=False)
-        outgoing = pushed_commits(self._workspace.store, Push(self._remote.branch, theirs, ours, default))
+        outgoing = pushed_commits(self._workspace.open_store(), Push(self._remote.branch, theirs, ours, default))
         if why := self._workspace.gate.objection_to_push(outgoing):
             raise _Stopped(f"cannot push to {self._remote.name}: {why}")
 
@@ -113,7 +113,7 @@ class Sync:
                 if advance(workspace, ours, new, f"pull from {self._remote.name}"):
                     break
         if workspace.head != start:
-            clear_after_new_purge(workspace.store.reopened(), workspace.context.run)
+            clear_after_new_purge(workspace.open_store(), workspace.context.run)
         if theirs:
             self._remote.agree(theirs)
         drop_doubles(workspace)

@@ -48,7 +48,7 @@ def send_what_is_left(workspace: Workspace, remote: Remote | None) -> bool:
 
 def _send_unpushed(workspace: Workspace, remote: Remote | None) -> bool:
     """Return whether the remote, if there is one, has all of the home branch."""
-    repository, name = workspace.repository, workspace.reopen().committed_config.run.remote
+    repository, name = workspace.repository, workspace.open_store().committed_config.run.remote
     if not (name and repository.setting(f"remote.{name}.url") and workspace.head):
         return True
     published = [repository.find(remote.tracking) or ""] if remote else refs_under(repository, "refs/remotes/").values()
@@ -74,7 +74,7 @@ def _send_unpushed(workspace: Workspace, remote: Remote | None) -> bool:
 def _push(workspace: Workspace, remote: Remote, tip: str, run: str) -> None:
     if any(workspace.is_ancestor(tip, value) for value in refs_under(workspace.repository, remote.rescued).values()):
         return
-    outgoing = commits_since_adoption(workspace.store, tip, ["--remotes"])
+    outgoing = commits_since_adoption(workspace.open_store(), tip, ["--remotes"])
     if not all(map(run_of, outgoing)) and (remote.home == "HEAD" or remote.is_private()):
         raise RemoteTrouble("it stands on commits of the owner's that are on no published branch")
     if why := workspace.gate.objection_to_push(outgoing):

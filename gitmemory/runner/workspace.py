@@ -1,22 +1,27 @@
-"""The clone that a run works in, and its word on what happens there."""
+"""The repository that a run works in, with helpers to commit and to log events."""
 
 from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
+from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 
 from gitmemory.agent.runs.context import RunContext
 from gitmemory.agent.runs.state import EventKind, LocalState
+from gitmemory.core.base.config import Config
 from gitmemory.core.base.errors import ConfigError, RepositoryError
 from gitmemory.core.base.names import RESCUED, THROWAWAY_VARIABLE
+from gitmemory.core.formats.role import Role
 from gitmemory.core.git.commits import Commit, commits, with_trailers
 from gitmemory.core.git.refs import move_ref
 from gitmemory.core.git.remote import Remote
+from gitmemory.core.git.snapshots import Committed
 from gitmemory.core.git.trees import Trees
 from gitmemory.core.git.writing import as_copy, commit_tree, signs
+from gitmemory.core.markdown.document import Document
 from gitmemory.core.store.layout import Layout
 from gitmemory.core.store.store import Store
 from gitmemory.core.text.secrets.masking import redact
@@ -24,13 +29,32 @@ from gitmemory.runner.gate import Gate
 
 
 class Workspace:
+    """What it reads is always current. A step that needs a Store calls `open_store`, and keeps that to itself."""
+
     def __init__(self, store: Store, context: RunContext) -> None:
-        self.store, self.context = store, context
-        self.repository, self.state, self.trees = store.repository, LocalState(store.repository), Trees(store.objects)
+        self.context = context
+        self.root = store.root
+        self.repository = store.repository
+        self.objects = store.objects
+        self.state = LocalState(store.repository)
+        self.trees = Trees(store.objects)
         self.notes: list[str] = []
         self.laid: set[str] = set()  # the files that we ourselves have put on the disk
         self.has_unsaved_work = False  # which is lost if this clone is thrown away
+        self._store = store  # only for what cannot go stale, such as a given commit
+        self._store_before_agent: Store | None = None
         self._can_sign = True
+
+    def open_store(self) -> Store:
+        """Return a new Store, which reads HEAD and the config as they are now.
+
+        A Store remembers both, so open another after a commit or a write. That starts no process.
+        """
+        return self._store.reopened()
+
+    @property
+    def now(self) -> datetime:
+        return self._store.now
 
     @property
     def head(self) -> str:
@@ -38,7 +62,15 @@ class Workspace:
 
     @cached_property
     def gate(self) -> Gate:
-        return Gate(self.store, self.context.read or self.head)
+        store = self._store_before_agent or self.open_store()
+        return Gate(store, self.context.read or self.head)
+
+    def pin_gate(self, store: Store) -> None:
+        """Make the gate go by the HEAD that this store has read, which is the one from before the agent started.
+
+        Otherwise an agent could commit a private .env file, and its values would no longer count as secrets.
+        """
+        self._store_before_agent = store
 
     @property
     def is_throwaway(self) -> bool:
@@ -46,20 +78,26 @@ class Workspace:
         stated = os.environ.get(THROWAWAY_VARIABLE) or self.repository.is_shallow or os.environ.get("CI", "")
         return str(stated).lower() not in ("", "0", "false", "no")
 
-    def reopen(self) -> Store:
-        """Read the repository afresh, after HEAD or a file has changed."""
-        self.store = self.store.reopened()
-        return self.store
+    def parse(self, role: Role, text: str) -> Document:
+        return self._store.parse(role, text)
+
+    def snapshot_at(self, commit: str) -> Committed:
+        """Return a commit's files. With no commit there are none."""
+        return self._store.at(commit or None)
+
+    def config_at(self, commit: str) -> Config:
+        """Return a commit's config or, if that is broken, its nearest valid ancestor's."""
+        return self._store.sound_config(self.snapshot_at(commit))
 
     def layout_at(self, commit: str) -> Layout:
         """With no commit, as the disk has it, if its config can be read."""
         if not commit:
             with suppress(ConfigError):
-                return self.store.layout
-        return self.store.layout_of(self.store.at(commit or None))
+                return self.open_store().layout
+        return self._store.layout_of(self.snapshot_at(commit))
 
     def remote_of(self, home: str | None, commit: str) -> Remote | None:
-        return Remote.of(self.repository, self.store.sound_config(self.store.at(commit or None)).run.remote, home)
+        return Remote.of(self.repository, self.config_at(commit).run.remote, home)
 
     def is_ancestor(self, older: str, newer: str) -> bool:
         """An empty `older` is the start of every history."""
@@ -67,7 +105,7 @@ class Workspace:
 
     def tell(self, kind: EventKind, detail: str, cause: str = "") -> None:
         self.notes.append(redact(detail))
-        self.state.log(kind.of(self.context.run, self.store.now, redact(detail), cause))
+        self.state.log(kind.of(self.context.run, self.now, redact(detail), cause))
 
     def report_unsaved(self, detail: str) -> None:
         """Log that some of the run's work is in no commit that can be pushed."""

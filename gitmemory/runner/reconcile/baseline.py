@@ -71,7 +71,7 @@ class Baseline:
 
 def take_baseline(workspace: Workspace) -> Baseline:
     """A file that the last run held back is no edit of the owner's, and goes with this run."""
-    repository, store, base = workspace.repository, workspace.reopen(), workspace.head
+    repository, store, base = workspace.repository, workspace.open_store(), workspace.head
     held_back = {file.path for file in held_here(repository).files}
     others = others_paths(store)
     paths = [path for path in unsaved_paths(workspace) if path not in held_back and not is_among(path, others)]
@@ -100,15 +100,12 @@ def newest_entries(workspace: Workspace, refs: Iterable[str]) -> dict[str, list[
 
 def unsaved_paths(workspace: Workspace) -> list[str]:
     """The memory files are compared by their bytes too, since git can be told to overlook a file."""
-    store = workspace.store
-    tracked = [
-        path
-        for path in (store.root.config, *workspace.layout_at(workspace.head).paths())
-        if store.head.read(path) is not None
-    ]
-    differing = [
-        path for path in tracked if _bytes_at(workspace.repository.top / path) not in (None, store.head.read(path))
-    ]
+    head = workspace.head
+    differing = []
+    for path in (workspace.root.config, *workspace.layout_at(head).paths()):
+        committed = workspace.snapshot_at(head).read(path)
+        if committed is not None and _bytes_at(workspace.repository.top / path) not in (None, committed):
+            differing.append(path)
     return [path for path in sorted({*workspace.repository.unsaved(), *differing}) if not path.endswith(PARTIAL_SUFFIX)]
 
 

@@ -21,7 +21,7 @@ from gitmemory.runner.workspace import Workspace
 
 def set_aside_committed(workspace: Workspace) -> None:
     """One that came with a pull, or that the owner committed. The broken version goes to the quarantine."""
-    store, trees, head = workspace.reopen(), workspace.trees, workspace.head
+    store, trees, head = workspace.open_store(), workspace.trees, workspace.head
     _require_known_format(store.head)
     if not head or not (faults := faults_of_reading(store, store.head)):
         return
@@ -37,7 +37,7 @@ def set_aside_committed(workspace: Workspace) -> None:
         trees.edited(head, files),
         [head],
         f"Set aside {named(faults)}",
-        disclosure if workspace.store.root.config in faults else {},
+        disclosure if workspace.root.config in faults else {},
     )
     with write_lock(workspace.repository):
         is_made = advance(workspace, head, made, "set a broken file aside")
@@ -48,16 +48,16 @@ def set_aside_committed(workspace: Workspace) -> None:
 
 def require_startable(workspace: Workspace, baseline: Baseline) -> None:
     """Raises for a broken file that has no sound version to stand in for it, or is too large to lift."""
-    store = workspace.reopen()
+    store = workspace.open_store()
     _require_known_format(store.current)
     for path, why in faults_of_reading(store, store.current).items():
         if path not in baseline.held(workspace.trees):
-            raise ConfigError(why) if path == workspace.store.root.config else FileError(why)
+            raise ConfigError(why) if path == workspace.root.config else FileError(why)
 
 
 def lift_uncommitted(workspace: Workspace, baseline: Baseline) -> Baseline:
     """One that the owner has not committed is not ours to move. It is off the disk only until the run is saved."""
-    store = workspace.reopen()
+    store = workspace.open_store()
     if not (faults := faults_of_reading(store, store.current)):
         return baseline
     lifted = replace(baseline, lifted=list(faults))

@@ -99,7 +99,7 @@ def require_nothing_open(workspace: Workspace) -> None:
 
 def _changed_late(workspace: Workspace, base: str, ended: float) -> set[str]:
     """We cannot tell when a file was deleted. A missing config or memory file is put down to the run."""
-    needed = (workspace.store.root.config, *workspace.layout_at(base).paths())
+    needed = (workspace.root.config, *workspace.layout_at(base).paths())
     gone = {path for path in needed if not os.path.lexists(workspace.repository.top / path)}
     return {path for path in unsaved_paths(workspace) if _changed_after(workspace, path, ended)} - gone
 

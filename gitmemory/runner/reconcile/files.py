@@ -165,4 +165,4 @@ def _keep_away_work(workspace: Workspace, baseline: Baseline, found: Found) -> N
 def is_carried(workspace: Workspace, baseline: Baseline, path: str) -> bool:
     """Whether an edit on another branch comes home. One of the charter is for that branch's reviewer."""
     role = workspace.layout_at(baseline.base).role_of(path)
-    return is_evidence(workspace.store.root.inner(path)) or bool(role and role.is_merged and not role.is_owners)
+    return is_evidence(workspace.root.inner(path)) or bool(role and role.is_merged and not role.is_owners)

@@ -71,7 +71,7 @@ def clear_the_way(workspace: Workspace) -> None:
             )
     if rebuild_damaged_index(repository):
         workspace.rescued("Git's index was damaged, and was rebuilt.")
-    for place in (repository.top / workspace.store.root.runs, repository.top / workspace.store.root.quarantine):
+    for place in (repository.top / workspace.root.runs, repository.top / workspace.root.quarantine):
         if os.path.lexists(place) and not (place.is_dir() and place.resolve().is_relative_to(repository.top)):
             place.rename(place.with_name(f"{place.name}.{workspace.context.run}"))
             workspace.rescued(

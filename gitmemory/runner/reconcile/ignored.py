@@ -63,7 +63,7 @@ def _is_swept_unseen(workspace: Workspace, baseline: Baseline) -> bool:
 
 def _undo_reset(workspace: Workspace, held: Sequence[str]) -> list[str]:
     """A tracked file that was held back is then as it was committed."""
-    store, back = workspace.reopen(), []
+    store, back = workspace.open_store(), []
     for path in held:
         if store.head.is_file(path) and store.work_tree.read(path) == store.head.read(path):
             shutil.move(_links(workspace) / path, workspace.repository.top / path)

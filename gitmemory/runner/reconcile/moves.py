@@ -66,7 +66,6 @@ def finish_move(workspace: Workspace) -> bool:
         if move.then:
             write_whole(workspace.state.baseline, move.then.encode())
     _journal(workspace).unlink()
-    workspace.reopen()
     return is_made
 
 

@@ -84,7 +84,7 @@ def rejoined(workspace: Workspace, bases: Sequence[str], kept: str, other: str) 
     for role, _, path in workspace.layout_at(kept).homes:
         versions = [trees.blob(each, path) for each in (bases[0], other, kept)]
         if isinstance(role, AppendOnly) and versions[0] not in versions[1:]:
-            before, after, now = (workspace.store.parse(role, decode_old(trees.read(blob, path))) for blob in versions)
+            before, after, now = (workspace.parse(role, decode_old(trees.read(blob, path))) for blob in versions)
             lost = [record.entry for record in lost_entries(role, before, after, now)]
             if lost:
                 files[path] = trees.stored(with_entries(role, now, after, lost).text.encode(), path)
@@ -102,9 +102,10 @@ def _through_gate(workspace: Workspace, line: Sequence[Commit], stopped: Mapping
     """Copies of the commits from the first that was stopped, each without the files that may not pass."""
     first = next(at for at, commit in enumerate(line) if commit.id in stopped)
     tip = "".join(line[first].parents)
+    store = workspace.open_store()
     for commit in line[first:]:
         files = workspace.trees.changes(tip, commit.id)
-        held = workspace.gate.objections_to_files(files, [tip]).keys() - published_by_owner(workspace.store, commit)
+        held = workspace.gate.objections_to_files(files, [tip]).keys() - published_by_owner(store, commit)
         tip = workspace.copy(commit, workspace.trees.edited(commit.id, workspace.trees.pick(tip, held)), tip)
     reasons = named([f"in {commit[:8]}, {why}" for commit, why in stopped.items()], 3)
     told = f"The run's commits were made again without what may not be published: {reasons}"
@@ -183,11 +184,12 @@ def _unfit(
     for commit in _past_the_hooks(workspace, baseline, ref_moves, walk):
         reasons[commit] = reasons[commit] or "changes that the project's hooks never saw"
     if walk:
-        for verdict in verdicts_on(workspace.store, walk, tip or walk[-1].id, only_refusals=True):
+        store = workspace.open_store()
+        for verdict in verdicts_on(store, walk, tip or walk[-1].id, only_refusals=True):
             for found in verdict.findings:
                 if (
                     found not in verdict.excuses
-                    and is_breach(workspace.store, found, baseline.base)
+                    and is_breach(store, found, baseline.base)
                     and not reasons[verdict.commit.id]
                 ):
                     reasons[verdict.commit.id] = f"a fault in {found.path} [{found.rule}]"

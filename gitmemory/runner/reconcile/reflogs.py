@@ -75,7 +75,7 @@ def git_commands(workspace: Workspace) -> set[str]:
 
 def published_tips(workspace: Workspace) -> set[str]:
     """What the remotes are known to have. A clone of one branch keeps no track of the others that the agent pushes."""
-    repository, name = workspace.repository, workspace.store.committed_config.run.remote
+    repository, name = workspace.repository, workspace.config_at(workspace.head).run.remote
     tips = {*refs_under(repository, "refs/remotes/").values()}
     if "push" in git_commands(workspace) and "*" not in (repository.setting(f"remote.{name}.fetch") or "*"):
         tips |= {*filter(None, map(repository.find, branch_tips(repository, name)))}
@@ -87,7 +87,7 @@ def _is_work_pushed(workspace: Workspace, logged: Logged) -> bool:
     if logged.message != "update by push":
         return False
     return [path for path, _ in workspace.trees.edits_by(commits_named(workspace.repository, [logged.commit]))] != [
-        workspace.store.root.pause
+        workspace.root.pause
     ]
 
 

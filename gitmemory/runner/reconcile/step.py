@@ -36,7 +36,7 @@ def reconcile(workspace: Workspace, baseline: Baseline, will_write: Collection[s
     """
     with write_lock(workspace.repository):
         while not (settled := _settle(workspace, baseline, will_write)):  # someone committed meanwhile
-            workspace.reopen()
+            pass
     return settled
 
 

@@ -43,7 +43,7 @@ class Withheld:
 
     def guarded_in(self, commit: Commit) -> list[str]:
         """The files whose change in this commit waits for the owner. A merge answers for what git did not decide."""
-        store, trees = self._workspace.store, self._trees
+        store, trees = self._workspace.open_store(), self._trees
         first, *others = commit.parents or [""]
         paths = {path for parent in (first, *others) for path in trees.changes(parent, commit.id)}
         guarded = [*guarded_changes(store, store.at(first or None), store.at(commit.id), paths)]
@@ -90,8 +90,7 @@ class Withheld:
         data = self._trees.read(version, path)
         try:
             before, after, now = (
-                self._workspace.store.parse(role, decode(self._trees.read(blob, path), path))
-                for blob in (*edit, version)
+                self._workspace.parse(role, decode(self._trees.read(blob, path), path)) for blob in (*edit, version)
             )
         except FileError:
             return None
