@@ -18,7 +18,7 @@ from gitmemory.core.rules import judge
 from gitmemory.core.store.store import Store
 from gitmemory.runner.holding import hold_back, sift
 from gitmemory.runner.project_hooks import REFUSED, ask_hooks
-from gitmemory.runner.reconcile.baseline import Baseline, runs_edits
+from gitmemory.runner.reconcile.closing_state import ClosingState, runs_edits
 from gitmemory.runner.reconcile.moves import Move, carried, make_move
 from gitmemory.runner.restore_lost import bring_back
 from gitmemory.runner.workspace import Workspace
@@ -26,7 +26,7 @@ from gitmemory.runner.workspace import Workspace
 _MOST_PASSES = 8  # an unreadable file, the config, a breach and a recall take five; a bug must not loop for ever
 
 
-def make_fit(workspace: Workspace, baseline: Baseline) -> tuple[Baseline, list[Finding]]:
+def make_fit(workspace: Workspace, closing: ClosingState) -> list[Finding]:
     """Make the work tree fit to commit, and return the findings that remain.
 
     One mend can call for another: a config that is put back names other files, and a moved folder may hold a secret.
@@ -34,43 +34,46 @@ def make_fit(workspace: Workspace, baseline: Baseline) -> tuple[Baseline, list[F
     set_aside: dict[str, bytes] = {}
     is_recalled = False
     for _ in range(_MOST_PASSES):
-        baseline = sift(workspace, baseline)
+        sift(workspace, closing)
         store = workspace.open_store()
-        offences, faults = _judged(store, runs_edits(workspace, baseline))
+        offences, faults = _judged(store, runs_edits(workspace, closing))
         for path, why in offences.items():
             set_aside[path] = store.work_tree.read(path) or b""
             workspace.rescued(_set_aside(store, workspace.context.run, path, why))
         if not offences:
-            if is_recalled or not bring_back(workspace, baseline, set_aside):
+            if is_recalled or not bring_back(workspace, closing, set_aside):
                 break
             is_recalled = True
-    baseline = _past_the_hooks(workspace, sift(workspace, baseline, is_final=True))
-    return baseline, [finding for finding in faults if finding.path not in baseline.held_back]
+    sift(workspace, closing, is_final=True)
+    _past_the_hooks(workspace, closing)
+    return [finding for finding in faults if finding.path not in closing.held_back]
 
 
-def save(workspace: Workspace, baseline: Baseline, subject: str, trailers: Mapping[str, str]) -> str:
+def save(workspace: Workspace, closing: ClosingState, subject: str, trailers: Mapping[str, str]) -> str:
     """Commit the run's edits, and put the owner's back on top. No hook and no locked index can stop it."""
-    trees, saved = workspace.trees, replace(baseline, is_saved=True).as_json().decode()
+    trees = workspace.trees
+    checkpoint = closing.checkpoint
+    saved = replace(closing, is_saved=True).as_json()
     while True:  # again, if someone committed meanwhile
         head = workspace.head
-        tree = trees.on_disk(head, runs_edits(workspace, baseline))
+        tree = trees.on_disk(head, runs_edits(workspace, closing))
         made = workspace.commit(tree, [head], subject, trailers)
-        owners, staged = (
-            carried(workspace, baseline.base, each, made).tree for each in (baseline.work, baseline.staged)
-        )
-        disk = trees.edited(tree, trees.pick(owners, baseline.lifted))
-        if make_move(workspace, Move(baseline.home, head, made, tree, disk, staged, subject, then=saved)):
+        owners = carried(workspace, checkpoint.base, checkpoint.work, made).tree
+        staged = carried(workspace, checkpoint.base, checkpoint.staged, made).tree
+        disk = trees.edited(tree, trees.pick(owners, closing.lifted))
+        if make_move(workspace, Move(closing.baseline.home, head, made, tree, disk, staged, subject, then=saved)):
+            closing.is_saved = True
             return made
 
 
-def _past_the_hooks(workspace: Workspace, baseline: Baseline) -> Baseline:
+def _past_the_hooks(workspace: Workspace, closing: ClosingState) -> None:
     """The project's hooks have no say in our own files, but are heard on the memory."""
-    layout, paths = workspace.layout_at(workspace.head), runs_edits(workspace, baseline)
+    layout, paths = workspace.layout_at(workspace.head), runs_edits(workspace, closing)
     memory = [path for path in paths if layout.role_of(path)]
     code = [path for path in paths if not layout.is_guarded(path) or layout.root.inner(path).startswith(f"{SKILLS}/")]
     answer = ask_hooks(workspace, code, memory)
-    baseline = replace(baseline, private=[*baseline.private, *answer.made])
-    return hold_back(workspace, baseline, dict.fromkeys(answer.refused, REFUSED))
+    closing.made_by_hooks += answer.made
+    hold_back(workspace, closing, dict.fromkeys(answer.refused, REFUSED))
 
 
 def _judged(store: Store, paths: Sequence[str]) -> tuple[dict[str, str], list[Finding]]:

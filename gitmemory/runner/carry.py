@@ -17,15 +17,15 @@ from gitmemory.core.merging.salvage import lost_entries, with_entries
 from gitmemory.core.text.decoding import lenient_utf8
 from gitmemory.core.text.words import counted, named
 from gitmemory.runner.carried_entries import carried_counts, digest, doubles_in, without
-from gitmemory.runner.reconcile.baseline import Baseline
+from gitmemory.runner.reconcile.closing_state import ClosingState
 from gitmemory.runner.reconcile.moves import advance
 from gitmemory.runner.workspace import Workspace
 
 
-def carry_home(workspace: Workspace, baseline: Baseline) -> None:
+def carry_home(workspace: Workspace, closing: ClosingState) -> None:
     """Make each edit again in the home branch's file on the disk. Doing so twice changes nothing."""
-    store, layout, changed = workspace.open_store(), workspace.layout_at(baseline.base), []
-    for path, before, after in _edits(workspace, baseline):
+    store, layout, changed = workspace.open_store(), workspace.layout_at(closing.checkpoint.base), []
+    for path, before, after in _edits(workspace, closing):
         now = store.work_tree.read(path) or b""
         try:
             role = layout.role_of(path)
@@ -42,11 +42,11 @@ def carry_home(workspace: Workspace, baseline: Baseline) -> None:
         )
 
 
-def carried_entries(workspace: Workspace, baseline: Baseline) -> str:
+def carried_entries(workspace: Workspace, closing: ClosingState) -> str:
     """For the trailer: the entries that were added on another branch, and that the disk now has."""
     store = workspace.open_store()
-    layout, wanted, names = workspace.layout_at(baseline.base), dict[str, set[str]](), list[str]()
-    for path, *versions in _edits(workspace, baseline):
+    layout, wanted, names = workspace.layout_at(closing.checkpoint.base), dict[str, set[str]](), list[str]()
+    for path, *versions in _edits(workspace, closing):
         if role := layout.role_of(path):
             before, after = (role.records(workspace.parse(role, lenient_utf8(version))) for version in versions)
             wanted.setdefault(path, set()).update(record.identity for record in beyond(after, before))
@@ -78,10 +78,10 @@ def drop_doubles(workspace: Workspace) -> None:
                 workspace.tell(EventKind.MERGE, f"Dropped {told}.")
 
 
-def _edits(workspace: Workspace, baseline: Baseline) -> Iterator[tuple[str, bytes, bytes]]:
-    owners = baseline.held(workspace.trees)
-    for path, *blobs in baseline.elsewhere:
-        if path not in owners and not baseline.is_left_alone(path):
+def _edits(workspace: Workspace, closing: ClosingState) -> Iterator[tuple[str, bytes, bytes]]:
+    owners = closing.owners_edits(workspace.trees)
+    for path, *blobs in closing.git_use.elsewhere:
+        if path not in owners and not closing.is_left_alone(path):
             before, after = (workspace.trees.read(Blob("100644", blob) if blob else ABSENT, path) for blob in blobs)
             yield path, before, after
 

@@ -41,8 +41,9 @@ from gitmemory.runner.liveness import showing_life, time_of_death
 from gitmemory.runner.local_settings import put_back_local_settings
 from gitmemory.runner.project_hooks import undo_hooks_edits
 from gitmemory.runner.proposing import propose_changes, take_back_pushed
-from gitmemory.runner.reconcile.baseline import Baseline, keep_baseline, kept_baseline, runs_edits, unpin, unsaved_paths
-from gitmemory.runner.reconcile.dead_run import baseline_of_dead
+from gitmemory.runner.reconcile.baseline import Baseline, unpin, unsaved_paths
+from gitmemory.runner.reconcile.closing_state import ClosingState, load_closing, runs_edits, save_closing
+from gitmemory.runner.reconcile.dead_run import closing_of_dead
 from gitmemory.runner.reconcile.git_folder import put_back_git_files
 from gitmemory.runner.reconcile.ignored import put_back_cleaned
 from gitmemory.runner.reconcile.reflogs import published_tips
@@ -65,44 +66,57 @@ _EVENTS = {
 
 
 def close(
-    workspace: Workspace, run: OpenRun, baseline: Baseline, ending: Ending, reply: Reply
+    workspace: Workspace, run: OpenRun, closing: ClosingState, ending: Ending, reply: Reply
 ) -> tuple[str, RunRecord]:
-    """Returns the commit, and the record. Until that commit is made, any part of this may be done again."""
-    baseline, notes = _reconciled(workspace, run, baseline), []
-    is_in_vain = bool(reply.denied) and _has_changed_nothing(workspace, baseline)
+    """Commit the run's work, and return that commit and the run's record.
+
+    Until the commit is made, any part of this may be done again.
+    """
+    _put_git_in_order(workspace, run, closing)
+
+    is_in_vain = bool(reply.denied) and _has_changed_nothing(workspace, closing)
     ending = as_its_client_tells(ending, reply, is_in_vain, may_quote=not run.conversation)
-    workspace.notes += filter(None, [_ended(ending)])
+    if how_it_ended := _ended(ending):
+        workspace.notes.append(how_it_ended)
     run.task = workspace.gate.mask(run.task)
+    notes = []
     if run.conversation:
         started = datetime.fromisoformat(run.started)
         notes = conversation.add_exchange(workspace.open_store(), run.conversation, started, run.task, reply.output)
+
     with write_lock(workspace.repository):
-        baseline, findings = backstop.make_fit(workspace, baseline)
+        findings = backstop.make_fit(workspace, closing)
+        faults = errors_in(findings)
         store = workspace.open_store()
-        faults, summary = errors_in(findings), RunSummary(workspace, store, runs_edits(workspace, baseline), findings)
-        _tell_of_unsaved(workspace, store, baseline)
-        held, has_leaked = report_held(workspace, baseline), _tell_of_leaks(workspace, baseline)
-        record = summary.scored(replace(_record(workspace, store, run, ending, reply, notes), held=held))
-        if store.head.read(record_path(workspace.root, run.run)) is None:
+        summary = RunSummary(workspace, store, runs_edits(workspace, closing), findings)
+        _tell_of_unsaved(workspace, store, closing)
+        held = report_held(workspace, closing)
+        has_leaked = _tell_of_leaks(workspace, closing.baseline)
+
+        record = _record(workspace, store, run, ending, reply, notes)
+        record = summary.scored(replace(record, held=held))
+        if store.head.read(record_path(store.root, run.run)) is None:
             record_writer.write_record(workspace, store, record, _parts(workspace, run, ending, reply))
             pause_if_due(store, record)
         record_writer.prune(store)
-        is_unfit = faults or any(event.event == EventKind.RESCUE for event in _since_fire(run, record.events))
-        reason = ending.outcome if _ended(ending) else "unfit to commit" if is_unfit else ""
-        task = f": {shorten(run.task, 40)}" if run.task else ""
-        cost = f"{record.cost:f}" if record.cost else ""
+
+        reason = _backstop_reason(run, ending, record, has_faults=bool(faults))
+        review = summary.review()
+        if has_leaked:
+            review.append(NeedKind.LEAK)
         trailers = {
             BACKSTOP_TRAILER: reason,
-            COST_TRAILER: cost,
+            COST_TRAILER: f"{record.cost:f}" if record.cost else "",
             UNCOUNTED_TRAILER: record.uncounted,
-            REVIEW_TRAILER: ", ".join([*summary.review(), *[NeedKind.LEAK] * has_leaked]),
-            CARRIED_TRAILER: carried_entries(workspace, baseline),
+            REVIEW_TRAILER: ", ".join(review),
+            CARRIED_TRAILER: carried_entries(workspace, closing),
         }
-        subject = workspace.gate.mask(f"{'Backstop for run' if reason else 'Run'} {run.run}{task}")
-        made = backstop.save(workspace, baseline, subject, trailers)
+        subject = workspace.gate.mask(_subject(run, is_backstop=bool(reason)))
+        made = backstop.save(workspace, closing, subject, trailers)
+
     if workspace.is_throwaway:
-        gather_side_work(workspace, baseline)
-    elif not baseline.home:
+        gather_side_work(workspace, closing)
+    elif not closing.baseline.home:
         workspace.rescued(
             f"The run started on no branch, so its work is kept as {workspace.keep(made)}, and is not pushed."
         )
@@ -111,7 +125,8 @@ def close(
     workspace.state.forget(record.events)
     _finish(workspace)
     workspace.notes += [note for note in record.notes if note not in workspace.notes]
-    workspace.notes += [f"The next run is asked to repair {counted(len(faults), 'fault')}."] if faults else []
+    if faults:
+        workspace.notes.append(f"The next run is asked to repair {counted(len(faults), 'fault')}.")
     return made, record
 
 
@@ -122,17 +137,17 @@ def recover(store: Store) -> list[str]:
     store = store.with_root(Root(dead.root))
     workspace, state = Workspace(store, dead.context), LocalState(store.repository)
     ended = time_of_death(state, dead)
-    if dead.phase == Phase.AGENT and (kept := kept_baseline(state)):
+    if dead.phase == Phase.AGENT and (kept := load_closing(state)):
         put_back_git_files(workspace, kept, ended)
     make_usable(workspace)
     _tell_of_unnamed_refs(workspace)
-    kept = kept_baseline(state)
+    kept = load_closing(state)  # again, since `make_usable` may have finished a move
     if dead.phase == Phase.AGENT and not (kept and kept.is_saved):
         undo_hooks_edits(workspace, ended)
-        baseline = baseline_of_dead(workspace, kept, ended)
-        keep_baseline(state, baseline)
+        closing = closing_of_dead(workspace, kept, ended)
+        save_closing(state, closing)
         with showing_life(state):
-            close(workspace, dead, baseline, Ending(Outcome.CRASHED, None), reply_in(workspace))
+            close(workspace, dead, closing, Ending(Outcome.CRASHED, None), reply_in(workspace))
         notes = [f"Run {dead.run} never closed; its work is saved."]
     else:
         state.log(EventKind.RECOVER.of(dead.run, store.now, "it died with nothing left to save"))
@@ -142,28 +157,45 @@ def recover(store: Store) -> list[str]:
     return notes
 
 
-def _reconciled(workspace: Workspace, run: OpenRun, baseline: Baseline) -> Baseline:
+def _put_git_in_order(workspace: Workspace, run: OpenRun, closing: ClosingState) -> None:
     """The gate comes first, so that nothing which it stops goes into a commit that only keeps work from being lost."""
-    put_back_git_files(workspace, baseline, baseline.ended)
+    put_back_git_files(workspace, closing, closing.ended)
     make_usable(workspace)
-    put_back_cleaned(workspace, baseline)
+    put_back_cleaned(workspace, closing.baseline)
     try:
-        ensure_hooks(workspace.open_store(), workspace.layout_at(baseline.base))
+        ensure_hooks(workspace.open_store(), workspace.layout_at(closing.checkpoint.base))
     except FileError as error:  # the work is saved without hooks
         workspace.tell(EventKind.TROUBLE, f"The hooks could not be put back: {error}")
     will_write = {write.path for write in logged_writes(workspace.state)}
-    will_write |= {*workspace.layout_at(baseline.base).paths(MEMORY)} if run.conversation else set()
-    baseline = reconcile(workspace, sift(workspace, baseline), will_write)
+    if run.conversation:
+        will_write.update(workspace.layout_at(closing.checkpoint.base).paths(MEMORY))
+    sift(workspace, closing)
+    reconcile(workspace, closing, will_write)
     with write_lock(workspace.repository):
-        baseline = propose_changes(workspace, take_back_pushed(workspace, baseline))
-        put_back_local_settings(workspace, baseline.ended)
-        carry_home(workspace, baseline)
-    return baseline
+        take_back_pushed(workspace, closing)
+        propose_changes(workspace, closing)
+        put_back_local_settings(workspace, closing.ended)
+        carry_home(workspace, closing)
 
 
-def _has_changed_nothing(workspace: Workspace, baseline: Baseline) -> bool:
-    summary = RunSummary(workspace, workspace.open_store(), runs_edits(workspace, baseline), [])
+def _has_changed_nothing(workspace: Workspace, closing: ClosingState) -> bool:
+    summary = RunSummary(workspace, workspace.open_store(), runs_edits(workspace, closing), [])
     return summary.has_changed_nothing
+
+
+def _backstop_reason(run: OpenRun, ending: Ending, record: RunRecord, has_faults: bool) -> str:
+    """Return why the run's commit is a backstop, or "" if it is none."""
+    if _ended(ending):
+        return ending.outcome
+    was_rescued = any(event.event == EventKind.RESCUE for event in _since_fire(run, record.events))
+    return "unfit to commit" if has_faults or was_rescued else ""
+
+
+def _subject(run: OpenRun, is_backstop: bool) -> str:
+    subject = f"Backstop for run {run.run}" if is_backstop else f"Run {run.run}"
+    if run.task:
+        subject += f": {shorten(run.task, 40)}"
+    return subject
 
 
 def _tell_of_unnamed_refs(workspace: Workspace) -> None:
@@ -188,8 +220,8 @@ def _tell_of_leaks(workspace: Workspace, baseline: Baseline) -> bool:
     return has_leaked
 
 
-def _tell_of_unsaved(workspace: Workspace, store: Store, baseline: Baseline) -> None:
-    paths = [path for path in unsaved_paths(workspace) if not baseline.is_left_alone(path)]
+def _tell_of_unsaved(workspace: Workspace, store: Store, closing: ClosingState) -> None:
+    paths = [path for path in unsaved_paths(workspace) if not closing.is_left_alone(path)]
     if nested := [path for path in paths if path.endswith("/")]:
         workspace.report_unsaved(f"Nothing in {named(nested)} was saved: a repository of its own is not committed.")
     top = workspace.repository.top
@@ -197,7 +229,7 @@ def _tell_of_unsaved(workspace: Workspace, store: Store, baseline: Baseline) -> 
         workspace.report_unsaved(f"{named(unreadable)} cannot be read, so it was not saved.")
     if dirty := dirty_submodules(workspace.repository):
         workspace.report_unsaved(f"What is uncommitted in the submodule {named(dirty)} was not saved.")
-    if branches := unpushed_branches(workspace, baseline):
+    if branches := unpushed_branches(workspace, closing):
         workspace.tell(EventKind.TROUBLE, f"The run left commits on the branch {named(branches)}, and did not push it.")
     if ignored := ignored_files(store):
         workspace.report_unsaved(f"Git ignores {named(ignored)}, so nothing there was saved. See `gitmemory doctor`.")

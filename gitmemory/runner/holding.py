@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping
-from dataclasses import replace
 
 from gitmemory.agent.runs.held import HeldFile, keep_held
 from gitmemory.core.base.names import is_evidence
@@ -14,14 +13,14 @@ from gitmemory.core.git.disk import shortened, write_whole
 from gitmemory.core.store.store import Store
 from gitmemory.core.text.words import named
 from gitmemory.runner.conversation import is_conversation
-from gitmemory.runner.reconcile.baseline import Baseline, keep_baseline, runs_edits
+from gitmemory.runner.reconcile.closing_state import ClosingState, runs_edits, save_closing
 from gitmemory.runner.workspace import Workspace
 
 
-def sift(workspace: Workspace, baseline: Baseline, is_final: bool = False) -> Baseline:
+def sift(workspace: Workspace, closing: ClosingState, is_final: bool = False) -> None:
     """Until it `is_final`, no memory file is held back: the backstop may yet put its last sound version there."""
     store = workspace.open_store()
-    layout, paths = store.layout_of(store.head), runs_edits(workspace, baseline)
+    layout, paths = store.layout_of(store.head), runs_edits(workspace, closing)
     ours = [path for path in paths if layout.role_of(path) or _is_kept_by_us(layout.root, path)]
     if workspace.gate.seeks_secrets(store.head):
         filters = filters_of(workspace.repository, ours)
@@ -29,19 +28,18 @@ def sift(workspace: Workspace, baseline: Baseline, is_final: bool = False) -> Ba
             if path not in filters:
                 _mask(workspace, store, path)
     judged = paths if is_final else [path for path in paths if path not in layout.paths()]
-    return hold_back(workspace, baseline, workspace.gate.objections_on_disk(judged, store.head))
+    hold_back(workspace, closing, workspace.gate.objections_on_disk(judged, store.head))
 
 
-def hold_back(workspace: Workspace, baseline: Baseline, reasons: Mapping[str, str]) -> Baseline:
+def hold_back(workspace: Workspace, closing: ClosingState, reasons: Mapping[str, str]) -> None:
     if reasons:
-        baseline = replace(baseline, held_back={**baseline.held_back, **reasons})
-        keep_baseline(workspace.state, baseline)
-    return baseline
+        closing.held_back.update(reasons)
+        save_closing(workspace.state, closing)
 
 
-def report_held(workspace: Workspace, baseline: Baseline) -> list[HeldFile]:
+def report_held(workspace: Workspace, closing: ClosingState) -> list[HeldFile]:
     """Note the held files for `status` and the next run, which judges them again."""
-    held = [HeldFile(path, why) for path, why in sorted(baseline.held_back.items())]
+    held = [HeldFile(path, why) for path, why in sorted(closing.held_back.items())]
     keep_held(workspace.repository, workspace.context.run, held, workspace.now)
     fate = "is lost with this clone" if workspace.is_throwaway else "stays on the disk as it is"
     for why in dict.fromkeys(file.why for file in held):

@@ -13,12 +13,12 @@ from gitmemory.core.git.snapshots import Draft
 from gitmemory.core.text.trailers import trailers
 from gitmemory.core.text.words import named
 from gitmemory.runner.limits import guarded_changes
-from gitmemory.runner.reconcile.baseline import Baseline, keep_baseline, runs_edits
+from gitmemory.runner.reconcile.closing_state import ClosingState, GitUse, runs_edits, save_closing
 from gitmemory.runner.reconcile.moves import Move, carried, make_move
 from gitmemory.runner.workspace import Workspace, commits_between
 
 
-def take_back_pushed(workspace: Workspace, baseline: Baseline) -> Baseline:
+def take_back_pushed(workspace: Workspace, closing: ClosingState) -> None:
     """A change that the agent pushed past the hooks is undone by a commit. Its version stays on the disk."""
     trees, head, store = workspace.trees, workspace.head, workspace.open_store()
     made = [
@@ -31,45 +31,46 @@ def take_back_pushed(workspace: Workspace, baseline: Baseline) -> Baseline:
     standing = [path for path, edit in lasts.items() if firsts[path].before != edit.after == trees.blob(head, path)]
     guarded = guarded_changes(store, store.at(workspace.context.read or None), store.head, standing)
     if not (paths := [path for path in guarded if lasts[path].after != trees.blob(workspace.context.read, path)]):
-        return baseline
+        return
     tree = trees.edited(head, {path: firsts[path].before for path in paths})
     undone = workspace.commit(
         tree, [head], f"Put back {named(paths)}", {CHARTER_TRAILER: "the run's change waits for the owner"}
     )
-    work, staged = (carried(workspace, baseline.base, each, undone).tree for each in (baseline.work, baseline.staged))
-    settled = replace(baseline, base=undone, work=work, staged=staged)
-    move = Move(baseline.home, head, undone, tree, tree, staged, "put back", then=settled.as_json().decode())
-    return settled if make_move(workspace, move) else baseline
+    old = closing.checkpoint
+    work = carried(workspace, old.base, old.work, undone).tree
+    staged = carried(workspace, old.base, old.staged, undone).tree
+    after = replace(closing, checkpoint=replace(old, base=undone, work=work, staged=staged))
+    move = Move(closing.baseline.home, head, undone, tree, tree, staged, "put back", then=after.as_json())
+    if make_move(workspace, move):
+        closing.checkpoint = after.checkpoint
 
 
-def propose_changes(workspace: Workspace, baseline: Baseline) -> Baseline:
+def propose_changes(workspace: Workspace, closing: ClosingState) -> None:
     """For what is on the disk. A config that is gone or broken is an accident, which the backstop mends."""
     store, trees, head = workspace.open_store(), workspace.trees, workspace.head
-    paths = [*runs_edits(workspace, baseline), *baseline.held_back]
+    paths = [*runs_edits(workspace, closing), *closing.held_back]
     if not (guarded := guarded_changes(store, store.head, store.work_tree, paths)):
-        return baseline
+        return
     if store.root.config in guarded:
         config = store.work_tree.read(store.root.config)
         if config is None or store.root.config in faults_of_reading(
             store, Draft({store.root.config: config}, store.head)
         ):
             del guarded[store.root.config]
-    wanted, reasons = trees.on_disk(head, guarded), _reasons(workspace, baseline)
+    wanted, reasons = trees.on_disk(head, guarded), _reasons(workspace, closing.git_use)
     for path in trees.changes(head, wanted):
         proposal = propose(store, workspace.context.run, wanted, path, guarded[path], reasons.get(path, ""))
         waits_as = proposal.path_in(workspace.root)
         workspace.rescued(f"The change to {path} is not in force, as {guarded[path]}. It waits as {waits_as}.")
     trees.lay(wanted, trees.of(head))
-    baseline = replace(
-        baseline, held_back={path: why for path, why in baseline.held_back.items() if path not in guarded}
-    )
-    keep_baseline(workspace.state, baseline)
-    return baseline
+    for path in guarded:
+        closing.held_back.pop(path, None)
+    save_closing(workspace.state, closing)
 
 
-def _reasons(workspace: Workspace, baseline: Baseline) -> Mapping[str, str]:
+def _reasons(workspace: Workspace, git_use: GitUse) -> Mapping[str, str]:
     """What the agent said of each file, in the commits that were taken back."""
-    made = commits_between(workspace, baseline.superseded, [workspace.context.read])
+    made = commits_between(workspace, git_use.superseded, [workspace.context.read])
     return {
         path: workspace.gate.mask(reason)
         for commit in made

@@ -19,7 +19,8 @@ from gitmemory.core.merging.salvage import lost_entries, with_entries
 from gitmemory.core.store.store import Store
 from gitmemory.core.text.secrets.scan import REDACTED
 from gitmemory.core.text.words import content_words, counted, shorten
-from gitmemory.runner.reconcile.baseline import Baseline
+from gitmemory.runner.reconcile.baseline import Checkpoint
+from gitmemory.runner.reconcile.closing_state import ClosingState
 from gitmemory.runner.workspace import Workspace
 
 _MADE_AGAIN = 0.9  # of a refused write's words; a retry adds a source or splits it, and keeps nearly all
@@ -33,24 +34,24 @@ class Writing(NamedTuple):
     is_writers: bool
 
 
-def bring_back(workspace: Workspace, baseline: Baseline, set_aside: Mapping[str, bytes]) -> bool:
+def bring_back(workspace: Workspace, closing: ClosingState, set_aside: Mapping[str, bytes]) -> bool:
     """Directives and rows always come back. Other entries do only where git, and not the agent's hand, took them.
 
     `set_aside` has the versions that the backstop has just quarantined. Returns whether any file changed.
     """
     store, writes = workspace.open_store(), [write for write in logged_writes(workspace.state) if not write.refusal]
     is_changed = False
-    for role, _, path in workspace.layout_at(baseline.base).homes:
+    for role, _, path in workspace.layout_at(closing.checkpoint.base).homes:
         sources = [
             Writing(workspace.parse(role, write.before), workspace.parse(role, write.after), True)
             for write in writes
             if write.path == path
         ]
         if isinstance(role, AppendOnly):
-            sources = [*_committed(workspace, baseline, role, path, set_aside), *sources[::-1]]
-        elif not (baseline.is_disturbed or path in set_aside):
+            sources = [*_committed(workspace, closing, role, path, set_aside), *sources[::-1]]
+        elif not (closing.git_use.is_disturbed or path in set_aside):
             continue
-        if not sources or path in baseline.held(workspace.trees) or baseline.is_left_alone(path):
+        if not sources or path in closing.owners_edits(workspace.trees) or closing.is_left_alone(path):
             continue
         data = store.work_tree.read(path) or b""
         now = workspace.parse(role, decode_old(data))
@@ -58,7 +59,7 @@ def bring_back(workspace: Workspace, baseline: Baseline, set_aside: Mapping[str,
         if all(writing.after == now for writing in sources):
             continue
         if isinstance(role, AppendOnly):
-            result = _with_records(role, now, sources, _owners(workspace, baseline, role, path))
+            result = _with_records(role, now, sources, _owners(workspace, closing.checkpoint, role, path))
         else:
             result = _with_edits(role, now, sources)
         if back := beyond(role.records(result), role.records(now)):
@@ -120,13 +121,15 @@ def refused_for_good(workspace: Workspace) -> list[LoggedWrite]:
 
 
 def _committed(
-    workspace: Workspace, baseline: Baseline, role: Role, path: str, set_aside: Mapping[str, bytes]
+    workspace: Workspace, closing: ClosingState, role: Role, path: str, set_aside: Mapping[str, bytes]
 ) -> Iterator[Writing]:
     def version(commit: str) -> bytes:
         return workspace.trees.read(workspace.trees.blob(commit, path), path)
 
-    edits = [(version(baseline.base), set_aside[path])] if path in set_aside else []
-    for before, after in edits + [(version(old), version(new)) for each, old, new in baseline.hidden if each == path]:
+    edits = [(version(closing.checkpoint.base), set_aside[path])] if path in set_aside else []
+    for before, after in edits + [
+        (version(old), version(new)) for each, old, new in closing.git_use.hidden if each == path
+    ]:
         with suppress(FileError):
             yield Writing(
                 workspace.parse(role, decode(before, path)),
@@ -135,11 +138,11 @@ def _committed(
             )
 
 
-def _owners(workspace: Workspace, baseline: Baseline, role: Role, path: str) -> set[str]:
+def _owners(workspace: Workspace, checkpoint: Checkpoint, role: Role, path: str) -> set[str]:
     """The records that the owner has not committed. A commit or a stash of the agent's may have swept them up."""
     base, work = (
         workspace.parse(role, decode_old(workspace.trees.read(workspace.trees.blob(each, path), path)))
-        for each in (baseline.base, baseline.work)
+        for each in (checkpoint.base, checkpoint.work)
     )
     return {record.identity for record in beyond(role.records(work), role.records(base))}
 

@@ -1,4 +1,7 @@
-"""One guarded run, from the lock to the push, in three steps: start, work, finish."""
+"""One guarded run, from the lock to the push, in three steps: start, work, finish.
+
+Read `run` first, and then `Runner` from the top. The agent's process is started in `Runner.work`, and nowhere else.
+"""
 
 from __future__ import annotations
 
@@ -26,17 +29,19 @@ from gitmemory.core.install.setup import ensure_hooks
 from gitmemory.core.store.store import Store, config_in
 from gitmemory.core.text.secrets.masking import redact
 from gitmemory.core.text.secrets.rule_set import load_meanwhile
-from gitmemory.runner import closing, delivery, lease, locks, record_writer
+from gitmemory.runner import delivery, lease, locks, record_writer
 from gitmemory.runner.accepting import carry_out_verdicts
 from gitmemory.runner.agent import Ending, agents_process, supervise
 from gitmemory.runner.carry import drop_doubles
+from gitmemory.runner.closing import close, recover
 from gitmemory.runner.launch import Launch
 from gitmemory.runner.liveness import showing_life
 from gitmemory.runner.local_settings import copy_local_settings
 from gitmemory.runner.processes import wind_up
 from gitmemory.runner.prompt import prompt_for
-from gitmemory.runner.reconcile.baseline import keep_baseline, pin, take_baseline
+from gitmemory.runner.reconcile.baseline import pin, take_baseline
 from gitmemory.runner.reconcile.broken import lift_uncommitted, require_startable, set_aside_committed
+from gitmemory.runner.reconcile.closing_state import ClosingState, save_closing
 from gitmemory.runner.reconcile.dead_run import require_nothing_open
 from gitmemory.runner.reconcile.git_folder import copy_git_files
 from gitmemory.runner.reconcile.ignored import link_uncopied
@@ -86,20 +91,22 @@ Kind = TypeVar("Kind", bound=Run)
 
 
 class Start(NamedTuple):
-    """What the agent is given."""
+    """What the agent is given, and what is needed to finish its run."""
 
-    command: Sequence[str]
+    launch: Launch
     prompt: str
     variables: dict[str, str]
     alive: int  # the descriptor of the lock that shows that the run lives
+    closing: ClosingState
 
 
 def run(store: Store, request: Request) -> Run:
     runner = Runner(store, request, Run)
     with suppress(Skipped), runner.guarded():
-        if start := runner.start():
+        start = runner.start()
+        if start:
             ending = runner.work(start)
-            runner.finish(ending)
+            runner.finish(start, ending)
     return runner.result
 
 
@@ -139,36 +146,49 @@ class Runner(Generic[Kind]):
         self._sync: Sync | None = None
         self._why_skipped = ""
 
-    @property
-    def _config(self) -> Config:
-        return self.workspace.config_at(self.workspace.head)
+    def start(self) -> Start | None:
+        """Take the lease, pull and run the checks. Return what the agent is given, or None if the run is skipped."""
+        workspace = self.workspace
+        self._launch()  # a wrong command is refused before the remote is asked
+        commit_set_up(workspace)
+        self._lease_and_pull()
+        carry_out_verdicts(workspace)
+        if why := holdup(workspace.open_store(), self._remote):  # after the pull, which may have lifted it
+            self._skip(why)
+            return None
+        if not self._is_still_due():
+            self._why_skipped = "another clone has run this schedule"
+            return None
+        set_aside_committed(workspace)
+        load_meanwhile()
+        drop_doubles(workspace)
+        launch = self._launch()
+        checks = run_checks(workspace.open_store(), is_stopping)
+        if is_stopping():
+            self._skip(STOPPED_EARLY)
+            self._push()  # what an earlier run left
+            return None
+        return self._prepare(launch, checks)
 
-    @property
-    def timeout(self) -> float:
-        return self.request.timeout or self._config.run.timeout
+    def work(self, start: Start) -> Ending:
+        """Run the agent's command, and return how it ended."""
+        state, folder = self.workspace.state, self.workspace.repository.folder
+        return supervise(state, start.launch.command, folder, start.prompt, start.variables, self.timeout, start.alive)
 
-    def remote(self) -> Remote | None:
-        return self.workspace.remote_of(self.workspace.repository.branch(), self.workspace.head)
-
-    @contextmanager
-    def turn(self, is_patient: bool = True) -> Iterator[None]:
-        workspace, state = self.workspace, self.workspace.state
-        with locks.turn(state, self.open.root, is_patient), self._reporting():
-            self.news += closing.recover(workspace.open_store())
-            make_usable(workspace)
-            require_nothing_open(workspace)
-            store = workspace.open_store()
-            layout = workspace.layout_at(workspace.head) if store.head.read(workspace.root.config) else store.layout
-            self.news += ensure_hooks(store, layout)
-            clear_after_new_purge(store, self.open.run)
-            workspace.notes += self.news
-            state.close()
-            state.keep(self.open)
-            try:
-                yield
-            finally:
-                if self.open.phase != Phase.AGENT:  # else there is work to save, and the next start will
-                    state.close()
+    def finish(self, start: Start, ending: Ending, told: Result | None = None) -> None:
+        """Save and push the agent's work. `told` is what it says of itself, where its output does not hold that."""
+        workspace, result = self.workspace, self.result
+        was_stopped = ending.outcome in (Outcome.TIMEOUT, Outcome.INTERRUPTED)
+        for note in wind_up(agents_process(workspace.state), self.open.run, was_stopped):
+            workspace.tell(EventKind.TROUBLE, note)
+        reply = reply_in(workspace, told)
+        result.commit, record = close(workspace, self.open, start.closing, ending, reply)
+        result.output, result.errors, result.denied = reply.output, reply.errors, reply.denied
+        result.outcome, result.status, result.cost = str(record.outcome), record.status or 0, record.cost
+        result.input_tokens, result.output_tokens = record.input_tokens, record.output_tokens
+        workspace.notes += start.launch.advice(reply, record)
+        self._life.close()
+        self._push()
 
     @contextmanager
     def guarded(self) -> Iterator[Hold]:
@@ -202,49 +222,43 @@ class Runner(Generic[Kind]):
         if self._why_skipped:
             raise Skipped(redact(self._why_skipped))
 
-    def start(self) -> Start | None:
-        """Take the lease, pull and run the checks. Return what the agent is given, or None if the run is skipped."""
+    @contextmanager
+    def turn(self, is_patient: bool = True) -> Iterator[None]:
+        """Hold this clone's lock, with the run marked as open. Raise Busy if another run has the lock."""
+        state = self.workspace.state
+        with locks.turn(state, self.open.root, is_patient), self._reporting():
+            self._repair_clone()
+            state.close()
+            state.keep(self.open)
+            try:
+                yield
+            finally:
+                if self.open.phase != Phase.AGENT:  # else there is work to save, and the next start will
+                    state.close()
+
+    @property
+    def _config(self) -> Config:
+        return self.workspace.config_at(self.workspace.head)
+
+    @property
+    def timeout(self) -> float:
+        return self.request.timeout or self._config.run.timeout
+
+    def remote(self) -> Remote | None:
+        return self.workspace.remote_of(self.workspace.repository.branch(), self.workspace.head)
+
+    def _repair_clone(self) -> None:
+        """Save the work of a run that died, and put git and the hooks in order."""
         workspace = self.workspace
-        self._launch()  # a wrong command is refused before the remote is asked
-        commit_set_up(workspace)
-        self._lease_and_pull()
-        carry_out_verdicts(workspace)
-        if why := holdup(workspace.open_store(), self._remote):  # after the pull, which may have lifted it
-            self._skip(why)
-            return None
-        if not self._is_still_due():
-            self._why_skipped = "another clone has run this schedule"
-            return None
-        set_aside_committed(workspace)
-        load_meanwhile()
-        drop_doubles(workspace)
-        launch = self._launch()
-        checks = run_checks(workspace.open_store(), is_stopping)
-        if is_stopping():
-            self._skip(STOPPED_EARLY)
-            self._push()  # what an earlier run left
-            return None
-        return self._prepare(launch, checks)
-
-    def work(self, start: Start) -> Ending:
-        """Run the agent's command, and return how it ended."""
-        state, folder = self.workspace.state, self.workspace.repository.folder
-        return supervise(state, start.command, folder, start.prompt, start.variables, self.timeout, start.alive)
-
-    def finish(self, ending: Ending, told: Result | None = None) -> None:
-        """Save and push the agent's work. `told` is what it says of itself, where its output does not hold that."""
-        workspace, result = self.workspace, self.result
-        was_stopped = ending.outcome in (Outcome.TIMEOUT, Outcome.INTERRUPTED)
-        for note in wind_up(agents_process(workspace.state), self.open.run, was_stopped):
-            workspace.tell(EventKind.TROUBLE, note)
-        reply = reply_in(workspace, told)
-        result.commit, record = closing.close(workspace, self.open, self._baseline, ending, reply)
-        result.output, result.errors, result.denied = reply.output, reply.errors, reply.denied
-        result.outcome, result.status, result.cost = str(record.outcome), record.status or 0, record.cost
-        result.input_tokens, result.output_tokens = record.input_tokens, record.output_tokens
-        workspace.notes += self._launched.advice(reply, record)
-        self._life.close()
-        self._push()
+        self.news += recover(workspace.open_store())
+        make_usable(workspace)
+        require_nothing_open(workspace)
+        store = workspace.open_store()
+        is_set_up = bool(store.head.read(workspace.root.config))
+        layout = workspace.layout_at(workspace.head) if is_set_up else store.layout
+        self.news += ensure_hooks(store, layout)
+        clear_after_new_purge(store, self.open.run)
+        workspace.notes += self.news
 
     def _skip(self, why: str, cause: str = "") -> None:
         self._why_skipped = why
@@ -309,20 +323,28 @@ class Runner(Generic[Kind]):
     def _prepare(self, launch: Launch, checks: Sequence[CheckResult]) -> Start:
         """Note what is the owner's, and return what the agent is given. From here on, the run must be finished."""
         workspace, request, opened = self.workspace, self.request, self.open
-        baseline = take_baseline(workspace)
-        require_startable(workspace, baseline)
-        opened.read, opened.conversation, opened.client = baseline.base, request.conversation, launch.client_name
+        baseline, checkpoint = take_baseline(workspace)
+        closing = ClosingState(baseline, checkpoint)
+        require_startable(workspace, closing)
+
+        opened.read = checkpoint.base
+        opened.conversation = request.conversation
+        opened.client = launch.client_name
         opened.transcript = request.transcript or self._config.run.transcript
-        opened.deadline, workspace.context = clock.seconds() + self.timeout, opened.context
+        opened.deadline = clock.seconds() + self.timeout
+        workspace.context = opened.context
+
+        # All that the next run needs, should this one be killed.
         alive = self._life.enter_context(showing_life(workspace.state))
-        pin(workspace, baseline)
-        keep_baseline(workspace.state, baseline)
+        pin(workspace, baseline, checkpoint)
+        save_closing(workspace.state, closing)
         copy_git_files(workspace)
         copy_local_settings(workspace)
         link_uncopied(workspace, baseline)
         opened.phase = Phase.AGENT
         workspace.state.keep(opened)
-        self._baseline, self._launched = lift_uncommitted(workspace, baseline), launch
+
+        lift_uncommitted(workspace, closing)
         store = workspace.open_store()
         prompt = self._prompt(store, launch, checks)
         workspace.pin_gate(store)
@@ -333,7 +355,7 @@ class Runner(Generic[Kind]):
         workspace.state.log(EventKind.FIRE.of(opened.run, workspace.now, cause))
         variables = opened.context._replace(delivery=request.deliver).environment
         variables |= launch.variables() | trace_variables(workspace)
-        return Start(launch.command, prompt, variables, alive)
+        return Start(launch, prompt, variables, alive, closing)
 
     def _prompt(self, store: Store, launch: Launch, checks: Sequence[CheckResult]) -> str:
         request = self.request

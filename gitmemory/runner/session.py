@@ -16,7 +16,7 @@ from gitmemory.core.git.repository import neutral_environment
 from gitmemory.core.git.shell import agents_path
 from gitmemory.core.store.store import Store
 from gitmemory.runner.agent import Ending
-from gitmemory.runner.run import STOPPED_EARLY, Request, Run, Runner
+from gitmemory.runner.run import STOPPED_EARLY, Request, Run, Runner, Start
 from gitmemory.runner.stopping import is_stopping, lifted, signal_behind, stop_status
 
 
@@ -39,7 +39,7 @@ def session(store: Store, request: Request) -> Iterator[Session]:
     with runner.guarded() as hold:
         start = runner.start()
         if start and is_stopping():
-            runner.finish(Ending(Outcome.INTERRUPTED, stop_status()))
+            runner.finish(start, Ending(Outcome.INTERRUPTED, stop_status()))
             error = Skipped(STOPPED_EARLY)
         elif start:
             run.prompt = start.prompt
@@ -50,12 +50,12 @@ def session(store: Store, request: Request) -> Iterator[Session]:
                     yield run
             except BaseException as raised:
                 error = raised
-            _finish(runner, error)
+            _finish(runner, start, error)
     if error is not None:
         raise error
 
 
-def _finish(runner: Runner[Session], error: BaseException | None) -> None:
+def _finish(runner: Runner[Session], start: Start, error: BaseException | None) -> None:
     """Write down what the body reported, where an agent's process would have, and finish the run."""
     run, ending = runner.result, _ending(error)
     cost = as_cost(str(run.cost))
@@ -68,7 +68,7 @@ def _finish(runner: Runner[Session], error: BaseException | None) -> None:
         with suppress(OSError):  # the work matters more
             (runner.workspace.state.run_folder / name).write_bytes(text.encode(errors="replace"))
     read, written = _count(run.input_tokens), _count(run.output_tokens)
-    runner.finish(ending, Result(texts["output"], cost=cost, input_tokens=read, output_tokens=written))
+    runner.finish(start, ending, Result(texts["output"], cost=cost, input_tokens=read, output_tokens=written))
 
 
 def _ending(error: BaseException | None) -> Ending:

@@ -13,7 +13,7 @@ from gitmemory.core.git.remote import Remote, RemoteTrouble
 from gitmemory.core.git.trees import Blob
 from gitmemory.runner.merging import place_in_quarantine
 from gitmemory.runner.project_hooks import REFUSED, ask_hooks, has_project_hooks
-from gitmemory.runner.reconcile.baseline import Baseline
+from gitmemory.runner.reconcile.closing_state import ClosingState
 from gitmemory.runner.reconcile.reflogs import published_tips
 from gitmemory.runner.reconcile.withheld import Withheld
 from gitmemory.runner.workspace import Workspace, commits_between
@@ -21,19 +21,19 @@ from gitmemory.runner.workspace import Workspace, commits_between
 _UNSENT = "refs/gitmemory/unsent/"
 
 
-def gather_side_work(workspace: Workspace, baseline: Baseline) -> None:
+def gather_side_work(workspace: Workspace, closing: ClosingState) -> None:
     """Copy onto HEAD, under a ref, the work that the run left anywhere else and that may pass the gate."""
-    if not (walk := _side_commits(workspace, baseline)):
+    if not (walk := _side_commits(workspace, closing)):
         return
     head, trees = workspace.head, workspace.trees
-    tip, left_out = _copied(workspace, baseline, walk, {})
+    tip, left_out = _copied(workspace, closing, walk, {})
     if has_project_hooks(workspace):
         paths = [path for path in trees.changes(head, tip) if not workspace.layout_at(head).is_guarded(path)]
         trees.lay(head, shown := trees.edited(head, trees.pick(tip, paths)))
         refused = ask_hooks(workspace, paths).refused
         trees.lay(shown, head)
         if refused:
-            tip, left_out = _copied(workspace, baseline, walk, dict.fromkeys(refused, REFUSED))
+            tip, left_out = _copied(workspace, closing, walk, dict.fromkeys(refused, REFUSED))
     for path, why in left_out.items():
         workspace.report_unsaved(f"On another branch, {path} {why}. So it is lost with this clone.")
     if trees.of(tip) != trees.of(head):
@@ -94,26 +94,26 @@ def _on_top(workspace: Workspace, tip: str, side: str, remote: Remote | None) ->
     return tip
 
 
-def _side_commits(workspace: Workspace, baseline: Baseline) -> list[Commit]:
+def _side_commits(workspace: Workspace, closing: ClosingState) -> list[Commit]:
     """The run's own, oldest first. A pushed branch is safe already, and a commit that has a successor needs no copy."""
     repository, run = workspace.repository, workspace.context.run
     tips = {*refs_under(repository, "refs/heads/").values(), *refs_under(repository, f"{RESCUED}/{run}/").values()}
-    known = [workspace.head, *baseline.branches.values(), *published_tips(workspace)]
-    stashes = commits_named(repository, baseline.stashed)
+    known = [workspace.head, *closing.baseline.branches.values(), *published_tips(workspace)]
+    stashes = commits_named(repository, closing.git_use.stashed)
     stashed = {commit.id for commit in stashes} | {untracked for commit in stashes for untracked in commit.parents[2:]}
     return [
         commit
-        for commit in commits_between(workspace, tips - {*baseline.superseded}, known)
+        for commit in commits_between(workspace, tips - {*closing.git_use.superseded}, known)
         if commit.id in stashed
-        or (len(commit.parents) < 2 and (run_of(commit) == run or commit.id in baseline.visited))
+        or (len(commit.parents) < 2 and (run_of(commit) == run or commit.id in closing.git_use.visited))
     ]
 
 
 def _copied(
-    workspace: Workspace, baseline: Baseline, walk: Sequence[Commit], refused: dict[str, str]
+    workspace: Workspace, closing: ClosingState, walk: Sequence[Commit], refused: dict[str, str]
 ) -> tuple[str, dict[str, str]]:
     """Returns the last copy, and the files that were left out, each with why."""
-    trees, withheld, layout = workspace.trees, Withheld(workspace, baseline), workspace.layout_at(workspace.head)
+    trees, withheld, layout = workspace.trees, Withheld(workspace, closing), workspace.layout_at(workspace.head)
     tip, left_out = workspace.head, dict(refused)
     for commit in walk:
         edits = trees.edits("".join(commit.parents[:1]), commit.id)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from gitmemory.core.base.names import EVIDENCE, FOLDERS
 from gitmemory.core.base.root import Root
 from gitmemory.core.store.store import Store
@@ -28,5 +30,5 @@ def _memory_of(outer: Store, inner: Root) -> list[str]:
     return [path for path in paths if not inner.inner(path) and not inner.path("").startswith(path)]
 
 
-def is_among(path: str, others: list[str]) -> bool:
+def is_among(path: str, others: Sequence[str]) -> bool:
     return any(path == other or (other.endswith("/") and path.startswith(other)) for other in others)

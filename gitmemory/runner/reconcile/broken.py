@@ -14,7 +14,7 @@ from gitmemory.core.store.finding import require_unlocked
 from gitmemory.core.store.store import config_in
 from gitmemory.core.text.words import named
 from gitmemory.runner.merging import place_in_quarantine
-from gitmemory.runner.reconcile.baseline import Baseline
+from gitmemory.runner.reconcile.closing_state import ClosingState
 from gitmemory.runner.reconcile.moves import Move, advance, make_move
 from gitmemory.runner.workspace import Workspace
 
@@ -46,37 +46,32 @@ def set_aside_committed(workspace: Workspace) -> None:
             workspace.rescued(f"{path} is back at its last sound version, as {why}. The broken one is {places[path]}.")
 
 
-def require_startable(workspace: Workspace, baseline: Baseline) -> None:
+def require_startable(workspace: Workspace, closing: ClosingState) -> None:
     """Raises for a broken file that has no sound version to stand in for it, or is too large to lift."""
     store = workspace.open_store()
     _require_known_format(store.current)
     for path, why in faults_of_reading(store, store.current).items():
-        if path not in baseline.held(workspace.trees):
+        if path not in closing.owners_edits(workspace.trees):
             raise ConfigError(why) if path == workspace.root.config else FileError(why)
 
 
-def lift_uncommitted(workspace: Workspace, baseline: Baseline) -> Baseline:
+def lift_uncommitted(workspace: Workspace, closing: ClosingState) -> None:
     """One that the owner has not committed is not ours to move. It is off the disk only until the run is saved."""
     store = workspace.open_store()
     if not (faults := faults_of_reading(store, store.current)):
-        return baseline
-    lifted = replace(baseline, lifted=list(faults))
-    disk = workspace.trees.edited(baseline.work, workspace.trees.pick(baseline.base, faults))
+        return
+    checkpoint = closing.checkpoint
+    base = checkpoint.base
+    disk = workspace.trees.edited(checkpoint.work, workspace.trees.pick(base, faults))
+    after = replace(closing, lifted=list(faults))
     move = Move(
-        baseline.home,
-        baseline.base,
-        baseline.base,
-        baseline.work,
-        disk,
-        baseline.staged,
-        "lift",
-        then=lifted.as_json().decode(),
+        closing.baseline.home, base, base, checkpoint.work, disk, checkpoint.staged, "lift", then=after.as_json()
     )
     if not make_move(workspace, move):
-        return baseline
+        return
+    closing.lifted = after.lifted
     for path, why in faults.items():
         workspace.rescued(f"This run uses the committed {path}, as {why}. The owner's version comes back when it ends.")
-    return lifted
 
 
 def _require_known_format(snapshot: Snapshot) -> None:

@@ -13,7 +13,7 @@ from gitmemory.core.git.disk import write_whole
 from gitmemory.core.git.locks import locks_in
 from gitmemory.core.git.writing import rebuild_damaged_index
 from gitmemory.core.install.framework import LEGACY
-from gitmemory.runner.reconcile.baseline import Baseline
+from gitmemory.runner.reconcile.closing_state import ClosingState
 from gitmemory.runner.workspace import Workspace, short
 
 _OWN_HOOKS = (
@@ -33,12 +33,13 @@ def copy_git_files(workspace: Workspace) -> None:
             shutil.copy(place, workspace.state.run_folder / "git" / name)
 
 
-def put_back_git_files(workspace: Workspace, baseline: Baseline, ended: float | None) -> None:
+def put_back_git_files(workspace: Workspace, closing: ClosingState, ended: float | None) -> None:
     """The agent's version of each stays beside it. One that was changed after the run `ended` is the owner's."""
     repository, copies = workspace.repository, workspace.state.run_folder / "git"
+    home = closing.baseline.home
     head = repository.git_dir / "HEAD"
     if not (head.is_file() and re.fullmatch(rb"(?:ref: refs/\S+|[0-9a-f]{40,64})\s*", head.read_bytes())):
-        write_whole(head, os.fsencode(f"ref: {baseline.home}\n" if baseline.home else f"{baseline.base}\n"))
+        write_whole(head, os.fsencode(f"ref: {home}\n" if home else f"{closing.checkpoint.base}\n"))
         workspace.rescued("Git's HEAD file was damaged, and was written again.")
     for name, place in _git_files(workspace).items() if copies.exists() else ():
         copy, is_there = copies / name, os.path.lexists(place)
@@ -46,7 +47,7 @@ def put_back_git_files(workspace: Workspace, baseline: Baseline, ended: float | 
             continue
         if (name.endswith(LEGACY) or name == "pre-commit") and not copy.exists():  # the agent may set up the project's
             continue
-        if name == "config" and is_there and not _misleads(workspace, baseline.home, copy, place):
+        if name == "config" and is_there and not _misleads(workspace, home, copy, place):
             continue
         aside = place.with_name(f"{name}.{workspace.context.run}")
         if is_there:

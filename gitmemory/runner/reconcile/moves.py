@@ -28,7 +28,7 @@ class Move:
     staged: str
     why: str
     winds_up: bool = False  # whether HEAD may be elsewhere, with a merge or the like open
-    then: str = ""  # the baseline that holds afterwards, as JSON
+    then: str = ""  # the ClosingState that holds afterwards, as JSON
 
 
 class Carried(NamedTuple):

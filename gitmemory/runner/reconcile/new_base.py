@@ -22,7 +22,8 @@ from gitmemory.core.merging.salvage import lost_entries, with_entries
 from gitmemory.core.text.words import counted, named
 from gitmemory.runner.merging import joined
 from gitmemory.runner.project_hooks import has_project_hooks, verified_trees
-from gitmemory.runner.reconcile.baseline import Baseline
+from gitmemory.runner.reconcile.baseline import Checkpoint
+from gitmemory.runner.reconcile.closing_state import ClosingState
 from gitmemory.runner.reconcile.reflogs import RefMoves
 from gitmemory.runner.reconcile.withheld import Withheld, is_runs
 from gitmemory.runner.workspace import Workspace, commits_between, short
@@ -33,14 +34,19 @@ class NewBase(NamedTuple):
     bases: list[str]  # from which the agent's files and the commit's went their own ways
 
 
-def new_base_of(workspace: Workspace, baseline: Baseline, ref_moves: RefMoves, tip: str, withheld: Withheld) -> NewBase:
+def new_base_of(
+    workspace: Workspace, closing: ClosingState, ref_moves: RefMoves, tip: str, withheld: Withheld
+) -> NewBase:
     """`tip` is where the agent left the home branch."""
-    base, known = baseline.base, [baseline.base, *ref_moves.published]
-    floor, overwritten = _floor(workspace, baseline, ref_moves)
+    checkpoint = closing.checkpoint
+    base = checkpoint.base
+    known = [base, *ref_moves.published]
+    floor, overwritten = _floor(workspace, checkpoint, ref_moves)
     fresh = commits_between(workspace, [tip], known)
-    strays = _strays(workspace, baseline, ref_moves, [tip, *known])
-    judged = [commit for commit in (*fresh, *strays) if _is_ours_to_judge(baseline, commit)]
-    unfit, stopped = _unfit(workspace, baseline, ref_moves, judged, tip, withheld), _stopped_by_gate(workspace, judged)
+    strays = _strays(workspace, checkpoint, ref_moves, [tip, *known])
+    judged = [commit for commit in (*fresh, *strays) if _is_ours_to_judge(closing, commit)]
+    unfit = _unfit(workspace, checkpoint, ref_moves, judged, tip, withheld)
+    stopped = _stopped_by_gate(workspace, judged)
     is_rewritten = bool(overwritten) or not workspace.is_ancestor(floor, tip)
     if not (is_rewritten or strays or unfit or stopped):
         return NewBase(tip, [tip])
@@ -61,7 +67,7 @@ def new_base_of(workspace: Workspace, baseline: Baseline, ref_moves: RefMoves, t
             new_base = commit.id
         elif not is_runs(commit) and len(commit.parents) < 2:  # it may be the owner's, and must not become the run's
             new_base = replayed(workspace, new_base, commit)
-    home = short(baseline.home)
+    home = short(closing.baseline.home)
     if is_rewritten:
         workspace.rescued(f"The run took commits off {home}. They are back, and its own changes are on top of them.")
     if strays:
@@ -113,24 +119,24 @@ def _through_gate(workspace: Workspace, line: Sequence[Commit], stopped: Mapping
     return tip
 
 
-def _floor(workspace: Workspace, baseline: Baseline, ref_moves: RefMoves) -> tuple[str, list[Commit]]:
-    """The commit that cannot be taken back, and the baseline's commits that a push of the agent's went without."""
-    base, pushed = baseline.base, ref_moves.pushed
-    is_forced = pushed and not ref_moves.is_remote_rewritten and not workspace.is_ancestor(baseline.published, pushed)
+def _floor(workspace: Workspace, checkpoint: Checkpoint, ref_moves: RefMoves) -> tuple[str, list[Commit]]:
+    """The commit that cannot be taken back, and the checkpoint's commits that a push of the agent's went without."""
+    base, pushed = checkpoint.base, ref_moves.pushed
+    is_forced = pushed and not ref_moves.is_remote_rewritten and not workspace.is_ancestor(checkpoint.published, pushed)
     if not pushed or (workspace.is_ancestor(pushed, base) and not is_forced):
         return base, []
-    removed = [baseline.published] if ref_moves.is_remote_rewritten else []  # by the owner, and so for good
+    removed = [checkpoint.published] if ref_moves.is_remote_rewritten else []  # by the owner, and so for good
     return pushed, [
         commit for commit in commits_between(workspace, [base], [pushed, *removed]) if len(commit.parents) < 2
     ]
 
 
-def _strays(workspace: Workspace, baseline: Baseline, ref_moves: RefMoves, known: Sequence[str]) -> list[Commit]:
+def _strays(workspace: Workspace, checkpoint: Checkpoint, ref_moves: RefMoves, known: Sequence[str]) -> list[Commit]:
     """What the owner committed here during the run, and a reset dropped; or a directive that landed off the branch."""
     made = [logged.commit for logged in ref_moves.visited if logged.message.startswith(("commit", "gitmemory: commit"))]
     on_home, directives = (
         {logged.commit for logged in ref_moves.on_home},
-        workspace.layout_at(baseline.base).paths(DIRECTIVES),
+        workspace.layout_at(checkpoint.base).paths(DIRECTIVES),
     )
     listed = [
         commit for commit in commits_between(workspace, made, known) if commit.id in made and len(commit.parents) == 1
@@ -143,9 +149,9 @@ def _strays(workspace: Workspace, baseline: Baseline, ref_moves: RefMoves, known
     ]
 
 
-def _is_ours_to_judge(baseline: Baseline, commit: Commit) -> bool:
+def _is_ours_to_judge(closing: ClosingState, commit: Commit) -> bool:
     """One made after the run died is the owner's own affair."""
-    return is_runs(commit) or not baseline.ended or commit.committed <= baseline.ended
+    return is_runs(commit) or not closing.ended or commit.committed <= closing.ended
 
 
 def _stopped_by_gate(workspace: Workspace, walk: Sequence[Commit]) -> dict[str, str]:
@@ -157,12 +163,14 @@ def _stopped_by_gate(workspace: Workspace, walk: Sequence[Commit]) -> dict[str, 
     }
 
 
-def _past_the_hooks(workspace: Workspace, baseline: Baseline, ref_moves: RefMoves, walk: Sequence[Commit]) -> list[str]:
+def _past_the_hooks(
+    workspace: Workspace, checkpoint: Checkpoint, ref_moves: RefMoves, walk: Sequence[Commit]
+) -> list[str]:
     """The commits of code that the agent made with --no-verify, where the project has hooks of its own."""
     made = {logged.commit for logged in ref_moves.visited if logged.message.startswith(("commit:", "commit (amend)"))}
     if not (made and has_project_hooks(workspace)):
         return []
-    verified, layout = verified_trees(workspace), workspace.layout_at(baseline.base)
+    verified, layout = verified_trees(workspace), workspace.layout_at(checkpoint.base)
     return [
         commit.id
         for commit in walk
@@ -174,14 +182,19 @@ def _past_the_hooks(workspace: Workspace, baseline: Baseline, ref_moves: RefMove
 
 
 def _unfit(
-    workspace: Workspace, baseline: Baseline, ref_moves: RefMoves, walk: Sequence[Commit], tip: str, withheld: Withheld
+    workspace: Workspace,
+    checkpoint: Checkpoint,
+    ref_moves: RefMoves,
+    walk: Sequence[Commit],
+    tip: str,
+    withheld: Withheld,
 ) -> dict[str, str]:
     """Why each commit that may not be published may not."""
     reasons = {commit.id: withheld.objection_to(commit) for commit in walk}
     for each in walk:
         if not reasons[each.id] and (paths := withheld.guarded_in(each)):
             reasons[each.id] = f"a change to {named(paths)}, which waits for the owner"
-    for commit in _past_the_hooks(workspace, baseline, ref_moves, walk):
+    for commit in _past_the_hooks(workspace, checkpoint, ref_moves, walk):
         reasons[commit] = reasons[commit] or "changes that the project's hooks never saw"
     if walk:
         store = workspace.open_store()
@@ -189,7 +202,7 @@ def _unfit(
             for found in verdict.findings:
                 if (
                     found not in verdict.excuses
-                    and is_breach(store, found, baseline.base)
+                    and is_breach(store, found, checkpoint.base)
                     and not reasons[verdict.commit.id]
                 ):
                     reasons[verdict.commit.id] = f"a fault in {found.path} [{found.rule}]"

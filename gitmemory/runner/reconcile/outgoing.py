@@ -7,7 +7,7 @@ from gitmemory.core.git.refs import refs_under
 from gitmemory.core.store.store import Store
 from gitmemory.core.text.words import named
 from gitmemory.runner.merging import removed_from
-from gitmemory.runner.reconcile.baseline import kept_baseline
+from gitmemory.runner.reconcile.closing_state import load_closing
 from gitmemory.runner.reconcile.withheld import Withheld
 from gitmemory.runner.workspace import Workspace, commits_between, short
 
@@ -15,22 +15,24 @@ from gitmemory.runner.workspace import Workspace, commits_between, short
 def objection_to(store: Store, remote_name: str, ref: str, old: str, commit: str) -> str:
     """Why the open run may not move that ref of a remote from `old`, which is "" for none, to `commit`."""
     workspace = Workspace(store, RunContext.of(store.author))
-    opened, baseline = workspace.state.open_run(), kept_baseline(workspace.state)
-    if not (opened and baseline and opened.run == store.author.run):
+    opened, closing = workspace.state.open_run(), load_closing(workspace.state)
+    if not (opened and closing and opened.run == store.author.run):
         return ""
-    remote = workspace.remote_of(baseline.home, baseline.base)
-    withheld = Withheld(workspace, baseline)
+    home = closing.baseline.home
+    base = closing.checkpoint.base
+    remote = workspace.remote_of(home, base)
+    withheld = Withheld(workspace, closing)
     if remote and (remote_name, ref) == (remote.name, remote.branch):
-        if not workspace.is_ancestor(commit, workspace.repository.find(baseline.home) or ""):
-            return f"{commit[:8]} is not on {short(baseline.home)}, and only that branch goes to {short(ref)}"
+        if not workspace.is_ancestor(commit, workspace.repository.find(home) or ""):
+            return f"{commit[:8]} is not on {short(home)}, and only that branch goes to {short(ref)}"
         if old and not (workspace.repository.find(old) and workspace.is_ancestor(old, commit)):
             return "this would take commits off the remote"
         if (theirs := workspace.repository.find(remote.tracking)) and removed_from(workspace, remote, theirs, commit):
             return "this would bring back commits that the owner took off the remote"
-        for each in commits_between(workspace, [commit], [baseline.base, theirs or ""]):
+        for each in commits_between(workspace, [commit], [base, theirs or ""]):
             if paths := withheld.guarded_in(each):
                 return f"{each.id[:8]} changes {named(paths)}, and that waits for the owner"
-    known = [baseline.base, *refs_under(workspace.repository, "refs/remotes/").values()]
+    known = [base, *refs_under(workspace.repository, "refs/remotes/").values()]
     for each in commits_between(workspace, [commit], known):
         if why := withheld.objection_to(each):
             return f"{each.id[:8]} holds {why}"

@@ -1,4 +1,4 @@
-"""Where HEAD, the home branch and the remote have been since the baseline, by their reflogs."""
+"""Where HEAD, the home branch and the remote have been since the last checkpoint, by their reflogs."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from gitmemory.core.git.commits import commits_named
 from gitmemory.core.git.refs import Logged, reflog, refs_under
 from gitmemory.core.git.remote import branch_tips
 from gitmemory.core.text.patterns import regex
-from gitmemory.runner.reconcile.baseline import Baseline
+from gitmemory.runner.reconcile.closing_state import ClosingState
 from gitmemory.runner.workspace import Workspace, short
 
 _CHECKOUT = regex(r"checkout: moving from \S+ to (\S+)")
@@ -24,7 +24,7 @@ class RefMoves(NamedTuple):
 
     visited: list[Logged]
     on_home: list[Logged]
-    published: list[str]  # the remote's tips, from the baseline's on
+    published: list[str]  # the remote's tips, from the checkpoint's on
     pushed: str  # the last commit that was pushed from this clone, or ""
     is_remote_rewritten: bool  # by someone else
     branches: set[str]  # the short names of those that HEAD was on, and what else it was sent to
@@ -42,18 +42,18 @@ class RefMoves(NamedTuple):
         return any(logged.message.startswith(("reset:", "checkout:")) for logged in self.visited)
 
 
-def ref_moves_since(workspace: Workspace, baseline: Baseline) -> RefMoves:
-    logs = {ref: _since(reflog(workspace.repository, ref), mark) for ref, mark in baseline.marks.items()}
-    head, home = logs.pop("HEAD"), logs.pop(baseline.home, [])
+def ref_moves_since(workspace: Workspace, closing: ClosingState) -> RefMoves:
+    logs = {ref: _since(reflog(workspace.repository, ref), mark) for ref, mark in closing.checkpoint.marks.items()}
+    head, home = logs.pop("HEAD"), logs.pop(closing.baseline.home, [])
     tracking = [logged for log in logs.values() for logged in log]
     return RefMoves(
         visited=head + home,
-        on_home=[*_while_on(short(baseline.home), head), *home],
-        published=[each for each in (baseline.published, *(logged.commit for logged in tracking)) if each],
+        on_home=[*_while_on(short(closing.baseline.home), head), *home],
+        published=[each for each in (closing.checkpoint.published, *(logged.commit for logged in tracking)) if each],
         pushed=next((logged.commit for logged in reversed(tracking) if _is_work_pushed(workspace, logged)), ""),
         is_remote_rewritten=any(logged.message.endswith("forced-update") for logged in tracking),
         branches={
-            short(baseline.home),
+            short(closing.baseline.home),
             *(moved[1] for logged in head if (moved := _CHECKOUT.fullmatch(logged.message))),
         },
         superseded=[old.commit for old, new in pairwise(head) if _REPLACING.match(new.message)],

@@ -17,7 +17,7 @@ from gitmemory.core.merging.salvage import as_it_grew, without_edit
 from gitmemory.core.store.roots import is_among
 from gitmemory.core.text.trailers import trailers
 from gitmemory.runner.limits import guarded_changes
-from gitmemory.runner.reconcile.baseline import Baseline
+from gitmemory.runner.reconcile.closing_state import ClosingState
 from gitmemory.runner.workspace import Workspace
 
 _MARKER = re.compile(rb"\n((?:<{7}|>{7})(?: .*)?\r?)$", re.MULTILINE)  # far quicker to find than with ^
@@ -29,9 +29,12 @@ OTHERS = "a change to another root's files"
 class Withheld:
     """The owner's work is known by its content, so it does not matter by which command it travelled."""
 
-    def __init__(self, workspace: Workspace, baseline: Baseline) -> None:
-        self._workspace, self._baseline, self._trees = workspace, baseline, workspace.trees
-        self._layout = workspace.layout_at(baseline.base)
+    def __init__(self, workspace: Workspace, closing: ClosingState) -> None:
+        self._workspace = workspace
+        self._trees = workspace.trees
+        self._closing = closing
+        self._checkpoint = closing.checkpoint
+        self._layout = workspace.layout_at(closing.checkpoint.base)
 
     def objection_to(self, commit: Commit) -> str:
         """Why a commit may not be published, or ""."""
@@ -59,13 +62,13 @@ class Withheld:
     def objection(self, path: str, version: Blob) -> str:
         """Why this version of a file may not be, apart from the owner's uncommitted edits to it."""
         data = self._trees.read(version, path)
-        known = self._trees.read(self._trees.blob(self._baseline.base, path), path)
+        known = self._trees.read(self._trees.blob(self._checkpoint.base, path), path)
         if {*_MARKER.findall(b"\n" + data)} - {*_MARKER.findall(b"\n" + known)}:
             return MARKERS
-        if is_among(path, self._baseline.others):
+        if is_among(path, self._closing.baseline.others):
             return OTHERS
         is_copy = version in self._uncommitted_files and len(data) >= _SHORTEST_TELLING
-        if is_copy or self._baseline.is_private(path) or self._shelved_in(path, version):
+        if is_copy or self._closing.is_private(path) or self._shelved_in(path, version):
             return OWNERS
         return ""
 
@@ -102,7 +105,7 @@ class Withheld:
 
     def _uncommitted(self, path: str, version: Blob) -> str:
         role, edits = self._layout.role_of(path), self._uncommitted_edits.get(path, [])
-        if path in self._baseline.lifted:
+        if path in self._closing.lifted:
             edits = [edit for edit in edits if edit.after == version]
         elif role and role.is_merged:
             edits = [edit for edit in edits if self.has_trace_of(path, edit, version)]
@@ -114,7 +117,7 @@ class Withheld:
 
     def _shows(self, path: str, edit: BlobEdit, version: Blob, enough: Callable[[Iterable[bool]], bool]) -> bool:
         """Whether the version has the lines that the edit added or, if it only took some away, lacks those."""
-        base = self._trees.blob(self._baseline.base, path)
+        base = self._trees.blob(self._checkpoint.base, path)
         if version in (base, edit.after):
             return version != base
         before, after, now, known = (self._lines(blob, path) for blob in (*edit, version, base))
@@ -130,8 +133,8 @@ class Withheld:
     @cached_property
     def _uncommitted_edits(self) -> Mapping[str, list[BlobEdit]]:
         found = defaultdict(list)
-        for tree in (self._baseline.work, self._baseline.staged):
-            for path, edit in self._trees.edits(self._baseline.base, tree).items():
+        for tree in (self._checkpoint.work, self._checkpoint.staged):
+            for path, edit in self._trees.edits(self._checkpoint.base, tree).items():
                 found[path].append(edit)
         return found
 
@@ -142,16 +145,17 @@ class Withheld:
     @cached_property
     def _owners_commits(self) -> Mapping[str, Commit]:
         """The commits in the stashes and the other branches that no run made, and that no remote has."""
-        baseline = self._baseline
-        tips = {*baseline.branches.values(), *baseline.stashes} - {baseline.base}
-        known = [*filter(None, (baseline.base, baseline.published)), *baseline.shared]
+        baseline = self._closing.baseline
+        stashes = self._closing.owners_stashes
+        tips = {*baseline.branches.values(), *stashes} - {self._checkpoint.base}
+        known = [*filter(None, (self._checkpoint.base, self._checkpoint.published)), *baseline.shared]
         listed = commits(self._workspace.repository, *tips, "--not", *known, "--") if tips else []
-        return {commit.id: commit for commit in listed if commit.id in baseline.stashes or not is_runs(commit)}
+        return {commit.id: commit for commit in listed if commit.id in stashes or not is_runs(commit)}
 
     @cached_property
     def _shelved(self) -> Mapping[str, list[BlobEdit]]:
         owners = self._owners_commits.values()
-        own = [commit for commit in owners if len(commit.parents) < 2 or commit.id in self._baseline.stashes]
+        own = [commit for commit in owners if len(commit.parents) < 2 or commit.id in self._closing.owners_stashes]
         found = defaultdict(list)
         for path, edit in self._trees.edits_by(own):
             found[path].append(edit)
