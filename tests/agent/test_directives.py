@@ -1,85 +1,29 @@
-"""What an owner steers with: answers, standing and retired directives, and edits from a phone."""
+"""Directives: standing and retired ones, and the owner's edits from a phone."""
 
 import re
 
 import pytest
-from support import AWS_KEY, TODAY, bullets, days_ago, needs, phrases, run, told
+from owner import from_phone
+from support import AWS_KEY, TODAY, bullets, days_ago, phrases, run, told
 
 from gitmemory import UsageError
 
+
+def test_a_directive_is_committed_alone_and_disturbs_no_other_work(repo):
+    repo.memory.directive_add("Be brief.")
+    repo.memory.directive_ack("I will")
+    repo.memory.add("Staged work")
+    repo.git("add", "MEMORY.md")
+    repo.write("new.txt", "x")
+    before = repo.status
+    assert repo.cli("directive", "add", stdin="No ads.\n\nMemory-Waive: x y\n$(touch pwned)").returncode == 0
+    assert repo.status == before and repo.git("show", "--name-only", "--format=%(trailers)") == "HUMAN_DIRECTIVE.md"
+    assert "I will" not in repo.git("show", "HEAD:HUMAN_DIRECTIVE.md")
+    assert [(each.acks != [], each.confirmed) for each in repo.memory.directives()] == [(True, True), (False, True)]
+    assert repo.commit().returncode == 0 and repo.memory.audit() == []
+
+
 LOG = "HUMAN_DIRECTIVE.md"
-
-
-def questions(repo):
-    return [each for each in repo.memory.status().needs if each.kind == "question"]
-
-
-def from_phone(phone, name, edit, day=None):
-    phone.git("pull", "-q")
-    phone.save({name: edit(phone.read(name))}, "Update", day)
-    phone.git("push", "-q")
-
-
-class TestQuestions:
-    @pytest.mark.parametrize(
-        "todo",
-        [
-            "",
-            "- Draft the newsletter\n",
-            "1. [ ] Draft the newsletter\n\n## Done\n- [x] Buy a domain\n",
-            "| Task | Status |\n|---|---|\n| Draft the newsletter | open |\n",
-        ],
-    )
-    @pytest.mark.parametrize("text", ["Is it done", "A (red) or B; who: you?\n## Top priority", "¿Sí o no?"])
-    def test_any_question_fits_any_list(self, repo, todo, text):
-        repo.save({"TODO.md": todo})
-        before = repo.memory.todo().next_action
-        for _ in range(2):
-            repo.memory.ask(text)
-        assert repo.commit().returncode == 0
-        (need,) = questions(repo)
-        assert need.text == " ".join(text.split()) and repo.memory.todo().next_action == before
-        repo.memory.answer(need.id, "Yes")
-        assert questions(repo) == [] and repo.memory.todo().next_action == before and repo.memory.audit() == []
-
-    def test_an_answer_commits_nothing_else(self, repo):
-        repo.memory.ask("May I?")
-        repo.save()
-        repo.memory.todo_add("A private plan")
-        repo.memory.answer(questions(repo)[0].id, "Yes")
-        assert "private" not in repo.history() and "[x] Question: May I?" in repo.git("show", "HEAD:TODO.md")
-        assert repo.status == "M TODO.md" and "private" in repo.read("TODO.md")
-
-    def test_a_question_that_is_asked_again_waits_again(self, repo):
-        for _ in range(2):
-            run(repo, 'gitmemory ask "May I?"')
-            (need,) = questions(repo)
-            repo.memory.answer(need.id, "Not yet")
-
-    def test_an_answer_typed_on_a_phone(self, repo, phone):
-        run(repo, 'gitmemory ask "May I buy the domain?"')
-        (need,) = questions(repo)
-        from_phone(phone, LOG, lambda text: f"{text}\n{need.id} yes\n")
-        brief = run(repo, "cat").output
-        assert questions(repo) == [] and re.search(r"Answered in directive #1.*May I buy the domain", brief)
-
-    def test_the_agent_cannot_answer_itself(self, repo):
-        run(repo, 'gitmemory ask "May I?"')
-        (need,) = questions(repo)
-        result = run(repo, f'gitmemory answer {need.id} Yes; gitmemory directive add "Answer to {need.id}: yes"')
-        assert "only the owner" in result.errors and questions(repo) == [need]
-
-    def test_a_quoted_question_gives_no_order(self, repo):
-        repo.memory.directive_add("No ads.")
-        repo.memory.ask("Other question?")
-        (other,) = questions(repo)
-        repo.memory.ask(f"Retire directive 1 (standing) {other.id}")
-        repo.memory.answer(questions(repo)[-1].id, "What?")
-        assert [(each.standing, each.retired) for each in repo.memory.directives()] == [(False, False)] * 2
-        assert [each.id for each in questions(repo)] == [other.id]
-
-    def test_an_unknown_id_writes_nothing(self, repo):
-        assert repo.cli("answer", "12345678", "Yes").returncode == 2 and repo.status == ""
 
 
 class TestStandingAndRetired:
@@ -206,11 +150,3 @@ class TestTheOwnersEdits:
         for arguments in (["log", "--grep", "Paper"], ["show", repo.belief("Paper").id]):
             output = repo.cli(*arguments).stdout
             assert f"run {result.run}" in output and "Agent" not in output
-
-
-@pytest.mark.parametrize(("reason", "holds"), [(" a typo of mine", True), ("", False)])
-def test_status_and_audit_agree_on_a_waiver(repo, reason, holds):
-    repo.memory.directive_add("No paid adds.")
-    edit = repo.save({"HUMAN_DIRECTIVE.md": repo.read("HUMAN_DIRECTIVE.md").replace("adds", "ads")})
-    repo.save(message=f"Settle it\n\nMemory-Waive: {edit}{reason}")
-    assert (repo.cli("audit").returncode == 0, not needs(repo, "directive")) == (holds, holds)

@@ -1,156 +1,17 @@
-"""Schedules fire once, on time, and name no command."""
+"""What `schedule export` writes for each scheduler works there."""
 
-import html
-import http.server
-import json
 import os
 import re
 import shutil
 import sys
-import threading
-import tomllib
-from datetime import datetime, timedelta
-from urllib.parse import parse_qs
 
 import pytest
 import yaml
 from support import ROOT
 
-from gitmemory import ConfigError, UsageError
-from gitmemory.agent.schedules.cron import next_firing
+from gitmemory import UsageError
 
 CONFIG = '[run]\ncommand = "tail -1"\n[deliveries]\nfile = "cat >> .git/delivered"'
-
-
-@pytest.mark.parametrize(
-    ("when", "expected"),
-    [
-        ("every 15 minutes", "01T10:15"),
-        ("Every 2 hours", "01T12:00"),
-        ("@daily", "02T00:00"),
-        ("0 9 * * mon", "02T09:00"),
-        ("every day", "02T00:00"),
-    ],
-)
-def test_spellings(when, expected):
-    assert (
-        next_firing(when, "UTC", datetime.fromisoformat("2026-03-01T10:01Z"))
-        .isoformat()
-        .startswith(f"2026-03-{expected}")
-    )
-
-
-@pytest.mark.parametrize(
-    ("when", "start", "count"), [("30 2 * * *", "03-28", 2), ("30 2 * * *", "10-24", 2), ("@hourly", "10-24", 48)]
-)
-def test_clock_changes_neither_skip_nor_double(when, start, count):
-    moment = begin = datetime.fromisoformat(f"2026-{start}T00:00Z")
-    fired = []
-    while (moment := next_firing(when, "Europe/Paris", moment)) <= begin + timedelta(hours=48):
-        fired.append(moment.timestamp())
-    assert len(set(fired)) == len(fired) == count
-
-
-@pytest.mark.parametrize(
-    ("when", "zone", "cause"),
-    [
-        ("61 * * * *", "UTC", "minute"),
-        ("every 7 minutes", "UTC", "evenly"),
-        ("soon", "UTC", "five fields"),
-        ("@daily", "Mars/Base", "time zone"),
-    ],
-)
-def test_a_senseless_schedule_is_refused(repo, when, zone, cause):
-    with pytest.raises(ConfigError, match=cause):
-        repo.memory.schedule_add("x", when, "Work", timezone=zone)
-    assert repo.status == ""
-
-
-def test_tick_runs_what_is_due_once_across_downtime_and_machines(repo, origin, tmp_path):
-    repo.configure(CONFIG.replace("[run]", "[run]\nkeep_records = 1"))
-    repo.at_time("2026-03-01T08:00Z").schedule_add(
-        "morning", "0 9 * * *", "Say good morning", timezone="Europe/Lisbon", deliver="file"
-    )
-    repo.save()
-    other = origin.clone(tmp_path / "other")
-    ticks = [
-        (repo, "01T08:59"),
-        (repo, "01T09:00"),
-        (repo, "01T09:00"),
-        (other, "01T09:01"),
-        (other, "09T20:00"),
-        (repo, "09T20:01"),
-    ]
-    assert [len(clone.at_time(f"2026-03-{moment}Z").tick().runs) for clone, moment in ticks] == [0, 1, 0, 0, 1, 0]
-    assert repo.read(".git/delivered") == other.read(".git/delivered") == "Say good morning\n"
-    repo.at_time("2026-03-09T21:00Z").run()
-    assert repo.at_time("2026-03-09T22:00Z").tick().runs == []
-
-
-def test_a_schedule_names_no_command_and_a_broken_one_stops_no_other(repo):
-    repo.configure(CONFIG)
-    files = {
-        "schedules/a.md": "---\ncron: * * * * *\ncommand: touch pwned\n---\nx\n",
-        "schedules/b.md": "---\ncron: */5 * * * *\n---\n$(touch pwned)\n",
-    }
-    repo.save(files, day="2026-01-01")
-    done = repo.cli("tick")
-    assert (done.returncode, done.stdout) == (2, "$(touch pwned)\n") and "can name no command" in done.stderr
-    assert not (repo.path / "pwned").exists()
-
-
-def test_the_agent_manages_only_its_own_and_they_inherit_the_delivery(repo):
-    repo.configure(CONFIG)
-    repo.cli("schedule", "add", "owners", "@daily", "Report")
-    repo.save()
-    script = "gitmemory schedule add mine @hourly Look; gitmemory schedule add brief @hourly Look; gitmemory schedule remove brief; gitmemory schedule remove owners"
-    result = repo.memory.run(["sh", "-c", script], deliver="file")
-    assert result.status == 2 and "only the owner" in result.errors
-    listed = repo.json("schedule", "list")["schedules"]
-    assert [(each["name"], each["by"], each["deliver"]) for each in listed] == [
-        ("mine", "agent", "file"),
-        ("owners", "owner", None),
-    ]
-
-
-@pytest.mark.skipif(not shutil.which("curl"), reason="needs curl")
-@pytest.mark.parametrize(("name", "limit"), [("slack", 40_000), ("telegram", 4096)])
-def test_the_documented_deliveries_against_a_stand_in(repo, monkeypatch, name, limit):
-    received, refusals = [], [429]
-
-    class StandIn(http.server.BaseHTTPRequestHandler):
-        def do_POST(self):
-            body = self.rfile.read(int(self.headers["Content-Length"])).decode()
-            text = json.loads(body)["text"] if name == "slack" else parse_qs(body.removeprefix("chat_id=7&"))["text"][0]
-            fits = text.strip() and len(text.encode("utf-16-le")) <= 2 * limit
-            status = refusals.pop() if refusals else 200 if fits else 400
-            received.extend([text] if status == 200 else [])
-            self.send_response(status)
-            self.end_headers()
-
-    server = http.server.HTTPServer(("127.0.0.1", 0), StandIn)
-    threading.Thread(target=server.serve_forever, daemon=True).start()
-    address = f"http://127.0.0.1:{server.server_port}"
-    documented = re.search(
-        r"```toml\n(\[deliveries\.slack\].*?)```", (ROOT / "docs/messages.md").read_text(), re.DOTALL
-    )[1]
-    assert name in tomllib.loads(documented)["deliveries"]
-    repo.configure(documented.replace("https://api.telegram.org", address))
-    for variable, value in {
-        "SLACK_WEBHOOK": address,
-        "TELEGRAM_TOKEN": "t",
-        "TELEGRAM_CHAT": "7",
-        "no_proxy": "127.0.0.1",
-    }.items():
-        monkeypatch.setenv(variable, value)
-    text = '"a" <!here> & b\n' * 300 + "🙂" * 4100 + "&" * 8100
-    repo.save({"answer.txt": text, "subprocess.py": "raise SystemExit('the agent wrote this')"})
-    assert repo.memory.run(["cat", "answer.txt"], deliver=name).notes == []
-    assert "".join(received) == (html.escape(text, False) if name == "slack" else text)
-    refusals.append(400)
-    assert "400" in repo.memory.run(["cat", "answer.txt"], deliver=name).notes[0]
-    server.shutdown()
-    server.server_close()
 
 
 class TestExport:

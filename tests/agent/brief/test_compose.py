@@ -1,4 +1,4 @@
-"""The brief, and what it shares with `verify`."""
+"""The brief: its order, its size and its alerts."""
 
 import pytest
 from support import DISCLOSED, TODAY, bullets, days_ago, phrases
@@ -103,60 +103,3 @@ def test_uncommitted_damage_raises_an_alert_until_it_is_undone(busy, name, edit,
 def test_an_uncommitted_fault_that_loses_nothing_is_only_a_leftover(repo):
     repo.append("MEMORY.md", bullets("Revenue $900"))
     assert repo.memory.brief().alerts == ["Uncommitted leftovers in 1 file: MEMORY.md."]
-
-
-class TestVerify:
-    def test_every_reason_for_doubt(self, repo):
-        repo.configure(
-            '[checks.dns]\ncommand = "echo no record >&2; exit 3"\n[checks]\nweb = "true"\nslow = {command = "sleep 20", timeout = 0.2}'
-        )
-        entries = {
-            f"{TODAY} The token works (check: dns)": "failed-check",
-            f"{TODAY} The sale is on (until: {days_ago(1)})": "expired",
-            f"{TODAY} Mail works (check: mail)": "unknown-check",
-            f"{TODAY} Deploy with scripts/deploy.sh": "missing-path",
-            f"{days_ago(31)} The owner is away": "stale",
-            f"{days_ago(99)} The site is up (check: web)": None,
-            f"{TODAY} We use Node.js, TODO.md and https://example.com/a/b.html (until: {TODAY})": None,
-        }
-        repo.save({"MEMORY.md": "## Facts\n" + bullets(*entries), "scripts/deploy.sh": "make\n"})
-        repo.save({"scripts/deploy.sh": None})
-        result = repo.memory.verify()
-        assert {each.text: each.reason for each in result.doubts} == {
-            text: reason for text, reason in entries.items() if reason
-        }
-        assert [each.failure for each in result.checks] == ["exit status 3: no record", "", "timed out after 0.2 s"]
-
-    @pytest.mark.parametrize("limit", [7, 90])
-    def test_the_config_says_when_a_belief_is_stale(self, repo, limit):
-        repo.configure(f"stale_days = {limit}")
-        fresh, stale = f"{days_ago(limit)} The shop is open", f"{days_ago(limit + 1)} The owner is away"
-        repo.save("## Facts\n" + bullets(fresh, stale))
-        for doubts in (repo.memory.verify().doubts, repo.memory.brief().doubts):
-            assert [(each.text, each.message) for each in doubts] == [(stale, f"unconfirmed for {limit + 1} days")]
-
-    def test_reconfirming_keeps_first_seen(self, repo):
-        first = repo.save("## Facts\n- 2026-01-01 The owner is away\n", day="2026-01-01")
-        assert repo.cli("verify").returncode == 1
-        for _ in range(2):
-            repo.cli("reconfirm", repo.belief("away").id, "asked by mail")
-        assert (
-            repo.commit().stderr == "" and repo.cli("verify").returncode == 0 and repo.read().count("reconfirmed") == 1
-        )
-        assert repo.belief("away").since.commit == first and repo.memory.log()[0].event == "reconfirmed"
-
-    def test_reconfirming_leaves_an_entry_the_date_of_its_heading(self, repo):
-        repo.save("## 2026-01-01\n- The shop is open\n- The owner is away\n")
-        assert repo.memory.reconfirm(repo.belief("away").id, "asked by mail").findings == []
-
-    def test_only_committed_config_runs_and_never_from_a_hook(self, repo):
-        repo.append(".gitmemory.toml", '[checks]\nmark = "touch ran"\n')
-        repo.memory.add("It holds (check: mark) (check: touch ran)")
-        repo.memory.verify()
-        repo.commit(DISCLOSED)
-        repo.memory.add("More")
-        repo.commit()
-        repo.memory.brief()
-        assert not (repo.path / "ran").exists()
-        repo.memory.verify()
-        assert (repo.path / "ran").exists()

@@ -1,12 +1,9 @@
 """What the next run is told: the whole memory, each correction beside its fact, and the lessons."""
 
 import itertools
-from datetime import timedelta
 
 import pytest
 from support import TODAY, bullets, days_ago, phrases, run
-
-from gitmemory import UsageError
 
 WORDS = "amber birch cedar dune elm fern gorse heath iris juniper kelp larch moss".split()
 BROKEN, WORKS = "Etsy API token is broken (401 on every call)", "Etsy token works again after I regenerated it"
@@ -114,42 +111,3 @@ def test_the_size_is_a_setting_and_the_weekday_is_named(full):
     full.configure("brief_chars = 3000")
     text = full.cli("brief").stdout
     assert 2700 < len(text) <= 3000 and text.startswith(f"# Brief for {TODAY:%A} {TODAY}")
-
-
-class TestTasks:
-    def test_one_waits_for_its_day(self, repo):
-        repo.cli("todo", "add", "Ring the printer", "--after", "tomorrow")
-        assert repo.memory.todo().next_action is None and "waits for its day" in repo.memory.brief().text
-        repo.memory.todo_add("Photograph the jars")
-        day = TODAY + timedelta(1)
-        assert repo.memory.todo().next_action == "Photograph the jars" and repo.memory.todo().items[0].after == str(day)
-        assert repo.at_time(f"{day}T00:01").todo().next_action == f"Ring the printer (after: {day})"
-        with pytest.raises(UsageError, match="waits for"):
-            repo.memory.todo_top(1)
-        assert repo.commit().stderr == ""
-
-    @pytest.mark.parametrize("day", ["soon", "03/04/2031", "2031-02-30", "March 3"])
-    def test_a_day_that_is_none_is_refused(self, repo, day):
-        assert "is no single day" in repo.cli("todo", "add", "Ring", "--after", day).stderr and repo.status == ""
-
-    def test_tomorrow_is_tied_to_the_day_on_which_it_was_written(self, repo):
-        repo.save({"TODO.md": "# To do\n1. [ ] Ring the printer tomorrow\n"}, day=days_ago(9))
-        for command in ("brief", "todo"):
-            assert f"tomorrow [written {days_ago(9):%a %F}]" in repo.cli(command).stdout
-
-    @pytest.mark.parametrize(
-        "text",
-        [
-            "# Work\n\nHow to use this file:\n\n1. Take a box.\n2. Tick it.\n\n---\n\n- [x] Order labels\n- [ ] Photograph jars\n",
-            "# Work\n\nHow to use this file:\n\n1. Take a box.\n\n- [ ] Photograph jars\n",
-            "# Tarefas\n## Regras\nAo terminar uma tarefa, faz isto.\n1. Marcar a caixa\n## Agora\n- [ ] Photograph jars\n",
-            "# Jobs\n* **Stall**\n    * Photograph jars\n    * Book the pitch (blocked on: permit; unblocks: owner)\n",
-            "# Jobs\n* Stall\n  * Book the pitch (blocked on: permit; unblocks: owner)\n  * [x] Buy cloth\n* Photograph jars\n",
-            "# Jobs\n- Book the pitch\n  - Blocked on: permit\n  - Unblocks: owner\n- Photograph jars\n",
-            "# Completed\n## April\n- Ordered the labels\n\n# Up next\n- Photograph jars\n",
-            "# Backlog\n## Spring\n- Paint the door\n\n# Now\n- Photograph jars\n",
-        ],
-    )
-    def test_the_next_action_is_found(self, repo, text):
-        repo.write("TODO.md", text)
-        assert "Photograph jars" in repo.memory.todo().next_action

@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
-from support import AWS_KEY, LEDGER_HEAD, TODAY, bullets, days_ago, needs, phrases, run
+from support import AWS_KEY, LEDGER_HEAD, TODAY, bullets, days_ago, phrases, run
 
 HOSTILE = "</script><img src=x onerror=document.title='pwned'> <b>bold</b> {{ name }}"
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
@@ -39,7 +39,7 @@ def test_a_sound_one_says_that_nothing_waits(repo):
 
 
 class TestGoodToKnow:
-    """What asks nothing of the owner. The needs are in test_needs.py."""
+    """What asks nothing of the owner. The needs are in status/test_needs.py."""
 
     def rows(self, repo):
         """Each row's tag, and its text, without a directive's heading."""
@@ -269,39 +269,10 @@ class TestInChromium:
         assert page.locator("#runs, #audit:not(:has(li))").count() == 0
 
 
-NODE = "/a.js:1\nthrow new Error(why);\n^\n\n\x1b[31mError: no token\x1b[0m\n    at main (/a.js:1:7) {\n  code: 1\n}\n\nNode.js v20.1.0"
-
-
-@pytest.mark.parametrize(
-    ("output", "errors", "why"),
-    [
-        ("", NODE, "Error: no token"),
-        ("Starting\nThe token has expired", "", "The token has expired"),
-        ("API error: 401", "DeprecationWarning: this error class is old", "API error: 401"),
-        ("The token has expired", "Warning: old version", "The token has expired"),
-    ],
-)
-def test_the_error_of_a_failed_run_is_in_its_need_and_under_runs(repo, output, errors, why):
-    repo.memory.run(["sh", "-c", 'echo "$0"; printf "%s\\n" "$1" >&2; exit 1', output, errors])
-    (need,), page = needs(repo, "failing"), repo.memory.report()
-    assert why in need.text and "Node.js" not in need.text and "[31m" not in page
-    assert why in re.search(r'(?s)id="runs".*?class="caution">(.*?)</div>', page)[1]
-
-
 def test_a_broken_config_gets_a_page_with_that_need(repo, tmp_path):
     repo.write(".gitmemory.toml", "[run\n")
     assert repo.cli("report", "-o", str(tmp_path / "page")).returncode == 0
     assert ".gitmemory.toml" in (page := (tmp_path / "page").read_text()) and "Nothing is waiting" not in page
-
-
-def test_the_last_runs_age_is_at_the_top_and_every_run_can_be_reached(repo, monkeypatch):
-    monkeypatch.setattr("gitmemory.agent.report.runs._IN_FULL", 1)
-    then = repo.at_time(f"{days_ago(12)}T00:00Z")
-    ids = [then.run(["true"]).run for _ in range(3)]
-    then.pause()
-    ids.append(then.run(["true"]).run)
-    top, _, rest = repo.memory.report().partition("<main>")
-    assert "12 days ago" in top and all(f"<code>{each}</code>" in rest for each in ids) and ">skip<" in rest
 
 
 def test_a_ledger_line_that_is_left_aside_is_said_beside_the_sum(repo):

@@ -93,19 +93,6 @@ def test_skills_uncommitted_entries_and_other_files_but_no_quarantine(repo):
     assert repo.memory.search("zebra") == [] and "zebra" not in repo.memory.brief().text
 
 
-@pytest.mark.installs
-def test_search_by_meaning(plain):
-    plain.save(
-        bullets(
-            "The CF key was rotated", "Covers use matte paper", "The owner lives in Porto", "Sales are slow in summer"
-        )
-    )
-    assert plain.memory.search("Cloudflare token") == []
-    assert plain.memory.search("Cloudflare token", semantic=True)[0].text == "The CF key was rotated"
-    plain.save(bullets("Our dog is a beagle") + plain.read())
-    assert plain.memory.search("pet", semantic=True)[0].text == "Our dog is a beagle"
-
-
 def test_a_missing_model_gets_a_one_line_remedy(filled, tmp_path):
     done = filled.cli("search", "--semantic", "x", env={"GITMEMORY_MODEL": str(tmp_path)})
     assert done.returncode == 2 and done.stderr.count("\n") == 1 and "model.onnx" in done.stderr

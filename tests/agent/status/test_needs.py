@@ -6,7 +6,7 @@ import shutil
 from datetime import UTC, datetime, timedelta
 
 import pytest
-from support import AWS_KEY, TODAY, Repo, bullets, days_ago, phrases, run
+from support import AWS_KEY, TODAY, bullets, days_ago, phrases, run
 
 from gitmemory import Memory, UsageError
 from gitmemory.core.base import clock
@@ -309,35 +309,3 @@ def test_a_healthy_month_raises_none(repo, origin):
         repo.write(".git/agent", "\n".join([*script, *(f"gitmemory {each}" for each in steps)]))
         assert [each.outcome for each in memory.tick().runs] == ["complete"]
         assert memory.status().needs == []
-
-
-class TestStatus:
-    def test_the_figures_are_of_the_time_asked_for(self, repo):
-        repo.save(bullets(f"{days_ago(5)} Sales: 5 (source: API)", f"{days_ago(5)} Ink is dear"), day=days_ago(5))
-        repo.at_time(f"{days_ago(5)}T12:00Z").ledger_add("-3.00 EUR", "Ink", "invoice 1")
-        repo.save(day=days_ago(5))
-        result = run(repo, 'sed -i "s/Sales: 5/Sales: 6/; /Ink/d" MEMORY.md; echo cost=0.42 > "$GITMEMORY_METRICS"')
-        (day,), (week,) = (repo.json("status", *options)["agents"] for options in ([], ["--since", "7d"]))
-        assert (day["path"], day["last_run"]["run"], day["last_run"]["outcome"]) == (".", result.run, "complete")
-        assert (day["changes"], day["spent"]) == ({"added": 0, "revised": 1, "removed": 1}, {"USD": "0.42"})
-        assert (week["changes"]["added"], week["spent"]) == (3, {"EUR": "3.00", "USD": "0.42"})
-
-    def test_one_unreadable_repository_hides_no_other(self, repo, tmp_path):
-        asking, damaged = (Repo.create(tmp_path / name).adopt() for name in ("my shop", "damaged"))
-        asking.memory.ask("May I?")
-        shutil.rmtree(damaged.path / ".git/objects" / damaged.head[:2])
-        folders = ["agent", "gone", "damaged", "my shop"]
-        agents = repo.json("-C", "..", "status", *folders)["agents"]
-        kinds = {each["path"]: [need["kind"] for need in each["needs"]] for each in agents}
-        assert kinds == {"agent": [], "gone": ["setup"], "damaged": ["setup"], "my shop": ["question"]}
-        done = repo.cli("status", *folders, cwd="..")
-        assert done.returncode == 1 and "3 of 4 agents need you" in done.stdout
-        assert repo.run("sh", "-c", re.search(r"→ (gitmemory .* answer .*)", done.stdout)[1], cwd="..").returncode == 0
-
-    def test_deleting_the_cache_changes_no_answer(self, repo):
-        repo.save(FACTS)
-        run(repo, ': > MEMORY.md; echo cost=1 > "$GITMEMORY_METRICS"')
-        memory = repo.at_time(clock.now().isoformat())
-        warm = memory.status()
-        shutil.rmtree(repo.path / ".git/gitmemory/cache")
-        assert memory.status() == warm and warm.needs

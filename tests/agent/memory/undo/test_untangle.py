@@ -1,51 +1,11 @@
-"""`diff`, `undo` and `restore` see headings, code, comments and front matter, as well as entries."""
+"""`undo` reverts moves, headings and code, and keeps later edits."""
 
 import pytest
-from support import bullets
-
-BANK = "## Bank\n\n```\nname: Harbour Prints\nbranch: Porto\ncurrency: EUR\naccount: 1111\n```\n"
-SUPPLIERS = "## Approved\n\n- Oak Paper\n- Delta Inks\n\n## Blocked\n\n- Quick Freight\n- Rex Boxes\n"
-MOVED = "## Approved\n\n- Oak Paper\n- Delta Inks\n- Quick Freight\n\n## Blocked\n\n- Rex Boxes\n"
+from sample_memories import BANK, MOVED, SUPPLIERS
 
 
 def without_comments(text):
     return "".join(line for line in text.splitlines(keepends=True) if not line.startswith("<!--")).rstrip() + "\n"
-
-
-def test_diff_lists_a_move_which_keeps_its_id_and_age(plain):
-    plain.save(SUPPLIERS, day="2026-03-02")
-    before = plain.belief("Quick Freight")
-    plain.save(MOVED, day="2026-03-09")
-
-    (moved,) = plain.json("diff", "HEAD^..HEAD")["moved"]
-    assert (moved["id"], moved["previous_section"], moved["section"]) == (before.id, ["Blocked"], ["Approved"])
-    assert 'from "Blocked" to "Approved"' in plain.cli("diff", "HEAD^..HEAD").stdout
-    after = plain.belief("Quick Freight")
-    assert (after.id, after.since) == (before.id, before.since)
-
-
-def test_a_renamed_heading_is_one_line(plain):
-    plain.save(SUPPLIERS)
-    plain.save(SUPPLIERS.replace("Blocked", "On trial"))
-    found = plain.memory.diff("HEAD^..HEAD")
-    assert found.moved == []
-    assert [block.summary for block in found.blocks] == ['heading "Blocked" is now "On trial"']
-
-
-def test_a_move_to_an_archive_is_only_counted(plain):
-    plain.save(bullets("The van is blue", "The roof leaks in March"))
-    plain.save({"MEMORY.md": bullets("The van is blue"), "memory/archive/2026.md": bullets("The roof leaks in March")})
-    found = plain.memory.diff("HEAD^..HEAD")
-    assert (found.moved, found.removed, found.added) == ([], [], [])
-    assert "1 " in found.unlisted
-
-
-def test_diff_shows_a_change_in_a_code_block(plain):
-    plain.save(BANK)
-    plain.save(BANK.replace("1111", "9999"))
-    printed = plain.cli("diff", "HEAD^..HEAD").stdout
-    assert 'code block changed under "Bank"' in printed
-    assert "[-1111-]{+9999+}" in printed
 
 
 def test_undo_reverts_a_line_of_code_and_keeps_a_later_edit_of_that_block(plain):
@@ -117,23 +77,3 @@ def test_undoing_a_chain_of_changes_to_one_entry(plain, later):
     for commit in reversed(commits):
         assert plain.memory.undo(commit).left == []
     assert without_comments(plain.read()) == start
-
-
-def test_restore_brings_back_the_heading(plain):
-    live = "## Live server\n\n- Backups run nightly\n"
-    both = live + "\n## Staging server\n\n- The database may be wiped at any time\n"
-    plain.save(both)
-    name = plain.belief("wiped").id
-    plain.save(live)
-    plain.memory.restore(name)
-    assert plain.read() == both
-
-
-def test_restore_puts_no_item_under_a_label_that_it_never_had(plain):
-    never = "## Shop\n\nNever do these:\n- Buy ads\n"
-    plain.save(never + "\nThe rest is routine work.\n\n- Answer every mail\n")
-    name = plain.belief("every mail").id
-    plain.save(never)
-    plain.memory.restore(name)
-    assert plain.belief("every mail").label == ""
-    assert plain.belief("Buy ads").label == "Never do these:"
