@@ -4,11 +4,9 @@ from __future__ import annotations
 
 import base64
 import hashlib
-import re
-import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from datetime import UTC, datetime, time
+from datetime import time
 from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
@@ -22,6 +20,7 @@ from gitmemory.agent.ledger.budget import in_words
 from gitmemory.agent.ledger.spending import sum_in_words
 from gitmemory.agent.memory.verify.doubts import doubts, told_once
 from gitmemory.agent.report.charts import balance_charts, size_charts
+from gitmemory.agent.report.filters import prose, shown, utc
 from gitmemory.agent.report.runs import run_rows
 from gitmemory.agent.report.timeline import timeline
 from gitmemory.agent.status.summary import UNREAD, Status, status
@@ -36,7 +35,6 @@ from gitmemory.core.rules.support import SUPPORT_IN_WORDS
 from gitmemory.core.store.store import Store
 from gitmemory.core.text.durations import ago
 from gitmemory.core.text.secrets.masking import printable
-from gitmemory.core.text.words import shorten
 
 _AUDITED_COMMITS = 100
 _FOLDER = Path(__file__).parent
@@ -110,24 +108,3 @@ def _audited(store: Store, verdicts: Sequence[Verdict]) -> Iterator[Audited]:
             is_open = has_trait(finding, Trait.LASTING) or replace(finding, line=0) in standing
             is_waived = verdict.excuses.get(finding) is Excuse.WAIVED
             yield Audited(finding, "waived" if is_waived else "open" if is_open else "mended")
-
-
-def utc(moment: str | datetime) -> str:
-    """The page has one time zone, which is also that of run ids and directives."""
-    try:
-        return f"{datetime.fromisoformat(str(moment)).astimezone(UTC):%Y-%m-%d %H:%M}"
-    except (ValueError, OverflowError):
-        return "an unknown time"
-
-
-def shown(text: object, limit: int = 400) -> str:
-    return printable(shorten(str(text), limit))
-
-
-def prose(text: str, limit: int = 600) -> Markup:
-    """What stands between backticks is set as code, and so is a bare command. All of it stays text."""
-    words = shown(text, limit)
-    parts = ["", words] if re.fullmatch(r"gitmemory [^`]*", words) else re.split(r"`+([^`]+)`+", words)
-    html = Markup().join(Markup("<code>{}</code>").format(part) if at % 2 else part for at, part in enumerate(parts))
-    is_right_to_left = any(unicodedata.bidirectional(letter) in ("R", "AL") for letter in words)
-    return Markup("<bdi>{}</bdi>").format(html) if is_right_to_left else html

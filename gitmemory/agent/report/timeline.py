@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any
 
-from gitmemory.agent.report.page import utc
+from gitmemory.agent.report.filters import utc
 from gitmemory.core.base.model import UNCOMMITTED
 from gitmemory.core.beliefs.diff import Diff
 from gitmemory.core.beliefs.tracing import Life, Tracing
