@@ -1,0 +1,83 @@
+"""What a clone remembers between runs."""
+
+import json
+from datetime import datetime, timedelta
+
+import pytest
+from filelock import FileLock
+
+from gitmemory import FileError
+from gitmemory.agent.runs.state import EventKind, FailedCheck, OpenRun, Step, Trouble, is_running, timestamp
+
+NOW = datetime.fromisoformat("2026-03-02T18:00+09:00")
+
+
+def test_a_timestamp_is_in_utc():
+    assert timestamp(NOW) == "2026-03-02T09:00:00.000+00:00"
+
+
+def test_a_new_clone_has_no_state(state):
+    assert (state.paused(), state.open_run(), state.waiting()) == (None, None, [])
+    assert (state.troubles(), state.checks(), state.notified()) == ({}, ("", []), set())
+    assert not is_running(state)
+
+
+def test_a_pause_needs_no_reason(state):
+    state.pause("")
+    assert state.paused() == ""
+    assert [state.resume(), state.resume()] == [True, False]
+
+
+def test_an_open_run_stays_until_it_is_closed(state):
+    run = OpenRun("r1", timestamp(NOW), schedule="morning")
+    state.keep(run)
+    assert state.open_run() == run
+    state.close()
+    assert state.open_run() is None
+
+
+def test_an_open_run_may_have_the_fields_of_a_later_release(state):
+    state.keep(OpenRun("r1", "then"))
+    (state.folder / "run.json").write_text(json.dumps({"run": "r2", "started": "then", "colour": "blue"}))
+    assert state.open_run() == OpenRun("r2", "then")
+
+
+@pytest.mark.parametrize("text", ["", "[]", "{}"])
+def test_a_damaged_open_run_is_an_error(state, text):
+    state.keep(OpenRun("r1", "then"))
+    (state.folder / "run.json").write_text(text)
+    with pytest.raises(FileError, match="is damaged"):
+        state.open_run()
+
+
+def test_events_wait_in_the_order_of_their_times_until_they_are_forgotten(state):
+    first = EventKind.FIRE.of("r1", NOW)
+    second = EventKind.SKIP.of("r2", NOW + timedelta(seconds=1))
+    state.log(second)
+    state.log(first)
+    (state.folder / "events/damaged.json").write_text("{")
+    assert state.waiting() == [first, second]
+    state.forget([first])
+    assert state.waiting() == [second]
+
+
+def test_a_problem_that_goes_on_keeps_its_start(state):
+    state.set_trouble(Step.PUSH, Trouble("refused", "pull first", "Monday"))
+    state.set_trouble(Step.PUSH, Trouble("offline", "wait", "Tuesday"))
+    assert state.troubles() == {"push": Trouble("offline", "wait", "Monday")}
+    state.set_trouble(Step.PUSH, None)
+    assert state.troubles() == {}
+
+
+def test_failed_checks_and_sent_needs_are_kept(state):
+    failed = [FailedCheck("dns", "exit status 1", "Monday")]
+    state.keep_checks(NOW, failed)
+    state.keep_notified(["b", "a"])
+    assert (state.checks(), state.notified()) == ((timestamp(NOW), failed), {"a", "b"})
+
+
+def test_a_run_is_at_work_while_its_lock_is_held(state):
+    state.folder.mkdir(parents=True)
+    with FileLock(state.folder / "run.lock"):
+        assert is_running(state)
+    assert not is_running(state)
