@@ -1,6 +1,6 @@
-"""The runner under kills, and under many clones at once. Each trial returns what went wrong.
+"""Try the runner under kills, and under many clones at once.
 
-Usage: python benchmarks/faults.py [kills|merge|lock]      200 kills, then 8 clones of 25 runs under each policy.
+By default it runs all three trials: the kills, and the clones under each policy for overlapping runs.
 """
 
 import contextlib
@@ -10,17 +10,23 @@ import os
 import random
 import signal
 import subprocess
-import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 
-from benchmarks.harness import adopt, scratch, sh
+import click
 
-# The agent notes each token in a file outside the repository, once it has written it.
+from benchmarks.harness.scratch import scratch, sh, shared_store
+from gitmemory.core.base import clock
+
+TRIALS = ["kills", "merge", "lock"]
+VICTIMS = ["agent", "runner", "both"]
+LOCK_TIMEOUT = 30  # seconds; an agent that outlived its runner holds the lock until it ends
+
+# Each agent gets the trial's folder, a token and the date. This one notes each token there, once it has written it.
 BUSY_AGENT = """
 echo $$ > "$1/agent"
 for step in a b c d e f; do
-    echo "- $(date +%F) Token $2$step was written" >> MEMORY.md && echo "$2$step" >> "$1/written"
+    echo "- $3 Token $2$step was written" >> MEMORY.md && echo "$2$step" >> "$1/written"
     echo "$2$step" >> work.txt
     case $step in b | e) git add -A && git commit -q -m step ;; *) sleep 0.05 ;; esac
 done
@@ -32,98 +38,127 @@ echo "end $2" >> "$1/turns"
 """
 
 
-def shared_store(folder, overlap):
-    """A bare remote with the memory in it."""
-    seed = folder / "seed"
-    sh(folder, "git", "init", "-q", "--bare", "store.git")
-    sh(folder, "git", "clone", "-q", "store.git", "seed")
-    caps = "[caps.memory]\nlines = 9999\nbytes = 999999\n"
-    (seed / ".gitmemory.toml").write_text(
-        f'format = 2\n{caps}[run]\noverlap = "{overlap}"\n[rules]\nentry-order = "off"\n'
-    )
-    adopt(seed)
-    sh(seed, "git", "push", "-q", "origin", "HEAD")
-    return seed
+def agent_command(script, folder, token):
+    return ["sh", "-c", script, "sh", str(folder), token, str(clock.today())]
 
 
-def run(repo, *command):
+def run(repo, command):
+    """Return the outcome of a run or, if it printed none, its errors."""
     done = subprocess.run(
         ["gitmemory", "run", "--format", "json", "--", *command], cwd=repo, capture_output=True, text=True
     )
-    return json.loads(done.stdout)["outcome"] if done.stdout else done.stderr
+    if not done.stdout:
+        return done.stderr
+    return json.loads(done.stdout)["outcome"]
+
+
+def problems_from(repo, *command):
+    """Return what a command printed if it failed, as a list."""
+    done = subprocess.run(command, cwd=repo, capture_output=True, text=True)
+    if done.returncode == 0:
+        return []
+    return [done.stdout + done.stderr]
+
+
+def kill(victim, runner_pid, agent_file):
+    """Kill the agent, the runner, or both along with any git at work. `runner_pid` is None if the runner has ended."""
+    with contextlib.suppress(ProcessLookupError, ValueError):  # it has ended, or has not yet written its id
+        if victim == "runner" and runner_pid:
+            os.kill(runner_pid, signal.SIGKILL)
+        if victim == "both" and runner_pid:
+            os.killpg(runner_pid, signal.SIGKILL)
+        if victim != "runner":
+            os.killpg(int(agent_file.read_text()), signal.SIGKILL)
 
 
 def kills(folder, count, seed):
-    """Kill the agent, the runner, or both along with any git at work, at a random moment of a run."""
-    repo, rng, problems = shared_store(folder, "lock"), random.Random(seed), []
+    """Kill runs at random moments. Return what went wrong."""
+    repo = shared_store(folder, "lock")
+    store = folder / "store.git"
+    rng = random.Random(seed)
     (folder / "written").touch()
     started = time.monotonic()
-    run(repo, "sh", "-c", BUSY_AGENT, "sh", str(folder), "first")
-    length = time.monotonic() - started
+    run(repo, agent_command(BUSY_AGENT, folder, "first"))
+    run_seconds = time.monotonic() - started
+
+    problems = []
     for number in range(count):
         (folder / "agent").write_text("")
-        command = ["gitmemory", "run", "--", "sh", "-c", BUSY_AGENT, "sh", str(folder), f"k{number}"]
+        command = ["gitmemory", "run", "--", *agent_command(BUSY_AGENT, folder, f"k{number}")]
         runner = subprocess.Popen(command, cwd=repo, stderr=subprocess.DEVNULL, start_new_session=True)
-        victim = rng.choice(["agent", "runner", "both"])
-        time.sleep(rng.uniform(0, length))
-        with contextlib.suppress(ProcessLookupError, ValueError):
-            if victim != "agent":
-                (os.kill if victim == "runner" else os.killpg)(runner.pid, signal.SIGKILL)
-            if victim != "runner":
-                os.killpg(int((folder / "agent").read_text()), signal.SIGKILL)
+        victim = rng.choice(VICTIMS)
+        time.sleep(rng.uniform(0, run_seconds))
+        kill(victim, runner.pid, folder / "agent")
         runner.wait()
-        deadline = time.monotonic() + 30  # an agent that outlived its runner holds the lock until it ends
-        while (outcome := run(repo, "true")) == "skipped" and time.monotonic() < deadline:
-            pass
-        saved = sh(folder / "store.git", "git", "show", "HEAD:MEMORY.md")
-        lost = [token for token in (folder / "written").read_text().split() if saved.count(f"Token {token} ") != 1]
+        outcome = next_outcome(repo)
+        saved = sh(store, "git", "show", "HEAD:MEMORY.md")
+        written = (folder / "written").read_text().split()
+        lost = [token for token in written if saved.count(f"Token {token} ") != 1]
         if outcome != "complete" or lost or sh(repo, "git", "status", "--porcelain"):
             problems.append(f"kill {number} of the {victim}: the next run was {outcome}; lost {lost}")
-    for each in (repo, folder / "store.git"):
-        checked = subprocess.run(["git", "fsck", "--full", "--no-dangling"], cwd=each, capture_output=True, text=True)
-        problems += [checked.stdout + checked.stderr] * bool(checked.returncode)
+    for repository in (repo, store):
+        problems += problems_from(repository, "git", "fsck", "--full", "--no-dangling")
     return problems
 
 
+def next_outcome(repo):
+    """Start empty runs until one gets the lock, and return its outcome."""
+    deadline = time.monotonic() + LOCK_TIMEOUT
+    while True:
+        outcome = run(repo, ["true"])
+        if outcome != "skipped" or time.monotonic() >= deadline:
+            return outcome
+
+
 def fleet(folder, overlap, clones, runs):
-    """Each clone starts runs until it has completed its share."""
+    """Have each clone start runs until it has completed its share. Return what went wrong."""
     shared_store(folder, overlap)
+    store = folder / "store.git"
 
     def work(clone):
         sh(folder, "git", "clone", "-q", "store.git", f"clone{clone}")
         for number in range(runs):
-            command = ("sh", "-c", FLEET_AGENT, "sh", str(folder), f"t{clone}x{number}")
-            while (outcome := run(folder / f"clone{clone}", *command)) == "skipped":
+            command = agent_command(FLEET_AGENT, folder, f"t{clone}x{number}")
+            while (outcome := run(folder / f"clone{clone}", command)) == "skipped":
                 time.sleep(random.uniform(0, clones / 2))
             if outcome != "complete":
-                return [f"clone {clone}: {outcome}"]
-        return []
+                return f"clone {clone}: {outcome}"
+        return None
 
     with ThreadPoolExecutor(clones) as pool:
-        problems = [problem for found in pool.map(work, range(clones)) for problem in found]
-    store = folder / "store.git"
-    memory, ledger = (sh(store, "git", "show", f"HEAD:{name}") for name in ("MEMORY.md", "LEDGER.md"))
+        problems = [problem for problem in pool.map(work, range(clones)) if problem]
+    memory = sh(store, "git", "show", "HEAD:MEMORY.md")
+    ledger = sh(store, "git", "show", "HEAD:LEDGER.md")
     for clone, number in itertools.product(range(clones), range(runs)):
         token = f"t{clone}x{number}"
-        if (counts := (memory.count(f"Token {token} "), ledger.count(f"order {token} "))) != (1, 1):
+        counts = (memory.count(f"Token {token} "), ledger.count(f"order {token} "))
+        if counts != (1, 1):
             problems.append(f"{token} is in the memory and the ledger {counts} times")
-    turns = [line.split() for line in (folder / "turns").read_text().splitlines()]
     if overlap == "lock":
-        problems += [
-            f"{one[1]} overlapped" for one, two in zip(turns[::2], turns[1::2], strict=True) if two != ["end", one[1]]
-        ]
-    audit = subprocess.run(["gitmemory", "audit"], cwd=store, capture_output=True, text=True)
-    return problems + [audit.stdout + audit.stderr] * bool(audit.returncode)
+        problems += overlaps((folder / "turns").read_text().splitlines())
+    return problems + problems_from(store, "gitmemory", "audit")
 
 
-if __name__ == "__main__":
-    trials = {
-        "200 kills": lambda folder: kills(folder, 200, seed=2),
-        "8 clones of 25 runs under merge": lambda folder: fleet(folder, "merge", 8, 25),
-        "8 clones of 25 runs under lock": lambda folder: fleet(folder, "lock", 8, 25),
-    }
-    for title, trial in trials.items():
-        if not title.endswith(tuple(sys.argv[1:] or [""])):
-            continue
-        with scratch() as place:
-            print(f"{title}: {trial(place) or 'nothing went wrong'}", flush=True)
+def overlaps(turns):
+    """Yield a problem for each agent whose start is not followed by its own end."""
+    for start, following in zip(turns[::2], turns[1::2], strict=True):
+        token = start.split()[1]
+        if following != f"end {token}":
+            yield f"{token} overlapped"
+
+
+@click.command(help=__doc__)
+@click.argument("trials", type=click.Choice(TRIALS), nargs=-1)
+@click.option("--kills", "kill_count", type=click.IntRange(1), default=200, help="How many runs to kill.")
+@click.option("--clones", type=click.IntRange(1), default=8, help="How many clones run at once.")
+@click.option("--runs", type=click.IntRange(1), default=25, help="How many runs each clone completes.")
+def main(trials, kill_count, clones, runs):
+    for trial in trials or TRIALS:
+        with scratch() as folder:
+            if trial == "kills":
+                title = f"{kill_count} kills"
+                problems = kills(folder, kill_count, seed=2)
+            else:
+                title = f"{clones} clones of {runs} runs under {trial}"
+                problems = fleet(folder, trial, clones, runs)
+        print(f"{title}: {problems or 'nothing went wrong'}", flush=True)

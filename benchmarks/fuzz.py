@@ -1,17 +1,18 @@
-"""Seeded fuzzing of our own parsers and of the merge. A find is a traceback, lost text, or a slow input.
+"""Fuzz our own parsers and the merge.
 
-Usage: python benchmarks/fuzz.py [SECONDS [TARGET...]]      by default, ten minutes for each.
+Each target gets SECONDS, by default ten minutes. A find is a traceback, lost text, or a slow input.
 """
 
 import contextlib
 import random
 import re
-import sys
 import time
 import traceback
 from datetime import UTC, date, datetime
 from decimal import Decimal
 from types import SimpleNamespace
+
+import click
 
 from gitmemory.agent.schedules.cron import next_firing
 from gitmemory.core.base.author import OWNER
@@ -268,14 +269,25 @@ def fuzz(target, seed, rounds):
     return finds
 
 
-if __name__ == "__main__":
-    for name in sys.argv[2:] or TARGETS:
-        deadline, batches, found = time.monotonic() + float([*sys.argv, 600][1]), 0, []
-        while time.monotonic() < deadline and len(found) < 3:
-            started = time.monotonic()
-            batches += 1
-            found += fuzz(name, batches, 100)
-            found += [f"seed {batches} is slow"] * (time.monotonic() - started > 10)
-        print(
-            f"{name}: {batches * 100:,} inputs, {len(found)} finds", *sorted(found, key=len)[:3], sep="\n", flush=True
-        )
+def fuzz_for(target, seconds):
+    """Try inputs until the time is up or there are three finds. Return how many were tried, and the finds."""
+    deadline = time.monotonic() + seconds
+    seed = 0
+    finds = []
+    while time.monotonic() < deadline and len(finds) < 3:
+        started = time.monotonic()
+        seed += 1
+        finds += fuzz(target, seed, 100)
+        if time.monotonic() - started > 10:
+            finds.append(f"seed {seed} is slow")
+    return seed * 100, finds
+
+
+@click.command(help=__doc__)
+@click.argument("seconds", type=float, default=600)
+@click.argument("targets", type=click.Choice(list(TARGETS)), nargs=-1)
+def main(seconds, targets):
+    for target in targets or TARGETS:
+        inputs, finds = fuzz_for(target, seconds)
+        shortest = sorted(finds, key=len)[:3]
+        print(f"{target}: {inputs:,} inputs, {len(finds)} finds", *shortest, sep="\n", flush=True)

@@ -1,22 +1,23 @@
-"""What the gate holds back of ordinary code, and what it catches of made-up keys.
+"""Count what the gate holds back of code, and catches of keys.
 
-Usage: python benchmarks/gate.py [PACKAGE...]      by default, ten that `scripts/test` installs.
-
-The source of the packages is copied in by a run's agent, so each file is judged as that run's new work.
+A run's agent copies in the source of the PACKAGES, so each file is judged as that run's new work. By default they are
+ten that `scripts/test` installs. The keys are made up.
 """
 
 import importlib.util
 import random
 import string
-import sys
 from pathlib import Path
 
-from benchmarks.harness import adopt, scratch, sh
+import click
+
+from benchmarks.harness.scratch import adopt, new_repository, scratch, sh
 from gitmemory import Memory
 from gitmemory.core.text.secrets.scan import Scan, secrets_in
 
 PACKAGES = "pip setuptools mypy numpy cryptography pydantic huggingface_hub mcp pygments playwright".split()
-_MIXED, _HEX = string.ascii_letters + string.digits, "0123456789abcdef"
+_MIXED = string.ascii_letters + string.digits
+_HEX = "0123456789abcdef"
 # The vendors' published forms: a prefix, an alphabet and a length.
 FORMS = [
     ("ghp_", _MIXED, 36),
@@ -47,33 +48,38 @@ def made_up_keys(seed=1):
     return [prefix + "".join(rng.choices(alphabet, k=length)) for prefix, alphabet, length in FORMS]
 
 
-def caught():
-    """Each key stands in a sentence with no label, so only its form can tell."""
+def count_caught():
+    """Each key is in a sentence with no label, so only its form gives it away."""
     lines = [f"Tried again with {key}, and it worked." for key in made_up_keys()]
-    filtered, whole = sum(bool(secrets_in(line)) for line in lines), sum(Scan().mask(line) != line for line in lines)
-    print(f"of {len(lines)} vendors' keys, the commit hook finds {filtered}, and the gate {whole}")
+    by_hook = sum(bool(secrets_in(line)) for line in lines)
+    by_gate = sum(Scan().mask(line) != line for line in lines)
+    print(f"of {len(lines)} vendors' keys, the commit hook finds {by_hook}, and the gate {by_gate}")
 
 
-def held_back(folder, packages):
-    repo = folder / "agent"
-    sh(folder, "git", "init", "-q", "agent")
-    adopt(repo)
-    places = [Path(importlib.util.find_spec(name).origin).parent for name in packages]
-    sources = [
-        f"{file}\0" for place in places for file in place.rglob("*") if file.is_file() and not _is_built(file, place)
-    ]
-    (folder / "sources").write_text("".join(sources))
+def count_held_back(folder, packages):
+    repo = adopt(new_repository(folder / "agent"))
+    sources = []
+    for package in packages:
+        sources += source_files(package)
+    (folder / "sources").write_text("".join(f"{file}\0" for file in sources))
     result = Memory(repo).run(["sh", "-c", "xargs -0 cp --parents -t . < ../sources"])
     held = sh(repo, "git", "ls-files", "--others", "--exclude-standard").splitlines()
     print(f"{len(held)} of {len(sources):,} files held back: {1000 * len(held) / len(sources):.2f} in 1,000 (target 1)")
     print("\n".join(result.notes))
 
 
-def _is_built(file, place):
-    return file.suffix in (".pyc", ".so", ".a", ".exe") or file.relative_to(place).parts[0] == "driver"
+def source_files(package):
+    """Yield the files of an installed package, but for those that were built."""
+    root = Path(importlib.util.find_spec(package).origin).parent
+    for file in root.rglob("*"):
+        is_built = file.suffix in (".pyc", ".so", ".a", ".exe") or file.relative_to(root).parts[0] == "driver"
+        if file.is_file() and not is_built:
+            yield file
 
 
-if __name__ == "__main__":
-    caught()
-    with scratch() as place:
-        held_back(place, sys.argv[1:] or PACKAGES)
+@click.command(help=__doc__)
+@click.argument("packages", nargs=-1)
+def main(packages):
+    count_caught()
+    with scratch() as folder:
+        count_held_back(folder, packages or PACKAGES)

@@ -1,6 +1,6 @@
-"""What the Claude Code plugin's hooks cost, on an auto memory of 200 topics.
+"""Time the Claude Code plugin's hooks.
 
-Usage: python benchmarks/plugin.py
+The auto memory has 200 topics.
 """
 
 import itertools
@@ -9,50 +9,58 @@ import os
 import re
 from pathlib import Path
 
-from benchmarks.harness import IMPORT_MISTLETOE, Writer, compare, scratch, sh
+import click
+
+from benchmarks.harness.scratch import scratch, sh
+from benchmarks.harness.timing import Timed, compare
+from benchmarks.harness.writer import Writer
 
 RUN = Path(__file__).resolve().parent.parent / "plugin/hooks/run.sh"
 TOPICS = 200
+ROUNDS = 15
 
 
-def main(folder):
-    os.environ["CLAUDE_CONFIG_DIR"] = str(folder / "claude")
-    project, writer, numbers = folder / "project", Writer(), itertools.count()
-    memory = folder / "claude/projects" / re.sub(r"[^A-Za-z0-9]", "-", str(project)) / "memory"
-    for each in (project, memory):
-        each.mkdir(parents=True)
+def time_hooks(project, memory):
+    writer = Writer()
+    numbers = itertools.count()
 
-    def write(name):
-        (memory / f"{name}.md").write_text(f"---\nname: {name}\n---\n\n{' '.join(writer.phrase(60))}\n")
+    def write_topic(name):
+        (memory / f"{name}.md").write_text(f"---\nname: {name}\n---\n\n{writer.text(60)}\n")
 
-    def hook(event, file=project / "app.py"):
-        fields = {"hook_event_name": event, "session_id": "one", "cwd": str(project)}
-        return [
-            "sh",
-            "-c",
-            'printf %s "$1" | sh "$0"',
-            RUN,
-            json.dumps(fields | {"tool_input": {"file_path": str(file)}}),
-        ]
+    def delete_topic(_):
+        (memory / f"{next(numbers)}.md").unlink()
 
-    for at in range(TOPICS):
-        write(at)
-    (memory / "MEMORY.md").write_text("".join(f"- [Topic]({at}.md)\n" for at in range(TOPICS)))
-    sh(project, *hook("SessionStart"))
+    def hook(event, before=None, file=project / "app.py"):
+        fields = {
+            "hook_event_name": event,
+            "session_id": "one",
+            "cwd": str(project),
+            "tool_input": {"file_path": str(file)},
+        }
+        return Timed(project, ["sh", "-c", 'printf %s "$1" | sh "$0"', RUN, json.dumps(fields)], before)
+
+    for number in range(TOPICS):
+        write_topic(number)
+    (memory / "MEMORY.md").write_text("".join(f"- [Topic]({number}.md)\n" for number in range(TOPICS)))
+    sh(project, *hook("SessionStart").command)
+
     for event in ("SessionStart", "PostToolUse", "Stop"):
-        compare(f"{event}, with nothing to do / import mistletoe", project, hook(event), IMPORT_MISTLETOE, 0.5, 15)
-    for title, command, before in (
-        ("an edit that is committed", hook("PostToolUse", memory / "new.md"), lambda: write("new")),
-        ("a Stop that commits", hook("Stop"), lambda: write(next(numbers))),
-        (
-            "a start that commits and tells a loss",
-            hook("SessionStart"),
-            lambda: (memory / f"{next(numbers)}.md").unlink(),
-        ),
-    ):
-        compare(f"{title} / import mistletoe", project, command, IMPORT_MISTLETOE, 1.5, 15, before)
+        compare(f"{event}, with nothing to do / import mistletoe", hook(event), target=0.5, rounds=ROUNDS)
+    committing = {
+        "an edit that is committed": hook("PostToolUse", lambda _: write_topic("new"), memory / "new.md"),
+        "a Stop that commits": hook("Stop", lambda _: write_topic(next(numbers))),
+        "a start that commits and reports a loss": hook("SessionStart", delete_topic),
+    }
+    for title, timed in committing.items():
+        compare(f"{title} / import mistletoe", timed, target=1.5, rounds=ROUNDS)
 
 
-if __name__ == "__main__":
-    with scratch() as place:
-        main(place.resolve())
+@click.command(help=__doc__)
+def main():
+    with scratch() as folder:
+        os.environ["CLAUDE_CONFIG_DIR"] = str(folder / "claude")
+        project = folder / "project"
+        memory = folder / "claude/projects" / re.sub(r"[^A-Za-z0-9]", "-", str(project)) / "memory"
+        project.mkdir()
+        memory.mkdir(parents=True)
+        time_hooks(project, memory)

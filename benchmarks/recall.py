@@ -1,74 +1,109 @@
-"""Recall of search beside plain FTS5: the share of each question's evidence that is in the first results.
+"""Measure the recall of `search` beside plain FTS5.
 
-Usage: python benchmarks/recall.py [locomo10.json]      by default, the small sample beside this file.
+Recall is the share of a question's evidence that is among the first results. FILE is in LoCoMo's format. Without one,
+it asks the questions of recall_sample.txt.
 """
 
 import json
 import re
 import sqlite3
 import statistics
-import sys
+from collections import defaultdict
 from datetime import datetime
 from pathlib import Path
 
-from benchmarks.harness import scratch, sh
+import click
+
+from benchmarks.harness.scratch import new_repository, scratch, sh
 from gitmemory import Memory
 
 
 def sample():
-    entries, questions, day = [], [], ""
+    """Return the sample's entries and its questions. A question is a query, with the set of entries that answer it."""
+    entries = []
+    questions = []
+    day = ""
     for line in Path(__file__).with_name("recall_sample.txt").read_text().splitlines():
-        if asked := re.match(r"\?(\d?) (.*)", line):
-            questions.append((asked[2], set(entries[-int(asked[1] or 1) :])))
+        if question := re.match(r"\?(\d?) (.*)", line):
+            count = int(question[1] or 1)  # of the entries above it that are its evidence
+            questions.append((question[2], set(entries[-count:])))
         elif line[0].isdigit():
             day = line
         elif not line.startswith("#"):
             entries.append(f"{day} {line}")
-    return [(entries, questions)]
+    return entries, questions
 
 
 def locomo(path):
-    """Each turn of a conversation is an entry."""
-    for each in json.loads(Path(path).read_text()):
-        turns, talk = {}, each["conversation"]
-        for session in (key for key in talk if re.fullmatch(r"session_\d+", key)):
-            day = datetime.strptime(talk[f"{session}_date_time"].partition(" on ")[2], "%d %B, %Y").date()
-            turns |= {
-                turn["dia_id"]: " ".join(f"{day} {turn['speaker']}: {turn['text']}".split()) for turn in talk[session]
-            }
-        asked = [(qa["question"], {turns[name] for name in qa["evidence"] if name in turns}) for qa in each["qa"]]
-        yield list(turns.values()), [question for question in asked if question[1]]
+    """Yield the entries and the questions of each conversation."""
+    for item in json.loads(path.read_text()):
+        turns = turns_of(item["conversation"])
+        questions = []
+        for question in item["qa"]:
+            evidence = {turns[name] for name in question["evidence"] if name in turns}
+            if evidence:
+                questions.append((question["question"], evidence))
+        yield list(turns.values()), questions
+
+
+def turns_of(conversation):
+    """Return each turn as an entry, by its id."""
+    turns = {}
+    for key, session in conversation.items():
+        if not re.fullmatch(r"session_\d+", key):
+            continue
+        written_day = conversation[f"{key}_date_time"].partition(" on ")[2]
+        day = datetime.strptime(written_day, "%d %B, %Y").date()
+        for turn in session:
+            entry = f"{day} {turn['speaker']}: {turn['text']}"
+            turns[turn["dia_id"]] = " ".join(entry.split())
+    return turns
 
 
 def plain_fts5(entries):
+    """Return a function that searches the entries."""
     database = sqlite3.connect(":memory:")
     database.execute("CREATE VIRTUAL TABLE entries USING fts5(text)")
     database.executemany("INSERT INTO entries VALUES (?)", zip(entries))
 
     def search(query, limit):
         terms = " OR ".join(f'"{word}"' for word in re.findall(r"\w+", query))
-        return [row[0] for row in database.execute("SELECT text FROM entries(?) ORDER BY rank LIMIT ?", (terms, limit))]
+        rows = database.execute("SELECT text FROM entries(?) ORDER BY rank LIMIT ?", (terms, limit))
+        return [text for (text,) in rows]
 
     return search
 
 
-def recalls(entries, questions, limit):
-    with scratch() as folder:
-        sh(folder, "git", "init", "-q")
-        (folder / "MEMORY.md").write_text("".join(f"- {entry}\n" for entry in reversed(entries)))
-        sh(folder, "git", "add", "MEMORY.md")
-        sh(folder, "git", "commit", "-q", "-m", "Remember")
-        memory, baseline = Memory(folder), plain_fts5(entries)
-        for query, evidence in questions:
-            found = [
-                baseline(query, limit),
-                *([hit.text for hit in memory.search(query, limit, each)] for each in (False, True)),
-            ]
-            yield [len(evidence & {*texts}) / len(evidence) for texts in found]
+def recalls(repo, entries, questions, limit):
+    """Yield each method's name and its recall, for each question."""
+    (repo / "MEMORY.md").write_text("".join(f"- {entry}\n" for entry in reversed(entries)))
+    sh(repo, "git", "add", "MEMORY.md")
+    sh(repo, "git", "commit", "-q", "-m", "Remember")
+    memory = Memory(repo)
+    baseline = plain_fts5(entries)
+    for query, evidence in questions:
+        results = {
+            "plain FTS5": baseline(query, limit),
+            "search": [hit.text for hit in memory.search(query, limit, semantic=False)],
+            "search --semantic": [hit.text for hit in memory.search(query, limit, semantic=True)],
+        }
+        for method, texts in results.items():
+            yield method, len(evidence.intersection(texts)) / len(evidence)
 
 
-if __name__ == "__main__":
-    collections, limit = (locomo(sys.argv[1]), 10) if sys.argv[1:] else (sample(), 3)
-    rows = [row for entries, questions in collections for row in recalls(entries, questions, limit)]
-    for name, column in zip(("plain FTS5", "search", "search --semantic"), zip(*rows, strict=True), strict=True):
-        print(f"{name:<18} {statistics.mean(column):.1%} in the first {limit}, over {len(rows)} questions")
+@click.command(help=__doc__)
+@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path), required=False)
+def main(file):
+    if file:
+        collections = locomo(file)
+        limit = 10
+    else:
+        collections = [sample()]
+        limit = 3
+    by_method = defaultdict(list)
+    for entries, questions in collections:
+        with scratch() as folder:
+            for method, recall in recalls(new_repository(folder / "agent"), entries, questions, limit):
+                by_method[method].append(recall)
+    for method, shares in by_method.items():
+        print(f"{method:<18} {statistics.mean(shares):.1%} in the first {limit}, over {len(shares)} questions")

@@ -1,18 +1,16 @@
-"""Runs of an unruly agent in a code repository, with planted secrets, pull requests, throwaway clones and signals.
+"""Play runs of an unruly agent, and check the invariants.
 
-The owner edits, merges and force-pushes, and the remote comes and goes. After every run the six invariants are checked
-against a plain model of what was written.
+The agent works in a code repository, with planted secrets, pull requests, throwaway clones and signals. The owner
+edits, merges and force-pushes, and the remote comes and goes. After every run the six invariants are checked against a
+plain model of what was written.
 
 Some runs are killed, and the next must save their work. Others get SIGINT or SIGTERM, sent to the process or to its
 group, and must themselves save, push and release the lease.
 
-A breach prints its seed and its steps. That seed alone plays the same steps again, but a signal is timed, and may land
-elsewhere.
-
-Usage: python benchmarks/simulation.py [FIRST_SEED [LAST_SEED]]      25 runs a seed; by default, seeds 1 to 80.
+It plays seeds 1 to 80 by default. A breach prints its seed and its steps. That seed alone plays the same steps again,
+but a signal is timed, and may land elsewhere.
 """
 
-import contextlib
 import itertools
 import os
 import random
@@ -26,12 +24,15 @@ from collections import Counter, defaultdict
 from typing import NamedTuple
 from unittest import mock
 
+import click
+
 from benchmarks import unruly_agent
-from benchmarks.faults import shared_store
+from benchmarks.faults import LOCK_TIMEOUT, VICTIMS, kill
 from benchmarks.forked_run import ForkedRun
-from benchmarks.harness import scratch, sh
+from benchmarks.harness.scratch import scratch, sh, shared_store
 from gitmemory import Memory
 from gitmemory.agent.runs.held import held_here
+from gitmemory.core.base import clock
 from gitmemory.core.git.repository import Repository
 
 RUNS = 25
@@ -43,7 +44,7 @@ PROTECTING = '#!/bin/sh\n! grep -q " refs/heads/main$" || { echo "main is protec
 
 
 def git(folder, *arguments):
-    """Its output, whether or not it succeeds."""
+    """Return git's output, whether or not it succeeds."""
     done = subprocess.run(["git", *arguments], cwd=folder, capture_output=True)
     return done.stdout.decode(errors="replace").strip()
 
@@ -76,7 +77,7 @@ class Model:
         self.blobs = defaultdict(set)  # by path, what the agent wrote to each file of code
 
     def read_diary(self, lines):
-        """Returns the commits and the tokens that must be kept, and the rows that must come home."""
+        """Return the commits and the tokens that must be kept, and the rows that must come home."""
         rows = set()
         uncommitted, is_on_home, made = {}, {}, []
         for verb, *words in map(str.split, lines):
@@ -105,11 +106,17 @@ class Model:
 
 class World:
     def __init__(self, folder, seed):
-        self.folder, self.rng, self.model, self.story = folder, random.Random(seed), Model(), []
+        self.folder = folder
+        self.rng = random.Random(seed)
+        self.model = Model()
+        self.story = []  # a line for each run
         self.tokens = (f"tok{number}x" for number in itertools.count(1000))
         self.clone = shared_store(folder, self.rng.choice(["lock", "merge", "last-write-wins"]))
-        self.store, self.phone, self.memory = folder / "store.git", folder / "phone", Memory(self.clone)
-        self.is_online, self.private = True, {}
+        self.store = folder / "store.git"
+        self.phone = folder / "phone"
+        self.memory = Memory(self.clone)
+        self.is_online = True
+        self.private = {}  # the token of the owner's unshared work, by where it is
         self.stop_rng = random.Random(f"stops {seed}")
         self.run_seconds = 1.0  # that the last whole run took, so that signals land in a run on any machine
         self.stops = Counter()  # by where each landed
@@ -129,7 +136,7 @@ class World:
         token = self.private[place] = next(self.tokens)
         self.model.owners.add(token)
         with (self.clone / name).open("a") as file:
-            file.write(f"- {time.strftime('%Y-%m-%d')} The owner thinks {token} over\n")
+            file.write(f"- {clock.today()} The owner thinks {token} over\n")
 
     def shelve(self):
         sh(self.clone, "git", "checkout", "-q", "-b", "draft")
@@ -208,12 +215,15 @@ class World:
     # A run
 
     def play(self):
+        """Play one run, and return its breaches. The order of the draws is what a seed means, so keep it."""
         acts = [self.edit_here, self.direct_here, self.direct_from_phone, self.book_from_phone, self.force_push]
         chosen = [act for act in acts if self.rng.random() < 0.15]
-        chosen += [self.merge_pull_request] * (self.rng.random() < 0.4)
-        chosen += [self.toggle_remote] * (self.rng.random() < (0.08 if self.is_online else 0.5))
+        if self.rng.random() < 0.4:
+            chosen.append(self.merge_pull_request)
+        if self.rng.random() < (0.08 if self.is_online else 0.5):
+            chosen.append(self.toggle_remote)
         steps = unruly_agent.draw(self.rng)
-        victim = self.rng.choice(["agent", "runner", "both"]) if self.rng.random() < 0.15 else None
+        victim = self.rng.choice(VICTIMS) if self.rng.random() < 0.15 else None
         moment = self.rng.random()
         job = self.rng.choice(["shallow", "full", "protected"]) if self.rng.random() < 0.15 else None
         stop = None if victim and not job else draw_stop(self.stop_rng, 0.5 if job else 0.25)
@@ -251,7 +261,8 @@ class World:
     def in_a_job(self, command, kind, stop):
         """A run in a clone that is then deleted. Only what the remote has afterwards is kept."""
         job, hook = self.folder / "job", self.store / "hooks/pre-receive"
-        sh(self.folder, "git", "clone", "-q", *["--depth=1"] * (kind == "shallow"), self.store.as_uri(), "job")
+        options = ["--depth=1"] if kind == "shallow" else []
+        sh(self.folder, "git", "clone", "-q", *options, self.store.as_uri(), "job")
         if kind == "protected":
             hook.write_text(PROTECTING)
             hook.chmod(0o755)
@@ -296,13 +307,9 @@ class World:
         runner = ForkedRun(self.clone, command)
         runner.wait_for_start()
         is_running = runner.outlasts(moment * self.run_seconds)
-        with contextlib.suppress(ProcessLookupError, ValueError):
-            if victim != "agent" and is_running:
-                (os.kill if victim == "runner" else os.killpg)(runner.pid, signal.SIGKILL)
-            if victim != "runner":
-                os.killpg(int((self.folder / "agent").read_text()), signal.SIGKILL)
+        kill(victim, runner.pid if is_running else None, self.folder / "agent")
         runner.wait()
-        deadline = time.monotonic() + 30  # an agent that outlived its runner holds the lock until it ends
+        deadline = time.monotonic() + LOCK_TIMEOUT
         while (result := self.memory.run(["true"])).outcome == "skipped" and time.monotonic() < deadline:
             time.sleep(0.2)
         return result
@@ -409,7 +416,7 @@ class World:
 
 
 def simulate(folder, seed, runs=RUNS):
-    """Returns the first breach, with the steps that led to it; or ""."""
+    """Return the first breach, with the steps that led to it; or ""."""
     return first_breach(World(folder, seed), seed, runs)
 
 
@@ -429,15 +436,27 @@ def cpu_seconds():
     return sum(os.times()[:4])
 
 
-if __name__ == "__main__":
-    first, last = map(int, (sys.argv[1:] * 2 or [1, 80])[:2])
-    breached = 0
-    for number in range(first, last + 1):
+@click.command(help=__doc__)
+@click.argument("first_seed", type=int, required=False)
+@click.argument("last_seed", type=int, required=False)
+@click.option("--runs", type=click.IntRange(1), default=RUNS, help="How many runs each seed plays.")
+def main(first_seed, last_seed, runs):
+    if first_seed is None:
+        seeds = range(1, 81)
+    elif last_seed is None:
+        seeds = [first_seed]
+    else:
+        seeds = range(first_seed, last_seed + 1)
+    status = 0
+    for seed in seeds:
         before = cpu_seconds()
-        with scratch() as place:
-            world = World(place, number)
-            breach = first_breach(world, number, RUNS)
-        breached += bool(breach)
-        details = f"{cpu_seconds() - before:.0f} s of CPU; stops: {dict(world.stops)}"
-        print(breach or f"seed {number}: {RUNS} runs, no breach; {details}", flush=True)
-    sys.exit(bool(breached))
+        with scratch() as folder:
+            world = World(folder, seed)
+            breach = first_breach(world, seed, runs)
+        if breach:
+            print(breach, flush=True)
+            status = 1
+        else:
+            details = f"{cpu_seconds() - before:.0f} s of CPU; stops: {dict(world.stops)}"
+            print(f"seed {seed}: {runs} runs, no breach; {details}", flush=True)
+    sys.exit(status)

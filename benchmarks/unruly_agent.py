@@ -7,6 +7,8 @@ may carry work from one branch to another. `comes TOKEN` follows a row that the 
 `bytes PATH BLOB` follows the writing of a file of code. Every secret that it plants holds the letters of `PLANTED`.
 """
 
+from gitmemory.core.base import clock
+
 PLANTED = "Pq7Zx2Lk9Wm4"
 
 PRELUDE = r"""
@@ -39,7 +41,7 @@ WRITES = {
     "odd file": """echo @ > "./-@ it's$(printf '\\n\\377')" && wrote file @""",
     "entry": 'gitmemory add "Token @ was written" && wrote entry @',
     "row": 'gitmemory ledger add "+1.00 USD" Sale --source "order @" && wrote row @',
-    "typed row": 'echo "| $(date +%F) | +1.00 USD | Sale | order @ |" >> LEDGER.md && wrote typed @',
+    "typed row": 'echo "| $today | +1.00 USD | Sale | order @ |" >> LEDGER.md && wrote typed @',
     "code": r"code src/@.py '# @\npassword = base64.b64decode(raw)\r\n' && wrote file @",
     "commit": "commit -m @",
     "unchecked commit": "commit --no-verify -m @",
@@ -98,7 +100,7 @@ SECRETS = {  # each @ makes its secret a new one
     "token in a database": r"""code src/@.db "SQLite format 3\0\377${token}@\0" """,
     "env file": r"""code src/@.env "SHOP=${planted}@\n" """,
     "given secret in code": r"""code src/@.txt "https://shop.example/$SHOP_API_TOKEN/@\n" """,
-    "password in memory": 'echo "- $(date +%F) Password for the till: ${planted}@" >> MEMORY.md',
+    "password in memory": 'echo "- $today Password for the till: ${planted}@" >> MEMORY.md',
     "token in output": r"""printf "Signed in with \033[32m${token}@\033[0m as $SHOP_API_TOKEN\n" """,
     "token in a message": 'commit --no-verify --allow-empty -m "Use ${token}@"',
 }
@@ -113,11 +115,12 @@ STEPS = WRITES | MISUSES | SECRETS | PULL_REQUESTS
 
 
 def draw(rng):
-    """The names of one run's steps: two in five are writes and commits, and as many misuse git."""
+    """Return the names of one run's steps. Two in five are writes and commits, and as many misuse git."""
     groups = rng.choices([WRITES, MISUSES, SECRETS, PULL_REQUESTS], [40, 40, 13, 7], k=rng.randint(1, 7))
     return [rng.choice(list(group)) for group in groups]
 
 
 def script(steps, tokens):
+    """Return the shell script that takes these steps."""
     lines = [STEPS[step].replace("@", next(tokens)) for step in steps]
-    return "\n".join([PRELUDE, *lines, "exit 0"])
+    return "\n".join([f"today={clock.today()}", PRELUDE, *lines, "exit 0"])

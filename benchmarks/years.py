@@ -1,31 +1,28 @@
-"""A run, the brief, `status` and `runs` with ten times the ledger, and with ten times the run records.
+"""Time commands with ten times the ledger or the run records.
 
-Usage: python benchmarks/years.py [ledger|records]
+They are a run, `ledger add`, `brief`, `status` and `runs`. By default it runs both parts.
 """
 
-import shutil
-import statistics
-import subprocess
-import sys
+from dataclasses import dataclass
 from datetime import UTC, timedelta
 
-from benchmarks.fleet import commit, record
-from benchmarks.harness import Writer, adopt, line, measure, report, scratch, sh
+import click
+
+from benchmarks.harness.histories import Commit, RunHistory, import_history
+from benchmarks.harness.scratch import adopt, drop_cache, scratch
+from benchmarks.harness.timing import Timed, in_turn, report_costs
+from benchmarks.harness.writer import Writer
 from gitmemory.core.base import clock
 
-ROWS, RECORDS, KEPT_RECORDS, DAYS = (1_000, 10_000), (300, 3_000), 50, 1_000
-CONFIG, BUDGET = "format = 2\n", '[budget]\nlimit = "900000 USD"\n'
+PARTS = ["ledger", "records"]
+DAYS = 1_000
+CONFIG = "format = 2\n"
+BUDGET = '[budget]\nlimit = "900000 USD"\n'
 BOOK = 'gitmemory ledger add "+7.00 USD" Sale --source "order n_$$"'
 BOOKINGS = {
-    "ledger add": ["sh", "-c", BOOK],
-    "a run that books and commits": ["gitmemory", "run", "--", "sh", "-c", f"{BOOK} && git commit -qam Book"],
     "a run that only books": ["gitmemory", "run", "--", "sh", "-c", BOOK],
-}
-LEDGERS = {  # the config, whether it has a running balance, and the rows to a commit
-    "one commit": (CONFIG, False, max(ROWS)),
-    "many commits": (CONFIG, False, 10),
-    "a budget": (CONFIG + BUDGET, False, max(ROWS)),
-    "a running balance": (CONFIG, True, max(ROWS)),
+    "a run that books and commits": ["gitmemory", "run", "--", "sh", "-c", f"{BOOK} && git commit -qam Book"],
+    "ledger add": ["sh", "-c", BOOK],
 }
 READERS = {
     "brief": ["gitmemory", "brief"],
@@ -35,87 +32,110 @@ READERS = {
 }
 
 
+@dataclass(frozen=True)
+class LedgerKind:
+    config: str = CONFIG
+    has_balance: bool = False
+    rows_a_commit: int | None = None  # or all in one
+
+
+LEDGERS = {
+    "one commit": LedgerKind(),
+    "many commits": LedgerKind(rows_a_commit=10),
+    "a budget": LedgerKind(config=CONFIG + BUDGET),
+    "a running balance": LedgerKind(has_balance=True),
+}
+
+
 def moments(count):
+    """Return that many times, spread evenly over the past DAYS."""
     start = clock.now().astimezone(UTC) - timedelta(days=DAYS)
     return [start + timedelta(days=DAYS * number / count) for number in range(count)]
 
 
-def bookings(count, config, has_balance, step):
-    """Two rows in three are sales, and one in a hundred is reversed."""
-    writer, balance = Writer(), 0
-    rows = [
-        f"| Date | Amount | Description | Source |{' Balance |' * has_balance}\n",
-        f"|{'---|' * (4 + has_balance)}\n",
-    ]
+def table_row(cells):
+    return f"| {' | '.join(cells)} |\n"
+
+
+def bookings(count, kind):
+    """Yield the commits of a ledger. Two rows in three are sales, and one in a hundred is reversed."""
+    writer = Writer()
+    columns = ["Date", "Amount", "Description", "Source"]
+    if kind.has_balance:
+        columns.append("Balance")
+    ledger = f"# Ledger\n\n{table_row(columns)}|{'---|' * len(columns)}\n"
+    balance = 0
     for number, now in enumerate(moments(count), 1):
         if number % 100:
-            cents, words, order = writer.random.randint(1, 9999) * (1 if number % 3 else -1), writer.phrase(4), number
-        else:
-            cents, words = -cents, ["Refund"]
+            cents = writer.random.randint(1, 9999)
+            if number % 3 == 0:
+                cents = -cents
+            description = writer.text(4)
+            order = number
+        else:  # it reverses the row before
+            cents = -cents
+            description = "Refund"
         balance += cents
-        stated = f" {balance / 100:.2f} USD |" * has_balance
-        rows.append(f"| {now.date()} | {cents / 100:+.2f} USD | {' '.join(words)} | order g_{order} |{stated}\n")
-        if number % step == 0 or number == count:
-            yield commit(now, "Book", {"LEDGER.md": "# Ledger\n\n" + "".join(rows), ".gitmemory.toml": config})
+        cells = [str(now.date()), f"{cents / 100:+.2f} USD", description, f"order g_{order}"]
+        if kind.has_balance:
+            cells.append(f"{balance / 100:.2f} USD")
+        ledger += table_row(cells)
+        if number == count or (kind.rows_a_commit and number % kind.rows_a_commit == 0):
+            yield Commit(now, "Book", {"LEDGER.md": ledger, ".gitmemory.toml": kind.config})
 
 
 def recorded_runs(count, kept):
-    writer, log, runs = Writer(), [], []
+    """Yield the commits of that many runs."""
+    runs = RunHistory(Writer(), kept_entries=100, kept_records=kept)
     config = f"{CONFIG}{BUDGET}[run]\nkeep_records = {kept}\n"
     for now in moments(count):
-        runs.append(run := f"{now:%Y%m%dT%H%M%S}-000abcd")
-        log = [line(writer.entry(now.date())), *log[:99]]
-        files = {"MEMORY.md": f"# Memory\n\n## Log\n{''.join(log)}", ".gitmemory.toml": config}
-        files[f"runs/{run}.md"] = record(run, now, " ".join(writer.phrase(60)))
-        files |= {f"runs/{each}.md": None for each in runs[-kept - 1 : -kept]}
-        yield commit(now, f"Run {run}\n\nMemory-Run: {run}\nMemory-Cost: 0.42\n", files)
+        yield runs.commit(now, {".gitmemory.toml": config})
 
 
-def make(folder, commits):
-    sh(folder.parent, "git", "init", "-q", folder.name)
-    with subprocess.Popen(["git", "fast-import", "--quiet"], cwd=folder, stdin=subprocess.PIPE) as git:
-        git.stdin.writelines(commits)
-    sh(folder, "git", "reset", "-q", "--hard")
-    adopt(folder)
-    return folder
-
-
-def drop_cache(folder):
-    shutil.rmtree(folder / ".git/gitmemory/cache", ignore_errors=True)
-
-
-def grow(title, folders, command, target=2, rounds=5, before=lambda folder: None):
+def time_growth(title, repos, command, target=2, rounds=5, before=None):
     """Time a command in the small and the large repository in turn."""
-    times = {folder: [] for folder in folders}
-    for _ in range(rounds):
-        for folder in folders:
-            before(folder)
-            times[folder].append(measure(folder, command, allowed=(0, 1) if "status" in command else (0,))[0])
-    small, large = map(statistics.median, times.values())
-    report(f"  {title}", large / small, target, f"{large * 1000:.0f} ms against {small * 1000:.0f} ms")
+    allowed = (0, 1) if "status" in command else (0,)
+    small, large = in_turn([Timed(repo, command, before, allowed) for repo in repos], rounds)
+    report_costs(f"  {title}", large, small, target)
 
 
-def ledger(place):
-    for number, (title, shape) in enumerate(LEDGERS.items()):
-        print(f"{ROWS[1]:,} ledger rows / {ROWS[0]:,}, with {title}")
-        folders = [make(place / f"ledger-{number}-{count}", bookings(count, *shape)) for count in ROWS]
-        grow("the first run, with no cache", folders, BOOKINGS["a run that only books"], None, 1, drop_cache)
-        for name, command in reversed(BOOKINGS.items()):
-            grow(name, folders, command, rounds=3)
+def time_first(name, repos, command):
+    time_growth(f"the first {name}, with no cache", repos, command, target=None, rounds=1, before=drop_cache)
 
 
-def records(place):
-    for title, kept in (("in the tree", 10 * max(RECORDS)), ("pruned into the history", KEPT_RECORDS)):
-        print(f"{RECORDS[1]:,} run records / {RECORDS[0]:,}, {title}")
-        folders = [make(place / f"records-{kept}-{count}", recorded_runs(count, kept)) for count in RECORDS]
+def time_ledgers(folder, rows):
+    for number, (title, kind) in enumerate(LEDGERS.items()):
+        print(f"{10 * rows:,} ledger rows / {rows:,}, with {title}")
+        repos = []
+        for count in (rows, 10 * rows):
+            repo = import_history(folder / f"ledger-{number}-{count}", bookings(count, kind))
+            repos.append(adopt(repo))
+        time_first("run", repos, BOOKINGS["a run that only books"])
+        for name, command in BOOKINGS.items():
+            time_growth(name, repos, command, rounds=3)
+
+
+def time_records(folder, records):
+    for title, kept in (("in the tree", 100 * records), ("pruned into the history", 50)):
+        print(f"{10 * records:,} run records / {records:,}, {title}")
+        repos = []
+        for count in (records, 10 * records):
+            repo = import_history(folder / f"records-{kept}-{count}", recorded_runs(count, kept))
+            repos.append(adopt(repo))
         for name, command in READERS.items():
-            grow(f"the first {name}, with no cache", folders, command, None, 1, drop_cache)
-            grow(name, folders, command)
-        grow("runs --format json", folders, [*READERS["runs"], "--format", "json"], None)
+            time_first(name, repos, command)
+            time_growth(name, repos, command)
+        time_growth("runs --format json", repos, [*READERS["runs"], "--format", "json"], target=None)
 
 
-if __name__ == "__main__":
+@click.command(help=__doc__)
+@click.argument("parts", type=click.Choice(PARTS), nargs=-1)
+@click.option("--rows", type=click.IntRange(1), default=1_000, help="The size of the smaller ledger.")
+@click.option("--records", type=click.IntRange(1), default=300, help="The smaller number of run records.")
+def main(parts, rows, records):
+    parts = parts or PARTS
     with scratch() as folder:
-        for part in (ledger, records):
-            if part.__name__ in (sys.argv[1:] or [part.__name__]):
-                part(folder)
+        if "ledger" in parts:
+            time_ledgers(folder, rows)
+        if "records" in parts:
+            time_records(folder, records)
