@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import sys
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -10,10 +11,9 @@ from pathlib import Path
 from gitmemory.cli.exits import FINE, finish, print_reply
 from gitmemory.core.base.author import current_author
 from gitmemory.core.base.globs import folded
+from gitmemory.core.base.layouts import LAYOUTS, Tool, tool_file_names, tool_folders
 from gitmemory.core.base.names import (
     CONFIG_PATH,
-    OTHER_FOLDERS,
-    OTHER_NAMES,
     RUN_FOLDER,
     TOPICS_PATH,
     UNINSTALLED,
@@ -27,7 +27,7 @@ from gitmemory.core.git.repository import Repository
 from gitmemory.core.text.secrets.credential_files import has_credential_name
 from gitmemory.core.text.secrets.scan import FILTERED
 
-_CUES = r"@[^[:space:]]+|^permalink:|\]\([^)]+\.md"  # an import, basic-memory's front matter, a link to a note
+_IMPORT = r"@[^[:space:]]+"  # of another file into a charter, as a pattern for `git grep`
 
 
 def main(name: str, *arguments: str) -> int:
@@ -104,27 +104,50 @@ def _is_in_another_root(repository: Repository, staged: list[str]) -> bool:
 
 
 def _touches_memory(repository: Repository, staged: list[str]) -> bool:
-    usual = [CONFIG_PATH, *(path for paths in USUAL_PATHS.values() for path in paths)]
+    """Return whether a staged file may have a role: by the config, by our usual names, or in any tool's layout."""
     named = _named_in(repository.committed_text(CONFIG_PATH))
-    if named is None or any(os.path.islink(repository.top / path) for path in usual + named):  # noqa: PTH114
-        return True  # the file behind a link may have any name
-    patterns = [*OTHER_NAMES, *(folded(path).rstrip("/").rpartition("/")[2] for path in usual + named)]
-    patterns += ["*.md"] if any("." not in pattern for pattern in patterns) else []  # a folder of notes
-    paths = [folded(path) for path in staged]
-    names = {path.rpartition("/")[2] for path in paths}
-    if any(is_in_our_folders(path) or path.partition("/")[0] in OTHER_FOLDERS for path in paths):
+    if named is None:
         return True
+    known = [CONFIG_PATH, *(path for paths in USUAL_PATHS.values() for path in paths), *named]
+    if any(os.path.islink(repository.top / path) for path in known):  # noqa: PTH114
+        return True  # the file behind a link may have any name
+
+    paths = [folded(path) for path in staged]
+    folders = tool_folders()
+    if any(is_in_our_folders(path) or path.partition("/")[0] in folders for path in paths):
+        return True
+
+    patterns = {folded(path).rstrip("/").rpartition("/")[2] for path in (*known, *tool_file_names(), "SKILL.md")}
+    if any("." not in pattern for pattern in patterns):
+        patterns.add("*.md")  # a folder of notes
+    names = {path.rpartition("/")[2] for path in paths}
     if any(name == pattern or fnmatchcase(name, pattern) for name in names for pattern in patterns):
         return True
-    cues = repository.grep(_CUES, ["*.md", "*.txt", "*rules*", *patterns]).lower()
-    is_imported = any(f"@{name.partition(' ')[0]}" in cues or f"/{name.partition(' ')[0]}" in cues for name in names)
-    return is_imported or (any(name.endswith(".md") for name in names) and _takes_any_markdown(repository, cues))
+
+    wanted = dict.fromkeys([_IMPORT, *(tool.cue for tool in LAYOUTS if tool.cue)])
+    cues = repository.grep("|".join(wanted), ["*.md", "*.txt", "*rules*", *patterns]).lower()
+    for name in names:
+        first_word = name.partition(" ")[0]
+        if f"@{first_word}" in cues or f"/{first_word}" in cues:
+            return True  # a charter may import it
+
+    if not any(name.endswith(".md") for name in names):
+        return False
+    if (repository.top / TOPICS_PATH).exists():
+        return True
+    return any(_may_have(repository, tool, staged, cues) for tool in LAYOUTS if tool.takes_any_markdown)
 
 
-def _takes_any_markdown(repository: Repository, cues: str) -> bool:
-    """As the layouts of Letta, of basic-memory and of an index with links do, and a list of topic files."""
-    marks = ("system/persona.md", ".memfs.config.json", TOPICS_PATH)
-    return any((repository.top / mark).exists() for mark in marks) or "\0permalink:" in cues or "memory.md\0](" in cues
+def _may_have(repository: Repository, tool: Tool, staged: list[str], cues: str) -> bool:
+    """Return whether a layout may be here. `cues` has a line of path, NUL and match for each cue that was found."""
+    if not tool.cue:
+        return all(any(mark in staged or (repository.top / mark).exists() for mark in group) for group in tool.marks)
+    marks = tuple(mark.lower() for group in tool.marks for mark in group)
+    for line in cues.splitlines():
+        path, _, match = line.partition("\0")
+        if path.endswith(marks or "") and re.match(tool.cue, match):
+            return True
+    return False
 
 
 def _named_in(config: str) -> list[str] | None:

@@ -172,6 +172,7 @@ def test_a_commit_of_other_files_imports_no_checker(repo):
         "base.author",
         "base.errors",
         "base.globs",
+        "base.layouts",
         "base.names",
         "base.root",
         "git",

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Literal
 
 Level = Literal["error", "warning", "off"]
 
@@ -88,28 +88,6 @@ def known_time(moment: Moment) -> str:
 
 
 Progress = Callable[[int, int], None]  # told how far a long pass has come: done, and in all
-
-
-class Limit(NamedTuple):
-    """The size at which another tool stops taking a file whole."""
-
-    tool: str
-    globs: tuple[str, ...]  # the files that it is for
-    amount: int
-    unit: Literal["characters", "lines", "bytes", "tokens"] = "characters"
-    effect: str = "cuts it off"
-    is_total: bool = False  # of those files together
-
-    def used_by(self, text: str) -> int:
-        """A token is taken as four bytes."""
-        size, lines = len(text.encode(errors="replace")), text.count("\n") + bool(text.rpartition("\n")[2])
-        return {"characters": len(text), "lines": lines, "bytes": size, "tokens": size // 4}[self.unit]
-
-    def told(self, path: str, used: int) -> str:
-        what = f"the files that {self.tool} loads have" if self.is_total else f"{path} has"
-        about, state = "about " * (self.unit == "tokens"), "past" if used > self.amount else "near"
-        who = "it" if self.is_total else self.tool
-        return f"{what} {about}{used:,} {self.unit}, {state} the {self.amount:,} at which {who} {self.effect}"
 
 
 @dataclass(frozen=True)

@@ -12,12 +12,6 @@ USUAL_PATHS = {
     "todo": ("TODO.md", "memory/TODO.md"),
     "memory": ("MEMORY.md", "memory/MEMORY.md"),
 }
-# The folders and names of other tools' files, for a hook's first look. store/other_tools.py says when they count.
-OTHER_FOLDERS = """memory memories memory-bank rollout_summaries .claude .clinerules .roo .ralph .serena .squad
-    .ai-team""".split()
-OTHER_NAMES = """soul.md user.md identity.md tools.md heartbeat.md dreams.md hermes.md .hermes.md gemini.md
-    agents.override.md memory_summary.md implementation_plan.md prompt*.md progress.txt .roorules skill.md
-    memory.json* memory.y*ml""".split()
 DATA_ENDINGS = (".json", ".jsonl", ".yaml", ".yml")
 INSTRUCTIONS = ("AGENTS.md", "CLAUDE.md", "GEMINI.md")
 SKILLS, SCHEDULES, RUNS, QUARANTINE = FOLDERS = ("skills", "schedules", "runs", "quarantine")

@@ -10,7 +10,8 @@ from functools import cached_property
 from gitmemory.core.base.config import NO_CONFIG, Config
 from gitmemory.core.base.encryption import why_locked
 from gitmemory.core.base.errors import ConfigError, FileError
-from gitmemory.core.base.model import Finding, Limit
+from gitmemory.core.base.layouts import Limit
+from gitmemory.core.base.model import Finding
 from gitmemory.core.base.names import is_for_an_agent
 from gitmemory.core.formats.memory import MEMORY
 from gitmemory.core.formats.notes import NOTES

@@ -10,7 +10,8 @@ from pathlib import Path
 
 from gitmemory.core.base.author import author_in_environment
 from gitmemory.core.base.errors import NoRepository, RepositoryError
-from gitmemory.core.base.names import CONFIG_PATH, OTHER_FOLDERS, USUAL_PATHS
+from gitmemory.core.base.layouts import tool_folders
+from gitmemory.core.base.names import CONFIG_PATH, USUAL_PATHS
 from gitmemory.core.base.root import TOP, Root, roots_among
 from gitmemory.core.git.children import is_sheltering, run_child
 from gitmemory.core.text.secrets.commits import recognise_commits_of
@@ -283,7 +284,7 @@ def _root_above(start: Path, top: Path) -> Root:
     folders = [folder for folder in (start, *start.parents) if folder.is_relative_to(top)]
     found = [folder for folder in folders if os.path.lexists(folder / CONFIG_PATH)]
     if not found and not (top / _MEMORY).exists():
-        found = [folder for folder in folders if (folder / _MEMORY).exists() and folder.name not in OTHER_FOLDERS]
+        found = [folder for folder in folders if (folder / _MEMORY).exists() and folder.name not in tool_folders()]
     nearest = Root(found[0].relative_to(top).as_posix()) if found and found[0] != top else TOP
     runs = Root(author_in_environment().root)
     return runs if nearest.holds(runs) and (top / runs.folder).is_dir() else nearest

@@ -9,6 +9,7 @@ from functools import partial
 from gitmemory.core.base.config import DEFAULT_FILES
 from gitmemory.core.base.errors import UsageError
 from gitmemory.core.base.globs import is_glob
+from gitmemory.core.base.layouts import Tool
 from gitmemory.core.base.names import CHARTER_TRAILER, CONFIG_PATH, DATA_ENDINGS, USUAL_PATHS
 from gitmemory.core.check import changes
 from gitmemory.core.formats import ROLES
@@ -24,7 +25,6 @@ from gitmemory.core.rules import judge
 from gitmemory.core.rules.files import loader_limit
 from gitmemory.core.store.finding import has_memory, likely_memory
 from gitmemory.core.store.layout import files_in, is_borrowed, recognised_patterns
-from gitmemory.core.store.other_tools import Tool
 from gitmemory.core.store.store import Store
 from gitmemory.core.text.words import counted, named
 
@@ -154,7 +154,7 @@ def _hidden_by(store: Store, path: str) -> str:
     """What another tool would stop reading if this file were there."""
     if path == DEFAULT_FILES[MEMORY.name] and store.repository.top.match(_GEMINI_PRIVATE):
         return store.work_tree.spelled("GEMINI.md") or ""
-    return next((tool.hidden_by[path] for tool in store.layout.tools if path in tool.hidden_by), "")
+    return next((hidden for tool in store.layout.tools for ours, hidden in tool.hidden_by if ours == path), "")
 
 
 def _create(store: Store, files: Mapping[str, str]) -> Iterator[str]:

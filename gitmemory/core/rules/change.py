@@ -13,7 +13,8 @@ from typing import NamedTuple, Protocol, TypeVar
 
 from gitmemory.core.base.author import Author, Signature
 from gitmemory.core.base.config import Config
-from gitmemory.core.base.model import Finding, Limit, Place
+from gitmemory.core.base.layouts import Limit
+from gitmemory.core.base.model import Finding, Place
 from gitmemory.core.formats.role import Role
 from gitmemory.core.markdown.declarations import Fate, declared, without_heir, without_repeated_reasons, wording
 from gitmemory.core.markdown.document import Document

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from gitmemory.core.base.config import NO_CONFIG, USUAL_CAPS, Config, Paths
 from gitmemory.core.base.globs import fits, is_glob
-from gitmemory.core.base.model import Limit
+from gitmemory.core.base.layouts import Limit, Tool
 from gitmemory.core.base.names import DATA_ENDINGS, USUAL_PATHS
 from gitmemory.core.base.root import Root
 from gitmemory.core.formats import ROLES
@@ -24,7 +24,7 @@ from gitmemory.core.formats.role import Role
 from gitmemory.core.git.snapshots import Snapshot
 from gitmemory.core.markdown.limits import decode_old
 from gitmemory.core.store.elsewhere import folders_with_marks
-from gitmemory.core.store.other_tools import Tool, recognised
+from gitmemory.core.store.other_tools import recognised
 from gitmemory.core.store.topics import topics_in
 
 _IMPORT_HOPS = 5  # the most that any client follows

@@ -1,16 +1,15 @@
-"""The layouts of other tools, and the marks by which a tree shows that it has one. Limits are those tools' defaults."""
+"""Recognising which of the layouts in `base/layouts.py` a tree has."""
 
 from __future__ import annotations
 
 import posixpath
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Iterator
 from functools import lru_cache
 from itertools import islice
 
-from gitmemory.core.base.globs import name_fits, within
-from gitmemory.core.base.model import Limit
-from gitmemory.core.base.names import DATA_ENDINGS, FOLDERS, USUAL_PATHS
+from gitmemory.core.base.globs import is_glob, name_fits
+from gitmemory.core.base.layouts import LAYOUTS, ContentTest, Tool
+from gitmemory.core.base.names import FOLDERS, USUAL_PATHS
 from gitmemory.core.base.root import Root
 from gitmemory.core.formats.notes import day_of_note
 from gitmemory.core.git.snapshots import Snapshot, Within
@@ -21,227 +20,79 @@ from gitmemory.core.text.patterns import regex
 
 SIBLING_LINK = regex(r"\]\(<?(?:\./)?([^/)#>]+\.md)[)#>]")
 _SAMPLED = 12  # folders, in which one file each is looked at for front matter
-
-
-@dataclass(frozen=True)
-class Tool:
-    """Each list has paths and globs, which need not exist."""
-
-    name: str
-    charter: Sequence[str] = ()
-    memory: Sequence[str] = ()
-    todo: Sequence[str] = ()
-    notes: Sequence[str] = ()
-    limits: Sequence[Limit] = ()
-    divides: bool = False  # whether a lone "§" line must stand between the entries of its memory
-    hidden_by: Mapping[str, str] = field(default_factory=dict)  # a file of ours, and what it would hide
-    has_index: bool = False  # whether only the notes that its memory links to are ever loaded
-    folder: str = ""  # where it lies
-
-    def under(self, folder: str) -> Tool:
-        """With its paths from the top."""
-
-        def moved(patterns: Sequence[str]) -> tuple[str, ...]:
-            return tuple(within(folder, pattern) for pattern in patterns)
-
-        return replace(
-            self,
-            charter=moved(self.charter),
-            memory=moved(self.memory),
-            todo=moved(self.todo),
-            notes=moved(self.notes),
-            limits=[limit._replace(globs=moved(limit.globs)) for limit in self.limits],
-            hidden_by={within(folder, path): hidden for path, hidden in self.hidden_by.items()},
-            folder=folder,
-        )
-
-    @property
-    def has_memory(self) -> bool:
-        """Some tools have only a charter."""
-        return bool(self.memory or self.notes)
-
-    def patterns(self, role: str) -> Sequence[str]:
-        return {"charter": self.charter, "memory": self.memory, "todo": self.todo, "notes": self.notes}.get(role, ())
+_CANDIDATES = [candidate for tool in LAYOUTS for candidate in (tool, *map(tool.under, tool.also_in))]
 
 
 @lru_cache(maxsize=64)
 def recognised(tree: Snapshot, folder: str) -> list[Tool]:
-    """The layouts that lie in one folder, the more particular first."""
+    """Return the layouts that lie in one folder, the more particular first."""
     inside = Within(tree, Root(folder)) if folder else tree
-    return [tool.under(folder) for find in _LAYOUTS if (tool := find(inside))]
+    found: dict[str, Tool] = {}
+    for tool in _CANDIDATES:
+        if tool.name not in found and _is_in(inside, tool):
+            found[tool.name] = tool.under(folder)
+    return list(found.values())
 
 
-def _letta(tree: Snapshot) -> Tool | None:
-    if not _has(tree, "system/persona.md", ".memfs.config.json"):
-        return None
-    name, charter, notes = "Letta Code", ["system/persona.md"], ["**/*.md"]
-    if _has(tree, "MEMORY.md"):  # which selects its second format
-        limit = Limit(name, ("**/*.md",), 20_000, effect="refuses it")
-        return Tool(name, charter, ["MEMORY.md", "*.md"], notes=notes, limits=[limit])
-    return Tool(name, charter, ["system/**/*.md"], notes=notes, hidden_by={"MEMORY.md": "system/"})
+def _is_in(tree: Snapshot, tool: Tool) -> bool:
+    if not all(_has(tree, *group) for group in tool.marks):
+        return False
+    return not tool.test or _CONTENT_TESTS[tool.test](tree, tool)
 
 
-def _codex_memories(tree: Snapshot) -> Tool | None:
-    if not (_has(tree, "memory_summary.md") and _has(tree, "MEMORY.md")):
-        return None
-    limit = Limit("Codex", ("memory_summary.md",), 2500, "tokens")
-    return Tool(
-        "Codex memories", (), ["MEMORY.md", "memory_summary.md"], notes=["rollout_summaries/*.md"], limits=[limit]
-    )
+def _is_divided(tree: Snapshot, tool: Tool) -> bool:
+    return any(is_divided(_text(tree, path)) for path in tool.memory)
 
 
-def _hermes(tree: Snapshot) -> Tool | None:
-    if _has(tree, "memories/MEMORY.md", "memories/USER.md"):
-        memory, user = "memories/MEMORY.md", "memories/USER.md"
-    elif is_divided(_text(tree, "MEMORY.md")) or is_divided(_text(tree, "USER.md")):
-        memory, user = "MEMORY.md", "USER.md"
-    else:
-        return None
-    name, charter = "Hermes Agent", ("SOUL.md", ".hermes.md", "HERMES.md")
-    limits = [
-        Limit(name, (memory,), 2200, effect="refuses to add to it"),
-        Limit(name, (user,), 1375, effect="refuses to add to it"),
-        Limit(name, charter, 20_000),
-    ]
-    return Tool(name, charter, [memory, user], limits=limits, divides=True)
+def _is_index(tree: Snapshot, tool: Tool) -> bool:
+    """Return whether most of the memory's bullets link to a file beside it, and one of those is there."""
+    (index,) = tool.memory
+    text = _text(tree, index)
+    if ".md" not in text:
+        return False
+    bullets = [SIBLING_LINK.findall(line) for line in text.split("\n") if BULLET.match(line)]
+    linked = [posixpath.join(posixpath.dirname(index), links[0]) for links in bullets if links]
+    return 2 * len(linked) > len(bullets) and any(map(tree.spelled, linked))
 
 
-def _openclaw(tree: Snapshot) -> Tool | None:
-    if not (_has(tree, "SOUL.md") and _has(tree, "AGENTS.md", "USER.md", "IDENTITY.md")):
-        return None
-    name, charter, effect = "OpenClaw", ("AGENTS.md", "SOUL.md", "IDENTITY.md"), "cuts out its middle"
-    loaded = (*charter, "MEMORY.md", "TOOLS.md", "HEARTBEAT.md")
-    limits = [
-        Limit(name, loaded, 20_000, effect=effect),
-        Limit(name, ("USER.md",), 4000, effect=effect),
-        Limit(name, (*loaded, "USER.md"), 60_000, effect="cuts them off", is_total=True),
-    ]
-    notes = ["memory/**/*.md", "TOOLS.md", "HEARTBEAT.md", "DREAMS.md"]
-    return Tool(name, charter, ["MEMORY.md", "USER.md"], notes=notes, limits=limits)
-
-
-def _memory_bank(tree: Snapshot) -> Tool | None:
-    if not _has(tree, "memory-bank/activeContext.md"):
-        return None
-    charter = [".clinerules", ".clinerules/**", ".roo/rules*/**", ".roorules"]
-    topics = ("activeContext", "productContext", "systemPatterns", "techContext", "decisionLog")
-    return Tool("Cline or Roo", charter, [f"memory-bank/{each}.md" for each in topics], notes=["memory-bank/**/*.md"])
-
-
-def _auto_memory(tree: Snapshot) -> Tool | None:
-    for index in USUAL_PATHS["memory"]:
-        text, folder = _text(tree, index), posixpath.dirname(index)
-        listed = (
-            [SIBLING_LINK.findall(line) for line in text.split("\n") if BULLET.match(line)] if ".md" in text else []
-        )
-        linked = [posixpath.join(folder, links[0]) for links in listed if links]
-        if 2 * len(linked) > len(listed) and _has(tree, *linked):
-            notes = [posixpath.join(folder, "*.md")]
-            return Tool("auto memory", (), [index], notes=notes, limits=_index_limits(index), has_index=True)
-    return None
-
-
-def _subagents(tree: Snapshot) -> Tool | None:
-    if not _has(tree, ".claude/agent-memory"):
-        return None
-    index, notes = ".claude/agent-memory/*/MEMORY.md", [".claude/agent-memory/**/*.md"]
-    return Tool("Claude Code's subagents", (), [index], notes=notes, limits=_index_limits(index), has_index=True)
-
-
-def _index_limits(index: str) -> list[Limit]:
-    return [Limit("Claude Code", (index,), 200, "lines"), Limit("Claude Code", (index,), 25_000, "bytes")]
-
-
-def _serena(tree: Snapshot) -> Tool | None:
-    return Tool("Serena", (), [".serena/memories/**/*.md"]) if _has(tree, ".serena/memories") else None
-
-
-def _squad(tree: Snapshot) -> Tool | None:
-    for folder in (".squad", ".ai-team"):
-        if _has(tree, f"{folder}/decisions.md", f"{folder}/agents"):
-            memory = [f"{folder}/decisions.md", f"{folder}/agents/*/history.md"]
-            notes = [f"{folder}/{each}.md" for each in ("decisions*/**/*", "*archive*", "agents/*/history-*", "log/*")]
-            return Tool("Squad", [f"{folder}/agents/*/charter.md"], memory, notes=notes)
-    return None
-
-
-def _data_file(tree: Snapshot) -> Tool | None:
-    names = [f"memory{ending}" for ending in DATA_ENDINGS]
-    if _has(tree, *names) and not _has(tree, *USUAL_PATHS["memory"]):
-        return Tool("a memory in JSON or YAML", (), names)
-    return None
-
-
-def _ralph(tree: Snapshot) -> Tool | None:
-    for folder in ("", "ralph/", "scripts/ralph/"):
-        if _has(tree, f"{folder}prd.json") and _has(tree, f"{folder}progress.txt"):
-            return Tool("Ralph", [f"{folder}prompt.md", f"{folder}CLAUDE.md"], notes=[f"{folder}progress.txt"])
-    if _has(tree, "IMPLEMENTATION_PLAN.md") and any(name_fits(name, "PROMPT*.md") for name in tree.names("")):
-        return Tool("Ralph", ["PROMPT*.md"], todo=["IMPLEMENTATION_PLAN.md"], notes=["progress.txt"])
-    if _has(tree, ".ralph/fix_plan.md"):
-        return Tool("Ralph", [".ralph/PROMPT*.md"], todo=[".ralph/fix_plan.md"], notes=["progress.txt"])
-    return None
-
-
-def _basic_memory(tree: Snapshot) -> Tool | None:
+def _has_permalinks(tree: Snapshot, _: Tool) -> bool:
     for path in _samples(tree):
         matter = front_matter_span(_text(tree, path).replace("\r\n", "\n"))
         if matter and {"permalink", "title", "type"} <= {line.partition(":")[0] for line in matter[1].split("\n")}:
-            return Tool("basic-memory", notes=["**/*.md"])
-    return None
+            return True
+    return False
 
 
-def _memory_folder(tree: Snapshot) -> Tool | None:
-    folder, ours = tree.spelled("memory"), {path.lower() for paths in USUAL_PATHS.values() for path in paths}
-    if not folder:
-        return None
-    notes = (path for path in _markdown_under(tree, folder) if path.lower() not in ours)
-    has_memory = _has(tree, *USUAL_PATHS["memory"])
-    if not any(has_memory or day_of_note(path) for path in notes):
-        return None
-    return Tool("notes in memory/", (), USUAL_PATHS["memory"], notes=["memory/**/*.md"])
+def _has_notes(tree: Snapshot, tool: Tool) -> bool:
+    """Return whether memory/ has a dated note or, where there is a memory file, any note."""
+    ours = {path.lower() for paths in USUAL_PATHS.values() for path in paths}
+    notes = (path for path in _markdown_under(tree, tree.spelled("memory") or "") if path.lower() not in ours)
+    has_memory = _has(tree, *tool.memory)
+    return any(has_memory or day_of_note(path) for path in notes)
 
 
-def _claude_code(tree: Snapshot) -> Tool | None:
-    if not _has(tree, ".claude/CLAUDE.md", ".claude/rules"):
-        return None
-    limit = Limit("Claude Code", ("CLAUDE.md", ".claude/CLAUDE.md"), 4 * 2**20, "bytes", "skips it")
-    return Tool("Claude Code", ["CLAUDE.md", ".claude/CLAUDE.md", ".claude/rules/**/*.md"], limits=[limit])
+def _has_no_markdown_memory(tree: Snapshot, _: Tool) -> bool:
+    return not _has(tree, *USUAL_PATHS["memory"])
 
 
-def _codex(tree: Snapshot) -> Tool | None:
-    charter = ("AGENTS.override.md", "AGENTS.md")
-    limit = Limit("Codex", charter, 32 * 2**10, "bytes", "cuts them off", is_total=True)
-    return Tool("Codex", charter, limits=[limit]) if _has(tree, charter[0], ".codex/hooks.json") else None
+_CONTENT_TESTS: dict[ContentTest, Callable[[Snapshot, Tool], bool]] = {
+    "is divided": _is_divided,
+    "is an index": _is_index,
+    "has permalinks": _has_permalinks,
+    "has notes": _has_notes,
+    "has no Markdown memory": _has_no_markdown_memory,
+}
 
 
-def _gemini(tree: Snapshot) -> Tool | None:
-    return Tool("Gemini CLI", ["GEMINI.md"]) if _has(tree, "GEMINI.md") else None
-
-
-_LAYOUTS: tuple[Callable[[Snapshot], Tool | None], ...] = (
-    _letta,
-    _codex_memories,
-    _hermes,
-    _openclaw,
-    _memory_bank,
-    _auto_memory,
-    _subagents,
-    _serena,
-    _squad,
-    _ralph,
-    _basic_memory,
-    _memory_folder,
-    _data_file,
-    _claude_code,
-    _codex,
-    _gemini,
-)
-
-
-def _has(tree: Snapshot, *paths: str) -> bool:
-    """Whether any of them is there."""
-    return any(map(tree.spelled, paths))
+def _has(tree: Snapshot, *marks: str) -> bool:
+    """Return whether any of these paths is there. A glob is for a name at the top."""
+    for mark in marks:
+        if is_glob(mark):
+            if any(name_fits(name, mark) for name in tree.names("")):
+                return True
+        elif tree.spelled(mark):
+            return True
+    return False
 
 
 def _text(tree: Snapshot, path: str) -> str:
