@@ -137,7 +137,7 @@ def remove_framework(repository: Repository) -> list[str]:
     config, added, done = _config_of(repository), _added(repository), []
     for place in _possible_configs(repository):
         if our_block(_text(place)):
-            write_whole(place, without_our_block(decode(place.read_bytes(), place.name)).encode())
+            write_whole(place, without_our_block(decode(place.read_bytes(), place.name), place).encode())
             done.append(f"took gitmemory out of {place.name}")
     repository.configure(_ADDED, None)
     if "config" in added and _text(config).strip() not in ("", "repos: []"):

@@ -31,7 +31,8 @@ _EVERY_STAGE = ["pre-commit", "prepare-commit-msg", "commit-msg", "pre-push"]
 _ONLY_STAGE = {"gitmemory-commit-msg": "commit-msg", "gitmemory-prepare-commit-msg": "prepare-commit-msg"}
 _STAGE_ALIASES = {"commit": "pre-commit", "push": "pre-push"}
 _CALLED_STAGE = re.compile(rf"{re.escape(HOOK_MODULE)} ((?:prepare-)?commit-msg)")
-_OUR_BLOCK = re.compile(r"(?ms)^ *# gitmemory: begin.*?# gitmemory: end\r?\n")
+_BEGIN = "# gitmemory: begin"
+_END = "# gitmemory: end"
 _REPOS = re.compile(r"(?m)^repos:[ \t]*(\[\])?[ \t]*(?:#.*)?\r?(?:\n|\Z)")
 _EMPTY_REPOS = re.compile(r"(?m)^repos:(?=[ \t]*\r?\n(?![\s#-]))")
 
@@ -67,20 +68,71 @@ def preks_config(top: Path) -> Path:
 
 
 def our_block(text: str) -> str:
-    """Return the lines that `init` added to a config, or ""."""
-    return "".join(_OUR_BLOCK.findall(text))
+    """Return the lines between the marks that `init` put in a config, or ""."""
+    return _split_at_marks(text)[1]
 
 
 def with_our_block(text: str, config: Path) -> str:
     """Return the config's text with a new block. It is spliced in, so that the owner's comments and layout stay."""
-    theirs = _OUR_BLOCK.sub("", text)
+    theirs = _without_blocks(text, config)
     if config.suffix == ".toml":
         return _toml_with_block(theirs, config)
     return _yaml_with_block(theirs or "repos:\n", config.name)
 
 
-def without_our_block(text: str) -> str:
-    return _EMPTY_REPOS.sub("repos: []", _OUR_BLOCK.sub("", text))
+def without_our_block(text: str, config: Path) -> str:
+    """Return the config's text without what `init` of any release added."""
+    theirs = _without_blocks(text, config)
+    if config.suffix == ".toml":
+        return theirs
+    return _EMPTY_REPOS.sub("repos: []", theirs)
+
+
+def _split_at_marks(text: str) -> tuple[str, str, str]:
+    """Return the text before, between and after the first pair of marks. With no pair, all of it is before."""
+    lines = text.splitlines(keepends=True)
+    begin = None
+    for number, line in enumerate(lines):
+        if line.lstrip().startswith(_BEGIN):
+            begin = number
+        elif begin is not None and line.strip() == _END:
+            return "".join(lines[:begin]), "".join(lines[begin + 1 : number]), "".join(lines[number + 1 :])
+    return text, "", ""
+
+
+def _without_blocks(text: str, config: Path) -> str:
+    before, block, after = _split_at_marks(text)
+    if before == text:
+        return text
+    kept = _toml_without_our_hooks(block, config.name) if config.suffix == ".toml" else ""
+    return before + kept + _without_blocks(after, config)
+
+
+def _toml_without_our_hooks(block: str, name: str) -> str:
+    """Return what else lies between our marks. A tool that adds a table to the file may well put it there.
+
+    Only the block goes through tomlkit, which would move the owner's `[[tables]]` together if others stand between.
+    """
+    import tomlkit
+    from tomlkit.exceptions import TOMLKitError
+
+    try:
+        document = tomlkit.parse(block)
+    except TOMLKitError as error:
+        raise FileError(f"{name} is not valid TOML ({error}); take the gitmemory hook out by hand") from None
+    settings = _value_at(document, _prek_table(document))
+    repos = _listed(settings, "repos")
+    for number in reversed(range(len(repos))):
+        hooks = _listed(repos[number], "hooks")
+        ours = [index for index, hook in enumerate(hooks) if isinstance(hook, dict) and _as_ours(hook, _EVERY_STAGE)]
+        if ours and len(ours) == len(hooks):
+            del repos[number]
+        else:
+            for index in reversed(ours):
+                del hooks[index]
+    if isinstance(settings, dict) and not repos:
+        settings.pop("repos", None)  # or tomlkit would write `repos = []`
+    return tomlkit.dumps(document)
 
 
 def _as_ours(hook: dict[str, Any], default_stages: list[Any]) -> OurHook | None:
@@ -150,7 +202,7 @@ def _local_repo() -> dict[str, Any]:
 
 def _marked(lines: str, text: str, indent: str = "") -> str:
     """Return the lines between our marks, with the line ends of the text that they go into."""
-    block = textwrap.indent(f"# gitmemory: begin\n{lines}# gitmemory: end\n", indent)
+    block = textwrap.indent(f"{_BEGIN}\n{lines}{_END}\n", indent)
     return block.replace("\n", _line_end(text))
 
 
