@@ -12,9 +12,10 @@ from gitmemory.core.base.model import Findings
 from gitmemory.core.base.root import TOP, Root
 from gitmemory.core.check.leaks import Leaks
 from gitmemory.core.check.pushes import Push, commits_since_adoption, history_findings, pushed_commits, roots_of_push
-from gitmemory.core.check.verdicts import Excuse, Verdict, verdicts_on
+from gitmemory.core.check.verdicts import Verdict, verdicts_on
 from gitmemory.core.git.commits import Commit, commits
 from gitmemory.core.git.default_branch import remotes_default
+from gitmemory.core.rules.levels import excused
 from gitmemory.core.store.store import Store, config_in
 from gitmemory.core.text.secrets.scan import Scan
 
@@ -101,25 +102,18 @@ def audit_pushed_ref(
 
 
 def as_audit(verdicts: Sequence[Verdict]) -> Audit:
-    """The verdicts in words. An error that has an excuse becomes a warning that gives it."""
+    """Return the findings of these verdicts. An error that has an excuse becomes a warning that gives it."""
     result = Audit()
-    result.commits, result.backstops = len(verdicts), [verdict.commit.id for verdict in verdicts if verdict.is_backstop]
+    result.commits = len(verdicts)
+    result.backstops = [verdict.commit.id for verdict in verdicts if verdict.is_backstop]
     for verdict in verdicts:
-        words = {
-            Excuse.BACKSTOP: "saved by a backstop",
-            Excuse.WAIVED: f"waived in {verdict.waiver[:8]}",
-            Excuse.MENDED: "mended since",
-            Excuse.PURGED: "rewritten by a purge",
-            Excuse.OLD_FORMAT: "committed under format 1",
-        }
+        waiver = verdict.waiver[:8]
         for finding in verdict.findings:
             if excuse := verdict.excuses.get(finding):
-                result.append(replace(finding, level="warning", message=f"{finding.message} ({words[excuse]})"))
+                result.append(excused(finding, excuse.value.format(waiver=waiver)))
             elif verdict.obstacle and finding.level == "error":
-                doubt = f"cannot check the signature of its waiver in {verdict.waiver[:8]}: {verdict.obstacle}"
-                result.append(
-                    replace(finding, message=f"{finding.message} (this machine {doubt})", help=GET_A_VERIFIER)
-                )
+                doubt = f"this machine cannot check the signature of its waiver in {waiver}: {verdict.obstacle}"
+                result.append(replace(finding, message=f"{finding.message} ({doubt})", help=GET_A_VERIFIER))
             else:
                 result.append(finding)
     return result

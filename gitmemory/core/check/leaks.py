@@ -15,6 +15,7 @@ from gitmemory.core.git.commits import Commit
 from gitmemory.core.git.content import LFS, filters_of, lfs_file
 from gitmemory.core.git.snapshots import Committed, Snapshot
 from gitmemory.core.rules.content import secret
+from gitmemory.core.rules.levels import settled
 from gitmemory.core.store.store import Store
 from gitmemory.core.text.decoding import text_of
 from gitmemory.core.text.secrets.scan import FILTERED, Leak, Scan
@@ -120,7 +121,7 @@ def changed_files(after: Snapshot, parents: Sequence[Committed]) -> list[str]:
     return [path for path in changed if after.is_file(path)]
 
 
-def with_leaks(findings: Sequence[Finding], leaks: Sequence[Finding], level: str) -> list[Finding]:
+def with_leaks(findings: Sequence[Finding], leaks: Sequence[Finding], config: Config) -> list[Finding]:
     """The rules' findings, and the leaks that they did not find. No excerpt shows a line that has one."""
     told = {(finding.path, finding.line) for finding in findings if finding.rule == secret.name}
     fresh = [finding for finding in leaks if (finding.path, finding.line) not in told]
@@ -128,12 +129,16 @@ def with_leaks(findings: Sequence[Finding], leaks: Sequence[Finding], level: str
     others = [
         replace(finding, excerpt="") if (finding.path, finding.line) in lines else finding for finding in findings
     ]
-    return others + [replace(finding, level=level) if finding.level == "error" else finding for finding in fresh]
+    return others + [settled(finding, secret, config) for finding in fresh]
+
+
+def config_for_secrets(store: Store, commit: Commit) -> Config:
+    """Return the parent's config. The adopting commit brings its own, and an earlier one gets the defaults."""
+    return store.judging_config(commit) or Config()
 
 
 def secret_level(store: Store, commit: Commit) -> str:
-    """The level of the secret rule in the parent's config. The adopting commit brings its own config."""
-    return secret.level_in(store.judging_config(commit) or Config())
+    return secret.level_in(config_for_secrets(store, commit))
 
 
 def published_by_owner(store: Store, commit: Commit) -> list[str]:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from gitmemory.core.base.errors import UsageError
 from gitmemory.core.base.model import Finding, errors_in
@@ -14,6 +13,7 @@ from gitmemory.core.git.commits import commits
 from gitmemory.core.git.snapshots import Snapshot, Staged
 from gitmemory.core.rules import is_enforced_on_backstop, judge
 from gitmemory.core.rules.content import secret
+from gitmemory.core.rules.levels import excused
 from gitmemory.core.rules.rewrites import dead_idea
 from gitmemory.core.store.store import Store
 from gitmemory.core.text.trailers import trailers
@@ -47,9 +47,7 @@ def check_commit(store: Store, message: str | None, amends: bool) -> list[Findin
     published = published_by_owner(store, replaced) if trailers(kept, PUBLISH_TRAILER) else []
     findings = [finding for finding in findings if not (finding.rule == secret.name and finding.path in published)]
     if trailers(replaced.message, BACKSTOP_TRAILER) and trailers(kept, BACKSTOP_TRAILER):
-        return [
-            finding if is_enforced_on_backstop(finding) else replace(finding, level="warning") for finding in findings
-        ]
+        return [finding if is_enforced_on_backstop(finding) else excused(finding) for finding in findings]
     return findings
 
 
@@ -65,7 +63,8 @@ def check_pending(
     findings = judge(change)
     if errors_in(findings) and change.history and change.history.is_partial:
         findings = judge(changes.pending(store, after, message, True, also))
-    level = secret.level_in(change.config)
-    if level == "off" or not isinstance(after, Staged):  # a file that is only on the disk may never be added
+    if secret.level_in(change.config) == "off":
         return findings
-    return with_leaks(findings, in_pending(store, after, store.next_parents, message or ""), level)
+    if not isinstance(after, Staged):  # a file that is only on the disk may never be added
+        return findings
+    return with_leaks(findings, in_pending(store, after, store.next_parents, message or ""), change.config)

@@ -6,7 +6,7 @@ import subprocess
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
-from enum import Enum, auto
+from enum import Enum
 from typing import Any, NamedTuple
 
 from gitmemory.core.base.errors import ConfigError, FileError
@@ -16,7 +16,7 @@ from gitmemory.core.base.names import BACKSTOP_TRAILER, FOLDERS
 from gitmemory.core.check import changes
 from gitmemory.core.check.answers import Answers, Circumstances, with_answers
 from gitmemory.core.check.earlier import Archive, Earlier
-from gitmemory.core.check.leaks import Leaks, published_by_owner, secret_level, with_leaks
+from gitmemory.core.check.leaks import Leaks, config_for_secrets, published_by_owner, with_leaks
 from gitmemory.core.check.pushes import is_before_purge
 from gitmemory.core.check.still_open import CurrentFiles
 from gitmemory.core.check.unreadable import faults_of_reading, unreadable
@@ -29,7 +29,7 @@ from gitmemory.core.rules.authority import owner_signature
 from gitmemory.core.rules.change import Change
 from gitmemory.core.rules.content import secret
 from gitmemory.core.rules.evidence import edited_evidence
-from gitmemory.core.rules.rule import Trait
+from gitmemory.core.rules.rule import Rule, Trait
 from gitmemory.core.store.layout import Layout
 from gitmemory.core.store.store import Store
 from gitmemory.core.text.secrets.rule_set import version
@@ -39,13 +39,13 @@ _WORTH_A_PROCESS = 50  # commits that were never judged
 
 
 class Excuse(Enum):
-    """Why an error counts only as a warning."""
+    """Why an error counts only as a warning, in the words that an audit prints."""
 
-    BACKSTOP = auto()
-    WAIVED = auto()
-    MENDED = auto()
-    PURGED = auto()  # evidence that the owner has since taken text out of
-    OLD_FORMAT = auto()  # the release that wrote its config may have let it pass
+    BACKSTOP = "saved by a backstop"
+    WAIVED = "waived in {waiver}"
+    MENDED = "mended since"
+    PURGED = "rewritten by a purge"  # evidence that the owner has since taken text out of
+    OLD_FORMAT = "committed under format 1"  # or a stored history would fail its audit after an upgrade
 
 
 class Verdict(NamedTuple):
@@ -123,10 +123,11 @@ class Judge:
 
     def _findings(self, commit: Commit) -> list[Finding]:
         found = self._answer("found", commit, lambda met: self._judged(commit, met))
-        if (leaks := self._leaks) and (level := secret_level(self._store, commit)) != "off":
-            found = with_leaks(
-                found, self._answer(f"leaks by {version()}", commit, lambda _: leaks.in_commit(commit)), level
-            )
+        if leaks := self._leaks:
+            config = config_for_secrets(self._store, commit)
+            if secret.level_in(config) != "off":
+                scanned = self._answer(f"leaks by {version()}", commit, lambda _: leaks.in_commit(commit))
+                found = with_leaks(found, scanned, config)
         published = published_by_owner(self._store, commit)
         return [finding for finding in found if not (finding.rule == secret.name and finding.path in published)]
 
@@ -177,10 +178,7 @@ class Judge:
     def _faults(self, change: Change) -> list[Finding]:
         if not self._only_refusals:
             return judge(change)
-        rules = RULES.values()
-        return judge(
-            change, [r for r in rules if r.level_in(change.config) == "error" or Trait.ENFORCED_ON_BACKSTOP in r.traits]
-        )
+        return judge(change, [rule for rule in RULES.values() if _may_refuse(rule, change)])
 
 
 @contextmanager
@@ -199,6 +197,10 @@ def _second_process(store: Store, tip: str, new: Sequence[str]) -> Iterator[None
             yield
         finally:
             second.kill()
+
+
+def _may_refuse(rule: Rule, change: Change) -> bool:
+    return rule.level_in(change.config) == "error" or Trait.ENFORCED_ON_BACKSTOP in rule.traits
 
 
 def _unknown_to_format_1(store: Store, commit: Commit, errors: Sequence[Finding]) -> list[Finding]:

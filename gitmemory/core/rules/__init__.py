@@ -7,7 +7,6 @@ from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import replace
 from operator import attrgetter
 
-from gitmemory.core.base.config import Config
 from gitmemory.core.base.model import Finding
 from gitmemory.core.rules import (
     append_only,
@@ -25,7 +24,8 @@ from gitmemory.core.rules import (
     skills,
     todo,
 )
-from gitmemory.core.rules.change import IF_ASKED, Change
+from gitmemory.core.rules.change import Change, Severity
+from gitmemory.core.rules.levels import settled
 from gitmemory.core.rules.rule import Rule, Trait
 from gitmemory.core.text import dates
 
@@ -74,24 +74,39 @@ RULES = {
 
 
 def judge(change: Change, only: Iterable[Rule] | None = None) -> list[Finding]:
-    """Every finding at once, in the order of the files."""
+    """Return every finding of a change, in the order of the files."""
     found: list[Finding] = []
     styled = replace(change, files=[file for file in change.files if not file.strictness.is_quiet])
     for rule in RULES.values() if only is None else only:
-        if rule.level_in(change.config) != "off":
-            judged = change if _speaks_anywhere(rule, change) else styled
-            own = list(rule.find(judged))
-            if own and rule.level_in(change.config) == "error":
-                own = _confirmed_without_labels(own, rule, judged)
-            settled = [_settled(finding, rule, change.config) for finding in own]
-            found += _once_a_section(settled, change) if Trait.ONCE_A_SECTION in rule.traits else settled
-    for file in change.files if only is None else ():
-        if file.strictness.unreadable:
-            mend = "until then, it is only checked in part."
-            found.append(
-                replace(file.finding(1, file.strictness.unreadable, mend, excerpt="", is_mild=True), rule=UNREADABLE)
-            )
+        if rule.level_in(change.config) == "off":
+            continue
+        if _applies_to_all_layouts(rule, change):
+            found += _findings_of(rule, change)
+        else:
+            found += _findings_of(rule, styled)
+    if only is None:
+        found += _unreadable_files(change)
     return sorted(dict.fromkeys(found), key=attrgetter("path", "line", "column"))
+
+
+def _findings_of(rule: Rule, change: Change) -> list[Finding]:
+    findings = list(rule.find(change))
+    if not findings:
+        return []
+    if rule.level_in(change.config) == "error":
+        findings = _confirmed_without_labels(findings, rule, change)
+    lenient = {file.path for file in change.files if not file.strictness.is_strict}
+    findings = [settled(finding, rule, change.config, finding.path not in lenient) for finding in findings]
+    if Trait.ONCE_A_SECTION in rule.traits:
+        return list(_once_a_section(findings, change))
+    return findings
+
+
+def _unreadable_files(change: Change) -> Iterator[Finding]:
+    for file in change.files:
+        if file.strictness.unreadable:
+            finding = file.finding(1, file.strictness.unreadable, "until then, it is only checked in part.", excerpt="")
+            yield replace(finding, rule=UNREADABLE, level="warning")
 
 
 def has_trait(found: Finding, trait: Trait) -> bool:
@@ -102,12 +117,10 @@ def is_enforced_on_backstop(finding: Finding) -> bool:
     return finding.rule == UNREADABLE or has_trait(finding, Trait.ENFORCED_ON_BACKSTOP)
 
 
-def _speaks_anywhere(rule: Rule, change: Change) -> bool:
-    """A run is held to the protected rules in any layout."""
-    is_asked = rule.name in change.config.rules or (
-        change.author.is_agent and Trait.ENFORCED_ON_BACKSTOP in rule.traits
-    )
-    return is_asked or Trait.APPLIES_TO_ALL_LAYOUTS in rule.traits
+def _applies_to_all_layouts(rule: Rule, change: Change) -> bool:
+    if Trait.APPLIES_TO_ALL_LAYOUTS in rule.traits or rule.name in change.config.rules:
+        return True
+    return change.author.is_agent and Trait.ENFORCED_ON_BACKSTOP in rule.traits
 
 
 def _confirmed_without_labels(findings: list[Finding], rule: Rule, change: Change) -> list[Finding]:
@@ -127,16 +140,16 @@ def _confirmed_without_labels(findings: list[Finding], rule: Rule, change: Chang
         return finding.path, next(starts, finding.line)
 
     flat_change = replace(change, files=[file.flat for file in change.files])
-    levels: dict[tuple[str, int], set[str]] = defaultdict(set)
+    severities: dict[tuple[str, int], set[str]] = defaultdict(set)
     for finding in rule.find(flat_change):
         if finding.path in relabelled:
-            levels[block_of(finding)].add(finding.level)
+            severities[block_of(finding)].add(finding.level)
     confirmed = []
     for finding in findings:
-        if finding.path not in relabelled or finding.level in levels[block_of(finding)]:
+        if finding.path not in relabelled or finding.level in severities[block_of(finding)]:
             confirmed.append(finding)
-        elif levels[block_of(finding)]:
-            confirmed.append(replace(finding, level="warning"))
+        elif severities[block_of(finding)]:
+            confirmed.append(replace(finding, level=Severity.MILD))
     return confirmed
 
 
@@ -152,9 +165,3 @@ def _once_a_section(findings: list[Finding], change: Change) -> Iterator[Finding
     for first, *others in groups.values():
         more = f" (and {len(others)} more in this section)" if others else ""
         yield replace(first, message=first.message + more, related=(*first.related, *(each.place for each in others)))
-
-
-def _settled(finding: Finding, rule: Rule, config: Config) -> Finding:
-    """The rule says how grave a finding may be, and the config how grave it is."""
-    may_refuse = finding.level == "error" or (finding.level == IF_ASKED and rule.name in config.rules)
-    return replace(finding, rule=rule.name, level=rule.level_in(config) if may_refuse else "warning")

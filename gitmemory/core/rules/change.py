@@ -8,6 +8,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
+from enum import StrEnum
 from functools import cached_property, lru_cache
 from typing import NamedTuple, Protocol, TypeVar
 
@@ -29,12 +30,19 @@ from gitmemory.core.text.words import plain, shorten
 
 T = TypeVar("T", bound=Hashable)
 
-IF_ASKED = "error if asked"  # the level of a finding that refuses a commit only where the config names its rule
 _EXCERPT_CHARS, _FAR_RIGHT, _LEAD_IN = 200, 140, 60
 
 # In an audit, most of one commit's entries and lines are the next one's too.
 plain_entry = lru_cache(maxsize=8192)(plain)
 _secrets_in_line = lru_cache(maxsize=8192)(secrets_in)
+
+
+class Severity(StrEnum):
+    """How serious a rule thinks a problem is. It stands in a finding's level until `rules/levels.py` settles that."""
+
+    MILD = "warning"  # never refuses a commit
+    USUAL = "usual"
+    GRAVE = "error"  # refuses a commit even where the config is not strict
 
 
 class History(Protocol):
@@ -87,8 +95,8 @@ class FileChange:
     ) -> Finding:
         """A finding at an entry or a line of the new file, with any secret masked. It points at `word`.
 
-        `excerpt` stands in for the line, for text that is gone. A finding that `is_mild` is a warning at most, and one
-        that `is_grave` refuses a commit even where the config is not strict. `judge` adds the rule's name and level.
+        `excerpt` stands in for the line, for text that is gone. `is_mild` and `is_grave` give its `Severity`.
+        `judge` adds the rule's name and settles the level.
         """
         span = range(where.line, where.end_line + 1) if isinstance(where, Entry) else range(where, where + 1)
         line, column = _position(self.now.lines, span, word)
@@ -98,14 +106,13 @@ class FileChange:
                 excerpt = "…" + excerpt[column - _LEAD_IN :]
         else:
             excerpt = redact(excerpt)
+        severity = Severity.USUAL
         if is_mild:
-            level = "warning"
-        elif is_grave or self.strictness.is_strict:
-            level = "error"
-        else:
-            level = IF_ASKED
+            severity = Severity.MILD
+        elif is_grave:
+            severity = Severity.GRAVE
         texts = redact(message), redact(mend), shorten(excerpt, _EXCERPT_CHARS)
-        return Finding("", level, self.path, line, column, *texts, related=related)
+        return Finding("", severity, self.path, line, column, *texts, related=related)
 
     def undo(self, parent: int = 0) -> str:
         """A command that brings the file back. It names the commit, so it still works once HEAD has moved on."""
@@ -198,8 +205,14 @@ class FileChange:
         if not self.is_merge:
             return counts[0] if counts else Counter()
         base = Counter(contents(self.base) if self.base else ())
-        spread = {thing: [count[thing] for count in counts] for each in counts for thing in each}
-        return +Counter({thing: min(all_) if min(all_) < base[thing] else max(all_) for thing, all_ in spread.items()})
+        required: Counter[T] = Counter()
+        for thing in dict.fromkeys(thing for count in counts for thing in count):
+            in_parents = [count[thing] for count in counts]
+            if min(in_parents) < base[thing]:  # a branch removed it on purpose
+                required[thing] = min(in_parents)
+            else:
+                required[thing] = max(in_parents)
+        return +required  # drop the zeros
 
     @cached_property
     def first_written(self) -> Mapping[str, int]:
