@@ -97,10 +97,21 @@ def test_the_quick_reading_agrees_with_the_outline(seed):
         assert quick == [(entry.text, entry.section) for entry in Document(text).entries], text
 
 
-@pytest.mark.parametrize("line", [each for each in LINES if blocks._PLAIN_LINE.match(each)])
+@pytest.mark.parametrize("line", ["- a b", "* c", "# H", "## I", "**K:** v", "1. n", "- **x**"])
 def test_a_plain_line_is_read_as_mistletoe_reads_it(line):
-    ((kind, _),) = starts._by_mistletoe([line])
-    assert blocks._blocks([line]) == blocks._read(kind, [line])
+    assert starts._if_plain([line]) == starts._by_mistletoe([line])
+
+
+def test_a_tidy_row_is_read_as_any_other_row_is():
+    rng = random.Random(0)
+    words = ["a", "12", "好"] * 6 + ["-", "--", ":-:", "—", "|", "\\", "`", "\t", "\u2003", "\x1f", "\u200b", " ", ""]
+    tidy_rows = 0
+    for _ in range(3000):
+        cells = ["".join(rng.choices(words, k=rng.randint(1, 3))) for _ in range(rng.randint(1, 3))]
+        row = f"| {' | '.join(cells)} |"
+        assert blocks._blocks([row]) == [blocks._row(row, 0)], row
+        tidy_rows += bool(blocks._TIDY_ROW.fullmatch(row))
+    assert tidy_rows > 500
 
 
 @pytest.mark.parametrize("seed", range(3))

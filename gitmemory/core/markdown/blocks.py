@@ -24,7 +24,6 @@ BULLET = regex(rf"[ \t]*{_SIGN}(?:[ \t]+|$)")
 _SURE_START = regex(rf"\n(?=- |\||{_SIGN}[ \t]|#{{1,6}}[ \t]|§(?:\n|\Z)|\*\*[^*\n]{{1,80}}(?:[:：]\*\*|\*\*[:：]))")
 _DELIMITER_ROW = regex(r"(?=.*[-–—])[ \t|:–—-]+")  # a phone turns two hyphens into a long dash
 _CELL = regex(r"((?:\\.|`[^`]{1,200}`(?=[^`]|$)|[^|])*+)(?:\||$)")
-_PLAIN_LINE = regex(r"(?P<List>(?:[-*+]|\d{1,9}[.)]) (?=\*{0,2}[^\s*_-]))|(?P<Heading>#{1,6} )|(?P<Paragraph>\*\*\w)")
 _TIDY_ROW = regex(r"(?=\| \w)\|(?:(?: [^\s|`\\]++)++ \|)++")  # already as `_row` would give it
 _LOG_LINE = regex(r"\W{0,3}\d{4}-\d\d-\d\d")
 _UNDERLINE = regex(r" {0,3}(?:(=+)|-{2,})[ \t]*")
@@ -186,17 +185,15 @@ def marker_of(line: str) -> str:
 
 
 def _blocks(lines: list[str]) -> list[Token]:
-    # Most pieces are one plain line or one tidy row, and a history has very many.
-    if len(lines) == 1 and _TIDY_ROW.fullmatch(lines[0]):
+    """Return the top-level blocks of a piece."""
+    if not lines:
+        return []
+    if len(lines) == 1 and _TIDY_ROW.fullmatch(lines[0]):  # without this, a long ledger's hook takes an eighth longer
         return [Token("row", 0, 1, lines[0])]
-    if (plain := _PLAIN_LINE.match(lines[0])) and not "".join(lines[1:]).strip():
-        if plain.lastgroup == "List":
-            return [Token("item", 0, 1, one_line(lines[0][plain.end() :]), ITEM_LEVEL)]
-        return _read(str(plain.lastgroup), lines[:1])
     if lines[0].startswith("|"):  # rows are read here, as a blank line between them must not end the table
-        return [_row(lines[0], 0), *_shifted(_blocks(lines[1:]) if lines[1:] else [], 1)]
+        return [_row(lines[0], 0), *_shifted(_blocks(lines[1:]), 1)]
     if lines[0] == "§":
-        return [Token("rule", 0, 1, ""), *_shifted(_blocks(lines[1:]) if lines[1:] else [], 1)]
+        return [Token("rule", 0, 1, ""), *_shifted(_blocks(lines[1:]), 1)]
     starts = block_starts(lines)
     blocks: list[Token] = []
     for (kind, start), (_, end) in zip(starts, [*starts[1:], ("", len(lines))], strict=False):

@@ -1,7 +1,7 @@
 """Where the top-level blocks of a piece start: its headings, quotations, rules, tables, paragraphs and list items.
 
-mistletoe decides that. But its import takes longer than all the rest of a hook, so the shapes that leave no doubt are
-read here, and a test holds them to its reading.
+mistletoe decides that. But its import makes a commit hook or a repeated `blame` take 1.6 to 2 times as long. So one
+fast path, `_if_plain`, reads the shapes that leave no doubt, and a property test holds it to mistletoe's reading.
 """
 
 from __future__ import annotations
@@ -29,35 +29,45 @@ _mistletoe_lock = threading.Lock()  # its tokenizer keeps state on its classes
 
 
 def block_starts(lines: list[str]) -> Starts:
+    """Return the kind and the first line of each top-level block."""
     clipped = [line[:_STRUCTURE_CHARS].rstrip() for line in lines]
     starts = _if_plain(clipped)
-    return _by_mistletoe(clipped) if starts is None else starts
+    if starts is None:
+        return _by_mistletoe(clipped)
+    return starts
 
 
 def _if_plain(lines: list[str]) -> Starts | None:
-    """None if any line could be read in more than one way."""
+    """Return what `_by_mistletoe` would, or None if any line could be read in more than one way."""
     starts: Starts = []
     margin = ""  # of the open list item: whatever is indented so far belongs to it
     above = ""  # the kind of the block that the line above is in, if that can go on
-    for at, line in enumerate(lines):
-        if not line or (margin and line.startswith(margin) and not line.lstrip(" ")[0].isspace()):
-            above = "List" if line else ""
+    for number, line in enumerate(lines):
+        if not line:
+            above = ""
             continue
-        if not (opening := _OPENING.match(line)):
+        if margin and line.startswith(margin) and not line.lstrip(" ")[0].isspace():
+            above = "List"
+            continue
+        opening = _OPENING.match(line)
+        if not opening:
             return None
         kind = str(opening.lastgroup)
-        if not above:
-            starts.append((kind, at))
-            margin = " " * opening.end() if kind == "List" else ""
-            above = "" if kind in ("Heading", "ThematicBreak") else kind
-        elif kind != ("Quote" if above == "Quote" else "Paragraph") or (margin and "|" in line):  # a table's header?
-            return None
+        if above:
+            continues = kind == ("Quote" if above == "Quote" else "Paragraph")
+            may_start_a_table = bool(margin) and "|" in line
+            if may_start_a_table or not continues:
+                return None
+            continue
+        starts.append((kind, number))
+        margin = " " * opening.end() if kind == "List" else ""
+        above = "" if kind in ("Heading", "ThematicBreak") else kind
     return starts
 
 
 @lru_cache(maxsize=1)
 def _token_types() -> list[Any]:
-    """Block tokens only. Link definitions would swallow `[date]: text`, and inline parsing is quadratic."""
+    """Return block tokens only. Link definitions would swallow `[date]: text`, and inline parsing is quadratic."""
     from mistletoe import block_token as tokens
 
     paragraph = type("Paragraph", (tokens.Paragraph,), {"parse_setext": False})
@@ -68,7 +78,8 @@ def _by_mistletoe(lines: list[str]) -> Starts:
     from mistletoe import block_token, block_tokenizer
 
     with _mistletoe_lock:
-        usual, block_token._token_types = block_token._token_types, _token_types()
+        usual = block_token._token_types
+        block_token._token_types = _token_types()
         try:
             parsed = block_tokenizer.tokenize_block([line + "\n" for line in lines], _token_types(), start_line=0)
         except RecursionError:
@@ -77,5 +88,8 @@ def _by_mistletoe(lines: list[str]) -> Starts:
             block_token._token_types = usual
     starts: Starts = []
     for token, result, line in parsed:
-        starts += [("List", item[-1]) for item in result] if token is block_token.List else [(token.__name__, line)]
+        if token is block_token.List:
+            starts += [("List", item[-1]) for item in result]
+        else:
+            starts.append((token.__name__, line))
     return starts
