@@ -14,6 +14,8 @@ import pytest
 from hypothesis import HealthCheck, settings
 from support import ROOT, Repo
 
+from gitmemory.core.text.secrets import commits
+
 REAL_HOME = Path.home()
 GIT_CONFIG = """[user]
 name = Agent
@@ -71,6 +73,7 @@ def isolated(shared, monkeypatch):
     monkeypatch.setenv("TZ", "UTC")
     time.tzset()
     pinned_clock.set_variables()
+    commits._open_repositories.clear()  # those of earlier tests, which are seldom collected here
     forked.start_server()
 
 

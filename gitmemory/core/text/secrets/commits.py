@@ -5,6 +5,7 @@ Text is scanned in many places that know no repository, and all must give one an
 
 from __future__ import annotations
 
+from pathlib import Path
 from typing import Protocol
 from weakref import WeakSet
 
@@ -12,6 +13,8 @@ from gitmemory.core.text.patterns import regex
 
 
 class CommitSource(Protocol):
+    common_dir: Path
+
     def has_commit(self, commit_id: str) -> bool: ...
 
 
@@ -28,4 +31,6 @@ def is_commit(value: str) -> bool:
     """Return whether the value is the whole or shortened id of a commit in an open repository."""
     if not _COMMIT_ID.fullmatch(value):
         return False
-    return any(repository.has_commit(value) for repository in list(_open_repositories))
+    # A program opens one repository many times, and each question starts a git.
+    distinct = {repository.common_dir: repository for repository in list(_open_repositories)}
+    return any(repository.has_commit(value) for repository in distinct.values())
