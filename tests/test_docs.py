@@ -83,6 +83,7 @@ def installed(tmp_path, monkeypatch):
     return here
 
 
+@pytest.mark.slow
 def test_the_demo_and_the_integrations_from_a_wheel(installed, tmp_path):
     story = installed.run(str(ROOT / "examples/story.sh"), "shop")
     assert story.returncode == 0, story.stdout + story.stderr

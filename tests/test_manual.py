@@ -35,6 +35,7 @@ def claude(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("PATH", f"{program.parent}{os.pathsep}{os.environ['PATH']}")
 
 
+@pytest.mark.slow
 def test_the_tutorial(tmp_path):
     printed = follow((ROOT / "docs/tutorial.md").read_text(encoding="utf-8"), tmp_path)
     shop = Repo(tmp_path / "shop")
@@ -57,6 +58,7 @@ def test_the_readme_for_one_who_has_memory_files(plain):
     )
 
 
+@pytest.mark.slow
 def test_the_readme_for_one_who_is_starting(tmp_path):
     printed = follow(part_of_readme("I am starting one"), tmp_path)
     assert "Three ideas.\n" in printed and "Nothing needs you." in printed

@@ -56,7 +56,11 @@ def test_restore_refuses_to_write_a_mask(repo):
     ("path", "command"),
     [
         ("MEMORY.md", 'add "The feed opens with $FEED_TOKEN" --source mail'),
-        ("LEDGER.md", 'ledger add "+5 USD" "The feed opens with $FEED_TOKEN" --source "order 1"'),
+        pytest.param(
+            "LEDGER.md",
+            'ledger add "+5 USD" "The feed opens with $FEED_TOKEN" --source "order 1"',
+            marks=pytest.mark.slow,
+        ),
     ],
 )
 def test_what_a_run_wrote_with_a_secret_stands_once_and_masked(repo, monkeypatch, path, command):

@@ -214,17 +214,29 @@ def fragments_in(text):
 
 
 def formats_of(command):
-    choices = [option.type.choices for option in command.params if "--format" in option.opts]
-    return [["--format", name] for name in choices[0]] if choices else [[]]
+    for option in command.params:
+        if "--format" in option.opts:
+            return option.type.choices
+    return []
 
 
-@pytest.mark.parametrize("name", COMMANDS)
-def test_no_command_shows_or_copies_a_secret(name, template, tmp_path):
-    calls = [[*option, *arguments] for arguments in CALLS[name] for option in formats_of(COMMANDS[name])]
+def commands_and_formats():
+    """Yield a case for each format of each command. The quick run has each command in its first format."""
+    for name, command in COMMANDS.items():
+        formats = formats_of(command)
+        if not formats:
+            yield pytest.param(name, [], id=name)
+        for number, output_format in enumerate(formats):
+            marks = [pytest.mark.slow] if number else []
+            yield pytest.param(name, ["--format", output_format], id=f"{name}-{output_format}", marks=marks)
+
+
+@pytest.mark.parametrize(("name", "options"), list(commands_and_formats()))
+def test_no_command_shows_or_copies_a_secret(name, options, template, tmp_path):
     statuses = []
-    for number, call in enumerate(calls):
+    for number, call in enumerate(CALLS[name]):
         planted = Planted(template, tmp_path / str(number))
-        arguments = [word.format(**planted.ids) for word in call]
+        arguments = [*options, *(word.format(**planted.ids) for word in call)]
         event = {"hook_event_name": "SessionStart", "session_id": "one", "cwd": str(planted.repo.path)}
         done = planted.repo.cli(*name.split(), *arguments, stdin=json.dumps(event) if name == "hook" else "")
         assert not fragments_in(done.stdout + done.stderr), (arguments, done.stdout, done.stderr)
