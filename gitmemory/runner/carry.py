@@ -59,7 +59,9 @@ def carried_entries(workspace: Workspace, closing: ClosingState) -> str:
 
 def drop_doubles(workspace: Workspace) -> None:
     """Drop the entries that a pull brought twice. A git host merges a pull request without our driver."""
-    store, trees, head = workspace.open_store(), workspace.trees, workspace.head
+    store = workspace.open_store()
+    trees = workspace.trees
+    head = store.head.commit or ""
     counts, files, dropped = carried_counts(store), {}, 0
     for role, _, path in store.layout_of(store.head).homes:
         data = store.head.read(path) or b""

@@ -20,7 +20,9 @@ from gitmemory.runner.workspace import Workspace, commits_between
 
 def take_back_pushed(workspace: Workspace, closing: ClosingState) -> None:
     """A change that the agent pushed past the hooks is undone by a commit. Its version stays on the disk."""
-    trees, head, store = workspace.trees, workspace.head, workspace.open_store()
+    store = workspace.open_store()
+    trees = workspace.trees
+    head = store.head.commit or ""
     made = [
         commit
         for commit in commits_between(workspace, [head], [workspace.context.read])
@@ -47,7 +49,9 @@ def take_back_pushed(workspace: Workspace, closing: ClosingState) -> None:
 
 def propose_changes(workspace: Workspace, closing: ClosingState) -> None:
     """For what is on the disk. A config that is gone or broken is an accident, which the backstop mends."""
-    store, trees, head = workspace.open_store(), workspace.trees, workspace.head
+    store = workspace.open_store()
+    trees = workspace.trees
+    head = store.head.commit or ""
     paths = [*runs_edits(workspace, closing), *closing.held_back]
     if not (guarded := guarded_changes(store, store.head, store.work_tree, paths)):
         return

@@ -96,6 +96,7 @@ class Start(NamedTuple):
     launch: Launch
     prompt: str
     variables: dict[str, str]
+    timeout: float  # seconds
     alive: int  # the descriptor of the lock that shows that the run lives
     closing: ClosingState
 
@@ -173,7 +174,7 @@ class Runner(Generic[Kind]):
     def work(self, start: Start) -> Ending:
         """Run the agent's command, and return how it ended."""
         state, folder = self.workspace.state, self.workspace.repository.folder
-        return supervise(state, start.launch.command, folder, start.prompt, start.variables, self.timeout, start.alive)
+        return supervise(state, start.launch.command, folder, start.prompt, start.variables, start.timeout, start.alive)
 
     def finish(self, start: Start, ending: Ending, told: Result | None = None) -> None:
         """Save and push the agent's work. `told` is what it says of itself, where its output does not hold that."""
@@ -236,13 +237,12 @@ class Runner(Generic[Kind]):
                 if self.open.phase != Phase.AGENT:  # else there is work to save, and the next start will
                     state.close()
 
-    @property
-    def _config(self) -> Config:
+    def _read_config(self) -> Config:
+        """Return the committed config as it is now. The set-up's commit and the pull may each change it."""
         return self.workspace.config_at(self.workspace.head)
 
-    @property
-    def timeout(self) -> float:
-        return self.request.timeout or self._config.run.timeout
+    def _timeout(self, config: Config) -> float:
+        return self.request.timeout or config.run.timeout
 
     def remote(self) -> Remote | None:
         return self.workspace.remote_of(self.workspace.repository.branch(), self.workspace.head)
@@ -255,7 +255,7 @@ class Runner(Generic[Kind]):
         require_nothing_open(workspace)
         store = workspace.open_store()
         is_set_up = bool(store.head.read(workspace.root.config))
-        layout = workspace.layout_at(workspace.head) if is_set_up else store.layout
+        layout = store.layout_of(store.head) if is_set_up else store.layout
         self.news += ensure_hooks(store, layout)
         clear_after_new_purge(store, self.open.run)
         workspace.notes += self.news
@@ -267,13 +267,14 @@ class Runner(Generic[Kind]):
     def _lease_and_pull(self) -> None:
         """A schedule always takes the lease, so that a fleet runs it once."""
         workspace = self.workspace
-        is_leased = self._config.run.overlap == "lock" or self.request.schedule
+        config = self._read_config()
+        is_leased = config.run.overlap == "lock" or self.request.schedule
         is_out_of_reach = False
         self._remote = self.remote()
         if self._remote:
             self._sync = Sync(workspace, self._remote)
             if is_leased:
-                seconds = longest_run(self._config, self.timeout)
+                seconds = longest_run(config, self._timeout(config))
                 self._lease.enter_context(lease.leased(workspace, self._remote, seconds))
             is_out_of_reach = not self._sync.pull()  # which is one trouble, not two
         if is_out_of_reach or not is_leased:
@@ -307,7 +308,8 @@ class Runner(Generic[Kind]):
             raise
 
     def _launch(self) -> Launch:
-        config, request = self._config, self.request
+        config = self._read_config()
+        request = self.request
         if request.deliver and request.deliver not in config.deliveries:
             hint = did_you_mean(request.deliver, config.deliveries)
             raise UsageError(f'the committed config has no delivery "{request.deliver}"{hint}')
@@ -327,11 +329,13 @@ class Runner(Generic[Kind]):
         closing = ClosingState(baseline, checkpoint)
         require_startable(workspace, closing)
 
+        config = workspace.config_at(checkpoint.base)
+        timeout = self._timeout(config)
         opened.read = checkpoint.base
         opened.conversation = request.conversation
         opened.client = launch.client_name
-        opened.transcript = request.transcript or self._config.run.transcript
-        opened.deadline = clock.seconds() + self.timeout
+        opened.transcript = request.transcript or config.run.transcript
+        opened.deadline = clock.seconds() + timeout
         workspace.context = opened.context
 
         # All that the next run needs, should this one be killed.
@@ -349,13 +353,13 @@ class Runner(Generic[Kind]):
         prompt = self._prompt(store, launch, checks)
         workspace.pin_gate(store)
         opened.restore_seconds = round(time.monotonic() - self.clock_started, 2)
-        opened.deadline = clock.seconds() + self.timeout
+        opened.deadline = clock.seconds() + timeout
         workspace.state.keep(opened)
         cause = f"schedule {opened.schedule}" if opened.schedule else ""
         workspace.state.log(EventKind.FIRE.of(opened.run, workspace.now, cause))
         variables = opened.context._replace(delivery=request.deliver).environment
         variables |= launch.variables() | trace_variables(workspace)
-        return Start(launch, prompt, variables, alive, closing)
+        return Start(launch, prompt, variables, timeout, alive, closing)
 
     def _prompt(self, store: Store, launch: Launch, checks: Sequence[CheckResult]) -> str:
         request = self.request

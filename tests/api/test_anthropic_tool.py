@@ -7,7 +7,7 @@ import sys
 import pytest
 from anthropic import AsyncAnthropic
 from anthropic.lib.tools import ToolError
-from clients.scripted_model import Call, Say, ScriptedModel
+from scripted_model import Call, Say, ScriptedModel
 from support import AWS_KEY, DISCLOSED, ROOT, TODAY, Repo, bullets
 
 from gitmemory import Memory

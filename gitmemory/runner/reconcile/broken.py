@@ -21,7 +21,9 @@ from gitmemory.runner.workspace import Workspace
 
 def set_aside_committed(workspace: Workspace) -> None:
     """One that came with a pull, or that the owner committed. The broken version goes to the quarantine."""
-    store, trees, head = workspace.open_store(), workspace.trees, workspace.head
+    store = workspace.open_store()
+    trees = workspace.trees
+    head = store.head.commit or ""
     _require_known_format(store.head)
     if not head or not (faults := faults_of_reading(store, store.head)):
         return
