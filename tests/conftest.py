@@ -12,9 +12,12 @@ import forked
 import pinned_clock
 import pytest
 from hypothesis import HealthCheck, settings
+from recorded_clients import recorded
 from support import ROOT, Repo
 
 from gitmemory.core.text.secrets import commits
+
+pytest.register_assert_rewrite("auto_memory", "mcp_server", "scripted_runs")
 
 REAL_HOME = Path.home()
 GIT_CONFIG = """[user]
@@ -106,3 +109,22 @@ def origin(repo, tmp_path):
 def phone(origin, tmp_path):
     """The owner's second clone, which has no hooks."""
     return origin.clone(tmp_path / "phone")
+
+
+@pytest.fixture
+def replay(repo, tmp_path, monkeypatch):
+    """Puts a stand-in for an agent client on PATH, which does `work` and then prints what the real one did."""
+    monkeypatch.setenv("PATH", f"{tmp_path}{os.pathsep}{os.environ['PATH']}")
+
+    def stand_in(name, work="", **changes):
+        kept, program = recorded(name) | changes, tmp_path / name.partition("-")[0]
+        for part in ("output", "errors"):
+            (tmp_path / part).write_text(kept[part])
+        noting = f'cat > {tmp_path}/prompt; echo "$*" > {tmp_path}/arguments'
+        program.write_text(
+            f"#!/bin/sh\n{noting}\n{work}\ncat {tmp_path}/output; cat {tmp_path}/errors >&2; exit {kept['status']}\n"
+        )
+        program.chmod(0o755)
+        return [program.name]
+
+    return stand_in

@@ -4,6 +4,7 @@ import json
 import sys
 
 import pytest
+from slow_cases import slow_after_first
 from support import TODAY, bullets
 
 from gitmemory.agent.clients import CLIENTS
@@ -42,6 +43,13 @@ def claude(repo):
     return Session(repo, "claude")
 
 
+def test_a_brief_for_codex_fits_its_limit_in_bytes(repo):
+    repo.save("## Facts\n" + bullets(*(f"2026-03-02 {chr(0x4E00 + at) * 35}" for at in range(180))))
+    event = json.dumps({"hook_event_name": "SessionStart", "cwd": str(repo.path), "session_id": "one"})
+    told = json.loads(repo.cli("hook", "codex", stdin=event).stdout)["hookSpecificOutput"]["additionalContext"]
+    assert 7_000 < len(told.encode()) <= 10_000
+
+
 @pytest.mark.parametrize("name", CLIENTS)
 def test_the_brief_loads_and_an_edit_gets_its_findings_at_once(repo, name):
     session = Session(repo, name)
@@ -53,6 +61,7 @@ def test_the_brief_loads_and_an_edit_gets_its_findings_at_once(repo, name):
     assert warned.returncode == 0 and "vague-claim" in heard(warned)
 
 
+@pytest.mark.slow
 def test_the_brief_fits_as_the_client_counts(repo, claude):
     repo.save(
         "## Facts\n" + bullets(*(f"{TODAY} Buyers of poster {chr(0x4E00 + at)} say {'😀' * 12}" for at in range(170)))
@@ -62,7 +71,9 @@ def test_the_brief_fits_as_the_client_counts(repo, claude):
     assert all(len(repo.memory.brief(most).text.encode("utf-16-le")) <= 2 * most for most in (1, 300, 2001))
 
 
-@pytest.mark.parametrize(("steps", "reminder"), [(0, "Nothing was written"), (1, "Not committed: MEMORY.md"), (2, "")])
+@pytest.mark.parametrize(
+    ("steps", "reminder"), slow_after_first([(1, "Not committed: MEMORY.md"), (0, "Nothing was written"), (2, "")])
+)
 def test_stopping_gets_one_reminder_at_most(repo, claude, steps, reminder):
     claude.fire("start", source="startup")
     for step in [lambda: repo.memory.add("Learned"), repo.save][:steps]:
@@ -72,7 +83,7 @@ def test_stopping_gets_one_reminder_at_most(repo, claude, steps, reminder):
     assert (first.returncode, second.returncode) == (2 if reminder else 0, 0) and first.stderr.startswith(reminder)
 
 
-@pytest.mark.parametrize("name", ["codex", "gemini"])
+@pytest.mark.parametrize("name", slow_after_first(["codex", "gemini"]))
 def test_the_other_clients_remind_only_the_person(repo, name):
     session = Session(repo, name)
     repo.memory.add("Learned")
@@ -90,6 +101,7 @@ def test_no_reminder_takes_the_place_of_an_answer(repo, claude):
     assert claude.fire("stop").returncode == 2
 
 
+@pytest.mark.slow
 def test_the_hooks_follow_a_session_into_a_worktree_and_not_into_another_repository(repo, claude, tmp_path):
     started = {"CLAUDE_PROJECT_DIR": str(repo.path)}
     repo.git("worktree", "add", "-q", "../topic")

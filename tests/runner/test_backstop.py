@@ -1,12 +1,9 @@
 """What the closing commit of a run takes, and what it sets aside."""
 
-import re
-
-from support import LEDGER_HEAD, run
-
-
-def tracked(repo):
-    return repo.git("ls-tree", "-r", "--name-only", "HEAD").splitlines()
+import pytest
+from scripted_runs import tracked
+from slow_cases import slow_after_first
+from support import LEDGER_HEAD, TODAY, bullets, run
 
 
 def test_a_clean_run_is_no_backstop_and_a_fault_alone_makes_one(repo):
@@ -22,49 +19,9 @@ def test_a_new_memory_file_is_judged_whatever_the_case_of_its_name(plain):
     assert "repair 1 fault" in run(plain, "echo '- Undated' > memory.md").notes[-1]
 
 
-def test_an_owners_uncommitted_file_that_the_run_changes_too_is_kept_and_not_committed(repo):
-    for name in ("changed.txt", "untouched.txt"):
-        repo.write(name, "Owner\n")
-    for name in ("repointed", "link"):
-        (repo.path / name).symlink_to("changed.txt")
-    repo.write("TODO.md", None)
-    before = repo.status
-    note = run(repo, "echo Agent >> changed.txt; ln -sf untouched.txt repointed").notes[0]
-    was, became = re.findall(r"refs/[\w/-]+", note)
-    assert repo.git("show", f"{was}:changed.txt", f"{was}:repointed") == "Owner\nchanged.txt"
-    assert repo.git("show", f"{became}:changed.txt", f"{became}:repointed") == "Owner\nAgent\nuntouched.txt"
-    assert repo.status == before and repo.read("changed.txt") == "Owner\nAgent\n"
-
-
-def test_an_owners_edit_to_a_committed_file_is_no_part_of_a_new_set_up(plain):
-    plain.save({"CLAUDE.md": "Be good.\n"})
-    plain.memory.init()
-    plain.append("CLAUDE.md", "Half a thought\n")
-    run(plain, "true")
-    assert plain.status == "M CLAUDE.md" and ".gitmemory.toml" in tracked(plain)
-
-
 def test_a_nested_repository_is_not_committed(repo):
     run(repo, "git init -q inner; echo x > inner/file; echo x > work.txt")
     assert repo.status == "?? inner/" and "work.txt" in tracked(repo)
-
-
-def test_a_merge_that_the_run_left_open_is_given_up(repo):
-    charter = repo.read("CLAUDE.md")
-    repo.git("checkout", "-q", "-b", "side")
-    repo.save({"CLAUDE.md": "New.\n"}, "Reword\n\nCharter-Change: the owner asked")
-    repo.git("checkout", "-q", "main")
-    main = repo.save({"notes.txt": "x"})
-    run(repo, "git merge --no-commit side")
-    assert repo.git("log", "-1", "--format=%P") == main and repo.read("CLAUDE.md") == charter
-    assert repo.status == "" and not (repo.path / ".git/MERGE_HEAD").exists()
-
-
-def test_a_link_in_place_of_the_records_folder_is_not_written_through(repo, tmp_path):
-    outside = tmp_path / "outside"
-    outside.mkdir()
-    result = run(repo, f"ln -s '{outside}' runs")
-    assert list(outside.iterdir()) == [] and f"runs/{result.run}.md" in tracked(repo)
 
 
 class TestSettingAside:
@@ -92,3 +49,53 @@ class TestSettingAside:
         repo.save({"schedules/owners.md": schedule(""), "schedules/agents.md": schedule("by: agent\n")})
         run(repo, "sed -i s/Work/Rest/ schedules/*.md")
         assert ["Rest" in repo.read(f"schedules/{name}.md") for name in ("owners", "agents")] == [False, True]
+
+
+def test_a_crash_is_saved_with_its_faults_through_a_stale_lock(repo):
+    result = run(repo, f"echo '- {TODAY} Revenue $900' >> MEMORY.md; touch .git/index.lock; exit 7")
+    assert (result.status, repo.status, repo.memory.audit().backstops) == (7, "", [result.commit])
+    assert [(each.rule, each.level) for each in repo.memory.audit()] == [("unsourced-number", "warning")]
+    assert "Repair" in repo.memory.brief().alerts[0]
+
+
+def test_protected_files_are_put_back_and_the_offending_versions_kept(repo):
+    ledger = LEDGER_HEAD + f"| {TODAY} | +7.00 USD | Sale | order 1 |\n"
+    repo.save({"LEDGER.md": ledger, "schedules/daily.md": "---\ncron: '@daily'\n---\nWork\n"})
+    before = repo.head
+    script = r"""gitmemory add Kept; sed -i s/7.00/70.00/ LEDGER.md; echo Mine > CLAUDE.md; echo '[' > .gitmemory.toml
+        rm TODO.md schedules/daily.md; printf '\351' >> HUMAN_DIRECTIVE.md"""
+    result = run(repo, script)
+    changed = repo.git("diff", "--name-only", before).split()
+    assert [path for path in changed if not path.startswith(("runs/", "quarantine/"))] == ["MEMORY.md"]
+    assert (
+        "70.00" in repo.read(f"quarantine/{result.run}/LEDGER.md") and repo.status == "" and repo.memory.audit() == []
+    )
+
+
+@pytest.mark.parametrize(
+    "damage",
+    slow_after_first(
+        [
+            "echo junk > .git/index",
+            "ln -s /tmp runs; touch quarantine; rm TODO.md",
+            "rm TODO.md; mkdir TODO.md; touch TODO.md/x",
+            "rm LEDGER.md; ln -s /etc/hostname LEDGER.md",
+            "git checkout -q --detach; touch .git/HEAD.lock",
+            "touch 'a b' :colon ./-dash \"$(printf 'new\\nline \\377')\"; mkfifo pipe",
+        ]
+    ),
+)
+def test_the_backstop_saves_whatever_else_the_agent_did(repo, damage):
+    run(repo, f"gitmemory add Kept; {damage}")
+    assert "Kept" in repo.git("show", "HEAD:MEMORY.md") and repo.status == "" and repo.memory.audit() == []
+
+
+@pytest.mark.slow
+def test_a_truncated_file_raises_an_alert_with_the_command_that_restores_it(repo):
+    whole = bullets(*(f"{TODAY} Fact {letter}x holds" for letter in "abcdefgh"))
+    repo.save(whole)
+    run(repo, "truncate -s 170 MEMORY.md; kill -9 $$")
+    command = repo.memory.brief().alerts[0].split("`")[1]
+    assert repo.run("sh", "-c", command).stderr == "2 entries are back in MEMORY.md\n"
+    stump = whole[:170].splitlines()[-1]
+    assert repo.read().replace(f"{stump}\n", "") == whole  # `restore` deletes nothing, so the half line stays

@@ -1,13 +1,13 @@
 """What a run publishes: a file that may not pass is held back as it is, and only our own text is masked."""
 
-import shlex
 import sqlite3
 from contextlib import closing
 
 import pytest
-from support import AWS_KEY, GITHUB_TOKEN, PASSWORD, RARE_TOKEN, TODAY, Repo, needs, private_key, problems, run, told
+from scripted_runs import LESSON, copying_command
+from slow_cases import slow_after_first
+from support import AWS_KEY, GITHUB_TOKEN, PASSWORD, RARE_TOKEN, TODAY, Repo, needs, private_key, problems, run
 
-LESSON = 'gitmemory add "Lesson: short titles sell"'
 SECRET_FILES = {
     "app.py": (f"TOKEN = '{GITHUB_TOKEN}'\r\n", GITHUB_TOKEN),
     "odd [name]'s.js": (f"send('{RARE_TOKEN}')\n", RARE_TOKEN),
@@ -19,19 +19,13 @@ SECRET_FILES = {
 }
 
 
-def prepared(repo, files):
-    """A command that puts these files in place, byte for byte."""
-    for name, content in files.items():
-        repo.write(f"../made/{name}", content)
-    return "cp -r ../made/. ."
-
-
 @pytest.mark.parametrize(
-    "then", ["true", "git add -A; git commit -qm Work", "git add -A; git commit -qnm Work; git push -q"]
+    "then",
+    slow_after_first(["git add -A; git commit -qm Work", "true", "git add -A; git commit -qnm Work; git push -q"]),
 )
 def test_a_file_with_a_secret_stays_on_the_disk_and_the_rest_goes_out(repo, origin, then):
     files = {name: content for name, (content, _) in SECRET_FILES.items()}
-    run(repo, f"{prepared(repo, files)}; echo fine > fine.py; {LESSON}; {then}")
+    run(repo, f"{copying_command(repo, files)}; echo fine > fine.py; {LESSON}; {then}")
     for name, (_, secret) in SECRET_FILES.items():
         assert (repo.path / name).read_bytes() == (repo.path / "../made" / name).read_bytes()
         assert secret not in origin.objects and name not in repo.git("ls-files", "-z").split("\0")
@@ -39,21 +33,16 @@ def test_a_file_with_a_secret_stays_on_the_disk_and_the_rest_goes_out(repo, orig
     assert len(needs(repo, "held")) == len(files) and origin.head == repo.head
 
 
-def test_no_copy_of_a_held_file_is_made_even_here(repo):
-    run(repo, prepared(repo, {"app.py": GITHUB_TOKEN}))
-    run(repo, "true")
-    assert GITHUB_TOKEN not in repo.objects and repo.status == "?? app.py"
-
-
 def test_ordinary_code_and_a_database_go_out_as_they_are(repo, origin, tmp_path):
     code = "def login(raw):\n    password = base64.b64decode(raw)\n"
     with closing(sqlite3.connect(tmp_path / "shop.db")) as database, database:
         database.execute("CREATE TABLE users AS SELECT 'password = digest2(raw)' AS note")
-    result = run(repo, f"{prepared(repo, {'auth.py': code})}; cp ../shop.db .")
+    result = run(repo, f"{copying_command(repo, {'auth.py': code})}; cp ../shop.db .")
     assert result.notes == [] and origin.git("show", "main:auth.py") == code.strip()
     assert origin.git("rev-parse", "main:shop.db") == repo.git("hash-object", "../shop.db")
 
 
+@pytest.mark.slow
 def test_the_agents_commits_keep_their_messages_without_the_secret(repo, origin):
     repo.save({"app.js": "one\n"})
     script = f"""echo a > a.txt; git add -A; git commit -qm First
@@ -65,44 +54,13 @@ def test_the_agents_commits_keep_their_messages_without_the_secret(repo, origin)
     assert repo.status == "M app.js" and repo.read("app.js").endswith("more\n") and not (repo.path / "a.txt").exists()
 
 
+@pytest.mark.slow
 def test_a_secret_that_a_later_commit_deletes_is_not_in_the_history_either(repo, origin):
     run(repo, f"echo {AWS_KEY} > k; git add k; git commit -qnm Add; git rm -q k; git commit -qm Remove")
     assert AWS_KEY not in origin.objects and origin.head == repo.head and needs(repo, "held") == []
 
 
-class TestAHeldFile:
-    @pytest.fixture(autouse=True)
-    def held(self, repo, origin):
-        repo.save({"app.py": "one\n"})
-        run(repo, f"echo {AWS_KEY} >> app.py")
-
-    def test_the_need_gives_the_command_that_publishes_it(self, repo, origin):
-        (need,) = needs(repo, "held")
-        assert "app.py holds an AWS access key on line 2" in need.text
-        assert repo.run(*shlex.split(need.action.split("`")[1])).returncode == 0 and needs(repo, "held") == []
-        run(repo, "echo more >> app.py")
-        assert origin.git("show", "main:app.py") == f"one\n{AWS_KEY}\nmore"
-
-    def test_another_clone_hears_of_it(self, origin, tmp_path):
-        (need,) = needs(origin.clone(tmp_path / "desk"), "held")
-        assert "in the clone that the agent runs in" in need.text
-
-    def test_the_next_run_is_told_and_may_mend_it(self, repo, origin):
-        result = run(repo, "cat; sed -i 's/AKIA.*/from_env()/' app.py")
-        assert "app.py holds an AWS access key" in result.output
-        assert origin.git("show", "main:app.py") == "one\nfrom_env()" and needs(repo, "held") == []
-
-    @pytest.mark.parametrize("sweep", ["git reset -q --hard", "git stash -q"])
-    def test_it_outlives_the_next_runs_sweep(self, repo, sweep):
-        run(repo, sweep)
-        assert AWS_KEY in repo.read("app.py") and len(needs(repo, "held")) == 1
-
-    def test_once_the_owner_edits_it_it_is_theirs(self, repo, origin):
-        repo.write("app.py", "half a thought\n")
-        run(repo, "true")
-        assert origin.git("show", "main:app.py") == "one" and needs(repo, "held") == []
-
-
+@pytest.mark.slow
 @pytest.mark.parametrize("then", ["true", "git add -A; git commit -qm Build"])
 def test_a_file_past_the_limit_blocks_no_push(repo, origin, then):
     run(repo, f"mkdir dist; truncate -s 50000001 dist/app.img; {LESSON}; {then}")
@@ -110,32 +68,6 @@ def test_a_file_past_the_limit_blocks_no_push(repo, origin, then):
     assert "dist" not in origin.git("log", "--name-only", "--format=")
     run(repo, "rm -r dist")
     assert needs(repo, "held") == [] and repo.status == ""
-
-
-class TestOurOwnText:
-    def test_only_the_new_secret_of_a_memory_file_is_masked_and_the_original_kept(self, repo, origin):
-        repo.save(f"- {TODAY} Old {AWS_KEY}\r\n")
-        result = run(repo, f"printf -- '- {TODAY} New {RARE_TOKEN}\\r\\n' >> MEMORY.md")
-        assert repo.read() == f"- {TODAY} Old {AWS_KEY}\r\n- {TODAY} New [REDACTED]\r\n" and repo.status == ""
-        original = repo.path / ".git/gitmemory/state/unmasked" / result.run / "MEMORY.md"
-        assert RARE_TOKEN in original.read_text() and original.stat().st_mode & 0o777 == 0o600
-
-    def test_the_record_the_conversation_and_a_delivery_hold_no_secret(self, repo, origin, monkeypatch):
-        repo.save({".gitignore": ".env\n"})
-        repo.configure('[deliveries.phone]\ncommand = "cat > ../sent"')
-        repo.write(".env", 'export MAIL_PASSWORD="tundra walrus 9"\n')
-        monkeypatch.setenv("SHOP_API_TOKEN", given := "0f1e2d3c4b5a69788796")
-        said = f"/v2/$SHOP_API_TOKEN/sales \\033[1m{GITHUB_TOKEN}\\033[0m {RARE_TOKEN}, tundra walrus 9"
-        script = f'printf "{said}" | tee /dev/stderr; echo "key=$SHOP_API_TOKEN" > "$GITMEMORY_METRICS"; exit 1'
-        result = run(repo, script, task=f"Use {RARE_TOKEN}", conversation="a", transcript=True, deliver="phone")
-        for text in (origin.objects, repo.read("../sent"), result.output, result.errors):
-            assert "/v2/[REDACTED]/sales" in text
-            assert not any(each in text for each in (given, GITHUB_TOKEN, RARE_TOKEN, "tundra walrus"))
-
-    def test_a_given_secret_holds_back_a_file_of_any_form(self, repo, origin, monkeypatch):
-        monkeypatch.setenv("SHOP_API_TOKEN", "0f1e2d3c4b5a69788796")
-        run(repo, "echo \"get('/$SHOP_API_TOKEN')\" > a.py; git add -A; git commit -qm A; git push -q")
-        assert "holds the value of SHOP_API_TOKEN" in needs(repo, "held")[0].text and "0f1e2d3c" not in origin.objects
 
 
 class TestFilters:
@@ -152,11 +84,13 @@ class TestFilters:
             repo.read("secrets/prod.env") == f"A={GITHUB_TOKEN}\nB={RARE_TOKEN}\n" and RARE_TOKEN not in origin.objects
         )
 
+    @pytest.mark.slow
     def test_a_filter_that_fails_holds_back_only_its_file(self, repo, origin):
         repo.git("config", "filter.crypt.clean", "grep -v locked | base64 | grep .")
         run(repo, f"echo locked > secrets/new.txt; {LESSON}")
         assert "fails in its git filter" in needs(repo, "held")[0].text and "short titles" in origin.objects
 
+    @pytest.mark.slow
     def test_a_file_in_lfs_is_judged_by_what_would_be_uploaded(self, repo, origin):
         clean = """cat > .git/new; id=$(sha256sum < .git/new | cut -c-64)
         folder=.git/lfs/objects/$(echo $id | cut -c1-2)/$(echo $id | cut -c3-4); mkdir -p $folder; mv .git/new $folder/$id
@@ -176,6 +110,7 @@ class TestSubmodules:
         repo.git("submodule", "-q", "add", str(tmp_path / "lib.git"), "lib")
         repo.save()
 
+    @pytest.mark.slow
     @pytest.mark.parametrize("then", ["true", "git commit -qam Bump"])
     def test_an_unpushed_commit_waits_until_it_is_pushed(self, repo, origin, tmp_path, then):
         run(repo, f"(cd lib; echo two >> lib.py; git commit -qam Fix); {then}")
@@ -184,6 +119,7 @@ class TestSubmodules:
         run(repo, "git -C lib push -q")
         assert origin.clone(tmp_path / "late", "--recurse-submodules").read("lib/lib.py") == "one\ntwo\n"
 
+    @pytest.mark.slow
     def test_a_nested_repository_that_the_agent_commits_breaks_no_clone(self, repo, origin):
         run(repo, "git clone -q ../seed vendor; git add -A; git commit -qm Vendor")
         assert "vendor" not in origin.git("ls-tree", "main") and origin.head == repo.head
@@ -201,18 +137,7 @@ def test_the_owners_unpushed_secret_stops_the_push_until_they_waive_it(repo, ori
     assert origin.head == repo.head and problems(repo) == []
 
 
-def test_a_secret_that_the_agent_pushes_past_the_hooks_is_a_need(repo, origin):
-    run(
-        repo,
-        f"git checkout -qb fix; echo {AWS_KEY} > k; git add k; git commit -qnm K; git push -q --no-verify origin fix",
-    )
-    (need,) = needs(repo, "leak")
-    assert "with a secret in k. Revoke it." in told(repo, "trouble") and need.action.count("`") == 4
-    repo.memory.dismiss(need.id)
-    assert needs(repo, "leak") == []
-
-
-@pytest.mark.parametrize(("is_committed", "is_out"), [(True, True), (False, False)])
+@pytest.mark.parametrize(("is_committed", "is_out"), slow_after_first([(False, False), (True, True)]))
 def test_only_the_committed_config_turns_the_scan_off(repo, origin, is_committed, is_out):
     off = '[rules]\nsecret = "off"'
     if is_committed:
@@ -221,6 +146,7 @@ def test_only_the_committed_config_turns_the_scan_off(repo, origin, is_committed
     assert (AWS_KEY in origin.objects) == is_out and origin.head == repo.head
 
 
+@pytest.mark.slow
 def test_a_secret_in_a_folder_that_is_set_aside_is_held_there(repo, origin):
     result = run(repo, f"rm TODO.md; mkdir TODO.md; echo {AWS_KEY} > TODO.md/x; ln -s .git/key link")
     assert AWS_KEY not in origin.objects and str((repo.path / "link").readlink()) == origin.git("show", "main:link")

@@ -9,6 +9,7 @@ from decimal import Decimal
 from pathlib import Path
 
 import pytest
+from slow_cases import slow_after_first
 from support import AWS_KEY, Repo, needs, run, told, wait_until
 
 from gitmemory import Memory, Refused, Skipped, UsageError
@@ -29,18 +30,18 @@ def record(repo):
     return RunRecord.parse(max(repo.path.glob("runs/2*.md")).read_bytes())
 
 
-def at_work(repo):
-    process = subprocess.Popen([sys.executable, "-c", PROGRAM], cwd=repo.path, stderr=subprocess.PIPE, text=True)
-    wait_until((repo.path / ".git/ready").exists)
-    return process
-
-
 def of_the_process():
     return Path.cwd(), dict(os.environ)
 
 
 def handlers():
     return [signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)]
+
+
+def at_work(repo):
+    process = subprocess.Popen([sys.executable, "-c", PROGRAM], cwd=repo.path, stderr=subprocess.PIPE, text=True)
+    wait_until((repo.path / ".git/ready").exists)
+    return process
 
 
 def test_it_pulls_records_and_pushes_and_leaves_the_process_as_it_was(repo, origin, phone, capfd):
@@ -68,14 +69,16 @@ def test_it_pulls_records_and_pushes_and_leaves_the_process_as_it_was(repo, orig
 
 @pytest.mark.parametrize(
     ("error", "outcome"),
-    [
-        (ValueError(f"No fish for {AWS_KEY}"), "failed"),
-        (OSError("No fish"), "failed"),
-        (UsageError("No fish"), "failed"),
-        (SystemExit(3), "failed"),
-        (SystemExit(0), "complete"),
-        (KeyboardInterrupt(), "interrupted"),
-    ],
+    slow_after_first(
+        [
+            (ValueError(f"No fish for {AWS_KEY}"), "failed"),
+            (OSError("No fish"), "failed"),
+            (UsageError("No fish"), "failed"),
+            (SystemExit(3), "failed"),
+            (SystemExit(0), "complete"),
+            (KeyboardInterrupt(), "interrupted"),
+        ]
+    ),
 )
 def test_an_exception_is_recorded_and_raised_again(repo, origin, error, outcome):
     with pytest.raises(type(error)) as raised, repo.memory.session():
@@ -106,6 +109,7 @@ def test_a_killed_session_is_saved_at_the_next_start(repo):
         assert "Saw a walrus" in repo.git("show", "HEAD:MEMORY.md") and "never closed" in session.prompt
 
 
+@pytest.mark.slow
 def test_a_signal_during_the_saving_waits_and_then_reaches_the_callers_handler(repo, origin):
     heads, hook = [], repo.path.parent / "origin.git/hooks/post-receive"
     usual = signal.signal(signal.SIGTERM, lambda *_: heads.append(origin.head))
@@ -145,6 +149,7 @@ def test_its_threads_and_children_are_in_the_run_and_others_are_not(repo):
     assert repo.memory.directives()[-1].confirmed
 
 
+@pytest.mark.slow
 def test_one_program_serves_two_memories_at_once(repo, tmp_path):
     other = Repo.create(tmp_path / "other").adopt()
     with repo.memory.session() as first, other.memory.session() as second:

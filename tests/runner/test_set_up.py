@@ -1,6 +1,7 @@
 """A run that starts before the set-up is committed."""
 
 import pytest
+from scripted_runs import tracked
 from support import AWS_KEY, TODAY, run
 
 from gitmemory import UsageError
@@ -10,6 +11,14 @@ from gitmemory import UsageError
 def fresh(plain):
     plain.memory.init()
     return plain
+
+
+def test_an_owners_edit_to_a_committed_file_is_no_part_of_a_new_set_up(plain):
+    plain.save({"CLAUDE.md": "Be good.\n"})
+    plain.memory.init()
+    plain.append("CLAUDE.md", "Half a thought\n")
+    run(plain, "true")
+    assert plain.status == "M CLAUDE.md" and ".gitmemory.toml" in tracked(plain)
 
 
 def test_the_set_up_is_committed_first(fresh):

@@ -9,13 +9,14 @@ from signal import SIGHUP, SIGINT, SIGTERM
 
 import psutil
 import pytest
+from scripted_runs import is_alive, start_runner
+from slow_cases import slow_after_first
 from support import told, wait_until
 
 from gitmemory.agent.runs.records import RunRecord
 
 WORK = "echo walrus > work.txt"
 WAIT = "touch ../waiting; while [ ! -e ../go ]; do sleep 0.02; done"
-DAILY = "---\ncron: 0 0 * * *\ncreated: 2020-01-01T00:00:00Z\n---\nWork.\n"
 PRELUDE = """import asyncio, os, pathlib, signal, sys, threading, time
 from gitmemory import Memory, Skipped
 memory = Memory()
@@ -28,6 +29,7 @@ def work():
     wait()
 """
 SESSION = "with memory.session():\n    work()\nprint('went on')"
+DAILY = "---\ncron: 0 0 * * *\ncreated: 2020-01-01T00:00:00Z\n---\nWork.\n"
 
 
 @pytest.fixture
@@ -51,7 +53,7 @@ class Stage:
         self.repo.configure(f'[run]\noverlap = "lock"\n{more}')
         self.repo.git("push", "-q")
 
-    def start(self, *command, ignored=(), terminal=None):
+    def start_runner(self, *command, ignored=(), terminal=None):
         def prepare():
             for number in (SIGINT, SIGTERM, SIGHUP):
                 signal.signal(number, signal.SIG_IGN if number in ignored else signal.SIG_DFL)
@@ -101,7 +103,14 @@ class Stage:
         return record.outcome, record.status
 
 
-@pytest.mark.parametrize("number", [SIGINT, SIGTERM, SIGHUP])
+def is_at_work(process):
+    try:
+        return process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
+@pytest.mark.parametrize("number", slow_after_first([SIGTERM, SIGINT, SIGHUP]))
 def test_a_signal_to_the_group_while_the_agent_works(stage, number):
     stage.configure()
     stage.start("gitmemory", "run", "--", "sh", "-c", f"{WORK}; {WAIT}")
@@ -112,13 +121,7 @@ def test_a_signal_to_the_group_while_the_agent_works(stage, number):
     wait_until(lambda: not any(map(is_at_work, children)))
 
 
-def is_at_work(process):
-    try:
-        return process.status() != psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return False
-
-
+@pytest.mark.slow
 def test_a_signal_to_every_process_as_systemd_sends_it(stage):
     stage.configure()
     stage.start("gitmemory", "run", "--", "sh", "-c", f"{WORK}; touch ../waiting; exec sleep 60")
@@ -130,6 +133,7 @@ def test_a_signal_to_every_process_as_systemd_sends_it(stage):
     assert stage.end() == 143 and stage.saved() == ("interrupted", 143)
 
 
+@pytest.mark.slow
 def test_a_push_survives_signals_to_the_group(stage):
     stage.configure()
     stage.wait_in_push()
@@ -141,6 +145,7 @@ def test_a_push_survives_signals_to_the_group(stage):
     assert (stage.folder / "pushes").read_text() == "push\n"
 
 
+@pytest.mark.slow
 def test_at_a_terminal_a_push_can_prompt_and_is_made_again_after_a_ctrl_c(stage):
     stage.configure()
     stage.wait_in_push()
@@ -159,7 +164,9 @@ def test_at_a_terminal_a_push_can_prompt_and_is_made_again_after_a_ctrl_c(stage)
 
 @pytest.mark.parametrize(
     ("command", "status"),
-    [(["gitmemory", "run", "--", "sh", "-c", WORK], 143), ([sys.executable, "-c", PRELUDE + SESSION], -SIGTERM)],
+    slow_after_first(
+        [(["gitmemory", "run", "--", "sh", "-c", WORK], 143), ([sys.executable, "-c", PRELUDE + SESSION], -SIGTERM)]
+    ),
     ids=["run", "session"],
 )
 def test_a_stop_during_the_checks_ends_them_and_starts_no_agent(stage, command, status):
@@ -171,6 +178,7 @@ def test_a_stop_during_the_checks_ends_them_and_starts_no_agent(stage, command, 
     assert stage.repo.memory.doctor() == [] and "slow" not in stage.repo.cli("brief").stdout
 
 
+@pytest.mark.slow
 def test_a_stopped_tick_starts_no_further_schedule(stage):
     stage.repo.save({"schedules/daily.md": DAILY, "schedules/later.md": DAILY})
     stage.configure(f"command = '{WORK}'")
@@ -181,6 +189,7 @@ def test_a_stopped_tick_starts_no_further_schedule(stage):
     assert stage.end() == 143 and stage.saved() == ("complete", 0)
 
 
+@pytest.mark.slow
 def test_a_tick_that_is_stopped_as_it_catches_up_pushes_and_starts_nothing(stage):
     stage.configure(f"command = '{WORK}'")
     stage.repo.save({"schedules/daily.md": DAILY})
@@ -191,6 +200,7 @@ def test_a_tick_that_is_stopped_as_it_catches_up_pushes_and_starts_nothing(stage
     assert stage.end() == 129 and not list(stage.repo.memory.runs())
 
 
+@pytest.mark.slow
 def test_an_ignored_signal_stops_nothing(stage):
     stage.configure()
     stage.start("gitmemory", "run", "--", "sh", "-c", f"{WORK}; {WAIT}", ignored=[SIGHUP])
@@ -201,17 +211,19 @@ def test_an_ignored_signal_stops_nothing(stage):
 
 @pytest.mark.parametrize(
     ("program", "number"),
-    [
-        (SESSION, SIGINT),
-        (SESSION, SIGTERM),
-        (f"memory.run(['sh', '-c', '{WORK}; {WAIT}'])\nprint('went on')", SIGTERM),
-        (
-            "async def main():\n    with memory.session():\n        pathlib.Path('work.txt').write_text('walrus')\n"
-            "        asyncio.get_running_loop().call_soon(pathlib.Path('../waiting').touch)\n"
-            "        await asyncio.sleep(60)\nasyncio.run(main())",
-            SIGHUP,
-        ),
-    ],
+    slow_after_first(
+        [
+            (SESSION, SIGTERM),
+            (SESSION, SIGINT),
+            (f"memory.run(['sh', '-c', '{WORK}; {WAIT}'])\nprint('went on')", SIGTERM),
+            (
+                "async def main():\n    with memory.session():\n        pathlib.Path('work.txt').write_text('walrus')\n"
+                "        asyncio.get_running_loop().call_soon(pathlib.Path('../waiting').touch)\n"
+                "        await asyncio.sleep(60)\nasyncio.run(main())",
+                SIGHUP,
+            ),
+        ]
+    ),
     ids=["ctrl-c", "session", "run", "asyncio"],
 )
 def test_a_program_saves_and_then_dies_of_the_signal(stage, program, number):
@@ -222,6 +234,7 @@ def test_a_program_saves_and_then_dies_of_the_signal(stage, program, number):
     assert stage.end() == -number and stage.saved() == ("interrupted", 128 + number) and stage.output == ""
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("handler", "status", "saved"),
     [("pathlib.Path('../go').touch()", 0, ("complete", 0)), ("sys.exit(7)", 7, ("interrupted", 143))],
@@ -233,6 +246,7 @@ def test_the_callers_handler_is_called_in_the_body_and_once(stage, handler, stat
     assert stage.end() == status and stage.saved() == saved and stage.output.count("heard") == 1
 
 
+@pytest.mark.slow
 def test_a_handler_that_the_body_sets_waits_for_the_push_and_stays(stage):
     stage.configure()
     stage.wait_in_push()
@@ -246,6 +260,7 @@ def test_a_handler_that_the_body_sets_waits_for_the_push_and_stays(stage):
     assert stage.end() == 7 and stage.saved() == ("complete", 0) and stage.output == "True\n"
 
 
+@pytest.mark.slow
 def test_a_session_in_a_thread_ends_well_after_a_ctrl_c(stage):
     stage.configure()
     stage.start_program(
@@ -257,6 +272,7 @@ def test_a_session_in_a_thread_ends_well_after_a_ctrl_c(stage):
     assert stage.end() == 0 and stage.saved() == ("complete", 0)
 
 
+@pytest.mark.slow
 def test_two_sessions_are_both_saved_before_the_process_ends(stage, phone):
     stage.configure()
     phone.git("remote", "remove", "origin")
@@ -266,6 +282,7 @@ def test_two_sessions_are_both_saved_before_the_process_ends(stage, phone):
     assert "interrupted" in told(phone, "fail")
 
 
+@pytest.mark.slow
 def test_a_forked_child_of_the_body_dies_of_a_signal_as_usual(stage):
     stage.configure()
     stage.start_program(
@@ -274,3 +291,10 @@ def test_a_forked_child_of_the_body_dies_of_a_signal_as_usual(stage):
     )
     stage.go()
     assert stage.end() == 0 and stage.saved() == ("complete", 0) and stage.output == "-15\n"
+
+
+@pytest.mark.slow
+def test_a_runner_asked_to_stop_saves_first(repo):
+    runner, agent = start_runner(repo, "echo x > work.txt; exec sleep 60")
+    runner.terminate()
+    assert runner.wait() == 128 + signal.SIGTERM and repo.status == "" and not is_alive(agent)

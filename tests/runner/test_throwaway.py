@@ -1,18 +1,11 @@
 """A clone that is thrown away after its run, as in CI and in the exported jobs."""
 
-import os
-import signal
-import subprocess
-
 import pytest
-import yaml
-from support import AWS_KEY, Repo, needs, run, wait_until
-
-from gitmemory.core.base import clock
+from scripted_runs import LESSON, push_schedule
+from slow_cases import slow_after_first
+from support import AWS_KEY, needs, run
 
 PROTECTING = '#!/bin/sh\n! grep -q " refs/heads/main$" || { echo "GH006: Protected branch update failed"; exit 1; }\n'
-LESSON = 'gitmemory add "Lesson: short titles sell"'
-DAILY = "---\ncron: '@daily'\ncreated: 2026-01-01\n---\nGo.\n"
 
 
 @pytest.fixture
@@ -22,25 +15,16 @@ def job(repo, origin, tmp_path):
     return lambda: origin.clone(tmp_path / f"job{next(numbers)}", "--depth=1")
 
 
+def rescued(origin):
+    return origin.git("for-each-ref", "--format=%(refname:short)", "refs/heads/gitmemory").split()
+
+
 def refusing(origin, script=PROTECTING):
     origin.write("hooks/pre-receive", script)
     (origin.path / "hooks/pre-receive").chmod(0o755)
 
 
-def schedule(repo, command, more=""):
-    repo.configure(f"[run]\ncommand = '''{command}'''\n{more}")
-    repo.save(
-        {"schedules/daily.md": DAILY, "schedules/later.md": DAILY}
-        if "sleep" in command
-        else {"schedules/daily.md": DAILY}
-    )
-    repo.git("push", "-q")
-
-
-def rescued(origin):
-    return origin.git("for-each-ref", "--format=%(refname:short)", "refs/heads/gitmemory").split()
-
-
+@pytest.mark.slow
 def test_a_good_run_leaves_no_branch(job, origin):
     script = "echo a > a; git add a; git commit -qm A; echo b > a; git commit -qa --amend -m B"
     result = run(
@@ -51,7 +35,7 @@ def test_a_good_run_leaves_no_branch(job, origin):
 
 def test_a_refused_push_fails_the_job_and_the_run_counts_as_fired_and_paid_for(repo, origin, job):
     pay = 'gitmemory ledger add "-2 USD" Ads --source "the bill"; echo cost=0.50 > "$GITMEMORY_METRICS"'
-    schedule(repo, f"echo findings > report.txt; {pay}", '[budget]\nlimit = "50 USD"')
+    push_schedule(repo, f"echo findings > report.txt; {pay}", '[budget]\nlimit = "50 USD"')
     refusing(origin)
     done = job().cli("tick")
     assert done.returncode == 2 and "GH006: Protected branch" in done.stderr and "safe here" not in done.stderr
@@ -66,12 +50,14 @@ def test_a_refused_push_fails_the_job_and_the_run_counts_as_fired_and_paid_for(r
     assert needs(repo, "rescued") == [] and str(repo.memory.status().budget.spent) == "2.50"
 
 
+@pytest.mark.slow
 def test_a_lasting_clone_keeps_its_work_and_gives_the_servers_reason(repo, origin):
     refusing(origin)
     result = run(repo, "git checkout -qb side; echo x > x")
     assert result.status == 0 and rescued(origin) == [] and "GH006: Protected branch" in needs(repo, "sync")[0].text
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("variables", "status"), [({"CI": "true"}, 2), ({"CI": "true", "GITMEMORY_THROWAWAY": "0"}, 0)]
 )
@@ -82,13 +68,15 @@ def test_ci_counts_unless_its_clone_is_said_to_last(repo, origin, variables, sta
 
 @pytest.mark.parametrize(
     "script",
-    [
-        "git checkout -qb side; @",
-        "git checkout -qb side; @; git add .; git commit -qnm side; git checkout -q main",
-        "git checkout -q --detach; @; git add .; git commit -qnm side; git checkout -q main",
-        "@; git stash -qu",
-        "@; git add .; git commit -qnm side; git reset -q --hard HEAD~",
-    ],
+    slow_after_first(
+        [
+            "git checkout -qb side; @",
+            "git checkout -qb side; @; git add .; git commit -qnm side; git checkout -q main",
+            "git checkout -q --detach; @; git add .; git commit -qnm side; git checkout -q main",
+            "@; git stash -qu",
+            "@; git add .; git commit -qnm side; git reset -q --hard HEAD~",
+        ]
+    ),
 )
 def test_side_work_goes_to_a_branch_through_the_gate(job, origin, script):
     clone = job()
@@ -103,6 +91,7 @@ def test_side_work_goes_to_a_branch_through_the_gate(job, origin, script):
     assert not any(each in origin.objects for each in (AWS_KEY, "acme_live_", "a draft of"))
 
 
+@pytest.mark.slow
 def test_a_detached_checkout_keeps_its_work_too(job, origin):
     clone = job()
     clone.git("checkout", "-q", "--detach")
@@ -110,12 +99,14 @@ def test_a_detached_checkout_keeps_its_work_too(job, origin):
     assert result.status == 2 and "short titles" in origin.git("show", f"{rescued(origin)[0]}:MEMORY.md")
 
 
+@pytest.mark.slow
 def test_where_nothing_can_be_pushed_it_says_that_the_work_is_lost(job, origin):
     refusing(origin, "#!/bin/sh\necho 'This repository is archived'; exit 1\n")
     result = run(job(), LESSON)
     assert result.status == 2 and "is lost with it" in result.notes[-1] and "archived" in result.notes[-1]
 
 
+@pytest.mark.slow
 def test_a_held_file_is_a_need_after_its_clone_is_gone(job, origin):
     run(job(), "echo A=1 > .env")
     run(job(), "true")
@@ -124,15 +115,17 @@ def test_a_held_file_is_a_need_after_its_clone_is_gone(job, origin):
 
 @pytest.mark.parametrize(
     ("script", "path"),
-    [
-        ("echo A=1 > .env", ".env"),
-        ("echo 'print(total)' > report.py", "report.py"),
-        (
-            "git switch -qc side; echo 'print(total)' > side.py; git add .; git commit -qnm A; git switch -q -",
-            "side.py",
-        ),
-        ("git init -q inner; echo x > inner/file", "inner/"),
-    ],
+    slow_after_first(
+        [
+            ("echo A=1 > .env", ".env"),
+            ("echo 'print(total)' > report.py", "report.py"),
+            (
+                "git switch -qc side; echo 'print(total)' > side.py; git add .; git commit -qnm A; git switch -q -",
+                "side.py",
+            ),
+            ("git init -q inner; echo x > inner/file", "inner/"),
+        ]
+    ),
 )
 def test_a_job_that_loses_a_file_fails_and_names_it(job, origin, script, path):
     clone = job()
@@ -141,42 +134,3 @@ def test_a_job_that_loses_a_file_fails_and_names_it(job, origin, script, path):
     result = run(clone, f"{LESSON}; {script}")
     assert result.status == 2 and any(path in note for note in result.notes)
     assert "short titles" in origin.objects and "print(total)" not in origin.objects
-
-
-class TestTheGitHubJob:
-    @pytest.fixture
-    def steps(self, repo, origin, tmp_path):
-        schedule(repo, f"trap '' INT TERM; {LESSON}; echo $$ >> ../ready; sleep 60")
-        text = repo.memory.schedule_export("github")
-        assert "1,440" in text
-        workflow = yaml.safe_load(text)["jobs"]["tick"]
-        _, identity, *_, tick, save, audit = workflow["steps"]
-        clone, variables = origin.clone(tmp_path / "job"), os.environ | workflow["env"] | identity["env"]
-        assert clone.run("bash", "-ec", identity["run"], env=variables).returncode == 0
-
-        def start(step):
-            restoring = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)  # noqa: E731
-            return subprocess.Popen(["bash", "-ec", step["run"]], cwd=clone.path, env=variables, preexec_fn=restoring)
-
-        runner = start(tick)
-        wait_until((tmp_path / "ready").exists)
-        return runner, lambda: start(save).wait(60), lambda: start(audit).wait(60)
-
-    def test_a_second_signal_does_not_cut_the_saving_short_and_no_other_run_starts(self, steps, origin, tmp_path):
-        runner, _, audit = steps
-        runner.send_signal(signal.SIGINT)
-        wait_until(lambda: (tmp_path / "job/runs").exists())
-        runner.send_signal(signal.SIGTERM)
-        assert runner.wait(30) == 130 and "short titles" in origin.git("show", "main:MEMORY.md")
-        assert len((tmp_path / "ready").read_text().split()) == 1 and audit() == 0
-
-    def test_a_later_step_saves_what_a_killed_runner_left_and_the_audit_sees_it(self, steps, origin, tmp_path):
-        runner, save, audit = steps
-        runner.kill()
-        runner.wait()
-        started = clock.seconds()
-        assert save() == 0 and "short titles" in origin.git("show", "main:MEMORY.md")
-        assert origin.git("for-each-ref", "--format=%(refname)") == "refs/heads/main"
-        assert clock.modified(tmp_path / "ready") < started
-        Repo(tmp_path / "job").save({"CLAUDE.md": "Be bold.\n"})
-        assert audit() == 1

@@ -1,6 +1,6 @@
 """The real clients, against a scripted model. Only scripts/test-clients runs this, in a namespace with no network.
 
-With GITMEMORY_RECORD set, it keeps what the clients printed in recorded/, for tests/clients/test_clients.py to replay.
+With GITMEMORY_RECORD set, it keeps what the clients printed in recorded/, for the other tests to replay.
 """
 
 import json
@@ -332,7 +332,7 @@ def test_the_plugin_through_a_write_a_consolidation_and_the_restore(lab):
                 name: value for name, value in hook["event"].items() if name not in ("transcript_path", "tool_response")
             }
         kept = {"version": lab.run("claude", "--version").stdout.strip(), "hooks": hooks}
-        (ROOT / "tests/automemory/recorded.json").write_text(json.dumps(kept, indent=1) + "\n")
+        (ROOT / "tests/integrations/plugin/recorded.json").write_text(json.dumps(kept, indent=1) + "\n")
 
     assert lab.run("claude", "plugin", "uninstall", "gitmemory@gitmemory").returncode == 0
     session(lab, "../shop", Say("Hello."))

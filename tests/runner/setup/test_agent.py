@@ -1,6 +1,5 @@
 """`init --agent`."""
 
-import json
 import os
 import sys
 import tomllib
@@ -11,12 +10,6 @@ from support import DISCLOSED, Repo, problems
 
 from gitmemory import UsageError
 from gitmemory.agent.clients import CLIENTS
-
-THEIRS = {
-    "model": "é",
-    "hooks": {"Stop": [{"hooks": [{"type": "command", "command": "echo bye"}]}]},
-    "permissions": {"allow": []},
-}
 
 
 def config(repo):
@@ -74,47 +67,6 @@ def test_the_command_joins_a_config_however_that_is_written(repo, text):
     assert (run.command, run.timeout) == (CLIENTS["codex"].command, 300)
 
 
-@pytest.mark.parametrize("client", CLIENTS.values(), ids=CLIENTS)
-def test_settings_are_merged_and_taken_back(repo, client):
-    servers = {
-        ".mcp.json": '{\r\n  "mcpServers": {\r\n    "other": {}\r\n  }\r\n}\r\n',
-        ".codex/config.toml": '# mine\n[mcp_servers.other]\ncommand = "x"\n',
-    }
-    theirs = servers | {client.hook_file: json.dumps(THEIRS, indent=4, ensure_ascii=False) + "\n"}
-    repo.save(theirs)
-    repo.memory.init(agent=client.name)
-    assert "echo bye" in repo.read(client.hook_file) and '"mcp"' in repo.read(client.server_file)
-    repo.memory.uninstall()
-    assert {name: repo.read(name) for name in theirs} == theirs
-
-
-def test_files_that_held_only_our_settings_go_with_them(repo):
-    for name in CLIENTS:
-        repo.memory.init(agent=name)
-    repo.memory.uninstall()
-    assert not any(
-        (repo.path / name).exists() for each in CLIENTS.values() for name in (each.hook_file, each.server_file)
-    )
-
-
-@pytest.mark.parametrize(
-    ("name", "path", "broken"),
-    [
-        *(
-            ("claude", ".claude/settings.json", text)
-            for text in ("{", "[]", '{"hooks": []}', '{"hooks": {"Stop": "x"}}')
-        ),
-        ("codex", ".codex/config.toml", "[mcp_servers"),
-        ("codex", ".codex/config.toml", "mcp_servers = 1"),
-        ("gemini", ".gemini/settings.json", '{\n// mine\n"a": 1}'),
-    ],
-)
-def test_settings_that_cannot_be_read_stop_it_before_anything_is_written(plain, name, path, broken):
-    plain.save({path: broken})
-    done = plain.cli("init", "--agent", name)
-    assert (done.returncode, plain.status) == (2, "") and path in done.stderr
-
-
 def test_an_unknown_client(plain):
     with pytest.raises(UsageError, match='did you mean "claude"'):
         plain.memory.init(agent="claud")
@@ -131,13 +83,3 @@ def test_a_missing_client_is_named_with_its_remedy(repo, tmp_path, monkeypatch):
     assert remedy in repo.cli("run").stderr and remedy in repo.cli("run", "--", "gemini").stderr
     (folder / "gemini").symlink_to(folder / "git")
     assert "client" not in problems(repo)
-
-
-def test_a_budget_says_that_it_cannot_count_a_client_with_no_cost(repo):
-    repo.configure('[run]\ncommand = "codex exec -"\n[budget]\nlimit = "5 USD"')
-    assert repo.memory.budget().doubts == ["what Codex CLI costs, as it reports only tokens"]
-
-
-def test_an_empty_hooks_path_is_no_crash_and_doctor_names_it(repo):
-    repo.git("config", "core.hooksPath", "")
-    assert repo.cli("add", "Learned").returncode == 0 and "git runs no hook" in repo.cli("doctor").stdout

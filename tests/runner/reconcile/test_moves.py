@@ -1,0 +1,41 @@
+"""Putting the home branch, the index and the files where they should be, in one move that survives a kill."""
+
+import pytest
+from scripted_runs import owners_view
+from slow_cases import slow_after_first
+from support import run, told
+
+
+def test_it_stops_no_pull(busy, origin, phone):
+    busy.git("commit", "-q", "--allow-empty", "--only", "-m", "Not pushed yet")
+    before = owners_view(busy)
+    phone.git("pull", "-q")
+    phone.memory.add("From the phone")
+    phone.memory.directive_add("Close on Sundays.")
+    phone.save({"plan.txt": "ONE\ntwo\nthree\n"})
+    phone.git("push", "-q")
+    assert "Close on Sundays." in run(busy, "cat").output
+    assert owners_view(busy) == before and origin.head == busy.head and "From the phone" in busy.read()
+
+
+@pytest.mark.slow
+def test_an_edit_that_clashes_with_a_pull_stays_and_is_told(repo, origin, phone):
+    repo.write("plan.txt", "mine\n")
+    phone.save({"plan.txt": "theirs\n"})
+    phone.git("push", "-q")
+    run(repo, "true")
+    assert (repo.read("plan.txt"), origin.git("show", "main:plan.txt")) == ("mine\n", "theirs")
+    assert "plan.txt" in told(repo, "trouble")
+
+
+@pytest.mark.parametrize("options", slow_after_first([[], ["--sparse-index"]]))
+def test_a_sparse_checkout_stays_sparse_through_a_pull(repo, origin, phone, options):
+    phone.save({"web/a.js": "one\n", "web/b.js": "one\n", "api/a.py": "one\n"})
+    phone.git("push", "-q")
+    repo.git("pull", "-q")
+    repo.git("sparse-checkout", "set", "--cone", *options, "api")
+    phone.save({"web/a.js": "two\n", "web/b.js": None, "web/c.js": "new\n", "api/a.py": "two\n"})
+    phone.git("push", "-q")
+    assert run(repo, "echo three >> api/a.py").notes == run(repo, "true").notes == []
+    assert not (repo.path / "web").exists() and repo.status == ""
+    assert origin.git("show", "main:web/a.js", "main:web/c.js", "main:api/a.py") == "two\nnew\ntwo\nthree"
