@@ -7,8 +7,9 @@ export GIT_AUTHOR_NAME=agent GIT_AUTHOR_EMAIL=agent@example.com GIT_COMMITTER_NA
 
 tell() { printf '\n== %s\n' "$1"; }
 show() { python3 -c 'import shlex, sys; print("$", shlex.join(sys.argv[1:]))' "$@"; "$@" 2>&1; }
+now() { echo $(($(date +%s) + ${GITMEMORY_CLOCK_OFFSET:-0})); }  # the tests set an offset, to pin the date
 days_ago() {
-    day=$(python3 -c "import datetime; print(datetime.date.today() - datetime.timedelta($1))")
+    day=$(python3 -c "import datetime; print(datetime.date.fromtimestamp($(now)) - datetime.timedelta($1))")
     export GIT_AUTHOR_DATE="${day}T09:00:00" GIT_COMMITTER_DATE="${day}T09:00:00"
 }
 remember() { printf '# Memory\n\n## State\n- %s\n\n## Graveyard\n%s\n## Log\n- %s\n' "$state" "$grave" "$lesson" > MEMORY.md; }
@@ -57,14 +58,15 @@ show git memory blame
 show git memory log --grep revenue
 
 tell "An unattended run crashes halfway. Its work is saved all the same."
-unset GIT_AUTHOR_DATE GIT_COMMITTER_DATE
+days_ago 0
+export GIT_AUTHOR_DATE="@$(now)" GIT_COMMITTER_DATE="@$(now)"
 gitmemory todo add "Draft the spring newsletter" > /dev/null
 gitmemory todo add "Open a second shop (blocked on: ID check; unblocks: owner)" > /dev/null
 git commit --quiet -am "Plan"
 printf 'gitmemory ask "May I spend 20 USD on a domain?" > /dev/null; echo cost=0.42 > "$GITMEMORY_METRICS"\n' > .git/agent.sh
 printf 'echo "Checked the shop: no new orders."\n' >> .git/agent.sh
 gitmemory run -- sh .git/agent.sh > /dev/null 2>&1
-printf 'echo "Drafting the newsletter"; echo "- $(date +%%F) The list has 120 readers" >> MEMORY.md\n' > .git/agent.sh
+printf 'echo "Drafting the newsletter"; echo "- %s The list has 120 readers" >> MEMORY.md\n' "$day" > .git/agent.sh
 printf 'echo "The mail API answered 503" >&2; exit 1\n' >> .git/agent.sh
 if show gitmemory run -- sh .git/agent.sh; then exit 1; fi
 
