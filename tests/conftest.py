@@ -7,6 +7,7 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+from weakref import WeakSet
 
 import forked
 import pinned_clock
@@ -78,6 +79,12 @@ def isolated(shared, monkeypatch):
     pinned_clock.set_variables()
     commits._open_repositories.clear()  # those of earlier tests, which are seldom collected here
     forked.start_server()
+
+
+@pytest.fixture(autouse=True)
+def no_earlier_repositories(monkeypatch):
+    """The scan asks each open repository about each hex string. Those of earlier tests may not be collected yet."""
+    monkeypatch.setattr("gitmemory.core.text.secrets.commits._open_repositories", WeakSet())
 
 
 @pytest.fixture

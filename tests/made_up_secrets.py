@@ -7,6 +7,8 @@ from re import _parser
 
 from gitmemory.core.text.secrets.rule_set import _scanner
 
+HEX = "0f1e2d3c4b5a6978" + "8796a5b4c3d2e1f0"
+
 _PRINTABLE = string.ascii_letters + string.digits + " _-.:/+=@\"'"
 _CATEGORIES = {"DIGIT": r"\d", "SPACE": r"\s", "WORD": r"\w", "NOT_DIGIT": r"\D", "NOT_SPACE": r"\S", "NOT_WORD": r"\W"}
 _POSIX_CLASSES = {"[:alnum:]": "A-Za-z0-9", "[:alpha:]": "A-Za-z", "[:xdigit:]": "0-9a-fA-F", "[:digit:]": "0-9"}

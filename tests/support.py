@@ -12,6 +12,7 @@ from pathlib import Path
 
 import forked
 import pinned_clock
+import pytest
 
 from gitmemory import Memory
 
@@ -201,3 +202,21 @@ def in_general(printed):
 def unmarked(text):
     """A ledger without the comment that ends each row that we book."""
     return re.sub(r" ?<!-- row \w+ -->", "", text)
+
+
+def refused(done, cause):
+    """Assert that a command exited with 2, and printed only one line, which names the cause."""
+    assert (done.returncode, done.stdout, done.stderr.count("\n")) == (2, "", 1) and cause in done.stderr, done.stderr
+
+
+def is_guarded(repo):
+    """Return whether the commit hook refuses an unsourced number."""
+    repo.append("MEMORY.md", "- Revenue is $900\n")
+    return repo.commit().returncode != 0
+
+
+def mostly_slow(cases, quick=1):
+    """Return the cases of a parametrized test, with all but the first few marked as slow."""
+    cases = list(cases)
+    slow = [case if isinstance(case, tuple) else (case,) for case in cases[quick:]]
+    return cases[:quick] + [pytest.param(*values, marks=pytest.mark.slow) for values in slow]

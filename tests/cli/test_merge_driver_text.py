@@ -1,5 +1,8 @@
 """Text that is no entry, merged by git through our driver."""
 
+import sys
+
+import pytest
 from support import run
 
 FRONT_MATTER = "---\nowner: Dana\nshop: prints\ntown: Porto\nplan: free\n---\n\n"
@@ -33,6 +36,7 @@ def test_the_same_line_of_code_changed_on_both_sides_stops_the_merge(repo):
     assert "make all\n=======\nmake dist\n>>>>>>>" in repo.read()
 
 
+@pytest.mark.slow
 def test_a_run_marks_such_a_conflict_and_the_next_is_told(repo, phone):
     repo.save("# Memory\n" + CODE)
     repo.git("push", "-q", "--no-verify")
@@ -43,3 +47,18 @@ def test_a_run_marks_such_a_conflict_and_the_next_is_told(repo, phone):
     assert (text.count("make all"), text.count("make dist"), repo.status) == (1, 1, "")
     assert "<!-- (conflict: both sides changed this code block)" in text
     assert any("changed the same text: MEMORY.md" in alert for alert in repo.memory.brief().alerts)
+
+
+class TestTheMergeDriver:
+    @pytest.mark.parametrize("python", ["/nowhere/python", "false"], ids=["gone", "fails"])
+    @pytest.mark.parametrize(("theirs", "has_conflict"), [("a\nb\nc\nd\nE\n", False), ("X\nb\nc\nd\ne\n", True)])
+    def test_without_its_python_git_merges(self, repo, python, theirs, has_conflict):
+        driver = repo.git("config", "merge.gitmemory.driver")
+        repo.git("config", "merge.gitmemory.driver", driver.replace(sys.executable, python))
+        repo.save("a\nb\nc\nd\ne\n")
+        repo.git("switch", "-qc", "side")
+        repo.save(theirs)
+        repo.git("switch", "-q", "main")
+        repo.save("A\nb\nc\nd\ne\n")
+        assert bool(repo.run("git", "merge", "--no-verify", "side").returncode) == has_conflict
+        assert {"A", *theirs.split()} - {"a"} <= {*repo.read().split()} and ("<<<<<<<" in repo.read()) == has_conflict

@@ -1,7 +1,7 @@
 """The commit hook judges the commit that git is about to make: its real parents, and its message as stored."""
 
 import pytest
-from support import DISCLOSED, GITHUB_TOKEN, TODAY, bullets
+from support import DISCLOSED, GITHUB_TOKEN, TODAY, bullets, mostly_slow
 
 SALE = f"| {TODAY} | +7.00 USD | A print | order 1042 |\n"
 
@@ -17,23 +17,27 @@ def commit(repo, *options, editor="true"):
     return repo.run("git", "commit", "-q", *options, env={"GIT_EDITOR": editor})
 
 
-@pytest.mark.parametrize("options", [["--amend"], ["--amen"], ["--amend", "--reset-author"]])
+@pytest.mark.parametrize("options", mostly_slow([["--amend"], ["--amen"], ["--amend", "--reset-author"]]))
 def test_an_amend_may_not_drop_the_charters_trailer(disclosed, options):
     done = commit(disclosed, *options, "-m", "Ask for faster answers")
     assert done.returncode == 1 and "error[charter-change]" in done.stderr and "amend again" in done.stderr
     assert commit(disclosed, "--amend", "-m", "Faster", "--trailer", "Charter-Change: faster").returncode == 0
 
 
+@pytest.mark.slow
 def test_an_amend_through_an_alias_is_seen(disclosed):
     disclosed.git("config", "alias.fix", "commit --amend")
     assert disclosed.run("git", "fix", "-m", "Ask for faster answers").returncode == 1
 
 
-@pytest.mark.parametrize("options", [["-m", "--amend"], ["-am", "--amend"], ["--amend", "--no-amend", "-m", "Next"]])
+@pytest.mark.parametrize(
+    "options", mostly_slow([["-m", "--amend"], ["-am", "--amend"], ["--amend", "--no-amend", "-m", "Next"]])
+)
 def test_what_only_looks_like_an_amend_is_none(disclosed, options):
     assert commit(disclosed, "--allow-empty", *options).returncode == 0
 
 
+@pytest.mark.slow
 def test_an_amend_may_change_the_row_that_it_added_and_no_earlier_one(repo):
     repo.append("LEDGER.md", SALE.replace("7.00", "70.00"))
     assert repo.commit().returncode == 0
@@ -44,6 +48,7 @@ def test_an_amend_may_change_the_row_that_it_added_and_no_earlier_one(repo):
     assert "error[append-only]" in commit(repo, "-a", "--amend", "--no-edit").stderr
 
 
+@pytest.mark.slow
 def test_the_first_commit_and_a_merge_can_be_amended(repo):
     assert commit(repo, "--amend", "-m", "Start").returncode == 0
     repo.git("switch", "-qc", "topic")
@@ -53,6 +58,7 @@ def test_the_first_commit_and_a_merge_can_be_amended(repo):
     assert commit(repo, "--amend", "-m", "Take the topic in").returncode == 0 and repo.memory.audit() == []
 
 
+@pytest.mark.slow
 def test_a_backstops_commit_can_be_reworded_but_its_trailer_cannot_be_typed(repo):
     message = "Backstop\n\nMemory-Backstop: timeout"
     repo.write("MEMORY.md", bullets("No date here"))
@@ -76,7 +82,9 @@ def test_the_diff_of_a_verbose_commit_is_not_its_message(repo):
     assert commit(repo, "-av", editor="sed -i 1s/^/Tidy/").returncode == 0
 
 
-@pytest.mark.parametrize(("options", "is_stored"), [(["-e"], False), ([], True), (["-e", "--cleanup=verbatim"], True)])
+@pytest.mark.parametrize(
+    ("options", "is_stored"), mostly_slow([(["-e"], False), ([], True), (["-e", "--cleanup=verbatim"], True)])
+)
 def test_a_comment_line_counts_only_if_git_keeps_it(repo, options, is_stored):
     done = commit(repo, "--allow-empty", *options, "-m", f"Tidy\n\n# {GITHUB_TOKEN}")
     assert done.returncode == int(is_stored)

@@ -3,7 +3,7 @@
 import shutil
 
 import pytest
-from support import AWS_KEY, DISCLOSED, TODAY, Repo, bullets, days_ago, run
+from support import AWS_KEY, DISCLOSED, TODAY, Repo, bullets, days_ago, mostly_slow, run
 
 from gitmemory import FileError
 from gitmemory.core.git.repository import Repository
@@ -45,7 +45,7 @@ def first_seen(repo, words, file=None):
 
 
 class TestWithTheKey:
-    @pytest.mark.parametrize("worth_a_process", [1, 1000])
+    @pytest.mark.parametrize("worth_a_process", mostly_slow([1, 1000]))
     def test_the_history_is_read(self, secret, monkeypatch, worth_a_process):
         monkeypatch.setattr(worker, "_WORTH_A_PROCESS", worth_a_process)
         secret.save({"memory/2026-03-01.md": bullets("Seals prefer herring")}, day="2026-03-01")
@@ -71,6 +71,7 @@ class TestWithTheKey:
         secret.save()
         assert [finding.rule for finding in secret.memory.audit()] == ["unsourced-number"]
 
+    @pytest.mark.slow
     def test_undo_a_merge_and_a_run_store_no_plain_text(self, secret):
         secret.git("checkout", "-qb", "side")
         secret.save(memory(f"{TODAY} Seals prefer herring", DENTIST))
@@ -86,6 +87,7 @@ class TestWithTheKey:
         secret.memory.undo(secret.save(memory(WALRUS, DENTIST)), "a forged mail")
         assert "walrus" not in secret.read() and "walrus" not in secret.objects
 
+    @pytest.mark.slow
     def test_a_run_merges_what_another_clone_pushed(self, secret, tmp_path):
         server = Repo.create(tmp_path / "server.git", "--bare")
         secret.git("remote", "add", "origin", str(server.path))
@@ -98,6 +100,7 @@ class TestWithTheKey:
         assert "walrus" in secret.read() and "herring" in secret.read() and "dentist" not in server.objects
         assert "*.png" in secret.read(".gitattributes")
 
+    @pytest.mark.slow
     @pytest.mark.skipif(not shutil.which("git-crypt"), reason="needs git-crypt")
     def test_the_real_git_crypt_on_a_file_that_was_plain_before(self, repo, tmp_path):
         repo.save(memory(DENTIST), day=days_ago(9))
@@ -116,7 +119,7 @@ class TestWithTheKey:
 
 
 class TestWithoutTheKey:
-    @pytest.mark.parametrize("kind", ["locked clone", "server", "key is gone"])
+    @pytest.mark.parametrize("kind", mostly_slow(["locked clone", "server", "key is gone"]))
     def test_no_reader_answers_as_if_it_had_read_the_history(self, secret, key, tmp_path, kind):
         options = ["--bare"] if kind == "server" else []
         repo = secret if kind == "key is gone" else secret.clone(tmp_path / "clone", *options)
@@ -126,6 +129,7 @@ class TestWithoutTheKey:
             assert done.returncode == 2 and "MEMORY.md is stored through a git filter" in done.stderr, command
         assert repo.cli("blame", "CLAUDE.md").returncode == 0
 
+    @pytest.mark.slow
     def test_a_server_takes_the_push_and_its_audit_says_what_it_did_not_check(self, secret, tmp_path):
         server = Repo.create(tmp_path / "server.git", "--bare")
         server.memory.init()
@@ -151,6 +155,7 @@ class TestWithoutTheKey:
             run(clone, "true")
         assert clone.git("diff", secret.head, "--", "MEMORY.md") == ""
 
+    @pytest.mark.slow
     def test_no_cache_outlives_a_lock_or_an_unlock(self, secret, key):
         secret.save(memory(UNSOURCED, DENTIST))
 

@@ -5,7 +5,7 @@ import shutil
 import subprocess
 
 import pytest
-from support import TODAY, Repo, bullets, days_ago
+from support import TODAY, Repo, bullets, days_ago, mostly_slow
 
 from gitmemory.core.git.objects import Objects
 from gitmemory.core.git.repository import Repository
@@ -99,7 +99,7 @@ KINDS = {
 }
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", mostly_slow(KINDS))
 def test_the_whole_job(tmp_path, kind):
     repo = KINDS[kind](tmp_path)
     sound = repo.read()
@@ -127,6 +127,7 @@ def test_a_partial_clone_fetches_its_old_blobs_at_once(tmp_path):
     assert len(list((repo.path / ".git/objects/pack").glob("*.pack"))) == packs + 1
 
 
+@pytest.mark.slow
 def test_bare(tmp_path):
     source = story(Repo.create(tmp_path / "repo"))
     bare = source.clone(tmp_path / "bare.git", "--bare")
@@ -147,6 +148,7 @@ def test_unborn(plain):
     assert statuses == dict.fromkeys(statuses, 0) | {"check": 1} and plain.memory.search("revenue")[0].live
 
 
+@pytest.mark.slow
 def test_read_only(tmp_path):
     repo = story(Repo.create(tmp_path / "repo"))
     expected = [repo.json(*command) for command in (["blame"], ["search", "sales"])]

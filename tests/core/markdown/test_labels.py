@@ -10,7 +10,7 @@ from gitmemory.core.formats import CHARTER, DIRECTIVES, LEDGER, MEMORY, TODO
 from gitmemory.core.formats.notes import NOTES
 from gitmemory.core.markdown.document import texts_by_section
 from gitmemory.core.markdown.labels import BulletLabel, Label, section_from, stored_section
-from gitmemory.core.markdown.splice import end_of_section, inserting_outside_labels, removing_all, spliced
+from gitmemory.core.markdown.splice import end_of_section
 
 LINES = [
     "",
@@ -197,28 +197,3 @@ def test_labels_and_entries_cover_the_lines_of_the_flat_reading_once(text):
     for label in document.labels:
         assert document.items_under(label)
         assert section_from(stored_section(label.section)) == label.section
-
-
-@pytest.mark.parametrize(
-    ("text", "lines", "expected"),
-    [
-        ("- Never:\n  - a\n  - b\n- c\n", [2], "- Never:\n  - b\n- c\n"),
-        ("- Never:\n  - a\n  - b\n- c\n", [2, 3], "- c\n"),
-        ("- A:\n  - B:\n    - x\n- c\n", [3], "- c\n"),
-        ("# M\n\nNever:\n\n- a\n\nText.\n", [5], "# M\n\nText.\n"),
-        ("<!-- observed: 2026-03-01 -->\n- Never:\n  - a\n- c\n", [3], "- c\n"),
-        ("Never:\n- a\n\nText.\n\n- c\n", [4], "Never:\n- a\n\n---\n\n- c\n"),
-        ("Never:\n- a\n\nDo:\n- b\n\nText.\n\n- c\n", [5, 7], "Never:\n- a\n\n---\n\n- c\n"),
-    ],
-)
-def test_a_label_goes_with_its_last_item_and_gains_no_other(text, lines, expected):
-    document = MEMORY.read(text)
-    leaving = [entry for entry in document.entries if entry.line in lines]
-    assert spliced(document, *removing_all(document, leaving)).text == expected
-
-
-@pytest.mark.parametrize("line", [1, 2, 3, 4, 5, 6, 7])
-def test_a_new_item_never_comes_under_a_label(line):
-    document = MEMORY.read("Do:\n- a\n\nNever:\n- b\n- c\n")
-    after = spliced(document, inserting_outside_labels(document, line, ["- new"]))
-    assert sorted(shown(after.text)) == ["Do: a", "Never: b", "Never: c", "new"]

@@ -1,40 +1,52 @@
-"""How an entry's marks are read and written: its date, its tags, its key, its kind and its block note."""
+"""How an entry's marks are read and written: its date, its tags and its pin."""
 
 import re
+from datetime import date
 
 import pytest
-from support import TODAY, bullets, days_ago, phrases
+from support import TODAY, bullets, days_ago, mostly_slow, phrases
 
-from gitmemory import UsageError
+from gitmemory.core.formats import MEMORY
+from gitmemory.core.markdown.document import Document
 
 NOW = "2026-03-10T12:00"
+AGES = [
+    ("- 2026-03-01 The shop is open", 9),
+    ("- The shop opened on March 1, 2026 in Porto", 9),
+    ("- The shop of 2026-02-20 is open (2026-03-01)", 9),
+    ("| Fact | Seen |\n|---|---|\n| The shop is open | 2026-03-01 |", 9),
+    ("### 2026-03-01\n- The shop is open", 9),
+    ("### 2026-02-20\n#### 2026-03-01\n##### Morning\n- The shop is open", 9),
+    ("### 2026-03-01\n- 2026-03-04 The shop is open", 6),
+    ("### 2026-03-01\n- The shop is open since Feb 20", 9),
+    ("### 2026-03-01\n- The rent was due 2026-03-04", 9),
+    ("### 2026-03-01\n- The shop opens on 2026-06-01", 9),
+    ("### 2026-03-01\n- The shop is in notes/2026-03-04.md", 9),
+    ("### 2026-03-01\n- The shop is open (until: 2026-03-04)", 9),
+    ("### 2026-03-01\n- The shop is open (reconfirmed: 2026-03-04, source: a visit)", 9),
+    ("- 2026-03-01 The shop is open (reconfirmed: 2026-03-04, source: a visit)", 9),
+]
 
 
 def doubts(repo, now=NOW):
     return [(each.reason, each.message) for each in repo.at_time(now).verify().doubts]
 
 
+def test_date_and_kind_come_from_the_entry_or_its_headings():
+    entries = Document("# M\n## Graveyard\n- ads\n- Lesson: x\n## Log\n### 2026-03-01\n- a\n- 2026-02-01 b\n").entries
+    assert [entry.marks.kind for entry in entries] == ["killed", "lesson", "log", "log"]
+    assert [entry.marks.day() for entry in entries] == [None, None, date(2026, 3, 1), date(2026, 2, 1)]
+
+
 class TestDates:
-    @pytest.mark.parametrize(
-        ("text", "age"),
-        [
-            ("- 2026-03-01 The shop is open", 9),
-            ("- The shop opened on March 1, 2026 in Porto", 9),
-            ("- The shop of 2026-02-20 is open (2026-03-01)", 9),
-            ("| Fact | Seen |\n|---|---|\n| The shop is open | 2026-03-01 |", 9),
-            ("### 2026-03-01\n- The shop is open", 9),
-            ("### 2026-02-20\n#### 2026-03-01\n##### Morning\n- The shop is open", 9),
-            ("### 2026-03-01\n- 2026-03-04 The shop is open", 6),
-            ("### 2026-03-01\n- The shop is open since Feb 20", 9),
-            ("### 2026-03-01\n- The rent was due 2026-03-04", 9),
-            ("### 2026-03-01\n- The shop opens on 2026-06-01", 9),
-            ("### 2026-03-01\n- The shop is in notes/2026-03-04.md", 9),
-            ("### 2026-03-01\n- The shop is open (until: 2026-03-04)", 9),
-            ("### 2026-03-01\n- The shop is open (reconfirmed: 2026-03-04, source: a visit)", 9),
-            ("- 2026-03-01 The shop is open (reconfirmed: 2026-03-04, source: a visit)", 9),
-        ],
-    )
-    def test_a_belief_is_as_old_as_its_own_date_or_else_its_headings(self, plain, text, age):
+    @pytest.mark.parametrize(("text", "age"), AGES)
+    def test_a_belief_is_as_old_as_its_own_date_or_else_its_headings(self, text, age):
+        today = date(2026, 3, 10)
+        (entry,) = MEMORY.read(f"# Memory\n## Facts\n{text}\n").entries
+        assert (today - entry.marks.day(today)).days == age
+
+    @pytest.mark.parametrize(("text", "age"), mostly_slow(AGES))
+    def test_the_brief_shows_that_age(self, plain, text, age):
         plain.save(f"# Memory\n## Facts\n{text}\n", day="2026-03-10")
         assert re.findall(r"(?m)^- \w{8} \[(\w+)\]", plain.at_time(NOW).brief().text) == [f"{age}d"]
 
@@ -185,89 +197,3 @@ class TestPins:
         plain.append("MEMORY.md", bullets(f"2020-01-01 {words}"))
         plain.configure("[caps.memory]\nlines = 20")
         assert plain.memory.compact().is_enough and (words in plain.read()) == is_pinned
-
-
-class TestKeysAndKinds:
-    @pytest.mark.parametrize(
-        ("old", "is_replaced"),
-        [
-            ("2026-03-01 Mood: wary", True),
-            ("2026-03-01 **Mood:** wary", True),
-            ("**mood**: wary (2026-03-01)", True),
-            ("2026-03-01 09:30 Mood：wary", True),
-            ("2026-03-01 Mood of buyers: wary", False),
-            ("2026-03-01 Buyers wrote in (mood: wary)", False),
-        ],
-    )
-    def test_a_key_replaces_the_entry_that_it_labels(self, plain, old, is_replaced):
-        plain.save(f"## Facts\n- {old}\n")
-        plain.memory.add("cheerful", key="Mood")
-        assert plain.read() == "## Facts\n" + bullets(f"{TODAY} Mood: cheerful", *([] if is_replaced else [old]))
-
-    def test_a_key_is_written_once_and_holds_no_colon(self, repo):
-        assert repo.memory.add("Mood: cheerful", key="mood:").text == f"{TODAY} Mood: cheerful"
-        with pytest.raises(UsageError, match="a key is a short label"):
-            repo.memory.add("cheerful", key="Mood: today")
-
-    @pytest.mark.parametrize(
-        ("text", "kind", "section", "written"),
-        [
-            ("Ask first", "lesson", "Log", "Lesson: Ask first"),
-            ("Learned: ask first", "lesson", "Log", "Learned: ask first"),
-            ("The shop is open", "state", "State", "The shop is open"),
-            ("Status: open", None, "State", "Status: open"),
-            ("ads, because no one bought", "killed", "Graveyard", "Killed: ads, because no one bought"),
-            ("**Abandoned:** ads, as no one bought", None, "Graveyard", "**Abandoned:** ads, as no one bought"),
-            ("Killed the stuck job", None, "Log", "Killed the stuck job"),
-        ],
-    )
-    def test_a_kind_is_labelled_once_and_chooses_the_section(self, repo, text, kind, section, written):
-        repo.memory.add(text, kind)
-        (home,) = [part for part in repo.read().split("\n## ") if f"\n- {TODAY} {written}\n" in part]
-        assert home.startswith(section)
-
-    def test_a_label_outranks_its_section(self, plain):
-        log = bullets("2026-01-02 Status: open", "2026-01-01 RIP: ads, because no one bought", "2026-01-01 It rained")
-        plain.save(f"## State\n- 2026-01-01 Decided: no ads\n## Log\n{log}")
-        brief = plain.at_time(NOW).brief()
-        assert (brief.current_state, [each.attempt for each in brief.graveyard]) == ("2026-01-02 Status: open", ["ads"])
-        assert [each.text for each in brief.doubts] == ["2026-01-02 Status: open"]
-
-
-class TestBlockNotes:
-    @pytest.mark.parametrize(
-        ("item", "on", "who"),
-        [
-            ("[ ] Open a shop (blocked on: ID check; unblocks: owner)", "ID check", "owner"),
-            ("[ ] Open a shop (blocked on: ID check, unblocks: Ana)", "ID check", "Ana"),
-            ("[ ] Open a shop (blocked on: ID, tax number; unblocks: Ana, Rui)", "ID, tax number", "Ana, Rui"),
-            ("[ ] Open a shop (waiting on: the owner)", "the owner", "owner"),
-            ("[ ] Open a shop — BLOCKED BY: ID check", "ID check", None),
-            ("[ ] Open a shop\n  - Blocked on: ID check\n  - Unblocks: Ana", "ID check", "Ana"),
-            ("[ ] Open a shop ⛔", None, None),
-            ("[!] Open a shop", None, None),
-        ],
-    )
-    def test_a_note_is_read_replaced_and_taken_off(self, plain, item, on, who):
-        plain.save({"TODO.md": bullets(item)})
-        (read,) = plain.memory.todo().items
-        assert (read.status, read.blocked_by, read.unblocks) == ("blocked", on, who)
-        plain.memory.todo_block(1, "a lease", "landlord")
-        assert plain.read("TODO.md") == "- [ ] Open a shop (blocked on: a lease; unblocks: landlord)\n"
-        plain.write("TODO.md", bullets(item))
-        plain.memory.todo_unblock(1)
-        assert plain.read("TODO.md") == "- [ ] Open a shop\n"
-
-    def test_a_note_comes_and_goes_beside_other_marks_whatever_its_words(self, plain):
-        todo = bullets("[ ] Open a shop (until: March 5, 2027) (source: mail)")
-        plain.save({"TODO.md": todo})
-        plain.memory.todo_block(1, "ID (passport); tax", "[Ana]")
-        (read,) = plain.memory.todo().items
-        assert (read.blocked_by, read.unblocks) == ("ID passport tax", "Ana")
-        plain.memory.todo_unblock(1)
-        assert plain.read("TODO.md") == todo
-
-    def test_talk_of_blocks_is_no_note(self, plain):
-        items = ["Fix the launch blocker", "UNBLOCKED: open a shop", "Print, no longer blocked", "List blocked senders"]
-        plain.save({"TODO.md": bullets(*items)})
-        assert [each.status for each in plain.memory.todo().items] == ["open"] * 4

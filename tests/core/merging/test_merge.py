@@ -3,21 +3,12 @@
 import random
 
 import pytest
-from support import LEDGER_HEAD, bullets, days_ago, phrases, run
+from merged_texts import merged, row
+from support import LEDGER_HEAD, bullets, mostly_slow, phrases
 
-from gitmemory.core.formats import ROLES
 from gitmemory.core.merging.content import OnConflict
-from gitmemory.core.merging.merge import merge
 
 A, B, C = "2026-01-03 Covers are matte", "2026-01-02 The owner is in Porto", "2026-01-01 Sales: 5 (source: API)"
-
-
-def merged(base, ours, theirs, role="memory", **options):
-    return merge(ROLES[role], *map(ROLES[role].read, (base, ours, theirs)), **options).document.text
-
-
-def row(day, source):
-    return f"| 2026-01-0{day} | +7.00 USD | Sale | {source} |\n"
 
 
 def test_additions_in_date_order_and_deletions_respected():
@@ -96,7 +87,7 @@ def test_an_ack_outlives_the_other_sides_redaction():
     assert "> ack: mine" in result and "hunter2" not in result
 
 
-@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize("seed", mostly_slow(range(5)))
 def test_what_either_side_added_stays_and_what_either_dropped_goes(seed):
     rng, words = random.Random(seed), phrases(seed)
     for _ in range(30):
@@ -110,48 +101,6 @@ def test_what_either_side_added_stays_and_what_either_dropped_goes(seed):
         assert merged(texts[0], texts[1], texts[0]) == merged(texts[0], texts[0], texts[1]) == texts[1]
 
 
-def test_through_git_and_into_the_next_brief(repo):
-    repo.save(bullets(C.replace("2026-01-01", str(days_ago(30)))).replace("\n", "\r\n"))
-    for branch, number in (("side", "6"), ("other", "7")):
-        repo.git("checkout", "-q", "-b", branch, "main")
-        repo.memory.add(number, key="Sales", source="API")
-        repo.memory.ledger_add("7", f"Seen from {branch}", "order g_1")
-        repo.save()
-    repo.git("merge", "side")
-    assert repo.read().count("\r\n") == 2 and repo.json("ledger")["balances"] == {"USD": "7"}
-    assert "Two runs changed the same entry: MEMORY.md lines 1, 2" in repo.memory.brief().alerts[0]
-    assert repo.memory.audit() == []
-
-
-@pytest.mark.parametrize(
-    ("ours", "theirs", "is_doubted"),
-    [
-        ("account acct_1042, order 5001", "account acct_1042, order 5002", False),
-        (
-            "wallet 0x52908400098527886e0f7030069857d2e4169ee7 order 1",
-            "wallet 0x52908400098527886e0f7030069857d2e4169ee7 order 2",
-            False,
-        ),
-        ("invoice 2026-03 #1", "invoice 2026-03 #2", False),
-        ("account acct_1042", "account acct_1042", True),
-        ("customer id 12", "customer id 12", True),
-        ("shop_2", "shop_2", True),
-        ("order 5001, part 1 of 2", "order 5001, part 2 of 2", True),
-        ("till", "till", True),
-    ],
-)
-def test_rows_that_are_not_surely_one_are_both_kept_and_a_doubt_is_told(repo, ours, theirs, is_doubted):
-    repo.git("branch", "side")
-    for branch, source in (("side", theirs), ("main", ours)):
-        repo.git("checkout", "-q", branch)
-        repo.memory.ledger_add("7", "Sale", source)
-        repo.append("LEDGER.md", f"\n<!-- on {branch} -->\n")
-        repo.save(message=branch)
-    done = repo.run("git", "merge", "side")
-    assert (done.returncode, repo.json("ledger")["balances"]) == (0, {"USD": "14"})
-    assert ("both are kept" in done.stderr) == is_doubted and repo.cli("audit").returncode == 0
-
-
 def test_one_invoice_paid_in_two_months_is_two_payments():
     theirs = row(1, "invoice 12").replace("-01-", "-02-")
     assert merged(LEDGER_HEAD, LEDGER_HEAD + row(1, "invoice 12"), LEDGER_HEAD + theirs, "ledger").count("invoice") == 2
@@ -161,12 +110,6 @@ def test_a_sale_booked_again_after_its_reversal_is_not_dropped():
     sale = row(1, "order 1")
     theirs = LEDGER_HEAD + sale + row(2, "order 1").replace("+7", "-7") + row(3, "order 1")
     assert merged(LEDGER_HEAD, LEDGER_HEAD + sale, theirs, "ledger") == theirs
-
-
-def test_a_runs_merge_tells_the_next_brief_of_its_doubt(repo, origin, phone):
-    sale = "gitmemory ledger add 7 Sale --source till"
-    run(repo, f"{sale}; cd {phone.path}; {sale}; git commit -qam sale; git push -q")
-    assert repo.json("ledger")["balances"] == {"USD": "14"} and "both are kept" in repo.memory.brief().alerts[0]
 
 
 def test_remarks_that_both_sides_put_under_one_directive_are_all_kept():

@@ -12,7 +12,6 @@ from gitmemory.core.formats.memory import MEMORY
 from gitmemory.core.git.line_merge import merge_lines
 from gitmemory.core.merging.content import OnConflict
 from gitmemory.core.merging.merge import merge, merge_blocks
-from gitmemory.core.merging.salvage import with_entries, without_entries
 
 BOTH_MERGES = pytest.mark.parametrize("merger", [merge, merge_blocks])
 
@@ -31,28 +30,6 @@ def other_text(text):
     document = MEMORY.read(text)
     in_entries = {line for entry in document.entries for line in range(entry.line, entry.end_line + 1)}
     return [line for number, line in enumerate(document.lines, 1) if line and number not in in_entries]
-
-
-@given(st.data(), LINE_ENDS)
-def test_the_blocks_cover_every_byte(data, line_end):
-    text = as_text(Author(data.draw).file(), line_end)
-    assert_covered(text)
-
-
-@given(
-    st.lists(
-        st.sampled_from(
-            ["- a", "  - b:", "", "---", "## T", "```", "<!--", "-->", "| a |", "|--|", "§", "a\tb", "x", "\r"]
-        )
-    )
-)
-def test_the_blocks_cover_every_byte_of_a_broken_file(lines):
-    assert_covered("\n".join(lines))
-
-
-def assert_covered(text):
-    file = read_blocks(MEMORY, MEMORY.read(text))
-    assert "".join(["".join(block.gap + block.lines) for block in file.blocks] + file.ending) == text
 
 
 @BOTH_MERGES
@@ -99,6 +76,7 @@ def test_a_section_that_both_sides_added_has_their_common_entries_once():
     assert sorted(result.document.lines) == sorted([*common.splitlines(), "- Sign for a year", "- Order by phone"])
 
 
+@pytest.mark.slow
 @given(data=st.data(), line_end=LINE_ENDS)
 def test_outside_entries_a_merge_agrees_with_git_where_that_is_clean(data, line_end):
     author = Author(data.draw)
@@ -110,6 +88,7 @@ def test_outside_entries_a_merge_agrees_with_git_where_that_is_clean(data, line_
     assert other_text(result.document.text) == other_text(by_git.data.decode())
 
 
+@pytest.mark.slow
 @BOTH_MERGES
 @given(data=st.data(), line_end=LINE_ENDS)
 def test_edits_of_different_parts_never_conflict_and_every_entry_keeps_its_headings(merger, data, line_end):
@@ -123,25 +102,3 @@ def test_edits_of_different_parts_never_conflict_and_every_entry_keeps_its_headi
     old, mine, yours = ({(entry.section, entry.text) for entry in MEMORY.read(text).entries} for text in texts)
     assert {(entry.section, entry.text) for entry in result.document.entries} == (mine & yours) | ((mine | yours) - old)
     assert not result.has_text_conflicts
-
-
-@given(data=st.data(), line_end=LINE_ENDS)
-def test_an_entry_that_is_put_back_has_its_headings_and_changes_no_other_block(data, line_end):
-    author = Author(data.draw)
-    parts = author.file()
-    source = MEMORY.read(as_text(parts, line_end))
-    assume(source.entries)
-    entry = data.draw(st.sampled_from(source.entries))
-    later = [part for part in parts if part.kind != "heading" or data.draw(st.booleans())]
-    later = MEMORY.read(as_text(author.edited(later, moves=False)[0], line_end))
-    now = without_entries(later, [other for other in later.entries if other.text == entry.text])
-
-    restored = with_entries(MEMORY, now, source, [entry])
-    note("\n====\n".join((source.text, now.text, restored.text)))
-    (back,) = [other for other in restored.entries if other.text == entry.text]
-    if entry.columns:
-        assert back.columns == entry.columns
-    else:
-        assert back.section[-1:] == entry.section[-1:]
-    remaining = iter((block.text, block.section) for block in read_blocks(MEMORY, restored).blocks)
-    assert all((block.text, block.section) in remaining for block in read_blocks(MEMORY, now).blocks)

@@ -1,10 +1,10 @@
-"""Which numbers are refused, which draw a warning and which pass, under each format."""
+"""Which numbers are sure measurements, which are in doubt, and which are neither."""
 
 import random
 import unicodedata
 
 import pytest
-from support import DISCLOSED, ROOT, TODAY, bullets
+from support import ROOT
 
 from gitmemory.core.markdown.marks import marks_of
 from gitmemory.core.text.numbers.quantities import quantities
@@ -73,16 +73,6 @@ CLEAN = [
 ]
 
 
-def findings(repo, text, name="MEMORY.md"):
-    repo.write(name, text)
-    return [each for each in repo.memory.check() if each.rule == "unsourced-number"]
-
-
-def with_format(repo, number):
-    repo.save({".gitmemory.toml": f"format = {number}\n", "MEMORY.md": "# Memory\n"}, DISCLOSED)
-    return repo
-
-
 @pytest.mark.parametrize("text", SURE)
 def test_an_amount_stated_as_fact_is_sure(text):
     assert [(each.text, each.is_sure) for each in marks_of(text).unsourced_figures] == [(SURE[text], True)]
@@ -96,33 +86,6 @@ def test_what_may_be_a_name_a_setting_or_sourced_is_in_doubt(text):
 @pytest.mark.parametrize("text", CLEAN)
 def test_names_times_settings_and_sourced_figures_pass(text):
     assert marks_of(text).unsourced_figures == []
-
-
-def test_a_doubt_is_a_warning_that_says_so(plain):
-    (found,) = findings(with_format(plain, 2), bullets(f"{TODAY} The backlog is at 18"))
-    assert (found.level, found.message) == ("warning", '"18" may be a measurement, with no clear source')
-    assert "A name or a setting needs nothing" in found.help
-
-
-def test_a_sure_and_a_doubtful_figure_give_one_finding_that_one_retry_mends(plain):
-    text = f"{TODAY} The backlog is at 18, after 14 orders"
-    (found,) = findings(with_format(plain, 2), bullets(text))
-    assert (found.level, found.message) == ("error", '"14" has no source')
-    assert findings(plain, bullets(f"{text} (source: the shop's admin page)")) == []
-
-
-@pytest.mark.parametrize(
-    "text",
-    ["Revenue $900", "14 orders", "4% convert", "The migration took 3h", "今週は記事を5本公開した", "Each brought $7"],
-)
-def test_every_format_refuses_the_same(plain, text):
-    found = [findings(with_format(plain, number), bullets(f"{TODAY} {text}")) for number in (1, 2)]
-    assert [each.level for (each,) in found] == ["error", "error"]
-
-
-@pytest.mark.parametrize(("name", "text"), [("MEMORY.md", "# We made 900 euros\n"), ("LEDGER.md", "We made 9 euros\n")])
-def test_a_sum_outside_memory_entries_is_refused(plain, name, text):
-    assert [each.level for each in findings(with_format(plain, 2), text, name)] == ["error"]
 
 
 def test_no_clean_entry_of_the_corpus_is_refused():

@@ -6,12 +6,11 @@ import random
 import string
 
 import pytest
-from support import AWS_KEY, PASSWORD, TODAY, bullets
+from made_up_secrets import HEX
+from support import AWS_KEY, PASSWORD
 
 from gitmemory.core.text.secrets.scan import Scan
-from gitmemory.core.text.secrets.variables import secret_values
 
-HEX = "0f1e2d3c4b5a6978" + "8796a5b4c3d2e1f0"
 KEY_HEAD = "-----BEGIN RSA PRIVATE" + " KEY-----"
 
 
@@ -119,34 +118,3 @@ def test_a_generated_key_is_not_taken_for_something_else(alphabet):
     rng = random.Random(1)
     lines = [f"token: {rng.choice(string.digits)}{''.join(rng.choices(alphabet, k=31))}" for _ in range(500)]
     assert set(Scan().mask("\n".join(lines)).split("\n")) == {"token: [REDACTED]"}
-
-
-@pytest.mark.parametrize(
-    ("name", "value"),
-    [
-        ("CF_AUTH_EMAIL", "dana@shop.example"),
-        ("SMTP_AUTH", "dana@shop.example"),
-        ("AUTH_SERVER", "login2.shop.example:8443"),
-        ("BUILD_CACHE_KEY", HEX),
-        ("TOKEN_SHA256", HEX),
-        ("DB_PASSWORD", "postgres123"),
-        ("DB_PASSWORD", "${OTHER_PASSWORD}"),
-        ("SHOP_API_KEY", "your-api-key-here"),
-        ("DB_DSN", "postgres://postgres:postgres@localhost:5432/app"),
-    ],
-)
-def test_a_secret_named_variable_may_hold_something_else(name, value):
-    assert secret_values([(name, value)]) == {}
-
-
-def test_a_commit_of_the_repository_is_no_token(repo):
-    commit = repo.head
-    repo.write("MEMORY.md", bullets(f"{TODAY} Fixed the expired token: {commit}"))
-    assert repo.commit().returncode == 0
-    assert "error[secret]" not in repo.cli("audit").stdout
-    assert f"token: {commit}" in repo.cli("search", "expired").stdout
-
-
-def test_a_token_that_only_begins_as_a_commit_does_is_refused(repo):
-    repo.write("MEMORY.md", bullets(f"{TODAY} Fixed the expired token: {repo.head[:12]}{HEX[:28]}"))
-    assert "error[secret]" in repo.commit().stderr

@@ -12,6 +12,15 @@ COMMIT = "3f9a1c07be52d4486a0c9e71" + "b2d85f3e6c4a1907"
 SENTENCES = ["{}", "- 2026-03-02 Tried again ({}), and it worked", "| shop | `{}` |", '{{"log": "ok\\n{}\\n"}}']
 
 
+def test_the_filtered_scan_agrees_with_audit_on_a_sample_of_the_rules():
+    rng = random.Random(0)
+    texts = [SENTENCES[1].format(text_matching(pattern, rng)) for pattern in list(patterns_of_rules().values())[::10]]
+    found = [Scan().secrets_in(text) for text in texts]
+    assert [secrets_in(text) for text in texts] == found
+    assert sum(map(bool, found)) > 20
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(3))
 def test_the_filtered_scan_finds_all_that_audit_does(seed):
     rng = random.Random(seed)
@@ -24,12 +33,6 @@ def test_the_filtered_scan_finds_all_that_audit_does(seed):
             if found:
                 rules_that_fired.add(rule)
     assert len(rules_that_fired) > 350
-
-
-def test_a_cleared_string_is_judged_again_beside_a_vendors_name():
-    value = "576fb185-9c51-4ca9-" + "9453-ac9088a2b7d1"
-    assert secrets_in(f"parcel: {value}") == []
-    assert secrets_in(f"postmark: {value}") == Scan().secrets_in(f"postmark: {value}") != []
 
 
 @pytest.mark.parametrize(

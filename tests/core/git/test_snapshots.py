@@ -1,0 +1,37 @@
+"""Finding a path in a snapshot: in another Unicode form, or through a link."""
+
+from unicodedata import normalize
+
+import pytest
+from support import TODAY, bullets, refused
+
+
+@pytest.mark.parametrize(("on_disk", "typed"), [("NFD", "NFC"), ("NFC", "NFD")])
+class TestAnotherUnicodeForm:
+    def test_a_cited_file_is_opened(self, repo, on_disk, typed):
+        repo.save({normalize(on_disk, "data/café.csv"): "revenue,900\n"})
+        source = normalize(typed, "data/café.csv")
+        assert repo.rules(bullets(f"{TODAY} Revenue $900 (source: {source})")) == []
+        assert repo.belief("Revenue").support == "evidenced"
+
+    @pytest.mark.slow
+    def test_a_configured_file_is_judged_by_the_hook(self, repo, on_disk, typed):
+        repo.write(normalize(on_disk, "mémoire.md"), "# Memory\n")
+        repo.configure(normalize(typed, '[files]\nmemory = "mémoire.md"'))
+        repo.append(normalize(on_disk, "mémoire.md"), bullets(f"{TODAY} Revenue $900"))
+        assert "unsourced-number" in repo.commit().stderr
+
+    def test_the_notes_of_a_configured_folder_are_traced(self, repo, on_disk, typed):
+        repo.configure(normalize(typed, '[files]\nnotes = "journée/*.md"'))
+        note = normalize(on_disk, "journée/one.md")
+        written = repo.save({note: bullets("The walrus likes clams")})
+        assert repo.belief("walrus", note).first_seen.commit == written
+
+
+def test_no_link_leads_a_read_or_a_write_out_of_the_repository(repo, tmp_path):
+    (tmp_path / "outside").mkdir()
+    (tmp_path / "outside/MEMORY.md").write_text("- private\n")
+    (repo.path / "notes").symlink_to(tmp_path / "outside")
+    repo.write(".gitmemory.toml", '[files]\nmemory = "notes/MEMORY.md"')
+    for command in (["blame"], ["add", "x"]):
+        refused(repo.cli(*command), "leads out of the repository")

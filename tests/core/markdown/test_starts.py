@@ -1,0 +1,40 @@
+"""The fast path agrees with mistletoe, and mistletoe is safe on threads."""
+
+import random
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from support import mostly_slow
+
+from gitmemory.core.markdown import starts
+from gitmemory.core.markdown.document import Document
+
+
+@pytest.mark.parametrize("line", ["- a b", "* c", "# H", "## I", "**K:** v", "1. n", "- **x**"])
+def test_a_plain_line_is_read_as_mistletoe_reads_it(line):
+    assert starts._if_plain([line]) == starts._by_mistletoe([line])
+
+
+@pytest.mark.parametrize("seed", mostly_slow(range(3)))
+def test_a_plain_piece_is_read_as_mistletoe_reads_it(seed):
+    """Each piece grows by the random lines that leave it plain."""
+    margins = [""] * 12 + ["  "] * 6 + [" ", "   ", "    ", "      ", "\t", "  \t", "  \u2003", "\x0c"]
+    signs = [""] * 12 + ["- "] * 4 + "* ,+ ,1. ,12) ,٣. ,. ,-  ,-\t,## ,#,> ,>,- - ".split(",")
+    words = ["word", "", "a|b", "-|-"] * 5 + "**b** _i_ * - --- *** === |a| :-: 1.5 2. ) ``` ~~~ # + 好 [x]".split()
+    rng, kinds = random.Random(seed), set()
+    for _ in range(400):
+        lines = []
+        for _ in range(20):
+            longer = [*lines, "".join(map(rng.choice, (margins, signs, words))).rstrip()]
+            if (found := starts._if_plain(longer)) is not None:
+                lines = longer
+                assert found == starts._by_mistletoe(lines), lines
+                kinds.update(kind for kind, line in found if line > 1)
+    assert kinds >= {"List", "Heading", "Quote", "Paragraph"}
+
+
+def test_threads_get_the_same_entries():
+    texts = [f"- item {number}\n  wrapped\n\n\t> quoted\n\nafter {number}\n" for number in range(300)]
+    with ThreadPoolExecutor(4) as pool:
+        spans = list(pool.map(lambda text: [entry[:2] for entry in Document(text).entries], texts))
+    assert spans == [[(1, 4), (6, 6)]] * 300

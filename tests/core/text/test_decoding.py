@@ -1,0 +1,14 @@
+"""Bytes become text whatever is wrong with them."""
+
+import pytest
+
+from gitmemory.core.text.decoding import lenient_utf8, text_of
+
+
+def test_a_byte_order_mark_is_dropped_and_a_bad_byte_replaced():
+    assert lenient_utf8(b"\xef\xbb\xbfcaf\xe9") == "caf\ufffd"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be"])
+def test_any_file_is_read_by_its_byte_order_mark(encoding):
+    assert text_of("\ufeffcafé".encode(encoding)) == "café"
