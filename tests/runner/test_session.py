@@ -47,12 +47,13 @@ def at_work(repo):
 def test_it_pulls_records_and_pushes_and_leaves_the_process_as_it_was(repo, origin, phone, capfd):
     phone.memory.directive_add("Count the walruses.")
     phone.git("push", "-q")
+    memory = repo.memory  # once, since that sets git's dates in this process
     usual = handlers()
     before, _ = of_the_process(), capfd.readouterr()
-    with repo.memory.session(task="Feed them") as session:
+    with memory.session(task="Feed them") as session:
         assert of_the_process() == before
         assert all(words in session.prompt for words in ("Count the walruses.", "# Task\nFeed them", "# Brief for"))
-        repo.memory.add("Walruses: 6", source="the zoo")
+        memory.add("Walruses: 6", source="the zoo")
         session.output, session.cost, session.input_tokens = f"Six. {AWS_KEY}", 0.25, 900
     assert of_the_process() == before and capfd.readouterr() == ("", "")
     assert handlers() == usual

@@ -53,7 +53,7 @@ class Stage:
         self.repo.configure(f'[run]\noverlap = "lock"\n{more}')
         self.repo.git("push", "-q")
 
-    def start_runner(self, *command, ignored=(), terminal=None):
+    def start(self, *command, ignored=(), terminal=None):
         def prepare():
             for number in (SIGINT, SIGTERM, SIGHUP):
                 signal.signal(number, signal.SIG_IGN if number in ignored else signal.SIG_DFL)
