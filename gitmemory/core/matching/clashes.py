@@ -1,9 +1,10 @@
-"""The pairs of live entries that surely contradict or repeat each other. For all else there is `near.py`."""
+"""The pairs of live entries that give one label two values, or have the same words. For all else there is `near.py`."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
@@ -12,23 +13,19 @@ from gitmemory.core.markdown.context import Context, contexts_in
 from gitmemory.core.markdown.document import Document
 from gitmemory.core.markdown.entry import Entry
 from gitmemory.core.markdown.kinds import label_kind
-from gitmemory.core.matching.near import Neighbours, words_of
+from gitmemory.core.markdown.marks import marks_of
 from gitmemory.core.matching.reading import THOUSANDS, read
-from gitmemory.core.matching.subjects import numbered
 from gitmemory.core.text import dates
-from gitmemory.core.text.caveats import is_negated
 from gitmemory.core.text.secrets.masking import redact
-from gitmemory.core.text.words import STOP_WORDS, one_line, shorten, stem, tokens
+from gitmemory.core.text.words import one_line, shorten, tokens
 
 Kind = Literal["conflict", "duplicate"]
 
-_COMPARED = 8  # of an entry's nearest
-_LEAST_LIKENESS = 0.1  # two short values with only their label in common have more
+_COMPARED = 8  # of the entries with one's label or words, so that time grows no faster than the file
 _VALUE_WORDS = 5  # after a label; with more, the label may be a sort of remark, as "Tip" is
-_COPIED = 0.8  # of the longer entry's words
-_STATEMENT_WORDS = 3  # in fewer, a bare number may well be a name, as in "Fixed bug 12"
 _TELLING_WORDS = 6  # so many are a copy under any heading
 _LONGEST_QUOTE = 60  # characters
+_IGNORED_WORDS = frozenset(("the", "a", "an", "is"))  # a terse entry leaves them out
 
 
 class Filed(NamedTuple):
@@ -38,8 +35,12 @@ class Filed(NamedTuple):
     entry: Entry
     context: Context
 
-    def shares_context(self, other: Filed) -> bool:
-        return self.context == other.context and (self.path == other.path or not self.context.titles)
+    @property
+    def scope(self) -> Hashable:
+        """Equal for entries under one heading, and for those under headings that name no subject, in any file."""
+        if self.context.titles:
+            return self.path, self.context
+        return self.context
 
 
 class Clash(NamedTuple):
@@ -47,19 +48,8 @@ class Clash(NamedTuple):
     why: str = ""  # of a conflict, such as: "$9" against "$12"
 
 
-class _Claim(NamedTuple):
-    """What an entry says, without the day on which it was written and without its sources."""
-
-    text: str
-    label: tuple[str, ...]  # empty unless a short value follows it
-    value: str
-    frame: tuple[str, ...]  # its words, with "#" for each figure
-    words: tuple[str, ...]  # those that are no stop words or figures
-    figures: tuple[str, ...]  # and dates, in order
-
-
 def filed(memory: Mapping[str, Document]) -> list[Filed]:
-    """The entries that state something."""
+    """Return the entries that state something."""
     return [
         Filed(path, entry, context)
         for path, document in memory.items()
@@ -69,107 +59,152 @@ def filed(memory: Mapping[str, Document]) -> list[Filed]:
 
 
 def clashes(entries: Sequence[Filed], asked: Iterable[int]) -> dict[tuple[Filed, Filed], Clash]:
-    """The pairs that the entries with these numbers are in. Each is in the order of `entries`."""
-    neighbours, found = Neighbours(each.entry.text for each in entries), {}
-    for at in asked:
-        others = {other: entries[other] for other in neighbours.ranked(at, _LEAST_LIKENESS)[:_COMPARED]}
-        for other in _without_patterns(entries[at], others):
-            first, second = sorted((at, other))
-            if clash := clash_between(entries[first], entries[second]):
-                found[first, second] = clash
-    return {(entries[first], entries[second]): found[first, second] for first, second in sorted(found)}
+    """Return the pairs that the entries with these numbers are in. Each is in the order of `entries`."""
+    asked = set(asked)
+    found = {}
+    for group in _groups(entries):
+        for position, number in enumerate(group):
+            if number not in asked:
+                continue
+            for other, clash in _clashes_of(entries, number, _nearest_in(group, position)).items():
+                found[min(number, other), max(number, other)] = clash
+    return {(entries[first], entries[second]): clash for (first, second), clash in sorted(found.items())}
 
 
 def clash_between(one: Filed, other: Filed) -> Clash | None:
-    if not _may_clash(one.entry, other.entry) or not (_is_asserted(one.entry) and _is_asserted(other.entry)):
+    """Return how two entries clash, if they do."""
+    if _is_withdrawn(one.entry) or _is_withdrawn(other.entry):
         return None
     if _is_copy(one, other):
         return Clash("duplicate")
-    are_standing = "log" not in (one.entry.marks.standing, other.entry.marks.standing)  # a log's readings are a series
-    values = _two_values(one.entry, other.entry) if are_standing and one.shares_context(other) else None
-    if not values:
+    if not _gives_two_values(one, other):
         return None
-    if any(redact(each.entry.text) != each.entry.text for each in (one, other)):  # alone, it would not be masked
+    texts = one.entry.text, other.entry.text
+    if any(redact(text) != text for text in texts):  # a secret that is quoted without its label would not be masked
         return Clash("conflict", "they differ on one thing")
-    return Clash("conflict", " against ".join(f'"{shorten(value, _LONGEST_QUOTE)}"' for value in values))
+    first, second = (shorten(_value(text), _LONGEST_QUOTE) for text in texts)
+    return Clash("conflict", f'"{first}" against "{second}"')
 
 
-def _without_patterns(one: Filed, others: Mapping[int, Filed]) -> Iterator[int]:
-    """What stands three times is a list of things, such as "Customer: Ann", or a form. A labelled figure is neither."""
-    found = {at: clash.kind for at, other in others.items() if (clash := clash_between(one, other))}
-    claim = _claim(one.entry.text) if found else None
-    is_list = [*found.values()].count("conflict") > 1 and not (claim and claim.label and claim.figures)
-    is_form = len({others[at].context for at in found if not one.shares_context(others[at])}) > 1
-    for at, kind in found.items():
-        if not (is_list if kind == "conflict" else is_form):
-            yield at
+def _groups(entries: Sequence[Filed]) -> list[list[int]]:
+    """Return the numbers of the entries that share their words, and of those that share a label and a scope."""
+    by_words = defaultdict(list)
+    by_label = defaultdict(list)
+    for number, one in enumerate(entries):
+        by_words[_words(one.entry.text)].append(number)
+        if label := _label(one.entry.text):
+            by_label[label, one.scope].append(number)
+    groups = [group for group in by_words.values() if len(group) > 1]
+    for group in by_label.values():
+        if len(group) > 1:
+            groups.append([number for number in group if not _is_of_log(entries[number].entry)])
+    return groups
 
 
-def _may_clash(one: Entry, other: Entry) -> bool:
-    """A quick test, which spares most neighbours the reading: they have most words in common, or a label."""
-    ours, theirs = ({word for word in words_of(entry.text) if not word[0].isdigit()} for entry in (one, other))
-    if len(ours & theirs) >= _COPIED * min(len(ours), len(theirs)):
-        return True
-    return bool(one.marks.key) and words_of(one.marks.key) == words_of(other.marks.key)
+def _nearest_in(group: Sequence[int], position: int) -> list[int]:
+    """Return the members of a group that stand around the one at this position."""
+    start = max(0, min(position - _COMPARED // 2, len(group) - _COMPARED - 1))
+    return [number for number in group[start : start + _COMPARED + 1] if number != group[position]]
 
 
-def _is_asserted(entry: Entry) -> bool:
-    return not entry.marks.is_killed and "~~" not in entry.text
+def _clashes_of(entries: Sequence[Filed], number: int, others: Iterable[int]) -> dict[int, Clash]:
+    """Return one entry's clashes with some others, by their numbers."""
+    one = entries[number]
+    conflicts, copies = {}, {}
+    for other in others:
+        clash = clash_between(entries[min(number, other)], entries[max(number, other)])
+        if clash and clash.kind == "conflict":
+            conflicts[other] = clash
+        elif clash:
+            copies[other] = clash
+    if len(conflicts) > 1 and not _figures(_claim(one.entry.text)):
+        conflicts = {}  # a label with three values in words is a list, as of customers
+    if len({entries[other].scope for other in copies} - {one.scope}) > 1:
+        copies = {}  # a line under three headings is part of a form
+    return conflicts | copies
 
 
 def _is_copy(one: Filed, other: Filed) -> bool:
-    """Whether one is the other with a few words left out. In a log, the same thing can happen on two days."""
-    short, long = sorted((_claim(each.entry.text) for each in (one, other)), key=lambda claim: len(claim.words))
-    rest = iter(long.words)
-    if len(short.words) < _COPIED * len(long.words) or not all(word in rest for word in short.words):
+    words = _words(one.entry.text)
+    if words != _words(other.entry.text):
         return False
-    if short.figures != long.figures or is_negated(short.text) != is_negated(long.text):
+    if _is_event(one.entry) and _is_event(other.entry) and one.entry.marks.moment != other.entry.marks.moment:
+        return False  # the same thing can happen on two days
+    ours, theirs = read(one.entry.text), read(other.entry.text)
+    if not ours.words or ours.signs != theirs.signs:
         return False
-    ours, theirs = one.entry.marks, other.entry.marks
-    is_routine = all(marks.standing == "log" and marks.kind in ("", "log") for marks in (ours, theirs))
-    if (is_routine and ours.moment != theirs.moment) or read(short.text).signs != read(long.text).signs:
+    return one.scope == other.scope or len(ours.words) >= _TELLING_WORDS
+
+
+def _gives_two_values(one: Filed, other: Filed) -> bool:
+    label = _label(one.entry.text)
+    if not label or label != _label(other.entry.text) or one.scope != other.scope:
         return False
-    return bool(short.words) and (one.shares_context(other) or len(short.words) >= _TELLING_WORDS)
+    if _is_of_log(one.entry) or _is_of_log(other.entry):
+        return False  # its readings are a series
+    return _is_another_value(_value(one.entry.text), _value(other.entry.text))
 
 
-def _two_values(one: Entry, other: Entry) -> tuple[str, str] | None:
-    """What two entries say of one label, or two that differ in nothing but a figure."""
-    ours, theirs = _claim(one.text), _claim(other.text)
-    if ours.label and ours.label == theirs.label:
-        return (ours.value, theirs.value) if _is_another_value(ours, theirs) else None
-    if ours.frame != theirs.frame or ours.figures == theirs.figures or "row" in (one.shape, other.shape):
-        return None
-    names = ours.frame[: max(2, len(ours.frame) - 2)]  # a bare figure before the end names a thing, as "Order 12" does
-    is_value = "#" not in names and (len(ours.words) >= _STATEMENT_WORDS or "is" in ours.frame)
-    is_of_one_thing = numbered(one.text) == numbered(other.text) and "#" not in ours.text
-    if is_of_one_thing and (is_value or (one.marks.figures and other.marks.figures)):
-        return ours.text, theirs.text
-    return None
+def _is_another_value(ours: str, theirs: str) -> bool:
+    """Return whether two values differ. They do not if one only says more, or a remark may tell them apart."""
+    if _without_figures(ours) == _without_figures(theirs):
+        return _figures(ours) != _figures(theirs)
+    if "(" in ours and "(" in theirs:
+        return False
+    first, second = (read(value).terms.union(_figures(value)) for value in (ours, theirs))
+    return not (first <= second or second <= first)
 
 
-def _is_another_value(ours: _Claim, theirs: _Claim) -> bool:
-    """Not if one only says more, or if a remark in brackets may tell the two apart."""
-    if ours.frame == theirs.frame:
-        return ours.figures != theirs.figures
-    first, second = (read(claim.value).terms | {*claim.figures} for claim in (ours, theirs))
-    return bool(first - second and second - first) and not ("(" in ours.value and "(" in theirs.value)
+def _is_withdrawn(entry: Entry) -> bool:
+    return entry.marks.is_killed or "~~" in entry.text
+
+
+def _is_of_log(entry: Entry) -> bool:
+    return entry.marks.standing == "log"
+
+
+def _is_event(entry: Entry) -> bool:
+    """Return whether it is a line of a log, and no lesson or decision."""
+    return _is_of_log(entry) and entry.marks.kind in ("", "log")
 
 
 @lru_cache(maxsize=8192)
-def _claim(whole: str) -> _Claim:
-    reading = read(whole)
-    text = one_line(dates.without_leading(reading.marks.claim))
-    label, value = reading.marks.key, re.split("[:：]", text, maxsplit=1)[-1].strip("*_ .")
-    if whole.startswith("| "):
-        row = cells(reading.marks.claim)
-        value = row[1] if len(row) == 2 and dates.without_leading(row[0]) else ""
-    is_value = 0 < len(tokens(value)) <= _VALUE_WORDS and label_kind(label) in ("", "state")
-    days = [str(day.value or day.text) for day in dates.mentions(text)]
-    return _Claim(
-        text,
-        tuple(tokens(label)) if is_value else (),
-        value,
-        tuple("#" if word[0].isdigit() else word for word in reading.tokens),
-        tuple(stem(word) for word in reading.tokens if word not in STOP_WORDS and not word[0].isdigit()),
-        (*(THOUSANDS.sub("", word) for word in reading.tokens if word[0].isdigit()), *days),
-    )
+def _claim(text: str) -> str:
+    """Return an entry's text without the day on which it was written, and without its sources."""
+    return dates.without_leading(marks_of(text).claim)
+
+
+@lru_cache(maxsize=8192)
+def _words(text: str) -> tuple[str, ...]:
+    """Return an entry's words and figures, in order."""
+    words = (word for word in tokens(_claim(text)) if word not in _IGNORED_WORDS)
+    return tuple(THOUSANDS.sub("", word) if word[0].isdigit() else word for word in words)
+
+
+@lru_cache(maxsize=8192)
+def _label(text: str) -> tuple[str, ...]:
+    """Return the words of an entry's label, if a short value follows it. A kind, such as "Lesson", is no label."""
+    if not 0 < len(tokens(_value(text))) <= _VALUE_WORDS:
+        return ()
+    label = marks_of(text).key
+    return tuple(tokens(label)) if label_kind(label) in ("", "state") else ()
+
+
+def _value(text: str) -> str:
+    """Return what follows an entry's colon, or the second of a row's two cells; or ""."""
+    if text.startswith("| "):
+        row = cells(marks_of(text).claim)
+        return row[1] if len(row) == 2 and dates.without_leading(row[0]) else ""
+    _, *rest = re.split("[:：]", _claim(text), maxsplit=1)
+    return one_line(rest[0]).strip("*_ .") if rest else ""
+
+
+def _figures(text: str) -> list[str]:
+    """Return the figures and then the dates in a value or an entry's claim, each in one spelling."""
+    reading = read(text)
+    numbers = [THOUSANDS.sub("", word) for word in reading.tokens if word[0].isdigit()]
+    return numbers + [str(day.value or day.text) for day in reading.dates]
+
+
+def _without_figures(value: str) -> list[str]:
+    return ["#" if word[0].isdigit() else word for word in read(value).tokens]
