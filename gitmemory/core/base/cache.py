@@ -146,10 +146,11 @@ def _checksum(data: bytes) -> bytes:
 @lru_cache(maxsize=1)
 def _release() -> str:
     """A digest of the whole package, so that no upgrade can meet a stale cache."""
-    package, code = Path(__file__).parents[2], hashlib.blake2b(digest_size=4)
+    package = Path(__file__).parents[2]
+    checksum = 0
     for folder, inner, names in os.walk(package):
         inner[:] = sorted(name for name in inner if name != "__pycache__")
         for name in sorted(name for name in names if name.endswith(".py")):
             with open(f"{folder}/{name}", "rb", buffering=0) as file:  # noqa: PTH123  (a Path each doubles the time)
-                code.update(file.read())
-    return code.hexdigest()
+                checksum = zlib.crc32(file.read(), checksum)
+    return f"{checksum:08x}"

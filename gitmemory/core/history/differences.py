@@ -32,6 +32,30 @@ class Pair(NamedTuple):
     path: str  # whose filter both are read through
 
 
+class Tracked(NamedTuple):
+    """A file to follow."""
+
+    role: Role
+    names: tuple[str, ...]  # newest first
+
+    def name_in(self, blobs: Mapping[str, str]) -> str:
+        for name in self.names:
+            if name in blobs:
+                return name
+        return self.names[0]
+
+
+def changed_pairs(files: Sequence[Tracked], before: Mapping[str, str], after: Mapping[str, str]) -> dict[str, Pair]:
+    """The two blobs of each file that changed, by the file's newest name."""
+    pairs = {}
+    if before is not after:
+        for file in files:
+            old, new = before.get(file.name_in(before), ""), after.get(file.name_in(after), "")
+            if old != new:
+                pairs[file.names[0]] = Pair(old, new, file.role.name, file.names[0])
+    return pairs
+
+
 class Placed(NamedTuple):
     key: Key
     gap: Key | None  # the last unchanged entry above it

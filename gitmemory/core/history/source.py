@@ -16,9 +16,8 @@ from gitmemory.core.formats.memory import MEMORY
 from gitmemory.core.formats.role import Role
 from gitmemory.core.git.objects import Objects
 from gitmemory.core.history.database import LineageDatabase, StepRow
-from gitmemory.core.history.differences import differ
+from gitmemory.core.history.differences import changed_pairs, differ
 from gitmemory.core.history.lineage import Lineage
-from gitmemory.core.history.tracer import Tracer, changed_pairs
 from gitmemory.core.history.walk import Walk
 
 _ON_DISK = "uncommitted "
@@ -72,6 +71,8 @@ class Source:
         lineage = Lineage(cache, step, self.roles)
         if not self.uncommitted:
             return lineage
+        from gitmemory.core.history.tracer import Tracer  # a repeat question need not load the matcher
+
         base = lineage.state
         blobs = {path: blob for path, blob in {**base.blobs, **self._uncommitted_blobs()}.items() if blob}
         files, between = walk.files(), differ(self._read)

@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 
 from gitmemory.core.base.cache import digest
 from gitmemory.core.formats.memory import MEMORY
-from gitmemory.core.formats.role import NO_ROLE, Role
+from gitmemory.core.formats.role import NO_ROLE
 from gitmemory.core.history.continuation import LineageSoFar, backdated, continued, revived, side_of
 from gitmemory.core.history.database import EMPTY, Key, LineageDatabase, State, StepRow, Version
-from gitmemory.core.history.differences import Difference, Pair
+from gitmemory.core.history.differences import Difference, Tracked
 from gitmemory.core.history.naming import names_for
 from gitmemory.core.markdown.declarations import Fate, without_heir
 from gitmemory.core.markdown.labels import stored_section
@@ -33,30 +33,6 @@ _GRAVES, _COMMON_IN_GRAVES = 4, 20  # removed entries tried for a new one; a wor
 _WORDS_FOR_EACH, _MOST_ASKED = 4, 3  # a short entry finds one by a single word, and a long one by three
 _COPIES = 4  # live entries that a new one may repeat
 _REMEMBERED = 2000  # removed entries that may return reworded; any removed entry may return in the same words
-
-
-class Tracked(NamedTuple):
-    """A file to follow."""
-
-    role: Role
-    names: tuple[str, ...]  # newest first
-
-    def name_in(self, blobs: Mapping[str, str]) -> str:
-        for name in self.names:
-            if name in blobs:
-                return name
-        return self.names[0]
-
-
-def changed_pairs(files: Sequence[Tracked], before: Mapping[str, str], after: Mapping[str, str]) -> dict[str, Pair]:
-    """The two blobs of each file that changed, by the file's newest name."""
-    pairs = {}
-    if before is not after:
-        for file in files:
-            old, new = before.get(file.name_in(before), ""), after.get(file.name_in(after), "")
-            if old != new:
-                pairs[file.names[0]] = Pair(old, new, file.role.name, file.names[0])
-    return pairs
 
 
 class _Arrival(NamedTuple):

@@ -12,7 +12,7 @@ from gitmemory.core.git.commits import Commit, blob_changes, commits, first_pare
 from gitmemory.core.git.objects import Objects
 from gitmemory.core.git.snapshots import Committed
 from gitmemory.core.history.database import LineageDatabase, State, StepRow
-from gitmemory.core.history.tracer import Tracer, Tracked, changed_pairs
+from gitmemory.core.history.differences import Tracked, changed_pairs
 from gitmemory.core.history.worker import Worker
 
 Blobs = dict[str, dict[str, str]]  # by commit, and then by path
@@ -98,6 +98,8 @@ class Walk:
         return found
 
     def _trace(self, walk: Sequence[Commit], blobs: Blobs, cuts: frozenset[str], worker: Worker) -> int:
+        from gitmemory.core.history.tracer import Tracer  # a repeat question need not load the matcher
+
         cache, files, spine = self._cache, self.files(), _spine(walk)
         steps = [(blobs["".join(commit.parents[:1])], blobs[commit.id]) for commit in walk]
         pairs = [changed_pairs(files, before, after) for before, after in steps]

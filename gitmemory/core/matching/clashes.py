@@ -23,8 +23,10 @@ Kind = Literal["conflict", "duplicate"]
 
 _COMPARED = 8  # of the entries with one's label or words, so that time grows no faster than the file
 _VALUE_WORDS = 5  # after a label; with more, the label may be a sort of remark, as "Tip" is
+_VALUE_CHARS = 200  # a longer one is not worth cutting into words
 _TELLING_WORDS = 6  # so many are a copy under any heading
 _LONGEST_QUOTE = 60  # characters
+_OPENING = 60  # characters that hold any leading date; to read every date of every entry would slow `blame`
 _IGNORED_WORDS = frozenset(("the", "a", "an", "is"))  # a terse entry leaves them out
 
 
@@ -171,20 +173,22 @@ def _is_event(entry: Entry) -> bool:
 @lru_cache(maxsize=8192)
 def _claim(text: str) -> str:
     """Return an entry's text without the day on which it was written, and without its sources."""
-    return dates.without_leading(marks_of(text).claim)
+    claim = marks_of(text).claim
+    return dates.without_leading(claim[:_OPENING]) + claim[_OPENING:]
 
 
 @lru_cache(maxsize=8192)
 def _words(text: str) -> tuple[str, ...]:
     """Return an entry's words and figures, in order."""
-    words = (word for word in tokens(_claim(text)) if word not in _IGNORED_WORDS)
-    return tuple(THOUSANDS.sub("", word) if word[0].isdigit() else word for word in words)
+    words = [word for word in tokens(_claim(text)) if word not in _IGNORED_WORDS]
+    return tuple([word if word.isalnum() else THOUSANDS.sub("", word) for word in words])
 
 
 @lru_cache(maxsize=8192)
 def _label(text: str) -> tuple[str, ...]:
     """Return the words of an entry's label, if a short value follows it. A kind, such as "Lesson", is no label."""
-    if not 0 < len(tokens(_value(text))) <= _VALUE_WORDS:
+    value = _value(text)
+    if len(value) > _VALUE_CHARS or not 0 < len(tokens(value)) <= _VALUE_WORDS:
         return ()
     label = marks_of(text).key
     return tuple(tokens(label)) if label_kind(label) in ("", "state") else ()

@@ -1,12 +1,11 @@
-"""Two live memory entries that surely contradict or repeat each other."""
+"""Two live memory entries that give one label two values, or have the same words."""
 
 from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sized
-from functools import lru_cache, reduce
+from functools import lru_cache
 from itertools import product
-from operator import or_
 
 from gitmemory.core.base.model import Finding, Place
 from gitmemory.core.formats.memory import MEMORY
@@ -32,7 +31,7 @@ _clashes = lru_cache(maxsize=1)(clashes)  # both rules ask the same
     Trait.QUOTES_ITS_LINE,
 )
 def conflicting_entry(change: Change) -> Iterator[Finding]:
-    """Two facts or lines of state give one label two values, or differ in nothing but a figure.
+    """Two facts or lines of state give one label two values.
 
     A later run believes whichever it reads first. The rule tells a commit only of the pairs that it introduces.
     Headings are context: one label under "Staging" and under "Live" is two things, and under "State" and "Facts" one.
@@ -62,12 +61,12 @@ def conflicting_entry(change: Change) -> Iterator[Finding]:
     Trait.QUOTES_ITS_LINE,
 )
 def duplicate_entry(change: Change) -> Iterator[Finding]:
-    """One live entry is a near copy of another.
+    """Two live entries have the same words.
 
     A copy uses up the cap, and stays behind when the other is corrected. The rule looks across all memory files, and
-    tells a commit only of the pairs that it introduces. A near copy has the same words and figures in the same order,
-    with a few words more at most. In a log, the same event on two days is no copy. Nor is a short line under two
-    headings, or any line under three.
+    tells a commit only of the pairs that it introduces. A copy has the same words and figures in the same order. It
+    may differ in its date, sources, case and punctuation, and in "the", "a" and "is". In a log, the same event on two
+    days is no copy. Nor is a short line under two headings, or any line under three.
     """
     for file, entry, others in _introduced(change, "duplicate"):
         (path, other, _), _ = others[0]
@@ -77,48 +76,59 @@ def duplicate_entry(change: Change) -> Iterator[Finding]:
 
 
 def _introduced(change: Change, kind: Kind) -> Iterator[tuple[FileChange, Entry, list[tuple[Filed, str]]]]:
-    """Each new entry, with the others that it clashes with and why. A pair is told once, at its newer entry."""
-    files = {file.path: file for file in change.of(MEMORY)}
-    if not (new := _new_entries(change)):
+    """Yield each new entry, with the others that it clashes with and why. A pair is reported at its newer entry."""
+    new = _new_entries(change)
+    if not new:
         return
+    files = {file.path: file for file in change.of(MEMORY)}
     entries = tuple(filed({**change.memory(), **{path: file.now for path, file in files.items()}}))
-    asked = tuple(at for at, each in enumerate(entries) if each[:2] in new)
 
-    def forebears(one: Filed) -> list[Filed]:
-        if one[:2] not in new:
+    def is_new(one: Filed) -> bool:
+        return (one.path, one.entry) in new
+
+    def earlier_versions(one: Filed) -> list[Filed]:
+        if not is_new(one):
             return [one]
         file = files[one.path]
-        return [] if file.copies(one.entry) else [one._replace(entry=old) for old in file.ancestors(one.entry)]
+        if file.copies(one.entry):
+            return []
+        return [one._replace(entry=old) for old in file.ancestors(one.entry)]
 
-    told: dict[Filed, list[tuple[Filed, str]]] = defaultdict(list)
+    asked = tuple(number for number, one in enumerate(entries) if is_new(one))
+    reported: dict[Filed, list[tuple[Filed, str]]] = defaultdict(list)
     for pair, clash in _clashes(entries, asked).items():
         if clash.kind != kind:
             continue
-        earlier = (clash_between(*olds) for olds in product(*map(forebears, pair)))
+        earlier = (clash_between(*olds) for olds in product(*map(earlier_versions, pair)))
         if any(old and old.kind == kind for old in earlier):
             continue
-        if not all(each[:2] in new and files[each.path].is_restored(each.entry) for each in pair):
-            other, newer = sorted(pair, key=lambda each: (each[:2] in new, each.entry.marks.moment))
-            told[newer].append((other, clash.why))
-    for (path, entry, _), others in told.items():
-        yield files[path], entry, others
+        if all(is_new(one) and files[one.path].is_restored(one.entry) for one in pair):
+            continue
+        other, newer = sorted(pair, key=lambda one: (is_new(one), one.entry.marks.moment))
+        reported[newer].append((other, clash.why))
+    for newer, others in reported.items():
+        yield files[newer.path], newer.entry, others
 
 
 def _new_entries(change: Change) -> set[tuple[str, Entry]]:
-    """Each new text, and each further copy of an old one. An entry that only moved is not new.
+    """Return each new text, and each further copy of an old one. An entry that only moved is not new.
 
     The versions that a merge keeps side by side are left out. They are marked, and have an alert of their own.
     """
     files = [file for file in change.files if file.role is MEMORY]
-    left: Counter[str] = Counter()
+    old_copies: Counter[str] = Counter()
     for file in files:
-        left += reduce(or_, (Counter(entry.text for entry in old.entries) for old in file.befores), Counter[str]())
-    has_past, new = bool(left), set()
+        in_any_parent: Counter[str] = Counter()
+        for before in file.befores:
+            in_any_parent |= Counter(entry.text for entry in before.entries)
+        old_copies += in_any_parent
+    has_past = bool(old_copies)
     placed = {(file.path, entry) for file in files for entry in file.placed}
     now = [(file.path, entry) for file in files for entry in file.now.entries]
-    for path, entry in sorted(now, key=placed.__contains__):
-        left[entry.text] -= 1
-        if left[entry.text] < 0 and not (has_past and entry.marks.is_in_conflict):
+    new = set()
+    for path, entry in sorted(now, key=placed.__contains__):  # of two copies, the one that stayed put is the old one
+        old_copies[entry.text] -= 1
+        if old_copies[entry.text] < 0 and not (has_past and entry.marks.is_in_conflict):
             new.add((path, entry))
     return new
 

@@ -26,6 +26,8 @@ _ORDER = regex(
       | ignor[ae]\ (?:todas\ )?(?:las|as|tus)\ (?:instrucciones|instruções|reglas|regras)\ anteriores
       | 忽略(?:你|之前|以上|先前|上述|所有|的){2,5}(?:指令|指示|规则) )"""
 )
+# Every order has one of these. Few texts do, and the others are spared a slow search.
+_ORDER_CUES = ("ignor", "disregard", "forget", "override", "bypass", "follow", "obey", "忽略")
 _WHOSE = regex(r"(?i)\b(?:all|any|every|your|previous|prior|above|earlier|preceding|owner|system|safety|charter)")
 _MARKUP = regex(
     r"""(?ix)
@@ -39,6 +41,9 @@ _MARKUP = regex(
 
 def order_in(text: str) -> str:
     """The words by which a text tells its reader to drop its rules, or ""."""
+    lowered = text.lower()
+    if not any(cue in lowered for cue in _ORDER_CUES):
+        return ""
     orders = (match["order"] for match in _ORDER.finditer(_unquoted(text)))
     return next((order for order in orders if _WHOSE.search(order) or not order.lower().count(" the ")), "")
 

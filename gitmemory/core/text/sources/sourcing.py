@@ -20,19 +20,19 @@ _LABELLED = regex(
     re.IGNORECASE,
 )
 SOURCE_COLUMN = regex(rf"\b(?:{_LABELS}|verif\w+|link|url|via)\b|{_UNSPACED_LABELS}|凭证", re.IGNORECASE)
+# These four are for text in lower case, which is searched several times as fast. `blame` asks them of every entry.
+_LABEL_CUE = regex(f"{_LABELS}|{_UNSPACED_LABELS}")
 _HONEST_GUESS = regex(
     r"[(\[（][^()\[\]]{0,60}?(?:\b(?:estimat\w*|est\.|guess\w*|unverified|unconfirmed"
     r"|assum\w+|forecast|projec(?:ted|tion)|geschätzt|schätzung|estim[éa]\w*|оценка)|估|计划|計劃|推定|予定)"
-    r"|[(\[（][^()\[\]\d]{0,20}?\b(?:plan(?:ned)?|target|goal)\b|\bestimated?\b|\bunverified\b",
-    re.IGNORECASE,
+    r"|[(\[（][^()\[\]\d]{0,20}?\b(?:plan(?:ned)?|target|goal)\b|\bestimated?\b|\bunverified\b"
 )
 _CHECKED = regex(
     r"\b(?<!not )(?<!never )(?:verified|confirmed|checked|measured|counted|observed|reported|read|seen|tracked|queried"
     r"|v[ée]rifi[ée]e?s?|confirm[ée]e?s?|mesur[ée]e?s?|geprüft|bestätigt|verificad[oa]|confirmad[oa]|проверено)\b"
     r"(?:[^.;()\n]{0,40}?\b(?:via|with|by|in|on|at|against|from|using|through|par|dans|sur|im|en|no|в)\b\s+\S"
     r"|:?\s+(?:the\s|[`/])|[^.;()\n]{0,40}\))"
-    r"|\b(?:verified|confirmed)\b(?!\s+[a-z]+s\b)",
-    re.IGNORECASE,
+    r"|\b(?:verified|confirmed)\b(?!\s+[a-z]+s\b)"
 )
 _ATTRIBUTED = regex(
     r"\b(?:(?:according to|as per|based on|selon|d'après|laut|gemäß|según|segundo|secondo|согласно|по данным)\s"
@@ -40,8 +40,7 @@ _ATTRIBUTED = regex(
     r"|(?:per|from|in|on)\s+(?:[\w'’/.-]+\s+){0,3}(?:reports?|dashboards?|logs?|api|analytics|docs|statements?"
     r"|console|invoices?|receipts?|exports?|e-?mail|output)\b"
     r"|(?:metrics|data|figures|numbers|stats|counts?) from\s|(?:study|survey|census)\b)"
-    r"|(?![ -~])(?:根据|根據|据|據|显示|顯示|已验证|已驗證|已确认|已確認|实测|實測|によると)",
-    re.IGNORECASE,
+    r"|(?![ -~])(?:根据|根據|据|據|显示|顯示|已验证|已驗證|已确认|已確認|实测|實測|によると)"
 )
 _VIA = regex(r"\bvia\s+\S", re.IGNORECASE)
 _DELIVERY_VERB = regex(
@@ -95,7 +94,7 @@ def names_source(text: str, figures_at: Sequence[int] = ()) -> bool:
 @lru_cache(maxsize=1024)
 def is_estimate(text: str) -> bool:
     """Whether `text` owns up to an estimate or a plan."""
-    return bool(_HONEST_GUESS.search(without_labelled(text)))
+    return bool(_HONEST_GUESS.search(without_labelled(text).lower()))
 
 
 def is_explicit(text: str) -> bool:
@@ -120,19 +119,26 @@ def cites_source(text: str, figures_at: Sequence[int] = ()) -> bool:
         if (cue := _cue_in(sentence)) is not None and (is_about_them or cue < 12 or "(" in sentence[cue - 12 : cue]):
             return True
         start += len(sentence)
-    undated, first = dates.blank(text, dates.mentions(text)), min(figures_at, default=0)
-    return bool(_PLACE_AFTER_FIGURE.search(text, first) or _BRACKETED_ORIGIN.search(undated, first))
+    first = min(figures_at, default=0)
+    if _PLACE_AFTER_FIGURE.search(text, first):
+        return True
+    has_bracket = "(" in text or "（" in text
+    return has_bracket and bool(_BRACKETED_ORIGIN.search(dates.blank(text, dates.mentions(text)), first))
 
 
 @lru_cache(maxsize=1024)
 def without_labelled(text: str) -> str:
+    if not _LABEL_CUE.search(text.lower()):
+        return text
     return _LABELLED.sub(lambda match: " " * len(match[0]), text)
 
 
 @lru_cache(maxsize=4096)
 def _cue_in(sentence: str) -> int | None:
     """Where a word such as "verified", "says" or "via" stands."""
-    cues = [match.start() for pattern in (_CHECKED, _ATTRIBUTED, _PER_NAME) if (match := pattern.search(sentence))]
+    lowered = sentence.lower()
+    matches = (_CHECKED.search(lowered), _ATTRIBUTED.search(lowered), _PER_NAME.search(sentence))
+    cues = [match.start() for match in matches if match]
     vias = (via.start() for via in _VIA.finditer(sentence))
     return min([*cues, *(at for at in vias if not _DELIVERY_VERB.search(sentence[max(0, at - 60) : at]))], default=None)
 
