@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-import subprocess
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import replace
 from enum import Enum
 from typing import Any, NamedTuple
 
 from gitmemory.core.base.errors import ConfigError, FileError
-from gitmemory.core.base.interpreter import second_process_command
+from gitmemory.core.base.interpreter import SecondProcess
 from gitmemory.core.base.model import Finding, Place, errors_in
 from gitmemory.core.base.names import BACKSTOP_TRAILER, FOLDERS
 from gitmemory.core.check import changes
@@ -183,20 +182,13 @@ class Judge:
 
 @contextmanager
 def _second_process(store: Store, tip: str, new: Sequence[str]) -> Iterator[None]:
-    """See ahead.py."""
+    """Have ahead.py judge the new commits from the far end, if there are many."""
     if len(new) < _WORTH_A_PROCESS:
         yield
         return
-    command = [*second_process_command("gitmemory.core.check.ahead"), str(store.repository.top), store.root.folder]
-    quiet = subprocess.DEVNULL
-    with subprocess.Popen(command, bufsize=0, stdin=subprocess.PIPE, stdout=quiet, stderr=quiet) as second:
-        try:
-            assert second.stdin
-            with suppress(BrokenPipeError), second.stdin:
-                second.stdin.write(lines([tip, *new]))
-            yield
-        finally:
-            second.kill()
+    with SecondProcess("gitmemory.core.check.ahead", str(store.repository.top), store.root.folder) as process:
+        process.send_job(lines([tip, *new]))
+        yield
 
 
 def _may_refuse(rule: Rule, change: Change) -> bool:

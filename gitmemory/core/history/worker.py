@@ -8,12 +8,11 @@ from __future__ import annotations
 
 import gc
 import pickle
-import subprocess
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, suppress
 
-from gitmemory.core.base.interpreter import second_process_command
+from gitmemory.core.base.interpreter import SecondProcess
 from gitmemory.core.git.objects import Objects
 from gitmemory.core.git.repository import Repository
 from gitmemory.core.history.differences import Differ, Difference, Pair, differ
@@ -22,7 +21,6 @@ from gitmemory.core.matching.reading import EntryIdentity, remember
 _WORTH_A_PROCESS = 1000  # pairs; for fewer, starting it costs more than it saves
 _BATCH = 25  # pairs in one message
 _MOST_READ = 100  # of the entries that came in one pair, so that a message's readings can all be remembered
-_PIPE_BYTES = 2**20  # so that neither process waits while the other has a slow stretch
 
 
 class Worker(ExitStack):
@@ -42,30 +40,17 @@ class Worker(ExitStack):
         answers = _answers(self._process or self._start(), pairs)
         return lambda pair: next(answers, None) or here(pair)  # what stopped the process will show itself here
 
-    def _start(self) -> subprocess.Popen[bytes]:
-        command = [*second_process_command(__name__), str(self._objects.repository.top)]
-        pipe = subprocess.PIPE
-        process = self.enter_context(subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL))
-        self.callback(process.kill)
-        with suppress(ImportError, AttributeError, OSError):  # only Linux allows it, and not always
-            import fcntl
-
-            assert process.stdout
-            fcntl.fcntl(process.stdout, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
-        return process
+    def _start(self) -> SecondProcess:
+        return self.enter_context(SecondProcess(__name__, str(self._objects.repository.top)))
 
 
-def _answers(worker: subprocess.Popen[bytes], pairs: Sequence[Pair]) -> Iterator[Difference]:
-    assert worker.stdin and worker.stdout
-    try:
-        with worker.stdin:
-            pickle.dump(pairs, worker.stdin)
+def _answers(process: SecondProcess, pairs: Sequence[Pair]) -> Iterator[Difference]:
+    process.send_job(pickle.dumps(pairs))
+    with suppress(EOFError, OSError, pickle.UnpicklingError):
         while True:
-            differences, readings = pickle.load(worker.stdout)
+            differences, readings = pickle.load(process.output)
             remember(readings)
             yield from differences
-    except (EOFError, OSError, pickle.UnpicklingError):
-        return
 
 
 def _work_ahead() -> None:
