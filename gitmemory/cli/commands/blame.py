@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+import shutil
 import sys
 from collections.abc import Sequence
 from datetime import date
@@ -21,8 +23,10 @@ from gitmemory.core.text.words import one_line
 if TYPE_CHECKING:
     from gitmemory.core.history.lineage import Belief
 
-_WIDE = 100  # columns
-_STYLES = {"first seen": "green", "commit": "yellow", "id": "cyan"}
+_COLUMNS = ("first seen", "since", "age", "commit", "id", "support")  # and last the text
+_COLOURS = {"first seen": "green", "commit": "yellow", "id": "cyan"}
+_GAP, _LEAST_TEXT, _WIDE = 2, 20, 100  # characters
+_LEGEND = "~ inferred through a rewrite; `gitmemory show ID` gives the evidence"
 
 
 @click.command()
@@ -38,63 +42,72 @@ def blame(file: str | None, rev: str | None, grep: str | None, no_notes: bool) -
     are those of since. Support is evidenced, named, estimate, none or broken. With no FILE, it shows every memory file.
     """
     beliefs = memory().blame(file, rev=rev, grep=grep, notes=not no_notes)
-    files = {path: list(own) for path, own in groupby(beliefs, lambda belief: belief.path)}
-    titles = {path: path if len(files) > 1 else "" for path in files}
     if beliefs and chosen_format() == "text" and sys.stdout.isatty():
-        page("".join(_drawn_table(own, titles[path]) for path, own in files.items()).rstrip("\n"))
+        page(_tables(beliefs, shutil.get_terminal_size().columns))
         return 0
-    tables = (f"{titles[path]}\n{_table(own, clock.today())}".lstrip() for path, own in files.items())
-    return show({"entries": beliefs}, lambda: "\n\n".join(tables) or "No entries.")
+    return show({"entries": beliefs}, lambda: _tables(beliefs) or "No entries.")
 
 
-def _rows(beliefs: Sequence[Belief], today: date) -> list[tuple[str, ...]]:
-    rows: list[tuple[str, ...]] = [("first seen", "since", "age", "commit", "id", "support", "text")]
-    for belief in beliefs:
-        commit = "(new)" if belief.since.commit == UNCOMMITTED else belief.since.commit[:8]
-        first, since = (
-            belief.first_seen.day + ("~" if belief.inferred else ""),
-            belief.since.day.replace("at or before ", "≤"),
-        )
-        origin = f"  ← {belief.first_seen.path}" if belief.first_seen.path != belief.path else ""
-        text = one_line(with_label(belief.label, belief.text) + origin)
-        text += "".join(f"  ! {concern.message}" for concern in belief.concerns)
-        rows.append((first, since, age_of(belief.since, today), commit, belief.id, belief.support, text))
-    return rows
+def _tables(beliefs: Sequence[Belief], terminal_width: int | None = None) -> str:
+    """Return a table for each file, under its name if there are several."""
+    files = {path: list(own) for path, own in groupby(beliefs, lambda belief: belief.path)}
+    tables = []
+    for path, own in files.items():
+        lines = _table(own, terminal_width)
+        if len(files) > 1:
+            lines.insert(0, _styled(printable(path), terminal_width, bold=True))
+        if any(belief.inferred for belief in own):
+            lines.append(_LEGEND)
+        tables.append("\n".join(lines))
+    return "\n\n".join(tables)
 
 
-def _legend(beliefs: Sequence[Belief]) -> str:
-    if not any(belief.inferred for belief in beliefs):
-        return ""
-    return "~ inferred through a rewrite; `gitmemory show ID` gives the evidence"
+def _table(beliefs: Sequence[Belief], terminal_width: int | None) -> list[str]:
+    """Return the lines of one table. On a terminal it has colours, and a long text wraps within its column."""
+    columns = list(_COLUMNS)
+    if terminal_width and terminal_width < _WIDE:  # the text needs their room
+        columns.remove("age")
+        columns.remove("commit")
+    today = clock.today()
+    head = {title: title for title in (*columns, "text")}
+    rows = [head, *(_row(belief, today) for belief in beliefs)]
+    widths = {title: max(len(row[title]) for row in rows) + _GAP for title in columns}
+    indent = sum(widths.values())
+    lines = []
+    for row in rows:
+        cells = [_styled(row[title].ljust(widths[title]), terminal_width, _COLOURS.get(title)) for title in columns]
+        text = row["text"]
+        if terminal_width:
+            text = _wrapped(printable(text), indent, terminal_width)
+        lines.append("".join(cells) + text)
+    return lines
 
 
-def _table(beliefs: Sequence[Belief], today: date) -> str:
-    rows = _rows(beliefs, today)
-    widths = [max(len(row[at]) for row in rows) for at in range(6)]
-    lines = ["  ".join([*map(str.ljust, row, widths), row[6]]) for row in rows]
-    return "\n".join([*lines, _legend(beliefs)]).rstrip()
+def _row(belief: Belief, today: date) -> dict[str, str]:
+    text = with_label(belief.label, belief.text)
+    if belief.first_seen.path != belief.path:
+        text += f" ← {belief.first_seen.path}"
+    return {
+        "first seen": belief.first_seen.day + ("~" if belief.inferred else ""),
+        "since": belief.since.day.replace("at or before ", "≤"),
+        "age": age_of(belief.since, today),
+        "commit": "(new)" if belief.since.commit == UNCOMMITTED else belief.since.commit[:8],
+        "id": belief.id,
+        "support": belief.support,
+        "text": "  ! ".join([one_line(text), *(concern.message for concern in belief.concerns)]),
+    }
 
 
-def _drawn_table(beliefs: Sequence[Belief], name: str) -> str:
-    """On a terminal, long entries wrap within their column. A narrow one gives them the room of two others."""
+def _wrapped(text: str, indent: int, terminal_width: int) -> str:
+    """Return the text in lines that fit after the indent. Unlike textwrap, rich knows that 中 takes two columns."""
     from rich.console import Console
-    from rich.table import Column, Table
     from rich.text import Text
 
-    console, (titles, *rows) = Console(), _rows(beliefs, clock.today())
-    shown = [at for at, title in enumerate(titles) if console.width >= _WIDE or title not in ("age", "commit")]
-    table = Table(
-        *(Column(titles[at], style=_STYLES.get(titles[at], ""), no_wrap=True) for at in shown[:-1]),
-        Column(titles[-1], overflow="fold"),
-        title=Text(printable(name), "bold") if name else None,
-        title_justify="left",
-        box=None,
-        pad_edge=False,
-        caption=_legend(beliefs),
-        caption_justify="left",
-    )
-    for row in rows:
-        table.add_row(*(Text(printable(row[at])) for at in shown))
-    with console.capture() as drawn:
-        console.print(table)
-    return drawn.get()
+    width = max(_LEAST_TEXT, terminal_width - indent)
+    lines = [line.plain.rstrip() for line in Text(text).wrap(Console(), width, overflow="fold")]
+    return ("\n" + " " * indent).join(lines)
+
+
+def _styled(text: str, terminal_width: int | None, colour: str | None = None, bold: bool | None = None) -> str:
+    is_plain = not terminal_width or os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb"
+    return text if is_plain else click.style(text, fg=colour, bold=bold)
