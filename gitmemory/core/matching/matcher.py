@@ -5,7 +5,7 @@ Certain pairs are taken first, then likely ones, best first, and last the parts 
 
 from __future__ import annotations
 
-from collections import defaultdict, deque
+from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import Literal, NamedTuple
@@ -16,8 +16,6 @@ from gitmemory.core.matching import thresholds
 from gitmemory.core.matching.reading import EntryIdentity, read
 from gitmemory.core.matching.word_index import Likeness, WordIndex
 from gitmemory.core.text.patterns import regex
-
-_FOLD = " · "  # between the entries that an earlier release's `compact` joined, which histories still hold
 
 _CLAUSE = regex(r"[;.!?]\s|[；。\n]|\s[|·—]\s")
 
@@ -65,11 +63,6 @@ def match(
 
     take(_equal(olds, news, lambda side: side.text))
     take(_equal(olds, news, _words_and_dates))
-    for fold in _folds(olds, news):
-        links += fold
-        del news[fold[0].new]
-        for link in fold:
-            del olds[link.old]
     if olds and news:
         still_open = (link for link in _likely(olds, news, around) if link.old in olds and link.new in news)
         take(link for link in still_open if not vetoes(gone[link.old], come[link.new]))
@@ -135,22 +128,6 @@ def _equal(olds: dict[int, Side], news: dict[int, Side], identity: Callable[[Sid
             waiting.setdefault(identity(side), []).append(number)
     asking = news.items() if waiting else ()
     return [Link(queue.pop(), number, "same") for number, side in asking if (queue := waiting.get(identity(side)))]
-
-
-def _folds(olds: dict[int, Side], news: dict[int, Side]) -> list[list[Link]]:
-    """New entries that are nothing but old ones of one day, joined word for word."""
-    if not (joined := {number: side for number, side in news.items() if _FOLD in side.text}):
-        return []
-    waiting: dict[Hashable, deque[int]] = defaultdict(deque)
-    for number, side in olds.items():
-        waiting[read(side.text.partition(_FOLD)[0]).fingerprint, day_of(side)].append(number)
-    folds = []
-    for number, side in joined.items():
-        queues = (waiting.get((read(part).fingerprint, day_of(side))) for part in side.text.split(_FOLD))
-        members = [Link(queue.popleft(), number, "merged") for queue in queues if queue]
-        if len(members) > 1:
-            folds.append(members)
-    return folds
 
 
 def _likely(olds: dict[int, Side], news: dict[int, Side], around: Surroundings) -> Iterator[Link]:
