@@ -39,7 +39,7 @@ CREATE TABLE IF NOT EXISTS states (
 CREATE TABLE IF NOT EXISTS versions (
     number INTEGER PRIMARY KEY, step INTEGER, belief TEXT, event TEXT, file TEXT, path TEXT, section TEXT, text TEXT,
     copy INTEGER, previous INTEGER, first INTEGER, since INTEGER, inferred INTEGER, evidence TEXT, related TEXT,
-    words TEXT, fingerprint INTEGER, is_killed INTEGER, root INTEGER, seed INTEGER, alias TEXT, dated_alias TEXT);
+    words TEXT, fingerprint INTEGER, is_killed INTEGER, root INTEGER, seed INTEGER, alias TEXT);
 CREATE TABLE IF NOT EXISTS forgotten (step INTEGER, wording TEXT, reason TEXT);
 CREATE INDEX IF NOT EXISTS by_seed ON versions (seed);
 CREATE INDEX IF NOT EXISTS by_belief ON versions (belief);
@@ -72,7 +72,6 @@ class Version(NamedTuple):
     root: int  # the version that is its first_seen
     seed: int  # which arrival of its key in its file it is
     alias: str  # the id that it has if it begins a belief, as it may when other files are traced
-    dated_alias: str  # that id as format 1 printed it
 
     @property
     def headings(self) -> tuple[str, ...]:

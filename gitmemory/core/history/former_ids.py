@@ -5,7 +5,6 @@ No entry has such an id now. They are worked out only when an id is otherwise un
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
@@ -13,7 +12,7 @@ from typing import NamedTuple
 from gitmemory.core.formats.memory import MEMORY
 from gitmemory.core.history.database import Key
 from gitmemory.core.history.differences import keys_of
-from gitmemory.core.history.naming import alias_of, dated_alias_of, place_of, seed_of
+from gitmemory.core.history.naming import alias_of, dated_alias_of, is_whole_id, place_of, seed_of
 from gitmemory.core.markdown.former_lists import former_entries
 
 
@@ -29,7 +28,7 @@ class Arrivals(NamedTuple):
 def versions_formerly_named(name: str, history: Iterator[Arrivals]) -> list[int]:
     """Return the numbers of the versions that stand for what had this id. `history` is oldest first."""
     name = name.strip().lower()
-    if not re.fullmatch("[a-z2-7]{8}", name):
+    if not is_whole_id(name):
         return []
     seen: Counter[int] = Counter()  # an id counts the earlier arrivals at its place
     for arrivals in history:

@@ -17,6 +17,7 @@ from gitmemory.core.formats.role import NO_ROLE, Role
 from gitmemory.core.history.database import Key, LineageDatabase, State, StepRow, Version
 from gitmemory.core.history.differences import FileReader, keys_of
 from gitmemory.core.history.former_ids import Arrivals, versions_formerly_named
+from gitmemory.core.history.naming import dated_alias_of, is_whole_id
 from gitmemory.core.markdown.declarations import wording
 from gitmemory.core.markdown.document import Document
 from gitmemory.core.markdown.entry import Entry
@@ -201,10 +202,25 @@ class Lineage:
         return self.versions_of(beliefs[0])
 
     def named(self, name: str) -> list[str]:
+        """Return the beliefs whose id, or else one of whose other ids, starts with `name`."""
         prefix = name.strip().lower()
-        span = (prefix, prefix + "~" if prefix else "")
-        found = (self._versions(f"{each} >= ? AND {each} < ?", *span) for each in ("belief", "alias", "dated_alias"))
-        return sorted({version.belief for version in next(filter(None, found), [])})
+        if not prefix:
+            return []
+        versions = (
+            self._versions("belief >= ? AND belief < ?", prefix, prefix + "~")
+            or self._versions("alias >= ? AND alias < ?", prefix, prefix + "~")
+            or self._named_by_format_1(prefix)
+        )
+        return sorted({version.belief for version in versions})
+
+    def _named_by_format_1(self, name: str) -> list[Version]:
+        if not is_whole_id(name):
+            return []
+        dates = dict(self._cache.database.execute("SELECT step, date FROM steps"))
+        arrivals = (version for version in self.history() if not version.is_end)
+        return [
+            version for version in arrivals if dated_alias_of(dates[version.step], version.path, version.key) == name
+        ]
 
     def formerly_named(self, name: str, read: FileReader) -> list[str]:
         """Return the beliefs of the list that had this id, or whose label had, the live ones first.

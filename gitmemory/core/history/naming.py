@@ -6,11 +6,11 @@ and after a rebase. Format 1 hashed the author date too. Those ids are stored in
 
 from __future__ import annotations
 
+import re
 from itertools import product
-from typing import NamedTuple
 
 from gitmemory.core.base.cache import digest
-from gitmemory.core.history.database import Key, LineageDatabase, StepRow
+from gitmemory.core.history.database import Key, LineageDatabase
 from gitmemory.core.markdown.labels import BulletLabel, Label
 
 _COUNT_BITS = 20  # the low bits of a seed
@@ -18,19 +18,16 @@ _LAST_SEED = "SELECT max(seed) FROM versions WHERE seed >= ? AND seed < ?"
 _PAIRS = [*map("".join, product("abcdefghijklmnopqrstuvwxyz234567", repeat=2))]  # each spells ten bits
 
 
-class Names(NamedTuple):
-    seed: int
-    alias: str
-    dated_alias: str
+def is_whole_id(name: str) -> bool:
+    return bool(re.fullmatch("[a-z2-7]{8}", name))
 
 
-def names_for(cache: LineageDatabase, step: StepRow, path: str, key: Key) -> Names:
-    """The same text may come to the same place again as another belief, so each arrival there is counted."""
+def next_seed(cache: LineageDatabase, path: str, key: Key) -> int:
+    """Return the seed of an entry that arrives here. A text may come again as another belief, so each counts."""
     place = id_place_of(path, key)
     first = seed_of(place, 0)
     last = cache.one(_LAST_SEED, first, seed_of(place + 1, 0) - 1) if cache.may_have(first) else None
-    seed = first if last is None else last + 1
-    return Names(seed, alias_of(seed), dated_alias_of(step.date, path, key))
+    return first if last is None else last + 1
 
 
 def place_of(path: str, key: Key) -> int:
@@ -53,6 +50,7 @@ def alias_of(seed: int) -> str:
 
 
 def dated_alias_of(date: str, path: str, key: Key) -> str:
+    """Return the id that format 1 gave. It is worked out only for a whole id that is otherwise unknown."""
     return _spelled(digest(repr((date, path, key))))
 
 

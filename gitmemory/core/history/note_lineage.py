@@ -21,7 +21,7 @@ from gitmemory.core.history.database import Key, LineageDatabase, Version
 from gitmemory.core.history.differences import FileReader, keys_of
 from gitmemory.core.history.former_ids import Arrivals
 from gitmemory.core.history.lineage import Lineage
-from gitmemory.core.history.naming import alias_of, dated_alias_of, id_place_of, place_of, seed_of
+from gitmemory.core.history.naming import alias_of, id_place_of, place_of, seed_of
 from gitmemory.core.history.note_changes import NoteChange, NoteChanges, NoteEdit
 from gitmemory.core.history.note_links import NoteLinks
 from gitmemory.core.markdown.document import Document
@@ -120,7 +120,7 @@ class NoteLineage(Lineage):
         if prefix in self._members or self._stored(prefix):
             return [prefix]
         numbers = [number for alias, number in self._aliases.items() if alias.startswith(prefix)]
-        versions = self.numbered(numbers or self._dated(prefix))
+        versions = self.numbered(numbers)
         return sorted(
             {each.belief for each in versions if each.belief == each.alias} or {each.belief for each in versions}
         )
@@ -213,7 +213,7 @@ class NoteLineage(Lineage):
         place = (path, path, stored_section(section), text, copy)
         origin, identity = (step, step, False, "", ""), ("", 0, False)
         alias = alias_of(seed)
-        return Version(number, step, alias, "added", *place, None, *origin, *identity, number, seed, alias, "")
+        return Version(number, step, alias, "added", *place, None, *origin, *identity, number, seed, alias)
 
     def _next(self, version: Version) -> list[Version]:
         """The versions that follow it at once."""
@@ -305,14 +305,6 @@ class NoteLineage(Lineage):
             if numbers:
                 text = decode_old(read(json.loads(edit.blobs)[-1], edit.path))
                 yield Arrivals(edit.path, self.moment(edit.step).date, text, numbers)
-
-    def _dated(self, prefix: str) -> Iterator[int]:
-        """The arrivals whose ids start so, as format 1 printed them."""
-        for edit in self.changes.edits("step <= ?", self.step):
-            date = self.moment(edit.step).date
-            for number, (key, _) in zip(edit.changes, self.changes.difference(edit).come, strict=False):
-                if dated_alias_of(date, edit.path, key).startswith(prefix):
-                    yield number
 
 
 def _claim(link: Link) -> tuple[bool, int]:

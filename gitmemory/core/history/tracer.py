@@ -13,7 +13,7 @@ from gitmemory.core.formats.role import NO_ROLE
 from gitmemory.core.history.continuation import LineageSoFar, backdated, continued, revived, side_of
 from gitmemory.core.history.database import EMPTY, Key, LineageDatabase, State, StepRow, Version
 from gitmemory.core.history.differences import Difference, Tracked
-from gitmemory.core.history.naming import names_for
+from gitmemory.core.history.naming import alias_of, next_seed
 from gitmemory.core.markdown.declarations import Fate, without_heir
 from gitmemory.core.markdown.labels import stored_section
 from gitmemory.core.markdown.marks import marks_of
@@ -71,7 +71,6 @@ class Tracer:
         for version in reversed(cache.versions(_LATEST_GONE, _REMEMBERED)):
             self._bury(version)
         self._step = 0
-        self._commit: StepRow
         self._blobs: Mapping[str, str] = {}
         self._tracked = {file.names[0]: file for file in files}
         self._vanished: set[tuple[str, tuple[str, ...]]] = set()  # sections; a renamed heading moves no entry
@@ -87,7 +86,9 @@ class Tracer:
     ) -> State:
         """Record what a commit did, and return the state that it leaves. `differences` are from its first parent."""
         base, *others = parents or [EMPTY]
-        self._commit, self._step, self._blobs, self._vanished = commit, commit.step, blobs, set()
+        self._step = commit.step
+        self._blobs = blobs
+        self._vanished = set()
         self._fates = {old: fate for each in differences.values() for old, fate in each.fates.items()}
         for old in without_heir(self._fates):
             self._cache.add_forgotten(self._step, old, self._fates[old].reason)
@@ -323,13 +324,15 @@ class Tracer:
 
     def _version(self, arrival: _Arrival) -> Version:
         """As if it began a belief."""
-        (text, section, copy), file = arrival.key, arrival.side.path
+        text, section, copy = arrival.key
+        file = arrival.side.path
         reading = read(text)
+        seed = next_seed(self._cache, self._path_of(file), arrival.key)
+        alias = alias_of(seed)
         place = (file, "", stored_section(section), text, copy)
-        identity = (" ".join(sorted(reading.words)), digest(reading.fingerprint), marks_of(text, section).is_killed)
-        names = names_for(self._cache, self._commit, self._path_of(file), arrival.key)
         origin = (self._step, self._step, False, "", "")
-        return Version(0, self._step, names.alias, "added", *place, None, *origin, *identity, self._count + 1, *names)
+        identity = (" ".join(sorted(reading.words)), digest(reading.fingerprint), marks_of(text, section).is_killed)
+        return Version(0, self._step, alias, "added", *place, None, *origin, *identity, self._count + 1, seed, alias)
 
     def _record(self, version: Version, previous: Version | None, **changes: Any) -> Version:
         self._count += 1
