@@ -7,14 +7,15 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from datetime import datetime
 
-from gitmemory.core.base.cache import cache_file, database_file, retry_on_cache_error
+from gitmemory.core.base.cache import CachedValue, cache_file, database_file, retry_on_cache_error
 from gitmemory.core.base.errors import UsageError
-from gitmemory.core.base.globs import fits
+from gitmemory.core.base.globs import as_pathspecs, fits
 from gitmemory.core.base.model import UNCOMMITTED, Progress
 from gitmemory.core.formats.data import DATA
 from gitmemory.core.formats.memory import MEMORY
 from gitmemory.core.formats.role import Role
 from gitmemory.core.git.objects import Objects
+from gitmemory.core.git.repository import Repository
 from gitmemory.core.history.database import LineageDatabase, StepRow
 from gitmemory.core.history.differences import changed_pairs, differ
 from gitmemory.core.history.lineage import Lineage
@@ -97,3 +98,22 @@ class Source:
         if blob.startswith(_ON_DISK):
             return (self.uncommitted or {})[blob.removeprefix(_ON_DISK)] or b""
         return self.objects.read_file(blob, path)
+
+
+def files_ever(repository: Repository, tip: str | None, globs: Sequence[str]) -> set[str]:
+    """Return the files that ever fitted these globs, since what a deleted one said is still part of the history.
+
+    Those of other branches may be among them, which does no harm. Only new commits are read.
+    """
+    if not (tip and globs):
+        return set()
+    subject = sorted(globs), sorted(repository.shallow_commits())
+    cache = CachedValue[tuple[str, set[str]]](repository.cache_dir, "files", subject)
+    known, found = cache.load() or ("", set())
+    if known != tip:
+        span = [tip, f"^{known}"] if known and repository.find(known) else [tip]
+        listed = repository.paths_changed(["--full-history", *span], as_pathspecs(globs))
+        storable = (path for path in listed if path.encode(errors="replace").decode() == path)
+        found |= {path for path in storable if any(fits(path, glob) for glob in globs)}
+        cache.save((tip, found))
+    return found

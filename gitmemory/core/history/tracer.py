@@ -17,10 +17,10 @@ from gitmemory.core.history.naming import alias_of, next_seed
 from gitmemory.core.markdown.declarations import Fate, without_heir
 from gitmemory.core.markdown.labels import stored_section
 from gitmemory.core.markdown.marks import marks_of
+from gitmemory.core.matching.copies import is_cut_from, repeats, words_in_a_repeat
 from gitmemory.core.matching.descent import descent, revival
 from gitmemory.core.matching.matcher import Link, Side, Surroundings, returning
 from gitmemory.core.matching.reading import read
-from gitmemory.core.matching.repeats import is_cut_from, repeats, words_in_a_repeat
 from gitmemory.core.matching.retraction import retracts, retracts_list_of
 from gitmemory.core.matching.subjects import innermost
 from gitmemory.core.matching.word_index import WordIndex

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import product
@@ -11,7 +12,9 @@ from gitmemory.core.matching import thresholds
 from gitmemory.core.matching.lookalikes import entries_with
 from gitmemory.core.matching.matcher import Link, Side, Surroundings, day_above
 from gitmemory.core.matching.reading import read
+from gitmemory.core.matching.since import is_revised
 from gitmemory.core.matching.subjects import are_under_other_occasions, innermost, names_heading, share_a_topic
+from gitmemory.core.text.words import is_unspaced
 
 Section = tuple[str, ...]
 Sides = Mapping[int, Side]
@@ -149,3 +152,32 @@ def _likeness(one: Section, other: Section) -> float:
 
 def _terms(section: Section) -> set[str]:
     return {term for title in section for term in (*read(title).terms, read(title).day)}
+
+
+def words_in_a_repeat(text: str) -> int:
+    """Return how many of its words an earlier copy must have, or 0 if it is too short to be told from routine."""
+    words = read(text).words
+    unspaced = sum(is_unspaced(word[0]) for word in words)  # pairs of characters, which overlap
+    if len(words) - unspaced / 2 < thresholds.STATEMENT_WORDS:
+        return 0
+    return math.ceil(thresholds.UNMISTAKABLE * len(words))
+
+
+def repeats(old: Side, new: Side, around: Surroundings) -> bool:
+    """Return whether `new` says what `old` says, in nearly the same words, and so is as old.
+
+    One with another date is another event.
+    """
+    was, now = read(old.text), read(new.text)
+    if old.path != new.path or (was.day, was.link) != (now.day, now.link):
+        return False
+    if old.text == new.text:
+        return True
+    if around.word_index.compare(was, now).overall < thresholds.UNMISTAKABLE:
+        return False
+    return not is_revised([old], new)
+
+
+def is_cut_from(host: Side, new: Side) -> bool:
+    """Return whether `host` is so much longer that it may only have quoted `new`."""
+    return len(read(host.text).terms) >= thresholds.QUOTING_TIMES * len(read(new.text).terms)

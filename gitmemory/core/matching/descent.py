@@ -13,11 +13,10 @@ from gitmemory.core.markdown.declarations import Fate, wording
 from gitmemory.core.matching import thresholds
 from gitmemory.core.matching.condensing import condensed
 from gitmemory.core.matching.copies import form_lines, is_another_copy, pair_copies, twins_of
-from gitmemory.core.matching.lookalikes import closeness, only_resemble, stands_out
+from gitmemory.core.matching.lookalikes import closeness, only_resemble, stands_out, without_strays
 from gitmemory.core.matching.matcher import Link, Side, Surroundings, candidates, match, returning
 from gitmemory.core.matching.reading import read
 from gitmemory.core.matching.relocating import relocated
-from gitmemory.core.matching.strays import without_strays
 from gitmemory.core.matching.subjects import (
     are_apart,
     differ_in_occasion,

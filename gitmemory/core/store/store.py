@@ -251,9 +251,9 @@ class Store:
 
     def source(self, snapshot: Snapshot | None = None, path: str | None = None) -> Source:
         """The lineage of the memory files, or of one other file, up to a commit or the work tree."""
-        from gitmemory.core.history.former_files import files_ever
         from gitmemory.core.history.source import (
             Source,  # most commits need no history, and their hook need not load it
+            files_ever,
         )
 
         snapshot = snapshot or self.current
