@@ -11,6 +11,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from gitmemory.agent.directives import Directive, TracedDirective, is_in_force
+from gitmemory.agent.runs.journal import journal
 from gitmemory.agent.runs.state import timestamp
 from gitmemory.core.base.model import UNCOMMITTED
 from gitmemory.core.base.names import DISMISS_TRAILER, PROPOSALS
@@ -75,7 +76,7 @@ def _parsed(text: str) -> Proposal:
 def open_proposals(store: Store) -> list[Proposal]:
     """One that was settled stays so, even if its file is brought back."""
     found = proposals_in(store.current)
-    settled = {line.value for line in store.journal[DISMISS_TRAILER]} if found else set()
+    settled = {line.value for line in journal(store)[DISMISS_TRAILER]} if found else set()
     return [proposal for proposal in found if proposal.id not in settled]
 
 

@@ -9,6 +9,7 @@ import hashlib
 from collections import Counter
 from collections.abc import Iterable
 
+from gitmemory.agent.runs.journal import journal
 from gitmemory.core.base.names import CARRIED_TRAILER
 from gitmemory.core.formats.role import Record, Role, beyond
 from gitmemory.core.markdown.document import Document
@@ -26,7 +27,7 @@ def digest(path: str, record: Record) -> str:
 def carried_counts(store: Store) -> dict[str, int]:
     """How often each carried entry belongs in its file."""
     counts: dict[str, int] = {}
-    for line in store.journal[CARRIED_TRAILER][:_REMEMBERED_RUNS]:
+    for line in journal(store)[CARRIED_TRAILER][:_REMEMBERED_RUNS]:
         counts = Counter(line.value.split()) | Counter(counts)
     return counts
 

@@ -8,6 +8,7 @@ from contextlib import suppress
 from gitmemory.agent.alerts.situation import Situation, situation_of
 from gitmemory.agent.need_kinds import NeedKind
 from gitmemory.agent.runs.context import RunContext
+from gitmemory.agent.runs.journal import journal
 from gitmemory.agent.runs.state import EventKind, Trouble, delivering, timestamp
 from gitmemory.agent.status.needs import Need, needs
 from gitmemory.core.base.errors import GitMemoryError
@@ -56,7 +57,7 @@ def notify(store: Store, context: RunContext) -> list[str]:
 def _send_new(workspace: Workspace, store: Store, situation: Situation) -> None:
     standing = {_token(need): need for need in needs(situation)}
     told = workspace.state.notified() | {
-        each for line in store.journal[NOTIFIED_TRAILER] for each in line.value.split()
+        each for line in journal(store)[NOTIFIED_TRAILER] for each in line.value.split()
     }
     name, sent = store.committed_config.run.notify, list[str]()
     own = NeedKind.DELIVERY.id_of(name)  # if the message gets through, that need is over

@@ -8,6 +8,7 @@ from gitmemory.agent.alerts.alert import MOST_TOLD, Alert, dismissing, folded
 from gitmemory.agent.alerts.situation import Situation, remembered_verdicts
 from gitmemory.agent.directives import is_in_force
 from gitmemory.agent.need_kinds import NeedKind
+from gitmemory.agent.runs.journal import journal
 from gitmemory.core.base.cache import retry_on_cache_error
 from gitmemory.core.base.model import UNCOMMITTED, known_time
 from gitmemory.core.base.names import WAIVE_TRAILER
@@ -102,6 +103,6 @@ def _is_open(situation: Situation, commit: Commit) -> bool:
     """Whether an edit is unsettled: made since the adoption, and neither signed nor waived by the owner."""
     store = situation.store
     is_signed = store.committed_config.owner_keys and situation.is_owners(commit)
-    waiving = commits_named(store.repository, {line.commit for line in store.journal[WAIVE_TRAILER]})
+    waiving = commits_named(store.repository, {line.commit for line in journal(store)[WAIVE_TRAILER]})
     is_adopted = any(store.at(parent).entry(store.root.config)[0] for parent in commit.parents)
     return is_adopted and not is_signed and commit.id not in waived_by_owner(store, waiving)

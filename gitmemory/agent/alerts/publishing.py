@@ -10,6 +10,7 @@ from gitmemory.agent.alerts.alert import MOST_TOLD, Alert, dismissing
 from gitmemory.agent.alerts.situation import Situation
 from gitmemory.agent.need_kinds import NeedKind
 from gitmemory.agent.runs.held import HeldFile, held_here
+from gitmemory.agent.runs.journal import journal
 from gitmemory.agent.runs.records import record_path
 from gitmemory.agent.runs.unsaved import rescued_branches
 from gitmemory.core.base.names import REVIEW_TRAILER
@@ -53,7 +54,7 @@ def rescued_work(situation: Situation) -> Iterator[Alert]:
 
 
 def leaks(situation: Situation) -> Iterator[Alert]:
-    for line in situation.store.journal[REVIEW_TRAILER]:
+    for line in journal(situation.store)[REVIEW_TRAILER]:
         if NeedKind.LEAK in line.value and line.run:
             text = f"In run {line.run}, the agent pushed a secret past the hooks"
             end = dismissing(NeedKind.LEAK.id_of(line.run))

@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from gitmemory.agent.alerts.alert import MOST_TOLD, Alert, dismissing, folded
 from gitmemory.agent.alerts.situation import Situation, remembered_verdicts
 from gitmemory.agent.need_kinds import NeedKind
+from gitmemory.agent.runs.journal import journal
 from gitmemory.core.base.names import CHARTER_TRAILER, READ_TRAILER, REVIEW_TRAILER
 from gitmemory.core.check.verdicts import still_open
 from gitmemory.core.formats.charter import CHARTER
@@ -55,7 +56,7 @@ def is_disclosed(commit: Commit) -> bool:
 def _flagged(situation: Situation, kind: NeedKind) -> dict[str, str]:
     """Each run with its last commit. The latest are also judged here, as a run may still be open."""
     found = {
-        line.run: line.commit for line in situation.store.journal[REVIEW_TRAILER] if kind in line.value and line.run
+        line.run: line.commit for line in journal(situation.store)[REVIEW_TRAILER] if kind in line.value and line.run
     }
     latest: dict[str, str] = {}
     for verdict in situation.verdicts:

@@ -11,6 +11,7 @@ from gitmemory.agent.alerts.alert import Alert
 from gitmemory.agent.directives import Directive, TracedDirective, described, in_order
 from gitmemory.agent.ledger.budget import Budget, Enforcement, enforcement
 from gitmemory.agent.runs.context import commit_read_by
+from gitmemory.agent.runs.journal import journal
 from gitmemory.agent.runs.records import RunRecord, latest_records
 from gitmemory.agent.runs.state import LocalState, is_running
 from gitmemory.agent.schedules.pause import Pause, local_pause, remote_of, shared_pause
@@ -86,7 +87,7 @@ class Situation:
 
     @cached_property
     def dismissed(self) -> set[str]:
-        lines = self.store.journal[DISMISS_TRAILER]
+        lines = journal(self.store)[DISMISS_TRAILER]
         is_owners = cache(self.store.is_owners)
         return {line.value for line in lines if is_owners(line.commit, line.run)}
 

@@ -9,6 +9,7 @@ from decimal import Decimal
 from functools import lru_cache
 from typing import NamedTuple
 
+from gitmemory.agent.runs.journal import journal
 from gitmemory.agent.runs.record_index import IndexedRecord, indexed_records
 from gitmemory.agent.runs.records import Uncounted, as_cost, id_prefix, record_paths
 from gitmemory.agent.runs.unsaved import RescuedBranch, rescued_branches
@@ -116,7 +117,7 @@ def _rescued_outgoings(store: Store, branches: Sequence[RescuedBranch]) -> Itera
 def _runs(store: Store, first: str) -> dict[str, IndexedRecord]:
     """The runs from the id `first` on. Records can be edited, and old ones leave the tree, so trailers come first."""
     costs, causes = (
-        {line.run: line.value for line in store.journal[key] if line.run and line.run >= first}
+        {line.run: line.value for line in journal(store)[key] if line.run and line.run >= first}
         for key in (COST_TRAILER, UNCOUNTED_TRAILER)
     )
     stated = {run: IndexedRecord(run, cost=costs.get(run, ""), uncounted=causes.get(run, "")) for run in costs | causes}

@@ -7,7 +7,7 @@ from datetime import datetime
 
 from gitmemory.agent.runs.context import commit_read_by
 from gitmemory.agent.runs.records import RunRecord, record_path
-from gitmemory.core.base.errors import UsageError
+from gitmemory.core.base.errors import RepositoryError, UsageError
 from gitmemory.core.beliefs import queries
 from gitmemory.core.store.store import Store
 
@@ -19,7 +19,10 @@ def at(store: Store, when: str, path: str | None) -> queries.Knowledge:
     run = re.fullmatch(_WHOLE_RUN_ID, when)
     tip = store.head.commit
     if not run or not tip:
-        return queries.at(store, when, path)
+        found = queries.commit_at(store, when)
+        if not found:
+            raise RepositoryError(f'unknown revision, run or date "{when}"')
+        return queries.knowledge_at(store, *found, when, path)
     record = RunRecord.parse(store.current.read(record_path(store.root, when)))
     read = commit_read_by(store.repository, when, record.read, tip)
     if not read:

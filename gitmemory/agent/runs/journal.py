@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 from gitmemory.core.base.cache import CachedValue
 from gitmemory.core.base.names import (
@@ -18,6 +19,7 @@ from gitmemory.core.base.names import (
 )
 from gitmemory.core.git.commits import commits, is_of_root, run_of
 from gitmemory.core.git.repository import Repository
+from gitmemory.core.store.store import Store
 from gitmemory.core.text.trailers import trailers
 
 _KEYS = (
@@ -41,7 +43,17 @@ class TrailerLine(NamedTuple):
 Journal = dict[str, list[TrailerLine]]  # by trailer, newest first
 
 
-def journal(repository: Repository, tip: str | None) -> Journal:
+_journals: WeakKeyDictionary[Store, Journal] = WeakKeyDictionary()
+
+
+def journal(store: Store) -> Journal:
+    """Return the trailers up to the store's HEAD. They are read once for each store."""
+    if store not in _journals:
+        _journals[store] = _read(store.repository, store.head.commit)
+    return _journals[store]
+
+
+def _read(repository: Repository, tip: str | None) -> Journal:
     found: Journal = defaultdict(list)
     if not tip:
         return found

@@ -6,6 +6,7 @@ import shutil
 from collections.abc import Collection
 from pathlib import Path
 
+from gitmemory.agent.runs.journal import journal
 from gitmemory.core.base.names import PURGE_TRAILER
 from gitmemory.core.git.disk import write_whole
 from gitmemory.core.git.refs import move_ref, refs_under
@@ -21,7 +22,7 @@ def clear_after_new_purge(store: Store, run: str = "") -> bool:
     """Clear the clone if HEAD has a purge that it was not yet cleared for, and return whether it did."""
     known = _cleared_for(store.repository)
     old_tips = set()
-    for line in store.journal[PURGE_TRAILER]:
+    for line in journal(store)[PURGE_TRAILER]:
         old_tip = line.value.split()[0]
         if old_tip not in known and store.is_owners(line.commit, line.run):
             old_tips.add(old_tip)

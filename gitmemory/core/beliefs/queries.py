@@ -129,12 +129,6 @@ def _in_span(store: Store, span: str) -> tuple[Snapshot, set[str]]:
     return store.at(end), {*store.repository.git("rev-list", end, f"^{start}", "--").split()}
 
 
-def at(store: Store, when: str, path: str | None) -> Knowledge:
-    """Return what was known at a revision or a date."""
-    commit, moment = _resolve(store, when)
-    return knowledge_at(store, commit, moment, when, path)
-
-
 def knowledge_at(store: Store, commit: str, moment: str, when: str, path: str | None) -> Knowledge:
     """Return the files and entries of a commit. `when` is the user's name for it.
 
@@ -207,8 +201,8 @@ def _holds(text: str, words: str) -> bool:
     return words.casefold() in f"{text} {REDACTED}".casefold() and words.casefold() in redact(text).casefold()
 
 
-def _resolve(store: Store, when: str) -> tuple[str, str]:
-    """The commit and the instant that a revision or a date stands for."""
+def commit_at(store: Store, when: str) -> tuple[str, str] | None:
+    """Return the commit and the instant that a revision or a date stands for, or None if it is neither."""
     repository, tip = store.repository, store.head.commit
     if not tip:
         raise RepositoryError("this repository has no commit yet")
@@ -219,7 +213,7 @@ def _resolve(store: Store, when: str) -> tuple[str, str]:
     except UsageError:
         if dates.leading(when):
             raise
-        raise RepositoryError(f'unknown revision, run or date "{when}"') from None
+        return None
     line = commits(repository, "--first-parent", tip, "--", messages=False)
     known = next((commit for commit in line if datetime.fromisoformat(commit.date) <= moment), None)
     if not known:

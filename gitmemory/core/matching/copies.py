@@ -1,4 +1,7 @@
-"""Which copy of a repeated text continues which. The words are the same, so only the headings can say."""
+"""Which copy of a repeated text continues which. The words are the same, so only the headings can say.
+
+A statement that is written once more is as old as its first copy, unlike a routine line in each day's report.
+"""
 
 from __future__ import annotations
 

@@ -1,6 +1,6 @@
 """The matcher's thresholds. Shares are of wording, from 0 to 1, with rare words counting for more.
 
-They were set on real histories, and `tests/test_accuracy.py` notices a change that costs accuracy.
+They were set on real histories, and `tests/core/matching/test_matching.py` notices a change that costs accuracy.
 """
 
 from __future__ import annotations

@@ -33,7 +33,6 @@ from gitmemory.core.store.layout import Layout, usual_files
 from gitmemory.core.store.saved_rows import SavedRowCache
 
 if TYPE_CHECKING:
-    from gitmemory.core.history.journal import Journal
     from gitmemory.core.history.notes import NoteSource
     from gitmemory.core.history.source import Source
 
@@ -126,12 +125,6 @@ class Store:
     @cached_property
     def current(self) -> Snapshot:
         return self.head if self.repository.is_bare else self.work_tree
-
-    @cached_property
-    def journal(self) -> Journal:
-        from gitmemory.core.history.journal import journal
-
-        return journal(self.repository, self.head.commit)
 
     def is_owners(self, commit: str, run: str | None) -> bool:
         """Whether a commit was made outside any run and, where owner keys are set, is signed."""
@@ -251,10 +244,8 @@ class Store:
 
     def source(self, snapshot: Snapshot | None = None, path: str | None = None) -> Source:
         """The lineage of the memory files, or of one other file, up to a commit or the work tree."""
-        from gitmemory.core.history.source import (
-            Source,  # most commits need no history, and their hook need not load it
-            files_ever,
-        )
+        # Most commits need no history, and their hook need not load it.
+        from gitmemory.core.history.source import Source, files_ever
 
         snapshot = snapshot or self.current
         layout, is_committed = self.layout_of(snapshot), isinstance(snapshot, Committed)
