@@ -209,11 +209,12 @@ class Lineage:
         versions = (
             self._versions("belief >= ? AND belief < ?", prefix, prefix + "~")
             or self._versions("alias >= ? AND alias < ?", prefix, prefix + "~")
-            or self._named_by_format_1(prefix)
+            or self._named_by_date(prefix)
         )
         return sorted({version.belief for version in versions})
 
-    def _named_by_format_1(self, name: str) -> list[Version]:
+    def _named_by_date(self, name: str) -> list[Version]:
+        """Return the versions that had this id when ids hashed the date too."""
         if not is_whole_id(name):
             return []
         dates = dict(self._cache.database.execute("SELECT step, date FROM steps"))

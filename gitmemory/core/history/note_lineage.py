@@ -21,7 +21,7 @@ from gitmemory.core.history.database import Key, LineageDatabase, Version
 from gitmemory.core.history.differences import FileReader, keys_of
 from gitmemory.core.history.former_ids import Arrivals
 from gitmemory.core.history.lineage import Lineage
-from gitmemory.core.history.naming import alias_of, id_place_of, place_of, seed_of
+from gitmemory.core.history.naming import alias_of, dated_alias_of, id_place_of, is_whole_id, place_of, seed_of
 from gitmemory.core.history.note_changes import NoteChange, NoteChanges, NoteEdit
 from gitmemory.core.history.note_links import NoteLinks
 from gitmemory.core.markdown.document import Document
@@ -120,7 +120,7 @@ class NoteLineage(Lineage):
         if prefix in self._members or self._stored(prefix):
             return [prefix]
         numbers = [number for alias, number in self._aliases.items() if alias.startswith(prefix)]
-        versions = self.numbered(numbers)
+        versions = self.numbered(numbers) or self._named_by_date(prefix)
         return sorted(
             {each.belief for each in versions if each.belief == each.alias} or {each.belief for each in versions}
         )
@@ -305,6 +305,17 @@ class NoteLineage(Lineage):
             if numbers:
                 text = decode_old(read(json.loads(edit.blobs)[-1], edit.path))
                 yield Arrivals(edit.path, self.moment(edit.step).date, text, numbers)
+
+    def _named_by_date(self, name: str) -> list[Version]:
+        if not is_whole_id(name):
+            return []
+        numbers = []
+        for edit in self.changes.edits("step <= ?", self.step):
+            date = self.moment(edit.step).date
+            for number, (key, _) in zip(edit.changes, self.changes.difference(edit).come, strict=False):
+                if dated_alias_of(date, edit.path, key) == name:
+                    numbers.append(number)
+        return self.numbered(numbers)
 
 
 def _claim(link: Link) -> tuple[bool, int]:
