@@ -1,4 +1,4 @@
-"""Which entries their next reader needs most. A short brief keeps them in this order, and `compact` drops from its end."""
+"""Which entries a reader needs most. A short brief keeps them in this order, and `compact` drops from its end."""
 
 from __future__ import annotations
 

@@ -191,6 +191,8 @@ def _label(text: str) -> tuple[str, ...]:
     if len(value) > _VALUE_CHARS or not 0 < len(tokens(value)) <= _VALUE_WORDS:
         return ()
     label = marks_of(text).key
+    if not label and "：" in _claim(text):  # a key is never followed at once by a figure, but here no space is written
+        label = _claim(text).partition("：")[0]
     return tuple(tokens(label)) if label_kind(label) in ("", "state") else ()
 
 
