@@ -5,18 +5,20 @@ import shutil
 from itertools import islice
 
 import pytest
+from sample_histories import NOTE
 from support import bullets, phrases
 
 from gitmemory import Memory
 from gitmemory.core.history import database
 
-TOPIC, NOTE = "memory/topic.md", "memory/2026-03-01.md"
+TOPIC = "memory/topic.md"
 
 
 def told(events):
     return sorted((each.commit, each.event, each.id, each.text, each.previous, each.related) for each in events)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(4))
 def test_one_note_has_the_events_and_ids_that_it_has_when_traced_alone(plain, seed):
     rng, fresh = random.Random(seed), phrases(seed)
@@ -54,6 +56,7 @@ def test_one_note_has_the_events_and_ids_that_it_has_when_traced_alone(plain, se
         assert life.live == (name in {each.id for each in memory.blame(TOPIC, notes=False)})
 
 
+@pytest.mark.slow
 def test_a_chain_of_many_rewrites_and_an_earlier_id(plain):
     line = "Crates of paper in the Lyon warehouse"
     stream = ""
@@ -69,6 +72,7 @@ def test_a_chain_of_many_rewrites_and_an_earlier_id(plain):
     assert len(plain.memory.show(belief.id[:5]).events) == 1200
 
 
+@pytest.mark.slow
 def test_two_branches_that_add_and_drop_the_same_lines(plain):
     plain.save({"MEMORY.md": "- One\n", NOTE: bullets("Kept by the merge", "Dropped by both", "Stays")})
     plain.git("checkout", "-qb", "side")
@@ -82,15 +86,7 @@ def test_two_branches_that_add_and_drop_the_same_lines(plain):
     assert all(plain.memory.show(each.id).live for each in beliefs) and not plain.memory.search("dropped")[0].live
 
 
-def test_a_line_in_many_notes_is_found_once_where_it_is_live_and_in_each_by_name(plain):
-    notes = [f"memory/2026-03-0{day}.md" for day in (1, 2, 3)]
-    for path in notes:
-        plain.save({"MEMORY.md": "- One\n", path: "- Fed the walrus\n"})
-    plain.save({notes[-1]: None})
-    assert [(hit.path, hit.live) for hit in plain.memory.search("walrus")] == [(notes[1], True)]
-    assert [(hit.path, hit.line) for hit in plain.memory.search("walrus", file=notes[0])] == [(notes[0], 1)]
-
-
+@pytest.mark.slow
 @pytest.mark.parametrize("total", [31, 30])
 def test_an_interrupted_first_pass_keeps_what_it_has_done(plain, monkeypatch, total):
     """The memory's pass has 31 commits, and that of the notes 30 edits."""
@@ -113,35 +109,3 @@ def test_an_interrupted_first_pass_keeps_what_it_has_done(plain, monkeypatch, to
     log = plain.memory.log()
     shutil.rmtree(plain.path / ".git/gitmemory/cache")
     assert (resumed, log) == (plain.memory.blame(), plain.memory.log())
-
-
-def test_a_log_that_only_counts_the_notes_and_has_no_new_belief_reads_none(plain):
-    plain.save({"MEMORY.md": "- One\n", NOTE: "- Two\n"}, day="2026-03-01")
-    plain.save({TOPIC: "- Three\n"})
-    assert plain.cli("log", "--since", "7d").stdout == "1 note changed; --notes lists their events.\n"
-    assert len([*plain.path.glob(".git/gitmemory/cache/lineage-*")]) == 1
-
-
-@pytest.mark.parametrize("path", [NOTE, "MEMORY.md"])
-def test_show_offers_an_earlier_entry_that_is_near_but_not_sure(plain, path):
-    earlier = "Marta rang about the paper supplier and its Lyon warehouse, and then about the weather"
-    others = bullets("The crates came back damaged", "The owner wants calls before noon")
-    plain.save({"MEMORY.md": others, path: others + bullets(earlier)}, day="2026-03-01")
-    belief = "Order early: whatever leaves that paper supplier's Lyon warehouse needs eleven working days by lorry"
-    made = plain.save(plain.read() + bullets(belief, "Walruses prefer clams"), day="2026-03-05")
-    life = plain.memory.show(plain.belief("Order early").id)
-    assert life.first_seen.commit == made and [(each.path, each.text) for each in life.possible_origins] == [
-        (path, earlier)
-    ]
-    assert "It may have begun earlier" in plain.cli("show", life.id).stdout
-    assert plain.memory.show(life.possible_origins[0].id).text == earlier
-    assert not plain.memory.show(plain.belief("Walruses").id).possible_origins
-
-
-def test_a_changed_skill_and_a_cut_history_are_searched_afresh(repo):
-    skill = "---\nname: feed\ndescription: Feeds.\n---\nGive it {}.\n"
-    repo.save({"skills/feed/SKILL.md": skill.format("clams"), NOTE: "- Saw a walrus\n"})
-    assert [len(repo.memory.search(word)) for word in ("clams", "walrus")] == [1, 1]
-    repo.git("reset", "-q", "HEAD~")
-    repo.save({"skills/feed/SKILL.md": skill.format("herring"), NOTE: "- Saw a seal\n"})
-    assert [len(repo.memory.search(word)) for word in ("clams", "walrus", "herring", "seal")] == [0, 0, 1, 1]

@@ -1,16 +1,20 @@
 """The cache changes no answer, whatever happens to it or to the history."""
 
-import os
-import pty
+import ast
 import random
 import shutil
-import subprocess
+import sqlite3
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import pytest
-from support import TODAY, Repo, bullets, phrases
+from sample_histories import long_history
+from support import ROOT, Repo, bullets, phrases
+from text_history import section
 
-from gitmemory.core.history import worker
+from gitmemory.core.history import source
+
+FACTS = bullets("2026-01-01 The shop sells planners", "2026-01-01 The owner lives in Porto")
 
 
 def answers(repo):
@@ -23,17 +27,43 @@ def uncached(repo, tmp_path):
     return answers(Repo(tmp_path / "copy"))
 
 
-def long_history(repo, count):
-    words, lines, stream = phrases(1), [], ""
-    for number in range(count):
-        lines = [f"- {next(words)}\n", *lines[:20]]
-        text = "".join(lines)
-        stream += f"commit refs/heads/main\ncommitter A <a@example.com> {1700000000 + number} +0000\ndata 0\n"
-        stream += f"M 100644 inline MEMORY.md\ndata {len(text)}\n{text}\n"
-    assert repo.run("git", "fast-import", "--quiet", stdin=stream).returncode == 0
-    repo.git("reset", "-q", "--hard")
+@pytest.mark.slow
+def test_random_rewrites_give_each_entry_an_id_of_its_own_however_the_cache_was_built(plain):
+    chance = random.Random(4)
+    words = "sitemap bindery quote refund planner courier invoice customs parcel island linen cork die foil".split()
+    for _ in range(25):
+        leads = ["", "", "Run 1: ", "Run 2: ", "Runs 1-3: ", "Post: "]
+        plain.save(
+            "".join(
+                section(
+                    title, *(chance.choice(leads) + " ".join(chance.sample(words, chance.randint(2, 7))) for _ in "abc")
+                )
+                for title in chance.sample(["Run 1", "Run 2", "Run 3", "Post", "Log"], 2)
+            )
+        )
+        step_by_step = plain.memory.blame()
+        assert len({each.id for each in step_by_step}) == len(step_by_step)
+    log = plain.memory.log()
+    assert {each.event for each in log} >= {"merged", "revived"}
+    caches = list(plain.path.glob(".git/**/lineage-*"))
+    assert caches
+    for cache in caches:
+        cache.unlink()
+    assert (plain.memory.blame(), plain.memory.log()) == (step_by_step, log)
 
 
+def test_uncommitted_entries_are_blamed_on_no_commit(plain):
+    first = plain.save(FACTS)
+    plain.write("MEMORY.md", "- Brand new\n" + FACTS)
+    assert [(each.line, each.first_seen.commit) for each in plain.memory.blame()] == [
+        (1, "0" * 40),
+        (2, first),
+        (3, first),
+    ]
+    assert len(plain.memory.blame(rev="HEAD")) == 2
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(3))
 def test_cached_equals_uncached(plain, tmp_path, seed):
     rng, words, gone = random.Random(seed), phrases(seed), ["Sales: 1"]
@@ -91,46 +121,12 @@ def test_another_releases_cache_is_cleared_away(plain):
     assert len(list((plain.path / ".git/gitmemory/cache").glob("lineage-*"))) == 1
 
 
-def test_a_kept_appraisal_follows_the_memory_and_what_it_cites(plain):
-    def standing():
-        return [(each.support, [concern.rule for concern in each.concerns]) for each in plain.memory.blame()]
-
-    facts = ["We sold 40 units (source: data/sales.csv)", "The price is $9 (source: the shop)", "The price is $12"]
-    plain.save({"MEMORY.md": bullets(*facts), "data/sales.csv": "units,40\n"})
-    first, clash = plain.memory.blame(), ["conflicting-entry"]
-    assert standing() == [("evidenced", []), ("named", clash), ("none", clash)]
-    (kept,) = (plain.path / ".git/gitmemory/cache").glob("appraisal-*")
-    written = kept.stat().st_mtime_ns
-    assert plain.memory.blame() == first and kept.stat().st_mtime_ns == written
-    kept.write_bytes(kept.read_bytes().replace(b"named", b"false"))
-    assert plain.memory.blame() == first
-    plain.write("data/sales.csv", "units,41\n")
-    assert standing()[0] == ("broken", ["broken-source"])
-    plain.write("MEMORY.md", bullets(*facts[:2]))
-    assert standing()[1:] == [("named", [])]
-
-
+@pytest.mark.slow
 def test_processes_at_once(plain):
     long_history(plain, 300)
     with ThreadPoolExecutor(4) as pool:
         results = list(pool.map(lambda _: plain.json("blame"), range(4)))
     assert len(results[0]["entries"]) == 21 and results == results[:1] * 4
-
-
-def test_the_second_process_changes_no_answer_even_if_it_dies(plain, tmp_path, monkeypatch):
-    long_history(plain, 120)
-    alone = answers(plain)
-    asked_here, differ = [], worker.differ
-
-    def watched(read_blob):
-        between = differ(read_blob)
-        return lambda pair: asked_here.append(pair) or between(pair)
-
-    monkeypatch.setattr(worker, "differ", watched)
-    monkeypatch.setattr(worker, "_WORTH_A_PROCESS", 1)
-    assert uncached(plain, tmp_path) == alone and asked_here == []
-    monkeypatch.setattr(worker.sys, "executable", shutil.which("false"))
-    assert uncached(plain, tmp_path) == alone and len(asked_here) >= 120
 
 
 def test_an_unrelated_missing_object_stops_nothing(plain):
@@ -140,53 +136,54 @@ def test_an_unrelated_missing_object_stops_nothing(plain):
     assert plain.memory.blame()[0].first_seen.commit == first
 
 
-def test_a_hook_makes_no_first_pass_and_still_knows_a_restored_entry(plain):
-    long_history(plain, 400)
-    old = plain.git("show", "HEAD~300:MEMORY.md").splitlines()[0]
-    plain.adopt()
-    for file in (plain.path / ".git/gitmemory/cache").iterdir():  # which init has warmed
-        file.unlink()
-    plain.write("MEMORY.md", bullets(f"{TODAY} Idea: try a newsletter") + plain.read() + old + "\n")
-    assert plain.commit().returncode == 0
-    assert sum(file.stat().st_size for file in (plain.path / ".git/gitmemory/cache").iterdir()) == 0
+def lineage_file(repo):
+    (file,) = (repo.path / ".git/gitmemory/cache").glob("lineage-*")
+    return file
 
 
-def test_a_cold_hook_reads_all_before_it_refuses_and_else_says_that_it_did_not(plain):
-    long_history(plain, 400)
-    old = plain.git("show", "HEAD~350:MEMORY.md").splitlines()[0]
-    plain.adopt()
-    kept, cache = plain.read(), plain.path / ".git/gitmemory/cache"
-    idea = bullets(f"{TODAY} Idea: try a paid newsletter")
-
-    shutil.rmtree(cache)
-    plain.write("MEMORY.md", idea + kept)
-    cold = plain.commit()
-    assert cold.returncode == 0 and "only the recent history was searched" in cold.stderr
-
-    plain.save(bullets(f"{TODAY} Killed: a paid newsletter, because no one bought") + kept)
-    plain.save(kept)
-    shutil.rmtree(cache)
-    plain.write("MEMORY.md", idea + kept + old + "\n")  # which has no date, but is only put back
-    assert plain.commit().returncode == 0 and plain.memory.audit("HEAD^!")[0].rule == "dead-idea"
-
-    plain.save(kept)
-    plain.write("MEMORY.md", bullets(f"{TODAY} Idea: try a paid newsletter again") + kept)
-    warm = plain.commit()
-    assert "killed before" in warm.stderr and "only the recent" not in warm.stderr
+def test_damage_that_only_a_question_meets_is_repaired_too(plain):
+    long_history(plain, 5)
+    before = plain.memory.blame()
+    with closing(sqlite3.connect(lineage_file(plain))) as database, database:
+        database.execute("DELETE FROM states")
+    assert plain.memory.blame() == before
+    with closing(sqlite3.connect(lineage_file(plain))) as database:
+        assert database.execute("SELECT count(*) FROM states").fetchone() == (5,)
 
 
-def test_a_terminal_gets_a_progress_bar_and_a_table(plain, tmp_path):
-    long_history(plain, 700)
-    (tmp_path / "git").write_text(
-        f'#!/bin/sh\ncase "$*" in *diff-tree*) sleep 1;; esac\nexec {shutil.which("git")} "$@"\n'
-    )
-    (tmp_path / "git").chmod(0o755)
-    slowed = os.environ | {"TERM": "xterm", "PATH": f"{tmp_path}:{os.environ['PATH']}"}
-    ours, theirs = pty.openpty()
-    process = subprocess.Popen(["gitmemory", "blame"], cwd=plain.path, stdout=theirs, stderr=theirs, env=slowed)
-    os.close(theirs)
-    seen = b""
-    with os.fdopen(ours, "rb", buffering=0) as terminal, pytest.raises(OSError):
-        while True:
-            seen += terminal.read(4096)
-    assert process.wait() == 0 and b"Reading the history" in seen and b"first seen" in seen
+@pytest.mark.parametrize("state", ["busy", "read-only"])
+def test_a_cache_that_cannot_be_written_is_left_alone(plain, tmp_path, monkeypatch, state):
+    monkeypatch.setattr(source, "_TIMEOUT", 0.01)
+    long_history(plain, 5)
+    plain.memory.blame()
+    plain.save(plain.read() + "- The kiln is new\n")
+    file = lineage_file(plain)
+    content = bytearray(file.read_bytes())
+    if state == "read-only":
+        content[18] = 3  # SQLite only reads a file of a later format, while a file's mode would not stop root
+        file.write_bytes(content)
+    with closing(sqlite3.connect(file)) as other:
+        if state == "busy":
+            other.execute("BEGIN EXCLUSIVE")
+        assert answers(plain) == uncached(plain, tmp_path)
+    assert file.read_bytes() == content
+
+
+def test_each_function_that_opens_a_lineage_is_retried_if_the_cache_fails():
+    openers = []
+    for file in (ROOT / "gitmemory").rglob("*.py"):
+        text = file.read_text(encoding="utf-8")
+        if ".open_lineage()" in text:
+            openers += [node for node in ast.walk(ast.parse(text)) if opens_a_lineage(node)]
+    assert openers
+    for function in openers:
+        assert "retry_on_cache_error" in map(ast.unparse, function.decorator_list), function.name
+        assert not any(isinstance(node, ast.Yield | ast.YieldFrom) for node in ast.walk(function)), function.name
+
+
+def opens_a_lineage(node):
+    """Return whether this is a function that calls `open_lineage` itself, and not in an inner function."""
+    if not isinstance(node, ast.FunctionDef) or node.name == "open_lineage":
+        return False
+    statements = [statement for statement in node.body if not isinstance(statement, ast.FunctionDef)]
+    return any(".open_lineage()" in ast.unparse(statement) for statement in statements)

@@ -1,8 +1,10 @@
-"""A rename that leaves a symbolic link at the old name."""
+"""A file is followed through renames, symbolic links and shallow clones."""
 
 import pytest
+from slow_cases import slow_after_first
 from support import DISCLOSED, TODAY, bullets, days_ago
 
+FACTS = bullets("2026-01-01 The shop sells planners", "2026-01-01 The owner lives in Porto")
 RULES = bullets("Install packages with pnpm", "Run the tests before each push", "Keep migrations reversible")
 
 
@@ -12,7 +14,27 @@ def move_and_link(repo, old, new):
     (repo.path / old).symlink_to(new)
 
 
-@pytest.mark.parametrize("added", ["", bullets("Review every migration")], ids=["as it was", "edited"])
+def test_the_file_missing_for_a_while_then_renamed(plain):
+    first = plain.save({"notes.md": FACTS})
+    plain.save({"notes.md": None})
+    plain.save({"notes.md": FACTS})
+    plain.save({"notes.md": None, "memory/MEMORY.md": FACTS + "- New\n"})
+    assert plain.belief("Porto").first_seen.commit == first
+
+
+def test_ids_are_the_same_in_every_clone_and_a_shallow_one_says_at_or_before(plain, tmp_path):
+    plain.save(FACTS)
+    plain.save("- New\n" + FACTS)
+    assert plain.clone(tmp_path / "full").memory.blame() == plain.memory.blame()
+    shallow = plain.clone(tmp_path / "shallow", "--depth=1")
+    assert "at or before" in shallow.cli("blame").stdout
+    shallow.git("fetch", "-q", "--unshallow")
+    assert shallow.memory.blame() == plain.memory.blame()
+
+
+@pytest.mark.parametrize(
+    "added", slow_after_first(["", bullets("Review every migration")]), ids=["as it was", "edited"]
+)
 @pytest.mark.parametrize("was_link", [False, True], ids=["new name", "swapped with its link"])
 def test_beliefs_keep_their_ids_and_dates(plain, added, was_link):
     if was_link:
@@ -36,6 +58,7 @@ def test_a_file_that_was_only_rewritten_is_no_former_name(plain):
     assert plain.belief("Rule 7 ", "two.md").first_seen.commit == moved
 
 
+@pytest.mark.slow
 def test_the_hook_and_audit_remember_an_idea_that_was_killed_under_the_old_name(repo):
     facts = "# Memory\n\n" + bullets(f"{days_ago(9)} The owner takes tea without sugar or milk, and likes it strong")
     repo.save(f"{facts}\n## Graveyard\n" + bullets(f"{days_ago(9)} KILLED: selling walrus posters. Nobody came."))

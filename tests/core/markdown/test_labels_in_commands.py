@@ -1,6 +1,7 @@
 """Lists under a label, through the commands."""
 
 import pytest
+from slow_cases import slow_after_first
 from support import TODAY, days_ago
 
 from gitmemory.core.base.names import evidence_path
@@ -25,6 +26,7 @@ def test_each_item_has_its_own_age_and_a_label_is_no_belief(plain):
     assert [event.event for event in plain.memory.log()] == ["added", "added"]
 
 
+@pytest.mark.slow
 @both_forms
 def test_an_item_is_always_shown_with_its_label(repo, text):
     repo.configure("stale_days = 1")
@@ -41,6 +43,7 @@ def test_an_item_is_always_shown_with_its_label(repo, text):
     assert page.count("Buy ads") == page.count("Never: Buy ads") + page.count("Never:** Buy ads") > 0
 
 
+@pytest.mark.slow
 @both_forms
 def test_the_label_goes_with_its_last_item(repo, text):
     repo.save(text)
@@ -52,6 +55,7 @@ def test_the_label_goes_with_its_last_item(repo, text):
     assert repo.rules() == []
 
 
+@pytest.mark.slow
 @both_forms
 def test_a_retracted_item_is_kept_out_and_its_siblings_are_not(repo, text):
     repo.save(text)
@@ -62,6 +66,7 @@ def test_a_retracted_item_is_kept_out_and_its_siblings_are_not(repo, text):
     assert repo.rules(repo.read().replace("- Mail old", f"- Buy ads\n{indent}- Mail old")) == ["dead-idea"]
 
 
+@pytest.mark.slow
 @both_forms
 def test_an_item_is_replaced_and_reconfirmed_under_its_label(repo, text):
     repo.save(text)
@@ -74,16 +79,19 @@ def test_an_item_is_replaced_and_reconfirmed_under_its_label(repo, text):
     assert repo.commit().returncode == 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "text",
-    [
-        BULLET,
-        PARAGRAPH,
-        "## Facts\nNever:\n- Buy ads\n- Mail old customers\n",
-        f"## Facts\nNever:\n- {days_ago(9)} Buy ads\n- {DAY} Mail old customers\n",
-        f"## Facts\n- {days_ago(9)} Ink is dear\n- {DAY} Never:\n  - Buy ads\n  - Mail old customers\n",
-        "## Facts\n- Never:\n  - Buy ads\n  - Mail old customers\n",
-    ],
+    slow_after_first(
+        [
+            BULLET,
+            PARAGRAPH,
+            "## Facts\nNever:\n- Buy ads\n- Mail old customers\n",
+            f"## Facts\nNever:\n- {days_ago(9)} Buy ads\n- {DAY} Mail old customers\n",
+            f"## Facts\n- {days_ago(9)} Ink is dear\n- {DAY} Never:\n  - Buy ads\n  - Mail old customers\n",
+            "## Facts\n- Never:\n  - Buy ads\n  - Mail old customers\n",
+        ]
+    ),
 )
 def test_a_new_entry_is_not_filed_under_a_label(repo, text):
     repo.save(text)
@@ -95,12 +103,14 @@ def test_a_new_entry_is_not_filed_under_a_label(repo, text):
     assert repo.commit().returncode == 0
 
 
+@pytest.mark.slow
 def test_a_key_names_the_top_level_value_before_a_nested_one(repo):
     repo.save(f"## State\n- {DAY} Carrier: Swift\n- {DAY} Posters:\n  - Carrier: Tubes Ltd\n")
     repo.memory.add("Arrow", key="Carrier")
     assert [each.text for each in repo.memory.blame()] == [f"{TODAY} Carrier: Arrow", "Carrier: Tubes Ltd"]
 
 
+@pytest.mark.slow
 def test_compact_leaves_no_label_without_items(repo):
     repo.configure("[caps]\nmemory = { lines = 40 }")
     days = [f"- {days_ago(age)} Done:\n  - Packed order a{age}\n  - Answered mail b{age}\n" for age in range(1, 20)]
@@ -136,6 +146,7 @@ def test_an_item_is_held_to_the_file_that_its_label_cites(repo):
     assert [belief.support for belief in repo.memory.blame()] == ["evidenced", "broken"]
 
 
+@pytest.mark.slow
 def test_fix_moves_a_list_with_its_label(repo):
     old = f"- {DAY} Bo is away\n- {days_ago(5)} Tea is cheap\n"
     repo.save(old)
@@ -162,6 +173,7 @@ def test_a_belief_that_sums_up_a_nested_list_began_in_that_note(plain):
     assert plain.belief("Crates").first_seen.path == "memory/2026-03-02.md"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("path", ["MEMORY.md", "memory/2026-03-02.md"])
 def test_a_heading_that_becomes_a_label_is_shown_as_one(plain, path):
     plain.save({"MEMORY.md": "- The van is blue\n", path: "## Never\n- Buy ads\n"}, day="2026-03-02")
@@ -175,11 +187,13 @@ def test_a_heading_that_becomes_a_label_is_shown_as_one(plain, path):
 
 @pytest.mark.parametrize(
     ("old", "new", "rules"),
-    [
-        (" (unverified)", "", ["lost-caveat"]),
-        (f"{DAY} Rumours", f"{days_ago(1)} Rumours", ["redated-entry"]),
-        ("Rumours", "Gossip", []),
-    ],
+    slow_after_first(
+        [
+            (" (unverified)", "", ["lost-caveat"]),
+            (f"{DAY} Rumours", f"{days_ago(1)} Rumours", ["redated-entry"]),
+            ("Rumours", "Gossip", []),
+        ]
+    ),
 )
 def test_an_edit_to_a_label_is_judged_once_for_its_list(repo, old, new, rules):
     text = f"## Facts\n- {DAY} Rumours (unverified):\n  - The landlord sells the building\n  - The roof leaks\n"
@@ -208,17 +222,20 @@ def test_evidence_that_only_a_label_cites_is_kept(repo):
     assert repo.rules() == ["broken-source"]
 
 
+@pytest.mark.slow
 def test_the_brief_quotes_a_note_with_its_labels(repo):
     repo.save({f"memory/{DAY}.md": "Never:\n- Buy ads\n"})
     assert "Never: Buy ads" in repo.memory.brief().text
 
 
+@pytest.mark.slow
 def test_add_names_a_near_item_in_a_run_too(repo, monkeypatch):
     repo.save(BULLET)
     monkeypatch.setenv("GITMEMORY_RUN", "20260302-090000-abcd")
     assert "Never: Mail old customers" in repo.cli("add", "Mail old customers in June").stdout
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("ages", "place"), [((3, 4, 5), 0), ((5, 4, 3), 2)], ids=["newest first", "oldest first"])
 def test_a_replacement_goes_to_the_newest_end_of_a_dated_list(repo, ages, place):
     words = ["Packed the mugs", "Called the bank", "Painted the door"]

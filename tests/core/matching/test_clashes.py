@@ -1,44 +1,34 @@
-"""Entries that contradict or repeat each other."""
+"""Entries that give one label two values, or have the same words."""
 
 import pytest
-from support import AWS_KEY, TODAY, bullets, days_ago
+from support import bullets
 
-from gitmemory import Place
-from gitmemory.agent.alerts.situation import recent_verdicts
 from gitmemory.core.formats.memory import MEMORY
 from gitmemory.core.matching.clashes import clashes, filed
 from gitmemory.core.matching.near import Neighbours
 
-RULES = ("conflicting-entry", "duplicate-entry")
-
 CONFLICTS = """
-The price is $9 / The price is $12
 Price: $9 / Price: $12
 **Price:** $9 (source: the shop) / price: $12 (estimate)
-The Pro plan costs $29/month / The Pro plan costs $35/month
-The API runs on port 8080 / The API runs on port 9090
 Port: 8080 / Port: 9090
 Courier: Swift Vans / Courier: Parcel Post
 Status: green / Status: red
-The deadline is 2031-04-01 / The deadline is 2031-05-01
 Launch date: 2031-04-01 / Launch date: 2031-05-01
-The ebook sells for $9 / The ebook sells for $12
-The timeout is 30 seconds / The timeout is 60 seconds
-Revenue is $40 / Revenue is $55
 Sales: 0, refunds: 1 / Sales: 1, refunds: 0
 价格：９元 / 价格：１２元
-Le prix est de 9 € / Le prix est de 12 €
-Der Preis ist 9 € / Der Preis ist 12 €
-"""
-DUPLICATES = """
-The API key lives in Vault / The API key lives in Vault
-The API key lives in Vault / API key lives in **Vault**. (source: the owner)
-The API key lives in Vault / The API key lives in the Vault server
-The price is $1,200 / Price: $1200.00
-API密钥存放在Vault / API密钥存放在 Vault
 """
 # No rule is sure of these, so they are only offered as neighbours.
 IN_OTHER_WORDS = """
+The rent is $400 / The rent is $450
+The Pro plan costs $29/month / The Pro plan costs $35/month
+The API runs on port 8080 / The API runs on port 9090
+The deadline is 2031-04-01 / The deadline is 2031-05-01
+The ebook sells for $9 / The ebook sells for $12
+The timeout is 30 seconds / The timeout is 60 seconds
+Revenue is $40 / Revenue is $55
+Le prix est de 9 € / Le prix est de 12 €
+Der Preis ist 9 € / Der Preis ist 12 €
+The API key lives in Vault / The API key lives in the Vault server
 Database is Postgres / We moved the database to MySQL
 The API key lives in Vault / The API key is stored in 1Password
 The export works / The export does not work
@@ -84,6 +74,12 @@ Renewed the Acme support contract today / TODO: renew the Zenith support contrac
 基础版价格是9元 / 专业版价格是29元
 L'offre Basic coûte 9 € / L'offre Pro coûte 29 €
 """
+DUPLICATES = """
+The API key lives in Vault / The API key lives in Vault
+The API key lives in Vault / API key lives in **Vault**. (source: the owner)
+The price is $1,200 / Price: $1200.00
+API密钥存放在Vault / API密钥存放在 Vault
+"""
 
 
 def pairs(*tables):
@@ -110,10 +106,6 @@ def as_log(one, other, day="2026-03-02"):
     return "# Memory\n## Log\n" + bullets(f"{day} {other}", f"2026-03-01 {one}")
 
 
-def ours(findings):
-    return [(each.rule, each.line, *each.related) for each in findings if each.rule in RULES]
-
-
 @pytest.mark.parametrize(("one", "other"), pairs(CONFLICTS))
 def test_facts_that_contradict(one, other):
     for text in (*as_facts(one, other), *as_facts(other, one)):
@@ -125,12 +117,6 @@ def test_what_takes_some_thought_is_near_and_no_finding(one, other):
     others = [row[0] for row in pairs(UNRELATED)[:12]]
     assert Neighbours([one, *others, other]).nearest(0).count(13) == 1
     assert all(kinds(text) == [] for text in as_facts(one, other))
-
-
-def test_an_entry_has_three_neighbours_at_most_and_none_by_its_date_or_source():
-    texts = [f"2026-03-02 {text} (source: the shop dashboard)" for text in ["Ink is dear", *["Kiln fired"] * 6]]
-    assert Neighbours(texts).nearest(0) == [] and len(Neighbours(texts).nearest(1)) == 3
-    assert Neighbours(["Lesson: ink is dear", "Lesson: fire the kiln"]).nearest(0) == []
 
 
 @pytest.mark.parametrize(
@@ -199,99 +185,3 @@ def test_a_password_is_not_quoted_as_a_value():
 def test_pairs_grow_no_faster_than_a_file_of_look_alikes():
     for line in ("- The key lives in Vault\n", "- Price: ${}\n"):
         assert 500 < len(found("## Facts\n" + "".join(map(line.format, range(500))))) <= 8 * 500
-
-
-def facts(*entries):
-    return "# Memory\n## Facts\n" + bullets(*(f"{days_ago(1)} {each} (source: the shop)" for each in entries))
-
-
-def test_a_commit_is_warned_once_and_goes_through(repo):
-    repo.save(facts("The price is $9"))
-    repo.write("MEMORY.md", facts("The price is $12", "The price is $9"))
-    done = repo.commit()
-    assert done.returncode == 0
-    assert (
-        'MEMORY.md:3:1: warning[conflicting-entry] this contradicts MEMORY.md:4 ("The price is $12" against'
-        in done.stderr
-    )
-    assert repo.rules(facts("The logo is blue", "The price is $13", "The price is $9")) == []
-    assert repo.rules(facts("The price is $12", "The price is $9").replace("Facts", "State")) == []
-    (found,) = repo.json("check", "--all")["findings"]
-    assert (found["line"], found["related"]) == (4, [{"path": "MEMORY.md", "line": 3}])
-
-
-def test_a_changed_value_is_told_only_if_it_now_clashes(repo):
-    repo.save(facts("Price: $9"))
-    assert repo.rules(facts("Price: $12")) == []
-    repo.save(facts("Price: $9", "**Price**: $9"))
-    assert repo.rules(facts("Price: $12", "**Price**: $9")) == ["conflicting-entry"]
-
-
-def test_one_more_copy_is_told(repo):
-    for count in (1, 2):
-        repo.save(facts(*["The key lives in Vault"] * count))
-        repo.write("MEMORY.md", facts(*["The key lives in Vault"] * (count + 1)))
-        assert ours(repo.memory.check()) == [
-            ("duplicate-entry", 3 + count, *(Place("MEMORY.md", 3 + at) for at in range(count)))
-        ]
-
-
-def test_pairs_cross_files_and_a_move_introduces_none(repo):
-    repo.configure('[files]\nmemory = ["MEMORY.md", "USER.md"]')
-    repo.save({"MEMORY.md": facts("The logo is blue"), "USER.md": facts("The price is $9")})
-    repo.write("MEMORY.md", facts("The logo is blue", "The price is $12"))
-    assert ours(repo.memory.check()) == [("conflicting-entry", 4, Place("USER.md", 3))]
-    repo.save()
-    moved = {"MEMORY.md": facts("The logo is blue"), "USER.md": facts("The price is $9", "The price is $12")}
-    assert "conflicting-entry" not in repo.rules(moved)
-
-
-def test_add_names_the_entry_and_a_key_replaces_it(repo):
-    assert repo.memory.add("Price: $9", source="the shop").findings == []
-    assert repo.memory.add("$10", key="Price", source="the shop").findings == []
-    done = repo.cli("add", "Price: $12", "--kind", "fact", "--source", "the owner")
-    assert done.returncode == 0 and "conflicting-entry" not in done.stderr  # the first is of the log
-    done = repo.cli("add", "Price: $14", "--kind", "fact", "--source", "the owner")
-    assert f'"{TODAY} Price: $12 (source: the owner)"' in done.stderr
-    assert f"this is {repo.belief('$14').id}, and that {repo.belief('$12').id}" in done.stderr
-    repo.memory.add("The API key lives in Vault", kind="fact")
-    assert [each.rule for each in repo.memory.add("API key lives in Vault").findings] == ["duplicate-entry"]
-
-
-def test_the_quoted_entry_has_its_secret_masked(repo):
-    repo.save(facts(f"Deploy key: {AWS_KEY}"))
-    told = repo.cli("add", "Deploy key: in Vault", "--kind", "fact").stderr
-    assert "conflicting-entry" in told and AWS_KEY[4:].lower() not in told.lower()
-
-
-def test_a_merge_and_an_undone_loss_tell_no_old_pair_again(repo):
-    both = facts("The price is $12", "The price is $9")
-    repo.save(both)
-    repo.git("checkout", "-q", "-b", "side")
-    repo.save(both + f"- {days_ago(2)} The logo is blue\n")
-    repo.git("checkout", "-q", "main")
-    repo.save({"other.txt": "work"})
-    repo.git("merge", "-q", "--no-commit", "side")
-    assert repo.rules() == []
-    repo.save()
-    repo.save(facts())
-    assert repo.rules(both) == []
-
-
-def test_a_remembered_verdict_keeps_its_places(repo):
-    repo.save(facts("The price is $12", "The price is $9"))
-    fresh, remembered = (recent_verdicts(repo.memory._open(), 1)[0].findings for _ in range(2))
-    assert ours(fresh) == ours(remembered) == [("conflicting-entry", 4, Place("MEMORY.md", 3))]
-
-
-def test_a_conflict_that_stands_is_shown_wherever_the_belief_is(repo):
-    repo.save(facts("The price is $12 (source: the shop)", "The price is $9 (source: the shop)"))
-    dear, cheap = repo.json("blame")["entries"]
-    assert [(each["rule"], each["related"]) for each in dear["concerns"]] == [
-        ("conflicting-entry", [{"path": "MEMORY.md", "line": cheap["line"]}])
-    ]
-    for command in (["blame"], ["show", dear["id"]], ["verify"], ["brief"]):
-        assert "it conflicts with MEMORY.md:" in repo.cli(*command).stdout, command
-    assert "it conflicts with MEMORY.md:" in repo.memory.report()
-    for command in ("verify", "brief"):
-        assert any(dear["id"] in line and cheap["id"] in line for line in repo.cli(command).stdout.split("\n- "))

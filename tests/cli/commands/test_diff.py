@@ -1,0 +1,67 @@
+"""Listings that fit their reader."""
+
+import os
+import pty
+import shutil
+import subprocess
+
+import pytest
+import yaml
+from markdown_it import MarkdownIt
+from support import ROOT, TODAY, bullets, days_ago, phrases
+
+OLD = [f"{days_ago(20)} {each}" for each in ("Sales: 5 (source: API)", "Ink is dear", "Backups run at night")]
+
+
+@pytest.fixture
+def week(plain):
+    shop = f"{days_ago(20)} The nightly report pipeline is green"
+    plain.save(bullets(*OLD, shop), day=days_ago(20))
+    for day, sales in ((5, 6), (4, 7), (3, 8)):
+        passing = [f"{days_ago(day)} The printer is jammed"] * (day == 5)
+        plain.save(bullets(*passing, OLD[0].replace(": 5", f": {sales}"), *OLD[1:], shop), day=days_ago(day))
+    news = [f"{TODAY} Swept the floor", f"{TODAY} Lesson: short mails sell"]
+    memory = bullets(*news, OLD[0].replace(": 5", ": 8"), f"{days_ago(20)} Nightly report pipeline: green")
+    plain.save({"MEMORY.md": memory, "archive/old.md": bullets(OLD[2]), f"memory/{TODAY}.md": "- Met the baker\n"})
+    return plain
+
+
+@pytest.mark.slow
+def test_notes_are_listed_only_when_asked_for(week):
+    for command in (["diff"], ["log"], ["at", "HEAD"]):
+        assert "baker" not in (said := week.cli(*command).stdout) and "1 note" in said
+        assert "baker" in week.cli(*command, "--notes").stdout
+
+
+def test_a_long_diff_fits_and_says_what_it_left_out(plain):
+    words = phrases(3)
+    plain.save(bullets(*(f"{TODAY} {next(words)}" for _ in range(150))))
+    said = plain.cli("diff").stdout
+    assert said.count("\n") <= 60 and "105 more" in said and plain.cli("diff", "--all").stdout.count("\n") > 150
+
+
+@pytest.mark.slow
+def test_the_action_puts_the_diff_in_its_summary_as_text(repo, origin, tmp_path):
+    base, hostile = repo.head, "![x](http://a.test/x.png) <img src=x> ``` @team **bold** `` [a](b)"
+    repo.save(bullets(f"{TODAY} {hostile}"))
+    repo.git("push", "-q", "--no-verify")
+    checkout, summary = origin.clone(tmp_path / "checkout", "--depth=1"), tmp_path / "summary"
+    script = yaml.safe_load((ROOT / "action.yml").read_text())["runs"]["steps"][-2]["run"]
+    variables = {"GITMEMORY": shutil.which("gitmemory"), "BASE": base, "GITHUB_STEP_SUMMARY": str(summary)}
+    assert checkout.run("bash", "-e", "-c", script, env=variables).returncode == 0
+    parts = [part for block in MarkdownIt().parse(summary.read_text()) for part in block.children or []]
+    assert {part.type for part in parts} == {"text", "code_inline"} and f"{TODAY} {hostile}" in [
+        p.content for p in parts
+    ]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("rows", "is_paged"), [(3, True), (50, False)])
+def test_a_listing_that_is_taller_than_the_terminal_goes_to_the_pager(week, tmp_path, rows, is_paged):
+    ours, theirs = pty.openpty()
+    variables = os.environ | {"PAGER": f"cp /dev/stdin {tmp_path}/paged", "LINES": str(rows), "TERM": "xterm"}
+    subprocess.run(["gitmemory", "diff"], cwd=week.path, stdin=theirs, stdout=theirs, env=variables, check=True)
+    said = (tmp_path / "paged").read_text() if is_paged else os.read(ours, 9999).decode()
+    os.close(ours)
+    os.close(theirs)
+    assert "Swept the floor" in said and (tmp_path / "paged").exists() == is_paged

@@ -1,0 +1,26 @@
+"""Signs that a tool damaged a text."""
+
+import pytest
+
+from gitmemory.core.matching.damage import escaped_entries, is_garbled, is_run_into
+
+
+@pytest.mark.parametrize(
+    "new", ["The cafÃ© is open", "The caf? is open", "The caf\\u00e9 is open", "The caf\ufffd is open"]
+)
+def test_a_character_that_came_back_as_others_is_garbled(new):
+    assert is_garbled("The café is open", new)
+
+
+def test_one_that_was_respelled_is_not():
+    assert not is_garbled("The café is open", "The cafe is open")
+
+
+def test_an_entry_is_run_into_another_only_with_its_bullet():
+    assert is_run_into("Ink is dear", "The van is blue- Ink is dear")
+    assert not is_run_into("Ink is dear", "The van is blue. Ink is dear")
+
+
+def test_a_written_out_line_end_counts_outside_code():
+    assert escaped_entries(r"One\n- Two\n- Three") == 2
+    assert escaped_entries(r"Split on `\n- `") == 0
