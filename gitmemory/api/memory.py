@@ -574,13 +574,13 @@ class Memory:
         as_agent: bool = False,
     ) -> Schedule:
         """Add a recurring run. Inside a run it is the agent's own, and inherits that run's delivery."""
-        from gitmemory.agent.schedules.schedules import add
+        from gitmemory.agent.schedules.editing import add
 
         return add(self._open(), name, cron, prompt, timezone, deliver, as_agent)
 
     def schedule_remove(self, name: str, *, as_agent: bool = False) -> Schedule:
         """Remove a schedule. An agent may remove only its own."""
-        from gitmemory.agent.schedules.schedules import remove
+        from gitmemory.agent.schedules.editing import remove
 
         return remove(self._open(), name, as_agent)
 

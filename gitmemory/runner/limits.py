@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator
 from pathlib import PurePosixPath
 
 from gitmemory.agent import clients
-from gitmemory.agent.schedules.schedules import schedule_objection
+from gitmemory.agent.schedules.editing import schedule_objection
 from gitmemory.core.base.globs import fits
 from gitmemory.core.base.root import roots_among
 from gitmemory.core.git.snapshots import Committed, Snapshot
