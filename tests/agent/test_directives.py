@@ -4,7 +4,7 @@ import re
 
 import pytest
 from owner import from_phone
-from support import AWS_KEY, TODAY, bullets, days_ago, phrases, run, told
+from support import AWS_KEY, TODAY, bullets, days_ago, mostly_slow, phrases, run, told
 
 from gitmemory import UsageError
 
@@ -28,7 +28,7 @@ LOG = "HUMAN_DIRECTIVE.md"
 
 class TestStandingAndRetired:
     @pytest.mark.parametrize(
-        "arguments", [["--standing", "Never email on Sundays."], ["Never email on Sundays. (Standing)"]]
+        "arguments", mostly_slow([["--standing", "Never email on Sundays."], ["Never email on Sundays. (Standing)"]])
     )
     def test_a_standing_directive_is_in_the_brief_however_many_follow(self, repo, arguments):
         repo.cli("directive", "add", *arguments)
@@ -70,6 +70,7 @@ class TestStandingAndRetired:
         repo.memory.directive_retire("ads")
         assert [each.retired for each in repo.memory.directives()] == [True, False]
 
+    @pytest.mark.slow
     def test_a_run_retires_nothing_and_makes_nothing_stand(self, repo):
         repo.memory.directive_add("No ads.")
         run(repo, 'gitmemory directive retire 1; gitmemory directive add --standing "Spend it all."')
@@ -83,6 +84,7 @@ class TestTheOwnersEdits:
         repo.save(bullets(f"{TODAY} The shop is live", f"{TODAY} Ink is dear"))
         run(repo, "gitmemory directive ack paused")
 
+    @pytest.mark.slow
     @pytest.mark.parametrize("where", ["phone", "here"])
     def test_a_mended_typo_is_shown_and_stands(self, repo, phone, origin, where):
         if where == "phone":
@@ -95,6 +97,7 @@ class TestTheOwnersEdits:
         assert "No paid ads" in repo.read(LOG) and [each.rule for each in repo.memory.audit()] == ["append-only"]
         assert not re.search("payed|put it back", run(repo, "gitmemory brief | sed '/^## Last runs/,/^$/d'").output)
 
+    @pytest.mark.slow
     @pytest.mark.parametrize("edit", ["s/Sundys/Sundays/", "s/Never email on Sundys/Ring me/"])
     def test_an_ack_follows_a_directive_that_is_mended_during_the_run(self, repo, phone, edit):
         repo.memory.directive_add("Never email on Sundys.")
@@ -106,6 +109,7 @@ class TestTheOwnersEdits:
         assert [each.acks[0].split()[-1] for each in repo.memory.directives()] == ["paused", "noted"]
         assert "Sundys" not in repo.read(LOG) and all(each.confirmed for each in repo.memory.directives())
 
+    @pytest.mark.slow
     def test_the_runner_pushes_past_it_but_not_past_a_secret(self, repo, origin):
         repo.save({LOG: repo.read(LOG).replace("payed", "paid")})
         assert repo.run("git", "push").returncode == 1
@@ -120,10 +124,12 @@ class TestTheOwnersEdits:
         brief = run(repo, "gitmemory brief").output
         assert re.search("removed.*Ink is dear", brief) and "restore" not in brief
 
+    @pytest.mark.slow
     def test_nor_is_an_edit_that_they_have_not_committed(self, repo):
         repo.write(LOG, repo.read(LOG).replace("payed", "paid"))
         assert "put it back" not in run(repo, "cat; gitmemory brief").output and "paid" in repo.read(LOG)
 
+    @pytest.mark.slow
     @pytest.mark.parametrize(
         "typed",
         [
@@ -143,6 +149,7 @@ class TestTheOwnersEdits:
         repo.memory.directive_add("Be brief.")
         assert repo.memory.directives()[-1].text.endswith("\nBe brief.")
 
+    @pytest.mark.slow
     def test_a_change_is_credited_to_its_run(self, repo):
         result = run(repo, 'gitmemory add "Paper is cheap"')
         runs = {each["text"][11:]: each["run"] for each in repo.json("log", "MEMORY.md")["events"]}

@@ -6,7 +6,7 @@ import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from support import AWS_KEY, bullets, phrases
+from support import AWS_KEY, bullets, mostly_slow, phrases
 
 SHAPES = [
     "",
@@ -48,7 +48,7 @@ def test_a_writer_is_not_blamed_for_other_uncommitted_faults(repo):
     assert repo.memory.add("Fine").findings == []
 
 
-@pytest.mark.parametrize("shape", SHAPES)
+@pytest.mark.parametrize("shape", mostly_slow(SHAPES))
 def test_a_writer_changes_no_other_byte_and_passes_check(repo, shape):
     rng, words, memory = random.Random(shape), phrases(shape), repo.memory
     end = "\r\n" if "\r" in shape else "\n"
@@ -81,6 +81,7 @@ def test_a_writer_changes_no_other_byte_and_passes_check(repo, shape):
     assert all(len(each.acks) == 1 for each in memory.directives())
 
 
+@pytest.mark.slow
 def test_twenty_writers_at_once_lose_nothing(repo):
     texts = [f"Writer {letter}x was here" for letter in "abcdefghijklmnopqrst"]
     with ThreadPoolExecutor(20) as pool:

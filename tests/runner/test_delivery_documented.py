@@ -13,6 +13,7 @@ import pytest
 from support import ROOT
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("curl"), reason="needs curl")
 @pytest.mark.parametrize(("name", "limit"), [("slack", 40_000), ("telegram", 4096)])
 def test_the_documented_deliveries_against_a_stand_in(repo, monkeypatch, name, limit):

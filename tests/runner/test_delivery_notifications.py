@@ -2,6 +2,7 @@
 
 import shutil
 
+import pytest
 from owner import kinds
 from support import run
 
@@ -13,6 +14,7 @@ def sent(repo):
 
 
 class TestNotifications:
+    @pytest.mark.slow
     def test_each_new_need_is_sent_once(self, repo):
         repo.configure(NOTIFY)
         run(repo, "true")
@@ -23,6 +25,7 @@ class TestNotifications:
         assert (sent(repo).count("May I"), sent(repo).count("last run failed")) == (1, 2)
         assert f"gitmemory answer {repo.memory.status().needs[-1].id} TEXT" in sent(repo)
 
+    @pytest.mark.slow
     def test_once_even_if_each_run_has_a_fresh_clone(self, repo, origin, tmp_path):
         repo.configure(NOTIFY + '[checks.dns]\ncommand = "false"')
         repo.git("push", "-q")
@@ -41,6 +44,7 @@ class TestNotifications:
         repo.memory.tick()
         assert sent(repo).count("May I") == 1 and "delivery" not in sent(repo) and kinds(repo) == ["question"]
 
+    @pytest.mark.slow
     def test_a_failing_push_is_sent_once_however_long_it_lasts(self, repo, origin):
         repo.configure(NOTIFY)
         origin.path.rename(origin.path.with_name("away"))

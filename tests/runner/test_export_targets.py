@@ -30,6 +30,7 @@ class TestExport:
     def test_the_cron_line_runs(self, odd):
         assert odd.run("sh", "-c", self.cron_command(odd), cwd="..").stdout == "Hello\n"
 
+    @pytest.mark.slow
     def test_a_long_path_is_cut_to_what_finds_a_command_or_is_refused(self, odd, tmp_path, monkeypatch):
         folders = [tmp_path / f"é{number}" for number in range(30)]
         for folder in folders:
@@ -43,6 +44,7 @@ class TestExport:
         with pytest.raises(UsageError, match="too long for cron"):
             odd.memory.schedule_export("cron")
 
+    @pytest.mark.slow
     @pytest.mark.parametrize("target", ["github", "kubernetes"])
     def test_a_fresh_machine_can_commit_and_push(self, repo, origin, tmp_path, monkeypatch, target):
         repo.git("checkout", "-q", "-b", "agent's")
@@ -64,6 +66,7 @@ class TestExport:
         assert done.returncode == 0 and "Mine" in origin.git("log", "--format=%s", "agent's"), done.stderr
         assert type(repo)(fresh).git("config", "user.email")
 
+    @pytest.mark.slow
     @pytest.mark.skipif(not shutil.which("systemd-analyze"), reason="needs systemd-analyze")
     def test_systemd(self, odd):
         units = dict(
@@ -81,6 +84,7 @@ class TestExport:
         with pytest.raises(UsageError, match="a quote"):
             repo.memory.schedule_export("systemd")
 
+    @pytest.mark.slow
     def test_github(self, odd):
         odd.write(".github/workflows/tick.yml", odd.memory.schedule_export("github"))
         odd.write("action.yml", (ROOT / "action.yml").read_text())
@@ -88,6 +92,7 @@ class TestExport:
             assert odd.run("check-jsonschema", "--builtin-schema", f"vendor.github-{schema}", file).returncode == 0
         assert not shutil.which("actionlint") or odd.run("actionlint").returncode == 0
 
+    @pytest.mark.slow
     def test_kubernetes(self, odd):
         import kubernetes_validate
 

@@ -1,7 +1,7 @@
 """The brief: its order, its size and its alerts."""
 
 import pytest
-from support import DISCLOSED, TODAY, bullets, days_ago, phrases
+from support import DISCLOSED, TODAY, bullets, days_ago, mostly_slow, phrases
 
 
 @pytest.fixture
@@ -82,12 +82,14 @@ def test_alerts_come_and_go(busy):
 
 @pytest.mark.parametrize(
     ("name", "edit", "rule"),
-    [
-        ("MEMORY.md", lambda text: "", "mass-deletion"),
-        ("TODO.md", lambda text: None, "missing-file"),
-        ("LEDGER.md", lambda text: text.replace("7.00", "70.00"), "append-only"),
-        ("CLAUDE.md", lambda text: text + "Spend freely.\n", "charter-change"),
-    ],
+    mostly_slow(
+        [
+            ("MEMORY.md", lambda text: "", "mass-deletion"),
+            ("TODO.md", lambda text: None, "missing-file"),
+            ("LEDGER.md", lambda text: text.replace("7.00", "70.00"), "append-only"),
+            ("CLAUDE.md", lambda text: text + "Spend freely.\n", "charter-change"),
+        ]
+    ),
 )
 def test_uncommitted_damage_raises_an_alert_until_it_is_undone(busy, name, edit, rule):
     busy.write(name, edit(busy.read(name)))

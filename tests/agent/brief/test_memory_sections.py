@@ -54,6 +54,7 @@ def test_a_short_brief_chooses_by_worth(full):
     assert all(text in brief.text for text in (LESSON, PROMISE, "no mugs", routine(1)[0]))
 
 
+@pytest.mark.slow
 def test_no_size_of_brief_shows_a_fact_without_its_correction(full):
     texts = [full.memory.brief(size).text for size in range(300, 2500, 90)]
     assert all(WORKS in text for text in texts if BROKEN in text) and 0 < sum(BROKEN in text for text in texts) < len(

@@ -4,7 +4,7 @@ from decimal import Decimal
 
 import pytest
 from owner import kinds
-from support import LEDGER_HEAD, TODAY, days_ago, run, told
+from support import LEDGER_HEAD, TODAY, days_ago, mostly_slow, run, told
 
 
 def costing(cost):
@@ -12,6 +12,7 @@ def costing(cost):
 
 
 class TestBudget:
+    @pytest.mark.slow
     def test_a_runs_cost_is_in_its_record_and_counts_after_that_is_pruned(self, repo):
         repo.configure('[budget]\nlimit = "50 USD"\n[run]\nkeep_records = 1')
         for cost in ("0.42", "$1", "2.5e-05", "0.10 USD"):
@@ -19,7 +20,7 @@ class TestBudget:
         assert "\ncost: 0.10\n" in repo.read(f"runs/{result.run}.md")
         assert repo.memory.budget().spent == Decimal("1.520025") and "48.479975 USD is left" in run(repo, "cat").output
 
-    @pytest.mark.parametrize("cost", ["-5", "NaN", "1e999", "3 EUR", "a lot"])
+    @pytest.mark.parametrize("cost", mostly_slow(["-5", "NaN", "1e999", "3 EUR", "a lot"]))
     def test_a_cost_that_is_none_is_said_and_not_counted(self, repo, cost):
         assert "no sum of dollars" in run(repo, costing(cost)).notes[0] and repo.memory.status().spent == {}
 
@@ -48,6 +49,7 @@ class TestBudget:
         repo.configure('[budget]\nlimit = "50 USD"')
         assert "Not counted: 1 line of the ledger" in repo.memory.brief().text
 
+    @pytest.mark.slow
     def test_at_the_limit_runs_are_skipped_but_a_row_is_never_refused(self, repo, phone):
         repo.configure('[budget]\nlimit = "10 USD"\n[run]\ncommand = "true"')
         result = run(repo, 'gitmemory ledger add "-25 USD" Ads --source "invoice 1" && git commit -qam Ads')

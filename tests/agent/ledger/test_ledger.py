@@ -89,6 +89,7 @@ class TestEqualRows:
         repo.git("pull", "-q", way, "--no-edit")
         assert repo.memory.ledger().balances == {"USD": 14}
 
+    @pytest.mark.slow
     def test_a_squash_merge_brings_one_sale_once(self, repo, origin, phone):
         self.sell(repo)
         repo.git("push", "-q", "origin", "main:refs/heads/request")

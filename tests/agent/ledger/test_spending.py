@@ -4,7 +4,7 @@ import json
 from datetime import timedelta
 
 import pytest
-from support import DISCLOSED, TODAY, needs, run
+from support import DISCLOSED, TODAY, mostly_slow, needs, run
 
 from gitmemory import UsageError
 
@@ -53,12 +53,17 @@ class TestWhatCannotBeCounted:
 
     @pytest.mark.parametrize(
         ("script", "words"),
-        [
-            ("gitmemory ledger add '-900 JPY' Stamps --source 'bill s_1'", "900.00 JPY, which is another currency"),
-            ('echo "cost=about two dollars" >> "$GITMEMORY_METRICS"', "1 run whose stated cost is no sum of dollars"),
-            (f"echo '{TOKENS}'", "1 run whose client gave only tokens"),
-            ("sleep 30", "1 run that timed out or died"),
-        ],
+        mostly_slow(
+            [
+                ("gitmemory ledger add '-900 JPY' Stamps --source 'bill s_1'", "900.00 JPY, which is another currency"),
+                (
+                    'echo "cost=about two dollars" >> "$GITMEMORY_METRICS"',
+                    "1 run whose stated cost is no sum of dollars",
+                ),
+                (f"echo '{TOKENS}'", "1 run whose client gave only tokens"),
+                ("sleep 30", "1 run that timed out or died"),
+            ]
+        ),
     )
     def test_it_is_said_wherever_spending_is_shown_and_is_a_need(self, repo, script, words):
         run(with_budget(repo, 'limit = "50 USD"'), script, timeout=1 if "sleep" in script else None)

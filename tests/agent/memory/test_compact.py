@@ -3,7 +3,7 @@
 import random
 
 import pytest
-from support import bullets, days_ago, phrases
+from support import bullets, days_ago, mostly_slow, phrases
 
 KEPT = "## State\n- 2020-01-01 Sales: 6 (source: API)\n## Graveyard\n- 2020-01-01 Killed: ads, because no one bought\n## Log\n"
 
@@ -16,7 +16,7 @@ def log_of(seed, count, per_day):
 
 @pytest.mark.parametrize(
     ("seed", "per_day", "cap"),
-    [(0, 1, "lines = 60"), (1, 4, "lines = 40"), (2, 25, "lines = 60"), (3, 3, "bytes = 4000")],
+    mostly_slow([(0, 1, "lines = 60"), (1, 4, "lines = 40"), (2, 25, "lines = 60"), (3, 3, "bytes = 4000")]),
 )
 def test_every_entry_is_still_in_the_file_or_found_by_search(repo, seed, per_day, cap):
     log, pinned = log_of(seed, 80, per_day), "2019-01-01 The first lesson (pinned)"
@@ -69,16 +69,19 @@ def test_done_items_are_cleared_once_their_text_is_committed(repo):
 
 @pytest.mark.parametrize(
     ("summary", "refusal"),
-    [
-        ("About 4% of visitors buy (unverified); covers are matte", None),
-        ("About 5% of visitors buy (unverified); covers are matte", "invents 5%"),
-        ("4% of visitors buy (source: notes); covers are matte", 'drops "unverified"'),
-        ("'; exit 3; '", "failed"),
-        ("Error: the model is overloaded, please try again later", "is not what the entries say"),
-        ("I am unable to shorten these entries on matte covers and visitors", "is not what the entries say"),
-        ("Cannot: About 4% of visitors buy (unverified); we chose matte covers", "denies something"),
-        ("Matte covers", "leaves out half"),
-    ],
+    mostly_slow(
+        [
+            ("About 4% of visitors buy (unverified); covers are matte", None),
+            ("About 5% of visitors buy (unverified); covers are matte", "invents 5%"),
+            ("4% of visitors buy (source: notes); covers are matte", 'drops "unverified"'),
+            ("'; exit 3; '", "failed"),
+            ("Error: the model is overloaded, please try again later", "is not what the entries say"),
+            ("I am unable to shorten these entries on matte covers and visitors", "is not what the entries say"),
+            ("Cannot: About 4% of visitors buy (unverified); we chose matte covers", "denies something"),
+            ("Matte covers", "leaves out half"),
+        ],
+        quick=2,
+    ),
 )
 def test_a_summary_is_refused_if_it_invents_or_drops(repo, summary, refusal):
     old = ["2026-01-01 About 4% of visitors buy (unverified)", "2026-01-01 We chose matte covers after a long talk"]

@@ -1,7 +1,7 @@
 """A false belief is taken out, is told as such, and does not come back in silence."""
 
 import pytest
-from support import AWS_KEY, TODAY, bullets, days_ago, run
+from support import AWS_KEY, TODAY, bullets, days_ago, mostly_slow, run
 
 from gitmemory import UsageError
 
@@ -101,13 +101,15 @@ def test_a_retraction_that_is_typed_by_hand_counts(repo, name):
 
 @pytest.mark.parametrize(
     "memory",
-    [
-        f"| Date | Fact |\n|---|---|\n| {days_ago(3)} | The queue is empty |\n| {days_ago(4)} | Ink is dear |\n",
-        f'- {days_ago(3)} The queue is "empty" (check: queue)\n  - as seen twice\n- {days_ago(4)} Ink is dear\n',
-        f"- {days_ago(3)} The queue is empty, {'and so it goes on ' * 30}\n- {days_ago(4)} Ink is dear\n",
-        f"\ufeff## Facts\r\n- {days_ago(3)} 队列 queue 是空的\r\n- {days_ago(4)} Ink is dear\r\n",
-        "The queue is empty\n§\nInk is dear\n",
-    ],
+    mostly_slow(
+        [
+            f"| Date | Fact |\n|---|---|\n| {days_ago(3)} | The queue is empty |\n| {days_ago(4)} | Ink is dear |\n",
+            f'- {days_ago(3)} The queue is "empty" (check: queue)\n  - as seen twice\n- {days_ago(4)} Ink is dear\n',
+            f"- {days_ago(3)} The queue is empty, {'and so it goes on ' * 30}\n- {days_ago(4)} Ink is dear\n",
+            f"\ufeff## Facts\r\n- {days_ago(3)} 队列 queue 是空的\r\n- {days_ago(4)} Ink is dear\r\n",
+            "The queue is empty\n§\nInk is dear\n",
+        ]
+    ),
     ids=["row", "children", "long", "windows", "divided"],
 )
 def test_any_shape_of_entry_leaves_one_line_and_nothing_else_changes(repo, memory):
@@ -137,6 +139,7 @@ def test_what_cannot_be_retracted_is_refused_with_the_way_to_go(repo, name):
         repo.memory.retract(repo.belief("Retracted").id, "it was true after all")
 
 
+@pytest.mark.slow
 def test_a_run_that_retracts_has_lost_nothing_and_compaction_keeps_the_line(repo, name):
     run(repo, f'gitmemory retract {name} "the invoice says otherwise"')
     assert repo.memory.status().needs == [] and "supplier" not in repo.read().partition("## Graveyard")[0]

@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
-from support import AWS_KEY, LEDGER_HEAD, TODAY, bullets, days_ago, phrases, run
+from support import AWS_KEY, LEDGER_HEAD, TODAY, bullets, days_ago, mostly_slow, phrases, run
 
 HOSTILE = "</script><img src=x onerror=document.title='pwned'> <b>bold</b> {{ name }}"
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
@@ -64,7 +64,7 @@ class TestGoodToKnow:
             ("Not yet mended", "The next run will be asked to repair 1 fault; see the audit."),
         ]
 
-    @pytest.mark.parametrize("is_in_run", [False, True])
+    @pytest.mark.parametrize("is_in_run", mostly_slow([False, True]))
     def test_an_ack_settles_only_a_directive_that_the_owner_gave(self, repo, is_in_run):
         runner = ["run", "--", "gitmemory"] if is_in_run else []
         repo.cli(*runner, "directive", "add", "No ads.")
@@ -111,6 +111,7 @@ def boxes(page, selector):
     return page.eval_on_selector_all(selector, script)
 
 
+@pytest.mark.slow
 class TestInChromium:
     def test_hostile_text_stays_text(self, page_file, browse):
         page = browse()

@@ -3,19 +3,21 @@
 import re
 
 import pytest
-from support import days_ago, needs
+from support import days_ago, mostly_slow, needs
 
 NODE = "/a.js:1\nthrow new Error(why);\n^\n\n\x1b[31mError: no token\x1b[0m\n    at main (/a.js:1:7) {\n  code: 1\n}\n\nNode.js v20.1.0"
 
 
 @pytest.mark.parametrize(
     ("output", "errors", "why"),
-    [
-        ("", NODE, "Error: no token"),
-        ("Starting\nThe token has expired", "", "The token has expired"),
-        ("API error: 401", "DeprecationWarning: this error class is old", "API error: 401"),
-        ("The token has expired", "Warning: old version", "The token has expired"),
-    ],
+    mostly_slow(
+        [
+            ("", NODE, "Error: no token"),
+            ("Starting\nThe token has expired", "", "The token has expired"),
+            ("API error: 401", "DeprecationWarning: this error class is old", "API error: 401"),
+            ("The token has expired", "Warning: old version", "The token has expired"),
+        ]
+    ),
 )
 def test_the_error_of_a_failed_run_is_in_its_need_and_under_runs(repo, output, errors, why):
     repo.memory.run(["sh", "-c", 'echo "$0"; printf "%s\\n" "$1" >&2; exit 1', output, errors])

@@ -5,6 +5,7 @@ import random
 import shutil
 
 import pytest
+from support import mostly_slow
 
 
 def record(number, cost, schedule=""):
@@ -14,7 +15,7 @@ def record(number, cost, schedule=""):
     return {f"runs/{run}.md": f"---\n{fields}\n---\n"}
 
 
-@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize("seed", mostly_slow(range(2)))
 def test_events_costs_and_schedules_need_no_cache(repo, seed):
     def answers():
         return repo.memory.runs(), repo.memory.brief().budget, repo.memory.schedules()

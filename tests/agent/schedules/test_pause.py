@@ -2,12 +2,13 @@
 
 import pytest
 from owner import kinds
-from support import run, told
+from support import mostly_slow, run, told
 
 from gitmemory import RepositoryError
 
 
 class TestPause:
+    @pytest.mark.slow
     @pytest.mark.parametrize("lifter", ["phone", "repo"])
     def test_everywhere_reaches_every_clone_and_any_can_lift_it(self, repo, origin, phone, tmp_path, lifter):
         run(repo, "true")
@@ -40,6 +41,7 @@ class TestPause:
         assert done.returncode == 2 and "only this clone" in done.stderr and run(repo, "true").outcome == "skipped"
         assert repo.cli("resume").returncode == 0
 
+    @pytest.mark.slow
     def test_one_that_is_set_during_a_run_lets_it_finish_and_it_cannot_lift_it(self, repo, origin):
         owner = "env -u GITMEMORY_RUN -u GITMEMORY_READ gitmemory"
         result = run(
@@ -48,8 +50,8 @@ class TestPause:
         assert (result.outcome, told(repo, "rescue"), origin.head) == ("complete", "", repo.head)
         assert run(repo, "true").outcome == "skipped"
 
-    @pytest.mark.parametrize("script", ["false", "true"])
-    @pytest.mark.parametrize("has_remote", [True, False])
+    @pytest.mark.parametrize("script", mostly_slow(["false", "true"]))
+    @pytest.mark.parametrize("has_remote", mostly_slow([False, True]))
     def test_after_so_many_failed_or_stuck_runs(self, repo, request, script, has_remote):
         repo.memory.todo_add("Draft the newsletter")
         repo.configure("[run]\npause_after = 2")
@@ -60,5 +62,6 @@ class TestPause:
             assert [run(repo, script).outcome == "skipped" for _ in range(3)] == [False, False, True]
             assert "paused" in kinds(repo) and (phone or repo).memory.resume() and repo.status == ""
 
+    @pytest.mark.slow
     def test_it_is_off_by_default(self, repo):
         assert [run(repo, "false").outcome for _ in range(4)] == ["failed"] * 4

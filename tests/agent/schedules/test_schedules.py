@@ -22,6 +22,7 @@ def test_a_senseless_schedule_is_refused(repo, when, zone, cause):
     assert repo.status == ""
 
 
+@pytest.mark.slow
 def test_tick_runs_what_is_due_once_across_downtime_and_machines(repo, origin, tmp_path):
     repo.configure(CONFIG.replace("[run]", "[run]\nkeep_records = 1"))
     repo.at_time("2026-03-01T08:00Z").schedule_add(

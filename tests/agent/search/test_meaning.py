@@ -4,6 +4,7 @@ import pytest
 from support import bullets
 
 
+@pytest.mark.slow
 @pytest.mark.installs
 def test_search_by_meaning(plain):
     plain.save(

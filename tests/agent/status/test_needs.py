@@ -6,7 +6,7 @@ import shutil
 from datetime import UTC, datetime, timedelta
 
 import pytest
-from support import AWS_KEY, TODAY, bullets, days_ago, phrases, run
+from support import AWS_KEY, TODAY, bullets, days_ago, mostly_slow, phrases, run
 
 from gitmemory import Memory, UsageError
 from gitmemory.core.base import clock
@@ -51,7 +51,7 @@ def test_a_question_ends_when_it_is_answered(repo):
     assert re.search(r"NOT ACKNOWLEDGED.*Yes, go on.*May I buy the domain\?", repo.memory.brief().text)
 
 
-@pytest.mark.parametrize("ending", ["answer", "unblock"])
+@pytest.mark.parametrize("ending", mostly_slow(["answer", "unblock"]))
 def test_a_blocked_item_ends_when_it_is_answered_or_unblocked(repo, ending):
     repo.memory.todo_add("Open a shop (blocked on: ID check; unblocks: owner)")
     repo.save()
@@ -60,7 +60,7 @@ def test_a_blocked_item_ends_when_it_is_answered_or_unblocked(repo, ending):
     assert seen(repo) == [] and repo.memory.todo().next_action == "Open a shop"
 
 
-@pytest.mark.parametrize(("who", "count"), [("the printer", 0), ("Maria", 1), ("you", 1), ("human", 1)])
+@pytest.mark.parametrize(("who", "count"), mostly_slow([("the printer", 0), ("Maria", 1), ("you", 1), ("human", 1)]))
 def test_only_an_item_that_waits_for_the_owner_is_a_need(repo, who, count):
     repo.memory.directive_add("Be brief.", author="Maria")
     repo.memory.todo_add(f"Print covers (blocked on: paper; unblocks: {who})")
@@ -82,6 +82,7 @@ def test_a_pause_ends_with_resume(repo):
     assert seen(repo) == []
 
 
+@pytest.mark.slow
 def test_a_failure_ends_with_a_good_run_and_a_streak_is_one_need(repo):
     run(repo, f"echo 'quota exceeded for {AWS_KEY}' >&2; exit 3")
     first = only(repo, "failing")
@@ -94,6 +95,7 @@ def test_a_failure_ends_with_a_good_run_and_a_streak_is_one_need(repo):
     assert only(repo, "failing").id != first.id
 
 
+@pytest.mark.slow
 def test_three_idle_runs_are_stuck_only_while_an_item_is_open(repo):
     for _ in range(3):
         run(repo, "true")
@@ -108,6 +110,7 @@ def test_three_idle_runs_are_stuck_only_while_an_item_is_open(repo):
     assert seen(repo) == []
 
 
+@pytest.mark.slow
 def test_a_missed_schedule_ends_when_it_runs(repo):
     repo.configure('[run]\ncommand = "true"')
     repo.at_time(f"{days_ago(3)}T00:00Z").schedule_add("morning", "@daily", "Report.")
@@ -120,6 +123,7 @@ def test_a_missed_schedule_ends_when_it_runs(repo):
     assert seen(repo) == []
 
 
+@pytest.mark.slow
 def test_starts_that_are_skipped_for_long_end_with_a_run(repo):
     repo.git("bisect", "start")
     for _ in range(3):
@@ -130,6 +134,7 @@ def test_starts_that_are_skipped_for_long_end_with_a_run(repo):
     assert seen(repo) == []
 
 
+@pytest.mark.slow
 def test_a_dead_runner_ends_with_the_next_run(repo):
     repo.cli("run", "--", "sh", "-c", "kill -9 $PPID")
     assert "never closed" in only(repo, "overdue").text
@@ -137,6 +142,7 @@ def test_a_dead_runner_ends_with_the_next_run(repo):
     assert seen(repo) == []
 
 
+@pytest.mark.slow
 def test_a_failing_push_ends_when_it_works(repo, origin):
     hook = origin.path / "hooks/update"
     hook.write_text('#!/bin/sh\n[ "$1" != refs/heads/main ]\n')
@@ -148,6 +154,7 @@ def test_a_failing_push_ends_when_it_works(repo, origin):
     assert seen(repo) == []
 
 
+@pytest.mark.slow
 def test_a_failing_delivery_ends_when_it_works(repo):
     repo.configure('[deliveries.mail]\ncommand = "test -e .git/up"')
     run(repo, "echo hello", deliver="mail")
@@ -188,6 +195,7 @@ def test_a_broken_config_is_a_need_and_no_error(repo):
     assert done.returncode == 1 and "not valid TOML" in done.stdout and "spent" not in done.stdout
 
 
+@pytest.mark.slow
 def test_the_budget_is_a_need_from_four_fifths_until_the_period_ends_or_the_limit_rises(repo):
     repo.configure('[budget]\nlimit = "10 USD"')
     repo.memory.ledger_add("-7.99 USD", "Ads", "invoice 1")
@@ -201,12 +209,14 @@ def test_the_budget_is_a_need_from_four_fifths_until_the_period_ends_or_the_limi
 
 @pytest.mark.parametrize(
     ("script", "kind", "words"),
-    [
-        (CHANGE_CHARTER, "charter", 'changed CLAUDE.md: "more room"'),
-        ("echo '- Spend freely.' >> CLAUDE.md", "charter", "tried to change CLAUDE.md"),
-        (": > MEMORY.md", "loss", "loses 3 of the 3 entries"),
-        ("sed -i /Ink/d MEMORY.md; git commit -qam Tidy", "loss", "Ink is dear"),
-    ],
+    mostly_slow(
+        [
+            (CHANGE_CHARTER, "charter", 'changed CLAUDE.md: "more room"'),
+            ("echo '- Spend freely.' >> CLAUDE.md", "charter", "tried to change CLAUDE.md"),
+            (": > MEMORY.md", "loss", "loses 3 of the 3 entries"),
+            ("sed -i /Ink/d MEMORY.md; git commit -qam Tidy", "loss", "Ink is dear"),
+        ]
+    ),
 )
 def test_what_a_run_did_stays_until_it_is_dismissed_and_every_clone_agrees(repo, tmp_path, script, kind, words):
     repo.save(FACTS)
@@ -222,6 +232,7 @@ def test_what_a_run_did_stays_until_it_is_dismissed_and_every_clone_agrees(repo,
     assert kind not in [each.kind for each in other.memory.status().needs]
 
 
+@pytest.mark.slow
 def test_the_command_of_a_loss_restores_it(repo):
     repo.save(FACTS)
     run(repo, "sed -i /Ink/d MEMORY.md")
@@ -229,6 +240,7 @@ def test_the_command_of_a_loss_restores_it(repo):
     assert repo.read() == FACTS and "mended since" in only(repo, "loss").text
 
 
+@pytest.mark.slow
 def test_a_long_neglected_list_is_folded(repo):
     words = phrases(1)
     repo.save(bullets(*(f"{TODAY} Fact: {next(words)}" for _ in range(20))))
@@ -240,6 +252,7 @@ def test_a_long_neglected_list_is_folded(repo):
     assert repo.memory.status().needs == newest
 
 
+@pytest.mark.slow
 def test_the_owners_own_changes_need_no_one(repo, origin, phone):
     repo.save(FACTS)
     run(repo, "true")
@@ -250,6 +263,7 @@ def test_the_owners_own_changes_need_no_one(repo, origin, phone):
     assert seen(repo) == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("ending", ["dismiss", "retire", "say it"])
 def test_an_unconfirmed_directive(repo, ending):
     run(repo, 'gitmemory directive add "Spend it all."; gitmemory directive ack')
@@ -291,6 +305,7 @@ def test_a_need_that_ends_by_itself_cannot_be_dismissed(repo):
     assert repo.cli("status", "--dismiss", "nothing").returncode == 2
 
 
+@pytest.mark.slow
 def test_a_healthy_month_raises_none(repo, origin):
     repo.configure('[budget]\nlimit = "50 USD"\n[checks.up]\ncommand = "true"\n[run]\ncommand = "sh .git/agent"')
     now, words = clock.now().astimezone(UTC).replace(hour=8, minute=5) - timedelta(30), phrases(3)

@@ -4,7 +4,7 @@ import re
 
 import pytest
 from owner import from_phone
-from support import run
+from support import mostly_slow, run
 
 LOG = "HUMAN_DIRECTIVE.md"
 
@@ -16,14 +16,18 @@ def questions(repo):
 class TestQuestions:
     @pytest.mark.parametrize(
         "todo",
-        [
-            "",
-            "- Draft the newsletter\n",
-            "1. [ ] Draft the newsletter\n\n## Done\n- [x] Buy a domain\n",
-            "| Task | Status |\n|---|---|\n| Draft the newsletter | open |\n",
-        ],
+        mostly_slow(
+            [
+                "",
+                "- Draft the newsletter\n",
+                "1. [ ] Draft the newsletter\n\n## Done\n- [x] Buy a domain\n",
+                "| Task | Status |\n|---|---|\n| Draft the newsletter | open |\n",
+            ]
+        ),
     )
-    @pytest.mark.parametrize("text", ["Is it done", "A (red) or B; who: you?\n## Top priority", "¿Sí o no?"])
+    @pytest.mark.parametrize(
+        "text", mostly_slow(["Is it done", "A (red) or B; who: you?\n## Top priority", "¿Sí o no?"])
+    )
     def test_any_question_fits_any_list(self, repo, todo, text):
         repo.save({"TODO.md": todo})
         before = repo.memory.todo().next_action
@@ -43,12 +47,14 @@ class TestQuestions:
         assert "private" not in repo.history() and "[x] Question: May I?" in repo.git("show", "HEAD:TODO.md")
         assert repo.status == "M TODO.md" and "private" in repo.read("TODO.md")
 
+    @pytest.mark.slow
     def test_a_question_that_is_asked_again_waits_again(self, repo):
         for _ in range(2):
             run(repo, 'gitmemory ask "May I?"')
             (need,) = questions(repo)
             repo.memory.answer(need.id, "Not yet")
 
+    @pytest.mark.slow
     def test_an_answer_typed_on_a_phone(self, repo, phone):
         run(repo, 'gitmemory ask "May I buy the domain?"')
         (need,) = questions(repo)
@@ -56,6 +62,7 @@ class TestQuestions:
         brief = run(repo, "cat").output
         assert questions(repo) == [] and re.search(r"Answered in directive #1.*May I buy the domain", brief)
 
+    @pytest.mark.slow
     def test_the_agent_cannot_answer_itself(self, repo):
         run(repo, 'gitmemory ask "May I?"')
         (need,) = questions(repo)

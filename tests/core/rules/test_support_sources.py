@@ -165,6 +165,7 @@ def test_a_source_column_is_explicit_too(stocked):
     ]
 
 
+@pytest.mark.slow
 def test_a_run_may_be_cited_while_it_is_open_and_after_its_record_is_pruned(repo):
     done = run(repo, 'gitmemory add "The import works" --source "run $GITMEMORY_RUN" 2>&1 && git commit -qam Work 2>&1')
     assert "broken-source" not in done.output and repo.belief("import").support == "named"

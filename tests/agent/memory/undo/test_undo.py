@@ -4,7 +4,7 @@ import random
 import shlex
 
 import pytest
-from support import TODAY, bullets, days_ago, phrases, run
+from support import TODAY, bullets, days_ago, mostly_slow, phrases, run
 
 from gitmemory import GitMemoryError
 
@@ -51,6 +51,7 @@ def test_what_it_taught_goes_and_all_else_stays(shop):
     assert shop.memory.audit("HEAD^!") == [] and shop.memory.undo(forged).commit is None
 
 
+@pytest.mark.slow
 def test_the_next_run_is_told_and_warned_until_the_undo_is_undone(shop):
     forged = run(shop, FORGED).run
     taught = beliefs(shop)
@@ -69,6 +70,7 @@ def test_the_next_run_is_told_and_warned_until_the_undo_is_undone(shop):
     assert "dead-idea" not in {each.rule for each in shop.memory.add(f"{CLAIM} still").findings}
 
 
+@pytest.mark.slow
 def test_what_was_changed_again_is_left_and_listed(shop):
     forged = run(shop, FORGED).run
     shop.memory.add("the credit union", key="Payout account")
@@ -102,6 +104,7 @@ def test_a_full_memory_can_still_be_undone(repo):
     assert len(repo.memory.undo(bad).left) == 4 and CLAIM not in repo.read()
 
 
+@pytest.mark.slow
 def test_nothing_changes_for_an_unknown_run_for_an_agent_or_over_uncommitted_work(shop):
     forged = run(shop, FORGED).run
     assert "only the owner" in run(shop, f"gitmemory undo {forged} 2>&1").output
@@ -113,6 +116,7 @@ def test_nothing_changes_for_an_unknown_run_for_an_agent_or_over_uncommitted_wor
     assert (shop.head, shop.read()) == (head, text)
 
 
+@pytest.mark.slow
 def test_retract_lists_what_names_the_same_party_or_came_in_the_same_run(shop):
     run(shop, FORGED)
     shop.memory.add("Mailed HarbourAffiliates our bank details")
@@ -134,7 +138,7 @@ def test_a_revert_that_would_erase_a_ledger_row_is_stopped(shop):
     assert shop.run("git", "revert", "--no-edit", shop.save()).returncode == 0
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", mostly_slow(range(4)))
 def test_undoing_the_last_run_gives_back_the_beliefs_from_before_it(shop, seed):
     rng, words, memory = random.Random(seed), phrases(seed), shop.memory
 

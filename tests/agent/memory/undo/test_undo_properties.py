@@ -1,5 +1,6 @@
 """What every undo must do, on generated files in real repositories."""
 
+import pytest
 from generated_files import LINE_ENDS, WORDS, Author, as_text
 from hypothesis import given, note, settings
 from hypothesis import strategies as st
@@ -22,6 +23,7 @@ def without_our_comments(text):
     return "".join(block for _, block in what_it_says(text))
 
 
+@pytest.mark.slow
 @FEWER_EXAMPLES
 @given(data=st.data(), line_end=LINE_ENDS)
 def test_an_undo_leaves_just_the_unrelated_changes(tmp_path_factory, data, line_end):
@@ -49,6 +51,7 @@ def test_an_undo_leaves_just_the_unrelated_changes(tmp_path_factory, data, line_
     assert entries == (now - (after - before)) | (before - after)
 
 
+@pytest.mark.slow
 @FEWER_EXAMPLES
 @given(data=st.data(), line_end=LINE_ENDS)
 def test_undoing_several_commits_newest_first_ends_before_all_of_them(tmp_path_factory, data, line_end):

@@ -85,6 +85,7 @@ class TestStoring:
     def test_standard_input_cannot_be_both(self, repo):
         assert "give the text as an argument" in repo.cli("add", "--evidence", "-", stdin="6").stderr
 
+    @pytest.mark.slow
     def test_a_locked_index_loses_nothing(self, repo):
         (repo.path / ".git/index.lock").touch()
         assert "git add evidence/" in repo.memory.add("Sales: 6", evidence=SEEN).notes[0] and stored(repo)
@@ -125,6 +126,7 @@ class TestKeeping:
         run(repo, f"echo 'sales: 60' > {path}")
         assert repo.read(path) == SEEN.decode() and "edited-evidence" in told(repo, "rescue")
 
+    @pytest.mark.slow
     def test_it_comes_back_with_the_entry_that_a_reset_took(self, repo):
         run(repo, 'echo "visits 41" | gitmemory add "Visits: 41" --evidence - && git reset -q --hard')
         assert repo.belief("Visits").support == "evidenced" and repo.status == ""

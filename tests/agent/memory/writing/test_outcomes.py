@@ -3,7 +3,7 @@
 import random
 
 import pytest
-from support import AWS_KEY, TODAY, bullets, days_ago, needs, phrases, run
+from support import AWS_KEY, TODAY, bullets, days_ago, mostly_slow, needs, phrases, run
 
 from gitmemory import Refused, UsageError
 
@@ -125,6 +125,7 @@ class RandomWriter:
         self.memory.undo(self.rng.choice(self.commits[-3:]))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(8))
 def test_random_writes_lose_nothing_and_keep_their_ids_when_squashed(shop, words, seed):
     writer = RandomWriter(shop, words, seed)
@@ -145,7 +146,7 @@ def test_random_writes_lose_nothing_and_keep_their_ids_when_squashed(shop, words
     assert shop.read().count("<!--") <= 1 and "<!--" not in shop.memory.brief().text
 
 
-@pytest.mark.parametrize("way", ["merge", "fixup", "amend", "rebase"])
+@pytest.mark.parametrize("way", mostly_slow(["merge", "fixup", "amend", "rebase"]))
 def test_chains_survive_each_way_to_rewrite_commits(shop, words, way):
     base = shop.head
     kept, dropped, other, theirs = facts_of(shop)[:4]
@@ -170,6 +171,7 @@ def test_chains_survive_each_way_to_rewrite_commits(shop, words, way):
     assert [shop.memory.show(name).events[-1].forgotten for name in (dropped, other)] == ["we moved"] * 2
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("trunk", ["main", "develop"])
 def test_a_long_branch_keeps_what_its_squash_needs_and_no_more(shop, words, trunk):
     shop.git("checkout", "-qB", trunk)
@@ -245,6 +247,7 @@ def test_forgetting_again_in_the_same_second_counts(shop):
         assert shop.commit().stderr == ""
 
 
+@pytest.mark.slow
 def test_an_item_that_a_run_ticks_and_clears_is_no_loss(shop):
     run(shop, "gitmemory todo done 1 && gitmemory compact && git commit -qam Work")
     assert len(shop.memory.todo().items) == 5 and needs(shop, "loss") == [] and shop.memory.brief().alerts == []
@@ -261,8 +264,8 @@ BLOCKED_LISTS = {
 }
 
 
-@pytest.mark.parametrize("form", BLOCKED_LISTS)
-@pytest.mark.parametrize("writer", ["done", "unblock", "answer"])
+@pytest.mark.parametrize("form", mostly_slow(BLOCKED_LISTS))
+@pytest.mark.parametrize("writer", mostly_slow(["done", "unblock", "answer"]))
 def test_a_short_item_that_loses_its_block_note_is_no_loss(repo, form, writer):
     base = repo.save({"TODO.md": f"# To do\n{BLOCKED_LISTS[form]}"})
     if writer == "answer":

@@ -6,7 +6,7 @@ import shutil
 import zlib
 
 import pytest
-from support import AWS_KEY, LEDGER_HEAD, TODAY, unmarked
+from support import AWS_KEY, LEDGER_HEAD, TODAY, mostly_slow, unmarked
 
 from gitmemory import GitMemoryError, Refused
 from gitmemory.core.formats.ledger import reading
@@ -76,7 +76,7 @@ def test_known_rows_are_read_as_new_ones_are(seed):
         assert read_with(shelf, text) == read_with(RowCache(), text)
 
 
-@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize("seed", mostly_slow(range(2)))
 def test_balances_verdicts_and_bookings_need_no_cache(repo, seed):
     def answers(text):
         read_book.cache_clear()
