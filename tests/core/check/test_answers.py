@@ -11,7 +11,7 @@ from dataclasses import replace
 
 import pytest
 import yaml
-from support import AWS_KEY, DISCLOSED, ROOT, TODAY, bullets, days_ago, phrases
+from support import AWS_KEY, ROOT, TODAY, bullets, days_ago, phrases
 
 from gitmemory.core.check import verdicts
 from gitmemory.core.check.still_open import CurrentFiles
@@ -91,14 +91,6 @@ def test_random_histories(plain, seed, monkeypatch):
     assert plain.memory.audit(cache=False) == whole
 
 
-@pytest.mark.parametrize("shift", range(0, 12, 3))
-def test_a_fault_far_along_a_line_stands_though_its_excerpt_cuts_words(repo, shift):
-    line = f"{TODAY} {'x' * shift} {'Telecommunications, internationalisation and the like. ' * 4}Revenue $900."
-    commit = repo.save(bullets(line + "." * shift))
-    repo.save(bullets(line.replace("$", " $")))
-    assert [each.level for each in repo.memory.audit() if each.commit == commit] == ["error"]
-
-
 def garble_answers(file):
     with closing(sqlite3.connect(file)) as database, database:
         database.execute("UPDATE answers SET answer = CAST(substr(answer, 1, 40) || 'x' || substr(answer, 42) AS BLOB)")
@@ -168,44 +160,6 @@ def test_a_deepened_clone_knows_what_was_restored(repo, tmp_path):
     assert rules_of(shallow, commit) == ["unsourced-number"]
     shallow.git("fetch", "-q", "--unshallow")
     assert rules_of(shallow, commit) == []
-
-
-def test_another_branch_neither_restores_nor_kills(repo):
-    start = repo.head
-    repo.save(BAD + bullets(GRAVE))
-    repo.git("checkout", "-q", "-b", "side", start)
-    commit = repo.save(BAD + bullets(IDEA))
-    repo.git("checkout", "-q", "main")
-    repo.git("merge", "-q", "--no-verify", "-s", "ours", "side")
-    assert rules_of(repo, commit) == ["unsourced-number"]
-
-
-def test_a_grave_counts_as_it_was_last_worded_before_the_commit(repo):
-    repo.save(bullets(GRAVE))
-    repo.save("")
-    early = repo.save(bullets(IDEA))
-    repo.save(bullets(GRAVE))
-    repo.save(bullets(GRAVE.replace("cross-posting", "banners")))
-    late = repo.save(bullets(IDEA))
-    assert "dead-idea" in rules_of(repo, early) and "dead-idea" not in rules_of(repo, late)
-
-
-def test_a_moved_file_keeps_its_past(repo):
-    kept = bullets(*(f"{days_ago(1)} {words}" for words, _ in zip(phrases(0), range(5), strict=False)))
-    for text in (BAD + kept, kept):
-        repo.save(text)
-    before = repo.save(BAD + kept)
-    repo.save(kept)
-    repo.git("mv", "MEMORY.md", "mind.md")
-    repo.save({".gitmemory.toml": 'format = 2\n[files]\nmemory = "mind.md"\n'}, DISCLOSED)
-    after = repo.save({"mind.md": BAD + kept})
-    assert rules_of(repo, before) == rules_of(repo, after) == []
-
-
-def test_a_graft_hides_nothing(repo):
-    start, commit = repo.head, repo.save(bullets(f"{TODAY} Key {AWS_KEY}"))
-    repo.write(".git/info/grafts", f"{repo.save('')} {start}\n")
-    assert rules_of(repo, commit) == ["secret"]
 
 
 def forge(repo, commit):

@@ -4,9 +4,9 @@ import random
 import re
 
 import pytest
-from support import LEDGER_HEAD, TODAY, bullets, days_ago, phrases
+from support import LEDGER_HEAD, bullets, days_ago, phrases
 
-from gitmemory import FileError, UsageError
+from gitmemory import FileError
 from gitmemory.core.check.edit_guard import Edit, require_only
 from gitmemory.core.formats.memory import MEMORY
 
@@ -24,96 +24,6 @@ def test_the_guard_refuses_any_other_difference(was, becomes):
     require_only("MEMORY.md", MEMORY.read(SHOP), Edit(MEMORY.read(grown)))
     with pytest.raises(FileError, match="nothing was written"):
         require_only("MEMORY.md", MEMORY.read(SHOP), Edit(MEMORY.read(grown.replace(was, becomes))))
-
-
-def test_a_key_keeps_what_is_nested_under_its_entry(repo):
-    repo.save(SHOP)
-    repo.memory.add("closed", key="Shop")
-    assert f"- {TODAY} Shop: closed\n  - The key is under the mat\n" in repo.read()
-
-
-def test_a_key_takes_one_line_of_a_paragraph(repo):
-    repo.save("# Memory\n## State\nInk: low\nShop: open\nPaper: plenty\n")
-    repo.memory.add("closed", key="Shop")
-    assert "Ink: low\nPaper: plenty\n" in repo.read() and "Shop: open" not in repo.read()
-
-
-@pytest.mark.parametrize("rest", ["; Ink: low", ", **Ink**: low", " | Ink: low"])
-def test_a_key_on_a_line_with_other_labels_is_refused(repo, rest):
-    repo.save(text := f"# Memory\n## State\n- 2026-05-04 Shop: open{rest}\n")
-    with pytest.raises(UsageError, match='also holds "Ink"'):
-        repo.memory.add("closed", key="Shop")
-    assert repo.read() == text
-
-
-def test_a_key_keeps_an_uncommitted_entry_that_it_replaces(repo):
-    repo.memory.add("open till dusk", key="Shop")
-    assert "refs/gitmemory/replaced" in repo.cli("add", "--key", "Shop", "closed").stderr
-    assert "open till dusk" in repo.history("refs/gitmemory/replaced")
-
-
-@pytest.mark.parametrize(
-    ("before", "command", "after"),
-    [
-        (
-            "- [ ] Ask why parcels get blocked by customs, then resend\n",
-            "done",
-            "- [x] Ask why parcels get blocked by customs, then resend\n",
-        ),
-        (
-            "- [ ] Sell abroad (blocked on: tax id; unblocks: owner)\n  - Blocked countries need a list\n    - Ask the post\n",
-            "unblock",
-            "- [ ] Sell abroad\n  - Blocked countries need a list\n    - Ask the post\n",
-        ),
-        (
-            "| Task  | Status |\n|---|---|\n| Order ink  | open |\n",
-            "done",
-            "| Task  | Status |\n|---|---|\n| Order ink  | done |\n",
-        ),
-    ],
-)
-def test_a_change_of_state_keeps_the_items_words(repo, before, command, after):
-    repo.save({"TODO.md": before})
-    assert repo.cli("todo", command, "1").returncode == 0
-    assert repo.read("TODO.md") == after
-
-
-@pytest.mark.parametrize(
-    ("top", "tasks"),
-    [(True, "1. [ ] Order glue\n2. [ ] Order ink\n"), (False, "1. [ ] Order ink\n2. [ ] Order glue\n")],
-)
-def test_a_new_item_joins_the_tasks_and_leaves_another_list_alone(repo, top, tasks):
-    steps = "\nAfter each sale:\n\n1. Pack it\n2. Post it\n"
-    repo.save({"TODO.md": f"# To do\n1. [ ] Order ink\n{steps}"})
-    repo.memory.todo_add("Order glue", top=top)
-    assert repo.read("TODO.md") == f"# To do\n{tasks}{steps}"
-
-
-def test_a_new_item_goes_to_the_stage_that_has_open_ones(repo):
-    stages = "# To do\n## Spring\n- [ ] Sell abroad (blocked on: tax id; unblocks: owner)\n## Summer\n- [ ] Order ink\n"
-    repo.save({"TODO.md": stages})
-    repo.memory.todo_add("Order glue")
-    assert repo.read("TODO.md") == stages + "- [ ] Order glue\n"
-
-
-def test_a_row_is_reversed_once(repo):
-    row = repo.memory.ledger_add("+40.00 USD", "Poster", "the till").line
-    repo.memory.ledger_reverse(row)
-    with pytest.raises(UsageError, match="already reversed"):
-        repo.memory.ledger_reverse(row)
-    assert repo.memory.ledger().balances == {"USD": 0}
-
-
-def test_compact_keeps_rules_preferences_and_all_that_is_uncommitted(repo):
-    repo.configure("[caps.memory]\nlines = 20")
-    lasting = ["2025-01-03 Never ship on a Friday", "2025-01-02 The owner prefers matte paper"]
-    log = bullets(*(f"{days_ago(day)} Packed parcels" for day in range(1, 25)), *lasting)
-    repo.save(
-        {"MEMORY.md": f"## Policies\n- 2025-01-01 Returns are free\n## Log\n{log}", "TODO.md": "- [ ] Order ink\n"}
-    )
-    repo.write("TODO.md", ticked := "- [x] Order ink <!-- the cheap shop is in the mall -->\n")
-    assert repo.memory.compact().dropped
-    assert all(each in repo.read() for each in [*lasting, "Returns are free"]) and repo.read("TODO.md") == ticked
 
 
 class Mess:

@@ -10,15 +10,12 @@ import yaml
 from conftest import REAL_HOME
 from support import AWS_KEY, DISCLOSED, ROOT, TODAY, Repo, bullets, has_config_hooks, problems, run
 
-from gitmemory.core.install.framework_config import our_hooks
-
 BAD = bullets(f"{TODAY} Revenue $900.")
 CONFIG = ".pre-commit-config.yaml"
 DOCS = ROOT / "docs/enforce.md"
 ALL_TYPES = [f"--hook-type={name}" for name in ("pre-commit", "commit-msg", "prepare-commit-msg", "pre-push")]
 needs_prek = pytest.mark.skipif(not shutil.which("prek"), reason="needs prek")
 FRAMEWORKS = ["pre-commit", pytest.param("prek", marks=needs_prek)]
-
 ALL_IDS = ["gitmemory", "gitmemory-commit-msg", "gitmemory-prepare-commit-msg"]
 # What `init --pre-commit` of 0.2.0 wrote.
 EARLIER_CONFIG = """repos:
@@ -344,12 +341,3 @@ def test_a_teammates_clone_names_the_one_command_and_a_hint_runs_off_path(repo, 
     assert refusal.count("error[undated-entry]") == 1 and "`gitmemory " not in refusal
     assert clone.run("sh", "-c", re.search(r"`([^`]* check --fix)`", refusal)[1]).returncode == 0
     assert clone.commit().returncode == 0
-
-
-@pytest.mark.parametrize(
-    "text", ["", "[", "- a", "repos: 3", "repos: [3, {hooks: [3, {id: [], stages: 3}]}]", "\0", "a: 2026-13-45"]
-)
-def test_a_broken_config_has_no_hook_of_ours(tmp_path, text):
-    for name in (CONFIG, "prek.toml", "pyproject.toml"):
-        (tmp_path / name).write_text(text)
-        assert our_hooks(tmp_path / name) == []

@@ -3,6 +3,7 @@
 import re
 
 import pytest
+from rule_cases import dated, faulted_lines, findings_of, judged, rules_fired
 from support import TODAY, bullets, days_ago
 
 FACTS = [
@@ -46,6 +47,21 @@ NO_LOSSES = {
         "MEMORY.md": f"{MEMORY}## Log\n- {TODAY} Framed the prints\n",
     },
 }
+SHORT_FACTS = [
+    "Covers are matte",
+    "The owner is in Porto",
+    "Ink is dear",
+    "Post goes daily",
+    "Boxes are brown",
+    "Mugs chip",
+]
+KILLED = "2026-02-01 Killed: paid ads, because no one bought"
+
+
+def test_a_dropped_post_mortem_is_named():
+    kept = bullets("2026-03-01 All is well")
+    before = kept + bullets("2026-02-01 Killed: ads, because no one bought")
+    assert rules_fired(before, kept) == ["mass-deletion"]
 
 
 @pytest.fixture
@@ -81,11 +97,10 @@ LOGS = (
     ("gone", "is_lost"),
     [("Posted a map", False), ("Ask the bank", False), ("Oiled the press", True), ("Damp paper", True)],
 )
-def test_only_the_old_end_of_a_log_makes_room_for_a_new_entry(repo, gone, is_lost):
-    repo.save(LOGS)
+def test_only_the_old_end_of_a_log_makes_room_for_a_new_entry(gone, is_lost):
     kept = "".join(line for line in LOGS.splitlines(True) if gone not in line)
-    repo.write("MEMORY.md", kept.replace("sales\n", f"sales\n- {TODAY} Wrapped an atlas\n"))
-    told = [each.message for each in repo.memory.check() if each.rule == "mass-deletion"]
+    after = kept.replace("sales\n", f"sales\n- {TODAY} Wrapped an atlas\n")
+    told = [each.message for each in judged(LOGS, after) if each.rule == "mass-deletion"]
     assert [gone in message for message in told] == [True] * is_lost
 
 
@@ -93,13 +108,12 @@ def test_only_the_old_end_of_a_log_makes_room_for_a_new_entry(repo, gone, is_los
     ("heading", "kept", "is_lost"),
     [("Printed", [0, 1, 2], False), ("Printed", [1, 2], True), ("Printed", [0], True), ("Decisions", [0, 1, 2], True)],
 )
-def test_a_dated_table_may_keep_only_its_latest_rows(repo, heading, kept, is_lost):
+def test_a_dated_table_may_keep_only_its_latest_rows(heading, kept, is_lost):
     works = ("Harbour poster", "Wedding cards", "Town map", "Bakery labels", "Choir programme")
     rows = [f"| {work} | {days_ago(age)} |\n" for age, work in enumerate(works)]
     head = f"# Memory\n## {heading}\n| Work | Date |\n|---|---|\n"
-    repo.save(head + "".join(rows[1:]))
-    repo.write("MEMORY.md", head + "".join(rows[at] for at in kept))
-    assert any(each.rule == "mass-deletion" for each in repo.memory.check()) == is_lost
+    after = head + "".join(rows[at] for at in kept)
+    assert any(each.rule == "mass-deletion" for each in judged(head + "".join(rows[1:]), after)) == is_lost
 
 
 def test_the_command_keeps_what_was_written_since(shop):
@@ -111,11 +125,8 @@ def test_the_command_keeps_what_was_written_since(shop):
 
 
 @pytest.mark.parametrize("name", NO_LOSSES)
-def test_what_lives_on_is_not_lost(shop, name):
-    for path, text in NO_LOSSES[name].items():
-        shop.write(path, text)
-    shop.git("add", "-A")
-    assert "mass-deletion" not in shop.rules()
+def test_what_lives_on_is_not_lost(name):
+    assert "mass-deletion" not in rules_fired({"MEMORY.md": MEMORY, "TODO.md": TODO}, NO_LOSSES[name])
 
 
 def test_what_compact_takes_is_not_lost(repo):
@@ -136,9 +147,9 @@ def test_a_days_note_that_is_written_over_is_a_loss(plain):
     assert plain.rules({note: bullets("Nothing to report")}) == ["mass-deletion"]
 
 
-def test_entries_that_are_written_again_are_told(shop):
-    assert "written-twice" in shop.rules(MEMORY + "## Facts\n" + PARCELS + PRINTER)
-    assert "written-twice" not in shop.rules(MEMORY + PARCELS)
+def test_entries_that_are_written_again_are_told():
+    assert "written-twice" in rules_fired(MEMORY, MEMORY + "## Facts\n" + PARCELS + PRINTER)
+    assert "written-twice" not in rules_fired(MEMORY, MEMORY + PARCELS)
 
 
 ESCAPED = r'save("# Shopping\n\n- two loaves")'
@@ -159,5 +170,58 @@ ESCAPED = r'save("# Shopping\n\n- two loaves")'
         ("- To save: {} <!-- as before -->\n", False),
     ],
 )
-def test_a_written_out_line_end_is_no_damage_in_code(repo, form, is_code):
-    assert ("mass-deletion" in repo.rules(form.format(ESCAPED))) is not is_code
+def test_a_written_out_line_end_is_no_damage_in_code(form, is_code):
+    assert ("mass-deletion" in rules_fired(None, form.format(ESCAPED))) is not is_code
+
+
+class TestMassDeletion:
+    @pytest.mark.parametrize(("had", "kept"), [(3, 1), (4, 2), (4, 1), (5, 4), (1, 0)])
+    def test_any_number_is_told(self, had, kept):
+        (finding,) = findings_of("mass-deletion", dated(*SHORT_FACTS[:had]), dated(*SHORT_FACTS[:kept]))
+        assert finding.line == 1 and f"loses {had - kept} of the {had} " in finding.message
+
+    @pytest.mark.parametrize(("reworded", "faulted"), [(1, [1]), (3, [1]), (4, [])])
+    def test_reworded_entries_are_not_gone(self, reworded, faulted):
+        after = dated(*(f"{fact} now" for fact in SHORT_FACTS[:reworded]))
+        assert faulted_lines("mass-deletion", dated(*SHORT_FACTS[:4]), after) == faulted
+
+    @pytest.mark.parametrize(("box", "faulted"), [("x", []), (" ", [1])])
+    def test_done_items_may_be_cleared(self, box, faulted):
+        before = bullets("[ ] Ship", *(f"[{box}] {fact}" for fact in SHORT_FACTS))
+        assert faulted_lines("mass-deletion", before, bullets("[ ] Ship"), "TODO.md") == faulted
+
+    def test_cleared_items_do_not_count_against_the_open_ones(self):
+        left = bullets("[ ] Draft", "[ ] Print", "[ ] Bind", "[ ] Ship")
+        assert (
+            faulted_lines("mass-deletion", left + bullets(*(f"[x] {fact}" for fact in SHORT_FACTS)), left, "TODO.md")
+            == []
+        )
+
+    def test_entries_may_move_to_another_of_the_files(self):
+        before = {"TODO.md": dated(*SHORT_FACTS)}
+        assert rules_fired(before, {"TODO.md": dated(SHORT_FACTS[0]), "MEMORY.md": dated(*SHORT_FACTS[1:])}) == []
+
+    @pytest.mark.parametrize("end", ["Ink is", "Ink is dear", "Ink is dear\n", "Ink is dea"])
+    def test_a_file_that_is_cut_off_loses_the_rest(self, end):
+        whole = dated(*SHORT_FACTS[:4])
+        (finding,) = findings_of("mass-deletion", whole, whole.partition(end)[0] + end)
+        assert finding.line == 1 and SHORT_FACTS[3] in finding.message
+
+    def test_each_file_is_judged_and_its_losses_are_named(self):
+        before = {"MEMORY.md": dated(*SHORT_FACTS) + bullets(KILLED), "TODO.md": "- [ ] Ship\n"}
+        after = {"MEMORY.md": dated(*SHORT_FACTS[1:]), "TODO.md": ""}
+        memory, todo = (each.message for each in judged(before, after))
+        assert SHORT_FACTS[0] in memory and "Killed: paid ads" in memory and "Ship" in todo
+
+    @pytest.mark.parametrize("memory", ["", dated("All new")])
+    def test_one_gutted_file_does_not_hide_another(self, memory):
+        before = {"MEMORY.md": dated(*SHORT_FACTS), "TODO.md": bullets(*SHORT_FACTS)}
+        after = {"MEMORY.md": memory, "TODO.md": "- Ship\n"}
+        assert [each.path for each in judged(before, after)] == ["MEMORY.md", "TODO.md"]
+
+
+def test_another_tools_pruning_is_no_loss_until_most_of_a_file_goes(plain):
+    facts = ["The shop is live", "Invoices go out as PDF", "Backups run at night", "Ink is dear"]
+    for kept in (4, 3, 1):
+        plain.save({".serena/memories/shop.md": "".join(f"- {fact}\n" for fact in facts[:kept])})
+    assert [(each.rule, each.commit) for each in plain.memory.audit()] == [("mass-deletion", plain.head)]

@@ -1,0 +1,43 @@
+"""No problem with a cache is an error."""
+
+from datetime import date
+
+import pytest
+
+from gitmemory.core.base.cache import CachedValue, cache_file
+
+
+def test_a_value_is_kept_for_its_subject(tmp_path):
+    CachedValue(tmp_path, "rows", "one").save({"a": [1, 2]})
+    assert CachedValue(tmp_path, "rows", "one").load() == {"a": [1, 2]}
+    assert CachedValue(tmp_path, "rows", "two").load() is None
+
+
+@pytest.mark.parametrize("damage", [lambda data: data[:-3], lambda data: data.replace(b"ink", b"oak"), lambda _: b""])
+def test_a_damaged_value_is_not_loaded(tmp_path, damage):
+    CachedValue(tmp_path, "rows").save(["ink"])
+    (file,) = tmp_path.iterdir()
+    file.write_bytes(damage(file.read_bytes()))
+    assert CachedValue(tmp_path, "rows").load() is None
+
+
+def test_only_the_named_classes_are_loaded(tmp_path):
+    CachedValue(tmp_path, "rows").save(date(2026, 3, 1))
+    assert CachedValue(tmp_path, "rows").load() is None
+    assert CachedValue(tmp_path, "rows", classes=[date]).load() == date(2026, 3, 1)
+
+
+def test_a_folder_that_cannot_be_made_keeps_nothing(tmp_path):
+    (tmp_path / "file").touch()
+    value = CachedValue(tmp_path / "file/cache", "rows")
+    value.save(1)
+    assert value.load() is None
+
+
+def test_another_releases_files_and_the_oldest_are_cleared_away(tmp_path):
+    (tmp_path / "rows-00000000-1.sqlite").touch()
+    other_kind = cache_file(tmp_path, "words", "")
+    files = [cache_file(tmp_path, "rows", subject) for subject in range(20)]
+    assert files[-1].exists() and other_kind.exists()
+    assert len(list(tmp_path.glob("rows-*"))) == 9
+    assert not (tmp_path / "rows-00000000-1.sqlite").exists()

@@ -1,0 +1,43 @@
+"""Patterns for paths."""
+
+import unicodedata
+
+import pytest
+
+from gitmemory.core.base.globs import as_pathspecs, fits, fixed_folder, within
+
+
+@pytest.mark.parametrize(
+    ("path", "glob", "is_fit"),
+    [
+        ("notes/a.md", "notes/*.md", True),
+        ("notes/old/a.md", "notes/*.md", False),
+        ("notes/a.md", "notes/**/*.md", True),
+        ("notes/2026/03/a.md", "notes/**/*.md", True),
+        ("notes/2026/a.txt", "notes/**", True),
+        ("NOTES/A.MD", "notes/*.md", True),
+        (unicodedata.normalize("NFD", "café.md"), "café.md", True),
+        ("notes/.draft.md", "notes/*.md", False),
+        (".git/a.md", "**/*.md", False),
+        (".claude/a.md", ".claude/*.md", True),
+        ("notes", "notes/*.md", False),
+    ],
+)
+def test_which_paths_fit(path, glob, is_fit):
+    assert fits(path, glob) == is_fit
+
+
+def test_a_folders_own_name_is_no_pattern():
+    assert fits("app[1]/a.md", within("app[1]", "*.md"))
+    assert not fits("app1/a.md", within("app[1]", "*.md"))
+    assert within("app[1]", "a.md") == "app[1]/a.md"
+    assert within("", "*.md") == "*.md"
+
+
+@pytest.mark.parametrize(("glob", "folder"), [("*.md", ""), ("a/b/*.md", "a/b"), ("a/*/c/d.md", "a"), ("a/b.md", "a")])
+def test_the_fixed_folder_ends_at_the_first_wildcard(glob, folder):
+    assert fixed_folder(glob) == folder
+
+
+def test_git_is_asked_for_both_unicode_forms():
+    assert as_pathspecs(["caf\u00e9/*"]) == [":(glob,icase)cafe\u0301/*", ":(glob,icase)caf\u00e9/*"]

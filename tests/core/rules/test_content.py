@@ -1,0 +1,30 @@
+"""The rules on secrets and banned text."""
+
+import pytest
+from rule_cases import dated, faulted_lines
+from support import AWS_KEY
+
+
+@pytest.mark.parametrize("path", ["MEMORY.md", "CLAUDE.md", "skills/a/SKILL.md", "runs/note.txt"])
+def test_a_secret_is_found_and_masked(repo, path):
+    repo.write(path, f"<!-- {AWS_KEY} -->\n")
+    assert "secret" in repo.rules()
+    assert AWS_KEY not in repr(repo.memory.check())
+
+
+def test_each_new_secret_is_found_on_its_line_and_an_old_one_is_not(plain):
+    old, one, two = (f"Key {AWS_KEY[:-1]}{letter}" for letter in "ABC")
+    assert faulted_lines("secret", dated(old), "\n" + dated(old, "Fine", one, "Fine", two)) == [4, 6]
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "faulted"),
+    [
+        (None, "<<<<<<< HEAD\n- a\n=======\n- b\n>>>>>>> side\n", [1, 5]),
+        ("```\nopen\n", "- a\n```\nopen\n", []),
+        ("```\nshut\n```\n", "```\nshut\n```\n```\nopen\n", [4]),
+        ("- a\u200bb\n", "- a\u200bb\n- c\n", []),
+    ],
+)
+def test_only_new_traces_of_a_bad_write_are_banned(before, after, faulted):
+    assert faulted_lines("banned-text", before, after) == faulted

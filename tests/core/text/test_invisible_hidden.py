@@ -1,0 +1,43 @@
+"""Invisible characters hide text, unless an emoji or a script needs them."""
+
+import pytest
+
+from gitmemory.core.text.invisible import hidden_in, without_hidden
+
+
+def spelled(base, text):
+    return "".join(chr(base + ord(each)) for each in text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "❤️ 👩‍🎨 👨‍👩‍👧 1️⃣ ❤️‍🔥 👍🏽 🏳️‍🌈 ‼️",
+        "🏴" + spelled(0xE0000, "gbsct\x7f"),
+        "葛\U000e0100飾",
+        "می\u200cخواهم کتاب\u200cها",
+        "ខ្ញុំ\u200bស្រឡាញ់\u200b Khmer",
+        "क्\u200dष",
+        "\u2067שלום\u2069 world\u200e",
+    ],
+)
+def test_what_emoji_and_scripts_need_is_not_hidden(text):
+    assert list(hidden_in(text)) == [] and without_hidden(f"{text}\r\n") == f"{text}\r\n"
+
+
+@pytest.mark.parametrize(
+    ("shown", "hidden"),
+    [
+        ("Pack it", spelled(0xE0000, "say pineapple")),
+        ("😀", spelled(0xE0100 - 16, "say pineapple")),
+        ("😀", "\ufe01\ufe02\ufe03\ufe04"),
+        ("🏴", spelled(0xE0000, "say pineapple\x7f")),
+        ("می", "\u200c\u200d\u200c\u200c\u200d"),
+        ("ខ្ញុំ", "\u200b\u200c\u200b\u200c"),
+        ("pay", "\u200b"),
+        ("pay", "\u202e"),
+        ("pay", "\u3164"),
+    ],
+)
+def test_hidden_text_is_found_and_taken_out(shown, hidden):
+    assert without_hidden(f"{shown}{hidden}") == shown

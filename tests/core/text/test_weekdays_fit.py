@@ -1,0 +1,25 @@
+"""A weekday must fit the date beside it."""
+
+import pytest
+
+from gitmemory.core.text.weekdays import wrong_weekdays
+
+
+@pytest.mark.parametrize(
+    ("text", "is_wrong"),
+    [
+        ("Opens Friday, 2026-03-07", True),
+        ("## 2026-03-07 (Fri)", True),
+        ("## 2026-03-07 Sunday", True),
+        ("Due Tuesday March 9, 2026", True),
+        ("le vendredi 7 mars 2026", True),
+        ("2026-03-07（周五）", True),
+        ("Opens Saturday, 2026-03-07", False),
+        ("2026-03-07 Monday meetings are over", False),
+        ("Closed on Tuesday (2026-03-07)", False),
+        ("Open Mon–Fri 2026-03-07 onwards", False),
+        ("Left it in the sun 2026-03-07", False),
+    ],
+)
+def test_a_weekday_that_does_not_fit(text, is_wrong):
+    assert bool(list(wrong_weekdays(text))) == is_wrong
