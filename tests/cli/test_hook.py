@@ -85,4 +85,4 @@ def test_the_first_look_misses_no_file_of_any_layout(plain, tool):
     assert tool.all_patterns in [found.all_patterns for found in recognised(Store(repository).head, "")]
     assert [path for path in files if not _touches_memory(repository, [path])] == []
     assert not _touches_memory(repository, ["src/app.py"])
-    assert _touches_memory(repository, ["docs/guide.md"]) == tool.takes_any_markdown
+    assert _touches_memory(repository, ["docs/guide.md"]) == bool(tool.takes_any_markdown or tool.cue)

@@ -1,10 +1,12 @@
 """No problem with a cache is an error."""
 
+import sqlite3
+from contextlib import closing
 from datetime import date
 
 import pytest
 
-from gitmemory.core.base.cache import CachedValue, cache_file
+from gitmemory.core.base.cache import CachedValue, cache_file, database_file, retry_on_cache_error
 
 
 def test_a_value_is_kept_for_its_subject(tmp_path):
@@ -41,3 +43,30 @@ def test_another_releases_files_and_the_oldest_are_cleared_away(tmp_path):
     assert files[-1].exists() and other_kind.exists()
     assert len(list(tmp_path.glob("rows-*"))) == 9
     assert not (tmp_path / "rows-00000000-1.sqlite").exists()
+
+
+def test_a_damaged_database_is_built_again(tmp_path):
+    place = tmp_path / "rows.sqlite"
+    place.write_bytes(b"junk" * 999)
+
+    @retry_on_cache_error
+    def build():
+        with database_file(place) as file, closing(sqlite3.connect(file or ":memory:")) as database:
+            database.execute("CREATE TABLE rows (text)")
+            return file
+
+    assert build() == place and place.read_bytes().startswith(b"SQLite")
+
+
+def test_a_busy_database_is_left_alone_and_done_without(tmp_path):
+    place = tmp_path / "rows.sqlite"
+
+    @retry_on_cache_error
+    def build():
+        with database_file(place) as file, closing(sqlite3.connect(file or ":memory:", timeout=0)) as database:
+            database.execute("CREATE TABLE rows (text)")
+            return file
+
+    with closing(sqlite3.connect(place)) as other:
+        other.execute("BEGIN EXCLUSIVE")
+        assert build() is None and place.exists()
