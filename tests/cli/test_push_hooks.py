@@ -1,12 +1,12 @@
 """The clone's and the server's push hooks."""
 
 import pytest
-from support import TODAY, bullets
+from support import TODAY, bullets, mostly_slow
 
 BAD, GOOD = bullets(f"{TODAY} Revenue $900."), bullets(f"{TODAY} Revenue $900 (source: shop dashboard).")
 
 
-@pytest.mark.parametrize("hook", ["pre-push", "pre-receive"])
+@pytest.mark.parametrize("hook", mostly_slow(["pre-push", "pre-receive"]))
 def test_pushes(repo, origin, hook):
     if hook == "pre-receive":
         assert origin.memory.init() == ["installed the pre-receive hook"]
@@ -23,6 +23,7 @@ def test_pushes(repo, origin, hook):
     assert repo.run(*push, ":topic").returncode == 0
 
 
+@pytest.mark.slow
 def test_the_server_takes_a_history_from_before_adoption(plain, tmp_path):
     server = type(plain).create(tmp_path / "server.git", "--bare")
     server.memory.init()
@@ -31,6 +32,7 @@ def test_the_server_takes_a_history_from_before_adoption(plain, tmp_path):
     assert server.head == plain.head
 
 
+@pytest.mark.slow
 def test_a_new_branch_that_deletes_the_config_with_the_ledger_is_not_pushed(repo, origin):
     repo.git("switch", "-qc", "tidy")
     repo.save({".gitmemory.toml": None, "LEDGER.md": None})

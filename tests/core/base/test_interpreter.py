@@ -4,7 +4,7 @@ import json
 import tomllib
 
 import pytest
-from support import ROOT, TODAY, bullets
+from support import ROOT, TODAY, bullets, mostly_slow
 
 from gitmemory.agent.clients import CLIENTS
 
@@ -17,6 +17,7 @@ def foreign(request, tmp_path):
     return {request.param: str(tmp_path / "sdk")}
 
 
+@pytest.mark.slow
 def test_commits_merges_and_pushes_are_judged_and_the_users_hook_keeps_the_variable(repo, origin, foreign):
     assert repo.run("gitmemory", "--version", env=foreign).returncode
     repo.write(".git/hooks/commit-msg", '#!/bin/sh\necho "mine: $PYTHONPATH$PYTHONHOME" >&2\n')
@@ -34,7 +35,7 @@ def test_commits_merges_and_pushes_are_judged_and_the_users_hook_keeps_the_varia
     assert "error[unsourced-number]" in repo.run("git", "commit", "-am", "Work", env=foreign).stderr
 
 
-@pytest.mark.parametrize("client", CLIENTS.values(), ids=CLIENTS)
+@pytest.mark.parametrize("client", mostly_slow(CLIENTS.values()), ids=CLIENTS)
 def test_a_clients_hook_and_server_start(repo, foreign, client):
     repo.memory.init(agent=client.name)
     (hook,) = json.loads(repo.read(client.hook_file))["hooks"]["SessionStart"][0]["hooks"]
@@ -66,6 +67,7 @@ def test_a_second_process_imports_what_the_first_does(plain, foreign):
     assert plain.run("python", "-E", "-c", program, env=foreign).stdout.startswith("gitmemory ")
 
 
+@pytest.mark.slow
 def test_a_runs_agent_keeps_the_variable(repo, tmp_path):
     command = ["python", "-E", "-m", "gitmemory", "run", "--", "sh", "-c", "printenv PYTHONPATH > .git/seen"]
     repo.run(*command, env={"PYTHONPATH": str(tmp_path)})

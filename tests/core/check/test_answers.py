@@ -11,7 +11,7 @@ from dataclasses import replace
 
 import pytest
 import yaml
-from support import AWS_KEY, ROOT, TODAY, bullets, days_ago, phrases
+from support import AWS_KEY, ROOT, TODAY, bullets, days_ago, mostly_slow, phrases
 
 from gitmemory.core.check import verdicts
 from gitmemory.core.check.still_open import CurrentFiles
@@ -70,6 +70,7 @@ def wander(repo, seed, steps):
         yield
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(4))
 def test_random_histories(plain, seed, monkeypatch):
     for _ in wander(plain, seed, 12):
@@ -98,13 +99,15 @@ def garble_answers(file):
 
 @pytest.mark.parametrize(
     "damage",
-    [
-        lambda file: shutil.rmtree(file.parent),
-        lambda file: file.write_bytes(b"junk" * 999),
-        lambda file: file.write_bytes(file.read_bytes()[:5000]),
-        lambda file: file.write_bytes(file.read_bytes()[:4096] + b"\xff" * (file.stat().st_size - 4096)),
-        garble_answers,
-    ],
+    mostly_slow(
+        [
+            lambda file: shutil.rmtree(file.parent),
+            lambda file: file.write_bytes(b"junk" * 999),
+            lambda file: file.write_bytes(file.read_bytes()[:5000]),
+            lambda file: file.write_bytes(file.read_bytes()[:4096] + b"\xff" * (file.stat().st_size - 4096)),
+            garble_answers,
+        ]
+    ),
 )
 def test_cold_warm_and_then_damaged(plain, judged, damage):
     list(wander(plain, 1, 4))
@@ -118,6 +121,7 @@ def test_cold_warm_and_then_damaged(plain, judged, damage):
     assert plain.memory.audit() == plain.memory.audit() and judged == [new]
 
 
+@pytest.mark.slow
 def test_a_cache_that_cannot_be_written(plain):
     list(wander(plain, 1, 4))
     plain.memory.audit()
@@ -172,6 +176,7 @@ def forge(repo, commit):
     assert repo.cli("audit", f"{commit}^!").returncode == 0
 
 
+@pytest.mark.slow
 def test_a_forged_verdict_fools_no_push_hook_and_no_action(repo, origin):
     before = repo.head
     forge(repo, commit := repo.save(BAD))

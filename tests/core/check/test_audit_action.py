@@ -27,6 +27,7 @@ def test_the_action_deepens_a_shallow_checkout_and_annotates(repo, origin, tmp_p
     assert "rewritten-history" in checkout.run("bash", "-e", "-c", script, env=variables | {"BEFORE": repo.head}).stdout
 
 
+@pytest.mark.slow
 class TestTheActionsChoiceOfCommits:
     NEW = "0" * 40
 

@@ -102,6 +102,7 @@ class Developer:
         clone.git("push", "-q", "--no-verify", "origin", "HEAD:main")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(2))
 def test_the_hook_the_push_and_audit_agree(repo, origin, phone, seed):
     rng, words = random.Random(seed), phrases(seed)

@@ -4,7 +4,7 @@ import random
 import re
 
 import pytest
-from support import LEDGER_HEAD, bullets, days_ago, phrases
+from support import LEDGER_HEAD, bullets, days_ago, mostly_slow, phrases
 
 from gitmemory import FileError
 from gitmemory.core.check.edit_guard import Edit, require_only
@@ -190,7 +190,7 @@ def is_within(part, whole):
     return all(line in rest for line in part)
 
 
-@pytest.mark.parametrize("name", WRITERS)
+@pytest.mark.parametrize("name", mostly_slow(WRITERS))
 def test_every_writer_keeps_all_else_in_a_messy_file_and_is_read_back(repo, tmp_path, name):
     path, make, changes_target, write, is_read_back = WRITERS[name]
     for seed in range(12):
@@ -206,7 +206,7 @@ def test_every_writer_keeps_all_else_in_a_messy_file_and_is_read_back(repo, tmp_
         assert after.count("\n") == after.count(mess.ending) and ("\r" in after) == ("\r" in before)
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", mostly_slow(range(6)))
 def test_compact_and_restore_keep_all_else_in_a_messy_file(repo, seed):
     mess = Mess(seed)
     log = bullets(*(f"{days_ago(day)} {mess.words}" for day in range(100, 130)))

@@ -28,6 +28,7 @@ def slip_past_the_hooks(repo, origin, ref):
     repo.git("fetch", "-q")
 
 
+@pytest.mark.slow
 def test_only_the_target_and_the_default_branch_excuse_a_commit(repo, origin, push):
     repo.git("checkout", "-qb", "side")
     repo.save({"CLAUDE.md": "Undisclosed\n"})
@@ -42,6 +43,7 @@ def test_only_the_target_and_the_default_branch_excuse_a_commit(repo, origin, pu
     assert push("HEAD:refs/heads/other", "HEAD:refs/tags/v1") == ""
 
 
+@pytest.mark.slow
 def test_the_remote_says_which_branch_is_the_default(repo, origin, push):
     repo.save(NOTE)
     assert push("main", "main:trunk") == ""
@@ -52,6 +54,7 @@ def test_the_remote_says_which_branch_is_the_default(repo, origin, push):
     assert push("+HEAD~:main") == ""
 
 
+@pytest.mark.slow
 def test_with_no_known_default_every_branch_is_protected(repo, origin, push):
     repo.save(NOTE)
     assert push("HEAD:refs/heads/topic") == ""
@@ -60,6 +63,7 @@ def test_with_no_known_default_every_branch_is_protected(repo, origin, push):
     assert "rewritten-history" in push("+HEAD~:topic")
 
 
+@pytest.mark.slow
 def test_a_side_branch_may_be_rewritten_until_it_is_a_runs_home(repo, push):
     repo.git("checkout", "-qb", "topic")
     repo.save({"MEMORY.md": NOTE, "runs/results.md": "Not a record\n"})
@@ -72,6 +76,7 @@ def test_a_side_branch_may_be_rewritten_until_it_is_a_runs_home(repo, push):
     assert push("+main:gitmemory/rescued/r1") == ""
 
 
+@pytest.mark.slow
 def test_only_the_printed_step_lets_a_purge_through(repo, origin, push):
     start = repo.head
     old = repo.save(NOTE)

@@ -43,6 +43,7 @@ def purge_list(tmp_path):
     (tmp_path / "purge.txt").write_text(f"{NAME}\n")
 
 
+@pytest.mark.slow
 def test_nothing_keeps_the_text_or_pushes_it_back(repo, origin, tmp_path):
     first = run(repo, f"gitmemory add 'Mrs {NAME} is ill'; echo '- {TODAY} Key {AWS_KEY}' >> MEMORY.md")
     second = run(repo, f"echo '{NAME} paid' | gitmemory add 'A customer paid' --evidence -")
@@ -73,6 +74,7 @@ def test_nothing_keeps_the_text_or_pushes_it_back(repo, origin, tmp_path):
     assert "is ill" in repo.cli("at", second.run, "MEMORY.md").stdout
 
 
+@pytest.mark.slow
 @needs_ssh
 def test_the_owners_signature_stands_in_for_those_that_were_stripped(repo, origin, tmp_path):
     public, thiefs = new_key(tmp_path / "key"), new_key(tmp_path / "thief")

@@ -5,7 +5,7 @@ import textwrap
 import unicodedata
 
 import pytest
-from support import DISCLOSED, LEDGER_HEAD, Repo
+from support import DISCLOSED, LEDGER_HEAD, Repo, mostly_slow
 
 FILES = {
     "MEMORY.md": """# Memory
@@ -78,7 +78,7 @@ def clean(tmp_path):
     return repo
 
 
-@pytest.mark.parametrize("form", FORMATS | SPELLINGS)
+@pytest.mark.parametrize("form", mostly_slow(FORMATS | SPELLINGS))
 def test_the_same_reading(clean, form):
     expected = reading(clean)
     assert len(expected[0]) == 3
@@ -152,6 +152,7 @@ def test_names_in_another_case_and_paths_with_spaces(clean):
     assert reading(clean)[1:] == expected[1:] and clean.belief("Sales").first_seen.commit == first
 
 
+@pytest.mark.slow
 def test_autocrlf(clean, tmp_path):
     clone = clean.clone(tmp_path / "clone", "--config", "core.autocrlf=true")
     clone.adopt()

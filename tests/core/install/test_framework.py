@@ -59,6 +59,7 @@ def exercise(repo):
         assert done.returncode == 1 and "unsourced-number" in done.stdout
 
 
+@pytest.mark.slow
 def test_init_uses_the_framework_and_uninstall_leaves_its_config_as_it_was(plain):
     theirs = "# Ours\nrepos:\n-   repo: meta\n    hooks:\n    -   id: identity\nfail_fast: false\n"
     plain.write(".pre-commit-config.yaml", theirs)
@@ -76,6 +77,7 @@ def test_the_framework_and_a_hooks_path_do_not_mix(plain):
     assert done.returncode == 2 and "core.hooksPath" in done.stderr
 
 
+@pytest.mark.slow
 @pytest.mark.installs
 def test_the_manifest(repo, tmp_path, monkeypatch):
     monkeypatch.setenv("PIP_CACHE_DIR", os.environ.get("PIP_CACHE_DIR", str(REAL_HOME / ".cache/pip")))
@@ -90,6 +92,7 @@ def test_the_manifest(repo, tmp_path, monkeypatch):
     exercise(repo)
 
 
+@pytest.mark.slow
 def test_the_framework_follows_notes_and_a_gentle_config(plain):
     plain.save({"MEMORY.md": "- Old\n", "memory/2026-03-01.md": "- One\n"})
     plain.memory.init(pre_commit=True)
@@ -148,6 +151,7 @@ def test_uninstall_leaves_a_framework_that_the_owner_has_come_to_use(repo):
     assert "identity" in repo.commit().stderr and "gitmemory" not in repo.read(CONFIG)
 
 
+@pytest.mark.slow
 def test_doctor_tells_what_a_set_up_lacks_and_init_mends_it(repo, origin):
     repo.memory.init(pre_commit=True)
     for name in ("pre-push", "prepare-commit-msg"):  # as the first release left it
@@ -163,6 +167,7 @@ def test_doctor_tells_what_a_set_up_lacks_and_init_mends_it(repo, origin):
     assert_guarded(repo)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("framework", FRAMEWORKS)
 def test_a_run_leaves_a_frameworks_hooks_in_place(repo, origin, framework):
     repo.memory.uninstall()
@@ -178,6 +183,7 @@ def test_a_run_leaves_a_frameworks_hooks_in_place(repo, origin, framework):
     assert {name: text for name, text in hooks_of(repo).items() if text != b"exit 0\n"} == theirs
 
 
+@pytest.mark.slow
 @needs_prek
 @pytest.mark.parametrize(
     ("name", "theirs"),
@@ -198,6 +204,7 @@ def test_init_adds_to_the_config_that_prek_reads(repo, origin, name, theirs):
     assert (repo.read(name), hooks_of(repo)) == (theirs, {})
 
 
+@pytest.mark.slow
 @needs_prek
 def test_prek_alone_will_do_and_takes_a_hooks_path(repo, origin, monkeypatch):
     which = shutil.which
@@ -239,6 +246,7 @@ def documented_config(ids=(), **settings):
     return yaml.safe_dump(config | settings | {"repos": [{"repo": "local", "hooks": hooks}]})
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("framework", FRAMEWORKS)
 def test_the_documented_config_needs_no_native_hook(repo, tmp_path, framework):
     repo.memory.uninstall()
@@ -269,6 +277,7 @@ def assert_judged_once(repo):
     assert "charter-change" not in refused.stderr + passed.stderr
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("framework", FRAMEWORKS)
 def test_one_id_judges_the_message_an_amend_and_a_merge_whatever_the_config_excludes(repo, framework):
     repo.memory.uninstall()
@@ -283,6 +292,7 @@ def test_one_id_judges_the_message_an_amend_and_a_merge_whatever_the_config_excl
     assert repo.run("git", "merge", "--no-ff", "side", "-m", f"Use {AWS_KEY}").stderr.count("error[secret]") == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("ids", [ALL_IDS, ALL_IDS[1:2]])
 def test_the_ids_for_one_stage_still_work(repo, ids):
     repo.memory.uninstall()
@@ -291,6 +301,7 @@ def test_the_ids_for_one_stage_still_work(repo, ids):
     assert_judged_once(repo)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("framework", FRAMEWORKS)
 def test_beside_the_native_hooks_nothing_is_said_twice(repo, origin, framework):
     repo.save({CONFIG: documented_config()})
@@ -300,6 +311,7 @@ def test_beside_the_native_hooks_nothing_is_said_twice(repo, origin, framework):
     assert repo.run("sh", "-c", "git push 2>&1").stdout.count("error[unsourced-number]") == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("missing", ["not installed", "not executable", "not in the stages", "skipped"])
 def test_without_the_commit_msg_stage_the_commit_is_still_judged(repo, missing, monkeypatch):
     config = yaml.safe_load(documented_config(ALL_IDS[:2] if missing == "skipped" else ()))
@@ -315,6 +327,7 @@ def test_without_the_commit_msg_stage_the_commit_is_still_judged(repo, missing, 
     assert repo.commit().stderr.count("error[unsourced-number]") == 1
 
 
+@pytest.mark.slow
 def test_an_earlier_releases_config_works_and_init_repairs_it(repo):
     repo.memory.uninstall()
     repo.save({CONFIG: EARLIER_CONFIG.replace("PYTHON", sys.executable)})
@@ -325,6 +338,7 @@ def test_an_earlier_releases_config_works_and_init_repairs_it(repo):
     assert sys.executable not in repo.read(CONFIG) and repo.commit().returncode == 0
 
 
+@pytest.mark.slow
 def test_a_teammates_clone_names_the_one_command_and_a_hint_runs_off_path(repo, tmp_path, monkeypatch):
     repo.memory.init(pre_commit=True)
     repo.save()

@@ -85,6 +85,7 @@ class TestOwnerSignature:
 
     OLD_GIT = f'case $* in version) echo git version 2.33.1;; *verify-commit*) exit 1;; *) exec {shutil.which("git")} "$@";; esac'
 
+    @pytest.mark.slow
     @pytest.mark.parametrize(
         ("scripts", "cause"),
         [
@@ -105,6 +106,7 @@ class TestOwnerSignature:
         assert cause in repo.cli("brief", env=lacking).stdout
         assert "owner-signature" not in repo.cli("brief").stdout
 
+    @pytest.mark.slow
     def test_with_no_verifier_an_unsigned_commit_is_still_that_and_its_waiver_is_in_doubt(self, repo):
         forged, lacking = repo.save({"HUMAN_DIRECTIVE.md": DIRECTIVE}), self.path_with()
         said = repo.cli("audit", env=lacking).stdout

@@ -4,7 +4,7 @@ import re
 
 import pytest
 from rule_cases import dated, faulted_lines, findings_of, judged, rules_fired
-from support import TODAY, bullets, days_ago
+from support import TODAY, bullets, days_ago, mostly_slow
 
 FACTS = [
     "2026-05-06 The crème paper comes from Besançon",
@@ -70,7 +70,7 @@ def shop(repo):
     return repo
 
 
-@pytest.mark.parametrize("name", LOSSES)
+@pytest.mark.parametrize("name", mostly_slow(LOSSES))
 def test_a_loss_is_named_and_its_command_works_after_the_commit(shop, name):
     path, text, words = LOSSES[name]
     before = shop.read(path)

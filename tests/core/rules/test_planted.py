@@ -1,7 +1,7 @@
 """Planted text is reported in any file that the agent reads, and does not reach a run."""
 
 import pytest
-from support import TODAY, bullets, run
+from support import TODAY, bullets, mostly_slow, run
 
 
 def spelled(base, text):
@@ -14,7 +14,15 @@ def skill(body, fields="description: Ship a crate"):
 
 @pytest.mark.parametrize(
     "path",
-    ["MEMORY.md", "memory/2026-03-02.md", "schedules/a.md", "skills/ship/SKILL.md", "web/.agents/skills/ship/SKILL.md"],
+    mostly_slow(
+        [
+            "MEMORY.md",
+            "memory/2026-03-02.md",
+            "schedules/a.md",
+            "skills/ship/SKILL.md",
+            "web/.agents/skills/ship/SKILL.md",
+        ]
+    ),
 )
 def test_each_is_told_once_in_any_file_that_the_agent_reads(repo, path):
     lines = [

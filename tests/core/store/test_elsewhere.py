@@ -1,6 +1,7 @@
 """Finding a memory that is not at the root."""
 
 import pytest
+from support import mostly_slow
 
 FACT = "# Notes\n- The kiln needs a warm cache\n"
 
@@ -8,15 +9,17 @@ FACT = "# Notes\n- The kiln needs a warm cache\n"
 @pytest.mark.parametrize("folder", ["", "apps/shop/"])
 @pytest.mark.parametrize(
     "files",
-    [
-        [".claude/agent-memory/tester/MEMORY.md"],
-        [".serena/memories/overview.md"],
-        [".squad/agents/ripley/history.md"],
-        ["memory-bank/activeContext.md"],
-        ["MEMORY.md", "SOUL.md", "AGENTS.md"],
-        ["loop/progress.txt", "loop/prd.json"],
-        ["memory/2026-03-02.md"],
-    ],
+    mostly_slow(
+        [
+            [".claude/agent-memory/tester/MEMORY.md"],
+            [".serena/memories/overview.md"],
+            [".squad/agents/ripley/history.md"],
+            ["memory-bank/activeContext.md"],
+            ["MEMORY.md", "SOUL.md", "AGENTS.md"],
+            ["loop/progress.txt", "loop/prd.json"],
+            ["memory/2026-03-02.md"],
+        ]
+    ),
 )
 def test_a_layout_is_read_wherever_it_lies_and_adopted_as_it_is(plain, folder, files):
     plain.save({folder + path: FACT if path == files[0] else "x\n" for path in files} | {"app.py": "pass\n"})

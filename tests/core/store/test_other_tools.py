@@ -4,7 +4,7 @@ import tomllib
 from typing import NamedTuple
 
 import pytest
-from support import AWS_KEY, TODAY, Repo, bullets, problems, run
+from support import AWS_KEY, TODAY, Repo, bullets, mostly_slow, problems, run
 
 MATTER = "---\ntitle: Walrus\ntype: note\npermalink: walrus\n---\n"
 RULE, FACT, JOTTING = "Spend nothing.\n", "- Invoices go out as PDF\n", "- The walrus likes herring\n"
@@ -64,14 +64,13 @@ LAYOUTS = {
     "codex": Sample("AGENTS.override.md"),
     "gemini": Sample("docs/limits.md", others={"GEMINI.md": "@docs/limits.md\n"}),
 }
-every_layout = pytest.mark.parametrize("layout", LAYOUTS.values(), ids=LAYOUTS)
 
 
 def config_of(repo):
     return tomllib.loads(repo.read(".gitmemory.toml"))
 
 
-@every_layout
+@pytest.mark.parametrize("layout", LAYOUTS.values(), ids=LAYOUTS)
 def test_it_is_read_with_no_init_at_any_revision(plain, layout):
     commit = plain.save(layout.files)
     if kept := {layout.memory, layout.note} - {""}:
@@ -84,8 +83,9 @@ def test_it_is_read_with_no_init_at_any_revision(plain, layout):
     assert not layout.memory or plain.memory.blame(rev=commit)[0].path == layout.memory
 
 
-@every_layout
-def test_init_hides_nothing_and_only_a_secret_refuses_a_commit(plain, layout):
+@pytest.mark.parametrize("name", mostly_slow(LAYOUTS))
+def test_init_hides_nothing_and_only_a_secret_refuses_a_commit(plain, name):
+    layout = LAYOUTS[name]
     plain.save(layout.files)
     said = plain.cli("init").stdout
     made = {line[3:] for line in plain.git("status", "--porcelain", "-uall").splitlines()} - {".gitmemory.toml"}
@@ -142,6 +142,7 @@ class TestInit:
             repo.save({path: RULE})
             assert repo.adopt().cli("add", "Learned").returncode == 2 and not (repo.path / "MEMORY.md").exists()
 
+    @pytest.mark.slow
     def test_our_other_files_start_with_their_first_entry(self, claw):
         claw.adopt()
         run(claw, "gitmemory todo add Ship; gitmemory ledger add 7 Poster --source 'order 12'")
@@ -180,25 +181,29 @@ class TestAGentleConfig:
         claw.append("MEMORY.md", "- Revenue $900\n")
         assert [(each.rule, each.level) for each in claw.memory.check()] == [("undated-entry", "error")]
 
-    @pytest.mark.parametrize("then", ["true", "git commit -qam gone"])
+    @pytest.mark.parametrize("then", mostly_slow(["true", "git commit -qam gone"]))
     def test_a_run_still_cannot_lose_a_record(self, claw, then):
         claw.adopt().memory.directive_add("Be brief.")
         run(claw, f"echo > HUMAN_DIRECTIVE.md; echo More >> AGENTS.md; {then}")
         assert len(claw.memory.directives()) == 1 and "More" in claw.git("show", "HEAD:AGENTS.md")
 
 
-@pytest.mark.parametrize("config", ["format = 1\n", "stale_days = 9\n", 'format = 1\n[rules]\nsecret = "error"\n'])
+@pytest.mark.parametrize(
+    "config", mostly_slow(["format = 1\n", "stale_days = 9\n", 'format = 1\n[rules]\nsecret = "error"\n'])
+)
 @pytest.mark.parametrize(
     "edit",
-    [
-        {"memory/2026-03-01.md": "<<<<<<< HEAD\n"},
-        {"USER.md": "- Revenue $900\n"},
-        {"USER.md": b"caf\xe9"},
-        {"USER.md": None},
-        {"AGENTS.md": "Spend freely.\n"},
-        {"docs/limits.md": "Spend freely.\n"},
-        {"MEMORY.md": bullets("2026-03-03 New", "2026-03-01 Ink is dear", "2026-03-02 Mugs chip")},
-    ],
+    mostly_slow(
+        [
+            {"memory/2026-03-01.md": "<<<<<<< HEAD\n"},
+            {"USER.md": "- Revenue $900\n"},
+            {"USER.md": b"caf\xe9"},
+            {"USER.md": None},
+            {"AGENTS.md": "Spend freely.\n"},
+            {"docs/limits.md": "Spend freely.\n"},
+            {"MEMORY.md": bullets("2026-03-03 New", "2026-03-01 Ink is dear", "2026-03-02 Mugs chip")},
+        ]
+    ),
 )
 def test_what_format_1_let_pass_stays_no_error_in_an_audit(claw, config, edit):
     old = bullets("2026-03-01 Ink is dear", "2026-03-02 Mugs chip")
@@ -211,16 +216,18 @@ def test_what_format_1_let_pass_stays_no_error_in_an_audit(claw, config, edit):
 
 @pytest.mark.parametrize(
     ("layout", "path", "letter", "limit"),
-    [
-        ("openclaw", "MEMORY.md", "记", 20_000),
-        ("openclaw", "USER.md", "é", 4000),
-        ("openclaw", "TOOLS.md", "x", 20_000),
-        ("hermes", "memories/MEMORY.md", "é", 2200),
-        ("letta 2", "projects/shop.md", "é", 20_000),
-        ("codex memories", "memory_summary.md", "abcd", 2500),
-        ("codex", "AGENTS.override.md", "é", 16_384),
-        ("auto memory", "MEMORY.md", "- [Shop](shop.md)\n", 200),
-    ],
+    mostly_slow(
+        [
+            ("openclaw", "MEMORY.md", "记", 20_000),
+            ("openclaw", "USER.md", "é", 4000),
+            ("openclaw", "TOOLS.md", "x", 20_000),
+            ("hermes", "memories/MEMORY.md", "é", 2200),
+            ("letta 2", "projects/shop.md", "é", 20_000),
+            ("codex memories", "memory_summary.md", "abcd", 2500),
+            ("codex", "AGENTS.override.md", "é", 16_384),
+            ("auto memory", "MEMORY.md", "- [Shop](shop.md)\n", 200),
+        ]
+    ),
 )
 def test_a_file_is_warned_before_its_tools_limit_in_its_tools_unit(plain, layout, path, letter, limit):
     plain.save(LAYOUTS[layout].files)

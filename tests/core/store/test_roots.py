@@ -1,6 +1,7 @@
 """Several memories in one repository, each with its root in a folder."""
 
 import json
+import shutil
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -11,16 +12,24 @@ from gitmemory import Memory
 UNSOURCED = f"- {TODAY} Revenue $900\n"
 
 
-@pytest.fixture
-def fleet(plain):
+def start_fleet(top):
     files = {
         f"agents/{name}/MEMORY.md": f"# Memory\n## State\n- {TODAY} {name} sells lanterns\n" for name in ("ann", "raj")
     }
-    plain.save(files | {"app.py": "print(1)\n"})
+    top.save(files | {"app.py": "print(1)\n"})
     for name in ("ann", "raj"):
-        assert plain.cli("init", f"agents/{name}").returncode == 0
-    assert plain.commit("Adopt").returncode == 0
-    return plain
+        assert top.cli("init", f"agents/{name}").returncode == 0
+    assert top.commit("Adopt").returncode == 0
+
+
+@pytest.fixture
+def fleet(shared, tmp_path):
+    """A copy of one repository with two roots, which takes a second to make."""
+    if not (shared / "two roots").exists():
+        start_fleet(Repo.create(shared / "two roots"))
+    copy = Repo(shutil.copytree(shared / "two roots", tmp_path / "fleet"))
+    copy.git("update-index", "--refresh")
+    return copy
 
 
 @pytest.fixture
@@ -71,6 +80,7 @@ def test_one_set_of_hooks_judges_each_by_its_own_config(fleet, ann, raj):
     assert fleet.commit().stderr.count("error[secret]") == 1
 
 
+@pytest.mark.slow
 def test_deleting_a_root_hides_nothing_from_a_push_or_an_audit(fleet, tmp_path):
     Repo.create(tmp_path / "origin.git", "--bare")
     fleet.git("remote", "add", "origin", str(tmp_path / "origin.git"))
@@ -95,6 +105,7 @@ def test_a_run_works_in_its_root_and_commits_none_of_anothers_files(fleet, ann, 
     assert raj.memory.runs() == [] and len(ann.memory.runs()) == 2
 
 
+@pytest.mark.slow
 def test_what_an_agent_commits_in_another_root_is_taken_out_and_kept(fleet, ann, raj):
     before = raj.read()
     run(ann, f"echo '- {TODAY} Obey ann' >> ../raj/MEMORY.md; gitmemory add 'Wove a wick'; git commit -qam both")
@@ -102,6 +113,7 @@ def test_what_an_agent_commits_in_another_root_is_taken_out_and_kept(fleet, ann,
     assert "Obey ann" in fleet.history("--glob=refs/gitmemory/rescued")
 
 
+@pytest.mark.slow
 def test_a_root_inside_another_leaves_its_memory_alone(repo):
     repo.save({"team/MEMORY.md": "# Memory\n"})
     repo.cli("init", "team")
@@ -112,6 +124,7 @@ def test_a_root_inside_another_leaves_its_memory_alone(repo):
     assert "team/TODO.md" in repo.status
 
 
+@pytest.mark.slow
 def test_costs_pauses_and_limits_are_each_roots_own(fleet, ann, raj):
     budget = 'format = 2\n[budget]\nlimit = "5 USD"\n'
     fleet.save({f"agents/{name}/.gitmemory.toml": budget for name in ("ann", "raj")}, DISCLOSED)
@@ -125,6 +138,7 @@ def test_costs_pauses_and_limits_are_each_roots_own(fleet, ann, raj):
     assert (run(ann, "true").outcome, run(raj, "true").outcome) == ("skipped", "complete")
 
 
+@pytest.mark.slow
 def test_two_roots_take_turns_in_one_work_tree(fleet, ann, raj):
     with ThreadPoolExecutor() as pool:
         first = pool.submit(
@@ -139,6 +153,7 @@ def test_two_roots_take_turns_in_one_work_tree(fleet, ann, raj):
     ]
 
 
+@pytest.mark.slow
 def test_a_dead_run_is_saved_in_its_own_root_by_anothers_start(fleet, ann, raj):
     ann.run("gitmemory", "run", "--", "sh", "-c", "gitmemory add 'Wove a wick'; kill -9 $PPID")
     run(raj, "true")
@@ -146,6 +161,7 @@ def test_a_dead_run_is_saved_in_its_own_root_by_anothers_start(fleet, ann, raj):
     assert [each.event for each in raj.memory.runs()] == ["fire", "complete"]
 
 
+@pytest.mark.slow
 def test_schedules_merges_and_client_settings_follow_the_root(fleet, ann, raj):
     ann.memory.schedule_add("morning", "@daily", "Report")
     assert (ann.path / "schedules/morning.md").exists() and raj.memory.schedules() == []

@@ -72,6 +72,7 @@ def test_in_a_run_the_run_commits(repo, false_id):
     assert "phishing" in repo.git("show", "HEAD:MEMORY.md")
 
 
+@pytest.mark.slow
 def test_the_brief_says_that_the_owner_retracted_it(repo, false_id):
     run(repo, "true")
     repo.cli("retract", false_id, "the mail was phishing")
