@@ -45,6 +45,7 @@ def test_readers_cover_every_memory_once(plain, folders):
     assert texts(Repo(plain.path / "agents/ann").memory.diff(start).added) == [FACTS["agents/ann"]]
 
 
+@pytest.mark.slow
 def test_a_belief_a_file_and_a_run_are_found_in_their_own_memory(plain):
     start = adopt(plain, SHAPES[0])
     teach(plain, SHAPES[0])

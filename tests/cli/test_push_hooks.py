@@ -1,12 +1,13 @@
 """The clone's and the server's push hooks."""
 
 import pytest
-from support import TODAY, bullets, mostly_slow
+from support import TODAY, bullets
 
 BAD, GOOD = bullets(f"{TODAY} Revenue $900."), bullets(f"{TODAY} Revenue $900 (source: shop dashboard).")
 
 
-@pytest.mark.parametrize("hook", mostly_slow(["pre-push", "pre-receive"]))
+@pytest.mark.slow
+@pytest.mark.parametrize("hook", ["pre-push", "pre-receive"])
 def test_pushes(repo, origin, hook):
     if hook == "pre-receive":
         assert origin.memory.init() == ["installed the pre-receive hook"]

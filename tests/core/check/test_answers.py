@@ -135,6 +135,7 @@ def test_a_cache_that_cannot_be_written(plain):
     assert plain.memory.audit() == expected
 
 
+@pytest.mark.slow
 def test_a_second_process_changes_no_answer_even_if_it_dies(plain, judged, monkeypatch):
     list(wander(plain, 2, 5))
     alone, ids = plain.memory.audit(cache=False), plain.git("rev-list", "--reverse", "HEAD").split()

@@ -129,6 +129,7 @@ def assert_guarded(repo):
     assert pushed.returncode and "unsourced-number" in pushed.stdout + pushed.stderr
 
 
+@pytest.mark.slow
 def test_the_push_hook_and_the_trailers_stay_and_uninstall_takes_all_back(repo, origin):
     repo.memory.uninstall()
     repo.write(".git/hooks/commit-msg", "#!/bin/sh\necho mine >&2\n")

@@ -115,6 +115,7 @@ class TestOwnerSignature:
         done = repo.cli("audit", env=lacking)
         assert done.returncode == 1 and f"its waiver in {repo.head[:8]}: no ssh-keygen" in done.stdout
 
+    @pytest.mark.slow
     def test_a_run_cannot_save_a_directive(self, repo):
         repo.memory.run(["sh", "-c", f"printf '{DIRECTIVE}' >> HUMAN_DIRECTIVE.md"])
         assert repo.memory.directives() == [] and verdicts(repo) == []

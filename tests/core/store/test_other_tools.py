@@ -166,6 +166,7 @@ class TestAGentleConfig:
         assert done.returncode == 0 and (done.stdout + done.stderr).count("\n") <= 10 and "mass-deletion" in done.stderr
         assert len(claw.memory.audit("HEAD^!")) > len(faulty)
 
+    @pytest.mark.slow
     def test_one_refusal_names_every_secret_and_marker(self, claw):
         claw.adopt()
         for day in range(10, 25):
@@ -181,7 +182,8 @@ class TestAGentleConfig:
         claw.append("MEMORY.md", "- Revenue $900\n")
         assert [(each.rule, each.level) for each in claw.memory.check()] == [("undated-entry", "error")]
 
-    @pytest.mark.parametrize("then", mostly_slow(["true", "git commit -qam gone"]))
+    @pytest.mark.slow
+    @pytest.mark.parametrize("then", ["true", "git commit -qam gone"])
     def test_a_run_still_cannot_lose_a_record(self, claw, then):
         claw.adopt().memory.directive_add("Be brief.")
         run(claw, f"echo > HUMAN_DIRECTIVE.md; echo More >> AGENTS.md; {then}")

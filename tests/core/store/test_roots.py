@@ -46,6 +46,7 @@ def changed_by(repo, commit="HEAD"):
     return repo.git("diff-tree", "-r", "--name-only", "--no-commit-id", commit).split()
 
 
+@pytest.mark.slow
 def test_each_root_has_its_own_files_config_and_brief(fleet, ann, raj):
     assert sorted(each.name for each in fleet.path.iterdir()) == [".git", "agents", "app.py"]
     assert "ann sells" in ann.memory.brief().text and "raj sells" not in ann.memory.brief().text

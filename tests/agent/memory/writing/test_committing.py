@@ -65,6 +65,7 @@ def test_the_library_commits_only_when_asked(repo, false_id):
     assert repo.memory.retract(false_id, "the mail was phishing", commit=True).commit == repo.head
 
 
+@pytest.mark.slow
 def test_in_a_run_the_run_commits(repo, false_id):
     head = repo.head
     result = run(repo, f"gitmemory retract {false_id} 'the mail was phishing'; git rev-parse HEAD")
