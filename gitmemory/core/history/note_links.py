@@ -7,7 +7,6 @@ from collections.abc import Callable, Sequence
 from functools import lru_cache
 
 from gitmemory.core.history.note_changes import NoteChange, NoteChanges, NoteEdit
-from gitmemory.core.matching.descent import descent
 from gitmemory.core.matching.matcher import Link, Side, Surroundings
 from gitmemory.core.matching.reading import read
 from gitmemory.core.matching.word_index import WordIndex
@@ -50,6 +49,8 @@ class NoteLinks:
         return _by_end([*map(Link._make, rows)])
 
     def _guessed(self, edit: NoteEdit) -> list[Link]:
+        from gitmemory.core.matching.descent import descent  # a repeat question finds its links kept
+
         difference = self._changes.difference(edit)
         sides = {
             number: Side(key[0], edit.path, key[1], gap)
