@@ -25,7 +25,7 @@ _LABEL_CUE = regex(f"{_LABELS}|{_UNSPACED_LABELS}")
 _HONEST_GUESS = regex(
     r"[(\[（][^()\[\]]{0,60}?(?:\b(?:estimat\w*|est\.|guess\w*|unverified|unconfirmed"
     r"|assum\w+|forecast|projec(?:ted|tion)|geschätzt|schätzung|estim[éa]\w*|оценка)|估|计划|計劃|推定|予定)"
-    r"|[(\[（][^()\[\]\d]{0,20}?\b(?:plan(?:ned)?|target|goal)\b|\bestimated?\b|\bunverified\b"
+    r"|[(\[（][^()\[\]\d]{0,20}?\b(?:plan(?:ned)?|target|goal)\b|\b(?:estimated?|unverified)\b"
 )
 _CHECKED = regex(
     r"\b(?<!not )(?<!never )(?:verified|confirmed|checked|measured|counted|observed|reported|read|seen|tracked|queried"
@@ -50,10 +50,7 @@ _DELIVERY_VERB = regex(
 )
 _PLACE = r"(?:https?://\S|`?[\w.~/-]{0,200}\w\.[a-z]{2,5}\b|`?/[\w-]+/)"
 _PER_SOMEONE = r"\bper (?:the )?(?:[A-Z`]|owner)"
-_PER_NAME = regex(
-    rf"(?<![\d%] ){_PER_SOMEONE}|\bfrom (?:the )?[A-Z][A-Za-z]+\s*[).]"
-    rf"|\b(?:from|in|per)\s+{_PLACE}"
-)
+_PER_NAME = regex(rf"\b(?:(?<![\d%] ){_PER_SOMEONE}|from (?:the )?[A-Z][A-Za-z]+\s*[).]|(?:from|in|per)\s+{_PLACE})")
 _CITED_PLACE = regex(
     rf"\]\([^)\s]|\[\^\w+\]|\[\[\w|(?:\b(?i:see|cf|voir|siehe|ver)\b[.:]?\s+|[—–→见見]\s?){_PLACE}"
     r"|https?://[^\s/]{1,200}/\w|\bcommit\s+`?[0-9a-f]{7}|[(`](?=[a-f]{0,39}\d)(?=\d{0,39}[a-f])[0-9a-f]{7,40}[)`]"
@@ -139,7 +136,7 @@ def _cue_in(sentence: str) -> int | None:
     lowered = sentence.lower()
     matches = (_CHECKED.search(lowered), _ATTRIBUTED.search(lowered), _PER_NAME.search(sentence))
     cues = [match.start() for match in matches if match]
-    vias = (via.start() for via in _VIA.finditer(sentence))
+    vias = (via.start() for via in _VIA.finditer(sentence)) if "via" in lowered else ()
     return min([*cues, *(at for at in vias if not _DELIVERY_VERB.search(sentence[max(0, at - 60) : at]))], default=None)
 
 
