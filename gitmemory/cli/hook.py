@@ -10,7 +10,7 @@ from pathlib import Path
 
 from gitmemory.cli.exits import FINE, finish, print_reply
 from gitmemory.core.base.author import current_author
-from gitmemory.core.base.globs import folded
+from gitmemory.core.base.globs import folded, is_glob
 from gitmemory.core.base.layouts import LAYOUTS, Tool, tool_file_names, tool_folders
 from gitmemory.core.base.names import (
     CONFIG_PATH,
@@ -121,7 +121,8 @@ def _touches_memory(repository: Repository, staged: list[str]) -> bool:
     if any("." not in pattern for pattern in patterns):
         patterns.add("*.md")  # a folder of notes
     names = {path.rpartition("/")[2] for path in paths}
-    if any(name == pattern or fnmatchcase(name, pattern) for name in names for pattern in patterns):
+    globs = [pattern for pattern in patterns if is_glob(pattern)]  # only these are worth compiling
+    if names & patterns or any(fnmatchcase(name, glob) for name in names for glob in globs):
         return True
 
     wanted = dict.fromkeys([_IMPORT, *(tool.cue for tool in LAYOUTS if tool.cue)])
