@@ -16,6 +16,10 @@ def test_an_appraisal_follows_the_memory_and_what_it_cites(plain):
     plain.save({"MEMORY.md": bullets(*facts), "data/sales.csv": "units,40\n"})
     first, clash = plain.memory.blame(), ["conflicting-entry"]
     assert standing() == [("evidenced", []), ("named", clash), ("none", clash)]
+    (cached,) = (plain.path / ".git/gitmemory/cache").glob("appraisal-*")
+    written = cached.stat().st_mtime_ns
+    assert plain.memory.blame() == first and cached.stat().st_mtime_ns == written
+    cached.write_bytes(cached.read_bytes().replace(b"named", b"false"))
     assert plain.memory.blame() == first
     plain.write("data/sales.csv", "units,41\n")
     assert standing()[0] == ("broken", ["broken-source"])
