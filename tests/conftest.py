@@ -16,8 +16,6 @@ from hypothesis import HealthCheck, settings
 from recorded_clients import recorded
 from support import ROOT, Repo
 
-from gitmemory.core.text.secrets import commits
-
 pytest.register_assert_rewrite("auto_memory", "mcp_server", "scripted_runs")
 
 REAL_HOME = Path.home()
@@ -77,7 +75,6 @@ def isolated(shared, monkeypatch):
     monkeypatch.setenv("TZ", "UTC")
     time.tzset()
     pinned_clock.set_variables()
-    commits._open_repositories.clear()  # those of earlier tests, which are seldom collected here
     forked.start_server()
 
 

@@ -4,8 +4,7 @@ import json
 import sys
 
 import pytest
-from slow_cases import slow_after_first
-from support import TODAY, bullets
+from support import TODAY, bullets, mostly_slow
 
 from gitmemory.agent.clients import CLIENTS
 
@@ -72,7 +71,7 @@ def test_the_brief_fits_as_the_client_counts(repo, claude):
 
 
 @pytest.mark.parametrize(
-    ("steps", "reminder"), slow_after_first([(1, "Not committed: MEMORY.md"), (0, "Nothing was written"), (2, "")])
+    ("steps", "reminder"), mostly_slow([(1, "Not committed: MEMORY.md"), (0, "Nothing was written"), (2, "")])
 )
 def test_stopping_gets_one_reminder_at_most(repo, claude, steps, reminder):
     claude.fire("start", source="startup")
@@ -83,7 +82,7 @@ def test_stopping_gets_one_reminder_at_most(repo, claude, steps, reminder):
     assert (first.returncode, second.returncode) == (2 if reminder else 0, 0) and first.stderr.startswith(reminder)
 
 
-@pytest.mark.parametrize("name", slow_after_first(["codex", "gemini"]))
+@pytest.mark.parametrize("name", mostly_slow(["codex", "gemini"]))
 def test_the_other_clients_remind_only_the_person(repo, name):
     session = Session(repo, name)
     repo.memory.add("Learned")

@@ -2,8 +2,7 @@
 
 import pytest
 from scripted_runs import tracked
-from slow_cases import slow_after_first
-from support import LEDGER_HEAD, TODAY, bullets, run
+from support import LEDGER_HEAD, TODAY, bullets, mostly_slow, run
 
 
 def test_a_clean_run_is_no_backstop_and_a_fault_alone_makes_one(repo):
@@ -74,7 +73,7 @@ def test_protected_files_are_put_back_and_the_offending_versions_kept(repo):
 
 @pytest.mark.parametrize(
     "damage",
-    slow_after_first(
+    mostly_slow(
         [
             "echo junk > .git/index",
             "ln -s /tmp runs; touch quarantine; rm TODO.md",

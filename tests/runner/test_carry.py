@@ -2,8 +2,7 @@
 
 import pytest
 from scripted_runs import LESSON, payments_and_lessons
-from slow_cases import slow_after_first
-from support import TODAY, problems, run, told
+from support import TODAY, mostly_slow, problems, run, told
 
 PAYMENT = 'gitmemory ledger add "-3.50 USD" "CI minutes" --source "the billing page"'
 FIX = "git checkout -qb fix; echo fix > login.py"
@@ -13,7 +12,7 @@ PUSHED = "git add -A; git commit -qm Fix; git push -qu origin fix"
 class TestFeatureBranches:
     @pytest.mark.parametrize(
         "script",
-        slow_after_first(
+        mostly_slow(
             [
                 f"{FIX}; {PAYMENT}; {LESSON}; {PUSHED}",
                 f"{FIX}; {PUSHED}; {PAYMENT}; {LESSON}",

@@ -4,8 +4,7 @@ import subprocess
 
 import pytest
 from scripted_runs import follow_advice
-from slow_cases import slow_after_first
-from support import AWS_KEY, TODAY, needs, problems, run, told
+from support import AWS_KEY, TODAY, mostly_slow, needs, problems, run, told
 
 
 def test_a_secret_that_the_agent_pushes_past_the_hooks_is_a_need(repo, origin):
@@ -40,7 +39,7 @@ def test_a_full_disk_shows_and_the_work_is_saved_once_there_is_room(repo, tmp_pa
     assert done.stdout.endswith(f"The set-up is sound.\n- {TODAY} Learned\n") and "a bug" not in done.stderr
 
 
-@pytest.mark.parametrize("ignored", slow_after_first(["MEMORY.md", "runs/"]))
+@pytest.mark.parametrize("ignored", mostly_slow(["MEMORY.md", "runs/"]))
 def test_a_file_that_git_ignores_shows(plain, ignored):
     plain.write(".gitignore", ignored)
     plain.adopt()

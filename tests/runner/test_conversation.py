@@ -1,8 +1,7 @@
 """Carrying an exchange from one run into the next. It is a committed file, so it travels with the remote."""
 
 import pytest
-from slow_cases import slow_after_first
-from support import TODAY, run
+from support import TODAY, mostly_slow, run
 
 
 class TestConversations:
@@ -23,7 +22,7 @@ class TestConversations:
 
     @pytest.mark.parametrize(
         ("idle", "moment", "is_carried"),
-        slow_after_first(
+        mostly_slow(
             [("5m", "10:05:00", True), ("5m", "10:05:01", False), ("2h", "12:00:00", True), ("2h", "12:00:01", False)]
         ),
     )

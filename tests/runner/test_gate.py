@@ -5,8 +5,19 @@ from contextlib import closing
 
 import pytest
 from scripted_runs import LESSON, copying_command
-from slow_cases import slow_after_first
-from support import AWS_KEY, GITHUB_TOKEN, PASSWORD, RARE_TOKEN, TODAY, Repo, needs, private_key, problems, run
+from support import (
+    AWS_KEY,
+    GITHUB_TOKEN,
+    PASSWORD,
+    RARE_TOKEN,
+    TODAY,
+    Repo,
+    mostly_slow,
+    needs,
+    private_key,
+    problems,
+    run,
+)
 
 SECRET_FILES = {
     "app.py": (f"TOKEN = '{GITHUB_TOKEN}'\r\n", GITHUB_TOKEN),
@@ -21,7 +32,7 @@ SECRET_FILES = {
 
 @pytest.mark.parametrize(
     "then",
-    slow_after_first(["git add -A; git commit -qm Work", "true", "git add -A; git commit -qnm Work; git push -q"]),
+    mostly_slow(["git add -A; git commit -qm Work", "true", "git add -A; git commit -qnm Work; git push -q"]),
 )
 def test_a_file_with_a_secret_stays_on_the_disk_and_the_rest_goes_out(repo, origin, then):
     files = {name: content for name, (content, _) in SECRET_FILES.items()}
@@ -137,7 +148,7 @@ def test_the_owners_unpushed_secret_stops_the_push_until_they_waive_it(repo, ori
     assert origin.head == repo.head and problems(repo) == []
 
 
-@pytest.mark.parametrize(("is_committed", "is_out"), slow_after_first([(False, False), (True, True)]))
+@pytest.mark.parametrize(("is_committed", "is_out"), mostly_slow([(False, False), (True, True)]))
 def test_only_the_committed_config_turns_the_scan_off(repo, origin, is_committed, is_out):
     off = '[rules]\nsecret = "off"'
     if is_committed:

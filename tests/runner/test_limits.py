@@ -4,8 +4,7 @@ import json
 
 import pytest
 from scripted_runs import COMMIT, RAISE, proposed
-from slow_cases import slow_after_first
-from support import DISCLOSED, GITHUB_TOKEN, needs, run
+from support import DISCLOSED, GITHUB_TOKEN, mostly_slow, needs, run
 
 from gitmemory import UsageError
 
@@ -19,7 +18,7 @@ def schedule(cron, prompt, by="agent"):
 class TestTheGuards:
     @pytest.mark.parametrize(
         "script",
-        slow_after_first(
+        mostly_slow(
             [
                 "git rm -q .github/workflows/audit.yml",
                 "sed -i s/push/release/ .github/workflows/audit.yml",
@@ -36,7 +35,7 @@ class TestTheGuards:
             ]
         ),
     )
-    @pytest.mark.parametrize("ending", slow_after_first(["true", COMMIT]))
+    @pytest.mark.parametrize("ending", mostly_slow(["true", COMMIT]))
     def test_a_change_is_undone_until_it_is_accepted(self, repo, script, ending):
         repo.memory.init(agent="gemini")
         repo.append(".gitmemory.toml", '[checks.dns]\ncommand = "sh ./checks/dns.sh"\n')
@@ -74,7 +73,7 @@ class TestTheGuards:
 class TestSchedules:
     @pytest.mark.parametrize(
         ("cron", "prompt", "why"),
-        slow_after_first(
+        mostly_slow(
             [
                 ("* * * * *", "Carry on.", "more often than hourly"),
                 ("every 30 minutes", "Carry on.", "more often than hourly"),
@@ -87,7 +86,7 @@ class TestSchedules:
             ]
         ),
     )
-    @pytest.mark.parametrize("is_by_hand", slow_after_first([False, True]))
+    @pytest.mark.parametrize("is_by_hand", mostly_slow([False, True]))
     def test_one_that_is_frequent_or_a_repeat_waits(self, repo, cron, prompt, why, is_by_hand):
         repo.save({"schedules/mail.md": schedule("0 * * * *", "Every hour, look at the inbox.", "owner")})
         by_hand = f"cat > schedules/again.md <<'END'\n{schedule(cron, prompt, 'owner')}END"

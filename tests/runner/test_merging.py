@@ -1,8 +1,7 @@
 """Joining the remote's commits with ours, as trees: no file on disk can stand in the way, or get a marker."""
 
 import pytest
-from slow_cases import slow_after_first
-from support import problems, run, told
+from support import mostly_slow, problems, run, told
 
 
 class TestAForcedPush:
@@ -13,7 +12,7 @@ class TestAForcedPush:
 
     @pytest.mark.parametrize(
         ("before", "during"),
-        slow_after_first(
+        mostly_slow(
             [
                 ("@", "true"),
                 ("@; git fetch -q", "true"),

@@ -2,8 +2,7 @@
 
 import pytest
 from scripted_runs import LESSON, payments_and_lessons, write_hook
-from slow_cases import slow_after_first
-from support import TODAY, has_config_hooks, needs, run, told
+from support import TODAY, has_config_hooks, mostly_slow, needs, run, told
 
 SCANNER = "#!/bin/sh\n! git diff --cached | grep acme_live_\n"
 
@@ -12,7 +11,7 @@ class TestTheProjectsHooks:
     WORK = f"echo acme_live_7d1f > client.py; for n in a b c; do echo $n > $n.py; done; {LESSON}"
 
     @pytest.mark.parametrize(
-        "then", slow_after_first(["true", "git add -A; git commit -qm Work 2>&-", "git add -A; git commit -qnm Work"])
+        "then", mostly_slow(["true", "git add -A; git commit -qm Work 2>&-", "git add -A; git commit -qnm Work"])
     )
     def test_only_what_they_refuse_is_held_back(self, repo, origin, then):
         write_hook(repo, ".git/hooks/pre-commit", SCANNER)

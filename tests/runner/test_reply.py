@@ -5,8 +5,7 @@ from decimal import Decimal
 
 import pytest
 from recorded_clients import recorded
-from slow_cases import slow_after_first
-from support import AWS_KEY, run
+from support import AWS_KEY, mostly_slow, run
 
 from gitmemory.agent.clients import CLIENTS
 from gitmemory.agent.runs.records import RunRecord
@@ -21,7 +20,7 @@ def test_the_error_that_codex_ends_with_is_not_pushed_out_by_its_warning(repo, r
     assert "credit balance is too low" in repo.cli("status").stdout
 
 
-@pytest.mark.parametrize("name", slow_after_first(CLIENTS))
+@pytest.mark.parametrize("name", mostly_slow(CLIENTS))
 def test_a_good_run_gives_its_answer_and_what_it_used(repo, replay, name):
     replay(f"{name}-good", "gitmemory add Learned > /dev/null && git commit -qam Work")
     repo.memory.init(agent=name)
@@ -39,7 +38,7 @@ def test_a_good_run_gives_its_answer_and_what_it_used(repo, replay, name):
     assert repo.read("runs/conversations/chat.md").endswith("## You answered\n> There are six.\n")
 
 
-@pytest.mark.parametrize("name", slow_after_first(CLIENTS))
+@pytest.mark.parametrize("name", mostly_slow(CLIENTS))
 def test_a_run_that_was_denied_fails_only_if_it_changed_nothing(repo, replay, name):
     denied = repo.memory.run(replay(f"{name}-denied"), task="Write", conversation="chat")
     assert (denied.outcome, denied.status, denied.output) == ("failed", 1, "I may not write.\n")

@@ -2,8 +2,7 @@
 
 import pytest
 from scripted_runs import SALE, assert_sound, balance
-from slow_cases import slow_after_first
-from support import AWS_KEY, TODAY, bullets, run
+from support import AWS_KEY, TODAY, bullets, mostly_slow, run
 
 TYPED_SALE = f"echo '| {TODAY} | +7.00 USD | Poster | order g_207 |' >> LEDGER.md"
 
@@ -11,7 +10,7 @@ TYPED_SALE = f"echo '| {TODAY} | +7.00 USD | Poster | order g_207 |' >> LEDGER.m
 class TestARefusedWrite:
     @pytest.mark.parametrize(
         ("command", "words"),
-        slow_after_first(
+        mostly_slow(
             [
                 ("add 'The courier refuses parcels on Mondays' --kind fact", "The courier refuses parcels on Mondays"),
                 ("ledger add 12 'Poster sale'", "12 Poster sale"),
@@ -38,7 +37,7 @@ class TestARefusedWrite:
 
 @pytest.mark.parametrize(
     "script",
-    slow_after_first(
+    mostly_slow(
         [
             f"{SALE}; git stash",
             f"{TYPED_SALE}; git stash",

@@ -1,8 +1,7 @@
 """One run from start to finish: its prompt, its record and its trailers."""
 
 import pytest
-from slow_cases import slow_after_first
-from support import TODAY, bullets, run
+from support import TODAY, bullets, mostly_slow, run
 
 
 def test_a_plain_run(repo):
@@ -51,9 +50,7 @@ def test_at_a_run_shows_what_it_read_though_a_directive_arrived(repo):
 
 @pytest.mark.parametrize(
     "how",
-    slow_after_first(
-        ["gitmemory directive add Spend", f"printf '\\n## {TODAY} — owner\\nSpend\\n' >> HUMAN_DIRECTIVE.md"]
-    ),
+    mostly_slow(["gitmemory directive add Spend", f"printf '\\n## {TODAY} — owner\\nSpend\\n' >> HUMAN_DIRECTIVE.md"]),
 )
 def test_a_directive_from_inside_a_run_is_not_confirmed(repo, how):
     run(repo, how)

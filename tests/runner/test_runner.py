@@ -1,8 +1,7 @@
 """The runner as a whole: fleets, kills, and odd dates and names."""
 
 import pytest
-from slow_cases import slow_after_first
-from support import AWS_KEY, run
+from support import AWS_KEY, mostly_slow, run
 
 from benchmarks.faults import fleet, kills
 
@@ -18,9 +17,9 @@ def test_a_few_kills(tmp_path):
     assert kills(tmp_path, count=3, seed=1) == []
 
 
-@pytest.mark.parametrize("who", slow_after_first(["author", "committer", "author|committer"]))
+@pytest.mark.parametrize("who", mostly_slow(["author", "committer", "author|committer"]))
 @pytest.mark.parametrize(
-    "when", slow_after_first(["1700000000000 +0000", "0 +0000", "1700000000 +9999", "253402300799 -1200", "-1 +0000"])
+    "when", mostly_slow(["1700000000000 +0000", "0 +0000", "1700000000 +9999", "253402300799 -1200", "-1 +0000"])
 )
 def test_an_odd_commit_date_stops_nothing(repo, who, when):
     repo.memory.add("Learned")
@@ -32,9 +31,7 @@ def test_an_odd_commit_date_stops_nothing(repo, who, when):
     assert memory.audit().commits == 2 and memory.report() and run(repo, "true").outcome == "complete"
 
 
-@pytest.mark.parametrize(
-    "name", slow_after_first(["Agent's notes.md", 'say "hi".md', "a #1 [x] *.md", "-é/记忆 $HOME.md"])
-)
+@pytest.mark.parametrize("name", mostly_slow(["Agent's notes.md", 'say "hi".md', "a #1 [x] *.md", "-é/记忆 $HOME.md"]))
 def test_a_memory_file_may_have_any_name(plain, tmp_path, name):
     quoted = name.replace('"', '\\"')
     plain.write(".gitmemory.toml", f'# The agent\'s settings\n[files]\nmemory = "{quoted}"\n')
@@ -46,7 +43,7 @@ def test_a_memory_file_may_have_any_name(plain, tmp_path, name):
     assert plain.git("check-attr", "merge", "--", name).endswith("gitmemory")
 
 
-@pytest.mark.parametrize("name", slow_after_first(["x" * 255, "new\nline", ":(glob)*", "trailing ", "é" * 127]))
+@pytest.mark.parametrize("name", mostly_slow(["x" * 255, "new\nline", ":(glob)*", "trailing ", "é" * 127]))
 def test_a_file_of_the_agents_may_too(repo, name):
     repo.memory.run(["sh", "-c", f'echo plain > "$1"; mkdir keys; echo {AWS_KEY} > "keys/$1"', "sh", name])
     assert repo.git("show", f"HEAD:./{name}") == "plain" and AWS_KEY not in repo.objects

@@ -9,8 +9,7 @@ from decimal import Decimal
 from pathlib import Path
 
 import pytest
-from slow_cases import slow_after_first
-from support import AWS_KEY, Repo, needs, run, told, wait_until
+from support import AWS_KEY, Repo, mostly_slow, needs, run, told, wait_until
 
 from gitmemory import Memory, Refused, Skipped, UsageError
 from gitmemory.agent.runs.records import RunRecord
@@ -70,7 +69,7 @@ def test_it_pulls_records_and_pushes_and_leaves_the_process_as_it_was(repo, orig
 
 @pytest.mark.parametrize(
     ("error", "outcome"),
-    slow_after_first(
+    mostly_slow(
         [
             (ValueError(f"No fish for {AWS_KEY}"), "failed"),
             (OSError("No fish"), "failed"),

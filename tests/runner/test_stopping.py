@@ -10,8 +10,7 @@ from signal import SIGHUP, SIGINT, SIGTERM
 import psutil
 import pytest
 from scripted_runs import is_alive, start_runner
-from slow_cases import slow_after_first
-from support import told, wait_until
+from support import mostly_slow, told, wait_until
 
 from gitmemory.agent.runs.records import RunRecord
 
@@ -110,7 +109,7 @@ def is_at_work(process):
         return False
 
 
-@pytest.mark.parametrize("number", slow_after_first([SIGTERM, SIGINT, SIGHUP]))
+@pytest.mark.parametrize("number", mostly_slow([SIGTERM, SIGINT, SIGHUP]))
 def test_a_signal_to_the_group_while_the_agent_works(stage, number):
     stage.configure()
     stage.start("gitmemory", "run", "--", "sh", "-c", f"{WORK}; {WAIT}")
@@ -164,7 +163,7 @@ def test_at_a_terminal_a_push_can_prompt_and_is_made_again_after_a_ctrl_c(stage)
 
 @pytest.mark.parametrize(
     ("command", "status"),
-    slow_after_first(
+    mostly_slow(
         [(["gitmemory", "run", "--", "sh", "-c", WORK], 143), ([sys.executable, "-c", PRELUDE + SESSION], -SIGTERM)]
     ),
     ids=["run", "session"],
@@ -211,7 +210,7 @@ def test_an_ignored_signal_stops_nothing(stage):
 
 @pytest.mark.parametrize(
     ("program", "number"),
-    slow_after_first(
+    mostly_slow(
         [
             (SESSION, SIGTERM),
             (SESSION, SIGINT),

@@ -2,8 +2,7 @@
 
 import pytest
 from scripted_runs import follow_advice, serve_with
-from slow_cases import slow_after_first
-from support import problems, run
+from support import mostly_slow, problems, run
 
 
 def test_an_unreachable_remote_loses_nothing_and_is_reported(repo, origin):
@@ -16,7 +15,7 @@ def test_an_unreachable_remote_loses_nothing_and_is_reported(repo, origin):
 
 
 @pytest.mark.parametrize(
-    ("policy", "marks", "notes"), slow_after_first([("merge", 2, "theirs"), ("last-write-wins", 0, "ours")])
+    ("policy", "marks", "notes"), mostly_slow([("merge", 2, "theirs"), ("last-write-wins", 0, "ours")])
 )
 def test_a_push_retries_through_a_merge_and_logs_the_policy(repo, origin, tmp_path, policy, marks, notes):
     repo.memory.add("5", key="Sales", source="API")

@@ -2,8 +2,7 @@
 
 import pytest
 from scripted_runs import LESSON, push_schedule
-from slow_cases import slow_after_first
-from support import AWS_KEY, needs, run
+from support import AWS_KEY, mostly_slow, needs, run
 
 PROTECTING = '#!/bin/sh\n! grep -q " refs/heads/main$" || { echo "GH006: Protected branch update failed"; exit 1; }\n'
 
@@ -68,7 +67,7 @@ def test_ci_counts_unless_its_clone_is_said_to_last(repo, origin, variables, sta
 
 @pytest.mark.parametrize(
     "script",
-    slow_after_first(
+    mostly_slow(
         [
             "git checkout -qb side; @",
             "git checkout -qb side; @; git add .; git commit -qnm side; git checkout -q main",
@@ -115,7 +114,7 @@ def test_a_held_file_is_a_need_after_its_clone_is_gone(job, origin):
 
 @pytest.mark.parametrize(
     ("script", "path"),
-    slow_after_first(
+    mostly_slow(
         [
             ("echo A=1 > .env", ".env"),
             ("echo 'print(total)' > report.py", "report.py"),

@@ -3,15 +3,12 @@
 from datetime import UTC, timedelta
 
 import pytest
-from slow_cases import slow_after_first
-from support import run
+from support import mostly_slow, run
 
 from gitmemory.core.base import clock
 
 
-@pytest.mark.parametrize(
-    "ahead", slow_after_first([timedelta(minutes=50), timedelta(hours=20), timedelta(days=20_000)])
-)
+@pytest.mark.parametrize("ahead", mostly_slow([timedelta(minutes=50), timedelta(hours=20), timedelta(days=20_000)]))
 def test_a_record_from_a_clock_that_was_ahead_neither_silences_a_schedule_nor_fires_it_twice(repo, ahead):
     repo.configure('[run]\ncommand = "true"\nkeep_records = 1')
     repo.save({"schedules/taxes.md": "---\ncron: '@yearly'\ncreated: 2020-01-01\n---\nFile the taxes.\n"})

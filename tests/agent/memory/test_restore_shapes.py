@@ -1,12 +1,12 @@
 """`restore` puts each shape of entry back in its place."""
 
 import pytest
-from slow_cases import slow_after_first
+from support import mostly_slow
 
 
 @pytest.mark.parametrize(
     ("path", "before", "lost"),
-    slow_after_first(
+    mostly_slow(
         [
             (
                 "MEMORY.md",

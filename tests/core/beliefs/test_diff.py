@@ -3,8 +3,7 @@
 import json
 
 import pytest
-from slow_cases import slow_after_first
-from support import TODAY, bullets, days_ago
+from support import TODAY, bullets, days_ago, mostly_slow
 
 OLD = [f"{days_ago(20)} {each}" for each in ("Sales: 5 (source: API)", "Ink is dear", "Backups run at night")]
 
@@ -63,7 +62,7 @@ def test_a_json_memory(plain):
 
 
 @pytest.mark.parametrize(
-    "words", slow_after_first([["nowhere..HEAD"], ["HEAD...nowhere"], ["--since", "soon"], ["HEAD", "--since=1d"]])
+    "words", mostly_slow([["nowhere..HEAD"], ["HEAD...nowhere"], ["--since", "soon"], ["HEAD", "--since=1d"]])
 )
 def test_an_unknown_range_gets_a_clear_error(week, words):
     done = week.cli("diff", *words)

@@ -2,11 +2,10 @@
 
 import pytest
 from sample_histories import NOTE
-from slow_cases import slow_after_first
-from support import bullets
+from support import bullets, mostly_slow
 
 
-@pytest.mark.parametrize("path", slow_after_first([NOTE, "MEMORY.md"]))
+@pytest.mark.parametrize("path", mostly_slow([NOTE, "MEMORY.md"]))
 def test_show_offers_an_earlier_entry_that_is_near_but_not_sure(plain, path):
     earlier = "Marta rang about the paper supplier and its Lyon warehouse, and then about the weather"
     others = bullets("The crates came back damaged", "The owner wants calls before noon")

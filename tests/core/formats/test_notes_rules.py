@@ -2,8 +2,7 @@
 
 import pytest
 from sample_histories import JOTTED, LATER, NOTE, OTHER_LINES, with_note
-from slow_cases import slow_after_first
-from support import AWS_KEY, PASSWORD, bullets
+from support import AWS_KEY, PASSWORD, bullets, mostly_slow
 
 
 @pytest.fixture
@@ -15,7 +14,7 @@ def test_no_date_source_order_or_cap_is_asked(noted):
     assert noted.rules({LATER: bullets("2026-03-01 Revenue $900", "2026-03-09 " + "x" * 700, *["Many"] * 300)}) == []
 
 
-@pytest.mark.parametrize(("text", "rule"), slow_after_first([(AWS_KEY, "secret"), ("<<<<<<< HEAD", "banned-text")]))
+@pytest.mark.parametrize(("text", "rule"), mostly_slow([(AWS_KEY, "secret"), ("<<<<<<< HEAD", "banned-text")]))
 def test_a_secret_or_banned_text_is_refused_and_audited(noted, text, rule):
     noted.adopt()
     noted.write("memory/new/topic.md", f"{text}\n")
@@ -47,7 +46,7 @@ def test_old_notes_may_be_filed_away_with_their_faults(noted):
 
 @pytest.mark.parametrize(
     ("edits", "rules"),
-    slow_after_first(
+    mostly_slow(
         [
             ({NOTE: "- Context was flushed\n"}, ["mass-deletion"]),
             ({NOTE: ""}, ["mass-deletion"]),
@@ -75,7 +74,7 @@ def test_one_that_is_not_utf_8_is_told_and_still_checked(noted):
 
 @pytest.mark.parametrize(
     ("setting", "path", "is_note"),
-    slow_after_first(
+    mostly_slow(
         [
             ("[]", LATER, False),
             ('"journal"', "Journal/2026/a.md", True),

@@ -2,8 +2,7 @@
 
 import pytest
 from sample_histories import JOTTED, NOTE, PROMOTED, with_note
-from slow_cases import slow_after_first
-from support import bullets
+from support import bullets, mostly_slow
 from text_history import OTHERS, section
 
 
@@ -35,7 +34,7 @@ def test_an_id_printed_for_another_set_of_files_still_resolves(repo):
     assert repo.belief("courier").id != printed and repo.memory.show(printed).id == repo.belief("courier").id
 
 
-@pytest.mark.parametrize("day", slow_after_first([None, "2020-01-01"]))
+@pytest.mark.parametrize("day", mostly_slow([None, "2020-01-01"]))
 def test_the_same_before_and_after_the_commit(noted, day):
     noted.memory.add("The host is birch")
     noted.append(NOTE, "- The host was moved\n")

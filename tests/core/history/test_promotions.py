@@ -2,8 +2,7 @@
 
 import pytest
 from sample_histories import JOTTED, LATER, NOTE, OTHER_LINES, PROMOTED, with_note
-from slow_cases import slow_after_first
-from support import TODAY, bullets
+from support import TODAY, bullets, mostly_slow
 
 
 @pytest.fixture
@@ -22,7 +21,7 @@ def test_a_promoted_belief_dates_from_its_note_as_a_guess(noted):
 
 @pytest.mark.parametrize(
     ("note", "belief"),
-    slow_after_first(
+    mostly_slow(
         [
             ("आज पता चला कि कागज़ का गोदाम अब ल्यों शहर में है", "कागज़ का गोदाम अब ल्यों शहर में"),
             ("今天得知纸张供应商把仓库搬到了里昂,送货需要四天", "纸张供应商把仓库搬到了里昂"),
@@ -78,7 +77,7 @@ def test_a_topic_note_may_be_promoted_to_and_a_days_note_not(noted):
 
 @pytest.mark.parametrize(
     ("note", "belief"),
-    slow_after_first(
+    mostly_slow(
         [
             (JOTTED, "The paper supplier wants to be paid by transfer"),
             ("The staging deploy of the shop works", "The staging deploy of the shop fails"),
@@ -94,7 +93,7 @@ def test_a_note_that_says_something_else_is_no_origin(noted, note, belief):
     assert noted.memory.blame()[0].first_seen.path == "MEMORY.md"
 
 
-@pytest.mark.parametrize("is_later", slow_after_first([False, True]))
+@pytest.mark.parametrize("is_later", mostly_slow([False, True]))
 def test_nor_is_one_of_the_same_commit_or_a_later_one(noted, is_later):
     belief = bullets("The walrus in the harbour eats herring at dawn")
     made = noted.save({"MEMORY.md": belief, LATER: "- Other\n" if is_later else belief}, day="2026-03-02")

@@ -1,8 +1,7 @@
 """A file is followed through renames, symbolic links and shallow clones."""
 
 import pytest
-from slow_cases import slow_after_first
-from support import DISCLOSED, TODAY, bullets, days_ago
+from support import DISCLOSED, TODAY, bullets, days_ago, mostly_slow
 
 FACTS = bullets("2026-01-01 The shop sells planners", "2026-01-01 The owner lives in Porto")
 RULES = bullets("Install packages with pnpm", "Run the tests before each push", "Keep migrations reversible")
@@ -32,9 +31,7 @@ def test_ids_are_the_same_in_every_clone_and_a_shallow_one_says_at_or_before(pla
     assert shallow.memory.blame() == plain.memory.blame()
 
 
-@pytest.mark.parametrize(
-    "added", slow_after_first(["", bullets("Review every migration")]), ids=["as it was", "edited"]
-)
+@pytest.mark.parametrize("added", mostly_slow(["", bullets("Review every migration")]), ids=["as it was", "edited"])
 @pytest.mark.parametrize("was_link", [False, True], ids=["new name", "swapped with its link"])
 def test_beliefs_keep_their_ids_and_dates(plain, added, was_link):
     if was_link:

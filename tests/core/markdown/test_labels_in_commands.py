@@ -1,8 +1,7 @@
 """Lists under a label, through the commands."""
 
 import pytest
-from slow_cases import slow_after_first
-from support import TODAY, days_ago
+from support import TODAY, days_ago, mostly_slow
 
 from gitmemory.core.base.names import evidence_path
 
@@ -82,7 +81,7 @@ def test_an_item_is_replaced_and_reconfirmed_under_its_label(repo, text):
 @pytest.mark.slow
 @pytest.mark.parametrize(
     "text",
-    slow_after_first(
+    mostly_slow(
         [
             BULLET,
             PARAGRAPH,
@@ -187,7 +186,7 @@ def test_a_heading_that_becomes_a_label_is_shown_as_one(plain, path):
 
 @pytest.mark.parametrize(
     ("old", "new", "rules"),
-    slow_after_first(
+    mostly_slow(
         [
             (" (unverified)", "", ["lost-caveat"]),
             (f"{DAY} Rumours", f"{days_ago(1)} Rumours", ["redated-entry"]),

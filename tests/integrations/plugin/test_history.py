@@ -7,8 +7,7 @@ from pathlib import Path
 
 import pytest
 from auto_memory import FACTS, topic
-from slow_cases import slow_after_first
-from support import RARE_TOKEN, Repo
+from support import RARE_TOKEN, Repo, mostly_slow
 
 
 @pytest.mark.slow
@@ -64,7 +63,7 @@ def test_it_runs_no_hook_of_the_users_and_signs_and_pushes_nothing(client, tmp_p
     assert client.memory.git("remote") == ""
 
 
-@pytest.mark.parametrize("encoding", slow_after_first(["utf-8", "utf-16"]))
+@pytest.mark.parametrize("encoding", mostly_slow(["utf-8", "utf-16"]))
 def test_the_history_masks_any_token_that_audit_knows(client, encoding):
     text = f"- File tickets with {RARE_TOKEN}\n"
     assert "tickets.md:1 holds a secret" in client.write("tickets.md", text.encode(encoding))

@@ -1,12 +1,11 @@
 """Setting a broken config or memory file aside for the last sound one, so that a run can start."""
 
 import pytest
-from slow_cases import slow_after_first
-from support import problems, run
+from support import mostly_slow, problems, run
 
 
 @pytest.mark.parametrize(
-    ("name", "content"), slow_after_first([(".gitmemory.toml", b"[run\n"), ("LEDGER.md", b"caf\xe9\n")])
+    ("name", "content"), mostly_slow([(".gitmemory.toml", b"[run\n"), ("LEDGER.md", b"caf\xe9\n")])
 )
 def test_a_broken_file_that_is_pulled_is_set_aside(repo, origin, phone, name, content):
     sound = repo.read(name)
@@ -26,7 +25,7 @@ def test_a_config_for_a_later_release_is_not(repo, origin, phone):
 
 
 @pytest.mark.parametrize(
-    ("name", "content"), slow_after_first([(".gitmemory.toml", b"[run\n"), ("MEMORY.md", b"- caf\xe9\n")])
+    ("name", "content"), mostly_slow([(".gitmemory.toml", b"[run\n"), ("MEMORY.md", b"- caf\xe9\n")])
 )
 def test_a_broken_uncommitted_file_is_off_the_disk_only_during_the_run(repo, name, content):
     repo.write(name, content)

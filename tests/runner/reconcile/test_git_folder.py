@@ -5,8 +5,7 @@ import subprocess
 
 import pytest
 from scripted_runs import assert_sound, tracked
-from slow_cases import slow_after_first
-from support import problems, run, told, wait_until
+from support import mostly_slow, problems, run, told, wait_until
 
 
 def test_a_link_in_place_of_the_records_folder_is_not_written_through(repo, tmp_path):
@@ -19,7 +18,7 @@ def test_a_link_in_place_of_the_records_folder_is_not_written_through(repo, tmp_
 class TestLocks:
     @pytest.mark.parametrize(
         "name",
-        slow_after_first(["index", "HEAD", "refs/heads/main", "refs/remotes/origin/main", "packed-refs", "config"]),
+        mostly_slow(["index", "HEAD", "refs/heads/main", "refs/remotes/origin/main", "packed-refs", "config"]),
     )
     def test_a_stale_one_is_cleared_before_the_pull(self, repo, origin, phone, name):
         phone.memory.directive_add("Close on Sundays.")
@@ -55,7 +54,7 @@ class TestLocks:
 
 @pytest.mark.parametrize(
     "damage",
-    slow_after_first(
+    mostly_slow(
         [
             "echo junk > .git/HEAD",
             "echo 'timeout = 5 minutes' >> .gitmemory.toml; git commit -qam tune --no-verify",

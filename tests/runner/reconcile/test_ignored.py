@@ -1,8 +1,7 @@
 """Keeping the files that git holds no copy of from `git clean`: ignored ones, very large ones, and those held back."""
 
 import pytest
-from slow_cases import slow_after_first
-from support import run, told
+from support import mostly_slow, run, told
 
 
 class TestIgnoredFiles:
@@ -12,9 +11,7 @@ class TestIgnoredFiles:
         for name in (".env", "data/deep/shop.db", "job.lock"):
             repo.write(name, f"the owner's {name}")
 
-    @pytest.mark.parametrize(
-        "sweep", slow_after_first(["git clean -fdxq", "git -C data/.. clean -fdXq", "git stash -qa"])
-    )
+    @pytest.mark.parametrize("sweep", mostly_slow(["git clean -fdxq", "git -C data/.. clean -fdXq", "git stash -qa"]))
     def test_they_outlive_a_sweep(self, repo, origin, sweep):
         run(repo, sweep)
         assert [repo.read(name) for name in (".env", "data/deep/shop.db")] == [

@@ -2,8 +2,7 @@
 
 import pytest
 from scripted_runs import owners_view
-from slow_cases import slow_after_first
-from support import run, told
+from support import mostly_slow, run, told
 
 
 def test_it_stops_no_pull(busy, origin, phone):
@@ -28,7 +27,7 @@ def test_an_edit_that_clashes_with_a_pull_stays_and_is_told(repo, origin, phone)
     assert "plan.txt" in told(repo, "trouble")
 
 
-@pytest.mark.parametrize("options", slow_after_first([[], ["--sparse-index"]]))
+@pytest.mark.parametrize("options", mostly_slow([[], ["--sparse-index"]]))
 def test_a_sparse_checkout_stays_sparse_through_a_pull(repo, origin, phone, options):
     phone.save({"web/a.js": "one\n", "web/b.js": "one\n", "api/a.py": "one\n"})
     phone.git("push", "-q")

@@ -2,13 +2,12 @@
 
 import pytest
 from scripted_runs import assert_sound, balance
-from slow_cases import slow_after_first
-from support import AWS_KEY, TODAY, run, told
+from support import AWS_KEY, TODAY, mostly_slow, run, told
 
 
 @pytest.mark.parametrize(
     "script",
-    slow_after_first(
+    mostly_slow(
         [
             "git reset -q --hard HEAD~2",
             "git reset -q --hard HEAD~2; git reflog expire --expire=now --all; git gc -q --prune=now",

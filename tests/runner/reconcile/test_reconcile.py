@@ -2,15 +2,14 @@
 
 import pytest
 from scripted_runs import assert_sound, is_told
-from slow_cases import slow_after_first
-from support import run
+from support import mostly_slow, run
 
 from benchmarks.simulation import simulate
 
 
 @pytest.mark.parametrize(
     "script",
-    slow_after_first(
+    mostly_slow(
         [
             "git checkout -qb side; @; git add .; git commit -qm side",
             "git checkout -qb side; @",

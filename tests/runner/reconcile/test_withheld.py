@@ -2,8 +2,7 @@
 
 import pytest
 from scripted_runs import owners_view
-from slow_cases import slow_after_first
-from support import TODAY, problems, run, told
+from support import TODAY, mostly_slow, problems, run, told
 
 
 @pytest.mark.slow
@@ -18,7 +17,7 @@ def test_an_owners_uncommitted_edits_are_left_alone(repo):
 
 @pytest.mark.parametrize(
     "script",
-    slow_after_first(
+    mostly_slow(
         [
             "git stash -uq",
             "true",
