@@ -14,10 +14,10 @@ from typing import NamedTuple
 
 from gitmemory.agent.runs.records import Metric, Outcome, as_metric
 from gitmemory.agent.runs.state import LocalState
+from gitmemory.agent.shell import agents_path, wait_for
 from gitmemory.core.base.names import METRICS_VARIABLE
 from gitmemory.core.git.children import signal_group
 from gitmemory.core.git.repository import neutral_environment
-from gitmemory.core.git.shell import agents_path, wait_for
 from gitmemory.runner.liveness import is_agent_alive
 from gitmemory.runner.stopping import is_stopping, stop_status
 

@@ -10,12 +10,12 @@ from gitmemory.agent.need_kinds import NeedKind
 from gitmemory.agent.runs.context import RunContext
 from gitmemory.agent.runs.journal import journal
 from gitmemory.agent.runs.state import EventKind, Trouble, delivering, timestamp
+from gitmemory.agent.shell import run_command
 from gitmemory.agent.status.needs import Need, needs
 from gitmemory.core.base.errors import GitMemoryError
 from gitmemory.core.base.names import NOTIFIED_TRAILER
 from gitmemory.core.git.disk import write_lock
 from gitmemory.core.git.refs import move_ref, open_operation
-from gitmemory.core.git.shell import run_command
 from gitmemory.core.store.store import Store
 from gitmemory.core.text.secrets.masking import printable, redact
 from gitmemory.core.text.words import counted, shorten

@@ -9,9 +9,9 @@ from collections.abc import Sequence
 
 from gitmemory.agent import clients
 from gitmemory.agent.runs.records import RunRecord
+from gitmemory.agent.shell import agents_path
 from gitmemory.core.base.errors import UsageError
 from gitmemory.core.git.repository import Repository, identity
-from gitmemory.core.git.shell import agents_path
 from gitmemory.core.store.layout import with_imports
 from gitmemory.core.store.store import Store
 from gitmemory.runner.reply import Reply

@@ -8,10 +8,10 @@ from contextlib import contextmanager, suppress
 from datetime import timedelta
 
 from gitmemory.agent.runs.records import CLOCK_SKEW, is_ahead
+from gitmemory.agent.runs.remote import Remote, RemoteTrouble
 from gitmemory.agent.runs.state import EventKind, Step, Trouble, timestamp
 from gitmemory.core.git.commits import with_trailers
 from gitmemory.core.git.disk import write_whole
-from gitmemory.core.git.remote import Remote, RemoteTrouble
 from gitmemory.core.git.writing import note_commit
 from gitmemory.core.text.secrets.masking import redact
 from gitmemory.core.text.trailers import trailers

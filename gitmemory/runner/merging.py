@@ -6,6 +6,7 @@ import posixpath
 from collections.abc import Sequence
 from itertools import chain, count
 
+from gitmemory.agent.runs.remote import Remote, RemoteTrouble
 from gitmemory.agent.runs.state import EventKind
 from gitmemory.core.base.names import CHARTER_TRAILER, OVERLAP_VARIABLE, TOPICS_PATH
 from gitmemory.core.check.pushes import is_by_owner
@@ -13,7 +14,6 @@ from gitmemory.core.formats.charter import CHARTER
 from gitmemory.core.git.commits import Commit
 from gitmemory.core.git.disk import shortened
 from gitmemory.core.git.purges import purges_in
-from gitmemory.core.git.remote import Remote, RemoteTrouble
 from gitmemory.core.git.trees import Files
 from gitmemory.core.markdown.limits import decode_old
 from gitmemory.core.merging.merge import merge

@@ -14,13 +14,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from gitmemory.agent.runs.state import EventKind
+from gitmemory.agent.shell import agents_path, run_command
 from gitmemory.core.base import clock
 from gitmemory.core.base.config import Command
 from gitmemory.core.base.names import SYNC_VARIABLE, VERIFIED
 from gitmemory.core.check.leaks import LARGEST_FILE
 from gitmemory.core.git.disk import write_whole
 from gitmemory.core.git.hooks import hook_command
-from gitmemory.core.git.shell import agents_path, run_command
 from gitmemory.core.text.words import named
 from gitmemory.runner.workspace import Workspace
 

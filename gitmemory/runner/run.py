@@ -17,14 +17,14 @@ from gitmemory.agent.clients.client import Result
 from gitmemory.agent.memory.verify import CheckResult, run_checks
 from gitmemory.agent.runs.purging import clear_after_new_purge
 from gitmemory.agent.runs.records import Outcome
+from gitmemory.agent.runs.remote import Remote
 from gitmemory.agent.runs.state import BUSY, EventKind, OpenRun, Phase, Step, Trouble, timestamp
 from gitmemory.agent.schedules.pause import holdup
 from gitmemory.agent.schedules.schedules import Schedule, due
+from gitmemory.agent.shell import require_posix
 from gitmemory.core.base import clock
 from gitmemory.core.base.config import Config, did_you_mean
 from gitmemory.core.base.errors import GitMemoryError, Skipped, UsageError
-from gitmemory.core.git.remote import Remote
-from gitmemory.core.git.shell import require_posix
 from gitmemory.core.install.setup import ensure_hooks
 from gitmemory.core.store.store import Store, config_in
 from gitmemory.core.text.secrets.masking import redact

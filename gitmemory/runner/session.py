@@ -11,9 +11,9 @@ from dataclasses import dataclass, field
 from gitmemory.agent.clients.client import Result
 from gitmemory.agent.runs.context import shared_with_children
 from gitmemory.agent.runs.records import Outcome, as_cost
+from gitmemory.agent.shell import agents_path
 from gitmemory.core.base.errors import Skipped
 from gitmemory.core.git.repository import neutral_environment
-from gitmemory.core.git.shell import agents_path
 from gitmemory.core.store.store import Store
 from gitmemory.runner.agent import Ending
 from gitmemory.runner.run import STOPPED_EARLY, Request, Run, Runner, Start

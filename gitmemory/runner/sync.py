@@ -8,13 +8,13 @@ import time
 from collections.abc import Callable
 
 from gitmemory.agent.runs.purging import clear_after_new_purge
+from gitmemory.agent.runs.remote import Remote, RemoteTrouble
 from gitmemory.agent.runs.state import EventKind, Step, Trouble, timestamp
 from gitmemory.core.base.names import WAIVE_TRAILER
 from gitmemory.core.check.pushes import Push, pushed_commits
 from gitmemory.core.git.default_branch import remotes_default
 from gitmemory.core.git.disk import write_lock
 from gitmemory.core.git.purges import purges_in
-from gitmemory.core.git.remote import Remote, RemoteTrouble
 from gitmemory.runner.carry import drop_doubles
 from gitmemory.runner.merging import joined, removed_from, without_removed
 from gitmemory.runner.reconcile.moves import advance

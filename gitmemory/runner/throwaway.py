@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Collection, Sequence
 
+from gitmemory.agent.runs.remote import Remote, RemoteTrouble
 from gitmemory.agent.runs.state import EventKind
 from gitmemory.core.base.names import OVERLAP_VARIABLE, RESCUED, RESCUED_BRANCHES
 from gitmemory.core.check.pushes import commits_since_adoption
 from gitmemory.core.git.commits import Commit, commits_named, run_of
 from gitmemory.core.git.refs import move_ref, refs_under
-from gitmemory.core.git.remote import Remote, RemoteTrouble
 from gitmemory.core.git.trees import Blob
 from gitmemory.runner.merging import place_in_quarantine
 from gitmemory.runner.project_hooks import REFUSED, ask_hooks, has_project_hooks

@@ -8,7 +8,7 @@ from gitmemory.agent.runs.context import RunContext
 from gitmemory.agent.runs.state import LocalState
 from gitmemory.agent.schedules.pause import holdup, remote_of
 from gitmemory.agent.schedules.schedules import due, schedules
-from gitmemory.core.git.shell import require_posix
+from gitmemory.agent.shell import require_posix
 from gitmemory.core.store.store import Store
 from gitmemory.core.text.secrets.masking import redact
 from gitmemory.runner.delivery import notify

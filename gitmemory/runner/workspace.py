@@ -10,6 +10,7 @@ from functools import cached_property
 from pathlib import Path
 
 from gitmemory.agent.runs.context import RunContext
+from gitmemory.agent.runs.remote import Remote
 from gitmemory.agent.runs.state import EventKind, LocalState
 from gitmemory.core.base.config import Config
 from gitmemory.core.base.errors import ConfigError, RepositoryError
@@ -17,7 +18,6 @@ from gitmemory.core.base.names import RESCUED, THROWAWAY_VARIABLE
 from gitmemory.core.formats.role import Role
 from gitmemory.core.git.commits import Commit, commits, with_trailers
 from gitmemory.core.git.refs import move_ref
-from gitmemory.core.git.remote import Remote
 from gitmemory.core.git.snapshots import Committed
 from gitmemory.core.git.trees import Trees
 from gitmemory.core.git.writing import as_copy, commit_tree, signs

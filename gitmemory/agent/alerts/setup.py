@@ -9,9 +9,9 @@ from gitmemory.agent import clients
 from gitmemory.agent.alerts.alert import Alert
 from gitmemory.agent.alerts.situation import Situation
 from gitmemory.agent.need_kinds import NeedKind
+from gitmemory.agent.shell import agents_path
 from gitmemory.core.base.author import GET_A_VERIFIER
 from gitmemory.core.git.commits import verifier_trouble
-from gitmemory.core.git.shell import agents_path
 from gitmemory.core.install.framework import configs_naming_a_python
 from gitmemory.core.install.hooks import (
     entry_script_trouble,

@@ -13,6 +13,7 @@ from gitmemory.agent.ledger.budget import Budget, Enforcement, enforcement
 from gitmemory.agent.runs.context import commit_read_by
 from gitmemory.agent.runs.journal import journal
 from gitmemory.agent.runs.records import RunRecord, latest_records
+from gitmemory.agent.runs.remote import Remote
 from gitmemory.agent.runs.state import LocalState, is_running
 from gitmemory.agent.schedules.pause import Pause, local_pause, remote_of, shared_pause
 from gitmemory.agent.todo.items import Todo, todo
@@ -23,7 +24,6 @@ from gitmemory.core.check.unreadable import faults_of_reading, open_leniently
 from gitmemory.core.check.verdicts import Verdict, verdicts_on
 from gitmemory.core.formats.directives import DIRECTIVES
 from gitmemory.core.git.commits import Commit, commits, is_of_root, run_of
-from gitmemory.core.git.remote import Remote
 from gitmemory.core.store.store import Store
 
 if TYPE_CHECKING:

@@ -5,10 +5,10 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from gitmemory.agent.runs.records import RunRecord, record_path
+from gitmemory.agent.runs.remote import Remote
 from gitmemory.core.base.names import RESCUED_BRANCHES
 from gitmemory.core.git.commits import Commit, commits, is_of_root
 from gitmemory.core.git.refs import refs_under
-from gitmemory.core.git.remote import Remote
 from gitmemory.core.store.store import Store
 
 

@@ -5,11 +5,11 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from gitmemory.agent.ledger.budget import budget, in_words
+from gitmemory.agent.runs.remote import Remote, RemoteTrouble
 from gitmemory.agent.runs.state import LocalState
 from gitmemory.core.base.errors import RepositoryError, UsageError
 from gitmemory.core.git.commits import commits, with_trailers
 from gitmemory.core.git.disk import write_lock
-from gitmemory.core.git.remote import Remote, RemoteTrouble
 from gitmemory.core.git.repository import WITHOUT_HOOKS
 from gitmemory.core.git.writing import commit_files, owners_commit, set_index
 from gitmemory.core.markdown.limits import decode_old

@@ -7,9 +7,9 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
+from gitmemory.agent.runs.remote import branch_tips
 from gitmemory.core.git.commits import commits_named
 from gitmemory.core.git.refs import Logged, reflog, refs_under
-from gitmemory.core.git.remote import branch_tips
 from gitmemory.core.text.patterns import regex
 from gitmemory.runner.reconcile.closing_state import ClosingState
 from gitmemory.runner.workspace import Workspace, short

@@ -6,7 +6,7 @@ from gitmemory import UsageError
 
 
 def test_what_cannot_work_on_windows_says_so(repo, monkeypatch):
-    monkeypatch.setattr("gitmemory.core.git.shell._HAS_PROCESS_GROUPS", False)
+    monkeypatch.setattr("gitmemory.agent.shell._HAS_PROCESS_GROUPS", False)
     with pytest.raises(UsageError, match="Windows"):
         repo.memory.run(["true"])
 

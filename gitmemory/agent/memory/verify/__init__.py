@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from gitmemory.agent.memory.verify.doubts import Doubt, doubts
 from gitmemory.agent.runs.records import latest_records
 from gitmemory.agent.runs.state import FailedCheck, LocalState, timestamp
+from gitmemory.agent.shell import run_command
 from gitmemory.core.base.errors import FileError
 from gitmemory.core.beliefs.live import live_beliefs
-from gitmemory.core.git.shell import run_command
 from gitmemory.core.store.store import Store
 from gitmemory.core.text.secrets.masking import redact
 

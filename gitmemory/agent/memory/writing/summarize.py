@@ -8,8 +8,8 @@ from pathlib import Path
 
 from gitmemory.agent import clients
 from gitmemory.agent.clients.client import Result
+from gitmemory.agent.shell import run_command
 from gitmemory.core.base.config import Command
-from gitmemory.core.git.shell import run_command
 from gitmemory.core.markdown.splice import as_text
 from gitmemory.core.matching.reading import read
 from gitmemory.core.text import dates
