@@ -99,10 +99,9 @@ def test_the_demo_and_the_integrations_from_a_wheel(installed, tmp_path):
         assert "Show when each belief" in " ".join(page.split())
 
 
-def test_the_architecture_names_files_that_are_there():
-    text, known = (
-        (ROOT / "docs/architecture.md").read_text(),
-        [*ROOT.glob("gitmemory/**/*.py"), *ROOT.glob("tests/**/*.py")],
-    )
-    names = {*re.findall(r"`([a-z_/]+\.py)`", text)}
-    assert len(names) > 30 and [name for name in names if not any(place.match(name) for place in known)] == []
+@pytest.mark.parametrize("page", ["architecture.md", "internals.md"])
+def test_the_pages_on_the_code_name_files_that_are_there(page):
+    known = [path for folder in ("gitmemory", "tests", "benchmarks") for path in ROOT.glob(f"{folder}/**/*.py")]
+    names = set(re.findall(r"`([a-z_/]+\.py)`", (ROOT / "docs" / page).read_text()))
+    assert len(names) > 15
+    assert [name for name in names if not any(path.match(name) for path in known)] == []
