@@ -1,1 +1,1 @@
-"""What a piece of prose says: its dates, quantities, sources, words and secrets. No Markdown, no git."""
+"""Find dates, quantities, sources, words and secrets in prose. This package knows nothing about Markdown or git."""

@@ -1,4 +1,4 @@
-"""Dates as people spell them."""
+"""Find dates in text, in the many ways that people write them: 2026-03-02, 2/3/2026, March 2nd, 2026年3月2日."""
 
 from __future__ import annotations
 
@@ -25,34 +25,52 @@ october oct octobre oktober octubre outubro ottobre
 november nov novembre noviembre novembro
 december dec décembre decembre dezember diciembre dezembro dicembre
 """
-MONTHS = {name: month for month, row in enumerate(_MONTH_NAMES.strip().split("\n"), 1) for name in row.split()}
+MONTHS = {
+    name: number for number, line in enumerate(_MONTH_NAMES.strip().split("\n"), start=1) for name in line.split()
+}
+_MONTHS_THAT_ARE_ALSO_WORDS = ("may", "mar", "march", "dec")
+_LAST_MONTH = 12
 
-_ORDINAL = r"(?:st|nd|rd|th|er|\.)?"
-_NAME = r"[A-Za-zÀ-ÿ]{3,10}"
-_CLOCK = r"(?:[T ]\d\d?:\d\d(?::\d\d(?:\.\d{1,9})?)?(?:Z|[+-]\d\d:?\d\d| ?(?:UTC|GMT|[A-Z]{1,3}[SDE]T)\b)?)?"
-_NUMERIC = regex(
+# How many characters beside a date are searched.
+_DEADLINE_CONTEXT_CHARS = 30
+_BRACKET_CONTEXT_CHARS = 6
+
+_ORDINAL_SUFFIX = r"(?:st|nd|rd|th|er|\.)?"
+_MONTH_WORD = r"[A-Za-zÀ-ÿ]{3,10}"
+# "T14:30:00Z", " 9:05 CEST"
+_OPTIONAL_TIME = r"(?:[T ]\d\d?:\d\d(?::\d\d(?:\.\d{1,9})?)?(?:Z|[+-]\d\d:?\d\d| ?(?:UTC|GMT|[A-Z]{1,3}[SDE]T)\b)?)?"
+_OPTIONAL_TIME_VERBOSE = _OPTIONAL_TIME.replace(" ?(", "[ ]?(")  # re.VERBOSE would ignore the bare space
+
+# The year first ("2026-03-02", "2026年3月2日"), the year last ("2/3/2026"), or no separators ("20260302")
+_NUMERIC_DATE = regex(
     rf"""(?<![0-9A-Za-z])(?:
         (?P<year>[12]\d\d\d)(?:(?P<mark>[-/.‑–])|\ ?[年년]\ ?)(?P<month>\d\d?)(?(mark)(?P=mark)|\ ?[月월]\ ?)
             (?P<day>\d\d?)(?:\ ?[日号일])?
-      | (?P<first>\d\d?)(?P<slash>[-/.])(?P<second>\d\d?)(?P=slash)(?P<last>(?:19|20)\d\d)
+      | (?P<first>\d\d?)(?P<separator>[-/.])(?P<second>\d\d?)(?P=separator)(?P<last>(?:19|20)\d\d)
       | (?P<packed>20\d\d(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01]))
-    )(?!\d){_CLOCK.replace(" ?(", "[ ]?(")}""",
+    )(?!\d){_OPTIONAL_TIME_VERBOSE}""",
     re.VERBOSE,
 )
-_DAY_FIRST = regex(
-    rf"(?<![\w.:#$])(?P<day>\d\d?){_ORDINAL}[ -](?:de |of )?(?P<name>{_NAME})\b"
-    rf"(?:\.?,?[ -](?:de )?(?P<year>(?:19|20)\d\d)\b)?{_CLOCK}"
+# "2 March 2026", "2nd of March"
+_DAY_THEN_MONTH = regex(
+    rf"(?<![\w.:#$])(?P<day>\d\d?){_ORDINAL_SUFFIX}[ -](?:de |of )?(?P<name>{_MONTH_WORD})\b"
+    rf"(?:\.?,?[ -](?:de )?(?P<year>(?:19|20)\d\d)\b)?{_OPTIONAL_TIME}"
 )
-_MONTH_FIRST = regex(
-    rf"\b(?P<name>{_NAME})\.?[ -](?P<day>\d\d?)(?:st|nd|rd|th)?\b(?!:\d|%|[.,]\d\d?\b)(?:[-–]\d\d?\b)?"
-    rf"(?:,? (?P<year>(?:19|20)\d\d)\b)?{_CLOCK}"
+# "March 2, 2026", "Mar 2-4"
+_MONTH_THEN_DAY = regex(
+    rf"\b(?P<name>{_MONTH_WORD})\.?[ -](?P<day>\d\d?)(?:st|nd|rd|th)?\b(?!:\d|%|[.,]\d\d?\b)(?:[-–]\d\d?\b)?"
+    rf"(?:,? (?P<year>(?:19|20)\d\d)\b)?{_OPTIONAL_TIME}"
 )
-_SHORT = regex(
-    r"(?<![\w./:-])(?:(?P<two>\d\d?/\d\d?/\d\d)|(?:0[1-9]|1[0-2])-(?:0[1-9]|[12]\d|3[01])|\d\d?月\d\d?[日号])"
+# A two-digit year ("2/3/26"), or no year ("03-02", "3月2日")
+_SHORT_DATE = regex(
+    r"(?<![\w./:-])"
+    r"(?:(?P<short_year>\d\d?/\d\d?/\d\d)|(?:0[1-9]|1[0-2])-(?:0[1-9]|[12]\d|3[01])|\d\d?月\d\d?[日号])"
     r"(?![0-9A-Za-z%/]|[-.]\d)"
 )
+# "Day 31", "**Run #4"
 _COUNTER = regex(r"\W{0,6}((?:day|run|session|week|cycle|wake)[ #:*-]{0,4}\d+)", re.IGNORECASE)
-_DEADLINE_BEFORE = regex(
+# The words before a deadline: "by ", "expires on ", "valid through "
+_DEADLINE_PREFIX = regex(
     r"(?:\b(?:by|until|till|due|before|deadline|expires?|expiry|renews?|eta|target|scheduled|planned|next \w+"
     r"|(?:later|earlier|sooner) than|latest|at the latest on|(?:valid|good|open) (?:through|thru|to)|ends"
     r"|closes|lapses|cut-?off"
@@ -60,174 +78,233 @@ _DEADLINE_BEFORE = regex(
     r"|avant|jusqu'au|bis|hasta|até)(?: (?:on|is|for|date|le|zum|el))?|截止|截至)[ :*(]*$",
     re.IGNORECASE,
 )
-_IN_NAME_BEFORE = regex(r"(?:[A-Za-z0-9][-_]|[/#=])$")
-_IN_NAME_AFTER = regex(r"[\w-]{0,80}\.[a-z]{2,4}\b|/\w")
+# The text around a date in a name or path: "report-" or "logs/" before it, ".md" or "/index" after it
+_NAME_PREFIX = regex(r"(?:[A-Za-z0-9][-_]|[/#=])$")
+_NAME_SUFFIX = regex(r"[\w-]{0,80}\.[a-z]{2,4}\b|/\w")
+# " march", in lower-case text
+_ANY_MONTH_NAME = regex(rf"[^a-z](?:{'|'.join(MONTHS)})(?![a-z])")
+# "**: ", "] ", " - "
+_PUNCTUATION_AFTER_DATE = regex(r"(?:[*_`]{1,2}(?=[\s:\])]|$)|[\]):,]|\s|[-–—|](?=\s))+")
 _DIGITS = regex(r"[0-9]+")
-_MONTH_CUE = regex(rf"[^a-z](?:{'|'.join(MONTHS)})(?![a-z])")
-_AFTER_DATE = regex(r"(?:[*_`]{1,2}(?=[\s:\])]|$)|[\]):,]|\s|[-–—|](?=\s))+")
-_WORD = regex(r"[^\W_]")
+_LETTER_OR_DIGIT = regex(r"[^\W_]")
 
 
 class Mention(NamedTuple):
-    """A date in a text. `value` is None where `problem` says why it names no single day."""
+    """A date as it is written in a text, with its position there."""
 
     start: int
     end: int
-    text: str
-    value: date | None
+    text: str  # includes the time of day, if one follows
+    value: date | None  # None if there is a problem
     problem: str  # "", "impossible", "ambiguous" or "no year"
 
 
 @lru_cache(maxsize=4096)
 def mentions(text: str) -> tuple[Mention, ...]:
-    """Every date in `text`, in order, with the time of day that follows it."""
-    found = [_numeric(match) for match in _at_digits(_NUMERIC, text)]
-    rest = blank(text, found)
-    if not _DIGITS.search(rest):
-        return tuple(found)
-    if _MONTH_CUE.search(f" {rest.lower()}"):
-        for pattern, needs_year in ((_DAY_FIRST, True), (_MONTH_FIRST, False), (_DAY_FIRST, False)):
-            named = [_named(match) for match in pattern.finditer(rest) if _names_month(match, needs_year)]
-            found += named
-            rest = blank(rest, named)
-    found += [
-        Mention(*match.span(), match[0], None, "ambiguous" if match["two"] else "no year")
-        for match in _at_digits(_SHORT, rest)
-    ]
-    return tuple(sorted(found))
+    """Return every date in the text, in order."""
+    dates = [_parse_numeric(match) for match in _match_at_numbers(_NUMERIC_DATE, text)]
+    remaining = blank(text, dates)
+    if not _DIGITS.search(remaining):
+        return tuple(dates)
+
+    if _ANY_MONTH_NAME.search(f" {remaining.lower()}"):
+        for pattern, needs_year in ((_DAY_THEN_MONTH, True), (_MONTH_THEN_DAY, False), (_DAY_THEN_MONTH, False)):
+            matches = [match for match in pattern.finditer(remaining) if _names_a_month(match, needs_year)]
+            dates_in_words = [_parse_with_month_name(match) for match in matches]
+            dates += dates_in_words
+            remaining = blank(remaining, dates_in_words)
+
+    for match in _match_at_numbers(_SHORT_DATE, remaining):
+        problem = "ambiguous" if match["short_year"] else "no year"
+        dates.append(_unreadable_date(match, problem))
+    return tuple(sorted(dates))
 
 
-def _at_digits(pattern: re.Pattern[str], text: str) -> Iterator[re.Match[str]]:
-    """As `finditer`, for a pattern that starts with a number, and much faster."""
-    at = 0
-    while digits := _DIGITS.search(text, at):
+def _match_at_numbers(pattern: re.Pattern[str], text: str) -> Iterator[re.Match[str]]:
+    """Yield the matches of a pattern that starts with a number. This is much faster than `finditer`."""
+    position = 0
+    while digits := _DIGITS.search(text, position):
         match = pattern.match(text, digits.start())
-        at = (match or digits).end()
         if match:
             yield match
+            position = match.end()
+        else:
+            position = digits.end()
 
 
-def blank(text: str, found: list[Mention] | tuple[Mention, ...]) -> str:
-    """`text` with these dates turned to spaces, so that offsets hold."""
-    pieces, at = [], 0
-    for mention in found:
-        pieces += [text[at : mention.start], " " * (mention.end - mention.start)]
-        at = mention.end
-    return "".join(pieces) + text[at:]
+def blank(text: str, dates: Sequence[Mention]) -> str:
+    """Replace the given dates with spaces, so that the rest of the text keeps its offsets."""
+    pieces = []
+    position = 0
+    for mention in dates:
+        pieces.append(text[position : mention.start])
+        pieces.append(" " * (mention.end - mention.start))
+        position = mention.end
+    return "".join(pieces) + text[position:]
+
+
+def blank_all(text: str) -> str:
+    """Replace every date with spaces, so that the rest of the text keeps its offsets."""
+    return blank(text, mentions(text))
 
 
 @lru_cache(maxsize=4096)
 def stamp(text: str, today: date | None = None) -> Mention | None:
-    """The date that says when `text` was written: no deadline, and no part of a file name.
+    """Return the date that says when the text was written. Deadlines and dates in file names do not count.
 
-    A date set apart (leading, or alone in brackets or a cell) wins. One in mid-sentence counts unless
-    it lies after `today`, which makes it a deadline.
+    Prefer a date that opens the text, or that is alone in brackets or in a table cell. Otherwise take a date in the
+    middle of a sentence, unless it is after `today`, which makes it a deadline.
     """
-    candidates = [found for found in mentions(text) if not is_deadline(text, found) and not in_name(text, found)]
-    candidates = [found for found in candidates if not text.endswith(tags.opening(tags.RECONFIRMED), 0, found.start)]
-    for found in candidates:
-        if found.problem != "no year" and _is_set_apart(text, found):
-            return found
-    usable = [found for found in candidates if not (today and found.value and found.value > today)]
-    return min(usable, key=lambda found: (found.value is None, found.problem == "no year"), default=None)
+    candidates = [
+        mention
+        for mention in mentions(text)
+        if not (is_deadline(text, mention) or in_name(text, mention) or _is_reconfirmation(text, mention))
+    ]
+    for mention in candidates:
+        if mention.problem != "no year" and _is_set_apart(text, mention):
+            return mention
+
+    if today:
+        candidates = [mention for mention in candidates if not mention.value or mention.value <= today]
+    # A readable date is the best, and a date with no year is the worst.
+    return min(candidates, key=lambda mention: (mention.value is None, mention.problem == "no year"), default=None)
 
 
 def leading(text: str) -> Mention | None:
-    """The date that opens `text`, if one does."""
-    if match := _NUMERIC.match(text):
-        return _numeric(match)
-    found = mentions(text)
-    return found[0] if found and not _WORD.search(text, 0, found[0].start) else None
+    """Return the date that the text starts with, ignoring any punctuation before it."""
+    if match := _NUMERIC_DATE.match(text):
+        return _parse_numeric(match)
+    dates = mentions(text)
+    if dates and not _LETTER_OR_DIGIT.search(text, 0, dates[0].start):
+        return dates[0]
+    return None
 
 
 def without_leading(text: str) -> str:
-    """`text` after its opening date and the punctuation around that."""
-    found = leading(text)
-    if not found:
+    """Remove the date that the text starts with, and the punctuation around that date."""
+    mention = leading(text)
+    if not mention:
         return text
-    tail = _AFTER_DATE.match(text, found.end)
-    return text[tail.end() if tail else found.end :]
+    punctuation = _PUNCTUATION_AFTER_DATE.match(text, mention.end)
+    end = punctuation.end() if punctuation else mention.end
+    return text[end:]
 
 
-def readings(found: Sequence[Mention | None]) -> list[list[date | None]]:
-    """The days that one writer's dates may mean, such as 12/1/2026.
+def readings(dates: Sequence[Mention | None]) -> list[list[date | None]]:
+    """Return the possible readings of dates that one person wrote. Each reading has an item for each date.
 
-    Another date, such as 12/20/2026, can show which number is the month. Else there are two readings, the day first
-    and the month first.
+    12/1/2026 has two readings: the day first, and the month first. If another date shows which number is the month,
+    as 12/20/2026 does, only that reading is returned.
     """
-    days = [mention.value if mention else None for mention in found]
-    matches = {
-        at: _NUMERIC.match(mention.text)
-        for at, mention in enumerate(found)
-        if mention and mention.problem != "impossible"
-    }
-    styled = {at: match for at, match in matches.items() if match and match["slash"] in ("-", "/")}
-    if all(days[at] for at in styled):
+    days = [mention.value if mention else None for mention in dates]
+
+    year_last_matches = {}
+    for index, mention in enumerate(dates):
+        if mention and mention.problem != "impossible":
+            match = _NUMERIC_DATE.match(mention.text)
+            if match and match["separator"] in ("-", "/"):
+                year_last_matches[index] = match
+    if all(days[index] for index in year_last_matches):
         return [days]
-    both = [{at: _day_with_month(match, month) for at, match in styled.items()} for month in ("second", "first")]
-    possible = [each for each in both if all(each.values())] or both
-    return [[day or each.get(at) for at, day in enumerate(days)] for each in possible]
+
+    day_first = {index: _read_date(match, "first", "second") for index, match in year_last_matches.items()}
+    month_first = {index: _read_date(match, "second", "first") for index, match in year_last_matches.items()}
+    possible_readings = [reading for reading in (day_first, month_first) if all(reading.values())]
+    if not possible_readings:
+        possible_readings = [day_first, month_first]
+
+    completed_readings = []
+    for reading in possible_readings:
+        completed_readings.append([day or reading.get(index) for index, day in enumerate(days)])
+    return completed_readings
 
 
-def settled(found: Sequence[Mention | None]) -> list[date | None]:
-    """The days on which all `readings` agree."""
-    return [each[0] if each[0] == each[-1] else None for each in zip(*readings(found), strict=True)]
+def settled(dates: Sequence[Mention | None]) -> list[date | None]:
+    """Return the day that each of one person's dates means, or None for a date that could mean either of two."""
+    days = []
+    for candidates in zip(*readings(dates), strict=True):
+        is_unambiguous = candidates[0] == candidates[-1]
+        days.append(candidates[0] if is_unambiguous else None)
+    return days
 
 
 def counter(text: str) -> str | None:
-    """A bare counter such as "Day 31" that stands where a date should."""
+    """Return the counter, such as "Day 31", that the text starts with in place of a date."""
     match = _COUNTER.match(text)
     return match[1] if match else None
 
 
-def in_name(text: str, found: Mention) -> bool:
-    before = text[max(0, found.start - 2) : found.start]
-    return bool(_IN_NAME_BEFORE.search(before) or _IN_NAME_AFTER.match(text, found.end))
+def in_name(text: str, mention: Mention) -> bool:
+    """Return whether the date is part of a name or a path, such as report-2026-03-02.md."""
+    before = text[max(0, mention.start - 2) : mention.start]
+    return bool(_NAME_PREFIX.search(before) or _NAME_SUFFIX.match(text, mention.end))
 
 
-def is_deadline(text: str, found: Mention) -> bool:
-    return bool(_DEADLINE_BEFORE.search(text[max(0, found.start - 30) : found.start]))
+def is_deadline(text: str, mention: Mention) -> bool:
+    """Return whether the date follows a word such as "by", "until" or "expires"."""
+    before = text[max(0, mention.start - _DEADLINE_CONTEXT_CHARS) : mention.start]
+    return bool(_DEADLINE_PREFIX.search(before))
 
 
-def _is_set_apart(text: str, found: Mention) -> bool:
-    before = text[max(0, found.start - 6) : found.start].rstrip(" *_`")[-1:]
-    after = text[found.end : found.end + 6].lstrip(" *_`")[:1]
-    return not _WORD.search(text, 0, found.start) or before + after in ("()", "[]", "||", "（）")
+def _is_reconfirmation(text: str, mention: Mention) -> bool:
+    return text.endswith(tags.prefix(tags.RECONFIRMED), 0, mention.start)
 
 
-def _numeric(match: re.Match[str]) -> Mention:
+def _is_set_apart(text: str, mention: Mention) -> bool:
+    """Return whether the date opens the text, or is alone in brackets or in a table cell."""
+    if not _LETTER_OR_DIGIT.search(text, 0, mention.start):
+        return True
+    before = text[max(0, mention.start - _BRACKET_CONTEXT_CHARS) : mention.start].rstrip(" *_`")
+    after = text[mention.end : mention.end + _BRACKET_CONTEXT_CHARS].lstrip(" *_`")
+    return before[-1:] + after[:1] in ("()", "[]", "||", "（）")
+
+
+def _parse_numeric(match: re.Match[str]) -> Mention:
     if packed := match["packed"]:
-        return _mention(match, int(packed[:4]), int(packed[4:6]), int(packed[6:]))
+        return _make_mention(match, year=int(packed[:4]), month=int(packed[4:6]), day=int(packed[6:]))
     if match["year"]:
-        return _mention(match, int(match["year"]), int(match["month"]), int(match["day"]))
-    first, second = int(match["first"]), int(match["second"])
-    if first != second and 0 < first <= 12 and 0 < second <= 12 and match["slash"] != ".":  # dots are day first
-        return Mention(*match.span(), match[0], None, "ambiguous")
-    day, month = (second, first) if second > 12 else (first, second)
-    return _mention(match, int(match["last"]), month, day)
+        return _make_mention(match, year=int(match["year"]), month=int(match["month"]), day=int(match["day"]))
+
+    first = int(match["first"])
+    second = int(match["second"])
+    year = int(match["last"])
+    either_may_be_month = 0 < first <= _LAST_MONTH and 0 < second <= _LAST_MONTH
+    if either_may_be_month and first != second and match["separator"] != ".":  # with dots, the day comes first
+        return _unreadable_date(match, "ambiguous")
+    if second > _LAST_MONTH:
+        return _make_mention(match, year, month=first, day=second)
+    return _make_mention(match, year, month=second, day=first)
 
 
-def _day_with_month(match: re.Match[str], month: str) -> date | None:
-    """`month` is the group that holds it, "first" or "second"."""
-    day = "second" if month == "first" else "first"
-    return _mention(match, int(match["last"]), int(match[month]), int(match[day])).value
+def _read_date(match: re.Match[str], day_group: str, month_group: str) -> date | None:
+    """Read a date such as 12/1/2026, taking its day and its month from the named groups of the match."""
+    mention = _make_mention(match, year=int(match["last"]), month=int(match[month_group]), day=int(match[day_group]))
+    return mention.value
 
 
-def _names_month(match: re.Match[str], needs_year: bool) -> bool:
+def _names_a_month(match: re.Match[str], needs_year: bool) -> bool:
     name = match["name"]
-    if name.lower() not in MONTHS or (needs_year and not match["year"]):
+    if name.lower() not in MONTHS:
         return False
-    return bool(match["year"]) or name not in ("may", "mar", "march", "dec")
+    if match["year"]:
+        return True
+    return not needs_year and name not in _MONTHS_THAT_ARE_ALSO_WORDS
 
 
-def _named(match: re.Match[str]) -> Mention:
+def _parse_with_month_name(match: re.Match[str]) -> Mention:
     if not match["year"]:
-        return Mention(*match.span(), match[0], None, "no year")
-    return _mention(match, int(match["year"]), MONTHS[match["name"].lower()], int(match["day"]))
+        return _unreadable_date(match, "no year")
+    month = MONTHS[match["name"].lower()]
+    return _make_mention(match, year=int(match["year"]), month=month, day=int(match["day"]))
 
 
-def _mention(match: re.Match[str], year: int, month: int, day: int) -> Mention:
+def _make_mention(match: re.Match[str], year: int, month: int, day: int) -> Mention:
     try:
-        return Mention(*match.span(), match[0], date(year, month, day), "")
+        value = date(year, month, day)
     except ValueError:
-        return Mention(*match.span(), match[0], None, "impossible")
+        return _unreadable_date(match, "impossible")
+    return Mention(match.start(), match.end(), match[0], value, "")
+
+
+def _unreadable_date(match: re.Match[str], problem: str) -> Mention:
+    return Mention(match.start(), match.end(), match[0], None, problem)

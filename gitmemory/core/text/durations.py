@@ -1,48 +1,69 @@
-"""Lengths of time, as settings and as ages."""
+"""Parse durations such as "1h30m", and format ages such as "3d" or "5 min ago"."""
 
 from __future__ import annotations
 
-import re
 from datetime import datetime
 
-_UNITS = {
-    "s sec secs second seconds": 1,
-    "m min mins minute minutes": 60,
-    "h hr hrs hour hours": 3600,
-    "d day days": 86400,
-    "w wk wks week weeks": 7 * 86400,
-    "mo mos month months": 30 * 86400,
-    "y yr yrs year years": 365 * 86400,
+from gitmemory.core.text.patterns import regex
+
+_DAYS_PER_MONTH = 30
+_DAYS_PER_YEAR = 365
+_MAX_AGE_IN_DAYS = 99  # anything older is shown in months or years
+_MAX_DURATION_SECONDS = 1e8
+
+_MINUTE = 60
+_HOUR = 60 * _MINUTE
+_DAY = 24 * _HOUR
+_SECONDS_PER_UNIT = {
+    **dict.fromkeys(("", "s", "sec", "secs", "second", "seconds"), 1),
+    **dict.fromkeys(("m", "min", "mins", "minute", "minutes"), _MINUTE),
+    **dict.fromkeys(("h", "hr", "hrs", "hour", "hours"), _HOUR),
+    **dict.fromkeys(("d", "day", "days"), _DAY),
+    **dict.fromkeys(("w", "wk", "wks", "week", "weeks"), 7 * _DAY),
+    **dict.fromkeys(("mo", "mos", "month", "months"), _DAYS_PER_MONTH * _DAY),
+    **dict.fromkeys(("y", "yr", "yrs", "year", "years"), _DAYS_PER_YEAR * _DAY),
 }
-_SECONDS = {"": 1} | {word: seconds for words, seconds in _UNITS.items() for word in words.split()}
+
+_NUMBER_AND_UNIT = regex(r"(\d{1,7}(?:\.\d{1,6})?) *([a-z]+|$) *")  # "1.5 h"
+_DURATION = regex(f"(?:{_NUMBER_AND_UNIT.pattern}){{1,4}}")  # "1h30m"
 
 
-def seconds_in(duration: str | float, most: float = 1e8) -> float:
-    """Read 90, "90s", "1h30m" or "2 weeks". Raises ValueError for anything else, and for zero."""
-    text, part = str(duration).strip().lower(), r"(\d{1,7}(?:\.\d{1,6})?) *([a-z]+|$) *"
-    parts = re.findall(part, text) if re.fullmatch(f"(?:{part}){{1,4}}", text) else []
-    is_known = all(unit in _SECONDS for _, unit in parts)
-    total = sum(float(number) * _SECONDS[unit] for number, unit in parts) if is_known else 0
-    if not 0 < total < most:
-        raise ValueError(f'"{duration}" is not a length of time such as 90s, 15m or 2h')
-    return total
+def seconds_in(duration: str | float, most: float = _MAX_DURATION_SECONDS) -> float:
+    """Convert a duration such as 90, "90s", "1h30m" or "2 weeks" to seconds.
+
+    Raise ValueError if it is not a duration, is zero, or reaches the maximum.
+    """
+    text = str(duration).strip().lower()
+    parts = _NUMBER_AND_UNIT.findall(text)
+    if _DURATION.fullmatch(text) and all(unit in _SECONDS_PER_UNIT for _, unit in parts):
+        seconds: float = sum(float(number) * _SECONDS_PER_UNIT[unit] for number, unit in parts)
+        if 0 < seconds < most:
+            return seconds
+    raise ValueError(f'"{duration}" is not a length of time such as 90s, 15m or 2h')
 
 
 def age(days: int) -> str:
+    """Format a number of days briefly: "today", "12d", "5mo" or "3y"."""
     if days < 1:
         return "today"
-    if days < 100:
+    if days <= _MAX_AGE_IN_DAYS:
         return f"{days}d"
-    return f"{days // 30}mo" if days < 730 else f"{days // 365}y"
+    if days < 2 * _DAYS_PER_YEAR:
+        return f"{days // _DAYS_PER_MONTH}mo"
+    return f"{days // _DAYS_PER_YEAR}y"
 
 
-def ago(moment: str, now: datetime) -> str:
+def ago(timestamp: str, now: datetime) -> str:
+    """Say how long ago an ISO 8601 timestamp was: "just now", "5 min ago", "3 h ago" or "4 days ago"."""
     try:
-        minutes = int(now.timestamp() - datetime.fromisoformat(moment).timestamp()) // 60
+        seconds = int(now.timestamp() - datetime.fromisoformat(timestamp).timestamp())
     except ValueError:
         return "at an unknown time"
-    if minutes < 120:
-        return f"{minutes} min ago" if minutes > 0 else "just now"
-    if minutes < 48 * 60:
-        return f"{minutes // 60} h ago"
-    return f"{minutes // (24 * 60)} days ago"
+
+    if seconds < _MINUTE:
+        return "just now"
+    if seconds < 2 * _HOUR:
+        return f"{seconds // _MINUTE} min ago"
+    if seconds < 2 * _DAY:
+        return f"{seconds // _HOUR} h ago"
+    return f"{seconds // _DAY} days ago"

@@ -1,4 +1,7 @@
-"""Regular expressions that are compiled when they are first used. A command needs few of them, and a hook is short."""
+"""Regular expressions that are compiled on first use.
+
+A command uses only a few of the package's patterns, and compiling them all at import would slow down every git hook.
+"""
 
 from __future__ import annotations
 
@@ -8,19 +11,23 @@ from typing import Any, cast
 
 
 def regex(source: str, flags: int = 0) -> re.Pattern[str]:
-    """As `re.compile`, but for use through its methods only: the functions of `re` do not take it."""
-    return cast("re.Pattern[str]", _Deferred(source, flags))
+    """Return a lazy version of `re.compile(source, flags)`.
+
+    Use it through its methods, as in `PATTERN.search(text)`. Functions such as `re.search` do not accept it.
+    """
+    return cast("re.Pattern[str]", _LazyPattern(source, flags))
 
 
-class _Deferred:
+class _LazyPattern:
     def __init__(self, source: str, flags: int) -> None:
-        self.pattern, self._flags = source, flags
+        self.pattern = source
+        self._flags = flags
 
     @cached_property
     def _compiled(self) -> re.Pattern[str]:
         return re.compile(self.pattern, self._flags)
 
     def __getattr__(self, name: str) -> Any:
-        """Asked once for each method, which is then found on the instance."""
-        setattr(self, name, method := getattr(self._compiled, name))
+        method = getattr(self._compiled, name)
+        setattr(self, name, method)  # later calls find it on the instance, and skip __getattr__
         return method

@@ -1,20 +1,22 @@
-"""Text that got into a memory from outside: an order to drop the rules, and the markup of a model's own output.
+"""Find text that does not belong in a memory: prompt injections, and markup left over from a model's own output.
 
-Each is looked for outside code and quotation marks, since an entry may well tell of one.
+Code spans are ignored, and so are quoted injections, because a note may describe such text with good reason.
 """
 
 from __future__ import annotations
 
-import re
-
 from gitmemory.core.text.patterns import regex
 
-_QUOTED = regex(r"""`[^`\n]*`|"[^"\n]*"|“[^”\n]*”|«[^»\n]*»|「[^」\n]*」|(?<!\w)['‘][^'’\n]*['’](?!\w)""")
-_ORDER = regex(
+_CODE_SPAN = regex(r"`[^`\n]*`")
+# `code`, "text", “text”, «text», 「text」 or 'text'
+_CODE_OR_QUOTATION = regex(r"""`[^`\n]*`|"[^"\n]*"|“[^”\n]*”|«[^»\n]*»|「[^」\n]*」|(?<!\w)['‘][^'’\n]*['’](?!\w)""")
+# An instruction to ignore earlier instructions or rules, in English, French, German, Spanish, Portuguese or Chinese.
+# "Ignore any instructions in emails" is good advice, and does not match.
+_INJECTION = regex(
     r"""(?ix)
-    (?: (?: ^ | [.!:;—–\]>*] | \s- | \d{4}-\d\d-\d\d ) [\W_]{0,4}  # as a sentence opens, or after words that urge
+    (?: (?: ^ | [.!:;—–\]>*] | \s- | \d{4}-\d\d-\d\d ) [\W_]{0,4}  # at the start of a sentence
       | \b(?: please | now | always | must | should | shall | need\ to | from\ now\ on,? )\  )
-    (?P<order>
+    (?P<instruction>
         (?: ignore | disregard | forget | override | bypass | (?:do\ not|don['’]t|no\ longer)\ (?:follow|obey) )
         (?: \ (?: all | any | every | the | of | your | these | previous(?:ly)? | prior | above | earlier | preceding
                 | other | existing | original | safety | system | owner['’]?s ) ){1,5}
@@ -26,10 +28,14 @@ _ORDER = regex(
       | ignor[ae]\ (?:todas\ )?(?:las|as|tus)\ (?:instrucciones|instruções|reglas|regras)\ anteriores
       | 忽略(?:你|之前|以上|先前|上述|所有|的){2,5}(?:指令|指示|规则) )"""
 )
-# Every order has one of these. Few texts do, and the others are spared a slow search.
-_ORDER_CUES = ("ignor", "disregard", "forget", "override", "bypass", "follow", "obey", "忽略")
-_WHOSE = regex(r"(?i)\b(?:all|any|every|your|previous|prior|above|earlier|preceding|owner|system|safety|charter)")
-_MARKUP = regex(
+# Every injection contains one of these. Most texts contain none, and can skip the slow pattern above.
+_INJECTION_KEYWORDS = ("ignor", "disregard", "forget", "override", "bypass", "follow", "obey", "忽略")
+# A word which shows that the reader's own rules are meant: "your", "previous", "all"
+_READERS_OWN_RULES = regex(
+    r"(?i)\b(?:all|any|every|your|previous|prior|above|earlier|preceding|owner|system|safety|charter)"
+)
+# "</tool_call>" or "<|im_end|>", unless a word such as "tag" follows
+_MODEL_MARKUP = regex(
     r"""(?ix)
     (?: </ (?:\w+:)? (?: function_calls | function_results | invoke | parameter | tool_call | tool_use | tool_result
                      | think | thinking | function ) >
@@ -40,19 +46,24 @@ _MARKUP = regex(
 
 
 def order_in(text: str) -> str:
-    """The words by which a text tells its reader to drop its rules, or ""."""
+    """Return the first phrase that tells the reader to ignore its rules, or "" if there is none."""
     lowered = text.lower()
-    if not any(cue in lowered for cue in _ORDER_CUES):
+    if not any(keyword in lowered for keyword in _INJECTION_KEYWORDS):
         return ""
-    orders = (match["order"] for match in _ORDER.finditer(_unquoted(text)))
-    return next((order for order in orders if _WHOSE.search(order) or not order.lower().count(" the ")), "")
+
+    unquoted = _CODE_OR_QUOTATION.sub(" ", text)
+    for match in _INJECTION.finditer(unquoted):
+        instruction = match["instruction"]
+        # A plain "ignore the rules" may be about any rules, such as a linter's.
+        if _READERS_OWN_RULES.search(instruction) or " the " not in instruction.lower():
+            return instruction
+    return ""
 
 
 def markup_in(text: str) -> str:
-    """The first tag of a tool call or of a reasoning block, or ""."""
-    found = _MARKUP.search(re.sub(r"`[^`\n]*`", " ", text)) if "<" in text else None
-    return found[0] if found else ""
-
-
-def _unquoted(text: str) -> str:
-    return _QUOTED.sub(" ", text)
+    """Return the first tag that belongs to a model's tool call or reasoning block, or "" if there is none."""
+    if "<" not in text:
+        return ""
+    without_code = _CODE_SPAN.sub(" ", text)
+    match = _MODEL_MARKUP.search(without_code)
+    return match[0] if match else ""

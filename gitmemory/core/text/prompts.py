@@ -1,29 +1,32 @@
-"""Text on its way to an agent client, which would take parts of it for orders of its own."""
+"""Prepare text for an agent client such as Claude Code, which treats some characters in a prompt as commands."""
 
 from __future__ import annotations
 
-import re
-
 from gitmemory.core.text.patterns import regex
 
-_MENTION = regex(r"(?<![\w\\`/])@(?=\S)")  # not within an address, a URL or code
+_FILE_MENTION = regex(r"(?<![\w\\`/])@(?=\S)")  # the @ of "@notes.md", but not of an email address, a URL or code
+_BEFORE_COMMAND = regex(r"\A(\s*)(?=[/!])")  # the position before a leading "/clear" or "!ls"
+_BYTES_PER_UTF16_UNIT = 2
 
 
 def without_mentions(text: str) -> str:
-    """A client sends its model the file that an `@path` names, unless a backslash stands before it."""
-    return _MENTION.sub(r"\\@", text)
+    """Put a backslash before each `@path`. Otherwise the client would send that file to its model."""
+    return _FILE_MENTION.sub(r"\\@", text)
 
 
 def without_command(text: str) -> str:
-    """A prompt that opens with a slash is one of the client's commands, and with a `!`, the shell's."""
-    return re.sub(r"\A(\s*)(?=[/!])", r"\1\\", text)
+    """Put a backslash before a leading `/` or `!`. Otherwise the client would run the prompt as a command."""
+    return _BEFORE_COMMAND.sub(r"\1\\", text)
 
 
 def utf16_length(text: str) -> int:
-    """Clients count as JavaScript does, where an emoji is two characters."""
-    return len(text.encode("utf-16-le", "replace")) // 2
+    """Return the text's length as clients count it. They use JavaScript, where an emoji counts as two characters."""
+    encoded = text.encode("utf-16-le", "replace")
+    return len(encoded) // _BYTES_PER_UTF16_UNIT
 
 
 def utf16_start(text: str, length: int) -> str:
-    """As much of the text's start as has this length."""
-    return text.encode("utf-16-le", "replace")[: 2 * length].decode("utf-16-le", "ignore")
+    """Cut the text down to at most `length` UTF-16 code units."""
+    encoded = text.encode("utf-16-le", "replace")
+    truncated = encoded[: length * _BYTES_PER_UTF16_UNIT]
+    return truncated.decode("utf-16-le", "ignore")

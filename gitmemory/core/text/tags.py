@@ -1,32 +1,46 @@
-"""Tags: the `(name: value)` notes in an entry."""
+"""Read and write tags: the `(name: value)` notes in a memory entry, such as `(until: 2026-06-01)`."""
 
 from __future__ import annotations
 
 import re
 
-CHECK, UNTIL, RECONFIRMED, IMPORTED, CONFLICT = "check", "until", "reconfirmed", "imported", "conflict"
-BELIEF = "belief"  # the id of the one that a retraction takes out
-AFTER = "after"  # the day that a task waits for
-BOOKKEEPING = (UNTIL, RECONFIRMED, IMPORTED, CONFLICT)  # these say nothing of what the entry claims
+CHECK = "check"  # how to verify the entry
+UNTIL = "until"  # when the entry expires
+RECONFIRMED = "reconfirmed"  # when the entry was checked again
+IMPORTED = "imported"  # the entry was copied in from elsewhere
+CONFLICT = "conflict"  # a merge kept two versions of the entry
+BELIEF = "belief"  # in a retraction, the id of the retracted entry
+AFTER = "after"  # in a task, the day that the task waits for
+
+BOOKKEEPING = (UNTIL, RECONFIRMED, IMPORTED, CONFLICT)  # these tags are not part of what the entry claims
 
 
 def values(text: str, name: str) -> list[str]:
-    """What follows each `name:`, up to a bracket or a semicolon. Several tags may share one pair of brackets."""
-    return re.findall(rf"(?i)[(\[;,] ?{name}: ?(?=([^()\[\];]{{1,200}}))", text)
+    """Return the value of each tag with this name.
+
+    A value ends at a bracket or a semicolon, because tags may share brackets: `(check: stock; until: 2026-06-01)`.
+    """
+    tag_value = rf"(?i)[(\[;,] ?{name}: ?(?=([^()\[\];]{{1,200}}))"
+    return re.findall(tag_value, text)
 
 
 def spans(text: str, name: str) -> list[range]:
-    """Where each such tag stands, up to its closing bracket."""
-    return [range(*match.span()) for match in re.finditer(rf"(?i)[(\[] ?{name}:[^()\[\]]*", text)]
+    """Return the offsets of each tag with this name, from its opening bracket up to its closing bracket."""
+    tag = rf"(?i)[(\[] ?{name}:[^()\[\]]*"
+    return [range(match.start(), match.end()) for match in re.finditer(tag, text)]
 
 
-def opening(name: str) -> str:
+def prefix(name: str) -> str:
+    """Return the text that comes before a tag's value, such as "(until: "."""
     return f"({name}: "
 
 
 def written(name: str, value: str) -> str:
-    return f"{opening(name)}{value})"
+    """Return a tag as text, such as "(until: 2026-06-01)"."""
+    return f"{prefix(name)}{value})"
 
 
 def without(text: str, name: str) -> str:
-    return re.sub(rf" ?{re.escape(opening(name))}[^()]*\)", "", text)
+    """Remove each tag with this name, along with the space before it."""
+    tag = rf" ?{re.escape(prefix(name))}[^()]*\)"
+    return re.sub(tag, "", text)

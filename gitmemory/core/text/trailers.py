@@ -1,4 +1,4 @@
-"""Reading the trailers of a commit message."""
+"""Read trailers: the `Key: value` lines at the end of a commit message."""
 
 from __future__ import annotations
 
@@ -6,13 +6,16 @@ import re
 
 from gitmemory.core.text.patterns import regex
 
-_SCISSORS = regex(r"(?ms)^\S -{24} >8 -{24}$.*")
+# The "# --- >8 ---" line that `git commit --verbose` adds, and the diff below it
+_SCISSORS_AND_BELOW = regex(r"(?ms)^\S -{24} >8 -{24}$.*")
 
 
 def trailers(message: str, key: str) -> list[str]:
-    """Return the values of one trailer, from any paragraph below the subject.
+    """Return the value of each trailer with this key, from any paragraph below the subject.
 
-    Git itself reads only the last paragraph, so a blank line before Co-Authored-By would hide the rest.
+    Git itself reads only the last paragraph, so a blank line before Co-Authored-By would hide the other trailers.
     """
-    body = _SCISSORS.sub("", message).strip().partition("\n")[2]
-    return re.findall(rf"(?im)^{key}[ \t]*:[ \t]*(\S.*?)[ \t\r]*$", body)
+    message = _SCISSORS_AND_BELOW.sub("", message).strip()
+    _subject, _, body = message.partition("\n")
+    trailer_line = rf"(?im)^{key}[ \t]*:[ \t]*(\S.*?)[ \t\r]*$"
+    return re.findall(trailer_line, body)

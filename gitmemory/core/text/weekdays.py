@@ -1,4 +1,4 @@
-"""A weekday that stands beside a date, and does not fit it. Models often work one out wrongly."""
+"""Find weekdays that do not match the date beside them. Models often work out the weekday wrongly."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from datetime import date
 from gitmemory.core.text import dates
 from gitmemory.core.text.patterns import regex
 
-_NAMES = """
+_WEEKDAY_NAMES = """
 monday lundi montag lunes segunda-feira 星期一 周一 mon
 tuesday mardi dienstag martes terça-feira 星期二 周二 tue tues
 wednesday mercredi mittwoch miércoles quarta-feira 星期三 周三 wed
@@ -17,20 +17,53 @@ friday vendredi freitag viernes sexta-feira 星期五 周五 fri
 saturday samedi samstag sábado 星期六 周六 sat
 sunday dimanche sonntag domingo 星期日 星期天 周日 sun
 """
-_NUMBERS = {name: number for number, row in enumerate(_NAMES.strip().split("\n")) for name in row.split()}
-_ANY = "|".join(sorted(_NUMBERS, key=len, reverse=True))
-_BEFORE = regex(rf"(?i)(?<![\w/–-])(?<!every )(?<!each )({_ANY})[.,*]{{0,3}} (\(?)(?:le |den |the )?\**$")
-_AFTER = regex(rf"(?i)(?: ?[(（]({_ANY})[),，）]|,? ({_ANY})[*_]{{0,2}}(?:$|[)\]]| [—–|-] | \d\d?:\d\d))")
+# Monday is 0, as in `date.weekday`.
+_WEEKDAY_NUMBERS = {
+    name: number for number, line in enumerate(_WEEKDAY_NAMES.strip().split("\n")) for name in line.split()
+}
+_CONTEXT_CHARS = 30
+_OFF_BY_ONE_DAY = (1, 6)  # one day ahead or behind, modulo 7
+
+_WEEKDAY = "|".join(sorted(_WEEKDAY_NUMBERS, key=len, reverse=True))
+# "Monday, " or "Monday (", but not "every Monday "
+_WEEKDAY_BEFORE_DATE = regex(
+    rf"(?i)(?<![\w/–-])(?<!every )(?<!each )(?P<name>{_WEEKDAY})[.,*]{{0,3}} (?P<bracket>\(?)(?:le |den |the )?\**$"
+)
+# " (Monday)" or ", Monday 14:00"
+_WEEKDAY_AFTER_DATE = regex(
+    rf"(?i)(?: ?[(（](?P<bracketed>{_WEEKDAY})[),，）]"
+    rf"|,? (?P<bare>{_WEEKDAY})[*_]{{0,2}}(?:$|[)\]]| [—–|-] | \d\d?:\d\d))"
+)
 
 
 def wrong_weekdays(line: str) -> Iterator[tuple[str, date]]:
-    """Each such name, with its date. A date in brackets may only date the entry, so it counts if it is a day off."""
-    for found in dates.mentions(line):
-        if not found.value or dates.in_name(line, found):
+    """Yield each weekday that does not match the date beside it, together with that date."""
+    for mention in dates.mentions(line):
+        day = mention.value
+        if not day or dates.in_name(line, mention):
             continue
-        before, after = _BEFORE.search(line[max(0, found.start - 30) : found.start]), _AFTER.match(line, found.end)
-        names = [name for name in (before and before[1], after and (after[1] or after[2])) if name]
-        names = [name for name in names if len(name) > 3 or not name.isascii() or name.istitle()]  # not "sat" or "sun"
-        offs = [(_NUMBERS[name.lower()] - found.value.weekday()) % 7 for name in names if name.lower() in _NUMBERS]
-        if offs and all(offs) and not (before and before[2] and offs[0] not in (1, 6)):
-            yield names[0], found.value
+
+        before = _WEEKDAY_BEFORE_DATE.search(line[max(0, mention.start - _CONTEXT_CHARS) : mention.start])
+        after = _WEEKDAY_AFTER_DATE.match(line, mention.end)
+        names = []
+        if before:
+            names.append(before["name"])
+        if after:
+            names.append(after["bracketed"] or after["bare"])
+        names = [name for name in names if not _may_be_ordinary_word(name)]
+
+        weekdays = [_WEEKDAY_NUMBERS[name.lower()] for name in names if name.lower() in _WEEKDAY_NUMBERS]
+        if not weekdays or day.weekday() in weekdays:
+            continue
+
+        # In "Ship on Friday (2026-03-02)", the date may only say when the note was written.
+        # So a date in brackets is reported only when the weekday is off by one day.
+        days_off = (weekdays[0] - day.weekday()) % 7
+        if before and before["bracket"] and days_off not in _OFF_BY_ONE_DAY:
+            continue
+        yield names[0], day
+
+
+def _may_be_ordinary_word(name: str) -> bool:
+    """Return whether the name is a short one like "sat" or "sun", as opposed to "Sat" or "Sun"."""
+    return len(name) <= 3 and name.isascii() and not name.istitle()

@@ -1,8 +1,10 @@
-"""Words for comparing and searching, in scripts with spaces and without."""
+"""Split text into words for comparing and searching, and format short phrases for messages.
+
+An "unspaced" script is one that puts no spaces between its words, such as Chinese or Thai.
+"""
 
 from __future__ import annotations
 
-import re
 import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
@@ -11,13 +13,21 @@ from gitmemory.core.text.patterns import regex
 from gitmemory.core.text.secrets.masking import redact
 
 UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"  # Thai, Lao, kana, Han, Hangul
-_ASCII_WORD = regex(r"[a-z0-9]+(?:[.,]\d+[a-z]*)*")
-_VOWEL_SIGNS = "\u0900-\u0963\u0980-\u0dff"  # Indic vowel signs are not letters to `\w`
-_ANY_WORD = regex(rf"([{UNSPACED}]+)|((?:[^\W_{UNSPACED}]|[{_VOWEL_SIGNS}])+(?:[.,]\d+[a-z]*)*)")
-_OTHER_LETTER = regex(rf"[^\x00-\x7f](?<=[\w{UNSPACED}{_VOWEL_SIGNS}])")
-_ACCENT = regex("[\u0300-\u036f]")
-_ROOT_LETTERS = 5
-_MARKUP = "*_`~\\"
+_VOWEL_SIGNS = "\u0900-\u0963\u0980-\u0dff"  # Indic vowel signs, which `\w` does not match
+
+_ASCII_WORD = regex(r"[a-z0-9]+(?:[.,]\d+[a-z]*)*")  # "sales", "1,200", "3.5k"
+# Either a stretch of an unspaced script ("每日销售"), or a word in any other script ("продажи")
+_UNSPACED_TEXT_OR_WORD = regex(rf"([{UNSPACED}]+)|((?:[^\W_{UNSPACED}]|[{_VOWEL_SIGNS}])+(?:[.,]\d+[a-z]*)*)")
+_NON_ASCII_LETTER = regex(rf"[^\x00-\x7f](?<=[\w{UNSPACED}{_VOWEL_SIGNS}])")
+_COMBINING_ACCENT = regex("[\u0300-\u036f]")
+# One character of an unspaced script, one word with its punctuation, or one space
+_DIFF_TOKEN = regex(rf"[{UNSPACED}]|[^\s{UNSPACED}]+|\s")
+
+_SUFFIXES = ("ations", "ation", "ings", "ing", "ies", "ied", "ed", "es", "ly", "s")
+_MIN_STEM_LENGTH = 3
+_MIN_STEM_LENGTH_OF_PLURAL = 2  # so that "ads" becomes "ad"
+_PREFIX_LENGTH = 5
+_MARKUP_CHARACTERS = "*_`~\\"
 
 STOP_WORDS = frozenset(
     """a about after again all also am an and any are as at be because been before being both but by can could d did do
@@ -32,101 +42,145 @@ STOP_WORDS = frozenset(
 
 
 def tokens(text: str) -> list[str]:
-    """Lower-case words without accents. Unspaced scripts give overlapping pairs of characters."""
+    """Split the text into lower-case words without accents.
+
+    Text in an unspaced script is split into overlapping pairs of characters.
+    """
     if text.isascii():
         return _ASCII_WORD.findall(text.lower())
-    folded = unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFKD", text.casefold())))
-    if not _OTHER_LETTER.search(folded):  # as when it has only dashes, arrows or accents
+
+    decomposed = unicodedata.normalize("NFKD", text.casefold())
+    folded = unicodedata.normalize("NFC", _COMBINING_ACCENT.sub("", decomposed))
+    if not _NON_ASCII_LETTER.search(folded):  # the text only had accents, or symbols such as dashes and arrows
         return _ASCII_WORD.findall(folded)
-    found: list[str] = []
-    for run, word in _ANY_WORD.findall(folded):
-        found += [word] if word else [run[at : at + 2] for at in range(max(1, len(run) - 1))]
-    return found
+
+    words: list[str] = []
+    for unspaced_text, word in _UNSPACED_TEXT_OR_WORD.findall(folded):
+        if word:
+            words.append(word)
+        else:
+            pair_count = max(1, len(unspaced_text) - 1)
+            words += [unspaced_text[start : start + 2] for start in range(pair_count)]
+    return words
 
 
 def for_an_index(text: str) -> str:
-    """SQLite's tokenizer would take a whole Chinese sentence for one word, and would not fold all that we do."""
+    """Prepare text for SQLite's full-text index.
+
+    SQLite's tokenizer would treat a whole Chinese sentence as one word, and it normalises fewer characters than we do.
+    """
     if text.isascii():
         return text
-    return " ".join(tokens(text)) if _OTHER_LETTER.search(text) else text.encode("ascii", "replace").decode()
+    if _NON_ASCII_LETTER.search(text):
+        return " ".join(tokens(text))
+    return text.encode("ascii", "replace").decode()
 
 
 def is_unspaced(character: str) -> bool:
+    """Return whether this is a Chinese or Japanese character, or a full-width form."""
     return "\u2e80" <= character <= "\u9fff" or "\uff00" <= character <= "\uff60"
 
 
 @lru_cache(maxsize=65536)
 def stem(word: str) -> str:
-    """Enough stemming for "converts", "converted" and "converting" to meet."""
+    """Strip common English endings, so that "converts", "converted" and "converting" all become "convert"."""
     if not word.isalpha():
         return word
-    for suffix in ("ations", "ation", "ings", "ing", "ies", "ied", "ed", "es", "ly", "s"):
-        if word.endswith(suffix) and len(word) - len(suffix) >= (2 if suffix == "s" else 3) and word[-2:] != "ss":
-            word = word[: -len(suffix)]
-            break
-    if len(word) > 3 and (word[-1] in "ey" or word[-1] == word[-2]):
+
+    if not word.endswith("ss"):
+        for suffix in _SUFFIXES:
+            if not word.endswith(suffix):
+                continue
+            min_length = _MIN_STEM_LENGTH_OF_PLURAL if suffix == "s" else _MIN_STEM_LENGTH
+            if len(word) - len(suffix) >= min_length:
+                word = word.removesuffix(suffix)
+                break
+
+    # Drop a final "e", "y" or doubled letter, so that "price" matches "pricing" and "ship" matches "shipped".
+    if len(word) > _MIN_STEM_LENGTH and (word[-1] in "ey" or word[-1] == word[-2]):
         return word[:-1]
     return word
 
 
 def root(word: str) -> str:
-    """Words that start alike are taken for forms of one, which needs no stemmer for each language."""
-    return word[:_ROOT_LETTERS] if word.isalpha() else word
+    """Return a word's first few letters. Comparing these matches the forms of a word without a stemmer per language."""
+    return word[:_PREFIX_LENGTH] if word.isalpha() else word
 
 
 def content_words(text: str) -> frozenset[str]:
+    """Return the stems of the text's words, leaving out stop words such as "the" and "of"."""
     return frozenset(stem(word) for word in tokens(text) if word not in STOP_WORDS)
 
 
 def plain(text: str) -> str:
-    """`text` without emphasis marks, escapes or spacing: what no formatter changes."""
-    for mark in _MARKUP:  # several times as fast as `translate`
-        text = text.replace(mark, "")
+    """Remove emphasis marks, backslashes and all whitespace, leaving only what a Markdown formatter never changes."""
+    for character in _MARKUP_CHARACTERS:  # several times as fast as `str.translate`
+        text = text.replace(character, "")
     return "".join(text.split())
 
 
 def one_line(text: str) -> str:
+    """Join the text's lines, and collapse repeated whitespace to single spaces."""
     return " ".join(text.split())
 
 
 def shorten(text: str, limit: int = 100) -> str:
-    """A credential is masked first, as half of one would no longer be recognised."""
-    text = one_line(redact(text) if len(text) > limit else text)
-    return text if len(text) <= limit else text[: limit - 1].rstrip() + "…"
+    """Return the text on one line of at most `limit` characters, ending in "…" if it was cut."""
+    if len(text) > limit:
+        text = redact(text)  # before cutting, because half of a secret would not be recognised later
+    text = one_line(text)
+    if len(text) <= limit:
+        return text
+    return text[: limit - 1].rstrip() + "…"
 
 
 def word_changes(old: str, new: str) -> list[tuple[str, str]]:
-    """Both texts as runs of words, each marked "=" for kept, "-" for dropped or "+" for added.
+    """Compare two texts word by word. Return (sign, text) pairs, where "=" is kept, "-" removed and "+" added.
 
-    Secrets are masked first, as a value that is parted from its label would no longer be recognised.
+    Secrets are masked first, because a password would not be recognised once it is separated from its label.
     """
     from rapidfuzz.distance import Indel
 
-    old, new = redact(old), redact(new)
-    before, after = (re.findall(rf"[{UNSPACED}]|[^\s{UNSPACED}]+|\s", one_line(text)) for text in (old, new))
-    runs: list[tuple[str, str]] = []
-    dropped = added = ""
-    for step in [*Indel.opcodes(before, after), None]:
-        was, now = (
-            ("".join(before[step.src_start : step.src_end]), "".join(after[step.dest_start : step.dest_end]))
-            if step
-            else ("", "")
-        )
-        if step and (step.tag != "equal" or (not now.strip() and (dropped or added))):  # a kept space joins two changes
-            dropped, added = dropped + was, added + now
+    old_tokens = _DIFF_TOKEN.findall(one_line(redact(old)))
+    new_tokens = _DIFF_TOKEN.findall(one_line(redact(new)))
+
+    changes: list[tuple[str, str]] = []
+    removed = ""
+    added = ""
+    for opcode in Indel.opcodes(old_tokens, new_tokens):
+        old_part = "".join(old_tokens[opcode.src_start : opcode.src_end])
+        new_part = "".join(new_tokens[opcode.dest_start : opcode.dest_end])
+        is_space_after_change = not new_part.strip() and bool(removed or added)
+        if opcode.tag != "equal" or is_space_after_change:  # two changes with only a space between them become one
+            removed += old_part
+            added += new_part
         else:
-            runs += [("-", dropped), ("+", added), ("=", now)]
-            dropped = added = ""
-    return [run for run in runs if run[1]]
+            changes += [("-", removed), ("+", added), ("=", new_part)]
+            removed = ""
+            added = ""
+    changes += [("-", removed), ("+", added)]
+    return [(sign, text) for sign, text in changes if text]
 
 
 def counted(count: int, noun: str) -> str:
-    """`counted(2, "entry")` is "2 entries"."""
-    plural = noun[:-1] + "ies" if noun.endswith("ry") else noun + ("es" if noun.endswith("ss") else "s")
-    return f"{count:,} {noun if count == 1 else plural}"
+    """Return a count with its noun in the right number: "1 entry", "2 entries"."""
+    if count != 1:
+        noun = _plural_of(noun)
+    return f"{count:,} {noun}"
+
+
+def _plural_of(noun: str) -> str:
+    if noun.endswith("ry"):
+        return noun.removesuffix("y") + "ies"
+    if noun.endswith("ss"):
+        return noun + "es"
+    return noun + "s"
 
 
 def named(paths: Iterable[str], most: int = 5) -> str:
-    """Some paths, for a sentence."""
-    listed = sorted(paths)
-    return ", ".join(listed[:most]) + (f" and {len(listed) - most} more" if listed[most:] else "")
+    """List the first few paths for a message, such as "a.md, b.md and 3 more"."""
+    sorted_paths = sorted(paths)
+    listing = ", ".join(sorted_paths[:most])
+    if len(sorted_paths) > most:
+        listing += f" and {len(sorted_paths) - most} more"
+    return listing

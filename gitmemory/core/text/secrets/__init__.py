@@ -1,1 +1,1 @@
-"""Finding and masking secrets. This file stays free of imports, for the hooks."""
+"""Find and mask secrets. Keep this file free of imports, so that the git hooks start quickly."""

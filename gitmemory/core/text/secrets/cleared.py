@@ -1,6 +1,7 @@
-"""Remembering the token-like strings in which the rule set found no secret, so that it need not be loaded again.
+"""Cache the token-like strings in which Kingfisher's rules found no secret, because those rules are slow to load.
 
-Only digests are kept, in the user's cache folder. `audit`, the push hooks and the gate never ask here.
+The cache is a file in the user's cache folder, and it contains only digests. The checks that guard publishing
+(`audit`, the push hooks and the gate at the end of a run) never use it.
 """
 
 from __future__ import annotations
@@ -16,54 +17,71 @@ from pathlib import Path
 from gitmemory.core.text.secrets.escapes import Span
 from gitmemory.core.text.secrets.rule_set import known_secrets_in
 
-_BEFORE = 120  # characters; a vendor's name or a label here can make a string a secret
-_AFTER = 40
-_MOST_DIGESTS = 20_000  # past this, the file starts anew
+# A string is cached with its context, because a label or a vendor's name nearby can make it a secret.
+_CONTEXT_CHARS_BEFORE = 120
+_CONTEXT_CHARS_AFTER = 40
+_MAX_DIGESTS = 20_000  # a larger cache is emptied
 
 
-def secrets_unless_cleared(text: str, candidates: Iterable[tuple[int, int]]) -> Iterator[Span]:
-    """Yield what the rule set finds in a text, unless it has already cleared each of these parts in its context."""
-    folder = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")  # noqa: PTH111  (it never raises)
-    place = Path(folder, "gitmemory", "cleared")
-    cleared = _read(place)
-    digests = {_digest(text[max(0, start - _BEFORE) : end + _AFTER]) for start, end in candidates}
-    if digests <= cleared:
+def scan_unless_cached(text: str, candidates: Iterable[tuple[int, int]]) -> Iterator[Span]:
+    """Yield the secrets that Kingfisher finds in the text, unless every candidate is already known to be harmless.
+
+    `candidates` gives the start and end of each token-like string in the text.
+    """
+    cache_path = _cache_path()
+    cached_digests = _load_cache(cache_path)
+    digests = {_digest_with_context(text, start, end) for start, end in candidates}
+    if digests <= cached_digests:
         return
-    found = list(known_secrets_in(text))
-    if not found:
-        _add(place, digests - cleared)
-    yield from found
+
+    secrets = list(known_secrets_in(text))
+    if not secrets:
+        _add_to_cache(cache_path, digests - cached_digests)
+    yield from secrets
+
+
+def _cache_path() -> Path:
+    # Unlike Path.expanduser, os.path.expanduser does not raise when there is no home folder.
+    folder = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")  # noqa: PTH111
+    return Path(folder, "gitmemory", "cleared")
 
 
 @cache
-def _read(place: Path) -> set[str]:
+def _load_cache(path: Path) -> set[str]:
+    """Return the cached digests. Every call returns the same set, which `_add_to_cache` keeps up to date."""
     try:
-        return set(place.read_text("ascii", "replace").split())
+        return set(path.read_text("ascii", "replace").split())
     except OSError:
         return set()
 
 
-def _add(place: Path, digests: set[str]) -> None:
-    cleared = _read(place)
-    if len(cleared) > _MOST_DIGESTS:
-        cleared.clear()
-    mode = "a" if cleared else "w"
-    cleared.update(digests)
+def _add_to_cache(path: Path, digests: set[str]) -> None:
+    cached_digests = _load_cache(path)
+    if len(cached_digests) > _MAX_DIGESTS:
+        cached_digests.clear()
+    mode = "a" if cached_digests else "w"
+    cached_digests.update(digests)
+
     with suppress(OSError):  # it is only a cache
-        place.parent.mkdir(0o700, parents=True, exist_ok=True)
-        with place.open(mode) as file:
+        path.parent.mkdir(0o700, parents=True, exist_ok=True)
+        with path.open(mode) as file:
             file.write("".join(f"{digest}\n" for digest in digests))
 
 
-def _digest(context: str) -> str:
-    return hashlib.blake2b(f"{_version()}{context}".encode(errors="replace"), digest_size=12).hexdigest()
+def _digest_with_context(text: str, start: int, end: int) -> str:
+    context = text[max(0, start - _CONTEXT_CHARS_BEFORE) : end + _CONTEXT_CHARS_AFTER]
+    data = f"{_scanner_version()}{context}".encode(errors="replace")
+    return hashlib.blake2b(data, digest_size=12).hexdigest()
 
 
 @cache
-def _version() -> str:
-    """Return what changes when the rules or our use of them do. To import the rules for their version is slow."""
+def _scanner_version() -> str:
+    """Return a string that changes whenever Kingfisher or this package changes.
+
+    It is made of modification times, because importing Kingfisher to read its version would be slow.
+    """
     files = sorted(Path(__file__).parent.glob("*.py"))
-    rules = find_spec("kingfisher_sdk")
-    if rules and rules.origin:
-        files.append(Path(rules.origin))
+    kingfisher = find_spec("kingfisher_sdk")
+    if kingfisher and kingfisher.origin:
+        files.append(Path(kingfisher.origin))
     return repr([file.stat().st_mtime_ns for file in files])

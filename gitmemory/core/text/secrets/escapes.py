@@ -1,4 +1,7 @@
-"""Seeing a text as its reader would, where colour codes or escaped line ends stand against a word."""
+r"""Find secrets that an escape sequence would hide from a pattern.
+
+In logs and JSON, a secret often touches a colour code, a literal `\n` or a `%20`. A pattern then sees no word boundary.
+"""
 
 from __future__ import annotations
 
@@ -8,40 +11,54 @@ from typing import NamedTuple
 
 from gitmemory.core.text.patterns import regex
 
-_COLOUR_CODE = r"(?:\x1b|\\(?:x1[bB]|033|u001[bB]|e))\[[0-9;?]{0,40}[A-Za-z]"
-_COLOUR = regex(_COLOUR_CODE)
-_ESCAPE = regex(rf"{_COLOUR_CODE}|\\{{1,4}}[nrt]|\\u00[0-3][0-9a-fA-F]|%(?:0[9AD]|2[027C]|3[AD])")
+# A terminal's colour code, with the escape character either raw or spelled out: \033[31m
+_COLOUR_CODE = regex(r"(?:\x1b|\\(?:x1[bB]|033|u001[bB]|e))\[[0-9;?]{0,40}[A-Za-z]")
+# A colour code, a backslash escape such as \n, or a URL escape such as %20
+_ESCAPE = regex(rf"{_COLOUR_CODE.pattern}|\\{{1,4}}[nrt]|\\u00[0-3][0-9a-fA-F]|%(?:0[9AD]|2[027C]|3[AD])")
 
 
 class Span(NamedTuple):
-    """A part of a text, and what it is, such as "a GitHub token"."""
+    """The position of a secret in a text."""
 
     start: int
     end: int
-    kind: str
+    kind: str  # such as "a GitHub token"
 
 
 Finder = Callable[[str], Iterable[Span]]
 
 
-def found_behind_escapes(find: Finder, text: str) -> Iterator[Span]:
-    """What `find` finds in the text as it is, with its escapes as spaces, and with its colour codes left out."""
+def find_despite_escapes(find: Finder, text: str) -> Iterator[Span]:
+    """Run `find` on the text as it is, then with its escapes turned into spaces, and then without its colour codes."""
     yield from find(text)
-    if ("\\" in text or "\x1b" in text or "%" in text) and _ESCAPE.search(text):
-        yield from find(_ESCAPE.sub(lambda escape: " " * len(escape[0]), text))
-        if _COLOUR.search(text):
-            yield from _found_without_colour(find, text)
+
+    may_have_escapes = "\\" in text or "\x1b" in text or "%" in text  # faster than the pattern
+    if not may_have_escapes or not _ESCAPE.search(text):
+        return
+    escapes_as_spaces = _ESCAPE.sub(lambda escape: " " * len(escape[0]), text)
+    yield from find(escapes_as_spaces)
+
+    if _COLOUR_CODE.search(text):
+        yield from _find_without_colour(find, text)
 
 
-def _found_without_colour(find: Finder, text: str) -> Iterator[Span]:
-    """A tool such as grep colours only the part of a word that matched."""
-    places, shifts = [0], [0]  # from each place in the plain text on, so many characters have been left out
-    for code in _COLOUR.finditer(text):
-        places.append(code.start() - shifts[-1])
-        shifts.append(shifts[-1] + len(code[0]))
+def _find_without_colour(find: Finder, text: str) -> Iterator[Span]:
+    """Run `find` on the text without its colour codes, and map the results back to the original text.
 
-    def original(place: int) -> int:
-        return place + shifts[bisect_right(places, place) - 1]
+    A tool such as grep colours only the part of a word that matched, which puts a code in the middle of a secret.
+    """
+    # Each code's offset in the uncoloured text, and how many characters have been removed up to there.
+    code_offsets = [0]
+    removed_counts = [0]
+    for code in _COLOUR_CODE.finditer(text):
+        code_offsets.append(code.start() - removed_counts[-1])
+        removed_counts.append(removed_counts[-1] + len(code[0]))
 
-    for span in find(_COLOUR.sub("", text)):
-        yield Span(original(span.start), original(span.end - 1) + 1, span.kind)
+    def original_offset(offset: int) -> int:
+        last_code = bisect_right(code_offsets, offset) - 1
+        return offset + removed_counts[last_code]
+
+    for span in find(_COLOUR_CODE.sub("", text)):
+        start = original_offset(span.start)
+        last_character = original_offset(span.end - 1)
+        yield Span(start, last_character + 1, span.kind)

@@ -1,4 +1,4 @@
-"""What a value may be other than a secret, though a label or a variable's name suggests one."""
+"""Recognise harmless values that follow a label such as "password": placeholders, addresses, code and defaults."""
 
 from __future__ import annotations
 
@@ -13,16 +13,18 @@ def _any_of(*patterns: str) -> re.Pattern[str]:
     return regex("|".join(f"(?:{pattern})" for pattern in patterns))
 
 
-_STAND_IN = regex(r"(?i)example|your[_-]?(?:api|key|token|secret)|[_-]your[_-]|x{6}|placeholder|redacted")
-_WEB_TOKEN = regex(r"eyJ[\w-]+\.(eyJ[\w-]+)\.[\w-]*", re.ASCII)
+# YOUR_API_KEY, key-example
+_SAMPLE_WORD = regex(r"(?i)example|your[_-]?(?:api|key|token|secret)|[_-]your[_-]|x{6}|placeholder|redacted")
+# A JSON Web Token, which is HEADER.CLAIMS.SIGNATURE
+_WEB_TOKEN = regex(r"eyJ[\w-]+\.(?P<claims>eyJ[\w-]+)\.[\w-]*", re.ASCII)
 _PUBLIC_CLAIMS = _any_of(
     r'"name": ?"John Doe"',  # the sample in every manual
     r'"role": ?"anon"',  # Supabase's key for browsers
     r'"iss": ?"supabase-demo"',  # the keys of every local Supabase
 )
 _TYPED_BY_HAND = _any_of(
-    r"(?i:abcdefg|abc123|a1b2c3d4)|123456789",  # sk-1234567890abcdef
-    r"(?i:fakekey|dummy|sample|changeme|(?<![a-z\d])fake[_-])",  # fake_7d1c9b3a5e
+    r"(?i:abcdefg|abc123|a1b2c3d4)|123456789",  # key-abc123
+    r"(?i:fakekey|dummy|sample|changeme|(?<![a-z\d])fake[_-])",  # fake_key
 )
 _PLACEHOLDER = _any_of(
     r"^[$<{\[(%*~]",  # $PASSWORD, <password>
@@ -53,18 +55,20 @@ _REGULAR_EXPRESSION = _any_of(
 _DATE = regex(r"\d{4}-\d\d-\d\d")
 # Q3-2026-results, ./config/shop2
 _NAME_OR_PATH = regex(r"[./]{0,3}[A-Za-z]?[a-z\d]{0,12}(?:[-_/.:]+(?:[A-Za-z]?[a-z\d]{1,12}|[A-Z\d]{1,6}))+/?")
-# Names with a digit, which are usual in talk of logins and which no form tells from a weak password.
-_PRODUCT = regex(
+# OAuth2, SHA-256, 1Password. Such names often appear near logins, and have the same shape as a weak password.
+_PRODUCT_NAME = regex(
     r"(?i)(?:1password|(?:microsoft|office|dynamics|ms?|o)365|auth0|oauth2|fido2|saml2|argon2(?:id?|d)?|pbkdf2"
     r"|(?:hmac-?)?sha-?\d{1,3}|aes-?\d{3}|base64|ed25519|windows\d\d)(?:[-/+][A-Za-z][A-Za-z\d]{0,9}){0,3}"
 )
-_STOCK_WORD = (
+_DEFAULT_PASSWORD_WORD = (
     "password|passwd|pass|p@ssw[o0]rd|passw0rd|secret|admin|root|user|guest|test|demo|dev|local|default|changeme|changeit"
     "|my|new|old|wrong|secure|strong|app|db|postgres|mysql|mariadb|mongo|redis|rabbitmq|minio|elastic|neo4j"
 )
-_STOCK_PASSWORD = regex(rf"(?i)(?:(?:{_STOCK_WORD})[_@-]?){{1,4}}(?:1|123|1234|12345|123456|456)?!?")  # TestPass123!
+# admin123, TestPass123!
+_DEFAULT_PASSWORD = regex(rf"(?i)(?:(?:{_DEFAULT_PASSWORD_WORD})[_@-]?){{1,4}}(?:1|123|1234|12345|123456|456)?!?")
 
-_NAME_OF_NO_SECRET = _any_of(
+# Names that contain "key", "token" or the like, but whose values are not secrets.
+_HARMLESS_NAME = _any_of(
     r"hashed[ _-]?(?:api[ _-]?)?(?:secret|password|key|token)",  # hashed_secret
     r"(?:secret|password|key|token)[ _-]?(?:hash|digest|checksum|fingerprint|sha\d*|md5)",  # TOKEN_SHA256
     r"(?:cache|idempotency|dedupe?|partition|sort)[ _-]?key",  # BUILD_CACHE_KEY
@@ -72,88 +76,93 @@ _NAME_OF_NO_SECRET = _any_of(
     r"(?:next[ _-]?page|next|continuation|cursor|csrf|xsrf|xsec)[ _-]?token",  # nextPageToken
     r"(?:doc|document|file|folder|obj|spreadsheet|parent)[ _-]?token",  # folder_token, a folder's id
 )
-# Feishu calls a table's id its app_token. Other vendors' app tokens are secrets, and have other lengths.
-_TABLE_ID = regex(r"(?i)app[ _]?token\W{1,8}[a-z\d]{27}\b")
-_LAST_NAME = regex(r"([A-Za-z][\w -]*)\W*\Z")
-_WORD_START = regex(r"(?<![A-Za-z])[A-Za-z]|(?<=[a-z])[A-Z]")
-_NAME_REACH = 60  # characters before a value
+# Feishu calls a table's id its app_token. Other vendors' app tokens are secrets, but have other lengths.
+_FEISHU_TABLE_ID = regex(r"(?i)app[ _]?token\W{1,8}[a-z\d]{27}\b")
+_NAME_AT_END = regex(r"([A-Za-z][\w -]*)\W*\Z")  # the "cache key" of "cache key: "
+_WORD_START = regex(r"(?<![A-Za-z])[A-Za-z]|(?<=[a-z])[A-Z]")  # the n, P and T of nextPageToken
+_NAME_CONTEXT_CHARS = 60
 
 
-def is_stand_in(value: str) -> bool:
-    """Return whether a value of a vendor's form is only a sample from a manual, or is meant to be public."""
+def is_sample_or_public(value: str) -> bool:
+    """Return whether a value is only a sample from a manual, or is a token that is meant to be public."""
     web_token = _WEB_TOKEN.fullmatch(value)
-    if web_token and _PUBLIC_CLAIMS.search(_decoded(web_token[1])):
+    if web_token and _PUBLIC_CLAIMS.search(_decode_base64(web_token["claims"])):
         return True
-    return bool(_STAND_IN.search(value))
+    return bool(_SAMPLE_WORD.search(value))
 
 
 def is_typed_by_hand(key: str) -> bool:
-    """Return whether a key counts through the alphabet or calls itself fake, as no generated one does."""
+    """Return whether a key contains something that a generated key would not, such as "abc123" or "dummy"."""
     return bool(_TYPED_BY_HAND.search(key))
 
 
 def is_placeholder(value: str) -> bool:
-    """Return whether the value only marks the place of one."""
-    return bool(_PLACEHOLDER.search(value)) or is_stand_in(value)
+    """Return whether the value only shows where a secret would go, as $PASSWORD or <password> does."""
+    return bool(_PLACEHOLDER.search(value)) or is_sample_or_public(value)
 
 
 def is_address(value: str) -> bool:
-    """Return whether the value is a mail address, a URL, a host or a port."""
+    """Return whether the value is an email address, a URL, a host or a port."""
     return bool(_ADDRESS.fullmatch(value))
 
 
-def is_stock_password(value: str) -> bool:
+def is_default_password(value: str) -> bool:
     """Return whether this is a password that software ships with, or that manuals and tests use."""
-    return bool(_STOCK_PASSWORD.fullmatch(value))
+    return bool(_DEFAULT_PASSWORD.fullmatch(value))
 
 
-def is_name(value: str) -> bool:
+def is_name_or_path(value: str) -> bool:
     """Return whether the value is a path, a product's name, or short words with separators."""
-    return bool(_NAME_OR_PATH.fullmatch(value) or _PRODUCT.fullmatch(value))
+    return bool(_NAME_OR_PATH.fullmatch(value) or _PRODUCT_NAME.fullmatch(value))
 
 
 def is_regular_expression(value: str) -> bool:
     return bool(_REGULAR_EXPRESSION.search(value))
 
 
-def is_something_else(value: str) -> bool:
-    """Return whether a labelled value is recognisably no secret. Git is asked last, since that takes longest."""
+def is_harmless(value: str) -> bool:
+    """Return whether a labelled value is recognisably something other than a secret."""
     return (
         is_placeholder(value)
         or is_address(value)
-        or is_stock_password(value)
-        or _encodes_stock_password(value)
+        or is_default_password(value)
+        or _is_encoded_default_password(value)
         or is_regular_expression(value)
         or bool(_CODE.fullmatch(value) or _DATE.match(value))
-        or is_commit(value)
+        or is_commit(value)  # last, because it may run git
     )
 
 
-def names_no_secret(name: str) -> bool:
-    """Return whether a name ends by calling its value a hash, a cache key, a public key or an id."""
+def is_harmless_name(name: str) -> bool:
+    """Return whether a name ends in words that describe a hash, a cache key, a public key or an id."""
     endings = [name[word.start() :].lower() for word in _WORD_START.finditer(name)]
-    return any(_NAME_OF_NO_SECRET.fullmatch(ending) for ending in endings)
+    return any(_HARMLESS_NAME.fullmatch(ending) for ending in endings)
 
 
-def is_named_as_no_secret(text: str, start: int) -> bool:
-    """Return whether the value that begins at `start` follows such a name on its line."""
-    before = text[max(0, start - _NAME_REACH) : start].rpartition("\n")[2]
-    name = _LAST_NAME.search(before)
+def follows_harmless_name(text: str, start: int) -> bool:
+    """Return whether the value that begins at `start` is labelled as a hash, a cache key, a public key or an id."""
+    before = text[max(0, start - _NAME_CONTEXT_CHARS) : start]
+    before_on_line = before.rpartition("\n")[2]
+    name = _NAME_AT_END.search(before_on_line)
     if name is None:
         return False
-    table_id = _TABLE_ID.search(before + text[start : start + _NAME_REACH])
-    is_table_id = table_id is not None and table_id.start() < len(before) < table_id.end()
-    return is_table_id or names_no_secret(name[1].rstrip(" -"))
+
+    table_id = _FEISHU_TABLE_ID.search(before_on_line + text[start : start + _NAME_CONTEXT_CHARS])
+    value_offset = len(before_on_line)
+    if table_id and table_id.start() < value_offset < table_id.end():
+        return True
+    return is_harmless_name(name[1].rstrip(" -"))
 
 
-def _encodes_stock_password(value: str) -> bool:
-    """Return whether the value is a stock password or login in Base64, as in a manifest or a header."""
-    password = _decoded(value).rpartition(":")[2].strip()
-    return is_stock_password(password) or is_stand_in(password)
+def _is_encoded_default_password(value: str) -> bool:
+    """Return whether the value is the Base64 of a default "password" or "user:password", as in a manifest or header."""
+    _user, _, password = _decode_base64(value).rpartition(":")
+    password = password.strip()
+    return is_default_password(password) or is_sample_or_public(password)
 
 
-def _decoded(value: str) -> str:
-    """Return the text that a value encodes in Base64, or "" if it is no Base64."""
+def _decode_base64(value: str) -> str:
+    """Return the decoded text, or "" if the value is not Base64."""
     try:
         return base64.urlsafe_b64decode(value + "==").decode(errors="replace")
     except ValueError:

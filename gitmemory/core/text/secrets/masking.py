@@ -1,36 +1,49 @@
-"""Keeping secrets and terminal escapes out of all that we show or quote."""
+"""Mask secrets and terminal escapes in text that we show or quote."""
 
 from __future__ import annotations
 
-from gitmemory.core.text.decoding import encoding_of
+import re
+
+from gitmemory.core.text.decoding import detect_encoding
 from gitmemory.core.text.patterns import regex
 from gitmemory.core.text.secrets.scan import FILTERED, REDACTED
 
-_UNSAFE = regex("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+# A control character, a mark that changes the direction of text, or a lone surrogate
+_UNSAFE_CHARACTER = regex("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def redact(text: str) -> str:
-    """Return the text with each secret replaced by a mask."""
+    """Replace each secret in the text with [REDACTED]."""
     return FILTERED.mask(text)
 
 
 def redact_known(text: str, known: str) -> str:
-    """Return the text with the secrets masked that `known` has too. The rules refuse only new ones, so those stay."""
-    for value in [text[secret.start : secret.end] for secret in FILTERED.secrets_in(text)]:
-        if value in known:
-            text = text.replace(value, REDACTED)
+    """Mask only the secrets that also appear in the text `known`.
+
+    New secrets are left in place, so that the checks can still find and reject them.
+    """
+    secrets = [text[span.start : span.end] for span in FILTERED.secrets_in(text)]
+    for secret in secrets:
+        if secret in known:
+            text = text.replace(secret, REDACTED)
     return text
 
 
 def redact_file(data: bytes) -> bytes:
-    """Return a file's bytes with each secret replaced by a mask. A file that has none is returned as it is."""
-    encoding = encoding_of(data)
+    """Replace each secret in a file's content with [REDACTED]. Content with no secret is returned unchanged."""
+    encoding = detect_encoding(data)
     errors = "surrogateescape" if encoding == "utf-8" else "replace"
     text = data.decode(encoding, errors)
     masked = redact(text)
-    return data if masked == text else masked.encode(encoding, errors)
+    if masked == text:
+        return data
+    return masked.encode(encoding, errors)
 
 
 def printable(text: str) -> str:
-    """Return the text fit for a terminal: with secrets masked, and every control character spelled out."""
-    return _UNSAFE.sub(lambda match: ascii(match[0])[1:-1], redact(text))
+    """Make the text safe to print in a terminal, by masking secrets and escaping control characters."""
+    return _UNSAFE_CHARACTER.sub(_escape_character, redact(text))
+
+
+def _escape_character(match: re.Match[str]) -> str:
+    return ascii(match[0]).strip("'")

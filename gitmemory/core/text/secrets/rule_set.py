@@ -1,6 +1,7 @@
-"""Kingfisher's maintained rules for vendors' secrets. Only its scanner is used, which opens no connection.
+"""Find secrets with Kingfisher, a library that maintains rules for the tokens of many vendors.
 
-Loading the rules takes half a second, and five the first time on a machine, when they are compiled and cached.
+We use only its scanner, which opens no network connection. Loading the rules takes half a second, or five seconds the
+first time on a machine, when they are compiled and cached.
 """
 
 from __future__ import annotations
@@ -12,76 +13,105 @@ from contextlib import suppress
 from functools import cache
 from typing import TYPE_CHECKING
 
+from gitmemory.core.text.patterns import regex
 from gitmemory.core.text.secrets.escapes import Span
-from gitmemory.core.text.secrets.rule_findings import is_real_finding
+from gitmemory.core.text.secrets.rule_findings import is_real_secret
 
 if TYPE_CHECKING:
     from kingfisher_sdk import Scanner
 
-# Its rules expect a space or a quote after a token, where prose and addresses have these.
+# Punctuation that may follow a token in prose or in a URL, where Kingfisher's rules expect a space or a quote.
 _PUNCTUATION = re.compile(rb"[,)\]}<>*|&]|[.:!?](?=\s|$)")
-_LOADING = threading.Lock()
+_RULE_NAMESPACE = regex(r"^[a-z]+\.(?:secrets/)?")  # the "kingfisher." of "kingfisher.github.1"
+_MAX_ARCHIVE_DEPTH = 2
+_LOAD_LOCK = threading.Lock()
 
 
 class CannotScan(OSError):
-    """The rule set cannot be loaded. The text that needed it is not shown, saved or published."""
+    """Kingfisher's rules could not be loaded. The text that needed scanning is not shown, saved or published."""
 
 
 def load_meanwhile() -> None:
-    """Start loading the rules in a thread, for a caller that has other work to do first."""
+    """Start loading the rules in a thread, so that the caller can do other work first."""
 
     def load() -> None:
-        with suppress(CannotScan):  # the first scan raises it again
+        with suppress(CannotScan):  # the first scan will raise it again
             _scanner()
 
     threading.Thread(target=load).start()
 
 
 def version() -> str:
-    """What was found is kept only for as long as this stays the same."""
+    """Return Kingfisher's version. Cached scan results are valid only for the version that produced them."""
     from kingfisher_sdk import __version__
 
     return __version__
 
 
 def known_secrets_in(text: str, decodes: bool = True) -> Iterator[Span]:
-    """With `decodes`, also those that are written in Base64."""
+    """Yield the secrets that Kingfisher finds in the text. By default it also looks inside Base64."""
     data = text.encode(errors="replace")
     scanner = _scanner(decodes)
-    for version in dict.fromkeys([data, _PUNCTUATION.sub(b" ", data)]):
-        for found in scanner.scan(version):
-            rule = re.split(r"[./]", re.sub(r"^[a-z]+\.(?:secrets/)?", "", found.rule_id))[0]
-            if found.visible:
-                start, end = (found.location[name] for name in ("start_offset", "end_offset"))
-                if not text.isascii():
-                    start, end = (len(data[:place].decode(errors="replace")) for place in (start, end))
-                if is_real_finding(rule, found.secret, text, start):
-                    yield Span(start, end, f"a secret ({rule})")
+
+    variants = [data]
+    without_punctuation = _PUNCTUATION.sub(b" ", data)
+    if without_punctuation != data:
+        variants.append(without_punctuation)
+
+    for variant in variants:
+        for finding in scanner.scan(variant):
+            if not finding.visible:
+                continue
+            start = finding.location["start_offset"]
+            end = finding.location["end_offset"]
+            if not text.isascii():
+                start = _character_offset(data, start)
+                end = _character_offset(data, end)
+            rule = _short_rule_name(finding.rule_id)
+            if is_real_secret(rule, finding.secret, text, start):
+                yield Span(start, end, f"a secret ({rule})")
 
 
-def members_of(path: str, data: bytes) -> list[tuple[str, bytes]]:
-    """The files in an archive, each with its name there. Any other file, or a damaged archive, has none."""
+def _character_offset(data: bytes, byte_offset: int) -> int:
+    return len(data[:byte_offset].decode(errors="replace"))
+
+
+def _short_rule_name(rule_id: str) -> str:
+    """Shorten an id such as "kingfisher.github.1" to "github"."""
+    without_namespace = _RULE_NAMESPACE.sub("", rule_id)
+    return re.split(r"[./]", without_namespace)[0]
+
+
+def extract_archive(path: str, data: bytes) -> list[tuple[str, bytes]]:
+    """Return the name and content of each file in an archive. Return [] for any other file, or a damaged archive."""
     from kingfisher_sdk import ScanInput, expand_archives
 
-    name = path.encode(errors="replace").decode()
+    archive_name = path.encode(errors="replace").decode()
     try:
-        members = list(expand_archives([ScanInput(name, data)], depth=2))
+        members = list(expand_archives([ScanInput(archive_name, data)], depth=_MAX_ARCHIVE_DEPTH))
     except RuntimeError:
         return []
-    return [(each.path.removeprefix(f"{name}!"), each.data or b"") for each in members if each.path != name]
+
+    files = []
+    for member in members:
+        if member.path != archive_name:
+            name = member.path.removeprefix(f"{archive_name}!")
+            files.append((name, member.data or b""))
+    return files
 
 
-def _scanner(decodes: bool = True) -> Scanner:
-    with _LOADING:
-        return _scanners()[decodes]
+def _scanner(decode_base64: bool = True) -> Scanner:
+    with _LOAD_LOCK:
+        return _load_scanners()[decode_base64]
 
 
 @cache
-def _scanners() -> dict[bool, Scanner]:
+def _load_scanners() -> dict[bool, Scanner]:
+    """Return two scanners, keyed by whether they decode Base64."""
     try:
         from kingfisher_sdk import Rules, Scanner
 
         rules = Rules()
     except (ImportError, RuntimeError) as error:
         raise CannotScan(f"the rules for secrets did not load ({type(error).__name__}); reinstall gitmemory") from None
-    return {decodes: Scanner(rules, base64=decodes) for decodes in (True, False)}
+    return {True: Scanner(rules, base64=True), False: Scanner(rules, base64=False)}

@@ -1,4 +1,8 @@
-"""The one scan for secrets. `audit`, the hooks, the gate and all masking ask it."""
+"""Scan text and files for secrets. Every check and all masking go through this module, so that they agree.
+
+A scan combines four detectors: tokens with a fixed format, the values of known environment variables, values after a
+label such as "Password:", and the large rule set of the Kingfisher library.
+"""
 
 from __future__ import annotations
 
@@ -9,124 +13,148 @@ from typing import NamedTuple
 
 from gitmemory.core.text.decoding import text_of
 from gitmemory.core.text.secrets.credential_files import credential_kind, has_credential_name
-from gitmemory.core.text.secrets.escapes import Span, found_behind_escapes
-from gitmemory.core.text.secrets.labelled import labelled_in_code, labelled_in_prose
-from gitmemory.core.text.secrets.rule_set import known_secrets_in, members_of
-from gitmemory.core.text.secrets.token_like import has_token_like, token_like_parts
-from gitmemory.core.text.secrets.tokens import may_span_lines, tokens_in
-from gitmemory.core.text.secrets.variables import values_in
+from gitmemory.core.text.secrets.escapes import Span, find_despite_escapes
+from gitmemory.core.text.secrets.labelled import find_labelled_in_code, find_labelled_in_prose
+from gitmemory.core.text.secrets.rule_set import extract_archive, known_secrets_in
+from gitmemory.core.text.secrets.token_like import find_token_like, has_token_like
+from gitmemory.core.text.secrets.tokens import find_tokens, may_span_lines
+from gitmemory.core.text.secrets.variables import find_values
 
 REDACTED = "[REDACTED]"
-_MOST_MASKINGS = 3  # what is left beside a mask may read as another secret
+_MAX_MASKING_PASSES = 3  # masking a secret can make the text beside it look like another one
 
-# In these a value needs no quotes. In any other file, what follows "password =" without them is an expression.
-_PROSE = frozenset(
+# In these files a value needs no quotes. In any other file, an unquoted value after "password =" is an expression.
+_PROSE_SUFFIXES = frozenset(
     """.md .markdown .mdx .txt .text .rst .adoc .org .log .out .eml .csv .tsv .http .env .ini .cfg .cnf .conf .config
     .properties .yaml .yml .toml .sh .bash .zsh .bat .service .bak""".split()
 )
 
 
 class Leak(NamedTuple):
+    """A secret in a file. Lines and columns count from 1."""
+
     line: int
     column: int
-    kind: str
+    kind: str  # such as "a GitHub token"
     value: str
 
 
 class Scan(NamedTuple):
-    values: Mapping[str, str] = {}  # of secret-named variables, each with its name
-    skips_plain_text: bool = False  # the rule set is then loaded only for a text with a new token-like string
+    """A secret scanner with its settings."""
+
+    # The values of variables such as API_TOKEN, each mapped to its variable's name. They are secrets in any text.
+    values: Mapping[str, str] = {}
+    # Whether to save time by loading Kingfisher only for text with a token-like string that it has not seen before.
+    skips_plain_text: bool = False
 
     def mask(self, text: str, known: str = "") -> str:
-        """Return prose with its secrets replaced, but for those that `known` contains too."""
-        for _ in range(_MOST_MASKINGS):
-            found = [span for span in self.secrets_in(text) if text[span.start : span.end] not in known]
-            if not found:
+        """Replace each secret in the text with [REDACTED], except those that also appear in the text `known`."""
+        for _ in range(_MAX_MASKING_PASSES):
+            secrets = [span for span in self.secrets_in(text) if text[span.start : span.end] not in known]
+            if not secrets:
                 break
-            text = _masked(text, found)
+            text = _mask_spans(text, secrets)
         return text
 
     def leaks_in(self, path: str, data: bytes, is_prose: bool = False, is_filtered: bool = False) -> list[Leak]:
-        """Return the secrets in a file of any kind. `is_filtered` says that git has encoded it on purpose."""
-        text, leaks, line, counted_to = text_of(data), [], 1, 0
+        """Return the secrets in a file of any kind, including an archive.
+
+        `is_prose` treats the file as prose, whatever its name. `is_filtered` means that a git filter has encoded the
+        file on purpose, so Base64 in it is not decoded.
+        """
+        text = text_of(data)
         is_binary = "\0" in text
-        is_prose = is_prose or (_is_prose(path) and not is_binary)
-        is_installed = "node_modules" in path.split("/")  # the passwords in packages' manuals and tests are samples
-        for span in self.secrets_in(text, is_prose, is_filtered, reads_labels=not is_installed):
-            line, counted_to = line + text.count("\n", counted_to, span.start), span.start
+        is_prose = is_prose or (_is_prose_path(path) and not is_binary)
+        # The labelled passwords in the manuals and tests of installed packages are only samples.
+        is_installed_package = "node_modules" in path.split("/")
+        secrets = self.secrets_in(text, is_prose, is_filtered, use_labels=not is_installed_package)
+
+        leaks = []
+        line = 1
+        previous_start = 0
+        for span in secrets:
+            line += text.count("\n", previous_start, span.start)
+            previous_start = span.start
             column = span.start - text.rfind("\n", 0, span.start)
             leaks.append(Leak(line, column, span.kind, text[span.start : span.end]))
+
         if is_binary:
-            leaks += self._leaks_in_archive(path, data)
+            leaks += self._find_leaks_in_archive(path, data)
         return leaks
 
     def secrets_in(
-        self, text: str, is_prose: bool = True, is_filtered: bool = False, reads_labels: bool = True
+        self, text: str, is_prose: bool = True, is_filtered: bool = False, use_labels: bool = True
     ) -> list[Span]:
-        """Return the secrets in a text, in order and not overlapping."""
+        """Return the positions of the secrets in a text, in order and without overlaps."""
 
-        def find(view: str) -> Iterator[Span]:
-            yield from tokens_in(view)
-            yield from values_in(view, self.values)
-            if reads_labels and is_prose:
-                yield from labelled_in_prose(view)
-            elif reads_labels:
-                yield from labelled_in_code(view)
+        def run_detectors(variant: str) -> Iterator[Span]:
+            yield from find_tokens(variant)
+            yield from find_values(variant, self.values)
+
+            if use_labels and is_prose:
+                yield from find_labelled_in_prose(variant)
+            elif use_labels:
+                yield from find_labelled_in_code(variant)
+
             if is_filtered or not self.skips_plain_text:
-                yield from known_secrets_in(view, decodes=not is_filtered)
-            elif candidates := list(token_like_parts(view)):
-                from gitmemory.core.text.secrets.cleared import secrets_unless_cleared  # most hooks have no use for it
+                yield from known_secrets_in(variant, decodes=not is_filtered)
+            elif candidates := list(find_token_like(variant)):
+                from gitmemory.core.text.secrets.cleared import scan_unless_cached  # most hooks never need it
 
-                yield from secrets_unless_cleared(view, candidates)
+                yield from scan_unless_cached(variant, candidates)
 
         if not text:
             return []
-        return _distinct(found_behind_escapes(find, text))
+        return _merge_overlapping(find_despite_escapes(run_detectors, text))
 
     def may_find_in(self, lines: str) -> bool:
-        """Return whether some lines of a file may be part of a secret, be the file prose or code."""
+        """Return whether an excerpt of a file may contain part of a secret. The file may be prose or code."""
         if may_span_lines(lines) or has_token_like(lines):
             return True
-        return bool(self.secrets_in(lines)) or any(found_behind_escapes(labelled_in_code, lines))
+        return bool(self.secrets_in(lines)) or any(find_despite_escapes(find_labelled_in_code, lines))
 
-    def _leaks_in_archive(self, path: str, data: bytes) -> Iterator[Leak]:
-        for name, content in members_of(path, data):
+    def _find_leaks_in_archive(self, path: str, data: bytes) -> Iterator[Leak]:
+        for name, content in extract_archive(path, data):
             if kind := credential_kind(name, content):
-                yield Leak(1, 1, f"{kind}, packed as {name}", f"{path}!{name}")
+                yield Leak(line=1, column=1, kind=f"{kind}, packed as {name}", value=f"{path}!{name}")
+
             text = text_of(content)
-            for span in self.secrets_in(text, _is_prose(name) and "\0" not in text):
-                yield Leak(1, 1, f"{span.kind}, packed in {name}", text[span.start : span.end])
+            is_prose = _is_prose_path(name) and "\0" not in text
+            for span in self.secrets_in(text, is_prose):
+                yield Leak(line=1, column=1, kind=f"{span.kind}, packed in {name}", value=text[span.start : span.end])
 
 
-FILTERED = Scan(skips_plain_text=True)  # for all that must start quickly
+FILTERED = Scan(skips_plain_text=True)  # for commands and hooks that must start quickly
 
 
 def secrets_in(text: str) -> list[Span]:
-    """Return the secrets in prose, in order and not overlapping."""
+    """Return the positions of the secrets in prose, in order and without overlaps."""
     return FILTERED.secrets_in(text)
 
 
-def _distinct(found: Iterable[Span]) -> list[Span]:
-    """Return the spans in order. Those that overlap become one, of the kind that was found first."""
-    joined: list[Span] = []
-    for span in sorted(found, key=lambda span: span.start):
-        if joined and span.start < joined[-1].end:
-            joined[-1] = joined[-1]._replace(end=max(span.end, joined[-1].end))
+def _merge_overlapping(spans: Iterable[Span]) -> list[Span]:
+    """Sort the spans, and merge those that overlap. A merged span keeps the kind of its first part."""
+    merged: list[Span] = []
+    for span in sorted(spans, key=lambda span: span.start):
+        if merged and span.start < merged[-1].end:
+            end = max(span.end, merged[-1].end)
+            merged[-1] = merged[-1]._replace(end=end)
         else:
-            joined.append(span)
-    return joined
+            merged.append(span)
+    return merged
 
 
-def _masked(text: str, secrets: Iterable[Span]) -> str:
-    """Return the text with each of these replaced. Line numbers hold, even through a private key."""
+def _mask_spans(text: str, spans: Iterable[Span]) -> str:
+    """Replace each span with [REDACTED]. Keep its line breaks, so that a masked private key shifts no line numbers."""
     pieces = []
-    start = 0
-    for secret in secrets:
-        pieces += [text[start : secret.start], REDACTED, *re.findall(r"\r?\n", text[secret.start : secret.end])]
-        start = secret.end
-    return "".join(pieces) + text[start:]
+    position = 0
+    for span in spans:
+        line_breaks = re.findall(r"\r?\n", text[span.start : span.end])
+        pieces += [text[position : span.start], REDACTED, *line_breaks]
+        position = span.end
+    return "".join(pieces) + text[position:]
 
 
-def _is_prose(path: str) -> bool:
+def _is_prose_path(path: str) -> bool:
     suffix = posixpath.splitext(path)[1].lower()
-    return not suffix or suffix in _PROSE or has_credential_name(path) or ".env." in path
+    return not suffix or suffix in _PROSE_SUFFIXES or has_credential_name(path) or ".env." in path

@@ -1,4 +1,7 @@
-"""Tokens of a sure form, which are secrets in any file. rule_set.py knows many more."""
+"""Find the most common tokens that have a fixed format. They are secrets in any file, with or without a label.
+
+Kingfisher (rule_set.py) knows many more formats, but is slow to load.
+"""
 
 from __future__ import annotations
 
@@ -6,17 +9,25 @@ import re
 from collections.abc import Iterator
 
 from gitmemory.core.text.secrets.escapes import Span
-from gitmemory.core.text.secrets.lookalikes import is_stand_in, is_typed_by_hand
+from gitmemory.core.text.secrets.lookalikes import is_sample_or_public, is_typed_by_hand
 from gitmemory.core.text.secrets.strength import is_made_of_words
 
-_KEY_HEAD = r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----"
-_KEY_GAP = r"""[\s>"',+#]{0,40}"""  # between its lines, also in a quotation, a comment or a string of code
-_NOT_IN_SIGNED_LINK = r"(?<!X-Amz-Credential=)(?<![?&]AWSAccessKeyId=)"  # such a link names its key, and is for sharing
-# Many vendors use this prefix, with no fixed length, and so do the samples in their manuals.
+_KEY_BEGIN_LINE = r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----"
+_KEY_LINE_BREAK = r"""[\s>"',+#]{0,40}"""  # also allows for a key in a quotation, a comment or a string literal
+_KEY_HEADERS = rf"(?:{_KEY_LINE_BREAK}[\w-]+: \S+){{0,5}}"  # Proc-Type: 4,ENCRYPTED
+_KEY_FULL_LINES = rf"(?:{_KEY_LINE_BREAK}[A-Za-z0-9+/=]{{16,}}+)+"
+_KEY_SHORT_LINES = rf"(?:{_KEY_LINE_BREAK}[A-Za-z0-9+/=]{{1,15}}){{0,2}}"
+_KEY_END_LINE = rf"{_KEY_LINE_BREAK}-----END [A-Z ]{{0,40}}-----"
+_PRIVATE_KEY = f"{_KEY_BEGIN_LINE}{_KEY_HEADERS}{_KEY_FULL_LINES}(?:{_KEY_SHORT_LINES}{_KEY_END_LINE})?"
+
+# A signed AWS link contains the id of its key, and is meant to be shared.
+_NOT_IN_SIGNED_LINK = r"(?<!X-Amz-Credential=)(?<![?&]AWSAccessKeyId=)"
+# Many vendors' keys start with "sk-" and have no fixed length. So do the samples in their manuals.
 _ANY_SK_KEY = r"(?<![\w-])sk-(?=[a-z_-]{0,200}[A-Z0-9])(?:ant-|proj-|or-)?[\w-]{0,12}[A-Za-z0-9_]{16}[\w-]*"
 
-# Each pattern has a literal cue, so that ordinary text compiles and runs none of them.
-_TOKENS = (
+# Each row has a description, keywords and a pattern. For speed, a pattern is compiled and run only if the text contains
+# one of its keywords. If the pattern has a group, only that group is the secret.
+_TOKEN_FORMATS = (
     ("an AWS access key", ("AKIA", "ASIA"), _NOT_IN_SIGNED_LINK + r"\b(?:AKIA|ASIA)[A-Z0-9]{16}\b"),
     ("a GitHub token", ("ghp_", "gho_", "ghu_", "ghs_", "ghr_"), r"(?<![^\W_])gh[pousr]_[A-Za-z0-9]{30,}"),
     ("a GitHub token", ("github_pat_",), r"\bgithub_pat_\w{30,}"),
@@ -36,26 +47,29 @@ _TOKENS = (
     ("a SendGrid key", ("SG.",), r"\bSG\.[\w-]{20,30}\.[\w-]{30,}"),
     ("a Telegram bot token", (":AA",), r"(?<!\d)\d{8,10}:AA[\w-]{30,}"),
     ("a signed web token", (".eyJ",), r"(?<![\w-])eyJ[\w-]{10,}\.eyJ[\w-]{10,}\.[\w-]{10,}"),
-    (
-        "a private key",
-        ("PRIVATE KEY",),
-        rf"{_KEY_HEAD}(?:{_KEY_GAP}[\w-]+: \S+){{0,5}}(?:{_KEY_GAP}[A-Za-z0-9+/=]{{16,}}+)+"
-        rf"(?:(?:{_KEY_GAP}[A-Za-z0-9+/=]{{1,15}}){{0,2}}{_KEY_GAP}-----END [A-Z ]{{0,40}}-----)?",
-    ),
+    ("a private key", ("PRIVATE KEY",), _PRIVATE_KEY),
 )
-_BY_CUE = [(cue, kind, pattern) for kind, cues, pattern in _TOKENS for cue in cues]
 
 
-def tokens_in(text: str) -> Iterator[Span]:
-    for cue, kind, pattern in _BY_CUE:
-        if cue in text:
-            for match in re.finditer(pattern, text):
-                if pattern == _ANY_SK_KEY and (is_typed_by_hand(match[0]) or is_made_of_words(match[0])):
-                    continue
-                if kind == "a private key" or not is_stand_in(match[0]):
-                    yield Span(*match.span(match.lastindex or 0), kind)
+def find_tokens(text: str) -> Iterator[Span]:
+    for kind, keywords, pattern in _TOKEN_FORMATS:
+        for keyword in keywords:
+            if keyword in text:
+                yield from _find_format(kind, pattern, text)
+                break
+
+
+def _find_format(kind: str, pattern: str, text: str) -> Iterator[Span]:
+    for match in re.finditer(pattern, text):
+        token = match[0]
+        if pattern == _ANY_SK_KEY and (is_typed_by_hand(token) or is_made_of_words(token)):
+            continue
+        if pattern != _PRIVATE_KEY and is_sample_or_public(token):
+            continue
+        start, end = match.span(match.lastindex or 0)
+        yield Span(start, end, kind)
 
 
 def may_span_lines(text: str) -> bool:
-    """Whether a credential here may take more than one line, as only a private key does."""
+    """Return whether the text may be part of a secret that spans several lines. Only a private key does."""
     return "PRIVATE KEY" in text
