@@ -1,1 +1,1 @@
-"""Numbers in prose: which are sums of money, which are measurements, and which only name or set something."""
+"""Find the numbers in prose, and tell money and measurements from numbers that only name or configure something."""

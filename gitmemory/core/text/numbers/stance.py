@@ -1,76 +1,110 @@
-"""Whether a number is stated as a fact, or is chosen: a limit, a target, an order."""
+"""Decide whether a number is stated as a fact ("sold 40"), or was chosen as a limit, target or setting ("max 40")."""
 
 from __future__ import annotations
-
-import re
 
 from gitmemory.core.text.numbers import number_words as words
 from gitmemory.core.text.numbers.measures import MAYBE, NO, YES, Certainty
 from gitmemory.core.text.numbers.numerals import Numeral
+from gitmemory.core.text.patterns import regex
 
-_NEAR = 3  # words
-_NEAR_CHARACTERS = 7  # the same, where words are not spaced
+_NEARBY_WORDS = 4
+_NEARBY_CJK_CHARS = 7  # about the same distance, in Chinese, Japanese or Korean
+_QUOTATION_MARKS = (("“", "”"), ("«", "»"), ("「", "」"))
+_WORD = regex(r"[^\W\d_]+")
 
 
-def is_stated(number: Numeral) -> Certainty:
+def judge_stated_as_fact(number: Numeral) -> Certainty:
+    """Return how certain it is that the writer states the number as a fact."""
     if _is_chosen(number):
         return NO
-    return MAYBE if _may_be_chosen(number) or _is_quoted(number) else YES
+    if _may_be_chosen(number) or _is_quoted(number):
+        return MAYBE
+    return YES
 
 
 def _is_chosen(number: Numeral) -> bool:
-    """Whether its own clause makes it a limit, a target or part of a rule."""
-    before = _own_words(number)
-    lead = " ".join(reversed(before[: _NEAR + 1])).lower()
-    unspaced = "".join(reversed(number.before[:2]))[-_NEAR_CHARACTERS:]
-    return (
-        number.previous in ("≤", "≥")
-        or number.previous.lower() in words.PICKS
-        or f" {lead}".endswith(words.CEILINGS)
-        or words.has_any(_up_to_a_noun(before), words.LIMITS)
-        or words.has_any(before, words.INTENTS)
-        or words.has_any(before[-1:], words.SETTING_ORDERS)
-        or words.has_any(number.phrase[:1], words.LIMITS_AFTER)
-        or any(mark in unspaced for mark in words.CHOICE_MARKS)
-        or any(mark in "".join(number.after[:2])[:_NEAR_CHARACTERS] for mark in words.CHOICE_MARKS_AFTER)
-    )
+    """Return whether the number's own clause makes it a limit, a target or part of a rule."""
+    if number.previous_word in ("≤", "≥") or number.previous_word.lower() in words.SELECTORS:
+        return True
+
+    before = _clause_words_before(number)
+    phrase_before = " ".join(reversed(before[:_NEARBY_WORDS])).lower()
+    if f" {phrase_before}".endswith(words.LIMIT_PHRASES):
+        return True
+    if words.has_any(_back_to_subject(before), words.LIMITS_BEFORE):
+        return True
+    if words.has_any(number.noun_phrase[:1], words.LIMITS_AFTER):
+        return True
+
+    starts_with_instruction = words.has_any(before[-1:], words.SETTING_IMPERATIVES)
+    if starts_with_instruction or words.has_any(before, words.INTENTS):
+        return True
+    return _has_cjk_limit(number)
+
+
+def _has_cjk_limit(number: Numeral) -> bool:
+    before = "".join(reversed(number.words_before[:2]))[-_NEARBY_CJK_CHARS:]
+    after = "".join(number.words_after[:2])[:_NEARBY_CJK_CHARS]
+    return words.contains_any(before, words.CJK_LIMITS_BEFORE) or words.contains_any(after, words.CJK_LIMITS_AFTER)
 
 
 def _may_be_chosen(number: Numeral) -> bool:
-    """Whether it is a bound, or its sentence gives an order or speaks of a choice."""
-    sentence = re.findall(r"[^\W\d_]+", number.head)
-    opening = sentence[:1] if ":" not in number.head else []  # else it is a label
+    """Return whether the number is a bound, or its sentence is a task, gives an instruction or mentions a limit."""
+    sentence_words = _WORD.findall(number.text_before)
+    starts_with_label = ":" in number.text_before
+    is_open_task = "[ ]" in number.text_before
     return (
-        number.previous.lower() in words.BOUNDS
-        or "[ ]" in number.head
-        or words.has_any([word for word in opening if not word.endswith("s")], words.ORDERS)
-        or words.has_any(sentence, words.INTENTS)
-        or words.has_any(_own_words(number), words.LIMITS)
-        or words.has_any(number.phrase[:2], words.LIMITS_AFTER)
-        or any(mark in number.head for mark in words.CHOICE_MARKS)
+        number.previous_word.lower() in words.COMPARISONS
+        or is_open_task
+        or (not starts_with_label and _starts_with_imperative(sentence_words))
+        or words.has_any(sentence_words, words.INTENTS)
+        or words.has_any(_clause_words_before(number), words.LIMITS_BEFORE)
+        or words.has_any(number.noun_phrase[:2], words.LIMITS_AFTER)
+        or words.contains_any(number.text_before, words.CJK_LIMITS_BEFORE)
     )
 
 
+def _starts_with_imperative(sentence_words: list[str]) -> bool:
+    if not sentence_words or sentence_words[0].endswith("s"):  # "Posts" is a noun, though "Post" may be a verb
+        return False
+    return words.has_any(sentence_words[:1], words.IMPERATIVES)
+
+
 def _is_quoted(number: Numeral) -> bool:
-    """A title, someone's words or a program's output is not the writer's own claim."""
-    head = number.head
-    is_output = head.count("`") % 2 and not number.tail.startswith("`")
-    return bool(is_output or head.count('"') % 2) or any(head.count(a) > head.count(b) for a, b in ("“”", "«»", "「」"))
+    """Return whether the number is in a quotation or in a program's output, and so is not the writer's own claim."""
+    before = number.text_before
+    is_in_code = before.count("`") % 2 == 1
+    if is_in_code and not number.text_after.startswith("`"):
+        return True
+    if before.count('"') % 2 == 1:
+        return True
+    return any(before.count(opening) > before.count(closing) for opening, closing in _QUOTATION_MARKS)
 
 
-def _up_to_a_noun(before: list[str]) -> list[str]:
-    """The small words that lead up to a number, and the word before those: "timeout is about"."""
-    count = next((at for at, word in enumerate(before) if word.lower() not in words.SMALL_WORDS), len(before))
-    return before[: min(count, _NEAR) + 1]
-
-
-def _own_words(number: Numeral) -> list[str]:
-    """The words of its clause, nearest first, back to the bracket that it is in. One that has closed is left out."""
-    own, depth = [], 0
-    for word in number.before:
-        depth += (word == ")") - (word == "(")
-        if depth < 0:
+def _back_to_subject(words_before: list[str]) -> list[str]:
+    """Return the nearest words, up to the first that is not a small word. For "the timeout is about 5", "timeout"."""
+    taken = []
+    for word in words_before[:_NEARBY_WORDS]:
+        taken.append(word)
+        if word.lower() not in words.SMALL_WORDS:
             break
-        if not depth and word.isalpha():
-            own.append(word)
-    return own
+    return taken
+
+
+def _clause_words_before(number: Numeral) -> list[str]:
+    """Return the words before the number in its clause, nearest first.
+
+    Skip any words in earlier brackets. If the number is itself in brackets, stop where they open.
+    """
+    clause_words = []
+    bracket_depth = 0
+    for word in number.words_before:
+        if word == ")":
+            bracket_depth += 1
+        elif word == "(":
+            if bracket_depth == 0:
+                break
+            bracket_depth -= 1
+        elif bracket_depth == 0 and word.isalpha():
+            clause_words.append(word)
+    return clause_words

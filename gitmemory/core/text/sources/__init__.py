@@ -1,1 +1,1 @@
-"""Whether a text says where its figures came from, and what that names."""
+"""Decide whether a text says where its figures came from, and find what it cites."""

@@ -27,7 +27,7 @@ def test_amounts(cell, value, currency):
 
 
 @pytest.mark.parametrize(
-    ("cell", "cause"), [("1.234 €", "ambiguous"), ("seven", "not one number"), ("5 apples", "no currency")]
+    ("cell", "cause"), [("1.234 €", "ambiguous"), ("seven", "not one number"), ("5 apples", "not a currency")]
 )
 def test_unreadable_amounts_name_the_cause(cell, cause):
     with pytest.raises(UnreadableAmount, match=cause):
