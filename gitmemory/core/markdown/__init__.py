@@ -1,1 +1,1 @@
-"""Reading the memory files. The only user of mistletoe and python-frontmatter."""
+"""Parse and edit the Markdown memory files. No other package uses mistletoe or python-frontmatter."""

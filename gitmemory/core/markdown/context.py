@@ -1,4 +1,9 @@
-"""What the headings, labels and caption above an entry say that it is about."""
+"""Work out what each entry of a file is about, from the headings, labels and caption above it.
+
+"Price: $9" under "Candles" and "Price: $4" under "Soap" have different contexts, so they do not contradict each other.
+A label is a line that introduces a list. A caption is a similar short line, in bold or ending in a colon, that
+introduces something else, such as a table.
+"""
 
 from __future__ import annotations
 
@@ -8,48 +13,56 @@ from typing import NamedTuple
 
 from gitmemory.core.markdown.document import Document, Heading
 from gitmemory.core.markdown.entry import Entry
-from gitmemory.core.markdown.kinds import is_caption, only_sorts
+from gitmemory.core.markdown.kinds import is_caption, is_generic_title
 from gitmemory.core.markdown.labels import labels_in
 
 
 class Context(NamedTuple):
-    """Empty under a heading such as "Facts" or a date. Two headings with one title are two contexts."""
+    """The titles that give an entry its subject. Generic titles, such as "Facts" or a date, are left out."""
 
     titles: tuple[str, ...] = ()  # outermost first
-    line: int = 0  # of the last of them
+    line: int = 0  # the line of the last title, so that two headings with the same words are different contexts
 
 
 @lru_cache(maxsize=16)
 def contexts_in(document: Document) -> Mapping[Entry, Context]:
-    """A caption is a few words in bold, or before a colon, that are no label: they stand above a table, for one."""
-    if document.grouping:  # as JSON has: no headings, but keys
+    """Return the context of each entry in the document."""
+    if document.grouping:  # for example a JSON file, whose keys take the place of headings
         return {entry: Context(entry.section) for entry in document.entries}
-    found: dict[Entry, Context] = {}
-    by_section: dict[tuple[str, ...], Context] = {(): Context()}
-    caption: Entry | None = None
+
     parts: list[Heading | Entry] = [*document.outline.headings, *document.entries]
-    for part in sorted(parts, key=lambda each: each.line):
+    parts.sort(key=lambda part: part.line)
+
+    entry_contexts: dict[Entry, Context] = {}
+    section_contexts: dict[tuple[str, ...], Context] = {(): Context()}
+    caption: Entry | None = None
+    for part in parts:
         if isinstance(part, Heading):
-            by_section[part.section] = _within(by_section[part.section[:-1]], part.section[-1], part.line)
+            parent_context = section_contexts[part.section[:-1]]
+            section_contexts[part.section] = _add_title(parent_context, part.section[-1], part.line)
             if not part.is_bullet:
                 caption = None
-        elif part.shape == "paragraph" and is_caption(part.text):
-            found[part] = by_section[part.section]
+            continue
+
+        context = section_contexts[part.section]
+        if part.shape == "paragraph" and is_caption(part.text):
             caption = part
         elif caption:
-            found[part] = _within(by_section[part.section], caption.text.strip("*_:： "), caption.line)
-        else:
-            found[part] = by_section[part.section]
-    return found
+            context = _add_title(context, caption.text.strip("*_:： "), caption.line)
+        entry_contexts[part] = context
+    return entry_contexts
 
 
 def has_lead_in(document: Document, entry: Entry) -> bool:
     """Return whether a label or a caption introduces the entry."""
     if labels_in(entry.section):
         return True
-    line = contexts_in(document)[entry].line
-    return any(other.line == line for other in document.entries)
+    # A caption is itself an entry, and a heading is not.
+    title_line = contexts_in(document)[entry].line
+    return any(candidate.line == title_line for candidate in document.entries)
 
 
-def _within(outer: Context, title: str, line: int) -> Context:
-    return outer if only_sorts(title) else Context((*outer.titles, title), line)
+def _add_title(context: Context, title: str, line: int) -> Context:
+    if is_generic_title(title):
+        return context
+    return Context((*context.titles, title), line)

@@ -1,4 +1,7 @@
-"""JSON, JSON Lines and YAML as entries with their lines. The keys above an entry are its headings."""
+"""Read a memory file in JSON, JSON Lines or YAML as entries, each with its line numbers.
+
+Each item of a list is one entry, and so is each key with a scalar value. The keys above an entry act as its headings.
+"""
 
 from __future__ import annotations
 
@@ -6,135 +9,180 @@ import json
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
-from contextlib import suppress
 from typing import Any, NamedTuple
 
 from gitmemory.core.base.errors import FileError
 from gitmemory.core.markdown.document import Document
 from gitmemory.core.markdown.entry import Entry
-from gitmemory.core.markdown.front_matter import yaml_problem
+from gitmemory.core.markdown.front_matter import MAX_ERROR_CHARS, describe_yaml_error
 from gitmemory.core.text.patterns import regex
 from gitmemory.core.text.words import one_line, shorten
 
-_GAP = regex(r"[\s,:]*")
-_DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str, strict=False)
+_JSON_SEPARATORS = regex(r"[\s,:]*")
+_JSON_DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str, strict=False)
 
 
 class _Node(NamedTuple):
+    """A parsed value, with its start and end offsets in the text. Every scalar is kept as a string."""
+
     start: int
     end: int
     value: str | list[_Node] | dict[str, _Node]
 
 
+class _Leaf(NamedTuple):
+    """A node that becomes one entry."""
+
+    node: _Node
+    text: str
+    parent_keys: tuple[str, ...]
+
+
 def entries_in(document: Document) -> list[Entry]:
-    """A version that cannot be read has none."""
-    with suppress(FileError):
+    """Return the entries of a JSON or YAML document, or [] if it cannot be parsed."""
+    try:
         return read_data(document.text, "")
-    return []
+    except FileError:
+        return []
 
 
 def read_data(text: str, path: str) -> list[Entry]:
-    starts = [0, *(match.end() for match in re.finditer("\n", text))]
+    """Return the entries of a JSON or YAML text. Raise a FileError that names `path` if it cannot be parsed."""
     try:
-        values = _values(text)
-        top = values[0] if len(values) == 1 else _Node(0, 0, values)
-        leaves = list(_leaves(top, (), is_record=_is_one_record(text, top)))
+        leaves = _parse_leaves(text)
     except (ValueError, RecursionError) as error:
-        raise FileError(f"{path} is not valid JSON or YAML: {shorten(str(error), 200)}") from None
-    return [
-        Entry(
-            bisect_right(starts, node.start), bisect_right(starts, max(node.start, node.end - 1)), words, "item", keys
-        )
-        for node, words, keys in leaves
-        if words
-    ]
+        raise FileError(f"{path} is not valid JSON or YAML: {shorten(str(error), MAX_ERROR_CHARS)}") from None
+
+    line_offsets = [0] + [newline.end() for newline in re.finditer("\n", text)]
+    entries = []
+    for leaf in leaves:
+        if not leaf.text:
+            continue
+        last_offset = max(leaf.node.start, leaf.node.end - 1)
+        first_line = bisect_right(line_offsets, leaf.node.start)
+        last_line = bisect_right(line_offsets, last_offset)
+        entries.append(Entry(first_line, last_line, leaf.text, "item", leaf.parent_keys))
+    return entries
 
 
-def _values(text: str) -> list[_Node]:
-    """Those at the top, of which JSON Lines and YAML may have several."""
-    if not text.lstrip().startswith(("{", "[")):
-        return _yaml(text)
-    values, at = [], 0
-    while (at := _after_gap(text, at)) < len(text):
-        values.append(_json(text, at))
-        at = values[-1].end
-    return values
+def _parse_leaves(text: str) -> list[_Leaf]:
+    is_json = text.lstrip().startswith(("{", "["))
+    top_level_nodes = _parse_json_lines(text) if is_json else _parse_yaml(text)
+    # Several top-level values, as in JSON Lines, are treated as one list.
+    root = top_level_nodes[0] if len(top_level_nodes) == 1 else _Node(0, 0, top_level_nodes)
+
+    if _is_single_json_line(text, root):
+        return [_Leaf(root, _format_node(root), ())]
+    return list(_find_leaves(root, ()))
 
 
-def _after_gap(text: str, at: int) -> int:
-    gap = _GAP.match(text, at)
-    return gap.end() if gap else at
+def _is_single_json_line(text: str, root: _Node) -> bool:
+    """Return whether the text looks like a JSON Lines file that has only its first record so far.
+
+    That record must be one entry, as it will be once a second line is added.
+    """
+    is_one_line = text.lstrip().startswith("{") and "\n" not in text.strip()
+    if not is_one_line or not isinstance(root.value, dict):
+        return False
+    return all(isinstance(field.value, str) for field in root.value.values())
 
 
-def _json(text: str, start: int) -> _Node:
-    """The library reads each scalar, but tells of no place inside a list or an object."""
-    if text[start : start + 1] not in ("{", "["):
-        value, end = _DECODER.raw_decode(text, start)
-        return _Node(start, end, _as_text(value) if isinstance(value, str) else json.dumps(value))
-    members, at = [], _after_gap(text, start + 1)
-    while text[at : at + 1] not in ("}", "]"):
-        members.append(_json(text, at))
-        at = _after_gap(text, members[-1].end)
+def _parse_json_lines(text: str) -> list[_Node]:
+    """Parse every top-level JSON value in the text."""
+    nodes = []
+    position = _skip_separators(text, 0)
+    while position < len(text):
+        node = _parse_json_value(text, position)
+        nodes.append(node)
+        position = _skip_separators(text, node.end)
+    return nodes
+
+
+def _skip_separators(text: str, position: int) -> int:
+    separators = _JSON_SEPARATORS.match(text, position)
+    return separators.end() if separators else position
+
+
+def _parse_json_value(text: str, start: int) -> _Node:
+    """Parse the value at an offset. The json module reports no offsets inside a list or object, so we walk those."""
+    if not text.startswith(("{", "["), start):
+        scalar, end = _JSON_DECODER.raw_decode(text, start)
+        if isinstance(scalar, str):
+            return _Node(start, end, _clean_string(scalar))
+        return _Node(start, end, json.dumps(scalar))  # true, false or null
+
+    members = []
+    position = _skip_separators(text, start + 1)
+    while not text.startswith(("}", "]"), position):
+        member = _parse_json_value(text, position)
+        members.append(member)
+        position = _skip_separators(text, member.end)
+    end = position + 1
+
     if text[start] == "[":
-        return _Node(start, at + 1, members)
-    pairs = zip(members[::2], members[1::2], strict=True)
-    return _Node(start, at + 1, {str(key.value): value._replace(start=key.start) for key, value in pairs})
+        return _Node(start, end, members)
+    fields = {}
+    for key, value in zip(members[::2], members[1::2], strict=True):
+        fields[str(key.value)] = value._replace(start=key.start)
+    return _Node(start, end, fields)
 
 
-def _yaml(text: str) -> list[_Node]:
+def _parse_yaml(text: str) -> list[_Node]:
+    """Parse every YAML document in the text."""
     import yaml
 
-    seen: set[int] = set()
+    seen_ids: set[int] = set()
 
-    def node(part: Any) -> _Node:
-        start, end = part.start_mark.index, part.end_mark.index
-        if id(part) in seen:  # an alias, which could multiply the file
+    def convert(yaml_node: Any) -> _Node:
+        start = yaml_node.start_mark.index
+        end = yaml_node.end_mark.index
+        if id(yaml_node) in seen_ids:  # an alias; expanding aliases could make a small file huge
             return _Node(start, end, "")
-        seen.add(id(part))
-        if isinstance(part.value, str):
-            return _Node(start, end, _as_text(part.value))
-        if isinstance(part, yaml.SequenceNode):
-            items = [*map(node, part.value)]
+        seen_ids.add(id(yaml_node))
+
+        if isinstance(yaml_node.value, str):
+            return _Node(start, end, _clean_string(yaml_node.value))
+        if isinstance(yaml_node, yaml.SequenceNode):
+            items = [convert(item) for item in yaml_node.value]
             return _Node(start, items[-1].end if items else end, items)
-        fields = {str(node(key).value): node(value)._replace(start=key.start_mark.index) for key, value in part.value}
-        return _Node(start, max((field.end for field in fields.values()), default=end), fields)
 
+        fields = {}
+        for key, value in yaml_node.value:
+            name = str(convert(key).value)
+            fields[name] = convert(value)._replace(start=key.start_mark.index)
+        last_field_end = max((field.end for field in fields.values()), default=end)
+        return _Node(start, last_field_end, fields)
+
+    text = text.replace("\u00a0", " ").replace("\t", " ")
     try:
-        return [*map(node, list(yaml.compose_all(text.replace("\u00a0", " ").replace("\t", " "), yaml.BaseLoader)))]
+        yaml_documents = list(yaml.compose_all(text, yaml.BaseLoader))
     except yaml.YAMLError as error:
-        raise ValueError(yaml_problem(error)) from None
+        raise ValueError(describe_yaml_error(error)) from None
+    return [convert(yaml_document) for yaml_document in yaml_documents]
 
 
-def _as_text(value: str) -> str:
-    """An escape can spell half a surrogate pair, or a NUL."""
+def _clean_string(value: str) -> str:
+    """Put a string on one line, and replace any NUL or lone surrogate that an escape sequence produced."""
     return one_line(value.replace("\0", " ")).encode(errors="replace").decode()
 
 
-def _leaves(
-    node: _Node, keys: tuple[str, ...], is_record: bool = False
-) -> Iterator[tuple[_Node, str, tuple[str, ...]]]:
-    if is_record:
-        yield node, _words(node), keys
-    elif isinstance(node.value, str):
-        yield node, node.value and ": ".join([*keys[-1:], node.value]), keys[:-1]
-    elif isinstance(node.value, list):
-        yield from ((item, _words(item), keys) for item in node.value)
-    else:
+def _find_leaves(node: _Node, keys: tuple[str, ...]) -> Iterator[_Leaf]:
+    if isinstance(node.value, dict):
         for key, value in node.value.items():
-            yield from _leaves(value, (*keys, key))
+            yield from _find_leaves(value, (*keys, key))
+    elif isinstance(node.value, list):
+        for item in node.value:
+            yield _Leaf(item, _format_node(item), keys)
+    elif node.value and keys:
+        yield _Leaf(node, f"{keys[-1]}: {node.value}", keys[:-1])
+    else:
+        yield _Leaf(node, node.value, ())
 
 
-def _is_one_record(text: str, top: _Node) -> bool:
-    """The first line of JSON Lines is read as it will be once there is a second."""
-    is_one_line = text.lstrip().startswith("{") and "\n" not in text.strip()
-    return (
-        is_one_line and isinstance(top.value, dict) and all(isinstance(each.value, str) for each in top.value.values())
-    )
-
-
-def _words(node: _Node) -> str:
+def _format_node(node: _Node) -> str:
+    """Return a node as plain text, such as "name: Dana; roles: owner, editor"."""
     if isinstance(node.value, str):
         return node.value
     if isinstance(node.value, list):
-        return ", ".join(map(_words, node.value))
-    return "; ".join(f"{key}: {_words(value)}" for key, value in node.value.items())
+        return ", ".join(_format_node(item) for item in node.value)
+    return "; ".join(f"{key}: {_format_node(value)}" for key, value in node.value.items())

@@ -1,8 +1,12 @@
-"""The comment in which our writers say what became of the entries that they took out of a file.
+"""Read and write the comment in which gitmemory's commands declare what happened to the entries that they removed.
 
-It reads `<!-- gitmemory 2026-03-02T09:00:00: forgot 5f0c21ab (the sale is over); replaced 0a1b2c3d with 4e5f6a7b -->`.
-Each number stands for an entry's words. The comment speaks for the commit that brings it, so every clone can read it.
-A squash or an amend makes one commit of several, so each new comment repeats the earlier statements that it may need.
+A declaration looks like this:
+
+    <!-- gitmemory 2026-03-02T09:00:00: forgot 5f0c21ab (the sale is over); replaced 0a1b2c3d with 4e5f6a7b -->
+
+Each hexadecimal number is a "wording": a hash of an entry's text. Each "forgot" or "replaced" clause is a "statement".
+The comment is stored in the file so that every clone can read it, and it applies only to the commit that adds it.
+A squash or an amend combines several commits, so each new comment repeats the earlier statements that may be needed.
 """
 
 from __future__ import annotations
@@ -23,117 +27,147 @@ from gitmemory.core.text.secrets.masking import redact
 from gitmemory.core.text.sources.sourcing import without_citations
 from gitmemory.core.text.words import plain, shorten
 
-_COMMENT = regex(rf"{DECLARATION_OPENING}[\dT:-]{{19}}: .*? -->")
+# A whole comment, as in the example above
+_DECLARATION = regex(rf"{DECLARATION_OPENING}[\dT:-]{{19}}: .*? -->")
+# ": forgot 5f0c21ab (the sale is over)". The groups are the old wordings, the replacement and the reason.
 _STATEMENT = regex(r"[:;] (?:forgot|replaced)((?: [0-9a-f]{8})+)(?: with ([0-9a-f]{8})| \(([^()]*)\))?")
-_LONGEST_REASON = 200  # characters
+_BRACKET_SUBSTITUTES = str.maketrans("()<>", "[]‹›")
+_MAX_REASON_CHARS = 200
 
 
 class Fate(NamedTuple):
-    """The outcome for an entry that left its file. With no heir, it was forgotten."""
+    """What happened to a removed entry: it was either replaced or forgotten."""
 
-    heir: str = ""  # the wording that replaced it
-    reason: str = ""
+    heir: str = ""  # the wording of the entry that replaced it, or "" if it was forgotten
+    reason: str = ""  # why it was forgotten
 
 
-@lru_cache(maxsize=8192)  # most of one version's entries are the next one's too
+@lru_cache(maxsize=8192)  # successive versions of a file share most of their entries
 def wording(text: str) -> str:
-    """The number for an entry's words. Its layout and its sources make no difference."""
-    return f"{zlib.crc32(plain(without_citations(text)).encode(errors='replace')):08x}"
+    """Return the hash that identifies an entry's text in a declaration. Formatting and citations do not affect it."""
+    normalised = plain(without_citations(text))
+    checksum = zlib.crc32(normalised.encode(errors="replace"))
+    return f"{checksum:08x}"
 
 
 def wordings_in(document: Document) -> set[str]:
+    """Return the wording hash of each entry in the document."""
     return {wording(entry.text) for entry in document.entries}
 
 
-def declared(text: str, *earlier: str) -> dict[str, Fate]:
-    """Return the final fate of each wording, by the comments that a file has and its earlier versions lack.
+def declared(text: str, *earlier_texts: str) -> dict[str, Fate]:
+    """Return the final outcome of each wording, from the declarations that are new since the file's earlier versions.
 
-    A replacement that was itself replaced or forgotten is followed on, unless it is back in the file.
+    If A was replaced by B and B by C, the outcome for A is C. But it stays B if B is back in the file.
     """
-    fates = statements(text, *earlier)
-    if not any(fate.heir in fates for fate in fates.values()):
-        return fates  # the usual case needs no parsing
+    outcomes = statements(text, *earlier_texts)
+    has_chain = any(outcome.heir in outcomes for outcome in outcomes.values())
+    if not has_chain:
+        return outcomes  # the usual case, which does not need the file to be parsed
+
     document = Document(text, has_labels=True)
-    return _shortened(fates, fates, stops=wordings_in(document) | wordings_in(document.flat))
+    present_wordings = wordings_in(document) | wordings_in(document.flat)
+    return _follow_replacements(outcomes, wordings=outcomes, stop_at=present_wordings)
 
 
-def statements(text: str, *earlier: str) -> dict[str, Fate]:
-    """Return the next step of each wording, as those comments give it. A merge can leave several: the newest wins."""
-    comments = _COMMENT.findall(text) if DECLARATION_OPENING in text else []
-    fresh = [line for line in comments if not any(line in version for version in earlier)]
-    fates = {}
-    for olds, heir, reason in _STATEMENT.findall("".join(sorted(fresh))):
-        fates.update(dict.fromkeys(olds.split(), Fate(heir, reason)))
-    return fates
+def statements(text: str, *earlier_texts: str) -> dict[str, Fate]:
+    """Return the stated outcome of each wording, from the declarations that are new since the file's earlier versions.
+
+    Chains of replacements are not followed. If a merge has left several declarations, the newest one wins.
+    """
+    if DECLARATION_OPENING not in text:
+        return {}
+    new_comments = []
+    for comment in _DECLARATION.findall(text):
+        if not any(comment in earlier_text for earlier_text in earlier_texts):
+            new_comments.append(comment)
+    new_comments.sort()  # oldest first, as each one starts with its time
+
+    outcomes = {}
+    for old_wordings, replacement, reason in _STATEMENT.findall("".join(new_comments)):
+        for old_wording in old_wordings.split():
+            outcomes[old_wording] = Fate(replacement, reason)
+    return outcomes
 
 
 def forgotten(wordings: Iterable[str], reason: str = "") -> dict[str, Fate]:
-    """The reason is made unable to end its brackets or the comment."""
-    words = re.sub(r"-{2,}", "–", reason).translate(str.maketrans("()<>", "[]‹›"))
-    return dict.fromkeys(wordings, Fate(reason=shorten(words, _LONGEST_REASON)))
+    """Return outcomes which say that these wordings were forgotten, for the given reason."""
+    # The reason must not be able to close its brackets or the comment.
+    safe_reason = re.sub(r"-{2,}", "–", reason).translate(_BRACKET_SUBSTITUTES)
+    outcome = Fate(reason=shorten(safe_reason, _MAX_REASON_CHARS))
+    return dict.fromkeys(wordings, outcome)
 
 
-def without_heir(fates: Mapping[str, Fate]) -> Collection[str]:
-    return {old for old, fate in fates.items() if not fate.heir}
+def without_heir(outcomes: Mapping[str, Fate]) -> Collection[str]:
+    """Return the wordings that were forgotten rather than replaced."""
+    return {old_wording for old_wording, outcome in outcomes.items() if not outcome.heir}
 
 
 def is_declaration(line: str) -> bool:
-    return bool(_COMMENT.fullmatch(line.strip()))
+    return bool(_DECLARATION.fullmatch(line.strip()))
 
 
-def without_repeated_reasons(line: str, *earlier: str) -> str:
-    """Return a line as it is, or our comment without the reasons that an earlier version of the file already gave."""
+def without_repeated_reasons(line: str, *earlier_texts: str) -> str:
+    """Remove from a declaration the reasons that earlier versions of the file gave. Leave any other line unchanged."""
     if DECLARATION_OPENING not in line or not is_declaration(line):
         return line
-    for text in earlier:
-        for fate in statements(text).values():
-            line = line.replace(f" ({fate.reason})", "")
+    for earlier_text in earlier_texts:
+        for outcome in statements(earlier_text).values():
+            line = line.replace(f" ({outcome.reason})", "")
     return line
 
 
 def without_declarations(document: Document) -> Document:
     if DECLARATION_OPENING not in document.text:
         return document
-    splices = [Splice(number, 1) for number, line in enumerate(document.lines, 1) if is_declaration(line)]
-    return spliced(document, *splices)
+    removals = [Splice(number, 1) for number, line in enumerate(document.lines, start=1) if is_declaration(line)]
+    return spliced(document, *removals)
 
 
 def declaring(
     document: Document,
     committed: Document,
-    fates: Mapping[str, Fate],
+    outcomes: Mapping[str, Fate],
     now: datetime,
     needed: Collection[str] | None = None,
 ) -> Document:
-    """Return the file with one comment at its end, for these fates and for those that it declared before.
+    """Return the document with a single declaration at its end, for these outcomes and those it declared before.
 
-    Given `needed`, the only committed statements that stay are those about these wordings.
+    `committed` is the last committed version of the file. If `needed` is given, a statement that is already committed
+    is repeated only if it is about one of those wordings.
     """
-    earlier = statements(document.text)
-    saved = statements(committed.text)
-    came_back = (wordings_in(committed) & wordings_in(document)) | {fate.heir for fate in fates.values()}
-    result = dict(fates)
-    for old, fate in earlier.items():
-        if old not in came_back:
-            result.setdefault(old, fate._replace(reason=redact(fate.reason)))
-    kept = {old for old in result if needed is None or old in needed or old in fates or old not in saved}
-    result = _shortened(result, kept, stops=kept | wordings_in(document))
-    line = _comment(result, now)
-    while line in committed.text:  # only a line that the commit brings counts
+    replacements = {outcome.heir for outcome in outcomes.values()}
+    restored_wordings = (wordings_in(committed) & wordings_in(document)) | replacements
+    all_outcomes = dict(outcomes)
+    for old_wording, outcome in statements(document.text).items():
+        if old_wording not in restored_wordings:
+            all_outcomes.setdefault(old_wording, outcome._replace(reason=redact(outcome.reason)))
+
+    wordings = set(all_outcomes)
+    if needed is not None:
+        already_committed = statements(committed.text).keys() - outcomes.keys()
+        wordings -= {old_wording for old_wording in already_committed if old_wording not in needed}
+    final_outcomes = _follow_replacements(all_outcomes, wordings, stop_at=wordings | wordings_in(document))
+
+    comment = _format_declaration(final_outcomes, now)
+    while comment in committed.text:  # a declaration counts only if the commit adds it, so it must be a new line
         now += timedelta(seconds=1)
-        line = _comment(result, now)
-    bare = without_declarations(document)
-    return spliced(bare, Splice(len(bare.lines) + 1, 0, [line]))
+        comment = _format_declaration(final_outcomes, now)
+
+    document = without_declarations(document)
+    return spliced(document, Splice(len(document.lines) + 1, 0, [comment]))
 
 
 def without_outdated_statements(document: Document, before: Document, committed: Document, now: datetime) -> Document:
-    """Return the file without the uncommitted statements about entries that are back. They would excuse a later loss.
+    """Drop the uncommitted statements about entries that an edit has put back, as they would excuse a later loss.
 
-    A committed comment stays. Without it, a stale copy of the file would seem to declare its statements anew.
+    `before` is the file before that edit. A committed declaration is left alone: if it were removed, a stale copy of
+    the file would seem to declare its statements again.
     """
     uncommitted = statements(document.text, committed.text).keys()
     if not uncommitted:
         return document
+
     outdated = uncommitted & wordings_in(document)
     if outdated <= wordings_in(before):  # this edit brought none of them back
         return document
@@ -142,28 +176,38 @@ def without_outdated_statements(document: Document, before: Document, committed:
     return declaring(document, document, {}, now)
 
 
-def _shortened(fates: Mapping[str, Fate], olds: Collection[str], stops: Collection[str]) -> dict[str, Fate]:
-    """Return the fate of each of `olds` at the end of its chain of replacements, or at the first heir in `stops`.
+def _follow_replacements(
+    outcomes: Mapping[str, Fate], wordings: Collection[str], stop_at: Collection[str]
+) -> dict[str, Fate]:
+    """Return the outcome at the end of each wording's chain of replacements. A wording in `stop_at` ends a chain.
 
-    Of several wordings with one heir, the first gives it its id. So each takes the place of the one that it became.
+    The order of the result matters: when several entries have one replacement, it inherits the id of the first. So each
+    wording takes the position of the wording that it turned into.
     """
-    places = {old: place for place, old in enumerate(fates)}
     chains = []
-    for old in olds:
-        chain = [old]
-        while (heir := fates[chain[-1]].heir) in fates and heir not in stops and heir not in chain:
-            chain.append(heir)
+    for old_wording in wordings:
+        chain = [old_wording]
+        replacement = outcomes[old_wording].heir
+        while replacement in outcomes and replacement not in stop_at and replacement not in chain:
+            chain.append(replacement)
+            replacement = outcomes[replacement].heir
         chains.append(chain)
-    chains.sort(key=lambda chain: [places[name] for name in reversed(chain)])
-    return {chain[0]: fates[chain[-1]] for chain in chains}
+
+    positions = {old_wording: position for position, old_wording in enumerate(outcomes)}
+    chains.sort(key=lambda chain: [positions[link] for link in reversed(chain)])
+    return {chain[0]: outcomes[chain[-1]] for chain in chains}
 
 
-def _comment(fates: Mapping[str, Fate], now: datetime) -> str:
-    parts = [_statement(" ".join(olds), fate) for fate, olds in groupby(fates, fates.__getitem__)]
-    return f"{DECLARATION_OPENING}{now:%Y-%m-%dT%H:%M:%S}: {'; '.join(parts)} -->"
+def _format_declaration(outcomes: Mapping[str, Fate], now: datetime) -> str:
+    clauses = []
+    for outcome, wordings in groupby(outcomes, key=lambda old_wording: outcomes[old_wording]):
+        clauses.append(_format_statement(" ".join(wordings), outcome))
+    return f"{DECLARATION_OPENING}{now:%Y-%m-%dT%H:%M:%S}: {'; '.join(clauses)} -->"
 
 
-def _statement(olds: str, fate: Fate) -> str:
-    if fate.heir:
-        return f"replaced {olds} with {fate.heir}"
-    return f"forgot {olds} ({fate.reason})" if fate.reason else f"forgot {olds}"
+def _format_statement(wordings: str, outcome: Fate) -> str:
+    if outcome.heir:
+        return f"replaced {wordings} with {outcome.heir}"
+    if outcome.reason:
+        return f"forgot {wordings} ({outcome.reason})"
+    return f"forgot {wordings}"

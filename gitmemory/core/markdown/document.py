@@ -1,4 +1,8 @@
-"""A file as entries under headings, with exact line spans."""
+"""Parse a Markdown file into entries under headings, each with its exact line numbers.
+
+An "entry" is one list item, table row or paragraph. A "label" is a line such as `**Reasons:**`, which only introduces
+a list and so acts as a heading. A "section" is the titles of the headings and labels above an entry, outermost first.
+"""
 
 from __future__ import annotations
 
@@ -10,7 +14,7 @@ from itertools import groupby, islice
 from operator import attrgetter
 from typing import NamedTuple
 
-from gitmemory.core.markdown.blocks import ITEM_LEVEL, PARAGRAPH_LEVEL, Token, cells, pieces
+from gitmemory.core.markdown.blocks import ITEM_LEVEL, PARAGRAPH_LEVEL, Piece, Token, cells, parse_pieces
 from gitmemory.core.markdown.entry import Entry
 from gitmemory.core.markdown.hidden import DIVIDER, Hidden, veil
 from gitmemory.core.markdown.labels import BulletLabel, Label
@@ -18,69 +22,73 @@ from gitmemory.core.text import dates
 from gitmemory.core.text.patterns import regex
 from gitmemory.core.text.secrets.masking import redact
 
-_OBSERVED = regex(r"<!--\s*observed:\s*(\d{4}-\d\d-\d\d)")
+# "<!-- observed: 2026-03-02", which OpenClaw writes on the line above an entry
+_OBSERVED_COMMENT = regex(r"<!--\s*observed:\s*(\d{4}-\d\d-\d\d)")
 
+# A function that returns a document's entries, for a format in which an entry is not simply one block.
 Grouping = Callable[["Document"], list[Entry]]
 
 
 class Heading(NamedTuple):
-    """A heading, or a label. A label's section ends with its list, and its level is above 6."""
+    """A heading or a label. A label covers only the list below it."""
 
     line: int
     end_line: int
-    level: int
+    level: int  # 1 to 6 for a heading, and more for a label
     section: tuple[str, ...]  # ends with its own title
     is_label: bool = False
 
     @property
     def is_bullet(self) -> bool:
-        """Whether it is a label that is itself a list item."""
+        """Whether this is a label that is itself a list item, such as "- Done so far:"."""
         return self.level >= ITEM_LEVEL
 
 
 class Table(NamedTuple):
-    line: int  # of its delimiter row
+    line: int  # the line of its delimiter row, "|---|---|"
     columns: tuple[str, ...]
     section: tuple[str, ...]
 
 
 class Outline(NamedTuple):
-    blocks: list[Entry]  # items, rows and paragraphs, before a role groups them
-    headings: list[Heading]
+    """Everything that the parser finds in a file."""
+
+    blocks: list[Entry]  # list items, table rows and paragraphs, before any Grouping
+    headings: list[Heading]  # includes labels
     tables: list[Table]
-    hidden: list[Hidden]
+    hidden: list[Hidden]  # front matter, comments and code blocks
 
 
 @dataclass(frozen=True)
 class Document:
-    """One version of one file. Each part is parsed when it is first asked for."""
+    """One version of one file. It is parsed lazily, when a property first needs that."""
 
     text: str
-    grouping: Grouping | None = None  # how blocks make entries, where not each block is one
-    former_end: str = field(default="\n", compare=False)  # its line end, should an edit leave it no line
-    cache: object = field(default=None, compare=False)  # what its role remembers of other versions of the file
+    grouping: Grouping | None = None  # by default, each block is one entry
+    fallback_newline: str = field(default="\n", compare=False)  # for edits, if the text has no line ending to copy
+    cache: object = field(default=None, compare=False)  # for the grouping to share work between versions of the file
     has_labels: bool = False  # whether a line that only introduces a list is read as a heading
 
     @cached_property
     def lines(self) -> list[str]:
-        """Lines as git counts them, without their ends."""
+        """The lines as git counts them, without their line endings."""
         if not self.text:
             return []
         return self.text.replace("\r\n", "\n").removesuffix("\n").split("\n")
 
     @cached_property
     def masked_lines(self) -> list[str]:
-        """The lines with every credential masked, even one that spans several."""
+        """The lines with every secret masked, including one that spans several lines."""
         return Document(redact(self.text)).lines
 
     @cached_property
     def size(self) -> int:
-        """In bytes, with LF line ends, so that every checkout of it measures the same."""
+        """The size in bytes. A CRLF counts as one byte, so that the size is the same in every checkout."""
         return len(self.text.encode()) - self.text.count("\r\n")
 
     @cached_property
     def outline(self) -> Outline:
-        return outline(self.text, self.has_labels)
+        return _parse_outline(self.text, self.has_labels)
 
     @cached_property
     def labels(self) -> list[Heading]:
@@ -88,12 +96,14 @@ class Document:
 
     @cached_property
     def flat(self) -> Document:
-        """The file as its top-level blocks. A paragraph's label is an entry there, and a nested list is one entry."""
-        return replace(self, has_labels=False) if self.has_labels and self.labels else self
+        """The same file, read without labels. A label paragraph is then an entry, and a nested list is one entry."""
+        if self.has_labels and self.labels:
+            return replace(self, has_labels=False)
+        return self
 
     @cached_property
     def blocks(self) -> list[Entry]:
-        """Items, rows and paragraphs, before a directive log groups them under its headings."""
+        """The list items, table rows and paragraphs, before the grouping combines any of them."""
         return self.outline.blocks
 
     @cached_property
@@ -102,111 +112,161 @@ class Document:
 
     @cached_property
     def is_titled(self) -> bool:
-        """Whether its first heading names the whole file, and not just a part."""
-        first, *others = [heading.level for heading in self.outline.headings if not heading.is_label] or [0]
-        return first < min(others, default=2)
+        """Whether the first heading is the title of the whole file. A file with no headings counts as titled."""
+        levels = [heading.level for heading in self.outline.headings if not heading.is_label]
+        if not levels:
+            return True
+        if len(levels) == 1:
+            return levels[0] == 1
+        return levels[0] < min(levels[1:])
 
     def source(self, entry: Entry) -> list[str]:
+        """Return the entry's lines as they are written in the file."""
         return self.lines[entry.line - 1 : entry.end_line]
 
     def items_under(self, label: Heading) -> list[Entry]:
-        """Return the entries of a label's list, at any depth. Another label with the same title has its own."""
-        peers = (other for other in self.outline.headings if other.line > label.line and other.level <= label.level)
-        end = next((other.line for other in peers), len(self.lines) + 1)
-        first = bisect(self.entries, label.line, key=attrgetter("line"))
+        """Return the entries in a label's list, at any depth, but not those of another label with the same title."""
+        end_line = len(self.lines) + 1
+        for heading in self.outline.headings:
+            if heading.line > label.line and heading.level <= label.level:
+                end_line = heading.line
+                break
+
+        first_index = bisect(self.entries, label.line, key=attrgetter("line"))
         items = []
-        for entry in islice(self.entries, first, None):
-            if entry.line >= end or entry.section[: len(label.section)] != label.section:
+        for entry in islice(self.entries, first_index, None):
+            if entry.line >= end_line or entry.section[: len(label.section)] != label.section:
                 break
             items.append(entry)
         return items
 
 
 def texts_by_section(text: str, has_labels: bool = False) -> Iterator[tuple[tuple[str, ...], list[str]]]:
-    """The outline's texts without their lines, in runs under one heading. Several times faster, for histories."""
-    visible, hidden = _veiled(text, has_labels)
-    parsed = pieces(visible, has_labels)
-    kinds = {block.kind for piece in parsed if piece.is_structural for block in piece.blocks}
-    if "delimiter" in kinds or ("label" in kinds and _observed_days(hidden)):  # these need the lines
-        for section, entries in groupby(outline(text, has_labels).blocks, attrgetter("section")):
-            yield section, [entry.text for entry in entries]
+    """Yield each section of a file with the texts of its blocks.
+
+    This skips line numbers, which makes it several times as fast as Document for reading a long history.
+    """
+    visible_text, hidden = _split_visible_and_hidden(text, has_labels)
+    pieces = parse_pieces(visible_text, has_labels)
+    if not _needs_full_parse(pieces, hidden):
+        yield from _group_texts(pieces)
         return
-    above: list[Heading] = []
-    level = 0  # of the last of them
+
+    blocks = _parse_outline(text, has_labels).blocks
+    for section, entries in groupby(blocks, key=attrgetter("section")):
+        yield section, [entry.text for entry in entries]
+
+
+def _needs_full_parse(pieces: list[Piece], hidden: list[Hidden]) -> bool:
+    """Return whether the file has a table, or may have a label that is dated by a comment. Both depend on lines."""
+    kinds: set[str] = set()
+    for piece in pieces:
+        if piece.has_structure:
+            kinds.update([block.kind for block in piece.blocks])
+    return "delimiter" in kinds or ("label" in kinds and bool(_find_observed_dates(hidden)))
+
+
+def _group_texts(pieces: list[Piece]) -> Iterator[tuple[tuple[str, ...], list[str]]]:
+    open_headings: list[Heading] = []
+    open_level = 0  # the level of the innermost open heading
     texts: list[str] = []
-    for piece in parsed:
-        if piece.level > level and not piece.is_structural:
+    for piece in pieces:
+        if piece.level > open_level and not piece.has_structure:  # the usual case: the section stays the same
             texts += piece.texts
             continue
+
         for block in piece.blocks:
-            if block.level <= level or block.kind in ("heading", "label"):
+            if block.level <= open_level or block.kind in ("heading", "label"):
                 if texts:
-                    yield _section_under(above), texts
+                    yield _section_of(open_headings), texts
                 texts = []
-                above = _in_force(above, block, 0)
-                level = above[-1].level if above else 0
+                open_headings = _open_headings_after(block, open_headings, line=0)
+                open_level = open_headings[-1].level if open_headings else 0
             if block.kind not in ("heading", "label", "rule"):
                 texts.append(block.text)
     if texts:
-        yield _section_under(above), texts
+        yield _section_of(open_headings), texts
 
 
-def _veiled(text: str, has_labels: bool) -> tuple[str, list[Hidden]]:
+def _split_visible_and_hidden(text: str, has_labels: bool) -> tuple[str, list[Hidden]]:
+    """Normalise spaces and line endings, and then blank out front matter, comments and code blocks."""
     if not text.isascii():
-        text = text.replace("\u00a0", " ").replace("\u202f", " ")
+        text = text.replace("\u00a0", " ").replace("\u202f", " ")  # no-break spaces
         if "§" in text:
-            text = DIVIDER.sub("§" if has_labels else "", text)  # where it stays, it ends a label's list
-    return veil(text.replace("\r\n", "\n") if "\r" in text else text)
+            text = DIVIDER.sub("§" if has_labels else "", text)  # a divider matters only for ending a label's list
+    if "\r" in text:
+        text = text.replace("\r\n", "\n")
+    return veil(text)
 
 
-def _section_under(above: list[Heading]) -> tuple[str, ...]:
-    return above[-1].section if above else ()
+def _section_of(open_headings: list[Heading]) -> tuple[str, ...]:
+    return open_headings[-1].section if open_headings else ()
 
 
-def _in_force(above: list[Heading], block: Token, line: int) -> list[Heading]:
-    """Return the headings and labels that are in force after a block, outermost first."""
-    above = [heading for heading in above if heading.level < block.level]
-    if block.kind not in ("heading", "label"):
-        return above
-    title = block.text
-    if block.kind == "label":
-        title = Label(title) if block.level == PARAGRAPH_LEVEL else BulletLabel(title)
-    section = (*_section_under(above), title)
-    return [*above, Heading(line, line + block.height - 1, block.level, section, block.kind == "label")]
+def _open_headings_after(block: Token, open_headings: list[Heading], line: int) -> list[Heading]:
+    """Return the headings and labels that apply after the block on this line, outermost first."""
+    still_open = [heading for heading in open_headings if heading.level < block.level]
+    if block.kind == "heading":
+        title = block.text
+    elif block.kind == "label":
+        title = Label(block.text) if block.level == PARAGRAPH_LEVEL else BulletLabel(block.text)
+    else:
+        return still_open
+
+    section = (*_section_of(still_open), title)
+    end_line = line + block.height - 1
+    return [*still_open, Heading(line, end_line, block.level, section, block.kind == "label")]
 
 
-def outline(text: str, has_labels: bool = False) -> Outline:
-    visible, hidden = _veiled(text, has_labels)
-    observed = _observed_days(hidden)
-    rows: list[Entry] = []
+def _parse_outline(text: str, has_labels: bool) -> Outline:
+    visible_text, hidden = _split_visible_and_hidden(text, has_labels)
+    observed_dates = _find_observed_dates(hidden)
+
+    entries: list[Entry] = []
     headings: list[Heading] = []
     tables: list[Table] = []
-    above: list[Heading] = []
+
+    open_headings: list[Heading] = []
     section: tuple[str, ...] = ()
-    columns: tuple[str, ...] = ()
-    at = 1
-    for piece in pieces(visible, has_labels):
+    table_columns: tuple[str, ...] = ()
+    piece_line = 1
+    for piece in parse_pieces(visible_text, has_labels):
         for block in piece.blocks:
-            kind, offset, height, words, level = block
-            line = at + offset
-            if kind == "label" and line in observed:  # its items inherit that date as they would a written one
-                block = block._replace(text=f"{observed[line]} {words}")
-            if kind in ("heading", "label") or (above and level <= above[-1].level):
-                above = _in_force(above, block, line)
-                section = _section_under(above)
+            kind, offset, height, block_text, level = block
+            line = piece_line + offset
+
+            if kind == "label" and line in observed_dates:  # so that its items inherit the date
+                block = block._replace(text=f"{observed_dates[line]} {block_text}")
+            if kind in ("heading", "label") or (open_headings and level <= open_headings[-1].level):
+                open_headings = _open_headings_after(block, open_headings, line)
+                section = _section_of(open_headings)
+
             if kind == "heading" or kind == "label":
-                headings.append(above[-1])
+                headings.append(open_headings[-1])
             elif kind == "delimiter":
-                if rows and rows[-1].shape == "row" and not (rows[-1].columns and dates.mentions(rows[-1].text)):
-                    columns = cells(rows.pop().text)
-                    tables.append(Table(line, columns, section))
+                if entries and _can_be_header(entries[-1]):
+                    header = entries.pop()
+                    table_columns = cells(header.text)
+                    tables.append(Table(line, table_columns, section))
             elif kind != "rule":
-                own_columns = columns if kind == "row" else ()
-                rows.append(Entry(line, line + height - 1, words, kind, section, own_columns, observed.get(line, "")))
-        at += piece.height
-    return Outline(rows, headings, tables, hidden)
+                columns = table_columns if kind == "row" else ()
+                observed = observed_dates.get(line, "")
+                entries.append(Entry(line, line + height - 1, block_text, kind, section, columns, observed))
+        piece_line += piece.height
+    return Outline(entries, headings, tables, hidden)
 
 
-def _observed_days(hidden: list[Hidden]) -> dict[int, str]:
-    """Return the date of each line that has one in a comment on the line above it, as OpenClaw writes it."""
-    return {each.line + 1: found[1] for each in hidden if (found := _OBSERVED.match(each.text))}
+def _can_be_header(entry: Entry) -> bool:
+    """Return whether the entry above a delimiter row is a table's header, and not a dated row of an earlier table."""
+    if entry.shape != "row":
+        return False
+    return not entry.columns or not dates.mentions(entry.text)
+
+
+def _find_observed_dates(hidden: list[Hidden]) -> dict[int, str]:
+    """Map the number of each line below an `<!-- observed: DATE -->` comment to that date."""
+    dates_by_line = {}
+    for part in hidden:
+        if comment := _OBSERVED_COMMENT.match(part.text):
+            dates_by_line[part.line + 1] = comment[1]
+    return dates_by_line

@@ -1,4 +1,4 @@
-"""One entry of a file."""
+"""The Entry type: the smallest unit of a memory file that gitmemory checks and tracks."""
 
 from __future__ import annotations
 
@@ -10,36 +10,37 @@ from gitmemory.core.markdown.marks import Marks, Shape, marks_of
 
 
 class Entry(NamedTuple):
-    """One list item with its children, table row, paragraph or directive. Lines count from 1."""
+    """One list item (with its nested items), table row, paragraph or directive."""
 
-    line: int
-    end_line: int
-    text: str  # without its bullet, wrapping, padding or comments
+    line: int  # counts from 1
+    end_line: int  # inclusive
+    text: str  # without its bullet, line wrapping, padding or comments
     shape: Shape
-    section: tuple[str, ...]  # the headings and labels above it, outermost first
-    columns: tuple[str, ...] = ()  # for a row: its table's header
-    observed: str = ""  # the date that a comment above gives it
+    section: tuple[str, ...]  # the titles of the headings and labels above it, outermost first
+    columns: tuple[str, ...] = ()  # for a table row, the cells of the table's header
+    observed: str = ""  # the date in an `<!-- observed: DATE -->` comment on the line above
 
     @property
     def marks(self) -> Marks:
+        """What the text says about itself: its date, source, kind and so on."""
         return marks_of(self.text, self.section, self.shape, self.columns, self.observed)
 
     @property
     def label(self) -> str:
-        """The words that introduce its list, or "" if it has none."""
+        """The words that introduce the entry's list, such as "Never:", or "" if there are none."""
         return label_of(self.section)
 
     @property
     def labelled_text(self) -> str:
-        """Its text as it is to be shown or quoted, as in "Never: Buy ads"."""
+        """The text with its label in front, for showing or quoting: "Never: Buy ads"."""
         return with_label(self.label, self.text)
 
     @property
     def setting(self) -> tuple[Shape, tuple[str, ...], tuple[str, ...]]:
-        """What the entries of one list or table have in common."""
+        """A value that is the same for all the entries of one list or table."""
         return self.shape, self.section, self.columns
 
     @property
     def content(self) -> Hashable:
-        """All of it but its lines."""
+        """A value that identifies the entry regardless of its line numbers."""
         return self.text, self.shape, self.section, self.columns

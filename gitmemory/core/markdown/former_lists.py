@@ -1,4 +1,8 @@
-"""Release 0.2 read a bullet label with its items as one entry. The comments and ids that it stored name such lists."""
+"""Map the entries that release 0.2 saw in a file to the entries that we see.
+
+That release had no labels. It read a bullet such as "- Never:" and all the items under it as one entry, and the ids and
+declarations that it stored refer to such whole lists.
+"""
 
 from __future__ import annotations
 
@@ -10,23 +14,28 @@ from gitmemory.core.markdown.entry import Entry
 
 
 def former_entries(document: Document) -> Iterator[tuple[Entry, list[Entry]]]:
-    """Yield each entry of the flat reading that is or has a label, with the entries that stand for it now."""
-    labels = {label.line: label for label in document.labels}
-    if not labels:
+    """Yield each release 0.2 entry that is a label or is under one, with the current entries that correspond to it."""
+    labels_by_line = {label.line: label for label in document.labels}
+    if not labels_by_line:
         return
-    entries = {entry.line: entry for entry in document.entries}
-    for former in document.flat.entries:
-        if former.line in labels:
-            yield former, document.items_under(labels[former.line])
-        elif former.line in entries and entries[former.line].label:
-            yield former, [entries[former.line]]
+
+    entries_by_line = {entry.line: entry for entry in document.entries}
+    for legacy_entry in document.flat.entries:
+        label = labels_by_line.get(legacy_entry.line)
+        entry = entries_by_line.get(legacy_entry.line)
+        if label:
+            yield legacy_entry, document.items_under(label)
+        elif entry and entry.label:
+            yield legacy_entry, [entry]
 
 
-def with_items_of_lists(fates: Mapping[str, Fate], before: Document) -> dict[str, Fate]:
-    """Return these fates, with that of each whole list in `before` given to its items too."""
-    found = dict(fates)
-    for former, items in former_entries(before):
-        if former.shape == "item" and (fate := fates.get(wording(former.text))):
+def with_items_of_lists(outcomes: Mapping[str, Fate], before: Document) -> dict[str, Fate]:
+    """Extend declared outcomes, so that the outcome of a whole list in `before` also applies to each of its items."""
+    extended = dict(outcomes)
+    for legacy_entry, items in former_entries(before):
+        if legacy_entry.shape != "item":
+            continue
+        if outcome := outcomes.get(wording(legacy_entry.text)):
             for item in items:
-                found.setdefault(wording(item.text), fate)
-    return found
+                extended.setdefault(wording(item.text), outcome)
+    return extended

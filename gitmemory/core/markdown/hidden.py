@@ -1,4 +1,4 @@
-"""Front matter, comments and code fences: text that is in the file but holds no entries."""
+"""Find the parts of a Markdown file that contain no memory entries: front matter, comments and fenced code blocks."""
 
 from __future__ import annotations
 
@@ -7,81 +7,128 @@ from typing import Literal, NamedTuple
 
 from gitmemory.core.text.patterns import regex
 
+# Up to 200 lines between "---" and "---" (or "..."). The group is those lines.
 _FRONT_MATTER = regex(r"---[ \t]*\n((?:.*\n){0,200}?)(?:---|\.\.\.)[ \t]*(?:\n|\Z)")
+# "name: ", "'due date':"
 _YAML_KEY = regex(r"""["']?[^\W\d][\w .-]{0,60}["']?:(?:\s|$)""")
+# A line with only "§", which Hermes Agent writes between entries
 DIVIDER = regex(r"^[ \t]*§[ \t]*(?=\r?$)", re.MULTILINE)
-_OPENER = regex(r"^[ \t]*(?:(`{3,})[^`\n]*|(~{3,})[^~\n]*)$|`[^`\n]{1,500}`|<!--", re.MULTILINE)
+# The opening line of a code block, a code span, or "<!--". Code spans are matched so that a "<!--" in one is skipped.
+_OPENER = regex(r"^[ \t]*(?:(?P<backticks>`{3,})[^`\n]*|(?P<tildes>~{3,})[^~\n]*)$|`[^`\n]{1,500}`|<!--", re.MULTILINE)
 
 
 class Hidden(NamedTuple):
+    """A part of a file that the parser skips."""
+
     kind: Literal["front matter", "comment", "fence"]
     line: int
     text: str
-    is_closed: bool = True
+    is_closed: bool = True  # if False, `text` is only the opening mark, and nothing was skipped
 
     @property
     def lines(self) -> range:
-        return range(self.line, self.line + self.text.rstrip("\n").count("\n") + 1)
+        """The numbers of the lines that it covers."""
+        line_count = self.text.rstrip("\n").count("\n") + 1
+        return range(self.line, self.line + line_count)
 
 
 def front_matter_span(text: str) -> re.Match[str] | None:
-    """The leading front matter, unless it is really Markdown between two rules."""
+    """Match the front matter at the start of the text. Markdown that merely lies between two rules does not match."""
     match = _FRONT_MATTER.match(text)
-    if not match:
-        return None
-    rows = [row for row in match[1].split("\n") if row.strip() and not row.startswith("#")]
-    if not rows or not _YAML_KEY.match(rows[0]):
-        return None
-    opens_block = False
-    for row in rows:
-        if _YAML_KEY.match(row):
-            opens_block = row.rstrip().endswith(":")
-        elif not row[0].isspace() and not (opens_block and row.startswith("- ")):
-            return None
-    return match
+    if match and _looks_like_yaml(match[1]):
+        return match
+    return None
+
+
+def _looks_like_yaml(text: str) -> bool:
+    lines = [line for line in text.split("\n") if line.strip() and not line.startswith("#")]
+    if not lines or not _YAML_KEY.match(lines[0]):
+        return False
+
+    is_under_bare_key = False  # below a line such as "tags:", a list needs no indent
+    for line in lines:
+        if _YAML_KEY.match(line):
+            is_under_bare_key = line.rstrip().endswith(":")
+            continue
+        is_indented = line[0].isspace()
+        is_list_item = is_under_bare_key and line.startswith("- ")
+        if not is_indented and not is_list_item:
+            return False
+    return True
 
 
 def is_divided(text: str) -> bool:
-    """Whether lone "§" lines stand between its entries, as Hermes Agent writes them."""
+    """Return whether lines with only "§" separate the entries, as in the files that Hermes Agent writes."""
     return "§" in text and bool(DIVIDER.search(text))
 
 
 def veil(text: str) -> tuple[str, list[Hidden]]:
-    """Blank out what holds no entries, keeping every line's number. An unclosed opener hides nothing."""
+    """Blank out front matter, comments and code blocks. Return the remaining text and the parts that were removed.
+
+    Every line keeps its number. A comment or code block that is never closed is listed, but hides nothing.
+    """
     hidden: list[Hidden] = []
-    pieces: list[str] = []
-    at = 0
-    if matter := front_matter_span(text):
-        hidden.append(Hidden("front matter", 1, matter[0]))
-        pieces.append("\n" * matter[0].count("\n"))
-        at = matter.end()
-    if not any(cue[0] in text and cue in text for cue in ("<!--", "```", "~~~")):  # one character is found faster
-        return "".join(pieces) + text[at:], hidden
-    line, counted_to, search_from, unclosed = 1, 0, at, set()
-    while opener := _OPENER.search(text, search_from):
-        search_from = opener.end()
-        fence = opener[1] or opener[2]
-        if not fence and opener[0] != "<!--":
-            continue  # a code span, inside which "<!--" opens nothing
-        line += text.count("\n", counted_to, opener.start())
-        counted_to = opener.start()
+    visible_parts: list[str] = []
+    visible_start = 0
+    if front_matter := front_matter_span(text):
+        hidden.append(Hidden("front matter", 1, front_matter[0]))
+        visible_parts.append("\n" * front_matter[0].count("\n"))
+        visible_start = front_matter.end()
+
+    if _may_have_comment_or_code(text):
+        for start, part in _find_comments_and_code(text, visible_start):
+            hidden.append(part)
+            if part.is_closed:
+                visible_parts += [text[visible_start:start], _placeholder_for(part)]
+                visible_start = start + len(part.text)
+    return "".join(visible_parts) + text[visible_start:], hidden
+
+
+def _may_have_comment_or_code(text: str) -> bool:
+    # Searching for one character first is faster.
+    return any(opener[0] in text and opener in text for opener in ("<!--", "```", "~~~"))
+
+
+def _find_comments_and_code(text: str, position: int) -> list[tuple[int, Hidden]]:
+    """Return each comment and code block from `position` on, together with its start offset."""
+    parts = []
+    unclosed_kinds = set()  # after one unclosed opener, later ones of its kind are ignored
+    line = 1
+    previous_start = 0
+    while opener := _OPENER.search(text, position):
+        start, position = opener.span()
+        fence = opener["backticks"] or opener["tildes"]
+        is_code_span = not fence and opener[0] != "<!--"
         kind: Literal["fence", "comment"] = "fence" if fence else "comment"
-        closing = rf"\n[ \t]*{fence}{fence[0]}*[ \t]*(?=\n|\Z)" if fence else "-->"
-        closer = None if kind in unclosed else re.compile(closing).search(text, opener.end())
-        if not closer:
-            if kind not in unclosed:
-                hidden.append(Hidden(kind, line, opener[0], is_closed=False))
-            unclosed.add(kind)
+        if is_code_span or kind in unclosed_kinds:
             continue
-        body = text[opener.start() : closer.end()]
-        hidden.append(Hidden(kind, line, body))
-        pieces += [text[at : opener.start()], _stand_in(body, kind)]
-        at = search_from = closer.end()
-    return "".join(pieces) + text[at:], hidden
+
+        line += text.count("\n", previous_start, start)
+        previous_start = start
+
+        # A code block ends at a line with only a fence that is at least as long as the opening one.
+        closing_pattern = rf"\n[ \t]*{fence}{fence[0]}*[ \t]*(?=\n|\Z)" if fence else "-->"
+        closer = re.compile(closing_pattern).search(text, position)
+        if closer:
+            position = closer.end()
+            parts.append((start, Hidden(kind, line, text[start:position])))
+        else:
+            unclosed_kinds.add(kind)
+            parts.append((start, Hidden(kind, line, opener[0], is_closed=False)))
+    return parts
 
 
-def _stand_in(body: str, kind: str) -> str:
-    """An indented fence stays as plain words, so that it remains part of the list item above it."""
-    if kind == "fence" and body.startswith(("  ", "\t")):
-        return "\n".join(f"    `{row.strip(' `~')}`" if row.strip(" \t`~") else "    `" for row in body.split("\n"))
-    return "\n" * body.count("\n")
+def _placeholder_for(part: Hidden) -> str:
+    """Return the text that replaces a hidden part, with the same number of lines."""
+    is_indented_code = part.kind == "fence" and part.text.startswith(("  ", "\t"))
+    if not is_indented_code:
+        return "\n" * part.text.count("\n")
+
+    # Each line becomes a code span, so that the code stays part of the list item above it.
+    code_lines = []
+    for line in part.text.split("\n"):
+        if line.strip(" \t`~"):
+            code_lines.append(f"    `{line.strip(' `~')}`")
+        else:
+            code_lines.append("    `")
+    return "\n".join(code_lines)

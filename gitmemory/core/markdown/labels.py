@@ -1,10 +1,12 @@
-"""Labels: lines such as `**Reasons:**` or `- Done so far:`, which only introduce a list and so work as headings.
+"""Recognise labels: lines such as `**Reasons:**` or `- Done so far:`, which only introduce a list.
 
-A label is a title in its items' section. Its type tells it from a heading's title.
+A label acts as a heading for the items in its list. An entry's "section" is the tuple of the titles above it, and a
+label appears there as a Label, so that it can be told apart from a heading's plain string.
 """
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Iterable
 
@@ -14,27 +16,30 @@ from gitmemory.core.text.patterns import regex
 from gitmemory.core.text.sources.sourcing import without_citations
 from gitmemory.core.text.words import is_unspaced
 
-_LONGEST = 400  # characters, with its date and sources
-_LETTERS_OF_A_WORD = 2  # in a script that has no spaces
-# The most words of a label that ends in a colon, and of one that is only bold. A bullet with more is taken for a claim,
-# which is safe, as it stays with its children. The items below a paragraph are entries of their own either way.
-_MOST_WORDS = {"item": (6, 2), "paragraph": (14, 3)}
+_MAX_LABEL_CHARS = 400  # including its date and citations
+_CHARS_PER_UNSPACED_WORD = 2  # in Chinese or Japanese
 
-_CHECKBOX = regex(r"\[.?\]|[✅✔✓☑☒☐]")
-_CODE = regex(r"`[^`]*`")
-_BRACKETS = regex(r"\([^()]*\)|（[^（）]*）")
-_BOLD = regex(r"\W*(\*\*|__)[^*_]+\1\W*")
-_BETWEEN_CLAUSES = regex(r"[.!?;:][*_]* +\S|[。！？；：][*_]*[^*_]|[.!?。！？][*_]*$| [—–] |→")
-_SUM = regex(r"[$€£¥] ?\d|\d ?[%€]|^\W*\d+ ")
+# The limits are lower for a list item. Treating a long item as a claim is safe, because it stays together with its
+# nested items. The items below a paragraph are separate entries either way.
+_MAX_WORDS_BEFORE_COLON = {"item": 6, "paragraph": 14}
+_MAX_WORDS_IN_BOLD = {"item": 2, "paragraph": 3}
+
+_CHECKBOX = regex(r"\[.?\]|[✅✔✓☑☒☐]")  # "[ ]", "[x]" or a tick
+_CODE_SPAN = regex(r"`[^`]*`")
+_TEXT_IN_BRACKETS = regex(r"\([^()]*\)|（[^（）]*）")
+_ALL_BOLD = regex(r"\W*(\*\*|__)[^*_]+\1\W*")  # "**Reasons**"
+# The punctuation in "Sales: up", "It works." or "Ads — too costly"
+_SENTENCE_PUNCTUATION = regex(r"[.!?;:][*_]* +\S|[。！？；：][*_]*[^*_]|[.!?。！？][*_]*$| [—–] |→")
+_MONEY_PERCENT_OR_COUNT = regex(r"[$€£¥] ?\d|\d ?[%€]|^\W*\d+ ")  # "$40", "15%", or a leading "3 "
 
 
 class Label(str):
-    """The title of a label that is a paragraph."""
+    """The title of a label that is a paragraph, such as "**Reasons:**"."""
 
     __slots__ = ()
-    stored_prefix = "\t"  # no title has a tab of its own
+    stored_prefix = "\t"  # marks the type in stored text; a title never contains a tab
 
-    # Sections are keys of caches and of the history, where a label must not pass for a heading with the same words.
+    # Sections are keys in caches and in the history, so a label must never equal a heading with the same words.
     def __eq__(self, other: object) -> bool:
         return type(self) is type(other) and str.__eq__(self, other)
 
@@ -44,96 +49,115 @@ class Label(str):
     __hash__ = str.__hash__
 
     def __repr__(self) -> str:
-        """Places and ids are digests of this, so it must never change."""
+        # Stored ids are hashes of this, so it must never change.
         return repr(self.stored_prefix + self)
 
 
 class BulletLabel(Label):
-    """The title of a label that is a list item, with its items nested under it."""
+    """The title of a label that is a list item, such as "- Done so far:", with its list nested under it."""
 
     __slots__ = ()
     stored_prefix = "\t\t"
 
 
 def only_introduces(text: str, shape: str) -> bool:
-    """Return whether a paragraph or an item that stands above a list says nothing of its own.
+    """Return whether the text above a list is a label, and makes no claim of its own.
 
-    It may have a date and a source. It has no checkbox, figure or second clause, and only a few words.
+    `shape` is "paragraph" or "item". A label has only a few words, and no checkbox, figure or second clause. It may
+    have a date and a citation.
     """
-    if len(text) > _LONGEST or "\n" in text:
+    if len(text) > _MAX_LABEL_CHARS or "\n" in text:
         return False
-    words = without_citations(dates.without_leading(text)).strip()
-    has_checkbox = shape == "item" and (_CHECKBOX.match(text) or _CHECKBOX.match(words))
-    if has_checkbox or _has_figure(words):
+
+    title = without_citations(dates.without_leading(text)).strip()
+    has_checkbox = shape == "item" and (_CHECKBOX.match(text) or _CHECKBOX.match(title))
+    if has_checkbox or _has_figure(title):
         return False
-    has_aside = bool(_BRACKETS.search(words))
-    words = _BRACKETS.sub("", _CODE.sub("code", words)).strip()
-    if _BETWEEN_CLAUSES.search(words):
+
+    has_brackets = bool(_TEXT_IN_BRACKETS.search(title))
+    title = _CODE_SPAN.sub("code", title)  # a code span counts as one word
+    title = _TEXT_IN_BRACKETS.sub("", title).strip()
+    if _SENTENCE_PUNCTUATION.search(title):
         return False
-    count = _count_words(words)
-    most_before_colon, most_in_bold = _MOST_WORDS[shape]
-    if words.rstrip("*_ ").endswith((":", "：")):
-        return count <= most_before_colon
-    if has_aside and count:  # with no colon, the brackets may hold the claim
+
+    word_count = _count_words(title)
+    if _ends_in_colon(title):
+        return word_count <= _MAX_WORDS_BEFORE_COLON[shape]
+    if has_brackets and word_count > 0:  # with no colon, the claim may be in the brackets
         return False
-    if _BOLD.fullmatch(words):
-        return count <= most_in_bold
-    if not count:
-        return dates.leading(text) is not None
-    return count == 1 and words.isalpha()
+    if _ALL_BOLD.fullmatch(title):
+        return word_count <= _MAX_WORDS_IN_BOLD[shape]
+    if word_count == 0:
+        return dates.leading(text) is not None  # a date alone is a label
+    return word_count == 1 and title.isalpha()
 
 
 def labels_in(section: tuple[str, ...]) -> tuple[str, ...]:
-    """Return the labels of a section, outermost first. They always come after its headings."""
+    """Return the labels in a section, outermost first. They always come after its headings."""
     return tuple(title for title in section if isinstance(title, Label))
 
 
 def without_labels(section: tuple[str, ...]) -> tuple[str, ...]:
+    """Return only the headings in a section."""
     return tuple(title for title in section if not isinstance(title, Label))
 
 
 def label_of(section: tuple[str, ...]) -> str:
-    """Return the words to show before an entry of this section. Return "" if it has no label."""
+    """Return a section's labels as text to show before an entry, such as "Never:". Return "" if it has none."""
     titles = []
     for title in labels_in(section):
-        has_colon = without_citations(title).rstrip("*_ ").endswith((":", "："))
+        has_colon = _ends_in_colon(without_citations(title))
         titles.append(title if has_colon else f"{title}:")
-    return " ".join(titles) if titles else ""
+    return " ".join(titles)
 
 
 def with_label(label: str, text: str) -> str:
-    """Return an entry's text as it is shown, as in "Never: Buy ads"."""
+    """Put a label, if there is one, in front of an entry's text: "Never: Buy ads"."""
     return f"{label} {text}" if label else text
 
 
 def stored_section(section: Iterable[str]) -> str:
-    """Return a section as one string, with a title on each line."""
-    return "".join(f"{title.stored_prefix if isinstance(title, Label) else ''}{title}\n" for title in section)
+    """Encode a section as one string for storage, with a title on each line."""
+    lines = []
+    for title in section:
+        prefix = title.stored_prefix if isinstance(title, Label) else ""
+        lines.append(f"{prefix}{title}\n")
+    return "".join(lines)
 
 
 def section_from(stored: str) -> tuple[str, ...]:
-    """Return the section that `stored_section` was given."""
-    titles = stored.split("\n")[:-1]
+    """Decode a string that `stored_section` returned."""
+    lines = stored.split("\n")[:-1]
     if Label.stored_prefix not in stored:
-        return tuple(titles)
-    return tuple(map(_title_from, titles))
+        return tuple(lines)
+    return tuple(_decode_title(line) for line in lines)
 
 
-def _title_from(line: str) -> str:
-    for kind in (BulletLabel, Label):
-        if line.startswith(kind.stored_prefix):
-            return kind(line.removeprefix(kind.stored_prefix))
+def _decode_title(line: str) -> str:
+    for label_type in (BulletLabel, Label):
+        if line.startswith(label_type.stored_prefix):
+            return label_type(line.removeprefix(label_type.stored_prefix))
     return line
 
 
-def _has_figure(words: str) -> bool:
-    """A number that only names something, as in "Week 12", is no figure."""
-    if not re.search(r"\d", words):
+def _ends_in_colon(text: str) -> bool:
+    return text.rstrip("*_ ").endswith((":", "："))
+
+
+def _has_figure(text: str) -> bool:
+    """Return whether the text has an amount. A number that only names something, as in "Week 12", does not count."""
+    if not re.search(r"\d", text):
         return False
-    return bool(_SUM.search(words) or quantities(words))
+    return bool(_MONEY_PERCENT_OR_COUNT.search(text) or quantities(text))
 
 
-def _count_words(words: str) -> int:
-    spaced = [word for word in words.split() if any(letter.isalnum() and not is_unspaced(letter) for letter in word)]
-    unspaced_letters = 0 if words.isascii() else sum(map(is_unspaced, words))
-    return len(spaced) + -(-unspaced_letters // _LETTERS_OF_A_WORD)
+def _count_words(text: str) -> int:
+    """Count the words in a text. For Chinese and Japanese, estimate them from the number of characters."""
+    word_count = 0
+    for word in text.split():
+        if any(character.isalnum() and not is_unspaced(character) for character in word):
+            word_count += 1
+    if not text.isascii():
+        unspaced_chars = sum(1 for character in text if is_unspaced(character))
+        word_count += math.ceil(unspaced_chars / _CHARS_PER_UNSPACED_WORD)
+    return word_count

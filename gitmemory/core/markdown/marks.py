@@ -1,324 +1,412 @@
-"""An entry's marks: its date, source, key, kind and state as a task. Each is read once, when it is first asked for."""
+"""Read and add an entry's "marks": the facts that a memory entry gives about itself, such as its date and source.
+
+In "2026-03-02 Sales: 6 (source: Stripe)", the date, the key "Sales" and the citation are marks. An entry also inherits
+marks from its "section": the headings above it, and any label (a line such as "Done so far:") that introduces its list.
+"""
 
 from __future__ import annotations
 
-import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import date
 from functools import cached_property, lru_cache
 from typing import Literal
 
 from gitmemory.core.markdown.blocks import cells
 from gitmemory.core.markdown.kinds import (
+    MAX_KEY_END,
     RETRACTED,
     PostMortem,
-    is_lasting,
+    is_rule_or_preference,
     key_in,
     label_kind,
     may_be_killed,
     names_a_subject,
+    parse_post_mortem,
     section_kind,
-    split_post_mortem,
 )
 from gitmemory.core.markdown.labels import labels_in, without_labels
-from gitmemory.core.markdown.tasks import Task, read_task
+from gitmemory.core.markdown.tasks import Task, parse_task
 from gitmemory.core.text import dates, tags
 from gitmemory.core.text.numbers.quantities import Quantity, quantities
-from gitmemory.core.text.numbers.spellings import sums_in
+from gitmemory.core.text.numbers.spellings import find_money_and_percentages
 from gitmemory.core.text.patterns import regex
 from gitmemory.core.text.sources import sourcing
-from gitmemory.core.text.sources.references import Citation, citations_in
+from gitmemory.core.text.sources.references import Citation, parse_citations
 from gitmemory.core.text.words import tokens
 
 Shape = Literal["item", "row", "paragraph", "quote", "directive"]
 
-HONEST_GUESSES = ("estimate", "plan")  # each stands in place of a source
+HONEST_GUESSES = ("estimate", "plan")  # "(estimate)" or "(plan)" is accepted in place of a source
 
 _PLACEHOLDER_WORDS = frozenset(
     "none no nothing yet empty n a na tbd entries entry transactions items so far here aucun aucune 暂无 无".split()
 )
-_PINNED = regex(r"📌|[(\[]pin(?:ned)?[)\]]|\bpinned[*_]{0,2}:", re.IGNORECASE)
-_LONGEST_LABEL = 80  # characters, with the date before it
-_CAPTION_WORDS = 14  # a paragraph with more says something of its own
-_LONGEST_PLACEHOLDER = 200  # characters; so that no long entry is cut into words to find that it is none
+_MAX_PLACEHOLDER_CHARS = 200  # saves splitting a long entry into words
+_MAX_CAPTION_WORDS = 14  # a longer paragraph is a statement of its own
+
+_PIN = regex(r"(?i)📌|[(\[]pin(?:ned)?[)\]]|\bpinned[*_]{0,2}:")  # "📌", "(pinned)", "Pinned:"
+_TIME_OF_DAY = regex(r"(?P<hour>\d\d?):(?P<minute>\d\d)")
+_SENTENCE_BREAK = regex(r"[.!?。] +\S")
+_NESTED_BLOCK = regex(r"\s*(?:[-*+>]|\d+[.)])\s")  # "  - ", "  1. ", "  > "
 
 
 class Marks:
-    """Get one from `entry.marks` or `marks_of`, which remember it."""
+    """The marks of one entry. Each is parsed on first use. Get an instance from `entry.marks`, which caches it."""
 
     def __init__(
         self, text: str, section: tuple[str, ...], shape: Shape, columns: tuple[str, ...], observed: str
     ) -> None:
-        self._text, self._section, self._shape, self._columns = text, section, shape, columns
+        self._text = text
+        self._section = section
+        self._shape = shape
+        self._columns = columns
         self._observed = observed
         self._labels = labels_in(section)
-        self._with_labels = " ".join((*self._labels, text))  # for the marks that it inherits
-        self._stamps: dict[date | None, dates.Mention | None] = {}
+        self._text_with_labels = " ".join((*self._labels, text))  # an item inherits the tags of its labels
+        self._stamp_cache: dict[date | None, dates.Mention | None] = {}
 
-    # When
+    # Dates
 
     def stamp(self, today: date | None = None) -> dates.Mention | None:
-        """The date that it carries itself, or else its nearest dated heading's. A deadline after `today` is none."""
-        if today not in self._stamps:
-            self._stamps[today] = self._read_stamp(today)
-        return self._stamps[today]
+        """Return the date on which the entry was written: its own, or else that of the nearest dated heading.
+
+        A date after `today` in the middle of a sentence is a deadline, and is ignored.
+        """
+        if today not in self._stamp_cache:
+            self._stamp_cache[today] = self._find_stamp(today)
+        return self._stamp_cache[today]
+
+    def _find_stamp(self, today: date | None) -> dates.Mention | None:
+        first_line = self._text.partition("\n")[0]
+        own_date = dates.stamp(first_line, today)
+        if not own_date and self._shape != "directive":
+            own_date = dates.stamp(self._text, today)
+        if own_date and own_date.problem != "no year" and dates.leading(self._text):
+            return own_date
+
+        inherited_dates = self._find_inherited_dates()
+        if not inherited_dates:
+            return own_date
+        if own_date and own_date.problem != "no year" and not _is_future_date(own_date, inherited_dates[0], today):
+            return own_date
+        for inherited_date in inherited_dates:
+            if inherited_date.problem != "no year":
+                return inherited_date
+        return own_date or inherited_dates[0]
+
+    def _find_inherited_dates(self) -> list[dates.Mention]:
+        """Return the dates in the comment, labels and headings above the entry, nearest first."""
+        mentions = [dates.stamp(title) for title in (self._observed, *reversed(self._section))]
+        return [mention for mention in mentions if mention]
 
     def day(self, today: date | None = None) -> date | None:
-        found = self.stamp(today)
-        return found.value if found else None
+        """Return the day on which the entry was written, or None if it has no readable date."""
+        mention = self.stamp(today)
+        return mention.value if mention else None
 
     @cached_property
     def moment(self) -> str:
-        """Its date and any time of day, as text that sorts; or ""."""
-        return f"{day} {self.clock}".rstrip() if (day := self.day()) else ""
+        """The entry's date and any time of day, as text for sorting ("2026-03-02 0905"), or "" if it has no date."""
+        day = self.day()
+        if not day:
+            return ""
+        return f"{day} {self.clock}".rstrip()
 
     @cached_property
     def clock(self) -> str:
-        """The time of day that follows its date, as text that sorts; or ""."""
-        found = self.stamp()
-        time = re.search(r"(\d\d?):(\d\d)", found.text) if found else None
-        return f"{int(time[1]):02}{time[2]}" if time else ""
+        """The time of day after the entry's date, as text for sorting ("0905"), or "" if there is none."""
+        mention = self.stamp()
+        time = _TIME_OF_DAY.search(mention.text) if mention else None
+        if not time:
+            return ""
+        return f"{int(time['hour']):02}{time['minute']}"
 
     @cached_property
     def claim_day(self) -> str:
-        """The claim's own date, even one that names no single day; or "". No heading or citation lends it one."""
-        found = dates.stamp(self.claim)
-        return str(found.value or found.text) if found else ""
+        """The date in the claim itself, and not in a heading or a citation. An unreadable date is given as written."""
+        mention = dates.stamp(self.claim)
+        if not mention:
+            return ""
+        return str(mention.value or mention.text)
 
     @cached_property
     def reconfirmed(self) -> list[date]:
-        """The days of the checks that say what was looked at."""
-        values = [each for each, is_named in sourcing.reconfirmations(self._with_labels).items() if is_named]
-        return [found.value for value in values if (found := dates.leading(value)) and found.value]
+        """The dates of the entry's `(reconfirmed: ...)` tags. A tag counts only if it says what was checked."""
+        reconfirmations = sourcing.reconfirmations(self._text_with_labels)
+        return _parse_leading_dates([value for value, names_a_check in reconfirmations.items() if names_a_check])
 
     @cached_property
     def until(self) -> list[date]:
-        values = tags.values(self._with_labels, tags.UNTIL)
-        return [found.value for value in values if (found := dates.leading(value)) and found.value]
+        """The dates of the entry's `(until: ...)` tags, which say when it expires."""
+        return _parse_leading_dates(tags.values(self._text_with_labels, tags.UNTIL))
 
-    # On what evidence
+    # Sources
 
     @cached_property
     def claim(self) -> str:
-        """The text without the brackets that say how it is known."""
+        """The text without citations such as "(source: Stripe)"."""
         return sourcing.without_citations(self._text)
 
     @cached_property
     def citations(self) -> list[str]:
+        """The notes in brackets that say how the claim is known, such as "(source: Stripe)"."""
         return sourcing.citations(self._text)
 
     @cached_property
     def labelled_sources(self) -> list[str]:
+        """The value of each `source:` or similar label in the text."""
         return sourcing.labelled_sources(self._text)
 
     @cached_property
     def statement(self) -> str:
-        """Its text or, for a row, its cells as labelled prose with any Source column as a citation.
+        """The entry as prose that includes its source, even if that is in a table's Source column or in a list's label.
 
-        An item with no source of its own is followed by the label that has one.
+        A table row becomes text such as "Item: Wax ; Cost: $4 (source: invoice)".
         """
-        if self._sourced_label:
-            return f"{self._text} {self._sourced_label}"
-        row = list(zip(self._columns, cells(self._text), strict=False)) if self._shape == "row" else []
-        stated = [f"{column}: {cell}" for column, cell in row if not sourcing.SOURCE_COLUMN.search(column)]
-        named = [cell for column, cell in row if sourcing.SOURCE_COLUMN.search(column) and sourcing.is_meaningful(cell)]
-        return " ; ".join(stated) + "".join(map(cited, named)) or self._text
+        if self._label_with_source:
+            return f"{self._text} {self._label_with_source}"
+        if self._shape != "row":
+            return self._text
+        prose, sources = self._split_row()
+        citations = "".join(cited(source) for source in sources)
+        return (prose + citations) or self._text
+
+    def _split_row(self) -> tuple[str, list[str]]:
+        """Return a table row as prose ("Item: Wax ; Cost: $4"), and the sources that its Source columns name."""
+        fields = []
+        sources = []
+        for column, cell in zip(self._columns, cells(self._text), strict=False):
+            if not sourcing.SOURCE_COLUMN.search(column):
+                fields.append(f"{column}: {cell}")
+            elif sourcing.is_meaningful(cell):
+                sources.append(cell)
+        return " ; ".join(fields), sources
 
     @cached_property
-    def _sourced_label(self) -> str:
-        """The nearest label that says how its items are known, unless the entry says so itself; or ""."""
-        if not self._labels or _says_how_known(tags.without(self._text, tags.RECONFIRMED)):
+    def _label_with_source(self) -> str:
+        """The nearest label that gives a source for its list, or "" if there is none or the entry has its own."""
+        if not self._labels or sourcing.names_source(tags.without(self._text, tags.RECONFIRMED)):
             return ""
-        return next(filter(_says_how_known, reversed(self._labels)), "")
+        for label in reversed(self._labels):
+            if sourcing.names_source(label):
+                return label
+        return ""
 
     @cached_property
     def explicit_sources(self) -> list[Citation]:
-        """Their places are in `statement`."""
-        return citations_in(self.statement)
+        """The parsed `source:` and `check:` citations. Their offsets refer to `statement`."""
+        return parse_citations(self.statement)
 
     @cached_property
     def figures(self) -> list[Quantity]:
-        """What a source is cited for: its measurements or, with none, its chosen sums. Places are in `statement`."""
+        """The numbers that a cited source should contain. Their offsets refer to `statement`.
+
+        These are the entry's measurements. If it has none, they are any sums and percentages, such as a budget.
+        """
         text = self.statement
-        for start, end, _ in self.explicit_sources:
+        for start, end, _references in self.explicit_sources:
             text = text[:start] + " " * (end - start) + text[end:]
-        return quantities(text) or sums_in(text)
+        return quantities(text) or find_money_and_percentages(text)
 
     @cached_property
     def is_estimate(self) -> bool:
-        return sourcing.is_estimate(self._text) or sourcing.is_estimate(self._sourced_label)
+        return sourcing.is_estimate(self._text) or sourcing.is_estimate(self._label_with_source)
 
     @cached_property
     def is_sourced(self) -> bool:
-        """Whether it cites a source, or owns up to having none."""
-        return sourcing.cites_source(self._text) or self.is_estimate or bool(self._sourced_label)
+        """Whether the entry or its label cites a source, or says that it is an estimate."""
+        return sourcing.cites_source(self._text) or self.is_estimate or bool(self._label_with_source)
 
     @cached_property
     def checks(self) -> list[str]:
-        """The names of the configured checks that it rests on."""
-        values = tags.values(self._with_labels, tags.CHECK)
-        return [value.partition(",")[0].strip() for value in values if value[0] != ","]
+        """The names in the entry's `(check: ...)` tags. Each names a command in the config that verifies the entry."""
+        values = tags.values(self._text_with_labels, tags.CHECK)
+        return [value.partition(",")[0].strip() for value in values if not value.startswith(",")]
 
     @cached_property
     def unsourced_figures(self) -> list[Quantity]:
-        """Its quantities, if nothing in it, its Source column or its heading says where they came from."""
-        return [] if self.is_retraction else unsourced_in(self.uncited_text)  # a retraction quotes what is false
-
-    @cached_property
-    def uncited_text(self) -> str:
-        """Its text, with a row's cells under their titles; or "" if its Source column or its heading cites a source."""
-        if self._sourced_label or any(sourcing.citations(title) for title in without_labels(self._section)):
-            return ""
+        """The entry's quantities, if neither its text, its Source column nor a title above it gives a source."""
+        if self.is_retraction:
+            return []  # a retraction only quotes figures that turned out to be false
+        if self._label_with_source or any(sourcing.citations(title) for title in without_labels(self._section)):
+            return []
         if self._shape != "row":
-            return self._text
-        row = list(zip(self._columns, cells(self._text), strict=False))
-        if any(sourcing.SOURCE_COLUMN.search(column) and sourcing.is_meaningful(cell) for column, cell in row):
-            return ""
-        stated = [f"{column}: {cell}" for column, cell in row if not sourcing.SOURCE_COLUMN.search(column)]
-        return " ; ".join(stated) or self._text
+            return unsourced_in(self._text)
 
-    # What it is
+        prose, sources = self._split_row()
+        if sources:
+            return []
+        return unsourced_in(prose or self._text)
+
+    # Kind and state
 
     @cached_property
     def key(self) -> str:
+        """The words before the entry's first colon, such as "Sales" in "Sales: 6", or "" if there are none."""
         return key_in(self._text)
 
     @cached_property
     def kind(self) -> str:
-        """One of KINDS, or "log", or "" where neither a label nor a heading says."""
+        """One of KINDS, or "log". It is "" if neither the entry's key nor a title above it names a kind."""
         return label_kind(self.key) or section_kind(self._section)
 
     @cached_property
     def standing(self) -> str:
-        """One of state, fact, killed and log. A rule or a preference is a fact, and so is all that has a subject."""
-        is_diary = any(map(dates.leading, (self._text, *self._labels))) and not names_a_subject(self._section)
-        kind = self.kind or ("log" if is_diary else "fact")
-        if kind in ("state", "fact", "killed"):
-            return kind
-        if is_lasting(dates.without_leading(self._text), self._section):
+        """The entry's kind, reduced to one of "state", "fact", "killed" and "log".
+
+        A rule or a preference is a fact. So is an entry with no kind, unless it is a dated note with no subject.
+        """
+        if self.kind in ("state", "fact", "killed"):
+            return self.kind
+        if not self.kind and not self._is_diary_note():
+            return "fact"
+        if is_rule_or_preference(dates.without_leading(self._text), self._section):
             return "fact"
         return "log"
 
+    def _is_diary_note(self) -> bool:
+        starts_with_date = any(dates.leading(text) for text in (self._text, *self._labels))
+        return starts_with_date and not names_a_subject(self._section)
+
     @cached_property
     def is_killed(self) -> bool:
-        """Whether this is a post-mortem: it says so, or lies in the graveyard."""
+        """Whether the entry records an idea that was given up, going by its key or by a heading such as "Graveyard"."""
         return may_be_killed(self._text, self._section) and self.kind == "killed"
 
     @property
     def is_retraction(self) -> bool:
-        return RETRACTED in self._text[:_LONGEST_LABEL].lower() and self.key.lower() == RETRACTED
+        """Whether the entry has the key "Retracted", and so records that an earlier entry was false."""
+        may_have_key = RETRACTED in self._text[:MAX_KEY_END].lower()  # faster than parsing the key
+        return may_have_key and self.key.lower() == RETRACTED
 
     @property
     def retracted_id(self) -> str:
+        """The id of the entry that this one retracts, or "" if it gives none."""
         if not self.is_retraction:
             return ""
-        return "".join(tags.values(self._text, tags.BELIEF)[-1:])
+        belief_ids = tags.values(self._text, tags.BELIEF)
+        return belief_ids[-1] if belief_ids else ""
 
     @cached_property
     def post_mortem(self) -> PostMortem:
-        return split_post_mortem(self.claim)
-
-    @property
-    def _ends_in_colon(self) -> bool:
-        return self._shape == "paragraph" and self._text.rstrip("*_").endswith((":", "："))
+        """For a killed idea, the idea and the reason for giving it up."""
+        return parse_post_mortem(self.claim)
 
     @cached_property
     def is_filler(self) -> bool:
-        """A placeholder such as "_none yet_", or a caption for what follows. Neither states anything."""
-        if self._ends_in_colon:
-            is_prose = len(self._text.split()) > _CAPTION_WORDS or re.search(r"[.!?。] +\S", self._text)
+        """Whether the entry states nothing: it is a placeholder such as "_none yet_", or a caption for what follows."""
+        if self._shape == "paragraph" and self._text.rstrip("*_").endswith((":", "：")):
+            is_prose = len(self._text.split()) > _MAX_CAPTION_WORDS or _SENTENCE_BREAK.search(self._text)
             return not is_prose and not any(figure.is_sure for figure in quantities(self._text))
-        return len(self._text) < _LONGEST_PLACEHOLDER and _PLACEHOLDER_WORDS.issuperset(tokens(self._text))
+        return len(self._text) < _MAX_PLACEHOLDER_CHARS and _PLACEHOLDER_WORDS.issuperset(tokens(self._text))
 
     @cached_property
     def is_pinned(self) -> bool:
-        if _PINNED.search(self._with_labels):
+        if _PIN.search(self._text_with_labels):
             return True
         return any(title.lower().startswith("pinned") for title in self._section)
 
     @cached_property
     def is_in_conflict(self) -> bool:
-        """Whether a merge kept it beside another version of itself."""
+        """Whether a merge kept this entry next to another version of it, and tagged it `(conflict: ...)`."""
         return bool(tags.values(self._text, tags.CONFLICT))
 
     @cached_property
     def task(self) -> Task:
-        return read_task(self._text, self._section, self._columns)
-
-    def _read_stamp(self, today: date | None) -> dates.Mention | None:
-        own = dates.stamp(self._text.partition("\n")[0], today)
-        if not own and self._shape != "directive":
-            own = dates.stamp(self._text, today)
-        if own and own.problem != "no year" and dates.leading(self._text):
-            return own
-        inherited = [found for title in (self._observed, *reversed(self._section)) if (found := dates.stamp(title))]
-        if own and own.problem != "no year" and not (inherited and _is_yet_to_come(own, inherited[0], today)):
-            return own
-        return next((found for found in inherited if found.problem != "no year"), own or next(iter(inherited), None))
+        """The entry, read as an item of a to-do list."""
+        return parse_task(self._text, self._section, self._columns)
 
 
-def _says_how_known(text: str) -> bool:
-    return sourcing.cites_source(text) or sourcing.is_estimate(text)
+def _parse_leading_dates(texts: Iterable[str]) -> list[date]:
+    """Return the date that each text starts with, skipping texts that start with no readable date."""
+    days = []
+    for text in texts:
+        mention = dates.leading(text)
+        if mention and mention.value:
+            days.append(mention.value)
+    return days
 
 
-def _is_yet_to_come(own: dates.Mention, heading: dates.Mention, today: date | None) -> bool:
-    """Under a dated heading, a later date inside an entry is one that it speaks of, such as an expiry."""
-    return bool(own.value and heading.value and own.value > max(heading.value, today or heading.value))
+def _is_future_date(entry_date: dates.Mention, heading_date: dates.Mention, today: date | None) -> bool:
+    """Return whether a date inside an entry is after both its heading's date and today, as an expiry date would be."""
+    if not entry_date.value or not heading_date.value:
+        return False
+    if today and entry_date.value <= today:
+        return False
+    return entry_date.value > heading_date.value
 
 
 @lru_cache(maxsize=8192)
 def marks_of(
     text: str, section: tuple[str, ...] = (), shape: Shape = "item", columns: tuple[str, ...] = (), observed: str = ""
 ) -> Marks:
+    """Return the cached Marks for an entry with this text and context."""
     return Marks(text, section, shape, columns, observed)
 
 
 @lru_cache(maxsize=1024)
 def unsourced_in(text: str) -> list[Quantity]:
-    """The quantities in `text`, unless it says where they came from. None is sure if it so much as hints at that."""
-    labelled = (source for each in sourcing.citations(text) for source in sourcing.labelled_sources(each))
-    if any(map(sourcing.is_meaningful, labelled)) or not (figures := quantities(text)):
-        return []
-    from gitmemory.core.text.sources import attribution  # few commits get this far
+    """Return the quantities in the text, unless it says where they came from.
 
-    starts = [figure.start for figure in figures]
-    if attribution.is_sourced(text, starts):
+    If the text only hints at a source, the quantities are returned but flagged as uncertain.
+    """
+    for citation in sourcing.citations(text):
+        if any(sourcing.is_meaningful(source) for source in sourcing.labelled_sources(citation)):
+            return []
+    figures = quantities(text)
+    if not figures:
         return []
-    if not attribution.may_be_sourced(text, starts):
-        return figures
-    return [figure._replace(is_sure=False) for figure in figures]
+
+    from gitmemory.core.text.sources import attribution  # imported late, because few commits get this far
+
+    offsets = [figure.start for figure in figures]
+    if attribution.is_sourced(text, offsets):
+        return []
+    if attribution.may_be_sourced(text, offsets):
+        return [figure._replace(is_sure=False) for figure in figures]
+    return figures
 
 
 def cited(source: str) -> str:
-    """The mark for a source, or for the lack of one, with the space before it."""
+    """Return the text to append to an entry for a source: " (source: Stripe)", " (estimate)", or "" for no source."""
+    if not source:
+        return ""
     if source in HONEST_GUESSES:
         return f" ({source})"
-    return f" {tags.written('source', source)}" if source else ""
+    return " " + tags.written("source", source)
 
 
 def with_reconfirmation(lines: Sequence[str], day: date, how: str) -> list[str]:
-    """An entry's lines with this check in place of any earlier one."""
-    bare = [tags.without(line, tags.RECONFIRMED) for line in lines]
-    return with_suffix(bare, tags.written(tags.RECONFIRMED, f"{day}, source: {how}"))
+    """Add a `(reconfirmed: DAY, source: HOW)` tag to an entry's lines, replacing any earlier one."""
+    untagged_lines = [tags.without(line, tags.RECONFIRMED) for line in lines]
+    tag = tags.written(tags.RECONFIRMED, f"{day}, source: {how}")
+    return with_suffix(untagged_lines, tag)
 
 
 def with_conflict(lines: list[str], value: str) -> list[str]:
+    """Add a `(conflict: VALUE)` tag to an entry's lines, unless they already have one."""
     if tags.values("".join(lines), tags.CONFLICT):
         return lines
     return with_suffix(lines, tags.written(tags.CONFLICT, value))
 
 
 def own_height(lines: Sequence[str]) -> int:
-    """How many of an entry's lines come before what is nested under it."""
-    nested = (
-        at for at, line in enumerate(lines) if at and (not line.strip() or re.match(r"\s*(?:[-*+>]|\d+[.)])\s", line))
-    )
-    return next(nested, len(lines))
+    """Return how many of an entry's lines come before its first blank line, nested item or quotation."""
+    for index in range(1, len(lines)):
+        if not lines[index].strip() or _NESTED_BLOCK.match(lines[index]):
+            return index
+    return len(lines)
 
 
 def with_suffix(lines: Sequence[str], suffix: str) -> list[str]:
-    """An entry's lines with words added to its own text: inside a row's last cell, and above any nested item."""
-    at = own_height(lines) - 1
-    last = lines[at].rstrip()
-    is_row = last.endswith("|") and last.lstrip().startswith("|")
-    return [*lines[:at], f"{last[:-1].rstrip()} {suffix} |" if is_row else f"{last} {suffix}", *lines[at + 1 :]]
+    """Append text to an entry's lines. It goes above any nested items, or inside the last cell of a table row."""
+    index = own_height(lines) - 1
+    line = lines[index].rstrip()
+    is_row = line.lstrip().startswith("|") and line.endswith("|")
+
+    new_lines = list(lines)
+    if is_row:
+        new_lines[index] = f"{line.removesuffix('|').rstrip()} {suffix} |"
+    else:
+        new_lines[index] = f"{line} {suffix}"
+    return new_lines

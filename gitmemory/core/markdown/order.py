@@ -1,4 +1,4 @@
-"""Which way the sections of a file run."""
+"""Work out whether the entries of a file are listed oldest first or newest first."""
 
 from __future__ import annotations
 
@@ -12,25 +12,43 @@ from gitmemory.core.markdown.document import Document
 from gitmemory.core.markdown.hidden import is_divided
 from gitmemory.core.markdown.kinds import topic_of
 
-_STEPS_OF_A_HABIT = 2  # in a section that is new; one step forward in time may be a slip
+_MIN_TREND_OF_NEW_SECTION = 2  # a single step forward in time could be a mistake
 
 
 def runs_oldest_first(document: Document, topic: tuple[str, ...], grown: Document | None = None) -> bool:
-    """By the section's own dates or, if they cannot say, by the rest of the file's. With no sign, the newest is first.
+    """Return whether the entries under the headings `topic` are listed oldest first. The default is newest first.
 
-    `grown` is the file after a change, which counts only if the file itself gives no sign.
+    Go by the dates in that section, or else by the dates in the whole file. If neither shows an order, go by the
+    changed version of the file, if one is given.
     """
-    trends = _trends(document)
-    if trend := trends.get(topic) or sum(trends.values()):
+    trends = _trends_by_topic(document)
+    trend = trends.get(topic) or sum(trends.values())
+    if trend != 0:
         return trend > 0
-    return is_divided(document.text) or bool(grown and _trends(grown).get(topic, 0) >= _STEPS_OF_A_HABIT)
+
+    if is_divided(document.text):
+        return True  # Hermes Agent, which writes such files, adds entries at the end
+    if grown is None:
+        return False
+    return _trends_by_topic(grown).get(topic, 0) >= _MIN_TREND_OF_NEW_SECTION
 
 
 @lru_cache(maxsize=8)
-def _trends(document: Document) -> Mapping[tuple[str, ...], int]:
-    """For each section, how many more of the steps from one entry to the next go forward in time than back."""
-    days: dict[tuple[str, ...], list[date]] = defaultdict(list)
+def _trends_by_topic(document: Document) -> Mapping[tuple[str, ...], int]:
+    days_by_topic: dict[tuple[str, ...], list[date]] = defaultdict(list)
     for entry in document.entries:
-        if (day := entry.marks.day()) and not entry.marks.is_pinned:
-            days[topic_of(entry.section)].append(day)
-    return {topic: sum((new > old) - (new < old) for old, new in pairwise(each)) for topic, each in days.items()}
+        day = entry.marks.day()
+        if day and not entry.marks.is_pinned:
+            days_by_topic[topic_of(entry.section)].append(day)
+    return {topic: _trend_of(days) for topic, days in days_by_topic.items()}
+
+
+def _trend_of(days: list[date]) -> int:
+    """Return the number of steps in the list that go forward in time, minus the number that go back."""
+    trend = 0
+    for day, next_day in pairwise(days):
+        if next_day > day:
+            trend += 1
+        elif next_day < day:
+            trend -= 1
+    return trend

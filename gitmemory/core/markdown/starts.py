@@ -1,7 +1,7 @@
-"""Where the top-level blocks of a piece start: its headings, quotations, rules, tables, paragraphs and list items.
+"""Find the line on which each top-level Markdown block starts: headings, quotations, rules, tables, paragraphs, items.
 
-mistletoe decides that. But its import makes a commit hook or a repeated `blame` take 1.6 to 2 times as long. So one
-fast path, `_if_plain`, reads the shapes that leave no doubt, and a property test holds it to mistletoe's reading.
+The mistletoe library is the authority on this, but importing it makes a commit hook or a repeated `blame` take 1.6 to
+2 times as long. So a fast path handles the unambiguous cases, and a property test checks that it agrees with mistletoe.
 """
 
 from __future__ import annotations
@@ -12,84 +12,95 @@ from typing import Any
 
 from gitmemory.core.text.patterns import regex
 
-Starts = list[tuple[str, int]]  # each block's kind, by mistletoe's name for it, and its first line
+Starts = list[tuple[str, int]]  # for each block, mistletoe's name for its kind and the index of its first line
 
-_STRUCTURE_CHARS = 300  # a line's opening decides its block, and mistletoe's patterns are slow on long lines
-_WORDS = r"[*_]{0,3}[^\s*_|:-]"  # which no rule or table's delimiter has
-_OPENING = regex(
+_MAX_LINE_CHARS = 300  # only the start of a line decides its block, and mistletoe is slow on long lines
+_START_OF_TEXT = r"[*_]{0,3}[^\s*_|:-]"  # "word" or "**word", but not a rule or a table's delimiter row
+# The start of "- item", "## Title", "> quote", "---" or ordinary text. Each group has mistletoe's name for that block.
+_BLOCK_OPENING = regex(
     rf"""(?x)
-      (?P<List> (?:[-*+]|\d{{1,9}}[.)])[ ] (?={_WORDS}) )
+      (?P<List> (?:[-*+]|\d{{1,9}}[.)])[ ] (?={_START_OF_TEXT}) )
     | (?P<Heading> \#{{1,6}}[ ] )
     | (?P<Quote> > )
     | (?P<ThematicBreak> -{{3,}}$ )
-    | (?P<Paragraph> [ ]* (?! [#>] | (?:[*+]|\d*[.)])(?:\s|$) ) (?={_WORDS}) )"""
+    | (?P<Paragraph> [ ]* (?! [#>] | (?:[*+]|\d*[.)])(?:\s|$) ) (?={_START_OF_TEXT}) )"""
 )
 
-_mistletoe_lock = threading.Lock()  # its tokenizer keeps state on its classes
+_mistletoe_lock = threading.Lock()  # mistletoe's tokenizer keeps its state on its classes
 
 
 def block_starts(lines: list[str]) -> Starts:
     """Return the kind and the first line of each top-level block."""
-    clipped = [line[:_STRUCTURE_CHARS].rstrip() for line in lines]
-    starts = _if_plain(clipped)
+    clipped_lines = [line[:_MAX_LINE_CHARS].rstrip() for line in lines]
+    starts = _try_fast_path(clipped_lines)
     if starts is None:
-        return _by_mistletoe(clipped)
+        return _parse_with_mistletoe(clipped_lines)
     return starts
 
 
-def _if_plain(lines: list[str]) -> Starts | None:
-    """Return what `_by_mistletoe` would, or None if any line could be read in more than one way."""
+def _try_fast_path(lines: list[str]) -> Starts | None:
+    """Return the same result as mistletoe would, or None if any line could be read in more than one way."""
     starts: Starts = []
-    margin = ""  # of the open list item: whatever is indented so far belongs to it
-    above = ""  # the kind of the block that the line above is in, if that can go on
-    for number, line in enumerate(lines):
+    item_indent = ""  # a line with this indent belongs to the current list item
+    open_kind = ""  # the kind of block that the previous line is in, if the next line can continue that block
+    for index, line in enumerate(lines):
         if not line:
-            above = ""
+            open_kind = ""
             continue
-        if margin and line.startswith(margin) and not line.lstrip(" ")[0].isspace():
-            above = "List"
+        if item_indent and line.startswith(item_indent) and not line.lstrip(" ")[0].isspace():
+            open_kind = "List"
             continue
-        opening = _OPENING.match(line)
+
+        opening = _BLOCK_OPENING.match(line)
         if not opening:
             return None
         kind = str(opening.lastgroup)
-        if above:
-            continues = kind == ("Quote" if above == "Quote" else "Paragraph")
-            may_start_a_table = bool(margin) and "|" in line
-            if may_start_a_table or not continues:
+
+        if open_kind:
+            continuation_kind = "Quote" if open_kind == "Quote" else "Paragraph"
+            may_start_a_table = bool(item_indent) and "|" in line
+            if kind != continuation_kind or may_start_a_table:
                 return None
             continue
-        starts.append((kind, number))
-        margin = " " * opening.end() if kind == "List" else ""
-        above = "" if kind in ("Heading", "ThematicBreak") else kind
+
+        starts.append((kind, index))
+        item_indent = " " * opening.end() if kind == "List" else ""
+        open_kind = "" if kind in ("Heading", "ThematicBreak") else kind
     return starts
 
 
 @lru_cache(maxsize=1)
 def _token_types() -> list[Any]:
-    """Return block tokens only. Link definitions would swallow `[date]: text`, and inline parsing is quadratic."""
+    """Return the kinds of block that mistletoe should look for.
+
+    Link definitions are left out because they would swallow `[date]: text`. Inline parsing takes quadratic time.
+    """
     from mistletoe import block_token as tokens
 
+    # We recognise underlined (setext) headings ourselves.
     paragraph = type("Paragraph", (tokens.Paragraph,), {"parse_setext": False})
     return [tokens.Heading, tokens.Quote, tokens.ThematicBreak, tokens.List, tokens.Table, paragraph]
 
 
-def _by_mistletoe(lines: list[str]) -> Starts:
+def _parse_with_mistletoe(lines: list[str]) -> Starts:
     from mistletoe import block_token, block_tokenizer
 
+    lines_with_endings = [line + "\n" for line in lines]
     with _mistletoe_lock:
-        usual = block_token._token_types
+        original_types = block_token._token_types
         block_token._token_types = _token_types()
         try:
-            parsed = block_tokenizer.tokenize_block([line + "\n" for line in lines], _token_types(), start_line=0)
+            blocks = block_tokenizer.tokenize_block(lines_with_endings, _token_types(), start_line=0)
         except RecursionError:
             return [("Paragraph", 0)]
         finally:
-            block_token._token_types = usual
+            block_token._token_types = original_types
+
     starts: Starts = []
-    for token, result, line in parsed:
-        if token is block_token.List:
-            starts += [("List", item[-1]) for item in result]
+    for token_type, content, first_line in blocks:
+        if token_type is block_token.List:
+            for *_, item_first_line in content:  # each item of a list is a block of its own
+                starts.append(("List", item_first_line))
         else:
-            starts.append((token.__name__, line))
+            starts.append((token_type.__name__, first_line))
     return starts

@@ -12,6 +12,6 @@ def test_a_tidy_row_is_read_as_any_other_row_is():
     for _ in range(3000):
         cells = ["".join(rng.choices(words, k=rng.randint(1, 3))) for _ in range(rng.randint(1, 3))]
         row = f"| {' | '.join(cells)} |"
-        assert blocks._blocks([row]) == [blocks._row(row, 0)], row
-        tidy_rows += bool(blocks._TIDY_ROW.fullmatch(row))
+        assert blocks._parse_blocks([row]) == [blocks._parse_row(row, 0)], row
+        tidy_rows += bool(blocks._NORMALISED_ROW.fullmatch(row))
     assert tidy_rows > 500

@@ -12,7 +12,7 @@ from gitmemory.core.markdown.document import Document
 
 @pytest.mark.parametrize("line", ["- a b", "* c", "# H", "## I", "**K:** v", "1. n", "- **x**"])
 def test_a_plain_line_is_read_as_mistletoe_reads_it(line):
-    assert starts._if_plain([line]) == starts._by_mistletoe([line])
+    assert starts._try_fast_path([line]) == starts._parse_with_mistletoe([line])
 
 
 @pytest.mark.parametrize("seed", mostly_slow(range(3)))
@@ -26,9 +26,9 @@ def test_a_plain_piece_is_read_as_mistletoe_reads_it(seed):
         lines = []
         for _ in range(20):
             longer = [*lines, "".join(map(rng.choice, (margins, signs, words))).rstrip()]
-            if (found := starts._if_plain(longer)) is not None:
+            if (found := starts._try_fast_path(longer)) is not None:
                 lines = longer
-                assert found == starts._by_mistletoe(lines), lines
+                assert found == starts._parse_with_mistletoe(lines), lines
                 kinds.update(kind for kind, line in found if line > 1)
     assert kinds >= {"List", "Heading", "Quote", "Paragraph"}
 
