@@ -1,1 +1,4 @@
-"""Read the memory files, check a commit, and trace beliefs through history. This file stays free of imports."""
+"""Read the memory files, check commits, and trace beliefs through history.
+
+This file must not import anything, so that the git hooks start quickly.
+"""

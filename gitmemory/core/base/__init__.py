@@ -1,1 +1,4 @@
-"""The values, errors, names and settings that every layer shares. This file stays free of imports, for the hooks."""
+"""The values, errors, names and settings that every layer shares.
+
+This file must not import anything, so that the git hooks start quickly.
+"""

@@ -1,4 +1,7 @@
-"""Who made a change. The core knows no more of runs than this. Imports little, as every hook starts here."""
+"""Work out who made a change: the repository's owner, or an agent during an unattended run.
+
+This is all that the core knows about runs. Every git hook imports this module, so it imports little.
+"""
 
 from __future__ import annotations
 
@@ -10,21 +13,22 @@ from typing import NamedTuple
 from gitmemory.core.base import names
 from gitmemory.core.text.trailers import trailers
 
+# The advice for a machine that cannot verify SSH signatures.
 GET_A_VERIFIER = "install git 2.34 and OpenSSH's ssh-keygen 8.2, or newer ones."
 
 
 class Author(NamedTuple):
-    """Who made a change, as the environment or the commit's trailers say. Only a `Signature` proves that."""
+    """Who made a change, according to the environment or the commit's trailers. Only a signature can prove it."""
 
-    is_agent: bool = False  # one that works unattended, and so does not speak for the owner
+    is_agent: bool = False  # true for an unattended agent, which does not have the owner's rights
     run: str = ""  # the id of the agent's run
     read: str = ""  # the commit that the agent started from
-    root: str = ""  # the folder of the agent's memory, unless that is the top
-    is_runner: bool = False  # the runner itself started this hook, and has already checked what it sends
+    root: str = ""  # the folder of the agent's memory; "" for the top of the repository
+    is_runner: bool = False  # true in a hook that the runner started, having already checked what it sends
 
     @property
     def trailers(self) -> dict[str, str]:
-        """The trailers that name this author in a commit. The owner's are empty."""
+        """The commit trailers that identify this author. For the owner, all the values are empty."""
         return {names.RUN_TRAILER: self.run, names.READ_TRAILER: self.read, names.ROOT_TRAILER: self.root}
 
 
@@ -33,34 +37,37 @@ ANY_AGENT = Author(is_agent=True)  # for a change that must not get the owner's 
 
 
 class Signature(NamedTuple):
-    """What is known of who signed a commit."""
+    """The result of checking a commit's signature against the owner's keys."""
 
     is_owners: bool
-    obstacle: str = ""  # why it has a signature that this machine cannot check
+    obstacle: str = ""  # set if the commit is signed but this machine cannot verify signatures, and says why
 
 
 def author_of(message: str) -> Author:
-    """Return the author that a commit message names."""
+    """Return the author that the trailers of a commit message identify."""
     runs = trailers(message, names.RUN_TRAILER)
     if not runs:
         return OWNER
-    read = next(iter(trailers(message, names.READ_TRAILER)), "")
+
+    start_commits = trailers(message, names.READ_TRAILER)
+    start_commit = start_commits[0] if start_commits else ""
     root = "".join(trailers(message, names.ROOT_TRAILER))
-    return Author(is_agent=True, run=runs[0], read=read, root=root)
+    return Author(is_agent=True, run=runs[0], read=start_commit, root=root)
 
 
 def current_author(git_dir: Path) -> Author:
-    """Return the author of what this process does in a work tree. An open session comes before the variables."""
+    """Return the author of the changes that this process makes. An open session overrides the environment."""
     author = author_in_environment()
-    fields = _open_session(git_dir)
-    if not fields:
+    session_fields = _read_open_session(git_dir)
+    if not session_fields:
         return author
-    run, read, _, root = fields
-    return author._replace(is_agent=True, run=run, read=read, root=root)
+
+    run, start_commit, _, root = session_fields
+    return Author(is_agent=True, run=run, read=start_commit, root=root, is_runner=author.is_runner)
 
 
 def author_in_environment() -> Author:
-    """Return the author that the runner's variables name."""
+    """Return the author that the runner's environment variables identify."""
     run = os.environ.get(names.RUN_VARIABLE, "")
     return Author(
         is_agent=bool(run),
@@ -71,10 +78,11 @@ def author_in_environment() -> Author:
     )
 
 
-def _open_session(git_dir: Path) -> list[str]:
-    """Return the fields of the session that this process or an ancestor has open, or none.
+def _read_open_session(git_dir: Path) -> list[str]:
+    """Return the fields of the session file, if this process or an ancestor opened the session. Otherwise return [].
 
-    A file that nobody has locked is a dead session's, whose process id could now be anyone's.
+    A live session holds a lock on the file. An unlocked file is left over from a dead session, and is ignored because
+    its process id may have been reused.
     """
     with suppress(OSError), (git_dir / names.SESSION).open("rb") as file:
         import fcntl
@@ -83,14 +91,15 @@ def _open_session(git_dir: Path) -> list[str]:
             fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
         except BlockingIOError:
             pid, *fields = os.fsdecode(file.read()).split("\0")
-            if int(pid) == os.getpid() or int(pid) in _ancestors():
+            if int(pid) == os.getpid() or int(pid) in _ancestor_pids():
                 return fields
     return []
 
 
-def _ancestors() -> list[int]:
+def _ancestor_pids() -> list[int]:
     import psutil
 
-    with suppress(psutil.Error):
+    try:
         return [parent.pid for parent in psutil.Process().parents()]
-    return []
+    except psutil.Error:
+        return []

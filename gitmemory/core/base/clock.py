@@ -1,6 +1,6 @@
-"""The one clock. No other module reads the date, and ruff holds them to that.
+"""The current date and time. Every other module must get them from here, which a ruff rule enforces.
 
-The tests pin the date by setting an offset. It is a variable, so that it reaches hooks and agents too.
+Tests pin the date by setting an offset. The offset is an environment variable, so that hooks and agents inherit it.
 """
 
 from __future__ import annotations
@@ -10,21 +10,21 @@ import time
 from datetime import UTC, date, datetime
 from pathlib import Path
 
-OFFSET_VARIABLE = "GITMEMORY_CLOCK_OFFSET"  # whole seconds that are added to the machine's time
+OFFSET_VARIABLE = "GITMEMORY_CLOCK_OFFSET"  # whole seconds that are added to the system time
 
 
 def seconds() -> float:
-    """Return the time, in seconds since 1970."""
-    return from_machine(time.time())
+    """Return the current time, in seconds since 1970."""
+    return apply_offset(time.time())
 
 
 def nanoseconds() -> int:
-    """Return a number that puts the files named after it in order."""
+    """Return the system time in nanoseconds, without the offset. It is used in file names that must sort by age."""
     return time.time_ns()
 
 
 def now() -> datetime:
-    """Return the time in the local zone."""
+    """Return the current time in the local time zone."""
     return datetime.fromtimestamp(seconds(), UTC).astimezone()
 
 
@@ -33,18 +33,18 @@ def today() -> date:
 
 
 def modified(file: Path) -> float:
-    """Return when a file was last written, in seconds since 1970."""
-    return from_machine(file.stat().st_mtime)
+    """Return when a file was last written (its mtime), in seconds since 1970."""
+    return apply_offset(file.stat().st_mtime)
 
 
 def changed(status: os.stat_result) -> float:
-    """Return when a file last changed in any way, in seconds since 1970. No tool can set this time."""
-    return from_machine(status.st_ctime)
+    """Return when a file last changed in any way (its ctime), in seconds since 1970. No tool can set this time."""
+    return apply_offset(status.st_ctime)
 
 
-def from_machine(machine_seconds: float) -> float:
-    """Convert a time that the operating system gave to this clock."""
+def apply_offset(system_seconds: float) -> float:
+    """Add the tests' offset, if one is set, to a time that came from the operating system."""
     offset = os.environ.get(OFFSET_VARIABLE, "")
     if not offset.removeprefix("-").isdecimal():
-        return machine_seconds
-    return machine_seconds + int(offset)
+        return system_seconds
+    return system_seconds + int(offset)

@@ -1,4 +1,7 @@
-"""`.gitmemory.toml`: every setting, its default, and clear errors."""
+"""The settings in `.gitmemory.toml`, their defaults, and the parser that validates them.
+
+A role is what a file is for: charter, directives, ledger, todo, memory or notes. docs/config.md explains each setting.
+"""
 
 from __future__ import annotations
 
@@ -15,42 +18,60 @@ from gitmemory.core.base.model import Level
 from gitmemory.core.base.names import CONFIG_PATH, USUAL_PATHS
 from gitmemory.core.base.root import TOP, Root
 from gitmemory.core.text.durations import seconds_in
+from gitmemory.core.text.patterns import regex
 
 if TYPE_CHECKING:
     from decimal import Decimal
 
-FORMAT = 2
-NO_CONFIG = 0  # the format of a repository that has none
+FORMAT = 2  # the newest config format that this release can read
+NO_CONFIG = 0  # the value of `Config.format` when the repository has no config file
 DEFAULT_FILES = {role: paths[0] for role, paths in USUAL_PATHS.items()}
 
-_LISTED_ROLES = ("charter", "memory")  # the others keep one order or one balance, and so have one file
+# Each of the other roles has a single order of entries or a single balance, so it must be one file.
+_MULTI_FILE_ROLES = ("charter", "memory")
+_DEFAULT_COMMAND_TIMEOUT_SECONDS = 60.0
+_MAX_EXCHANGE_RATE = 1e15
+
+# Matches "ssh-ed25519 AAAAC3Nz me@laptop". The group is the key without its comment.
+_SSH_PUBLIC_KEY = regex(r"((?:sk-)?(?:ssh|ecdsa)-[\w@.-]+ [A-Za-z0-9+/=]+)(?: .*)?")
+# Matches the start of "~/notes.md" and "C:\notes.md".
+_HOME_OR_DRIVE = regex(r"~|\w:")
+# Matches "unit-tests", as in [checks.unit-tests].
+_COMMAND_NAME = regex(r"[\w.-]+")
 
 T = TypeVar("T")
 
+# A parser takes a setting's dotted key and its TOML value. It returns the parsed value, or raises ConfigError.
+_Parser = Callable[[str, Any], T]
+
 
 class Cap(NamedTuple):
+    """The maximum size of a file. None means no limit."""
+
     lines: int | None
     bytes: int | None
 
 
-USUAL_CAPS: Mapping[str, Cap] = {"memory": Cap(200, 25_000)}
+USUAL_CAPS: Mapping[str, Cap] = {"memory": Cap(lines=200, bytes=25_000)}
 
 
 class Paths(NamedTuple):
-    """The files of one role. With neither, it is turned off."""
+    """The files of one role, as exact paths and as globs. If both are empty, the role is turned off."""
 
     named: tuple[str, ...] = ()
     globs: tuple[str, ...] = ()
 
 
 class Command(NamedTuple):
-    """A shell command that the owner named, and the seconds that it may take."""
+    """A shell command from the config."""
 
     command: str
-    timeout: float
+    timeout: float  # in seconds
 
 
 class RunSettings(NamedTuple):
+    """The [run] table."""
+
     command: str = ""
     timeout: float = 1800.0
     overlap: str = "lock"
@@ -64,22 +85,26 @@ class RunSettings(NamedTuple):
 
 
 class Allowance(NamedTuple):
+    """The [budget] table."""
+
     limit: Decimal
     currency: str
-    per: str
-    rates: Mapping[str, Decimal]  # what one unit of another currency is worth in this one
+    per: str  # "day", "week", "month" or "total"
+    rates: Mapping[str, Decimal]  # the value of one unit of each other currency, in `currency`
 
 
 @dataclass(frozen=True)
 class Config:
+    """All the settings of one memory. Apart from `defaults` and `root`, each field is a key of the config file."""
+
     format: int = 1
     strict: bool = True
-    files: Mapping[str, Paths] = field(default_factory=dict)  # only the roles that it sets, and "notes"
-    defaults: Mapping[str, str] = field(default_factory=lambda: DEFAULT_FILES)  # each other role's usual file
+    files: Mapping[str, Paths] = field(default_factory=dict)  # only the roles that are set under [files]
+    defaults: Mapping[str, str] = field(default_factory=lambda: DEFAULT_FILES)  # the file of a role that is not set
     caps: Mapping[str, Cap] = field(default_factory=lambda: USUAL_CAPS)
-    adopted: tuple[str, ...] = ()  # the files whose entries were there, uncommitted, before `init`
+    adopted: tuple[str, ...] = ()  # the files that already had uncommitted entries when `init` ran
     entry_chars: int = 600
-    brief_chars: int = 10_000  # all that Claude Code takes from a hook
+    brief_chars: int = 10_000  # the most that Claude Code accepts from a hook
     banned: tuple[str, ...] = ()
     stale_days: int = 30
     owner_keys: tuple[str, ...] = ()
@@ -93,251 +118,328 @@ class Config:
     root: Root = TOP
 
     def under(self, root: Root) -> Config:
-        """A config names its files from its own root. This has them from the top."""
+        """Return this config for a memory in the folder `root`, with that folder added in front of every path."""
         if root == TOP:
             return self
-        files = {
-            role: Paths(tuple(map(root.path, paths.named)), tuple(within(root.folder, glob) for glob in paths.globs))
-            for role, paths in self.files.items()
-        }
+
+        files = {}
+        for role, paths in self.files.items():
+            named = tuple(root.path(path) for path in paths.named)
+            globs = tuple(within(root.folder, glob) for glob in paths.globs)
+            files[role] = Paths(named, globs)
+
         defaults = {role: root.path(path) for role, path in self.defaults.items()}
-        return replace(self, root=root, files=files, defaults=defaults, adopted=tuple(map(root.path, self.adopted)))
+        adopted = tuple(root.path(path) for path in self.adopted)
+        return replace(self, root=root, files=files, defaults=defaults, adopted=adopted)
 
 
 def parse_config(data: bytes, rule_names: Iterable[str]) -> Config:
-    """Read a config file. Raises ConfigError, in one line, for anything that is not right."""
+    """Parse the content of a config file. Raise ConfigError, with a one-line message, if anything is invalid."""
     try:
         table = tomllib.loads(data.decode("utf-8-sig"))
     except UnicodeDecodeError:
         raise ConfigError(f"{CONFIG_PATH} is not UTF-8; save it as UTF-8") from None
     except (ValueError, RecursionError) as error:
         raise ConfigError(f"{CONFIG_PATH} is not valid TOML: {error}") from None
-    _format("format", table.get("format", FORMAT))  # first, since a later format's keys are not typos
-    settings = _table(
-        {
-            "format": _format,
-            "strict": _flag,
-            "adopted": _list(_path),
-            "entry_chars": _count,
-            "brief_chars": _count,
-            "stale_days": _count,
-            "banned": _list(_pattern),
-            "owner_keys": _list(_public_key),
-            "model": _text,
-            "files": _files,
-            "caps": _caps,
-            "rules": _table(dict.fromkeys(rule_names, _choice("error", "warning", "off"))),
-            "checks": _named_commands,
-            "deliveries": _named_commands,
-            "summarizer": _command,
-            "run": _run,
-            "budget": _budget,
-        }
-    )("", table)
-    config = Config(**settings)
+
+    # Check the format first, so that the new keys of a newer format are not reported as typos.
+    _parse_format("format", table.get("format", FORMAT))
+
+    parse_level = _one_of("error", "warning", "off")
+    parsers: dict[str, _Parser[Any]] = {
+        "format": _parse_format,
+        "strict": _parse_bool,
+        "adopted": _list_of(_parse_path),
+        "entry_chars": _parse_positive_int,
+        "brief_chars": _parse_positive_int,
+        "stale_days": _parse_positive_int,
+        "banned": _list_of(_parse_regex),
+        "owner_keys": _list_of(_parse_public_key),
+        "model": _parse_text,
+        "files": _parse_files,
+        "caps": _parse_caps,
+        "rules": _table_of(dict.fromkeys(rule_names, parse_level)),
+        "checks": _parse_named_commands,
+        "deliveries": _parse_named_commands,
+        "summarizer": _parse_command,
+        "run": _parse_run_settings,
+        "budget": _parse_budget,
+    }
+    config = Config(**_parse_table("", table, parsers))
+
     if config.run.notify and config.run.notify not in config.deliveries:
-        raise _wrong("run.notify", f"the name of a delivery{did_you_mean(config.run.notify, config.deliveries)}")
+        suggestion = did_you_mean(config.run.notify, config.deliveries)
+        raise _must_be("run.notify", f"the name of a delivery{suggestion}")
     return config
 
 
 def did_you_mean(word: str, known: Iterable[str]) -> str:
-    """The tail of an error about an unknown name."""
+    """Return the end of an error message about an unknown name: the closest known name, or else all of them."""
     from difflib import get_close_matches
 
-    known = list(known)
-    close = get_close_matches(word.lower(), known, n=1)
-    if close:
-        return f'; did you mean "{close[0]}"?'
-    return f"; known: {', '.join(known) or 'none'}"
+    known_names = list(known)
+    closest = get_close_matches(word.lower(), known_names, n=1)
+    if closest:
+        return f'; did you mean "{closest[0]}"?'
+    return f"; known: {', '.join(known_names) or 'none'}"
 
 
-def _wrong(key: str, wanted: str) -> ConfigError:
-    return ConfigError(f"{CONFIG_PATH}: {key} must be {wanted}")
+def _must_be(key: str, expected: str) -> ConfigError:
+    return ConfigError(f"{CONFIG_PATH}: {key} must be {expected}")
 
 
-def _table(readers: Mapping[str, Callable[[str, Any], Any]]) -> Callable[[str, Any], dict[str, Any]]:
-    def read(key: str, value: Any) -> dict[str, Any]:
-        if not isinstance(value, dict):
-            raise _wrong(key, f"a table with {', '.join(readers)}")
-        prefix = f"{key}." if key else ""
-        for name in sorted(value.keys() - readers.keys()):
-            raise ConfigError(f'{CONFIG_PATH}: unknown key "{prefix}{name}"{did_you_mean(name, readers)}')
-        return {name: readers[name](prefix + name, each) for name, each in value.items()}
-
-    return read
+# Tables, lists and choices
 
 
-def _list(reader: Callable[[str, Any], T]) -> Callable[[str, Any], tuple[T, ...]]:
-    def read(key: str, value: Any) -> tuple[T, ...]:
-        if not isinstance(value, list):
-            raise _wrong(key, "a list")
-        return tuple(reader(key, each) for each in value)
+def _parse_table(key: str, value: Any, parsers: Mapping[str, _Parser[Any]]) -> dict[str, Any]:
+    """Parse a table, using the parser for each of its keys. A key without a parser is an error."""
+    if not isinstance(value, dict):
+        raise _must_be(key, f"a table with {', '.join(parsers)}")
 
-    return read
+    prefix = f"{key}." if key else ""
+    unknown_names = value.keys() - parsers.keys()
+    if unknown_names:
+        name = min(unknown_names)
+        raise ConfigError(f'{CONFIG_PATH}: unknown key "{prefix}{name}"{did_you_mean(name, parsers)}')
+
+    parsed = {}
+    for name, item in value.items():
+        parse = parsers[name]
+        parsed[name] = parse(prefix + name, item)
+    return parsed
 
 
-def _choice(*choices: str) -> Callable[[str, Any], str]:
-    def read(key: str, value: Any) -> str:
+def _parse_list(key: str, value: Any, parse_item: _Parser[T]) -> tuple[T, ...]:
+    if not isinstance(value, list):
+        raise _must_be(key, "a list")
+    return tuple(parse_item(key, item) for item in value)
+
+
+def _table_of(parsers: Mapping[str, _Parser[Any]]) -> _Parser[dict[str, Any]]:
+    return lambda key, value: _parse_table(key, value, parsers)
+
+
+def _list_of(parse_item: _Parser[T]) -> _Parser[tuple[T, ...]]:
+    return lambda key, value: _parse_list(key, value, parse_item)
+
+
+def _one_of(*choices: str) -> _Parser[str]:
+    def parse_choice(key: str, value: Any) -> str:
         if value not in choices:
-            raise _wrong(key, "one of " + ", ".join(f'"{choice}"' for choice in choices))
+            quoted_choices = ", ".join(f'"{choice}"' for choice in choices)
+            raise _must_be(key, f"one of {quoted_choices}")
         return str(value)
 
-    return read
+    return parse_choice
 
 
-def _format(key: str, value: Any) -> int:
-    if _count(key, value) > FORMAT:
-        raise LaterFormat(f"{CONFIG_PATH} has format {value}, and this gitmemory reads {FORMAT}; upgrade gitmemory")
-    return int(value)
+# Single values
 
 
-def _count(key: str, value: Any) -> int:
-    if type(value) is not int or value < 1:
-        raise _wrong(key, "a whole number above 0")
+def _parse_format(key: str, value: Any) -> int:
+    version = _parse_positive_int(key, value)
+    if version > FORMAT:
+        raise LaterFormat(
+            f"{CONFIG_PATH} has format {version}, but this gitmemory only reads up to {FORMAT}; upgrade gitmemory"
+        )
+    return version
+
+
+def _parse_positive_int(key: str, value: Any) -> int:
+    if type(value) is not int or value < 1:  # isinstance would accept a bool
+        raise _must_be(key, "a whole number above 0")
     return value
 
 
-def _flag(key: str, value: Any) -> bool:
+def _parse_bool(key: str, value: Any) -> bool:
     if not isinstance(value, bool):
-        raise _wrong(key, "true or false")
+        raise _must_be(key, "true or false")
     return value
 
 
-def _text(key: str, value: Any) -> str:
+def _parse_text(key: str, value: Any) -> str:
     if not isinstance(value, str) or "\0" in value:
-        raise _wrong(key, "text in quotes")
+        raise _must_be(key, "text in quotes")
     return value
 
 
-def _duration(key: str, value: Any) -> float:
+def _parse_duration(key: str, value: Any) -> float:
     try:
         return seconds_in(value)
     except ValueError:
-        raise _wrong(key, 'a number of seconds, or text such as "15m"') from None
+        raise _must_be(key, 'a number of seconds, or text such as "15m"') from None
 
 
-def _pattern(key: str, value: Any) -> str:
+def _parse_regex(key: str, value: Any) -> str:
+    pattern = _parse_text(key, value)
     try:
-        return re.compile(_text(key, value)).pattern
+        re.compile(pattern)
     except (re.error, OverflowError, RecursionError) as error:
-        raise _wrong(key, f'regular expressions, and "{value}" is not one ({error})') from None
+        raise _must_be(key, f'regular expressions, and "{pattern}" is not one ({error})') from None
+    return pattern
 
 
-def _public_key(key: str, value: Any) -> str:
-    match = re.fullmatch(r"((?:sk-)?(?:ssh|ecdsa)-[\w@.-]+ [A-Za-z0-9+/=]+)(?: .*)?", _text(key, value).strip())
+def _parse_public_key(key: str, value: Any) -> str:
+    match = _SSH_PUBLIC_KEY.fullmatch(_parse_text(key, value).strip())
     if not match:
-        raise _wrong(key, 'SSH public keys such as "ssh-ed25519 AAAA…"')
+        raise _must_be(key, 'SSH public keys such as "ssh-ed25519 AAAA…"')
     return match[1]
 
 
-def _path(key: str, value: Any) -> str:
+# [files] and [caps]
+
+
+def _parse_path(key: str, value: Any) -> str:
+    """Parse a path inside the repository. Return "" for `false` or an empty string, which turn a file off."""
     if value is False or value == "":
         return ""
-    path = PurePosixPath(_text(key, value).replace("\\", "/"))
-    leaves = path.is_absolute() or {"..", ".git"} & {part.lower() for part in path.parts}
-    if leaves or not path.parts or not value.isprintable() or re.match(r"~|\w:", value):
-        raise _wrong(key, "a path inside the repository, or false")
+
+    text = _parse_text(key, value)
+    path = PurePosixPath(text.replace("\\", "/"))
+    has_forbidden_part = any(part.lower() in ("..", ".git") for part in path.parts)
+    is_outside = path.is_absolute() or has_forbidden_part or _HOME_OR_DRIVE.match(text)
+    if is_outside or not path.parts or not text.isprintable():
+        raise _must_be(key, "a path inside the repository, or false")
     return str(path)
 
 
-def _paths(key: str, value: Any) -> Paths:
-    """A lone path is always a name. In a list, one with a `*` is a glob."""
-    paths = dict.fromkeys(filter(None, _list(_path)(key, value if isinstance(value, list) else [value])))
-    globs = tuple(path for path in paths if "*" in path and isinstance(value, list))
-    if (globs or len(paths) > 1) and key.rpartition(".")[2] not in _LISTED_ROLES:
-        raise _wrong(key, f"one path; only {' and '.join(_LISTED_ROLES)} take several")
-    return Paths(tuple(path for path in paths if path not in globs), globs)
+def _parse_path_or_paths(key: str, value: Any) -> list[str]:
+    items = value if isinstance(value, list) else [value]
+    return [path for path in _parse_list(key, items, _parse_path) if path]
 
 
-def _notes(key: str, value: Any) -> Paths:
-    """A folder's name stands for the Markdown files under it."""
-    given = filter(None, _list(_path)(key, value if isinstance(value, list) else [value]))
-    return Paths(
-        globs=tuple(each if is_glob(each) or PurePosixPath(each).suffix else f"{each}/**/*.md" for each in given)
-    )
+def _parse_role_paths(key: str, value: Any) -> Paths:
+    """Parse the files of a role. A single string is always an exact path. In a list, an item with `*` is a glob."""
+    paths = list(dict.fromkeys(_parse_path_or_paths(key, value)))
+    globs = [path for path in paths if "*" in path] if isinstance(value, list) else []
+
+    role = key.removeprefix("files.")
+    if (globs or len(paths) > 1) and role not in _MULTI_FILE_ROLES:
+        raise _must_be(key, f"one path; only {' and '.join(_MULTI_FILE_ROLES)} can have several")
+
+    named = [path for path in paths if path not in globs]
+    return Paths(tuple(named), tuple(globs))
 
 
-def _files(key: str, value: Any) -> dict[str, Paths]:
-    given: dict[str, Paths] = _table(dict.fromkeys(DEFAULT_FILES, _paths) | {"notes": _notes})(key, value)
-    named = [path for role, usual in DEFAULT_FILES.items() for path in given.get(role, Paths((usual,))).named]
-    if len({CONFIG_PATH, *map(str.lower, named)}) <= len(named):
-        raise _wrong(key, "a different path for each file")
-    return given
+def _parse_note_paths(key: str, value: Any) -> Paths:
+    """Parse the notes' paths into globs. A folder means all the Markdown files under it."""
+    globs = []
+    for path in _parse_path_or_paths(key, value):
+        is_folder = not is_glob(path) and not PurePosixPath(path).suffix
+        globs.append(f"{path}/**/*.md" if is_folder else path)
+    return Paths(globs=tuple(globs))
 
 
-def _caps(key: str, value: Any) -> dict[str, Cap]:
-    given = _table(dict.fromkeys(DEFAULT_FILES, _table({"lines": _count, "bytes": _count})))(key, value)
+def _parse_files(key: str, value: Any) -> dict[str, Paths]:
+    parsers = {**dict.fromkeys(DEFAULT_FILES, _parse_role_paths), "notes": _parse_note_paths}
+    files: dict[str, Paths] = _parse_table(key, value, parsers)
+
+    used_paths = [CONFIG_PATH]
+    for role, default_path in DEFAULT_FILES.items():
+        used_paths += files[role].named if role in files else [default_path]
+    if len({path.lower() for path in used_paths}) < len(used_paths):
+        raise _must_be(key, "a different path for each file")
+    return files
+
+
+def _parse_caps(key: str, value: Any) -> dict[str, Cap]:
+    parse_cap = _table_of({"lines": _parse_positive_int, "bytes": _parse_positive_int})
+    overrides = _parse_table(key, value, dict.fromkeys(DEFAULT_FILES, parse_cap))
+
     caps = dict(USUAL_CAPS)
     for role in DEFAULT_FILES:
-        if role in given:
-            caps[role] = caps.get(role, Cap(None, None))._replace(**given[role])
+        if role in overrides:
+            default_cap = caps.get(role, Cap(lines=None, bytes=None))
+            caps[role] = default_cap._replace(**overrides[role])
     return caps
 
 
-def _shell_line(key: str, value: Any) -> str:
-    """A command is one line for the shell, or a list of its words."""
+# Commands and [run]
+
+
+def _parse_command_line(key: str, value: Any) -> str:
+    """Parse a command, given as a line for the shell or as a list of arguments, into a line for the shell."""
     import shlex
 
     if isinstance(value, list):
-        return shlex.join(_list(_text)(key, value))
-    return _text(key, value)
+        return shlex.join(_parse_list(key, value, _parse_text))
+    return _parse_text(key, value)
 
 
-def _command(key: str, value: Any) -> Command:
+def _parse_command(key: str, value: Any) -> Command:
+    """Parse a table with `command` and `timeout`, or just a command."""
     table = value if isinstance(value, dict) else {"command": value}
-    given = _table({"command": _shell_line, "timeout": _duration})(key, table)
-    if not given.get("command", "").strip():
-        raise _wrong(f"{key}.command", "set")
-    return Command(given["command"], given.get("timeout", 60.0))
+    settings = _parse_table(key, table, {"command": _parse_command_line, "timeout": _parse_duration})
+    if not settings.get("command", "").strip():
+        raise _must_be(f"{key}.command", "set")
+    return Command(settings["command"], settings.get("timeout", _DEFAULT_COMMAND_TIMEOUT_SECONDS))
 
 
-def _named_commands(key: str, value: Any) -> dict[str, Command]:
-    if not isinstance(value, dict) or not all(re.fullmatch(r"[\w.-]+", name) for name in value):
-        raise _wrong(key, f"tables such as [{key}.NAME], named with letters, digits and dashes")
-    return {name: _command(f"{key}.{name}", each) for name, each in value.items()}
+def _parse_named_commands(key: str, value: Any) -> dict[str, Command]:
+    if not isinstance(value, dict) or not all(_COMMAND_NAME.fullmatch(name) for name in value):
+        raise _must_be(key, f"tables such as [{key}.NAME], named with letters, digits and dashes")
+    return {name: _parse_command(f"{key}.{name}", command) for name, command in value.items()}
 
 
-def _run(key: str, value: Any) -> RunSettings:
-    readers: dict[str, Callable[[str, Any], Any]] = {
-        "command": _shell_line,
-        "timeout": _duration,
-        "overlap": _choice("lock", "merge", "last-write-wins"),
-        "remote": _text,
-        "keep_records": _count,
-        "transcript": _flag,
-        "conversation_idle": _duration,
-        "conversation_chars": _count,
-        "notify": _text,
-        "pause_after": lambda key, value: 0 if value in (0, False) else _count(key, value),
+def _parse_pause_after(key: str, value: Any) -> int:
+    if value in (0, False):  # never pause
+        return 0
+    return _parse_positive_int(key, value)
+
+
+def _parse_run_settings(key: str, value: Any) -> RunSettings:
+    parsers: dict[str, _Parser[Any]] = {
+        "command": _parse_command_line,
+        "timeout": _parse_duration,
+        "overlap": _one_of("lock", "merge", "last-write-wins"),
+        "remote": _parse_text,
+        "keep_records": _parse_positive_int,
+        "transcript": _parse_bool,
+        "conversation_idle": _parse_duration,
+        "conversation_chars": _parse_positive_int,
+        "notify": _parse_text,
+        "pause_after": _parse_pause_after,
     }
-    return RunSettings(**_table(readers)(key, value))
+    return RunSettings(**_parse_table(key, value, parsers))
 
 
-def _budget(key: str, value: Any) -> Allowance:
-    given = _table({"limit": _sum, "per": _choice("day", "week", "month", "total"), "rates": _rates})(key, value)
-    if "limit" not in given:
-        raise _wrong(f"{key}.limit", "set")
-    limit, currency = given["limit"]
-    return Allowance(limit, currency, given.get("per", "month"), given.get("rates", {}))
+# [budget]
 
 
-def _rates(key: str, value: Any) -> dict[str, Decimal]:
+def _parse_budget(key: str, value: Any) -> Allowance:
+    parsers: dict[str, _Parser[Any]] = {
+        "limit": _parse_money,
+        "per": _one_of("day", "week", "month", "total"),
+        "rates": _parse_exchange_rates,
+    }
+    settings = _parse_table(key, value, parsers)
+    if "limit" not in settings:
+        raise _must_be(f"{key}.limit", "set")
+
+    limit, currency = settings["limit"]
+    return Allowance(limit, currency, per=settings.get("per", "month"), rates=settings.get("rates", {}))
+
+
+def _parse_exchange_rates(key: str, value: Any) -> dict[str, Decimal]:
     from decimal import Decimal
 
-    if not isinstance(value, dict) or not all(
-        type(each) in (int, float) and 0 < each < 1e15 for each in value.values()
-    ):
-        raise _wrong(key, "a table of currencies and numbers above 0, such as { USD = 0.92 }")
+    if not isinstance(value, dict) or not all(_is_exchange_rate(rate) for rate in value.values()):
+        raise _must_be(key, "a table of currencies and numbers above 0, such as { USD = 0.92 }")
     return {currency.upper(): Decimal(str(rate)) for currency, rate in value.items()}
 
 
-def _sum(key: str, value: Any) -> tuple[Decimal, str]:
+def _is_exchange_rate(value: Any) -> bool:
+    return type(value) in (int, float) and 0 < value < _MAX_EXCHANGE_RATE
+
+
+def _parse_money(key: str, value: Any) -> tuple[Decimal, str]:
+    """Parse text such as "50 USD" into an amount and a currency."""
     from gitmemory.core.text.numbers.amounts import UnreadableAmount, read_amount
 
     try:
         amount = read_amount(str(value))
-    except UnreadableAmount as why:
-        raise _wrong(key, f'a sum such as "50 USD", and "{value}" {why}') from None
+    except UnreadableAmount as problem:
+        raise _must_be(key, f'an amount such as "50 USD", and "{value}" {problem}') from None
     if amount.value < 0 or not amount.currency:
-        raise _wrong(key, 'a sum with its currency and no minus, such as "50 USD"')
+        raise _must_be(key, 'an amount of 0 or more with its currency, such as "50 USD"')
     return amount.value, amount.currency

@@ -1,28 +1,28 @@
-"""The failures that gitmemory reports on purpose. Any other exception is a bug."""
+"""The exceptions that gitmemory raises on purpose. Any other exception is a bug."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:  # a hook with nothing to check must start without dataclasses
+if TYPE_CHECKING:  # importing dataclasses would slow down a hook that has nothing to check
     from gitmemory.core.base.model import Finding
 
 
 class GitMemoryError(Exception):
-    """Trouble that the caller can mend. The message is one line and names the cause."""
+    """An error that the caller can fix. The message is one line and names the cause."""
 
 
 class UsageError(GitMemoryError):
-    """An argument makes no sense, or names something that is not there."""
+    """An argument is invalid, or names something that does not exist."""
 
 
 class ConfigError(GitMemoryError):
-    """`.gitmemory.toml` or a schedule cannot be used."""
+    """`.gitmemory.toml` or a schedule is invalid."""
 
 
 class LaterFormat(ConfigError):
-    """The config is not broken, but was written for a later release."""
+    """The config was written for a newer release of gitmemory."""
 
 
 class RepositoryError(GitMemoryError):
@@ -30,21 +30,21 @@ class RepositoryError(GitMemoryError):
 
 
 class NoRepository(RepositoryError):
-    """The folder is in no git repository."""
+    """The folder is not inside a git repository."""
 
 
 class FileError(GitMemoryError):
-    """A file cannot be read or written: it is not UTF-8, is past a limit, or the disk refused."""
+    """A file cannot be read or written: it is not UTF-8, it exceeds a limit, or the file system reported an error."""
 
 
 class Skipped(GitMemoryError):
-    """A session did not start: runs are paused, the budget is spent, or another run is at work."""
+    """A session did not start: runs are paused, the budget is spent, or another run is in progress."""
 
 
 class Refused(GitMemoryError):
-    """A write would break the rules. Nothing was written, and `text` holds what was offered."""
+    """A write would break the rules, so nothing was written. `text` is the text that was refused."""
 
     def __init__(self, findings: Iterable[Finding], text: str) -> None:
         self.findings = list(findings)
         self.text = text
-        super().__init__("; ".join(f"[{found.rule}] {found.message}" for found in self.findings))
+        super().__init__("; ".join(f"[{finding.rule}] {finding.message}" for finding in self.findings))

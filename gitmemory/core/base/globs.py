@@ -1,25 +1,24 @@
-"""Patterns for paths, as a config writes them."""
+"""Match paths against the globs in a config, such as `memory/**/*.md`."""
 
 from __future__ import annotations
 
-import glob
 import unicodedata
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
-from itertools import takewhile
+from glob import escape as escape_glob
 
 
 def folded(name: str) -> str:
-    """Return a name in lower case and one Unicode form. A Mac may write é as an e and an accent."""
+    """Return a name in lower case and in Unicode NFC, for comparing. macOS may store é as an e plus an accent."""
     return unicodedata.normalize("NFC", name).lower()
 
 
 def as_pathspecs(globs: Sequence[str]) -> list[str]:
-    """Return git's pathspecs for these globs, in any case and in either Unicode form."""
+    """Convert globs to git pathspecs that ignore case and match both Unicode forms of a name."""
     spellings = set(globs)
-    for pattern in globs:
-        spellings.add(unicodedata.normalize("NFC", pattern))
-        spellings.add(unicodedata.normalize("NFD", pattern))
+    for glob in globs:
+        spellings.add(unicodedata.normalize("NFC", glob))
+        spellings.add(unicodedata.normalize("NFD", glob))
     return [f":(glob,icase){spelling}" for spelling in sorted(spellings)]
 
 
@@ -28,31 +27,50 @@ def is_glob(pattern: str) -> bool:
 
 
 def fits(path: str, glob: str) -> bool:
-    """Whether a path fits, in any case. `*` stays within a folder, `**` crosses any, and neither takes a dot file."""
-    return _fits(folded(path).split("/"), folded(glob).split("/"))
+    """Return whether a path matches a glob, ignoring case.
+
+    `*` matches within one folder, and `**` matches any number of folders. Neither matches a name with a leading dot.
+    """
+    return _parts_match(folded(path).split("/"), folded(glob).split("/"))
 
 
 def within(folder: str, pattern: str) -> str:
-    """A path or a glob from that folder, as one from the top. The folder's own name is no pattern."""
+    """Put a folder in front of a path or a glob. Wildcard characters in the folder's name are matched literally."""
     if not folder:
         return pattern
-    return f"{glob.escape(folder) if is_glob(pattern) else folder}/{pattern}"
+    if is_glob(pattern):
+        folder = escape_glob(folder)
+    return f"{folder}/{pattern}"
 
 
-def fixed_folder(glob: str) -> str:
-    """The folder that holds all that can fit; "" for the top."""
-    return "/".join(takewhile(lambda part: not is_glob(part), glob.split("/")[:-1]))
+def base_folder(glob: str) -> str:
+    """Return the folders of a glob before its first wildcard: "memory" for "memory/**/*.md", and "" for "*.md"."""
+    literal_parts = []
+    for part in glob.split("/")[:-1]:
+        if is_glob(part):
+            break
+        literal_parts.append(part)
+    return "/".join(literal_parts)
 
 
-def name_fits(name: str, part: str) -> bool:
-    """For one name, and one part of a glob."""
-    is_hidden = name.startswith(".") and not part.startswith(".")
-    return not is_hidden and fnmatchcase(folded(name), folded(part))
+def name_matches(name: str, glob_part: str) -> bool:
+    """Return whether a file or folder name matches one slash-separated part of a glob, ignoring case."""
+    if name.startswith(".") and not glob_part.startswith("."):
+        return False
+    return fnmatchcase(folded(name), folded(glob_part))
 
 
-def _fits(names: Sequence[str], parts: Sequence[str]) -> bool:
-    if not names or not parts:
-        return not names and not parts
-    if not name_fits(names[0], parts[0]):
-        return parts[0] == "**" and _fits(names, parts[1:])
-    return _fits(names[1:], parts[1:]) or (parts[0] == "**" and (_fits(names, parts[1:]) or _fits(names[1:], parts)))
+def _parts_match(path_parts: Sequence[str], glob_parts: Sequence[str]) -> bool:
+    if not path_parts or not glob_parts:
+        return not path_parts and not glob_parts
+
+    first_matches = name_matches(path_parts[0], glob_parts[0])
+    if first_matches and _parts_match(path_parts[1:], glob_parts[1:]):
+        return True
+    if glob_parts[0] != "**":
+        return False
+
+    # `**` can also match no name at all, or more than one.
+    if _parts_match(path_parts, glob_parts[1:]):
+        return True
+    return first_matches and _parts_match(path_parts[1:], glob_parts)

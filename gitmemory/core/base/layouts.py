@@ -1,6 +1,8 @@
-"""The layouts of other tools, as one table. Limits are those tools' defaults.
+"""A table of the places where other agent tools keep their memory files.
 
-`store/other_tools.py` recognises a layout by this table, and a hook's first look goes by it too. So it imports little.
+A layout says which paths have which role: the charter (the agent's instructions), the memory, the to-do list and the
+notes. `store/other_tools.py` uses this table to recognise a layout. The git hooks also use it, to decide quickly
+whether a commit needs checking, so this module imports little.
 """
 
 from __future__ import annotations
@@ -11,69 +13,106 @@ from typing import Literal, NamedTuple
 from gitmemory.core.base.globs import within
 from gitmemory.core.base.names import DATA_ENDINGS, USUAL_PATHS
 
+# The names of the tests on a layout's files. They are implemented in `store/other_tools.py`.
 ContentTest = Literal["is divided", "is an index", "has permalinks", "has notes", "has no Markdown memory"]
+
+_BYTES_PER_TOKEN = 4  # an estimate
+_KIB = 1024
+_MIB = 1024 * 1024
 
 
 class Limit(NamedTuple):
-    """The size at which another tool stops taking a file whole."""
+    """The size above which another tool, with its default settings, no longer loads all of a file."""
 
     tool: str
-    globs: tuple[str, ...]  # the files that it is for
+    globs: tuple[str, ...]  # the files that the limit applies to
     amount: int
     unit: Literal["characters", "lines", "bytes", "tokens"] = "characters"
-    effect: str = "cuts it off"
-    is_total: bool = False  # of those files together
+    effect: str = "cuts it off"  # what the tool does to a file that is too large
+    is_total: bool = False  # the limit applies to the combined size of the files
 
     def used_by(self, text: str) -> int:
-        """A token is taken as four bytes."""
-        size, lines = len(text.encode(errors="replace")), text.count("\n") + bool(text.rpartition("\n")[2])
-        return {"characters": len(text), "lines": lines, "bytes": size, "tokens": size // 4}[self.unit]
+        """Return the size of a text in this limit's unit."""
+        if self.unit == "characters":
+            return len(text)
+
+        if self.unit == "lines":
+            line_count = text.count("\n")
+            if text and not text.endswith("\n"):
+                line_count += 1
+            return line_count
+
+        byte_count = len(text.encode(errors="replace"))
+        if self.unit == "tokens":
+            return byte_count // _BYTES_PER_TOKEN
+        return byte_count
 
     def told(self, path: str, used: int) -> str:
-        what = f"the files that {self.tool} loads have" if self.is_total else f"{path} has"
-        about, state = "about " * (self.unit == "tokens"), "past" if used > self.amount else "near"
-        who = "it" if self.is_total else self.tool
-        return f"{what} {about}{used:,} {self.unit}, {state} the {self.amount:,} at which {who} {self.effect}"
+        """Return a message such as "MEMORY.md has 210 lines, past the 200 at which Claude Code cuts it off"."""
+        size = f"{used:,} {self.unit}"
+        if self.unit == "tokens":
+            size = f"about {size}"
+
+        past_or_near = "past" if used > self.amount else "near"
+        comparison = f"{past_or_near} the {self.amount:,}"
+        if self.is_total:
+            return f"the files that {self.tool} loads have {size}, {comparison} at which it {self.effect}"
+        return f"{path} has {size}, {comparison} at which {self.tool} {self.effect}"
+
+
+class HiddenFiles(NamedTuple):
+    """Files that a tool would stop reading if gitmemory created one of its own."""
+
+    our_file: str
+    would_hide: str
 
 
 class Tool(NamedTuple):
-    """One layout. Each list has paths and globs, which need not exist."""
+    """The layout of one tool. The lists of files contain paths and globs, and those files need not exist."""
 
-    name: str  # of several rows with one name, only the first that is recognised counts
-    marks: Sequence[Sequence[str]]  # it is recognised where one path of each group is there
-    test: ContentTest | None = None  # and its files pass this test
-    cue: str = ""  # a pattern for `git grep` that matches, in a mark if it has any, wherever that test passes
+    name: str  # if several layouts have the same name, only the first one that is recognised counts
+
+    # How the layout is recognised
+    marks: Sequence[Sequence[str]]  # groups of paths; at least one path of each group must exist
+    test: ContentTest | None = None  # a test that the files must also pass
+    cue: str = ""  # a `git grep` pattern that matches whenever the test passes (in a marker file, if there are any)
+
+    # The files of each role
     charter: Sequence[str] = ()
     memory: Sequence[str] = ()
     todo: Sequence[str] = ()
     notes: Sequence[str] = ()
+
+    # How the tool treats its files
     limits: Sequence[Limit] = ()
-    divides: bool = False  # whether a lone "§" line must stand between the entries of its memory
-    hidden_by: Sequence[tuple[str, str]] = ()  # a file of ours, and what it would hide
-    has_index: bool = False  # whether only the notes that its memory links to are ever loaded
-    also_in: Sequence[str] = ()  # the subfolders in which it may lie instead
-    folder: str = ""  # where it was found
+    divides: bool = False  # memory entries must be separated by a line with only "§"
+    hidden_by: Sequence[HiddenFiles] = ()
+    has_index: bool = False  # the tool loads only the notes that its memory file links to
+
+    # Where the layout is
+    also_in: Sequence[str] = ()  # subfolders in which the layout may be instead
+    folder: str = ""  # the folder in which the layout was found
 
     def under(self, folder: str) -> Tool:
-        """Return this layout in a folder, with its paths from the top."""
+        """Return a copy of this layout with `folder` added in front of every path."""
 
-        def moved(patterns: Sequence[str]) -> tuple[str, ...]:
+        def in_folder(patterns: Sequence[str]) -> tuple[str, ...]:
             return tuple(within(folder, pattern) for pattern in patterns)
 
         return self._replace(
-            marks=[moved(group) for group in self.marks],
-            charter=moved(self.charter),
-            memory=moved(self.memory),
-            todo=moved(self.todo),
-            notes=moved(self.notes),
-            limits=[limit._replace(globs=moved(limit.globs)) for limit in self.limits],
-            hidden_by=[(within(folder, path), hidden) for path, hidden in self.hidden_by],
+            marks=[in_folder(group) for group in self.marks],
+            charter=in_folder(self.charter),
+            memory=in_folder(self.memory),
+            todo=in_folder(self.todo),
+            notes=in_folder(self.notes),
+            limits=[limit._replace(globs=in_folder(limit.globs)) for limit in self.limits],
+            hidden_by=[HiddenFiles(within(folder, our_file), would_hide) for our_file, would_hide in self.hidden_by],
             folder=folder,
         )
 
     @property
     def has_memory(self) -> bool:
-        """Some tools have only a charter."""
+        """Whether the tool has memory files or notes. Some tools have only a charter."""
         return bool(self.memory or self.notes)
 
     @property
@@ -82,28 +121,36 @@ class Tool(NamedTuple):
 
     @property
     def takes_any_markdown(self) -> bool:
-        """Whether a file of any name may have a role, so that a hook must look for the layout itself."""
+        """Whether a Markdown file of any name can have a role. If so, a hook cannot go by file names alone."""
         return any(pattern.startswith("*") for pattern in self.all_patterns)
 
-    def patterns(self, role: str) -> Sequence[str]:
-        return {"charter": self.charter, "memory": self.memory, "todo": self.todo, "notes": self.notes}.get(role, ())
+    def patterns_for(self, role: str) -> Sequence[str]:
+        patterns_by_role = {"charter": self.charter, "memory": self.memory, "todo": self.todo, "notes": self.notes}
+        return patterns_by_role.get(role, ())
 
 
-def _hermes(memory: str, user: str, test: ContentTest | None = None) -> Tool:
+def _hermes_layout(memory_file: str, user_file: str, test: ContentTest | None = None) -> Tool:
     name = "Hermes Agent"
     charter = ("SOUL.md", ".hermes.md", "HERMES.md")
-    limits = [
-        Limit(name, (memory,), 2200, effect="refuses to add to it"),
-        Limit(name, (user,), 1375, effect="refuses to add to it"),
-        Limit(name, charter, 20_000),
-    ]
-    return Tool(name, [[memory, user]], test, charter=charter, memory=[memory, user], limits=limits, divides=True)
+    return Tool(
+        name,
+        marks=[[memory_file, user_file]],
+        test=test,
+        charter=charter,
+        memory=[memory_file, user_file],
+        limits=[
+            Limit(name, (memory_file,), 2200, effect="refuses to add to it"),
+            Limit(name, (user_file,), 1375, effect="refuses to add to it"),
+            Limit(name, charter, 20_000),
+        ],
+        divides=True,
+    )
 
 
-def _openclaw() -> Tool:
+def _openclaw_layout() -> Tool:
     name = "OpenClaw"
     charter = ("AGENTS.md", "SOUL.md", "IDENTITY.md")
-    loaded = (*charter, "MEMORY.md", "TOOLS.md", "HEARTBEAT.md")
+    loaded_files = (*charter, "MEMORY.md", "TOOLS.md", "HEARTBEAT.md")
     return Tool(
         name,
         marks=[["SOUL.md"], ["AGENTS.md", "USER.md", "IDENTITY.md"]],
@@ -111,52 +158,56 @@ def _openclaw() -> Tool:
         memory=["MEMORY.md", "USER.md"],
         notes=["memory/**/*.md", "TOOLS.md", "HEARTBEAT.md", "DREAMS.md"],
         limits=[
-            Limit(name, loaded, 20_000, effect="cuts out its middle"),
+            Limit(name, loaded_files, 20_000, effect="cuts out its middle"),
             Limit(name, ("USER.md",), 4000, effect="cuts out its middle"),
-            Limit(name, (*loaded, "USER.md"), 60_000, effect="cuts them off", is_total=True),
+            Limit(name, (*loaded_files, "USER.md"), 60_000, effect="cuts them off", is_total=True),
         ],
     )
 
 
-def _auto_memory(index: str, notes: str) -> Tool:
+def _auto_memory_layout(index_file: str, notes_glob: str) -> Tool:
+    """Return the layout of Claude Code's auto memory: an index file that links to one note for each topic."""
     return Tool(
         "auto memory",
-        marks=[[index]],
+        marks=[[index_file]],
         test="is an index",
-        cue=r"\]\([^)]+\.md",
-        memory=[index],
-        notes=[notes],
-        limits=_index_limits(index),
+        cue=r"\]\([^)]+\.md",  # matches the link in "- [Billing](billing.md)"
+        memory=[index_file],
+        notes=[notes_glob],
+        limits=_claude_index_limits(index_file),
         has_index=True,
     )
 
 
-def _index_limits(index: str) -> list[Limit]:
-    return [Limit("Claude Code", (index,), 200, "lines"), Limit("Claude Code", (index,), 25_000, "bytes")]
+def _claude_index_limits(index_file: str) -> list[Limit]:
+    return [
+        Limit("Claude Code", (index_file,), 200, "lines"),
+        Limit("Claude Code", (index_file,), 25_000, "bytes"),
+    ]
 
 
-def _squad(folder: str) -> Tool:
-    notes = ("decisions*/**/*.md", "*archive*.md", "agents/*/history-*.md", "log/*.md")
+def _squad_layout(folder: str) -> Tool:
+    note_globs = ("decisions*/**/*.md", "*archive*.md", "agents/*/history-*.md", "log/*.md")
     return Tool(
         "Squad",
         marks=[[f"{folder}/decisions.md", f"{folder}/agents"]],
         charter=[f"{folder}/agents/*/charter.md"],
         memory=[f"{folder}/decisions.md", f"{folder}/agents/*/history.md"],
-        notes=[f"{folder}/{pattern}" for pattern in notes],
+        notes=[f"{folder}/{glob}" for glob in note_globs],
     )
 
 
-_LETTA_MARKS = ["system/persona.md", ".memfs.config.json"]
-_BANK_TOPICS = ("activeContext", "productContext", "systemPatterns", "techContext", "decisionLog")
+_LETTA_MARKERS = ["system/persona.md", ".memfs.config.json"]
+_MEMORY_BANK_TOPICS = ("activeContext", "productContext", "systemPatterns", "techContext", "decisionLog")
 _SUBAGENT_INDEX = ".claude/agent-memory/*/MEMORY.md"
-_DATA_FILES = [f"memory{ending}" for ending in DATA_ENDINGS]
+_DATA_MEMORY_FILES = [f"memory{extension}" for extension in DATA_ENDINGS]
 _CODEX_CHARTER = ("AGENTS.override.md", "AGENTS.md")
 
-# The more particular come first.
+# More specific layouts come first.
 LAYOUTS = (
     Tool(
         "Letta Code",
-        marks=[_LETTA_MARKS, ["MEMORY.md"]],  # which selects its second format
+        marks=[_LETTA_MARKERS, ["MEMORY.md"]],  # a MEMORY.md makes Letta Code use its second format
         charter=["system/persona.md"],
         memory=["MEMORY.md", "*.md"],
         notes=["**/*.md"],
@@ -164,11 +215,11 @@ LAYOUTS = (
     ),
     Tool(
         "Letta Code",
-        marks=[_LETTA_MARKS],
+        marks=[_LETTA_MARKERS],
         charter=["system/persona.md"],
         memory=["system/**/*.md"],
         notes=["**/*.md"],
-        hidden_by=[("MEMORY.md", "system/")],
+        hidden_by=[HiddenFiles(our_file="MEMORY.md", would_hide="system/")],
     ),
     Tool(
         "Codex memories",
@@ -177,29 +228,29 @@ LAYOUTS = (
         notes=["rollout_summaries/*.md"],
         limits=[Limit("Codex", ("memory_summary.md",), 2500, "tokens")],
     ),
-    _hermes("memories/MEMORY.md", "memories/USER.md"),
-    _hermes("MEMORY.md", "USER.md", test="is divided"),
-    _openclaw(),
+    _hermes_layout("memories/MEMORY.md", "memories/USER.md"),
+    _hermes_layout("MEMORY.md", "USER.md", test="is divided"),
+    _openclaw_layout(),
     Tool(
         "Cline or Roo",
         marks=[["memory-bank/activeContext.md"]],
         charter=[".clinerules", ".clinerules/**", ".roo/rules*/**", ".roorules"],
-        memory=[f"memory-bank/{topic}.md" for topic in _BANK_TOPICS],
+        memory=[f"memory-bank/{topic}.md" for topic in _MEMORY_BANK_TOPICS],
         notes=["memory-bank/**/*.md"],
     ),
-    _auto_memory("MEMORY.md", "*.md"),
-    _auto_memory("memory/MEMORY.md", "memory/*.md"),
+    _auto_memory_layout("MEMORY.md", "*.md"),
+    _auto_memory_layout("memory/MEMORY.md", "memory/*.md"),
     Tool(
         "Claude Code's subagents",
         marks=[[".claude/agent-memory"]],
         memory=[_SUBAGENT_INDEX],
         notes=[".claude/agent-memory/**/*.md"],
-        limits=_index_limits(_SUBAGENT_INDEX),
+        limits=_claude_index_limits(_SUBAGENT_INDEX),
         has_index=True,
     ),
     Tool("Serena", marks=[[".serena/memories"]], memory=[".serena/memories/**/*.md"]),
-    _squad(".squad"),
-    _squad(".ai-team"),
+    _squad_layout(".squad"),
+    _squad_layout(".ai-team"),
     Tool(
         "Ralph",
         marks=[["prd.json"], ["progress.txt"]],
@@ -229,32 +280,39 @@ LAYOUTS = (
         memory=USUAL_PATHS["memory"],
         notes=["memory/**/*.md"],
     ),
-    Tool("a memory in JSON or YAML", marks=[_DATA_FILES], test="has no Markdown memory", memory=_DATA_FILES),
+    Tool(
+        "a memory in JSON or YAML", marks=[_DATA_MEMORY_FILES], test="has no Markdown memory", memory=_DATA_MEMORY_FILES
+    ),
     Tool(
         "Claude Code",
         marks=[[".claude/CLAUDE.md", ".claude/rules"]],
         charter=["CLAUDE.md", ".claude/CLAUDE.md", ".claude/rules/**/*.md"],
-        limits=[Limit("Claude Code", ("CLAUDE.md", ".claude/CLAUDE.md"), 4 * 2**20, "bytes", "skips it")],
+        limits=[Limit("Claude Code", ("CLAUDE.md", ".claude/CLAUDE.md"), 4 * _MIB, "bytes", "skips it")],
     ),
     Tool(
         "Codex",
         marks=[["AGENTS.override.md", ".codex/hooks.json"]],
         charter=_CODEX_CHARTER,
-        limits=[Limit("Codex", _CODEX_CHARTER, 32 * 2**10, "bytes", "cuts them off", is_total=True)],
+        limits=[Limit("Codex", _CODEX_CHARTER, 32 * _KIB, "bytes", "cuts them off", is_total=True)],
     ),
     Tool("Gemini CLI", marks=[["GEMINI.md"]], charter=["GEMINI.md"]),
 )
 
 
 def tool_folders() -> set[str]:
-    """Return the top folders in which some layout keeps files."""
-    return {pattern.partition("/")[0] for pattern in _fixed_patterns() if "/" in pattern}
+    """Return the top-level folders in which any layout keeps files, such as "memory-bank"."""
+    return {pattern.partition("/")[0] for pattern in _specific_patterns() if "/" in pattern}
 
 
 def tool_file_names() -> set[str]:
-    """Return the names, and globs for names, of the files that some layout keeps in no folder of its own."""
-    return {pattern for pattern in _fixed_patterns() if "/" not in pattern}
+    """Return the names and globs of the top-level files of all layouts, such as "SOUL.md" and "PROMPT*.md"."""
+    return {pattern for pattern in _specific_patterns() if "/" not in pattern}
 
 
-def _fixed_patterns() -> list[str]:
-    return [pattern for tool in LAYOUTS if not tool.takes_any_markdown for pattern in tool.all_patterns]
+def _specific_patterns() -> list[str]:
+    """Return the paths and globs of all layouts, except the layouts that accept any Markdown file."""
+    patterns = []
+    for tool in LAYOUTS:
+        if not tool.takes_any_markdown:
+            patterns += tool.all_patterns
+    return patterns

@@ -1,4 +1,7 @@
-"""The values that every layer shares."""
+"""Small value types that every layer shares.
+
+An entry is one list item, table row or paragraph of a memory file. A belief is an entry followed through its rewrites.
+"""
 
 from __future__ import annotations
 
@@ -8,29 +11,34 @@ from typing import Literal
 
 Level = Literal["error", "warning", "off"]
 
-UNCOMMITTED = "0" * 40  # git's own name for the commit that does not exist yet
+# A callback that a long operation calls with the number of items done and the total number of items.
+Progress = Callable[[int, int], None]
+
+UNCOMMITTED = "0" * 40  # the commit id that git uses for changes that are not committed yet
 
 
 @dataclass(frozen=True)
 class Place:
+    """A line of a file."""
+
     path: str
     line: int
 
 
 @dataclass(frozen=True)
 class Finding:
-    """One fault, where it is, and how to mend it. `commit` is set by an audit; `related` has the entries it names."""
+    """A problem that a rule found: where it is, what is wrong, and how to fix it."""
 
     rule: str
     level: str
     path: str
     line: int
     column: int
-    message: str
-    help: str
+    message: str  # what is wrong
+    help: str  # how to fix it
     excerpt: str = ""
-    commit: str | None = None
-    related: tuple[Place, ...] = ()
+    commit: str | None = None  # set only by an audit
+    related: tuple[Place, ...] = ()  # the other entries that the message mentions
 
     @property
     def place(self) -> Place:
@@ -38,15 +46,25 @@ class Finding:
 
 
 def warning_at(place: Place, rule: str, message: str, related: tuple[Place, ...] = (), excerpt: str = "") -> Finding:
-    """A finding about an entry as it stands, and not about a change."""
-    return Finding(rule, "warning", place.path, place.line, 1, message, "", excerpt, related=related)
+    """Return a warning about the current state of an entry, as opposed to a change to it."""
+    return Finding(
+        rule=rule,
+        level="warning",
+        path=place.path,
+        line=place.line,
+        column=1,
+        message=message,
+        help="",
+        excerpt=excerpt,
+        related=related,
+    )
 
 
 @dataclass(frozen=True)
 class Concern:
-    """A finding as a belief lists it.
+    """A short form of a finding, attached to the belief that it is about.
 
-    `rule` is broken-source, conflicting-entry, duplicate-entry, dead-idea or planted-order.
+    `rule` is one of broken-source, conflicting-entry, duplicate-entry, dead-idea and planted-order.
     """
 
     rule: str
@@ -55,7 +73,7 @@ class Concern:
 
 
 class Findings(list[Finding]):
-    """A list of findings, which also answers to the name that it has in JSON."""
+    """A list of findings. It is also available as `.findings`, to match the key in the JSON output."""
 
     @property
     def findings(self) -> list[Finding]:
@@ -63,37 +81,39 @@ class Findings(list[Finding]):
 
 
 def errors_in(findings: list[Finding]) -> list[Finding]:
-    return [found for found in findings if found.level == "error"]
+    return [finding for finding in findings if finding.level == "error"]
 
 
 @dataclass(frozen=True)
 class Moment:
-    """A commit in a belief's life. Where the history is cut or unreadable, the true one is `at_or_before` it."""
+    """The commit at which something happened to a belief, such as its first appearance."""
 
     commit: str
-    date: str  # the author's, in ISO 8601
+    date: str  # the author date, in ISO 8601
     author: str
-    at_or_before: bool = False
-    path: str = ""  # the file that held it then
+    at_or_before: bool = False  # earlier history is missing or unreadable, so the real commit may be older
+    path: str = ""  # the file that contained the belief in that commit
 
     @property
     def day(self) -> str:
-        """In words."""
-        return f"{'at or before ' * self.at_or_before}{self.date[:10]}"
+        """The day as it is shown to users: "2026-03-02" or "at or before 2026-03-02"."""
+        day = self.date[: len("YYYY-MM-DD")]
+        if self.at_or_before:
+            return f"at or before {day}"
+        return day
 
 
 def known_time(moment: Moment) -> str:
-    """Empty for what is not committed: its date is the present, and moves with each look."""
-    return "" if moment.commit == UNCOMMITTED else moment.date
-
-
-Progress = Callable[[int, int], None]  # told how far a long pass has come: done, and in all
+    """Return the date of a committed moment, or "" for an uncommitted one, whose date is always the current time."""
+    if moment.commit == UNCOMMITTED:
+        return ""
+    return moment.date
 
 
 @dataclass(frozen=True)
 class Fixed:
-    """How many of a file's entries were given a date, and how many were moved."""
+    """What `check --fix` did to one file."""
 
     path: str
-    dated: int
-    moved: int
+    dated: int  # the number of entries that were given a date
+    moved: int  # the number of entries that were moved

@@ -1,4 +1,10 @@
-"""A memory's root: the folder that has its config, its files and its runs. Imports little, as hooks start here."""
+"""The root of a memory: the folder that contains its config, its files and its runs.
+
+A repository can have several memories, each in its own folder. Everywhere in gitmemory, paths are relative to the top
+of the repository, and a `Root` converts between those and paths relative to the memory.
+
+Every git hook imports this module, so it imports little.
+"""
 
 from __future__ import annotations
 
@@ -7,36 +13,48 @@ from typing import NamedTuple
 from gitmemory.core.base import names
 from gitmemory.core.text.patterns import regex
 
-_RECORD = regex(rf"{names.RUNS}/[0-9]{{8}}T[0-9]{{6}}-\w+\.md")  # runs/20260302T090000-k3x9.md
+# Matches "runs/20260302T090000-k3x9.md".
+_RUN_RECORD_PATH = regex(rf"{names.RUNS}/[0-9]{{8}}T[0-9]{{6}}-\w+\.md")
 
 
 class Root(NamedTuple):
-    """Every path in the package is from the repository's top. A root turns its own fixed names into such paths."""
+    """The folder of one memory."""
 
-    folder: str = ""  # the top
+    folder: str = ""  # relative to the top of the repository; "" is the top itself
 
     def path(self, name: str) -> str:
+        """Convert a path relative to this root to a path relative to the top of the repository."""
         return f"{self.folder}/{name}" if self.folder else name
 
     def inner(self, path: str) -> str:
-        """The path from this root, or "" for one outside it."""
-        return path.removeprefix(self.path("")) if path.startswith(self.path("")) else ""
+        """Convert a repository path to a path relative to this root. Return "" if the path is outside this root."""
+        prefix = self.path("")
+        if not path.startswith(prefix):
+            return ""
+        return path.removeprefix(prefix)
 
     def keeps(self, path: str) -> bool:
-        """Whether the path is in one of our own folders, such as runs/."""
+        """Return whether the path is in a folder that gitmemory manages for this root, such as runs/."""
         return names.is_in_our_folders(self.inner(path))
 
     def is_record(self, path: str) -> bool:
-        """Return whether the path is a run's record. The owner may keep other files in the same folder."""
-        return bool(_RECORD.fullmatch(self.inner(path)))
+        """Return whether the path is a run record. The owner may keep other files in runs/ too."""
+        return bool(_RUN_RECORD_PATH.fullmatch(self.inner(path)))
 
     def holds(self, other: Root) -> bool:
+        """Return whether the other root is this one, or is in one of its subfolders."""
         return other == self or bool(self.inner(other.folder))
 
     @property
     def key(self) -> str:
-        """A folder for what is kept of it in the git folder. That of the top is the one that it always had."""
-        return self.folder and f"roots/{self.folder.replace('%', '%25').replace('/', '%2F')}"
+        """The subfolder for this root's caches and state in the git folder, such as "roots/agents%2Fsales".
+
+        It is "" for the top of the repository, so that the files of earlier releases are still found.
+        """
+        if not self.folder:
+            return ""
+        escaped_folder = self.folder.replace("%", "%25").replace("/", "%2F")
+        return f"roots/{escaped_folder}"
 
     @property
     def config(self) -> str:
@@ -63,23 +81,35 @@ TOP = Root()
 
 
 def roots_among(paths: list[str]) -> list[Root]:
-    """The roots whose configs are among these paths, the outer ones first."""
-    folders = (path.rpartition("/") for path in paths if path.endswith(names.CONFIG_PATH))
-    return sorted({Root(folder) for folder, _, name in folders if name == names.CONFIG_PATH and _may_be_root(folder)})
-
-
-def _may_be_root(folder: str) -> bool:
-    """A config that was set aside makes none."""
-    return names.QUARANTINE not in folder.split("/")[:-1]
+    """Return a root for each config file among these paths. Outer roots come before the roots inside them."""
+    roots = set()
+    for path in paths:
+        if not path.endswith(names.CONFIG_PATH):
+            continue
+        folder, _, file_name = path.rpartition("/")
+        if file_name == names.CONFIG_PATH and not _is_quarantined(folder):
+            roots.add(Root(folder))
+    return sorted(roots)
 
 
 def owner_of(path: str, roots: list[Root]) -> Root:
-    """The nearest root above a path."""
-    return max((root for root in roots if root.inner(path)), default=TOP)
+    """Return the innermost of these roots that contains the path, or the top of the repository if none does."""
+    containing_roots = [root for root in roots if root.inner(path)]
+    return max(containing_roots, default=TOP)
 
 
 def roots_above(path: str) -> list[Root]:
-    """Each folder below the top that could be a path's root, the nearest first."""
+    """Return each parent folder of a path as a possible root, nearest first. The top of the repository is left out."""
     parts = path.split("/")
-    folders = ("/".join(parts[:count]) for count in range(len(parts) - 1, 0, -1))
-    return [Root(folder) for folder in folders if _may_be_root(folder)]
+    roots = []
+    for depth in reversed(range(1, len(parts))):
+        folder = "/".join(parts[:depth])
+        if not _is_quarantined(folder):
+            roots.append(Root(folder))
+    return roots
+
+
+def _is_quarantined(folder: str) -> bool:
+    """Return whether a folder is inside quarantine/. A config that was moved there does not make it a root."""
+    parent_names = folder.split("/")[:-1]
+    return names.QUARANTINE in parent_names

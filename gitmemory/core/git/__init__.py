@@ -1,1 +1,1 @@
-"""The one boundary with git. The only user of the git binary and of pygit2."""
+"""All access to git. No other package runs the git program or imports pygit2."""

@@ -1,4 +1,8 @@
-"""Starting git and other short-lived children, so that a signal which stops a run does not break its saving."""
+"""Run git and other short-lived child processes.
+
+When a signal such as Ctrl-C stops a run of the agent, gitmemory still has to commit the agent's work. So during a run,
+children are shielded: they start in their own session, where a signal to our process group does not reach them.
+"""
 
 from __future__ import annotations
 
@@ -10,32 +14,36 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 STOP_SIGNALS = [number for number in signal.Signals if number.name in ("SIGHUP", "SIGINT", "SIGTERM")]
-TRIES = 3  # of a child that stop signals keep killing
-_MAY_PROMPT = {"fetch", "push", "ls-remote", "commit-tree"}  # ssh or a signer may ask for a passphrase
+TRIES = 3  # how often to start a child that stop signals keep killing
 
-_shelters: list[None] = []  # one for each run that is open, in any thread
+_PROMPTING_COMMANDS = {"fetch", "push", "ls-remote", "commit-tree"}  # ssh or a signing program may ask for a passphrase
+_STANDARD_STREAMS = (0, 1, 2)
+
+# This has one item for each open `shield_children` block in any thread. Unlike `+= 1`, append and pop are atomic.
+_open_shields: list[None] = []
 
 
 @contextmanager
 def sheltering() -> Iterator[None]:
-    """Start children in sessions of their own, where a signal to our process group does not reach them."""
-    _shelters.append(None)
+    """Within this block, start each child in its own session, so that signals to our process group miss it."""
+    _open_shields.append(None)
     try:
         yield
     finally:
-        _shelters.pop()
+        _open_shields.pop()
 
 
-def is_sheltering() -> bool:
-    return bool(_shelters)
+def are_children_shielded() -> bool:
+    return bool(_open_shields)
 
 
 def should_retry(status: int) -> bool:
-    """Return whether a stop signal killed a child that a run needs.
+    """Return whether a child's exit status means that a stop signal killed it despite the shield.
 
-    A child is in our group for an instant as it starts, and systemd signals every process of a service.
+    This can happen because a child is in our process group for an instant as it starts, and because systemd signals
+    every process of a service.
     """
-    return is_sheltering() and -status in STOP_SIGNALS
+    return are_children_shielded() and -status in STOP_SIGNALS
 
 
 def run_child(
@@ -45,22 +53,24 @@ def run_child(
     stdin: bytes = b"",
     timeout: float | None = None,
 ) -> subprocess.CompletedProcess[bytes]:
-    """Run a program to its end, and return its status and output.
+    """Run a program until it exits, and return its status and output. During a run, retry if a stop signal kills it."""
+    # A new session has no terminal, so a command that may prompt is not shielded on its first attempt.
+    may_prompt = any(word in _PROMPTING_COMMANDS for word in command)
+    needs_terminal = may_prompt and any(os.isatty(stream) for stream in _STANDARD_STREAMS)
 
-    A session of its own has no terminal. So a command that may prompt there stays in our group for its first try.
-    """
-    needs_terminal = not _MAY_PROMPT.isdisjoint(command) and any(map(os.isatty, range(3)))
     for _ in range(TRIES):
-        done = _run_once(command, folder, env, stdin, timeout, is_apart=is_sheltering() and not needs_terminal)
-        if not should_retry(done.returncode):
+        new_session = are_children_shielded() and not needs_terminal
+        result = _run_once(command, folder, env, stdin, timeout, new_session)
+        if not should_retry(result.returncode):
             break
         needs_terminal = False
-    return done
+    return result
 
 
-def signal_group(leader: int, number: int) -> None:
+def signal_group(leader_pid: int, signal_number: int) -> None:
+    """Send a signal to a process group, unless the group is gone or is not ours to signal."""
     with suppress(ProcessLookupError, PermissionError):
-        os.killpg(leader, number)
+        os.killpg(leader_pid, signal_number)
 
 
 def _run_once(
@@ -69,22 +79,29 @@ def _run_once(
     env: Mapping[str, str] | None,
     stdin: bytes,
     timeout: float | None,
-    is_apart: bool,
+    new_session: bool,
 ) -> subprocess.CompletedProcess[bytes]:
-    pipe = subprocess.PIPE
     with subprocess.Popen(
-        command, cwd=folder, env=env, stdin=pipe, stdout=pipe, stderr=pipe, start_new_session=is_apart
+        command,
+        cwd=folder,
+        env=env,
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        start_new_session=new_session,
     ) as process:
         try:
-            out, err = process.communicate(stdin, timeout)
+            stdout, stderr = process.communicate(stdin, timeout)
         except subprocess.TimeoutExpired:
-            if is_apart:
+            if new_session:
                 signal_group(process.pid, signal.SIGKILL)
             process.kill()
-            out, err = b"", f"no answer in {timeout:g} seconds".encode()
+            stdout = b""
+            stderr = f"no answer in {timeout:g} seconds".encode()
         except BaseException:
-            if is_apart:  # a Ctrl-C has not reached it; after SIGTERM, git removes its locks
+            if new_session:
+                # A Ctrl-C did not reach the child, so stop it here. SIGTERM lets git remove its lock files.
                 signal_group(process.pid, signal.SIGTERM)
                 process.wait()
             raise
-    return subprocess.CompletedProcess(command, process.returncode, out, err)
+    return subprocess.CompletedProcess(command, process.returncode, stdout, stderr)

@@ -1,71 +1,96 @@
-"""What the `git commit` that runs a hook is about to do. Git does not tell it of `--amend`."""
+"""Inspect the `git commit` process that is running a hook.
+
+Git does not tell a hook about options such as `--amend`, so they are read from git's command line.
+"""
 
 from __future__ import annotations
 
 import os
 import re
 from contextlib import suppress
-from itertools import takewhile
 from pathlib import Path
 
 from gitmemory.core.git.repository import Repository
 
-_SCISSORS = re.compile(r"(?ms)^\S+ -{24} >8 -{24}\r?$.*")  # "# ------ >8 ------", and the diff of `commit -v` below it
-_AMEND = re.compile(r"--am(?:e|en|end)?")  # git takes any unique prefix of an option
-_TAKES_A_VALUE = re.compile(r"-[aeinopqsvz]*[mFcCt]|--(?:message|file|author|date|trailer)")  # as in "-am TEXT"
-_NO_EDITOR = ":"  # the value of GIT_EDITOR that git gives a hook if it opens none
+# Matches the line "# ------------------------ >8 ------------------------" and the diff of `commit -v` below it.
+_SCISSORS_AND_DIFF = re.compile(r"(?ms)^\S+ -{24} >8 -{24}\r?$.*")
+# Matches "--amend" and its abbreviations such as "--am", since git accepts any unique prefix of an option.
+_AMEND_OPTION = re.compile(r"--am(?:e|en|end)?")
+# Matches an option whose value is the next argument, such as "-m", "-am" or "--author".
+_OPTION_WITH_VALUE = re.compile(r"-[aeinopqsvz]*[mFcCt]|--(?:message|file|author|date|trailer)")
+
+_NO_EDITOR = ":"  # git sets GIT_EDITOR to this for a hook when it does not open an editor
 
 
 def commit_options() -> list[str]:
-    """Return the options of the `git commit` above this process, without their separate values.
+    """Return the options of the `git commit` that runs this hook, leaving out values that are separate arguments.
 
-    Return none if another command, such as `git merge`, runs the hook.
+    Return [] if another command, such as `git merge`, runs the hook.
     """
+    command_line = _git_command_line()
+    if "commit" not in command_line:
+        return []
+
+    options = []
+    arguments = iter(command_line[command_line.index("commit") + 1 :])
+    for argument in arguments:
+        if argument == "--":
+            break
+        options.append(argument)
+        if _OPTION_WITH_VALUE.fullmatch(argument):
+            next(arguments, None)  # skip the value
+    return options
+
+
+def _git_command_line() -> list[str]:
+    """Return the command line of the nearest git among this process's ancestors, or [] if there is none."""
     import psutil
 
     try:
         process = psutil.Process().parent()
         while process and Path(process.name()).stem != "git":
             process = process.parent()
-        words = process.cmdline() if process else []
+        return process.cmdline() if process else []
     except psutil.Error:
         return []
-    if "commit" not in words:
-        return []
-    options = []
-    arguments = iter(words[words.index("commit") + 1 :])
-    for word in takewhile(lambda word: word != "--", arguments):
-        options.append(word)
-        if _TAKES_A_VALUE.fullmatch(word):
-            next(arguments, None)
-    return options
 
 
 def commands_below_git() -> list[list[str]]:
-    """Return the command lines of the processes above this one, nearest first, up to the git that runs the hook."""
+    """Return the command lines of the processes between this one and the git that runs the hook, nearest first."""
     import psutil
 
-    commands = []
+    command_lines = []
     with suppress(psutil.Error):
         process = psutil.Process().parent()
         while process and Path(process.name()).stem != "git":
-            commands.append(process.cmdline())
+            command_lines.append(process.cmdline())
             process = process.parent()
-    return commands
+    return command_lines
 
 
 def is_amend(options: list[str]) -> bool:
-    choices = [option for option in options if _AMEND.fullmatch(option) or option == "--no-amend"]
-    return bool(choices) and choices[-1] != "--no-amend"
+    for option in reversed(options):  # the last one wins
+        if option == "--no-amend":
+            return False
+        if _AMEND_OPTION.fullmatch(option):
+            return True
+    return False
 
 
 def message_as_stored(repository: Repository, message_file: str, options: list[str]) -> str:
-    """Return the message without the parts that git drops: the diff of `commit -v`, and an editor's comment lines."""
-    message = _SCISSORS.sub("", Path(message_file).read_text("utf-8", "replace"))
+    """Return a commit message as git will store it: without the diff of `commit -v`, or an editor's comment lines."""
+    raw_message = Path(message_file).read_text(encoding="utf-8", errors="replace")
+    message = _SCISSORS_AND_DIFF.sub("", raw_message)
     if os.environ.get("GIT_EDITOR") == _NO_EDITOR:
         return message
-    given = [option.removeprefix("--cleanup=") for option in options if option.startswith("--cleanup=")]
-    cleanup = given[-1] if given else repository.setting("commit.cleanup")
-    if cleanup in (None, "default", "strip"):
+
+    if _cleanup_mode(repository, options) in (None, "default", "strip"):
         return repository.git("stripspace", "--strip-comments", stdin=message.encode())
     return message
+
+
+def _cleanup_mode(repository: Repository, options: list[str]) -> str | None:
+    for option in reversed(options):
+        if option.startswith("--cleanup="):
+            return option.removeprefix("--cleanup=")
+    return repository.setting("commit.cleanup")

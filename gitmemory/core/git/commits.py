@@ -1,4 +1,4 @@
-"""Walking the history: commits, their trailers, and the versions of some files."""
+"""Read commits from git: their metadata, their trailers, their signatures and the files that they changed."""
 
 from __future__ import annotations
 
@@ -6,7 +6,6 @@ import os
 import re
 import time
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
 from typing import NamedTuple
 
 from gitmemory.core.base.author import Author, Signature, author_of
@@ -14,194 +13,311 @@ from gitmemory.core.base.globs import as_pathspecs
 from gitmemory.core.base.names import RUN_TRAILER
 from gitmemory.core.base.root import Root
 from gitmemory.core.git.children import run_child
-from gitmemory.core.git.repository import THRIFTY, WITH_PATTERNS, Repository, complaint, lines
+from gitmemory.core.git.modes import REGULAR_FILE_PREFIX
+from gitmemory.core.git.repository import ALLOW_WILDCARDS, Repository, complaint, lines, split_nul
 
-_SOUND_DATE = re.compile(r"(?!9999)\d{4}-\d\d-\d\dT[\d:]{8}(?:Z|[+-](?:[01]\d|2[0-3]):[0-5]\d)")
-_SSH_SIGNATURE = re.compile(r"(?m)^gpgsig\S* -----BEGIN SSH SIGNATURE-----")
-_LAST_SECOND = 2**35  # in the year 3058
+# Matches "2026-03-02T09:00:00+01:00" and "2026-03-02T09:00:00Z", in any year before 9999.
+_VALID_DATE = re.compile(r"(?!9999)\d{4}-\d\d-\d\dT[\d:]{8}(?:Z|[+-](?:[01]\d|2[0-3]):[0-5]\d)")
+# Matches the header "gpgsig -----BEGIN SSH SIGNATURE-----" of a commit object.
+_SSH_SIGNATURE_HEADER = re.compile(r"(?m)^gpgsig\S* -----BEGIN SSH SIGNATURE-----")
+
+_MAX_TIMESTAMP = 2**35  # in the year 3058
+_FIELDS_PER_COMMIT = 5  # in the output that `list_commits` asks for
+_FIRST_BATCH_SIZE = 32
+_BATCH_GROWTH_FACTOR = 16
+_MIN_GIT_FOR_SSH_SIGNATURES = (2, 34)
+
+# Reading commits in order needs little of this cache, so a lower limit saves memory.
+_SMALL_DELTA_CACHE = ("-c", "core.deltaBaseCacheLimit=32m")
 
 
 class Commit(NamedTuple):
     id: str
     parents: tuple[str, ...]
-    date: str  # the author's, in ISO 8601
-    author: str
-    committed: int  # in seconds since 1970
+    date: str  # the author date, in ISO 8601
+    author: str  # the author's name
+    committed: int  # the commit time, in seconds since 1970
     message: str
 
     @property
     def made_by(self) -> Author:
+        """Whether the owner or an agent's run made this commit, according to its trailers."""
         return author_of(self.message)
 
 
+# Listing commits
+
+
 def commits(repository: Repository, *arguments: str, messages: bool = True, stdin: bytes = b"") -> list[Commit]:
-    """What `git rev-list` lists for these arguments, in its order."""
-    layout = "--format=%P%x00%aI%x00%an%x00%ct%x00" + ("%B" if messages else "") + "%x00"
-    listing = repository.git("rev-list", "--encoding=UTF-8", layout, *arguments, stdin=stdin)
-    fields = iter(os.fsencode(listing).decode(errors="replace").split("\0"))
-    found = []
-    for opening, date, author, committed, message in zip(*[fields] * 5, strict=False):
-        _, commit, *parents = opening.split()
-        seconds = int(committed) if committed.isdecimal() and int(committed) < _LAST_SECOND else 0
-        date = date.replace("Z", "+00:00") if _SOUND_DATE.fullmatch(date) else _as_date(seconds)
-        found.append(Commit(commit, tuple(parents), date, author, seconds, message))
-    return found
+    """Return the commits that `git rev-list ARGUMENTS` lists, in its order. The messages can be left out for speed."""
+    message_format = "%B" if messages else ""
+    format_option = f"--format=%P%x00%aI%x00%an%x00%ct%x00{message_format}%x00"
+    output = repository.git("rev-list", "--encoding=UTF-8", format_option, *arguments, stdin=stdin)
+    fields = os.fsencode(output).decode(errors="replace").split("\0")
+    commit_count = len(fields) // _FIELDS_PER_COMMIT
+
+    result = []
+    for index in range(commit_count):
+        start = index * _FIELDS_PER_COMMIT
+        header, author_date, author, commit_time, message = fields[start : start + _FIELDS_PER_COMMIT]
+        _, commit_id, *parents = header.split()  # the header is "commit ID\nPARENT PARENT..."
+
+        # Git accepts any number as a date, such as a time in milliseconds, so either date may be invalid.
+        is_valid_time = commit_time.isdecimal() and int(commit_time) < _MAX_TIMESTAMP
+        timestamp = int(commit_time) if is_valid_time else 0
+        if _VALID_DATE.fullmatch(author_date):
+            author_date = author_date.replace("Z", "+00:00")
+        else:
+            author_date = time.strftime("%Y-%m-%dT%H:%M:%S+00:00", time.gmtime(timestamp))
+
+        result.append(Commit(commit_id, tuple(parents), author_date, author, timestamp, message))
+    return result
 
 
 def commits_named(repository: Repository, ids: Iterable[str]) -> list[Commit]:
-    """These commits alone, newest first."""
-    listed = lines(sorted(ids))
-    return commits(repository, "--no-walk", "--stdin", stdin=listed) if listed else []
+    """Return the commits with these ids, without their ancestors, newest first."""
+    sorted_ids = sorted(ids)
+    if not sorted_ids:
+        return []
+    return commits(repository, "--no-walk", "--stdin", stdin=lines(sorted_ids))
+
+
+def touching(repository: Repository, revisions: Sequence[str], paths: Sequence[str]) -> list[str]:
+    """Return the ids of the commits in `git rev-list REVISIONS` that changed any of these paths, newest first."""
+    return repository.git("rev-list", "--full-history", "--simplify-merges", *revisions, "--", *paths).split()
+
+
+def first_parents(repository: Repository, tip: str) -> Iterator[str]:
+    """Yield `tip` and then its first-parent history. Most callers stop early, so it is read in growing batches."""
+    yield tip
+
+    batch_size = _FIRST_BATCH_SIZE
+    while True:
+        output = repository.git("rev-list", "--first-parent", f"--max-count={batch_size}", tip, "--")
+        ancestors = output.split()[1:]  # the first commit is `tip` itself
+        if not ancestors:
+            return
+        yield from ancestors
+        tip = ancestors[-1]
+        batch_size *= _BATCH_GROWTH_FACTOR
+
+
+# Commits made by an agent's run
 
 
 def run_of(commit: Commit) -> str | None:
-    """Return the id of the run that made a commit."""
+    """Return the id of the run that made a commit, or None if the owner made it."""
     return commit.made_by.run or None
 
 
 def last_commit_by(repository: Repository, run: str, tip: str) -> Commit | None:
-    """Return the newest commit in the history of `tip` that names this run as its author."""
-    return next(iter(commits(repository, "-1", "-F", f"--grep={RUN_TRAILER}: {run}", tip, "--")), None)
+    """Return the newest commit in the history of `tip` that this run made."""
+    matches = commits(repository, "-1", "-F", f"--grep={RUN_TRAILER}: {run}", tip, "--")
+    return matches[0] if matches else None
 
 
 def is_of_root(commit: Commit, root: Root) -> bool:
-    """Return False for a commit that the agent of another root made."""
+    """Return whether the owner or this memory's agent made a commit, as opposed to the agent of another memory."""
     author = commit.made_by
-    return not author.is_agent or author.root == " ".join(root.folder.split())
+    return not author.is_agent or author.root == _collapse_whitespace(root.folder)
 
 
-def _as_date(seconds: int) -> str:
-    """Git takes any number for a date, such as milliseconds. The committer's stands in for one that is no date."""
-    return time.strftime("%Y-%m-%dT%H:%M:%S+00:00", time.gmtime(seconds))
-
-
-def touching(repository: Repository, selection: Sequence[str], paths: Sequence[str]) -> list[str]:
-    """The selected commits that changed any of these paths, newest first."""
-    return repository.git("rev-list", "--full-history", "--simplify-merges", *selection, "--", *paths).split()
+# The files that commits changed
 
 
 def blobs_under(repository: Repository, tip: str, folder: str) -> dict[str, str]:
-    """The last blob of each path that the folder ever held."""
-    listing = repository.git("rev-list", "--objects", "--full-history", tip, "--", folder)
-    return {path: blob for blob, _, path in (line.partition(" ") for line in reversed(listing.split("\n")))}
+    """Return the newest blob of every path that was ever under a folder."""
+    output = repository.git("rev-list", "--objects", "--full-history", tip, "--", folder)
+
+    blobs = {}
+    for row in reversed(output.split("\n")):  # oldest first, so that a newer blob replaces an older one
+        blob, _, path = row.partition(" ")
+        blobs[path] = blob
+    return blobs
 
 
-def first_parents(repository: Repository, tip: str) -> Iterator[str]:
-    """`tip` and its first parents, fetched in growing batches, since callers mostly stop early."""
-    yield tip
-    size = 32
-    while batch := repository.git("rev-list", "--first-parent", f"--max-count={size}", tip, "--").split()[1:]:
-        yield from batch
-        tip, size = batch[-1], size * 16
+def encode_with_first_parents(commit_list: Iterable[Commit]) -> bytes:
+    """Return the input that makes `git diff-tree --stdin` compare each commit with its first parent only."""
+    rows = []
+    for commit in commit_list:
+        rows.append(f"{commit.id} {commit.parents[0]}" if commit.parents else commit.id)
+    return lines(rows)
 
 
-def blob_changes(repository: Repository, walk: Iterable[Commit], paths: Sequence[str]) -> dict[str, dict[str, str]]:
-    """For each commit, the blob that it gives each of these paths, against its first parent. "" is a deletion."""
-    pairs = "".join(f"{' '.join((commit.id, *commit.parents[:1]))}\n" for commit in walk).encode()
+def blob_changes(
+    repository: Repository, commit_list: Iterable[Commit], paths: Sequence[str]
+) -> dict[str, dict[str, str]]:
+    """Return `{commit: {path: new blob}}` for the changes that some commits made to these paths.
+
+    Each commit is compared with its first parent. The blob is "" if the path is no longer a regular file.
+    """
+    if not paths:
+        return {}
+
     options = ("--stdin", "-r", "--root", "--raw", "-z", "--no-renames", "--no-abbrev")
-    fields = iter(
-        repository.git(*THRIFTY, "diff-tree", *options, "--", *paths, stdin=pairs).split("\0") if paths else ()
-    )
+    stdin = encode_with_first_parents(commit_list)
+    output = repository.git(*_SMALL_DELTA_CACHE, "diff-tree", *options, "--", *paths, stdin=stdin)
+
+    # The output is a commit id, followed by a header and a path for each file that the commit changed.
     changes: dict[str, dict[str, str]] = {}
-    current: dict[str, str] = {}
+    commit = ""
+    fields = iter(split_nul(output))
     for field in fields:
         if field.startswith(":"):
-            _, mode, _, blob, _ = field.split()
-            current[next(fields)] = blob if mode.startswith("100") else ""
-        elif field:
-            current = changes[field] = {}
+            _old_mode, new_mode, _old_blob, new_blob, _status = field.split()
+            path = next(fields)
+            changes[commit][path] = new_blob if new_mode.startswith(REGULAR_FILE_PREFIX) else ""
+        else:
+            commit = field
+            changes[commit] = {}
     return changes
 
 
 def blob_edits(repository: Repository, ids: Iterable[str], globs: Sequence[str]) -> dict[str, dict[str, list[str]]]:
-    """For each commit, the paths that fit and are unlike every parent's: the blob in each parent, and then its own."""
+    """Return `{commit: {path: [blob in each parent..., blob in the commit]}}` for the paths that match these globs.
+
+    A path is listed only if it differs from every parent. A blob is "" where the path is not a regular file.
+    """
     options = ("--stdin", "-r", "--root", "-c", "--raw", "-z", "--no-renames", "--no-abbrev")
-    paths = as_pathspecs(globs)
-    listing = repository.git(*THRIFTY, "diff-tree", *options, "--", *paths, stdin=lines(ids), env=WITH_PATTERNS)
-    fields = iter(listing.split("\0"))
+    arguments = (*_SMALL_DELTA_CACHE, "diff-tree", *options, "--", *as_pathspecs(globs))
+    output = repository.git(*arguments, stdin=lines(ids), env=ALLOW_WILDCARDS)
+
+    # The output is a commit id, followed by a header and a path for each file that the commit changed.
     edits: dict[str, dict[str, list[str]]] = {}
-    current: dict[str, list[str]] = {}
+    commit = ""
+    fields = iter(split_nul(output))
     for field in fields:
         if field.startswith(":"):
-            *words, _ = field.lstrip(":").split()
-            sides = zip(words[: len(words) // 2], words[len(words) // 2 :], strict=True)
-            current[next(fields)] = [blob if mode.startswith("100") else "" for mode, blob in sides]
-        elif field:
-            current = edits[field] = {}
+            path = next(fields)
+            edits[commit][path] = _blobs_in_header(field)
+        else:
+            commit = field
+            edits[commit] = {}
     return edits
 
 
+def _blobs_in_header(header: str) -> list[str]:
+    """Return the blobs in a header of a combined diff, such as "::MODE MODE MODE BLOB BLOB BLOB STATUS"."""
+    *modes_and_blobs, _status = header.lstrip(":").split()
+    version_count = len(modes_and_blobs) // 2
+    modes = modes_and_blobs[:version_count]
+    blobs = modes_and_blobs[version_count:]
+    return [blob if mode.startswith(REGULAR_FILE_PREFIX) else "" for mode, blob in zip(modes, blobs, strict=True)]
+
+
+class _PathChange(NamedTuple):
+    """One row of `git diff --name-status`."""
+
+    status: str
+    path: str
+    new_path: str | None  # set only for a rename or a copy
+
+
 def former_name(repository: Repository, parent: str, commit: str | None, path: str) -> str | None:
-    """Return the parent's path that the commit renamed to `path`, if it did. With no commit, ask of the index."""
+    """If a commit renamed a file to `path`, return the file's path in the parent. A commit of None means the index."""
     command = ["diff-tree", "-r", parent, commit] if commit else ["diff-index", "--cached", parent]
-    changes = _name_statuses(repository, *command, "--diff-filter=RT")
-    sources = [names[0] for _, *names in changes if names[1:] == [path]]
-    retyped = {names[0] for status, *names in changes if status == "T"}
-    if retyped and not sources:  # git sees that a file left its place to a link only if it breaks the two apart
-        changes = _name_statuses(repository, *command, "--diff-filter=RC", "--break-rewrites")
-        sources = [old for _, old, new in changes if new == path and old in retyped]
-    return sources[0] if sources else None
+    changes = _list_path_changes(repository, *command, "--diff-filter=RT")
+    for change in changes:
+        if change.new_path == path:
+            return change.path
+
+    # If a file was moved and a link was left in its place, git reports a change of type (T). It detects the move only
+    # with --break-rewrites.
+    retyped_paths = {change.path for change in changes if change.status == "T"}
+    if retyped_paths:
+        for change in _list_path_changes(repository, *command, "--diff-filter=RC", "--break-rewrites"):
+            if change.new_path == path and change.path in retyped_paths:
+                return change.path
+    return None
 
 
-def _name_statuses(repository: Repository, *command: str) -> list[list[str]]:
-    """Return each change that a diff command lists: its status and its path or, for a rename or a copy, both paths."""
-    listing = repository.maybe(*command, "-z", "--name-status", "--find-renames=30%", "--") or ""
-    fields = iter(listing.split("\0")[:-1])
+def _list_path_changes(repository: Repository, *diff_command: str) -> list[_PathChange]:
+    output = repository.maybe(*diff_command, "-z", "--name-status", "--find-renames=30%", "--") or ""
+
     changes = []
+    fields = iter(split_nul(output))
     for status in fields:
-        path_count = 2 if status.startswith(("R", "C")) else 1
-        changes.append([status, *islice(fields, path_count)])
+        path = next(fields)
+        new_path = next(fields) if status.startswith(("R", "C")) else None
+        changes.append(_PathChange(status, path, new_path))
     return changes
 
 
+# Trailers
+
+
 def with_trailers(subject: str, values: dict[str, str]) -> str:
-    """A commit message. Text is folded to one line, so that it cannot start a trailer of its own."""
-    rows = [f"{key}: {' '.join(value.split())}" for key, value in values.items() if value]
-    return "\n".join([" ".join(subject.split()), "", *rows]).rstrip() + "\n"
+    """Return a commit message with a subject and a trailer for each value that is not empty."""
+    message_lines = [_collapse_whitespace(subject), "", *_format_trailers(values)]
+    return "\n".join(message_lines).rstrip() + "\n"
 
 
 def add_trailers(repository: Repository, message_file: str, values: dict[str, str]) -> None:
-    wanted = [f"--trailer={key}: {' '.join(value.split())}" for key, value in values.items() if value]
-    repository.git("interpret-trailers", "--in-place", "--if-exists=replace", *wanted, message_file)
+    """Add a trailer for each value that is not empty to a message file, replacing any trailer with the same key."""
+    trailer_options = [f"--trailer={trailer}" for trailer in _format_trailers(values)]
+    repository.git("interpret-trailers", "--in-place", "--if-exists=replace", *trailer_options, message_file)
+
+
+def _format_trailers(values: dict[str, str]) -> list[str]:
+    return [f"{key}: {_collapse_whitespace(value)}" for key, value in values.items() if value]
+
+
+def _collapse_whitespace(text: str) -> str:
+    """Put a text on one line, so that it cannot add a trailer of its own to a commit message."""
+    return " ".join(text.split())
+
+
+# Signatures
 
 
 def signature_of(repository: Repository, commit: str, keys: Sequence[str]) -> Signature:
+    """Return whether one of these SSH keys signed a commit and, if this machine cannot check that, why not."""
     if is_signed_by(repository, commit, keys):
-        return Signature(True)
-    headers = repository.git("cat-file", "commit", commit).partition("\n\n")[0]
-    return Signature(False, verifier_trouble(repository) if _SSH_SIGNATURE.search(headers) else "")
+        return Signature(is_owners=True)
+
+    headers, _, _message = repository.git("cat-file", "commit", commit).partition("\n\n")
+    if _SSH_SIGNATURE_HEADER.search(headers):
+        return Signature(is_owners=False, obstacle=verifier_trouble(repository))
+    return Signature(is_owners=False)
 
 
 def verifier_trouble(repository: Repository) -> str:
-    """Why this machine cannot check an SSH signature, or "". Git fails alike for that and for a bad signature."""
-    version = re.findall(r"\d+", repository.git("version"))[:2]
-    if [*map(int, version)] < [2, 34]:
-        return f"git {'.'.join(version)} is older than 2.34"
+    """Return why this machine cannot verify SSH signatures, or "" if it can.
+
+    This needs its own test, because `git verify-commit` fails in the same way for a bad signature.
+    """
+    major_and_minor = re.findall(r"\d+", repository.git("version"))[:2]
+    git_version = tuple(int(number) for number in major_and_minor)
+    if git_version < _MIN_GIT_FOR_SSH_SIGNATURES:
+        return f"git {'.'.join(major_and_minor)} is older than 2.34"
+
     try:
-        done = run_child(["ssh-keygen", "-Y", "find-principals"])
+        result = run_child(["ssh-keygen", "-Y", "find-principals"])
     except OSError:
         return "no ssh-keygen on PATH can be run"
-    if b"find-principals" in done.stderr:  # one that has this verb names it, in asking for its arguments
+    # A version that has this subcommand names it when it complains about the missing arguments.
+    if b"find-principals" in result.stderr:
         return ""
-    return f"ssh-keygen is broken, or older than OpenSSH 8.2 ({complaint(done)})"
+    return f"ssh-keygen is broken, or older than OpenSSH 8.2 ({complaint(result)})"
 
 
 def is_signed_by(repository: Repository, commit: str, keys: Sequence[str]) -> bool:
-    """Whether the commit is proven to carry an SSH signature by one of these keys. No other kind of signature counts.
+    """Return whether a commit has a valid SSH signature by one of these keys. Other kinds of signature do not count.
 
-    It is also false where that cannot be checked, which `signature_of` tells apart.
+    The result is also False if this machine cannot verify signatures. Use `check_signature` to tell the two apart.
     """
     import tempfile
 
-    with tempfile.NamedTemporaryFile("w", encoding="utf-8") as signers:
-        signers.write("".join(f'owner namespaces="git" {key}\n' for key in keys))
-        signers.flush()
-        settings = {
-            "gpg.ssh.allowedSignersFile": signers.name,
-            "gpg.ssh.program": "ssh-keygen",
-            "gpg.openpgp.program": os.devnull,
-            "gpg.x509.program": os.devnull,
-            "gpg.minTrustLevel": "fully",
-        }
-        options = [word for name, value in settings.items() for word in ("-c", f"{name}={value}")]
-        return repository.maybe(*options, "verify-commit", commit) is not None
+    with tempfile.NamedTemporaryFile("w", encoding="utf-8") as signers_file:
+        for key in keys:
+            signers_file.write(f'owner namespaces="git" {key}\n')
+        signers_file.flush()
+
+        settings = (
+            *("-c", f"gpg.ssh.allowedSignersFile={signers_file.name}"),
+            *("-c", "gpg.ssh.program=ssh-keygen"),
+            *("-c", f"gpg.openpgp.program={os.devnull}"),
+            *("-c", f"gpg.x509.program={os.devnull}"),
+            *("-c", "gpg.minTrustLevel=fully"),
+        )
+        return repository.maybe(*settings, "verify-commit", commit) is not None

@@ -1,4 +1,4 @@
-"""What a path's content is once git has stored it: through a filter, in LFS, or in a submodule."""
+"""Find content that git does not store or check out plainly: filters, Git LFS, submodules and sparse checkouts."""
 
 from __future__ import annotations
 
@@ -6,69 +6,98 @@ import re
 from collections.abc import Collection
 from pathlib import Path
 
-from gitmemory.core.git.repository import Repository, lines, listing
+from gitmemory.core.git.repository import Repository, encode_nul, lines, split_nul
 
-LFS = "lfs"
+LFS = "lfs"  # the name of Git LFS's filter
+
+# Matches "version https://git-lfs.github.com/spec/v1\noid sha256:4d7a...\n". The group is the hash.
 _LFS_POINTER = re.compile(rb"version https://git-lfs\S*\n(?:.*\n)*?oid sha256:([0-9a-f]{64})\n")
+_MAX_LFS_POINTER_BYTES = 1024
 
 
 def filters_of(repository: Repository, paths: Collection[str]) -> dict[str, str]:
-    """The filter of each path that has one. An attribute counts only if this clone has a program for it."""
+    """Return the filter name of each path that has one. Filters that this clone has not configured are left out."""
     if not paths:
         return {}
-    if not (names := filters_with(repository, "clean")):
+    available_filters = configured_filters(repository, "clean")
+    if not available_filters:
         return {}
-    fields = repository.git("check-attr", "-z", "--stdin", "filter", stdin=listing(paths)).split("\0")
-    return {path: name for path, name in zip(fields[::3], fields[2::3], strict=False) if name in names}
+
+    # The output has three fields for each path: the path, the attribute's name and its value.
+    fields = repository.git("check-attr", "-z", "--stdin", "filter", stdin=encode_nul(paths)).split("\0")
+    paths_and_filters = zip(fields[::3], fields[2::3], strict=False)
+    return {path: name for path, name in paths_and_filters if name in available_filters}
 
 
-def filters_with(repository: Repository, step: str) -> set[str]:
-    """Return the filters for which this clone has a program to "clean" or to "smudge"."""
-    keys = repository.maybe("config", "--name-only", "--get-regexp", rf"^filter\..*\.({step}|process)$") or ""
+def configured_filters(repository: Repository, direction: str) -> set[str]:
+    """Return the names of the filters that have a command in git's config. `direction` is "clean" or "smudge"."""
+    key_pattern = rf"^filter\..*\.({direction}|process)$"  # matches "filter.git-crypt.clean"
+    keys = repository.maybe("config", "--name-only", "--get-regexp", key_pattern) or ""
     return {key.removeprefix("filter.").rpartition(".")[0] for key in keys.splitlines()}
 
 
 def lfs_file(repository: Repository, data: bytes) -> Path | None:
-    """The file that a push would upload, if this is a pointer to one."""
-    if not (pointer := _LFS_POINTER.match(data[:1024])):
+    """If `data` is a Git LFS pointer, return the local file that it points to, which a push would upload."""
+    pointer = _LFS_POINTER.match(data[:_MAX_LFS_POINTER_BYTES])
+    if not pointer:
         return None
-    name = pointer[1].decode()
-    place = repository.common_dir / "lfs" / "objects" / name[:2] / name[2:4] / name
-    return place if place.is_file() else None
+
+    object_id = pointer[1].decode()
+    file = repository.common_dir / "lfs" / "objects" / object_id[:2] / object_id[2:4] / object_id
+    return file if file.is_file() else None
 
 
 def sizes_of(repository: Repository, blobs: Collection[str]) -> dict[str, int]:
-    rows = repository.git("cat-file", "--batch-check", stdin=lines(blobs)).split("\n") if blobs else []
-    return {fields[0]: int(fields[2]) for fields in map(str.split, rows) if len(fields) == 3}
+    """Return the size in bytes of each of these blobs that exists."""
+    if not blobs:
+        return {}
+
+    sizes = {}
+    for row in repository.git("cat-file", "--batch-check", stdin=lines(blobs)).split("\n"):
+        match row.split():
+            case [blob, _type, size]:  # the row of a missing blob has only two fields
+                sizes[blob] = int(size)
+    return sizes
 
 
 def submodule_at(repository: Repository, path: str) -> Repository | None:
-    """None unless it is checked out."""
-    place = repository.top / path
-    if not place.is_symlink() and (place / ".git").exists():
-        return Repository(place)
+    """Return the submodule at a path, or None if none is checked out there."""
+    folder = repository.top / path
+    if not folder.is_symlink() and (folder / ".git").exists():
+        return Repository(folder)
     return None
 
 
 def is_pushed(submodule: Repository, commit: str) -> bool:
-    """Whether one of its remotes was seen to have the commit."""
+    """Return whether any remote-tracking branch of the submodule contains the commit."""
     return submodule.maybe("rev-list", "-1", commit, "--not", "--remotes", "--") == ""
 
 
 def submodule_paths(repository: Repository) -> list[str]:
-    """The paths that .gitmodules on the disk lists."""
-    rows = repository.maybe("config", "-z", "--file", ".gitmodules", "--get-regexp", r"^submodule\..*\.path$") or ""
-    return [row.partition("\n")[2] for row in rows.split("\0") if row]
+    """Return the paths listed in the work tree's .gitmodules."""
+    output = repository.maybe("config", "-z", "--file", ".gitmodules", "--get-regexp", r"^submodule\..*\.path$") or ""
+    return [row.partition("\n")[2] for row in split_nul(output)]  # each row is "KEY\nVALUE"
 
 
 def dirty_submodules(repository: Repository) -> list[str]:
-    paths = submodule_paths(repository) if (repository.top / ".gitmodules").is_file() else []
-    return [path for path in paths if (submodule := submodule_at(repository, path)) and submodule.unsaved()]
+    """Return the paths of the submodules that have uncommitted changes."""
+    if not (repository.top / ".gitmodules").is_file():
+        return []
+
+    dirty_paths = []
+    for path in submodule_paths(repository):
+        submodule = submodule_at(repository, path)
+        if submodule and submodule.unsaved():
+            dirty_paths.append(path)
+    return dirty_paths
 
 
 def outside_checkout(repository: Repository) -> set[str]:
-    """The tracked files that a sparse checkout keeps off the disk."""
-    if not (repository.git_dir / "info/sparse-checkout").exists() or not repository.is_on("core.sparseCheckout"):
+    """Return the tracked files that are not on disk because a sparse checkout excludes them."""
+    has_patterns = (repository.git_dir / "info/sparse-checkout").exists()
+    if not has_patterns or not repository.is_config_true("core.sparseCheckout"):
         return set()
-    rows = repository.git("ls-files", "-z", "-t").split("\0")
-    return {row[2:] for row in rows if row.startswith("S") and not (repository.top / row[2:]).exists()}
+
+    rows = split_nul(repository.git("ls-files", "-z", "-t"))
+    skipped_paths = [row.removeprefix("S ") for row in rows if row.startswith("S ")]  # S is for skip-worktree
+    return {path for path in skipped_paths if not (repository.top / path).exists()}

@@ -1,4 +1,4 @@
-"""Which branch is the default one: of this repository, or of one of its remotes."""
+"""Find the default branch of this repository, or of one of its remotes."""
 
 from __future__ import annotations
 
@@ -7,61 +7,85 @@ import re
 from typing import NamedTuple
 
 from gitmemory.core.git.repository import Repository
+from gitmemory.core.text.patterns import regex
 
 USUAL_DEFAULTS = ("refs/heads/main", "refs/heads/master")
-_HEADS = "refs/heads/"
-_TIMEOUT = 20.0
-_WITHOUT_PROMPTS = {"SSH_ASKPASS": "false", "SSH_ASKPASS_REQUIRE": "force", "GCM_INTERACTIVE": "never"}
+
+_BRANCH_PREFIX = "refs/heads/"
+_REMOTE_TIMEOUT_SECONDS = 20.0
+_NO_PROMPTS_ENV = {"SSH_ASKPASS": "false", "SSH_ASKPASS_REQUIRE": "force", "GCM_INTERACTIVE": "never"}
+
+# Matches "ref: refs/heads/main\tHEAD\n9fceb02...\tHEAD" in the output of `git ls-remote --symref`.
+_REMOTE_HEAD = regex(r"(?m)^ref: (\S+)\tHEAD\n(\w+)\tHEAD$")
 
 
 class Branch(NamedTuple):
-    ref: str  # as its own repository names it
-    tip: str  # "" if this repository lacks the commit
+    ref: str  # its name in the repository that it belongs to, such as "refs/heads/main"
+    tip: str  # its last commit, or "" if this repository does not have that commit
 
 
 def servers_default(repository: Repository) -> Branch | None:
-    """Return the branch that HEAD names or, if that has no commit, main or master."""
+    """Return a server repository's default branch: the one that HEAD names or, if that is empty, main or master."""
     ref = repository.branch()
-    if ref and (tip := repository.find(ref)):
-        return Branch(ref, tip)
-    return usual_default(repository, _HEADS)
+    if ref:
+        tip = repository.find(ref)
+        if tip:
+            return Branch(ref, tip)
+    return find_main_or_master(repository, _BRANCH_PREFIX)
 
 
 def remotes_default(repository: Repository, remote: str, may_ask: bool = True) -> Branch | None:
-    """Return a remote's default branch: as this clone has noted it, else as the remote says, else main or master."""
-    prefix = f"refs/remotes/{remote}/"
-    noted = repository.maybe("symbolic-ref", "--quiet", f"{prefix}HEAD")
-    if noted and (tip := repository.find(noted)):
-        return Branch(_HEADS + noted.removeprefix(prefix), tip)
-    listing = _ask(repository, remote, "HEAD") if may_ask else None
-    if found := re.search(r"(?m)^ref: (\S+)\tHEAD\n(\w+)\tHEAD$", listing or ""):
-        ref, listed_tip = found.groups()
-        return Branch(ref, repository.find(listed_tip) or last_seen(repository, remote, ref))
-    return usual_default(repository, prefix)
+    """Return a remote's default branch.
+
+    Use refs/remotes/REMOTE/HEAD if this clone has it. Otherwise contact the remote, if that is allowed. As a last
+    resort, use main or master.
+    """
+    tracking_prefix = f"refs/remotes/{remote}/"
+    tracking_ref = repository.maybe("symbolic-ref", "--quiet", f"{tracking_prefix}HEAD")
+    if tracking_ref:
+        tip = repository.find(tracking_ref)
+        if tip:
+            branch_name = tracking_ref.removeprefix(tracking_prefix)
+            return Branch(_BRANCH_PREFIX + branch_name, tip)
+
+    if may_ask:
+        remote_head = _REMOTE_HEAD.search(_ls_remote(repository, remote, "HEAD") or "")
+        if remote_head:
+            ref, remote_tip = remote_head.groups()
+            tip = repository.find(remote_tip) or last_seen(repository, remote, ref)
+            return Branch(ref, tip)
+
+    return find_main_or_master(repository, tracking_prefix)
 
 
-def usual_default(repository: Repository, prefix: str) -> Branch | None:
-    """Return main or master, among the branches under this prefix."""
+def find_main_or_master(repository: Repository, prefix: str) -> Branch | None:
+    """Return main or else master, looking under a prefix such as "refs/heads/" or "refs/remotes/origin/"."""
     for ref in USUAL_DEFAULTS:
-        if tip := repository.find(prefix + ref.removeprefix(_HEADS)):
+        branch_name = ref.removeprefix(_BRANCH_PREFIX)
+        tip = repository.find(prefix + branch_name)
+        if tip:
             return Branch(ref, tip)
     return None
 
 
 def last_seen(repository: Repository, remote: str, ref: str) -> str:
-    """Return the commit at which this clone last saw a remote's branch, or ""."""
-    return repository.find(f"refs/remotes/{remote}/{ref.removeprefix(_HEADS)}") or ""
+    """Return the commit that a remote's branch was at when this clone last fetched or pushed it, or ""."""
+    branch_name = ref.removeprefix(_BRANCH_PREFIX)
+    return repository.find(f"refs/remotes/{remote}/{branch_name}") or ""
 
 
 def current_tip(repository: Repository, remote: str, ref: str) -> str | None:
-    """Ask a remote for a ref's commit. Return "" if it has no such ref, and None if it does not answer."""
-    listing = _ask(repository, remote, ref)
-    if listing is None:
+    """Ask a remote for the commit of a ref. Return "" if it has no such ref, and None if it does not answer."""
+    output = _ls_remote(repository, remote, ref)
+    if output is None:
         return None
-    return "".join(re.findall(rf"(?m)^(\w+)\t{re.escape(ref)}$", listing))
+    row = re.search(rf"(?m)^(\w+)\t{re.escape(ref)}$", output)  # "COMMIT<tab>REF"
+    return row[1] if row else ""
 
 
-def _ask(repository: Repository, remote: str, ref: str) -> str | None:
+def _ls_remote(repository: Repository, remote: str, ref: str) -> str | None:
     arguments = ("ls-remote", "--symref", "--end-of-options", remote, ref)
-    done = repository.attempt(*arguments, env=_WITHOUT_PROMPTS, timeout=_TIMEOUT)
-    return None if done.returncode else os.fsdecode(done.stdout)
+    result = repository.attempt(*arguments, env=_NO_PROMPTS_ENV, timeout=_REMOTE_TIMEOUT_SECONDS)
+    if result.returncode != 0:
+        return None
+    return os.fsdecode(result.stdout)

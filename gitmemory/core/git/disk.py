@@ -1,4 +1,4 @@
-"""Writing to the work tree: one writer at a time, and never half a file."""
+"""Write to the work tree safely: one writer at a time, and never half a file."""
 
 from __future__ import annotations
 
@@ -12,83 +12,107 @@ from pathlib import Path
 from gitmemory.core.base.errors import FileError
 from gitmemory.core.git.repository import Repository
 
-PARTIAL_SUFFIX = ".gitmemory-partial"
-_NAME_BYTES = 200  # most file systems take 255, and we add to names
-_PATIENCE = 600  # seconds; compaction may be waiting on a summarizer
-_REPLACE_DELAYS = (0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1.0)  # seconds
+PARTIAL_SUFFIX = ".gitmemory-partial"  # marks a temporary file that is still being written
+
+_MAX_NAME_BYTES = 200  # most file systems allow 255, and we need room for a suffix
+_LOCK_TIMEOUT_SECONDS = 600  # long, because compaction may hold the lock while it waits for a summarizer
+_LOCK_POLL_SECONDS = 0.01
+_RENAME_RETRY_SECONDS = (0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1.0)
 
 
 @contextmanager
 def write_lock(repository: Repository) -> Iterator[None]:
+    """Hold the lock that lets only one process at a time write to the memory."""
     from filelock import FileLock, Timeout
 
     repository.state_dir.mkdir(parents=True, exist_ok=True)
+    lock = FileLock(repository.state_dir / "write.lock")
     try:
-        with FileLock(repository.state_dir / "write.lock").acquire(timeout=_PATIENCE, poll_interval=0.01):
+        with lock.acquire(timeout=_LOCK_TIMEOUT_SECONDS, poll_interval=_LOCK_POLL_SECONDS):
             yield
     except Timeout:
-        raise FileError(f"another writer has held the memory for {_PATIENCE} seconds; try again") from None
+        message = f"another writer has kept the memory locked for {_LOCK_TIMEOUT_SECONDS} seconds; try again"
+        raise FileError(message) from None
 
 
-def write_whole(place: Path, data: bytes, mode: int | None = None) -> None:
-    """A full disk or a kill leaves the old file as it was."""
-    partial = place.with_name(f".{shortened(place.name)}{PARTIAL_SUFFIX}")
+def write_whole(target: Path, data: bytes, mode: int | None = None) -> None:
+    """Write a file atomically, so that a full disk or a crash leaves the old file unchanged.
+
+    Without `mode`, an existing file keeps its permissions.
+    """
+    temporary_file = _temporary_path_for(target)
     try:
-        place.parent.mkdir(parents=True, exist_ok=True)
-        partial.unlink(missing_ok=True)
-        with partial.open("xb") as file:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        temporary_file.unlink(missing_ok=True)
+        with temporary_file.open("xb") as file:
             file.write(data)
             file.flush()
             os.fsync(file.fileno())
+
         if mode is not None:
-            partial.chmod(mode)
-        elif place.exists():
-            shutil.copymode(place, partial)
-        _replace(place, partial)
+            temporary_file.chmod(mode)
+        elif target.exists():
+            shutil.copymode(target, temporary_file)
+        _rename_with_retries(temporary_file, target)
     except OSError as error:
-        if partial.is_file():
-            partial.unlink()
-        raise FileError(f"cannot write {place.name}: {error.strerror}; it is unchanged") from None
+        if temporary_file.is_file():
+            temporary_file.unlink()
+        raise FileError(f"cannot write {target.name}: {error.strerror}; it is unchanged") from None
 
 
 def shortened(name: str) -> str:
-    """A file's name, with room for a suffix."""
-    if len(os.fsencode(name)) > _NAME_BYTES:
-        return os.fsencode(name)[:_NAME_BYTES].decode(errors="ignore")
-    return name
+    """Truncate a long file name, so that a suffix can be added without exceeding the file system's limit."""
+    encoded_name = os.fsencode(name)
+    if len(encoded_name) <= _MAX_NAME_BYTES:
+        return name
+    return encoded_name[:_MAX_NAME_BYTES].decode(errors="ignore")
 
 
-def remove_with_folders(root: Path, path: str) -> None:
-    """Delete a file, and the folders that this leaves empty."""
-    (root / path).unlink(missing_ok=True)
-    with suppress(OSError):
+def remove_with_folders(top: Path, path: str) -> None:
+    """Delete the file `top / path`, and then any of its parent folders below `top` that are empty."""
+    (top / path).unlink(missing_ok=True)
+    with suppress(OSError):  # stop at the first folder that is not empty
         for folder in Path(path).parents[:-1]:
-            (root / folder).rmdir()
+            (top / folder).rmdir()
 
 
-def move_into(root: Path, path: str, source: Path) -> bool:
-    """Put a finished file in its place. False if a folder with files, a file or a link stands in the way."""
-    place = root / path
-    if os.path.realpath(place.parent) != str(place.parent):
+def move_into(top: Path, path: str, source: Path) -> bool:
+    """Move the file `source` to `top / path`, replacing atomically any file that is there.
+
+    Return False if the target is a folder that is not empty, or if one of its parents is a file or a symbolic link.
+    """
+    target = top / path
+    if has_linked_parent(target):
         return False
     try:
-        place.parent.mkdir(parents=True, exist_ok=True)
-        if place.is_dir() and not place.is_symlink():
-            place.rmdir()
+        target.parent.mkdir(parents=True, exist_ok=True)
+        if target.is_dir() and not target.is_symlink():
+            target.rmdir()
     except OSError:
         return False
-    partial = place.with_name(f".{shortened(place.name)}{PARTIAL_SUFFIX}")
-    shutil.move(source, partial)  # the git folder may be on another disk
-    _replace(place, partial)
+
+    # The source is in the git folder, which may be on another disk. Only a rename on one disk is atomic.
+    temporary_file = _temporary_path_for(target)
+    shutil.move(source, temporary_file)
+    _rename_with_retries(temporary_file, target)
     return True
 
 
-def _replace(place: Path, source: Path) -> None:
-    """Rename `source` to `place`. Windows denies that while a reader has the file open, so try for a while."""
-    for delay in _REPLACE_DELAYS:
+def has_linked_parent(file: Path) -> bool:
+    """Return whether any folder on the way to a file is a symbolic link."""
+    return os.path.realpath(file.parent) != str(file.parent)
+
+
+def _temporary_path_for(target: Path) -> Path:
+    return target.with_name(f".{shortened(target.name)}{PARTIAL_SUFFIX}")
+
+
+def _rename_with_retries(source: Path, target: Path) -> None:
+    """Rename `source` to `target`. Windows refuses while a reader has the target open, so retry for a while."""
+    for delay in _RENAME_RETRY_SECONDS:
         try:
-            source.replace(place)
+            source.replace(target)
             return
         except PermissionError:
             time.sleep(delay)
-    source.replace(place)
+    source.replace(target)

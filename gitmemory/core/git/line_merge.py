@@ -1,4 +1,4 @@
-"""Git's three-way merge of lines. It needs no repository."""
+"""Run git's line-based three-way merge on bytes. No repository is needed."""
 
 from __future__ import annotations
 
@@ -9,30 +9,35 @@ from typing import Literal, NamedTuple
 from gitmemory.core.git.children import run_child
 from gitmemory.core.git.repository import neutral_environment
 
-_MOST_CONFLICTS = 127  # git's exit code counts the conflicts up to this; a higher one is a failure
+# `git merge-file` exits with the number of conflicts, capped at this value. A higher status means that it failed.
+_MAX_CONFLICT_STATUS = 127
 
 
 class MergedLines(NamedTuple):
     data: bytes
-    is_clean: bool
+    is_clean: bool  # there were no conflicts
 
 
 def merge_lines(base: bytes, ours: bytes, theirs: bytes, winner: Literal["ours", "theirs", ""] = "") -> MergedLines:
-    """Return what `git merge-file` gives. Conflicts get git's markers, unless a `winner` settles them.
+    """Merge with `git merge-file`. Conflicts get conflict markers, unless `winner` says which side to take.
 
-    Where git cannot merge at all, as with a binary file, the result is ours, and not clean.
+    If git cannot merge the data at all, for example because it is binary, the result is `ours` and is not clean.
     """
     if theirs in (base, ours):
-        return MergedLines(ours, True)
+        return MergedLines(ours, is_clean=True)
     if ours == base:
-        return MergedLines(theirs, True)
+        return MergedLines(theirs, is_clean=True)
+
     with tempfile.TemporaryDirectory(prefix="gitmemory-merge-") as folder:
-        versions = {"ours": ours, "base": base, "theirs": theirs}  # git labels its markers with the files' names
-        for name, data in versions.items():
-            Path(folder, name).write_bytes(data)
+        # Git uses the file names as the labels of its conflict markers.
+        Path(folder, "ours").write_bytes(ours)
+        Path(folder, "base").write_bytes(base)
+        Path(folder, "theirs").write_bytes(theirs)
+
         options = [f"--{winner}"] if winner else []
-        command = ["git", "merge-file", "--stdout", *options, *versions]
-        done = run_child(command, folder, neutral_environment())
-    if not 0 <= done.returncode <= _MOST_CONFLICTS:
-        return MergedLines(ours, False)
-    return MergedLines(done.stdout, done.returncode == 0)
+        command = ["git", "merge-file", "--stdout", *options, "ours", "base", "theirs"]
+        result = run_child(command, folder, neutral_environment())
+
+    if not 0 <= result.returncode <= _MAX_CONFLICT_STATUS:
+        return MergedLines(ours, is_clean=False)
+    return MergedLines(result.stdout, is_clean=result.returncode == 0)

@@ -1,4 +1,7 @@
-"""Git's lock files. Nothing in one says who made it, so its holder is looked for among the processes."""
+"""Find git's lock files, and the processes that hold them.
+
+A lock file does not record who created it, so its holder has to be searched for among the running processes.
+"""
 
 from __future__ import annotations
 
@@ -8,64 +11,116 @@ import time
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from gitmemory.core.base import clock
 from gitmemory.core.git.repository import Repository
+from gitmemory.core.text.patterns import regex
 
-_PATIENCE = 1.0  # seconds; nearly every git lets go within it, even one that we cannot see
-_CLOCK_SLACK = 2.0  # seconds by which a process's start may be misjudged
-_NEVER_LOCKING = frozenset(("cat-file", "log", "show", "blame", "grep", "fsmonitor--daemon", "daemon", "memory"))
+if TYPE_CHECKING:
+    from psutil import Process
+
+# Nearly every git releases its lock within this time, including a git whose process we cannot see.
+_LOCK_TIMEOUT_SECONDS = 1.0
+_POLL_SECONDS = 0.05
+_START_TIME_TOLERANCE_SECONDS = 2.0  # the reported start time of a process can be off by this much
+
+_COMMANDS_THAT_NEVER_LOCK = ("cat-file", "log", "show", "blame", "grep", "fsmonitor--daemon", "daemon", "memory")
+
+# Matches "git", "git.exe" and "git-upload-pack".
+_GIT_PROCESS_NAME = regex(r"(?i)git(?:-.*|\.exe)?")
 
 
 class Lock(NamedTuple):
     place: Path
-    holder: int | None  # the id of a live process that may have made it
+    holder: int | None  # the id of a running process that may have created the lock
 
 
 def locks_in(repository: Repository) -> list[Lock]:
-    """The locks that stay for more than a moment."""
-    own, common = repository.git_dir, repository.common_dir
-    places = {*own.glob("*.lock"), *(common / name for name in ("packed-refs.lock", "config.lock", "shallow.lock"))}
-    places |= {place for folder in ("refs", "reftable") for place in (common / folder).rglob("*.lock")}
-    deadline = time.monotonic() + _PATIENCE
-    while (made := _times_of(places)) and _is_recent(max(made.values())) and time.monotonic() < deadline:
-        time.sleep(0.05)
-    locks = [Lock(place, _holder_of(repository, place, when)) for place, when in sorted(made.items())]
-    return [lock for lock in locks if _times_of([lock.place]).get(lock.place) == made[lock.place]]  # not taken anew
+    """Return the repository's lock files. Wait briefly first, so that a lock that is about to go is not reported."""
+    lock_mtimes = _wait_for_recent_locks(_possible_lock_files(repository))
+    locks = [Lock(file, _find_holder(repository, file, mtime)) for file, mtime in sorted(lock_mtimes.items())]
+
+    # Leave out a lock that was released, or taken again, during the search for its holder.
+    current_mtimes = _mtimes(lock_mtimes)
+    return [lock for lock in locks if current_mtimes.get(lock.place) == lock_mtimes[lock.place]]
 
 
-def _is_recent(machine_seconds: float) -> bool:
-    return clock.seconds() - clock.from_machine(machine_seconds) < _PATIENCE
+def _possible_lock_files(repository: Repository) -> set[Path]:
+    files = set(repository.git_dir.glob("*.lock"))
+    for name in ("packed-refs.lock", "config.lock", "shallow.lock"):
+        files.add(repository.common_dir / name)
+    for folder in ("refs", "reftable"):
+        files.update((repository.common_dir / folder).rglob("*.lock"))
+    return files
 
 
-def _times_of(places: Iterable[Path]) -> dict[Path, float]:
-    times = {}
-    for place in places:
+def _wait_for_recent_locks(files: set[Path]) -> dict[Path, float]:
+    """Give recently created locks a moment to disappear. Return the modification time of each lock that remains."""
+    deadline = time.monotonic() + _LOCK_TIMEOUT_SECONDS
+    while True:
+        mtimes = _mtimes(files)
+        has_recent_lock = any(_is_recent(mtime) for mtime in mtimes.values())
+        if not has_recent_lock or time.monotonic() >= deadline:
+            return mtimes
+        time.sleep(_POLL_SECONDS)
+
+
+def _is_recent(mtime: float) -> bool:
+    age = clock.seconds() - clock.apply_offset(mtime)
+    return age < _LOCK_TIMEOUT_SECONDS
+
+
+def _mtimes(files: Iterable[Path]) -> dict[Path, float]:
+    """Return the modification time of each of these files that exists."""
+    mtimes = {}
+    for file in files:
         with suppress(FileNotFoundError):
-            times[place] = place.stat().st_mtime
-    return times
+            mtimes[file] = file.stat().st_mtime
+    return mtimes
 
 
-def _holder_of(repository: Repository, lock: Path, made: float) -> int | None:
-    """A process that has it open, or a git in this repository that is older than it: git closes a lock as it waits."""
+def _find_holder(repository: Repository, lock_file: Path, lock_mtime: float) -> int | None:
+    """Return the id of a process that may hold a lock, or None."""
     import psutil
 
     for process in psutil.process_iter():
         with suppress(psutil.Error):
-            if process.status() == psutil.STATUS_ZOMBIE or process.create_time() > made + _CLOCK_SLACK:
+            if process.status() == psutil.STATUS_ZOMBIE:
                 continue
-            is_git = re.fullmatch(r"(?i)git(?:-.*|\.exe)?", process.name()) and process.pid != os.getpid()
-            words = process.cmdline() if is_git else []
-            if words and _NEVER_LOCKING.isdisjoint(words[1:2]) and _works_in(repository, Path(process.cwd()), words):
+            if process.create_time() > lock_mtime + _START_TIME_TOLERANCE_SECONDS:
+                continue
+
+            # Git closes its lock file while it waits, for example for an editor. So any git here may be the holder.
+            if _is_git_that_may_lock(process, repository):
                 return process.pid
-            if any(Path(file.path) == lock for file in process.open_files()):
+            if any(Path(open_file.path) == lock_file for open_file in process.open_files()):
                 return process.pid
     return None
 
 
-def _works_in(repository: Repository, folder: Path, words: list[str]) -> bool:
-    """Every work tree of a repository shares its refs."""
-    trees = re.findall(r"(?m)^worktree (.*)$", repository.maybe("worktree", "list", "--porcelain") or "")
-    places = [repository.top, repository.common_dir, *map(Path, trees)]
-    return any(folder.is_relative_to(place) or any(str(place) in word for word in words) for place in places)
+def _is_git_that_may_lock(process: Process, repository: Repository) -> bool:
+    if not _GIT_PROCESS_NAME.fullmatch(process.name()) or process.pid == os.getpid():
+        return False
+
+    command_line = process.cmdline()
+    if not command_line:
+        return False
+    subcommand = command_line[1] if len(command_line) > 1 else ""
+    if subcommand in _COMMANDS_THAT_NEVER_LOCK:
+        return False
+    return _uses_repository(repository, Path(process.cwd()), command_line)
+
+
+def _uses_repository(repository: Repository, working_folder: Path, command_line: list[str]) -> bool:
+    """Return whether a process runs in the repository, or names it in an argument.
+
+    All work trees of the repository count, because they share its refs.
+    """
+    worktree_list = repository.maybe("worktree", "list", "--porcelain") or ""
+    worktrees = [Path(path) for path in re.findall(r"(?m)^worktree (.*)$", worktree_list)]
+
+    for folder in (repository.top, repository.common_dir, *worktrees):
+        if working_folder.is_relative_to(folder) or any(str(folder) in argument for argument in command_line):
+            return True
+    return False

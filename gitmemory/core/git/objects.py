@@ -1,4 +1,4 @@
-"""Reading objects: through git, which opens every repository, or through pygit2, which is faster in bulk."""
+"""Read git objects: through `git cat-file`, which works in every repository, or pygit2, which is faster in bulk."""
 
 from __future__ import annotations
 
@@ -11,69 +11,75 @@ from typing import NamedTuple
 from gitmemory.core.base.errors import RepositoryError
 from gitmemory.core.git.children import TRIES, should_retry
 from gitmemory.core.git.filters import Filters
-from gitmemory.core.git.repository import Repository
+from gitmemory.core.git.repository import Repository, lines
 
-_WORTH_PYGIT2 = 2000  # objects; for fewer, importing it costs more than it saves
+_MIN_BLOBS_FOR_PYGIT2 = 2000  # for fewer, importing pygit2 takes more time than it saves
+_MIN_BLOBS_TO_PREFETCH = 11
+
+# The two modes of `git cat-file`.
+_WITH_CONTENT = "--batch"
+_HEADER_ONLY = "--batch-check"
 
 
-class _Answer(NamedTuple):
+class _GitObject(NamedTuple):
     id: str
     size: int
-    data: bytes  # empty if only the size was asked for
+    data: bytes  # empty if only the header was requested
 
 
 class Objects:
-    """`git cat-file` processes, each started on first use."""
+    """Reads objects from long-running `git cat-file` processes, which are started on first use.
+
+    An object's `name` is its id, or any other name that git understands, such as COMMIT^{tree}.
+    """
 
     def __init__(self, repository: Repository) -> None:
         self.repository = repository
-        self._processes: dict[str, subprocess.Popen[bytes]] = {}  # by option
         self.filters = Filters(repository, self.read)
+        self._process_by_mode: dict[str, subprocess.Popen[bytes]] = {}
 
     def read(self, name: str) -> bytes:
-        return self._ask("--batch", name).data
+        """Return an object's content as git stores it."""
+        return self._cat_file(_WITH_CONTENT, name).data
 
     def read_file(self, blob: str, path: str) -> bytes:
         """Return a blob as a checkout would write it at `path`: decrypted, if a filter encrypts that file."""
         return self.filters.content(blob, path, self.read(blob))
 
     def identify(self, name: str) -> str:
-        """The id that a name such as COMMIT^{tree} stands for."""
-        return self._ask("--batch", name).id
+        """Return an object's id."""
+        return self._cat_file(_WITH_CONTENT, name).id
 
     def size(self, name: str) -> int:
-        return self._ask("--batch-check", name).size
-
-    def _ask(self, option: str, name: str) -> _Answer:
-        for _ in range(TRIES):
-            if option not in self._processes:
-                self._processes[option] = self.repository.start("cat-file", option)
-            process = self._processes[option]
-            if answer := _answer_of(process, name, has_data=option == "--batch"):
-                return answer
-            self.close()
-            if not should_retry(process.returncode):
-                break
-        raise RepositoryError(f"object {name} is missing or damaged; `git fsck` says more")
+        return self._cat_file(_HEADER_ONLY, name).size
 
     def close(self) -> None:
         self.filters.close()
-        while self._processes:
-            _, process = self._processes.popitem()
+        while self._process_by_mode:
+            _, process = self._process_by_mode.popitem()
             process.kill()
             process.communicate()
 
     def bulk_reader(self, blobs: Collection[str]) -> Callable[[str, str], bytes]:
-        """Return the quickest `read_file` for all of these blobs."""
+        """Return a function that works like `read_file`, and is the fastest way to read all of these blobs."""
         self.prefetch(blobs)
-        read = self.through_pygit2() if len(blobs) >= _WORTH_PYGIT2 else self.read
-        return lambda blob, path: self.filters.content(blob, path, read(blob))
+        read_stored = self.through_pygit2() if len(blobs) >= _MIN_BLOBS_FOR_PYGIT2 else self.read
+
+        def read_file(blob: str, path: str) -> bytes:
+            return self.filters.content(blob, path, read_stored(blob))
+
+        return read_file
 
     def through_pygit2(self, owns_process: bool = False) -> Callable[[str], bytes]:
-        """Git stands in for what pygit2 cannot open: SHA-256, reftable, a push's quarantined objects."""
+        """Return a function that works like `read`, but uses pygit2.
+
+        It falls back to git for what pygit2 cannot open: SHA-256 and reftable repositories, and the quarantined objects
+        of an incoming push. Pass `owns_process` only if no other code in this process uses pygit2.
+        """
         import pygit2
 
-        if owns_process:  # the setting is global; git does not hash what it reads again either
+        if owns_process:
+            # Like git, do not hash each object again after reading it. This setting affects the whole process.
             pygit2.settings.enable_strict_hash_verification(False)
         try:
             database = pygit2.Repository(str(self.repository.common_dir)).odb
@@ -82,37 +88,69 @@ class Objects:
 
         def read(name: str) -> bytes:
             try:
-                return bytes(database.read(name)[1])
+                _type, data = database.read(name)
             except (pygit2.GitError, KeyError, OSError, ValueError):
                 return self.read(name)
+            return bytes(data)
 
         return read
 
     def prefetch(self, blobs: Collection[str]) -> None:
-        """A partial clone would fetch each old blob by itself, a hundred times slower than all at once."""
-        query = ("config", "--get-regexp", r"^remote\..*\.promisor$", "true")
-        promisors = self.repository.maybe(*query) if len(blobs) > 10 else None
-        if not promisors:
+        """In a partial clone, fetch the missing blobs at once. Git would fetch them one by one, 100 times slower."""
+        if len(blobs) < _MIN_BLOBS_TO_PREFETCH:
             return
+        remote = self._find_promisor_remote()
+        if remote is None:
+            return
+
         present = self.repository.git("cat-file", "--batch-check=%(objectname)", "--batch-all-objects", "--unordered")
-        if wanted := "".join(f"{blob}\n" for blob in {*blobs} - {*present.split()}):
-            remote = promisors.split()[0].removeprefix("remote.").removesuffix(".promisor")
-            fetch = ("fetch", "--no-tags", "--no-write-fetch-head", "--recurse-submodules=no", "--filter=blob:none")
-            self.repository.attempt(
-                "-c", "fetch.negotiationAlgorithm=noop", *fetch, "--stdin", remote, stdin=wanted.encode()
-            )
+        missing = set(blobs) - set(present.split())
+        if not missing:
+            return
+
+        settings = ("-c", "fetch.negotiationAlgorithm=noop")
+        options = ("--no-tags", "--no-write-fetch-head", "--recurse-submodules=no", "--filter=blob:none", "--stdin")
+        self.repository.attempt(*settings, "fetch", *options, remote, stdin=lines(missing))
+
+    def _find_promisor_remote(self) -> str | None:
+        """Return the remote from which a partial clone gets its missing objects, or None in a full clone."""
+        output = self.repository.maybe("config", "--get-regexp", r"^remote\..*\.promisor$", "true")
+        if not output:
+            return None
+        first_key = output.split()[0]
+        return first_key.removeprefix("remote.").removesuffix(".promisor")
+
+    def _cat_file(self, mode: str, name: str) -> _GitObject:
+        for _ in range(TRIES):
+            if mode not in self._process_by_mode:
+                self._process_by_mode[mode] = self.repository.start("cat-file", mode)
+            process = self._process_by_mode[mode]
+
+            git_object = _request_object(process, name, with_content=mode == _WITH_CONTENT)
+            if git_object:
+                return git_object
+
+            self.close()
+            if not should_retry(process.returncode):
+                break
+        raise RepositoryError(f"object {name} is missing or damaged; run `git fsck` for details")
 
 
-def _answer_of(process: subprocess.Popen[bytes], name: str, has_data: bool) -> _Answer | None:
-    """Return what `git cat-file` says of an object, or None if it lacks the object or dies before it has answered."""
+def _request_object(process: subprocess.Popen[bytes], name: str, with_content: bool) -> _GitObject | None:
+    """Ask a running `git cat-file` for an object. Return None if the object is missing or the process dies."""
     assert process.stdin and process.stdout
-    with suppress(BrokenPipeError):  # then no answer comes
+    with suppress(BrokenPipeError):  # the missing answer is handled below
         os.write(process.stdin.fileno(), f"{name}\n".encode())
-    header = process.stdout.readline().split()
+
+    header = process.stdout.readline().split()  # "ID TYPE SIZE" if the object exists
     if len(header) != 3:
         return None
-    found, size = header[0].decode(), int(header[2])
-    if not has_data:
-        return _Answer(found, size, b"")
-    data = process.stdout.read(size + 1)  # a newline follows it
-    return _Answer(found, size, data[:-1]) if len(data) > size else None
+    object_id = header[0].decode()
+    size = int(header[2])
+    if not with_content:
+        return _GitObject(object_id, size, b"")
+
+    data_and_newline = process.stdout.read(size + 1)
+    if len(data_and_newline) <= size:
+        return None
+    return _GitObject(object_id, size, data_and_newline[:-1])

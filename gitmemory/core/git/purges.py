@@ -1,4 +1,8 @@
-"""The commits by which an owner says that history was rewritten on purpose, to delete text for good."""
+"""Find purges.
+
+A purge is a commit by which the owner declares that history was rewritten on purpose, to delete some text for good.
+Its message has the trailer `Memory-Purge: OLD_TIP REASON`.
+"""
 
 from __future__ import annotations
 
@@ -11,41 +15,52 @@ from gitmemory.core.git.commits import Commit, commits
 from gitmemory.core.git.repository import Repository
 from gitmemory.core.text.trailers import trailers
 
-_TIP_AND_REASON = re.compile(r"([0-9a-f]{40}|[0-9a-f]{64})\s+\S")
+# Matches a full commit id (SHA-1 or SHA-256) followed by a reason: "9fceb02d...e3c1 removed an address".
+_OLD_TIP_AND_REASON = re.compile(r"([0-9a-f]{40}|[0-9a-f]{64})\s+\S")
+# Matches a full or abbreviated commit id, such as "9fceb02".
 _COMMIT_ID = re.compile(r"\b[0-9a-f]{7,64}\b")
 
 
 class Purge(NamedTuple):
-    commit: Commit
-    old_tip: str  # of the branch that it replaced
+    commit: Commit  # the commit that declares the purge
+    old_tip: str  # the tip of the branch before it was rewritten
 
 
-def purges_in(repository: Repository, *selection: str) -> list[Purge]:
-    """Return the purges among the selected commits, newest first. An agent's are left out; no signature is checked."""
+def purges_in(repository: Repository, *revisions: str) -> list[Purge]:
+    """Return the purges in `git rev-list REVISIONS`, newest first.
+
+    Purges made by an agent are ignored. Signatures are not checked.
+    """
     purges = []
-    for commit in commits(repository, "--regexp-ignore-case", f"--grep=^{PURGE_TRAILER}", *selection, "--"):
+    for commit in commits(repository, "--regexp-ignore-case", f"--grep=^{PURGE_TRAILER}", *revisions, "--"):
         if commit.made_by.is_agent:
             continue
         for value in trailers(commit.message, PURGE_TRAILER):
-            if found := _TIP_AND_REASON.match(value):
-                purges.append(Purge(commit, found[1]))
+            match = _OLD_TIP_AND_REASON.match(value)
+            if match:
+                purges.append(Purge(commit, old_tip=match[1]))
     return purges
 
 
 def replaced_by(repository: Repository, purge: Purge, candidates: Sequence[Commit]) -> list[Commit]:
-    """Return those of these commits that belong to the history which a purge replaced.
+    """Return the candidates that belong to the old history, which the purge replaced."""
+    new_history = commits(repository, purge.commit.id, "--")
 
-    The old tip may be gone, so a commit is also recognised by its rewritten copy.
-    """
-    kept = commits(repository, purge.commit.id, "--")
-    copies = set(map(_fingerprint, kept))
-    old = {commit.id for commit in candidates if _fingerprint(commit) in copies}
+    # The old tip may no longer exist, so also recognise an old commit by its rewritten copy in the new history.
+    new_fingerprints = {_fingerprint(commit) for commit in new_history}
+    old_ids = {commit.id for commit in candidates if _fingerprint(commit) in new_fingerprints}
     if repository.find(purge.old_tip):
-        old.update(repository.git("rev-list", purge.old_tip, "--").split())
-    old.difference_update(commit.id for commit in kept)
-    return [commit for commit in candidates if commit.id in old]
+        old_ids.update(repository.git("rev-list", purge.old_tip, "--").split())
+
+    # Commits from before the first rewritten one are in both histories.
+    old_ids -= {commit.id for commit in new_history}
+    return [commit for commit in candidates if commit.id in old_ids]
 
 
 def _fingerprint(commit: Commit) -> Hashable:
-    """Return what a filter leaves as it is. A rebase or a cherry-pick changes the committer's time."""
-    return commit.author, commit.date, commit.committed, _COMMIT_ID.sub("", commit.message)
+    """Return the parts of a commit that a tool such as git-filter-repo leaves unchanged.
+
+    The commit time is included because a rebase or a cherry-pick changes it, so their copies do not match.
+    """
+    message_without_ids = _COMMIT_ID.sub("", commit.message)
+    return commit.author, commit.date, commit.committed, message_without_ids

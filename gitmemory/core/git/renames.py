@@ -1,56 +1,77 @@
-"""What became of a file."""
+"""Find out whether a file was deleted or renamed, and where it went."""
 
 from __future__ import annotations
 
 import glob
 from collections.abc import Collection
 
-from gitmemory.core.git.repository import WITH_PATTERNS, Repository, lines
+from gitmemory.core.git.repository import ALLOW_WILDCARDS, Repository, lines, split_nul
 
-_MOST_MOVES = 5
+_MAX_RENAMES_FOLLOWED = 5
 
 
 def deleted_since(
     repository: Repository, commits: Collection[str], tip: str, endings: Collection[str]
 ) -> dict[str, list[str]]:
-    """For each commit, the files that it had and the tip lacks, whose paths end in one of these ways."""
+    """For each commit, return the files that it has and `tip` does not. Only paths with one of these endings count."""
+    # An input line "COMMIT TIP" makes git treat the tip as the commit's parent, so those files are listed as added.
+    commit_pairs = lines(f"{commit} {tip}" for commit in commits)
     options = ("--stdin", "-r", "-z", "--name-status", "--no-renames", "--diff-filter=A")
-    patterns = [f"*{glob.escape(ending)}" for ending in endings]
-    pairs = lines(f"{commit} {tip}" for commit in commits)  # each is taken as a child of the tip
-    fields = iter(repository.git("diff-tree", *options, "--", *patterns, stdin=pairs, env=WITH_PATTERNS).split("\0"))
-    found: dict[str, list[str]] = {}
-    paths: list[str] = []
-    for field in filter(None, fields):
+    pathspecs = [f"*{glob.escape(ending)}" for ending in endings]
+    output = repository.git("diff-tree", *options, "--", *pathspecs, stdin=commit_pairs, env=ALLOW_WILDCARDS)
+
+    # The output is a commit id, followed by "A" and a path for each of its files.
+    paths_by_commit: dict[str, list[str]] = {}
+    commit = ""
+    fields = iter(split_nul(output))
+    for field in fields:
         if field == "A":
-            paths.append(next(fields))
+            paths_by_commit[commit].append(next(fields))
         else:
-            paths = found[field] = []
-    return found
+            commit = field
+            paths_by_commit[commit] = []
+    return paths_by_commit
 
 
 def last_to_change(repository: Repository, revisions: str, path: str, word: str = "") -> str:
-    """The newest of these commits that changed the file or, given a word, how often the file has that."""
-    options = (
-        "-1",
-        "--format=%H",
-        "--no-show-signature",
-        "--no-follow",
-        "--no-textconv",
-        *([f"-S{word}"] * bool(word)),
-    )
+    """Return the newest commit in a range that changed a file, or "" if none did.
+
+    If `word` is given, only a commit that changed the number of its occurrences in the file counts.
+    """
+    options = ["-1", "--format=%H", "--no-show-signature", "--no-follow", "--no-textconv"]
+    if word:
+        options.append(f"-S{word}")
     return repository.maybe("log", *options, revisions, "--", path) or ""
 
 
 def new_path(repository: Repository, commit: str, path: str, tip: str) -> str:
-    """Where a file or a folder is at the tip, if git sees that this commit moved it; or ""."""
-    for _ in range(_MOST_MOVES):
-        fields = repository.git(
-            "diff-tree", "-r", "-z", "--no-commit-id", "--name-status", "-M", "--diff-filter=R", commit
-        )
-        moves = zip(fields.split("\0")[1::3], fields.split("\0")[2::3], strict=False)
-        ends = (new.removesuffix(old.removeprefix(path)) for old, new in moves if f"{old}/".startswith(f"{path}/"))
-        if not (path := next(ends, "")) or repository.maybe("cat-file", "-e", f"{tip}:{path}") is not None:
+    """Follow a file or folder that `commit` renamed through any later renames, and return its path at `tip`.
+
+    Return "" if git detects no rename.
+    """
+    for _ in range(_MAX_RENAMES_FOLLOWED):
+        path = _path_after_commit(repository, commit, path)
+        if not path:
+            return ""
+
+        exists_at_tip = repository.maybe("cat-file", "-e", f"{tip}:{path}") is not None
+        if exists_at_tip:
             return path
-        if not (commit := last_to_change(repository, f"{commit}..{tip}", path)):
-            break
+
+        commit = last_to_change(repository, f"{commit}..{tip}", path)
+        if not commit:
+            return ""
+    return ""
+
+
+def _path_after_commit(repository: Repository, commit: str, path: str) -> str:
+    """Return the path to which a commit renamed a file or a folder, or "" if it did not rename it."""
+    options = ("-r", "-z", "--no-commit-id", "--name-status", "-M", "--diff-filter=R")
+    fields = repository.git("diff-tree", *options, commit).split("\0")
+
+    # Each rename has three fields: the status, the old path and the new path.
+    for source, target in zip(fields[1::3], fields[2::3], strict=False):
+        if source == path or source.startswith(f"{path}/"):
+            part_inside_folder = source.removeprefix(path)  # "" if `path` is the file itself
+            return target.removesuffix(part_inside_folder)
     return ""

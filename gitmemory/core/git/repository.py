@@ -1,4 +1,10 @@
-"""Finding a repository and running git in it. Only plumbing is read, so no user setting changes an answer."""
+"""Find a git repository and run git commands in it.
+
+Only stable, machine-readable output is parsed, so that the user's git settings cannot change a result.
+
+A repository can contain several memories, each in its own folder. `top` always means the top of the repository, and
+`root` the folder of one memory.
+"""
 
 from __future__ import annotations
 
@@ -8,64 +14,79 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 
-from gitmemory.core.base.author import author_in_environment
 from gitmemory.core.base.errors import NoRepository, RepositoryError
-from gitmemory.core.base.layouts import tool_folders
-from gitmemory.core.base.names import CONFIG_PATH, USUAL_PATHS
+from gitmemory.core.base.names import CONFIG_PATH
 from gitmemory.core.base.root import TOP, Root, roots_among
-from gitmemory.core.git.children import is_sheltering, run_child
+from gitmemory.core.git.children import are_children_shielded, run_child
+from gitmemory.core.git.memory_root import find_memory_root
 from gitmemory.core.text.secrets.commits import recognise_commits_of
 
-_NO_GIT = "git is not on PATH; install git 2.32 or newer"
-_MEMORY = USUAL_PATHS["memory"][0]
-_LOCATING_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY")
+_GIT_NOT_FOUND = "git is not on PATH; install git 2.32 or newer"
+_SHORT_ID_LENGTH = 12
+_STATUS_PREFIX_LENGTH = len("XY ")  # a row of `git status --porcelain` is "XY path"
+
+_REPOSITORY_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY")
 _PATHSPEC_VARIABLES = ("GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS", "GIT_ICASE_PATHSPECS")
-WITH_PATTERNS = {"GIT_LITERAL_PATHSPECS": "0"}  # else every path is taken literally
-THRIFTY = ("-c", "core.deltaBaseCacheLimit=32m")  # a walk in order needs little of this memory
-WITHOUT_HOOKS = (  # even moving a ref runs a hook, which may be broken
+
+# Pass this as `env` to use wildcards in pathspecs. By default our git commands take every path literally.
+ALLOW_WILDCARDS = {"GIT_LITERAL_PATHSPECS": "0"}
+
+# Options for git that turn off the user's hooks. Even moving a ref runs a hook, which may be broken.
+WITHOUT_HOOKS = (
     *("-c", f"core.hooksPath={os.devnull}"),
-    *("-c", "hook.reference-transaction.enabled=false"),  # from git 2.54, hooks may be in the config too
+    *("-c", "hook.reference-transaction.enabled=false"),  # since git 2.54, the config can define hooks too
     *("-c", "hook.post-index-change.enabled=false"),
 )
 
 
-def neutral_environment() -> dict[str, str]:
-    """This process's environment, without what ties git to one repository."""
-    return {name: value for name, value in os.environ.items() if name not in _LOCATING_VARIABLES}
-
-
 class Repository:
-    """The repository around a folder. `top` is the top of its work tree, or its git folder if it is bare.
+    """The git repository that contains a folder."""
 
-    `root` is that of the memory which the folder is in.
-    """
+    top: Path  # the top of the work tree, or the git folder of a bare repository
+    root: Root  # the memory that the given folder belongs to
+    git_dir: Path  # the git folder of this work tree
+    common_dir: Path  # the git folder that all work trees share
 
     def __init__(self, folder: str | os.PathLike[str] = ".") -> None:
-        self.top = Path(folder).resolve()
-        if not self.top.is_dir():
+        start_folder = Path(folder).resolve()
+        if not start_folder.is_dir():
             raise RepositoryError(f"{folder} is not a folder")
-        self._environment = _environment_for(self.top)
-        places = ("--git-path", "hooks", "--path-format=absolute", "--git-dir", "--git-common-dir")
-        states = ("--is-shallow-repository", "--is-inside-work-tree", "--show-cdup")
-        asked = self.attempt("rev-parse", *places, *states)
-        if asked.returncode:
-            if b"not a git repository" in asked.stderr:
-                raise NoRepository(f"{self.top} is not in a git repository; `gitmemory init` starts one")
-            raise RepositoryError(complaint(asked))
-        hooks, git_dir, common_dir, shallow, inside, up, *_ = os.fsdecode(asked.stdout).split("\n")
-        self.git_dir, self.common_dir = Path(git_dir), Path(common_dir)
-        self.are_hooks_off = hooks == "./"  # as an empty core.hooksPath reads
-        self.hooks_dir = (self.common_dir / "hooks" if self.are_hooks_off else self.top / hooks).resolve()
-        self.is_shallow, self.is_bare = shallow == "true", inside != "true"
-        start, self.top = self.top, self.git_dir if self.is_bare else (self.top / up).resolve()
-        self.root = TOP if self.is_bare else _root_above(start, self.top)
+        self.top = start_folder  # git runs here until the real top is known
+        self._environment = _git_environment(start_folder)
+
+        path_queries = ("--git-path", "hooks", "--path-format=absolute", "--git-dir", "--git-common-dir")
+        state_queries = ("--is-shallow-repository", "--is-inside-work-tree", "--show-cdup")
+        result = self.attempt("rev-parse", *path_queries, *state_queries)
+        if result.returncode != 0:
+            if b"not a git repository" in result.stderr:
+                raise NoRepository(f"{start_folder} is not in a git repository; `gitmemory init` starts one")
+            raise RepositoryError(complaint(result))
+        answers = os.fsdecode(result.stdout).split("\n")
+        hooks_path, git_dir, common_dir, is_shallow, is_in_work_tree, path_to_top, *_ = answers
+
+        self.git_dir = Path(git_dir)
+        self.common_dir = Path(common_dir)
         self.state_dir = self.common_dir / "gitmemory" / "state"
+        self.is_shallow = is_shallow == "true"
+        self.is_bare = is_in_work_tree != "true"
+
+        self.are_hooks_off = hooks_path == "./"  # git prints this when core.hooksPath is empty
+        hooks_dir = self.common_dir / "hooks" if self.are_hooks_off else start_folder / hooks_path
+        self.hooks_dir = hooks_dir.resolve()
+
+        if self.is_bare:
+            self.top = self.git_dir
+            self.root = TOP
+        else:
+            self.top = (start_folder / path_to_top).resolve()
+            self.root = find_memory_root(start_folder, self.top)
+
         self._known_commits: set[str] = set()
         recognise_commits_of(self)
 
     @property
     def folder(self) -> Path:
-        """The memory's root on the disk. The agent and the owner's commands are run there."""
+        """The memory's root folder on disk. The agent and the owner's commands run there."""
         return self.top / self.root.folder
 
     @property
@@ -73,13 +94,21 @@ class Repository:
         return self.common_dir / "gitmemory" / "cache" / self.root.key
 
     def with_root(self, root: Root) -> Repository:
-        other = object.__new__(Repository)
-        vars(other).update(vars(self), root=root)
-        recognise_commits_of(other)
-        return other
+        """Return a copy of this object for another memory in the same repository."""
+        copy = object.__new__(Repository)
+        vars(copy).update(vars(self))
+        copy.root = root
+        recognise_commits_of(copy)
+        return copy
+
+    def require_work_tree(self) -> None:
+        if self.is_bare:
+            raise RepositoryError(f"{self.top} is a bare repository, and this needs a work tree")
+
+    # Running git
 
     def start(self, *arguments: str) -> subprocess.Popen[bytes]:
-        """Start a git that answers on its standard output until its standard input ends."""
+        """Start a long-running git command, such as `cat-file --batch`, that answers the requests on its stdin."""
         try:
             return subprocess.Popen(
                 ["git", *arguments],
@@ -88,82 +117,108 @@ class Repository:
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.DEVNULL,
-                start_new_session=is_sheltering(),
+                start_new_session=are_children_shielded(),
             )
         except FileNotFoundError:
-            raise RepositoryError(_NO_GIT) from None
+            raise RepositoryError(_GIT_NOT_FOUND) from None
 
     def attempt(
         self, *arguments: str, stdin: bytes = b"", env: Mapping[str, str] | None = None, timeout: float | None = None
     ) -> subprocess.CompletedProcess[bytes]:
-        """Run git and return whatever came of it."""
+        """Run git and return the finished process, whatever its exit status."""
         if any("\0" in argument for argument in arguments):
-            raise RepositoryError("git takes no NUL character in a name")
+            raise RepositoryError("a name for git must not contain a NUL character")
+
+        environment = {**self._environment, **(env or {})}
         try:
-            return run_child(["git", *arguments], self.top, {**self._environment, **(env or {})}, stdin, timeout)
+            return run_child(["git", *arguments], self.top, environment, stdin, timeout)
         except FileNotFoundError:
-            raise RepositoryError(_NO_GIT) from None
+            raise RepositoryError(_GIT_NOT_FOUND) from None
 
     def git(self, *arguments: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> str:
-        """Git's output without its last newline. Raises RepositoryError if it fails."""
-        done = self.attempt(*arguments, stdin=stdin, env=env)
-        if done.returncode:
-            verb = next(word for word in arguments if not word.startswith("-") and "=" not in word)
-            raise RepositoryError(f"git {verb}: {complaint(done)}")
-        return os.fsdecode(done.stdout).removesuffix("\n")
+        """Run git and return its output without the final newline. Raise RepositoryError if git fails."""
+        result = self.attempt(*arguments, stdin=stdin, env=env)
+        if result.returncode != 0:
+            subcommand = next(word for word in arguments if not word.startswith("-") and "=" not in word)
+            raise RepositoryError(f"git {subcommand}: {complaint(result)}")
+        return os.fsdecode(result.stdout).removesuffix("\n")
 
     def maybe(self, *arguments: str) -> str | None:
-        """Git's output, or None where it answers no."""
-        done = self.attempt(*arguments)
-        return None if done.returncode else os.fsdecode(done.stdout).removesuffix("\n")
+        """Run git and return its output without the final newline, or None if git fails."""
+        result = self.attempt(*arguments)
+        if result.returncode != 0:
+            return None
+        return os.fsdecode(result.stdout).removesuffix("\n")
+
+    # Commits and branches
 
     def find(self, revision: str) -> str | None:
-        """The commit that a revision names. Git is not asked again while a ref's file names a commit that it knows."""
-        ref = self._ref_file("HEAD").removeprefix("ref: ") if revision == "HEAD" else revision
-        if (commit := self._ref_file(ref)) in self._known_commits:
-            return commit
-        if found := self.maybe("rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}"):
-            self._known_commits.add(found)
-        return found
+        """Return the id of the commit that a revision names, or None if there is no such commit."""
+        # A run asks for HEAD about fifty times, and each git process takes 2 ms. So first try the ref's file, and
+        # trust it if it names a commit that git has already confirmed.
+        ref = self._read_head_file() if revision == "HEAD" else revision
+        commit_in_file = self._read_loose_ref(ref)
+        if commit_in_file in self._known_commits:
+            return commit_in_file
+
+        commit = self.maybe("rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}")
+        if commit:
+            self._known_commits.add(commit)
+        return commit
+
+    def resolve(self, revision: str) -> str:
+        """Return the id of the commit that a revision names. Raise RepositoryError if there is no such commit."""
+        commit = self.find(revision)
+        if not commit:
+            raise RepositoryError(f'unknown revision "{revision}"')
+        return commit
 
     def has_commit(self, commit_id: str) -> bool:
-        """Return whether a commit has this whole or shortened id.
+        """Return whether a commit has this full or abbreviated id.
 
-        The id may be a secret, so git is given only its start. A partial clone would ask its remote for a whole id.
+        The supposed id may really be a secret, and a partial clone would ask its remote about a full id. So git is
+        given only the first few digits.
         """
         if not self.top.is_dir():
             return False
-        commit = self.find(commit_id[:12])
+        commit = self.find(commit_id[:_SHORT_ID_LENGTH])
         return commit is not None and commit.startswith(commit_id)
 
-    def _ref_file(self, ref: str) -> str:
-        """What a loose ref holds, or "". A run asks for HEAD some fifty times, and each git process takes 2 ms."""
-        if ref != "HEAD" and not ref.startswith(("refs/heads/", "refs/remotes/")):
-            return ""
-        try:
-            return os.fsdecode(((self.git_dir if ref == "HEAD" else self.common_dir) / ref).read_bytes()).rstrip("\n")
-        except (OSError, ValueError):  # it is packed, in a reftable, or not there
-            return ""
-
-    def resolve(self, revision: str) -> str:
-        if commit := self.find(revision):
-            return commit
-        raise RepositoryError(f'unknown revision "{revision}"')
-
     def head(self) -> str | None:
-        """None before the first commit."""
+        """Return the id of HEAD, or None before the first commit."""
         return self.find("HEAD")
 
     def branch(self) -> str | None:
-        """None on a detached HEAD."""
-        ref = self._ref_file("HEAD").removeprefix("ref: ")
-        if self._ref_file(ref) in self._known_commits:
+        """Return the current branch, such as "refs/heads/main", or None if HEAD is detached."""
+        ref = self._read_head_file()
+        if self._read_loose_ref(ref) in self._known_commits:
             return ref
         return self.maybe("symbolic-ref", "--quiet", "HEAD")
 
+    def _read_head_file(self) -> str:
+        """Return the branch that the HEAD file names or, if HEAD is detached, its commit id."""
+        return self._read_loose_ref("HEAD").removeprefix("ref: ")
+
+    def _read_loose_ref(self, ref: str) -> str:
+        """Return the content of the file for HEAD or a branch, or "" if there is no such file."""
+        if ref == "HEAD":
+            ref_file = self.git_dir / ref
+        elif ref.startswith(("refs/heads/", "refs/remotes/")):
+            ref_file = self.common_dir / ref
+        else:
+            return ""
+
+        try:
+            return os.fsdecode(ref_file.read_bytes()).rstrip("\n")
+        except (OSError, ValueError):  # the ref is packed, is in a reftable, or does not exist
+            return ""
+
     def merge_heads(self) -> list[str]:
-        marker = self.git_dir / "MERGE_HEAD"
-        return marker.read_text(encoding="ascii").split() if marker.exists() else []
+        """Return the commits that an unfinished merge is bringing in."""
+        merge_head_file = self.git_dir / "MERGE_HEAD"
+        if not merge_head_file.exists():
+            return []
+        return merge_head_file.read_text(encoding="ascii").split()
 
     def is_ancestor(self, older: str, newer: str) -> bool:
         return self.maybe("merge-base", "--is-ancestor", older, newer) is not None
@@ -171,157 +226,165 @@ class Repository:
     def merge_base(self, commits: Sequence[str]) -> str | None:
         return self.maybe("merge-base", "--octopus", *commits)
 
-    def merge_bases(self, one: str, other: str) -> list[str]:
-        return (self.maybe("merge-base", "--all", one, other) or "").split()
-
-    def setting(self, name: str) -> str | None:
-        return self.maybe("config", "--get", name)
-
-    def is_on(self, name: str) -> bool:
-        return self.maybe("config", "--type=bool", "--get", name) == "true"
-
-    def configure(self, name: str, value: str | None) -> None:
-        """Set or, with None, remove a setting of this repository alone."""
-        if value is None:
-            self.attempt("config", "--local", "--unset-all", name)
-        else:
-            self.git("config", "--local", name, value)
+    def merge_bases(self, first: str, second: str) -> list[str]:
+        output = self.maybe("merge-base", "--all", first, second) or ""
+        return output.split()
 
     def shallow_commits(self) -> frozenset[str]:
-        """The commits whose parents a shallow clone lacks."""
-        return frozenset((self.common_dir / "shallow").read_text("ascii").split() if self.is_shallow else ())
+        """Return the commits whose parents are missing because the clone is shallow."""
+        if not self.is_shallow:
+            return frozenset()
+        shallow_file = self.common_dir / "shallow"
+        return frozenset(shallow_file.read_text("ascii").split())
 
     @cached_property
     def empty_tree(self) -> str:
         return self.git("hash-object", "-t", "tree", "--stdin")
 
+    def committed_text(self, path: str) -> str:
+        """Return the text of a file in HEAD, or "" if HEAD does not have the file."""
+        return self.maybe("cat-file", "--filters", f"HEAD:{path}") or ""
+
+    def paths_changed(self, revisions: Sequence[str], pathspecs: Sequence[str]) -> list[str]:
+        """Return the paths that match the pathspecs and were changed by any commit in `git log REVISIONS`."""
+        options = ("--format=", "--name-only", "-z", "--no-renames", "--no-follow", "--no-show-signature")
+        output = self.git("log", *options, "--root", "-m", *revisions, "--", *pathspecs, env=ALLOW_WILDCARDS)
+        return output.split("\0")
+
+    # Git's config
+
+    def setting(self, name: str) -> str | None:
+        return self.maybe("config", "--get", name)
+
+    def is_config_true(self, name: str) -> bool:
+        return self.maybe("config", "--type=bool", "--get", name) == "true"
+
+    def configure(self, name: str, value: str | None) -> None:
+        """Set a key in this repository's own git config. A value of None removes the key."""
+        if value is None:
+            self.attempt("config", "--local", "--unset-all", name)
+        else:
+            self.git("config", "--local", name, value)
+
+    # The index and the work tree
+
     def staged(self, base: str | None) -> dict[str, tuple[str, str]]:
-        """The mode and object of each path where the index differs from `base`. Mode 000000 is a deletion."""
+        """Return the staged mode and object id of each path that differs from `base`. Mode 000000 is a deletion."""
         options = ("--cached", "--raw", "-z", "--no-renames", "--ita-invisible-in-index", "--diff-filter=u")
         fields = self.git("diff-index", *options, base or self.empty_tree, "--").split("\0")
-        return {path: (row.split()[1], row.split()[3]) for row, path in zip(fields[::2], fields[1::2], strict=False)}
 
-    def unsaved(self) -> list[str]:
-        """The paths that differ from HEAD in the index or the work tree, untracked ones included."""
-        listing = self.git("status", "--porcelain", "-z", "--no-renames", "-uall", "--ignore-submodules=dirty")
-        return sorted({row[3:] for row in listing.split("\0") if row})
-
-    def unmerged(self) -> list[str]:
-        return sorted({row.partition("\t")[2] for row in self.git("ls-files", "--unmerged", "-z").split("\0") if row})
-
-    def ignored(self) -> list[str]:
-        """The untracked paths that git ignores. A folder that is ignored whole ends in a slash."""
-        rows = self.git("status", "--porcelain", "-z", "--no-renames", "-uall", "--ignored=matching").split("\0")
-        return [row[3:] for row in rows if row.startswith("!!")]
-
-    def ignores(self, path: str) -> bool:
-        """Whether an ignore rule keeps this path from being added."""
-        return not self.attempt(
-            "check-ignore", "-z", "--stdin", stdin=listing([f"./{path}"]), env=WITH_PATTERNS
-        ).returncode
+        entries = {}
+        for header, path in zip(fields[::2], fields[1::2], strict=False):
+            _old_mode, new_mode, _old_id, new_id, _status = header.split()
+            entries[path] = (new_mode, new_id)
+        return entries
 
     def staged_paths(self) -> list[str] | None:
-        """The paths where the index differs from HEAD; None before the first commit."""
-        listing = self.maybe("diff-index", "--cached", "--name-only", "-z", "--no-renames", "HEAD", "--")
-        return None if listing is None else listing.split("\0")[:-1]
+        """Return the paths where the index differs from HEAD, or None before the first commit."""
+        output = self.maybe("diff-index", "--cached", "--name-only", "-z", "--no-renames", "HEAD", "--")
+        if output is None:
+            return None
+        return split_nul(output)
 
     def staged_text(self) -> str:
-        """The patch from HEAD to the index, with no lines around the changes."""
+        """Return the patch from HEAD to the index, without context lines and without deleted files."""
         options = ("--cached", "--patch", "--unified=0", "--text", "--no-ext-diff", "--no-textconv", "--no-color")
         return self.maybe("diff-index", *options, "--diff-filter=d", "HEAD", "--") or ""
 
-    def committed_text(self, path: str) -> str:
-        return self.maybe("cat-file", "--filters", f"HEAD:{path}") or ""
+    def unsaved(self) -> list[str]:
+        """Return the paths that differ from HEAD in the index or the work tree, including untracked files."""
+        output = self.git("status", "--porcelain", "-z", "--no-renames", "-uall", "--ignore-submodules=dirty")
+        return sorted({row[_STATUS_PREFIX_LENGTH:] for row in split_nul(output)})
+
+    def unmerged(self) -> list[str]:
+        """Return the paths that have an unresolved merge conflict."""
+        output = self.git("ls-files", "--unmerged", "-z")  # each row is "MODE ID STAGE<tab>PATH"
+        return sorted({row.partition("\t")[2] for row in split_nul(output)})
+
+    def ignored(self) -> list[str]:
+        """Return the untracked paths that git ignores. A folder that is ignored as a whole ends in a slash."""
+        output = self.git("status", "--porcelain", "-z", "--no-renames", "-uall", "--ignored=matching")
+        return [row[_STATUS_PREFIX_LENGTH:] for row in split_nul(output) if row.startswith("!!")]
+
+    def ignores(self, path: str) -> bool:
+        """Return whether an ignore rule would stop `git add` from adding this path."""
+        result = self.attempt("check-ignore", "-z", "--stdin", stdin=encode_nul([f"./{path}"]), env=ALLOW_WILDCARDS)
+        return result.returncode == 0
 
     def grep(self, pattern: str, endings: Iterable[str]) -> str:
-        """A line of path, NUL and match for each match in the staged files whose paths end like these globs."""
+        """Search the staged files whose paths end with any of these globs. Return a "PATH<NUL>MATCH" line per match."""
         options = ("--cached", "-I", "-o", "-z", "-E", "--no-color", "--no-line-number", "--no-column")
-        paths = [f":(icase)*{each}" for each in endings]
-        return os.fsdecode(self.attempt("grep", *options, "-e", pattern, "--", *paths, env=WITH_PATTERNS).stdout)
-
-    def listing(self) -> str:
-        """Every tracked path, with a NUL before and after each. Searching that is far quicker than a list."""
-        if self.is_bare:
-            return "\0" + (self.maybe("ls-tree", "-r", "-z", "--name-only", "HEAD") or "")
-        return "\0" + self.git("ls-files", "-z")
-
-    def roots(self, *selection: str) -> list[Root]:
-        """Those that are tracked now or, given commits, whose config any of those changed."""
-        if not selection:
-            return roots_among(paths_with(self.listing(), CONFIG_PATH))
-        return roots_among(self.paths_changed(selection, [f":(glob)**/{CONFIG_PATH}"]))
-
-    def paths_changed(self, selection: Sequence[str], patterns: Sequence[str]) -> list[str]:
-        """The paths that fit these pathspecs, and that any of the selected commits changed."""
-        options = ("--format=", "--name-only", "-z", "--no-renames", "--no-follow", "--no-show-signature")
-        return self.git("log", *options, "--root", "-m", *selection, "--", *patterns, env=WITH_PATTERNS).split("\0")
-
-    def roots_at(self, commit: str) -> list[Root]:
-        return roots_among(paths_with("\0" + self.git("ls-tree", "-r", "-z", "--name-only", commit), CONFIG_PATH))
+        pathspecs = [f":(icase)*{ending}" for ending in endings]
+        result = self.attempt("grep", *options, "-e", pattern, "--", *pathspecs, env=ALLOW_WILDCARDS)
+        return os.fsdecode(result.stdout)
 
     def files_under(self, folder: str) -> list[str]:
-        """What is on the disk there, tracked or not, unless git ignores it."""
-        rows = self.git("ls-files", "-z", "-t", "--cached", "--others", "--deleted", "--exclude-standard", "--", folder)
-        tagged = [(row[0], row[2:]) for row in rows.split("\0") if row]
-        return sorted({path for _, path in tagged} - {path for tag, path in tagged if tag in "RS"})
+        """Return the files on disk under a folder, tracked or not, except those that git ignores."""
+        options = ("-z", "-t", "--cached", "--others", "--deleted", "--exclude-standard")
+        listed = set()
+        not_on_disk = set()
+        for row in split_nul(self.git("ls-files", *options, "--", folder)):
+            tag, _, path = row.partition(" ")
+            listed.add(path)
+            if tag in ("R", "S"):  # removed, or skipped by a sparse checkout
+                not_on_disk.add(path)
+        return sorted(listed - not_on_disk)
 
-    def require_work_tree(self) -> None:
+    def tracked_listing(self) -> str:
+        """Return all tracked paths as one string, with a NUL before and after each path.
+
+        Searching this string, with `find_in_listing`, is much faster than searching a list.
+        """
         if self.is_bare:
-            raise RepositoryError(f"{self.top} is a bare repository, and this needs a work tree")
+            output = self.maybe("ls-tree", "-r", "-z", "--name-only", "HEAD") or ""
+        else:
+            output = self.git("ls-files", "-z")
+        return "\0" + output
 
+    # The memories in the repository
 
-def paths_with(listed: str, piece: str) -> list[str]:
-    """The paths of a listing that hold this piece."""
-    paths, at = [], 0
-    while (at := listed.find(piece, at)) >= 0:
-        start, at = listed.rfind("\0", 0, at + 1) + 1, listed.find("\0", at + 1)
-        paths.append(listed[start:at])
-    return paths
+    def roots(self, *revisions: str) -> list[Root]:
+        """Return the root of each memory with a tracked config.
 
+        If revisions are given, return instead the roots whose config was changed by a commit in `git log REVISIONS`.
+        """
+        if revisions:
+            config_paths = self.paths_changed(revisions, [f":(glob)**/{CONFIG_PATH}"])
+        else:
+            config_paths = paths_with(self.tracked_listing(), CONFIG_PATH)
+        return roots_among(config_paths)
 
-def _root_above(start: Path, top: Path) -> Root:
-    """The nearest folder with a config or, with none, one with a memory of its own. A run keeps its own root."""
-    folders = [folder for folder in (start, *start.parents) if folder.is_relative_to(top)]
-    found = [folder for folder in folders if os.path.lexists(folder / CONFIG_PATH)]
-    if not found and not (top / _MEMORY).exists():
-        found = [folder for folder in folders if (folder / _MEMORY).exists() and folder.name not in tool_folders()]
-    nearest = Root(found[0].relative_to(top).as_posix()) if found and found[0] != top else TOP
-    runs = Root(author_in_environment().root)
-    return runs if nearest.holds(runs) and (top / runs.folder).is_dir() else nearest
+    def roots_at(self, commit: str) -> list[Root]:
+        """Return the root of each memory that has a config in this commit."""
+        listing = "\0" + self.git("ls-tree", "-r", "-z", "--name-only", commit)
+        return roots_among(paths_with(listing, CONFIG_PATH))
 
 
 def create_repository(folder: Path) -> Repository:
-    done = subprocess.run(["git", "init", "--quiet", str(folder)], env=neutral_environment(), capture_output=True)
-    if done.returncode:
-        raise RepositoryError(complaint(done))
+    result = subprocess.run(["git", "init", "--quiet", str(folder)], env=neutral_environment(), capture_output=True)
+    if result.returncode != 0:
+        raise RepositoryError(complaint(result))
     return Repository(folder)
 
 
-def listing(words: Iterable[str]) -> bytes:
-    """For an option such as -z --stdin, which takes any name."""
-    return b"".join(os.fsencode(word) + b"\0" for word in words)
+# The environment that git runs in
 
 
-def lines(names: Iterable[str]) -> bytes:
-    """For an option such as --stdin, which takes revisions."""
-    return "".join(f"{name}\n" for name in names).encode()
+def neutral_environment() -> dict[str, str]:
+    """Return this process's environment without the variables, such as GIT_DIR, that tie git to one repository."""
+    return {name: value for name, value in os.environ.items() if name not in _REPOSITORY_VARIABLES}
 
 
-def complaint(done: subprocess.CompletedProcess[bytes]) -> str:
-    """The one line of git's output that says what went wrong."""
-    lines = [
-        line.strip() for line in (done.stderr or done.stdout).decode(errors="replace").splitlines() if line.strip()
-    ]
-    telling = [line for line in lines if line.startswith(("fatal:", "error:", "! ["))] or lines or ["failed"]
-    return telling[0].removeprefix("fatal: ").removeprefix("error: ")
-
-
-def _environment_for(folder: Path) -> dict[str, str]:
-    """Inside a hook, git names the index being committed. That holds for the current folder alone."""
+def _git_environment(folder: Path) -> dict[str, str]:
     environment = {name: value for name, value in neutral_environment().items() if name not in _PATHSPEC_VARIABLES}
-    inherited = {name: os.environ[name] for name in _LOCATING_VARIABLES if os.environ.get(name)}
+
+    # In a hook, git sets variables such as GIT_INDEX_FILE to the index that is being committed. They apply only to
+    # the repository in the current folder.
+    inherited = {name: os.environ[name] for name in _REPOSITORY_VARIABLES if os.environ.get(name)}
     if inherited and folder == Path.cwd():
-        environment |= {name: str(Path(value).absolute()) for name, value in inherited.items()}
+        for name, path in inherited.items():
+            environment[name] = str(Path(path).absolute())
+
     return environment | {
         "GIT_LITERAL_PATHSPECS": "1",
         "GIT_NO_REPLACE_OBJECTS": "1",  # a replace ref could hide a commit from an audit
@@ -333,8 +396,54 @@ def _environment_for(folder: Path) -> dict[str, str]:
 
 
 def identity(repository: Repository) -> dict[str, str]:
-    """A name to commit under where git has none, as in a fresh container."""
+    """Return environment variables with a name and email to commit under, if git has none (as in a new container)."""
     if repository.maybe("var", "GIT_COMMITTER_IDENT") and repository.maybe("var", "GIT_AUTHOR_IDENT"):
         return {}
-    parts = {"NAME": "gitmemory", "EMAIL": "gitmemory@localhost"}
-    return {f"GIT_{who}_{part}": value for who in ("AUTHOR", "COMMITTER") for part, value in parts.items()}
+    return {
+        "GIT_AUTHOR_NAME": "gitmemory",
+        "GIT_AUTHOR_EMAIL": "gitmemory@localhost",
+        "GIT_COMMITTER_NAME": "gitmemory",
+        "GIT_COMMITTER_EMAIL": "gitmemory@localhost",
+    }
+
+
+# Git's input and output
+
+
+def encode_nul(names: Iterable[str]) -> bytes:
+    """Encode names for `-z --stdin`, with a NUL after each. A name may contain any other character."""
+    return b"".join(os.fsencode(name) + b"\0" for name in names)
+
+
+def lines(names: Iterable[str]) -> bytes:
+    """Encode revisions or object ids for `--stdin`, one per line."""
+    return "".join(f"{name}\n" for name in names).encode()
+
+
+def split_nul(output: str) -> list[str]:
+    """Split the output of a git command that was given `-z` into its non-empty fields."""
+    return [field for field in output.split("\0") if field]
+
+
+def paths_with(listing: str, substring: str) -> list[str]:
+    """Return the paths that contain a substring. `listing` is in the format of `Repository.tracked_listing`."""
+    paths = []
+    position = listing.find(substring)
+    while position >= 0:
+        path_start = listing.rfind("\0", 0, position + 1) + 1
+        path_end = listing.find("\0", position + 1)
+        paths.append(listing[path_start:path_end])
+        position = listing.find(substring, path_end)
+    return paths
+
+
+def complaint(result: subprocess.CompletedProcess[bytes]) -> str:
+    """Return the one line of a failed command's output that best says what went wrong."""
+    output = (result.stderr or result.stdout).decode(errors="replace")
+    output_lines = [line.strip() for line in output.splitlines() if line.strip()]
+    if not output_lines:
+        return "failed"
+
+    error_lines = [line for line in output_lines if line.startswith(("fatal:", "error:", "! ["))]
+    best_line = error_lines[0] if error_lines else output_lines[0]
+    return best_line.removeprefix("fatal: ").removeprefix("error: ")

@@ -1,4 +1,4 @@
-"""The files' bytes as of the work tree, the index or a commit, behind one interface."""
+"""Read the files of the work tree, the index or a commit through one interface, the `Snapshot`."""
 
 from __future__ import annotations
 
@@ -12,18 +12,24 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 
 from gitmemory.core.base.errors import FileError
-from gitmemory.core.base.globs import fits, fixed_folder, folded, name_fits
+from gitmemory.core.base.globs import base_folder, fits, folded, name_matches
 from gitmemory.core.base.root import Root
 from gitmemory.core.git.content import outside_checkout
+from gitmemory.core.git.modes import FOLDER_MODE, LINK_MODE, REGULAR_FILE_MODES
 from gitmemory.core.git.objects import Objects
 from gitmemory.core.git.repository import Repository
 
-_LINK, _FOLDER, _FILES = "120000", "40000", ("100644", "100755", "100664")
-_MOST_BYTES = 64_000_000  # past every stated limit; no more of a file is ever needed
+_MAX_READ_BYTES = 64_000_000  # above every documented size limit, so the rest of a larger file is never needed
+
+_TreeEntry = tuple[str, str]  # a mode and an object id
+_NO_ENTRY = ("", "")
 
 
 class Snapshot(ABC):
-    """Paths are relative to the repository's top, with forward slashes."""
+    """A read-only view of the repository's files.
+
+    Paths are relative to the top of the repository and use forward slashes. The folder "" is the top itself.
+    """
 
     commit: str | None = None
     repository: Repository
@@ -34,223 +40,309 @@ class Snapshot(ABC):
 
     @abstractmethod
     def read(self, path: str) -> bytes | None:
-        """None unless a regular file is there."""
-
-    def stored(self, path: str) -> bytes | None:
-        """As `read`, but a commit or the index gives the bytes that a push would send, with no filter applied."""
-        return self.read(path)
+        """Return the content of a regular file, or None if there is no regular file at this path."""
 
     @abstractmethod
     def link(self, path: str) -> str | None:
-        """The target, if `path` is a symbolic link."""
+        """Return the target of a symbolic link, or None if the path is not a link."""
 
     @abstractmethod
     def names(self, folder: str) -> list[str]:
-        """What a folder holds; "" is the top."""
+        """Return the names of the files and folders directly inside a folder."""
 
     @abstractmethod
     def changed_from(self, other: Snapshot | None) -> list[str]:
-        """Every path that may differ from a commit's snapshot, or from nothing."""
+        """Return every path that may differ from `other`, which is a commit's snapshot, or None for an empty tree."""
 
-    def spelled(self, path: str) -> str | None:
-        """The path as it is spelled here, in whatever case or Unicode form, or None if nothing is there."""
-        found = ""
-        for part in path.split("/"):
-            names = self.names(found)
-            name = part if part in names else next((name for name in names if folded(name) == folded(part)), None)
-            if name is None:
-                return None
-            found = posixpath.join(found, name)
-        return found
-
-    def matching(self, glob: str) -> list[str]:
-        """The files that fit a glob, in order."""
-        return sorted({*self._fitting("", glob.split("/"))})
-
-    def _fitting(self, folder: str, parts: Sequence[str]) -> Iterator[str]:
-        first, *rest = parts
-        if first == "**":
-            yield from self._fitting(folder, rest or ["*"])
-        for name in self.names(folder):
-            if name_fits(name, first):
-                path = f"{folder}/{name}" if folder else name
-                if not self.is_file(path):
-                    if rest or first == "**":
-                        yield from self._fitting(path, parts if first == "**" else rest)
-                elif not rest:
-                    yield path
+    def stored(self, path: str) -> bytes | None:
+        """Like `read`, but a commit or the index returns the bytes that a push would send, without any git filter."""
+        return self.read(path)
 
     def is_file(self, path: str) -> bool:
-        """Whether a regular file is there."""
+        """Return whether there is a regular file at this path."""
         return self.read(path) is not None
 
+    def spelled(self, path: str) -> str | None:
+        """Look up a path, ignoring case and Unicode form. Return its actual spelling, or None if it does not exist."""
+        actual_path = ""
+        for part in path.split("/"):
+            actual_name = _find_name(part, self.names(actual_path))
+            if actual_name is None:
+                return None
+            actual_path = posixpath.join(actual_path, actual_name)
+        return actual_path
+
     def locate(self, path: str) -> str | None:
-        """As `spelled`, and through a link that stays in the repository, as CLAUDE.md often is to AGENTS.md."""
-        found = self.spelled(path)
-        if found and (target := self.link(found)):
-            return self.spelled(posixpath.normpath(posixpath.join(posixpath.dirname(found), target))) or found
-        return found
+        """Like `find_path`, but also follow a link within the repository, such as from CLAUDE.md to AGENTS.md."""
+        actual_path = self.spelled(path)
+        if not actual_path:
+            return actual_path
+
+        target = self.link(actual_path)
+        if not target:
+            return actual_path
+        target_path = posixpath.normpath(posixpath.join(posixpath.dirname(actual_path), target))
+        return self.spelled(target_path) or actual_path
+
+    def matching(self, glob: str) -> list[str]:
+        """Return the sorted paths of the files that match a glob."""
+        return sorted(set(self._match_in_folder("", glob.split("/"))))
+
+    def _match_in_folder(self, folder: str, glob_parts: Sequence[str]) -> Iterator[str]:
+        first_part, *later_parts = glob_parts
+        if first_part == "**":
+            # `**` may match no folder at all. It may also match more than one, so it is kept for the subfolders.
+            yield from self._match_in_folder(folder, later_parts or ["*"])
+            subfolder_parts = glob_parts
+        else:
+            subfolder_parts = later_parts
+
+        for name in self.names(folder):
+            if not name_matches(name, first_part):
+                continue
+            path = f"{folder}/{name}" if folder else name
+            if self.is_file(path):
+                if not later_parts:
+                    yield path
+            elif subfolder_parts:
+                yield from self._match_in_folder(path, subfolder_parts)
 
 
 class Committed(Snapshot):
-    def __init__(self, objects: Objects, commit: str | None) -> None:
-        self.objects, self.commit, self.repository = objects, commit, objects.repository
-        self._blob = lru_cache(maxsize=8)(objects.read)  # one check reads each of a few files many times
-        self._trees: dict[str, dict[str, tuple[str, str]]] = {}
+    """The files of a commit. If the commit is None, the snapshot is empty."""
 
-    def entry(self, path: str) -> tuple[str, str]:
-        """A path's mode and object; both are "" where nothing is there."""
+    def __init__(self, objects: Objects, commit: str | None) -> None:
+        self.objects = objects
+        self.commit = commit
+        self.repository = objects.repository
+        self._read_blob = lru_cache(maxsize=8)(objects.read)  # a check reads the same few files many times
+        self._entries_by_folder: dict[str, dict[str, _TreeEntry]] = {}
+
+    def entry(self, path: str) -> _TreeEntry:
+        """Return a path's mode and object id. Both are "" if the path does not exist."""
         folder, name = posixpath.split(path)
-        return self._tree(folder).get(name, ("", ""))
+        return self._folder_entries(folder).get(name, _NO_ENTRY)
+
+    def has_entry(self, path: str) -> bool:
+        """Return whether there is anything at exactly this path: a file, a link, a folder or a submodule."""
+        return self.entry(path) != _NO_ENTRY
 
     def read(self, path: str) -> bytes | None:
         mode, blob = self.entry(path)
-        return self.objects.filters.content(blob, path, self._blob(blob)) if mode in _FILES else None
+        if mode not in REGULAR_FILE_MODES:
+            return None
+        return self.objects.filters.content(blob, path, self._read_blob(blob))
 
     def stored(self, path: str) -> bytes | None:
         mode, blob = self.entry(path)
-        return self._blob(blob) if mode in _FILES else None
+        if mode not in REGULAR_FILE_MODES:
+            return None
+        return self._read_blob(blob)
 
     def is_file(self, path: str) -> bool:
-        return self.entry(path)[0] in _FILES
+        mode, _ = self.entry(path)
+        return mode in REGULAR_FILE_MODES
 
     def link(self, path: str) -> str | None:
         mode, blob = self.entry(path)
-        return os.fsdecode(self.objects.read(blob)) if mode == _LINK else None
+        if mode != LINK_MODE:
+            return None
+        return os.fsdecode(self.objects.read(blob))
 
     def names(self, folder: str) -> list[str]:
-        return list(self._tree(folder))
+        return list(self._folder_entries(folder))
 
     def changed_from(self, other: Snapshot | None) -> list[str]:
-        return self._differing(other if isinstance(other, Committed) else Committed(self.objects, None), "")
+        if not isinstance(other, Committed):
+            other = Committed(self.objects, None)
+        return self._changed_paths_under("", other)
 
-    def _differing(self, other: Committed, folder: str) -> list[str]:
-        paths: list[str] = []
-        mine, theirs = self._tree(folder), other._tree(folder)
-        for name in sorted({name for name, _ in mine.items() ^ theirs.items()}):
-            modes = {tree[name][0] for tree in (mine, theirs) if name in tree}
+    def _changed_paths_under(self, folder: str, other: Committed) -> list[str]:
+        our_entries = self._folder_entries(folder)
+        their_entries = other._folder_entries(folder)
+        changed_names = {name for name, _ in our_entries.items() ^ their_entries.items()}
+
+        paths = []
+        for name in sorted(changed_names):
             path = posixpath.join(folder, name)
-            paths += ([path] if modes - {_FOLDER} else []) + (self._differing(other, path) if _FOLDER in modes else [])
+            # The name may be a file in one commit and a folder in the other.
+            modes = {entries[name][0] for entries in (our_entries, their_entries) if name in entries}
+            if modes != {FOLDER_MODE}:
+                paths.append(path)
+            if FOLDER_MODE in modes:
+                paths += self._changed_paths_under(path, other)
         return paths
 
-    def _tree(self, folder: str) -> dict[str, tuple[str, str]]:
-        if folder not in self._trees:
-            mode, tree = Committed.entry(self, folder) if folder else (_FOLDER, f"{self.commit}^{{tree}}")
-            is_there = self.commit is not None and mode == _FOLDER
-            self._trees[folder] = _parse_tree(self.objects.read(tree), len(self.commit or "") // 2) if is_there else {}
-        return self._trees[folder]
+    def _folder_entries(self, folder: str) -> dict[str, _TreeEntry]:
+        if folder not in self._entries_by_folder:
+            self._entries_by_folder[folder] = self._read_folder(folder)
+        return self._entries_by_folder[folder]
+
+    def _read_folder(self, folder: str) -> dict[str, _TreeEntry]:
+        if self.commit is None:
+            return {}
+
+        if folder:
+            mode, tree = Committed.entry(self, folder)  # not `self.entry`, which `Staged` overrides
+            if mode != FOLDER_MODE:
+                return {}
+        else:
+            tree = f"{self.commit}^{{tree}}"
+
+        id_bytes = len(self.commit) // 2  # 20 for SHA-1, 32 for SHA-256
+        return _parse_tree(self.objects.read(tree), id_bytes)
 
 
 class Staged(Committed):
-    """The index, as what git says it changes in HEAD. That is right under `commit -a`, `commit FILE` and any index."""
+    """The files in the index, read as HEAD plus the changes that git reports as staged.
+
+    Asking git gives the right answer during `commit -a` and `commit FILE`, and for every index format.
+    """
 
     def __init__(self, objects: Objects, head: str | None) -> None:
         super().__init__(objects, head)
-        self._staged = objects.repository.staged(head)
+        self._staged_entries = objects.repository.staged(head)
 
-    def entry(self, path: str) -> tuple[str, str]:
-        return self._staged.get(path) or super().entry(path)
+    def entry(self, path: str) -> _TreeEntry:
+        return self._staged_entries.get(path) or super().entry(path)
 
     def names(self, folder: str) -> list[str]:
-        present = {path: int(mode) != 0 for path, (mode, _) in self._staged.items()}
-        return _names_with(super().names(folder), folder, present)
+        # A staged deletion has mode 000000.
+        exists_by_path = {path: int(mode) != 0 for path, (mode, _) in self._staged_entries.items()}
+        return _names_after_edits(super().names(folder), folder, exists_by_path)
 
     def changed_from(self, other: Snapshot | None) -> list[str]:
-        return sorted({*self._staged, *super().changed_from(other)})
+        return sorted({*self._staged_entries, *super().changed_from(other)})
 
 
 class WorkTree(Snapshot):
+    """The files on disk. A file that a sparse checkout excludes is read from HEAD instead."""
+
     def __init__(self, repository: Repository, head: Committed) -> None:
-        self.repository, self._head = repository, head
+        self.repository = repository
+        self._head = head
 
     @cached_property
     def left_out(self) -> set[str]:
-        """The tracked files that a sparse checkout keeps off the disk. They are read as they are committed."""
+        """The tracked files that are not on disk because a sparse checkout excludes them."""
         return outside_checkout(self.repository)
 
-    def remove(self, path: str) -> None:
-        place = self.place(posixpath.dirname(path)) / posixpath.basename(path)
-        if path in self.left_out:  # git then sees that it is gone
-            self.repository.git("update-index", "--no-skip-worktree", "--", path)
-        place.unlink(missing_ok=True)
-
     def place(self, path: str) -> Path:
-        """Where a path is on disk. No link may lead it out of the work tree."""
-        place = Path(os.path.realpath(self.repository.top / path))
-        if not place.is_relative_to(self.repository.top) or ".git" in place.relative_to(self.repository.top).parts:
+        """Return a path's location on disk, with links resolved. Raise FileError if that is outside the work tree."""
+        top = self.repository.top
+        real_path = Path(os.path.realpath(top / path))
+        if not real_path.is_relative_to(top) or ".git" in real_path.relative_to(top).parts:
             raise FileError(f"{path} leads out of the repository; put a regular file there")
-        return place
+        return real_path
+
+    def remove(self, path: str) -> None:
+        """Delete a file. For a symbolic link, delete the link and not its target."""
+        folder, name = posixpath.split(path)
+        file = self.place(folder) / name
+        if path in self.left_out:
+            # Without this, git would not notice that the file is gone.
+            self.repository.git("update-index", "--no-skip-worktree", "--", path)
+        file.unlink(missing_ok=True)
 
     def read(self, path: str) -> bytes | None:
-        if self.link(path) or not (place := self.place(path)).is_file():
-            return self._head.read(path) if path in self.left_out else None
-        with place.open("rb") as file:
-            return file.read(min(place.stat().st_size + 1, _MOST_BYTES))
+        if not self.link(path):
+            real_path = self.place(path)
+            if real_path.is_file():
+                with real_path.open("rb") as file:
+                    return file.read(min(real_path.stat().st_size + 1, _MAX_READ_BYTES))
+
+        if path in self.left_out:
+            return self._head.read(path)
+        return None
 
     def is_file(self, path: str) -> bool:
-        place = self.repository.top / path
-        is_on_disk = os.access(place, os.R_OK) and place.is_file() and os.path.realpath(place) == str(place)
-        return is_on_disk or (path in self.left_out and self._head.is_file(path))
+        file = self.repository.top / path
+        if os.access(file, os.R_OK) and file.is_file() and os.path.realpath(file) == str(file):
+            return True
+        return path in self.left_out and self._head.is_file(path)
 
     def matching(self, glob: str) -> list[str]:
-        """The files that fit a glob, without those that git ignores."""
-        if (folder := self.spelled(fixed_folder(glob)) if fixed_folder(glob) else ".") is None:
+        """Return the sorted paths of the files that match a glob, except those that git ignores."""
+        folder_in_glob = base_folder(glob)
+        folder = self.spelled(folder_in_glob) if folder_in_glob else "."
+        if folder is None:
             return []
-        return [path for path in sorted({*self.repository.files_under(folder), *self.left_out}) if fits(path, glob)]
+
+        candidates = {*self.repository.files_under(folder), *self.left_out}
+        return [path for path in sorted(candidates) if fits(path, glob)]
 
     def link(self, path: str) -> str | None:
-        place = self.repository.top / path
-        return str(place.readlink()) if place.is_symlink() else None
+        file = self.repository.top / path
+        if not file.is_symlink():
+            return None
+        return str(file.readlink())
 
     def names(self, folder: str) -> list[str]:
-        place = self.repository.top / folder
-        is_open = os.access(place, os.R_OK | os.X_OK) and place.is_dir()
-        names = sorted({*os.listdir(place)} - {".git"}) if is_open else []  # noqa: PTH208  (a Path each is slow)
-        return sorted({*names, *self._left_out_names[folder]}) if self.left_out else names
+        folder_on_disk = self.repository.top / folder
+        names: set[str] = set()
+        if os.access(folder_on_disk, os.R_OK | os.X_OK) and folder_on_disk.is_dir():
+            names.update(os.listdir(folder_on_disk))  # noqa: PTH208  (creating a Path for each name is slow)
+            names.discard(".git")
+        if self.left_out:
+            names.update(self._sparse_names_by_folder[folder])
+        return sorted(names)
 
     @cached_property
-    def _left_out_names(self) -> dict[str, set[str]]:
-        """The names that a sparse checkout leaves out of each folder."""
-        found = defaultdict(set)
+    def _sparse_names_by_folder(self) -> dict[str, set[str]]:
+        """The names of the files and subfolders that a sparse checkout leaves out of each folder."""
+        names_by_folder = defaultdict(set)
         for path in self.left_out:
             while path:
-                path, name = posixpath.split(path)
-                found[path].add(name)
-        return found
+                folder, name = posixpath.split(path)
+                names_by_folder[folder].add(name)
+                path = folder
+        return names_by_folder
 
     def changed_from(self, other: Snapshot | None) -> list[str]:
         return sorted({*self.repository.unsaved(), *self._head.changed_from(other)})
 
 
 class Draft(Snapshot):
-    """Edits not yet written, laid over another snapshot. None deletes a file."""
+    """Another snapshot with some edits that are not written yet. An edit whose content is None deletes the file."""
 
     def __init__(self, edits: Mapping[str, bytes | None], base: Snapshot) -> None:
-        self._edits, self._base, self.repository = edits, base, base.repository
+        self._edits = edits
+        self._base = base
+        self.repository = base.repository
 
     def read(self, path: str) -> bytes | None:
-        return self._edits[path] if path in self._edits else self._base.read(path)
+        if path in self._edits:
+            return self._edits[path]
+        return self._base.read(path)
 
     def is_file(self, path: str) -> bool:
-        return self._edits[path] is not None if path in self._edits else self._base.is_file(path)
+        if path in self._edits:
+            return self._edits[path] is not None
+        return self._base.is_file(path)
 
     def link(self, path: str) -> str | None:
-        return None if path in self._edits else self._base.link(path)
+        if path in self._edits:
+            return None
+        return self._base.link(path)
 
     def names(self, folder: str) -> list[str]:
-        present = {path: data is not None for path, data in self._edits.items()}
-        return _names_with(self._base.names(folder), folder, present)
+        exists_by_path = {path: data is not None for path, data in self._edits.items()}
+        return _names_after_edits(self._base.names(folder), folder, exists_by_path)
 
     def changed_from(self, other: Snapshot | None) -> list[str]:
-        inherited = self._base.changed_from(other) if self._base is not other else []
-        return sorted({*self._edits, *inherited})
+        paths = set(self._edits)
+        if self._base is not other:
+            paths.update(self._base.changed_from(other))
+        return sorted(paths)
 
 
-class Within(Snapshot):
-    """One folder of a snapshot, as if it were the top."""
+class Subfolder(Snapshot):
+    """One folder of another snapshot, with paths relative to that folder."""
 
     def __init__(self, base: Snapshot, folder: Root) -> None:
-        self._base, self._folder, self.repository = base, folder, base.repository
+        self._base = base
+        self._folder = folder
+        self.repository = base.repository
 
     def read(self, path: str) -> bytes | None:
         return self._base.read(self._folder.path(path))
@@ -265,16 +357,32 @@ class Within(Snapshot):
         return self._base.names(self._folder.path(folder).removesuffix("/"))
 
     def changed_from(self, other: Snapshot | None) -> list[str]:
-        return [*filter(None, map(self._folder.inner, self._base.changed_from(other)))]
+        relative_paths = [self._folder.inner(path) for path in self._base.changed_from(other)]
+        return [path for path in relative_paths if path]  # a path outside the folder becomes ""
 
 
-def _names_with(names: list[str], folder: str, present: Mapping[str, bool]) -> list[str]:
+def _find_name(wanted: str, names: list[str]) -> str | None:
+    """Return `wanted` if it is among the names, or else the first name that differs only in case or Unicode form."""
+    if wanted in names:
+        return wanted
+    folded_wanted = folded(wanted)
+    return next((name for name in names if folded(name) == folded_wanted), None)
+
+
+def _names_after_edits(names: list[str], folder: str, exists_by_path: Mapping[str, bool]) -> list[str]:
+    """Update the names in a folder for some edited paths. `exists_by_path` is False for a path that was deleted."""
     prefix = f"{folder}/" if folder else ""
-    added = {path[len(prefix) :].split("/")[0] for path, there in present.items() if there and path.startswith(prefix)}
-    return sorted({name for name in names if present.get(prefix + name, True)} | added)
+    result = {name for name in names if exists_by_path.get(prefix + name, True)}
+    for path, exists in exists_by_path.items():
+        if exists and path.startswith(prefix):
+            first_name, _, _ = path.removeprefix(prefix).partition("/")
+            result.add(first_name)
+    return sorted(result)
 
 
 @lru_cache(maxsize=64)
-def _parse_tree(data: bytes, width: int) -> dict[str, tuple[str, str]]:
-    rows = re.findall(rb"0*(\d+) ([^\0]+)\0(.{%d})" % width, data, re.DOTALL)
-    return {os.fsdecode(name): (mode.decode(), name_of.hex()) for mode, name, name_of in rows}
+def _parse_tree(data: bytes, id_bytes: int) -> dict[str, _TreeEntry]:
+    """Parse a tree object. Each entry is the mode, a space, the name, a NUL, and the object id in binary."""
+    entry_pattern = rb"0*(\d+) ([^\0]+)\0(.{%d})" % id_bytes
+    entries = re.findall(entry_pattern, data, re.DOTALL)
+    return {os.fsdecode(name): (mode.decode(), object_id.hex()) for mode, name, object_id in entries}

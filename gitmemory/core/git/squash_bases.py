@@ -1,40 +1,50 @@
-"""The commits that could become the parent of today's work, after an amend, a rebase or a squash."""
+"""Find the commits that could become the parent of the current work after an amend, a rebase or a squash."""
 
 from __future__ import annotations
 
-from gitmemory.core.git.default_branch import Branch, remotes_default, usual_default
+from gitmemory.core.git.default_branch import Branch, find_main_or_master, remotes_default
 from gitmemory.core.git.repository import Repository
 
-_LONGEST_BRANCH = 1000  # commits that are searched for the point where a branch left another
+_MAX_COMMITS_SEARCHED = 1000  # when looking for the points where HEAD forked from other branches
 
 
 def squash_bases(repository: Repository, path: str, recent: int) -> list[str]:
-    """Return HEAD, its parent, the points where the branch forked, and the parents of the file's `recent` changes.
+    """Return HEAD, its parent, the branch's fork points, and the parents of the last `recent` changes to a file.
 
-    What the remote's default branch has is not rewritten, so those changes are left out.
+    Changes that are already on the remote's default branch are left out, since nobody rewrites those.
     """
     head = repository.head()
     if not head:
         return []
-    published = _fork_with(repository, remotes_default(repository, "origin", may_ask=False))
-    local = _fork_with(repository, usual_default(repository, "refs/heads/"))
-    bases = [head, repository.find(f"{head}^"), published, local]
-    unpublished = [head, f"^{published}"] if published else [head]
-    for commit in repository.git("rev-list", "--first-parent", f"-{recent}", *unpublished, "--", path).split():
+
+    remote_fork = _fork_point(repository, remotes_default(repository, "origin", may_ask=False))
+    local_fork = _fork_point(repository, find_main_or_master(repository, "refs/heads/"))
+    head_parent = repository.find(f"{head}^")
+    bases = [head, head_parent, remote_fork, local_fork]
+
+    unpublished = [head, f"^{remote_fork}"] if remote_fork else [head]
+    recent_changes = repository.git("rev-list", "--first-parent", f"-{recent}", *unpublished, "--", path).split()
+    for commit in recent_changes:
         bases.append(repository.find(f"{commit}^"))
-    if local != head:
-        bases += _forks_with_branches(repository, unpublished)
+
+    if local_fork != head:
+        bases += _fork_points_with_other_branches(repository, unpublished)
     return [commit for commit in dict.fromkeys(bases) if commit]
 
 
-def _fork_with(repository: Repository, branch: Branch | None) -> str | None:
+def _fork_point(repository: Repository, branch: Branch | None) -> str | None:
     """Return the newest commit that HEAD shares with a branch."""
-    return repository.merge_base(["HEAD", branch.tip]) if branch else None
+    if branch is None:
+        return None
+    return repository.merge_base(["HEAD", branch.tip])
 
 
-def _forks_with_branches(repository: Repository, selection: list[str]) -> list[str]:
-    """Return the commits at which HEAD left the other local branches, such as `develop`."""
-    branch = repository.maybe("symbolic-ref", "--quiet", "HEAD") or "HEAD"
-    others = ("--not", f"--exclude={branch.removeprefix('refs/heads/')}", "--branches")
-    listed = repository.git("rev-list", "--boundary", f"-{_LONGEST_BRANCH}", *selection, *others, "--")
-    return [line.removeprefix("-") for line in listed.split() if line.startswith("-")]
+def _fork_points_with_other_branches(repository: Repository, revisions: list[str]) -> list[str]:
+    """Return the commits at which HEAD forked from the other local branches, such as `develop`."""
+    current_ref = repository.maybe("symbolic-ref", "--quiet", "HEAD") or "HEAD"
+    current_branch = current_ref.removeprefix("refs/heads/")
+    not_on_other_branches = ("--not", f"--exclude={current_branch}", "--branches")
+
+    options = ("--boundary", f"-{_MAX_COMMITS_SEARCHED}")
+    output = repository.git("rev-list", *options, *revisions, *not_on_other_branches, "--")
+    return [line.removeprefix("-") for line in output.split() if line.startswith("-")]  # "-" marks a boundary commit

@@ -1,4 +1,7 @@
-"""Making commits without the index or the hooks, so that no lock and no refusal can lose work."""
+"""Create commits and update the index.
+
+Commits are made without the index and without hooks, so that neither a lock nor a failing hook can lose work.
+"""
 
 from __future__ import annotations
 
@@ -10,36 +13,47 @@ from collections.abc import Collection, Mapping, Sequence
 from gitmemory.core.base.errors import RepositoryError
 from gitmemory.core.base.names import COPY_TRAILER
 from gitmemory.core.git.commits import Commit
+from gitmemory.core.git.modes import FILE_MODE
 from gitmemory.core.git.objects import Objects
 from gitmemory.core.git.refs import move_ref
-from gitmemory.core.git.repository import WITHOUT_HOOKS, Repository, complaint, identity, listing
+from gitmemory.core.git.repository import WITHOUT_HOOKS, Repository, complaint, encode_nul, identity
 from gitmemory.core.git.trees import ABSENT, Blob, Trees
 from gitmemory.core.text.secrets.masking import redact
 
-_SIGNING_SECONDS = 60.0  # a signer may be waiting for a passphrase that nobody will type
+_SIGNING_TIMEOUT_SECONDS = 60.0  # the signing program may be waiting for a passphrase that nobody will type
+_STAGE_ATTEMPTS = 50
+_STAGE_RETRY_SECONDS = 0.1
 
 
 def commit_files(objects: Objects, head: str | None, files: Mapping[str, bytes | None], message: str) -> str | None:
-    """Commit these files alone on top of HEAD. None if HEAD is no longer `head`."""
-    made, subject = owners_commit(objects, head, files, message), redact(message).splitlines()[0]
-    if move_ref(objects.repository, "HEAD", made, head or "", f"commit: {subject}"):
-        return made
+    """Commit only these files on top of `head`, and move HEAD there. Return the new commit, or None if HEAD moved."""
+    commit = owners_commit(objects, head, files, message)
+    subject = redact(message).splitlines()[0]
+    if move_ref(objects.repository, "HEAD", commit, head or "", f"commit: {subject}"):
+        return commit
     return None
 
 
 def owners_commit(objects: Objects, parent: str | None, files: Mapping[str, bytes | None], message: str) -> str:
-    """A commit on no branch yet, signed if the user's commits are. None deletes a file."""
+    """Create a commit that changes these files, without moving any branch, and return its id.
+
+    A file whose content is None is deleted. The commit is signed if the user's git config asks for that.
+    """
     repository = objects.repository
-    blobs = {
-        path: ABSENT if data is None else Blob("100644", _stored(repository, path, data))
-        for path, data in files.items()
-    }
+    blobs = {}
+    for path, data in files.items():
+        if data is None:
+            blobs[path] = ABSENT
+        else:
+            blobs[path] = Blob(FILE_MODE, _write_blob(repository, path, data))
+
     tree = Trees(objects).edited(parent or "", blobs)
-    return commit_tree(repository, tree, [parent or ""], redact(message), signs(repository))
+    parents = [parent] if parent else []
+    return commit_tree(repository, tree, parents, redact(message), sign=signs(repository))
 
 
 def signs(repository: Repository) -> bool:
-    return repository.is_on("commit.gpgSign")
+    return repository.is_config_true("commit.gpgSign")
 
 
 def commit_tree(
@@ -50,59 +64,79 @@ def commit_tree(
     sign: bool = False,
     author: Mapping[str, str] | None = None,
 ) -> str:
-    arguments = [*(["-S"] if sign else []), *(word for parent in parents if parent for word in ("-p", parent))]
-    done = repository.attempt(
+    """Run `git commit-tree` and return the new commit's id.
+
+    Empty strings in `parents` are skipped. `author` contains environment variables such as GIT_AUTHOR_NAME.
+    """
+    options = ["-S"] if sign else []
+    for parent in parents:
+        if parent:
+            options += ["-p", parent]
+
+    result = repository.attempt(
         "commit-tree",
         tree,
-        *arguments,
+        *options,
         stdin=message.encode(errors="replace"),
         env={**identity(repository), **(author or {})},
-        timeout=_SIGNING_SECONDS if sign else None,
+        timeout=_SIGNING_TIMEOUT_SECONDS if sign else None,
     )
-    if done.returncode:
-        raise RepositoryError(f"git commit-tree: {complaint(done)}")
-    return done.stdout.decode().strip()
+    if result.returncode != 0:
+        raise RepositoryError(f"git commit-tree: {complaint(result)}")
+    return result.stdout.decode().strip()
 
 
 def as_copy(repository: Repository, original: Commit) -> tuple[str, dict[str, str]]:
-    """The message and the author of a commit that stands in for another. A trailer names the original."""
-    email = repository.git("rev-list", "-1", "--format=%ae", original.id).partition("\n")[2]
+    """Return the message and the author variables for a copy of a commit. A new trailer names the original."""
+    _header, _, email = repository.git("rev-list", "-1", "--format=%ae", original.id).partition("\n")
     author = {
         "GIT_AUTHOR_NAME": original.author or "unknown",
         "GIT_AUTHOR_EMAIL": email,
         "GIT_AUTHOR_DATE": original.date,
     }
-    trailer = f"--trailer={COPY_TRAILER}: {original.id}"
-    return repository.git("interpret-trailers", "--no-divider", trailer, stdin=original.message.encode()) + "\n", author
+
+    trailer_option = f"--trailer={COPY_TRAILER}: {original.id}"
+    message = repository.git("interpret-trailers", "--no-divider", trailer_option, stdin=original.message.encode())
+    return message + "\n", author
 
 
 def note_commit(repository: Repository, message: str) -> str:
-    """A commit that holds a message and nothing else."""
-    return commit_tree(repository, repository.git("mktree"), [], message)
+    """Create a commit with a message but no files and no parents, and return its id."""
+    empty_tree = repository.git("mktree")
+    return commit_tree(repository, empty_tree, [], message)
 
 
 def stage(repository: Repository, path: str, data: bytes) -> None:
-    """Put these bytes in the real index, waiting a little for another git to finish with it."""
-    arguments = ("update-index", "--add", "--cacheinfo", f"100644,{_stored(repository, path, data)},{path}")
-    for _ in range(50):
-        if not repository.attempt(*arguments).returncode:
+    """Stage this content for a path. If another git process has locked the index, wait a few seconds for it."""
+    blob = _write_blob(repository, path, data)
+    for _ in range(_STAGE_ATTEMPTS):
+        result = repository.attempt("update-index", "--add", "--cacheinfo", f"{FILE_MODE},{blob},{path}")
+        if result.returncode == 0:
             return
-        time.sleep(0.1)
-    raise RepositoryError(f"the commit is made, but the index is locked; run `git add {path}` when it is free")
+        time.sleep(_STAGE_RETRY_SECONDS)
+    raise RepositoryError(f"the commit was made, but the index is locked; run `git add {path}` when it is free")
 
 
 def set_index(repository: Repository, tree: str, paths: Collection[str]) -> bool:
-    """Stage these paths as the tree has them. False if a git that is at work holds the index."""
+    """Reset these paths in the index to their content in a tree. Return False if another git has locked the index."""
+    if not paths:
+        return True
+
     options = ("--quiet", tree, "--pathspec-from-file=-", "--pathspec-file-nul")
-    if paths and (done := repository.attempt(*WITHOUT_HOOKS, "reset", *options, stdin=listing(paths))).returncode:
-        if (repository.git_dir / "index.lock").exists():
-            return False
-        raise RepositoryError(f"git reset: {complaint(done)}")
-    return True
+    result = repository.attempt(*WITHOUT_HOOKS, "reset", *options, stdin=encode_nul(paths))
+    if result.returncode == 0:
+        return True
+    if (repository.git_dir / "index.lock").exists():
+        return False
+    raise RepositoryError(f"git reset: {complaint(result)}")
 
 
 def rebuild_damaged_index(repository: Repository) -> bool:
-    """Only what was staged is forgotten. The work tree stays as it is."""
+    """Rebuild the index from HEAD if git cannot read it, and return whether that was needed.
+
+    This forgets what was staged, but does not touch the work tree.
+    """
+    # Listing any path, even one that does not exist, makes git read the index.
     is_damaged = repository.maybe("ls-files", "--", "nothing") is None
     if is_damaged:
         (repository.git_dir / "index").unlink(missing_ok=True)
@@ -110,16 +144,23 @@ def rebuild_damaged_index(repository: Repository) -> bool:
     return is_damaged
 
 
-def exclude(repository: Repository, path: str) -> None:
-    """Have git ignore one file, in this clone."""
-    pattern = "/" + re.sub(r"[^\w/.-]", r"\\\g<0>", path).replace("\\\n", "?")
-    place = repository.common_dir / "info" / "exclude"
-    known = place.read_bytes() if place.exists() else b""
-    if os.fsencode(pattern) not in known.splitlines():
-        place.parent.mkdir(exist_ok=True)
-        with place.open("ab") as file:
-            file.write(b"\n" * (known[-1:] not in b"\n") + os.fsencode(pattern) + b"\n")
+def ignore_in_this_clone(repository: Repository, path: str) -> None:
+    """Make git ignore one file, by adding it to .git/info/exclude."""
+    escaped_path = re.sub(r"[^\w/.-]", r"\\\g<0>", path)  # put a backslash before each special character
+    escaped_path = escaped_path.replace("\\\n", "?")  # a pattern cannot contain a newline, even an escaped one
+    pattern = os.fsencode(f"/{escaped_path}")
+
+    exclude_file = repository.common_dir / "info" / "exclude"
+    old_content = exclude_file.read_bytes() if exclude_file.exists() else b""
+    if pattern in old_content.splitlines():
+        return
+
+    exclude_file.parent.mkdir(exist_ok=True)
+    with exclude_file.open("ab") as file:
+        if old_content and not old_content.endswith(b"\n"):
+            file.write(b"\n")
+        file.write(pattern + b"\n")
 
 
-def _stored(repository: Repository, path: str, data: bytes) -> str:
+def _write_blob(repository: Repository, path: str, data: bytes) -> str:
     return repository.git("hash-object", "-w", "--stdin", f"--path={path}", stdin=data)
