@@ -1,1 +1,1 @@
-"""One repository for the length of one operation: its settings, layout, files, records and local state."""
+"""Access to one memory for the length of one operation: its config, its layout and its files."""

@@ -1,10 +1,14 @@
-"""Opening what an entry cites, in one snapshot: a file, a directive, a ledger row, a run or a check."""
+"""Open the source that a memory entry cites, so that the rules can check that it exists and supports the entry.
+
+A source is a file, a directive (an instruction from the owner), a ledger row, a run of the agent, or a named check.
+The result has the numbers that the source contains, or a problem such as "prices.csv does not exist". It has neither
+if the source may well exist but cannot be read here.
+"""
 
 from __future__ import annotations
 
 import posixpath
 from collections import defaultdict
-from collections.abc import Iterator
 from contextlib import suppress
 from decimal import Decimal
 from functools import cached_property
@@ -13,10 +17,11 @@ from pathlib import PurePosixPath
 from gitmemory.core.base.errors import ConfigError, FileError
 from gitmemory.core.base.names import is_evidence
 from gitmemory.core.formats.directives import DIRECTIVES, read_directives
-from gitmemory.core.formats.ledger.model import Book, balances
+from gitmemory.core.formats.ledger.model import Book, Transaction, balances
 from gitmemory.core.formats.ledger.reading import read_book
 from gitmemory.core.formats.ledger.role import LEDGER
 from gitmemory.core.git.commits import last_commit_by
+from gitmemory.core.git.modes import LINK_MODE, SUBMODULE_MODE
 from gitmemory.core.git.snapshots import Committed, Snapshot, Staged
 from gitmemory.core.markdown.limits import decode_old
 from gitmemory.core.rules.support import Opened, name_for
@@ -26,34 +31,42 @@ from gitmemory.core.text import dates
 from gitmemory.core.text.numbers.spellings import Numbers
 from gitmemory.core.text.sources.references import Reference, ReferenceKind
 
-_MOST_READ = 2_000_000  # bytes; a larger file would slow the hook, and holds nearly any figure by chance
-_LINK_OR_SUBMODULE = ("120000", "160000")
+# A larger file would slow the hook down, and would contain nearly any number by chance.
+_MAX_FILE_BYTES = 2_000_000
 
 
 class CitedIn:
+    """Opens cited sources in one snapshot, and caches the results."""
+
     def __init__(self, store: Store, snapshot: Snapshot, layout: Layout | None = None) -> None:
-        self._store, self._snapshot, self._given_layout = store, snapshot, layout
-        self._opened: dict[tuple[Reference, str], Opened] = {}
+        self._store = store
+        self._snapshot = snapshot
+        self._given_layout = layout
+        self._cache: dict[tuple[Reference, str], Opened] = {}
 
     def open(self, reference: Reference, citing: str) -> Opened:
-        if (reference, citing) not in self._opened:
-            found = self._open(reference, citing)
-            if citing == self._layout.primary(LEDGER):  # a receipt is seldom kept here, and may state cents or a fee
-                is_excused = reference.kind is ReferenceKind.FILE and "/" not in reference.name
-                found = found._replace(is_whole=False, fault="" if is_excused else found.fault)
-            self._opened[reference, citing] = found
-        return self._opened[reference, citing]
+        """Open a reference. `citing` is the path of the file that contains the reference."""
+        key = (reference, citing)
+        if key not in self._cache:
+            source = self._open_by_kind(reference, citing)
+            if citing == self._layout.primary(LEDGER):
+                source = _relax_for_receipt(source, reference)
+            self._cache[key] = source
+        return self._cache[key]
 
-    def _open(self, reference: Reference, citing: str) -> Opened:
+    def _open_by_kind(self, reference: Reference, citing: str) -> Opened:
         try:
-            if reference.kind is ReferenceKind.FILE:
-                return self._file(reference, citing)
-            openers = {
-                ReferenceKind.DIRECTIVE: self._directive,
-                ReferenceKind.ROW: self._row,
-                ReferenceKind.RUN: self._run,
-            }
-            return openers.get(reference.kind, self._check)(reference.name)
+            match reference.kind:
+                case ReferenceKind.FILE:
+                    return self._open_file(reference, citing)
+                case ReferenceKind.DIRECTIVE:
+                    return self._open_directive(reference.name)
+                case ReferenceKind.ROW:
+                    return self._open_ledger_row(reference.name)
+                case ReferenceKind.RUN:
+                    return self._open_run(reference.name)
+                case _:
+                    return self._open_check(reference.name)
         except (FileError, OSError):  # a link out of the repository, or a file that we may not read
             return Opened(reference.name)
 
@@ -61,108 +74,189 @@ class CitedIn:
     def _layout(self) -> Layout:
         return self._given_layout or self._store.layout_of(self._snapshot)
 
-    def _file(self, reference: Reference, citing: str) -> Opened:
-        name = reference.name
-        path = next(self._places(name, citing), None)
-        if not path:
-            return Opened(name, fault=self._absence(self._store.root.path(name)) if reference.is_ours else "")
-        data = self._snapshot.read(path)
-        if data and self._store.objects.filters.is_locked(path, data):
-            return Opened(name)
-        if is_evidence(stored := self._store.root.inner(path)) and name_for(data or b"") != stored:
-            return Opened(name, fault=f"{name} was changed after it was stored")
-        if path == self._layout.primary(LEDGER):
-            return Opened(name, Numbers(_with_sums(self._book)), is_whole=not self._book.transactions)
-        if path == citing or data is None or len(data) > _MOST_READ:  # an entry is no evidence for itself
-            return Opened(name)
-        with suppress(UnicodeDecodeError):
-            return Opened(name, None if b"\0" in data else Numbers(data.decode("utf-8-sig")))
-        return Opened(name)
-
-    def _places(self, name: str, citing: str) -> Iterator[str]:
-        """From the root, from the top, from the citing file's folder, or else the one file whose path ends so."""
-        snapshot = self._snapshot
-        for path in dict.fromkeys((snapshot.root.path(name), name, posixpath.join(posixpath.dirname(citing), name))):
-            yield from filter(None, [snapshot.locate(path)])
-        if not (is_evidence(name)):
-            yield from snapshot.matching(f"**/{name}")
-
-    def _absence(self, name: str) -> str:
-        """ "" for a file that git does not keep here, and so is not this repository's to lack."""
-        store, repository = self._store, self._store.repository
-        tree = self._snapshot if isinstance(self._snapshot, Committed) else store.head
-        if any(tree.entry(str(folder))[0] in _LINK_OR_SUBMODULE for folder in PurePosixPath(name).parents[:-1]):
-            return ""
-        if not repository.is_bare:
-            is_outside_checkout = tree is not self._snapshot and tree.is_file(name) and name not in repository.unsaved()
-            if is_outside_checkout or (repository.ignores(name) and not is_evidence(store.root.inner(name))):
-                return ""
-            if isinstance(self._snapshot, Staged) and store.work_tree.is_file(name):
-                return f"{name} is on the disk, but was never given to `git add`"
-        return f"{name} does not exist"
+    @cached_property
+    def _ledger(self) -> Book:
+        path = self._layout.primary(LEDGER)
+        data = self._snapshot.read(path) if path else None
+        document = self._store.parse(LEDGER, decode_old(data or b""))
+        return read_book(document)
 
     def _is_readable(self, path: str) -> bool:
         data = self._snapshot.read(path)
         return data is not None and not self._store.objects.filters.is_locked(path, data)
 
-    def _directive(self, name: str) -> Opened:
-        path, title = self._layout.primary(DIRECTIVES), f"directive {'of ' if '-' in name else '#'}{name}"
+    def _open_file(self, reference: Reference, citing: str) -> Opened:
+        name = reference.name
+        root = self._store.root
+        path = self._find_file(name, citing)
+        if not path:
+            problem = self._describe_missing_file(root.path(name)) if reference.is_ours else ""
+            return Opened(name, fault=problem)
+
+        data = self._snapshot.read(path)
+        if data and self._store.objects.filters.is_locked(path, data):
+            return Opened(name)
+
+        # An evidence file is named after the hash of its content.
+        path_in_root = root.inner(path)
+        if is_evidence(path_in_root) and name_for(data or b"") != path_in_root:
+            return Opened(name, fault=f"{name} was changed after it was stored")
+
+        if path == self._layout.primary(LEDGER):
+            numbers = Numbers(_rows_and_totals(self._ledger))
+            return Opened(name, numbers, is_whole=not self._ledger.transactions)
+        if path == citing:  # an entry is not evidence for itself
+            return Opened(name)
+        return Opened(name, _numbers_in_text_file(data))
+
+    def _find_file(self, name: str, citing: str) -> str | None:
+        """Look for a file relative to the memory's root, the repository's top and the citing file, and then anywhere."""
+        from_root = self._snapshot.root.path(name)
+        from_citing_file = posixpath.join(posixpath.dirname(citing), name)
+        for candidate in dict.fromkeys([from_root, name, from_citing_file]):
+            path = self._snapshot.locate(candidate)
+            if path:
+                return path
+
+        if is_evidence(name):
+            return None
+        matches = self._snapshot.matching(f"**/{name}")
+        return matches[0] if matches else None
+
+    def _describe_missing_file(self, path: str) -> str:
+        """Return the problem with a cited file that is missing, or "" if git is not expected to have the file here."""
+        store = self._store
+        repository = store.repository
+        committed = self._snapshot if isinstance(self._snapshot, Committed) else store.head
+
+        for folder in PurePosixPath(path).parents[:-1]:
+            mode, _ = committed.entry(str(folder))
+            if mode in (LINK_MODE, SUBMODULE_MODE):
+                return ""
+
+        if not repository.is_bare:
+            # A committed file that is neither on disk nor deleted is outside a sparse checkout.
+            if committed is not self._snapshot and committed.is_file(path) and path not in repository.unsaved():
+                return ""
+            if repository.ignores(path) and not is_evidence(store.root.inner(path)):
+                return ""
+            if isinstance(self._snapshot, Staged) and store.work_tree.is_file(path):
+                return f"{path} is on the disk, but was never given to `git add`"
+        return f"{path} does not exist"
+
+    def _open_directive(self, name: str) -> Opened:
+        """Open a directive that is cited by its number ("3") or its date ("2026-03-02")."""
+        is_date = "-" in name
+        title = f"directive of {name}" if is_date else f"directive #{name}"
+        path = self._layout.primary(DIRECTIVES)
         if not path or not self._is_readable(path) or not name[0].isdigit():
             return Opened(title)
-        said = read_directives(DIRECTIVES.read(decode_old(self._snapshot.read(path) or b"")))
-        days = dates.settled([directive.marks.stamp() for directive in said])
-        numbered = enumerate(zip(said, days, strict=True), 1)
-        meant = [directive for number, (directive, day) in numbered if name in (str(number), str(day))]
-        if not all(days) and (meant or "-" in name):  # only the history gives the undated ones their place
-            meant = said
-        if not meant:
+
+        text = decode_old(self._snapshot.read(path) or b"")
+        directives = read_directives(DIRECTIVES.read(text))
+        days = dates.settled([directive.marks.stamp() for directive in directives])
+
+        cited = []
+        for number, (directive, day) in enumerate(zip(directives, days, strict=True), start=1):
+            if name in (str(number), str(day)):
+                cited.append(directive)
+
+        # Only the history can give undated directives their date and number, so any directive may be the cited one.
+        has_undated = not all(days)
+        if has_undated and (cited or is_date):
+            cited = directives
+
+        if not cited:
             return Opened(title, fault=f"{title} is not in {path}")
-        return Opened(title, Numbers("\n".join(directive.body for directive in meant)))
+        return Opened(title, Numbers("\n".join(directive.body for directive in cited)))
 
-    @cached_property
-    def _book(self) -> Book:
+    def _open_ledger_row(self, name: str) -> Opened:
+        title = f"ledger row {name}"
         path = self._layout.primary(LEDGER)
-        return read_book(self._store.parse(LEDGER, decode_old((self._snapshot.read(path) if path else None) or b"")))
-
-    def _row(self, name: str) -> Opened:
-        """Open a ledger row, named by its line, its place among the rows, its day or its id."""
-        path, title = self._layout.primary(LEDGER), f"ledger row {name}"
         if not path or not self._is_readable(path):
             return Opened(title)
-        meant = [
-            row
-            for number, row in enumerate(self._book.transactions, 1)
-            if name.lower() in (str(number), str(row.entry.line), str(row.entry.marks.day()), *row.ids.own)
-            or (not name.isdigit() and name in row.entry.text)
-        ]
-        if not meant:
-            return Opened(title, fault=f"{title} is not in {path}")
-        return Opened(title, Numbers(_with_sums(self._book._replace(transactions=meant))))
 
-    def _run(self, name: str) -> Opened:
-        """A run that is still open has no record yet, and an old one's was pruned."""
-        store, title = self._store, f"run {name}"
-        if (data := self._snapshot.read(f"{store.root.runs}/{name}.md")) is not None:
-            return Opened(title, Numbers(decode_old(data)))
-        if name == store.author.run or store.repository.is_shallow:
+        numbered_rows = enumerate(self._ledger.transactions, start=1)
+        cited_rows = [row for number, row in numbered_rows if _refers_to_row(name, row, number)]
+        if not cited_rows:
+            return Opened(title, fault=f"{title} is not in {path}")
+
+        cited_part = self._ledger._replace(transactions=cited_rows)
+        return Opened(title, Numbers(_rows_and_totals(cited_part)))
+
+    def _open_run(self, run_id: str) -> Opened:
+        store = self._store
+        title = f"run {run_id}"
+        record = self._snapshot.read(f"{store.root.runs}/{run_id}.md")
+        if record is not None:
+            return Opened(title, Numbers(decode_old(record)))
+
+        # The current run has no record yet. An old run's record may have been pruned, which leaves only its commits,
+        # and a shallow clone may lack those too.
+        if run_id == store.author.run or store.repository.is_shallow:
             return Opened(title)
         tip = self._snapshot.commit or store.head.commit
-        if tip and last_commit_by(store.repository, name, tip):
+        if tip and last_commit_by(store.repository, run_id, tip):
             return Opened(title)
-        return Opened(title, fault=f"{title} is no run of this repository")
+        return Opened(title, fault=f"{title} is not a run of this repository")
 
-    def _check(self, name: str) -> Opened:
-        names = {*self._store.sound_config(self._store.at(self._snapshot.commit or self._store.head.commit)).checks}
+    def _open_check(self, name: str) -> Opened:
+        store = self._store
+        last_commit = store.at(self._snapshot.commit or store.head.commit)
+        check_names = set(store.sound_config(last_commit).checks)
         with suppress(ConfigError):
-            names |= config_in(self._snapshot).checks.keys()
-        return Opened(name, fault="" if name in names else f'no check "{name}" is in the committed config')
+            check_names.update(config_in(self._snapshot).checks)
+
+        if name not in check_names:
+            return Opened(name, fault=f'no check "{name}" is in the committed config')
+        return Opened(name)
 
 
-def _with_sums(book: Book) -> str:
-    """The rows, and the sums that `gitmemory ledger` gives of them."""
+def _relax_for_receipt(source: Opened, reference: Reference) -> Opened:
+    """Make allowances for a source that a ledger row cites, which is usually a receipt.
+
+    A receipt may give the amount in cents or with a fee, so it need not contain the row's number. And receipts are
+    seldom in the repository, so a missing file that is cited without a folder is not a problem.
+    """
+    source = source._replace(is_whole=False)
+    if reference.kind is ReferenceKind.FILE and "/" not in reference.name:
+        source = source._replace(fault="")
+    return source
+
+
+def _numbers_in_text_file(data: bytes | None) -> Numbers | None:
+    """Return the numbers in a file, or None if it is missing, too large, or not UTF-8 text."""
+    if data is None or len(data) > _MAX_FILE_BYTES or b"\0" in data:
+        return None
+    try:
+        return Numbers(data.decode("utf-8-sig"))
+    except UnicodeDecodeError:
+        return None
+
+
+def _refers_to_row(name: str, row: Transaction, row_number: int) -> bool:
+    """Return whether a name is a ledger row's number, its line, its date, its id or a piece of its text."""
+    identifiers = (str(row_number), str(row.entry.line), str(row.entry.marks.day()), *row.ids.own)
+    if name.lower() in identifiers:
+        return True
+    return not name.isdigit() and name in row.entry.text
+
+
+def _rows_and_totals(ledger: Book) -> str:
+    """Return the text of a ledger's rows, followed by the totals that `gitmemory ledger` reports for them.
+
+    There are totals for all the rows, for each month, and for income and spending.
+    """
     groups = defaultdict(list)
-    for row in book.transactions:
-        for group in ("all", str(row.entry.marks.day())[:7], (row.value or Decimal(0)) > 0):
+    for row in ledger.transactions:
+        month = str(row.entry.marks.day())[: len("YYYY-MM")]
+        direction = "income" if (row.value or Decimal(0)) > 0 else "spending"
+        for group in ("all", month, direction):
             groups[group].append(row)
-    sums = [f"{value:f}" for group in groups.values() for value in balances(group).values()]
-    return "\n".join([*(each.entry.text for each in book.transactions), *(sums or ["0"])])
+
+    totals = []
+    for rows in groups.values():
+        totals += [f"{total:f}" for total in balances(rows).values()]
+
+    row_texts = [row.entry.text for row in ledger.transactions]
+    return "\n".join(row_texts + (totals or ["0"]))

@@ -1,4 +1,7 @@
-"""Where a memory may lie when it is not at the root: the folders with a known layout, and files that look like one."""
+"""Search a repository for an agent's memory that is not in the usual place.
+
+This finds the subfolders that may have the layout of a known tool, and guesses which other files are a memory.
+"""
 
 from __future__ import annotations
 
@@ -6,98 +9,180 @@ import posixpath
 import re
 from collections import Counter
 from functools import lru_cache
+from typing import NamedTuple
 
 from gitmemory.core.base.names import CONFIG_PATH, DATA_ENDINGS, INSTRUCTIONS, SKILLS, is_skill_file
 from gitmemory.core.base.root import Root, owner_of, roots_among
 from gitmemory.core.git.repository import Repository, paths_with
 from gitmemory.core.text.patterns import regex
 
-# What a layout's paths hold, after the folder that it lies in.
-_MARK = regex(
+# Matches the part of a path where a known layout starts: "/memory-bank" in "bot/memory-bank/activeContext.md", and
+# "/SOUL.md" in "bot/SOUL.md". The text before the match is the layout's folder.
+_LAYOUT_MARKER = regex(
     r"(?i)/(?:(?:\.claude/agent-memory|\.serena/memories|\.squad|\.ai-team|\.ralph|memory-bank|memory)(?=/)"
     r"|(?:soul|memory|implementation_plan|system/persona)\.md$|prd\.json$)"
 )
-_SAMPLES = regex(r"(?i)(?:^|/)(?:tests?|fixtures?|examples?|samples?|[\w-]*templates?|node_modules|vendor)/")
-_MOST_FOLDERS = 40
-_RECENT_COMMITS, _MOST_LIKELY = 200, 5
-_SURE_WORDS = frozenset("memory memories brain".split())
-_WORDS = {
-    "memory": _SURE_WORDS
-    | {*"learnings lessons journal diary knowledge context decisions notes progress scratchpad handoff state".split()},
-    "todo": frozenset("todo todos tasks backlog plan".split()),
-}
-_NOT_MEMORY = ("readme", "changelog", "changes", "license", "contributing", "requirements", "package", "cmakelists")
+# Matches a folder of samples or dependencies, such as "tests/", "/agent-templates/" or "/node_modules/".
+_SAMPLE_FOLDER = regex(r"(?i)(?:^|/)(?:tests?|fixtures?|examples?|samples?|[\w-]*templates?|node_modules|vendor)/")
+
+_MAX_LAYOUT_FOLDERS = 40
+_MAX_LIKELY_FILES = 5
+_RECENT_COMMITS = 200
+
+# What a file's path says about it
+_CANDIDATE_EXTENSIONS = (".md", ".mdc", ".txt", *DATA_ENDINGS)
+_PROJECT_FILE_PREFIXES = tuple("readme changelog changes license contributing requirements package cmakelists".split())
+_STRONG_MEMORY_WORDS = {"memory", "memories", "brain"}
+_MEMORY_WORDS = _STRONG_MEMORY_WORDS | set(
+    "learnings lessons journal diary knowledge context decisions notes progress scratchpad handoff state".split()
+)
+_TODO_WORDS = {"todo", "todos", "tasks", "backlog", "plan"}
+_PROJECT_FOLDER_WORDS = {"docs", "doc", "src"}
+_MAX_WORDS_IN_STRONG_NAME = 2
+
+# How a file is scored
+_LIKELY_SCORE = 1
+_VERY_LIKELY_SCORE = 2
+_MIN_CHANGES_FOR_PROSE = 3
+_MIN_CHANGES_FOR_DATA = 10
+_LIKELY_CHANGE_RATE = 0.25  # a text file that this share of the recent commits changed is likely, whatever its name
+_MIN_COMMITS_FOR_RATE = 20  # in a shorter history, a few changes would give a high rate
+
+
+class _Candidate(NamedTuple):
+    """The facts about a file that its score is based on."""
+
+    name_words: set[str]
+    folder_words: set[str]
+    is_prose: bool  # it is Markdown or plain text, and not JSON or YAML
+    change_count: int  # the number of recent commits that changed it
+    change_rate: float  # the same, as a share of the recent commits
 
 
 @lru_cache(maxsize=4)
 def tracked(repository: Repository) -> str:
-    """One listing serves all that an operation looks for."""
-    return repository.listing()
+    """Return the listing of all tracked paths. It is cached, so that all the searches of one operation share it."""
+    return repository.tracked_listing()
 
 
 @lru_cache(maxsize=4)
 def folders_with_marks(repository: Repository) -> list[str]:
-    """The folders below the root that may have a layout, the nearest first. A sample or a template is no memory."""
+    """Return the subfolders of the memory's root that may have a known layout, the least nested first."""
+    listing = tracked(repository)
+    candidate_paths = paths_with(listing, ".md\0") + paths_with(listing, "/prd.json\0")
+
     folders = set()
-    for path in (path for ending in (".md\0", "/prd.json\0") for path in paths_with(tracked(repository), ending)):
-        folders |= {path[: mark.start()] for mark in _MARK.finditer(path) if _is_own(repository, path)}
-    inner = (folder for folder in folders if repository.root.inner(folder))
-    return sorted(inner, key=lambda folder: (folder.count("/"), folder))[:_MOST_FOLDERS]
+    for path in candidate_paths:
+        for marker in _LAYOUT_MARKER.finditer(path):
+            if _belongs_to_memory(repository, path):
+                folders.add(path[: marker.start()])
+
+    subfolders = [folder for folder in folders if repository.root.inner(folder)]
+    subfolders.sort(key=lambda folder: (folder.count("/"), folder))
+    return subfolders[:_MAX_LAYOUT_FOLDERS]
 
 
 def instructions_below(repository: Repository) -> list[str]:
-    """The files such as AGENTS.md in the root's subfolders, which a client reads when it works there."""
-    found = (path for name in INSTRUCTIONS for path in paths_with(tracked(repository), f"/{name}\0"))
-    return sorted(path for path in found if _is_own(repository, path) and "/" in repository.root.inner(path))
+    """Return the files like AGENTS.md in subfolders of the root. An agent client loads one when it works there."""
+    paths = []
+    for file_name in INSTRUCTIONS:
+        for path in paths_with(tracked(repository), f"/{file_name}\0"):
+            if _belongs_to_memory(repository, path) and "/" in repository.root.inner(path):
+                paths.append(path)
+    return sorted(paths)
 
 
-def likely_files(repository: Repository, role: str = "memory") -> list[str]:
-    """By their names, and by how often the last commits changed them. The likeliest is first."""
-    untracked = "" if repository.is_bare else repository.git("ls-files", "-z", "--others", "--exclude-standard")
-    paths = [path for path in (tracked(repository) + untracked).split("\0") if _may_be_kept(path)]
-    options = ("--format=", "--name-only", "-z", "--no-renames", "--no-show-signature", f"-{_RECENT_COMMITS}")
-    changes = Counter((repository.maybe("log", *options, "HEAD", "--") or "").split("\0"))
-    commits = int(repository.maybe("rev-list", "--count", f"-{_RECENT_COMMITS}", "HEAD", "--") or 0)
+def find_likely_files(repository: Repository, role: str = "memory") -> list[str]:
+    """Guess which files have the role "memory" or "todo", and return the most likely first.
 
-    def weight(path: str) -> float:
-        """At 1 or more it is likely. A sure name is enough, a fitting one takes a few changes, and any other many."""
-        stem, ending = posixpath.splitext(repository.root.inner(path))
-        *folders, name = [{*re.findall(r"[a-z]+", part.lower())} for part in stem.split("/")]
-        is_prose, is_doc = ending not in DATA_ENDINGS, bool({"docs", "doc", "src"} & set().union(*folders))
-        share = changes[path] / max(20, commits)
-        if role != "memory":
-            return 1 + share if is_prose and name & _WORDS[role] else 0
-        is_in_such_folder = is_prose and any(each & _SURE_WORDS for each in folders)
-        if not is_doc and (is_in_such_folder or (name & _SURE_WORDS and len(name) <= 2)):
-            return 2 + share
-        if _WORDS[role] & name.union(*folders) and changes[path] >= (3 if is_prose else 10):
-            return 1 + share
-        return 4 * share if is_prose else 0
+    The guess is based on their names, and on how often recent commits changed them.
+    """
+    listing = tracked(repository)
+    if not repository.is_bare:
+        listing += repository.git("ls-files", "-z", "--others", "--exclude-standard")
+    candidates = [path for path in listing.split("\0") if _is_candidate(path)]
 
-    weights = {path: weight(path) for path in paths}
-    likely = (path for path in paths if weights[path] >= 1 and _is_own(repository, path))
-    return sorted(likely, key=lambda path: (-weights[path], path))[:_MOST_LIKELY]
+    change_counts, commit_count = _count_recent_changes(repository)
+    score_file = _score_memory_file if role == "memory" else _score_todo_file
+    scores = {}
+    for path in candidates:
+        candidate = _describe_candidate(repository.root.inner(path), change_counts[path], commit_count)
+        scores[path] = score_file(candidate)
+
+    likely = [path for path in candidates if scores[path] >= _LIKELY_SCORE and _belongs_to_memory(repository, path)]
+    likely.sort(key=lambda path: (-scores[path], path))
+    return likely[:_MAX_LIKELY_FILES]
 
 
-def _may_be_kept(path: str) -> bool:
+def _is_candidate(path: str) -> bool:
+    """Return whether a file is of a type that an agent could use as its memory or to-do list."""
     name = path.rpartition("/")[2]
-    if not name.endswith((".md", ".mdc", ".txt", *DATA_ENDINGS)) or path.startswith(".github/workflows/"):
+    if not name.endswith(_CANDIDATE_EXTENSIONS) or path.startswith(".github/workflows/"):
         return False
-    return not (name.lower().startswith(_NOT_MEMORY) or name in INSTRUCTIONS or is_skill_file(path))
+    if name.lower().startswith(_PROJECT_FILE_PREFIXES):
+        return False
+    return name not in INSTRUCTIONS and not is_skill_file(path)
 
 
-def _is_own(repository: Repository, path: str) -> bool:
-    """Whether it is under this root, and not under another inside it."""
-    roots = [repository.root, *_roots(repository)]
-    is_in_a_skill = f"/{SKILLS}/" in f"/{path}"
-    return is_own_file(repository.root, path) and not is_in_a_skill and owner_of(path, roots) == repository.root
+def _count_recent_changes(repository: Repository) -> tuple[Counter[str], int]:
+    """Return how many of the recent commits changed each path, and how many commits were looked at."""
+    options = ("--format=", "--name-only", "-z", "--no-renames", "--no-show-signature")
+    changed_paths = repository.maybe("log", *options, f"-{_RECENT_COMMITS}", "HEAD", "--") or ""
+    commit_count = repository.maybe("rev-list", "--count", f"-{_RECENT_COMMITS}", "HEAD", "--") or 0
+    return Counter(changed_paths.split("\0")), int(commit_count)
+
+
+def _describe_candidate(path: str, change_count: int, commit_count: int) -> _Candidate:
+    stem, extension = posixpath.splitext(path)
+    folder, name = posixpath.split(stem.lower())
+    return _Candidate(
+        name_words=set(re.findall(r"[a-z]+", name)),
+        folder_words=set(re.findall(r"[a-z]+", folder)),
+        is_prose=extension not in DATA_ENDINGS,
+        change_count=change_count,
+        change_rate=change_count / max(_MIN_COMMITS_FOR_RATE, commit_count),
+    )
+
+
+def _score_memory_file(file: _Candidate) -> float:
+    """Score a file as a memory. A strong name is enough, a weaker name needs a few changes, and any other needs many."""
+    has_strong_name = file.name_words & _STRONG_MEMORY_WORDS and len(file.name_words) <= _MAX_WORDS_IN_STRONG_NAME
+    is_in_memory_folder = file.is_prose and file.folder_words & _STRONG_MEMORY_WORDS
+    is_in_project_folder = file.folder_words & _PROJECT_FOLDER_WORDS
+    if (has_strong_name or is_in_memory_folder) and not is_in_project_folder:
+        return _VERY_LIKELY_SCORE + file.change_rate
+
+    has_memory_word = (file.name_words | file.folder_words) & _MEMORY_WORDS
+    min_changes = _MIN_CHANGES_FOR_PROSE if file.is_prose else _MIN_CHANGES_FOR_DATA
+    if has_memory_word and file.change_count >= min_changes:
+        return _LIKELY_SCORE + file.change_rate
+
+    if file.is_prose:
+        return file.change_rate / _LIKELY_CHANGE_RATE
+    return 0
+
+
+def _score_todo_file(file: _Candidate) -> float:
+    if file.is_prose and file.name_words & _TODO_WORDS:
+        return _LIKELY_SCORE + file.change_rate
+    return 0
 
 
 def is_own_file(root: Root, path: str) -> bool:
-    """Whether it is under this root, and is no sample, template or dependency."""
-    return bool(root.inner(path)) and not _SAMPLES.search(root.inner(path))
+    """Return whether a path is under this root, and is not in a folder of samples, templates or dependencies."""
+    relative_path = root.inner(path)
+    return bool(relative_path) and not _SAMPLE_FOLDER.search(relative_path)
+
+
+def _belongs_to_memory(repository: Repository, path: str) -> bool:
+    """Return whether a path is the current memory's: not a sample, not part of a skill, and not in a nested memory."""
+    is_in_skill = f"/{SKILLS}/" in f"/{path}"
+    if is_in_skill or not is_own_file(repository.root, path):
+        return False
+    roots = [repository.root, *_tracked_roots(repository)]
+    return owner_of(path, roots) == repository.root
 
 
 @lru_cache(maxsize=4)
-def _roots(repository: Repository) -> list[Root]:
+def _tracked_roots(repository: Repository) -> list[Root]:
     return roots_among(paths_with(tracked(repository), CONFIG_PATH))

@@ -1,4 +1,7 @@
-"""Refusing to answer from a memory that was not found or is encrypted, where "nothing" would be a false answer."""
+"""Check that a memory exists and can be read, before a command answers a question about it.
+
+If the memory was not found or is encrypted, "no results" would be a false answer, so these checks raise an error.
+"""
 
 from __future__ import annotations
 
@@ -9,100 +12,130 @@ from collections.abc import Iterable, Sequence
 from gitmemory.core.base.config import DEFAULT_FILES, NO_CONFIG
 from gitmemory.core.base.encryption import why_locked
 from gitmemory.core.base.errors import FileError, UsageError
-from gitmemory.core.base.globs import fixed_folder
+from gitmemory.core.base.globs import base_folder
 from gitmemory.core.formats.charter import CHARTER
 from gitmemory.core.formats.data import DATA
 from gitmemory.core.formats.memory import MEMORY
 from gitmemory.core.formats.todo import TODO
 from gitmemory.core.git.commits import touching
 from gitmemory.core.git.snapshots import Committed, Snapshot
-from gitmemory.core.store.elsewhere import likely_files
+from gitmemory.core.store.elsewhere import find_likely_files
 from gitmemory.core.store.store import Store
 
 
 def has_memory(store: Store) -> bool:
-    """Whether a memory file or a note is there."""
+    """Return whether a memory file or a note exists."""
     layout = store.layout
-    return any(map(store.current.spelled, [*layout.paths(MEMORY), *layout.paths(DATA)])) or bool(
-        layout.notes(store.current)
-    )
+    memory_paths = layout.paths(MEMORY) + layout.paths(DATA)
+    if any(store.current.spelled(path) for path in memory_paths):
+        return True
+    return bool(layout.notes(store.current))
 
 
 def has_any_file(store: Store) -> bool:
-    """A charter alone is what any project may have."""
-    others = (home.path for home in store.layout.homes if home.role is not CHARTER)
-    return has_memory(store) or any(map(store.current.spelled, others))
+    """Return whether a file of any role exists. A charter such as CLAUDE.md does not count: any project may have one."""
+    if has_memory(store):
+        return True
+    paths = [file.path for file in store.layout.homes if file.role is not CHARTER]
+    return any(store.current.spelled(path) for path in paths)
 
 
 def likely_memory(store: Store) -> list[str]:
-    return [path for path in likely_files(store.repository) if not store.layout.role_of(path)]
+    """Return the files that look like an agent's memory but have no role, the most likely first."""
+    return [path for path in find_likely_files(store.repository) if not store.layout.role_of(path)]
 
 
 def require_memory(store: Store) -> None:
-    """An empty answer would be a false one. A memory that was adopted, or that the history holds, may well be empty."""
+    """Raise UsageError if no memory was found, unless there is good reason to believe that it really is empty."""
     if has_memory(store):
         return
-    likely, tip = likely_memory(store), store.head.commit
-    is_known = store.config.format != NO_CONFIG or has_any_file(store)
-    if not likely and is_known:
+
+    likely_paths = likely_memory(store)
+    is_set_up = store.config.format != NO_CONFIG or has_any_file(store)
+    if is_set_up and not likely_paths:
         return
-    if not (tip and store.layout.paths(MEMORY) and touching(store.repository, ["-1", tip], store.layout.paths(MEMORY))):
-        raise UsageError(not_found(store, likely))
+    if not _history_has_memory(store):
+        raise UsageError(_describe_missing_memory(store, likely_paths))
 
 
-def not_found(store: Store, likely: Sequence[str]) -> str:
-    opening = f"there is no file {store.layout.primary(MEMORY) or 'of memory'}, and no other memory was recognised"
-    if inner := [*filter(None, (store.root.inner(root.folder) for root in store.repository.roots()))]:
-        place = shlex.quote(inner[0])
-        return f"{opening} here. Memories below: {', '.join(inner)}. `gitmemory -C {place} blame` reads the first"
-    if not likely:
-        return f"{opening}; `gitmemory blame FILE` reads any file, and `gitmemory init` starts one"
-    folder, name = posixpath.split(likely[0])
-    if name == DEFAULT_FILES[MEMORY.name]:
-        place = shlex.quote(store.root.inner(folder))
-        read, adopt = f"-C {place} blame", f"init {place}"
+def _history_has_memory(store: Store) -> bool:
+    tip = store.head.commit
+    memory_paths = store.layout.paths(MEMORY)
+    if not tip or not memory_paths:
+        return False
+    return bool(touching(store.repository, ["-1", tip], memory_paths))
+
+
+def _describe_missing_memory(store: Store, likely_paths: Sequence[str]) -> str:
+    """Return an error message that says that no memory was found, and suggests where it may be."""
+    memory_path = store.layout.primary(MEMORY)
+    missing = f"file {memory_path}" if memory_path else "memory file"
+    problem = f"there is no {missing}, and no other memory was recognised"
+
+    relative_roots = [store.root.inner(root.folder) for root in store.repository.roots()]
+    subfolders = [folder for folder in relative_roots if folder]
+    if subfolders:
+        advice = f"`gitmemory -C {shlex.quote(subfolders[0])} blame` reads the first"
+        return f"{problem} here. Subfolders with a memory: {', '.join(subfolders)}. {advice}"
+
+    if not likely_paths:
+        return f"{problem}; `gitmemory blame FILE` reads any file, and `gitmemory init` starts a memory"
+
+    best_folder, best_name = posixpath.split(likely_paths[0])
+    if best_name == DEFAULT_FILES[MEMORY.name]:
+        quoted_folder = shlex.quote(store.root.inner(best_folder))
+        read_command = f"gitmemory -C {quoted_folder} blame"
+        adopt_command = f"gitmemory init {quoted_folder}"
     else:
-        file = shlex.quote(store.root.inner(likely[0]))
-        read, adopt = f"blame {file}", f"init --memory {file}"
-    advice = f"`gitmemory {read}` reads the first, and `gitmemory {adopt}` adopts it"
-    return f"{opening}. Likely files: {', '.join(likely)}. {advice}"
+        quoted_path = shlex.quote(store.root.inner(likely_paths[0]))
+        read_command = f"gitmemory blame {quoted_path}"
+        adopt_command = f"gitmemory init --memory {quoted_path}"
+    advice = f"`{read_command}` reads the first, and `{adopt_command}` adopts it"
+    return f"{problem}. Likely files: {', '.join(likely_paths)}. {advice}"
 
 
 def require_list(store: Store) -> None:
-    """Beside an adopted memory, the list may yet be waiting for its first item."""
+    """Raise UsageError if there is no to-do list. With a config, that is fine: the first item will create the file."""
     path = store.layout.primary(TODO)
-    if (path and store.current.spelled(path)) or store.config.format != NO_CONFIG:
+    if path and store.current.spelled(path):
         return
+    if store.config.format != NO_CONFIG:
+        return
+
     message = f"there is no file {path}, so no to-do list was read"
-    if likely := likely_files(store.repository, TODO.name):
-        file = shlex.quote(store.root.inner(likely[0]))
-        message += f". Likely files: {', '.join(likely)}. `gitmemory blame {file}` reads the first"
+    likely_paths = find_likely_files(store.repository, TODO.name)
+    if likely_paths:
+        quoted_path = shlex.quote(store.root.inner(likely_paths[0]))
+        message += f". Likely files: {', '.join(likely_paths)}. `gitmemory blame {quoted_path}` reads the first"
     raise UsageError(message)
 
 
 def require_unlocked(store: Store, snapshot: Snapshot, paths: Iterable[str]) -> None:
-    """Raise FileError if one of these files cannot be read as it was last committed."""
-    tip = snapshot if isinstance(snapshot, Committed) else store.head
+    """Raise FileError if the last committed version of one of these files cannot be decrypted in this clone."""
+    committed = snapshot if isinstance(snapshot, Committed) else store.head
     filters = store.objects.filters
     for path in paths:
-        if not (_may_be_filtered(store, posixpath.dirname(path)) and tip.is_file(path)):
+        if not _may_have_filter(store, posixpath.dirname(path)) or not committed.is_file(path):
             continue
-        _, blob = tip.entry(path)
-        if filters.is_locked(path, tip.read(path) or b"") or filters.fails_on(blob, path):
+        _mode, blob = committed.entry(path)
+        content = committed.read(path) or b""
+        if filters.is_locked(path, content) or filters.smudge_fails(blob, path):
             raise FileError(why_locked(path))
 
 
 def require_history(store: Store, snapshot: Snapshot, path: str | None) -> None:
-    """Raise FileError if this file is locked or, with no path, if any memory file or the last note is."""
+    """Raise FileError if a file cannot be decrypted. Without a path, check all the memory files and the last note."""
     if path:
         require_unlocked(store, snapshot, [path])
         return
+
     layout = store.layout_of(snapshot)
     require_unlocked(store, snapshot, layout.paths())
-    if any(_may_be_filtered(store, fixed_folder(glob)) for glob in layout.note_globs):
+    if any(_may_have_filter(store, base_folder(glob)) for glob in layout.note_globs):
         require_unlocked(store, snapshot, layout.notes(snapshot)[-1:])
 
 
-def _may_be_filtered(store: Store, folder: str) -> bool:
-    """A bare repository has no attributes on the disk to go by."""
-    return store.repository.is_bare or store.objects.filters.are_named_for(folder)
+def _may_have_filter(store: Store, folder: str) -> bool:
+    if store.repository.is_bare:  # it has no .gitattributes files on disk to check
+        return True
+    return store.objects.filters.folder_has_filter(folder)

@@ -1,16 +1,19 @@
-"""Which path has which role. Nothing else decides that."""
+"""Decide which path has which role. No other module decides that.
+
+A role is what a file is for: the charter (the agent's instructions), directives, ledger, to-do list, memory or notes.
+A file gets its role from the config, from its usual name, from the known layout of another tool, or by being imported
+into the charter with `@path`.
+"""
 
 from __future__ import annotations
 
 import posixpath
-import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
-from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from gitmemory.core.base.config import NO_CONFIG, USUAL_CAPS, Config, Paths
+from gitmemory.core.base.config import USUAL_CAPS, Config, Paths
 from gitmemory.core.base.globs import fits, is_glob
 from gitmemory.core.base.layouts import Limit, Tool
 from gitmemory.core.base.names import DATA_ENDINGS, USUAL_PATHS
@@ -23,210 +26,304 @@ from gitmemory.core.formats.notes import NOTES, is_note, is_ours
 from gitmemory.core.formats.role import Role
 from gitmemory.core.git.snapshots import Snapshot
 from gitmemory.core.markdown.limits import decode_old
-from gitmemory.core.store.elsewhere import folders_with_marks
-from gitmemory.core.store.other_tools import recognised
-from gitmemory.core.store.topics import topics_in
+from gitmemory.core.store.other_tools import find_tools
+from gitmemory.core.store.topics import read_topic_paths
+from gitmemory.core.text.patterns import regex
 
-_IMPORT_HOPS = 5  # the most that any client follows
+_MAX_IMPORT_DEPTH = 5  # no agent client follows a longer chain of imports
 
-Find = Callable[[tuple[str, ...]], list[str]]  # the files that fit any of these patterns
+# Matches "To-Do", "to_do" and "TODO".
+_TODO_SPELLING = regex(r"(?i)\bto[-_ ]?do")
+# Matches each word of a file name: "owner", "Directives" and "CEO" in "ownerDirectives-CEO".
+_WORD_IN_NAME = regex(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+
+# A function that returns the existing files that match any of some paths and globs.
+_FindFiles = Callable[[tuple[str, ...]], list[str]]
 
 
 class Home(NamedTuple):
+    """A file that has a role. The file need not exist."""
+
     role: Role
-    named: str  # as the config has it
-    path: str  # as the snapshot spells it, behind any link; the file need not exist
+    named: str  # the path as the config gives it
+    path: str  # the path as the snapshot spells it, after following a symbolic link
 
 
 @dataclass(frozen=True)
 class Layout:
-    """The memory files of one snapshot, in ritual order. Notes may be many, so they are known by their globs."""
+    """The roles of the files in one snapshot."""
 
-    homes: tuple[Home, ...]
-    found: frozenset[str]  # the homes that no setting names: they were recognised, imported or matched by a glob
-    note_globs: tuple[str, ...]
-    tools: tuple[Tool, ...]
+    homes: tuple[Home, ...]  # all the files except notes, in the order in which an agent reads them
+    found: frozenset[str]  # the paths that no setting names: they were recognised, imported or matched by a glob
+    note_globs: tuple[str, ...]  # there can be many notes, so they are not listed one by one
+    tools: tuple[Tool, ...]  # the layouts of other tools that were recognised
     root: Root
     memory_globs: tuple[str, ...]
 
     @classmethod
     def of(cls, snapshot: Snapshot, config: Config) -> Layout:
-        """A path has one role. A name comes before a glob, the charter after the other roles, and imports last."""
-        tools = _tools(snapshot, config)
-        find = cache(partial(files_in, snapshot))  # on the disk, each search reads git's whole index
-        wanted = {
-            role: _wanted(snapshot, config, tools, role, find)
-            for role in sorted(ROLES.values(), key=lambda each: each is CHARTER)
-        }
-        homes: dict[str, Home] = {}
+        """Work out the layout of a snapshot.
 
-        def take(role: Role, names: Iterable[str]) -> None:
-            for name in names:
-                path = snapshot.locate(name) or name
-                is_data = role is MEMORY and path.endswith(DATA_ENDINGS)
-                homes.setdefault(path, Home(DATA if is_data else role, name, path))
+        A path gets the first role that claims it. Named files are claimed first, then the files found by a search, and
+        last the charter's imports. At each step, the charter comes after the other roles.
+        """
+        tools = find_tools(snapshot, config)
+        find_files = cache(partial(files_in, snapshot))  # in the work tree, each search reads git's whole index
+        roles = sorted(ROLES.values(), key=lambda role: role is CHARTER)
+        paths_by_role = {role: _paths_for_role(snapshot, config, tools, role, find_files) for role in roles}
 
-        for role, (named, _) in wanted.items():
-            take(role, named)
-        named_paths = {*homes}
-        for is_wild in (False, True):
-            for role, (_, patterns) in wanted.items():
-                take(role, find(tuple(pattern for pattern in patterns if is_glob(pattern) == is_wild)))
-        charters = [path for path, home in homes.items() if home.role is CHARTER]
-        take(CHARTER, with_imports(snapshot, *charters, but=homes.keys() - {*charters}))
-        notes = config.files.get(NOTES.name, Paths(globs=tuple(glob for tool in tools for glob in tool.notes)))
-        in_order = tuple(home for role in (*ROLES.values(), DATA) for home in homes.values() if home.role is role)
-        found, globs = frozenset(homes.keys() - named_paths), tuple(dict.fromkeys([*notes.globs, *topics_in(snapshot)]))
-        return cls(in_order, found, globs, tuple(tools), snapshot.root, tuple(filter(is_glob, wanted[MEMORY].globs)))
+        claimed: dict[str, Home] = {}
+        for role, paths in paths_by_role.items():
+            _claim_files(claimed, snapshot, role, paths.named)
+        named_paths = set(claimed)
 
-    @property
-    def is_another_tools(self) -> bool:
-        """Whether another tool keeps its memory here. Our own files then start with their first entry."""
-        return any(tool.has_memory for tool in self.tools)
+        # Some search patterns are exact paths, and those win over the patterns with wildcards.
+        for role, paths in paths_by_role.items():
+            exact_patterns = tuple(pattern for pattern in paths.globs if not is_glob(pattern))
+            _claim_files(claimed, snapshot, role, find_files(exact_patterns))
+        for role, paths in paths_by_role.items():
+            wildcard_patterns = tuple(pattern for pattern in paths.globs if is_glob(pattern))
+            _claim_files(claimed, snapshot, role, find_files(wildcard_patterns))
+
+        charter_paths = [path for path, file in claimed.items() if file.role is CHARTER]
+        other_paths = claimed.keys() - set(charter_paths)
+        _claim_files(claimed, snapshot, CHARTER, with_imports(snapshot, *charter_paths, but=other_paths))
+
+        reading_order = [*ROLES.values(), DATA]
+        files = sorted(claimed.values(), key=lambda file: reading_order.index(file.role))
+        return cls(
+            homes=tuple(files),
+            found=frozenset(claimed.keys() - named_paths),
+            note_globs=_note_globs(snapshot, config, tools),
+            tools=tuple(tools),
+            root=snapshot.root,
+            memory_globs=tuple(pattern for pattern in paths_by_role[MEMORY].globs if is_glob(pattern)),
+        )
 
     def paths(self, role: Role | None = None) -> list[str]:
-        """The files of one role, or of all. Notes are not among them."""
-        return [home.path for home in self.homes if role in (None, home.role)]
+        """Return the paths of one role or, without a role, of all roles except the notes."""
+        return [file.path for file in self.homes if role in (None, file.role)]
 
     def primary(self, role: Role) -> str | None:
-        """The file that writers use. None where the role is turned off."""
-        return next(iter(self.paths(role)), None)
+        """Return the role's main file, which new entries are written to. Return None if the role is turned off."""
+        paths = self.paths(role)
+        return paths[0] if paths else None
 
     def role_of(self, path: str) -> Role | None:
-        if role := next((home.role for home in self.homes if home.path == path), None):
-            return role
-        if any(fits(path, glob) for glob in self.memory_globs):  # it is not there, or no longer
+        for file in self.homes:
+            if file.path == path:
+                return file.role
+
+        # A memory file that does not exist in this snapshot can still match a glob.
+        if _matches_any(path, self.memory_globs):
             return DATA if path.endswith(DATA_ENDINGS) else MEMORY
-        return NOTES if is_note(path, self.note_globs, self.root) else None
+        if is_note(path, self.note_globs, self.root):
+            return NOTES
+        return None
+
+    def reader_of(self, path: str) -> Role:
+        """Return the role whose format a file should be parsed in. For a file without a role, guess from its name."""
+        role = self.role_of(path)
+        if role:
+            return role
+        if path.endswith(DATA_ENDINGS):
+            return DATA
+        return _guess_role_from_name(posixpath.basename(path))
 
     def is_note(self, path: str) -> bool:
         return self.role_of(path) is NOTES
 
     def is_named(self, path: str) -> bool:
-        """Whether a setting, or its default, names this very file. Only then must it exist and be readable."""
+        """Return whether a setting or its default names exactly this file. Only such a file must exist and be valid."""
         return path not in self.found and path in self.paths()
 
-    def notes(self, snapshot: Snapshot) -> list[str]:
-        fitting = {path for glob in self.note_globs for path in snapshot.matching(glob)}
-        return sorted(path for path in fitting - {*self.paths()} if not is_ours(path, self.root))
-
-    def limits(self, path: str) -> list[Limit]:
-        """The limits of the tool whose layout gave the file its role."""
-        role = self.role_of(path) if self.tools else None
-        givers = (
-            tool for tool in self.tools if role and any(fits(path, pattern) for pattern in tool.patterns(role.name))
-        )
-        giver = next(givers, None)
-        if not giver:
-            return []
-        return [limit for limit in giver.limits if any(fits(path, glob) for glob in limit.globs)]
-
-    def is_capped(self, path: str, policy: Config) -> bool:
-        """Until the config is strict or sets caps, a file that has its own tool's limit gets no cap of ours."""
-        return policy.strict or policy.caps is not USUAL_CAPS or not self.limits(path)
-
-    def divides(self, path: str) -> bool:
-        """Whether its tool wants a divider between entries, even if the file has none yet."""
-        return any(tool.divides and any(fits(path, each) for each in tool.memory) for tool in self.tools)
-
-    def reader_of(self, path: str) -> Role:
-        """How to read any Markdown file. One with no role is read as its name suggests."""
-        name = re.sub(r"(?i)\bto[-_ ]?do", "todo", posixpath.basename(path))
-        words = {word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name)}
-        suggested = (role for role in ROLES.values() if words.intersection(role.cues))
-        return self.role_of(path) or (DATA if path.endswith(DATA_ENDINGS) else next(suggested, MEMORY))
-
     def is_guarded(self, path: str) -> bool:
-        """Whether any rule judges a change to this path."""
+        """Return whether any rule checks changes to this path."""
         return is_ours(path, self.root) or self.role_of(path) is not None
 
-    def unsearched(self) -> set[str]:
-        """The files that `search` and `log` leave out unless they are named."""
-        return {home.path for home in self.homes if not home.role.is_searched}
+    def notes(self, snapshot: Snapshot) -> list[str]:
+        """Return the sorted paths of all the notes in a snapshot."""
+        candidates = set()
+        for glob in self.note_globs:
+            candidates.update(snapshot.matching(glob))
+        candidates -= set(self.paths())
+        return sorted(path for path in candidates if not is_ours(path, self.root))
 
-    def traced(self, former: Iterable[str]) -> dict[str, Role]:
-        """The files that share a lineage: the homes, and the memory's `former` files."""
-        roles = {home.path: home.role for home in self.homes}
-        return roles | {path: self.reader_of(path) for path in sorted(former) if path not in roles}
+    def limits(self, path: str) -> list[Limit]:
+        """Return the size limits for a file, from the other tool whose layout gave the file its role."""
+        role = self.role_of(path) if self.tools else None
+        if not role:
+            return []
+
+        for tool in self.tools:
+            if _matches_any(path, tool.patterns_for(role.name)):
+                return [limit for limit in tool.limits if _matches_any(path, limit.globs)]
+        return []
+
+    def is_capped(self, path: str, config: Config) -> bool:
+        """Return whether gitmemory's size cap applies to a file.
+
+        A file that already has a limit from another tool is exempt, unless the config is strict or sets [caps].
+        """
+        sets_caps = config.caps is not USUAL_CAPS
+        return config.strict or sets_caps or not self.limits(path)
+
+    def divides(self, path: str) -> bool:
+        """Return whether the file's tool needs a divider line between entries, even if the file has none yet."""
+        return any(tool.divides and _matches_any(path, tool.memory) for tool in self.tools)
+
+    def unsearched(self) -> set[str]:
+        """Return the files that `search` and `log` skip unless the user names them."""
+        return {file.path for file in self.homes if not file.role.is_searched}
+
+    def traced(self, former_paths: Iterable[str]) -> dict[str, Role]:
+        """Return the role of each file whose history is traced together: the current files, and former memory files."""
+        roles = {file.path: file.role for file in self.homes}
+        for path in sorted(former_paths):
+            if path not in roles:
+                roles[path] = self.reader_of(path)
+        return roles
 
 
 def is_borrowed(layout: Layout, config: Config) -> bool:
-    """Whether the memory was adopted as another tool or its owner laid it out. Our own files then wait for an entry."""
-    return layout.is_another_tools or (not config.strict and MEMORY.name in config.files)
+    """Return whether the memory keeps a layout that another tool, or its owner, chose before gitmemory was adopted.
+
+    In that case, gitmemory creates each of its own files only when there is a first entry to write.
+    """
+    if any(tool.has_memory for tool in layout.tools):
+        return True
+    return not config.strict and MEMORY.name in config.files
 
 
 def usual_files(*snapshots: Snapshot) -> dict[str, str]:
-    """Where each role's file is when no config says: under a usual name in the first snapshot that has one."""
-    usual = {name: [*map(snapshots[0].root.path, paths)] for name, paths in USUAL_PATHS.items()}
-    return {
-        name: next((path for snapshot in snapshots for path in paths if snapshot.spelled(path)), paths[0])
-        for name, paths in usual.items()
-    }
+    """Return the path of each role for a repository without a config.
+
+    This is the first usual name that exists, trying the snapshots in order. If none exists, it is the default name.
+    """
+    root = snapshots[0].root
+    files = {}
+    for role_name, usual_names in USUAL_PATHS.items():
+        candidates = [root.path(name) for name in usual_names]
+        files[role_name] = _first_existing_path(snapshots, candidates) or candidates[0]
+    return files
 
 
 def files_in(snapshot: Snapshot, patterns: Iterable[str]) -> list[str]:
-    """The files that are there, for some paths and globs."""
-    found = (
-        snapshot.matching(pattern) if is_glob(pattern) else [snapshot.spelled(pattern) or ""] for pattern in patterns
-    )
-    return [path for paths in found for path in paths if path and snapshot.is_file(snapshot.locate(path) or path)]
+    """Return the existing files that match some paths and globs, in the order of the patterns."""
+    paths = []
+    for pattern in patterns:
+        if is_glob(pattern):
+            paths += snapshot.matching(pattern)
+        elif actual_path := snapshot.spelled(pattern):
+            paths.append(actual_path)
+    return [path for path in paths if snapshot.is_file(snapshot.locate(path) or path)]
 
 
-def recognised_patterns(root: Root, tools: Sequence[Tool], role: Role, find: Find) -> list[str]:
-    """Charters add up, and so do the memories of several folders. Else the first layout that has a file gives it."""
+def patterns_from_tools(root: Root, tools: Sequence[Tool], role: Role, find_files: _FindFiles) -> list[str]:
+    """Return the paths and globs that the recognised tools give to a role.
+
+    The charters of all tools are combined. For another role, the first tool with an existing file wins. If the role
+    can have several files, there is one such winner in each folder.
+    """
+    patterns: list[str] = []
     if role is CHARTER and tools:
-        return [*(each for tool in tools for each in tool.charter), *map(root.path, USUAL_PATHS[CHARTER.name])]
-    firsts: dict[str, Sequence[str]] = {}
+        for tool in tools:
+            patterns += tool.charter
+        return patterns + [root.path(name) for name in USUAL_PATHS[CHARTER.name]]
+
+    decided_folders = set()
     for tool in tools:
-        if find(patterns := tuple(tool.patterns(role.name))):
-            firsts.setdefault(tool.folder if role.may_be_many else "", patterns)
-    return [pattern for patterns in firsts.values() for pattern in patterns]
+        folder = tool.folder if role.may_be_many else ""
+        tool_patterns = tuple(tool.patterns_for(role.name))
+        if folder not in decided_folders and find_files(tool_patterns):
+            decided_folders.add(folder)
+            patterns += tool_patterns
+    return patterns
 
 
 def with_imports(snapshot: Snapshot, *paths: str, but: Collection[str] = ()) -> list[str]:
-    """These files, and then those that they import. An import of a file in `but` is not followed."""
-    found, fresh = [*paths], [*paths]
-    for _ in range(_IMPORT_HOPS):
-        imported = dict.fromkeys(each for path in fresh for each in _imported(snapshot, path))
-        fresh = [path for path in imported if path not in found and path not in but]
-        found += fresh
-    return found
+    """Return these files, followed by the files that they import, directly or not. Excluded files are not followed."""
+    all_paths = list(paths)
+    new_paths = list(paths)
+    for _ in range(_MAX_IMPORT_DEPTH):
+        imported_paths: list[str] = []
+        for path in new_paths:
+            imported_paths += _direct_imports(snapshot, path)
+        new_paths = [path for path in dict.fromkeys(imported_paths) if path not in all_paths and path not in but]
+        all_paths += new_paths
+    return all_paths
 
 
-def _tools(snapshot: Snapshot, config: Config) -> list[Tool]:
-    """The layouts at the root and, if those keep no memory, in any folder below. A config has named its folders."""
-    root = snapshot.root
-    tools = recognised(snapshot, root.folder)
-    if any(tool.has_memory for tool in tools) or snapshot.spelled(config.defaults[MEMORY.name]):
-        return tools
-    if config.format == NO_CONFIG:
-        folders = folders_with_marks(snapshot.repository)
-    else:
-        paths = (path for each in config.files.values() for path in (*each.named, *each.globs))
-        above = {str(folder) for path in paths for folder in PurePosixPath(path).parents[:-1]}
-        folders = sorted(folder for folder in above if root.inner(folder) and not is_glob(folder))
-    found: list[Tool] = []
-    for folder in folders:
-        if not any(Root(tool.folder).inner(folder) for tool in found):  # else it is a part of that layout
-            found += [tool for tool in recognised(snapshot, folder) if tool.has_memory]
-    return tools + found
+def _direct_imports(snapshot: Snapshot, path: str) -> Iterator[str]:
+    """Yield the existing files that a file imports with `@path`. The config is never an import."""
+    if not snapshot.is_file(path):
+        return
+
+    folder = posixpath.dirname(path)
+    for relative_path in imports_in(decode_old(snapshot.read(path) or b"")):
+        target = snapshot.locate(posixpath.normpath(posixpath.join(folder, relative_path)))
+        if target and target != snapshot.root.config and snapshot.is_file(target):
+            yield target
 
 
-def _wanted(snapshot: Snapshot, config: Config, tools: Sequence[Tool], role: Role, find: Find) -> Paths:
-    """The names that are set, and the patterns to look for. No layout takes the place of a usual file that is there."""
+def _paths_for_role(
+    snapshot: Snapshot, config: Config, tools: Sequence[Tool], role: Role, find_files: _FindFiles
+) -> Paths:
+    """Return the named files of a role, and the patterns with which to search for more."""
     if role.name in config.files:
         return config.files[role.name]
-    usual, patterns = config.defaults[role.name], tuple(recognised_patterns(snapshot.root, tools, role, find))
-    found = [] if config.format == 1 or snapshot.spelled(usual) else find(patterns)
-    is_yet_to_come = role is MEMORY and patterns[:1] == (usual,) and not any(each.endswith(usual) for each in found)
-    if found and not is_yet_to_come:
-        return Paths((), patterns)
-    return Paths((usual,), patterns if role.may_be_many else ())
+
+    default_path = config.defaults[role.name]
+    patterns = tuple(patterns_from_tools(snapshot.root, tools, role, find_files))
+
+    # Another tool's files can replace the default file, but not if that file exists, and never under config format 1.
+    may_replace_default = config.format != 1 and not snapshot.spelled(default_path)
+    tool_files = find_files(patterns) if may_replace_default else []
+    if tool_files:
+        # If the tool's main memory file is our default file and does not exist yet, it still has to be named.
+        default_is_tools_main_file = role is MEMORY and patterns[0] == default_path
+        default_was_found = any(path.endswith(default_path) for path in tool_files)
+        if default_was_found or not default_is_tools_main_file:
+            return Paths(named=(), globs=patterns)
+
+    return Paths(named=(default_path,), globs=patterns if role.may_be_many else ())
 
 
-def _imported(snapshot: Snapshot, path: str) -> Iterator[str]:
-    text = decode_old(snapshot.read(path) or b"") if snapshot.is_file(path) else ""
-    for written in imports_in(text):
-        target = posixpath.normpath(posixpath.join(posixpath.dirname(path), written))
-        if (found := snapshot.locate(target)) and found != snapshot.root.config and snapshot.is_file(found):
-            yield found
+def _claim_files(claimed: dict[str, Home], snapshot: Snapshot, role: Role, names: Iterable[str]) -> None:
+    """Add these files to `claimed` with a role, except those that already have one."""
+    for name in names:
+        path = snapshot.locate(name) or name
+        is_data_memory = role is MEMORY and path.endswith(DATA_ENDINGS)
+        claimed.setdefault(path, Home(DATA if is_data_memory else role, name, path))
+
+
+def _note_globs(snapshot: Snapshot, config: Config, tools: Sequence[Tool]) -> tuple[str, ...]:
+    globs: list[str] = []
+    if NOTES.name in config.files:
+        globs += config.files[NOTES.name].globs
+    else:
+        for tool in tools:
+            globs += tool.notes
+    globs += read_topic_paths(snapshot)
+    return tuple(dict.fromkeys(globs))
+
+
+def _guess_role_from_name(file_name: str) -> Role:
+    normalised_name = _TODO_SPELLING.sub("todo", file_name)
+    words = {word.lower() for word in _WORD_IN_NAME.findall(normalised_name)}
+    for role in ROLES.values():
+        if words.intersection(role.cues):
+            return role
+    return MEMORY
+
+
+def _first_existing_path(snapshots: Sequence[Snapshot], paths: Sequence[str]) -> str | None:
+    for snapshot in snapshots:
+        for path in paths:
+            if snapshot.spelled(path):
+                return path
+    return None
+
+
+def _matches_any(path: str, globs: Iterable[str]) -> bool:
+    return any(fits(path, glob) for glob in globs)

@@ -1,119 +1,211 @@
-"""Recognising which of the layouts in `base/layouts.py` a tree has."""
+"""Recognise the memory files of other agent tools in a snapshot.
+
+The known layouts are listed in `base/layouts.py`. A layout is recognised when its marker files exist and, if it has a
+content test, its files pass that test.
+"""
 
 from __future__ import annotations
 
 import posixpath
+from collections import deque
 from collections.abc import Callable, Iterator
 from functools import lru_cache
 from itertools import islice
+from pathlib import PurePosixPath
 
-from gitmemory.core.base.globs import is_glob, name_fits
+from gitmemory.core.base.config import NO_CONFIG, Config
+from gitmemory.core.base.globs import is_glob, name_matches
 from gitmemory.core.base.layouts import LAYOUTS, ContentTest, Tool
 from gitmemory.core.base.names import FOLDERS, USUAL_PATHS
 from gitmemory.core.base.root import Root
+from gitmemory.core.formats.memory import MEMORY
 from gitmemory.core.formats.notes import day_of_note
-from gitmemory.core.git.snapshots import Snapshot, Within
+from gitmemory.core.git.snapshots import Snapshot, Subfolder
 from gitmemory.core.markdown.blocks import BULLET
 from gitmemory.core.markdown.hidden import front_matter_span, is_divided
 from gitmemory.core.markdown.limits import decode_old
+from gitmemory.core.store.elsewhere import folders_with_marks
 from gitmemory.core.text.patterns import regex
 
+# Matches a link to a Markdown file in the same folder, such as "[Billing](./billing.md#fees)". The group is the name.
 SIBLING_LINK = regex(r"\]\(<?(?:\./)?([^/)#>]+\.md)[)#>]")
-_SAMPLED = 12  # folders, in which one file each is looked at for front matter
-_CANDIDATES = [candidate for tool in LAYOUTS for candidate in (tool, *map(tool.under, tool.also_in))]
+
+_MAX_SAMPLED_FOLDERS = 12  # when looking for basic-memory's front matter, one note is read in each
+_BASIC_MEMORY_KEYS = {"permalink", "title", "type"}
+
+
+def find_tools(snapshot: Snapshot, config: Config) -> list[Tool]:
+    """Return the layouts in the memory's root folder. If that folder has no memory, add the layouts in subfolders."""
+    tools = recognised(snapshot, snapshot.root.folder)
+    if any(tool.has_memory for tool in tools) or snapshot.spelled(config.defaults[MEMORY.name]):
+        return tools
+
+    nested_tools: list[Tool] = []
+    for folder in _subfolders_to_search(snapshot, config):
+        is_part_of_known_layout = any(Root(tool.folder).inner(folder) for tool in nested_tools)
+        if not is_part_of_known_layout:
+            nested_tools += [tool for tool in recognised(snapshot, folder) if tool.has_memory]
+    return tools + nested_tools
+
+
+def _subfolders_to_search(snapshot: Snapshot, config: Config) -> list[str]:
+    """Return the folders of the files that the config names or, without a config, the folders with marker files."""
+    if config.format == NO_CONFIG:
+        return folders_with_marks(snapshot.repository)
+
+    folders: set[str] = set()
+    for role_paths in config.files.values():
+        for pattern in (*role_paths.named, *role_paths.globs):
+            parents = PurePosixPath(pattern).parents[:-1]  # the last parent is "."
+            folders.update(str(parent) for parent in parents)
+    return sorted(folder for folder in folders if snapshot.root.inner(folder) and not is_glob(folder))
 
 
 @lru_cache(maxsize=64)
-def recognised(tree: Snapshot, folder: str) -> list[Tool]:
-    """Return the layouts that lie in one folder, the more particular first."""
-    inside = Within(tree, Root(folder)) if folder else tree
-    found: dict[str, Tool] = {}
-    for tool in _CANDIDATES:
-        if tool.name not in found and _is_in(inside, tool):
-            found[tool.name] = tool.under(folder)
-    return list(found.values())
+def recognised(snapshot: Snapshot, folder: str) -> list[Tool]:
+    """Return the layouts that are in one folder, the more specific ones first."""
+    folder_snapshot = Subfolder(snapshot, Root(folder)) if folder else snapshot
+    tools_by_name: dict[str, Tool] = {}
+    for tool in _candidate_layouts():
+        if tool.name not in tools_by_name and _has_layout(folder_snapshot, tool):
+            tools_by_name[tool.name] = tool.under(folder)
+    return list(tools_by_name.values())
 
 
-def _is_in(tree: Snapshot, tool: Tool) -> bool:
-    if not all(_has(tree, *group) for group in tool.marks):
+@lru_cache(maxsize=1)
+def _candidate_layouts() -> list[Tool]:
+    """Return every known layout, each followed by a copy for each subfolder in which it may be instead."""
+    candidates = []
+    for tool in LAYOUTS:
+        candidates.append(tool)
+        candidates += [tool.under(subfolder) for subfolder in tool.also_in]
+    return candidates
+
+
+def _has_layout(snapshot: Snapshot, tool: Tool) -> bool:
+    if not all(_has_any_path(snapshot, *group) for group in tool.marks):
         return False
-    return not tool.test or _CONTENT_TESTS[tool.test](tree, tool)
+    if tool.test is None:
+        return True
+    passes_test = _CONTENT_TESTS[tool.test]
+    return passes_test(snapshot, tool)
 
 
-def _is_divided(tree: Snapshot, tool: Tool) -> bool:
-    return any(is_divided(_text(tree, path)) for path in tool.memory)
+# The content tests
 
 
-def _is_index(tree: Snapshot, tool: Tool) -> bool:
-    """Return whether most of the memory's bullets link to a file beside it, and one of those is there."""
-    (index,) = tool.memory
-    text = _text(tree, index)
+def _has_divided_memory(snapshot: Snapshot, tool: Tool) -> bool:
+    """Return whether a memory file separates its entries with "§" lines."""
+    return any(is_divided(_read_text(snapshot, path)) for path in tool.memory)
+
+
+def _has_index_memory(snapshot: Snapshot, tool: Tool) -> bool:
+    """Return whether most bullets of the memory file link to a file beside it, and at least one such file exists."""
+    (index_path,) = tool.memory
+    text = _read_text(snapshot, index_path)
     if ".md" not in text:
         return False
-    bullets = [SIBLING_LINK.findall(line) for line in text.split("\n") if BULLET.match(line)]
-    linked = [posixpath.join(posixpath.dirname(index), links[0]) for links in bullets if links]
-    return 2 * len(linked) > len(bullets) and any(map(tree.spelled, linked))
+
+    bullets = [line for line in text.split("\n") if BULLET.match(line)]
+    folder = posixpath.dirname(index_path)
+    linked_paths = []
+    for bullet in bullets:
+        link = SIBLING_LINK.search(bullet)
+        if link:
+            linked_paths.append(posixpath.join(folder, link[1]))
+
+    most_bullets_link = len(linked_paths) > len(bullets) / 2
+    return most_bullets_link and any(snapshot.spelled(path) for path in linked_paths)
 
 
-def _has_permalinks(tree: Snapshot, _: Tool) -> bool:
-    for path in _samples(tree):
-        matter = front_matter_span(_text(tree, path).replace("\r\n", "\n"))
-        if matter and {"permalink", "title", "type"} <= {line.partition(":")[0] for line in matter[1].split("\n")}:
+def _has_permalinks(snapshot: Snapshot, _tool: Tool) -> bool:
+    """Return whether a sampled note has the front matter that basic-memory writes."""
+    for path in _sample_notes(snapshot):
+        text = _read_text(snapshot, path).replace("\r\n", "\n")
+        front_matter = front_matter_span(text)
+        if not front_matter:
+            continue
+        keys = {line.partition(":")[0] for line in front_matter[1].split("\n")}
+        if keys.issuperset(_BASIC_MEMORY_KEYS):
             return True
     return False
 
 
-def _has_notes(tree: Snapshot, tool: Tool) -> bool:
-    """Return whether memory/ has a dated note or, where there is a memory file, any note."""
-    ours = {path.lower() for paths in USUAL_PATHS.values() for path in paths}
-    notes = (path for path in _markdown_under(tree, tree.spelled("memory") or "") if path.lower() not in ours)
-    has_memory = _has(tree, *tool.memory)
-    return any(has_memory or day_of_note(path) for path in notes)
+def _has_notes(snapshot: Snapshot, tool: Tool) -> bool:
+    """Return whether memory/ contains a note with a date in its name. If there is a memory file, any note will do."""
+    standard_paths: set[str] = set()
+    for paths in USUAL_PATHS.values():
+        standard_paths.update(path.lower() for path in paths)
+
+    has_memory_file = _has_any_path(snapshot, *tool.memory)
+    notes_folder = snapshot.spelled("memory") or ""
+    for path in _markdown_files_under(snapshot, notes_folder):
+        if path.lower() not in standard_paths and (has_memory_file or day_of_note(path)):
+            return True
+    return False
 
 
-def _has_no_markdown_memory(tree: Snapshot, _: Tool) -> bool:
-    return not _has(tree, *USUAL_PATHS["memory"])
+def _has_no_markdown_memory(snapshot: Snapshot, _tool: Tool) -> bool:
+    return not _has_any_path(snapshot, *USUAL_PATHS["memory"])
 
 
 _CONTENT_TESTS: dict[ContentTest, Callable[[Snapshot, Tool], bool]] = {
-    "is divided": _is_divided,
-    "is an index": _is_index,
+    "is divided": _has_divided_memory,
+    "is an index": _has_index_memory,
     "has permalinks": _has_permalinks,
     "has notes": _has_notes,
     "has no Markdown memory": _has_no_markdown_memory,
 }
 
 
-def _has(tree: Snapshot, *marks: str) -> bool:
-    """Return whether any of these paths is there. A glob is for a name at the top."""
-    for mark in marks:
-        if is_glob(mark):
-            if any(name_fits(name, mark) for name in tree.names("")):
+# Looking at files
+
+
+def _has_any_path(snapshot: Snapshot, *patterns: str) -> bool:
+    """Return whether any of these paths exists. A glob is matched only against the names in the top folder."""
+    for pattern in patterns:
+        if is_glob(pattern):
+            if any(name_matches(name, pattern) for name in snapshot.names("")):
                 return True
-        elif tree.spelled(mark):
+        elif snapshot.spelled(pattern):
             return True
     return False
 
 
-def _text(tree: Snapshot, path: str) -> str:
-    found = tree.locate(path)
-    return decode_old(tree.read(found) or b"") if found and tree.is_file(found) else ""
+def _read_text(snapshot: Snapshot, path: str) -> str:
+    actual_path = snapshot.locate(path)
+    if not actual_path or not snapshot.is_file(actual_path):
+        return ""
+    return decode_old(snapshot.read(actual_path) or b"")
 
 
-def _markdown_under(tree: Snapshot, folder: str) -> Iterator[str]:
-    for name in tree.names(folder):
-        if name_fits(name, "*.md"):
-            yield f"{folder}/{name}"
-        elif not tree.link(f"{folder}/{name}"):
-            yield from _markdown_under(tree, f"{folder}/{name}")
+def _markdown_files_under(snapshot: Snapshot, folder: str) -> Iterator[str]:
+    for name in snapshot.names(folder):
+        path = f"{folder}/{name}"
+        if name_matches(name, "*.md"):
+            yield path
+        elif not snapshot.link(path):
+            yield from _markdown_files_under(snapshot, path)
 
 
-def _samples(tree: Snapshot) -> Iterator[str]:
-    """One note from each of the first few folders. A name in capitals, such as README.md, is seldom a note's."""
-    folders = [""]
-    for folder in islice(folders, _SAMPLED):
-        names = [name for name in tree.names(folder) if name not in FOLDERS]
-        notes = (name for name in names if name_fits(name, "*.md") and not name[:-3].isupper())
-        yield from (posixpath.join(folder, name) for name in islice(notes, 1))
-        inner = (posixpath.join(folder, name) for name in names if "." not in name)
-        folders += islice((path for path in inner if not tree.is_file(path) and not tree.link(path)), _SAMPLED)
+def _sample_notes(snapshot: Snapshot) -> Iterator[str]:
+    """Yield one note from each of the first few folders, searching breadth first."""
+    queue = deque([""])
+    for _ in range(_MAX_SAMPLED_FOLDERS):
+        if not queue:
+            return
+        folder = queue.popleft()
+        names = [name for name in snapshot.names(folder) if name not in FOLDERS]
+
+        first_note = next((name for name in names if _looks_like_note(name)), None)
+        if first_note:
+            yield posixpath.join(folder, first_note)
+
+        paths = (posixpath.join(folder, name) for name in names if "." not in name)
+        subfolders = (path for path in paths if not snapshot.is_file(path) and not snapshot.link(path))
+        queue.extend(islice(subfolders, _MAX_SAMPLED_FOLDERS))
+
+
+def _looks_like_note(name: str) -> bool:
+    """Return whether a name is a Markdown file's, and is not in capitals like README.md, which is seldom a note."""
+    return name_matches(name, "*.md") and not name[: -len(".md")].isupper()

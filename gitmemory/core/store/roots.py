@@ -1,4 +1,7 @@
-"""The other memories of a repository, and which files are theirs."""
+"""Find the files that belong to the other memories in a repository.
+
+A repository can contain several memories. The root of each is the folder that contains its config.
+"""
 
 from __future__ import annotations
 
@@ -10,25 +13,37 @@ from gitmemory.core.store.store import Store
 
 
 def others_paths(store: Store) -> list[str]:
-    """The files of the other roots. A folder, which ends in a slash, stands for all in it.
+    """Return the paths that belong to other memories. A path that ends in a slash means everything in that folder.
 
-    A root beside or inside this one has its whole folder. One above it has only its memory, and shares the rest.
+    A memory beside or inside this one owns its whole folder. A memory above this one owns only its memory files, and
+    the rest of its folder is shared.
     """
     paths: list[str] = []
     for root in store.repository.roots():
-        if not root.holds(store.root):
-            paths.append(root.path(""))
-        elif root != store.root:
-            paths += _memory_of(store.with_root(root), store.root)
+        if root == store.root:
+            continue
+        if root.holds(store.root):
+            paths += _paths_of_outer_memory(store.with_root(root), store.root)
+        else:
+            paths.append(f"{root.folder}/")
     return paths
 
 
-def _memory_of(outer: Store, inner: Root) -> list[str]:
-    layout, root = outer.layout_of(outer.head), outer.root
-    folders = (root.path(f"{name}/") for name in (*FOLDERS, EVIDENCE))
-    paths = [root.config, *layout.paths(), *layout.notes(outer.head), *folders]
-    return [path for path in paths if not inner.inner(path) and not inner.path("").startswith(path)]
+def _paths_of_outer_memory(outer_store: Store, inner_root: Root) -> list[str]:
+    """Return the files and folders of an outer memory, except those that overlap with the inner memory's folder."""
+    outer_root = outer_store.root
+    layout = outer_store.layout_of(outer_store.head)
+    managed_folders = [outer_root.path(f"{name}/") for name in (*FOLDERS, EVIDENCE)]
+    paths = [outer_root.config, *layout.paths(), *layout.notes(outer_store.head), *managed_folders]
+
+    inner_folder = f"{inner_root.folder}/"
+    return [path for path in paths if not path.startswith(inner_folder) and not inner_folder.startswith(path)]
 
 
-def is_among(path: str, others: Sequence[str]) -> bool:
-    return any(path == other or (other.endswith("/") and path.startswith(other)) for other in others)
+def is_among(path: str, files_and_folders: Sequence[str]) -> bool:
+    """Return whether a path is one of these files, or is inside one of these folders. Folders end in a slash."""
+    for candidate in files_and_folders:
+        is_folder = candidate.endswith("/")
+        if path == candidate or (is_folder and path.startswith(candidate)):
+            return True
+    return False

@@ -1,4 +1,4 @@
-"""Keeping a long ledger's rows, as they were read, for the next process. It is only a cache."""
+"""Save the parsed rows of a long ledger to a cache file, so that the next process need not parse them again."""
 
 from __future__ import annotations
 
@@ -18,34 +18,51 @@ from gitmemory.core.text.secrets.scan import secrets_in
 if TYPE_CHECKING:
     from gitmemory.core.base.cache import CachedValue
 
-_LONG = 200  # entries; fewer are read sooner than the cache is opened
-_WORTH_SAVING = 50  # rows
+_MIN_LEDGER_ROWS = 200  # parsing a shorter ledger is faster than opening the cache file
+_MIN_NEW_ROWS_TO_SAVE = 50
 
 
 class SavedRowCache(RowCache):
+    """A row cache that is backed by a file in the repository's cache folder."""
+
     def __init__(self, repository: Repository) -> None:
         super().__init__()
-        self._repository, self._is_loaded, self._unsaved = repository, False, 0
+        self._repository = repository
+        self._is_loaded = False
+        self._unsaved_count = 0
 
     def take(self, wanted: int) -> Rows:
-        if wanted >= _LONG and not self._is_loaded:
-            self.rows, self._is_loaded = self._file.load() or {}, True
+        """Return the cached rows. Load them from the file first, if the number of rows needed makes that worthwhile."""
+        if wanted >= _MIN_LEDGER_ROWS and not self._is_loaded:
+            self.rows = self._file.load() or {}
+            self._is_loaded = True
         return self.rows
 
     def put(self, fresh: Rows, transactions: Sequence[Transaction], text: str) -> None:
-        """The text may be a draft that is about to be refused for a secret, which must then be kept nowhere."""
+        """Add newly parsed rows, and save the file if there are enough of them. `text` is the whole ledger."""
         super().put(fresh, transactions, text)
-        self._unsaved += sum(map(len, fresh.values()))
-        if len(transactions) >= _LONG and self._unsaved >= _WORTH_SAVING and not secrets_in(text):
-            in_use: Rows = {}
-            for entry in (row.entry for row in transactions):
-                place = place_of(entry)
-                in_use.setdefault(place, {})[entry.text] = self.rows[place][entry.text]
-            self._file.save(in_use)
-            self._unsaved = 0
+        self._unsaved_count += sum(len(rows) for rows in fresh.values())
+        if len(transactions) < _MIN_LEDGER_ROWS or self._unsaved_count < _MIN_NEW_ROWS_TO_SAVE:
+            return
+        # The text may be a draft that is about to be refused for containing a secret, which must not be stored.
+        if secrets_in(text):
+            return
+
+        self._file.save(self._rows_used_by(transactions))
+        self._unsaved_count = 0
+
+    def _rows_used_by(self, transactions: Sequence[Transaction]) -> Rows:
+        """Return the cached rows of these transactions, leaving out rows that are no longer in the ledger."""
+        used_rows: Rows = {}
+        for transaction in transactions:
+            entry = transaction.entry
+            place = place_of(entry)
+            rows_in_place = used_rows.setdefault(place, {})
+            rows_in_place[entry.text] = self.rows[place][entry.text]
+        return used_rows
 
     @cached_property
     def _file(self) -> CachedValue[Rows]:
-        from gitmemory.core.base.cache import CachedValue  # most hooks have no use for it
+        from gitmemory.core.base.cache import CachedValue  # imported late, because most hooks do not need it
 
         return CachedValue(self._repository.cache_dir, "ledger", classes=(date, Decimal, Ids, Mention))

@@ -1,4 +1,4 @@
-"""Skills: procedures that the agent keeps beside its memory."""
+"""Find and read skills: the procedures that an agent keeps beside its memory, each in skills/NAME/SKILL.md."""
 
 from __future__ import annotations
 
@@ -11,9 +11,13 @@ from gitmemory.core.markdown.front_matter import Page, read_page
 from gitmemory.core.markdown.limits import decode
 from gitmemory.core.text.words import one_line
 
+_SKILLS_FOLDERS = (SKILLS, f".agents/{SKILLS}", f".claude/{SKILLS}")
+
 
 @dataclass(frozen=True)
 class Skill:
+    """A skill, as the front matter of its SKILL.md describes it."""
+
     name: str
     description: str
     version: str
@@ -21,20 +25,40 @@ class Skill:
 
 
 def skill_paths(snapshot: Snapshot) -> list[str]:
-    homes = (snapshot.root.path(home) for home in (SKILLS, f".agents/{SKILLS}", f".claude/{SKILLS}"))
-    folders = (f"{home}/{name}" for home in homes if not snapshot.link(home) for name in snapshot.names(home))
-    return [path for each in folders if not snapshot.link(each) and (path := snapshot.spelled(f"{each}/SKILL.md"))]
+    """Return the path of every SKILL.md. Folders that are symbolic links are skipped."""
+    paths = []
+    for folder_name in _SKILLS_FOLDERS:
+        skills_folder = snapshot.root.path(folder_name)
+        if snapshot.link(skills_folder):
+            continue
+
+        for skill_name in snapshot.names(skills_folder):
+            skill_folder = f"{skills_folder}/{skill_name}"
+            if snapshot.link(skill_folder):
+                continue
+            path = snapshot.spelled(f"{skill_folder}/SKILL.md")
+            if path:
+                paths.append(path)
+    return paths
 
 
 def skills_in(snapshot: Snapshot) -> list[tuple[Skill, str]]:
-    """Each skill, with its text. One that cannot be read is listed with the cause as its description."""
-    found = []
-    for path in skill_paths(snapshot):
-        try:
-            page = read_page(decode(snapshot.read(path) or b"", path), path)
-        except FileError as error:
-            page = Page({"description": f"(unreadable: {error})"}, "")
-        fields = (page.get("name") or path.split("/")[-2], page.get("description"), page.version)
-        name, description, version = map(one_line, fields)
-        found.append((Skill(name, description, version, path), page.body))
-    return found
+    """Return each skill with its text. If a skill cannot be read, its description says why."""
+    return [_read_skill(snapshot, path) for path in skill_paths(snapshot)]
+
+
+def _read_skill(snapshot: Snapshot, path: str) -> tuple[Skill, str]:
+    try:
+        text = decode(snapshot.read(path) or b"", path)
+        page = read_page(text, path)
+    except FileError as error:
+        page = Page({"description": f"(unreadable: {error})"}, "")
+
+    folder_name = path.split("/")[-2]
+    skill = Skill(
+        name=one_line(page.get("name") or folder_name),
+        description=one_line(page.get("description")),
+        version=one_line(page.version),
+        path=path,
+    )
+    return skill, page.body

@@ -1,4 +1,8 @@
-"""One repository's memory for the length of one operation: its settings, its files and its lineage."""
+"""The `Store`, through which one operation reads a memory's config, files and history.
+
+A snapshot is the files of the work tree, the index or a commit. A role is what a file is for, such as the memory or
+the ledger, and a layout says which path has which role. A lineage is the history of every entry in some files.
+"""
 
 from __future__ import annotations
 
@@ -40,60 +44,100 @@ Clock = Callable[[], datetime]
 
 
 def config_in(snapshot: Snapshot) -> Config:
-    """The snapshot's own config. Without one, the files are looked for under their usual names."""
+    """Return a snapshot's config. If it has none, return the defaults, with the files found by their usual names."""
     root = snapshot.root
-    if (data := snapshot.read(root.config)) is not None:
-        return _parsed(data, root)
+    data = snapshot.read(root.config)
+    if data is not None:
+        return _parse_config_of_root(data, root)
     if snapshot.link(root.config):
         raise ConfigError(f"{root.config} is a symbolic link; put a regular file there")
     return Config(format=NO_CONFIG, defaults=usual_files(snapshot), root=root)
 
 
+@lru_cache(maxsize=16)
+def _parse_config_of_root(data: bytes, root: Root) -> Config:
+    try:
+        return parse_config(data, RULES).under(root)
+    except ConfigError as error:
+        # Every message starts with the config's file name, so this turns that name into a full path.
+        message = root.path(str(error))
+        raise type(error)(message) from None
+
+
 class Store:
-    """What it reads, it reads once. After a write or a commit, go on with `reopened()`."""
+    """A view of one memory that caches what it reads. After a write or a commit, continue with `reopen()`."""
 
     def __init__(self, repository: Repository, clock: Clock | None = None, progress: Progress | None = None) -> None:
-        self.repository, self.progress, self.root = repository, progress, repository.root
+        self.repository = repository
+        self.root = repository.root
         self.clock: Clock = clock or now
+        self.progress = progress
         self.author = current_author(repository.git_dir)
+
         self.objects = Objects(repository)
-        self.at = lru_cache(maxsize=16)(partial(Committed, self.objects))
-        self._layouts: weakref.WeakKeyDictionary[Snapshot, Layout] = weakref.WeakKeyDictionary()
         weakref.finalize(self, self.objects.close)
+
+        # A function that returns the snapshot of a commit, or an empty snapshot for None.
+        self.at = lru_cache(maxsize=16)(partial(Committed, self.objects))
+
+        self._layouts: weakref.WeakKeyDictionary[Snapshot, Layout] = weakref.WeakKeyDictionary()
         self._row_cache = SavedRowCache(repository)
-        self._purges_tip = ""
+        self._purges_tip = ""  # the commit whose history `purges` searches; "" means HEAD
+
+    # Stores derived from this one
 
     def reopened(self) -> Store:
+        """Return a new store that reads HEAD and the work tree afresh. It shares the caches that cannot go stale."""
         store = Store(self.repository, self.clock, self.progress)
-        store.objects, store.at = self.objects, self.at  # commits never change
+        store.objects = self.objects
+        store.at = self.at
         store.author = self.author
         store._layouts = self._layouts
         store._row_cache = self._row_cache
         return store
 
     def with_root(self, root: Root) -> Store:
-        """Another memory of the same repository."""
-        return self if root == self.root else Store(self.repository.with_root(root), self.clock, self.progress)
+        """Return a store for another memory in the same repository."""
+        if root == self.root:
+            return self
+        return Store(self.repository.with_root(root), self.clock, self.progress)
 
-    @property
-    def is_adopted(self) -> bool:
-        """Whether the config is committed."""
-        return self.head.is_file(self.root.config)
+    def with_current(self, snapshot: Snapshot) -> Store:
+        """Return a store that reads this snapshot instead of the work tree. Do not write through it."""
+        store = self.reopened()
+        store.head = self.head
+        store.current = snapshot
+        return store
 
-    def judging_config(self, commit: Commit) -> Config | None:
-        """The first parent's that has one, or else the commit's own, as it is adopting. None before the adoption."""
-        snapshots = map(self.at, (*commit.parents, commit.id))
-        adopted = next((snapshot for snapshot in snapshots if snapshot.entry(self.root.config)[0]), None)
-        return self.sound_config(adopted) if adopted else None
+    def with_purges_of(self, tip: str) -> Store:
+        """Return a store that looks for purges in the history of this commit instead of HEAD's."""
+        store = copy(self)
+        store._purges_tip = tip
+        vars(store).pop("purges", None)  # forget the cached property
+        return store
+
+    def before_amend(self) -> Store:
+        """Return the store as it was before HEAD was committed, since `git commit --amend` replaces that commit."""
+        store = self.reopened()
+        parent_ids = self.repository.git("rev-parse", "HEAD^@").split()
+        parents = [self.at(parent_id) for parent_id in parent_ids]
+        store.next_parents = parents
+        store.head = parents[0] if parents else self.at(None)
+        return store
+
+    # The time
 
     @property
     def now(self) -> datetime:
-        moment = self.clock()
-        return moment if moment.tzinfo else moment.astimezone()
+        """The current time, always with a time zone."""
+        time = self.clock()
+        return time if time.tzinfo else time.astimezone()
 
     @property
     def today(self) -> date:
         return self.now.date()
+
+    # Snapshots
 
     @cached_property
     def head(self) -> Committed:
@@ -101,17 +145,11 @@ class Store:
 
     @cached_property
     def next_parents(self) -> list[Committed]:
-        """The parents of a commit that is made now."""
+        """The parents that the next commit will have."""
         if not self.head.commit:
             return []
-        return [self.head, *map(self.at, self.repository.merge_heads())]
-
-    def before_amend(self) -> Store:
-        """Return a store as it was before HEAD was committed, since `git commit --amend` replaces that commit."""
-        store = self.reopened()
-        store.next_parents = [self.at(parent) for parent in self.repository.git("rev-parse", "HEAD^@").split()]
-        store.head = store.next_parents[0] if store.next_parents else self.at(None)
-        return store
+        merged_snapshots = [self.at(commit) for commit in self.repository.merge_heads()]
+        return [self.head, *merged_snapshots]
 
     @cached_property
     def staged(self) -> Staged:
@@ -124,55 +162,27 @@ class Store:
 
     @cached_property
     def current(self) -> Snapshot:
+        """The work tree or, in a bare repository, HEAD."""
         return self.head if self.repository.is_bare else self.work_tree
 
-    def is_owners(self, commit: str, run: str | None) -> bool:
-        """Whether a commit was made outside any run and, where owner keys are set, is signed."""
-        keys = self.committed_config.owner_keys
-        return not run and (not keys or self._signature_or_purges(commit, keys).is_owners)
+    def versions_of(self, snapshot: Committed, path: str) -> Iterator[Committed]:
+        """Yield the snapshot, and then a snapshot for each earlier version of a file, newest first."""
+        yield snapshot
+        if snapshot.commit:
+            changing_commits = touching(self.repository, [snapshot.commit], [path])
+            for commit in changing_commits[1:]:  # the first one has the same version as the snapshot
+                yield self.at(commit)
 
-    def signature_of(self, commit: Commit, keys: Sequence[str]) -> Signature:
-        """Return whether one of these keys signed the commit or, if no agent made it, a purge that came after it."""
-        if commit.made_by.is_agent:
-            return signature_of(self.repository, commit.id, keys)
-        return self._signature_or_purges(commit.id, keys)
+    # The config
 
-    def _signature_or_purges(self, commit: str, keys: Sequence[str]) -> Signature:
-        """Rewriting history strips every signature, so the purge's own stands in for those before it."""
-        signature = signature_of(self.repository, commit, keys)
-        if signature.is_owners:
-            return signature
-        for purge in self.purges:
-            if self.repository.is_ancestor(commit, purge.commit.id):
-                vouching = signature_of(self.repository, purge.commit.id, keys)
-                if vouching.is_owners:
-                    return vouching
-                if vouching.obstacle:
-                    signature = vouching
-        return signature
-
-    @cached_property
-    def purges(self) -> list[Purge]:
-        """The purges in the history, newest first, whoever signed them."""
-        tip = self._purges_tip or self.head.commit
-        return purges_in(self.repository, tip) if tip else []
-
-    def with_purges_of(self, tip: str) -> Store:
-        """Return a store that counts the purges in this commit's history, in place of HEAD's."""
-        store = copy(self)
-        store._purges_tip = tip
-        vars(store).pop("purges", None)
-        return store
-
-    def with_current(self, snapshot: Snapshot) -> Store:
-        """One that reads these files in place of the work tree's. It is not for writing."""
-        store = self.reopened()
-        store.head, store.current = self.head, snapshot
-        return store
+    @property
+    def is_adopted(self) -> bool:
+        """Whether the repository has adopted gitmemory, that is, whether HEAD has a config."""
+        return self.head.is_file(self.root.config)
 
     @cached_property
     def config(self) -> Config:
-        """As it is on disk. It says where the files are, and never judges a change or names a command."""
+        """The config on disk. Use it only to find files, and never to check a change or to choose a command to run."""
         return config_in(self.current)
 
     @cached_property
@@ -181,23 +191,77 @@ class Store:
 
     @property
     def policy(self) -> Config:
-        """The settings that the next commit will be held to."""
-        return self.committed_config if self.head.entry(self.root.config)[0] else self.config
+        """The config that the next commit will be checked against: HEAD's or, if HEAD has none, the one on disk."""
+        if self.head.has_entry(self.root.config):
+            return self.committed_config
+        return self.config
 
     def sound_config(self, snapshot: Committed) -> Config:
-        """A commit's config or, if that is broken, its nearest sound ancestor's."""
-        for candidate in self.versions_of(snapshot, self.root.config):
+        """Return a commit's config or, if that is invalid, the newest valid version before it."""
+        for version in self.versions_of(snapshot, self.root.config):
             try:
-                return config_in(candidate)
+                return config_in(version)
             except ConfigError:
                 continue
         return Config().under(self.root)
 
-    def versions_of(self, snapshot: Committed, path: str) -> Iterator[Committed]:
-        """The snapshot, and then each earlier one in which the file was different."""
-        yield snapshot
-        if snapshot.commit:
-            yield from map(self.at, touching(self.repository, [snapshot.commit], [path])[1:])
+    def judging_config(self, commit: Commit) -> Config | None:
+        """Return the config that a commit is checked against, or None if gitmemory had not been adopted yet.
+
+        This is the config of the first parent that has one. The commit that adds the config is checked against its own.
+        """
+        for commit_id in (*commit.parents, commit.id):
+            snapshot = self.at(commit_id)
+            if snapshot.has_entry(self.root.config):
+                return self.sound_config(snapshot)
+        return None
+
+    # The owner's signatures
+
+    @cached_property
+    def purges(self) -> list[Purge]:
+        """The commits that declare a deliberate rewrite of history, newest first. Their signatures are not checked."""
+        tip = self._purges_tip or self.head.commit
+        if not tip:
+            return []
+        return purges_in(self.repository, tip)
+
+    def is_owners(self, commit: str, run: str | None) -> bool:
+        """Return whether the owner made a commit: no run made it and, if the config has owner keys, it is signed."""
+        keys = self.committed_config.owner_keys
+        if run:
+            return False
+        if not keys:
+            return True
+        return self._check_own_or_purge_signature(commit, keys).is_owners
+
+    def signature_of(self, commit: Commit, keys: Sequence[str]) -> Signature:
+        """Check whether one of these keys signed a commit. Unless an agent made it, a later signed purge counts too."""
+        if commit.made_by.is_agent:
+            return signature_of(self.repository, commit.id, keys)
+        return self._check_own_or_purge_signature(commit.id, keys)
+
+    def _check_own_or_purge_signature(self, commit: str, keys: Sequence[str]) -> Signature:
+        signature = signature_of(self.repository, commit, keys)
+        if signature.is_owners:
+            return signature
+
+        # Rewriting history strips every signature, so a signed purge vouches for the commits before it.
+        for purge in self.purges:
+            if not self.repository.is_ancestor(commit, purge.commit.id):
+                continue
+            purge_signature = signature_of(self.repository, purge.commit.id, keys)
+            if purge_signature.is_owners:
+                return purge_signature
+            if purge_signature.obstacle:
+                signature = purge_signature
+        return signature
+
+    # Paths
+
+    @cached_property
+    def layout(self) -> Layout:
+        return self.layout_of(self.current)
 
     def layout_of(self, snapshot: Snapshot) -> Layout:
         if snapshot not in self._layouts:
@@ -205,76 +269,106 @@ class Store:
             self._layouts[snapshot] = Layout.of(snapshot, config)
         return self._layouts[snapshot]
 
-    @cached_property
-    def layout(self) -> Layout:
-        return self.layout_of(self.current)
-
     def path_of(self, role: Role) -> str:
-        if not (path := self.layout.primary(role)):
-            raise UsageError(f"this repository keeps no {role.name} file: [files] in {self.root.config} turns it off")
+        """Return the path of the role's main file. Raise UsageError if the config turns the role off."""
+        path = self.layout.primary(role)
+        if not path:
+            raise UsageError(f"this repository has no {role.name} file: [files] in {self.root.config} turns it off")
         return path
 
     def relative(self, file: str | os.PathLike[str], start: Path) -> str:
-        """A file that the user named from the folder `start`, as a path from the repository's top."""
-        place = Path(os.path.normpath((self.repository.top if self.repository.is_bare else start) / file))
-        place = place.parent.resolve() / place.name
-        if not place.is_relative_to(self.repository.top) or place == self.repository.top:
+        """Convert a path that the user gave, relative to the folder `start`, to a path from the repository's top."""
+        top = self.repository.top
+        base_folder = top if self.repository.is_bare else start
+        absolute_path = Path(os.path.normpath(base_folder / file))
+        # Resolve links to folders, but not the file itself if it is a link.
+        absolute_path = absolute_path.parent.resolve() / absolute_path.name
+
+        if not absolute_path.is_relative_to(top) or absolute_path == top:
             raise UsageError(f"{file} is not a file inside the repository")
-        return place.relative_to(self.repository.top).as_posix()
+        return absolute_path.relative_to(top).as_posix()
+
+    # Reading files
 
     def read(self, path: str, role: Role, snapshot: Snapshot | None = None) -> Document:
-        """A file, empty if it is not there. A past version, a note or a found file is read as well as it can be."""
+        """Read and parse a file. A missing file gives an empty document.
+
+        Text that cannot be decoded is an error only in a current file that the config names. Old versions, notes and
+        discovered files are decoded as well as possible.
+        """
         snapshot = snapshot or self.current
         data = snapshot.read(path) or b""
-        is_exact = snapshot is self.current and role is not NOTES and path not in self.layout.found
-        return self.parse(role, decode(data, path) if is_exact else decode_old(data))
+        must_be_valid = snapshot is self.current and role is not NOTES and path not in self.layout.found
+        text = decode(data, path) if must_be_valid else decode_old(data)
+        return self.parse(role, text)
 
     def parse(self, role: Role, text: str) -> Document:
-        """Read a text as its role does. A long ledger is read far sooner here, since its rows are remembered."""
-        return role.read(text, self._row_cache if role is LEDGER else None)
+        """Parse a text in the role's format. For a long ledger this is faster than the role alone, thanks to a cache."""
+        row_cache = self._row_cache if role is LEDGER else None
+        return role.read(text, row_cache)
 
     def document(self, role: Role) -> Document:
-        if path := self.layout.primary(role):
-            return self.read(path, role)
-        return role.read("")
+        """Read the role's main file. A role that is turned off gives an empty document."""
+        path = self.layout.primary(role)
+        if not path:
+            return role.read("")
+        return self.read(path, role)
 
     def documents(self, role: Role) -> dict[str, Document]:
-        """Each of a role's files."""
+        """Read all the files of a role, and return them by path."""
         return {path: self.read(path, role) for path in self.layout.paths(role)}
 
+    # History. These modules are imported late, because the hook needs no history for most commits.
+
     def source(self, snapshot: Snapshot | None = None, path: str | None = None) -> Source:
-        """The lineage of the memory files, or of one other file, up to a commit or the work tree."""
-        # Most commits need no history, and their hook need not load it.
+        """Return the source of the memory files' lineage, up to a commit or the work tree.
+
+        If `path` is given and is not one of the memory files, the lineage covers that file alone.
+        """
         from gitmemory.core.history.source import Source, files_ever
 
         snapshot = snapshot or self.current
-        layout, is_committed = self.layout_of(snapshot), isinstance(snapshot, Committed)
-        tip, globs = snapshot.commit if is_committed else self.head.commit, layout.memory_globs
+        layout = self.layout_of(snapshot)
+        tip = self._last_commit_of(snapshot)
+
+        globs = layout.memory_globs
         roles = layout.traced(files_ever(self.repository, tip, globs))
         if path and path not in roles:
-            roles, globs = {path: layout.reader_of(path)}, ()
-        edits = {} if is_committed else {each: snapshot.read(each) for each in roles}
-        edits = {each: data for each, data in edits.items() if data != self.head.read(each)}
-        return Source(self.objects, roles, tip, self.now, edits, self.progress, globs)
+            roles = {path: layout.reader_of(path)}
+            globs = ()
+
+        uncommitted = {}
+        if not isinstance(snapshot, Committed):
+            for traced_path in roles:
+                data = snapshot.read(traced_path)
+                if data != self.head.read(traced_path):
+                    uncommitted[traced_path] = data
+
+        return Source(self.objects, roles, tip, self.now, uncommitted, self.progress, globs)
 
     def notes(self, snapshot: Snapshot | None = None) -> NoteSource | None:
-        """The lineage of the notes, where the layout has any."""
+        """Return the source of the notes' lineage, or None if the layout has no notes."""
         snapshot = snapshot or self.current
-        if not (layout := self.layout_of(snapshot)).note_globs:
+        layout = self.layout_of(snapshot)
+        if not layout.note_globs:
             return None
+
         from gitmemory.core.history.notes import NoteSource
 
-        tip = snapshot.commit if isinstance(snapshot, Committed) else self.head.commit
+        tip = self._last_commit_of(snapshot)
         source = NoteSource(
             self.objects, {}, tip, self.now, None, self.progress, globs=layout.note_globs, homes=layout.paths()
         )
-        changed = () if isinstance(snapshot, Committed) else filter(source.is_note, snapshot.changed_from(self.head))
-        return replace(source, uncommitted={path: snapshot.read(path) for path in changed})
 
+        uncommitted = {}
+        if not isinstance(snapshot, Committed):
+            for path in snapshot.changed_from(self.head):
+                if source.is_note(path):
+                    uncommitted[path] = snapshot.read(path)
+        return replace(source, uncommitted=uncommitted)
 
-@lru_cache(maxsize=16)
-def _parsed(data: bytes, root: Root) -> Config:
-    try:
-        return parse_config(data, RULES).under(root)
-    except ConfigError as error:
-        raise type(error)(root.path(str(error))) from None  # each message opens with the file's name
+    def _last_commit_of(self, snapshot: Snapshot) -> str | None:
+        """Return a snapshot's own commit or, for uncommitted files, HEAD."""
+        if isinstance(snapshot, Committed):
+            return snapshot.commit
+        return self.head.commit

@@ -1,4 +1,7 @@
-"""The list of the topic files that a model made. It makes them notes, with no change to the owner's config."""
+"""Read and write `.gitmemory-notes`, the list of the topic files that a model created with Anthropic's memory tool.
+
+A listed file counts as a note, so that it is checked and searched without any change to the owner's config.
+"""
 
 from __future__ import annotations
 
@@ -9,21 +12,30 @@ from gitmemory.core.git.snapshots import Snapshot
 from gitmemory.core.markdown.limits import decode_old
 from gitmemory.core.text.patterns import regex
 
-_HEAD = "# These files are notes. A name stays when its file goes, so that `gitmemory search` still finds what it said."
-_PART = r"\w[\w .,&'()+-]{0,100}"
-TOPIC_NAME = regex(rf"(?:{_PART}/){{0,5}}{_PART}\.md")  # from the root; no dot file, and no glob
+_HEADER = (
+    "# These files are notes. A name stays when its file goes, so that `gitmemory search` still finds what it said."
+)
+
+# A file or folder name that does not start with a dot, and has no wildcard.
+_NAME_PART = r"\w[\w .,&'()+-]{0,100}"
+# Matches a path relative to the memory's root, such as "pricing.md" or "customers/Acme (EU).md".
+TOPIC_NAME = regex(rf"(?:{_NAME_PART}/){{0,5}}{_NAME_PART}\.md")
 
 
-def topics_in(snapshot: Snapshot) -> list[str]:
-    """As paths from the top."""
+def read_topic_paths(snapshot: Snapshot) -> list[str]:
+    """Return the listed files, as paths from the top of the repository."""
     root = snapshot.root
-    return [root.path(name) for name in listed_names(snapshot.read(root.path(TOPICS_PATH)))]
+    data = snapshot.read(root.path(TOPICS_PATH))
+    return [root.path(name) for name in listed_names(data)]
 
 
 def listed_names(data: bytes | None) -> list[str]:
-    lines = (line.strip() for line in decode_old(data or b"").splitlines())
+    """Return the valid file names in the content of the list."""
+    lines = [line.strip() for line in decode_old(data or b"").splitlines()]
     return [line for line in lines if TOPIC_NAME.fullmatch(line)]
 
 
 def as_list(names: Iterable[str]) -> bytes:
-    return "".join(f"{line}\n" for line in (_HEAD, *sorted({*names}))).encode()
+    """Return the content of a list with these file names."""
+    lines = [_HEADER, *sorted(set(names))]
+    return "".join(f"{line}\n" for line in lines).encode()

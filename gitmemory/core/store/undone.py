@@ -1,4 +1,7 @@
-"""The files in which `undo` says what it took back. Each line there is a retraction, which keeps one belief out."""
+"""Read and write the files in quarantine/undone/, in which `gitmemory undo` lists the entries that it took back.
+
+Each bullet in such a file is a retraction. An agent that writes the same thing to its memory again gets a warning.
+"""
 
 from __future__ import annotations
 
@@ -8,24 +11,40 @@ from gitmemory.core.base.names import UNDONE
 from gitmemory.core.git.snapshots import Snapshot
 from gitmemory.core.markdown.limits import decode_old
 
-_ADVICE = "Writing one of these again draws a warning. Delete a line that is true after all."
+_EXPLANATION = "Writing one of these again draws a warning. Delete a line that is true after all."
+_BULLET = "- "
 
 
-def undone_file(title: str, lines: Sequence[str]) -> bytes:
-    return "\n".join([f"# {title}", "", _ADVICE, "", *(f"- {line}" for line in lines), ""]).encode(errors="replace")
+def undone_file(title: str, retractions: Sequence[str]) -> bytes:
+    """Return the content of a file that lists these retractions."""
+    lines = [f"# {title}", "", _EXPLANATION, ""]
+    lines += [_BULLET + retraction for retraction in retractions]
+    return "".join(f"{line}\n" for line in lines).encode(errors="replace")
 
 
 def lines_in(data: bytes | None) -> list[str]:
-    return [line[2:] for line in decode_old(data or b"").splitlines() if line.startswith("- ")]
+    """Return the retractions in a file's content, without their bullets."""
+    lines = decode_old(data or b"").splitlines()
+    return [line.removeprefix(_BULLET) for line in lines if line.startswith(_BULLET)]
 
 
 def without_lines(data: bytes, is_unwanted: Callable[[str], bool]) -> bytes | None:
-    """Return the file without some of its retractions, or None if that leaves it none."""
-    lines = data.splitlines(keepends=True)
-    kept = b"".join(line for line in lines if not any(map(is_unwanted, lines_in(line))))
-    return kept if kept == data or lines_in(kept) else None
+    """Return a file's content without the unwanted retractions, or None if that removes its last retraction."""
+    kept_lines = []
+    for line in data.splitlines(keepends=True):
+        if not any(is_unwanted(retraction) for retraction in lines_in(line)):
+            kept_lines.append(line)
+
+    new_data = b"".join(kept_lines)
+    if new_data != data and not lines_in(new_data):
+        return None
+    return new_data
 
 
 def undone_lines(snapshot: Snapshot) -> list[str]:
+    """Return the retractions in all the files in quarantine/undone/."""
     folder = snapshot.root.path(UNDONE)
-    return [line for name in snapshot.names(folder) for line in lines_in(snapshot.read(f"{folder}/{name}"))]
+    retractions = []
+    for name in snapshot.names(folder):
+        retractions += lines_in(snapshot.read(f"{folder}/{name}"))
+    return retractions
