@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import unicodedata
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
@@ -20,6 +21,11 @@ def as_pathspecs(globs: Sequence[str]) -> list[str]:
         spellings.add(unicodedata.normalize("NFC", glob))
         spellings.add(unicodedata.normalize("NFD", glob))
     return [f":(glob,icase){spelling}" for spelling in sorted(spellings)]
+
+
+def escape_for_git(path: str) -> str:
+    """Put a backslash before each character that is special in git's patterns, so that the path matches only itself."""
+    return re.sub(r"[*?\[\\]", r"\\\g<0>", path)
 
 
 def is_glob(pattern: str) -> bool:

@@ -1,1 +1,1 @@
-"""Setting a repository up, and undoing it. Each step is marked, repeatable and reversible."""
+"""Set up gitmemory in a repository, and remove it again. Every step can be repeated safely, and can be reversed."""

@@ -1,22 +1,17 @@
-"""The templates and hook shims that ship with the package, and the command by which a hook calls it."""
+"""Read the templates and hook scripts that ship with gitmemory."""
 
 from __future__ import annotations
 
-import shlex
 from pathlib import Path
 
-from gitmemory.core.base.interpreter import python_command
-
-PACKAGE = Path(__file__).resolve().parents[2]
-HOOK_MODULE = "gitmemory.cli.hook"
+PACKAGE_FOLDER = Path(__file__).resolve().parents[2]
+HOOK_MODULE = "gitmemory.cli.hook"  # the module that the installed hook scripts run
 
 
 def bundled(name: str) -> str:
-    """A wheel holds these inside the package; a checkout, beside it."""
-    inside = PACKAGE / name
-    return (inside if inside.exists() else PACKAGE.parent / name).read_text(encoding="utf-8")
-
-
-def hook_command(name: str) -> str:
-    """The command names the interpreter by its path, since another package on PATH is also called git-memory."""
-    return shlex.join([*python_command(HOOK_MODULE), name])
+    """Return the text of a bundled file, such as "templates/MEMORY.md" or "hooks/commit-hook"."""
+    # A wheel has these files inside the package, and a source checkout has them beside it.
+    file = PACKAGE_FOLDER / name
+    if not file.exists():
+        file = PACKAGE_FOLDER.parent / name
+    return file.read_text(encoding="utf-8")

@@ -1,4 +1,8 @@
-"""The config of pre-commit or prek: finding our hooks in it, and adding or removing the block that `init` writes."""
+"""Read and edit the config of a hook framework: pre-commit, or prek, which also accepts TOML.
+
+This module finds the hooks in a config that call gitmemory. It also adds and removes "our block": the lines that
+`gitmemory init --pre-commit` writes between the comments `# gitmemory: begin` and `# gitmemory: end`.
+"""
 
 from __future__ import annotations
 
@@ -13,154 +17,113 @@ from typing import Any
 from gitmemory.core.base.errors import FileError
 from gitmemory.core.install.bundled import HOOK_MODULE
 
-MAIN_ID = "gitmemory"
-CONFIG = ".pre-commit-config.yaml"
-_MANIFESTS = ("pyproject.toml", "Cargo.toml")  # which count only if they have a table for prek
-PREK_CONFIGS = ("prek.toml", CONFIG, ".pre-commit-config.yml", *_MANIFESTS)  # in prek's order
+PRE_COMMIT_CONFIG = ".pre-commit-config.yaml"
+_PROJECT_FILES = ("pyproject.toml", "Cargo.toml")  # these are configs only if they have one of _PREK_TABLES
 _PREK_TABLES = (("tool", "prek"), ("package", "metadata", "prek"), ("workspace", "metadata", "prek"))
+PREK_CONFIGS = ("prek.toml", PRE_COMMIT_CONFIG, ".pre-commit-config.yml", *_PROJECT_FILES)  # in prek's search order
 
-# The config is committed, so it names a script in the clone's git folder, and that names this machine's Python.
+# The config is committed, so it cannot name this machine's Python. It calls this script in the git folder, which does.
 ENTRY_SCRIPT = "gitmemory/framework-entry"
-LOCAL_STAGES = ("pre-commit", "commit-msg")
-_LOCAL_ENTRY = (
+_ENTRY_COMMAND = (
     f"""sh -c 'script="$(git rev-parse --git-common-dir)/{ENTRY_SCRIPT}"; test -x "$script" && exec "$script"; """
     """echo "This clone is not set up. Run \\`gitmemory init\\` here."; exit 2'"""
 )
 
-_EVERY_STAGE = ["pre-commit", "prepare-commit-msg", "commit-msg", "pre-push"]
-_ONLY_STAGE = {"gitmemory-commit-msg": "commit-msg", "gitmemory-prepare-commit-msg": "prepare-commit-msg"}
+# The ids of the hooks in the .pre-commit-hooks.yaml that gitmemory publishes.
+MAIN_ID = "gitmemory"
+_STAGE_BY_HOOK_ID = {"gitmemory-commit-msg": "commit-msg", "gitmemory-prepare-commit-msg": "prepare-commit-msg"}
+
+INSTALLED_STAGES = ("pre-commit", "commit-msg")  # the stages of the hook in our block
+_ALL_STAGES = ["pre-commit", "prepare-commit-msg", "commit-msg", "pre-push"]
 _STAGE_ALIASES = {"commit": "pre-commit", "push": "pre-push"}
-_CALLED_STAGE = re.compile(rf"{re.escape(HOOK_MODULE)} ((?:prepare-)?commit-msg)")
-_BEGIN = "# gitmemory: begin"
-_END = "# gitmemory: end"
-_REPOS = re.compile(r"(?m)^repos:[ \t]*(\[\])?[ \t]*(?:#.*)?\r?(?:\n|\Z)")
-_EMPTY_REPOS = re.compile(r"(?m)^repos:(?=[ \t]*\r?\n(?![\s#-]))")
+
+_BEGIN_MARKER = "# gitmemory: begin"
+_END_MARKER = "# gitmemory: end"
+
+# Matches "gitmemory.cli.hook commit-msg" in a hook's entry. The group is the stage.
+_STAGE_IN_ENTRY = re.compile(rf"{re.escape(HOOK_MODULE)} ((?:prepare-)?commit-msg)")
+# Matches the line "repos:" or "repos: []", with any comment. The group is the "[]".
+_REPOS_LINE = re.compile(r"(?m)^repos:[ \t]*(\[\])?[ \t]*(?:#.*)?\r?(?:\n|\Z)")
+# Matches "repos:" when no list item follows it.
+_REPOS_WITHOUT_ITEMS = re.compile(r"(?m)^repos:(?=[ \t]*\r?\n(?![\s#-]))")
+# Matches the start of the list item "  - repo: local". The group is its indentation.
+_LIST_ITEM = re.compile(r"(?m)^( *)- ")
 
 
 @dataclass(frozen=True)
 class OurHook:
+    """A hook in a framework's config that has one of our ids or calls gitmemory."""
+
     id: str
-    entry: str  # "" if it comes from our manifest
-    stages: list[str]  # at which it calls gitmemory
-    is_for_one_stage: bool
-    is_verbose: bool  # if not, the framework hides what a passing hook prints
+    entry: str  # the hook's command, or "" if it comes from our published .pre-commit-hooks.yaml
+    stages: list[str]  # the stages at which it calls gitmemory
+    is_for_one_stage: bool  # its id or its command works only at one particular stage
+    is_verbose: bool  # if not, the framework hides the output of the hook when it passes
+
+
+# Reading a config
 
 
 def our_hooks(config: Path) -> list[OurHook]:
-    """Return the hooks of ours in a config. The framework itself reports a config that cannot be read."""
-    settings = _framework_settings(config)
-    default_stages = _listed(settings, "default_stages") or _EVERY_STAGE
-    found = []
-    for repo in _listed(settings, "repos"):
-        for hook in _listed(repo, "hooks"):
-            if isinstance(hook, dict) and (ours := _as_ours(hook, default_stages)):
-                found.append(ours)
-    return found
+    """Return gitmemory's hooks in a config. An invalid config has none, and the framework reports its errors itself."""
+    settings = _load_config(config)
+    if config.name in _PROJECT_FILES:
+        settings = _get_nested(settings, _find_prek_table(settings))
+    default_stages = _get_list(settings, "default_stages") or _ALL_STAGES
+
+    hooks = []
+    for repo in _get_list(settings, "repos"):
+        for hook in _get_list(repo, "hooks"):
+            if _is_our_hook(hook):
+                hooks.append(_parse_our_hook(hook, default_stages))
+    return hooks
 
 
-def preks_config(top: Path) -> Path:
-    """Return the config that prek reads in this folder, or the usual one if there is none."""
+def find_prek_config(top: Path) -> Path:
+    """Return the config that prek reads in this folder, or .pre-commit-config.yaml if there is none."""
     for name in PREK_CONFIGS:
         config = top / name
-        if config.is_file() and (name not in _MANIFESTS or _prek_table(_parse(config))):
+        if not config.is_file():
+            continue
+        if name not in _PROJECT_FILES or _find_prek_table(_load_config(config)):
             return config
-    return top / CONFIG
+    return top / PRE_COMMIT_CONFIG
 
 
-def our_block(text: str) -> str:
-    """Return the lines between the marks that `init` put in a config, or ""."""
-    return _split_at_marks(text)[1]
+def _is_our_hook(hook: object) -> bool:
+    if not isinstance(hook, dict):
+        return False
+    has_our_id = str(hook.get("id")) in (MAIN_ID, *_STAGE_BY_HOOK_ID)
+    return has_our_id or _calls_gitmemory(str(hook.get("entry", "")))
 
 
-def with_our_block(text: str, config: Path) -> str:
-    """Return the config's text with a new block. It is spliced in, so that the owner's comments and layout stay."""
-    theirs = _without_blocks(text, config)
-    if config.suffix == ".toml":
-        return _toml_with_block(theirs, config)
-    return _yaml_with_block(theirs or "repos:\n", config.name)
+def _calls_gitmemory(entry: str) -> bool:
+    return HOOK_MODULE in entry or ENTRY_SCRIPT in entry
 
 
-def without_our_block(text: str, config: Path) -> str:
-    """Return the config's text without what `init` of any release added."""
-    theirs = _without_blocks(text, config)
-    if config.suffix == ".toml":
-        return theirs
-    return _EMPTY_REPOS.sub("repos: []", theirs)
-
-
-def _split_at_marks(text: str) -> tuple[str, str, str]:
-    """Return the text before, between and after the first pair of marks. With no pair, all of it is before."""
-    lines = text.splitlines(keepends=True)
-    begin = None
-    for number, line in enumerate(lines):
-        if line.lstrip().startswith(_BEGIN):
-            begin = number
-        elif begin is not None and line.strip() == _END:
-            return "".join(lines[:begin]), "".join(lines[begin + 1 : number]), "".join(lines[number + 1 :])
-    return text, "", ""
-
-
-def _without_blocks(text: str, config: Path) -> str:
-    before, block, after = _split_at_marks(text)
-    if before == text:
-        return text
-    kept = _toml_without_our_hooks(block, config.name) if config.suffix == ".toml" else ""
-    return before + kept + _without_blocks(after, config)
-
-
-def _toml_without_our_hooks(block: str, name: str) -> str:
-    """Return what else lies between our marks. A tool that adds a table to the file may well put it there.
-
-    Only the block goes through tomlkit, which would move the owner's `[[tables]]` together if others stand between.
-    """
-    import tomlkit
-    from tomlkit.exceptions import TOMLKitError
-
-    try:
-        document = tomlkit.parse(block)
-    except TOMLKitError as error:
-        raise FileError(f"{name} is not valid TOML ({error}); take the gitmemory hook out by hand") from None
-    settings = _value_at(document, _prek_table(document))
-    repos = _listed(settings, "repos")
-    for number in reversed(range(len(repos))):
-        hooks = _listed(repos[number], "hooks")
-        ours = [index for index, hook in enumerate(hooks) if isinstance(hook, dict) and _as_ours(hook, _EVERY_STAGE)]
-        if ours and len(ours) == len(hooks):
-            del repos[number]
-        else:
-            for index in reversed(ours):
-                del hooks[index]
-    if isinstance(settings, dict) and not repos:
-        settings.pop("repos", None)  # or tomlkit would write `repos = []`
-    return tomlkit.dumps(document)
-
-
-def _as_ours(hook: dict[str, Any], default_stages: list[Any]) -> OurHook | None:
+def _parse_our_hook(hook: dict[str, Any], default_stages: list[Any]) -> OurHook:
     hook_id = str(hook.get("id"))
     entry = str(hook.get("entry", ""))
-    calls_us = HOOK_MODULE in entry or ENTRY_SCRIPT in entry
-    if not calls_us and hook_id not in (MAIN_ID, *_ONLY_STAGE):
-        return None
-    called = _CALLED_STAGE.search(entry)
-    only_stage = called[1] if called else _ONLY_STAGE.get(hook_id)
-    named = _listed(hook, "stages") or (default_stages if entry else _EVERY_STAGE)
-    stages = [_STAGE_ALIASES.get(str(stage), str(stage)) for stage in named]
+    is_published_hook = not entry
+
+    # Our published hooks set their own stages, so the config's default stages do not apply to them.
+    fallback_stages = _ALL_STAGES if is_published_hook else default_stages
+    configured_stages = _get_list(hook, "stages") or fallback_stages
+    stages = [_STAGE_ALIASES.get(str(stage), str(stage)) for stage in configured_stages]
+
+    stage_in_entry = _STAGE_IN_ENTRY.search(entry)
+    only_stage = stage_in_entry[1] if stage_in_entry else _STAGE_BY_HOOK_ID.get(hook_id)
     if only_stage:
         stages = [stage for stage in stages if stage == only_stage]
-    if entry and not calls_us:  # the owner's own command, under our id
+    if entry and not _calls_gitmemory(entry):  # the owner runs a command of their own under our id
         stages = []
-    return OurHook(hook_id, entry, stages, bool(only_stage), bool(hook.get("verbose", not entry)))
+
+    is_verbose = bool(hook.get("verbose", is_published_hook))
+    return OurHook(hook_id, entry, stages, is_for_one_stage=bool(only_stage), is_verbose=is_verbose)
 
 
-def _framework_settings(config: Path) -> object:
-    document = _parse(config)
-    if config.name in _MANIFESTS:
-        return _value_at(document, _prek_table(document))
-    return document
-
-
-def _parse(config: Path) -> object:
-    """Return the file's data, or None if it is missing or not valid."""
+def _load_config(config: Path) -> object:
+    """Return the data in a YAML or TOML file, or None if the file is missing or invalid."""
     import yaml
 
     try:
@@ -170,29 +133,160 @@ def _parse(config: Path) -> object:
         return None
 
 
-def _prek_table(document: object) -> tuple[str, ...]:
-    """Return the keys of prek's table in a project's manifest, or none."""
-    return next((keys for keys in _PREK_TABLES if _value_at(document, keys) is not None), ())
+def _find_prek_table(document: object) -> tuple[str, ...]:
+    """Return the keys that lead to prek's table in a TOML document, such as ("tool", "prek"), or () if it has none."""
+    for keys in _PREK_TABLES:
+        if _get_nested(document, keys) is not None:
+            return keys
+    return ()
 
 
-def _value_at(value: object, keys: tuple[str, ...]) -> object:
+def _get_nested(value: object, keys: tuple[str, ...]) -> object:
     for key in keys:
-        value = value.get(key) if isinstance(value, dict) else None
+        if not isinstance(value, dict):
+            return None
+        value = value.get(key)
     return value
 
 
-def _listed(table: object, key: str) -> list[Any]:
-    value = _value_at(table, (key,))
+def _get_list(table: object, key: str) -> list[Any]:
+    """Return `table[key]` if that is a list, and an empty list in every other case."""
+    value = _get_nested(table, (key,))
     return value if isinstance(value, list) else []
 
 
-def _local_repo() -> dict[str, Any]:
+# Finding and removing our block
+
+
+def find_our_block(text: str) -> str:
+    """Return the lines between our markers in a config's text, or "" if there are none."""
+    _before, block, _after = _split_at_markers(text)
+    return block
+
+
+def without_our_block(text: str, config: Path) -> str:
+    """Return a config's text without the blocks that `init` added, whichever release it was."""
+    owners_text = _strip_our_blocks(text, config)
+    if config.suffix == ".toml":
+        return owners_text
+    return _REPOS_WITHOUT_ITEMS.sub("repos: []", owners_text)
+
+
+def _split_at_markers(text: str) -> tuple[str, str, str]:
+    """Return the text before, between and after the first pair of markers. Without markers, all of it is before."""
+    lines = text.splitlines(keepends=True)
+    begin_index = None
+    for index, line in enumerate(lines):
+        if line.lstrip().startswith(_BEGIN_MARKER):
+            begin_index = index
+        elif begin_index is not None and line.strip() == _END_MARKER:
+            before = "".join(lines[:begin_index])
+            block = "".join(lines[begin_index + 1 : index])
+            after = "".join(lines[index + 1 :])
+            return before, block, after
+    return text, "", ""
+
+
+def _strip_our_blocks(text: str, config: Path) -> str:
+    before, block, after = _split_at_markers(text)
+    if before == text:
+        return text
+
+    # A tool that appends a table to a TOML file may well put it between our markers, so keep such tables.
+    foreign_content = _remove_our_hooks_from_toml(block, config.name) if config.suffix == ".toml" else ""
+    return before + foreign_content + _strip_our_blocks(after, config)
+
+
+def _remove_our_hooks_from_toml(block: str, file_name: str) -> str:
+    """Return the TOML between our markers, without our hooks.
+
+    Only this block goes through tomlkit. Given the whole file, it would regroup the owner's scattered `[[tables]]`.
+    """
+    import tomlkit
+    from tomlkit.exceptions import TOMLKitError
+
+    try:
+        document = tomlkit.parse(block)
+    except TOMLKitError as error:
+        raise FileError(f"{file_name} is not valid TOML ({error}); remove the gitmemory hook by hand") from None
+    settings = _get_nested(document, _find_prek_table(document))
+
+    # Go backwards, so that deleting an item does not shift the items still to come.
+    repos = _get_list(settings, "repos")
+    for repo_index in reversed(range(len(repos))):
+        hooks = _get_list(repos[repo_index], "hooks")
+        our_indexes = [index for index, hook in enumerate(hooks) if _is_our_hook(hook)]
+        if our_indexes and len(our_indexes) == len(hooks):
+            del repos[repo_index]
+        else:
+            for index in reversed(our_indexes):
+                del hooks[index]
+
+    if isinstance(settings, dict) and not repos:
+        settings.pop("repos", None)  # otherwise tomlkit would write `repos = []`
+    return tomlkit.dumps(document)
+
+
+# Adding our block
+
+
+def with_our_block(text: str, config: Path) -> str:
+    """Return a config's text with an up-to-date block. It is spliced in, to keep the owner's comments and layout."""
+    owners_text = _strip_our_blocks(text, config)
+    if config.suffix == ".toml":
+        return _append_toml_block(owners_text, config)
+    return _insert_yaml_block(owners_text or "repos:\n", config.name)
+
+
+def _insert_yaml_block(text: str, file_name: str) -> str:
+    """Insert our block as the first item under `repos:`."""
+    import yaml
+
+    repos_line = _REPOS_LINE.search(text)
+    if not repos_line:
+        raise FileError(f'{file_name} has no plain "repos:" line to add to; add the gitmemory hook by hand')
+    before = text[: repos_line.start()]
+    after = text[repos_line.end() :]
+
+    is_empty_list = bool(repos_line[1])
+    first_item = None if is_empty_list else _LIST_ITEM.search(after)
+    indent = first_item[1] if first_item else "  "
+
+    line_ending = _line_ending_of(text)
+    new_repos_line = repos_line[0].replace(" []", "").replace("[]", "").rstrip("\r\n") + line_ending
+    repo_yaml = yaml.safe_dump([_our_repo()], sort_keys=False, default_flow_style=None, width=sys.maxsize)
+    return before + new_repos_line + _wrap_in_markers(repo_yaml, line_ending, indent) + after
+
+
+def _append_toml_block(text: str, config: Path) -> str:
+    import tomlkit
+
+    table: dict[str, Any] = {"repos": [_our_repo()]}
+    if config.name in _PROJECT_FILES:
+        for key in reversed(_find_prek_table(_load_config(config))):
+            table = {key: table}
+
+    line_ending = _line_ending_of(text)
+    if text and not text.endswith("\n"):
+        text += line_ending
+    text += _wrap_in_markers(tomlkit.dumps(table), line_ending)
+
+    try:
+        tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        message = f"a repo cannot be appended to {config.name} ({error}); add the gitmemory hook by hand"
+        raise FileError(message) from None
+    return text
+
+
+def _our_repo() -> dict[str, Any]:
+    """Return the item for the config's `repos` list that runs gitmemory."""
     hook = {
         "id": MAIN_ID,
         "name": MAIN_ID,
-        "entry": _LOCAL_ENTRY,
+        "entry": _ENTRY_COMMAND,
         "language": "system",
-        "stages": list(LOCAL_STAGES),
+        "stages": list(INSTALLED_STAGES),
         "always_run": True,
         "pass_filenames": False,
         "verbose": True,
@@ -200,43 +294,10 @@ def _local_repo() -> dict[str, Any]:
     return {"repo": "local", "hooks": [hook]}
 
 
-def _marked(lines: str, text: str, indent: str = "") -> str:
-    """Return the lines between our marks, with the line ends of the text that they go into."""
-    block = textwrap.indent(f"{_BEGIN}\n{lines}{_END}\n", indent)
-    return block.replace("\n", _line_end(text))
+def _wrap_in_markers(content: str, line_ending: str, indent: str = "") -> str:
+    block = textwrap.indent(f"{_BEGIN_MARKER}\n{content}{_END_MARKER}\n", indent)
+    return block.replace("\n", line_ending)
 
 
-def _line_end(text: str) -> str:
+def _line_ending_of(text: str) -> str:
     return "\r\n" if "\r\n" in text else "\n"
-
-
-def _yaml_with_block(text: str, name: str) -> str:
-    import yaml
-
-    repos = _REPOS.search(text)
-    if not repos:
-        raise FileError(f'{name} has no plain "repos:" line to add to; add the gitmemory hook by hand')
-    before = text[: repos.start()]
-    after = text[repos.end() :]
-    first_item = None if repos[1] else re.search(r"(?m)^( *)- ", after)
-    indent = first_item[1] if first_item else "  "
-    opening = repos[0].replace(" []", "").replace("[]", "").rstrip("\r\n") + _line_end(text)
-    lines = yaml.safe_dump([_local_repo()], sort_keys=False, default_flow_style=None, width=sys.maxsize)
-    return before + opening + _marked(lines, text, indent) + after
-
-
-def _toml_with_block(text: str, config: Path) -> str:
-    import tomlkit
-
-    keys = _prek_table(_parse(config)) if config.name in _MANIFESTS else ()
-    table: dict[str, Any] = {"repos": [_local_repo()]}
-    for key in reversed(keys):
-        table = {key: table}
-    if text and not text.endswith("\n"):
-        text += _line_end(text)
-    text += _marked(tomlkit.dumps(table), text)
-    try:
-        tomllib.loads(text)
-    except tomllib.TOMLDecodeError as error:
-        raise FileError(f"{config.name} cannot take another repo ({error}); add the gitmemory hook by hand") from None
-    return text

@@ -1,4 +1,10 @@
-"""The native git hooks and the merge driver. A hook that was there before is kept, and runs first."""
+"""Install, check and remove gitmemory's git hooks and its merge driver.
+
+A hook that the user already had is kept under another name, and our hook runs it first. A "framework" is pre-commit or
+prek, which may own the hook files and call gitmemory itself (see `framework.py`).
+
+The functions that install or remove something return a list of short sentences that tell the user what they did.
+"""
 
 from __future__ import annotations
 
@@ -10,119 +16,313 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from gitmemory.core.base.errors import FileError
+from gitmemory.core.base.globs import escape_for_git
+from gitmemory.core.base.interpreter import python_command
 from gitmemory.core.base.names import CONFLICT, UNINSTALLED
-from gitmemory.core.base.root import TOP, roots_above
+from gitmemory.core.base.root import TOP, Root, roots_above
 from gitmemory.core.git.disk import write_whole
 from gitmemory.core.git.repository import Repository
-from gitmemory.core.install.bundled import HOOK_MODULE, PACKAGE, bundled, hook_command
+from gitmemory.core.install.bundled import HOOK_MODULE, PACKAGE_FOLDER, bundled
 from gitmemory.core.install.framework import (
     LEGACY,
     calls_entry_script,
-    framework_of,
+    framework_calls_gitmemory,
+    framework_that_wrote,
     hooks_in_framework,
-    uses_framework,
 )
 from gitmemory.core.install.framework_config import ENTRY_SCRIPT
-from gitmemory.core.install.steps import Hooked
-from gitmemory.core.install.tracked_hooks import has_tracked_hooks, redirect, undo_redirect
+from gitmemory.core.install.steps import HookInstalled
+from gitmemory.core.install.tracked_hooks import has_tracked_hooks, redirect_hooks, undo_redirect
+from gitmemory.core.text.patterns import regex
 
 if TYPE_CHECKING:
     from gitmemory.core.store.layout import Layout
 
-# commit-msg does all the judging: it alone sees the index, the message and a merge's parents together.
-_SHIMS = {
+# Commits are checked in commit-msg, the only hook that sees the index, the message and a merge's parents together.
+_TEMPLATE_BY_HOOK = {
     "commit-msg": "commit-hook",
     "prepare-commit-msg": "commit-hook",
     "pre-push": "push-hook",
     "pre-receive": "push-hook",
 }
-_MARK = b"# Written by gitmemory."
-_EARLIER = ".before-gitmemory"
-# A copy runs under the hook's own name, in a folder beside the hooks' that has links to all else in theirs.
-_IN_A_MIRROR = f"""hooks=$(cd "${{0%/*}}" && pwd); name=${{0##*/}}; name=${{name%.legacy}}
+_SERVER_HOOKS = ("pre-receive",)
+_CLIENT_HOOKS = ("commit-msg", "prepare-commit-msg", "pre-push")
+
+_OUR_MARKER = b"# Written by gitmemory."
+_MARKER_SEARCH_BYTES = 200
+_EARLIER_HOOK_SUFFIX = ".before-gitmemory"
+
+# Matches "@PYTHON@" in a script's template.
+_PLACEHOLDER = regex(r"@([A-Z]+)@")
+# Matches "python='/opt/venv/bin/python'" in an installed script.
+_PYTHON_ASSIGNMENT = regex(r"(?m)^python=(.*)")
+# Matches "#!/bin/sh -e" and "#!/usr/bin/env bash". The group is the command.
+_SHELL_SHEBANG = regex(r"#! ?(\S*/(?:env )?(?:ba|da|k)?sh\b[ a-z-]*)$")
+# Matches "$0" and "${0%/*}".
+_USE_OF_SCRIPT_NAME = regex(r"\$\{?0")
+
+# A shell script that runs a copy of the user's earlier hook under its original name. The copy is in a temporary folder
+# beside the hooks folder, with links to all the other files of the hooks folder.
+_RUN_IN_MIRROR_FOLDER = f"""hooks=$(cd "${{0%/*}}" && pwd); name=${{0##*/}}; name=${{name%.legacy}}
 mirror=$(mktemp -d "$hooks.XXXXXX") || exit; trap 'rm -rf "$mirror"' EXIT
 for each in "$hooks"/* "$hooks"/.[!.]*; do [ ! -e "$each" ] || ln -s "$each" "$mirror"; done
-rm -f "$mirror/$name"; cp -P "$hooks/$name{_EARLIER}" "$mirror/$name" && "$mirror/$name" "$@\""""
-_DRIVER = "merge.gitmemory.driver"
-# If the driver cannot start or fails, git would keep our side alone, with no markers.
-_OR_ELSE = (
+rm -f "$mirror/$name"; cp -P "$hooks/$name{_EARLIER_HOOK_SUFFIX}" "$mirror/$name" && "$mirror/$name" "$@\""""
+
+_DRIVER_CONFIG_KEY = "merge.gitmemory.driver"
+_MERGE_ATTRIBUTE = " merge=gitmemory"
+_SPACE_IN_ATTRIBUTES = "[[:space:]]"  # a plain space would end the pattern
+
+# Shell code that falls back to git's own merge if our driver cannot start or crashes. Without it, git would keep only
+# our side of the file, with no conflict markers.
+_MERGE_FALLBACK = (
     f"case $? in 0) ;; {CONFLICT}) exit 1 ;; *) git merge-file -L ours -L base -L theirs %A %O %B || exit 1 ;; esac"
 )
-_ATTRIBUTE = " merge=gitmemory"
+
+
+# Installing hooks
 
 
 def wanted_hooks(repository: Repository) -> list[str]:
-    return [name for name in _SHIMS if (name == "pre-receive") == repository.is_bare]
+    return list(_SERVER_HOOKS if repository.is_bare else _CLIENT_HOOKS)
 
 
 def install_hooks(repository: Repository) -> list[str]:
-    """A framework is left only commit-msg, as it would show a hook just one branch of a push."""
-    done = _leave_tracked_folder(repository) if has_tracked_hooks(repository) else []
+    steps = []
+    if has_tracked_hooks(repository):
+        steps += _switch_to_private_folder(repository)
     if is_uninstalled(repository):
         (repository.common_dir / UNINSTALLED).unlink()
-        done.append(Hooked("turned the shared hooks on for this repository"))
+        steps.append(HookInstalled("turned the shared hooks on for this repository"))
+
     for name in wanted_hooks(repository):
-        settle = _remove_hook if _is_left_to_framework(repository, name) else _install_hook
-        done += settle(repository, name) + _switch_on_framework(repository, name)
-    return done
+        if _is_handled_by_framework(repository, name):
+            steps += _remove_hook(repository, name)
+        else:
+            steps += _install_hook(repository, name)
+        steps += _make_framework_hook_executable(repository, name)
+    return steps
 
 
-def _leave_tracked_folder(repository: Repository) -> list[str]:
-    """A hook of ours that is there and was never committed goes. To take a committed one out is the owner's act."""
+def _switch_to_private_folder(repository: Repository) -> list[str]:
+    """Stop using a hooks folder that is tracked in git.
+
+    A hook of ours in that folder is deleted, unless it was committed. Removing a committed file is up to the owner.
+    """
     folder = repository.hooks_dir.relative_to(repository.top).as_posix()
-    uncommitted = [name for name in _SHIMS if _MARK.decode() not in repository.committed_text(f"{folder}/{name}")]
-    done = [step for name in uncommitted for step in _remove_hook(repository, name)]
-    return done + redirect(repository, {name: name + _EARLIER for name in wanted_hooks(repository)})
+    steps = []
+    for name in _TEMPLATE_BY_HOOK:
+        is_committed = _OUR_MARKER.decode() in repository.committed_text(f"{folder}/{name}")
+        if not is_committed:
+            steps += _remove_hook(repository, name)
+
+    earlier_hook_names = {name: name + _EARLIER_HOOK_SUFFIX for name in wanted_hooks(repository)}
+    return steps + redirect_hooks(repository, earlier_hook_names)
 
 
-def is_uninstalled(repository: Repository) -> bool:
-    return (repository.common_dir / UNINSTALLED).exists()
+def _install_hook(repository: Repository, name: str) -> list[str]:
+    hook_file = _our_hook_file(repository, name)
+    earlier_file = repository.hooks_dir / (name + _EARLIER_HOOK_SUFFIX)
+
+    steps = []
+    if os.path.lexists(hook_file) and not _is_our_script(hook_file):
+        _keep_earlier_hook(hook_file, earlier_file)
+        steps.append(f"kept your {name} hook as {earlier_file.name}; it runs first")
+
+    script = _render_script(_TEMPLATE_BY_HOOK[name], NAME=name, EARLIER=_command_for_earlier_hook(earlier_file))
+    if not _is_up_to_date(hook_file, script):
+        write_whole(hook_file, script, mode=0o755)
+        steps.append(HookInstalled(f"installed the {name} hook"))
+    return steps
+
+
+def _keep_earlier_hook(hook_file: Path, earlier_file: Path) -> None:
+    """Rename the user's hook to `earlier_file`. Raise FileError if that would overwrite a different hook."""
+    if os.path.lexists(earlier_file):
+        is_same_hook = hook_file.exists() and earlier_file.read_bytes() == hook_file.read_bytes()
+        if not is_same_hook:
+            raise FileError(
+                f"both {hook_file} and {earlier_file.name} are another tool's hooks; "
+                "merge them into one file, and try again"
+            )
+    hook_file.replace(earlier_file)
+
+
+def _command_for_earlier_hook(earlier_file: Path) -> str:
+    """Return the shell command with which our hook runs the user's earlier hook.
+
+    Many hooks look at their own file name to decide what to do, so the hook must see its original name.
+    """
+    run_directly = '"$earlier"'
+    script = os.fsdecode(earlier_file.read_bytes()) if earlier_file.is_file() else ""
+    if not script:
+        return run_directly
+
+    first_line = script.partition("\n")[0]
+    shebang = _SHELL_SHEBANG.match(first_line)
+    if not shebang or "BASH_SOURCE" in script:  # it can see the real name of its file
+        return f'sh -c {shlex.quote(_RUN_IN_MIRROR_FOLDER)} "$0"'
+    if _USE_OF_SCRIPT_NAME.search(script):  # sourcing it lets us set $0
+        shell = shebang[1]
+        return f"""earlier="$earlier" {shell} -c '. "$earlier"' "$0\""""
+    return run_directly
+
+
+def _make_framework_hook_executable(repository: Repository, name: str) -> list[str]:
+    hook_file = repository.hooks_dir / name
+    if os.access(hook_file, os.X_OK) or not framework_that_wrote(hook_file):
+        return []
+    hook_file.chmod(0o755)
+    return [HookInstalled(f"made the {name} hook executable")]
+
+
+def _render_script(template_name: str, **values: str) -> bytes:
+    """Return a bundled hook script, with its placeholders replaced by these values and by this machine's paths."""
+    missing_python_message = (
+        f"gitmemory: this hook's {sys.executable} is gone, or no longer has gitmemory. "
+        "Install gitmemory, and run `gitmemory init` here."
+    )
+    values["PYTHON"] = shlex.quote(sys.executable)
+    values["PACKAGE"] = shlex.quote(str(PACKAGE_FOLDER))
+    values["GONE"] = shlex.quote(missing_python_message)
+
+    template = bundled(f"hooks/{template_name}")
+    return os.fsencode(_PLACEHOLDER.sub(lambda match: values[match[1]], template))
+
+
+# Removing hooks
 
 
 def remove_hooks(repository: Repository) -> list[str]:
-    """A folder outside the repository may serve others too, so there the hooks stay, and are only told to pass."""
     folder = repository.hooks_dir
-    if not folder.is_relative_to(repository.top) and not folder.is_relative_to(repository.common_dir):
-        if is_uninstalled(repository) or not any(_is_ours(_place_for(repository, name)) for name in _SHIMS):
-            return []
-        write_whole(repository.common_dir / UNINSTALLED, b"")
-        return [f"turned the hooks off for this repository; they stay in {folder}, which others may share"]
-    done = [step for name in _SHIMS for step in _remove_hook(repository, name)]
+    is_inside_repository = folder.is_relative_to(repository.top) or folder.is_relative_to(repository.common_dir)
+    if not is_inside_repository:
+        return _turn_off_shared_hooks(repository)
+
+    # Ending a redirect changes the hooks folder, and the project's own folder may have hooks of ours too.
+    steps = _remove_hooks_in_current_folder(repository)
     undo_redirect(repository)
-    return done + [step for name in _SHIMS for step in _remove_hook(repository, name)]
+    steps += _remove_hooks_in_current_folder(repository)
+    return steps
+
+
+def _turn_off_shared_hooks(repository: Repository) -> list[str]:
+    """Make our hooks do nothing in this repository. They are not deleted, because other repositories may use them."""
+    if is_uninstalled(repository):
+        return []
+    if not any(_is_our_script(_our_hook_file(repository, name)) for name in _TEMPLATE_BY_HOOK):
+        return []
+
+    write_whole(repository.common_dir / UNINSTALLED, b"")
+    return [f"turned the hooks off for this repository; they stay in {repository.hooks_dir}, which others may share"]
+
+
+def _remove_hooks_in_current_folder(repository: Repository) -> list[str]:
+    steps = []
+    for name in _TEMPLATE_BY_HOOK:
+        steps += _remove_hook(repository, name)
+    return steps
+
+
+def _remove_hook(repository: Repository, name: str) -> list[str]:
+    """Delete our hook, and restore the user's earlier hook if there was one."""
+    earlier_file = repository.hooks_dir / (name + _EARLIER_HOOK_SUFFIX)
+    steps = []
+    for hook_file in (repository.hooks_dir / name, repository.hooks_dir / (name + LEGACY)):
+        if not _is_our_script(hook_file):
+            continue
+
+        hook_file.unlink()
+        if os.path.lexists(earlier_file):
+            earlier_file.replace(hook_file)
+            steps.append(f"removed the {name} hook, and put yours back")
+        else:
+            steps.append(f"removed the {name} hook")
+    return steps
+
+
+# Checking hooks
+
+
+def is_uninstalled(repository: Repository) -> bool:
+    """Return whether `uninstall` turned off, for this repository, the hooks that it shares with others."""
+    return (repository.common_dir / UNINSTALLED).exists()
 
 
 def hook_trouble(repository: Repository, name: str) -> str | None:
-    """Why this hook would not run gitmemory, if it would not."""
-    first, ours = repository.hooks_dir / name, _place_for(repository, name)
-    if _is_left_to_framework(repository, name):
-        if framework_of(first) and not os.access(first, os.X_OK):
+    """Return why a hook would not run gitmemory, such as "is not installed", or None if it works."""
+    file_run_by_git = repository.hooks_dir / name
+    our_file = _our_hook_file(repository, name)
+
+    if _is_handled_by_framework(repository, name):
+        if framework_that_wrote(file_run_by_git) and not os.access(file_run_by_git, os.X_OK):
             return "is not executable"
         return None
-    if not _is_ours(ours) and name != "pre-push" and hooks_in_framework(repository, name):
-        return None
-    if not _is_ours(ours) or is_uninstalled(repository):
+
+    if not _is_our_script(our_file):
+        is_run_by_framework = name != "pre-push" and hooks_in_framework(repository, name)
+        return None if is_run_by_framework else "is not installed"
+    if is_uninstalled(repository):
         return "is not installed"
-    if not (os.access(first, os.X_OK) and os.access(ours, os.X_OK)):
+    if not os.access(file_run_by_git, os.X_OK) or not os.access(our_file, os.X_OK):
         return "is not executable"
-    return _python_trouble(ours)
+    return _describe_missing_python(our_file)
 
 
 def has_native_hook(repository: Repository, name: str) -> bool:
-    """Whether git runs our own script at this stage, directly or as a framework's legacy hook."""
-    ours = _place_for(repository, name)
-    is_executable = os.access(repository.hooks_dir / name, os.X_OK) and os.access(ours, os.X_OK)
-    return is_executable and _is_ours(ours) and not is_uninstalled(repository) and not repository.are_hooks_off
+    """Return whether git runs our own script for this hook, either directly or as a framework's legacy hook."""
+    our_file = _our_hook_file(repository, name)
+    is_executable = os.access(repository.hooks_dir / name, os.X_OK) and os.access(our_file, os.X_OK)
+    is_turned_off = is_uninstalled(repository) or repository.are_hooks_off
+    return is_executable and _is_our_script(our_file) and not is_turned_off
+
+
+def _is_handled_by_framework(repository: Repository, name: str) -> bool:
+    """Return whether a framework replaces this hook of ours.
+
+    It may replace only commit-msg. At pre-push, it would show gitmemory just one of the pushed branches.
+    """
+    return name == "commit-msg" and framework_calls_gitmemory(repository)
+
+
+def _our_hook_file(repository: Repository, name: str) -> Path:
+    """Return where our script belongs. If a framework owns the hook, that is NAME.legacy, which the framework runs."""
+    hook_file = repository.hooks_dir / name
+    if framework_that_wrote(hook_file):
+        return hook_file.with_name(name + LEGACY)
+    return hook_file
+
+
+def _is_our_script(file: Path) -> bool:
+    return file.is_file() and _OUR_MARKER in file.read_bytes()[:_MARKER_SEARCH_BYTES]
+
+
+def _is_up_to_date(file: Path, script: bytes) -> bool:
+    return file.is_file() and file.read_bytes() == script and os.access(file, os.X_OK)
+
+
+def _describe_missing_python(script_file: Path) -> str | None:
+    """Return a description of the problem if the Python that a script calls no longer exists."""
+    assignment = _PYTHON_ASSIGNMENT.search(os.fsdecode(script_file.read_bytes()))
+    python = "".join(shlex.split(assignment[1])) if assignment else ""
+    if os.access(python, os.X_OK):
+        return None
+    return f"calls {python}, which is gone"
+
+
+# The entry script, which a framework's config calls. It is in the git folder, and names this machine's Python.
 
 
 def install_entry_script(repository: Repository) -> list[str]:
-    """Every clone gets one, since a teammate may add our hook to the framework's config at any time."""
-    place = repository.common_dir / ENTRY_SCRIPT
-    script = _script("framework-entry", NAME="pre-commit")
-    if _is_script(place, script):
+    """Install the entry script. Every clone gets it, since a teammate may add our hook to the config at any time."""
+    script_file = repository.common_dir / ENTRY_SCRIPT
+    script = _render_script("framework-entry", NAME="pre-commit")
+    if _is_up_to_date(script_file, script):
         return []
-    write_whole(place, script, 0o755)
-    return [Hooked("set up this clone for the gitmemory hook of pre-commit")] if calls_entry_script(repository) else []
+
+    write_whole(script_file, script, mode=0o755)
+    if calls_entry_script(repository):
+        return [HookInstalled("set up this clone for the gitmemory hook of pre-commit")]
+    return []
 
 
 def remove_entry_script(repository: Repository) -> None:
@@ -130,146 +330,95 @@ def remove_entry_script(repository: Repository) -> None:
 
 
 def entry_script_trouble(repository: Repository) -> str | None:
-    """Return why the hook that `init --pre-commit` added to the config would not run in this clone, if it would not."""
-    place = repository.common_dir / ENTRY_SCRIPT
+    """Return why the hook that `init --pre-commit` added to the config would fail in this clone, or None."""
     if not calls_entry_script(repository):
         return None
-    if not _is_ours(place) or not os.access(place, os.X_OK):
+
+    script_file = repository.common_dir / ENTRY_SCRIPT
+    if not _is_our_script(script_file) or not os.access(script_file, os.X_OK):
         return "is not set up in this clone"
-    return _python_trouble(place)
+    return _describe_missing_python(script_file)
 
 
-def _python_trouble(script: Path) -> str | None:
-    called = re.search(r"(?m)^python=(.*)", os.fsdecode(script.read_bytes()))
-    python = "".join(shlex.split(called[1])) if called else ""
-    return None if os.access(python, os.X_OK) else f"calls {python}, which is gone"
+# The merge driver
 
 
 def install_merge_driver(repository: Repository, layout: Layout) -> list[str]:
-    """In this clone's own config and attributes, so that a clone without gitmemory merges as git does."""
-    command = f"{hook_command('merge').replace('%', '%%')} %O %A %B %P; {_OR_ELSE}"
-    others = [
-        line for line in _attributes(repository) if line.endswith(_ATTRIBUTE) and _is_of_another_root(repository, line)
+    """Make git use our merge driver for the memory's files.
+
+    Only .git/config and .git/info/attributes are changed, so a clone without gitmemory merges as git normally does.
+    """
+    other_memories_lines = [
+        line
+        for line in _read_attributes(repository)
+        if line.endswith(_MERGE_ATTRIBUTE) and _root_of_attribute_line(repository, line) != repository.root
     ]
-    is_new = _set_attributes(repository, [*dict.fromkeys([*others, *_attributes_for(layout)])])
-    if repository.setting(_DRIVER) != command:
-        repository.configure(_DRIVER, command)
-        is_new = True
-    return ["installed the merge driver"] if is_new else []
+    wanted_lines = list(dict.fromkeys(other_memories_lines + _attribute_lines_for(layout)))
+    is_changed = _replace_our_attribute_lines(repository, wanted_lines)
 
-
-def merge_driver_covers(repository: Repository, layout: Layout) -> bool:
-    return {*_attributes_for(layout)} <= {*_attributes(repository)}
-
-
-def _attributes_for(layout: Layout) -> list[str]:
-    paths = [re.sub(r"[*?\[\\]", r"\\\g<0>", home.path) for home in layout.homes if home.role.is_merged]
-    return [f"/{each.replace(' ', '[[:space:]]')}{_ATTRIBUTE}" for each in (*paths, *layout.note_globs)]
-
-
-def _is_of_another_root(repository: Repository, line: str) -> bool:
-    path = re.sub(r"\\(.)", r"\1", line[1:].replace("[[:space:]]", " "))
-    return next((root for root in roots_above(path) if (repository.top / root.config).exists()), TOP) != repository.root
-
-
-def _attributes(repository: Repository) -> list[str]:
-    place = repository.common_dir / "info" / "attributes"
-    return os.fsdecode(place.read_bytes()).splitlines() if place.exists() else []
+    command = _merge_driver_command()
+    if repository.setting(_DRIVER_CONFIG_KEY) != command:
+        repository.configure(_DRIVER_CONFIG_KEY, command)
+        is_changed = True
+    return ["installed the merge driver"] if is_changed else []
 
 
 def remove_merge_driver(repository: Repository) -> list[str]:
-    was_there = has_merge_driver(repository)
-    repository.configure(_DRIVER, None)
-    if _set_attributes(repository, []) or was_there:
-        return ["removed the merge driver"]
-    return []
+    had_driver = has_merge_driver(repository)
+    repository.configure(_DRIVER_CONFIG_KEY, None)
+    had_attributes = _replace_our_attribute_lines(repository, [])
+    return ["removed the merge driver"] if had_driver or had_attributes else []
 
 
 def has_merge_driver(repository: Repository) -> bool:
-    return HOOK_MODULE in (repository.setting(_DRIVER) or "")
+    return HOOK_MODULE in (repository.setting(_DRIVER_CONFIG_KEY) or "")
 
 
-def _set_attributes(repository: Repository, lines: list[str]) -> bool:
-    place = repository.common_dir / "info" / "attributes"
-    old = _attributes(repository)
-    new = [line for line in old if not line.endswith(_ATTRIBUTE)] + lines
-    if sorted(new) != sorted(old):
-        write_whole(place, os.fsencode("".join(f"{line}\n" for line in new)))
-    return sorted(new) != sorted(old)
+def merge_driver_covers(repository: Repository, layout: Layout) -> bool:
+    """Return whether the merge driver is turned on for every file in the layout that needs it."""
+    return set(_attribute_lines_for(layout)) <= set(_read_attributes(repository))
 
 
-def _is_left_to_framework(repository: Repository, name: str) -> bool:
-    return name == "commit-msg" and uses_framework(repository)
+def _merge_driver_command() -> str:
+    # Name Python by its full path, because another package also installs a program called git-memory.
+    command = shlex.join([*python_command(HOOK_MODULE), "merge"])
+    escaped_command = command.replace("%", "%%")
+    return f"{escaped_command} %O %A %B %P; {_MERGE_FALLBACK}"
 
 
-def _place_for(repository: Repository, name: str) -> Path:
-    """A framework's hook stays where it is, and runs ours."""
-    place = repository.hooks_dir / name
-    return place.with_name(name + LEGACY) if framework_of(place) else place
+def _attribute_lines_for(layout: Layout) -> list[str]:
+    """Return the attribute lines that a layout needs, such as "/MEMORY.md merge=gitmemory"."""
+    patterns = [escape_for_git(file.path) for file in layout.homes if file.role.is_merged]
+    patterns += layout.note_globs
+    return [f"/{pattern.replace(' ', _SPACE_IN_ATTRIBUTES)}{_MERGE_ATTRIBUTE}" for pattern in patterns]
 
 
-def _install_hook(repository: Repository, name: str) -> list[str]:
-    done: list[str] = []
-    place, earlier = _place_for(repository, name), repository.hooks_dir / (name + _EARLIER)
-    if os.path.lexists(place) and not _is_ours(place):
-        if os.path.lexists(earlier) and (not place.exists() or earlier.read_bytes() != place.read_bytes()):
-            raise FileError(
-                f"both {place} and {earlier.name} are another tool's hooks; join them in one, and try again"
-            )
-        place.replace(earlier)
-        done.append(f"kept your {name} hook as {earlier.name}; it runs first")
-    shim = _script(_SHIMS[name], NAME=name, EARLIER=_calling(earlier))
-    if not _is_script(place, shim):
-        write_whole(place, shim, 0o755)
-        done.append(Hooked(f"installed the {name} hook"))
-    return done
+def _root_of_attribute_line(repository: Repository, line: str) -> Root:
+    """Return the memory that one of our attribute lines belongs to: the nearest folder above it with a config."""
+    escaped_path = line[1:].replace(_SPACE_IN_ATTRIBUTES, " ")  # skip the leading slash
+    path = re.sub(r"\\(.)", r"\1", escaped_path)
+    for root in roots_above(path):
+        if (repository.top / root.config).exists():
+            return root
+    return TOP
 
 
-def _switch_on_framework(repository: Repository, name: str) -> list[str]:
-    place = repository.hooks_dir / name
-    if os.access(place, os.X_OK) or not framework_of(place):
-        return []
-    place.chmod(0o755)
-    return [Hooked(f"made the {name} hook executable")]
+def _read_attributes(repository: Repository) -> list[str]:
+    file = _attributes_file(repository)
+    return os.fsdecode(file.read_bytes()).splitlines() if file.exists() else []
 
 
-def _remove_hook(repository: Repository, name: str) -> list[str]:
-    done = []
-    for place in filter(_is_ours, (repository.hooks_dir / name, repository.hooks_dir / (name + LEGACY))):
-        earlier = place.with_name(name + _EARLIER)
-        place.unlink()
-        done.append(f"removed the {name} hook" + (", and put yours back" if os.path.lexists(earlier) else ""))
-        if os.path.lexists(earlier):
-            earlier.replace(place)
-    return done
+def _replace_our_attribute_lines(repository: Repository, our_lines: list[str]) -> bool:
+    """Replace the lines that name our merge driver, and return whether the file changed."""
+    old_lines = _read_attributes(repository)
+    new_lines = [line for line in old_lines if not line.endswith(_MERGE_ATTRIBUTE)] + our_lines
+    if sorted(new_lines) == sorted(old_lines):
+        return False
+
+    text = "".join(f"{line}\n" for line in new_lines)
+    write_whole(_attributes_file(repository), os.fsencode(text))
+    return True
 
 
-def _is_ours(place: Path) -> bool:
-    return place.is_file() and _MARK in place.read_bytes()[:200]
-
-
-def _is_script(place: Path, script: bytes) -> bool:
-    return place.is_file() and place.read_bytes() == script and os.access(place, os.X_OK)
-
-
-def _script(template: str, **values: str) -> bytes:
-    """Return a script of the hooks folder, filled in with these values and this machine's paths."""
-    gone = f"gitmemory: this hook's {sys.executable} is gone, or no longer has gitmemory. "
-    gone += "Install gitmemory, and run `gitmemory init` here."
-    values |= {
-        "PYTHON": shlex.quote(sys.executable),
-        "PACKAGE": shlex.quote(str(PACKAGE)),
-        "GONE": shlex.quote(gone),
-    }
-    return os.fsencode(re.sub(r"@([A-Z]+)@", lambda match: values[match[1]], bundled(f"hooks/{template}")))
-
-
-def _calling(earlier: Path) -> str:
-    """Many hooks find their work by their own name, so each is run under the one that it had."""
-    script = os.fsdecode(earlier.read_bytes()) if earlier.is_file() else ""
-    shell = re.match(r"#! ?(\S*/(?:env )?(?:ba|da|k)?sh\b[ a-z-]*)$", script.partition("\n")[0])
-    if script and (not shell or "BASH_SOURCE" in script):
-        return f'sh -c {shlex.quote(_IN_A_MIRROR)} "$0"'
-    if shell and re.search(r"\$\{?0", script):
-        return f"""earlier="$earlier" {shell[1]} -c '. "$earlier"' "$0\""""
-    return '"$earlier"'
+def _attributes_file(repository: Repository) -> Path:
+    return repository.common_dir / "info" / "attributes"

@@ -1,4 +1,11 @@
-"""The files and the config that `init` starts a repository with. It overwrites and hides nothing."""
+"""Create the memory files and the config for `gitmemory init`.
+
+Existing files are adopted as they are. Nothing is overwritten, and no file is created that would make another tool
+stop reading its own files.
+
+A role is what a file is for: the charter (the agent's instructions), directives, ledger, to-do list, memory or notes.
+The functions here return or yield short sentences that tell the user what was done.
+"""
 
 from __future__ import annotations
 
@@ -24,182 +31,322 @@ from gitmemory.core.install.steps import Advice, Created, StartedCharter
 from gitmemory.core.rules import judge
 from gitmemory.core.rules.files import loader_limit
 from gitmemory.core.store.finding import has_memory, likely_memory
-from gitmemory.core.store.layout import files_in, is_borrowed, recognised_patterns
+from gitmemory.core.store.layout import files_in, is_borrowed, patterns_from_tools
 from gitmemory.core.store.store import Store
 from gitmemory.core.text.words import counted, named
 
-_TIGHTEN = f"""Only secrets and conflict markers will refuse a commit, and only what protects the memory will warn.
-  `gitmemory check --all` lists what our own style would add, and `--fix` mends dates and order.
-  To have that, set one rule at a time under [rules] in {CONFIG_PATH}, or set strict = true."""
-_GEMINI_PRIVATE = ".gemini/tmp/*/memory"  # there, a MEMORY.md hides GEMINI.md
+_NOT_STRICT_ADVICE = (
+    "Only secrets and conflict markers will block a commit, and only the rules that protect the memory will warn.\n"
+    "  `gitmemory check --all` shows what the style rules would report, and `--fix` corrects dates and order.\n"
+    f"  To enforce them, turn on one at a time under [rules] in {CONFIG_PATH}, or set strict = true."
+)
+
+# Gemini CLI keeps its private memory in this folder. A MEMORY.md there would stop it from reading GEMINI.md.
+_GEMINI_MEMORY_FOLDER = ".gemini/tmp/*/memory"
 
 
 def scaffold(store: Store, strict: bool, charter: str = "", memory: str = "") -> list[str]:
-    """`charter` names that file, where there is none yet. `memory` is a file that the user says is the memory."""
-    tree, config = store.work_tree, store.root.config
-    if tree.read(config) is not None:
-        if memory and memory not in store.layout.paths():
-            raise UsageError(
-                f"{config} is there already; set memory under [files] in it, with a {CHARTER_TRAILER} trailer"
-            )
-        kept = f"{config} was left as it is; set strict = true there, with a {CHARTER_TRAILER} trailer."
-        due = _due(store) if memory else _without_second_memory(store, _due(store))[0]
-        return [*_create(store, due), *([Advice(kept)] if strict and not store.config.strict else [])]
+    """Create the config and the missing memory files.
+
+    `charter` is the name for the charter, if there is none yet. `memory` is the file that the user says is the memory.
+    """
+    has_config = store.work_tree.read(store.root.config) is not None
+    if has_config:
+        return _complete_existing_setup(store, strict, memory)
     if memory and memory != store.config.defaults[MEMORY.name]:
-        return list(_adopt_a_file(store, memory, strict))
-    return list(
-        _adopt_another_tools(store, strict) if store.layout.tools else _adopt_ours(store, charter, bool(memory))
-    )
+        return list(_adopt_named_file(store, memory, strict))
+    if store.layout.tools:
+        return list(_adopt_tool_layout(store, strict))
+    return list(_set_up_default_layout(store, charter, wants_memory=bool(memory)))
 
 
-def _without_second_memory(store: Store, files: Mapping[str, str]) -> tuple[Mapping[str, str], list[str]]:
-    """The files to start, and what to tell. Beside a likely memory, ours waits for its first entry."""
-    likely = [] if has_memory(store) or MEMORY.name not in files else likely_memory(store)
-    if not likely:
-        return files, []
-    own = store.root.inner(files[MEMORY.name])
-    told = (
-        f"No {own} was started, as the memory may be in {', '.join(likely)}.\n"
-        f"  To adopt one of those, delete {store.root.config} and run `gitmemory init --memory FILE`.\n"
-        f"  To start a new one, run `gitmemory init --memory {own}`."
-    )
-    return {role: path for role, path in files.items() if role != MEMORY.name}, [Advice(told)]
+# The four starting points
 
 
-def _adopt_a_file(store: Store, path: str, strict: bool) -> Iterator[str]:
+def _complete_existing_setup(store: Store, strict: bool, memory: str) -> list[str]:
+    """Create the missing files of a memory that already has a config. The config is never changed."""
+    config_path = store.root.config
+    if memory and memory not in store.layout.paths():
+        raise UsageError(
+            f"{config_path} exists already; set memory under [files] in it, and commit with a {CHARTER_TRAILER} trailer"
+        )
+
+    files = _files_to_create(store)
+    if not memory:
+        files, _advice = _avoid_second_memory(store, files)
+    steps = list(_create_missing_files(store, files))
+
+    if strict and not store.config.strict:
+        advice = f"{config_path} was left as it is; set strict = true there, with a {CHARTER_TRAILER} trailer."
+        steps.append(Advice(advice))
+    return steps
+
+
+def _adopt_named_file(store: Store, path: str, strict: bool) -> Iterator[str]:
     if not store.work_tree.is_file(path) or not store.root.inner(path):
         raise UsageError(f"there is no file {path} under this folder")
+
     yield f"memory: {path}"
     yield _write_config(store, {MEMORY.name: [path]}, strict)
     if not strict:
-        yield Advice(_TIGHTEN)
+        yield Advice(_NOT_STRICT_ADVICE)
 
 
-def _adopt_ours(store: Store, charter: str, wants_memory: bool) -> Iterator[str]:
-    """Claude Code reads only CLAUDE.md, so an AGENTS.md gets one that imports it."""
-    tree, root = store.work_tree, store.root
-    usual = {role: root.path(name) for role, name in DEFAULT_FILES.items()}
-    files = {role: tree.spelled(path) or path for role, path in store.config.defaults.items()}
-    imported = files[CHARTER.name] if root.inner(files[CHARTER.name]).lower() == "agents.md" else ""
-    if imported:
-        files[CHARTER.name] = usual[CHARTER.name]
-    elif charter and not tree.spelled(files[CHARTER.name]):
-        files[CHARTER.name] = root.path(charter)
-    yield from (f"adopted {path} as it is" for path in (imported, *files.values()) if path and tree.spelled(path))
-    due, advice = (files, []) if wants_memory else _without_second_memory(store, files)
-    yield from _create(store, due)
-    yield _write_config(store, {role: [path] for role, path in files.items() if path != usual[role]}, True)
+def _set_up_default_layout(store: Store, charter_name: str, wants_memory: bool) -> Iterator[str]:
+    """Adopt the files that exist under their usual names, and create the others."""
+    work_tree = store.work_tree
+    root = store.root
+    default_paths = {role: root.path(name) for role, name in DEFAULT_FILES.items()}
+    files = {role: work_tree.spelled(path) or path for role, path in store.config.defaults.items()}
+
+    charter_path = files[CHARTER.name]
+    if root.inner(charter_path).lower() == "agents.md":
+        # Claude Code reads only CLAUDE.md, so create one that imports the existing AGENTS.md.
+        files[CHARTER.name] = default_paths[CHARTER.name]
+        paths_to_adopt = [charter_path, *files.values()]
+    else:
+        if charter_name and not work_tree.spelled(charter_path):
+            files[CHARTER.name] = root.path(charter_name)
+        paths_to_adopt = list(files.values())
+
+    for path in paths_to_adopt:
+        if work_tree.spelled(path):
+            yield f"adopted {path} as it is"
+
+    files_to_create = files
+    advice: list[str] = []
+    if not wants_memory:
+        files_to_create, advice = _avoid_second_memory(store, files)
+    yield from _create_missing_files(store, files_to_create)
+
+    settings = {role: [path] for role, path in files.items() if path != default_paths[role]}
+    yield _write_config(store, settings, strict=True)
     yield from advice
 
 
-def _adopt_another_tools(store: Store, strict: bool) -> Iterator[str]:
-    tree, layout = store.work_tree, store.layout
-    yield f"found {' and '.join(_titles(layout.tools))}"
+def _adopt_tool_layout(store: Store, strict: bool) -> Iterator[str]:
+    """Write a config that names the files of the other tools that were recognised."""
+    layout = store.layout
+    yield f"found {' and '.join(_describe_tools(layout.tools))}"
+
     settings: dict[str, list[str]] = {}
-    for name, role in ROLES.items():
-        if role is MEMORY and (data := layout.paths(DATA)):
-            yield f"{name}: {named(data)}"
-            settings[name] = data
-        elif paths := list(filter(tree.is_file, layout.paths(role))):
-            yield f"{name}: {named(paths)}"
-            settings[name] = setting_for(store, role)
-        elif hidden := _hidden_by(store, store.root.path(DEFAULT_FILES[name])):
-            yield f"{name}: none, as a {DEFAULT_FILES[name]} would hide {hidden}"
-            settings[name] = []
+    for role in ROLES.values():
+        choice = _choose_setting(store, role)
+        if choice:
+            settings[role.name], description = choice
+            yield f"{role.name}: {description}"
+
     if layout.note_globs:
-        yield f"notes: {counted(len(layout.notes(tree)), 'file')} so far, by {named(layout.note_globs)}"
-    # A memory file that the tool has yet to start is at least a note, so that it will be checked and searched.
-    later = [
-        pattern
-        for pattern in recognised_patterns(tree.root, layout.tools, MEMORY, partial(files_in, tree))
-        if not is_glob(pattern) and not tree.spelled(pattern)
-    ]
-    later = [each for each in later if not layout.role_of(each) and not each.endswith(DATA_ENDINGS)]
-    later = [each for each in later if store.root.inner(each) not in USUAL_PATHS[MEMORY.name]]
-    if notes := [*layout.note_globs, *later]:
-        settings[NOTES.name] = notes
-    due, advice = _without_second_memory(
-        store, {role: path for role, path in _due(store).items() if role not in settings}
-    )
-    yield from _create(store, due)
+        note_count = len(layout.notes(store.work_tree))
+        yield f"notes: {counted(note_count, 'file')} so far, by {named(layout.note_globs)}"
+    # A memory file that the tool has not created yet is listed as a note, so that it will be checked and searched.
+    note_patterns = [*layout.note_globs, *_future_memory_files(store)]
+    if note_patterns:
+        settings[NOTES.name] = note_patterns
+
+    remaining_files = {role: path for role, path in _files_to_create(store).items() if role not in settings}
+    remaining_files, advice = _avoid_second_memory(store, remaining_files)
+    yield from _create_missing_files(store, remaining_files)
     yield from advice
     yield _write_config(store, settings, strict)
-    for finding in judge(changes.from_nothing(store.reopened(), tree), [loader_limit]):
+
+    # Warn about files that are already close to their tool's size limit.
+    all_files_as_new = changes.from_nothing(store.reopened(), store.work_tree)
+    for finding in judge(all_files_as_new, [loader_limit]):
         yield Advice(f"{finding.message}; {finding.help}")
-    if not (strict):
-        yield Advice(_TIGHTEN)
+    if not strict:
+        yield Advice(_NOT_STRICT_ADVICE)
+
+
+# Settings for another tool's layout
+
+
+def _choose_setting(store: Store, role: Role) -> tuple[list[str], str] | None:
+    """Return a role's value under [files] and a description for the user, or None if the default will do."""
+    layout = store.layout
+    data_paths = layout.paths(DATA)
+    if role is MEMORY and data_paths:
+        return data_paths, named(data_paths)
+
+    existing_paths = [path for path in layout.paths(role) if store.work_tree.is_file(path)]
+    if existing_paths:
+        return setting_for(store, role), named(existing_paths)
+
+    default_name = DEFAULT_FILES[role.name]
+    hidden_files = _files_hidden_by(store, store.root.path(default_name))
+    if hidden_files:
+        return [], f"none, as a {default_name} would hide {hidden_files}"
+    return None
 
 
 def setting_for(store: Store, role: Role) -> list[str]:
-    """The files in their tool's order, and then its globs. Imports are left out, as they are followed anyway."""
-    tree, layout = store.work_tree, store.layout
-    patterns = recognised_patterns(tree.root, layout.tools, role, partial(files_in, tree))
-    homes = [home.named for home in layout.homes if home.role is role and layout.is_named(home.path)]
-    own = [path for path in files_in(tree, patterns) if layout.role_of(tree.locate(path) or path) is role]
-    names = dict.fromkeys([*(path for path in homes if not tree.spelled(path)), *own, *map(tree.spelled, homes)])
-    globs = [pattern for pattern in patterns if is_glob(pattern) and tree.matching(pattern)]
-    return [*filter(None, names), *globs]
+    """Return the value under [files] for a role: its files in their tool's order, and then the tool's globs.
+
+    Files that the charter imports are left out, because imports are followed anyway.
+    """
+    work_tree = store.work_tree
+    layout = store.layout
+    patterns = _tool_patterns(store, role)
+
+    named_paths = [file.named for file in layout.homes if file.role is role and layout.is_named(file.path)]
+    missing_named_paths = [path for path in named_paths if not work_tree.spelled(path)]
+    existing_named_paths = [actual_path for path in named_paths if (actual_path := work_tree.spelled(path))]
+
+    tool_paths = []
+    for path in files_in(work_tree, patterns):
+        if layout.role_of(work_tree.locate(path) or path) is role:
+            tool_paths.append(path)
+
+    paths = dict.fromkeys(missing_named_paths + tool_paths + existing_named_paths)
+    globs = [pattern for pattern in patterns if is_glob(pattern) and work_tree.matching(pattern)]
+    return [*paths, *globs]
 
 
-def _due(store: Store) -> dict[str, str]:
-    """The named files to start now. Beside another tool's memory, each waits for its first entry."""
+def _future_memory_files(store: Store) -> list[str]:
+    """Return the Markdown memory files that the recognised tools may create later, and that would have no role."""
+    paths = []
+    for path in _tool_patterns(store, MEMORY):
+        if is_glob(path) or store.work_tree.spelled(path):
+            continue
+        has_usual_name = store.root.inner(path) in USUAL_PATHS[MEMORY.name]
+        if not store.layout.role_of(path) and not path.endswith(DATA_ENDINGS) and not has_usual_name:
+            paths.append(path)
+    return paths
+
+
+def _tool_patterns(store: Store, role: Role) -> list[str]:
+    find_files = partial(files_in, store.work_tree)
+    return patterns_from_tools(store.root, store.layout.tools, role, find_files)
+
+
+def _describe_tools(tools: Sequence[Tool]) -> Iterator[str]:
+    """Yield a phrase for each tool, such as "the layout of OpenClaw". Skip a tool that adds no notes of its own."""
+    earlier_notes: set[str] = set()
+    for tool in tools:
+        is_redundant = tool.notes and earlier_notes.issuperset(tool.notes)
+        earlier_notes.update(tool.notes)
+        if is_redundant:
+            continue
+
+        is_product_name = not tool.name[0].islower()
+        yield f"the layout of {tool.name}" if is_product_name else tool.name
+
+
+# Creating files
+
+
+def _files_to_create(store: Store) -> dict[str, str]:
+    """Return the first named file of each role. In another tool's layout, a file is created with its first entry."""
     layout = store.layout
     if is_borrowed(layout, store.config):
         return {}
-    homes = (home for home in reversed(layout.homes) if layout.is_named(home.path))
-    return {home.role.name: home.named for home in homes if not _hidden_by(store, home.named)}
+
+    files: dict[str, str] = {}
+    for file in layout.homes:
+        if layout.is_named(file.path) and not _files_hidden_by(store, file.named):
+            files.setdefault(file.role.name, file.named)
+    return files
 
 
-def _hidden_by(store: Store, path: str) -> str:
-    """What another tool would stop reading if this file were there."""
-    if path == DEFAULT_FILES[MEMORY.name] and store.repository.top.match(_GEMINI_PRIVATE):
+def _avoid_second_memory(store: Store, files: dict[str, str]) -> tuple[dict[str, str], list[str]]:
+    """If some other file looks like the memory, leave the memory file out of the files to create.
+
+    Return the files that are still to be created, and advice for the user.
+    """
+    if has_memory(store) or MEMORY.name not in files:
+        return files, []
+    likely_paths = likely_memory(store)
+    if not likely_paths:
+        return files, []
+
+    memory_name = store.root.inner(files[MEMORY.name])
+    advice = Advice(
+        f"No {memory_name} was started, as the memory may be in {', '.join(likely_paths)}.\n"
+        f"  To adopt one of those, delete {store.root.config} and run `gitmemory init --memory FILE`.\n"
+        f"  To start a new one, run `gitmemory init --memory {memory_name}`."
+    )
+    other_files = {role: path for role, path in files.items() if role != MEMORY.name}
+    return other_files, [advice]
+
+
+def _files_hidden_by(store: Store, path: str) -> str:
+    """Return the file or folder that another tool would stop reading if this file were created, or ""."""
+    if path == DEFAULT_FILES[MEMORY.name] and store.repository.top.match(_GEMINI_MEMORY_FOLDER):
         return store.work_tree.spelled("GEMINI.md") or ""
-    return next((hidden for tool in store.layout.tools for ours, hidden in tool.hidden_by if ours == path), "")
+
+    for tool in store.layout.tools:
+        for conflict in tool.hidden_by:
+            if conflict.our_file == path:
+                return conflict.would_hide
+    return ""
 
 
-def _create(store: Store, files: Mapping[str, str]) -> Iterator[str]:
-    """A file that was deleted is for git to bring back. A CLAUDE.md would hide an AGENTS.md, so it imports that."""
-    agents = store.root.inner(store.work_tree.spelled(store.root.path("AGENTS.md")) or "")
-    for role in (name for name in ROLES if name in files):
-        path, opening = (
-            files[role],
-            f"@{agents}\n\n" if agents and store.root.inner(files[role]) == DEFAULT_FILES[CHARTER.name] else "",
-        )
-        if not store.work_tree.spelled(path) and not store.head.spelled(path):
-            write_whole(store.work_tree.place(path), (opening + bundled(f"templates/{DEFAULT_FILES[role]}")).encode())
-            yield (StartedCharter if role == CHARTER.name else Created)(f"created {path}")
+def _create_missing_files(store: Store, files: Mapping[str, str]) -> Iterator[str]:
+    """Create each of these files from its role's template, unless it exists."""
+    root = store.root
+    agents_file = root.inner(store.work_tree.spelled(root.path("AGENTS.md")) or "")
+
+    for role in ROLES:
+        if role not in files:
+            continue
+        path = files[role]
+        # A committed file that was deleted should be restored with git, and not replaced by a template.
+        if store.work_tree.spelled(path) or store.head.spelled(path):
+            continue
+
+        text = bundled(f"templates/{DEFAULT_FILES[role]}")
+        if agents_file and root.inner(path) == DEFAULT_FILES[CHARTER.name]:
+            text = f"@{agents_file}\n\n{text}"  # a CLAUDE.md would hide AGENTS.md, so import it
+        write_whole(store.work_tree.place(path), text.encode())
+
+        step_type = StartedCharter if role == CHARTER.name else Created
+        yield step_type(f"created {path}")
 
 
 def _write_config(store: Store, files: Mapping[str, Sequence[str]], strict: bool) -> str:
-    def value(role: str, paths: Sequence[str]) -> object:
-        paths = [store.root.inner(path) or path for path in paths]
-        is_lone = len(paths) == 1 and role != NOTES.name and not is_glob(paths[0])
-        if is_lone:
-            return paths[0]
-        return paths if paths or role == NOTES.name else False
-
+    """Create the config from its template. `files` has the paths of each role to set under [files]."""
     text = bundled("templates/gitmemory.toml")
-    if not strict:
+    if strict:
+        adopted_paths = [store.root.inner(path) for path in _files_with_uncommitted_entries(store)]
+        if adopted_paths:
+            adopted_line = f"adopted = {_to_toml(adopted_paths)}  # their old entries do not stop their first commit"
+            text = text.replace("\n\n", f"\n{adopted_line}\n\n", 1)  # at the end of the first paragraph
+    else:
         text = text.replace("# strict = true ", "strict = false  ")
-    elif unsaved := _with_uncommitted_entries(store):
-        listed = json.dumps([*map(store.root.inner, unsaved)], ensure_ascii=False)
-        text = text.replace("\n\n", f"\nadopted = {listed}  # their old entries do not stop their first commit\n\n", 1)
-    lines = [f"{role} = {json.dumps(value(role, paths), ensure_ascii=False)}\n" for role, paths in files.items()]
-    write_whole(
-        store.work_tree.place(store.root.config), (text + ("\n[files]\n" if lines else "") + "".join(lines)).encode()
-    )
+
+    if files:
+        text += "\n[files]\n"
+    for role, paths in files.items():
+        relative_paths = [store.root.inner(path) or path for path in paths]
+        text += f"{role} = {_to_toml(_files_value(role, relative_paths))}\n"
+
+    write_whole(store.work_tree.place(store.root.config), text.encode())
     return Created(f"created {store.root.config}")
 
 
-def _with_uncommitted_entries(store: Store) -> list[str]:
-    """A file that `init` has just made is not among them."""
-    tree, paths = store.work_tree, [home.path for home in store.layout.homes if home.role is not CHARTER]
+def _files_value(role: str, paths: list[str]) -> str | list[str] | bool:
+    """Return a role's paths as the config expects them: a list, a single path, or False to turn the role off."""
+    if role == NOTES.name:
+        return paths
+    if not paths:
+        return False
+    if len(paths) == 1 and not is_glob(paths[0]):
+        return paths[0]
+    return paths
+
+
+def _to_toml(value: str | list[str] | bool) -> str:
+    return json.dumps(value, ensure_ascii=False)  # for these types, JSON is also valid TOML
+
+
+def _files_with_uncommitted_entries(store: Store) -> list[str]:
+    """Return the files, apart from the charter, that differ both from HEAD and from the templates that `init` uses."""
     templates = {bundled(f"templates/{name}").encode() for name in DEFAULT_FILES.values()}
-    return [path for path in paths if tree.read(path) not in (None, store.head.read(path), *templates)]
-
-
-def _titles(tools: Sequence[Tool]) -> Iterator[str]:
-    """The tools' names, without a tool whose notes are already another's."""
-    for at, tool in enumerate(tools):
-        if not tool.notes or {*tool.notes} - {glob for other in tools[:at] for glob in other.notes}:
-            yield tool.name if tool.name[0].islower() else f"the layout of {tool.name}"
+    paths = []
+    for file in store.layout.homes:
+        if file.role is CHARTER:
+            continue
+        data = store.work_tree.read(file.path)
+        if data is not None and data != store.head.read(file.path) and data not in templates:
+            paths.append(file.path)
+    return paths

@@ -1,4 +1,7 @@
-"""The steps of `init` and `uninstall` that need no agent client."""
+"""The steps of `gitmemory init` and `gitmemory uninstall` that do not involve an agent client.
+
+Most functions here return a list of short sentences for the user, one for each step that they took.
+"""
 
 from __future__ import annotations
 
@@ -8,14 +11,14 @@ from pathlib import Path
 from gitmemory.core.base.author import current_author
 from gitmemory.core.base.errors import NoRepository, UsageError
 from gitmemory.core.base.names import CONFIG_PATH
-from gitmemory.core.base.root import Root
+from gitmemory.core.base.root import TOP, Root
 from gitmemory.core.check.pending_history import PendingHistory
 from gitmemory.core.git.commits import commits
 from gitmemory.core.git.repository import Repository, create_repository
-from gitmemory.core.git.writing import exclude
+from gitmemory.core.git.writing import ignore_in_this_clone
 from gitmemory.core.install import hooks
 from gitmemory.core.install.framework import install_framework, remove_framework, repair_configs
-from gitmemory.core.install.steps import Advice, Hooked
+from gitmemory.core.install.steps import Advice, HookInstalled
 from gitmemory.core.install.tracked_hooks import has_tracked_hooks
 from gitmemory.core.store.finding import has_any_file
 from gitmemory.core.store.layout import Layout
@@ -23,98 +26,140 @@ from gitmemory.core.store.store import Store
 from gitmemory.core.text.secrets.credential_files import has_credential_name
 from gitmemory.core.text.words import named
 
-_MOST_READ = 3000  # commits; a longer history waits for the first blame or brief
-
-
-def install_checks(repository: Repository, use_pre_commit: bool) -> list[str]:
-    """Install the hooks and the merge driver, once the memory's files are there. Return what was done."""
-    done = repair_configs(repository)
-    if use_pre_commit:
-        done += install_framework(repository)
-    store = Store(repository)
-    return done + equip(store, store.layout) + _keep_credentials_out(store)
+_MAX_COMMITS_TO_PRELOAD = 3000  # a longer history is read by the first `blame` or `brief` instead
 
 
 def repository_for(folder: Path, has_named_file: bool) -> tuple[Repository, list[str]]:
-    """Return the repository and root for a folder, and what was done. An empty folder or a memory's becomes a root."""
+    """Return the repository that `init` should set up for a folder, creating one if needed, and the steps taken.
+
+    `has_named_file` is true if the user named the memory file.
+    """
     folder.mkdir(parents=True, exist_ok=True)
     is_empty = not any(folder.iterdir())
     try:
         repository = Repository(folder)
     except NoRepository:
         return create_repository(folder), ["started a git repository"]
-    if is_empty and not _may_keep(repository, folder):
+    if is_empty and not _can_host_new_memory(repository, folder):
         return create_repository(folder), ["started a git repository"]
-    if repository.is_bare or (repository.folder == folder and not repository.root.folder):
+
+    is_top_folder = repository.root == TOP and repository.folder == folder
+    if repository.is_bare or is_top_folder:
         return repository, []
-    here = repository.with_root(Root(folder.relative_to(repository.top).as_posix()))
-    if (here.folder / CONFIG_PATH).exists():
-        return here, []
-    is_adopted = (repository.folder / CONFIG_PATH).exists()
-    if (is_empty or has_named_file or has_any_file(Store(here))) and not (
-        is_adopted and _keeps_files_in(repository, here.root)
-    ):
-        return here, [f"made {here.root.folder} the root of a memory, in the repository at {repository.top}"]
-    return repository, [] if is_adopted else [f"found the repository at {repository.top}"]
+    return _choose_root(repository, folder, wants_own_memory=is_empty or has_named_file)
 
 
-def _may_keep(repository: Repository, folder: Path) -> bool:
-    """Return whether a new memory in this folder belongs in the repository around it."""
-    if repository.is_bare or repository.ignores(f"{folder.relative_to(repository.top).as_posix()}/{CONFIG_PATH}"):
+def _choose_root(repository: Repository, subfolder: Path, wants_own_memory: bool) -> tuple[Repository, list[str]]:
+    """Decide whether a subfolder of a repository gets a memory of its own, or uses the memory above it."""
+    subfolder_root = Root(subfolder.relative_to(repository.top).as_posix())
+    subfolder_repository = repository.with_root(subfolder_root)
+    if (subfolder_repository.folder / CONFIG_PATH).exists():
+        return subfolder_repository, []
+
+    has_outer_config = (repository.folder / CONFIG_PATH).exists()
+    if wants_own_memory or has_any_file(Store(subfolder_repository)):
+        is_used_by_outer_memory = has_outer_config and _has_memory_files_in(repository, subfolder_root)
+        if not is_used_by_outer_memory:
+            step = f"made {subfolder_root.folder} the root of a memory, in the repository at {repository.top}"
+            return subfolder_repository, [step]
+
+    if has_outer_config:
+        return repository, []
+    return repository, [f"found the repository at {repository.top}"]
+
+
+def _can_host_new_memory(repository: Repository, folder: Path) -> bool:
+    """Return whether a new memory in this folder belongs in the surrounding repository."""
+    if repository.is_bare:
         return False
-    if Path.home().resolve().is_relative_to(repository.top):  # such a repository is mostly for dotfiles
-        return any(root.folder for root in repository.roots())
+
+    relative_folder = folder.relative_to(repository.top).as_posix()
+    if repository.ignores(f"{relative_folder}/{CONFIG_PATH}"):
+        return False
+
+    # A repository that contains the home folder is usually for dotfiles, unless it already has memories in subfolders.
+    if Path.home().resolve().is_relative_to(repository.top):
+        return any(root != TOP for root in repository.roots())
     return True
 
 
-def _keeps_files_in(repository: Repository, root: Root) -> bool:
+def _has_memory_files_in(repository: Repository, subfolder: Root) -> bool:
     store = Store(repository)
-    return any(map(root.inner, [*store.layout.paths(), *store.layout.notes(store.current)]))
+    paths = store.layout.paths() + store.layout.notes(store.current)
+    return any(subfolder.inner(path) for path in paths)
 
 
-def _keep_credentials_out(store: Store) -> list[str]:
-    """The next step is `git add --all`. This clone's own list is used, so that no file of the project's changes."""
+def install_checks(repository: Repository, use_pre_commit: bool) -> list[str]:
+    """Install the hooks and the merge driver. The memory's files must exist already."""
+    steps = repair_configs(repository)
+    if use_pre_commit:
+        steps += install_framework(repository)
+
+    store = Store(repository)
+    steps += hooks.install_hooks(repository)
+    steps += hooks.install_entry_script(repository)
+    steps += hooks.install_merge_driver(repository, store.layout)
+    steps += _ignore_credential_files(store)
+    return steps
+
+
+def _ignore_credential_files(store: Store) -> list[str]:
+    """Make git ignore uncommitted files that look like credentials, because the user's next step is `git add --all`.
+
+    They go in .git/info/exclude, so that none of the project's files changes.
+    """
     repository = store.repository
-    new = [path for path in repository.unsaved() if has_credential_name(path) and not store.head.is_file(path)]
-    staged = sorted({*new} & repository.staged(store.head.commit).keys())
-    for path in new:
-        exclude(repository, path)
-    if staged:
-        return [Advice(f"Credentials are staged. Take them out with `{shlex.join(['git', 'reset', '--', *staged])}`.")]
-    return [f"had git ignore {named(new)} in this clone, as credentials"] if new else []
+    new_files = [path for path in repository.unsaved() if has_credential_name(path) and not store.head.is_file(path)]
+    if not new_files:
+        return []
+
+    staged_files = sorted(set(new_files) & repository.staged(store.head.commit).keys())
+    for path in new_files:
+        ignore_in_this_clone(repository, path)
+
+    if staged_files:
+        unstage_command = shlex.join(["git", "reset", "--", *staged_files])
+        return [Advice(f"Credentials are staged. Unstage them with `{unstage_command}`.")]
+    return [f"told git to ignore {named(new_files)} in this clone, to keep credentials out of commits"]
 
 
 def read_history(store: Store) -> None:
-    """Fill the cache that the hooks use. Without it, they search only the recent commits for killed ideas."""
+    """Fill the history cache that the hooks use. Without it, they search only the recent commits for killed ideas."""
     tip = store.head.commit
-    if tip and not commits(store.repository, "-1", f"--skip={_MOST_READ}", tip, "--"):
+    if not tip:
+        return
+
+    is_too_long = bool(commits(store.repository, "-1", f"--skip={_MAX_COMMITS_TO_PRELOAD}", tip, "--"))
+    if not is_too_long:
         PendingHistory(store, [store.head], store.current).killed_ideas()
 
 
-def equip(store: Store, layout: Layout, keep_working_hooks: bool = False) -> list[str]:
-    """What a clone lacks: the hooks and the merge driver."""
-    repository = store.repository
-    are_working = not any(hooks.hook_trouble(repository, name) for name in hooks.wanted_hooks(repository))
-    are_working = are_working and not has_tracked_hooks(repository)
-    done = [] if keep_working_hooks and are_working else hooks.install_hooks(repository)
-    return done + hooks.install_entry_script(repository) + hooks.install_merge_driver(repository, layout)
-
-
 def ensure_hooks(store: Store, layout: Layout) -> list[str]:
-    """Install what this clone lacks, for an agent that is about to work here. Return news for its brief."""
-    is_new = any(isinstance(step, Hooked) for step in equip(store, layout, keep_working_hooks=True))
-    if not is_new:
-        return []
-    return ["This clone had no working hooks, so they were installed."]
+    """Install any hooks and merge driver that this clone lacks, before an agent works here.
+
+    Return a notice for the agent if hooks had to be installed.
+    """
+    repository = store.repository
+    steps = []
+    has_broken_hook = any(hooks.hook_trouble(repository, name) for name in hooks.wanted_hooks(repository))
+    if has_broken_hook or has_tracked_hooks(repository):
+        steps += hooks.install_hooks(repository)
+    steps += hooks.install_entry_script(repository)
+    steps += hooks.install_merge_driver(repository, layout)
+
+    if any(isinstance(step, HookInstalled) for step in steps):
+        return ["This clone had no working hooks, so they were installed."]
+    return []
 
 
 def uninstall(repository: Repository) -> list[str]:
-    """The memory files and the config stay."""
+    """Remove the hooks and the merge driver. The memory files and the config are kept."""
     if current_author(repository.git_dir).is_agent:
-        raise UsageError("only the owner uninstalls gitmemory, from outside a run")
-    done = hooks.remove_hooks(repository) + hooks.remove_merge_driver(repository)
-    if repository.is_bare:
-        return done
-    hooks.remove_entry_script(repository)
+        raise UsageError("only the owner can uninstall gitmemory, and not from inside a run")
 
-    return done + remove_framework(repository)
+    steps = hooks.remove_hooks(repository)
+    steps += hooks.remove_merge_driver(repository)
+    if not repository.is_bare:
+        hooks.remove_entry_script(repository)
+        steps += remove_framework(repository)
+    return steps

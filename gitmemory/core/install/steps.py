@@ -1,14 +1,18 @@
-"""The steps of a set-up that a caller acts on. Each is also the text that tells of it, as the API returns that."""
+"""The kinds of set-up step that a caller treats specially.
+
+Set-up functions return a list of strings that describe what they did, and the API passes those on unchanged. So each
+kind is a subclass of `str`, which a caller can test for with `isinstance`.
+"""
 
 from __future__ import annotations
 
 
 class Created(str):
-    """A file was written from its template."""
+    """A file was created from its template."""
 
 
-class Hooked(str):
-    """A git hook was installed."""
+class HookInstalled(str):
+    """A git hook was installed or turned on."""
 
 
 class Advice(str):
@@ -16,8 +20,8 @@ class Advice(str):
 
 
 class StartedCharter(Created):
-    """The charter was created, and the owner has to fill it in."""
+    """The charter, which holds the agent's instructions, was created. The owner has to fill it in."""
 
 
 class ChangedCharter(str):
-    """The charter or the config was changed. If it was there before, the commit must say why."""
+    """The charter or the config was changed. If the file existed before, the commit message must give a reason."""

@@ -1,65 +1,98 @@
-"""A hooks folder that the project keeps in git. Our hooks name this machine, so they must stay out of it.
+"""Handle a project that commits its hooks folder to git.
 
-This clone's git is sent to a folder of ours, whose hooks run the project's. That is done by an include that holds only
-at this place, so core.hooksPath keeps its value, and a repository that is moved still runs the project's hooks.
+Our hooks contain paths on this machine, so they must not go into that folder. Instead, git is redirected to a private
+hooks folder in .git, whose scripts forward each hook to the project's own.
+
+The redirect is a conditional include (`includeIf.gitdir`) that applies only at the repository's current location. So
+core.hooksPath keeps its value, and a repository that is moved still runs the project's hooks.
 """
 
 from __future__ import annotations
 
-import re
 import shutil
 from collections.abc import Mapping
 from pathlib import Path
 
 from gitmemory.core.base.errors import FileError
+from gitmemory.core.base.globs import escape_for_git
 from gitmemory.core.git.disk import write_whole
-from gitmemory.core.git.repository import Repository
+from gitmemory.core.git.repository import Repository, split_nul
 from gitmemory.core.install.bundled import bundled
 
-_INCLUDED = "gitmemory/hooks.config"  # from the git folder
-_USUAL = """applypatch-msg pre-applypatch post-applypatch pre-commit pre-merge-commit prepare-commit-msg commit-msg
-    post-commit pre-rebase post-checkout post-merge pre-push pre-auto-gc post-rewrite sendemail-validate""".split()
-# These slow every command, or change what git does by merely being there. They are forwarded only if they exist.
-_RARE = "reference-transaction post-index-change pre-receive update post-receive post-update push-to-checkout".split()
+_INCLUDED_CONFIG = "gitmemory/hooks.config"  # relative to the git folder
+
+_ALWAYS_FORWARDED_HOOKS = """
+    applypatch-msg pre-applypatch post-applypatch pre-commit pre-merge-commit prepare-commit-msg commit-msg
+    post-commit pre-rebase post-checkout post-merge pre-push pre-auto-gc post-rewrite sendemail-validate
+""".split()
+
+# These hooks slow down every git command, or change git's behaviour merely by existing.
+_HOOKS_FORWARDED_IF_PRESENT = """
+    reference-transaction post-index-change pre-receive update post-receive post-update push-to-checkout
+""".split()
 
 
 def has_tracked_hooks(repository: Repository) -> bool:
-    """Whether a file in the hooks folder would be committed. Husky's own folder is ignored, and so is no such one."""
+    """Return whether a new file in the hooks folder would be committed. That is not so for Husky's ignored folder."""
     folder = repository.hooks_dir
     if repository.is_bare or not folder.is_relative_to(repository.top) or folder.is_relative_to(repository.common_dir):
         return False
-    return not repository.ignores((folder / "commit-msg").relative_to(repository.top).as_posix())
+
+    hook_path = (folder / "commit-msg").relative_to(repository.top).as_posix()
+    return not repository.ignores(hook_path)
 
 
-def redirect(repository: Repository, renamed: Mapping[str, str]) -> list[str]:
-    """`renamed` has the file names under which our own hooks look for an earlier one."""
-    theirs, ours = repository.hooks_dir, _folder(repository)
-    for name in [*_USUAL, *(name for name in _RARE if (theirs / name).exists())]:
+def redirect_hooks(repository: Repository, file_names: Mapping[str, str]) -> list[str]:
+    """Redirect git to the private hooks folder, and return a description of what was done.
+
+    `file_names` gives another file name to the forwarding script of each hook that gitmemory will install itself. Our
+    hook runs the file with that name first.
+    """
+    project_folder = repository.hooks_dir
+    private_folder = _private_hooks_folder(repository)
+
+    optional_hooks = [name for name in _HOOKS_FORWARDED_IF_PRESENT if (project_folder / name).exists()]
+    for name in _ALWAYS_FORWARDED_HOOKS + optional_hooks:
         script = bundled("hooks/forwarding-hook").replace("@NAME@", name)
-        write_whole(ours / renamed.get(name, name), script.encode(), 0o755)
-    repository.git("config", "--file", str(repository.common_dir / _INCLUDED), "core.hooksPath", str(ours))
-    _drop_includes(repository)
-    here = re.sub(r"[*?\[\\]", r"\\\g<0>", str(repository.common_dir))
-    for pattern in (here, f"{here}/"):  # the second is for linked worktrees
-        repository.configure(f"includeIf.gitdir:{pattern}.path", _INCLUDED)
-    repository.hooks_dir = Repository(repository.top).hooks_dir
-    if repository.hooks_dir != ours:
-        raise FileError(f"the hooks in {theirs.name} are tracked, and a later setting keeps git from any other folder")
-    return [f"left the tracked hooks in {theirs.relative_to(repository.top)} as they are; they run first"]
+        write_whole(private_folder / file_names.get(name, name), script.encode(), mode=0o755)
+
+    included_config = repository.common_dir / _INCLUDED_CONFIG
+    repository.git("config", "--file", str(included_config), "core.hooksPath", str(private_folder))
+
+    _remove_includes(repository)
+    git_dir_pattern = escape_for_git(str(repository.common_dir))
+    repository.configure(f"includeIf.gitdir:{git_dir_pattern}.path", _INCLUDED_CONFIG)
+    repository.configure(f"includeIf.gitdir:{git_dir_pattern}/.path", _INCLUDED_CONFIG)  # for linked work trees
+
+    _reload_hooks_dir(repository)
+    if repository.hooks_dir != private_folder:
+        raise FileError(
+            f"the hooks in {project_folder.name} are tracked, and a later setting of core.hooksPath stops git from "
+            "using any other folder"
+        )
+    return [f"left the tracked hooks in {project_folder.relative_to(repository.top)} as they are; they run first"]
 
 
 def undo_redirect(repository: Repository) -> None:
-    _drop_includes(repository)
-    shutil.rmtree(_folder(repository), ignore_errors=True)
-    (repository.common_dir / _INCLUDED).unlink(missing_ok=True)
-    repository.hooks_dir = Repository(repository.top).hooks_dir
+    """Delete the private hooks folder, and let git use the project's folder again."""
+    _remove_includes(repository)
+    shutil.rmtree(_private_hooks_folder(repository), ignore_errors=True)
+    (repository.common_dir / _INCLUDED_CONFIG).unlink(missing_ok=True)
+    _reload_hooks_dir(repository)
 
 
-def _drop_includes(repository: Repository) -> None:
-    query = ("--local", "-z", "--name-only", "--get-regexp", r"^includeif\.", f"^{_INCLUDED}$")
-    for key in filter(None, (repository.maybe("config", *query) or "").split("\0")):
+def _remove_includes(repository: Repository) -> None:
+    """Remove every conditional include of our config file, including those for earlier locations of the repository."""
+    key_pattern = r"^includeif\."
+    value_pattern = f"^{_INCLUDED_CONFIG}$"
+    output = repository.maybe("config", "--local", "-z", "--name-only", "--get-regexp", key_pattern, value_pattern)
+    for key in split_nul(output or ""):
         repository.configure(key, None)
 
 
-def _folder(repository: Repository) -> Path:
+def _reload_hooks_dir(repository: Repository) -> None:
+    repository.hooks_dir = Repository(repository.top).hooks_dir
+
+
+def _private_hooks_folder(repository: Repository) -> Path:
     return (repository.common_dir / "gitmemory" / "hooks").resolve()

@@ -110,7 +110,7 @@ class CitedIn:
         return Opened(name, _numbers_in_text_file(data))
 
     def _find_file(self, name: str, citing: str) -> str | None:
-        """Look for a file relative to the memory's root, the repository's top and the citing file, and then anywhere."""
+        """Look for a file from the memory's root, the repository's top and the citing file, and then in any folder."""
         from_root = self._snapshot.root.path(name)
         from_citing_file = posixpath.join(posixpath.dirname(citing), name)
         for candidate in dict.fromkeys([from_root, name, from_citing_file]):

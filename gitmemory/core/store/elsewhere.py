@@ -145,7 +145,10 @@ def _describe_candidate(path: str, change_count: int, commit_count: int) -> _Can
 
 
 def _score_memory_file(file: _Candidate) -> float:
-    """Score a file as a memory. A strong name is enough, a weaker name needs a few changes, and any other needs many."""
+    """Return a score for how likely a file is to be an agent's memory.
+
+    A name like memory.md is enough. A name like journal.md also needs a few recent changes, and any other needs many.
+    """
     has_strong_name = file.name_words & _STRONG_MEMORY_WORDS and len(file.name_words) <= _MAX_WORDS_IN_STRONG_NAME
     is_in_memory_folder = file.is_prose and file.folder_words & _STRONG_MEMORY_WORDS
     is_in_project_folder = file.folder_words & _PROJECT_FOLDER_WORDS

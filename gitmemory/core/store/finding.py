@@ -33,7 +33,7 @@ def has_memory(store: Store) -> bool:
 
 
 def has_any_file(store: Store) -> bool:
-    """Return whether a file of any role exists. A charter such as CLAUDE.md does not count: any project may have one."""
+    """Return whether a file of any role exists. A charter like CLAUDE.md does not count: any project may have one."""
     if has_memory(store):
         return True
     paths = [file.path for file in store.layout.homes if file.role is not CHARTER]

@@ -303,7 +303,7 @@ class Store:
         return self.parse(role, text)
 
     def parse(self, role: Role, text: str) -> Document:
-        """Parse a text in the role's format. For a long ledger this is faster than the role alone, thanks to a cache."""
+        """Parse a text in the role's format. A ledger's rows are cached, which makes a long ledger much faster."""
         row_cache = self._row_cache if role is LEDGER else None
         return role.read(text, row_cache)
 

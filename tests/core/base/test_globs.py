@@ -4,7 +4,7 @@ import unicodedata
 
 import pytest
 
-from gitmemory.core.base.globs import as_pathspecs, fits, fixed_folder, within
+from gitmemory.core.base.globs import as_pathspecs, base_folder, fits, within
 
 
 @pytest.mark.parametrize(
@@ -35,8 +35,8 @@ def test_a_folders_own_name_is_no_pattern():
 
 
 @pytest.mark.parametrize(("glob", "folder"), [("*.md", ""), ("a/b/*.md", "a/b"), ("a/*/c/d.md", "a"), ("a/b.md", "a")])
-def test_the_fixed_folder_ends_at_the_first_wildcard(glob, folder):
-    assert fixed_folder(glob) == folder
+def test_the_base_folder_ends_at_the_first_wildcard(glob, folder):
+    assert base_folder(glob) == folder
 
 
 def test_git_is_asked_for_both_unicode_forms():
