@@ -136,14 +136,14 @@ class Filters:
             outcome = "locked" if has_encryption_mark(stored) else ""
             return stored, outcome
 
-        content = self._decode(driver, blob, path, stored)
+        content = self._run_driver(driver, blob, path, stored)
         if self.is_locked(path, content):
             return content, f"{driver} locked"
         if content == stored:
             return content, f"{driver} unchanged"
         return content, f"{driver} opened"
 
-    def _decode(self, driver: str, blob: str, path: str, stored: bytes) -> bytes:
+    def _run_driver(self, driver: str, blob: str, path: str, stored: bytes) -> bytes:
         """Return the content that a filter gives for a blob, or `stored` if that is not available."""
         if driver == LFS:
             # The smudge filter of LFS would use the network, so read only a file that is already downloaded.

@@ -38,7 +38,7 @@ from gitmemory.core.text.words import counted, named
 _NOT_STRICT_ADVICE = (
     "Only secrets and conflict markers will block a commit, and only the rules that protect the memory will warn.\n"
     "  `gitmemory check --all` shows what the style rules would report, and `--fix` corrects dates and order.\n"
-    f"  To enforce them, turn on one at a time under [rules] in {CONFIG_PATH}, or set strict = true."
+    f"  To enforce them, turn on one rule at a time under [rules] in {CONFIG_PATH}, or set strict = true."
 )
 
 # Gemini CLI keeps its private memory in this folder. A MEMORY.md there would stop it from reading GEMINI.md.

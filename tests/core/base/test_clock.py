@@ -17,7 +17,7 @@ def test_the_tests_run_on_the_pinned_day():
 @pytest.mark.parametrize(("offset", "moved"), [("60", 1060), ("-60", 940), ("", 1000), ("soon", 1000), ("1.5", 1000)])
 def test_only_whole_seconds_move_it(monkeypatch, offset, moved):
     monkeypatch.setenv(clock.OFFSET_VARIABLE, offset)
-    assert clock.from_machine(1000) == moved
+    assert clock.apply_offset(1000) == moved
 
 
 def test_a_files_time_moves_with_it(monkeypatch, tmp_path):

@@ -10,7 +10,7 @@ from gitmemory.core.base.config import parse_config
     ("toml", "words"),
     [
         ("[budget]\nlimit = 50", "currency"),
-        ('[budget]\nlimit = "-5 USD"', "minus"),
+        ('[budget]\nlimit = "-5 USD"', "0 or more"),
         ('[budget]\nlimit = "plenty"', "50 USD"),
         ('[budget]\nper = "day"', "limit must be set"),
         ('[budget]\nlimit = "5 USD"\nper = "year"', "month"),

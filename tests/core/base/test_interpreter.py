@@ -61,8 +61,8 @@ def test_the_plugin_starts(plain, foreign):
 
 def test_a_second_process_imports_what_the_first_does(plain, foreign):
     program = (
-        "import subprocess; from gitmemory.core.base.interpreter import second_process_command;"
-        "subprocess.run(second_process_command('gitmemory') + ['--version'])"
+        "import subprocess; from gitmemory.core.base.interpreter import _worker_command;"
+        "subprocess.run(_worker_command('gitmemory') + ['--version'])"
     )
     assert plain.run("python", "-E", "-c", program, env=foreign).stdout.startswith("gitmemory ")
 
