@@ -311,7 +311,9 @@ def _parse_path_or_paths(key: str, value: Any) -> list[str]:
 def _parse_role_paths(key: str, value: Any) -> Paths:
     """Parse the files of a role. A single string is always an exact path. In a list, an item with `*` is a glob."""
     paths = list(dict.fromkeys(_parse_path_or_paths(key, value)))
-    globs = [path for path in paths if "*" in path] if isinstance(value, list) else []
+    globs = []
+    if isinstance(value, list):
+        globs = [path for path in paths if "*" in path]
 
     role = key.removeprefix("files.")
     if (globs or len(paths) > 1) and role not in _MULTI_FILE_ROLES:

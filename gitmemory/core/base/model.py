@@ -112,7 +112,7 @@ def known_time(moment: Moment) -> str:
 
 @dataclass(frozen=True)
 class Fixed:
-    """What `check --fix` did to one file."""
+    """A summary of the changes that `check --fix` made to one file."""
 
     path: str
     dated: int  # the number of entries that were given a date

@@ -14,7 +14,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 STOP_SIGNALS = [number for number in signal.Signals if number.name in ("SIGHUP", "SIGINT", "SIGTERM")]
-TRIES = 3  # how often to start a child that stop signals keep killing
+TRIES = 3  # how many times to start a child that stop signals keep killing
 
 _PROMPTING_COMMANDS = {"fetch", "push", "ls-remote", "commit-tree"}  # ssh or a signing program may ask for a passphrase
 _STANDARD_STREAMS = (0, 1, 2)

@@ -41,7 +41,7 @@ class Commit(NamedTuple):
 
     @property
     def made_by(self) -> Author:
-        """Whether the owner or an agent's run made this commit, according to its trailers."""
+        """The owner or the agent's run that made this commit, according to its trailers."""
         return author_of(self.message)
 
 
@@ -166,7 +166,7 @@ def blob_changes(
         if field.startswith(":"):
             _old_mode, new_mode, _old_blob, new_blob, _status = field.split()
             path = next(fields)
-            changes[commit][path] = new_blob if new_mode.startswith(REGULAR_FILE_PREFIX) else ""
+            changes[commit][path] = _blob_if_regular_file(new_mode, new_blob)
         else:
             commit = field
             changes[commit] = {}
@@ -202,7 +202,11 @@ def _blobs_in_header(header: str) -> list[str]:
     version_count = len(modes_and_blobs) // 2
     modes = modes_and_blobs[:version_count]
     blobs = modes_and_blobs[version_count:]
-    return [blob if mode.startswith(REGULAR_FILE_PREFIX) else "" for mode, blob in zip(modes, blobs, strict=True)]
+    return [_blob_if_regular_file(mode, blob) for mode, blob in zip(modes, blobs, strict=True)]
+
+
+def _blob_if_regular_file(mode: str, blob: str) -> str:
+    return blob if mode.startswith(REGULAR_FILE_PREFIX) else ""
 
 
 class _PathChange(NamedTuple):

@@ -25,7 +25,7 @@ from gitmemory.core.git.objects import Objects
 from gitmemory.core.git.repository import WITHOUT_HOOKS, Repository, complaint, encode_nul, split_nul
 from gitmemory.core.git.snapshots import Committed
 
-SUBMODULE = modes.SUBMODULE_MODE
+SUBMODULE = modes.SUBMODULE_MODE  # for callers that compare the mode of a Blob
 
 _DIFF_TREE = ("diff-tree", "-r", "-z", "--no-renames")
 _PLAIN_INDEX_OPTIONS = ("-c", "core.splitIndex=false", "-c", "core.sparseCheckout=false", "-c", "index.sparse=false")

@@ -133,7 +133,8 @@ def _adopt_tool_layout(store: Store, strict: bool) -> Iterator[str]:
     for role in ROLES.values():
         choice = _choose_setting(store, role)
         if choice:
-            settings[role.name], description = choice
+            paths, description = choice
+            settings[role.name] = paths
             yield f"{role.name}: {description}"
 
     if layout.note_globs:
@@ -189,8 +190,14 @@ def setting_for(store: Store, role: Role) -> list[str]:
     patterns = _tool_patterns(store, role)
 
     named_paths = [file.named for file in layout.homes if file.role is role and layout.is_named(file.path)]
-    missing_named_paths = [path for path in named_paths if not work_tree.spelled(path)]
-    existing_named_paths = [actual_path for path in named_paths if (actual_path := work_tree.spelled(path))]
+    existing_named_paths = []
+    missing_named_paths = []
+    for path in named_paths:
+        actual_path = work_tree.spelled(path)
+        if actual_path:
+            existing_named_paths.append(actual_path)
+        else:
+            missing_named_paths.append(path)
 
     tool_paths = []
     for path in files_in(work_tree, patterns):
