@@ -1,4 +1,8 @@
-"""The pairs of live entries that give one label two values, or have the same words. For all else there is `near.py`."""
+"""Find pairs of memory entries that conflict with each other or are duplicates.
+
+Two entries conflict if they give the same key different values, like "Price: $9" and "Price: $12". They are
+duplicates if they have the same words. Entries that are only similar are not reported.
+"""
 
 from __future__ import annotations
 
@@ -14,24 +18,25 @@ from gitmemory.core.markdown.document import Document
 from gitmemory.core.markdown.entry import Entry
 from gitmemory.core.markdown.kinds import label_kind
 from gitmemory.core.markdown.marks import marks_of
-from gitmemory.core.matching.reading import THOUSANDS, read
+from gitmemory.core.matching.reading import NUMBER_FORMATTING, read
 from gitmemory.core.text import dates
 from gitmemory.core.text.secrets.masking import redact
 from gitmemory.core.text.words import one_line, shorten, tokens
 
 Kind = Literal["conflict", "duplicate"]
 
-_COMPARED = 8  # of the entries with one's label or words, so that time grows no faster than the file
-_VALUE_WORDS = 5  # after a label; with more, the label may be a sort of remark, as "Tip" is
-_VALUE_CHARS = 200  # a longer one is not worth cutting into words
-_TELLING_WORDS = 6  # so many are a copy under any heading
-_LONGEST_QUOTE = 60  # characters
-_OPENING = 60  # characters that hold any leading date; to read every date of every entry would slow `blame`
+_MAX_COMPARED = 8  # entries with the same key or words, so that the running time stays linear
+_MAX_VALUE_WORDS = 5  # in front of a longer value, the key may only name a kind of remark, like "Tip"
+_MAX_VALUE_CHARS = 200  # a longer value is not worth splitting into words
+_MIN_WORDS_FOR_DUPLICATE_ANYWHERE = 6  # a shorter entry is a duplicate only under the same heading
+_MAX_QUOTE_CHARS = 60
+_MAX_LEADING_DATE_CHARS = 60  # only this much is searched for a date, since parsing every date would slow `blame`
 _IGNORED_WORDS = frozenset(("the", "a", "an", "is"))  # a terse entry leaves them out
+_FULL_WIDTH_COLON = "："
 
 
 class Filed(NamedTuple):
-    """An entry with its file, and with what it is filed under."""
+    """An entry, with its file and the headings that it is under."""
 
     path: str
     entry: Entry
@@ -39,178 +44,213 @@ class Filed(NamedTuple):
 
     @property
     def scope(self) -> Hashable:
-        """Equal for entries under one heading, and for those under headings that name no subject, in any file."""
+        """A value that is equal for entries under the same heading.
+
+        Headings that name no subject share one scope across all files.
+        """
         if self.context.titles:
             return self.path, self.context
         return self.context
 
 
 class Clash(NamedTuple):
+    """A conflict between two entries, or a duplicate."""
+
     kind: Kind
-    why: str = ""  # of a conflict, such as: "$9" against "$12"
+    why: str = ""  # for a conflict, the two values, as in: "$9" against "$12"
 
 
 def filed(memory: Mapping[str, Document]) -> list[Filed]:
-    """Return the entries that state something."""
-    return [
-        Filed(path, entry, context)
-        for path, document in memory.items()
-        for entry, context in contexts_in(document).items()
-        if not entry.marks.is_filler
-    ]
+    """Return the entries of these files, which are given by path. Skip placeholders that state nothing."""
+    entries = []
+    for path, document in memory.items():
+        for entry, context in contexts_in(document).items():
+            if not entry.marks.is_filler:
+                entries.append(Filed(path, entry, context))
+    return entries
 
 
 def clashes(entries: Sequence[Filed], asked: Iterable[int]) -> dict[tuple[Filed, Filed], Clash]:
-    """Return the pairs that the entries with these numbers are in. Each is in the order of `entries`."""
-    asked = set(asked)
-    found = {}
-    for group in _groups(entries):
-        for position, number in enumerate(group):
-            if number not in asked:
+    """Return the conflicts and duplicates that involve the entries at the given indexes.
+
+    The pairs, and the two entries in each pair, are in the order of `entries`.
+    """
+    wanted_indexes = set(asked)
+    by_index_pair = {}
+    for group in _group_by_words_and_by_key(entries):
+        for position, index in enumerate(group):
+            if index not in wanted_indexes:
                 continue
-            for other, clash in _clashes_of(entries, number, _nearest_in(group, position)).items():
-                found[min(number, other), max(number, other)] = clash
-    return {(entries[first], entries[second]): clash for (first, second), clash in sorted(found.items())}
+            neighbours = _neighbours_in_group(group, position)
+            for other_index, conflict in _compare_with_others(entries, index, neighbours).items():
+                by_index_pair[min(index, other_index), max(index, other_index)] = conflict
+    return {(entries[first], entries[second]): conflict for (first, second), conflict in sorted(by_index_pair.items())}
 
 
-def clash_between(one: Filed, other: Filed) -> Clash | None:
-    """Return how two entries clash, if they do."""
-    if _is_withdrawn(one.entry) or _is_withdrawn(other.entry):
+def clash_between(first: Filed, second: Filed) -> Clash | None:
+    """Return how two entries conflict or duplicate each other, or None if they do not."""
+    if _is_withdrawn(first.entry) or _is_withdrawn(second.entry):
         return None
-    if _is_copy(one, other):
+    if _are_duplicates(first, second):
         return Clash("duplicate")
-    if not _gives_two_values(one, other):
+    if not _give_key_different_values(first, second):
         return None
-    texts = one.entry.text, other.entry.text
-    if any(redact(text) != text for text in texts):  # a secret that is quoted without its label would not be masked
-        return Clash("conflict", "they differ on one thing")
-    first, second = (shorten(_value(text), _LONGEST_QUOTE) for text in texts)
-    return Clash("conflict", f'"{first}" against "{second}"')
+
+    texts = (first.entry.text, second.entry.text)
+    if any(redact(text) != text for text in texts):
+        # Do not quote the values: without its key, a secret would not be recognised and masked.
+        return Clash("conflict", "their values differ")
+    first_value = shorten(_value_of(first.entry.text), _MAX_QUOTE_CHARS)
+    second_value = shorten(_value_of(second.entry.text), _MAX_QUOTE_CHARS)
+    return Clash("conflict", f'"{first_value}" against "{second_value}"')
 
 
-def _groups(entries: Sequence[Filed]) -> list[list[int]]:
-    """Return the numbers of the entries that share their words, and of those that share a label and a scope."""
+def _group_by_words_and_by_key(entries: Sequence[Filed]) -> list[list[int]]:
+    """Return the groups of indexes that are worth comparing: entries with the same words, or the same key and scope."""
     by_words = defaultdict(list)
-    by_label = defaultdict(list)
-    for number, one in enumerate(entries):
-        by_words[_words(one.entry.text)].append(number)
-        if label := _label(one.entry.text):
-            by_label[label, one.scope].append(number)
+    by_key = defaultdict(list)
+    for index, item in enumerate(entries):
+        by_words[_normalized_words(item.entry.text)].append(index)
+        key = _key_of(item.entry.text)
+        if key:
+            by_key[key, item.scope].append(index)
+
     groups = [group for group in by_words.values() if len(group) > 1]
-    for group in by_label.values():
+    for group in by_key.values():
         if len(group) > 1:
-            groups.append([number for number in group if not _is_of_log(entries[number].entry)])
+            groups.append([index for index in group if not _is_in_log(entries[index].entry)])
     return groups
 
 
-def _nearest_in(group: Sequence[int], position: int) -> list[int]:
-    """Return the members of a group that stand around the one at this position."""
-    start = max(0, min(position - _COMPARED // 2, len(group) - _COMPARED - 1))
-    return [number for number in group[start : start + _COMPARED + 1] if number != group[position]]
+def _neighbours_in_group(group: Sequence[int], position: int) -> list[int]:
+    """Return up to `_MAX_COMPARED` other members of the group, from around this position."""
+    window_size = _MAX_COMPARED + 1
+    centred_start = position - _MAX_COMPARED // 2
+    start = max(0, min(centred_start, len(group) - window_size))
+    return [index for index in group[start : start + window_size] if index != group[position]]
 
 
-def _clashes_of(entries: Sequence[Filed], number: int, others: Iterable[int]) -> dict[int, Clash]:
-    """Return one entry's clashes with some others, by their numbers."""
-    one = entries[number]
-    conflicts, copies = {}, {}
-    for other in others:
-        clash = clash_between(entries[min(number, other)], entries[max(number, other)])
-        if clash and clash.kind == "conflict":
-            conflicts[other] = clash
-        elif clash:
-            copies[other] = clash
-    if len(conflicts) > 1 and not _figures(_claim(one.entry.text)):
-        conflicts = {}  # a label with three values in words is a list, as of customers
-    if len({entries[other].scope for other in copies} - {one.scope}) > 1:
-        copies = {}  # a line under three headings is part of a form
-    return conflicts | copies
+def _compare_with_others(entries: Sequence[Filed], index: int, other_indexes: Iterable[int]) -> dict[int, Clash]:
+    """Return one entry's conflicts and duplicates among some others, keyed by the other entry's index."""
+    conflicts = {}
+    duplicates = {}
+    for other_index in other_indexes:
+        first, second = sorted((index, other_index))
+        result = clash_between(entries[first], entries[second])
+        if not result:
+            continue
+        if result.kind == "conflict":
+            conflicts[other_index] = result
+        else:
+            duplicates[other_index] = result
+
+    item = entries[index]
+    if len(conflicts) > 1 and not _figures_and_dates(_undated_claim(item.entry.text)):
+        conflicts = {}  # a key with three or more values in words is a list, such as of customers
+    other_scopes = {entries[other_index].scope for other_index in duplicates} - {item.scope}
+    if len(other_scopes) > 1:
+        duplicates = {}  # a line under three or more headings is part of a form
+    return conflicts | duplicates
 
 
-def _is_copy(one: Filed, other: Filed) -> bool:
-    words = _words(one.entry.text)
-    if words != _words(other.entry.text):
+def _are_duplicates(first: Filed, second: Filed) -> bool:
+    if _normalized_words(first.entry.text) != _normalized_words(second.entry.text):
         return False
-    if _is_event(one.entry) and _is_event(other.entry) and one.entry.marks.moment != other.entry.marks.moment:
+    are_events = _is_event(first.entry) and _is_event(second.entry)
+    if are_events and first.entry.marks.moment != second.entry.marks.moment:
         return False  # the same thing can happen on two days
-    ours, theirs = read(one.entry.text), read(other.entry.text)
-    if not ours.words or ours.signs != theirs.signs:
+
+    analysis = read(first.entry.text)
+    if not analysis.words or analysis.signs != read(second.entry.text).signs:
         return False
-    return one.scope == other.scope or len(ours.words) >= _TELLING_WORDS
+    return first.scope == second.scope or len(analysis.words) >= _MIN_WORDS_FOR_DUPLICATE_ANYWHERE
 
 
-def _gives_two_values(one: Filed, other: Filed) -> bool:
-    label = _label(one.entry.text)
-    if not label or label != _label(other.entry.text) or one.scope != other.scope:
+def _give_key_different_values(first: Filed, second: Filed) -> bool:
+    key = _key_of(first.entry.text)
+    if not key or key != _key_of(second.entry.text) or first.scope != second.scope:
         return False
-    if _is_of_log(one.entry) or _is_of_log(other.entry):
-        return False  # its readings are a series
-    return _is_another_value(_value(one.entry.text), _value(other.entry.text))
+    if _is_in_log(first.entry) or _is_in_log(second.entry):
+        return False  # values in a log are a series of readings
+    return _are_different_values(_value_of(first.entry.text), _value_of(second.entry.text))
 
 
-def _is_another_value(ours: str, theirs: str) -> bool:
-    """Return whether two values differ. They do not if one only says more, or a remark may tell them apart."""
-    if _without_figures(ours) == _without_figures(theirs):
-        return _figures(ours) != _figures(theirs)
-    if "(" in ours and "(" in theirs:
-        return False
-    first, second = (read(value).terms.union(_figures(value)) for value in (ours, theirs))
-    return not (first <= second or second <= first)
+def _are_different_values(first: str, second: str) -> bool:
+    """Return whether two values disagree. They do not if one only adds detail to the other."""
+    if _mask_figures(first) == _mask_figures(second):
+        return _figures_and_dates(first) != _figures_and_dates(second)
+    if "(" in first and "(" in second:
+        return False  # the remarks in brackets may say that each applies to a different case
+
+    first_terms = read(first).terms.union(_figures_and_dates(first))
+    second_terms = read(second).terms.union(_figures_and_dates(second))
+    return not (first_terms <= second_terms or second_terms <= first_terms)
 
 
 def _is_withdrawn(entry: Entry) -> bool:
+    """Return whether the entry is a killed idea, or is struck through."""
     return entry.marks.is_killed or "~~" in entry.text
 
 
-def _is_of_log(entry: Entry) -> bool:
+def _is_in_log(entry: Entry) -> bool:
     return entry.marks.standing == "log"
 
 
 def _is_event(entry: Entry) -> bool:
-    """Return whether it is a line of a log, and no lesson or decision."""
-    return _is_of_log(entry) and entry.marks.kind in ("", "log")
+    """Return whether the entry is a line of a log, and not a lesson or a decision."""
+    return _is_in_log(entry) and entry.marks.kind in ("", "log")
 
 
 @lru_cache(maxsize=8192)
-def _claim(text: str) -> str:
-    """Return an entry's text without the day on which it was written, and without its sources."""
+def _undated_claim(text: str) -> str:
+    """Return an entry's text without its leading date and its sources."""
     claim = marks_of(text).claim
-    return dates.without_leading(claim[:_OPENING]) + claim[_OPENING:]
+    return dates.without_leading(claim[:_MAX_LEADING_DATE_CHARS]) + claim[_MAX_LEADING_DATE_CHARS:]
 
 
 @lru_cache(maxsize=8192)
-def _words(text: str) -> tuple[str, ...]:
-    """Return an entry's words and figures, in order."""
-    words = [word for word in tokens(_claim(text)) if word not in _IGNORED_WORDS]
-    return tuple([word if word.isalnum() else THOUSANDS.sub("", word) for word in words])
+def _normalized_words(text: str) -> tuple[str, ...]:
+    """Return an entry's words and figures in order, with each figure in one spelling."""
+    words = [word for word in tokens(_undated_claim(text)) if word not in _IGNORED_WORDS]
+    return tuple([word if word.isalnum() else NUMBER_FORMATTING.sub("", word) for word in words])
 
 
 @lru_cache(maxsize=8192)
-def _label(text: str) -> tuple[str, ...]:
-    """Return the words of an entry's label, if a short value follows it. A kind, such as "Lesson", is no label."""
-    value = _value(text)
-    if len(value) > _VALUE_CHARS or not 0 < len(tokens(value)) <= _VALUE_WORDS:
+def _key_of(text: str) -> tuple[str, ...]:
+    """Return the words of an entry's key if a short value follows it, or else (). "Lesson" and the like are no keys."""
+    value = _value_of(text)
+    if len(value) > _MAX_VALUE_CHARS or not 0 < len(tokens(value)) <= _MAX_VALUE_WORDS:
         return ()
-    label = marks_of(text).key
-    if not label and "：" in _claim(text):  # a key is never followed at once by a figure, but here no space is written
-        label = _claim(text).partition("：")[0]
-    return tuple(tokens(label)) if label_kind(label) in ("", "state") else ()
+
+    key = marks_of(text).key
+    # `marks_of` finds no key if a figure follows the colon directly, but no space is written after this colon.
+    if not key and _FULL_WIDTH_COLON in _undated_claim(text):
+        key = _undated_claim(text).partition(_FULL_WIDTH_COLON)[0]
+    if label_kind(key) not in ("", "state"):
+        return ()
+    return tuple(tokens(key))
 
 
-def _value(text: str) -> str:
-    """Return what follows an entry's colon, or the second of a row's two cells; or ""."""
+def _value_of(text: str) -> str:
+    """Return the text after an entry's first colon, or the second cell of a two-cell row, or else ""."""
     if text.startswith("| "):
         row = cells(marks_of(text).claim)
-        return row[1] if len(row) == 2 and dates.without_leading(row[0]) else ""
-    _, *rest = re.split("[:：]", _claim(text), maxsplit=1)
-    return one_line(rest[0]).strip("*_ .") if rest else ""
+        is_key_and_value = len(row) == 2 and dates.without_leading(row[0])
+        return row[1] if is_key_and_value else ""
+
+    parts = re.split("[:：]", _undated_claim(text), maxsplit=1)
+    if len(parts) == 1:
+        return ""
+    return one_line(parts[1]).strip("*_ .")
 
 
-def _figures(text: str) -> list[str]:
-    """Return the figures and then the dates in a value or an entry's claim, each in one spelling."""
-    reading = read(text)
-    numbers = [THOUSANDS.sub("", word) for word in reading.tokens if word[0].isdigit()]
-    return numbers + [str(day.value or day.text) for day in reading.dates]
+def _figures_and_dates(text: str) -> list[str]:
+    """Return the figures in a text, followed by its dates, each in one spelling."""
+    analysis = read(text)
+    figures = [NUMBER_FORMATTING.sub("", token) for token in analysis.tokens if token[0].isdigit()]
+    days = [str(mention.value or mention.text) for mention in analysis.dates]
+    return figures + days
 
 
-def _without_figures(value: str) -> list[str]:
-    return ["#" if word[0].isdigit() else word for word in read(value).tokens]
+def _mask_figures(value: str) -> list[str]:
+    return ["#" if token[0].isdigit() else token for token in read(value).tokens]

@@ -1,93 +1,135 @@
-"""A section that a commit cut down to a line under another heading. Only together do its entries hold that line."""
+"""Detect that a commit condensed a whole section into one line under another heading.
+
+No single old entry resembles that line enough to be matched with it. Only together do they contain its terms (its
+words and figures).
+"""
 
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from gitmemory.core.matching import thresholds
-from gitmemory.core.matching.matcher import Link, Side, Surroundings, candidates
+from gitmemory.core.matching.entries import EntriesByIndex, ExistingEntries, LocatedEntry, Section, candidate_pairs
+from gitmemory.core.matching.matcher import Link
 from gitmemory.core.matching.reading import read
-from gitmemory.core.matching.subjects import are_under_other_occasions, differ_in_occasion
+from gitmemory.core.matching.subjects import are_in_different_reports, have_different_occasions
 
-Place = tuple[str, tuple[str, ...]]  # a file, and the headings in it
+FileSection = tuple[str, Section]  # a path, and a section of that file
+
+_MIN_ENTRIES_LOST = 2
 
 
-def condensed(links: Sequence[Link], gone: Sequence[Side], come: Sequence[Side], around: Surroundings) -> list[Link]:
-    """Return links for the old entries that `links` leave over, and that supply the rest of a new entry's words."""
-    linked = {link.old for link in links}
-    left = {old: side for old, side in enumerate(gone) if old not in linked}
-    sections = _shrunken_sections(left, gone, come)
-    if not sections:
+def link_condensed_sections(
+    links: Sequence[Link], removed: Sequence[LocatedEntry], added: Sequence[LocatedEntry], existing: ExistingEntries
+) -> list[Link]:
+    """Return further links for still unlinked old entries, where a section supplies the rest of a new entry's words."""
+    linked_olds = {link.old for link in links}
+    unlinked_olds = {index: old for index, old in enumerate(removed) if index not in linked_olds}
+    shrunken_sections = _find_shrunken_sections(unlinked_olds, removed, added)
+    if not shrunken_sections:
         return []
-    sources = defaultdict(list)
+
+    # A new entry may come from the sections of its linked sources or, if it has none, from those of similar entries.
+    linked_sources = defaultdict(list)
+    source_sections = defaultdict(set)
     for link in links:
-        sources[link.new].append(gone[link.old])
-    places = {new: {_place(side) for side in sides} for new, sides in sources.items()}
-    orphans = {new: side for new, side in enumerate(come) if new not in sources}
-    for old, new in candidates(left, orphans):
-        places.setdefault(new, set()).add(_place(left[old]))
-    found = []
-    for new in sorted(places):
-        elsewhere = places[new] - {_place(come[new])}  # neighbours share their terms without one holding the other
-        offers = [sections[place] for place in sorted(elsewhere) if place in sections]
-        share, parts = _best_offer(come[new], sources[new], offers, around)
-        for old in parts:
-            del sections[_place(gone[old])][old]
-            found.append(Link(old, new, "merged", f"{share:.0%} of the wording left over is from one section"))
-    return found
+        linked_sources[link.new].append(removed[link.old])
+        source_sections[link.new].add(_file_section(removed[link.old]))
+    unlinked_news = {index: new for index, new in enumerate(added) if index not in linked_sources}
+    for old_index, new_index in candidate_pairs(unlinked_olds, unlinked_news):
+        source_sections[new_index].add(_file_section(removed[old_index]))
+
+    new_links = []
+    for new_index in sorted(source_sections):
+        new = added[new_index]
+        # Skip the entry's own section: neighbours share terms without one containing the other.
+        other_sections = sorted(source_sections[new_index] - {_file_section(new)})
+        candidates = [shrunken_sections[section] for section in other_sections if section in shrunken_sections]
+        share, old_indexes = _pick_best_section(new, linked_sources[new_index], candidates, existing)
+        for old_index in old_indexes:
+            del shrunken_sections[_file_section(removed[old_index])][old_index]
+            evidence = f"{share:.0%} of the wording left over is from one section"
+            new_links.append(Link(old_index, new_index, "merged", evidence))
+    return new_links
 
 
-def _place(side: Side) -> Place:
-    return side.path, side.section
+def _file_section(entry: LocatedEntry) -> FileSection:
+    return entry.path, entry.section
 
 
-def _shrunken_sections(
-    left: Mapping[int, Side], gone: Sequence[Side], come: Sequence[Side]
-) -> dict[Place, dict[int, Side]]:
-    """Return the entries left over in each section that lost at least two more than it gained."""
-    loss = Counter(map(_place, gone))
-    loss.subtract(map(_place, come))
-    sections: dict[Place, dict[int, Side]] = defaultdict(dict)
-    for old, side in left.items():
-        if side.section and 1 < loss[_place(side)] <= thresholds.MOST_COPIES:
-            sections[_place(side)][old] = side
+def _find_shrunken_sections(
+    unlinked_olds: EntriesByIndex, removed: Sequence[LocatedEntry], added: Sequence[LocatedEntry]
+) -> dict[FileSection, EntriesByIndex]:
+    """Return the unlinked old entries of each section that lost at least two entries more than it gained."""
+    net_losses = Counter(_file_section(old) for old in removed)
+    net_losses.subtract(_file_section(new) for new in added)
+
+    sections: dict[FileSection, EntriesByIndex] = defaultdict(dict)
+    for old_index, old in unlinked_olds.items():
+        if old.section and _MIN_ENTRIES_LOST <= net_losses[_file_section(old)] <= thresholds.MAX_GROUP_SIZE:
+            sections[_file_section(old)][old_index] = old
     return dict(sections)
 
 
-def _best_offer(
-    whole: Side, sources: Sequence[Side], offers: Sequence[Mapping[int, Side]], around: Surroundings
+def _pick_best_section(
+    new: LocatedEntry,
+    linked_sources: Sequence[LocatedEntry],
+    sections: Sequence[EntriesByIndex],
+    existing: ExistingEntries,
 ) -> tuple[float, list[int]]:
-    """Return how much of what `sources` leave open the best section explains, and by which entries, unless in doubt."""
-    terms = read(whole.text).terms
-    wanted = terms.difference(*(read(side.text).terms for side in sources))
-    weigh = around.word_index.weigh
+    """Find the section that best explains the terms of `new` that are not in its linked sources.
+
+    Return the share of those terms that the section explains, and the indexes of the entries that supply them.
+    Return (0, []) if no section explains enough, or if two do about equally well.
+    """
+    new_terms = read(new.text).terms
+    wanted_terms = new_terms
+    for source in linked_sources:
+        wanted_terms -= read(source.text).terms
+    weigh = existing.word_index.weigh
+
     scored = []
-    for offer in offers:
-        parts = _cover(wanted, whole, offer)
-        offered = {term for old in parts for term in read(offer[old].text).terms}
-        if not parts or len(offered & terms) < thresholds.CONDENSED_KEPT * len(offered):
+    for section in sections:
+        old_indexes = _pick_covering_entries(wanted_terms, new, section)
+        if not old_indexes:
             continue
-        texts = [text for old in parts for text in (offer[old].text, offer[old].section[-1])]
-        missing = wanted.difference(*(read(text).terms for text in texts))
-        if sources or len(wanted - missing) >= thresholds.FAR_WORDS:
-            scored.append((1 - weigh(missing) / weigh(wanted), parts))
-    share, parts = max(scored, default=(0, []))
-    close = [other for other, _ in scored if other >= thresholds.NEARLY * share]
-    if share < thresholds.CONDENSED or len(close) > 1:
+        entry_terms: set[str] = set()
+        heading_terms: set[str] = set()
+        for old_index in old_indexes:
+            old = section[old_index]
+            entry_terms |= read(old.text).terms
+            heading_terms |= read(old.section[-1]).terms
+        if len(entry_terms & new_terms) < thresholds.MIN_CONDENSED_KEPT_SHARE * len(entry_terms):
+            continue
+
+        missing_terms = wanted_terms - entry_terms - heading_terms
+        if linked_sources or len(wanted_terms - missing_terms) >= thresholds.MIN_EXCERPT_TERMS:
+            share = 1 - weigh(missing_terms) / weigh(wanted_terms)
+            scored.append((share, old_indexes))
+
+    best_share, best_indexes = max(scored, default=(0, []))
+    top_shares = [share for share, _ in scored if share >= thresholds.RUNNER_UP_RATIO * best_share]
+    if best_share < thresholds.MIN_CONDENSED_SHARE or len(top_shares) > 1:
         return 0, []
-    return share, parts
+    return best_share, best_indexes
 
 
-def _cover(wanted: frozenset[str], whole: Side, offer: Mapping[int, Side]) -> list[int]:
-    """Return the entries that hold several of the wanted terms, and one that no richer entry holds."""
-    held = {}
-    for old, side in offer.items():
-        if not differ_in_occasion(side, whole) and not are_under_other_occasions(side, whole):
-            held[old] = read(side.text).terms & wanted
-    parts = []
-    for old in sorted(held, key=lambda old: -len(held[old])):
-        if len(held[old]) >= thresholds.TELLING_WORDS and not held[old].isdisjoint(wanted):
-            parts.append(old)
-            wanted -= held[old]
-    return parts
+def _pick_covering_entries(wanted_terms: frozenset[str], new: LocatedEntry, section: EntriesByIndex) -> list[int]:
+    """Return the indexes of the entries in a section that supply the wanted terms, those with the most first.
+
+    Each entry must contain several of the terms, and at least one that the entries before it lack.
+    """
+    terms_by_index = {}
+    for old_index, old in section.items():
+        if not have_different_occasions(old, new) and not are_in_different_reports(old, new):
+            terms_by_index[old_index] = read(old.text).terms & wanted_terms
+
+    picked = []
+    missing_terms = wanted_terms
+    for old_index in sorted(terms_by_index, key=lambda index: -len(terms_by_index[index])):
+        terms = terms_by_index[old_index]
+        if len(terms) >= thresholds.MIN_DISTINCTIVE_WORDS and not terms.isdisjoint(missing_terms):
+            picked.append(old_index)
+            missing_terms -= terms
+    return picked

@@ -1,37 +1,69 @@
-"""Signs that text was damaged on its way through a tool, and not rewritten. Pure."""
+"""Detect text that a tool damaged, for example with a wrong encoding, as opposed to text that was rewritten."""
 
 from __future__ import annotations
-
-import re
 
 from gitmemory.core.text.patterns import regex
 
 _CODE_PAGES = ("cp1252", "latin-1", "mac_roman", "cp437", "cp1251", "gbk", "shift_jis")
+_REPLACEMENT_CHARACTER = "\ufffd"
+_NESTED_BULLET = "\n  - "
+_MAX_BULLET_CONTEXT_CHARS = 12
+
+# A bullet in mid-line, at the end of the text: "sold.- ", "12→- " (after a line number) or "\n- " with a literal "\n"
 _INLINE_BULLET = regex(r"(?:\\n\s*|\d[→|:] ?|\d |[^\s-])(?:[-*+]|\d+\.) $")
-_ESCAPED_ENTRY = regex(r"\\n\s*(?:[-*+] |\d+\. |#+ |\| )")
-_CODE = regex(r"``.*?``|`[^`]*`")
+# "[ ] " or "2026-"
+_CHECKBOX_OR_DATE = regex(r"\[.\] |\d{4}-")
+# A literal "\n" before a bullet, a heading or a table row: "\n- ", "\n## " or "\n| "
+_ESCAPED_ENTRY_START = regex(r"\\n\s*(?:[-*+] |\d+\. |#+ |\| )")
+# `code` or ``code``
+_INLINE_CODE = regex(r"``.*?``|`[^`]*`")
+# "?", or any character that is not printable ASCII
+_QUESTION_MARK_OR_NON_ASCII = regex(r"[^ -~]|\?")
 
 
 def is_garbled(old: str, new: str) -> bool:
-    """Whether characters of `old` came back as other ones: read in a wrong code page, escaped, or replaced."""
-    lost = {each for each in old if not each.isascii()} - {*new}
-    if not lost:
+    """Return whether non-ASCII characters of `old` were replaced, escaped or wrongly decoded in `new`."""
+    lost_characters = {character for character in old if not character.isascii()} - set(new)
+    if not lost_characters:
         return False
-    if "\ufffd" in {*new} - {*old} or any(f"\\u{ord(each):04x}" in new.lower() for each in lost):
+    if _REPLACEMENT_CHARACTER in new and _REPLACEMENT_CHARACTER not in old:
         return True
-    if new.count("?") > old.count("?") and re.sub(r"[^ -~]|\?", "", old) == re.sub(r"[^ -~]|\?", "", new):
+    if any(f"\\u{ord(character):04x}" in new.lower() for character in lost_characters):
         return True
-    return any(lost.intersection(new.encode(page, "ignore").decode("utf-8", "ignore")) for page in _CODE_PAGES)
+    if _has_gained_only_question_marks(old, new):
+        return True
+
+    for code_page in _CODE_PAGES:
+        repaired = new.encode(code_page, "ignore").decode("utf-8", "ignore")
+        if lost_characters.intersection(repaired):
+            return True
+    return False
+
+
+def _has_gained_only_question_marks(old: str, new: str) -> bool:
+    if new.count("?") <= old.count("?"):
+        return False
+    return _QUESTION_MARK_OR_NON_ASCII.sub("", old) == _QUESTION_MARK_OR_NON_ASCII.sub("", new)
 
 
 def is_run_into(old: str, new: str) -> bool:
-    """Whether `old` now stands in the middle of a line of `new`, with its bullet still before it."""
-    before, found, _ = new.partition(old.partition("\n")[0])
-    if not found or not before or before.endswith("\n  - "):
+    """Return whether the entry `old` is in the middle of a line of `new`, with its bullet still in front of it.
+
+    That happens when the line break between two entries is lost.
+    """
+    first_line = old.partition("\n")[0]
+    text_before, is_present, _ = new.partition(first_line)
+    if not is_present or not text_before or text_before.endswith(_NESTED_BULLET):
         return False
-    return bool(_INLINE_BULLET.search(before[-12:]) or (before.endswith("- ") and re.match(r"\[.\] |\d{4}-", old)))
+    if _INLINE_BULLET.search(text_before[-_MAX_BULLET_CONTEXT_CHARS:]):
+        return True
+    # After a space, "- " may be an ordinary dash. So the text must also start as only an entry does.
+    return text_before.endswith("- ") and bool(_CHECKBOX_OR_DATE.match(old))
 
 
 def escaped_entries(line: str) -> int:
-    """How many entries or headings follow a line end that was written out as a backslash and an n."""
-    return len(_ESCAPED_ENTRY.findall(_CODE.sub("", line))) if "\\n" in line else 0
+    """Count the entries and headings in a line that follow a line break written as a backslash and an "n"."""
+    if "\\n" not in line:
+        return 0
+    prose = _INLINE_CODE.sub("", line)
+    return len(_ESCAPED_ENTRY_START.findall(prose))

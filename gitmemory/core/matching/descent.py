@@ -1,249 +1,396 @@
-"""The lineage's links: the matcher's, less the look-alikes, and with the looser rewrites that it leaves over.
+"""Link the entries that a commit removed to the entries that it added, for tracing beliefs through the history.
 
-The merge and the rules keep to `matcher.py`. There a wrong link loses text or hides a fault, and a missing one refuses
-a commit. Here either only misdates a belief, so the likelier reading wins.
+This starts from the links of `matcher.py`, drops those between mere look-alikes, and adds looser rewrites.
+
+The merge driver and the rules use only `matcher.py`. There a wrong link loses text or hides a problem, and a missing
+link refuses a commit. Here either mistake only gives a belief the wrong date, so the likelier reading wins.
 """
 
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from gitmemory.core.markdown.declarations import Fate, wording
 from gitmemory.core.matching import thresholds
-from gitmemory.core.matching.condensing import condensed
-from gitmemory.core.matching.copies import form_lines, is_another_copy, pair_copies, twins_of
-from gitmemory.core.matching.lookalikes import closeness, only_resemble, stands_out, without_strays
-from gitmemory.core.matching.matcher import Link, Side, Surroundings, candidates, match, returning
+from gitmemory.core.matching.condensing import link_condensed_sections
+from gitmemory.core.matching.copies import find_form_fields, is_separate_copy, link_leftover_copies, pair_copies
+from gitmemory.core.matching.entries import EntriesByIndex, ExistingEntries, LocatedEntry, Section, candidate_pairs
+from gitmemory.core.matching.lookalikes import (
+    are_only_lookalikes,
+    drop_chance_merges,
+    is_clear_best_match,
+    measure_closeness,
+)
+from gitmemory.core.matching.matcher import Link, match, strict_revival_evidence
 from gitmemory.core.matching.reading import read
-from gitmemory.core.matching.relocating import relocated
+from gitmemory.core.matching.relocating import link_relocated_entries
 from gitmemory.core.matching.subjects import (
-    are_apart,
-    differ_in_occasion,
-    is_a_report,
-    names_heading,
-    numbered,
-    open_alike,
+    are_about_different_things,
+    contains_any_occasion,
+    have_different_occasions,
+    have_same_opening,
+    is_report_section,
+    names_heading_of,
+    occasions_of,
     share_a_subject,
     share_a_topic,
 )
 
 
-def descent(gone: Sequence[Side], come: Sequence[Side], around: Surroundings, fates: Mapping[str, Fate]) -> list[Link]:
-    """Link old entries to new ones. The first link to a new entry says whose id it takes.
+def link_entries(
+    removed: Sequence[LocatedEntry],
+    added: Sequence[LocatedEntry],
+    existing: ExistingEntries,
+    outcomes: Mapping[str, Fate],
+) -> list[Link]:
+    """Return the links from removed entries to added ones. A new entry takes its id from its first link.
 
-    An entry whose fate is declared has that heir, or none. Only for the others is there any guessing.
+    `outcomes` is what the commit itself declares about removed entries: which entry replaces each one, if any.
+    Links are guessed only for the other entries.
     """
-    if not fates and {side.text for side in gone}.isdisjoint(side.text for side in come):
-        return _guessed(gone, come, around)
-    olds, news = dict(enumerate(gone)), dict(enumerate(come))
-    links = _take_declared(olds, news, fates) if fates else []
-    copies = pair_copies(olds, news, around)
+    removed_texts = {entry.text for entry in removed}
+    if not outcomes and removed_texts.isdisjoint(entry.text for entry in added):
+        return _guess_links(removed, added, existing)
+
+    olds = dict(enumerate(removed))
+    news = dict(enumerate(added))
+    links = _take_declared_links(olds, news, outcomes) if outcomes else []
+
+    copies = pair_copies(olds, news, existing)
     for link in copies.links:
-        del olds[link.old], news[link.new]
-    for new in copies.fresh:
-        del news[new]
-    old_numbers, new_numbers = list(olds), list(news)
-    guessed = _guessed(list(olds.values()), list(news.values()), around)
-    renumbered = [Link(old_numbers[old], new_numbers[new], kind, evidence) for old, new, kind, evidence in guessed]
-    return links + copies.links + renumbered
+        del olds[link.old]
+        del news[link.new]
+    for new_index in copies.separate_copies:
+        del news[new_index]
+    links += copies.links
 
-
-def _take_declared(olds: dict[int, Side], news: dict[int, Side], fates: Mapping[str, Fate]) -> list[Link]:
-    """Return the links that the commit declares, and remove the entries that it accounts for."""
-    leaving, heirs = ({wording(side.text): at for at, side in sides.items()} for sides in (olds, news))
-    links = []
-    for name, fate in fates.items():
-        if name in leaving and (not fate.heir or fate.heir in heirs):
-            del olds[leaving[name]]
-            if (new := heirs.get(fate.heir)) is not None:
-                links.append(Link(leaving[name], new, "same" if news.pop(new, None) else "merged"))
+    # The guessed links count only the remaining entries, so translate their indexes back.
+    old_indexes = list(olds)
+    new_indexes = list(news)
+    for link in _guess_links(list(olds.values()), list(news.values()), existing):
+        links.append(link._replace(old=old_indexes[link.old], new=new_indexes[link.new]))
     return links
 
 
-def _guessed(gone: Sequence[Side], come: Sequence[Side], around: Surroundings) -> list[Link]:
-    if not gone or not come:
-        return []
+def revival_evidence(
+    old: LocatedEntry, new: LocatedEntry, existing: ExistingEntries, removed_rivals: Sequence[LocatedEntry]
+) -> str | None:
+    """Return why `new` looks like `old`, an entry that was removed in an earlier commit, added again.
 
-    change = _Change(gone, come, around)
-
-    def vetoes(old: Side, new: Side) -> bool:
-        return only_resemble(old, new, around) or _has_another_heir(old, new, come) or change.is_only_a_form(old, new)
-
-    matched = match(gone, come, around, vetoes)
-    if len(gone) + len(come) == 2:  # nothing can have been merged or split
-        change.take(matched)
-        return [*matched, *_closest(change)]
-    change.take(without_strays(matched, gone, come, around))
-    for find in (_summed_up, _spread_out, _digested, _cut_down):
-        change.take(list(find(change)))
-    change.take(list(_closest(change)))
-    links = change.links + condensed(change.links, gone, come, around)
-    links += relocated(links, gone, come, around)
-    return links + twins_of(links, gone, come)
-
-
-def _has_another_heir(old: Side, new: Side, come: Sequence[Side]) -> bool:
-    """Return whether `new` has another number than `old`, as in "Step 6", and "Step 5" came in the same commit."""
-    if not 1 < len(come) <= thresholds.MOST_COPIES:
-        return False
-    number = numbered(old.text)
-    if not number or not differ_in_occasion(old, new):
-        return False
-    return any(side is not new and numbered(side.text) == number and share_a_topic(old, side) for side in come)
-
-
-def revival(old: Side, new: Side, around: Surroundings, graves: Sequence[Side]) -> str | None:
-    """The evidence that `new` is a removed entry come back, or None. `graves` are other removed ones like it."""
-    if is_another_copy(old, new, around, graves):
+    Return "" if that is certain, and None if it is not so. `removed_rivals` are other removed entries like `new`.
+    """
+    if is_separate_copy(old, new, existing, removed_rivals):
         return None
-    evidence = returning(old, new, around)
+
+    evidence = strict_revival_evidence(old, new, existing)
+    if evidence and are_only_lookalikes(old, new, existing):
+        return None
     if evidence is not None:
-        return None if evidence and only_resemble(old, new, around) else evidence
-    if not share_a_topic(old, new) or are_apart(old, new):
+        return evidence
+
+    # Under the same heading, a looser match is enough.
+    if not share_a_topic(old, new) or are_about_different_things(old, new):
         return None
-    share = closeness(old, new, around)
-    least = thresholds.BACK_WITH_SUBJECT if share_a_subject(old, new) else thresholds.BACK
-    if share >= least - thresholds.OPENING_BONUS * open_alike(old, new) and stands_out(
-        share, old, new, around, (side for side in graves if share_a_topic(side, new))
+    if share_a_subject(old, new):
+        min_closeness = thresholds.MIN_REVIVAL_CLOSENESS_WITH_SUBJECT
+    else:
+        min_closeness = thresholds.MIN_REVIVAL_CLOSENESS
+    if have_same_opening(old, new):
+        min_closeness -= thresholds.SAME_OPENING_BONUS
+
+    closeness = measure_closeness(old, new, existing)
+    if closeness < min_closeness:
+        return None
+    rivals_on_topic = [rival for rival in removed_rivals if share_a_topic(rival, new)]
+    if not is_clear_best_match(closeness, old, new, existing, rivals_on_topic):
+        return None
+    return f"{closeness:.0%} of the wording shared, under the same heading"
+
+
+def _take_declared_links(olds: EntriesByIndex, news: EntriesByIndex, outcomes: Mapping[str, Fate]) -> list[Link]:
+    """Return the links that the commit declares, and delete the entries that it explains from `olds` and `news`."""
+    old_index_by_wording = {wording(old.text): index for index, old in olds.items()}
+    new_index_by_wording = {wording(new.text): index for index, new in news.items()}
+
+    links = []
+    for old_wording, outcome in outcomes.items():
+        old_index = old_index_by_wording.get(old_wording)
+        new_index = new_index_by_wording.get(outcome.heir)
+        is_replacement_missing = outcome.heir and new_index is None
+        if old_index is None or is_replacement_missing:
+            continue
+
+        del olds[old_index]
+        if new_index is None:
+            continue
+        if new_index in news:
+            del news[new_index]
+            links.append(Link(old_index, new_index, "same"))
+        else:  # it already replaces another entry
+            links.append(Link(old_index, new_index, "merged"))
+    return links
+
+
+def _guess_links(
+    removed: Sequence[LocatedEntry], added: Sequence[LocatedEntry], existing: ExistingEntries
+) -> list[Link]:
+    if not removed or not added:
+        return []
+    state = _LinkingState(removed, added, existing)
+
+    def is_vetoed(old: LocatedEntry, new: LocatedEntry) -> bool:
+        return (
+            are_only_lookalikes(old, new, existing)
+            or _has_better_numbered_match(old, new, added)
+            or state.is_unrelated_form_field(old, new)
+        )
+
+    matched = match(removed, added, existing, is_vetoed)
+    if len(removed) == len(added) == 1:  # nothing can have been merged or split
+        state.add_links(matched)
+        return [*matched, *_link_closest_pairs(state)]
+
+    state.add_links(drop_chance_merges(matched, removed, added, existing))
+    for find_links in (
+        _link_named_summaries,
+        _link_expanded_entries,
+        _link_digests,
+        _link_shortened_reports,
+        _link_closest_pairs,
     ):
-        return f"{share:.0%} of the wording shared, under the same heading"
-    return None
+        state.add_links(list(find_links(state)))
+
+    links = list(state.links)
+    links += link_condensed_sections(links, removed, added, existing)
+    links += link_relocated_entries(links, removed, added, existing)
+    links += link_leftover_copies(links, removed, added)
+    return links
 
 
-class _Change:
-    """The links so far, and the entries that they leave over."""
+def _has_better_numbered_match(old: LocatedEntry, new: LocatedEntry, added: Sequence[LocatedEntry]) -> bool:
+    """Return whether `new` has another number than `old`, while a different added entry has the same number.
 
-    def __init__(self, gone: Sequence[Side], come: Sequence[Side], around: Surroundings) -> None:
-        self.gone, self.around = gone, around
+    For example, "Step 6" is not a rewrite of "Step 5" if the commit also adds a "Step 5".
+    """
+    if not 1 < len(added) <= thresholds.MAX_GROUP_SIZE:
+        return False
+    old_occasions = occasions_of(old.text)
+    if not old_occasions or not have_different_occasions(old, new):
+        return False
+    return any(
+        entry is not new and occasions_of(entry.text) == old_occasions and share_a_topic(old, entry) for entry in added
+    )
+
+
+class _LinkingState:
+    """The links that have been found so far in one commit, and the entries that are still unlinked."""
+
+    def __init__(
+        self, removed: Sequence[LocatedEntry], added: Sequence[LocatedEntry], existing: ExistingEntries
+    ) -> None:
+        self.removed = removed
+        self.existing = existing
         self.links: list[Link] = []
-        self.olds, self.news = dict(enumerate(gone)), dict(enumerate(come))
-        self.hosts = dict(self.news)  # the new entries that may hold more than their links explain
-        self.explained: dict[int, frozenset[str]] = defaultdict(frozenset)  # of each new entry's words
-        self._form_lines = form_lines(come)
+        self.unlinked_olds = dict(enumerate(removed))
+        self.unlinked_news = dict(enumerate(added))
+        # The new entries that may contain more than their links explain, so that old ones may be merged into them.
+        self.merge_targets = dict(enumerate(added))
+        # For each merge target, the words of the old entries that are already linked to it.
+        self.explained_words: dict[int, frozenset[str]] = defaultdict(frozenset)
+        self._form_fields = find_form_fields(added)
 
-    def take(self, links: Sequence[Link]) -> None:
+    def add_links(self, links: Sequence[Link]) -> None:
         self.links += links
         for link in links:
-            self.olds.pop(link.old, None)
-            self.news.pop(link.new, None)
+            self.unlinked_olds.pop(link.old, None)
+            self.unlinked_news.pop(link.new, None)
             if link.evidence and link.kind != "split":
-                self.explained[link.new] |= read(self.gone[link.old].text).words
+                self.explained_words[link.new] |= read(self.removed[link.old].text).words
             else:
-                self.hosts.pop(link.new, None)
+                self.merge_targets.pop(link.new, None)
 
-    def is_only_a_form(self, old: Side, new: Side) -> bool:
-        """Return whether `new` says nothing of its own, and `old` was not the same field."""
-        return new in self._form_lines and not share_a_subject(old, new)
+    def is_unrelated_form_field(self, old: LocatedEntry, new: LocatedEntry) -> bool:
+        """Return whether `new` is a form field with no content of its own, and `old` was not the same field."""
+        return new in self._form_fields and not share_a_subject(old, new)
 
-    def share_from(self, words: frozenset[str], sources: Sequence[Side]) -> float:
-        """How much of some wording was in these entries or their nearest headings."""
-        texts = [text for side in sources for text in (side.text, *side.section[-1:])]
-        known = frozenset[str]().union(*(words & read(text).words for text in texts))
-        return self.around.word_index.weigh(known) / (self.around.word_index.weigh(words) or 1)
+    def share_explained_by(self, words: frozenset[str], sources: Collection[LocatedEntry]) -> float:
+        """Return the weighted share of `words` that are in the source entries or in their innermost headings."""
+        explained: set[str] = set()
+        for source in sources:
+            for text in (source.text, *source.section[-1:]):
+                explained |= words & read(text).words
+        weigh = self.existing.word_index.weigh
+        return weigh(explained) / (weigh(words) or 1)
 
 
-def _summed_up(change: _Change) -> Iterator[Link]:
-    """A section that became one line or row, and the lines for runs 25 to 35 that became "Runs 25-35"."""
-    olds = dict(change.olds)
-    if len(olds) * len(change.hosts) > thresholds.MOST_PAIRS:
+def _link_named_summaries(state: _LinkingState) -> Iterator[Link]:
+    """Link old entries to a new summary that names them.
+
+    The summary may name their heading, as when a section becomes one line. Or it may name their numbers, as when the
+    lines for runs 25 to 35 become "Runs 25-35".
+    """
+    olds = dict(state.unlinked_olds)
+    if len(olds) * len(state.merge_targets) > thresholds.MAX_PAIRS:
         return
-    running = {link.new for link in change.links if link.kind == "same" and numbered(change.gone[link.old].text)}
-    for new, host in change.hosts.items():
-        spans, words = [each for each in numbered(host.text) if each.first < each.last], read(host.text).words
-        named = {side.section: side for side in olds.values()}
-        sections = {section for section, side in named.items() if new not in running and names_heading(host, side)}
-        parts = {
-            old: side
-            for old, side in (olds.items() if sections or spans else ())
-            if (side.section in sections and not read(side.text).terms.isdisjoint(read(host.text).terms))
-            or (any(span.holds(own) for span in spans for own in numbered(side.text)) and share_a_topic(side, host))
-        }
-        if parts and (share := change.share_from(words, list(parts.values()))) >= thresholds.SUMMED_UP:
-            for old in parts:
-                del olds[old]
-                yield Link(old, new, "merged", f"{share:.0%} of the merged entry is from those that it names")
+    # A line that was already numbered, such as "Run 31", continues that line and does not sum up a section.
+    continue_numbered_lines = {
+        link.new for link in state.links if link.kind == "same" and occasions_of(state.removed[link.old].text)
+    }
+
+    for new_index, summary in state.merge_targets.items():
+        named_sections = set() if new_index in continue_numbered_lines else _find_named_sections(summary, olds)
+        parts = _find_summarized_entries(summary, named_sections, olds)
+        if not parts:
+            continue
+        share = state.share_explained_by(read(summary.text).words, parts.values())
+        if share < thresholds.MIN_NAMED_SUMMARY_SHARE:
+            continue
+        for old_index in parts:
+            del olds[old_index]
+            yield Link(old_index, new_index, "merged", f"{share:.0%} of the merged entry is from those that it names")
 
 
-def _spread_out(change: _Change) -> Iterator[Link]:
-    """A line or row that became a section."""
-    if len(change.gone) * len(change.news) > thresholds.MOST_PAIRS:
+def _find_named_sections(summary: LocatedEntry, olds: EntriesByIndex) -> set[Section]:
+    """Return the sections of the old entries whose heading the summary starts with."""
+    sample_by_section = {old.section: old for old in olds.values()}
+    return {section for section, old in sample_by_section.items() if names_heading_of(summary, old)}
+
+
+def _find_summarized_entries(
+    summary: LocatedEntry, named_sections: set[Section], olds: EntriesByIndex
+) -> EntriesByIndex:
+    """Return the old entries that the summary covers, because it names their section or a range with their number."""
+    ranges = tuple(occasion for occasion in occasions_of(summary.text) if occasion.first < occasion.last)
+    if not named_sections and not ranges:
+        return {}
+
+    summary_terms = read(summary.text).terms
+    parts = {}
+    for old_index, old in olds.items():
+        is_in_section = old.section in named_sections and not read(old.text).terms.isdisjoint(summary_terms)
+        is_in_range = ranges and contains_any_occasion(ranges, occasions_of(old.text)) and share_a_topic(old, summary)
+        if is_in_section or is_in_range:
+            parts[old_index] = old
+    return parts
+
+
+def _link_expanded_entries(state: _LinkingState) -> Iterator[Link]:
+    """Link an old line or table row to the entries of the section that it was expanded into."""
+    news = state.unlinked_news
+    if len(state.removed) * len(news) > thresholds.MAX_PAIRS:
         return
-    sections: dict[tuple[str, ...], list[int]] = defaultdict(list)
-    for new, side in change.news.items():
-        sections[side.section].append(new)
-    kept = {link.old for link in change.links if not link.evidence}
-    donors = {old: side for old, side in enumerate(change.gone) if old not in kept}
-    for numbers in sections.values():
-        wholes = [old for old, side in donors.items() if names_heading(side, change.news[numbers[0]])]
-        if len(wholes) == 1:
-            for new in numbers:
-                part = read(change.news[new].text)
-                share = _share_of(part.terms - read(part.key).terms, read(change.gone[wholes[0]].text).terms)
-                if share >= thresholds.INSIDE_SPLIT:
-                    yield Link(wholes[0], new, "split", f"{share:.0%} of it was in the entry that its heading names")
+    new_indexes_by_section: dict[Section, list[int]] = defaultdict(list)
+    for new_index, new in news.items():
+        new_indexes_by_section[new.section].append(new_index)
+    certainly_linked = {link.old for link in state.links if not link.evidence}
+    olds = {index: old for index, old in enumerate(state.removed) if index not in certainly_linked}
 
-
-def _share_of(terms: frozenset[str], whole: frozenset[str]) -> float:
-    return len(terms & whole) / (len(terms) or 1)
-
-
-def _digested(change: _Change) -> Iterator[Link]:
-    """Several entries on a topic, of which a new one keeps only a few telling words each."""
-    olds, is_rare = dict(change.olds), change.around.word_index.is_rare
-    sources: dict[int, list[int]] = defaultdict(list)
-    if olds:
-        for old, new in candidates(olds, change.hosts):
-            if (
-                sum(map(is_rare, read(olds[old].text).words & read(change.hosts[new].text).words))
-                >= thresholds.TELLING_WORDS
-            ):
-                sources[new].append(old)
-    for new, numbers in sources.items():
-        host = change.hosts[new]
-        parts = {old: olds[old] for old in numbers if old in olds and share_a_topic(olds[old], host)}
-        share = change.share_from(read(host.text).words - change.explained[new], list(parts.values()))
-        if len(parts) + (new not in change.news) > 1 and share >= thresholds.DIGEST:
-            for old in parts:
-                del olds[old]
-                yield Link(old, new, "merged", f"{share:.0%} of the merged entry is from its parts")
-
-
-def _cut_down(change: _Change) -> Iterator[Link]:
-    """The report of a past day or run, of which fewer entries are left under the same heading."""
-    olds: dict[tuple[str, ...], dict[int, Side]] = defaultdict(dict)
-    for old, side in change.olds.items():
-        if is_a_report(side.section):
-            olds[side.section][old] = side
-    arrivals = Counter(side.section for side in change.news.values())
-    for new, host in change.news.items():
-        report = olds.get(host.section, {})
-        if not arrivals[host.section] < len(report) <= thresholds.MOST_COPIES:
+    for new_indexes in new_indexes_by_section.values():
+        first_in_section = news[new_indexes[0]]
+        source_indexes = [index for index, old in olds.items() if names_heading_of(old, first_in_section)]
+        if len(source_indexes) != 1:
             continue
-        words = read(host.text).words
-        parts = {old: side for old, side in report.items() if len(read(side.text).words & words) > 1}
-        if len(parts) > 1 and (share := change.share_from(words, list(parts.values()))) >= thresholds.DIGEST:
-            for old in parts:
-                del report[old]
-                yield Link(old, new, "merged", f"{share:.0%} of the merged entry is from its parts")
+        old_index = source_indexes[0]
+        old_terms = read(olds[old_index].text).terms
+
+        for new_index in new_indexes:
+            part = read(news[new_index].text)
+            value_terms = part.terms - read(part.key).terms
+            share = len(value_terms & old_terms) / (len(value_terms) or 1)
+            if share >= thresholds.MIN_SPLIT_SHARE:
+                yield Link(old_index, new_index, "split", f"{share:.0%} of it was in the entry that its heading names")
 
 
-def _closest(change: _Change) -> Iterator[Link]:
-    """Pairs on one topic that share little, but clearly more with each other than with any other entry."""
-    olds, news, around = change.olds, change.news, change.around
-    scored = []
-    for old, new in candidates(olds, news) if olds else ():
-        one, other = olds[old], news[new]
-        if change.is_only_a_form(one, other):
+def _link_digests(state: _LinkingState) -> Iterator[Link]:
+    """Link several old entries on one topic to a new entry that keeps only a few distinctive words of each."""
+    olds = dict(state.unlinked_olds)
+    if not olds:
+        return
+    is_rare = state.existing.word_index.is_rare
+
+    candidates_by_digest: dict[int, list[int]] = defaultdict(list)
+    for old_index, new_index in candidate_pairs(olds, state.merge_targets):
+        shared_words = read(olds[old_index].text).words & read(state.merge_targets[new_index].text).words
+        rare_words = [word for word in shared_words if is_rare(word)]
+        if len(rare_words) >= thresholds.MIN_DISTINCTIVE_WORDS:
+            candidates_by_digest[new_index].append(old_index)
+
+    for new_index, old_indexes in candidates_by_digest.items():
+        digest = state.merge_targets[new_index]
+        parts = {index: olds[index] for index in old_indexes if index in olds and share_a_topic(olds[index], digest)}
+        # A digest has at least two sources, and an existing link counts as one.
+        min_parts = 2 if new_index in state.unlinked_news else 1
+        if len(parts) < min_parts:
             continue
-        if read(one.text).words.isdisjoint(read(other.text).words) or not share_a_topic(one, other):
+        unexplained_words = read(digest.text).words - state.explained_words[new_index]
+        share = state.share_explained_by(unexplained_words, parts.values())
+        if share < thresholds.MIN_DIGEST_SHARE:
             continue
-        if not are_apart(one, other) and (share := closeness(one, other, around)):
-            has_subject = share_a_subject(one, other) or open_alike(one, other)
-            least = thresholds.CLOSE_WITH_SUBJECT if has_subject else thresholds.CLOSE
-            if share >= least and stands_out(share, one, other, around):
-                scored.append((-share, old, new))
-    for share, old, new in sorted(scored):
-        if old in olds and new in news:
-            del olds[old], news[new]
-            yield Link(old, new, "same", f"{-share:.0%} of the wording shared, and no other entry comes near")
+        for old_index in parts:
+            del olds[old_index]
+            yield Link(old_index, new_index, "merged", f"{share:.0%} of the merged entry is from its parts")
+
+
+def _link_shortened_reports(state: _LinkingState) -> Iterator[Link]:
+    """Link the old entries of a day's or a run's report to the fewer entries that replace them under its heading."""
+    reports: dict[Section, EntriesByIndex] = defaultdict(dict)
+    for old_index, old in state.unlinked_olds.items():
+        if is_report_section(old.section):
+            reports[old.section][old_index] = old
+    added_counts = Counter(new.section for new in state.unlinked_news.values())
+
+    for new_index, new in state.unlinked_news.items():
+        report = reports.get(new.section, {})
+        if not added_counts[new.section] < len(report) <= thresholds.MAX_GROUP_SIZE:
+            continue
+        words = read(new.text).words
+        parts = {index: old for index, old in report.items() if len(read(old.text).words & words) > 1}
+        if len(parts) <= 1:
+            continue
+        share = state.share_explained_by(words, parts.values())
+        if share < thresholds.MIN_DIGEST_SHARE:
+            continue
+        for old_index in parts:
+            del report[old_index]
+            yield Link(old_index, new_index, "merged", f"{share:.0%} of the merged entry is from its parts")
+
+
+def _link_closest_pairs(state: _LinkingState) -> Iterator[Link]:
+    """Link pairs on one topic that share little wording, but clearly more than either shares with any other entry."""
+    olds = dict(state.unlinked_olds)
+    news = dict(state.unlinked_news)
+    if not olds:
+        return
+
+    ranked = []
+    for old_index, new_index in candidate_pairs(olds, news):
+        closeness = _score_loose_rewrite(olds[old_index], news[new_index], state)
+        if closeness:
+            ranked.append((-closeness, old_index, new_index))
+
+    for negative_closeness, old_index, new_index in sorted(ranked):
+        if old_index in olds and new_index in news:
+            del olds[old_index]
+            del news[new_index]
+            evidence = f"{-negative_closeness:.0%} of the wording shared, and no other entry comes near"
+            yield Link(old_index, new_index, "same", evidence)
+
+
+def _score_loose_rewrite(old: LocatedEntry, new: LocatedEntry, state: _LinkingState) -> float:
+    """Return the closeness of the entries if `new` may be a loose rewrite of `old`, and otherwise 0."""
+    if state.is_unrelated_form_field(old, new):
+        return 0
+    if read(old.text).words.isdisjoint(read(new.text).words):
+        return 0
+    if not share_a_topic(old, new) or are_about_different_things(old, new):
+        return 0
+    closeness = measure_closeness(old, new, state.existing)
+    if not closeness:
+        return 0
+
+    has_same_subject = share_a_subject(old, new) or have_same_opening(old, new)
+    min_closeness = thresholds.MIN_CLOSENESS_WITH_SUBJECT if has_same_subject else thresholds.MIN_CLOSENESS
+    if closeness < min_closeness or not is_clear_best_match(closeness, old, new, state.existing):
+        return 0
+    return closeness

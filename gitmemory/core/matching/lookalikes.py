@@ -1,4 +1,8 @@
-"""Whether two entries are alike because one continues the other, or only because they are cut from one pattern."""
+"""Tell real rewrites from look-alikes: entries that are similar only by chance, or because they follow one template.
+
+For example, "Run 31: sent 4 emails" and "Run 32: sent 6 emails" are look-alikes, and not one entry that was edited.
+A term is a word or a figure. A key is the name in front of a value, such as "Status" in "Status: open".
+"""
 
 from __future__ import annotations
 
@@ -6,180 +10,259 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 from gitmemory.core.matching import thresholds
-from gitmemory.core.matching.matcher import Link, Side, Surroundings, day_above, day_of, same_subject
-from gitmemory.core.matching.reading import EntryIdentity, read
+from gitmemory.core.matching.entries import (
+    ExistingEntries,
+    LocatedEntry,
+    day_in_headings,
+    day_of,
+    have_same_key_or_link,
+    is_earlier_day,
+)
+from gitmemory.core.matching.matcher import Link
+from gitmemory.core.matching.reading import AnalyzedText, read
 from gitmemory.core.matching.subjects import (
-    differ_in_occasion,
-    lead,
-    names_heading,
-    open_alike,
+    have_different_occasions,
+    have_same_opening,
+    lead_of,
+    names_heading_of,
     share_a_subject,
     share_a_topic,
 )
 from gitmemory.core.text.words import is_unspaced, root
 
 
-def only_resemble(old: Side, new: Side, around: Surroundings) -> bool:
-    """Whether a pair that the matcher would link has no more in common than a pattern, or chance, explains."""
+def are_only_lookalikes(old: LocatedEntry, new: LocatedEntry, existing: ExistingEntries) -> bool:
+    """Return whether a template or chance explains everything that two similar entries have in common."""
     if read(old.text).words == read(new.text).words:
         return False
-    tests = (_is_another_report, _meet_by_chance, _is_another_sections_field, _share_only_a_template)
-    return any(test(old, new, around) for test in tests)
-
-
-def closeness(old: Side, new: Side, around: Surroundings) -> float:
-    """Halfway between the overall likeness and that of the shorter entry, as one may be the other's summary."""
-    was, now = read(old.text), read(new.text)
-    figures = [each for each in was.figures & now.figures if len(each) >= thresholds.TELLING_DIGITS]
-    kept, known = _among(was.words, now.words), _among(now.words, was.words)
-    is_enough = (
-        len(kept) + len(figures) >= thresholds.SUMMARY_WORDS or share_a_subject(old, new) or open_alike(old, new)
+    return (
+        _are_separate_reports(old, new, existing)
+        or _are_similar_by_chance(old, new, existing)
+        or _are_same_field_of_different_sections(old, new, existing)
+        or _share_only_a_template(old, new, existing)
     )
-    if not kept or not known or not is_enough:
+
+
+def measure_closeness(old: LocatedEntry, new: LocatedEntry, existing: ExistingEntries) -> float:
+    """Return a lenient similarity from 0 to 1, which allows for one entry being a summary of the other.
+
+    It is the average of the overall similarity and the share of the shorter entry that is in the longer one.
+    """
+    before = read(old.text)
+    after = read(new.text)
+    old_shared_words = _words_with_shared_root(before.words, after.words)
+    new_shared_words = _words_with_shared_root(after.words, before.words)
+    if not old_shared_words or not new_shared_words:
+        return 0
+
+    shared_figures = [
+        figure for figure in before.figures & after.figures if len(figure) >= thresholds.MIN_DISTINCTIVE_DIGITS
+    ]
+    has_enough_terms = len(old_shared_words) + len(shared_figures) >= thresholds.MIN_SUMMARY_TERMS
+    if not (has_enough_terms or share_a_subject(old, new) or have_same_opening(old, new)):
         return 0
 
     def weigh(words: Iterable[str]) -> int:
-        """Half the pairs of characters in an unspaced script straddle two words, so there each character counts."""
-        units = {unit for word in words for unit in (word if is_unspaced(word[0]) else (word,))}
-        return around.word_index.weigh([*units, *figures])
+        return existing.word_index.weigh([*split_unspaced_words(words), *shared_figures])
 
-    one, other = weigh(kept) / weigh(was.words), weigh(known) / weigh(now.words)
-    return (2 * one * other / (one + other) + max(one, other)) / 2
-
-
-def stands_out(share: float, old: Side, new: Side, around: Surroundings, others: Iterable[Side] = ()) -> bool:
-    """Whether no other entry on the topic is nearly as close to `new`, or has the subject that the two share."""
-    tests = [test for test in (share_a_subject, open_alike) if test(old, new)][:1]
-    return not any(
-        closeness(other, new, around) >= thresholds.NEARLY * share or any(test(other, new) for test in tests)
-        for other in (*_neighbours(old, new, around), *others)
-    )
+    old_share = weigh(old_shared_words) / weigh(before.words)
+    new_share = weigh(new_shared_words) / weigh(after.words)
+    harmonic_mean = 2 * old_share * new_share / (old_share + new_share)
+    return (harmonic_mean + max(old_share, new_share)) / 2
 
 
-def entries_with(words: frozenset[str], around: Surroundings) -> list[Side]:
-    """Return some of the entries that had all these words before the change."""
-    numbers = around.word_index.nearest(words, thresholds.MOST_COPIES, len(words), thresholds.COMMON_WORD)
-    return [side for side in map(around.member, numbers) if side]
+def split_unspaced_words(words: Iterable[str]) -> set[str]:
+    """Return the words, with those of a script without spaces, such as Chinese, split into characters.
 
-
-def entries_like(new: Side, around: Surroundings) -> list[Side]:
-    """Return the entries from before the change that share most words with `new`."""
-    numbers = around.word_index.nearest(read(new.text).words, thresholds.CANDIDATES, common=thresholds.COMMON_WORD)
-    return [side for side in map(around.member, numbers) if side]
-
-
-def _among(words: frozenset[str], others: frozenset[str]) -> list[str]:
-    roots = {*map(root, others)}
-    return [word for word in words if root(word) in roots]
-
-
-def _is_another_report(old: Side, new: Side, around: Surroundings) -> bool:
-    """Each run's report is its own. A label runs on through them, unless every report has it, as with "Planned"."""
-    was, now = read(old.text), read(new.text)
-    if not differ_in_occasion(old, new) and not _are_other_days_of_a_log(old, new, around):
-        return False
-    if around.word_index.compare(was, now).overall >= thresholds.CARRIED_OVER:
-        return False
-    labels = (read(read(side.text).key).words for side in (old, *_neighbours(old, new, around)))
-    label = read(now.key).words  # without its figures, so that "Day 31" goes on as "Day 32"
-    return not label or next(labels) != label or label in labels
-
-
-def _are_other_days_of_a_log(old: Side, new: Side, around: Surroundings) -> bool:
-    """Return whether `new` is under a later day's heading, in a log. A lone heading may only have been re-dated."""
-    day = day_above(old.section)
-    if not "" < day < day_above(new.section):
-        return False
-    return any(day_above(other.section) not in ("", day) for other in entries_like(new, around))
-
-
-def _meet_by_chance(old: Side, new: Side, around: Surroundings) -> bool:
-    """A long entry holds a few words of almost any short one, so across topics a few are not enough."""
-    if share_a_topic(old, new) or share_a_subject(old, new) or names_heading(new, old):
-        return False
-    was, now = read(old.text), read(new.text)
-    like = around.word_index.compare(was, now)
-    if len(was.words & now.words) < thresholds.FAR_SHARED:
-        return True
-    is_part = like.shared >= thresholds.FAR_WORDS and max(like.kept, like.known) >= thresholds.FAR_PART
-    if like.overall >= thresholds.FAR:
-        has_other_label = bool(was.key and now.key) and read(was.key).words.isdisjoint(read(now.key).words)
-        return has_other_label and not is_part
-    short, long = sorted((was, now), key=lambda reading: len(reading.terms))
-    return not is_part or not _is_a_passage(short, long, around)
-
-
-def _is_a_passage(short: EntryIdentity, long: EntryIdentity, around: Surroundings) -> bool:
-    """Return whether the short entry is in one line of the long one, or is about what the long one opens with."""
-    weigh = around.word_index.weigh
-    title = read(lead(long.text)).words
-    if title and 2 * weigh(title & short.words) >= weigh(title):
-        return True
-    in_one_line = max(weigh(short.terms & read(line).terms) for line in long.text.split("\n"))
-    return in_one_line >= thresholds.FAR_PART * weigh(short.terms)
-
-
-def _is_another_sections_field(old: Side, new: Side, around: Surroundings) -> bool:
-    """Return whether they share a label, such as "Status", that other sections have too, and little else."""
-    was, now = read(old.text), read(new.text)
-    if not now.key or was.key != now.key or share_a_topic(old, new):
-        return False
-    label = read(now.key)
-    before, after = was.terms - label.terms, now.terms - label.terms
-    half_of_the_shorter = thresholds.SAME * min(len(before), len(after))
-    if after <= before or len(before & after) >= max(thresholds.FAR_SHARED, half_of_the_shorter):
-        return False
-    holders = entries_with(label.words, around)
-    sections = {side.section for side in holders if read(side.text).key == now.key}
-    return len(sections | {old.section, new.section}) >= thresholds.BOILERPLATE
-
-
-def _share_only_a_template(old: Side, new: Side, around: Surroundings) -> bool:
-    """Whether each has words of its own, and all that the two have in common is in their look-alikes too."""
-    was, now = read(old.text), read(new.text)
-    if was.words <= now.words or now.words <= was.words or any(map(around.word_index.is_rare, was.words & now.words)):
-        return False
-    unexplained = shared = was.terms & now.terms
-    for other in _neighbours(old, new, around):
-        rival = read(other.text)
-        lacks_label = same_subject(was, now) and not same_subject(rival, now)
-        lacks_day = day_of(old) == day_of(new) != day_of(other)
-        if not lacks_label and not lacks_day and len(rival.terms & shared) >= thresholds.TEMPLATE * len(shared):
-            unexplained -= rival.terms
-    return bool(shared) and not unexplained
-
-
-def _neighbours(old: Side, new: Side, around: Surroundings) -> Iterator[Side]:
-    """The other entries on the topic that are most like `new`."""
-    for other in entries_like(new, around):
-        if other.text != old.text and share_a_topic(other, new):
-            yield other
-
-
-def without_strays(
-    links: Sequence[Link], gone: Sequence[Side], come: Sequence[Side], around: Surroundings
-) -> list[Link]:
-    """Return the links, less those from a section on another topic that explains little of the new entry.
-
-    A long entry holds the terms of many a short one.
+    In such a script a "word" is any two adjacent characters, and half of those pairs straddle two real words.
     """
-    groups = defaultdict(list)
+    units: set[str] = set()
+    for word in words:
+        if is_unspaced(word[0]):
+            units.update(word)
+        else:
+            units.add(word)
+    return units
+
+
+def is_clear_best_match(
+    closeness: float,
+    old: LocatedEntry,
+    new: LocatedEntry,
+    existing: ExistingEntries,
+    extra_rivals: Iterable[LocatedEntry] = (),
+) -> bool:
+    """Return whether no other entry on the topic is nearly as close to `new` as `old` is, or has the same subject."""
+    has_same_subject = share_a_subject(old, new)
+    has_only_same_opening = not has_same_subject and have_same_opening(old, new)
+
+    for rival in (*_find_rivals(old, new, existing), *extra_rivals):
+        if measure_closeness(rival, new, existing) >= thresholds.RUNNER_UP_RATIO * closeness:
+            return False
+        if has_same_subject and share_a_subject(rival, new):
+            return False
+        if has_only_same_opening and have_same_opening(rival, new):
+            return False
+    return True
+
+
+def drop_chance_merges(
+    links: Sequence[Link], removed: Sequence[LocatedEntry], added: Sequence[LocatedEntry], existing: ExistingEntries
+) -> list[Link]:
+    """Return the links, without the merges from a section on another topic that explains little of the new entry.
+
+    Such links arise because a long entry contains the terms of many short ones by chance.
+    """
+    merges_by_source_section = defaultdict(list)
     for link in links:
         if link.evidence and link.kind == "merged":
-            groups[link.new, gone[link.old].path, gone[link.old].section].append(link)
-    strays = set()
-    for (new, _, _), group in groups.items():
-        if _are_strays([gone[link.old] for link in group], come[new], around):
-            strays.update(group)
-    return [link for link in links if link not in strays]
+            old = removed[link.old]
+            merges_by_source_section[link.new, old.path, old.section].append(link)
+
+    chance_merges = set()
+    for (new_index, _, _), merges in merges_by_source_section.items():
+        parts = [removed[link.old] for link in merges]
+        if _is_chance_merge(parts, added[new_index], existing):
+            chance_merges.update(merges)
+    return [link for link in links if link not in chance_merges]
 
 
-def _are_strays(parts: Sequence[Side], whole: Side, around: Surroundings) -> bool:
-    now = read(whole.text)
+def _is_chance_merge(parts: Sequence[LocatedEntry], whole: LocatedEntry, existing: ExistingEntries) -> bool:
+    merged = read(whole.text)
+    explained_words: set[str] = set()
     for part in parts:
-        if share_a_topic(part, whole) or share_a_subject(part, whole) or open_alike(part, whole):
+        if share_a_topic(part, whole) or share_a_subject(part, whole) or have_same_opening(part, whole):
             return False
-        if names_heading(whole, part) or f" {read(part.text).fingerprint} " in f" {now.fingerprint} ":
+        is_quoted = f" {read(part.text).fingerprint} " in f" {merged.fingerprint} "
+        if is_quoted or names_heading_of(whole, part):
             return False
-    explained = {word for part in parts for word in read(part.text).words & now.words}
-    return around.word_index.weigh(explained) < thresholds.FAR * around.word_index.weigh(now.words)
+        explained_words |= read(part.text).words & merged.words
+
+    weigh = existing.word_index.weigh
+    return weigh(explained_words) < thresholds.MIN_CROSS_TOPIC_SIMILARITY * weigh(merged.words)
+
+
+def _words_with_shared_root(words: frozenset[str], other_words: frozenset[str]) -> list[str]:
+    other_roots = {root(word) for word in other_words}
+    return [word for word in words if root(word) in other_roots]
+
+
+def _are_separate_reports(old: LocatedEntry, new: LocatedEntry, existing: ExistingEntries) -> bool:
+    """Return whether the entries report on different runs or days, and `new` was not carried over from `old`.
+
+    An entry is carried over if it keeps most of its wording or its key. A key that other entries have too, such as a
+    "Planned" in every report, does not count.
+    """
+    if not have_different_occasions(old, new) and not _is_later_day_of_log(old, new, existing):
+        return False
+    similarity = existing.word_index.compare(read(old.text), read(new.text))
+    if similarity.overall >= thresholds.MIN_CARRY_OVER_SIMILARITY:
+        return False
+
+    key_words = _key_words(new)
+    if not key_words or _key_words(old) != key_words:
+        return True
+    return any(_key_words(rival) == key_words for rival in _find_rivals(old, new, existing))
+
+
+def _key_words(entry: LocatedEntry) -> frozenset[str]:
+    """Return the words of the entry's key. Figures are left out, so that "Day 31" can continue as "Day 32"."""
+    key = read(entry.text).key
+    return read(key).words
+
+
+def _is_later_day_of_log(old: LocatedEntry, new: LocatedEntry, existing: ExistingEntries) -> bool:
+    """Return whether `new` is under a later day's heading than `old`, in a log that has other days too.
+
+    If there is only one dated heading, its date may simply have been updated.
+    """
+    old_day = day_in_headings(old.section)
+    if not is_earlier_day(old_day, day_in_headings(new.section)):
+        return False
+    return any(day_in_headings(entry.section) not in ("", old_day) for entry in existing.most_similar_to(new))
+
+
+def _are_similar_by_chance(old: LocatedEntry, new: LocatedEntry, existing: ExistingEntries) -> bool:
+    """Return whether entries on different topics share too little to be related.
+
+    A long entry contains a few words of almost any short one, so a few words are not enough.
+    """
+    if share_a_topic(old, new) or share_a_subject(old, new) or names_heading_of(new, old):
+        return False
+    before = read(old.text)
+    after = read(new.text)
+    if len(before.words & after.words) < thresholds.MIN_CROSS_TOPIC_WORDS:
+        return True
+
+    similarity = existing.word_index.compare(before, after)
+    is_excerpt = (
+        similarity.shared_terms >= thresholds.MIN_EXCERPT_TERMS
+        and max(similarity.share_of_old, similarity.share_of_new) >= thresholds.MIN_EXCERPT_SHARE
+    )
+    if similarity.overall >= thresholds.MIN_CROSS_TOPIC_SIMILARITY:
+        have_different_keys = bool(before.key and after.key) and _key_words(old).isdisjoint(_key_words(new))
+        return have_different_keys and not is_excerpt
+
+    shorter, longer = sorted((before, after), key=lambda analysis: len(analysis.terms))
+    return not (is_excerpt and _is_passage_of(shorter, longer, existing))
+
+
+def _is_passage_of(shorter: AnalyzedText, longer: AnalyzedText, existing: ExistingEntries) -> bool:
+    """Return whether the shorter entry is about what the longer one starts with, or is within one of its lines."""
+    weigh = existing.word_index.weigh
+    lead_words = read(lead_of(longer.text)).words
+    if lead_words and weigh(lead_words & shorter.words) >= weigh(lead_words) / 2:
+        return True
+    best_line_weight = max(weigh(shorter.terms & read(line).terms) for line in longer.text.split("\n"))
+    return best_line_weight >= thresholds.MIN_EXCERPT_SHARE * weigh(shorter.terms)
+
+
+def _are_same_field_of_different_sections(old: LocatedEntry, new: LocatedEntry, existing: ExistingEntries) -> bool:
+    """Return whether the entries share little except a key, such as "Status", that other sections have too."""
+    before = read(old.text)
+    after = read(new.text)
+    if not after.key or before.key != after.key or share_a_topic(old, new):
+        return False
+
+    key = read(after.key)
+    old_value = before.terms - key.terms
+    new_value = after.terms - key.terms
+    shorter_length = min(len(old_value), len(new_value))
+    min_shared = max(thresholds.MIN_CROSS_TOPIC_WORDS, thresholds.MIN_REWRITE_SCORE * shorter_length)
+    if new_value <= old_value or len(old_value & new_value) >= min_shared:
+        return False
+
+    sections_with_key = {old.section, new.section}
+    for entry in existing.containing(key.words):
+        if read(entry.text).key == after.key:
+            sections_with_key.add(entry.section)
+    return len(sections_with_key) >= thresholds.MIN_BOILERPLATE_COUNT
+
+
+def _share_only_a_template(old: LocatedEntry, new: LocatedEntry, existing: ExistingEntries) -> bool:
+    """Return whether each entry has words of its own, and all their common terms are in other look-alikes too."""
+    before = read(old.text)
+    after = read(new.text)
+    if before.words <= after.words or after.words <= before.words:
+        return False
+    if any(existing.word_index.is_rare(word) for word in before.words & after.words):
+        return False
+
+    shared_terms = before.terms & after.terms
+    unexplained_terms = shared_terms
+    for rival_entry in _find_rivals(old, new, existing):
+        rival = read(rival_entry.text)
+        lacks_shared_key = have_same_key_or_link(before, after) and not have_same_key_or_link(rival, after)
+        lacks_shared_day = day_of(old) == day_of(new) and day_of(rival_entry) != day_of(new)
+        if lacks_shared_key or lacks_shared_day:
+            continue
+        if len(rival.terms & shared_terms) >= thresholds.MIN_TEMPLATE_SHARE * len(shared_terms):
+            unexplained_terms -= rival.terms
+    return bool(shared_terms) and not unexplained_terms
+
+
+def _find_rivals(old: LocatedEntry, new: LocatedEntry, existing: ExistingEntries) -> Iterator[LocatedEntry]:
+    """Yield the entries, other than `old`, that are on the topic of `new` and most similar to it."""
+    for entry in existing.most_similar_to(new):
+        if entry.text != old.text and share_a_topic(entry, new):
+            yield entry

@@ -1,310 +1,302 @@
-"""Which of the entries that a change wrote continue the ones that it took away. Pure and deterministic.
+"""Match the entries that a change added with the entries that it removed, to find rewrites, merges and splits.
 
-Certain pairs are taken first, then likely ones, best first, and last the parts of merges and splits.
+An entry is one list item, table row or paragraph. Matching has three passes:
+
+1. Pair the entries that have the same text or the same words.
+2. Pair the entries that are similar, best first.
+3. Look among the rest for entries that were merged into another, or split off from another.
 """
 
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from itertools import pairwise
+from collections.abc import Callable, Hashable, Sequence
 from typing import Literal, NamedTuple
 
 from gitmemory.core.markdown.entry import Entry
 from gitmemory.core.markdown.kinds import topic_of
 from gitmemory.core.matching import thresholds
-from gitmemory.core.matching.reading import EntryIdentity, read
-from gitmemory.core.matching.word_index import Likeness, WordIndex
-from gitmemory.core.text.patterns import regex
-
-_CLAUSE = regex(r"[;.!?]\s|[；。\n]|\s[|·—]\s")
-
-
-class Side(NamedTuple):
-    """An entry on one side of a change."""
-
-    text: str
-    path: str
-    section: tuple[str, ...]
-    gap: Hashable = None  # equal for entries that stand after the same unchanged one
+from gitmemory.core.matching.containment import find_containments
+from gitmemory.core.matching.entries import (
+    EntriesByIndex,
+    ExistingEntries,
+    LocatedEntry,
+    candidate_pairs,
+    day_of,
+    have_different_identifiers,
+    have_same_key_or_link,
+)
+from gitmemory.core.matching.reading import read
+from gitmemory.core.matching.word_index import Similarity, WordIndex
 
 
 class Link(NamedTuple):
-    old: int
-    new: int
+    """A record that a new entry was written from an old one."""
+
+    old: int  # an index into the removed entries
+    new: int  # an index into the added entries
     kind: Literal["same", "merged", "split"]
-    evidence: str = ""  # empty where the link is certain
+    evidence: str = ""  # why the link is likely, in words; empty if it is certain
 
 
-class Surroundings(NamedTuple):
-    """All that was there before the change."""
-
-    word_index: WordIndex
-    member: Callable[[int], Side | None]  # the live entry behind one of the word index's numbers
-
-
-Veto = Callable[[Side, Side], bool]  # whether a likely pair, old and new, is to stay unlinked
+Veto = Callable[[LocatedEntry, LocatedEntry], bool]  # takes an old and a new entry, and returns True to forbid a link
 
 
 def match(
-    gone: Sequence[Side], come: Sequence[Side], around: Surroundings, vetoes: Veto = lambda old, new: False
+    removed: Sequence[LocatedEntry],
+    added: Sequence[LocatedEntry],
+    existing: ExistingEntries,
+    is_vetoed: Veto = lambda old, new: False,
 ) -> list[Link]:
-    """Each old entry has at most one "same" link, and so has each new one."""
-    if not gone or not come:
+    """Return the links from removed entries to added ones. Each entry has at most one link of the kind "same".
+
+    `is_vetoed` is asked only about links that are not certain.
+    """
+    if not removed or not added:
         return []
     links: list[Link] = []
-    olds, news = dict(enumerate(gone)), dict(enumerate(come))
+    unmatched_olds = dict(enumerate(removed))
+    unmatched_news = dict(enumerate(added))
 
-    def take(candidates: Iterable[Link]) -> None:
-        for link in candidates:
-            if link.old in olds and link.new in news:
-                del olds[link.old], news[link.new]
+    def accept(link: Link) -> None:
+        del unmatched_olds[link.old]
+        del unmatched_news[link.new]
+        links.append(link)
+
+    for link in _link_equal(unmatched_olds, unmatched_news, lambda entry: entry.text):
+        accept(link)
+    for link in _link_equal(unmatched_olds, unmatched_news, _words_and_dates):
+        accept(link)
+
+    if unmatched_olds and unmatched_news:
+        for link in _rank_similar(unmatched_olds, unmatched_news, existing):
+            are_both_free = link.old in unmatched_olds and link.new in unmatched_news
+            if are_both_free and not is_vetoed(removed[link.old], added[link.new]):
+                accept(link)
+
+    is_single_pair = len(removed) == len(added) == 1
+    if (unmatched_olds or unmatched_news) and not is_single_pair:
+        for link in _find_merges_and_splits(removed, added, unmatched_olds, unmatched_news, links, existing):
+            if not is_vetoed(removed[link.old], added[link.new]):
                 links.append(link)
-
-    take(_equal(olds, news, lambda side: side.text))
-    take(_equal(olds, news, _words_and_dates))
-    if olds and news:
-        still_open = (link for link in _likely(olds, news, around) if link.old in olds and link.new in news)
-        take(link for link in still_open if not vetoes(gone[link.old], come[link.new]))
-    if (olds or news) and len(gone) + len(come) > 2:
-        parts = _parts(gone, come, olds, news, links, around)
-        links += [link for link in parts if not vetoes(gone[link.old], come[link.new])]
     return links
 
 
 def match_entries(before: Sequence[Entry], after: Sequence[Entry]) -> list[tuple[Entry, Entry, Link]]:
-    """`match` for two versions of one file: the links between the entries whose text differs."""
-    old_texts, new_texts = {entry.text for entry in before}, {entry.text for entry in after}
+    """Match two versions of one file. Return (old entry, new entry, link) for the entries whose text changed."""
+    old_texts = {entry.text for entry in before}
+    new_texts = {entry.text for entry in after}
     if old_texts <= new_texts or new_texts <= old_texts:
         return []
-    gone, come = _changed(before, new_texts), _changed(after, old_texts)
-    word_index = WordIndex(read(entry.text).words for entry in before)
-    around = Surroundings(word_index, lambda number: Side(before[number].text, "", before[number].section))
-    links = match([side for _, side in gone], [side for _, side in come], around)
-    return [(gone[link.old][0], come[link.new][0], link) for link in links]
+
+    old_entries, removed = _find_changed_entries(before, unchanged_texts=new_texts)
+    new_entries, added = _find_changed_entries(after, unchanged_texts=old_texts)
+    existing = ExistingEntries(
+        word_index=WordIndex(read(entry.text).words for entry in before),
+        get_entry=lambda number: LocatedEntry(before[number].text, "", before[number].section),
+    )
+    return [(old_entries[link.old], new_entries[link.new], link) for link in match(removed, added, existing)]
 
 
-def returning(old: Side, new: Side, around: Surroundings) -> str | None:
-    """The evidence that `new` is a long-removed entry come back, or None. More is asked at such a distance."""
-    was, now = read(old.text), read(new.text)
-    days = day_of(old), day_of(new)
-    is_redated = all(days) and days[0] != days[1]
-    if was.fingerprint == now.fingerprint and not is_redated:
+def strict_revival_evidence(old: LocatedEntry, new: LocatedEntry, existing: ExistingEntries) -> str | None:
+    """Return why `new` looks like `old`, an entry that was removed in an earlier commit, added again.
+
+    Return "" if that is certain, and None if it is not so. The limits are stricter than within one commit.
+    """
+    before = read(old.text)
+    after = read(new.text)
+    old_day = day_of(old)
+    new_day = day_of(new)
+    is_redated = old_day and new_day and old_day != new_day
+    if before.fingerprint == after.fingerprint and not is_redated:
         return ""
-    like = around.word_index.compare(was, now)
-    if _tell_apart(old, new):  # then it must be the same in all but its date, and have no look-alike
-        has_same_facts = (was.figures, was.serial, was.link) == (now.figures, now.serial, now.link)
-        if not has_same_facts or like.overall < thresholds.RETURN_REDATED or _is_sibling(old, new, like, around):
+
+    similarity = existing.word_index.compare(before, after)
+    if have_different_identifiers(old, new):
+        # Then only the date may differ, and no other entry may fit as well.
+        if (before.figures, before.serial, before.link) != (after.figures, after.serial, after.link):
             return None
-    if was.fingerprint == now.fingerprint:
+        if similarity.overall < thresholds.MIN_REDATED_REVIVAL_SIMILARITY:
+            return None
+        if _has_lookalike(old, new, similarity, existing):
+            return None
+    if before.fingerprint == after.fingerprint:
         return "the same words under another date"
-    has_label = same_subject(was, now)
-    if like.shared >= thresholds.RETURN_WORDS and like.overall >= (
-        thresholds.RETURN_WITH_LABEL if has_label else thresholds.RETURN
-    ):
-        return _evidence(like, "the same label" if has_label else "")
-    return None
+
+    if have_same_key_or_link(before, after):
+        min_similarity = thresholds.MIN_REVIVAL_SIMILARITY_WITH_KEY
+        reasons = ["the same label"]
+    else:
+        min_similarity = thresholds.MIN_REVIVAL_SIMILARITY
+        reasons = []
+    if similarity.shared_terms < thresholds.MIN_REVIVAL_TERMS or similarity.overall < min_similarity:
+        return None
+    return _format_evidence(similarity, reasons)
 
 
-def _changed(entries: Sequence[Entry], unchanged: set[str]) -> list[tuple[Entry, Side]]:
-    found, gap = [], ""
+def _find_changed_entries(
+    entries: Sequence[Entry], unchanged_texts: set[str]
+) -> tuple[list[Entry], list[LocatedEntry]]:
+    """Return the entries whose text changed, and a parallel list that has each one as a LocatedEntry."""
+    changed = []
+    located = []
+    anchor = ""
     for entry in entries:
-        if entry.text in unchanged:
-            gap = entry.text
+        if entry.text in unchanged_texts:
+            anchor = entry.text
         else:
-            found.append((entry, Side(entry.text, "", entry.section, gap)))
-    return found
+            changed.append(entry)
+            located.append(LocatedEntry(entry.text, "", entry.section, anchor))
+    return changed, located
 
 
-def _words_and_dates(side: Side) -> Hashable:
-    reading = read(side.text)
-    return reading.fingerprint, *[found.value or found.text for found in reading.dates]
+def _words_and_dates(entry: LocatedEntry) -> Hashable:
+    analysis = read(entry.text)
+    days = [mention.value or mention.text for mention in analysis.dates]
+    return (analysis.fingerprint, *days)
 
 
-def _equal(olds: dict[int, Side], news: dict[int, Side], identity: Callable[[Side], Hashable]) -> list[Link]:
-    waiting: dict[Hashable, list[int]] = {}  # the first last
-    if news:
-        for number, side in reversed(olds.items()):
-            waiting.setdefault(identity(side), []).append(number)
-    asking = news.items() if waiting else ()
-    return [Link(queue.pop(), number, "same") for number, side in asking if (queue := waiting.get(identity(side)))]
+def _link_equal(olds: EntriesByIndex, news: EntriesByIndex, identify: Callable[[LocatedEntry], Hashable]) -> list[Link]:
+    """Link the entries for which `identify` returns the same value. Several equal entries are paired in order."""
+    if not olds or not news:
+        return []
+    old_indexes: dict[Hashable, list[int]] = {}
+    for old_index, old in reversed(olds.items()):  # reversed, so that pop() returns the first
+        old_indexes.setdefault(identify(old), []).append(old_index)
+
+    links = []
+    for new_index, new in news.items():
+        equal_indexes = old_indexes.get(identify(new))
+        if equal_indexes:
+            links.append(Link(equal_indexes.pop(), new_index, "same"))
+    return links
 
 
-def _likely(olds: dict[int, Side], news: dict[int, Side], around: Surroundings) -> Iterator[Link]:
-    places: dict[Hashable, list[int]] = defaultdict(list)
-    for number, side in olds.items():
-        places[side.path, side.gap].append(number)
-    scored = []
-    for old, new in candidates(olds, news):
-        was, now = read(olds[old].text), read(news[new].text)
-        neighbours = places.get((news[new].path, news[new].gap), [])
-        if old not in neighbours and was.words.isdisjoint(now.words):
+def _rank_similar(olds: EntriesByIndex, news: EntriesByIndex, existing: ExistingEntries) -> list[Link]:
+    """Return a link for each pair that is similar enough, best first. An entry may be in several of them."""
+    old_indexes_by_position: dict[Hashable, list[int]] = defaultdict(list)
+    for old_index, old in olds.items():
+        old_indexes_by_position[old.path, old.anchor].append(old_index)
+
+    ranked = []
+    for old_index, new_index in candidate_pairs(olds, news):
+        old = olds[old_index]
+        new = news[new_index]
+        before = read(old.text)
+        after = read(new.text)
+        removed_here = old_indexes_by_position.get((new.path, new.anchor), [])
+        is_same_position = old_index in removed_here
+        if not is_same_position and before.words.isdisjoint(after.words):
             continue
-        like = around.word_index.compare(was, now)
-        score, reasons = _score(olds[old], news[new], like, len(neighbours) if old in neighbours else 0)
-        if score >= thresholds.SAME and not _is_sibling(olds[old], news[new], like, around):
-            scored.append((-score, abs(old - new), Link(old, new, "same", _evidence(like, *reasons))))
-    return (link for _, _, link in sorted(scored))
+
+        similarity = existing.word_index.compare(before, after)
+        score, reasons = _score_pair(old, new, similarity, len(removed_here) if is_same_position else 0)
+        if score >= thresholds.MIN_REWRITE_SCORE and not _has_lookalike(old, new, similarity, existing):
+            link = Link(old_index, new_index, "same", _format_evidence(similarity, reasons))
+            distance = abs(old_index - new_index)
+            ranked.append((-score, distance, link))
+    return [link for _, _, link in sorted(ranked)]
 
 
-def candidates(olds: dict[int, Side], news: dict[int, Side]) -> list[tuple[int, int]]:
-    """Every pair in a small change. In a large one only those that share rare words, so that time stays linear."""
-    if len(olds) <= thresholds.CANDIDATES:
-        return [(old, new) for new in news for old in olds]
+def _score_pair(
+    old: LocatedEntry, new: LocatedEntry, similarity: Similarity, removed_at_position: int
+) -> tuple[float, list[str]]:
+    """Return a score for how likely `new` is a rewrite of `old`, and the reasons for any bonuses in it.
 
-    def cues(side: Side) -> set[str]:
-        reading = read(side.text)
-        return {*reading.terms, f"key {reading.key}", f"day {reading.day}", f"gap {side.gap}"}
+    If `new` is at the position of `old`, `removed_at_position` counts the entries removed there. Otherwise it is 0.
+    """
+    before = read(old.text)
+    after = read(new.text)
+    score = similarity.overall
+    reasons = []
 
-    index = WordIndex()
-    for number, side in olds.items():
-        index.add(number, cues(side))
-    return [(old, new) for new, side in news.items() for old in index.nearest(cues(side), thresholds.CANDIDATES)]
+    if similarity.shared_terms >= thresholds.MIN_SUMMARY_TERMS:
+        # A summary keeps little of the old entry, but adds almost nothing. So the higher share counts double.
+        higher_share = max(similarity.share_of_old, similarity.share_of_new)
+        summary_score = (similarity.overall + 2 * higher_share) / 3 - thresholds.SUMMARY_DISCOUNT
+        score = max(score, summary_score)
 
-
-def _score(old: Side, new: Side, like: Likeness, sharing_place: int) -> tuple[float, list[str]]:
-    was, now = read(old.text), read(new.text)
-    score, reasons = like.overall, []
-    if like.shared >= thresholds.SUMMARY_WORDS:  # a summary keeps little of an entry, but nearly all of it is known
-        score = max(score, (like.overall + 2 * max(like.kept, like.known)) / 3 - thresholds.SUMMARY_DISCOUNT)
-    if same_subject(was, now):
-        same_topic = old.path == new.path and topic_of(old.section)[-1:] == topic_of(new.section)[-1:]
-        score += thresholds.LABEL_BONUS if same_topic else thresholds.FAR_LABEL_BONUS
+    if have_same_key_or_link(before, after):
+        is_same_topic = old.path == new.path and topic_of(old.section)[-1:] == topic_of(new.section)[-1:]
+        score += thresholds.KEY_BONUS if is_same_topic else thresholds.OTHER_TOPIC_KEY_BONUS
         reasons.append("the same label")
-    if sharing_place and old.section == new.section:
-        score += thresholds.PLACE_BONUS if sharing_place == 1 else thresholds.SHARED_PLACE_BONUS
+
+    is_only_one_at_position = removed_at_position == 1
+    if removed_at_position and old.section == new.section:
+        score += thresholds.POSITION_BONUS if is_only_one_at_position else thresholds.SHARED_POSITION_BONUS
         reasons.append("the same place")
-    if was.day and was.day == now.day:
+
+    if before.day and before.day == after.day:
         score += thresholds.DATE_BONUS
         reasons.append("the same date")
-    if sharing_place == 1 and score < thresholds.SAME and max(len(was.words), len(now.words)) <= thresholds.FEW_WORDS:
-        from rapidfuzz.fuzz import ratio
 
-        score = max(score, ratio(was.fingerprint, now.fingerprint) / 100 - thresholds.LETTERS_DISCOUNT)
+    if is_only_one_at_position and score < thresholds.MIN_REWRITE_SCORE:
+        word_count = max(len(before.words), len(after.words))
+        if word_count <= thresholds.MAX_WORDS_TO_COMPARE_LETTERS:
+            from rapidfuzz.fuzz import ratio
+
+            percent_of_letters = ratio(before.fingerprint, after.fingerprint)
+            score = max(score, percent_of_letters / 100 - thresholds.LETTERS_DISCOUNT)
     return score, reasons
 
 
-def same_subject(was: EntryIdentity, now: EntryIdentity) -> bool:
-    return bool((was.key and was.key == now.key) or (was.link and was.link == now.link))
-
-
-def day_of(side: Side) -> str:
-    return read(side.text).day or day_above(side.section)
-
-
-def day_above(section: tuple[str, ...]) -> str:
-    """Return the day in the nearest heading that has one, or ""."""
-    return next(filter(None, (read(title).day for title in reversed(section))), "")
-
-
-def _tell_apart(old: Side, new: Side) -> bool:
-    """Whether the two carry different dates, numbers or links, as two rows from one template do."""
-    was, now = read(old.text), read(new.text)
-    marks = ((day_of(old), day_of(new)), (was.serial, now.serial), (was.link, now.link))
-    return any(before and after and before != after for before, after in marks)
-
-
-def _is_sibling(old: Side, new: Side, like: Likeness, around: Surroundings) -> bool:
-    """Whether `old` is just one of several look-alikes, and no more the ancestor of `new` than the others."""
-    was, now = read(old.text), read(new.text)
-    if not _tell_apart(old, new) and (was.key == now.key or like.overall > thresholds.UNMISTAKABLE):
+def _has_lookalike(old: LocatedEntry, new: LocatedEntry, similarity: Similarity, existing: ExistingEntries) -> bool:
+    """Return whether another entry on the same topic could be the source of `new` just as well as `old`."""
+    before = read(old.text)
+    after = read(new.text)
+    is_clear_match = before.key == after.key or similarity.overall > thresholds.NEARLY_IDENTICAL
+    if is_clear_match and not have_different_identifiers(old, new):
         return False
+
     topic = topic_of(new.section)
-    for number in around.word_index.nearest(now.words, thresholds.CANDIDATES, common=thresholds.COMMON_WORD):
-        other = around.member(number)
-        if (
-            other
-            and other._replace(gap=None) != old._replace(gap=None)
-            and other.path == new.path
-            and topic_of(other.section) == topic
-        ):
-            rival = read(other.text)
-            is_as_alike = around.word_index.compare(rival, now).overall >= max(
-                thresholds.LEAST_RIVAL, like.overall - thresholds.SIBLING_MARGIN
-            )
-            if is_as_alike and (same_subject(rival, now) or not same_subject(was, now)):
-                return True
-            is_same_template = rival.words == was.words == now.words or (rival.key and rival.key == was.key == now.key)
-            if is_same_template and day_of(other) != day_of(old) != day_of(new):
-                return True
+    min_similarity = max(thresholds.MIN_LOOKALIKE_SIMILARITY, similarity.overall - thresholds.LOOKALIKE_MARGIN)
+    for rival_entry in existing.most_similar_to(new):
+        is_old_itself = (rival_entry.text, rival_entry.path, rival_entry.section) == (old.text, old.path, old.section)
+        if is_old_itself or rival_entry.path != new.path or topic_of(rival_entry.section) != topic:
+            continue
+
+        rival = read(rival_entry.text)
+        is_as_similar = existing.word_index.compare(rival, after).overall >= min_similarity
+        if is_as_similar and (have_same_key_or_link(rival, after) or not have_same_key_or_link(before, after)):
+            return True
+
+        # A line that is written anew each day is a series, not one entry that is edited.
+        have_same_words = rival.words == before.words == after.words
+        have_same_key = rival.key and rival.key == before.key == after.key
+        if (have_same_words or have_same_key) and day_of(old) not in (day_of(rival_entry), day_of(new)):
+            return True
     return False
 
 
-def _parts(
-    gone: Sequence[Side],
-    come: Sequence[Side],
-    olds: dict[int, Side],
-    news: dict[int, Side],
+def _find_merges_and_splits(
+    removed: Sequence[LocatedEntry],
+    added: Sequence[LocatedEntry],
+    unmatched_olds: EntriesByIndex,
+    unmatched_news: EntriesByIndex,
     links: list[Link],
-    around: Surroundings,
+    existing: ExistingEntries,
 ) -> list[Link]:
-    """Old entries that live on inside a new one, and new entries cut out of an old one."""
-    was_of = {link.new: read(gone[link.old].text) for link in links}
-    now_of = {link.old: read(come[link.new].text) for link in links}
-    open_ended = [link for link in links if link.evidence]  # a certain link leaves nothing to explain
-    hosts = news | {link.new: come[link.new] for link in open_ended}
-    donors = olds | {link.old: gone[link.old] for link in open_ended}
-    found = []
-    for old, new, share in _inside(olds, hosts, was_of, around, is_merge=True):
-        found.append(Link(old, new, "merged", f"{share:.0%} of a part of it is in the merged entry"))
-    absorbing = {link.new for link in found}
-    orphans = {new: side for new, side in news.items() if new not in absorbing}
-    for new, old, share in _inside(orphans, donors, now_of, around, is_merge=False):
-        found.append(Link(old, new, "split", f"{share:.0%} of it was in the entry that was split"))
-    return found
+    """Return links for the old entries that were merged into a new one, and the new ones split off from an old one."""
+    # An entry with a certain link has no other wording to explain, so it cannot be part of a merge or a split.
+    uncertain_links = [link for link in links if link.evidence]
+    word_index = existing.word_index
+    new_links = []
+
+    merge_targets = unmatched_news | {link.new: added[link.new] for link in uncertain_links}
+    match_of_new = {link.new: read(removed[link.old].text) for link in links}
+    merges = find_containments(unmatched_olds, merge_targets, match_of_new, word_index, is_merge=True)
+    for old_index, new_index, share in merges:
+        new_links.append(Link(old_index, new_index, "merged", f"{share:.0%} of a part of it is in the merged entry"))
+
+    merged_indexes = {link.new for link in new_links}
+    remaining_news = {index: new for index, new in unmatched_news.items() if index not in merged_indexes}
+    split_sources = unmatched_olds | {link.old: removed[link.old] for link in uncertain_links}
+    match_of_old = {link.old: read(added[link.new].text) for link in links}
+    splits = find_containments(remaining_news, split_sources, match_of_old, word_index, is_merge=False)
+    for new_index, old_index, share in splits:
+        new_links.append(Link(old_index, new_index, "split", f"{share:.0%} of it was in the entry that was split"))
+    return new_links
 
 
-def _inside(
-    parts: dict[int, Side],
-    wholes: dict[int, Side],
-    partner: dict[int, EntryIdentity],
-    around: Surroundings,
-    is_merge: bool,
-) -> Iterator[tuple[int, int, float]]:
-    """For each part, the whole that holds it, beyond the words which that whole's own partner explains."""
-    best: dict[int, tuple[float, int]] = {}
-    weigh = around.word_index.weigh
-    for whole, part in candidates(wholes, parts) if wholes else ():
-        small, large = read(parts[part].text), read(wholes[whole].text)
-        shared = small.terms & large.terms
-        if len(shared) < 2 or (_tell_apart(parts[part], wholes[whole]) and small.day not in large.text):
-            continue
-        explained = partner[whole].terms if whole in partner else frozenset()
-        if not shared - explained or weigh(shared - explained) < thresholds.UNEXPLAINED * weigh(shared):
-            continue
-        share = _share_inside(small, large, explained, weigh, is_merge)
-        if share >= (thresholds.INSIDE_MERGE if is_merge else thresholds.INSIDE_SPLIT):
-            best[part] = max(best.get(part, (0, 0)), (share, -whole))
-    return ((part, -whole, share) for part, (share, whole) in sorted(best.items()))
-
-
-def _share_inside(
-    small: EntryIdentity,
-    large: EntryIdentity,
-    explained: frozenset[str],
-    weigh: Callable[[Iterable[str]], int],
-    is_merge: bool,
-) -> float:
-    """How much of the small entry is in the large one or, for a merge, how much of one clause came from it."""
-    own = small.terms
-    shared = own & large.terms
-    share = weigh(shared) / weigh(own) if len(shared) > 2 or len(small.words) < 3 else 0
-    is_lopsided = len(large.terms) > thresholds.LOPSIDED_TIMES * len(own) + thresholds.LOPSIDED_PLUS
-    if not is_merge:
-        return share if not is_lopsided or len(shared) >= thresholds.LOPSIDED_WORDS else 0
-    if share < thresholds.HOPELESS or (share >= thresholds.INSIDE_MERGE and not is_lopsided):
-        return share
-    clauses = [read(clause).terms for clause in _CLAUSE.split(large.claim)]
-    together = max(weigh(own & (one | two)) for one, two in pairwise([*clauses, frozenset[str]()])) / weigh(own)
-    from_it = [
-        weigh(each & own) / weigh(each) - thresholds.CLAUSE_DISCOUNT
-        for each in clauses
-        if len((each & own) - explained) >= thresholds.CLAUSE_WORDS
-    ]
-    if len(clauses) > 1 and not is_lopsided:
-        return max([together, *from_it])
-    return together
-
-
-def _evidence(like: Likeness, *reasons: str) -> str:
-    return ", ".join(filter(None, (f"{like.overall:.0%} of the wording shared", *reasons)))
+def _format_evidence(similarity: Similarity, reasons: Sequence[str]) -> str:
+    return ", ".join([f"{similarity.overall:.0%} of the wording shared", *reasons])

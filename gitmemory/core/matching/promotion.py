@@ -1,4 +1,8 @@
-"""How much of what a belief says an earlier entry already said. Pure."""
+"""Measure how much of a belief an earlier text already said.
+
+This is used to find the note that a belief was promoted from, that is, copied from into the memory.
+A term is a word or a figure.
+"""
 
 from __future__ import annotations
 
@@ -7,40 +11,56 @@ from functools import lru_cache
 from math import log, log2
 
 from gitmemory.core.matching import thresholds
-from gitmemory.core.matching.reading import THOUSANDS, EntryIdentity, read
+from gitmemory.core.matching.reading import NUMBER_FORMATTING, AnalyzedText, read
 from gitmemory.core.matching.substance import contradicts
 from gitmemory.core.text.words import content_words
 
-_FIGURE_SHARE = 0.6  # of the rarest word's weight, as small figures meet by chance
+_FIGURE_WEIGHT_RATIO = 0.6  # a figure weighs less than the rarest word, since small figures are shared by chance
 
 
-def weights(belief: EntryIdentity, holders: Mapping[str, int], entries: int) -> dict[str, float]:
-    """The weight of each word, by how rare it was among so many `entries`."""
-    rarest = log(entries + thresholds.UNSEEN_NOTES)
-    words = {word: rarest - log(max(1, holders.get(word, 0))) for word in sorted(belief.words)}
-    return words | dict.fromkeys(sorted(belief.figures), _FIGURE_SHARE * rarest)
+def weigh_terms(belief: AnalyzedText, entry_counts: Mapping[str, int], total_entries: int) -> dict[str, float]:
+    """Return a weight for each term of the belief. `entry_counts` says how many of the entries contain each word."""
+    max_weight = log(total_entries + thresholds.ASSUMED_EXTRA_NOTES)
+    weights = {}
+    for word in sorted(belief.words):
+        entry_count = max(1, entry_counts.get(word, 0))
+        weights[word] = max_weight - log(entry_count)
+    for figure in sorted(belief.figures):
+        weights[figure] = _FIGURE_WEIGHT_RATIO * max_weight
+    return weights
 
 
-def share_in(belief: EntryIdentity, weighed: Mapping[str, float], text: str, heading: str) -> float:
-    """How much of the belief a text holds, beyond what its length explains; 0 if it is too little to judge by.
+def share_of_belief_in(belief: AnalyzedText, weights: Mapping[str, float], text: str, heading: str) -> float:
+    """Return the weighted share of the belief's terms that are in a text or its heading, less a penalty for length.
 
-    The text is read in full only if it is so like the belief that one word could turn it into another statement.
+    Return 0 if they share too few terms to judge by, or if the text contradicts the belief.
     """
-    own = _terms(text)
-    terms = own.union(word for word in _terms(heading) if not word[0].isdigit())
-    shared = [weighed[term] for term in sorted(weighed.keys() & terms)]
-    share = sum(shared) / sum(weighed.values()) if shared else 0
-    if len(belief.words - own) <= thresholds.TWIN_WORDS and share >= thresholds.POSSIBLE:
-        said = read(text)
-        if said.fingerprint == belief.fingerprint and len(belief.terms) > 1:
+    text_terms = _terms(text)
+    heading_words = [term for term in _terms(heading) if not term[0].isdigit()]
+    terms = text_terms.union(heading_words)
+    shared_weights = [weights[term] for term in sorted(weights.keys() & terms)]
+    share = sum(shared_weights) / sum(weights.values()) if shared_weights else 0
+
+    # A full analysis is slow. It matters only for a near copy, where one word can make it a different statement.
+    may_be_near_copy = len(belief.words - text_terms) <= thresholds.MAX_NEAR_COPY_DIFFERENCE
+    if may_be_near_copy and share >= thresholds.MIN_POSSIBLE_ORIGIN_SHARE:
+        analysis = read(text)
+        if analysis.fingerprint == belief.fingerprint and len(belief.terms) > 1:
             return 1
-        if len(said.words ^ belief.words) <= thresholds.TWIN_WORDS and contradicts(said, belief):
+        is_near_copy = len(analysis.words ^ belief.words) <= thresholds.MAX_NEAR_COPY_DIFFERENCE
+        if is_near_copy and contradicts(analysis, belief):
             return 0
-    if len(shared) < thresholds.PROMOTED_WORDS - (share > thresholds.MOST_OF_IT):
+
+    min_shared_terms = thresholds.MIN_PROMOTION_TERMS
+    if share > thresholds.HIGH_PROMOTION_SHARE:
+        min_shared_terms -= 1
+    if len(shared_weights) < min_shared_terms:
         return 0
-    return share - thresholds.PER_DOUBLING * log2(max(1, len(terms) / len(weighed)))
+
+    length_ratio = max(1, len(terms) / len(weights))
+    return share - thresholds.LENGTH_PENALTY_PER_DOUBLING * log2(length_ratio)
 
 
 @lru_cache(maxsize=8192)
 def _terms(text: str) -> frozenset[str]:
-    return frozenset(THOUSANDS.sub("", word) if word[0].isdigit() else word for word in content_words(text))
+    return frozenset(NUMBER_FORMATTING.sub("", term) if term[0].isdigit() else term for term in content_words(text))

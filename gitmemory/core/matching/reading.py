@@ -1,4 +1,7 @@
-"""An entry reduced to what identifies it. Dates and sources are kept out of its identity."""
+"""Break an entry's text into the words, figures and signs by which entries are compared.
+
+Dates and sources are kept apart, so that an entry with a new date or citation is still recognised.
+"""
 
 from __future__ import annotations
 
@@ -11,72 +14,116 @@ from gitmemory.core.text import dates
 from gitmemory.core.text.patterns import regex
 from gitmemory.core.text.words import STOP_WORDS, stem, tokens
 
-_REMEMBERED = 12_000  # readings; the older half then goes
-_SIGNS = regex(r"^\[[xX!~-]\]|~~|[✅✔☑❌✖⛔🚫⚠🟢🟡🔴⏳]|(?<![\w)])[-+−](?=[$€£]?\d)|[<>≤≥](?= ?[$€£]?\d)")
-_SIGN_CUE = regex(r"[\[~+<>\u2212-\U0001ffff-]")
+_MAX_CACHED = 12_000  # texts; at this size the older half of the cache is dropped
+_TICKED_BOX = "[x]"
+_STRIKETHROUGH = "~~"
+
+# "[x]", "~~", "✅", the minus in "-$5", the "<" in "< 30"
+_SIGN = regex(r"^\[[xX!~-]\]|~~|[✅✔☑❌✖⛔🚫⚠🟢🟡🔴⏳]|(?<![\w)])[-+−](?=[$€£]?\d)|[<>≤≥](?= ?[$€£]?\d)")
+# Any character that can start a sign. It is much faster to search for than `_SIGN`.
+_SIGN_START = regex(r"[\[~+<>\u2212-\U0001ffff-]")
+# "ISS-009" in "[ ] **ISS-009** Login fails"
 _SERIAL = regex(r"[\W_]{0,8}(?:\[.\] )?[\W_]{0,4}((?:[^\W\d_]{1,12}[ -]?#?|#)\d+[a-z]?)(?![\w%]|[.,]\d)")
-_LINK = regex(r"\]\(([^)\s]{1,300})\)")
-THOUSANDS = regex(r",(?=\d{3}\b)|\.0+$")
+# "notes/bank.md" in "[Bank](notes/bank.md)"
+_LINK_TARGET = regex(r"\]\(([^)\s]{1,300})\)")
+# The "," and the ".00" in "1,200.00"
+NUMBER_FORMATTING = regex(r",(?=\d{3}\b)|\.0+$")
 
 
-class EntryIdentity:
+class AnalyzedText:
+    """The parts of an entry's text that are compared.
+
+    Attributes:
+        claim: The text without its sources and dates.
+        dates: The dates that the text mentions.
+        tokens: The words and figures of the claim, in order.
+        words: The stems of its words, without stop words.
+        figures: Its numbers, each in one spelling.
+        signs: Its ticks, plus and minus signs and bounds. They are not words, but they change the meaning.
+        fingerprint: A string that is equal for texts that differ only in dates, sources and formatting.
+    """
+
     def __init__(self, text: str) -> None:
-        self.text, self.marks = text, marks_of(text)
-        bare = self.marks.claim
-        self.dates = dates.mentions(bare)
-        self.claim = dates.blank(bare, [found for found in self.dates if not dates.in_name(bare, found)])
-        self.tokens = tokens(self.claim[3:] if self.claim[:3].lower() == "[x]" else self.claim)
+        self.text = text
+        self.marks = marks_of(text)
+
+        dated_claim = self.marks.claim
+        self.dates = dates.mentions(dated_claim)
+        dates_to_hide = [mention for mention in self.dates if not dates.in_name(dated_claim, mention)]
+        self.claim = dates.blank(dated_claim, dates_to_hide)
+
+        self.tokens = tokens(_without_ticked_box(self.claim))
         self.words = frozenset(stem(word) for word in self.tokens if word not in STOP_WORDS and not word[0].isdigit())
-        self.figures = frozenset(THOUSANDS.sub("", word) for word in self.tokens if word[0].isdigit())
-        # Ticks, signs and bounds are no words, yet they change the meaning.
-        self.signs = _SIGNS.findall(self.claim) if _SIGN_CUE.search(self.claim) else []
-        if self.signs.count("~~") == 1:  # it strikes nothing out without a second
-            self.signs.remove("~~")
+        self.figures = frozenset(NUMBER_FORMATTING.sub("", token) for token in self.tokens if token[0].isdigit())
+        self.signs = _find_signs(self.claim)
         self.fingerprint = " ".join((*self.tokens, *self.signs)) or text
 
     @cached_property
     def terms(self) -> frozenset[str]:
+        """The words and the figures together."""
         return self.words | self.figures
 
     @cached_property
     def day(self) -> str:
-        """The entry's own date, or "" for none."""
+        """The entry's own date, or "" if it has none."""
         return self.marks.claim_day if self.dates else ""
 
     @cached_property
     def key(self) -> str:
-        """The label in "Sales: 6". A label such as "Lesson" names a kind, not a subject."""
+        """The name in front of a value, such as "sales" for "Sales: 6", or "" if there is none.
+
+        A prefix such as "Lesson:" is not a key, since it names the kind of entry and not its subject.
+        """
         key = self.marks.key
         if label_kind(key):
             return ""
-        return " ".join(tokens(dates.blank(key, dates.mentions(key))))
+        undated_key = dates.blank(key, dates.mentions(key))
+        return " ".join(tokens(undated_key))
 
     @cached_property
     def serial(self) -> str:
-        """An opening number that tells siblings apart, such as "ISS-009" or "Run 31"."""
+        """The number that the entry starts with, such as "ISS-009" or "Run 31", in a normal form; or ""."""
         match = _SERIAL.match(self.claim.lstrip())
         return "".join(tokens(match[1])) if match else ""
 
     @cached_property
     def link(self) -> str:
-        match = _LINK.search(self.text)
+        """The target of the first Markdown link, or "" if there is none."""
+        match = _LINK_TARGET.search(self.text)
         return match[1] if match else ""
 
 
-class _Readings(dict[str, EntryIdentity]):
-    def __missing__(self, text: str) -> EntryIdentity:
-        reading = EntryIdentity(text)
-        remember([reading])
-        return reading
+def _without_ticked_box(claim: str) -> str:
+    if claim[: len(_TICKED_BOX)].lower() == _TICKED_BOX:
+        return claim[len(_TICKED_BOX) :]
+    return claim
 
 
-_readings = _Readings()
-read: Callable[[str], EntryIdentity] = _readings.__getitem__
+def _find_signs(claim: str) -> list[str]:
+    if not _SIGN_START.search(claim):
+        return []
+    signs = _SIGN.findall(claim)
+    if signs.count(_STRIKETHROUGH) == 1:  # it takes two to strike text out
+        signs.remove(_STRIKETHROUGH)
+    return signs
 
 
-def remember(readings: Iterable[EntryIdentity]) -> None:
-    """Spare `read` the work for these, which may come from another process."""
-    if len(_readings) >= _REMEMBERED:
-        for text in list(_readings)[: _REMEMBERED // 2]:
-            _readings.pop(text, None)
-    _readings.update({each.text: each for each in readings})
+class _AnalysisCache(dict[str, AnalyzedText]):
+    def __missing__(self, text: str) -> AnalyzedText:
+        analysis = AnalyzedText(text)
+        cache_analyses([analysis])
+        return analysis
+
+
+_cache = _AnalysisCache()
+
+# Return the AnalyzedText for a text. It is called in inner loops, so it is a plain dict lookup and not a function.
+read: Callable[[str], AnalyzedText] = _cache.__getitem__
+
+
+def cache_analyses(analyses: Iterable[AnalyzedText]) -> None:
+    """Add analyses to the cache, so that their texts are not analyzed again. They may come from another process."""
+    if len(_cache) >= _MAX_CACHED:
+        for text in list(_cache)[: _MAX_CACHED // 2]:
+            _cache.pop(text, None)
+    _cache.update({analysis.text: analysis for analysis in analyses})

@@ -1,4 +1,4 @@
-"""An entry that was shortened and put under another heading, by a commit that put nothing in its place."""
+"""Detect that a commit shortened an entry and put it under another heading, with nothing new in its old place."""
 
 from __future__ import annotations
 
@@ -6,58 +6,90 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 
 from gitmemory.core.matching import thresholds
-from gitmemory.core.matching.lookalikes import closeness, entries_like
-from gitmemory.core.matching.matcher import Link, Side, Surroundings, candidates, day_of
+from gitmemory.core.matching.entries import (
+    EntriesByIndex,
+    ExistingEntries,
+    LocatedEntry,
+    candidate_pairs,
+    day_of,
+    is_earlier_day,
+)
+from gitmemory.core.matching.lookalikes import measure_closeness
+from gitmemory.core.matching.matcher import Link
 from gitmemory.core.matching.reading import read
-from gitmemory.core.matching.subjects import differ_in_occasion, have_other_labels, share_a_topic
+from gitmemory.core.matching.subjects import have_different_occasions, have_unrelated_keys, share_a_topic
 
 
-def relocated(links: Sequence[Link], gone: Sequence[Side], come: Sequence[Side], around: Surroundings) -> list[Link]:
-    """Return links for the new entries that `links` leave over, and that are a short form of a left-over old one."""
-    olds = _homeless(links, gone, come)
-    linked = {link.new for link in links}
-    news = {new: side for new, side in enumerate(come) if new not in linked}
+def link_relocated_entries(
+    links: Sequence[Link], removed: Sequence[LocatedEntry], added: Sequence[LocatedEntry], existing: ExistingEntries
+) -> list[Link]:
+    """Return further links for the still unlinked new entries that are a short form of an unlinked old one."""
+    olds = _find_unreplaced_entries(links, removed, added)
+    linked_news = {link.new for link in links}
+    news = {index: new for index, new in enumerate(added) if index not in linked_news}
     if not olds or not news:
         return []
-    labels = Counter(read(side.text).key for side in gone)
-    offers = defaultdict(list)
-    for old, new in candidates(olds, news):
-        if _may_be_short_for(olds[old], news[new], labels, around):
-            offers[new].append((closeness(olds[old], news[new], around), old))
-    best = []
-    for new, scored in offers.items():
-        share, old = max(scored)
-        if share >= thresholds.CLOSE and not _follows_a_pattern(news[new], share, around):
-            best.append((share, old, new))
-    found = []
-    for share, old, new in sorted(best, reverse=True):
-        if olds.pop(old, None):
-            found.append(Link(old, new, "same", f"{share:.0%} of the wording shared, under another heading"))
-    return found
+
+    key_counts = Counter(read(old.text).key for old in removed)
+    candidates_by_new = defaultdict(list)
+    for old_index, new_index in candidate_pairs(olds, news):
+        old = olds[old_index]
+        new = news[new_index]
+        if _may_be_short_form(old, new, key_counts, existing):
+            candidates_by_new[new_index].append((measure_closeness(old, new, existing), old_index))
+
+    best_pairs = []
+    for new_index, candidates in candidates_by_new.items():
+        closeness, old_index = max(candidates)
+        if closeness >= thresholds.MIN_CLOSENESS and not _follows_a_pattern(news[new_index], closeness, existing):
+            best_pairs.append((closeness, old_index, new_index))
+
+    new_links = []
+    for closeness, old_index, new_index in sorted(best_pairs, reverse=True):
+        if old_index in olds:
+            del olds[old_index]
+            evidence = f"{closeness:.0%} of the wording shared, under another heading"
+            new_links.append(Link(old_index, new_index, "same", evidence))
+    return new_links
 
 
-def _homeless(links: Sequence[Link], gone: Sequence[Side], come: Sequence[Side]) -> dict[int, Side]:
+def _find_unreplaced_entries(
+    links: Sequence[Link], removed: Sequence[LocatedEntry], added: Sequence[LocatedEntry]
+) -> EntriesByIndex:
     """Return the unlinked old entries under the headings that gained no entry."""
-    linked = {link.old for link in links}
-    refilled = {(side.path, side.section[-1:]) for side in come}
-    left = {old: side for old, side in enumerate(gone) if old not in linked}
-    return {old: side for old, side in left.items() if (side.path, side.section[-1:]) not in refilled}
+    linked_olds = {link.old for link in links}
+    headings_with_additions = {(new.path, new.section[-1:]) for new in added}
+    return {
+        index: old
+        for index, old in enumerate(removed)
+        if index not in linked_olds and (old.path, old.section[-1:]) not in headings_with_additions
+    }
 
 
-def _may_be_short_for(old: Side, new: Side, labels: Mapping[str, int], around: Surroundings) -> bool:
-    """Return whether `new` is no longer than `old`, takes much from it, and is about no other thing or later day."""
-    was, now = read(old.text), read(new.text)
-    if len(was.terms & now.terms) < thresholds.FAR_WORDS or len(now.terms) > len(was.terms):
+def _may_be_short_form(
+    old: LocatedEntry, new: LocatedEntry, key_counts: Mapping[str, int], existing: ExistingEntries
+) -> bool:
+    """Return whether `new` is no longer than `old`, shares much of its wording, and is about the same thing and day."""
+    before = read(old.text)
+    after = read(new.text)
+    if len(before.terms & after.terms) < thresholds.MIN_EXCERPT_TERMS or len(after.terms) > len(before.terms):
         return False
-    if share_a_topic(old, new) or differ_in_occasion(old, new) or "" < day_of(old) < day_of(new):
+    if share_a_topic(old, new) or have_different_occasions(old, new) or is_earlier_day(day_of(old), day_of(new)):
         return False
-    if have_other_labels(old, new) and labels[was.key] < thresholds.BOILERPLATE:  # a label that many have names nothing
+
+    # A key that many entries have, such as "Status", does not say what an entry is about.
+    is_common_key = key_counts[before.key] >= thresholds.MIN_BOILERPLATE_COUNT
+    if have_unrelated_keys(old, new) and not is_common_key:
         return False
-    return around.word_index.compare(was, now).overall >= thresholds.RELOCATED
+    return existing.word_index.compare(before, after).overall >= thresholds.MIN_RELOCATED_SIMILARITY
 
 
-def _follows_a_pattern(new: Side, share: float, around: Surroundings) -> bool:
-    """Return whether several entries were nearly as close to `new`, as the lines of a log are."""
-    others = entries_like(new, around)
-    close = {other.text for other in others if closeness(other, new, around) >= thresholds.NEARLY * share}
-    return len(close) >= thresholds.BOILERPLATE
+def _follows_a_pattern(new: LocatedEntry, best_closeness: float, existing: ExistingEntries) -> bool:
+    """Return whether several entries are nearly as close to `new` as its best match, like the lines of a log."""
+    min_closeness = thresholds.RUNNER_UP_RATIO * best_closeness
+    close_texts = {
+        entry.text
+        for entry in existing.most_similar_to(new)
+        if measure_closeness(entry, new, existing) >= min_closeness
+    }
+    return len(close_texts) >= thresholds.MIN_BOILERPLATE_COUNT

@@ -1,88 +1,154 @@
-"""A retraction quotes a belief that was false. This finds that belief, and the entries that say it again."""
+"""Write retractions, and match them with entries.
+
+A retraction is a line that quotes a belief which turned out to be false:
+
+    2026-03-02 Retracted: "The API is free", because it bills by the call
+
+This module finds the entry that a retraction quotes, and the entries that make the same claim again.
+A label is a line that introduces a list, such as "Suppliers:".
+"""
 
 from __future__ import annotations
-
-import re
 
 from gitmemory.core.markdown.blocks import cells
 from gitmemory.core.markdown.entry import Entry
 from gitmemory.core.markdown.labels import BulletLabel, only_introduces
 from gitmemory.core.markdown.marks import marks_of
-from gitmemory.core.matching.reading import read
+from gitmemory.core.matching.reading import AnalyzedText, read
 from gitmemory.core.matching.substance import contradicts
 from gitmemory.core.text import dates, tags
+from gitmemory.core.text.patterns import regex
 from gitmemory.core.text.words import content_words, one_line, shorten, tokens
 
-_RESTATED = 0.7  # of a claim's words; three of four allow for one other word
-_CLAUSE_END = r"[.;!?]\s|[。；\n]|\b(?:because|since|so|therefore)\b"
-_BEFORE_AN_ITEM = " - "  # in a nested list that is quoted on one line
+_MIN_RESTATED_SHARE = 0.7  # of a claim's words; this lets one word in four differ
+_MAX_SHORT_CLAIM_TERMS = 2  # this few words and figures occur in a longer text by chance
+_MIN_QUOTE_CHARS = 40
+_MAX_QUOTE_CHARS = 200
+_ELLIPSIS = "…"  # ends a quote that was cut short
+_ITEM_SEPARATOR = " - "  # in a nested list that is quoted on one line
+
+# ". " or "; ", a line break, or "because", "since", "so" or "therefore"
+_CLAUSE_END = regex(r"[.;!?]\s|[。；\n]|\b(?:because|since|so|therefore)\b")
 
 
 def retraction_line(day: str, text: str, reason: str, belief: str, most: int) -> str:
-    """One line of at most `most` characters, if the reason leaves room. `show` has all that is cut from the claim."""
-    end = f'", because {reason} {tags.written(tags.BELIEF, belief)}'
+    """Return the line that retracts the belief with this text and id.
+
+    The quote is cut so that the line has at most `most` characters, unless the reason is too long for that.
+    `gitmemory show` still has the full text.
+    """
     start = f'{day} Retracted: "'
-    return start + shorten(gist(text), max(40, min(200, most - len(start + end)))) + end
+    end = f'", because {reason} {tags.written(tags.BELIEF, belief)}'
+    room = most - len(start) - len(end)
+    quote_length = max(_MIN_QUOTE_CHARS, min(_MAX_QUOTE_CHARS, room))
+    return start + shorten(gist(text), quote_length) + end
 
 
 def retracts(line: str, entry: Entry) -> bool:
-    """Whether a retraction quotes this entry, with its label or without, or the whole list that it is in."""
-    quoted = marks_of(line).post_mortem.idea
-    for whole in {gist(entry.text), gist(entry.labelled_text)}:
-        if whole.startswith(quoted[:-1]) if quoted.endswith("…") else read(quoted).tokens == read(whole).tokens:
-            return True
+    """Return whether a retraction quotes this entry, with or without its label, or quotes the list that it is in."""
+    quote = marks_of(line).post_mortem.idea
+    if _is_quote_of(quote, entry.text) or _is_quote_of(quote, entry.labelled_text):
+        return True
     return retracts_list_of(line, entry)
 
 
+def _is_quote_of(quote: str, text: str) -> bool:
+    claim = gist(text)
+    if quote.endswith(_ELLIPSIS):
+        return claim.startswith(quote.removesuffix(_ELLIPSIS))
+    return read(quote).tokens == read(claim).tokens
+
+
 def retracts_list_of(line: str, entry: Entry) -> bool:
-    """Whether a retraction quotes a bullet label with all its items, as release 0.2 did, and this is one of them."""
-    label = next((title for title in entry.section if isinstance(title, BulletLabel)), None)
-    if label is None:
+    """Return whether a retraction quotes the whole nested list that this entry is in. Release 0.2 wrote such lines."""
+    bullet_labels = [title for title in entry.section if isinstance(title, BulletLabel)]
+    if not bullet_labels:
         return False
-    quoted = marks_of(line).post_mortem.idea
-    title, has_items, items = f" {quoted}".partition(_BEFORE_AN_ITEM)
-    if not has_items or tokens(title) != tokens(gist(label)):
+    quote = marks_of(line).post_mortem.idea
+    quoted_label, has_items, quoted_items = f" {quote}".partition(_ITEM_SEPARATOR)
+    if not has_items or tokens(quoted_label) != tokens(gist(bullet_labels[0])):
         return False
-    words = " ".join(tokens(gist(entry.text)))
-    return quoted.endswith("…") or f" {words} " in f" {' '.join(tokens(items))} "
+    if quote.endswith(_ELLIPSIS):
+        return True  # the entry may be in the part that was cut off
+
+    entry_words = " ".join(tokens(gist(entry.text)))
+    quoted_words = " ".join(tokens(quoted_items))
+    return f" {entry_words} " in f" {quoted_words} "
 
 
 def is_restated_by(claim: str, entry: Entry) -> bool:
-    """Whether an entry, read with its label, says a retracted claim again, or one item of a retracted list."""
+    """Return whether an entry, read with its label, repeats a retracted claim or one item of a retracted list."""
     if restates(claim, entry.text):
         return True
     if not entry.label:
         return False
-    title, *items = f" {claim}".split(_BEFORE_AN_ITEM)
-    claims = [claim]
-    if items and (not title or only_introduces(title.strip(), "item")):
-        claims = [f"{title} {item}".strip() for item in items]
-    # The label's words must not stand in for the item's, or each item of the list would repeat any other.
+
     label_words = read(gist(entry.label)).words
-    own_words = read(entry.text).words
-    for each in claims:
-        rest = read(each).words - label_words
-        if restates(each, entry.labelled_text) and len(rest & own_words) >= _RESTATED * len(rest):
+    entry_words = read(entry.text).words
+    for item_claim in _split_quoted_list(claim):
+        if not restates(item_claim, entry.labelled_text):
+            continue
+        # The label's words must not make up for the item's, or each item of a list would repeat every other.
+        item_words = read(item_claim).words - label_words
+        if len(item_words & entry_words) >= _MIN_RESTATED_SHARE * len(item_words):
             return True
     return False
+
+
+def _split_quoted_list(claim: str) -> list[str]:
+    """Split "Tools: - saw - drill" into "Tools: saw" and "Tools: drill". Return any other claim as the only item."""
+    label, *items = f" {claim}".split(_ITEM_SEPARATOR)
+    if items and (not label or only_introduces(label.strip(), "item")):
+        return [f"{label} {item}".strip() for item in items]
+    return [claim]
 
 
 def restates(claim: str, text: str) -> bool:
-    """Whether the text, or a clause of it, says the claim again. Another figure, name or verdict corrects it."""
-    was = read(claim.rpartition(" ")[0] if claim.endswith("…") and " " in claim else claim)
-    if len(was.words & read(text).words) < _RESTATED * len(was.words):  # as for nearly all, which are spared the rest
+    """Return whether the text, or one clause of it, repeats the claim.
+
+    A text with another figure, name or verdict corrects the claim, and does not repeat it.
+    """
+    if claim.endswith(_ELLIPSIS) and " " in claim:
+        claim = claim.rpartition(" ")[0]  # the last word may be cut off
+    retracted = read(claim)
+    if not _has_most_words_of(retracted, read(text)):  # nearly every text stops here, which saves time
         return False
-    last = next((words for token in reversed(was.tokens) if (words := content_words(token) & was.words)), frozenset())
-    whole = gist(text)
-    for now in map(read, (whole, *filter(None, re.split(_CLAUSE_END, whole)))):
-        is_named = len(was.words & now.words) >= _RESTATED * len(was.words) and last <= now.words
-        is_mostly_that = len(was.terms) > 2 or len(now.terms) <= 2 * len(was.terms)  # two words meet by chance
-        if was.terms and is_named and is_mostly_that and was.figures <= now.figures and not contradicts(was, now):
-            return True
-    return False
+
+    last_word = _last_content_word(retracted)
+    whole_text = gist(text)
+    clauses = [clause for clause in _CLAUSE_END.split(whole_text) if clause]
+    return any(_is_restatement(retracted, last_word, read(passage)) for passage in (whole_text, *clauses))
+
+
+def _is_restatement(retracted: AnalyzedText, last_word: frozenset[str], passage: AnalyzedText) -> bool:
+    if not retracted.terms or not _has_most_words_of(retracted, passage):
+        return False
+    if not last_word <= passage.words or not retracted.figures <= passage.figures:
+        return False
+    is_short_claim = len(retracted.terms) <= _MAX_SHORT_CLAIM_TERMS
+    if is_short_claim and len(passage.terms) > 2 * len(retracted.terms):
+        return False
+    return not contradicts(retracted, passage)
+
+
+def _has_most_words_of(claim: AnalyzedText, text: AnalyzedText) -> bool:
+    return len(claim.words & text.words) >= _MIN_RESTATED_SHARE * len(claim.words)
+
+
+def _last_content_word(claim: AnalyzedText) -> frozenset[str]:
+    """Return the stems of the claim's last word that is not a stop word or a figure. The set is empty if none is."""
+    for token in reversed(claim.tokens):
+        stems = content_words(token) & claim.words
+        if stems:
+            return stems
+    return frozenset()
 
 
 def gist(text: str) -> str:
-    """What an entry claims, on one line: no date, no sources, and no quotes to end the quotation."""
-    words = ", ".join(filter(dates.without_leading, cells(text))) if text.startswith("| ") else text
-    return one_line(marks_of(dates.without_leading(words)).claim).replace('"', "'").replace(" .", ".").rstrip(". ")
+    """Return what an entry claims, ready to be quoted: on one line, with no date, no sources and no double quotes."""
+    if text.startswith("| "):
+        cells_with_content = [cell for cell in cells(text) if dates.without_leading(cell)]
+        text = ", ".join(cells_with_content)
+    claim = marks_of(dates.without_leading(text)).claim
+    claim = one_line(claim).replace('"', "'")
+    return claim.replace(" .", ".").rstrip(". ")

@@ -1,99 +1,125 @@
-"""Where the new words of a rewrite stand. That tells a shortening, which needs a few, from a new claim."""
+"""Tell an entry that was only shortened from one that makes a new claim.
+
+A shortened entry may need a few new words to join what is left. So what matters is where the new words are: in the
+place of old words, or together in a clause of their own.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
-from gitmemory.core.matching.matcher import Side
-from gitmemory.core.matching.reading import EntryIdentity
-from gitmemory.core.matching.subjects import innermost
+from gitmemory.core.matching.entries import LocatedEntry
+from gitmemory.core.matching.reading import AnalyzedText
+from gitmemory.core.matching.subjects import innermost_headings
 from gitmemory.core.text.patterns import regex
 from gitmemory.core.text.words import STOP_WORDS, UNSPACED, stem, tokens
 
+_CHARS_PER_UNSPACED_WORD = 2  # roughly, in a script without spaces such as Chinese
+_MIN_LOST_WORDS = 3
+_MIN_LOST_PER_GAINED_WORD = 2
+_MAX_GAINED_SHARE = 0.25  # of the words in the shortened entry
+_MIN_ABBREVIATION_LETTERS = 3
+
+# ", " or ". ", a bracket, a line break, "|" or " - "
 _CLAUSE_END = regex(r"[;.!?,:]\s|[;；。，、：\n()（）\[\]|]|\s[·—–→-]\s")
 _UNSPACED_LETTER = regex(f"[{UNSPACED}]")
-_UNSPACED_WORD = 2  # characters, about
-_LEAST_LOST = 3  # words
-_LOST_FOR_EACH = 2  # words that went for each one that came
-_MOST_NEW = 0.25  # of the shorter entry's words
-_LEAST_ABBREVIATION = 3  # letters
 
-Clause = tuple[str, ...]
+Clause = tuple[str, ...]  # its words, in order
 
 
-def is_only_shortened(was: EntryIdentity, now: EntryIdentity) -> bool:
-    """Return whether many words went, and the few that came took the place of none."""
-    if len(now.tokens) >= len(was.tokens):
+def is_only_shortened(before: AnalyzedText, after: AnalyzedText) -> bool:
+    """Return whether many words were removed, and the few new words do not replace any of them."""
+    if len(after.tokens) >= len(before.tokens):
         return False
-    before, after = _clauses(was.claim), _clauses(now.claim)
-    old_words = {word for clause in before for word in clause}
-    new_words = {word for clause in after for word in clause}
+    old_clauses = _split_clauses(before.claim)
+    new_clauses = _split_clauses(after.claim)
+    old_words = _words_in(old_clauses)
+    new_words = _words_in(new_clauses)
     lost = old_words - new_words
-    gained = _unseen(new_words, old_words)
-    if _length(lost) < max(_LEAST_LOST, _LOST_FOR_EACH * _length(gained)) or len(gained) > _MOST_NEW * len(new_words):
+    gained = _find_new_words(new_words, old_words)
+
+    min_lost = max(_MIN_LOST_WORDS, _MIN_LOST_PER_GAINED_WORD * _count_words(gained))
+    if _count_words(lost) < min_lost or len(gained) > _MAX_GAINED_SHARE * len(new_words):
         return False
-    if {found.value for found in now.dates} - {found.value for found in was.dates}:
+
+    old_days = {mention.value for mention in before.dates}
+    new_days = {mention.value for mention in after.dates}
+    if new_days - old_days:
         return False
-    for clause in after[1:]:
-        fresh = gained.intersection(clause)
-        if _length(fresh) > 1 and 2 * len(fresh) >= len(set(clause)):  # this part was rewritten, not cut
-            return False
-    return {*_places(before, lost)}.isdisjoint(_places(after, gained))
+
+    for clause in new_clauses[1:]:
+        gained_here = gained.intersection(clause)
+        if _count_words(gained_here) > 1 and len(gained_here) >= len(set(clause)) / 2:
+            return False  # this clause was rewritten, not cut
+
+    lost_positions = set(_find_positions(old_clauses, lost))
+    return lost_positions.isdisjoint(_find_positions(new_clauses, gained))
 
 
-def has_new_clause(was: EntryIdentity, now: EntryIdentity, olds: Sequence[Side], least: int) -> bool:
-    """Return whether a clause has `least` words or more, and none was in `was` or in the headings of `olds`.
+def has_new_clause(before: AnalyzedText, after: AnalyzedText, olds: Sequence[LocatedEntry], min_words: int) -> bool:
+    """Return whether `after` has a clause of at least `min_words` words, all of which are new.
 
-    The first clause does not count, as it may be only a label.
+    A word is new if it is neither in `before` nor in the headings of `olds`. The first clause does not count, since
+    it may only name the subject.
     """
-    if now.words <= was.words:
+    if after.words <= before.words:
         return False
-    texts = {was.text, *(title for old in olds for title in innermost(old.section))}
-    old_words = {word for text in texts for clause in _clauses(text) for word in clause}
-    for clause in _clauses(now.claim)[1:]:
+    old_texts = {before.text}
+    for old in olds:
+        old_texts.update(innermost_headings(old.section))
+    old_words = set()
+    for text in old_texts:
+        old_words |= _words_in(_split_clauses(text))
+
+    for clause in _split_clauses(after.claim)[1:]:
         words = set(clause)
-        if _length(words) >= least and _unseen(words, old_words) == words:
+        if _count_words(words) >= min_words and _find_new_words(words, old_words) == words:
             return True
     return False
 
 
 @lru_cache(maxsize=256)
-def _clauses(text: str) -> tuple[Clause, ...]:
-    """Return the telling words of each clause, in order. In an unspaced script, each character stands for a word."""
-    clauses = (tuple(_words(part)) for part in _CLAUSE_END.split(text))
-    return tuple(filter(None, clauses))
+def _split_clauses(text: str) -> tuple[Clause, ...]:
+    """Return the word stems of each clause, without stop words. In a script without spaces, each letter is a word."""
+    clauses = []
+    for clause_text in _CLAUSE_END.split(text):
+        spaced_text = _UNSPACED_LETTER.sub(r" \g<0> ", clause_text)
+        words = [stem(word) for word in tokens(spaced_text) if word not in STOP_WORDS and word[0].isalpha()]
+        if words:
+            clauses.append(tuple(words))
+    return tuple(clauses)
 
 
-def _words(text: str) -> Iterator[str]:
-    for word in tokens(_UNSPACED_LETTER.sub(r" \g<0> ", text)):
-        if word not in STOP_WORDS and word[0].isalpha():
-            yield stem(word)
+def _words_in(clauses: Sequence[Clause]) -> set[str]:
+    return {word for clause in clauses for word in clause}
 
 
-def _length(words: set[str]) -> float:
-    return sum(1 / _UNSPACED_WORD if _UNSPACED_LETTER.match(word) else 1 for word in words)
+def _count_words(words: set[str]) -> float:
+    """Return the number of words, counting a letter of a script without spaces as a fraction of a word."""
+    return sum(1 / _CHARS_PER_UNSPACED_WORD if _UNSPACED_LETTER.match(word) else 1 for word in words)
 
 
-def _unseen(words: set[str], old_words: set[str]) -> set[str]:
-    """Return the words that are neither old ones nor their abbreviations, as "config" is of "configuration"."""
-    return {
-        word
-        for word in words - old_words
-        if len(word) < _LEAST_ABBREVIATION or not any(old.startswith(word) for old in old_words)
-    }
+def _find_new_words(words: set[str], old_words: set[str]) -> set[str]:
+    """Return the words that are neither old words nor abbreviations of them, like "config" for "configuration"."""
+    new_words = set()
+    for word in words - old_words:
+        is_abbreviation = len(word) >= _MIN_ABBREVIATION_LETTERS and any(old.startswith(word) for old in old_words)
+        if not is_abbreviation:
+            new_words.add(word)
+    return new_words
 
 
-def _places(clauses: tuple[Clause, ...], words: set[str]) -> Iterator[tuple[str, str]]:
-    """Yield the two neighbours of each run of these words. At the edge of a clause, the neighbour is ""."""
+def _find_positions(clauses: Sequence[Clause], words: set[str]) -> Iterator[tuple[str, str]]:
+    """Yield the word before and the word after each run of the given words. At the edge of a clause that is ""."""
     for clause in clauses:
-        previous = ""
+        word_before = ""
         is_in_run = False
         for word in (*clause, ""):
             if word in words:
                 is_in_run = True
                 continue
-            if is_in_run and (previous or word):
-                yield previous, word
-            previous = word
+            if is_in_run and (word_before or word):
+                yield word_before, word
+            word_before = word
             is_in_run = False

@@ -1,4 +1,8 @@
-"""Whether a rewrite moves a belief's `since`. The lineage reads more into it than `substance.py` lets the rules."""
+"""Decide whether a rewrite changed what a belief says. If it did, the belief's `since` date moves to that commit.
+
+This builds on `substance.py`, which the rules use and which reports only clear changes. Here a doubtful change counts
+too, such as one word that is replaced by another.
+"""
 
 from __future__ import annotations
 
@@ -6,128 +10,201 @@ from collections import defaultdict
 from collections.abc import Sequence
 from itertools import pairwise
 
-from gitmemory.core.matching.matcher import Side
-from gitmemory.core.matching.reading import EntryIdentity, read
+from gitmemory.core.matching.entries import LocatedEntry
+from gitmemory.core.matching.lookalikes import split_unspaced_words
+from gitmemory.core.matching.reading import AnalyzedText, read
 from gitmemory.core.matching.shortening import has_new_clause, is_only_shortened
-from gitmemory.core.matching.subjects import names_heading
-from gitmemory.core.matching.substance import is_summary, revision
+from gitmemory.core.matching.subjects import names_heading_of
+from gitmemory.core.matching.substance import has_changed_meaning, is_summary
 from gitmemory.core.text import dates
 from gitmemory.core.text.caveats import flips_polarity
 from gitmemory.core.text.patterns import regex
-from gitmemory.core.text.words import STOP_WORDS, is_unspaced, stem
+from gitmemory.core.text.words import STOP_WORDS, stem
 
-_SURE_LETTERS = 6
-_SUMMARY_CLAUSE = 3  # new words in one clause, which is more than a summary's own choice of words
-# A short label with no value, once its date is taken out: "**Last updated:** ", or "Checked:  UTC"
-_EMPTY_FIELD = regex(r"[\W_]*[^\W\d_]+(?:[ _][^\W\d_]+){0,2}[*_]*[:：][\W_]*(?:[A-Z]{3,4}[\W_]*)?")
-_LONGEST_FIELD = 80  # characters
-_CLOCK = regex(r"\d\d?:\d\d")  # "17:05"
-_TELLING_STOP_WORDS = frozenset(
+_MIN_LETTERS_FOR_VARIANT = 6  # shorter words that are spelled almost alike are often different words
+_MIN_NEW_CLAUSE_WORDS_IN_SUMMARY = 3  # fewer may just be the summary's own choice of words
+_MAX_DATE_FIELD_CHARS = 80
+_MEANINGFUL_STOP_WORDS = frozenset(
     "after all and before from more most or out over some to until up was were will".split()
 )
 
+# A short key that has no value once its date is taken out: "**Last updated:** " or "Checked:  UTC"
+_EMPTY_FIELD = regex(r"[\W_]*[^\W\d_]+(?:[ _][^\W\d_]+){0,2}[*_]*[:：][\W_]*(?:[A-Z]{3,4}[\W_]*)?")
+# "17:05"
+_TIME_OF_DAY = regex(r"\d\d?:\d\d")
 
-def is_revised(olds: Sequence[Side], new: Side) -> bool:
-    """Whether `new` may say something that the entries which it continues did not. In doubt, it does."""
-    titles = dict.fromkeys(title for old in olds if _brings_its_heading(new, old) for title in old.section[-1:])
-    was, now = read("; ".join([*(old.text for old in olds), *titles])), read(new.text)
-    if is_summary(was, now):
-        if revision(was, now) and (_has_replaced_a_figure(was, now) or was.figures >= now.figures):
+
+def is_revised(olds: Sequence[LocatedEntry], new: LocatedEntry) -> bool:
+    """Return whether `new` may say something that the entries it was written from did not. In doubt, return True."""
+    before = read(_combine_sources(olds, new))
+    after = read(new.text)
+
+    if is_summary(before, after):
+        if has_changed_meaning(before, after) and (
+            _has_replaced_a_figure(before, after) or after.figures <= before.figures
+        ):
             return True
-        return has_new_clause(was, now, olds, _SUMMARY_CLAUSE)
-    if revision(was, now) or _has_another_date_as_value(was, now):
+        return has_new_clause(before, after, olds, min_words=_MIN_NEW_CLAUSE_WORDS_IN_SUMMARY)
+
+    if has_changed_meaning(before, after) or _is_updated_date_field(before, after):
         return True
-    if len(olds) > 1 and 2 * len(now.words) <= len(was.words) and 2 * len(now.words - was.words) < len(now.words):
+    if len(olds) > 1 and _is_digest(before, after):
         return False  # a digest chooses its own words
-    if _has_swapped_a_word(was, now) and not is_only_shortened(was, now):
+    if _has_replaced_a_word(before, after) and not is_only_shortened(before, after):
         return True
-    return has_new_clause(was, now, olds, 1)
+    return has_new_clause(before, after, olds, min_words=1)
 
 
-def takes_back(before: Side, revised: Side, new: Side) -> bool:
-    """Return whether `revised` only added to `before`, and `new` has dropped all of that again."""
-    was, then, now = read(before.text), read(revised.text), read(new.text)
-    added = then.terms - was.terms
-    if not added or not added.isdisjoint(now.terms) or not was.signs == then.signs == now.signs:
+def undoes_addition(original: LocatedEntry, extended: LocatedEntry, new: LocatedEntry) -> bool:
+    """Return whether `extended` only added something to `original`, and `new` drops all of that again."""
+    first = read(original.text)
+    second = read(extended.text)
+    third = read(new.text)
+
+    added_terms = second.terms - first.terms
+    if not added_terms or not added_terms.isdisjoint(third.terms):
         return False
-    has_stood_throughout = was.terms & now.terms <= then.terms
-    is_reversal = flips_polarity(then.claim, now.claim)
-    return has_stood_throughout and not is_reversal and not is_revised([before], new)
+    if not (first.signs == second.signs == third.signs):
+        return False
+    kept_terms = first.terms & third.terms
+    if not kept_terms <= second.terms:  # some were missing in between
+        return False
+    return not flips_polarity(second.claim, third.claim) and not is_revised([original], new)
 
 
-def _brings_its_heading(new: Side, old: Side) -> bool:
-    """Return whether `new` has left the heading of `old`, and names it, or takes a new label from it."""
-    if names_heading(new, old):
-        return True
+def _combine_sources(olds: Sequence[LocatedEntry], new: LocatedEntry) -> str:
+    """Return the old entries as one text, followed by those of their headings that `new` has taken words from."""
+    headings: list[str] = []
+    for old in olds:
+        if _includes_heading_of(new, old) and old.section[-1] not in headings:
+            headings.append(old.section[-1])
+    texts = [old.text for old in olds]
+    return "; ".join(texts + headings)
+
+
+def _includes_heading_of(new: LocatedEntry, old: LocatedEntry) -> bool:
+    """Return whether `new` has moved away from the heading of `old`, and names it or takes a new key from it."""
     if not old.section or old.section == new.section:
         return False
-    label = read(read(new.text).key).words - read(old.text).words
-    return bool(label) and label <= read(old.section[-1]).words
-
-
-def _has_another_date_as_value(was: EntryIdentity, now: EntryIdentity) -> bool:
-    """Return whether it is a field such as "Last run: 2026-03-01", whose date is all that it says, and changed."""
-    if not now.dates or len(now.claim) > _LONGEST_FIELD or not _EMPTY_FIELD.fullmatch(now.claim):
-        return False
-    return not _moments(now) <= _moments(was)
-
-
-def _moments(reading: EntryIdentity) -> set[str]:
-    """Return its days, however they are spelled, and its times of day."""
-    days = {str(found.value or found.text) for found in reading.dates}
-    return days | {clock for found in reading.dates for clock in _CLOCK.findall(found.text)}
-
-
-def _has_replaced_a_figure(was: EntryIdentity, now: EntryIdentity) -> bool:
-    """A summary counts and rounds for itself, so a figure is news only in the place of the one that stood there."""
-    before, after = _figures_by_neighbour(was), _figures_by_neighbour(now)
-    return any(len(before[place]) == 1 and before[place].isdisjoint(figures) for place, figures in after.items())
-
-
-def _figures_by_neighbour(reading: EntryIdentity) -> dict[tuple[str, str], set[str]]:
-    found = defaultdict(set)
-    for one, other in pairwise(reading.tokens):
-        if one[0].isdigit() != other[0].isdigit():
-            place, figure = (("", other), one) if one[0].isdigit() else ((one, ""), other)
-            found[place].add(figure)
-    return found
-
-
-def _has_swapped_a_word(was: EntryIdentity, now: EntryIdentity) -> bool:
-    """Whether a word or a day went, and another came. To tell a synonym from an opposite would be a guess."""
-    before, after = _content(was), _content(now)
-    if _has_one_beyond(before, after) and _has_one_beyond(after, before):
+    if names_heading_of(new, old):
         return True
-    if len(was.tokens) != len(now.tokens):
+    key = read(new.text).key
+    new_key_words = read(key).words - read(old.text).words
+    return bool(new_key_words) and new_key_words <= read(old.section[-1]).words
+
+
+def _is_digest(before: AnalyzedText, after: AnalyzedText) -> bool:
+    """Return whether the new text is at most half as long, and most of its words are old ones."""
+    new_words = after.words - before.words
+    return len(after.words) <= len(before.words) / 2 and len(new_words) < len(after.words) / 2
+
+
+def _is_updated_date_field(before: AnalyzedText, after: AnalyzedText) -> bool:
+    """Return whether the entry is a field such as "Last run: 2026-03-01", and its date or time changed."""
+    if not after.dates or len(after.claim) > _MAX_DATE_FIELD_CHARS or not _EMPTY_FIELD.fullmatch(after.claim):
         return False
-    changed = {at: {*pair} for at, pair in enumerate(zip(was.tokens, now.tokens, strict=True)) if pair[0] != pair[1]}
-    if len(changed) == 2 and max(changed) - min(changed) > 1:  # two that trade places, as in "Ann owes Raj"
-        return changed[min(changed)] == changed[max(changed)]
-    if len(changed) != 1:
+    return bool(_days_and_times(after) - _days_and_times(before))
+
+
+def _days_and_times(entry: AnalyzedText) -> set[str]:
+    """Return the days in the entry, each in one spelling, and its times of day."""
+    days_and_times = set()
+    for mention in entry.dates:
+        days_and_times.add(str(mention.value or mention.text))
+        days_and_times.update(_TIME_OF_DAY.findall(mention.text))
+    return days_and_times
+
+
+def _has_replaced_a_figure(before: AnalyzedText, after: AnalyzedText) -> bool:
+    """Return whether a new figure is next to the same word as an old one was, like "4 sales" and "6 sales".
+
+    A summary does its own counting and rounding, so a new figure anywhere else says nothing new.
+    """
+    old_figures_by_neighbour = _group_figures_by_neighbour(before)
+    for neighbour, new_figures in _group_figures_by_neighbour(after).items():
+        old_figures = old_figures_by_neighbour[neighbour]
+        if len(old_figures) == 1 and old_figures.isdisjoint(new_figures):
+            return True
+    return False
+
+
+def _group_figures_by_neighbour(entry: AnalyzedText) -> dict[tuple[str, str], set[str]]:
+    """Return the figures that are next to each word. A key is ("before", word) or ("after", word)."""
+    figures = defaultdict(set)
+    for left, right in pairwise(entry.tokens):
+        is_left_figure = left[0].isdigit()
+        is_right_figure = right[0].isdigit()
+        if is_left_figure and not is_right_figure:
+            figures["before", right].add(left)
+        elif is_right_figure and not is_left_figure:
+            figures["after", left].add(right)
+    return figures
+
+
+def _has_replaced_a_word(before: AnalyzedText, after: AnalyzedText) -> bool:
+    """Return whether a word or a date was replaced by another.
+
+    A synonym counts too, since telling it from an opposite would be a guess.
+    """
+    old_words = _words_and_mentioned_days(before)
+    new_words = _words_and_mentioned_days(after)
+    lost = old_words - new_words
+    gained = new_words - old_words
+    if _has_word_without_variant(lost, gained) and _has_word_without_variant(gained, lost):
+        return True
+    return len(before.tokens) == len(after.tokens) and _has_replaced_a_word_in_place(before, after)
+
+
+def _has_replaced_a_word_in_place(before: AnalyzedText, after: AnalyzedText) -> bool:
+    """Compare two texts of the same length word by word, to find changes that their sets of words do not show."""
+    changes = {}
+    for position, (old_token, new_token) in enumerate(zip(before.tokens, after.tokens, strict=True)):
+        if old_token != new_token:
+            changes[position] = {old_token, new_token}
+
+    if len(changes) == 2:  # two words may have traded places, as in "Ann owes Raj" and "Raj owes Ann"
+        first, second = changes
+        are_adjacent = second == first + 1
+        return not are_adjacent and changes[first] == changes[second]
+    if len(changes) != 1:
         return False
-    pair = changed[min(changed)]
-    if pair & STOP_WORDS:
-        return pair <= _TELLING_STOP_WORDS
-    one, other = map(stem, pair)  # each may also stand elsewhere in the entry
-    return one != other and one.isalpha() and other.isalpha() and not _is_one_word(one, other)
+
+    (changed_words,) = changes.values()
+    if changed_words & STOP_WORDS:
+        return changed_words <= _MEANINGFUL_STOP_WORDS
+    # The sets of words miss this change if either word also occurs elsewhere in the entry.
+    first_stem, second_stem = (stem(word) for word in changed_words)
+    are_words = first_stem.isalpha() and second_stem.isalpha()
+    return are_words and first_stem != second_stem and not _are_variants(first_stem, second_stem)
 
 
-def _has_one_beyond(words: set[str], others: set[str]) -> bool:
-    fresh = others - words
-    return any(not any(_is_one_word(word, other) for other in fresh) for word in words - others)
+def _has_word_without_variant(words: set[str], candidates: set[str]) -> bool:
+    """Return whether any of the words has no spelling variant among the candidates."""
+    for word in words:
+        has_variant = any(_are_variants(word, candidate) for candidate in candidates)
+        if not has_variant:
+            return True
+    return False
 
 
-def _is_one_word(one: str, other: str) -> bool:
-    """Whether one only has another ending, as "deployment" has, or two letters that a typist swapped or dropped."""
-    short, long = sorted((one, other), key=len)
-    if len(short) < _SURE_LETTERS or not long.isalpha() or short[0] != long[0]:
+def _are_variants(first: str, second: str) -> bool:
+    """Return whether two words differ only by an ending ("deploy", "deployment"), or by a dropped or swapped letter."""
+    shorter, longer = sorted((first, second), key=len)
+    if len(shorter) < _MIN_LETTERS_FOR_VARIANT or not longer.isalpha() or shorter[0] != longer[0]:
         return False
-    is_one_short = any(long[:at] + long[at + 1 :] == short for at in range(len(long)))
-    return long.startswith(short) or is_one_short or sorted(short) == sorted(long)
+    has_dropped_letter = any(longer[:index] + longer[index + 1 :] == shorter for index in range(len(longer)))
+    has_swapped_letters = sorted(shorter) == sorted(longer)
+    return longer.startswith(shorter) or has_dropped_letter or has_swapped_letters
 
 
-def _content(reading: EntryIdentity) -> set[str]:
-    """Its words, and the days that it speaks of as against the one on which it was written."""
-    stamp = dates.leading(reading.marks.claim) or (reading.marks.stamp() if reading.day[:4].isdigit() else None)
-    days = {str(found.value or found.text) for found in reading.dates if not stamp or found.text != stamp.text}
-    return days | {unit for word in reading.words for unit in (word if is_unspaced(word[0]) else (word,))}
+def _words_and_mentioned_days(entry: AnalyzedText) -> set[str]:
+    """Return the entry's words and the days that it mentions, except the day on which it was written."""
+    written_on = dates.leading(entry.marks.claim)
+    if not written_on and entry.day[:4].isdigit():  # its own date starts with a year
+        written_on = entry.marks.stamp()
+
+    words_and_days = split_unspaced_words(entry.words)
+    for mention in entry.dates:
+        if not written_on or mention.text != written_on.text:
+            words_and_days.add(str(mention.value or mention.text))
+    return words_and_days

@@ -1,4 +1,8 @@
-"""Whether an entry still says what it said. Figures, polarity and status are compared apart from the wording."""
+"""Decide whether a rewritten entry still means the same.
+
+Wording alone does not count. What counts is a change to a figure, a deadline, a status, a negation, a name or an
+address, or a new claim.
+"""
 
 from __future__ import annotations
 
@@ -6,7 +10,7 @@ import re
 
 from gitmemory.core.markdown.blocks import cells
 from gitmemory.core.markdown.marks import marks_of
-from gitmemory.core.matching.reading import EntryIdentity, read
+from gitmemory.core.matching.reading import AnalyzedText, read
 from gitmemory.core.text import dates
 from gitmemory.core.text.caveats import flips_polarity
 from gitmemory.core.text.numbers.quantities import quantities
@@ -14,16 +18,18 @@ from gitmemory.core.text.patterns import regex
 from gitmemory.core.text.sources.sourcing import names_a_check
 from gitmemory.core.text.words import content_words, plain, stem, tokens
 
-_LONG_WORDS = 30  # an entry of so many words that is halved was summarised, and a summary chooses its own words
-_LOST_WITH_A_NAME, _LOST_WITH_AN_ADDRESS = 2, 4  # words; with more gone, the new name may be only a paraphrase
-_NEW_VALUE = 0.7  # of the words after a label; fewer new ones reword the value
-_VERDICT_WORDS = 2  # a cell of so few is a verdict, so that any other word in it is another verdict
-_CLAIM_WORDS = 3  # the fewest that can state something
-_NEW_CLAUSE = 0.7  # of a clause's words, unseen before
-_PARAPHRASE = 0.6  # words gained for each one lost that a paraphrase explains
-_GROWTH_WORDS = 5  # more gained than lost, which is a new claim wherever they stand
+_MIN_WORDS_TO_SUMMARIZE = 30  # an entry this long that is halved was summarized, and a summary chooses its own words
+_MAX_WORDS_LOST_WITH_NAME = 2  # if more words are gone, a new name may only be part of a paraphrase
+_MAX_WORDS_LOST_WITH_ADDRESS = 4  # likewise for a new URL or path
+_MIN_NEW_SHARE_OF_VALUE = 0.7  # of the words after a key; fewer new words only reword the value
+_MAX_VERDICT_WORDS = 2  # a table cell this short is a verdict, so different words mean a different verdict
+_MIN_CLAIM_WORDS = 3  # fewer words cannot state anything
+_MIN_NEW_SHARE_OF_CLAUSE = 0.7
+_PARAPHRASE_WORDS_PER_LOST_WORD = 0.6  # a paraphrase explains this many new words for each word that is lost
+_MIN_GROWTH_WORDS = 5  # an entry that grows by this many words makes a new claim, wherever they are
 
-_OPPOSED = """
+# On each line, the words before the slash are opposites of the words after it.
+_OPPOSITES_TABLE = """
 works working succeeds succeeded passes passing healthy fixed resolved restored / broken fails failing failed down
 enabled active live running unblocked open resumed / disabled inactive paused stopped blocked closed suspended dead
 done complete completed finished shipped merged published sent / pending todo planned draft waiting wip progress
@@ -35,126 +41,238 @@ keep start continue use / stop drop avoid cancel
 safe reliable profitable cheap / unsafe unreliable unprofitable expensive
 正常 成功 可用 / 失败 失敗 故障
 """
-_OPPOSITES = [[frozenset(side.split()) for side in row.split("/")] for row in _OPPOSED.strip().split("\n")]
-_NAME = regex(r"(?<=[\w,:] )[A-Z][A-Za-z]+|`[^`]{1,80}`")
-_PLACE = regex(r"(?<!\]\()https?://[^\s/]+|`[\w.-]+/[\w./-]+`")
-_CLAUSE = regex(r"[;.!?,:]\s|[；。，\n()|]|\s[·—–→-]\s|\b(?:but|and|because)\b")
-_UNIT = regex(r"(?<=\d)(?![km]$)[a-z]+$")
+_OPPOSITES = [[frozenset(side.split()) for side in line.split("/")] for line in _OPPOSITES_TABLE.strip().split("\n")]
+
 _NUMBER_WORDS = "zero one two three four five six seven eight nine ten eleven twelve".split()
-_SPELLED = {word: str(number) for number, word in enumerate(_NUMBER_WORDS) if word != "one"}
+_FIGURE_BY_NUMBER_WORD = {word: str(number) for number, word in enumerate(_NUMBER_WORDS) if word != "one"}
+
+# A capitalized word in mid-sentence, like "Stripe" in "pay with Stripe", or anything in backticks
+_NAME = regex(r"(?<=[\w,:] )[A-Z][A-Za-z]+|`[^`]{1,80}`")
+# "https://example.com" outside a Markdown link, or a path in backticks like `src/app.py`
+_ADDRESS = regex(r"(?<!\]\()https?://[^\s/]+|`[\w.-]+/[\w./-]+`")
+# ", " or ". ", a bracket, " - ", or "but", "and" or "because"
+_CLAUSE_END = regex(r"[;.!?,:]\s|[；。，\n()|]|\s[·—–→-]\s|\b(?:but|and|because)\b")
+# The "ms" in "200ms", but not the multiplier in "5k" or "2m"
+_UNIT = regex(r"(?<=\d)(?![km]$)[a-z]+$")
 
 
 def event_between(old: str, new: str) -> str:
-    """ "revised", "reworded" or "reconfirmed"; or "" where only the formatting differs."""
-    return "revised" if revision(read(old), read(new)) else restatement(old, new)
+    """Classify a rewrite as "revised", "reworded" or "reconfirmed". Return "" if only the formatting differs."""
+    if has_changed_meaning(read(old), read(new)):
+        return "revised"
+    return classify_restatement(old, new)
 
 
-def restatement(old: str, new: str) -> str:
-    """`event_between` for two entries that say the same."""
-    was, now = read(old), read(new)
+def classify_restatement(old: str, new: str) -> str:
+    """Classify a rewrite that keeps the meaning as "reworded" or "reconfirmed". Return "" for mere formatting."""
     if plain(old) == plain(new):
         return ""
-    if was.fingerprint == now.fingerprint and (
-        has_new_check(old, new) or (now.day > was.day and any(map(names_a_check, now.marks.citations)))
-    ):
+    before = read(old)
+    after = read(new)
+    if before.fingerprint != after.fingerprint:
+        return "reworded"
+    if has_new_check(old, new):
+        return "reconfirmed"
+    if after.day > before.day and any(names_a_check(citation) for citation in after.marks.citations):
         return "reconfirmed"
     return "reworded"
 
 
 def has_new_check(old: str, new: str) -> bool:
-    """Whether `new` cites a check or a source that `old` did not."""
-    was, now = marks_of(old), marks_of(new)
-    fresh = [each for each in now.citations if plain(each) not in map(plain, was.citations)]
-    return now.is_sourced and (any(map(names_a_check, fresh)) if fresh else not was.is_sourced)
-
-
-def revision(was: EntryIdentity, now: EntryIdentity) -> str:
-    """What changed in substance, or "" for nothing."""
-    if _deadlines(now) and _deadlines(was) and _deadlines(now) - _deadlines(was) and was.day == now.day:
-        return "a date in it changed"
-    if was.fingerprint == now.fingerprint:
-        return ""
-    before, after = _figures(was), _figures(now)
-    figures = after - before
-    if figures and (len(now.dates) < len(was.dates) or before <= after):  # it may be from a date or a citation
-        figures -= {*tokens(dates.blank(was.text, dates.mentions(was.text))), *_parts_of_dates(was, now)}
-    if is_summary(was, now):
-        if any(figures & _figures(read(figure.text)) for figure in quantities(now.claim)):
-            return "a figure changed"
-        return ""
-    if figures or _has_traded_figures(was, now):
-        return "a figure changed"
-    gained, lost = now.words - was.words, was.words - now.words
-    if _status_changed(was, now) or {word for word in gained if word[-1].isdigit()}:
-        return "its status changed"
-    if flips_polarity(was.claim, now.claim):
-        return "it was reversed"
-    if len(lost) <= _LOST_WITH_A_NAME and _names(now, gained) and _names(was, lost):
-        return "a name changed"
-    if len(lost) <= _LOST_WITH_AN_ADDRESS and any(content_words(place) & gained for place in _PLACE.findall(now.claim)):
-        return "an address changed"
-    key = read(now.key).words if was.key == now.key else frozenset()
-    if key and gained and len(gained) >= _NEW_VALUE * len(now.words - key):
-        return "its value was replaced"
-    return "a claim was added" if _adds_claim(now, gained, lost) else ""
-
-
-def is_summary(was: EntryIdentity, now: EntryIdentity) -> bool:
-    return len(was.words) >= _LONG_WORDS and len(now.words) <= len(was.words) / 2
-
-
-def contradicts(was: EntryIdentity, now: EntryIdentity) -> bool:
-    """Whether it has another figure, status, polarity or name in the place of one. Only adding or dropping is not."""
-    has_other_figure = bool(_figures(now) - _figures(was)) and bool(_figures(was) - _figures(now))
-    has_other_name = _names(now, now.words - was.words) and _names(was, was.words - now.words)
-    return has_other_figure or has_other_name or _status_changed(was, now) or flips_polarity(was.claim, now.claim)
-
-
-def _figures(reading: EntryIdentity) -> set[str]:
-    spelled = {_SPELLED[word] for word in _SPELLED.keys() & reading.tokens}
-    return {_UNIT.sub("", figure) for figure in reading.figures} | spelled
-
-
-def _has_traded_figures(was: EntryIdentity, now: EntryIdentity) -> bool:
-    """ "0 sales, 1 refund" and "1 sale, 1 refund" differ, though the second has no figure that the first lacks."""
-    before, after = ([word for word in each.tokens if word[0].isdigit()] for each in (was, now))
-    if len(before) != len(after) or before == after or not {*after} <= {*before}:
+    """Return whether `new` cites a check that `old` did not, or has gained a source without a new citation."""
+    old_marks = marks_of(old)
+    new_marks = marks_of(new)
+    if not new_marks.is_sourced:
         return False
-    frames = [["#" if word[0].isdigit() else stem(word) for word in each.tokens] for each in (was, now)]
-    return frames[0] == frames[1] or sorted(before) != sorted(after)
+    old_citations = {plain(citation) for citation in old_marks.citations}
+    new_citations = [citation for citation in new_marks.citations if plain(citation) not in old_citations]
+    if new_citations:
+        return any(names_a_check(citation) for citation in new_citations)
+    return not old_marks.is_sourced
 
 
-def _parts_of_dates(was: EntryIdentity, now: EntryIdentity) -> set[str]:
-    """A date that is respelled without its year leaves bare numbers, which are no new figures."""
-    parts = {part for found in was.dates if len(now.dates) < len(was.dates) for part in re.findall(r"\d+", found.text)}
-    return parts | {part.lstrip("0") for part in parts}
-
-
-def _deadlines(reading: EntryIdentity) -> set[str]:
-    bare = reading.marks.claim
-    return {str(found.value) for found in reading.dates if found.value and dates.is_deadline(bare, found)}
-
-
-def _status_changed(was: EntryIdentity, now: EntryIdentity) -> bool:
-    if was.signs != now.signs and (was.tokens == now.tokens or (was.signs and {*now.signs} - {*was.signs})):
+def has_changed_meaning(before: AnalyzedText, after: AnalyzedText) -> bool:
+    """Return whether a rewrite clearly changed what an entry says."""
+    if _has_moved_a_deadline(before, after):
         return True
-    rows = zip(cells(was.claim), cells(now.claim), strict=False) if was.text[:2] == now.text[:2] == "| " else ()
-    for old, new in ((content_words(one), content_words(two)) for one, two in rows):
-        if 0 < len(old) <= _VERDICT_WORDS and 0 < len(new) <= _VERDICT_WORDS and old.isdisjoint(new):
-            return True
-    before, after = {*was.tokens}, {*now.tokens}
-    lost, gained = before - after, after - before
-    return any((lost & good and gained & bad) or (lost & bad and gained & good) for good, bad in _OPPOSITES)
-
-
-def _names(reading: EntryIdentity, among: frozenset[str]) -> bool:
-    return any(stem(word) in among for name in _NAME.findall(reading.claim) for word in tokens(name))
-
-
-def _adds_claim(now: EntryIdentity, gained: frozenset[str], lost: frozenset[str]) -> bool:
-    """A whole clause of unseen words is a new claim. As many words lost elsewhere make it a paraphrase."""
-    if len(gained) < _CLAIM_WORDS:
+    if before.fingerprint == after.fingerprint:
         return False
-    clauses = [read(clause).words for clause in _CLAUSE.split(now.claim)]
-    has_new_clause = any(len(words & gained) >= max(_CLAIM_WORDS, _NEW_CLAUSE * len(words)) for words in clauses)
-    return (has_new_clause and len(gained) > _PARAPHRASE * len(lost) + 1) or len(gained) >= len(lost) + _GROWTH_WORDS
+
+    new_figures = _find_new_figures(before, after)
+    if is_summary(before, after):
+        return any(new_figures & _figures(read(quantity.text)) for quantity in quantities(after.claim))
+    if new_figures or _has_rearranged_figures(before, after):
+        return True
+
+    gained = after.words - before.words
+    lost = before.words - after.words
+    has_new_version_or_id = any(word[-1].isdigit() for word in gained)  # such as "v2"
+    return (
+        has_new_version_or_id
+        or _has_changed_status(before, after)
+        or flips_polarity(before.claim, after.claim)
+        or (len(lost) <= _MAX_WORDS_LOST_WITH_NAME and _has_replaced_a_name(before, after))
+        or (len(lost) <= _MAX_WORDS_LOST_WITH_ADDRESS and _has_new_address(after, gained))
+        or _has_replaced_the_value(before, after, gained)
+        or _adds_a_claim(after, gained, lost)
+    )
+
+
+def is_summary(before: AnalyzedText, after: AnalyzedText) -> bool:
+    """Return whether a long entry was cut to half its words or fewer."""
+    return len(before.words) >= _MIN_WORDS_TO_SUMMARIZE and len(after.words) <= len(before.words) / 2
+
+
+def contradicts(before: AnalyzedText, after: AnalyzedText) -> bool:
+    """Return whether a figure, name or status was replaced, or the statement was negated.
+
+    Only adding or only dropping a figure or a name is not a contradiction.
+    """
+    old_figures = _figures(before)
+    new_figures = _figures(after)
+    has_replaced_a_figure = bool(new_figures - old_figures) and bool(old_figures - new_figures)
+    return (
+        has_replaced_a_figure
+        or _has_replaced_a_name(before, after)
+        or _has_changed_status(before, after)
+        or flips_polarity(before.claim, after.claim)
+    )
+
+
+def _has_moved_a_deadline(before: AnalyzedText, after: AnalyzedText) -> bool:
+    new_deadlines = _deadlines(after)
+    if not new_deadlines:
+        return False
+    old_deadlines = _deadlines(before)
+    return bool(old_deadlines and new_deadlines - old_deadlines) and before.day == after.day
+
+
+def _deadlines(entry: AnalyzedText) -> set[str]:
+    claim = entry.marks.claim
+    return {str(mention.value) for mention in entry.dates if mention.value and dates.is_deadline(claim, mention)}
+
+
+def _figures(entry: AnalyzedText) -> set[str]:
+    """Return the entry's figures without their units, including those that are spelled out, like "three"."""
+    number_words = _FIGURE_BY_NUMBER_WORD.keys() & entry.tokens
+    spelled_out = {_FIGURE_BY_NUMBER_WORD[word] for word in number_words}
+    return {_UNIT.sub("", figure) for figure in entry.figures} | spelled_out
+
+
+def _find_new_figures(before: AnalyzedText, after: AnalyzedText) -> set[str]:
+    """Return the figures that a rewrite added, except those that it took from an old citation or date."""
+    old_figures = _figures(before)
+    current_figures = _figures(after)
+    new_figures = current_figures - old_figures
+    has_lost_a_date = len(after.dates) < len(before.dates)
+
+    if new_figures and (has_lost_a_date or old_figures <= current_figures):
+        undated_text = dates.blank(before.text, dates.mentions(before.text))  # this includes the citations
+        new_figures.difference_update(tokens(undated_text))
+    if has_lost_a_date:
+        # A date that is written again without its year leaves bare numbers behind.
+        for mention in before.dates:
+            for number in re.findall(r"\d+", mention.text):
+                new_figures -= {number, number.lstrip("0")}
+    return new_figures
+
+
+def _has_rearranged_figures(before: AnalyzedText, after: AnalyzedText) -> bool:
+    """Return whether the figures changed though none is new, as from "0 sales, 1 refund" to "1 sale, 1 refund"."""
+    old_figures = [token for token in before.tokens if token[0].isdigit()]
+    new_figures = [token for token in after.tokens if token[0].isdigit()]
+    if len(old_figures) != len(new_figures) or old_figures == new_figures:
+        return False
+    if not set(new_figures) <= set(old_figures):
+        return False
+    if sorted(old_figures) != sorted(new_figures):
+        return True
+    # The same figures in another order are a change only if the words around them did not move too.
+    return _mask_figures(before) == _mask_figures(after)
+
+
+def _mask_figures(entry: AnalyzedText) -> list[str]:
+    return ["#" if token[0].isdigit() else stem(token) for token in entry.tokens]
+
+
+def _has_changed_status(before: AnalyzedText, after: AnalyzedText) -> bool:
+    return (
+        _has_changed_signs(before, after)
+        or _has_changed_a_verdict_cell(before, after)
+        or _has_swapped_opposites(before, after)
+    )
+
+
+def _has_changed_signs(before: AnalyzedText, after: AnalyzedText) -> bool:
+    """Return whether only a tick or another sign changed, or an entry that had signs gained a different one."""
+    if before.signs == after.signs:
+        return False
+    if before.tokens == after.tokens:
+        return True
+    return bool(before.signs) and not set(after.signs) <= set(before.signs)
+
+
+def _has_changed_a_verdict_cell(before: AnalyzedText, after: AnalyzedText) -> bool:
+    """Return whether both are table rows, and a cell of one or two words has entirely different words."""
+    if not (before.text.startswith("| ") and after.text.startswith("| ")):
+        return False
+    for old_cell, new_cell in zip(cells(before.claim), cells(after.claim), strict=False):
+        old_words = content_words(old_cell)
+        new_words = content_words(new_cell)
+        are_verdicts = 0 < len(old_words) <= _MAX_VERDICT_WORDS and 0 < len(new_words) <= _MAX_VERDICT_WORDS
+        if are_verdicts and old_words.isdisjoint(new_words):
+            return True
+    return False
+
+
+def _has_swapped_opposites(before: AnalyzedText, after: AnalyzedText) -> bool:
+    """Return whether a word was replaced by its opposite, such as "works" by "broken"."""
+    lost = set(before.tokens).difference(after.tokens)
+    gained = set(after.tokens).difference(before.tokens)
+    for positive, negative in _OPPOSITES:
+        if (lost & positive and gained & negative) or (lost & negative and gained & positive):
+            return True
+    return False
+
+
+def _has_replaced_a_name(before: AnalyzedText, after: AnalyzedText) -> bool:
+    gained = after.words - before.words
+    lost = before.words - after.words
+    return _has_name_among(after, gained) and _has_name_among(before, lost)
+
+
+def _has_name_among(entry: AnalyzedText, words: frozenset[str]) -> bool:
+    """Return whether any of the words is part of a name in the entry."""
+    return any(stem(word) in words for name in _NAME.findall(entry.claim) for word in tokens(name))
+
+
+def _has_new_address(after: AnalyzedText, gained: frozenset[str]) -> bool:
+    return any(content_words(address) & gained for address in _ADDRESS.findall(after.claim))
+
+
+def _has_replaced_the_value(before: AnalyzedText, after: AnalyzedText, gained: frozenset[str]) -> bool:
+    """Return whether a "Key: value" entry has the same key, and mostly new words in its value."""
+    if before.key != after.key:
+        return False
+    key_words = read(after.key).words
+    if not key_words or not gained:
+        return False
+    value_words = after.words - key_words
+    return len(gained) >= _MIN_NEW_SHARE_OF_VALUE * len(value_words)
+
+
+def _adds_a_claim(after: AnalyzedText, gained: frozenset[str], lost: frozenset[str]) -> bool:
+    """Return whether the entry grew a lot, or has a clause of new words that is not a paraphrase of lost ones."""
+    if len(gained) < _MIN_CLAIM_WORDS:
+        return False
+    if len(gained) >= len(lost) + _MIN_GROWTH_WORDS:
+        return True
+    may_be_paraphrase = len(gained) <= _PARAPHRASE_WORDS_PER_LOST_WORD * len(lost) + 1
+    if may_be_paraphrase:
+        return False
+
+    for clause in _CLAUSE_END.split(after.claim):
+        words = read(clause).words
+        if len(words & gained) >= max(_MIN_CLAIM_WORDS, _MIN_NEW_SHARE_OF_CLAUSE * len(words)):
+            return True
+    return False

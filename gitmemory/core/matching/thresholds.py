@@ -1,77 +1,144 @@
-"""The matcher's thresholds. Shares are of wording, from 0 to 1, with rare words counting for more.
+"""The numbers that tune how old entries are matched with new ones.
 
-They were set on real histories, and `tests/core/matching/test_matching.py` notices a change that costs accuracy.
+A similarity, share or closeness is a fraction of an entry's wording, from 0 to 1, in which rare words count for more.
+A term is a word or a figure. A key is the name in front of a value, such as "Sales" in "Sales: 6".
+
+The values were tuned on real histories. `tests/core/matching/test_matching.py` fails if a change costs accuracy.
 """
 
 from __future__ import annotations
 
-# A rewritten entry
-SAME = 0.5  # the score at which two entries are one: half the wording, or less of it with the bonuses below
-SUMMARY_WORDS = 3  # shared, before one entry may count as the other's summary
-SUMMARY_DISCOUNT = 0.05  # a summary is judged mostly from one side, which flatters it
-LABEL_BONUS = 0.45  # under one heading, the same label nearly settles it
-FAR_LABEL_BONUS = 0.25  # under another, it may name something else
-PLACE_BONUS = 0.15  # the only entry that went from where this one came
-SHARED_PLACE_BONUS = 0.05  # one of several that did
-DATE_BONUS = 0.1  # weak, as one day has many entries
-FEW_WORDS = 4  # up to so many, one typo or a changed value hides the likeness, so letters are compared
-LETTERS_DISCOUNT = 0.2  # any two short texts share some letters
-CANDIDATES = 12  # compared with each entry, so that time stays linear
+# --- Rewritten entries
 
-# Look-alikes
-UNMISTAKABLE = 0.8  # so alike that no sibling could be meant, unless a date or a number differs
-SIBLING_MARGIN = 0.15  # how far the best match must be ahead of an entry that stayed
-LEAST_RIVAL = 0.15  # below this, an entry that stayed is no rival, however weak the match
-COMMON_WORD = 400  # entries that hold it; a commoner word finds no rival, and is slow to count
+# Two entries match at this score: half of the wording, or less together with the bonuses below.
+MIN_REWRITE_SCORE = 0.5
+# Two entries must share this many terms before one can count as a summary of the other.
+MIN_SUMMARY_TERMS = 3
+# A summary is scored mostly from the shorter entry's side, which overrates it.
+SUMMARY_DISCOUNT = 0.05
+# The same key under the same heading is almost enough for a match.
+KEY_BONUS = 0.45
+# Under another heading, the same key may name something else.
+OTHER_TOPIC_KEY_BONUS = 0.25
+# The old entry is the only one that was removed from the position where the new one was added.
+POSITION_BONUS = 0.15
+# The old entry is one of several that were removed from that position.
+SHARED_POSITION_BONUS = 0.05
+# The same date is weak evidence, since one day has many entries.
+DATE_BONUS = 0.1
+# In an entry this short, one typo or changed value hides the similarity, so letters are compared too.
+MAX_WORDS_TO_COMPARE_LETTERS = 4
+# Any two short texts share some letters.
+LETTERS_DISCOUNT = 0.2
+# Each entry is compared with at most this many others, so that the running time stays linear.
+MAX_CANDIDATES = 12
 
-# A removed entry that returns, of which more is asked as it may be far back
-RETURN = 0.65
-RETURN_WITH_LABEL = 0.4  # the label vouches for the rest
-RETURN_REDATED = 0.75  # under another date, number or link, nearly all else must be the same
-RETURN_WORDS = 4  # shared; fewer meet by chance in a long history
+# --- Look-alikes: other entries that resemble the new entry too
 
-# Merges and splits
-INSIDE_MERGE = 0.6  # of an old entry, in the new one
-INSIDE_SPLIT = 0.7  # of a new entry, in the old one; higher, as a wrong split hides a new belief
-UNEXPLAINED = 0.25  # of the shared words, which the large entry's own partner must not account for
-HOPELESS = 0.2  # below this share of the whole, no clause is looked at
-CLAUSE_DISCOUNT = 0.15  # one clause is less evidence than a whole entry
-CLAUSE_WORDS = 3  # unexplained, before a clause counts as coming from an entry
-LOPSIDED_TIMES, LOPSIDED_PLUS = 4, 10  # a text so much longer holds any few words somewhere
-LOPSIDED_WORDS = 6  # shared, which is more than chance even then
+# Above this similarity look-alikes are ignored, unless a date or a number differs.
+NEARLY_IDENTICAL = 0.8
+# The best match must be this far ahead of any look-alike.
+LOOKALIKE_MARGIN = 0.15
+# Below this similarity an entry is not a look-alike, however weak the best match is.
+MIN_LOOKALIKE_SIMILARITY = 0.15
+# A word that is in more entries than this does not help to find a look-alike, and is slow to count.
+MAX_ENTRIES_PER_WORD = 400
 
+# --- Revivals: removed entries that are added again. These limits are stricter, as the removal may be long ago.
 
-# A belief that began in a note. Its share is of the belief's wording, as a note says much else beside
-PROMOTED = 0.4  # a promoted belief is reworded, so less is asked than of a rewrite
-POSSIBLE = 0.2  # with less than a promotion needs, `show` still offers it
-PER_DOUBLING = 0.08  # taken off for each time that the note is twice as long: a long one holds any few words
-AS_GOOD = 0.1  # an earlier note so near the best one said it first
-PROMOTED_WORDS = 4  # shared; one fewer will do if that is most of the belief
-MOST_OF_IT = 0.6
-UNSEEN_NOTES = 20  # counted in, so that among a handful of notes a word is not common for being in one
-TWIN_WORDS = 4  # differing; with so few, another figure, name or status makes it another statement
+MIN_REVIVAL_SIMILARITY = 0.65
+# The same key makes up for less shared wording.
+MIN_REVIVAL_SIMILARITY_WITH_KEY = 0.4
+# With another date, number or link, nearly everything else must be the same.
+MIN_REDATED_REVIVAL_SIMILARITY = 0.75
+# In a long history, fewer terms than this are shared by chance.
+MIN_REVIVAL_TERMS = 4
 
-# The lineage alone: links that it drops
-CARRIED_OVER = 0.7  # under another run's number, less than this is that run's own report
-FAR = 0.3  # under another heading, less than this is chance, unless one entry is a part of the other:
-FAR_PART, FAR_WORDS = 0.7, 4  # so much of it, in so many words
-TEMPLATE = 0.6  # of the words that two entries share, in a third that is cut from their pattern
-FAR_SHARED = 2  # under another heading, a single word in common is chance, however short the entries
-BOILERPLATE = 3  # headings; a text or a label under so many is part of a form, and belongs to its heading
-MOST_COPIES = 50  # of one text that are compared with each other, so that time stays linear
+# --- Merges and splits
 
-# The lineage alone: links that it adds
-CLOSE, CLOSE_WITH_SUBJECT = 0.4, 0.15  # for two entries on a topic that nothing else comes near
-BACK, BACK_WITH_SUBJECT = 0.6, 0.25  # the same, where the old one went in an earlier commit
-OPENING_BONUS = 0.15  # for the same first words, which say less than a label at that distance
-NEARLY = 0.7  # of their closeness, at which another entry comes near
-TELLING_DIGITS = 3  # a shorter figure is shared by chance
-TELLING_WORDS = 2  # that only one old entry had, before it counts as a part of a digest
-DIGEST = 0.5  # of a digest's wording, from its parts
-SUMMED_UP = 0.4  # the same, where it names them by their heading or their numbers
-CONDENSED = 0.6  # of an entry's unexplained wording, from one section that the commit cut down
-CONDENSED_KEPT = 0.25  # of those entries' terms, as long ones hold any few words
-RELOCATED = 0.25  # of the wording, for an entry that is shortened and put under another heading
-STATEMENT_WORDS = 6  # a shorter line that is written again may be routine, as "All checks passed" is
-QUOTING_TIMES = 2  # an entry so much longer than its successor may only have quoted it
-MOST_PAIRS = 250_000  # of old and new entries; in a larger change no headings are compared, so that time stays linear
+# In a merge, this share of the old entry must be in the new one.
+MIN_MERGE_SHARE = 0.6
+# In a split, this share of the new entry must be in the old one. It is higher, as a wrong split hides a new belief.
+MIN_SPLIT_SHARE = 0.7
+# This share of the common terms must not already come from the entry that the larger one was matched with.
+MIN_UNEXPLAINED_SHARE = 0.25
+# Below this share of the whole entry, single clauses are not compared.
+MIN_SHARE_TO_TRY_CLAUSES = 0.2
+# One clause is weaker evidence than a whole entry.
+CLAUSE_DISCOUNT = 0.15
+# A clause must take this many unexplained terms from an entry to count as coming from it.
+MIN_CLAUSE_TERMS = 3
+# A text is "much longer" than one of n terms if it has over FACTOR * n + EXTRA_TERMS. It then has a few by chance.
+MUCH_LONGER_FACTOR = 4
+MUCH_LONGER_EXTRA_TERMS = 10
+# This many shared terms are more than chance, even in a much longer text.
+MIN_TERMS_SHARED_WITH_MUCH_LONGER = 6
+
+# --- Promotions: beliefs that began in a note. Shares are of the belief's wording, since a note says much else.
+
+# A belief is reworded when it is promoted, so this is lower than the limit for a rewrite.
+MIN_PROMOTION_SHARE = 0.4
+# A note with this share is not a promotion, but `show` still lists it as a possible origin.
+MIN_POSSIBLE_ORIGIN_SHARE = 0.2
+# This is subtracted each time the note's length doubles, since a long note contains a few terms by chance.
+LENGTH_PENALTY_PER_DOUBLING = 0.08
+# An earlier note wins if its share is within this margin of the best one.
+EARLIER_NOTE_MARGIN = 0.1
+# The belief and the note must share this many terms. Above HIGH_PROMOTION_SHARE, one fewer is enough.
+MIN_PROMOTION_TERMS = 4
+HIGH_PROMOTION_SHARE = 0.6
+# This is added to the number of notes, so that among a handful of notes a word is not common for being in one.
+ASSUMED_EXTRA_NOTES = 20
+# When only this many words differ, another figure, name or status makes the note a different statement.
+MAX_NEAR_COPY_DIFFERENCE = 4
+
+# --- Links that are dropped when the history is traced
+
+# Under another run's number, an entry that is less similar than this is that run's own report.
+MIN_CARRY_OVER_SIMILARITY = 0.7
+# Under another heading, a lower similarity is chance, unless one entry is an excerpt of the other.
+MIN_CROSS_TOPIC_SIMILARITY = 0.3
+# Under another heading, a single common word is chance, however short the entries are.
+MIN_CROSS_TOPIC_WORDS = 2
+# An entry is an excerpt of another if this share of it, and this many of its terms, are in the other.
+MIN_EXCERPT_SHARE = 0.7
+MIN_EXCERPT_TERMS = 4
+# A third entry that has this share of two entries' common terms follows the same template.
+MIN_TEMPLATE_SHARE = 0.6
+# A text or key that is under this many headings is part of a form, and each copy belongs to its own heading.
+MIN_BOILERPLATE_COUNT = 3
+# At most this many entries, such as the copies of one text, are compared with each other, so that time stays linear.
+MAX_GROUP_SIZE = 50
+
+# --- Links that are added when the history is traced
+
+# Two entries on one topic match at this closeness, if no other entry comes near.
+MIN_CLOSENESS = 0.4
+MIN_CLOSENESS_WITH_SUBJECT = 0.15
+# These limits apply instead if the old entry was removed in an earlier commit.
+MIN_REVIVAL_CLOSENESS = 0.6
+MIN_REVIVAL_CLOSENESS_WITH_SUBJECT = 0.25
+# In a revival, the same first words are weaker evidence than the same key.
+SAME_OPENING_BONUS = 0.15
+# Another candidate comes near the best one if it reaches this fraction of the best score.
+RUNNER_UP_RATIO = 0.7
+# A figure with fewer digits is shared by chance.
+MIN_DISTINCTIVE_DIGITS = 3
+# An old entry is part of a digest only if the digest has this many words that no other entry had.
+MIN_DISTINCTIVE_WORDS = 2
+# This share of a digest's wording must come from the entries that it replaces.
+MIN_DIGEST_SHARE = 0.5
+# Less is enough if the digest names those entries by their heading or their numbers.
+MIN_NAMED_SUMMARY_SHARE = 0.4
+# This share of an entry's unexplained wording must come from the section that was condensed into it.
+MIN_CONDENSED_SHARE = 0.6
+# The entry must also keep this share of that section's terms, since long entries contain a few terms by chance.
+MIN_CONDENSED_KEPT_SHARE = 0.25
+# This applies to an entry that is shortened and put under another heading.
+MIN_RELOCATED_SIMILARITY = 0.25
+# A shorter line that is written again may be routine, like "All checks passed".
+MIN_STATEMENT_WORDS = 6
+# An entry that is this many times as long as its successor may only have quoted it.
+QUOTING_FACTOR = 2
+# In a change with more pairs of old and new entries, headings are not compared, so that time stays linear.
+MAX_PAIRS = 250_000

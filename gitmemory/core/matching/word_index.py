@@ -1,4 +1,4 @@
-"""The entries around a change. They say which words are rare, and which entries have look-alikes."""
+"""An index of the words in a set of entries. It weighs words by how rare they are, and finds similar entries."""
 
 from __future__ import annotations
 
@@ -7,74 +7,100 @@ from collections.abc import Collection, Iterable
 from itertools import chain
 from typing import NamedTuple
 
-from gitmemory.core.matching.reading import EntryIdentity
+from gitmemory.core.matching.reading import AnalyzedText
 
-# Whole numbers, so that a sum is the same in whatever order a set yields its words.
-_RARITY = 0.3  # a word that ten entries hold weighs half as much as one that is unique
-_WEIGHTS = {holders: round(100 / max(1, holders) ** _RARITY) for holders in range(200)}
-_LEAST_WEIGHT = min(_WEIGHTS.values())
-_FIGURE_WEIGHT = 60  # less than a word, as small figures meet by chance
-_CHANGED_FIGURE_WEIGHT = 15  # little, as a changed figure is what a revision looks like
-_NO_HOLDERS: frozenset[int] = frozenset()
+# Weights are whole numbers, so that a sum is the same in whatever order a set yields its words.
+_UNIQUE_WORD_WEIGHT = 100
+_RARITY_EXPONENT = 0.3  # a word that is in ten entries weighs half as much as a unique one
+_WEIGHT_BY_ENTRY_COUNT = {count: round(_UNIQUE_WORD_WEIGHT / max(1, count) ** _RARITY_EXPONENT) for count in range(200)}
+_MIN_WEIGHT = min(_WEIGHT_BY_ENTRY_COUNT.values())
+_FIGURE_WEIGHT = 60  # less than a word, since small figures are shared by chance
+_CHANGED_FIGURE_WEIGHT = 15  # low, since a changed figure is typical of a revised entry
+_NO_ENTRIES: frozenset[int] = frozenset()
 
 
-class Likeness(NamedTuple):
-    """Shares of wording, from 0 to 1, with rare words counting for more."""
+class Similarity(NamedTuple):
+    """How much wording two entries share. Each share is from 0 to 1, and rare words count for more."""
 
     overall: float
-    kept: float  # of the old entry, in the new
-    known: float  # of the new entry, in the old
-    shared: int  # words and figures in both
+    share_of_old: float  # how much of the old entry is in the new one
+    share_of_new: float  # how much of the new entry is in the old one
+    shared_terms: int  # the number of words and figures that are in both
 
 
 class WordIndex:
-    """An index from each word to the numbers of the entries that hold it."""
+    """A map from each word to the numbers of the entries that contain it."""
 
-    def __init__(self, members: Iterable[Iterable[str]] = ()) -> None:
-        self._holders: dict[str, set[int]] = defaultdict(set)
-        self._weighed: dict[frozenset[str], int] = {}  # since the members last changed
-        for number, words in enumerate(members):
+    def __init__(self, words_of_entries: Iterable[Iterable[str]] = ()) -> None:
+        self._entries_by_word: dict[str, set[int]] = defaultdict(set)
+        self._weight_cache: dict[frozenset[str], int] = {}
+        for number, words in enumerate(words_of_entries):
             self.add(number, words)
 
     def add(self, number: int, words: Iterable[str]) -> None:
-        self._weighed.clear()
-        holders = self._holders
+        self._weight_cache.clear()
+        entries_by_word = self._entries_by_word
         for word in words:
-            holders[word].add(number)
+            entries_by_word[word].add(number)
 
     def remove(self, number: int, words: Iterable[str]) -> None:
-        self._weighed.clear()
-        holders = self._holders
+        self._weight_cache.clear()
+        entries_by_word = self._entries_by_word
         for word in words:
-            holders[word].discard(number)
+            entries_by_word[word].discard(number)
 
     def weigh(self, words: Iterable[str]) -> int:
-        holders = self._holders
-        return sum([_WEIGHTS.get(len(holders.get(word, _NO_HOLDERS)), _LEAST_WEIGHT) for word in words])
+        """Return the total weight of the words. The fewer entries contain a word, the more it weighs."""
+        entries_by_word = self._entries_by_word
+        total = 0
+        for word in words:
+            entry_count = len(entries_by_word.get(word, _NO_ENTRIES))
+            total += _WEIGHT_BY_ENTRY_COUNT.get(entry_count, _MIN_WEIGHT)
+        return total
 
     def is_rare(self, word: str) -> bool:
-        """Whether no two members hold it."""
-        return len(self._holders.get(word, _NO_HOLDERS)) < 2
+        """Return whether at most one entry contains the word."""
+        return len(self._entries_by_word.get(word, _NO_ENTRIES)) <= 1
 
-    def nearest(self, words: Collection[str], count: int, at_least: int = 1, common: int = 60) -> list[int]:
-        """The members that share most of these words. A word with over `common` holders leads nowhere."""
-        leads = [each for each in map(self._holders.get, words) if each and len(each) <= common]
-        if len(leads) < at_least:
+    def nearest(
+        self, words: Collection[str], count: int, min_shared: int = 1, max_entries_per_word: int = 60
+    ) -> list[int]:
+        """Return the numbers of up to `count` entries that contain the most of these words, best first.
+
+        A word that is in more than `max_entries_per_word` entries is too common to count.
+        """
+        entry_sets = [
+            entries
+            for entries in map(self._entries_by_word.get, words)
+            if entries and len(entries) <= max_entries_per_word
+        ]
+        if len(entry_sets) < min_shared:
             return []
-        shared = Counter(chain.from_iterable(leads))
-        ranked = sorted([(hits, number) for number, hits in shared.items() if hits >= at_least], reverse=True)
+
+        shared_counts = Counter(chain.from_iterable(entry_sets))
+        ranked = [(shared, number) for number, shared in shared_counts.items() if shared >= min_shared]
+        ranked.sort(reverse=True)
         return [number for _, number in ranked[:count]]
 
-    def compare(self, old: EntryIdentity, new: EntryIdentity) -> Likeness:
-        words, figures = old.words & new.words, len(old.figures & new.figures)
-        if not words and not figures:
-            return Likeness(0, 0, 0, 0)
-        both = self.weigh(words) + figures * _FIGURE_WEIGHT
-        before, after = self._weigh_whole(old, figures), self._weigh_whole(new, figures)
-        return Likeness(2 * both / (before + after), both / before, both / after, len(words) + figures)
+    def compare(self, old: AnalyzedText, new: AnalyzedText) -> Similarity:
+        shared_words = old.words & new.words
+        shared_figure_count = len(old.figures & new.figures)
+        if not shared_words and not shared_figure_count:
+            return Similarity(0, 0, 0, 0)
 
-    def _weigh_whole(self, reading: EntryIdentity, kept_figures: int) -> int:
-        if reading.words not in self._weighed:
-            self._weighed[reading.words] = self.weigh(reading.words)
-        changed = len(reading.figures) - kept_figures
-        return self._weighed[reading.words] + kept_figures * _FIGURE_WEIGHT + changed * _CHANGED_FIGURE_WEIGHT
+        shared_weight = self.weigh(shared_words) + shared_figure_count * _FIGURE_WEIGHT
+        old_weight = self._weigh_entry(old, shared_figure_count)
+        new_weight = self._weigh_entry(new, shared_figure_count)
+        return Similarity(
+            overall=2 * shared_weight / (old_weight + new_weight),
+            share_of_old=shared_weight / old_weight,
+            share_of_new=shared_weight / new_weight,
+            shared_terms=len(shared_words) + shared_figure_count,
+        )
+
+    def _weigh_entry(self, entry: AnalyzedText, shared_figure_count: int) -> int:
+        if entry.words not in self._weight_cache:
+            self._weight_cache[entry.words] = self.weigh(entry.words)
+        changed_figure_count = len(entry.figures) - shared_figure_count
+        figures_weight = shared_figure_count * _FIGURE_WEIGHT + changed_figure_count * _CHANGED_FIGURE_WEIGHT
+        return self._weight_cache[entry.words] + figures_weight
