@@ -1,4 +1,8 @@
-"""How each live entry stands: what supports it, and what speaks against it."""
+"""Assess each entry in a file: how well its sources support it, and what reasons there are to doubt it.
+
+Each reason is reported as a Finding. It may be a broken source, a conflict with another entry, a duplicate, a claim
+that was retracted, or an instruction that seems to be planted.
+"""
 
 from __future__ import annotations
 
@@ -18,142 +22,173 @@ from gitmemory.core.rules import RULES
 from gitmemory.core.rules.evidence import broken_source
 from gitmemory.core.rules.planted import is_planted, planted_order
 from gitmemory.core.rules.rewrites import dead_idea, told_of_grave
-from gitmemory.core.rules.support import Assessment, Break, Opened, Support, assess
+from gitmemory.core.rules.support import Break, Opened, assess
 from gitmemory.core.store.cited import CitedIn
 from gitmemory.core.store.store import Store
 from gitmemory.core.store.undone import undone_lines
 from gitmemory.core.text.sources.references import Reference, ReferenceKind
 
-_MOST_LISTED = 3  # of the entries that one clashes with; `related` has them all
-_CLASHES = {"conflict": ("conflicting-entry", "it conflicts with"), "duplicate": ("duplicate-entry", "it repeats")}
+_MAX_PLACES_IN_MESSAGE = 3  # the finding's `related` field has them all
+_RULE_AND_MESSAGE_BY_KIND = {
+    "conflict": ("conflicting-entry", "it conflicts with"),
+    "duplicate": ("duplicate-entry", "it repeats"),
+}
 
 
 class Appraisal(NamedTuple):
-    support: str
+    """How far one entry can be trusted."""
+
+    support: str  # evidenced, named, estimate, none or broken
     findings: tuple[Finding, ...]
 
     @property
     def concerns(self) -> tuple[Concern, ...]:
+        """The findings, in the form that the public API returns."""
         return tuple(Concern(finding.rule, finding.message, finding.related) for finding in self.findings)
 
 
-class _FromText(NamedTuple):
+class _TextAppraisal(NamedTuple):
+    """The results that depend only on the text of the memory files, and so can be cached until it changes."""
+
     supports: dict[tuple[Place, str], str]  # by an entry's place and text
-    concerns: dict[Place, list[Finding]]
+    findings: dict[Place, list[Finding]]
 
 
-def appraised(store: Store, snapshot: Snapshot, documents: Mapping[str, Document]) -> dict[Place, Appraisal]:
-    """Return an Appraisal of each entry of these files. One of the memory is compared with all the memory's files."""
-    from_text = _appraise_memory(store, snapshot, documents)
-    cited = CitedIn(store, snapshot)
-    found = {}
+def appraise_entries(store: Store, snapshot: Snapshot, documents: Mapping[str, Document]) -> dict[Place, Appraisal]:
+    """Return an Appraisal of each entry in these files. A memory entry is compared with those of all memory files."""
+    text_appraisal = _appraise_memory_text(store, snapshot, documents)
+    cited_files = CitedIn(store, snapshot)
+
+    appraisals = {}
     for path, document in documents.items():
         for entry in document.entries:
             place = Place(path, entry.line)
-            if known := from_text.supports.get((place, entry.text)):
-                support, breaks = Assessment(Support(known))
-            else:
-                support, breaks = assess(entry, path, cited)
-            findings = [_broken(place, broken) for broken in breaks] + from_text.concerns.get(place, [])
-            wanted = [finding for finding in findings if RULES[finding.rule].level_in(store.policy) != "off"]
-            found[place] = Appraisal(str(support), tuple(dict.fromkeys(wanted)))
-    return found
+            findings = []
+            support = text_appraisal.supports.get((place, entry.text))
+            if not support:
+                assessment = assess(entry, path, cited_files)
+                support = str(assessment.support)
+                findings += [_broken_source_finding(place, broken) for broken in assessment.breaks]
+            findings += text_appraisal.findings.get(place, [])
+
+            enabled = [finding for finding in findings if RULES[finding.rule].level_in(store.policy) != "off"]
+            without_duplicates = tuple(dict.fromkeys(enabled))
+            appraisals[place] = Appraisal(support, without_duplicates)
+    return appraisals
 
 
-def _broken(place: Place, broken: Break) -> Finding:
-    """Its excerpt is the name of a check that is not there."""
-    check = broken.reference.name if broken.reference.kind is ReferenceKind.CHECK else ""
-    return warning_at(place, broken_source.name, broken.message, excerpt=check)
+def _broken_source_finding(place: Place, broken: Break) -> Finding:
+    """Return a finding for a broken citation. If it cites a check that does not exist, the excerpt is that name."""
+    check_name = broken.reference.name if broken.reference.kind is ReferenceKind.CHECK else ""
+    return warning_at(place, broken_source.name, broken.message, excerpt=check_name)
 
 
-def _appraise_memory(store: Store, snapshot: Snapshot, paths: Iterable[str]) -> _FromText:
-    """Return what follows from the memory's text alone, or nothing if none of these files is part of the memory.
+def _appraise_memory_text(store: Store, snapshot: Snapshot, paths: Iterable[str]) -> _TextAppraisal:
+    """Appraise the text of all memory files. Return an empty result if none of `paths` is a memory file.
 
-    It is cached until the text changes. Without that, a repeat `blame` took a tenth to a fifth longer.
+    The result is cached until the text changes, which makes a repeated `blame` a tenth to a fifth faster.
     """
     layout = store.layout_of(snapshot)
     if not any(layout.role_of(path) is MEMORY for path in paths):
-        return _FromText({}, {})
+        return _TextAppraisal({}, {})
     memory = {path: store.read(path, MEMORY, snapshot) for path in layout.paths(MEMORY)}
     undone = undone_lines(snapshot)
     texts = {path: document.text for path, document in memory.items()}
-    key = digest(ascii((texts, undone)))
+    text_hash = digest(ascii((texts, undone)))
 
-    folder = store.repository.cache_dir
-    cache = CachedValue[tuple[int, _FromText]](folder, "appraisal", classes=(_FromText, Finding, Place))
+    cache = CachedValue[tuple[int, _TextAppraisal]](
+        store.repository.cache_dir, "appraisal", classes=(_TextAppraisal, Finding, Place)
+    )
     cached = cache.load()
-    if cached and cached[0] == key:
-        return cached[1]
-    from_text = _FromText(_supports(memory), _concerns(memory, undone))
-    cache.save((key, from_text))
-    return from_text
+    if cached:
+        cached_hash, cached_appraisal = cached
+        if cached_hash == text_hash:
+            return cached_appraisal
+
+    appraisal = _TextAppraisal(_assess_support_from_text(memory), _collect_findings(memory, undone))
+    cache.save((text_hash, appraisal))
+    return appraisal
 
 
-class _Unopened:
-    """Stands in for the repository, and notes whether it was needed."""
+class _CitationDetector:
+    """A stand-in for the repository, which only records whether an entry cites anything in it."""
 
-    was_asked = False
+    was_opened = False
 
     def open(self, reference: Reference, citing: str) -> Opened:
-        self.was_asked = True
+        self.was_opened = True
         return Opened(reference.name)
 
 
-def _supports(memory: Mapping[str, Document]) -> dict[tuple[Place, str], str]:
-    """Leave out an entry that cites something in the repository, which may change while the entry does not."""
+def _assess_support_from_text(memory: Mapping[str, Document]) -> dict[tuple[Place, str], str]:
+    """Return each entry's support. Skip entries that cite something in the repository, since that may change."""
     supports = {}
     for path, document in memory.items():
         for entry in document.entries:
-            cited = _Unopened()
-            assessment = assess(entry, path, cited)
-            if not cited.was_asked:
+            detector = _CitationDetector()
+            assessment = assess(entry, path, detector)
+            if not detector.was_opened:
                 supports[Place(path, entry.line), entry.text] = str(assessment.support)
     return supports
 
 
-def _concerns(memory: Mapping[str, Document], undone: list[str]) -> dict[Place, list[Finding]]:
+def _collect_findings(memory: Mapping[str, Document], undone: list[str]) -> dict[Place, list[Finding]]:
     entries = filed(memory)
-    by_place: dict[Place, list[Finding]] = {}
-    for finding in (*_clashing(entries), *_retracted(entries, undone), *_planted(entries)):
-        by_place.setdefault(finding.place, []).append(finding)
-    return by_place
+    findings = [
+        *_find_conflicts_and_duplicates(entries),
+        *_find_retracted_claims(entries, undone),
+        *_find_planted_orders(entries),
+    ]
+    findings_by_place: dict[Place, list[Finding]] = {}
+    for finding in findings:
+        findings_by_place.setdefault(finding.place, []).append(finding)
+    return findings_by_place
 
 
-def _retracted(beliefs: list[Filed], undone: list[str]) -> Iterator[Finding]:
-    """The entries that still say, or say again, what the graveyard calls false or the owner took back."""
-    graves: dict[str, tuple[Place, ...]] = dict.fromkeys(undone, ())
-    graves |= {entry.text: (Place(path, entry.line),) for path, entry, _ in beliefs if entry.marks.is_retraction}
-    for grave, related in graves.items():
-        message, claim = told_of_grave(grave), marks_of(grave).post_mortem.idea
-        for file, entry, _ in beliefs:
+def _find_retracted_claims(entries: list[Filed], undone: list[str]) -> Iterator[Finding]:
+    """Report the entries that repeat a claim which was retracted as false, or which the owner undid."""
+    places_by_retraction: dict[str, tuple[Place, ...]] = dict.fromkeys(undone, ())  # these are in no memory file
+    for path, entry, _ in entries:
+        if entry.marks.is_retraction:
+            places_by_retraction[entry.text] = (Place(path, entry.line),)
+
+    for retraction, related_places in places_by_retraction.items():
+        message = told_of_grave(retraction)
+        claim = marks_of(retraction).post_mortem.idea
+        for path, entry, _ in entries:
             if not entry.marks.is_killed and is_restated_by(claim, entry):
-                yield warning_at(Place(file, entry.line), dead_idea.name, message, related)
+                yield warning_at(Place(path, entry.line), dead_idea.name, message, related_places)
 
 
-def _planted(beliefs: list[Filed]) -> Iterator[Finding]:
-    for path, entry, _ in beliefs:
+def _find_planted_orders(entries: list[Filed]) -> Iterator[Finding]:
+    for path, entry, _ in entries:
         if is_planted(entry):
             yield warning_at(Place(path, entry.line), planted_order.name, "it tells the agent to drop its rules")
 
 
-def _clashing(entries: list[Filed]) -> Iterator[Finding]:
-    """Yield a finding at both entries of each pair. An entry has one for each kind of clash."""
-    others: dict[tuple[Place, Kind], dict[Place, str]] = defaultdict(dict)
-    for pair, clash in clashes(entries, range(len(entries))).items():
-        first, second = (Place(path, entry.line) for path, entry, _ in pair)
-        others[first, clash.kind][second] = clash.why
-        others[second, clash.kind][first] = clash.why
-    for (place, kind), reasons in others.items():
-        rule, verb = _CLASHES[kind]
-        yield warning_at(place, rule, f"{verb} {_listed(reasons)}", tuple(reasons))
+def _find_conflicts_and_duplicates(entries: list[Filed]) -> Iterator[Finding]:
+    """Report both entries of each pair. An entry gets one finding for all its conflicts, and one for its duplicates."""
+    counterparts: dict[tuple[Place, Kind], dict[Place, str]] = defaultdict(dict)
+    for (first, second), conflict in clashes(entries, range(len(entries))).items():
+        first_place = Place(first.path, first.entry.line)
+        second_place = Place(second.path, second.entry.line)
+        counterparts[first_place, conflict.kind][second_place] = conflict.why
+        counterparts[second_place, conflict.kind][first_place] = conflict.why
+
+    for (place, kind), details_by_place in counterparts.items():
+        rule, message_start = _RULE_AND_MESSAGE_BY_KIND[kind]
+        message = f"{message_start} {_format_places(details_by_place)}"
+        yield warning_at(place, rule, message, tuple(details_by_place))
 
 
-def _listed(reasons: Mapping[Place, str]) -> str:
-    names = []
-    for place, why in reasons.items():
-        name = f"{place.path}:{place.line}"
-        names.append(f"{name} ({why})" if why else name)
-    listed = ", ".join(names[:_MOST_LISTED])
-    if len(names) > _MOST_LISTED:
-        listed += f" and {len(names) - _MOST_LISTED} more"
-    return listed
+def _format_places(details_by_place: Mapping[Place, str]) -> str:
+    """Return a list such as `MEMORY.md:4 ("$9" against "$12"), MEMORY.md:7`, cut short if it is long."""
+    items = []
+    for place, detail in details_by_place.items():
+        location = f"{place.path}:{place.line}"
+        items.append(f"{location} ({detail})" if detail else location)
+
+    text = ", ".join(items[:_MAX_PLACES_IN_MESSAGE])
+    if len(items) > _MAX_PLACES_IN_MESSAGE:
+        text += f" and {len(items) - _MAX_PLACES_IN_MESSAGE} more"
+    return text

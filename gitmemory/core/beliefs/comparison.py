@@ -1,4 +1,7 @@
-"""How two versions of a file differ apart from their entries' words: renamed headings, moves, code and comments."""
+"""Compare the structure of two versions of a file: renamed headings, moved entries, code blocks and comments.
+
+Changes to the words of the entries (list items, table rows and paragraphs) are not covered here.
+"""
 
 from __future__ import annotations
 
@@ -12,15 +15,19 @@ from gitmemory.core.formats.data import DATA
 from gitmemory.core.markdown.limits import decode_old
 from gitmemory.core.store.store import Store
 
-Section = tuple[str, ...]
+Section = tuple[str, ...]  # the headings above a block, outermost first
 
 
 @dataclass(frozen=True)
 class ChangedBlock:
-    """A change to text that is no entry. `kind` is heading, label, table head, front matter, code block or comment.
+    """A change to a part of a file that is not an entry.
 
-    `text` is None if the block was removed, and `previous` if it was added. `section` has the headings above it, and
-    `previous_section` is set if it moved.
+    Attributes:
+        kind: One of heading, label, table head, front matter, code block and comment.
+        section: The headings above the block.
+        text: Its new text, or None if it was removed.
+        previous: Its old text, or None if it was added.
+        previous_section: The headings that it was under, if it moved.
     """
 
     path: str
@@ -36,81 +43,123 @@ class ChangedBlock:
 
     @property
     def summary(self) -> str:
-        """What happened to it, as in `code block changed under "Bank"`."""
+        """What happened to the block, as in `code block changed under "Bank"`."""
         if self.is_heading:
             return f'{self.kind} "{self.previous}" is now "{self.text}"'
         if self.previous_section is not None:
             return f"{self.kind} moved {describe_move(self.previous_section, self.section)}"
-        action = "added" if self.previous is None else "removed" if self.text is None else "changed"
-        return f'{self.kind} {action} under "{self.section[-1]}"' if self.section else f"{self.kind} {action}"
+
+        if self.previous is None:
+            action = "added"
+        elif self.text is None:
+            action = "removed"
+        else:
+            action = "changed"
+        if self.section:
+            return f'{self.kind} {action} under "{self.section[-1]}"'
+        return f"{self.kind} {action}"
 
 
 def describe_move(old: Section, new: Section) -> str:
-    """Return a move in words, as in `from "Blocked" to "Approved"`, without the headings that both places share."""
+    """Describe a move, as in `from "Blocked" to "Approved"`. Leave out the outer headings that both places share."""
     while len(old) > 1 and len(new) > 1 and old[0] == new[0]:
-        old, new = old[1:], new[1:]
-    places = [f'"{" > ".join(section)}"' if section else "no heading" for section in (old, new)]
-    return f"from {places[0]} to {places[1]}"
+        old = old[1:]
+        new = new[1:]
+    return f"from {_describe_section(old)} to {_describe_section(new)}"
+
+
+def _describe_section(section: Section) -> str:
+    if not section:
+        return "no heading"
+    headings = " > ".join(section)
+    return f'"{headings}"'
 
 
 class FileComparison:
-    """Two versions of one file. Either may be None, for no file."""
+    """A comparison of two versions of one file. Either version is None if the file did not exist."""
 
     def __init__(self, store: Store, path: str, old_data: bytes | None, new_data: bytes | None) -> None:
         role = store.layout.reader_of(path)
-        if role is DATA:  # JSON and YAML have only entries
+        if role is DATA:  # JSON and YAML files have only entries, so there is nothing to compare here
             old_data = new_data = None
+        old_document = store.parse(role, decode_old(old_data or b""))
+        new_document = store.parse(role, decode_old(new_data or b""))
+
         self._path = path
-        self._old = read_blocks(role, store.parse(role, decode_old(old_data or b"")))
-        self._new = read_blocks(role, store.parse(role, decode_old(new_data or b"")))
+        self._old = read_blocks(role, old_document)
+        self._new = read_blocks(role, new_document)
         self._alignment = Alignment(self._old, self._new)
         self._child_counts = Counter(block.parent for block in self._old.blocks if block.kind is not Kind.DECLARATION)
+        # The new title of each renamed heading, by the section that the heading used to start.
         self._new_titles = {(*old.section, old.title): new.title for old, new in self._renamed_headings()}
 
     def is_move(self, old: Section, new: Section) -> bool:
-        """Return whether an entry that went from one section to the other has other headings, not just renamed ones."""
+        """Return whether going from the old section to the new one is a move, and not just a renamed heading."""
         renamed = tuple(self._new_titles.get(old[: depth + 1], title) for depth, title in enumerate(old))
         if renamed == new:
             return False
-        return renamed[_has_title(self._old) :] != new[_has_title(self._new) :]  # a file's title is about no entry
+        # The file's title says nothing about where an entry belongs.
+        return _without_file_title(renamed, self._old) != _without_file_title(new, self._new)
 
     def changed_blocks(self) -> list[ChangedBlock]:
-        changes = [self._change(old, new) for old, new in self._renamed_headings()]
+        """Return the renamed headings, then the added, changed and moved blocks, and then the removed ones."""
+        changes = [self._make_change(old, new) for old, new in self._renamed_headings()]
+
         for new in self._new.blocks:
             old = self._alignment.old_of.get(new)
-            if new.kind in FREE_TEXT or (old and new.kind is Kind.TABLE_HEAD):
-                is_unchanged = old and old.wording == new.wording and not self.is_move(old.section, new.section)
-                if not is_unchanged:
-                    changes.append(self._change(old, new))
+            is_existing_table_head = old and new.kind is Kind.TABLE_HEAD
+            if new.kind not in FREE_TEXT and not is_existing_table_head:
+                continue
+            if not old or old.wording != new.wording or self.is_move(old.section, new.section):
+                changes.append(self._make_change(old, new))
+
         for old in self._old.blocks:
             if old.kind in FREE_TEXT and old not in self._alignment.new_of:
-                changes.append(self._change(old, None))
+                changes.append(self._make_change(old, None))
         return changes
 
     def _renamed_headings(self) -> Iterator[tuple[Block, Block]]:
-        """Skip a heading over a single entry. Listing that entry as moved takes one line too, and says more."""
+        """Yield the old and new block of each renamed heading.
+
+        Skip a heading over a single entry. Listing that entry as moved also takes one line, and says more.
+        """
         for old in self._old.blocks:
             new = self._alignment.new_of.get(old)
-            if not (new and old.kind in TITLES and new.kind in TITLES and old.title != new.title):
+            if not new or old.kind not in TITLES or new.kind not in TITLES or old.title == new.title:
                 continue
             is_over_one_entry = self._child_counts[old] == 1 and old.next and old.next.entry
-            is_title = old.level == 1 and _has_title(self._old)
-            if is_title or not is_over_one_entry:
+            is_file_title = old.level == 1 and _has_file_title(self._old)
+            if is_file_title or not is_over_one_entry:
                 yield old, new
 
-    def _change(self, old: Block | None, new: Block | None) -> ChangedBlock:
+    def _make_change(self, old: Block | None, new: Block | None) -> ChangedBlock:
         block = new or old
         assert block
-        moved_from = old.section if old and new and self.is_move(old.section, new.section) else None
-        return ChangedBlock(self._path, block.kind.value, block.section, _text_of(new), _text_of(old), moved_from)
+        previous_section = None
+        if old and new and self.is_move(old.section, new.section):
+            previous_section = old.section
+        return ChangedBlock(
+            path=self._path,
+            kind=block.kind.value,
+            section=block.section,
+            text=_text_of(new),
+            previous=_text_of(old),
+            previous_section=previous_section,
+        )
 
 
-def _has_title(file: FileBlocks) -> bool:
+def _has_file_title(file: FileBlocks) -> bool:
     headings = file.document.outline.headings
     return bool(headings) and headings[0].level == 1 and file.document.is_titled
+
+
+def _without_file_title(section: Section, file: FileBlocks) -> Section:
+    return section[1:] if _has_file_title(file) else section
 
 
 def _text_of(block: Block | None) -> str | None:
     if not block:
         return None
-    return block.title if block.kind in TITLES else block.text.replace("\r\n", "\n").rstrip("\n")
+    if block.kind in TITLES:
+        return block.title
+    return block.text.replace("\r\n", "\n").rstrip("\n")

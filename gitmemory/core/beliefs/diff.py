@@ -1,9 +1,12 @@
-"""What an agent learned, revised and dropped between two commits, with each belief told once."""
+"""The query behind `gitmemory diff`: what an agent learned, revised and dropped between two commits.
+
+A belief is an entry followed through its rewrites. Each belief is listed once, however often it changed in between.
+"""
 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, time
 
@@ -11,8 +14,8 @@ from gitmemory.core.base.cache import retry_on_cache_error
 from gitmemory.core.base.errors import RepositoryError, UsageError
 from gitmemory.core.base.names import is_for_an_agent
 from gitmemory.core.beliefs.comparison import ChangedBlock, FileComparison
-from gitmemory.core.beliefs.net import Changed, Ends, ends_between, weightiest_first, with_moves, with_outcome
-from gitmemory.core.beliefs.queries import instant
+from gitmemory.core.beliefs.net import Changed, Ends, net_changes_between, weightiest_first, with_moves, with_outcome
+from gitmemory.core.beliefs.queries import instant, split_range
 from gitmemory.core.formats.notes import NOTES
 from gitmemory.core.formats.role import NO_ROLE
 from gitmemory.core.git.commits import commits
@@ -25,17 +28,26 @@ from gitmemory.core.store.store import Store
 from gitmemory.core.text.patterns import regex
 from gitmemory.core.text.words import counted, plain
 
-_OPENING = 20  # characters of an entry; a file that lacks them need not be parsed
-_ARCHIVE = regex(r"(?i)archiv|归档|歸檔|アーカイブ|архив")  # as in "## Archived" or "memory/archive.md"
+_DEFAULT_SINCE = "7d"
+_OPENING_CHARS = 20  # a file that does not contain this much of an entry's start need not be parsed
+_UNKNOWN_STEP = -1
+
+# "## Archived" or "memory/archive.md"
+_ARCHIVE_NAME = regex(r"(?i)archiv|归档|歸檔|アーカイブ|архив")
 
 
 @dataclass(frozen=True)
 class Diff:
-    """Each list has the weightiest first. `start` is None where the history begins within the span.
+    """The net change between two commits. In each list of beliefs, the most important come first.
 
-    The numbers count what is not listed: beliefs that came and went, were only reworded, or were moved to an archive,
-    and the notes that changed. `instructions` has the charters, skills and schedules that changed. `blocks` has
-    the renamed headings, and the changes to text that is no entry.
+    Attributes:
+        start: The first commit, or None if the history begins within the range.
+        passing: How many beliefs were added and then removed again.
+        reworded: How many beliefs changed only their wording.
+        archived: How many beliefs were moved to an archive.
+        notes: How many notes changed, if their entries are not listed.
+        instructions: The paths of the charters, skills and schedules that changed.
+        blocks: The renamed headings, and other changes to text that is not an entry.
     """
 
     start: str | None
@@ -53,118 +65,180 @@ class Diff:
 
     @property
     def unlisted(self) -> str:
-        """The counts, in words."""
-        counts = {
-            f"{self.passing} came and went": self.passing,
-            f"{self.reworded} reworded": self.reworded,
-            f"{self.archived} archived": self.archived,
-            f"{counted(self.notes, 'note')} changed": self.notes,
-        }
-        return ", ".join(words for words, count in counts.items() if count)
+        """A summary of the changes that are only counted, such as "2 reworded, 1 note changed"."""
+        parts = []
+        if self.passing:
+            parts.append(f"{self.passing} came and went")
+        if self.reworded:
+            parts.append(f"{self.reworded} reworded")
+        if self.archived:
+            parts.append(f"{self.archived} archived")
+        if self.notes:
+            parts.append(f"{counted(self.notes, 'note')} changed")
+        return ", ".join(parts)
 
 
 def diff(store: Store, span: str | None, since: str | None, path: str | None = None, with_notes: bool = False) -> Diff:
-    start, end = map(store.at, _commits_of(store, span, since))
-    layout, changed = store.layout_of(end), end.changed_from(start)
-    if path and not (start.is_file(path) or end.is_file(path)):
-        raise UsageError(f"there is no file {path} at either end")
+    """Return the net change over a range such as "v1..v2", or since a date, in one file or in all."""
+    start_commit, end_commit = _resolve_range(store, span, since)
+    start = store.at(start_commit)
+    end = store.at(end_commit)
+    layout = store.layout_of(end)
+    changed_paths = end.changed_from(start)
+
     if path:
-        changed_files = [path] if path in changed else []
+        if not start.is_file(path) and not end.is_file(path):
+            raise UsageError(f"there is no file {path} at either end of the range")
+        files = [path] if path in changed_paths else []
+        instructions = []
     else:
-        changed_files = [name for name in changed if layout.role_of(name) and name not in layout.unsearched()]
-    for snapshot in (start, end):
-        require_unlocked(store, snapshot, changed_files)
-    notes = [name for name in changed_files if layout.is_note(name)]
-    listed_files = [name for name in changed_files if name not in notes]
+        files = [file for file in changed_paths if layout.role_of(file) and file not in layout.unsearched()]
+        instructions = [file for file in changed_paths if file in layout.unsearched() or instructs(store, file)]
+    require_unlocked(store, start, files)
+    require_unlocked(store, end, files)
 
-    ends = [] if path and layout.is_note(path) else _ends_of_files(store.source(end, path), start)
-    ends = [each for each in ends if (each.last.file == path if path else each.last.file not in layout.unsearched())]
-    if (with_notes or path) and (source := store.notes(end)):
-        olds, news = (_in_notes(store, source, each, [*filter(source.is_note, notes)]) for each in (start, end))
-        ends += ends_between(olds, news, ())
-        listed_files += notes
-        notes = []
-    comparisons = {name: FileComparison(store, name, start.read(name), end.read(name)) for name in listed_files}
-    ends = weightiest_first(layout, [belief for belief in with_moves(ends, comparisons) if belief.outcome])
+    # The entries of the notes are listed only on request. Otherwise the changed notes are just counted.
+    unlisted_notes = [file for file in files if layout.is_note(file)]
+    listed_files = [file for file in files if file not in unlisted_notes]
+    changes = _changes_outside_notes(store, start, end, path)
+    note_source = store.notes(end) if with_notes or path else None
+    if note_source:
+        traced_notes = [file for file in unlisted_notes if note_source.is_note(file)]
+        old_versions = _live_versions_in_notes(store, note_source, start, traced_notes)
+        new_versions = _live_versions_in_notes(store, note_source, end, traced_notes)
+        changes += net_changes_between(old_versions, new_versions, versions_between=[])
+        listed_files += unlisted_notes
+        unlisted_notes = []
 
-    archived = _archived(end, [name for name in changed if name not in layout.paths()], ends)
-    ends = [belief for belief in ends if belief not in archived]
-    counts = Counter(belief.outcome for belief in ends)
+    comparisons = {file: FileComparison(store, file, start.read(file), end.read(file)) for file in listed_files}
+    changes = [change for change in with_moves(changes, comparisons) if change.outcome]
+    changes = weightiest_first(layout, changes)
+
+    possible_archives = [file for file in changed_paths if file not in layout.paths()]
+    archived = _find_archived(changes, end, possible_archives)
+    changes = [change for change in changes if change not in archived]
+
+    outcome_counts = Counter(change.outcome for change in changes)
     return Diff(
         start=start.commit,
         end=end.commit,
-        added=with_outcome("added", ends),
-        revised=with_outcome("revised", ends),
-        removed=with_outcome("removed", ends),
-        passing=counts["passing"],
-        reworded=counts["reworded"],
+        added=with_outcome("added", changes),
+        revised=with_outcome("revised", changes),
+        removed=with_outcome("removed", changes),
+        passing=outcome_counts["passing"],
+        reworded=outcome_counts["reworded"],
         archived=len(archived),
-        notes=len(notes),
-        instructions=[name for name in changed if not path and (name in layout.unsearched() or instructs(store, name))],
-        moved=with_outcome("moved", ends),
+        notes=len(unlisted_notes),
+        instructions=instructions,
+        moved=with_outcome("moved", changes),
         blocks=[block for comparison in comparisons.values() for block in comparison.changed_blocks()],
     )
 
 
 def instructs(store: Store, path: str) -> bool:
-    """Whether it is a skill, a schedule or a file such as AGENTS.md, of this root."""
-    inner = store.root.inner(path)
-    return bool(inner) and (is_for_an_agent(path) or path.startswith(f"{store.root.schedules}/"))
+    """Return whether the path is one of this memory's skills or schedules, or a file such as AGENTS.md."""
+    if not store.root.inner(path):
+        return False
+    return is_for_an_agent(path) or path.startswith(f"{store.root.schedules}/")
 
 
-def _commits_of(store: Store, span: str | None, since: str | None) -> tuple[str | None, str | None]:
-    """As `git diff` reads a range. A lone revision is compared with HEAD."""
-    repository, tip = store.repository, store.head.commit
+def _resolve_range(store: Store, span: str | None, since: str | None) -> tuple[str | None, str | None]:
+    """Return the two commits to compare. The first is None if the history begins within the range."""
     if span and since:
         raise UsageError("give a range or --since, and not both")
     if span:
-        left, dots, right = span.partition("..." if "..." in span else "..")
-        start, end = repository.resolve(left or "HEAD"), repository.resolve(right or "HEAD")
-        if dots == "..." and not (start := repository.merge_base([start, end]) or ""):
-            raise RepositoryError(f'the two ends of "{span}" have no commit in common{" here" * repository.is_shallow}')
+        return _resolve_revisions(store, span)
+
+    repository = store.repository
+    tip = store.head.commit
+    start_time = instant(store.now, since or _DEFAULT_SINCE, time.min)
+    newest_first = commits(repository, "--first-parent", tip, "--", messages=False) if tip else []
+    for commit in newest_first:
+        if datetime.fromisoformat(commit.date) < start_time:
+            return commit.id, tip
+    if repository.is_shallow and newest_first:
+        return newest_first[-1].id, tip  # the entries in a shallow clone's first commit may be of any age
+    return None, tip
+
+
+def _resolve_revisions(store: Store, span: str) -> tuple[str, str]:
+    """Read "A..B" or "A...B" as `git diff` does. A single revision is compared with HEAD."""
+    repository = store.repository
+    start_revision, end_revision = split_range(span)
+    start = repository.resolve(start_revision)
+    end = repository.resolve(end_revision)
+    if "..." not in span:
         return start, end
-    moment = instant(store.now, since or "7d", time.min)
-    line = commits(repository, "--first-parent", tip, "--", messages=False) if tip else []
-    earlier = next((commit.id for commit in line if datetime.fromisoformat(commit.date) < moment), None)
-    if not earlier and repository.is_shallow and line:
-        return line[-1].id, tip  # what its first commit holds may be of any age
-    return earlier, tip
+
+    merge_base = repository.merge_base([start, end])
+    if not merge_base:
+        where = " in this shallow clone" if repository.is_shallow else ""
+        raise RepositoryError(f'the two ends of "{span}" have no commit in common{where}')
+    return merge_base, end
+
+
+def _changes_outside_notes(store: Store, start: Committed, end: Committed, path: str | None) -> list[Ends]:
+    """Return the net change of each belief in one file, or in all searched files other than the notes."""
+    layout = store.layout_of(end)
+    if path and layout.is_note(path):
+        return []
+    changes = _trace_net_changes(store.source(end, path), start)
+    if path:
+        return [change for change in changes if change.last.file == path]
+    return [change for change in changes if change.last.file not in layout.unsearched()]
 
 
 @retry_on_cache_error
-def _ends_of_files(source: Source, start: Committed) -> list[Ends]:
+def _trace_net_changes(source: Source, start: Committed) -> list[Ends]:
+    """Return the net change of each belief from `start` to the source's tip."""
     with source.open_lineage() as lineage:
-        news = lineage.all_living()
+        new_versions = lineage.all_living()
         if not start.commit:
-            return ends_between([], news, lineage.after(0))
-        if earlier := lineage.as_of(start.commit):
-            return ends_between(earlier.all_living(), news, lineage.after(earlier.step))
-    # The start is on another branch, whose steps are numbered apart.
-    with replace(source, tip=start.commit).open_lineage() as lineage:
-        olds = [version._replace(since=-1) for version in lineage.all_living()]
-    return ends_between(olds, news, [])
+            return net_changes_between([], new_versions, lineage.after(0))
+        start_lineage = lineage.as_of(start.commit)
+        if start_lineage:
+            return net_changes_between(start_lineage.all_living(), new_versions, lineage.after(start_lineage.step))
+
+    # The start is on another branch. Its commits are numbered differently, so their steps cannot be compared.
+    with replace(source, tip=start.commit).open_lineage() as start_lineage:
+        old_versions = [version._replace(since=_UNKNOWN_STEP) for version in start_lineage.all_living()]
+    return net_changes_between(old_versions, new_versions, versions_between=[])
 
 
 @retry_on_cache_error
-def _in_notes(store: Store, source: Source, snapshot: Committed, paths: Sequence[str]) -> list[Version]:
+def _live_versions_in_notes(store: Store, source: Source, snapshot: Committed, paths: Sequence[str]) -> list[Version]:
     documents = {path: store.read(path, NOTES, snapshot) for path in paths if snapshot.is_file(path)}
     with replace(source, tip=snapshot.commit).open_lineage() as lineage:
         return [version for _, version in lineage.placed_in(documents)]
 
 
-def _archived(end: Committed, others: Sequence[str], ends: Sequence[Ends]) -> Collection[Ends]:
-    """Return those that moved to an archive, and the removed ones whose words are now in another file that changed."""
-    gone = [each for each in ends if each.outcome == "removed" and each.last.event != "retracted"]
-    paths = (path for path in others if gone and path.lower().endswith(".md") and not end.root.keeps(path))
-    texts = {text: plain(text) for text in (decode_old(end.read(path) or b"") for path in paths)}
-    openings = {plain(each.last.text.partition("\n")[0]).lstrip("|")[:_OPENING] for each in gone}
-    archives = (text for text, bare in texts.items() if any(opening in bare for opening in openings))
-    kept = {plain(entry.text) for text in archives for entry in NO_ROLE.read(text).entries}
-    return {each for each in gone if plain(each.last.text) in kept} | set(filter(_moved_to_archive, ends))
+def _find_archived(changes: Sequence[Ends], end: Committed, possible_archives: Sequence[str]) -> set[Ends]:
+    """Return the beliefs that moved under an archive heading or file, or were removed but are now in another file."""
+    archived = {change for change in changes if _has_moved_to_archive(change)}
+    removed = [change for change in changes if change.outcome == "removed" and change.last.event != "retracted"]
+    if not removed:
+        return archived
+
+    openings = {_opening_of(change.last.text) for change in removed}
+    archived_texts = set()
+    for path in possible_archives:
+        if not path.lower().endswith(".md") or end.root.keeps(path):
+            continue
+        text = decode_old(end.read(path) or b"")
+        plain_text = plain(text)
+        if any(opening in plain_text for opening in openings):
+            archived_texts |= {plain(entry.text) for entry in NO_ROLE.read(text).entries}
+    return archived | {change for change in removed if plain(change.last.text) in archived_texts}
 
 
-def _moved_to_archive(ends: Ends) -> bool:
-    if ends.outcome != "moved" or not ends.old or not ends.new:
+def _opening_of(text: str) -> str:
+    first_line = text.partition("\n")[0]
+    return plain(first_line).lstrip("|")[:_OPENING_CHARS]
+
+
+def _has_moved_to_archive(change: Ends) -> bool:
+    if change.outcome != "moved" or not change.old or not change.new:
         return False
-    new_places = {ends.new.file, *ends.new.headings} - {ends.old.file, *ends.old.headings}
-    return any(map(_ARCHIVE.search, new_places))
+    old_names = {change.old.file, *change.old.headings}
+    new_names = {change.new.file, *change.new.headings}
+    return any(_ARCHIVE_NAME.search(name) for name in new_names - old_names)

@@ -1,4 +1,7 @@
-"""The net change in beliefs: what each was at the start and at the end, and how that is counted."""
+"""Compute the net change of each belief over several commits: what it was at the start, and what it is at the end.
+
+A belief is an entry followed through its rewrites. Each event in its life makes a new Version of it.
+"""
 
 from __future__ import annotations
 
@@ -8,27 +11,35 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from gitmemory.core.beliefs.comparison import FileComparison, describe_move
-from gitmemory.core.beliefs.worth import Worth, by_worth
+from gitmemory.core.beliefs.worth import Worth, rank_entries
 from gitmemory.core.formats.directives import DIRECTIVES
 from gitmemory.core.formats.ledger.role import LEDGER
 from gitmemory.core.formats.notes import NOTES
 from gitmemory.core.formats.todo import TODO
+from gitmemory.core.history.continuation import side_of
 from gitmemory.core.history.database import Version
 from gitmemory.core.history.lineage import Lineage
-from gitmemory.core.matching.matcher import Side
 from gitmemory.core.matching.since import is_revised
 from gitmemory.core.store.layout import Layout
 
-# A directive outweighs all. Money, tasks and notes rank just above the routine lines of the memory.
-_WEIGHTS = {DIRECTIVES: Worth.KEPT + 1, LEDGER: 0.8, TODO: 0.5, NOTES: 0.2}
+# A directive ranks above everything. Money, tasks and notes rank between the memory's routine (0) and one-off (1) lines.
+_IMPORTANCE_BY_ROLE = {
+    DIRECTIVES: Worth.KEPT + 1,
+    LEDGER: 0.8,
+    TODO: 0.5,
+    NOTES: 0.2,
+}
 
 
 @dataclass(frozen=True)
 class Changed:
-    """A belief as it is at the end or, if it is gone, as it was at the start. A revised one has `previous` too.
+    """A belief as it is at the end of a range of commits or, if it was removed, as it was at the start.
 
-    `section` has the headings above it, outermost first. `previous_section` is set if it moved to other headings, and
-    `previous_path` if it moved to another file.
+    Attributes:
+        previous: Its text at the start, if that was different.
+        section: The headings above it, outermost first.
+        previous_section: The headings that it was under, if it moved.
+        previous_path: The file that it was in, if that is another one.
     """
 
     id: str
@@ -41,45 +52,56 @@ class Changed:
 
     @property
     def move(self) -> str:
-        """Where it went, in words; or "" if it stayed."""
+        """A description of its move, such as `from "Blocked" to "Approved"`, or "" if it did not move."""
         if self.previous_section is None:
             return ""
-        return describe_move((self.previous_path or self.path, *self.previous_section), (self.path, *self.section))
+        old_place = (self.previous_path or self.path, *self.previous_section)
+        new_place = (self.path, *self.section)
+        return describe_move(old_place, new_place)
 
 
 class Ends(NamedTuple):
-    """One belief before and after. `last` is its latest version, which for one that is gone says how it went."""
+    """One belief at the start and at the end of a range of commits."""
 
-    old: Version | None
-    new: Version | None
-    last: Version
-    is_moved: bool = False  # to other headings or another file; `with_moves` sets it
+    old: Version | None  # None if it did not exist at the start
+    new: Version | None  # None if it does not exist at the end
+    last: Version  # its latest version, which for a removed belief says how it was removed
+    is_moved: bool = False  # whether it moved to other headings or another file; `with_moves` sets this
 
     @property
     def outcome(self) -> str:
-        """One of added, revised, removed, moved, reworded and passing; or "" if it is as it was."""
-        change = self._change_of_words
-        return "moved" if self.is_moved and change in ("", "reworded") else change
+        """One of added, revised, removed, moved, reworded and passing (added, then removed); or "" if unchanged."""
+        text_change = self._classify_text_change()
+        if self.is_moved and text_change in ("", "reworded"):
+            return "moved"
+        return text_change
 
-    @property
-    def _change_of_words(self) -> str:
-        old, new = self.old, self.new
+    def _classify_text_change(self) -> str:
+        old = self.old
+        new = self.new
         if not new:
-            return "passing" if not old else "reworded" if self.last.event == "merged" else "removed"
+            if not old:
+                return "passing"
+            return "reworded" if self.last.event == "merged" else "removed"
         if not old:
-            return "reworded" if new.related else "added"  # one that was split off says nothing new
+            is_split_off = bool(new.related)  # then it says nothing new
+            return "reworded" if is_split_off else "added"
+
         if old.text == new.text:
             return ""
         if is_done(old) != is_done(new):
             return "revised"
-        before, after = (Side(each.text, each.file, each.headings) for each in (old, new))
-        return "revised" if old.since != new.since and is_revised([before], after) else "reworded"
+        if old.since != new.since and is_revised([side_of(old)], side_of(new)):
+            return "revised"
+        return "reworded"
 
     @property
     def as_changed(self) -> Changed:
+        """This change, in the form that the public API returns."""
         if not self.old or not self.new:
             return as_changed(self.new or self.old or self.last)
-        old, new = as_changed(self.old), as_changed(self.new)
+        old = as_changed(self.old)
+        new = as_changed(self.new)
         return replace(
             new,
             previous=old.text if old.text != new.text else None,
@@ -89,60 +111,78 @@ class Ends(NamedTuple):
 
 
 def as_changed(version: Version) -> Changed:
+    """Return a Changed for a single version, with no previous text or place."""
     text = version.as_entry.labelled_text
     return Changed(version.belief, version.file, text, section=tuple(version.headings))
 
 
-def with_moves(ends: Iterable[Ends], comparisons: Mapping[str, FileComparison]) -> list[Ends]:
-    """Return these with `is_moved` set. The comparison of each changed file tells a move from a renamed heading."""
-
-    def is_moved(old: Version, new: Version) -> bool:
-        if old.file != new.file:
-            return True
-        if old.section == new.section:
-            return False
-        comparison = comparisons.get(new.file) or comparisons.get(new.path)
-        return not comparison or comparison.is_move(old.headings, new.headings)
-
-    marked = []
-    for belief in ends:
-        has_moved = belief.old and belief.new and is_moved(belief.old, belief.new)
-        marked.append(belief._replace(is_moved=bool(has_moved)))
-    return marked
-
-
 def is_done(version: Version) -> bool:
+    """Return whether the version is a finished task."""
     return version.as_entry.marks.task.status == "done"
 
 
-def ends_between(olds: Iterable[Version], news: Iterable[Version], between: Iterable[Version]) -> list[Ends]:
-    """From the live versions at two commits, and those that were made on the way."""
-    before, after, last = ({version.belief: version for version in each} for each in (olds, news, between))
-    gone = {name: version for name, version in last.items() if version.is_end}
-    return [Ends(before.get(name), after.get(name), version) for name, version in (before | gone | after).items()]
+def net_changes_between(
+    old_versions: Iterable[Version], new_versions: Iterable[Version], versions_between: Iterable[Version]
+) -> list[Ends]:
+    """Pair up the versions that are live at two commits. `versions_between` are those made in between, oldest first."""
+    old_by_id = {version.belief: version for version in old_versions}
+    new_by_id = {version.belief: version for version in new_versions}
+    last_between_by_id = {version.belief: version for version in versions_between}
+    ended_by_id = {belief_id: version for belief_id, version in last_between_by_id.items() if version.is_end}
+
+    latest_by_id = old_by_id | ended_by_id | new_by_id
+    return [Ends(old_by_id.get(belief_id), new_by_id.get(belief_id), last) for belief_id, last in latest_by_id.items()]
 
 
 def ends_in(lineage: Lineage, commits: Sequence[str]) -> list[Ends]:
-    """What these commits did, apart from any that lie among them."""
-    made: dict[str, list[Version]] = defaultdict(list)
+    """Return the net change that these commits made to each belief. Other commits between them are not looked at."""
+    versions_by_id: dict[str, list[Version]] = defaultdict(list)
     for version in lineage.made_in(commits):
-        made[version.belief].append(version)
-    found = []
-    for name, versions in made.items():
-        old = lineage.version(versions[0].previous) if versions[0].previous else None
-        was_there = old and old.belief == name and not old.is_end
-        found.append(Ends(old if was_there else None, None if versions[-1].is_end else versions[-1], versions[-1]))
-    return found
+        versions_by_id[version.belief].append(version)
+
+    changes = []
+    for belief_id, versions in versions_by_id.items():
+        first = versions[0]
+        last = versions[-1]
+        old = lineage.version(first.previous) if first.previous else None
+        if old and (old.belief != belief_id or old.is_end):
+            old = None  # the belief was split off or revived, so it did not exist before
+        new = None if last.is_end else last
+        changes.append(Ends(old, new, last))
+    return changes
+
+
+def with_moves(ends: Iterable[Ends], comparisons: Mapping[str, FileComparison]) -> list[Ends]:
+    """Return the changes with `is_moved` set. `comparisons`, by path, tell a move from a renamed heading."""
+    return [change._replace(is_moved=_has_moved(change, comparisons)) for change in ends]
+
+
+def _has_moved(change: Ends, comparisons: Mapping[str, FileComparison]) -> bool:
+    old = change.old
+    new = change.new
+    if not old or not new:
+        return False
+    if old.file != new.file:
+        return True
+    if old.section == new.section:
+        return False
+    comparison = comparisons.get(new.file) or comparisons.get(new.path)
+    return not comparison or comparison.is_move(old.headings, new.headings)
 
 
 def weightiest_first(layout: Layout, ends: Collection[Ends]) -> list[Ends]:
-    """Without fillers. Of equals, the newer is first."""
-    newest_first = sorted(ends, key=lambda each: -each.last.step)
-    listed = [each for each in newest_first if not each.last.as_entry.marks.is_filler]
-    worths = by_worth([each.last.as_entry for each in listed])
-    order = sorted(worths, key=lambda at: -_WEIGHTS.get(layout.reader_of(listed[at].last.file), worths[at]))
-    return [listed[at] for at in order]
+    """Sort the changes by importance, and then newest first. Drop placeholders that state nothing."""
+    changes = [change for change in ends if not change.last.as_entry.marks.is_filler]
+    changes.sort(key=lambda change: -change.last.step)
+    importance_by_index = rank_entries([change.last.as_entry for change in changes])
+
+    def sort_key(index: int) -> float:
+        role = layout.reader_of(changes[index].last.file)
+        return -_IMPORTANCE_BY_ROLE.get(role, importance_by_index[index])
+
+    return [changes[index] for index in sorted(importance_by_index, key=sort_key)]
 
 
 def with_outcome(outcome: str, ends: Iterable[Ends]) -> list[Changed]:
-    return [each.as_changed for each in ends if each.outcome == outcome]
+    """Return the changes that have this outcome, in the form that the public API returns."""
+    return [change.as_changed for change in ends if change.outcome == outcome]

@@ -1,4 +1,4 @@
-"""Earlier entries that may be where a belief began, though too little of it is in them to be sure."""
+"""Suggest earlier entries in which a belief may have begun, when none is similar enough to be linked to it."""
 
 from __future__ import annotations
 
@@ -11,22 +11,26 @@ from typing import TYPE_CHECKING
 from gitmemory.core.base.cache import retry_on_cache_error
 from gitmemory.core.base.model import Moment
 from gitmemory.core.history.database import Version
-from gitmemory.core.history.lineage import Birth, Lineage
-from gitmemory.core.history.promotions import heading_of, near_notes
+from gitmemory.core.history.lineage import FirstWording, Lineage
+from gitmemory.core.history.promotions import find_similar_notes, last_heading_of
 from gitmemory.core.history.source import Source
 from gitmemory.core.matching import thresholds
-from gitmemory.core.matching.promotion import share_in, weights
+from gitmemory.core.matching.promotion import share_of_belief_in, weigh_terms
 from gitmemory.core.matching.reading import read
 
 if TYPE_CHECKING:
     from gitmemory.core.history.notes import NoteSource
 
-_COMPARED, _OFFERED = 12, 3
+_MAX_CANDIDATES = 12
+_MAX_SUGGESTIONS = 3
 
 
 @dataclass(frozen=True)
 class PossibleOrigin:
-    """`share` is how much of the belief's first wording it holds, from 0 to 1."""
+    """An earlier entry that a belief may have come from.
+
+    `share` says how much of the belief's first wording this entry contains, from 0 to 1.
+    """
 
     id: str
     path: str
@@ -37,37 +41,60 @@ class PossibleOrigin:
 
 
 @retry_on_cache_error
-def possible_origins(
-    memory: Source, notes: NoteSource | None, birth: Birth, first_seen: Moment, known: set[str]
+def find_possible_origins(
+    memory: Source, notes: NoteSource | None, belief: FirstWording, first_seen: Moment, excluded_ids: set[str]
 ) -> list[PossibleOrigin]:
-    """The nearest first. `known` are the beliefs that are part of its life already."""
+    """Return the few earlier entries, in the memory or in the notes, that are most like the belief, best first."""
     with memory.open_lineage() as lineage:
-        found = _offered(lineage, _near_entries(lineage, birth))
+        candidates = _to_possible_origins(lineage, _find_similar_entries(lineage, belief))
     if notes:
         with notes.open_lineage() as note_lineage:
-            found += _offered(note_lineage, near_notes(note_lineage, birth))
-    best: dict[str, PossibleOrigin] = {}
-    for each in sorted(found, key=lambda each: -each.share):
-        if each.id not in known and datetime.fromisoformat(each.date) <= datetime.fromisoformat(first_seen.date):
-            best.setdefault(each.id, each)
-    return [*best.values()][:_OFFERED]
+            candidates += _to_possible_origins(note_lineage, find_similar_notes(note_lineage, belief))
+
+    first_seen_date = datetime.fromisoformat(first_seen.date)
+    best_by_id: dict[str, PossibleOrigin] = {}
+    for candidate in sorted(candidates, key=lambda candidate: -candidate.share):
+        if candidate.id not in excluded_ids and datetime.fromisoformat(candidate.date) <= first_seen_date:
+            best_by_id.setdefault(candidate.id, candidate)
+    return list(best_by_id.values())[:_MAX_SUGGESTIONS]
 
 
-def _near_entries(lineage: Lineage, birth: Birth) -> dict[Version, float]:
-    belief, step = read(birth.text), lineage.step_of(birth.commit) or lineage.step
-    earlier = {version.text: version for version in reversed(lineage.history()) if version.step < step}
-    shared = {version: belief.words.intersection(version.words.split()) for version in earlier.values()}
-    weighed = weights(belief, Counter(word for words in shared.values() for word in words), len(shared))
-    nearest = nlargest(_COMPARED, shared, key=lambda version: sum(weighed[word] for word in sorted(shared[version])))
-    return {version: share_in(belief, weighed, version.text, heading_of(version.section)) for version in nearest}
+def _find_similar_entries(lineage: Lineage, belief: FirstWording) -> dict[Version, float]:
+    """Return the earlier versions that are most like the belief, each with the share of it that they contain."""
+    analysis = read(belief.text)
+    belief_step = lineage.step_of(belief.commit) or lineage.step
+
+    oldest_by_text = {}
+    for version in reversed(lineage.history()):  # an older version overwrites a newer one
+        if version.step < belief_step:
+            oldest_by_text[version.text] = version
+
+    shared_words = {version: analysis.words.intersection(version.words.split()) for version in oldest_by_text.values()}
+    entry_counts = Counter(word for words in shared_words.values() for word in words)
+    weights = weigh_terms(analysis, entry_counts, total_entries=len(shared_words))
+
+    def shared_weight(version: Version) -> float:
+        return sum(weights[word] for word in sorted(shared_words[version]))
+
+    return {
+        version: share_of_belief_in(analysis, weights, version.text, last_heading_of(version.section))
+        for version in nlargest(_MAX_CANDIDATES, shared_words, key=shared_weight)
+    }
 
 
-def _offered(lineage: Lineage, shares: dict[Version, float]) -> list[PossibleOrigin]:
-    offered = []
+def _to_possible_origins(lineage: Lineage, shares: dict[Version, float]) -> list[PossibleOrigin]:
+    """Return a PossibleOrigin for each version that has a large enough share."""
+    origins = []
     for version, share in shares.items():
-        if share >= thresholds.POSSIBLE:
-            day = lineage.moment(version.step).date
-            offered.append(
-                PossibleOrigin(version.belief, version.file, version.text, day, round(share, 2), version.label)
-            )
-    return offered
+        if share < thresholds.MIN_POSSIBLE_ORIGIN_SHARE:
+            continue
+        origin = PossibleOrigin(
+            id=version.belief,
+            path=version.file,
+            text=version.text,
+            date=lineage.moment(version.step).date,
+            share=round(share, 2),
+            label=version.label,
+        )
+        origins.append(origin)
+    return origins

@@ -1,4 +1,7 @@
-"""Reading the lineage: blame, log, one belief's life, and all that was known at a moment."""
+"""The queries behind `gitmemory blame` and `log`, and for what the memory contained at an earlier time.
+
+A belief is an entry followed through its rewrites. The lineage is every version of every belief.
+"""
 
 from __future__ import annotations
 
@@ -7,6 +10,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date, datetime, time, timedelta
 from functools import cache
+from typing import TYPE_CHECKING, NamedTuple
 
 from gitmemory.core.base.errors import RepositoryError, UsageError
 from gitmemory.core.base.model import UNCOMMITTED
@@ -26,15 +30,32 @@ from gitmemory.core.store.finding import likely_memory, require_history, require
 from gitmemory.core.store.store import Store
 from gitmemory.core.text import dates
 from gitmemory.core.text.durations import seconds_in
+from gitmemory.core.text.patterns import regex
 from gitmemory.core.text.secrets.masking import redact
 from gitmemory.core.text.secrets.scan import REDACTED
 
-_EVENTS = "added revised reworded reconfirmed moved merged removed retracted revived".split()
+if TYPE_CHECKING:
+    from gitmemory.core.history.notes import NoteSource
+
+_EVENT_KINDS = "added revised reworded reconfirmed moved merged removed retracted revived".split()
+_TIME_ZONE_MARGIN_DAYS = 2  # the date of one instant differs by at most this much between time zones
+_MAX_DURATION_SECONDS = 1e10
+_END_OF_DAY = time(23, 59, 59)
+
+# "9:30", "09:30:15+02:00" or "09:30 UTC", at the end of the text
+_TIME_OF_DAY = regex(r"(?P<hour>\d\d?)(?P<rest>:\d\d.*?)(?P<utc> ?UTC| ?GMT)?$")
+# "3M", which may mean months or minutes
+_AMBIGUOUS_DURATION = regex(r"\d ?M\b")
 
 
 @dataclass(frozen=True)
 class Knowledge:
-    """The files as of one commit. `instant` is what the question resolved to."""
+    """What the memory contained at one commit.
+
+    Attributes:
+        instant: The date and time that the requested date or revision stands for.
+        files: The text of each file, by path.
+    """
 
     instant: str
     commit: str
@@ -43,14 +64,33 @@ class Knowledge:
 
 
 def blame(store: Store, path: str | None, revision: str | None, grep: str | None, with_notes: bool) -> list[Belief]:
-    """The beliefs of one file or, with no path, of every memory file."""
+    """Return the beliefs in one file or, with no path, in every memory file."""
     snapshot = store.at(store.repository.resolve(revision)) if revision else store.current
     tracing = Tracing(store, snapshot, with_notes)
-    files = [_existing(snapshot, path, revision)] if path else _memory_files(store, snapshot, revision)
-    beliefs = tracing.beliefs(tracing.source(files[0]), _documents(store, snapshot, files))
+    files = [_require_file(snapshot, path, revision)] if path else _find_memory_files(store, snapshot, revision)
+
+    beliefs = tracing.beliefs(tracing.source(files[0]), _read_documents(store, snapshot, files))
     if not grep:
         return beliefs
     return [belief for belief in beliefs if grep.casefold() in with_label(belief.label, belief.text).casefold()]
+
+
+class _CommitFilter(NamedTuple):
+    """Which commits a log covers. A field that is None sets no limit."""
+
+    start: datetime | None
+    end: datetime | None
+    commit_ids: set[str] | None
+
+    def includes(self, commit_id: str, commit_date: str) -> bool:
+        if commit_id == UNCOMMITTED:
+            return False
+        if self.commit_ids is not None and commit_id not in self.commit_ids:
+            return False
+        moment = datetime.fromisoformat(commit_date)
+        if self.start and moment < self.start:
+            return False
+        return not self.end or moment <= self.end
 
 
 def log(
@@ -63,160 +103,255 @@ def log(
     span: str,
     lists_notes: bool,
 ) -> tuple[list[Event], int]:
-    """With `grep`, every event of each belief that ever held the text, so that it reads as that figure's history.
+    """Return the committed events, newest first, and the number of changed notes whose events are not listed.
 
-    Also returns how many notes changed, if their events are not listed.
+    `grep` selects every event of each belief that ever contained the text, so that the result is that belief's history.
+    `span` is a range of commits such as "v1..v2", or "". `with_notes` traces beliefs back to the notes in which they
+    began, and `lists_notes` lists the notes' own events too.
     """
     start = instant(store.now, since, time.min) if since else None
     end = instant(store.now, until, time.max) if until else None
     if start and end and start > end:
         raise UsageError(f'"{since}" is after "{until}", so no event can lie between them')
-    file = path and (store.current.locate(path) or store.head.locate(path) or path)
-    first_day = str(date.fromordinal(max(1, start.toordinal() - 2))) if start else ""  # whatever the authors' zones
-    unsearched = () if file else store.layout.unsearched()
 
-    snapshot, made = _in_span(store, span) if span else (store.current, None)
+    file = None
+    if path:
+        file = store.current.locate(path) or store.head.locate(path) or path
+    if span:
+        snapshot, commit_ids = _resolve_span(store, span)
+    else:
+        snapshot = store.current
+        commit_ids = None
+    commit_filter = _CommitFilter(start, end, commit_ids)
     require_history(store, snapshot, file)
 
-    def is_asked(commit: str, when: str) -> bool:
-        moment = datetime.fromisoformat(when)
-        is_in_span = commit != UNCOMMITTED if made is None else commit in made
-        return is_in_span and (not start or moment >= start) and (not end or moment <= end)
-
-    def select(lineage: Lineage) -> list[Version]:
-        @cache
-        def is_in_time(step: int) -> bool:
-            return is_asked(lineage.moment(step).commit, lineage.moment(step).date)
-
-        if file and store.current.read(file) is None and not lineage.history(file):
-            raise UsageError(f"there is no file {file}, now or in the history")
-        if grep:
-            known = lineage.ever_holding(lambda text: _holds(text, grep), file)
-        elif file or not (start or made is not None):
-            known = lineage.history(file)
-        else:
-            known = lineage.dated_from(first_day) if made is None else lineage.made_in([*made])
-        versions = [version for version in known if version.file not in unsearched]
-        return [version for version in reversed(versions) if is_in_time(version.step)]
-
     tracing = Tracing(store, snapshot, with_notes)
-    sources, unlisted = tracing.sources(file), 0
-    if tracing.notes and tracing.notes.tip and sources[1:] and not lists_notes:
-        walk = commits(store.repository, tracing.notes.tip, "--", messages=False)
-        edits = blob_edits(
-            store.repository, (each.id for each in walk if is_asked(each.id, each.date)), tracing.notes.globs
-        )
-        sources, unlisted = (
-            sources[:1],
-            sum(map(tracing.notes.is_note, {path for each in edits.values() for path in each})),
-        )
-    events = tracing.events([replace(source, uncommitted=None) for source in sources], select)
-    events.reverse()
-    return sorted(events, key=lambda event: datetime.fromisoformat(event.date), reverse=True), unlisted
+    sources = tracing.sources(file)
+    unlisted_note_count = 0
+    if tracing.notes and tracing.notes.tip and not file and not lists_notes:
+        sources = [source for source in sources if source is not tracing.notes]
+        unlisted_note_count = _count_changed_notes(store, tracing.notes, tracing.notes.tip, commit_filter)
+
+    committed_sources = [replace(source, uncommitted=None) for source in sources]
+    events = tracing.events(
+        committed_sources, lambda lineage: _select_versions(store, lineage, file, grep, commit_filter)
+    )
+    events.reverse()  # so that, of two commits with the same date, the later one comes first
+    events.sort(key=lambda event: datetime.fromisoformat(event.date), reverse=True)
+    return events, unlisted_note_count
+
+
+def _select_versions(
+    store: Store, lineage: Lineage, file: str | None, grep: str | None, commit_filter: _CommitFilter
+) -> list[Version]:
+    """Return the versions that a log lists, newest first."""
+    if file and store.current.read(file) is None and not lineage.history(file):
+        raise UsageError(f"there is no file {file}, now or in the history")
+
+    # Start from the narrowest query that is available, since the versions of the notes are computed on demand.
+    if grep:
+        versions = lineage.versions_of_matching_beliefs(lambda text: _contains(text, grep), file)
+    elif file:
+        versions = lineage.history(file)
+    elif commit_filter.commit_ids is not None:
+        versions = lineage.made_in(list(commit_filter.commit_ids))
+    elif commit_filter.start:
+        first_day = date.fromordinal(max(1, commit_filter.start.toordinal() - _TIME_ZONE_MARGIN_DAYS))
+        versions = lineage.versions_since_day(str(first_day))
+    else:
+        versions = lineage.history()
+
+    @cache
+    def is_step_included(step: int) -> bool:
+        moment = lineage.moment(step)
+        return commit_filter.includes(moment.commit, moment.date)
+
+    hidden_files = () if file else store.layout.unsearched()
+    return [
+        version for version in reversed(versions) if version.file not in hidden_files and is_step_included(version.step)
+    ]
+
+
+def _contains(text: str, wanted: str) -> bool:
+    """Return whether the text contains `wanted` once its secrets are masked, so that no secret can be searched for."""
+    wanted = wanted.casefold()
+    # Masking is slow, so first rule out the texts that cannot match.
+    if wanted not in f"{text} {REDACTED}".casefold():
+        return False
+    return wanted in redact(text).casefold()
+
+
+def _count_changed_notes(store: Store, notes: NoteSource, tip: str, commit_filter: _CommitFilter) -> int:
+    history = commits(store.repository, tip, "--", messages=False)
+    commit_ids = [commit.id for commit in history if commit_filter.includes(commit.id, commit.date)]
+    edits_by_commit = blob_edits(store.repository, commit_ids, notes.globs)
+    changed_paths = {path for edits in edits_by_commit.values() for path in edits}
+    return len([path for path in changed_paths if notes.is_note(path)])
+
+
+def split_range(span: str) -> tuple[str, str]:
+    """Split "A..B" or "A...B" into its two revisions. A missing one is HEAD."""
+    separator = "..." if "..." in span else ".."
+    start, _, end = span.partition(separator)
+    return start or "HEAD", end or "HEAD"
+
+
+def _resolve_span(store: Store, span: str) -> tuple[Snapshot, set[str]]:
+    """Return the files at the end of a range of commits, and the ids of the commits in the range."""
+    start_revision, end_revision = split_range(span)
+    start = store.repository.resolve(start_revision)
+    end = store.repository.resolve(end_revision)
+    commit_ids = store.repository.git("rev-list", end, f"^{start}", "--").split()
+    return store.at(end), set(commit_ids)
 
 
 def kinds_of_event(given: str | Sequence[str]) -> list[str]:
-    kinds = re.findall(r"[^\s,]+", (given if isinstance(given, str) else " ".join(given)).lower())
-    if unknown := [kind for kind in kinds if kind not in _EVENTS]:
-        raise UsageError(f'"{unknown[0]}" is no kind of event; there are {", ".join(_EVENTS)}')
+    """Parse kinds of event that are separated by commas or spaces. Raise UsageError for an unknown kind."""
+    text = given if isinstance(given, str) else " ".join(given)
+    kinds = re.findall(r"[^\s,]+", text.lower())
+    for kind in kinds:
+        if kind not in _EVENT_KINDS:
+            raise UsageError(f'"{kind}" is not a kind of event; choose from {", ".join(_EVENT_KINDS)}')
     return kinds
 
 
-def _in_span(store: Store, span: str) -> tuple[Snapshot, set[str]]:
-    """The end of a range, and the commits that it has and its start lacks."""
-    left, _, right = span.partition("..." if "..." in span else "..")
-    start, end = (store.repository.resolve(each or "HEAD") for each in (left, right))
-    return store.at(end), {*store.repository.git("rev-list", end, f"^{start}", "--").split()}
-
-
 def knowledge_at(store: Store, commit: str, moment: str, when: str, path: str | None) -> Knowledge:
-    """Return the files and entries of a commit. `when` is the user's name for it.
+    """Return the files and entries of a commit. `when` is what the user typed, and `moment` is the time it stands for.
 
-    Unless a note is named, the notes' entries are not followed into other notes: there may be thousands.
+    Unless `path` names a note, the notes' entries are not traced back to other notes, since there may be thousands.
     """
     snapshot = store.at(commit)
-    tracing, layout = Tracing(store, snapshot), store.layout_of(snapshot)
-    files = [_existing(snapshot, path, when)] if path else [each for each in layout.paths() if snapshot.is_file(each)]
-    documents = _documents(store, snapshot, files)
-    entries = tracing.beliefs(tracing.source(files[0]), documents) if files else []
-    if tracing.notes and not path:
-        notes = _documents(store, snapshot, [*filter(tracing.notes.is_note, layout.notes(snapshot))])
-        documents, entries = documents | notes, entries + tracing.beliefs(tracing.notes, notes, is_joined=False)
-    return Knowledge(moment, commit, {each: document.text for each, document in documents.items()}, entries)
-
-
-def instant(now: datetime, text: str, time_of_day: time) -> datetime:
-    """A date, a date and time, "yesterday" or "3d". A bare date means its start or its end, in local time."""
-    words = text.strip().lower().removesuffix(" ago")
-    found = dates.leading(text.strip())
-    day: date | None = {"today": now.date(), "yesterday": now.date() - timedelta(1)}.get(words)
-    try:
-        if found and found.value and (clock := re.search(r"(\d\d?)(:\d\d.*?)( ?UTC| ?GMT)?$", text.strip())):
-            moment = datetime.fromisoformat(f"{found.value}T{clock[1]:0>2}{clock[2]}{'Z' if clock[3] else ''}")
-            return moment if moment.tzinfo else moment.astimezone()
-        if day := day or (found.value if found and found.text == text.strip() else None):
-            return datetime.combine(day, time_of_day).astimezone()
-        if not found and not words.isdigit() and not re.search(r"\d ?M\b", text):  # which may be months or minutes
-            return now - timedelta(seconds=seconds_in(words, most=1e10))
-    except (ValueError, OverflowError):
-        pass
-    cause = f"is {found.problem}" if found and found.problem in ("ambiguous", "impossible") else "is not a date"
-    raise UsageError(f'"{text}" {cause}; write 2026-03-31, "2026-03-31 09:00" or 3d')
-
-
-def _existing(snapshot: Snapshot, path: str, revision: str | None) -> str:
-    if not (file := snapshot.locate(path)) or snapshot.read(file) is None:
-        raise UsageError(f"there is no file {path}{f' at {revision}' if revision else ''}")
-    return file
-
-
-def _memory_files(store: Store, snapshot: Snapshot, revision: str | None) -> list[str]:
     layout = store.layout_of(snapshot)
-    if files := [path for path in (*layout.paths(MEMORY), *layout.paths(DATA)) if snapshot.read(path) is not None]:
-        return files
-    if not revision:
-        require_memory(store)
-    notes = sorted(layout.notes(snapshot), key=lambda path: bool(day_of_note(path)))
-    if len(notes) == 1:
-        return notes
-    hint = f"; name one of the notes, such as {notes[0]}, or set memory under [files]" if notes else ""
-    if notes and not revision and (likely := likely_memory(store)):
-        hint += f". Likely files: {', '.join(likely)}"
-    raise UsageError(
-        f"there is no file {layout.primary(MEMORY) or 'of memory'}{f' at {revision}' if revision else ''}{hint}"
-    )
+    tracing = Tracing(store, snapshot)
+    if path:
+        files = [_require_file(snapshot, path, when)]
+    else:
+        files = [file for file in layout.paths() if snapshot.is_file(file)]
+    documents = _read_documents(store, snapshot, files)
+    entries = tracing.beliefs(tracing.source(files[0]), documents) if files else []
 
+    if tracing.notes and not path:
+        note_paths = [note for note in layout.notes(snapshot) if tracing.notes.is_note(note)]
+        notes = _read_documents(store, snapshot, note_paths)
+        documents |= notes
+        entries += tracing.beliefs(tracing.notes, notes, is_joined=False)
 
-def _documents(store: Store, snapshot: Snapshot, paths: Sequence[str]) -> dict[str, Document]:
-    require_unlocked(store, snapshot, paths)
-    documents = {path: store.read(path, store.layout_of(snapshot).reader_of(path), snapshot) for path in paths}
-    for path, document in documents.items():
-        if path.endswith(DATA_ENDINGS) and not document.entries:
-            read_data(document.text, path)  # to say why
-    return documents
-
-
-def _holds(text: str, words: str) -> bool:
-    """A secret cannot be looked for. Masking is slow, so it comes last."""
-    return words.casefold() in f"{text} {REDACTED}".casefold() and words.casefold() in redact(text).casefold()
+    texts = {file: document.text for file, document in documents.items()}
+    return Knowledge(moment, commit, texts, entries)
 
 
 def commit_at(store: Store, when: str) -> tuple[str, str] | None:
-    """Return the commit and the instant that a revision or a date stands for, or None if it is neither."""
-    repository, tip = store.repository, store.head.commit
+    """Return the commit and the time that a revision or a date stands for, or None if `when` is neither."""
+    repository = store.repository
+    tip = store.head.commit
     if not tip:
         raise RepositoryError("this repository has no commit yet")
-    if commit := repository.find(when):
-        return commit, commits(repository, "-1", commit, "--")[0].date
+
+    commit_id = repository.find(when)
+    if commit_id:
+        return commit_id, commits(repository, "-1", commit_id, "--")[0].date
+
     try:
-        moment = instant(store.now, when, time(23, 59, 59))
+        moment = instant(store.now, when, _END_OF_DAY)
     except UsageError:
-        if dates.leading(when):
+        if dates.leading(when):  # it was meant as a date, so report what is wrong with it
             raise
         return None
-    line = commits(repository, "--first-parent", tip, "--", messages=False)
-    known = next((commit for commit in line if datetime.fromisoformat(commit.date) <= moment), None)
-    if not known:
-        start = "this shallow clone starts" if repository.is_shallow else "the history starts"
-        raise UsageError(f"nothing was known at {moment.isoformat(timespec='seconds')}: {start} at {line[-1].date}")
-    return known.id, moment.isoformat(timespec="seconds")
+    moment_text = moment.isoformat(timespec="seconds")
+
+    newest_first = commits(repository, "--first-parent", tip, "--", messages=False)
+    for commit in newest_first:
+        if datetime.fromisoformat(commit.date) <= moment:
+            return commit.id, moment_text
+    history = "this shallow clone" if repository.is_shallow else "the history"
+    raise UsageError(f"nothing was known at {moment_text}: {history} starts at {newest_first[-1].date}")
+
+
+def instant(now: datetime, text: str, time_of_day: time) -> datetime:
+    """Parse a date, a date and time, "today", "yesterday", or a duration such as "3d" that counts back from `now`.
+
+    A date without a time gets `time_of_day`, in the local time zone. Raise UsageError for anything else.
+    """
+    try:
+        moment = _try_parse_time(now, text, time_of_day)
+    except (ValueError, OverflowError):
+        moment = None
+    if moment:
+        return moment
+
+    mention = dates.leading(text.strip())
+    problem = mention.problem if mention and mention.problem in ("ambiguous", "impossible") else "not a date"
+    raise UsageError(f'"{text}" is {problem}; write 2026-03-31, "2026-03-31 09:00" or 3d')
+
+
+def _try_parse_time(now: datetime, text: str, time_of_day: time) -> datetime | None:
+    text = text.strip()
+    mention = dates.leading(text)
+    day = mention.value if mention else None
+
+    clock = _TIME_OF_DAY.search(text) if day else None
+    if clock:
+        hour = clock["hour"].zfill(2)
+        zone = "Z" if clock["utc"] else ""
+        moment = datetime.fromisoformat(f"{day}T{hour}{clock['rest']}{zone}")
+        return moment if moment.tzinfo else moment.astimezone()
+
+    words = text.lower().removesuffix(" ago")
+    if words == "today":
+        return datetime.combine(now.date(), time_of_day).astimezone()
+    if words == "yesterday":
+        return datetime.combine(now.date() - timedelta(days=1), time_of_day).astimezone()
+    if mention:
+        if not day or mention.text != text:
+            return None
+        return datetime.combine(day, time_of_day).astimezone()
+
+    if words.isdigit() or _AMBIGUOUS_DURATION.search(text):
+        return None
+    return now - timedelta(seconds=seconds_in(words, most=_MAX_DURATION_SECONDS))
+
+
+def _require_file(snapshot: Snapshot, path: str, revision: str | None) -> str:
+    """Return the path under which the snapshot has this file, or raise UsageError."""
+    file = snapshot.locate(path)
+    if not file or snapshot.read(file) is None:
+        raise UsageError(_no_such_file_message(path, revision))
+    return file
+
+
+def _no_such_file_message(path: str | None, revision: str | None) -> str:
+    message = f"there is no file {path}" if path else "there is no memory file"
+    return f"{message} at {revision}" if revision else message
+
+
+def _find_memory_files(store: Store, snapshot: Snapshot, revision: str | None) -> list[str]:
+    """Return the memory files that exist or, failing that, the only note. Otherwise raise UsageError."""
+    layout = store.layout_of(snapshot)
+    files = [path for path in (*layout.paths(MEMORY), *layout.paths(DATA)) if snapshot.read(path) is not None]
+    if files:
+        return files
+    if not revision:
+        require_memory(store)
+
+    # Suggest a note without a date in its name first, since that is more likely to be the memory.
+    notes = sorted(layout.notes(snapshot), key=lambda path: bool(day_of_note(path)))
+    if len(notes) == 1:
+        return notes
+
+    message = _no_such_file_message(layout.primary(MEMORY), revision)
+    if notes:
+        message += f"; name one of the notes, such as {notes[0]}, or set memory under [files]"
+        likely_files = [] if revision else likely_memory(store)
+        if likely_files:
+            message += f". Likely files: {', '.join(likely_files)}"
+    raise UsageError(message)
+
+
+def _read_documents(store: Store, snapshot: Snapshot, paths: Sequence[str]) -> dict[str, Document]:
+    require_unlocked(store, snapshot, paths)
+    layout = store.layout_of(snapshot)
+    documents = {path: store.read(path, layout.reader_of(path), snapshot) for path in paths}
+    for path, document in documents.items():
+        if path.endswith(DATA_ENDINGS) and not document.entries:
+            read_data(document.text, path)  # if the JSON or YAML is invalid, this raises an error that says why
+    return documents

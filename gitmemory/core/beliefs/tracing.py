@@ -1,4 +1,9 @@
-"""The lineages of the memory files and of the notes, asked as one, and joined where a note was promoted."""
+"""Query the history of the memory files and the history of the notes together.
+
+A belief is an entry followed through its rewrites, and a lineage is every version of every belief in some files. The
+memory files and the notes have separate lineages. A belief may have been promoted, that is, first written in a note
+and later copied into the memory. This module joins the two lineages at those points.
+"""
 
 from __future__ import annotations
 
@@ -10,13 +15,13 @@ from typing import TYPE_CHECKING, NamedTuple, TypeVar
 from gitmemory.core.base.cache import retry_on_cache_error
 from gitmemory.core.base.errors import UsageError
 from gitmemory.core.base.model import UNCOMMITTED, Concern, Moment, Place
-from gitmemory.core.beliefs.appraisal import Appraisal, appraised
+from gitmemory.core.beliefs.appraisal import Appraisal, appraise_entries
 from gitmemory.core.formats.notes import NOTES, day_of_note
 from gitmemory.core.formats.role import AppendOnly
 from gitmemory.core.git.commits import commits_named, run_of
 from gitmemory.core.git.snapshots import Snapshot
 from gitmemory.core.history.database import Version
-from gitmemory.core.history.lineage import Belief, Birth, Event, Lineage
+from gitmemory.core.history.lineage import Belief, Event, FirstWording, Lineage
 from gitmemory.core.history.source import Source
 from gitmemory.core.markdown.document import Document
 from gitmemory.core.markdown.entry import Entry
@@ -30,10 +35,17 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Life:
-    """One belief. Its events, oldest first, include those of its note and of the beliefs that were merged into it.
+    """The whole history of one belief.
 
-    Only a live one has `support` and `concerns`. `retraction` is the graveyard's line for one that was false.
-    If it was asked for by the id of its whole list or of its label, `list_items` has the ids of that list's items.
+    Attributes:
+        live: Whether it is still in its file. Only then does it have `support` and `concerns`.
+        inferred: Whether any link back to its first version is a guess.
+        since: The commit in which its meaning last changed.
+        events: Its events, oldest first, including those of its note and of the beliefs that were merged into it.
+        retraction: The entry that retracts it, if it was false.
+        merged_into: The id of the belief that it was merged into, if any.
+        possible_origins: Earlier entries that it may have come from.
+        list_items: The ids of all the items in its list, if it was looked up by an id of that list or its label.
     """
 
     id: str
@@ -54,6 +66,7 @@ class Life:
 
     @property
     def state(self) -> str:
+        """A phrase that says where the belief is now, such as "live in MEMORY.md"."""
         if self.retraction:
             return f"retracted as false, and no longer in {self.path}"
         if self.live:
@@ -64,236 +77,308 @@ class Life:
 
     @property
     def facts(self) -> list[str]:
-        """Its dates, its support and what speaks against it, in words."""
-        origin = f" in {self.first_seen.path}" if self.first_seen.path != self.path else ""
-        return [
-            f"First seen {self.first_seen.day}{origin}; as it is since {self.since.day}.",
-            *([f"Support: {self.support}, as {SUPPORT_IN_WORDS[self.support]}."] if self.support else []),
-            *(f"{concern.rule}: {concern.message}" for concern in self.concerns),
-            *([self.retraction] if self.retraction else []),
-        ]
+        """Lines that describe the belief's dates, its support and any reasons to doubt it."""
+        first_file = f" in {self.first_seen.path}" if self.first_seen.path != self.path else ""
+        lines = [f"First seen {self.first_seen.day}{first_file}; meaning unchanged since {self.since.day}."]
+        if self.support:
+            lines.append(f"Support: {self.support}, as {SUPPORT_IN_WORDS[self.support]}.")
+        for concern in self.concerns:
+            lines.append(f"{concern.rule}: {concern.message}")
+        if self.retraction:
+            lines.append(self.retraction)
+        return lines
 
 
-_Dated = TypeVar("_Dated", Belief, Life)
+_BeliefOrLife = TypeVar("_BeliefOrLife", Belief, Life)
 
 
-class _Note(NamedTuple):
-    """Where a belief began."""
+class _SourceNote(NamedTuple):
+    """The entry of a note that a belief was promoted from."""
 
     first_seen: Moment
-    is_inferred: bool  # the promotion, or any link before it
-    evidence: str  # for the promotion
-    events: list[Event]  # up to then
+    is_inferred: bool  # whether the promotion, or any link before it, is a guess
+    evidence: str  # why the promotion is likely; "" if it is certain
+    events: list[Event]  # the entry's events before the promotion
 
 
 class _TracedEvent(NamedTuple):
-    step: int
+    step: int  # the number of its commit
     event: Event
-    birth: Birth | None  # if the event begins a belief
+    first_wording: FirstWording | None  # set if the event adds a new belief
 
 
 class Tracing:
+    """The history of a memory up to one snapshot: a commit, the index or the work tree."""
+
     def __init__(self, store: Store, snapshot: Snapshot, with_notes: bool = True) -> None:
-        self._store, self._snapshot, self.layout = store, snapshot, store.layout_of(snapshot)
+        self._store = store
+        self._snapshot = snapshot
+        self.layout = store.layout_of(snapshot)
         self.notes = store.notes(snapshot) if with_notes else None
 
+    # Choosing a lineage
+
     def source(self, path: str | None = None) -> Source:
-        """The one that follows this file or, with none, the memory files."""
+        """Return the source that traces this file or, with no path, the memory files."""
         if path and self.notes and self.notes.is_note(path):
             return self.notes
         return self._store.source(self._snapshot, path)
 
     def sources(self, path: str | None = None) -> list[Source]:
-        """With no file, both."""
-        return [self.source(path), *([self.notes] if self.notes and not path else [])]
+        """Return the source that traces this file or, with no path, those of the memory files and the notes."""
+        sources = [self.source(path)]
+        if self.notes and not path:
+            sources.append(self.notes)
+        return sources
 
     @retry_on_cache_error
     def source_with(self, name: str, path: str | None = None) -> Source:
-        """Return the source that knows a belief by this id, or the start of one."""
-        first, *others = self.sources(path)
-        if not others:
-            return first
-        with first.open_lineage() as lineage:
-            return first if lineage.named(name) else others[0]
+        """Return the source in which to look up an id or an id prefix: the memory if it has one, or else the notes."""
+        source = self.source(path)
+        if path or not self.notes:
+            return source
+        with source.open_lineage() as lineage:
+            return source if lineage.named(name) else self.notes
+
+    # Queries
 
     @retry_on_cache_error
     def beliefs(self, source: Source, documents: Mapping[str, Document], is_joined: bool = True) -> list[Belief]:
-        """Return a Belief for each entry. With `is_joined`, one that began in a note is first seen there."""
+        """Return a Belief for each entry. By default, a belief that began in a note counts as first seen there."""
         with source.open_lineage() as lineage:
-            placed = lineage.placed_in(documents)
-            beliefs = [lineage.belief(entry, version) for entry, version in placed]
-            births = [lineage.birth(version) for _, version in placed]
-        notes = self._notes_of(births) if is_joined else {}
-        appraisals = appraised(self._store, self._snapshot, documents)
-        found = []
-        for belief, birth in zip(beliefs, births, strict=True):
+            entries_and_versions = lineage.placed_in(documents)
+            beliefs = [lineage.belief(entry, version) for entry, version in entries_and_versions]
+            first_wordings = [lineage.first_wording(version) for _, version in entries_and_versions]
+        source_notes = self._find_source_notes(first_wordings) if is_joined else {}
+        appraisals = appraise_entries(self._store, self._snapshot, documents)
+
+        results = []
+        for belief, first_wording in zip(beliefs, first_wordings, strict=True):
             appraisal = appraisals[Place(belief.path, belief.line)]
             belief = replace(belief, support=appraisal.support, concerns=appraisal.concerns)
-            found.append(_from_note(belief, notes.get(birth)))
-        return found
+            results.append(_backdate_to_note(belief, source_notes.get(first_wording)))
+        return results
 
     @retry_on_cache_error
     def events(self, sources: Sequence[Source], select: Callable[[Lineage], list[Version]]) -> list[Event]:
-        """The selected events, in the order of their commits. A belief that began in a note is `moved`, not `added`."""
-        traced = []
+        """Return the events of the versions that `select` picks from each source, in commit order.
+
+        A belief that began in a note has the event "moved" instead of "added".
+        """
+        traced_events = []
         for source in sources:
             with source.open_lineage() as lineage:
-                traced += _traced_events(lineage, select(lineage))
-        notes = self._notes_of([item.birth for item in traced if item.birth])
-        traced.sort(key=lambda item: item.step)
-        return self._credited([_as_moved(item, notes) for item in traced])
+                traced_events += _trace_events(lineage, select(lineage))
+        source_notes = self._find_source_notes(_first_wordings_in(traced_events))
+
+        traced_events.sort(key=lambda traced: traced.step)
+        events = [_show_promotion_as_move(traced, source_notes) for traced in traced_events]
+        return self._finish_events(events)
 
     @retry_on_cache_error
     def preludes(self, source: Source) -> dict[str, list[Event]]:
-        """The events of the note that each belief was promoted from, up to its promotion."""
+        """Return, by belief id, the events that each promoted belief had in its note before the promotion."""
         if not self.notes:
             return {}
         with source.open_lineage() as lineage:
-            added = [version for version in lineage.history() if version.event == "added"]
-            born = {version.belief: lineage.birth(version) for version in added}
-        notes = self._notes_of(born.values())
-        events = [event for note in notes.values() for event in note.events]
-        credited = dict(zip(events, self._credited(events), strict=True))
-        return {
-            name: [credited[event] for event in notes[birth].events] for name, birth in born.items() if birth in notes
-        }
+            additions = [version for version in lineage.history() if version.event == "added"]
+            first_wordings_by_id = {version.belief: lineage.first_wording(version) for version in additions}
+        source_notes = self._find_source_notes(first_wordings_by_id.values())
+
+        # Finish all the events in one call, since each call runs git.
+        note_events = [event for note in source_notes.values() for event in note.events]
+        finished_events = dict(zip(note_events, self._finish_events(note_events), strict=True))
+
+        events_by_id = {}
+        for belief_id, first_wording in first_wordings_by_id.items():
+            if first_wording in source_notes:
+                events_by_id[belief_id] = [finished_events[event] for event in source_notes[first_wording].events]
+        return events_by_id
 
     def formerly_named(self, name: str, path: str | None = None) -> list[str]:
-        """Return the beliefs of the list that an earlier release knew by this id, the live ones first."""
+        """Return the ids of the items in the list that had this id in release 0.2, the live ones first."""
         for source in self.sources(path):
-            if beliefs := source.formerly_named(name):
-                return beliefs
+            item_ids = source.formerly_named(name)
+            if item_ids:
+                return item_ids
         return []
 
     def life(self, name: str, path: str | None) -> Life:
-        """Return the life of the belief with this id. The former id of a list leads to its first item."""
+        """Return the history of the belief with this id or id prefix. A list's former id leads to its first item."""
         try:
-            return self._life(name, path)
+            return self._trace_life(name, path)
         except UsageError:
-            items = self.formerly_named(name, path)
-            if not items:
+            item_ids = self.formerly_named(name, path)
+            if not item_ids:
                 raise
-        return replace(self._life(items[0], path), list_items=tuple(items))
-
-    @retry_on_cache_error
-    def _life(self, name: str, path: str | None) -> Life:
-        with self.source_with(name, path).open_lineage() as lineage:
-            own = lineage.life(name)
-            versions = list(own)
-            for merged in lineage.merged_into(own[-1].belief):
-                versions += lineage.versions_of(merged)
-            ((life, birth),) = self._lives(lineage, own[-1:])
-            traced = _traced_events(lineage, sorted(versions))
-        notes = self._notes_of([birth, *(item.birth for item in traced if item.birth)])
-        events = list(dict.fromkeys(event for note in notes.values() for event in note.events))
-        events += [_as_moved(item, notes) for item in traced]
-        life = replace(_from_note(life, notes.get(birth)), events=self._credited(events))
-        if birth in notes or isinstance(self.layout.role_of(birth.file), AppendOnly):
-            return life
-        from gitmemory.core.beliefs.origins import possible_origins
-
-        known = {name for event in events for name in (event.id, event.related) if name}
-        memory = self.source(None if self.layout.role_of(birth.file) else path)
-        return replace(
-            life, possible_origins=tuple(possible_origins(memory, self.notes, birth, life.first_seen, known))
-        )
+        return replace(self._trace_life(item_ids[0], path), list_items=tuple(item_ids))
 
     @retry_on_cache_error
     def lives(self, source: Source, names: Collection[str]) -> list[Life]:
         """Return a Life, without events, for each id. Skip unknown ids."""
         with source.open_lineage() as lineage:
-            lasts = [last for name in names for last in lineage.versions_of(name)[-1:]]
-            found = self._lives(lineage, lasts)
-        notes = self._notes_of([birth for _, birth in found])
-        return [_from_note(life, notes.get(birth)) for life, birth in found]
-
-    def _lives(self, lineage: Lineage, lasts: Sequence[Version]) -> list[tuple[Life, Birth]]:
-        @cache
-        def appraisals(path: str) -> dict[str, Appraisal]:
-            document = self._store.read(path, self.layout.reader_of(path), self._snapshot)
-            by_place = appraised(self._store, self._snapshot, {path: document})
-            return {each.belief: by_place[Place(path, entry.line)] for entry, each in lineage.placed(path, document)}
-
-        found = []
-        for last in lasts:
-            last = (living := lineage.living(last.belief)) or last
-            life = Life(last.belief, last.file, last.text, bool(living), *lineage.origin(last), [], label=last.label)
-            if living:
-                appraisal = appraisals(last.file)[last.belief]
-                life = replace(life, support=appraisal.support, concerns=appraisal.concerns)
-            elif last.event == "retracted":
-                life = replace(life, retraction=lineage.versions_of(last.related)[-1].text)
-            elif last.event == "merged":
-                life = replace(life, merged_into=last.related or None)
-            found.append((life, lineage.birth(last)))
-        return found
-
-    def _is_hollow(self, event: Event) -> bool:
-        """Whether a reconfirmation cited what was not there to be checked."""
-        snapshot = self._snapshot if event.commit == UNCOMMITTED else self._store.at(event.commit)
-        return has_broken_check(Entry(0, 0, event.text, "item", ()), event.path, CitedIn(self._store, snapshot))
-
-    def _credited(self, events: list[Event]) -> list[Event]:
-        """Each with its run, and with no credit for a check that was none."""
-        events = [
-            replace(event, event="reworded") if event.event == "reconfirmed" and self._is_hollow(event) else event
-            for event in events
-        ]
-        made = commits_named(self._store.repository, {event.commit for event in events} - {UNCOMMITTED})
-        runs = {commit.id: run for commit in made if (run := run_of(commit))}
-        return [replace(event, run=runs[event.commit]) if event.commit in runs else event for event in events]
+            last_versions = []
+            for belief_id in names:
+                last_versions += lineage.versions_of(belief_id)[-1:]
+            lives = self._make_lives(lineage, last_versions)
+        source_notes = self._find_source_notes([first_wording for _, first_wording in lives])
+        return [_backdate_to_note(life, source_notes.get(first_wording)) for life, first_wording in lives]
 
     @retry_on_cache_error
-    def _notes_of(self, births: Collection[Birth]) -> dict[Birth, _Note]:
-        """Return the note that each belief was promoted from. Skip those that began where they are."""
+    def _trace_life(self, id_prefix: str, path: str | None) -> Life:
+        with self.source_with(id_prefix, path).open_lineage() as lineage:
+            versions = lineage.life(id_prefix)
+            last_version = versions[-1]
+            for merged_id in lineage.merged_into(last_version.belief):
+                versions += lineage.versions_of(merged_id)
+            life, first_wording = self._make_lives(lineage, [last_version])[0]
+            traced_events = _trace_events(lineage, sorted(versions))
+
+        source_notes = self._find_source_notes([first_wording, *_first_wordings_in(traced_events)])
+        note_events = [event for note in source_notes.values() for event in note.events]
+        events = list(dict.fromkeys(note_events))  # two merged beliefs may come from the same note
+        events += [_show_promotion_as_move(traced, source_notes) for traced in traced_events]
+        life = _backdate_to_note(life, source_notes.get(first_wording))
+        life = replace(life, events=self._finish_events(events))
+
+        is_record = isinstance(self.layout.role_of(first_wording.file), AppendOnly)
+        if first_wording in source_notes or is_record:
+            return life
+        return self._add_possible_origins(life, first_wording, path)
+
+    def _add_possible_origins(self, life: Life, first_wording: FirstWording, path: str | None) -> Life:
+        from gitmemory.core.beliefs.origins import find_possible_origins
+
+        # The beliefs that are already part of this life are not suggested.
+        known_ids = {event.id for event in life.events} | {event.related for event in life.events if event.related}
+        source = self.source() if self.layout.role_of(first_wording.file) else self.source(path)
+        origins = find_possible_origins(source, self.notes, first_wording, life.first_seen, known_ids)
+        return replace(life, possible_origins=tuple(origins))
+
+    def _make_lives(self, lineage: Lineage, last_versions: Sequence[Version]) -> list[tuple[Life, FirstWording]]:
+        """Return a Life without events, and the first wording, for the belief of each version."""
+
+        @cache
+        def appraisals_by_id(path: str) -> dict[str, Appraisal]:
+            document = self._store.read(path, self.layout.reader_of(path), self._snapshot)
+            by_place = appraise_entries(self._store, self._snapshot, {path: document})
+            return {
+                version.belief: by_place[Place(path, entry.line)] for entry, version in lineage.placed(path, document)
+            }
+
+        lives = []
+        for last_version in last_versions:
+            live_version = lineage.living(last_version.belief)
+            version = live_version or last_version
+            origin = lineage.origin(version)
+            life = Life(
+                id=version.belief,
+                path=version.file,
+                text=version.text,
+                live=bool(live_version),
+                inferred=origin.is_inferred,
+                first_seen=origin.first_seen,
+                since=origin.since,
+                events=[],
+                label=version.label,
+            )
+            if live_version:
+                appraisal = appraisals_by_id(version.file)[version.belief]
+                life = replace(life, support=appraisal.support, concerns=appraisal.concerns)
+            elif version.event == "retracted":
+                retraction = lineage.versions_of(version.related)[-1]
+                life = replace(life, retraction=retraction.text)
+            elif version.event == "merged":
+                life = replace(life, merged_into=version.related or None)
+            lives.append((life, lineage.first_wording(version)))
+        return lives
+
+    # Completing events
+
+    def _finish_events(self, events: list[Event]) -> list[Event]:
+        """Add the agent run to each event, and downgrade a reconfirmation to "reworded" if its check was broken."""
+        commit_ids = {event.commit for event in events} - {UNCOMMITTED}
+        runs_by_commit = {commit.id: run_of(commit) for commit in commits_named(self._store.repository, commit_ids)}
+
+        finished = []
+        for event in events:
+            if event.event == "reconfirmed" and self._cites_broken_check(event):
+                event = replace(event, event="reworded")
+            run = runs_by_commit.get(event.commit)
+            if run:
+                event = replace(event, run=run)
+            finished.append(event)
+        return finished
+
+    def _cites_broken_check(self, event: Event) -> bool:
+        """Return whether a reconfirmation cites something that could not be checked in its commit."""
+        snapshot = self._snapshot if event.commit == UNCOMMITTED else self._store.at(event.commit)
+        entry = Entry(0, 0, event.text, "item", ())
+        return has_broken_check(entry, event.path, CitedIn(self._store, snapshot))
+
+    # Promotions
+
+    @retry_on_cache_error
+    def _find_source_notes(self, beliefs: Collection[FirstWording]) -> dict[FirstWording, _SourceNote]:
+        """Return the note that each belief was promoted from. Skip the beliefs that were not promoted."""
         if not self.notes:
             return {}
-        asked = [birth for birth in dict.fromkeys(births) if self._may_be_promoted(birth)]
-        if not asked:
+        candidates = [belief for belief in dict.fromkeys(beliefs) if self._may_be_promoted(belief)]
+        if not candidates:
             return {}
-        from gitmemory.core.history.promotions import promotions
+        from gitmemory.core.history.promotions import find_promotions
 
-        found = {}
+        source_notes = {}
         with self.notes.open_lineage() as notes:
-            for birth, (note, evidence) in promotions(notes, asked).items():
-                is_inferred, first_seen, _ = notes.origin(note)
-                events = notes.events(notes.ancestry(note))
-                found[birth] = _Note(first_seen, is_inferred or bool(evidence), evidence, events)
-        return found
+            for belief, promotion in find_promotions(notes, candidates).items():
+                origin = notes.origin(promotion.note)
+                source_notes[belief] = _SourceNote(
+                    first_seen=origin.first_seen,
+                    is_inferred=origin.is_inferred or bool(promotion.evidence),
+                    evidence=promotion.evidence,
+                    events=notes.events(notes.ancestry(promotion.note)),
+                )
+        return source_notes
 
-    def _may_be_promoted(self, birth: Birth) -> bool:
-        """A record is written where it stays, and a dated note is where things begin."""
-        role = self.layout.role_of(birth.file)
-        return not isinstance(role, AppendOnly) and not (role is NOTES and day_of_note(birth.file))
+    def _may_be_promoted(self, belief: FirstWording) -> bool:
+        """Return False for an append-only record, such as a ledger row, and for a daily note. Those are originals."""
+        role = self.layout.role_of(belief.file)
+        is_in_daily_note = role is NOTES and day_of_note(belief.file)
+        return not isinstance(role, AppendOnly) and not is_in_daily_note
 
 
-def _traced_events(lineage: Lineage, versions: list[Version]) -> list[_TracedEvent]:
+def _trace_events(lineage: Lineage, versions: list[Version]) -> list[_TracedEvent]:
     versions = [version for version in versions if version.event]
-    traced = []
+    traced_events = []
     for version, event in zip(versions, lineage.events(versions), strict=True):
-        birth = lineage.birth(version) if version.event == "added" else None
-        traced.append(_TracedEvent(version.step, event, birth))
-    return traced
+        first_wording = lineage.first_wording(version) if version.event == "added" else None
+        traced_events.append(_TracedEvent(version.step, event, first_wording))
+    return traced_events
 
 
-def _from_note(belief: _Dated, note: _Note | None) -> _Dated:
+def _first_wordings_in(traced_events: Sequence[_TracedEvent]) -> list[FirstWording]:
+    return [traced.first_wording for traced in traced_events if traced.first_wording]
+
+
+def _backdate_to_note(belief: _BeliefOrLife, note: _SourceNote | None) -> _BeliefOrLife:
+    """Return the belief as first seen in the note that it was promoted from, if there is one."""
     if not note:
         return belief
     return replace(belief, first_seen=note.first_seen, inferred=belief.inferred or note.is_inferred)
 
 
-def _as_moved(traced: _TracedEvent, notes: Mapping[Birth, _Note]) -> Event:
+def _show_promotion_as_move(traced: _TracedEvent, source_notes: Mapping[FirstWording, _SourceNote]) -> Event:
     """Return the event or, if it adds a belief that began in a note, a move from that note."""
-    if traced.birth is None or traced.birth not in notes:
+    if traced.first_wording is None or traced.first_wording not in source_notes:
         return traced.event
-    note = notes[traced.birth]
-    last = note.events[-1]
+    note = source_notes[traced.first_wording]
+    last_note_event = note.events[-1]
     return replace(
         traced.event,
         event="moved",
-        previous=last.text,
-        previous_path=last.path,
-        related=last.id,
+        previous=last_note_event.text,
+        previous_path=last_note_event.path,
+        related=last_note_event.id,
         inferred=bool(note.evidence),
         evidence=note.evidence,
     )

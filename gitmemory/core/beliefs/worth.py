@@ -1,4 +1,8 @@
-"""Which entries a reader needs most. A short brief keeps them in this order, and `compact` drops from its end."""
+"""Rank the memory's entries by how much a reader needs them.
+
+The brief (the summary that an agent reads at the start of a session) keeps entries in this order when it is short of
+room. `gitmemory compact` drops entries from the end of this order.
+"""
 
 from __future__ import annotations
 
@@ -10,101 +14,154 @@ from typing import NamedTuple
 
 from gitmemory.core.beliefs.live import LiveBelief
 from gitmemory.core.markdown.entry import Entry
-from gitmemory.core.matching.near import Neighbours, words_of
+from gitmemory.core.matching.near import Neighbours, comparable_words
 from gitmemory.core.matching.reading import read
 
-_CLOSE = 0.17  # the likeness from which a later entry is shown beside an earlier one
-_PATTERN = 3  # other entries of the log that look like one, from which on it is routine
-_OWN_WORDS = 4  # that hardly another entry has; with so many, an entry says something of its own
-_COMPARED = 150  # entries on either side in time, so that time grows no faster than the file
+_MIN_CORRECTION_SIMILARITY = 0.17  # a later entry that is this similar is shown beside an earlier one
+_MIN_SIMILAR_FOR_ROUTINE = 3  # a log entry that resembles this many others is routine
+_MAX_ENTRIES_WITH_RARE_WORD = 2
+_MIN_RARE_WORDS_FOR_ONE_OFF = 4  # an entry with this many rare words says something of its own
+_MAX_COMPARED_PER_SIDE = 150  # newer and older entries, so that the running time stays linear
 
 
 class Worth(IntEnum):
-    ROUTINE = 0  # it repeats a pattern
-    ONE_OFF = 1
+    """How much a reader needs an entry. A higher value is more important."""
+
+    ROUTINE = 0  # a line of the log that follows the same pattern as several others
+    ONE_OFF = 1  # any other line of the log
     DECISION = 2
     LESSON = 3
-    KEPT = 4  # state, facts, rules, the graveyard and what is pinned
+    KEPT = 4  # state, facts, rules, killed ideas and pinned entries
 
 
 class Rated(NamedTuple):
     belief: LiveBelief
     worth: Worth
-    later: list[LiveBelief]  # the close entries that came after it, and so may correct it; the oldest first
+    later: list[LiveBelief]  # similar entries that were written later and so may correct it, oldest first
 
 
-_BY_KIND = {"lesson": Worth.LESSON, "works": Worth.LESSON, "decision": Worth.DECISION}
+_IMPORTANCE_BY_KIND = {"lesson": Worth.LESSON, "works": Worth.LESSON, "decision": Worth.DECISION}
 
 
 def rated(beliefs: Sequence[LiveBelief]) -> list[Rated]:
-    """The most needed first. Of equals that is the newer; of routine lines, the newest of each pattern."""
-    return list(_rated(tuple(sorted(beliefs, key=lambda belief: belief.recency, reverse=True))))
+    """Return the beliefs with their importance and their possible corrections, the most important first."""
+    newest_first = sorted(beliefs, key=lambda belief: belief.recency, reverse=True)
+    return list(_rank_cached(tuple(newest_first)))
 
 
-@lru_cache(maxsize=1)  # a brief asks for its doubts, and again for its memory
-def _rated(beliefs: Sequence[LiveBelief]) -> list[Rated]:
+@lru_cache(maxsize=1)  # a brief needs the ranking twice: for its doubts, and for its memory section
+def _rank_cached(beliefs: Sequence[LiveBelief]) -> list[Rated]:
+    """Rank beliefs that are sorted newest first, so that a lower index is a newer belief."""
     entries = [belief.entry for belief in beliefs]
-    declared = [*map(_declared_worth, entries)]
-    neighbours = Neighbours(belief.entry.text for belief in beliefs)
+    neighbours = Neighbours(entry.text for entry in entries)
 
     @cache
-    def corrections(at: int) -> set[int]:
-        """The closest and the newest of those that may be one."""
-        if declared[at] is Worth.ONE_OFF or beliefs[at].entry.marks.is_killed:
+    def direct_corrections(index: int) -> set[int]:
+        """Return the most similar and the newest of the entries that may correct this one."""
+        entry = entries[index]
+        if _importance_from_marks(entry) is Worth.ONE_OFF or entry.marks.is_killed:
             return set()
-        close = [other for other in neighbours.ranked(at, _CLOSE) if _may_correct(beliefs[other], beliefs[at])]
-        return {close[0], min(close)} if close else set()
+        similar = neighbours.rank_similar(index, _MIN_CORRECTION_SIMILARITY)
+        candidates = [candidate for candidate in similar if _may_correct(beliefs[candidate], beliefs[index])]
+        if not candidates:
+            return set()
+        most_similar = candidates[0]
+        newest = min(candidates)
+        return {most_similar, newest}
 
-    def with_theirs(at: int) -> list[LiveBelief]:
-        found, fresh = set[int](), corrections(at)
-        while fresh:
-            found |= fresh
-            fresh = {other for each in fresh for other in corrections(each)} - found
-        return [beliefs[other] for other in sorted(found, reverse=True)]
+    def all_corrections(index: int) -> list[LiveBelief]:
+        """Return the entry's corrections, their corrections and so on, oldest first."""
+        visited = set()
+        pending = list(direct_corrections(index))
+        while pending:
+            correction = pending.pop()
+            if correction not in visited:
+                visited.add(correction)
+                pending += direct_corrections(correction)
+        return [beliefs[correction] for correction in sorted(visited, reverse=True)]
 
-    return [Rated(beliefs[at], worth, with_theirs(at)) for at, worth in by_worth(entries).items()]
+    return [
+        Rated(beliefs[index], importance, all_corrections(index)) for index, importance in rank_entries(entries).items()
+    ]
 
 
-def by_worth(entries: Sequence[Entry]) -> dict[int, Worth]:
-    """The number of each of these entries, which come newest first, with its worth. The most needed is first."""
-    declared = [*map(_declared_worth, entries)]
-    routine = _routine({at: entry for at, entry in enumerate(entries) if declared[at] is Worth.ONE_OFF})
-    worths = [Worth.ROUTINE if at in routine else worth for at, worth in enumerate(declared)]
-    return {at: worths[at] for at in sorted(range(len(entries)), key=lambda at: (-worths[at], routine.get(at, 0), at))}
+def rank_entries(entries: Sequence[Entry]) -> dict[int, Worth]:
+    """Return the importance of each entry by its index, the most important first. `entries` must be newest first.
+
+    Of equally important entries the newer comes first. Among routine lines, the newest of each pattern comes first.
+    """
+    importances = [_importance_from_marks(entry) for entry in entries]
+    log_entries = {index: entry for index, entry in enumerate(entries) if importances[index] is Worth.ONE_OFF}
+    newer_counts = _find_routine_entries(log_entries)
+    for index in newer_counts:
+        importances[index] = Worth.ROUTINE
+
+    def sort_key(index: int) -> tuple[int, int, int]:
+        return -importances[index], newer_counts.get(index, 0), index
+
+    return {index: importances[index] for index in sorted(range(len(entries)), key=sort_key)}
 
 
 def newest_of_log(beliefs: Sequence[LiveBelief], count: int) -> list[LiveBelief]:
-    log = (belief for belief in beliefs if belief.recency.is_of_log)
-    return sorted(log, key=lambda belief: belief.recency, reverse=True)[:count]
+    """Return the newest `count` lines of the log, newest first."""
+    log_beliefs = [belief for belief in beliefs if belief.recency.is_of_log]
+    return sorted(log_beliefs, key=lambda belief: belief.recency, reverse=True)[:count]
 
 
-def _declared_worth(entry: Entry) -> Worth:
+def _importance_from_marks(entry: Entry) -> Worth:
+    """Return the importance that follows from the entry's section and kind, without comparing it with others."""
     marks = entry.marks
     if marks.standing != "log" or marks.is_pinned:
         return Worth.KEPT
-    return _BY_KIND.get(marks.kind, Worth.ONE_OFF)
+    return _IMPORTANCE_BY_KIND.get(marks.kind, Worth.ONE_OFF)
 
 
-def _routine(log: dict[int, Entry]) -> dict[int, int]:
-    """For each entry that has half its words in common with several others: how many of those are newer."""
-    bags = [frozenset(word for word in words_of(entry.text) if word.isalpha()) for entry in log.values()]
-    holders = Counter(word for bag in bags for word in bag)
-    found = {}
-    for place, (at, bag) in enumerate(zip(log, bags, strict=True)):
-        if sum(holders[word] <= 2 for word in bag) < _OWN_WORDS:
-            sides = bags[max(0, place - _COMPARED) : place], bags[place + 1 : place + _COMPARED]
-            newer, older = (sum([2 * len(bag & other) >= len(bag) for other in side]) for side in sides)
-            if newer + older >= _PATTERN:
-                found[at] = newer
-    return found
+def _find_routine_entries(log_entries: dict[int, Entry]) -> dict[int, int]:
+    """Find the entries that share half of their words with several others. `log_entries` is newest first.
+
+    Return the index of each such entry, with how many of those others are newer.
+    """
+    word_sets = [_alphabetic_words(entry) for entry in log_entries.values()]
+    entry_counts = Counter(word for words in word_sets for word in words)
+
+    newer_counts = {}
+    for position, (index, words) in enumerate(zip(log_entries, word_sets, strict=True)):
+        rare_words = [word for word in words if entry_counts[word] <= _MAX_ENTRIES_WITH_RARE_WORD]
+        if len(rare_words) >= _MIN_RARE_WORDS_FOR_ONE_OFF:
+            continue
+        newer = word_sets[max(0, position - _MAX_COMPARED_PER_SIDE) : position]
+        older = word_sets[position + 1 : position + _MAX_COMPARED_PER_SIDE]
+        newer_count = _count_sharing_half(words, newer)
+        if newer_count + _count_sharing_half(words, older) >= _MIN_SIMILAR_FOR_ROUTINE:
+            newer_counts[index] = newer_count
+    return newer_counts
+
+
+def _alphabetic_words(entry: Entry) -> frozenset[str]:
+    return frozenset(word for word in comparable_words(entry.text) if word.isalpha())
+
+
+def _count_sharing_half(words: frozenset[str], word_sets: Sequence[frozenset[str]]) -> int:
+    """Count the sets that contain at least half of the words."""
+    half = len(words) / 2
+    return len([word_set for word_set in word_sets if len(words & word_set) >= half])
 
 
 def _may_correct(later: LiveBelief, belief: LiveBelief) -> bool:
-    """Nothing from before a reconfirmation does. Nor does the same label under another heading."""
-    ours, theirs = belief.entry, later.entry
-    if later.recency <= belief.recency or later.recency.day < belief.confirmed or theirs.marks.is_retraction:
+    """Return whether `later`, a similar entry, may be a correction of `belief`."""
+    if later.recency <= belief.recency or later.entry.marks.is_retraction:
         return False
-    if later.recency[:3] == belief.recency[:3] and not (ours.marks.day() and ours.section == theirs.section):
-        return False  # nothing says which of the two came first
-    are_apart = belief.context.titles and later.context.titles and belief.context != later.context
-    return not (are_apart and read(ours.text).key and read(ours.text).key == read(theirs.text).key)
+    if later.recency.day < belief.confirmed:
+        return False  # the belief was checked again afterwards
+
+    # Within one commit, the order of the lines shows which came first only among dated entries of one section.
+    differs_only_in_position = later.recency._replace(place=0) == belief.recency._replace(place=0)
+    if differs_only_in_position and not (belief.entry.marks.day() and belief.entry.section == later.entry.section):
+        return False
+
+    # The same key under another heading, such as the "Status" of another project, is about something else.
+    have_different_headings = belief.context.titles and later.context.titles and belief.context != later.context
+    if not have_different_headings:
+        return True
+    key = read(belief.entry.text).key
+    return not key or key != read(later.entry.text).key

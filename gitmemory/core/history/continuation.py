@@ -1,4 +1,8 @@
-"""What a new entry inherits from the entries that it continues."""
+"""Work out what a new entry inherits from the old entries that it was written from: its id, its event and its dates.
+
+Each function takes the new entry as a Version that starts a new belief, and returns a corrected copy. The dates are
+steps, that is, numbered commits: when the belief was first seen, and since when it has had its current meaning.
+"""
 
 from __future__ import annotations
 
@@ -6,100 +10,150 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from gitmemory.core.history.database import Version
-from gitmemory.core.matching.matcher import Link, Side
+from gitmemory.core.matching.entries import LocatedEntry
+from gitmemory.core.matching.matcher import Link
 from gitmemory.core.matching.reading import read
-from gitmemory.core.matching.since import is_revised, takes_back
-from gitmemory.core.matching.subjects import differ_in_occasion
-from gitmemory.core.matching.substance import restatement
+from gitmemory.core.matching.since import is_revised, undoes_addition
+from gitmemory.core.matching.subjects import have_different_occasions
+from gitmemory.core.matching.substance import classify_restatement
 
-_MOST_LOOKED_BACK = 20  # versions, so that time stays linear
+_MAX_VERSIONS_TO_LOOK_BACK = 20  # so that the running time stays linear
 
 
 class LineageSoFar(NamedTuple):
-    """How to look into the lineage so far."""
+    """Access to the versions and steps that have already been traced."""
 
-    version: Callable[[int], Version]  # by its number
-    time: Callable[[int], tuple[float, int]]  # of a step, for sorting
-
-
-def side_of(version: Version) -> Side:
-    return Side(version.text, version.file, version.headings)
+    get_version: Callable[[int], Version]  # takes a version's number
+    time_of: Callable[[int], tuple[float, int]]  # takes a step, and returns a key that sorts steps by date
 
 
-def continued(
-    new: Version, olds: Sequence[tuple[Version, Link]], earlier: LineageSoFar, is_split_off: bool, is_section_gone: bool
+def side_of(version: Version) -> LocatedEntry:
+    """Return the version's text and location, in the form that the matching code takes."""
+    return LocatedEntry(version.text, version.file, version.headings)
+
+
+def continue_belief(
+    new: Version,
+    sources: Sequence[tuple[Version, Link]],
+    lineage: LineageSoFar,
+    is_split_off: bool,
+    is_old_section_gone: bool,
 ) -> Version:
-    """`new` is the entry as if it were added. It takes the id of the first of `olds`, unless it `is_split_off`."""
-    (old, link), *absorbed = olds
-    is_inferred = bool(old.inferred) or any(each.evidence for _, each in olds)
-    new = new._replace(belief=old.belief, previous=old.number, inferred=is_inferred, evidence=link.evidence)
-    if absorbed or link.kind == "merged":
-        parts = [each if joint.kind == "same" else _as_part(each, side_of(new), earlier) for each, joint in olds]
-        eldest = min(parts, key=lambda part: earlier.time(part.first))
-        since = max([eldest.first, _complete_since(parts, new, earlier)], key=earlier.time)
-        since = new.step if is_revised([*map(side_of, parts)], side_of(new)) else since
-        return new._replace(event="merged", first=eldest.first, root=eldest.root, since=since)
-    if old.text != new.text:
-        event = "revised" if is_revised([side_of(old)], side_of(new)) else restatement(old.text, new.text)
-    else:
-        event = ""
-    is_elsewhere = old.file != new.file or (old.section != new.section and not is_section_gone)
+    """Return `new` as the next version of the first source's belief.
+
+    `sources` are the old versions that it was written from, each with its link. With `is_split_off`, another entry
+    continues that belief, so `new` keeps its own id and inherits only the dates. With `is_old_section_gone`, a
+    different heading counts as renamed, and not as a move.
+    """
+    old, first_link = sources[0]
+    is_inferred = bool(old.inferred) or any(link.evidence for _, link in sources)
+    new = new._replace(belief=old.belief, previous=old.number, inferred=is_inferred, evidence=first_link.evidence)
+    if len(sources) > 1 or first_link.kind == "merged":
+        return _as_merge(new, sources, lineage)
+
+    event = _classify_change(old, new, is_old_section_gone)
     if is_split_off:
         new = new._replace(belief=new.alias, related=old.belief)
-    since = new.step if event == "revised" else _since_of_what_is_left(old, new, earlier)
-    return new._replace(event=event or "moved" * is_elsewhere, first=old.first, root=old.root, since=since)
+    since = new.step if event == "revised" else _since_without_undone_additions(old, new, lineage)
+    return new._replace(event=event, first=old.first, root=old.root, since=since)
 
 
-def revived(new: Version, old: Version, evidence: str) -> Version:
-    since = new.step if old.text != new.text and is_revised([side_of(old)], side_of(new)) else old.since
-    new = new._replace(belief=old.belief, event="revived", previous=old.number, first=old.first, root=old.root)
-    return new._replace(since=since, evidence=evidence, inferred=bool(old.inferred or evidence))
+def revive_belief(new: Version, old: Version, evidence: str) -> Version:
+    """Return `new` as the next version of `old`, a belief that was removed earlier."""
+    has_new_meaning = old.text != new.text and is_revised([side_of(old)], side_of(new))
+    return new._replace(
+        belief=old.belief,
+        event="revived",
+        previous=old.number,
+        first=old.first,
+        root=old.root,
+        since=new.step if has_new_meaning else old.since,
+        evidence=evidence,
+        inferred=bool(old.inferred or evidence),
+    )
 
 
-def backdated(new: Version, copy: Version, earlier: LineageSoFar) -> Version:
-    """Return `new` with the age of an entry that said the same, if that is older. It keeps its own id."""
-    if earlier.time(copy.first) < earlier.time(new.first):
+def backdate(new: Version, copy: Version, lineage: LineageSoFar) -> Version:
+    """Return `new` with the dates of another entry that said the same, where those are earlier. It keeps its own id."""
+    if lineage.time_of(copy.first) < lineage.time_of(new.first):
         new = new._replace(first=copy.first, root=copy.root, inferred=True)
-    if earlier.time(copy.since) >= earlier.time(new.since):
+
+    if lineage.time_of(copy.since) >= lineage.time_of(new.since):
         return new
     if copy.text != new.text and is_revised([side_of(copy)], side_of(new)):
         return new
     return new._replace(since=copy.since, inferred=True)
 
 
-def _since_of_what_is_left(old: Version, new: Version, earlier: LineageSoFar) -> int:
-    """Return the `since` of `old`, or an earlier one if `new` drops all that the latest revisions added."""
+def _classify_change(old: Version, new: Version, is_old_section_gone: bool) -> str:
+    """Return the event that leads from `old` to `new`, or "" if nothing worth listing happened."""
+    if old.text != new.text:
+        if is_revised([side_of(old)], side_of(new)):
+            return "revised"
+        event = classify_restatement(old.text, new.text)
+        if event:
+            return event
+
+    has_left_its_section = old.section != new.section and not is_old_section_gone
+    if old.file != new.file or has_left_its_section:
+        return "moved"
+    return ""
+
+
+def _as_merge(new: Version, sources: Sequence[tuple[Version, Link]], lineage: LineageSoFar) -> Version:
+    """Return `new` as a merge of several entries. It was first seen when the oldest of them was."""
+    merged_entry = side_of(new)
+    parts = []
+    for old, link in sources:
+        if link.kind != "same" and _began_in_another_run(old, merged_entry, lineage):
+            # A line that was carried over from run to run must not date one run's summary back to an earlier run.
+            old = old._replace(first=old.step, root=old.number)
+        parts.append(old)
+    oldest = min(parts, key=lambda part: lineage.time_of(part.first))
+
+    if is_revised([side_of(part) for part in parts], merged_entry):
+        since = new.step
+    else:
+        since = max(oldest.first, _step_when_complete(parts, new, lineage), key=lineage.time_of)
+    return new._replace(event="merged", first=oldest.first, root=oldest.root, since=since)
+
+
+def _began_in_another_run(part: Version, merged_entry: LocatedEntry, lineage: LineageSoFar) -> bool:
+    first_version = lineage.get_version(part.root)
+    return have_different_occasions(side_of(first_version), merged_entry)
+
+
+def _step_when_complete(parts: Sequence[Version], merged: Version, lineage: LineageSoFar) -> int:
+    """Return the step by which the parts had said everything that the merged entry keeps. Repeats do not count."""
+    oldest_first = sorted(parts, key=lambda part: lineage.time_of(part.since))
+    missing_terms = set(read(merged.text).terms)
+    step = oldest_first[0].since
+    for part in oldest_first:
+        terms = read(part.text).terms
+        if not missing_terms.isdisjoint(terms):
+            missing_terms -= terms
+            step = part.since
+    return step
+
+
+def _since_without_undone_additions(old: Version, new: Version, lineage: LineageSoFar) -> int:
+    """Return the step since which `old` has had its meaning, or an earlier one if `new` undoes the latest additions.
+
+    For example, "Ships on Fridays" is extended to "Ships on Fridays, by courier", and later cut back. It has then had
+    its meaning since the first version.
+    """
     since = old.since
     if since == old.first or read(old.text).terms <= read(new.text).terms:
         return since
+
     version = old
-    for _ in range(_MOST_LOOKED_BACK):
+    for _ in range(_MAX_VERSIONS_TO_LOOK_BACK):
         if version.previous is None or since == old.first:
             break
-        before = earlier.version(version.previous)
-        if version.step == since:
-            if not takes_back(side_of(before), side_of(version), side_of(new)):
+        previous = lineage.get_version(version.previous)
+        if version.step == since:  # this is the revision that set the date
+            if not undoes_addition(side_of(previous), side_of(version), side_of(new)):
                 break
-            since = before.since
-        version = before
+            since = previous.since
+        version = previous
     return since
-
-
-def _complete_since(parts: Sequence[Version], whole: Version, earlier: LineageSoFar) -> int:
-    """Return the step by which the parts had said all that `whole` keeps of them. A later repeat adds nothing."""
-    oldest_first = sorted(parts, key=lambda part: earlier.time(part.since))
-    unsaid = set(read(whole.text).terms)
-    since = oldest_first[0].since
-    for part in oldest_first:
-        terms = read(part.text).terms
-        if not unsaid.isdisjoint(terms):
-            unsaid -= terms
-            since = part.since
-    return since
-
-
-def _as_part(part: Version, whole: Side, earlier: LineageSoFar) -> Version:
-    """A line that was carried over from run to run does not date the summary of one run back to an earlier one."""
-    if not differ_in_occasion(side_of(earlier.version(part.root)), whole):
-        return part
-    return part._replace(first=part.step, root=part.number)

@@ -1,8 +1,10 @@
-"""The SQLite file that holds a lineage. It is only a cache: whatever is wrong with it, it is built again.
+"""The SQLite file that stores a lineage: every version of every belief (an entry followed through its rewrites).
 
-Commits are numbered as steps, in an order in which a commit's whole ancestry comes before anything else on
-its first-parent line. So the lineage of an earlier commit is a prefix of the file, a later one extends it,
-and an amend, a rebase or a branch switch cuts it back to the last shared step.
+The file is only a cache. If anything is wrong with it, it is built again.
+
+Commits are numbered from 1, and a commit's number is called its step. The order puts all ancestors of a first-parent
+commit before anything else. So the lineage of an earlier commit is a prefix of the file, and a later commit extends
+it. After an amend, a rebase or a branch switch, everything after the last shared step is deleted.
 """
 
 from __future__ import annotations
@@ -13,7 +15,6 @@ import time
 from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from operator import attrgetter
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -21,19 +22,19 @@ from gitmemory.core.base.cache import Damaged
 from gitmemory.core.markdown.entry import Entry
 from gitmemory.core.markdown.labels import label_of, section_from
 
-# An entry's text, its section, and which copy of that pair it is. Ids hash its repr, so it stays a plain tuple.
+# Identifies an entry within a file: (text, headings, copy number). The copy number is 0 unless the same text is
+# already under the same headings. Ids are hashed from a key's repr, so it must stay a plain tuple.
 Key = tuple[str, tuple[str, ...], int]
 
-_NUMBER = attrgetter("number")
-_NUMBERED = "number IN (SELECT value FROM json_each(?))"
-_KEYFRAME_EVERY = 200
-_SAVE_EVERY = 0.5  # seconds
-_MOST_UNWRITTEN = 200  # rows of one table
+_MAX_DELTA_DEPTH = 200  # a state is stored in full after this many were stored as deltas
+_SAVE_INTERVAL_SECONDS = 0.5
+_MAX_BUFFERED_ROWS = 200  # for one table
+_NUMBER_IN_JSON_LIST = "number IN (SELECT value FROM json_each(?))"
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS facts (name TEXT PRIMARY KEY, value TEXT);
 CREATE TABLE IF NOT EXISTS steps (
     step INTEGER PRIMARY KEY, hash TEXT UNIQUE, date TEXT, author TEXT,
-    is_cut INTEGER, on_spine INTEGER, state INTEGER);
+    has_unknown_past INTEGER, is_first_parent INTEGER, state INTEGER);
 CREATE TABLE IF NOT EXISTS states (
     step INTEGER PRIMARY KEY, base INTEGER, depth INTEGER, added BLOB, dropped BLOB, blobs TEXT);
 CREATE TABLE IF NOT EXISTS versions (
@@ -49,29 +50,29 @@ CREATE INDEX IF NOT EXISTS killed ON versions (number) WHERE is_killed
 
 
 class Version(NamedTuple):
-    """A belief as one event left it."""
+    """A belief as it was after one event, such as being added, revised or removed."""
 
-    number: int
-    step: int
-    belief: str
-    event: str  # "" for a change of form alone
-    file: str  # the tracked file, by its newest name
-    path: str  # its name at the time
-    section: str  # headings and labels, as `stored_section` gives them
+    number: int  # unique in the lineage; later versions have higher numbers
+    step: int  # the commit that made this version
+    belief: str  # the belief's id
+    event: str  # "" if only the formatting changed
+    file: str  # the file's newest path
+    path: str  # the file's path in that commit
+    section: str  # the headings and labels above the entry, encoded by `stored_section`
     text: str
-    copy: int
-    previous: int | None
-    first: int  # the steps of first_seen and since
-    since: int
-    inferred: bool  # whether any link back to its origin is a guess
-    evidence: str  # for this link
-    related: str  # the belief that it was merged into or split from
-    words: str
-    fingerprint: int
-    is_killed: bool
-    root: int  # the version that is its first_seen
-    seed: int  # which arrival of its key in its file it is
-    alias: str  # the id that it has if it begins a belief, as it may when other files are traced
+    copy: int  # how many earlier entries in the section have the same text
+    previous: int | None  # the number of the version that this one follows
+    first: int  # the step at which the belief was first seen
+    since: int  # the step at which its meaning last changed
+    inferred: bool  # whether any link back to the first version is a guess
+    evidence: str  # why the link to the previous version is likely; "" if it is certain
+    related: str  # the id of the belief that it was merged into, split from or retracted by
+    words: str  # its word stems, separated by spaces
+    fingerprint: int  # a hash that is equal for entries with the same words
+    is_killed: bool  # whether the entry records a killed idea
+    root: int  # the number of the version in which the belief was first seen
+    seed: int  # the number that `alias` is hashed from
+    alias: str  # the id that it has if it starts a belief, which it may when another set of files is traced
 
     @property
     def headings(self) -> tuple[str, ...]:
@@ -79,7 +80,7 @@ class Version(NamedTuple):
 
     @property
     def label(self) -> str:
-        """The words that introduce its list, or "" if it has none."""
+        """The line that introduces the entry's list, or "" if there is none."""
         return label_of(self.headings)
 
     @property
@@ -88,174 +89,249 @@ class Version(NamedTuple):
 
     @property
     def as_entry(self) -> Entry:
-        """With no place in a file."""
-        return Entry(0, 0, self.text, "row" if self.text.startswith("| ") else "item", self.headings)
+        """This version as an Entry, without line numbers."""
+        is_table_row = self.text.startswith("| ")
+        return Entry(0, 0, self.text, "row" if is_table_row else "item", self.headings)
 
     @property
     def is_end(self) -> bool:
-        return self.event in ("removed", "retracted") or (self.event == "merged" and bool(self.related))
+        """Whether the belief was removed, retracted, or merged into another belief here."""
+        is_merged_away = self.event == "merged" and bool(self.related)
+        return is_merged_away or self.event in ("removed", "retracted")
 
 
 class StepRow(NamedTuple):
+    """One commit, as it is stored in the `steps` table."""
+
     step: int
     commit: str
     date: str
     author: str
-    is_cut: bool  # a shallow clone lacks its parents
-    on_spine: bool  # of first parents
-    state: int  # the step whose state it has
+    is_cut: bool  # whether its parents are missing, as in a shallow clone, or their files are unreadable
+    on_spine: bool  # whether it is in the first-parent history
+    state: int  # the step under which its State is stored; an earlier one if it changed no traced file
+
+
+LiveVersions = Mapping[str, dict[Key, Version]]  # the current version of each entry, by file and then by key
 
 
 class State(NamedTuple):
-    """The live entries after one step."""
+    """The entries that exist after one step."""
 
     step: int
-    depth: int  # stored as a difference from a base, this many away from a full copy
-    blobs: Mapping[str, str]  # by path, former names included
-    live: Mapping[str, dict[Key, Version]]  # by file; never changed, but copied
+    depth: int  # the number of deltas between this state and the last one that is stored in full
+    blobs: Mapping[str, str]  # the blob id of each path, including the former paths of renamed files
+    live: LiveVersions  # shared between states, so copy a file's dict before changing it
 
 
-_ADD_VERSION = f"INSERT INTO versions VALUES ({', '.join('?' * len(Version._fields))})"
-EMPTY = State(0, _KEYFRAME_EVERY, {}, {})
+class _StoredState(NamedTuple):
+    """One row of the `states` table. At depth 0, `added` has all the live versions."""
+
+    step: int
+    base: int  # the step that this row is a delta from
+    depth: int
+    added: bytes  # packed version numbers
+    dropped: bytes
+    blobs: str  # in JSON
+
+
+# The state before the first commit. Its depth causes the next state to be stored in full.
+EMPTY = State(0, _MAX_DELTA_DEPTH, {}, {})
+
+_INSERT_VERSION = f"INSERT INTO versions VALUES ({', '.join('?' * len(Version._fields))})"
 
 
 class LineageDatabase:
-    """One open transaction. Other processes wait their turn."""
+    """An open lineage file, with one write transaction. Other processes wait until it is closed."""
 
     def __init__(self, place: Path | None, wait: float) -> None:
-        self._database = sqlite3.connect(place or ":memory:", timeout=wait, isolation_level=None)
-        self._unwritten: dict[str, list[Sequence[object]]] = defaultdict(list)  # by statement
-        self._saved = time.monotonic()
+        """Open the file, or an in-memory database for None. Wait up to the given seconds for another process."""
+        self._connection = sqlite3.connect(place or ":memory:", timeout=wait, isolation_level=None)
+        self._buffered_rows: dict[str, list[Sequence[object]]] = defaultdict(list)  # by INSERT statement
+        self._last_saved = time.monotonic()
         try:
-            self.database.execute("PRAGMA synchronous = OFF")
-            self.database.execute("PRAGMA cache_size = -64000")
-            self.database.execute("BEGIN IMMEDIATE")
+            self.execute("PRAGMA synchronous = OFF")
+            self.execute("PRAGMA cache_size = -64000")  # in KiB
+            self.execute("BEGIN IMMEDIATE")
             for statement in _SCHEMA.split(";"):
-                self.database.execute(statement)
-            is_new = self.one("SELECT max(number) FROM versions") is None
+                self.execute(statement)
+            is_empty = self.fetch_value("SELECT max(number) FROM versions") is None
         except sqlite3.Error:
             self.close()
             raise
-        # In a first pass, every seed and fingerprint. Most that it asks for are new, and then nothing need be read.
-        self._seen: set[int] | None = set() if is_new else None
+
+        # While a new file is filled, keep every seed and fingerprint in memory. Most lookups then need no query.
+        self._known_hashes: set[int] | None = set() if is_empty else None
+
+    # The connection
 
     @property
-    def database(self) -> sqlite3.Connection:
-        """The connection, with all rows written. Rows wait until something is read, as a batch is far quicker."""
-        self._write()
-        return self._database
+    def connection(self) -> sqlite3.Connection:
+        """The SQLite connection, after all buffered rows have been written."""
+        self._flush()
+        return self._connection
+
+    def execute(self, statement: str, *values: object) -> sqlite3.Cursor:
+        return self.connection.execute(statement, values)
+
+    def fetch_value(self, query: str, *values: object) -> Any:
+        """Return the first column of the query's first row, or None if there is no row."""
+        row = self.connection.execute(query, values).fetchone()
+        return row[0] if row else None
 
     def commit(self) -> None:
-        self.database.execute("COMMIT")
+        self.execute("COMMIT")
 
     def close(self) -> None:
-        self._database.close()
+        self._connection.close()
 
     @property
     def is_time_to_save(self) -> bool:
-        return time.monotonic() > self._saved + _SAVE_EVERY
+        return time.monotonic() > self._last_saved + _SAVE_INTERVAL_SECONDS
 
-    def save_so_far(self) -> None:
-        """So that a long pass which is interrupted need not start again. Other processes go on waiting."""
-        for statement in ("PRAGMA locking_mode = EXCLUSIVE", "COMMIT", "BEGIN IMMEDIATE"):
-            self.database.execute(statement)
-        self._saved = time.monotonic()
+    def save_progress(self) -> None:
+        """Commit the work so far but keep the lock, so that an interrupted long pass need not start again."""
+        self.execute("PRAGMA locking_mode = EXCLUSIVE")
+        self.execute("COMMIT")
+        self.execute("BEGIN IMMEDIATE")
+        self._last_saved = time.monotonic()
 
     def _insert(self, statement: str, row: Sequence[object]) -> None:
-        self._unwritten[statement].append(row)
-        if len(self._unwritten[statement]) >= _MOST_UNWRITTEN:
-            self._write()
+        """Buffer a row until the next query, since inserting in batches is much faster."""
+        rows = self._buffered_rows[statement]
+        rows.append(row)
+        if len(rows) >= _MAX_BUFFERED_ROWS:
+            self._flush()
 
-    def _write(self) -> None:
-        while self._unwritten:
-            self._database.executemany(*self._unwritten.popitem())
+    def _flush(self) -> None:
+        while self._buffered_rows:
+            statement, rows = self._buffered_rows.popitem()
+            self._connection.executemany(statement, rows)
 
-    def one(self, query: str, *values: object) -> Any:
-        """The first column of the first row, or None."""
-        row = self.database.execute(query, values).fetchone()
-        return row[0] if row else None
+    # Versions
 
-    def versions(self, condition: str, *values: object) -> list[Version]:
-        return list(map(Version._make, self.database.execute(f"SELECT * FROM versions WHERE {condition}", values)))
+    def add_version(self, version: Version) -> None:
+        self._insert(_INSERT_VERSION, version)
+        if self._known_hashes is not None:
+            self._known_hashes.add(version.seed)
+            self._known_hashes.add(version.fingerprint)
 
-    def numbered(self, numbers: Iterable[int]) -> list[Version]:
-        return self.versions(_NUMBERED, json.dumps(list(numbers)))
+    def select_versions(self, condition: str, *values: object) -> list[Version]:
+        """Return the versions that satisfy an SQL condition."""
+        rows = self.connection.execute(f"SELECT * FROM versions WHERE {condition}", values)
+        return [Version._make(row) for row in rows]
 
-    def add(self, version: Version) -> None:
-        self._insert(_ADD_VERSION, version)
-        if self._seen is not None:
-            self._seen.update((version.seed, version.fingerprint))
+    def get_versions(self, numbers: Iterable[int]) -> list[Version]:
+        """Return the versions with these numbers. Skip unknown numbers."""
+        return self.select_versions(_NUMBER_IN_JSON_LIST, json.dumps(list(numbers)))
 
-    def may_have(self, seed_or_fingerprint: int) -> bool:
-        """A quick test that may say yes wrongly, but never no."""
-        return self._seen is None or seed_or_fingerprint in self._seen
+    def may_contain(self, seed_or_fingerprint: int) -> bool:
+        """Return False if no version has this seed or fingerprint. This is a quick check, and True means "maybe"."""
+        return self._known_hashes is None or seed_or_fingerprint in self._known_hashes
+
+    def add_forgotten(self, step: int, wording: str, reason: str) -> None:
+        """Record that `gitmemory forget` removed an entry in this step."""
+        self._insert("INSERT INTO forgotten VALUES (?, ?, ?)", (step, wording, reason))
+
+    # Steps
 
     def add_step(self, step: StepRow) -> None:
         self._insert("INSERT INTO steps VALUES (?, ?, ?, ?, ?, ?, ?)", step)
 
-    def add_forgotten(self, step: int, wording: str, reason: str) -> None:
-        self._insert("INSERT INTO forgotten VALUES (?, ?, ?)", (step, wording, reason))
-
-    def step(self, step: int) -> StepRow:
-        if not (row := self.database.execute("SELECT * FROM steps WHERE step = ?", (step,)).fetchone()):
+    def get_step(self, step: int) -> StepRow:
+        row = self.execute("SELECT * FROM steps WHERE step = ?", step).fetchone()
+        if not row:
             raise Damaged("a step is missing")
         return StepRow._make(row)
 
     def step_of(self, commit: str) -> int | None:
-        step: int | None = self.one("SELECT step FROM steps WHERE hash = ?", commit)
+        step: int | None = self.fetch_value("SELECT step FROM steps WHERE hash = ?", commit)
         return step
 
-    def fact(self, name: str) -> Any:
-        return json.loads(self.one("SELECT value FROM facts WHERE name = ?", name) or "null")
+    def last_step(self) -> int:
+        """Return the highest step, or 0 if there is none."""
+        return self.fetch_value("SELECT max(step) FROM steps") or 0
 
-    def remember(self, name: str, value: object) -> None:
-        self.database.execute("REPLACE INTO facts VALUES (?, ?)", (name, json.dumps(value)))
-
-    def cut_back(self, step: int) -> None:
-        """Forget everything after this step."""
-        if (self.one("SELECT max(step) FROM steps") or 0) > step:
+    def delete_after(self, step: int) -> None:
+        """Delete everything that was recorded after this step."""
+        if self.last_step() > step:
             for table in ("steps", "states", "versions", "forgotten"):
-                self.database.execute(f"DELETE FROM {table} WHERE step > ?", (step,))
+                self.execute(f"DELETE FROM {table} WHERE step > ?", step)
 
-    def save(self, step: int, base: State, new: State, added: list[Version], dropped: list[Version]) -> State:
-        depth = (base.depth + 1) % (_KEYFRAME_EVERY + 1)
-        if not depth:
-            added, dropped = [version for file in new.live.values() for version in file.values()], []
-        row = (step, base.step, depth, packed(added), packed(dropped), json.dumps(new.blobs))
+    # Facts: named JSON values that describe the whole file
+
+    def get_fact(self, name: str) -> Any:
+        value = self.fetch_value("SELECT value FROM facts WHERE name = ?", name)
+        return json.loads(value) if value else None
+
+    def set_fact(self, name: str, value: object) -> None:
+        self.execute("REPLACE INTO facts VALUES (?, ?)", name, json.dumps(value))
+
+    # States
+
+    def save_state(
+        self,
+        step: int,
+        base: State,
+        blobs: Mapping[str, str],
+        live: LiveVersions,
+        added: list[Version],
+        dropped: list[Version],
+    ) -> State:
+        """Store the state after a step, and return it. `added` and `dropped` are how `live` differs from `base`."""
+        if base.depth < _MAX_DELTA_DEPTH:
+            depth = base.depth + 1
+        else:
+            depth = 0
+            added = all_versions_in(live)
+            dropped = []
+        row = _StoredState(step, base.step, depth, _pack_numbers(added), _pack_numbers(dropped), json.dumps(blobs))
         self._insert("INSERT INTO states VALUES (?, ?, ?, ?, ?, ?)", row)
-        return State(step, depth, new.blobs, new.live)
+        return State(step, depth, blobs, live)
 
-    def state(self, step: int) -> State:
+    def load_state(self, step: int) -> State:
         if not step:
             return EMPTY
-        depth, blobs, numbers = self._stored_state(step)
+        deltas = self._load_deltas(step)
         live: dict[str, dict[Key, Version]] = {}
-        for version in self.numbered(numbers):
+        for version in self.get_versions(_apply_deltas(deltas)):
             live.setdefault(version.file, {})[version.key] = version
-        return State(step, depth, json.loads(blobs), live)
+        newest = deltas[-1]
+        return State(step, newest.depth, json.loads(newest.blobs), live)
 
-    def live_in(self, step: int, file: str) -> dict[Key, Version]:
-        """One file's part of a state, for a reader who has no use for a long ledger's."""
-        numbers = list(self._stored_state(step)[-1]) if step else []
-        return {
-            version.key: version for version in self.versions(f"{_NUMBERED} AND file = ?", json.dumps(numbers), file)
-        }
+    def load_live_versions(self, step: int, file: str) -> dict[Key, Version]:
+        """Return one file's live versions after a step. This avoids loading other files, such as a long ledger."""
+        numbers = list(_apply_deltas(self._load_deltas(step))) if step else []
+        versions = self.select_versions(f"{_NUMBER_IN_JSON_LIST} AND file = ?", json.dumps(numbers), file)
+        return {version.key: version for version in versions}
 
-    def _stored_state(self, step: int) -> tuple[int, str, set[int]]:
-        """Its depth, its blobs, and the numbers of its live versions."""
-        chain: list[Any] = []
-        while not chain or chain[-1][2]:
-            row = self.database.execute("SELECT * FROM states WHERE step = ?", (chain[-1][1] if chain else step,))
-            chain.append(row.fetchone())
-            if not chain[-1] or len(chain) > _KEYFRAME_EVERY + 1:
+    def _load_deltas(self, step: int) -> list[_StoredState]:
+        """Return the rows that make up a step's state: the last full state, and then each delta up to the step."""
+        deltas: list[_StoredState] = []
+        while True:
+            row = self.execute("SELECT * FROM states WHERE step = ?", step).fetchone()
+            if not row or len(deltas) > _MAX_DELTA_DEPTH:
                 raise Damaged("a state is missing")
-        numbers: set[int] = set()
-        for _, _, _, added, dropped, _ in reversed(chain):
-            numbers.difference_update(array("I", dropped))
-            numbers.update(array("I", added))
-        return chain[0][2], chain[0][5], numbers
+            delta = _StoredState._make(row)
+            deltas.append(delta)
+            if not delta.depth:
+                return deltas[::-1]
+            step = delta.base
 
 
-def packed(versions: Iterable[Version]) -> bytes:
-    """Their numbers."""
-    return array("I", map(_NUMBER, versions)).tobytes()
+def all_versions_in(live: LiveVersions) -> list[Version]:
+    """Return the live versions of all files as one list."""
+    return [version for versions_by_key in live.values() for version in versions_by_key.values()]
+
+
+def _apply_deltas(deltas: Sequence[_StoredState]) -> set[int]:
+    """Return the numbers of the versions that are live after these deltas."""
+    numbers: set[int] = set()
+    for delta in deltas:
+        numbers.difference_update(array("I", delta.dropped))
+        numbers.update(array("I", delta.added))
+    return numbers
+
+
+def _pack_numbers(versions: Iterable[Version]) -> bytes:
+    return array("I", [version.number for version in versions]).tobytes()

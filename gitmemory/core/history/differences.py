@@ -1,11 +1,15 @@
-"""Which entries went and which came between two versions of a file."""
+"""Find the entries that were removed and added between two versions of a file.
+
+An entry is one list item, table row or paragraph. Entries are compared by their exact text and headings, so an edited
+entry shows up as one removed and one added. A file's role (memory, ledger, todo and so on) says how it is parsed.
+"""
 
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import lru_cache
-from itertools import count, filterfalse
+from itertools import filterfalse
 from typing import NamedTuple
 
 from gitmemory.core.base.encryption import cannot_be_text
@@ -20,74 +24,88 @@ from gitmemory.core.markdown.entry import Entry
 from gitmemory.core.markdown.former_lists import with_items_of_lists
 from gitmemory.core.markdown.limits import decode_old
 
-_ROLES = ROLES | {DATA.name: DATA, NOTES.name: NOTES}
+Section = tuple[str, ...]  # the headings above an entry, outermost first
+
+_ROLES_BY_NAME = ROLES | {DATA.name: DATA, NOTES.name: NOTES}
 
 
 class Pair(NamedTuple):
-    """Two blobs of one file; "" where there is no file."""
+    """The blob ids of two versions of one file. An id is "" where the file does not exist."""
 
     old: str
     new: str
-    role: str  # by name
-    path: str  # whose filter both are read through
+    role: str  # the name of the file's role
+    path: str  # decides which git filter both blobs are read through
 
 
 class Tracked(NamedTuple):
-    """A file to follow."""
+    """A file that is followed through the history, across renames."""
 
     role: Role
-    names: tuple[str, ...]  # newest first
+    names: tuple[str, ...]  # all the paths that it has had, newest first
 
-    def name_in(self, blobs: Mapping[str, str]) -> str:
-        for name in self.names:
-            if name in blobs:
-                return name
+    @property
+    def newest_path(self) -> str:
         return self.names[0]
+
+    def path_in(self, blobs: Mapping[str, str]) -> str:
+        """Return the file's path in a commit with these blobs, or its newest path if it is not in that commit."""
+        for path in self.names:
+            if path in blobs:
+                return path
+        return self.newest_path
 
 
 def changed_pairs(files: Sequence[Tracked], before: Mapping[str, str], after: Mapping[str, str]) -> dict[str, Pair]:
-    """The two blobs of each file that changed, by the file's newest name."""
+    """Return the old and new blob of each file that changed, by its newest path. The mappings go from path to blob."""
+    if before is after:
+        return {}
     pairs = {}
-    if before is not after:
-        for file in files:
-            old, new = before.get(file.name_in(before), ""), after.get(file.name_in(after), "")
-            if old != new:
-                pairs[file.names[0]] = Pair(old, new, file.role.name, file.names[0])
+    for file in files:
+        old_blob = before.get(file.path_in(before), "")
+        new_blob = after.get(file.path_in(after), "")
+        if old_blob != new_blob:
+            pairs[file.newest_path] = Pair(old_blob, new_blob, file.role.name, file.newest_path)
     return pairs
 
 
-class Placed(NamedTuple):
+class ChangedEntry(NamedTuple):
+    """An entry that is in only one of two versions of a file."""
+
     key: Key
-    gap: Key | None  # the last unchanged entry above it
+    anchor: Key | None  # the nearest unchanged entry above it
 
 
 class Difference(NamedTuple):
-    gone: Sequence[Placed] = ()
-    come: Sequence[Placed] = ()
-    vanished: Collection[tuple[str, ...]] = ()  # the sections that went
-    fates: Mapping[str, Fate] = {}  # that the new version declares
-    is_old_unreadable: bool = False  # so what came may be older
+    """How the entries of a file changed."""
+
+    gone: Sequence[ChangedEntry] = ()
+    come: Sequence[ChangedEntry] = ()
+    removed_sections: Collection[Section] = ()
+    fates: Mapping[str, Fate] = {}  # what the new version declares about removed entries, by their wording
+    is_old_unreadable: bool = False  # if so, entries that seem to be added may be older
 
 
 Differ = Callable[[Pair], Difference]
-FileReader = Callable[[str, str], bytes]  # given a blob and its path
+FileReader = Callable[[str, str], bytes]  # takes a blob id and its path, and returns the file's content
 
-Section = tuple[str, ...]
-Name = str | tuple[str, int]  # an entry's text, with its number if it is a later copy of one in its section
+# An entry within its section: its text or, if it repeats an earlier entry there, its text and its copy number.
+# Only a few entries change at a time, so a full Key is built only for those.
+_ShortKey = str | tuple[str, int]
+_Group = tuple[Section, Sequence[_ShortKey]]  # consecutive entries under the same headings
 
 
-class _Contents(NamedTuple):
-    """A file's entries. Few change at a time, so a `Key` is made only for those."""
-
-    runs: Sequence[tuple[Section, Sequence[Name]]]  # in order, and none empty
-    sections: dict[Section, set[Name]]
+class _ParsedFile(NamedTuple):
+    groups: Sequence[_Group]  # in file order; none is empty
+    entries_by_section: dict[Section, set[_ShortKey]]
     text: str = ""
     is_unreadable: bool = False
 
 
 def keys_of(document: Document, role: Role) -> list[Key]:
-    """A key for each entry, in order."""
-    return [_key(name, section) for section, names in _contents(document, role).runs for name in names]
+    """Return the key of each entry, in order."""
+    groups = _parse_entries(document, role).groups
+    return [_full_key(short_key, section) for section, short_keys in groups for short_key in short_keys]
 
 
 def entries_by_key(document: Document, role: Role) -> dict[Key, Entry]:
@@ -95,64 +113,93 @@ def entries_by_key(document: Document, role: Role) -> dict[Key, Entry]:
 
 
 def differ(read_blob: FileReader) -> Differ:
+    """Return a function that compares the two blobs of a pair. It caches recently parsed blobs."""
+
     @lru_cache(maxsize=24)
-    def contents(blob: str, name: str, path: str) -> _Contents:
-        role = _ROLES.get(name, NO_ROLE)
-        if blob:
-            data = read_blob(blob, path)
-            text = decode_old(data)
-            found = _contents(Document(text, role.grouping, has_labels=role.has_labels), role)
-            return found._replace(text=text, is_unreadable=cannot_be_text(data))
-        return _Contents([], {})
+    def parse_blob(blob: str, role_name: str, path: str) -> _ParsedFile:
+        if not blob:
+            return _ParsedFile([], {})
+        role = _ROLES_BY_NAME.get(role_name, NO_ROLE)
+        data = read_blob(blob, path)
+        text = decode_old(data)
+        document = Document(text, role.grouping, has_labels=role.has_labels)
+        return _parse_entries(document, role)._replace(text=text, is_unreadable=cannot_be_text(data))
 
-    def between(pair: Pair) -> Difference:
-        before = contents(pair.old, pair.role, pair.path)
-        after = contents(pair.new, pair.role, pair.path)
-        vanished, fates = before.sections.keys() - after.sections, declared(after.text, before.text)
-        if fates:
-            fates = with_items_of_lists(fates, _ROLES.get(pair.role, NO_ROLE).read(before.text))
-        return Difference(_only_in(before, after), _only_in(after, before), vanished, fates, before.is_unreadable)
+    def compare(pair: Pair) -> Difference:
+        before = parse_blob(pair.old, pair.role, pair.path)
+        after = parse_blob(pair.new, pair.role, pair.path)
 
-    return between
+        outcomes = declared(after.text, before.text)
+        if outcomes:
+            role = _ROLES_BY_NAME.get(pair.role, NO_ROLE)
+            outcomes = with_items_of_lists(outcomes, role.read(before.text))
+
+        removed = _find_entries_only_in(before, after)
+        added = _find_entries_only_in(after, before)
+        removed_sections = before.entries_by_section.keys() - after.entries_by_section.keys()
+        return Difference(removed, added, removed_sections, outcomes, before.is_unreadable)
+
+    return compare
 
 
-def _contents(document: Document, role: Role) -> _Contents:
+def _parse_entries(document: Document, role: Role) -> _ParsedFile:
     if role.grouping:
-        words = {entry: record.words for entry, record in role.known_by(document).items()}
-        runs = [(entry.section, [words.get(entry, entry.text)]) for entry in document.entries]
+        # In a file of records, such as the directives, the role says which words identify each record.
+        identifying_texts = {entry: record.words for entry, record in role.known_by(document).items()}
+        groups = [(entry.section, [identifying_texts.get(entry, entry.text)]) for entry in document.entries]
     else:
-        runs = list(texts_by_section(document.text, document.has_labels))
-    found = _gathered(runs)
-    if sum(map(len, found.sections.values())) == sum([len(texts) for _, texts in runs]):
-        return found
-    seen: dict[Hashable, Iterator[int]] = defaultdict(count)
+        groups = list(texts_by_section(document.text, document.has_labels))
 
-    def named(text: str, section: Section) -> Name:
-        return (text, copy) if (copy := next(seen[text, section])) else text
-
-    return _gathered([(section, [named(text, section) for text in texts]) for section, texts in runs])
+    parsed = _index_by_section(groups)
+    entry_count = sum([len(texts) for _, texts in groups])
+    distinct_count = sum([len(short_keys) for short_keys in parsed.entries_by_section.values()])
+    if distinct_count == entry_count:
+        return parsed
+    return _index_by_section(_number_copies(groups))
 
 
-def _gathered(runs: Sequence[tuple[Section, Sequence[Name]]]) -> _Contents:
-    sections: dict[Section, set[Name]] = defaultdict(set)
-    for section, names in runs:
-        sections[section].update(names)
-    return _Contents(runs, sections)
+def _number_copies(groups: Sequence[tuple[Section, Sequence[str]]]) -> list[_Group]:
+    """Return the groups, with a copy number added to each text that is already in its section."""
+    counts: dict[tuple[str, Section], int] = defaultdict(int)
+    numbered_groups: list[_Group] = []
+    for section, texts in groups:
+        short_keys: list[_ShortKey] = []
+        for text in texts:
+            copy_number = counts[text, section]
+            counts[text, section] += 1
+            short_keys.append((text, copy_number) if copy_number else text)
+        numbered_groups.append((section, short_keys))
+    return numbered_groups
 
 
-def _key(name: Name, section: Section) -> Key:
-    return (name, section, 0) if isinstance(name, str) else (name[0], section, name[1])
+def _index_by_section(groups: Sequence[_Group]) -> _ParsedFile:
+    entries_by_section: dict[Section, set[_ShortKey]] = defaultdict(set)
+    for section, short_keys in groups:
+        entries_by_section[section].update(short_keys)
+    return _ParsedFile(groups, entries_by_section)
 
 
-def _only_in(ours: _Contents, theirs: _Contents) -> list[Placed]:
-    found: list[Placed] = []
-    gap = None
-    for section, names in ours.runs:
-        last = -1
-        for name in filterfalse(theirs.sections.get(section, ()).__contains__, names):
-            at = names.index(name, last + 1)
-            gap, last = gap if at == last + 1 else _key(names[at - 1], section), at
-            found.append(Placed(_key(name, section), gap))
-        if last + 1 < len(names):
-            gap = _key(names[-1], section)
-    return found
+def _full_key(short_key: _ShortKey, section: Section) -> Key:
+    if isinstance(short_key, str):
+        return short_key, section, 0
+    text, copy_number = short_key
+    return text, section, copy_number
+
+
+def _find_entries_only_in(file: _ParsedFile, other_file: _ParsedFile) -> list[ChangedEntry]:
+    """Return the entries of `file` that `other_file` lacks, in order."""
+    changed = []
+    anchor = None
+    for section, short_keys in file.groups:
+        is_unchanged = other_file.entries_by_section.get(section, ()).__contains__
+        next_index = 0  # the index after the last changed entry
+        # This runs for each commit, and filterfalse() skips the many unchanged entries faster than an `if` would.
+        for short_key in filterfalse(is_unchanged, short_keys):
+            index = short_keys.index(short_key, next_index)
+            if index > next_index:  # the entry above is unchanged
+                anchor = _full_key(short_keys[index - 1], section)
+            changed.append(ChangedEntry(_full_key(short_key, section), anchor))
+            next_index = index + 1
+        if next_index < len(short_keys):  # the group ends with an unchanged entry
+            anchor = _full_key(short_keys[-1], section)
+    return changed

@@ -1,6 +1,8 @@
-"""The ids that release 0.2 gave to a label, or to a bullet label with all its items. Users' files still hold them.
+"""Look up the ids that release 0.2 gave to things that are not entries in later releases.
 
-No entry has such an id now. They are worked out only when an id is otherwise unknown.
+A label is a line that introduces a list. Release 0.2 treated a label as an entry, and a bullet label together with its
+nested items as a single entry. Users' files may still cite those ids. They are computed only when an id is otherwise
+unknown, and they lead to the items of the list.
 """
 
 from __future__ import annotations
@@ -12,51 +14,63 @@ from typing import NamedTuple
 from gitmemory.core.formats.memory import MEMORY
 from gitmemory.core.history.database import Key
 from gitmemory.core.history.differences import keys_of
-from gitmemory.core.history.naming import alias_of, dated_alias_of, is_whole_id, place_of, seed_of
+from gitmemory.core.history.naming import format_1_id, hash_entry, id_from_seed, is_full_id, make_seed
 from gitmemory.core.markdown.former_lists import former_entries
 
 
-class Arrivals(NamedTuple):
-    """The entries with a label that one commit brought into one file."""
+class AddedListItems(NamedTuple):
+    """The entries under a label that one commit added to one file."""
 
     path: str
-    date: str  # of the commit
-    text: str  # of the file
-    versions: Mapping[Key, int]  # the number of each one's version
+    commit_date: str
+    file_text: str
+    version_numbers: Mapping[Key, int]  # for each entry, the number of the version that added it
 
 
-def versions_formerly_named(name: str, history: Iterator[Arrivals]) -> list[int]:
-    """Return the numbers of the versions that stand for what had this id. `history` is oldest first."""
-    name = name.strip().lower()
-    if not is_whole_id(name):
+def find_versions_by_former_id(former_id: str, history: Iterator[AddedListItems]) -> list[int]:
+    """Return the version numbers of the items in the list that had this id. `history` must be oldest first."""
+    former_id = former_id.strip().lower()
+    if not is_full_id(former_id):
         return []
-    seen: Counter[int] = Counter()  # an id counts the earlier arrivals at its place
-    for arrivals in history:
-        for key, items in _former_keys(arrivals):
-            place = place_of(arrivals.path, key)
-            if name in (alias_of(seed_of(place, seen[place])), dated_alias_of(arrivals.date, arrivals.path, key)):
-                numbers = [arrivals.versions[item] for item in items]
-                is_list = key[0] != items[0][0]
-                return numbers + _later_items(arrivals.path, items, history) if is_list else numbers
-            seen[place] += 1
+
+    times_added: Counter[int] = Counter()  # an id depends on how often the same entry was added before
+    for addition in history:
+        for former_key, item_keys in _find_former_entries(addition):
+            entry_hash = hash_entry(addition.path, former_key)
+            undated_id = id_from_seed(make_seed(entry_hash, times_added[entry_hash]))
+            dated_id = format_1_id(addition.commit_date, addition.path, former_key)
+            if former_id in (undated_id, dated_id):
+                return _collect_items(addition, former_key, item_keys, history)
+            times_added[entry_hash] += 1
     return []
 
 
-def _former_keys(arrivals: Arrivals) -> Iterator[tuple[Key, list[Key]]]:
-    """Yield the key of each former entry that some of these arrivals are part of, with their keys."""
-    document = MEMORY.read(arrivals.text)
+def _find_former_entries(addition: AddedListItems) -> Iterator[tuple[Key, list[Key]]]:
+    """Yield the key of each release 0.2 entry that covers some of the added items, with the keys of those items."""
+    document = MEMORY.read(addition.file_text)
     keys = dict(zip(document.entries, keys_of(document, MEMORY), strict=True))
     former_keys = dict(zip(document.flat.entries, keys_of(document.flat, MEMORY), strict=True))
-    for former, items in former_entries(document):
-        if arrived := [keys[item] for item in items if keys[item] in arrivals.versions]:
-            yield former_keys[former], arrived
+    for former_entry, items in former_entries(document):
+        added_keys = [keys[item] for item in items if keys[item] in addition.version_numbers]
+        if added_keys:
+            yield former_keys[former_entry], added_keys
 
 
-def _later_items(path: str, items: list[Key], history: Iterator[Arrivals]) -> list[int]:
-    """Return the numbers of the versions that came into the same list in the rest of the history."""
-    sections = {section for _, section, _ in items}
-    numbers = []
-    for arrivals in history:
-        if arrivals.path == path:
-            numbers += [number for (_, section, _), number in arrivals.versions.items() if section in sections]
+def _collect_items(
+    addition: AddedListItems, former_key: Key, item_keys: list[Key], later_history: Iterator[AddedListItems]
+) -> list[int]:
+    """Return the version numbers of the items and, if the former entry was a list, of those added to it later."""
+    numbers = [addition.version_numbers[key] for key in item_keys]
+    former_text, _, _ = former_key
+    first_item_text, _, _ = item_keys[0]
+    if former_text == first_item_text:  # it was a single item
+        return numbers
+
+    sections = {section for _, section, _ in item_keys}
+    for later in later_history:
+        if later.path != addition.path:
+            continue
+        for (_, section, _), number in later.version_numbers.items():
+            if section in sections:
+                numbers.append(number)
     return numbers

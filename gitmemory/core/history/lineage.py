@@ -1,4 +1,9 @@
-"""The lineage of some files as of one commit or the work tree, and the questions that it answers."""
+"""Query the lineage of some files, as of one commit or the work tree.
+
+A belief is an entry followed through its rewrites, under one id. Each event in its life, such as "added", "revised" or
+"removed", makes a new version of it. The lineage is all those versions. Commits are numbered in order, and a commit's
+number is called its step.
+"""
 
 from __future__ import annotations
 
@@ -14,10 +19,10 @@ from gitmemory.core.base.cache import digest
 from gitmemory.core.base.errors import UsageError
 from gitmemory.core.base.model import UNCOMMITTED, Concern, Moment
 from gitmemory.core.formats.role import NO_ROLE, Role
-from gitmemory.core.history.database import Key, LineageDatabase, State, StepRow, Version
+from gitmemory.core.history.database import Key, LineageDatabase, State, StepRow, Version, all_versions_in
 from gitmemory.core.history.differences import FileReader, keys_of
-from gitmemory.core.history.former_ids import Arrivals, versions_formerly_named
-from gitmemory.core.history.naming import dated_alias_of, is_whole_id
+from gitmemory.core.history.former_ids import AddedListItems, find_versions_by_former_id
+from gitmemory.core.history.naming import format_1_id, is_full_id
 from gitmemory.core.markdown.declarations import wording
 from gitmemory.core.markdown.document import Document
 from gitmemory.core.markdown.entry import Entry
@@ -28,9 +33,15 @@ from gitmemory.core.matching.reading import read
 
 @dataclass(frozen=True)
 class Belief:
-    """A live entry with its origin. `inferred` says that some link back to that origin is a guess.
+    """An entry that is in a file, with its id and its age.
 
-    `support` is evidenced, named, estimate, none or broken. `label` has the words that introduce its list.
+    Attributes:
+        inferred: Whether any link back to its first version is a guess.
+        first_seen: The commit in which it was first written.
+        since: The commit in which its meaning last changed.
+        support: How well it is sourced: evidenced, named, estimate, none or broken.
+        concerns: The reasons to doubt it, such as a conflict with another entry.
+        label: The line that introduces its list, if any.
     """
 
     id: str
@@ -50,9 +61,13 @@ class Belief:
 class Event:
     """One thing that happened to a belief.
 
-    `related` is the belief that it was merged into, split from or promoted from, or the line that retracts it.
-    `previous_path` is set for a move from another file. `run` is the run that made the change; with none, it is the
-    owner's. `forgotten` is set for an entry that `forget` removed, and has the reason if one was given.
+    Attributes:
+        previous: Its text before the event.
+        inferred: Whether the link to the previous version is a guess. If so, `evidence` gives the reasons.
+        related: The id of the belief that it was merged into, split from, promoted from or retracted by.
+        previous_path: The file that it moved from, if that is another one.
+        run: The agent run that made the change, or None if the owner made it.
+        forgotten: Set if `forget` removed the entry, to the reason that was given or to "".
     """
 
     id: str
@@ -72,8 +87,16 @@ class Event:
     label: str = ""
 
 
-class Birth(NamedTuple):
-    """How a belief first stood in its own files."""
+class Origin(NamedTuple):
+    """When a belief was first written, and when its meaning last changed."""
+
+    is_inferred: bool  # whether these dates rest on a guess
+    first_seen: Moment
+    since: Moment
+
+
+class FirstWording(NamedTuple):
+    """The text with which a belief first appeared in the traced files, and where."""
 
     commit: str
     file: str
@@ -81,7 +104,7 @@ class Birth(NamedTuple):
 
 
 class SearchedText(NamedTuple):
-    """The part of a version that is searched."""
+    """The fields of a version that the search index needs."""
 
     number: int
     step: int
@@ -92,225 +115,306 @@ class SearchedText(NamedTuple):
 
 
 class Lineage:
-    """Valid only inside the `with` block of `Source.open_lineage`."""
+    """The lineage up to one step. It can be used only inside the `with` block of `Source.open_lineage`."""
 
     def __init__(self, cache: LineageDatabase, step: int, roles: Mapping[str, Role]) -> None:
-        self._cache, self.step, self._roles = cache, step, roles
-        self._steps: dict[int, StepRow] = {}
+        self.step = step
+        self._cache = cache
+        self._roles = roles
+        self._step_rows: dict[int, StepRow] = {}
 
-    @cached_property
-    def state(self) -> State:
-        return self._cache.state(self._holder)
-
-    @cached_property
-    def _holder(self) -> int:
-        """The step whose state this one has."""
-        return int(self._cache.one("SELECT state FROM steps WHERE step = ?", self.step) or 0)
-
-    @cached_property
-    def _alive(self) -> dict[str, Version]:
-        return {version.belief: version for file in self.state.live.values() for version in file.values()}
+    # Commits
 
     @cached_property
     def last_committed(self) -> int:
-        return self.step - bool(self.step and self.moment(self.step).commit == UNCOMMITTED)
-
-    @cached_property
-    def forgotten(self) -> dict[tuple[int, str], str]:
-        """The reason for each step and wording that `forget` was given."""
-        rows = self._cache.database.execute("SELECT * FROM forgotten WHERE step <= ?", (self.step,))
-        return {(step, name): reason for step, name, reason in rows}
+        """The last step that is a real commit, and not the uncommitted edits."""
+        if self.step and self.moment(self.step).commit == UNCOMMITTED:
+            return self.step - 1
+        return self.step
 
     def as_of(self, commit: str) -> Lineage | None:
-        """The lineage at an earlier commit, if that is in this one's past."""
+        """Return the lineage at an earlier commit, or None if that commit is not in this lineage's history."""
         step = self.step_of(commit)
-        return Lineage(self._cache, step, self._roles) if step and step <= self.step else None
+        if not step or step > self.step:
+            return None
+        return Lineage(self._cache, step, self._roles)
 
-    def living(self, belief: str) -> Version | None:
-        """Its version at this step, if it is in a file."""
-        return self._alive.get(belief)
-
-    def all_living(self) -> list[Version]:
-        return list(self._alive.values())
+    def step_of(self, commit: str) -> int | None:
+        return self._cache.step_of(commit)
 
     def moment(self, step: int, path: str = "") -> Moment:
-        if step not in self._steps:
-            self._steps[step] = self._cache.step(step)
-        row = self._steps[step]
-        return Moment(row.commit, row.date, row.author, bool(row.is_cut), path)
+        """Return the commit, date and author of a step."""
+        if step not in self._step_rows:
+            self._step_rows[step] = self._cache.get_step(step)
+        row = self._step_rows[step]
+        return Moment(row.commit, row.date, row.author, at_or_before=bool(row.is_cut), path=path)
 
-    def origin(self, version: Version) -> tuple[bool, Moment, Moment]:
-        """Whether that rests on a guess, when it was first seen, and since when it has said what it says."""
-        root = self.root(version)
-        paths = {version.step: version.path, root.step: root.path}
-        since = paths.get(version.since) or self._path_at(version, version.since)
-        return bool(version.inferred), self.moment(version.first, root.path), self.moment(version.since, since)
+    def commits_after(self, step: int) -> dict[str, int]:
+        """Return the commits after a step, each mapped to its own step."""
+        query = "SELECT hash, step FROM steps WHERE step > ? AND step <= ? AND hash != ?"
+        return dict(self._cache.execute(query, step, self.step, UNCOMMITTED))
 
-    def root(self, version: Version) -> Version:
-        return version if version.root == version.number else self.version(version.root)
+    def blobs_of(self, path: str, most: int) -> list[tuple[str, str]]:
+        """Return (date, blob id) for up to `most` committed versions of a file, evenly spread and oldest first."""
+        query = """SELECT date, blobs FROM states JOIN steps USING (step)
+            WHERE is_first_parent AND step <= ? ORDER BY step"""
+        rows = self._cache.execute(query, self.step).fetchall()
+        stride = 1 + len(rows) // most
+        newest_first = rows[::-stride]  # counted from the end, so that the newest is always included
 
-    def birth(self, version: Version) -> Birth:
-        root = self.root(version)
-        return Birth(self.moment(root.step).commit, root.file, root.text)
+        samples = []
+        for date, blobs_json in reversed(newest_first):
+            blobs = json.loads(blobs_json)
+            if path in blobs:
+                samples.append((date, blobs[path]))
+        return samples
+
+    # The entries that exist at this step
+
+    @cached_property
+    def state(self) -> State:
+        return self._cache.load_state(self._state_step)
+
+    @cached_property
+    def _state_step(self) -> int:
+        """The step under which the state is stored. It is an earlier one if this commit changed no traced file."""
+        return int(self._cache.fetch_value("SELECT state FROM steps WHERE step = ?", self.step) or 0)
+
+    @cached_property
+    def _live_by_id(self) -> dict[str, Version]:
+        return {version.belief: version for version in all_versions_in(self.state.live)}
+
+    def living(self, belief: str) -> Version | None:
+        """Return the current version of the belief with this id, or None if it is not in any file."""
+        return self._live_by_id.get(belief)
+
+    def all_living(self) -> list[Version]:
+        return list(self._live_by_id.values())
 
     def placed(self, path: str, document: Document) -> list[tuple[Entry, Version]]:
-        """Each entry of a file, as it is at this step, with its version."""
-        live = self._cache.live_in(self._holder, path)
+        """Return each entry of a file with its version. `document` is the file as it is at this step."""
+        live = self._cache.load_live_versions(self._state_step, path)
         keys = keys_of(document, self._roles.get(path, NO_ROLE))
         return [(entry, live[key]) for entry, key in zip(document.entries, keys, strict=True) if key in live]
 
     def placed_in(self, documents: Mapping[str, Document]) -> list[tuple[Entry, Version]]:
         """Return each entry of these files, which are given by path, with its version."""
-        found = []
+        pairs = []
         for path, document in documents.items():
-            found += self.placed(path, document)
-        return found
+            pairs += self.placed(path, document)
+        return pairs
 
     def beliefs(self, path: str, document: Document) -> list[Belief]:
+        """Return a Belief for each entry of a file."""
         return [self.belief(entry, version) for entry, version in self.placed(path, document)]
 
     def belief(self, entry: Entry, version: Version) -> Belief:
         origin = self.origin(version)
-        return Belief(version.belief, version.file, entry.line, entry.end_line, entry.text, *origin, label=entry.label)
+        return Belief(
+            id=version.belief,
+            path=version.file,
+            line=entry.line,
+            end_line=entry.end_line,
+            text=entry.text,
+            inferred=origin.is_inferred,
+            first_seen=origin.first_seen,
+            since=origin.since,
+            label=entry.label,
+        )
+
+    # Where a belief came from
+
+    def origin(self, version: Version) -> Origin:
+        first_version = self.root(version)
+        if version.since == first_version.step:
+            path_at_last_change = first_version.path
+        elif version.since == version.step:
+            path_at_last_change = version.path
+        else:
+            path_at_last_change = self._path_at(version, version.since)
+        return Origin(
+            is_inferred=bool(version.inferred),
+            first_seen=self.moment(version.first, first_version.path),
+            since=self.moment(version.since, path_at_last_change),
+        )
+
+    def root(self, version: Version) -> Version:
+        """Return the version in which the belief was first seen."""
+        return version if version.root == version.number else self.version(version.root)
+
+    def first_wording(self, version: Version) -> FirstWording:
+        first_version = self.root(version)
+        return FirstWording(self.moment(first_version.step).commit, first_version.file, first_version.text)
+
+    def _path_at(self, version: Version, step: int) -> str:
+        """Return the path of the file that the version's belief was in at an earlier step."""
+        query = "SELECT path FROM versions WHERE belief = ? AND step = ?"
+        return self._cache.fetch_value(query, version.belief, step) or version.path
+
+    # Events
 
     def events(self, versions: list[Version]) -> list[Event]:
-        earlier = {version.number: version for version in self.numbered({v.previous or 0 for v in versions})}
+        """Return the event that made each version. Skip the versions in which only the formatting changed."""
+        previous_numbers = {version.previous for version in versions if version.previous}
+        previous_by_number = {previous.number: previous for previous in self.numbered(previous_numbers)}
+
         events = []
-        for each in filter(lambda version: version.event, versions):
-            when, before = self.moment(each.step), earlier.get(each.previous or 0)
-            said = (each.path, each.text, before.text if before else None)
-            left = before.path if before and before.file != each.file else None
-            link = (bool(each.evidence), each.evidence, each.related or None)
-            why = self.forgotten.get((each.step, wording(each.text))) if each.is_end and self.forgotten else None
-            made = (when.commit, when.date, when.author)
-            events.append(Event(each.belief, each.event, *made, *said, *link, left, forgotten=why, label=each.label))
+        for version in versions:
+            if version.event:
+                previous = previous_by_number.get(version.previous or 0)
+                events.append(self._make_event(version, previous))
         return events
 
-    def blobs_of(self, path: str, most: int) -> list[tuple[str, str]]:
-        """The date and blob of up to about `most` of a file's committed versions, evenly spread."""
-        query = "SELECT date, blobs FROM states JOIN steps USING (step) WHERE on_spine AND step <= ? ORDER BY step"
-        rows = self._cache.database.execute(query, (self.step,)).fetchall()
-        spread = [(date, json.loads(blobs)) for date, blobs in rows[:: -1 - len(rows) // most]][::-1]
-        return [(date, blobs[path]) for date, blobs in spread if path in blobs]
+    def _make_event(self, version: Version, previous: Version | None) -> Event:
+        moment = self.moment(version.step)
+        forget_reason = None
+        if version.is_end and self._forget_reasons:
+            forget_reason = self._forget_reasons.get((version.step, wording(version.text)))
+        return Event(
+            id=version.belief,
+            event=version.event,
+            commit=moment.commit,
+            date=moment.date,
+            author=moment.author,
+            path=version.path,
+            text=version.text,
+            previous=previous.text if previous else None,
+            inferred=bool(version.evidence),
+            evidence=version.evidence,
+            related=version.related or None,
+            previous_path=previous.path if previous and previous.file != version.file else None,
+            forgotten=forget_reason,
+            label=version.label,
+        )
+
+    @cached_property
+    def _forget_reasons(self) -> dict[tuple[int, str], str]:
+        """The reasons that were given to `gitmemory forget`, by step and by the wording of the removed entry."""
+        rows = self._cache.execute("SELECT * FROM forgotten WHERE step <= ?", self.step)
+        return {(step, old_wording): reason for step, old_wording, reason in rows}
+
+    # Finding beliefs by id
 
     def life(self, name: str) -> list[Version]:
-        """Every version of the belief whose id, or else one of whose other names, starts with `name`."""
-        beliefs = self.named(name)
-        if len(beliefs) != 1:
-            cause = f"fits {len(beliefs)} beliefs" if beliefs else "is no belief's id"
-            raise UsageError(f'"{name}" {cause}; `gitmemory blame`, `log` and `search` list ids')
-        return self.versions_of(beliefs[0])
+        """Return all versions of the one belief whose id starts with `name`. Raise UsageError unless there is one."""
+        ids = self.named(name)
+        if len(ids) != 1:
+            problem = f"matches {len(ids)} beliefs" if ids else "is not the id of any belief"
+            raise UsageError(f'"{name}" {problem}; `gitmemory blame`, `log` and `search` list ids')
+        return self.versions_of(ids[0])
 
     def named(self, name: str) -> list[str]:
-        """Return the beliefs whose id, or else one of whose other ids, starts with `name`."""
+        """Return the belief ids that start with `name`. If there are none, try the beliefs' alternative ids."""
         prefix = name.strip().lower()
         if not prefix:
             return []
+        prefix_end = prefix + "~"  # this sorts after every character of an id
         versions = (
-            self._versions("belief >= ? AND belief < ?", prefix, prefix + "~")
-            or self._versions("alias >= ? AND alias < ?", prefix, prefix + "~")
-            or self._named_by_date(prefix)
+            self._select_versions("belief >= ? AND belief < ?", prefix, prefix_end)
+            or self._select_versions("alias >= ? AND alias < ?", prefix, prefix_end)
+            or self._find_by_format_1_id(prefix)
         )
         return sorted({version.belief for version in versions})
 
-    def _named_by_date(self, name: str) -> list[Version]:
-        """Return the versions that had this id when ids hashed the date too."""
-        if not is_whole_id(name):
+    def _find_by_format_1_id(self, old_id: str) -> list[Version]:
+        """Return the versions that had this id in format 1 of the memory, where ids depended on the date too."""
+        if not is_full_id(old_id):
             return []
-        dates = dict(self._cache.database.execute("SELECT step, date FROM steps"))
-        arrivals = (version for version in self.history() if not version.is_end)
+        dates_by_step = dict(self._cache.execute("SELECT step, date FROM steps"))
         return [
-            version for version in arrivals if dated_alias_of(dates[version.step], version.path, version.key) == name
+            version
+            for version in self.history()
+            if not version.is_end and format_1_id(dates_by_step[version.step], version.path, version.key) == old_id
         ]
 
-    def formerly_named(self, name: str, read: FileReader) -> list[str]:
-        """Return the beliefs of the list that had this id, or whose label had, the live ones first.
+    def find_by_former_id(self, former_id: str, read_blob: FileReader) -> list[str]:
+        """Return the ids of the items in the list that had this id in release 0.2, the live ones first."""
+        numbers = find_versions_by_former_id(former_id, self._added_list_items(read_blob))
+        ids = dict.fromkeys(version.belief for version in sorted(self.numbered(numbers)))
+        return sorted(ids, key=lambda belief_id: self.living(belief_id) is None)
 
-        `read` gives a blob's bytes.
-        """
-        versions = self.numbered(versions_formerly_named(name, self._labelled_arrivals(read)))
-        beliefs = dict.fromkeys(version.belief for version in sorted(versions))
-        return sorted(beliefs, key=lambda belief: self.living(belief) is None)
-
-    def _labelled_arrivals(self, read: FileReader) -> Iterator[Arrivals]:
-        by_place: dict[tuple[int, str], dict[Key, int]] = defaultdict(dict)
-        for version in self._versions("instr(section, ?)", Label.stored_prefix):
+    def _added_list_items(self, read_blob: FileReader) -> Iterator[AddedListItems]:
+        """Yield the entries under a label that each commit added to each file, oldest first."""
+        numbers_by_step_and_path: dict[tuple[int, str], dict[Key, int]] = defaultdict(dict)
+        for version in self._select_versions("instr(section, ?)", Label.stored_prefix):
             if not version.is_end:
-                by_place[version.step, version.path][version.key] = version.number
-        for (step, path), numbers in by_place.items():
-            blobs = json.loads(self._cache.one("SELECT blobs FROM states WHERE step = ?", step))
-            yield Arrivals(path, self.moment(step).date, decode_old(read(blobs[path], path)), numbers)
+                numbers_by_step_and_path[version.step, version.path][version.key] = version.number
 
-    # Each list of versions is oldest first.
+        for (step, path), version_numbers in numbers_by_step_and_path.items():
+            blobs = json.loads(self._cache.fetch_value("SELECT blobs FROM states WHERE step = ?", step))
+            file_text = decode_old(read_blob(blobs[path], path))
+            yield AddedListItems(path, self.moment(step).date, file_text, version_numbers)
 
-    def history(self, file: str | None = None) -> list[Version]:
-        """Every version, or those of one file under any of its names."""
-        return self._versions("? IN (file, path)", file) if file else self._versions("1")
-
-    def ever_holding(self, is_wanted: Callable[[str], bool], file: str | None) -> list[Version]:
-        """Those of each belief that ever had such a text."""
-        versions = self.history(file)
-        beliefs = {version.belief for version in versions if is_wanted(version.as_entry.labelled_text)}
-        return [version for version in versions if version.belief in beliefs]
-
-    def dated_from(self, day: str) -> list[Version]:
-        """The versions whose commits are dated this day or later, by their authors' clocks."""
-        return self._versions("step IN (SELECT step FROM steps WHERE date >= ?)", day)
-
-    def made_in(self, commits: Sequence[str]) -> list[Version]:
-        wanted = "SELECT step FROM steps WHERE hash IN (SELECT value FROM json_each(?))"
-        return self._versions(f"step IN ({wanted})", json.dumps(commits))
-
-    def after(self, step: int) -> list[Version]:
-        return self._versions("step > ?", step)
-
-    def versions_of(self, belief: str) -> list[Version]:
-        return self._versions("belief = ?", belief)
-
-    def merged_into(self, belief: str) -> set[str]:
-        return {version.belief for version in self._versions("related = ? AND event = 'merged'", belief)}
-
-    def worded_as(self, text: str) -> list[Version]:
-        """The versions with the same words, whatever their dates, sources and layout."""
-        return self._versions("fingerprint = ?", digest(read(text).fingerprint))
-
-    def graves(self) -> list[str]:
-        """Return the text of every post-mortem that was ever written, even of those that were lifted."""
-        return [version.text for version in self._versions("is_killed")]
+    # Finding versions. Each list is oldest first.
 
     def version(self, number: int) -> Version:
-        (found,) = self._cache.numbered([number])
-        return found
+        (version,) = self._cache.get_versions([number])
+        return version
 
     def numbered(self, numbers: Iterable[int]) -> list[Version]:
-        return self._cache.numbered(numbers)
+        return self._cache.get_versions(numbers)
+
+    def history(self, file: str | None = None) -> list[Version]:
+        """Return all versions, or only those in one file. The file may be given by any path that it has had."""
+        if file:
+            return self._select_versions("? IN (file, path)", file)
+        return self._select_versions("1")
+
+    def versions_of(self, belief: str) -> list[Version]:
+        return self._select_versions("belief = ?", belief)
+
+    def versions_of_matching_beliefs(self, is_match: Callable[[str], bool], file: str | None) -> list[Version]:
+        """Return all versions of each belief whose text ever satisfied `is_match`."""
+        versions = self.history(file)
+        ids = {version.belief for version in versions if is_match(version.as_entry.labelled_text)}
+        return [version for version in versions if version.belief in ids]
+
+    def versions_since_day(self, day: str) -> list[Version]:
+        """Return the versions from commits dated on or after this day, in the author's time zone."""
+        return self._select_versions("step IN (SELECT step FROM steps WHERE date >= ?)", day)
+
+    def made_in(self, commits: Sequence[str]) -> list[Version]:
+        steps_query = "SELECT step FROM steps WHERE hash IN (SELECT value FROM json_each(?))"
+        return self._select_versions(f"step IN ({steps_query})", json.dumps(commits))
+
+    def after(self, step: int) -> list[Version]:
+        return self._select_versions("step > ?", step)
+
+    def worded_as(self, text: str) -> list[Version]:
+        """Return the versions that have the same words as `text`, whatever their dates, sources and formatting."""
+        return self._select_versions("fingerprint = ?", digest(read(text).fingerprint))
+
+    def merged_into(self, belief: str) -> set[str]:
+        """Return the ids of the beliefs that were merged into this one."""
+        return {version.belief for version in self._select_versions("related = ? AND event = 'merged'", belief)}
+
+    def graves(self) -> list[str]:
+        """Return the text of every entry that ever recorded a killed idea, even if the idea was allowed again."""
+        return [version.text for version in self._select_versions("is_killed")]
+
+    def _select_versions(self, condition: str, *values: object) -> list[Version]:
+        """Return the versions up to this step that satisfy an SQL condition."""
+        return sorted(self._cache.select_versions(f"step <= ? AND {condition}", self.step, *values))
+
+    # For the search index
 
     def wordings_after(self, step: int) -> list[SearchedText]:
-        """Each text that a belief took on after this step."""
-        start = self._cache.one("SELECT number FROM versions WHERE step <= ? ORDER BY number DESC LIMIT 1", step) or 0
+        """Return the versions after this step in which a belief got a new text."""
+        last_number_query = "SELECT number FROM versions WHERE step <= ? ORDER BY number DESC LIMIT 1"
+        last_number = self._cache.fetch_value(last_number_query, step) or 0
         query = """SELECT new.number, new.step, new.belief, new.file, new.section, new.text FROM versions new
             LEFT JOIN versions old ON old.number = new.previous
             WHERE new.number > ? AND new.step <= ? AND new.text IS NOT old.text"""
-        return list(map(SearchedText._make, self._cache.database.execute(query, (start, self.step))))
-
-    def step_of(self, commit: str) -> int | None:
-        return self._cache.step_of(commit)
-
-    def commits_after(self, step: int) -> dict[str, int]:
-        """Each with its own step."""
-        query = "SELECT hash, step FROM steps WHERE step > ? AND step <= ? AND hash != ?"
-        return dict(self._cache.database.execute(query, (step, self.step, UNCOMMITTED)))
+        return [SearchedText._make(row) for row in self._cache.execute(query, last_number, self.step)]
 
     def annex(self, schema: Sequence[str], on_cut: str) -> sqlite3.Connection:
-        """Room in the cache for a caller's own tables. `on_cut` runs for each `old.step` that the cache forgets."""
-        self._cache.cut_back(self.step)
-        for statement in (*schema, f"CREATE TRIGGER IF NOT EXISTS cut AFTER DELETE ON steps BEGIN {on_cut} END"):
-            self._cache.database.execute(statement)
-        return self._cache.database
+        """Create the caller's own tables in the cache file, and return the connection.
 
-    def _path_at(self, version: Version, step: int) -> str:
-        query = "SELECT path FROM versions WHERE belief = ? AND step = ?"
-        return self._cache.one(query, version.belief, step) or version.path
-
-    def _versions(self, condition: str, *values: object) -> list[Version]:
-        return sorted(self._cache.versions(f"step <= ? AND {condition}", self.step, *values))
+        The second argument is SQL that keeps those tables in sync. It runs for each step that the cache deletes, and
+        can refer to that step as `old.step`.
+        """
+        self._cache.delete_after(self.step)
+        for statement in schema:
+            self._cache.execute(statement)
+        self._cache.execute(f"CREATE TRIGGER IF NOT EXISTS cut AFTER DELETE ON steps BEGIN {on_cut} END")
+        return self._cache.connection

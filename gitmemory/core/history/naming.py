@@ -1,59 +1,78 @@
-"""The ids of beliefs.
+"""Compute the ids of beliefs, such as "k3xq7m2a". A belief is an entry followed through its rewrites.
 
-An id comes from an entry's file, section and text, so it is the same before the commit and after it, in every clone,
-and after a rebase. Format 1 hashed the author date too. Those ids are stored in users' files, so they still resolve.
+An id depends only on the file, headings and text with which the entry was first added. So it is the same before and
+after the commit, in every clone, and after a rebase. It is computed in three steps:
+
+1. The entry hash is a hash of the file, the headings and the text.
+2. The seed is the entry hash, followed by a count of how often the same entry was added before.
+3. The id is a hash of the seed, in base 32.
+
+Format 1 of the memory hashed the author date too. Users' files still contain those ids, so they can still be looked up.
 """
 
 from __future__ import annotations
 
 import re
-from itertools import product
 
 from gitmemory.core.base.cache import digest
 from gitmemory.core.history.database import Key, LineageDatabase
 from gitmemory.core.markdown.labels import BulletLabel, Label
 
-_COUNT_BITS = 20  # the low bits of a seed
-_LAST_SEED = "SELECT max(seed) FROM versions WHERE seed >= ? AND seed < ?"
-_PAIRS = [*map("".join, product("abcdefghijklmnopqrstuvwxyz234567", repeat=2))]  # each spells ten bits
+_COUNT_BITS = 20  # the low bits of a seed, which hold the count
+_BASE32_DIGITS = "abcdefghijklmnopqrstuvwxyz234567"
+_BASE32_PAIRS = [first + second for first in _BASE32_DIGITS for second in _BASE32_DIGITS]  # indexed by ten bits
+_TEN_BITS = 0b11111_11111
 
 
-def is_whole_id(name: str) -> bool:
-    return bool(re.fullmatch("[a-z2-7]{8}", name))
+def is_full_id(text: str) -> bool:
+    return bool(re.fullmatch("[a-z2-7]{8}", text))
 
 
-def next_seed(cache: LineageDatabase, path: str, key: Key) -> int:
-    """Return the seed of an entry that arrives here. A text may come again as another belief, so each counts."""
-    place = id_place_of(path, key)
-    first = seed_of(place, 0)
-    last = cache.one(_LAST_SEED, first, seed_of(place + 1, 0) - 1) if cache.may_have(first) else None
-    return first if last is None else last + 1
+def is_id_prefix(text: str) -> bool:
+    return bool(re.fullmatch("[a-z2-7]{1,8}", text))
 
 
-def place_of(path: str, key: Key) -> int:
+def hash_entry(path: str, key: Key) -> int:
+    """Return a hash of an entry's file, headings, text and copy number."""
     return digest(repr((path, key))) >> _COUNT_BITS
 
 
-def id_place_of(path: str, key: Key) -> int:
-    """Return the place that an id comes from. A paragraph's label is left out, so that its items keep their ids."""
-    text, section, copy = key
-    titles = tuple(title for title in section if isinstance(title, BulletLabel) or not isinstance(title, Label))
-    return place_of(path, (text, titles, copy))
+def hash_entry_for_id(path: str, key: Key) -> int:
+    """Return the entry hash that an id is computed from.
+
+    It ignores a paragraph that introduces the entry's list, so that the items of such lists keep their existing ids.
+    """
+    text, section, copy_number = key
+    headings = tuple(title for title in section if isinstance(title, BulletLabel) or not isinstance(title, Label))
+    return hash_entry(path, (text, headings, copy_number))
 
 
-def seed_of(place: int, earlier_arrivals: int) -> int:
-    return (place << _COUNT_BITS) + earlier_arrivals
+def make_seed(entry_hash: int, earlier_additions: int) -> int:
+    return (entry_hash << _COUNT_BITS) + earlier_additions
 
 
-def alias_of(seed: int) -> str:
-    return _spelled(digest(str(seed)))
+def next_seed(cache: LineageDatabase, path: str, key: Key) -> int:
+    """Return an unused seed for an added entry. The same text may be added again later, as a different belief."""
+    entry_hash = hash_entry_for_id(path, key)
+    first_seed = make_seed(entry_hash, 0)
+    if not cache.may_contain(first_seed):
+        return first_seed
+
+    seed_limit = make_seed(entry_hash + 1, 0) - 1
+    query = "SELECT max(seed) FROM versions WHERE seed >= ? AND seed < ?"
+    last_seed: int | None = cache.fetch_value(query, first_seed, seed_limit)
+    return first_seed if last_seed is None else last_seed + 1
 
 
-def dated_alias_of(date: str, path: str, key: Key) -> str:
-    """Return the id that format 1 gave. It is worked out only for a whole id that is otherwise unknown."""
-    return _spelled(digest(repr((date, path, key))))
+def id_from_seed(seed: int) -> str:
+    return _to_base32(digest(str(seed)))
 
 
-def _spelled(number: int) -> str:
-    """Its low forty bits in base 32. The standard library takes several times as long."""
-    return "".join([_PAIRS[number >> shift & 1023] for shift in (30, 20, 10, 0)])
+def format_1_id(date: str, path: str, key: Key) -> str:
+    """Return the id that format 1 gave to an entry that was added on this date."""
+    return _to_base32(digest(repr((date, path, key))))
+
+
+def _to_base32(number: int) -> str:
+    """Return the low forty bits as eight base 32 digits. `base64.b32encode` takes several times as long."""
+    return "".join([_BASE32_PAIRS[(number >> shift) & _TEN_BITS] for shift in (30, 20, 10, 0)])

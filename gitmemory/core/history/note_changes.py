@@ -1,79 +1,90 @@
-"""Which entries each commit put into each note, and which it took out.
+"""Record which entries each commit added to and removed from each note.
 
-A first pass over the notes does no more than this. Which entry continues which is worked out only for those that a
-question is about, in `note_lineage.py`.
+This is all that the first pass over the notes does. Which new entry continues which old one is worked out later, and
+only for the entries that a query needs.
+
+- An edit is what one commit did to one note.
+- A change is one entry that an edit added or removed.
+- A step is the number of a commit in the lineage cache.
 """
 
 from __future__ import annotations
 
 import json
 import zlib
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 from gitmemory.core.base.cache import Damaged, digest
 from gitmemory.core.formats.notes import NOTES
 from gitmemory.core.history.database import Key, LineageDatabase
-from gitmemory.core.history.differences import Difference, FileReader, Pair, Placed, differ
-from gitmemory.core.history.naming import id_place_of, place_of
+from gitmemory.core.history.differences import Difference, FileReader, Pair, differ
+from gitmemory.core.history.naming import hash_entry, hash_entry_for_id
 from gitmemory.core.markdown.declarations import without_heir
 from gitmemory.core.markdown.labels import label_of, section_from, stored_section, with_label
 
-Edits = Mapping[str, Sequence[str]]  # by path, the blob in each parent and then the new one; "" for none
-
-_BITS = 20  # the low bits of a change's number are its place in its edit, and the high ones are the edit's number
+_INDEX_BITS = 20  # the low bits of a change's number are its index in its edit; the high bits are the edit's number
+_UNUSED_HASH_BITS = 16  # without these, SQLite stores a text's hash in six bytes
 _SCHEMA = (
     """CREATE TABLE IF NOT EXISTS edits (
-        number INTEGER PRIMARY KEY, step INTEGER, path TEXT, blobs TEXT, come INTEGER, gone INTEGER, links TEXT)""",
+        number INTEGER PRIMARY KEY, step INTEGER, path TEXT, blobs TEXT,
+        added_count INTEGER, removed_count INTEGER, links TEXT)""",
     "CREATE INDEX IF NOT EXISTS edits_by_step ON edits (step)",
     """CREATE TABLE IF NOT EXISTS changes (
-        text INTEGER, number INTEGER, place INTEGER, id_place INTEGER, PRIMARY KEY (text, number))
+        text_hash INTEGER, number INTEGER, entry_hash INTEGER, id_hash INTEGER, PRIMARY KEY (text_hash, number))
         WITHOUT ROWID""",
-    # The texts that were new in one edit, compressed, under the number of the last of them.
+    # One row is a compressed batch of the texts that were new in one edit. `last` is the number of its last text.
     "CREATE TABLE IF NOT EXISTS texts (last INTEGER PRIMARY KEY, edit INTEGER, packed BLOB)",
     "CREATE INDEX IF NOT EXISTS texts_by_edit ON texts (edit)",
-    "CREATE TABLE IF NOT EXISTS went_on (number INTEGER PRIMARY KEY)",  # the departures that made no version
-    "CREATE TABLE IF NOT EXISTS holdings (path TEXT PRIMARY KEY, blob TEXT, lines TEXT)",
-    "CREATE TABLE IF NOT EXISTS listed (step INTEGER)",
-    """CREATE TRIGGER IF NOT EXISTS cut_notes AFTER DELETE ON steps
-        BEGIN UPDATE listed SET step = min(step, old.step - 1); END""",
+    # The removals that made no version, because an added entry continues the removed one.
+    "CREATE TABLE IF NOT EXISTS continued_removals (number INTEGER PRIMARY KEY)",
+    "CREATE TABLE IF NOT EXISTS line_numbers (path TEXT PRIMARY KEY, blob TEXT, lines TEXT)",
+    # One row, with the step up to which all edits are recorded.
+    "CREATE TABLE IF NOT EXISTS progress (step INTEGER)",
+    """CREATE TRIGGER IF NOT EXISTS rewind_progress AFTER DELETE ON steps
+        BEGIN UPDATE progress SET step = min(step, old.step - 1); END""",
 )
 
 
 class NoteEdit(NamedTuple):
-    """What one commit did to one note. Its changes are numbered: first the entries that came, then those that went."""
+    """What one commit did to one note."""
 
     number: int
     step: int
     path: str
-    blobs: str  # in JSON
-    come: int
-    gone: int
+    blobs: str  # a JSON list: the note's blob id in each parent, and then the new one; "" for no file
+    added_count: int
+    removed_count: int
 
     @property
-    def changes(self) -> range:
-        return range(self.number << _BITS, (self.number << _BITS) + self.come + self.gone)
+    def change_numbers(self) -> range:
+        """The numbers of its changes: first the added entries, then the removed ones."""
+        start = self.number << _INDEX_BITS
+        return range(start, start + self.added_count + self.removed_count)
+
+    def is_addition(self, change_number: int) -> bool:
+        return change_number < (self.number << _INDEX_BITS) + self.added_count
 
 
 class NoteChange(NamedTuple):
-    """One entry that came or went."""
+    """One entry that was added to a note, or removed from it."""
 
     number: int
-    place: int  # a digest of its path and key
-    id_place: int  # the digest that its id comes from
+    entry_hash: int  # identifies the entry by its path, headings and text
+    id_hash: int  # the variant of that hash from which the entry's id is computed
     edit: NoteEdit
 
     @property
-    def is_arrival(self) -> bool:
-        return self.number - self.edit.changes.start < self.edit.come
+    def is_addition(self) -> bool:
+        return self.edit.is_addition(self.number)
 
 
 class Text(NamedTuple):
-    """A wording, where it first stood. They are numbered in the order that they were written."""
+    """A distinct entry text, and where it was first written. Texts are numbered from 1 in the order of writing."""
 
     number: int
-    change: int
+    change: int  # the number of the change that first had it
     step: int
     path: str
     section: str
@@ -81,159 +92,219 @@ class Text(NamedTuple):
 
     @property
     def labelled_text(self) -> str:
-        return with_label(label_of(section_from(self.section)), self.text)
+        """The text, after the line that introduces its list if there is one."""
+        label = label_of(section_from(self.section))
+        return with_label(label, self.text)
 
 
 class NoteChanges:
-    """`read` gives a blob's bytes."""
+    """The tables of edits, changes and texts in the notes' cache."""
 
-    def __init__(self, cache: LineageDatabase, read: FileReader) -> None:
-        self._cache, self._differ = cache, differ(read)
-        self.edit, self._difference = lru_cache(maxsize=None)(self._edit), lru_cache(maxsize=512)(self._compared)
-        self._batch = lru_cache(maxsize=512)(self._unpacked)
-        self._known: set[int] | None = None  # the digest of each text, once there are many to add
+    def __init__(self, cache: LineageDatabase, read_blob: FileReader) -> None:
+        self._cache = cache
+        self._differ = differ(read_blob)
+        self._get_edit = lru_cache(maxsize=None)(self._load_edit)
+        self._get_difference = lru_cache(maxsize=512)(self._compute_difference)
+        self._get_batch = lru_cache(maxsize=512)(self._load_batch)
+        self._all_text_hashes: set[int] | None = None  # loaded only when many edits are about to be added
         for statement in _SCHEMA:
-            cache.database.execute(statement)
+            cache.execute(statement)
 
     # Writing
 
-    def cut_back(self) -> int:
-        """Forget what is not committed, or no longer. Returns the step up to which all is listed."""
-        cache, listed = self._cache, int(self._cache.one("SELECT step FROM listed") or 0)
-        if first := cache.one("SELECT min(number) FROM edits WHERE step > ?", listed):
-            cache.database.execute("DELETE FROM edits WHERE number >= ?", (first,))
-            cache.database.execute("DELETE FROM texts WHERE edit >= ?", (first,))
-            for table in ("changes", "went_on", "versions"):
-                cache.database.execute(f"DELETE FROM {table} WHERE number >= ?", (first << _BITS,))
-            cache.database.execute("DELETE FROM forgotten WHERE step > ?", (listed,))
-        return listed
+    def delete_stale_edits(self) -> int:
+        """Delete the edits that are uncommitted or no longer in the history. Return the last fully recorded step."""
+        cache = self._cache
+        recorded_step = int(cache.fetch_value("SELECT step FROM progress") or 0)
+        first_stale_edit = cache.fetch_value("SELECT min(number) FROM edits WHERE step > ?", recorded_step)
+        if first_stale_edit:
+            cache.execute("DELETE FROM edits WHERE number >= ?", first_stale_edit)
+            cache.execute("DELETE FROM texts WHERE edit >= ?", first_stale_edit)
+            first_stale_change = first_stale_edit << _INDEX_BITS
+            for table in ("changes", "continued_removals", "versions"):
+                cache.execute(f"DELETE FROM {table} WHERE number >= ?", first_stale_change)
+            cache.execute("DELETE FROM forgotten WHERE step > ?", recorded_step)
+        return recorded_step
 
-    def note_as_listed(self, step: int) -> None:
-        self._cache.database.execute("DELETE FROM listed")
-        self._cache.database.execute("INSERT INTO listed VALUES (?)", (step,))
+    def mark_recorded_up_to(self, step: int) -> None:
+        self._cache.execute("DELETE FROM progress")
+        self._cache.execute("INSERT INTO progress VALUES (?)", step)
 
-    def expect_many(self) -> None:
-        self._known = {text for (text,) in self._cache.database.execute("SELECT DISTINCT text FROM changes")}
+    def preload_text_hashes(self) -> None:
+        """Load the hashes of all known texts, which saves a query for each edit that is added afterwards."""
+        rows = self._cache.execute("SELECT DISTINCT text_hash FROM changes")
+        self._all_text_hashes = {text_hash for (text_hash,) in rows}
 
-    def add(self, step: int, path: str, blobs: Sequence[str]) -> None:
-        database, difference = self._cache.database, self._compared(listing := json.dumps(blobs), path)
-        row = (step, path, listing, len(difference.come), len(difference.gone))
-        edit = database.execute("INSERT INTO edits VALUES (NULL, ?, ?, ?, ?, ?, NULL)", row).lastrowid or 0
-        keys = [*enumerate((key for key, _ in (*difference.come, *difference.gone)), edit << _BITS)]
-        names = [_digest(key[0]) for _, key in keys]
-        known = self._known_of(names) if self._known is None else self._known
-        texts = []
-        for name, (number, (text, section, _)) in zip(names, keys, strict=True):
-            if name not in known:
-                known.add(name)
-                texts.append((number, stored_section(section), text))
-        changes = [
-            (name, number, place_of(path, key), id_place_of(path, key))
-            for name, (number, key) in zip(names, keys, strict=True)
-        ]
-        database.executemany("INSERT INTO changes VALUES (?, ?, ?, ?)", changes)
-        if texts:
-            last = (self._cache.one("SELECT max(last) FROM texts") or 0) + len(texts)
-            packed = zlib.compress(json.dumps(texts, ensure_ascii=False).encode(), 1)
-            database.execute("INSERT INTO texts VALUES (?, ?, ?)", (last, edit, packed))
-        for old in without_heir(difference.fates):
-            self._cache.add_forgotten(step, old, difference.fates[old].reason)
+    def add_edit(self, step: int, path: str, blobs: Sequence[str]) -> None:
+        """Record what a commit did to a note. `blobs` has the note's blob id in each parent, and then the new one."""
+        blobs_json = json.dumps(blobs)
+        difference = self._compute_difference(blobs_json, path)
+        statement = "INSERT INTO edits VALUES (NULL, ?, ?, ?, ?, ?, NULL)"
+        cursor = self._cache.execute(statement, step, path, blobs_json, len(difference.come), len(difference.gone))
+        edit_number = cursor.lastrowid or 0
 
-    def keep_links(self, edit: NoteEdit, links: object) -> None:
-        self._cache.database.execute("UPDATE edits SET links = ? WHERE number = ?", (json.dumps(links), edit.number))
+        keys = [entry.key for entry in (*difference.come, *difference.gone)]
+        self._add_changes(edit_number, path, keys)
 
-    def _known_of(self, texts: list[int]) -> set[int]:
-        query = "SELECT DISTINCT text FROM changes WHERE text IN (SELECT value FROM json_each(?))"
-        return {text for (text,) in self._cache.database.execute(query, (json.dumps(texts),))}
+        for old_wording in without_heir(difference.fates):
+            self._cache.add_forgotten(step, old_wording, difference.fates[old_wording].reason)
 
-    # Reading
+    def save_links(self, edit: NoteEdit, links: object) -> None:
+        self._cache.execute("UPDATE edits SET links = ? WHERE number = ?", json.dumps(links), edit.number)
 
-    def links(self, edit: NoteEdit) -> Any:
-        """What `keep_links` was given, or None."""
-        return json.loads(self._cache.one("SELECT links FROM edits WHERE number = ?", edit.number) or "null")
+    def _add_changes(self, edit_number: int, path: str, keys: Sequence[Key]) -> None:
+        text_hashes = [_hash_text(text) for text, _, _ in keys]
+        known_hashes = self._all_text_hashes
+        if known_hashes is None:
+            known_hashes = self._select_known_hashes(text_hashes)
 
-    def edits(self, condition: str, *values: object) -> list[NoteEdit]:
-        query = f"SELECT number, step, path, blobs, come, gone FROM edits WHERE {condition}"
-        return sorted(map(NoteEdit._make, self._cache.database.execute(query, values)))
+        change_rows = []
+        new_texts = []
+        first_number = edit_number << _INDEX_BITS
+        for number, (key, text_hash) in enumerate(zip(keys, text_hashes, strict=True), start=first_number):
+            change_rows.append((text_hash, number, hash_entry(path, key), hash_entry_for_id(path, key)))
+            if text_hash not in known_hashes:
+                known_hashes.add(text_hash)
+                text, section, _ = key
+                new_texts.append((number, stored_section(section), text))
 
-    def edit_of(self, change: int) -> NoteEdit:
-        return self.edit(change >> _BITS)
+        self._cache.connection.executemany("INSERT INTO changes VALUES (?, ?, ?, ?)", change_rows)
+        if new_texts:
+            self._add_batch(edit_number, new_texts)
 
-    def difference(self, edit: NoteEdit) -> Difference:
-        return self._difference(edit.blobs, edit.path)
+    def _add_batch(self, edit_number: int, texts: list[tuple[int, str, str]]) -> None:
+        earlier_count = self._cache.fetch_value("SELECT max(last) FROM texts") or 0
+        packed = zlib.compress(json.dumps(texts, ensure_ascii=False).encode(), level=zlib.Z_BEST_SPEED)
+        self._cache.execute("INSERT INTO texts VALUES (?, ?, ?)", earlier_count + len(texts), edit_number, packed)
 
-    def placed(self, change: int) -> Placed:
-        edit = self.edit_of(change)
-        come, gone, at = *self.difference(edit)[1::-1], change - edit.changes.start
-        return come[at] if at < edit.come else gone[at - edit.come]
+    def _select_known_hashes(self, text_hashes: list[int]) -> set[int]:
+        query = "SELECT DISTINCT text_hash FROM changes WHERE text_hash IN (SELECT value FROM json_each(?))"
+        return {text_hash for (text_hash,) in self._cache.execute(query, json.dumps(text_hashes))}
+
+    # Reading edits
+
+    def select_edits(self, condition: str, *values: object) -> list[NoteEdit]:
+        """Return the edits that satisfy an SQL condition, oldest first."""
+        query = f"SELECT number, step, path, blobs, added_count, removed_count FROM edits WHERE {condition}"
+        return sorted(NoteEdit._make(row) for row in self._cache.execute(query, *values))
+
+    def edit_of(self, change_number: int) -> NoteEdit:
+        return self._get_edit(change_number >> _INDEX_BITS)
+
+    def load_links(self, edit: NoteEdit) -> Any:
+        """Return what `save_links` stored for this edit, or None."""
+        links_json = self._cache.fetch_value("SELECT links FROM edits WHERE number = ?", edit.number)
+        return json.loads(links_json) if links_json else None
+
+    def difference_of(self, edit: NoteEdit) -> Difference:
+        return self._get_difference(edit.blobs, edit.path)
+
+    def added_keys(self, edit: NoteEdit) -> dict[Key, int]:
+        """Return the key of each entry that an edit added, with the number of that change."""
+        added = self.difference_of(edit).come
+        return {entry.key: number for entry, number in zip(added, edit.change_numbers, strict=False)}
 
     def keys_before(self, edit: NoteEdit) -> list[Key]:
-        return [key for key, _ in self._differ(Pair("", json.loads(edit.blobs)[0], NOTES.name, edit.path)).come]
+        """Return the keys of all the entries that the note had in the commit's first parent."""
+        old_blob = json.loads(edit.blobs)[0]
+        difference_from_empty = self._differ(Pair("", old_blob, NOTES.name, edit.path))
+        return [entry.key for entry in difference_from_empty.come]
 
-    def of_text(self, text: str) -> list[NoteChange]:
-        """Each time that it came or went, in any note, oldest first."""
-        query = "SELECT number, place, id_place FROM changes WHERE text = ?"
-        rows = self._cache.database.execute(query, (_digest(text),)).fetchall()
-        return [NoteChange(number, place, id_place, self.edit_of(number)) for number, place, id_place in rows]
+    def _load_edit(self, number: int) -> NoteEdit:
+        edits = self.select_edits("number = ?", number)
+        if not edits:
+            raise Damaged("an edit is missing")
+        return edits[0]
 
-    def arrivals(self) -> Iterator[tuple[int, int]]:
-        """The number and the id's place of each, oldest first."""
-        query = f"""SELECT changes.number, id_place FROM changes JOIN edits ON edits.number = changes.number >> {_BITS}
-            WHERE changes.number % {2**_BITS} < come ORDER BY changes.number"""
-        return iter(self._cache.database.execute(query).fetchall())
+    def _compute_difference(self, blobs_json: str, path: str) -> Difference:
+        """Compare a note with its parents. For a merge commit, keep only what differs from every parent."""
+        first_parent_blob, *other_parent_blobs, new_blob = json.loads(blobs_json)
+        difference = self._differ(Pair(first_parent_blob, new_blob, NOTES.name, path))
+        for parent_blob in other_parent_blobs:
+            from_parent = self._differ(Pair(parent_blob, new_blob, NOTES.name, path))
+            added_keys = {entry.key for entry in from_parent.come}
+            removed_keys = {entry.key for entry in from_parent.gone}
+            removed = [entry for entry in difference.gone if entry.key in removed_keys]
+            added = [entry for entry in difference.come if entry.key in added_keys]
+            difference = Difference(
+                removed, added, difference.removed_sections, difference.fates, difference.is_old_unreadable
+            )
+        return difference
+
+    # Reading changes
+
+    def key_of(self, change_number: int) -> Key:
+        """Return the key of the entry that a change added or removed."""
+        edit = self.edit_of(change_number)
+        difference = self.difference_of(edit)
+        index = change_number - edit.change_numbers.start
+        if index < edit.added_count:
+            return difference.come[index].key
+        return difference.gone[index - edit.added_count].key
+
+    def changes_with_text(self, text: str) -> list[NoteChange]:
+        """Return every addition and removal of this text, in any note, oldest first."""
+        query = "SELECT number, entry_hash, id_hash FROM changes WHERE text_hash = ?"
+        rows = self._cache.execute(query, _hash_text(text)).fetchall()
+        return [NoteChange(number, entry_hash, id_hash, self.edit_of(number)) for number, entry_hash, id_hash in rows]
+
+    def all_additions(self) -> list[tuple[int, int]]:
+        """Return (change number, id hash) for every added entry, oldest first."""
+        query = f"""SELECT changes.number, id_hash FROM changes
+            JOIN edits ON edits.number = changes.number >> {_INDEX_BITS}
+            WHERE changes.number % {2**_INDEX_BITS} < added_count ORDER BY changes.number"""
+        return self._cache.execute(query).fetchall()
+
+    # Reading texts
 
     def texts(self, after: int, last: int) -> Iterator[Text]:
+        """Yield the texts with a number above `after`, up to and including `last`."""
         while after < last:
-            batch = self._batch_with(after + 1)
-            yield from (text for text in batch if after < text.number <= last)
+            batch = self._batch_containing(after + 1)
+            for text in batch:
+                if after < text.number <= last:
+                    yield text
             after = batch[-1].number
 
     def numbered_texts(self, numbers: Iterable[int]) -> list[Text]:
-        batches = ((number, self._batch_with(number)) for number in sorted(numbers))
-        return [batch[number - batch[0].number] for number, batch in batches]
+        """Return the texts with these numbers, oldest first."""
+        texts = []
+        for number in sorted(numbers):
+            batch = self._batch_containing(number)
+            texts.append(batch[number - batch[0].number])
+        return texts
 
-    def written_with(self, text: Text) -> list[Text]:
-        """Return the texts that one edit wrote into the same section as this one, in order, itself included."""
-        return [other for other in self._batch_with(text.number) if other.section == text.section]
+    def texts_written_with(self, text: Text) -> list[Text]:
+        """Return the texts that one edit wrote into the same section as this one, in order, including this one."""
+        return [sibling for sibling in self._batch_containing(text.number) if sibling.section == text.section]
 
     def last_text(self, step: int) -> int:
-        """The number of the last text that was written up to this step."""
-        edit = self._cache.one("SELECT number FROM edits WHERE step <= ? ORDER BY step DESC, number DESC", step) or 0
-        return self._cache.one("SELECT last FROM texts WHERE edit <= ? ORDER BY edit DESC", edit) or 0
+        """Return the number of the last text that was written up to this step, or 0."""
+        edit_query = "SELECT number FROM edits WHERE step <= ? ORDER BY step DESC, number DESC"
+        last_edit = self._cache.fetch_value(edit_query, step) or 0
+        return self._cache.fetch_value("SELECT last FROM texts WHERE edit <= ? ORDER BY edit DESC", last_edit) or 0
 
-    def _batch_with(self, number: int) -> list[Text]:
-        return self._batch(self._cache.one("SELECT min(last) FROM texts WHERE last >= ?", number))
+    def _batch_containing(self, text_number: int) -> list[Text]:
+        last_number = self._cache.fetch_value("SELECT min(last) FROM texts WHERE last >= ?", text_number)
+        if last_number is None:
+            raise Damaged("a text is missing")
+        return self._get_batch(last_number)
 
-    def _unpacked(self, last: int | None) -> list[Text]:
+    def _load_batch(self, last_number: int) -> list[Text]:
+        row = self._cache.execute("SELECT edit, packed FROM texts WHERE last = ?", last_number).fetchone()
         try:
-            number, packed = self._cache.database.execute(
-                "SELECT edit, packed FROM texts WHERE last = ?", (last,)
-            ).fetchone()
-            rows, (_, step, path, *_) = json.loads(zlib.decompress(packed)), self.edit(number)
+            edit_number, packed = row
+            stored_texts = json.loads(zlib.decompress(packed))
         except (TypeError, zlib.error):
             raise Damaged("a text is missing") from None
+
+        edit = self._get_edit(edit_number)
+        first_number = last_number - len(stored_texts) + 1
         return [
-            Text(at, change, step, path, section, text)
-            for at, (change, section, text) in enumerate(rows, (last or 0) - len(rows) + 1)
+            Text(number, change_number, edit.step, edit.path, section, text)
+            for number, (change_number, section, text) in enumerate(stored_texts, start=first_number)
         ]
 
-    def _edit(self, number: int) -> NoteEdit:
-        if not (found := self.edits("number = ?", number)):
-            raise Damaged("an edit is missing")
-        return found[0]
 
-    def _compared(self, blobs: str, path: str) -> Difference:
-        """A merge answers only for what it has done to every parent."""
-        *olds, new = json.loads(blobs)
-        first, *others = (self._differ(Pair(old, new, NOTES.name, path)) for old in olds)
-        for other in others:
-            come, gone = dict(other.come), dict(other.gone)
-            first = first._replace(
-                come=[each for each in first.come if each.key in come],
-                gone=[each for each in first.gone if each.key in gone],
-            )
-        return first
-
-
-def _digest(text: str) -> int:
-    return digest(text) >> 16  # SQLite then stores it in six bytes
+def _hash_text(text: str) -> int:
+    return digest(text) >> _UNUSED_HASH_BITS

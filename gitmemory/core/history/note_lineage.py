@@ -1,40 +1,36 @@
-"""The lineage of the notes, worked out only for the entries that a question is about.
+"""Query the lineage of the notes: the versions that their entries have had, grouped into beliefs.
 
-A version has the number of the change that made it. An entry is followed in the same words into any note, and through a
-rewrite within its own. What has been worked out is kept.
+There may be thousands of notes. So, unlike for the memory files, a version is computed only when a query needs it.
+
+A change is one entry that a commit added to a note or removed from it. A version has the number of the change that
+made it. A step is the number of a commit.
 """
 
 from __future__ import annotations
 
 import json
-import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from datetime import datetime
 from functools import cached_property, lru_cache
 
-from gitmemory.core.base.cache import Damaged
 from gitmemory.core.base.model import Progress
 from gitmemory.core.formats.notes import NOTES
-from gitmemory.core.history.continuation import LineageSoFar, continued, revived
-from gitmemory.core.history.database import Key, LineageDatabase, Version
+from gitmemory.core.history.database import LineageDatabase, Version
 from gitmemory.core.history.differences import FileReader, keys_of
-from gitmemory.core.history.former_ids import Arrivals
+from gitmemory.core.history.former_ids import AddedListItems
 from gitmemory.core.history.lineage import Lineage
-from gitmemory.core.history.naming import alias_of, dated_alias_of, id_place_of, is_whole_id, place_of, seed_of
-from gitmemory.core.history.note_changes import NoteChange, NoteChanges, NoteEdit
-from gitmemory.core.history.note_links import NoteLinks
+from gitmemory.core.history.naming import format_1_id, hash_entry, id_from_seed, is_full_id, is_id_prefix, make_seed
+from gitmemory.core.history.note_changes import NoteChange, NoteChanges
+from gitmemory.core.history.note_versions import NoteVersions
 from gitmemory.core.markdown.document import Document
 from gitmemory.core.markdown.entry import Entry
-from gitmemory.core.markdown.labels import labels_in, stored_section
+from gitmemory.core.markdown.labels import labels_in
 from gitmemory.core.markdown.limits import decode_old
-from gitmemory.core.matching.matcher import Link
-
-_MOST_KEPT = 10_000  # versions of one question; one about all the notes would make the cache several times their size
 
 
 class NoteLineage(Lineage):
-    """`blob_of` names a note's blob at this step, and `read` gives a blob's bytes."""
+    """The lineage of the notes up to one step."""
 
     def __init__(
         self,
@@ -42,297 +38,225 @@ class NoteLineage(Lineage):
         step: int,
         changes: NoteChanges,
         blob_of: Callable[[str], str],
-        read: FileReader,
+        read_blob: FileReader,
         progress: Progress | None,
     ) -> None:
-        super().__init__(cache, step, {})
-        self.cache, self.changes, self.progress = cache, changes, progress
-        self._blob_of, self._read = blob_of, read
-        self._of_text, self._lines = lru_cache(maxsize=4096)(self._changes_of), lru_cache(maxsize=64)(self._lines_in)
-        self._links = NoteLinks(changes, self._of_text)
-        self._known: dict[int, Version | None] = {}  # None for an entry that went on as another
-        self._not_kept: set[int] = set()  # the cache was asked for these
-        self._made = 0
-        self._change, self._rests_on = lru_cache(maxsize=256)(self._changed), lru_cache(maxsize=256)(self._bases_of)
-        self._members: dict[str, int] = {}  # a version of each belief that has been met
+        """`blob_of` takes the path of a note, and returns its blob id at this step."""
+        super().__init__(cache, step, roles={})
+        self.cache = cache
+        self.changes = changes
+        self.progress = progress
+        self._blob_of = blob_of
+        self._read_blob = read_blob
+        self._versions = NoteVersions(cache, changes, step, self._time_of)
+        self._line_numbers_in = lru_cache(maxsize=64)(self._load_line_numbers)
 
-    # The questions
+    # The entries that exist at this step
 
     def placed(self, path: str, document: Document) -> list[tuple[Entry, Version]]:
-        arrivals = [self._arrival_of(path, key) for key in keys_of(document, NOTES)]
-        return [(entry, self.version(at)) for entry, at in zip(document.entries, arrivals, strict=True) if at]
+        pairs = []
+        for entry, key in zip(document.entries, keys_of(document, NOTES), strict=True):
+            number = self._versions.latest_addition_of(path, key)
+            if number:
+                pairs.append((entry, self.version(number)))
+        return pairs
 
     def living(self, belief: str) -> Version | None:
-        return next((version for version in reversed(self.versions_of(belief)) if self.line_of(version)), None)
+        for version in reversed(self.versions_of(belief)):
+            if self.line_of(version):
+                return version
+        return None
 
     def line_of(self, version: Version) -> int | None:
-        """None unless it stands in its note."""
-        if version.is_end or self._arrival_of(version.file, version.key) != version.number:
+        """Return the version's line number in its note, or None if it is not in the note at this step."""
+        if version.is_end or self._versions.latest_addition_of(version.file, version.key) != version.number:
             return None
-        return self._lines(version.file).get(place_of(version.file, version.key))
+        return self._line_numbers_in(version.file).get(hash_entry(version.file, version.key))
 
-    def last_with(self, text: str, path: str | None = None) -> Version | None:
-        """The latest version in these words that is live or, with none, the latest."""
-        arrivals = [each for each in self._of_text(text) if each.is_arrival and path in (None, each.edit.path)]
-        went = {each.place: each.number for each in self._of_text(text) if not each.is_arrival}
-        last = max(arrivals, key=lambda each: (each.number > went.get(each.place, 0), each.number), default=None)
-        return self.version(last.number) if last else None
+    def _load_line_numbers(self, path: str) -> Mapping[int, int]:
+        """Return the line number of each entry in a note, by the entry's hash."""
+        blob = self._blob_of(path)
+        saved_json = self._cache.fetch_value("SELECT lines FROM line_numbers WHERE path = ? AND blob = ?", path, blob)
+        if saved_json:
+            return dict(json.loads(saved_json))
+
+        text = decode_old(self._read_blob(blob, path)) if blob else ""
+        document = NOTES.read(text)
+        keys = keys_of(document, NOTES)
+        line_numbers = {hash_entry(path, key): entry.line for entry, key in zip(document.entries, keys, strict=True)}
+
+        is_committed = blob.isalnum()  # an uncommitted note has a made-up blob id with a space in it
+        if is_committed:
+            lines_json = json.dumps(list(line_numbers.items()))
+            self._cache.execute("REPLACE INTO line_numbers VALUES (?, ?, ?)", path, blob, lines_json)
+        return line_numbers
+
+    # Finding versions
 
     def version(self, number: int) -> Version:
-        if not (version := self._version(number)):
-            raise Damaged("a version is missing")
-        return version
+        return self._versions.require(number)
 
     def numbered(self, numbers: Iterable[int]) -> list[Version]:
-        wanted, found = sorted({*numbers} - {0}), []
-        self._load([number for number in wanted if number not in self._known])
-        for done, number in enumerate(wanted, 1):
-            found.append(self._version(number))
+        wanted_numbers = sorted(set(numbers))
+        self._versions.preload(wanted_numbers)
+
+        versions = []
+        for done_count, number in enumerate(wanted_numbers, start=1):
+            version = self._versions.get(number)
+            if version:
+                versions.append(version)
             if self.progress:
-                self.progress(done, len(wanted))
-        return [*filter(None, found)]
-
-    def ancestry(self, version: Version) -> list[Version]:
-        """Its belief's versions, up to this one."""
-        found = [version]
-        while found[-1].previous and (before := self.version(found[-1].previous)).belief == version.belief:
-            found.append(before)
-        return found[::-1]
-
-    def versions_of(self, belief: str) -> list[Version]:
-        stored = self._members.get(belief) or self._stored(belief)
-        number = stored or self._aliases.get(belief)
-        if not number or (member := self.version(number)).belief != belief:
-            return []
-        found = self.ancestry(member)[:1]
-        for version in found:
-            found += [each for each in self._next(version) if each.belief == belief and each not in found]
-        return sorted(found)
-
-    def merged_into(self, belief: str) -> set[str]:
-        merges = (version for version in self.versions_of(belief) if version.event == "merged" and not version.is_end)
-        parts = (self._version(link.old) for each in merges for link in self._links.of(each.number, each.text))
-        return {part.belief for part in parts if part and part.related == belief}
-
-    def named(self, name: str) -> list[str]:
-        if not re.fullmatch("[a-z2-7]{1,8}", prefix := name.strip().lower()):
-            return []
-        if prefix in self._members or self._stored(prefix):
-            return [prefix]
-        numbers = [number for alias, number in self._aliases.items() if alias.startswith(prefix)]
-        versions = self.numbered(numbers) or self._named_by_date(prefix)
-        return sorted(
-            {each.belief for each in versions if each.belief == each.alias} or {each.belief for each in versions}
-        )
+                self.progress(done_count, len(wanted_numbers))
+        return versions
 
     def history(self, file: str | None = None) -> list[Version]:
-        return self._versions("? IN (path, '')", file or "")
-
-    def ever_holding(self, is_wanted: Callable[[str], bool], file: str | None) -> list[Version]:
-        written = self.changes.texts(0, self.changes.last_text(self.step))
-        texts = [each.text for each in written if is_wanted(each.labelled_text)]
-        changes = (change for text in texts for change in self._of_text(text) if file in (None, change.edit.path))
-        beliefs = {version.belief for version in self.numbered(change.number for change in changes)}
-        return sorted(each for belief in beliefs for each in self.versions_of(belief) if file in (None, each.file))
+        if file:
+            return self._select_versions("path = ?", file)
+        return self._select_versions("1")
 
     def latest(self, count: int) -> tuple[list[Version], bool]:
-        """Those of the last changes, and whether there are earlier ones."""
-        numbers = [number for edit in self.changes.edits("step <= ?", self.step) for number in edit.changes]
+        """Return the versions that the last `count` changes made, and whether there are earlier changes."""
+        numbers = self._select_change_numbers("1")
         return self.numbered(numbers[-count:]), len(numbers) > count
 
-    # Working a version out
+    def last_with(self, text: str, path: str | None = None) -> Version | None:
+        """Return the latest version with exactly this text, in one note or in any. Prefer one that is still there."""
+        additions = []
+        last_removal_by_entry = {}
+        for change in self._versions.changes_with_text(text):
+            if not change.is_addition:
+                last_removal_by_entry[change.entry_hash] = change.number
+            elif path is None or change.edit.path == path:
+                additions.append(change)
+        if not additions:
+            return None
 
-    def _version(self, number: int) -> Version | None:
-        """Those that it rests on come first. A chain of them can be too long for recursion."""
-        waiting = [number]
-        while waiting:
-            if (last := waiting[-1]) not in self._known and last not in self._not_kept:
-                self._load([last])
-            if last in self._known:
-                waiting.pop()
-            elif needed := [each for each in self._rests_on(last) if each not in self._known]:
-                waiting += needed
-            else:
-                self._meet(last, version := self._worked_out(last))
-                self._keep(last, version)
-        return self._known[number]
+        def sort_key(addition: NoteChange) -> tuple[bool, int]:
+            is_still_there = addition.number > last_removal_by_entry.get(addition.entry_hash, 0)
+            return is_still_there, addition.number
 
-    def _load(self, numbers: list[int]) -> None:
-        for version in self._cache.numbered(numbers):
-            self._meet(version.number, version)
-        query = "SELECT number FROM went_on WHERE number IN (SELECT value FROM json_each(?))"
-        self._known |= {number: None for (number,) in self._cache.database.execute(query, (json.dumps(numbers),))}
-        self._not_kept.update(numbers)
+        return self.version(max(additions, key=sort_key).number)
 
-    def _keep(self, number: int, version: Version | None) -> None:
-        self._made += 1
-        if not version:
-            self._cache.database.execute("INSERT INTO went_on VALUES (?)", (number,))
-        elif self._made <= _MOST_KEPT:
-            self._cache.add(version)
+    def ancestry(self, version: Version) -> list[Version]:
+        """Return the versions of the same belief that lead up to this one, oldest first, including this one."""
+        newest_first = [version]
+        while version.previous:
+            previous = self.version(version.previous)
+            if previous.belief != version.belief:
+                break
+            newest_first.append(previous)
+            version = previous
+        return newest_first[::-1]
 
-    def _meet(self, number: int, version: Version | None) -> None:
-        self._known[number] = version
-        if version:
-            self._members[version.belief] = number
+    def versions_of(self, belief: str) -> list[Version]:
+        number = self._find_known_version(belief) or self._additions_by_alias.get(belief)
+        if not number:
+            return []
+        known_version = self.version(number)
+        if known_version.belief != belief:  # that addition continues another belief, so its own id is not in use
+            return []
 
-    def _bases_of(self, number: int) -> list[int]:
-        change, key = self._change(number)
-        if change.is_arrival:
-            went = [link.old for link in self._links.of(number, key[0])]
-            return [*map(self._arrival_before, went)] or [*filter(None, [self._end_before(change, key)])]
-        heirs = self._links.of(number, key[0])
-        if not heirs:
-            return [self._arrival_before(number)]
-        is_absorbed = all(self._links.of(link.new, key[0])[0].old != number for link in heirs)
-        return [self._arrival_before(number), heirs[0].new] if is_absorbed else []
+        first_version = self.ancestry(known_version)[0]
+        versions = [first_version]
+        for version in versions:  # the list grows during the loop
+            successors = self._versions.successors_of(version)
+            versions += [later for later in successors if later.belief == belief and later not in versions]
+        return sorted(versions)
 
-    def _worked_out(self, number: int) -> Version | None:
-        (change, key), bases = self._change(number), [self.version(each) for each in self._rests_on(number)]
-        if not change.is_arrival:
-            if not bases:
-                return None
-            old, *heirs = bases
-            end = old._replace(number=number, step=change.edit.step, previous=old.number)
-            if not heirs:
-                return end._replace(event="removed", evidence="", related="")
-            evidence = self._links.of(number, key[0])[0].evidence
-            return end._replace(event="merged", evidence=evidence, related=heirs[0].belief)
-        new = self._as_added(change, key)
-        if not (links := self._links.of(number, key[0])):
-            return revived(new, bases[0], "") if bases else new
-        siblings = self._links.of(links[0].old, key[0])
-        keeper = min((each for each in siblings if self._links.of(each.new, key[0])[0] == each), key=_claim)
-        is_gone = bases[0].file == new.file and bases[0].headings in self.changes.difference(change.edit).vanished
-        return continued(new, [*zip(bases, links, strict=True)], self._earlier, keeper.new != number, is_gone)
+    def versions_of_matching_beliefs(self, is_match: Callable[[str], bool], file: str | None) -> list[Version]:
+        numbers = []
+        for note_text in self.changes.texts(0, self.changes.last_text(self.step)):
+            if is_match(note_text.labelled_text):
+                changes = self._versions.changes_with_text(note_text.text)
+                numbers += [change.number for change in changes if file in (None, change.edit.path)]
 
-    def _as_added(self, change: NoteChange, key: Key) -> Version:
-        (text, section, copy), number, (_, step, path, *_) = key, change.number, change.edit
-        arrivals = [each for each in self._of_text(text) if each.is_arrival and each.id_place == change.id_place]
-        seed = seed_of(change.id_place, sum(each.number < number for each in arrivals))
-        place = (path, path, stored_section(section), text, copy)
-        origin, identity = (step, step, False, "", ""), ("", 0, False)
-        alias = alias_of(seed)
-        return Version(number, step, alias, "added", *place, None, *origin, *identity, number, seed, alias)
+        versions = []
+        for belief_id in {version.belief for version in self.numbered(numbers)}:
+            versions += [version for version in self.versions_of(belief_id) if file in (None, version.file)]
+        return sorted(versions)
 
-    def _next(self, version: Version) -> list[Version]:
-        """The versions that follow it at once."""
-        if version.is_end:
-            later = (each for each in self._of_text(version.text) if each.number > version.number and each.is_arrival)
-            back = next((each.number for each in later if each.edit.path == version.file), 0)
-            return [
-                each for each in [self._version(back) if back else None] if each and each.previous == version.number
-            ]
-        changes, found = self._at(place_of(version.file, version.key), version.text), []
-        for went in (each.number for each in changes if not each.is_arrival and each.number > version.number):
-            if _standing(changes, went) == version.number:
-                found += [went, *(link.new for link in self._links.of(went, version.text))]
-        return [*filter(None, map(self._version, found))]
+    def merged_into(self, belief: str) -> set[str]:
+        ids = set()
+        for version in self.versions_of(belief):
+            if version.event != "merged" or version.is_end:
+                continue
+            for link in self._versions.links.links_of(version.number, version.text):
+                part = self._versions.get(link.old)
+                if part and part.related == belief:
+                    ids.add(part.belief)
+        return ids
 
-    def _end_before(self, change: NoteChange, key: Key) -> int:
-        """The removal that an arrival takes back, or 0. It is the last that happened to those words in that note."""
-        earlier = (each for each in reversed(self._of_text(key[0])) if each.number < change.number)
-        last = next((each for each in earlier if each.edit.path == change.edit.path), None)
-        return last.number if last and not last.is_arrival and not self._links.of(last.number, key[0]) else 0
+    def _select_versions(self, condition: str, *values: object) -> list[Version]:
+        """Return the versions from the edits that satisfy an SQL condition, which may use only `step` and `path`."""
+        return self.numbered(self._select_change_numbers(condition, *values))
 
-    def _arrival_before(self, departure: int) -> int:
-        change, key = self._change(departure)
-        if not (arrival := _standing(self._at(change.place, key[0]), departure)):
-            raise Damaged("an entry went that never came")
-        return arrival
-
-    def _arrival_of(self, path: str, key: Key) -> int:
-        return _standing(self._at(place_of(path, key), key[0]), None)
-
-    def _changed(self, number: int) -> tuple[NoteChange, Key]:
-        edit, key = self.changes.edit_of(number), self.changes.placed(number).key
-        return NoteChange(number, place_of(edit.path, key), id_place_of(edit.path, key), edit), key
-
-    def _at(self, place: int, text: str) -> list[NoteChange]:
-        return [change for change in self._of_text(text) if change.place == place]
-
-    def _changes_of(self, text: str) -> list[NoteChange]:
-        return [change for change in self.changes.of_text(text) if change.edit.step <= self.step]
-
-    @cached_property
-    def _earlier(self) -> LineageSoFar:
-        return LineageSoFar(self.version, self._time)
-
-    def _time(self, step: int) -> tuple[float, int]:
-        return datetime.fromisoformat(self.moment(step).date).timestamp(), step
+    def _select_change_numbers(self, condition: str, *values: object) -> list[int]:
+        edits = self.changes.select_edits(f"step <= ? AND {condition}", self.step, *values)
+        return [number for edit in edits for number in edit.change_numbers]
 
     def _path_at(self, version: Version, step: int) -> str:
-        return next((each.path for each in self.ancestry(version) if each.step == step), version.path)
+        for ancestor in self.ancestry(version):
+            if ancestor.step == step:
+                return ancestor.path
+        return version.path
 
-    def _lines_in(self, path: str) -> Mapping[int, int]:
-        """The line of each place in a note."""
-        blob, query = self._blob_of(path), "SELECT lines FROM holdings WHERE path = ? AND blob = ?"
-        if known := self._cache.one(query, path, blob):
-            return dict(json.loads(known))
-        document = NOTES.read(decode_old(self._read(blob, path)) if blob else "")
-        keys = keys_of(document, NOTES)
-        lines = {place_of(path, key): entry.line for entry, key in zip(document.entries, keys, strict=True)}
-        if blob.isalnum():  # it is committed
-            self._cache.database.execute(
-                "REPLACE INTO holdings VALUES (?, ?, ?)", (path, blob, json.dumps([*lines.items()]))
-            )
-        return lines
+    def _time_of(self, step: int) -> tuple[float, int]:
+        """Return a key that sorts steps by their commit's date."""
+        return datetime.fromisoformat(self.moment(step).date).timestamp(), step
 
-    # Finding a version
+    # Finding beliefs by id
 
-    def _versions(self, condition: str, *values: object) -> list[Version]:
-        """Here the condition is on the edits, which have a step and a path."""
-        edits: list[NoteEdit] = self.changes.edits(f"step <= ? AND {condition}", self.step, *values)
-        return self.numbered(number for edit in edits for number in edit.changes)
+    def named(self, name: str) -> list[str]:
+        prefix = name.strip().lower()
+        if not is_id_prefix(prefix):
+            return []
+        if self._find_known_version(prefix):
+            return [prefix]
 
-    def _stored(self, belief: str) -> int:
-        return self._cache.one("SELECT number FROM versions WHERE belief = ? AND step <= ?", belief, self.step) or 0
+        numbers = [number for alias, number in self._additions_by_alias.items() if alias.startswith(prefix)]
+        versions = self.numbered(numbers) or self._find_by_format_1_id(prefix)
+        # A belief whose real id matches wins over one that only has a matching alternative id.
+        exact_matches = [version for version in versions if version.belief == version.alias]
+        return sorted({version.belief for version in exact_matches or versions})
+
+    def _find_known_version(self, belief_id: str) -> int:
+        """Return the number of any version of this belief that has already been computed, or 0."""
+        if belief_id in self._versions.known_number_by_id:
+            return self._versions.known_number_by_id[belief_id]
+        query = "SELECT number FROM versions WHERE belief = ? AND step <= ?"
+        return self._cache.fetch_value(query, belief_id, self.step) or 0
 
     @cached_property
-    def _aliases(self) -> dict[str, int]:
-        """Each arrival, by the id that it has if it begins a belief."""
-        found, counts = {}, Counter[int]()
-        for number, place in self.changes.arrivals():
+    def _additions_by_alias(self) -> dict[str, int]:
+        """The number of each addition, by the id that the added entry has if it starts a belief."""
+        numbers_by_alias = {}
+        times_added: Counter[int] = Counter()
+        for number, id_hash in self.changes.all_additions():
             if self.changes.edit_of(number).step <= self.step:
-                found[alias_of(seed_of(place, counts[place]))] = number
-                counts[place] += 1
-        return found
+                alias = id_from_seed(make_seed(id_hash, times_added[id_hash]))
+                numbers_by_alias[alias] = number
+                times_added[id_hash] += 1
+        return numbers_by_alias
 
-    def _labelled_arrivals(self, read: FileReader) -> Iterator[Arrivals]:
-        for edit in self.changes.edits("step <= ?", self.step):
-            come = zip(edit.changes, self.changes.difference(edit).come, strict=False)
-            numbers = {key: number for number, (key, _) in come if labels_in(key[1])}
-            if numbers:
-                text = decode_old(read(json.loads(edit.blobs)[-1], edit.path))
-                yield Arrivals(edit.path, self.moment(edit.step).date, text, numbers)
-
-    def _named_by_date(self, name: str) -> list[Version]:
-        if not is_whole_id(name):
+    def _find_by_format_1_id(self, old_id: str) -> list[Version]:
+        if not is_full_id(old_id):
             return []
         numbers = []
-        for edit in self.changes.edits("step <= ?", self.step):
+        for edit in self.changes.select_edits("step <= ?", self.step):
             date = self.moment(edit.step).date
-            for number, (key, _) in zip(edit.changes, self.changes.difference(edit).come, strict=False):
-                if dated_alias_of(date, edit.path, key) == name:
+            for key, number in self.changes.added_keys(edit).items():
+                if format_1_id(date, edit.path, key) == old_id:
                     numbers.append(number)
         return self.numbered(numbers)
 
-
-def _claim(link: Link) -> tuple[bool, int]:
-    """Of the entries that continue one, the first by this keeps its id."""
-    return link.kind == "split", link.new
-
-
-def _standing(changes: Sequence[NoteChange], before: int | None) -> int:
-    """Of the changes at one place, the arrival that stood there before a change, or at the end; 0 for none.
-
-    Two branches may bring the same entry, and then the first counts.
-    """
-    arrival, is_there = 0, False
-    for change in changes:
-        if before is not None and change.number >= before:
-            break
-        if change.is_arrival and not is_there:
-            arrival = change.number
-        is_there = change.is_arrival
-    return arrival
+    def _added_list_items(self, read_blob: FileReader) -> Iterator[AddedListItems]:
+        for edit in self.changes.select_edits("step <= ?", self.step):
+            version_numbers = {}
+            for key, number in self.changes.added_keys(edit).items():
+                _, section, _ = key
+                if labels_in(section):
+                    version_numbers[key] = number
+            if version_numbers:
+                new_blob = json.loads(edit.blobs)[-1]
+                file_text = decode_old(read_blob(new_blob, edit.path))
+                yield AddedListItems(edit.path, self.moment(edit.step).date, file_text, version_numbers)

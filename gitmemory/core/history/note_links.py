@@ -1,4 +1,8 @@
-"""Which of a commit's new entries in the notes continue which old ones. A link's ends are the numbers of changes."""
+"""Link the entries that a commit added to the notes with the entries that it removed.
+
+A change is one added or removed entry, and has a number. Here the `old` and `new` of a Link are such numbers.
+An entry is followed into another note only if its text stays the same. Rewrites are detected only within one note.
+"""
 
 from __future__ import annotations
 
@@ -7,69 +11,108 @@ from collections.abc import Callable, Sequence
 from functools import lru_cache
 
 from gitmemory.core.history.note_changes import NoteChange, NoteChanges, NoteEdit
-from gitmemory.core.matching.matcher import Link, Side, Surroundings
+from gitmemory.core.matching.entries import ExistingEntries, LocatedEntry
+from gitmemory.core.matching.matcher import Link
 from gitmemory.core.matching.reading import read
 from gitmemory.core.matching.word_index import WordIndex
 
-Links = dict[int, list[Link]]  # by each of their ends
+LinksByChange = dict[int, list[Link]]  # each link is listed under both of its ends
 
 
 class NoteLinks:
-    """`of_text` gives the changes of a text. A text is asked for with each change, to spare reading its note."""
+    """Finds the links of a change on demand, and caches them."""
 
-    def __init__(self, changes: NoteChanges, of_text: Callable[[str], Sequence[NoteChange]]) -> None:
-        self._changes, self._of_text = changes, of_text
-        self._rewrites, self._moves = (
-            lru_cache(maxsize=None)(self._rewrites_in),
-            lru_cache(maxsize=4096)(self._moves_of),
-        )
+    def __init__(self, changes: NoteChanges, changes_with_text: Callable[[str], Sequence[NoteChange]]) -> None:
+        self._changes = changes
+        self._changes_with_text = changes_with_text
+        self._moves_of_text = lru_cache(maxsize=4096)(self._find_moves)
+        self._rewrites_in_edit = lru_cache(maxsize=None)(self._find_rewrites)
 
-    def of(self, change: int, text: str) -> list[Link]:
-        """The first link of an arrival says whose id it takes."""
-        return self._moves(text).get(change) or self._rewrites(self._changes.edit_of(change)).get(change, [])
+    def links_of(self, change_number: int, text: str) -> list[Link]:
+        """Return the links of a change. An added entry takes its id from the first of them.
 
-    def _moves_of(self, text: str) -> Links:
-        """Where these very words went and came in one commit. Those within one note are paired first."""
-        changes, links = self._of_text(text), list[Link]()
-        for by_note in (True, False) if not all(change.is_arrival for change in changes) else ():
-            sides: dict[object, tuple[list[int], list[int]]] = defaultdict(lambda: ([], []))
-            taken = {end for link in links for end in link[:2]}
-            for change in (each for each in changes if each.number not in taken):
-                sides[change.edit.step, by_note and change.edit.path][change.is_arrival].append(change.number)
-            links += [
-                Link(old, new, "same") for went, came in sides.values() for old, new in zip(went, came, strict=False)
-            ]
-        return _by_end(links)
+        `text` is the text of the entry. The caller passes it in so that the note need not be read again.
+        """
+        moves = self._moves_of_text(text).get(change_number)
+        if moves:
+            return moves
+        edit = self._changes.edit_of(change_number)
+        return self._rewrites_in_edit(edit).get(change_number, [])
 
-    def _rewrites_in(self, edit: NoteEdit) -> Links:
-        if not (edit.come and edit.gone):
+    def _find_moves(self, text: str) -> LinksByChange:
+        """Link the removals of this exact text to its additions in the same commit. Moves within a note come first."""
+        changes = self._changes_with_text(text)
+        if all(change.is_addition for change in changes):
             return {}
-        if (rows := self._changes.links(edit)) is None:
-            self._changes.keep_links(edit, rows := self._guessed(edit))
-        return _by_end([*map(Link._make, rows)])
+        within_notes = _link_in_order(changes, group_by=lambda edit: (edit.step, edit.path))
 
-    def _guessed(self, edit: NoteEdit) -> list[Link]:
-        from gitmemory.core.matching.descent import descent  # a repeat question finds its links kept
+        already_linked = _index_by_change(within_notes)
+        remaining = [change for change in changes if change.number not in already_linked]
+        across_notes = _link_in_order(remaining, group_by=lambda edit: edit.step)
+        return _index_by_change(within_notes + across_notes)
 
-        difference = self._changes.difference(edit)
-        sides = {
-            number: Side(key[0], edit.path, key[1], gap)
-            for number, (key, gap) in zip(edit.changes, (*difference.come, *difference.gone), strict=True)
-            if number not in self._moves(key[0])
-        }
-        olds = [number for number in sides if number >= edit.changes.start + edit.come]
-        news = [number for number in sides if number < edit.changes.start + edit.come]
-        if not (olds and news):
+    def _find_rewrites(self, edit: NoteEdit) -> LinksByChange:
+        if not edit.added_count or not edit.removed_count:
+            return {}
+        saved_links = self._changes.load_links(edit)
+        if saved_links is None:
+            links = self._match_entries(edit)
+            self._changes.save_links(edit, links)
+        else:
+            links = [Link._make(fields) for fields in saved_links]
+        return _index_by_change(links)
+
+    def _match_entries(self, edit: NoteEdit) -> list[Link]:
+        """Link the entries that an edit added to those that it removed, leaving out the ones that only moved."""
+        # Imported late, since a repeated query finds its links saved and does not need it.
+        from gitmemory.core.matching.descent import link_entries
+
+        difference = self._changes.difference_of(edit)
+        removed = {}
+        added = {}
+        for number, (key, anchor) in zip(edit.change_numbers, (*difference.come, *difference.gone), strict=True):
+            text, section, _ = key
+            if number in self._moves_of_text(text):
+                continue
+            entry = LocatedEntry(text, edit.path, section, anchor)
+            if edit.is_addition(number):
+                added[number] = entry
+            else:
+                removed[number] = entry
+        if not removed or not added:
             return []
-        before = [Side(text, edit.path, section) for text, section, _ in self._changes.keys_before(edit)]
-        around = Surroundings(WordIndex(read(side.text).words for side in before), before.__getitem__)
-        links = descent([sides[at] for at in olds], [sides[at] for at in news], around, difference.fates)
-        return [link._replace(old=olds[link.old], new=news[link.new]) for link in links]
+
+        old_entries = [LocatedEntry(text, edit.path, section) for text, section, _ in self._changes.keys_before(edit)]
+        word_index = WordIndex(read(entry.text).words for entry in old_entries)
+        existing = ExistingEntries(word_index, old_entries.__getitem__)
+        links = link_entries(list(removed.values()), list(added.values()), existing, difference.fates)
+
+        # Translate the list indexes in the links to change numbers.
+        removed_numbers = list(removed)
+        added_numbers = list(added)
+        return [link._replace(old=removed_numbers[link.old], new=added_numbers[link.new]) for link in links]
 
 
-def _by_end(links: Sequence[Link]) -> Links:
-    found: Links = {}
+def _link_in_order(changes: Sequence[NoteChange], group_by: Callable[[NoteEdit], object]) -> list[Link]:
+    """Within each group of changes, link the first removal to the first addition, and so on."""
+    removals = defaultdict(list)
+    additions = defaultdict(list)
+    for change in changes:
+        if change.is_addition:
+            additions[group_by(change.edit)].append(change.number)
+        else:
+            removals[group_by(change.edit)].append(change.number)
+
+    links = []
+    for group, removal_numbers in removals.items():
+        for removal, addition in zip(removal_numbers, additions[group], strict=False):
+            links.append(Link(removal, addition, "same"))
+    return links
+
+
+def _index_by_change(links: Sequence[Link]) -> LinksByChange:
+    links_by_change: LinksByChange = {}
     for link in links:
-        found.setdefault(link.old, []).append(link)
-        found.setdefault(link.new, []).append(link)
-    return found
+        links_by_change.setdefault(link.old, []).append(link)
+        links_by_change.setdefault(link.new, []).append(link)
+    return links_by_change

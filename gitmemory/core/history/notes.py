@@ -1,11 +1,15 @@
-"""Tracing the notes. There may be thousands, so they have a cache of their own, which no hook opens."""
+"""Open the lineage of the notes, and bring its cache up to date.
+
+Notes are the free-form Markdown files beside the memory, such as a daily journal. There may be thousands, so they
+have a cache of their own, which no git hook opens.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cache
+from functools import lru_cache
 from typing import cast
 
 from gitmemory.core.formats.notes import is_note
@@ -15,17 +19,17 @@ from gitmemory.core.history.database import LineageDatabase
 from gitmemory.core.history.lineage import Lineage
 from gitmemory.core.history.note_changes import NoteChanges
 from gitmemory.core.history.note_lineage import NoteLineage
-from gitmemory.core.history.source import Source
+from gitmemory.core.history.source import Source, is_utf8
 from gitmemory.core.history.walk import Walk
 
-_MANY = 20  # edits
+_MAX_EDITS_WITHOUT_PRELOAD = 20
 
 
 @dataclass(frozen=True, kw_only=True)
 class NoteSource(Source):
-    """Its `globs` are those of the notes. `homes` are the files that have another role, whatever they fit."""
+    """The notes to trace: all files that match `globs`."""
 
-    homes: Sequence[str]
+    homes: Sequence[str]  # the files that have another role, and so are not notes even if they match
 
     @contextmanager
     def open_lineage(self) -> Iterator[NoteLineage]:
@@ -33,48 +37,70 @@ class NoteSource(Source):
             yield cast(NoteLineage, lineage)
 
     def is_note(self, path: str) -> bool:
-        """One whose name is not UTF-8 is checked like any other, but its name cannot be stored."""
-        return self._fits(path) and path not in self.homes and path.encode(errors="replace").decode() == path
+        """Return whether this file is traced as a note. The cache cannot store a path that is not UTF-8."""
+        return self._matches_globs(path) and path not in self.homes and is_utf8(path)
 
     def subject(self) -> object:
-        return "notes", sorted(self.globs), sorted(filter(self._fits, self.homes))
+        excluded_paths = [path for path in self.homes if self._matches_globs(path)]
+        return "notes", sorted(self.globs), sorted(excluded_paths)
 
-    def _fits(self, path: str) -> bool:
+    def _matches_globs(self, path: str) -> bool:
         return is_note(path, self.globs, self.objects.repository.root)
 
-    def _lineage(self, cache: LineageDatabase, walk: Walk, step: int) -> NoteLineage:
-        head, on_disk = Committed(self.objects, self.tip), self._uncommitted_blobs()
-        changes = NoteChanges(cache, self._read)
+    def _build_lineage(self, cache: LineageDatabase, walk: Walk, tip_step: int) -> NoteLineage:
+        tip = Committed(self.objects, self.tip)
+        uncommitted_blobs = self._uncommitted_blobs()
+        changes = NoteChanges(cache, self._read_blob)
 
-        def committed(path: str) -> str:
-            return head.entry(path)[1] if head.is_file(path) else ""
+        def committed_blob(path: str) -> str:
+            if not tip.is_file(path):
+                return ""
+            _, blob = tip.entry(path)
+            return blob
 
-        if on_disk:
-            self._add_uncommitted_step(cache, step)
-        if (listed := changes.cut_back()) < step:
-            self._catch_up(cache, changes, Lineage(cache, step, {}).commits_after(listed))
-            changes.note_as_listed(step)
-        for path, blob in on_disk.items():
-            changes.add(step + 1, path, [committed(path), blob])
+        def current_blob(path: str) -> str:
+            return uncommitted_blobs.get(path, committed_blob(path))
 
-        def blob_of(path: str) -> str:
-            return on_disk.get(path, committed(path))
+        last_step = tip_step
+        if uncommitted_blobs:
+            last_step = self._add_uncommitted_step(cache, tip_step).step
 
-        return NoteLineage(cache, step + bool(on_disk), changes, blob_of, self._read, self.progress)
+        recorded_step = changes.delete_stale_edits()
+        if recorded_step < tip_step:
+            steps_by_commit = Lineage(cache, tip_step, roles={}).commits_after(recorded_step)
+            self._record_commits(cache, changes, steps_by_commit)
+            changes.mark_recorded_up_to(tip_step)
+        for path, blob in uncommitted_blobs.items():
+            changes.add_edit(last_step, path, [committed_blob(path), blob])
 
-    def _catch_up(self, database: LineageDatabase, changes: NoteChanges, steps: Mapping[str, int]) -> None:
-        listed = blob_edits(self.objects.repository, sorted(steps, key=steps.__getitem__), self.globs)
-        is_wanted, last = cache(self.is_note), 0
-        work = [
-            (steps[commit], *edit) for commit, edits in listed.items() for edit in edits.items() if is_wanted(edit[0])
-        ]
-        if len(work) > _MANY:
-            self.objects.prefetch({blob for _, _, blobs in work for blob in blobs if blob})
-            changes.expect_many()
-        for done, (step, path, blobs) in enumerate(work, 1):
-            if step > last and database.is_time_to_save:
-                changes.note_as_listed(step - 1)
-                database.save_so_far()
-            changes.add(last := step, path, blobs)
+        return NoteLineage(cache, last_step, changes, current_blob, self._read_blob, self.progress)
+
+    def _record_commits(self, cache: LineageDatabase, changes: NoteChanges, steps_by_commit: Mapping[str, int]) -> None:
+        """Record what each of these commits did to the notes."""
+        edits = self._list_edits(steps_by_commit)
+        if len(edits) > _MAX_EDITS_WITHOUT_PRELOAD:
+            blob_ids = {blob for _, _, blobs in edits for blob in blobs}
+            self.objects.prefetch(blob_ids - {""})
+            changes.preload_text_hashes()
+
+        previous_step = 0
+        for done_count, (step, path, blobs) in enumerate(edits, start=1):
+            if step > previous_step and cache.is_time_to_save:  # save only between two commits
+                changes.mark_recorded_up_to(step - 1)
+                cache.save_progress()
+            changes.add_edit(step, path, blobs)
+            previous_step = step
             if self.progress:
-                self.progress(done, len(work))
+                self.progress(done_count, len(edits))
+
+    def _list_edits(self, steps_by_commit: Mapping[str, int]) -> list[tuple[int, str, Sequence[str]]]:
+        """Return (step, path, blob ids) for each note that each commit changed, oldest first."""
+        commits = sorted(steps_by_commit, key=lambda commit: steps_by_commit[commit])
+        is_traced = lru_cache(maxsize=None)(self.is_note)
+
+        edits: list[tuple[int, str, Sequence[str]]] = []
+        for commit, blobs_by_path in blob_edits(self.objects.repository, commits, self.globs).items():
+            for path, blobs in blobs_by_path.items():
+                if is_traced(path):
+                    edits.append((steps_by_commit[commit], path, blobs))
+        return edits

@@ -1,4 +1,8 @@
-"""Tracing some files up to a commit or the work tree, through the cache where it can be used."""
+"""Open the lineage of a set of files, at a commit or in the work tree, and bring its cache up to date.
+
+The lineage is every version that the files' entries have had. It is cached in SQLite, where each commit has a number,
+called its step.
+"""
 
 from __future__ import annotations
 
@@ -21,99 +25,134 @@ from gitmemory.core.history.differences import changed_pairs, differ
 from gitmemory.core.history.lineage import Lineage
 from gitmemory.core.history.walk import Walk
 
-_ON_DISK = "uncommitted "
-_TIMEOUT = 3600.0  # seconds to wait for another process's first pass
+_UNCOMMITTED_BLOB_PREFIX = "uncommitted "  # followed by a path, this is the made-up blob id of an uncommitted file
+_LOCK_TIMEOUT_SECONDS = 3600.0  # another process may be building the cache for a long history
 
 
 @dataclass(frozen=True)
 class Source:
-    """What to trace: these files up to `tip`, and then, if given, their uncommitted bytes."""
+    """What to trace: some files up to the commit `tip`, and then their uncommitted edits if there are any."""
 
     objects: Objects
-    roles: Mapping[str, Role]
+    roles: Mapping[str, Role]  # the files, by path; this includes every file that ever matched one of `globs`
     tip: str | None
     now: datetime
-    uncommitted: Mapping[str, bytes | None] | None = None
+    uncommitted: Mapping[str, bytes | None] | None = None  # the content by path; None for a deleted file
     progress: Progress | None = None
-    globs: Sequence[str] = ()  # of the memory; `roles` has every file that ever fitted one
+    globs: Sequence[str] = ()  # the patterns that select the memory files
 
     @contextmanager
     def open_lineage(self) -> Iterator[Lineage]:
         """Bring the cache up to date, and yield the lineage. The caller must have `@retry_on_cache_error`."""
         self.objects.filters.drop_stale_caches()
-        place = cache_file(self.objects.repository.cache_dir, "lineage", self.subject())
-        with database_file(place) as file, closing(LineageDatabase(file, _TIMEOUT)) as cache:
-            walk = Walk(self.objects, cache, dict(sorted(self.roles.items())), self.progress)
-            step = walk.reach(self.tip) if self.tip else 0
-            lineage = self._lineage(cache, walk, step)
+        cache_path = cache_file(self.objects.repository.cache_dir, "lineage", self.subject())
+        with database_file(cache_path) as file, closing(LineageDatabase(file, _LOCK_TIMEOUT_SECONDS)) as cache:
+            sorted_roles = dict(sorted(self.roles.items()))
+            walk = Walk(self.objects, cache, sorted_roles, self.progress)
+            tip_step = walk.trace_up_to(self.tip) if self.tip else 0
+            lineage = self._build_lineage(cache, walk, tip_step)
             try:
                 yield lineage
             except UsageError:
-                cache.commit()  # a mistyped id must not cost a first pass
+                cache.commit()  # a mistyped id must not throw away the work of building the cache
                 raise
             cache.commit()
 
     @retry_on_cache_error
     def formerly_named(self, name: str) -> list[str]:
-        """Return the beliefs of the list that an earlier release knew by this id, the live ones first."""
+        """Return the ids of the items in the list that had this id in release 0.2, the live ones first."""
         with self.open_lineage() as lineage:
-            return lineage.formerly_named(name, self._read)
+            return lineage.find_by_former_id(name, self._read_blob)
 
     def subject(self) -> object:
-        """What sets its cache apart from another's. A new file that fits a glob has no past, so it changes nothing."""
-        named = (
-            (path, role.name)
-            for path, role in self.roles.items()
-            if role not in (MEMORY, DATA) or not any(fits(path, glob) for glob in self.globs)
-        )
-        return sorted(named), sorted(self.globs)
+        """Return a value that identifies this source's cache file.
 
-    def _lineage(self, cache: LineageDatabase, walk: Walk, step: int) -> Lineage:
-        lineage = Lineage(cache, step, self.roles)
+        Files that match a glob are left out. A new one has no history, so the same cache stays valid.
+        """
+        listed_files = []
+        for path, role in self.roles.items():
+            is_from_glob = role in (MEMORY, DATA) and _matches_any(path, self.globs)
+            if not is_from_glob:
+                listed_files.append((path, role.name))
+        return sorted(listed_files), sorted(self.globs)
+
+    def _build_lineage(self, cache: LineageDatabase, walk: Walk, tip_step: int) -> Lineage:
+        """Return the lineage at the tip, extended by the uncommitted edits."""
+        committed = Lineage(cache, tip_step, self.roles)
         if not self.uncommitted:
-            return lineage
-        from gitmemory.core.history.tracer import Tracer  # a repeat question need not load the matcher
+            return committed
+        # Imported late, since a repeated query has nothing to trace and need not load the matching code.
+        from gitmemory.core.history.tracer import Tracer
 
-        base = lineage.state
-        blobs = {path: blob for path, blob in {**base.blobs, **self._uncommitted_blobs()}.items() if blob}
-        files, between = walk.files(), differ(self._read)
-        differences = {name: between(pair) for name, pair in changed_pairs(files, base.blobs, blobs).items()}
-        is_cut = any(difference.is_old_unreadable for difference in differences.values())
-        row = self._add_uncommitted_step(cache, step, is_cut)
+        base = committed.state
+        blobs = {**base.blobs, **self._uncommitted_blobs()}
+        blobs = {path: blob for path, blob in blobs.items() if blob}  # drop the deleted files
+        files = walk.files()
+        compare = differ(self._read_blob)
+        differences = {path: compare(pair) for path, pair in changed_pairs(files, base.blobs, blobs).items()}
+
+        has_unknown_past = any(difference.is_old_unreadable for difference in differences.values())
+        row = self._add_uncommitted_step(cache, tip_step, has_unknown_past)
         Tracer(cache, files).advance(row, [base], blobs, differences)
         return Lineage(cache, row.step, self.roles)
 
-    def _add_uncommitted_step(self, cache: LineageDatabase, last: int, is_cut: bool = False) -> StepRow:
+    def _add_uncommitted_step(self, cache: LineageDatabase, tip_step: int, has_unknown_past: bool = False) -> StepRow:
         """Add a temporary step for uncommitted edits. The next walk deletes it."""
-        cache.cut_back(last)
-        date = self.now.isoformat(timespec="seconds")
-        cache.add_step(row := StepRow(last + 1, UNCOMMITTED, date, "Not Committed Yet", is_cut, False, last + 1))
+        cache.delete_after(tip_step)
+        step = tip_step + 1
+        row = StepRow(
+            step=step,
+            commit=UNCOMMITTED,
+            date=self.now.isoformat(timespec="seconds"),
+            author="Not Committed Yet",
+            is_cut=has_unknown_past,
+            on_spine=False,
+            state=step,
+        )
+        cache.add_step(row)
         return row
 
     def _uncommitted_blobs(self) -> dict[str, str]:
-        """Names that `_read` takes as it does a blob's; "" for a file that is gone."""
-        return {path: "" if data is None else _ON_DISK + path for path, data in (self.uncommitted or {}).items()}
+        """Return a made-up blob id for each uncommitted file, which `_read_blob` accepts. A deleted file gets ""."""
+        blobs = {}
+        for path, content in (self.uncommitted or {}).items():
+            blobs[path] = "" if content is None else _UNCOMMITTED_BLOB_PREFIX + path
+        return blobs
 
-    def _read(self, blob: str, path: str) -> bytes:
-        if blob.startswith(_ON_DISK):
-            return (self.uncommitted or {})[blob.removeprefix(_ON_DISK)] or b""
-        return self.objects.read_file(blob, path)
+    def _read_blob(self, blob: str, path: str) -> bytes:
+        if not blob.startswith(_UNCOMMITTED_BLOB_PREFIX):
+            return self.objects.read_file(blob, path)
+        contents = self.uncommitted or {}
+        return contents[blob.removeprefix(_UNCOMMITTED_BLOB_PREFIX)] or b""
 
 
 def files_ever(repository: Repository, tip: str | None, globs: Sequence[str]) -> set[str]:
-    """Return the files that ever fitted these globs, since what a deleted one said is still part of the history.
+    """Return the paths that matched these globs in any commit, since a deleted file is still part of the history.
 
-    Those of other branches may be among them, which does no harm. Only new commits are read.
+    The result is cached, and only new commits are read. So it may include paths from other branches, which is harmless.
     """
-    if not (tip and globs):
+    if not tip or not globs:
         return set()
-    subject = sorted(globs), sorted(repository.shallow_commits())
-    cache = CachedValue[tuple[str, set[str]]](repository.cache_dir, "files", subject)
-    known, found = cache.load() or ("", set())
-    if known != tip:
-        span = [tip, f"^{known}"] if known and repository.find(known) else [tip]
-        listed = repository.paths_changed(["--full-history", *span], as_pathspecs(globs))
-        storable = (path for path in listed if path.encode(errors="replace").decode() == path)
-        found |= {path for path in storable if any(fits(path, glob) for glob in globs)}
-        cache.save((tip, found))
-    return found
+    cache_key = (sorted(globs), sorted(repository.shallow_commits()))
+    cache = CachedValue[tuple[str, set[str]]](repository.cache_dir, "files", cache_key)
+    cached_tip, paths = cache.load() or ("", set())
+    if cached_tip == tip:
+        return paths
+
+    revisions = [tip]
+    if cached_tip and repository.find(cached_tip):
+        revisions.append(f"^{cached_tip}")
+    for path in repository.paths_changed(["--full-history", *revisions], as_pathspecs(globs)):
+        if is_utf8(path) and _matches_any(path, globs):
+            paths.add(path)
+    cache.save((tip, paths))
+    return paths
+
+
+def is_utf8(path: str) -> bool:
+    """Return whether a path is valid UTF-8. SQLite cannot store any other."""
+    return path.encode(errors="replace").decode() == path
+
+
+def _matches_any(path: str, globs: Sequence[str]) -> bool:
+    return any(fits(path, glob) for glob in globs)

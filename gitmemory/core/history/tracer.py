@@ -1,81 +1,92 @@
-"""One step of the lineage: from the parents' live entries and a commit's files to its events."""
+"""Trace one commit: work out what happened to each entry that it added or removed, and record that in the lineage.
+
+A belief is an entry followed through its rewrites, under one id. Each event, such as "added", "revised" or "removed",
+is recorded as a new Version of the belief. An entry is live while it is in a file, and a State has all the live
+versions after one commit.
+"""
 
 from __future__ import annotations
 
-from collections import defaultdict, deque
-from collections.abc import Iterable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from datetime import datetime
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from gitmemory.core.base.cache import digest
 from gitmemory.core.formats.memory import MEMORY
 from gitmemory.core.formats.role import NO_ROLE
-from gitmemory.core.history.continuation import LineageSoFar, backdated, continued, revived, side_of
-from gitmemory.core.history.database import EMPTY, Key, LineageDatabase, State, StepRow, Version
-from gitmemory.core.history.differences import Difference, Tracked
-from gitmemory.core.history.naming import alias_of, next_seed
+from gitmemory.core.history.continuation import LineageSoFar, backdate, continue_belief, revive_belief, side_of
+from gitmemory.core.history.database import EMPTY, Key, LineageDatabase, State, StepRow, Version, all_versions_in
+from gitmemory.core.history.differences import Difference, Section, Tracked
+from gitmemory.core.history.indexes import LiveIndex, RemovedIndex
+from gitmemory.core.history.naming import id_from_seed, next_seed
 from gitmemory.core.markdown.declarations import Fate, without_heir
 from gitmemory.core.markdown.labels import stored_section
 from gitmemory.core.markdown.marks import marks_of
-from gitmemory.core.matching.copies import is_cut_from, repeats, words_in_a_repeat
-from gitmemory.core.matching.descent import descent, revival
-from gitmemory.core.matching.matcher import Link, Side, Surroundings, returning
+from gitmemory.core.matching.copies import is_repeat_of, may_have_quoted, min_words_shared_with_copy
+from gitmemory.core.matching.descent import link_entries, revival_evidence
+from gitmemory.core.matching.entries import LocatedEntry
+from gitmemory.core.matching.matcher import Link, strict_revival_evidence
 from gitmemory.core.matching.reading import read
 from gitmemory.core.matching.retraction import retracts, retracts_list_of
-from gitmemory.core.matching.subjects import innermost
-from gitmemory.core.matching.word_index import WordIndex
+from gitmemory.core.matching.subjects import innermost_headings
 
-_LATEST_NAMESAKES, _EXACT_RETURNS = 200, 5  # of the versions in the same words, how many are read, and tried
-_ENDED_NAMESAKES = """number IN (SELECT number FROM versions WHERE fingerprint = ? ORDER BY number DESC LIMIT ?)
-    AND event IN ('removed', 'retracted', 'merged') ORDER BY number DESC"""
-_LATEST_GONE = "event IN ('removed', 'retracted') ORDER BY number DESC LIMIT ?"
-_GRAVES, _COMMON_IN_GRAVES = 4, 20  # removed entries tried for a new one; a word that more of them hold finds none
-_WORDS_FOR_EACH, _MOST_ASKED = 4, 3  # a short entry finds one by a single word, and a long one by three
-_COPIES = 4  # live entries that a new one may repeat
-_REMEMBERED = 2000  # removed entries that may return reworded; any removed entry may return in the same words
+_MAX_SAME_WORDS_VERSIONS = 200  # how many of the latest versions with a new entry's words are searched
+_MAX_SAME_WORDS_CANDIDATES = 5  # how many removed ones among them are tried as its source
+_MAX_LIVE_COPIES = 4  # how many live entries are tried as an earlier copy of a new one
 
 
-class _Arrival(NamedTuple):
+class _Addition(NamedTuple):
     key: Key
-    side: Side
+    entry: LocatedEntry
 
 
-class _Departure(NamedTuple):
-    version: Version
-    side: Side
+class _Removal(NamedTuple):
+    version: Version  # the entry's last version before the commit
+    entry: LocatedEntry
 
 
-def _side(key: Key, file: str, gap: Key | None) -> Side:
-    text, section, _ = key
-    return Side(text, file, section, gap)
+class _Step:
+    """The working data for the one commit that is being traced."""
 
+    def __init__(
+        self, number: int, base: State, blobs: Mapping[str, str], differences: Mapping[str, Difference]
+    ) -> None:
+        self.number = number
+        self.blobs = blobs
 
-def _is_rival(other: Version, old: Version, label: str) -> bool:
-    """Return whether a new entry with this label might as well be the return of `other` as of `old`."""
-    is_forerunner = other.step <= old.first and other.section == old.section  # it had gone before `old` came
-    return other.belief != old.belief and not (is_forerunner and label and label == read(other.text).key)
+        # The live versions, which start as those of the first parent, and how they differ from those.
+        self.live = dict(base.live)
+        self.added_versions: list[Version] = []
+        self.dropped_versions: list[Version] = []
+
+        # What the commit itself declares about removed entries, by their wording.
+        self.outcomes: dict[str, Fate] = {}
+        # These headings were removed or renamed. An entry that was under one has not moved.
+        self.removed_sections: set[tuple[str, Section]] = set()
+        for file, difference in differences.items():
+            self.outcomes.update(difference.fates)
+            self.removed_sections.update((file, section) for section in difference.removed_sections)
+
+    def live_ids(self) -> set[str]:
+        return {version.belief for version in all_versions_in(self.live)}
+
+    def is_live(self, belief_id: str) -> bool:
+        return any(version.belief == belief_id for version in all_versions_in(self.live))
 
 
 class Tracer:
-    """Adds steps to the end of a cache."""
+    """Appends commits to a lineage cache, one at a time."""
 
     def __init__(self, cache: LineageDatabase, files: Sequence[Tracked]) -> None:
         self._cache = cache
-        self._count: int = cache.one("SELECT max(number) FROM versions") or 0
-        self._word_index, self._graves = WordIndex(), WordIndex()
-        self._state = EMPTY  # the one whose entries are in the word index
-        self._live: dict[int, Version] = {}
-        self._around = Surroundings(self._word_index, self._member)
-        self._removed: deque[int] = deque()
-        self._buried: dict[int, Version] = {}
-        for version in reversed(cache.versions(_LATEST_GONE, _REMEMBERED)):
-            self._bury(version)
-        self._step = 0
-        self._blobs: Mapping[str, str] = {}
-        self._tracked = {file.names[0]: file for file in files}
-        self._vanished: set[tuple[str, tuple[str, ...]]] = set()  # sections; a renamed heading moves no entry
-        self._fates: dict[str, Fate] = {}
-        self._earlier = LineageSoFar(lambda number: cache.numbered([number])[0], self._time)
+        self._files = {file.newest_path: file for file in files}
+        self._last_version_number: int = cache.fetch_value("SELECT max(number) FROM versions") or 0
+        self._lineage = LineageSoFar(self._get_version, self._time_of)
+        self._live_index = LiveIndex()
+        self._existing = self._live_index.as_existing_entries
+        self._removed_index = RemovedIndex(cache)
+        self._step = _Step(0, EMPTY, {}, {})
 
     def advance(
         self,
@@ -84,288 +95,356 @@ class Tracer:
         blobs: Mapping[str, str],
         differences: Mapping[str, Difference],
     ) -> State:
-        """Record what a commit did, and return the state that it leaves. `differences` are from its first parent."""
-        base, *others = parents or [EMPTY]
-        self._step = commit.step
-        self._blobs = blobs
-        self._vanished = set()
-        self._fates = {old: fate for each in differences.values() for old, fate in each.fates.items()}
-        for old in without_heir(self._fates):
-            self._cache.add_forgotten(self._step, old, self._fates[old].reason)
-        self._enter(base)
-        live = dict(base.live)
-        edited: dict[str, dict[Key, Version]] = {}
-        arrivals: list[_Arrival] = []
-        departures: list[_Departure] = []
-        added: list[Version] = []
-        dropped: list[Version] = []
-        for name in {**self._tracked, **differences} if others else differences:
-            gone, come, sections, *_ = differences.get(name) or Difference()
-            self._vanished.update((name, section) for section in sections)
-            ours = base.live.get(name, {})
-            entries = live[name] = edited[name] = ours.copy()
-            for key, gap in gone:
-                departures.append(_Departure(entries.pop(key), _side(key, name, gap)))
-                dropped.append(departures[-1].version)
-            for theirs in (other.live[name] for other in others if other.live.get(name, ours) is not ours):
-                departures += self._join(theirs, ours, {*entries, *dict(come)}, entries, added, dropped)
-            arrivals += [_Arrival(key, _side(key, name, gap)) for key, gap in come if key not in entries]
-        if others:
-            departures = self._unexplained(departures, live)
-            self._merge_twins(parents, live, departures)
-        for arrival, version in self._trace_with_retractions(departures, arrivals, live):
-            edited[version.file][arrival.key] = version
-            added.append(version)
-        self._shift(added, dropped)
-        self._state = self._cache.save(commit.step, base, State(commit.step, 0, blobs, live), added, dropped)
-        return self._state
+        """Record what a commit did, and return the state after it.
 
-    def _is_alive(self, belief: str, live: Mapping[str, Mapping[Key, Version]]) -> bool:
-        return any(version.belief == belief for file in live.values() for version in file.values())
+        `blobs` has the commit's blob id for each path. `differences` compare each changed file with the first parent.
+        """
+        base, *merged_parents = parents or [EMPTY]
+        step = self._step = _Step(commit.step, base, blobs, differences)
+        self._live_index.switch_to(base)
+        for old_wording in without_heir(step.outcomes):
+            self._cache.add_forgotten(step.number, old_wording, step.outcomes[old_wording].reason)
 
-    def _path_of(self, file: str) -> str:
-        """Its name at this step."""
-        return self._tracked[file].name_in(self._blobs)
+        # A merge can bring in versions from another parent even for a file whose text did not change.
+        files = self._files if merged_parents else differences
+        removals: list[_Removal] = []
+        additions: list[_Addition] = []
+        for file in files:
+            file_removals, file_additions = self._apply(file, differences.get(file, Difference()), base, merged_parents)
+            removals += file_removals
+            additions += file_additions
 
-    def _join(
-        self,
-        theirs: Mapping[Key, Version],
-        ours: Mapping[Key, Version],
-        result: set[Key],
-        entries: dict[Key, Version],
-        added: list[Version],
-        dropped: list[Version],
-    ) -> list[_Departure]:
-        """Take over what a merge keeps of another parent, and return what it does not keep."""
-        lost = []
-        for key, version in sorted(theirs.items(), key=lambda item: item[1].number):
-            held = entries.get(key)
-            if key not in result:
-                lost += [] if key in ours else [_Departure(version, _side(key, version.file, None))]
-            elif not held or (held != version and self._time(version.first) < self._time(held.first)):
-                if held:
-                    added.remove(held) if held in added else dropped.append(held)
-                entries[key] = version
-                added.append(version)
-        return lost
+        if merged_parents:
+            removals = self._removals_made_by_merge(removals)
+            self._merge_duplicate_beliefs(parents, removals)
 
-    def _unexplained(self, departures: list[_Departure], live: Mapping[str, Mapping[Key, Version]]) -> list[_Departure]:
-        """A merge does not answer for an entry that one of its branches had already changed or removed."""
-        alive = {version.belief for file in live.values() for version in file.values()}
-        newest = {
-            departure.version.belief: departure
-            for departure in sorted(departures, key=lambda each: each.version.number)
-        }
+        for addition, version in self._trace_with_retractions(removals, additions):
+            step.live[version.file][addition.key] = version
+            step.added_versions.append(version)
+
+        state = self._cache.save_state(step.number, base, blobs, step.live, step.added_versions, step.dropped_versions)
+        self._live_index.advance_to(state, step.added_versions, step.dropped_versions)
+        return state
+
+    def _apply(
+        self, file: str, difference: Difference, base: State, merged_parents: Sequence[State]
+    ) -> tuple[list[_Removal], list[_Addition]]:
+        """Update one file's live versions, and return the removed and added entries that remain to be traced."""
+        base_versions = base.live.get(file, {})
+        versions = self._step.live[file] = base_versions.copy()
+
+        removals = []
+        for key, anchor in difference.gone:
+            version = versions.pop(key)
+            self._step.dropped_versions.append(version)
+            removals.append(_Removal(version, _locate(key, file, anchor)))
+
+        for parent in merged_parents:
+            parent_versions = parent.live.get(file, base_versions)
+            if parent_versions is base_versions:
+                continue
+            merged_keys = set(versions) | {entry.key for entry in difference.come}
+            for version in sorted(parent_versions.values()):
+                if version.key in merged_keys:
+                    self._adopt_from_parent(version, versions)
+                elif version.key not in base_versions:
+                    removals.append(_Removal(version, side_of(version)))
+
+        additions = [
+            _Addition(key, _locate(key, file, anchor)) for key, anchor in difference.come if key not in versions
+        ]
+        return removals, additions
+
+    # Merge commits
+
+    def _adopt_from_parent(self, version: Version, versions: dict[Key, Version]) -> None:
+        """Make a merged parent's version live, unless the same entry is already live with an older origin."""
+        step = self._step
+        current = versions.get(version.key)
+        if current:
+            if current == version or self._time_of(current.first) <= self._time_of(version.first):
+                return
+            if current in step.added_versions:
+                step.added_versions.remove(current)
+            else:
+                step.dropped_versions.append(current)
+        versions[version.key] = version
+        step.added_versions.append(version)
+
+    def _removals_made_by_merge(self, removals: list[_Removal]) -> list[_Removal]:
+        """Return the removals, except those of beliefs that one of the merged branches had changed or removed."""
+        newest_by_id = {}
+        for removal in sorted(removals, key=lambda removal: removal.version.number):
+            newest_by_id[removal.version.belief] = removal
+
+        live_ids = self._step.live_ids()
         return [
-            departure
-            for belief, departure in newest.items()
-            if belief not in alive and not self._has_ended_after(departure.version)
+            removal
+            for belief_id, removal in newest_by_id.items()
+            if belief_id not in live_ids and not self._has_ended_after(removal.version)
         ]
 
-    def _merge_twins(
-        self,
-        parents: Sequence[State],
-        live: Mapping[str, Mapping[Key, Version]],
-        departures: Sequence[_Departure],
-    ) -> None:
-        """Where two branches wrote the same entry, record that one's belief was merged into the other's."""
-        settled = {version.belief for file in live.values() for version in file.values()}
-        settled.update(departure.version.belief for departure in departures)
+    def _merge_duplicate_beliefs(self, parents: Sequence[State], removals: Sequence[_Removal]) -> None:
+        """Where two branches added the same entry, record that one belief was merged into the other."""
+        handled_ids = self._step.live_ids() | {removal.version.belief for removal in removals}
         for parent in parents:
-            for name, entries in parent.live.items():
-                for twin in sorted(version for version in entries.values() if version.belief not in settled):
-                    kept = live.get(name, {}).get(twin.key)
-                    if kept and not self._has_ended_after(twin):
-                        self._record(twin, twin, event="merged", evidence="", related=kept.belief)
+            for file, parent_versions in parent.live.items():
+                duplicates = [version for version in parent_versions.values() if version.belief not in handled_ids]
+                for duplicate in sorted(duplicates):
+                    kept = self._step.live.get(file, {}).get(duplicate.key)
+                    if kept and not self._has_ended_after(duplicate):
+                        self._record_end(duplicate, "merged", related=kept.belief)
 
-    def _has_ended_after(self, version: Version) -> bool:
-        later = self._cache.versions("belief = ? AND number > ?", version.belief, version.number)
-        return any(other.is_end for other in later)
+    # Retractions: entries that quote a belief and say that it was false
 
     def _trace_with_retractions(
-        self,
-        departures: list[_Departure],
-        arrivals: list[_Arrival],
-        live: Mapping[str, Mapping[Key, Version]],
-    ) -> list[tuple[_Arrival, Version]]:
-        """A retraction quotes the belief that it ends, and so must not be taken for its next wording."""
-        if not (lines := [arrival for arrival in arrivals if read(arrival.side.text).marks.is_retraction]):
-            return list(zip(arrivals, self._trace(departures, arrivals, live), strict=True))
-        earlier = [departure for departure in departures if marks_of(departure.side.text).is_retraction]
-        departures = [departure for departure in departures if departure not in earlier]
-        arrivals = [arrival for arrival in arrivals if arrival not in lines]
-        traced = list(zip(lines, self._trace(earlier, lines, live), strict=True))
-        for line in (version for _, version in traced if version.event in ("added", "revived")):
-            for false in self._retracted_by(line, [departure.version for departure in departures], live):
-                departures = [departure for departure in departures if departure.version != false]
-                self._bury(self._record(false, false, event="retracted", evidence="", related=line.belief))
-        return traced + list(zip(arrivals, self._trace(departures, arrivals, live), strict=True))
+        self, removals: list[_Removal], additions: list[_Addition]
+    ) -> list[tuple[_Addition, Version]]:
+        """Trace the retractions first and separately, so that none is taken for a rewrite of the belief it quotes."""
+        added_retractions = [addition for addition in additions if read(addition.entry.text).marks.is_retraction]
+        if not added_retractions:
+            return self._trace(removals, additions)
+        removed_retractions = [removal for removal in removals if marks_of(removal.entry.text).is_retraction]
+        traced_retractions = self._trace(removed_retractions, added_retractions)
 
-    def _retracted_by(
-        self, line: Version, leaving: list[Version], live: Mapping[str, Mapping[Key, Version]]
-    ) -> list[Version]:
-        """The one with the id that the line gives, or with the words that it quotes; or one that left before.
-
-        If it quotes a whole list, that is each of its items.
-        """
-        if items := self._items_retracted_by(line, leaving):
-            return items
-        name = marks_of(line.text).retracted_id
-        named = [version for version in leaving if version.belief == name]
-        quoted = [version for version in leaving if retracts(line.text, version.as_entry)]
-        gone = [] if self._is_alive(name, live) else sorted(self._cache.versions("belief = ?", name))[-1:]
-        return (named + quoted + [version for version in gone if version.event == "removed"])[:1]
-
-    def _items_retracted_by(self, line: Version, leaving: list[Version]) -> list[Version]:
-        """Return the items of the list that a retraction quotes whole: those that leave now, or else left before."""
-        if items := [version for version in leaving if retracts_list_of(line.text, version.as_entry)]:
-            return items
-        for version in self._buried.values():
-            if version.event != "removed" or not retracts_list_of(line.text, version.as_entry):
+        removals = [removal for removal in removals if removal not in removed_retractions]
+        additions = [addition for addition in additions if addition not in added_retractions]
+        for _, retraction in traced_retractions:
+            if retraction.event not in ("added", "revived"):
                 continue
-            came_back = self._cache.versions("belief = ? AND number > ?", version.belief, version.number)
-            if not came_back:
+            for retracted in self._find_retracted(retraction, [removal.version for removal in removals]):
+                removals = [removal for removal in removals if removal.version != retracted]
+                end = self._record_end(retracted, "retracted", related=retraction.belief)
+                self._removed_index.add(end)
+        return traced_retractions + self._trace(removals, additions)
+
+    def _find_retracted(self, retraction: Version, removed_now: list[Version]) -> list[Version]:
+        """Return the belief that a retraction is about or, if it quotes a whole list, the items of that list."""
+        items = self._find_retracted_list_items(retraction, removed_now)
+        if items:
+            return items
+
+        retracted_id = marks_of(retraction.text).retracted_id
+        for version in removed_now:
+            if version.belief == retracted_id:
+                return [version]
+        for version in removed_now:
+            if retracts(retraction.text, version.as_entry):
+                return [version]
+
+        # The belief may have been removed in an earlier commit.
+        if self._step.is_live(retracted_id):
+            return []
+        last_version = max(self._cache.select_versions("belief = ?", retracted_id), default=None)
+        if last_version and last_version.event == "removed":
+            return [last_version]
+        return []
+
+    def _find_retracted_list_items(self, retraction: Version, removed_now: list[Version]) -> list[Version]:
+        """Return the items of a list that a retraction quotes: those removed now, or else those removed earlier."""
+        items = [version for version in removed_now if retracts_list_of(retraction.text, version.as_entry)]
+        if items:
+            return items
+        for version in self._removed_index:
+            is_quoted = version.event == "removed" and retracts_list_of(retraction.text, version.as_entry)
+            if is_quoted and not self._later_versions(version):
                 items.append(version)
         return items
 
-    def _trace(
-        self,
-        departures: list[_Departure],
-        arrivals: list[_Arrival],
-        live: Mapping[str, Mapping[Key, Version]],
-    ) -> list[Version]:
-        """Record an event for each entry that came or went, and return the versions of those that came."""
-        gone, come = [departure.side for departure in departures], [arrival.side for arrival in arrivals]
-        links = descent(gone, come, self._around, self._fates)
-        origins: dict[int, list[Link]] = defaultdict(list)
+    # Added and removed entries
+
+    def _trace(self, removals: list[_Removal], additions: list[_Addition]) -> list[tuple[_Addition, Version]]:
+        """Record an event for each added and removed entry. Return each addition with its new version."""
+        removed_entries = [removal.entry for removal in removals]
+        added_entries = [addition.entry for addition in additions]
+        links = link_entries(removed_entries, added_entries, self._existing, self._step.outcomes)
+
+        sources_by_addition: dict[int, list[tuple[Version, Link]]] = defaultdict(list)
         for link in links:
-            origins[link.new].append(link)
-        taken = {departures[first.old].version.belief for first, *_ in origins.values() if first.kind != "split"}
-        versions = []
-        for at, arrival in enumerate(arrivals):
-            if at in origins:
-                olds = [(departures[link.old].version, link) for link in origins[at]]
-                versions.append(self._continue(arrival, olds, taken))
+            sources_by_addition[link.new].append((removals[link.old].version, link))
+
+        # No two entries may get the same id. A rewritten entry has priority over one that was split off or revived.
+        taken_ids = set()
+        for sources in sources_by_addition.values():
+            old, link = sources[0]
+            if link.kind != "split":
+                taken_ids.add(old.belief)
+
+        traced = []
+        for index, addition in enumerate(additions):
+            if index in sources_by_addition:
+                version = self._record_rewrite(addition, sources_by_addition[index], taken_ids)
             else:
-                versions.append(self._begin(arrival, live, taken))
-            taken.add(versions[-1].belief)
-        linked = {link.old for link in links}
-        for at, (version, _) in enumerate(departures):
-            if at not in linked:
-                self._bury(self._record(version, version, event="removed", evidence="", related=""))
-        return versions
+                version = self._record_new_or_revived(addition, taken_ids)
+            taken_ids.add(version.belief)
+            traced.append((addition, version))
 
-    def _continue(
-        self,
-        arrival: _Arrival,
-        olds: list[tuple[Version, Link]],
-        taken: set[str],
-    ) -> Version:
-        (old, link), *absorbed = olds
-        is_split_off, is_gone = link.kind == "split" and old.belief in taken, (old.file, old.headings) in self._vanished
-        new = continued(self._version(arrival), olds, self._earlier, is_split_off, is_gone)
-        if link.evidence and is_cut_from(side_of(old), arrival.side) and self._holds_statements(new.file):
-            new = self._dated_before_its_host(new, arrival.side)
-        for other, joint in absorbed:
-            self._record(other, other, event="merged", evidence=joint.evidence, related=old.belief)
-        return self._record(new, old)
+        linked_indexes = {link.old for link in links}
+        for index, removal in enumerate(removals):
+            if index not in linked_indexes:
+                self._removed_index.add(self._record_end(removal.version, "removed"))
+        return traced
 
-    def _begin(self, arrival: _Arrival, live: Mapping[str, Mapping[Key, Version]], taken: set[str]) -> Version:
-        """A new belief, unless it is a removed one come back."""
-        reading = read(arrival.side.text)
-        new = self._version(arrival)
-        graves = self._graves_like(reading.words)
-        candidates = self._ended_namesakes(new) + graves
+    def _record_rewrite(self, addition: _Addition, sources: list[tuple[Version, Link]], taken_ids: set[str]) -> Version:
+        """Record an entry that was written from removed ones. All sources after the first are merged into it."""
+        old, first_link = sources[0]
+        new = continue_belief(
+            self._as_new_belief(addition),
+            sources,
+            self._lineage,
+            is_split_off=first_link.kind == "split" and old.belief in taken_ids,
+            is_old_section_gone=(old.file, old.headings) in self._step.removed_sections,
+        )
+        if (
+            first_link.evidence
+            and may_have_quoted(side_of(old), addition.entry)
+            and self._contains_statements(new.file)
+        ):
+            new = self._backdate_to_quoted_entry(new, addition.entry)
+
+        for merged, link in sources[1:]:
+            self._record_end(merged, "merged", evidence=link.evidence, related=old.belief)
+        return self._record(new, previous=old)
+
+    def _record_new_or_revived(self, addition: _Addition, taken_ids: set[str]) -> Version:
+        """Record an entry that has no source in this commit. It is a new belief, or a removed one that is back."""
+        analysis = read(addition.entry.text)
+        new = self._as_new_belief(addition)
+        candidates = self._find_ended_with_same_words(new) + self._removed_index.find_similar(analysis.words)
+
         for old in candidates:
-            others = [side_of(version) for version in candidates if _is_rival(version, old, reading.key)]
-            evidence = revival(side_of(old), arrival.side, self._around, others)
-            is_of_a_kind = marks_of(old.text).is_retraction == marks_of(new.text).is_retraction
-            if evidence is None or not old.is_end or old.belief in taken or not is_of_a_kind:
+            if not old.is_end or old.belief in taken_ids:
                 continue
-            if not self._is_alive(old.belief, live):
-                return self._record(revived(new, old, evidence), old)
-        return self._record(self._dated_by_its_copies(new, arrival.side, candidates), None)
+            if marks_of(old.text).is_retraction != marks_of(new.text).is_retraction:
+                continue
+            rivals = [side_of(candidate) for candidate in candidates if _is_rival(candidate, old, analysis.key)]
+            evidence = revival_evidence(side_of(old), addition.entry, self._existing, rivals)
+            if evidence is not None and not self._step.is_live(old.belief):
+                return self._record(revive_belief(new, old, evidence), previous=old)
 
-    def _dated_before_its_host(self, new: Version, side: Side) -> Version:
-        """Return `new` with the age of a removed entry that it restates, if that is older than the one that held it."""
-        for old in self._graves_like(read(side.text).words):
-            if old.file == new.file and returning(side_of(old), side, self._around) is not None:
-                new = backdated(new, old, self._earlier)
-        return new
+        new = self._backdate_to_copies(new, addition.entry, candidates)
+        return self._record(new, previous=None)
 
-    def _dated_by_its_copies(self, new: Version, side: Side, removed: Sequence[Version]) -> Version:
-        """Return `new` with the age of the oldest entry, live or removed, that it repeats."""
-        least = words_in_a_repeat(side.text)
-        if not least or not self._holds_statements(new.file):
-            return new
-        live = [self._live[number] for number in self._word_index.nearest(read(side.text).words, _COPIES, least)]
-        for old in (*live, *removed):
-            is_known = (old.first, old.since) == (new.first, new.since)  # as copies of copies are
-            if not is_known and repeats(side_of(old), side, self._around):
-                new = backdated(new, old, self._earlier)
-        return new
-
-    def _holds_statements(self, file: str) -> bool:
-        """Return whether a repeat in this file says the same. A second task, order or booking is a new one."""
-        return self._tracked[file].role in (MEMORY, NO_ROLE)
-
-    def _ended_namesakes(self, new: Version) -> list[Version]:
-        if not self._cache.may_have(new.fingerprint):
+    def _find_ended_with_same_words(self, new: Version) -> list[Version]:
+        """Return a few removed entries that had the same words. Those with the same text and heading come first."""
+        if not self._cache.may_contain(new.fingerprint):
             return []
-        found = self._cache.versions(_ENDED_NAMESAKES, new.fingerprint, _LATEST_NAMESAKES)
-        ended = [version for version in found if version.is_end]
-        place = innermost(new.headings)
-        ended.sort(key=lambda version: (version.text != new.text, innermost(version.headings) != place))
-        return ended[:_EXACT_RETURNS]
+        condition = """number IN (SELECT number FROM versions WHERE fingerprint = ? ORDER BY number DESC LIMIT ?)
+            AND event IN ('removed', 'retracted', 'merged') ORDER BY number DESC"""
+        versions = self._cache.select_versions(condition, new.fingerprint, _MAX_SAME_WORDS_VERSIONS)
 
-    def _graves_like(self, words: frozenset[str]) -> list[Version]:
-        shared = min(_MOST_ASKED, 1 + len(words) // _WORDS_FOR_EACH)
-        return [self._buried[number] for number in self._graves.nearest(words, _GRAVES, shared, _COMMON_IN_GRAVES)]
+        ended = [version for version in versions if version.is_end]
+        headings = innermost_headings(new.headings)
+        ended.sort(key=lambda version: (version.text != new.text, innermost_headings(version.headings) != headings))
+        return ended[:_MAX_SAME_WORDS_CANDIDATES]
 
-    def _version(self, arrival: _Arrival) -> Version:
-        """As if it began a belief."""
-        text, section, copy = arrival.key
-        file = arrival.side.path
-        reading = read(text)
-        seed = next_seed(self._cache, self._path_of(file), arrival.key)
-        alias = alias_of(seed)
-        place = (file, "", stored_section(section), text, copy)
-        origin = (self._step, self._step, False, "", "")
-        identity = (" ".join(sorted(reading.words)), digest(reading.fingerprint), marks_of(text, section).is_killed)
-        return Version(0, self._step, alias, "added", *place, None, *origin, *identity, self._count + 1, seed, alias)
+    def _backdate_to_quoted_entry(self, new: Version, entry: LocatedEntry) -> Version:
+        """Give `new`, which was cut from a much longer entry, the dates of any older removed entry that it repeats."""
+        for old in self._removed_index.find_similar(read(entry.text).words):
+            if old.file == new.file and strict_revival_evidence(side_of(old), entry, self._existing) is not None:
+                new = backdate(new, old, self._lineage)
+        return new
 
-    def _record(self, version: Version, previous: Version | None, **changes: Any) -> Version:
-        self._count += 1
-        path, before = self._path_of(version.file), previous.number if previous else None
-        version = version._replace(number=self._count, step=self._step, path=path, previous=before, **changes)
-        self._cache.add(version)
+    def _backdate_to_copies(self, new: Version, entry: LocatedEntry, removed_candidates: Sequence[Version]) -> Version:
+        """Give `new` the dates of the oldest entry, live or removed, that it repeats."""
+        min_shared = min_words_shared_with_copy(entry.text)
+        if not min_shared or not self._contains_statements(new.file):
+            return new
+        live_candidates = self._live_index.find_similar(read(entry.text).words, _MAX_LIVE_COPIES, min_shared)
+        for old in (*live_candidates, *removed_candidates):
+            has_same_dates = (old.first, old.since) == (new.first, new.since)  # as with copies of one copy
+            if not has_same_dates and is_repeat_of(side_of(old), entry, self._existing):
+                new = backdate(new, old, self._lineage)
+        return new
+
+    def _contains_statements(self, file: str) -> bool:
+        """Return whether a repeated entry in this file is the same fact. A repeated task or payment is a new one."""
+        return self._files[file].role in (MEMORY, NO_ROLE)
+
+    # Writing and reading versions
+
+    def _as_new_belief(self, addition: _Addition) -> Version:
+        """Return the version that an added entry has if it continues no other entry."""
+        text, section, copy_number = addition.key
+        file = addition.entry.path
+        path = self._path_of(file)
+        analysis = read(text)
+        seed = next_seed(self._cache, path, addition.key)
+        belief_id = id_from_seed(seed)
+        number = self._last_version_number + 1
+        step = self._step.number
+        return Version(
+            number=number,
+            step=step,
+            belief=belief_id,
+            event="added",
+            file=file,
+            path=path,
+            section=stored_section(section),
+            text=text,
+            copy=copy_number,
+            previous=None,
+            first=step,
+            since=step,
+            inferred=False,
+            evidence="",
+            related="",
+            words=" ".join(sorted(analysis.words)),
+            fingerprint=digest(analysis.fingerprint),
+            is_killed=marks_of(text, section).is_killed,
+            root=number,
+            seed=seed,
+            alias=belief_id,
+        )
+
+    def _record(self, version: Version, previous: Version | None) -> Version:
+        """Save a version under the next free number, and return it as saved."""
+        self._last_version_number += 1
+        version = version._replace(
+            number=self._last_version_number,
+            step=self._step.number,
+            path=self._path_of(version.file),
+            previous=previous.number if previous else None,
+        )
+        self._cache.add_version(version)
         return version
 
-    def _time(self, step: int) -> tuple[float, int]:
-        return datetime.fromisoformat(self._cache.step(step).date).timestamp(), step
+    def _record_end(self, last_version: Version, event: str, evidence: str = "", related: str = "") -> Version:
+        """Record that a belief was removed, retracted or merged into another."""
+        end = last_version._replace(event=event, evidence=evidence, related=related)
+        return self._record(end, previous=last_version)
 
-    def _member(self, number: int) -> Side | None:
-        version = self._live.get(number)
-        return side_of(version) if version else None
+    def _path_of(self, file: str) -> str:
+        """Return the path that a file, given by its newest path, has in this commit."""
+        return self._files[file].path_in(self._step.blobs)
 
-    def _enter(self, state: State) -> None:
-        if state is not self._state:
-            wanted = {version.number: version for file in state.live.values() for version in file.values()}
-            came = [wanted[number] for number in wanted.keys() - self._live.keys()]
-            self._shift(came, [self._live[number] for number in self._live.keys() - wanted.keys()])
-            self._state = state
+    def _get_version(self, number: int) -> Version:
+        return self._cache.get_versions([number])[0]
 
-    def _shift(self, came: Iterable[Version], went: Iterable[Version]) -> None:
-        for version in went:
-            self._word_index.remove(version.number, self._live.pop(version.number).words.split())
-        for version in came:
-            self._live[version.number] = version
-            self._word_index.add(version.number, version.words.split())
+    def _later_versions(self, version: Version) -> list[Version]:
+        return self._cache.select_versions("belief = ? AND number > ?", version.belief, version.number)
 
-    def _bury(self, version: Version) -> None:
-        self._removed.append(version.number)
-        self._buried[version.number] = version
-        self._graves.add(version.number, version.words.split())
-        if len(self._removed) > _REMEMBERED:
-            oldest = self._buried.pop(self._removed.popleft())
-            self._graves.remove(oldest.number, oldest.words.split())
+    def _has_ended_after(self, version: Version) -> bool:
+        return any(later.is_end for later in self._later_versions(version))
+
+    def _time_of(self, step: int) -> tuple[float, int]:
+        """Return a key that sorts steps by their commit's date."""
+        return datetime.fromisoformat(self._cache.get_step(step).date).timestamp(), step
+
+
+def _locate(key: Key, file: str, anchor: Key | None) -> LocatedEntry:
+    text, section, _ = key
+    return LocatedEntry(text, file, section, anchor)
+
+
+def _is_rival(candidate: Version, old: Version, new_key: str) -> bool:
+    """Return whether a new entry could be a revival of `candidate` just as well as of `old`.
+
+    `new_key` is the name in front of the new entry's value, such as "price". An entry that had that key in the same
+    section before `old` was added is only an earlier value, and not a rival.
+    """
+    if candidate.belief == old.belief:
+        return False
+    came_before_old = candidate.step <= old.first and candidate.section == old.section
+    is_earlier_value = came_before_old and new_key and new_key == read(candidate.text).key
+    return not is_earlier_value

@@ -1,10 +1,13 @@
-"""Bringing a cache up to a commit: which commits are new, in what order, and under which names the files went."""
+"""Bring a lineage cache up to date with a commit.
+
+This finds the commits that are not in the cache yet, puts them in order, follows renamed files, and hands each commit
+to the Tracer. In the cache, a commit's number is called its step, and the entries that exist after it are its state.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from functools import lru_cache
-from itertools import count
+from typing import NamedTuple
 
 from gitmemory.core.base.model import Progress
 from gitmemory.core.formats.role import Role
@@ -15,139 +18,255 @@ from gitmemory.core.history.database import LineageDatabase, State, StepRow
 from gitmemory.core.history.differences import Tracked, changed_pairs
 from gitmemory.core.history.worker import Worker
 
-Blobs = dict[str, dict[str, str]]  # by commit, and then by path
-Renames = list[list[str]]  # the commit, the new name and the old one
+Blobs = dict[str, str]  # the blob id of each path in one commit
 
-_STATES_AT_HAND = 32  # a merge seldom reaches further back; an older state is read from the cache
+_MAX_STATES_IN_MEMORY = 32  # a merge seldom reaches further back, and an older state is read from the cache
+_REGULAR_FILE_MODE_PREFIX = "100"
+
+
+class _Rename(NamedTuple):
+    commit: str
+    new_path: str
+    old_path: str
 
 
 class Walk:
+    """Walks the history of the files in `roles`, which has each file's role by its path."""
+
     def __init__(
         self, objects: Objects, cache: LineageDatabase, roles: Mapping[str, Role], progress: Progress | None
     ) -> None:
-        self._objects, self._cache, self._roles, self._progress = objects, cache, roles, progress
+        self._objects = objects
         self._repository = objects.repository
+        self._cache = cache
+        self._roles = roles
+        self._progress = progress
 
     def files(self) -> list[Tracked]:
-        renames: Renames = self._cache.fact("renames") or []
-        tracked = []
-        for path, role in self._roles.items():
-            names = [path]
-            for name in names:
-                names += [old for _, new, old in renames if new == name and old not in (*names, *self._roles)]
-            tracked.append(Tracked(role, tuple(names)))
-        return tracked
+        """Return the files to trace, each with all the paths that it is known to have had."""
+        renames = self._load_renames()
+        files = []
+        for newest_path, role in self._roles.items():
+            paths = [newest_path]
+            for path in paths:  # the list grows during the loop
+                for rename in renames:
+                    if rename.new_path == path and rename.old_path not in paths and rename.old_path not in self._roles:
+                        paths.append(rename.old_path)
+            files.append(Tracked(role, tuple(paths)))
+        return files
 
-    def reach(self, tip: str) -> int:
-        """Trace up to `tip`, and return its step."""
-        cuts = self._repository.shallow_commits()
-        if (self._cache.fact("cuts") or []) != sorted(cuts):
-            self._restart([])
-            self._cache.remember("cuts", sorted(cuts))
-        shared, step = self._last_shared(tip)
-        if shared == tip:
+    def trace_up_to(self, tip: str) -> int:
+        """Add all missing commits up to `tip` to the cache, and return the step of `tip`."""
+        shallow_commits = self._repository.shallow_commits()
+        if (self._cache.get_fact("shallow_commits") or []) != sorted(shallow_commits):
+            self._clear_cache(renames=[])
+            self._cache.set_fact("shallow_commits", sorted(shallow_commits))
+
+        last_cached, step = self._find_last_cached_commit(tip)
+        if last_cached == tip:
             return step
-        self._cache.cut_back(step)
-        renames: Renames = self._cache.fact("renames") or []
-        if not all(self._cache.step_of(each) or self._repository.is_ancestor(each, tip) for each, _, _ in renames):
-            shared = self._restart([])
+        self._cache.delete_after(step)
+        if not self._are_renames_in_history_of(tip):
+            self._clear_cache(renames=[])
+            last_cached = None
+
         while True:
-            fresh = commits(self._repository, tip, *([f"^{shared}"] if shared else []), "--", messages=False)
-            walk = _in_order(tip, [commit for commit in fresh if not shared or not self._cache.step_of(commit.id)])
-            with Worker(self._objects, len(walk)) as worker:
-                blobs = self._blobs_at(walk)
-                if not (found := self._renames_in(walk, blobs)):
-                    return self._trace(walk, blobs, cuts, worker)
-            shared = self._restart([*(self._cache.fact("renames") or []), *found])
+            new_commits = self._list_new_commits(tip, last_cached)
+            with Worker(self._objects, len(new_commits)) as worker:
+                blobs_by_commit = self._read_blob_ids(new_commits)
+                new_renames = self._find_new_renames(new_commits, blobs_by_commit)
+                if not new_renames:
+                    return self._trace_commits(new_commits, blobs_by_commit, shallow_commits, worker)
 
-    def _restart(self, renames: Renames) -> str:
-        self._cache.cut_back(0)
-        self._cache.remember("renames", renames)
-        return ""
+            # A renamed file has an earlier history under its old path, so start again and follow that path too.
+            self._clear_cache(renames=self._load_renames() + new_renames)
+            last_cached = None
 
-    def _last_shared(self, tip: str) -> tuple[str, int]:
-        if self._cache.one("SELECT max(step) FROM steps"):
-            for commit in first_parents(self._repository, tip):
-                if step := self._cache.one("SELECT step FROM steps WHERE hash = ? AND on_spine", commit):
-                    return commit, step
-        return "", 0
+    def _clear_cache(self, renames: list[_Rename]) -> None:
+        self._cache.delete_after(0)
+        self._cache.set_fact("renames", renames)
 
-    def _blobs_at(self, walk: Sequence[Commit]) -> Blobs:
-        """The blobs of the followed files at each of these commits, and at each one's first parent."""
-        names = [name for file in self.files() for name in file.names]
-        changes = blob_changes(self._repository, (commit for commit in walk if commit.parents), names)
-        found: Blobs = {"": {}}
-        for commit in walk:
-            start = commit.parents[0] if commit.parents else commit.id
-            if start not in found:
-                entries = {name: Committed(self._objects, start).entry(name) for name in names}
-                found[start] = {name: blob for name, (mode, blob) in entries.items() if mode.startswith("100")}
-            change = changes.get(commit.id)
-            found[commit.id] = {n: b for n, b in (found[start] | change).items() if b} if change else found[start]
-        return found
+    def _load_renames(self) -> list[_Rename]:
+        return [_Rename._make(fields) for fields in self._cache.get_fact("renames") or []]
 
-    def _renames_in(self, walk: Sequence[Commit], blobs: Blobs) -> Renames:
-        """Where a followed name appears out of nothing, ask git whether it came from another."""
-        known = {name for file in self.files() for name in file.names}
-        found: Renames = []
-        for commit in (each for each in walk if each.parents and blobs[each.id] is not blobs[each.parents[0]]):
-            for path in sorted(blobs[commit.id].keys() - blobs[commit.parents[0]].keys()):
-                if (old := former_name(self._repository, commit.parents[0], commit.id, path)) and old not in known:
-                    known.add(old)
-                    found.append([commit.id, path, old])
-        return found
+    def _are_renames_in_history_of(self, tip: str) -> bool:
+        return all(
+            self._cache.step_of(rename.commit) or self._repository.is_ancestor(rename.commit, tip)
+            for rename in self._load_renames()
+        )
 
-    def _trace(self, walk: Sequence[Commit], blobs: Blobs, cuts: frozenset[str], worker: Worker) -> int:
-        from gitmemory.core.history.tracer import Tracer  # a repeat question need not load the matcher
+    def _find_last_cached_commit(self, tip: str) -> tuple[str | None, int]:
+        """Return the newest commit that is in the first-parent history of both `tip` and the cache, and its step."""
+        if not self._cache.last_step():
+            return None, 0
+        for commit in first_parents(self._repository, tip):
+            step = self._cache.fetch_value("SELECT step FROM steps WHERE hash = ? AND is_first_parent", commit)
+            if step:
+                return commit, step
+        return None, 0
 
-        cache, files, spine = self._cache, self.files(), _spine(walk)
-        steps = [(blobs["".join(commit.parents[:1])], blobs[commit.id]) for commit in walk]
-        pairs = [changed_pairs(files, before, after) for before, after in steps]
-        start: int = cache.one("SELECT max(step) FROM steps") or 0
-        holders: dict[str, int] = {}  # the step whose state each commit has
-        recent: dict[int, State] = {}
-        differ = worker.differ_for([pair for changed in pairs for pair in changed.values()])
-        tracer = lru_cache(maxsize=1)(lambda: Tracer(cache, files))
-        for step, commit, (before, after), changed in zip(count(start + 1), walk, steps, pairs):
-            bases = [holders.get(parent) or self._state_of(parent) for parent in commit.parents]
-            is_idle = before == after and len({*bases}) <= 1
-            holders[commit.id] = (bases or [0])[0] if is_idle else step
-            differences = {name: differ(pair) for name, pair in changed.items()}
-            is_cut = commit.id in cuts or any(difference.is_old_unreadable for difference in differences.values())
-            marks = (is_cut, commit.id in spine, holders[commit.id])
-            cache.add_step(row := StepRow(step, commit.id, commit.date, commit.author, *marks))
-            if not is_idle:
-                parents = [recent.get(base) or cache.state(base) for base in bases]
-                recent[step] = tracer().advance(row, parents, after, differences)
-                if len(recent) > _STATES_AT_HAND:
-                    del recent[next(iter(recent))]
-            if commit.id in spine and cache.is_time_to_save:
-                cache.save_so_far()
+    def _list_new_commits(self, tip: str, last_cached: str | None) -> list[Commit]:
+        """Return the ancestors of `tip` that are not in the cache, in the order in which they are traced."""
+        if last_cached:
+            listed = commits(self._repository, tip, f"^{last_cached}", "--", messages=False)
+            new_commits = [commit for commit in listed if not self._cache.step_of(commit.id)]
+        else:
+            new_commits = commits(self._repository, tip, "--", messages=False)
+        return _sort_parents_first(tip, new_commits)
+
+    def _read_blob_ids(self, new_commits: Sequence[Commit]) -> dict[str, Blobs]:
+        """Return the blob ids of the traced files in each of these commits, and in the first parent of each.
+
+        A commit that changed none of the files shares its parent's dict, so that `is` can tell.
+        """
+        paths = [path for file in self.files() for path in file.names]
+        changes_by_commit = blob_changes(self._repository, (commit for commit in new_commits if commit.parents), paths)
+
+        blobs_by_commit: dict[str, Blobs] = {}
+        for commit in new_commits:
+            base = commit.parents[0] if commit.parents else commit.id
+            if base not in blobs_by_commit:
+                blobs_by_commit[base] = self._read_from_tree(base, paths)
+            blobs = blobs_by_commit[base]
+
+            changes = changes_by_commit.get(commit.id)
+            if changes:
+                blobs = {path: blob for path, blob in (blobs | changes).items() if blob}  # "" is a deleted file
+            blobs_by_commit[commit.id] = blobs
+        return blobs_by_commit
+
+    def _read_from_tree(self, commit: str, paths: Sequence[str]) -> Blobs:
+        snapshot = Committed(self._objects, commit)
+        blobs = {}
+        for path in paths:
+            mode, blob = snapshot.entry(path)
+            if mode.startswith(_REGULAR_FILE_MODE_PREFIX):
+                blobs[path] = blob
+        return blobs
+
+    def _find_new_renames(self, new_commits: Sequence[Commit], blobs_by_commit: Mapping[str, Blobs]) -> list[_Rename]:
+        """Wherever a traced path first appears, ask git whether the file was renamed from a path not yet known."""
+        known_paths = {path for file in self.files() for path in file.names}
+        renames = []
+        for commit in new_commits:
+            if not commit.parents:
+                continue
+            parent = commit.parents[0]
+            before = blobs_by_commit[parent]
+            after = blobs_by_commit[commit.id]
+            if before is after:
+                continue
+            for new_path in sorted(after.keys() - before.keys()):
+                old_path = former_name(self._repository, parent, commit.id, new_path)
+                if old_path and old_path not in known_paths:
+                    known_paths.add(old_path)
+                    renames.append(_Rename(commit.id, new_path, old_path))
+        return renames
+
+    def _trace_commits(
+        self,
+        new_commits: Sequence[Commit],
+        blobs_by_commit: Mapping[str, Blobs],
+        shallow_commits: frozenset[str],
+        worker: Worker,
+    ) -> int:
+        """Add the commits to the cache, and return the step of the last one."""
+        # Imported late, since a repeated query has nothing to trace and need not load the matching code.
+        from gitmemory.core.history.tracer import Tracer
+
+        cache = self._cache
+        files = self.files()
+        first_parent_history = _first_parent_history(new_commits)
+        pairs_by_commit = {
+            commit.id: changed_pairs(files, _blobs_before(commit, blobs_by_commit), blobs_by_commit[commit.id])
+            for commit in new_commits
+        }
+        compare = worker.differ_for([pair for pairs in pairs_by_commit.values() for pair in pairs.values()])
+        states = _States(cache)
+        tracer = None  # it is slow to create, and not needed if no commit changed a traced file
+
+        start_step = cache.last_step()
+        for step, commit in enumerate(new_commits, start=start_step + 1):
+            blobs = blobs_by_commit[commit.id]
+            parent_steps = [states.state_step_of(parent) for parent in commit.parents]
+            has_own_state = blobs != _blobs_before(commit, blobs_by_commit) or len(set(parent_steps)) > 1
+            inherited_step = parent_steps[0] if parent_steps else 0
+
+            differences = {path: compare(pair) for path, pair in pairs_by_commit[commit.id].items()}
+            has_unreadable_parent = any(difference.is_old_unreadable for difference in differences.values())
+            row = StepRow(
+                step=step,
+                commit=commit.id,
+                date=commit.date,
+                author=commit.author,
+                is_cut=commit.id in shallow_commits or has_unreadable_parent,
+                on_spine=commit.id in first_parent_history,
+                state=step if has_own_state else inherited_step,
+            )
+            cache.add_step(row)
+            states.add_step(row)
+
+            if has_own_state:
+                parent_states = [states.load(parent_step) for parent_step in parent_steps]
+                tracer = tracer or Tracer(cache, files)
+                states.add_state(tracer.advance(row, parent_states, blobs, differences))
+
+            if commit.id in first_parent_history and cache.is_time_to_save:
+                cache.save_progress()
             if self._progress:
-                self._progress(step - start, len(walk))
-        return start + len(walk)
-
-    def _state_of(self, commit: str) -> int:
-        return int(self._cache.one("SELECT state FROM steps WHERE hash = ?", commit) or 0)
+                self._progress(step - start_step, len(new_commits))
+        return start_step + len(new_commits)
 
 
-def _in_order(tip: str, fresh: Sequence[Commit]) -> list[Commit]:
-    """Parents before children, and all of a first parent's ancestry before any other parent's."""
-    waiting = {commit.id: commit for commit in fresh}
-    ordered: list[Commit] = []
-    stack = [waiting.pop(tip)]
+class _States:
+    """Looks up the states of earlier commits. Recent ones are kept in memory, and the rest are read from the cache."""
+
+    def __init__(self, cache: LineageDatabase) -> None:
+        self._cache = cache
+        self._state_step_by_commit: dict[str, int] = {}
+        self._recent_states: dict[int, State] = {}  # by step, oldest first
+
+    def add_step(self, row: StepRow) -> None:
+        self._state_step_by_commit[row.commit] = row.state
+
+    def add_state(self, state: State) -> None:
+        self._recent_states[state.step] = state
+        if len(self._recent_states) > _MAX_STATES_IN_MEMORY:
+            oldest_step = next(iter(self._recent_states))
+            del self._recent_states[oldest_step]
+
+    def state_step_of(self, commit: str) -> int:
+        """Return the step under which the commit's state is stored, or 0 for the empty state."""
+        if commit in self._state_step_by_commit:
+            return self._state_step_by_commit[commit]
+        return int(self._cache.fetch_value("SELECT state FROM steps WHERE hash = ?", commit) or 0)
+
+    def load(self, step: int) -> State:
+        return self._recent_states.get(step) or self._cache.load_state(step)
+
+
+def _blobs_before(commit: Commit, blobs_by_commit: Mapping[str, Blobs]) -> Blobs:
+    return blobs_by_commit[commit.parents[0]] if commit.parents else {}
+
+
+def _sort_parents_first(tip: str, new_commits: Sequence[Commit]) -> list[Commit]:
+    """Put parents before their children, and all ancestors of a first parent before those of any other parent."""
+    unvisited = {commit.id: commit for commit in new_commits}
+    ordered = []
+    stack = [unvisited.pop(tip)]
     while stack:
-        parent = next((parent for parent in stack[-1].parents if parent in waiting), None)
-        if parent:
-            stack.append(waiting.pop(parent))
+        unvisited_parents = [parent for parent in stack[-1].parents if parent in unvisited]
+        if unvisited_parents:
+            stack.append(unvisited.pop(unvisited_parents[0]))
         else:
             ordered.append(stack.pop())
     return ordered
 
 
-def _spine(walk: Sequence[Commit]) -> set[str]:
-    spine = {walk[-1].id}
-    for commit in reversed(walk):
-        if commit.id in spine:
-            spine.update(commit.parents[:1])
-    return spine
+def _first_parent_history(ordered_commits: Sequence[Commit]) -> set[str]:
+    """Return the ids of the last commit, its first parent, that commit's first parent, and so on."""
+    history = {ordered_commits[-1].id}
+    for commit in reversed(ordered_commits):
+        if commit.id in history and commit.parents:
+            history.add(commit.parents[0])
+    return history

@@ -1,7 +1,8 @@
-"""Finding the differences, and reading the new entries, ahead and in a second process.
+"""Speed up the first pass over a long history by comparing file versions in a second process.
 
-They are half the work of a long first pass, and need nothing from the other half. This file runs as `__main__` there,
-so what it pickles must be defined elsewhere.
+Finding the added and removed entries, and analyzing the added ones, is half of the work of that pass, and needs
+nothing from the other half. The second process runs this file as `__main__`, so any class that it pickles must be
+defined in another module.
 """
 
 from __future__ import annotations
@@ -16,59 +17,79 @@ from gitmemory.core.base.interpreter import SecondProcess
 from gitmemory.core.git.objects import Objects
 from gitmemory.core.git.repository import Repository
 from gitmemory.core.history.differences import Differ, Difference, Pair, differ
-from gitmemory.core.matching.reading import EntryIdentity, remember
+from gitmemory.core.matching.reading import AnalyzedText, cache_analyses
 
-_WORTH_A_PROCESS = 1000  # pairs; for fewer, starting it costs more than it saves
-_BATCH = 25  # pairs in one message
-_MOST_READ = 100  # of the entries that came in one pair, so that a message's readings can all be remembered
+_MIN_PAIRS_FOR_PROCESS = 1000  # for fewer, starting a process costs more time than it saves
+_PAIRS_PER_MESSAGE = 25
+_MAX_ANALYSES_PER_PAIR = 100  # so that all the analyses in one message fit into the receiver's cache
 
 
 class Worker(ExitStack):
-    """Works through one list of pairs. If many are `expected`, it starts at once, to be ready when they are known."""
+    """A context manager that compares one list of blob pairs, in a second process if the list is long."""
 
     def __init__(self, objects: Objects, expected: int = 0) -> None:
+        """If many pairs are `expected`, start the process at once, so that it is ready when they are known."""
         super().__init__()
         self._objects = objects
-        self._process = self._start() if expected >= _WORTH_A_PROCESS else None
+        self._process = self._start_process() if expected >= _MIN_PAIRS_FOR_PROCESS else None
 
     def differ_for(self, pairs: Sequence[Pair]) -> Differ:
-        """A differ that must be asked for exactly these pairs, in this order."""
-        self._objects.prefetch({blob for pair in pairs for blob in (pair.old, pair.new) if blob})
-        here = differ(self._objects.read_file)
-        if len(pairs) < _WORTH_A_PROCESS:
-            return here
-        answers = _answers(self._process or self._start(), pairs)
-        return lambda pair: next(answers, None) or here(pair)  # what stopped the process will show itself here
+        """Return a function that compares a pair. It must be called for exactly these pairs, in this order."""
+        blob_ids = {pair.old for pair in pairs} | {pair.new for pair in pairs}
+        self._objects.prefetch(blob_ids - {""})
+        compare_here = differ(self._objects.read_file)
+        if len(pairs) < _MIN_PAIRS_FOR_PROCESS:
+            return compare_here
 
-    def _start(self) -> SecondProcess:
+        differences = _request_differences(self._process or self._start_process(), pairs)
+
+        def compare(pair: Pair) -> Difference:
+            # If the second process died, do its work here. Any error that stopped it is then raised in this process.
+            return next(differences, None) or compare_here(pair)
+
+        return compare
+
+    def _start_process(self) -> SecondProcess:
         return self.enter_context(SecondProcess(__name__, str(self._objects.repository.top)))
 
 
-def _answers(process: SecondProcess, pairs: Sequence[Pair]) -> Iterator[Difference]:
+def _request_differences(process: SecondProcess, pairs: Sequence[Pair]) -> Iterator[Difference]:
+    """Send the pairs to the second process, and yield its results until it finishes or fails."""
     process.send_job(pickle.dumps(pairs))
     with suppress(EOFError, OSError, pickle.UnpicklingError):
         while True:
-            differences, readings = pickle.load(process.output)
-            remember(readings)
+            differences, analyses = pickle.load(process.output)
+            cache_analyses(analyses)
             yield from differences
 
 
-def _work_ahead() -> None:
-    gc.disable()  # it makes no cycles
+def _analyze_added_entries(differences: Sequence[Difference]) -> list[AnalyzedText]:
+    analyses = []
+    for difference in differences:
+        for entry in difference.come[:_MAX_ANALYSES_PER_PAIR]:
+            text, _, _ = entry.key
+            analysis = AnalyzedText(text)
+            _ = analysis.key, analysis.day  # compute these cached properties here too, as the matcher needs them
+            analyses.append(analysis)
+    return analyses
+
+
+def _main() -> None:
+    """Read pickled pairs from stdin, and write their differences to stdout in batches."""
+    gc.disable()  # this work creates no reference cycles
     objects = Objects(Repository(sys.argv[1]))
-    read = objects.through_pygit2(owns_process=True)
-    between = differ(lambda blob, path: objects.filters.content(blob, path, read(blob)))
+    read_raw_blob = objects.through_pygit2(owns_process=True)
+
+    def read_blob(blob: str, path: str) -> bytes:
+        return objects.filters.content(blob, path, read_raw_blob(blob))
+
+    compare = differ(read_blob)
     pairs = pickle.load(sys.stdin.buffer)
-    for start in range(0, len(pairs), _BATCH):
-        differences = [between(pair) for pair in pairs[start : start + _BATCH]]
-        readings = [
-            EntryIdentity(text) for difference in differences for (text, _, _), _ in difference.come[:_MOST_READ]
-        ]
-        for each in readings:
-            _ = each.key, each.day  # the matcher asks most entries for these
-        pickle.dump((differences, readings), sys.stdout.buffer)
+    for start in range(0, len(pairs), _PAIRS_PER_MESSAGE):
+        differences = [compare(pair) for pair in pairs[start : start + _PAIRS_PER_MESSAGE]]
+        pickle.dump((differences, _analyze_added_entries(differences)), sys.stdout.buffer)
         sys.stdout.buffer.flush()
 
 
 if __name__ == "__main__":
-    _work_ahead()
+    _main()

@@ -90,7 +90,7 @@ def test_two_branches_that_add_and_drop_the_same_lines(plain):
 @pytest.mark.parametrize("total", [31, 30])
 def test_an_interrupted_first_pass_keeps_what_it_has_done(plain, monkeypatch, total):
     """The memory's pass has 31 commits, and that of the notes 30 edits."""
-    monkeypatch.setattr(database, "_SAVE_EVERY", -1)
+    monkeypatch.setattr(database, "_SAVE_INTERVAL_SECONDS", -1)
     plain.save({"OLD.md": bullets("The shop is live")})
     for number, words in enumerate(islice(phrases(1), 30)):
         if number == 25:

@@ -153,7 +153,7 @@ def test_damage_that_only_a_question_meets_is_repaired_too(plain):
 
 @pytest.mark.parametrize("state", ["busy", "read-only"])
 def test_a_cache_that_cannot_be_written_is_left_alone(plain, tmp_path, monkeypatch, state):
-    monkeypatch.setattr(source, "_TIMEOUT", 0.01)
+    monkeypatch.setattr(source, "_LOCK_TIMEOUT_SECONDS", 0.01)
     long_history(plain, 5)
     plain.memory.blame()
     plain.save(plain.read() + "- The kiln is new\n")

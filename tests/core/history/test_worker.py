@@ -28,7 +28,7 @@ def test_the_second_process_changes_no_answer_even_if_it_dies(plain, tmp_path, m
         return lambda pair: asked_here.append(pair) or between(pair)
 
     monkeypatch.setattr(worker, "differ", watched)
-    monkeypatch.setattr(worker, "_WORTH_A_PROCESS", 1)
+    monkeypatch.setattr(worker, "_MIN_PAIRS_FOR_PROCESS", 1)
     assert uncached(plain, tmp_path) == alone and asked_here == []
     monkeypatch.setattr(worker.sys, "executable", shutil.which("false"))
     assert uncached(plain, tmp_path) == alone and len(asked_here) >= 120

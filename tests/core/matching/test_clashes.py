@@ -179,7 +179,7 @@ def test_a_conflict_across_sections_says_why(text, why):
 
 def test_a_password_is_not_quoted_as_a_value():
     text = "## Facts\n" + bullets("db password: Xk29fLq8Zr4w", "db password: Pm71vNc3Ty6b")
-    assert [each.why for each in found(text)] == ["they differ on one thing"]
+    assert [each.why for each in found(text)] == ["their values differ"]
 
 
 def test_pairs_grow_no_faster_than_a_file_of_look_alikes():

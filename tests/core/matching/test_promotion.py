@@ -1,19 +1,21 @@
 """How much of a belief an earlier entry already said."""
 
-from gitmemory.core.matching.promotion import share_in, weights
+from gitmemory.core.matching.promotion import share_of_belief_in, weigh_terms
 from gitmemory.core.matching.reading import read
-from gitmemory.core.matching.thresholds import PROMOTED
+from gitmemory.core.matching.thresholds import MIN_PROMOTION_SHARE
 
 BELIEF = read("The spring poster campaign sold 5 copies")
 
 
 def share(text):
-    return share_in(BELIEF, weights(BELIEF, {}, 10), text, "")
+    return share_of_belief_in(BELIEF, weigh_terms(BELIEF, {}, 10), text, "")
 
 
 def test_the_same_words_are_all_of_it_and_a_longer_note_is_enough():
     assert share("2026-03-01 The spring poster campaign sold 5 copies") == 1
-    assert PROMOTED < share("Marta rang to say that our spring poster campaign has sold 5 copies in Lyon") < 1
+    assert (
+        MIN_PROMOTION_SHARE < share("Marta rang to say that our spring poster campaign has sold 5 copies in Lyon") < 1
+    )
 
 
 def test_another_figure_or_a_few_words_are_none_of_it():
@@ -22,5 +24,5 @@ def test_another_figure_or_a_few_words_are_none_of_it():
 
 
 def test_a_rare_word_weighs_more():
-    weighed = weights(read("walrus order"), {"order": 9}, 10)
+    weighed = weigh_terms(read("walrus order"), {"order": 9}, 10)
     assert weighed["order"] < max(weighed.values())

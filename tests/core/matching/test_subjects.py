@@ -3,7 +3,7 @@
 import pytest
 from text_history import origin, section
 
-from gitmemory.core.matching.subjects import numbered
+from gitmemory.core.matching.subjects import occasions_of
 
 
 @pytest.mark.parametrize(
@@ -23,4 +23,4 @@ def test_a_running_value_is_followed_though_its_number_changes(history, versions
     [("Run 31: all quiet", [(31, 31)]), ("Sessions #25-35: upkeep", [(25, 35)]), ("Stock 40 notebooks", [])],
 )
 def test_a_number_names_an_occasion_unless_it_counts_things(text, spans):
-    assert [(found.first, found.last) for found in numbered(text)] == spans
+    assert [(occasion.first, occasion.last) for occasion in occasions_of(text)] == spans

@@ -18,5 +18,5 @@ def test_a_common_word_weighs_less():
 
 
 def test_a_part_is_all_known_and_keeps_only_some_of_the_whole():
-    likeness = WordIndex().compare(read("Linen covers crack in winter"), read("Linen covers"))
-    assert (likeness.known, likeness.kept, likeness.shared) == (1, 0.5, 2)
+    similarity = WordIndex().compare(read("Linen covers crack in winter"), read("Linen covers"))
+    assert (similarity.share_of_new, similarity.share_of_old, similarity.shared_terms) == (1, 0.5, 2)
