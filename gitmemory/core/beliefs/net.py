@@ -22,7 +22,7 @@ from gitmemory.core.history.lineage import Lineage
 from gitmemory.core.matching.since import is_revised
 from gitmemory.core.store.layout import Layout
 
-# A directive ranks above everything. Money, tasks and notes rank between the memory's routine (0) and one-off (1) lines.
+# A directive ranks above everything. Money, tasks and notes rank between the log's routine (0) and one-off (1) lines.
 _IMPORTANCE_BY_ROLE = {
     DIRECTIVES: Worth.KEPT + 1,
     LEDGER: 0.8,

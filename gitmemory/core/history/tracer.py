@@ -110,7 +110,8 @@ class Tracer:
         removals: list[_Removal] = []
         additions: list[_Addition] = []
         for file in files:
-            file_removals, file_additions = self._apply(file, differences.get(file, Difference()), base, merged_parents)
+            difference = differences.get(file, Difference())
+            file_removals, file_additions = self._update_file(file, difference, base, merged_parents)
             removals += file_removals
             additions += file_additions
 
@@ -126,7 +127,7 @@ class Tracer:
         self._live_index.advance_to(state, step.added_versions, step.dropped_versions)
         return state
 
-    def _apply(
+    def _update_file(
         self, file: str, difference: Difference, base: State, merged_parents: Sequence[State]
     ) -> tuple[list[_Removal], list[_Addition]]:
         """Update one file's live versions, and return the removed and added entries that remain to be traced."""
@@ -144,11 +145,11 @@ class Tracer:
             if parent_versions is base_versions:
                 continue
             merged_keys = set(versions) | {entry.key for entry in difference.come}
-            for version in sorted(parent_versions.values()):
-                if version.key in merged_keys:
-                    self._adopt_from_parent(version, versions)
-                elif version.key not in base_versions:
-                    removals.append(_Removal(version, side_of(version)))
+            for key in sorted(parent_versions, key=lambda key: parent_versions[key].number):
+                if key in merged_keys:
+                    self._adopt_from_parent(key, parent_versions[key], versions)
+                elif key not in base_versions:
+                    removals.append(_Removal(parent_versions[key], _locate(key, file, anchor=None)))
 
         additions = [
             _Addition(key, _locate(key, file, anchor)) for key, anchor in difference.come if key not in versions
@@ -157,10 +158,10 @@ class Tracer:
 
     # Merge commits
 
-    def _adopt_from_parent(self, version: Version, versions: dict[Key, Version]) -> None:
+    def _adopt_from_parent(self, key: Key, version: Version, versions: dict[Key, Version]) -> None:
         """Make a merged parent's version live, unless the same entry is already live with an older origin."""
         step = self._step
-        current = versions.get(version.key)
+        current = versions.get(key)
         if current:
             if current == version or self._time_of(current.first) <= self._time_of(version.first):
                 return
@@ -168,7 +169,7 @@ class Tracer:
                 step.added_versions.remove(current)
             else:
                 step.dropped_versions.append(current)
-        versions[version.key] = version
+        versions[key] = version
         step.added_versions.append(version)
 
     def _removals_made_by_merge(self, removals: list[_Removal]) -> list[_Removal]:

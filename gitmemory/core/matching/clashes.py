@@ -217,7 +217,7 @@ def _normalized_words(text: str) -> tuple[str, ...]:
 
 @lru_cache(maxsize=8192)
 def _key_of(text: str) -> tuple[str, ...]:
-    """Return the words of an entry's key if a short value follows it, or else (). "Lesson" and the like are no keys."""
+    """Return the words of an entry's key if a short value follows it, or else (). "Lesson:" is not a key."""
     value = _value_of(text)
     if len(value) > _MAX_VALUE_CHARS or not 0 < len(tokens(value)) <= _MAX_VALUE_WORDS:
         return ()
