@@ -194,10 +194,12 @@ def _trace_net_changes(source: Source, start: Committed) -> list[Ends]:
     with source.open_lineage() as lineage:
         new_versions = lineage.all_living()
         if not start.commit:
-            return net_changes_between([], new_versions, lineage.after(0))
+            return net_changes_between([], new_versions, lineage.versions_after(0))
         start_lineage = lineage.as_of(start.commit)
         if start_lineage:
-            return net_changes_between(start_lineage.all_living(), new_versions, lineage.after(start_lineage.step))
+            return net_changes_between(
+                start_lineage.all_living(), new_versions, lineage.versions_after(start_lineage.step)
+            )
 
     # The start is on another branch. Its commits are numbered differently, so their steps cannot be compared.
     with replace(source, tip=start.commit).open_lineage() as start_lineage:

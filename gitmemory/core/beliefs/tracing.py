@@ -147,7 +147,7 @@ class Tracing:
         """Return a Belief for each entry. By default, a belief that began in a note counts as first seen there."""
         with source.open_lineage() as lineage:
             entries_and_versions = lineage.placed_in(documents)
-            beliefs = [lineage.belief(entry, version) for entry, version in entries_and_versions]
+            beliefs = [lineage.make_belief(entry, version) for entry, version in entries_and_versions]
             first_wordings = [lineage.first_wording(version) for _, version in entries_and_versions]
         source_notes = self._find_source_notes(first_wordings) if is_joined else {}
         appraisals = appraise_entries(self._store, self._snapshot, documents)

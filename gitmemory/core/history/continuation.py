@@ -46,8 +46,8 @@ def continue_belief(
     different heading counts as renamed, and not as a move.
     """
     old, first_link = sources[0]
-    is_inferred = bool(old.inferred) or any(link.evidence for _, link in sources)
-    new = new._replace(belief=old.belief, previous=old.number, inferred=is_inferred, evidence=first_link.evidence)
+    is_inferred = bool(old.is_inferred) or any(link.evidence for _, link in sources)
+    new = new._replace(belief=old.belief, previous=old.number, is_inferred=is_inferred, evidence=first_link.evidence)
     if len(sources) > 1 or first_link.kind == "merged":
         return _as_merge(new, sources, lineage)
 
@@ -55,7 +55,7 @@ def continue_belief(
     if is_split_off:
         new = new._replace(belief=new.alias, related=old.belief)
     since = new.step if event == "revised" else _since_without_undone_additions(old, new, lineage)
-    return new._replace(event=event, first=old.first, root=old.root, since=since)
+    return new._replace(event=event, first=old.first, first_number=old.first_number, since=since)
 
 
 def revive_belief(new: Version, old: Version, evidence: str) -> Version:
@@ -66,23 +66,23 @@ def revive_belief(new: Version, old: Version, evidence: str) -> Version:
         event="revived",
         previous=old.number,
         first=old.first,
-        root=old.root,
+        first_number=old.first_number,
         since=new.step if has_new_meaning else old.since,
         evidence=evidence,
-        inferred=bool(old.inferred or evidence),
+        is_inferred=bool(old.is_inferred or evidence),
     )
 
 
 def backdate(new: Version, copy: Version, lineage: LineageSoFar) -> Version:
     """Return `new` with the dates of another entry that said the same, where those are earlier. It keeps its own id."""
     if lineage.time_of(copy.first) < lineage.time_of(new.first):
-        new = new._replace(first=copy.first, root=copy.root, inferred=True)
+        new = new._replace(first=copy.first, first_number=copy.first_number, is_inferred=True)
 
     if lineage.time_of(copy.since) >= lineage.time_of(new.since):
         return new
     if copy.text != new.text and is_revised([side_of(copy)], side_of(new)):
         return new
-    return new._replace(since=copy.since, inferred=True)
+    return new._replace(since=copy.since, is_inferred=True)
 
 
 def _classify_change(old: Version, new: Version, is_old_section_gone: bool) -> str:
@@ -107,7 +107,7 @@ def _as_merge(new: Version, sources: Sequence[tuple[Version, Link]], lineage: Li
     for old, link in sources:
         if link.kind != "same" and _began_in_another_run(old, merged_entry, lineage):
             # A line that was carried over from run to run must not date one run's summary back to an earlier run.
-            old = old._replace(first=old.step, root=old.number)
+            old = old._replace(first=old.step, first_number=old.number)
         parts.append(old)
     oldest = min(parts, key=lambda part: lineage.time_of(part.first))
 
@@ -115,11 +115,11 @@ def _as_merge(new: Version, sources: Sequence[tuple[Version, Link]], lineage: Li
         since = new.step
     else:
         since = max(oldest.first, _step_when_complete(parts, new, lineage), key=lineage.time_of)
-    return new._replace(event="merged", first=oldest.first, root=oldest.root, since=since)
+    return new._replace(event="merged", first=oldest.first, first_number=oldest.first_number, since=since)
 
 
 def _began_in_another_run(part: Version, merged_entry: LocatedEntry, lineage: LineageSoFar) -> bool:
-    first_version = lineage.get_version(part.root)
+    first_version = lineage.get_version(part.first_number)
     return have_different_occasions(side_of(first_version), merged_entry)
 
 

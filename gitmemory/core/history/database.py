@@ -50,7 +50,10 @@ CREATE INDEX IF NOT EXISTS killed ON versions (number) WHERE is_killed
 
 
 class Version(NamedTuple):
-    """A belief as it was after one event, such as being added, revised or removed."""
+    """A belief as it was after one event, such as being added, revised or removed.
+
+    The fields are the columns of the `versions` table, in the same order.
+    """
 
     number: int  # unique in the lineage; later versions have higher numbers
     step: int  # the commit that made this version
@@ -60,17 +63,17 @@ class Version(NamedTuple):
     path: str  # the file's path in that commit
     section: str  # the headings and labels above the entry, encoded by `stored_section`
     text: str
-    copy: int  # how many earlier entries in the section have the same text
+    copy_number: int  # how many earlier entries in the section have the same text
     previous: int | None  # the number of the version that this one follows
     first: int  # the step at which the belief was first seen
     since: int  # the step at which its meaning last changed
-    inferred: bool  # whether any link back to the first version is a guess
+    is_inferred: bool  # whether any link back to the first version is a guess
     evidence: str  # why the link to the previous version is likely; "" if it is certain
     related: str  # the id of the belief that it was merged into, split from or retracted by
     words: str  # its word stems, separated by spaces
     fingerprint: int  # a hash that is equal for entries with the same words
     is_killed: bool  # whether the entry records a killed idea
-    root: int  # the number of the version in which the belief was first seen
+    first_number: int  # the number of the version in which the belief was first seen
     seed: int  # the number that `alias` is hashed from
     alias: str  # the id that it has if it starts a belief, which it may when another set of files is traced
 
@@ -85,7 +88,7 @@ class Version(NamedTuple):
 
     @property
     def key(self) -> Key:
-        return self.text, self.headings, self.copy
+        return self.text, self.headings, self.copy_number
 
     @property
     def as_entry(self) -> Entry:

@@ -206,9 +206,9 @@ class Lineage:
 
     def beliefs(self, path: str, document: Document) -> list[Belief]:
         """Return a Belief for each entry of a file."""
-        return [self.belief(entry, version) for entry, version in self.placed(path, document)]
+        return [self.make_belief(entry, version) for entry, version in self.placed(path, document)]
 
-    def belief(self, entry: Entry, version: Version) -> Belief:
+    def make_belief(self, entry: Entry, version: Version) -> Belief:
         origin = self.origin(version)
         return Belief(
             id=version.belief,
@@ -225,7 +225,7 @@ class Lineage:
     # Where a belief came from
 
     def origin(self, version: Version) -> Origin:
-        first_version = self.root(version)
+        first_version = self.first_version(version)
         if version.since == first_version.step:
             path_at_last_change = first_version.path
         elif version.since == version.step:
@@ -233,17 +233,17 @@ class Lineage:
         else:
             path_at_last_change = self._path_at(version, version.since)
         return Origin(
-            is_inferred=bool(version.inferred),
+            is_inferred=bool(version.is_inferred),
             first_seen=self.moment(version.first, first_version.path),
             since=self.moment(version.since, path_at_last_change),
         )
 
-    def root(self, version: Version) -> Version:
+    def first_version(self, version: Version) -> Version:
         """Return the version in which the belief was first seen."""
-        return version if version.root == version.number else self.version(version.root)
+        return version if version.first_number == version.number else self.version(version.first_number)
 
     def first_wording(self, version: Version) -> FirstWording:
-        first_version = self.root(version)
+        first_version = self.first_version(version)
         return FirstWording(self.moment(first_version.step).commit, first_version.file, first_version.text)
 
     def _path_at(self, version: Version, step: int) -> str:
@@ -377,7 +377,7 @@ class Lineage:
         steps_query = "SELECT step FROM steps WHERE hash IN (SELECT value FROM json_each(?))"
         return self._select_versions(f"step IN ({steps_query})", json.dumps(commits))
 
-    def after(self, step: int) -> list[Version]:
+    def versions_after(self, step: int) -> list[Version]:
         return self._select_versions("step > ?", step)
 
     def worded_as(self, text: str) -> list[Version]:

@@ -28,7 +28,7 @@ class Worker(ExitStack):
     """A context manager that compares one list of blob pairs, in a second process if the list is long."""
 
     def __init__(self, objects: Objects, expected: int = 0) -> None:
-        """If many pairs are `expected`, start the process at once, so that it is ready when they are known."""
+        """If many pairs are expected, start the process at once, so that it is ready when they are known."""
         super().__init__()
         self._objects = objects
         self._process = self._start_process() if expected >= _MIN_PAIRS_FOR_PROCESS else None

@@ -34,7 +34,7 @@ _CLAUSE_END = regex(r"[.;!?]\s|[。；\n]|\b(?:because|since|so|therefore)\b")
 def retraction_line(day: str, text: str, reason: str, belief: str, most: int) -> str:
     """Return the line that retracts the belief with this text and id.
 
-    The quote is cut so that the line has at most `most` characters, unless the reason is too long for that.
+    The quote is cut so that the line fits the given number of characters, unless the reason is too long for that.
     `gitmemory show` still has the full text.
     """
     start = f'{day} Retracted: "'
