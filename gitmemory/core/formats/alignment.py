@@ -1,4 +1,8 @@
-"""Which block of one version of a file is which block of another."""
+"""Match the blocks of an old version of a file with the blocks of a new version.
+
+A *block* is a heading, an entry (a list item, table row or paragraph), a code block or the like: see `blocks.py`.
+Two blocks are *linked* when the new one is the old one, perhaps edited or moved.
+"""
 
 from __future__ import annotations
 
@@ -8,21 +12,23 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import cached_property
 from typing import TypeVar
 
-from gitmemory.core.formats.blocks import CONTAINERS, Block, FileBlocks, Kind
+from gitmemory.core.formats.blocks import CONTAINER_KINDS, Block, FileBlocks, Kind
 from gitmemory.core.markdown.declarations import declared, wording
+from gitmemory.core.markdown.entry import Entry
 from gitmemory.core.matching.matcher import match_entries
 
 T = TypeVar("T", bound=Hashable)
-KeyFunction = Callable[[Block], Hashable]  # gives None for a block that is not to be linked
+KeyFunction = Callable[[Block], Hashable]  # returns None for a block that must not be linked
 
-_EDITABLE_TEXT = (Kind.CODE, Kind.COMMENT, Kind.TEXT, Kind.TABLE_HEAD)
-_SIMILAR = 50  # of 100, by characters: two code blocks or comments this alike are one, edited
+_EDITABLE_TEXT_KINDS = (Kind.CODE, Kind.COMMENT, Kind.TEXT, Kind.TABLE_HEAD)
+_MIN_SIMILARITY_PERCENT = 50  # two code blocks or comments that are this alike count as one block that was edited
 
 
 class Alignment:
-    """Links from old blocks to new ones. An old block with no link was deleted, and a new one with none was added.
+    """The links between the old and the new blocks of a file.
 
-    The surest links are made first: the same words in the same place, then moves, rewrites and renamed headings.
+    An old block with no link was deleted, and a new block with no link was added. The most certain links are made
+    first: the same words in the same place, then moves, then rewrites and renamed headings.
     """
 
     def __init__(self, old: FileBlocks, new: FileBlocks) -> None:
@@ -33,35 +39,44 @@ class Alignment:
         self._unlinked_old = old.blocks
         self._unlinked_new = new.blocks
 
-        self._link_by(lambda block: block.kind if block.kind is Kind.FRONT_MATTER else None)
-        self._link_copies(lambda block: (block.kind, block.section, block.wording))
-        self._link_copies(lambda block: None if block.kind in CONTAINERS else (block.kind, block.wording))
+        self._link_by(_front_matter_key)
+        self._link_by_key_and_neighbours(_unchanged_block_key)
+        self._link_by_key_and_neighbours(_moved_block_key)
         self._link_rewritten_entries()
-        self._link_by(_first_line_of_item)  # whose children were all replaced
+        self._link_by(_item_first_line_key)  # finds the items whose children were all replaced
         self._link_renamed_containers()
         self._link_under_linked_parents()
         self._link_edited_text()
-        self._unlink_entries_of_other_days()
+        self._unlink_entries_of_different_days()
 
     def has_new_parent(self, old: Block) -> bool:
-        """Return whether a linked block is now under another heading. A renamed heading is still the same one."""
+        """Return whether a linked block is under another heading now. A renamed heading is still the same heading."""
         new_parent = self.new_of[old].parent
         if not old.parent or not new_parent:
             return old.parent is not new_parent
         return self.new_of.get(old.parent) is not new_parent
 
     def was_moved(self, old: Block) -> bool:
-        """Return whether someone moved a linked block to another heading, rather than add or delete one above it."""
+        """Return whether someone moved a linked block to another heading.
+
+        A block also gets a new parent when a heading is added or deleted above it. That is not a move.
+        """
         if not self.has_new_parent(old):
             return False
+
         new_parent = self.new_of[old].parent
-        old_parent_stays = not old.parent or old.parent in self.new_of
-        new_parent_was_there = not new_parent or new_parent in self.old_of
-        return (old_parent_stays and new_parent_was_there) or old not in self._in_order
+        old_parent_still_exists = not old.parent or old.parent in self.new_of
+        new_parent_already_existed = not new_parent or new_parent in self.old_of
+        if old_parent_still_exists and new_parent_already_existed:
+            return True
+        return old not in self._blocks_that_kept_their_order
 
     @cached_property
-    def _in_order(self) -> set[Block]:
-        """The most old blocks that kept their order."""
+    def _blocks_that_kept_their_order(self) -> set[Block]:
+        return self._find_blocks_that_kept_their_order()
+
+    def _find_blocks_that_kept_their_order(self) -> set[Block]:
+        """Return the largest set of old blocks that are in the same order in the new version, by the links so far."""
         in_new_order = [self.old_of[block] for block in self._new.blocks if block in self.old_of]
         return longest_in_order(in_new_order, self._old.blocks)
 
@@ -70,29 +85,37 @@ class Alignment:
             self.new_of[old] = new
             self.old_of[new] = old
 
-    def _unlinked(self) -> tuple[list[Block], list[Block]]:
+    def _find_unlinked(self) -> tuple[list[Block], list[Block]]:
+        """Return the old blocks and the new blocks that have no link yet."""
         self._unlinked_old = [block for block in self._unlinked_old if block not in self.new_of]
         self._unlinked_new = [block for block in self._unlinked_new if block not in self.old_of]
         return self._unlinked_old, self._unlinked_new
 
     def _link_by(self, key_of: KeyFunction) -> None:
-        """Link the unlinked blocks that have the same key, in their order."""
-        olds, news = self._unlinked()
-        if not olds or not news:
+        """Link the unlinked blocks that have the same key. Blocks that share a key are paired in file order."""
+        old_blocks, new_blocks = self._find_unlinked()
+        if not old_blocks or not new_blocks:
             return
-        candidates: dict[Hashable, deque[Block]] = defaultdict(deque)
-        for new in news:
-            candidates[key_of(new)].append(new)
-        candidates.pop(None, None)
-        for old in olds:
-            if same := candidates.get(key_of(old)):
-                self._link(old, same.popleft())
 
-    def _link_copies(self, key_of: KeyFunction) -> None:
-        """Link by a key. Where several blocks have one key, their neighbours say which is which."""
+        new_by_key: dict[Hashable, deque[Block]] = defaultdict(deque)
+        for new in new_blocks:
+            new_by_key[key_of(new)].append(new)
+        new_by_key.pop(None, None)
+
+        for old in old_blocks:
+            candidates = new_by_key.get(key_of(old))
+            if candidates:
+                self._link(old, candidates.popleft())
+
+    def _link_by_key_and_neighbours(self, key_of: KeyFunction) -> None:
+        """Link the blocks that have the same key. Where several share a key, prefer those with the same neighbours."""
 
         def link_with(neighbours_of: KeyFunction) -> None:
-            self._link_by(lambda block: (key := key_of(block)) and (key, neighbours_of(block)))
+            def combined_key(block: Block) -> Hashable:
+                key = key_of(block)
+                return (key, neighbours_of(block)) if key else None
+
+            self._link_by(combined_key)
 
         link_with(lambda block: (_wording_of(block.previous), _wording_of(block.next)))
         link_with(lambda block: _wording_of(block.next))
@@ -100,117 +123,163 @@ class Alignment:
         self._link_by(key_of)
 
     def _link_rewritten_entries(self) -> None:
-        self._link_by(lambda block: block.entry and block.entry.text)  # only a comment in it differs
-        self._link_by(_heading_of_directive)
-        olds, news = self._unlinked()
-        gone = {block.entry: block for block in olds if block.entry}
-        come = {block.entry: block for block in news if block.entry}
-        if not gone or not come:
+        self._link_by(_entry_text_key)  # finds the entries in which only a comment changed
+        self._link_by(_directive_heading_key)
+
+        old_blocks, new_blocks = self._find_unlinked()
+        removed = {block.entry: block for block in old_blocks if block.entry}
+        added = {block.entry: block for block in new_blocks if block.entry}
+        if not removed or not added:
             return
-        if fates := declared(self._new.document.text, self._old.document.text):
-            heirs = {wording(entry.text): block for entry, block in come.items()}
-            for entry, block in gone.items():
-                fate = fates.get(wording(entry.text))
-                if fate and fate.heir in heirs:
-                    self._link(block, heirs[fate.heir])
+
+        self._link_declared_replacements(removed, added)
         for old, new, link in match_entries(self._old.document.entries, self._new.document.entries):
-            if link.kind == "same" and old in gone and new in come:
-                self._link(gone[old], come[new])
+            if link.kind == "same" and old in removed and new in added:
+                self._link(removed[old], added[new])
+
+    def _link_declared_replacements(self, removed: dict[Entry, Block], added: dict[Entry, Block]) -> None:
+        """Link each removed entry to its replacement, if the comment that `--replaces` leaves in the file names one."""
+        outcomes = declared(self._new.document.text, self._old.document.text)
+        if not outcomes:
+            return
+
+        added_by_wording = {wording(entry.text): block for entry, block in added.items()}
+        for entry, block in removed.items():
+            outcome = outcomes.get(wording(entry.text))
+            if outcome and outcome.heir in added_by_wording:
+                self._link(block, added_by_wording[outcome.heir])
 
     def _link_renamed_containers(self) -> None:
-        """A heading or table head was renamed if most of what stood under it now stands under one new one."""
-        old_children = _children_by_parent(self._old.blocks)
-        new_children = _children_by_parent(self._new.blocks)
-        olds, _ = self._unlinked()
-        for old in reversed(olds):  # inner headings first, as they are the children of the outer ones
-            kept = [self.new_of[child] for child in old_children.get(old, ()) if child in self.new_of]
-            for new, count in Counter(child.parent for child in kept).most_common(1):
-                if not new or (new.kind is Kind.TABLE_HEAD) != (old.kind is Kind.TABLE_HEAD):
-                    continue
-                smaller_size = min(len(old_children[old]), len(new_children[new]))
-                if count * 2 > max(len(kept), smaller_size):
-                    self._link(old, new)
+        """Link an old heading or table head to the new one that has most of its children."""
+        old_children = _group_by_parent(self._old.blocks)
+        new_children = _group_by_parent(self._new.blocks)
+        old_blocks, _ = self._find_unlinked()
+
+        for old in reversed(old_blocks):  # inner headings first, since they are the children of the outer ones
+            kept_children = [self.new_of[child] for child in old_children.get(old, ()) if child in self.new_of]
+            if not kept_children:
+                continue
+
+            new, shared_count = Counter(child.parent for child in kept_children).most_common(1)[0]
+            if not new or (new.kind is Kind.TABLE_HEAD) != (old.kind is Kind.TABLE_HEAD):
+                continue
+
+            smaller_size = min(len(old_children[old]), len(new_children[new]))
+            if shared_count > max(len(kept_children), smaller_size) / 2:
+                self._link(old, new)
 
     def _link_under_linked_parents(self) -> None:
-        """Link what is left by its words: the headings under a renamed one, and a label that lost or got its list."""
-        count = -1
-        while count < len(self.new_of):  # each round may link the parents of the next
-            count = len(self.new_of)
-            self._link_by(lambda block: (self._identity(block.parent), block.wording))
+        """Link the blocks that have the same words and whose parents are linked.
+
+        This finds the headings under a renamed heading, and a label that lost or gained its list.
+        """
+        while True:  # each round may link the parents that the next round needs
+            link_count = len(self.new_of)
+            self._link_by(lambda block: (self._to_old(block.parent), block.wording))
+            if len(self.new_of) == link_count:
+                break
 
     def _link_edited_text(self) -> None:
-        """Link code, comments and table heads: similar ones under one parent, those in one place, then any similar."""
-        self._link_similar(lambda block: self._identity(block.parent))
+        """Link the code blocks, comments and table heads that were edited."""
+        # First, similar text under the same parent.
+        self._link_similar(lambda block: self._to_old(block.parent))
 
+        # Then any text in the same place.
         parents = {block.parent for block in (*self._old.blocks, *self._new.blocks)}
-        anchors = self._anchors()
+        anchors = self._find_anchors()
 
-        def place_of(block: Block) -> Hashable:
+        def position_key(block: Block) -> Hashable:
             is_empty_heading = block.kind is Kind.HEADING and block not in parents
-            if block.kind in _EDITABLE_TEXT or is_empty_heading:
-                return block.kind, self._identity(block.parent), anchors[block]
+            if block.kind in _EDITABLE_TEXT_KINDS or is_empty_heading:
+                return block.kind, self._to_old(block.parent), anchors[block]
             return None
 
-        self._link_by(place_of)
-        self._link_similar(lambda block: block if block.kind is Kind.TABLE_HEAD else None)  # which only its rows move
+        self._link_by(position_key)
+
+        # Last, similar text anywhere. A table head only moves with its rows, so each gets a group of its own.
+        self._link_similar(lambda block: block if block.kind is Kind.TABLE_HEAD else None)
 
     def _link_similar(self, group_of: KeyFunction) -> None:
-        """Link each unlinked piece of text to the most similar one of its kind in the same group."""
-        olds, news = self._unlinked()
+        """Link each unlinked piece of old text to the most similar new piece of the same kind in the same group."""
+        old_blocks, new_blocks = self._find_unlinked()
         groups: dict[Hashable, list[Block]] = defaultdict(list)
-        for new in news:
-            if new.kind in _EDITABLE_TEXT:
+        for new in new_blocks:
+            if new.kind in _EDITABLE_TEXT_KINDS:
                 groups[new.kind, group_of(new)].append(new)
-        for old in olds:
-            candidates = groups.get((old.kind, group_of(old)), [])
-            if similar := _most_similar(old, candidates):
-                candidates.remove(similar)
-                self._link(old, similar)
 
-    def _anchors(self) -> dict[Block, Block | None]:
-        """Return, for each block of both versions, the last old block above it that stayed in its place."""
-        in_new_order = [self.old_of[block] for block in self._new.blocks if block in self.old_of]
-        in_place = longest_in_order(in_new_order, self._old.blocks)
+        for old in old_blocks:
+            candidates = groups.get((old.kind, group_of(old)), [])
+            best_match = _find_most_similar(old, candidates)
+            if best_match:
+                candidates.remove(best_match)
+                self._link(old, best_match)
+
+    def _find_anchors(self) -> dict[Block, Block | None]:
+        """Map each block of both versions to the nearest old block above it that stayed in its place."""
+        stayed_in_place = self._find_blocks_that_kept_their_order()
         anchors: dict[Block, Block | None] = {}
         for blocks in (self._old.blocks, self._new.blocks):
             anchor = None
             for block in blocks:
                 anchors[block] = anchor
-                if self._identity(block) in in_place:
-                    anchor = self._identity(block)
+                if self._to_old(block) in stayed_in_place:
+                    anchor = self._to_old(block)
         return anchors
 
-    def _unlink_entries_of_other_days(self) -> None:
-        """The same sentence under another day's heading is another entry, and not one that moved."""
+    def _unlink_entries_of_different_days(self) -> None:
+        """Treat the same sentence under another day's heading as a new entry, and not as one that moved."""
         for old, new in list(self.new_of.items()):
-            if not (old.entry and new.entry and old.section != new.section and old.wording == new.wording):
+            if not old.entry or not new.entry:
                 continue
-            days = old.entry.marks.day(), new.entry.marks.day()
-            if all(days) and days[0] != days[1] and self.was_moved(old):
-                del self.new_of[old], self.old_of[new]
+            if old.section == new.section or old.wording != new.wording:
+                continue
 
-    def _identity(self, block: Block | None) -> Block | None:
-        """Return the old version of a linked new block, and any other block itself."""
+            old_day = old.entry.marks.day()
+            new_day = new.entry.marks.day()
+            if old_day and new_day and old_day != new_day and self.was_moved(old):
+                del self.new_of[old]
+                del self.old_of[new]
+
+    def _to_old(self, block: Block | None) -> Block | None:
+        """Return the old version of a linked new block. Return any other block as it is."""
         return self.old_of.get(block, block) if block else None
+
+
+def _front_matter_key(block: Block) -> Hashable:
+    return block.kind if block.kind is Kind.FRONT_MATTER else None
+
+
+def _unchanged_block_key(block: Block) -> Hashable:
+    return block.kind, block.section, block.wording
+
+
+def _moved_block_key(block: Block) -> Hashable:
+    if block.kind in CONTAINER_KINDS:
+        return None
+    return block.kind, block.wording
+
+
+def _entry_text_key(block: Block) -> Hashable:
+    return block.entry.text if block.entry else None
+
+
+def _directive_heading_key(block: Block) -> Hashable:
+    if block.entry and block.entry.shape == "directive":
+        return block.entry.text.partition("\n")[0]
+    return None
+
+
+def _item_first_line_key(block: Block) -> Hashable:
+    if block.entry and block.entry.shape == "item":
+        return block.section, block.entry.text.partition("\n")[0]
+    return None
 
 
 def _wording_of(block: Block | None) -> Hashable:
     return block.wording if block else None
 
 
-def _heading_of_directive(block: Block) -> str | None:
-    if block.entry and block.entry.shape == "directive":
-        return block.entry.text.partition("\n")[0]
-    return None
-
-
-def _first_line_of_item(block: Block) -> Hashable:
-    if block.entry and block.entry.shape == "item":
-        return block.section, block.entry.text.partition("\n")[0]
-    return None
-
-
-def _children_by_parent(blocks: Iterable[Block]) -> dict[Block | None, list[Block]]:
+def _group_by_parent(blocks: Iterable[Block]) -> dict[Block | None, list[Block]]:
     children: dict[Block | None, list[Block]] = defaultdict(list)
     for block in blocks:
         if block.kind is not Kind.DECLARATION:
@@ -218,34 +287,48 @@ def _children_by_parent(blocks: Iterable[Block]) -> dict[Block | None, list[Bloc
     return children
 
 
-def _most_similar(block: Block, candidates: Sequence[Block]) -> Block | None:
+def _find_most_similar(block: Block, candidates: Sequence[Block]) -> Block | None:
     if not candidates:
         return None
     from rapidfuzz import fuzz, process
 
-    texts = [_inner_text(candidate) for candidate in candidates]
-    best = process.extractOne(_inner_text(block), texts, scorer=fuzz.ratio, score_cutoff=_SIMILAR)
-    return candidates[best[2]] if best else None
+    texts = [_text_without_fences(candidate) for candidate in candidates]
+    best = process.extractOne(
+        _text_without_fences(block), texts, scorer=fuzz.ratio, score_cutoff=_MIN_SIMILARITY_PERCENT
+    )
+    if not best:
+        return None
+    _text, _score, index = best
+    return candidates[index]
 
 
-def _inner_text(block: Block) -> str:
-    """Return its text without the fences, which would make any two short code blocks look alike."""
-    return "".join(block.lines[1:-1]) if block.kind is Kind.CODE else block.text
+def _text_without_fences(block: Block) -> str:
+    # The fences would make any two short code blocks look alike.
+    if block.kind is Kind.CODE:
+        return "".join(block.lines[1:-1])
+    return block.text
 
 
 def longest_in_order(items: Sequence[T], reference: Sequence[T]) -> set[T]:
-    """Return the largest set of these items that have the same order in the reference, which has them all."""
-    rank_of = {item: rank for rank, item in enumerate(reference)}
-    tails: list[int] = []  # for each length, the lowest rank that ends a rising run of that length
-    rank_before: dict[int, int | None] = {}
+    """Return the largest set of `items` that have the same order in `reference`, which must contain them all.
+
+    This is the longest increasing subsequence of the items' positions in `reference`.
+    """
+    position_of = {item: position for position, item in enumerate(reference)}
+    tails: list[int] = []  # tails[n] is the lowest position that ends an increasing subsequence of n + 1 items
+    predecessors: dict[int, int | None] = {}
     for item in items:
-        rank = rank_of[item]
-        length = bisect_left(tails, rank)
-        rank_before[rank] = tails[length - 1] if length else None
-        tails[length : length + 1] = [rank]
-    found = set()
-    last = tails[-1] if tails else None
-    while last is not None:
-        found.add(reference[last])
-        last = rank_before[last]
-    return found
+        position = position_of[item]
+        length = bisect_left(tails, position)
+        predecessors[position] = tails[length - 1] if length else None
+        if length == len(tails):
+            tails.append(position)
+        else:
+            tails[length] = position
+
+    subsequence = set()
+    current = tails[-1] if tails else None
+    while current is not None:
+        subsequence.add(reference[current])
+        current = predecessors[current]
+    return subsequence

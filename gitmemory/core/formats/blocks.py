@@ -1,7 +1,8 @@
-"""The one model of a file: a sequence of blocks that covers every byte.
+"""Split a file into a sequence of blocks that covers every byte.
 
-The merge, `undo`, `restore` and `diff` all work on it. Each block knows its parent, which is the heading, label or
-table head that it stands under. So the sequence is also a tree.
+A *block* is a heading, an entry (a list item, table row or paragraph), a code block, a comment or the like. The merge,
+`undo`, `restore` and `diff` all work on blocks. Each block knows its parent, which is the heading, label or table head
+that it is under, so the sequence is also a tree.
 """
 
 from __future__ import annotations
@@ -16,7 +17,7 @@ from gitmemory.core.formats.role import Role
 from gitmemory.core.markdown.declarations import is_declaration
 from gitmemory.core.markdown.document import Document
 from gitmemory.core.markdown.entry import Entry
-from gitmemory.core.markdown.hidden import is_divided
+from gitmemory.core.markdown.hidden import Hidden, is_divided
 from gitmemory.core.markdown.splice import RULE
 from gitmemory.core.text.words import plain
 
@@ -29,19 +30,19 @@ class Kind(StrEnum):
     ENTRY = "entry"
     CODE = "code block"
     COMMENT = "comment"
-    DECLARATION = "declaration"  # our own comment, which says what `forget` or `--replaces` did
-    TEXT = "text"  # anything else, such as a rule or an empty bullet
+    DECLARATION = "declaration"  # gitmemory's own comment, which records what `forget` or `--replaces` did
+    TEXT = "text"  # anything else, such as a horizontal rule or an empty bullet
 
 
 TITLES = (Kind.HEADING, Kind.LABEL)
-CONTAINERS = (*TITLES, Kind.TABLE_HEAD)
+CONTAINER_KINDS = (*TITLES, Kind.TABLE_HEAD)  # the blocks that can have children
 FREE_TEXT = (Kind.FRONT_MATTER, Kind.CODE, Kind.COMMENT)
 
-_HIDDEN_KINDS = {"front matter": Kind.FRONT_MATTER, "fence": Kind.CODE, "comment": Kind.COMMENT}
+_KIND_OF_HIDDEN_TEXT = {"front matter": Kind.FRONT_MATTER, "fence": Kind.CODE, "comment": Kind.COMMENT}
 
 
 class BlockWording(NamedTuple):
-    """What a block says. Two versions of a block with the same wording differ only in their layout."""
+    """What a block says. Two versions of a block with the same wording differ only in their formatting."""
 
     words: str
     hidden: str = ""  # the comments and code inside an entry or a heading
@@ -49,7 +50,7 @@ class BlockWording(NamedTuple):
 
 @dataclass(eq=False)
 class Block:
-    """Its lines, and those of its gap, keep their line ends."""
+    """One piece of a file. The strings in `lines` and `gap` include their line endings."""
 
     kind: Kind
     line: int  # where it starts, counting from 1
@@ -57,7 +58,7 @@ class Block:
     wording: BlockWording
     section: tuple[str, ...] = ()  # the titles above it, outermost first
     title: str = ""  # for a heading or a label
-    level: int = 0  # of the heading that it starts with, as a directive may; else 0
+    level: int = 0  # 1 to 6 if it is a heading or starts with one (a directive may), otherwise 0
     entry: Entry | None = None
     gap: list[str] = field(default_factory=list)  # the blank lines and dividers above it
     parent: Block | None = None
@@ -70,144 +71,202 @@ class Block:
 
     @property
     def shape(self) -> str:
-        """Its kind or, for an entry, whether it is an item, a row or a paragraph."""
+        """The entry's shape, such as "item", "row" or "paragraph". For any other block, its kind."""
         return self.entry.shape if self.entry else self.kind
 
 
 class FileBlocks(NamedTuple):
+    """One version of a file, split into blocks."""
+
     document: Document
     blocks: list[Block]
-    ending: list[str]  # the blank lines, dividers and rules below the last block
+    ending: list[str]  # the blank lines, dividers and horizontal rules below the last block
 
 
 def split_lines(text: str) -> list[str]:
-    """Return the lines as git counts them, with their line ends."""
+    """Return the lines with their endings. Like git, and unlike `str.splitlines`, split only at a line feed."""
     return re.findall(r"[^\n]*\n|[^\n]+", text)
 
 
 def read_blocks(role: Role, document: Document) -> FileBlocks:
-    """Cut a file into blocks. Their gaps and lines, followed by the ending, are exactly the file's text."""
+    """Split a file into blocks. Their gaps and lines, followed by the ending, are exactly the file's text."""
     lines = split_lines(document.text)
-    blocks: list[Block] = []
-    end = 0  # the last line of the last block
-    for block in _attach_lead_ins(list(_scan(role, document, lines)), lines):
-        block.gap = lines[end : block.line - 1]
-        end = block.line + len(block.lines) - 1
-        if blocks:
-            block.previous = blocks[-1]
-            blocks[-1].next = block
-        blocks.append(block)
+    blocks = list(_scan_blocks(role, document, lines))
+    blocks = _attach_lead_ins(blocks, lines)
+
+    previous = None
+    previous_end_line = 0
+    for block in blocks:
+        block.gap = lines[previous_end_line : block.line - 1]
+        if previous:
+            block.previous = previous
+            previous.next = block
+        previous = block
+        previous_end_line = block.line + len(block.lines) - 1
+
     _set_parents(blocks)
-    return FileBlocks(document, blocks, lines[end:])
+    return FileBlocks(document, blocks, ending=lines[previous_end_line:])
 
 
-def _scan(role: Role, document: Document, lines: list[str]) -> Iterator[Block]:
+def _scan_blocks(role: Role, document: Document, lines: list[str]) -> Iterator[Block]:
     """Yield the blocks in order, without their gaps and parents."""
-    parsed = _parsed_blocks(role, document, lines)
-    hidden_from: dict[int, list[int]] = {}
-    for index, hidden in enumerate(document.outline.hidden):
-        hidden_from.setdefault(hidden.line, []).append(index)
+    visible_blocks = _build_visible_blocks(role, document, lines)
+    hidden_by_first_line: dict[int, list[Hidden]] = {}  # front matter, code fences and comments
+    for hidden in document.outline.hidden:
+        hidden_by_first_line.setdefault(hidden.line, []).append(hidden)
 
-    number = 1
-    while number <= len(lines):
-        line = document.lines[number - 1]
+    line_number = 1
+    while line_number <= len(lines):
+        line = document.lines[line_number - 1]
         if not line.strip() or is_divided(line):
-            number += 1
+            line_number += 1
             continue
-        block = parsed.get(number)
-        start = number
+
+        block = visible_blocks.get(line_number)
+        start = line_number
         end = start + len(block.lines) - 1 if block else start
-        inside = []
-        while number <= end:  # a comment may open on a block's last line, and go on below it
-            for index in hidden_from.get(number, ()):
-                inside.append(document.outline.hidden[index])
-                end = max(end, inside[-1].lines[-1])
-            number += 1
+
+        # A comment may open on a block's last line and continue below it, which makes the block longer.
+        hidden_parts = []
+        while line_number <= end:
+            for hidden in hidden_by_first_line.get(line_number, ()):
+                hidden_parts.append(hidden)
+                end = max(end, hidden.lines[-1])
+            line_number += 1
+
         if not block:
-            kind = _HIDDEN_KINDS[inside[0].kind] if inside else Kind.TEXT
             text = "\n".join(document.lines[start - 1 : end])
-            block = Block(Kind.DECLARATION if is_declaration(text) else kind, start, [], BlockWording(text))
-        elif inside and not (block.entry and block.entry.shape == "directive"):  # whose words are all of its text
-            block.wording = BlockWording(block.wording.words, plain("".join(hidden.text for hidden in inside)))
+            block = Block(_classify_text(text, hidden_parts), start, [], BlockWording(text))
+        elif hidden_parts and block.shape != "directive":  # a directive's wording already covers all of its text
+            hidden_text = "".join(hidden.text for hidden in hidden_parts)
+            block.wording = BlockWording(block.wording.words, plain(hidden_text))
         block.lines = lines[start - 1 : end]
         yield block
 
 
-def _parsed_blocks(role: Role, document: Document, lines: list[str]) -> dict[int, Block]:
-    """Return the headings, table heads and entries, by the line on which each starts."""
+def _classify_text(text: str, hidden_parts: list[Hidden]) -> Kind:
+    """Return the kind of a block that is not a heading, a table head or an entry."""
+    if is_declaration(text):
+        return Kind.DECLARATION
+    if hidden_parts:
+        return _KIND_OF_HIDDEN_TEXT[hidden_parts[0].kind]
+    return Kind.TEXT
+
+
+def _build_visible_blocks(role: Role, document: Document, lines: list[str]) -> dict[int, Block]:
+    """Return the table heads, headings and entries, keyed by their first line."""
     blocks: dict[int, Block] = {}
+
     for table in document.outline.tables:
-        start = table.line if "\t" in lines[table.line - 1].strip() else max(1, table.line - 1)  # tabs need no dashes
+        # `table.line` is the row of dashes below the titles. A tab-separated table has only the row of titles.
+        is_tab_separated = "\t" in lines[table.line - 1].strip()
+        start = table.line if is_tab_separated else max(1, table.line - 1)
         wording = BlockWording(plain("|".join(table.columns)))
         blocks[start] = Block(Kind.TABLE_HEAD, start, lines[start - 1 : table.line], wording, table.section)
+
     for heading in document.outline.headings:
-        *section, title = heading.section
-        own_lines = lines[heading.line - 1 : heading.end_line]
-        kind = Kind.LABEL if heading.is_label else Kind.HEADING
-        level = 0 if heading.is_label else heading.level
-        blocks[heading.line] = Block(kind, heading.line, own_lines, _wording_of(title), tuple(section), title, level)
+        title = heading.section[-1]
+        blocks[heading.line] = Block(
+            kind=Kind.LABEL if heading.is_label else Kind.HEADING,
+            line=heading.line,
+            lines=lines[heading.line - 1 : heading.end_line],
+            wording=_wording_of(title),
+            section=heading.section[:-1],
+            title=title,
+            level=0 if heading.is_label else heading.level,
+        )
+
     records = role.known_by(document)
     for entry in document.entries:
-        own_lines = lines[entry.line - 1 : entry.end_line]
         wording = BlockWording(records[entry].identity) if entry in records else _wording_of(entry.text)
-        level = blocks[entry.line].level if entry.line in blocks else 0
-        blocks[entry.line] = Block(Kind.ENTRY, entry.line, own_lines, wording, entry.section, "", level, entry)
+        heading_block = blocks.get(entry.line)  # a directive starts with a heading
+        blocks[entry.line] = Block(
+            kind=Kind.ENTRY,
+            line=entry.line,
+            lines=lines[entry.line - 1 : entry.end_line],
+            wording=wording,
+            section=entry.section,
+            level=heading_block.level if heading_block else 0,
+            entry=entry,
+        )
     return blocks
 
 
 def _wording_of(text: str) -> BlockWording:
-    # Without the colon, a label is the same block as the entry that it becomes when its list is gone.
+    # A label becomes a plain entry when its list is deleted. Without the colon, the two have the same wording.
     return BlockWording(plain(text).rstrip(":："))
 
 
 def _attach_lead_ins(blocks: list[Block], lines: list[str]) -> list[Block]:
-    """Make a rule a part of the heading below it, and a dating comment a part of its entry. Drop a final rule."""
+    """Join a horizontal rule to the heading below it, and a date comment to the entry below it.
+
+    A rule at the end of the file is left out, since it is a part of `FileBlocks.ending`.
+    """
     kept: list[Block] = []
     for block in reversed(blocks):
-        below = kept[-1] if kept else None
+        block_below = kept[-1] if kept else None
         is_rule = block.kind is Kind.TEXT and RULE.match(block.text.rstrip())
-        if is_rule and not below:
-            continue  # it is a part of the file's ending
-        if below and ((is_rule and below.level) or _is_date_of(block, below)):
-            below.lines = lines[block.line - 1 : below.line - 1] + below.lines
-            below.line = block.line
+        if not block_below:
+            if not is_rule:
+                kept.append(block)
+        elif (is_rule and block_below.level) or _is_date_comment_of(block, block_below):
+            block_below.lines = lines[block.line - 1 : block_below.line - 1] + block_below.lines
+            block_below.line = block.line
         else:
             kept.append(block)
-    return kept[::-1]
+    kept.reverse()
+    return kept
 
 
-def _is_date_of(comment: Block, block: Block) -> bool:
+def _is_date_comment_of(comment: Block, block: Block) -> bool:
+    """Return whether `comment` is the `<!-- observed: 2026-03-02 -->` line that gives the entry `block` its date."""
     entry = block.entry
-    return bool(entry and entry.observed and comment.kind is Kind.COMMENT and comment.line == entry.line - 1)
+    if not entry or not entry.observed:
+        return False
+    return comment.kind is Kind.COMMENT and comment.line == entry.line - 1
 
 
 def _set_parents(blocks: list[Block]) -> None:
-    """A heading lasts until the next of its level. A label lasts as long as its list, and a table head as its rows."""
-    containers: list[Block] = []  # that are open, outermost first
-    waiting: list[Block] = []  # code and comments, which belong to a label or a table only if that goes on below them
+    """Set the parent of each block.
 
-    def place_waiting() -> None:
-        parent = containers[-1] if containers else None
-        for block in waiting:
-            block.parent = parent
-            block.section = _section_under(parent)
-        waiting.clear()
+    A heading lasts until the next heading of its level. A label ends with its list, and a table head with its rows.
+    """
+    open_containers: list[Block] = []  # outermost first
+    # Code and comments belong to a label or a table only if its list or its rows continue below them. So their parent
+    # is not known until the next entry or heading.
+    pending: list[Block] = []
+
+    def innermost_container() -> Block | None:
+        return open_containers[-1] if open_containers else None
+
+    def close_labels_and_tables(next_block: Block | None) -> None:
+        while open_containers and open_containers[-1].kind is not Kind.HEADING:
+            if next_block and _contains(open_containers[-1], next_block):
+                break
+            open_containers.pop()
+
+    def place_pending_blocks() -> None:
+        for pending_block in pending:
+            pending_block.parent = innermost_container()
+            pending_block.section = _section_under(pending_block.parent)
+        pending.clear()
 
     for block in blocks:
-        if block.kind is not Kind.ENTRY and block.kind not in CONTAINERS:
-            waiting.append(block)
+        if block.kind is not Kind.ENTRY and block.kind not in CONTAINER_KINDS:
+            pending.append(block)
             continue
-        while containers and containers[-1].kind is not Kind.HEADING and not _contains(containers[-1], block):
-            containers.pop()
-        place_waiting()
-        while containers and not _contains(containers[-1], block):
-            containers.pop()
-        block.parent = containers[-1] if containers else None
-        if block.kind in CONTAINERS:
-            containers.append(block)
-    while containers and containers[-1].kind is not Kind.HEADING:
-        containers.pop()
-    place_waiting()
+
+        close_labels_and_tables(next_block=block)
+        place_pending_blocks()
+
+        while open_containers and not _contains(open_containers[-1], block):
+            open_containers.pop()
+        block.parent = innermost_container()
+        if block.kind in CONTAINER_KINDS:
+            open_containers.append(block)
+
+    close_labels_and_tables(next_block=None)
+    place_pending_blocks()
 
 
 def _contains(container: Block, block: Block) -> bool:
@@ -217,6 +276,9 @@ def _contains(container: Block, block: Block) -> bool:
 
 
 def _section_under(parent: Block | None) -> tuple[str, ...]:
+    """Return the `section` that the children of a block have."""
     if not parent:
         return ()
-    return (*parent.section, parent.title) if parent.kind in TITLES else parent.section
+    if parent.kind in TITLES:
+        return (*parent.section, parent.title)
+    return parent.section

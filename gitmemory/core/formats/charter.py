@@ -1,4 +1,4 @@
-"""The charter: the owner's goals and limits, and the files that it pulls in with `@path`."""
+"""The charter: the file with the owner's goals and limits (usually CLAUDE.md), and the files it imports by `@path`."""
 
 from __future__ import annotations
 
@@ -7,7 +7,9 @@ from gitmemory.core.markdown.hidden import veil
 from gitmemory.core.text.patterns import regex
 
 _CODE_SPAN = regex(r"`[^`\n]*`")
+# Matches "@docs/rules.md" and "@my\ notes.md", but not the "@" in an email address.
 _IMPORT = regex(r"(?<![^\s(*_])@((?:\\ |[^\s@]){1,400})")
+_TRAILING_PUNCTUATION = ".,;:!?)*_"
 
 
 class Charter(Role):
@@ -22,7 +24,19 @@ CHARTER = Charter()
 
 
 def imports_in(text: str) -> list[str]:
-    """Return each imported path, with and without the punctuation after it. Code and comments import nothing."""
-    visible = _CODE_SPAN.sub(" ", veil(text.replace("\r\n", "\n"))[0]) if "@" in text else ""
-    words = [word.replace("\\ ", " ").partition("#")[0] for word in _IMPORT.findall(visible)]
-    return [path for word in words for path in (word, word.rstrip(".,;:!?)*_")) if path]
+    """Return the paths that a charter imports, ignoring its code and comments.
+
+    Each path is listed twice, with and without trailing punctuation, which may belong to the sentence around it.
+    """
+    if "@" not in text:
+        return []
+
+    visible_text, _ = veil(text.replace("\r\n", "\n"))
+    prose = _CODE_SPAN.sub(" ", visible_text)
+
+    paths = []
+    for target in _IMPORT.findall(prose):
+        path, _, _anchor = target.replace("\\ ", " ").partition("#")
+        paths.append(path)
+        paths.append(path.rstrip(_TRAILING_PUNCTUATION))
+    return [path for path in paths if path]

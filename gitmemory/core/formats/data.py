@@ -1,4 +1,7 @@
-"""A memory in JSON, JSON Lines or YAML. Each leaf or list item is an entry. It is read, and never written."""
+"""The role of a memory file in JSON, JSON Lines or YAML.
+
+Each leaf value or list item is one entry. gitmemory reads such a file, but never writes it.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,12 @@
-"""The set phrases of a directive: that it stands, retires another, answers the agent or settles a proposal."""
+"""Write and recognise the fixed phrases that give a directive a special meaning.
+
+A *directive* is an instruction from the owner to the agent. The phrases are:
+
+    (standing)                   the directive stays in force after the agent has acknowledged it
+    Retires directive 3, "..."   it ends an earlier directive
+    Answer to 1a2b3c4d: ...      it answers a *need*, which is something that the agent asked of the owner
+    Accept 1a2b3c4d.             it is the verdict on a change that the agent proposed (or "Reject ...")
+"""
 
 from __future__ import annotations
 
@@ -9,68 +17,107 @@ from gitmemory.core.text import dates
 from gitmemory.core.text.patterns import regex
 from gitmemory.core.text.words import one_line, shorten
 
+# Matches "(standing)" and "[standing]".
 _STANDING = regex(r"(?i)[(\[] ?standing ?[)\]]")
-_RETIRES = regex(r'(?i)\W*retire[sd]? directive (?:no\.? ?|#)?(\d{1,6})\b(?:, "([^"]*)")?')
-_ANSWERS = regex(r"Answer to [0-9a-f]{8}: ")
+# Matches 'Retires directive 3, "No paid ads"'. The groups are the number and the optional quotation.
+_RETIREMENT = regex(r'(?i)\W*retire[sd]? directive (?:no\.? ?|#)?(\d{1,6})\b(?:, "([^"]*)")?')
+_ANSWER = regex(r"Answer to [0-9a-f]{8}: ")
+# Matches "Accept 1a2b3c4d" and "rejected 1a2b3c4d and 5e6f7a8b", but no question. The groups are the verb and the ids.
 _VERDICT = regex(r"(?i)\W*(?:owner\W+)?(accept|reject)(?:ed)?\b((?:\W+(?:and )?[0-9a-f]{8}\b)+)(?!.*\?)")
-_QUOTING = "The agent had written:"  # what follows is not the owner's, so no set phrase counts there
-_GIST_CHARS = 80
+
+_AGENT_QUOTE_INTRO = "The agent had written:"  # the owner did not write what follows, so no phrase counts there
+_MAX_EXCERPT_CHARS = 80
 
 
 def as_standing(text: str) -> str:
-    return text if _STANDING.search(text) else f"{text.rstrip()} (standing)"
+    """Return the text with "(standing)" at its end, unless it already has that mark."""
+    if _STANDING.search(text):
+        return text
+    return f"{text.rstrip()} (standing)"
 
 
 def as_retirement(number: int, said: ParsedDirective, reason: str) -> str:
-    """It quotes the words too, as the numbers shift when a directive is archived."""
-    return f'Retires directive {number}, "{_gist(said)}". {reason}'.strip()
+    """Return the text of a directive that retires an earlier one.
+
+    It quotes the earlier directive as well as its number, because the numbers shift when a directive is archived.
+    """
+    return f'Retires directive {number}, "{_excerpt(said)}". {reason}'.strip()
 
 
 def as_answer(need: str, answer: str, question: str) -> str:
-    return f'Answer to {need}: {answer.strip()}\n{_QUOTING} "{one_line(question)}"'
+    """Return the text of a directive that answers the agent's question. `need` is the id of the question."""
+    return f'Answer to {need}: {answer.strip()}\n{_AGENT_QUOTE_INTRO} "{one_line(question)}"'
 
 
 def as_verdict(is_accepted: bool, proposal: str, reason: str, change: str) -> str:
-    verdict = f"{'Accept' if is_accepted else 'Reject'} {proposal}."
-    return "\n".join(filter(None, [verdict, reason.strip(), f'{_QUOTING} "{one_line(change)}"']))
+    """Return the text of a directive that accepts or rejects a proposed change. `proposal` is the proposal's id."""
+    verb = "Accept" if is_accepted else "Reject"
+    lines = [f"{verb} {proposal}."]
+    if reason.strip():
+        lines.append(reason.strip())
+    lines.append(f'{_AGENT_QUOTE_INTRO} "{one_line(change)}"')
+    return "\n".join(lines)
 
 
 def verdict_on(proposal: str, text: str) -> bool | None:
-    """Whether a line opens by accepting the proposal with this id, or by rejecting it. None if no line does."""
-    found = (_VERDICT.match(dates.without_leading(line.lstrip("-*+ "))) for line in _owners(text).splitlines())
-    verdicts = [match[1].lower() == "accept" for match in found if match and proposal in match[2].lower()]
-    return verdicts[-1] if verdicts else None
+    """Return True if a directive accepts the proposal with this id, False if it rejects it, and None if neither.
+
+    A verdict must start its line. If there are several, the last one counts.
+    """
+    is_accepted = None
+    for line in _strip_agent_quote(text).splitlines():
+        match = _VERDICT.match(dates.without_leading(line.lstrip("-*+ ")))
+        if not match:
+            continue
+        verb, proposal_ids = match.groups()
+        if proposal in proposal_ids.lower():
+            is_accepted = verb.lower() == "accept"
+    return is_accepted
 
 
 def is_standing(text: str) -> bool:
-    return bool(_STANDING.search(_owners(text)))
+    """Return whether the owner marked a directive with "(standing)"."""
+    return bool(_STANDING.search(_strip_agent_quote(text)))
 
 
 def is_passing(text: str) -> bool:
-    """Whether it is an answer, a verdict or a retirement, whose work is done once the agent has acknowledged it."""
-    return bool(_ANSWERS.search(text) or _VERDICT.search(text) or "Retires directive " in text) and not is_standing(
-        text
-    )
+    """Return whether a directive is finished as soon as the agent has acknowledged it.
+
+    That is so for an answer, a verdict or a retirement, unless it is marked as standing.
+    """
+    has_one_off_phrase = _ANSWER.search(text) or _VERDICT.search(text) or "Retires directive " in text
+    return bool(has_one_off_phrase) and not is_standing(text)
 
 
 def names(text: str, need: str) -> bool:
-    return need in _owners(text).lower()
+    """Return whether the owner's words in a directive contain the id `need`."""
+    return need in _strip_agent_quote(text).lower()
 
 
 def retired_by(said: ParsedDirective, earlier: Sequence[ParsedDirective]) -> int | None:
-    """The place, among the directives before it, of the one that it ends."""
-    if not (found := _RETIRES.match(said.body)):
+    """Return the index in `earlier` of the directive that this directive retires, or None if it retires none.
+
+    Where the number and the quotation point to different directives, the quotation wins.
+    """
+    match = _RETIREMENT.match(said.body)
+    if not match:
         return None
-    numbered = int(found[1]) - 1
-    quoted = [at for at, directive in enumerate(earlier) if _gist(directive) == found[2]]
-    if quoted and numbered not in quoted:
-        return quoted[-1]
-    return numbered if 0 <= numbered < len(earlier) else None
+
+    number, quotation = match.groups()
+    numbered_index = int(number) - 1
+    quoted_indexes = [index for index, candidate in enumerate(earlier) if _excerpt(candidate) == quotation]
+    if quoted_indexes and numbered_index not in quoted_indexes:
+        return quoted_indexes[-1]
+    if 0 <= numbered_index < len(earlier):
+        return numbered_index
+    return None
 
 
-def _gist(said: ParsedDirective) -> str:
-    return shorten(_STANDING.sub("", _owners(said.body)).replace('"', "'"), _GIST_CHARS)
+def _excerpt(directive: ParsedDirective) -> str:
+    """Return the start of a directive, in a form that fits between double quotes."""
+    words = _STANDING.sub("", _strip_agent_quote(directive.body))
+    return shorten(words.replace('"', "'"), _MAX_EXCERPT_CHARS)
 
 
-def _owners(text: str) -> str:
-    return text.partition(_QUOTING)[0]
+def _strip_agent_quote(text: str) -> str:
+    return text.partition(_AGENT_QUOTE_INTRO)[0]

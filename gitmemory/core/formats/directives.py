@@ -1,4 +1,11 @@
-"""The directive log: the owner's words, apart from the agent's acks."""
+"""Read the directive log: the owner's instructions to the agent (usually HUMAN_DIRECTIVE.md).
+
+Each instruction is a *directive*. The agent acknowledges it with an *ack* below it. This module keeps the two apart:
+
+    ## 2026-03-01 — owner
+    No paid ads.
+    > ack: ads paused
+"""
 
 from __future__ import annotations
 
@@ -6,19 +13,20 @@ import re
 from collections.abc import Mapping, Sequence
 from datetime import date
 from functools import lru_cache
-from itertools import pairwise, takewhile
+from itertools import pairwise
 from typing import NamedTuple
 
+from gitmemory.core.formats.directive_entries import ACK, group_into_entries
 from gitmemory.core.formats.role import AppendOnly, Disturbance, Record
 from gitmemory.core.markdown.blocks import BULLET
-from gitmemory.core.markdown.document import Document, Grouping, Heading
+from gitmemory.core.markdown.document import Document, Grouping
 from gitmemory.core.markdown.entry import Entry
 from gitmemory.core.markdown.marks import Marks
 from gitmemory.core.text import dates
 from gitmemory.core.text.patterns import regex
-from gitmemory.core.text.words import one_line, plain
+from gitmemory.core.text.words import plain
 
-ACK = regex(r"(?:>[ \t]*)?[*_]{0,2}ack\b[^:\n]{0,40}:", re.IGNORECASE)
+# Matches words that describe the log itself, as in "This file has my instructions, newest first".
 _ABOUT_THE_FILE = regex(
     r"(?i)\b(?:th(?:is|e) (?:file|document|log|page|list)|below|here|append\w*|(?:newest|latest|oldest"
     r"|most recent) (?:\w+ )?(?:first|last|at|on|wins)"
@@ -26,39 +34,53 @@ _ABOUT_THE_FILE = regex(
     r"|read (?:by|at|on)|format:"
     r"|ce fichier|diese datei|este archivo)\b|本文件|此文件"
 )
-_ARCHIVE = regex(
+# Matches a heading such as "Archived", "Old directives" or "Done (2025)".
+_ARCHIVE_HEADING = regex(
     r"(?i)\W*(?:archived?|archives|old(?:er)?|past|previous|superseded|expired|obsolete|retired|inactive"
     r"|revoked|withdrawn|cancell?ed|completed|done|resolved|processed|handled|no longer \w+|not in force"
     r"|archiv|archivo|归档|已归档|已完成)"
     r"(?: (?:directives|orders|instructions|messages|items|entries))?\W*(?:$|[(/—–:-])"
     r"|\D*\barchiv(?:ed|ée?s?|iert\w*|ad[oa]s?|iat[aeio])\W*(?:$|[(/—–:-])"  # any words, and then "archived"
 )
+# Matches "~~No paid ads.~~", with or without acks below it.
+_STRUCK_OUT = regex(r"(?s)~~.*~~(?:\n>.*)?")
+# Matches the "owner: " that follows the date in "2026-03-01 — owner: No paid ads".
+_AUTHOR_PREFIX = regex(r"^[^:\n]{1,40}: ")
+_MAX_DATE_PREFIX_CHARS = 30
 
 
 class ParsedDirective(NamedTuple):
+    """A directive, split into the owner's words and the agent's acks."""
+
     entry: Entry
-    words: str  # the owner's, from the heading on
+    words: str  # what the owner wrote, including the heading
     acks: tuple[str, ...]
-    whole: Entry  # the entry that it is, or that it was typed at the end of
+    whole: Entry  # the same as `entry`, unless this directive was typed at the end of another directive's entry
 
     @property
     def identity(self) -> str:
-        """What stays the same through acks, re-wrapping and a change of bullets."""
-        lines = (line[bullet.end() :] if (bullet := BULLET.match(line)) else line for line in self.words.split("\n"))
-        return plain("".join(line.lstrip("> ") for line in lines))
+        """The owner's words in a form that acks, re-wrapping and other bullets do not change."""
+        lines = []
+        for line in self.words.split("\n"):
+            bullet = BULLET.match(line)
+            if bullet:
+                line = line[bullet.end() :]
+            lines.append(line.lstrip("> "))
+        return plain("".join(lines))
 
     @property
     def marks(self) -> Marks:
-        """The marks in the owner's words alone, so that an ack lends the directive no date."""
+        """The date and other marks in the owner's words alone, so that a date in an ack does not count."""
         return self.entry._replace(text=self.words).marks
 
     @property
     def body(self) -> str:
-        """The words without their date and author."""
+        """The owner's words without their date and author."""
         if self.entry.shape == "directive":
-            return self.words.partition("\n")[2] or self.words
-        if " — " in self.words[:30]:
-            return re.sub(r"^[^:\n]{1,40}: ", "", dates.without_leading(self.words))
+            _heading, _, below_heading = self.words.partition("\n")
+            return below_heading or self.words
+        if " — " in self.words[:_MAX_DATE_PREFIX_CHARS]:
+            return _AUTHOR_PREFIX.sub("", dates.without_leading(self.words))
         return self.words
 
 
@@ -72,34 +94,42 @@ class DirectiveLog(AppendOnly):
 
     @property
     def grouping(self) -> Grouping:
-        return _grouped
+        return group_into_entries
 
     def records(self, document: Document) -> list[Record]:
-        return _records(document)
+        return _read_records(document)
 
     def dated(self, document: Document, entries: list[Entry]) -> list[Entry]:
         return [entry for entry in entries if entry not in preamble_of(document)]
 
     def known_by(self, document: Document) -> Mapping[Entry, Record]:
-        """A directive is known by the owner's words, so that an ack changes nothing."""
-        return {record.entry: record for record in _records(document)}
+        """Identify each directive by the owner's words, so that adding an ack does not make it another directive."""
+        return {record.entry: record for record in _read_records(document)}
 
-    def disturbance(self, before: Document, now: Document) -> Disturbance | None:
-        old = dict.fromkeys(record.identity for record in _records(before))
-        kept = {record.identity: record for record in reversed(_records(now)) if record.identity in old}
-        in_order = sorted(kept.values(), key=lambda record: record.entry.line)
-        for due, found in zip([identity for identity in old if identity in kept], in_order, strict=True):
-            if due != found.identity:
-                return Disturbance(found.entry, "this directive was moved", "put it back: the last directive wins.")
+    def find_indirect_edit(self, before: Document, now: Document) -> Disturbance | None:
+        """Return the first directive that was moved. The order matters, because the last directive wins."""
+        old_identities = dict.fromkeys(record.identity for record in _read_records(before))
+        kept: dict[str, Record] = {}  # in their new order
+        for record in _read_records(now):
+            if record.identity in old_identities:
+                kept.setdefault(record.identity, record)
+
+        old_order = [identity for identity in old_identities if identity in kept]
+        for expected_identity, record in zip(old_order, kept.values(), strict=True):
+            if record.identity != expected_identity:
+                return Disturbance(record.entry, "this directive was moved", "put it back: the last directive wins.")
         return None
 
     def superseded(self, before: Document, now: Document, fresh: Sequence[Record]) -> set[int]:
-        """A further bullet under the last dated heading appends to the log."""
-        for last in _records(before)[-1:]:
-            added = (
-                record.words[len(last.words) + 1 :] for record in fresh if record.words.startswith(last.words + "\n")
-            )
-            if last.entry.shape == "directive" and any(map(BULLET.match, added)):
+        """Return the line of the last directive if it only gained a bullet at its end, which counts as appending."""
+        old_records = _read_records(before)
+        if not old_records or old_records[-1].entry.shape != "directive":
+            return set()
+
+        last = old_records[-1]
+        old_text = last.words + "\n"
+        for record in fresh:
+            if record.words.startswith(old_text) and BULLET.match(record.words.removeprefix(old_text)):
                 return {last.entry.line}
         return set()
 
@@ -109,156 +139,184 @@ DIRECTIVES = DirectiveLog()
 
 @lru_cache(maxsize=8)
 def read_directives(document: Document) -> list[ParsedDirective]:
-    """Oldest first, after the archived ones. One with no date is as new as its place makes it."""
-    said = _in_file_order(document)[:: -1 if is_newest_first(document) else 1]
-    ranks, day = {}, date.min
-    for directive, own in zip(said, dates.settled([each.marks.stamp() for each in said]), strict=True):
-        day = own or day
-        ranks[directive.entry] = (not is_archived(document, directive.entry), day)
-    return sorted(said, key=lambda each: ranks[each.entry])
+    """Return the archived directives and then the active ones, each group oldest first.
+
+    A directive with no date counts as being from the same day as the one before it.
+    """
+    directives = _read_in_file_order(document)
+    if is_newest_first(document):
+        directives = directives[::-1]
+    days = dates.settled([directive.marks.stamp() for directive in directives])
+
+    sort_keys = {}
+    current_day = date.min
+    for directive, day in zip(directives, days, strict=True):
+        current_day = day or current_day
+        is_active = not is_archived(document, directive.entry)
+        sort_keys[directive.entry] = (is_active, current_day)
+    return sorted(directives, key=lambda directive: sort_keys[directive.entry])
 
 
 def in_force(document: Document) -> list[ParsedDirective]:
-    """The directives that are not archived, in the file's order."""
-    return [directive for directive in _in_file_order(document) if not is_archived(document, directive.entry)]
+    """Return the directives that are not archived, in file order."""
+    return [directive for directive in _read_in_file_order(document) if not is_archived(document, directive.entry)]
 
 
 def is_newest_first(document: Document) -> bool:
-    return _ways(document) == {True}
+    """Return whether the log certainly has its newest directive at the top."""
+    return _guess_newest_first(document) == {True}
 
 
 def doubt_about_order(document: Document) -> str:
-    is_clear = len(_ways(document)) == 1
-    if is_clear:
+    """Return a warning if ambiguous dates leave it unclear which directive is the newest, and otherwise ""."""
+    if len(_guess_newest_first(document)) == 1:
         return ""
-    return "Which is newest is not known: either number in their dates could be the month."
+    return "The newest directive is not known: either number in their dates could be the month."
 
 
-def _ways(document: Document) -> set[bool]:
-    """For each reading of the dates, whether more steps from one directive to the next go back in time than on."""
-    marks = [directive.marks for directive in in_force(document)]
-    ways = set()
-    for days in dates.readings([each.stamp() for each in marks]):
-        moments = [(day, each.clock) for day, each in zip(days, marks, strict=True) if day]
-        steps = ((old, new) for old, new in pairwise(moments) if old[0] != new[0] or (old[1] and new[1]))
-        ways.add(sum((new < old) - (new > old) for old, new in steps) > 0)
-    return ways
+def _guess_newest_first(document: Document) -> set[bool]:
+    """Return the possible answers to "is the log newest first?".
+
+    Dates such as 03/04/2026 can be read in two ways, so the set may contain both True and False.
+    """
+    all_marks = [directive.marks for directive in in_force(document)]
+    answers = set()
+    for days in dates.readings([marks.stamp() for marks in all_marks]):
+        moments = [(day, marks.clock) for day, marks in zip(days, all_marks, strict=True) if day]
+        steps_back = 0
+        steps_forward = 0
+        for (upper_day, upper_time), (lower_day, lower_time) in pairwise(moments):
+            if upper_day == lower_day and not (upper_time and lower_time):
+                continue  # nothing says which of the two came first
+            if (lower_day, lower_time) < (upper_day, upper_time):
+                steps_back += 1
+            elif (lower_day, lower_time) > (upper_day, upper_time):
+                steps_forward += 1
+        answers.add(steps_back > steps_forward)
+    return answers
 
 
 def is_archived(document: Document, entry: Entry) -> bool:
-    """Under a heading such as "Archived" that is not the file's title, or struck out."""
-    is_titled = bool(entry.section) and document.outline.headings[0][2:4] == (1, entry.section[:1])
-    words = dates.without_leading(entry.text.partition("\n")[2] or entry.text)
-    return any(map(_ARCHIVE.match, entry.section[is_titled:])) or bool(re.fullmatch(r"(?s)~~.*~~(?:\n>.*)?", words))
+    """Return whether a directive is struck out, or is under a heading such as "Archived"."""
+    titles = entry.section
+    if titles:
+        first_heading = document.outline.headings[0]
+        if first_heading.level == 1 and first_heading.section == titles[:1]:
+            titles = titles[1:]  # the title of the whole file archives nothing
+    if any(_ARCHIVE_HEADING.match(title) for title in titles):
+        return True
+
+    _heading, _, below_heading = entry.text.partition("\n")
+    words = dates.without_leading(below_heading or entry.text)
+    return bool(_STRUCK_OUT.fullmatch(words))
 
 
 @lru_cache(maxsize=8)
 def preamble_of(document: Document) -> list[Entry]:
-    """What speaks of the file itself, above the first dated directive. Anything else there may be an order."""
-    above = takewhile(lambda entry: entry.shape != "directive" and not entry.marks.stamp(), document.entries)
-    return [entry for entry in above if entry.shape in ("paragraph", "quote") and _ABOUT_THE_FILE.search(entry.text)]
+    """Return the paragraphs above the first dated directive that describe the file itself.
+
+    Any other text up there may be an instruction, so it is treated as a directive.
+    """
+    preamble = []
+    for entry in document.entries:
+        if entry.shape == "directive" or entry.marks.stamp():
+            break
+        if entry.shape in ("paragraph", "quote") and _ABOUT_THE_FILE.search(entry.text):
+            preamble.append(entry)
+    return preamble
+
+
+def identity_of(text: str) -> str:
+    """Return the `ParsedDirective.identity` of a directive of which only the text is known, as in the history."""
+    entry = Entry(line=0, end_line=0, text=text, shape="directive", section=())
+    return _parse_directive(entry).identity
 
 
 @lru_cache(maxsize=8)
-def _wholes(document: Document) -> list[ParsedDirective]:
+def _read_records(document: Document) -> list[Record]:
+    return [Record(directive.identity, directive.entry, directive.words) for directive in _parse_entries(document)]
+
+
+@lru_cache(maxsize=8)
+def _parse_entries(document: Document) -> list[ParsedDirective]:
+    """Return one directive for each entry, leaving out the preamble and placeholders such as "None yet"."""
     return [
-        _said(entry) for entry in document.entries if not entry.marks.is_filler and entry not in preamble_of(document)
+        _parse_directive(entry)
+        for entry in document.entries
+        if not entry.marks.is_filler and entry not in preamble_of(document)
     ]
 
 
 @lru_cache(maxsize=8)
-def _in_file_order(document: Document) -> list[ParsedDirective]:
-    return [part for whole in _wholes(document) for part in _parts(document, whole)]
+def _read_in_file_order(document: Document) -> list[ParsedDirective]:
+    directives = []
+    for directive in _parse_entries(document):
+        directives += _split_after_acks(document, directive)
+    return directives
 
 
-def _parts(document: Document, said: ParsedDirective) -> list[ParsedDirective]:
-    """What is typed below an ack, with no heading of its own, is a further directive: that ack was not for it."""
-    whole = said.entry
-    lines = whole.text.split("\n")
-    starts = [at for at in range(2, len(lines)) if _starts_a_part(lines, at)] if said.acks else []
-    if whole.shape != "directive" or not starts:
-        return [said]
-    written = [at for at in range(whole.line + 1, whole.end_line + 1) if document.lines[at - 1].strip()]
-    numbers = [whole.line, *written[1 - len(lines) :]]
+def _split_after_acks(document: Document, directive: ParsedDirective) -> list[ParsedDirective]:
+    """Split a directive wherever the owner typed more below an ack, without adding a heading.
+
+    The later text is a directive of its own, because the ack above it was not a reply to it.
+    """
+    entry = directive.entry
+    if entry.shape != "directive" or not directive.acks:
+        return [directive]
+
+    lines = entry.text.split("\n")
+    split_points = [index for index in range(2, len(lines)) if _is_text_after_ack(lines, index)]
+    if not split_points:
+        return [directive]
+
+    # The entry's text has no blank lines, so find the line of the file that each of its lines came from.
+    heading, *body = lines
+    below_heading = range(entry.line + 1, entry.end_line + 1)
+    non_blank = [number for number in below_heading if document.lines[number - 1].strip()]
+    line_numbers = [entry.line, *non_blank[-len(body) :]]
+
     parts = []
-    for start, end in pairwise([0, *starts, len(lines)]):
-        part = whole._replace(line=numbers[start], end_line=numbers[end - 1], text="\n".join(lines[start:end]))
-        part = part._replace(shape="paragraph", section=(*whole.section, lines[0])) if start else part
-        parts.append(_said(part)._replace(whole=whole))
+    for start, end in pairwise([0, *split_points, len(lines)]):
+        text = "\n".join(lines[start:end])
+        part = entry._replace(line=line_numbers[start], end_line=line_numbers[end - 1], text=text)
+        if start > 0:
+            part = part._replace(shape="paragraph", section=(*entry.section, heading))
+        parts.append(_parse_directive(part)._replace(whole=entry))
     return parts
 
 
-def _starts_a_part(lines: Sequence[str], at: int) -> bool:
-    if not lines[at - 1].startswith(">") or lines[at].startswith((">", "<!--")) or not re.search(r"\w", lines[at]):
+def _is_text_after_ack(lines: Sequence[str], index: int) -> bool:
+    """Return whether `lines[index]` is ordinary text that directly follows a block quote with an ack in it."""
+    line = lines[index]
+    if line.startswith((">", "<!--")) or not re.search(r"\w", line):
         return False
-    return any(map(ACK.match, takewhile(lambda line: line.startswith(">"), reversed(lines[:at]))))
+
+    for index_above in reversed(range(index)):
+        if not lines[index_above].startswith(">"):
+            return False
+        if ACK.match(lines[index_above]):
+            return True
+    return False
 
 
-def identity_of(text: str) -> str:
-    """The identity of a directive, from its text in the history."""
-    return _said(Entry(0, 0, text, "directive", ())).identity
-
-
-@lru_cache(maxsize=8)
-def _records(document: Document) -> list[Record]:
-    return [Record(said.identity, said.entry, said.words) for said in _wholes(document)]
-
-
-def _said(entry: Entry) -> ParsedDirective:
-    first, *rest = entry.text.split("\n")
-    words: list[str] = [first]
+def _parse_directive(entry: Entry) -> ParsedDirective:
+    """Sort the lines of an entry into the owner's words and the agent's acks."""
+    first_line, *other_lines = entry.text.split("\n")
+    owner_lines = [first_line]
     acks: list[str] = []
-    in_ack = False
-    for line in map(str.strip, rest):
-        opens = ACK.match(line) if line.startswith(">") else None
-        in_ack = bool(opens) or (in_ack and line.startswith(">"))
-        if opens:
-            acks.append(line[opens.end() :].strip("*_ "))
-        elif in_ack:
+    is_inside_ack = False
+
+    for line in other_lines:
+        line = line.strip()
+        is_quoted = line.startswith(">")
+        ack_start = ACK.match(line) if is_quoted else None
+        if ack_start:
+            acks.append(line[ack_start.end() :].strip("*_ "))
+            is_inside_ack = True
+        elif is_inside_ack and is_quoted:
             acks[-1] = f"{acks[-1]} {line.lstrip('> ')}".strip()
         else:
-            words.append(line)
-    return ParsedDirective(entry, "\n".join(words), tuple(acks), entry)
+            owner_lines.append(line)
+            is_inside_ack = False
 
-
-def _grouped(document: Document) -> list[Entry]:
-    """A dated heading takes all the text below it. Elsewhere each block stands alone, with its acks."""
-    headings, last_line = document.outline.headings, len(document.lines)
-    entries: list[Entry] = []
-    for index, heading in enumerate(headings):
-        if _is_dated(heading) and (heading.level > 1 or index or len(headings) == 1):
-            ends = (headings[at] for at in range(index + 1, len(headings)))
-            end = next((each.line - 1 for each in ends if each.level <= heading.level or _is_dated(each)), last_line)
-            while end > heading.end_line and not document.lines[end - 1].strip(" \t-*_"):
-                end -= 1
-            body = [_tidied(line) for line in document.lines[heading.end_line : end]]
-            text = "\n".join(filter(None, [heading.section[-1], *body]))
-            entries.append(Entry(heading.line, end, text, "directive", heading.section[:-1]))
-    taken = {line for entry in entries for line in range(entry.line, entry.end_line + 1)}
-    loose: list[Entry] = []
-    for block in document.blocks:
-        if block.line in taken:
-            continue
-        if loose and block.shape == "quote" and ACK.match(block.text):
-            loose[-1] = loose[-1]._replace(end_line=block.end_line, text=f"{loose[-1].text}\n> {block.text}")
-        elif loose and _continues(loose[-1], block):
-            loose[-1] = loose[-1]._replace(end_line=block.end_line, text=f"{loose[-1].text}\n{block.text}")
-        else:
-            loose.append(block)
-    return sorted(entries + loose)
-
-
-def _tidied(line: str) -> str:
-    words = one_line(line)
-    return f"- {words[2:]}" if words[:2] in ("* ", "+ ") else words
-
-
-def _is_dated(heading: Heading) -> bool:
-    return dates.stamp(heading.section[-1]) is not None
-
-
-def _continues(entry: Entry, block: Entry) -> bool:
-    """A paragraph that is only a date and a name does the work of a heading."""
-    first = entry.text.partition("\n")[0]
-    is_title = entry.shape == "paragraph" and dates.leading(first) and len(dates.without_leading(first).split()) <= 1
-    return bool(is_title) and entry.section == block.section and not dates.leading(block.text)
+    return ParsedDirective(entry, "\n".join(owner_lines), tuple(acks), whole=entry)

@@ -1,4 +1,4 @@
-"""The memory: what the agent believes."""
+"""The role of the main memory file (usually MEMORY.md): dated entries that say what the agent believes."""
 
 from __future__ import annotations
 

@@ -1,4 +1,7 @@
-"""Notes: free-form files beside the memory, often one a day. No cap, order, date or source is asked of them."""
+"""The role of notes: free-form files beside the memory, often one for each day.
+
+Notes have no size cap and no required order, and their entries need no date or source.
+"""
 
 from __future__ import annotations
 
@@ -11,7 +14,8 @@ from gitmemory.core.base.root import Root
 from gitmemory.core.formats.role import Role
 from gitmemory.core.text.patterns import regex
 
-_DAY = regex(r"(?<!\d)((?:19|20)\d\d)([-_./]?)(\d\d)\2(\d\d)(?!\d)")
+# Matches "2026-03-02", "2026/03/02" and "20260302". The groups are the year, the separator, the month and the day.
+_DATE_IN_PATH = regex(r"(?<!\d)((?:19|20)\d\d)([-_./]?)(\d\d)\2(\d\d)(?!\d)")
 
 
 class Notes(Role):
@@ -23,8 +27,8 @@ NOTES = Notes()
 
 
 def day_of_note(path: str) -> date | None:
-    """The date in its name, as in memory/2026-03-02.md or journal/2026/03/02.md."""
-    for year, _, month, day in reversed(_DAY.findall(path)):
+    """Return the date in a note's path, as in memory/2026-03-02.md or journal/2026/03/02.md, or None."""
+    for year, _separator, month, day in reversed(_DATE_IN_PATH.findall(path)):
         try:
             return date(int(year), int(month), int(day))
         except ValueError:
@@ -33,16 +37,21 @@ def day_of_note(path: str) -> date | None:
 
 
 def newest_first(paths: Iterable[str]) -> list[str]:
-    """The dated ones among these notes."""
-    dated = [(day, path.removesuffix(".md"), path) for path in paths if (day := day_of_note(path))]
-    return [path for _, _, path in sorted(dated, reverse=True)]
+    """Return the paths that have a date in them, newest first."""
+    dated_paths = []
+    for path in paths:
+        day = day_of_note(path)
+        if day:
+            dated_paths.append((day, path.removesuffix(".md"), path))
+    dated_paths.sort(reverse=True)
+    return [path for _day, _stem, path in dated_paths]
 
 
 def is_note(path: str, globs: Iterable[str], root: Root) -> bool:
-    """Whether a path that has no other role is a note."""
+    """Return whether a path matches one of the globs for notes. The caller checks that it has no other role."""
     return not is_ours(path, root) and any(fits(path, glob) for glob in globs)
 
 
 def is_ours(path: str, root: Root) -> bool:
-    """Whether it is the config, a skill, or in a folder of ours. None of those is a note."""
+    """Return whether a path is the config, a skill, or in one of gitmemory's own folders. Those are never notes."""
     return path == root.config or root.keeps(path) or is_skill_file(path)

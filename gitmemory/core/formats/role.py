@@ -1,4 +1,9 @@
-"""What a role is: how its file is read, what identifies an entry, and the traits that the rules and writers go by."""
+"""The base classes for roles.
+
+A file's *role* is what it is for: charter, directives, ledger, to-do list, memory or notes. The role decides how the
+file is split into *entries* (list items, table rows or paragraphs) and what identifies an entry. Its class attributes
+tell the rules, the merge and the writing commands how to treat the file.
+"""
 
 from __future__ import annotations
 
@@ -13,142 +18,160 @@ from gitmemory.core.markdown.document import Document, Grouping
 from gitmemory.core.markdown.entry import Entry
 from gitmemory.core.text.words import plain
 
+# One operation reads the same file many times, and in an audit each version is also the parent of the next commit.
+_cached_document = lru_cache(maxsize=16)(Document)
+
 
 class Order(Enum):
+    """The order in which a file keeps its entries."""
+
     NEWEST_FIRST = auto()
     OLDEST_FIRST = auto()
     BY_HAND = auto()
 
 
 class Record(NamedTuple):
-    """An entry, with the words that are its own and what stays the same when they are laid out anew."""
+    """An entry, with the key by which it is recognised in another version of the file."""
 
-    identity: str
+    identity: str  # stays the same when the entry is only reformatted
     entry: Entry
-    words: str
+    words: str  # the entry's text; for a directive, without the agent's replies
 
 
 class Overlap(NamedTuple):
-    """In a merge, the lines of those entries that the other side added which need more than a look at their words."""
+    """The entries that "theirs" added in a merge, and whose words alone do not show whether "ours" added them too.
+
+    Both fields contain line numbers in "theirs".
+    """
 
     doubled: Collection[int] = ()  # we added the same thing, in other words
-    separate: Collection[int] = ()  # another thing, even if we added the same words
+    separate: Collection[int] = ()  # a different thing, even if we added the same words
 
 
 class Role:
-    """The defaults are those of a file that has no role, such as the config or a skill."""
+    """What a file is for. The defaults describe a file that has no role, such as the config or a skill."""
 
-    name = ""  # its key under [files] and [caps]
-    cues: tuple[str, ...] = ()  # words that give the role to a file that no config names
+    name = ""  # its key under [files] and [caps] in the config
+    cues: tuple[str, ...] = ()  # a file that the config does not list gets this role if its name has one of these words
     order = Order.BY_HAND
-    is_dated = False  # its entries need a date
+    is_dated = False  # each entry needs a date
     is_dated_by_heading = False  # an entry is usually a dated heading with the text below it
-    is_owners = False  # a change must be disclosed, and no writer makes one
-    is_pruned = False  # its entries come and go, and `compact` shrinks it
-    may_be_many = False  # it may have several files
-    has_labels = False  # a line that only introduces a list works as a heading
-    is_merged = True  # by entry, through the merge driver
-    is_searched = True  # by `search` and `log`, without being named
-    dating_advice = "start it with its date, as in {today}."
+    is_owners = False  # a change needs a Charter-Change trailer, and gitmemory's commands never make one
+    is_pruned = False  # removing entries is normal, and `compact` shrinks the file
+    may_be_many = False  # several files can have this role
+    has_labels = False  # a line that only introduces a list, such as "Reasons:", works as a heading
+    is_merged = True  # the merge driver merges the file entry by entry
+    is_searched = True  # `search` and `log` cover the file by default
+    dating_advice = "start it with its date, as in {today}."  # the help text for an entry with no date
 
     @property
     def grouping(self) -> Grouping | None:
-        """How blocks make entries. None makes each block one."""
+        """The function that groups the file's blocks into entries, or None if each block is one entry."""
         return None
 
     def read(self, text: str, cache: object = None) -> Document:
-        return _document(text, self.grouping, cache=cache, has_labels=self.has_labels)
+        return _cached_document(text, self.grouping, cache=cache, has_labels=self.has_labels)
 
     def known_by(self, document: Document) -> Mapping[Entry, Record]:
-        """The entries that are known by a part of their text. Any other is known by all of it."""
+        """Return the record of each entry that is identified by only a part of its text.
+
+        Every other entry is identified by all of its text.
+        """
         return {}
 
     def dated(self, document: Document, entries: list[Entry]) -> list[Entry]:
-        """The entries, among these, that need a date."""
+        """Return those of `entries` that need a date."""
         return entries
 
     def records(self, document: Document) -> list[Record]:
-        """The entries that say something."""
+        """Return a record for each entry, except for placeholders such as "None yet"."""
         return [Record(plain(entry.text), entry, entry.text) for entry in document.entries if not entry.marks.is_filler]
 
-    def is_revision(self, old: Record, new: Record, documents: tuple[Document, Document]) -> bool | None:
-        """Whether `new` is `old` as someone edited it, or None if only their wording can say. Each has its document."""
+    def is_revision(self, old: Record, new: Record, old_document: Document, new_document: Document) -> bool | None:
+        """Return whether `new` is an edited version of `old`, or None if the caller must judge by their wording."""
         return None
 
     def standing(self, document: Document) -> list[Entry]:
-        """The entries that would be missed."""
+        """Return the entries whose removal would be a loss. That leaves out placeholders and finished tasks."""
         return [entry for entry in document.entries if not entry.marks.is_filler]
 
     def readable(self, document: Document) -> list[Entry]:
-        """The entries that are read as what the role keeps."""
+        """Return the entries that the role recognises as its content. For a to-do list, those are the tasks."""
         return document.entries
 
     def task_name(self, entry: Entry) -> str:
-        """Return the words that a task keeps when it is blocked, unblocked or ticked, or "" if it is no task."""
+        """Return the words that a task keeps when it is blocked, unblocked or ticked, or "" if it is not a task."""
         return ""
 
     def overlap(self, base: Document, ours: Document, theirs: Document) -> Overlap:
+        """Return which of their new entries duplicate one of ours, and which do not, where the words would mislead."""
         return Overlap()
 
     def doubts(self, base: Document, ours: Document, theirs: Document) -> list[str]:
-        """What a merge of these keeps twice because it cannot tell whether that is one thing or two."""
+        """Return a warning for each pair of entries that a merge keeps because it cannot tell if they are the same."""
         return []
 
     def copies(self, document: Document) -> list[Entry]:
-        """The entries that are surely another one again, and so no records."""
+        """Return the entries that are certainly copies of another entry. `records` leaves them out."""
         return []
 
     def tidied(self, document: Document, *sides: Document) -> Document:
-        """A file whose entries were just put together from these `sides`, with what follows from them made right."""
+        """Return a file that was just merged from `sides`, with its list numbers or totals brought up to date."""
         return document
 
 
 class Disturbance(NamedTuple):
+    """A record whose meaning changed although its text did not, with the message and help text for the finding."""
+
     entry: Entry
     message: str
     help: str
 
 
 class AppendOnly(Role, ABC):
-    """A role whose entries are a record, and stay as they were written."""
+    """A role whose entries must stay as they were written: the directive log and the ledger."""
 
     order = Order.OLDEST_FIRST
     is_dated = True
-    noun: str  # for one record
-    correction: str  # what to do in place of an edit
+    noun: str  # what messages call one record, such as "ledger row"
+    correction: str  # the help text that says what to do instead of editing a record
 
     @abstractmethod
-    def disturbance(self, before: Document, now: Document) -> Disturbance | None:
-        """The first record that means something else now, though its words are as they were."""
+    def find_indirect_edit(self, before: Document, now: Document) -> Disturbance | None:
+        """Return the first record whose meaning changed although its text did not, or None."""
 
     def has_only_grown(self, before: Document, now: Document) -> bool:
-        """True only if every record is surely still there. It spares a long file the comparison of each."""
+        """Return True only if every old record is certainly still there. This is a shortcut for long files."""
         return False
 
-    def flaws(self, document: Document) -> Mapping[int, set[str]]:
-        """The parts of each line, other than its date, that have a finding of their own and so may be mended."""
+    def find_fixable_parts(self, document: Document) -> Mapping[int, set[str]]:
+        """Map each record's line to the parts that break a rule and so may be edited, such as {"source"}.
+
+        The date is not covered here, since it is checked in the same way for every role.
+        """
         return {}
 
     def superseded(self, before: Document, now: Document, fresh: Sequence[Record]) -> set[int]:
-        """The lines of the old records that may go, as another record says all that they said."""
+        """Return the lines of the old records that may be removed, because another record says all that they said."""
         return set()
 
-    def uncarried(self, before: Document, now: Document, fresh: Sequence[Record]) -> str:
-        """What must be carried forward after old records were archived, and is not."""
+    def describe_missing_balance(self, before: Document, now: Document, added_records: Sequence[Record]) -> str:
+        """Return the amount that still has to be carried forward after old records were archived, or ""."""
         return ""
 
 
 def beyond(records: Sequence[Record], others: Sequence[Record]) -> list[Record]:
-    """The records that the others lack. Of several with one identity, the last are the extra ones."""
-    held = Counter(each.identity for each in others)
-    found = []
+    """Return the records that are not in `others`, comparing by identity.
+
+    Duplicates are counted: if `records` has three with one identity and `others` has one, the last two are returned.
+    """
+    remaining = Counter(record.identity for record in others)
+    extra_records = []
     for record in records:
-        held[record.identity] -= 1
-        if held[record.identity] < 0:
-            found.append(record)
-    return found
+        remaining[record.identity] -= 1
+        if remaining[record.identity] < 0:
+            extra_records.append(record)
+    return extra_records
 
 
 NO_ROLE = Role()
-
-_document = lru_cache(maxsize=16)(Document)  # one operation reads a file often, and in an audit it is the next parent

@@ -1,4 +1,8 @@
-"""The to-do list: which items are open, which are blocked, and which is next."""
+"""Read the to-do list: which entries are tasks, which of those are open or blocked, and which comes next.
+
+A *group* in this module is one unbroken list, one table, or one paragraph. A *caption* is a short line above a list,
+such as "**Done**" or "Later:", which works as one more heading for that list.
+"""
 
 from __future__ import annotations
 
@@ -17,26 +21,35 @@ from gitmemory.core.markdown.tasks import CHECKBOX, STATUS_COLUMN, Task, block_n
 from gitmemory.core.text.patterns import regex
 from gitmemory.core.text.words import plain
 
-_WORDS_OF_A_PART = 3  # a title of so few names a part of the list, as "Up next" does
+_MAX_SECTION_NAME_WORDS = 3  # a title this short, such as "Up next", names a section of the list
+_AWAITING_ANSWER_NOTE = block_note("an answer", "owner")
+_NOT_IN_A_LIST = "it is not in a list"
+
 _PRIORITY = regex(r"\bP([0-3])\b")
-_EXPLAINS = regex(
+# Matches a title such as "Legend", "How to use this list" or "Definition of done".
+_EXPLANATION_TITLE = regex(
     r"(?i)\W*(?:(?:status |priority )?(?:legend|key|symbols?|markers?)\W*$|how (?:to use|this|it)|(?:instructions|usage"
     r"|conventions?|format|template|rules|definition of done|légende|legende|leyenda|图例)\W*$)"
 )
-_ROUTINE = regex(r"(?i)\W*(?:when(?:ever)?|(?:before|after|on|for|at) (?:you|each|every|any)|each|every|how|if)\b")
-_DEFINITION = regex(r"(?:[^\w\s]{1,4}|`?\[.\]`?|\**P\d\**) ?(?:=|means\b|stands for\b)")
-_TASK_TABLE = regex(r"(?i)task|item|what|action|to-?do|desc|title|step|work|任务")
+# Matches a title such as "Before each release" or "When you wake up".
+_ROUTINE_TITLE = regex(
+    r"(?i)\W*(?:when(?:ever)?|(?:before|after|on|for|at) (?:you|each|every|any)|each|every|how|if)\b"
+)
+# Matches a line of a legend, such as "[x] = done" or "P1 means urgent".
+_LEGEND_LINE = regex(r"(?:[^\w\s]{1,4}|`?\[.\]`?|\**P\d\**) ?(?:=|means\b|stands for\b)")
+# Matches the title of a table column that describes a task.
+_TASK_COLUMN = regex(r"(?i)task|item|what|action|to-?do|desc|title|step|work|任务")
+# Matches a paragraph such as "TODO: call the bank" or "☐ call the bank".
 _LOOKS_LIKE_A_TASK = regex(r"^[–—] |\[ \]|☐|\bTODO\b:|\bNEXT\b:")
-_AWAITS_AN_ANSWER = block_note("an answer", "owner")
 
 
 class Item(NamedTuple):
-    """An entry of the list, with its marks at hand."""
+    """One task of the to-do list."""
 
     entry: Entry
-    task: Task
+    task: Task  # its status, priority and so on
     run: int  # the first line of the unbroken list or table that it is in
-    is_in_active_list: bool  # by its headings and its caption, even if it is done
+    is_in_active_list: bool  # judged by its headings and its caption, even if the task is done
 
     @property
     def text(self) -> str:
@@ -45,6 +58,11 @@ class Item(NamedTuple):
     @property
     def status(self) -> str:
         return self.task.status
+
+
+class _ParsedList(NamedTuple):
+    items: list[Item]
+    skipped: list[tuple[Entry, str]]  # the entries that might be tasks but were not read as such, each with the reason
 
 
 class TodoList(Role):
@@ -69,101 +87,148 @@ TODO = TodoList()
 
 
 def read_items(document: Document) -> list[Item]:
-    return _read(document)[0]
+    """Return the tasks of a to-do list, in file order."""
+    return _parse_list(document).items
 
 
 def unread_in(document: Document) -> list[tuple[Entry, str]]:
-    """What was not taken as a task and might be one, and the tasks whose state is in doubt; each with why."""
-    items, skipped = _read(document)
-    return sorted([*skipped, *((item.entry, item.task.doubt) for item in items if item.task.doubt)])
-
-
-@lru_cache(maxsize=8)
-def _read(document: Document) -> tuple[list[Item], list[tuple[Entry, str]]]:
-    """A caption, such as "**Done**" or "Later:", is one more heading for the lists below it."""
-    items, skipped, caption = [], [], None
-    has_boxes = any(CHECKBOX.match(entry.text) for entry in document.entries)
-    runs = runs_of(document)
-    for above, run in zip([None, *runs], runs, strict=False):
-        first = run[0]
-        if first.shape not in ("item", "row"):
-            caption = first if is_caption(first.text) else caption if first.shape == "quote" else None
-            skipped += [(first, "it is not in a list")] if _LOOKS_LIKE_A_TASK.search(first.text) else []
-            continue
-        if above and above[0].shape == "item" and _is_set_off(document, above, run):
-            caption = None
-        title = [caption.text] if caption and caption.section == first.section else []
-        why = _no_tasks(run, [*first.section[document.is_titled :], *title], has_boxes)
-        if has_boxes and not why and _are_steps(document, above, run):
-            why = "it is a numbered step with no box, in a file whose tasks have one"
-        for entry in (each for each in run if not each.marks.is_filler):
-            if why or _DEFINITION.match(entry.text):
-                skipped.append((entry, why or "it is a legend"))
-                continue
-            section = (*_with_a_title(document, entry.section), *title)
-            items.append(
-                Item(entry, entry._replace(section=section).marks.task, first.line, is_active_section(section))
-            )
-    paragraphs = [entry for entry in document.entries if entry.shape == "paragraph" and not is_caption(entry.text)]
-    return items, skipped or (
-        [] if items else [(entry, "it is not in a list") for entry in paragraphs if not entry.marks.is_filler]
-    )
-
-
-def _with_a_title(document: Document, section: tuple[str, ...]) -> tuple[str, ...]:
-    """A task's marks take the first of several headings for the file's title. "# Done" beside "# Next" is none."""
-    is_a_part = not document.is_titled and len("".join(section[:1]).split()) <= _WORDS_OF_A_PART
-    return ("", *section) if is_a_part or not section else section
-
-
-def _is_set_off(document: Document, above: Sequence[Entry], run: Sequence[Entry]) -> bool:
-    """Whether a list is not the next part of the one above it: a rule stands between, or only it has boxes."""
-    has_rule = any(line.strip() for line in document.lines[above[-1].end_line : run[0].line - 1])
-    return has_rule or _has_a_box(run) > _has_a_box(above)
-
-
-def _are_steps(document: Document, above: Sequence[Entry] | None, run: Sequence[Entry]) -> bool:
-    """Whether a list is numbered, has no box, and follows a sentence that introduces it."""
-    if not above or above[0].shape != "paragraph" or above[0].section != run[0].section or _has_a_box(run):
-        return False
-    return bool(NUMBER.match(document.lines[run[0].line - 1])) and len(above[0].text.split()) > _WORDS_OF_A_PART
-
-
-def _has_a_box(run: Sequence[Entry]) -> bool:
-    return any(CHECKBOX.match(entry.text) for entry in run)
-
-
-def _no_tasks(run: Sequence[Entry], titles: Sequence[str], has_boxes: bool) -> str:
-    """Why a list or a table holds no tasks, or ""."""
-    first, title = run[0], "".join(titles[-1:])
-    if _EXPLAINS.match(title) or any(map(_EXPLAINS.match, first.columns[:1])):
-        return "it explains the list"
-    if first.columns:
-        is_of_tasks = any(_TASK_TABLE.search(column) or STATUS_COLUMN.match(column) for column in first.columns)
-        if is_of_tasks or not has_boxes:
-            return ""
-        return "its table has no column for a task or a status"
-    if _ROUTINE.match(title) and not _has_a_box(run):
-        return "it is a step of a routine"
-    return ""
+    """Return the entries that were skipped but might be tasks, and the tasks whose status is unclear, with reasons."""
+    items, skipped = _parse_list(document)
+    unclear = [(item.entry, item.task.doubt) for item in items if item.task.doubt]
+    return sorted(skipped + unclear)
 
 
 def next_item(items: list[Item], today: date) -> Item | None:
-    """The top open item of the active list, unless one further down is marked as the top priority."""
-    ready = [item for item in items if item.status == "open" and (item.task.after or today) <= today]
+    """Return the task to do next: the first open one in the active list, unless another is marked as top priority."""
+    ready = []
+    for item in items:
+        is_postponed = item.task.after and item.task.after > today
+        if item.status == "open" and not is_postponed:
+            ready.append(item)
     return min(ready, key=lambda item: (not item.task.is_active, not item.task.claims_top), default=None)
 
 
-def list_of(item: Item) -> tuple[str, ...]:
-    """The list that an item is in. Headings that rank themselves (P0, P1) divide one list, not two."""
+def list_name_of(item: Item) -> tuple[str, ...]:
+    """Return the headings that name a task's list. Priority headings such as P0 and P1 only divide one list."""
     return tuple(title for title in item.entry.section if not _PRIORITY.search(title))
 
 
 def as_question(words: str) -> str:
-    return f"Question: {words} {_AWAITS_AN_ANSWER}"
+    """Return the text of a task that asks the owner a question, and is blocked until the owner answers."""
+    return f"Question: {words} {_AWAITING_ANSWER_NOTE}"
 
 
 def question_in(item: Item) -> str:
-    """What the item asks, or ""."""
-    found = re.search(rf"(?:^|\| )Question: (.*) {re.escape(_AWAITS_AN_ANSWER)}", item.text)
-    return found[1] if found else ""
+    """Return the question that a task asks the owner, or "" if it asks none."""
+    match = re.search(rf"(?:^|\| )Question: (.*) {re.escape(_AWAITING_ANSWER_NOTE)}", item.text)
+    return match[1] if match else ""
+
+
+@lru_cache(maxsize=8)
+def _parse_list(document: Document) -> _ParsedList:
+    items = []
+    skipped = []
+    caption = None
+    file_has_checkboxes = _has_checkbox(document.entries)
+
+    groups = runs_of(document)
+    for index, group in enumerate(groups):
+        group_above = groups[index - 1] if index else None
+        first = group[0]
+
+        if first.shape not in ("item", "row"):
+            if is_caption(first.text):
+                caption = first
+            elif first.shape != "quote":
+                caption = None
+            if _LOOKS_LIKE_A_TASK.search(first.text):
+                skipped.append((first, _NOT_IN_A_LIST))
+            continue
+
+        if group_above and group_above[0].shape == "item" and _starts_new_list(document, group_above, group):
+            caption = None
+        caption_titles = [caption.text] if caption and caption.section == first.section else []
+        headings = first.section[1:] if document.is_titled else first.section
+
+        skip_reason = _reason_to_skip(group, [*headings, *caption_titles], file_has_checkboxes)
+        if not skip_reason and file_has_checkboxes and _is_list_of_steps(document, group_above, group):
+            skip_reason = "it is a numbered step with no checkbox, and the tasks in this file have one"
+
+        for entry in group:
+            if entry.marks.is_filler:
+                continue
+            if skip_reason:
+                skipped.append((entry, skip_reason))
+            elif _LEGEND_LINE.match(entry.text):
+                skipped.append((entry, "it is a legend"))
+            else:
+                section = (*_ensure_file_title(document, entry.section), *caption_titles)
+                task = entry._replace(section=section).marks.task
+                items.append(Item(entry, task, first.line, is_active_section(section)))
+
+    if not items and not skipped:  # the tasks may have been written as plain paragraphs
+        skipped = [(entry, _NOT_IN_A_LIST) for entry in document.entries if _is_prose(entry)]
+    return _ParsedList(items, skipped)
+
+
+def _is_prose(entry: Entry) -> bool:
+    return entry.shape == "paragraph" and not is_caption(entry.text) and not entry.marks.is_filler
+
+
+def _ensure_file_title(document: Document, section: tuple[str, ...]) -> tuple[str, ...]:
+    """Return the headings above a task, with "" in front if the first of them is not the title of the file.
+
+    The task parser ignores the first of several headings, taking it for the title. But in a file with both "# Next"
+    and "# Done", neither heading is a title.
+    """
+    if not section:
+        return ("",)
+    names_a_section = not document.is_titled and len(section[0].split()) <= _MAX_SECTION_NAME_WORDS
+    if names_a_section:
+        return ("", *section)
+    return section
+
+
+def _starts_new_list(document: Document, group_above: Sequence[Entry], group: Sequence[Entry]) -> bool:
+    """Return whether a list is separate from the one above: a rule lies between them, or only it has checkboxes."""
+    lines_between = document.lines[group_above[-1].end_line : group[0].line - 1]
+    if any(line.strip() for line in lines_between):
+        return True
+    return _has_checkbox(group) and not _has_checkbox(group_above)
+
+
+def _is_list_of_steps(document: Document, group_above: Sequence[Entry] | None, group: Sequence[Entry]) -> bool:
+    """Return whether a list is numbered, has no checkboxes, and follows a sentence that introduces it."""
+    if not group_above or _has_checkbox(group):
+        return False
+
+    introduction = group_above[0]
+    if introduction.shape != "paragraph" or introduction.section != group[0].section:
+        return False
+
+    is_numbered = bool(NUMBER.match(document.lines[group[0].line - 1]))
+    is_sentence = len(introduction.text.split()) > _MAX_SECTION_NAME_WORDS
+    return is_numbered and is_sentence
+
+
+def _has_checkbox(entries: Sequence[Entry]) -> bool:
+    return any(CHECKBOX.match(entry.text) for entry in entries)
+
+
+def _reason_to_skip(group: Sequence[Entry], titles: Sequence[str], file_has_checkboxes: bool) -> str:
+    """Return why a list or a table contains no tasks, or "" if it does contain tasks."""
+    title = titles[-1] if titles else ""
+    columns = group[0].columns
+
+    if _EXPLANATION_TITLE.match(title) or (columns and _EXPLANATION_TITLE.match(columns[0])):
+        return "it explains the list"
+
+    if columns:
+        has_task_column = any(_TASK_COLUMN.search(column) or STATUS_COLUMN.match(column) for column in columns)
+        if has_task_column or not file_has_checkboxes:
+            return ""
+        return "its table has no column for a task or a status"
+
+    if _ROUTINE_TITLE.match(title) and not _has_checkbox(group):
+        return "it is a step of a routine"
+    return ""

@@ -1,34 +1,49 @@
-"""The lines of a to-do list or a ledger that could not be read, as they are shown."""
+"""Report the lines of a to-do list or a ledger that could not be read as a task or a transaction."""
 
 from __future__ import annotations
 
-import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from gitmemory.core.markdown.entry import Entry
+from gitmemory.core.text.patterns import regex
 
-_MOST_CAUSES = 4
+_MAX_PROBLEMS_IN_SUMMARY = 4
+# Matches the parts of a problem that differ from row to row: a quotation, a line number or a list of amounts.
+_ROW_SPECIFIC_DETAIL = regex(r'"[^"]*"|(?<=line )\d+|(?<=amounts )\(.*\)')
 
 
 @dataclass(frozen=True)
 class UnreadRow:
+    """A line that could not be read, and why."""
+
     line: int
     text: str
     problem: str
 
 
-def summed_up(rows: Sequence[UnreadRow], most: int) -> tuple[Sequence[UnreadRow], list[str]]:
-    """The first few rows, and a line for the commonest causes among the rest."""
-    causes: dict[str, list[int]] = defaultdict(list)
-    for row in rows[most:]:
-        causes[re.sub(r'"[^"]*"|(?<=line )\d+|(?<=amounts )\(.*\)', "…", row.problem)].append(row.line)
-    commonest = sorted(causes.items(), key=lambda cause: -len(cause[1]))[:_MOST_CAUSES]
-    told = [f"{len(lines):,} more from line {lines[0]} on: {problem}" for problem, lines in commonest]
-    others = len(rows[most:]) - sum(len(lines) for _, lines in commonest)
-    return rows[:most], told + ([f"{others:,} more for other reasons"] if others else [])
-
-
 def unread_row(entry: Entry, why: str) -> UnreadRow:
     return UnreadRow(entry.line, entry.text, why)
+
+
+def summed_up(rows: Sequence[UnreadRow], most: int) -> tuple[Sequence[UnreadRow], list[str]]:
+    """Return the first few rows to show in full, and lines that summarize the other rows by their problem."""
+    shown_rows = rows[:most]
+    other_rows = rows[most:]
+
+    lines_by_problem: dict[str, list[int]] = defaultdict(list)
+    for row in other_rows:
+        problem = _ROW_SPECIFIC_DETAIL.sub("…", row.problem)
+        lines_by_problem[problem].append(row.line)
+    problems = sorted(lines_by_problem, key=lambda problem: len(lines_by_problem[problem]), reverse=True)
+
+    summary = []
+    remaining_count = len(other_rows)
+    for problem in problems[:_MAX_PROBLEMS_IN_SUMMARY]:
+        lines = lines_by_problem[problem]
+        summary.append(f"{len(lines):,} more from line {lines[0]} on: {problem}")
+        remaining_count -= len(lines)
+    if remaining_count:
+        summary.append(f"{remaining_count:,} more for other reasons")
+    return shown_rows, summary

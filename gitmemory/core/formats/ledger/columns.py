@@ -1,8 +1,10 @@
-"""What a ledger's columns, headings and statuses mean, whatever they are called. No row's description is read."""
+"""Work out what a ledger's column titles, headings and statuses mean, whatever words or language they use.
+
+The description of a row is never interpreted.
+"""
 
 from __future__ import annotations
 
-import re
 from functools import lru_cache
 
 from gitmemory.core.text.numbers import amounts
@@ -11,13 +13,22 @@ from gitmemory.core.text.sources import sourcing
 from gitmemory.core.text.words import tokens
 
 MONEY_COLUMNS = frozenset(("amount", "income", "cost"))
-_INCOME = """income incomes in inflow credit credits revenue revenues received earned earnings sale sales deposit
-    receipts payout tip donation funding recette recettes entree einnahme einnahmen haben ingreso ingresos 收入 进账"""
-_COST = """cost costs out outflow debit debits expense expenses spend spent spending paid purchase purchases fee fees
+
+# The direction of a transaction, which is also the sign of its amount.
+MONEY_IN = 1
+MONEY_OUT = -1
+UNKNOWN_DIRECTION = 0
+
+_INCOME_WORDS = frozenset(
+    """income incomes in inflow credit credits revenue revenues received earned earnings sale sales deposit receipts
+    payout tip donation funding recette recettes entree einnahme einnahmen haben ingreso ingresos 收入 进账""".split()
+)
+_COST_WORDS = frozenset(
+    """cost costs out outflow debit debits expense expenses spend spent spending paid purchase purchases fee fees
     withdrawal payment subscription bought depense depenses sortie ausgabe ausgaben soll gasto gastos
-    支出 成本 费用 花费"""
-_INCOME_WORDS, _COST_WORDS = frozenset(_INCOME.split()), frozenset(_COST.split())
-_MEANINGS = {
+    支出 成本 费用 花费""".split()
+)
+_WORDS_BY_MEANING = {
     meaning: frozenset(words.split())
     for meaning, words in {
         "date": "date day when time timestamp datum fecha data jour 日期 时间 時間 日付 дата",
@@ -34,75 +45,145 @@ _MEANINGS = {
         "price": "price rate",
     }.items()
 }
-_NOT_MOVED = regex(
+# With one of these words, a title such as "Paid to" or "Expense category" is not a column of money.
+_DESCRIPTIVE_WORDS = frozenset(("to", "by", "from", "via", "for", "category", "name", "description"))
+_AMOUNT_CANDIDATES = ("net", "amount", "value", "price")  # the columns that can give a row's amount, best first
+
+# Matches a word for money that has not been paid, as in "Budget", "Planned costs" or "pending".
+_UNPAID_WORD = regex(
     r"(?i)\b(?:goals?|targets?|budget\w*|forecast\w*|project(?:ed|ions?)|estimated?|expect\w+|planned|upcoming"
     r"|pending|unpaid|unreali[sz]ed|cancell?ed|void|examples?)\b|预算|目标|计划"
 )
-_SUMMING_UP = regex(
+# Matches a title such as "Summary", "Revenue to date" or "Monthly totals".
+_SUMMARY_TITLE = regex(
     r"(?i)\b(?:so far|to date|ytd|totals?|cumulative|average|overall|summary|statistics|stats|overview|metrics?"
     r"|by (?:day|week|month)|(?:daily|weekly|monthly) (?:totals?|p&l|pnl|results?)|net worth|mrr)\b|累计|汇总"
 )
+# Matches "Change (followers)" and "Amount (net)". The group is the word in brackets.
+_TITLE_WITH_UNIT = regex(r"(?i:change|delta|amount|total|value|net|\+/-) ?\(([a-z%]+)\)")
+# Matches "P&L" and "P/L".
+_PROFIT_AND_LOSS = regex(r"(?i)\bp ?[&/] ?l\b")
+# These match "in" and "out" as prepositions, which give no direction: "Amount in EUR", "Costs in March".
+_PREPOSITION_IN_COLUMN = regex(r"(?i)\bin (?=\S)")
+_PREPOSITION_IN_HEADING = regex(r"(?i)\b(?:in|out) \w")
 
 
 @lru_cache(maxsize=256)
 def column_meanings(columns: tuple[str, ...]) -> tuple[str, ...]:
-    """Each is date, amount, income, cost, balance, currency, type, status, source, reference, description or ""."""
-    found = ["" if _has_other_unit(column) else _meaning(column) for column in columns]
-    for best in ("net", "amount", "value", "price"):
-        if best in found and (best in ("net", "amount") or not {"income", "cost"} & {*found}):
-            keep = [at for at, each in enumerate(found) if each == best]
-            has_own_currency = len({amounts.currency_in(columns[at]) for at in keep} - {""}) == len(keep)
-            keep = keep if has_own_currency else keep[:1]
-            dropped = ("net", "amount", "value", "price", "income", "cost")
-            return tuple("amount" if at in keep else "" if each in dropped else each for at, each in enumerate(found))
-    return tuple("" if each in ("value", "price") else each for each in found)
+    """Return the meaning of each column of a table, given their titles.
+
+    A meaning is "date", "amount", "income", "cost", "balance", "currency", "type", "status", "source", "reference" or
+    "description". It is "" for a column that is ignored.
+    """
+    guesses = [_guess_meaning(title) for title in columns]
+    amount_indexes = _choose_amount_columns(columns, guesses)
+
+    meanings = []
+    for index, guess in enumerate(guesses):
+        if index in amount_indexes:
+            meanings.append("amount")
+        elif guess in _AMOUNT_CANDIDATES:
+            meanings.append("")  # another column gives the amount
+        elif guess in ("income", "cost") and amount_indexes:
+            meanings.append("")  # the amount already includes it
+        else:
+            meanings.append(guess)
+    return tuple(meanings)
+
+
+def _choose_amount_columns(titles: tuple[str, ...], guesses: list[str]) -> list[int]:
+    """Return the indexes of the columns that give a row's amount. There are several only if each has its currency."""
+    has_income_or_cost = "income" in guesses or "cost" in guesses
+    for candidate in _AMOUNT_CANDIDATES:
+        if candidate not in guesses:
+            continue
+        if has_income_or_cost and candidate in ("value", "price"):
+            continue
+
+        indexes = [index for index, guess in enumerate(guesses) if guess == candidate]
+        currencies = {amounts.currency_in(titles[index]) for index in indexes} - {""}
+        if len(currencies) == len(indexes):
+            return indexes
+        return indexes[:1]
+    return []
+
+
+def _guess_meaning(title: str) -> str:
+    """Return what a column means, judging by its title alone. The first test that fits wins."""
+    if _has_non_money_unit(title):
+        return ""
+    if _PROFIT_AND_LOSS.search(title):
+        return "net"
+
+    words = set(tokens(title))
+    if not words & _WORDS_BY_MEANING["amount"]:
+        for meaning in ("balance", "date", "currency", "type", "status"):
+            if words & _WORDS_BY_MEANING[meaning]:
+                return meaning
+    if sourcing.SOURCE_COLUMN.search(title):
+        return "source"
+    if words & _WORDS_BY_MEANING["reference"]:
+        return "reference"
+    if words & _INCOME_WORDS and words & _COST_WORDS:  # as in "In/Out"
+        return "type"
+
+    direction_words = set(tokens(_PREPOSITION_IN_COLUMN.sub("", title))) & (_INCOME_WORDS | _COST_WORDS)
+    if direction_words and not words & _DESCRIPTIVE_WORDS:
+        if "net" in words:
+            return "net"
+        return "income" if direction_words & _INCOME_WORDS else "cost"
+
+    remaining_meanings = ["net", "amount", "description", "price", "value"]
+    if "total" in words:  # "Total price" is the value of the whole row
+        remaining_meanings = ["net", "amount", "value"]
+    for meaning in remaining_meanings:
+        if words & _WORDS_BY_MEANING[meaning]:
+            return meaning
+
+    if amounts.currency_in(title) or title.strip() in ("+/-", "±", "Δ"):
+        return "value"
+    return ""
+
+
+def _has_non_money_unit(title: str) -> bool:
+    """Return True for a title such as "Change (followers)", and False for "Amount (eur)" or "Amount (net)"."""
+    match = _TITLE_WITH_UNIT.fullmatch(title.strip())
+    if not match:
+        return False
+    unit = match[1]
+    return not amounts.currency_named(unit) and unit not in ("net", "gross", "signed", "approx")
 
 
 def direction(text: str) -> int:
-    """+1 where the words speak of income, -1 of cost, and 0 of neither or both."""
+    """Return MONEY_IN if a text speaks of income, MONEY_OUT if of costs, and UNKNOWN_DIRECTION if neither or both."""
     words = set(tokens(text))
-    return bool(words & _INCOME_WORDS) - bool(words & _COST_WORDS)
+    mentions_income = bool(words & _INCOME_WORDS)
+    mentions_cost = bool(words & _COST_WORDS)
+    if mentions_income == mentions_cost:
+        return UNKNOWN_DIRECTION
+    return MONEY_IN if mentions_income else MONEY_OUT
 
 
 def section_direction(section: tuple[str, ...]) -> int:
-    return next(filter(None, (direction(re.sub(r"(?i)\b(?:in|out) \w", "", title)) for title in reversed(section))), 0)
+    """Return the direction that the innermost heading such as "Income" or "Costs" gives to the rows below it."""
+    for heading in reversed(section):
+        heading_direction = direction(_PREPOSITION_IN_HEADING.sub("", heading))
+        if heading_direction != UNKNOWN_DIRECTION:
+            return heading_direction
+    return UNKNOWN_DIRECTION
 
 
-def _has_other_unit(column: str) -> bool:
-    """Whether a title names a unit that is no money, as "Change (followers)" does and "Amount (net)" does not."""
-    unit = re.fullmatch(r"(?i:change|delta|amount|total|value|net|\+/-) ?\(([a-z%]+)\)", column.strip())
-    return bool(unit and not amounts.currency_named(unit[1]) and unit[1] not in ("net", "gross", "signed", "approx"))
-
-
-def _meaning(column: str) -> str:
-    words = set(tokens(column))
-    if re.search(r"(?i)\bp ?[&/] ?l\b", column):
-        return "net"
-    for meaning in ("balance", "date", "currency", "type", "status"):
-        if words & _MEANINGS[meaning] and not words & _MEANINGS["amount"]:
-            return meaning
-    if sourcing.SOURCE_COLUMN.search(column):
-        return "source"
-    if words & _MEANINGS["reference"]:
-        return "reference"
-    if words & _INCOME_WORDS and words & _COST_WORDS:
-        return "type"
-    named = {*tokens(re.sub(r"(?i)\bin (?=\S)", "", column))}  # "Amount in EUR" is not money coming in
-    is_about_a_party = words & {"to", "by", "from", "via", "for", "category", "name", "description"}  # as "Paid to" is
-    if named & (_INCOME_WORDS | _COST_WORDS) and not is_about_a_party:
-        if "net" in words:
-            return "net"
-        return "income" if named & _INCOME_WORDS else "cost"
-    kinds = ("net", "amount", "description", "price", "value") if "total" not in words else ("net", "amount", "value")
-    found = next((meaning for meaning in kinds if words & _MEANINGS[meaning]), "")
-    return found or ("value" if amounts.currency_in(column) or column.strip() in ("+/-", "±", "Δ") else "")
+def innermost_subheading(section: tuple[str, ...]) -> str:
+    """Return the last of the headings above a row, or "" if the only one is the title of the file."""
+    return section[-1] if len(section) > 1 else ""
 
 
 def not_moved(title: str) -> str:
-    """The word that says that this money is only planned, awaited or called off; or ""."""
-    found = _NOT_MOVED.search(title)
-    return found[0] if found else ""
+    """Return the word in a title or status that says the money is only planned, pending or cancelled, or ""."""
+    match = _UNPAID_WORD.search(title)
+    return match[0] if match else ""
 
 
 def sums_up(title: str) -> bool:
-    return bool(_SUMMING_UP.search(title))
+    """Return whether a title such as "Monthly totals" announces a summary of other rows."""
+    return bool(_SUMMARY_TITLE.search(title))

@@ -1,4 +1,4 @@
-"""The ledger as a whole: its transactions, their days and currencies, and the lines that are left aside."""
+"""Read a whole ledger file into a `Book`: its transactions, its stated totals, and the lines that are not counted."""
 
 from __future__ import annotations
 
@@ -7,138 +7,230 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterator
 from functools import lru_cache
 from itertools import groupby
-from typing import TypeVar, cast
+from typing import NamedTuple, TypeVar, cast
 
 from gitmemory.core.formats.ledger.columns import MONEY_COLUMNS, column_meanings
-from gitmemory.core.formats.ledger.ids import marks_by_line
+from gitmemory.core.formats.ledger.ids import find_row_marks
 from gitmemory.core.formats.ledger.logs import read_line
-from gitmemory.core.formats.ledger.model import DEFAULT_CURRENCY, OPENING, Book, Transaction
-from gitmemory.core.formats.ledger.restating import once_each
-from gitmemory.core.formats.ledger.reversals import named_by
-from gitmemory.core.formats.ledger.row_cache import Clues, RowCache, Rows, place_of
-from gitmemory.core.formats.ledger.scope import in_scope
-from gitmemory.core.formats.ledger.summaries import asides_in, is_total, totals_in
-from gitmemory.core.formats.ledger.tables import fields_of, has_money_column, read_row
+from gitmemory.core.formats.ledger.model import DEFAULT_CURRENCY, OPENING_BALANCE, Aside, Book, Total, Transaction
+from gitmemory.core.formats.ledger.restating import drop_summary_rows
+from gitmemory.core.formats.ledger.reversals import find_reversal_target
+from gitmemory.core.formats.ledger.row_cache import CachedRow, FormatHints, RowCache, Rows, place_of
+from gitmemory.core.formats.ledger.scope import split_by_scope
+from gitmemory.core.formats.ledger.summaries import explain_uncounted_line, is_total, read_total
+from gitmemory.core.formats.ledger.tables import has_money_column, read_cells, read_row
 from gitmemory.core.markdown.document import Document
 from gitmemory.core.markdown.entry import Entry
 from gitmemory.core.text import dates
 from gitmemory.core.text.numbers import amounts
 from gitmemory.core.text.patterns import regex
 
-_MINUS = re.compile(r"^[*_ ]*[$€£]?[-−–(]")
-_ARCHIVE = regex(r"(?i)(?:ledger|archive)\S*\.md\b")
-_first_copy = lru_cache(maxsize=4096)(lambda value: value)
-
 T = TypeVar("T")
+
+# Matches the start of "-4.50", "$-4.50" and "(4.50)".
+_NEGATIVE_AMOUNT = re.compile(r"^[*_ ]*[$€£]?[-−–(]")
+# Matches the name of a file with older rows, such as "ledger-2025.md".
+_ARCHIVE_FILE = regex(r"(?i)(?:ledger|archive)\S*\.md\b")
+# Matches a short text with no digits, such as "**Costs**".
+_CAPTION = regex(r"\D{1,30}")
+
+_first_equal_value = lru_cache(maxsize=4096)(lambda value: value)
+
+
+class _Group(NamedTuple):
+    """Consecutive entries with the same shape, headings and columns, such as the rows of one table."""
+
+    cache_key: Hashable
+    entries: list[Entry]
+    cached_rows: dict[str, CachedRow]  # keyed by the text of the entry
 
 
 @lru_cache(maxsize=4)
 def read_book(document: Document) -> Book:
-    entries, booked = _under_captions(document.entries), marks_by_line(document)
-    if not document.is_titled:  # so that every heading but the first is of a part
-        entries = [entry._replace(section=("", *entry.section)) if entry.section else entry for entry in entries]
+    """Return the transactions of a ledger, with its totals and the lines that are not counted."""
+    book = _read_entries_one_by_one(document)
+
+    transactions, copies = _split_off_copies(book.transactions)
+    transactions, out_of_scope = split_by_scope(transactions)
+    transactions = list(_fill_in_currencies(transactions))
+    transactions = _resolve_ambiguous_dates(transactions)
+    transactions, summary_rows = drop_summary_rows(transactions)
+
+    uncounted_lines = sorted(book.asides + out_of_scope + summary_rows)
+    return Book(transactions, book.totals, book.decimal_mark, uncounted_lines, copies)
+
+
+def _read_entries_one_by_one(document: Document) -> Book:
+    """Return a first draft of the book, in which no row has been compared with the others. Use the row cache."""
+    entries = _read_entries_with_headings(document)
+    row_marks = find_row_marks(document)
+
     row_cache = document.cache if isinstance(document.cache, RowCache) else RowCache()
-    known = row_cache.take(len(entries))
-    runs = [(place, list(run), known.get(place, {})) for place, run in groupby(entries, place_of)]
-    marks, with_minus = set[str](), set[Hashable]()
-    for _, run, rows in runs:
-        clues = {(rows[entry.text][0] if entry.text in rows else _clues(entry), entry.line in booked) for entry in run}
-        marks.update(*(used for (used, _), _ in clues))
-        if any(has_minus and not is_ours for (_, has_minus), is_ours in clues):  # ours has its sign in any table
-            with_minus.add(run[0].setting)
-    mark = marks.pop() if len(marks) == 1 else ""
-    transactions, totals, asides, fresh = [], [], [], Rows()
-    for place, run, rows in runs:
-        manner = (mark, run[0].setting in with_minus)
-        for entry in run:
-            if (row := rows.get(entry.text)) and row[1] == manner:
-                transactions.append(Transaction._make((entry, *row[2], booked.get(entry.line, ""))))
-            elif entry.marks.is_filler:
+    cached_rows = row_cache.take(len(entries))
+    groups = [_Group(key, list(members), cached_rows.get(key, {})) for key, members in groupby(entries, place_of)]
+    decimal_mark, tables_with_minus = _detect_number_format(groups, row_marks)
+
+    transactions: list[Transaction] = []
+    totals: list[Total] = []
+    uncounted_lines: list[Aside] = []
+    rows_to_cache: Rows = {}
+    for group in groups:
+        table_has_minus = group.entries[0].setting in tables_with_minus
+        number_format = (decimal_mark, table_has_minus)
+        for entry in group.entries:
+            row_mark = row_marks.get(entry.line, "")
+
+            cached_row = group.cached_rows.get(entry.text)
+            if cached_row:
+                _hints, cached_format, cached_fields = cached_row
+                if cached_format == number_format:
+                    transactions.append(Transaction._make((entry, *cached_fields, row_mark)))
+                    continue
+
+            if entry.marks.is_filler:
                 continue
-            elif is_total(entry):
-                totals += totals_in(entry, mark)
-                asides += asides_in(entry)
-            elif found := _transaction(entry, *manner):
-                transactions.append(found._replace(mark=booked.get(entry.line, "")))
-                fresh.setdefault(place, {})[entry.text] = (_shared(_clues(entry)), manner, found[1:-1])
-            else:
-                asides += asides_in(entry)
-    if fresh:
-        row_cache.put(fresh, transactions, document.text)
-    transactions, copies = _without_copies(transactions)
-    transactions, outside = in_scope(transactions)
-    transactions, restating = once_each(_with_days([*_with_currencies(transactions)]))
-    return Book(transactions, totals, mark, sorted(asides + outside + restating), copies)
+            if is_total(entry):
+                if total := read_total(entry, decimal_mark):
+                    totals.append(total)
+            elif transaction := _read_transaction(entry, decimal_mark, table_has_minus):
+                transactions.append(transaction._replace(mark=row_mark))
+                hints = _intern(_read_format_hints(entry))
+                fields = transaction[1:-1]  # all but the entry and the mark
+                rows_to_cache.setdefault(group.cache_key, {})[entry.text] = (hints, number_format, fields)
+                continue
+
+            if uncounted_line := explain_uncounted_line(entry):
+                uncounted_lines.append(uncounted_line)
+
+    if rows_to_cache:
+        row_cache.put(rows_to_cache, transactions, document.text)
+    return Book(transactions, totals, decimal_mark, uncounted_lines, copies=[])
 
 
-def _shared(value: T) -> T:
-    """One copy of what many rows have alike, so that the row cache is loaded sooner."""
-    return cast(T, _first_copy(value))
+def _read_entries_with_headings(document: Document) -> list[Entry]:
+    """Return the entries, with each `section` in the form that the other ledger modules expect.
+
+    A caption above a table, such as "**Costs**", counts as one more heading for its rows. The first heading is always
+    the title of the file, which is "" if the file has none.
+    """
+    entries = []
+    caption: Entry | None = None
+    for entry in document.entries:
+        is_under_same_caption = entry.shape == "row" and (not caption or caption.section == entry.section)
+        if not is_under_same_caption:
+            is_caption = entry.shape == "paragraph" and _CAPTION.fullmatch(entry.text)
+            caption = entry if is_caption else None
+
+        if caption:
+            entry = entry._replace(section=(*entry.section, caption.text))
+        if entry.section and not document.is_titled:
+            entry = entry._replace(section=("", *entry.section))
+        entries.append(entry)
+    return entries
 
 
-def _clues(entry: Entry) -> Clues:
+def _detect_number_format(groups: list[_Group], row_marks: dict[int, str]) -> tuple[str, set[Hashable]]:
+    """Return the file's decimal mark ("" if unclear), and the tables and lists that write costs with a minus."""
+    decimal_marks: set[str] = set()
+    tables_with_minus: set[Hashable] = set()
+    for _, entries, cached_rows in groups:
+        group_has_minus = False
+        for entry in entries:
+            cached_row = cached_rows.get(entry.text)
+            row_decimal_marks, has_minus = cached_row[0] if cached_row else _read_format_hints(entry)
+            decimal_marks.update(row_decimal_marks)
+            # gitmemory signs its own rows in any table, so they say nothing about how the table is written.
+            if has_minus and entry.line not in row_marks:
+                group_has_minus = True
+        if group_has_minus:
+            tables_with_minus.add(entries[0].setting)
+
+    decimal_mark = decimal_marks.pop() if len(decimal_marks) == 1 else ""
+    return decimal_mark, tables_with_minus
+
+
+def _read_format_hints(entry: Entry) -> FormatHints:
+    """Return the decimal marks that an entry's amounts clearly use, and whether any of the amounts is negative."""
     if entry.columns:
-        sums = [cell for meaning, _, cell in fields_of(entry) if meaning in MONEY_COLUMNS or meaning == "balance"]
+        cells = read_cells(entry)
+        amount_texts = [cell.text for cell in cells if cell.meaning in MONEY_COLUMNS or cell.meaning == "balance"]
     else:
-        sums = amounts.amounts_in(entry.text)
-    return "".join(sorted({amounts.decimal_mark([amount]) for amount in sums})), any(map(_MINUS.search, sums))
+        amount_texts = amounts.amounts_in(entry.text)
+
+    decimal_marks = {amounts.decimal_mark([text]) for text in amount_texts}
+    has_minus = any(_NEGATIVE_AMOUNT.search(text) for text in amount_texts)
+    return "".join(sorted(decimal_marks)), has_minus
 
 
-def _transaction(entry: Entry, mark: str, has_minus: bool) -> Transaction | None:
-    """It must depend on nothing else, and not on the entry's lines, since it is remembered by that."""
+def _intern(value: T) -> T:
+    """Return one shared object for all equal values, which makes the saved row cache faster to load."""
+    return cast(T, _first_equal_value(value))
+
+
+def _read_transaction(entry: Entry, decimal_mark: str, table_has_minus: bool) -> Transaction | None:
+    """Return the transaction in one entry, or None if it has none.
+
+    The result is cached, so it must depend only on the arguments, and not on the entry's line numbers.
+    """
     if has_money_column(entry):
-        found = read_row(entry, mark, has_minus)
+        transaction = read_row(entry, decimal_mark, table_has_minus)
     elif not entry.columns or "date" in column_meanings(entry.columns) or dates.mentions(entry.text):
-        found = read_line(entry, mark)
+        transaction = read_line(entry, decimal_mark)
     else:
         return None
-    if not found:
+    if not transaction:
         return None
-    is_carried = found.source != entry.text and bool(_ARCHIVE.search(found.source))
-    return found._replace(
-        is_opening=is_carried or (not found.is_signed and bool(OPENING.search(entry.text))),
-        reverses=named_by(entry.text),
-        stamp=_shared(found.stamp),
-        day=found.stamp.value if found.stamp else None,
+
+    cites_archive = transaction.source != entry.text and bool(_ARCHIVE_FILE.search(transaction.source))
+    is_labelled_as_opening = not transaction.is_signed and bool(OPENING_BALANCE.search(entry.text))
+    return transaction._replace(
+        is_opening=cites_archive or is_labelled_as_opening,
+        reverses=find_reversal_target(entry.text),
+        stamp=_intern(transaction.stamp),
+        day=transaction.stamp.value if transaction.stamp else None,
     )
 
 
-def _under_captions(entries: list[Entry]) -> list[Entry]:
-    """A bare title above a table, such as "**Costs**", counts as one more heading of its rows."""
-    result: list[Entry] = []
-    caption: Entry | None = None
-    for entry in entries:
-        if entry.shape != "row" or (caption and caption.section != entry.section):
-            caption = entry if entry.shape == "paragraph" and re.fullmatch(r"\D{1,30}", entry.text) else None
-        result.append(entry._replace(section=(*entry.section, caption.text)) if caption else entry)
-    return result
+def _split_off_copies(rows: list[Transaction]) -> tuple[list[Transaction], list[Entry]]:
+    """Return the rows without their copies, and the copies.
 
-
-def _without_copies(rows: list[Transaction]) -> tuple[list[Transaction], list[Entry]]:
-    """A row that has another's mark and words is that row, as a merge without our driver may leave it."""
-    marks = [each.mark for each in rows if each.mark]
-    if len({*marks}) == len(marks):
+    A copy has the same random mark and the same words as an earlier row. A merge without our driver can leave one.
+    """
+    marks = [row.mark for row in rows if row.mark]
+    if len(set(marks)) == len(marks):
         return rows, []
-    firsts: dict[Hashable, list[Transaction]] = defaultdict(list)
+
+    equal_rows: dict[Hashable, list[Transaction]] = defaultdict(list)
     for row in rows:
-        firsts[(row.mark, "".join(row.entry.text.split())) if row.mark else row.entry.line].append(row)
-    return [alike[0] for alike in firsts.values()], [each.entry for alike in firsts.values() for each in alike[1:]]
+        if row.mark:
+            text_without_spaces = "".join(row.entry.text.split())
+            equal_rows[row.mark, text_without_spaces].append(row)
+        else:
+            equal_rows[row.entry.line].append(row)
+
+    originals = []
+    copies = []
+    for first, *others in equal_rows.values():
+        originals.append(first)
+        copies += [row.entry for row in others]
+    return originals, copies
 
 
-def _with_currencies(rows: list[Transaction]) -> Iterator[Transaction]:
-    named = {each.currency for each in rows if not each.is_doubtful} - {""}
-    usual = min(named, default=DEFAULT_CURRENCY)
+def _fill_in_currencies(rows: list[Transaction]) -> Iterator[Transaction]:
+    """Give the ledger's currency to each row that names none. If the ledger has several, the row gets a problem."""
+    currencies = {row.currency for row in rows if not row.is_doubtful} - {""}
+    default_currency = min(currencies, default=DEFAULT_CURRENCY)
     for row in rows:
         if row.currency or row.value is None:
             yield row
-        elif len(named) < 2 or not row.value:
-            yield row._replace(currency=usual)
+        elif len(currencies) <= 1 or row.value == 0:
+            yield row._replace(currency=default_currency)
         else:
             yield row._replace(value=None, problem="the amount names no currency, and the ledger has several")
 
 
-def _with_days(rows: list[Transaction]) -> list[Transaction]:
-    """A date such as 12/1/2026 is read as the ledger's other dates show."""
+def _resolve_ambiguous_dates(rows: list[Transaction]) -> list[Transaction]:
+    """Read a date such as 12/1/2026 with the day and month in the order that the ledger's other dates use."""
     if all(row.day or not row.stamp for row in rows):
         return rows
     days = dates.settled([row.stamp for row in rows])

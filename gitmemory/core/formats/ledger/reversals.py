@@ -1,55 +1,96 @@
-"""Which row reverses which. One does only if it has the opposite amount and names the other: by its id, day or line."""
+"""Pair each reversal in a ledger with the row that it cancels.
+
+Rows are never edited, so a mistake is corrected by a *reversal*: a row that has the opposite amount, and that refers to
+the original row by its id, its date or its line.
+"""
 
 from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Sequence
 from datetime import date
+from decimal import Decimal
 
 from gitmemory.core.formats.ledger.model import Transaction
 from gitmemory.core.text.patterns import regex
 
-_MARK = regex(r"\bReverses the row of (\d{4}-\d\d-\d\d|line \d+)")
+# Matches "Reverses the row of 2026-03-02" and "Reverses the row of line 7".
+_REVERSAL_NOTE = regex(r"\bReverses the row of (\d{4}-\d\d-\d\d|line \d+)")
+_ANY_LINE = "line"
 
 
 def reversal_mark(row: Transaction) -> str:
-    return f"Reverses the row of {row.day or f'line {row.entry.line}'}"
+    """Return the note by which a reversal refers to `row`."""
+    target = row.day or f"line {row.entry.line}"
+    return f"Reverses the row of {target}"
 
 
-def named_by(text: str) -> str:
-    """The day or the line that a reversal's mark names, or ""."""
-    found = _MARK.search(text)
-    return found[1] if found else ""
+def find_reversal_target(text: str) -> str:
+    """Return the date or the "line N" in a reversal's note, or "" if the text has no such note."""
+    match = _REVERSAL_NOTE.search(text)
+    return match[1] if match else ""
 
 
 def pairs_in(rows: Sequence[Transaction]) -> list[tuple[Transaction, Transaction]]:
-    """Each reversed row, with its reversal. A row that reverses a reversal books the sum anew, and stands."""
-    by_name: dict[Hashable, list[Transaction]] = defaultdict(list)  # by amount, and by each way of naming them
-    reversed_lines, reversal_lines, pairs = set[int](), set[int](), []
-    cited = Counter(row.ids.own for row in rows)
-    has_marks = any(row.reverses for row in rows)
-    involved = [row for row in rows if has_marks or (row.ids.own and cited[row.ids.own] > 1)]
-    for row in sorted(involved, key=lambda each: (bool(each.reverses), each.day or date.min)):
+    """Return an (original, reversal) pair for each row that was reversed.
+
+    A row that reverses a reversal books the amount again, so it counts as an ordinary row and forms no pair.
+    """
+    earlier_rows: dict[Hashable, list[Transaction]] = defaultdict(list)  # keyed by value, currency and reference
+    reversed_lines: set[int] = set()
+    reversal_lines: set[int] = set()
+
+    def find_original(reversal: Transaction, opposite_value: Decimal) -> Transaction | None:
+        for reference in _references_made_by(reversal):
+            candidates = earlier_rows.get((opposite_value, reversal.currency, reference), [])
+            latest_first = candidates[::-1]
+            # Prefer a row that is not a reversal itself, and then the latest row.
+            for candidate in sorted(latest_first, key=lambda row: row.entry.line in reversal_lines):
+                if candidate.entry.line not in reversed_lines:
+                    return candidate
+        return None
+
+    pairs = []
+    for row in _select_candidates(rows):
         if not row.value:
             continue
-        opposite = (row.value.copy_negate(), row.currency)
-        names = [row.ids.own, *_fallbacks(row)] if row.reverses else [row.ids.own]
-        alike = (reversed(by_name.get((opposite, name), ())) for name in names if name)
-        found = (each for some in alike for each in sorted(some, key=lambda each: each.entry.line in reversal_lines))
-        if undone := next((each for each in found if each.entry.line not in reversed_lines), None):
-            reversed_lines.add(undone.entry.line)
-            if undone.entry.line not in reversal_lines:
+
+        original = find_original(row, row.value.copy_negate())
+        if original:
+            reversed_lines.add(original.entry.line)
+            if original.entry.line not in reversal_lines:
                 reversal_lines.add(row.entry.line)
-                pairs.append((undone, row))
-        day, line = str(row.day), f"line {row.entry.line}"
-        for name in (row.ids.own, (day, row.source), day, line, "line"):
-            by_name[(row.value, row.currency), name].append(row)
+                pairs.append((original, row))
+
+        for reference in _references_to(row):
+            earlier_rows[row.value, row.currency, reference].append(row)
     return pairs
 
 
-def _fallbacks(reversal: Transaction) -> list[Hashable]:
-    """The best first. A line's number changes as the file does, and then any row of that amount stands in for it."""
-    named = reversal.reverses
-    if named.startswith("line"):
-        return [named, "line"]
-    return [(named, reversal.source), named]
+def _select_candidates(rows: Sequence[Transaction]) -> list[Transaction]:
+    """Return the rows that could be in a pair, oldest first, with the rows that have a reversal note at the end."""
+    if not any(row.reverses for row in rows):  # then only a shared id can connect two rows
+        id_counts = Counter(row.ids.own for row in rows)
+        rows = [row for row in rows if row.ids.own and id_counts[row.ids.own] > 1]
+    return sorted(rows, key=lambda row: (bool(row.reverses), row.day or date.min))
+
+
+def _references_to(row: Transaction) -> list[Hashable]:
+    """Return all the ways in which a reversal could refer to a row."""
+    day = str(row.day)
+    return [row.ids.own, (day, row.source), day, f"line {row.entry.line}", _ANY_LINE]
+
+
+def _references_made_by(reversal: Transaction) -> list[Hashable]:
+    """Return the ways in which a row refers to the row that it may reverse, most specific first."""
+    references: list[Hashable] = []
+    if reversal.ids.own:
+        references.append(reversal.ids.own)
+
+    target = reversal.reverses
+    if target.startswith("line"):
+        # Line numbers shift as the file changes. If that line has no such row, any row of the right amount will do.
+        references += [target, _ANY_LINE]
+    elif target:
+        references += [(target, reversal.source), target]
+    return references

@@ -1,4 +1,7 @@
-"""The ledger: every transaction, once. `book/` reads it."""
+"""The role of the ledger file: how its rows are compared between versions, and how two versions are merged.
+
+The ledger is append-only, and must contain each transaction exactly once. `reading.py` does the parsing.
+"""
 
 from __future__ import annotations
 
@@ -10,9 +13,9 @@ from functools import lru_cache
 from itertools import zip_longest
 
 from gitmemory.core.formats.ledger.columns import column_meanings
-from gitmemory.core.formats.ledger.model import OPENING, Transaction, balances
+from gitmemory.core.formats.ledger.model import OPENING_BALANCE, Transaction, balances
 from gitmemory.core.formats.ledger.reading import read_book
-from gitmemory.core.formats.ledger.sums import wrong_balances
+from gitmemory.core.formats.ledger.sums import find_wrong_balances
 from gitmemory.core.formats.ledger.totals import true_totals, with_totals_restated
 from gitmemory.core.formats.role import AppendOnly, Disturbance, Overlap, Record, beyond
 from gitmemory.core.markdown.blocks import cells
@@ -22,7 +25,9 @@ from gitmemory.core.text import dates
 from gitmemory.core.text.numbers import amounts
 from gitmemory.core.text.words import plain, tokens
 
-_DAYS_APART = 3  # two runs may book one payment on different days; further apart, it may be the next instalment
+# Two runs of the agent may book one payment on different days. Further apart, it may be the next instalment.
+_MAX_DAYS_BETWEEN_DUPLICATES = 3
+_DATE_AND_MONEY_COLUMNS = ("date", "amount", "income", "cost", "balance")
 
 
 class LedgerFile(AppendOnly):
@@ -32,155 +37,211 @@ class LedgerFile(AppendOnly):
     correction = "put it back as it was. Correct it with a reversing row: `gitmemory ledger reverse LINE`."
 
     def records(self, document: Document) -> list[Record]:
-        return _records(document)
+        return _read_records(document)
 
     def dated(self, document: Document, entries: list[Entry]) -> list[Entry]:
-        """Notes and totals need no date."""
-        lines = {row.entry.line for row in read_book(document).transactions}
-        return [entry for entry in entries if entry.line in lines]
+        """Return the transactions among `entries`. Notes and totals need no date."""
+        transaction_lines = {row.entry.line for row in read_book(document).transactions}
+        return [entry for entry in entries if entry.line in transaction_lines]
 
     def overlap(self, base: Document, ours: Document, theirs: Document) -> Overlap:
-        """A row is dropped only if it is surely one that we booked too. In doubt, both stay."""
-        mine, yours = read_book(ours), read_book(theirs)
-        booked, stated = _by_amount(_added(base, ours)), {plain(total.entry.text) for total in read_book(base).totals}
-        restated = {total.currency for total in mine.totals if plain(total.entry.text) not in stated}
-        doubled = {total.entry.line for total in yours.totals if total.currency in restated}
-        separate = set()
-        for row in _added(base, theirs):
-            rivals = booked[row.value, row.currency]
-            if twin := next((other for other in rivals if _are_surely_one(row, other)), None):
-                rivals.remove(twin)  # it accounts for one booking, and not also for one made after a reversal
-                doubled.add(row.entry.line)
-            elif not row.mark and not OPENING.search(row.entry.text):
-                separate.add(row.entry.line)
-        return Overlap(doubled, separate)
+        """Count one of their rows as a duplicate only if we certainly booked it too. In doubt, both rows stay."""
+        duplicate_lines = _find_totals_changed_by_both(base, ours, theirs)
+        distinct_lines = set()
+
+        our_rows_by_amount = _group_by_amount(_find_added_rows(base, ours))
+        for their_row in _find_added_rows(base, theirs):
+            candidates = our_rows_by_amount[their_row.value, their_row.currency]
+            our_row = next((row for row in candidates if _are_certainly_same(their_row, row)), None)
+            if our_row:
+                # Our row matches only one of theirs. They may have booked it again after a reversal.
+                candidates.remove(our_row)
+                duplicate_lines.add(their_row.entry.line)
+            elif not their_row.mark and not OPENING_BALANCE.search(their_row.entry.text):
+                distinct_lines.add(their_row.entry.line)
+        return Overlap(duplicate_lines, distinct_lines)
 
     def doubts(self, base: Document, ours: Document, theirs: Document) -> list[str]:
-        mine, yours = (_added(base, side) for side in (ours, theirs))
-        booked = _by_amount(mine)
-        marks = {row.mark for row in mine} - {""}
-        own = [row for row in yours if row.mark not in marks and not OPENING.search(row.entry.text)]
-        pairs = ((row, other) for row in own for other in booked[row.value, row.currency])
-        doubted = {row.entry for row, other in pairs if _may_be_one(row, other) and not _are_surely_one(row, other)}
+        our_rows = _find_added_rows(base, ours)
+        our_rows_by_amount = _group_by_amount(our_rows)
+        our_marks = {row.mark for row in our_rows if row.mark}
+
+        possible_duplicates = set()
+        for their_row in _find_added_rows(base, theirs):
+            if their_row.mark in our_marks or OPENING_BALANCE.search(their_row.entry.text):
+                continue
+            for our_row in our_rows_by_amount[their_row.value, their_row.currency]:
+                if _may_be_same(their_row, our_row) and not _are_certainly_same(their_row, our_row):
+                    possible_duplicates.add(their_row.entry)
+
         return [
             f"both sides booked a row like {entry.text}, and both are kept; if they are one transaction, reverse one"
-            for entry in sorted(doubted)
+            for entry in sorted(possible_duplicates)
         ]
 
-    def is_revision(self, old: Record, new: Record, documents: tuple[Document, Document]) -> bool | None:
-        was, now = (
-            next(row for row in read_book(document).transactions if row.entry == record.entry)
-            for record, document in zip((old, new), documents, strict=True)
-        )
-        if was.ids.own and now.ids.own:
-            return was.ids.own <= now.ids.own or now.ids.own <= was.ids.own
-        if was.mark and now.mark:  # after a reset, an agent books the same row again
-            return was.mark == now.mark or plain(was.entry.text) == plain(now.entry.text)
+    def is_revision(self, old: Record, new: Record, old_document: Document, new_document: Document) -> bool | None:
+        old_row = _find_transaction(old_document, old.entry)
+        new_row = _find_transaction(new_document, new.entry)
+        if old_row.ids.own and new_row.ids.own:
+            return old_row.ids.is_compatible_with(new_row.ids)
+        if old_row.mark and new_row.mark:
+            # After a reset, an agent books the same row again, and that row gets a new mark.
+            return old_row.mark == new_row.mark or plain(old_row.entry.text) == plain(new_row.entry.text)
         return None
 
     def tidied(self, document: Document, *sides: Document) -> Document:
-        return with_totals_restated(document, {total for side in sides for total in true_totals(side)})
+        """Update each stated total that was correct on one of the sides."""
+        correct_totals: set[str] = set()
+        for side in sides:
+            correct_totals |= true_totals(side)
+        return with_totals_restated(document, correct_totals)
 
-    def disturbance(self, before: Document, now: Document) -> Disturbance | None:
-        """A row can change its meaning untouched, when the header or the heading above it is edited."""
-        olds, news = read_book(before).transactions, read_book(now).transactions
-        changed = [new for new, old in zip_longest(news, olds) if new and new != old]
-        texts, meant = {each.entry.text for each in changed}, dict[str, set[tuple[Decimal | None, str]]]()
-        for each in (row for row in olds if row.entry.text in texts):
-            meant.setdefault(each.entry.text, set()).add((each.value, each.currency))
-        for each in changed:
-            sums = meant.get(each.entry.text, set())
-            was_counted = sums and all(value for value, _ in sums)
-            if was_counted and (each.value, each.currency) not in sums and not each.is_doubtful:
-                value = f"{each.value:+f} {each.currency}" if each.value is not None else f"nothing ({each.problem})"
-                mend = "put back the header and heading above it, and write new amounts as the old ones are written."
-                return Disturbance(each.entry, f"this row now counts as {value}, which it did not before", mend)
+    def find_indirect_edit(self, before: Document, now: Document) -> Disturbance | None:
+        """Return the first row whose amount changed because the table header or a heading above it was edited."""
+        old_rows = read_book(before).transactions
+        new_rows = read_book(now).transactions
+        changed_rows = [new for new, old in zip_longest(new_rows, old_rows) if new and new != old]
+        changed_texts = {row.entry.text for row in changed_rows}
+
+        old_amounts_by_text: dict[str, set[tuple[Decimal | None, str]]] = defaultdict(set)
+        for row in old_rows:
+            if row.entry.text in changed_texts:
+                old_amounts_by_text[row.entry.text].add((row.value, row.currency))
+
+        for row in changed_rows:
+            old_amounts = old_amounts_by_text[row.entry.text]
+            was_counted = old_amounts and all(value for value, _currency in old_amounts)
+            if was_counted and (row.value, row.currency) not in old_amounts and not row.is_doubtful:
+                return _describe_changed_amount(row)
         return None
 
     def has_only_grown(self, before: Document, now: Document) -> bool:
-        news = (row.entry.text for row in read_book(now).transactions)
-        return all(row.entry.text in news for row in read_book(before).transactions)  # each after the last one found
+        # `in` consumes the generator, so each old row must come after the one that was found before it.
+        remaining_texts = (row.entry.text for row in read_book(now).transactions)
+        return all(row.entry.text in remaining_texts for row in read_book(before).transactions)
 
     def copies(self, document: Document) -> list[Entry]:
         return read_book(document).copies
 
-    def flaws(self, document: Document) -> Mapping[int, set[str]]:
+    def find_fixable_parts(self, document: Document) -> Mapping[int, set[str]]:
         book = read_book(document)
-        unbalanced = {row.entry.line for row, _ in wrong_balances(book)}
+        lines_with_wrong_balance = {row.entry.line for row, _expected in find_wrong_balances(book)}
 
-        def flawed(row: Transaction) -> set[str]:
-            parts = {"source": not row.is_sourced, "amount": row.problem, "balance": row.entry.line in unbalanced}
-            return {part for part, is_flawed in parts.items() if is_flawed}
-
-        return {row.entry.line: flawed(row) for row in book.transactions}
+        parts_by_line = {}
+        for row in book.transactions:
+            parts = set()
+            if not row.is_sourced:
+                parts.add("source")
+            if row.problem:
+                parts.add("amount")
+            if row.entry.line in lines_with_wrong_balance:
+                parts.add("balance")
+            parts_by_line[row.entry.line] = parts
+        return parts_by_line
 
     def superseded(self, before: Document, now: Document, fresh: Sequence[Record]) -> set[int]:
-        """The rows whose transaction stays booked by another old row."""
-        new_lines = {record.entry.line for record in fresh}
-        booked: dict[Hashable, list[Transaction]] = defaultdict(list)
+        """Return the lines of the old rows whose transaction is still booked by a row that is not new."""
+        added_lines = {record.entry.line for record in fresh}
+        kept_rows: dict[Hashable, list[Transaction]] = defaultdict(list)
         for row in read_book(now).transactions:
-            if row.identity and row.entry.line not in new_lines:
-                booked[row.identity].append(row)
-        return {
-            each.entry.line for each in read_book(before).transactions if any(map(each.repeats, booked[each.identity]))
-        }
+            if row.identity and row.entry.line not in added_lines:
+                kept_rows[row.identity].append(row)
 
-    def uncarried(self, before: Document, now: Document, fresh: Sequence[Record]) -> str:
-        """What the balance lacks after a roll, apart from the ordinary rows added with it."""
-        new_lines = {record.entry.line for record in fresh}
-        rows = read_book(now).transactions
-        rows = [row for row in rows if row.entry.line not in new_lines or OPENING.search(row.entry.text)]
-        was, left = balances(read_book(before).transactions), balances(rows)
-        gaps = {currency: was.get(currency, 0) - left.get(currency, 0) for currency in {**was, **left}}
-        return " and ".join(f"{gap:+f} {currency}" for currency, gap in gaps.items() if gap)
+        lines = set()
+        for old_row in read_book(before).transactions:
+            if any(old_row.repeats(kept_row) for kept_row in kept_rows[old_row.identity]):
+                lines.add(old_row.entry.line)
+        return lines
+
+    def describe_missing_balance(self, before: Document, now: Document, added_records: Sequence[Record]) -> str:
+        """Return what the balance lacks after rows were archived, as in "+7.00 USD", or "" if it lacks nothing.
+
+        Ordinary rows that the same change adds are left out of the comparison.
+        """
+        added_lines = {record.entry.line for record in added_records}
+        kept_or_carried_rows = [
+            row
+            for row in read_book(now).transactions
+            if row.entry.line not in added_lines or OPENING_BALANCE.search(row.entry.text)
+        ]
+        old_balances = balances(read_book(before).transactions)
+        new_balances = balances(kept_or_carried_rows)
+
+        missing_amounts = []
+        for currency in old_balances | new_balances:
+            difference = old_balances.get(currency, 0) - new_balances.get(currency, 0)
+            if difference:
+                missing_amounts.append(f"{difference:+f} {currency}")
+        return " and ".join(missing_amounts)
 
 
 LEDGER = LedgerFile()
 
 
 @lru_cache(maxsize=8)
-def _records(document: Document) -> list[Record]:
-    return [
-        Record(re.sub(r"\|+", "|", plain(row.entry.text)) + row.mark, row.entry, row.entry.text)
-        for row in read_book(document).transactions
-    ]
+def _read_records(document: Document) -> list[Record]:
+    records = []
+    for row in read_book(document).transactions:
+        text_without_empty_cells = re.sub(r"\|+", "|", plain(row.entry.text))
+        records.append(Record(text_without_empty_cells + row.mark, row.entry, row.entry.text))
+    return records
 
 
-def _added(base: Document, side: Document) -> list[Transaction]:
-    lines = {record.entry.line for record in beyond(_records(side), _records(base))}
-    return [row for row in read_book(side).transactions if row.entry.line in lines]
+def _find_transaction(document: Document, entry: Entry) -> Transaction:
+    return next(row for row in read_book(document).transactions if row.entry == entry)
 
 
-def _by_amount(rows: Iterable[Transaction]) -> dict[Hashable, list[Transaction]]:
-    found: dict[Hashable, list[Transaction]] = defaultdict(list)
+def _find_added_rows(base: Document, side: Document) -> list[Transaction]:
+    added_records = beyond(_read_records(side), _read_records(base))
+    added_lines = {record.entry.line for record in added_records}
+    return [row for row in read_book(side).transactions if row.entry.line in added_lines]
+
+
+def _find_totals_changed_by_both(base: Document, ours: Document, theirs: Document) -> set[int]:
+    """Return the lines of their totals in each currency for which we wrote a new total."""
+    old_texts = {plain(total.entry.text) for total in read_book(base).totals}
+    currencies = {total.currency for total in read_book(ours).totals if plain(total.entry.text) not in old_texts}
+    return {total.entry.line for total in read_book(theirs).totals if total.currency in currencies}
+
+
+def _group_by_amount(rows: Iterable[Transaction]) -> dict[Hashable, list[Transaction]]:
+    groups: dict[Hashable, list[Transaction]] = defaultdict(list)
     for row in rows:
-        found[row.value, row.currency].append(row)
-    return found
+        groups[row.value, row.currency].append(row)
+    return groups
 
 
-def _are_surely_one(one: Transaction, other: Transaction) -> bool:
-    """Two rows of one amount are one if both name the same transaction by its id, and no other number differs."""
-    if not (one.ids.is_of_transaction and other.ids.is_of_transaction and one.value is not None):
+def _describe_changed_amount(row: Transaction) -> Disturbance:
+    amount = f"nothing ({row.problem})" if row.value is None else f"{row.value:+f} {row.currency}"
+    message = f"this row now counts as {amount}, which it did not before"
+    fix = "put back the header and heading above it, and write new amounts in the same format as the old ones."
+    return Disturbance(row.entry, message, fix)
+
+
+def _are_certainly_same(first: Transaction, second: Transaction) -> bool:
+    """Return whether two rows of equal amount have the same transaction id, close dates, and no other difference."""
+    if first.value is None or not first.ids.is_of_transaction or not second.ids.is_of_transaction:
         return False
-    days = one.day, other.day
-    is_close = not (days[0] and days[1]) or abs((days[0] - days[1]).days) <= _DAYS_APART
-    return is_close and one.ids.own == other.ids.own and _numbers(one) == _numbers(other)
+    if first.day and second.day and abs((first.day - second.day).days) > _MAX_DAYS_BETWEEN_DUPLICATES:
+        return False
+    return first.ids.own == second.ids.own and _find_other_numbers(first) == _find_other_numbers(second)
 
 
-def _may_be_one(one: Transaction, other: Transaction) -> bool:
-    if one.ids.own and other.ids.own:
-        return one.ids.own <= other.ids.own or other.ids.own <= one.ids.own
-    return plain(one.entry.text) == plain(other.entry.text)
+def _may_be_same(first: Transaction, second: Transaction) -> bool:
+    if first.ids.own and second.ids.own:
+        return first.ids.is_compatible_with(second.ids)
+    return plain(first.entry.text) == plain(second.entry.text)
 
 
-def _numbers(row: Transaction) -> list[str]:
-    """All but its dates and sums, such as an account, an item or an instalment."""
-    meanings, text = column_meanings(row.entry.columns), row.entry.text
+def _find_other_numbers(row: Transaction) -> list[str]:
+    """Return the numbers in a row that are not dates or amounts, such as an account, an item or an instalment."""
+    text = row.entry.text
+    meanings = column_meanings(row.entry.columns)
     if meanings:
-        fields = zip(meanings, cells(text), strict=False)
-        text = " ".join(
-            cell for meaning, cell in fields if meaning not in ("date", "amount", "income", "cost", "balance")
-        )
-    for stated in amounts.amounts_in(text):
-        text = text.replace(stated, " ")
-    return sorted(word for word in tokens(dates.blank(text, dates.mentions(text))) if re.search(r"\d", word))
+        row_cells = zip(meanings, cells(text), strict=False)
+        text = " ".join(cell for meaning, cell in row_cells if meaning not in _DATE_AND_MONEY_COLUMNS)
+
+    for amount_text in amounts.amounts_in(text):
+        text = text.replace(amount_text, " ")
+    text = dates.blank(text, dates.mentions(text))
+    return sorted(word for word in tokens(text) if re.search(r"\d", word))

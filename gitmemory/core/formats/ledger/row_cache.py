@@ -1,6 +1,7 @@
-"""The rows that were read before. Reading is slow, and each version of a ledger has nearly all the rows of the last.
+"""A cache of the ledger rows that were parsed before.
 
-Only what one row says by itself is remembered. Sums, repeats and all else that spans rows are worked out each time.
+Parsing is slow, and each version of a ledger has nearly all the rows of the version before. Only what a row says by
+itself is cached. Sums, duplicates and everything else that involves several rows are worked out each time.
 """
 
 from __future__ import annotations
@@ -11,25 +12,28 @@ from typing import Any
 
 from gitmemory.core.formats.ledger.model import Transaction
 
-Clues = tuple[str, bool]  # the decimal marks that a row's sums plainly use, and whether one has a minus
-Manner = tuple[str, bool]  # the file's decimal mark, and whether the row's table has any minus
-Row = tuple[Clues, Manner, tuple[Any, ...]]  # with the fields of its Transaction, read in that manner, but the entry
-Rows = dict[Hashable, dict[str, Row]]  # by their place, and then by their text
+# These are plain tuples, because thousands of them are saved to the disk and loaded again.
+FormatHints = tuple[str, bool]  # the decimal marks that a row's amounts clearly use, and whether any has a minus
+NumberFormat = tuple[str, bool]  # the file's decimal mark, and whether the row's table has any minus
+TransactionFields = tuple[Any, ...]  # the fields of a Transaction, without `entry` and `mark`
+CachedRow = tuple[FormatHints, NumberFormat, TransactionFields]  # the fields are valid only for that number format
+Rows = dict[Hashable, dict[str, CachedRow]]  # keyed by `place_of(entry)`, and then by `entry.text`
 
-place_of = attrgetter("shape", "section", "columns", "observed")  # all of an entry but its text and its lines
+# Returns every field of an entry except its text and its line numbers.
+place_of = attrgetter("shape", "section", "columns", "observed")
 
 
 class RowCache:
-    """It holds the rows in memory. A store has one that also keeps them on the disk."""
+    """Keeps parsed rows in memory. The subclass `SavedRowCache` also keeps them on the disk."""
 
     def __init__(self) -> None:
         self.rows: Rows = {}
 
     def take(self, wanted: int) -> Rows:
-        """The known rows, for a ledger with so many entries."""
+        """Return the cached rows. The argument is the size of the ledger, so a subclass can skip a needless load."""
         return self.rows
 
     def put(self, fresh: Rows, transactions: Sequence[Transaction], text: str) -> None:
-        """The rows that were not known, of the ledger with these transactions and this text."""
-        for place, rows in fresh.items():
-            self.rows.setdefault(place, {}).update(rows)
+        """Add newly parsed rows. `transactions` and `text` are the whole ledger, for a subclass that saves it."""
+        for key, rows in fresh.items():
+            self.rows.setdefault(key, {}).update(rows)

@@ -1,78 +1,111 @@
-"""Which of the lines that read as transactions count. That goes by where they stand, and not by their words."""
+"""Decide which of the lines that look like transactions really count, by where they are and not by their words."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-
-from gitmemory.core.formats.ledger.columns import MONEY_COLUMNS, column_meanings, not_moved, section_direction, sums_up
+from gitmemory.core.formats.ledger.columns import (
+    MONEY_COLUMNS,
+    column_meanings,
+    innermost_subheading,
+    not_moved,
+    section_direction,
+    sums_up,
+)
 from gitmemory.core.formats.ledger.model import Aside, Transaction
+from gitmemory.core.formats.ledger.tables import has_money_column
 from gitmemory.core.markdown.entry import Entry
 from gitmemory.core.text import dates
 from gitmemory.core.text.patterns import regex
 
-_ANY_QUANTITY = regex(r"(?i)\W*(?:change|delta|net|total|value|\+/-|±|Δ)\W*")  # a title that does not say money
+# Matches a column title such as "Change" or "Total", which could be about money or about anything else.
+_GENERIC_QUANTITY_TITLE = regex(r"(?i)\W*(?:change|delta|net|total|value|\+/-|±|Δ)\W*")
 
 
 def is_table_of_transactions(columns: tuple[str, ...]) -> bool:
+    """Return whether a table has a column for the date and a column for money."""
     meanings = column_meanings(columns)
     return "date" in meanings and not MONEY_COLUMNS.isdisjoint(meanings)
 
 
-def in_scope(rows: list[Transaction]) -> tuple[list[Transaction], list[Aside]]:
-    """Beside a table of transactions, nothing else counts; beside dated lines, no undated one does.
+def split_by_scope(rows: list[Transaction]) -> tuple[list[Transaction], list[Aside]]:
+    """Return the rows that count, and the lines that do not.
 
-    An opening balance stands outside either, and so do the rows that an earlier table with no dates holds.
+    If the ledger has a table of transactions, lines outside such tables do not count. If it has dated lines, undated
+    lines do not count. The exceptions are an opening balance and a table without dates, if they come first.
     """
-    kinds = {row.entry.columns for row in rows}
-    if len(kinds) == 1 and (kinds != {()} or all(row.stamp for row in rows)):
+    table_headers = {row.entry.columns for row in rows}  # () stands for the lines outside any table
+    if len(table_headers) == 1:
+        is_single_table = table_headers != {()}
+        if is_single_table or all(row.stamp for row in rows):
+            return rows, []
+
+    rows, non_money_rows = _split_off_non_money_tables(rows)
+    rows, outside_rows = _split_off_rows_outside_main_list(rows)
+    return rows, non_money_rows + outside_rows
+
+
+def _split_off_non_money_tables(rows: list[Transaction]) -> tuple[list[Transaction], list[Aside]]:
+    """Split off each table that has only a generic column such as "Change" and names no currency.
+
+    Such a table may count followers or visits. It is taken for money only if no other line names a currency either.
+    """
+    headers_with_currency = {row.entry.columns for row in rows if row.currency}
+    if not headers_with_currency:
         return rows, []
-    rows, asides = _parted(rows, _in_other_units(rows), lambda row: Aside(row.entry, "its table names no currency"))
-    tables = [row for row in rows if is_table_of_transactions(row.entry.columns) and not _is_aside(row.entry)]
-    main = tables or [row for row in rows if row.stamp and (row.entry.columns or row.value is not None)]
-    if not main:
-        return rows, asides
-    sections, first = {row.entry.section for row in main}, main[0].entry.line
 
-    def is_outside(row: Transaction) -> bool:
-        if row.is_opening and row.entry.line < first:
-            return False
-        if row.entry.columns and not MONEY_COLUMNS.isdisjoint(column_meanings(row.entry.columns)):
-            return not (is_table_of_transactions(row.entry.columns) or row.stamp or row.entry.line < first)
-        return bool(tables) or not row.stamp
-
-    def aside(row: Transaction) -> Aside:
-        is_like_one = (
-            dates.leading(row.entry.text) or row.entry.section in sections or section_direction(row.entry.section)
-        )
-        why = "it stands outside the table of transactions" if tables else "it has no date, as the transactions have"
-        return Aside(row.entry, why, may_count=bool(is_like_one) and row.value != 0)
-
-    rows, outside = _parted(rows, is_outside, aside)
-    return rows, asides + outside
+    counted = []
+    uncounted = []
+    for row in rows:
+        if row.entry.columns not in headers_with_currency and _has_only_generic_money_columns(row.entry):
+            uncounted.append(Aside(row.entry, "its table names no currency"))
+        else:
+            counted.append(row)
+    return counted, uncounted
 
 
-def _is_aside(entry: Entry) -> bool:
-    """Whether its heading says that it sums up or plans."""
-    title = " ".join(entry.section[1:][-1:])
-    return sums_up(title) or bool(not_moved(title))
-
-
-def _in_other_units(rows: Sequence[Transaction]) -> Callable[[Transaction], bool]:
-    """A table whose column is only called "Change" is of money if it names a currency, or if no other line does."""
-    with_currency = {row.entry.columns for row in rows if row.currency}
-    return lambda row: bool(with_currency) and row.entry.columns not in with_currency and _may_be_anything(row.entry)
-
-
-def _may_be_anything(entry: Entry) -> bool:
-    money = [
-        title
-        for meaning, title in zip(column_meanings(entry.columns), entry.columns, strict=True)
-        if meaning in MONEY_COLUMNS
+def _split_off_rows_outside_main_list(rows: list[Transaction]) -> tuple[list[Transaction], list[Aside]]:
+    """Split off the rows that are not in the main list: the tables of transactions, or else the dated lines."""
+    main_rows = [
+        row for row in rows if is_table_of_transactions(row.entry.columns) and not _is_summary_or_plan(row.entry)
     ]
-    return bool(money) and all(map(_ANY_QUANTITY.fullmatch, money))
+    has_main_table = bool(main_rows)
+    if not has_main_table:
+        main_rows = [row for row in rows if row.stamp and (row.entry.columns or row.value is not None)]
+    if not main_rows:
+        return rows, []
+
+    first_main_line = main_rows[0].entry.line
+    main_sections = {row.entry.section for row in main_rows}
+    reason = "it is outside the table of transactions" if has_main_table else "it has no date, unlike the transactions"
+
+    def is_counted(row: Transaction) -> bool:
+        comes_first = row.entry.line < first_main_line
+        if row.is_opening and comes_first:
+            return True
+        if has_money_column(row.entry):
+            return is_table_of_transactions(row.entry.columns) or bool(row.stamp) or comes_first
+        return not has_main_table and bool(row.stamp)
+
+    counted = []
+    uncounted = []
+    for row in rows:
+        if is_counted(row):
+            counted.append(row)
+            continue
+        entry = row.entry
+        looks_like_transaction = (
+            dates.leading(entry.text) or entry.section in main_sections or section_direction(entry.section)
+        )
+        uncounted.append(Aside(entry, reason, may_count=bool(looks_like_transaction) and row.value != 0))
+    return counted, uncounted
 
 
-def _parted(
-    rows: Sequence[Transaction], is_out: Callable[[Transaction], bool], aside: Callable[[Transaction], Aside]
-) -> tuple[list[Transaction], list[Aside]]:
-    return [row for row in rows if not is_out(row)], [aside(row) for row in rows if is_out(row)]
+def _is_summary_or_plan(entry: Entry) -> bool:
+    """Return whether an entry is under a heading such as "Monthly totals" or "Budget"."""
+    heading = innermost_subheading(entry.section)
+    return sums_up(heading) or bool(not_moved(heading))
+
+
+def _has_only_generic_money_columns(entry: Entry) -> bool:
+    columns = zip(column_meanings(entry.columns), entry.columns, strict=True)
+    money_titles = [title for meaning, title in columns if meaning in MONEY_COLUMNS]
+    return bool(money_titles) and all(_GENERIC_QUANTITY_TITLE.fullmatch(title) for title in money_titles)

@@ -1,13 +1,13 @@
-"""The lines that hold money and are no transaction: totals, plans, recaps and notes."""
+"""Recognise the lines of a ledger that mention money but are not transactions: totals, plans, summaries and notes."""
 
 from __future__ import annotations
 
 import re
 
 from gitmemory.core.formats.ledger.columns import not_moved, section_direction, sums_up
-from gitmemory.core.formats.ledger.logs import BALANCE_LABEL, SIGN
-from gitmemory.core.formats.ledger.model import OPENING, Aside, Total
-from gitmemory.core.formats.ledger.tables import is_summary
+from gitmemory.core.formats.ledger.logs import SIGN
+from gitmemory.core.formats.ledger.model import OPENING_BALANCE, Aside, Total
+from gitmemory.core.formats.ledger.tables import is_in_summary_table
 from gitmemory.core.markdown.blocks import cells
 from gitmemory.core.markdown.entry import Entry
 from gitmemory.core.text import dates
@@ -16,12 +16,16 @@ from gitmemory.core.text.numbers.amounts import UnreadableAmount
 from gitmemory.core.text.patterns import regex
 from gitmemory.core.text.words import content_words, tokens
 
-_TOTAL = regex(
+# Matches the start of "Total: $90", "**Closing balance** $90" or "Monthly net $90".
+_TOTAL_LABEL = regex(
     r"[\W_]*(?:(?:grand|sub|running|current|closing|ending|final|net|new|month\w*)[ -]?)?"
     r"(?:totals?|balance|net|sum|solde|saldo|summe|合计|合計|总计|總計|余额|餘額)(?![a-z])",
     re.IGNORECASE,
 )
-_OF_A_TOTAL = content_words(
+_BALANCE_WORD = regex(r"(?i)\b(?:balance|bal|solde|saldo)\b|余额")
+_END_OF_LABEL = regex(r"[\d:：(]")
+# The words that can follow "Total" in the label of a real total, as in "Total costs so far".
+_TOTAL_QUALIFIERS = content_words(
     """income revenue sales earned earnings received cost costs expenses spent spend profit loss gain pnl p l amount
     balance cash now far today day week month year date end forward usd eur january february march april may june july
     august september october november december"""
@@ -29,56 +33,94 @@ _OF_A_TOTAL = content_words(
 
 
 def is_total(entry: Entry) -> bool:
-    """A row with a date of its own is none. Nor is a dated line with a signed sum, unless it only labels a total."""
-    if OPENING.search(entry.text):
+    """Return whether an entry states a total or a balance.
+
+    A table row with a date is never a total. Neither is a dated line such as "2026-03-02 Balance transfer fee -$3".
+    """
+    if OPENING_BALANCE.search(entry.text):
         return False
+
     if entry.shape == "row":
-        row = cells(entry.text)
-        return any(map(_TOTAL.match, row)) and not any(map(dates.leading, row))
+        row_cells = cells(entry.text)
+        has_total_label = any(_TOTAL_LABEL.match(cell) for cell in row_cells)
+        return has_total_label and not any(dates.leading(cell) for cell in row_cells)
+
     text = dates.without_leading(entry.text)
-    return bool(_TOTAL.match(text)) and not (dates.leading(entry.text) and _may_be_a_transaction(text, text))
+    if not _TOTAL_LABEL.match(text):
+        return False
+    is_dated_transaction = dates.leading(entry.text) and _may_be_a_transaction(label=text, text=text)
+    return not is_dated_transaction
 
 
-def totals_in(entry: Entry, mark: str) -> list[Total]:
-    """A total that is qualified, as by a month or a kind of cost, is not ours to add up."""
-    label, sums = _TOTAL.match(entry.text), amounts.amounts_in(entry.text)
-    if not label or not sums or dates.mentions(entry.text):
-        return []
-    is_balance = bool(BALANCE_LABEL.search(label[0]))
-    if not is_balance and tokens(entry.text) != ["total", *tokens(sums[0])]:
-        return []
+def read_total(entry: Entry, decimal_mark: str) -> Total | None:
+    """Return the balance or plain total that an entry states.
+
+    Return None for a total that covers only a part of the ledger, such as one month or one kind of cost, since
+    gitmemory cannot check it.
+    """
+    label = _TOTAL_LABEL.match(entry.text)
+    amount_texts = amounts.amounts_in(entry.text)
+    if not label or not amount_texts or dates.mentions(entry.text):
+        return None
+
+    is_balance = bool(_BALANCE_WORD.search(label[0]))
+    is_plain_total = tokens(entry.text) == ["total", *tokens(amount_texts[0])]
+    if not is_balance and not is_plain_total:
+        return None
+
     try:
-        return [Total(entry, *amounts.read_amount(sums[0], mark)[:2], is_balance)]
+        amount = amounts.read_amount(amount_texts[0], decimal_mark)
     except UnreadableAmount:
-        return []
+        return None
+    return Total(entry, amount.value, amount.currency, is_balance)
 
 
-def asides_in(entry: Entry) -> list[Aside]:
-    """For an entry that is no transaction."""
+def explain_uncounted_line(entry: Entry) -> Aside | None:
+    """Return why the money in an entry that is not a transaction is not counted, or None if it mentions no money."""
     text = dates.without_leading(entry.text)
-    if not (sums := amounts.amounts_in(text)):
-        return []
+    amount_texts = amounts.amounts_in(text)
+    if not amount_texts:
+        return None
+
     if is_total(entry):
-        labels = [cell for cell in (cells(text) if entry.shape == "row" else [text]) if _TOTAL.match(cell)]
-        if _may_be_a_transaction("".join(labels[:1]), text):
-            return [Aside(entry, "it opens like a total, and may be a transaction", may_count=True)]
-        return [Aside(entry, "it is a total")]
-    title = " ".join((*entry.section[-1:], *entry.columns[:1]))
-    if not_moved(title) or sums_up(title) or (entry.columns and is_summary(entry)):
-        return [Aside(entry, "it is a plan or a summary")]
-    is_listed = not {*sums}.isdisjoint(cells(text)) if entry.columns else entry.shape != "paragraph"
-    if has_figure(sums) and (section_direction(entry.section) or (is_listed and any(map(SIGN.search, sums)))):
-        return [Aside(entry, "it holds money, but has no date of its own", may_count=True)]
-    return [Aside(entry, "it only mentions money")]
+        parts = cells(text) if entry.shape == "row" else (text,)
+        label = next((part for part in parts if _TOTAL_LABEL.match(part)), "")
+        if _may_be_a_transaction(label, text):
+            return Aside(entry, "it starts like a total, but may be a transaction", may_count=True)
+        return Aside(entry, "it is a total")
+
+    title = " ".join(entry.section[-1:] + entry.columns[:1])
+    if not_moved(title) or sums_up(title) or (entry.columns and is_in_summary_table(entry)):
+        return Aside(entry, "it is a plan or a summary")
+
+    if _looks_like_undated_transaction(entry, text, amount_texts):
+        return Aside(entry, "it has an amount, but no date of its own", may_count=True)
+    return Aside(entry, "it only mentions money")
 
 
-def has_figure(sums: list[str]) -> bool:
-    """Whether any is other than zero."""
-    return bool(re.search(r"[1-9]", "".join(sums)))
+def _looks_like_undated_transaction(entry: Entry, text: str, amount_texts: list[str]) -> bool:
+    """Return whether an amount is under a heading such as "Costs", or has a sign and is in a list or its own cell."""
+    if all(_is_zero(amount_text) for amount_text in amount_texts):
+        return False
+    if section_direction(entry.section):
+        return True
+    if not any(SIGN.search(amount_text) for amount_text in amount_texts):
+        return False
+    if entry.columns:
+        return any(cell in amount_texts for cell in cells(text))
+    return entry.shape != "paragraph"
 
 
 def _may_be_a_transaction(label: str, text: str) -> bool:
-    """As "Balance transfer fee -$3" is, which only opens like a total."""
-    sums, before_sum = amounts.amounts_in(text)[:1], re.split(r"[\d:：(]", _TOTAL.sub("", label, 1))[0]
-    is_signed = any(map(SIGN.search, sums)) and has_figure(sums)
-    return is_signed and not _OF_A_TOTAL.issuperset(content_words(before_sum))
+    """Return whether a line only starts like a total, as "Balance transfer fee -$3" does."""
+    amount_texts = amounts.amounts_in(text)
+    if not amount_texts or not SIGN.search(amount_texts[0]) or _is_zero(amount_texts[0]):
+        return False
+
+    after_total_word = _TOTAL_LABEL.sub("", label, count=1)
+    rest_of_label = _END_OF_LABEL.split(after_total_word)[0]
+    return not _TOTAL_QUALIFIERS.issuperset(content_words(rest_of_label))
+
+
+def _is_zero(amount_text: str) -> bool:
+    return not re.search(r"[1-9]", amount_text)

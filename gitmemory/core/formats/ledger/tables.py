@@ -1,21 +1,32 @@
-"""A table's row as a transaction, by the meaning of its columns."""
+"""Read a row of a ledger table as a transaction, going by what each column means. `logs.py` reads all other lines."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Mapping
 from decimal import Decimal
+from typing import NamedTuple
 
 from gitmemory.core.formats.ledger.columns import (
     MONEY_COLUMNS,
+    MONEY_IN,
+    MONEY_OUT,
+    UNKNOWN_DIRECTION,
     column_meanings,
     direction,
     not_moved,
     section_direction,
 )
-from gitmemory.core.formats.ledger.ids import ids_in
-from gitmemory.core.formats.ledger.logs import source_in
-from gitmemory.core.formats.ledger.model import EXACT, NO_SIGN, OPENING, Transaction, signed
+from gitmemory.core.formats.ledger.ids import Ids, find_ids
+from gitmemory.core.formats.ledger.logs import find_source
+from gitmemory.core.formats.ledger.model import (
+    EXACT,
+    NO_SIGN_PROBLEM,
+    OPENING_BALANCE,
+    STRUCK_OUT_PROBLEM,
+    Transaction,
+    apply_direction,
+)
 from gitmemory.core.markdown.blocks import cells
 from gitmemory.core.markdown.entry import Entry
 from gitmemory.core.text import dates
@@ -24,113 +35,193 @@ from gitmemory.core.text.numbers.amounts import Amount, UnreadableAmount
 from gitmemory.core.text.patterns import regex
 from gitmemory.core.text.words import tokens
 
-Field = tuple[str, str, str]  # a column's meaning, its title, and the row's cell
-
 _TEXT_COLUMNS = ("date", "source", "reference", "description", "currency", "type", "status")
+
+# Matches a cell such as "", "—" or "n/a".
 _BLANK_CELL = regex(r"[-–—_*. ]*|n/?a", re.IGNORECASE)
+# Matches "None yet" and "No sales yet".
+_NOTHING_YET = regex(r"(?i)\bno(?:ne| \w+) yet\b")
+# Matches a column title such as "ID", "Order no." or "Tx hash".
+_TRANSACTION_ID_TITLE = regex(r"(?i)id|.*(?:tx|order|invoice|transaction|hash).*")
+_SUMMARY_WORD = regex(r"(?i)summary|total|budget|metric|overview|month")
+_FAILED_STATUS = regex(r"(?i)failed|declined")
+_FEE_TITLE = regex(r"(?i)\bfees?\b")
+_NET_TITLE = regex(r"(?i)\bnet\b")
+_NONZERO_DIGIT = regex(r"[1-9]")
 
 
-def fields_of(entry: Entry) -> list[Field]:
-    return list(zip(column_meanings(entry.columns), entry.columns, cells(entry.text), strict=False))
+class Cell(NamedTuple):
+    meaning: str  # of its column, as `column_meanings` returns it
+    title: str  # of its column
+    text: str
+
+
+def read_cells(entry: Entry) -> list[Cell]:
+    return list(map(Cell, column_meanings(entry.columns), entry.columns, cells(entry.text)))
 
 
 def has_money_column(entry: Entry) -> bool:
     return not MONEY_COLUMNS.isdisjoint(column_meanings(entry.columns))
 
 
-def is_summary(entry: Entry) -> bool:
-    """An undated table of metrics or budgets, which restates the transactions and is none itself."""
-    title = " ".join((*entry.section[-1:], *entry.columns[:1]))
-    return bool(re.search(r"(?i)summary|total|budget|metric|overview|month", title))
+def is_in_summary_table(entry: Entry) -> bool:
+    """Return whether a row's heading or first column suggests metrics or a budget, and not transactions."""
+    title = " ".join(entry.section[-1:] + entry.columns[:1])
+    return bool(_SUMMARY_WORD.search(title))
 
 
-def read_row(entry: Entry, mark: str, has_minus: bool) -> Transaction | None:
-    """`mark` is the file's decimal mark. `has_minus` is whether its table marks costs with one."""
-    fields, meanings = fields_of(entry), column_meanings(entry.columns)
-    text = {meaning: " ".join(cell for each, _, cell in fields if each == meaning) for meaning in _TEXT_COLUMNS}
-    stamp = _stamp(entry, text["date"])
-    if "date" not in meanings and not stamp and is_summary(entry):
+def read_row(entry: Entry, decimal_mark: str, table_has_minus: bool) -> Transaction | None:
+    """Return the transaction in a table row, or None for a placeholder or a row of a summary.
+
+    `table_has_minus` says whether the table writes its costs with a minus. If the row cannot be read, the result has a
+    `problem` and no value.
+    """
+    row_cells = read_cells(entry)
+    text_by_meaning = {
+        meaning: " ".join([cell.text for cell in row_cells if cell.meaning == meaning]) for meaning in _TEXT_COLUMNS
+    }
+
+    if "date" in column_meanings(entry.columns):  # then a date in any other cell is not the date of the row
+        written_date = entry._replace(text=text_by_meaning["date"]).marks.stamp()
+    else:
+        written_date = entry.marks.stamp()
+        if not written_date and is_in_summary_table(entry):
+            return None
+
+    source = f"{text_by_meaning['source']} {text_by_meaning['reference']}".strip()
+    currency_text = text_by_meaning["currency"]
+    row = Transaction(
+        entry,
+        value=None,
+        currency=amounts.currency_named(currency_text) or currency_text.upper(),
+        source=source or find_source(entry),
+        ids=_find_row_ids(entry, row_cells, text_by_meaning),
+        stamp=written_date,
+    )
+
+    extra_cells = cells(entry.text)[len(entry.columns) :]
+    if any(extra_cells):
+        return row._replace(problem=f"the row has more cells than the table's {len(entry.columns)} columns")
+
+    balance = _read_balance(row_cells, decimal_mark)
+    if _filled_money_cells(row_cells):
+        row = row._replace(balance=balance.value if balance else None)
+        return _add_up_money_cells(row, row_cells, text_by_meaning, decimal_mark, table_has_minus)
+
+    if balance and OPENING_BALANCE.search(entry.text):
+        return row._replace(value=balance.value, currency=balance.currency, balance=balance.value)
+
+    is_empty = all(_BLANK_CELL.fullmatch(cell.text) or dates.leading(cell.text) for cell in row_cells)
+    if is_empty or _NOTHING_YET.search(entry.text):
         return None
-    source = f"{text['source']} {text['reference']}".strip() or source_in(entry)
-    id_titles = " ".join(column for meaning, column, _ in fields if meaning == "reference")
-    label = "transaction" if re.fullmatch(r"(?i)id|.*(?:tx|order|invoice|transaction|hash).*", id_titles) else "id"
-    has_place_for_ids = {"source", "reference"} & {*meanings}
-    ids = ids_in(f"{text['source']} ; {label} {text['reference']}" if has_place_for_ids else text["description"])
-    currency = amounts.currency_named(text["currency"]) or text["currency"].upper()
-    found = Transaction(entry, None, currency, source, ids=ids, stamp=stamp)
-    if any(cells(entry.text)[len(entry.columns) :]):
-        return found._replace(problem=f"the row has more cells than the table's {len(entry.columns)} columns")
-    balance = _stated_balance(fields, mark)
-    if filled := [each for each in fields if each[0] in MONEY_COLUMNS and not _BLANK_CELL.fullmatch(each[2])]:
-        found = found._replace(balance=balance.value if balance else None)
-        return _with_sum(found, filled, text, mark, has_minus)
-    if balance and OPENING.search(entry.text):
-        return found._replace(value=balance.value, currency=balance.currency, balance=balance.value)
-    is_note = all(_BLANK_CELL.fullmatch(cell) or dates.leading(cell) for _, _, cell in fields)
-    is_placeholder = is_note or re.search(r"(?i)\bno(?:ne| \w+) yet\b", entry.text)
-    return None if is_placeholder else found._replace(problem="the row has no amount")
+    return row._replace(problem="the row has no amount")
 
 
-def _stamp(entry: Entry, date_cell: str) -> dates.Mention | None:
-    """Where there is a column for it, a date in another cell is not the row's."""
-    if "date" not in column_meanings(entry.columns):
-        return entry.marks.stamp()
-    return entry._replace(text=date_cell).marks.stamp()
-
-
-def _with_sum(
-    row: Transaction, filled: list[Field], text: Mapping[str, str], mark: str, has_minus: bool
-) -> Transaction:
-    entry, value, currencies, is_signed = row.entry, Decimal(), list[str](), False
-    doubt = _doubt_about(entry, text["status"])
-    for meaning, column, cell in filled:
-        try:
-            amount = amounts.read_amount(cell.replace("~~", ""), mark, row.currency or amounts.currency_in(column))
-        except UnreadableAmount as why:
-            return row._replace(problem=f'the amount "{cell}" {why}', balance=None)
-        if currencies and meaning == "amount" and value:
-            break  # the same sum again, converted to another currency
-        way = {"income": 1, "cost": -1}.get(meaning) or _way_of_bare_amount(entry, text["type"], column, has_minus)
-        if amount.value and not (way or amount.is_signed):
-            doubt = doubt or NO_SIGN.format(cell)
-        if value and amount.value and amount.currency not in ("", *currencies):
-            doubt = doubt or "the row has amounts in two currencies"
-        value, is_signed = EXACT.add(value, signed(amount, way)), is_signed or amount.is_signed or meaning != "amount"
-        currencies.append(amount.currency)
-    row = row._replace(value=value, currency=currencies[-1], is_signed=is_signed)
-    return row.doubted(doubt) if doubt else row
-
-
-def _way_of_bare_amount(entry: Entry, kind: str, column: str, has_minus: bool) -> int:
-    """The sign that the row's type or heading gives. Else it is + where costs have a minus, or nothing else is said."""
-    if way := direction(kind) or -("refund" in kind.lower()) or section_direction(entry.section):
-        return way
+def _find_row_ids(entry: Entry, row_cells: list[Cell], text_by_meaning: Mapping[str, str]) -> Ids:
+    """Return the ids in the source and reference columns or, if the table has neither, in the description."""
     meanings = column_meanings(entry.columns)
-    others = [cell for meaning, _, cell in fields_of(entry) if meaning in ("type", "description", "")]
-    has_words = any(cell and amounts.amounts_in(cell) != [cell] for cell in others)
-    is_income = has_minus or "balance" in meanings or "net" in tokens(column) or not has_words
-    return int(is_income or bool(OPENING.search(entry.text)))
+    if "source" not in meanings and "reference" not in meanings:
+        return find_ids(text_by_meaning["description"])
+
+    # A reference cell contains a bare id, so put a keyword in front of it that `find_ids` knows.
+    reference_titles = " ".join(cell.title for cell in row_cells if cell.meaning == "reference")
+    keyword = "transaction" if _TRANSACTION_ID_TITLE.fullmatch(reference_titles) else "id"
+    return find_ids(f"{text_by_meaning['source']} ; {keyword} {text_by_meaning['reference']}")
 
 
-def _doubt_about(entry: Entry, status: str) -> str:
-    fields = fields_of(entry)
-    if any(cell.startswith("~~") and cell.endswith("~~") for _, _, cell in fields):
-        return "it is struck out, so the money may not have moved"
-    failed = "".join(re.findall("(?i)failed|declined", status))
-    if word := not_moved(" ".join((status, *entry.section[1:][-1:]))) or failed:
-        return f'it is marked "{word}", so the money may not have moved'
-    for meaning, column, cell in fields:
-        is_unread_fee = not meaning and re.search(r"(?i)\bfees?\b", column) and re.search(r"[1-9]", cell)
-        if is_unread_fee and not any(re.search(r"(?i)\bnet\b", each) for each in entry.columns):
-            return f'its amount may be before or after its "{column}"; add a Net column'
+def _filled_money_cells(row_cells: list[Cell]) -> list[Cell]:
+    return [cell for cell in row_cells if cell.meaning in MONEY_COLUMNS and not _BLANK_CELL.fullmatch(cell.text)]
+
+
+def _add_up_money_cells(
+    row: Transaction,
+    row_cells: list[Cell],
+    text_by_meaning: Mapping[str, str],
+    decimal_mark: str,
+    table_has_minus: bool,
+) -> Transaction:
+    """Return the row with its value and currency filled in, or with the reason why it is not counted."""
+    total = Decimal()
+    currencies: list[str] = []
+    is_signed = False
+    doubt = _find_reason_to_doubt(row.entry, row_cells, text_by_meaning["status"])
+
+    for cell in _filled_money_cells(row_cells):
+        default_currency = row.currency or amounts.currency_in(cell.title)
+        try:
+            amount = amounts.read_amount(cell.text.replace("~~", ""), decimal_mark, default_currency)
+        except UnreadableAmount as error:
+            return row._replace(problem=f'the amount "{cell.text}" {error}', balance=None)
+        if cell.meaning == "amount" and total:
+            break  # a second amount column has the same money, converted to another currency
+
+        money_direction = _infer_direction(row.entry, row_cells, cell, text_by_meaning["type"], table_has_minus)
+        if amount.value and not doubt:
+            if money_direction == UNKNOWN_DIRECTION and not amount.is_signed:
+                doubt = NO_SIGN_PROBLEM.format(cell.text)
+            elif total and amount.currency and amount.currency not in currencies:
+                doubt = "the row has amounts in two currencies"
+
+        total = EXACT.add(total, apply_direction(amount, money_direction))
+        currencies.append(amount.currency)
+        if amount.is_signed or cell.meaning in ("income", "cost"):
+            is_signed = True
+
+    row = row._replace(value=total, currency=currencies[-1], is_signed=is_signed)
+    return row.with_doubt(doubt) if doubt else row
+
+
+def _infer_direction(
+    entry: Entry, row_cells: list[Cell], money_cell: Cell, row_type: str, table_has_minus: bool
+) -> int:
+    """Return which way the money in a cell went, for use if the amount has no sign."""
+    if money_cell.meaning == "income":
+        return MONEY_IN
+    if money_cell.meaning == "cost":
+        return MONEY_OUT
+
+    if type_direction := direction(row_type):
+        return type_direction
+    if "refund" in row_type.lower():
+        return MONEY_OUT
+    if heading_direction := section_direction(entry.section):
+        return heading_direction
+
+    # In these tables a cost would have a minus, so an amount without one is income.
+    if table_has_minus or "balance" in column_meanings(entry.columns) or "net" in tokens(money_cell.title):
+        return MONEY_IN
+
+    # Otherwise it is income only if the row has no words that could describe a cost.
+    descriptions = [cell.text for cell in row_cells if cell.meaning in ("type", "description", "")]
+    has_words = any(text and amounts.amounts_in(text) != [text] for text in descriptions)
+    if not has_words or OPENING_BALANCE.search(entry.text):
+        return MONEY_IN
+    return UNKNOWN_DIRECTION
+
+
+def _find_reason_to_doubt(entry: Entry, row_cells: list[Cell], status: str) -> str:
+    """Return why a row should not be counted even if its amount is readable, or ""."""
+    if any(cell.text.startswith("~~") and cell.text.endswith("~~") for cell in row_cells):
+        return STRUCK_OUT_PROBLEM
+
+    subheadings = entry.section[1:]
+    status_and_heading = " ".join((status, *subheadings[-1:]))
+    unpaid_word = not_moved(status_and_heading) or "".join(_FAILED_STATUS.findall(status))
+    if unpaid_word:
+        return f'it is marked "{unpaid_word}", so the money may not have moved'
+
+    for cell in row_cells:
+        is_ignored_fee = not cell.meaning and _FEE_TITLE.search(cell.title) and _NONZERO_DIGIT.search(cell.text)
+        if is_ignored_fee and not any(_NET_TITLE.search(title) for title in entry.columns):
+            return f'its amount may be before or after its "{cell.title}"; add a Net column'
     return ""
 
 
-def _stated_balance(fields: list[Field], mark: str) -> Amount | None:
-    for meaning, column, cell in fields:
-        if meaning == "balance":
+def _read_balance(row_cells: list[Cell], decimal_mark: str) -> Amount | None:
+    for cell in row_cells:
+        if cell.meaning == "balance":
             try:
-                return amounts.read_amount(cell, mark, amounts.currency_in(column))
+                return amounts.read_amount(cell.text, decimal_mark, amounts.currency_in(cell.title))
             except UnreadableAmount:
                 return None
     return None

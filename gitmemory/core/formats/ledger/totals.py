@@ -1,4 +1,4 @@
-"""Writing sums the way that a ledger already writes them."""
+"""Write amounts in the format that a ledger already uses, and keep its stated totals up to date."""
 
 from __future__ import annotations
 
@@ -10,41 +10,75 @@ from gitmemory.core.formats.ledger.reading import read_book
 from gitmemory.core.markdown.document import Document
 from gitmemory.core.markdown.splice import Splice, spliced
 from gitmemory.core.text.numbers import amounts
+from gitmemory.core.text.patterns import regex
+
+# Matches "1.234", which could be misread as one thousand two hundred and thirty-four.
+_LOOKS_LIKE_THOUSANDS = regex(r"[1-9]\d{0,2}\.\d{3}")
+# Matches "$", "US$" and "€".
+_CURRENCY_SYMBOL = regex(rf"[A-Z]{{0,2}}\$|[{amounts.CURRENCY_SIGNS}元円]")
 
 
 def written_like(sample: str, value: Decimal, currency: str, mark: str, is_signed: bool, is_named: bool = True) -> str:
-    """A sum with the file's decimal mark, and with its currency where and how `sample` has it."""
+    """Format an amount in the style of the amount `sample`, and with the file's decimal mark.
+
+    For example, 7.50 EUR is written as "7,50 €" if the sample is "12,00 €". The two flags say whether a positive
+    amount gets a plus sign, and whether the currency is written at all.
+    """
     digits = f"{value.copy_abs():f}"
-    if re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", digits):
-        digits += "0"  # three decimals could be read as thousands
+    if _LOOKS_LIKE_THOUSANDS.fullmatch(digits):
+        digits += "0"
     digits = digits.replace(".", mark or ".")
-    sign = "-" if value < 0 else "+" if is_signed else ""
-    symbol = re.search(rf"[A-Z]{{0,2}}\$|[{amounts.CURRENCY_SIGNS}元円]", sample)
+
+    if value < 0:
+        sign = "-"
+    elif is_signed:
+        sign = "+"
+    else:
+        sign = ""
+
     if not is_named:
         return sign + digits
-    if not symbol or amounts.currency_named(symbol[0]) != currency:
+
+    match = _CURRENCY_SYMBOL.search(sample)
+    if not match or amounts.currency_named(match[0]) != currency:
         return f"{sign}{digits} {currency}"
-    if re.search(r"\d", sample[: symbol.start()]):
-        return f"{sign}{digits}{' ' * sample[: symbol.start()].endswith(' ')}{symbol[0]}"
-    return f"{sign}{symbol[0]}{digits}"
+
+    symbol = match[0]
+    before_symbol = sample[: match.start()]
+    symbol_follows_digits = re.search(r"\d", before_symbol)
+    if symbol_follows_digits:
+        space = " " if before_symbol.endswith(" ") else ""
+        return f"{sign}{digits}{space}{symbol}"
+    return f"{sign}{symbol}{digits}"
 
 
 def with_totals_restated(document: Document, which: set[str]) -> Document:
-    """Bring up to date the lines, known by their text, that state the balance."""
+    """Return the ledger with the current balance written into each total whose text is in the given set."""
     if not which:
         return document
+
     book = read_book(document)
-    sums, splices = balances(book.transactions), []
+    sums = balances(book.transactions)
+    splices = []
     for total in book.totals:
+        if total.entry.text not in which or total.currency not in sums:
+            continue
+
         line = document.lines[total.entry.line - 1]
-        stated = next((each for each in amounts.amounts_in(line) if each in line), None)
-        if stated and total.entry.text in which and total.currency in sums:
-            now = written_like(stated, sums[total.currency], total.currency, book.decimal_mark, stated.startswith("+"))
-            splices.append(Splice(total.entry.line, 1, [line.replace(stated, now, 1)]))
+        old_amount = next((amount for amount in amounts.amounts_in(line) if amount in line), None)
+        if not old_amount:
+            continue
+
+        has_plus = old_amount.startswith("+")
+        new_amount = written_like(old_amount, sums[total.currency], total.currency, book.decimal_mark, has_plus)
+        splices.append(Splice(total.entry.line, 1, [line.replace(old_amount, new_amount, 1)]))
     return spliced(document, *splices)
 
 
 def true_totals(document: Document) -> set[str]:
+    """Return the text of each stated total that equals the ledger's balance."""
     book = read_book(document)
-    sums = balances(book.transactions) if book.totals else {}
+    if not book.totals:
+        return set()
+    sums = balances(book.transactions)
     return {total.entry.text for total in book.totals if sums.get(total.currency, 0) == total.value}
