@@ -1,4 +1,7 @@
-"""The three-way merge of a memory file. Entries merge by what they say, and all other text line by line."""
+"""The three-way merge of a memory file.
+
+Entries (list items, table rows and paragraphs) are merged by what they say. All other text is merged line by line.
+"""
 
 from __future__ import annotations
 
@@ -12,84 +15,109 @@ from gitmemory.core.git.line_merge import merge_lines
 from gitmemory.core.markdown.document import Document
 from gitmemory.core.merging.content import Conflict, ContentMerge, OnConflict
 from gitmemory.core.merging.nodes import Versions
-from gitmemory.core.merging.placement import arrange
-from gitmemory.core.merging.spacing import render, three_way
+from gitmemory.core.merging.placement import arrange_nodes
+from gitmemory.core.merging.spacing import merge_value, render
 
 
 class Merged(NamedTuple):
+    """The result of a merge."""
+
     document: Document
     conflicts: list[Conflict]
 
     @property
     def has_text_conflicts(self) -> bool:
+        """Whether there is a conflict outside the entries, such as in a code block or the front matter."""
         return any(not conflict.is_entry for conflict in self.conflicts)
 
 
 def merge(
     role: Role, base: Document, ours: Document, theirs: Document, on_conflict: OnConflict = OnConflict.KEEP_BOTH
 ) -> Merged:
-    """Merge two versions of a file.
+    """Merge two versions of a file, given their common ancestor `base`.
 
-    The blocks decide which entries the result has, and under which headings. If git merges the whole file cleanly to
-    the same entries, its result is taken, so that all other text is exactly as git would have it.
+    `merge_blocks` decides which entries the result has, and under which headings. If git merges the whole file cleanly
+    and arrives at the same entries, git's result is used, so that all other text is exactly as git would have it.
     """
     if theirs == base:
-        return Merged(ours, [])
+        return Merged(ours, conflicts=[])
     if ours == base:
-        return Merged(role.tidied(theirs, ours, theirs), [])
+        return Merged(role.tidied(theirs, ours, theirs), conflicts=[])
 
     merged = merge_blocks(role, base, ours, theirs, on_conflict)
-    by_git = merge_lines(base.text.encode(), ours.text.encode(), theirs.text.encode())
-    if by_git.is_clean and by_git.data.decode() != merged.document.text:
-        git_document = role.read(by_git.data.decode(), ours.cache)
-        unmarked = merged
-        if merged.has_text_conflicts and on_conflict is OnConflict.STOP:  # git's markers would be read as entries
-            unmarked = merge_blocks(role, base, ours, theirs, OnConflict.KEEP_BOTH)
-        if _entries_of(git_document) == _entries_of(unmarked.document):
-            merged = Merged(git_document, [])
-    return merged._replace(document=role.tidied(merged.document, ours, theirs))
+
+    git_result = merge_lines(base.text.encode(), ours.text.encode(), theirs.text.encode())
+    if git_result.is_clean and git_result.data.decode() != merged.document.text:
+        git_document = role.read(git_result.data.decode(), ours.cache)
+        without_markers = merged
+        if merged.has_text_conflicts and on_conflict is OnConflict.STOP:  # conflict markers would be read as entries
+            without_markers = merge_blocks(role, base, ours, theirs, OnConflict.KEEP_BOTH)
+        if _count_entries(git_document) == _count_entries(without_markers.document):
+            merged = Merged(git_document, conflicts=[])
+
+    document = role.tidied(merged.document, ours, theirs)
+    return Merged(document, merged.conflicts)
 
 
 def merge_blocks(role: Role, base: Document, ours: Document, theirs: Document, on_conflict: OnConflict) -> Merged:
-    """Merge block by block. An entry stays under its heading, and comes once if both sides added or moved it."""
-    documents = (base, ours, theirs)
-    line_ends = [_line_end_of(document) for document in documents if "\n" in document.text]
-    if len(line_ends) == len(documents):
-        line_end = three_way(*line_ends)
+    """Merge block by block. An entry stays under its heading, and appears once if both sides added or moved it."""
+    line_ending = _choose_line_ending(base, ours, theirs)
+    versions = Versions(
+        role,
+        base=_read_normalized_blocks(role, base, line_ending),
+        ours=_read_normalized_blocks(role, ours, line_ending),
+        theirs=_read_normalized_blocks(role, theirs, line_ending),
+    )
+
+    content_merge = ContentMerge(versions, on_conflict)
+    content_merge.run()
+    nodes = arrange_nodes(versions, is_restore=on_conflict is OnConflict.RESTORE)
+    text = render(versions, nodes, line_ending)
+
+    ends_with_their_block = nodes and not nodes[-1].ours
+    if ends_with_their_block:
+        omit_final_newline = _lacks_final_newline(theirs)
     else:
-        line_end = _line_end_of(ours if "\n" in ours.text else theirs)
-    versions = Versions(role, *(_blocks_with_line_end(role, document, line_end) for document in documents))
-
-    content = ContentMerge(versions, on_conflict)
-    content.run()
-    nodes = arrange(versions, is_restore=on_conflict is OnConflict.RESTORE)
-    text = render(versions, nodes, line_end)
-    lacks_line_end = three_way(*map(_lacks_last_line_end, documents))
-    if nodes and not nodes[-1].ours:  # the file ends with their block
-        lacks_line_end = _lacks_last_line_end(theirs)
-    if lacks_line_end:
+        omit_final_newline = merge_value(
+            _lacks_final_newline(base), _lacks_final_newline(ours), _lacks_final_newline(theirs)
+        )
+    if omit_final_newline:
         text = text.removesuffix("\n").removesuffix("\r")
-    return Merged(role.read(text, ours.cache), content.conflicts)
+
+    return Merged(role.read(text, ours.cache), content_merge.conflicts)
 
 
-def _blocks_with_line_end(role: Role, document: Document, line_end: str) -> FileBlocks:
-    """Return the blocks with every line ended, so that a change of line ends alone is no change to a block."""
+def _choose_line_ending(base: Document, ours: Document, theirs: Document) -> str:
+    if "\n" not in ours.text:
+        return _detect_line_ending(theirs)
+    if "\n" not in base.text or "\n" not in theirs.text:
+        return _detect_line_ending(ours)
+    return merge_value(_detect_line_ending(base), _detect_line_ending(ours), _detect_line_ending(theirs))
+
+
+def _read_normalized_blocks(role: Role, document: Document, line_ending: str) -> FileBlocks:
+    """Return a file's blocks with `line_ending` on every line, so that other line endings do not look like an edit."""
     text = document.text
-    if _line_end_of(document) != line_end:
-        text = text.replace("\r\n", "\n").replace("\n", line_end)
-    if _lacks_last_line_end(document):
-        text += line_end
-    return read_blocks(role, document if text == document.text else role.read(text, document.cache))
+    if _detect_line_ending(document) != line_ending:
+        text = text.replace("\r\n", "\n").replace("\n", line_ending)
+    if _lacks_final_newline(document):
+        text += line_ending
+
+    if text != document.text:
+        document = role.read(text, document.cache)
+    return read_blocks(role, document)
 
 
-def _line_end_of(document: Document) -> str:
-    """Return the line end that most of its lines have."""
-    return "\r\n" if document.text.count("\r\n") * 2 > document.text.count("\n") else "\n"
+def _detect_line_ending(document: Document) -> str:
+    """Return the line ending that most lines of the file have."""
+    line_count = document.text.count("\n")
+    crlf_count = document.text.count("\r\n")
+    return "\r\n" if crlf_count > line_count / 2 else "\n"
 
 
-def _lacks_last_line_end(document: Document) -> bool:
+def _lacks_final_newline(document: Document) -> bool:
     return bool(document.text) and not document.text.endswith("\n")
 
 
-def _entries_of(document: Document) -> Counter[Hashable]:
+def _count_entries(document: Document) -> Counter[Hashable]:
     return Counter(entry.content for entry in document.entries)

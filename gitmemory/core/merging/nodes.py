@@ -1,4 +1,8 @@
-"""The blocks of three versions of a file, gathered into one node for each thing."""
+"""Match up the blocks of the three versions in a merge: the base, ours and theirs.
+
+A *block* is a heading, an entry (a list item, table row or paragraph), a code block or the like. All the versions of
+one block are gathered into a *node*.
+"""
 
 from __future__ import annotations
 
@@ -7,29 +11,35 @@ from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
 
 from gitmemory.core.formats.alignment import Alignment
-from gitmemory.core.formats.blocks import CONTAINERS, Block, FileBlocks, Kind
+from gitmemory.core.formats.blocks import CONTAINER_KINDS, Block, FileBlocks, Kind
 from gitmemory.core.formats.role import Role
 
 
 @dataclass(eq=False)
 class Node:
-    """One block as each version has it, and what the merge makes of it."""
+    """One block in each version of the file, and in the result. A version that lacks the block has None."""
 
     base: Block | None = None
     ours: Block | None = None
     theirs: Block | None = None
-    lines: list[str] = field(default_factory=list)  # in the result; none if it is deleted
+    lines: list[str] = field(default_factory=list)  # in the result; empty if the block is deleted
     parent: Node | None = None  # in the result
 
     @property
     def block(self) -> Block:
-        """Any one of its versions, for what they have in common. A label counts before the entry that it once was."""
+        """Any one version of the block, for reading what all versions share, such as its kind.
+
+        If the block is a label (a line that introduces a list) in only some versions, this is one of those.
+        """
         versions = [block for block in (self.ours, self.theirs, self.base) if block]
-        return next((block for block in versions if block.kind in CONTAINERS), versions[0])
+        for block in versions:
+            if block.kind in CONTAINER_KINDS:
+                return block
+        return versions[0]
 
 
 class Versions:
-    """The base and the two sides of a merge, with the node of each of their blocks."""
+    """The base and the two sides of a merge, with the node for each of their blocks."""
 
     def __init__(self, role: Role, base: FileBlocks, ours: FileBlocks, theirs: FileBlocks) -> None:
         self.role = role
@@ -41,79 +51,83 @@ class Versions:
         self._nodes: dict[Block, Node] = {}
 
         for block in base.blocks:
-            self.add(Node(block, self.our_changes.new_of.get(block), self.their_changes.new_of.get(block)))
+            our_block = self.our_changes.new_of.get(block)
+            their_block = self.their_changes.new_of.get(block)
+            self._add(Node(block, our_block, their_block))
         for block in ours.blocks:
             if block not in self._nodes:
-                self.add(Node(ours=block))
+                self._add(Node(ours=block))
         self._add_their_new_blocks()
-
-    def add(self, node: Node) -> Node:
-        for block in (node.base, node.ours, node.theirs):
-            if block:
-                self._nodes[block] = node
-        return node
 
     def node_of(self, block: Block | None) -> Node | None:
         return self._nodes.get(block) if block else None
-
-    def nodes_of(self, version: FileBlocks) -> list[Node]:
-        return [self._nodes[block] for block in version.blocks if block in self._nodes]
 
     def all_nodes(self) -> list[Node]:
         return list(dict.fromkeys(self._nodes.values()))
 
     def split_off_theirs(self, node: Node) -> Node:
-        """Make their version of a block a node of its own, as if they had deleted the block and added another."""
-        theirs = self.add(Node(theirs=node.theirs))
+        """Move their version of a block to a new node, as if they had deleted the block and added another."""
+        their_node = self._add(Node(theirs=node.theirs))
         node.theirs = None
-        return theirs
+        return their_node
+
+    def _add(self, node: Node) -> Node:
+        for block in (node.base, node.ours, node.theirs):
+            if block:
+                self._nodes[block] = node
+        return node
 
     def _add_their_new_blocks(self) -> None:
-        """What both sides wrote in the same words, under the same heading, is one node."""
+        """Add nodes for their new blocks. If we wrote the same words under the same heading, the two share one node."""
         overlap = self.role.overlap(self.base.document, self.ours.document, self.theirs.document)
-        our_writing: dict[Hashable, deque[Node]] = defaultdict(deque)
-        for block in self._newly_worded(self.ours):
-            our_writing[self._slot_of(block)].append(self._nodes[block])
+        our_nodes_by_key: dict[Hashable, deque[Node]] = defaultdict(deque)
+        for block in self._new_or_reworded_blocks(self.ours):
+            our_nodes_by_key[self._duplicate_key(block)].append(self._nodes[block])
 
-        for block in self._newly_worded(self.theirs):
-            node = self._nodes.get(block) or self.add(Node(theirs=block))
+        for block in self._new_or_reworded_blocks(self.theirs):
+            node = self._nodes.get(block) or self._add(Node(theirs=block))
             line = block.entry.line if block.entry else 0
-            twins = our_writing.get(self._slot_of(block))
-            if twins and node in twins:
-                twins.remove(node)
-            elif twins and line not in overlap.separate:
-                self._join(twins.popleft(), node)
+            our_matches = our_nodes_by_key.get(self._duplicate_key(block))
+
+            if our_matches and node in our_matches:  # both sides gave the same old block the same new words
+                our_matches.remove(node)
+            elif our_matches and line not in overlap.separate:
+                self._join(our_matches.popleft(), node)
             elif line in overlap.doubled:
                 del self._nodes[block]
                 node.theirs = None
 
-    def _newly_worded(self, side: FileBlocks) -> Iterator[Block]:
+    def _new_or_reworded_blocks(self, side: FileBlocks) -> Iterator[Block]:
         for block in side.blocks:
             node = self._nodes.get(block)
             if not node or not node.base or node.base.wording != block.wording:
                 yield block
 
-    def _slot_of(self, block: Block) -> Hashable:
-        """Return what two new blocks have in common if they are one."""
+    def _duplicate_key(self, block: Block) -> Hashable:
+        """Return a key that is equal for two new blocks, one from each side, if they should become one block."""
         if block.kind is Kind.FRONT_MATTER:
             return block.kind  # a file has only one
         if block.kind is Kind.DECLARATION:
             return block.wording
+
+        # Identify the parent by a block and not by its node, because `_join` replaces nodes.
+        parent_block = None
         parent = self.node_of(block.parent)
-        parent_block = parent and (parent.ours or parent.theirs)  # not the node, which a join of two parents replaces
-        return parent_block, block.kind, block.wording, _companion_of(block)
+        if parent:
+            parent_block = parent.ours or parent.theirs
+        return parent_block, block.kind, block.wording, _context_of(block)
 
     def _join(self, our_node: Node, their_node: Node) -> None:
         """Move two blocks to one new node. If either replaced a block of the base, that block counts as deleted."""
-        self.add(Node(ours=our_node.ours, theirs=their_node.theirs))
+        self._add(Node(ours=our_node.ours, theirs=their_node.theirs))
         our_node.ours = None
         their_node.theirs = None
 
 
-def _companion_of(block: Block) -> Hashable:
-    """Return the sentence that introduces a code block, or the code that a comment is about.
+def _context_of(block: Block) -> Hashable:
+    """Return the wording of the sentence that introduces a code block, or of the code that a comment is about.
 
-    Two sides may write one command under different sentences, and each sentence needs its own.
+    The two sides may add the same command under different sentences, and then each sentence must keep its own copy.
     """
     if block.kind is Kind.CODE and block.previous and block.previous.shape == "paragraph":
         return block.previous.wording

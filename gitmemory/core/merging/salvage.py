@@ -1,4 +1,7 @@
-"""Putting one side's entries back into a file that lost them, and taking one side's out."""
+"""Put lost entries back into a file, and take an earlier edit out of a file.
+
+Most functions here take three versions of a file: `before` an earlier edit, `after` that edit, and `now`.
+"""
 
 from __future__ import annotations
 
@@ -11,63 +14,84 @@ from gitmemory.core.markdown.splice import removing, replacing, spliced
 from gitmemory.core.merging.content import OnConflict
 from gitmemory.core.merging.merge import merge
 
-_EDITED = 85  # of 100, by letters; an entry so like a missing one is that one with a figure or a word changed
+# An entry that is this similar to a missing one is that entry with a number or a word changed.
+_MIN_SIMILARITY_PERCENT = 85
 
 
 def lost_entries(
     role: Role, before: Document, after: Document, now: Document, apart: Collection[str] = ()
 ) -> list[Record]:
-    """What an edit added that `now` has in no form. An entry whose identity is in `apart` is no form of another."""
+    """Return the entries that an earlier edit added and that the file no longer has, even in edited form.
+
+    The last argument lists the identities of entries that must not be taken for an edited form of a missing entry.
+    """
     from rapidfuzz.fuzz import ratio
 
-    written, standing = role.records(after), role.records(now)
-    added = {record.identity for record in beyond(written, role.records(before))}
-    heirs, lost = beyond(standing, written), []
+    records_before = role.records(before)
+    records_after = role.records(after)
+    records_now = role.records(now)
+    added_identities = {record.identity for record in beyond(records_after, records_before)}
+    removed_by_edit = beyond(records_before, records_after) if isinstance(role, AppendOnly) else []
+    added_later = beyond(records_now, records_after)
 
-    def is_heir(old: Record, new: Record) -> bool:
-        known = role.is_revision(old, new, (after, now))
-        if known is None:
-            return new.identity not in apart and ratio(old.identity, new.identity) >= _EDITED
-        return known
+    def replaced_an_old_record(record: Record) -> bool:
+        # In an append-only file, a record that came as another went is an edit of it, unless it certainly is not.
+        return any(role.is_revision(old, record, before, after) is not False for old in removed_by_edit)
 
-    def is_an_edit(new: Record) -> bool:
-        """In a record, what came as something else went is that thing edited, unless it is surely another."""
-        gone = beyond(role.records(before), written) if isinstance(role, AppendOnly) else []
-        return any(role.is_revision(old, new, (before, after)) is not False for old in gone)
+    def is_edited_form(missing: Record, candidate: Record) -> bool:
+        is_revision = role.is_revision(missing, candidate, after, now)
+        if is_revision is not None:
+            return is_revision
+        if candidate.identity in apart:
+            return False
+        return ratio(missing.identity, candidate.identity) >= _MIN_SIMILARITY_PERCENT
 
-    for old in beyond(written, standing):
-        if old.identity in added and not is_an_edit(old):
-            heir = next((new for new in heirs if is_heir(old, new)), None)
-            heirs.remove(heir) if heir else lost.append(old)
+    lost = []
+    for missing in beyond(records_after, records_now):
+        if missing.identity not in added_identities or replaced_an_old_record(missing):
+            continue
+        edited_form = next((candidate for candidate in added_later if is_edited_form(missing, candidate)), None)
+        if edited_form:
+            added_later.remove(edited_form)
+        else:
+            lost.append(missing)
     return lost
 
 
 def with_entries(role: Role, now: Document, source: Document, entries: Iterable[Entry]) -> Document:
-    """Return the file with these entries of an earlier version back in their places.
+    """Return the file with some entries of its earlier version `source` back in their places.
 
-    A heading, label or table head that an entry stood under comes back with it, if the file no longer has it.
+    If the file no longer has the heading, label or table head that an entry was under, that comes back too.
     """
-    return merge(role, without_entries(source, entries), now, source, OnConflict.RESTORE).document
+    # Against this base, `source` looks like a branch that added exactly these entries.
+    base = without_entries(source, entries)
+    return merge(role, base=base, ours=now, theirs=source, on_conflict=OnConflict.RESTORE).document
 
 
 def without_entries(document: Document, entries: Iterable[Entry]) -> Document:
-    return spliced(document, *(removing(document, entry) for entry in entries))
+    """Return the file with some of its entries removed."""
+    removals = [removing(document, entry) for entry in entries]
+    return spliced(document, *removals)
 
 
 def without_edit(role: Role, before: Document, after: Document, now: Document) -> Document:
-    """Undo an earlier edit, and keep what was done since. An ack goes with its directive."""
-    if role.is_dated_by_heading:  # a merge would keep a directive for the sake of its new ack
+    """Return the file with an earlier edit undone and later edits kept. A directive takes its replies with it."""
+    if role.is_dated_by_heading:  # otherwise the merge would keep a directive because it has a new reply
         after = as_it_grew(role, before, after, now)
-    return merge(role, after, now, before, OnConflict.KEEP_OURS).document
+    return merge(role, base=after, ours=now, theirs=before, on_conflict=OnConflict.KEEP_OURS).document
 
 
 def as_it_grew(role: Role, before: Document, after: Document, now: Document) -> Document:
-    """The earlier edit, with the acks that its directives have got since."""
-    added = {record.identity for record in beyond(role.records(after), role.records(before))}
-    forms = {
-        record.identity: now.source(entry) for entry, record in role.known_by(now).items() if record.identity in added
-    }
-    known = role.known_by(after).items()
-    return spliced(
-        after, *(replacing(entry, forms[record.identity]) for entry, record in known if record.identity in forms)
-    )
+    """Return `after`, with the replies (such as "> ack: …") that the directives it added have received since."""
+    added_identities = {record.identity for record in beyond(role.records(after), role.records(before))}
+
+    current_lines = {}
+    for entry, record in role.known_by(now).items():
+        if record.identity in added_identities:
+            current_lines[record.identity] = now.source(entry)
+
+    replacements = []
+    for entry, record in role.known_by(after).items():
+        if record.identity in current_lines:
+            replacements.append(replacing(entry, current_lines[record.identity]))
+    return spliced(after, *replacements)

@@ -1,8 +1,11 @@
-"""The text of a merged file: its blocks, with the blank lines and dividers between them."""
+"""Join the merged blocks into the text of a file, with the right blank lines and dividers between them.
+
+A *node* contains the versions of one block (a heading, list item, table row and so on) in the base, ours and theirs.
+A *gap* is the lines between two blocks. A *label* is a line such as "Never:" that introduces a list.
+"""
 
 from __future__ import annotations
 
-from itertools import pairwise
 from typing import TypeVar
 
 from gitmemory.core.formats.blocks import Block, Kind
@@ -12,8 +15,9 @@ from gitmemory.core.merging.nodes import Node, Versions
 
 T = TypeVar("T")
 
-_PROSE = ("paragraph", "quote")
-_TIGHT_PAIRS = {  # of shapes that need no blank line between them
+_PROSE_SHAPES = ("paragraph", "quote")
+# The (upper, lower) pairs of block shapes that need no blank line between them.
+_TIGHT_PAIRS = {
     ("item", "item"),
     ("row", "row"),
     (Kind.TABLE_HEAD, "row"),
@@ -23,38 +27,46 @@ _TIGHT_PAIRS = {  # of shapes that need no blank line between them
 }
 
 
-def three_way(base: T, ours: T, theirs: T) -> T:
-    """Return the value of the side that changed it, or ours if both did."""
+def merge_value(base: T, ours: T, theirs: T) -> T:
+    """Return the value from the side that changed it, or ours if both did."""
     return theirs if ours == base else ours
 
 
-def render(versions: Versions, nodes: list[Node], line_end: str) -> str:
-    has_dividers = is_divided(versions.ours.document.text) or is_divided(versions.theirs.document.text)
+def render(versions: Versions, nodes: list[Node], line_ending: str) -> str:
+    """Return the text of the merged file, given its nodes in order."""
+    # Some tools put a line with "§" between every two entries.
+    uses_dividers = is_divided(versions.ours.document.text) or is_divided(versions.theirs.document.text)
+
     lines: list[str] = []
-    label = None  # a paragraph such as "Never:", while its list is open
-    for above, node in pairwise([None, *nodes]):
-        assert node
-        gap = _known_gap(versions, above, node)
-        if gap is None and above:
-            gap = ["§" + line_end] if has_dividers else _new_gap(above, node, line_end)
-        if label and not has_dividers and _is_item(node) and not _is_under(node, label):
-            gap = [line_end, "---" + line_end, line_end]  # without a rule, the label would take this item in
-            label = None
+    node_above = None
+    open_label = None  # the label whose list has not ended yet
+    for node in nodes:
+        gap = _find_existing_gap(versions, node_above, node)
+        if gap is None and node_above:
+            gap = ["§" + line_ending] if uses_dividers else _choose_new_gap(node_above, node, line_ending)
+
+        if open_label and not uses_dividers and _is_list_item(node) and not _is_under(node, open_label):
+            # Without a horizontal rule, this item would be read as a part of the label's list.
+            gap = [line_ending, "---" + line_ending, line_ending]
+            open_label = None
+
         lines += gap or []
-        lines += _indented_for_its_place(versions, node)
-        label = _open_label_after(node, label)
-    lines += three_way(versions.base.ending, versions.ours.ending, versions.theirs.ending)
+        lines += _reindent(versions, node)
+        open_label = _open_label_after(node, open_label)
+        node_above = node
+
+    lines += merge_value(versions.base.ending, versions.ours.ending, versions.theirs.ending)
     return "".join(lines)
 
 
-def _open_label_after(node: Node, label: Node | None) -> Node | None:
-    """Return the paragraph label that a top-level item below this node would belong to."""
-    if _is_item(node) or node.block.kind in (Kind.CODE, Kind.COMMENT, Kind.DECLARATION):
-        return label
+def _open_label_after(node: Node, open_label: Node | None) -> Node | None:
+    """Return the label that a top-level list item would belong to if it came right after `node`."""
+    if _is_list_item(node) or node.block.kind in (Kind.CODE, Kind.COMMENT, Kind.DECLARATION):
+        return open_label
     return node if node.block.kind is Kind.LABEL else None
 
 
-def _is_item(node: Node) -> bool:
+def _is_list_item(node: Node) -> bool:
     return node.block.shape == "item" or isinstance(node.block.title, BulletLabel)
 
 
@@ -65,43 +77,65 @@ def _is_under(node: Node, ancestor: Node) -> bool:
     return parent is ancestor
 
 
-def _known_gap(versions: Versions, above: Node | None, node: Node) -> list[str] | None:
-    """Return the gap between two blocks, if some version has them side by side."""
+def _find_existing_gap(versions: Versions, node_above: Node | None, node: Node) -> list[str] | None:
+    """Return the gap between two blocks if some version of the file has them next to each other, and otherwise None."""
 
-    def gap_in(block: Block | None) -> list[str] | None:
+    def gap_if_adjacent(block: Block | None) -> list[str] | None:
         if not block:
             return None
-        is_adjacent = versions.node_of(block.previous) is above if above else not block.previous
-        return block.gap if is_adjacent else None
+        if not node_above:  # this is the first block of the result
+            return None if block.previous else block.gap
+        return block.gap if versions.node_of(block.previous) is node_above else None
 
-    base, ours, theirs = gap_in(node.base), gap_in(node.ours), gap_in(node.theirs)
-    if ours is not None and theirs is not None:
-        return three_way(base, ours, theirs)
-    return next((gap for gap in (ours, theirs, base) if gap is not None), None)
+    base_gap = gap_if_adjacent(node.base)
+    our_gap = gap_if_adjacent(node.ours)
+    their_gap = gap_if_adjacent(node.theirs)
+
+    if our_gap is not None and their_gap is not None:
+        return merge_value(base_gap, our_gap, their_gap)
+    if our_gap is not None:
+        return our_gap
+    if their_gap is not None:
+        return their_gap
+    return base_gap
 
 
-def _new_gap(above: Node, node: Node, line_end: str) -> list[str]:
-    """Return a gap for two new neighbours: one that either had beside a block of the same shape, or the usual one."""
-    upper, lower = above.block, node.block
-    if upper.kind is not Kind.HEADING and (upper.shape in _PROSE or lower.shape in _PROSE):
-        return [line_end]  # without it, the two may be read as one
+def _choose_new_gap(node_above: Node, node: Node, line_ending: str) -> list[str]:
+    """Return a gap for two blocks that were never adjacent. Copy the gap that either had next to a similar block."""
+    upper = node_above.block
+    lower = node.block
+    blank_line = [line_ending]
+
+    if upper.kind is not Kind.HEADING and (upper.shape in _PROSE_SHAPES or lower.shape in _PROSE_SHAPES):
+        return blank_line  # otherwise the two might be read as one block
     if lower.previous and lower.previous.shape == upper.shape:
         return lower.gap
     if upper.next and upper.next.shape == lower.shape:
         return upper.next.gap
-    return [] if (upper.shape, lower.shape) in _TIGHT_PAIRS else [line_end]
+    if (upper.shape, lower.shape) in _TIGHT_PAIRS:
+        return []
+    return blank_line
 
 
-def _indented_for_its_place(versions: Versions, node: Node) -> list[str]:
-    """If one side moved an item into or out of a nested list while the other edited it, indent it as the mover did."""
-    if not (node.ours and node.theirs) or node.block.shape != "item":
+def _reindent(versions: Versions, node: Node) -> list[str]:
+    """Return a node's lines, indented for its place in the result.
+
+    This matters if one side edited an item while the other side moved it into or out of a nested list.
+    """
+    if not node.ours or not node.theirs or node.block.shape != "item":
         return node.lines
-    placed = node.ours if versions.node_of(node.ours.parent) is node.parent else node.theirs
-    if versions.node_of(node.ours.parent) is versions.node_of(node.theirs.parent):
+
+    our_parent = versions.node_of(node.ours.parent)
+    their_parent = versions.node_of(node.theirs.parent)
+    if our_parent is their_parent:
         return node.lines
-    old, new = _indent_of(node.lines[0]), _indent_of(placed.lines[0])
-    return [new + line.removeprefix(old) if line.strip() else line for line in node.lines]
+
+    block_in_final_place = node.ours if our_parent is node.parent else node.theirs
+    old_indent = _indent_of(node.lines[0])
+    new_indent = _indent_of(block_in_final_place.lines[0])
+    return [new_indent + line.removeprefix(old_indent) if line.strip() else line for line in node.lines]
 
 
 def _indent_of(line: str) -> str:
-    return line[: len(line) - len(line.lstrip(" \t"))]
+    width = len(line) - len(line.lstrip(" \t"))
+    return line[:width]
