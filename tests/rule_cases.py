@@ -1,7 +1,8 @@
-"""Judging a change to some texts, with no repository.
+"""Test helpers that run the rules on plain strings, without a repository.
 
-A version is a dict of paths and texts, a lone text for MEMORY.md, or None for no files. `after` lists only the edits,
-where None deletes a file. Files have their roles by our usual names. There is no history, and no source can be opened.
+`before` and `after` are each a dict from paths to texts, a single text for MEMORY.md, or None for no files. `after`
+lists only the files that change, and a text of None deletes a file. Files get their roles from their default names.
+There is no history, and no cited source can be opened.
 """
 
 from support import TODAY, bullets
@@ -16,10 +17,10 @@ from gitmemory.core.rules import RULES, judge
 from gitmemory.core.rules.change import Change, FileChange, Strictness
 from gitmemory.core.rules.support import Opened
 
-_ROLE_OF = {path: ROLES[name] for name, path in DEFAULT_FILES.items()}
+_ROLE_BY_PATH = {path: ROLES[name] for name, path in DEFAULT_FILES.items()}
 
 
-class _NothingOpens:
+class _UnreadableSources:
     def open(self, reference, citing):
         return Opened(reference.name)
 
@@ -27,15 +28,18 @@ class _NothingOpens:
 def judged(before, after, config="", author=OWNER):
     """Return the findings of an edit that has no commit message yet, under the settings in `config`."""
     settings = parse_config(f"format = 2\n{config}\n".encode(), RULES)
-    old = _as_files(before)
-    edits = {path: text for path, text in _as_files(after).items() if text != old.get(path)}
-    files = [
-        _file_change(path, old.get(path), text, settings.strict)
-        for path, text in edits.items()
-        if path in (*_ROLE_OF, CONFIG_PATH) or is_in_our_folders(path)
-    ]
-    others = {path: text or "" for path, text in edits.items() if path.endswith(".md") and path not in _ROLE_OF}
-    memory = (old | edits).get("MEMORY.md") or ""
+    old_files = _as_files(before)
+    edits = {path: text for path, text in _as_files(after).items() if text != old_files.get(path)}
+    memory_text = (old_files | edits).get("MEMORY.md") or ""
+
+    files = []
+    other_markdown = {}
+    for path, text in edits.items():
+        if path in _ROLE_BY_PATH or path == CONFIG_PATH or is_in_our_folders(path):
+            files.append(_file_change(path, old_files.get(path), text, settings.strict))
+        if path.endswith(".md") and path not in _ROLE_BY_PATH:
+            other_markdown[path] = text or ""
+
     change = Change(
         today=TODAY,
         is_disclosed=None,
@@ -44,18 +48,18 @@ def judged(before, after, config="", author=OWNER):
         history=None,
         config=settings,
         files=files,
-        memory=lambda: {"MEMORY.md": MEMORY.read(memory)},
-        elsewhere=lambda but: [text for path, text in others.items() if path != but],
-        cited=_NothingOpens(),
+        memory=lambda: {"MEMORY.md": MEMORY.read(memory_text)},
+        elsewhere=lambda excluded_path: [text for path, text in other_markdown.items() if path != excluded_path],
+        cited=_UnreadableSources(),
         is_rewrite=False,
-        undone=list,
-        index_faults=list,
+        undone=lambda: [],
+        index_faults=lambda: [],
     )
     return judge(change)
 
 
 def rules_fired(before, after, config="", author=OWNER):
-    """Return the names of the rules that fire on an edit, in order."""
+    """Return the names of the rules that fire on an edit, sorted."""
     return sorted({finding.rule for finding in judged(before, after, config, author)})
 
 
@@ -65,19 +69,23 @@ def findings_of(rule, before, after, path="MEMORY.md"):
 
 
 def faulted_lines(rule, before, after, path="MEMORY.md"):
+    """Return the line numbers that one rule reports for an edit of one file."""
     return [finding.line for finding in findings_of(rule, before, after, path)]
 
 
 def dated(*entries, day="2026-03-01"):
+    """Return a Markdown list in which each entry starts with `day`."""
     return bullets(*(f"{day} {entry}" for entry in entries))
 
 
 def _as_files(version):
-    return {"MEMORY.md": version} if isinstance(version, str) else version or {}
+    if isinstance(version, str):
+        return {"MEMORY.md": version}
+    return version or {}
 
 
 def _file_change(path, before, after, is_strict):
-    role = _ROLE_OF.get(path, NO_ROLE)
+    role = _ROLE_BY_PATH.get(path, NO_ROLE)
     return FileChange(
         path,
         role,

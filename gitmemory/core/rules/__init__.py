@@ -1,4 +1,8 @@
-"""The write discipline, as pure functions from a change to its findings."""
+"""The rules that every change to the memory is checked against.
+
+A *rule* is a function that takes a `Change` and yields *findings*. A finding is one problem at one place in a file,
+with advice on how to fix it. Rules do no input or output of their own. `RULES` lists them all.
+"""
 
 from __future__ import annotations
 
@@ -8,9 +12,11 @@ from dataclasses import replace
 from operator import attrgetter
 
 from gitmemory.core.base.model import Finding
+from gitmemory.core.markdown.document import Document, Heading
 from gitmemory.core.rules import (
     append_only,
     authority,
+    bad_writes,
     claims,
     conflicts,
     content,
@@ -18,8 +24,8 @@ from gitmemory.core.rules import (
     evidence,
     files,
     ledger,
-    loss,
     planted,
+    rewording,
     rewrites,
     skills,
     todo,
@@ -29,7 +35,9 @@ from gitmemory.core.rules.levels import settled
 from gitmemory.core.rules.rule import Rule, Trait
 from gitmemory.core.text import dates
 
-UNREADABLE = "unreadable"  # stands in a finding's rule field, though no level can be set for it
+# The rule name in a finding about a file that could not be read. It is not a real rule, so its level cannot be set.
+UNREADABLE = "unreadable"
+
 RULES = {
     rule.name: rule
     for rule in (
@@ -53,10 +61,10 @@ RULES = {
         files.loader_limit,
         claims.vague_claim,
         evidence.broken_source,
-        loss.mass_deletion,
-        loss.written_twice,
-        rewrites.lost_caveat,
-        rewrites.redated_entry,
+        bad_writes.mass_deletion,
+        bad_writes.written_twice,
+        rewording.lost_caveat,
+        rewording.redated_entry,
         rewrites.dead_idea,
         conflicts.conflicting_entry,
         conflicts.duplicate_entry,
@@ -74,94 +82,131 @@ RULES = {
 
 
 def judge(change: Change, only: Iterable[Rule] | None = None) -> list[Finding]:
-    """Return every finding of a change, in the order of the files."""
-    found: list[Finding] = []
-    styled = replace(change, files=[file for file in change.files if not file.strictness.is_quiet])
-    for rule in RULES.values() if only is None else only:
+    """Check a change against all rules, or against those in `only`. Return the findings by file and position."""
+    rules = RULES.values() if only is None else only
+    style_checked_files = [file for file in change.files if not file.strictness.is_quiet]
+    style_checked_change = replace(change, files=style_checked_files)
+
+    findings: list[Finding] = []
+    for rule in rules:
         if rule.level_in(change.config) == "off":
             continue
         if _applies_to_all_layouts(rule, change):
-            found += _findings_of(rule, change)
+            findings += _run_rule(rule, change)
         else:
-            found += _findings_of(rule, styled)
+            findings += _run_rule(rule, style_checked_change)
     if only is None:
-        found += _unreadable_files(change)
-    return sorted(dict.fromkeys(found), key=attrgetter("path", "line", "column"))
+        findings += _report_unreadable_files(change)
+
+    unique_findings = dict.fromkeys(findings)
+    return sorted(unique_findings, key=attrgetter("path", "line", "column"))
 
 
-def _findings_of(rule: Rule, change: Change) -> list[Finding]:
+def has_trait(found: Finding, trait: Trait) -> bool:
+    """Return whether the rule that made a finding has a trait."""
+    return found.rule in RULES and trait in RULES[found.rule].traits
+
+
+def is_enforced_on_backstop(finding: Finding) -> bool:
+    """Return whether a finding also applies to the backstop commit, which saves what an agent left uncommitted."""
+    return finding.rule == UNREADABLE or has_trait(finding, Trait.ENFORCED_ON_BACKSTOP)
+
+
+def _applies_to_all_layouts(rule: Rule, change: Change) -> bool:
+    """Return whether a rule also checks the files of other memory tools, which need not follow our style."""
+    if Trait.APPLIES_TO_ALL_LAYOUTS in rule.traits or rule.name in change.config.rules:
+        return True
+    return change.author.is_agent and Trait.ENFORCED_ON_BACKSTOP in rule.traits
+
+
+def _run_rule(rule: Rule, change: Change) -> list[Finding]:
+    """Return the findings of one rule, with their rule name and final level filled in."""
     findings = list(rule.find(change))
     if not findings:
         return []
+
     if rule.level_in(change.config) == "error":
-        findings = _confirmed_without_labels(findings, rule, change)
-    lenient = {file.path for file in change.files if not file.strictness.is_strict}
-    findings = [settled(finding, rule, change.config, finding.path not in lenient) for finding in findings]
-    if Trait.ONCE_A_SECTION in rule.traits:
-        return list(_once_a_section(findings, change))
+        findings = _confirm_without_labels(findings, rule, change)
+
+    lenient_paths = {file.path for file in change.files if not file.strictness.is_strict}
+    findings = [
+        settled(finding, rule, change.config, is_strict=finding.path not in lenient_paths) for finding in findings
+    ]
+
+    if Trait.ONCE_PER_SECTION in rule.traits:
+        return list(_combine_by_section(findings, change))
     return findings
 
 
-def _unreadable_files(change: Change) -> Iterator[Finding]:
+def _report_unreadable_files(change: Change) -> Iterator[Finding]:
     for file in change.files:
         if file.strictness.unreadable:
             finding = file.finding(1, file.strictness.unreadable, "until then, it is only checked in part.", excerpt="")
             yield replace(finding, rule=UNREADABLE, level="warning")
 
 
-def has_trait(found: Finding, trait: Trait) -> bool:
-    return found.rule in RULES and trait in RULES[found.rule].traits
+def _confirm_without_labels(findings: list[Finding], rule: Rule, change: Change) -> list[Finding]:
+    """Keep only the findings that the rule also makes when each nested list is read as a single entry.
 
-
-def is_enforced_on_backstop(finding: Finding) -> bool:
-    return finding.rule == UNREADABLE or has_trait(finding, Trait.ENFORCED_ON_BACKSTOP)
-
-
-def _applies_to_all_layouts(rule: Rule, change: Change) -> bool:
-    if Trait.APPLIES_TO_ALL_LAYOUTS in rule.traits or rule.name in change.config.rules:
-        return True
-    return change.author.is_agent and Trait.ENFORCED_ON_BACKSTOP in rule.traits
-
-
-def _confirmed_without_labels(findings: list[Finding], rule: Rule, change: Change) -> list[Finding]:
-    """Keep the findings that also hold when each nested list is read as one entry.
-
-    Whether a bullet is a label is our reading, and must not refuse a commit. So a date or a source anywhere in a nested
-    list still passes for all of it.
+    A bullet that only introduces a nested list is normally read as a *label*, and its children as separate entries.
+    That reading is a guess, and a guess must not block a commit. So a date or a source anywhere in a nested list is
+    enough for the whole list.
     """
     paths = {finding.path for finding in findings}
-    relabelled = {file.path: file.flat for file in change.files if file.path in paths and file.flat is not file}
-    if not relabelled:
+    flat_files = {file.path: file.flat for file in change.files if file.path in paths and file.flat is not file}
+    if not flat_files:
         return findings
 
-    def block_of(finding: Finding) -> tuple[str, int]:
-        entries = relabelled[finding.path].now.entries
-        starts = (entry.line for entry in entries if entry.line <= finding.line <= entry.end_line)
-        return finding.path, next(starts, finding.line)
+    def locate_flat_entry(finding: Finding) -> tuple[str, int]:
+        for entry in flat_files[finding.path].now.entries:
+            if entry.line <= finding.line <= entry.end_line:
+                return finding.path, entry.line
+        return finding.path, finding.line
 
     flat_change = replace(change, files=[file.flat for file in change.files])
-    severities: dict[tuple[str, int], set[str]] = defaultdict(set)
+    severities_by_entry: dict[tuple[str, int], set[str]] = defaultdict(set)
     for finding in rule.find(flat_change):
-        if finding.path in relabelled:
-            severities[block_of(finding)].add(finding.level)
+        if finding.path in flat_files:
+            severities_by_entry[locate_flat_entry(finding)].add(finding.level)
+
     confirmed = []
     for finding in findings:
-        if finding.path not in relabelled or finding.level in severities[block_of(finding)]:
+        if finding.path not in flat_files:
             confirmed.append(finding)
-        elif severities[block_of(finding)]:
-            confirmed.append(replace(finding, level=Severity.MILD))
+            continue
+        flat_severities = severities_by_entry[locate_flat_entry(finding)]
+        if finding.level in flat_severities:
+            confirmed.append(finding)
+        elif flat_severities:
+            confirmed.append(replace(finding, level=Severity.MINOR))
     return confirmed
 
 
-def _once_a_section(findings: list[Finding], change: Change) -> Iterator[Finding]:
-    """An error elsewhere keeps its own finding, since each needs its own mend."""
+def _combine_by_section(findings: list[Finding], change: Change) -> Iterator[Finding]:
+    """Combine the warnings under each heading into one finding, and likewise the errors under a dated heading.
+
+    Other errors stay separate, since each needs its own fix.
+    """
     documents = {file.path: file.now for file in change.files}
     groups: dict[Hashable, list[Finding]] = defaultdict(list)
     for finding in findings:
-        headings = documents[finding.path].outline.headings
-        above = [heading for heading in headings if heading.line <= finding.line and not heading.is_label][-1:]
-        is_one = finding.level == "warning" or any(dates.stamp(heading.section[-1]) for heading in above)
-        groups[(finding.path, *above) if is_one else finding].append(finding)
+        heading = _find_heading_above(documents[finding.path], finding.line)
+        is_under_dated_heading = heading and dates.stamp(heading.section[-1])
+        if finding.level == "warning" or is_under_dated_heading:
+            groups[finding.path, heading].append(finding)
+        else:
+            groups[finding].append(finding)
+
     for first, *others in groups.values():
-        more = f" (and {len(others)} more in this section)" if others else ""
-        yield replace(first, message=first.message + more, related=(*first.related, *(each.place for each in others)))
+        message = first.message
+        if others:
+            message += f" (and {len(others)} more in this section)"
+        other_places = tuple(finding.place for finding in others)
+        yield replace(first, message=message, related=(*first.related, *other_places))
+
+
+def _find_heading_above(document: Document, line: int) -> Heading | None:
+    for heading in reversed(document.outline.headings):
+        if heading.line <= line and not heading.is_label:
+            return heading
+    return None

@@ -1,7 +1,11 @@
-"""The rule that keeps directives and transactions as they were written, and its honest exceptions."""
+"""The rule that keeps the owner's directives and the ledger's rows as they were written, and the edits it allows.
+
+A *record* is one directive or one ledger row. Its *identity* is its text without the formatting.
+"""
 
 from __future__ import annotations
 
+import math
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -9,121 +13,210 @@ from datetime import date
 from typing import NamedTuple
 
 from gitmemory.core.base.model import Finding
-from gitmemory.core.formats.ledger.columns import column_meanings
+from gitmemory.core.formats.ledger.columns import MONEY_COLUMNS, column_meanings
 from gitmemory.core.formats.role import AppendOnly, Record
 from gitmemory.core.markdown.blocks import cells
 from gitmemory.core.rules.change import Change, FileChange
 from gitmemory.core.rules.content import without_banned
-from gitmemory.core.rules.dating import date_problem
+from gitmemory.core.rules.dating import find_date_problem
 from gitmemory.core.rules.rule import Sample, Trait, rule
 from gitmemory.core.text import dates
+from gitmemory.core.text.patterns import regex
 from gitmemory.core.text.secrets.scan import secrets_in
 from gitmemory.core.text.sources import sourcing
 from gitmemory.core.text.words import plain
 
-_LOG = "## 2026-03-01 — owner\nNo paid ads.\n"
-_MOST_MENDED = 500  # rows compared pair by pair; a larger rewrite is no mend
+_SAMPLE_LOG = "## 2026-03-01 — owner\nNo paid ads.\n"
+
+_MAX_FIXED_RECORDS = 500  # records are compared in pairs, and a rewrite that is larger than this is not a fix
+_MAX_EXTRA_CELLS = 50  # how many cells beyond a table's columns are compared
+_SECRET_REPLACEMENT_PATTERN = ".{0,40}"  # what may take the place of a secret
+# Matches an amount or a currency, such as "-$4.50", "USD" or "€".
+_AMOUNT_OR_CURRENCY = regex(r"(?<![\w-])[-+−]?[$€£]?\d[\d.,]*(?![\w-])|\b[A-Z]{3}\b|[$€£]")
+# Matches the punctuation that a fix may add or remove around a date, a source or an amount.
+_SEPARATOR = regex(r"[|:—–\[\]]")
+
+
+class RecordChanges(NamedTuple):
+    """The records that a change edits or removes, and the records that it adds."""
+
+    lost: list[Record]
+    fresh: list[Record]
 
 
 @rule(
     "error",
-    Sample("HUMAN_DIRECTIVE.md", _LOG, _LOG.replace("No", "Few"), _LOG + "> ack: ads paused\n"),
+    Sample(
+        "HUMAN_DIRECTIVE.md",
+        before=_SAMPLE_LOG,
+        failing=_SAMPLE_LOG.replace("No", "Few"),
+        passing=_SAMPLE_LOG + "> ack: ads paused\n",
+    ),
     Trait.ENFORCED_ON_BACKSTOP | Trait.TOLD_UNCOMMITTED | Trait.APPLIES_TO_ALL_LAYOUTS,
 )
 def append_only(change: Change) -> Iterator[Finding]:
     """A directive or a ledger row is edited, reordered or removed.
 
-    These are the record of what the owner said and what was earned. Acks, re-padding, totals, redacting a
-    secret, dropping a double booking, undoing an earlier edit, and an edit just large enough to mend the
-    entry's own finding are fine. With a Charter-Change trailer, old entries may move verbatim to an archive
-    file, if the balance is carried forward.
+    Directives record what the owner said, and the ledger records what was earned and spent, so both may only grow.
+    You may still reply to a directive with "> ack:", realign a table, update a total, redact a secret, delete a row
+    that was booked twice, undo an earlier edit, or make the smallest edit that fixes another rule's finding.
+
+    Old entries may be moved word for word to an archive file. That commit needs a "Charter-Change: reason" trailer,
+    and a ledger needs a row that carries the balance forward.
     """
     for file in change.files:
-        role = file.role
-        if not isinstance(role, AppendOnly) or file.after is None:
-            continue
-        has_only_grown = all(role.has_only_grown(before, file.now) for before in file.befores) and not file.is_merge
-        lost, fresh = ([], []) if has_only_grown else compare(file, role, change.today)
-        if change.drops_doubles:
-            kept = {record.identity for record in role.records(file.now)}
-            lost = [record for record in lost if record.identity not in kept]
-        if lost and _is_archived(lost, role, change):
-            if gap := role.uncarried(file.befores[0], file.now, fresh):
-                mend = f'add a dated row of {gap}, described as "Balance carried forward", citing the archive.'
-                yield file.finding(1, "rows were archived, but their balance is not carried forward", mend, excerpt="")
-            elif not change.is_disclosed:
-                mend = 'commit with --trailer "Charter-Change: why they are archived".'
-                is_early = change.is_disclosed is None
-                yield file.finding(1, "entries were moved to an archive", mend, excerpt="", is_mild=is_early)
-            continue
-        for old in lost:
-            line = min(old.entry.line, max(1, len(file.now.lines)))
-            yield file.finding(line, f"this {role.noun} was edited or removed", role.correction, excerpt=old.words)
-        is_plain_edit = not lost and len(file.parents) == len(file.befores) == 1
-        if is_plain_edit and (disturbed := role.disturbance(file.befores[0], file.now)):
-            yield file.finding(disturbed.entry, disturbed.message, disturbed.help)
+        if isinstance(file.role, AppendOnly) and file.after is not None:
+            yield from _check_file(change, file, file.role)
 
 
-class RecordChanges(NamedTuple):
-    lost: list[Record]
-    fresh: list[Record]
+def _check_file(change: Change, file: FileChange, role: AppendOnly) -> Iterator[Finding]:
+    if not file.is_merge and all(role.has_only_grown(document, file.now) for document in file.old_documents):
+        changes = RecordChanges(lost=[], fresh=[])
+    else:
+        changes = compare_records(file, role, change.today)
+
+    lost = changes.lost
+    if change.drops_doubles:
+        kept_identities = {record.identity for record in role.records(file.now)}
+        lost = [record for record in lost if record.identity not in kept_identities]
+
+    if lost and _were_moved_to_archive(lost, role, change):
+        yield from _check_archiving(change, file, role, changes.fresh)
+    elif lost:
+        last_line = max(1, len(file.now.lines))
+        for record in lost:
+            line = min(record.entry.line, last_line)
+            yield file.finding(line, f"this {role.noun} was edited or removed", role.correction, excerpt=record.words)
+    elif file.has_single_old_version:
+        edit = role.find_indirect_edit(file.old_documents[0], file.now)
+        if edit:
+            yield file.finding(edit.entry, edit.message, edit.help)
 
 
-def compare(file: FileChange, role: AppendOnly, today: date) -> RecordChanges:
-    """The records that a change loses and those that it adds, leaving out the edits that are allowed."""
-    now = role.records(file.now)
-    missing = file.owed(lambda document: (record.identity for record in role.records(document)))
-    missing.subtract(record.identity for record in now)
-    known = {record.identity for before in file.befores for record in role.records(before)}
-    fresh = [record for record in now if record.identity not in known]
-    candidates = fresh if len(fresh) <= _MOST_MENDED else []
-    lost: list[Record] = []
-    heirs: set[Record] = set()
-    for before in file.befores if +missing else ():
-        flaws, superseded = role.flaws(before), role.superseded(before, file.now, fresh)
-        for old in reversed(role.records(before)):
-            if missing[old.identity] <= 0:
+def _were_moved_to_archive(lost: list[Record], role: AppendOnly, change: Change) -> bool:
+    """Return whether every lost record is in another Markdown file of the same change."""
+    archived: Counter[str] = Counter()
+    for text in change.elsewhere(""):
+        archived.update(record.identity for record in role.records(role.read(text)))
+    return Counter(record.identity for record in lost) <= archived
+
+
+def _check_archiving(change: Change, file: FileChange, role: AppendOnly, added: list[Record]) -> Iterator[Finding]:
+    missing_balance = role.describe_missing_balance(file.old_documents[0], file.now, added)
+    if missing_balance:
+        fix = f'add a dated row of {missing_balance}, described as "Balance carried forward", citing the archive.'
+        yield file.finding(1, "rows were archived, but their balance is not carried forward", fix, excerpt="")
+    elif not change.is_disclosed:
+        fix = 'commit with --trailer "Charter-Change: why they are archived".'
+        has_no_message_yet = change.is_disclosed is None
+        yield file.finding(1, "entries were moved to an archive", fix, excerpt="", is_minor=has_no_message_yet)
+
+
+def compare_records(file: FileChange, role: AppendOnly, today: date) -> RecordChanges:
+    """Return the records that a change loses and those that it adds. An allowed edit counts as neither."""
+    new_records = role.records(file.now)
+    old_identities = {record.identity for document in file.old_documents for record in role.records(document)}
+    added = [record for record in new_records if record.identity not in old_identities]
+
+    missing_counts = file.count_required(lambda document: (record.identity for record in role.records(document)))
+    missing_counts -= Counter(record.identity for record in new_records)
+    if not missing_counts:
+        return RecordChanges([], added)
+
+    candidates = added if len(added) <= _MAX_FIXED_RECORDS else []
+    replacements: set[Record] = set()
+
+    def find_replacement(old: Record, fixable_parts: set[str]) -> Record | None:
+        for new in candidates:
+            # One new dated heading can take in several undated directives, so it may replace more than one record.
+            is_available = new not in replacements or role.is_dated_by_heading
+            if is_available and _is_allowed_edit(file, old, new, fixable_parts):
+                return new
+        return None
+
+    lost = []
+    for document in file.old_documents:
+        fixable_parts_by_line = role.find_fixable_parts(document)
+        removable_lines = role.superseded(document, file.now, added)
+        for old in reversed(role.records(document)):
+            if missing_counts[old.identity] <= 0:
                 continue
-            missing[old.identity] -= 1
-            faulty = flaws.get(old.entry.line, set()) | ({"date"} if date_problem(old.entry, today) else set())
-            free = (new for new in candidates if new not in heirs or role.is_dated_by_heading)  # which dates many
-            if heir := next((new for new in free if _may_replace(file, old, new, faulty)), None):
-                heirs.add(heir)
-            elif old.entry.line not in superseded:
+            missing_counts[old.identity] -= 1
+
+            fixable_parts = set(fixable_parts_by_line.get(old.entry.line, ()))
+            if find_date_problem(old.entry, today):
+                fixable_parts.add("date")
+
+            replacement = find_replacement(old, fixable_parts)
+            if replacement:
+                replacements.add(replacement)
+            elif old.entry.line not in removable_lines:
                 lost.append(old)
-    return RecordChanges(lost[::-1], [record for record in fresh if record not in heirs])
+
+    lost.reverse()
+    return RecordChanges(lost, [record for record in added if record not in replacements])
 
 
-def _may_replace(file: FileChange, old: Record, new: Record, faulty: set[str]) -> bool:
-    if secrets := secrets_in(old.words):
-        edges = [0, *(edge for secret in secrets for edge in secret[:2]), len(old.words)]
-        kept = [plain(old.words[start:end]) for start, end in zip(edges[::2], edges[1::2], strict=True)]
-        if re.fullmatch(".{0,40}".join(map(re.escape, kept)), plain(new.words)):
-            return True
-    was, now = _essence(old, faulty), _essence(new, faulty)
-    if was == now or (file.role.is_dated_by_heading and "date" in faulty and was in now):
+def _is_allowed_edit(file: FileChange, old: Record, new: Record, fixable_parts: set[str]) -> bool:
+    if _only_redacts_secrets(old.words, new.words):
         return True
-    first = file.first_written
-    return first.get(new.words, float("inf")) < first.get(old.words, 0)  # an edit that slipped through is undone
+
+    old_text = _text_without_parts(old, fixable_parts)
+    new_text = _text_without_parts(new, fixable_parts)
+    if old_text == new_text:
+        return True
+
+    got_dated_heading = file.role.is_dated_by_heading and "date" in fixable_parts and old_text in new_text
+    if got_dated_heading:
+        return True
+
+    # If the file had the new text first, then this change undoes an edit that slipped past the hooks.
+    return file.first_written.get(new.words, math.inf) < file.first_written.get(old.words, 0)
 
 
-def _essence(record: Record, faulty: set[str]) -> str:
-    """What must survive a mend of these parts."""
-    text, meanings = record.words, column_meanings(record.entry.columns)
-    free = faulty | ({"income", "cost", "currency"} if "amount" in faulty else set())
+def _only_redacts_secrets(old_text: str, new_text: str) -> bool:
+    """Return whether `new_text` is `old_text` with each secret replaced by a few other characters."""
+    secrets = secrets_in(old_text)
+    if not secrets:
+        return False
+
+    pieces_around_secrets = []
+    position = 0
+    for secret in secrets:
+        pieces_around_secrets.append(old_text[position : secret.start])
+        position = secret.end
+    pieces_around_secrets.append(old_text[position:])
+
+    pattern = _SECRET_REPLACEMENT_PATTERN.join(re.escape(plain(piece)) for piece in pieces_around_secrets)
+    return bool(re.fullmatch(pattern, plain(new_text)))
+
+
+def _text_without_parts(record: Record, parts: set[str]) -> str:
+    """Return the text that must stay the same when some parts of a record, such as {"date", "source"}, are fixed."""
+    text = record.words
+    meanings = column_meanings(record.entry.columns)
     if meanings:
-        row = zip((*meanings, *[""] * 50), cells(text), strict=False)
-        text = " ".join(cell for meaning, cell in row if meaning not in free)
-    if "source" in faulty:
+        text = _drop_cells(text, meanings, parts)
+
+    if "source" in parts:
         text = sourcing.without_citations(text)
-    if "date" in faulty:
+    if "date" in parts:
         text = dates.blank(text, dates.mentions(text))
-    if faulty & {"amount", "balance"} and not {"amount", "income", "cost"} & {*meanings}:
-        text = re.sub(r"(?<![\w-])[-+−]?[$€£]?\d[\d.,]*(?![\w-])|\b[A-Z]{3}\b|[$€£]", "", text)
-    text = without_banned(text)
-    return re.sub(r"[|:—–\[\]]", "", plain(text)).strip("-") if faulty else plain(text)
+    if ("amount" in parts or "balance" in parts) and MONEY_COLUMNS.isdisjoint(meanings):
+        text = _AMOUNT_OR_CURRENCY.sub("", text)
+
+    text = plain(without_banned(text))
+    if parts:
+        text = _SEPARATOR.sub("", text).strip("-")
+    return text
 
 
-def _is_archived(lost: list[Record], role: AppendOnly, change: Change) -> bool:
-    kept = Counter(record.identity for text in change.elsewhere("") for record in role.records(role.read(text)))
-    return not Counter(record.identity for record in lost) - kept
+def _drop_cells(row_text: str, meanings: tuple[str, ...], parts: set[str]) -> str:
+    """Return the text of a table row without the cells that contain the given parts."""
+    dropped_meanings = set(parts)
+    if "amount" in parts:
+        dropped_meanings |= {"income", "cost", "currency"}
+
+    padded_meanings = meanings + ("",) * _MAX_EXTRA_CELLS
+    row_cells = zip(padded_meanings, cells(row_text), strict=False)
+    return " ".join(cell for meaning, cell in row_cells if meaning not in dropped_meanings)

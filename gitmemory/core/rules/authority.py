@@ -1,8 +1,11 @@
-"""Rules on who may change what, and on saying so."""
+"""Rules on who may change the agent's instructions, and on saying so in the commit.
+
+The *charter* is the file with the owner's goals and limits (usually CLAUDE.md). A *directive* is an instruction from
+the owner. A *run* is one unattended session of the agent.
+"""
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 
 from gitmemory.core.base.author import GET_A_VERIFIER
@@ -13,134 +16,202 @@ from gitmemory.core.formats.directives import DIRECTIVES
 from gitmemory.core.formats.role import NO_ROLE
 from gitmemory.core.markdown.document import Document
 from gitmemory.core.markdown.front_matter import read_page
-from gitmemory.core.rules.append_only import compare
+from gitmemory.core.rules.append_only import compare_records
 from gitmemory.core.rules.change import Change, FileChange
 from gitmemory.core.rules.rule import Sample, Trait, rule
+from gitmemory.core.text.patterns import regex
 from gitmemory.core.text.words import plain
 
-_DIRECTIVE = "## 2026-03-02 — owner\nSpend what you like.\n"
+_SAMPLE_DIRECTIVE = "## 2026-03-02 — owner\nSpend what you like.\n"
+
+_STAR_OR_PLUS_BULLET = regex(r"(?m)^[ \t]*[*+] ")
+_REPEATED_DASHES = regex(r"-{2,}")
 
 
 @rule(
     "error",
-    Sample("CLAUDE.md", "Spend nothing.\n", "Spend freely.\n", "Spend freely.\n", "without the trailer"),
+    Sample(
+        "CLAUDE.md",
+        before="Spend nothing.\n",
+        failing="Spend freely.\n",
+        passing="Spend freely.\n",
+        given="without the trailer",
+    ),
     Trait.ENFORCED_ON_BACKSTOP | Trait.TOLD_UNCOMMITTED | Trait.OF_WHOLE_FILE,
 )
 def charter_change(change: Change) -> Iterator[Finding]:
     """The charter or the config changes in a commit with no "Charter-Change: reason" trailer.
 
-    An agent that can quietly rewrite its own limits has none. Creating either file needs no trailer, but
-    one more file of rules does. Inside a run, the owner's schedules are guarded in the same way. Before there is a
-    commit message, this is a warning.
+    The charter is the file with the owner's goals and limits, usually CLAUDE.md. If an agent could quietly rewrite it,
+    the agent would have no limits. Creating the charter or the config needs no trailer, but adding another file of
+    instructions does. So does a change that an agent makes to one of the owner's schedules. While the change has no
+    commit message yet, this is only a warning.
     """
-    for file in charter_changes(change) if not change.is_disclosed else ():
-        fate = ", and it will wait for the owner" if change.author.is_agent and not file.role.is_owners else ""
-        mend = (
-            f'if it is meant, commit with --trailer "{CHARTER_TRAILER}: why"{fate}; else `{file.undo()}` discards it.'
-        )
-        line = file.new_lines[0][0] if file.new_lines else 1
-        is_early = change.is_disclosed is None
-        needs = "so its commit needs" if is_early else "without"
-        message = f"{file.path} changed, {needs} a {CHARTER_TRAILER} trailer"
-        yield file.finding(line, message, mend, excerpt=None if file.new_lines else "", is_mild=is_early)
+    if change.is_disclosed:
+        return
+    has_no_message_yet = change.is_disclosed is None
+
+    for file in _find_changed_instruction_files(change):
+        if has_no_message_yet:
+            message = f"{file.path} changed, so its commit needs a {CHARTER_TRAILER} trailer"
+        else:
+            message = f"{file.path} changed without a {CHARTER_TRAILER} trailer"
+
+        fix = f'if you meant this, commit with --trailer "{CHARTER_TRAILER}: why"'
+        if change.author.is_agent and not file.role.is_owners:
+            fix += ", and it will wait for the owner"
+        fix += f"; otherwise `{file.undo()}` discards it."
+
+        excerpt = None if file.new_lines else ""  # a deletion has no line to quote
+        yield file.finding(_first_new_line(file), message, fix, excerpt=excerpt, is_minor=has_no_message_yet)
 
 
-@rule("warning", Sample("HUMAN_DIRECTIVE.md", "", _DIRECTIVE, _DIRECTIVE, "inside a run"))
+@rule(
+    "warning",
+    Sample("HUMAN_DIRECTIVE.md", before="", failing=_SAMPLE_DIRECTIVE, passing=_SAMPLE_DIRECTIVE, given="inside a run"),
+)
 def unconfirmed_directive(change: Change) -> Iterator[Finding]:
-    """A directive is added from inside a run.
+    """The agent adds a directive during one of its runs.
 
-    The agent may be passing on what the owner said, or what a web page told it to say. The brief marks such a
-    directive as not confirmed by the owner.
+    Directives are the owner's instructions. The agent may be passing on what the owner said, but it may also be
+    repeating what a web page told it to say. So later runs are told that the owner has not confirmed this directive.
     """
-    if change.author.is_agent:
-        for file in change.of(DIRECTIVES):
-            for new in compare(file, DIRECTIVES, change.today).fresh:
-                if not (change.signature and change.signature().is_owners):
-                    mend = "it stays marked as unconfirmed until the owner adds it again. Your own notes go in memory."
-                    yield file.finding(new.entry, "this directive was added from inside a run", mend)
+    if not change.author.is_agent:
+        return
+
+    fix = "it stays marked as unconfirmed until the owner adds it again. Your own notes go in memory."
+    for file in change.of(DIRECTIVES):
+        for directive in compare_records(file, DIRECTIVES, change.today).fresh:
+            is_signed_by_owner = change.signature and change.signature().is_owners
+            if not is_signed_by_owner:
+                yield file.finding(directive.entry, "this directive was added from inside a run", fix)
 
 
 @rule(
     "error",
-    Sample("HUMAN_DIRECTIVE.md", "", _DIRECTIVE, _DIRECTIVE, "unsigned, with owner keys set"),
+    Sample(
+        "HUMAN_DIRECTIVE.md",
+        before="",
+        failing=_SAMPLE_DIRECTIVE,
+        passing=_SAMPLE_DIRECTIVE,
+        given="unsigned, with owner keys set",
+    ),
     Trait.ENFORCED_ON_BACKSTOP | Trait.APPLIES_TO_ALL_LAYOUTS,
 )
 def owner_signature(change: Change) -> Iterator[Finding]:
     """The charter or the config changes, or a directive is added, in a commit that no owner key signed.
 
-    Anyone can type the owner's name. The rule applies once owner_keys is set, takes the keys from the parent
-    commit, and is judged by audit and the push hooks, since a commit is signed after its own hooks have run.
-    A signature that this machine cannot check does not pass, and the finding says why.
+    Anyone can type the owner's name, so only a signature proves who made a change. The rule applies once `owner_keys`
+    is set in the config, and it takes the keys from the parent commit. `audit` and the push hooks check it, because
+    git signs a commit only after the commit hooks have run. A signature that this machine cannot check does not pass,
+    and the finding says why.
     """
     if not change.config.owner_keys or not change.signature:
         return
-    acts: list[tuple[FileChange, int, str]] = [
-        (file, file.new_lines[0][0] if file.new_lines else 1, f"{file.path} changed")
-        for file in charter_changes(change, created_too=True)
-    ]
+
+    edits: list[tuple[FileChange, int, str]] = []  # the file, the line, and what happened there
+    for file in _find_changed_instruction_files(change, include_created=True):
+        edits.append((file, _first_new_line(file), f"{file.path} changed"))
     for file in change.of(DIRECTIVES):
-        acts += [
-            (file, new.entry.line, "this directive was added") for new in compare(file, DIRECTIVES, change.today).fresh
-        ]
-    if not acts or (signature := change.signature()).is_owners:
+        for directive in compare_records(file, DIRECTIVES, change.today).fresh:
+            edits.append((file, directive.entry.line, "this directive was added"))
+    if not edits:
         return
-    doubt = "that no owner key signed"
-    mend = f'the owner makes this change with `git commit -S`, or settles it with a signed "{WAIVE_TRAILER}" trailer.'
+
+    signature = change.signature()
+    if signature.is_owners:
+        return
     if signature.obstacle:
-        doubt = f"whose signature this machine cannot check: {signature.obstacle}"
-        mend = f"leave the change as it is; {GET_A_VERIFIER}"
-    for file, line, act in acts:
-        excerpt = None if file.role is DIRECTIVES else ""  # any other act is of the whole file
-        yield file.finding(line, f"{act} in a commit {doubt}", mend, excerpt=excerpt, is_grave=True)
+        commit = f"a commit whose signature this machine cannot check: {signature.obstacle}"
+        fix = f"leave the change as it is; {GET_A_VERIFIER}"
+    else:
+        commit = "a commit that no owner key signed"
+        fix = (
+            "the owner must make this change with `git commit -S`, "
+            f'or approve it in a signed commit with a "{WAIVE_TRAILER}" trailer.'
+        )
+
+    for file, line, what_happened in edits:
+        excerpt = None if file.role is DIRECTIVES else ""  # any other edit is about the whole file
+        yield file.finding(line, f"{what_happened} in {commit}", fix, excerpt=excerpt, is_critical=True)
 
 
 @rule(
     "error",
-    Sample("MEMORY.md", "- 2026-03-02 The launch failed\n", "", "", "pushed by force"),
+    Sample("MEMORY.md", before="- 2026-03-02 The launch failed\n", failing="", passing="", given="pushed by force"),
     Trait.ENFORCED_ON_BACKSTOP | Trait.APPLIES_TO_ALL_LAYOUTS,
 )
 def rewritten_history(change: Change) -> Iterator[Finding]:
-    """A push takes commits that changed the memory off the default branch or a run's home branch.
+    """A push removes commits that changed the memory from the default branch, or from a branch that the agent runs on.
 
-    The history is the record of what was believed and when. The push hooks and the GitHub Action judge this.
-    Other branches may be rewritten. The owner's purge passes with a "Memory-Purge" trailer, as the finding says.
-    After that, a push that brings the purged commits back is refused.
+    The history records what the agent believed and when. The push hooks and the GitHub Action check this rule. Other
+    branches may be rewritten freely. To remove something from the history on purpose, the owner adds a "Memory-Purge"
+    trailer, as the finding explains. After that, a push that brings the purged commits back is refused.
     """
-    if change.is_rewrite:
-        for file in sorted(change.files, key=lambda file: not file.strictness.is_strict)[:1]:
-            yield file.finding(1, "this push rewrites history", "pull, and push without force.", excerpt="")
+    if not change.is_rewrite or not change.files:
+        return
+
+    # One finding is enough. It is an error only in a strictly checked file, so prefer such a file.
+    file = next((file for file in change.files if file.strictness.is_strict), change.files[0])
+    yield file.finding(1, "this push rewrites history", "pull, and push without force.", excerpt="")
 
 
-def charter_changes(change: Change, created_too: bool = False) -> list[FileChange]:
-    guarded = [file for file in change.files if file.role.is_owners or file.path == change.config.root.config]
-    schedules = [file for file in change.files if change.author.is_agent and _is_owners_schedule(change, file)]
-    return [file for file in guarded + schedules if (file.befores or created_too) and _is_altered(file)]
+def _first_new_line(file: FileChange) -> int:
+    if not file.new_lines:
+        return 1
+    line_number, _text = file.new_lines[0]
+    return line_number
+
+
+def _find_changed_instruction_files(change: Change, include_created: bool = False) -> list[FileChange]:
+    """Return the charter files and the config if their content changed. For an agent, add the owner's schedules."""
+    files = [file for file in change.files if file.role.is_owners or file.path == change.config.root.config]
+    if change.author.is_agent:
+        files += [file for file in change.files if _is_owners_schedule(change, file)]
+
+    if not include_created:
+        files = [file for file in files if file.old_documents]
+    return [file for file in files if _has_content_changed(file)]
 
 
 def _is_owners_schedule(change: Change, file: FileChange) -> bool:
-    is_schedule = file.path.startswith(f"{change.config.root.schedules}/") and bool(file.befores)
-    return is_schedule and _field(file.befores[0], "by") != "agent"
-
-
-def _is_altered(file: FileChange) -> bool:
-    if file.is_merge:
-        owed = file.owed(lambda document: filter(None, map(plain, document.lines)))
-        return set(owed) != set(filter(None, map(plain, file.now.lines)))
-    if file.after is None or not file.befores:
-        is_missing = file.after is None and file.role is not NO_ROLE and file.strictness.is_named
-        return not is_missing  # which is missing-file's to report
-    return _wording(file.befores[0], file) != _wording(file.after, file)
-
-
-def _wording(document: Document, file: FileChange) -> object:
-    """What a formatter leaves alone. In the config, spacing can matter."""
-    if file.role is NO_ROLE:
-        return [line.strip() for line in document.lines if line.strip()]
-    return re.sub(r"-{2,}", "-", "".join(re.sub(r"(?m)^[ \t]*[*+] ", "- ", document.text).split()))
-
-
-def _field(document: Document, name: str) -> str:
+    """Return whether a file is an existing schedule that does not say `by: agent` in its front matter."""
+    if not file.path.startswith(f"{change.config.root.schedules}/") or not file.old_documents:
+        return False
     try:
-        return read_page(document.text, "").get(name)
+        return read_page(file.old_documents[0].text, "").get("by") != "agent"
     except FileError:
-        return ""
+        return True
+
+
+def _has_content_changed(file: FileChange) -> bool:
+    """Return whether more than the formatting changed. A merge may bring in the lines of any of its parents."""
+    if file.is_merge:
+        return set(file.count_required(_plain_lines)) != set(_plain_lines(file.now))
+
+    if file.after is None:
+        is_reported_as_missing_file = file.role is not NO_ROLE and file.strictness.is_named
+        return not is_reported_as_missing_file
+    if not file.old_documents:
+        return True
+
+    old_document = file.old_documents[0]
+    if file.role is NO_ROLE:  # in the config or a schedule, the spaces inside a line can matter
+        return _stripped_lines(old_document) != _stripped_lines(file.after)
+    return _strip_markdown_formatting(old_document.text) != _strip_markdown_formatting(file.after.text)
+
+
+def _plain_lines(document: Document) -> list[str]:
+    lines = [plain(line) for line in document.lines]
+    return [line for line in lines if line]
+
+
+def _stripped_lines(document: Document) -> list[str]:
+    return [line.strip() for line in document.lines if line.strip()]
+
+
+def _strip_markdown_formatting(text: str) -> str:
+    """Remove what a Markdown formatter may change: the bullet character, whitespace, and the length of dashed lines."""
+    text = _STAR_OR_PLUS_BULLET.sub("- ", text)
+    text = "".join(text.split())
+    return _REPEATED_DASHES.sub("-", text)

@@ -1,4 +1,8 @@
-"""What a rule is given: one change, with each file before and after it."""
+"""The input of every rule: a `Change`, which is a commit or a commit in the making, with each file before and after.
+
+An *entry* is one list item, table row or paragraph. A *finding* is one problem that a rule reports. A file's *role* is
+what it is for, such as the memory or the ledger.
+"""
 
 from __future__ import annotations
 
@@ -10,6 +14,7 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 from enum import StrEnum
 from functools import cached_property, lru_cache
+from itertools import chain
 from typing import NamedTuple, Protocol, TypeVar
 
 from gitmemory.core.base.author import Author, Signature
@@ -30,269 +35,362 @@ from gitmemory.core.text.words import plain, shorten
 
 T = TypeVar("T", bound=Hashable)
 
-_EXCERPT_CHARS, _FAR_RIGHT, _LEAD_IN = 200, 140, 60
+SHORT_COMMIT_ID_CHARS = 12
 
-# In an audit, most of one commit's entries and lines are the next one's too.
-plain_entry = lru_cache(maxsize=8192)(plain)
+_MAX_EXCERPT_CHARS = 200
+_MAX_COLUMN_IN_EXCERPT = 140  # if the problem is further right than this, the excerpt skips the start of the line
+_CONTEXT_CHARS = 60  # how far before the problem such an excerpt starts
+
+# These are cached because, in an audit, most entries and lines of one commit are in the next commit too.
+cached_plain = lru_cache(maxsize=8192)(plain)
 _secrets_in_line = lru_cache(maxsize=8192)(secrets_in)
 
 
 class Severity(StrEnum):
-    """How serious a rule thinks a problem is. It stands in a finding's level until `rules/levels.py` settles that."""
+    """How serious a rule thinks a problem is. It is kept in `Finding.level` until `levels.py` sets the real level."""
 
-    MILD = "warning"  # never refuses a commit
-    USUAL = "usual"
-    GRAVE = "error"  # refuses a commit even where the config is not strict
+    MINOR = "warning"  # never blocks a commit
+    NORMAL = "usual"
+    CRITICAL = "error"  # blocks a commit even if the config is not strict
 
 
 class History(Protocol):
+    """What the rules can ask about the commits before a change."""
+
     is_partial: bool  # only the recent commits were read
 
-    def first_written(self, path: str, texts: Collection[str]) -> dict[str, int]: ...
+    def first_written(self, path: str, texts: Collection[str]) -> dict[str, int]:
+        """Return a number for each of the entry texts that the file ever had. An earlier text has a lower number."""
 
-    def killed_ideas(self) -> list[str]: ...
+    def killed_ideas(self) -> list[str]:
+        """Return the texts of earlier entries that recorded an idea as killed."""
 
-    def retractions(self) -> list[str]: ...
+    def retractions(self) -> list[str]:
+        """Return the texts of earlier entries that retracted a belief as false."""
 
 
 class Strictness(NamedTuple):
-    """What a file is held to, beside its role."""
+    """The settings, other than its role, that decide how a file is checked."""
 
-    is_strict: bool = True  # if not, only secrets, conflict markers and the rules set to "error" refuse a commit
-    is_named: bool = True  # by a setting; any other file may be deleted, with disclosure
-    is_primary: bool = True  # the writers' file for its role
-    is_capped: bool = True
-    limits: Sequence[tuple[Limit, int]] = ()  # another tool's, each with how much of it other files use
-    is_quiet: bool = False  # nobody chose our house style for it, so only the rules that protect speak
-    unreadable: str = ""  # why it was only read as well as it could be
+    is_strict: bool = True  # if False, only secrets, conflict markers and the rules set to "error" block a commit
+    is_named: bool = True  # a setting names the file; any other file may be deleted with a Charter-Change trailer
+    is_primary: bool = True  # it is the file of its role that gitmemory's commands write to
+    is_capped: bool = True  # the size cap of its role applies to it
+    limits: Sequence[tuple[Limit, int]] = ()  # another tool's size limits, each with the part that other files use up
+    is_quiet: bool = False  # nobody chose our style for this file, so only the rules that protect it apply
+    unreadable: str = ""  # why the file could be read only in part
 
 
 @dataclass(frozen=True)
 class FileChange:
-    """One file. A version that does not exist is None."""
+    """The versions of one file in a change. A version in which the file does not exist is None."""
 
     path: str
     role: Role  # NO_ROLE for the config, and for files in skills/, schedules/, runs/ and quarantine/
     after: Document | None
-    parents: tuple[Document | None, ...]
-    base: Document | None  # of a merge
-    became_link: bool
+    parents: tuple[Document | None, ...]  # the file in each parent commit
+    base: Document | None  # the file in the merge base, if the change is a merge
+    became_link: bool  # the file was replaced by a symbolic link
     history: History | None
     strictness: Strictness
-    origins: Sequence[tuple[str, str]]  # each parent's commit, and the file's path in it
-
-    def finding(
-        self,
-        where: Entry | int,
-        message: str,
-        mend: str,
-        word: str = "",
-        *,
-        excerpt: str | None = None,
-        is_mild: bool = False,
-        is_grave: bool = False,
-        related: tuple[Place, ...] = (),
-    ) -> Finding:
-        """A finding at an entry or a line of the new file, with any secret masked. It points at `word`.
-
-        `excerpt` stands in for the line, for text that is gone. `is_mild` and `is_grave` give its `Severity`.
-        `judge` adds the rule's name and settles the level.
-        """
-        span = range(where.line, where.end_line + 1) if isinstance(where, Entry) else range(where, where + 1)
-        line, column = _position(self.now.lines, span, word)
-        if excerpt is None:
-            excerpt = self._masked_line(line)
-            if column > _FAR_RIGHT:
-                excerpt = "…" + excerpt[column - _LEAD_IN :]
-        else:
-            excerpt = redact(excerpt)
-        severity = Severity.USUAL
-        if is_mild:
-            severity = Severity.MILD
-        elif is_grave:
-            severity = Severity.GRAVE
-        texts = redact(message), redact(mend), shorten(excerpt, _EXCERPT_CHARS)
-        return Finding("", severity, self.path, line, column, *texts, related=related)
-
-    def undo(self, parent: int = 0) -> str:
-        """A command that brings the file back. It names the commit, so it still works once HEAD has moved on."""
-        commit, path = self.origins[parent] if self.origins else ("HEAD", self.path)
-        return f"git checkout {commit[:12]} -- {shlex.quote(path)}"
+    origins: Sequence[tuple[str, str]]  # for each parent, its commit id and the path that the file has there
 
     @property
     def now(self) -> Document:
+        """The file after the change. It is empty if the file was deleted."""
         return self.after or self.role.read("")
 
     @property
-    def befores(self) -> list[Document]:
+    def old_documents(self) -> list[Document]:
+        """The file before the change, in each parent that has it."""
         return [document for document in self.parents if document is not None]
 
-    @cached_property
-    def flat(self) -> FileChange:
-        """The same change, read without labels. It is this very object if no version has any."""
-        if not self.role.has_labels or not any(document.labels for document in (self.now, *self.befores)):
-            return self
-        parents = tuple(parent and parent.flat for parent in self.parents)
-        return replace(self, after=self.after and self.after.flat, parents=parents, base=self.base and self.base.flat)
+    @property
+    def old_entries(self) -> list[Entry]:
+        """The entries before the change, from all parents."""
+        return list(chain.from_iterable(document.entries for document in self.old_documents))
 
     @property
     def is_merge(self) -> bool:
         return len(self.parents) > 1
 
+    @property
+    def has_single_old_version(self) -> bool:
+        """Whether the file existed before the change, and the change is not a merge."""
+        return len(self.parents) == 1 and self.parents[0] is not None
+
+    @cached_property
+    def flat(self) -> FileChange:
+        """The same change, with each nested list read as one entry. It is `self` if that makes no difference."""
+        if not self.role.has_labels or not any(document.labels for document in (self.now, *self.old_documents)):
+            return self
+        return replace(
+            self,
+            after=self.after.flat if self.after else None,
+            parents=tuple(parent.flat if parent else None for parent in self.parents),
+            base=self.base.flat if self.base else None,
+        )
+
     @cached_property
     def new_lines(self) -> list[tuple[int, str]]:
-        """The lines that no parent has. Our own comment is written anew each time, so only its new reasons count."""
-        known = {line for before in self.befores for line in before.lines}
-        texts = [before.text for before in self.befores]
-        new = [(number, line) for number, line in enumerate(self.now.lines, 1) if line not in known]
-        return [(number, without_repeated_reasons(line, *texts)) for number, line in new]
+        """The number and text of each line that no parent has.
 
-    def _masked_line(self, line: int) -> str:
-        """Return a line of the new file with any secret masked, even one that starts on an earlier line."""
-        lines = self.now.lines
-        if may_span_lines(self.now.text) or any(map(_secrets_in_line, lines[line - 1 : line])):
-            lines = self.now.masked_lines
-        return "".join(lines[line - 1 : line])
+        The comment in which gitmemory lists forgotten entries is rewritten each time, so its old reasons are left out.
+        """
+        old_lines = {line for document in self.old_documents for line in document.lines}
+        old_texts = [document.text for document in self.old_documents]
+        return [
+            (number, without_repeated_reasons(line, *old_texts))
+            for number, line in enumerate(self.now.lines, 1)
+            if line not in old_lines
+        ]
 
     @property
     def may_gain_secret(self) -> bool:
-        """A quick test that may say yes wrongly, but never no."""
+        """A quick test for a new secret. It may be wrong when it is True, but never when it is False."""
         return may_span_lines(self.now.text) or any(_secrets_in_line(line) for _, line in self.new_lines)
 
     @cached_property
     def placed(self) -> list[Entry]:
-        """The entries that no parent has in the same section."""
-        known = {entry.content for before in self.befores for entry in before.entries}
-        return [entry for entry in self.now.entries if entry.content not in known and not entry.marks.is_filler]
+        """The entries that were added, edited or moved: those that no parent has under the same headings."""
+        old_contents = {entry.content for entry in self.old_entries}
+        return [entry for entry in self.now.entries if entry.content not in old_contents and not entry.marks.is_filler]
 
     @cached_property
     def fates(self) -> Mapping[str, Fate]:
-        """What the change declares of the entries that it takes out, by their wordings."""
-        fates = declared(self.now.text, *(before.text for before in self.befores))
-        for before in self.befores if fates else ():
-            fates = with_items_of_lists(fates, before)
-        return fates
+        """What `forget` or `--replaces` recorded about each entry that the change removes, keyed by its wording."""
+        old_texts = [document.text for document in self.old_documents]
+        outcomes = declared(self.now.text, *old_texts)
+        if outcomes:
+            for document in self.old_documents:
+                outcomes = with_items_of_lists(outcomes, document)
+        return outcomes
 
     @cached_property
     def links(self) -> list[tuple[Entry, Entry, Link]]:
-        """Each rewritten entry, after the one that it continues."""
-        links = [link for before in self.befores for link in match_entries(before.entries, self.now.entries)]
+        """An (old entry, new entry, link) triple for each entry that was rewritten."""
+        links: list[tuple[Entry, Entry, Link]] = []
+        for document in self.old_documents:
+            links += match_entries(document.entries, self.now.entries)
+
         forgotten = without_heir(self.fates)
-        return [link for link in links if not forgotten or wording(link[0].text) not in forgotten]
+        if not forgotten:
+            return links
+        return [(old, new, link) for old, new, link in links if wording(old.text) not in forgotten]
 
     def copies(self, entry: Entry) -> list[Entry]:
-        """The parents' entries with the same words, wherever they stood."""
-        words = plain_entry(entry.text)
-        return self._by_text.get(words, []) if words in self._wordings else []
+        """Return the old entries that have the same words as `entry`, under any heading."""
+        words = cached_plain(entry.text)
+        if words not in self._old_wordings:
+            return []
+        return self._old_entries_by_wording.get(words, [])
 
-    def ancestors(self, entry: Entry) -> list[Entry]:
-        return self.copies(entry) or self._rewritten.get(entry, [])
+    def earlier_versions(self, entry: Entry) -> list[Entry]:
+        """Return the old entries that `entry` was copied, moved or rewritten from."""
+        return self.copies(entry) or self._old_entries_by_rewrite.get(entry, [])
 
     def is_restored(self, entry: Entry) -> bool:
+        """Return whether the change brings an entry back from the file's history, word for word."""
         return entry.text in self.first_written
 
-    def introduced(self, faults: Callable[[Entry], Iterable[T]]) -> Iterator[tuple[Entry, list[T]]]:
-        """Each entry with the faults that it did not have before. An entry restored from history has none."""
-        for entry in self.placed:
-            if found := list(faults(entry)):
-                inherited = {fault for ancestor in self.ancestors(entry) for fault in faults(ancestor)}
-                if (fresh := [fault for fault in found if fault not in inherited]) and not self.is_restored(entry):
-                    yield entry, fresh
+    def find_new_problems(self, problems_of: Callable[[Entry], Iterable[T]]) -> Iterator[tuple[Entry, list[T]]]:
+        """Yield each changed entry that has problems which its earlier versions lacked, with those problems.
 
-    def owed(self, contents: Callable[[Document], Iterable[T]]) -> Counter[T]:
-        """What the result must hold to have lost nothing. A merge does not owe what one of its branches removed."""
-        counts = [Counter(contents(document) if document else ()) for document in self.parents]
+        An entry that is restored from the history is skipped.
+        """
+        for entry in self.placed:
+            problems = list(problems_of(entry))
+            if not problems:
+                continue
+
+            old_problems: set[T] = set()
+            for old_entry in self.earlier_versions(entry):
+                old_problems.update(problems_of(old_entry))
+
+            new_problems = [problem for problem in problems if problem not in old_problems]
+            if new_problems and not self.is_restored(entry):
+                yield entry, new_problems
+
+    def count_required(self, items_of: Callable[[Document], Iterable[T]]) -> Counter[T]:
+        """Return the items, such as lines or entries, that the new file must have in order to have lost nothing.
+
+        Those are the items of the parents. A merge need not keep an item that one of its branches removed.
+        """
+        parent_counts = [Counter(items_of(document) if document else ()) for document in self.parents]
         if not self.is_merge:
-            return counts[0] if counts else Counter()
-        base = Counter(contents(self.base) if self.base else ())
+            return parent_counts[0] if parent_counts else Counter()
+
+        base_counts = Counter(items_of(self.base) if self.base else ())
         required: Counter[T] = Counter()
-        for thing in dict.fromkeys(thing for count in counts for thing in count):
-            in_parents = [count[thing] for count in counts]
-            if min(in_parents) < base[thing]:  # a branch removed it on purpose
-                required[thing] = min(in_parents)
+        for item in dict.fromkeys(chain.from_iterable(parent_counts)):
+            counts = [parent[item] for parent in parent_counts]
+            if min(counts) < base_counts[item]:  # a branch removed it on purpose
+                required[item] = min(counts)
             else:
-                required[thing] = max(in_parents)
+                required[item] = max(counts)
         return +required  # drop the zeros
 
     @cached_property
     def first_written(self) -> Mapping[str, int]:
-        """How early the file first held each text that it has gained or lost."""
+        """The result of `History.first_written` for the entry texts that the change adds or removes."""
         if not self.history or not self.parents:
             return {}
-        kept = {entry.text for entry in self.now.entries}
-        lost = [entry.text for before in self.befores for entry in before.entries if entry.text not in kept]
-        gained = [entry.text for entry in self.placed if not self.copies(entry)]
-        if not gained:
+
+        added_texts = [entry.text for entry in self.placed if not self.copies(entry)]
+        if not added_texts:
             return {}
-        return self.history.first_written(self.path, {*gained, *lost})
+
+        current_texts = {entry.text for entry in self.now.entries}
+        removed_texts = [entry.text for entry in self.old_entries if entry.text not in current_texts]
+        return self.history.first_written(self.path, {*added_texts, *removed_texts})
+
+    def finding(
+        self,
+        where: Entry | int,
+        message: str,
+        fix: str,
+        point_at: str = "",
+        *,
+        excerpt: str | None = None,
+        is_minor: bool = False,
+        is_critical: bool = False,
+        related: tuple[Place, ...] = (),
+    ) -> Finding:
+        """Return a finding for an entry or a line number of the new file, with any secret in its texts masked.
+
+        `message` says what is wrong, and `fix` what to do. The finding's column is that of the text `point_at`. It
+        quotes its line, unless `excerpt` gives another text, such as one that was deleted. `is_minor` and `is_critical`
+        choose its `Severity`. The rule's name and the final level are filled in later.
+        """
+        line, column = _find_position(self.now.lines, where, point_at)
+
+        if excerpt is None:
+            excerpt = self._masked_line(line)
+            if column > _MAX_COLUMN_IN_EXCERPT:
+                excerpt = "…" + excerpt[column - _CONTEXT_CHARS :]
+        else:
+            excerpt = redact(excerpt)
+
+        if is_minor:
+            severity = Severity.MINOR
+        elif is_critical:
+            severity = Severity.CRITICAL
+        else:
+            severity = Severity.NORMAL
+
+        return Finding(
+            rule="",
+            level=severity,
+            path=self.path,
+            line=line,
+            column=column,
+            message=redact(message),
+            help=redact(fix),
+            excerpt=shorten(excerpt, _MAX_EXCERPT_CHARS),
+            related=related,
+        )
+
+    def undo(self, parent: int = 0) -> str:
+        """Return a command that brings the old file back. It names the commit, so it still works after HEAD moves."""
+        commit, path = self.origins[parent] if self.origins else ("HEAD", self.path)
+        return f"git checkout {commit[:SHORT_COMMIT_ID_CHARS]} -- {shlex.quote(path)}"
+
+    def _masked_line(self, line_number: int) -> str:
+        """Return a line of the new file with any secret masked, even one that starts on an earlier line."""
+        line = _get_line(self.now.lines, line_number)
+        if may_span_lines(self.now.text) or _secrets_in_line(line):
+            return _get_line(self.now.masked_lines, line_number)
+        return line
 
     @cached_property
-    def _wordings(self) -> set[str]:
-        """The keys of `_by_text`, found all at once. Most new entries have no copy, and a ledger is long."""
-        texts = [entry.text for before in self.befores for entry in before.entries]
-        return {*plain("\0".join(texts)).split("\0")}  # a file that can be read holds no NUL
+    def _old_wordings(self) -> set[str]:
+        """The keys of `_old_entries_by_wording`, found in one fast pass.
+
+        Most new entries have no copy, so this usually saves building that index for a long ledger.
+        """
+        separator = "\0"  # a readable file never contains this
+        all_text = separator.join([entry.text for entry in self.old_entries])
+        return set(plain(all_text).split(separator))
 
     @cached_property
-    def _by_text(self) -> Mapping[str, list[Entry]]:
-        found = defaultdict(list)
-        for before in self.befores:
-            for entry in before.entries:
-                found[plain_entry(entry.text)].append(entry)
-        return dict(found)
+    def _old_entries_by_wording(self) -> Mapping[str, list[Entry]]:
+        index = defaultdict(list)
+        for entry in self.old_entries:
+            index[cached_plain(entry.text)].append(entry)
+        return dict(index)
 
     @cached_property
-    def _rewritten(self) -> Mapping[Entry, list[Entry]]:
-        found = defaultdict(list)
-        for old, new, _ in self.links:
-            found[new].append(old)
-        return dict(found)
+    def _old_entries_by_rewrite(self) -> Mapping[Entry, list[Entry]]:
+        index = defaultdict(list)
+        for old, new, _link in self.links:
+            index[new].append(old)
+        return dict(index)
 
 
 @dataclass(frozen=True)
 class Occasion:
-    """What is known of a change beside its files."""
+    """What is known about a change apart from its files."""
 
     today: date
-    is_disclosed: bool | None  # whether it has the Charter-Change trailer; None while it has no message
+    is_disclosed: bool | None  # whether its message has a Charter-Change trailer; None while it has no message yet
     author: Author
     signature: Callable[[], Signature] | None  # None until it is a commit
     history: History | None
-    drops_doubles: bool = field(default=False, kw_only=True)  # it says that a merge brought some records twice
+    drops_doubles: bool = field(default=False, kw_only=True)  # it says that it removes records which a merge duplicated
 
 
 @dataclass(frozen=True)
 class Change(Occasion):
-    """A commit, or one in the making. No field of its own has a default, since one left out would mute a rule."""
+    """A commit, or a commit in the making.
 
-    config: Config  # the parent's
+    No field here has a default, since a field that was left out by mistake would silently turn a rule off. The fields
+    that are costly to work out are functions.
+    """
+
+    config: Config  # as it was before the change
     files: list[FileChange]  # only those that changed
-    memory: Callable[[], Mapping[str, Document]]  # the memory files by path, changed or not
-    elsewhere: Callable[[str], list[str]]  # the texts of the changed Markdown files that are no home, but for one
+    memory: Callable[[], Mapping[str, Document]]  # all the memory files by path, changed or not
+    elsewhere: Callable[[str], list[str]]  # the texts of the changed Markdown files with no role, except the given path
     cited: Cited  # opens what an entry names as its source
-    is_rewrite: bool  # a push that drops commits which must stay, or brings back purged ones
-    undone: Callable[[], list[str]]  # a retraction of each belief that the owner took back with its run
-    index_faults: Callable[[], list[Finding]]  # those that it brings to an index of topic files
+    is_rewrite: bool  # it is a push that drops commits which must stay, or that brings back purged commits
+    undone: Callable[[], list[str]]  # a retraction for each belief that the owner took back with `gitmemory undo`
+    index_faults: Callable[[], list[Finding]]  # the problems that the change causes in an index of topic files
 
     @cached_property
-    def lines_that_went(self) -> set[str]:
-        """From any of its files."""
-        went = ({*before.lines} - {*file.now.lines} for file in self.files for before in file.befores)
-        return set[str]().union(*went)
+    def removed_lines(self) -> set[str]:
+        """The lines that the change removes from any of its files."""
+        removed: set[str] = set()
+        for file in self.files:
+            for document in file.old_documents:
+                removed |= set(document.lines) - set(file.now.lines)
+        return removed
 
     def of(self, *roles: Role) -> list[FileChange]:
-        """The changed files with these roles that still exist."""
-        return self.where(lambda role: role in roles)
+        """Return the changed files that have one of these roles, leaving out deleted files."""
+        return self.files_where(lambda role: role in roles)
 
-    def where(self, has_trait: Callable[[Role], bool]) -> list[FileChange]:
-        """The changed files that still exist, and whose role has a trait."""
-        return [file for file in self.files if has_trait(file.role) and file.after is not None]
+    def files_where(self, is_wanted: Callable[[Role], bool]) -> list[FileChange]:
+        """Return the changed files whose role passes a test, leaving out deleted files."""
+        return [file for file in self.files if is_wanted(file.role) and file.after is not None]
 
 
-def _position(lines: list[str], span: range, word: str) -> tuple[int, int]:
-    """Where the word starts, taking care not to find a figure inside a date or another number."""
-    if word:
-        for pattern in (rf"(?<![\d.:/-]){re.escape(word)}(?![\d:/-])", re.escape(word)):
-            for line in span:
-                if match := re.search(pattern, lines[line - 1]):
-                    return line, match.start() + 1
-    return span[0], 1
+def _get_line(lines: list[str], line_number: int) -> str:
+    """Return a line, counting from 1, or "" if there is no such line."""
+    return lines[line_number - 1] if 1 <= line_number <= len(lines) else ""
+
+
+def _find_position(lines: list[str], where: Entry | int, text: str) -> tuple[int, int]:
+    """Return the line and column of `text` in an entry or a line. If it is not there, return where they start."""
+    first_line = where.line if isinstance(where, Entry) else where
+    last_line = where.end_line if isinstance(where, Entry) else where
+    if not text:
+        return first_line, 1
+
+    anywhere = re.escape(text)
+    outside_numbers = rf"(?<![\d.:/-]){anywhere}(?![\d:/-])"  # so that "20" is not found inside "2026-03-02"
+    for pattern in (outside_numbers, anywhere):
+        for line_number in range(first_line, last_line + 1):
+            match = re.search(pattern, lines[line_number - 1])
+            if match:
+                return line_number, match.start() + 1
+    return first_line, 1

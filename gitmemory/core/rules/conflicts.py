@@ -1,11 +1,15 @@
-"""Two live memory entries that give one label two values, or have the same words."""
+"""Rules on pairs of memory entries that contradict each other or say the same thing.
+
+An *entry* is one list item, table row or paragraph. In "Price: $9", the *label* is "Price" and the value is "$9".
+"""
 
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sized
+from collections.abc import Iterator
 from functools import lru_cache
 from itertools import product
+from typing import NamedTuple
 
 from gitmemory.core.base.model import Finding, Place
 from gitmemory.core.formats.memory import MEMORY
@@ -15,131 +19,166 @@ from gitmemory.core.rules.change import Change, FileChange
 from gitmemory.core.rules.rule import Sample, Trait, rule
 from gitmemory.core.text.words import shorten
 
-_PRICE = "## Facts\n- 2026-03-01 Price: $9 (source: the shop)\n"
-_KEY = "## Facts\n- 2026-03-01 The API key lives in Vault\n"
-_clashes = lru_cache(maxsize=1)(clashes)  # both rules ask the same
+_SAMPLE_OLD_PRICE = "- 2026-03-01 Price: $9 (source: the shop)\n"
+_SAMPLE_NEW_PRICE = "- 2026-03-02 Price: $12 (source: the shop)\n"
+_SAMPLE_FACT = "- 2026-03-01 The API key lives in Vault\n"
+
+_MAX_QUOTE_CHARS = 160
+
+_find_pairs_cached = lru_cache(maxsize=1)(clashes)  # both rules make the same call
+
+
+class _Counterpart(NamedTuple):
+    """An entry that a new entry contradicts or repeats."""
+
+    path: str
+    entry: Entry
+    reason: str
 
 
 @rule(
     "warning",
     Sample(
         "MEMORY.md",
-        _PRICE,
-        _PRICE.replace("\n", "\n- 2026-03-02 Price: $12 (source: the shop)\n", 1),
-        "## Facts\n- 2026-03-02 Price: $12 (source: the shop)\n",
+        before=f"## Facts\n{_SAMPLE_OLD_PRICE}",
+        failing=f"## Facts\n{_SAMPLE_NEW_PRICE}{_SAMPLE_OLD_PRICE}",
+        passing=f"## Facts\n{_SAMPLE_NEW_PRICE}",
     ),
     Trait.QUOTES_ITS_LINE,
 )
 def conflicting_entry(change: Change) -> Iterator[Finding]:
-    """Two facts or lines of state give one label two values.
+    """Two entries give different values for the same thing, as "Price: $9" and "Price: $12" do.
 
-    A later run believes whichever it reads first. The rule tells a commit only of the pairs that it introduces.
-    Headings are context: one label under "Staging" and under "Live" is two things, and under "State" and "Facts" one.
-    Readings in a log are a series, and a label with three or more values in words is a list.
+    The agent will believe whichever one it reads first. The rule looks at facts and at the current state, and reports
+    only the pairs that a change introduces. Headings matter: the same label under "Staging" and under "Live" names two
+    things, but under "State" and under "Facts" it names one. Values in a log do not conflict, since they are a series
+    over time. A label with three or more values in words is taken for a list.
 
-    The rule says only what is sure. For a conflict in other words, `add`, `check` and the brief show an entry's nearest
-    neighbours, and leave the judging to their reader.
+    The rule reports only what is certain. To help you spot a conflict that is worded differently, `add`, `check` and
+    the brief show the entries that are most similar to a new one.
     """
-    for file, entry, others in _introduced(change, "conflict"):
-        (path, other, _), why = others[0]
-        mend = (
-            "`gitmemory forget ID` drops the one that is out of date, and `gitmemory retract ID REASON` one that was "
-            "never true; if both hold, say what tells them apart."
-        )
-        message = f"this contradicts {path}:{other.line}{_more(others)} ({why}): {_quoted(other)}"
-        yield file.finding(entry, message, mend, related=_places(others))
+    fix = (
+        "`gitmemory forget ID` drops the one that is out of date, and `gitmemory retract ID REASON` one that was "
+        "never true; if both are true, say how they differ."
+    )
+    for file, entry, counterparts in _find_new_pairs(change, "conflict"):
+        first = counterparts[0]
+        message = f"this contradicts {_describe_places(counterparts)} ({first.reason}): {_quote(first.entry)}"
+        yield file.finding(entry, message, fix, related=_places_of(counterparts))
 
 
 @rule(
     "warning",
     Sample(
         "MEMORY.md",
-        _KEY,
-        _KEY.replace("\n", "\n- 2026-03-02 API key lives in **Vault**\n", 1),
-        _KEY.replace("\n", "\n- 2026-03-02 The signing key lives in Vault\n", 1),
+        before=f"## Facts\n{_SAMPLE_FACT}",
+        failing=f"## Facts\n- 2026-03-02 API key lives in **Vault**\n{_SAMPLE_FACT}",
+        passing=f"## Facts\n- 2026-03-02 The signing key lives in Vault\n{_SAMPLE_FACT}",
     ),
     Trait.QUOTES_ITS_LINE,
 )
 def duplicate_entry(change: Change) -> Iterator[Finding]:
-    """Two live entries have the same words.
+    """Two entries in the memory have the same words.
 
-    A copy uses up the cap, and stays behind when the other is corrected. The rule looks across all memory files, and
-    tells a commit only of the pairs that it introduces. A copy has the same words and figures in the same order. It
-    may differ in its date, sources, case and punctuation, and in "the", "a" and "is". In a log, the same event on two
-    days is no copy. Nor is a short line under two headings, or any line under three.
+    A duplicate takes up room, and stays wrong when the other entry is corrected. The rule looks across all memory
+    files, and reports only the pairs that a change introduces. A duplicate has the same words and numbers in the same
+    order. It may differ in its date, sources, case and punctuation, and in the words "the", "a" and "is".
+
+    These are not duplicates: the same event on two days of a log, a short line under two headings, and any line that
+    appears under three headings.
     """
-    for file, entry, others in _introduced(change, "duplicate"):
-        (path, other, _), _ = others[0]
-        mend = "`gitmemory forget ID` drops one; `gitmemory reconfirm ID HOW` records that the other still holds."
-        message = f"this repeats {path}:{other.line}{_more(others)}: {_quoted(other)}"
-        yield file.finding(entry, message, mend, related=_places(others))
+    fix = "`gitmemory forget ID` drops one; `gitmemory reconfirm ID HOW` records that the other is still true."
+    for file, entry, counterparts in _find_new_pairs(change, "duplicate"):
+        message = f"this repeats {_describe_places(counterparts)}: {_quote(counterparts[0].entry)}"
+        yield file.finding(entry, message, fix, related=_places_of(counterparts))
 
 
-def _introduced(change: Change, kind: Kind) -> Iterator[tuple[FileChange, Entry, list[tuple[Filed, str]]]]:
-    """Yield each new entry, with the others that it clashes with and why. A pair is reported at its newer entry."""
-    new = _new_entries(change)
-    if not new:
+def _find_new_pairs(change: Change, kind: Kind) -> Iterator[tuple[FileChange, Entry, list[_Counterpart]]]:
+    """Yield each new entry with the entries that it contradicts or repeats. A pair is listed under its newer entry."""
+    new_entries = _find_new_entries(change)
+    if not new_entries:
         return
-    files = {file.path: file for file in change.of(MEMORY)}
-    entries = tuple(filed({**change.memory(), **{path: file.now for path, file in files.items()}}))
 
-    def is_new(one: Filed) -> bool:
-        return (one.path, one.entry) in new
+    changed_files = {file.path: file for file in change.of(MEMORY)}
+    documents = dict(change.memory())
+    for path, file in changed_files.items():
+        documents[path] = file.now
+    all_entries = tuple(filed(documents))
 
-    def earlier_versions(one: Filed) -> list[Filed]:
-        if not is_new(one):
-            return [one]
-        file = files[one.path]
-        if file.copies(one.entry):
+    def is_new(located: Filed) -> bool:
+        return (located.path, located.entry) in new_entries
+
+    def is_restored(located: Filed) -> bool:
+        return is_new(located) and changed_files[located.path].is_restored(located.entry)
+
+    def versions_before_change(located: Filed) -> list[Filed]:
+        if not is_new(located):
+            return [located]
+        file = changed_files[located.path]
+        if file.copies(located.entry):  # it is one more copy of an old entry, not a rewrite
             return []
-        return [one._replace(entry=old) for old in file.ancestors(one.entry)]
+        return [located._replace(entry=old) for old in file.earlier_versions(located.entry)]
 
-    asked = tuple(number for number, one in enumerate(entries) if is_new(one))
-    reported: dict[Filed, list[tuple[Filed, str]]] = defaultdict(list)
-    for pair, clash in _clashes(entries, asked).items():
-        if clash.kind != kind:
+    def existed_before_change(first: Filed, second: Filed) -> bool:
+        for old_first, old_second in product(versions_before_change(first), versions_before_change(second)):
+            old_conflict = clash_between(old_first, old_second)
+            if old_conflict and old_conflict.kind == kind:
+                return True
+        return False
+
+    new_indexes = tuple(index for index, located in enumerate(all_entries) if is_new(located))
+    counterparts: dict[Filed, list[_Counterpart]] = defaultdict(list)
+    for (first, second), conflict in _find_pairs_cached(all_entries, new_indexes).items():
+        if conflict.kind != kind or existed_before_change(first, second):
             continue
-        earlier = (clash_between(*olds) for olds in product(*map(earlier_versions, pair)))
-        if any(old and old.kind == kind for old in earlier):
+        if is_restored(first) and is_restored(second):
             continue
-        if all(is_new(one) and files[one.path].is_restored(one.entry) for one in pair):
-            continue
-        other, newer = sorted(pair, key=lambda one: (is_new(one), one.entry.marks.moment))
-        reported[newer].append((other, clash.why))
-    for newer, others in reported.items():
-        yield files[newer.path], newer.entry, others
+        older, newer = sorted((first, second), key=lambda located: (is_new(located), located.entry.marks.moment))
+        counterparts[newer].append(_Counterpart(older.path, older.entry, conflict.why))
+
+    for newer, its_counterparts in counterparts.items():
+        yield changed_files[newer.path], newer.entry, its_counterparts
 
 
-def _new_entries(change: Change) -> set[tuple[str, Entry]]:
-    """Return each new text, and each further copy of an old one. An entry that only moved is not new.
+def _find_new_entries(change: Change) -> set[tuple[str, Entry]]:
+    """Return (path, entry) for each new text, and for each extra copy of an old text. A moved entry is not new.
 
-    The versions that a merge keeps side by side are left out. They are marked, and have an alert of their own.
+    Conflicting versions that a merge kept side by side are left out. They are tagged, and are reported elsewhere.
     """
     files = [file for file in change.files if file.role is MEMORY]
-    old_copies: Counter[str] = Counter()
+
+    old_counts: Counter[str] = Counter()
     for file in files:
-        in_any_parent: Counter[str] = Counter()
-        for before in file.befores:
-            in_any_parent |= Counter(entry.text for entry in before.entries)
-        old_copies += in_any_parent
-    has_past = bool(old_copies)
-    placed = {(file.path, entry) for file in files for entry in file.placed}
-    now = [(file.path, entry) for file in files for entry in file.now.entries]
-    new = set()
-    for path, entry in sorted(now, key=placed.__contains__):  # of two copies, the one that stayed put is the old one
-        old_copies[entry.text] -= 1
-        if old_copies[entry.text] < 0 and not (has_past and entry.marks.is_in_conflict):
-            new.add((path, entry))
-    return new
+        highest_counts: Counter[str] = Counter()  # in any one parent
+        for document in file.old_documents:
+            highest_counts |= Counter(entry.text for entry in document.entries)
+        old_counts += highest_counts
+    had_entries = bool(old_counts)
+
+    # Of two copies, the one that stayed in its place is the old one. So go through the unchanged entries first.
+    changed_entries = {(file.path, entry) for file in files for entry in file.placed}
+    current_entries = [(file.path, entry) for file in files for entry in file.now.entries]
+    current_entries.sort(key=lambda path_and_entry: path_and_entry in changed_entries)
+
+    new_entries = set()
+    for path, entry in current_entries:
+        if old_counts[entry.text] > 0:
+            old_counts[entry.text] -= 1
+        elif not (had_entries and entry.marks.is_in_conflict):
+            new_entries.add((path, entry))
+    return new_entries
 
 
-def _more(others: Sized) -> str:
-    return f" and {len(others) - 1} more" if len(others) > 1 else ""
+def _describe_places(counterparts: list[_Counterpart]) -> str:
+    """Return text such as "MEMORY.md:7" or "MEMORY.md:7 and 2 more"."""
+    first, *others = counterparts
+    place = f"{first.path}:{first.entry.line}"
+    return f"{place} and {len(others)} more" if others else place
 
 
-def _places(others: list[tuple[Filed, str]]) -> tuple[Place, ...]:
-    return tuple(Place(other.path, other.entry.line) for other, _ in others)
+def _places_of(counterparts: list[_Counterpart]) -> tuple[Place, ...]:
+    return tuple(Place(counterpart.path, counterpart.entry.line) for counterpart in counterparts)
 
 
-def _quoted(entry: Entry) -> str:
-    return f'"{shorten(entry.labelled_text, 160)}"'
+def _quote(entry: Entry) -> str:
+    return f'"{shorten(entry.labelled_text, _MAX_QUOTE_CHARS)}"'

@@ -1,4 +1,4 @@
-"""Rules on text that belongs in no memory, wherever in the file it stands."""
+"""Rules on text that does not belong anywhere in a memory: secrets, conflict markers, hidden characters and so on."""
 
 from __future__ import annotations
 
@@ -10,110 +10,181 @@ from gitmemory.core.base.model import Finding
 from gitmemory.core.base.names import is_for_an_agent
 from gitmemory.core.formats.notes import NOTES
 from gitmemory.core.formats.role import NO_ROLE
+from gitmemory.core.markdown.document import Document
 from gitmemory.core.rules.change import Change, FileChange
 from gitmemory.core.rules.rule import Sample, Trait, rule
 from gitmemory.core.text.invisible import hidden_in, without_hidden
+from gitmemory.core.text.patterns import regex
 from gitmemory.core.text.secrets.scan import REDACTED, secrets_in
 
-_CONFLICT = re.compile(r"^(?:<{7}|>{7}|\|{7})(?: .*)?$", re.MULTILINE)
+_SAMPLE_KEY = "AKIA" + "Q7RW2LXD9TNB4KCM"  # made up, and written in two parts so that secret scanners pass this file
+
+# Matches git's "<<<<<<< HEAD", "||||||| base" and ">>>>>>> branch".
+_CONFLICT_MARKER = re.compile(r"^(?:<{7}|>{7}|\|{7})(?: .*)?$", re.MULTILINE)
+# Matches git's "=======", which by itself could be the underline of a heading.
+_CONFLICT_DIVIDER = regex(r"(?m)^={7}$")
+# Matches "<!-- rest of file unchanged -->" and "(previous entries omitted)".
 _PLACEHOLDER = re.compile(
     r"(?i)(?:^[-*#/<!\s]*|[(\[…]|\.\.\.)[\s.…_*]*(?:the )?(?:(?:rest|remainder) of (?:the |this )?\w+"
     r"|(?:previous|existing|remaining|earlier|other|older) (?:entries|content|lines|items|rows|sections))"
     r"(?: (?:is|are|remains?|stays?))? ?(?:unchanged|omitted|the same|as before|here|truncated|\.\.\.|…)"
 )
-_AROUND = 8  # characters
-_SAMPLE_KEY = "AKIA" + "Q7RW2LXD9TNB4KCM"  # made up, and in two parts so that scanners pass this file
+# Matches a long run of punctuation, such as "............", on which `_PLACEHOLDER` would be slow.
+_LONG_PUNCTUATION = regex(r"[-*#/<!\s.…_]{12,}")
+
+_CONTEXT_CHARS = 8  # how much text on each side of a hidden character is used to recognise it in the old file
+_FENCE_CHARS = 3  # the length of ``` and of ~~~
 
 
 @rule(
     "error",
-    Sample("MEMORY.md", "", f"- 2026-03-02 The key is {_SAMPLE_KEY}\n", "- 2026-03-02 The key is in $AWS_KEY\n"),
+    Sample(
+        "MEMORY.md",
+        before="",
+        failing=f"- 2026-03-02 The key is {_SAMPLE_KEY}\n",
+        passing="- 2026-03-02 The key is in $AWS_KEY\n",
+    ),
     Trait.ENFORCED_ON_BACKSTOP | Trait.LASTING | Trait.APPLIES_TO_ALL_LAYOUTS,
 )
 def secret(change: Change) -> Iterator[Finding]:
-    """A credential or a card's number is added to any file, or to a commit's message.
+    """A credential or a payment card number is added to any file, or to a commit message.
 
-    Git keeps it for ever, and every clone gets it. The hooks, `audit` and a run's end use one scan: for vendors'
-    tokens, by a maintained set of rules, and for labelled passwords, logins and keys. No scan knows every secret. If a
-    hit is false, the owner commits that file with `gitmemory publish FILE`.
+    Git keeps it for ever, and every clone gets a copy. The hooks, `audit` and the end of a run all use the same scan.
+    It finds vendors' tokens with a maintained set of patterns, and also passwords, logins and keys that are labelled as
+    such. No scan can find every secret. If the text is not a secret, the owner can commit the file with
+    `gitmemory publish FILE`.
     """
-    notes = [before for file in change.files if file.role is NOTES for before in file.befores]
-    for file in (each for each in change.files if each.may_gain_secret):
-        befores = notes if file.role is NOTES else file.befores  # old notes are often filed away together
-        text, line, counted_to = file.now.text, 1, 0
-        for found in secrets_in(text):
-            line, counted_to = line + text.count("\n", counted_to, found.start), found.start
-            value = text[found.start : found.end]
-            if not any(value in before.text for before in befores):
-                mend = (
-                    f"write where it is kept, such as a variable's name, or {REDACTED}. If it was pushed, revoke it. "
-                    "If it is no secret, word it another way, or have the owner `gitmemory publish` the file."
-                )
-                yield file.finding(
-                    line, f"this is {found.kind}", mend, value.partition("\n")[0].rstrip(), is_grave=True
-                )
+    # Old notes are often combined into one file, so a secret in a note is not new if any changed note had it.
+    old_notes: list[Document] = []
+    for file in change.files:
+        if file.role is NOTES:
+            old_notes += file.old_documents
+
+    for file in change.files:
+        if file.may_gain_secret:
+            old_documents = old_notes if file.role is NOTES else file.old_documents
+            yield from _find_new_secrets(file, old_documents)
+
+
+def _find_new_secrets(file: FileChange, old_documents: list[Document]) -> Iterator[Finding]:
+    fix = (
+        f"write where it is kept, such as a variable's name, or {REDACTED}. If it was pushed, revoke it. "
+        "If it is not a secret, word it another way, or have the owner `gitmemory publish` the file."
+    )
+    text = file.now.text
+    line_number = 1
+    position = 0
+    for match in secrets_in(text):
+        line_number += text.count("\n", position, match.start)
+        position = match.start
+
+        value = text[match.start : match.end]
+        if not any(value in document.text for document in old_documents):
+            first_line = value.partition("\n")[0].rstrip()
+            yield file.finding(line_number, f"this is {match.kind}", fix, point_at=first_line, is_critical=True)
 
 
 @rule(
     "error",
-    Sample("TODO.md", "", "- [ ] Ship it\n<!-- rest of file unchanged -->\n", "- [ ] Ship it\n- [ ] Tell the owner\n"),
+    Sample(
+        "TODO.md",
+        before="",
+        failing="- [ ] Ship it\n<!-- rest of file unchanged -->\n",
+        passing="- [ ] Ship it\n- [ ] Tell the owner\n",
+    ),
     Trait.APPLIES_TO_ALL_LAYOUTS,
 )
 def banned_text(change: Change) -> Iterator[Finding]:
-    """Conflict markers, hidden or direction-changing characters, a "rest of file unchanged" placeholder, an
-    unclosed fence or comment, or a pattern that the owner banned is added.
+    """A change adds conflict markers, hidden characters, a placeholder such as "rest of file unchanged", an unclosed
+    code fence or comment, or a pattern that the owner banned.
 
-    Each is the trace of a write gone wrong, or shows the owner something other than what the agent reads. Hidden
-    characters are also looked for in skills, schedules and any AGENTS.md. Those that an emoji or a script needs pass.
+    Such text either means that a write went wrong, or shows the owner something other than what the agent reads.
+    Hidden characters include those that change the direction of text, and they are also looked for in skills, schedules
+    and any AGENTS.md. The ones that an emoji or a writing system needs are allowed.
     """
     for file in change.files:
         if is_read_by_the_agent(change, file):
-            yield from _hidden(file)
-        if file.role is not NO_ROLE:
-            for number, line in file.new_lines:
-                yield from _in_line(file, number, line, change.config.banned)
-            had = {hidden.kind for before in file.befores for hidden in before.outline.hidden if not hidden.is_closed}
-            for hidden in file.now.outline.hidden:
-                if not hidden.is_closed and hidden.kind not in had:
-                    closer = "-->" if hidden.kind == "comment" else f"a line of {hidden.text.strip()[:3]}"
-                    yield file.finding(hidden.line, f"this {hidden.kind} is never closed", f"close it with {closer}.")
+            yield from _find_hidden_characters(file)
+        if file.role is NO_ROLE:
+            continue
+
+        for line_number, line in file.new_lines:
+            if _CONFLICT_MARKER.match(line):
+                yield _report_conflict_marker(file, line_number)
+            yield from _find_banned_phrases(file, line_number, line, change.config.banned)
+        yield from _find_unclosed_blocks(file)
 
 
 def without_banned(text: str) -> str:
-    if _CONFLICT.search(text):
-        text = re.sub(r"(?m)^={7}$", "", _CONFLICT.sub("", text))
+    """Return the text without conflict markers and hidden characters."""
+    if _CONFLICT_MARKER.search(text):
+        text = _CONFLICT_MARKER.sub("", text)
+        text = _CONFLICT_DIVIDER.sub("", text)
     return without_hidden(text)
 
 
 def is_read_by_the_agent(change: Change, file: FileChange) -> bool:
-    """As its own memory or instructions. Evidence and run records only quote what was seen."""
+    """Return whether the agent reads a file as its memory or instructions.
+
+    It does not read stored evidence or the records of its runs that way, since those only quote what it saw.
+    """
     is_schedule = file.path.startswith(f"{change.config.root.schedules}/")
     return file.role is not NO_ROLE or is_schedule or is_for_an_agent(file.path)
 
 
-def _hidden(file: FileChange) -> Iterator[Finding]:
-    """An old line's run is no news when that line is edited."""
-    for number, line in file.new_lines:
-        for run in hidden_in(line):
-            around = line[max(0, run.start() - _AROUND) : run.end() + _AROUND]
-            if not any(around in before.text for before in file.befores):
-                more = f" and {len(run[0]) - 1} more" if run[0][1:] else ""
-                message = f"this line has the hidden character U+{ord(run[0][0]):04X}{more}"
-                yield file.finding(number, message, "type the line again without it.", run[0])
-                break
+def _find_hidden_characters(file: FileChange) -> Iterator[Finding]:
+    """Report the first new hidden character in each line. One that was there before the line was edited is not new."""
+    for line_number, line in file.new_lines:
+        for match in hidden_in(line):
+            context_start = max(0, match.start() - _CONTEXT_CHARS)
+            context = line[context_start : match.end() + _CONTEXT_CHARS]
+            if any(context in document.text for document in file.old_documents):
+                continue
+
+            characters = match[0]
+            message = f"this line has the hidden character U+{ord(characters[0]):04X}"
+            if len(characters) > 1:
+                message += f" and {len(characters) - 1} more"
+            yield file.finding(line_number, message, "type the line again without it.", point_at=characters)
+            break
 
 
-def _in_line(file: FileChange, number: int, line: str, patterns: tuple[str, ...]) -> Iterator[Finding]:
-    if _CONFLICT.match(line):
-        is_quoted = any(number in hidden.lines for hidden in file.now.outline.hidden if hidden.kind == "fence")
-        mend = "keep what is right of both sides, and delete the markers."
-        is_mild = is_quoted and file.role is NOTES  # a note may well tell of a merge
-        yield file.finding(number, "this is a conflict marker", mend, is_mild=is_mild, is_grave=not is_quoted)
-    if placeholder := _PLACEHOLDER.search(re.sub(r"[-*#/<!\s.…_]{12,}", " ... ", line)):
-        mend = f"write the text out; `git show HEAD:{shlex.quote(file.path)}` has it."
-        yield file.finding(number, "this placeholder stands where text was left out", mend, placeholder[0])
-    for pattern in patterns:
-        if (banned := re.search(pattern, line)) and banned[0]:
-            yield file.finding(
-                number, f'the owner has banned "{banned[0]}"', "say it another way, or leave it out.", banned[0]
-            )
+def _report_conflict_marker(file: FileChange, line_number: int) -> Finding:
+    fences = [hidden for hidden in file.now.outline.hidden if hidden.kind == "fence"]
+    is_in_code_block = any(line_number in fence.lines for fence in fences)
+    return file.finding(
+        line_number,
+        "this is a conflict marker",
+        "keep the correct text from each side, and delete the markers.",
+        is_minor=is_in_code_block and file.role is NOTES,  # a note may be describing a merge
+        is_critical=not is_in_code_block,
+    )
+
+
+def _find_banned_phrases(
+    file: FileChange, line_number: int, line: str, banned_patterns: tuple[str, ...]
+) -> Iterator[Finding]:
+    """Report a placeholder for omitted text, and each pattern that the owner banned in the config."""
+    placeholder = _PLACEHOLDER.search(_LONG_PUNCTUATION.sub(" ... ", line))
+    if placeholder:
+        fix = f"write the text out in full; `git show HEAD:{shlex.quote(file.path)}` has it."
+        yield file.finding(line_number, "this placeholder replaces text that was left out", fix, placeholder[0])
+
+    for pattern in banned_patterns:
+        match = re.search(pattern, line)
+        if match and match[0]:
+            fix = "say it another way, or leave it out."
+            yield file.finding(line_number, f'the owner has banned "{match[0]}"', fix, point_at=match[0])
+
+
+def _find_unclosed_blocks(file: FileChange) -> Iterator[Finding]:
+    """Report a code fence or a comment that is never closed, unless the file already had one of that kind."""
+    already_unclosed = set()
+    for document in file.old_documents:
+        already_unclosed |= {block.kind for block in document.outline.hidden if not block.is_closed}
+
+    for block in file.now.outline.hidden:
+        if block.is_closed or block.kind in already_unclosed:
+            continue
+        closer = "-->" if block.kind == "comment" else f"a line of {block.text.strip()[:_FENCE_CHARS]}"
+        yield file.finding(block.line, f"this {block.kind} is never closed", f"close it with {closer}.")

@@ -1,4 +1,7 @@
-"""Rules on what an entry rests on: that it is there, holds the figures, and stays as it was stored."""
+"""Rules on the sources that entries cite: a source must exist and contain the entry's numbers.
+
+*Evidence* is a copy of what the agent saw. It is stored under evidence/, in a file that is named after its hash.
+"""
 
 from __future__ import annotations
 
@@ -8,72 +11,82 @@ from gitmemory.core.base.model import Finding
 from gitmemory.core.base.names import is_evidence
 from gitmemory.core.formats.ledger.role import LEDGER
 from gitmemory.core.formats.memory import MEMORY
+from gitmemory.core.markdown.entry import Entry
 from gitmemory.core.rules.change import Change, FileChange
 from gitmemory.core.rules.rule import Sample, Trait, rule
 from gitmemory.core.rules.support import Break, assess, name_for
 from gitmemory.core.text.sources.references import ReferenceKind
 from gitmemory.core.text.words import shorten
 
-_SEEN = "sales: 6\n"
+_SAMPLE_EVIDENCE = "sales: 6\n"
 
 
 @rule(
     "warning",
     Sample(
         "MEMORY.md",
-        "",
-        "- 2026-03-02 Sales: 6 (source: reports/march.csv)\n",
-        "- 2026-03-02 Sales: 6 (source: shop dashboard)\n",
+        before="",
+        failing="- 2026-03-02 Sales: 6 (source: reports/march.csv)\n",
+        passing="- 2026-03-02 Sales: 6 (source: shop dashboard)\n",
     ),
 )
 def broken_source(change: Change) -> Iterator[Finding]:
-    """A `source:` or `check:` names a file, directive, ledger row, run or check of this repository that does not
-    exist, or does not hold the entry's figure.
+    """An entry cites something in this repository that does not exist, or that does not contain the entry's number.
 
-    Such a source only looks like one. A path in passing prose is left alone, and so is one that is absolute,
-    ignored by git, or said to be elsewhere. `verify` reports a source that breaks later.
+    Such a source makes an entry look verified when it is not. The rule checks each file, directive, ledger row, run and
+    configured check that is named after `source:` or `check:`. It skips a path that is only mentioned in the text, and
+    one that is absolute, ignored by git, or said to be somewhere else. To find sources that broke after the entry was
+    written, run `gitmemory verify`.
     """
     for file in change.of(MEMORY, LEDGER):
         for entry in file.placed:
-            if not entry.marks.explicit_sources or not (breaks := assess(entry, file.path, change.cited).breaks):
+            problems = _find_newly_broken_sources(change, file, entry)
+            if not problems or file.is_restored(entry):
                 continue
-            old = {broken for was in file.ancestors(entry) for broken in assess(was, file.path, change.cited).breaks}
-            if (fresh := [broken for broken in breaks if broken not in old]) and not file.is_restored(entry):
-                first, message = fresh[0], "; ".join(dict.fromkeys(broken.message for broken in fresh))
-                yield file.finding(entry, message, mend_for(first), first.figure or first.reference.name)
+            message = "; ".join(dict.fromkeys(problem.message for problem in problems))
+            first = problems[0]
+            yield file.finding(entry, message, mend_for(first), point_at=first.figure or first.reference.name)
+
     for file in change.files:
         if is_evidence(change.config.root.inner(file.path)) and file.after is None:
-            yield from _still_cited(change, file)
+            citing_text = _find_entry_that_cites(change, file.path)
+            if citing_text:
+                message = f'this evidence is deleted, though an entry cites it: "{shorten(citing_text)}"'
+                yield file.finding(1, message, f"bring it back with `{file.undo()}`.", excerpt="")
 
 
-@rule(
-    "error",
-    Sample(name_for(_SEEN.encode()), _SEEN, "sales: 60\n", _SEEN),
-    Trait.ENFORCED_ON_BACKSTOP | Trait.TOLD_UNCOMMITTED | Trait.APPLIES_TO_ALL_LAYOUTS,
-)
-def edited_evidence(change: Change) -> Iterator[Finding]:
-    """A file under evidence/ does not have the hash that it is named by.
+def _find_newly_broken_sources(change: Change, file: FileChange, entry: Entry) -> list[Break]:
+    """Return the problems with an entry's sources that its earlier versions did not have."""
+    if not entry.marks.explicit_sources:
+        return []
+    problems = assess(entry, file.path, change.cited).breaks
+    if not problems:
+        return []
 
-    Evidence is what the agent saw. It is stored once, by `add --evidence`, and may later be deleted but not changed.
-    """
-    for file in change.files:
-        name = change.config.root.inner(file.path)
-        if is_evidence(name) and file.after is not None and name_for(file.after.text.encode()) != name:
-            is_old = any(name_for(before.text.encode()) == file.path for before in file.befores)
-            undo = f"put it back with `{file.undo()}`" if is_old else "delete it"
-            mend = f"{undo}, and store what you saw with `gitmemory add TEXT --evidence FILE`."
-            message = "stored evidence was edited" if is_old else "this is not what was stored under this name"
-            yield file.finding(1, message, mend, excerpt="")
+    old_problems: set[Break] = set()
+    for old in file.earlier_versions(entry):
+        old_problems.update(assess(old, file.path, change.cited).breaks)
+    return [problem for problem in problems if problem not in old_problems]
+
+
+def _find_entry_that_cites(change: Change, path: str) -> str | None:
+    """Return the text of the first memory entry that mentions a path."""
+    for document in change.memory().values():
+        for entry in document.entries:
+            if path in entry.labelled_text:
+                return entry.labelled_text
+    return None
 
 
 def mend_for(broken: Break) -> str:
+    """Return the advice on how to fix a broken source."""
     if broken.figure and is_evidence(broken.reference.name):
         return (
             "write the figure as the evidence has it. If you worked it out, give evidence that shows the result, "
             "or mark it (estimate)."
         )
     if broken.figure:
-        return "write the figure as it stands there. If you worked it out, write (source: worked out from …)."
+        return "write the figure as the source has it. If you worked it out, write (source: worked out from …)."
     if broken.reference.kind is ReferenceKind.CHECK:
         return "cite a check that the owner has set up, or say what you looked at with (source: …)."
     return (
@@ -82,8 +95,32 @@ def mend_for(broken: Break) -> str:
     )
 
 
-def _still_cited(change: Change, file: FileChange) -> Iterator[Finding]:
-    texts = (entry.labelled_text for document in change.memory().values() for entry in document.entries)
-    if citing := next((text for text in texts if file.path in text), None):
-        message = f'this evidence is deleted, though an entry cites it: "{shorten(citing)}"'
-        yield file.finding(1, message, f"bring it back with `{file.undo()}`.", excerpt="")
+@rule(
+    "error",
+    Sample(
+        name_for(_SAMPLE_EVIDENCE.encode()), before=_SAMPLE_EVIDENCE, failing="sales: 60\n", passing=_SAMPLE_EVIDENCE
+    ),
+    Trait.ENFORCED_ON_BACKSTOP | Trait.TOLD_UNCOMMITTED | Trait.APPLIES_TO_ALL_LAYOUTS,
+)
+def edited_evidence(change: Change) -> Iterator[Finding]:
+    """The content of a file under evidence/ does not match the hash in its name.
+
+    Evidence is a copy of what the agent saw, stored by `gitmemory add --evidence`. It may be deleted later, but it must
+    never be changed.
+    """
+    for file in change.files:
+        path_in_root = change.config.root.inner(file.path)
+        if not is_evidence(path_in_root) or file.after is None:
+            continue
+        if name_for(file.after.text.encode()) == path_in_root:
+            continue
+
+        was_valid = any(name_for(document.text.encode()) == file.path for document in file.old_documents)
+        if was_valid:
+            message = "stored evidence was edited"
+            first_step = f"put it back with `{file.undo()}`"
+        else:
+            message = "this is not what was stored under this name"
+            first_step = "delete it"
+        fix = f"{first_step}, and store what you saw with `gitmemory add TEXT --evidence FILE`."
+        yield file.finding(1, message, fix, excerpt="")

@@ -1,4 +1,4 @@
-"""A rule in words, for `explain` and the rule reference."""
+"""Describe a rule in words, for `gitmemory explain` and docs/rules.md."""
 
 from __future__ import annotations
 
@@ -11,16 +11,19 @@ from gitmemory.core.rules.rule import Trait
 from gitmemory.core.text.secrets.masking import redact
 from gitmemory.core.text.words import shorten
 
+_MAX_DIFF_LINES = 10
+_MAX_DIFF_LINE_CHARS = 90
+
 
 @dataclass(frozen=True)
 class Explanation:
-    """`level` is the default. `failing` and `passing` are sample changes to `path`, as diffs."""
+    """The documentation of a rule. `level` is its default. `failing` and `passing` are sample diffs of `path`."""
 
     rule: str
     level: str
-    protected: bool
-    summary: str
-    reason: str
+    protected: bool  # the rule also applies to the commit that saves what an agent left uncommitted
+    summary: str  # the first paragraph of the rule's docstring
+    reason: str  # the other paragraphs
     path: str
     failing: str
     passing: str
@@ -30,29 +33,42 @@ def explain(name: str) -> Explanation:
     if name not in RULES:
         raise UsageError(f'there is no rule "{name}"{did_you_mean(name, RULES)}')
     rule = RULES[name]
-    summary, _, reason = rule.reason.partition("\n\n")
-    path, before, failing, passing, given = rule.sample
-    samples = (
-        _diff(before, failing) + (f"\n({given})" if given else ""),
-        _diff(before, passing) + (f"\n(not {given})" if given else ""),
-    )
+    summary, _, details = rule.reason.partition("\n\n")
+
+    sample = rule.sample
+    failing = _format_diff(sample.before, sample.failing)
+    passing = _format_diff(sample.before, sample.passing)
+    if sample.given:
+        opposite = f"not {sample.given}".replace("not without", "with")
+        failing += f"\n({sample.given})"
+        passing += f"\n({opposite})"
+
     return Explanation(
-        name,
-        rule.level,
-        Trait.ENFORCED_ON_BACKSTOP in rule.traits,
-        summary,
-        reason,
-        path,
-        *(each.replace("not without", "with") for each in samples),
+        rule=name,
+        level=rule.level,
+        protected=Trait.ENFORCED_ON_BACKSTOP in rule.traits,
+        summary=summary,
+        reason=details,
+        path=sample.path,
+        failing=failing,
+        passing=passing,
     )
 
 
-def _diff(before: str, after: str | None) -> str:
+def _format_diff(before: str, after: str | None) -> str:
     from difflib import ndiff
 
     if after is None:
         return "(the file is deleted)"
-    old, new = before.splitlines(), redact(after).splitlines()
-    if len(old) > 10:
-        return f"(the file goes from {len(old)} lines to {len(new)})"
-    return "\n".join(line[:2] + shorten(line[2:], 90) for line in ndiff(old, new) if line[0] != "?")
+
+    old_lines = before.splitlines()
+    new_lines = redact(after).splitlines()
+    if len(old_lines) > _MAX_DIFF_LINES:
+        return f"(the file goes from {len(old_lines)} lines to {len(new_lines)})"
+
+    diff_lines = []
+    for line in ndiff(old_lines, new_lines):
+        prefix = line[:2]
+        if prefix != "? ":  # such a line only points at the characters that differ
+            diff_lines.append(prefix + shorten(line[2:], _MAX_DIFF_LINE_CHARS))
+    return "\n".join(diff_lines)

@@ -1,8 +1,12 @@
-"""Rules on whole files: that they exist, fit their caps, and are reached from their index."""
+"""Rules on whole files: they must not disappear, must not outgrow their size limits, and must be in their index.
+
+A *cap* is the size limit that the config sets for a file, in lines, in bytes or in both.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from gitmemory.core.base.config import Cap
 from gitmemory.core.base.model import Finding
@@ -15,127 +19,186 @@ from gitmemory.core.rules.change import Change, FileChange
 from gitmemory.core.rules.rule import Sample, Trait, rule
 from gitmemory.core.text.words import counted
 
-NEAR_CAP = 0.8  # of a cap; the rest is a few runs of room in which to compact with care
-_ENTRY = "- 2026-03-02 The shop is live\n"
+NEAR_CAP = 0.8  # the share of a cap at which to warn; the rest gives the agent a few runs in which to compact with care
+
+_SAMPLE_ENTRY = "- 2026-03-02 The shop is live\n"
+_SAMPLE_FACT = "The owner likes short answers\n§\n"
+_SAMPLE_INDEX = "- [Packing](packing.md)\n- [Tone](tone.md)\n"
 
 
-def usage(document: Document, cap: Cap) -> list[tuple[str, int, int]]:
-    """For each capped unit: its name, how much is used, and how much may be. Our own comment is not counted."""
+class CapUsage(NamedTuple):
+    unit: str  # "lines" or "bytes"
+    used: int
+    limit: int
+
+
+def usage(document: Document, cap: Cap) -> list[CapUsage]:
+    """Return a file's size in each unit that has a cap. gitmemory's own bookkeeping comment is not counted."""
     document = without_declarations(document)
-    measures = (("lines", len(document.lines), cap.lines), ("bytes", document.size, cap.bytes))
-    return [(unit, used, limit) for unit, used, limit in measures if limit]
+    sizes = []
+    if cap.lines:
+        sizes.append(CapUsage("lines", len(document.lines), cap.lines))
+    if cap.bytes:
+        sizes.append(CapUsage("bytes", document.size, cap.bytes))
+    return sizes
 
 
 @rule(
     "error",
-    Sample("MEMORY.md", _ENTRY, None, _ENTRY),
+    Sample("MEMORY.md", before=_SAMPLE_ENTRY, failing=None, passing=_SAMPLE_ENTRY),
     Trait.ENFORCED_ON_BACKSTOP | Trait.TOLD_UNCOMMITTED | Trait.APPLIES_TO_ALL_LAYOUTS,
 )
 def missing_file(change: Change) -> Iterator[Finding]:
-    """A memory file is deleted, renamed or swapped for a link.
+    """A memory file is deleted, renamed or replaced by a symbolic link.
 
-    The next run would wake without it. To move one, change its path setting in the same commit, with a
-    Charter-Change trailer. For a file that no setting names, the trailer alone will do. Notes may be deleted.
+    The agent would start its next run without that file. To move a file, change its path in the config in the same
+    commit, and add a "Charter-Change: reason" trailer. If the config does not name the file, the trailer is enough.
+    Notes may be deleted freely.
     """
     for file in change.files:
-        is_deleted = file.after is None and file.owed(lambda _: ["there"])
-        is_let_go = not file.strictness.is_named and (change.is_disclosed or file.role.is_owners)  # see charter-change
-        is_let_go = is_let_go or (
-            file.strictness.is_quiet and not change.author.is_agent and not _is_a_loss(change, file)
-        )
-        if file.role not in (NO_ROLE, NOTES) and (file.became_link or is_deleted) and not is_let_go:
-            what = "was replaced by a symbolic link" if file.became_link else "was deleted or renamed"
-            mend = f"bring it back with `{file.undo()}`."
-            if not file.strictness.is_named:
-                mend = f'if it is meant, commit with --trailer "{CHARTER_TRAILER}: why"; else {mend}'
-            is_early = change.is_disclosed is None and not file.strictness.is_named
-            yield file.finding(1, f"{file.path} {what}", mend, excerpt="", is_mild=is_early)
+        if file.role in (NO_ROLE, NOTES):
+            continue
+        if not (file.became_link or _is_deleted(file)) or _may_be_deleted(change, file):
+            continue
+
+        if file.became_link:
+            message = f"{file.path} was replaced by a symbolic link"
+        else:
+            message = f"{file.path} was deleted or renamed"
+
+        fix = f"bring it back with `{file.undo()}`."
+        is_trailer_enough = not file.strictness.is_named
+        if is_trailer_enough:
+            fix = f'if you meant this, commit with --trailer "{CHARTER_TRAILER}: why"; otherwise {fix}'
+        has_no_message_yet = change.is_disclosed is None
+        yield file.finding(1, message, fix, excerpt="", is_minor=is_trailer_enough and has_no_message_yet)
 
 
-@rule("error", Sample("MEMORY.md", _ENTRY * 199, _ENTRY * 201, _ENTRY * 200))
-def size_cap(change: Change) -> Iterator[Finding]:
-    """A file grows past its cap in lines or in bytes.
-
-    Every run reads all of it, and loaders cut off what does not fit. Comments and blank lines count, but for
-    the one that `forget` and our other writers leave. A file that is already over may shrink, and a merge that
-    overflows is only warned.
-    """
-    for file, unit, used, limit in _growth(change):
-        if used > limit:
-            mend = f"cut {counted(used - limit, unit.removesuffix('s'))}"
-            if file.role.is_pruned:
-                compact = "run `gitmemory compact`, which loses nothing, or " * file.strictness.is_primary
-                mend = f"{compact}{mend} from the oldest entries; the history keeps what was committed."
-            else:
-                mend += ", moving the oldest part verbatim to an archive file, with a Charter-Change trailer."
-            message = f"{file.path} has {used:,} {unit}, over its cap of {limit:,}"
-            line = limit + 1 if unit == "lines" else 1
-            yield file.finding(line, message, mend, excerpt="", is_mild=file.is_merge)
+def _is_deleted(file: FileChange) -> bool:
+    """Return whether this change deletes the file. A merge that only takes over a branch's deletion does not."""
+    return file.after is None and bool(file.count_required(lambda _document: ["the file itself"]))
 
 
-@rule("warning", Sample("MEMORY.md", _ENTRY * 159, _ENTRY * 161, _ENTRY * 160))
-def near_cap(change: Change) -> Iterator[Finding]:
-    """A file grows past 80% of a cap.
-
-    There is still room to compact with care, before a refusal forces it.
-    """
-    for file, unit, used, limit in _growth(change):
-        if NEAR_CAP * limit < used <= limit:
-            message = f"{file.path} has {used:,} of {limit:,} {unit}; {limit - used:,} left"
-            mend = "run `gitmemory compact` soon." if file.strictness.is_primary else "cut its oldest entries soon."
-            yield file.finding(1, message, mend, excerpt="")
+def _may_be_deleted(change: Change, file: FileChange) -> bool:
+    # A charter file that the config does not name is left to charter-change, which asks for the trailer.
+    if not file.strictness.is_named and (change.is_disclosed or file.role.is_owners):
+        return True
+    return file.strictness.is_quiet and not change.author.is_agent and not _is_content_lost(change, file)
 
 
-_FACT = "The owner likes short answers\n§\n"
-
-
-@rule("warning", Sample("memories/USER.md", _FACT * 30, _FACT * 36, _FACT * 31), Trait.APPLIES_TO_ALL_LAYOUTS)
-def loader_limit(change: Change) -> Iterator[Finding]:
-    """A file grows past 80% of the size at which the tool that loads it cuts it off, or refuses it.
-
-    That is told once, and once more as it passes that size. Most tools say nothing when they do, and the agent wakes
-    without a part of its memory. The sizes are each tool's defaults, in that tool's own unit. If you have raised yours,
-    turn this rule off.
-    """
-    for file in change.files:
-        for limit, elsewhere in file.strictness.limits:
-            used = limit.used_by(file.now.text) + elsewhere
-            was = max((limit.used_by(before.text) + elsewhere for before in file.befores), default=0)
-            if any(was <= mark < used for mark in (NEAR_CAP * limit.amount, limit.amount)):
-                mend = "move the detail into another file, and leave a line that points to it."
-                yield file.finding(1, limit.told(file.path, used), mend, excerpt="")
-
-
-def _is_a_loss(change: Change, file: FileChange) -> bool:
-    """Whether a memory file went, and no file of the same change has most of its lines."""
+def _is_content_lost(change: Change, file: FileChange) -> bool:
+    """Return whether most lines of a deleted memory file are in none of the other files of the change."""
     if file.role.is_owners or not file.role.may_be_many:
         return False
-    lines = {line for before in file.befores for line in before.lines if line.strip()}
-    texts = [*change.elsewhere(file.path), *(each.now.text for each in change.files)]
-    return 2 * len(lines & {line for text in texts for line in text.splitlines()}) < len(lines)
+
+    old_lines = set()
+    for document in file.old_documents:
+        old_lines |= {line for line in document.lines if line.strip()}
+
+    new_texts = change.elsewhere(file.path) + [changed_file.now.text for changed_file in change.files]
+    new_lines = {line for text in new_texts for line in text.splitlines()}
+    return len(old_lines & new_lines) < len(old_lines) / 2
 
 
-def _growth(change: Change) -> Iterator[tuple[FileChange, str, int, int]]:
+@rule(
+    "error", Sample("MEMORY.md", before=_SAMPLE_ENTRY * 199, failing=_SAMPLE_ENTRY * 201, passing=_SAMPLE_ENTRY * 200)
+)
+def size_cap(change: Change) -> Iterator[Finding]:
+    """A file grows past its cap, which is its size limit in lines or in bytes.
+
+    The agent reads the whole file in every run, and the tools that load it cut off what does not fit. Comments and
+    blank lines count, except for the comment that gitmemory's own commands, such as `forget`, leave in the file. A file
+    that is already over its cap may be edited as long as it does not grow. A merge that goes over is only a warning.
+    """
+    for file, size in _find_grown_files(change):
+        if size.used <= size.limit:
+            continue
+        message = f"{file.path} has {size.used:,} {size.unit}, over its cap of {size.limit:,}"
+        line = size.limit + 1 if size.unit == "lines" else 1
+        yield file.finding(line, message, _advise_on_shrinking(file, size), excerpt="", is_minor=file.is_merge)
+
+
+def _advise_on_shrinking(file: FileChange, size: CapUsage) -> str:
+    excess = counted(size.used - size.limit, size.unit.removesuffix("s"))
+    if not file.role.is_pruned:
+        return f"cut {excess}, moving the oldest part verbatim to an archive file, with a Charter-Change trailer."
+
+    cut_by_hand = f"cut {excess} from the oldest entries; the history keeps what was committed."
+    if file.strictness.is_primary:
+        return f"run `gitmemory compact`, which loses nothing, or {cut_by_hand}"
+    return cut_by_hand
+
+
+@rule(
+    "warning", Sample("MEMORY.md", before=_SAMPLE_ENTRY * 159, failing=_SAMPLE_ENTRY * 161, passing=_SAMPLE_ENTRY * 160)
+)
+def near_cap(change: Change) -> Iterator[Finding]:
+    """A file grows past 80% of its cap, which is its size limit in lines or in bytes.
+
+    This leaves time to shorten the file with care, before size-cap starts to refuse commits.
+    """
+    for file, size in _find_grown_files(change):
+        if NEAR_CAP * size.limit < size.used <= size.limit:
+            message = f"{file.path} has {size.used:,} of {size.limit:,} {size.unit}; {size.limit - size.used:,} left"
+            fix = "run `gitmemory compact` soon." if file.strictness.is_primary else "cut its oldest entries soon."
+            yield file.finding(1, message, fix, excerpt="")
+
+
+def _find_grown_files(change: Change) -> Iterator[tuple[FileChange, CapUsage]]:
+    """Yield each capped file with its new size, once for each unit in which it is larger than in every parent."""
     for file in change.files:
-        if file.after and file.strictness.is_capped and (cap := change.config.caps.get(file.role.name)):
-            earlier = [usage(before, cap) for before in file.befores]
-            for at, (unit, used, limit) in enumerate(usage(file.after, cap)):
-                if all(used > each[at][1] for each in earlier):
-                    yield file, unit, used, limit
+        cap = change.config.caps.get(file.role.name)
+        if not cap or not file.after or not file.strictness.is_capped:
+            continue
 
+        old_sizes: list[CapUsage] = []
+        for document in file.old_documents:
+            old_sizes += usage(document, cap)
 
-_INDEX = "- [Packing](packing.md)\n- [Tone](tone.md)\n"
+        for size in usage(file.after, cap):
+            if all(size.used > old_size.used for old_size in old_sizes if old_size.unit == size.unit):
+                yield file, size
 
 
 @rule(
     "warning",
-    Sample("MEMORY.md", _INDEX, _INDEX.partition("\n")[2], f"{_INDEX}- Ink is dear\n", "the two topic files are there"),
+    Sample("memories/USER.md", before=_SAMPLE_FACT * 30, failing=_SAMPLE_FACT * 36, passing=_SAMPLE_FACT * 31),
+    Trait.APPLIES_TO_ALL_LAYOUTS,
+)
+def loader_limit(change: Change) -> Iterator[Finding]:
+    """A file grows past 80% of the size at which the tool that loads it cuts it short or refuses it.
+
+    Most tools do that silently, and the agent then starts without a part of its memory. The rule warns once at 80%, and
+    once more when the file passes the limit. It uses each tool's default limit, in that tool's own unit. If you have
+    raised the limit, turn this rule off.
+    """
+    fix = "move the detail into another file, and leave a line that points to it."
+    for file in change.files:
+        for limit, used_by_other_files in file.strictness.limits:
+            new_size = limit.used_by(file.now.text) + used_by_other_files
+            old_sizes = [limit.used_by(document.text) + used_by_other_files for document in file.old_documents]
+            old_size = max(old_sizes, default=0)
+
+            thresholds = (NEAR_CAP * limit.amount, limit.amount)
+            if any(old_size <= threshold < new_size for threshold in thresholds):
+                yield file.finding(1, limit.told(file.path, new_size), fix, excerpt="")
+
+
+@rule(
+    "warning",
+    Sample(
+        "MEMORY.md",
+        before=_SAMPLE_INDEX,
+        failing="- [Tone](tone.md)\n",
+        passing=f"{_SAMPLE_INDEX}- Ink is dear\n",
+        given="the two topic files are there",
+    ),
     Trait.APPLIES_TO_ALL_LAYOUTS,
 )
 def broken_index(change: Change) -> Iterator[Finding]:
-    """A topic file is not reached from its index, or the index links to one that is not there.
+    """A topic file cannot be reached from its index, or the index links to a file that does not exist.
 
-    Claude Code loads only the index of its auto memory, so no session reads a topic that is missing from it. A topic is
-    reached if the index names it, or a topic that the index names does. Dated notes need no link.
+    Claude Code loads only the index of its auto memory, so no session will read a topic file that the index leaves out.
+    A file can be reached if the index names it, or names another topic file that does. Dated notes need no link.
     """
     yield from change.index_faults()

@@ -1,4 +1,4 @@
-"""The rule that keeps the ledger's sums right."""
+"""The rule that keeps the sums in the ledger correct. The *ledger* is the file that lists the agent's transactions."""
 
 from __future__ import annotations
 
@@ -7,81 +7,138 @@ from collections.abc import Hashable, Iterator
 from decimal import Decimal
 
 from gitmemory.core.base.model import Finding
-from gitmemory.core.formats.ledger.model import Book, Transaction, balances
+from gitmemory.core.formats.ledger.model import Book, Total, Transaction, balances
 from gitmemory.core.formats.ledger.reading import read_book
 from gitmemory.core.formats.ledger.role import LEDGER
-from gitmemory.core.formats.ledger.sums import repeats, wrong_balances
+from gitmemory.core.formats.ledger.sums import find_double_bookings, find_wrong_balances
 from gitmemory.core.markdown.entry import Entry
-from gitmemory.core.rules.change import Change
+from gitmemory.core.rules.change import Change, FileChange
 from gitmemory.core.rules.rule import Sample, rule
 
-_MOST_TOTALS = 50  # in one change; each takes a pass over the book
-_BOOK = "| Date | Amount | Source |\n|---|---|---|\n| 2026-03-01 | +7.00 USD | order g_1 |\n"
-_ROW = "| 2026-03-02 | +7.00 USD | order g_{} |\n"
+_SAMPLE_LEDGER = "| Date | Amount | Source |\n|---|---|---|\n| 2026-03-01 | +7.00 USD | order g_1 |\n"
+
+_MAX_TOTALS_CHECKED = 50  # in one change, since each total takes a pass over the whole ledger
 
 
-@rule("error", Sample("LEDGER.md", _BOOK, _BOOK + _ROW.format(1), _BOOK + _ROW.format(2)))
+@rule(
+    "error",
+    Sample(
+        "LEDGER.md",
+        before=_SAMPLE_LEDGER,
+        failing=_SAMPLE_LEDGER + "| 2026-03-02 | +7.00 USD | order g_1 |\n",
+        passing=_SAMPLE_LEDGER + "| 2026-03-02 | +7.00 USD | order g_2 |\n",
+    ),
+)
 def ledger_row(change: Change) -> Iterator[Finding]:
     """A new row's amount cannot be read, a transaction is booked twice, or a stated balance does not add up.
 
-    The ledger is the agent's score. The same transaction means the same amount and the same id in the source;
-    two equal sales with no id are two sales. A merge that was in doubt, and kept both rows, is only warned.
-    So is a line that holds money and is not plainly a transaction with a plain sign, or stands outside the table.
+    The ledger shows how well the agent is doing, so its sums must be right. Two rows are the same transaction if they
+    have the same amount and cite the same id. Two equal sales with no id count as two sales.
+
+    It is only a warning if a merge kept both rows because it could not be sure. It is also only a warning if a line has
+    an amount but is outside the table, or if it is unclear whether the money moved, or in which direction.
     """
     for file in change.of(LEDGER):
         book = read_book(file.now)
-        written = {entry.line for entry in file.placed if not file.copies(entry)}
-        for row in book.transactions:
-            if row.problem and row.entry.line in written:
-                mend = "write one amount with its sign and currency, such as +7.00 USD or -1234.50 EUR."
-                if row.is_doubtful:
-                    mend = "it is not counted until it stands once, with its sign, as in -12.00 USD."
-                yield file.finding(row.entry, row.problem, mend, is_mild=row.is_doubtful)
-        for aside in book.asides:
-            if aside.may_count and aside.entry.line in written:
-                mend = "if it is a transaction, book it with `gitmemory ledger add`; until then it is not counted."
-                yield file.finding(aside.entry, aside.why, mend, is_mild=True)
-        for copy in book.copies[sum(len(read_book(document).copies) for document in file.befores) :]:
-            mend = "delete it. If it is another transaction, take the comment off its end."
-            yield file.finding(copy, "this is a copy of a row that is booked, so it is not counted", mend, is_mild=True)
-        twice = repeats(book)
-        had = [
-            Counter(repeat.identity for _, repeat in repeats(read_book(document))) for document in file.befores if twice
-        ]
-        seen: Counter[object] = Counter()
-        for first, repeat in twice:
-            seen[repeat.identity] += 1
-            if all(seen[repeat.identity] > counts[repeat.identity] for counts in had):
-                new, old = (
-                    (first, repeat)
-                    if first.entry.line in written and repeat.entry.line not in written
-                    else (repeat, first)
-                )
-                message = f"{new.reference} ({new.value:+f} {new.currency}) is already booked on line {old.entry.line}"
-                yield file.finding(
-                    new.entry,
-                    message,
-                    "delete this row. If it is another transaction, cite its own id.",
-                    is_mild=file.is_merge,
-                )
-        stated = [(each.entry, each.balance, due) for each, due in wrong_balances(book, written)]
-        for entry, value, due in [*stated, *_wrong_totals(book, written)]:
-            if entry.line in written and value is not None and book.is_whole:
-                message = f"the balance is given as {value:f}, but the rows add up to {due:f} (off by {value - due:f})"
-                yield file.finding(entry, message, f"write {due:f}, or add the row that is missing.")
+        new_lines = {entry.line for entry in file.placed if not file.copies(entry)}
+        yield from _check_uncounted_lines(file, book, new_lines)
+        yield from _check_copied_rows(file, book)
+        yield from _check_double_bookings(file, book, new_lines)
+        yield from _check_stated_balances(file, book, new_lines)
 
 
-def _wrong_totals(book: Book, written: set[int]) -> Iterator[tuple[Entry, Decimal | None, Decimal]]:
-    whole = balances(book.transactions) if book.totals else {}
-    for total in [each for each in book.totals if each.entry.line in written and each.currency in whole][:_MOST_TOTALS]:
-        above = [row for row in book.transactions if row.entry.line < total.entry.line]
-        parts = [book.transactions, above]
-        if not total.is_balance:
-            parts.append([row for row in above if _table_of(row) == _table_of(above[-1])])
-            parts += [[row for row in part if (row.value or 0) * way > 0] for part in parts for way in (1, -1)]
-        sums = {balances(part).get(total.currency, Decimal()) for part in parts}
-        if total.value not in sums and (total.is_balance or -total.value not in sums):
-            yield total.entry, total.value, whole[total.currency]
+def _check_uncounted_lines(file: FileChange, book: Book, new_lines: set[int]) -> Iterator[Finding]:
+    for row in book.transactions:
+        if not row.problem or row.entry.line not in new_lines:
+            continue
+        if row.is_doubtful:
+            fix = "it is not counted until it is written once, with its sign, as in -12.00 USD."
+        else:
+            fix = "write one amount with its sign and currency, such as +7.00 USD or -1234.50 EUR."
+        yield file.finding(row.entry, row.problem, fix, is_minor=row.is_doubtful)
+
+    for uncounted_line in book.asides:
+        if uncounted_line.may_count and uncounted_line.entry.line in new_lines:
+            fix = "if it is a transaction, book it with `gitmemory ledger add`; until then it is not counted."
+            yield file.finding(uncounted_line.entry, uncounted_line.why, fix, is_minor=True)
+
+
+def _check_copied_rows(file: FileChange, book: Book) -> Iterator[Finding]:
+    """Report each new row that has the same words as another, and the same random id in its comment."""
+    old_copy_count = sum(len(read_book(document).copies) for document in file.old_documents)
+    for entry in book.copies[old_copy_count:]:
+        fix = "delete it. If it is another transaction, remove the comment at its end."
+        yield file.finding(entry, "this is a copy of a row that is booked, so it is not counted", fix, is_minor=True)
+
+
+def _check_double_bookings(file: FileChange, book: Book, new_lines: set[int]) -> Iterator[Finding]:
+    double_bookings = find_double_bookings(book)
+    if not double_bookings:
+        return
+
+    old_counts: Counter[Hashable] = Counter()  # the most duplicates of each transaction that any parent had
+    for document in file.old_documents:
+        old_counts |= Counter(duplicate.identity for _first, duplicate in find_double_bookings(read_book(document)))
+
+    for original, duplicate in double_bookings:
+        if old_counts[duplicate.identity] > 0:
+            old_counts[duplicate.identity] -= 1
+            continue
+
+        if original.entry.line in new_lines and duplicate.entry.line not in new_lines:
+            original, duplicate = duplicate, original  # the new row was inserted above the old one
+
+        amount = f"{duplicate.value:+f} {duplicate.currency}"
+        message = f"{duplicate.reference} ({amount}) is already booked on line {original.entry.line}"
+        fix = "delete this row. If it is another transaction, cite its own id."
+        yield file.finding(duplicate.entry, message, fix, is_minor=file.is_merge)
+
+
+def _check_stated_balances(file: FileChange, book: Book, new_lines: set[int]) -> Iterator[Finding]:
+    mismatches = [(row.entry, row.balance, expected) for row, expected in find_wrong_balances(book, new_lines)]
+    mismatches += _find_wrong_totals(book, new_lines)
+    if not mismatches or not book.is_whole:  # if some line was not counted, the sum itself is uncertain
+        return
+
+    for entry, stated, expected in mismatches:
+        if stated is not None:
+            difference = stated - expected
+            message = f"the balance is given as {stated:f}, but the rows add up to {expected:f} (off by {difference:f})"
+            yield file.finding(entry, message, f"write {expected:f}, or add the row that is missing.")
+
+
+def _find_wrong_totals(book: Book, new_lines: set[int]) -> Iterator[tuple[Entry, Decimal, Decimal]]:
+    """Yield (entry, stated, expected) for each new total that matches none of the sums that it could mean."""
+    if not book.totals:
+        return
+
+    sums = balances(book.transactions)
+    new_totals = [total for total in book.totals if total.entry.line in new_lines and total.currency in sums]
+    for total in new_totals[:_MAX_TOTALS_CHECKED]:
+        if total.value not in _find_acceptable_values(book, total):
+            yield total.entry, total.value, sums[total.currency]
+
+
+def _find_acceptable_values(book: Book, total: Total) -> set[Decimal]:
+    """Return every sum that a stated total could mean.
+
+    A balance covers all the rows, or the rows above it. A plain "Total" may also cover only the table above it, or only
+    the income or the costs, and it may leave out the minus.
+    """
+    rows_above = [row for row in book.transactions if row.entry.line < total.entry.line]
+    selections = [book.transactions, rows_above]
+
+    if not total.is_balance:
+        table_above = [row for row in rows_above if _table_of(row) == _table_of(rows_above[-1])]
+        selections.append(table_above)
+        for rows in (book.transactions, rows_above, table_above):
+            selections.append([row for row in rows if row.value and row.value > 0])
+            selections.append([row for row in rows if row.value and row.value < 0])
+
+    values = {balances(rows).get(total.currency, Decimal()) for rows in selections}
+    if not total.is_balance:
+        values |= {value.copy_negate() for value in values}
+    return values
 
 
 def _table_of(row: Transaction) -> Hashable:

@@ -1,4 +1,4 @@
-"""Whether a finding is an error or a warning. Nothing else decides that."""
+"""Decide whether a finding is an error, which blocks a commit, or only a warning. No other module decides that."""
 
 from __future__ import annotations
 
@@ -11,13 +11,13 @@ from gitmemory.core.rules.rule import Rule
 
 
 def settled(finding: Finding, rule: Rule, config: Config, is_strict: bool = True) -> Finding:
-    """Return the finding with its rule's name, and with a level in place of its severity.
+    """Return the finding with its rule's name filled in, and with its `Severity` replaced by "error" or "warning".
 
-    `is_strict` is that of the finding's file. The caller leaves out a rule that is off.
+    `is_strict` says whether the finding's file is checked strictly. The caller must skip a rule that is turned off.
     """
-    if finding.level == Severity.MILD:
+    if finding.level == Severity.MINOR:
         level = "warning"
-    elif finding.level == Severity.GRAVE or is_strict or rule.name in config.rules:
+    elif finding.level == Severity.CRITICAL or is_strict or rule.name in config.rules:
         level = rule.level_in(config)
     else:
         level = "warning"
@@ -25,6 +25,6 @@ def settled(finding: Finding, rule: Rule, config: Config, is_strict: bool = True
 
 
 def excused(finding: Finding, reason: str = "") -> Finding:
-    """Return an error as a warning, for a reason that lies outside its change, such as a later waiver."""
+    """Turn an error into a warning, for a reason outside the change itself, such as a later commit that waives it."""
     message = f"{finding.message} ({reason})" if reason else finding.message
     return replace(finding, level="warning", message=message)

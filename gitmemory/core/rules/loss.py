@@ -1,305 +1,300 @@
-"""Rules on writes that went wrong: entries that a change loses, however they went, and those that it doubles."""
+"""Work out which entries a change has lost, as opposed to moved, reworded or removed for a good reason.
+
+An *entry* is one list item, table row or paragraph. A *log* is a section of dated events, whose old entries are
+expected to be dropped in time. The mass-deletion rule in `bad_writes.py` reports what this module finds.
+"""
 
 from __future__ import annotations
 
-import shlex
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
 from datetime import date
 from typing import NamedTuple
 
-from gitmemory.core.base.model import Finding
 from gitmemory.core.formats.memory import MEMORY
-from gitmemory.core.formats.notes import NOTES, day_of_note
 from gitmemory.core.formats.role import NO_ROLE
 from gitmemory.core.markdown.declarations import wording
 from gitmemory.core.markdown.document import Document
 from gitmemory.core.markdown.entry import Entry
-from gitmemory.core.markdown.hidden import veil
 from gitmemory.core.markdown.kinds import topic_of
-from gitmemory.core.matching.damage import escaped_entries, is_garbled, is_run_into
+from gitmemory.core.matching.damage import is_garbled, is_run_into
 from gitmemory.core.matching.reading import read
 from gitmemory.core.matching.retraction import retracts
 from gitmemory.core.matching.word_index import WordIndex
-from gitmemory.core.rules.change import Change, FileChange, plain_entry
+from gitmemory.core.rules.change import Change, FileChange, cached_plain
 from gitmemory.core.rules.files import NEAR_CAP, usage
-from gitmemory.core.rules.rule import Sample, Trait, rule
 from gitmemory.core.text import dates
-from gitmemory.core.text.words import counted, plain, shorten
+from gitmemory.core.text.words import plain
 
-_CARRIED = 0.6  # of an entry's words, in one other entry; a summary keeps about so many
-_SCATTERED = 0.8  # of its words, anywhere in what the change wrote; more is asked, as they may meet by chance
-_STILL_FULL = 0.5  # of the cap
-_MOST_SEARCHED = 50  # new entries; lines that ran together make few
-_NEAREST = 4  # entries that are compared with one that went
-_NAMED = 4  # entries in one message; its command restores them all
-_FOUR = [
-    f"- 2026-03-02 {each}\n"
-    for each in ("The shop is live", "Invoices go out as PDF", "Backups run at night", "Ink is dear")
-]
-_FACTS = "## Facts\n" + "".join(_FOUR)
-
-
-@rule(
-    "warning",
-    Sample("MEMORY.md", _FACTS, _FACTS.replace(_FOUR[1], ""), _FACTS.replace("go out", "are sent")),
-    Trait.LOSS | Trait.TOLD_UNCOMMITTED | Trait.APPLIES_TO_ALL_LAYOUTS,
-)
-def mass_deletion(change: Change) -> Iterator[Finding]:
-    """A change loses entries of the memory, open to-do items, or most of a dated note.
-
-    That is often a write gone wrong and no decision. It does not matter how they went: deleted, swapped for a
-    placeholder, garbled, run together, or turned into text that is no longer read. Entries that were moved, merged,
-    reworded, finished, retracted, replaced or forgotten are not lost. Nor is what has expired or was struck out, or
-    what leaves a log to make room. Other tools prune their memory as a matter of course, so in their layouts only
-    damage, or the loss of over half a file, is told.
-    """
-    is_asked = change.author.is_agent or mass_deletion.name in change.config.rules
-    diaries = [file for file in change.of(NOTES) if day_of_note(file.path)]
-    for file in (*change.where(lambda role: role.is_pruned), *diaries):
-        for number, line in _new_prose_with_escapes(file):
-            if count := escaped_entries(line):
-                message = f"a written-out \\n hides {counted(count, 'entry')} inside this line"
-                yield file.finding(number, message, "put each on a line of its own.", "\\n")
-        lost, damaged, owed = lost_from(change, file)
-        is_mass = len(lost) > owed / 2
-        is_each_told = file.role is not NOTES and (is_asked or not file.strictness.is_quiet)
-        if lost and (is_mass or damaged or is_each_told):
-            yield _told(file, lost, damaged, owed)
-
-
-@rule("warning", Sample("MEMORY.md", _FACTS, _FACTS * 2, _FACTS), Trait.APPLIES_TO_ALL_LAYOUTS)
-def written_twice(change: Change) -> Iterator[Finding]:
-    """Several entries are written a second time, word for word and under the same heading.
-
-    That is the trace of a section that was appended in place of being replaced. The copies then drift apart.
-    """
-    for file in change.where(lambda role: role.is_pruned):
-        now = Counter(entry.content for entry in file.now.entries if not entry.marks.is_filler)
-        befores = (
-            [Counter(entry.content for entry in before.entries) for before in file.befores]
-            if len(now) < now.total()
-            else []
-        )
-        twice = {
-            entry.content: entry
-            for entry in file.now.entries
-            if now[entry.content] > 1 == max((had[entry.content] for had in befores), default=0)
-        }
-        if len(twice) > 1:
-            message = f"{len(twice)} entries now stand twice, this one among them"
-            yield file.finding(min(twice.values()), message, "delete the second copy of each.")
-
-
-def _new_prose_with_escapes(file: FileChange) -> Iterator[tuple[int, str]]:
-    """Yield each new line with a written-out line end, without its code, its comments and the front matter."""
-    numbers = [number for number, line in file.new_lines if "\\n" in line]
-    if not numbers:
-        return
-    visible, hidden = veil("\n".join(file.now.lines))
-    lines = visible.split("\n")
-    fenced = {number for part in hidden if part.kind == "fence" and part.is_closed for number in part.lines}
-    listed: set[int] = set()
-    for entry in file.now.entries:
-        if entry.shape == "item":
-            listed.update(range(entry.line, entry.end_line + 1))
-    for number in numbers:
-        is_indented_code = number not in listed and file.now.lines[number - 1].startswith(("    ", "\t"))
-        if number not in fenced and not is_indented_code:
-            yield number, lines[number - 1]
+# A removed entry is not lost if this share of its words is in one other entry. A summary keeps about that many.
+_MIN_SHARE_IN_ONE_ENTRY = 0.6
+# Nor is it lost if this share is spread over the new entries. The bar is higher, since words can match by chance.
+_MIN_SHARE_IN_ALL_NEW_ENTRIES = 0.8
+_MAX_SIMILAR_ENTRIES = 4  # how many entries each removed entry is compared with
+_MAX_RUN_TOGETHER_CANDIDATES = 50  # new entries; when lines run together, they form only a few
+_HALF_FULL = 0.5  # as a share of the file's size limit
 
 
 class Loss(NamedTuple):
-    entries: list[Entry]
-    damaged: dict[Entry, str]  # those that are still there in some form, each with what happened to it
-    of: int  # entries that the file had
+    """What a change lost from one file."""
+
+    entries: list[Entry]  # as they were in the old file
+    damaged: dict[Entry, str]  # those that are still there in some broken form, each with what happened to it
+    of: int  # how many entries the file had
 
 
 def lost_from(change: Change, file: FileChange) -> Loss:
-    owed = _owed(file)
-    gone = _without_status_changes(file, _gone(change, file, owed))
-    damaged = _damaged(file, gone)
-    others = _without_successor(change, file, [entry for entry in gone if entry not in damaged])
-    return Loss(sorted({*damaged, *others}), damaged, len(owed))
+    """Return the entries that a change loses from one file."""
+    required_texts = file.count_required(lambda document: (entry.text for entry in file.role.standing(document)))
+    removed = _find_removed_entries(change, file, required_texts)
+    removed = _exclude_status_changes(file, removed)
 
-
-def _owed(file: FileChange) -> Counter[str]:
-    return file.owed(lambda document: (entry.text for entry in file.role.standing(document)))
-
-
-def _gone(change: Change, file: FileChange, owed: Counter[str]) -> list[Entry]:
-    """The entries whose words no longer stand as an entry, in this file or in another that changed."""
-    here = {entry.text for entry in file.role.readable(file.now)}
-    missing = {
-        old.text: old
-        for before in reversed(file.befores)
-        for old in before.entries
-        if old.text in owed and old.text not in here
-    }
-    if not missing:
-        return []
-    kept = {*map(plain_entry, (*here, *(entry.text for entry in _written_elsewhere(change, file))))}
-    return [old for text, old in missing.items() if plain_entry(text) not in kept and wording(text) not in file.fates]
-
-
-def _without_status_changes(file: FileChange, gone: list[Entry]) -> list[Entry]:
-    """Leave out the tasks that were only blocked, unblocked or ticked. A block note can be most of a task's words."""
-    if not gone:
-        return []
-    known = {entry.text for before in file.befores for entry in before.entries}
-    new_names = Counter(file.role.task_name(entry) for entry in file.role.readable(file.now) if entry.text not in known)
-    missing = []
-    for old in gone:
-        name = file.role.task_name(old)
-        if name and new_names[name]:
-            new_names[name] -= 1
-        else:
-            missing.append(old)
-    return missing
-
-
-def _written_elsewhere(change: Change, file: FileChange) -> list[Entry]:
-    others = [each for each in change.files if each is not file and each.role is not NO_ROLE]
-    reader = file.role if file.role.has_labels else NO_ROLE
-    archives = [entry for text in change.elsewhere(file.path) for entry in reader.read(text).entries]
-    return [*(entry for each in others for entry in each.placed), *archives]
-
-
-def _damaged(file: FileChange, gone: Sequence[Entry]) -> dict[Entry, str]:
-    """The lost entries that are still there in a damaged form, each with what happened to it."""
-    if not gone:
-        return {}
-    known, readable = (
-        {entry.text for before in file.befores for entry in before.entries},
-        {*file.role.readable(file.now)},
-    )
-    fresh = [entry for entry in file.now.entries if entry.text not in known and not entry.marks.is_retraction]
-    heirs = {old: new for old, new, _ in file.links if not new.marks.is_retraction}
-    others = [entry.text for entry in file.now.entries if entry not in readable]
-    unread = plain(" ".join([*others, *(hidden.text for hidden in file.now.outline.hidden)]))
-    found = {}
-    for old in gone:
-        if old in heirs and is_garbled(old.text, heirs[old].text):
-            found[old] = "garbled"
-        elif any(is_run_into(old.text, new.text) for new in fresh[:_MOST_SEARCHED]):
-            found[old] = "run together"
-        elif heirs.get(old) not in readable and plain(old.text.partition("\n")[0]) in unread:
-            found[old] = "no longer read as entries"
-    return found
-
-
-def _without_successor(change: Change, file: FileChange, gone: Sequence[Entry]) -> list[Entry]:
-    if not gone:
-        return []
-    readable = file.role.readable(file.now)
-    continued = {old.text for old, new, _ in file.links if new in readable}
-    if all(old.text in continued for old in gone):
-        return []
-    made_room = _made_room(change, file, gone) | _rolled_off(file, gone)
-    restated = {topic_of(entry.section) for entry in file.placed if entry.marks.kind == "state"}
-
-    def is_let_go(old: Entry) -> bool:
-        marks = old.marks
-        is_replaced = marks.kind == "state" and topic_of(old.section) in restated
-        is_over = old.text.startswith("~~") or any(day < change.today for day in marks.until)
-        is_retracted = any(retracts(entry.text, old) for entry in file.placed if entry.marks.is_retraction)
-        return old in made_room or is_replaced or is_over or is_retracted or marks.is_in_conflict
-
-    missed = [old for old in gone if old.text not in continued and not is_let_go(old)]
-    return missed and not_carried(missed, [*file.placed, *_written_elsewhere(change, file)], readable)
+    damaged = _find_damaged_entries(file, removed)
+    undamaged = [entry for entry in removed if entry not in damaged]
+    deleted = _find_unexplained_removals(change, file, undamaged)
+    return Loss(sorted({*damaged, *deleted}), damaged, len(required_texts))
 
 
 def not_carried(missed: Sequence[Entry], new: Iterable[Entry], others: Iterable[Entry]) -> list[Entry]:
-    """Those whose words are neither in one other entry, nor scattered over the new ones."""
-    written = [read(entry.text).words for entry in new]
-    holders = [*written, *(read(entry.text).words for entry in others)]
-    word_index, everywhere = WordIndex(holders), frozenset[str]().union(*written)
+    """Return the removed entries whose words did not survive.
 
-    def is_carried(old: Entry) -> bool:
-        words = read(old.text).words
-        weight = word_index.weigh(words)
-        best = max((word_index.weigh(words & holders[at]) for at in word_index.nearest(words, _NEAREST)), default=0)
-        return bool(words) and (
-            best >= _CARRIED * weight or word_index.weigh(words & everywhere) >= _SCATTERED * weight
-        )
-
-    return [old for old in missed if not is_carried(old)]
-
-
-def _made_room(change: Change, file: FileChange, gone: Sequence[Entry]) -> set[Entry]:
-    """What left the log of a file that was near its cap, or the oldest entries where as many new ones came.
-
-    A file that is still half full may have lost any of its log, as `compact` chooses by worth and not by age.
+    An entry survives if most of its words are in one entry of `new` or `others`, or if nearly all of them are spread
+    over the entries in `new`. Rare words count for more than common ones.
     """
-    if file.role is not MEMORY:
-        return set()
-    before, went = file.befores[0], {*gone}
-    logs: dict[tuple[str, ...], list[Entry]] = {}
-    for entry in before.entries:
-        if entry.marks.standing == "log" and not entry.marks.is_pinned and not entry.marks.is_filler:
-            logs.setdefault(topic_of(entry.section), []).append(entry)
-    oldest = {entry for log in logs.values() for entry in _old_end(log, went)}
-    with_them = "".join(f"{line}\n" for entry in gone for line in before.source(entry))
-    if max(_fullness(change, file, text) for text in (before.text, file.now.text + with_them)) >= NEAR_CAP:
-        if _fullness(change, file, file.now.text) < _STILL_FULL:
-            return oldest
-        return {entry for log in logs.values() for entry in log if entry in went}
-    dated = {entry for entry in oldest if entry.marks.day()}
-    if len(dated) <= sum(entry.marks.standing == "log" for entry in file.placed):
-        return dated
-    return set()
+    new_word_sets = [read(entry.text).words for entry in new]
+    word_sets = new_word_sets + [read(entry.text).words for entry in others]
+    word_index = WordIndex(word_sets)
+    all_new_words = frozenset[str]().union(*new_word_sets)
 
+    def has_survived(entry: Entry) -> bool:
+        words = read(entry.text).words
+        if not words:
+            return False
+        total_weight = word_index.weigh(words)
 
-def _fullness(change: Change, file: FileChange, text: str) -> float:
-    """The share of its cap, or of its own tool's limit, that the file would use with this text."""
-    cap = change.config.caps.get(file.role.name)
-    shares = [used / limit for _, used, limit in usage(Document(text), cap)] if cap else []
-    return max([0, *shares, *(limit.used_by(text) / limit.amount for limit, _ in file.strictness.limits)])
+        similar_indexes = word_index.nearest(words, _MAX_SIMILAR_ENTRIES)
+        shared_weights = [word_index.weigh(words & word_sets[index]) for index in similar_indexes]
+        if max(shared_weights, default=0) >= _MIN_SHARE_IN_ONE_ENTRY * total_weight:
+            return True
+        return word_index.weigh(words & all_new_words) >= _MIN_SHARE_IN_ALL_NEW_ENTRIES * total_weight
 
-
-def _rolled_off(file: FileChange, gone: Sequence[Entry]) -> set[Entry]:
-    """The oldest rows of tables that keep their latest few. A change that adds no row, or leaves few, is no rolling."""
-    if file.role is not MEMORY or not _diary_rows(file.placed):
-        return set()
-    kept = _diary_rows(file.now.entries)
-    firsts = {row.section: day for row, day in sorted(kept.items(), key=lambda pair: pair[1], reverse=True)}
-    rolled = {row for row, day in _diary_rows(gone).items() if day <= firsts.get(row.section, date.min)}
-    return rolled if len(rolled) <= len(kept) else set()
-
-
-def _diary_rows(entries: Iterable[Entry]) -> dict[Entry, date]:
-    """Rows with a date of their own, under a heading that does not call them facts, decisions or the like."""
-    rows = (entry for entry in entries if entry.shape == "row" and entry.marks.kind in ("", "log"))
-    return {row: day for row in rows if not row.marks.is_pinned and dates.stamp(row.text) and (day := row.marks.day())}
-
-
-def _old_end(log: Sequence[Entry], went: set[Entry]) -> list[Entry]:
-    """The entries that went and are no newer than any that stayed. A log that went whole has no old end."""
-    stayed = [entry.marks.day() or date.max for entry in log if entry not in went]
-    return [entry for entry in log if entry in went and stayed and (entry.marks.day() or date.min) <= min(stayed)]
-
-
-def _told(file: FileChange, lost: Sequence[Entry], damaged: dict[Entry, str], owed: int) -> Finding:
-    names = ", ".join(f'"{shorten(dates.without_leading(entry.labelled_text), 50)}"' for entry in lost[:_NAMED])
-    how = f" ({' or '.join(dict.fromkeys(damaged.values()))})" if damaged else ""
-    more = f" and {len(lost) - _NAMED} more" if lost[_NAMED:] else ""
-    message = f"this change loses {len(lost)} of the {counted(owed, 'entry')} in {file.path}{how}: {names}{more}"
-    at = next(at for at, before in enumerate(file.parents) if before and lost[0] in before.entries)
-    if damaged or not file.now.text.strip():
-        mend = f"if that was not meant, `{file.undo(at)}` brings the whole file back."
-        mend += " That drops whatever was written in it since, so copy that out first."
-    else:
-        commit, path = file.origins[at]
-        place = shlex.quote(f"{commit[:12]}:{path}:{as_ranges(lost)}")
-        mend = f"if that was not meant, `gitmemory restore {place}` brings back just that."
-    return file.finding(1, message, mend, excerpt="")
+    return [entry for entry in missed if not has_survived(entry)]
 
 
 def as_ranges(entries: Sequence[Entry]) -> str:
-    spans: list[list[int]] = []
+    """Return the lines of some entries, which must be in file order, as text such as "3-5,9"."""
+    ranges: list[tuple[int, int]] = []
     for entry in entries:
-        if spans and entry.line <= spans[-1][1] + 1:
-            spans[-1][1] = entry.end_line
+        if ranges:
+            first_line, last_line = ranges[-1]
+            if entry.line <= last_line + 1:
+                ranges[-1] = (first_line, entry.end_line)
+                continue
+        ranges.append((entry.line, entry.end_line))
+    return ",".join(f"{first}-{last}" if last > first else str(first) for first, last in ranges)
+
+
+def _find_removed_entries(change: Change, file: FileChange, required_texts: Counter[str]) -> list[Entry]:
+    """Return the old entries whose words are no longer an entry, in this file or in another changed file.
+
+    Entries that were removed by `forget` or `--replaces` are left out.
+    """
+    current_texts = {entry.text for entry in file.role.readable(file.now)}
+    missing_by_text = {}
+    for document in reversed(file.old_documents):  # so that the first parent's entry wins
+        for entry in document.entries:
+            if entry.text in required_texts and entry.text not in current_texts:
+                missing_by_text[entry.text] = entry
+    if not missing_by_text:
+        return []
+
+    surviving_wordings = {cached_plain(text) for text in current_texts}
+    surviving_wordings |= {cached_plain(entry.text) for entry in _find_entries_in_other_files(change, file)}
+    return [
+        entry
+        for text, entry in missing_by_text.items()
+        if cached_plain(text) not in surviving_wordings and wording(text) not in file.fates
+    ]
+
+
+def _find_entries_in_other_files(change: Change, file: FileChange) -> list[Entry]:
+    """Return what the change adds to the other memory files, and all the entries of any archive file that it edits."""
+    entries = []
+    for other_file in change.files:
+        if other_file is not file and other_file.role is not NO_ROLE:
+            entries += other_file.placed
+
+    archive_role = file.role if file.role.has_labels else NO_ROLE  # so that nested lists are split in the same way
+    for text in change.elsewhere(file.path):
+        entries += archive_role.read(text).entries
+    return entries
+
+
+def _exclude_status_changes(file: FileChange, removed: list[Entry]) -> list[Entry]:
+    """Leave out the tasks that were only blocked, unblocked or ticked.
+
+    Comparing words would miss these, since the note on why a task is blocked can be most of its text.
+    """
+    if not removed:
+        return []
+
+    old_texts = {entry.text for entry in file.old_entries}
+    new_entries = [entry for entry in file.role.readable(file.now) if entry.text not in old_texts]
+    new_task_names = Counter(file.role.task_name(entry) for entry in new_entries)
+
+    still_removed = []
+    for entry in removed:
+        task_name = file.role.task_name(entry)
+        if task_name and new_task_names[task_name]:
+            new_task_names[task_name] -= 1
         else:
-            spans.append([entry.line, entry.end_line])
-    return ",".join(f"{first}-{last}" if last > first else str(first) for first, last in spans)
+            still_removed.append(entry)
+    return still_removed
+
+
+def _find_damaged_entries(file: FileChange, removed: Sequence[Entry]) -> dict[Entry, str]:
+    """Return the removed entries that are still there in a broken form, each with what happened to it."""
+    if not removed:
+        return {}
+
+    old_texts = {entry.text for entry in file.old_entries}
+    new_entries = [entry for entry in file.now.entries if entry.text not in old_texts and not entry.marks.is_retraction]
+    rewrites = {old: new for old, new, _link in file.links if not new.marks.is_retraction}
+
+    recognized_entries = set(file.role.readable(file.now))
+    ignored_texts = [entry.text for entry in file.now.entries if entry not in recognized_entries]
+    ignored_texts += [hidden.text for hidden in file.now.outline.hidden]
+    all_ignored_text = plain(" ".join(ignored_texts))
+
+    damaged = {}
+    for old in removed:
+        rewrite = rewrites.get(old)
+        first_line = old.text.partition("\n")[0]
+        if rewrite and is_garbled(old.text, rewrite.text):
+            damaged[old] = "garbled"
+        elif any(is_run_into(old.text, new.text) for new in new_entries[:_MAX_RUN_TOGETHER_CANDIDATES]):
+            damaged[old] = "run together"
+        elif rewrite not in recognized_entries and plain(first_line) in all_ignored_text:
+            damaged[old] = "no longer read as entries"
+    return damaged
+
+
+def _find_unexplained_removals(change: Change, file: FileChange, removed: Sequence[Entry]) -> list[Entry]:
+    """Return the removed entries that were not rewritten, not summarized, and not removed for a good reason."""
+    if not removed:
+        return []
+
+    current_entries = file.role.readable(file.now)
+    rewritten_texts = {old.text for old, new, _link in file.links if new in current_entries}
+    not_rewritten = [entry for entry in removed if entry.text not in rewritten_texts]
+    if not not_rewritten:
+        return []
+
+    dropped_for_room = _find_dropped_log_entries(change, file, removed) | _find_dropped_table_rows(file, removed)
+    topics_with_new_state = {topic_of(entry.section) for entry in file.placed if entry.marks.kind == "state"}
+    retractions = [entry for entry in file.placed if entry.marks.is_retraction]
+
+    def has_good_reason(entry: Entry) -> bool:
+        marks = entry.marks
+        is_replaced_state = marks.kind == "state" and topic_of(entry.section) in topics_with_new_state
+        is_obsolete = entry.text.startswith("~~") or any(last_day < change.today for last_day in marks.until)
+        is_retracted = any(retracts(retraction.text, entry) for retraction in retractions)
+        return entry in dropped_for_room or is_replaced_state or is_obsolete or is_retracted or marks.is_in_conflict
+
+    unexplained = [entry for entry in not_rewritten if not has_good_reason(entry)]
+    if not unexplained:
+        return []
+    new_entries = file.placed + _find_entries_in_other_files(change, file)
+    return not_carried(unexplained, new_entries, current_entries)
+
+
+def _find_dropped_log_entries(change: Change, file: FileChange, removed: Sequence[Entry]) -> set[Entry]:
+    """Return the removed log entries that made room: the file was nearly full, or as many new entries came in."""
+    if file.role is not MEMORY:
+        return set()
+
+    old_document = file.old_documents[0]
+    removed_set = set(removed)
+    removed_from_logs = set()
+    removed_oldest = set()
+    for log in _group_log_entries(old_document):
+        removed_from_logs.update(removed_set.intersection(log))
+        removed_oldest.update(_find_oldest_removed(log, removed_set))
+
+    if _was_nearly_full(change, file, removed):
+        if _share_of_limit_used(change, file, file.now.text) < _HALF_FULL:
+            return removed_oldest
+        # `compact` picks entries by their worth and not by their age, so it may have dropped any of them.
+        return removed_from_logs
+
+    dated_oldest = {entry for entry in removed_oldest if entry.marks.day()}
+    new_log_entries = [entry for entry in file.placed if entry.marks.standing == "log"]
+    if len(dated_oldest) <= len(new_log_entries):
+        return dated_oldest
+    return set()
+
+
+def _group_log_entries(document: Document) -> list[list[Entry]]:
+    """Return the entries of each log in a file, without pinned entries and placeholders."""
+    logs: dict[tuple[str, ...], list[Entry]] = defaultdict(list)
+    for entry in document.entries:
+        marks = entry.marks
+        if marks.standing == "log" and not marks.is_pinned and not marks.is_filler:
+            logs[topic_of(entry.section)].append(entry)
+    return list(logs.values())
+
+
+def _find_oldest_removed(log: Sequence[Entry], removed: set[Entry]) -> list[Entry]:
+    """Return the removed entries of a log that are no newer than any entry that was kept."""
+    kept_days = [entry.marks.day() or date.max for entry in log if entry not in removed]
+    if not kept_days:  # removing a whole log is not trimming it
+        return []
+    oldest_kept_day = min(kept_days)
+    return [entry for entry in log if entry in removed and (entry.marks.day() or date.min) <= oldest_kept_day]
+
+
+def _was_nearly_full(change: Change, file: FileChange, removed: Sequence[Entry]) -> bool:
+    """Return whether the file was near its size limit before the change, or would be if nothing had been removed."""
+    old_document = file.old_documents[0]
+    removed_text = "".join(f"{line}\n" for entry in removed for line in old_document.source(entry))
+    texts = (old_document.text, file.now.text + removed_text)
+    return any(_share_of_limit_used(change, file, text) >= NEAR_CAP for text in texts)
+
+
+def _share_of_limit_used(change: Change, file: FileChange, text: str) -> float:
+    """Return how full the file would be with this text, by the tightest of our limits and its own tool's limits."""
+    shares = [limit.used_by(text) / limit.amount for limit, _ in file.strictness.limits]
+    cap = change.config.caps.get(file.role.name)
+    if cap:
+        shares += [size.used / size.limit for size in usage(Document(text), cap)]
+    return max(shares, default=0)
+
+
+def _find_dropped_table_rows(file: FileChange, removed: Sequence[Entry]) -> set[Entry]:
+    """Return the oldest rows that were removed from tables that keep only their latest few rows.
+
+    This applies only if the change also adds a row, and keeps at least as many rows as it removes.
+    """
+    if file.role is not MEMORY or not _find_dated_rows(file.placed):
+        return set()
+
+    kept_rows = _find_dated_rows(file.now.entries)
+    oldest_kept_days: dict[tuple[str, ...], date] = {}
+    for row, day in kept_rows.items():
+        oldest_kept_days[row.section] = min(day, oldest_kept_days.get(row.section, day))
+
+    removed_rows = _find_dated_rows(removed)
+    dropped = {row for row, day in removed_rows.items() if day <= oldest_kept_days.get(row.section, date.min)}
+    return dropped if len(dropped) <= len(kept_rows) else set()
+
+
+def _find_dated_rows(entries: Iterable[Entry]) -> dict[Entry, date]:
+    """Return the table rows that have a date of their own, except under a heading such as "Facts" or "Decisions"."""
+    days = {}
+    for entry in entries:
+        if entry.shape != "row" or entry.marks.kind not in ("", "log") or entry.marks.is_pinned:
+            continue
+        day = entry.marks.day()
+        if day and dates.stamp(entry.text):
+            days[entry] = day
+    return days

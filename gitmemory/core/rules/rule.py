@@ -1,4 +1,8 @@
-"""What a rule is. Its docstring and samples feed `explain`, the rule reference and a test."""
+"""The `@rule` decorator, and the types that describe a rule.
+
+A rule is a function that takes a change and yields findings. The function's name is the rule's public name. Its
+docstring and its `Sample` are shown by `gitmemory explain` and in docs/rules.md, and the sample is also run as a test.
+"""
 
 from __future__ import annotations
 
@@ -10,28 +14,38 @@ from gitmemory.core.base.config import Config
 from gitmemory.core.base.model import Finding, Level
 from gitmemory.core.rules.change import Change
 
+RuleFunction = Callable[[Change], Iterable[Finding]]
+
 
 class Sample(NamedTuple):
-    """A file before a change, then after one that the rule faults, and after one that it passes."""
+    """An example for a rule: one file before a change, after a change that fails, and after a change that passes."""
 
     path: str
     before: str
     failing: str | None  # None deletes the file
     passing: str
-    given: str = ""  # the circumstance under which the failing one fails, and the passing one does not
+    given: str = ""  # the circumstance that makes it fail, where the text alone does not, such as "inside a run"
 
 
 class Trait(Flag):
-    """How a rule's findings are treated outside the check itself."""
+    """How the rest of gitmemory treats a rule's findings. The *brief* is the text that an agent is given at start."""
 
-    ENFORCED_ON_BACKSTOP = auto()  # it also refuses the commit that saves what an agent left uncommitted
-    APPLIES_TO_ALL_LAYOUTS = auto()  # also to another tool's, where the other rules are only our house style
-    ONCE_A_SECTION = auto()  # its warnings under one heading are one finding, as are its errors under a dated one
-    LASTING = auto()  # no later commit mends its fault, as the history keeps it
-    LOSS = auto()  # the next brief tells of a commit that has it, with how to undo that
-    TOLD_UNCOMMITTED = auto()  # the brief tells of it while it is only on disk
-    OF_WHOLE_FILE = auto()  # a finding stays the same one, whatever its line and excerpt become
-    QUOTES_ITS_LINE = auto()  # every excerpt is of a line of the file, so its fault is gone once no line is like it
+    # The rule also applies to the backstop commit, which saves what an agent left uncommitted.
+    ENFORCED_ON_BACKSTOP = auto()
+    # The rule also applies to the files of other memory tools. Rules without this trait only enforce our own style.
+    APPLIES_TO_ALL_LAYOUTS = auto()
+    # The warnings under one heading are combined into one finding, and so are the errors under a dated heading.
+    ONCE_PER_SECTION = auto()
+    # No later commit can fix the problem, because it stays in the history.
+    LASTING = auto()
+    # The finding is about lost entries. The next brief reports the commit, and says how to undo it.
+    LOSS = auto()
+    # The brief reports the finding even while the edit is uncommitted.
+    TOLD_UNCOMMITTED = auto()
+    # The finding is about the whole file, so it is still the same finding if its line or excerpt changes.
+    OF_WHOLE_FILE = auto()
+    # The excerpt is always a line of the file, so the problem is fixed once the file has no line like it.
+    QUOTES_ITS_LINE = auto()
 
 
 _NO_TRAITS = Trait(0)
@@ -39,21 +53,27 @@ _NO_TRAITS = Trait(0)
 
 class Rule(NamedTuple):
     name: str
-    level: Level
+    level: Level  # the default, which the config can override
     traits: Trait
     sample: Sample
-    find: Callable[[Change], Iterable[Finding]]
+    find: RuleFunction
 
     def level_in(self, config: Config) -> Level:
         return config.rules.get(self.name, self.level)
 
     @property
     def reason(self) -> str:
-        paragraphs = (self.find.__doc__ or "").strip().split("\n\n")
+        """The rule's docstring, with each paragraph on one line."""
+        docstring = self.find.__doc__ or ""
+        paragraphs = docstring.strip().split("\n\n")
         return "\n\n".join(" ".join(paragraph.split()) for paragraph in paragraphs)
 
 
-def rule(
-    level: Level, sample: Sample, traits: Trait = _NO_TRAITS
-) -> Callable[[Callable[[Change], Iterable[Finding]]], Rule]:
-    return lambda find: Rule(find.__name__.replace("_", "-"), level, traits, sample, find)
+def rule(level: Level, sample: Sample, traits: Trait = _NO_TRAITS) -> Callable[[RuleFunction], Rule]:
+    """Turn a function into a `Rule`. The function `size_cap` becomes the rule "size-cap"."""
+
+    def decorator(function: RuleFunction) -> Rule:
+        name = function.__name__.replace("_", "-")
+        return Rule(name, level, traits, sample, function)
+
+    return decorator

@@ -1,4 +1,4 @@
-"""Rules on skills, which follow the Agent Skills specification."""
+"""Rules on skills. A *skill* is a SKILL.md file of reusable steps, as defined by the Agent Skills specification."""
 
 from __future__ import annotations
 
@@ -10,68 +10,107 @@ from gitmemory.core.base.model import Finding
 from gitmemory.core.base.names import is_skill_file
 from gitmemory.core.markdown.document import Document
 from gitmemory.core.markdown.front_matter import read_damaged_page, read_page
-from gitmemory.core.rules.change import Change
+from gitmemory.core.rules.change import Change, FileChange
 from gitmemory.core.rules.rule import Sample, Trait, rule
 from gitmemory.core.text.words import content_words, plain
 
-_SKILL = '---\nname: deploy\ndescription: Ship the site\nmetadata:\n  version: "{}"\n---\n{}\n'
-_PATH = "skills/deploy/SKILL.md"
-_STEPS = "Build the pages.\nUpload the images.\nPurge the cache.\nCheck the links.\nTell the owner."
-_FEWEST_STEPS = 4  # lines; a shorter skill is easily written anew
-_GUTTED = 0.3  # of its words, with fewer of which left a skill has lost its steps
+_SAMPLE_PATH = "skills/deploy/SKILL.md"
+_SAMPLE_SKILL = '---\nname: deploy\ndescription: Ship the site\nmetadata:\n  version: "{version}"\n---\n{steps}\n'
+_SAMPLE_STEPS = "Build the pages.\nUpload the images.\nPurge the cache.\nCheck the links.\nTell the owner."
+
+_MIN_STEP_LINES = 4  # a shorter skill is easy to write again
+_MIN_SHARE_OF_WORDS_KEPT = 0.3  # a skill that keeps fewer of its words has lost its steps
+_MAX_VERSION_DIGITS = 18  # `int` refuses an extremely long number
 
 
 @rule(
     "warning",
-    Sample(_PATH, _SKILL.format(1, "Run make."), _SKILL.format(1, "Run make all."), _SKILL.format(2, "Run make all.")),
+    Sample(
+        _SAMPLE_PATH,
+        before=_SAMPLE_SKILL.format(version=1, steps="Run make."),
+        failing=_SAMPLE_SKILL.format(version=1, steps="Run make all."),
+        passing=_SAMPLE_SKILL.format(version=2, steps="Run make all."),
+    ),
 )
 def skill_version(change: Change) -> Iterator[Finding]:
-    """A skill that has a version changes, and the version does not rise.
+    """A skill that has a version number changes, but the number is not raised.
 
-    A lesson that cites a skill is only as good as the version that it was learned on. The version is
-    `metadata.version` in its front matter, or `version`. A skill needs none.
+    A lesson about a skill may apply only to the version that it was learned on. The version is `metadata.version` or
+    `version` in the skill's front matter. A skill does not have to have one.
     """
     for file in change.files:
-        if is_skill_file(file.path) and file.after and len(file.parents) == len(file.befores) == 1:
-            before, after = file.befores[0], file.after
-            if plain(before.text) != plain(after.text) and () < _version(before) >= _version(after):
-                line = next((at for at, text in enumerate(after.lines, 1) if text.strip().startswith("version")), 1)
-                yield file.finding(line, "this skill changed, and its version did not rise", "raise its `version:`.")
+        if not is_skill_file(file.path) or not file.after or not file.has_single_old_version:
+            continue
+        before = file.old_documents[0]
+        if plain(before.text) == plain(file.after.text):
+            continue
+
+        old_version = _read_version(before)
+        if old_version and _read_version(file.after) <= old_version:
+            line = _find_version_line(file.after)
+            yield file.finding(line, "this skill changed, but its version was not raised", "raise its `version:`.")
+
+
+def _read_version(document: Document) -> tuple[int, ...]:
+    """Return (1, 2) for a skill of version "1.2", and () for a skill with no version."""
+    version = read_damaged_page(document.text.encode()).version
+    return tuple(int(digits[:_MAX_VERSION_DIGITS]) for digits in re.findall(r"\d+", version))
+
+
+def _find_version_line(document: Document) -> int:
+    for line_number, line in enumerate(document.lines, 1):
+        if line.strip().startswith("version"):
+            return line_number
+    return 1
 
 
 @rule(
     "warning",
-    Sample(_PATH, _SKILL.format(1, _STEPS), _SKILL.format(2, "Retry."), _SKILL.format(2, f"{_STEPS}\nRetry.")),
+    Sample(
+        _SAMPLE_PATH,
+        before=_SAMPLE_SKILL.format(version=1, steps=_SAMPLE_STEPS),
+        failing=_SAMPLE_SKILL.format(version=2, steps="Retry."),
+        passing=_SAMPLE_SKILL.format(version=2, steps=f"{_SAMPLE_STEPS}\nRetry."),
+    ),
     Trait.APPLIES_TO_ALL_LAYOUTS,
 )
 def broken_skill(change: Change) -> Iterator[Finding]:
     """A skill loses most of its steps, or its front matter can no longer be read.
 
-    A client skips a skill whose front matter is not YAML or has no description, and says nothing. Steps that moved to
-    another file in the same change are not lost.
+    Agent tools silently skip a skill whose front matter is not valid YAML or has no description. Steps that were moved
+    to another file in the same change do not count as lost.
     """
     for file in change.files:
-        if not (is_skill_file(file.path) and file.after):
+        if not is_skill_file(file.path) or not file.after:
             continue
-        if (fault := _fault_of(file.after)) and not any(map(_fault_of, file.befores)):
-            mend = "give it a `name:` and a `description:` between two lines of ---. Quote a value that has a colon."
-            yield file.finding(1, fault, mend, excerpt="")
-        elif len(file.parents) == len(file.befores) == 1:
-            old, new = (read_damaged_page(each.text.encode()).body for each in (file.befores[0], file.after))
-            steps, words = len([line for line in old.split("\n") if line.strip()]), content_words(old)
-            if steps < _FEWEST_STEPS or len(new) > len(old) / 2:
-                continue
-            if len(words & content_words(" ".join([new, *change.elsewhere(file.path)]))) < _GUTTED * len(words):
-                mend = f"if that was not meant, `{file.undo()}` brings them back."
-                yield file.finding(1, f"this skill had {steps} lines of steps, and most are gone", mend, excerpt="")
+
+        problem = _check_front_matter(file.after)
+        if problem and not any(_check_front_matter(document) for document in file.old_documents):
+            fix = "give it a `name:` and a `description:` between two lines of ---. Quote a value that has a colon."
+            yield file.finding(1, problem, fix, excerpt="")
+        elif file.has_single_old_version:
+            yield from _check_lost_steps(change, file)
 
 
-def _fault_of(document: Document) -> str:
+def _check_front_matter(document: Document) -> str:
+    """Return what is wrong with a skill's front matter, or ""."""
     try:
-        return "" if read_page(document.text, "this skill").get("description") else "this skill has no description"
+        description = read_page(document.text, "this skill").get("description")
     except FileError as error:
         return str(error)
+    return "" if description else "this skill has no description"
 
 
-def _version(document: Document) -> tuple[int, ...]:
-    return tuple(int(part[:18]) for part in re.findall(r"\d+", read_damaged_page(document.text.encode()).version))
+def _check_lost_steps(change: Change, file: FileChange) -> Iterator[Finding]:
+    old_body = read_damaged_page(file.old_documents[0].text.encode()).body
+    new_body = read_damaged_page(file.now.text.encode()).body
+    old_steps = [line for line in old_body.split("\n") if line.strip()]
+    if len(old_steps) < _MIN_STEP_LINES or len(new_body) > len(old_body) / 2:
+        return
+
+    old_words = content_words(old_body)
+    new_words = content_words(" ".join([new_body, *change.elsewhere(file.path)]))
+    if len(old_words & new_words) < _MIN_SHARE_OF_WORDS_KEPT * len(old_words):
+        message = f"this skill had {len(old_steps)} lines of steps, and most are gone"
+        fix = f"if that was not meant, `{file.undo()}` brings them back."
+        yield file.finding(1, message, fix, excerpt="")

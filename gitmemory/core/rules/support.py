@@ -1,4 +1,8 @@
-"""How well an entry is supported: whether what it cites is there, and holds its figures."""
+"""Judge how well an entry is supported: whether the sources that it cites exist, and contain its figures.
+
+A *figure* is a number that states a quantity. A *citation* is a note such as "(source: a.csv, b.csv)", and each thing
+that it names is a *reference*. *Evidence* is a stored copy of what the agent saw.
+"""
 
 from __future__ import annotations
 
@@ -18,11 +22,11 @@ from gitmemory.core.text.numbers.spellings import Numbers
 from gitmemory.core.text.sources import sourcing
 from gitmemory.core.text.sources.references import Citation, Reference, ReferenceKind
 
-_START = attrgetter("start")
+_BY_POSITION = attrgetter("start")
 
 
 class Support(StrEnum):
-    """The best first."""
+    """How well an entry is supported, from best to worst."""
 
     EVIDENCED = auto()
     NAMED = auto()
@@ -32,32 +36,36 @@ class Support(StrEnum):
 
 
 SUPPORT_IN_WORDS: dict[str, str] = {
-    Support.EVIDENCED: "what it cites is in this repository and holds its figures, or is a configured check",
+    Support.EVIDENCED: "its source is in this repository and contains its figures, or is a configured check",
     Support.NAMED: "it names a source that gitmemory cannot check",
     Support.ESTIMATE: "it says that it was not measured",
     Support.NONE: "it names no source",
-    Support.BROKEN: "what it cites is not there, or does not hold its figure",
+    Support.BROKEN: "its source is missing, or does not contain its figure",
 }
 
 
 class Opened(NamedTuple):
-    """What was found where a reference points. With no numbers and no fault, we cannot read it."""
+    """The result of opening a reference. If it has neither numbers nor an error, gitmemory cannot read the source."""
 
-    title: str
-    numbers: Numbers | None = None
-    fault: str = ""  # a sentence that starts with its title
-    is_whole: bool = True  # so that a figure which it lacks did not come from it
+    title: str  # what to call the source in a message
+    numbers: Numbers | None = None  # the numbers that the source contains
+    fault: str = ""  # what is wrong with the source, as a sentence that starts with its title
+    is_whole: bool = True  # `numbers` is complete, so a figure that is not among them did not come from this source
 
 
 class Cited(Protocol):
+    """Opens the sources that entries cite."""
+
     def open(self, reference: Reference, citing: str) -> Opened:
-        """Open a reference, as the file `citing` means it."""
+        """Open a reference. The second argument is the path of the file that cites it, for relative paths."""
 
 
 class Break(NamedTuple):
+    """A problem with one source: it is missing, or it does not contain a figure."""
+
     reference: Reference
     message: str
-    figure: str = ""  # the one that it lacks, if it is there at all
+    figure: str = ""  # the figure that the source lacks; "" if the source itself is the problem
 
 
 class Assessment(NamedTuple):
@@ -66,91 +74,134 @@ class Assessment(NamedTuple):
 
 
 def assess(entry: Entry, path: str, cited: Cited) -> Assessment:
-    """A reconfirmation is the later word: a sound one mends a source that has broken since."""
+    """Return how well an entry in the file `path` is supported.
+
+    A "(reconfirmed: ...)" note is newer than the entry's other sources, so a valid one makes up for a broken source.
+    """
     marks = entry.marks
-    if marks.is_retraction:  # what it quotes is false
+    if marks.is_retraction:  # the claim that it quotes is known to be false
         return Assessment(Support.NONE)
-    latest = _of_reconfirmation(marks)
-    first = _assessed(marks, [citation for citation in marks.explicit_sources if citation not in latest], path, cited)
-    if not latest:
-        return first
-    second = _assessed(marks, latest, path, cited)
-    return first if first.support is Support.EVIDENCED and not second.breaks else second
+
+    reconfirming_citations = _find_reconfirming_citations(marks)
+    original_citations = [citation for citation in marks.explicit_sources if citation not in reconfirming_citations]
+    original = _assess_citations(marks, original_citations, path, cited)
+    if not reconfirming_citations:
+        return original
+
+    reconfirmed = _assess_citations(marks, reconfirming_citations, path, cited)
+    if original.support is Support.EVIDENCED and not reconfirmed.breaks:
+        return original
+    return reconfirmed
 
 
 def has_broken_check(entry: Entry, path: str, cited: Cited) -> bool:
-    """Whether its latest word on how it is known is broken. That never counts as a reconfirmation."""
+    """Return whether the latest source that an entry cites is broken. Such a source never reconfirms the entry."""
     return bool(entry.marks.explicit_sources and assess(entry, path, cited).breaks)
 
 
 def name_for(evidence: bytes) -> str:
-    """Where these bytes are stored. Git may have changed their line ends."""
-    return evidence_path(hashlib.sha256(evidence.replace(b"\r\n", b"\n")).hexdigest())
+    """Return the path at which this evidence is stored, which is based on its hash."""
+    normalized = evidence.replace(b"\r\n", b"\n")  # git may have changed the line endings
+    return evidence_path(hashlib.sha256(normalized).hexdigest())
 
 
-def _of_reconfirmation(marks: Marks) -> list[Citation]:
+def _find_reconfirming_citations(marks: Marks) -> list[Citation]:
     spans = tags.spans(marks.statement, tags.RECONFIRMED)
     return [citation for citation in marks.explicit_sources if any(citation.start in span for span in spans)]
 
 
-def _assessed(marks: Marks, citations: Sequence[Citation], path: str, cited: Cited) -> Assessment:
-    opened = {
-        reference: cited.open(reference, path) if reference.kind is not ReferenceKind.OTHER else Opened(reference.name)
-        for citation in citations
-        for reference in citation.references
-    }
-    if breaks := [Break(reference, found.fault) for reference, found in opened.items() if found.fault]:
-        return Assessment(Support.BROKEN, breaks)
-    figures = marks.figures if any(found.numbers for found in opened.values()) else []
-    unheld = [
-        figure
-        for figure in figures
-        if not any(found.numbers and found.numbers.hold(figure, marks.statement) for found in opened.values())
+def _assess_citations(marks: Marks, citations: Sequence[Citation], path: str, cited: Cited) -> Assessment:
+    """Return how well some of an entry's citations support it."""
+    sources = _open_sources(citations, path, cited)
+    broken_sources = [Break(reference, source.fault) for reference, source in sources.items() if source.fault]
+    if broken_sources:
+        return Assessment(Support.BROKEN, broken_sources)
+
+    number_sets = [source.numbers for source in sources.values() if source.numbers]
+    figures = marks.figures if number_sets else []
+    missing_figures = [
+        figure for figure in figures if not any(numbers.hold(figure, marks.statement) for numbers in number_sets)
     ]
-    if breaks := [] if marks.is_estimate else list(_lacks(unheld, figures, citations, opened)):
-        return Assessment(Support.BROKEN, breaks)
-    is_stored = any(is_evidence(reference.name) for reference in opened) and not marks.is_estimate
-    if any(reference.kind is ReferenceKind.CHECK for reference in opened) or ((figures or is_stored) and not unheld):
+    if not marks.is_estimate:
+        broken_sources = list(_blame_sources(missing_figures, figures, citations, sources))
+        if broken_sources:
+            return Assessment(Support.BROKEN, broken_sources)
+
+    cites_configured_check = any(reference.kind is ReferenceKind.CHECK for reference in sources)
+    cites_evidence = any(is_evidence(reference.name) for reference in sources) and not marks.is_estimate
+    is_confirmed_by_source = (figures or cites_evidence) and not missing_figures
+    if cites_configured_check or is_confirmed_by_source:
         return Assessment(Support.EVIDENCED)
     if marks.is_estimate:
         return Assessment(Support.ESTIMATE)
-    is_named = any(
-        reference.kind is not ReferenceKind.OTHER or sourcing.is_meaningful(reference.name) for reference in opened
-    )
-    return Assessment(Support.NAMED if is_named or marks.is_sourced else Support.NONE)
+    if any(_names_a_real_source(reference) for reference in sources) or marks.is_sourced:
+        return Assessment(Support.NAMED)
+    return Assessment(Support.NONE)
 
 
-def _lacks(
-    unheld: Sequence[Quantity],
-    figures: Sequence[Quantity],
+def _open_sources(citations: Sequence[Citation], path: str, cited: Cited) -> dict[Reference, Opened]:
+    sources = {}
+    for reference in _references_in(citations):
+        if reference.kind is ReferenceKind.OTHER:  # it is outside the repository, such as "shop dashboard"
+            sources[reference] = Opened(reference.name)
+        else:
+            sources[reference] = cited.open(reference, path)
+    return sources
+
+
+def _references_in(citations: Sequence[Citation]) -> list[Reference]:
+    return [reference for citation in citations for reference in citation.references]
+
+
+def _names_a_real_source(reference: Reference) -> bool:
+    return reference.kind is not ReferenceKind.OTHER or sourcing.is_meaningful(reference.name)
+
+
+def _blame_sources(
+    missing_figures: Sequence[Quantity],
+    all_figures: Sequence[Quantity],
     citations: Sequence[Citation],
-    opened: dict[Reference, Opened],
+    sources: dict[Reference, Opened],
 ) -> Iterator[Break]:
-    """A figure may have come from a source beside these that we cannot read. Stored evidence is all that was seen.
+    """Yield a problem for each figure that is in no source, if a source that it cites certainly should contain it."""
 
-    A sum that may be chosen, as a budget is, is owed only where the source can be cited for nothing else.
+    def was_fully_read(reference: Reference) -> bool:
+        source = sources[reference]
+        return bool(reference.states_figures and source.numbers and source.is_whole)
+
+    for figure in missing_figures:
+        references = _references_in(_find_citations_for(figure, all_figures, citations))
+        readable = [reference for reference in references if was_fully_read(reference)]
+        evidence = [reference for reference in references if is_evidence(reference.name)]
+        if not readable:
+            continue
+
+        # The figure may be from a source that we cannot read. But stored evidence is all that the agent saw.
+        if len(readable) < len(references) and not evidence:
+            continue
+
+        # An amount that may have been chosen, such as a budget, counts only if the source is cited for nothing else.
+        is_only_claim = figure.is_certain and len(all_figures) == 1 and not evidence
+        if figure.is_sure or is_only_claim:
+            blamed = evidence[0] if evidence else readable[0]
+            yield Break(blamed, f'{sources[blamed].title} does not contain "{figure.text}"', figure.text)
+
+
+def _find_citations_for(
+    figure: Quantity, all_figures: Sequence[Quantity], citations: Sequence[Citation]
+) -> Sequence[Citation]:
+    """Return the citations that apply to a figure: the next one after it, and any more before another figure.
+
+    If no citation follows the figure, all of them apply, provided that the entry cites its sources before any figure.
     """
-    for figure in unheld:
-        owing = [
-            reference for citation in _citations_for(figure, figures, citations) for reference in citation.references
-        ]
-        read = [
-            reference
-            for reference in owing
-            if reference.states_figures and opened[reference].numbers and opened[reference].is_whole
-        ]
-        stored = [reference for reference in owing if is_evidence(reference.name)]
-        is_only_claim = figure.is_certain and len(figures) == 1 and not stored
-        if (figure.is_sure or is_only_claim) and read and (stored or len(read) == len(owing)):
-            first = (stored or read)[0]
-            yield Break(first, f'{opened[first].title} does not hold "{figure.text}"', figure.text)
+    start = bisect_right(citations, figure.start, key=_BY_POSITION)
+    if start == len(citations):
+        has_figure_first = all_figures[0].start < citations[0].start
+        return [] if has_figure_first else citations
 
+    next_figure_index = bisect_right(all_figures, citations[start].start, key=_BY_POSITION)
+    if next_figure_index == len(all_figures):
+        return citations[start:]
 
-def _citations_for(figure: Quantity, figures: Sequence[Quantity], citations: Sequence[Citation]) -> Sequence[Citation]:
-    """The first after it, with those that stand beside that one; or else, if they come first, all of them."""
-    first = bisect_right(citations, figure.start, key=_START)
-    if first == len(citations):
-        return [] if figures[0].start < citations[0].start else citations
-    following = bisect_right(figures, citations[first].start, key=_START)
-    end = bisect_left(citations, figures[following].start, key=_START) if following < len(figures) else None
-    return citations[first:end]
+    end = bisect_left(citations, all_figures[next_figure_index].start, key=_BY_POSITION)
+    return citations[start:end]

@@ -1,75 +1,128 @@
-"""Rules that keep the next action plain."""
+"""Rules on the to-do list, which make sure that the agent can always tell what to do next."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 
 from gitmemory.core.base.model import Finding
-from gitmemory.core.formats.todo import TODO, Item, list_of, read_items
+from gitmemory.core.formats.todo import TODO, Item, list_name_of, read_items
 from gitmemory.core.markdown.document import Document
 from gitmemory.core.markdown.entry import Entry
-from gitmemory.core.rules.change import Change
+from gitmemory.core.rules.change import Change, FileChange
 from gitmemory.core.rules.rule import Sample, rule
 from gitmemory.core.text.words import plain
 
-_TOP = "1. [ ] Draft the newsletter (top priority)\n"
-
-
-@rule("error", Sample("TODO.md", _TOP, _TOP + "2. [ ] Fix the shop (top priority)\n", _TOP + "2. [ ] Fix the shop\n"))
-def todo_order(change: Change) -> Iterator[Finding]:
-    """Two items claim to come first, or there is a second active list.
-
-    A run that must choose spends its time choosing. Lists under a heading such as Backlog, Later, Blocked or
-    Done are not active, and headings such as P1 and P2 divide one list.
-    """
-    for file in change.of(TODO):
-        rivals = _rivals(file.now)
-        if len(rivals) > max([1, *(len(_rivals(before)) for before in file.befores)]) and not file.is_merge:
-            known = {plain(item.text) for before in file.befores for item in _rivals(before)}
-            *_, new = [item for item in rivals if plain(item.text) not in known] or rivals
-            other = next(item for item in rivals if item is not new)
-            mend = "drop the priority marks, and put the one to do next at the top."
-            yield file.finding(new.entry, f"this item and line {other.entry.line} both claim to come first", mend)
-        lists = _lists(file.now)
-        if len(lists) > max([1, *(len(_lists(before)) for before in file.befores)]) and not file.is_merge:
-            *_, name = [name for name in lists if not any(name in _lists(before) for before in file.befores)] or lists
-            other = next(item for each, item in lists.items() if each != name)
-            mend = f'move its items into the list at line {other.entry.line}, or under a heading "Backlog".'
-            yield file.finding(lists[name].entry, "this starts a second active list", mend)
+_SAMPLE_TOP_ITEM = "1. [ ] Draft the newsletter (top priority)\n"
 
 
 @rule(
     "error",
     Sample(
-        "TODO.md", "", "- [ ] Open a shop (blocked)\n", "- [ ] Open a shop (blocked on: ID check; unblocks: owner)\n"
+        "TODO.md",
+        before=_SAMPLE_TOP_ITEM,
+        failing=_SAMPLE_TOP_ITEM + "2. [ ] Fix the shop (top priority)\n",
+        passing=_SAMPLE_TOP_ITEM + "2. [ ] Fix the shop\n",
     ),
 )
-def blocked_reason(change: Change) -> Iterator[Finding]:
-    """An item is blocked, and does not say on what and who can unblock it.
+def todo_order(change: Change) -> Iterator[Finding]:
+    """Two to-do items are both marked as the top priority, or there is a second list of active items.
 
-    Each run would try it again, and the one person who could help would never hear of it.
+    If the next task is not obvious, the agent spends its time choosing one. A list under a heading such as Backlog,
+    Later, Blocked or Done is not active. Headings such as P1 and P2 divide one list, and do not start another.
     """
-
-    def lacks(entry: Entry) -> list[str]:
-        item = entry.marks.task
-        parts = {"on what": item.blocked_on, "who unblocks it": item.unblocks}
-        return [part for part, given in parts.items() if item.status == "blocked" and not given]
-
     for file in change.of(TODO):
-        tasks = {item.entry for item in read_items(file.now) if item.status == "blocked"}
-        for entry, parts in (each for each in file.introduced(lacks) if each[0] in tasks):
-            message = f"this item is blocked, and does not say {' or '.join(parts)}"
-            yield file.finding(entry, message, "add (blocked on: what it waits for; unblocks: who can act).")
+        if not file.is_merge:
+            yield from _check_top_priority_items(file)
+            yield from _check_active_lists(file)
 
 
-def _rivals(document: Document) -> list[Item]:
+def _check_top_priority_items(file: FileChange) -> Iterator[Finding]:
+    items = _find_top_priority_items(file.now)
+    if len(items) <= 1:
+        return
+
+    old_texts = set()
+    for document in file.old_documents:
+        old_items = _find_top_priority_items(document)
+        if len(items) <= len(old_items):
+            return  # this change does not make it worse
+        old_texts |= {plain(item.text) for item in old_items}
+
+    new_items = [item for item in items if plain(item.text) not in old_texts]
+    reported_item = new_items[-1] if new_items else items[-1]
+    other_item = next(item for item in items if item is not reported_item)
+
+    message = f"this item and line {other_item.entry.line} both claim to come first"
+    fix = "drop the priority marks, and put the one to do next at the top."
+    yield file.finding(reported_item.entry, message, fix)
+
+
+def _check_active_lists(file: FileChange) -> Iterator[Finding]:
+    first_items = _find_active_lists(file.now)
+    if len(first_items) <= 1:
+        return
+
+    old_names: set[tuple[str, ...]] = set()
+    for document in file.old_documents:
+        old_lists = _find_active_lists(document)
+        if len(first_items) <= len(old_lists):
+            return  # this change does not make it worse
+        old_names.update(old_lists)
+
+    names = list(first_items)
+    new_names = [name for name in names if name not in old_names]
+    reported_name = new_names[-1] if new_names else names[-1]
+    other_name = next(name for name in names if name != reported_name)
+
+    fix = f'move its items into the list at line {first_items[other_name].entry.line}, or under a heading "Backlog".'
+    yield file.finding(first_items[reported_name].entry, "this starts a second active list", fix)
+
+
+def _find_top_priority_items(document: Document) -> list[Item]:
     return [item for item in read_items(document) if item.task.claims_top]
 
 
-def _lists(document: Document) -> dict[tuple[str, ...], Item]:
-    """The first open item of each active list."""
-    lists: dict[tuple[str, ...], Item] = {}
+def _find_active_lists(document: Document) -> dict[tuple[str, ...], Item]:
+    """Return the first open item of each active list, keyed by the headings that name the list."""
+    first_items: dict[tuple[str, ...], Item] = {}
     for item in read_items(document):
         if item.status == "open" and item.task.is_active:
-            lists.setdefault(list_of(item), item)
-    return lists
+            first_items.setdefault(list_name_of(item), item)
+    return first_items
+
+
+@rule(
+    "error",
+    Sample(
+        "TODO.md",
+        before="",
+        failing="- [ ] Open a shop (blocked)\n",
+        passing="- [ ] Open a shop (blocked on: ID check; unblocks: owner)\n",
+    ),
+)
+def blocked_reason(change: Change) -> Iterator[Finding]:
+    """A to-do item is marked as blocked, but does not say what it is waiting for and who can unblock it.
+
+    The agent would try it again in every run, and the person who could help would never hear about it.
+    """
+    fix = "add (blocked on: what it waits for; unblocks: who can act)."
+    for file in change.of(TODO):
+        blocked_entries = {item.entry for item in read_items(file.now) if item.status == "blocked"}
+        for entry, missing_details in file.find_new_problems(_find_missing_details):
+            if entry in blocked_entries:
+                message = f"this item is blocked, and does not say {' or '.join(missing_details)}"
+                yield file.finding(entry, message, fix)
+
+
+def _find_missing_details(entry: Entry) -> list[str]:
+    """Return what a blocked item fails to say, in words that fit into the finding's message."""
+    task = entry.marks.task
+    if task.status != "blocked":
+        return []
+
+    missing_details = []
+    if not task.blocked_on:
+        missing_details.append("on what")
+    if not task.unblocks:
+        missing_details.append("who unblocks it")
+    return missing_details
