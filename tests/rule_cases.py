@@ -52,8 +52,8 @@ def judged(before, after, config="", author=OWNER):
         elsewhere=lambda excluded_path: [text for path, text in other_markdown.items() if path != excluded_path],
         cited=_UnreadableSources(),
         is_rewrite=False,
-        undone=lambda: [],
-        index_faults=lambda: [],
+        undone=list,
+        index_faults=list,
     )
     return judge(change)
 

@@ -23,7 +23,7 @@ def lost_entries(
 ) -> list[Record]:
     """Return the entries that an earlier edit added and that the file no longer has, even in edited form.
 
-    The last argument lists the identities of entries that must not be taken for an edited form of a missing entry.
+    An entry whose identity is in `unrelated_identities` is never taken for an edited form of a missing entry.
     """
     from rapidfuzz.fuzz import ratio
 

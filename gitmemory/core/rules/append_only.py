@@ -16,6 +16,7 @@ from gitmemory.core.base.model import Finding
 from gitmemory.core.formats.ledger.columns import MONEY_COLUMNS, column_meanings
 from gitmemory.core.formats.role import AppendOnly, Record
 from gitmemory.core.markdown.blocks import cells
+from gitmemory.core.markdown.document import Document
 from gitmemory.core.rules.change import Change, FileChange
 from gitmemory.core.rules.content import without_banned
 from gitmemory.core.rules.dating import find_date_problem
@@ -96,7 +97,7 @@ def _check_file(change: Change, file: FileChange, role: AppendOnly) -> Iterator[
 def _were_moved_to_archive(lost: list[Record], role: AppendOnly, change: Change) -> bool:
     """Return whether every lost record is in another Markdown file of the same change."""
     archived: Counter[str] = Counter()
-    for text in change.elsewhere(""):
+    for text in change.elsewhere(""):  # "" excludes no path
         archived.update(record.identity for record in role.records(role.read(text)))
     return Counter(record.identity for record in lost) <= archived
 
@@ -114,14 +115,20 @@ def _check_archiving(change: Change, file: FileChange, role: AppendOnly, added: 
 
 def compare_records(file: FileChange, role: AppendOnly, today: date) -> RecordChanges:
     """Return the records that a change loses and those that it adds. An allowed edit counts as neither."""
+
+    def identities_in(document: Document) -> list[str]:
+        return [record.identity for record in role.records(document)]
+
+    old_identities = set()
+    for document in file.old_documents:
+        old_identities.update(identities_in(document))
     new_records = role.records(file.now)
-    old_identities = {record.identity for document in file.old_documents for record in role.records(document)}
     added = [record for record in new_records if record.identity not in old_identities]
 
-    missing_counts = file.count_required(lambda document: (record.identity for record in role.records(document)))
+    missing_counts = file.count_required(identities_in)
     missing_counts -= Counter(record.identity for record in new_records)
     if not missing_counts:
-        return RecordChanges([], added)
+        return RecordChanges(lost=[], fresh=added)
 
     candidates = added if len(added) <= _MAX_FIXED_RECORDS else []
     replacements: set[Record] = set()

@@ -136,11 +136,9 @@ def _is_timestamp(entry: Entry) -> bool:
     label = parsed.key
     if not label and len(parsed.words) <= _MAX_TIMESTAMP_WORDS:
         label = entry.text[:_TIMESTAMP_PREFIX_CHARS]
-    if _TIMESTAMP_WORD.search(label):
-        return True
 
     has_only_date_after_label = parsed.terms <= read(parsed.key).terms
-    return has_only_date_after_label
+    return bool(_TIMESTAMP_WORD.search(label)) or has_only_date_after_label
 
 
 def _makes_same_claim(old_entry: Entry, new_entry: Entry) -> bool:

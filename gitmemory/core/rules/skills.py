@@ -48,7 +48,7 @@ def skill_version(change: Change) -> Iterator[Finding]:
         old_version = _read_version(before)
         if old_version and _read_version(file.after) <= old_version:
             line = _find_version_line(file.after)
-            yield file.finding(line, "this skill changed, but its version was not raised", "raise its `version:`.")
+            yield file.finding(line, "this skill changed, but its version did not rise", "raise its `version:`.")
 
 
 def _read_version(document: Document) -> tuple[int, ...]:

@@ -57,7 +57,7 @@ class Cited(Protocol):
     """Opens the sources that entries cite."""
 
     def open(self, reference: Reference, citing: str) -> Opened:
-        """Open a reference. The second argument is the path of the file that cites it, for relative paths."""
+        """Open a reference. `citing` is the path of the file that cites it, which relative paths start from."""
 
 
 class Break(NamedTuple):
@@ -110,9 +110,9 @@ def _find_reconfirming_citations(marks: Marks) -> list[Citation]:
     return [citation for citation in marks.explicit_sources if any(citation.start in span for span in spans)]
 
 
-def _assess_citations(marks: Marks, citations: Sequence[Citation], path: str, cited: Cited) -> Assessment:
+def _assess_citations(marks: Marks, citations: Sequence[Citation], path: str, opener: Cited) -> Assessment:
     """Return how well some of an entry's citations support it."""
-    sources = _open_sources(citations, path, cited)
+    sources = _open_sources(citations, path, opener)
     broken_sources = [Break(reference, source.fault) for reference, source in sources.items() if source.fault]
     if broken_sources:
         return Assessment(Support.BROKEN, broken_sources)
@@ -139,13 +139,13 @@ def _assess_citations(marks: Marks, citations: Sequence[Citation], path: str, ci
     return Assessment(Support.NONE)
 
 
-def _open_sources(citations: Sequence[Citation], path: str, cited: Cited) -> dict[Reference, Opened]:
+def _open_sources(citations: Sequence[Citation], path: str, opener: Cited) -> dict[Reference, Opened]:
     sources = {}
     for reference in _references_in(citations):
         if reference.kind is ReferenceKind.OTHER:  # it is outside the repository, such as "shop dashboard"
             sources[reference] = Opened(reference.name)
         else:
-            sources[reference] = cited.open(reference, path)
+            sources[reference] = opener.open(reference, path)
     return sources
 
 

@@ -127,7 +127,7 @@ def test_directives_dated_as_a_phone_dates_them(clean, days, newest, is_in_doubt
     log = "".join(f"## {day}\nMind the {name}.\n\n" for day, name in zip(days, names, strict=True))
     clean.write("HUMAN_DIRECTIVE.md", f"# Directives\n\n{log}")
     assert newest in clean.memory.directives()[-1].text
-    assert ("Which is newest is not known" in clean.memory.brief().text) == is_in_doubt
+    assert ("The newest directive is not known" in clean.memory.brief().text) == is_in_doubt
 
 
 @pytest.mark.parametrize(("second", "months"), [("2/19/2026", ["2026-02"]), ("2/4/2026", ["undated"])])

@@ -1,4 +1,4 @@
-"""Whether what an entry cites is there and holds its figures."""
+"""Whether what an entry cites exists and contains its figures."""
 
 import random
 
@@ -190,11 +190,11 @@ class TestBreakingLater:
         commit, name = old.head, old.belief("Revenue").id
         assert old.rules({"data/sales.csv": "950", "MEMORY.md": old.read().replace("is", "stands at")}) == []
         old.save()
-        why = 'data/sales.csv does not hold "$900"'
+        why = 'data/sales.csv does not contain "$900"'
         assert ("broken-source", why) in reasons(old) and old.cli("verify").returncode == 1
         for command in (["verify"], ["blame"], ["show", name], ["brief"]):
             assert why in old.cli(*command).stdout
-        assert "broken source]" in old.memory.brief().text and "data/sales.csv does not hold" in old.memory.report()
+        assert "broken source]" in old.memory.brief().text and "data/sales.csv does not contain" in old.memory.report()
         assert old.memory.blame(rev=commit)[0].support == "evidenced"
 
     def test_a_file_that_is_gone_is_told_once_and_keeps_its_older_reason_in_json(self, old):
@@ -204,7 +204,7 @@ class TestBreakingLater:
 
     def test_a_sound_reconfirmation_mends_it(self, old):
         old.save({"data/sales.csv": "950"})
-        with pytest.raises(Refused, match="does not hold"):
+        with pytest.raises(Refused, match="does not contain"):
             old.memory.reconfirm(old.belief("Revenue").id, "the till", evidence=b"950")
         old.memory.reconfirm(old.belief("Revenue").id, "the till", evidence=b"900")
         assert reasons(old) == [] and old.belief("Revenue").support == "evidenced"

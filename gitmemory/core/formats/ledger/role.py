@@ -219,7 +219,7 @@ def _describe_changed_amount(row: Transaction) -> Disturbance:
 
 
 def _are_certainly_same(first: Transaction, second: Transaction) -> bool:
-    """Return whether two rows of equal amount have the same transaction id, close dates, and no other difference."""
+    """Return whether two rows of equal amount have the same transaction id, close dates, and the same numbers."""
     if first.value is None or not first.ids.is_of_transaction or not second.ids.is_of_transaction:
         return False
     if first.day and second.day and abs((first.day - second.day).days) > _MAX_DAYS_BETWEEN_DUPLICATES:

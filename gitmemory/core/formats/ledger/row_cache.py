@@ -30,7 +30,7 @@ class RowCache:
         self.rows: Rows = {}
 
     def take(self, wanted: int) -> Rows:
-        """Return the cached rows. The argument is the size of the ledger, so a subclass can skip a needless load."""
+        """Return the cached rows. `entry_count` lets a subclass skip loading them for a short ledger."""
         return self.rows
 
     def put(self, fresh: Rows, transactions: Sequence[Transaction], text: str) -> None:

@@ -1,4 +1,4 @@
-"""Read a row of a ledger table as a transaction, going by what each column means. `logs.py` reads all other lines."""
+"""Read a row of a ledger table as a transaction, going by what each column means."""
 
 from __future__ import annotations
 
@@ -77,9 +77,9 @@ def read_row(entry: Entry, decimal_mark: str, table_has_minus: bool) -> Transact
     `problem` and no value.
     """
     row_cells = read_cells(entry)
-    text_by_meaning = {
-        meaning: " ".join([cell.text for cell in row_cells if cell.meaning == meaning]) for meaning in _TEXT_COLUMNS
-    }
+    text_by_meaning = {}
+    for meaning in _TEXT_COLUMNS:
+        text_by_meaning[meaning] = " ".join([cell.text for cell in row_cells if cell.meaning == meaning])
 
     if "date" in column_meanings(entry.columns):  # then a date in any other cell is not the date of the row
         written_date = entry._replace(text=text_by_meaning["date"]).marks.stamp()

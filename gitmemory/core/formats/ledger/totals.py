@@ -21,8 +21,8 @@ _CURRENCY_SYMBOL = regex(rf"[A-Z]{{0,2}}\$|[{amounts.CURRENCY_SIGNS}元円]")
 def written_like(sample: str, value: Decimal, currency: str, mark: str, is_signed: bool, is_named: bool = True) -> str:
     """Format an amount in the style of the amount `sample`, and with the file's decimal mark.
 
-    For example, 7.50 EUR is written as "7,50 €" if the sample is "12,00 €". The two flags say whether a positive
-    amount gets a plus sign, and whether the currency is written at all.
+    For example, 7.50 EUR is written as "7,50 €" if the sample is "12,00 €". `show_plus` gives a positive amount
+    a plus sign. Without `show_currency`, only the number is written.
     """
     digits = f"{value.copy_abs():f}"
     if _LOOKS_LIKE_THOUSANDS.fullmatch(digits):
@@ -53,7 +53,7 @@ def written_like(sample: str, value: Decimal, currency: str, mark: str, is_signe
 
 
 def with_totals_restated(document: Document, which: set[str]) -> Document:
-    """Return the ledger with the current balance written into each total whose text is in the given set."""
+    """Return the ledger with the current balance written into each total whose text is in `total_texts`."""
     if not which:
         return document
 

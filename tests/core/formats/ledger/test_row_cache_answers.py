@@ -103,7 +103,9 @@ def test_another_process_reads_only_the_new_rows(repo, monkeypatch):
     repo.cli("ledger")
     repo.append("LEDGER.md", f"| {TODAY} | +10 USD | Sale | invoice 4 |\n")
     read, usual = [], reading._read_transaction
-    monkeypatch.setattr(reading, "_read_transaction", lambda entry, *manner: read.append(entry) or usual(entry, *manner))
+    monkeypatch.setattr(
+        reading, "_read_transaction", lambda entry, *manner: read.append(entry) or usual(entry, *manner)
+    )
     assert repo.memory.ledger().balances == {"USD": 1620}
     assert len(read) == 1
 
