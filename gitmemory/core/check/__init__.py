@@ -1,1 +1,1 @@
-"""The one checker behind the hooks, `check`, `audit` and the writers."""
+"""The checker that runs the rules on a change. The hooks, `check`, `audit` and the commands that write all use it."""

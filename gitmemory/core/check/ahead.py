@@ -1,6 +1,11 @@
-"""A second process for a long audit. It judges from the far end, and leaves its answers in the cache.
+"""A second process that speeds up a long audit.
 
-The first finds them there when the two meet. It never waits for this one, so nothing here can change an answer.
+The main process checks commits from oldest to newest. This one checks them from newest to oldest and saves each
+result in the cache, where the main process finds it once the two meet. The main process never waits for this one, so
+nothing here can change the outcome of the audit.
+
+The arguments are the repository's path and the memory's folder. Standard input has the id of the audited tip,
+followed by the ids of the commits to check.
 """
 
 from __future__ import annotations
@@ -9,26 +14,31 @@ import gc
 import sys
 
 from gitmemory.core.base.root import Root
-from gitmemory.core.check.answers import Answers, with_answers
-from gitmemory.core.check.verdicts import Judge
+from gitmemory.core.check.answers import ResultCache, with_result_cache
+from gitmemory.core.check.verdicts import CommitChecker
 from gitmemory.core.git.commits import commits_named
 from gitmemory.core.git.repository import Repository
 from gitmemory.core.store.store import Store
 
+_ALLOCATIONS_BETWEEN_GARBAGE_COLLECTIONS = 1_000_000
 
-def _work_ahead() -> None:
-    gc.set_threshold(1_000_000)
-    store, (tip, *ids) = Store(Repository(sys.argv[1]).with_root(Root(sys.argv[2]))), sys.stdin.read().split()
-    walk = {commit.id: commit for commit in commits_named(store.repository, ids)}
 
-    def work(answers: Answers) -> None:
-        judge = Judge(store, answers, [*walk.values()], tip, only_refusals=False)
-        if answers.place:
-            for name in reversed(ids):
-                judge.verdict_on(walk[name])
+def _main() -> None:
+    gc.set_threshold(_ALLOCATIONS_BETWEEN_GARBAGE_COLLECTIONS)
 
-    with_answers(store, work)
+    repository = Repository(sys.argv[1]).with_root(Root(sys.argv[2]))
+    store = Store(repository)
+    tip, *commit_ids = sys.stdin.read().split()
+    commits_by_id = {commit.id: commit for commit in commits_named(store.repository, commit_ids)}
+
+    def check_newest_first(cache: ResultCache) -> None:
+        checker = CommitChecker(store, cache, list(commits_by_id.values()), tip, only_blocking=False)
+        if cache.path:  # the main process cannot read a cache that is only in memory
+            for commit_id in reversed(commit_ids):
+                checker.check(commits_by_id[commit_id])
+
+    with_result_cache(store, check_newest_first)
 
 
 if __name__ == "__main__":
-    _work_ahead()
+    _main()

@@ -1,7 +1,8 @@
-"""The SQLite file that keeps what was found of each commit. It is only a cache: without it, all is judged again.
+"""A SQLite cache of the results of checking each commit. If it is missing, every commit is simply checked again.
 
-A commit's id covers its files, its policy and its history. The file's name covers the version of the rules and where a
-shallow clone is cut. Whatever else an answer depends on is noted in its `Circumstances`.
+A result is keyed by the commit's id, which covers the commit's files, config and history. The name of the cache file
+covers the version of the rules and the commits at which a shallow clone ends. Anything else that a result depends on
+is recorded in `ExternalInputs`.
 """
 
 from __future__ import annotations
@@ -26,79 +27,120 @@ from gitmemory.core.store.store import Store
 from gitmemory.core.text.sources.references import Reference, ReferenceKind
 
 T = TypeVar("T")
-_SCHEMA = "CREATE TABLE IF NOT EXISTS answers (hash TEXT, question TEXT, answer BLOB, PRIMARY KEY (hash, question));"
-_PATIENCE = 2.0  # seconds; every transaction is short
+
+_SCHEMA = "CREATE TABLE IF NOT EXISTS results (hash TEXT, kind TEXT, result BLOB, PRIMARY KEY (hash, kind));"
+_LOCK_TIMEOUT_SECONDS = 2.0  # enough, because every transaction is short
 
 
-class Circumstances:
-    """What an answer took from this machine or this moment, and not from commits."""
+class ExternalInputs:
+    """A record of what a check read from this machine or at this moment, as opposed to from commits."""
 
     def __init__(self) -> None:
-        self.is_lasting = True
-        self.unread: set[tuple[bool, str]] = set()  # cited runs and files that were not there; True for a run
+        self.is_cacheable = True
+        # The runs and files that an entry cited but that could not be read, each as (is_run, name).
+        self.missing_sources: set[tuple[bool, str]] = set()
 
-    def watching(self, change: Change) -> Change:
-        def signature() -> Signature:
+    def track(self, change: Change) -> Change:
+        """Return a copy of the change that records here when a rule checks its signature or opens a cited source."""
+
+        def check_signature() -> Signature:
             assert change.signature
-            self.is_lasting = False  # another day, this machine may be able to check it, or no longer
+            self.is_cacheable = False  # whether this machine can verify a signature may change from day to day
             return change.signature()
 
-        return replace(change, signature=change.signature and signature, cited=_Watched(change.cited, self))
+        return replace(
+            change,
+            signature=check_signature if change.signature else None,
+            cited=_TrackedSources(change.cited, self),
+        )
 
 
-class _Watched:
-    def __init__(self, cited: Cited, circumstances: Circumstances) -> None:
-        self._cited, self._circumstances = cited, circumstances
+class _TrackedSources:
+    """Opens the sources that entries cite, and records the missing ones."""
+
+    def __init__(self, sources: Cited, inputs: ExternalInputs) -> None:
+        self._sources = sources
+        self._inputs = inputs
 
     def open(self, reference: Reference, citing: str) -> Opened:
-        found = self._cited.open(reference, citing)
-        if found.numbers is None and reference.is_ours and reference.kind in (ReferenceKind.RUN, ReferenceKind.FILE):
-            self._circumstances.unread.add((reference.kind is ReferenceKind.RUN, reference.name))
-        return found
+        source = self._sources.open(reference, citing)
+        is_missing = source.numbers is None
+        if is_missing and reference.is_ours and reference.kind in (ReferenceKind.RUN, ReferenceKind.FILE):
+            is_run = reference.kind is ReferenceKind.RUN
+            self._inputs.missing_sources.add((is_run, reference.name))
+        return source
 
 
-class Answers:
-    """One answer is kept for each commit and question."""
+class ResultCache:
+    """An open cache, which keeps one result for each commit and kind of check."""
 
-    def __init__(self, store: Store, database: sqlite3.Connection, place: Path | None) -> None:
-        self.database, self.place, self._store = database, place, store
-        self._ignores = cache(lambda path: not store.repository.is_bare and store.repository.ignores(path))
+    def __init__(self, store: Store, database: sqlite3.Connection, path: Path | None) -> None:
+        self.database = database
+        self.path = path  # None if the database is only in memory
+        self._store = store
+        self._is_ignored = cache(lambda file: not store.repository.is_bare and store.repository.ignores(file))
 
-    def to(self, question: str, commit: str, work: Callable[[Circumstances], Any], given: str = "") -> Any:
-        """What `work` returns, as JSON has it. It is done again if what is `given` has changed."""
-        query = "SELECT answer FROM answers WHERE hash = ? AND question = ?"
-        for (packed,) in self.database.execute(query, (commit, question)).fetchall():
-            *asked, unread, excused, answer = json.loads(zlib.decompress(packed))
-            if asked == [commit, question, given] and excused == self._are_excused(unread):
-                return answer
-        answer = work(met := Circumstances())
-        text = json.dumps([commit, question, given, [*met.unread], self._are_excused(met.unread), answer], default=vars)
-        if met.is_lasting:
-            with suppress(sqlite3.OperationalError), self.database as database:  # as when it is read-only
-                row = (commit, question, zlib.compress(text.encode()))  # which gives it a checksum too
-                database.execute("REPLACE INTO answers VALUES (?, ?, ?)", row)
-        return json.loads(text)[-1]
+    def get_or_compute(
+        self, kind: str, commit: str, compute: Callable[[ExternalInputs], Any], extra_key: str = ""
+    ) -> Any:
+        """Return the cached result, or else call `compute` and cache its result.
 
-    def lacking(self, commits: Iterable[str]) -> list[str]:
-        query = "SELECT 1 FROM answers WHERE hash = ?"
+        Either way, the result has been converted to JSON and back. A result that was cached with a different
+        `extra_key` is computed again.
+        """
+        key = [commit, kind, extra_key]
+
+        query = "SELECT result FROM results WHERE hash = ? AND kind = ?"
+        for (compressed,) in self.database.execute(query, (commit, kind)).fetchall():
+            *cached_key, missing_sources, were_allowed, result = json.loads(zlib.decompress(compressed))
+            if cached_key == key and were_allowed == self._are_allowed_to_be_missing(missing_sources):
+                return result
+
+        inputs = ExternalInputs()
+        result = compute(inputs)
+        are_allowed = self._are_allowed_to_be_missing(inputs.missing_sources)
+        record = json.dumps([*key, list(inputs.missing_sources), are_allowed, result], default=vars)
+        if inputs.is_cacheable:
+            self._save(commit, kind, record)
+        return json.loads(record)[-1]
+
+    def find_uncached(self, commits: Iterable[str]) -> list[str]:
+        """Return the commits for which the cache has no result of any kind."""
+        query = "SELECT 1 FROM results WHERE hash = ?"
         return [commit for commit in commits if not self.database.execute(query, [commit]).fetchall()]
 
-    def _are_excused(self, unread: Iterable[tuple[bool, str]]) -> list[bool]:
-        """A run that is open has no record yet, and a file that git ignores is in no commit."""
-        return [name == self._store.author.run if is_run else self._ignores(name) for is_run, name in unread]
+    def _save(self, commit: str, kind: str, record: str) -> None:
+        compressed = zlib.compress(record.encode())  # compression also adds a checksum
+        with suppress(sqlite3.OperationalError), self.database as database:  # the cache may be read-only
+            database.execute("REPLACE INTO results VALUES (?, ?, ?)", (commit, kind, compressed))
+
+    def _are_allowed_to_be_missing(self, sources: Iterable[tuple[bool, str]]) -> list[bool]:
+        """Return, for each missing source, whether it has a good reason to be missing.
+
+        The run in progress has no record yet, and a file that git ignores is never committed.
+        """
+        return [name == self._store.author.run if is_run else self._is_ignored(name) for is_run, name in sources]
 
 
-def with_answers(store: Store, work: Callable[[Answers], T], is_cached: bool = True) -> T:
-    def work_with(place: Path | None) -> T:
-        with closing(sqlite3.connect(place or ":memory:", timeout=_PATIENCE)) as database:
+def with_result_cache(store: Store, action: Callable[[ResultCache], T], is_cached: bool = True) -> T:
+    """Open the cache, call `action` with it, and return the result.
+
+    If the cache turns out to be damaged, `action` is called again with a new one. If `is_cached` is false, it gets an
+    empty cache in memory.
+    """
+
+    def open_and_call(path: Path | None) -> T:
+        with closing(sqlite3.connect(path or ":memory:", timeout=_LOCK_TIMEOUT_SECONDS)) as database:
             database.executescript(f"PRAGMA synchronous = OFF; {_SCHEMA} {earlier.SCHEMA}")
             try:
-                return work(Answers(store, database, place))
+                return action(ResultCache(store, database, path))
             except (zlib.error, json.JSONDecodeError) as error:
                 raise Damaged(str(error)) from error
 
     store.objects.filters.drop_stale_caches()
+
     repository = store.repository
-    subject = sorted(repository.shallow_commits()), [] if store.is_adopted else folders_with_marks(repository)
-    place = cache_file(repository.cache_dir, "verdicts", subject) if is_cached else None
-    return with_database(place, work_with)
+    shallow_commits = sorted(repository.shallow_commits())
+    detected_folders = [] if store.is_adopted else folders_with_marks(repository)
+    path = cache_file(repository.cache_dir, "verdicts", (shallow_commits, detected_folders)) if is_cached else None
+    return with_database(path, open_and_call)

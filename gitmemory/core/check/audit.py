@@ -1,4 +1,7 @@
-"""Judging commits after the fact. Hooks can be skipped; this cannot."""
+"""Check commits that were already made. A hook can be skipped with `--no-verify`, but an audit still sees the commit.
+
+A repository can hold several memories. The folder that has a memory's config and files is called its root.
+"""
 
 from __future__ import annotations
 
@@ -8,10 +11,16 @@ from dataclasses import replace
 
 from gitmemory.core.base.author import GET_A_VERIFIER
 from gitmemory.core.base.errors import RepositoryError, UsageError
-from gitmemory.core.base.model import Findings
+from gitmemory.core.base.model import Finding, Findings
 from gitmemory.core.base.root import TOP, Root
 from gitmemory.core.check.leaks import Leaks
-from gitmemory.core.check.pushes import Push, commits_since_adoption, history_findings, pushed_commits, roots_of_push
+from gitmemory.core.check.pushes import (
+    Push,
+    check_history_rewrite,
+    commits_since_adoption,
+    pushed_commits,
+    roots_of_push,
+)
 from gitmemory.core.check.verdicts import Verdict, verdicts_on
 from gitmemory.core.git.commits import Commit, commits
 from gitmemory.core.git.default_branch import remotes_default
@@ -19,115 +28,150 @@ from gitmemory.core.rules.levels import excused
 from gitmemory.core.store.store import Store, config_in
 from gitmemory.core.text.secrets.scan import Scan
 
-_FULL_ID = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
+_FULL_COMMIT_ID = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")  # a whole SHA-1 or SHA-256
 
 
 class Audit(Findings):
-    """The findings, and what was looked at. A backstop's trailer can be typed by hand, so each one is listed."""
+    """The findings of an audit, with a summary of the commits that it checked."""
 
-    commits: int = 0
+    commits: int = 0  # how many were checked
+    # The ids of the backstop commits, which save an agent's uncommitted work and are held to fewer rules.
+    # They are all listed because anyone can type the trailer that marks one.
     backstops: Sequence[str] = ()
-    is_cut_short: bool = False  # by a shallow clone
+    is_cut_short: bool = False  # a shallow clone lacked the parents of some commits
 
 
-def audit_roots(store: Store, revisions: str | None, was: str | None, but: Sequence[str], is_cached: bool) -> Audit:
-    """From the top, it also judges each root in a folder, even one whose config was deleted on the way."""
+def audit_roots(
+    store: Store, revisions: str | None, old_tip: str | None, exclude: Sequence[str], is_cached: bool
+) -> Audit:
+    """Audit the store's memory, or every memory in the repository if the store is at the repository root.
+
+    That includes a memory whose config was deleted by one of the audited commits.
+    """
     repository = store.repository
-    tip = repository.find((revisions or "HEAD").removesuffix("^!").replace("...", "..").split("..")[-1] or "HEAD")
-    is_range = bool(revisions and (".." in revisions or revisions.endswith("^!")))
+    tip = repository.find(_split_range(revisions or "HEAD")[-1])
+
     roots: list[Root] = []
     if store.root == TOP and tip:
-        walked = ("--ignore-missing", "--end-of-options", revisions or "") if is_range else (tip,)
-        roots = sorted({*repository.roots_at(tip), *repository.roots(*walked)})
-    return joined([audit(store.with_root(root), revisions, was, but, is_cached) for root in roots or [store.root]])
+        selection = [tip]
+        if revisions and _is_range(revisions):
+            selection = ["--ignore-missing", "--end-of-options", revisions]
+        roots = sorted({*repository.roots_at(tip), *repository.roots(*selection)})
+    if not roots:
+        roots = [store.root]
+
+    return combine_audits([audit(store.with_root(root), revisions, old_tip, exclude, is_cached) for root in roots])
 
 
-def joined(audits: Sequence[Audit]) -> Audit:
-    """Each root scans all files for secrets, and one finding of each is enough."""
-    result = Audit(dict.fromkeys(finding for each in audits for finding in each))
-    result.commits, result.is_cut_short = (
-        max(each.commits for each in audits),
-        any(each.is_cut_short for each in audits),
-    )
-    result.backstops = [*dict.fromkeys(commit for each in audits for commit in each.backstops)]
-    return result
+def combine_audits(audits: Sequence[Audit]) -> Audit:
+    """Combine the audits of several roots. Duplicates are dropped, because each root scans all files for secrets."""
+    combined = Audit(dict.fromkeys(finding for part in audits for finding in part))
+    combined.commits = max(part.commits for part in audits)
+    combined.is_cut_short = any(part.is_cut_short for part in audits)
+    combined.backstops = list(dict.fromkeys(commit for part in audits for commit in part.backstops))
+    return combined
 
 
 def audit(
-    store: Store, revisions: str | None = None, was: str | None = None, but: Sequence[str] = (), is_cached: bool = True
+    store: Store,
+    revisions: str | None = None,
+    old_tip: str | None = None,
+    exclude: Sequence[str] = (),
+    is_cached: bool = True,
 ) -> Audit:
-    """Judge a range such as "main..topic"; by default, all since the tool was adopted, `but` what those hold."""
-    repository, leaks = store.repository, Leaks(store, Scan())
-    known = [repository.resolve(each) for each in dict.fromkeys(but)]
-    left_out = [f"^{each}" for each in known]
+    """Audit a range such as "main..topic", or by default every commit since gitmemory was set up.
+
+    With `old_tip`, audit a push that moved the branch from there to `revisions`. Commits that are reachable from a
+    revision in `exclude` are skipped.
+    """
+    repository = store.repository
+    leaks = Leaks(store, Scan())
+    excluded_tips = [repository.resolve(name) for name in dict.fromkeys(exclude)]
+
     if store.current.read(store.root.config) != store.head.read(store.root.config):
-        config_in(store.current)  # it judges nothing yet, but its owner should hear that it is broken
-    if was:
-        old, new = repository.resolve(was), repository.resolve(revisions or "HEAD")
-        push = Push(repository.branch() or "refs/heads/HEAD", old, new, also_accepted=known)
+        # An uncommitted config does not affect the audit, but the user should get an error if it is invalid.
+        config_in(store.current)
+
+    if old_tip:
+        old = repository.resolve(old_tip)
+        new = repository.resolve(revisions or "HEAD")
+        push = Push(repository.branch() or "refs/heads/HEAD", old, new, also_accepted=excluded_tips)
         return audit_push(store, push, leaks, is_cached)
-    if revisions and (".." in revisions or revisions.endswith("^!")):
-        ends = [
-            repository.resolve(end or "HEAD") for end in revisions.removesuffix("^!").replace("...", "..").split("..")
-        ]
-        return _audited(store, _listed(store, *left_out, "--end-of-options", revisions), ends[-1], leaks, is_cached)
+
+    if revisions and _is_range(revisions):
+        range_ends = [repository.resolve(end) for end in _split_range(revisions)]
+        exclusions = [f"^{tip}" for tip in excluded_tips]
+        in_range = commits(repository, "--topo-order", "--reverse", *exclusions, "--end-of-options", revisions, "--")
+        return _audit_commits(store, in_range, range_ends[-1], leaks, is_cached)
+
     tip = repository.resolve(revisions) if revisions else store.head.commit
     if not tip:
         return Audit()
-    return _audited(store, commits_since_adoption(store, tip, known), tip, leaks, is_cached)
+    return _audit_commits(store, commits_since_adoption(store, tip, excluded_tips), tip, leaks, is_cached)
 
 
-def audit_push(store: Store, push: Push, leaks: Leaks | None, is_cached: bool, only_refusals: bool = False) -> Audit:
-    """Judge what a push adds to a branch or a tag, and what it takes away."""
-    result = _audited(store, pushed_commits(store, push), push.new, leaks, is_cached, only_refusals)
-    result[:0] = history_findings(store, push)
+def audit_push(store: Store, push: Push, leaks: Leaks | None, is_cached: bool, only_blocking: bool = False) -> Audit:
+    """Audit the commits that a push adds to a branch or a tag, and check whether it drops any."""
+    result = _audit_commits(store, pushed_commits(store, push), push.new, leaks, is_cached, only_blocking)
+    result[:0] = check_history_rewrite(store, push)  # these findings come first
     return result
 
 
 def audit_pushed_ref(
-    store: Store, ref: str, revision: str | None, was: str | None, but: Sequence[str], is_cached: bool
+    store: Store, ref: str, revision: str | None, old_tip: str | None, exclude: Sequence[str], is_cached: bool
 ) -> Audit:
-    """Judge a push to a ref of origin after the fact, as the push hooks would have."""
+    """Audit a past push to one of origin's refs, as the push hooks would have done."""
     repository = store.repository
     if not ref.startswith(("refs/heads/", "refs/tags/")):
         raise UsageError(f'"{ref}" is not the full name of a branch or a tag, such as refs/heads/main')
-    old = ""
-    if was and was.strip("0"):
-        old = was if _FULL_ID.fullmatch(was) else repository.resolve(was)
-    new, accepted = repository.resolve(revision or "HEAD"), [repository.resolve(name) for name in but]
-    push = Push(ref, old, new, remotes_default(repository, "origin"), accepted)
+
+    if not old_tip or not old_tip.strip("0"):  # git gives all zeros for a new ref
+        old = ""
+    elif _FULL_COMMIT_ID.fullmatch(old_tip):  # after a forced push, this clone may not have the commit
+        old = old_tip
+    else:
+        old = repository.resolve(old_tip)
+    new = repository.resolve(revision or "HEAD")
+    excluded_tips = [repository.resolve(name) for name in exclude]
+    push = Push(ref, old, new, remotes_default(repository, "origin"), excluded_tips)
+
     roots = roots_of_push(repository, push) if store.root == TOP else []
+    if not roots:
+        roots = [store.root]
     leaks = Leaks(store, Scan())
-    return joined([audit_push(store.with_root(root), push, leaks, is_cached) for root in roots or [store.root]])
+    return combine_audits([audit_push(store.with_root(root), push, leaks, is_cached) for root in roots])
 
 
-def as_audit(verdicts: Sequence[Verdict]) -> Audit:
-    """Return the findings of these verdicts. An error that has an excuse becomes a warning that gives it."""
-    result = Audit()
+def _is_range(revisions: str) -> bool:
+    return ".." in revisions or revisions.endswith("^!")
+
+
+def _split_range(revisions: str) -> list[str]:
+    """Return the revisions that a range names. For example, "main.." gives ["main", "HEAD"]."""
+    ends = revisions.removesuffix("^!").replace("...", "..").split("..")
+    return [end or "HEAD" for end in ends]
+
+
+def _audit_commits(
+    store: Store, to_check: list[Commit], tip: str, leaks: Leaks | None, is_cached: bool, only_blocking: bool = False
+) -> Audit:
+    verdicts = verdicts_on(store, to_check, tip, only_blocking, is_cached, leaks)
+    if to_check and not verdicts:
+        raise RepositoryError("this shallow clone has no parent commit to compare with; run `git fetch --unshallow`")
+
+    result = Audit(_apply_excuse(finding, verdict) for verdict in verdicts for finding in verdict.findings)
     result.commits = len(verdicts)
     result.backstops = [verdict.commit.id for verdict in verdicts if verdict.is_backstop]
-    for verdict in verdicts:
-        waiver = verdict.waiver[:8]
-        for finding in verdict.findings:
-            if excuse := verdict.excuses.get(finding):
-                result.append(excused(finding, excuse.value.format(waiver=waiver)))
-            elif verdict.obstacle and finding.level == "error":
-                doubt = f"this machine cannot check the signature of its waiver in {waiver}: {verdict.obstacle}"
-                result.append(replace(finding, message=f"{finding.message} ({doubt})", help=GET_A_VERIFIER))
-            else:
-                result.append(finding)
+    result.is_cut_short = len(verdicts) < len(to_check)
     return result
 
 
-def _audited(
-    store: Store, walk: list[Commit], tip: str, leaks: Leaks | None, is_cached: bool, only_refusals: bool = False
-) -> Audit:
-    result = as_audit(verdicts_on(store, walk, tip, only_refusals, is_cached, leaks))
-    if walk and not result.commits:
-        raise RepositoryError("this shallow clone has no parent to judge against; run `git fetch --unshallow`")
-    result.is_cut_short = result.commits < len(walk)
-    return result
-
-
-def _listed(store: Store, *selection: str) -> list[Commit]:
-    return commits(store.repository, "--topo-order", "--reverse", *selection, "--")
+def _apply_excuse(finding: Finding, verdict: Verdict) -> Finding:
+    """Return the finding as the audit reports it. An excused error becomes a warning that gives the excuse."""
+    waiver_id = verdict.waiver[:8]
+    if excuse := verdict.excuses.get(finding):
+        return excused(finding, excuse.value.format(waiver=waiver_id))
+    if verdict.obstacle and finding.level == "error":
+        note = f"this machine cannot check the signature of its waiver in {waiver_id}: {verdict.obstacle}"
+        return replace(finding, message=f"{finding.message} ({note})", help=GET_A_VERIFIER)
+    return finding

@@ -1,4 +1,8 @@
-"""Every kind of change that the rules are asked about, each made whole here."""
+"""Build the `Change` that the rules check: for a commit, for what is about to be committed, or for one file's edit.
+
+A change has each file before and after, along with the date, the author and the history. It is "disclosed" if its
+commit message has a Charter-Change trailer, which an edit of the owner's rules or of the config needs.
+"""
 
 from __future__ import annotations
 
@@ -11,7 +15,7 @@ from functools import cache, partial
 from gitmemory.core.base.author import ANY_AGENT, OWNER, Signature, author_of
 from gitmemory.core.base.config import NO_CONFIG
 from gitmemory.core.base.names import CHARTER_TRAILER, DOUBLES_TRAILER
-from gitmemory.core.check.between import change_between, strictness_of
+from gitmemory.core.check.between import change_between, get_strictness
 from gitmemory.core.check.pending_history import PendingHistory
 from gitmemory.core.check.unreadable import readable
 from gitmemory.core.formats.memory import MEMORY
@@ -25,76 +29,86 @@ from gitmemory.core.store.store import Store
 from gitmemory.core.store.undone import undone_lines
 from gitmemory.core.text.trailers import trailers
 
-_QUOTED_MESSAGE = re.compile(r"(?m)^ {4}")
+# `git merge --squash` quotes the message of each squashed commit with an indent of four spaces.
+_SQUASH_INDENT = re.compile(r"(?m)^ {4}")
 
 
-def of_commit(store: Store, commit: Commit, history: History, unreadable: Collection[str] = ()) -> Change:
-    """A commit against its parents, without the files that are `unreadable` in it."""
-    parents, after = [store.at(parent) for parent in commit.parents], store.at(commit.id)
-    adopted = next((snapshot for snapshot in parents if snapshot.entry(store.root.config)[0]), None)
-    keys = store.sound_config(adopted).owner_keys if adopted else ()
+def of_commit(store: Store, commit: Commit, history: History, unreadable_paths: Collection[str] = ()) -> Change:
+    """Return the change that a commit makes to its parents, leaving out the files in `unreadable_paths`."""
+    parents = _parent_snapshots(store, commit)
+    after = store.at(commit.id)
+    owner_keys = _find_owner_keys(store, parents)
     occasion = Occasion(
-        today=_day_of(commit),
-        is_disclosed=_discloses(commit.message),
+        today=_commit_day(commit),
+        is_disclosed=_has_charter_trailer(commit.message),
         author=commit.made_by,
-        signature=cache(lambda: store.signature_of(commit, keys)) if keys else None,
+        signature=cache(lambda: store.signature_of(commit, owner_keys)) if owner_keys else None,
         history=history,
         drops_doubles=bool(trailers(commit.message, DOUBLES_TRAILER)),
     )
-    change = change_between(store, parents, readable(store, after) if unreadable else after, occasion, but=unreadable)
-    usual = change.config.defaults
-    if change.config.format == NO_CONFIG and not (
-        after.spelled(usual["ledger"]) and after.spelled(usual["directives"])
-    ):
-        return _with_quiet(change, True)  # neither a config nor our five files say that its author chose our rules
+    readable_after = readable(store, after) if unreadable_paths else after
+    change = change_between(store, parents, readable_after, occasion, skipped_paths=unreadable_paths)
+
+    if change.config.format == NO_CONFIG:
+        # With no config, only the presence of gitmemory's standard files shows that the author chose its style.
+        default_paths = change.config.defaults
+        has_standard_files = after.spelled(default_paths["ledger"]) and after.spelled(default_paths["directives"])
+        if not has_standard_files:
+            return _set_style_rules(change, enabled=False)
     return change
 
 
-def _with_quiet(change: Change, is_quiet: bool) -> Change:
-    files = [replace(file, strictness=file.strictness._replace(is_quiet=is_quiet)) for file in change.files]
-    return replace(change, files=files)
-
-
 def of_merge_into(store: Store, merge: Commit, parent: Committed) -> Change:
-    """All that a merge brings to one of its parents."""
-    signature = partial(store.signature_of, merge, store.sound_config(parent).owner_keys)
-    occasion = Occasion(_day_of(merge), is_disclosed=None, author=OWNER, signature=signature, history=None)
+    """Return everything that a merge brings to one of its parents, as one change."""
+    owner_keys = store.sound_config(parent).owner_keys
+    signature = partial(store.signature_of, merge, owner_keys)
+    occasion = Occasion(_commit_day(merge), is_disclosed=None, author=OWNER, signature=signature, history=None)
     return change_between(store, [parent], readable(store, store.at(merge.id)), occasion)
 
 
-def since(store: Store, commit: Commit, now: Snapshot) -> Change:
-    """A commit and all that followed it as one change, with no benefit of any doubt. `now` must be readable."""
-    occasion = Occasion(_day_of(commit), is_disclosed=False, author=ANY_AGENT, signature=_unsigned, history=None)
-    return change_between(store, [store.at(parent) for parent in commit.parents], now, occasion)
+def of_commit_and_later(store: Store, commit: Commit, current: Snapshot) -> Change:
+    """Return a commit and everything after it, up to `current`, as one change.
+
+    The change is treated as strictly as possible: as an agent's, unsigned and undisclosed. Every file in `current`
+    must be readable.
+    """
+    occasion = Occasion(_commit_day(commit), is_disclosed=False, author=ANY_AGENT, signature=_unsigned, history=None)
+    return change_between(store, _parent_snapshots(store, commit), current, occasion)
 
 
-def of_forced_push(store: Store, old: Committed) -> Change:
-    """A push that rewrites a branch, under the config and with the files of `old`."""
-    return replace(from_nothing(store, readable(store, old)), config=store.sound_config(old), is_rewrite=True)
+def of_forced_push(store: Store, old_tip: Committed) -> Change:
+    """Return a change that represents a push which rewrites a branch. It has the config and files of `old_tip`."""
+    change = from_nothing(store, readable(store, old_tip))
+    return replace(change, config=store.sound_config(old_tip), is_rewrite=True)
 
 
-def from_nothing(store: Store, after: Snapshot, also: Sequence[str] = ()) -> Change:
-    """Every entry as if it were new."""
+def from_nothing(store: Store, after: Snapshot, extra_paths: Sequence[str] = ()) -> Change:
+    """Return a change that has no parents, so that the rules treat every entry in `after` as new."""
     occasion = Occasion(store.today, is_disclosed=False, author=OWNER, signature=None, history=None)
-    return change_between(store, [], after, occasion, also)
+    return change_between(store, [], after, occasion, extra_paths)
 
 
-def pending(store: Store, after: Snapshot, message: str | None, may_wait: bool, also: Sequence[str]) -> Change:
-    """What committing `after` now would be. Unless it `may_wait`, its history can be partial."""
+def of_pending_commit(
+    store: Store, after: Snapshot, message: str | None, may_wait: bool, extra_paths: Sequence[str]
+) -> Change:
+    """Return the change that committing `after` now would make.
+
+    `message` is None if it is not written yet. If `may_wait` is false, the history may cover only recent commits.
+    """
     parents = store.next_parents
     occasion = Occasion(
         today=store.today,
-        is_disclosed=None if message is None else _discloses(message),
+        is_disclosed=None if message is None else _has_charter_trailer(message),
         author=store.author if store.author.is_agent else author_of(message or ""),
         signature=None,
         history=PendingHistory(store, parents, after, may_wait),
         drops_doubles=bool(trailers(message or "", DOUBLES_TRAILER)),
     )
-    return change_between(store, parents, after, occasion, also)
+    return change_between(store, parents, after, occasion, extra_paths)
 
 
 def pending_by_agent(store: Store, after: Snapshot) -> Change:
-    """What committing `after` for an agent would be. It discloses nothing and signs nothing."""
+    """Return the change that committing `after` on an agent's behalf would make. It is unsigned and undisclosed."""
     signature = _unsigned if store.head.read(store.root.config) else None
     after = readable(store, after)
     history = PendingHistory(store, store.next_parents, after, may_wait=False)
@@ -110,32 +124,36 @@ def of_draft(
     after: Document | None,
     is_disclosed: bool | None = False,
 ) -> Change:
-    """An edit of one file, apart from whatever else is uncommitted."""
-    past = PendingHistory(store, [store.head], store.current)
-    strictness, befores = strictness_of(path, store.layout, store.current, store.policy), (before,) if before else ()
+    """Return the change that one edit makes to one file, ignoring any other uncommitted work."""
+    history = PendingHistory(store, [store.head], store.current)
     file = FileChange(
-        path,
-        role,
-        after,
-        befores,
+        path=path,
+        role=role,
+        after=after,
+        parents=(before,) if before else (),
         base=None,
         became_link=False,
-        history=past,
-        strictness=strictness,
+        history=history,
+        strictness=get_strictness(path, store.layout, store.current, store.policy),
         origins=[(store.head.commit or "HEAD", path)],
     )
+
+    def read_memory_files() -> dict[str, Document]:
+        return {
+            memory_path: file.now if memory_path == path else store.read(memory_path, MEMORY)
+            for memory_path in store.layout.paths(MEMORY)
+        }
+
     return Change(
         today=store.today,
         is_disclosed=is_disclosed,
         author=store.author,
         signature=None,
-        history=past,
+        history=history,
         config=store.policy,
         files=[file],
-        memory=lambda: {
-            each: file.now if each == path else store.read(each, MEMORY) for each in store.layout.paths(MEMORY)
-        },
-        elsewhere=lambda _: [],
+        memory=read_memory_files,
+        elsewhere=lambda _skipped_path: [],
         cited=CitedIn(store, store.current),
         is_rewrite=False,
         undone=lambda: undone_lines(store.current),
@@ -143,25 +161,44 @@ def of_draft(
     )
 
 
-def in_house_style(change: Change) -> Change:
-    """For someone who asks what all the rules would say, in whatever layout."""
-    return _with_quiet(change, False)
+def with_style_rules(change: Change) -> Change:
+    """Return the change with the style rules applied to every file, even to the files of another tool."""
+    return _set_style_rules(change, enabled=True)
 
 
 def history_before(store: Store, commit: Commit, may_wait: bool = True) -> PendingHistory:
-    return PendingHistory(store, [store.at(parent) for parent in commit.parents], store.at(commit.id), may_wait)
+    """Return the history that the rules consult when they check this commit."""
+    return PendingHistory(store, _parent_snapshots(store, commit), store.at(commit.id), may_wait)
 
 
-def _discloses(message: str) -> bool:
-    """`git merge --squash` quotes each commit's message with an indent, and those trailers count too."""
-    return bool(trailers(_QUOTED_MESSAGE.sub("", message), CHARTER_TRAILER))
+def _set_style_rules(change: Change, *, enabled: bool) -> Change:
+    files = [replace(file, strictness=file.strictness._replace(is_quiet=not enabled)) for file in change.files]
+    return replace(change, files=files)
+
+
+def _parent_snapshots(store: Store, commit: Commit) -> list[Committed]:
+    return [store.at(parent) for parent in commit.parents]
+
+
+def _find_owner_keys(store: Store, parents: Sequence[Committed]) -> Sequence[str]:
+    """Return the owner's signing keys, from the first parent that has a config."""
+    for parent in parents:
+        if parent.entry(store.root.config)[0]:
+            return store.sound_config(parent).owner_keys
+    return ()
+
+
+def _has_charter_trailer(message: str) -> bool:
+    """Return whether a message has a Charter-Change trailer. One that a squash merge quotes counts too."""
+    return bool(trailers(_SQUASH_INDENT.sub("", message), CHARTER_TRAILER))
 
 
 def _unsigned() -> Signature:
     return Signature(False)
 
 
-def _day_of(commit: Commit) -> date:
-    """The later of its two dates, since an amend keeps the author's."""
-    written = datetime.fromisoformat(commit.date)
-    return max(written, datetime.fromtimestamp(commit.committed, written.tzinfo)).date()
+def _commit_day(commit: Commit) -> date:
+    """Return the later of the author date and the committer date, because an amend keeps the old author date."""
+    authored = datetime.fromisoformat(commit.date)
+    committed = datetime.fromtimestamp(commit.committed, authored.tzinfo)
+    return max(authored, committed).date()

@@ -1,7 +1,10 @@
-"""What the rules ask of a commit's history: was this text here before, and what was killed or retracted?
+"""Answer the rules' questions about a commit's ancestors: was a text there before, and what was killed or retracted?
 
-Only the commit's own ancestors answer, so no later commit and no other branch changes its verdict. The lineage cannot
-promise that, as it is traced from one tip and by that tip's layout. Here each row is a fact about one commit alone.
+A post-mortem is an entry that records a killed idea or retracts an earlier statement.
+
+Only the commit's own ancestors are consulted, so that a later commit or another branch can never change its verdict.
+The lineage that `blame` uses cannot promise that, because it is traced from one tip, using that tip's layout. In the
+tables here, each row is a fact about a single commit.
 """
 
 from __future__ import annotations
@@ -19,7 +22,7 @@ from gitmemory.core.git.ancestry import Ancestry
 from gitmemory.core.git.commits import blob_edits, commits_named, former_name
 from gitmemory.core.git.repository import lines
 from gitmemory.core.git.snapshots import Committed, Snapshot, Staged
-from gitmemory.core.history.differences import Difference, Pair
+from gitmemory.core.history.differences import Difference, Pair, Placed
 from gitmemory.core.markdown.declarations import without_heir, wording
 from gitmemory.core.markdown.entry import Entry
 from gitmemory.core.markdown.marks import marks_of
@@ -28,44 +31,54 @@ from gitmemory.core.store.layout import Layout
 from gitmemory.core.store.store import Store, config_in
 from gitmemory.core.text.words import plain
 
+# indexed_tips: for each file, the commits up to which its history has been read.
+# added_texts:  which commit added which text to which file.
+# events:       the `_FileEvent` of each commit that has one, as JSON.
 SCHEMA = """
-CREATE TABLE IF NOT EXISTS reached (file TEXT PRIMARY KEY, tips TEXT);
-CREATE TABLE IF NOT EXISTS written (words INTEGER, hash TEXT, PRIMARY KEY (words, hash)) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS indexed_tips (file TEXT PRIMARY KEY, tips TEXT);
+CREATE TABLE IF NOT EXISTS added_texts (text_key INTEGER, hash TEXT, PRIMARY KEY (text_key, hash)) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS events (file TEXT, hash TEXT, event TEXT, PRIMARY KEY (file, hash));
 """
-_TIPS_KEPT = 8  # for each file; what only a forgotten one reached is read again
+
+_MAX_TIPS_PER_FILE = 8  # commits that only a dropped tip reaches are read again when needed
+_GLOB_CHARACTER = re.compile(r"[*?\[\\]")  # any of * ? [ \
 
 
 class _File(NamedTuple):
     path: str
-    role: str  # by name
+    role_name: str
 
     @property
     def key(self) -> str:
+        """The string that identifies this file in the database."""
         return json.dumps(self)
 
-    def key_of(self, text: str) -> int:
-        return digest(f"{self.path}\0{self.role}\0{plain(text)}")
+    def text_key(self, text: str) -> int:
+        """Return the number that identifies a text of this file in the database."""
+        return digest(f"{self.path}\0{self.role_name}\0{plain(text)}")
 
 
-class _Event(NamedTuple):
-    """What a commit did to a file, beside writing entries."""
+class _FileEvent(NamedTuple):
+    """What a commit did to a file, apart from adding ordinary entries."""
 
-    renamed: str | None  # from this path
-    buried: list[str]  # the post-mortems that it wrote
-    reworded: list[str]  # and those that they continue
-    forgotten: list[str]  # wordings
+    renamed_from: str | None
+    added_post_mortems: list[str]
+    replaced_post_mortems: list[str]  # the older texts that the added ones reword
+    forgotten_wordings: list[str]  # of the entries that it declares removed with no replacement
+
+
+_EventsByFile = dict[_File, dict[str, _FileEvent]]  # the inner key is a commit id
 
 
 class TooFarBehind(Exception):
     """The cache lacks more versions of a file than the caller has time to read."""
 
 
-class Archive:
-    """The past of the files that are asked about, as far as `tips`. It reads each version once, and keeps a summary.
+class HistoryIndex:
+    """A cached summary of the history of files, up to the commits in `tips`. Each version is read only once.
 
-    It raises TooFarBehind rather than read over `most_new` versions. With `only_recent`, it reads just that many, so
-    its database must be one that is thrown away.
+    With `max_new_versions`, it raises TooFarBehind if the cache lacks more versions than that. With `only_recent`, it
+    reads just that many of the newest versions. The summary is then incomplete, so the database must be temporary.
     """
 
     def __init__(
@@ -73,114 +86,147 @@ class Archive:
         store: Store,
         database: sqlite3.Connection,
         tips: Sequence[str],
-        most_new: int | None = None,
+        max_new_versions: int | None = None,
         only_recent: int | None = None,
     ) -> None:
         self.store = store
+        self.ancestry = Ancestry(store.repository, tips)
         self._database = database
         self._tips = tips
-        self._most_new = most_new
+        self._max_new_versions = max_new_versions
         self._only_recent = only_recent
-        self.ancestry = Ancestry(store.repository, tips)
-        self._events: dict[_File, dict[str, _Event]] = {}
+        self._events: _EventsByFile = {}
 
-    def events(self, files: Collection[_File]) -> dict[_File, dict[str, _Event]]:
-        """The events of these files, by file and commit."""
-        waiting = defaultdict(list)
-        for file in (each for each in files if each not in self._events):
-            row = self._database.execute("SELECT tips FROM reached WHERE file = ?", [file.key]).fetchone()
-            waiting[row[0] if row else ""].append(file)
-        for reached, group in waiting.items():
-            self._catch_up(group, reached.split())
+    def load_events(self, files: Collection[_File]) -> _EventsByFile:
+        """Bring the index up to date for these files, and return their events."""
+        # Files that are indexed up to the same commits can be updated together.
+        files_by_indexed_tips = defaultdict(list)
+        for file in files:
+            if file not in self._events:
+                files_by_indexed_tips[self._read_indexed_tips(file)].append(file)
+
+        for indexed_tips, group in files_by_indexed_tips.items():
+            self._index_new_commits(group, indexed_tips)
             for file in group:
                 rows = self._database.execute("SELECT hash, event FROM events WHERE file = ?", [file.key])
-                self._events[file] = {commit: _Event(*json.loads(event)) for commit, event in rows}
+                self._events[file] = {commit: _FileEvent(*json.loads(event)) for commit, event in rows}
+
         return {file: self._events[file] for file in files}
 
-    def writers(self, file: _File, text: str) -> list[str]:
-        """The commits that put this text into a file whose `events` were asked for."""
-        rows = self._database.execute("SELECT hash FROM written WHERE words = ?", [file.key_of(text)])
+    def find_commits_adding(self, file: _File, text: str) -> list[str]:
+        """Return the commits that added a text to a file. Call `load_events` for the file first."""
+        rows = self._database.execute("SELECT hash FROM added_texts WHERE text_key = ?", [file.text_key(text)])
         return [commit for (commit,) in rows]
 
-    def _catch_up(self, files: Sequence[_File], reached: Sequence[str]) -> None:
-        fresh = self._unread_commits(files, reached)
-        if not fresh:
+    def _read_indexed_tips(self, file: _File) -> tuple[str, ...]:
+        row = self._database.execute("SELECT tips FROM indexed_tips WHERE file = ?", [file.key]).fetchone()
+        return tuple(row[0].split()) if row else ()
+
+    def _index_new_commits(self, files: Sequence[_File], indexed_tips: Sequence[str]) -> None:
+        new_commits = self._list_new_commits(files, indexed_tips)
+        if not new_commits:
             return
-        written, events = [], []
-        for file, commit, pair, difference in self._differences(files, fresh[::-1]):
-            written += [(file.key_of(placed.key[0]), commit) for placed in difference.come]
-            if any(event := self._event(file, commit, pair, difference)):
-                events.append((file.key, commit, json.dumps(event)))
-        tips = " ".join([self._tips[0], *reached][:_TIPS_KEPT])
+
+        text_rows = []
+        event_rows = []
+        for file, commit, blobs, difference in self._diff_commits(files, new_commits[::-1]):
+            text_rows += [(file.text_key(added.key[0]), commit) for added in difference.come]
+            event = self._build_event(file, commit, blobs, difference)
+            if any(event):
+                event_rows.append((file.key, commit, json.dumps(event)))
+
+        new_tips = [self._tips[0], *indexed_tips][:_MAX_TIPS_PER_FILE]
+        tip_rows = [(file.key, " ".join(new_tips)) for file in files]
         with self._database as database:
-            database.executemany("INSERT OR IGNORE INTO written VALUES (?, ?)", written)
-            database.executemany("REPLACE INTO events VALUES (?, ?, ?)", events)
-            database.executemany("REPLACE INTO reached VALUES (?, ?)", [(file.key, tips) for file in files])
+            database.executemany("INSERT OR IGNORE INTO added_texts VALUES (?, ?)", text_rows)
+            database.executemany("REPLACE INTO events VALUES (?, ?, ?)", event_rows)
+            database.executemany("REPLACE INTO indexed_tips VALUES (?, ?)", tip_rows)
 
-    def _unread_commits(self, files: Sequence[_File], reached: Sequence[str]) -> list[str]:
-        """Return the commits to read, newest first."""
-        selection = lines([*self._tips, *(f"^{commit}" for commit in reached)])
+    def _list_new_commits(self, files: Sequence[_File], indexed_tips: Sequence[str]) -> list[str]:
+        """Return the commits that still have to be indexed, newest first."""
+        exclusions = [f"^{commit}" for commit in indexed_tips]
+        revisions = lines([*self._tips, *exclusions])
+        paths = [file.path for file in files]
 
-        def listed(*options: str) -> list[str]:
+        def rev_list(*options: str) -> list[str]:
             command = ("rev-list", "--ignore-missing", "--stdin", *options)
-            return self.store.repository.git(*command, stdin=selection).split()
+            return self.store.repository.git(*command, stdin=revisions).split()
 
-        def last_changes(count: int) -> list[str]:
-            return listed("--full-history", f"--max-count={count}", "--", *(file.path for file in files))
+        def list_commits_changing_files(max_count: int) -> list[str]:
+            return rev_list("--full-history", f"--max-count={max_count}", "--", *paths)
 
         if self._only_recent:
-            return last_changes(self._only_recent)
-        unread = listed()
-        most = self._most_new
-        if most and len(unread) > most and len(last_changes(most + 1)) > most:
-            raise TooFarBehind
-        return unread
+            return list_commits_changing_files(self._only_recent)
 
-    def _differences(self, files: Sequence[_File], ids: Sequence[str]) -> Iterator[tuple[_File, str, Pair, Difference]]:
+        new_commits = rev_list()
+        limit = self._max_new_versions
+        if limit and len(new_commits) > limit and len(list_commits_changing_files(limit + 1)) > limit:
+            raise TooFarBehind
+        return new_commits
+
+    def _diff_commits(
+        self, files: Sequence[_File], commit_ids: Sequence[str]
+    ) -> Iterator[tuple[_File, str, Pair, Difference]]:
+        """Yield (file, commit, old and new blob, added and removed entries) for each edit of one of the files."""
         from gitmemory.core.history.worker import Worker
 
-        edits = blob_edits(self.store.repository, ids, [re.sub(r"[*?\[\\]", r"\\\g<0>", file.path) for file in files])
-        steps = [
-            (file, commit, Pair(blobs[0], blobs[-1], file.role, file.path))
-            for file in files
-            for commit, paths in edits.items()
-            if (blobs := paths.get(file.path)) and blobs[-1]
-        ]
+        literal_globs = [_GLOB_CHARACTER.sub(r"\\\g<0>", file.path) for file in files]
+        edits_by_commit = blob_edits(self.store.repository, commit_ids, literal_globs)
+
+        edits = []
+        for file in files:
+            for commit, blobs_by_path in edits_by_commit.items():
+                blob_ids = blobs_by_path.get(file.path)  # the blob in each parent, and then the commit's own
+                if blob_ids and blob_ids[-1]:
+                    edits.append((file, commit, Pair(blob_ids[0], blob_ids[-1], file.role_name, file.path)))
+
         with Worker(self.store.objects) as worker:
-            differ = worker.differ_for([pair for _, _, pair in steps])
-            for file, commit, pair in steps:
-                yield file, commit, pair, differ(pair)
+            diff = worker.differ_for([blobs for _, _, blobs in edits])
+            for file, commit, blobs in edits:
+                yield file, commit, blobs, diff(blobs)
 
-    def _event(self, file: _File, commit: str, pair: Pair, difference: Difference) -> _Event:
+    def _build_event(self, file: _File, commit: str, blobs: Pair, difference: Difference) -> _FileEvent:
+        renamed_from = None if blobs.old else self._find_rename_source(file.path, commit)
+        added = _select_post_mortems(difference.come)
+        links = match_entries(_select_post_mortems(difference.gone), added) if added else []
+        return _FileEvent(
+            renamed_from=renamed_from,
+            added_post_mortems=[entry.text for entry in added],
+            replaced_post_mortems=[old_entry.text for old_entry, _, _ in links],
+            forgotten_wordings=list(without_heir(difference.fates)),
+        )
+
+    def _find_rename_source(self, path: str, commit_id: str) -> str | None:
+        """Return the path that a commit renamed to `path`, or None if it created the file."""
         repository = self.store.repository
-        creations = [] if pair.old else [each for each in commits_named(repository, [commit]) if each.parents]
-        renamed = former_name(repository, creations[0].parents[0], commit, file.path) if creations else None
-        buried = _post_mortems(placed.key[:2] for placed in difference.come)
-        links = match_entries(_post_mortems(placed.key[:2] for placed in difference.gone), buried) if buried else []
-        texts = [entry.text for entry in buried], [old.text for old, _, _ in links]
-        return _Event(renamed, *texts, [*without_heir(difference.fates)])
+        for commit in commits_named(repository, [commit_id]):
+            if commit.parents:
+                return former_name(repository, commit.parents[0], commit_id, path)
+        return None
 
 
-class Earlier:
-    """The history that these parents give to `after`, which is a commit or one in the making."""
+class AncestorHistory:
+    """The history of `after`, which is a commit or a commit in the making, limited to the ancestors of `parents`."""
 
     is_partial = False
 
-    def __init__(self, archive: Archive, parents: Sequence[str], after: Snapshot) -> None:
-        self._archive = archive
+    def __init__(self, index: HistoryIndex, parents: Sequence[str], after: Snapshot) -> None:
+        self._index = index
         self._parents = parents
         self._after = after
 
     def first_written(self, path: str, texts: Collection[str]) -> dict[str, int]:
-        """For each of these texts that the file once had, return a number that says how early."""
-        archive = self._archive
-        names = self._with_former_names([_File(path, self._layout.reader_of(path).name)])
-        found = {}
+        """Map each text that the file once had to the depth of the first commit that added it. Lower is earlier."""
+        role_name = self._layout.reader_of(path).name
+        files = self._load_events_following_renames([_File(path, role_name)])
+
+        first_depths = {}
         for text in texts:
-            writers = (commit for file in names for commit in archive.writers(file, text) if self._contains(commit))
-            if depths := [archive.ancestry.depth(commit) for commit in writers]:
-                found[text] = min(depths)
-        return found
+            commits = [commit for file in files for commit in self._index.find_commits_adding(file, text)]
+            depths = [self._index.ancestry.depth(commit) for commit in commits if self._is_ancestor(commit)]
+            if depths:
+                first_depths[text] = min(depths)
+        return first_depths
 
     def killed_ideas(self) -> list[str]:
         return [text for text in self.post_mortems if not marks_of(text).is_retraction]
@@ -190,56 +236,73 @@ class Earlier:
 
     @cached_property
     def post_mortems(self) -> list[str]:
-        """The last wording of each killed idea and retraction, whether or not it is still in its file."""
-        homes = [_File(home.path, home.role.name) for home in self._layout.homes if home.role.is_pruned]
-        events = [
-            (self._archive.ancestry.depth(commit), commit, file, event)
-            for file, by_commit in self._with_former_names(homes).items()
-            for commit, event in by_commit.items()
-            if (event.buried or event.forgotten) and self._contains(commit)
-        ]
-        found: dict[str, None] = {}
-        for *_, event in sorted(events):
-            for text in [*event.reworded, *(text for text in found if wording(text) in event.forgotten)]:
-                found.pop(text, None)
-            found.update(dict.fromkeys(event.buried))
-        return list(found)
+        """The latest text of each killed idea and retraction, whether or not it is still in its file."""
+        texts: dict[str, None] = {}  # used as an ordered set
+        for event in self._list_post_mortem_events():
+            forgotten = [text for text in texts if wording(text) in event.forgotten_wordings]
+            for text in [*event.replaced_post_mortems, *forgotten]:
+                texts.pop(text, None)
+            texts.update(dict.fromkeys(event.added_post_mortems))
+        return list(texts)
+
+    def _list_post_mortem_events(self) -> list[_FileEvent]:
+        """Return the events that add a post-mortem or forget an entry, oldest first."""
+        files = [_File(home.path, home.role.name) for home in self._layout.homes if home.role.is_pruned]
+
+        events_by_position = {}
+        for file, events in self._load_events_following_renames(files).items():
+            for commit, event in events.items():
+                if (event.added_post_mortems or event.forgotten_wordings) and self._is_ancestor(commit):
+                    depth = self._index.ancestry.depth(commit)
+                    events_by_position[depth, commit, file] = event
+        return [events_by_position[position] for position in sorted(events_by_position)]
 
     @cached_property
     def _layout(self) -> Layout:
         after = self._after
         if isinstance(after, Committed) and not isinstance(after, Staged):
-            return Layout.of(after, self._archive.store.sound_config(after))
+            return Layout.of(after, self._index.store.sound_config(after))
         return Layout.of(after, config_in(after))
 
-    def _with_former_names(self, files: Collection[_File]) -> dict[_File, dict[str, _Event]]:
-        """Return the events of these files, and of those that they were renamed from."""
-        waiting = {*files, *(file._replace(path=old) for file in files if (old := self._renamed_now(file.path)))}
-        found: dict[_File, dict[str, _Event]] = {}
-        while waiting:
-            found |= self._archive.events(sorted(waiting))
-            former = {
-                file._replace(path=event.renamed)
-                for file in waiting
-                for commit, event in found[file].items()
-                if event.renamed and self._contains(commit)
-            }
-            waiting = former - found.keys()
-        return found
+    def _load_events_following_renames(self, files: Collection[_File]) -> _EventsByFile:
+        """Return the events of these files, and of the files that they were renamed from."""
+        to_load = set(files)
+        for file in files:
+            if old_path := self._find_rename_in_this_change(file.path):
+                to_load.add(file._replace(path=old_path))
 
-    def _renamed_now(self, path: str) -> str | None:
-        """Return the path that this very change renames to `path`, if it does."""
-        store = self._archive.store
+        events_by_file: _EventsByFile = {}
+        while to_load:
+            events_by_file |= self._index.load_events(sorted(to_load))
+            older_files = set()
+            for file in to_load:
+                for commit, event in events_by_file[file].items():
+                    if event.renamed_from and self._is_ancestor(commit):
+                        older_files.add(file._replace(path=event.renamed_from))
+            to_load = older_files - events_by_file.keys()
+        return events_by_file
+
+    def _find_rename_in_this_change(self, path: str) -> str | None:
+        """Return the path that the change being checked renames to `path`, or None."""
+        store = self._index.store
         after = self._after
         if not self._parents or not after.is_file(path) or store.at(self._parents[0]).is_file(path):
             return None
+
         is_committed = isinstance(after, Committed) and not isinstance(after, Staged)
-        return former_name(store.repository, self._parents[0], after.commit if is_committed else None, path)
+        commit = after.commit if is_committed else None
+        return former_name(store.repository, self._parents[0], commit, path)
 
-    def _contains(self, commit: str) -> bool:
-        return any(self._archive.ancestry.reaches(parent, commit) for parent in self._parents)
+    def _is_ancestor(self, commit: str) -> bool:
+        return any(self._index.ancestry.reaches(parent, commit) for parent in self._parents)
 
 
-def _post_mortems(placed: Iterable[tuple[str, tuple[str, ...]]]) -> list[Entry]:
-    entries = (Entry(0, 0, text, "item", section) for text, section in placed)
-    return [entry for entry in entries if entry.marks.is_killed]
+def _select_post_mortems(changed_entries: Iterable[Placed]) -> list[Entry]:
+    """Return the post-mortems among a commit's added or removed entries. They have no line numbers."""
+    post_mortems = []
+    for changed_entry in changed_entries:
+        text, section = changed_entry.key[:2]
+        entry = Entry(0, 0, text, "item", section)
+        if entry.marks.is_killed:
+            post_mortems.append(entry)
+    return post_mortems

@@ -1,4 +1,7 @@
-"""Editing a file safely: read all of it, check that only the intended parts changed, and write it back."""
+"""Edit a memory file safely: read all of it, check that only the intended entries changed, and write it back.
+
+An entry is one list item, table row or paragraph.
+"""
 
 from __future__ import annotations
 
@@ -17,69 +20,116 @@ from gitmemory.core.markdown.splice import NUMBER, emptied_labels, label_lines
 from gitmemory.core.store.store import Store
 from gitmemory.core.text import dates
 
+_BLANK_CHARACTERS = " \t§"  # some tools put a line with only "§" between entries
+
 
 class Edit(NamedTuple):
-    """A file as a writer would leave it, and what the writer meant."""
+    """The new version of a file, with a statement of what the edit is meant to change."""
 
     document: Document
-    changes: Collection[Entry] = ()  # the old entries that may differ
-    adds: int | None = 1  # how many more entries there are to be; None for any number, or fewer
-    moves: bool = False  # whether the other entries may change places
+    changes: Collection[Entry] = ()  # the old entries that the edit may change or remove
+    adds: int | None = 1  # how much the number of entries must grow; None allows any number, even fewer entries
+    moves: bool = False  # whether the other entries may be reordered
 
 
 def to_edit(store: Store, path: str, role: Role) -> Document:
-    """A file that can be read only in part must not be written back."""
-    return store.parse(role, decode(store.work_tree.read(path) or b"", path))
+    """Read a file from the work tree in order to edit it.
+
+    Raise FileError unless all of it can be decoded, because writing back a partly read file would lose text.
+    """
+    data = store.work_tree.read(path) or b""
+    return store.parse(role, decode(data, path))
 
 
 def put_text(store: Store, path: str, document: Document) -> None:
-    write_whole(store.work_tree.place(path), encode_like(store.work_tree.read(path), document.text))
+    """Write a document to the work tree, keeping the encoding details of the file that it replaces."""
+    destination = store.work_tree.place(path)
+    old_data = store.work_tree.read(path)
+    write_whole(destination, encode_like(old_data, document.text))
 
 
 def require_only(path: str, before: Document, edit: Edit) -> None:
-    """Every other entry keeps its bytes, but for a list's numbers, and its section. So does all that is no entry."""
-    after, meant = edit.document, {*edit.changes}
-    if _only_appends(before, after) and len(after.entries) - len(before.entries) == edit.adds:
+    """Raise FileError if the edit changes anything that it was not meant to change.
+
+    Every other entry must keep its section and its exact text, though a numbered list may be renumbered. The lines
+    outside the entries, such as headings, must be kept too.
+    """
+    added_count = len(edit.document.entries) - len(before.entries)
+    if _only_appends(before, edit.document) and added_count == edit.adds:
         return
-    others = [entry for entry in before.entries if entry not in meant]
-    forms = [_form(after, entry) for entry in after.entries]
-    left, in_order = Counter(forms), iter(forms)
-    for entry in others:
-        left[form := _form(before, entry)] -= 1
-        if left[form] < 0 or not (edit.moves or form in in_order):
-            _refuse(f"would also change the entry at {path}:{entry.line}")
-    kept = Counter(line for _, line in _between_entries(after))
-    may_go = {entry.line - 1 for entry in meant if entry.observed}
-    for label in emptied_labels(before, meant):
-        may_go.update(label_lines(before, label))
-    for number, line in _between_entries(before):
-        if number in may_go or is_declaration(line):
-            continue
-        kept[line] -= 1
-        if kept[line] < 0 and not (edit.adds is None and line.startswith("#") and dates.stamp(line)):  # an emptied day
-            _refuse(f"would also change {path}:{number}")
-    if edit.adds is not None and len(after.entries) != len(before.entries) + edit.adds:
-        _refuse(f"would not be read back from {path} as written; a comment or a fence there may be open")
+
+    _require_other_entries_kept(path, before, edit)
+    _require_other_lines_kept(path, before, edit)
+    if edit.adds is not None and added_count != edit.adds:
+        raise _refusal(f"would not be read back from {path} as written; a comment or a code fence may be unclosed")
 
 
 def _only_appends(before: Document, after: Document) -> bool:
-    """A quick test, which spares a long ledger a look at each of its rows."""
-    height, count = len(before.lines), len(before.entries)
-    is_kept = after.lines[:height] == before.lines and after.entries[:count] == before.entries
-    return is_kept and all(entry.line > height for entry in after.entries[count:])
+    """Return whether the edit only adds lines at the end. This quick test avoids checking each row of a long ledger."""
+    line_count = len(before.lines)
+    entry_count = len(before.entries)
+    if after.lines[:line_count] != before.lines or after.entries[:entry_count] != before.entries:
+        return False
+    return all(entry.line > line_count for entry in after.entries[entry_count:])
 
 
-def _form(document: Document, entry: Entry) -> Hashable:
-    first, *rest = document.source(entry)
-    if number := NUMBER.match(first):
-        first, rest = first[number.end() :], [line.lstrip(" ") for line in rest]
-    return entry.content, first, *rest
+def _require_other_entries_kept(path: str, before: Document, edit: Edit) -> None:
+    after = edit.document
+    changeable_entries = set(edit.changes)
+    new_fingerprints = [_fingerprint(after, entry) for entry in after.entries]
+    unmatched = Counter(new_fingerprints)
+    remaining_in_order = iter(new_fingerprints)
+
+    for entry in before.entries:
+        if entry in changeable_entries:
+            continue
+        fingerprint = _fingerprint(before, entry)
+        unmatched[fingerprint] -= 1
+        is_missing = unmatched[fingerprint] < 0
+        # `in` consumes the iterator up to the match, so each entry must come after the previous one.
+        is_out_of_order = not edit.moves and fingerprint not in remaining_in_order
+        if is_missing or is_out_of_order:
+            raise _refusal(f"would also change the entry at {path}:{entry.line}")
 
 
-def _between_entries(document: Document) -> list[tuple[int, str]]:
-    taken = {line for entry in document.entries for line in range(entry.line, entry.end_line + 1)}
-    return [(at, line) for at, line in enumerate(document.lines, 1) if at not in taken and line.strip(" \t§")]
+def _require_other_lines_kept(path: str, before: Document, edit: Edit) -> None:
+    changeable_entries = set(edit.changes)
+    unmatched = Counter(line for _, line in _lines_outside_entries(edit.document))
+
+    # An entry takes with it the "observed" comment above it, and any label whose list becomes empty.
+    removable_line_numbers = {entry.line - 1 for entry in changeable_entries if entry.observed}
+    for label in emptied_labels(before, changeable_entries):
+        removable_line_numbers.update(label_lines(before, label))
+
+    for line_number, line in _lines_outside_entries(before):
+        if line_number in removable_line_numbers or is_declaration(line):
+            continue
+        unmatched[line] -= 1
+        if unmatched[line] >= 0:
+            continue
+        is_heading_of_emptied_day = edit.adds is None and line.startswith("#") and dates.stamp(line)
+        if not is_heading_of_emptied_day:
+            raise _refusal(f"would also change {path}:{line_number}")
 
 
-def _refuse(why: str) -> None:
-    raise FileError(f"nothing was written, as this edit {why}. Make it by hand")
+def _fingerprint(document: Document, entry: Entry) -> Hashable:
+    """Return a value that is equal for two entries if they differ in nothing but their number in a list."""
+    first_line, *other_lines = document.source(entry)
+    if list_number := NUMBER.match(first_line):
+        first_line = first_line[list_number.end() :]
+        other_lines = [line.lstrip(" ") for line in other_lines]  # their indent depends on the number's width
+    return entry.content, first_line, *other_lines
+
+
+def _lines_outside_entries(document: Document) -> list[tuple[int, str]]:
+    """Return the number and the text of each line that is neither blank nor part of an entry."""
+    in_entries = {number for entry in document.entries for number in range(entry.line, entry.end_line + 1)}
+    return [
+        (number, line)
+        for number, line in enumerate(document.lines, 1)
+        if number not in in_entries and line.strip(_BLANK_CHARACTERS)
+    ]
+
+
+def _refusal(reason: str) -> FileError:
+    return FileError(f"nothing was written, as this edit {reason}. Make it by hand")

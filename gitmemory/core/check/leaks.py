@@ -1,4 +1,7 @@
-"""The secrets that a change brings into git, in any file. The hooks, `audit` and a run's gate all ask here."""
+"""Find the secrets that a change adds to git, in any file or in the commit message.
+
+The hooks, `audit` and the check before an unattended run pushes all use this module.
+"""
 
 from __future__ import annotations
 
@@ -22,138 +25,198 @@ from gitmemory.core.text.secrets.scan import FILTERED, Leak, Scan
 from gitmemory.core.text.secrets.tokens import may_span_lines
 from gitmemory.core.text.trailers import trailers
 
-LARGEST_FILE = 50_000_000  # bytes; GitHub warns of a larger one, and refuses one of twice the size
-MESSAGE = "(commit message)"  # stands in a finding's path
-_MOST_LISTED = 20  # secrets in one file
-_AROUND = 2  # lines; a label may stand above or below its secret
-_REVOKE = "revoke it, and take it out of the commits that are not pushed yet. If it is no secret, waive the commit."
+LARGEST_FILE = 50_000_000  # bytes; GitHub warns about a larger file, and rejects one of twice this size
+MESSAGE = "(commit message)"  # the path of a finding in a commit message
+
+_MAX_FINDINGS_PER_FILE = 20
+_CONTEXT_LINES = 2  # a word such as "password" may be on a line above or below the secret
+_HELP_FOR_COMMITTED_SECRET = (
+    "revoke it, and take it out of the commits that are not pushed yet. If it is not a secret, waive the commit."
+)
 
 
 class Leaks:
-    """Only what is new counts. A secret that a parent holds anywhere is an earlier commit's fault."""
+    """Finds new secrets. A secret that a parent has in any file is not new: it belongs to an earlier commit."""
 
     def __init__(self, store: Store, scan: Scan) -> None:
-        self._store, self._repository, self.scan = store, store.repository, scan
-        self._scanned: dict[tuple[str, bytes, bool, bool], list[Leak]] = {}
+        self.scan = scan
+        self._store = store
+        self._repository = store.repository
+        self._scan_results: dict[tuple[str, bytes, bool, bool], list[Leak]] = {}
 
     def in_file(self, path: str, data: bytes, parents: Sequence[Committed], is_prose: bool = False) -> Iterator[Leak]:
-        """`data` is as git stores it."""
-        if (uploaded := lfs_file(self._repository, data)) and uploaded.stat().st_size <= LARGEST_FILE:
-            data = uploaded.read_bytes()
-        is_filtered = False
-        if self._all_in(path, data, is_prose, is_filtered):
-            is_filtered = filters_of(self._repository, [path]).get(path, LFS) != LFS
-        if not (leaks := self._all_in(path, data, is_prose, is_filtered)):
+        """Yield each new secret in a file once. `data` is the content as git stores it, which may be an LFS pointer."""
+        lfs_content = lfs_file(self._repository, data)
+        if lfs_content and lfs_content.stat().st_size <= LARGEST_FILE:
+            data = lfs_content.read_bytes()
+
+        # Ask git about the file's filter only if there is something to report.
+        if not self._find_all(path, data, is_prose, is_filtered=False):
             return
-        olds = [parent.stored(path) or b"" for parent in parents]
-        known = {leak.value for old in olds for leak in self._all_in(path, old, is_prose, is_filtered)}
+        is_filtered = filters_of(self._repository, [path]).get(path, LFS) != LFS
+        leaks = self._find_all(path, data, is_prose, is_filtered)
+        if not leaks:
+            return
+
+        known_values: set[str] = set()
+        for parent in parents:
+            old_leaks = self._find_all(path, parent.stored(path) or b"", is_prose, is_filtered)
+            known_values.update(leak.value for leak in old_leaks)
+
         for leak in leaks:
-            if leak.value not in known and not any(self._holds(parent, leak.value) for parent in parents):
+            if leak.value not in known_values and not any(self._contains(parent, leak.value) for parent in parents):
                 yield leak
-            known.add(leak.value)
+            known_values.add(leak.value)
 
     def in_message(self, message: str) -> list[Leak]:
-        return self._all_in(MESSAGE, message.encode(errors="replace"), is_prose=True, is_filtered=False)
+        """Return the secrets in a commit message."""
+        return self._find_all(MESSAGE, message.encode(errors="replace"), is_prose=True, is_filtered=False)
 
     def in_commit(self, commit: Commit) -> list[Finding]:
+        """Return a finding for each new secret in a commit, and for each file that is too large to scan."""
         store = self._store
-        after, parents = store.at(commit.id), [store.at(parent) for parent in commit.parents]
-        found = _findings(MESSAGE, self.in_message(commit.message), _REVOKE)
+        after = store.at(commit.id)
+        parents = [store.at(parent) for parent in commit.parents]
+
+        findings = _to_findings(MESSAGE, self.in_message(commit.message), _HELP_FOR_COMMITTED_SECRET)
         for path in changed_files(after, parents):
-            if store.objects.size(after.entry(path)[1]) > LARGEST_FILE:
-                told = f"this file is over {LARGEST_FILE:,} bytes, so it was not scanned for secrets"
-                found.append(Finding(secret.name, "warning", path, 1, 1, told, "keep large files out of git."))
-            elif self.may_gain_one(path, data := after.stored(path) or b"", parents):
+            blob_id = after.entry(path)[1]
+            if store.objects.size(blob_id) > LARGEST_FILE:
+                message = f"this file is over {LARGEST_FILE:,} bytes, so it was not scanned for secrets"
+                findings.append(Finding(secret.name, "warning", path, 1, 1, message, "keep large files out of git."))
+                continue
+
+            data = after.stored(path) or b""
+            if self.may_have_new_secret(path, data, parents):
                 is_prose = store.layout_of(after).role_of(path) is not None
-                found += _findings(path, self.in_file(path, data, parents, is_prose), _REVOKE)
-        return [replace(finding, commit=commit.id) for finding in found]
+                leaks = self.in_file(path, data, parents, is_prose)
+                findings += _to_findings(path, leaks, _HELP_FOR_COMMITTED_SECRET)
+        return [replace(finding, commit=commit.id) for finding in findings]
 
-    def may_gain_one(self, path: str, data: bytes, parents: Sequence[Committed]) -> bool:
-        """A first look, at a file's new lines and their neighbours.
+    def may_have_new_secret(self, path: str, data: bytes, parents: Sequence[Committed]) -> bool:
+        """Return False if a quick look at the file's new lines and their neighbours rules out a new secret.
 
-        It is taken where speed counts: before a commit, and for Markdown, of which a history has many versions.
+        The shortcut is taken only where speed matters: before a commit, and for Markdown files, which have many
+        versions in a history.
         """
-        is_hurried = self.scan.skips_plain_text or path.endswith(".md")
-        if not (parents and is_hurried) or b"\0" in data or may_span_lines(text := text_of(data)):
+        wants_shortcut = self.scan.skips_plain_text or path.endswith(".md")
+        if not parents or not wants_shortcut or b"\0" in data:
             return True
-        lines, known = text.split("\n"), {*text_of(parents[0].stored(path) or b"").split("\n")}
-        new = [at for at, line in enumerate(lines) if line not in known]
-        near = sorted({at + offset for at in new for offset in range(-_AROUND, _AROUND + 1)} & {*range(len(lines))})
-        excerpt = "\n".join(lines[at] for at in near)
+        text = text_of(data)
+        if may_span_lines(text):
+            return True
+
+        old_text = text_of(parents[0].stored(path) or b"")
+        excerpt = _new_lines_with_context(old_text, text)
         return bool(lfs_file(self._repository, data)) or self.scan.may_find_in(excerpt)
 
-    def _all_in(self, path: str, data: bytes, is_prose: bool, is_filtered: bool) -> list[Leak]:
+    def _find_all(self, path: str, data: bytes, is_prose: bool, is_filtered: bool) -> list[Leak]:
+        """Return all the secrets in the data, new or not. The same data is scanned only once."""
         key = (path, hashlib.sha256(data).digest(), is_prose, is_filtered)
-        if key not in self._scanned:
-            self._scanned[key] = self.scan.leaks_in(path, data, is_prose, is_filtered) if data else []
-        return self._scanned[key]
+        if key not in self._scan_results:
+            self._scan_results[key] = self.scan.leaks_in(path, data, is_prose, is_filtered) if data else []
+        return self._scan_results[key]
 
-    def _holds(self, parent: Committed, value: str) -> bool:
-        """Whether the parent already has this secret. A private key is looked for by its longest line."""
-        line = max(value.splitlines(), key=len).encode(errors="replace")
-        search = ("grep", "--quiet", "--fixed-strings", "--no-textconv", "-f", "-")
-        return parent.commit is not None and not self._repository.attempt(*search, parent.commit, stdin=line).returncode
+    def _contains(self, parent: Committed, value: str) -> bool:
+        """Return whether any file in the parent has this secret. For a private key, search for its longest line."""
+        if parent.commit is None:
+            return False
+        longest_line = max(value.splitlines(), key=len).encode(errors="replace")
+        command = ("grep", "--quiet", "--fixed-strings", "--no-textconv", "-f", "-", parent.commit)
+        return self._repository.attempt(*command, stdin=longest_line).returncode == 0
 
 
-def in_pending(store: Store, after: Snapshot, parents: Sequence[Committed], message: str) -> list[Finding]:
-    """Return the secrets that committing `after` would bring in, in any file and in the message."""
-    scan = Leaks(store, FILTERED)
+def find_pending_leaks(store: Store, after: Snapshot, parents: Sequence[Committed], message: str) -> list[Finding]:
+    """Return a finding for each secret that committing `after` with this message would add."""
+    finder = Leaks(store, FILTERED)
     layout = store.layout_of(store.head)
-    found = _findings(MESSAGE, scan.in_message(message), "leave it out.")
+
+    findings = _to_findings(MESSAGE, finder.in_message(message), "leave it out.")
     for path in changed_files(after, parents):
         data = after.stored(path) or b""
-        if not scan.may_gain_one(path, data, parents):
+        if not finder.may_have_new_secret(path, data, parents):
             continue
-        leaks = scan.in_file(path, data, parents, is_prose=layout.role_of(path) is not None)
-        mend = (
+        leaks = finder.in_file(path, data, parents, is_prose=layout.role_of(path) is not None)
+        help_text = (
             f"take it out, or leave the file out with `git reset -- {shlex.quote(path)}`. "
-            f"If it is no secret, the owner can commit the file with `gitmemory publish {shlex.quote(path)}`."
+            f"If it is not a secret, the owner can commit the file with `gitmemory publish {shlex.quote(path)}`."
         )
-        found += _findings(path, leaks, mend)
-    return found
+        findings += _to_findings(path, leaks, help_text)
+    return findings
 
 
 def changed_files(after: Snapshot, parents: Sequence[Committed]) -> list[str]:
-    """The regular files that differ from every parent's."""
+    """Return the paths of the regular files that differ from their version in every parent."""
     changed = after.changed_from(parents[0] if parents else None)
-    for other in parents[1:]:
-        changed = sorted({*changed} & {*after.changed_from(other)})
+    for parent in parents[1:]:
+        changed = sorted(set(changed) & set(after.changed_from(parent)))
     return [path for path in changed if after.is_file(path)]
 
 
-def with_leaks(findings: Sequence[Finding], leaks: Sequence[Finding], config: Config) -> list[Finding]:
-    """The rules' findings, and the leaks that they did not find. No excerpt shows a line that has one."""
-    told = {(finding.path, finding.line) for finding in findings if finding.rule == secret.name}
-    fresh = [finding for finding in leaks if (finding.path, finding.line) not in told]
-    lines = {(finding.path, finding.line) for finding in fresh}
-    others = [
-        replace(finding, excerpt="") if (finding.path, finding.line) in lines else finding for finding in findings
-    ]
-    return others + [settled(finding, secret, config) for finding in fresh]
+def merge_leak_findings(findings: Sequence[Finding], leaks: Sequence[Finding], config: Config) -> list[Finding]:
+    """Return the rules' findings, followed by the leaks that the rules did not already report.
+
+    A finding on the same line as such a leak loses its excerpt, which would show the secret.
+    """
+    reported_lines = {(finding.path, finding.line) for finding in findings if finding.rule == secret.name}
+    new_leaks = [leak for leak in leaks if (leak.path, leak.line) not in reported_lines]
+    lines_to_hide = {(leak.path, leak.line) for leak in new_leaks}
+
+    merged = []
+    for finding in findings:
+        if (finding.path, finding.line) in lines_to_hide:
+            finding = replace(finding, excerpt="")
+        merged.append(finding)
+    return merged + [settled(leak, secret, config) for leak in new_leaks]
 
 
 def config_for_secrets(store: Store, commit: Commit) -> Config:
-    """Return the parent's config. The adopting commit brings its own, and an earlier one gets the defaults."""
+    """Return the config that decides how a commit's secrets are treated.
+
+    That is the parent's config, or the commit's own if it adds the first one. Earlier commits get the defaults.
+    """
     return store.judging_config(commit) or Config()
 
 
 def secret_level(store: Store, commit: Commit) -> str:
+    """Return the level of the `secret` rule for a commit: "error", "warning" or "off"."""
     return secret.level_in(config_for_secrets(store, commit))
 
 
 def published_by_owner(store: Store, commit: Commit) -> list[str]:
-    """The files that the owner has vouched for in this commit, with `gitmemory publish`."""
-    if not (paths := trailers(commit.message, PUBLISH_TRAILER)) or commit.made_by.is_agent:
+    """Return the files of a commit that the owner declared safe to publish, with `gitmemory publish`."""
+    declared_paths = trailers(commit.message, PUBLISH_TRAILER)
+    if not declared_paths or commit.made_by.is_agent:
         return []
-    keys = store.sound_config(store.at(commit.parents[0])).owner_keys if commit.parents else ()
-    if keys and not store.signature_of(commit, keys).is_owners:
+
+    first_parent = store.at(commit.parents[0] if commit.parents else None)
+    owner_keys = store.sound_config(first_parent).owner_keys if commit.parents else ()
+    if owner_keys and not store.signature_of(commit, owner_keys).is_owners:
         return []
-    changed = store.at(commit.id).changed_from(store.at(commit.parents[0] if commit.parents else None))
-    return [path for path in changed if " ".join(path.split()).encode(errors="replace").decode() in paths]
+
+    changed_paths = store.at(commit.id).changed_from(first_parent)
+    return [path for path in changed_paths if _as_trailer_value(path) in declared_paths]
 
 
-def _findings(path: str, leaks: Iterable[Leak], mend: str) -> list[Finding]:
+def _as_trailer_value(path: str) -> str:
+    """Return a path as a trailer spells it: with single spaces, and as valid UTF-8."""
+    return " ".join(path.split()).encode(errors="replace").decode()
+
+
+def _new_lines_with_context(old_text: str, new_text: str) -> str:
+    """Return the lines of `new_text` that `old_text` lacks, with a few lines around each."""
+    old_lines = set(old_text.split("\n"))
+    lines = new_text.split("\n")
+
+    indexes: set[int] = set()
+    for index, line in enumerate(lines):
+        if line not in old_lines:
+            indexes.update(range(index - _CONTEXT_LINES, index + _CONTEXT_LINES + 1))
+    return "\n".join(lines[index] for index in sorted(indexes) if 0 <= index < len(lines))
+
+
+def _to_findings(path: str, leaks: Iterable[Leak], help_text: str) -> list[Finding]:
     return [
-        Finding(secret.name, "error", path, leak.line, leak.column, f"this is {leak.kind}", mend)
-        for leak in islice(leaks, _MOST_LISTED)
+        Finding(secret.name, "error", path, leak.line, leak.column, f"this is {leak.kind}", help_text)
+        for leak in islice(leaks, _MAX_FINDINGS_PER_FILE)
     ]

@@ -1,9 +1,9 @@
-"""The history that the rules consult outside an audit. It is the audit's own, opened when a rule first asks."""
+"""The history that the rules consult outside an audit. It uses the audit's cache, opened only when a rule asks."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, TypeVar
 
 from gitmemory.core.git.snapshots import Committed, Snapshot
@@ -11,19 +11,21 @@ from gitmemory.core.markdown.marks import marks_of
 from gitmemory.core.store.store import Store
 
 if TYPE_CHECKING:
-    from gitmemory.core.check.answers import Answers
-    from gitmemory.core.check.earlier import Earlier
+    from gitmemory.core.check.answers import ResultCache
+    from gitmemory.core.check.earlier import AncestorHistory
 
 T = TypeVar("T")
 
-_MOST_TO_CATCH_UP = 150  # versions of the files that a caller who may not wait will add to the cache
-_RECENT = 40  # versions that it reads in place of the whole history, if the cache lacks more
+# A caller that may not wait adds at most this many versions of the files to the cache.
+_MAX_NEW_VERSIONS = 150
+# If the cache lacks more than that, it reads this many recent versions instead of the whole history.
+_RECENT_VERSIONS = 40
 
 
 class PendingHistory:
-    """What came before `after`, if it were committed on these parents.
+    """The history that the snapshot `after` would have if it were committed on top of `parents`.
 
-    Unless it `may_wait`, it reads only the recent history when the cache is far behind, and then `is_partial` is set.
+    If `may_wait` is false and the cache is far behind, only the recent commits are read, and `is_partial` is set.
     """
 
     def __init__(self, store: Store, parents: Sequence[Committed], after: Snapshot, may_wait: bool = True) -> None:
@@ -34,35 +36,41 @@ class PendingHistory:
         self.is_partial = False
 
     def first_written(self, path: str, texts: Collection[str]) -> dict[str, int]:
-        if not (texts and self._parents):
+        """Map each text that the file once had to the depth of the first commit that added it. Lower is earlier."""
+        if not texts or not self._parents:
             return {}
-        return self._ask(lambda earlier: earlier.first_written(path, texts))
+        return self._query(lambda history: history.first_written(path, texts))
 
     def killed_ideas(self) -> list[str]:
+        """Return the text of each entry that killed an idea, even if the entry was removed later."""
         return [text for text in self._post_mortems if not marks_of(text).is_retraction]
 
     def retractions(self) -> list[str]:
-        """Return none to a caller that may not wait: every new entry asks this, so every commit would be slower."""
+        """Return the text of each entry that retracted a statement, even if the entry was removed later."""
         if not self._may_wait:
-            return []
+            return []  # the rules ask this for every new entry, so answering would slow down every commit
         return [text for text in self._post_mortems if marks_of(text).is_retraction]
 
     @cached_property
     def _post_mortems(self) -> list[str]:
-        return self._ask(lambda earlier: earlier.post_mortems) if self._parents else []
+        """The killed ideas and the retractions together."""
+        if not self._parents:
+            return []
+        return self._query(lambda history: history.post_mortems)
 
-    def _ask(self, question: Callable[[Earlier], T]) -> T:
-        from gitmemory.core.check.answers import with_answers
-        from gitmemory.core.check.earlier import Archive, Earlier, TooFarBehind
+    def _query(self, query: Callable[[AncestorHistory], T]) -> T:
+        """Open the history, and return the result of calling `query` on it."""
+        from gitmemory.core.check.answers import with_result_cache
+        from gitmemory.core.check.earlier import AncestorHistory, HistoryIndex, TooFarBehind
 
-        def ask(answers: Answers, most_new: int | None = None, only_recent: int | None = None) -> T:
-            archive = Archive(self._store, answers.database, self._parents, most_new, only_recent)
-            return question(Earlier(archive, self._parents, self._after))
+        def run_query(cache: ResultCache, max_new_versions: int | None = None, only_recent: int | None = None) -> T:
+            index = HistoryIndex(self._store, cache.database, self._parents, max_new_versions, only_recent)
+            return query(AncestorHistory(index, self._parents, self._after))
 
         if self._may_wait:
-            return with_answers(self._store, ask)
+            return with_result_cache(self._store, run_query)
         try:
-            return with_answers(self._store, lambda answers: ask(answers, most_new=_MOST_TO_CATCH_UP))
+            return with_result_cache(self._store, partial(run_query, max_new_versions=_MAX_NEW_VERSIONS))
         except TooFarBehind:
             self.is_partial = True
-            return with_answers(self._store, lambda answers: ask(answers, only_recent=_RECENT), is_cached=False)
+            return with_result_cache(self._store, partial(run_query, only_recent=_RECENT_VERSIONS), is_cached=False)

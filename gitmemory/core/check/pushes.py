@@ -1,4 +1,8 @@
-"""Which commits a push adds, and whether it may drop any. The push hooks, the runner and the action all ask here."""
+"""Work out which commits a push adds, and whether it may drop any. The push hooks, the runner and CI all use this.
+
+A forced push may drop commits to the memory only as part of a purge. That is a deliberate rewrite of history, to delete
+text for good, which the owner declares in a commit with a trailer that names the old tip.
+"""
 
 from __future__ import annotations
 
@@ -21,146 +25,174 @@ from gitmemory.core.text.words import counted
 
 @dataclass(frozen=True)
 class Push:
-    """One ref of a remote moves from `old` to `new`."""
+    """An update of one of a remote's refs, from commit `old` to commit `new`."""
 
     ref: str
-    old: str  # "" for a new ref; this repository may lack the commit
+    old: str  # "" for a new ref; this repository may not have the commit
     new: str
-    default: Branch | None = None  # the remote's, if it is known
-    also_accepted: Sequence[str] = ()  # more tips whose commits are not judged
+    default: Branch | None = None  # the remote's default branch, if it is known
+    also_accepted: Sequence[str] = ()  # more tips whose commits need no check
 
     @property
     def is_to_branch(self) -> bool:
         return self.ref.startswith("refs/heads/")
 
     @property
-    def is_rescue(self) -> bool:
+    def is_to_rescue_branch(self) -> bool:
+        """Whether the ref is one of the branches on which a run saves work that it could not push normally."""
         return self.ref.startswith(f"refs/heads/{RESCUED_BRANCHES}/")
 
 
 def accepted_tips(repository: Repository, push: Push) -> list[str]:
-    """Return the tips whose commits the push does not answer for: its branch's, and the default branch's."""
+    """Return the tips whose commits need no check, such as the branch's old tip and the default branch's tip."""
     tips = list(push.also_accepted)
     if push.is_to_branch and push.old and repository.find(push.old):
         tips.append(push.old)
-    return tips + _other_default(push)
+    return tips + _default_branch_tips(push)
 
 
 def roots_of_push(repository: Repository, push: Push) -> list[Root]:
-    """Return the roots at either end, and any whose config the new commits changed, as by deleting it."""
-    roots = {*repository.roots_at(push.new), *repository.roots(push.new, "--not", *accepted_tips(repository, push))}
+    """Return the folders that hold a memory before or after the push, or whose config a pushed commit changes."""
+    roots = set(repository.roots_at(push.new))
+    roots.update(repository.roots(push.new, "--not", *accepted_tips(repository, push)))
     if push.old and repository.find(push.old):
         roots.update(repository.roots_at(push.old))
     return sorted(roots)
 
 
 def commits_since_adoption(store: Store, tip: str, accepted: Sequence[str]) -> list[Commit]:
-    """Return the commits of `tip` that no accepted tip has, oldest first, from the one that added the config."""
-    repository, left_out = store.repository, list(accepted)
-    for adoption in touching(repository, [tip], [store.root.config])[-1:]:
-        left_out += commits(repository, "-1", adoption)[0].parents
-    return commits(repository, "--topo-order", "--reverse", tip, "--not", *left_out, "--")
+    """Return the commits from the one that added the config up to `tip`, oldest first.
+
+    Commits that are reachable from a tip in `accepted` are left out.
+    """
+    repository = store.repository
+    excluded = list(accepted)
+    config_commits = touching(repository, [tip], [store.root.config])  # newest first
+    if config_commits:
+        first_config_commit = commits(repository, "-1", config_commits[-1])[0]
+        excluded += first_config_commit.parents
+    return commits(repository, "--topo-order", "--reverse", tip, "--not", *excluded, "--")
 
 
 def pushed_commits(store: Store, push: Push) -> list[Commit]:
-    """Return the commits that a push adds and that we judge, oldest first."""
+    """Return the commits of a push that have to be checked, oldest first."""
     return commits_since_adoption(store, push.new, accepted_tips(store.repository, push))
 
 
-def history_findings(store: Store, push: Push) -> list[Finding]:
-    """Return a finding if the push drops commits that must stay, and one if it brings back purged ones."""
-    return _dropped(store, push) + _brought_back(store, push)
+def check_history_rewrite(store: Store, push: Push) -> list[Finding]:
+    """Return a finding if the push drops commits that must be kept, and one if it brings back purged commits."""
+    return _check_dropped_commits(store, push) + _check_purged_commits_returning(store, push)
 
 
 def is_purge(store: Store, push: Push) -> bool:
-    """Return whether the push has the owner's purge of exactly the tip that it replaces."""
+    """Return whether the push contains a purge by the owner that names exactly the tip being replaced."""
     if not push.old:
         return False
-    old = store.repository.find(push.old)
-    selection = [push.new, f"^{old}"] if old else [push.new]
+
+    selection = [push.new]
+    if old_tip := store.repository.find(push.old):
+        selection.append(f"^{old_tip}")
     purges = purges_in(store.repository, *selection)
     return any(purge.old_tip == push.old and is_by_owner(store, purge) for purge in purges)
 
 
 def is_by_owner(store: Store, purge: Purge) -> bool:
-    """Return whether a purge has the signature that it needs.
-
-    The keys are those of the history that it replaced, where that can be read, since a rewrite can change the list.
-    """
-    keys = _owner_keys(store, purge.old_tip, purge.commit.id)
+    """Return whether a purge is signed by the owner, or needs no signature because no owner keys are set."""
+    keys = _owner_keys_before_rewrite(store, purge.old_tip, purge.commit.id)
     return not keys or signature_of(store.repository, purge.commit.id, keys).is_owners
 
 
 def is_before_purge(store: Store, commit: Commit) -> bool:
     """Return whether a purge by the owner came after the commit, and so may have changed its files."""
-    later = (purge for purge in store.purges if store.repository.is_ancestor(commit.id, purge.commit.id))
-    return any(is_by_owner(store, purge) for purge in later)
+    return any(
+        store.repository.is_ancestor(commit.id, purge.commit.id) and is_by_owner(store, purge) for purge in store.purges
+    )
 
 
-def _owner_keys(store: Store, old: str, new: str) -> Sequence[str]:
-    return store.sound_config(store.at(store.repository.find(old) or new)).owner_keys
+def _owner_keys_before_rewrite(store: Store, old_tip: str, new_tip: str) -> Sequence[str]:
+    """Return the owner's keys at the old tip, since a rewrite can change them. If that is missing, use the new tip."""
+    tip = store.repository.find(old_tip) or new_tip
+    return store.sound_config(store.at(tip)).owner_keys
 
 
-def _other_default(push: Push) -> list[str]:
-    """Return the default branch's tip, unless the push is to that branch."""
+def _default_branch_tips(push: Push) -> list[str]:
+    """Return a list with the default branch's tip. It is empty if that is unknown or the push is to that branch."""
     if push.default and push.default.tip and push.default.ref != push.ref:
         return [push.default.tip]
     return []
 
 
-def _dropped(store: Store, push: Push) -> list[Finding]:
+def _check_dropped_commits(store: Store, push: Push) -> list[Finding]:
     repository = store.repository
-    if not (push.is_to_branch and push.old) or repository.is_ancestor(push.old, push.new):
+    if not push.is_to_branch or not push.old or repository.is_ancestor(push.old, push.new):
         return []
-    old = repository.find(push.old)
-    if not _is_protected(store, push, old or push.new) or is_purge(store, push):
+
+    old_tip = repository.find(push.old)
+    known_tip = old_tip or push.new
+    if not _is_protected_branch(store, push, known_tip) or is_purge(store, push):
         return []
-    if old:
-        layout = store.layout_of(store.at(old))
-        paths = [store.root.config, *layout.paths(), *layout.notes(store.at(old))]
-        lost = touching(repository, [old, "--not", push.new, *_other_default(push)], paths)
+
+    if old_tip:
+        layout = store.layout_of(store.at(old_tip))
+        memory_paths = [store.root.config, *layout.paths(), *layout.notes(store.at(old_tip))]
+        lost = touching(repository, [old_tip, "--not", push.new, *_default_branch_tips(push)], memory_paths)
         if not lost:
             return []
-        problem = f"this push rewrites history: {counted(len(lost), 'commit')} to the memory would be lost"
+        message = f"this push rewrites history: {counted(len(lost), 'commit')} to the memory would be lost"
     else:
-        problem = f"this push replaces {push.old[:8]}, which this clone lacks, so commits to the memory may be lost"
-    return _finding(store, old or push.new, push.old, problem, _help_for_drop(store, push))
+        message = f"this push replaces {push.old[:8]}, which this clone lacks, so commits to the memory may be lost"
+    return _report_rewrite(store, known_tip, push.old, message, _help_for_dropped_commits(store, push))
 
 
-def _is_protected(store: Store, push: Push, tip: str) -> bool:
-    """Return whether the branch is the default one or a run's home, which has run records that the default lacks."""
-    if push.is_rescue:
+def _is_protected_branch(store: Store, push: Push, tip: str) -> bool:
+    """Return whether the pushed branch must not be rewritten.
+
+    That is true of the default branch, and of any branch that runs commit to. Such a branch is recognised by run
+    records that the default branch lacks.
+    """
+    if push.is_to_rescue_branch:
         return False
     if not push.default or push.default.ref == push.ref:
         return True
-    own_commits = ["--no-merges", "--diff-filter=A", tip, "--not", *_other_default(push)]
-    added = store.repository.paths_changed(own_commits, [f":(literal){store.root.runs}"])
-    return any(store.root.is_record(path) for path in added)
+
+    selection = ["--no-merges", "--diff-filter=A", tip, "--not", *_default_branch_tips(push)]
+    added_paths = store.repository.paths_changed(selection, [f":(literal){store.root.runs}"])
+    return any(store.root.is_record(path) for path in added_paths)
 
 
-def _help_for_drop(store: Store, push: Push) -> str:
-    usual = "pull the remote branch, and push without force."
+def _help_for_dropped_commits(store: Store, push: Push) -> str:
+    advice = "pull the remote branch, and push without force."
     if store.author.is_agent:
-        return usual
-    sign = " -S" if _owner_keys(store, push.old, push.new) else ""
-    command = f'git commit{sign} --allow-empty -m Purge -m "{PURGE_TRAILER}: {push.old} private data"'
+        return advice
+
+    sign_flag = " -S" if _owner_keys_before_rewrite(store, push.old, push.new) else ""
+    command = f'git commit{sign_flag} --allow-empty -m Purge -m "{PURGE_TRAILER}: {push.old} private data"'
     branch = push.ref.removeprefix("refs/heads/")
-    return f"{usual} To delete text for good, the owner runs `{command}` on {branch}, and forces the push again."
+    return f"{advice} To delete text for good, the owner runs `{command}` on {branch}, and forces the push again."
 
 
-def _brought_back(store: Store, push: Push) -> list[Finding]:
+def _check_purged_commits_returning(store: Store, push: Push) -> list[Finding]:
     repository = store.repository
     accepted = accepted_tips(repository, push)
-    for purge in purges_in(repository, *accepted) if accepted else []:
+    if not accepted:
+        return []
+
+    for purge in purges_in(repository, *accepted):
         added = commits(repository, push.new, "--not", *accepted, "--")
-        if added and is_by_owner(store, purge) and (purged := replaced_by(repository, purge, added)):
-            problem = f"this push brings back {counted(len(purged), 'commit')} that {purge.commit.id[:8]} purged"
-            fix = "start again from the remote's branch, and `git cherry-pick` only your own new commits."
-            return _finding(store, push.new, purged[0].id, problem, fix)
+        if not added or not is_by_owner(store, purge):
+            continue
+        if purged := replaced_by(repository, purge, added):
+            message = f"this push brings back {counted(len(purged), 'commit')} that {purge.commit.id[:8]} purged"
+            help_text = "start again from the remote's branch, and `git cherry-pick` only your own new commits."
+            return _report_rewrite(store, push.new, purged[0].id, message, help_text)
     return []
 
 
-def _finding(store: Store, judged_by: str, commit: str, problem: str, fix: str) -> list[Finding]:
-    """Return the rule's finding in these words, at the level that the config of `judged_by` gives it."""
-    found = judge(changes.of_forced_push(store, store.at(judged_by)), [rewritten_history])
-    return [replace(finding, commit=commit, message=problem, help=fix) for finding in found]
+def _report_rewrite(store: Store, config_commit: str, commit: str, message: str, help_text: str) -> list[Finding]:
+    """Return a `rewritten-history` finding about `commit`, at the level that the config in `config_commit` sets.
+
+    The list is empty if that config turns the rule off.
+    """
+    change = changes.of_forced_push(store, store.at(config_commit))
+    findings = judge(change, [rewritten_history])
+    return [replace(finding, commit=commit, message=message, help=help_text) for finding in findings]

@@ -1,4 +1,7 @@
-"""Files that were committed or left in a state that cannot be judged: not UTF-8, past a limit, a broken config."""
+"""Find and work around files that cannot be checked: ones that are not UTF-8 or are too large, and an invalid config.
+
+A snapshot is the files of the work tree, the index or a commit.
+"""
 
 from __future__ import annotations
 
@@ -14,50 +17,71 @@ from gitmemory.core.store.store import Store, config_in
 
 
 def faults_of_reading(store: Store, snapshot: Snapshot) -> dict[str, str]:
-    """Why each file that cannot be read cannot be."""
-    faults = {}
+    """Return an error message for each unreadable file, by path. Only the config and the files it names are tried."""
+    errors = {}
     try:
         config = config_in(snapshot)
     except ConfigError as error:
-        faults[store.root.config] = str(error)
-        config = store.sound_config(snapshot if isinstance(snapshot, Committed) else store.head)
+        errors[store.root.config] = str(error)
+        config = store.sound_config(_nearest_commit(store, snapshot))
+
     layout = Layout.of(snapshot, config)
-    for path in filter(layout.is_named, layout.paths()):
+    for path in layout.paths():
+        if not layout.is_named(path):
+            continue
         try:
             decode(snapshot.read(path) or b"", path)
         except FileError as error:
-            faults[path] = str(error)
+            errors[path] = str(error)
         except OSError as error:
-            faults[path] = f"{path} cannot be opened: {error.strerror}"
-    return faults
+            errors[path] = f"{path} cannot be opened: {error.strerror}"
+    return errors
 
 
-def unreadable(store: Store, snapshot: Snapshot, parents: Sequence[Committed]) -> list[Finding]:
+def check_readability(store: Store, snapshot: Snapshot, parents: Sequence[Committed]) -> list[Finding]:
+    """Return a finding for each unreadable file, unless a parent already had the same content."""
     return [
-        Finding(UNREADABLE, "error", path, 1, 1, why, "mend the file in a new commit.")
-        for path, why in faults_of_reading(store, snapshot).items()
+        Finding(UNREADABLE, "error", path, 1, 1, message, "fix the file in a new commit.")
+        for path, message in faults_of_reading(store, snapshot).items()
         if not any(parent.read(path) == snapshot.read(path) for parent in parents)
     ]
 
 
 def readable(store: Store, snapshot: Snapshot) -> Snapshot:
-    """The snapshot with each unreadable file put back to its last sound version, so that the rest can be judged."""
-    start = snapshot if isinstance(snapshot, Committed) else store.head
-    edits = {}
-    for path in faults_of_reading(store, snapshot):
-        sound = (each for each in store.versions_of(start, path) if path not in faults_of_reading(store, each))
-        edits[path] = next((each.read(path) or b"" for each in sound), b"")
-    return Draft(edits, snapshot) if edits else snapshot
+    """Return the snapshot with each unreadable file replaced by its last readable version, so it can be checked."""
+    start = _nearest_commit(store, snapshot)
+    replacements = {path: _read_last_readable(store, start, path) for path in faults_of_reading(store, snapshot)}
+    if not replacements:
+        return snapshot
+    return Draft(replacements, snapshot)
 
 
 def open_leniently(store: Store) -> tuple[Store, dict[str, str]]:
-    """The store with each unreadable file read as well as it can be, and why for each. A broken config still stops."""
-    if not (faults := faults_of_reading(store, store.current)) or store.root.config in faults:
+    """Return a store that reads each unreadable file as well as it can, and the error message for each such file.
+
+    If the config is invalid, the store is returned unchanged, so using it still raises the config's error.
+    """
+    errors = faults_of_reading(store, store.current)
+    if not errors or store.root.config in errors:
         return store, {}
-    edits: dict[str, bytes | None] = {}
-    for path in faults:
+
+    replacements: dict[str, bytes | None] = {}
+    for path in errors:
         try:
-            edits[path] = decode(decode_old(store.current.read(path) or b"").encode(), path).encode()
+            repaired = decode_old(store.current.read(path) or b"").encode()
+            replacements[path] = decode(repaired, path).encode()  # raises if the file is still unreadable
         except (FileError, OSError):
-            edits[path] = b""
-    return store.with_current(Draft(edits, store.current)), faults
+            replacements[path] = b""
+    return store.with_current(Draft(replacements, store.current)), errors
+
+
+def _nearest_commit(store: Store, snapshot: Snapshot) -> Committed:
+    return snapshot if isinstance(snapshot, Committed) else store.head
+
+
+def _read_last_readable(store: Store, start: Committed, path: str) -> bytes:
+    """Return the newest readable version of a file in the history of `start`, or no bytes if there is none."""
+    for version in store.versions_of(start, path):
+        if path not in faults_of_reading(store, version):
+            return version.read(path) or b""
+    return b""

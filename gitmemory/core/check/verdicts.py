@@ -1,4 +1,8 @@
-"""What was wrong with each commit, and what excuses it."""
+"""Give a verdict on each commit: the findings that it had, and which of its errors are excused.
+
+An excused error is reported only as a warning. For example, a later commit may have fixed it or waived it. A backstop
+commit, which saves the work that an agent left uncommitted, is excused from most rules.
+"""
 
 from __future__ import annotations
 
@@ -13,13 +17,13 @@ from gitmemory.core.base.interpreter import SecondProcess
 from gitmemory.core.base.model import Finding, Place, errors_in
 from gitmemory.core.base.names import BACKSTOP_TRAILER, FOLDERS
 from gitmemory.core.check import changes
-from gitmemory.core.check.answers import Answers, Circumstances, with_answers
-from gitmemory.core.check.earlier import Archive, Earlier
-from gitmemory.core.check.leaks import Leaks, config_for_secrets, published_by_owner, with_leaks
+from gitmemory.core.check.answers import ExternalInputs, ResultCache, with_result_cache
+from gitmemory.core.check.earlier import AncestorHistory, HistoryIndex
+from gitmemory.core.check.leaks import Leaks, config_for_secrets, merge_leak_findings, published_by_owner
 from gitmemory.core.check.pushes import is_before_purge
 from gitmemory.core.check.still_open import CurrentFiles
-from gitmemory.core.check.unreadable import faults_of_reading, unreadable
-from gitmemory.core.check.waivers import waivers
+from gitmemory.core.check.unreadable import check_readability, faults_of_reading
+from gitmemory.core.check.waivers import find_waivers
 from gitmemory.core.git.commits import Commit
 from gitmemory.core.git.repository import lines
 from gitmemory.core.git.snapshots import Snapshot
@@ -34,25 +38,27 @@ from gitmemory.core.store.store import Store
 from gitmemory.core.text.secrets.rule_set import version
 from gitmemory.core.text.trailers import trailers
 
-_WORTH_A_PROCESS = 50  # commits that were never judged
+_MIN_COMMITS_FOR_SECOND_PROCESS = 50  # counting only commits that have no cached result
 
 
 class Excuse(Enum):
-    """Why an error counts only as a warning, in the words that an audit prints."""
+    """The reason why an error counts only as a warning. Each value is the text that an audit prints."""
 
     BACKSTOP = "saved by a backstop"
     WAIVED = "waived in {waiver}"
-    MENDED = "mended since"
-    PURGED = "rewritten by a purge"  # evidence that the owner has since taken text out of
-    OLD_FORMAT = "committed under format 1"  # or a stored history would fail its audit after an upgrade
+    MENDED = "fixed since"
+    PURGED = "rewritten by a purge"  # the owner later removed text from the evidence, by rewriting history
+    OLD_FORMAT = "committed under format 1"  # without this, an upgrade would make an old history fail its audit
 
 
 class Verdict(NamedTuple):
+    """The result of checking one commit."""
+
     commit: Commit
-    findings: list[Finding]  # as they were when it was made
+    findings: list[Finding]  # as they were when the commit was made
     excuses: dict[Finding, Excuse]
-    waiver: str  # the commit that waives it, or ""
-    obstacle: str = ""  # why that waiver's signature cannot be checked here, so that it excuses nothing
+    waiver: str  # the id of the commit that waives this one, or ""
+    obstacle: str = ""  # why the waiver's signature cannot be verified here; if set, the waiver excuses nothing
 
     @property
     def is_backstop(self) -> bool:
@@ -67,163 +73,217 @@ def verdicts_on(
     is_cached: bool = True,
     leaks: Leaks | None = None,
 ) -> list[Verdict]:
-    """Judge these commits, but for any whose parents a shallow clone lacks.
+    """Check the given commits, and return a verdict for each. Skip a commit whose parents a shallow clone lacks.
 
-    `only_refusals` is for a caller that enforces. It leaves out the rules that can stop nothing, and takes no verdict
-    from the cache. Unless `is_cached`, it takes nothing else from there either. `leaks` adds the scan for
-    secrets, in every file.
+    An error counts as fixed if it is gone at `tip`. A caller that enforces the rules sets `only_refusals`, which skips
+    the rules that cannot block a commit and trusts no cached verdict. If `is_cached` is false, the cache is not used
+    at all. If `leaks` is given, every changed file is also scanned for secrets.
     """
     store = store.with_purges_of(tip)
-    cuts = store.repository.shallow_commits()
-    judged = [commit for commit in walk if commit.id not in cuts]
+    shallow_commits = store.repository.shallow_commits()
+    to_check = [commit for commit in walk if commit.id not in shallow_commits]
+    if not to_check:
+        return []
 
-    def work(answers: Answers) -> list[Verdict]:
-        bench, verdicts = Judge(store, answers, judged, tip, only_refusals, leaks), []
-        new = answers.lacking(commit.id for commit in judged) if answers.place and not only_refusals else []
-        with _second_process(store, tip, new):
-            for commit in judged:
-                verdicts.append(bench.verdict_on(commit))
+    def check_all(cache: ResultCache) -> list[Verdict]:
+        checker = CommitChecker(store, cache, to_check, tip, only_refusals, leaks)
+        uncached_ids = []
+        if cache.path and not only_refusals:
+            uncached_ids = cache.find_uncached(commit.id for commit in to_check)
+
+        verdicts = []
+        with _second_process(store, tip, uncached_ids):
+            for commit in to_check:
+                verdicts.append(checker.check(commit))
                 if store.progress:
-                    store.progress(len(verdicts), len(judged))
+                    store.progress(len(verdicts), len(to_check))
         return verdicts
 
-    return with_answers(store, work, is_cached) if judged else []
+    return with_result_cache(store, check_all, is_cached)
 
 
-def still_open(store: Store, commit: Commit, found: Sequence[Finding], now: Snapshot) -> list[Finding]:
-    """The findings of a commit that `now` has not mended, at the lines where they now are."""
-    return CurrentFiles(store, now).standing(commit, found)
+def still_open(store: Store, commit: Commit, findings: Sequence[Finding], current: Snapshot) -> list[Finding]:
+    """Return the findings of a commit that are not fixed in `current`, with their current line numbers."""
+    return CurrentFiles(store, current).find_unfixed(commit, findings)
 
 
-class Judge:
-    """Judges the commits of one walk. A commit's findings never change, but what excuses them depends on the tip."""
+class CommitChecker:
+    """Checks the commits of one audit. A commit's findings never change, but its excuses depend on the tip."""
 
     def __init__(
         self,
         store: Store,
-        answers: Answers,
-        walk: Sequence[Commit],
+        cache: ResultCache,
+        commits: Sequence[Commit],
         tip: str,
-        only_refusals: bool,
+        only_blocking: bool,
         leaks: Leaks | None = None,
     ) -> None:
-        self._store, self._answers, self._tip, self._only_refusals = store, answers, tip, only_refusals
+        self._store = store
+        self._cache = cache
+        self._tip = tip
+        self._only_blocking = only_blocking
         self._leaks = leaks
-        ends = {commit.id for commit in walk} - {tip, *(parent for commit in walk for parent in commit.parents)}
-        self._archive = Archive(store, answers.database, [tip, *ends])
-        self._present, self._waived = CurrentFiles(store, store.at(tip)), waivers(store, walk)
 
-    def verdict_on(self, commit: Commit) -> Verdict:
-        found = self._findings(commit)
-        waiver, obstacle = self._waived.get(commit.id, ("", ""))
-        errors = errors_in(found)
-        excuses = dict.fromkeys(errors, Excuse.WAIVED) if waiver and not obstacle else self._excuses(commit, errors)
-        return Verdict(commit, found, excuses, waiver, obstacle)
+        parent_ids = {parent for commit in commits for parent in commit.parents}
+        other_tips = {commit.id for commit in commits} - parent_ids - {tip}
+        self._history_index = HistoryIndex(store, cache.database, [tip, *other_tips])
+        self._files_at_tip = CurrentFiles(store, store.at(tip))
+        self._waivers = find_waivers(store, commits)
 
-    def _findings(self, commit: Commit) -> list[Finding]:
-        found = self._answer("found", commit, lambda met: self._judged(commit, met))
+    def check(self, commit: Commit) -> Verdict:
+        findings = self._get_findings(commit)
+        errors = errors_in(findings)
+
+        waiver_id, signature_problem = self._waivers.get(commit.id, ("", ""))
+        if waiver_id and not signature_problem:
+            excuses = dict.fromkeys(errors, Excuse.WAIVED)
+        else:
+            excuses = self._find_excuses(commit, errors)
+        return Verdict(commit, findings, excuses, waiver_id, signature_problem)
+
+    def _get_findings(self, commit: Commit) -> list[Finding]:
+        """Return the findings of the rules and of the scan for secrets, from the cache if possible."""
+        findings = self._cached_findings("rules", commit, lambda inputs: self._check_commit(commit, inputs))
+
         if leaks := self._leaks:
             config = config_for_secrets(self._store, commit)
             if secret.level_in(config) != "off":
-                scanned = self._answer(f"leaks by {version()}", commit, lambda _: leaks.in_commit(commit))
-                found = with_leaks(found, scanned, config)
+                secrets = self._cached_findings(f"leaks by {version()}", commit, lambda _: leaks.in_commit(commit))
+                findings = merge_leak_findings(findings, secrets, config)
+
         published = published_by_owner(self._store, commit)
-        return [finding for finding in found if not (finding.rule == secret.name and finding.path in published)]
+        return [finding for finding in findings if not (finding.rule == secret.name and finding.path in published)]
 
-    def _answer(self, question: str, commit: Commit, work: Callable[[Circumstances], list[Finding]]) -> list[Finding]:
-        if self._only_refusals:
-            return work(Circumstances())
-        return [*map(_revived, self._answers.to(question, commit.id, work))]
+    def _cached_findings(
+        self, kind: str, commit: Commit, compute: Callable[[ExternalInputs], list[Finding]]
+    ) -> list[Finding]:
+        if self._only_blocking:
+            return compute(ExternalInputs())
+        return [_finding_from_json(fields) for fields in self._cache.get_or_compute(kind, commit.id, compute)]
 
-    def _excuses(self, commit: Commit, errors: list[Finding]) -> dict[Finding, Excuse]:
-        excuses = {
-            finding: Excuse.BACKSTOP
-            for finding in errors
-            if _is_backstop(commit) and not is_enforced_on_backstop(finding)
-        }
-        if errors and not self._only_refusals:
-            excuses |= dict.fromkeys(_unknown_to_format_1(self._store, commit, errors), Excuse.OLD_FORMAT)
-        evidence = [finding for finding in errors if finding.rule == edited_evidence.name]
-        if evidence and is_before_purge(self._store, commit):
-            excuses |= dict.fromkeys(evidence, Excuse.PURGED)
-        unsettled = [finding for finding in errors if finding not in excuses and not has_trait(finding, Trait.LASTING)]
-        if commit.id == self._tip or not unsettled:
-            return excuses
+    def _check_commit(self, commit: Commit, inputs: ExternalInputs) -> list[Finding]:
+        store = self._store
+        after = store.at(commit.id)
+        history = AncestorHistory(self._history_index, commit.parents, after)
 
-        def are_mended(met: Circumstances) -> list[bool]:
-            standing = set(map(_gist, self._present.standing(commit, unsettled, met.watching)))
-            return [_gist(finding) not in standing for finding in unsettled]
-
-        if self._only_refusals:
-            mended = are_mended(Circumstances())
-        else:  # HEAD stands in for a tip that cannot be read
-            given = repr((self._tip, self._store.head.commit, unsettled))
-            mended = self._answers.to("mended", commit.id, are_mended, given)
-        return excuses | {
-            finding: Excuse.MENDED for finding, is_mended in zip(unsettled, mended, strict=True) if is_mended
-        }
-
-    def _judged(self, commit: Commit, met: Circumstances) -> list[Finding]:
-        store, history = self._store, Earlier(self._archive, commit.parents, self._store.at(commit.id))
         try:
-            found = self._faults(met.watching(changes.of_commit(store, commit, history)))
+            change = changes.of_commit(store, commit, history)
+            findings = self._run_rules(inputs.track(change))
         except (ConfigError, FileError):
-            after, met.is_lasting = store.at(commit.id), False  # HEAD stands in for it, where entries cite something
-            found = unreadable(store, after, [store.at(parent) for parent in commit.parents])
-            found += self._faults(changes.of_commit(store, commit, history, faults_of_reading(store, after)))
-        found += _smuggled(store, commit, met) if len(commit.parents) > 1 else []
-        return [replace(finding, commit=commit.id) for finding in dict.fromkeys(found)]
+            # Report the unreadable files, and check the others. The sources that entries cite are then read from HEAD,
+            # so the result depends on more than this commit.
+            inputs.is_cacheable = False
+            parents = [store.at(parent) for parent in commit.parents]
+            findings = check_readability(store, after, parents)
+            change = changes.of_commit(store, commit, history, unreadable_paths=faults_of_reading(store, after))
+            findings += self._run_rules(change)
 
-    def _faults(self, change: Change) -> list[Finding]:
-        if not self._only_refusals:
-            return judge(change)
-        return judge(change, [rule for rule in RULES.values() if _may_refuse(rule, change)])
+        if len(commit.parents) > 1:
+            findings += _check_merge_signature(store, commit, inputs)
+        return [replace(finding, commit=commit.id) for finding in dict.fromkeys(findings)]
+
+    def _run_rules(self, change: Change) -> list[Finding]:
+        if self._only_blocking:
+            return judge(change, [rule for rule in RULES.values() if _can_block(rule, change)])
+        return judge(change)
+
+    def _find_excuses(self, commit: Commit, errors: list[Finding]) -> dict[Finding, Excuse]:
+        """Return the excuse for each error that has one, in a commit that is not waived."""
+        if not errors:
+            return {}
+
+        excuses = {}
+        if _is_backstop(commit):
+            excuses = {error: Excuse.BACKSTOP for error in errors if not is_enforced_on_backstop(error)}
+        if not self._only_blocking:
+            excuses |= dict.fromkeys(_select_errors_allowed_by_format_1(self._store, commit, errors), Excuse.OLD_FORMAT)
+
+        evidence_errors = [error for error in errors if error.rule == edited_evidence.name]
+        if evidence_errors and is_before_purge(self._store, commit):
+            excuses |= dict.fromkeys(evidence_errors, Excuse.PURGED)
+
+        fixable_errors = [error for error in errors if error not in excuses and not has_trait(error, Trait.LASTING)]
+        if fixable_errors and commit.id != self._tip:
+            excuses |= dict.fromkeys(self._select_fixed_errors(commit, fixable_errors), Excuse.MENDED)
+        return excuses
+
+    def _select_fixed_errors(self, commit: Commit, errors: list[Finding]) -> list[Finding]:
+        """Return the errors of a commit that are gone at the tip."""
+
+        def compute_fixed_flags(inputs: ExternalInputs) -> list[bool]:
+            unfixed = self._files_at_tip.find_unfixed(commit, errors, inputs.track)
+            unfixed_keys = {_key_without_position(error) for error in unfixed}
+            return [_key_without_position(error) not in unfixed_keys for error in errors]
+
+        if self._only_blocking:
+            fixed_flags = compute_fixed_flags(ExternalInputs())
+        else:
+            # HEAD is part of the key because it is read in place of a tip that is unreadable.
+            extra_key = repr((self._tip, self._store.head.commit, errors))
+            fixed_flags = self._cache.get_or_compute("fixed", commit.id, compute_fixed_flags, extra_key)
+        return [error for error, is_fixed in zip(errors, fixed_flags, strict=True) if is_fixed]
 
 
 @contextmanager
-def _second_process(store: Store, tip: str, new: Sequence[str]) -> Iterator[None]:
-    """Have ahead.py judge the new commits from the far end, if there are many."""
-    if len(new) < _WORTH_A_PROCESS:
+def _second_process(store: Store, tip: str, commit_ids: Sequence[str]) -> Iterator[None]:
+    """If there are many commits, run a second process that checks them in reverse order and fills the cache."""
+    if len(commit_ids) < _MIN_COMMITS_FOR_SECOND_PROCESS:
         yield
         return
     with SecondProcess("gitmemory.core.check.ahead", str(store.repository.top), store.root.folder) as process:
-        process.send_job(lines([tip, *new]))
+        process.send_job(lines([tip, *commit_ids]))
         yield
 
 
-def _may_refuse(rule: Rule, change: Change) -> bool:
+def _can_block(rule: Rule, change: Change) -> bool:
     return rule.level_in(change.config) == "error" or Trait.ENFORCED_ON_BACKSTOP in rule.traits
 
 
-def _unknown_to_format_1(store: Store, commit: Commit, errors: Sequence[Finding]) -> list[Finding]:
-    """A commit under a config of that format is held to secrets, and to the protected rules in the files it names."""
-    if not (config := store.judging_config(commit)) or config.format != 1:
+def _select_errors_allowed_by_format_1(store: Store, commit: Commit, errors: Sequence[Finding]) -> list[Finding]:
+    """Return the errors that do not count because the commit was made under a config of format 1.
+
+    For such a commit, only secrets count, and the rules that even a backstop commit must follow. Those rules count
+    only in the files that format 1 knew about.
+    """
+    config = store.judging_config(commit)
+    if not config or config.format != 1:
         return []
     layout = Layout.of(store.at(commit.id), config)
 
-    def is_held(found: Finding) -> bool:
-        is_known_file = found.path == store.root.config or layout.is_named(found.path) or found.path.startswith(FOLDERS)
-        return found.rule == secret.name or (is_enforced_on_backstop(found) and is_known_file)
+    def still_counts(error: Finding) -> bool:
+        if error.rule == secret.name:
+            return True
+        is_known_file = error.path == store.root.config or layout.is_named(error.path) or error.path.startswith(FOLDERS)
+        return is_known_file and is_enforced_on_backstop(error)
 
-    return [found for found in errors if not is_held(found)]
+    return [error for error in errors if not still_counts(error)]
 
 
-def _revived(fields: dict[str, Any]) -> Finding:
-    related = tuple(Place(**each) for each in fields.pop("related"))
+def _check_merge_signature(store: Store, merge: Commit, inputs: ExternalInputs) -> Iterator[Finding]:
+    """Check the signature of a merge that brings in a branch which was never subject to the owner's keys.
+
+    Such a branch started before the keys were set, or has an unrelated history. Its own commits needed no signature,
+    so the merge needs one for them.
+    """
+    merge_base = store.at(store.repository.merge_base(merge.parents))
+    keys_at_base = store.sound_config(merge_base).owner_keys
+    for parent_id in merge.parents:
+        parent = store.at(parent_id)
+        keys = store.sound_config(parent).owner_keys
+        if keys and keys != keys_at_base:
+            change = changes.of_merge_into(store, merge, parent)
+            yield from judge(inputs.track(change), [owner_signature])
+
+
+def _finding_from_json(fields: dict[str, Any]) -> Finding:
+    related = tuple(Place(**place_fields) for place_fields in fields.pop("related"))
     return Finding(**fields, related=related)
-
-
-def _smuggled(store: Store, merge: Commit, met: Circumstances) -> Iterator[Finding]:
-    """A branch from before the owner's keys, or from nowhere, was never held to them. So its merge is."""
-    common = store.sound_config(store.at(store.repository.merge_base(merge.parents))).owner_keys
-    for parent in map(store.at, merge.parents):
-        if store.sound_config(parent).owner_keys not in ((), common):
-            yield from judge(met.watching(changes.of_merge_into(store, merge, parent)), [owner_signature])
 
 
 def _is_backstop(commit: Commit) -> bool:
     return bool(trailers(commit.message, BACKSTOP_TRAILER))
 
 
-def _gist(found: Finding) -> Hashable:
-    return found.rule, found.message, found.excerpt
+def _key_without_position(finding: Finding) -> Hashable:
+    return finding.rule, finding.message, finding.excerpt

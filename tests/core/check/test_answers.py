@@ -35,10 +35,14 @@ def rules_of(repo, commit, *arguments):
 @pytest.fixture
 def judged(monkeypatch):
     """The commits that this process judges."""
-    seen, judge = [], verdicts.Judge._judged
-    monkeypatch.setattr(
-        verdicts.Judge, "_judged", lambda self, commit, met: seen.append(commit.id) or judge(self, commit, met)
-    )
+    seen = []
+    check_commit = verdicts.CommitChecker._check_commit
+
+    def record_and_check(self, commit, inputs):
+        seen.append(commit.id)
+        return check_commit(self, commit, inputs)
+
+    monkeypatch.setattr(verdicts.CommitChecker, "_check_commit", record_and_check)
     return seen
 
 
@@ -88,13 +92,13 @@ def test_random_histories(plain, seed, monkeypatch):
     ancestry = Ancestry(Repository(plain.path), plain.git("rev-parse", "main", "other").split())
     for commit in commits:
         assert {each for each in commits if ancestry.reaches(commit, each)} == {*plain.git("rev-list", commit).split()}
-    monkeypatch.setattr(CurrentFiles, "_may_stand", lambda self, found: True)
+    monkeypatch.setattr(CurrentFiles, "_may_be_unfixed", lambda self, finding: True)
     assert plain.memory.audit(cache=False) == whole
 
 
 def garble_answers(file):
     with closing(sqlite3.connect(file)) as database, database:
-        database.execute("UPDATE answers SET answer = CAST(substr(answer, 1, 40) || 'x' || substr(answer, 42) AS BLOB)")
+        database.execute("UPDATE results SET result = CAST(substr(result, 1, 40) || 'x' || substr(result, 42) AS BLOB)")
 
 
 @pytest.mark.parametrize(
@@ -144,7 +148,7 @@ def test_a_second_process_changes_no_answer_even_if_it_dies(plain, judged, monke
     )
     judged.clear()
     assert (ahead.returncode, plain.memory.audit(), judged) == (0, alone, ids[:2])
-    monkeypatch.setattr(verdicts, "_WORTH_A_PROCESS", 1)
+    monkeypatch.setattr(verdicts, "_MIN_COMMITS_FOR_SECOND_PROCESS", 1)
     for program in (sys.executable, shutil.which("false")):
         monkeypatch.setattr(sys, "executable", program)
         cache_of(plain).unlink()
@@ -171,9 +175,9 @@ def forge(repo, commit):
     """Make the cache say that the commit has no fault."""
     assert repo.cli("audit", f"{commit}^!").returncode == 1
     with closing(sqlite3.connect(cache_of(repo))) as database, database:
-        (packed,) = database.execute("SELECT answer FROM answers WHERE hash = ?", [commit]).fetchone()
+        (packed,) = database.execute("SELECT result FROM results WHERE hash = ?", [commit]).fetchone()
         forged = zlib.compress(json.dumps([*json.loads(zlib.decompress(packed))[:-1], []]).encode())
-        database.execute("UPDATE answers SET answer = ? WHERE hash = ?", [forged, commit])
+        database.execute("UPDATE results SET result = ? WHERE hash = ?", [forged, commit])
     assert repo.cli("audit", f"{commit}^!").returncode == 0
 
 
@@ -190,5 +194,5 @@ def test_a_forged_verdict_fools_no_push_hook_and_no_action(repo, origin):
     origin.git("fetch", "-q", str(repo.path), "main")
     forge(origin, commit)
     with closing(sqlite3.connect(cache_of(origin))) as database, database:  # and that the entry was there before
-        database.execute("INSERT OR IGNORE INTO written SELECT words, ? FROM written", [before])
+        database.execute("INSERT OR IGNORE INTO added_texts SELECT text_key, ? FROM added_texts", [before])
     assert "unsourced-number" in repo.run("git", "push", "--no-verify").stderr and origin.head == before

@@ -29,7 +29,7 @@ class TestFix:
         repo.save(before)
         repo.write("MEMORY.md", typed)
         done = repo.cli("check", "--fix")
-        assert (done.returncode, repo.read()) == (0, mended) and "Mended MEMORY.md" in done.stdout
+        assert (done.returncode, repo.read()) == (0, mended) and "Fixed MEMORY.md" in done.stdout
         assert repo.commit().returncode == 0
 
     def test_it_writes_no_source_and_no_year(self, repo):
