@@ -1,7 +1,7 @@
-"""Keeps an AI agent's Markdown memory trustworthy in git, and shows when each belief first appeared.
+"""Keep an AI agent's Markdown memory trustworthy in git, and show when each belief first appeared.
 
-The names here are the whole public API. Every module below is private, and may change in any release.
-Each name is imported when it is first used, since the hooks start here too.
+The names here are the whole public API; start with `Memory`. Every submodule is private, and may change in any release.
+Each name is imported only when it is first used, because the git hooks also import this package and must start quickly.
 """
 
 from __future__ import annotations
@@ -9,47 +9,55 @@ from __future__ import annotations
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-_HOMES = {
-    "api.memory": "Memory",
-    "core.base.errors": "ConfigError FileError GitMemoryError Refused RepositoryError Skipped UsageError",
-    "core.base.model": "Concern Finding Fixed Moment Place",
-    "agent.memory.add": "Added",
-    "agent.memory.lookup.near": "Near Neighbour",
-    "core.beliefs.origins": "PossibleOrigin",
-    "agent.memory.compact": "Compaction",
-    "core.beliefs.queries": "Knowledge",
-    "agent.memory.lookup.dependents": "Related",
-    "core.beliefs.comparison": "ChangedBlock",
-    "core.beliefs.diff": "Diff",
-    "core.beliefs.net": "Changed",
-    "agent.memory.undo": "Undo",
-    "agent.memory.show": "Work",
-    "agent.memory.retract": "Retraction",
-    "agent.search.ranking": "Hit",
-    "core.beliefs.tracing": "Life",
-    "agent.memory.verify.doubts": "Doubt",
-    "agent.memory.verify": "CheckResult Verification",
-    "core.check.audit": "Audit",
-    "agent.writer": "Written",
-    "core.formats.unread": "UnreadRow",
-    "core.history.lineage": "Belief Event",
-    "agent.ledger.balance": "Ledger",
-    "agent.ledger.budget": "Budget",
-    "core.rules.explanation": "Explanation",
-    "agent.runs.state": "RunEvent",
-    "runner.accepting": "Settled",
-    "runner.run": "Run",
-    "runner.session": "Session",
-    "runner.tick": "Tick",
-    "agent.brief.compose": "Brief Grave",
-    "agent.status.needs": "Need",
-    "agent.status.readings": "Reading",
-    "agent.status.summary": "LastRun Status",
-    "agent.directives": "Directive",
-    "agent.memory.import_file": "Imported",
-    "agent.schedules.schedules": "Schedule",
-    "agent.todo.items": "Todo TodoItem",
-    "core.store.skills": "Skill",
+_PUBLIC_NAMES_BY_MODULE = {
+    "gitmemory.agent.brief.compose": ["Brief", "Grave"],
+    "gitmemory.agent.directives": ["Directive"],
+    "gitmemory.agent.ledger.balance": ["Ledger"],
+    "gitmemory.agent.ledger.budget": ["Budget"],
+    "gitmemory.agent.memory.add": ["Added"],
+    "gitmemory.agent.memory.compact": ["Compaction"],
+    "gitmemory.agent.memory.import_file": ["Imported"],
+    "gitmemory.agent.memory.lookup.dependents": ["Related"],
+    "gitmemory.agent.memory.lookup.near": ["Near", "Neighbour"],
+    "gitmemory.agent.memory.retract": ["Retraction"],
+    "gitmemory.agent.memory.show": ["Work"],
+    "gitmemory.agent.memory.undo": ["Undo"],
+    "gitmemory.agent.memory.verify": ["CheckResult", "Verification"],
+    "gitmemory.agent.memory.verify.doubts": ["Doubt"],
+    "gitmemory.agent.runs.state": ["RunEvent"],
+    "gitmemory.agent.schedules.schedules": ["Schedule"],
+    "gitmemory.agent.search.ranking": ["Hit"],
+    "gitmemory.agent.status.needs": ["Need"],
+    "gitmemory.agent.status.readings": ["Reading"],
+    "gitmemory.agent.status.summary": ["LastRun", "Status"],
+    "gitmemory.agent.todo.items": ["Todo", "TodoItem"],
+    "gitmemory.agent.writer": ["Written"],
+    "gitmemory.api.memory": ["Memory"],
+    "gitmemory.core.base.errors": [
+        "ConfigError",
+        "FileError",
+        "GitMemoryError",
+        "Refused",
+        "RepositoryError",
+        "Skipped",
+        "UsageError",
+    ],
+    "gitmemory.core.base.model": ["Concern", "Finding", "Fixed", "Moment", "Place"],
+    "gitmemory.core.beliefs.comparison": ["ChangedBlock"],
+    "gitmemory.core.beliefs.diff": ["Diff"],
+    "gitmemory.core.beliefs.net": ["Changed"],
+    "gitmemory.core.beliefs.origins": ["PossibleOrigin"],
+    "gitmemory.core.beliefs.queries": ["Knowledge"],
+    "gitmemory.core.beliefs.tracing": ["Life"],
+    "gitmemory.core.check.audit": ["Audit"],
+    "gitmemory.core.formats.unread": ["UnreadRow"],
+    "gitmemory.core.history.lineage": ["Belief", "Event"],
+    "gitmemory.core.rules.explanation": ["Explanation"],
+    "gitmemory.core.store.skills": ["Skill"],
+    "gitmemory.runner.accepting": ["Settled"],
+    "gitmemory.runner.run": ["Run"],
+    "gitmemory.runner.session": ["Session"],
+    "gitmemory.runner.tick": ["Tick"],
 }
 
 if TYPE_CHECKING:
@@ -110,10 +118,10 @@ if TYPE_CHECKING:
     from gitmemory.runner.session import Session as Session
     from gitmemory.runner.tick import Tick as Tick
 else:
-    __all__ = sorted(name for names in _HOMES.values() for name in names.split())
+    __all__ = sorted(name for names in _PUBLIC_NAMES_BY_MODULE.values() for name in names)
 
     def __getattr__(name: str) -> object:
-        for home, names in _HOMES.items():
-            if name in names.split():
-                return getattr(import_module(f"{__name__}.{home}"), name)
+        for module, names in _PUBLIC_NAMES_BY_MODULE.items():
+            if name in names:
+                return getattr(import_module(module), name)
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -1,1 +1,1 @@
-"""The `Memory` facade, and its results as JSON."""
+"""The library's public `Memory` class, and the code that converts its results to text and JSON."""

@@ -1,6 +1,7 @@
-"""`diff`, `log`, `show` and `undo` in a repository with several memories.
+"""Run `diff`, `log`, `show` and `undo` in a repository that may hold several memories.
 
-A reader covers the current root and every root below it. `undo` changes one memory at a time, and names the others.
+The folder that has a memory's config and files is called its root. The commands that only read cover the current root
+and every root nested inside it. `undo` changes one memory at a time, and tells the user about the others.
 """
 
 from __future__ import annotations
@@ -28,133 +29,176 @@ if TYPE_CHECKING:
 Result = TypeVar("Result", "Diff", "Work")
 
 
-def diff(store: Store, span: str | None, since: str | None, path: str | None, with_notes: bool) -> Diff:
-    """Return the net change in one file, or in all the memories that exist now or at either end."""
-    from gitmemory.core.beliefs.diff import diff
+def diff(store: Store, revision_range: str | None, since: str | None, path: str | None, with_notes: bool) -> Diff:
+    """Return the net change in one file, or in all the memories that exist now or at either end of the range."""
+    from gitmemory.core.beliefs.diff import diff as diff_one_root
 
     if path:
-        return diff(_store_of(store, path), span, since, path, with_notes)
-    own = diff(store, span, since, None, with_notes)
-    inner = _inner_stores(store, [own.start, own.end])
-    if not inner and not span:
-        require_memory(store)
-    elif not inner:
-        _require_any_file(store.with_current(store.at(own.end)))
-    return _joined([own, *(diff(other, span, since, None, with_notes) for other in inner)])
+        return diff_one_root(_store_for_file(store, path), revision_range, since, path, with_notes)
 
-
-def log(store: Store, path: str | None, span: str, read: Callable[[Store], tuple[list[Event], int]]) -> Events[Event]:
-    """Return the events of all the memories, newest first. `read` gives one memory's, and its count of notes."""
-    if path:
-        stores = [_store_of(store, path)]
-    else:
-        ends = span.replace("...", "..").split("..")
-        stores = [store, *_inner_stores(store, ends)]
-        if len(stores) == 1:
+    own_diff = diff_one_root(store, revision_range, since, None, with_notes)
+    nested_stores = _open_nested_stores(store, [own_diff.start, own_diff.end])
+    if not nested_stores:
+        if revision_range:
+            _require_any_file(store.with_current(store.at(own_diff.end)))
+        else:
             require_memory(store)
-    events: list[Event] = []
-    notes = 0
-    for memory in stores:
-        its_events, its_notes = read(memory)
-        events += its_events
-        notes += its_notes
-    found = Events(sorted(events, key=lambda event: datetime.fromisoformat(event.date), reverse=True))
-    found.notes = notes
-    return found
+
+    nested_diffs = [diff_one_root(nested, revision_range, since, None, with_notes) for nested in nested_stores]
+    return _combine([own_diff, *nested_diffs])
+
+
+def log(
+    store: Store, path: str | None, revision_range: str, read_log: Callable[[Store], tuple[list[Event], int]]
+) -> Events[Event]:
+    """Return the events of all the memories, newest first.
+
+    `read_log` returns the events of one memory, and the number of its notes that changed.
+    """
+    if path:
+        stores = [_store_for_file(store, path)]
+    else:
+        range_ends = revision_range.replace("...", "..").split("..")
+        nested_stores = _open_nested_stores(store, range_ends)
+        if not nested_stores:
+            require_memory(store)
+        stores = [store, *nested_stores]
+
+    all_events: Events[Event] = Events()
+    total_note_count = 0
+    for root_store in stores:
+        events, note_count = read_log(root_store)
+        all_events.extend(events)
+        total_note_count += note_count
+
+    all_events.sort(key=lambda event: datetime.fromisoformat(event.date), reverse=True)
+    all_events.notes = total_note_count
+    return all_events
 
 
 def show(store: Store, name: str, path: str | None) -> Life | Work:
-    """Return a belief's life from the memory that has it, or what a run or a commit did to all the memories."""
-    from gitmemory.agent.memory.show import Work, show
+    """Return a belief's history from the memory that has it, or what a run or a commit did to all the memories."""
+    from gitmemory.agent.memory.show import Work
+    from gitmemory.agent.memory.show import show as show_in_one_root
 
     if path:
-        return show(_store_of(store, path), name, path)
-    inner = _inner_stores(store, [name, f"{name}^"])
-    lives: dict[Root, Life] = {}
-    works: list[Work] = []
+        return show_in_one_root(_store_for_file(store, path), name, path)
+
+    nested_stores = _open_nested_stores(store, [name, f"{name}^"])
+    belief_by_root: dict[Root, Life] = {}
+    work_results: list[Work] = []
     errors: list[UsageError] = []
-    for memory in (store, *inner):
+    for root_store in (store, *nested_stores):
         try:
-            found = show(memory, name, None)
+            result = show_in_one_root(root_store, name, None)
         except UsageError as error:
             errors.append(error)
             continue
-        if isinstance(found, Work):
-            works.append(found)
+        if isinstance(result, Work):
+            work_results.append(result)
         else:
-            lives[memory.root] = found
-    if len(lives) > 1:
-        raise UsageError(f'"{name}" fits a belief in each of {_names(list(lives))}; give more of its id')
-    if lives:
-        return next(iter(lives.values()))
-    if not works:
-        raise _most_specific(errors)
-    if not inner:
+            belief_by_root[root_store.root] = result
+
+    if len(belief_by_root) > 1:
+        root_names = _format_roots(list(belief_by_root))
+        raise UsageError(f'"{name}" matches a belief in each of {root_names}; give more of its id')
+    if belief_by_root:
+        return next(iter(belief_by_root.values()))
+    if not work_results:
+        raise _most_specific_error(errors)
+    if not nested_stores:
         _require_any_file(store)
-    return _joined_work(works)
+    return _combine_work(work_results)
 
 
-def undo(store: Store, name: str, reason: str, is_dry: bool) -> Undo:
-    """Undo a run or a commit in this memory. List in `left` each memory beside or above it that still needs that.
+def undo(store: Store, name: str, reason: str, dry_run: bool) -> Undo:
+    """Undo a run or a commit in this memory.
 
-    Raise if one below it does, since whoever stands above it means that one too.
+    If it also changed a memory outside this root, the result's `left` gives the command to undo that. If it changed a
+    nested memory, raise UsageError instead, because the user most likely means to undo that too.
     """
     from gitmemory.agent.memory.lookup.dependents import Related
-    from gitmemory.agent.memory.undo import undo
+    from gitmemory.agent.memory.undo import undo as undo_in_one_root
 
     store.repository.require_work_tree()
-    inner = _inner_stores(store, [f"{name}^"])
-    if inner:
-        _require_none_waiting(store, inner, name, reason)
+    if nested_stores := _open_nested_stores(store, [f"{name}^"]):
+        _require_nothing_nested_to_undo(store, nested_stores, name, reason)
     else:
         _require_any_file(store)
-    outer = [store.with_root(root) for root in sorted({TOP, *store.repository.roots()}) if not store.root.holds(root)]
-    waiting = [other.root for other in outer if has_any_file(other) and _has_more_to_undo(other, name)]
-    done = undo(store, name, reason, is_dry)
-    left = []
-    for root in waiting:
-        why = f"is another memory that this changed; at the top, {_undo_command(TOP, root, name, reason)} undoes that"
-        left.append(Related("", root.folder or ".", 1, "", why))
-    return replace(done, left=[*done.left, *left])
+
+    reminders = []
+    for root in _find_outside_roots_to_undo(store, name):
+        command = _format_undo_command(TOP, root, name, reason)
+        explanation = f"is another memory that this changed; in the repository root, {command} undoes that"
+        reminders.append(Related("", root.folder or ".", 1, "", explanation))
+
+    result = undo_in_one_root(store, name, reason, dry_run)
+    return replace(result, left=[*result.left, *reminders])
 
 
-def _require_none_waiting(store: Store, inner: Sequence[Store], name: str, reason: str) -> None:
-    """Raise, with the commands to run, unless all that is left to undo is in this root's own memory."""
-    waiting = [other.root for other in inner if _has_more_to_undo(other, name)]
-    if gone := [root for root in waiting if not (store.repository.top / root.folder).is_dir()]:
-        raise UsageError(f"nothing was undone: the memory in {_names(gone)} was deleted; `git revert` brings it back")
-    has_own = has_any_file(store)
-    if has_own and not waiting:
+def _find_outside_roots_to_undo(store: Store, name: str) -> list[Root]:
+    """Return the roots above or beside the store's own in which the run or commit is not undone yet."""
+    roots = []
+    for root in sorted({TOP, *store.repository.roots()}):
+        if store.root.holds(root):
+            continue
+        outside_store = store.with_root(root)
+        if has_any_file(outside_store) and _has_more_to_undo(outside_store, name):
+            roots.append(root)
+    return roots
+
+
+def _require_nothing_nested_to_undo(store: Store, nested_stores: Sequence[Store], name: str, reason: str) -> None:
+    """Raise UsageError, with the commands to run, unless only the store's own memory has anything left to undo."""
+    changed_roots = [nested.root for nested in nested_stores if _has_more_to_undo(nested, name)]
+    deleted_roots = [root for root in changed_roots if not (store.repository.top / root.folder).is_dir()]
+    if deleted_roots:
+        raise UsageError(
+            f"nothing was undone: the memory in {_format_roots(deleted_roots)} was deleted; `git revert` brings it back"
+        )
+
+    has_own_memory = has_any_file(store)
+    if changed_roots:
+        roots = changed_roots
+        situation = f"{name} changed {_format_roots(roots)}"
+    elif not has_own_memory:
+        roots = [nested.root for nested in nested_stores]
+        situation = f"the memories are in {_format_roots(roots)}"
+    else:
         return
-    roots = waiting or [other.root for other in inner]
-    commands = " and ".join(_undo_command(store.root, root, name, reason) for root in roots)
-    where = f"{name} changed" if waiting else "the memories are in"
-    again = ", and then this command again for the memory that is here" if has_own else ""
-    raise UsageError(
-        f"nothing was undone: `undo` works on one memory at a time, and {where} {_names(roots)}. Run {commands}{again}"
-    )
+
+    commands = " and ".join(_format_undo_command(store.root, root, name, reason) for root in roots)
+    message = f"nothing was undone: `undo` works on one memory at a time, and {situation}. Run {commands}"
+    if has_own_memory:
+        message += ", and then this command again for the memory that is here"
+    raise UsageError(message)
 
 
 def _has_more_to_undo(store: Store, name: str) -> bool:
-    from gitmemory.agent.memory.undo import undo
+    from gitmemory.agent.memory.undo import undo as undo_in_one_root
 
     try:
-        return bool(undo(store, name, "", is_dry=True).files)
+        return bool(undo_in_one_root(store, name, "", is_dry=True).files)
     except Refused:
         return True
-    except UsageError:  # it is a run of another root
+    except UsageError:  # the run belongs to another root
         return False
 
 
-def _undo_command(start: Root, root: Root, name: str, reason: str) -> str:
-    words = ["gitmemory", "-C", start.inner(root.folder) or ".", "undo", name]
+def _format_undo_command(current_root: Root, target_root: Root, name: str, reason: str) -> str:
+    """Return the command to type in `current_root` to undo a run in `target_root`, in backticks."""
+    folder = current_root.inner(target_root.folder) or "."
+    words = ["gitmemory", "-C", folder, "undo", name]
     if reason:
         words.append(reason)
     return f"`{shlex.join(words)}`"
 
 
-def _inner_stores(store: Store, revisions: Sequence[str | None]) -> list[Store]:
-    """Return a store for each root below this one, now or at these revisions. Skip what is no revision."""
+def _open_nested_stores(store: Store, revisions: Sequence[str | None]) -> list[Store]:
+    """Return a store for each root inside this one, whether it exists now or at one of the revisions.
+
+    Names that are not valid revisions are ignored.
+    """
     repository = store.repository
     roots = set(repository.roots())
     for revision in revisions:
@@ -163,44 +207,47 @@ def _inner_stores(store: Store, revisions: Sequence[str | None]) -> list[Store]:
     return [store.with_root(root) for root in sorted(roots) if store.root.inner(root.folder)]
 
 
-def _store_of(store: Store, path: str) -> Store:
-    """Return the store of the root below this one that has the file, or else this store."""
-    owner = owner_of(path, store.repository.roots())
-    return store.with_root(owner) if store.root.holds(owner) else store
+def _store_for_file(store: Store, path: str) -> Store:
+    """Return the store of the nested root that contains the file, or the given store if there is none."""
+    root = owner_of(path, store.repository.roots())
+    return store.with_root(root) if store.root.holds(root) else store
 
 
 def _require_any_file(store: Store) -> None:
+    """Raise the usual error about a missing memory, unless the store has at least one file with a role."""
     if not has_any_file(store):
         require_memory(store)
 
 
-def _joined(results: Sequence[Result]) -> Result:
-    """Return the first result, with the lists of the others appended and their counts added."""
+def _combine(results: Sequence[Result]) -> Result:
+    """Combine the results of several roots: join their lists, add their counts, and take the rest from the first."""
     first, *others = results
     values: dict[str, Any] = {}
     for field in fields(first):
         value = getattr(first, field.name)
-        for other in others:
+        for result in others:
+            other_value = getattr(result, field.name)
             if isinstance(value, list):
-                value = value + [item for item in getattr(other, field.name) if item not in value]
+                value = value + [item for item in other_value if item not in value]
             elif isinstance(value, int):
-                value += getattr(other, field.name)
+                value += other_value
         values[field.name] = value
     return replace(first, **values)
 
 
-def _joined_work(works: Sequence[Work]) -> Work:
-    """Each memory names the others' files as unlisted. A file is that only if all of them say so."""
-    work = _joined(works)
-    unlisted = [path for path in work.files if all(path in other.files for other in works)]
-    return replace(work, files=unlisted)
+def _combine_work(results: Sequence[Work]) -> Work:
+    """Combine what one run or commit did to several memories."""
+    combined = _combine(results)
+    # `files` has the changed files that a memory does not describe, which includes the other memories' files.
+    undescribed_files = [path for path in combined.files if all(path in result.files for result in results)]
+    return replace(combined, files=undescribed_files)
 
 
-def _most_specific(errors: Sequence[UsageError]) -> UsageError:
-    """Return the rarest error. Most memories only say that they do not know the name."""
+def _most_specific_error(errors: Sequence[UsageError]) -> UsageError:
+    """Return the error with the rarest message, because most memories only say that they do not know the name."""
     counts = Counter(str(error) for error in errors)
     return min(reversed(errors), key=lambda error: counts[str(error)])
 
 
-def _names(roots: Sequence[Root]) -> str:
-    return " and ".join(root.folder or "the top" for root in roots)
+def _format_roots(roots: Sequence[Root]) -> str:
+    return " and ".join(root.folder or "the repository root" for root in roots)

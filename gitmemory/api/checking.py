@@ -1,4 +1,4 @@
-"""`check`: the findings, with what else its reader needs to mend the memory."""
+"""Implement `Memory.check`, which returns the findings along with the other information needed to fix the memory."""
 
 from __future__ import annotations
 
@@ -11,50 +11,87 @@ from gitmemory.core.base.model import Finding
 from gitmemory.core.base.root import TOP
 from gitmemory.core.check import pending
 from gitmemory.core.formats.memory import MEMORY
-from gitmemory.core.git.snapshots import Staged
+from gitmemory.core.git.snapshots import Snapshot, Staged
 from gitmemory.core.store.store import Store
 
 
 def check(store: Store, files: Sequence[str], staged: bool, everything: bool, fix: bool) -> Checked:
+    """Check the given files, or by default all of them. At the repository root, that includes nested memories."""
     if fix and staged:
-        raise UsageError("--fix mends the files on disk, so it does not go with --staged; `git add` them afterwards")
-    found, paths = Checked(), [store.current.locate(file) or file for file in files]
-    if fix:
-        from gitmemory.core.check.mend import mend
+        raise UsageError("--fix edits the files on disk, so it cannot be used with --staged; `git add` them afterwards")
 
-        found.fixed = mend(store, everything, paths, [] if everything else _repairs(store, paths, only_of_runs=True))
+    result = Checked()
+    paths = _resolve_paths(store.current, files)
+    if fix:
+        from gitmemory.core.check.mend import fix_dates_and_order
+
+        # What a run left behind is the agent's to fix. An entry that someone committed without the hooks may be the
+        # owner's, so it is left alone.
+        old_findings = [] if everything else _find_repairs(store, paths, only_backstop_commits=True)
+        result.fixed = fix_dates_and_order(store, everything, paths, old_findings)
         store = store.reopened()
-    found += (judged := changes(store, files, staged, everything))
-    found.near = judged.near
-    for root in store.repository.roots() if store.root == TOP and not files else ():
-        found += changes(store.with_root(root), [], staged, everything) if root != TOP else []
+
+    own_result = changes(store, files, staged, everything)
+    result.extend(own_result)
+    result.near = own_result.near
+
+    if store.root == TOP and not files:
+        for root in store.repository.roots():
+            if root != TOP:
+                result.extend(changes(store.with_root(root), [], staged, everything))
+
     if everything:
         from gitmemory.agent.status.readings import readings
 
-        snapshot = Staged(store.objects, store.head.commit) if staged else store.current
-        found.files = readings(store, snapshot, [snapshot.locate(file) or file for file in files])
+        snapshot = _select_snapshot(store, staged)
+        result.files = readings(store, snapshot, _resolve_paths(snapshot, files))
     else:
-        found.repairs = _repairs(store, paths)
-    return found
+        result.repairs = _find_repairs(store, paths)
+    return result
 
 
 def changes(store: Store, files: Sequence[str], staged: bool = False, everything: bool = False) -> Checked:
-    """The findings on what is not committed or, with `everything`, on all; and those entries' neighbours."""
+    """Check one memory's uncommitted entries, or all its entries if `everything` is true.
+
+    The result also has the existing entries that are most similar to each checked entry.
+    """
     findings = pending.check(store, staged, everything, files)
-    snapshot = Staged(store.objects, store.head.commit) if staged else store.current
-    memory = store.layout_of(snapshot).paths(MEMORY)
-    paths = {snapshot.locate(file) for file in files} or {*memory}
-    committed = () if everything else (store.read(path, MEMORY, store.head) for path in memory)
-    known, live = {entry.text for document in committed for entry in document.entries}, EntryFinder(store, snapshot)
-    found = Checked(live.with_ids(findings))
-    found.near = live.near(lambda path, entry: path in paths and entry.text not in known)
-    return found
+
+    snapshot = _select_snapshot(store, staged)
+    memory_paths = store.layout_of(snapshot).paths(MEMORY)
+    checked_paths = [snapshot.locate(file) for file in files] if files else memory_paths
+
+    committed_texts: set[str] = set()
+    if not everything:
+        for path in memory_paths:
+            committed_texts.update(entry.text for entry in store.read(path, MEMORY, store.head).entries)
+
+    finder = EntryFinder(store, snapshot)
+    result = Checked(finder.with_ids(findings))
+    result.near = finder.near(lambda path, entry: path in checked_paths and entry.text not in committed_texts)
+    return result
 
 
-def _repairs(store: Store, paths: Sequence[str], only_of_runs: bool = False) -> list[Finding]:
-    """What a run left is the agent's own to fix. An entry that someone committed past the hooks may be the owner's."""
+def _select_snapshot(store: Store, staged: bool) -> Snapshot:
+    return Staged(store.objects, store.head.commit) if staged else store.current
+
+
+def _resolve_paths(snapshot: Snapshot, files: Sequence[str]) -> list[str]:
+    return [snapshot.locate(file) or file for file in files]
+
+
+def _find_repairs(store: Store, paths: Sequence[str], only_backstop_commits: bool = False) -> list[Finding]:
+    """Return the problems in recent commits that the agent is asked to fix, in the given files or in all files.
+
+    A backstop commit is one that saved the work which an agent left uncommitted at the end of a run.
+    """
     from gitmemory.agent.alerts.commits import owed
     from gitmemory.agent.alerts.situation import Situation
 
-    found = (finding for verdict, finding in owed(Situation(store)) if verdict.is_backstop or not only_of_runs)
-    return [finding for finding in found if not paths or finding.path in paths]
+    repairs = []
+    for verdict, finding in owed(Situation(store)):
+        if only_backstop_commits and not verdict.is_backstop:
+            continue
+        if not paths or finding.path in paths:
+            repairs.append(finding)
+    return repairs

@@ -1,4 +1,4 @@
-"""Findings as text, for a model and a person alike, and as GitHub annotations."""
+"""Format findings as plain text, which suits both people and models, or as GitHub Actions annotations."""
 
 from __future__ import annotations
 
@@ -12,74 +12,121 @@ from gitmemory.core.text.words import counted, one_line, shorten
 if TYPE_CHECKING:
     from gitmemory.agent.memory.lookup.near import Near
 
-_MOST_RULES = 5  # with our last line and git's own, a commit stays within ten
-_MOST_NEAR = 5  # entries
-_PRESSING = ("secret", "mass-deletion", "missing-file", "append-only", "loader-limit", "charter-change")
+_MAX_RULES_IN_SUMMARY = 5  # so that a commit prints at most ten lines, counting the hook's last line and git's output
+_RULES_LISTED_FIRST = ("secret", "mass-deletion", "missing-file", "append-only", "loader-limit", "charter-change")
+_MAX_ENTRIES_WITH_NEIGHBOURS = 5
+_MAX_NEIGHBOUR_CHARS = 200
+
+# The characters that GitHub requires to be percent-encoded in a workflow command.
+_SPECIAL_IN_MESSAGE = "%\r\n"
+_SPECIAL_IN_PROPERTY = "%\r\n:,"
 
 
 def as_text(findings: Sequence[Finding]) -> str:
+    """Format each finding in full: its location and message, the text that it is about, and how to fix it."""
     lines = []
     for finding in findings:
-        place = (
-            f"{finding.commit[:8] + ' ' if finding.commit else ''}{finding.path}:{finding.line}:{finding.column}: "
-            if finding.path
-            else ""
-        )
-        lines += [
-            f"{place}{finding.level}[{finding.rule}] {finding.message}",
-            *([f"    {finding.excerpt}"] if finding.excerpt else []),
-        ]
+        lines.append(f"{_format_location(finding)}{finding.level}[{finding.rule}] {finding.message}")
+        if finding.excerpt:
+            lines.append(f"    {finding.excerpt}")
         lines.append(f"  help: {finding.help}")
     return "\n".join(lines)
 
 
-def in_brief(findings: Sequence[Finding]) -> str:
-    """A line for each of a few rules. An error names every place, so that one retry can mend them all."""
+def summarize_by_rule(findings: Sequence[Finding]) -> str:
+    """Format findings compactly, as one line for each of the most important rules."""
+
+    def importance(finding: Finding) -> tuple[bool, bool]:
+        return finding.level != "error", finding.rule not in _RULES_LISTED_FIRST  # False sorts first
+
     groups: dict[tuple[str, str], list[Finding]] = defaultdict(list)
-    for finding in sorted(findings, key=lambda each: (each.level != "error", each.rule not in _PRESSING)):
+    for finding in sorted(findings, key=importance):
         groups[finding.level, finding.rule].append(finding)
+
+    shown_groups = list(groups.values())[:_MAX_RULES_IN_SUMMARY]
+    return "\n".join(_summarize_group(group) for group in shown_groups)
+
+
+def near_lines(entries: Sequence[Near]) -> list[str]:
+    """Return lines that list the existing entries most similar to each new entry.
+
+    The reader decides what to do about them. Most are only on the same subject, and need no action.
+    """
+    if not entries:
+        return []
+
     lines = []
-    for first, *others in list(groups.values())[:_MOST_RULES]:
-        places = ", ".join(f"{each.path}:{each.line}" for each in others) if first.level == "error" else ""
-        more = f" (also at {places})" if places else f" (and {len(others)} more)" if others else ""
-        place = f"{first.path}:{first.line}:{first.column}"
-        lines.append(one_line(f"{place}: {first.level}[{first.rule}] {first.message}{more}; {first.help}"))
-    return "\n".join(lines)
+    for entry in entries[:_MAX_ENTRIES_WITH_NEIGHBOURS]:
+        lines.append(f"Nearest to {entry.id} ({entry.path}:{entry.line}):")
+        for neighbour in entry.related:
+            lines.append(f"  {neighbour.id} {shorten(neighbour.text, _MAX_NEIGHBOUR_CHARS)}")
+
+    omitted_count = len(entries) - _MAX_ENTRIES_WITH_NEIGHBOURS
+    if omitted_count > 0:
+        lines.append(f"Similar entries for {omitted_count} more are listed by `gitmemory check --format json`.")
+    lines.append("If one is now out of date or a duplicate, `gitmemory forget ID` removes it.")
+    return lines
 
 
-def near_lines(near: Sequence[Near]) -> list[str]:
-    """For a model to judge. Most neighbours are only on the same subject, and need nothing."""
-    lines = []
-    for each in near[:_MOST_NEAR]:
-        lines.append(f"Nearest to {each.id} ({each.path}:{each.line}):")
-        lines += [f"  {other.id} {shorten(other.text, 200)}" for other in each.related]
-    if near[_MOST_NEAR:]:
-        lines.append(f"And so for {len(near) - _MOST_NEAR} more, which `gitmemory check --format json` lists.")
-    return [*lines, "If one is now out of date or said twice, `gitmemory forget ID` drops it."] if near else []
+def format_counts(findings: Sequence[Finding]) -> str:
+    """Return a phrase such as "1 error, 2 warnings" or "no findings"."""
+    error_count = len(errors_in(list(findings)))
+    warning_count = len(findings) - error_count
+
+    parts = []
+    if error_count:
+        parts.append(counted(error_count, "error"))
+    if warning_count:
+        parts.append(counted(warning_count, "warning"))
+    return ", ".join(parts) or "no findings"
 
 
-def tally(findings: Sequence[Finding]) -> str:
-    errors = len(errors_in(list(findings)))
-    counts = {"error": errors, "warning": len(findings) - errors}
-    return ", ".join(counted(count, level) for level, count in counts.items() if count) or "no findings"
-
-
-def backstops_named(commits: Sequence[str]) -> str:
-    listed = " ".join(commit[:8] for commit in commits)
+def format_backstop_notice(commits: Sequence[str]) -> str:
+    """Return a line that lists the backstop commits, which saved an agent's uncommitted work, or "" for none."""
     if not commits:
         return ""
-    return f"Marked as backstops, and held only to the protected rules: {listed}"
+    short_ids = " ".join(commit[:8] for commit in commits)
+    return f"Marked as backstops, and checked only against the protected rules: {short_ids}"
 
 
-def as_annotations(findings: Sequence[Finding]) -> str:
-    """Workflow commands. Escaping keeps a file's text from starting one of its own."""
-
-    def escaped(text: str, also: str = "") -> str:
-        return "".join(f"%{ord(each):02X}" if each in "%\r\n" + also else each for each in text)
-
+def format_github_annotations(findings: Sequence[Finding]) -> str:
+    """Format findings as GitHub Actions workflow commands, such as `::error file=MEMORY.md,line=3,...::message`."""
     lines = []
-    for each in findings:
-        where = f"file={escaped(each.path, ':,')},line={each.line},col={each.column},title={each.rule}"
-        message = f"{each.commit[:8] + ': ' if each.commit else ''}{each.message}\nhelp: {each.help}"
-        lines.append(f"::{each.level} {where}::{escaped(message)}")
+    for finding in findings:
+        path = _percent_encode(finding.path, _SPECIAL_IN_PROPERTY)
+        properties = f"file={path},line={finding.line},col={finding.column},title={finding.rule}"
+        message = f"{finding.message}\nhelp: {finding.help}"
+        if finding.commit:
+            message = f"{finding.commit[:8]}: {message}"
+        lines.append(f"::{finding.level} {properties}::{_percent_encode(message, _SPECIAL_IN_MESSAGE)}")
     return "\n".join(lines)
+
+
+def _format_location(finding: Finding) -> str:
+    """Return a prefix such as "3f9c2ab1 MEMORY.md:4:1: ", or "" if the finding is not about a file."""
+    if not finding.path:
+        return ""
+    location = f"{finding.path}:{finding.line}:{finding.column}: "
+    if finding.commit:
+        return f"{finding.commit[:8]} {location}"
+    return location
+
+
+def _summarize_group(findings: Sequence[Finding]) -> str:
+    """Return one line for findings of the same rule and level."""
+    first, *others = findings
+    if not others:
+        note = ""
+    elif first.level == "error":  # name every location, so that one retry can fix them all
+        locations = ", ".join(f"{finding.path}:{finding.line}" for finding in others)
+        note = f" (also at {locations})"
+    else:
+        note = f" (and {len(others)} more)"
+
+    location = f"{first.path}:{first.line}:{first.column}"
+    return one_line(f"{location}: {first.level}[{first.rule}] {first.message}{note}; {first.help}")
+
+
+def _percent_encode(text: str, special_characters: str) -> str:
+    """Escape text for a workflow command, so that text from a file cannot start a command of its own."""
+    return "".join(f"%{ord(char):02X}" if char in special_characters else char for char in text)

@@ -1,4 +1,7 @@
-"""The one place where secrets are masked in what the library returns or raises. The commands and MCP build on it."""
+"""Mask secrets in everything that the library returns or raises. The commands and the MCP server rely on this.
+
+A value that has no secret is returned as the same object, so that most results are never copied.
+"""
 
 from __future__ import annotations
 
@@ -6,7 +9,7 @@ import copy
 import dataclasses
 import functools
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from types import FunctionType
 from typing import Any, TypeVar
 
@@ -15,71 +18,77 @@ from gitmemory.core.text.secrets.masking import redact
 
 T = TypeVar("T")
 
-_MASKED_BEFORE_ESCAPING = ("report",)  # a scan of the finished page could damage its markup
+# `report` masks its text before it turns that into HTML. Scanning the finished page could damage the markup.
+_METHODS_THAT_MASK_THEIR_OWN_RESULT = ("report",)
 
-masked_text = functools.lru_cache(maxsize=8192)(redact)  # most fields repeat
+mask_text = functools.lru_cache(maxsize=8192)(redact)  # cached, because most field values repeat
 
 
-def masking_results(cls: type[T]) -> type[T]:
-    """Make every public method of a class mask its result and its errors, so that a new one cannot forget to."""
+def mask_secrets_in_results(cls: type[T]) -> type[T]:
+    """Decorate a class so that every public method masks its result and its errors. A new method cannot forget to."""
     for name, method in list(vars(cls).items()):
         if isinstance(method, FunctionType) and not name.startswith("_"):
-            setattr(cls, name, _masking(method))
+            setattr(cls, name, _wrap_method(method))
     return cls
 
 
-def masked(value: Any) -> Any:
-    """Return a copy of a result with the secrets in all its texts masked, or the result itself if it has none."""
+def mask_value(value: Any) -> Any:
+    """Return a copy of a value with the secrets in all its strings masked, or the value itself if it has none."""
     if isinstance(value, str):
-        text = masked_text(value)
-        return value if text == value else text
+        masked_text = mask_text(value)
+        return value if masked_text == value else masked_text
     if value is None or isinstance(value, int):
         return value
     if isinstance(value, dict):
-        pairs = list(value.items())
-        changed = masked(pairs)
-        return value if changed is pairs else dict(changed)
+        items = list(value.items())
+        masked_items = mask_value(items)
+        return value if masked_items is items else dict(masked_items)
     if isinstance(value, list | tuple):
-        return _with_masked_fields(_with_masked_items(value))
+        return _mask_attributes(_mask_items(value))  # a subclass of list may have attributes too
     if dataclasses.is_dataclass(value):
-        return _with_masked_fields(value)
+        return _mask_attributes(value)
     return value
 
 
-def _masking(method: Callable[..., Any]) -> Callable[..., Any]:
+def _wrap_method(method: Callable[..., Any]) -> Callable[..., Any]:
     @functools.wraps(method)
-    def call(*arguments: Any, **options: Any) -> Any:
+    def wrapper(*args: Any, **kwargs: Any) -> Any:
         try:
-            result = method(*arguments, **options)
+            result = method(*args, **kwargs)
         except GitMemoryError as error:
-            error.args = masked(error.args)
-            vars(error).update(masked(vars(error)))
+            error.args = mask_value(error.args)
+            vars(error).update(mask_value(vars(error)))
             raise
-        if method.__name__ in _MASKED_BEFORE_ESCAPING:
+        if method.__name__ in _METHODS_THAT_MASK_THEIR_OWN_RESULT:
             return result
-        return masked(result)
+        return mask_value(result)
 
-    return call
+    return wrapper
 
 
-def _with_masked_items(sequence: Any) -> Any:
-    items = [masked(item) for item in sequence]
-    if all(map(operator.is_, items, sequence)):
+def _mask_items(sequence: Any) -> Any:
+    """Mask the items of a list or a tuple, keeping its type."""
+    masked_items = [mask_value(item) for item in sequence]
+    if _are_same_objects(masked_items, sequence):
         return sequence
     if isinstance(sequence, list):
-        changed = copy.copy(sequence)
-        changed[:] = items
-        return changed
+        masked_list = copy.copy(sequence)
+        masked_list[:] = masked_items
+        return masked_list
     if hasattr(sequence, "_make"):  # a named tuple
-        return sequence._make(items)
-    return tuple(items)
+        return sequence._make(masked_items)
+    return tuple(masked_items)
 
 
-def _with_masked_fields(value: Any) -> Any:
-    fields = getattr(value, "__dict__", {})
-    values = [masked(field) for field in fields.values()]
-    if all(map(operator.is_, values, fields.values())):
+def _mask_attributes(value: Any) -> Any:
+    attributes = getattr(value, "__dict__", {})
+    masked_values = [mask_value(attribute) for attribute in attributes.values()]
+    if _are_same_objects(masked_values, attributes.values()):
         return value
-    changed = copy.copy(value)
-    vars(changed).update(zip(fields, values, strict=True))
-    return changed
+    masked_copy = copy.copy(value)
+    vars(masked_copy).update(zip(attributes, masked_values, strict=True))
+    return masked_copy
+
+
+def _are_same_objects(first: Iterable[object], second: Iterable[object]) -> bool:
+    return all(map(operator.is_, first, second))

@@ -1,4 +1,10 @@
-"""The `Memory` facade. Each method imports what it needs, so that a command pays only for its own work."""
+"""The `Memory` class, which is the library's entry point. The commands and the MCP server are built on it.
+
+An entry is one list item, table row or paragraph in a memory file. A belief is an entry followed through all its
+rewrites, under one id. A run is one guarded start of the agent, and the owner is the person that the agent works for.
+
+Each method imports what it needs, so that a command loads only the code for its own work.
+"""
 
 from __future__ import annotations
 
@@ -10,7 +16,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from gitmemory.api.masked_results import masking_results
+from gitmemory.api.masked_results import mask_secrets_in_results
 from gitmemory.api.results import Beliefs, Checked, Diagnosis, Events, Hits
 from gitmemory.core.base.clock import now as clock_now
 from gitmemory.core.base.errors import UsageError
@@ -54,14 +60,18 @@ if TYPE_CHECKING:
 
 File = str | os.PathLike[str]
 
+_ID_IN_LIST = re.compile(r"[^\s,]+")  # each id in "3f9c2ab1, 77d0e4c2"
 
-@masking_results
+
+@mask_secrets_in_results
 class Memory:
-    """The memory in the git repository around `path`. It keeps nothing between calls, and threads may share it.
+    """The agent's memory in the git repository that contains `path`.
 
-    Files are named relative to `path`. `clock` gives the time for new entries, and `progress` is told how far a
-    long pass has come, as (done, total). Trouble raises a GitMemoryError; a write that the rules refuse, Refused.
-    Secrets are masked in every result and error.
+    File arguments are relative to `path`. `clock` returns the time to use for new entries. `progress` is called with
+    (done, total) during a long operation.
+
+    Errors are raised as GitMemoryError, and a write that breaks a rule raises Refused. Secrets are masked in every
+    result and error. The object keeps no state between calls, so threads may share it.
     """
 
     def __init__(
@@ -72,23 +82,27 @@ class Memory:
         progress: Callable[[int, int], None] | None = None,
     ) -> None:
         self.path = Path(path).resolve()
-        self._clock, self._progress = clock, progress
+        self._clock = clock
+        self._progress = progress
 
     def _open(self) -> Store:
         return Store(Repository(self.path), self._clock, self._progress)
 
-    def _with_file(self, file: File | None) -> tuple[Store, str | None]:
+    def _open_with_file(self, file: File | None) -> tuple[Store, str | None]:
+        """Open the store, and convert `file` to a path from the repository root."""
         store = self._open()
-        return store, None if file is None else store.relative(file, self.path)
-
-    def _to_read(self, file: File | None = None) -> tuple[Store, str | None]:
-        """With no file, there must be a memory to answer from."""
-        from gitmemory.core.store.finding import require_memory
-
-        store, path = self._with_file(file)
-        if not path:
-            require_memory(store)
+        path = None if file is None else store.relative(file, self.path)
         return store, path
+
+    def _read_evidence(self, file_or_bytes: File | bytes | None) -> Evidence | None:
+        from gitmemory.agent.memory.writing.evidence import as_evidence, evidence_in
+
+        if file_or_bytes is None:
+            return None
+        store = self._open()
+        if isinstance(file_or_bytes, bytes):
+            return as_evidence(store, file_or_bytes)
+        return evidence_in(store, self.path / file_or_bytes)
 
     # Setting up
 
@@ -101,76 +115,83 @@ class Memory:
         agent: str | None = None,
         memory: File | None = None,
     ) -> list[str]:
-        """Create the missing files and install the hooks. Returns what was done.
+        """Create the missing memory files and install the git hooks. Return a description of each step taken.
 
-        Another tool's layout is adopted as it is, and starts gently unless `strict` is set. `agent` is claude, codex
-        or gemini, and sets up all that `run` needs to start that client. `memory` names a file to adopt as the memory.
+        Another tool's memory files are kept as they are, and most rules only warn about them unless `strict` is set.
+        `agent` is "claude", "codex" or "gemini", and sets up everything that `run` needs to start that client.
+        `memory` names an existing file to use as the memory. `pre_commit` runs the checks through pre-commit or prek,
+        and `claude` adds the hooks and the MCP server to Claude Code's settings.
         """
-        from gitmemory.api.setting_up import Options, init
+        from gitmemory.api.setting_up import InitOptions, init
 
-        return init(self.path, Options(pre_commit, claude, strict, agent, memory), self._progress)
+        return init(self.path, InitOptions(pre_commit, claude, strict, agent, memory), self._progress)
 
     def uninstall(self) -> list[str]:
-        """Undo the hooks and the integrations; the files stay. Returns what was done."""
+        """Remove the hooks and the client settings, but keep the files. Return a description of each step taken."""
         from gitmemory.api.setting_up import uninstall
 
         return uninstall(Repository(self.path))
 
     def doctor(self) -> Diagnosis:
-        """What is wrong with the set-up or the runs. Its `needs` are those of `status`."""
+        """Return the problems with the set-up and the runs. The result's `needs` are the same as in `status`."""
         from gitmemory.agent.alerts import ShownIn, alerts
         from gitmemory.agent.alerts.situation import situation_of
         from gitmemory.agent.status.needs import needs
 
         situation = situation_of(self._open())
-        found = Diagnosis(alert.as_finding() for alert in alerts(situation, ShownIn.DOCTOR))
-        found.needs = needs(situation)
-        return found
+        diagnosis = Diagnosis(alert.as_finding() for alert in alerts(situation, ShownIn.DOCTOR))
+        diagnosis.needs = needs(situation)
+        return diagnosis
 
-    # The owner
+    # For the owner
 
     def status(self, *, since: str = "1d") -> Status:
-        """What needs the owner, and what changed and was spent since then. An unreadable repository is a need too."""
+        """Return the needs, which are the things that wait for the owner, and the changes and spending since `since`.
+
+        A repository that cannot be read is reported as a need, not raised as an error.
+        """
         from gitmemory.agent.alerts.situation import situation_of
         from gitmemory.agent.status.summary import status
         from gitmemory.core.beliefs.queries import instant
 
-        now = (self._clock or clock_now)()
-        start = instant(now if now.tzinfo else now.astimezone(), since, time.min)
+        now = self._clock() if self._clock else clock_now()
+        if not now.tzinfo:
+            now = now.astimezone()
+        start = instant(now, since, time.min)
         return status(str(self.path), lambda: situation_of(self._open()), start)
 
     def dismiss(self, id: str) -> Need:
-        """End a need of the kind leak, held, charter, loss or directive, with a commit."""
+        """Dismiss a need of the kind leak, held, charter, loss or directive. An empty commit records that."""
         from gitmemory.agent.status.needs import dismiss
 
         return dismiss(self._open(), id)
 
     def accept(self, id: str) -> Settled:
-        """Put in force an agent's change to its own limits, by its need's id."""
+        """Apply a change that the agent proposed to its own limits, such as its config. `id` is from `status`."""
         from gitmemory.runner.accepting import settle
 
         return settle(self._open(), id, is_accepted=True)
 
     def reject(self, id: str, reason: str = "") -> Settled:
-        """Drop such a change, and tell the agent so in a directive."""
+        """Discard a change that the agent proposed to its own limits, and tell the agent in a directive."""
         from gitmemory.runner.accepting import settle
 
         return settle(self._open(), id, is_accepted=False, reason=reason)
 
     def ask(self, text: str) -> Written:
-        """File a question as a to-do item that waits for the owner."""
+        """Ask the owner a question. It is added to the to-do list, where it waits for an answer."""
         from gitmemory.agent.todo.questions import ask
 
         return ask(self._open(), text)
 
     def answer(self, id: str, text: str, *, author: str = "owner") -> Written:
-        """Answer a question or a blocked item, by its need's id, and commit that as a directive."""
+        """Answer a question or a blocked to-do item, and commit the answer as a directive. `id` is from `status`."""
         from gitmemory.agent.todo.questions import answer
 
         return answer(self._open(), id, text, author)
 
     def budget(self) -> Budget | None:
-        """What is spent and what is left, if the committed config sets a budget."""
+        """Return how much of the budget is spent and how much is left, or None if the committed config sets none."""
         from gitmemory.agent.ledger.budget import budget
 
         return budget(self._open())
@@ -180,15 +201,17 @@ class Memory:
     def check(
         self, files: File | Sequence[File] = (), *, staged: bool = False, all: bool = False, fix: bool = False
     ) -> Checked:
-        """Judge the work tree or the index against HEAD or, with `all`, every entry however old.
+        """Check the changes in the work tree, or in the index if `staged`, against the rules.
 
-        `fix` first dates the undated entries, and puts them in order.
+        With `all`, check every entry, however old. With `fix`, first add missing dates and sort the entries by date.
         """
         from gitmemory.api.checking import check
 
         store = self._open()
-        files = [files] if isinstance(files, str | os.PathLike) else files
-        return check(store, [store.relative(file, self.path) for file in files], staged, all, fix)
+        if isinstance(files, str | os.PathLike):
+            files = [files]
+        paths = [store.relative(file, self.path) for file in files]
+        return check(store, paths, staged, all, fix)
 
     def audit(
         self,
@@ -199,22 +222,22 @@ class Memory:
         cache: bool = True,
         ref: str | None = None,
     ) -> Audit:
-        """Judge each commit against its parents: for this root or, from the top, for every root.
+        """Check each past commit against its parents. At the repository root, this covers all of its memories.
 
-        `was` is where the branch stood before a push. The commits that a revision in `without` holds are left out.
-        Without `cache`, it neither reads nor keeps earlier verdicts, which whoever can write in .git could forge.
-        With `ref`, the branch or tag of origin that was pushed, it judges that push as the push hooks do.
+        `was` is the branch's tip before a push. Commits that are reachable from a revision in `without` are skipped.
+        If `cache` is false, no cached results are read or saved; anyone who can write to .git could forge them.
+        `ref` is the branch or tag of origin that was pushed. With it, the push is checked as the push hooks check it.
         """
         from gitmemory.core.check.audit import audit_pushed_ref, audit_roots
 
-        left_out = [without] if isinstance(without, str) else without
+        exclude = [without] if isinstance(without, str) else without
         if ref:
-            return audit_pushed_ref(self._open(), ref, range, was, left_out, cache)
-        return audit_roots(self._open(), range, was, left_out, cache)
+            return audit_pushed_ref(self._open(), ref, range, old_tip=was, exclude=exclude, is_cached=cache)
+        return audit_roots(self._open(), range, old_tip=was, exclude=exclude, is_cached=cache)
 
     @staticmethod
     def explain(rule: str) -> Explanation:
-        """Why a rule exists, with a sample that fails it and one that passes."""
+        """Return why a rule exists, with an example that fails it and one that passes."""
         from gitmemory.core.rules.explanation import explain
 
         return explain(rule)
@@ -224,10 +247,14 @@ class Memory:
     def blame(
         self, file: File | None = None, *, rev: str | None = None, grep: str | None = None, notes: bool = True
     ) -> Beliefs:
-        """When each belief of a file, or of the memory, first appeared, and since when it has said what it says."""
+        """Return when each belief first appeared, and when its meaning last changed.
+
+        By default this covers every memory file.
+        """
         from gitmemory.core.beliefs.queries import blame
 
-        return Beliefs(blame(*self._with_file(file), rev, grep, notes))
+        store, path = self._open_with_file(file)
+        return Beliefs(blame(store, path, rev, grep, notes))
 
     def log(
         self,
@@ -241,53 +268,62 @@ class Memory:
         event: str | Sequence[str] = (),
         note_events: bool = True,
     ) -> Events[Event]:
-        """What happened to beliefs, newest first. `event` names the kinds of event to keep.
+        """Return what happened to beliefs, newest first. `event` limits that to some kinds, such as "added".
 
-        Without `note_events`, the notes that changed are only counted, which is quicker.
+        If `note_events` is false, the notes that changed are only counted, which is quicker.
         """
         from gitmemory.api import across_roots
         from gitmemory.core.beliefs.queries import kinds_of_event, log
 
         kinds = kinds_of_event(event)
-        store, path = self._with_file(file)
+        store, path = self._open_with_file(file)
+        revision_range = range or ""
 
-        def read(memory: Store) -> tuple[list[Event], int]:
-            events, unlisted = log(memory, path, since, until, grep, notes, range or "", note_events)
-            return [each for each in events if not kinds or each.event in kinds], unlisted
+        def read_log(root_store: Store) -> tuple[list[Event], int]:
+            events, note_count = log(root_store, path, since, until, grep, notes, revision_range, note_events)
+            if kinds:
+                events = [logged for logged in events if logged.event in kinds]
+            return events, note_count
 
-        return across_roots.log(store, path, range or "", read)
+        return across_roots.log(store, path, revision_range, read_log)
 
     def diff(
         self, range: str | None = None, *, since: str | None = None, file: File | None = None, notes: bool = False
     ) -> Diff:
-        """The net change in beliefs over A..B or A...B, or since then; by default, in the last week."""
+        """Return the net change in beliefs over a range, A..B or A...B, or since a time. The default is one week."""
         from gitmemory.api.across_roots import diff
 
-        store, path = self._with_file(file)
+        store, path = self._open_with_file(file)
         return diff(store, range, since, path, notes)
 
     def undo(self, run: str, reason: str = "", *, dry_run: bool = False) -> Undo:
-        """Take back what a run or a commit taught, in one commit. Directives, ledger rows, code and later work stay."""
+        """Undo what a run or a commit did to the memory, in one new commit.
+
+        Directives, ledger rows, code and later work are kept.
+        """
         from gitmemory.api.across_roots import undo
 
         return undo(self._open(), run, reason, dry_run)
 
     def show(self, id: str, *, file: File | None = None) -> Life | Work:
-        """One belief's life, or what a run or a commit did. `file` is needed only for a file that has no role."""
+        """Return the history of one belief, or what a run or a commit did.
+
+        `file` is needed only for a belief in a Markdown file that is not part of the memory.
+        """
         from gitmemory.api.across_roots import show
 
-        store, path = self._with_file(file)
+        store, path = self._open_with_file(file)
         return show(store, id, path)
 
     def at(self, when: str, *, file: File | None = None) -> Knowledge:
-        """The files as they were at a date or a revision, or as a run read them."""
+        """Return the memory's files as they were at a date or a revision, or as a run read them."""
         from gitmemory.agent.memory.at import at
 
-        store, path = self._with_file(file)
+        store, path = self._open_with_file(file)
         return at(store, when, path)
 
     def restore(self, id: str, *, commit: bool = False) -> Written:
-        """Bring a removed entry back, with its own date. With `commit`, and outside a run, commit that alone."""
+        """Restore a removed entry with its original date. With `commit`, commit only that change, unless in a run."""
         from gitmemory.agent.memory.restore import restore
         from gitmemory.agent.memory.writing.committing import write_and_commit
 
@@ -298,49 +334,62 @@ class Memory:
     def search(
         self, query: str, limit: int = 10, semantic: bool = False, *, runs: int | None = None, file: File | None = None
     ) -> Hits:
-        """Live and removed entries, notes, run records and skills; or only the last `runs` records, or one `file`."""
-        from gitmemory.agent.search.ranking import search
+        """Search the current and removed entries, the notes, the run records and the skills.
 
-        store, path = self._with_file(file) if runs else self._to_read(file)
+        `runs` limits the search to the records of that many recent runs, and `file` limits it to one file.
+        """
+        from gitmemory.agent.search.ranking import search
+        from gitmemory.core.store.finding import require_memory
+
+        store, path = self._open_with_file(file)
+        if not runs and not path:
+            require_memory(store)
         return Hits(search(store, query, limit, semantic, runs, path))
 
     # Reading
 
     def brief(self, max_chars: int | None = None) -> Brief:
-        """All that a run must know, in ritual order."""
+        """Return the brief: everything that the agent must know at the start of a run, in the order to read it."""
         from gitmemory.agent.brief.compose import brief
+        from gitmemory.core.store.finding import require_memory
 
         store = self._open()
-        return brief(store if store.current.is_file(store.root.config) else self._to_read()[0], max_chars)
+        if not store.current.is_file(store.root.config):
+            require_memory(store)
+        return brief(store, max_chars)
 
     def todo(self) -> Todo:
-        """The to-do list and the next action."""
+        """Return the to-do list and the next action."""
         from gitmemory.agent.todo.items import todo, with_days
         from gitmemory.core.store.finding import require_list
 
-        require_list(store := self._open())
+        store = self._open()
+        require_list(store)
         return with_days(store, todo(store))
 
     def ledger(self) -> Ledger:
-        """Exact balances, totals by month, and the rows that could not be read."""
+        """Return the ledger's exact balances, its totals by month, and the rows that could not be read."""
         from gitmemory.agent.ledger.balance import ledger
 
         return ledger(self._open())
 
     def directives(self) -> list[Directive]:
-        """The owner's directives, oldest first."""
+        """Return the directives, which are the owner's instructions to the agent, oldest first."""
         from gitmemory.agent.directives import directives
 
         return directives(self._open())
 
     def verify(self) -> Verification:
-        """Run the committed checks, and find the beliefs that need another look."""
+        """Run the checks in the committed config, and find the beliefs that should be checked again."""
         from gitmemory.agent.memory.verify import verify
+        from gitmemory.core.store.finding import require_memory
 
-        return verify(self._to_read()[0])
+        store = self._open()
+        require_memory(store)
+        return verify(store)
 
     def report(self, *, since: str = "1d") -> str:
-        """The owner's report, as one HTML page. It lists the changes since then."""
+        """Return a report for the owner as one HTML page. It lists the changes since `since`."""
         from gitmemory.agent.report.page import report
 
         return report(self._open(), since)
@@ -357,39 +406,34 @@ class Memory:
         evidence: File | bytes | None = None,
         replaces: str | Sequence[str] = (),
     ) -> Added:
-        """Write a dated entry, in the place of those with the ids in `replaces` or with the label `key`.
+        """Add a dated entry. It replaces the entries whose ids are in `replaces`, or the one with the label `key`.
 
-        `evidence` is what was seen, as a file or as its bytes. It is stored and cited, and must hold the figures.
+        `evidence` is a file, or its bytes, that supports the entry. It is stored and cited, and must contain the
+        entry's numbers.
         """
         from gitmemory.agent.memory.add import add
 
-        ids = re.findall(r"[^\s,]+", replaces if isinstance(replaces, str) else " ".join(replaces))
-        return add(self._open(), text, kind, source, key, self._evidence(evidence), ids)
+        id_list = replaces if isinstance(replaces, str) else " ".join(replaces)
+        replaced_ids = _ID_IN_LIST.findall(id_list)
+        return add(self._open(), text, kind, source, key, self._read_evidence(evidence), replaced_ids)
 
     def forget(self, id: str, reason: str = "") -> Written:
-        """Drop an entry that is out of date, or lift a grave. Returns what went, which `search` still finds."""
+        """Remove an outdated entry, or allow a killed idea again. Return the removed text; `search` still finds it."""
         from gitmemory.agent.memory.forget import forget
 
         return forget(self._open(), id, reason)
 
     def reconfirm(self, id: str, how: str, *, evidence: File | bytes | None = None) -> Written:
-        """Note that a belief was checked again today, and how."""
+        """Record that a belief was checked again today, and how it was checked."""
         from gitmemory.agent.memory.reconfirm import reconfirm
 
-        return reconfirm(self._open(), id, how, self._evidence(evidence))
-
-    def _evidence(self, given: File | bytes | None) -> Evidence | None:
-        from gitmemory.agent.memory.writing.evidence import as_evidence, evidence_in
-
-        if given is None:
-            return None
-        store = self._open()
-        if isinstance(given, bytes):
-            return as_evidence(store, given)
-        return evidence_in(store, self.path / given)
+        return reconfirm(self._open(), id, how, self._read_evidence(evidence))
 
     def retract(self, id: str, reason: str, *, commit: bool = False) -> Retraction:
-        """Take a belief out as false, and leave one line in the graveyard. `commit` is as for `restore`."""
+        """Remove a false belief, and leave a one-line retraction so that it is not added again.
+
+        With `commit`, commit only that change, unless in a run.
+        """
         from gitmemory.agent.memory.retract import retract
         from gitmemory.agent.memory.writing.committing import write_and_commit
 
@@ -398,43 +442,43 @@ class Memory:
         return retract(self._open(), id, reason)
 
     def todo_add(self, text: str, *, top: bool = False, after: str | date | None = None) -> Written:
-        """Add an item at the end of the active list, or at its top. It waits for the day `after`."""
+        """Add a to-do item at the end of the active list, or at its top. It is not due before the day `after`."""
         from gitmemory.agent.todo.editing import add
 
         return add(self._open(), text, top, after=str(after or ""))
 
     def todo_done(self, item: str | int) -> Written:
-        """Tick an item, named by its number or by words that only it has."""
+        """Mark a to-do item as done. `item` is its number, or words that no other item has."""
         from gitmemory.agent.todo.editing import done
 
         return done(self._open(), str(item))
 
     def todo_block(self, item: str | int, on: str, unblocks: str) -> Written:
-        """Mark an item as blocked on something, which someone can unblock."""
+        """Mark a to-do item as blocked. `on` is what it waits for, and `unblocks` is who can unblock it."""
         from gitmemory.agent.todo.editing import block
 
         return block(self._open(), str(item), on, unblocks)
 
     def todo_unblock(self, item: str | int) -> Written:
-        """Take the block off an item."""
+        """Mark a to-do item as no longer blocked."""
         from gitmemory.agent.todo.editing import unblock
 
         return unblock(self._open(), str(item))
 
     def todo_top(self, item: str | int) -> Written:
-        """Make an item the next action."""
+        """Move a to-do item to the top, which makes it the next action."""
         from gitmemory.agent.todo.editing import top
 
         return top(self._open(), str(item))
 
     def ledger_add(self, amount: str, description: str, source: str = "") -> Written:
-        """Book a transaction, such as "+7.00 USD"."""
+        """Add a transaction to the ledger. `amount` has a sign and a currency, such as "+7.00 USD"."""
         from gitmemory.agent.ledger.booking import add
 
         return add(self._open(), str(amount), description, source)
 
     def ledger_reverse(self, row: str | int, reason: str = "") -> Written:
-        """Cancel a row, named by its line, its transaction's id or its own, with an opposite one."""
+        """Cancel a ledger row by adding its opposite. `row` is a line number, a transaction id or the row's id."""
         from gitmemory.agent.ledger.booking import reverse
 
         return reverse(self._open(), str(row), reason)
@@ -442,51 +486,55 @@ class Memory:
     def directive_add(
         self, text: str, *, author: str = "owner", commit: bool = True, standing: bool = False
     ) -> Written:
-        """Append a directive, and commit that alone. A `standing` one is in every brief."""
+        """Add a directive, and by default commit only that change. A `standing` directive is kept in every brief."""
         from gitmemory.agent.directives import add
         from gitmemory.core.formats.directive_phrases import as_standing
 
-        return add(self._open(), as_standing(text) if standing and text.strip() else text, author, commit)
+        if standing and text.strip():
+            text = as_standing(text)
+        return add(self._open(), text, author, commit)
 
     def directive_retire(self, directive: str | int, reason: str = "", *, author: str = "owner") -> Written:
-        """Append and commit a directive that ends an earlier one, named by its number or its words."""
+        """Cancel a directive by committing a new one that says so. `directive` is its number, or words from it."""
         from gitmemory.agent.directives import retire
 
         return retire(self._open(), str(directive), reason, author)
 
     def directive_ack(self, note: str = "", directive: str | int | None = None) -> Written:
-        """Acknowledge a directive; by default, the newest that has no ack."""
+        """Acknowledge a directive. The default is the newest one that is not acknowledged yet."""
         from gitmemory.agent.directives import ack
 
-        return ack(self._open(), note, None if directive is None else str(directive))
+        name = None if directive is None else str(directive)
+        return ack(self._open(), note, name)
 
     def compact(self, *, dry_run: bool = False) -> Compaction:
-        """Get the memory back under 80% of its cap, and clear done to-do items."""
+        """Shrink the memory to under 80% of its size limit, and remove finished to-do items."""
         from gitmemory.agent.memory.compact import compact
 
         return compact(self._open(), dry_run)
 
     def import_file(self, file: File) -> Imported:
-        """Take in a JSON brain, a JSON notebook or a YAML store of facts."""
+        """Import a memory that another agent kept as a JSON or YAML file."""
         from gitmemory.agent.memory.import_file import import_file
 
         return import_file(self._open(), self.path / file)
 
     def publish(self, *files: File) -> str:
-        """Commit files that were held back, on the owner's word that they may go out. Returns the commit."""
+        """Commit files that were held back as possible secrets, as the owner says they are safe. Return the commit."""
         from gitmemory.agent.runs.publish import publish
 
         store = self._open()
-        return publish(store, [store.relative(file, self.path) for file in files])
+        paths = [store.relative(file, self.path) for file in files]
+        return publish(store, paths)
 
     def quarantine(self, path: File) -> str:
-        """Set a file or folder aside. Returns where it now is."""
+        """Move a file or folder to the quarantine folder, which no brief or search reads. Return its new path."""
         from gitmemory.agent.memory.quarantine import quarantine
 
         store = self._open()
         return quarantine(store, store.relative(path, self.path))
 
-    # Running
+    # Running the agent
 
     def run(
         self,
@@ -498,12 +546,14 @@ class Memory:
         transcript: bool = False,
         deliver: str = "",
     ) -> Run:
-        """One guarded run of `command`, or of the one in the committed config."""
+        """Run the agent once, then check and save its work. The default `command` is in the committed config."""
         from gitmemory.runner.run import Request, run
 
         if isinstance(command, str):
             raise UsageError('a command is a list of words, such as ["claude", "-p"]')
-        return run(self._open(), Request(command, task, _seconds(timeout), conversation, transcript, deliver))
+        store = self._open()
+        request = Request(command, task, _parse_timeout(timeout), conversation, transcript, deliver)
+        return run(store, request)
 
     def session(
         self,
@@ -514,17 +564,20 @@ class Memory:
         transcript: bool = False,
         deliver: str = "",
     ) -> AbstractContextManager[Session]:
-        """One guarded run, whose agent is the body of a `with` statement. Raises Skipped if it is not to start.
+        """Return a context manager for one run, in which the body of the `with` statement acts as the agent.
 
-        Nothing stops the body at the `timeout`. That is how long other clones keep out.
+        Skipped is raised if the run must not start. The `timeout` does not interrupt the body: it only sets how long
+        other clones are kept from starting a run.
         """
         from gitmemory.runner.run import Request
         from gitmemory.runner.session import session
 
-        return session(self._open(), Request((), task, _seconds(timeout), conversation, transcript, deliver))
+        store = self._open()
+        request = Request((), task, _parse_timeout(timeout), conversation, transcript, deliver)
+        return session(store, request)
 
     def anthropic_tool(self) -> BetaAbstractMemoryTool:
-        """The memory tool of Anthropic's SDK, with /memories as this memory's root. Needs the anthropic extra."""
+        """Return a memory tool for Anthropic's SDK, with this memory as /memories. Needs the anthropic extra."""
         if not find_spec("anthropic"):
             raise UsageError("this needs the anthropic extra: pip install '.[anthropic]' in a clone of gitmemory")
         from gitmemory.integrations.anthropic_tool import MemoryTool
@@ -533,32 +586,32 @@ class Memory:
         return MemoryTool(self._open)
 
     def anthropic_async_tool(self) -> BetaAsyncAbstractMemoryTool:
-        """The same tool, for the tool runner of `AsyncAnthropic`."""
-        tool = self.anthropic_tool()  # first, as it reports a missing extra
+        """Return the asynchronous version of `anthropic_tool`, for the tool runner of `AsyncAnthropic`."""
+        tool = self.anthropic_tool()  # before the import, so that a missing extra gives a helpful error
         from gitmemory.integrations.anthropic_tool import AsyncMemoryTool
 
         return AsyncMemoryTool(tool)
 
     def runs(self) -> Events[RunEvent]:
-        """The events of all runs, oldest first."""
+        """Return the events of all runs, such as their starts and ends, oldest first."""
         from gitmemory.agent.runs.record_index import all_events
 
         return Events(all_events(self._open()))
 
     def pause(self, reason: str = "", *, everywhere: bool = False) -> None:
-        """Start no run until `resume`: in this clone or, through the remote, in any."""
+        """Prevent new runs in this clone until `resume` is called. With `everywhere`, prevent them in every clone."""
         from gitmemory.agent.schedules.pause import pause
 
         pause(self._open(), reason, everywhere)
 
     def resume(self) -> bool:
-        """Lift a pause of either kind. Returns whether there was one."""
+        """End a pause, whether of this clone or of every clone. Return whether runs were paused."""
         from gitmemory.agent.schedules.pause import resume
 
         return resume(self._open())
 
     def schedules(self) -> list[Schedule]:
-        """Every schedule, with when it is next due."""
+        """Return every schedule, with the time when it is next due."""
         from gitmemory.agent.schedules.schedules import schedules
 
         return schedules(self._open())
@@ -573,32 +626,35 @@ class Memory:
         deliver: str | None = None,
         as_agent: bool = False,
     ) -> Schedule:
-        """Add a recurring run. Inside a run it is the agent's own, and inherits that run's delivery."""
+        """Schedule a recurring run. One that is added during a run belongs to the agent, and inherits its delivery."""
         from gitmemory.agent.schedules.editing import add
 
         return add(self._open(), name, cron, prompt, timezone, deliver, as_agent)
 
     def schedule_remove(self, name: str, *, as_agent: bool = False) -> Schedule:
-        """Remove a schedule. An agent may remove only its own."""
+        """Remove a schedule. An agent may remove only the schedules that it added."""
         from gitmemory.agent.schedules.editing import remove
 
         return remove(self._open(), name, as_agent)
 
     def schedule_export(self, to: str) -> str:
-        """What makes cron, systemd, github or kubernetes call `tick`."""
+        """Return the configuration that makes a scheduler call `tick`. `to` is cron, systemd, github or kubernetes."""
         from gitmemory.runner.export import export
 
         return export(self._open(), to)
 
     def tick(self, *, save_only: bool = False) -> Tick:
-        """Run each schedule that is due, once. With `save_only`, just end a run that was cut off, and push its work."""
+        """Run each due schedule once. With `save_only`, only finish an interrupted run and push its work."""
         from gitmemory.runner.tick import tick
 
         return tick(self._open(), save_only)
 
 
-def _seconds(timeout: str | float | None) -> float | None:
+def _parse_timeout(timeout: str | float | None) -> float | None:
+    """Convert a timeout such as "15m" to seconds."""
+    if timeout is None:
+        return None
     try:
-        return None if timeout is None else seconds_in(timeout)
+        return seconds_in(timeout)
     except ValueError as error:
         raise UsageError(str(error)) from None

@@ -1,4 +1,8 @@
-"""The lists that the API returns, and any of its values as JSON. A list also answers to its name in JSON."""
+"""The list types that `Memory` returns, and the conversion of any result to JSON.
+
+Each list also has a property with the name that it has in the JSON output of the commands. So `blame().entries` works
+in Python as `.entries` does in JSON.
+"""
 
 from __future__ import annotations
 
@@ -7,7 +11,7 @@ from collections.abc import Mapping, Sequence
 from decimal import Decimal
 from typing import TYPE_CHECKING, Generic, TypeVar
 
-from gitmemory.api.masked_results import masked_text
+from gitmemory.api.masked_results import mask_text
 from gitmemory.core.base.model import Finding, Findings, Fixed
 
 if TYPE_CHECKING:
@@ -21,13 +25,17 @@ T = TypeVar("T")
 
 
 class Beliefs(list["Belief"]):
+    """The result of `Memory.blame`."""
+
     @property
     def entries(self) -> list[Belief]:
         return self
 
 
 class Events(list[T], Generic[T]):
-    notes = 0  # that changed, if a log does not list their events
+    """The result of `Memory.log` and `Memory.runs`."""
+
+    notes = 0  # how many notes changed, if the log leaves their events out
 
     @property
     def events(self) -> list[T]:
@@ -35,45 +43,47 @@ class Events(list[T], Generic[T]):
 
 
 class Hits(list["Hit"]):
+    """The result of `Memory.search`."""
+
     @property
     def results(self) -> list[Hit]:
         return self
 
 
-def as_json(value: object) -> object:
-    """Plain lists, mappings and scalars. An amount becomes text, so that it stays exact.
+class Checked(Findings):
+    """The result of `Memory.check`: a list of findings, with more information as attributes."""
 
-    All JSON passes here, so this is where a credential in any field is masked.
+    fixed: Sequence[Fixed] = ()  # with `fix`, what was changed in each file
+    files: Sequence[Reading] = ()  # with `all`, how each file was parsed
+    near: Sequence[Near] = ()  # the entries most similar to each new entry, or with `all`, to every entry
+    repairs: Sequence[Finding] = ()  # problems in recent commits that the agent is asked to fix; they block nothing
+
+    @property
+    def extras(self) -> dict[str, object]:
+        """The attributes above that are not empty, by name."""
+        return {name: value for name, value in vars(self).items() if value}
+
+
+class Diagnosis(Findings):
+    """The result of `Memory.doctor`: a list of the problems with the set-up and the runs."""
+
+    needs: Sequence[Need] = ()  # everything that waits for the owner, including non-problems such as a question
+
+
+def as_json(value: object) -> object:
+    """Convert a result to plain lists, dicts and scalars. An amount of money becomes a string, so that it stays exact.
+
+    All JSON output passes through here, so this also masks secrets in every field.
     """
     if isinstance(value, str):
-        return masked_text(value)
+        return mask_text(value)
     if value is None or isinstance(value, int | float):
         return value
     if isinstance(value, Decimal):
         return f"{value:f}"
     if isinstance(value, Mapping):
-        return {as_json(name): as_json(each) for name, each in value.items()}
+        return {as_json(key): as_json(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
-        return [as_json(each) for each in value]
+        return [as_json(item) for item in value]
     assert dataclasses.is_dataclass(value)
     return as_json(vars(value))
-
-
-class Checked(Findings):
-    """What a check found, and what it mended first."""
-
-    fixed: Sequence[Fixed] = ()
-    files: Sequence[Reading] = ()  # with `all`, how each was read
-    near: Sequence[Near] = ()  # the neighbours of each new entry or, with `all`, of every one
-    repairs: Sequence[Finding] = ()  # faults of recent commits that the brief asks to mend; they stop no commit
-
-    @property
-    def extras(self) -> dict[str, object]:
-        """Those of the fields above that hold anything."""
-        return {name: value for name, value in vars(self).items() if value}
-
-
-class Diagnosis(Findings):
-    """What is wrong, and all that needs the owner. A question, for one, is a need and no fault."""
-
-    needs: Sequence[Need] = ()

@@ -1,4 +1,7 @@
-"""`init` and `uninstall`: the core's steps, and those for an agent client."""
+"""Implement `Memory.init` and `Memory.uninstall`: the files, the git hooks, and the settings of an agent client.
+
+A client is a program that runs the agent, such as Claude Code.
+"""
 
 from __future__ import annotations
 
@@ -24,7 +27,9 @@ from gitmemory.runner.setup.clients import install_settings, remove_settings, se
 _NO_MEMORY_HERE = "No memory is kept here, so nothing else was added. `gitmemory init` starts one."
 
 
-class Options(NamedTuple):
+class InitOptions(NamedTuple):
+    """The arguments of `Memory.init`, which describes them."""
+
     pre_commit: bool = False
     claude: bool = False
     strict: bool = False
@@ -32,48 +37,49 @@ class Options(NamedTuple):
     memory: str | os.PathLike[str] | None = None
 
 
-def init(folder: Path, options: Options, progress: Progress | None) -> list[str]:
-    """Set a repository up. Return what was done, which is nothing the second time."""
+def init(folder: Path, options: InitOptions, progress: Progress | None) -> list[str]:
+    """Set up a repository, and return a description of each step taken. A second call has nothing to do."""
     client = clients.named(options.agent) if options.agent else None
-    repository, done = setup.repository_for(folder, has_named_file=bool(options.memory))
+    repository, steps = setup.repository_for(folder, has_named_file=bool(options.memory))
     if repository.is_bare:
         return hooks.install_hooks(repository)
     if options.pre_commit:
         require_framework(repository)
-    settings = _client_settings(repository, client, options.claude)
+    settings = _plan_client_settings(repository, client, options.claude)
 
     store = Store(repository)
-    if options == Options(claude=True) and _is_other_project(store):
+    has_only_claude_option = options == InitOptions(claude=True)
+    if has_only_claude_option and _is_project_without_memory(store):
         if not settings:
             return []
         return [*install_settings(repository.folder, settings), Advice(_NO_MEMORY_HERE)]
 
     memory_file = store.relative(options.memory, folder) if options.memory else ""
     instructions_file = client.instructions if client else ""
-    done += scaffold(store, options.strict, instructions_file, memory_file)
+    steps += scaffold(store, options.strict, instructions_file, memory_file)
     if settings:
-        done += install_settings(repository.folder, settings)
+        steps += install_settings(repository.folder, settings)
     if client:
-        done += install_agent(Store(repository), client)
-    done += setup.install_checks(repository, options.pre_commit)
+        steps += install_agent(Store(repository), client)
+    steps += setup.install_checks(repository, options.pre_commit)
 
-    store = Store(repository, progress=progress)
+    store = Store(repository, progress=progress)  # a new store, so that it sees the files that were just written
     if not store.author.is_agent and clear_after_new_purge(store):
-        done.append("deleted the caches, copies and rescue refs from before the purge")
+        steps.append("deleted the caches, copies and rescue refs from before the purge")
     setup.read_history(store)
-    return done
+    return steps
 
 
 def uninstall(repository: Repository) -> list[str]:
-    """Remove the hooks and the clients' settings. The memory files and the config stay."""
-    done = setup.uninstall(repository)
+    """Remove the hooks and the clients' settings, and return the steps taken. The memory and the config are kept."""
+    steps = setup.uninstall(repository)
     if not repository.is_bare:
-        done += remove_settings(repository.folder)
-    return done
+        steps += remove_settings(repository.folder)
+    return steps
 
 
-def _client_settings(repository: Repository, client: Client | None, with_claude: bool) -> dict[str, str]:
-    """Return the new text of each settings file that must change."""
+def _plan_client_settings(repository: Repository, client: Client | None, with_claude: bool) -> dict[str, str]:
+    """Return the new text of each settings file that must change, by path."""
     settings: dict[str, str] = {}
     if client:
         settings |= settings_for(client, repository.folder)
@@ -82,7 +88,7 @@ def _client_settings(repository: Repository, client: Client | None, with_claude:
     return settings
 
 
-def _is_other_project(store: Store) -> bool:
-    """Return whether the folder has files, and none is our config or a memory."""
+def _is_project_without_memory(store: Store) -> bool:
+    """Return whether the folder has files, but neither gitmemory's config nor a memory."""
     names = store.work_tree.names(store.root.folder)
     return bool(names) and CONFIG_PATH not in names and not has_memory(store)
