@@ -1,1 +1,1 @@
-"""The commands and git's hooks: the only code that prints or exits."""
+"""The commands and the git hooks. This is the only package that prints or exits."""

@@ -1,4 +1,4 @@
-"""Printing, and the one place where trouble becomes a line and an exit code."""
+"""Print text safely, and turn an exception into an error message and an exit code."""
 
 from __future__ import annotations
 
@@ -14,62 +14,82 @@ from gitmemory.core.base.errors import GitMemoryError
 if TYPE_CHECKING:
     from gitmemory.integrations.hook_reply import HookReply
 
-FINE, FINDINGS, TROUBLE, BUG = 0, 1, 2, 3
+EXIT_OK = 0
+EXIT_FINDINGS = 1  # a check found problems
+EXIT_ERROR = 2  # wrong usage, an invalid config, or a problem with the repository
+EXIT_BUG = 3
+_EXIT_INTERRUPTED = 130  # 128 + SIGINT, as a shell reports it
+_EXIT_BROKEN_PIPE = 141  # 128 + SIGPIPE
+
+# gitmemory creates many small tuples and few cycles, so collecting garbage at the usual rate only costs time.
+_ALLOCATIONS_BETWEEN_GARBAGE_COLLECTIONS = 1_000_000
 
 
-def say(text: str, error: bool = False) -> None:
-    """All text passes here, so no credential and no escape sequence from a file reaches a terminal."""
+def echo(text: str, stderr: bool = False) -> None:
+    """Print text, unless it is empty. Secrets and escape sequences from a file never reach the terminal."""
     from gitmemory.core.text.secrets.masking import printable
     from gitmemory.core.text.secrets.rule_set import CannotScan
 
     try:
         text = printable(text.replace("\r\n", "\n"))
-    except CannotScan as problem:
-        if not error:
+    except CannotScan as error:
+        if not stderr:
             raise
-        text = f"gitmemory: {problem}"
+        text = f"gitmemory: {error}"
     if text:
-        print(text, file=sys.stderr if error else sys.stdout, flush=True)
+        print(text, file=sys.stderr if stderr else sys.stdout, flush=True)
 
 
 def print_reply(reply: HookReply) -> int:
-    """Print a hook's reply to an agent client, and return its exit code."""
+    """Print the reply to an agent client's hook, and return the exit code that goes with it."""
     if reply.json is not None:
         import json
 
         print(json.dumps(reply.json), flush=True)
     if reply.text:
-        say(reply.text)
+        echo(reply.text)
     if reply.error:
-        say(reply.error, error=True)
+        echo(reply.error, stderr=True)
     return reply.status
 
 
-def finish(work: Callable[[], int]) -> NoReturn:
+def run_and_exit(main: Callable[[], int]) -> NoReturn:
+    """Call `main`, and exit with the code that it returns. If it raises, print one line about the error."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
-    gc.set_threshold(1_000_000)  # we make many small tuples and few cycles, so the usual sweeps only cost time
-    try:
-        status = work()
-    except BrokenPipeError:  # as under `| head`
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        status = 141
-    except (GitMemoryError, OSError) as error:
-        cause = f"{error.filename}: {error.strerror}" if isinstance(error, OSError) and error.filename else str(error)
-        say(f"gitmemory: {' '.join(cause.splitlines())}", error=True)
-        status = TROUBLE
-    except KeyboardInterrupt:
-        status = 130
-    except Exception as error:
-        import traceback
+    gc.set_threshold(_ALLOCATIONS_BETWEEN_GARBAGE_COLLECTIONS)
 
-        place = traceback.extract_tb(error.__traceback__)[-1]
-        details = traceback.format_exc() if os.environ.get("GITMEMORY_DEBUG") else "GITMEMORY_DEBUG=1 shows more."
-        say(
-            f"gitmemory: a bug, {error!r}, in {place.name} at line {place.lineno}. Please report it. {details}",
-            error=True,
-        )
-        status = BUG
-    gc.freeze()  # or Python would sweep every object on its way out
-    sys.exit(status)
+    try:
+        exit_code = main()
+    except BrokenPipeError:  # for example, the output was piped into `head`
+        devnull = os.open(os.devnull, os.O_WRONLY)
+        os.dup2(devnull, sys.stdout.fileno())  # otherwise Python's final flush would fail again
+        exit_code = _EXIT_BROKEN_PIPE
+    except (GitMemoryError, OSError) as error:
+        echo(f"gitmemory: {_describe_error(error)}", stderr=True)
+        exit_code = EXIT_ERROR
+    except KeyboardInterrupt:
+        exit_code = _EXIT_INTERRUPTED
+    except Exception as error:
+        echo(f"gitmemory: {_describe_bug(error)}", stderr=True)
+        exit_code = EXIT_BUG
+
+    gc.freeze()  # otherwise Python would scan every object as it exits
+    sys.exit(exit_code)
+
+
+def _describe_error(error: GitMemoryError | OSError) -> str:
+    """Return the error's message on a single line."""
+    message = str(error)
+    if isinstance(error, OSError) and error.filename:
+        message = f"{error.filename}: {error.strerror}"
+    return " ".join(message.splitlines())
+
+
+def _describe_bug(error: Exception) -> str:
+    import traceback
+
+    frame = traceback.extract_tb(error.__traceback__)[-1]
+    details = traceback.format_exc() if os.environ.get("GITMEMORY_DEBUG") else "GITMEMORY_DEBUG=1 shows more."
+    return f"a bug, {error!r}, in {frame.name} at line {frame.lineno}. Please report it. {details}"

@@ -1,4 +1,7 @@
-"""What git's commit hooks, the pre-commit framework and the merge driver do."""
+"""The hooks that check a commit, whether git or the pre-commit framework calls them. Each returns an exit code.
+
+A repository can hold several memories. The folder of each is called its root, and a `Store` gives access to one.
+"""
 
 from __future__ import annotations
 
@@ -7,9 +10,9 @@ import shlex
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from gitmemory.api.findings_text import as_text, in_brief, tally
-from gitmemory.cli.exits import FINDINGS, FINE, say
-from gitmemory.cli.hints import runnable, with_runnable_help
+from gitmemory.api.findings_text import as_text, format_counts, summarize_by_rule
+from gitmemory.cli.exits import EXIT_FINDINGS, EXIT_OK, echo
+from gitmemory.cli.hints import make_runnable, with_runnable_help
 from gitmemory.core.base.model import Finding, errors_in
 from gitmemory.core.base.root import TOP, roots_above
 from gitmemory.core.check.leaks import MESSAGE
@@ -24,94 +27,85 @@ from gitmemory.core.store.store import Store
 
 
 def commit_msg(repository: Repository, message_file: str) -> int:
+    """Check the staged files together with the commit message."""
     options = commit_options()
-    stores = _stores_of_commit(repository, is_amend(options))
-    if not stores and not os.environ.get("PRE_COMMIT"):  # the hooks folder may be shared with other repositories
-        return FINE
+    is_amending = is_amend(options)
+    stores = _open_affected_stores(repository, is_amending)
+    if not stores and not os.environ.get("PRE_COMMIT"):
+        return EXIT_OK  # this repository may only share its hooks folder with one that uses gitmemory
+
     message = message_as_stored(repository, message_file, options)
-    return _judge_commit(stores or [_store_for_commit(repository, is_amend(options))], message, is_amend(options))
+    if not stores:
+        stores = [_open_store(repository, is_amending)]
+    findings = _check_stores(stores, message, is_amending)
+    return _report_findings(stores[-1], findings, is_amending)
 
 
-def before_revert(repository: Repository, message_file: str, *_: str) -> int:
-    """Git runs no commit-msg hook for a revert, which may erase a record along with a mistake."""
+def check_revert(repository: Repository, message_file: str, *_other_arguments: str) -> int:
+    """Stop a revert that would erase a record from an append-only file, such as the ledger.
+
+    This runs as the prepare-commit-msg hook, because git runs no commit-msg hook for a revert.
+    """
     from gitmemory.core.git.refs import is_rebasing
 
     if is_rebasing(repository):
-        return FINE
+        return EXIT_OK
+
     message = Path(message_file).read_text("utf-8", "replace")
-    findings = [
-        finding
-        for store in _stores_of_commit(repository, is_amend(commit_options()))
-        for finding in check_pending(store, store.staged, message, is_hurried=True)
-        if isinstance(store.layout_of(store.head).role_of(finding.path), AppendOnly)
-        and is_enforced_on_backstop(finding)
-    ]
-    if not errors_in(findings):
-        return FINE
-    say(as_text(with_runnable_help(errors_in(findings))), error=True)
-    say("Revert stopped, as it would erase a record. `git reset --merge` drops what it has staged.", error=True)
-    hint = "`gitmemory undo RUN|COMMIT` takes back what was taught, and keeps directives and ledger rows."
-    say(runnable(hint), error=True)
-    return FINDINGS
+    errors = []
+    for store in _open_affected_stores(repository, is_amend(commit_options())):
+        for error in errors_in(check_pending(store, store.staged, message, is_hurried=True)):
+            role = store.layout_of(store.head).role_of(error.path)
+            if isinstance(role, AppendOnly) and is_enforced_on_backstop(error):
+                errors.append(error)
+    if not errors:
+        return EXIT_OK
+
+    echo(as_text(with_runnable_help(errors)), stderr=True)
+    echo("Revert stopped, as it would erase a record. `git reset --merge` drops what it has staged.", stderr=True)
+    hint = "`gitmemory undo RUN|COMMIT` undoes its changes to the memory, and keeps directives and ledger rows."
+    echo(make_runnable(hint), stderr=True)
+    return EXIT_FINDINGS
 
 
-def _store_for_commit(repository: Repository, amends: bool) -> Store:
-    store = Store(repository)
-    return store.before_amend() if amends and store.head.commit else store
+def print_warnings(repository: Repository) -> int:
+    """Print the warnings of a commit that will pass. The framework hides them if the commit-msg hook is not verbose."""
+    is_amending = is_amend(commit_options())
+    stores = _open_affected_stores(repository, is_amending) or [Store(repository)]
+    findings = _check_stores(stores, None, is_amending)
+    if errors_in(findings):
+        return EXIT_OK  # the commit-msg hook will fail, and the framework will then show its output
 
-
-def _stores_of_commit(repository: Repository, amends: bool) -> list[Store]:
-    """Return a store for each root above a staged path. If none is, any one will do to refuse a secret."""
-    store = _store_for_commit(repository, amends)
-    above = {TOP, *(root for path in store.staged.changed_from(store.head) for root in roots_above(path))}
-    snapshots = (store.head, store.staged, store.work_tree)
-    roots = [root for root in sorted(above) if any(snapshot.spelled(root.config) for snapshot in snapshots)]
-    return [
-        store if root == store.root else _store_for_commit(repository.with_root(root), amends)
-        for root in roots or repository.roots()[:1]
-    ]
-
-
-def _judge_commit(stores: Sequence[Store], message: str | None, amends: bool) -> int:
-    findings = [finding for store in stores for finding in check_commit(store, message, amends)]
-    return _verdict(stores[-1], list(dict.fromkeys(findings)), amends)
-
-
-def warnings(repository: Repository) -> int:
-    """Print a passing commit's warnings, for a config whose commit-msg hook is not `verbose` and would hide them."""
-    amends = is_amend(commit_options())
-    stores = _stores_of_commit(repository, amends) or [Store(repository)]
-    findings = [finding for store in stores for finding in check_commit(store, None, amends)]
-    if errors_in(findings):  # that hook will fail, and so be heard
-        return FINE
-    settled = [finding for finding in findings if finding.rule != charter_change.name]  # which the message decides
-    return _verdict(stores[-1], list(dict.fromkeys(settled)), amends)
+    # Whether a charter-change finding applies depends on the message, which is not written yet.
+    warnings = [finding for finding in findings if finding.rule != charter_change.name]
+    return _report_findings(stores[-1], warnings, is_amending)
 
 
 def pre_commit(repository: Repository) -> int:
-    """The framework also calls this by hand, for a range or for all files, with nothing staged, and before a push."""
+    """Handle a call from the framework: before a commit, before a push, or from a manual `pre-commit run`."""
     if remote := os.environ.get("PRE_COMMIT_REMOTE_NAME"):
         from gitmemory.cli.push_hooks import framework_pre_push
 
         return framework_pre_push(repository, remote)
+
     store = Store(repository)
-    if store.author.is_runner:  # it is asking the project's other hooks
-        return FINE
-    if start := os.environ.get("PRE_COMMIT_FROM_REF"):
+    if store.author.is_runner:
+        return EXIT_OK  # gitmemory's own runner calls the framework only for the project's other hooks
+
+    if from_ref := os.environ.get("PRE_COMMIT_FROM_REF"):
         from gitmemory.core.check.audit import audit_roots
 
-        findings: list[Finding] = audit_roots(
-            store, f"{start}..{os.environ.get('PRE_COMMIT_TO_REF', '')}", None, (), True
-        )
-    else:
-        if os.environ.get("GIT_INDEX_FILE"):
-            amends = is_amend(commit_options())
-            return _judge_commit(_stores_of_commit(repository, amends) or [store], None, amends)
-        findings = check(store)
-        if not any(map(store.layout.role_of, store.staged.changed_from(store.head))):
-            findings = list(dict.fromkeys(findings + check(store, everything=True)))
-    say(as_text(with_runnable_help(findings)))
-    return FINDINGS if errors_in(findings) else FINE
+        to_ref = os.environ.get("PRE_COMMIT_TO_REF", "")
+        audit = audit_roots(store, f"{from_ref}..{to_ref}", old_tip=None, exclude=(), is_cached=True)
+        return _report_manual_run(audit)
+
+    if os.environ.get("GIT_INDEX_FILE"):  # git sets this during a commit
+        is_amending = is_amend(commit_options())
+        stores = _open_affected_stores(repository, is_amending) or [store]
+        findings = _check_stores(stores, None, is_amending)
+        return _report_findings(stores[-1], findings, is_amending)
+
+    return _report_manual_run(_check_work_tree(store))
 
 
 def merge_driver(repository: Repository, base: str, ours: str, theirs: str, path: str) -> int:
@@ -122,26 +116,89 @@ def merge_driver(repository: Repository, base: str, ours: str, theirs: str, path
 
 HOOKS: dict[str, Callable[..., int]] = {
     "commit-msg": commit_msg,
-    "prepare-commit-msg": before_revert,
+    "prepare-commit-msg": check_revert,
     "pre-commit": pre_commit,
-    "warnings": warnings,
+    "warnings": print_warnings,
     "merge": merge_driver,
 }
 
 
-def _verdict(store: Store, findings: list[Finding], amends: bool) -> int:
+def _open_store(repository: Repository, is_amending: bool) -> Store:
+    store = Store(repository)
+    if is_amending and store.head.commit:
+        return store.before_amend()
+    return store
+
+
+def _open_affected_stores(repository: Repository, is_amending: bool) -> list[Store]:
+    """Return a store for each root that contains a staged file.
+
+    If there is no such root, return the store of any one root, so that the commit is still scanned for secrets.
+    """
+    store = _open_store(repository, is_amending)
+
+    candidates = {TOP}
+    for path in store.staged.changed_from(store.head):
+        candidates.update(roots_above(path))
+    snapshots = (store.head, store.staged, store.work_tree)
+    roots = [root for root in sorted(candidates) if any(snapshot.spelled(root.config) for snapshot in snapshots)]
+    if not roots:
+        roots = repository.roots()[:1]
+
+    return [store if root == store.root else _open_store(repository.with_root(root), is_amending) for root in roots]
+
+
+def _check_stores(stores: Sequence[Store], message: str | None, is_amending: bool) -> list[Finding]:
+    """Check the commit for each store, and return the findings without duplicates."""
+    findings = []
+    for store in stores:
+        findings += check_commit(store, message, is_amending)
+    return list(dict.fromkeys(findings))
+
+
+def _check_work_tree(store: Store) -> list[Finding]:
+    """Check the uncommitted changes. If no memory file is staged, as with `--all-files`, also check every entry."""
+    findings = check(store)
+    layout = store.layout
+    if any(layout.role_of(path) for path in store.staged.changed_from(store.head)):
+        return findings
+    return list(dict.fromkeys(findings + check(store, everything=True)))
+
+
+def _report_manual_run(findings: list[Finding]) -> int:
+    echo(as_text(with_runnable_help(findings)))
+    return EXIT_FINDINGS if errors_in(findings) else EXIT_OK
+
+
+def _report_findings(store: Store, findings: list[Finding], is_amending: bool) -> int:
+    """Print a commit's findings, and return the exit code. If the config is not strict, print only a summary."""
+    if not findings:
+        return EXIT_OK
+
     findings = with_runnable_help(findings)
-    is_strict = not findings or store.policy.strict
-    say(as_text(findings) if is_strict else in_brief(findings), error=True)
-    if not (errors := errors_in(findings)):
-        if len(findings) > 1 and not is_strict:
-            hint = runnable("`gitmemory audit HEAD^!` lists them.")
-            say(f"gitmemory: {tally(findings)}, which stop nothing. {hint}", error=True)
-        return FINE
-    files = shlex.join(dict.fromkeys(finding.path for finding in errors if finding.path != MESSAGE))
-    say(f"Commit refused: {tally(findings)}. Your edits are still on disk. Today is {store.today}.", error=True)
-    is_fixable = any(finding.rule in (undated_entry.name, entry_order.name) for finding in errors)
-    hint = runnable(" (`gitmemory check --fix` dates and orders entries)") if is_fixable else ""
-    adding = f", run `git add {files}`" if files else ""
-    say(f"Mend them{hint}{adding}, and {'amend' if amends else 'commit'} again.", error=True)
-    return FINDINGS
+    is_strict = store.policy.strict
+    echo(as_text(findings) if is_strict else summarize_by_rule(findings), stderr=True)
+
+    if errors_in(findings):
+        _print_refusal(store, findings, is_amending)
+        return EXIT_FINDINGS
+
+    if len(findings) > 1 and not is_strict:
+        hint = make_runnable("`gitmemory audit HEAD^!` lists them.")
+        echo(f"gitmemory: {format_counts(findings)}, which do not block the commit. {hint}", stderr=True)
+    return EXIT_OK
+
+
+def _print_refusal(store: Store, findings: list[Finding], is_amending: bool) -> None:
+    """Say that the commit was refused, and what to do next."""
+    counts = format_counts(findings)
+    echo(f"Commit refused: {counts}. Your edits are still on disk. Today is {store.today}.", stderr=True)
+
+    errors = errors_in(findings)
+    advice = "Fix them"
+    if any(error.rule in (undated_entry.name, entry_order.name) for error in errors):
+        advice += make_runnable(" (`gitmemory check --fix` dates and orders entries)")
+    if paths := dict.fromkeys(error.path for error in errors if error.path != MESSAGE):
+        advice += f", run `git add {shlex.join(paths)}`"
+    verb = "amend" if is_amending else "commit"
+    echo(f"{advice}, and {verb} again.", stderr=True)

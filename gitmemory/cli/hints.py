@@ -1,4 +1,4 @@
-"""Making a hook's hints run in the user's shell, where `gitmemory` may not be on PATH."""
+"""Rewrite the commands that a hook suggests, so that they work even if `gitmemory` is not on the user's PATH."""
 
 from __future__ import annotations
 
@@ -14,19 +14,21 @@ from gitmemory.core.base.interpreter import python_command
 from gitmemory.core.base.model import Finding
 
 
-def runnable(hint: str) -> str:
-    """Return the hint with each `gitmemory ...` command in a form that the user can run."""
-    if "`gitmemory " not in hint or shutil.which("gitmemory", path=_users_path()):
+def make_runnable(hint: str) -> str:
+    """Return the hint with each `gitmemory ...` command run through Python, if `gitmemory` is not on PATH."""
+    if "`gitmemory " not in hint or shutil.which("gitmemory", path=_get_user_path()):
         return hint
-    return hint.replace("`gitmemory ", f"`{shlex.join(python_command('gitmemory'))} ")
+    command = shlex.join(python_command("gitmemory"))
+    return hint.replace("`gitmemory ", f"`{command} ")
 
 
 def with_runnable_help(findings: Sequence[Finding]) -> list[Finding]:
-    return [replace(finding, help=runnable(finding.help)) for finding in findings]
+    """Return the findings with `make_runnable` applied to the help text of each."""
+    return [replace(finding, help=make_runnable(finding.help)) for finding in findings]
 
 
-def _users_path() -> str:
-    """Return PATH without the environment that pre-commit or prek made for the hook, and put first."""
+def _get_user_path() -> str:
+    """Return PATH as it is in the user's shell. pre-commit and prek put the hook's own environment in front of it."""
     folders = os.get_exec_path()
     if os.environ.get("PRE_COMMIT") and Path(folders[0]) == Path(sys.executable).parent:
         folders = folders[1:]

@@ -1,4 +1,8 @@
-"""Lists of changed beliefs, cut to fit their reader, as text or as Markdown."""
+"""Format lists of changes to the memory as text or Markdown, for `diff`, `show`, `undo` and `retract`.
+
+A belief is a memory entry, followed through its rewrites. A block is other text, such as a heading, code or a comment.
+Long lists and long texts are shortened, unless `in_full` is true.
+"""
 
 from __future__ import annotations
 
@@ -13,105 +17,167 @@ if TYPE_CHECKING:
     from gitmemory.core.beliefs.comparison import ChangedBlock
     from gitmemory.core.beliefs.net import Changed
 
-MOST_LISTED = 45  # entries in all; with the headings, that is a screen or two
-_MOST_BLOCKS = 8  # changes to text that is no entry
-_LONGEST = 200  # characters of an entry
-_CONTEXT = 6  # unchanged words on either side of a change
+_MAX_BELIEFS = 45  # in all groups together; with the headings, that fills a screen or two
+_MAX_BELIEFS_IN_MARKDOWN = 180
+_MAX_BLOCKS = 8
+_MAX_BLOCKS_IN_MARKDOWN = 45
+_MAX_TEXT_CHARS = 200
+_MAX_WORD_DIFF_CHARS = 400
+_CONTEXT_WORDS = 6  # unchanged words to show on either side of a change
+_MAX_UNCHANGED_WORDS = 18  # a longer stretch is cut down to its context
 
 
-def shares(groups: Mapping[str, Sequence[Changed]], most: int | None) -> dict[str, Sequence[Changed]]:
-    """The first of each group. A short group leaves its room to the longer ones."""
-    room, kept = most or sum(map(len, groups.values())), {}
-    for at, (title, group) in enumerate(sorted(groups.items(), key=lambda each: len(each[1]))):
-        kept[title] = group[: room // (len(groups) - at)]
-        room -= len(kept[title])
-    return {title: kept[title] for title, group in groups.items() if group}
+def format_belief_groups(groups: Mapping[str, Sequence[Changed]], in_full: bool) -> list[str]:
+    """Return the lines for groups of changed beliefs. Each key of `groups` is a title, such as "Added"."""
+    paths = {belief.path for group in groups.values() for belief in group}
+    limit = None if in_full else _MAX_BELIEFS
 
-
-def listed(groups: Mapping[str, Sequence[Changed]], is_whole: bool) -> list[str]:
-    lines: list[str] = []
-    has_many_files = len({each.path for group in groups.values() for each in group}) > 1
-    for title, shown in shares(groups, None if is_whole else MOST_LISTED).items():
+    lines = []
+    for title, shown in _truncate_groups(groups, limit).items():
         lines.append(f"{title} ({len(groups[title])})")
-        lines += [f"  {each.id} {f'{each.path}: ' * has_many_files}{said(each, is_whole)}" for each in shown]
-        if more := len(groups[title]) - len(shown):
-            lines.append(f"  … and {more} more; --all lists them")
+        for belief in shown:
+            path_prefix = f"{belief.path}: " if len(paths) > 1 else ""
+            lines.append(f"  {belief.id} {path_prefix}{_describe_belief(belief, in_full)}")
+        if omitted_count := len(groups[title]) - len(shown):
+            lines.append(f"  … and {omitted_count} more; --all lists them")
     return lines
 
 
-def in_markdown(groups: Mapping[str, Sequence[Changed]], is_whole: bool) -> list[str]:
-    lines: list[str] = []
-    for title, shown in shares(groups, None if is_whole else 4 * MOST_LISTED).items():
+def format_belief_groups_as_markdown(groups: Mapping[str, Sequence[Changed]], in_full: bool) -> list[str]:
+    limit = None if in_full else _MAX_BELIEFS_IN_MARKDOWN
+
+    lines = []
+    for title, shown in _truncate_groups(groups, limit).items():
         lines += ["", f"### {title} ({len(groups[title])})", ""]
-        lines += [f"- {as_code(said(each, is_whole=True))} in {as_code(each.path)}" for each in shown]
-        if more := len(groups[title]) - len(shown):
-            lines.append(f"- … and {more} more")
+        for belief in shown:
+            description = _describe_belief(belief, in_full=True)
+            lines.append(f"- {as_code_span(description)} in {as_code_span(belief.path)}")
+        if omitted_count := len(groups[title]) - len(shown):
+            lines.append(f"- … and {omitted_count} more")
     return lines
 
 
-def as_code(text: str) -> str:
-    """Inside a code span, no link, image, tag or mention is live."""
-    fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
+def format_blocks(title: str, blocks: Sequence[ChangedBlock], in_full: bool) -> list[str]:
+    """Return a title and one line for each changed block, or no lines if there are no blocks."""
+    if not blocks:
+        return []
+    shown = blocks if in_full else blocks[:_MAX_BLOCKS]
+
+    lines = [f"{title} ({len(blocks)})"]
+    lines += [f"  {block.path}: {_describe_block(block, in_full)}" for block in shown]
+    if omitted_count := len(blocks) - len(shown):
+        lines.append(f"  … and {omitted_count} more; --all lists them")
+    return lines
+
+
+def format_blocks_as_markdown(title: str, blocks: Sequence[ChangedBlock], in_full: bool) -> list[str]:
+    if not blocks:
+        return []
+    shown = blocks if in_full else blocks[:_MAX_BLOCKS_IN_MARKDOWN]
+
+    lines = ["", f"### {title} ({len(blocks)})", ""]
+    for block in shown:
+        description = _describe_block(block, in_full=True)
+        lines.append(f"- {as_code_span(description)} in {as_code_span(block.path)}")
+    if omitted_count := len(blocks) - len(shown):
+        lines.append(f"- … and {omitted_count} more")
+    return lines
+
+
+def format_related(title: str, related: Sequence[Related]) -> list[str]:
+    """Return a title and one line for each related entry or file, with the reason why it is listed."""
+    if not related:
+        return []
+    shown = related[:_MAX_BELIEFS]
+
+    lines = [title]
+    for item in shown:
+        if item.text:
+            location = f"{item.id} {item.path}:{item.line}".lstrip()
+            lines.append(f"  {location} {item.why}: {shorten(item.text, _MAX_TEXT_CHARS)}")
+        else:
+            lines.append(f"  {item.path} {item.why}")
+    if omitted_count := len(related) - len(shown):
+        lines.append(f"  … and {omitted_count} more; --format json lists them")
+    return lines
+
+
+def as_code_span(text: str) -> str:
+    """Wrap text in a Markdown code span, so that no link, image, tag or mention in it takes effect."""
+    longest_backtick_run = max((len(run) for run in re.findall("`+", text)), default=0)
+    fence = "`" * (longest_backtick_run + 1)
     return f"{fence} {one_line(text)} {fence}"
 
 
-def block_lines(title: str, blocks: Sequence[ChangedBlock], is_whole: bool) -> list[str]:
-    """Return a list of the changes to headings, code, comments and front matter, one line for each."""
-    shown = blocks if is_whole else blocks[:_MOST_BLOCKS]
-    lines = [f"  {block.path}: {_described_block(block, is_whole)}" for block in shown]
-    if more := len(blocks) - len(shown):
-        lines.append(f"  … and {more} more; --all lists them")
-    return [f"{title} ({len(blocks)})", *lines] if blocks else []
+def mark_words(operation: str, words: str) -> str:
+    """Mark removed words ("-") as [-words-] and added words ("+") as {+words+}, as `git diff --word-diff` does."""
+    if operation == "-":
+        return f"[-{words}-]"
+    if operation == "+":
+        return "{+" + words + "+}"
+    return words
 
 
-def blocks_in_markdown(title: str, blocks: Sequence[ChangedBlock], is_whole: bool) -> list[str]:
-    shown = blocks if is_whole else blocks[:MOST_LISTED]
-    lines = [f"- {as_code(_described_block(block, is_whole=True))} in {as_code(block.path)}" for block in shown]
-    if more := len(blocks) - len(shown):
-        lines.append(f"- … and {more} more")
-    return ["", f"### {title} ({len(blocks)})", "", *lines] if blocks else []
+def _truncate_groups(groups: Mapping[str, Sequence[Changed]], limit: int | None) -> dict[str, Sequence[Changed]]:
+    """Return the non-empty groups, shortened to at most `limit` beliefs in total.
+
+    Each group gets an equal share of the limit. What a short group does not use goes to the longer groups.
+    """
+    if limit is None:
+        return {title: group for title, group in groups.items() if group}
+
+    truncated = {}
+    room_left = limit
+    for title in sorted(groups, key=lambda title: len(groups[title])):
+        groups_left = len(groups) - len(truncated)
+        truncated[title] = groups[title][: room_left // groups_left]
+        room_left -= len(truncated[title])
+    return {title: truncated[title] for title, group in groups.items() if group}
 
 
-def _described_block(block: ChangedBlock, is_whole: bool) -> str:
+def _describe_belief(belief: Changed, in_full: bool) -> str:
+    description = _describe_text_change(belief.previous, belief.text, in_full)
+    if belief.move:
+        description += f"  [{belief.move}]"
+    return description
+
+
+def _describe_block(block: ChangedBlock, in_full: bool) -> str:
     if block.is_heading:
         return block.summary
-    previous = block.previous if block.text and block.text != block.previous else None
-    return f"{block.summary}: {_with_changes(previous, block.text or block.previous or '', is_whole)}"
+
+    if block.text and block.text != block.previous:
+        description = _describe_text_change(block.previous, block.text, in_full)
+    else:  # the block was only moved, or was removed
+        description = _format_text(block.previous or "", in_full)
+    return f"{block.summary}: {description}"
 
 
-def said(changed: Changed, is_whole: bool) -> str:
-    words = _with_changes(changed.previous, changed.text, is_whole)
-    return f"{words}  [{changed.move}]" if changed.move else words
+def _describe_text_change(old_text: str | None, new_text: str, in_full: bool) -> str:
+    """Return the new text on one line, with the changed words marked. If most words changed, show both texts."""
+    if old_text is None:
+        return _format_text(new_text, in_full)
+
+    word_diff = word_changes(old_text, new_text)
+    unchanged_chars = sum(len(words) for operation, words in word_diff if operation == "=")
+    if unchanged_chars < len(new_text) / 3:
+        return f"{_format_text(new_text, in_full)}  [was: {_format_text(old_text, in_full)}]"
+
+    parts = []
+    for operation, words in word_diff:
+        if operation == "=" and not in_full:
+            words = _omit_middle_words(words)
+        parts.append(mark_words(operation, words))
+    description = "".join(parts)
+    return description if in_full else shorten(description, _MAX_WORD_DIFF_CHARS)
 
 
-def _with_changes(previous: str | None, current: str, is_whole: bool) -> str:
-    """Return the text on one line, with the words that changed marked."""
-    if previous is None:
-        return one_line(current) if is_whole else shorten(current, _LONGEST)
-    changes = word_changes(previous, current)
-    if sum(len(words) for mark, words in changes if mark == "=") < len(current) / 3:
-        old, new = (one_line(text) if is_whole else shorten(text, _LONGEST) for text in (previous, current))
-        return f"{new}  [was: {old}]"
-    forms = {"=": "{}", "-": "[-{}-]", "+": "{{+{}+}}"}
-    text = "".join(forms[mark].format(words if is_whole or mark != "=" else _elided(words)) for mark, words in changes)
-    return text if is_whole else shorten(text, 2 * _LONGEST)
+def _format_text(text: str, in_full: bool) -> str:
+    return one_line(text) if in_full else shorten(text, _MAX_TEXT_CHARS)
 
 
-def _elided(text: str) -> str:
+def _omit_middle_words(text: str) -> str:
     words = text.split(" ")
-    return " ".join([*words[:_CONTEXT], "…", *words[-_CONTEXT:]]) if len(words) > 3 * _CONTEXT else text
-
-
-def _place_of(related: Related) -> str:
-    if not related.text:
-        return related.path
-    return f"{related.id} {related.path}:{related.line}".lstrip()
-
-
-def related_lines(title: str, related: Sequence[Related]) -> list[str]:
-    lines = [
-        f"  {_place_of(each)} {each.why}" + f": {shorten(each.text, _LONGEST)}" * bool(each.text)
-        for each in related[:MOST_LISTED]
-    ]
-    lines += [f"  … and {len(related) - MOST_LISTED} more; --format json lists them"] if related[MOST_LISTED:] else []
-    return [title, *lines] if lines else []
+    if len(words) <= _MAX_UNCHANGED_WORDS:
+        return text
+    return " ".join([*words[:_CONTEXT_WORDS], "…", *words[-_CONTEXT_WORDS:]])

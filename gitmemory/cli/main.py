@@ -1,4 +1,4 @@
-"""The `gitmemory` and `git memory` program."""
+"""The entry point of the command-line program, which runs as `gitmemory` or as `git memory`."""
 
 from __future__ import annotations
 
@@ -10,103 +10,140 @@ from typing import Any, NoReturn
 
 import click
 
-from gitmemory.cli.exits import FINDINGS, FINE, TROUBLE, finish, say
+from gitmemory.cli.exits import EXIT_ERROR, EXIT_FINDINGS, EXIT_OK, echo, run_and_exit
 from gitmemory.core.base.errors import Refused, UsageError
 
+# The commands that --help lists, by heading.
 SECTIONS = {
     "Start here": "init run status blame search".split(),
-    "For the owner, to steer": "answer accept reject directive schedule pause resume publish report".split(),
-    "For the owner, to look back": "diff log show at runs undo restore audit".split(),
-    "For the owner, to look after the set-up": "doctor import uninstall".split(),
-    "For the agent": "brief add todo ledger ask check explain verify reconfirm forget retract compact".split(),
+    "Direct the agent": "answer accept reject directive schedule pause resume publish report".split(),
+    "Review and undo its changes": "diff log show at runs undo restore audit".split(),
+    "Maintain the set-up": "doctor import uninstall".split(),
+    "Used by the agent": "brief add todo ledger ask check explain verify reconfirm forget retract compact".split(),
 }
-PLUMBING = "tick mcp hook completion quarantine".split()  # which other programs call, and --help leaves out
-EXIT_CODES = "Exit codes: 0 fine, 1 findings, 2 usage, config or repository trouble, 3 a bug."
+# The commands that are mostly called by other programs. --help leaves them out.
+PLUMBING = "tick mcp hook completion quarantine".split()
+EXIT_CODES = "Exit codes: 0 success, 1 problems found, 2 a usage, config or repository error, 3 a bug."
+
+_ALL_COMMANDS = [name for names in (*SECTIONS.values(), PLUMBING) for name in names]
+_NAME_COLUMN_WIDTH = 10
+_SUMMARY_INDENT = _NAME_COLUMN_WIDTH + 4  # click puts two spaces before the name, and two after it
+_EPILOG = (
+    'An "entry" is one list item, table row or paragraph in the memory. A "belief" is an entry followed through its '
+    'rewrites, under one id. A "run" is one start of the agent, and the "owner" is the person it works for.\n\n'
+    f"`gitmemory COMMAND -h` explains a command. `git memory` is the same program.\n\n{EXIT_CODES}"
+)
 
 
-class _Commands(UserDict[str, click.Command]):
-    """Each command is loaded from its file when it is asked for."""
+class _LazyCommands(UserDict[str, click.Command]):
+    """A mapping from names to commands that imports each command's module only when it is needed."""
 
     def __getitem__(self, name: str) -> click.Command:
         if name not in self:
             raise KeyError(name)
-        file = "import_file" if name == "import" else name
-        command: click.Command = getattr(import_module(f"gitmemory.cli.commands.{file}"), file)
+        python_name = "import_file" if name == "import" else name  # `import` is a keyword
+        module = import_module(f"gitmemory.cli.commands.{python_name}")
+        command: click.Command = getattr(module, python_name)
         return command
 
 
-class _Program(click.Group):
+class _SectionedGroup(click.Group):
+    """A group whose --help lists the commands under the headings of `SECTIONS`."""
+
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for title, names in SECTIONS.items():
-            commands = [self.commands[name] for name in names]
+            rows = []
+            for name in names:
+                summary = self.commands[name].get_short_help_str(formatter.width - _SUMMARY_INDENT)
+                rows.append((name.ljust(_NAME_COLUMN_WIDTH), summary))
             with formatter.section(title):
-                formatter.write_dl(
-                    [(f"{each.name:<10}", each.get_short_help_str(formatter.width - 14)) for each in commands]
-                )
+                formatter.write_dl(rows)
 
 
 @click.group(
     "gitmemory",
-    cls=_Program,
-    commands=_Commands.fromkeys(name for names in (*SECTIONS.values(), PLUMBING) for name in names),
+    cls=_SectionedGroup,
+    commands=_LazyCommands.fromkeys(_ALL_COMMANDS),
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
-    epilog=f"`gitmemory COMMAND -h` explains a command. `git memory` is the same program.\n\n{EXIT_CODES}",
+    epilog=_EPILOG,
 )
-@click.option("-C", "folders", multiple=True, metavar="DIR", help="Work in this folder, as `git -C` does.")
-@click.option("--auto", is_flag=True, help="Work in this project's Claude Code auto memory, which the plugin keeps.")
+@click.option("-C", "folders", multiple=True, metavar="DIR", help="Run as if started in DIR, as `git -C` does.")
+@click.option(
+    "--auto",
+    is_flag=True,
+    help="Use the auto memory that Claude Code keeps for this project. Needs the gitmemory plugin.",
+)
 @click.version_option(package_name="gitmemory", message="gitmemory %(version)s")
 @click.pass_obj
 def program(settings: dict[str, Any], folders: tuple[str, ...], auto: bool) -> None:
     """Keep an AI agent's Markdown memory trustworthy in git, and see when each belief first appeared."""
-    settings["folder"] = _auto_memory(Path(*folders)) if auto else Path(*folders)
+    folder = Path(*folders)
+    settings["folder"] = _find_auto_memory(folder) if auto else folder
 
 
-def _auto_memory(project: Path) -> Path:
-    """That of a project, or the folder itself if it is one."""
+def _find_auto_memory(project: Path) -> Path:
+    """Return the folder of a project's Claude Code auto memory. `project` may also be that folder itself."""
     from gitmemory.integrations.plugin.folder import AutoMemory, of_project
     from gitmemory.integrations.plugin.renames import left_behind
 
-    memory = itself if (itself := AutoMemory(project.resolve())).history.is_dir() else of_project(project)
-    if not memory.is_adopted:
-        if news := left_behind(memory, project):
-            raise UsageError(news)
-        if not memory.history.is_dir():
-            raise UsageError(
-                f"the auto memory in {memory.folder} has no history yet. With the plugin (`claude plugin install "
-                "gitmemory@gitmemory`), it gets one as soon as a session finds or writes something there"
-            )
-        memory.enter()
+    memory = AutoMemory(project.resolve())
+    if not memory.history.is_dir():
+        memory = of_project(project)
+    if memory.is_adopted:
+        return memory.folder
+
+    if rename_notice := left_behind(memory, project):
+        raise UsageError(rename_notice)
+    if not memory.history.is_dir():
+        raise UsageError(
+            f"the auto memory in {memory.folder} has no history yet. With the plugin (`claude plugin install "
+            "gitmemory@gitmemory`), it gets one as soon as a session finds or writes something there"
+        )
+    memory.enter()
     return memory.folder
 
 
 def main() -> NoReturn:
-    finish(_run)
+    run_and_exit(_run_command)
 
 
-def _run() -> int:
-    settings: dict[str, Any] = {}
-    arguments = sys.argv[1:] or ["help"]
-    if arguments[0] == "help":  # git itself sends `git memory --help` to man
-        arguments = [*arguments[1:], "--help"]
-    if arguments[-1] == "-h" and not {"--", "run"} & {*arguments}:  # also where text may start with a dash
-        arguments[-1] = "--help"
+def _run_command() -> int:
+    arguments = _normalize_help_request(sys.argv[1:])
+    settings: dict[str, Any] = {}  # the options fill in "folder" and "format"
     try:
-        return int(program.main(arguments, "gitmemory", obj=settings, standalone_mode=False) or FINE)
+        exit_code = program.main(arguments, "gitmemory", obj=settings, standalone_mode=False)
+        return int(exit_code or EXIT_OK)
     except click.Abort:
         raise KeyboardInterrupt from None
     except click.UsageError as error:
         command = error.ctx.command_path if error.ctx else "gitmemory"
-        say(f"gitmemory: {' '.join(error.format_message().split())} See `{command} -h`.", error=True)
-        return TROUBLE
+        message = " ".join(error.format_message().split())
+        echo(f"gitmemory: {message} See `{command} -h`.", stderr=True)
+        return EXIT_ERROR
     except Refused as refusal:
-        from gitmemory.api.findings_text import as_text, tally
-        from gitmemory.cli.shared import print_json
+        _print_refused_write(refusal, as_json=settings.get("format") == "json")
+        return EXIT_FINDINGS
 
-        if settings.get("format") == "json":
-            print_json({"findings": refusal.findings, "text": refusal.text})
-        else:
-            say(
-                f"{as_text(refusal.findings)}\nNot written: {tally(refusal.findings)}. Your text was:\n{refusal.text}",
-                error=True,
-            )
-        return FINDINGS
+
+def _normalize_help_request(arguments: list[str]) -> list[str]:
+    """Rewrite the other ways of asking for help to `--help`."""
+    if not arguments:
+        return ["--help"]
+    if arguments[0] == "help":  # useful because git sends `git memory --help` to man
+        return [*arguments[1:], "--help"]
+    # A command that takes free text would read a final -h as text. After `--` or `run`, it is not gitmemory's option.
+    if arguments[-1] == "-h" and "--" not in arguments and "run" not in arguments:
+        return [*arguments[:-1], "--help"]
+    return arguments
+
+
+def _print_refused_write(refusal: Refused, as_json: bool) -> None:
+    """Print why the rules refused a write, and the text that was not written."""
+    from gitmemory.api.findings_text import as_text, format_counts
+    from gitmemory.cli.shared import print_json
+
+    if as_json:
+        print_json({"findings": refusal.findings, "text": refusal.text})
+        return
+    summary = f"Not written: {format_counts(refusal.findings)}. Your text was:"
+    echo("\n".join([as_text(refusal.findings), summary, refusal.text]), stderr=True)

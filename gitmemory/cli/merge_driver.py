@@ -1,11 +1,14 @@
-"""The merge driver. Git gives it three files, and expects the result in the one that holds our version."""
+"""The git merge driver, which merges a memory file entry by entry instead of line by line.
+
+Git passes three temporary files, with the base version, ours and theirs. It expects the result in the file with ours.
+"""
 
 from __future__ import annotations
 
 import os
 from pathlib import Path
 
-from gitmemory.cli.exits import FINE, say
+from gitmemory.cli.exits import EXIT_OK, echo
 from gitmemory.core.base.encryption import why_locked
 from gitmemory.core.base.errors import FileError
 from gitmemory.core.base.names import CONFLICT, OVERLAP_VARIABLE
@@ -19,56 +22,84 @@ from gitmemory.core.merging.merge import merge
 from gitmemory.core.store.store import Store
 from gitmemory.runner.carried_entries import without_carried
 
+_LAST_WRITE_WINS = "last-write-wins"  # a value of the config's `overlap` setting
+
 
 def merge_files(repository: Repository, base_file: Path, our_file: Path, their_file: Path, path: str) -> int:
     """Merge the three versions of `path` into `our_file`, and return the exit code."""
-    store = Store(repository)
-    store = store.with_root(next((root for root in roots_above(path) if store.head.is_file(root.config)), TOP))
-    stored = [file.read_bytes() for file in (base_file, our_file, their_file)]
+    store = _open_store_for(repository, path)
+    stored_versions = [file.read_bytes() for file in (base_file, our_file, their_file)]
+
     filters = store.objects.filters
-    if not any(filters.may_apply(path, data) for data in stored):
-        merged, status = _merged(store, path, *stored)
+    if not any(filters.may_apply(path, data) for data in stored_versions):
+        merged, exit_code = _merge_versions(store, path, *stored_versions)
         our_file.write_bytes(merged)
-        return status
+        return exit_code
 
-    # Git gives a driver the stored bytes, and stores what it writes. So the filter is ours to run.
-    versions = [store.objects.read_file(filters.store("", data), path) if data else b"" for data in stored]
+    # Git gives a driver the stored bytes, and stores its output as it is. So a filter such as git-crypt is run here.
+    versions = [_apply_smudge_filter(store, path, data) for data in stored_versions]
     if any(filters.is_locked(path, version) for version in versions):
-        say(f"gitmemory: {why_locked(path)}", error=True)
+        echo(f"gitmemory: {why_locked(path)}", stderr=True)
         return CONFLICT
-    merged, status = _merged(store, path, *versions)
-    if versions != stored:
-        merged = store.objects.read(filters.store(path, merged))
+
+    merged, exit_code = _merge_versions(store, path, *versions)
+    if versions != stored_versions:
+        merged = _apply_clean_filter(store, path, merged)
     our_file.write_bytes(merged)
-    return status
+    return exit_code
 
 
-def _merged(store: Store, path: str, base_data: bytes, our_data: bytes, their_data: bytes) -> tuple[bytes, int]:
-    """Return the merged file and the exit code."""
+def _open_store_for(repository: Repository, path: str) -> Store:
+    """Open the memory that a file belongs to. A repository can hold several, each in a folder with its own config."""
+    store = Store(repository)
+    for root in roots_above(path):
+        if store.head.is_file(root.config):
+            return store.with_root(root)
+    return store.with_root(TOP)
+
+
+def _apply_smudge_filter(store: Store, path: str, stored_data: bytes) -> bytes:
+    if not stored_data:
+        return b""
+    blob_id = store.objects.filters.store("", stored_data)  # with no path, the bytes are stored unfiltered
+    return store.objects.read_file(blob_id, path)
+
+
+def _apply_clean_filter(store: Store, path: str, data: bytes) -> bytes:
+    blob_id = store.objects.filters.store(path, data)
+    return store.objects.read(blob_id)
+
+
+def _merge_versions(store: Store, path: str, base_data: bytes, our_data: bytes, their_data: bytes) -> tuple[bytes, int]:
+    """Return the merged content and the exit code."""
     role = store.layout_of(store.head).role_of(path)
-    if not role or not role.is_merged:  # a glob for notes may take in other files
-        by_git = merge_lines(base_data, our_data, their_data)
-        return by_git.data, FINE if by_git.is_clean else CONFLICT
+    if not role or not role.is_merged:  # the glob that assigns this driver to notes may match other files too
+        line_merge = merge_lines(base_data, our_data, their_data)
+        return line_merge.data, EXIT_OK if line_merge.is_clean else CONFLICT
 
     base = store.parse(role, decode_old(base_data))
     try:
         ours = store.parse(role, decode(our_data, path))
         theirs = store.parse(role, decode(their_data, path))
     except FileError as error:
-        say(f"gitmemory: {error}", error=True)
+        echo(f"gitmemory: {error}", stderr=True)
         return our_data, CONFLICT
 
-    policy_of_run = os.environ.get(OVERLAP_VARIABLE)  # not set when someone is merging a branch
-    on_conflict = OnConflict.KEEP_BOTH if policy_of_run else OnConflict.STOP
-    if not policy_of_run:
+    # An unattended run sets this variable. It is not set when a person merges a branch.
+    overlap_of_run = os.environ.get(OVERLAP_VARIABLE)
+    if overlap_of_run:
+        on_conflict = OnConflict.KEEP_OURS if overlap_of_run == _LAST_WRITE_WINS else OnConflict.KEEP_BOTH
+    else:
         theirs = without_carried(store, role, path, base, theirs)
-    if (policy_of_run or store.committed_config.run.overlap) == "last-write-wins":
-        on_conflict = OnConflict.KEEP_OURS
-        if not policy_of_run and is_rebasing(store.repository):  # there, git calls the local commit "theirs"
-            ours, theirs = theirs, ours
+        on_conflict = OnConflict.STOP
+        if store.committed_config.run.overlap == _LAST_WRITE_WINS:
+            on_conflict = OnConflict.KEEP_OURS
+            if is_rebasing(store.repository):  # in a rebase, git calls the local commit "theirs"
+                ours, theirs = theirs, ours
 
-    merged = merge(role, base, ours, theirs, on_conflict)
-    for doubt in role.doubts(base, ours, theirs):
-        say(f"gitmemory: in {path}, {doubt}.", error=True)
-    status = CONFLICT if on_conflict is OnConflict.STOP and merged.has_text_conflicts else FINE
-    return encode_like(our_data, merged.document.text), status
+    result = merge(role, base, ours, theirs, on_conflict)
+    for warning in role.doubts(base, ours, theirs):
+        echo(f"gitmemory: in {path}, {warning}.", stderr=True)
+
+    must_stop = on_conflict is OnConflict.STOP and result.has_text_conflicts
+    return encode_like(our_data, result.document.text), CONFLICT if must_stop else EXIT_OK

@@ -1,4 +1,4 @@
-"""Results in words, where several commands give the same kind."""
+"""Print and format the kinds of result that several commands have in common."""
 
 from __future__ import annotations
 
@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from datetime import date
 from typing import TYPE_CHECKING
 
-from gitmemory.api.findings_text import as_annotations, as_text
-from gitmemory.cli.exits import FINDINGS, FINE, say
-from gitmemory.cli.shared import chosen_format, memory, show
+from gitmemory.api.findings_text import as_text, format_github_annotations
+from gitmemory.cli.exits import EXIT_FINDINGS, EXIT_OK, echo
+from gitmemory.cli.listings import mark_words
+from gitmemory.cli.shared import open_memory, output_format, print_result
 from gitmemory.core.base import clock
 from gitmemory.core.base.model import Finding, Moment, errors_in
 from gitmemory.core.markdown.labels import with_label
@@ -22,66 +23,87 @@ if TYPE_CHECKING:
     from gitmemory.runner.run import Run
 
 
-def show_findings(findings: Sequence[Finding], fields: object, summary: str) -> int:
-    status = FINDINGS if errors_in(list(findings)) else FINE
-    if chosen_format() == "github":
-        say(f"{as_annotations(findings)}\n{summary}".lstrip())
-        return status
-    return show(fields, lambda: f"{as_text(findings)}\n{summary}".lstrip(), status)
+def print_findings(findings: Sequence[Finding], json_result: object, summary: str) -> int:
+    """Print findings followed by a summary, or `json_result` for --format json. Return the exit code."""
+    exit_code = EXIT_FINDINGS if errors_in(list(findings)) else EXIT_OK
+    if output_format() == "github":
+        echo(f"{format_github_annotations(findings)}\n{summary}".lstrip())
+        return exit_code
+    return print_result(json_result, lambda: f"{as_text(findings)}\n{summary}".lstrip(), exit_code)
 
 
-def wrote(written: Written, more: Sequence[str] = ()) -> int:
-    if chosen_format() == "text":
-        say("\n".join([as_text(written.findings), *written.notes]).strip(), error=True)
-    committed = f" (committed as {written.commit[:8]})" if written.commit else ""
-    said = f"{written.path}:{written.line}: {one_line(written.text)}{committed}"
-    status = show(written, lambda: "\n".join([said, *more]))
+def print_written(written: Written, extra_lines: Sequence[str] = ()) -> int:
+    """Print the entry that a command wrote, with any warnings on standard error. Return the exit code."""
+    if output_format() == "text":
+        warnings = [as_text(written.findings), *written.notes]
+        echo("\n".join(warnings).strip(), stderr=True)
+
+    first_line = f"{written.path}:{written.line}: {one_line(written.text)}"
+    if written.commit:
+        first_line += f" (committed as {written.commit[:8]})"
+    exit_code = print_result(written, lambda: "\n".join([first_line, *extra_lines]))
+
     if not written.commit:
-        report_uncommitted()
-    return status
+        print_commit_reminder()
+    return exit_code
 
 
-def report_uncommitted() -> None:
-    """Name the memory's uncommitted files, unless a run or the plugin will commit them."""
+def print_commit_reminder() -> None:
+    """List the memory's uncommitted files, unless a run or the Claude Code plugin will commit them."""
     from gitmemory.agent.memory.writing.committing import uncommitted_files
     from gitmemory.core.git.repository import Repository
     from gitmemory.core.store.store import Store
     from gitmemory.integrations.plugin.folder import AutoMemory
 
-    if chosen_format() != "text":
+    if output_format() != "text":
         return
-    store = Store(Repository(memory().path))
-    if store.author.is_agent or AutoMemory(store.repository.top).history == store.repository.git_dir:
+    store = Store(Repository(open_memory().path))
+    is_kept_by_plugin = AutoMemory(store.repository.top).history == store.repository.git_dir
+    if store.author.is_agent or is_kept_by_plugin:
         return
     if paths := uncommitted_files(store):
-        say(f"Not committed yet: {named(paths)}. Commit when you are ready.", error=True)
+        echo(f"Not committed yet: {named(paths)}. Commit when you are ready.", stderr=True)
 
 
-def tell_run(result: Run) -> None:
-    """Standard output is the agent's alone, so that a chat bot can pass it on."""
-    say(result.output.rstrip())
-    saved = f", saved as {result.commit[:8]}" if result.commit else ""
-    ours = [f"gitmemory: {line}" for line in (f"run {result.run}: {result.outcome}{saved}", *result.notes)]
-    say("\n".join([result.errors.rstrip(), *ours]).lstrip("\n"), error=True)
+def print_run(result: Run) -> None:
+    """Print the outcome of a run. Only the agent's output goes to standard output, so a chat bot can forward it."""
+    echo(result.output.rstrip())
+
+    summary = f"run {result.run}: {result.outcome}"
+    if result.commit:
+        summary += f", saved as {result.commit[:8]}"
+    status_lines = [f"gitmemory: {line}" for line in (summary, *result.notes)]
+    echo("\n".join([result.errors.rstrip(), *status_lines]).lstrip("\n"), stderr=True)
 
 
-def need_lines(need: Need) -> list[str]:
-    since = f" ({ago(need.since, clock.now())})" if need.since else ""
-    return [f"{need.kind} {need.id}{since}: {one_line(need.text)}", f"  → {need.action}"]
+def format_need(need: Need) -> list[str]:
+    """Return two lines for something that waits for the owner: what it is, and what to do about it."""
+    heading = f"{need.kind} {need.id}"
+    if need.since:
+        heading += f" ({ago(need.since, clock.now())})"
+    return [f"{heading}: {one_line(need.text)}", f"  → {need.action}"]
 
 
-def age_of(moment: Moment, today: date) -> str:
-    return age((today - date.fromisoformat(moment.date[:10])).days) + ("+" if moment.at_or_before else "")
+def format_age(moment: Moment, today: date) -> str:
+    """Return how long ago a moment was. A "+" follows if it may have been earlier, as in a shallow clone."""
+    days = (today - date.fromisoformat(moment.date[:10])).days
+    return f"{age(days)}+" if moment.at_or_before else age(days)
 
 
-def maker_of(event: Event) -> str:
-    """A run commits under whatever name git has, which is often the owner's."""
+def format_author(event: Event) -> str:
+    """Return the run that caused an event, or else the commit's author. A run often commits under the owner's name."""
     return f"run {event.run}" if event.run else event.author
 
 
-def changes_in(event: Event) -> str:
-    if event.previous in (None, event.text):
-        return one_line(with_label(event.label, event.text))
-    marks = {"=": "{}", "-": "[-{}-]", "+": "{{+{}+}}"}
-    old, new = (with_label(event.label, text) for text in (event.previous or "", event.text))
-    return "".join(marks[mark].format(words) for mark, words in word_changes(old, new))
+def format_event_text(event: Event) -> str:
+    """Return the text of an event's entry on one line. If the event changed it, mark the changed words."""
+    new_text = with_label(event.label, event.text)
+    if event.previous is None or event.previous == event.text:
+        return one_line(new_text)
+    old_text = with_label(event.label, event.previous)
+    return "".join(mark_words(operation, words) for operation, words in word_changes(old_text, new_text))
+
+
+def capitalize_first(text: str) -> str:
+    """Capitalize the first letter. Unlike `str.capitalize`, this leaves the rest of the text as it is."""
+    return text[0].upper() + text[1:]

@@ -18,7 +18,7 @@ def test_a_refusal_lists_everything_and_one_retry_mends_it(repo):
         f"    - {TODAY} Revenue $900.\n"
         "  help: add (source: where you read it). If you did not check it, write (estimate).\n"
         f"Commit refused: 2 errors. Your edits are still on disk. Today is {TODAY}.\n"
-        "Mend them, run `git add CLAUDE.md MEMORY.md`, and commit again.\n"
+        "Fix them, run `git add CLAUDE.md MEMORY.md`, and commit again.\n"
     )
     assert "Charter-Change" in refused.stderr and "no-verify" not in refused.stderr and "toml" not in refused.stderr
     repo.write("MEMORY.md", template + GOOD)

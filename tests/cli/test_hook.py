@@ -5,7 +5,7 @@ from importlib.metadata import packages_distributions
 import pytest
 from support import TODAY, bullets
 
-from gitmemory.cli.hook import _touches_memory
+from gitmemory.cli.hook import _may_touch_memory
 from gitmemory.core.base.layouts import LAYOUTS
 from gitmemory.core.git.repository import Repository
 from gitmemory.core.store.other_tools import recognised
@@ -83,6 +83,6 @@ def test_the_first_look_misses_no_file_of_any_layout(plain, tool):
     plain.save(dict.fromkeys(not_folders, CONTENT_FOR_TEST.get(tool.test, "- Ink is dear\n")))
     repository = Repository(plain.path)
     assert tool.all_patterns in [found.all_patterns for found in recognised(Store(repository).head, "")]
-    assert [path for path in files if not _touches_memory(repository, [path])] == []
-    assert not _touches_memory(repository, ["src/app.py"])
-    assert _touches_memory(repository, ["docs/guide.md"]) == bool(tool.takes_any_markdown or tool.cue)
+    assert [path for path in files if not _may_touch_memory(repository, [path])] == []
+    assert not _may_touch_memory(repository, ["src/app.py"])
+    assert _may_touch_memory(repository, ["docs/guide.md"]) == bool(tool.takes_any_markdown or tool.cue)

@@ -1,4 +1,4 @@
-"""`gitmemory add`."""
+"""The `gitmemory add` command."""
 
 from __future__ import annotations
 
@@ -6,41 +6,54 @@ import click
 
 from gitmemory.agent.memory.lookup.near import Near
 from gitmemory.api.findings_text import near_lines
-from gitmemory.cli.shared import TextCommand, evidence_option, file_or_stdin, formats, memory, text_or_stdin
-from gitmemory.cli.telling import wrote
+from gitmemory.cli.shared import (
+    FreeTextCommand,
+    evidence_option,
+    file_or_stdin,
+    format_option,
+    open_memory,
+    text_or_stdin,
+)
+from gitmemory.cli.telling import print_written
 from gitmemory.core.base.errors import UsageError
 from gitmemory.core.markdown.kinds import KINDS
 
 
-@click.command(cls=TextCommand)
+@click.command(cls=FreeTextCommand)
 @click.argument("text", required=False)
-@click.argument("more", nargs=-1, metavar="")
-@click.option("--kind", type=click.Choice(KINDS), help="Decides its section and label; by default it goes in the log.")
-@click.option("--source", help="Where you read it, or: estimate, plan.")
-@click.option("--key", help="Replace the entry that has this label.")
-@click.option("--replaces", multiple=True, metavar="ID...", help="Put it in the place of the entries with these ids.")
+@click.argument("more_ids", nargs=-1, metavar="")  # click cannot give --replaces a variable number of values
+@click.option(
+    "--kind", type=click.Choice(KINDS), help="The kind of entry, which decides its section. The default is the log."
+)
+@click.option("--source", help='Where the information comes from, or "estimate" or "plan" if it was not measured.')
+@click.option("--key", help='Replace the entry that has this label, such as Sales in "Sales: 6".')
+@click.option("--replaces", multiple=True, metavar="ID...", help="Replace the entries that have these ids.")
 @evidence_option
-@formats()
+@format_option()
 def add(
     text: str | None,
-    more: tuple[str, ...],
+    more_ids: tuple[str, ...],
     kind: str | None,
     source: str | None,
     key: str | None,
     replaces: tuple[str, ...],
     evidence: str | None,
 ) -> int:
-    """Write a dated entry in the right place.
+    """Add a dated entry to the memory.
 
-    A line of state with a label, such as "Sales: 6", replaces the last one with that label. It prints the nearest live
-    entries, so that you can see whether the new one corrects or repeats any.
+    Without TEXT, it is read from standard input. An entry of the kind "state" that has a label, such as "Sales: 6",
+    replaces the last entry with that label. The most similar existing entries are printed, so that you can see whether
+    the new one corrects or repeats any of them.
     """
-    if more and not replaces:
-        raise UsageError(f'"{more[0]}" is one argument too many; put the whole text in quotes')
+    if more_ids and not replaces:
+        raise UsageError(f'"{more_ids[0]}" is one argument too many; put the whole text in quotes')
     if evidence == "-" and text in (None, "-"):
         raise UsageError("standard input is the evidence, so give the text as an argument")
-    added = memory().add(
-        text_or_stdin(text), kind, source, key, evidence=file_or_stdin(evidence), replaces=replaces + more
+
+    added = open_memory().add(
+        text_or_stdin(text), kind, source, key, evidence=file_or_stdin(evidence), replaces=replaces + more_ids
     )
-    near = [Near(added.id, added.path, added.line, added.text, added.near)] if added.near else []
-    return wrote(added, near_lines(near))
+    if not added.near:
+        return print_written(added)
+    similar_entries = Near(added.id, added.path, added.line, added.text, added.near)
+    return print_written(added, near_lines([similar_entries]))

@@ -1,21 +1,23 @@
-"""`gitmemory answer`."""
+"""The `gitmemory answer` command."""
 
 from __future__ import annotations
 
 import click
 
-from gitmemory.cli.shared import TextCommand, formats, memory, text_or_stdin
-from gitmemory.cli.telling import wrote
+from gitmemory.cli.shared import FreeTextCommand, author_option, format_option, open_memory, text_or_stdin
+from gitmemory.cli.telling import print_written
 
 
-@click.command(cls=TextCommand)
-@click.argument("need", metavar="ID")
+@click.command(cls=FreeTextCommand)
+@click.argument("question_id", metavar="ID")
 @click.argument("words", metavar="[TEXT]", nargs=-1)
-@click.option("--author", default="owner", show_default=True, help="Who said it.")
-@formats()
-def answer(need: str, words: tuple[str, ...], author: str) -> int:
-    """Answer a question or a blocked item, by its id in `status`.
+@author_option
+@format_option()
+def answer(question_id: str, words: tuple[str, ...], author: str) -> int:
+    """Answer the agent's question, or unblock its to-do item.
 
-    This commits a directive that quotes it. The text may also come on standard input.
+    Take the ID from `gitmemory status`. Your answer is committed as a directive, which the agent reads at the start of
+    its next run. Without TEXT, it is read from standard input.
     """
-    return wrote(memory().answer(need, text_or_stdin(" ".join(words) or None), author=author))
+    text = text_or_stdin(" ".join(words) or None)
+    return print_written(open_memory().answer(question_id, text, author=author))

@@ -1,16 +1,20 @@
-"""`gitmemory ask`."""
+"""The `gitmemory ask` command."""
 
 from __future__ import annotations
 
 import click
 
-from gitmemory.cli.shared import TextCommand, formats, memory, text_or_stdin
-from gitmemory.cli.telling import wrote
+from gitmemory.cli.shared import FreeTextCommand, format_option, open_memory, text_or_stdin
+from gitmemory.cli.telling import print_written
 
 
-@click.command(cls=TextCommand)
+@click.command(cls=FreeTextCommand)
 @click.argument("text", required=False)
-@formats()
+@format_option()
 def ask(text: str | None) -> int:
-    """Put a question to the owner. It waits as a to-do item."""
-    return wrote(memory().ask(text_or_stdin(text)))
+    """Ask the agent's owner a question.
+
+    The question is added to the to-do list, and `gitmemory status` shows it to the owner until it is answered. Without
+    TEXT, it is read from standard input.
+    """
+    return print_written(open_memory().ask(text_or_stdin(text)))

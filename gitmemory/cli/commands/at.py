@@ -1,40 +1,64 @@
-"""`gitmemory at`."""
+"""The `gitmemory at` command."""
 
 from __future__ import annotations
 
 from datetime import date
+from typing import TYPE_CHECKING
 
 import click
 
-from gitmemory.cli.shared import formats, memory, notes_test, show
-from gitmemory.cli.telling import age_of
+from gitmemory.cli.shared import format_option, open_memory, print_result
+from gitmemory.cli.telling import format_age
 from gitmemory.core.formats.notes import newest_first
+from gitmemory.core.git.repository import Repository
+from gitmemory.core.store.store import Store
 from gitmemory.core.text.words import counted
+
+if TYPE_CHECKING:
+    from gitmemory.core.beliefs.queries import Knowledge
 
 
 @click.command()
 @click.argument("when", metavar="DATE|REV|RUN")
 @click.argument("file", required=False, type=click.Path())
-@click.option("--notes", is_flag=True, help="Print the notes too.")
-@formats()
+@click.option("--notes", is_flag=True, help="Also print the agent's note files, such as its daily notes.")
+@format_option()
 def at(when: str, file: str | None, notes: bool) -> int:
-    """Show what the agent knew on a day, or in a run.
+    """Print the memory as it was at a date, a commit or a run.
 
-    A date alone means the end of that day, in local time.
+    The margin shows how old each entry was at that time. A date without a time means the end of that day, in local
+    time. With FILE, only that file is printed.
     """
-    known = memory().at(when, file=file)
-    then = date.fromisoformat(known.instant[:10])
-    ages = {(belief.path, belief.line): age_of(belief.since, then) for belief in known.entries}
-    lines = [f"As of {known.instant}, commit {known.commit[:8]}. The margin gives each belief's age then."]
-    unshown = [] if notes or file else [*filter(notes_test(known.commit), known.files)]
-    for path, text in (each for each in known.files.items() if each[0] not in unshown):
-        numbered = enumerate(text.replace("\r\n", "\n").rstrip().split("\n"), 1)
-        lines += [
-            "",
-            f"=== {path} ===",
-            *(f"{ages.get((path, number), ''):>6} | {line}".rstrip() for number, line in numbered),
-        ]
-    if unshown:
-        newest = (newest_first(unshown) or unshown)[0]
-        lines += ["", f"And {counted(len(unshown), 'note')}, such as {newest}; name one to see it, or give --notes."]
-    return show(known, lambda: "\n".join(lines))
+    knowledge = open_memory().at(when, file=file)
+    hidden_notes = [] if notes or file else _list_notes(knowledge)
+
+    lines = [f"As of {knowledge.instant}, commit {knowledge.commit[:8]}. The margin gives each belief's age then."]
+    for path in knowledge.files:
+        if path not in hidden_notes:
+            lines += ["", f"=== {path} ===", *_format_file(knowledge, path)]
+    if hidden_notes:
+        example = (newest_first(hidden_notes) or hidden_notes)[0]
+        count = counted(len(hidden_notes), "note")
+        lines += ["", f"And {count}, such as {example}; name one to see it, or give --notes."]
+    return print_result(knowledge, lambda: "\n".join(lines))
+
+
+def _list_notes(knowledge: Knowledge) -> list[str]:
+    """Return the paths that were note files at that commit."""
+    store = Store(Repository(open_memory().path))
+    snapshot = store.at(knowledge.commit) if knowledge.commit else store.current
+    layout = store.layout_of(snapshot)
+    return [path for path in knowledge.files if layout.is_note(path)]
+
+
+def _format_file(knowledge: Knowledge, path: str) -> list[str]:
+    """Return the lines of one file, with the age of each entry in the margin."""
+    day = date.fromisoformat(knowledge.instant[:10])
+    age_by_line = {belief.line: format_age(belief.since, day) for belief in knowledge.entries if belief.path == path}
+
+    text = knowledge.files[path].replace("\r\n", "\n").rstrip()
+    lines = []
+    for line_number, line in enumerate(text.split("\n"), 1):
+        age = age_by_line.get(line_number, "")
+        lines.append(f"{age:>6} | {line}".rstrip())
+    return lines

@@ -1,37 +1,44 @@
-"""`gitmemory audit`."""
+"""The `gitmemory audit` command."""
 
 from __future__ import annotations
 
 import click
 
-from gitmemory.api.findings_text import backstops_named, tally
-from gitmemory.cli.shared import formats, memory
-from gitmemory.cli.telling import show_findings
+from gitmemory.api.findings_text import format_backstop_notice, format_counts
+from gitmemory.cli.shared import format_option, open_memory
+from gitmemory.cli.telling import print_findings
 from gitmemory.core.text.words import counted
 
 
 @click.command()
 @click.argument("revisions", metavar="[RANGE]", required=False)
-@click.option("--was", metavar="REV", help="Where the branch stood before a push; reports rewritten history.")
-@click.option("--ref", metavar="REF", help="The branch or tag of origin that was pushed; judges as the push hooks do.")
-@click.option("--not", "without", metavar="REV", multiple=True, help="Leave out the commits that REV holds.")
-@click.option("--no-cache", is_flag=True, help="Judge every commit afresh, and trust nothing kept in .git.")
-@formats("github")
+@click.option("--was", metavar="REV", help="The branch's tip before a push. Reports whether the push rewrote history.")
+@click.option(
+    "--ref",
+    metavar="REF",
+    help="The ref that was pushed to origin, such as refs/heads/main. Checks that push as the push hooks would.",
+)
+@click.option("--not", "without", metavar="REV", multiple=True, help="Skip the commits that are reachable from REV.")
+@click.option("--no-cache", is_flag=True, help="Check every commit again, without trusting the results cached in .git.")
+@format_option("github")
 def audit(revisions: str | None, was: str | None, ref: str | None, without: tuple[str, ...], no_cache: bool) -> int:
     """Check past commits, even those that skipped the hooks.
 
-    By default it starts at the commit that adopted gitmemory.
+    RANGE is a git range such as main..topic. By default, every commit since gitmemory was set up is checked. The exit
+    code is 1 if there is an error.
     """
-    result = memory().audit(revisions, was=was, without=without, cache=not no_cache, ref=ref)
-    summary = f"{counted(result.commits, 'commit')} audited: {tally(result)}."
+    result = open_memory().audit(revisions, was=was, without=without, cache=not no_cache, ref=ref)
+
+    summary_lines = [f"{counted(result.commits, 'commit')} audited: {format_counts(result)}."]
     if result.backstops:
-        summary += f"\n{backstops_named(result.backstops)}"
+        summary_lines.append(format_backstop_notice(result.backstops))
     if result.is_cut_short:
-        summary += "\nThis clone is shallow, so older commits were not judged; run `git fetch --unshallow`."
-    fields = {
+        summary_lines.append("This clone is shallow, so older commits were not checked; run `git fetch --unshallow`.")
+
+    json_result = {
         "findings": result,
         "commits": result.commits,
         "backstops": result.backstops,
         "is_cut_short": result.is_cut_short,
     }
-    return show_findings(result, fields, summary)
+    return print_findings(result, json_result, "\n".join(summary_lines))

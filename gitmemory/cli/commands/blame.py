@@ -1,4 +1,4 @@
-"""`gitmemory blame`."""
+"""The `gitmemory blame` command."""
 
 from __future__ import annotations
 
@@ -12,8 +12,9 @@ from typing import TYPE_CHECKING
 
 import click
 
-from gitmemory.cli.shared import chosen_format, formats, memory, notes_option, page, show
-from gitmemory.cli.telling import age_of
+from gitmemory.cli.exits import EXIT_OK
+from gitmemory.cli.shared import format_option, open_memory, output_format, print_result, print_with_pager
+from gitmemory.cli.telling import format_age
 from gitmemory.core.base import clock
 from gitmemory.core.base.model import UNCOMMITTED
 from gitmemory.core.markdown.labels import with_label
@@ -23,91 +24,115 @@ from gitmemory.core.text.words import one_line
 if TYPE_CHECKING:
     from gitmemory.core.history.lineage import Belief
 
-_COLUMNS = ("first seen", "since", "age", "commit", "id", "support")  # and last the text
-_COLOURS = {"first seen": "green", "commit": "yellow", "id": "cyan"}
-_GAP, _LEAST_TEXT, _WIDE = 2, 20, 100  # characters
+_COLUMNS = ("first seen", "since", "age", "commit", "id", "support")  # the entry's text follows these
+_COLUMN_COLOURS = {"first seen": "green", "commit": "yellow", "id": "cyan"}
+_COLUMN_GAP = 2
+_MIN_TEXT_WIDTH = 20
+_MIN_WIDTH_FOR_ALL_COLUMNS = 100
 _LEGEND = "~ inferred through a rewrite; `gitmemory show ID` gives the evidence"
 
 
 @click.command()
 @click.argument("file", required=False, type=click.Path())
-@click.option("--rev", metavar="REV", help="As of this revision, not the work tree.")
-@click.option("--grep", metavar="TEXT", help="Only the entries that hold this text.")
-@notes_option
-@formats()
+@click.option("--rev", metavar="REV", help="Show the file as of this revision, instead of the work tree.")
+@click.option("--grep", metavar="TEXT", help="Show only the entries that contain this text.")
+@click.option("--no-notes", is_flag=True, help="Do not look in the agent's note files for where an entry began.")
+@format_option()
 def blame(file: str | None, rev: str | None, grep: str | None, no_notes: bool) -> int:
-    """Show when each belief first appeared.
+    """Show when each entry in the memory first appeared.
 
-    First seen is when it was added, here or in a note; since is when it last changed in substance. The age and commit
-    are those of since. Support is evidenced, named, estimate, none or broken. With no FILE, it shows every memory file.
+    Unlike `git blame`, this follows an entry when it is reworded or moved. Without FILE, it shows every memory file.
+
+    "first seen" is when the entry was added, here or in a note file. "since" is when its meaning last changed, and
+    "age" and "commit" refer to that change. Pass the "id" to `gitmemory show` for the full history.
+
+    "support" rates the entry's source: evidenced (its numbers were found there), named (it cannot be checked),
+    estimate, none, or broken (it is missing, or lacks the numbers).
     """
-    beliefs = memory().blame(file, rev=rev, grep=grep, notes=not no_notes)
-    if beliefs and chosen_format() == "text" and sys.stdout.isatty():
-        page(_tables(beliefs, shutil.get_terminal_size().columns))
-        return 0
-    return show({"entries": beliefs}, lambda: _tables(beliefs) or "No entries.")
+    beliefs = open_memory().blame(file, rev=rev, grep=grep, notes=not no_notes)
+    if beliefs and output_format() == "text" and sys.stdout.isatty():
+        print_with_pager(_format_tables(beliefs, shutil.get_terminal_size().columns))
+        return EXIT_OK
+    return print_result({"entries": beliefs}, lambda: _format_tables(beliefs) or "No entries.")
 
 
-def _tables(beliefs: Sequence[Belief], terminal_width: int | None = None) -> str:
-    """Return a table for each file, under its name if there are several."""
-    files = {path: list(own) for path, own in groupby(beliefs, lambda belief: belief.path)}
+def _format_tables(beliefs: Sequence[Belief], terminal_width: int | None = None) -> str:
+    """Return a table for each file, under the file's name if there are several. For a pipe, the width is None."""
+    beliefs_by_path = {path: list(group) for path, group in groupby(beliefs, lambda belief: belief.path)}
+
     tables = []
-    for path, own in files.items():
-        lines = _table(own, terminal_width)
-        if len(files) > 1:
-            lines.insert(0, _styled(printable(path), terminal_width, bold=True))
-        if any(belief.inferred for belief in own):
+    for path, beliefs_in_file in beliefs_by_path.items():
+        lines = _format_table(beliefs_in_file, terminal_width)
+        if len(beliefs_by_path) > 1:
+            lines.insert(0, _style(printable(path), terminal_width, bold=True))
+        if any(belief.inferred for belief in beliefs_in_file):
             lines.append(_LEGEND)
         tables.append("\n".join(lines))
     return "\n\n".join(tables)
 
 
-def _table(beliefs: Sequence[Belief], terminal_width: int | None) -> list[str]:
+def _format_table(beliefs: Sequence[Belief], terminal_width: int | None) -> list[str]:
     """Return the lines of one table. On a terminal it has colours, and a long text wraps within its column."""
     columns = list(_COLUMNS)
-    if terminal_width and terminal_width < _WIDE:  # the text needs their room
+    if terminal_width and terminal_width < _MIN_WIDTH_FOR_ALL_COLUMNS:  # make room for the text
         columns.remove("age")
         columns.remove("commit")
+
     today = clock.today()
-    head = {title: title for title in (*columns, "text")}
-    rows = [head, *(_row(belief, today) for belief in beliefs)]
-    widths = {title: max(len(row[title]) for row in rows) + _GAP for title in columns}
-    indent = sum(widths.values())
+    header = {column: column for column in (*columns, "text")}
+    rows = [header] + [_make_row(belief, today) for belief in beliefs]
+    widths = {column: max(len(row[column]) for row in rows) + _COLUMN_GAP for column in columns}
+    text_indent = sum(widths.values())
+
     lines = []
     for row in rows:
-        cells = [_styled(row[title].ljust(widths[title]), terminal_width, _COLOURS.get(title)) for title in columns]
+        cells = []
+        for column in columns:
+            padded = row[column].ljust(widths[column])
+            cells.append(_style(padded, terminal_width, _COLUMN_COLOURS.get(column)))
         text = row["text"]
         if terminal_width:
-            text = _wrapped(printable(text), indent, terminal_width)
+            text = _wrap(printable(text), text_indent, terminal_width)
         lines.append("".join(cells) + text)
     return lines
 
 
-def _row(belief: Belief, today: date) -> dict[str, str]:
+def _make_row(belief: Belief, today: date) -> dict[str, str]:
+    """Return the cells of a belief's row, by column."""
+    first_seen = belief.first_seen.day
+    if belief.inferred:
+        first_seen += "~"
+
     text = with_label(belief.label, belief.text)
     if belief.first_seen.path != belief.path:
         text += f" ← {belief.first_seen.path}"
+    text = one_line(text)
+    for concern in belief.concerns:
+        text += f"  ! {concern.message}"
+
     return {
-        "first seen": belief.first_seen.day + ("~" if belief.inferred else ""),
+        "first seen": first_seen,
         "since": belief.since.day.replace("at or before ", "≤"),
-        "age": age_of(belief.since, today),
+        "age": format_age(belief.since, today),
         "commit": "(new)" if belief.since.commit == UNCOMMITTED else belief.since.commit[:8],
         "id": belief.id,
         "support": belief.support,
-        "text": "  ! ".join([one_line(text), *(concern.message for concern in belief.concerns)]),
+        "text": text,
     }
 
 
-def _wrapped(text: str, indent: int, terminal_width: int) -> str:
-    """Return the text in lines that fit after the indent. Unlike textwrap, rich knows that 中 takes two columns."""
+def _wrap(text: str, indent: int, terminal_width: int) -> str:
+    """Wrap text to fit after the indent. This uses rich, which unlike textwrap knows that 中 takes two columns."""
     from rich.console import Console
     from rich.text import Text
 
-    width = max(_LEAST_TEXT, terminal_width - indent)
+    width = max(_MIN_TEXT_WIDTH, terminal_width - indent)
     lines = [line.plain.rstrip() for line in Text(text).wrap(Console(), width, overflow="fold")]
     return ("\n" + " " * indent).join(lines)
 
 
-def _styled(text: str, terminal_width: int | None, colour: str | None = None, bold: bool | None = None) -> str:
-    is_plain = not terminal_width or os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb"
-    return text if is_plain else click.style(text, fg=colour, bold=bold)
+def _style(text: str, terminal_width: int | None, colour: str | None = None, bold: bool | None = None) -> str:
+    """Colour the text, but only on a terminal that allows it."""
+    if not terminal_width or os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb":
+        return text
+    return click.style(text, fg=colour, bold=bold)

@@ -1,57 +1,73 @@
-"""`gitmemory check`."""
+"""The `gitmemory check` command."""
 
 from __future__ import annotations
-
-from collections.abc import Iterator
 
 import click
 
 from gitmemory.agent.status.readings import Reading
-from gitmemory.api.findings_text import as_text, near_lines, tally
-from gitmemory.cli.shared import formats, memory
-from gitmemory.cli.telling import report_uncommitted, show_findings
+from gitmemory.api.findings_text import as_text, format_counts, near_lines
+from gitmemory.api.results import Checked
+from gitmemory.cli.shared import format_option, open_memory
+from gitmemory.cli.telling import print_commit_reminder, print_findings
 from gitmemory.core.text.words import one_line, shorten
 
-_MOST_UNREAD = 10  # lines for one file
-_HOW = "`gitmemory check --fix --all` dates and orders such entries."
-_OWED = "The brief asks you to repair these, from earlier commits. They stop no commit."
+_MAX_UNREAD_LINES_PER_FILE = 10
+_MAX_EXCERPT_CHARS = 70
 
 
 @click.command()
 @click.argument("files", nargs=-1, metavar="[FILE]...", type=click.Path())
-@click.option("--staged", is_flag=True, help="Judge the index, not the work tree.")
+@click.option("--staged", is_flag=True, help="Check the staged changes instead of the work tree.")
 @click.option(
-    "--all", "everything", is_flag=True, help="Judge every entry, however old, and say how each file was read."
+    "--all",
+    "everything",
+    is_flag=True,
+    help="Check every entry, not only the changed ones, and report how each file was parsed.",
 )
-@click.option("--fix", is_flag=True, help="First date the undated entries, and put them in order.")
-@formats("github")
+@click.option("--fix", is_flag=True, help="Before checking, add missing dates and sort the entries by date.")
+@format_option("github")
 def check(files: tuple[str, ...], staged: bool, everything: bool, fix: bool) -> int:
-    """Check your changes, as a commit would.
+    """Check uncommitted changes, as the commit hook would.
 
-    It also lists the nearest neighbours of each new entry, and the repairs that the brief asks for.
+    This also lists the existing entries most similar to each new one, and the problems in recent commits that the agent
+    is asked to fix. The exit code is 1 if there is an error.
 
-    With --fix, a new entry is dated today. One that a run left, or under --all any old one, is dated by the commit
-    since which it has stood. No source is ever written.
+    With --fix, a new entry gets today's date. An undated entry that a run left behind gets the date of the commit that
+    last changed its meaning, and with --all so does any old entry. A missing source is never filled in.
     """
-    findings = memory().check(files, staged=staged, all=everything, fix=fix)
-    mended = [f"Mended {fixed.path}: {fixed.dated} dated, {fixed.moved} moved." for fixed in findings.fixed]
-    fields = {"findings": findings, "near": findings.near, **findings.extras}
-    lines = [
-        *([] if everything else near_lines(findings.near)),
-        *([_OWED, as_text(findings.repairs), _HOW] if findings.repairs else []),
-        *(line for reading in findings.files for line in _told(reading)),
-        *mended,
-        f"{tally(findings).capitalize()}{' in your changes' * bool(findings.repairs)}.",
-    ]
-    status = show_findings(findings, fields, "\n".join(lines))
-    if findings.fixed:
-        report_uncommitted()
-    return status
+    result = open_memory().check(files, staged=staged, all=everything, fix=fix)
+    json_result = {"findings": result, "near": result.near, **result.extras}
+    exit_code = print_findings(result, json_result, _format_summary(result, list_similar=not everything))
+    if result.fixed:
+        print_commit_reminder()
+    return exit_code
 
 
-def _told(reading: Reading) -> Iterator[str]:
-    yield one_line(f"Read {reading.path} as {reading.role}: {reading.summary}")
-    for row in reading.unread[:_MOST_UNREAD]:
-        yield f"  line {row.line}: {row.problem}: {shorten(row.text, 70)}"
-    if more := len(reading.unread[_MOST_UNREAD:]):
-        yield f"  and {more} more, which --format json lists"
+def _format_summary(result: Checked, list_similar: bool) -> str:
+    """Return the text that follows the findings."""
+    lines = []
+    if list_similar:
+        lines += near_lines(result.near)
+    if result.repairs:
+        lines.append("The brief asks you to repair these, from earlier commits. They do not block a commit.")
+        lines.append(as_text(result.repairs))
+        lines.append("`gitmemory check --fix --all` dates and orders such entries.")
+    for reading in result.files:
+        lines += _describe_parsing(reading)
+    for fixed in result.fixed:
+        lines.append(f"Fixed {fixed.path}: {fixed.dated} dated, {fixed.moved} moved.")
+
+    counts = format_counts(result).capitalize()
+    lines.append(f"{counts} in your changes." if result.repairs else f"{counts}.")
+    return "\n".join(lines)
+
+
+def _describe_parsing(reading: Reading) -> list[str]:
+    """Return lines that say how a file was parsed, and which of its lines could not be understood."""
+    lines = [one_line(f"Read {reading.path} as {reading.role}: {reading.summary}")]
+    shown = reading.unread[:_MAX_UNREAD_LINES_PER_FILE]
+    for row in shown:
+        lines.append(f"  line {row.line}: {row.problem}: {shorten(row.text, _MAX_EXCERPT_CHARS)}")
+    if omitted_count := len(reading.unread) - len(shown):
+        lines.append(f"  and {omitted_count} more, which --format json lists")
+    return lines

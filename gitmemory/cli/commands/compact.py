@@ -1,34 +1,61 @@
-"""`gitmemory compact`."""
+"""The `gitmemory compact` command."""
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
 import click
 
-from gitmemory.cli.exits import FINDINGS, FINE
-from gitmemory.cli.shared import formats, memory, show
-from gitmemory.cli.telling import report_uncommitted
+from gitmemory.cli.exits import EXIT_FINDINGS, EXIT_OK
+from gitmemory.cli.shared import format_option, open_memory, print_result
+from gitmemory.cli.telling import print_commit_reminder
 from gitmemory.core.text.words import counted, one_line
+
+if TYPE_CHECKING:
+    from gitmemory.agent.memory.compact import Compaction
 
 
 @click.command()
-@click.option("--dry-run", is_flag=True, help="Say what would go, and write nothing.")
-@formats()
+@click.option("--dry-run", is_flag=True, help="List what would be removed, without changing any file.")
+@format_option()
 def compact(dry_run: bool) -> int:
-    """Shrink the memory to fit its cap; search still finds it all."""
-    result = memory().compact(dry_run=dry_run)
-    lines = [
-        f"  {verb}: {one_line(text)}"
-        for verb, texts in (("drop", result.dropped), ("clear", result.cleared))
-        for text in texts
-    ]
-    done = f"{counted(len(result.dropped), 'entry')} dropped" + f", {result.folded} summed up" * bool(result.folded)
-    done += f", {counted(len(result.cleared), 'done item')} cleared"
-    size = (
-        f"The memory {'would have' if dry_run else 'has'} {counted(result.lines, 'line')} and {result.bytes:,} bytes."
-    )
-    kept = ["`gitmemory search` still finds all that left."] if lines and not dry_run else []
-    text = "\n".join([*lines * dry_run, f"{'Dry run: ' * dry_run}{done}. {size}", *kept, *result.notes])
-    status = show(result, lambda: text, FINE if result.is_enough else FINDINGS)
+    """Shrink the memory to fit its size limit.
+
+    This removes the least needed entries until the memory is under 80% of the limit, and clears finished to-do items.
+    `gitmemory search` still finds what was removed, and `gitmemory restore` brings it back. The exit code is 1 if the
+    memory is still too large.
+    """
+    result = open_memory().compact(dry_run=dry_run)
+
+    lines = _describe_dry_run(result) if dry_run else _describe_compaction(result)
+    lines += result.notes
+    exit_code = print_result(result, lambda: "\n".join(lines), EXIT_OK if result.is_enough else EXIT_FINDINGS)
     if not dry_run:
-        report_uncommitted()
-    return status
+        print_commit_reminder()
+    return exit_code
+
+
+def _describe_dry_run(result: Compaction) -> list[str]:
+    lines = [f"  drop: {one_line(text)}" for text in result.dropped]
+    lines += [f"  clear: {one_line(text)}" for text in result.cleared]
+    lines.append(f"Dry run: {_format_removals(result)}. The memory would have {_format_size(result)}.")
+    return lines
+
+
+def _describe_compaction(result: Compaction) -> list[str]:
+    lines = [f"{_format_removals(result)}. The memory has {_format_size(result)}."]
+    if result.dropped or result.cleared:
+        lines.append("`gitmemory search` still finds all that was removed.")
+    return lines
+
+
+def _format_removals(result: Compaction) -> str:
+    parts = [f"{counted(len(result.dropped), 'entry')} dropped"]
+    if result.folded:
+        parts.append(f"{result.folded} summed up")
+    parts.append(f"{counted(len(result.cleared), 'done item')} cleared")
+    return ", ".join(parts)
+
+
+def _format_size(result: Compaction) -> str:
+    return f"{counted(result.lines, 'line')} and {result.bytes:,} bytes"

@@ -1,58 +1,102 @@
-"""`gitmemory directive`."""
+"""The `gitmemory directive` command."""
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
 import click
 
-from gitmemory.cli.exits import FINE
-from gitmemory.cli.shared import TextCommand, formats, is_group_alone, memory, show, text_or_stdin
-from gitmemory.cli.telling import wrote
+from gitmemory.cli.exits import EXIT_OK
+from gitmemory.cli.shared import (
+    FreeTextCommand,
+    author_option,
+    format_option,
+    has_subcommand,
+    open_memory,
+    print_result,
+    text_or_stdin,
+)
+from gitmemory.cli.telling import print_written
+
+if TYPE_CHECKING:
+    from gitmemory.agent.directives import Directive
 
 
 @click.group(invoke_without_command=True)
-@formats()
+@format_option()
 def directive() -> int:
-    """Give the agent an order, or list, retire or acknowledge one."""
-    if not is_group_alone():
-        return FINE
-    listed = memory().directives()
-    lines = []
-    for each in listed:
-        lines.append(f"{each.number}. {each.text}".replace("\n", "\n   "))
-        if each.archived or each.retired:
-            lines.append("   (archived)" if each.archived else "   (retired)")
-            continue
-        if not each.confirmed:
-            lines.append("   (not confirmed by the owner)")
-        lines += [f"   ack: {ack}" for ack in each.acks] or ["   (not acknowledged)"]
-    return show({"directives": listed}, lambda: "\n".join(lines) or "No directives.")
+    """List or add the owner's instructions to the agent.
+
+    A directive is an instruction that the agent reads at the start of a run. It applies until it is retired. Without a
+    subcommand, this lists the directives with their numbers.
+    """
+    if has_subcommand():
+        return EXIT_OK
+
+    directives = open_memory().directives()
+    text = "\n".join(_format_directive(directive) for directive in directives)
+    return print_result({"directives": directives}, lambda: text or "No directives.")
 
 
-@directive.command("add", cls=TextCommand)
+@directive.command("add", cls=FreeTextCommand)
 @click.argument("text", required=False)
-@click.option("--author", default="owner", show_default=True, help="Who said it.")
-@click.option("--commit/--no-commit", default=True, help="Commit it, and nothing else (the default).")
-@click.option("--standing", is_flag=True, help="Keep it in every brief, however many follow.")
-@formats()
+@author_option
+@click.option("--commit/--no-commit", default=True, help="Commit the directive on its own (the default).")
+@click.option(
+    "--standing", is_flag=True, help="Show it to the agent in every run, even when older directives no longer fit."
+)
+@format_option()
 def directive_add(text: str | None, author: str, commit: bool, standing: bool) -> int:
-    """Append a directive from TEXT or standard input."""
-    return wrote(memory().directive_add(text_or_stdin(text), author=author, commit=commit, standing=standing))
+    """Give the agent an instruction.
+
+    Without TEXT, it is read from standard input.
+    """
+    written = open_memory().directive_add(text_or_stdin(text), author=author, commit=commit, standing=standing)
+    return print_written(written)
 
 
-@directive.command("retire", cls=TextCommand)
+@directive.command("retire", cls=FreeTextCommand)
 @click.argument("name", metavar="NUMBER|WORDS")
 @click.argument("reason", default="", required=False)
-@click.option("--author", default="owner", show_default=True, help="Who said it.")
-@formats()
+@author_option
+@format_option()
 def directive_retire(name: str, reason: str, author: str) -> int:
-    """Append and commit a directive that ends an earlier one."""
-    return wrote(memory().directive_retire(name, reason, author=author))
+    """Cancel a directive.
+
+    Name it by its number, or by some of its words. Directives are never deleted, so this commits a new one that cancels
+    the old one.
+    """
+    return print_written(open_memory().directive_retire(name, reason, author=author))
 
 
 @directive.command("ack")
 @click.argument("note", default="", required=False)
-@click.option("--directive", "name", metavar="NUMBER|WORDS", help="Which one; by default, the newest with no ack.")
-@formats()
+@click.option(
+    "--directive",
+    "name",
+    metavar="NUMBER|WORDS",
+    help="The directive to acknowledge. The default is the newest one that is not acknowledged yet.",
+)
+@format_option()
 def directive_ack(note: str, name: str | None) -> int:
-    """Acknowledge a directive, saying what you will do."""
-    return wrote(memory().directive_ack(note, name))
+    """Record that the agent has read a directive.
+
+    NOTE says what the agent will do about it.
+    """
+    return print_written(open_memory().directive_ack(note, name))
+
+
+def _format_directive(directive: Directive) -> str:
+    """Return a directive's number and text, with its state on indented lines below."""
+    lines = [f"{directive.number}. {directive.text}".replace("\n", "\n   ")]
+    if directive.archived:
+        lines.append("   (archived)")
+    elif directive.retired:
+        lines.append("   (retired)")
+    else:
+        if not directive.confirmed:
+            lines.append("   (not confirmed by the owner)")
+        if not directive.acks:
+            lines.append("   (not acknowledged)")
+        lines += [f"   ack: {ack}" for ack in directive.acks]
+    return "\n".join(lines)

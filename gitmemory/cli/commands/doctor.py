@@ -1,4 +1,4 @@
-"""`gitmemory doctor`."""
+"""The `gitmemory doctor` command."""
 
 from __future__ import annotations
 
@@ -6,19 +6,27 @@ import click
 
 from gitmemory.agent.need_kinds import WAITING
 from gitmemory.api.findings_text import as_text
-from gitmemory.cli.exits import FINDINGS, FINE
-from gitmemory.cli.shared import formats, memory, show
-from gitmemory.cli.telling import need_lines
+from gitmemory.cli.exits import EXIT_FINDINGS, EXIT_OK
+from gitmemory.cli.shared import format_option, open_memory, print_result
+from gitmemory.cli.telling import format_need
 
 
 @click.command()
-@formats()
+@format_option()
 def doctor() -> int:
-    """Find what is wrong with the set-up or the runs.
+    """Diagnose problems with the set-up or with the agent's runs.
 
-    It also lists what waits for the owner, such as a question or a failed run. That alone leaves the exit code at 0.
+    Examples are a missing hook or a failed push. The exit code is 1 if there is such a problem. Anything that only
+    waits for you, such as a question or a failed run, is listed too, but does not affect the exit code.
     """
-    found = memory().doctor()
-    waiting = [line for need in found.needs if need.kind in WAITING for line in need_lines(need)]
-    lines = [as_text(found) or "The set-up is sound.", *(["Waiting for the owner:", *waiting] if waiting else [])]
-    return show({"findings": found, "needs": found.needs}, lambda: "\n".join(lines), FINDINGS if found else FINE)
+    diagnosis = open_memory().doctor()
+
+    lines = [as_text(diagnosis) or "The set-up has no problems."]
+    waiting = [need for need in diagnosis.needs if need.kind in WAITING]
+    if waiting:
+        lines.append("Waiting for the owner:")
+    for need in waiting:
+        lines += format_need(need)
+
+    json_result = {"findings": diagnosis, "needs": diagnosis.needs}
+    return print_result(json_result, lambda: "\n".join(lines), EXIT_FINDINGS if diagnosis else EXIT_OK)

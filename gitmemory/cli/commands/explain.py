@@ -1,37 +1,60 @@
-"""`gitmemory explain`."""
+"""The `gitmemory explain` command."""
 
 from __future__ import annotations
 
 import textwrap
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import click
 
 from gitmemory.api.memory import Memory
-from gitmemory.cli.shared import formats, show
+from gitmemory.cli.shared import format_option, print_result
 from gitmemory.core.text.words import shorten
+
+if TYPE_CHECKING:
+    from gitmemory.core.rules.explanation import Explanation
+
+_MAX_SUMMARY_CHARS = 88
+_WRAP_WIDTH = 100
 
 
 @click.command()
 @click.argument("rule", required=False)
-@formats()
+@format_option()
 def explain(rule: str | None) -> int:
-    """Say why a rule exists, or list the rules."""
+    """Explain a rule, or list all the rules.
+
+    RULE is the name in brackets in an error or a warning, such as undated-entry.
+    """
     from gitmemory.core.rules import RULES
 
-    if not rule:
-        rules = list(map(Memory.explain, RULES))
-        return show(
-            {"rules": rules},
-            lambda: "\n".join(
-                f"{explanation.rule:<22} {explanation.level:<8} {shorten(explanation.summary, 88)}"
-                for explanation in rules
-            ),
-        )
-    found = Memory.explain(rule)
-    parts = [
-        f"{found.rule} ({found.level} by default{', protected' * found.protected})",
-        *(textwrap.fill(words, 100) for words in (found.summary, found.reason)),
-        f"Fails, in {found.path}:\n{textwrap.indent(found.failing, '    ')}",
-        f"Passes:\n{textwrap.indent(found.passing, '    ')}",
+    if rule:
+        explanation = Memory.explain(rule)
+        return print_result(explanation, lambda: _format_explanation(explanation))
+
+    explanations = [Memory.explain(name) for name in RULES]
+    return print_result({"rules": explanations}, lambda: _format_rule_list(explanations))
+
+
+def _format_explanation(explanation: Explanation) -> str:
+    level = f"{explanation.level} by default"
+    if explanation.protected:
+        level += ", protected"
+
+    paragraphs = [
+        f"{explanation.rule} ({level})",
+        textwrap.fill(explanation.summary, _WRAP_WIDTH),
+        textwrap.fill(explanation.reason, _WRAP_WIDTH),
+        f"Fails, in {explanation.path}:\n{textwrap.indent(explanation.failing, '    ')}",
+        f"Passes:\n{textwrap.indent(explanation.passing, '    ')}",
     ]
-    return show(found, lambda: "\n\n".join(parts))
+    return "\n\n".join(paragraphs)
+
+
+def _format_rule_list(explanations: Sequence[Explanation]) -> str:
+    lines = []
+    for explanation in explanations:
+        summary = shorten(explanation.summary, _MAX_SUMMARY_CHARS)
+        lines.append(f"{explanation.rule:<22} {explanation.level:<8} {summary}")
+    return "\n".join(lines)

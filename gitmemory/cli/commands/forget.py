@@ -1,4 +1,4 @@
-"""`gitmemory forget`."""
+"""The `gitmemory forget` command."""
 
 from __future__ import annotations
 
@@ -6,19 +6,22 @@ from dataclasses import replace
 
 import click
 
-from gitmemory.cli.shared import TextCommand, chosen_format, formats, memory
-from gitmemory.cli.telling import wrote
+from gitmemory.cli.shared import FreeTextCommand, format_option, open_memory, output_format
+from gitmemory.cli.telling import print_written
 
 
-@click.command(cls=TextCommand)
-@click.argument("name", metavar="ID")
+@click.command(cls=FreeTextCommand)
+@click.argument("entry_id", metavar="ID")
 @click.argument("reason", default="")
-@formats()
-def forget(name: str, reason: str) -> int:
-    """Drop an entry that is out of date, or lift a grave.
+@format_option()
+def forget(entry_id: str, reason: str) -> int:
+    """Remove an outdated entry, or allow a killed idea again.
 
-    It leaves no grave and draws no warning of a loss, and `search` still finds it. For a belief that was never true,
-    use `retract`.
+    Take the ID from `gitmemory blame` or `gitmemory search`. The removal is marked as deliberate, so the hooks do not
+    warn about a lost entry, and `search` still finds it. Forgetting an entry that records a killed (abandoned) idea
+    allows that idea again. For an entry that was never true, use `gitmemory retract` instead.
     """
-    gone = memory().forget(name, reason)
-    return wrote(replace(gone, text=f"forgot {gone.text}") if chosen_format() == "text" else gone)
+    removed = open_memory().forget(entry_id, reason)
+    if output_format() == "text":
+        removed = replace(removed, text=f"forgot {removed.text}")
+    return print_written(removed)

@@ -1,4 +1,4 @@
-"""`gitmemory hook`."""
+"""The `gitmemory hook` command."""
 
 from __future__ import annotations
 
@@ -13,15 +13,16 @@ from gitmemory.core.base.errors import UsageError
 @click.command()
 @click.argument("client")
 def hook(client: str) -> int:
-    """Answer an agent client's hook, whose JSON is on standard input.
+    """Handle a hook event from an agent program.
 
-    CLIENT is claude, codex or gemini, as `init --agent` puts it in the client's settings; or plugin, for the Claude
-    Code plugin.
+    The program calls this itself, with the event as JSON on standard input. CLIENT is claude, codex or gemini, whose
+    settings `gitmemory init --agent` writes, or plugin for the Claude Code plugin.
     """
-    if client == "plugin":  # which runs in every folder, and so loads little
-        from gitmemory.integrations.plugin import hooks as plugin
+    if client == "plugin":  # the plugin's hooks run in every folder, so they must import as little as possible
+        from gitmemory.integrations.plugin import hooks as plugin_hooks
 
-        return print_reply(plugin.answer(sys.stdin.buffer.read()))
+        return print_reply(plugin_hooks.answer(sys.stdin.buffer.read()))
+
     from gitmemory.agent.clients import CLIENTS
     from gitmemory.integrations.session_hooks import answer
 

@@ -1,50 +1,66 @@
-"""`gitmemory init`."""
+"""The `gitmemory init` command."""
 
 from __future__ import annotations
 
 import click
 
 from gitmemory.agent.clients import CLIENTS
-from gitmemory.cli.shared import formats, memory, show
+from gitmemory.cli.shared import format_option, open_memory, print_result
+from gitmemory.cli.telling import capitalize_first
 from gitmemory.core.base.names import CHARTER_TRAILER
 from gitmemory.core.install.steps import Advice, ChangedCharter, Created, StartedCharter
 
 
 @click.command()
 @click.argument("folder", metavar="[DIR]", default=".", type=click.Path(file_okay=False))
-@click.option("--agent", type=click.Choice(list(CLIENTS)), help="Set up this client, so that a bare `run` starts it.")
-@click.option("--pre-commit", is_flag=True, help="Have pre-commit or prek judge each commit.")
+@click.option(
+    "--agent",
+    type=click.Choice(list(CLIENTS)),
+    help="Set up this agent program, so that `gitmemory run` starts it without further arguments.",
+)
+@click.option(
+    "--pre-commit", is_flag=True, help="Check commits through the pre-commit or prek framework that the project uses."
+)
 @click.option(
     "--claude",
     is_flag=True,
-    help="Add the hooks and the MCP server to Claude Code's settings. In a project with no memory, add only those.",
+    help="Add gitmemory's hooks and MCP server to Claude Code's settings. "
+    "In a project that has no memory, nothing else is added.",
 )
-@click.option("--memory", "file", metavar="FILE", help="Adopt this file in DIR as the memory.")
-@click.option("--strict", is_flag=True, help="Hold another tool's layout to every rule from the start.")
-@formats()
+@click.option("--memory", "file", metavar="FILE", help="Use this existing file in DIR as the memory.")
+@click.option("--strict", is_flag=True, help="Enforce every rule, even on memory files that another tool created.")
+@format_option()
 def init(folder: str, agent: str | None, pre_commit: bool, claude: bool, strict: bool, file: str | None) -> int:
-    """Set up a new agent's memory, or adopt the one that is here.
+    """Set up a new memory, or start guarding an existing one.
 
-    It creates the missing files and installs the hooks. It overwrites nothing, and may be run again at any time.
-    A DIR that holds a memory becomes its root, so several agents can share a repository.
-    So does a new or empty DIR inside a repository, unless that ignores DIR or is the home folder.
-    Any other new or empty DIR becomes a repository of its own.
-    Another tool's layout is adopted as it is, and then only secrets and conflict markers refuse a commit.
-    In a bare repository it installs the pre-receive hook.
+    This creates any missing memory files and installs the git hooks. It overwrites nothing, so it is safe to run again.
+    In a bare repository, it installs the pre-receive hook.
+
+    Memory files that another tool created are kept as they are. Unless you give --strict, only secrets and conflict
+    markers in them block a commit.
+
+    DIR is the folder for the memory, by default the current one. Several agents can share a repository, each with its
+    own DIR. A new or empty DIR becomes a repository of its own if it is outside any repository, or if the repository
+    around it ignores it or is your home folder.
     """
-    done = memory(folder).init(pre_commit=pre_commit, claude=claude, strict=strict, agent=agent, memory=file)
-    return show({"done": done}, lambda: _told(done) or "Already set up.")
+    steps = open_memory(folder).init(pre_commit=pre_commit, claude=claude, strict=strict, agent=agent, memory=file)
+    return print_result({"done": steps}, lambda: _format_steps(steps) or "Already set up.")
 
 
-def _told(done: list[str]) -> str:
-    created = [step for step in done if isinstance(step, Created)]
-    steps = [step for step in done if not isinstance(step, Advice)]
-    advice: list[str] = [step for step in done if isinstance(step, Advice)]
-    if any(isinstance(step, StartedCharter) for step in created):
-        advice.append("Next: fill in the charter's goals and limits, then commit these files.")
-    elif any(isinstance(step, ChangedCharter) for step in done):
-        advice.append(f'Next: git add --all && git commit -m "Set up the agent" -m "{CHARTER_TRAILER}: a new client"')
-    elif created:
-        advice.append("Next: commit what was created.")
-    paragraphs = ["\n".join(step[0].upper() + step[1:] for step in steps), *advice]
-    return "\n\n".join(filter(None, paragraphs))
+def _format_steps(steps: list[str]) -> str:
+    """Return what was done, one step to a line, followed by a paragraph for each piece of advice."""
+    actions = [capitalize_first(step) for step in steps if not isinstance(step, Advice)]
+    advice = [step for step in steps if isinstance(step, Advice)]
+    paragraphs = ["\n".join(actions), *advice, _suggest_next_step(steps)]
+    return "\n\n".join(paragraph for paragraph in paragraphs if paragraph)
+
+
+def _suggest_next_step(steps: list[str]) -> str:
+    created_files = [step for step in steps if isinstance(step, Created)]
+    if any(isinstance(step, StartedCharter) for step in created_files):
+        return "Next: fill in the charter's goals and limits, then commit these files."
+    if any(isinstance(step, ChangedCharter) for step in steps):
+        return f'Next: git add --all && git commit -m "Set up the agent" -m "{CHARTER_TRAILER}: a new client"'
+    if created_files:
+        return "Next: commit what was created."
+    return ""

@@ -1,4 +1,4 @@
-"""`gitmemory log`."""
+"""The `gitmemory log` command."""
 
 from __future__ import annotations
 
@@ -7,8 +7,9 @@ from itertools import groupby
 
 import click
 
-from gitmemory.cli.shared import chosen_format, formats, memory, show
-from gitmemory.cli.telling import changes_in, maker_of
+from gitmemory.api.results import Events
+from gitmemory.cli.shared import format_option, open_memory, output_format, print_result
+from gitmemory.cli.telling import format_author, format_event_text
 from gitmemory.core.base.errors import UsageError
 from gitmemory.core.history.lineage import Event
 from gitmemory.core.markdown.labels import with_label
@@ -16,65 +17,85 @@ from gitmemory.core.text.words import counted, one_line
 
 
 @click.command()
-@click.argument("words", nargs=-1, metavar="[A..B] [FILE]")
-@click.option("--since", metavar="DATE", help="From this date, time or span, such as 3d.")
-@click.option("--until", metavar="DATE", help="Up to the end of this date.")
-@click.option("--grep", metavar="TEXT", help="Only the beliefs that ever held this text.")
-@click.option("--event", multiple=True, metavar="KIND", help="Only this kind, such as added, revised or removed.")
-@click.option("--notes/--no-notes", default=None, help="List the notes' events, or leave them out. Text counts them.")
-@formats()
+@click.argument("arguments", nargs=-1, metavar="[A..B] [FILE]")
+@click.option("--since", metavar="DATE", help="Start at this date, time or age, such as 2026-03-31 or 3d.")
+@click.option("--until", metavar="DATE", help="Stop at the end of this date.")
+@click.option("--grep", metavar="TEXT", help="Show only the entries that contained this text at some time.")
+@click.option(
+    "--event", multiple=True, metavar="KIND", help="Show only this kind of change, such as added, revised or removed."
+)
+@click.option(
+    "--notes/--no-notes",
+    default=None,
+    help="List the changes to the agent's note files, or leave them out. By default, text output only counts them.",
+)
+@format_option()
 def log(
-    words: tuple[str, ...],
+    arguments: tuple[str, ...],
     since: str | None,
     until: str | None,
     grep: str | None,
     event: tuple[str, ...],
     notes: bool | None,
 ) -> int:
-    """List what happened to beliefs, newest first.
+    """List every change to the memory's entries, newest first.
 
-    The charter is left out unless it is named. `gitmemory diff` tells each belief once.
+    The changes are grouped by commit. For the net change instead, use `gitmemory diff`. The charter, which is the file
+    with the agent's goals and limits, is left out unless you give it as FILE.
     """
-    spans = [word for word in words if _is_range(word)]
-    files = [word for word in words if word not in spans]
-    if spans[1:] or files[1:]:
-        raise UsageError("give one range and one file at most")
-    file, span = next(iter(files), None), next(iter(spans), None)
-    lists_notes = bool(notes or grep) or chosen_format() == "json"
-    events = memory().log(
+    revision_range, file = _split_arguments(arguments)
+    list_note_events = bool(notes or grep) or output_format() == "json"
+    events = open_memory().log(
         file,
         since=since,
         until=until,
         grep=grep,
         notes=notes is not False,
-        range=span,
+        range=revision_range,
         event=event,
-        note_events=lists_notes,
+        note_events=list_note_events,
     )
-
-    def text() -> str:
-        unlisted = [f"{counted(events.notes, 'note')} changed; --notes lists their events."] * bool(events.notes)
-        return "\n".join([*_lines(events), *unlisted]) or "No events."
-
-    return show({"events": events}, text)
+    return print_result({"events": events}, lambda: _format_log(events))
 
 
-def _is_range(word: str) -> bool:
-    return ".." in word and ".." not in word.split("/") and not (memory().path / word).exists()
+def _split_arguments(arguments: Sequence[str]) -> tuple[str | None, str | None]:
+    """Return the revision range and the file. They may be given in either order, and both are optional."""
+    ranges = [argument for argument in arguments if _is_range(argument)]
+    files = [argument for argument in arguments if argument not in ranges]
+    if len(ranges) > 1 or len(files) > 1:
+        raise UsageError("give one range and one file at most")
+
+    revision_range = ranges[0] if ranges else None
+    file = files[0] if files else None
+    return revision_range, file
 
 
-def _lines(events: Sequence[Event]) -> list[str]:
+def _is_range(argument: str) -> bool:
+    """Return whether an argument is a range such as main..topic, rather than a path such as ../MEMORY.md."""
+    if ".." not in argument or ".." in argument.split("/"):
+        return False
+    return not (open_memory().path / argument).exists()
+
+
+def _format_log(events: Events[Event]) -> str:
     lines = []
-    for heading, own in groupby(events, _heading):
+    for heading, group in groupby(events, _format_heading):
         lines.append(heading)
-        for event in own:
-            if event.previous_path:
-                said = f"from {event.previous_path}: {one_line(with_label(event.label, event.text))}"
-            else:
-                said = changes_in(event)
-            lines.append(f"  {event.event:<11} {event.id}{'~' if event.inferred else ' '} {said}")
-    return lines
+        lines += [_format_event(event) for event in group]
+    if events.notes:
+        lines.append(f"{counted(events.notes, 'note')} changed; --notes lists their events.")
+    return "\n".join(lines) or "No events."
 
 
-def _heading(event: Event) -> str:
-    return f"{event.date[:16].replace('T', ' ')} {event.commit[:8]} {maker_of(event)}  {event.path}"
+def _format_heading(event: Event) -> str:
+    time = event.date[:16].replace("T", " ")  # as in "2026-03-31 09:00"
+    return f"{time} {event.commit[:8]} {format_author(event)}  {event.path}"
+
+
+def _format_event(event: Event) -> str:
+    if event.previous_path:
+        text = f"from {event.previous_path}: {one_line(with_label(event.label, event.text))}"
+    else:
+        text = format_event_text(event)
+    inferred_marker = "~" if event.inferred else " "
+    return f"  {event.event:<11} {event.id}{inferred_marker} {text}"

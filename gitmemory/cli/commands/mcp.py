@@ -1,16 +1,21 @@
-"""`gitmemory mcp`."""
+"""The `gitmemory mcp` command."""
 
 from __future__ import annotations
 
 import click
 
 from gitmemory.api.memory import Memory
-from gitmemory.cli.shared import memory
+from gitmemory.cli.shared import open_memory
 
 
 @click.command()
 def mcp() -> None:
-    """Serve the memory to any agent over MCP, on stdio."""
+    """Start an MCP server for the memory.
+
+    Any agent that supports the Model Context Protocol can then read and write the memory. The server uses standard
+    input and output.
+    """
     from gitmemory.integrations.mcp.server import serve
 
-    serve(Memory(memory().path))
+    memory_without_progress_bar = Memory(open_memory().path)
+    serve(memory_without_progress_bar)

@@ -1,17 +1,21 @@
-"""`gitmemory pause`."""
+"""The `gitmemory pause` command."""
 
 from __future__ import annotations
 
 import click
 
-from gitmemory.cli.shared import formats, memory, show
+from gitmemory.cli.shared import format_option, open_memory, print_result
 
 
 @click.command()
 @click.argument("reason", default="", required=False)
-@click.option("--everywhere", is_flag=True, help="In every clone, by a commit that is pushed to the remote.")
-@formats()
+@click.option("--everywhere", is_flag=True, help="Pause every clone, by pushing a commit to the remote.")
+@format_option()
 def pause(reason: str, everywhere: bool) -> int:
-    """Stop new runs, here or in every clone, until `resume`."""
-    memory().pause(reason, everywhere=everywhere)
-    return show({"paused": True}, lambda: f"Paused{' everywhere' * everywhere}. A run that is at work will finish.")
+    """Stop starting the agent, until you run `resume`.
+
+    By default this affects only this clone. A run that is already in progress will finish.
+    """
+    open_memory().pause(reason, everywhere=everywhere)
+    confirmation = "Paused everywhere." if everywhere else "Paused."
+    return print_result({"paused": True}, lambda: f"{confirmation} A run that is in progress will finish.")

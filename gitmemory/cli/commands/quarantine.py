@@ -1,19 +1,23 @@
-"""`gitmemory quarantine`."""
+"""The `gitmemory quarantine` command."""
 
 from __future__ import annotations
 
 import click
 
-from gitmemory.cli.shared import formats, memory, show
-from gitmemory.cli.telling import report_uncommitted
+from gitmemory.cli.shared import format_option, open_memory, print_result
+from gitmemory.cli.telling import print_commit_reminder
 
 
 @click.command()
 @click.argument("path", type=click.Path())
-@formats()
+@format_option()
 def quarantine(path: str) -> int:
-    """Set a file aside: moved, not executable, and never read."""
-    place = memory().quarantine(path)
-    status = show({"path": place}, lambda: f"Moved to {place}")
-    report_uncommitted()
-    return status
+    """Move a suspicious file or folder out of the agent's way.
+
+    It is moved to the quarantine folder and made non-executable. Nothing is deleted, but `gitmemory brief` and
+    `gitmemory search` never read that folder.
+    """
+    new_path = open_memory().quarantine(path)
+    exit_code = print_result({"path": new_path}, lambda: f"Moved to {new_path}")
+    print_commit_reminder()
+    return exit_code

@@ -1,18 +1,21 @@
-"""`gitmemory reconfirm`."""
+"""The `gitmemory reconfirm` command."""
 
 from __future__ import annotations
 
 import click
 
-from gitmemory.cli.shared import evidence_option, file_or_stdin, formats, memory
-from gitmemory.cli.telling import wrote
+from gitmemory.cli.shared import evidence_option, file_or_stdin, format_option, open_memory
+from gitmemory.cli.telling import print_written
 
 
 @click.command()
-@click.argument("name", metavar="ID")
+@click.argument("entry_id", metavar="ID")
 @click.argument("how")
 @evidence_option
-@formats()
-def reconfirm(name: str, how: str, evidence: str | None) -> int:
-    """Note that you checked a belief again today, and how."""
-    return wrote(memory().reconfirm(name, how, evidence=file_or_stdin(evidence)))
+@format_option()
+def reconfirm(entry_id: str, how: str, evidence: str | None) -> int:
+    """Record that an entry was checked today and is still true.
+
+    Take the ID from `gitmemory verify` or `gitmemory blame`. HOW says how you checked, such as "read the price page".
+    """
+    return print_written(open_memory().reconfirm(entry_id, how, evidence=file_or_stdin(evidence)))

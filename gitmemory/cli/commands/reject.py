@@ -1,20 +1,22 @@
-"""`gitmemory reject`."""
+"""The `gitmemory reject` command."""
 
 from __future__ import annotations
 
 import click
 
-from gitmemory.cli.shared import TextCommand, formats, memory, show
+from gitmemory.cli.shared import FreeTextCommand, format_option, open_memory, print_result
 
 
-@click.command(cls=TextCommand)
-@click.argument("need", metavar="ID")
-@click.argument("words", metavar="[REASON]", nargs=-1)
-@formats()
-def reject(need: str, words: tuple[str, ...]) -> int:
-    """Drop a change to its own limits that the agent has proposed.
+@click.command(cls=FreeTextCommand)
+@click.argument("proposal_id", metavar="ID")
+@click.argument("reason_words", metavar="[REASON]", nargs=-1)
+@format_option()
+def reject(proposal_id: str, reason_words: tuple[str, ...]) -> int:
+    """Refuse a change that the agent proposed to its own limits.
 
-    ID is from `status`. A directive tells the agent, with your reason.
+    The agent cannot change its config, its hooks or your schedules by itself. Such a change is set aside, and
+    `gitmemory status` lists it with an ID. Rejecting it discards the change, and adds a directive that tells the agent
+    your REASON.
     """
-    settled = memory().reject(need, " ".join(words))
-    return show(settled, lambda: f"Rejected the change to {settled.path}.")
+    result = open_memory().reject(proposal_id, " ".join(reason_words))
+    return print_result(result, lambda: f"Rejected the change to {result.path}.")

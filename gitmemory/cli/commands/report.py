@@ -1,32 +1,40 @@
-"""`gitmemory report`."""
+"""The `gitmemory report` command."""
 
 from __future__ import annotations
 
 import sys
-from pathlib import Path
 
 import click
 
-from gitmemory.cli.exits import FINE
-from gitmemory.cli.shared import formats, memory, show
+from gitmemory.cli.exits import EXIT_OK
+from gitmemory.cli.shared import format_option, open_memory, print_result
 
 
 @click.command()
-@click.option("--output", "-o", metavar="FILE", type=click.Path(dir_okay=False), help="Where to write it; - prints it.")
-@click.option("--since", default="1d", metavar="WHEN", help="List the changes from then; by default, for a day.")
-@formats()
+@click.option(
+    "--output", "-o", metavar="FILE", type=click.Path(dir_okay=False), help="The file to write; - is standard output."
+)
+@click.option(
+    "--since",
+    default="1d",
+    metavar="WHEN",
+    help="List the changes since this date, time or age, such as 2026-03-31 or 3d. The default is 1d.",
+)
+@format_option()
 def report(output: str | None, since: str) -> int:
-    """Write the owner's report as one HTML page.
+    """Write an HTML report on the agent's memory and recent work.
 
-    By default it goes inside the git folder, where no run will commit it.
+    The report is a single page. By default it is saved inside the .git folder, so that it is never committed.
     """
     from gitmemory.core.git.disk import write_whole
     from gitmemory.core.git.repository import Repository
 
-    page = memory().report(since=since).encode(errors="replace")
+    memory = open_memory()
+    html = memory.report(since=since).encode(errors="replace")
     if output == "-":
-        sys.stdout.buffer.write(page)
-        return FINE
-    place = memory().path / output if output else Repository(memory().path).cache_dir / "report.html"
-    write_whole(Path(place), page)
-    return show({"path": str(place)}, lambda: f"Wrote {place}")
+        sys.stdout.buffer.write(html)
+        return EXIT_OK
+
+    path = memory.path / output if output else Repository(memory.path).cache_dir / "report.html"
+    write_whole(path, html)
+    return print_result({"path": str(path)}, lambda: f"Wrote {path}")

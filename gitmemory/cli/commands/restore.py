@@ -1,21 +1,22 @@
-"""`gitmemory restore`."""
+"""The `gitmemory restore` command."""
 
 from __future__ import annotations
 
 import click
 
-from gitmemory.cli.shared import formats, memory
-from gitmemory.cli.telling import wrote
+from gitmemory.cli.shared import commit_option, format_option, open_memory
+from gitmemory.cli.telling import print_written
 
 
 @click.command()
 @click.argument("name", metavar="ID|COMMIT:PATH[:LINES]")
-@click.option("--commit/--no-commit", default=True, help="Outside a run, commit it and nothing else (the default).")
-@formats()
+@commit_option
+@format_option()
 def restore(name: str, commit: bool) -> int:
-    """Bring a removed entry back, with its own date.
+    """Bring back a removed entry, with its original date.
 
-    The second form, which a warning of a loss gives, brings back the entries that stood on those lines. With no
-    lines, it brings back the whole file.
+    Take the ID from `gitmemory search` or `gitmemory log`. The form COMMIT:PATH:LINES, which appears in warnings about
+    lost entries, restores the entries that were on those lines in that commit. Without LINES, it restores the whole
+    file.
     """
-    return wrote(memory().restore(name, commit=commit))
+    return print_written(open_memory().restore(name, commit=commit))

@@ -1,23 +1,25 @@
-"""`gitmemory retract`."""
+"""The `gitmemory retract` command."""
 
 from __future__ import annotations
 
 import click
 
-from gitmemory.cli.listings import related_lines
-from gitmemory.cli.shared import TextCommand, formats, memory
-from gitmemory.cli.telling import wrote
+from gitmemory.cli.listings import format_related
+from gitmemory.cli.shared import FreeTextCommand, commit_option, format_option, open_memory
+from gitmemory.cli.telling import print_written
 
 
-@click.command(cls=TextCommand)
-@click.argument("name", metavar="ID")
+@click.command(cls=FreeTextCommand)
+@click.argument("entry_id", metavar="ID")
 @click.argument("reason")
-@click.option("--commit/--no-commit", default=True, help="Outside a run, commit it and nothing else (the default).")
-@formats()
-def retract(name: str, reason: str, commit: bool) -> int:
-    """Take out a belief that was false, and say why.
+@commit_option
+@format_option()
+def retract(entry_id: str, reason: str, commit: bool) -> int:
+    """Remove an entry that was false, and record why.
 
-    One line in the graveyard keeps it from coming back. It lists the live entries that repeat it or rest on it.
+    Take the ID from `gitmemory blame` or `gitmemory search`. A one-line retraction stays in the memory, so that the
+    agent does not add the claim again. Other entries that repeat the claim or depend on it are listed.
     """
-    done = memory().retract(name, reason, commit=commit)
-    return wrote(done, related_lines("These may be false too. Correct or retract each:", done.related))
+    retraction = open_memory().retract(entry_id, reason, commit=commit)
+    related_lines = format_related("These may be false too. Correct or retract each:", retraction.related)
+    return print_written(retraction, related_lines)

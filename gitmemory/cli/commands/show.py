@@ -1,33 +1,44 @@
-"""`gitmemory show`."""
+"""The `gitmemory show` command."""
 
 from __future__ import annotations
 
 import click
 
 from gitmemory.agent.memory.show import Work
-from gitmemory.cli import shared
-from gitmemory.cli.listings import block_lines, listed
-from gitmemory.cli.shared import file_option, formats, memory
-from gitmemory.cli.telling import changes_in, maker_of
+from gitmemory.cli.listings import format_belief_groups, format_blocks
+from gitmemory.cli.shared import file_option, format_option, open_memory, print_result
+from gitmemory.cli.telling import format_author, format_event_text
 from gitmemory.core.beliefs.tracing import Life
 from gitmemory.core.history.lineage import Event
 from gitmemory.core.markdown.labels import with_label
 from gitmemory.core.text.words import counted, named, one_line, shorten
 
+_MAX_ORIGIN_CHARS = 300
+
 
 @click.command()
 @click.argument("name", metavar="ID|RUN|COMMIT")
-@click.option("--all", "is_whole", is_flag=True, help="List every change of a run, uncut.")
+@click.option("--all", "in_full", is_flag=True, help="For a run or a commit, list every change in full.")
 @file_option
-@formats()
-def show(name: str, is_whole: bool, file: str | None) -> int:
-    """Tell one belief's life, or what one run did."""
-    found = memory().show(name, file=file)
-    return shared.show(found, lambda: "\n".join(_life(found) if isinstance(found, Life) else _work(found, is_whole)))
+@format_option()
+def show(name: str, in_full: bool, file: str | None) -> int:
+    """Show an entry's history, or what a run or commit changed.
+
+    Take an entry's ID from `gitmemory blame` or `gitmemory search`, and a RUN from `gitmemory runs`.
+    """
+    result = open_memory().show(name, file=file)
+    if isinstance(result, Life):
+        return print_result(result, lambda: _format_history(result))
+    return print_result(result, lambda: _format_work(result, in_full))
 
 
-def _work(work: Work, is_whole: bool) -> list[str]:
-    made = f"{counted(len(work.commits), 'commit')}, up to {work.commits[-1][:8]}"
+def _format_work(work: Work, in_full: bool) -> str:
+    """Describe what a run or a commit changed."""
+    time = work.date[:16].replace("T", " ")  # as in "2026-03-31 09:00"
+    heading = f"{counted(len(work.commits), 'commit')}, up to {work.commits[-1][:8]}, on {time}"
+    if work.run:
+        heading = f"Run {work.run}: {heading}"
+
     groups = {
         "Learned": work.added,
         "Revised": work.revised,
@@ -35,43 +46,59 @@ def _work(work: Work, is_whole: bool) -> list[str]:
         "Dropped": work.removed,
         "Booked": work.booked,
     }
-    changes = listed(groups, is_whole) + block_lines("Other text", work.blocks, is_whole)
-    return [
-        f"{f'Run {work.run}: ' if work.run else ''}{made}, on {work.date[:16].replace('T', ' ')}",
-        *(changes or ["No belief changed."]),
-        *([f"Also changed: {', '.join(work.files) if is_whole else named(work.files)}"] if work.files else []),
-    ]
+    lines = format_belief_groups(groups, in_full)
+    lines += format_blocks("Other text", work.blocks, in_full)
+    if not lines:
+        lines.append("No belief changed.")
+    if work.files:
+        files = ", ".join(work.files) if in_full else named(work.files)
+        lines.append(f"Also changed: {files}")
+    return "\n".join([heading, *lines])
 
 
-def _life(life: Life) -> list[str]:
-    lines = [f"{life.id}: {life.state}", f"  {with_label(life.label, life.text)}", *life.facts, ""]
+def _format_history(life: Life) -> str:
+    """Describe a belief, which is an entry followed through its rewrites, and each thing that happened to it."""
+    lines = []
     if life.list_items:
-        lines[:0] = [f"That id stands for a list, whose items are {', '.join(life.list_items)}. This is the first.", ""]
+        lines += [f"That id stands for a list, whose items are {', '.join(life.list_items)}. This is the first.", ""]
+    lines += [f"{life.id}: {life.state}", f"  {with_label(life.label, life.text)}", *life.facts, ""]
+
     for event in life.events:
-        other = f" ({event.id})" if event.id != life.id else ""
-        is_promotion = event.previous_path and event.related
-        said = one_line(with_label(event.label, event.text)) if is_promotion else changes_in(event)
-        lines += [
-            f"{event.date[:10]} {event.commit[:8]} {event.event}{other}{_where(event, life)}, by {maker_of(event)}",
-            f"    {said}",
-        ]
-        if event.forgotten is not None:
-            lines.append(f"    forgotten: {event.forgotten or 'no reason was given'}")
-        if event.inferred:
-            lines.append(f"    inferred: {event.evidence}")
+        lines += _format_event(event, life)
+
     if life.possible_origins:
         lines += ["", "It may have begun earlier, in one of these. Each has only a part of its wording:"]
     for origin in life.possible_origins:
-        lines += [
-            f"{origin.date[:10]} {origin.id} in {origin.path} ({origin.share:.0%})",
-            f"    {shorten(with_label(origin.label, origin.text), 300)}",
-        ]
+        lines.append(f"{origin.date[:10]} {origin.id} in {origin.path} ({origin.share:.0%})")
+        lines.append(f"    {shorten(with_label(origin.label, origin.text), _MAX_ORIGIN_CHARS)}")
+    return "\n".join(lines)
+
+
+def _format_event(event: Event, life: Life) -> list[str]:
+    action = event.event
+    if event.id != life.id:
+        action += f" ({event.id})"
+    action += _format_event_location(event, life)
+
+    came_from_note = event.previous_path and event.related
+    text = one_line(with_label(event.label, event.text)) if came_from_note else format_event_text(event)
+
+    lines = [f"{event.date[:10]} {event.commit[:8]} {action}, by {format_author(event)}", f"    {text}"]
+    if event.forgotten is not None:
+        lines.append(f"    forgotten: {event.forgotten or 'no reason was given'}")
+    if event.inferred:
+        lines.append(f"    inferred: {event.evidence}")
     return lines
 
 
-def _where(event: Event, life: Life) -> str:
+def _format_event_location(event: Event, life: Life) -> str:
+    """Return the words that follow the event's name, such as " from A.md to B.md" after "moved", or else ""."""
     if event.previous_path:
         return f" from {event.previous_path} to {event.path}"
+    if event.related and event.event == "merged":
+        return f" into {event.related}"
     if event.related and event.event != "retracted":
-        return f" {'into' if event.event == 'merged' else 'and split from'} {event.related}"
-    return f" in {event.path}" if event.path != life.path else ""
+        return f" and split from {event.related}"
+    if event.path != life.path:
+        return f" in {event.path}"
+    return ""

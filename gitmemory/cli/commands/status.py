@@ -1,4 +1,4 @@
-"""`gitmemory status`."""
+"""The `gitmemory status` command."""
 
 from __future__ import annotations
 
@@ -18,82 +18,133 @@ from gitmemory.agent.ledger.spending import sum_in_words
 from gitmemory.agent.status.needs import Need
 from gitmemory.agent.status.summary import UNREAD, Status
 from gitmemory.api.memory import Memory
-from gitmemory.cli.exits import FINDINGS, FINE
-from gitmemory.cli.shared import formats, memory, show
-from gitmemory.cli.telling import need_lines
+from gitmemory.cli.exits import EXIT_FINDINGS, EXIT_OK
+from gitmemory.cli.shared import format_option, open_memory, print_result
+from gitmemory.cli.telling import format_need
 from gitmemory.core.base import clock
 from gitmemory.core.text.durations import ago
 from gitmemory.core.text.words import counted
 
-_MOST_AT_ONCE = 8  # repositories; a first reading of one can take 100 MB
+_MAX_PROCESSES = 8  # reading a repository for the first time can take 100 MB
+# The program's name at the start of a suggested command, as in "gitmemory resume" or "run `git push`".
+_PROGRAM_NAME = re.compile(r"(^|`)(gitmemory|git)(?= )")
 
 
 @click.command()
 @click.argument("folders", nargs=-1, metavar="[DIR]...")
 @click.option(
-    "--since", default="1d", metavar="WHEN", help="Count changes and spending from then; by default, for a day."
+    "--since",
+    default="1d",
+    metavar="WHEN",
+    help="Count changes and spending since this date, time or age, such as 2026-03-31 or 3d. The default is 1d.",
 )
-@click.option("--dismiss", multiple=True, metavar="ID", help="First end this need, with a commit.")
-@formats()
+@click.option(
+    "--dismiss",
+    multiple=True,
+    metavar="ID",
+    help="Mark the item with this id as dealt with, so that it is no longer listed. This makes an empty commit.",
+)
+@format_option()
 def status(folders: tuple[str, ...], since: str, dismiss: tuple[str, ...]) -> int:
-    """Say what needs you, in one agent's repository or in several.
+    """Show whether the agent needs your attention.
 
-    It exits with 1 if anything does, unless it was asked to dismiss. It asks no remote and runs no check.
+    This lists the agent's questions, failed runs and other problems, each with what to do about it. It also sums up
+    recent changes and spending. Give several DIRs to see several agents at once.
+
+    The exit code is 1 if anything needs you, unless you give --dismiss. This reads only the local repository: it
+    contacts no remote, and runs none of the checks in the config.
     """
-    memories = {each: memory(each) for each in folders or (".",)}
-    ended = [_dismissed(list(memories.values()), each) for each in dismiss]
-    found = _looked_at(list(memories.values()), since)
-    agents = [replace(each, path=path) for path, each in zip(memories, found, strict=True)]
-    lines = [f"Dismissed {need.kind} {need.id}." for need in ended]
-    lines += [line for each in sorted(agents, key=lambda each: not each.needs) for line in _told(each)]
-    waiting = sum(bool(each.needs) for each in agents)
-    if folders[1:]:
-        lines += ["", f"{waiting or 'None'} of {counted(len(agents), 'agent')} {_need_you(waiting)}."]
-    return show({"agents": agents}, lambda: "\n".join(lines), FINDINGS if waiting and not dismiss else FINE)
+    memory_by_folder = {folder: open_memory(folder) for folder in folders or (".",)}
+    memories = list(memory_by_folder.values())
+
+    lines = []
+    for need_id in dismiss:
+        need = _dismiss(memories, need_id)
+        lines.append(f"Dismissed {need.kind} {need.id}.")
+
+    statuses = _read_statuses(memories, since)
+    agents = [replace(agent, path=folder) for folder, agent in zip(memory_by_folder, statuses, strict=True)]
+    agents_with_needs = [agent for agent in agents if agent.needs]
+    agents_without_needs = [agent for agent in agents if not agent.needs]
+    for agent in agents_with_needs + agents_without_needs:
+        lines += _format_agent(agent)
+
+    if len(folders) > 1:
+        count = len(agents_with_needs)
+        lines += ["", f"{count or 'None'} of {counted(len(agents), 'agent')} {_conjugate_need(count)} you."]
+
+    exit_code = EXIT_FINDINGS if agents_with_needs and not dismiss else EXIT_OK
+    return print_result({"agents": agents}, lambda: "\n".join(lines), exit_code)
 
 
-def _looked_at(memories: Sequence[Memory], since: str) -> list[Status]:
-    """Several are read on as many cores, and so with no progress bar."""
+def _dismiss(memories: Sequence[Memory], need_id: str) -> Need:
+    """Dismiss a need, which is something that waits for the owner, in whichever memory has it."""
+    for memory in memories:
+        if any(need.id == need_id.strip().lower() for need in memory.status().needs):
+            return memory.dismiss(need_id)
+    return memories[0].dismiss(need_id)  # this raises the error for an unknown id
+
+
+def _read_statuses(memories: Sequence[Memory], since: str) -> list[Status]:
+    """Return the status of each memory. Several are read in parallel processes, which show no progress bar."""
     if len(memories) == 1:
         return [memories[0].status(since=since)]
+
     from concurrent.futures import ProcessPoolExecutor
 
-    with ProcessPoolExecutor(min(len(memories), os.cpu_count() or 1, _MOST_AT_ONCE)) as pool:
-        return list(pool.map(partial(_status_of, since), [each.path for each in memories]))
+    process_count = min(len(memories), os.cpu_count() or 1, _MAX_PROCESSES)
+    paths = [memory.path for memory in memories]
+    with ProcessPoolExecutor(process_count) as pool:
+        return list(pool.map(partial(_read_status, since=since), paths))
 
 
-def _status_of(since: str, path: Path) -> Status:
+def _read_status(path: Path, since: str) -> Status:
     return Memory(path).status(since=since)
 
 
-def _dismissed(memories: Sequence[Memory], need: str) -> Need:
-    holders = (each for each in memories if any(one.id == need.strip().lower() for one in each.status().needs))
-    return next(holders, memories[0]).dismiss(need)
+def _format_agent(agent: Status) -> list[str]:
+    """Return a headline for one agent, followed by indented lines about its activity and its needs."""
+    subject = counted(len(agent.needs), "thing") if agent.needs else "nothing"
+    sentence = f"{subject} {_conjugate_need(len(agent.needs))} you."
+    headline = sentence.capitalize() if agent.path == "." else f"{agent.path}: {sentence}"
 
-
-def _told(agent: Status) -> list[str]:
-    verdict = f"{counted(len(agent.needs), 'thing') if agent.needs else 'nothing'} {_need_you(len(agent.needs))}"
-    lines = [verdict.capitalize() + "." if agent.path == "." else f"{agent.path}: {verdict}."]
+    details = []
     if UNREAD not in agent.doubts:
-        lines += [f"  {line}" for line in _figures(agent)]
-    here = "" if agent.path == "." else f" -C {shlex.quote(agent.path)}"
+        details += _format_activity(agent)
     for need in agent.needs:
-        action = re.sub(r"(^|`)(gitmemory|git)(?= )", lambda found: found[0] + here, need.action)
-        lines += [f"  {line}" for line in need_lines(replace(need, action=action))]
+        action = _add_folder_to_commands(need.action, agent.path)
+        details += format_need(replace(need, action=action))
+    return [headline] + [f"  {line}" for line in details]
+
+
+def _add_folder_to_commands(text: str, folder: str) -> str:
+    """Add `-C folder` to each git or gitmemory command in the text, so that it works from the current folder."""
+    if folder == ".":
+        return text
+    return _PROGRAM_NAME.sub(lambda match: f"{match[0]} -C {shlex.quote(folder)}", text)
+
+
+def _format_activity(agent: Status) -> list[str]:
+    """Return lines about the last run, the changes to the memory, the spending and the budget."""
+    last_run = "No run yet."
+    if agent.last_run:
+        last_run = f"Last run {ago(agent.last_run.time, clock.now())}: {agent.last_run.outcome}."
+
+    start = datetime.fromisoformat(agent.since).astimezone(UTC)
+    changes = ", ".join(f"{count} {event}" for event, count in agent.changes.items() if count) or "no change"
+
+    lines = [f"{last_run} Since {start:%Y-%m-%d %H:%M} UTC: {changes}; {_format_spending(agent)}."]
+    if agent.budget:
+        lines.append(f"Budget: {in_words(agent.budget)}.")
     return lines
 
 
-def _figures(agent: Status) -> list[str]:
-    last = agent.last_run
-    ran = f"Last run {ago(last.time, clock.now())}: {last.outcome}." if last else "No run yet."
-    changes = ", ".join(f"{count} {event}" for event, count in agent.changes.items() if count) or "no change"
-    sums = " and ".join(sum_in_words(value, currency) for currency, value in agent.spent.items())
-    sums = sums or ("no known sum" if agent.doubts else "nothing")
-    doubts = f" (not counted: {'; '.join(agent.doubts)})" if agent.doubts else ""
-    start = f"{datetime.fromisoformat(agent.since).astimezone(UTC):%Y-%m-%d %H:%M} UTC"
-    budget = [f"Budget: {in_words(agent.budget)}."] if agent.budget else []
-    return [f"{ran} Since {start}: {changes}; {sums} spent{doubts}.", *budget]
+def _format_spending(agent: Status) -> str:
+    amounts = " and ".join(sum_in_words(amount, currency) for currency, amount in agent.spent.items())
+    if not agent.doubts:
+        return f"{amounts or 'nothing'} spent"
+    return f"{amounts or 'no known sum'} spent (not counted: {'; '.join(agent.doubts)})"
 
 
-def _need_you(count: int) -> str:
-    return "need you" if count > 1 else "needs you"
+def _conjugate_need(subject_count: int) -> str:
+    return "need" if subject_count > 1 else "needs"

@@ -1,27 +1,36 @@
-"""`gitmemory tick`."""
+"""The `gitmemory tick` command."""
 
 from __future__ import annotations
 
 import click
 
-from gitmemory.cli.exits import FINE, TROUBLE, say
-from gitmemory.cli.shared import chosen_format, formats, memory, show
-from gitmemory.cli.telling import tell_run
+from gitmemory.cli.exits import EXIT_ERROR, EXIT_OK, echo
+from gitmemory.cli.shared import format_option, open_memory, output_format, print_json
+from gitmemory.cli.telling import print_run
 
 
 @click.command()
-@click.option("--save-only", is_flag=True, help="Start no run: end one that was cut off, and push its work.")
-@formats()
+@click.option("--save-only", is_flag=True, help="Start no new run. Only finish an interrupted one, and push its work.")
+@format_option()
 def tick(save_only: bool) -> int:
-    """Run each schedule that is due, once."""
+    """Run the agent once for each schedule that is due.
+
+    Have cron or another scheduler call this regularly. `gitmemory schedule export` prints the configuration for that.
+    """
     from gitmemory.runner.stopping import holding_signals, stop_status
 
-    with holding_signals(passes_on=False):  # the result is printed, and the exit status names the signal
-        result = memory().tick(save_only=save_only)
-        if chosen_format() == "text":
+    # After a stop signal the result is still printed, and the exit code then names the signal.
+    with holding_signals(passes_on=False):
+        result = open_memory().tick(save_only=save_only)
+
+        if output_format() == "text":
             for run in result.runs:
-                tell_run(run)
-        say("\n".join(f"gitmemory: {problem}" for problem in result.problems), error=True)
-        worst = max((run.status for run in result.runs), default=FINE)
-        status = TROUBLE if result.problems else stop_status() or worst
-        return show(result, str, status)
+                print_run(run)
+        echo("\n".join(f"gitmemory: {problem}" for problem in result.problems), stderr=True)
+        if output_format() == "json":
+            print_json(result)
+
+        if result.problems:
+            return EXIT_ERROR
+        worst_exit_code = max((run.status for run in result.runs), default=EXIT_OK)
+        return stop_status() or worst_exit_code

@@ -1,72 +1,115 @@
-"""`gitmemory todo`."""
+"""The `gitmemory todo` command."""
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
 import click
 
-from gitmemory.cli.exits import FINE
-from gitmemory.cli.shared import TextCommand, formats, is_group_alone, memory, show, text_or_stdin
-from gitmemory.cli.telling import wrote
+from gitmemory.cli.exits import EXIT_OK
+from gitmemory.cli.shared import (
+    FreeTextCommand,
+    format_option,
+    has_subcommand,
+    open_memory,
+    print_result,
+    text_or_stdin,
+)
+from gitmemory.cli.telling import print_written
 from gitmemory.core.base import clock
 from gitmemory.core.text.words import one_line, shorten
 
+if TYPE_CHECKING:
+    from gitmemory.agent.todo.items import Todo
+
+_MAX_EXCERPT_CHARS = 70
+
 
 @click.group(invoke_without_command=True)
-@formats()
+@format_option()
 def todo() -> int:
-    """List the to-do items, or change them.
+    """Show or change the agent's to-do list.
 
-    An ITEM is its number in the list, or words that only it has.
+    Without a subcommand, this lists the items, and names the one that the agent should do next.
     """
-    if not is_group_alone():
-        return FINE
-    result = memory().todo()
-    lines = [f"{item.number:>3}. {item.status:<7} {one_line(item.dated(clock.today()))}" for item in result.items]
-    lines += [f"Line {row.line}: {row.problem}: {shorten(row.text, 70)}" for row in result.unread]
-    none = "no task could be read" if result.unread and not result.items else "nothing is open"
-    none = "nothing before its day" if any(item.status == "open" for item in result.items) else none
-    return show(result, lambda: "\n".join([*lines, f"Next: {one_line(result.next_action or none)}"]))
+    if has_subcommand():
+        return EXIT_OK
+
+    todo_list = open_memory().todo()
+    lines = []
+    for item in todo_list.items:
+        lines.append(f"{item.number:>3}. {item.status:<7} {one_line(item.dated(clock.today()))}")
+    for row in todo_list.unread:
+        lines.append(f"Line {row.line}: {row.problem}: {shorten(row.text, _MAX_EXCERPT_CHARS)}")
+    lines.append(f"Next: {_describe_next_action(todo_list)}")
+    return print_result(todo_list, lambda: "\n".join(lines))
 
 
-@todo.command("add", cls=TextCommand)
+@todo.command("add", cls=FreeTextCommand)
 @click.argument("text", required=False)
-@click.option("--top", is_flag=True, help="Make it the next action.")
-@click.option("--after", metavar="DATE", help="It is not the next action before this day: a date, tomorrow or 3d.")
-@formats()
+@click.option("--top", is_flag=True, help="Put it at the top, so that the agent does it next.")
+@click.option("--after", metavar="DATE", help="Do not start it before this day, such as 2026-03-31, tomorrow or 3d.")
+@format_option()
 def todo_add(text: str | None, top: bool, after: str | None) -> int:
-    """Add an item at the end of the list."""
-    return wrote(memory().todo_add(text_or_stdin(text), top=top, after=after))
+    """Add an item at the end of the list.
+
+    Without TEXT, it is read from standard input.
+    """
+    return print_written(open_memory().todo_add(text_or_stdin(text), top=top, after=after))
 
 
 @todo.command("done")
 @click.argument("item")
-@formats()
+@format_option()
 def todo_done(item: str) -> int:
-    """Tick an item."""
-    return wrote(memory().todo_done(item))
+    """Mark an item as done.
+
+    ITEM is its number in the list, or words that no other item has.
+    """
+    return print_written(open_memory().todo_done(item))
 
 
 @todo.command("block")
 @click.argument("item")
-@click.option("--on", required=True, metavar="WHAT", help="What it waits for.")
-@click.option("--unblocks", required=True, metavar="WHO", help="Who can act.")
-@formats()
+@click.option("--on", required=True, metavar="WHAT", help="What the item is waiting for.")
+@click.option("--unblocks", required=True, metavar="WHO", help="Who can unblock it, such as owner.")
+@format_option()
 def todo_block(item: str, on: str, unblocks: str) -> int:
-    """Mark an item as blocked."""
-    return wrote(memory().todo_block(item, on, unblocks))
+    """Mark an item as blocked.
+
+    ITEM is its number in the list, or words that no other item has.
+    """
+    return print_written(open_memory().todo_block(item, on, unblocks))
 
 
 @todo.command("unblock")
 @click.argument("item")
-@formats()
+@format_option()
 def todo_unblock(item: str) -> int:
-    """Take the block off an item."""
-    return wrote(memory().todo_unblock(item))
+    """Mark an item as no longer blocked.
+
+    ITEM is its number in the list, or words that no other item has.
+    """
+    return print_written(open_memory().todo_unblock(item))
 
 
 @todo.command("top")
 @click.argument("item")
-@formats()
+@format_option()
 def todo_top(item: str) -> int:
-    """Make an item the next action."""
-    return wrote(memory().todo_top(item))
+    """Move an item to the top, so that the agent does it next.
+
+    ITEM is its number in the list, or words that no other item has.
+    """
+    return print_written(open_memory().todo_top(item))
+
+
+def _describe_next_action(todo_list: Todo) -> str:
+    """Return the text of the next action, or the reason why there is none."""
+    if todo_list.next_action:
+        return one_line(todo_list.next_action)
+    if any(item.status == "open" for item in todo_list.items):
+        return "nothing is due yet"
+    if todo_list.unread and not todo_list.items:
+        return "no task could be read"
+    return "nothing is open"

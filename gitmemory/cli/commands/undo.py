@@ -1,38 +1,60 @@
-"""`gitmemory undo`."""
+"""The `gitmemory undo` command."""
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
 import click
 
-from gitmemory.cli.listings import block_lines, listed, related_lines
-from gitmemory.cli.shared import TextCommand, formats, memory, show
+from gitmemory.cli.listings import format_belief_groups, format_blocks, format_related
+from gitmemory.cli.shared import FreeTextCommand, format_option, open_memory, print_result
 from gitmemory.core.text.words import named
 
+if TYPE_CHECKING:
+    from gitmemory.agent.memory.undo import Undo
 
-@click.command(cls=TextCommand)
+
+@click.command(cls=FreeTextCommand)
 @click.argument("name", metavar="RUN|COMMIT")
 @click.argument("reason", required=False, default="")
-@click.option("--dry-run", is_flag=True, help="Say what would be done, and change nothing.")
-@formats()
+@click.option("--dry-run", is_flag=True, help="Show what would be undone, without changing anything.")
+@format_option()
 def undo(name: str, reason: str, dry_run: bool) -> int:
-    """Take back what a run taught, in one commit.
+    """Undo what a run or a commit did to the memory.
 
-    What it removed or revised comes back. Directives, ledger rows, code and later work stay. The next run is told why.
+    This makes one new commit, which removes the entries that were added and restores those that were removed or
+    revised. Unlike `git revert`, it keeps directives, ledger rows and code. Later changes are kept too. The agent is
+    told the REASON in its next run. Take a RUN from `gitmemory runs`.
     """
-    done = memory().undo(name, reason, dry_run=dry_run)
-    lines = [
-        *listed({"Taken back": done.taken, "Brought back": done.restored, "Moved back": done.moved}, is_whole=True),
-        *block_lines("Other text put back", done.blocks, is_whole=True),
-        *([f"Files: {', '.join(done.files)}"] if done.files else []),
-        *related_lines("Left as it is, for you to look at:", done.left),
-        *listed({"Its ledger rows stay; `gitmemory ledger reverse ID` cancels one": done.booked}, is_whole=True),
-        *([f"Its other changes stay: {named(done.untouched)}."] if done.untouched else []),
-        *related_lines("These came later, and may rest on it:", done.related),
-    ]
-    if done.commit:
-        lines.append(f"Committed as {done.commit[:8]}. `gitmemory undo {done.commit[:8]}` takes that back.")
-    elif done.files:
+    result = open_memory().undo(name, reason, dry_run=dry_run)
+
+    lines = _describe_undone_changes(result) + _describe_kept_changes(result)
+    if result.commit:
+        short_id = result.commit[:8]
+        lines.append(f"Committed as {short_id}. `gitmemory undo {short_id}` takes that back.")
+    elif result.files:
         lines.append("This was a dry run, and nothing was changed.")
+    elif lines:
+        lines.append("Nothing was taken back.")
     else:
-        lines.append("Nothing was taken back." if lines else "There is nothing to take back.")
-    return show(done, lambda: "\n".join(lines))
+        lines.append("There is nothing to take back.")
+    return print_result(result, lambda: "\n".join(lines))
+
+
+def _describe_undone_changes(result: Undo) -> list[str]:
+    groups = {"Taken back": result.taken, "Brought back": result.restored, "Moved back": result.moved}
+    lines = format_belief_groups(groups, in_full=True)
+    lines += format_blocks("Other text put back", result.blocks, in_full=True)
+    if result.files:
+        lines.append(f"Files: {', '.join(result.files)}")
+    return lines
+
+
+def _describe_kept_changes(result: Undo) -> list[str]:
+    lines = format_related("Left as it is, for you to look at:", result.left)
+    ledger_title = "Its ledger rows stay; `gitmemory ledger reverse ID` cancels one"
+    lines += format_belief_groups({ledger_title: result.booked}, in_full=True)
+    if result.untouched:
+        lines.append(f"Its other changes stay: {named(result.untouched)}.")
+    lines += format_related("These came later, and may depend on it:", result.related)
+    return lines

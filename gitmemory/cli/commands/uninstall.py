@@ -1,17 +1,21 @@
-"""`gitmemory uninstall`."""
+"""The `gitmemory uninstall` command."""
 
 from __future__ import annotations
 
 import click
 
-from gitmemory.cli.shared import formats, memory, show
+from gitmemory.cli.shared import format_option, open_memory, print_result
+from gitmemory.cli.telling import capitalize_first
 
 
 @click.command()
-@formats()
+@format_option()
 def uninstall() -> int:
-    """Undo the hooks and integrations. The files stay."""
-    done = memory().uninstall()
-    return show(
-        {"done": done}, lambda: "\n".join(step[0].upper() + step[1:] for step in done) or "Nothing was installed."
-    )
+    """Remove gitmemory's hooks and settings from this repository.
+
+    This also removes it from the settings of agent programs such as Claude Code. The memory files and the config are
+    kept.
+    """
+    steps = open_memory().uninstall()
+    text = "\n".join(capitalize_first(step) for step in steps)
+    return print_result({"done": steps}, lambda: text or "Nothing was installed.")

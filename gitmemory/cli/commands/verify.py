@@ -1,4 +1,4 @@
-"""`gitmemory verify`."""
+"""The `gitmemory verify` command."""
 
 from __future__ import annotations
 
@@ -7,38 +7,62 @@ from collections import defaultdict
 import click
 
 from gitmemory.agent.memory.verify.doubts import Doubt, told_once
-from gitmemory.cli.exits import FINDINGS, FINE
-from gitmemory.cli.shared import formats, memory, show
+from gitmemory.cli.exits import EXIT_FINDINGS, EXIT_OK
+from gitmemory.cli.shared import format_option, open_memory, print_result
 from gitmemory.core.text.words import shorten
 
-_MOST_LISTED = 10  # beliefs
+_MAX_LISTED_ENTRIES = 10
+_MAX_ENTRY_CHARS = 200
+_WHAT_TO_DO = (
+    'Check each. If it is still true, run `gitmemory reconfirm ID "how you checked"`. If it was false, run '
+    '`gitmemory retract ID "why"`. If it is out of date or a duplicate, run `gitmemory forget ID`, or '
+    "`gitmemory add TEXT --replaces ID`."
+)
 
 
 @click.command()
-@click.option("--all", "everything", is_flag=True, help=f"List every doubt, and not just the first {_MOST_LISTED}.")
-@formats()
+@click.option(
+    "--all", "everything", is_flag=True, help=f"List every doubtful entry, not only the first {_MAX_LISTED_ENTRIES}."
+)
+@format_option()
 def verify(everything: bool) -> int:
-    """Run the configured checks, and find beliefs to check again.
+    """Find the entries that may no longer be true.
 
-    Those most worth doubting come first, each with why. Age alone ranks last.
+    This also runs the check commands in the config. The most doubtful entries come first, each with the reason, and
+    those that are merely old come last. The exit code is 1 if a check fails or an entry is in doubt.
     """
-    result = memory().verify()
-    failed = [each for each in result.checks if not each.passed]
-    lines = [f"check {each.name}: {'passed' if each.passed else f'FAILED ({each.failure})'}" for each in result.checks]
-    by_belief: dict[tuple[str, int], list[Doubt]] = defaultdict(list)
-    for doubt in told_once(result.doubts):
-        by_belief[doubt.path, doubt.line].append(doubt)
-    for own in list(by_belief.values())[: None if everything else _MOST_LISTED]:
-        lines += [f"{doubt.path}:{doubt.line}: {doubt.reason}: {doubt.message}" for doubt in own]
-        lines += [f"    {own[0].id} {shorten(own[0].text, 200)}"] if own[0].id else []
-    if not everything and len(by_belief) > _MOST_LISTED:
-        lines.append(f"And {len(by_belief) - _MOST_LISTED:,} more, which --all lists.")
+    result = open_memory().verify()
+    have_checks_passed = all(check.passed for check in result.checks)
+
+    lines = []
+    for check in result.checks:
+        outcome = "passed" if check.passed else f"FAILED ({check.failure})"
+        lines.append(f"check {check.name}: {outcome}")
     if result.doubts:
-        lines.append(
-            'Check each. If it holds, run `gitmemory reconfirm ID "how you checked"`. If it was false, run '
-            '`gitmemory retract ID "why"`. If it is out of date or said twice, `gitmemory forget ID`, or '
-            "`gitmemory add TEXT --replaces ID`."
-        )
-    elif not failed:
+        lines += _format_doubts(result.doubts, everything)
+        lines.append(_WHAT_TO_DO)
+    elif have_checks_passed:
         lines.append("No belief is in doubt.")
-    return show(result, lambda: "\n".join(lines), FINDINGS if failed or result.doubts else FINE)
+
+    exit_code = EXIT_OK if have_checks_passed and not result.doubts else EXIT_FINDINGS
+    return print_result(result, lambda: "\n".join(lines), exit_code)
+
+
+def _format_doubts(doubts: list[Doubt], everything: bool) -> list[str]:
+    """Return, for each entry, a line for each reason to doubt it and then the entry itself."""
+    doubts_by_location: dict[tuple[str, int], list[Doubt]] = defaultdict(list)
+    for doubt in told_once(doubts):
+        doubts_by_location[doubt.path, doubt.line].append(doubt)
+
+    groups = list(doubts_by_location.values())
+    shown_groups = groups if everything else groups[:_MAX_LISTED_ENTRIES]
+
+    lines = []
+    for group in shown_groups:
+        lines += [f"{doubt.path}:{doubt.line}: {doubt.reason}: {doubt.message}" for doubt in group]
+        first = group[0]
+        if first.id:
+            lines.append(f"    {first.id} {shorten(first.text, _MAX_ENTRY_CHARS)}")
+    if omitted_count := len(groups) - len(shown_groups):
+        lines.append(f"And {omitted_count:,} more, which --all lists.")
+    return lines

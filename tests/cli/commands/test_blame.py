@@ -11,7 +11,7 @@ from rich.cells import cell_len
 from sample_histories import long_history
 from support import bullets
 
-from gitmemory.cli.commands.blame import _tables
+from gitmemory.cli.commands.blame import _format_tables
 
 
 @pytest.mark.slow
@@ -44,12 +44,12 @@ def test_a_terminal_wraps_the_text_within_its_column_and_a_pipe_does_not(plain, 
     monkeypatch.delenv("NO_COLOR", raising=False)
     plain.save(bullets(*LONG_TEXTS))
     beliefs = plain.memory.blame()
-    drawn = _tables(beliefs, width)
+    drawn = _format_tables(beliefs, width)
     head, *lines = click.unstyle(drawn).split("\n")
     assert drawn != click.unstyle(drawn) and ("commit" in head) == has_commit
     assert max(map(cell_len, lines)) <= width
     column = head.index("text")
     assert "".join(line[column:] for line in lines).replace(" ", "") == "".join(LONG_TEXTS).replace(" ", "")
 
-    head, *lines = _tables(beliefs).split("\n")
+    head, *lines = _format_tables(beliefs).split("\n")
     assert [line[head.index("text") :] for line in lines] == LONG_TEXTS
