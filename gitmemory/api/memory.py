@@ -520,7 +520,7 @@ class Memory:
         return import_file(self._open(), self.path / file)
 
     def publish(self, *files: File) -> str:
-        """Commit files that were held back as possible secrets, as the owner says they are safe. Return the commit."""
+        """Commit files that were held back, for example as possible secrets, but are safe. Return the commit's id."""
         from gitmemory.agent.runs.publish import publish
 
         store = self._open()

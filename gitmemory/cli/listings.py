@@ -126,7 +126,7 @@ def _truncate_groups(groups: Mapping[str, Sequence[Changed]], limit: int | None)
     if limit is None:
         return {title: group for title, group in groups.items() if group}
 
-    truncated = {}
+    truncated: dict[str, Sequence[Changed]] = {}
     room_left = limit
     for title in sorted(groups, key=lambda title: len(groups[title])):
         groups_left = len(groups) - len(truncated)

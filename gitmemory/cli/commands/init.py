@@ -19,7 +19,7 @@ from gitmemory.core.install.steps import Advice, ChangedCharter, Created, Starte
     help="Set up this agent program, so that `gitmemory run` starts it without further arguments.",
 )
 @click.option(
-    "--pre-commit", is_flag=True, help="Check commits through the pre-commit or prek framework that the project uses."
+    "--pre-commit", is_flag=True, help="Run the checks through the pre-commit or prek framework, not native hooks."
 )
 @click.option(
     "--claude",

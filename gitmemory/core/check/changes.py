@@ -38,11 +38,12 @@ def of_commit(store: Store, commit: Commit, history: History, unreadable_paths: 
     parents = _parent_snapshots(store, commit)
     after = store.at(commit.id)
     owner_keys = _find_owner_keys(store, parents)
+    signature = cache(lambda: store.signature_of(commit, owner_keys)) if owner_keys else None
     occasion = Occasion(
         today=_commit_day(commit),
         is_disclosed=_has_charter_trailer(commit.message),
         author=commit.made_by,
-        signature=cache(lambda: store.signature_of(commit, owner_keys)) if owner_keys else None,
+        signature=signature,
         history=history,
         drops_doubles=bool(trailers(commit.message, DOUBLES_TRAILER)),
     )
@@ -96,10 +97,12 @@ def of_pending_commit(
     `message` is None if it is not written yet. If `may_wait` is false, the history may cover only recent commits.
     """
     parents = store.next_parents
+    is_disclosed = None if message is None else _has_charter_trailer(message)
+    author = store.author if store.author.is_agent else author_of(message or "")
     occasion = Occasion(
         today=store.today,
-        is_disclosed=None if message is None else _has_charter_trailer(message),
-        author=store.author if store.author.is_agent else author_of(message or ""),
+        is_disclosed=is_disclosed,
+        author=author,
         signature=None,
         history=PendingHistory(store, parents, after, may_wait),
         drops_doubles=bool(trailers(message or "", DOUBLES_TRAILER)),

@@ -59,7 +59,7 @@ class _File(NamedTuple):
 
 
 class _FileEvent(NamedTuple):
-    """What a commit did to a file, apart from adding ordinary entries."""
+    """The changes that one commit made to a file, other than adding ordinary entries."""
 
     renamed_from: str | None
     added_post_mortems: list[str]
