@@ -1,1 +1,1 @@
-"""What an agent and its owner do with a memory."""
+"""The operations that an agent and its owner perform on a memory, such as adding entries, searching and reporting."""

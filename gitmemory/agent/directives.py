@@ -1,15 +1,18 @@
-"""The owner's directives: their order, who wrote each and which are in force; and `add`, `retire` and `ack`."""
+"""List, add, retire and acknowledge directives.
+
+A directive is an instruction from the owner to the agent, kept in an append-only file. The agent acknowledges one by
+writing an "ack" line under it. The owner retires one by adding a later directive that cancels it.
+"""
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC
 from typing import NamedTuple
 
-from gitmemory.agent.writer import Written, kept_if_refused, required, save, write
+from gitmemory.agent.writer import Written, check_and_save, edit_file, kept_if_refused, required
 from gitmemory.core.base.cache import retry_on_cache_error
 from gitmemory.core.base.errors import UsageError
 from gitmemory.core.base.model import UNCOMMITTED, Moment
@@ -33,6 +36,7 @@ from gitmemory.core.history.database import Version
 from gitmemory.core.history.lineage import Lineage
 from gitmemory.core.markdown.blocks import BULLET, marker_of
 from gitmemory.core.markdown.document import Document
+from gitmemory.core.markdown.entry import Entry
 from gitmemory.core.markdown.limits import decode, encode_like
 from gitmemory.core.markdown.splice import Splice, appending, as_text, spliced
 from gitmemory.core.store.store import Store
@@ -40,15 +44,26 @@ from gitmemory.core.text import dates
 from gitmemory.core.text.patterns import regex
 from gitmemory.core.text.words import shorten
 
-_UNTRACED = Moment("", "", "")  # the history does not follow a symbolic link
 Rewrite = Callable[[Document], Document]
 
-_STRUCTURE = regex(r"^(\s*)(?=[#>]|```|~~~|[-=*_\s]+$)")
+# Used for a directive with no history. That happens if the file is a symbolic link, which the history does not follow.
+_UNKNOWN_MOMENT = Moment("", "", "")
+_DEFAULT_HEADING_LEVEL = 2
+_MAX_SUBJECT_CHARS = 60
+
+# The indent of a line that Markdown would read as a heading, quote, fence or rule: "# Title", "> ack", "```", "---"
+_MARKUP_INDENT = regex(r"^(\s*)(?=[#>]|```|~~~|[-=*_\s]+$)")
+# "3" or "#3"
+_DIRECTIVE_NUMBER = regex(r"#?[0-9]{1,6}")
 
 
 @dataclass(frozen=True)
 class Directive:
-    """`confirmed` is false for one that was added inside a run or, where owner keys are set, is not committed."""
+    """An instruction from the owner. `number` counts from 1, starting with the oldest directive.
+
+    `confirmed` is false if the owner may not have written the directive: it was added during a run, or the config lists
+    the owner's signing keys and the directive is not committed.
+    """
 
     number: int
     line: int
@@ -62,16 +77,16 @@ class Directive:
 
 
 class TracedDirective(NamedTuple):
-    """A directive with its place in the history."""
+    """A parsed directive, with the commits that added it and last changed it."""
 
     said: ParsedDirective
-    step: int  # at which it first came
-    first: Moment
-    worded: Moment  # since when it says what it says
+    step: int  # the position in the history of the commit that added it; later commits have higher steps
+    first: Moment  # the commit that added it
+    worded: Moment  # the commit that gave it its current wording
 
 
 def directives(store: Store) -> list[Directive]:
-    """Oldest first, whichever way the file runs, and the archived ones before all."""
+    """Return the archived directives and then the others, oldest first, whatever their order in the file."""
     return described(store, in_order(store, store.document(DIRECTIVES)))
 
 
@@ -81,175 +96,283 @@ def is_in_force(directive: Directive) -> bool:
 
 @retry_on_cache_error
 def in_order(store: Store, document: Document) -> list[TracedDirective]:
-    """One with no date of its own comes after all that were committed before it, wherever it was typed."""
-    said, path = read_directives(document), store.layout.primary(DIRECTIVES) or ""
-    if not said:
+    """Return the document's directives with their history, oldest first.
+
+    An undated directive is sorted after every directive that was committed before it, wherever it is in the file.
+    """
+    if not read_directives(document):
         return []
+
+    path = store.layout.primary(DIRECTIVES) or ""
     with store.source().open_lineage() as lineage:
-        given = _traced(lineage, path, document)
-    for traced in sorted(_undated(given), key=lambda each: each.step):
-        older = [at for at, other in enumerate(given) if other.step < traced.step]
-        if older and older[-1] > given.index(traced) and not is_archived(document, traced.said.entry):
-            given.insert(older[-1], given.pop(given.index(traced)))
-    return given
+        ordered = _trace_all(lineage, path, document)
+
+    for undated in sorted(_find_undated(ordered), key=lambda traced: traced.step):
+        position = ordered.index(undated)
+        older_positions = [index for index, traced in enumerate(ordered) if traced.step < undated.step]
+        last_older = max(older_positions, default=-1)
+        if last_older > position and not is_archived(document, undated.said.entry):
+            ordered.insert(last_older, ordered.pop(position))
+    return ordered
 
 
-def described(store: Store, given: list[TracedDirective]) -> list[Directive]:
-    document, undated = store.document(DIRECTIVES), set(_undated(given))
-    doubted = _doubted(store, {each.worded.commit for each in given})
-    said, retired = [each.said for each in given], set[int | None]()
-    for at, traced in reversed(list(enumerate(given))):  # so that a retirement can itself be retired
-        if at not in retired and traced.worded.commit not in doubted:
-            retired.add(directive_phrases.retired_by(traced.said, said[:at]))
-    days = dates.settled([each.said.marks.stamp() for each in given])
-    return [
-        Directive(
-            at + 1,
-            each.said.entry.line,
-            (each.first.date[:10] if each in undated else str(day or "")) or None,
-            each.said.words,
-            list(each.said.acks),
-            confirmed=each.worded.commit not in doubted,
-            archived=is_archived(document, each.said.entry),
-            standing=directive_phrases.is_standing(each.said.words),
-            retired=at in retired,
+def described(store: Store, traced_directives: list[TracedDirective]) -> list[Directive]:
+    """Number the directives, and work out the date and the status of each."""
+    document = store.document(DIRECTIVES)
+    undated = set(_find_undated(traced_directives))
+    unconfirmed_commits = _find_unconfirmed_commits(store, {traced.worded.commit for traced in traced_directives})
+    retired_indexes = _find_retired_indexes(traced_directives, unconfirmed_commits)
+    written_days = dates.settled([traced.said.marks.stamp() for traced in traced_directives])
+
+    result = []
+    for index, (traced, written_day) in enumerate(zip(traced_directives, written_days, strict=True)):
+        day = traced.first.date[:10] if traced in undated else str(written_day or "")
+        directive = Directive(
+            number=index + 1,
+            line=traced.said.entry.line,
+            date=day or None,
+            text=traced.said.words,
+            acks=list(traced.said.acks),
+            confirmed=traced.worded.commit not in unconfirmed_commits,
+            archived=is_archived(document, traced.said.entry),
+            standing=directive_phrases.is_standing(traced.said.words),
+            retired=index in retired_indexes,
         )
-        for at, (each, day) in enumerate(zip(given, days, strict=True))
-    ]
+        result.append(directive)
+    return result
 
 
-def _undated(given: list[TracedDirective]) -> list[TracedDirective]:
-    """A heading lends no date to what was typed under it later."""
-    heads = {traced.said.whole: traced.step for traced in given if traced.said.entry.line == traced.said.whole.line}
-    return [
-        traced
-        for traced in given
-        if not traced.said.marks.stamp()
-        or (traced.step > heads[traced.said.whole] and not dates.leading(traced.said.words))
-    ]
+def _find_retired_indexes(traced_directives: list[TracedDirective], unconfirmed_commits: set[str]) -> set[int]:
+    """Return the indexes of the directives that a later, confirmed directive retires."""
+    parsed = [traced.said for traced in traced_directives]
+    retired: set[int] = set()
+    # Start with the newest, because a retirement that was itself retired has no effect.
+    for index, traced in reversed(list(enumerate(traced_directives))):
+        if index in retired or traced.worded.commit in unconfirmed_commits:
+            continue
+        target = directive_phrases.retired_by(traced.said, parsed[:index])
+        if target is not None:
+            retired.add(target)
+    return retired
 
 
-def _traced(lineage: Lineage, path: str, document: Document) -> list[TracedDirective]:
-    versions, said = dict(lineage.placed(path, document)), read_directives(document)
-    parts = Counter(directive.whole for directive in said)
+def _find_undated(traced_directives: list[TracedDirective]) -> list[TracedDirective]:
+    """Return the directives with no date of their own. A dated heading does not date text added under it later."""
+    heading_steps = {traced.said.whole: traced.step for traced in traced_directives if _starts_its_entry(traced.said)}
 
-    def given(each: ParsedDirective, version: Version | None) -> TracedDirective:
+    def is_undated(traced: TracedDirective) -> bool:
+        if not traced.said.marks.stamp():
+            return True
+        is_newer_than_heading = traced.step > heading_steps[traced.said.whole]
+        return is_newer_than_heading and not dates.leading(traced.said.words)
+
+    return [traced for traced in traced_directives if is_undated(traced)]
+
+
+def _starts_its_entry(directive: ParsedDirective) -> bool:
+    """Return False for a directive that was typed at the end of an earlier one, without a heading of its own."""
+    return directive.entry.line == directive.whole.line
+
+
+def _trace_all(lineage: Lineage, path: str, document: Document) -> list[TracedDirective]:
+    """Look up the commits that added and last changed each directive in the document."""
+    versions = dict(lineage.placed(path, document))
+    parsed = read_directives(document)
+    directives_per_entry = Counter(directive.whole for directive in parsed)
+
+    def trace(directive: ParsedDirective) -> TracedDirective:
+        version = versions.get(directive.whole)
         if not version:
-            return TracedDirective(each, 0, _UNTRACED, _UNTRACED)
-        first, worded = version.first, version.step if version.event else version.since
-        if parts[each.whole] > 1:
-            holders = (old for old in lineage.versions_of(version.belief) if each.identity in identity_of(old.text))
-            worded = next(holders, version).step
-            first = first if each.entry.line == each.whole.line else worded
-        return TracedDirective(each, first, lineage.moment(first), lineage.moment(worded))
+            return TracedDirective(directive, 0, _UNKNOWN_MOMENT, _UNKNOWN_MOMENT)
 
-    return [given(directive, versions.get(directive.whole)) for directive in said]
+        added_step = version.first
+        changed_step = version.step if version.event else version.since
+        if directives_per_entry[directive.whole] > 1:
+            # The history follows whole entries, so look for the commit that added this part of the entry.
+            changed_step = _first_version_containing(lineage, version, directive).step
+            if not _starts_its_entry(directive):
+                added_step = changed_step
+        return TracedDirective(directive, added_step, lineage.moment(added_step), lineage.moment(changed_step))
+
+    return [trace(directive) for directive in parsed]
 
 
-def _doubted(store: Store, origins: set[str]) -> set[str]:
-    keys = store.committed_config.owner_keys
-    doubted = {UNCOMMITTED} if keys or store.author.is_agent else set()
-    for commit in commits_named(store.repository, origins - {UNCOMMITTED, _UNTRACED.commit}):
-        if run_of(commit) and not (keys and is_signed_by(store.repository, commit.id, keys)):
-            doubted.add(commit.id)
-    return doubted
+def _first_version_containing(lineage: Lineage, current: Version, directive: ParsedDirective) -> Version:
+    for version in lineage.versions_of(current.belief):
+        if directive.identity in identity_of(version.text):
+            return version
+    return current
+
+
+def _find_unconfirmed_commits(store: Store, commit_ids: set[str]) -> set[str]:
+    """Return the commits that a run made and the owner did not sign.
+
+    The result also contains UNCOMMITTED if uncommitted directives cannot be trusted.
+    """
+    owner_keys = store.committed_config.owner_keys
+    unconfirmed = set()
+    if owner_keys or store.author.is_agent:
+        unconfirmed.add(UNCOMMITTED)
+
+    for commit in commits_named(store.repository, commit_ids - {UNCOMMITTED, _UNKNOWN_MOMENT.commit}):
+        if not run_of(commit):
+            continue
+        is_signed = owner_keys and is_signed_by(store.repository, commit.id, owner_keys)
+        if not is_signed:
+            unconfirmed.add(commit.id)
+    return unconfirmed
 
 
 def add(
-    store: Store, text: str, author: str, should_commit: bool, beside: Mapping[Role, Rewrite] | None = None
+    store: Store, text: str, author: str, should_commit: bool, other_edits: Mapping[Role, Rewrite] | None = None
 ) -> Written:
-    """The commit holds only this directive and the edits `beside` it, whatever else is on disk or staged."""
+    """Add a directive, and apply `other_edits` to the files of other roles.
+
+    The commit contains only these changes, whatever else is staged or edited on disk.
+    """
     required(text, "the directive")
+    other_edits = other_edits or {}
     title = f"{store.now.astimezone(UTC):%Y-%m-%d %H:%M} UTC — {as_text(author) or 'owner'}"
+
+    def insert(document: Document) -> Document:
+        return _insert_directive(document, title, text)
+
     with write_lock(store.repository), kept_if_refused(store, store.path_of(DIRECTIVES), text):
         before = store.document(DIRECTIVES)
-        written = save(store, DIRECTIVES, before, Edit(_appended(before, title, text)), text)
-        for role, rewrite in (beside or {}).items():
-            put_text(store, store.path_of(role), rewrite(to_edit(store, store.path_of(role), role)))
+        written = check_and_save(store, DIRECTIVES, before, Edit(insert(before)), text)
+        for role, rewrite in other_edits.items():
+            path = store.path_of(role)
+            put_text(store, path, rewrite(to_edit(store, path, role)))
+
         if not should_commit:
             return written
-        rewrites = {DIRECTIVES: lambda document: _appended(document, title, text), **(beside or {})}
-        return replace(written, commit=_commit(store, rewrites, f"Directive: {shorten(text, 60)}"))
+        subject = f"Directive: {shorten(text, _MAX_SUBJECT_CHARS)}"
+        commit = _commit_rewrites(store, {DIRECTIVES: insert, **other_edits}, subject)
+        return replace(written, commit=commit)
 
 
 def retire(store: Store, name: str, reason: str, author: str) -> Written:
-    given = in_order(store, store.document(DIRECTIVES))
-    number, said = _find(given, listed := described(store, given), name)
-    if not is_in_force(listed[number - 1]):
-        raise UsageError(f"directive {number} is not in force; `gitmemory directive` lists them by number")
-    return add(store, directive_phrases.as_retirement(number, said, reason), author, should_commit=True)
+    """Add and commit a directive that cancels an earlier one. `name` is its number or a part of its text."""
+    traced_directives = in_order(store, store.document(DIRECTIVES))
+    directive = _find_directive(described(store, traced_directives), name)
+    if not is_in_force(directive):
+        raise UsageError(f"directive {directive.number} is not in force; `gitmemory directive` lists them by number")
+
+    parsed = traced_directives[directive.number - 1].said
+    text = directive_phrases.as_retirement(directive.number, parsed, reason)
+    return add(store, text, author, should_commit=True)
 
 
 def ack(store: Store, note: str, name: str | None) -> Written:
-    def edit(document: Document) -> Edit:
-        given = in_order(store, document)
-        _, said = _find(given, described(store, given), name)
-        entry = said.entry
-        indent = "  " if entry.shape == "item" else ""
+    """Write an "ack" line under a directive. The default is the newest directive in force that has no ack yet."""
+
+    def insert_ack(document: Document) -> Edit:
+        traced_directives = in_order(store, document)
+        directive = _find_directive(described(store, traced_directives), name)
+        parsed = traced_directives[directive.number - 1].said
+
+        indent = "  " if parsed.entry.shape == "item" else ""
         lines = [f"{indent}> ack: {store.today} {as_text(note)}".rstrip()]
-        following = "".join(document.lines[entry.end_line : entry.end_line + 1])
-        runs_on = following.strip() and not following.startswith("#") and not BULLET.match(following)
-        splice = Splice(entry.end_line + 1, 0, [*lines, ""] if runs_on else lines)
-        return Edit(spliced(document, splice), [said.whole], 0)
+        if _is_followed_by_prose(document, parsed.entry):
+            lines.append("")  # otherwise Markdown would read that prose as a part of the ack
+        splice = Splice(parsed.entry.end_line + 1, 0, lines)
+        return Edit(spliced(document, splice), [parsed.whole], adds=0)
 
-    return write(store, DIRECTIVES, edit, note)
+    return edit_file(store, DIRECTIVES, insert_ack, note)
 
 
-def _commit(store: Store, rewrites: Mapping[Role, Rewrite], subject: str) -> str:
-    def rewritten(snapshot: Snapshot) -> dict[str, bytes]:
+def _is_followed_by_prose(document: Document, entry: Entry) -> bool:
+    if entry.end_line >= len(document.lines):
+        return False
+    next_line = document.lines[entry.end_line]
+    return bool(next_line.strip()) and not next_line.startswith("#") and not BULLET.match(next_line)
+
+
+def _commit_rewrites(store: Store, rewrites: Mapping[Role, Rewrite], subject: str) -> str:
+    """Commit the rewrites on top of HEAD, apply them to the index too, and return the new commit."""
+
+    def rewrite_files(snapshot: Snapshot) -> dict[str, bytes]:
         files = {}
         for role, rewrite in rewrites.items():
-            data = snapshot.read(path := store.path_of(role)) or b""
-            if (after := rewrite(before := role.read(decode(data, path)))) != before:
+            path = store.path_of(role)
+            data = snapshot.read(path) or b""
+            before = role.read(decode(data, path))
+            after = rewrite(before)
+            if after != before:
                 files[path] = encode_like(data, after.text)
         return files
 
     message = with_trailers(subject, store.author.trailers)
-    while True:  # again, if someone committed meanwhile
+    while True:  # retry if someone else commits at the same time
         head = store.at(store.repository.head())
-        staged = rewritten(Staged(store.objects, head.commit))
-        if made := commit_files(store.objects, head.commit, rewritten(head), message):
-            for path, data in staged.items():
+        staged_files = rewrite_files(Staged(store.objects, head.commit))
+        commit = commit_files(store.objects, head.commit, rewrite_files(head), message)
+        if commit:
+            for path, data in staged_files.items():
                 stage(store.repository, path, data)
-            return made
+            return commit
 
 
-def _find(
-    given: Sequence[TracedDirective], listed: Sequence[Directive], name: str | None
-) -> tuple[int, ParsedDirective]:
-    """A directive by its number in `gitmemory directive` or by its words; by default, the newest with no ack."""
+def _find_directive(candidates: Sequence[Directive], name: str | None) -> Directive:
+    """Find a directive by its number or a part of its text. With no name, find the newest that needs an ack."""
     if name is None:
-        fitting = [directive for directive in listed if not directive.acks and is_in_force(directive)][-1:]
-    elif re.fullmatch(r"#?[0-9]{1,6}", name):
-        fitting = [directive for directive in listed if directive.number == int(name.lstrip("#"))]
+        unacknowledged = [directive for directive in candidates if not directive.acks and is_in_force(directive)]
+        matches = unacknowledged[-1:]
+    elif _DIRECTIVE_NUMBER.fullmatch(name):
+        matches = [directive for directive in candidates if directive.number == int(name.lstrip("#"))]
     else:
-        fitting = [directive for directive in listed if name.casefold() in directive.text.casefold()]
-    if len(fitting) != 1:
-        fits = f"{len(fitting)} directives" if fitting else "no directive"
-        cause = "no directive is waiting for an ack" if name is None else f'"{name}" fits {fits}'
-        raise UsageError(f"{cause}; `gitmemory directive` lists them by number")
-    return fitting[0].number, given[fitting[0].number - 1].said
+        matches = [directive for directive in candidates if name.casefold() in directive.text.casefold()]
+    if len(matches) == 1:
+        return matches[0]
+
+    if name is None:
+        problem = "no directive is waiting for an ack"
+    elif matches:
+        problem = f'"{name}" matches {len(matches)} directives'
+    else:
+        problem = f'"{name}" matches no directive'
+    raise UsageError(f"{problem}; `gitmemory directive` lists them by number")
 
 
-def _appended(document: Document, title: str, text: str) -> Document:
-    """The text is escaped, so that no line of it can pass for a heading, an ack or a comment."""
-    lines = [
-        _STRUCTURE.sub(r"\1\\", line) if line.strip() else ""
-        for line in text.strip().replace("<!--", "&lt;!--").splitlines()
-    ]
-    standing, is_on_top = [said.whole for said in in_force(document)], is_newest_first(document)
-    dated = [entry for entry in standing if entry.marks.stamp()]
-    model = dated[0] if is_on_top else standing[-1] if standing else None
-    if model and model.shape == "item":
-        line = f"{marker_of(document.lines[model.line - 1])}{title}: {as_text(text)}"
-        return spliced(document, Splice(model.line if is_on_top else model.end_line + 1, 0, [line]))
-    level = next((heading.level for heading in document.outline.headings if model and heading.line == model.line), 2)
-    block = [f"{'#' * level} {title}", *lines]
-    if model and model.shape == "directive" and is_on_top:
-        return spliced(document, Splice(model.line, 0, [*block, ""]))
-    if model and model.shape == "directive" and model != document.entries[-1]:  # an archive follows
-        return spliced(document, Splice(model.end_line + 1, 0, ["", *block]))
-    grown = spliced(document, appending(document, block))
-    if is_archived(grown, grown.entries[-1]):
-        grown = spliced(document, appending(document, ["# In force", f"## {title}", *lines]))
-    return grown
+def _insert_directive(document: Document, title: str, text: str) -> Document:
+    """Return the document with a new directive, placed and formatted like the newest existing one."""
+    goes_on_top = is_newest_first(document)
+    neighbour = _find_newest_entry(document)
+    if neighbour and neighbour.shape == "item":
+        bullet = marker_of(document.lines[neighbour.line - 1])
+        line_number = neighbour.line if goes_on_top else neighbour.end_line + 1
+        return spliced(document, Splice(line_number, 0, [f"{bullet}{title}: {as_text(text)}"]))
+
+    body = _escape_markup(text)
+    block = [f"{'#' * _heading_level(document, neighbour)} {title}", *body]
+    if neighbour and neighbour.shape == "directive":
+        if goes_on_top:
+            return spliced(document, Splice(neighbour.line, 0, [*block, ""]))
+        if neighbour != document.entries[-1]:  # an archive section follows
+            return spliced(document, Splice(neighbour.end_line + 1, 0, ["", *block]))
+
+    result = spliced(document, appending(document, block))
+    if is_archived(result, result.entries[-1]):  # the file ends with an archive section, so start another section
+        return spliced(document, appending(document, ["# In force", f"## {title}", *body]))
+    return result
+
+
+def _find_newest_entry(document: Document) -> Entry | None:
+    """Return the entry of the newest directive that is not archived, going by its position in the file."""
+    entries = [directive.whole for directive in in_force(document)]
+    if is_newest_first(document):
+        return next(entry for entry in entries if entry.marks.stamp())
+    return entries[-1] if entries else None
+
+
+def _heading_level(document: Document, entry: Entry | None) -> int:
+    for heading in document.outline.headings:
+        if entry and heading.line == entry.line:
+            return heading.level
+    return _DEFAULT_HEADING_LEVEL
+
+
+def _escape_markup(text: str) -> list[str]:
+    """Return the text's lines, escaped so that none can be mistaken for a heading, an ack or a comment."""
+    lines = text.strip().replace("<!--", "&lt;!--").splitlines()
+    return [_MARKUP_INDENT.sub(r"\1\\", line) if line.strip() else "" for line in lines]

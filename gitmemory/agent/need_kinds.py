@@ -1,13 +1,15 @@
-"""The kinds of thing that can need the owner, and the id of one."""
+"""The kinds of need. A need is a problem or a question that only the owner can resolve; `status` lists them."""
 
 from __future__ import annotations
 
 import hashlib
 from enum import StrEnum, auto
 
+_ID_LENGTH = 8
+
 
 class NeedKind(StrEnum):
-    """In the order that they are shown: first what keeps the agent from working."""
+    """The members are in display order, which starts with the problems that keep the agent from working."""
 
     SETUP = auto()
     PAUSED = auto()
@@ -28,10 +30,15 @@ class NeedKind(StrEnum):
     DIRECTIVE = auto()
 
     def id_of(self, subject: str) -> str:
-        """The same in every clone and every release, since commits and directives cite it."""
-        return hashlib.sha256(f"{self} {subject}".encode(errors="replace")).hexdigest()[:8]
+        """Return the id of the need of this kind about `subject`.
+
+        The id must be the same in every clone and every release, because commits and directives cite it.
+        """
+        return hashlib.sha256(f"{self} {subject}".encode(errors="replace")).hexdigest()[:_ID_LENGTH]
 
 
+# The needs that `gitmemory dismiss` accepts.
 DISMISSIBLE = (NeedKind.LEAK, NeedKind.HELD, NeedKind.CHARTER, NeedKind.LOSS, NeedKind.DIRECTIVE)
-# These come of what the agent did. The others are faults of the set-up, for which `doctor` exits with 1.
+
+# The needs that result from the agent's work. All others are setup problems, for which `doctor` exits with 1.
 WAITING = (*DISMISSIBLE, NeedKind.QUESTION, NeedKind.BLOCKED, NeedKind.BUDGET, NeedKind.FAILING, NeedKind.STUCK)

@@ -1,6 +1,8 @@
-"""Proposals: an agent's changes to its own limits, each to one file, which wait for the owner.
+"""Read and write proposals.
 
-Each is stored as a patch with a few lines above it, so what the owner reads is all that accepting it can do.
+An agent may not change its own limits, such as its budget or schedules. Such a change is saved as a proposal, which
+waits for the owner to accept or reject it. A proposal is a patch to one file with a short header, so the owner sees
+everything that accepting it can do.
 """
 
 from __future__ import annotations
@@ -23,79 +25,113 @@ from gitmemory.core.git.trees import Trees
 from gitmemory.core.store.store import Store
 from gitmemory.core.text.words import one_line
 
-_LABELS = ("Run", "Time", "Waits because", "Reason", "File")
+_ID_LENGTH = 8
 
 
 class Proposal(NamedTuple):
-    run: str  # "" outside any
+    run: str  # the id of the run that proposed the change, or "" outside a run
     time: str
-    why: str  # it waits
-    reason: str  # the agent's, if it gave one
+    why: str  # why the change needs the owner's approval
+    reason: str  # the agent's reason for the change, if it gave one
     file: str
     patch: str
 
     @property
     def id(self) -> str:
-        """It changes with any edit, so an acceptance holds for no other change."""
+        """A hash of the proposal. Editing the patch changes the id, so an acceptance applies to this patch only."""
         content = "\0".join([self.run, self.time, self.file, self.patch.replace("\r", "")])
-        return hashlib.sha256(os.fsencode(content)).hexdigest()[:8]
+        return hashlib.sha256(os.fsencode(content)).hexdigest()[:_ID_LENGTH]
 
     def path_in(self, root: Root) -> str:
         return root.path(f"{PROPOSALS}/{self.id}.diff")
 
     @property
     def changed_lines(self) -> list[str]:
-        """Each with its + or -."""
-        lines = self.patch.partition("\n@@")[2].splitlines()[1:]
+        """The non-blank lines that the patch adds or removes, with their leading + or -."""
+        _file_header, _, hunks = self.patch.partition("\n@@")
+        lines = hunks.splitlines()[1:]  # skip the rest of the first "@@" line
         return [line for line in lines if line.startswith(("+", "-")) and line.strip("+- \t")]
 
     def as_bytes(self) -> bytes:
+        """Return the contents of the proposal's file."""
         advice = f'Not in force. The owner may add "Accept {self.id}" or "Reject {self.id}" as a directive.'
-        values = [*map(one_line, self[:4]), self.file]
-        fields = "".join(f"{label}: {value}\n" for label, value in zip(_LABELS, values, strict=True) if value)
-        return os.fsencode(f"{advice}\n{fields}\n{self.patch}")
+        fields = {
+            "Run": one_line(self.run),
+            "Time": one_line(self.time),
+            "Waits because": one_line(self.why),
+            "Reason": one_line(self.reason),
+            "File": self.file,
+        }
+        header = "".join(f"{label}: {value}\n" for label, value in fields.items() if value)
+        return os.fsencode(f"{advice}\n{header}\n{self.patch}")
+
+    @classmethod
+    def parse(cls, data: bytes) -> Proposal:
+        """Read the format that `as_bytes` writes."""
+        header, patch_start, patch_rest = os.fsdecode(data).partition("\ndiff --git ")
+        fields = {}
+        for line in header.splitlines():
+            label, _, value = line.partition(": ")
+            fields[label] = value
+
+        return cls(
+            run=fields.get("Run", ""),
+            time=fields.get("Time", ""),
+            why=fields.get("Waits because", ""),
+            reason=fields.get("Reason", ""),
+            file=fields.get("File", ""),
+            patch=patch_start.removeprefix("\n") + patch_rest,
+        )
 
 
-def proposals_in(snapshot: Snapshot) -> list[Proposal]:
-    """Oldest first. A file that was edited no longer has its id for a name, and is none."""
+def _read_proposals(snapshot: Snapshot) -> list[Proposal]:
+    """Return the snapshot's proposals, oldest first."""
     folder = snapshot.root.path(PROPOSALS)
-    paths = [f"{folder}/{name}" for name in snapshot.names(folder)]
-    read = {path: _parsed(os.fsdecode(snapshot.read(path) or b"")) for path in paths}
-    return sorted(
-        (proposal for path, proposal in read.items() if proposal.path_in(snapshot.root) == path),
-        key=lambda proposal: (proposal.time, proposal.file),
-    )
-
-
-def _parsed(text: str) -> Proposal:
-    head, start, rest = text.partition("\ndiff --git ")
-    fields = dict(line.partition(": ")[::2] for line in head.splitlines())
-    return Proposal._make([*(fields.get(label, "") for label in _LABELS), start[1:] + rest])
+    proposals = []
+    for name in snapshot.names(folder):
+        path = f"{folder}/{name}"
+        proposal = Proposal.parse(snapshot.read(path) or b"")
+        # Skip a file that was edited, which shows in an id that differs from the file's name.
+        if proposal.path_in(snapshot.root) == path:
+            proposals.append(proposal)
+    return sorted(proposals, key=lambda proposal: (proposal.time, proposal.file))
 
 
 def open_proposals(store: Store) -> list[Proposal]:
-    """One that was settled stays so, even if its file is brought back."""
-    found = proposals_in(store.current)
-    settled = {line.value for line in journal(store)[DISMISS_TRAILER]} if found else set()
-    return [proposal for proposal in found if proposal.id not in settled]
+    """Return the proposals that wait for a decision. A decided proposal stays closed even if its file is restored."""
+    proposals = _read_proposals(store.current)
+    if not proposals:
+        return []
+    closed_ids = {trailer.value for trailer in journal(store)[DISMISS_TRAILER]}
+    return [proposal for proposal in proposals if proposal.id not in closed_ids]
 
 
-def answer_to(proposal: Proposal, given: Sequence[TracedDirective], directives: Sequence[Directive]) -> bool | None:
-    """Whether the owner's last word on it accepts it. None if there is no such word."""
-    owners = [
-        origin.said.body
-        for origin, directive in zip(given, directives, strict=True)
-        if directive.confirmed and is_in_force(directive) and origin.worded.commit != UNCOMMITTED
-    ]
-    verdicts = [verdict_on(proposal.id, text) for text in owners]
-    return next((each for each in reversed(verdicts) if each is not None), None)
+def answer_to(
+    proposal: Proposal, traced_directives: Sequence[TracedDirective], directives: Sequence[Directive]
+) -> bool | None:
+    """Return True or False if the owner's latest directive about the proposal accepts or rejects it, or else None.
+
+    The two sequences describe the same directives, oldest first.
+    """
+    for traced, directive in reversed(list(zip(traced_directives, directives, strict=True))):
+        is_committed = traced.worded.commit != UNCOMMITTED
+        if directive.confirmed and is_in_force(directive) and is_committed:
+            is_accepted = verdict_on(proposal.id, traced.said.body)
+            if is_accepted is not None:
+                return is_accepted
+    return None
 
 
 def propose(store: Store, run: str, tree: str, path: str, why: str, reason: str = "") -> Proposal:
-    """`tree` has the wanted version of the file. A change that is already waiting is not filed twice."""
+    """Save a proposal to change `path` from its version in HEAD to its version in `tree`.
+
+    If the same change is already waiting, return that proposal instead.
+    """
     patch = Trees(store.objects).patch(store.head.commit or "", tree, path)
-    if waiting := next((proposal for proposal in open_proposals(store) if proposal.patch == patch), None):
-        return waiting
+    for existing in open_proposals(store):
+        if existing.patch == patch:
+            return existing
+
     proposal = Proposal(run, timestamp(store.now), why, reason, path, patch)
     write_whole(store.work_tree.place(proposal.path_in(store.root)), proposal.as_bytes(), 0o644)
     return proposal

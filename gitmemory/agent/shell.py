@@ -1,4 +1,4 @@
-"""Running a command that the owner named in the committed config."""
+"""Run the shell commands that the owner set in the committed config, such as checks and the summarizer."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
 from gitmemory.core.base.config import Command
 from gitmemory.core.base.errors import UsageError
@@ -21,18 +21,19 @@ from gitmemory.core.git.repository import neutral_environment
 from gitmemory.core.text.words import shorten
 
 _HAS_PROCESS_GROUPS = os.name == "posix"
-_MOST_BYTES = 1_000_000
+_MAX_OUTPUT_BYTES = 1_000_000
+_MAX_ERROR_CHARS = 200
 _POLL_SECONDS = 0.1
 
 
 class CommandResult(NamedTuple):
     output: str
-    failure: str  # "" if it succeeded
+    failure: str  # why the command failed, or "" if it succeeded
 
 
-def require_posix(what: str) -> None:
+def require_posix(feature: str) -> None:
     if not _HAS_PROCESS_GROUPS:
-        raise UsageError(f"{what} needs process groups, which Windows lacks; use WSL")
+        raise UsageError(f"{feature} needs process groups, which Windows lacks; use WSL")
 
 
 def run_command(
@@ -42,7 +43,10 @@ def run_command(
     env: Mapping[str, str] | None = None,
     is_cancelled: Callable[[], bool] = lambda: False,
 ) -> CommandResult:
-    """Text reaches the command only on its standard input or in a variable, never in its command line."""
+    """Run a configured command in `folder`, and return its output and the reason for any failure.
+
+    Pass text to the command through `stdin` or `env`. It must never go into the command line, which a shell parses.
+    """
     require_posix("running a configured command")
     environment = {**neutral_environment(), COMMAND_VARIABLE: "1", **(env or {})}
     for _ in range(TRIES):
@@ -53,18 +57,22 @@ def run_command(
             break
     if status == 0:
         return CommandResult(output, "")
+
     if status is not None:
         failure = f"exit status {status}"
     elif is_cancelled():
         failure = "cancelled"
     else:
         failure = f"timed out after {command.timeout:g} s"
-    last_words = shorten((errors or output).rpartition("\n")[2], 200)
-    return CommandResult(output, f"{failure}: {last_words}" if last_words else failure)
+
+    last_line = shorten((errors or output).split("\n")[-1], _MAX_ERROR_CHARS)
+    if last_line:
+        failure += f": {last_line}"
+    return CommandResult(output, failure)
 
 
 def wait_for(process: subprocess.Popen[bytes], timeout: float, is_cancelled: Callable[[], bool]) -> int | None:
-    """Return the process's status, or None if it is still running at the timeout or when the wait is cancelled."""
+    """Return the process's exit status, or None if the wait times out or is cancelled."""
     deadline = time.monotonic() + timeout
     while not is_cancelled() and time.monotonic() < deadline:
         with suppress(subprocess.TimeoutExpired):
@@ -73,25 +81,32 @@ def wait_for(process: subprocess.Popen[bytes], timeout: float, is_cancelled: Cal
 
 
 def agents_path() -> str:
-    """The PATH of a run's agent, on which it always finds gitmemory."""
+    """Return PATH with this Python's folder appended, so that an agent can always find the gitmemory program."""
     return os.pathsep.join([os.environ.get("PATH", os.defpath), str(Path(sys.executable).parent)])
 
 
 def _run_once(
     command: Command, folder: Path, stdin: str, env: Mapping[str, str], is_cancelled: Callable[[], bool]
 ) -> tuple[int | None, str, str]:
-    """Return the status as `wait_for` does, the output and the errors. Nothing in the command's group outlives it."""
-    with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
-        given.write(stdin.encode(errors="replace"))
-        given.seek(0)
+    """Run the command, and then kill whatever is left of its process group.
+
+    Return its exit status (None if it timed out or was cancelled), its standard output and its standard error.
+    """
+    with (
+        tempfile.TemporaryFile() as stdin_file,
+        tempfile.TemporaryFile() as stdout_file,
+        tempfile.TemporaryFile() as stderr_file,
+    ):
+        stdin_file.write(stdin.encode(errors="replace"))
+        stdin_file.seek(0)
         process = subprocess.Popen(
             command.command,
             shell=True,
             cwd=folder,
             env=env,
-            stdin=given,
-            stdout=out,
-            stderr=err,
+            stdin=stdin_file,
+            stdout=stdout_file,
+            stderr=stderr_file,
             start_new_session=True,
         )
         try:
@@ -99,7 +114,9 @@ def _run_once(
         finally:
             signal_group(process.pid, signal.SIGKILL)
             process.wait()
-        out.seek(0)
-        err.seek(0)
-        output, errors = (file.read(_MOST_BYTES).decode(errors="replace").strip() for file in (out, err))
-    return status, output, errors
+        return status, _read_output(stdout_file), _read_output(stderr_file)
+
+
+def _read_output(file: IO[bytes]) -> str:
+    file.seek(0)
+    return file.read(_MAX_OUTPUT_BYTES).decode(errors="replace").strip()

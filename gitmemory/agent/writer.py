@@ -1,4 +1,8 @@
-"""What every writer shares: read under the lock, judge the edit, then write it or refuse."""
+"""The steps shared by every command that edits a file: take the lock, check the edit, then write it or refuse it.
+
+In this module, `input_text` is the text that the user or agent asked to write. If the edit is refused, that text is
+returned in the error and logged, so that it is not lost.
+"""
 
 from __future__ import annotations
 
@@ -16,6 +20,7 @@ from gitmemory.core.formats.role import Role
 from gitmemory.core.git.disk import write_lock
 from gitmemory.core.markdown.declarations import statements, without_outdated_statements
 from gitmemory.core.markdown.document import Document
+from gitmemory.core.markdown.entry import Entry
 from gitmemory.core.markdown.limits import decode
 from gitmemory.core.rules import judge
 from gitmemory.core.store.store import Store
@@ -24,112 +29,156 @@ from gitmemory.core.text.secrets.scan import REDACTED, secrets_in
 
 
 class Unbookable(UsageError):
-    """A transaction's amount or currency is in doubt."""
+    """A ledger transaction cannot be recorded because its amount or currency is unclear."""
 
 
 @dataclass(frozen=True)
 class Written:
-    """What a writer put in a file. `findings` holds its warnings."""
+    """The entry that a command wrote. `findings` contains the warnings about the edit."""
 
     path: str
     line: int
     text: str
     findings: list[Finding]
     commit: str | None = None
-    notes: list[str] = field(default_factory=list)  # of what it replaced
+    notes: list[str] = field(default_factory=list)  # messages for the user, such as which entry was replaced
 
 
-def write(store: Store, role: Role, edit: Callable[[Document], Edit], offered: str, path: str = "") -> Written:
-    """Edit the role's first file, or `path`. A refusal writes nothing, and carries `offered`."""
+def edit_file(
+    store: Store, role: Role, make_edit: Callable[[Document], Edit], input_text: str, path: str = ""
+) -> Written:
+    """Read a file under the write lock, call `make_edit` on it, and save the result if it passes the rules.
+
+    `path` defaults to the first file of the role. Nothing is written if the edit is refused.
+    """
     path = path or store.path_of(role)
-    with write_lock(store.repository), kept_if_refused(store, path, offered):
+    with write_lock(store.repository), kept_if_refused(store, path, input_text):
         before = to_edit(store, path, role)
-        planned = edit(before)
-        after = planned.document
-        if statements(after.text):  # most writes need not read the last commit
-            after = without_outdated_statements(after, before, store.read(path, role, store.head), store.now)
-        return save(store, role, before, planned._replace(document=after), offered, path)
+        edit = make_edit(before)
+
+        # If the edit restores an entry, our comment in the file must stop saying that the entry was removed.
+        # Most files have no such comment, so most writes need not read the last commit.
+        if statements(edit.document.text):
+            committed = store.read(path, role, store.head)
+            edit = edit._replace(document=without_outdated_statements(edit.document, before, committed, store.now))
+        return check_and_save(store, role, before, edit, input_text, path)
 
 
 @contextmanager
-def kept_if_refused(store: Store, path: str, offered: str) -> Iterator[None]:
-    """An unattended agent may never try again, so a run keeps the words. A mistyped name or number is not worth it."""
+def kept_if_refused(store: Store, path: str, input_text: str) -> Iterator[None]:
+    """Add `input_text` to the run's log if the block raises, because an unattended agent may never try again.
+
+    Usage errors, such as a mistyped name or number, are not worth logging.
+    """
     try:
         yield
     except GitMemoryError as error:
-        if offered.strip() and (not isinstance(error, UsageError) or isinstance(error, Unbookable)):
-            with suppress(GitMemoryError):  # a full disk refuses this too, and the first error says so
-                log_write(store, path, words=redact(offered), refusal=str(error))
+        is_usage_mistake = isinstance(error, UsageError) and not isinstance(error, Unbookable)
+        if input_text.strip() and not is_usage_mistake:
+            with suppress(GitMemoryError):  # a full disk fails this too, and the original error already says so
+                log_write(store, path, words=redact(input_text), refusal=str(error))
         raise
 
 
-def save(
+def check_and_save(
     store: Store,
     role: Role,
     before: Document,
     edit: Edit,
-    offered: str,
+    input_text: str,
     path: str = "",
-    first: Callable[[], None] = lambda: None,
+    before_write: Callable[[], None] = lambda: None,
 ) -> Written:
-    """The second half of `write`, for a caller that holds the lock. `first` is done once nothing can refuse it."""
-    path, after = path or store.path_of(role), edit.document
+    """Write an edit to disk, or raise if it breaks a rule. The caller must hold the write lock.
+
+    `before_write` is called after every check has passed.
+    """
+    path = path or store.path_of(role)
+    after = edit.document
+    _require_readable(after, path)
+    require_no_mask_over_secret(path, before, after, input_text)
+
+    findings = check_edit(store, role, before, after, path)
+    if errors_in(findings):
+        raise Refused(findings, input_text)
+
+    to_edit(store, path, role)  # raises if the file on disk cannot be read in full
+    require_only(path, before, edit)
+    before_write()
+    if after != before:
+        put_and_log(store, path, before, after)
+
+    entry = _find_edited_entry(before, after)
+    if not entry:
+        return Written(path, line=1, text="", findings=findings)
+    return Written(path, entry.line, entry.labelled_text, findings)
+
+
+def _require_readable(document: Document, path: str) -> None:
+    """Raise if gitmemory could not read the document back after writing it."""
     try:
-        data = after.text.encode()
+        data = document.text.encode()
     except UnicodeEncodeError:
         raise UsageError("the text is not valid UTF-8") from None
     decode(data, path)
-    require_no_mask_over_secret(path, before, after, offered)
-    findings = findings_for(store, role, before, after, path)
-    if errors_in(findings):
-        raise Refused(findings, offered)
-    to_edit(store, path, role)
-    require_only(path, before, edit)
-    first()
-    if after != before:
-        put_and_log(store, path, before, after)
-    known = {entry.text for entry in before.entries}
-    changed = next(
-        (at for at, pair in enumerate(zip(before.lines, after.lines, strict=False), 1) if pair[0] != pair[1]),
-        len(before.lines),
-    )
-    entries = [entry for entry in after.entries if entry.end_line >= changed] or after.entries[-1:]
-    entry = next((entry for entry in entries if entry.text not in known), entries[0] if entries else None)
-    return Written(path, entry.line if entry else 1, entry.labelled_text if entry else "", findings)
 
 
-def require_no_mask_over_secret(path: str, before: Document, after: Document, offered: str) -> None:
-    """Raise if offered text that has a mask would take a secret's place. Its writer may only have seen the mask."""
-    if REDACTED not in offered or not gains_mask(before, after):
+def _find_edited_entry(before: Document, after: Document) -> Entry | None:
+    """Return the first entry with new text or, if there is none, the entry nearest to the first changed line."""
+    changed_line = _first_changed_line(before, after)
+    candidates = [entry for entry in after.entries if entry.end_line >= changed_line]
+    if not candidates:
+        return after.entries[-1] if after.entries else None
+
+    old_texts = {entry.text for entry in before.entries}
+    return next((entry for entry in candidates if entry.text not in old_texts), candidates[0])
+
+
+def _first_changed_line(before: Document, after: Document) -> int:
+    for number, (old_line, new_line) in enumerate(zip(before.lines, after.lines, strict=False), 1):
+        if old_line != new_line:
+            return number
+    return len(before.lines)
+
+
+def require_no_mask_over_secret(path: str, before: Document, after: Document, input_text: str) -> None:
+    """Raise if the edit would overwrite a secret in the file with the placeholder that hides it in our output.
+
+    An agent that has only seen the masked output may copy the placeholder back without knowing.
+    """
+    if REDACTED not in input_text or not adds_masked_line(before, after):
         return
+
     for secret in secrets_in(before.text):
         value = before.text[secret.start : secret.end]
         if after.text.count(value) < before.text.count(value):
             line = before.text.count("\n", 0, secret.start) + 1
             raise UsageError(
                 f"nothing was written: {REDACTED} only hides a value on line {line} of {path}, and would overwrite it. "
-                "Leave that line as it is and change the others, or drop the value with words that have no mask"
+                f"Leave that line unchanged or, to delete the value, use text that does not contain {REDACTED}"
             )
 
 
-def gains_mask(before: Document, after: Document) -> bool:
-    """Return whether a new line has a mask."""
-    added = Counter(after.lines) - Counter(before.lines)
-    return any(REDACTED in line for line in added)
+def adds_masked_line(before: Document, after: Document) -> bool:
+    """Return whether any added line contains the placeholder for a masked secret."""
+    added_lines = Counter(after.lines) - Counter(before.lines)
+    return any(REDACTED in line for line in added_lines)
 
 
-def findings_for(store: Store, role: Role, before: Document, after: Document, path: str = "") -> list[Finding]:
-    """A writer answers for its own edit, not for what else is uncommitted."""
+def check_edit(store: Store, role: Role, before: Document, after: Document, path: str = "") -> list[Finding]:
+    """Run the rules on this edit alone, ignoring any other uncommitted changes."""
     return judge(changes.of_draft(store, path or store.path_of(role), role, before, after))
 
 
-def required(text: str, what: str) -> str:
+def required(text: str, description: str) -> str:
+    """Return the text, or raise if it is blank. `description` names it in the error, as in "the entry"."""
     if not text.strip():
-        raise UsageError(f"{what} is empty")
+        raise UsageError(f"{description} is empty")
     return text
 
 
 def put_and_log(store: Store, path: str, before: Document, after: Document) -> None:
+    """Write the file, and record the change in the run's log."""
     put_text(store, path, after)
-    with suppress(FileError):  # the write itself is done
+    with suppress(FileError):  # the write has succeeded, so a failure to log it must not be reported as an error
         log_write(store, path, before=before.text, after=after.text)
