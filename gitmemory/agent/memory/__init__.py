@@ -1,1 +1,1 @@
-"""The commands on the memory's entries, each in the file or folder of its name. They share lookup/ and writing/."""
+"""The commands that read or change memory entries, one per file or folder. lookup/ and writing/ are shared helpers."""

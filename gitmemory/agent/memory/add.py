@@ -1,19 +1,30 @@
-"""`add`: writing a new entry, which may replace others."""
+"""The `add` command: write a new entry to the memory, optionally replacing older entries.
+
+An entry looks like "2026-03-02 Sales: 6 (source: shop API)". Here "Sales" is its key. Its kind (state, fact, decision,
+killed and so on) decides which section of the file it goes in.
+"""
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date
 
-from gitmemory.agent.memory.lookup.by_id import FoundBelief, find
+from gitmemory.agent.memory.lookup.by_id import FoundBelief, find_belief
 from gitmemory.agent.memory.lookup.near import EntryFinder, Neighbour
-from gitmemory.agent.memory.writing.evidence import Evidence, save_with, source_with_evidence
-from gitmemory.agent.memory.writing.keyed import Holder, holders_of, is_same_key, notes_on, predecessors, whole
-from gitmemory.agent.memory.writing.outcomes import with_outcomes
-from gitmemory.agent.memory.writing.placement import insert, topic_for
+from gitmemory.agent.memory.writing.evidence import Evidence, save_with_evidence, source_with_evidence
+from gitmemory.agent.memory.writing.keyed import (
+    OldValue,
+    back_up_if_uncommitted,
+    describe_replacement,
+    find_previous_state,
+    find_values_to_replace,
+    is_same_key,
+    whole_entry_as_value,
+)
+from gitmemory.agent.memory.writing.outcomes import declare_outcomes
+from gitmemory.agent.memory.writing.placement import find_topic_for_kind, insert_entry
 from gitmemory.agent.writer import Written, kept_if_refused, required
 from gitmemory.core.base.config import did_you_mean
 from gitmemory.core.base.errors import UsageError
@@ -40,11 +51,16 @@ from gitmemory.core.markdown.splice import (
 )
 from gitmemory.core.store.store import Store
 from gitmemory.core.text import dates
+from gitmemory.core.text.patterns import regex
+
+_LEADING_BULLET = regex(r"^[-*+] ")
+# "Sales" or "Price of ink"
+_VALID_KEY = regex(r"[^:：|()]{1,60}")
 
 
 @dataclass(frozen=True)
 class Added(Written):
-    """A new entry, with up to three live ones that share its rare words. They may be what it corrects or repeats."""
+    """A new entry. `near` lists up to three similar entries, which the new one may correct or repeat."""
 
     id: str = ""
     near: list[Neighbour] = field(default_factory=list)
@@ -59,137 +75,242 @@ def add(
     evidence: Evidence | None = None,
     replaces: Sequence[str] = (),
 ) -> Added:
+    """Add an entry. It replaces the entries whose ids are in `replaces` or, failing that, the old value of its key."""
     if kind and kind not in KINDS:
         raise UsageError(f'unknown kind "{kind}"{did_you_mean(kind, KINDS)}')
-    stamp, words = _stamp_and_words(text, key, store.today)
-    kind = kind or marks_of(words).kind
-    if evidence and source in HONEST_GUESSES:
-        words, source = words + cited(source), None
-    with write_lock(store.repository), kept_if_refused(store, store.path_of(MEMORY), text):
-        named = _named(store, replaces)
-        path = named[0].version.file if named else store.path_of(MEMORY)
-        before = to_edit(store, path, MEMORY)
-        olds = [whole(before, each.live_entry) for each in named] or _same_label(before, words, kind, key)
-        if named and not kind and not marks_of(words).key:
-            kind = label_kind(olds[0].entry.marks.key)
-        line = worded(stamp, words, kind if not key or kind == "killed" else "", source_with_evidence(source, evidence))
-        edit = _edit(store, path, before, line, kind or ("fact" if key and not olds else ""), olds)
-        wordings = [wording(old.entry.text) for old in olds]
-        if named or olds[1:] or _continues_a_declaration(before, wordings):
-            edit = _declared(store, path, before, edit, wordings)
-        written = save_with(evidence, store, path, before, edit, text)
-    notes = [note for old in olds for note in notes_on(store, path, old, is_unasked=not (key or named))]
-    live, place = EntryFinder(later := store.reopened(), later.current), Place(path, written.line)
-    near = [other for each in live.near(lambda at, entry: Place(at, entry.line) == place) for other in each.related]
-    near = _without_the_owners(later, near) if store.author.is_agent else near
-    findings = live.with_ids(written.findings)
-    return Added(path, written.line, written.text, findings, None, written.notes + notes, live.id_at(place), near)
 
-
-def _without_the_owners(store: Store, near: list[Neighbour]) -> list[Neighbour]:
-    """What a run prints goes into its record, and an entry that the owner has not committed must not."""
-    from gitmemory.agent.runs.state import LocalState
-    from gitmemory.agent.runs.write_log import logged_writes
-
-    def texts(document: Document) -> set[str]:
-        return {entry.labelled_text for entry in document.entries}
-
-    known = {text for path in {each.path for each in near} for text in texts(store.read(path, MEMORY, store.head))}
-    if any(each.text not in known for each in near):
-        for write in logged_writes(LocalState(store.repository)):
-            known |= texts(MEMORY.read(write.after)) - texts(MEMORY.read(write.before))
-    return [each for each in near if each.text in known]
-
-
-def _stamp_and_words(text: str, key: str | None, today: date) -> tuple[str, str]:
-    words = required(re.sub(r"^[-*+] ", "", as_text(text)), "the entry")
-    own = dates.leading(words)
-    own = own if own and own.problem != "no year" else None
-    stamp, words = (own.text, dates.without_leading(words)) if own else (str(today), words)
-    if key and not re.fullmatch(r"[^:：|()]{1,60}", key := as_text(key).rstrip(":")):
-        raise UsageError("a key is a short label, with no colon, bracket or pipe in it")
-    if key and not is_same_key(marks_of(words).key, key):
-        words = f"{key}: {words}"
-    return stamp, words
-
-
-def _named(store: Store, ids: Sequence[str]) -> list[FoundBelief]:
-    found = {each.version.belief: each for each in (find(store, name, "is replaced") for name in ids)}
-    if len(paths := {each.version.file for each in found.values()}) > 1:
-        raise UsageError(f"those entries are in {' and '.join(sorted(paths))}; replace one, and `forget` the other")
-    return list(found.values())
-
-
-def _same_label(document: Document, words: str, kind: str, key: str | None) -> list[Holder]:
-    """A line of state needs no key: its label is one."""
-    label = marks_of(words).key
+    day, body = _split_off_date(text, store.today)
     if key:
-        return holders_of(document, label or key)
-    if kind == "state" and label and not label_kind(label):
-        return predecessors(document, label, topic_for(document, kind))
+        body = _prefix_with_key(body, key)
+    kind = kind or marks_of(body).kind
+    if evidence and source in HONEST_GUESSES:  # a source such as "estimate" needs its own mark, apart from the evidence
+        body += cited(source)
+        source = None
+
+    with write_lock(store.repository), kept_if_refused(store, store.path_of(MEMORY), text):
+        replaced_by_id = _find_beliefs_in_one_file(store, replaces)
+        path = replaced_by_id[0].version.file if replaced_by_id else store.path_of(MEMORY)
+        before = to_edit(store, path, MEMORY)
+
+        if replaced_by_id:
+            old_values = [whole_entry_as_value(before, belief.require_entry()) for belief in replaced_by_id]
+            if not kind and not marks_of(body).key:
+                kind = label_kind(old_values[0].entry.marks.key)
+        else:
+            old_values = _find_values_with_same_key(before, body, kind, key)
+
+        # An entry with a key gets no prefix such as "Decision:", unless it records a killed idea.
+        prefix_kind = "" if key and kind != "killed" else kind
+        entry_text = format_entry(day, body, prefix_kind, source_with_evidence(source, evidence))
+        if key and not kind and not old_values:
+            kind = "fact"
+
+        edit = _plan_edit(store, path, before, entry_text, kind, old_values)
+        if replaced_by_id or _needs_replacement_comment(before, old_values):
+            edit = _declare_replacement(store, path, before, edit, old_values)
+        written = save_with_evidence(evidence, store, path, before, edit, text)
+
+    notes = []
+    for old_value in old_values:
+        notes += describe_replacement(old_value, is_implicit=not (key or replaced_by_id))
+        notes += back_up_if_uncommitted(store, path, old_value.lines)
+    return _build_result(store.reopened(), written, notes)
+
+
+def format_entry(day: str, body: str, kind: str, source: str | None) -> str:
+    """Return an entry's text, such as "2026-03-02 Decision: Drop the ads (source: owner)".
+
+    State and facts get no prefix like "Decision:", because their section already says what they are.
+    """
+    needs_prefix = kind not in ("", "state", "fact") and marks_of(body).kind != kind
+    prefix = f"{kind.capitalize()}: " if needs_prefix else ""
+    return f"{day} {prefix}{body}{cited(as_text(source or ''))}"
+
+
+def _split_off_date(text: str, today: date) -> tuple[str, str]:
+    """Return the date that the text starts with, or else today's, and the rest of the text."""
+    body = required(_LEADING_BULLET.sub("", as_text(text)), "the entry")
+    leading_date = dates.leading(body)
+    if leading_date and leading_date.problem != "no year":
+        return leading_date.text, dates.without_leading(body)
+    return str(today), body
+
+
+def _prefix_with_key(body: str, key: str) -> str:
+    """Return "KEY: BODY", unless the body already starts with that key."""
+    key = as_text(key).rstrip(":")
+    if not _VALID_KEY.fullmatch(key):
+        raise UsageError("a key is a short label, with no colon, bracket or pipe in it")
+    if is_same_key(marks_of(body).key, key):
+        return body
+    return f"{key}: {body}"
+
+
+def _find_beliefs_in_one_file(store: Store, ids: Sequence[str]) -> list[FoundBelief]:
+    """Look up the ids that were given to --replaces, without duplicates. Raise if they are in different files."""
+    beliefs = {}
+    for belief_id in ids:
+        belief = find_belief(store, belief_id, "replaced")
+        beliefs[belief.version.belief] = belief
+
+    paths = {belief.version.file for belief in beliefs.values()}
+    if len(paths) > 1:
+        raise UsageError(f"those entries are in {' and '.join(sorted(paths))}; replace one, and `forget` the other")
+    return list(beliefs.values())
+
+
+def _find_values_with_same_key(document: Document, body: str, kind: str, key: str | None) -> list[OldValue]:
+    """Return the old values that the new entry replaces. A state entry such as "Sales: 6" does so without --key."""
+    key_in_body = marks_of(body).key
+    if key:
+        return find_values_to_replace(document, key_in_body or key)
+    if kind == "state" and key_in_body and not label_kind(key_in_body):
+        return find_previous_state(document, key_in_body, find_topic_for_kind(document, kind))
     return []
 
 
-def _edit(store: Store, path: str, before: Document, line: str, kind: str, olds: Sequence[Holder]) -> Edit:
-    """The new entry goes to the section of the first old one, unless it is of another kind."""
-    is_apart = is_divided(before.text) or store.layout.divides(path)
-    if not olds:
-        return Edit(insert(before, line, kind, store.today, is_apart=is_apart))
-    (first, *others), entries = olds, [old.entry for old in olds]
-    line += first.kept_marks
-    adds = 1 - sum(not old.is_one_line_of_it for old in olds)
-    if is_apart:
-        splices = [Splice(first.line, len(first.lines), [line]), *_taking_out(before, others)]
-        return Edit(spliced(before, *splices), entries, adds - first.is_one_line_of_it)
-    children = [child if child[:1].isspace() else child and f"  {child}" for old in olds for child in old.children]
-    is_at_home = kind in ("", first.entry.marks.kind)
-    is_of_one_list = not first.entry.label or all(entry.section == first.entry.section for entry in entries)
-    if is_at_home and is_of_one_list and first.entry.shape == "item" and has_lead_in(before, first.entry):
-        lines = [marker_of(first.lines[0]) + line, *children]
-        splices = [*_in_its_list(before, first, lines), *_taking_out(before, others)]
-        return Edit(spliced(before, *splices), entries, adds)
-    without = spliced(before, *_taking_out(before, olds))
-    topic = topic_of(first.entry.section) if is_at_home else None
-    return Edit(insert(without, line, kind, store.today, topic, children, before), entries, adds)
+def _plan_edit(store: Store, path: str, before: Document, text: str, kind: str, old_values: Sequence[OldValue]) -> Edit:
+    """Return an edit that removes the old values and inserts the new entry.
+
+    The new entry goes in the section of the first old value, unless it is of a different kind.
+    """
+    needs_divider = is_divided(before.text) or store.layout.divides(path)
+    if not old_values:
+        return Edit(insert_entry(before, text, kind, store.today, needs_divider=needs_divider))
+
+    first, *others = old_values
+    text += first.inherited_suffix
+    old_entries = [value.entry for value in old_values]
+    removed_entries = [value.entry for value in old_values if not value.is_part_of_paragraph]
+    net_added = 1 - len(removed_entries)
+
+    if needs_divider:  # in a file with dividers between its entries, replace the value where it is
+        if first.is_part_of_paragraph:
+            net_added -= 1  # the new text becomes a line of that paragraph, not an entry
+        after = spliced(before, Splice(first.line, len(first.lines), [text]), *_remove_values(before, others))
+        return Edit(after, old_entries, net_added)
+
+    children = _indent_children(old_values)
+    is_same_kind = kind in ("", first.entry.marks.kind)
+    if is_same_kind and _are_in_one_introduced_list(before, old_values):
+        lines = [marker_of(first.lines[0]) + text, *children]
+        after = spliced(before, *_replace_within_list(before, first, lines), *_remove_values(before, others))
+        return Edit(after, old_entries, net_added)
+
+    without_old_values = spliced(before, *_remove_values(before, old_values))
+    topic = topic_of(first.entry.section) if is_same_kind else None
+    after = insert_entry(without_old_values, text, kind, store.today, topic, children, original=before)
+    return Edit(after, old_entries, net_added)
 
 
-def _in_its_list(document: Document, old: Holder, lines: list[str]) -> list[Splice]:
-    """Return the splices that put a new item in an old one's place or, in a dated list, at its newest end."""
-    height = len(old.lines) + len(old.children)
-    in_place = [Splice(old.line, height, lines)]
-    above = [label for label in document.labels if label.line < old.line and label.section == old.entry.section]
-    if not above or above[-1].is_bullet or old.is_one_line_of_it or NUMBER.match(lines[0]):
+def _indent_children(old_values: Sequence[OldValue]) -> list[str]:
+    """Return the lines that were below the old values, indented so that they nest under the new entry."""
+    children = []
+    for value in old_values:
+        for line in value.children:
+            needs_indent = line and not line[0].isspace()
+            children.append(f"  {line}" if needs_indent else line)
+    return children
+
+
+def _are_in_one_introduced_list(document: Document, old_values: Sequence[OldValue]) -> bool:
+    """Return whether the values are items of a list that a line such as "Prices:" introduces."""
+    first = old_values[0].entry
+    if first.label and any(value.entry.section != first.section for value in old_values):
+        return False
+    return first.shape == "item" and has_lead_in(document, first)
+
+
+def _replace_within_list(document: Document, old: OldValue, lines: list[str]) -> list[Splice]:
+    """Return splices that put the new item in the old one's place or, if the list is dated, at its newest end."""
+    in_place = [Splice(old.line, old.height, lines)]
+    labels_above = [label for label in document.labels if label.line < old.line and label.section == old.entry.section]
+    if not labels_above:
         return in_place
-    items = document.items_under(above[-1])
-    if not any(dates.leading(item.text) for item in items if item != old.entry):
+
+    label = labels_above[-1]
+    if label.is_bullet or old.is_part_of_paragraph or NUMBER.match(lines[0]):
         return in_place
+    other_items = [item for item in document.items_under(label) if item != old.entry]
+    if not any(dates.leading(item.text) for item in other_items):
+        return in_place
+
     if runs_oldest_first(document, topic_of(old.entry.section)):
-        line = end_of_section(document, above[-1].line)
+        newest_end = end_of_section(document, label.line)
     else:
-        line = label_lines(document, above[-1]).stop
-    if old.line <= line <= old.line + height:
+        newest_end = label_lines(document, label).stop
+    if old.line <= newest_end <= old.line + old.height:
         return in_place
-    return [Splice(old.line, height), Splice(line, 0, lines)]
+    return [Splice(old.line, old.height), Splice(newest_end, 0, lines)]
 
 
-def _taking_out(document: Document, olds: Sequence[Holder]) -> list[Splice]:
-    parts = [Splice(old.line, len(old.lines) + len(old.children)) for old in olds if old.is_one_line_of_it]
-    return parts + removing_all(document, [old.entry for old in olds if not old.is_one_line_of_it])
+def _remove_values(document: Document, values: Sequence[OldValue]) -> list[Splice]:
+    paragraph_splices = [Splice(value.line, value.height) for value in values if value.is_part_of_paragraph]
+    whole_entries = [value.entry for value in values if not value.is_part_of_paragraph]
+    return paragraph_splices + removing_all(document, whole_entries)
 
 
-def _continues_a_declaration(before: Document, wordings: Sequence[str]) -> bool:
-    """A label links two versions by itself. But a comment that names the old one as an heir must name the new one."""
-    return any(fate.heir in wordings for fate in statements(before.text).values())
+def _needs_replacement_comment(before: Document, old_values: Sequence[OldValue]) -> bool:
+    """Return whether a replacement by key must be recorded in a comment in the file.
+
+    A shared key is enough for the history to link one old value to the new one. But if a comment already names the old
+    value as the replacement of a still older one, it must go on to name the new value.
+    """
+    if len(old_values) > 1:
+        return True
+    old_wordings = [wording(value.entry.text) for value in old_values]
+    return any(outcome.heir in old_wordings for outcome in statements(before.text).values())
 
 
-def _declared(store: Store, path: str, before: Document, edit: Edit, wordings: Sequence[str]) -> Edit:
-    kept = Counter(entry.text for entry in before.entries) - Counter(entry.text for entry in edit.changes)
-    heirs = Counter(entry.text for entry in edit.document.entries) - kept
-    fates = {name: Fate(wording(heir)) for heir in list(heirs)[:1] for name in wordings}
-    return with_outcomes(store, path, MEMORY, before, edit, fates)
+def _declare_replacement(store: Store, path: str, before: Document, edit: Edit, old_values: Sequence[OldValue]) -> Edit:
+    """Add a comment to the edit, which records that the new entry replaces the old values."""
+    unchanged_texts = Counter(entry.text for entry in before.entries) - Counter(entry.text for entry in edit.changes)
+    new_texts = list(Counter(entry.text for entry in edit.document.entries) - unchanged_texts)
+
+    outcomes = {}
+    if new_texts:
+        outcomes = {wording(value.entry.text): Fate(heir=wording(new_texts[0])) for value in old_values}
+    return declare_outcomes(store, path, MEMORY, before, edit, outcomes)
 
 
-def worded(stamp: str, words: str, kind: str, source: str | None) -> str:
-    """An entry's text. State and facts need no label, as their section says what they are."""
-    label = f"{kind.capitalize()}: " if kind not in ("", "state", "fact") and marks_of(words).kind != kind else ""
-    return f"{stamp} {label}{words}{cited(as_text(source or ''))}"
+def _build_result(store: Store, written: Written, extra_notes: list[str]) -> Added:
+    """Look up the id of the entry that was just written, and the entries that are similar to it."""
+    finder = EntryFinder(store, store.current)
+    place = Place(written.path, written.line)
+
+    similar = []
+    for match in finder.near(lambda path, entry: Place(path, entry.line) == place):
+        similar += match.related
+    if store.author.is_agent:
+        similar = _hide_uncommitted_owner_entries(store, similar)
+
+    return Added(
+        path=written.path,
+        line=written.line,
+        text=written.text,
+        findings=finder.with_ids(written.findings),
+        notes=written.notes + extra_notes,
+        id=finder.id_at(place),
+        near=similar,
+    )
+
+
+def _hide_uncommitted_owner_entries(store: Store, neighbours: list[Neighbour]) -> list[Neighbour]:
+    """Keep only the entries that are committed, or that the agent's run wrote itself.
+
+    Whatever a run prints ends up in its committed record, and the owner's uncommitted drafts must stay out of that.
+    """
+    from gitmemory.agent.runs.state import LocalState
+    from gitmemory.agent.runs.write_log import logged_writes
+
+    def entry_texts(document: Document) -> set[str]:
+        return {entry.labelled_text for entry in document.entries}
+
+    allowed: set[str] = set()
+    for path in {neighbour.path for neighbour in neighbours}:
+        allowed |= entry_texts(store.read(path, MEMORY, store.head))
+
+    if any(neighbour.text not in allowed for neighbour in neighbours):
+        for write in logged_writes(LocalState(store.repository)):
+            allowed |= entry_texts(MEMORY.read(write.after)) - entry_texts(MEMORY.read(write.before))
+    return [neighbour for neighbour in neighbours if neighbour.text in allowed]

@@ -1,8 +1,7 @@
-"""`at`: the memory as a run read it, or as it was at a revision or a date."""
+"""The `at` command: show the memory as one of the agent's runs saw it, or as it was at a revision or a date."""
 
 from __future__ import annotations
 
-import re
 from datetime import datetime
 
 from gitmemory.agent.runs.context import commit_read_by
@@ -10,22 +9,26 @@ from gitmemory.agent.runs.records import RunRecord, record_path
 from gitmemory.core.base.errors import RepositoryError, UsageError
 from gitmemory.core.beliefs import queries
 from gitmemory.core.store.store import Store
+from gitmemory.core.text.patterns import regex
 
-_WHOLE_RUN_ID = r"(?P<time>\d{8}T\d{6})-\w+"  # 20260302T090000-k3x9
+# "20260302T090000-k3x9"
+_FULL_RUN_ID = regex(r"(?P<start_time>\d{8}T\d{6})-\w+")
 
 
 def at(store: Store, when: str, path: str | None) -> queries.Knowledge:
-    """Return the files as a run read them, or as they were at a revision or a date."""
-    run = re.fullmatch(_WHOLE_RUN_ID, when)
-    tip = store.head.commit
-    if not run or not tip:
-        found = queries.commit_at(store, when)
-        if not found:
-            raise RepositoryError(f'unknown revision, run or date "{when}"')
-        return queries.knowledge_at(store, *found, when, path)
-    record = RunRecord.parse(store.current.read(record_path(store.root, when)))
-    read = commit_read_by(store.repository, when, record.read, tip)
-    if not read:
-        raise UsageError(f'there is no run "{when}"; `gitmemory runs` lists them')
-    started = datetime.fromisoformat(f"{run['time']}Z")
-    return queries.knowledge_at(store, store.repository.resolve(read), started.isoformat(), when, path)
+    """Return the memory's files at `when`, which is a run id, a git revision or a date."""
+    run_id = _FULL_RUN_ID.fullmatch(when)
+    head = store.head.commit
+    if run_id and head:
+        record = RunRecord.parse(store.current.read(record_path(store.root, when)))
+        revision = commit_read_by(store.repository, when, record.read, head)
+        if not revision:
+            raise UsageError(f'there is no run "{when}"; `gitmemory runs` lists them')
+        started = datetime.fromisoformat(f"{run_id['start_time']}Z")
+        return queries.knowledge_at(store, store.repository.resolve(revision), started.isoformat(), when, path)
+
+    commit_and_time = queries.commit_at(store, when)
+    if not commit_and_time:
+        raise RepositoryError(f'unknown revision, run or date "{when}"')
+    commit, time = commit_and_time
+    return queries.knowledge_at(store, commit, time, when, path)

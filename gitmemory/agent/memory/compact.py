@@ -1,20 +1,23 @@
-"""Getting back under the cap. Nothing is lost: only committed text leaves, and search still finds it."""
+"""The `compact` command: shrink the memory file to under 80% of its size cap, and clear finished to-do items.
+
+The least useful entries go first. If the config names a summarizer, the entries of one day may be replaced by a
+one-line summary. Nothing is lost: only committed text is removed, and `search` still finds it in the history.
+"""
 
 from __future__ import annotations
 
-import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from datetime import date
 from itertools import groupby
 from operator import attrgetter
 
-from gitmemory.agent.memory.writing.outcomes import with_outcomes
+from gitmemory.agent.memory.writing.outcomes import declare_outcomes
 from gitmemory.agent.memory.writing.summarize import Unfaithful, summarize
-from gitmemory.agent.writer import findings_for, save
+from gitmemory.agent.writer import check_and_save, check_edit
 from gitmemory.core.base.config import Cap, Command
 from gitmemory.core.base.model import errors_in
-from gitmemory.core.beliefs.live import LiveBelief, live_beliefs
+from gitmemory.core.beliefs.live import live_beliefs
 from gitmemory.core.beliefs.worth import Rated, Worth, newest_of_log, rated
 from gitmemory.core.check.edit_guard import Edit
 from gitmemory.core.formats.memory import MEMORY
@@ -30,19 +33,32 @@ from gitmemory.core.markdown.tasks import without_bracketed_note
 from gitmemory.core.rules.files import NEAR_CAP, usage
 from gitmemory.core.store.store import Store
 from gitmemory.core.text import dates
+from gitmemory.core.text.patterns import regex
 from gitmemory.core.text.words import plain
 
-_KEPT_WHOLE = 10  # the log's newest entries, which the next run is likeliest to need
-_COMMENT_BYTES, _BYTES_PER_WORDING = 80, 9  # of the comment that says what went
-_MOST_DECLARED = 200  # entries; more come only from a file far over its cap, whose log may go without a word
-_INSTRUCTION = "Shorten these memory entries of one day into one line. Keep every source, doubt, limit and negation."
+# This many of the newest log entries are always kept, because the next run is the most likely to need them.
+_NEWEST_LOG_ENTRIES_KEPT = 10
+
+# `compact` adds a comment to the file that lists a short hash of each entry that it removed.
+_COMMENT_BASE_BYTES = 80
+_COMMENT_BYTES_PER_ENTRY = 9
+# Only a file that is far over its cap loses more entries than this. Its old log entries may go without a mention.
+_MAX_ENTRIES_IN_COMMENT = 200
+
+_SUMMARIZER_INSTRUCTION = (
+    "Shorten these memory entries of one day into one line. Keep every source, doubt, limit and negation."
+)
+# "[ ]" or "[x]" at the start of a line
+_CHECKBOX = regex(r"(?m)^\[.?\]")
 
 
 @dataclass
 class Compaction:
-    """What left the files, and the memory file's size afterwards. `is_enough` says whether it is under 80%.
+    """What `compact` removed, and the size of the memory file afterwards.
 
-    `folded` counts the entries that left a summary of their day behind.
+    `folded` counts the entries that were replaced by a summary of their day, `dropped` lists the entries that were
+    removed outright, and `cleared` lists the finished to-do items that were removed. `is_enough` says whether the
+    memory file is under 80% of its cap.
     """
 
     folded: int = 0
@@ -57,207 +73,304 @@ class Compaction:
 def compact(store: Store, dry_run: bool) -> Compaction:
     result = Compaction()
     with write_lock(store.repository):
-        for role, shrink in ((MEMORY, _shrink_memory), (TODO, _clear_done)):
-            if path := store.layout.primary(role):
-                before = store.document(role)
-                committed = store.read(path, role, store.head)
-                edit = shrink(store, before, committed, result, dry_run)
-                if edit.document != before and not dry_run:
-                    save(store, role, before, edit, "")
+        if store.layout.primary(MEMORY):
+            memory = store.document(MEMORY)
+            edit = _shrink_memory(store, memory, result, dry_run)
+            if edit.document != memory and not dry_run:
+                check_and_save(store, MEMORY, memory, edit, input_text="")
+
+        if store.layout.primary(TODO):
+            todo_list = store.document(TODO)
+            edit = _clear_done_items(store, todo_list, result)
+            if edit.document != todo_list and not dry_run:
+                check_and_save(store, TODO, todo_list, edit, input_text="")
     return result
 
 
-def _clear_done(store: Store, document: Document, committed: Document, result: Compaction, dry_run: bool) -> Edit:
-    saved = _wordings(committed)
-    done = [item for item in read_items(document) if item.status == "done" and "- [ ]" not in item.text]
-    done = [item for item in done if _wording(document, item.entry) in saved]
+def _clear_done_items(store: Store, document: Document, result: Compaction) -> Edit:
+    """Return an edit that removes the finished items from the to-do list, and list those items in `result`."""
+    path = store.path_of(TODO)
+    committed_texts = _normalize_entries(store.read(path, TODO, store.head))
+
+    done = []
+    for item in read_items(document):
+        has_open_subtask = "- [ ]" in item.text
+        if item.status == "done" and not has_open_subtask and _normalize_entry(document, item.entry) in committed_texts:
+            done.append(item)
     result.cleared = [item.text for item in done]
-    cleared = spliced(document, *(replacing(item.entry) for item in done))
-    edit = Edit(renumbered(cleared, document), [item.entry for item in done], adds=None)
+
+    entries = [item.entry for item in done]
+    after = spliced(document, *(replacing(entry, []) for entry in entries))
+    edit = Edit(renumbered(after, document), entries, adds=None)
     if not done:
         return edit
-    return with_outcomes(store, store.path_of(TODO), TODO, document, edit, {})  # a commit may still have them as open
+    # Record the removal, because the last commit may still show these items as open.
+    return declare_outcomes(store, path, TODO, document, edit, {})
 
 
-def _shrink_memory(store: Store, document: Document, committed: Document, result: Compaction, dry_run: bool) -> Edit:
+def _shrink_memory(store: Store, document: Document, result: Compaction, dry_run: bool) -> Edit:
+    """Return an edit that brings the memory file under 80% of its cap if possible, and describe it in `result`."""
     cap = store.policy.caps[MEMORY.name]
     if _has_room(document, cap):
-        result.lines, result.bytes = len(document.lines), document.size
+        result.lines = len(document.lines)
+        result.bytes = document.size
         return Edit(document, adds=0)
-    plan = _Plan(document, cap)
-    saved, leaving = _wordings(committed), _least_needed_first(store)
-    free = [each for each in leaving if _wording(document, each.belief.entry) in saved]
+
+    committed_texts = _normalize_entries(store.read(store.path_of(MEMORY), MEMORY, store.head))
+    candidates = _rank_for_removal(store)
+    removable = [rating for rating in candidates if _normalize_entry(document, rating.belief.entry) in committed_texts]
+
     summarizer = None if dry_run else store.committed_config.summarizer
-    for worth, group in groupby(free, attrgetter("worth")):
-        beliefs = [each.belief for each in group]
-        for day in _days(beliefs, store.today) if summarizer and worth <= Worth.ONE_OFF else ():
-            if summarizer and not plan.fits() and (text := _summary(store, document, day, summarizer, result)):
-                plan.sum_up(day, [f"{marker_of(document.lines[day[0].line - 1])}{text}"])
-        for belief in beliefs:
-            is_summed_up = belief.entry in plan.summed_up  # a whole day is too much to give for the comment
-            if not plan.fits(with_comment=not is_summed_up):
-                plan.drop(belief.entry)
-    result.folded = len(plan.summed_up)
-    result.dropped = [each.belief.entry.labelled_text for each in free if each.belief.entry in plan.dropped]
-    edit = _edit_of(store, plan)
-    after = edit.document
-    result.lines, result.bytes = len(after.lines), after.size
-    result.is_enough = _has_room(after, cap)
+    plan = _RemovalPlan(document, cap)
+    for worth, ratings in groupby(removable, attrgetter("worth")):
+        entries = [rating.belief.entry for rating in ratings]
+        if summarizer and worth <= Worth.ONE_OFF:
+            result.notes += _summarize_until_it_fits(store, plan, entries, summarizer)
+        _drop_until_it_fits(plan, entries)
+    edit = _build_edit(store, plan)
+
+    result.folded = len(plan.summarized)
+    result.dropped = [rating.belief.entry.labelled_text for rating in removable if rating.belief.entry in plan.dropped]
+    result.lines = len(edit.document.lines)
+    result.bytes = edit.document.size
+    result.is_enough = _has_room(edit.document, cap)
     if not result.is_enough:
-        if len(free) < len(leaving):
+        if len(removable) < len(candidates):
             result.notes.append("Some old entries are not committed yet, so they stay. Commit, then compact again.")
-        is_over = any(used > limit for _, used, limit in usage(after, cap))
-        result.notes.append(
-            f"State, facts, their corrections, rules, the graveyard, pinned entries and the newest {_KEPT_WHOLE} of "
-            f"the log are kept, and they exceed {'the cap' if is_over else '80% of the cap'}. `gitmemory forget ID` "
-            "drops one that no longer matters, and `gitmemory add TEXT --replaces ID ID` merges several."
-        )
+        result.notes.append(_explain_still_too_large(edit.document, cap))
     return edit
 
 
 def _has_room(document: Document, cap: Cap) -> bool:
-    return all(used < NEAR_CAP * limit for _, used, limit in usage(document, cap))
+    return all(used < NEAR_CAP * limit for _unit, used, limit in usage(document, cap))
 
 
-def _edit_of(store: Store, plan: _Plan) -> Edit:
-    """Return the planned edit, with a comment that says what went. In a squash, nothing else shows why it did."""
-    edit = Edit(plan.result(), plan.touched, adds=None)
-    if not plan.touched:
-        return edit
-    dropped = [entry for entry in plan.touched if entry in plan.dropped][-_MOST_DECLARED:]
-    fates = forgotten([wording(entry.text) for entry in dropped], "compacted")
-    fates |= forgotten([wording(entry.text) for entry in plan.summed_up], "summed up")
-    return with_outcomes(store, store.path_of(MEMORY), MEMORY, plan.document, edit, fates)
+def _explain_still_too_large(document: Document, cap: Cap) -> str:
+    is_over_cap = any(used > limit for _unit, used, limit in usage(document, cap))
+    exceeded = "the cap" if is_over_cap else "80% of the cap"
+    return (
+        "State, facts, their corrections, rules, the graveyard, pinned entries and the newest "
+        f"{_NEWEST_LOG_ENTRIES_KEPT} log entries are kept, and they exceed {exceeded}. `gitmemory forget ID` "
+        "drops one that no longer matters, and `gitmemory add TEXT --replaces ID ID` merges several."
+    )
 
 
-def _least_needed_first(store: Store) -> list[Rated]:
-    """The entries of the first memory file that may go. One that may correct another goes only after it."""
+def _rank_for_removal(store: Store) -> list[Rated]:
+    """Return the entries of the main memory file that may be removed, least useful first."""
     beliefs = live_beliefs(store)
-    everything, path = rated(beliefs), store.path_of(MEMORY)
-    worths = {each.belief.id: each.worth for each in everything}
-    worths |= dict.fromkeys((belief.id for belief in newest_of_log(beliefs, _KEPT_WHOLE)), Worth.KEPT)
-    places = {each.belief.id: (worths[each.belief.id], -at) for at, each in enumerate(everything)}
-    for each in everything:
-        worth, place = places[each.belief.id]
-        for later in each.later:
-            places[later.id] = max(places[later.id], (worth, place + 1))
-    own = (each._replace(worth=places[each.belief.id][0]) for each in everything if each.belief.path == path)
-    return sorted((each for each in own if each.worth < Worth.KEPT), key=lambda each: places[each.belief.id])
+    ratings = rated(beliefs)  # most useful first
+    always_kept = {belief.id for belief in newest_of_log(beliefs, _NEWEST_LOG_ENTRIES_KEPT)}
+
+    # Each entry has a priority of (worth, tie-break). Entries with a lower priority are removed earlier.
+    priorities = {}
+    for position, rating in enumerate(ratings):
+        worth = Worth.KEPT if rating.belief.id in always_kept else rating.worth
+        priorities[rating.belief.id] = (worth, -position)
+
+    # A later entry that may correct an earlier one must not be removed before it.
+    for rating in ratings:
+        worth, tie_break = priorities[rating.belief.id]
+        for correction in rating.later:
+            priorities[correction.id] = max(priorities[correction.id], (worth, tie_break + 1))
+
+    path = store.path_of(MEMORY)
+    removable = []
+    for rating in ratings:
+        worth, _ = priorities[rating.belief.id]
+        if rating.belief.path == path and worth < Worth.KEPT:
+            removable.append(rating._replace(worth=worth))
+    return sorted(removable, key=lambda rating: priorities[rating.belief.id])
 
 
-class _Plan:
-    """The splices so far, with a running size, so that the file is parsed once."""
+def _summarize_until_it_fits(store: Store, plan: _RemovalPlan, entries: list[Entry], summarizer: Command) -> list[str]:
+    """Replace the entries with one summary per day, oldest day first. Return a note for each refused summary."""
+    notes = []
+    for day, day_entries in _group_by_day(entries, store.today):
+        if plan.fits():
+            break
+        try:
+            summary = _summarize_day(store, plan.document, day, day_entries, summarizer)
+        except Unfaithful as error:
+            notes.append(f"The summary of {day} was refused, because {error}.")
+            continue
+        bullet = marker_of(plan.document.lines[day_entries[0].line - 1])
+        plan.replace_with_summary(day_entries, bullet + summary)
+    return notes
+
+
+def _drop_until_it_fits(plan: _RemovalPlan, entries: list[Entry]) -> None:
+    for entry in entries:
+        # Do not give up the summary of a whole day just to make room for the comment.
+        if not plan.fits(with_comment=entry not in plan.summarized):
+            plan.drop(entry)
+
+
+def _group_by_day(entries: list[Entry], today: date) -> list[tuple[date, list[Entry]]]:
+    """Group the one-line list items by day and section, oldest first. Leave out groups of one."""
+    groups: dict[tuple[date, tuple[str, ...]], list[Entry]] = defaultdict(list)
+    for entry in entries:
+        if entry.shape != "item" or "\n" in entry.text:
+            continue
+        day = entry.marks.day(today)
+        if day:
+            groups[day, entry.section].append(entry)
+    return [(day, sorted(group)) for (day, _section), group in sorted(groups.items()) if len(group) > 1]
+
+
+def _summarize_day(store: Store, document: Document, day: date, entries: list[Entry], summarizer: Command) -> str:
+    """Return the text of an entry that sums up a day. Raise if the summary is untrustworthy or breaks a rule."""
+    lines = summarize(summarizer, store.repository.folder, _SUMMARIZER_INSTRUCTION, [entry.text for entry in entries])
+    summary = f"{day} {'; '.join(lines)}"
+
+    first, *others = entries
+    trial = spliced(document, replacing(first, [f"- {summary}"]), *(replacing(entry, []) for entry in others))
+    errors = errors_in(check_edit(store, MEMORY, document, trial))
+    if errors:
+        raise Unfaithful(errors[0].message)
+    return summary
+
+
+def _build_edit(store: Store, plan: _RemovalPlan) -> Edit:
+    """Apply the plan, and add a comment that lists the removed entries. After a squash, only that explains the loss."""
+    changed_entries = plan.changed_entries
+    edit = Edit(plan.apply(), changed_entries, adds=None)
+    if not changed_entries:
+        return edit
+
+    dropped = [entry for entry in changed_entries if entry in plan.dropped]
+    outcomes = forgotten([wording(entry.text) for entry in dropped[-_MAX_ENTRIES_IN_COMMENT:]], "compacted")
+    outcomes |= forgotten([wording(entry.text) for entry in plan.summarized], "summed up")
+    return declare_outcomes(store, store.path_of(MEMORY), MEMORY, plan.document, edit, outcomes)
+
+
+class _RemovalPlan:
+    """The entries to drop or summarize. It keeps a running file size, so the file need not be parsed after each step.
+
+    When the last entry under a date heading or a label (a line that introduces a list) goes, that line goes too.
+    """
 
     def __init__(self, document: Document, cap: Cap) -> None:
-        self.document, self.cap = document, cap
+        self.document = document
         self.dropped: set[Entry] = set()
-        self._lines, self._bytes = len(document.lines), document.size
-        self._put: dict[Entry, list[str]] = {}
-        self.summed_up: dict[Entry, list[Entry]] = {}  # each with all that its summary stands for
-        self._days = _bare_days(document.flat)
-        self._left = Counter(without_labels(entry.section) for entry in document.entries)
+        self.summarized: dict[Entry, list[Entry]] = {}  # maps an entry to all the entries that share its summary
+
+        self._cap = cap
+        self._line_count = len(document.lines)
+        self._byte_count = document.size
+        self._new_lines: dict[Entry, list[str]] = {}  # an empty list removes the entry
+
+        self._day_heading_lines = _find_removable_day_headings(document.flat)
+        self._entries_left_in_section = Counter(without_labels(entry.section) for entry in document.entries)
         self._labels_above: dict[Entry, list[Heading]] = defaultdict(list)
-        self._items_left: Counter[Heading] = Counter()
+        self._items_left_under_label: Counter[Heading] = Counter()
         for label in document.labels:
             for item in document.items_under(label):
                 self._labels_above[item].append(label)
-                self._items_left[label] += 1
+                self._items_left_under_label[label] += 1
 
     @property
-    def touched(self) -> list[Entry]:
-        return list(self._put)
+    def changed_entries(self) -> list[Entry]:
+        return list(self._new_lines)
 
     def fits(self, with_comment: bool = True) -> bool:
-        """Return whether the file is under 80% of its cap. By default, leave room for the comment that it will get."""
-        comment = _COMMENT_BYTES + _BYTES_PER_WORDING * min(len(self._put), _MOST_DECLARED)
-        sizes = (self._lines + 1, self._bytes + comment) if with_comment else (self._lines, self._bytes)
-        return all(not limit or used < NEAR_CAP * limit for used, limit in zip(sizes, self.cap, strict=True))
+        """Return whether the file would be under 80% of its cap, counting the comment that lists what was removed."""
+        line_count = self._line_count
+        byte_count = self._byte_count
+        if with_comment:
+            listed_entries = min(len(self._new_lines), _MAX_ENTRIES_IN_COMMENT)
+            line_count += 1
+            byte_count += _COMMENT_BASE_BYTES + _COMMENT_BYTES_PER_ENTRY * listed_entries
 
-    def sum_up(self, members: list[Entry], lines: list[str]) -> None:
-        """These lines take the place of the first member, and the others go."""
-        self.summed_up |= dict.fromkeys(members, members)
-        for entry in members:
-            self._set(entry, lines if entry == members[0] else [])
+        lines_fit = not self._cap.lines or line_count < NEAR_CAP * self._cap.lines
+        bytes_fit = not self._cap.bytes or byte_count < NEAR_CAP * self._cap.bytes
+        return lines_fit and bytes_fit
+
+    def replace_with_summary(self, entries: list[Entry], summary_line: str) -> None:
+        """Put the summary in the place of the first entry, and remove the others."""
+        self.summarized |= dict.fromkeys(entries, entries)
+        self._replace(entries[0], [summary_line])
+        for entry in entries[1:]:
+            self._replace(entry, [])
 
     def drop(self, entry: Entry) -> None:
-        """With its summary, if it has one."""
-        for member in self.summed_up.get(entry, [entry]):
-            self.summed_up.pop(member, None)
-            self.dropped.add(member)
-            self._set(member, [])
+        """Remove an entry. If it was summarized, remove that summary, and so all the entries that it covers."""
+        for covered in self.summarized.get(entry, [entry]):
+            self.summarized.pop(covered, None)
+            self.dropped.add(covered)
+            self._replace(covered, [])
 
-    def result(self) -> Document:
-        emptied = {section for section in self._days if not self._left[section]}
-        splices = [Splice(line, 1) for section in emptied for line in self._days[section]]
-        splices += [replacing(entry, new) for entry, new in self._put.items() if new]
-        splices += removing_all(self.document, [entry for entry, new in self._put.items() if not new])
+    def apply(self) -> Document:
+        """Return the document with all the planned changes."""
+        splices = []
+        for section, heading_lines in self._day_heading_lines.items():
+            if not self._entries_left_in_section[section]:
+                splices += [Splice(line, 1) for line in heading_lines]
+        splices += [replacing(entry, lines) for entry, lines in self._new_lines.items() if lines]
+        splices += removing_all(self.document, [entry for entry, lines in self._new_lines.items() if not lines])
         return spliced(self.document, *splices)
 
-    def _set(self, entry: Entry, new: list[str]) -> None:
-        old = self._put.get(entry, self.document.source(entry))
-        self._put[entry] = new
-        if old and not new:
-            old = old + [self.document.lines[line - 1] for line in self._emptied_by(entry)]
-        self._lines += len(new) - len(old)
-        self._bytes += sum(len(line.encode()) + 1 for line in new) - sum(len(line.encode()) + 1 for line in old)
+    def _replace(self, entry: Entry, new_lines: list[str]) -> None:
+        old_lines = self._new_lines.get(entry, self.document.source(entry))
+        self._new_lines[entry] = new_lines
+        if old_lines and not new_lines:
+            emptied_headings = [self.document.lines[number - 1] for number in self._count_removal(entry)]
+            old_lines = old_lines + emptied_headings
 
-    def _emptied_by(self, entry: Entry) -> list[int]:
-        """Count an entry as gone. Return the lines of the labels and of the day's heading that go with it."""
-        lines: list[int] = []
+        self._line_count += len(new_lines) - len(old_lines)
+        self._byte_count += _count_bytes(new_lines) - _count_bytes(old_lines)
+
+    def _count_removal(self, entry: Entry) -> list[int]:
+        """Count the entry as removed. Return the line numbers of any labels and date heading that are left empty."""
+        line_numbers: list[int] = []
         for label in self._labels_above[entry]:
-            self._items_left[label] -= 1
-            if not self._items_left[label]:
-                lines += range(label.line, label.end_line + 1)
+            self._items_left_under_label[label] -= 1
+            if not self._items_left_under_label[label]:
+                line_numbers += range(label.line, label.end_line + 1)
+
         section = without_labels(entry.section)
-        self._left[section] -= 1
-        if not self._left[section]:
-            lines += self._days.get(section, [])
-        return lines
+        self._entries_left_in_section[section] -= 1
+        if not self._entries_left_in_section[section]:
+            line_numbers += self._day_heading_lines.get(section, [])
+        return line_numbers
 
 
-def _bare_days(document: Document) -> dict[tuple[str, ...], list[int]]:
-    """For each dated heading with nothing but entries under it: its own lines and its blank ones."""
-    taken = {line for entry in document.entries for line in range(entry.line, entry.end_line + 1)}
+def _count_bytes(lines: list[str]) -> int:
+    return sum(len(line.encode()) + len("\n") for line in lines)
+
+
+def _find_removable_day_headings(document: Document) -> dict[tuple[str, ...], list[int]]:
+    """Find the date headings, such as "### 2026-03-02", that have entries and nothing else under them.
+
+    Return, for each such section, the line numbers of its heading and of its blank lines.
+    """
+    entry_lines: set[int] = set()
+    for entry in document.entries:
+        entry_lines.update(range(entry.line, entry.end_line + 1))
+
     headings = document.outline.headings
-    days: dict[tuple[str, ...], list[int]] = defaultdict(list)
-    for heading, following in zip(headings, [*headings[1:], None], strict=False):
-        end = following.line if following else len(document.lines) + 1
-        rest = [line for line in range(heading.end_line + 1, end) if line not in taken]
-        is_bare = len(rest) < end - heading.end_line - 1 and not any(document.lines[line - 1].strip() for line in rest)
-        if is_bare and dates.stamp(heading.section[-1]) and (not following or following.level <= heading.level):
-            days[heading.section] += [*range(heading.line, heading.end_line + 1), *rest]
-    return dict(days)
+    removable: dict[tuple[str, ...], list[int]] = defaultdict(list)
+    for heading, next_heading in zip(headings, [*headings[1:], None], strict=False):
+        end = next_heading.line if next_heading else len(document.lines) + 1
+        body_lines = range(heading.end_line + 1, end)
+        other_lines = [number for number in body_lines if number not in entry_lines]
+
+        has_entries = len(other_lines) < len(body_lines)
+        has_other_text = any(document.lines[number - 1].strip() for number in other_lines)
+        has_subsection = next_heading and next_heading.level > heading.level
+        if has_entries and not has_other_text and not has_subsection and dates.stamp(heading.section[-1]):
+            removable[heading.section] += [*range(heading.line, heading.end_line + 1), *other_lines]
+    return dict(removable)
 
 
-def _wordings(document: Document) -> set[str]:
-    return {_wording(document, entry) for entry in document.entries}
+def _normalize_entries(document: Document) -> set[str]:
+    return {_normalize_entry(document, entry) for entry in document.entries}
 
 
-def _wording(document: Document, entry: Entry) -> str:
-    """All that must be committed before it may go, comments too. Its bullet, ticks and block note need not be."""
-    text = "\n".join(line[len(marker_of(line)) :] if BULLET.match(line) else line for line in document.source(entry))
-    return plain(re.sub(r"(?m)^\[.?\]", "", without_bracketed_note(text)))
+def _normalize_entry(document: Document, entry: Entry) -> str:
+    """Return the part of an entry that must be committed before the entry may be removed.
 
-
-def _days(beliefs: list[LiveBelief], today: date) -> list[list[Entry]]:
-    """The days with several one-line items under one heading, oldest first."""
-    groups: dict[tuple[date, tuple[str, ...]], list[Entry]] = defaultdict(list)
-    for entry in (belief.entry for belief in beliefs):
-        if entry.shape == "item" and "\n" not in entry.text and (day := entry.marks.day(today)):
-            groups[day, entry.section].append(entry)
-    return [sorted(group) for _, group in sorted(groups.items()) if len(group) > 1]
-
-
-def _summary(store: Store, document: Document, group: list[Entry], summarizer: Command, result: Compaction) -> str:
-    """One new entry for a day whose own are to go, or "" if the summarizer gave none that can be trusted."""
-    day = group[0].marks.day(store.today)
-    try:
-        lines = summarize(summarizer, store.repository.folder, _INSTRUCTION, [entry.text for entry in group])
-        text = f"{day} {'; '.join(lines)}"
-        trial = spliced(document, replacing(group[0], [f"- {text}"]), *map(replacing, group[1:]))
-        if errors := errors_in(findings_for(store, MEMORY, document, trial)):
-            raise Unfaithful(errors[0].message)
-    except Unfaithful as why:
-        result.notes.append(f"The summary of {day} was refused, as {why}.")
-        return ""
-    return text
+    That includes its HTML comments, but not its bullets, its checkboxes or a "blocked on" note.
+    """
+    lines = [line.removeprefix(marker_of(line)) if BULLET.match(line) else line for line in document.source(entry)]
+    text = without_bracketed_note("\n".join(lines))
+    return plain(_CHECKBOX.sub("", text))

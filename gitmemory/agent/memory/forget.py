@@ -1,11 +1,11 @@
-"""Dropping an entry that is merely out of date, and lifting a grave."""
+"""The `forget` command: remove an outdated entry, or allow an idea again that was recorded as killed."""
 
 from __future__ import annotations
 
-from gitmemory.agent.memory.lookup.by_id import find
-from gitmemory.agent.memory.writing.keyed import keep_if_uncommitted
-from gitmemory.agent.memory.writing.outcomes import with_outcomes
-from gitmemory.agent.writer import Written, save
+from gitmemory.agent.memory.lookup.by_id import find_belief
+from gitmemory.agent.memory.writing.keyed import back_up_if_uncommitted
+from gitmemory.agent.memory.writing.outcomes import declare_outcomes
+from gitmemory.agent.writer import Written, check_and_save
 from gitmemory.core.check.edit_guard import Edit, to_edit
 from gitmemory.core.formats.memory import MEMORY
 from gitmemory.core.git.disk import write_lock
@@ -16,17 +16,27 @@ from gitmemory.core.store.store import Store
 from gitmemory.core.text.secrets.masking import redact_known
 
 
-def forget(store: Store, name: str, reason: str) -> Written:
-    """Returns the entry that went. A grave still counts once it has left the file, so it can still be lifted."""
+def forget(store: Store, belief_id: str, reason: str) -> Written:
+    """Remove an entry, record in the file that this was deliberate, and return the removed entry."""
     with write_lock(store.repository):
-        found = find(store, name, "is forgotten")
-        path, is_grave = found.version.file, marks_of(found.version.text, found.version.headings).is_killed
-        entries = [] if is_grave and not found.entry else [found.live_entry]
+        belief = find_belief(store, belief_id, "forgotten")
+        version = belief.version
+        path = version.file
+
+        # A killed idea stays banned after its entry has left the file, so it can be forgotten even then.
+        is_killed_idea = marks_of(version.text, version.headings).is_killed
+        entries = [] if is_killed_idea and not belief.entry else [belief.require_entry()]
+
         before = to_edit(store, path, MEMORY)
-        without = spliced(before, *removing_all(before, entries))
-        fates = forgotten([wording(found.version.text)], redact_known(reason, before.text))
-        edit = with_outcomes(store, path, MEMORY, before, Edit(without, entries, -len(entries)), fates)
-        written = save(store, MEMORY, before, edit, reason, path)
-        notes = [note for entry in entries for note in keep_if_uncommitted(store, path, before.source(entry))]
-    line = entries[0].line if entries else len(edit.document.lines)
-    return Written(path, line, found.version.as_entry.labelled_text, written.findings, notes=notes)
+        after = spliced(before, *removing_all(before, entries))
+        outcomes = forgotten([wording(version.text)], redact_known(reason, before.text))
+        edit = declare_outcomes(store, path, MEMORY, before, Edit(after, entries, adds=-len(entries)), outcomes)
+        written = check_and_save(store, MEMORY, before, edit, reason, path)
+
+        if entries:
+            line = entries[0].line
+            notes = back_up_if_uncommitted(store, path, before.source(entries[0]))
+        else:
+            line = len(edit.document.lines)  # the comment that records it is on the last line
+            notes = []
+    return Written(path, line, version.as_entry.labelled_text, written.findings, notes=notes)

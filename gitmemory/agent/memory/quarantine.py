@@ -1,39 +1,66 @@
-"""Setting a file aside. It is moved, never deleted, and no brief or search reads it."""
+"""The `quarantine` command: move a suspect file to a folder where the agent is not shown it. Nothing is deleted."""
 
 from __future__ import annotations
 
-import itertools
 import os
+import stat
 from pathlib import Path
 
 from gitmemory.core.base.errors import UsageError
 from gitmemory.core.git.disk import shortened, write_lock
 from gitmemory.core.store.store import Store
 
+_EXECUTE_BITS = stat.S_IXUSR | stat.S_IXGRP | stat.S_IXOTH
+
 
 def quarantine(store: Store, path: str) -> str:
-    """Returns where it now is."""
-    root = store.repository.top
-    source = root / path
-    needed = [root / each for each in (*store.layout.paths(), store.root.config, ".git", store.root.quarantine)]
+    """Move a file or folder into the quarantine folder, make it non-executable, and return its new path."""
+    repository_root = store.repository.top
+    source = repository_root / path
     if not os.path.lexists(source):
         raise UsageError(f"there is no file {path}")
-    if any(place.is_relative_to(source) for place in needed) or path.startswith((".git/", f"{store.root.quarantine}/")):
-        raise UsageError(f"{path} cannot be quarantined: it is a memory file, the config, git's own, or there already")
+    if _is_protected(store, path):
+        raise UsageError(
+            f"{path} cannot be quarantined: it is a memory file, the config, a part of .git, or already in quarantine"
+        )
+
     with write_lock(store.repository):
         target = free_place(store, path)
         target.parent.mkdir(parents=True, exist_ok=True)
         source.rename(target)
-    for each in [target, *(target.rglob("*") if target.is_dir() and not target.is_symlink() else ())]:
-        if each.is_file() and not each.is_symlink():
-            each.chmod(each.stat().st_mode & ~0o111)
-    return target.relative_to(root).as_posix()
+    _clear_execute_bits(target)
+    return target.relative_to(repository_root).as_posix()
 
 
 def free_place(store: Store, path: str) -> Path:
-    """A place in the quarantine that overwrites nothing."""
-    first = store.work_tree.place(f"{store.root.quarantine}/{store.root.inner(path) or path}/..") / shortened(
-        Path(path).name
-    )
-    places = itertools.chain([first], (first.with_name(f"{first.name}.{number}") for number in itertools.count(2)))
-    return next(place for place in places if not os.path.lexists(place))
+    """Return an unused path in the quarantine folder for this file, adding ".2", ".3" and so on if necessary."""
+    relative_path = store.root.inner(path) or path
+    folder = store.work_tree.place(f"{store.root.quarantine}/{relative_path}/..")
+    preferred = folder / shortened(Path(path).name)
+
+    candidate = preferred
+    number = 2
+    while os.path.lexists(candidate):
+        candidate = preferred.with_name(f"{preferred.name}.{number}")
+        number += 1
+    return candidate
+
+
+def _is_protected(store: Store, path: str) -> bool:
+    """Return whether the path is or contains something that must stay, or is inside .git or the quarantine folder."""
+    if path.startswith((".git/", f"{store.root.quarantine}/")):
+        return True
+
+    repository_root = store.repository.top
+    essential_paths = [*store.layout.paths(), store.root.config, ".git", store.root.quarantine]
+    return any((repository_root / essential).is_relative_to(repository_root / path) for essential in essential_paths)
+
+
+def _clear_execute_bits(target: Path) -> None:
+    paths = [target]
+    if target.is_dir() and not target.is_symlink():
+        paths += target.rglob("*")
+
+    for path in paths:
+        if path.is_file() and not path.is_symlink():
+            path.chmod(path.stat().st_mode & ~_EXECUTE_BITS)

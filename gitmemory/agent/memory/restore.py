@@ -1,12 +1,11 @@
-"""Bringing a removed entry back from history, with its own date and under its own heading."""
+"""The `restore` command: bring removed entries back from the git history, with their original dates and headings."""
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable
 from dataclasses import replace
 
-from gitmemory.agent.writer import Written, gains_mask, write
+from gitmemory.agent.writer import Written, adds_masked_line, edit_file
 from gitmemory.core.base.cache import retry_on_cache_error
 from gitmemory.core.base.errors import UsageError
 from gitmemory.core.base.model import UNCOMMITTED
@@ -15,9 +14,11 @@ from gitmemory.core.check.edit_guard import Edit
 from gitmemory.core.formats.data import DATA
 from gitmemory.core.formats.memory import MEMORY
 from gitmemory.core.formats.role import Role, beyond
+from gitmemory.core.git.snapshots import Snapshot
 from gitmemory.core.history.database import Version
 from gitmemory.core.history.differences import entries_by_key
 from gitmemory.core.markdown.document import Document
+from gitmemory.core.markdown.entry import Entry
 from gitmemory.core.markdown.limits import MAX_LINES, decode_old
 from gitmemory.core.merging.salvage import with_entries
 from gitmemory.core.store.index import linked_files
@@ -25,86 +26,125 @@ from gitmemory.core.store.store import Store
 from gitmemory.core.text.patterns import regex
 from gitmemory.core.text.secrets.scan import REDACTED
 
-_PLACE = regex(r"([^:\s]+):(.+?)(?::(\d{1,9}(?:[-,]\d{1,9})*))?")
+# "HEAD~2:MEMORY.md" or "1a2b3c4:MEMORY.md:3-5,9"
+_REVISION_PATH_LINES = regex(r"([^:\s]+):(.+?)(?::(\d{1,9}(?:[-,]\d{1,9})*))?")
+# "3" or "3-5"
+_LINE_RANGE = regex(r"(\d+)(?:-(\d+))?")
 
 
-def restore(store: Store, name: str) -> Written:
-    """Bring an entry back, named by its id or by where it stood: COMMIT:PATH:LINES. COMMIT:PATH is all of a file."""
-    if place := _PLACE.fullmatch(name):
-        revision, path, lines = place.groups()
-        if lines or store.work_tree.is_file(path):
-            return _restore_lines(store, revision, path, lines or f"1-{MAX_LINES}")
-        return _restore_file(store, revision, path)
-    return _restore_belief(store, name)
+def restore(store: Store, target: str) -> Written:
+    """Restore what `target` names: an entry's id, some lines as COMMIT:PATH:LINES, or a whole file as COMMIT:PATH."""
+    match = _REVISION_PATH_LINES.fullmatch(target)
+    if not match:
+        return _restore_by_id(store, target)
+
+    revision, path, line_ranges = match.groups()
+    if line_ranges:
+        return _restore_lines(store, revision, path, line_ranges)
+    if store.work_tree.is_file(path):
+        return _restore_lines(store, revision, path, f"1-{MAX_LINES}")
+    return _restore_deleted_file(store, revision, path)
+
+
+def _restore_by_id(store: Store, belief_id: str) -> Written:
+    version, revisions = _find_version_before_removal(store, belief_id)
+    role = store.layout.reader_of(version.file)
+    if role.is_owners:
+        raise UsageError(f"the {role.name} must be changed by hand, and committed with a Charter-Change trailer")
+    if role is DATA:
+        raise UsageError(f"{version.file} is not Markdown; copy the value from `git show {revisions[-1][:8]}`")
+
+    old_document, entry = _read_entry_from_history(store, role, version, revisions)
+
+    def insert(document: Document) -> Edit:
+        return Edit(with_entries(role, document, old_document, [entry]))
+
+    return _write_unless_masked(store, role, insert, version.text, version.file)
 
 
 @retry_on_cache_error
-def _last_live_version(store: Store, name: str) -> tuple[Version, list[str]]:
-    """Return a removed belief's last live version, and the revisions that may have it, the latest first."""
-    with Tracing(store, store.current).source_with(name).open_lineage() as lineage:
-        end = lineage.life(name)[-1]
-        if living := lineage.living(end.belief):
-            raise UsageError(f"{end.belief} is still in {living.file}; there is nothing to restore")
-        live = next(version for version in reversed(lineage.versions_of(end.belief)) if not version.is_end)
-        removed_in = lineage.moment(end.step).commit
+def _find_version_before_removal(store: Store, belief_id: str) -> tuple[Version, list[str]]:
+    """Return the last version of a removed entry, and the revisions that may contain it, latest first."""
+    with Tracing(store, store.current).source_with(belief_id).open_lineage() as lineage:
+        removal = lineage.life(belief_id)[-1]
+        current = lineage.living(removal.belief)
+        if current:
+            raise UsageError(f"{removal.belief} is still in {current.file}; there is nothing to restore")
+
+        last_version = next(version for version in reversed(lineage.versions_of(removal.belief)) if not version.is_end)
+        removed_in = lineage.moment(removal.step).commit
         before_removal = "HEAD" if removed_in == UNCOMMITTED else f"{removed_in}^"
-        return live, [before_removal, lineage.moment(live.step).commit]
+        written_in = lineage.moment(last_version.step).commit
+        return last_version, [before_removal, written_in]
 
 
-def _restore_belief(store: Store, name: str) -> Written:
-    version, revisions = _last_live_version(store, name)
-    role = store.layout.reader_of(version.file)
-    if role.is_owners:
-        raise UsageError(f"the {role.name} is changed by hand, with a Charter-Change trailer")
-    if role is DATA:
-        raise UsageError(f"{version.file} is not Markdown; copy the value from `git show {revisions[-1][:8]}`")
-    for commit in filter(None, map(store.repository.find, revisions)):
-        source = store.parse(role, decode_old(store.at(commit).read(version.path) or b""))
-        if entry := entries_by_key(source, role).get(version.key):
-            break
-    else:
-        raise UsageError(f"no commit of this clone has {version.belief}")
-
-    def edit(document: Document) -> Edit:
-        return Edit(with_entries(role, document, source, [entry]))
-
-    return _write(store, role, edit, version.text, version.file)
+def _read_entry_from_history(
+    store: Store, role: Role, version: Version, revisions: list[str]
+) -> tuple[Document, Entry]:
+    """Return the file and the entry from the first revision that contains this version."""
+    for revision in revisions:
+        commit = store.repository.find(revision)
+        if not commit:
+            continue
+        data = store.at(commit).read(version.path) or b""
+        document = store.parse(role, decode_old(data))
+        entry = entries_by_key(document, role).get(version.key)
+        if entry:
+            return document, entry
+    raise UsageError(f"no commit of this clone has {version.belief}")
 
 
-def _restore_file(store: Store, revision: str, path: str) -> Written:
-    """A topic file comes back with its line in the index."""
+def _restore_deleted_file(store: Store, revision: str, path: str) -> Written:
+    """Restore a whole file, together with any link to it that the main memory file had."""
     snapshot = store.at(store.repository.resolve(revision))
     if not snapshot.is_file(path):
         raise UsageError(f"there is no file {path} at {revision}")
-    role = _restorable(store.layout_of(snapshot).role_of(path), revision, path)
-    source = store.read(path, role, snapshot)
-    written = _write(store, role, lambda _: Edit(source, adds=None), "", path)
-    notes = [f"{path} is back"]
-    index = store.layout_of(snapshot).primary(MEMORY)
-    if index and path not in linked_files(index, store.reopened().read(index, MEMORY).text):
-        entries = store.read(index, MEMORY, snapshot).entries
-        if lines := [str(entry.line) for entry in entries if path in linked_files(index, entry.text)]:
-            _restore_lines(store.reopened(), revision, index, ",".join(lines))
-            notes = [f"{path} is back, and so is its line in {index}"]
+
+    role = _require_restorable(store.layout_of(snapshot).role_of(path), revision, path)
+    old_document = store.read(path, role, snapshot)
+    written = _write_unless_masked(store, role, lambda _: Edit(old_document, adds=None), "", path)
+
+    index_path = store.layout_of(snapshot).primary(MEMORY)
+    if index_path:
+        link_lines = _find_lost_links(store, snapshot, index_path, path)
+        if link_lines:
+            _restore_lines(store.reopened(), revision, index_path, ",".join(map(str, link_lines)))
+            return replace(written, notes=[f"{path} is back, and so is its line in {index_path}"])
+    return replace(written, notes=[f"{path} is back"])
+
+
+def _find_lost_links(store: Store, snapshot: Snapshot, index_path: str, path: str) -> list[int]:
+    """Return the lines of the snapshot's index file that link to `path`, unless the current one still links to it."""
+    current_index = store.reopened().read(index_path, MEMORY)
+    if path in linked_files(index_path, current_index.text):
+        return []
+    old_index = store.read(index_path, MEMORY, snapshot)
+    return [entry.line for entry in old_index.entries if path in linked_files(index_path, entry.text)]
+
+
+def _restore_lines(store: Store, revision: str, path: str, line_ranges: str) -> Written:
+    """Put the entries on these lines (such as "3-5,9") back where they were, and keep everything written since."""
+    role = _require_restorable(store.layout.role_of(path), revision, path)
+    old_document = store.read(path, role, store.at(store.repository.resolve(revision)))
+
+    ranges = [range(int(first), int(last or first) + 1) for first, last in _LINE_RANGE.findall(line_ranges)]
+    requested = [record for record in role.records(old_document) if any(record.entry.line in span for span in ranges)]
+    notes: list[str] = []
+
+    def insert_missing(document: Document) -> Edit:
+        missing = [record.entry for record in beyond(requested, role.records(document))]
+        if not missing:
+            raise UsageError(f"none of those entries is missing from {path}; there is nothing to restore")
+        if len(missing) > 1:
+            notes.append(f"{len(missing)} entries are back in {path}")
+        return Edit(with_entries(role, document, old_document, missing), adds=len(missing))
+
+    written = _write_unless_masked(store, role, insert_missing, "", path)
     return replace(written, notes=notes)
 
 
-def _write(store: Store, role: Role, edit: Callable[[Document], Edit], offered: str, path: str) -> Written:
-    """Write what comes back, unless the history has only a mask where a value was."""
-
-    def unmasked_edit(document: Document) -> Edit:
-        planned = edit(document)
-        if gains_mask(document, planned.document):
-            raise UsageError(
-                f"nothing was restored, as the history has {REDACTED} in the place of a secret. "
-                f"Restore the other entries by their ids, and write that one anew; `git log -p -- {path}` shows it"
-            )
-        return planned
-
-    return write(store, role, unmasked_edit, offered, path)
-
-
-def _restorable(role: Role | None, revision: str, path: str) -> Role:
+def _require_restorable(role: Role | None, revision: str, path: str) -> Role:
+    """Return the file's role. Raise if it has none, or if only the owner may change such a file."""
     if not role or role.is_owners:
         raise UsageError(
             f"{path} is not a file that `restore` writes to; copy the lines from `git show {revision}:{path}`"
@@ -112,22 +152,18 @@ def _restorable(role: Role | None, revision: str, path: str) -> Role:
     return role
 
 
-def _restore_lines(store: Store, revision: str, path: str, lines: str) -> Written:
-    """Each entry goes back to the place that it had. All that was written since stays."""
-    role = _restorable(store.layout.role_of(path), revision, path)
-    snapshot = store.at(store.repository.resolve(revision))
-    source = store.read(path, role, snapshot)
-    spans = [(int(first), int(last or first)) for first, last in re.findall(r"(\d+)(?:-(\d+))?", lines)]
-    wanted = [
-        record for record in role.records(source) if any(first <= record.entry.line <= last for first, last in spans)
-    ]
-    notes: list[str] = []
+def _write_unless_masked(
+    store: Store, role: Role, make_edit: Callable[[Document], Edit], input_text: str, path: str
+) -> Written:
+    """Write the edit, unless it would restore the placeholder that replaced a secret in the history."""
 
-    def edit(document: Document) -> Edit:
-        if not (missing := beyond(wanted, role.records(document))):
-            raise UsageError(f"none of those entries is missing from {path}; there is nothing to restore")
-        if missing[1:]:
-            notes.append(f"{len(missing)} entries are back in {path}")
-        return Edit(with_entries(role, document, source, [record.entry for record in missing]), adds=len(missing))
+    def make_checked_edit(document: Document) -> Edit:
+        edit = make_edit(document)
+        if adds_masked_line(document, edit.document):
+            raise UsageError(
+                f"nothing was restored, because the history has {REDACTED} in place of a secret. "
+                f"Restore the other entries by their ids, and write that one again; `git log -p -- {path}` shows it"
+            )
+        return edit
 
-    return replace(_write(store, role, edit, "", path), notes=notes)
+    return edit_file(store, role, make_checked_edit, input_text, path)

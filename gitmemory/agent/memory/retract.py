@@ -1,18 +1,19 @@
-"""Taking a belief out as false, with one line in the graveyard to keep it out."""
+"""The `retract` command: remove a false entry, and record why so that the agent does not write it again.
+
+The record is one line in the memory's "Graveyard" section, which also lists the ideas that were tried and killed.
+"""
 
 from __future__ import annotations
 
-import re
 from dataclasses import dataclass, field
-from functools import partial
 
-from gitmemory.agent.memory.lookup.by_id import find
-from gitmemory.agent.memory.lookup.dependents import Related, dependents
-from gitmemory.agent.memory.show import RUN_ID, commits_of_run, deeds_of
-from gitmemory.agent.memory.writing.keyed import keep_if_uncommitted
-from gitmemory.agent.memory.writing.outcomes import with_outcomes
-from gitmemory.agent.memory.writing.placement import insert
-from gitmemory.agent.writer import Written, kept_if_refused, save
+from gitmemory.agent.memory.lookup.by_id import find_belief
+from gitmemory.agent.memory.lookup.dependents import Related, find_dependents
+from gitmemory.agent.memory.show import RUN_ID, commits_of_run, trace_changes
+from gitmemory.agent.memory.writing.keyed import back_up_if_uncommitted
+from gitmemory.agent.memory.writing.outcomes import declare_outcomes
+from gitmemory.agent.memory.writing.placement import insert_entry
+from gitmemory.agent.writer import Written, check_and_save, kept_if_refused
 from gitmemory.core.base.cache import retry_on_cache_error
 from gitmemory.core.base.errors import UsageError
 from gitmemory.core.base.model import UNCOMMITTED
@@ -22,45 +23,51 @@ from gitmemory.core.formats.memory import MEMORY
 from gitmemory.core.git.commits import commits_named, run_of
 from gitmemory.core.git.disk import write_lock
 from gitmemory.core.history.database import Version
+from gitmemory.core.markdown.document import Document
+from gitmemory.core.markdown.entry import Entry
 from gitmemory.core.markdown.marks import marks_of
 from gitmemory.core.markdown.splice import as_text, removing_all, spliced
 from gitmemory.core.matching.retraction import retraction_line
 from gitmemory.core.store.store import Store
+from gitmemory.core.text.patterns import regex
 from gitmemory.core.text.secrets.masking import redact, redact_known
 from gitmemory.core.text.sources.sourcing import is_meaningful
+
+_LEADING_BECAUSE = regex(r"(?i)^because\b ?")
 
 
 @dataclass(frozen=True)
 class Retraction(Written):
-    """The graveyard's new line. `id` is the retracted belief's."""
+    """The line that records a retraction. `id` is the retracted entry's id, and `related` lists what may rely on it."""
 
     id: str = ""
     related: list[Related] = field(default_factory=list)
 
 
-def retract(store: Store, name: str, reason: str) -> Retraction:
-    """A belief that has already left the file can be retracted too, so that it does not come back."""
-    why = re.sub(r"(?i)^because\b ?", "", as_text(reason))
-    if not is_meaningful(why):
-        raise UsageError("say why it is false: only the reason tells a later run whether it still is")
+def retract(store: Store, belief_id: str, reason: str) -> Retraction:
+    """Retract an entry as false. This also works if the entry was already removed, to keep it from coming back."""
+    clean_reason = _LEADING_BECAUSE.sub("", as_text(reason))
+    if not is_meaningful(clean_reason):
+        raise UsageError("say why it is false, so that a later run can tell whether the reason still applies")
+
     with write_lock(store.repository), kept_if_refused(store, store.path_of(MEMORY), reason):
-        version, entry = find(store, name, "is retracted")
+        version, entry = find_belief(store, belief_id, "retracted")
         _require_retractable(version)
         path = version.file
-        claim = redact(version.as_entry.labelled_text)
         before = to_edit(store, path, MEMORY)
-        why = redact_known(why, before.text)
-        line = retraction_line(str(store.today), claim, why, version.belief, store.policy.entry_chars)
-        without = spliced(before, *removing_all(before, [entry])) if entry else before
-        after = insert(without, line, "killed", store.today, whole=before, is_apart=store.layout.divides(path))
-        edit = Edit(after, [entry] if entry else [], int(not entry))
-        edit = with_outcomes(store, path, MEMORY, before, edit, {})  # the new line quotes only the last wording
-        written = save(store, MEMORY, before, edit, reason, path)
-        notes = keep_if_uncommitted(store, path, before.source(entry)) if entry else []
-    later = store.reopened()
-    related = dependents(later, [version], _of_the_same_run(later, version))
-    at = next(entry.line for entry in edit.document.entries if entry.marks.retracted_id == version.belief)
-    return Retraction(path, at, line, written.findings, None, notes, version.belief, related)
+
+        claim = redact(version.as_entry.labelled_text)
+        clean_reason = redact_known(clean_reason, before.text)
+        text = retraction_line(str(store.today), claim, clean_reason, version.belief, store.policy.entry_chars)
+
+        edit = _plan_edit(store, path, before, entry, text)
+        written = check_and_save(store, MEMORY, before, edit, reason, path)
+        notes = back_up_if_uncommitted(store, path, before.source(entry)) if entry else []
+
+    store = store.reopened()
+    related = find_dependents(store, [version], _find_written_in_same_run(store, version))
+    line = next(entry.line for entry in edit.document.entries if entry.marks.retracted_id == version.belief)
+    return Retraction(path, line, text, written.findings, notes=notes, id=version.belief, related=related)
 
 
 def _require_retractable(version: Version) -> None:
@@ -72,15 +79,34 @@ def _require_retractable(version: Version) -> None:
         raise UsageError(f"{version.belief} is a line of the graveyard; if it is wrong, `gitmemory forget` it")
 
 
+def _plan_edit(store: Store, path: str, before: Document, false_entry: Entry | None, retraction: str) -> Edit:
+    """Return an edit that adds the retraction, and removes the false entry if it is still in the file."""
+    removed = [false_entry] if false_entry else []
+    after = spliced(before, *removing_all(before, removed)) if removed else before
+    needs_divider = store.layout.divides(path)
+    after = insert_entry(after, retraction, "killed", store.today, original=before, needs_divider=needs_divider)
+
+    # The retraction quotes only the entry's last wording, so its earlier wordings are recorded in a comment.
+    edit = Edit(after, removed, adds=1 - len(removed))
+    return declare_outcomes(store, path, MEMORY, before, edit, {})
+
+
 @retry_on_cache_error
-def _of_the_same_run(store: Store, version: Version) -> dict[str, str]:
-    """What misled a run once may have misled it in all else that it wrote."""
+def _find_written_in_same_run(store: Store, version: Version) -> dict[str, str]:
+    """Find what else the agent wrote in the run that wrote this version, since whatever misled it may affect that too.
+
+    Return a reason for each entry id, and for the path of each instruction file such as a skill.
+    """
     with store.source().open_lineage() as lineage:
-        commit = lineage.moment(version.since).commit
-    if commit == UNCOMMITTED or not (run := run_of(commits_named(store.repository, [commit])[0])):
+        commit_id = lineage.moment(version.since).commit
+    if commit_id == UNCOMMITTED:
         return {}
-    if not (re.fullmatch(RUN_ID, run) and commits_of_run(store, run)):
+
+    run = run_of(commits_named(store.repository, [commit_id])[0])
+    if not run or not RUN_ID.fullmatch(run) or not commits_of_run(store, run):
         return {}
-    deeds = deeds_of(store, run)
-    written = [each.last.belief for each in deeds.ends if each.outcome in ("added", "revised")]
-    return dict.fromkeys([*written, *filter(partial(instructs, store), deeds.edits)], "was written in the same run")
+
+    changes = trace_changes(store, run)
+    belief_ids = [change.last.belief for change in changes.beliefs if change.outcome in ("added", "revised")]
+    instruction_files = [path for path in changes.file_edits if instructs(store, path)]
+    return dict.fromkeys(belief_ids + instruction_files, "was written in the same run")

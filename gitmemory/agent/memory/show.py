@@ -1,8 +1,10 @@
-"""`show`: a belief's life, or what one run or commit did to the memory."""
+"""The `show` command: the history of one belief, or the changes that one agent run or one commit made to the memory.
+
+A belief is a memory entry, followed through all its rewrites under one id.
+"""
 
 from __future__ import annotations
 
-import re
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -17,13 +19,19 @@ from gitmemory.core.git.commits import Commit, commits, is_of_root, run_of
 from gitmemory.core.git.trees import BlobEdit, Trees
 from gitmemory.core.store.finding import require_history, require_unlocked
 from gitmemory.core.store.store import Store
+from gitmemory.core.text.patterns import regex
 
-RUN_ID = r"\d{8}T\d{6}(?:-\w*)?"  # or its start
+# "20260302T090000-k3x9", or a prefix of that which has at least the date and the time
+RUN_ID = regex(r"\d{8}T\d{6}(?:-\w*)?")
 
 
 @dataclass(frozen=True)
 class Work:
-    """`booked` has its ledger rows, and `files` the changed files whose entries are not listed, such as skills."""
+    """The changes that a run or a commit made to the memory.
+
+    `booked` lists the new ledger rows. `files` lists the changed files whose entries are not shown, such as skills.
+    `blocks` lists the changes to text that is not an entry, such as headings.
+    """
 
     run: str | None
     commits: list[str]
@@ -37,110 +45,136 @@ class Work:
     blocks: list[ChangedBlock]
 
 
-class Deeds(NamedTuple):
-    """A run's commits, oldest first, with what they did to each belief and to each file."""
+class RunChanges(NamedTuple):
+    """The full details of what a run, or a single commit, changed. `Work` is the summary of this for users."""
 
-    name: str  # as in "run 20260302T090000-1a2b3c4"
-    commits: list[Commit]
-    ends: list[Ends]
-    edits: dict[str, list[BlobEdit]]
-    comparisons: dict[str, FileComparison]  # of each memory file and note, from before the first edit to after the last
+    title: str  # "run 20260302T090000-1a2b3c4" or "commit 1a2b3c4d"
+    commits: list[Commit]  # oldest first
+    beliefs: list[Ends]  # each changed belief, as it was before and after
+    file_edits: dict[str, list[BlobEdit]]  # by path, oldest first
+    comparisons: dict[str, FileComparison]  # each memory file and note, before the first edit and after the last
 
 
 def show(store: Store, name: str, path: str | None) -> Life | Work:
-    """Return a belief's life, or what a run or a commit did. A name that fits a belief and a commit is the belief."""
-    if re.fullmatch(RUN_ID, name.strip()):
-        return work(store, name)
-    try:
-        return Tracing(store, store.current).life(name, path)
-    except UsageError:
-        require_history(store, store.current, path)
-        if path or not store.repository.find(name):
-            raise
-        return work(store, name)
+    """Return a belief's history, or what a run or a commit changed. A belief's id wins over an equal commit id."""
+    if not RUN_ID.fullmatch(name.strip()):
+        try:
+            return Tracing(store, store.current).life(name, path)
+        except UsageError:
+            require_history(store, store.current, path)
+            may_be_commit = not path and store.repository.find(name)
+            if not may_be_commit:
+                raise
+    return summarize_changes(store, trace_changes(store, name))
 
 
-def work(store: Store, name: str) -> Work:
-    return as_work(store, deeds_of(store, name))
+def summarize_changes(store: Store, changes: RunChanges) -> Work:
+    ledger_rows = []
+    other_changes = []
+    for change in changes.beliefs:
+        if store.layout.role_of(change.last.file) is LEDGER and change.outcome == "added":
+            ledger_rows.append(change)
+        else:
+            other_changes.append(change)
 
+    blocks = []
+    for comparison in changes.comparisons.values():
+        blocks += comparison.changed_blocks()
 
-def as_work(store: Store, deeds: Deeds) -> Work:
-    layout, runs = store.layout, {run_of(commit) for commit in deeds.commits}
-    rows = [each for each in deeds.ends if layout.role_of(each.last.file) is LEDGER and each.outcome == "added"]
-    others = [each for each in deeds.ends if each not in rows]
-    blocks = [block for comparison in deeds.comparisons.values() for block in comparison.changed_blocks()]
-    listed = {belief.last.file for belief in deeds.ends if belief.outcome not in ("reworded", "passing")}
-    listed |= {block.path for block in blocks}
+    # A "passing" entry was added and then removed again. Neither that nor a mere rewording is shown.
+    shown_paths = {change.last.file for change in changes.beliefs if change.outcome not in ("reworded", "passing")}
+    shown_paths |= {block.path for block in blocks}
+    other_paths = sorted(changes.file_edits.keys() - shown_paths)
+
+    runs = {run_of(commit) for commit in changes.commits}
     return Work(
-        run=None if len(runs) > 1 else runs.pop(),
-        commits=[commit.id for commit in deeds.commits],
-        date=deeds.commits[-1].date,
-        added=with_outcome("added", others),
-        revised=with_outcome("revised", others),
-        removed=with_outcome("removed", others),
-        booked=with_outcome("added", rows),
-        files=[
-            path for path in sorted(deeds.edits) if path not in listed and not path.startswith(f"{store.root.runs}/")
-        ],
-        moved=with_outcome("moved", others),
+        run=runs.pop() if len(runs) == 1 else None,
+        commits=[commit.id for commit in changes.commits],
+        date=changes.commits[-1].date,
+        added=with_outcome("added", other_changes),
+        revised=with_outcome("revised", other_changes),
+        removed=with_outcome("removed", other_changes),
+        booked=with_outcome("added", ledger_rows),
+        files=[path for path in other_paths if not path.startswith(f"{store.root.runs}/")],
+        moved=with_outcome("moved", other_changes),
         blocks=blocks,
     )
 
 
 @retry_on_cache_error
-def deeds_of(store: Store, name: str) -> Deeds:
-    title, made = _commits_of(store, name.strip())
-    ids, layout = [commit.id for commit in made], store.layout_of(store.head)
-    ends = []
+def trace_changes(store: Store, run_or_commit: str) -> RunChanges:
+    """Work out what a run or a commit did to each belief and each file."""
+    name = run_or_commit.strip()
+    if RUN_ID.fullmatch(name):
+        title, selected = _resolve_run(store, name)
+        # Skip a run's merge commits, which only bring in other people's work.
+        editing_commits = [commit for commit in selected if len(commit.parents) < 2]
+    else:
+        title, selected = _resolve_commit(store, name)
+        # If the commit is a merge, its diff against its first parent already covers all that it brought in.
+        editing_commits = selected[-1:]
+
+    layout = store.layout_of(store.head)
+    commit_ids = [commit.id for commit in selected]
+    beliefs = []
     for source in Tracing(store, store.head).sources():
         with source.open_lineage() as lineage:
-            ends += ends_in(lineage, ids)
-    # Against its first parent, a named merge shows all that it brought in. A run's own merges bring in others' work.
-    is_run = bool(re.fullmatch(RUN_ID, name.strip()))
-    editing = [commit for commit in made if len(commit.parents) < 2] if is_run else made[-1:]
+            beliefs += ends_in(lineage, commit_ids)
+
     trees = Trees(store.objects)
-    edits: dict[str, list[BlobEdit]] = {}
-    for path, edit in trees.edits_by(editing):
-        edits.setdefault(path, []).append(edit)
-    require_unlocked(store, store.head, filter(layout.role_of, edits))
-    comparisons = {
-        path: FileComparison(store, path, trees.read(own[0].before, path), trees.read(own[-1].after, path))
-        for path, own in edits.items()
-        if layout.role_of(path) and path not in layout.unsearched()
-    }
-    listed = [
-        each for each in with_moves(ends, comparisons) if each.outcome and each.last.file not in layout.unsearched()
-    ]
-    return Deeds(title, made, weightiest_first(layout, listed), edits, comparisons)
+    file_edits: dict[str, list[BlobEdit]] = {}
+    for path, edit in trees.edits_by(editing_commits):
+        file_edits.setdefault(path, []).append(edit)
+    require_unlocked(store, store.head, (path for path in file_edits if layout.role_of(path)))
+
+    hidden_paths = layout.unsearched()
+    comparisons = {}
+    for path, edits in file_edits.items():
+        if layout.role_of(path) and path not in hidden_paths:
+            before = trees.read(edits[0].before, path)
+            after = trees.read(edits[-1].after, path)
+            comparisons[path] = FileComparison(store, path, before, after)
+
+    beliefs = with_moves(beliefs, comparisons)
+    beliefs = [change for change in beliefs if change.outcome and change.last.file not in hidden_paths]
+    return RunChanges(title, selected, weightiest_first(layout, beliefs), file_edits, comparisons)
 
 
 def commits_of_run(store: Store, run: str) -> list[Commit]:
-    """Oldest first. `run` may be the start of an id."""
-    selection = ("--reverse", "--topo-order", "-F", f"--grep={RUN_TRAILER}: {run}")
-    found = commits(store.repository, *selection, store.head.commit, "--") if store.head.commit else []
-    return [commit for commit in found if (run_of(commit) or "").startswith(run) and is_of_root(commit, store.root)]
+    """Return a run's commits on the current branch, oldest first. `run` may be a prefix of the run's id."""
+    if not store.head.commit:
+        return []
+    options = ("--reverse", "--topo-order", "-F", f"--grep={RUN_TRAILER}: {run}")
+    matches = commits(store.repository, *options, store.head.commit, "--")
+    return [commit for commit in matches if (run_of(commit) or "").startswith(run) and is_of_root(commit, store.root)]
 
 
-def _commits_of(store: Store, name: str) -> tuple[str, list[Commit]]:
-    """A merge stands for all that it brought in."""
+def _resolve_run(store: Store, id_prefix: str) -> tuple[str, list[Commit]]:
+    """Return the title and the commits of the one run whose id starts with this prefix."""
+    run_commits = commits_of_run(store, id_prefix)
+    runs = {run_of(commit) for commit in run_commits}
+    if not runs:
+        raise UsageError(f'"{id_prefix}" matches no run that committed to this branch; `gitmemory runs` lists them')
+    if len(runs) > 1:
+        raise UsageError(f'"{id_prefix}" matches {len(runs)} runs; `gitmemory runs` lists them')
+    return f"run {runs.pop()}", run_commits
+
+
+def _resolve_commit(store: Store, revision: str) -> tuple[str, list[Commit]]:
+    """Return a title and a list that ends with this commit. For a merge, it has all the commits that were merged."""
     repository = store.repository
-    if re.fullmatch(RUN_ID, name):
-        made = commits_of_run(store, name)
-        runs = {run_of(commit) for commit in made}
-        if len(runs) != 1:
-            cause = f"fits {len(runs)} runs" if runs else "is no run that committed anything to this branch"
-            raise UsageError(f'"{name}" {cause}; `gitmemory runs` lists them')
-        return f"run {runs.pop()}", made
-    if not (commit := repository.find(name)):
-        raise UsageError(f'"{name}" is no run and no commit; `gitmemory runs` and `git log` list them')
+    commit = repository.find(revision)
+    if not commit:
+        raise UsageError(f'"{revision}" is not a run or a commit; `gitmemory runs` and `git log` list them')
+
+    short_id = commit[:8]
     if repository.merge_base([commit, "HEAD"]) != commit:
-        raise UsageError(
-            f"{commit[:8]} is not on this branch; `gitmemory diff HEAD...{commit[:8]}` shows what it brings"
-        )
+        raise UsageError(f"{short_id} is not on this branch; `gitmemory diff HEAD...{short_id}` shows its changes")
     if commit in repository.shallow_commits():
         raise UsageError(
-            f"this shallow clone starts at {commit[:8]}, so what it did is unknown; `git fetch --unshallow`"
+            f"this shallow clone starts at {short_id}, so what it changed is unknown; run `git fetch --unshallow`"
         )
-    parents = commits(repository, "-1", commit, "--")[0].parents[:1]
-    selection = ("--reverse", "--topo-order", commit, *(f"^{parent}" for parent in parents), "--")
-    return f"commit {commit[:8]}", commits(repository, *selection)
+
+    parents = commits(repository, "-1", commit, "--")[0].parents
+    exclude_first_parent = [f"^{parents[0]}"] if parents else []
+    return f"commit {short_id}", commits(repository, "--reverse", "--topo-order", commit, *exclude_first_parent, "--")

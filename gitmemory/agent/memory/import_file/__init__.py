@@ -1,4 +1,7 @@
-"""Taking another tool's memory in: dates kept, the file cited, and nothing added twice."""
+"""The `import` command: copy another tool's memory file into this memory and its to-do list.
+
+Each imported entry keeps its date and cites the file as its source. Importing the same file again adds nothing twice.
+"""
 
 from __future__ import annotations
 
@@ -8,11 +11,11 @@ from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
 
-from gitmemory.agent.memory.add import worded
-from gitmemory.agent.memory.import_file.foreign import Note, read_foreign
-from gitmemory.agent.memory.writing.placement import insert
-from gitmemory.agent.todo import editing as todo_writer
-from gitmemory.agent.writer import findings_for, save
+from gitmemory.agent.memory.add import format_entry
+from gitmemory.agent.memory.import_file.foreign import ForeignItem, parse_foreign_file
+from gitmemory.agent.memory.writing.placement import insert_entry
+from gitmemory.agent.todo import editing as todo_editing
+from gitmemory.agent.writer import check_and_save, check_edit
 from gitmemory.core.base.cache import retry_on_cache_error
 from gitmemory.core.base.errors import Refused, UsageError
 from gitmemory.core.base.model import errors_in
@@ -31,104 +34,158 @@ from gitmemory.core.text import tags
 from gitmemory.core.text.secrets.masking import redact
 from gitmemory.core.text.words import shorten
 
+_TASK_KINDS = ("todo", "next")
+_NO_REASON_SUFFIX = " — no reason was recorded"
+
+# These apply when a long item is split into several entries.
+_MIN_PART_CHARS = 40
+_SPARE_CHARS = 35  # enough for _NO_REASON_SUFFIX
+
 
 @dataclass
 class Imported:
-    """`waiting` did not fit under the cap: commit, compact and import again. `skipped` says why, item by item."""
+    """The result of an import."""
 
     added: int = 0
     already_there: int = 0
-    waiting: int = 0
-    skipped: list[str] = field(default_factory=list)
+    waiting: int = 0  # the entries that did not fit under the size cap; commit, compact and import again
+    skipped: list[str] = field(default_factory=list)  # each item that was refused, with the reason
     unknown_keys: list[str] = field(default_factory=list)
-    unread_dates: list[str] = field(default_factory=list)  # they name no single day, and are kept as they were written
+    unread_dates: list[str] = field(default_factory=list)  # dates like "last spring", which are kept as written
 
 
 def import_file(store: Store, file: Path) -> Imported:
     if not file.is_file():
         raise UsageError(f"there is no file {file}")
-    with file.open("rb") as opened:
-        notes, unknown = read_foreign(decode(opened.read(MAX_BYTES + 1), file.name, by_lines=False), file.name)
-    notes = [note._replace(text=as_text(without_banned(redact(_encodable(note.text))))) for note in notes]
-    if not any(note.text for note in notes):
-        raise UsageError(
-            f"{file.name} holds nothing to import" + (f"; unknown keys: {', '.join(unknown)}" if unknown else "")
-        )
-    result = Imported(
-        unknown_keys=unknown,
-        unread_dates=list(dict.fromkeys(filter(None, (note.unread_day for note in notes if not note.day)))),
-    )
-    _remember(store, [note for note in notes if note.kind not in ("todo", "next")], file.name, result)
-    for note in sorted((note for note in notes if note.kind in ("todo", "next")), key=lambda note: note.kind == "next"):
-        _list(store.reopened(), note, result)
+    with file.open("rb") as stream:
+        text = decode(stream.read(MAX_BYTES + 1), file.name, by_lines=False)
+
+    items, unknown_keys = parse_foreign_file(text, file.name)
+    items = [item._replace(text=_sanitize(item.text)) for item in items]
+    if not any(item.text for item in items):
+        message = f"{file.name} contains nothing to import"
+        if unknown_keys:
+            message += f"; unknown keys: {', '.join(unknown_keys)}"
+        raise UsageError(message)
+
+    unparsed_dates = [item.unparsed_date for item in items if item.unparsed_date and not item.day]
+    result = Imported(unknown_keys=unknown_keys, unread_dates=list(dict.fromkeys(unparsed_dates)))
+
+    _import_entries(store, [item for item in items if item.kind not in _TASK_KINDS], file.name, result)
+    # The next action is imported last, because it goes on top of the list.
+    tasks = [item for item in items if item.kind == "todo"] + [item for item in items if item.kind == "next"]
+    for task in tasks:
+        _import_task(store.reopened(), task, result)
     return result
 
 
-def _remember(store: Store, notes: list[Note], name: str, result: Imported) -> None:
-    """State, facts and the graveyard go first, then the log from its oldest entry, which is what `compact` drops."""
-    notes = notes[::-1]  # each is put above the last, so that those of one day keep their order
-    notes.sort(key=lambda note: (note.kind not in ("state", "fact", "killed"), note.day or store.today))
-    texts = [(note, text) for note in notes for text in _texts(note, name, store.today, store.policy.entry_chars)]
+def _sanitize(text: str) -> str:
+    """Return the text on one line, with secrets masked and banned text removed."""
+    text = text.encode(errors="replace").decode()  # JSON can contain a lone surrogate, which UTF-8 cannot encode
+    return as_text(without_banned(redact(text)))
+
+
+def _import_entries(store: Store, items: list[ForeignItem], file_name: str, result: Imported) -> None:
+    """Add the items to the memory file until it reaches its size cap, and count them in `result`."""
+    candidates = []
+    for item in _sort_for_import(items, store.today):
+        for text in _format_as_entries(item, file_name, store.today, store.policy.entry_chars):
+            candidates.append((item, text))
 
     with write_lock(store.repository):
-        known = _ever_held(store, [text for _, text in texts])
-        before = document = store.document(MEMORY)
+        seen = _find_in_history(store, [text for _, text in candidates])
         cap = store.policy.caps[MEMORY.name]
-        for note, text in texts:
-            identity = read(text).fingerprint, str(note.day or "")
-            if identity in known:
+        before = store.document(MEMORY)
+        document = before
+        is_full = False
+        for item, text in candidates:
+            identity = (read(text).fingerprint, str(item.day or ""))
+            if identity in seen:
                 result.already_there += 1
                 continue
-            known.add(identity)
-            grown = document if result.waiting else insert(document, text, note.kind, store.today)
-            if result.waiting or any(used > limit for _, used, limit in usage(grown, cap)):
+            seen.add(identity)
+            if is_full:
                 result.waiting += 1
-            elif errors := errors_in(findings_for(store, MEMORY, document, grown)):
-                result.skipped.append(f"{shorten(note.text)}: {errors[0].message}")
+                continue
+
+            with_entry = insert_entry(document, text, item.kind, store.today)
+            is_full = any(used > limit for _unit, used, limit in usage(with_entry, cap))
+            if is_full:
+                result.waiting += 1
+            elif errors := errors_in(check_edit(store, MEMORY, document, with_entry)):
+                result.skipped.append(f"{shorten(item.text)}: {errors[0].message}")
             else:
-                document, result.added = grown, result.added + 1
+                document = with_entry
+                result.added += 1
+
         if document != before:
-            save(store, MEMORY, before, Edit(document, adds=result.added), name)
+            check_and_save(store, MEMORY, before, Edit(document, adds=result.added), file_name)
+
+
+def _sort_for_import(items: list[ForeignItem], today: date) -> list[ForeignItem]:
+    """Put state, facts and killed ideas first. The log follows, oldest first, because `compact` drops the oldest."""
+
+    def sort_key(item: ForeignItem) -> tuple[bool, date]:
+        is_log_entry = item.kind not in ("state", "fact", "killed")
+        return is_log_entry, item.day or today
+
+    # Each entry is inserted above the previous one of the same day, so reversing them keeps their original order.
+    last_first = items[::-1]
+    return sorted(last_first, key=sort_key)
 
 
 @retry_on_cache_error
-def _ever_held(store: Store, texts: list[str]) -> set[tuple[str, str]]:
-    """Return the fingerprint of each of these texts that the history has, once with its day and once with none."""
+def _find_in_history(store: Store, texts: list[str]) -> set[tuple[str, str]]:
+    """Return (fingerprint, day) for each of these texts that the memory has ever contained.
+
+    Each fingerprint is also listed with an empty day, which matches an item that has no date.
+    """
+    identities = set()
     with store.source().open_lineage() as lineage:
-        versions = [version for text in texts for version in lineage.worded_as(text)]
-    return {(read(version.text).fingerprint, day) for version in versions for day in (read(version.text).day, "")}
+        for text in texts:
+            for version in lineage.worded_as(text):
+                reading = read(version.text)
+                identities.add((reading.fingerprint, reading.day))
+                identities.add((reading.fingerprint, ""))
+    return identities
 
 
-def _texts(note: Note, name: str, today: date, limit: int) -> Iterator[str]:
-    """The note as entries; a long one is divided."""
-    source = f"{name}, citing {as_text(note.source)}" if note.source else name
-    source = source.replace("(", "").replace(")", "")
-    had = f'its date "{note.unread_day}" names no single day' if note.unread_day else "had no date"
-    mark = "" if note.day else " " + tags.written(tags.IMPORTED, f"{today}, {had}")
-    room = max(40, limit - len(worded(str(today), "", note.kind, source) + mark) - 35)
-    for part in textwrap.wrap(note.text, room, break_on_hyphens=False):
-        if note.kind == "killed" and not marks_of(part).post_mortem.reason:
-            part += " — no reason was recorded"
-        yield worded(str(note.day or today), part, note.kind, source) + mark
+def _format_as_entries(item: ForeignItem, file_name: str, today: date, max_chars: int) -> Iterator[str]:
+    """Yield the text of the entry for this item, or of several entries if the item is too long for one."""
+    source = f"{file_name}, citing {as_text(item.source)}" if item.source else file_name
+    source = source.replace("(", "").replace(")", "")  # the source itself is written in parentheses
+    suffix = "" if item.day else f" {_undated_mark(item, today)}"
+
+    overhead = len(format_entry(str(today), "", item.kind, source) + suffix)
+    part_chars = max(_MIN_PART_CHARS, max_chars - overhead - _SPARE_CHARS)
+    for part in textwrap.wrap(item.text, part_chars, break_on_hyphens=False):
+        if item.kind == "killed" and not marks_of(part).post_mortem.reason:
+            part += _NO_REASON_SUFFIX  # the rules require a reason for every killed idea
+        yield format_entry(str(item.day or today), part, item.kind, source) + suffix
 
 
-@retry_on_cache_error
-def _was_listed(store: Store, note: Note) -> bool:
-    with store.source().open_lineage() as lineage:
-        return any(version.file == store.path_of(TODO) for version in lineage.worded_as(note.text))
+def _undated_mark(item: ForeignItem, today: date) -> str:
+    """Return the mark that says an entry's date is only the day of the import."""
+    if item.unparsed_date:
+        return tags.written(tags.IMPORTED, f'{today}, its date "{item.unparsed_date}" names no single day')
+    return tags.written(tags.IMPORTED, f"{today}, had no date")
 
 
-def _list(store: Store, note: Note, result: Imported) -> None:
+def _import_task(store: Store, task: ForeignItem, result: Imported) -> None:
+    """Add a task to the to-do list unless it is or ever was there, and count it in `result`."""
     try:
-        if any(item.text == note.text for item in read_items(store.document(TODO))) or _was_listed(store, note):
+        is_listed = any(item.text == task.text for item in read_items(store.document(TODO)))
+        if is_listed or _was_ever_listed(store, task):
             result.already_there += 1
             return
-        todo_writer.add(store, f"[x] {note.text}" if note.is_done else note.text, top=note.kind == "next")
+        text = f"[x] {task.text}" if task.is_done else task.text
+        todo_editing.add(store, text, top=task.kind == "next")
         result.added += 1
-    except (Refused, UsageError) as why:
-        result.skipped.append(f"{shorten(note.text)}: {why}")
+    except (Refused, UsageError) as error:
+        result.skipped.append(f"{shorten(task.text)}: {error}")
 
 
-def _encodable(text: str) -> str:
-    """JSON can spell half of a surrogate pair, which no file can hold."""
-    return text.encode(errors="replace").decode()
+@retry_on_cache_error
+def _was_ever_listed(store: Store, task: ForeignItem) -> bool:
+    with store.source().open_lineage() as lineage:
+        return any(version.file == store.path_of(TODO) for version in lineage.worded_as(task.text))

@@ -1,1 +1,1 @@
-"""Finding entries for the commands: by id, near a new entry, or resting on a false one."""
+"""Find memory entries: by id, by similarity to a new entry, or because they may rely on a false one."""

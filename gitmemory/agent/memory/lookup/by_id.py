@@ -1,4 +1,7 @@
-"""From the id that a writer is given to the entry in the file."""
+"""Find the entry that an id on the command line refers to.
+
+The id names a belief, which is a memory entry followed through all its rewrites, even after it has been removed.
+"""
 
 from __future__ import annotations
 
@@ -13,42 +16,60 @@ from gitmemory.core.history.database import Version
 from gitmemory.core.markdown.entry import Entry
 from gitmemory.core.store.store import Store
 
-_INSTEAD = {LEDGER: "; `gitmemory ledger reverse` cancels a row", TODO: "; `gitmemory todo done` ends an item"}
-
 
 class FoundBelief(NamedTuple):
-    version: Version  # its last
-    entry: Entry | None  # None once it has left the file
+    version: Version  # the belief's latest version
+    entry: Entry | None  # its entry in the current file, or None if it was removed
 
-    @property
-    def live_entry(self) -> Entry:
-        belief = self.version.belief
+    def require_entry(self) -> Entry:
+        """Return the entry, or raise an error that explains why it is no longer in the file."""
         if self.entry:
             return self.entry
+
+        belief_id = self.version.belief
         if self.version.event == "retracted":
-            raise UsageError(f"{belief} was retracted as false; `gitmemory show {belief}` says why")
+            raise UsageError(f"{belief_id} was retracted as false; `gitmemory show {belief_id}` says why")
         if self.version.event == "merged":
-            raise UsageError(f"{belief} was merged into {self.version.related}; name that one")
-        raise UsageError(f"{belief} is not in {self.version.file}; `gitmemory restore` brings it back")
+            raise UsageError(f"{belief_id} was merged into {self.version.related}; use that id instead")
+        raise UsageError(f"{belief_id} is not in {self.version.file}; `gitmemory restore` brings it back")
 
 
 @retry_on_cache_error
-def find(store: Store, name: str, verb: str) -> FoundBelief:
-    """A belief of the memory. `verb` says what is to be done to it, as in "is retracted"."""
+def find_belief(store: Store, belief_id: str, action: str) -> FoundBelief:
+    """Look up a belief in the memory files. `action` is a word for error messages, such as "retracted"."""
     from gitmemory.core.beliefs.tracing import Tracing
 
     tracing = Tracing(store, store.current)
-    source = tracing.source_with(name)
+    source = tracing.source_with(belief_id)
     with source.open_lineage() as lineage:
-        is_known = bool(lineage.named(name))
-    if not is_known and (items := tracing.formerly_named(name)):
-        raise UsageError(f"{name} stands for a list, and each item is a belief of its own; name {' or '.join(items)}")
+        is_known = bool(lineage.named(belief_id))
+    if not is_known:
+        # An earlier release gave one id to a whole list, and such ids may still be in use.
+        item_ids = tracing.formerly_named(belief_id)
+        if item_ids:
+            raise UsageError(
+                f"{belief_id} stands for a list, and each item has its own id; use {' or '.join(item_ids)}"
+            )
+
     with source.open_lineage() as lineage:
-        last = lineage.life(name)[-1]
-        version = lineage.living(last.belief) or last
-        if (role := store.layout.role_of(version.file)) is not MEMORY:
-            instead = _INSTEAD.get(role, "") if role else ""
-            raise UsageError(f"{version.belief} is in {version.file}, and only a belief of the memory {verb}{instead}")
-        placed = lineage.placed(version.file, store.read(version.file, MEMORY))
-        entry = next((entry for entry, each in placed if each.belief == version.belief), None)
-        return FoundBelief(version, entry)
+        last_version = lineage.life(belief_id)[-1]
+        version = lineage.living(last_version.belief) or last_version
+        _require_in_memory_file(store, version, action)
+
+        for entry, entry_version in lineage.placed(version.file, store.read(version.file, MEMORY)):
+            if entry_version.belief == version.belief:
+                return FoundBelief(version, entry)
+        return FoundBelief(version, None)
+
+
+def _require_in_memory_file(store: Store, version: Version, action: str) -> None:
+    role = store.layout.role_of(version.file)
+    if role is MEMORY:
+        return
+
+    message = f"{version.belief} is in {version.file}, and only a belief of the memory can be {action}"
+    if role is LEDGER:
+        message += "; `gitmemory ledger reverse` cancels a row"
+    elif role is TODO:
+        message += "; `gitmemory todo done` closes an item"
+    raise UsageError(message)

@@ -1,10 +1,14 @@
-"""The live entries and skills that may rest on beliefs which were false."""
+"""Find the entries and skills that may rely on a false belief, so that someone can review them.
+
+A belief is a memory entry, followed through all its rewrites under one id. Another entry may rely on it if it repeats
+or cites it, shares its evidence or one of its figures, or mentions the same rare name.
+"""
 
 from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -23,15 +27,23 @@ from gitmemory.core.matching.retraction import gist, restates
 from gitmemory.core.store.store import Store
 from gitmemory.core.text.patterns import regex
 
-# An address, a word with a capital inside it, or one with a capital that opens no sentence.
-_NAME = regex(r"\b[\w-]{2,60}[.@][a-z][\w.-]{0,80}[a-z]\b|\b\w{0,40}[a-z][A-Z]\w{1,40}|(?<=[a-z,] )[A-Z][a-z]{3,40}\b")
-_FEW, _RARE = 6, 0.05  # a name that more entries have, by number and by share, is the agent's everyday business
-_RECENT_NOTES = 30
+_PROPER_NAME = regex(
+    r"\b[\w-]{2,60}[.@][a-z][\w.-]{0,80}[a-z]\b"  # an address: "example.com" or "ann@example.com"
+    r"|\b\w{0,40}[a-z][A-Z]\w{1,40}"  # a capital inside a word: "PayPal"
+    r"|(?<=[a-z,] )[A-Z][a-z]{3,40}\b"  # a capitalized word in mid-sentence: "Lyon" in "moved to Lyon"
+)
+
+# A name that exceeds both of these limits is part of the agent's everyday work, so sharing it means nothing.
+_MAX_ENTRIES_WITH_RARE_NAME = 6
+_MAX_SHARE_WITH_RARE_NAME = 0.05
+
+_MIN_DISTINCTIVE_DIGITS = 3
+_MAX_NOTES_SEARCHED = 30
 
 
 @dataclass(frozen=True)
 class Related:
-    """A live entry that may be false too, or a whole file, which has no `id`. `why` says how it hangs together."""
+    """An entry or a file that may need a review, with the reason in `why`. For a whole file, `id` is empty."""
 
     id: str
     path: str
@@ -40,85 +52,137 @@ class Related:
     why: str
 
 
-def dependents(
-    store: Store, false: Sequence[Version], known: Mapping[str, str], but: Collection[str] = (), start: int = 0
+def find_dependents(
+    store: Store,
+    false_versions: Sequence[Version],
+    known_reasons: Mapping[str, str],
+    excluded: Collection[str] = (),
+    since_step: int = 0,
 ) -> list[Related]:
-    """`known` has the ties that the caller found, and `but` what it leaves out; each by an id or a path.
+    """Return the current entries and files that may rely on any of the false beliefs.
 
-    Entries that have said the same since before the step `start` are left out too.
+    `known_reasons` maps the ids and paths that the caller already suspects to the reason why. `excluded` lists ids and
+    paths to leave out. An entry is also left out if its claim is older than `since_step`, a position in the history.
     """
-    live = _live(store)
-    names = _rare_names(false, [entry for entry, _ in live])
-    related = []
-    for entry, version in live:
-        role = store.layout.role_of(version.file)
-        is_left_out = version.belief in but or version.since < start
-        if is_left_out or entry.marks.is_retraction or (role is TODO and entry.marks.task.status == "done"):
+    current_entries = _list_current_entries(store)
+    rare_names = _find_rare_names(false_versions, [entry for entry, _ in current_entries])
+
+    dependents = []
+    for entry, version in current_entries:
+        if version.belief in excluded or version.since < since_step:
             continue
-        is_claim = role is not LEDGER and not entry.marks.is_killed
-        ties = [*(_tie(each, entry) for each in false if is_claim), _naming(entry.text, names)]
-        if why := next(filter(None, ties), "") or known.get(version.belief, ""):
-            related.append(Related(version.belief, version.file, entry.line, entry.labelled_text, why))
-    return related + [each for each in _files(store, names, known) if each.path not in but]
+        role = store.layout.role_of(version.file)
+        if entry.marks.is_retraction or (role is TODO and entry.marks.task.status == "done"):
+            continue
+
+        reasons = []
+        if role is not LEDGER and not entry.marks.is_killed:  # ledger rows and killed ideas make no claims
+            reasons = [_describe_dependency(entry, false_version) for false_version in false_versions]
+        reasons.append(_describe_shared_name(entry.text, rare_names))
+        reasons.append(known_reasons.get(version.belief, ""))
+
+        first_reason = next((reason for reason in reasons if reason), None)
+        if first_reason:
+            dependents.append(Related(version.belief, version.file, entry.line, entry.labelled_text, first_reason))
+
+    files = _find_dependent_files(store, rare_names, known_reasons)
+    return dependents + [file for file in files if file.path not in excluded]
 
 
-def skill_files(store: Store) -> list[str]:
-    return [*filter(is_skill_file, store.current.matching(store.root.path("**/SKILL.md")))]
+def list_skill_files(store: Store) -> list[str]:
+    return [path for path in store.current.matching(store.root.path("**/SKILL.md")) if is_skill_file(path)]
 
 
-def _live(store: Store) -> list[tuple[Entry, Version]]:
-    layout, tracing = store.layout, Tracing(store, store.current)
+def _list_current_entries(store: Store) -> list[tuple[Entry, Version]]:
+    """Return the entries of the memory's files and of the latest notes. The owner's directives are left out."""
+    layout = store.layout
+    tracing = Tracing(store, store.current)
+    paths = [home.path for home in layout.homes if home.role.is_searched and home.role is not DIRECTIVES]
+    entries = _read_entries_with_versions(store, tracing.source(), paths)
 
-    @retry_on_cache_error
-    def placed(source: Source, paths: Sequence[str]) -> list[tuple[Entry, Version]]:
-        documents = {path: store.read(path, layout.reader_of(path)) for path in paths}
-        with source.open_lineage() as lineage:
-            return lineage.placed_in(documents)
-
-    homes = [home.path for home in layout.homes if home.role.is_searched and home.role is not DIRECTIVES]
-    notes = [*filter(tracing.notes.is_note, layout.notes(store.current))][-_RECENT_NOTES:] if tracing.notes else []
-    return placed(tracing.source(), homes) + (placed(tracing.notes, notes) if tracing.notes else [])
-
-
-def _files(store: Store, names: Collection[str], known: Mapping[str, str]) -> Iterator[Related]:
-    for path in dict.fromkeys([*skill_files(store), *filter(store.current.is_file, known)]):
-        lines = decode_old(store.current.read(path) or b"").split("\n")
-        at = next((at for at, line in enumerate(lines) if _naming(line, names)), None)
-        if at is not None:
-            yield Related("", path, at + 1, lines[at].strip(), _naming(lines[at], names))
-        elif path in known:
-            yield Related("", path, 1, "", known[path])
+    if tracing.notes:
+        note_paths = [path for path in layout.notes(store.current) if tracing.notes.is_note(path)]
+        entries = entries + _read_entries_with_versions(store, tracing.notes, note_paths[-_MAX_NOTES_SEARCHED:])
+    return entries
 
 
-def _rare_names(false: Sequence[Version], live: Sequence[Entry]) -> list[str]:
-    names = dict.fromkeys(name for each in false for name in _NAME.findall(gist(each.text)))
-    holders = Counter(name for entry in live for name in names if name.lower() in _words(entry.text))
-    return [name for name in names if holders[name] <= max(_FEW, _RARE * len(live))]
+@retry_on_cache_error
+def _read_entries_with_versions(store: Store, source: Source, paths: Sequence[str]) -> list[tuple[Entry, Version]]:
+    documents = {path: store.read(path, store.layout.reader_of(path)) for path in paths}
+    with source.open_lineage() as lineage:
+        return lineage.placed_in(documents)
 
 
-def _naming(text: str, names: Collection[str]) -> str:
-    return next((f'also names "{name}"' for name in names if name.lower() in _words(text)), "")
+def _find_dependent_files(store: Store, rare_names: Collection[str], known_reasons: Mapping[str, str]) -> list[Related]:
+    """Return the skills that mention one of the names, and the files that the caller already suspects."""
+    suspected_files = [path for path in known_reasons if store.current.is_file(path)]
+    dependents = []
+    for path in dict.fromkeys(list_skill_files(store) + suspected_files):
+        mention = _find_first_mention(store, path, rare_names)
+        if mention:
+            dependents.append(mention)
+        elif path in known_reasons:
+            dependents.append(Related(id="", path=path, line=1, text="", why=known_reasons[path]))
+    return dependents
+
+
+def _find_first_mention(store: Store, path: str, names: Collection[str]) -> Related | None:
+    text = decode_old(store.current.read(path) or b"")
+    for number, line in enumerate(text.split("\n"), 1):
+        reason = _describe_shared_name(line, names)
+        if reason:
+            return Related(id="", path=path, line=number, text=line.strip(), why=reason)
+    return None
+
+
+def _find_rare_names(false_versions: Sequence[Version], entries: Sequence[Entry]) -> list[str]:
+    """Return the proper names in the false beliefs that only a few of the entries mention."""
+    names = []
+    for version in false_versions:
+        names += _PROPER_NAME.findall(gist(version.text))
+    names = list(dict.fromkeys(names))
+
+    mentions: Counter[str] = Counter()
+    for entry in entries:
+        mentions.update(name for name in names if name.lower() in _words_and_names(entry.text))
+
+    limit = max(_MAX_ENTRIES_WITH_RARE_NAME, _MAX_SHARE_WITH_RARE_NAME * len(entries))
+    return [name for name in names if mentions[name] <= limit]
+
+
+def _describe_shared_name(text: str, names: Collection[str]) -> str:
+    """Return a reason such as 'also names "Lyon"', or "" if the text mentions none of the names."""
+    for name in names:
+        if name.lower() in _words_and_names(text):
+            return f'also names "{name}"'
+    return ""
 
 
 @lru_cache(maxsize=4096)
-def _words(text: str) -> set[str]:
-    return {*re.findall(r"\w+", text.lower()), *map(str.lower, _NAME.findall(text))}
+def _words_and_names(text: str) -> set[str]:
+    words = re.findall(r"\w+", text.lower())
+    names = [name.lower() for name in _PROPER_NAME.findall(text)]
+    return {*words, *names}
 
 
-def _tie(false: Version, entry: Entry) -> str:
-    """How an entry hangs on the false belief, or ""."""
-    was, now = read(false.text), read(entry.text)
-    if restates(gist(false.text), entry.text):
+def _describe_dependency(entry: Entry, false_version: Version) -> str:
+    """Return how the entry relies on the false belief, such as "cites it", or "" if it does not seem to."""
+    if restates(gist(false_version.text), entry.text):
         return "repeats it"
-    if false.belief in entry.text:
+    if false_version.belief in entry.text:
         return "cites it"
-    names = (reference.name for citation in was.marks.explicit_sources for reference in citation.references)
-    if any(is_evidence(name) and name in entry.text for name in names):
-        return "rests on the same evidence"
-    for figure in was.marks.figures:
-        digits = read(figure.text).figures
-        is_telling = figure.is_certain or any(len(number) > 2 for number in digits)  # "$900" is, and "2" is not
-        is_used = figure.text in now.claim and digits <= now.figures
-        if is_used and (is_telling or was.words & now.words):
+
+    false_reading = read(false_version.text)
+    for citation in false_reading.marks.explicit_sources:
+        if any(is_evidence(reference.name) and reference.name in entry.text for reference in citation.references):
+            return "rests on the same evidence"
+
+    entry_reading = read(entry.text)
+    for figure in false_reading.marks.figures:
+        numbers = read(figure.text).figures
+        is_used = figure.text in entry_reading.claim and numbers <= entry_reading.figures
+        # Sharing "$900" is enough by itself. Sharing "2" counts only if the two entries also share a word.
+        is_distinctive = figure.is_certain or any(len(number) >= _MIN_DISTINCTIVE_DIGITS for number in numbers)
+        if is_used and (is_distinctive or false_reading.words & entry_reading.words):
             return f'uses its figure "{figure.text}"'
     return ""

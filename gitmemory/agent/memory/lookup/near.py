@@ -1,4 +1,4 @@
-"""The live entries that are nearest to new ones, with their ids, for the writer to judge."""
+"""Find the existing entries that are most similar to a new one, so that its author can spot a repeat or a conflict."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ from gitmemory.core.matching.clashes import filed
 from gitmemory.core.matching.near import Neighbours
 from gitmemory.core.store.store import Store
 
-_OF_A_PAIR = ("conflicting-entry", "duplicate-entry")
+_RULES_ABOUT_TWO_ENTRIES = ("conflicting-entry", "duplicate-entry")
 
 
 @dataclass(frozen=True)
@@ -28,50 +28,65 @@ class Neighbour:
 
 @dataclass(frozen=True)
 class Near(Neighbour):
-    """An entry, and up to three that share its rare words, the nearest first. That is no finding."""
+    """An entry, with up to three others that share its rare words, most similar first. It is a hint, not a warning."""
 
     related: list[Neighbour]
 
 
 class EntryFinder:
-    """The memory's entries in one snapshot. Their ids take the history, which is opened only if one is asked for."""
+    """Looks up the ids of memory entries and their most similar entries, in one snapshot of the files.
+
+    Ids come from the history, which is slow to open, so that happens only when the first id is needed.
+    """
 
     def __init__(self, store: Store, snapshot: Snapshot) -> None:
-        self._store, self._snapshot = store, snapshot
+        self._store = store
+        self._snapshot = snapshot
         paths = store.layout_of(snapshot).paths(MEMORY)
         self._documents: Mapping[str, Document] = {path: store.read(path, MEMORY, snapshot) for path in paths}
         self._ids: dict[Place, str] = {}
 
     @retry_on_cache_error
     def id_at(self, place: Place) -> str:
-        """The id of the entry that has this line, or ""."""
+        """Return the id of the entry that covers this line, or "" if there is none."""
         if not self._ids:
             with self._store.source(self._snapshot).open_lineage() as lineage:
-                placed = lineage.placed_in(self._documents)
-            for entry, version in placed:
+                entries_with_versions = lineage.placed_in(self._documents)
+            for entry, version in entries_with_versions:
                 for line in range(entry.line, entry.end_line + 1):
                     self._ids[Place(version.file, line)] = version.belief
         return self._ids.get(place, "")
 
-    def near(self, is_asked: Callable[[str, Entry], bool]) -> list[Near]:
-        """For those of the asked entries that have any neighbour."""
+    def near(self, is_selected: Callable[[str, Entry], bool]) -> list[Near]:
+        """Return each entry for which `is_selected(path, entry)` is true with its similar entries, if it has any."""
         entries = filed(self._documents)
-        asked = [at for at, (path, entry, _) in enumerate(entries) if is_asked(path, entry)]
-        neighbours = Neighbours(each.entry.text for each in entries if asked)
+        selected = [index for index, (path, entry, _context) in enumerate(entries) if is_selected(path, entry)]
+        if not selected:
+            return []
 
-        def named(at: int) -> Neighbour:
-            path, entry, _ = entries[at]
+        def as_neighbour(index: int) -> Neighbour:
+            path, entry, _context = entries[index]
             return Neighbour(self.id_at(Place(path, entry.line)), path, entry.line, entry.labelled_text)
 
-        nearest = {at: neighbours.nearest(at) for at in asked}
-        return [Near(**vars(named(at)), related=[*map(named, others)]) for at, others in nearest.items() if others]
+        similarity = Neighbours(entry.text for _path, entry, _context in entries)
+        results = []
+        for index in selected:
+            related = [as_neighbour(similar) for similar in similarity.nearest(index)]
+            if related:
+                subject = as_neighbour(index)
+                results.append(Near(subject.id, subject.path, subject.line, subject.text, related))
+        return results
 
     def with_ids(self, findings: Sequence[Finding]) -> list[Finding]:
-        """A finding on two entries gains the ids of both, since either may be the one to go."""
-        told = []
-        for finding in findings:
-            ids = [self.id_at(place) for place in (finding.place, *finding.related) if finding.rule in _OF_A_PAIR]
-            if ids and all(ids):
-                finding = replace(finding, help=f"this is {ids[0]}, and that {', '.join(ids[1:])}. {finding.help}")
-            told.append(finding)
-        return told
+        """Add the entries' ids to each finding about a conflict or a duplicate, since either entry may have to go."""
+        return [self._add_ids(finding) for finding in findings]
+
+    def _add_ids(self, finding: Finding) -> Finding:
+        if finding.rule not in _RULES_ABOUT_TWO_ENTRIES:
+            return finding
+
+        entry_id = self.id_at(finding.place)
+        other_ids = [self.id_at(place) for place in finding.related]
+        if not entry_id or not all(other_ids):
+            return finding
+        return replace(finding, help=f"this is {entry_id}, and the other is {', '.join(other_ids)}. {finding.help}")

@@ -1,18 +1,22 @@
-"""The owner takes back what one run taught, in one commit."""
+"""The `undo` command: revert what one run of the agent changed in the memory, in one commit, and keep all later work.
+
+The commit also adds an undo record. That is a file which lists the reverted entries as retracted, so that the rules can
+warn if the agent writes them again. `reversals.py` decides which changes can be reverted, and `revert.py` builds the
+reverted files.
+"""
 
 from __future__ import annotations
 
-import re
 from dataclasses import dataclass
 
-from gitmemory.agent.memory.lookup.dependents import Related, dependents, skill_files
-from gitmemory.agent.memory.show import Deeds, as_work, deeds_of
-from gitmemory.agent.memory.undo.reversals import as_left, is_undoable
-from gitmemory.agent.memory.undo.untangle import Untangled, untangle
+from gitmemory.agent.memory.lookup.dependents import Related, find_dependents, list_skill_files
+from gitmemory.agent.memory.show import RunChanges, summarize_changes, trace_changes
+from gitmemory.agent.memory.undo.reversals import describe_not_reverted, is_undoable
+from gitmemory.agent.memory.undo.untangle import UndoPlan, plan_undo
 from gitmemory.agent.runs.state import LocalState, is_running
 from gitmemory.core.base.cache import retry_on_cache_error
 from gitmemory.core.base.errors import Refused, UsageError
-from gitmemory.core.base.model import Finding, errors_in
+from gitmemory.core.base.model import errors_in
 from gitmemory.core.base.names import UNDO_TRAILER, UNDONE
 from gitmemory.core.beliefs.comparison import ChangedBlock, FileComparison
 from gitmemory.core.beliefs.diff import instructs
@@ -26,187 +30,259 @@ from gitmemory.core.git.refs import move_ref, open_operation
 from gitmemory.core.git.snapshots import Draft
 from gitmemory.core.git.trees import ABSENT, Blob, Trees
 from gitmemory.core.git.writing import commit_tree, set_index, signs
+from gitmemory.core.history.database import Version
 from gitmemory.core.markdown.splice import as_text
 from gitmemory.core.matching.retraction import gist, restates, retraction_line, retracts
 from gitmemory.core.store.store import Store
 from gitmemory.core.store.undone import undone_file, without_lines
+from gitmemory.core.text.patterns import regex
 from gitmemory.core.text.secrets.masking import redact
 from gitmemory.core.text.trailers import trailers
 from gitmemory.core.text.words import named
 
-_LONGEST_LINE = 600  # characters
+_MAX_RETRACTION_CHARS = 600
+_LEADING_BECAUSE = regex(r"(?i)^because\b ?")
 
 
 @dataclass(frozen=True)
 class Undo:
-    """`commit` is None after a dry run, or if there was nothing to take back. `files` are all that it changes.
+    """What `undo` did or, in a dry run, would do."""
 
-    `left` has what could not be untangled, `booked` the ledger rows, which stay, and `related` what may rest on it.
-    `moved` has the entries that went back to their old headings, and `blocks` what else changes in the memory's files.
-    `untouched` has the run's other files, such as code, which `undo` never reverts.
-    """
-
-    commit: str | None
-    taken: list[Changed]
-    restored: list[Changed]
-    files: list[str]
-    left: list[Related]
-    booked: list[Changed]
-    related: list[Related]
-    moved: list[Changed]
-    blocks: list[ChangedBlock]
-    untouched: list[str]
+    commit: str | None  # None after a dry run, or if there was nothing to revert
+    taken: list[Changed]  # the entries that were removed
+    restored: list[Changed]  # the entries that were brought back
+    files: list[str]  # all the files that the undo changes
+    left: list[Related]  # the run's changes that could not be reverted
+    booked: list[Changed]  # the run's ledger rows, which always stay
+    related: list[Related]  # later entries and skills that may rely on what the run wrote
+    moved: list[Changed]  # the entries that went back under their old headings
+    blocks: list[ChangedBlock]  # changes to text that is not an entry, such as headings
+    untouched: list[str]  # the run's other files, such as code, which `undo` never reverts
 
 
-def undo(store: Store, name: str, reason: str, is_dry: bool) -> Undo:
+def undo(store: Store, run_or_commit: str, reason: str, is_dry: bool) -> Undo:
     store.repository.require_work_tree()
     if store.author.is_agent and not is_dry:
         raise UsageError(
-            "only the owner undoes a run, from outside a run; take one belief back with `gitmemory retract`"
+            "only the owner can undo a run, from outside a run; to take back one belief, use `gitmemory retract`"
         )
-    why = re.sub(r"(?i)^because\b ?", "", as_text(redact(reason)))
+    reason = _LEADING_BECAUSE.sub("", as_text(redact(reason)))
+
     with write_lock(store.repository):
-        deeds = deeds_of(store, name)
-        message = with_trailers(f"Undo {deeds.name}", {UNDO_TRAILER: f"{deeds.name}: {why}" if why else deeds.name})
-        plan = _sound_plan(store, deeds, f"the owner undid {deeds.name}" + f": {why}" * bool(why), message)
-        false = [each.now or each.ends.last for each in plan.reversals if each.ends.outcome in ("added", "revised")]
-        start = _step_of(store, deeds.commits[0].id)
-        related = dependents(store, false, {}, _not_later(store, deeds, plan), start) if false else []
-        blocks = [
-            block
-            for path, data in plan.files.items()
-            if store.layout.role_of(path)
-            for block in FileComparison(store, path, store.head.read(path), data).changed_blocks()
-        ]
-        left = plan.left + _instructions_left(store, deeds)
-        commit = _commit(store, deeds, plan.files, message) if plan.files and not is_dry else None
-    changed = [reversal for reversal in plan.reversals if reversal.ends.outcome not in ("reworded", "moved")]
-    booked = as_work(store, deeds).booked
+        changes = trace_changes(store, run_or_commit)
+        title_and_reason = f"{changes.title}: {reason}" if reason else changes.title
+        message = with_trailers(f"Undo {changes.title}", {UNDO_TRAILER: title_and_reason})
+        plan = _make_valid_plan(store, changes, f"the owner undid {title_and_reason}", message)
+
+        # Gather the details for the result first, because the commit changes HEAD and the files.
+        related = _find_later_dependents(store, changes, plan)
+        blocks = _find_changed_blocks(store, plan)
+        not_reverted = plan.not_reverted + _find_remaining_instructions(store, changes)
+
+        commit = None
+        if plan.files and not is_dry:
+            commit = _commit_and_check_out(store, changes, plan.files, message)
+
+    moves = [reversal.change for reversal in plan.reversals if reversal.change.outcome == "moved"]
+    reversals = [reversal for reversal in plan.reversals if reversal.change.outcome not in ("reworded", "moved")]
+    ledger_rows = summarize_changes(store, changes).booked
+    reported_paths = {item.path for item in not_reverted} | {row.path for row in ledger_rows}
     return Undo(
         commit=commit,
-        taken=[as_changed(now) for _, now in changed if now],
-        restored=[as_changed(ends.old) for ends, _ in changed if ends.old],
+        taken=[as_changed(reversal.current) for reversal in reversals if reversal.current],
+        restored=[as_changed(reversal.change.old) for reversal in reversals if reversal.change.old],
         files=sorted(plan.files),
-        left=left,
-        booked=booked,
+        left=not_reverted,
+        booked=ledger_rows,
         related=related,
-        moved=[_moved_back(ends) for ends, _ in plan.reversals if ends.outcome == "moved"],
+        moved=[_describe_move_back(move) for move in moves],
         blocks=blocks,
-        untouched=_untouched(store, deeds, {item.path for item in left} | {row.path for row in booked}),
+        untouched=_find_untouched_files(store, changes, reported_paths),
     )
 
 
+def _make_valid_plan(store: Store, changes: RunChanges, reason: str, message: str) -> UndoPlan:
+    """Return a plan whose commit passes the rules, or raise.
+
+    The run may have dropped old log entries to make room. If they do not fit again, retry without restoring them.
+    """
+    for restore_log_entries in (True, False):
+        plan = plan_undo(store, changes, reason, restore_log_entries)
+        plan.files.update(_prune_earlier_undo_records(store, plan))
+        plan.files.update(_make_undo_record(store, changes, plan, reason))
+
+        errors = errors_in(check_pending(store, Draft(plan.files, store.head), message))
+        if not errors:
+            return plan
+
+    subject = message.split("\n")[0]
+    raise Refused(errors, subject)
+
+
+def _make_undo_record(store: Store, changes: RunChanges, plan: UndoPlan, reason: str) -> dict[str, bytes]:
+    """Return the path and contents of the file that lists the reverted entries, or {} if no such file is needed."""
+    if all(trailers(commit.message, UNDO_TRAILER) for commit in changes.commits):
+        return {}  # an earlier undo is being undone, and that made no false claims
+
+    run_or_commit = changes.title.split()[-1]
+    path = store.root.path(f"{UNDONE}/{run_or_commit}.md")
+    git_filter_of = store.objects.filters.driver_of
+
+    lines = []
+    for version in _find_false_claims(store, plan):
+        if git_filter_of(version.file) not in ("", git_filter_of(path)):
+            continue  # text from an encrypted file must not be quoted in an unencrypted one
+        claim = redact(version.as_entry.labelled_text)
+        lines.append(retraction_line(str(store.today), claim, reason, version.belief, _MAX_RETRACTION_CHARS))
+    if not lines:
+        return {}
+
+    is_already_undone = not plan.files and store.head.is_file(path)
+    if is_already_undone:
+        return {}
+    return {path: undone_file(f"Taken back with {changes.title}", lines)}
+
+
+def _find_false_claims(store: Store, plan: UndoPlan) -> list[Version]:
+    """Return the reverted entries that should be recorded as retracted."""
+    restored_texts = [change.old.text for change, _ in plan.reversals if change.old]
+    false_claims = []
+    for change, current in plan.reversals:
+        if change.outcome not in ("added", "revised"):
+            continue
+        if change.outcome == "revised" and store.layout.role_of(change.last.file) is TODO:
+            continue  # ticking off or moving a task is not a claim
+
+        # Skip a claim that a restored entry also makes, or the retraction would cause a warning about that entry.
+        version = current or change.last
+        if not any(restates(gist(version.text), text) for text in restored_texts):
+            false_claims.append(version)
+    return false_claims
+
+
+def _prune_earlier_undo_records(store: Store, plan: UndoPlan) -> dict[str, bytes | None]:
+    """Return new contents for the earlier undo records that retract an entry which this undo restores."""
+    restored_entries = [change.old.as_entry for change, _ in plan.reversals if change.old]
+
+    def retracts_restored_entry(line: str) -> bool:
+        return any(retracts(line, entry) for entry in restored_entries)
+
+    folder = store.root.path(UNDONE)
+    files = {}
+    for name in store.head.names(folder):
+        path = f"{folder}/{name}"
+        data = store.head.read(path) or b""
+        pruned = without_lines(data, retracts_restored_entry)
+        if pruned != data and path not in plan.files:
+            files[path] = pruned
+    return files
+
+
+def _find_later_dependents(store: Store, changes: RunChanges, plan: UndoPlan) -> list[Related]:
+    """Return the entries and skills that were written after the run and may rely on what is being reverted."""
+    false_versions = [
+        current or change.last for change, current in plan.reversals if change.outcome in ("added", "revised")
+    ]
+    if not false_versions:
+        return []
+
+    changed_since_run = store.current.changed_from(store.at(changes.commits[-1].id))
+    excluded = set(list_skill_files(store)) - set(changed_since_run)
+    excluded.update(change.last.belief for change in changes.beliefs)
+    excluded.update(plan.files)
+    excluded.update(item.path for item in plan.not_reverted)
+
+    first_step = _position_in_history(store, changes.commits[0].id)
+    return find_dependents(store, false_versions, known_reasons={}, excluded=excluded, since_step=first_step)
+
+
 @retry_on_cache_error
-def _step_of(store: Store, commit: str) -> int:
+def _position_in_history(store: Store, commit: str) -> int:
     with store.source(store.head).open_lineage() as lineage:
         return lineage.step_of(commit) or 0
 
 
-def _sound_plan(store: Store, deeds: Deeds, reason: str, message: str) -> Untangled:
-    """One whose commit passes the rules. What the run dropped to make room may not all fit again."""
-    findings: list[Finding] = []
-    for has_room in (True, False):
-        plan = untangle(store, deeds, reason, has_room)
-        plan.files.update(_without_stale_retractions(store, plan))
-        plan.files.update(_record(store, deeds, plan, reason))
-        if not errors_in(findings := check_pending(store, Draft(plan.files, store.head), message)):
-            return plan
-    raise Refused(errors_in(findings), message.partition("\n")[0])
+def _find_changed_blocks(store: Store, plan: UndoPlan) -> list[ChangedBlock]:
+    blocks = []
+    for path, data in plan.files.items():
+        if store.layout.role_of(path):
+            blocks += FileComparison(store, path, store.head.read(path), data).changed_blocks()
+    return blocks
 
 
-def _record(store: Store, deeds: Deeds, plan: Untangled, reason: str) -> dict[str, bytes]:
-    """To tick or to move a task teaches nothing false, and nor does an undo. What comes back must draw no warning."""
-    if all(trailers(commit.message, UNDO_TRAILER) for commit in deeds.commits):
-        return {}
-    false = [
-        now or ends.last
-        for ends, now in plan.reversals
-        if ends.outcome == "added" or (ends.outcome == "revised" and store.layout.role_of(ends.last.file) is not TODO)
-    ]
-    back = [each.ends.old.text for each in plan.reversals if each.ends.old]
-    false = [each for each in false if not any(restates(gist(each.text), text) for text in back)]
-    path = store.root.path(f"{UNDONE}/{deeds.name.split()[-1]}.md")
-    filter_of = store.objects.filters.driver_of  # text from an encrypted file must not be quoted in a plain one
-    false = [version for version in false if filter_of(version.file) in ("", filter_of(path))]
-    lines = [
-        retraction_line(str(store.today), redact(each.as_entry.labelled_text), reason, each.belief, _LONGEST_LINE)
-        for each in false
-    ]
-    if not lines or (not plan.files and store.head.is_file(path)):
-        return {}
-    return {path: undone_file(f"Taken back with {deeds.name}", lines)}
+def _find_remaining_instructions(store: Store, changes: RunChanges) -> list[Related]:
+    """Return the run's changes to directives, the config and the like, which the owner must revert by hand.
 
+    They are reported because later runs will obey them.
+    """
+    remaining = []
+    for change in changes.beliefs:
+        if store.layout.role_of(change.last.file) is DIRECTIVES and change.new and not change.old:
+            why = "is a directive, so cancel it with `gitmemory directive retire`"
+            remaining.append(describe_not_reverted(store, change.new, why))
 
-def _without_stale_retractions(store: Store, plan: Untangled) -> dict[str, bytes | None]:
-    """Return the files of earlier undos without their lines against the beliefs that this one brings back."""
-    back = [ends.old.as_entry for ends, _ in plan.reversals if ends.old]
-    folder = store.root.path(UNDONE)
-    files = {}
-    for path in (f"{folder}/{name}" for name in store.head.names(folder)):
-        data = store.head.read(path) or b""
-        kept = without_lines(data, lambda line: any(retracts(line, entry) for entry in back))
-        if kept != data and path not in plan.files:
-            files[path] = kept
-    return files
-
-
-def _instructions_left(store: Store, deeds: Deeds) -> list[Related]:
-    """Return what the run changed that later runs will obey, and that only the owner's own hand may change."""
-    left = []
-    for ends in deeds.ends:
-        if store.layout.role_of(ends.last.file) is DIRECTIVES and ends.new and not ends.old:
-            why = "is a directive, which `gitmemory directive retire` ends"
-            left.append(as_left(store, ends.new, why))
-    for path in deeds.edits:
+    for path in changes.file_edits:
         is_instruction = path in store.layout.unsearched() or path == store.root.config or instructs(store, path)
         if is_instruction and not is_undoable(store, path):
-            left.append(Related("", path, 1, "", "instructs the agent, so change it back by hand"))
-    return left
+            why = "instructs the agent, so change it back by hand"
+            remaining.append(Related(id="", path=path, line=1, text="", why=why))
+    return remaining
 
 
-def _untouched(store: Store, deeds: Deeds, listed: set[str]) -> list[str]:
-    others = [path for path in deeds.edits if not is_undoable(store, path) and path not in listed]
-    return sorted(path for path in others if not path.startswith(f"{store.root.runs}/"))
+def _find_untouched_files(store: Store, changes: RunChanges, reported_paths: set[str]) -> list[str]:
+    """Return the other files that the run changed and that `undo` never reverts, apart from its own run record."""
+    paths = [path for path in changes.file_edits if not is_undoable(store, path) and path not in reported_paths]
+    return sorted(path for path in paths if not path.startswith(f"{store.root.runs}/"))
 
 
-def _moved_back(ends: Ends) -> Changed:
-    return ends._replace(old=ends.new, new=ends.old).as_changed
+def _describe_move_back(move: Ends) -> Changed:
+    return move._replace(old=move.new, new=move.old).as_changed
 
 
-def _not_later(store: Store, deeds: Deeds, plan: Untangled) -> set[str]:
-    """The ids and paths that are the run's own, and the skills that are older."""
-    unchanged = {*skill_files(store)} - {*store.current.changed_from(store.at(deeds.commits[-1].id))}
-    return {
-        *(each.last.belief for each in deeds.ends),
-        *unchanged,
-        *plan.files,
-        *(each.path for each in plan.left),
-    }
-
-
-def _commit(store: Store, deeds: Deeds, files: dict[str, bytes | None], message: str) -> str:
-    repository, head = store.repository, store.head.commit or ""
-    if operation := open_operation(repository):
-        raise UsageError(f"{operation.title} is open; {operation.way_out}")
-    if is_running(LocalState(repository)):
-        raise UsageError("a run is at work here; undo when it has ended")
-    if unsaved := sorted(files.keys() & {*repository.unsaved()}):
-        raise UsageError(f"nothing was undone: first commit or stash what is uncommitted in {named(unsaved)}")
+def _commit_and_check_out(store: Store, changes: RunChanges, files: dict[str, bytes | None], message: str) -> str:
+    """Commit the files on top of HEAD, update the work tree and the index to match, and return the new commit."""
+    _require_ready_to_commit(store, set(files))
+    repository = store.repository
+    head = store.head.commit or ""
     trees = Trees(store.objects)
 
-    def as_blob(path: str, data: bytes | None) -> Blob:
-        """A script stays one that can be run."""
-        known = [edit.before for edit in deeds.edits.get(path, [])[:1]] + [trees.blob(head, path)]
-        mode = next((blob.mode for blob in known if blob), "100644")
-        if data is None:
-            return ABSENT
-        is_link = not mode.startswith("100")
-        return trees.stored(data, "" if is_link else path)._replace(mode=mode)
+    blobs = {}
+    for path, data in files.items():
+        mode = _original_mode(trees, head, changes, path)
+        blobs[path] = ABSENT if data is None else _store_blob(trees, path, data, mode)
 
-    tree = trees.edited(head, {path: as_blob(path, data) for path, data in files.items()})
-    made = commit_tree(repository, tree, [head], message, signs(repository))
-    if not move_ref(repository, "HEAD", made, head, f"commit: {message.splitlines()[0]}"):
-        raise UsageError("nothing was undone, as someone committed meanwhile; try again")
-    trees.lay(head, made)
-    set_index(repository, made, files)
-    return made
+    commit = commit_tree(repository, trees.edited(head, blobs), [head], message, signs(repository))
+    subject = message.splitlines()[0]
+    if not move_ref(repository, "HEAD", commit, head, f"commit: {subject}"):
+        raise UsageError("nothing was undone, because someone committed meanwhile; try again")
+    trees.lay(head, commit)
+    set_index(repository, commit, files)
+    return commit
+
+
+def _require_ready_to_commit(store: Store, paths: set[str]) -> None:
+    repository = store.repository
+    operation = open_operation(repository)
+    if operation:
+        raise UsageError(f"{operation.title} is in progress; {operation.way_out}")
+    if is_running(LocalState(repository)):
+        raise UsageError("a run is in progress here; undo when it has ended")
+
+    uncommitted = sorted(paths & set(repository.unsaved()))
+    if uncommitted:
+        raise UsageError(f"nothing was undone: first commit or stash what is uncommitted in {named(uncommitted)}")
+
+
+def _original_mode(trees: Trees, head: str, changes: RunChanges, path: str) -> str:
+    """Return the git file mode from before the run, or else the current one, so that a script stays executable."""
+    edits = changes.file_edits.get(path)
+    if edits and edits[0].before:
+        return edits[0].before.mode
+    current = trees.blob(head, path)
+    return current.mode if current else "100644"
+
+
+def _store_blob(trees: Trees, path: str, data: bytes, mode: str) -> Blob:
+    is_regular_file = mode.startswith("100")
+    path_for_git_filters = path if is_regular_file else ""  # the target of a symbolic link is stored unfiltered
+    return trees.stored(data, path_for_git_filters)._replace(mode=mode)

@@ -1,4 +1,8 @@
-"""For `undo`: what has become of each belief that a run changed, and so whether that change can be taken back."""
+"""Decide, for each belief that a run changed, whether `undo` can still revert that change.
+
+A belief is a memory entry, followed through all its rewrites under one id. A change cannot be reverted if later work
+built on it, for example if the entry was revised again. `revert.py` applies these decisions to the files.
+"""
 
 from __future__ import annotations
 
@@ -7,7 +11,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from gitmemory.agent.memory.lookup.dependents import Related
-from gitmemory.agent.memory.show import Deeds
+from gitmemory.agent.memory.show import RunChanges
 from gitmemory.core.base.cache import retry_on_cache_error
 from gitmemory.core.base.names import SCHEDULES, SKILLS, UNDONE, is_skill_file
 from gitmemory.core.beliefs.net import Ends, is_done
@@ -23,130 +27,166 @@ from gitmemory.core.history.lineage import Lineage
 from gitmemory.core.matching.since import is_revised
 from gitmemory.core.store.store import Store
 
-MERGED_BY_BLOCK = (MEMORY, TODO, NOTES)
+# Files with these roles are reverted entry by entry. All other files are reverted line by line.
+ROLES_REVERTED_BY_ENTRY = (MEMORY, TODO, NOTES)
 
 _UNDOABLE_FOLDERS = (f"{SCHEDULES}/", f"{SKILLS}/", f".claude/{SKILLS}/", f".agents/{SKILLS}/", f"{UNDONE}/")
 
 
 class Reversal(NamedTuple):
-    """One belief to take back: its version `now` goes, and the old end of `ends` comes back."""
+    """A change to revert: `current` is removed, and `change.old` is restored. Either of the two may be None."""
 
-    ends: Ends
-    now: Version | None
+    change: Ends  # the belief before and after the run
+    current: Version | None  # the belief as it is today
 
 
 @dataclass
-class Reversals:
-    """The lineage's advice to the revert, which by itself sees only one file and no later history."""
+class ReversalPlan:
+    """The decisions that depend on later history, which the merge that reverts a single file cannot see."""
 
-    taken_back: list[Reversal] = field(default_factory=list)
-    left: list[Related] = field(default_factory=list)
-    ignored: list[Version] = field(default_factory=list)  # revert as if the run's files had never had these
-    discarded: list[Version] = field(default_factory=list)  # later forms of what the run wrote, to be deleted
+    reversals: list[Reversal] = field(default_factory=list)
+    not_reverted: list[Related] = field(default_factory=list)  # the changes that must stay, to report to the user
+    ignored: list[Version] = field(default_factory=list)  # the merge must act as if the run's files never had these
+    to_delete: list[Version] = field(default_factory=list)  # later rewordings and moves of what the run wrote
+
+
+class _History(NamedTuple):
+    """One of the run's changes, with the whole history of that belief."""
+
+    change: Ends
+    versions: list[Version]  # oldest first
+    current: Version | None  # None if the belief is in no file today
 
 
 def is_undoable(store: Store, path: str) -> bool:
-    """Return whether `undo` reverts this file. Directives, the ledger, the charter, evidence and code stay."""
-    if role := store.layout.role_of(path):
-        return role in (*MERGED_BY_BLOCK, DATA)
-    inner = store.root.inner(path)
-    return inner.startswith(_UNDOABLE_FOLDERS) or is_skill_file(inner)
+    """Return whether `undo` reverts this file. It leaves directives, the ledger, the charter, evidence and code."""
+    role = store.layout.role_of(path)
+    if role:
+        return role in ROLES_REVERTED_BY_ENTRY or role is DATA
+    relative_path = store.root.inner(path)
+    return relative_path.startswith(_UNDOABLE_FOLDERS) or is_skill_file(relative_path)
 
 
 @retry_on_cache_error
-def plan_reversals(store: Store, deeds: Deeds, has_room: bool) -> Reversals:
-    """Without `has_room`, the log entries that the run dropped stay out."""
-    changes = [ends for ends in deeds.ends if ends.outcome != "passing" and _touches_undoable_file(store, ends)]
-    changes.sort(key=_was_merged_away)  # the parts of a merged entry come last, as they depend on the whole
-    plan = Reversals()
+def plan_reversals(store: Store, run: RunChanges, restore_log_entries: bool) -> ReversalPlan:
+    """Decide what to do about each change. `restore_log_entries` says whether dropped log entries may come back."""
+    # A "passing" entry was added and removed again within the run, so there is nothing to revert.
+    changes = [change for change in run.beliefs if change.outcome != "passing" and _is_in_undoable_file(store, change)]
+    # Entries that were merged into another come last, because their decision depends on that of the merged entry.
+    changes.sort(key=_was_merged_into_another)
 
-    def later_history(lineage: Lineage) -> list[tuple[Ends, list[Version], Version | None]]:
-        """Return each change with all versions of its belief, and the one that is live."""
-        found = []
-        living = {(version.file, version.text): version for version in lineage.all_living()}
-        for ends in changes:
-            versions = lineage.versions_of(ends.last.belief)
-            if ends.last not in versions:  # it is in the other lineage
-                continue
-            now = lineage.living(ends.last.belief)
-            if not now and ends.new:  # an earlier undo may have brought its words back under another id
-                now = living.get((ends.new.file, ends.new.text))
-            found.append((ends, versions, now))
-        return found
-
+    plan = ReversalPlan()
     for source in Tracing(store, store.head).sources():
         with source.open_lineage() as lineage:
-            histories = later_history(lineage)
-        for ends, versions, now in histories:
-            _decide(store, plan, ends, versions, now, has_room)
+            histories = _read_histories(lineage, changes)
+        for history in histories:
+            _add_to_plan(store, plan, history, restore_log_entries)
     return plan
 
 
-def _decide(
-    store: Store, plan: Reversals, ends: Ends, versions: Sequence[Version], now: Version | None, has_room: bool
-) -> None:
-    if ends.outcome == "moved" and now and ends.old and ends.old.file == now.file:
-        plan.taken_back.append(Reversal(ends, now))  # the revert moves it back, with any later edit
+def describe_not_reverted(store: Store, version: Version, why: str) -> Related:
+    """Return the item that tells the user where this entry is and why it was not reverted."""
+    role = store.layout.reader_of(version.file)
+    document = store.read(version.file, role, store.head)
+    entry = entries_by_key(document, role).get(version.key)
+    line = entry.line if entry else 1
+    return Related(version.belief, version.file, line, version.as_entry.labelled_text, why)
+
+
+def _read_histories(lineage: Lineage, changes: Sequence[Ends]) -> list[_History]:
+    current_by_text = {(version.file, version.text): version for version in lineage.all_living()}
+    histories = []
+    for change in changes:
+        versions = lineage.versions_of(change.last.belief)
+        if change.last not in versions:
+            continue  # the memory files and the notes have separate lineages, and this belief is in the other one
+
+        current = lineage.living(change.last.belief)
+        if not current and change.new:  # an earlier undo may have restored the same text under another id
+            current = current_by_text.get((change.new.file, change.new.text))
+        histories.append(_History(change, versions, current))
+    return histories
+
+
+def _add_to_plan(store: Store, plan: ReversalPlan, history: _History, restore_log_entries: bool) -> None:
+    """Decide whether to revert one change, and record that in `plan`."""
+    change, versions, current = history
+    if change.outcome == "moved" and current and change.old and change.old.file == current.file:
+        plan.reversals.append(Reversal(change, current))  # the merge moves it back, and keeps any later edit
         return
 
-    if ends.new:
-        obstacle = _obstacle_to_taking_out(ends, ends.new, versions, now)
-    else:
-        obstacle = _obstacle_to_bringing_back(ends, versions[-1], has_room)
-    if not all(is_undoable(store, version.file) for version in (now, ends.old, ends.last) if version):
-        obstacle = "was moved to or from a file that is left alone"
-    if obstacle and ends.outcome != "reworded":
-        plan.left.append(as_left(store, now or versions[-1], obstacle))
+    obstacle = _find_obstacle(store, history, restore_log_entries)
+    if obstacle and change.outcome != "reworded":
+        plan.not_reverted.append(describe_not_reverted(store, current or versions[-1], obstacle))
 
-    is_back_already = now and not ends.new
-    whole_stays = _was_merged_away(ends) and all(
-        reversal.ends.last.belief != ends.last.related for reversal in plan.taken_back
-    )
-    if obstacle or is_back_already or whole_stays:
+    is_already_restored = current and not change.new
+    if obstacle or is_already_restored or _is_part_of_entry_that_stays(change, plan):
         plan.ignored += versions
         return
 
-    plan.taken_back.append(Reversal(ends, now))
-    if now and ends.new and (now.file, now.key) != (ends.new.file, ends.new.key):
-        is_only_moved = (now.file, now.text) == (ends.new.file, ends.new.text)
-        if not (is_only_moved and ends.old):  # then its old words come back in its new place
-            plan.ignored.append(ends.new)
-            plan.discarded.append(now)
+    plan.reversals.append(Reversal(change, current))
+    if not current or not change.new or (current.file, current.key) == (change.new.file, change.new.key):
+        return
+
+    # The entry was reworded or moved after the run, so the merge would not recognize it and it must be deleted first.
+    # The exception is a revised entry that was only moved: the merge restores its old text in its new place.
+    was_only_moved = (current.file, current.text) == (change.new.file, change.new.text)
+    if not (was_only_moved and change.old):
+        plan.ignored.append(change.new)
+        plan.to_delete.append(current)
 
 
-def _obstacle_to_taking_out(ends: Ends, written: Version, versions: Sequence[Version], now: Version | None) -> str:
-    """Return why an entry that the run wrote or revised must stay as it is, or ""."""
-    if now and now.text == written.text:
-        return ""  # whatever happened to it in between was taken back
-    if any(version.event == "merged" for version in versions if version.number > ends.last.number):
-        return "was merged with another entry since"
-    if not now:
-        return "was taken out since" if ends.old else ""
-    if is_done(now) and not is_done(written):
-        return "was done since"
-    if now.since != written.since and is_revised([side_of(written)], side_of(now)):
-        return "was revised since"
+def _find_obstacle(store: Store, history: _History, restore_log_entries: bool) -> str:
+    """Return why a change cannot be reverted, or "" if it can."""
+    change, versions, current = history
+    paths = [version.file for version in (current, change.old, change.last) if version]
+    if not all(is_undoable(store, path) for path in paths):
+        return "was moved to or from a file that is left alone"
+    if change.new:
+        return _find_obstacle_to_removal(history, change.new)
+    return _find_obstacle_to_restoring(change, versions[-1], restore_log_entries)
+
+
+def _find_obstacle_to_removal(history: _History, written: Version) -> str:
+    """Return why an entry that the run added or revised must stay as it is, or "" if it need not."""
+    change, versions, current = history
+    if current and current.text == written.text:
+        return ""  # any changes in between have been reverted
+
+    later_versions = [version for version in versions if version.number > change.last.number]
+    if any(version.event == "merged" for version in later_versions):
+        return "was merged with another entry later"
+    if not current:
+        return "was removed later" if change.old else ""
+    if is_done(current) and not is_done(written):
+        return "was marked done later"
+    if current.since != written.since and is_revised([side_of(written)], side_of(current)):
+        return "was revised later"
     return ""
 
 
-def _obstacle_to_bringing_back(ends: Ends, latest: Version, has_room: bool) -> str:
-    """Return why an entry that the run removed must stay out, or ""."""
-    if latest.event == "retracted" and latest != ends.last:
-        return "was retracted since"
-    if ends.outcome == "removed" and latest.is_end and not has_room and latest.as_entry.marks.standing == "log":
+def _find_obstacle_to_restoring(change: Ends, latest: Version, restore_log_entries: bool) -> str:
+    """Return why an entry that the run removed must not come back, or "" if it may."""
+    if latest.event == "retracted" and latest != change.last:
+        return "was retracted later"
+
+    is_still_removed = change.outcome == "removed" and latest.is_end
+    if is_still_removed and not restore_log_entries and latest.as_entry.marks.standing == "log":
         return "was dropped, and the memory has no room for it"
     return ""
 
 
-def _touches_undoable_file(store: Store, ends: Ends) -> bool:
-    return any(is_undoable(store, version.file) for version in (ends.old, ends.last) if version)
+def _is_in_undoable_file(store: Store, change: Ends) -> bool:
+    return any(is_undoable(store, version.file) for version in (change.old, change.last) if version)
 
 
-def _was_merged_away(ends: Ends) -> bool:
-    return not ends.new and ends.last.event == "merged"
+def _was_merged_into_another(change: Ends) -> bool:
+    return not change.new and change.last.event == "merged"
 
 
-def as_left(store: Store, version: Version, why: str) -> Related:
-    role = store.layout.reader_of(version.file)
-    entry = entries_by_key(store.read(version.file, role, store.head), role).get(version.key)
-    return Related(version.belief, version.file, entry.line if entry else 1, version.as_entry.labelled_text, why)
+def _is_part_of_entry_that_stays(change: Ends, plan: ReversalPlan) -> bool:
+    """Return whether the run merged this entry into another one, which is not being reverted."""
+    if not _was_merged_into_another(change):
+        return False
+    merged_into = change.last.related
+    return all(reversal.change.last.belief != merged_into for reversal in plan.reversals)

@@ -1,7 +1,7 @@
-"""For `undo`: the files as they would be without one run's edits, with all later work kept.
+"""Build the files for `undo`: each file as it would be without one run's edits, with all later work kept.
 
-To revert an edit is to merge: the file after the edit is the base, today's file is ours, and the file before the edit
-is theirs. Where that conflicts, today's text stays, and is listed as left.
+An edit is reverted with a three-way merge. The file after the edit is the base, today's file is "ours", and the file
+before the edit is "theirs". Where the merge conflicts, today's text stays and is reported as not reverted.
 """
 
 from __future__ import annotations
@@ -10,8 +10,14 @@ from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from gitmemory.agent.memory.lookup.dependents import Related
-from gitmemory.agent.memory.show import Deeds
-from gitmemory.agent.memory.undo.reversals import MERGED_BY_BLOCK, Reversal, Reversals, is_undoable, plan_reversals
+from gitmemory.agent.memory.show import RunChanges
+from gitmemory.agent.memory.undo.reversals import (
+    ROLES_REVERTED_BY_ENTRY,
+    Reversal,
+    ReversalPlan,
+    is_undoable,
+    plan_reversals,
+)
 from gitmemory.core.formats.memory import MEMORY
 from gitmemory.core.formats.notes import NOTES
 from gitmemory.core.formats.role import Role
@@ -29,172 +35,220 @@ from gitmemory.core.merging.merge import merge
 from gitmemory.core.merging.salvage import without_entries
 from gitmemory.core.store.store import Store
 
-_SAME_LINES = "was changed again since, in the same lines"
+_SAME_LINES_CHANGED = "was changed again later, in the same lines"
 
 
-class Untangled(NamedTuple):
-    files: dict[str, bytes | None]  # None deletes one
-    reversals: list[Reversal]
-    left: list[Related]
+class UndoPlan(NamedTuple):
+    files: dict[str, bytes | None]  # the new contents of each changed file; None deletes the file
+    reversals: list[Reversal]  # the changes to entries that are reverted
+    not_reverted: list[Related]
 
 
-class _Edit(NamedTuple):
-    """A file's bytes before and after an unbroken series of the run's commits. None stands for no file."""
+class _FileEdit(NamedTuple):
+    """A file's contents before and after consecutive commits of the run. None means that the file did not exist."""
 
     before: bytes | None
     after: bytes | None
 
 
-class _Reverted(NamedTuple):
+class _RevertedFile(NamedTuple):
     data: bytes | None
-    left: list[Related]
+    not_reverted: list[Related]
 
 
-def untangle(store: Store, deeds: Deeds, reason: str, has_room: bool) -> Untangled:
-    """Without `has_room`, the log entries that the run dropped stay out."""
-    plan = plan_reversals(store, deeds, has_room)
-    edits = _edits_by_path(store, deeds)
+def plan_undo(store: Store, run: RunChanges, reason: str, restore_log_entries: bool) -> UndoPlan:
+    """Work out the reverted files. `restore_log_entries` says whether log entries that the run dropped come back."""
+    plan = plan_reversals(store, run, restore_log_entries)
+    edits_by_path = _read_undoable_edits(store, run)
+    paths = [*edits_by_path, *(version.file for version in plan.to_delete)]
+
     files: dict[str, bytes | None] = {}
-    left = list(plan.left)
-    reversals = plan.taken_back
-    for path in dict.fromkeys([*edits, *(version.file for version in plan.discarded)]):
-        role = store.layout.role_of(path)
-        current = _data_of(store, Trees(store.objects).blob(store.head.commit or "", path), path)
-        own_edits = edits.get(path, [])
-        if current is None and own_edits and own_edits[-1].after is not None:
-            is_new_file = own_edits[0].before is None
-            reverted = _Reverted(None, [] if is_new_file else [Related("", path, 1, "", "was deleted since")])
-        elif role and role in MERGED_BY_BLOCK:
-            reverted = _revert_blocks(store, role, path, current, own_edits, plan)
-        else:
-            reverted = _revert_lines(path, current, own_edits)
-
-        listed = {(item.path, item.text) for item in left}
-        left += [item for item in reverted.left if (item.path, item.text) not in listed]
-        reversals = [reversal for reversal in reversals if not _is_among(reversal, reverted.left)]
+    reversals = plan.reversals
+    not_reverted = list(plan.not_reverted)
+    for path in dict.fromkeys(paths):
+        current_blob = Trees(store.objects).blob(store.head.commit or "", path)
+        current = _read_blob(store, current_blob, path)
+        reverted = _revert_file(store, path, current, edits_by_path.get(path, []), plan)
         if reverted.data != current:
             files[path] = reverted.data
 
+        already_reported = {(item.path, item.text) for item in not_reverted}
+        not_reverted += [item for item in reverted.not_reverted if (item.path, item.text) not in already_reported]
+        reversals = [reversal for reversal in reversals if not _has_failed(reversal, reverted.not_reverted)]
+
     for path, data in files.items():
-        role = store.layout.role_of(path)
-        if data is not None and role and role in MERGED_BY_BLOCK and (fates := _fates(path, role, reversals, reason)):
-            document = store.parse(role, decode(data, path))
-            files[path] = encode_like(data, declaring(document, document, fates, store.now).text)
-    return Untangled(files, reversals, left)
+        if data is not None:
+            files[path] = _declare_removals(store, path, data, reversals, reason)
+    return UndoPlan(files, reversals, not_reverted)
 
 
-def _edits_by_path(store: Store, deeds: Deeds) -> dict[str, list[_Edit]]:
-    """Return the run's edits of each file that `undo` reverts, oldest first, under the name that the file has today."""
-    found = {}
-    for path, edits in deeds.edits.items():
-        if not is_undoable(store, path) or SUBMODULE in (edits[0].before.mode, edits[-1].after.mode):
+def _read_undoable_edits(store: Store, run: RunChanges) -> dict[str, list[_FileEdit]]:
+    """Return the run's edits to each file that `undo` reverts, oldest first, under the path that the file has today."""
+    edits_by_path = {}
+    for path, blob_edits in run.file_edits.items():
+        is_submodule = SUBMODULE in (blob_edits[0].before.mode, blob_edits[-1].after.mode)
+        if is_submodule or not is_undoable(store, path):
             continue
-        joined: list[BlobEdit] = []
-        for edit in edits:
-            if joined and joined[-1].after == edit.before:
-                joined[-1] = BlobEdit(joined[-1].before, edit.after)
-            else:
-                joined.append(edit)
-        now_at = _current_path(store, deeds, path)
-        found[now_at] = [
-            _Edit(_data_of(store, before, now_at), _data_of(store, after, now_at)) for before, after in joined
+
+        current_path = _follow_rename(store, run, path)
+        edits_by_path[current_path] = [
+            _FileEdit(_read_blob(store, edit.before, current_path), _read_blob(store, edit.after, current_path))
+            for edit in _join_consecutive(blob_edits)
         ]
-    return found
+    return edits_by_path
 
 
-def _data_of(store: Store, blob: Blob, path: str) -> bytes | None:
-    """Return a file's bytes, or a link's target."""
-    if blob.mode.startswith("100"):
+def _join_consecutive(edits: Sequence[BlobEdit]) -> list[BlobEdit]:
+    """Combine edits between which nobody else changed the file."""
+    joined: list[BlobEdit] = []
+    for edit in edits:
+        if joined and joined[-1].after == edit.before:
+            joined[-1] = BlobEdit(joined[-1].before, edit.after)
+        else:
+            joined.append(edit)
+    return joined
+
+
+def _read_blob(store: Store, blob: Blob, path: str) -> bytes | None:
+    """Return a file's contents or a symbolic link's target. Return None for a missing file or a submodule."""
+    is_regular_file = blob.mode.startswith("100")
+    if is_regular_file:
         return store.objects.read_file(blob.id, path)
-    return store.objects.read(blob.id) if blob and blob.mode != SUBMODULE else None
+    if not blob or blob.mode == SUBMODULE:
+        return None
+    return store.objects.read(blob.id)
 
 
-def _current_path(store: Store, deeds: Deeds, path: str) -> str:
-    """Return where a file is now, if it was renamed after the run and can still be reverted there."""
-    if store.head.is_file(path) or not deeds.edits[path][-1].after:
+def _follow_rename(store: Store, run: RunChanges, path: str) -> str:
+    """Return the file's new path if it was renamed after the run and can be reverted there. Otherwise return `path`."""
+    was_deleted_by_run = not run.file_edits[path][-1].after
+    if store.head.is_file(path) or was_deleted_by_run:
         return path
-    commit = last_to_change(store.repository, f"{deeds.commits[-1].id}..HEAD", path)
-    renamed = new_path(store.repository, commit, path, "HEAD") if commit else ""
+
+    commit = last_to_change(store.repository, f"{run.commits[-1].id}..HEAD", path)
+    if not commit:
+        return path
+    renamed = new_path(store.repository, commit, path, "HEAD")
     return renamed if renamed and is_undoable(store, renamed) else path
 
 
-def _revert_lines(path: str, current: bytes | None, edits: Sequence[_Edit]) -> _Reverted:
-    """Revert all of the edits or, if one conflicts, none."""
+def _revert_file(
+    store: Store, path: str, current: bytes | None, edits: Sequence[_FileEdit], plan: ReversalPlan
+) -> _RevertedFile:
+    was_deleted_later = current is None and edits and edits[-1].after is not None
+    if was_deleted_later:
+        was_created_by_run = edits[0].before is None
+        if was_created_by_run:
+            return _RevertedFile(None, [])
+        return _RevertedFile(None, [_describe_whole_file(path, "was deleted later")])
+
+    role = store.layout.role_of(path)
+    if role and role in ROLES_REVERTED_BY_ENTRY:
+        return _revert_by_entry(store, role, path, current, edits, plan)
+    return _revert_by_line(path, current, edits)
+
+
+def _revert_by_line(path: str, current: bytes | None, edits: Sequence[_FileEdit]) -> _RevertedFile:
+    """Revert all of the edits or, if any of them conflicts with later work, none."""
     data = current
     for before, after in reversed(edits):
         if data in (before, after):
             data = before
             continue
+
         merged = merge_lines(after or b"", data or b"", before or b"")
         if not merged.is_clean:
-            return _Reverted(current, [Related("", path, 1, "", _SAME_LINES)])
+            return _RevertedFile(current, [_describe_whole_file(path, _SAME_LINES_CHANGED)])
         data = merged.data
-    return _Reverted(data, [])
+    return _RevertedFile(data, [])
 
 
-def _revert_blocks(
-    store: Store, role: Role, path: str, data: bytes | None, edits: Sequence[_Edit], plan: Reversals
-) -> _Reverted:
-    ignored = _keys_in(path, plan.ignored)
-    discarded = _keys_in(path, plan.discarded)
+def _revert_by_entry(
+    store: Store, role: Role, path: str, data: bytes | None, edits: Sequence[_FileEdit], plan: ReversalPlan
+) -> _RevertedFile:
+    """Revert the edits to a Markdown file. An entry that conflicts with later work stays, and the rest is reverted."""
+    ignored_keys = _keys_in_file(path, plan.ignored)
+    keys_to_delete = _keys_in_file(path, plan.to_delete)
+    if keys_to_delete:
+        decode(data or b"", path)  # raises if the file can be read only in part, since it must not be written back then
+        data = encode_like(data, _parse_without(store, role, data, keys_to_delete).text)
 
-    def read(data: bytes | None, without: Collection[Key]) -> Document:
-        document = store.parse(role, decode_old(data or b""))
-        entries = entries_by_key(document, role) if without else {}
-        return without_entries(document, [entry for key, entry in entries.items() if key in without])
-
-    left = []
-    if discarded:
-        decode(data or b"", path)  # a file that can be read only in part must not be written back
-        data = encode_like(data, read(data, discarded).text)
+    not_reverted = []
     for before, after in reversed(edits):
-        if data == after and not ignored:
-            data = before  # byte for byte, even if the edit left the file unreadable
+        if data == after and not ignored_keys:
+            data = before  # restore the exact bytes, which works even if the edit made the file unreadable
             continue
-        current = store.parse(role, decode(data or b"", path))
-        merged = merge(role, read(after, ignored), current, read(before, ignored), OnConflict.KEEP_OURS)
-        left += _left_by(merged.conflicts, path)
-        is_gone = not merged.document.text.strip() and (before is None or data is None)
-        data = None if is_gone else encode_like(data or before, merged.document.text)
 
-    is_required = role in (MEMORY, TODO) and (store.policy.strict or store.layout.is_named(path))
-    if data is None and is_required and store.head.is_file(path):
+        ours = store.parse(role, decode(data or b"", path))
+        base = _parse_without(store, role, after, ignored_keys)
+        theirs = _parse_without(store, role, before, ignored_keys)
+        merged = merge(role, base, ours, theirs, OnConflict.KEEP_OURS)
+        not_reverted += _describe_conflicts(merged.conflicts, path)
+
+        should_delete = not merged.document.text.strip() and (before is None or data is None)
+        data = None if should_delete else encode_like(data or before, merged.document.text)
+
+    must_exist = role in (MEMORY, TODO) and (store.policy.strict or store.layout.is_named(path))
+    if data is None and must_exist and store.head.is_file(path):
         data = b""
-    return _Reverted(data, left)
+    return _RevertedFile(data, not_reverted)
 
 
-def _keys_in(path: str, versions: Iterable[Version]) -> set[Key]:
+def _keys_in_file(path: str, versions: Iterable[Version]) -> set[Key]:
     return {version.key for version in versions if path in (version.file, version.path)}
 
 
-def _left_by(conflicts: Iterable[Conflict], path: str) -> list[Related]:
-    left = []
-    for block, old, is_entry in conflicts:
-        if block and block.entry:
-            left.append(Related("", path, block.line, block.entry.labelled_text, "was changed again since"))
-        elif block:
-            why = f"has a {block.kind} that {_SAME_LINES}"
-            left.append(Related("", path, block.line, block.text.strip(), why))
+def _parse_without(store: Store, role: Role, data: bytes | None, keys: Collection[Key]) -> Document:
+    """Parse a file, and remove the entries that have these keys."""
+    document = store.parse(role, decode_old(data or b""))
+    entries = entries_by_key(document, role) if keys else {}
+    return without_entries(document, [entry for key, entry in entries.items() if key in keys])
+
+
+def _describe_whole_file(path: str, why: str) -> Related:
+    return Related(id="", path=path, line=1, text="", why=why)
+
+
+def _describe_conflicts(conflicts: Iterable[Conflict], path: str) -> list[Related]:
+    items = []
+    for current, old, is_entry in conflicts:
+        if current and current.entry:
+            items.append(Related("", path, current.line, current.entry.labelled_text, "was changed again later"))
+        elif current:
+            why = f"has a {current.kind} that {_SAME_LINES_CHANGED}"
+            items.append(Related("", path, current.line, current.text.strip(), why))
         elif old and not is_entry:
-            left.append(Related("", path, 1, old.text.strip(), f"had a {old.kind} that was deleted since"))
-    return left
+            why = f"had a {old.kind} that was deleted later"
+            items.append(Related("", path, 1, old.text.strip(), why))
+    return items
 
 
-def _is_among(reversal: Reversal, left: Iterable[Related]) -> bool:
-    """Return whether the revert left this belief, or its whole file, as it is."""
-    version = reversal.now or reversal.ends.last
+def _has_failed(reversal: Reversal, not_reverted: Iterable[Related]) -> bool:
+    """Return whether this reversal's entry, or its whole file, is among the things that could not be reverted."""
+    version = reversal.current or reversal.change.last
     text = version.as_entry.labelled_text
-    return any(item.path == version.file and item.text in ("", text) for item in left)
+    return any(item.path == version.file and item.text in ("", text) for item in not_reverted)
 
 
-def _fates(path: str, role: Role, reversals: Sequence[Reversal], reason: str) -> dict[str, Fate]:
-    """Declare what goes, so that no rule takes it for a loss and the lineage need not guess."""
-    fates: dict[str, Fate] = {}
-    for ends, now in reversals:
-        if not now or now.file != path:
+def _declare_removals(store: Store, path: str, data: bytes, reversals: Sequence[Reversal], reason: str) -> bytes:
+    """Add a comment to the file that lists the entries which the undo removes or replaces.
+
+    The comment keeps the rules from reporting them as lost, and saves the history from guessing what became of them.
+    """
+    role = store.layout.role_of(path)
+    if not role or role not in ROLES_REVERTED_BY_ENTRY:
+        return data
+
+    outcomes: dict[str, Fate] = {}
+    for change, current in reversals:
+        if not current or current.file != path:
             continue
-        if not ends.old:
-            fates |= forgotten([wording(now.text)], reason)
-        elif role is not NOTES and ends.outcome == "revised":
-            fates[wording(now.text)] = Fate(heir=wording(ends.old.text))
-    return fates
+        if not change.old:
+            outcomes |= forgotten([wording(current.text)], reason)
+        elif role is not NOTES and change.outcome == "revised":
+            outcomes[wording(current.text)] = Fate(heir=wording(change.old.text))
+    if not outcomes:
+        return data
+
+    document = store.parse(role, decode(data, path))
+    return encode_like(data, declaring(document, document, outcomes, store.now).text)

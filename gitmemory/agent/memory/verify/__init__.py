@@ -1,8 +1,11 @@
-"""`verify`, and running the owner's checks."""
+"""The `verify` command: run the owner's checks, and list the memory entries that may no longer be true.
+
+A check is a shell command in the config. An entry can cite a check by name, and is in doubt while that check fails.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -20,7 +23,7 @@ from gitmemory.core.text.secrets.masking import redact
 class CheckResult:
     name: str
     passed: bool
-    failure: str
+    failure: str  # why the check failed, or "" if it passed
 
 
 @dataclass(frozen=True)
@@ -32,30 +35,46 @@ class Verification:
 def verify(store: Store) -> Verification:
     results = run_checks(store)
     failures = {result.name: result.failure for result in results}
-    return Verification(results, doubts(store, live_beliefs(store), failures, is_thorough=True))
+    return Verification(results, doubts(store, live_beliefs(store), failures, include_nested_charters=True))
 
 
 def run_checks(store: Store, is_cancelled: Callable[[], bool] = lambda: False) -> list[CheckResult]:
-    """Only what the committed config names is ever run. Checks that are cancelled give no results."""
-    failures = {
-        name: run_command(command, store.repository.folder, is_cancelled=is_cancelled).failure
-        for name, command in store.committed_config.checks.items()
-    }
+    """Run the checks in the committed config, and remember which failed. Return no results if cancelled.
+
+    A check that is only in the uncommitted config is never run.
+    """
+    failures = {}
+    for name, command in store.committed_config.checks.items():
+        failures[name] = run_command(command, store.repository.folder, is_cancelled=is_cancelled).failure
     if is_cancelled():
         return []
+
     if failures:
-        began, now = {check.name: check.since for check in failing_checks(store)}, timestamp(store.now)
-        failed = [FailedCheck(name, redact(why), began.get(name, now)) for name, why in failures.items() if why]
-        with suppress(FileError):  # a repository may be read-only
-            LocalState(store.repository).keep_checks(store.now, failed)
-    return [CheckResult(name, not failure, failure) for name, failure in failures.items()]
+        _save_results(store, failures)
+    return [CheckResult(name, passed=not failure, failure=failure) for name, failure in failures.items()]
+
+
+def _save_results(store: Store, failures: Mapping[str, str]) -> None:
+    """Save each failed check with the time when it began to fail. `failures` has "" for a check that passed."""
+    failing_since = {check.name: check.since for check in failing_checks(store)}
+    now = timestamp(store.now)
+    failed_checks = [
+        FailedCheck(name, redact(failure), failing_since.get(name, now))
+        for name, failure in failures.items()
+        if failure
+    ]
+    with suppress(FileError):  # the repository may be read-only
+        LocalState(store.repository).keep_checks(store.now, failed_checks)
 
 
 def failing_checks(store: Store) -> list[FailedCheck]:
-    """As they were last run, here or by a run in another clone."""
-    if not (names := store.committed_config.checks):
+    """Return the checks that failed when they last ran, whether in this clone or in an agent's run in another."""
+    configured = store.committed_config.checks
+    if not configured:
         return []
-    moment, failed = LocalState(store.repository).checks()
-    for record in latest_records(store.current, store.now, 1):
-        failed = list(record.failed_checks) if record.started > moment else failed
-    return [check for check in failed if check.name in names]
+
+    checked_here_at, failed_checks = LocalState(store.repository).checks()
+    for last_run in latest_records(store.current, store.now, 1):
+        if last_run.started > checked_here_at:
+            failed_checks = list(last_run.failed_checks)
+    return [check for check in failed_checks if check.name in configured]

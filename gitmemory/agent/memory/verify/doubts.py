@@ -1,33 +1,50 @@
-"""The beliefs that need another look, the one most worth doubting first."""
+"""List the doubts about a memory: the entries that may no longer be true and need another look, most serious first.
+
+A belief is a memory entry, followed through all its rewrites under one id. A charter is a file of standing instructions
+for the agent, such as AGENTS.md. Charters are checked only for references to code that is gone.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from gitmemory.agent.memory.verify.code import Statement, outdated
+from gitmemory.agent.memory.verify.code import Statement, find_outdated_references
 from gitmemory.core.base.cache import retry_on_cache_error
 from gitmemory.core.base.model import Finding, Place, warning_at
 from gitmemory.core.beliefs.live import LiveBelief
-from gitmemory.core.beliefs.worth import rated
+from gitmemory.core.beliefs.worth import Rated, rated
 from gitmemory.core.formats.charter import CHARTER
 from gitmemory.core.history.lineage import Belief
 from gitmemory.core.store.elsewhere import instructions_below
 from gitmemory.core.store.index import index_faults
 from gitmemory.core.store.store import Store
 
-_MOST_NAMED = 3
-_MOST_NESTED = 20  # files such as AGENTS.md, each of which has a history of its own to read
-_WORST_FIRST = """failed-check planted-order dead-idea broken-source conflicting-entry expired missing-name missing-path
-    unknown-check broken-index duplicate-entry stale""".split()
+_MAX_RELATED_IDS = 3
+_MAX_NESTED_CHARTERS = 20  # each has a history of its own, which takes time to read
+_REASONS_BY_SEVERITY = (
+    "failed-check",
+    "planted-order",
+    "dead-idea",
+    "broken-source",
+    "conflicting-entry",
+    "expired",
+    "missing-name",
+    "missing-path",
+    "unknown-check",
+    "broken-index",
+    "duplicate-entry",
+    "stale",
+)
 
 
 @dataclass(frozen=True)
 class Doubt:
-    """A finding as `verify` lists it, with its belief. `related` has the other entries that it is about.
+    """An entry that needs another look. `related` has the places of the other entries that the message is about.
 
     `reason` is failed-check, planted-order, dead-idea, broken-source, conflicting-entry, expired, missing-name,
-    missing-path, unknown-check, broken-index, duplicate-entry or stale. A topic that no index reaches has no `id`.
+    missing-path, unknown-check, broken-index, duplicate-entry or stale. `id` is empty if the doubt is about a whole
+    file, such as a topic file that no index links to.
     """
 
     id: str
@@ -40,109 +57,167 @@ class Doubt:
 
 
 def doubts(
-    store: Store, beliefs: Sequence[LiveBelief], failures: Mapping[str, str], is_thorough: bool = False
+    store: Store, beliefs: Sequence[LiveBelief], failures: Mapping[str, str], include_nested_charters: bool = False
 ) -> list[Doubt]:
-    """`failures` has each check that was just run, with "" if it passed. `is_thorough` reads nested charters too."""
-    live = {Place(belief.path, belief.entry.line): belief for belief in beliefs}
-    rules = {Place(rule.path, rule.line): rule for rule in _charter_entries(store, is_thorough)}
-    statements = [Statement(place, rule.text, rule.since.commit) for place, rule in rules.items()]
-    for place, each in live.items():
-        if not each.entry.marks.is_killed:
-            statements.append(Statement(place, each.entry.labelled_text, each.commit))
-    stale = _stale(store, beliefs, failures)
-    findings = [
-        *(finding for belief in beliefs for finding in _of_itself(store, belief, failures)),
-        *outdated(store, statements),
-        *index_faults(store.current, store.layout),
-        *stale,
-    ]
+    """Return all doubts about these beliefs and about the charters, most serious first.
 
-    def rank(finding: Finding) -> tuple[int, bool]:
-        """What the log says was true on its day."""
-        belief = live.get(finding.place)
-        return _WORST_FIRST.index(finding.rule), bool(belief and belief.recency.is_of_log and finding.rule != "stale")
+    `failures` maps each of the owner's checks that was just run to the reason why it failed, or to "" if it passed.
+    """
+    beliefs_by_place = {_place_of(belief): belief for belief in beliefs}
+    charter_entries = {Place(entry.path, entry.line): entry for entry in _read_charters(store, include_nested_charters)}
 
-    def as_doubt(finding: Finding) -> Doubt:
-        belief, rule = live.get(finding.place), rules.get(finding.place)
-        name, text = (belief.id, belief.entry.labelled_text) if belief else (rule.id, rule.text) if rule else ("", "")
-        others = [live[place].id for place in finding.related[:_MOST_NAMED] if place in live]  # either may have to go
-        message = finding.message + f" [{', '.join(others)}]" * bool(others)
-        return Doubt(name, finding.path, finding.line, text, finding.rule, message, finding.related)
+    statements = [Statement(place, entry.text, entry.since.commit) for place, entry in charter_entries.items()]
+    for place, belief in beliefs_by_place.items():
+        if not belief.entry.marks.is_killed:
+            statements.append(Statement(place, belief.entry.labelled_text, belief.commit))
 
-    return [*map(as_doubt, sorted(findings, key=rank))]
+    findings: list[Finding] = []
+    for belief in beliefs:
+        findings += _check_belief(store, belief, failures)
+    findings += find_outdated_references(store, statements)
+    findings += index_faults(store.current, store.layout)
+    findings += _find_stale(store, beliefs, failures)
+
+    findings.sort(key=lambda finding: _sort_key(finding, beliefs_by_place.get(finding.place)))
+    return [_as_doubt(finding, beliefs_by_place, charter_entries) for finding in findings]
 
 
-def told_once(found: Sequence[Doubt]) -> list[Doubt]:
-    """For a reader: a source that is gone is also a missing path, and two entries that clash name each other."""
-    gone = {(each.path, each.line, each.message.partition(":")[0]) for each in found if each.reason == "missing-path"}
-    told: list[Doubt] = []
-    named: set[tuple[Place, Place]] = set()
-    for doubt in found:
+def told_once(all_doubts: Sequence[Doubt]) -> list[Doubt]:
+    """Leave out the doubts that only repeat another one.
+
+    A deleted file is both a broken source and a missing path, and two conflicting entries each name the other.
+    """
+    # "a.py does not exist: 1a2b3c4d deleted it" says more than the broken source's "a.py does not exist".
+    missing_paths = {
+        (doubt.path, doubt.line, doubt.message.partition(":")[0])
+        for doubt in all_doubts
+        if doubt.reason == "missing-path"
+    }
+
+    unique = []
+    reported_pairs: set[tuple[Place, Place]] = set()
+    for doubt in all_doubts:
+        if doubt.reason == "broken-source" and (doubt.path, doubt.line, doubt.message) in missing_paths:
+            continue
         place = Place(doubt.path, doubt.line)
-        is_told_better = doubt.reason == "broken-source" and (doubt.path, doubt.line, doubt.message) in gone
-        is_mirror = doubt.related and all((other, place) in named for other in doubt.related)
-        if not (is_told_better or is_mirror):
-            told.append(doubt)
-            named.update((place, other) for other in doubt.related)
-    return told
+        if doubt.related and all((related, place) in reported_pairs for related in doubt.related):
+            continue
+
+        unique.append(doubt)
+        reported_pairs.update((place, related) for related in doubt.related)
+    return unique
 
 
-def _of_itself(store: Store, belief: LiveBelief, failures: Mapping[str, str]) -> Iterator[Finding]:
-    """A check that is not there has a reason of its own, and is not told as a broken source too."""
-    place, marks = Place(belief.path, belief.entry.line), belief.entry.marks
-    for name in marks.checks:
-        if name not in store.committed_config.checks:
-            yield warning_at(place, "unknown-check", f'no check "{name}" is in the committed config')
-        elif failures.get(name):
-            yield warning_at(place, "failed-check", f"its check {name} failed ({failures[name]})")
-    for day in () if marks.is_killed else marks.until:
-        if day < store.today:
-            yield warning_at(place, "expired", f"it held only until {day}")
-    yield from (finding for finding in belief.findings if finding.excerpt not in marks.checks)
+def _place_of(belief: LiveBelief) -> Place:
+    return Place(belief.path, belief.entry.line)
 
 
-def _stale(store: Store, beliefs: Sequence[LiveBelief], failures: Mapping[str, str]) -> list[Finding]:
-    """First those that a later entry may correct, then state, then figures, then by age alone."""
+def _sort_key(finding: Finding, belief: LiveBelief | None) -> tuple[int, bool]:
+    """Sort by severity. Within one reason, log entries go last, because they only claim what was true on their day."""
+    is_log_entry = belief is not None and belief.recency.is_of_log
+    return _REASONS_BY_SEVERITY.index(finding.rule), is_log_entry and finding.rule != "stale"
 
-    def days(belief: LiveBelief) -> int:
+
+def _as_doubt(finding: Finding, beliefs: Mapping[Place, LiveBelief], charter_entries: Mapping[Place, Belief]) -> Doubt:
+    entry_id = ""
+    text = ""
+    if belief := beliefs.get(finding.place):
+        entry_id = belief.id
+        text = belief.entry.labelled_text
+    elif charter_entry := charter_entries.get(finding.place):
+        entry_id = charter_entry.id
+        text = charter_entry.text
+
+    # Give the other entries' ids too, since one of those may be the entry that has to go.
+    message = finding.message
+    related_ids = [beliefs[place].id for place in finding.related[:_MAX_RELATED_IDS] if place in beliefs]
+    if related_ids:
+        message += f" [{', '.join(related_ids)}]"
+    return Doubt(entry_id, finding.path, finding.line, text, finding.rule, message, finding.related)
+
+
+def _check_belief(store: Store, belief: LiveBelief, failures: Mapping[str, str]) -> Iterator[Finding]:
+    """Yield a belief's failed checks, its expiry, and the findings that the rules have about it."""
+    place = _place_of(belief)
+    marks = belief.entry.marks
+    for check in marks.checks:
+        if check not in store.committed_config.checks:
+            yield warning_at(place, "unknown-check", f'no check "{check}" is in the committed config')
+        elif failures.get(check):
+            yield warning_at(place, "failed-check", f"its check {check} failed ({failures[check]})")
+
+    if not marks.is_killed:
+        for last_day in marks.until:
+            if last_day < store.today:
+                yield warning_at(place, "expired", f"it was valid only until {last_day}")
+
+    for finding in belief.findings:
+        # The rules call an unknown check a broken source, but it has already been reported above.
+        if finding.excerpt not in marks.checks:
+            yield finding
+
+
+def _find_stale(store: Store, beliefs: Sequence[LiveBelief], failures: Mapping[str, str]) -> list[Finding]:
+    """Return a warning for each belief that has not been confirmed for too long, the likeliest to be wrong first."""
+
+    def days_unconfirmed(belief: LiveBelief) -> int:
         return (store.today - belief.confirmed).days
 
     def is_stale(belief: LiveBelief) -> bool:
         marks = belief.entry.marks
-        is_lasting = marks.kind not in ("log", "decision", "killed") and failures.keys().isdisjoint(marks.checks)
-        return is_lasting and days(belief) > store.policy.stale_days
+        if marks.kind in ("log", "decision", "killed"):
+            return False  # these record past events, which stay true
+        was_just_checked = any(check in failures for check in marks.checks)
+        return not was_just_checked and days_unconfirmed(belief) > store.policy.stale_days
 
-    ranked = []
-    for belief, _, later in rated(beliefs) if any(map(is_stale, beliefs)) else ():
-        if is_stale(belief):
-            reasons = {
-                "a later entry is close to it": bool(later),
-                "it tells how things stand now": belief.entry.marks.standing == "state",
-                "it holds a figure": bool(belief.entry.marks.figures),
-            }
-            why = "".join([f", and {reason}" for reason, holds in reasons.items() if holds][:1])
-            related = tuple(Place(each.path, each.entry.line) for each in later)
-            found = warning_at(
-                Place(belief.path, belief.entry.line), "stale", f"unconfirmed for {days(belief)} days{why}", related
-            )
-            ranked.append(((*reasons.values(), days(belief)), found))
-    return [found for _, found in sorted(ranked, key=lambda each: each[0], reverse=True)]
+    def urgency(rating: Rated) -> tuple[list[bool], int]:
+        return list(_risk_factors(rating).values()), days_unconfirmed(rating.belief)
+
+    if not any(is_stale(belief) for belief in beliefs):
+        return []  # skip the rating, which is slow
+
+    stale_ratings = [rating for rating in rated(beliefs) if is_stale(rating.belief)]
+    findings = []
+    for rating in sorted(stale_ratings, key=urgency, reverse=True):
+        message = f"unconfirmed for {days_unconfirmed(rating.belief)} days"
+        risks = [description for description, applies in _risk_factors(rating).items() if applies]
+        if risks:
+            message += f", and {risks[0]}"
+        later_entries = tuple(_place_of(later) for later in rating.later)
+        findings.append(warning_at(_place_of(rating.belief), "stale", message, later_entries))
+    return findings
 
 
-def _charter_entries(store: Store, is_thorough: bool) -> Iterator[Belief]:
-    homes = store.layout.paths(CHARTER)
-    nested = (
-        [path for path in instructions_below(store.repository) if not store.layout.role_of(path)] if is_thorough else []
-    )
-    for paths in filter(None, (homes, *([path] for path in nested[:_MOST_NESTED]))):
-        yield from _entries_of(store, [*filter(store.current.is_file, paths)])
+def _risk_factors(rating: Rated) -> dict[str, bool]:
+    """Return the signs that an old belief has become wrong, strongest first, and whether each applies to this one."""
+    marks = rating.belief.entry.marks
+    return {
+        "a later entry is close to it": bool(rating.later),
+        "it describes the current state": marks.standing == "state",
+        "it contains a figure": bool(marks.figures),
+    }
+
+
+def _read_charters(store: Store, include_nested: bool) -> list[Belief]:
+    """Return the entries of the memory's own charters and, optionally, of files like AGENTS.md in subfolders."""
+    entries = _read_beliefs(store, store.layout.paths(CHARTER))
+    if include_nested:
+        nested_paths = [path for path in instructions_below(store.repository) if not store.layout.role_of(path)]
+        for path in nested_paths[:_MAX_NESTED_CHARTERS]:
+            entries += _read_beliefs(store, [path])
+    return entries
 
 
 @retry_on_cache_error
-def _entries_of(store: Store, paths: Sequence[str]) -> list[Belief]:
-    """Of files that share a lineage."""
-    documents = [(path, store.read(path, store.layout.reader_of(path))) for path in paths]
-    if not documents:
+def _read_beliefs(store: Store, paths: Sequence[str]) -> list[Belief]:
+    """Return the beliefs in those of these files that exist. The files must all be tracked in the same lineage."""
+    paths = [path for path in paths if store.current.is_file(path)]
+    if not paths:
         return []
+
+    documents = [store.read(path, store.layout.reader_of(path)) for path in paths]
+    beliefs = []
     with store.source(path=paths[0]).open_lineage() as lineage:
-        return [belief for path, document in documents for belief in lineage.beliefs(path, document)]
+        for path, document in zip(paths, documents, strict=True):
+            beliefs += lineage.beliefs(path, document)
+    return beliefs

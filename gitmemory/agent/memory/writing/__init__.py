@@ -1,1 +1,1 @@
-"""The steps that several commands share when they change a memory file."""
+"""Steps shared by the commands that change a memory file."""

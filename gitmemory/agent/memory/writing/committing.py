@@ -1,4 +1,4 @@
-"""Committing what one command wrote, and finding what commands have left uncommitted."""
+"""Commit what a single command wrote, and list the memory's uncommitted files."""
 
 from __future__ import annotations
 
@@ -22,36 +22,42 @@ def uncommitted_files(store: Store) -> list[str]:
 
 
 def write_and_commit(store: Store, write: Callable[[Store], Result], subject: str) -> Result:
-    """Call a writer, and commit the files that it changed. A run commits its own work, so there it only writes.
+    """Call `write`, and commit the files that it changed.
 
-    If the commit would take in other edits, leave the change uncommitted, and say why in the result's notes.
+    Inside an agent's run nothing is committed, because the run commits all its work at the end. If the commit would
+    include unrelated edits, the change is left uncommitted and the result's notes say why.
     """
     if store.author.is_agent:
         return write(store)
+
     store.repository.require_work_tree()
-    before = _uncommitted_contents(store)
+    before = _read_uncommitted_files(store)
     written = write(store)
 
     with write_lock(store.repository):
         store = store.reopened()
-        after = _uncommitted_contents(store)
+        after = _read_uncommitted_files(store)
         changed = {path: data for path, data in after.items() if path not in before or before[path] != data}
         if not changed:
             return written
-        if already_edited := sorted(changed.keys() & before.keys()):
-            return _not_committed(written, f"{named(already_edited)} had other uncommitted changes")
-        if operation := open_operation(store.repository):
-            return _not_committed(written, f"{operation.title} is open")
+
+        already_edited = sorted(changed.keys() & before.keys())
+        if already_edited:
+            return _note_not_committed(written, f"{named(already_edited)} had other uncommitted changes")
+        operation = open_operation(store.repository)
+        if operation:
+            return _note_not_committed(written, f"{operation.title} is in progress")
+
         commit = commit_files(store.objects, store.head.commit, changed, subject)
         if not commit:
-            return _not_committed(written, "another commit was made at the same moment")
+            return _note_not_committed(written, "another commit was made at the same moment")
         set_index(store.repository, commit, changed.keys())
     return replace(written, commit=commit)
 
 
-def _uncommitted_contents(store: Store) -> dict[str, bytes | None]:
+def _read_uncommitted_files(store: Store) -> dict[str, bytes | None]:
     return {path: store.work_tree.read(path) for path in uncommitted_files(store)}
 
 
-def _not_committed(written: Result, reason: str) -> Result:
+def _note_not_committed(written: Result, reason: str) -> Result:
     return replace(written, notes=[*written.notes, f"This was written but not committed, because {reason}."])

@@ -1,15 +1,18 @@
-"""Storing what the agent saw, under its hash, beside the entry that cites it."""
+"""Prepare and store evidence: text that the agent saw, such as a command's output, which supports a memory entry.
+
+Evidence is committed as a file that is named after its hash, and the entry cites that file as its source.
+"""
 
 from __future__ import annotations
 
-import re
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 from gitmemory.agent.runs.known_secrets import scan_for_run
 from gitmemory.agent.runs.write_log import log_write
-from gitmemory.agent.writer import Written, save
+from gitmemory.agent.writer import Written, check_and_save
 from gitmemory.core.base.errors import FileError, Refused, RepositoryError, UsageError
 from gitmemory.core.base.model import Finding
 from gitmemory.core.check.edit_guard import Edit
@@ -18,117 +21,166 @@ from gitmemory.core.git.disk import write_whole
 from gitmemory.core.git.snapshots import Draft
 from gitmemory.core.git.writing import stage
 from gitmemory.core.markdown.document import Document
+from gitmemory.core.markdown.entry import Entry
 from gitmemory.core.rules.evidence import broken_source, mend_for
-from gitmemory.core.rules.support import Assessment, Support, assess, name_for
+from gitmemory.core.rules.support import Break, Support, assess, name_for
 from gitmemory.core.store.cited import CitedIn
 from gitmemory.core.store.store import Store
 from gitmemory.core.text.patterns import regex
 from gitmemory.core.text.secrets.credential_files import credential_kind, has_credential_name
 from gitmemory.core.text.words import shorten
 
-MOST_BYTES = 250_000  # every clone keeps it for ever, and a long text holds any figure by chance
-_COLOUR = regex(r"\x1b\[[0-9;?]*[A-Za-z]")
+# Every clone keeps evidence forever, and a long text would contain almost any number by chance.
+MOST_BYTES = 250_000
+
+# A terminal escape sequence, such as "\x1b[31m" for red text
+_ANSI_ESCAPE = regex(r"\x1b\[[0-9;?]*[A-Za-z]")
+# "\r\n", "\r\r\n" or a lone "\r"
+_CARRIAGE_RETURNS = regex(r"\r+\n?")
+_BYTE_ORDER_MARK = "\ufeff"
 
 
 class Evidence(NamedTuple):
-    path: str
+    path: str  # where it will be stored, relative to the memory's folder
     data: bytes
-    is_masked: bool
+    is_masked: bool  # whether secrets in it were masked
 
 
 def evidence_in(store: Store, file: Path) -> Evidence:
-    """Evidence is published, so a file that is kept out of git on purpose is none."""
-    if why := _why_private(store, file.parent.resolve() / file.name) or _why_private(store, file.resolve()):
+    """Read evidence from a file. Refuse a file that is kept out of git on purpose, because evidence is published."""
+    # If the file is a symbolic link, check both the link and its target.
+    reason = _why_private(store, file.parent.resolve() / file.name) or _why_private(store, file.resolve())
+    if reason:
         raise UsageError(
-            f"nothing was written, as {shorten(file.name)} {why}, and evidence is committed; "
-            "pipe in just the line that shows it, with --evidence -"
+            f"nothing was written: {shorten(file.name)} {reason}, and evidence gets committed; "
+            "pipe in only the relevant line, with --evidence -"
         )
+
     try:
-        with file.open("rb") as opened:
-            return as_evidence(store, opened.read(MOST_BYTES + 1))
+        with file.open("rb") as stream:
+            return as_evidence(store, stream.read(MOST_BYTES + 1))
     except OSError as error:
         raise UsageError(f"cannot read the evidence in {shorten(file.name)}: {error.strerror}") from None
 
 
-def _why_private(store: Store, place: Path) -> str:
+def _why_private(store: Store, file: Path) -> str:
+    """Return why the file must not be published, or "" if it may be."""
     repository = store.repository
-    if place.is_relative_to(repository.common_dir):
+    if file.is_relative_to(repository.common_dir):
         return "is git's own file"
-    if place.is_relative_to(repository.top) and repository.ignores(place.relative_to(repository.top).as_posix()):
+    if file.is_relative_to(repository.top) and repository.ignores(file.relative_to(repository.top).as_posix()):
         return "is ignored by git"
-    return "is a file of credentials" if has_credential_name(place.as_posix()) else ""
+    if has_credential_name(file.as_posix()):
+        return "is a file of credentials"
+    return ""
 
 
 def as_evidence(store: Store, data: bytes) -> Evidence:
-    """Lines end as git would have them, so that the name holds in every clone."""
+    """Validate and clean up the data, mask any secrets in it, and name it after its hash."""
     if len(data) > MOST_BYTES:
         raise FileError(
-            f"nothing was written, as the evidence is over the limit of {MOST_BYTES:,} bytes; "
-            "give just the part that shows it, such as the output of grep or jq"
+            f"nothing was written: the evidence is over the limit of {MOST_BYTES:,} bytes; "
+            "pass only the relevant part, such as the output of grep or jq"
         )
-    try:
-        seen = data.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        seen = "\0"
-    if "\0" in seen:
-        raise FileError(
-            "nothing was written, as the evidence is not UTF-8 text; convert it, or cite the file with --source"
-        )
-    text = re.sub(r"\r+\n?", "\n", _COLOUR.sub("", seen)).lstrip("\ufeff").rstrip()
+
+    text = _ANSI_ESCAPE.sub("", _decode_text(data))
+    # Use the line endings that git stores, so that the hash is the same in every clone.
+    text = _CARRIAGE_RETURNS.sub("\n", text)
+    text = text.lstrip(_BYTE_ORDER_MARK).rstrip()
     if not text:
-        raise UsageError("the evidence is empty; if a command made it, that may have failed")
-    if kind := credential_kind("", data):
-        raise UsageError(f"nothing was written, as the evidence is {kind}")
-    stored = f"{scan_for_run(store).mask(text)}\n".encode()
-    return Evidence(name_for(stored), stored, is_masked=stored != f"{text}\n".encode())
+        raise UsageError("the evidence is empty; if it came from a command, that command may have failed")
+    kind = credential_kind("", data)
+    if kind:
+        raise UsageError(f"nothing was written: the evidence is {kind}")
+
+    masked = scan_for_run(store).mask(text)
+    stored = f"{masked}\n".encode()
+    return Evidence(name_for(stored), stored, is_masked=masked != text)
+
+
+def _decode_text(data: bytes) -> str:
+    message = "nothing was written: the evidence is not UTF-8 text; convert it, or cite the file with --source"
+    if b"\0" in data:
+        raise FileError(message)
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        raise FileError(message) from None
 
 
 def source_with_evidence(source: str | None, evidence: Evidence | None) -> str:
-    """Return what an entry cites: its source, its evidence, or both."""
-    return "; ".join(filter(None, (source, evidence and evidence.path)))
+    """Return what an entry should cite: its source, the path of its evidence, or both."""
+    if not evidence:
+        return source or ""
+    return f"{source}; {evidence.path}" if source else evidence.path
 
 
-def save_with(
+def save_with_evidence(
     evidence: Evidence | None,
     store: Store,
     path: str,
     before: Document,
     edit: Edit,
-    offered: str,
-    is_check: bool = False,
+    input_text: str,
+    is_reconfirmation: bool = False,
 ) -> Written:
-    """Write one entry of the memory and its evidence, or neither.
+    """Write a memory entry together with its evidence, if it has any. Either both are written or neither is.
 
-    A broken source is a warning elsewhere. Here it is refused where it is the very thing that was offered: the
-    evidence, or the check that a reconfirmation names.
+    A source that is missing or does not support the entry is normally just a warning. Here it is an error if that
+    source is the point of the command: the evidence itself, or the check that a reconfirmation names.
     """
-    known = {entry.content for entry in before.entries}
-    entry = next((entry for entry in edit.document.entries if entry.content not in known), None)
     if evidence:
+        # Let the rules see the evidence file before it exists on disk.
         store = store.with_current(Draft({store.root.path(evidence.path): evidence.data}, store.current))
-    support, breaks = assess(entry, path, CitedIn(store, store.current)) if entry else Assessment(Support.EVIDENCED)
-    breaks = [broken for broken in breaks if is_check or (evidence and broken.reference.name == evidence.path)]
-    if entry and breaks:
-        told = {broken.message: mend_for(broken) for broken in breaks}
-        if evidence:  # which is not stored, and so has no name
-            told = {message.replace(evidence.path, "the evidence"): mend for message, mend in told.items()}
-        found = [Finding(broken_source.name, "error", path, entry.line, 1, *each) for each in told.items()]
-        raise Refused(found, offered)
+
+    support = Support.EVIDENCED
+    entry = _find_new_entry(before, edit.document)
+    if entry:
+        support, problems = assess(entry, path, CitedIn(store, store.current))
+        if not is_reconfirmation:
+            problems = [problem for problem in problems if evidence and problem.reference.name == evidence.path]
+        if problems:
+            raise Refused(_as_errors(problems, evidence, path, entry.line), input_text)
+
     if not evidence:
-        return save(store, MEMORY, before, edit, offered, path)
+        return check_and_save(store, MEMORY, before, edit, input_text, path)
+
     notes: list[str] = []
-    written = save(store, MEMORY, before, edit, offered, path, first=lambda: notes.extend(_keep(store, evidence)))
+
+    def store_evidence() -> None:
+        notes.extend(_write_and_stage(store, evidence))
+
+    written = check_and_save(store, MEMORY, before, edit, input_text, path, before_write=store_evidence)
     if support is Support.NAMED:
-        notes.append("The evidence lacks a number of this entry, so the entry counts as named, and not as evidenced.")
+        notes.append("A number in this entry is not in the evidence, so the entry counts as named, not as evidenced.")
     return replace(written, notes=notes)
 
 
-def _keep(store: Store, evidence: Evidence) -> list[str]:
-    """It is staged too, or `git commit -a` would leave it behind. Returns what the writer should say."""
+def _find_new_entry(before: Document, after: Document) -> Entry | None:
+    old_contents = {entry.content for entry in before.entries}
+    return next((entry for entry in after.entries if entry.content not in old_contents), None)
+
+
+def _as_errors(problems: Sequence[Break], evidence: Evidence | None, path: str, line: int) -> list[Finding]:
+    """Return a broken-source error for each distinct problem with an entry's sources."""
+    fixes = {}
+    for problem in problems:
+        message = problem.message
+        if evidence:
+            message = message.replace(evidence.path, "the evidence")  # it will not be stored under that path
+        fixes[message] = mend_for(problem)
+    return [Finding(broken_source.name, "error", path, line, 1, message, fix) for message, fix in fixes.items()]
+
+
+def _write_and_stage(store: Store, evidence: Evidence) -> list[str]:
+    """Write the evidence file, and return notes for the user. It is staged because `git commit -a` skips new files."""
     path = store.root.path(evidence.path)
     write_whole(store.work_tree.place(path), evidence.data)
     log_write(store, path, after=evidence.data.decode())
-    notes = [f"Secrets were masked in {path}."] * evidence.is_masked
+
+    notes = []
+    if evidence.is_masked:
+        notes.append(f"Secrets were masked in {path}.")
     try:
         stage(store.repository, path, evidence.data)
     except RepositoryError:

@@ -1,8 +1,12 @@
-"""What a new value for a label replaces, and what of that entry must stay."""
+"""Find the old value that a new value for the same key replaces.
+
+A key is the label before the colon, such as "Sales" in "2026-01-05 Sales: 6". Only the old value may be removed: any
+other facts or nested lines in the same entry must survive.
+"""
 
 from __future__ import annotations
 
-import re
+from itertools import chain, repeat
 from typing import NamedTuple
 
 from gitmemory.core.base.errors import UsageError
@@ -24,128 +28,197 @@ from gitmemory.core.text.secrets.masking import redact
 from gitmemory.core.text.sources import sourcing
 from gitmemory.core.text.words import one_line, tokens
 
-_REPLACED = "refs/gitmemory/replaced"
-_WRAPS_AT = 60  # columns; no editor breaks a shorter line
-_ANOTHER_LABEL = regex(r"(?:[;,|·.] |[；，])[*_]{0,2}(\w[\w -]{0,25})[*_]{0,2}(?:: |：)")
-_ANOTHER_CLAUSE = regex(r"[;.!?—–] +\w|[；。].")
-_COMMENT = regex(r"<!--.*?-->")
+_BACKUP_REF = "refs/gitmemory/replaced"
+_MIN_WRAPPED_LINE_CHARS = 60  # no editor wraps a shorter line
+_MAX_UNTITLED_COLUMNS = 50
+
+# A second label on the same line: "; Visitors: " in "Sales: 6; Visitors: 40"
+_SECOND_LABEL = regex(r"(?:[;,|·.] |[；，])[*_]{0,2}(\w[\w -]{0,25})[*_]{0,2}(?:: |：)")
+# The start of a second clause or sentence: "; r" in "6; refunds are pending"
+_SECOND_CLAUSE = regex(r"[;.!?—–] +\w|[；。].")
+_HTML_COMMENT = regex(r"<!--.*?-->")
+_PARENTHESES = regex(r"\([^()]*\)")
 
 
-class Holder(NamedTuple):
-    """The lines that state a fact, within their entry."""
+class OldValue(NamedTuple):
+    """The lines of an entry that a new value will replace."""
 
     entry: Entry
     line: int
     lines: list[str]
-    children: list[str]  # what is nested under them, or follows them in the same entry
-    is_one_line_of_it: bool = False  # the entry is a paragraph with a label on each line
+    children: list[str]  # the lines after them in the same entry, such as nested items, which are kept
+    is_part_of_paragraph: bool = False  # the entry is a paragraph that has several keys, each on its own line
 
     @property
-    def kept_marks(self) -> str:
-        """Comments and a pin go on to the new entry."""
-        is_pinned = marks_of(" ".join(self.lines)).is_pinned
-        return " (pinned)" * is_pinned + "".join(f" {each}" for each in _COMMENT.findall(" ".join(self.lines)))
+    def height(self) -> int:
+        """The number of lines, including the children."""
+        return len(self.lines) + len(self.children)
+
+    @property
+    def inherited_suffix(self) -> str:
+        """The "(pinned)" mark and the HTML comments of the old value, to be appended to the new one."""
+        text = " ".join(self.lines)
+        suffix = " (pinned)" if marks_of(text).is_pinned else ""
+        for comment in _HTML_COMMENT.findall(text):
+            suffix += f" {comment}"
+        return suffix
 
 
-def is_same_key(one: str, other: str) -> bool:
-    return (tokens(one) or one) == (tokens(other) or other)
+def is_same_key(left: str, right: str) -> bool:
+    """Compare two keys by their words. A key with no words, such as an emoji, is compared exactly."""
+    return (tokens(left) or left) == (tokens(right) or right)
 
 
-def holders_of(document: Document, key: str) -> list[Holder]:
-    """All that give the label a value. A log's are its history, so one counts only if there is no other.
+def find_values_to_replace(document: Document, key: str) -> list[OldValue]:
+    """Return the old values that `add --key` replaces.
 
-    Raises if they are under two headings, or if replacing one would drop more than its value.
+    Raise if they are under different headings, or if replacing one would also remove other information.
     """
-    holders = _labelled(document, key)
-    holders = [each for each in holders if not _is_nested(each.entry)] or holders
-    holders = [each for each in holders if section_kind(each.entry.section) != "log"] or holders[:1]
-    contexts = {contexts_in(document)[each.entry]: each.line for each in holders}
+    values = _find_values(document, key)
+
+    # A value in a nested list is a detail of that list, so prefer values at the top level.
+    top_level = [value for value in values if not _is_nested(value.entry)]
+    values = top_level or values
+
+    # Values in a log section are history. Replace the first of them only if the key appears nowhere else.
+    outside_log = [value for value in values if section_kind(value.entry.section) != "log"]
+    values = outside_log or values[:1]
+
+    contexts = dict.fromkeys(contexts_in(document)[value.entry] for value in values)
     if len(contexts) > 1:
-        places = " and ".join(f'under "{(context.titles or ["no subject"])[-1]}"' for context in contexts)
-        raise UsageError(f'"{key}" stands {places}, so it names more than one thing; give the id with --replaces')
-    for holder in holders:
-        if why := _objection(holder):
-            raise UsageError(f"line {holder.line} {why}; edit it by hand, or replace the whole entry with --replaces")
-    return holders
+        headings = [context.titles[-1] if context.titles else "no subject" for context in contexts]
+        places = " and ".join(f'under "{heading}"' for heading in headings)
+        raise UsageError(f'"{key}" appears {places}, so it names more than one thing; give the id with --replaces')
+
+    for value in values:
+        reason = _why_unsafe_to_replace(value)
+        if reason:
+            raise UsageError(f"line {value.line} {reason}; edit it by hand, or replace the whole entry with --replaces")
+    return values
 
 
-def predecessors(document: Document, key: str, topic: tuple[str, ...] | None) -> list[Holder]:
-    """The lines of state that a new one with this label follows, under the heading that it goes to."""
-    holders = (each for each in _labelled(document, key) if topic_of(each.entry.section) == topic)
-    return [each for each in holders if not has_lead_in(document, each.entry) and not _objection(each)]
+def find_previous_state(document: Document, key: str, topic: tuple[str, ...] | None) -> list[OldValue]:
+    """Return the old values that a new state entry replaces: those with the same key under the headings in `topic`.
+
+    The user did not ask for a replacement, so a value that is unsafe to replace is skipped without an error.
+    """
+    in_section = [value for value in _find_values(document, key) if topic_of(value.entry.section) == topic]
+    return [
+        value for value in in_section if not has_lead_in(document, value.entry) and not _why_unsafe_to_replace(value)
+    ]
 
 
-def whole(document: Document, entry: Entry) -> Holder:
-    return Holder(entry, entry.line, document.source(entry), [])
+def whole_entry_as_value(document: Document, entry: Entry) -> OldValue:
+    """Return an OldValue that replaces all of the entry, including its nested lines."""
+    return OldValue(entry, entry.line, document.source(entry), children=[])
 
 
-def notes_on(store: Store, path: str, old: Holder, is_unasked: bool) -> list[str]:
-    """What the writer says of the lines that it replaced."""
-    text = "\n".join(old.lines)
-    has_more = _ANOTHER_CLAUSE.search(marks_of(one_line(_COMMENT.sub("", text))).claim.partition(":")[2])
-    notes = [f"It replaced: {one_line(text)}"] if has_more or is_unasked else []
-    return notes + keep_if_uncommitted(store, path, old.lines)
+def describe_replacement(value: OldValue, is_implicit: bool) -> list[str]:
+    """Return a note that quotes the old value, if the user may not expect to lose it.
+
+    That is so if the user did not ask for a replacement (`is_implicit`), or if the old value had several clauses.
+    """
+    text = "\n".join(value.lines)
+    claim = marks_of(one_line(_HTML_COMMENT.sub("", text))).claim
+    _key, _, after_key = claim.partition(":")
+    if is_implicit or _SECOND_CLAUSE.search(after_key):
+        return [f"It replaced: {one_line(text)}"]
+    return []
 
 
-def keep_if_uncommitted(store: Store, path: str, lines: list[str]) -> list[str]:
-    """Lines that a writer took out, and that no commit has, go into a ref. Returns what it should say of that."""
-    if {*lines} <= {*store.read(path, MEMORY, store.head).lines}:
+def back_up_if_uncommitted(store: Store, path: str, removed_lines: list[str]) -> list[str]:
+    """Save removed lines under a git ref if the last commit lacks any of them. Return notes for the user."""
+    committed_lines = store.read(path, MEMORY, store.head).lines
+    if set(removed_lines) <= set(committed_lines):
         return []
-    trees, last = Trees(store.objects), store.repository.find(_REPLACED) or ""
-    tree = trees.edited("", {path: trees.stored(redact("".join(f"{line}\n" for line in lines)).encode())})
-    move_ref(store.repository, _REPLACED, commit_tree(store.repository, tree, [last], "Replaced before a commit"))
-    return [f"The entry that went was never committed. `git log -p {_REPLACED}` has it."]
+
+    trees = Trees(store.objects)
+    previous_backup = store.repository.find(_BACKUP_REF) or ""
+    text = redact("".join(f"{line}\n" for line in removed_lines))
+    tree = trees.edited("", {path: trees.stored(text.encode())})
+    commit = commit_tree(store.repository, tree, [previous_backup], "Replaced before a commit")
+    move_ref(store.repository, _BACKUP_REF, commit)
+    return [f"The removed entry was never committed. `git log -p {_BACKUP_REF}` shows a backup."]
 
 
 def _is_nested(entry: Entry) -> bool:
-    """A value under a bullet label is a detail of that list, so one at the top level comes first."""
     return any(isinstance(title, BulletLabel) for title in entry.section)
 
 
-def _labelled(document: Document, key: str) -> list[Holder]:
-    holders = (_in_entry(document, entry, key) for entry in document.entries if entry.marks.kind != "killed")
-    return [*filter(None, holders)]
+def _find_values(document: Document, key: str) -> list[OldValue]:
+    """Return every value of the key in the document. Entries that record a killed idea are skipped."""
+    values = []
+    for entry in document.entries:
+        if entry.marks.kind == "killed":
+            continue
+        value = _find_value_in_entry(document, entry, key)
+        if value:
+            values.append(value)
+    return values
 
 
-def _in_entry(document: Document, entry: Entry, key: str) -> Holder | None:
+def _find_value_in_entry(document: Document, entry: Entry, key: str) -> OldValue | None:
     lines = document.source(entry)
-    labelled = [at for at, line in enumerate(lines) if key_in(line.strip())] if entry.shape == "paragraph" else []
-    if len(labelled) > 1:
-        start = next((at for at in labelled if is_same_key(key_in(lines[at].strip()), key)), None)
-        if start is None:
-            return None
-        end = next((at for at in labelled if at > start), len(lines))
-        return Holder(entry, entry.line + start, *_value_and_rest(lines[start:end]), True)
+    if entry.shape == "paragraph":
+        keyed_indexes = [index for index, line in enumerate(lines) if key_in(line.strip())]
+        if len(keyed_indexes) > 1:
+            return _find_value_in_paragraph(entry, lines, keyed_indexes, key)
+
     if not is_same_key(entry.marks.key, key):
         return None
-    return Holder(entry, entry.line, *_value_and_rest(lines))
+    value_lines, children = _split_off_children(lines)
+    return OldValue(entry, entry.line, value_lines, children)
 
 
-def _value_and_rest(lines: list[str]) -> tuple[list[str], list[str]]:
-    """A line belongs to the value above it only if it carries that sentence on."""
+def _find_value_in_paragraph(entry: Entry, lines: list[str], keyed_indexes: list[int], key: str) -> OldValue | None:
+    """Find the key's value in a paragraph with several keys. `keyed_indexes` says which lines start with a key."""
+    ends = [*keyed_indexes[1:], len(lines)]
+    for start, end in zip(keyed_indexes, ends, strict=True):
+        if is_same_key(key_in(lines[start].strip()), key):
+            value_lines, children = _split_off_children(lines[start:end])
+            return OldValue(entry, entry.line + start, value_lines, children, is_part_of_paragraph=True)
+    return None
+
+
+def _split_off_children(lines: list[str]) -> tuple[list[str], list[str]]:
+    """Return the first line with any lines that continue its sentence, and then the remaining lines."""
     height = 1
-    while height < own_height(lines) and (lines[height].lstrip()[0].islower() or lines[height - 1].endswith(",")):
+    while height < own_height(lines):
+        continues_sentence = lines[height].lstrip()[0].islower() or lines[height - 1].endswith(",")
+        if not continues_sentence:
+            break
         height += 1
     return lines[:height], lines[height:]
 
 
-def _objection(holder: Holder) -> str:
-    if other := _other_facts(holder):
-        return f'also holds "{other}", which replacing it would drop'
-    last = holder.lines[-1].rstrip()
-    may_be_wrapped = len(last) >= _WRAPS_AT and not last.endswith((".", "!", "?", "。"))
-    if may_be_wrapped and own_height([last, *holder.children]) > 1:
-        return "may go on in the line below it"
+def _why_unsafe_to_replace(value: OldValue) -> str:
+    """Return why replacing this value could lose other information, or "" if it is safe."""
+    other_fact = _find_extra_cell(value.entry) if value.entry.shape == "row" else _find_second_label(value.lines)
+    if other_fact:
+        return f'also contains "{other_fact}", which would be lost'
+
+    last_line = value.lines[-1].rstrip()
+    may_be_wrapped = len(last_line) >= _MIN_WRAPPED_LINE_CHARS and not last_line.endswith((".", "!", "?", "。"))
+    if may_be_wrapped and own_height([last_line, *value.children]) > 1:
+        return "may continue on the next line"
     return ""
 
 
-def _other_facts(holder: Holder) -> str:
-    if holder.entry.shape == "row":
-        row = zip((*holder.entry.columns, *[""] * 50), cells(holder.entry.text), strict=False)
-        stated = [
-            cell for title, cell in row if dates.without_leading(cell) and not sourcing.SOURCE_COLUMN.search(title)
-        ]
-        return "".join(stated[2:3])
-    text = re.sub(r"\([^()]*\)", "", _COMMENT.sub("", " ".join(holder.lines))).partition(":")[2]
-    labels = (label for label in _ANOTHER_LABEL.findall(text) if not sourcing.SOURCE_COLUMN.search(label))
-    return next(labels, "")
+def _find_extra_cell(row: Entry) -> str:
+    """Return the first cell of a table row that is not its key, its value, a date or a source. Return "" if none is."""
+    titles = chain(row.columns, repeat("", _MAX_UNTITLED_COLUMNS))
+    content_cells = [
+        cell
+        for title, cell in zip(titles, cells(row.text), strict=False)
+        if dates.without_leading(cell) and not sourcing.SOURCE_COLUMN.search(title)
+    ]
+    extra_cells = content_cells[2:]  # the first two are the key and the value
+    return extra_cells[0] if extra_cells else ""
+
+
+def _find_second_label(lines: list[str]) -> str:
+    """Return "Visitors" for "Sales: 6; Visitors: 40". Return "" if the only further label introduces a source."""
+    text = _HTML_COMMENT.sub("", " ".join(lines))
+    _key, _, after_key = _PARENTHESES.sub("", text).partition(":")
+    labels: list[str] = _SECOND_LABEL.findall(after_key)
+    return next((label for label in labels if not sourcing.SOURCE_COLUMN.search(label)), "")

@@ -1,4 +1,10 @@
-"""Declaring what became of the entries that a writer takes out, so that it still holds after a squash."""
+"""Record what became of the entries that a command removes from a file.
+
+The record is an HTML comment in the file. It identifies each removed entry by its "wording", which is a short hash of
+its text, and gives its outcome: replaced by another wording, or forgotten. The rules and the history read that comment
+to tell a deliberate removal from a loss. Commits may later be squashed, so the comment also covers the wordings that
+the entry had in earlier commits.
+"""
 
 from __future__ import annotations
 
@@ -14,69 +20,85 @@ from gitmemory.core.markdown.document import Document
 from gitmemory.core.markdown.entry import Entry
 from gitmemory.core.store.store import Store
 
-_RECENT_CHANGES = 20  # of a file, which can be squashed wherever its branch forked
-_RECENT_UNDER_LIMIT = 5  # the same, where another tool's size limit counts our comment
+# How many of a file's latest commits can be squashed safely, wherever the branch started.
+_SQUASHABLE_COMMITS = 20
+# The same for a file on which another tool imposes a size limit, because our comment counts towards that limit.
+_SQUASHABLE_COMMITS_IN_LIMITED_FILE = 5
 
 
 @retry_on_cache_error
-def with_outcomes(store: Store, path: str, role: Role, before: Document, edit: Edit, fates: Mapping[str, Fate]) -> Edit:
-    """Return the edit with a comment that declares these fates, and the earlier wordings of what it takes out.
+def declare_outcomes(
+    store: Store, path: str, role: Role, before: Document, edit: Edit, outcomes: Mapping[str, Fate]
+) -> Edit:
+    """Add a comment to the edit that records `outcomes` and the earlier wordings of the entries that it removes.
 
-    With nothing to declare, return it as it is.
+    If there is nothing to record, return the edit unchanged.
     """
-    recent = _RECENT_UNDER_LIMIT if store.layout.limits(path) else _RECENT_CHANGES
-    bases = [store.read(path, role, store.at(commit)) for commit in squash_bases(store.repository, path, recent)]
-
+    bases = _read_squash_bases(store, path, role)
     with store.source().open_lineage() as lineage:
-        earlier = _earlier_fates(lineage, path, before, edit.changes)
-        graves = {wording(text) for text in lineage.graves()}
+        earlier_outcomes = _outcomes_of_earlier_wordings(lineage, path, before, edit.changes)
+        killed_ideas = {wording(text) for text in lineage.graves()}
+
+    # These are the wordings that a squashed commit would have to account for.
     needed: set[str] = set()
     for base in bases:
-        earlier |= _other_statuses(role, base, edit.changes)
+        earlier_outcomes |= _outcomes_of_earlier_task_statuses(role, base, edit.changes)
         needed |= wordings_in(base)
-        needed |= graves - statements(base.text).keys()  # a killed idea counts even after it has left the file
+        needed |= killed_ideas - statements(base.text).keys()  # a killed idea counts even after it has left the file
 
-    stated = statements(before.text)
-    heirs = {fate.heir for fate in stated.values()}
-    live = wordings_in(edit.document)
-    result = dict(fates)
-    for old, fate in earlier.items():
-        has_heir = old in stated and stated[old].heir
-        if (old in needed or old in heirs) and old not in live and not has_heir:
-            result.setdefault(old, fate)
-    if not result:
+    already_declared = statements(before.text)
+    declared_replacements = {outcome.heir for outcome in already_declared.values()}
+    remaining = wordings_in(edit.document)
+    to_declare = dict(outcomes)
+    for old_wording, outcome in earlier_outcomes.items():
+        is_relevant = old_wording in needed or old_wording in declared_replacements
+        has_replacement = old_wording in already_declared and already_declared[old_wording].heir
+        if is_relevant and old_wording not in remaining and not has_replacement:
+            to_declare.setdefault(old_wording, outcome)
+    if not to_declare:
         return edit
+
     committed = store.read(path, role, store.head)
-    return edit._replace(document=declaring(edit.document, committed, result, store.now, needed))
+    return edit._replace(document=declaring(edit.document, committed, to_declare, store.now, needed))
 
 
-def _other_statuses(role: Role, base: Document, leaving: Collection[Entry]) -> dict[str, Fate]:
-    """Return the wordings that these tasks have in `base`, where they may be open or blocked, each with its task."""
-    tasks = {role.task_name(entry): wording(entry.text) for entry in leaving}
-    fates = {}
+def _read_squash_bases(store: Store, path: str, role: Role) -> list[Document]:
+    """Return the file as it was in each commit that could become the parent of a squashed commit."""
+    count = _SQUASHABLE_COMMITS_IN_LIMITED_FILE if store.layout.limits(path) else _SQUASHABLE_COMMITS
+    return [store.read(path, role, store.at(commit)) for commit in squash_bases(store.repository, path, count)]
+
+
+def _outcomes_of_earlier_task_statuses(role: Role, base: Document, removed: Collection[Entry]) -> dict[str, Fate]:
+    """Map the wording that each removed task had in `base`, where it may be open or blocked, to its last wording."""
+    last_wordings = {role.task_name(entry): wording(entry.text) for entry in removed}
+    outcomes = {}
     for entry in base.entries:
-        name = role.task_name(entry)
-        if name and name in tasks and tasks[name] != wording(entry.text):
-            fates[wording(entry.text)] = Fate(tasks[name])
-    return fates
+        task = role.task_name(entry)
+        if task and task in last_wordings and last_wordings[task] != wording(entry.text):
+            outcomes[wording(entry.text)] = Fate(heir=last_wordings[task])
+    return outcomes
 
 
-def _earlier_fates(lineage: Lineage, path: str, before: Document, leaving: Collection[Entry]) -> dict[str, Fate]:
-    """Return each wording that led to one of these entries, with that entry as its heir.
-
-    A retraction is all that explains where its belief went, so that belief is forgotten with it.
-    """
-    versions = dict(lineage.placed(path, before))
-    fates: dict[str, Fate] = {}
-    for entry in leaving:
-        if entry not in versions:
+def _outcomes_of_earlier_wordings(
+    lineage: Lineage, path: str, before: Document, removed: Collection[Entry]
+) -> dict[str, Fate]:
+    """Map every earlier wording of the removed entries, and of entries merged into them, to the last wording."""
+    current_versions = dict(lineage.placed(path, before))
+    outcomes: dict[str, Fate] = {}
+    for entry in removed:
+        if entry not in current_versions:
             continue
-        belief = versions[entry].belief
-        last = wording(entry.text)
-        for name in (belief, *sorted(lineage.merged_into(belief))):
-            olds = [wording(version.text) for version in lineage.versions_of(name)]
-            fates |= {old: Fate(last) for old in olds if old != last}
+
+        belief_id = current_versions[entry].belief
+        last_wording = wording(entry.text)
+        for ancestor_id in (belief_id, *sorted(lineage.merged_into(belief_id))):
+            for version in lineage.versions_of(ancestor_id):
+                old_wording = wording(version.text)
+                if old_wording != last_wording:
+                    outcomes[old_wording] = Fate(heir=last_wording)
+
+        # A retraction line is the only record of why the retracted entry is gone, so the comment must take over.
         if entry.marks.retracted_id:
             retracted = lineage.versions_of(entry.marks.retracted_id)[-1:]
-            fates |= forgotten([wording(version.text) for version in retracted], "retracted")
-    return fates
+            outcomes |= forgotten([wording(version.text) for version in retracted], "retracted")
+    return outcomes

@@ -1,4 +1,8 @@
-"""Where a new entry goes: its section, and its place in that section's order."""
+"""Decide where in a memory file a new entry goes: in which section, and at which position in that section.
+
+A "topic" identifies a section. It is the tuple of headings above an entry, outermost first, without those that are
+dates. A "label" is a line that only introduces a list, such as "Never:". `Document.flat` treats labels as plain text.
+"""
 
 from __future__ import annotations
 
@@ -23,100 +27,193 @@ from gitmemory.core.markdown.splice import (
 )
 from gitmemory.core.text import dates
 
-_HOMES = {"state": "State", "fact": "Facts", "killed": "Graveyard"}  # other kinds go in the log
+# The kinds of entry that get a section of their own. All other kinds go in the log.
+_SECTION_TITLES = {"state": "State", "fact": "Facts", "killed": "Graveyard"}
+_DEFAULT_BULLET = "- "
+_DIVIDER = "§"
 
 
-def insert(
+def insert_entry(
     document: Document,
     text: str,
     kind: str,
     today: date,
     topic: tuple[str, ...] | None = None,
     children: Sequence[str] = (),
-    whole: Document | None = None,
-    is_apart: bool = False,
+    original: Document | None = None,
+    needs_divider: bool = False,
 ) -> Document:
-    """Put an entry in its section, in that section's own order. `children` are lines to go below it as they are.
+    """Return the document with a new entry, placed by date in its section. The entry never goes under a label.
 
-    `whole` is the file before an entry was taken out of it, which still shows its order. `is_apart` says that its tool
-    wants a divider between entries. The entry never goes under a label.
+    `topic` overrides the section that `kind` would select. `children` are lines to put below the entry unchanged.
+    If an entry was just removed from `document`, pass the earlier document as `original`, since it shows better whether
+    the section is sorted oldest or newest first. `needs_divider` is for the tools that want "§" between entries.
     """
-    if is_apart or is_divided(document.text):
-        return spliced(document, _after_a_divider(document, text))
+    if needs_divider or is_divided(document.text):
+        return spliced(document, _append_after_divider(document, text))
+
     if topic is not None:
         topic = without_labels(topic)
     if topic is None or not _has_topic(document, topic):
-        topic = topic_for(document, kind)
-    bullet = _bullet(document.flat, topic)
-    lines = [text] if text.startswith("| ") else (bullet + text.replace("\n  ", "\n" + " " * len(bullet))).split("\n")
-    lines += children
+        topic = find_topic_for_kind(document, kind)
+
+    lines = [*_format_entry(text, _choose_bullet(document.flat, topic)), *children]
     if topic is None:
-        return spliced(document, appending(document, [f"## {_HOMES.get(kind, 'Log')}", *lines]))
+        new_heading = f"## {_SECTION_TITLES.get(kind, 'Log')}"
+        return spliced(document, appending(document, [new_heading, *lines]))
+
     day = marks_of(text).day(today) or today
-    members = [entry for entry in _top_level(document) if topic_of(entry.section) == topic]
-    listed = [
-        entry for entry in members if not entry.marks.is_pinned and (entry.shape == "item" or entry.marks.day(today))
-    ]
-    if listed and runs_oldest_first((whole or document).flat, topic):
-        below = next((entry for entry in listed if (entry.marks.day(today) or date.min) > day), None)
-        if new_day := _new_day(document, listed, below, day, lines):
-            return spliced(document, new_day)
+    siblings = _find_sortable_entries(document, topic, today)
+
+    def day_of(entry: Entry) -> date:
+        return entry.marks.day(today) or date.min
+
+    splice = None
+    if siblings and runs_oldest_first((original or document).flat, topic):
+        next_entry = next((entry for entry in siblings if day_of(entry) > day), None)
+        splice = _insert_at_end_of_day(document, siblings, next_entry, day, lines)
     else:
-        below = next((entry for entry in listed if (entry.marks.day(today) or date.min) <= day), None)
-    return spliced(document, _placement(document, topic, listed, below, day, lines))
+        next_entry = next((entry for entry in siblings if day_of(entry) <= day), None)
+    if not splice:
+        splice = _insert_among_siblings(document, topic, siblings, next_entry, day, lines)
+    return spliced(document, splice)
 
 
-def _top_level(document: Document) -> list[Entry]:
-    """Return the blocks that a new entry may stand between. A bullet label with its items is one."""
-    paragraph_labels = {label.line for label in document.labels if not label.is_bullet}
-    entries = document.flat.entries
-    return [entry for entry in entries if entry.line not in paragraph_labels and not entry.marks.is_filler]
+def find_topic_for_kind(document: Document, kind: str) -> tuple[str, ...] | None:
+    """Return the section where entries of this kind belong, or None if a new section is needed."""
+    headings = document.flat.outline.headings
+    has_title = len(headings) > 1 and headings[0].level == 1
+    section_headings = headings[1:] if has_title else headings
 
-
-def _new_day(
-    document: Document, listed: Sequence[Entry], below: Entry | None, day: date, lines: list[str]
-) -> Splice | None:
-    """Where a section is divided into days, oldest first: the end of that day, with a heading if it needs one."""
-    above = next((entry for entry in reversed(listed) if not below or entry.line < below.line), None)
-    heading = _heading_above(document, above) if above else None
-    stamp = dates.stamp(heading.section[-1]) if heading else None
-    if not (heading and stamp and stamp.value) or (below and _heading_above(document, below) == heading):
+    acceptable_kinds = [kind] if kind in _SECTION_TITLES else [kind or "log", "log"]
+    for acceptable_kind in acceptable_kinds:
+        for heading in section_headings:
+            if section_kind(heading.section) == acceptable_kind:
+                return topic_of(heading.section)
+    if kind in _SECTION_TITLES or len(headings) > 1:
         return None
+
+    # A file that is just one list, with at most a title above it, serves as the log.
+    title = headings[0].section if headings else ()
+    if section_kind(title) or all(entry.marks.is_filler for entry in document.entries):
+        return None
+    return title
+
+
+def _has_topic(document: Document, topic: tuple[str, ...]) -> bool:
+    return not topic or any(topic_of(heading.section) == topic for heading in document.outline.headings)
+
+
+def _choose_bullet(document: Document, topic: tuple[str, ...] | None) -> str:
+    """Return the bullet that this section uses, or else the one that the file uses. A number is never copied."""
+    items = [entry for entry in document.entries if entry.shape == "item"]
+    if not items:
+        return _DEFAULT_BULLET
+
+    example = next((item for item in items if topic_of(item.section) == topic), items[0])
+    match = BULLET.match(document.lines[example.line - 1])
+    if not match:
+        return _DEFAULT_BULLET
+
+    bullet = match[0]
+    if re.search(r"\d", bullet) or not bullet.endswith((" ", "\t")):
+        return _DEFAULT_BULLET
+    return bullet
+
+
+def _format_entry(text: str, bullet: str) -> list[str]:
+    """Return the lines of a list item, with continuation lines indented to fit the bullet. A table row is unchanged."""
+    if _is_table_row(text):
+        return [text]
+    indented = text.replace("\n  ", "\n" + " " * len(bullet))
+    return (bullet + indented).split("\n")
+
+
+def _is_table_row(text: str) -> bool:
+    return text.startswith("| ")
+
+
+def _find_sortable_entries(document: Document, topic: tuple[str, ...], today: date) -> list[Entry]:
+    """Return the section's entries that a new entry may go between. A bullet label with its items counts as one."""
+    paragraph_label_lines = {label.line for label in document.labels if not label.is_bullet}
+    entries = []
+    for entry in document.flat.entries:
+        if entry.line in paragraph_label_lines or topic_of(entry.section) != topic:
+            continue
+        if entry.marks.is_filler or entry.marks.is_pinned:
+            continue
+        if entry.shape == "item" or entry.marks.day(today):
+            entries.append(entry)
+    return entries
+
+
+def _append_after_divider(document: Document, text: str) -> Splice:
+    """Append the entry after a divider. Without one, the file's own tool would read it as a part of the last entry."""
+    last_line = max((number for number, line in enumerate(document.lines, 1) if line.strip()), default=0)
+    if last_line and not is_divided(document.lines[last_line - 1]):
+        return Splice(last_line + 1, 0, [_DIVIDER, text])
+    return Splice(last_line + 1, 0, [text])
+
+
+def _insert_at_end_of_day(
+    document: Document, siblings: Sequence[Entry], next_entry: Entry | None, day: date, lines: list[str]
+) -> Splice | None:
+    """Insert the lines into a section that has a heading for each day, oldest first. Add a heading if the day is new.
+
+    Return None if the section has no such headings, or if the lines belong in the middle of a day.
+    """
+    earlier = [entry for entry in siblings if not next_entry or entry.line < next_entry.line]
+    if not earlier:
+        return None
+
+    heading = _heading_above(document, earlier[-1])
+    heading_day = _day_of_heading(heading)
+    if not heading or not heading_day:
+        return None
+    if next_entry and _heading_above(document, next_entry) == heading:
+        return None
+
     line = end_of_section(document, heading.line)
-    if stamp.value == day:
+    if heading_day == day:
         return inserting_outside_labels(document, line, lines)
     return Splice(line, 0, ["", f"{'#' * heading.level} {day}", *lines])
 
 
-def _after_a_divider(document: Document, text: str) -> Splice:
-    """Without one, the tool that keeps this file would read the entry as a part of the last."""
-    last = max((number for number, line in enumerate(document.lines, 1) if line.strip()), default=0)
-    return Splice(last + 1, 0, ["§", text] if last and not is_divided(document.lines[last - 1]) else [text])
-
-
-def _placement(
+def _insert_among_siblings(
     document: Document,
     topic: tuple[str, ...],
-    listed: Sequence[Entry],
-    below: Entry | None,
+    siblings: Sequence[Entry],
+    next_entry: Entry | None,
     day: date,
     lines: list[str],
 ) -> Splice:
-    is_row = lines[0].startswith("| ")
-    beside = below or (listed[-1] if listed else None)
-    if not beside or (not below and (beside.shape == "row") != is_row):
-        own = [heading for heading in document.flat.outline.headings if topic_of(heading.section) == topic]
-        return inserting_outside_labels(document, end_of_section(document, own[-1].line if own else 0), lines)
-    heading = _heading_above(document, beside)
-    stamp = dates.stamp(heading.section[-1]) if heading else None
-    if below and heading and stamp and stamp.value and stamp.value < day:  # the section is divided into days
-        return Splice(heading.line, 0, [f"{'#' * heading.level} {day}", *lines, ""])
-    line = beside.line if below else beside.end_line + 1
-    if beside.shape == "row" and is_row:
-        return Splice(line, 0, lines)
-    if beside.shape == "row":  # an item goes above the whole table
+    """Insert the lines above `next_entry` or, if that is None, after the last sibling."""
+    is_row = _is_table_row(lines[0])
+    if next_entry:
+        heading = _heading_above(document, next_entry)
+        heading_day = _day_of_heading(heading)
+        if heading and heading_day and heading_day < day:  # the section has a heading for each day, newest first
+            return Splice(heading.line, 0, [f"{'#' * heading.level} {day}", *lines, ""])
+        neighbour = next_entry
+        line = neighbour.line
+    elif siblings and (siblings[-1].shape == "row") == is_row:
+        neighbour = siblings[-1]
+        line = neighbour.end_line + 1
+    else:
+        return _insert_at_end_of_section(document, topic, lines)
+
+    if neighbour.shape == "row":
+        if is_row:
+            return Splice(line, 0, lines)
+        # A list item cannot go between two rows, so it goes above the whole table.
         line = max((table.line - 1 for table in document.outline.tables if table.line < line), default=line)
     return inserting_outside_labels(document, line, lines)
+
+
+def _insert_at_end_of_section(document: Document, topic: tuple[str, ...], lines: list[str]) -> Splice:
+    headings = [heading for heading in document.flat.outline.headings if topic_of(heading.section) == topic]
+    heading_line = headings[-1].line if headings else 0
+    return inserting_outside_labels(document, end_of_section(document, heading_line), lines)
 
 
 def _heading_above(document: Document, entry: Entry) -> Heading | None:
@@ -124,31 +221,9 @@ def _heading_above(document: Document, entry: Entry) -> Heading | None:
     return next((heading for heading in reversed(headings) if heading.line < entry.line), None)
 
 
-def _has_topic(document: Document, topic: tuple[str, ...]) -> bool:
-    return not topic or any(topic_of(heading.section) == topic for heading in document.outline.headings)
-
-
-def topic_for(document: Document, kind: str) -> tuple[str, ...] | None:
-    """The section for this kind, or None if it has to be started."""
-    headings = document.flat.outline.headings
-    sections = headings[1:] if len(headings) > 1 and headings[0].level == 1 else headings  # without the title
-    for wanted in (kind,) if kind in _HOMES else (kind or "log", "log"):
-        for heading in sections:
-            if section_kind(heading.section) == wanted:
-                return topic_of(heading.section)
-    title = headings[0].section if headings else ()
-    is_one_list = (
-        len(headings) <= 1 and not section_kind(title) and not all(entry.marks.is_filler for entry in document.entries)
-    )
-    return title if is_one_list and kind not in _HOMES else None
-
-
-def _bullet(document: Document, topic: tuple[str, ...] | None) -> str:
-    items = sorted(
-        (entry for entry in document.entries if entry.shape == "item"),
-        key=lambda entry: topic_of(entry.section) != topic,
-    )
-    marker = BULLET.match(document.lines[items[0].line - 1]) if items else None
-    if marker and not re.search(r"\d", marker[0]) and marker[0][-1] in " \t":
-        return marker[0]
-    return "- "
+def _day_of_heading(heading: Heading | None) -> date | None:
+    """Return the date in a heading such as "### 2026-03-02", or None if it has none."""
+    if not heading:
+        return None
+    stamp = dates.stamp(heading.section[-1])
+    return stamp.value if stamp else None

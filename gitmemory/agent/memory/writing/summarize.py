@@ -1,8 +1,7 @@
-"""Asking the owner's summarizer for a shorter text, and refusing one that cannot be trusted."""
+"""Ask the summarizer command in the owner's config to shorten some entries, and reject an untrustworthy answer."""
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -17,64 +16,95 @@ from gitmemory.core.text.caveats import is_negated, lost_caveat
 from gitmemory.core.text.patterns import regex
 from gitmemory.core.text.words import root, shorten
 
-_KNOWN = 0.75  # of the words of each line, that the entries must have
+# At least this share of the words on each line of a summary must come from the original entries.
+_MIN_KNOWN_WORD_SHARE = 0.75
+_MAX_QUOTED_LINE_CHARS = 80
+_MAX_ERROR_CHARS = 200
+
+# "12", "1,200.50" or "7%"
 _NUMBER = regex(r"\d+(?:[.,]\d+)*%?")
+# The comma in "1,200"
+_THOUSANDS_SEPARATOR = regex(r",(?=\d{3})")
+_LEADING_BULLET = regex(r"^\s*[-*+] ")
 
 
 class Unfaithful(Exception):
-    """Its message completes the sentence 'the summary was refused, as …'."""
+    """The summary cannot be trusted. The message completes the sentence "The summary was refused, because ..."."""
 
 
 def summarize(command: Command, folder: Path, instruction: str, texts: Sequence[str]) -> list[str]:
-    """The summary's lines, without bullets or opening dates."""
-    answer = _ask(command, folder, f"{instruction} Add no number.\n\n" + "".join(f"- {text}\n" for text in texts))
-    lines = [dates.without_leading(as_text(re.sub(r"^\s*[-*+] ", "", line))) for line in answer.splitlines()]
-    lines = list(filter(None, lines))
+    """Return the lines of a summary of `texts`, without bullets or leading dates.
+
+    Raise if the summarizer fails, or if its answer invents something or drops a caveat.
+    """
+    bullet_list = "".join(f"- {text}\n" for text in texts)
+    answer = _ask_summarizer(command, folder, f"{instruction} Add no number.\n\n{bullet_list}")
+
+    lines = [_strip_bullet_and_date(line) for line in answer.splitlines()]
+    lines = [line for line in lines if line]
     if not lines:
         raise Unfaithful("it is empty")
+
     summary = "\n".join(lines)
-    if invented := _numbers(summary) - _numbers("\n".join(texts)):
+    invented = _find_numbers_and_dates(summary) - _find_numbers_and_dates("\n".join(texts))
+    if invented:
         raise Unfaithful(f"it invents {min(invented)}")
-    _require_theirs(lines, texts)
+
+    _require_real_summary(lines, texts)
     for text in texts:
-        if lost := lost_caveat(text, summary):
-            raise Unfaithful(f"it drops {lost}")
+        caveat = lost_caveat(text, summary)
+        if caveat:
+            raise Unfaithful(f"it drops {caveat}")
     return lines
 
 
-def _require_theirs(lines: Sequence[str], texts: Sequence[str]) -> None:
-    """A summary is made of its entries' words. An error message, a refusal or a preamble is not."""
-    sources = [_roots(text) for text in texts]
-    known, summary = frozenset[str]().union(*sources), " ".join(lines)
+def _ask_summarizer(command: Command, folder: Path, prompt: str) -> str:
+    """Run the summarizer and return its answer. It is usually an agent client, whose output needs unwrapping."""
+    stdin = clients.as_prompt(prompt, clients.within_reach(command.command, folder))
+    output, failure = run_command(command, folder, stdin)
+
+    parsed = clients.read_result(output)
+    result = parsed[0] if parsed else Result(output)
+    if result.error or failure:
+        raise Unfaithful(f"the summarizer failed ({shorten(result.error, _MAX_ERROR_CHARS) or failure})")
+    return clients.unescaped(result.answer)
+
+
+def _strip_bullet_and_date(line: str) -> str:
+    return dates.without_leading(as_text(_LEADING_BULLET.sub("", line)))
+
+
+def _require_real_summary(lines: Sequence[str], texts: Sequence[str]) -> None:
+    """Raise unless the lines are a shorter version of the texts.
+
+    A real summary reuses the words of the texts. An error message, a refusal or a preamble does not.
+    """
+    stems_per_text = [_word_stems(text) for text in texts]
+    known_stems = frozenset[str]().union(*stems_per_text)
     for line in lines:
-        words = _roots(line)
-        if not words or len(words & known) < _KNOWN * len(words):
-            raise Unfaithful(f'"{shorten(line, 80)}" is not what the entries say')
-    if is_negated(summary) and not any(map(is_negated, texts)):
-        raise Unfaithful("it denies something, and the entries do not")
-    if 2 * sum(not source.isdisjoint(_roots(summary)) for source in sources) <= len(sources):
+        stems = _word_stems(line)
+        if not stems or len(stems & known_stems) < _MIN_KNOWN_WORD_SHARE * len(stems):
+            raise Unfaithful(f'"{shorten(line, _MAX_QUOTED_LINE_CHARS)}" is not what the entries say')
+
+    summary = " ".join(lines)
+    if is_negated(summary) and not any(is_negated(text) for text in texts):
+        raise Unfaithful("it denies something that the entries do not")
+
+    summary_stems = _word_stems(summary)
+    covered_texts = [stems for stems in stems_per_text if stems & summary_stems]
+    if len(covered_texts) <= len(texts) / 2:
         raise Unfaithful("it leaves out half of the entries")
     if len(summary) >= len(" ".join(texts)):
         raise Unfaithful("it is no shorter")
 
 
-def _roots(text: str) -> frozenset[str]:
-    return frozenset(map(root, read(text).words))
+def _word_stems(text: str) -> frozenset[str]:
+    return frozenset(root(word) for word in read(text).words)
 
 
-def _ask(command: Command, folder: Path, prompt: str) -> str:
-    """The summarizer is most often an agent client."""
-    output, failure = run_command(
-        command, folder, clients.as_prompt(prompt, clients.within_reach(command.command, folder))
-    )
-    result, _ = clients.read_result(output) or (Result(output), "")
-    if result.error or failure:
-        raise Unfaithful(f"the summarizer failed ({shorten(result.error, 200) or failure})")
-    return clients.unescaped(result.answer)
-
-
-def _numbers(text: str) -> set[str]:
-    """A date counts whole, so that its parts excuse no figure."""
-    found = dates.mentions(text)
-    numbers = {re.sub(r",(?=\d{3})", "", number) for number in _NUMBER.findall(dates.blank(text, found))}
-    return numbers | {str(mention.value or mention.text) for mention in found}
+def _find_numbers_and_dates(text: str) -> set[str]:
+    """Return the numbers and dates in the text. A date stays whole, so that "2026-03-12" does not justify a "12"."""
+    date_mentions = dates.mentions(text)
+    text_without_dates = dates.blank(text, date_mentions)
+    numbers = {_THOUSANDS_SEPARATOR.sub("", number) for number in _NUMBER.findall(text_without_dates)}
+    return numbers | {str(mention.value or mention.text) for mention in date_mentions}
