@@ -1,1 +1,4 @@
-"""Booking transactions, the balance, and the spending against the budget. `formats/ledger/` reads the file."""
+"""The ledger, a Markdown file of income and expenses: add rows to it, total it, and compare spending with the budget.
+
+The parser is in `core/formats/ledger/`.
+"""

@@ -1,4 +1,4 @@
-"""What the ledger comes to."""
+"""Add up the ledger, which is the Markdown file of the agent's income and expenses."""
 
 from __future__ import annotations
 
@@ -18,16 +18,13 @@ from gitmemory.core.text.words import counted
 
 @dataclass(frozen=True)
 class Ledger:
-    """Exact sums for each currency, in all and by month. While any line is `unread`, they may not be the balance.
+    """The ledger's exact totals. If any line is `unread`, they may differ from the true balance."""
 
-    `ignored` has the other lines that hold money, such as totals and plans.
-    """
-
-    balances: dict[str, Decimal]
-    months: dict[str, dict[str, Decimal]]
-    transactions: int
-    unread: list[UnreadRow]
-    ignored: list[UnreadRow] = field(default_factory=list)
+    balances: dict[str, Decimal]  # by currency
+    months: dict[str, dict[str, Decimal]]  # by month ("2026-03" or "undated"), and then by currency
+    transactions: int  # how many were counted
+    unread: list[UnreadRow]  # lines that may be transactions but could not be counted
+    ignored: list[UnreadRow] = field(default_factory=list)  # other lines with an amount, such as totals and plans
 
 
 def ledger(store: Store) -> Ledger:
@@ -35,22 +32,30 @@ def ledger(store: Store) -> Ledger:
 
 
 def sums_in(document: Document) -> Ledger:
+    """Return the totals of a ledger file."""
     book = read_book(document)
-    rows, asides = [row for row in book.transactions if row.value is not None], uncounted(book)
-    months: dict[str, list[Transaction]] = defaultdict(list)
-    for row in rows:
-        months[str(row.day or "undated")[:7]].append(row)
-    unread, ignored = (
-        [unread_row(aside.entry, aside.why) for aside in asides if aside.may_count is so] for so in (True, False)
-    )
+    transactions = [transaction for transaction in book.transactions if transaction.value is not None]
+
+    by_month: dict[str, list[Transaction]] = defaultdict(list)
+    for transaction in transactions:
+        month = transaction.day.isoformat()[: len("YYYY-MM")] if transaction.day else "undated"
+        by_month[month].append(transaction)
+
+    uncounted_lines = uncounted(book)
     return Ledger(
-        balances(rows), {month: balances(months[month]) for month in sorted(months)}, len(rows), unread, ignored
+        balances=balances(transactions),
+        months={month: balances(by_month[month]) for month in sorted(by_month)},
+        transactions=len(transactions),
+        unread=[unread_row(line.entry, line.why) for line in uncounted_lines if line.may_count],
+        ignored=[unread_row(line.entry, line.why) for line in uncounted_lines if not line.may_count],
     )
 
 
-def balance_in_words(book: Ledger, sums: str) -> str:
-    """The doubt is in the same line as the figure, so that nothing can part them."""
-    rows = counted(book.transactions, "transaction")
-    if not book.unread:
-        return f"Balance: {sums}, from {rows}"
-    return f"Balance: not known, as {counted(len(book.unread), 'line')} could change it. The {rows} counted: {sums}"
+def balance_in_words(totals: Ledger, formatted_amounts: str) -> str:
+    """Describe the balance in one line. Any warning is on that same line, so that the figure is never quoted alone."""
+    transactions = counted(totals.transactions, "transaction")
+    if not totals.unread:
+        return f"Balance: {formatted_amounts}, from {transactions}"
+
+    unread_lines = counted(len(totals.unread), "line")
+    return f"Balance: not known, as {unread_lines} could change it. The {transactions} counted: {formatted_amounts}"

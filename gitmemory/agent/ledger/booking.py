@@ -1,4 +1,8 @@
-"""Booking and reversing transactions, in whatever shape the ledger has."""
+"""The `ledger add` and `ledger reverse` commands.
+
+The ledger is an append-only Markdown file of income and expenses, and a `Book` is its parsed form. It may be written as
+a list or as tables with almost any columns. A new transaction copies the format of those that are already there.
+"""
 
 from __future__ import annotations
 
@@ -7,8 +11,9 @@ from collections import Counter
 from datetime import date
 from decimal import Decimal
 from itertools import zip_longest
+from typing import NamedTuple
 
-from gitmemory.agent.writer import Unbookable, Written, required, write
+from gitmemory.agent.writer import Unbookable, Written, edit_file, required
 from gitmemory.core.base.errors import FileError, UsageError
 from gitmemory.core.beliefs.tracing import Tracing
 from gitmemory.core.check.edit_guard import Edit
@@ -23,209 +28,363 @@ from gitmemory.core.formats.ledger.summaries import is_total
 from gitmemory.core.formats.ledger.totals import true_totals, with_totals_restated, written_like
 from gitmemory.core.markdown.blocks import BULLET, cells
 from gitmemory.core.markdown.document import Document, Table
+from gitmemory.core.markdown.entry import Entry
 from gitmemory.core.markdown.marks import with_suffix
 from gitmemory.core.markdown.splice import Splice, appending, as_row, as_text, edged_like, spliced
 from gitmemory.core.store.store import Store
 from gitmemory.core.text.numbers import amounts
+from gitmemory.core.text.patterns import regex
 from gitmemory.core.text.words import plain
 
-_COLUMNS = ("Date", "Amount", "Description", "Source")
+_DEFAULT_COLUMNS = ("Date", "Amount", "Description", "Source")
+_MAX_EXAMPLE_ROWS = 50  # how many of a table's last rows are examined to learn its format
+
+# The id that `search` and `log` print for an entry: "k3x9a0b1"
+_ENTRY_ID = regex(r"[a-z0-9]{8}")
+
+
+class _NewTransaction(NamedTuple):
+    day: date
+    value: Decimal  # negative for an expense
+    currency: str
+    description: str
+    source: str
 
 
 def add(store: Store, amount: str, description: str, source: str) -> Written:
-    def edit(document: Document) -> Edit:
-        book = read_book(document)
-        held = list(balances(book.transactions))
-        named = [amounts.currency_in(column) for table in document.outline.tables for column in table.columns]
-        usual = held or list(dict.fromkeys(filter(None, named))) or [DEFAULT_CURRENCY]
-        try:
-            value, currency, _ = amounts.read_amount(amount, currency=usual[0] if len(usual) == 1 else "")
-        except amounts.UnreadableAmount as why:
-            raise Unbookable(f'the amount "{amount}" {why}; write it like +7.00 USD') from None
-        if not currency:
-            raise Unbookable(f'the ledger has several currencies; name one, as in "{amount} {usual[0]}"')
-        return _booked(document, store.today, value, currency, required(description, "the description"), source)
+    """Record a transaction with today's date. `amount` is text such as "+7.00 USD" or "-3"."""
 
-    return write(store, LEDGER, edit, f"{amount} {description}" + (f" (source: {source})" if source else ""))
+    def make_edit(document: Document) -> Edit:
+        value, currency = _parse_amount(document, amount)
+        required(description, "the description")
+        transaction = _NewTransaction(store.today, value, currency, as_text(description), as_text(source))
+        return _append_transaction(document, transaction)
+
+    return edit_file(store, LEDGER, make_edit, _with_source(f"{amount} {description}", source))
 
 
 def reverse(store: Store, name: str, reason: str) -> Written:
-    def edit(document: Document) -> Edit:
+    """Cancel a transaction by recording the opposite amount. `name` is its line number, its id or some of its text."""
+
+    def make_edit(document: Document) -> Edit:
         book = read_book(document)
-        row = _find(store, book, name)
-        if row.value is None:
-            raise UsageError(f"line {row.entry.line} cannot be reversed, as {row.problem}; mend the row itself")
-        if not _is_standing(book, row):
-            raise UsageError(f"line {row.entry.line} is already reversed; to book it again, use `gitmemory ledger add`")
-        words = reversal_mark(row) + (f": {reason}" if reason else "")
-        is_cited = row.is_sourced and row.source != row.entry.text
-        source = row.source if is_cited else f"id {row.reference}" if row.reference else f"ledger line {row.entry.line}"
-        return _booked(document, store.today, row.value.copy_negate(), row.currency, words, source)
+        original = _find_transaction(store, book, name)
+        line = original.entry.line
+        if original.value is None:
+            raise UsageError(f"line {line} cannot be reversed, because {original.problem}; fix the row itself")
+        if _is_reversed(book, original):
+            raise UsageError(f"line {line} is already reversed; to record it again, use `gitmemory ledger add`")
 
-    return write(store, LEDGER, edit, f"reverse {name} {reason}".strip())
+        description = reversal_mark(original)
+        if reason:
+            description += f": {reason}"
+        reversal = _NewTransaction(
+            day=store.today,
+            value=original.value.copy_negate(),
+            currency=original.currency,
+            description=as_text(description),
+            source=as_text(_source_for_reversal(original)),
+        )
+        return _append_transaction(document, reversal)
 
-
-def _is_standing(book: Book, row: Transaction) -> bool:
-    """Whether a row is not reversed yet. Among equal rows a reversal names none, so each stands while any does."""
-    undone = {each.entry for each, _ in pairs_in(book.transactions)}
-    alike = (row.value, row.currency, row.day, row.source)
-    return any(
-        (each.value, each.currency, each.day, each.source) == alike and each.entry not in undone
-        for each in book.transactions
-    )
-
-
-def _find(store: Store, book: Book, name: str) -> Transaction:
-    """A row by its line, its transaction's id, the id that `search` and `log` print, or words that only it has."""
-    wanted = required(name, "the row's name").casefold()
-    fitting = (
-        [row for row in book.transactions if str(row.entry.line) == wanted]
-        or [row for row in book.transactions if row.reference == wanted]
-        or _with_belief_id(store, book, wanted)
-        or [row for row in book.transactions if wanted in row.entry.text.casefold() and not wanted.isdigit()]
-    )
-    if len(fitting) != 1:
-        cause = f"{len(fitting)} rows" if fitting else "no row"
-        raise UsageError(f'"{name}" fits {cause} of the ledger; give the line number of one')
-    return fitting[0]
+    return edit_file(store, LEDGER, make_edit, f"reverse {name} {reason}".strip())
 
 
-def _with_belief_id(store: Store, book: Book, name: str) -> list[Transaction]:
+def _with_source(text: str, source: str) -> str:
+    return f"{text} (source: {source})" if source else text
+
+
+def _parse_amount(document: Document, amount: str) -> tuple[Decimal, str]:
+    """Return the value and the currency. The currency may be left out of `amount` if the ledger has only one."""
+    currencies = _find_currencies(document)
+    default_currency = currencies[0] if len(currencies) == 1 else ""
     try:
-        life = Tracing(store, store.current).life(name, None) if re.fullmatch(r"[a-z0-9]{8}", name) else None
+        value, currency, _ = amounts.read_amount(amount, currency=default_currency)
+    except amounts.UnreadableAmount as problem:
+        raise Unbookable(f'the amount "{amount}" {problem}; write it like +7.00 USD') from None
+    if not currency:
+        raise Unbookable(f'the ledger has several currencies; name one, as in "{amount} {currencies[0]}"')
+    return value, currency
+
+
+def _find_currencies(document: Document) -> list[str]:
+    """Return the currencies of the ledger's transactions, or else those in its column titles, or else the default."""
+    in_transactions = list(balances(read_book(document).transactions))
+    if in_transactions:
+        return in_transactions
+
+    in_titles = []
+    for table in document.outline.tables:
+        for title in table.columns:
+            currency = amounts.currency_in(title)
+            if currency and currency not in in_titles:
+                in_titles.append(currency)
+    return in_titles or [DEFAULT_CURRENCY]
+
+
+def _source_for_reversal(original: Transaction) -> str:
+    has_separate_source = original.is_sourced and original.source != original.entry.text
+    if has_separate_source:
+        return original.source
+    if original.reference:
+        return f"id {original.reference}"
+    return f"ledger line {original.entry.line}"
+
+
+def _is_reversed(book: Book, transaction: Transaction) -> bool:
+    """Return whether the transaction has been cancelled.
+
+    A reversal does not say which of several identical transactions it cancels, so this is true only once all are.
+    """
+
+    def identity(row: Transaction) -> tuple[object, ...]:
+        return row.value, row.currency, row.day, row.source
+
+    reversed_entries = {original.entry for original, _reversal in pairs_in(book.transactions)}
+    identical = [row for row in book.transactions if identity(row) == identity(transaction)]
+    return all(row.entry in reversed_entries for row in identical)
+
+
+def _find_transaction(store: Store, book: Book, name: str) -> Transaction:
+    """Find a transaction by its line number, its own id, the id that `search` and `log` print, or some of its text."""
+    query = required(name, "the row's name").casefold()
+    matches = [row for row in book.transactions if str(row.entry.line) == query]
+    if not matches:
+        matches = [row for row in book.transactions if row.reference == query]
+    if not matches:
+        matches = _find_by_entry_id(store, book, query)
+    if not matches and not query.isdigit():
+        matches = [row for row in book.transactions if query in row.entry.text.casefold()]
+
+    if len(matches) != 1:
+        how_many = f"{len(matches)} rows" if matches else "no row"
+        raise UsageError(f'"{name}" matches {how_many} of the ledger; give the line number of one')
+    return matches[0]
+
+
+def _find_by_entry_id(store: Store, book: Book, entry_id: str) -> list[Transaction]:
+    """Return a list with the transaction that has this id, or an empty list."""
+    if not _ENTRY_ID.fullmatch(entry_id):
+        return []
+    try:
+        history = Tracing(store, store.current).life(entry_id, None)
     except UsageError:
         return []
-    if not life or life.path != store.path_of(LEDGER):
+    if history.path != store.path_of(LEDGER):
         return []
-    alike = [row for row in book.transactions if plain(row.entry.text) == plain(life.text)]
-    return alike[:1]
+
+    same_text = [row for row in book.transactions if plain(row.entry.text) == plain(history.text)]
+    return same_text[:1]
 
 
-def _booked(document: Document, day: date, value: Decimal, currency: str, description: str, source: str) -> Edit:
+def _append_transaction(document: Document, transaction: _NewTransaction) -> Edit:
+    """Return an edit that adds the transaction, and updates the totals in the file that were correct before."""
     book = read_book(document)
-    description, source = as_text(description), as_text(source)
-    tables = [table for table in document.outline.tables if _takes_rows(table, book, document.is_titled)]
-    table = max(tables, key=lambda table: (_way_of(table, book) * value >= 0, table.line), default=None)
+    splice = _plan_insertion(document, book, transaction)
+
+    *lines_above, row = splice.lines
+    row_with_id = with_suffix([row], new_mark())
+    result = spliced(document, splice._replace(lines=[*lines_above, *row_with_id]))
+    _require_reads_back(book, read_book(result), transaction)
+
+    correct_totals = true_totals(document) if book.is_whole else set()
+    total_entries = [entry for entry in document.entries if entry.text in correct_totals]
+    return Edit(with_totals_restated(result, correct_totals), total_entries)
+
+
+def _plan_insertion(document: Document, book: Book, transaction: _NewTransaction) -> Splice:
+    """Return a splice whose last line is the transaction. It extends a table or a list, or starts a new table."""
+    table = _choose_table(document, book, transaction.value)
     if table:
-        rows = _rows_of(table, book, document)
-        row = _row(table, rows, book, day, value, currency, _running(book, rows, value, currency), description, source)
-        splice = Splice(_next_line(table, rows), 0, [edged_like(row, document.lines[table.line - 1])])
-    elif (
-        last := next((row.entry for row in reversed(book.transactions) if row.value is not None), None)
-    ) and last.shape != "row":
-        bullet = BULLET.match(document.lines[last.line - 1])
-        sum_ = written_like("".join(amounts.amounts_in(last.text)[:1]), value, currency, book.decimal_mark, True)
-        line = f"{bullet[0] if bullet else ''}{day} {sum_} {description}" + (f" (source: {source})" if source else "")
-        splice = Splice(last.end_line + 1, 0, [line])
-    else:
-        row = _row(Table(0, _COLUMNS, ()), [], book, day, value, currency, None, description, source)
-        splice = appending(document, [as_row(_COLUMNS), "|---|---|---|---|", row])
-    result = spliced(document, _marked(splice))
-    pairs = zip_longest(book.transactions, read_book(result).transactions)
-    was, now = (
-        Counter((each.value, each.currency) for each in side if each and each.value is not None)
-        for side in zip((None, None), *((old, new) for old, new in pairs if old != new), strict=True)
-    )
-    if was - now or not (now - was)[value, currency]:
+        rows = _transactions_in(table, book, document)
+        balance = _running_balance(book, rows, transaction)
+        row = _RowFormatter(table.columns, rows, book.decimal_mark, transaction).format(balance)
+        return Splice(_line_for_new_row(table, rows), 0, [edged_like(row, document.lines[table.line - 1])])
+
+    last_entry = next((row.entry for row in reversed(book.transactions) if row.value is not None), None)
+    if last_entry and last_entry.shape != "row":
+        line = _format_list_item(document, last_entry, book.decimal_mark, transaction)
+        return Splice(last_entry.end_line + 1, 0, [line])
+
+    row = _RowFormatter(_DEFAULT_COLUMNS, [], book.decimal_mark, transaction).format(balance=None)
+    return appending(document, [as_row(_DEFAULT_COLUMNS), "|---|---|---|---|", row])
+
+
+def _require_reads_back(before: Book, after: Book, transaction: _NewTransaction) -> None:
+    """Raise unless the parser finds the new amount, and still finds all the old ones."""
+    old_amounts: Counter[tuple[Decimal, str]] = Counter()
+    new_amounts: Counter[tuple[Decimal, str]] = Counter()
+    for old, new in zip_longest(before.transactions, after.transactions):
+        if old == new:
+            continue
+        if old and old.value is not None:
+            old_amounts[old.value, old.currency] += 1
+        if new and new.value is not None:
+            new_amounts[new.value, new.currency] += 1
+
+    lost = old_amounts - new_amounts
+    gained = new_amounts - old_amounts
+    if lost or (transaction.value, transaction.currency) not in gained:
         raise FileError("that row would not be read back as written; name its currency")
-    stated = true_totals(document) if book.is_whole else set()
-    return Edit(with_totals_restated(result, stated), [entry for entry in document.entries if entry.text in stated])
 
 
-def _marked(splice: Splice) -> Splice:
-    """The new row is its last line."""
-    start, height, (*above, row) = splice
-    return Splice(start, height, [*above, *with_suffix([row], new_mark())])
+def _choose_table(document: Document, book: Book, value: Decimal) -> Table | None:
+    """Return the last table of transactions. If income and expenses have separate tables, prefer the right kind."""
+
+    def preference(table: Table) -> tuple[bool, int]:
+        accepts_sign = _sign_of_table(table, book) * value >= 0
+        return accepts_sign, table.line
+
+    tables = [table for table in document.outline.tables if _accepts_transactions(table, book, document.is_titled)]
+    return max(tables, key=preference, default=None)
 
 
-def _running(book: Book, rows: list[Transaction], value: Decimal, currency: str) -> Decimal | None:
-    """The balance after a new row. Where some rows are not counted, only the last one that is stated can say."""
-    if book.is_whole:
-        return EXACT.add(balances(book.transactions).get(currency, Decimal()), value)
-    last = max(reversed(rows), key=lambda row: row.day or date.min, default=None)
-    return None if not last or last.balance is None else EXACT.add(last.balance, value)
+def _accepts_transactions(table: Table, book: Book, file_has_title: bool) -> bool:
+    """Return whether a table lists real transactions, as opposed to plans or a summary of other tables."""
+    headings = table.section[1:] if file_has_title else table.section
+    heading = headings[-1] if headings else ""
+    if not_moved(heading) or sums_up(heading):
+        return False
+
+    first_row_is_uncounted = any(line.entry.line == table.line + 1 and not is_total(line.entry) for line in book.asides)
+    return not first_row_is_uncounted and is_table_of_transactions(table.columns)
 
 
-def _takes_rows(table: Table, book: Book, is_titled: bool) -> bool:
-    """A table of plans, or one that sums up others, does not."""
-    title = " ".join(table.section[is_titled:][-1:])
-    is_aside = any(aside.entry.line == table.line + 1 and not is_total(aside.entry) for aside in book.asides)
-    is_apart = is_aside or not_moved(title) or sums_up(title)
-    return not is_apart and is_table_of_transactions(table.columns)
+def _sign_of_table(table: Table, book: Book) -> int:
+    """Return 1 for a table that has only income, -1 for one that has only expenses, and 0 for one that has both."""
+    meanings = column_meanings(table.columns)
+    if "amount" in meanings:
+        first_row = next((row.entry for row in book.transactions if row.entry.line == table.line + 1), None)
+        return section_direction(first_row.section if first_row else table.section)
+
+    has_income = "income" in meanings
+    has_expenses = "cost" in meanings
+    if has_income == has_expenses:
+        return 0
+    return 1 if has_income else -1
 
 
-def _rows_of(table: Table, book: Book, document: Document) -> list[Transaction]:
-    end = min((each.line for each in document.outline.tables if each.line > table.line), default=len(document.lines))
+def _transactions_in(table: Table, book: Book, document: Document) -> list[Transaction]:
+    later_table_lines = [later.line for later in document.outline.tables if later.line > table.line]
+    end = min(later_table_lines, default=len(document.lines))
     return [
         row for row in book.transactions if table.line < row.entry.line <= end and row.entry.columns == table.columns
     ]
 
 
-def _way_of(table: Table, book: Book) -> int:
-    """+1 for a table of income alone, -1 for one of costs, and 0 for one of both."""
-    meanings = column_meanings(table.columns)
-    if "amount" not in meanings:
-        return ("income" in meanings) - ("cost" in meanings)
-    first = next((row.entry for row in book.transactions if row.entry.line == table.line + 1), None)
-    return section_direction(first.section if first else table.section)
+def _running_balance(book: Book, rows: list[Transaction], transaction: _NewTransaction) -> Decimal | None:
+    """Return the balance after the new transaction, or None if it is not known."""
+    if book.is_whole:
+        previous_balance = balances(book.transactions).get(transaction.currency, Decimal())
+        return EXACT.add(previous_balance, transaction.value)
+
+    # Some lines could not be counted, so our own total may be wrong. Rely on the balance that the latest row states.
+    latest = max(reversed(rows), key=lambda row: row.day or date.min, default=None)
+    if not latest or latest.balance is None:
+        return None
+    return EXACT.add(latest.balance, transaction.value)
 
 
-def _next_line(table: Table, rows: list[Transaction]) -> int:
+def _line_for_new_row(table: Table, rows: list[Transaction]) -> int:
     if not rows:
         return table.line + 1
-    first, last = rows[0].day, rows[-1].day
-    if first and last and first > last:
-        return rows[0].entry.line
-    return rows[-1].entry.line + 1
+
+    first_day = rows[0].day
+    last_day = rows[-1].day
+    is_newest_first = first_day and last_day and first_day > last_day
+    return rows[0].entry.line if is_newest_first else rows[-1].entry.line + 1
 
 
-def _row(
-    table: Table,
-    rows: list[Transaction],
-    book: Book,
-    day: date,
-    value: Decimal,
-    currency: str,
-    balance: Decimal | None,
-    description: str,
-    source: str,
-) -> str:
-    meanings = column_meanings(table.columns)
-    samples = [
-        [cell for row in rows[-50:] for cell in cells(row.entry.text)[at : at + 1]] for at in range(len(meanings))
-    ]
-    row = [""] * len(meanings)
+def _format_list_item(document: Document, example: Entry, decimal_mark: str, transaction: _NewTransaction) -> str:
+    """Return a line such as "- 2026-03-02 +$7.00 Sale (source: order 1)", formatted like the example."""
+    bullet_match = BULLET.match(document.lines[example.line - 1])
+    bullet = bullet_match[0] if bullet_match else ""
 
-    def put_sum(at: int, sum_: Decimal, is_signed: bool) -> None:
-        sample = next((cell for cell in reversed(samples[at]) if re.search(r"\d", cell)), "")
-        is_implied = "currency" in meanings or amounts.currency_in(table.columns[at]) == currency
-        row[at] = written_like(
-            sample, sum_, currency, book.decimal_mark, is_signed, not is_implied or bool(amounts.amounts_in(sample))
-        )
+    example_amounts = amounts.amounts_in(example.text)
+    example_amount = example_amounts[0] if example_amounts else ""
+    amount = written_like(example_amount, transaction.value, transaction.currency, decimal_mark, True)
+    return _with_source(f"{bullet}{transaction.day} {amount} {transaction.description}", transaction.source)
 
-    natural = "income" if value >= 0 else "cost"
-    if natural in meanings:
-        put_sum(meanings.index(natural), value.copy_abs(), False)
-    else:
-        money = [at for at, meaning in enumerate(meanings) if meaning in ("amount", "income", "cost")]
-        put_sum(next((at for at in money if amounts.currency_in(table.columns[at]) == currency), money[0]), value, True)
-    for at, meaning in enumerate(meanings):
-        if meaning == "balance" and balance is not None:
-            put_sum(at, balance, False)
-        elif meaning == "type":
-            usual = (cell for cell in reversed(samples[at]) if direction(cell) == (1 if value >= 0 else -1))
-            row[at] = next(usual, "income" if value >= 0 else "expense")
-        elif meaning == "currency":
-            row[at] = currency
-    row[meanings.index("date")] = str(day)
-    text_at = next(
-        (meanings.index(each) for each in ("description", "", "source", "reference", "type") if each in meanings), None
-    )
-    source_at = next((meanings.index(each) for each in ("source", "reference") if each in meanings), None)
-    if text_at is None:
-        raise FileError("the ledger's table has no column for a description or a source; add one")
-    row[text_at] = f"{row[text_at]} {description}".strip()
-    if source:
-        at = text_at if source_at is None else source_at
-        row[at] = f"{row[at]} (source: {source})" if row[at] else source
-    return as_row(row)
+
+class _RowFormatter:
+    """Formats one new transaction as a table row, in the style of the table's existing rows."""
+
+    def __init__(
+        self, titles: tuple[str, ...], rows: list[Transaction], decimal_mark: str, transaction: _NewTransaction
+    ) -> None:
+        self._titles = titles
+        self._meanings = column_meanings(titles)  # for each column: "date", "amount" and so on, or "" if unknown
+        self._example_rows = [cells(row.entry.text) for row in rows[-_MAX_EXAMPLE_ROWS:]]
+        self._decimal_mark = decimal_mark
+        self._transaction = transaction
+
+    def format(self, balance: Decimal | None) -> str:
+        row = [""] * len(self._meanings)
+        self._fill_amount(row)
+        for column, meaning in enumerate(self._meanings):
+            if meaning == "balance" and balance is not None:
+                row[column] = self._format_amount(column, balance, is_signed=False)
+            elif meaning == "type":
+                row[column] = self._word_for_type(column)
+            elif meaning == "currency":
+                row[column] = self._transaction.currency
+        row[self._meanings.index("date")] = str(self._transaction.day)
+        self._fill_description_and_source(row)
+        return as_row(row)
+
+    def _fill_amount(self, row: list[str]) -> None:
+        value = self._transaction.value
+        column = self._find_column("income" if value >= 0 else "cost")
+        if column is not None:  # the column implies the sign
+            row[column] = self._format_amount(column, value.copy_abs(), is_signed=False)
+            return
+
+        money_columns = [
+            index for index, meaning in enumerate(self._meanings) if meaning in ("amount", "income", "cost")
+        ]
+        column = next((index for index in money_columns if self._title_names_currency(index)), money_columns[0])
+        row[column] = self._format_amount(column, value, is_signed=True)
+
+    def _fill_description_and_source(self, row: list[str]) -> None:
+        description_column = self._find_column("description", "", "source", "reference", "type")
+        if description_column is None:
+            raise FileError("the ledger's table has no column for a description or a source; add one")
+        row[description_column] = f"{row[description_column]} {self._transaction.description}".strip()
+
+        source = self._transaction.source
+        if not source:
+            return
+        source_column = self._find_column("source", "reference")
+        if source_column is None:
+            source_column = description_column
+        existing_text = row[source_column]
+        row[source_column] = _with_source(existing_text, source) if existing_text else source
+
+    def _format_amount(self, column: int, value: Decimal, is_signed: bool) -> str:
+        example = next((cell for cell in self._example_cells(column) if re.search(r"\d", cell)), "")
+        currency_is_implied = "currency" in self._meanings or self._title_names_currency(column)
+        show_currency = not currency_is_implied or bool(amounts.amounts_in(example))
+        return written_like(example, value, self._transaction.currency, self._decimal_mark, is_signed, show_currency)
+
+    def _word_for_type(self, column: int) -> str:
+        """Return the word that the table uses for this kind of transaction, such as "credit" or "debit"."""
+        is_income = self._transaction.value >= 0
+        sign = 1 if is_income else -1
+        for cell in self._example_cells(column):
+            if direction(cell) == sign:
+                return cell
+        return "income" if is_income else "expense"
+
+    def _example_cells(self, column: int) -> list[str]:
+        """Return the existing cells of a column, from the bottom up."""
+        return [row[column] for row in reversed(self._example_rows) if column < len(row)]
+
+    def _title_names_currency(self, column: int) -> bool:
+        return amounts.currency_in(self._titles[column]) == self._transaction.currency
+
+    def _find_column(self, *meanings: str) -> int | None:
+        """Return the index of a column with one of these meanings, which are in order of preference."""
+        for meaning in meanings:
+            if meaning in self._meanings:
+                return self._meanings.index(meaning)
+        return None

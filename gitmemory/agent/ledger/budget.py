@@ -1,95 +1,137 @@
-"""How the spending stands to the owner's limit."""
+"""Compare the agent's spending with the budget in the owner's config, and decide whether the agent may still run."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import datetime, time, timedelta
+from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from typing import NamedTuple
 
 from gitmemory.agent.clients import started_by
-from gitmemory.agent.ledger.spending import COST_CURRENCY, STATE_THE_COST, Gap, Spending, spending_since, sum_in_words
+from gitmemory.agent.ledger.spending import (
+    HOW_TO_REPORT_COST,
+    RUN_COST_CURRENCY,
+    Gap,
+    Spending,
+    spending_since,
+    sum_in_words,
+)
 from gitmemory.agent.runs.records import Uncounted
 from gitmemory.core.base.config import Allowance
 from gitmemory.core.base.names import CONFIG_PATH
 from gitmemory.core.formats.ledger.model import EXACT
 from gitmemory.core.store.store import Store
 
-NEARLY_SPENT = Decimal("0.8")
-_PERIODS = {"day": "today", "week": "this week", "month": "this month", "total": "in all"}
+NEARLY_SPENT = Decimal("0.8")  # the share of the budget at which the owner is warned
+
+_PERIOD_NAMES = {"day": "today", "week": "this week", "month": "this month", "total": "in all"}
 
 
 @dataclass(frozen=True)
 class Budget:
-    """`since` is the period's first day, and None for a total. `doubts` says what `spent` may lack."""
+    """The state of the budget in its current period."""
 
     limit: Decimal
     currency: str
-    per: str
-    since: str | None
+    per: str  # "day", "week", "month" or "total"
+    since: str | None  # the first day of the period, or None for "total"
     spent: Decimal
     left: Decimal
-    doubts: list[str]
+    doubts: list[str]  # descriptions of any spending that `spent` does not include
     stops_runs: bool = False
 
 
 class Enforcement(NamedTuple):
+    """The state of the budget, with the details of the spending that could not be counted."""
+
     budget: Budget
     gaps: list[Gap]
 
 
 def budget(store: Store) -> Budget | None:
-    found = enforcement(store)
-    return found.budget if found else None
+    """Return the state of the budget, or None if the config sets none."""
+    report = enforcement(store)
+    return report.budget if report else None
 
 
 def enforcement(store: Store) -> Enforcement | None:
-    """By the committed config. Periods go by this machine's calendar, and a week starts on Monday.
-
-    Runs' costs that have no rate are not counted. So that they cannot grow without end, they stop runs once their
-    figure alone reaches what is left.
-    """
-    if not (allowed := store.committed_config.budget):
+    """Compare this period's spending with the budget in the committed config. Return None if that sets no budget."""
+    config = store.committed_config.budget
+    if not config:
         return None
-    today = store.today
-    first = {"day": today, "week": today - timedelta(today.weekday()), "month": today.replace(day=1)}.get(allowed.per)
-    found = spending_since(store, datetime.combine(first, time.min, store.now.tzinfo) if first else None)
-    rates, spent = {**allowed.rates, allowed.currency: Decimal(1)}, Decimal("0.00")
-    for currency in found.sums.keys() & rates.keys():
-        spent = EXACT.add(spent, EXACT.multiply(found.sums[currency], rates[currency]))
-    left = max(EXACT.subtract(allowed.limit, spent), Decimal(0))
-    gaps = [
-        _without_rate(allowed, amount, sum_in_words(found.sums[amount], amount))
-        for amount in found.sums
-        if amount not in rates
-    ]
-    gaps += [*_foreseen(store, allowed, found), *found.gaps]
-    stops_runs = not left or (COST_CURRENCY not in rates and found.of_runs >= left)
-    since, doubts = str(first) if first else None, [gap.text for gap in gaps]
-    return Enforcement(
-        Budget(allowed.limit, allowed.currency, allowed.per, since, spent, left, doubts, stops_runs), gaps
+
+    first_day = _first_day_of_period(config.per, store.today)
+    start = datetime.combine(first_day, time.min, store.now.tzinfo) if first_day else None
+    spending = spending_since(store, start)
+
+    rates = {**config.rates, config.currency: Decimal(1)}
+    spent = Decimal("0.00")
+    gaps = []
+    for currency, amount in spending.sums.items():
+        if currency in rates:
+            spent = EXACT.add(spent, EXACT.multiply(amount, rates[currency]))
+        else:
+            gaps.append(_missing_rate(config, currency, sum_in_words(amount, currency)))
+    gaps += _predict_gaps(store, config, spending)
+    gaps += spending.gaps
+
+    left = max(EXACT.subtract(config.limit, spent), Decimal(0))
+    # Without an exchange rate, the cost of runs is not part of `spent`. So that it cannot grow without limit, runs also
+    # stop when that cost, taken at a rate of 1, reaches what is left.
+    unconverted_cost_is_too_high = RUN_COST_CURRENCY not in rates and spending.cost_of_runs >= left
+
+    state = Budget(
+        limit=config.limit,
+        currency=config.currency,
+        per=config.per,
+        since=str(first_day) if first_day else None,
+        spent=spent,
+        left=left,
+        doubts=[gap.text for gap in gaps],
+        stops_runs=left == 0 or unconverted_cost_is_too_high,
     )
+    return Enforcement(state, gaps)
 
 
-def in_words(found: Budget) -> str:
-    limit, left = (sum_in_words(value, found.currency) for value in (found.limit, found.left))
-    told = f"{sum_in_words(found.spent, found.currency)} of {limit} is spent {_PERIODS[found.per]}; {left} is left"
-    return f"{told}. Not counted: {'; '.join(found.doubts)}" if found.doubts else told
+def in_words(state: Budget) -> str:
+    """Return a sentence such as "3.00 USD of 10.00 USD is spent today; 7.00 USD is left"."""
+    spent = sum_in_words(state.spent, state.currency)
+    limit = sum_in_words(state.limit, state.currency)
+    left = sum_in_words(state.left, state.currency)
+
+    text = f"{spent} of {limit} is spent {_PERIOD_NAMES[state.per]}; {left} is left"
+    if state.doubts:
+        text += f". Not counted: {'; '.join(state.doubts)}"
+    return text
 
 
-def _foreseen(store: Store, allowed: Allowance, found: Spending) -> Iterator[Gap]:
-    """What the configured client is sure to leave uncounted, before any run of the period shows it."""
+def _first_day_of_period(period: str, today: date) -> date | None:
+    """Return None for "total". Periods follow this machine's calendar, and a week starts on Monday."""
+    if period == "day":
+        return today
+    if period == "week":
+        return today - timedelta(days=today.weekday())
+    if period == "month":
+        return today.replace(day=1)
+    return None
+
+
+def _predict_gaps(store: Store, config: Allowance, spending: Spending) -> list[Gap]:
+    """Return the costs of the configured agent client that will go uncounted, if no run has shown that yet."""
     client = started_by(store.committed_config.run.command)
-    if not client or found.of_runs or any(gap.cause == Uncounted.TOKENS for gap in found.gaps):
-        return
+    is_already_evident = spending.cost_of_runs or any(gap.cause == Uncounted.TOKENS for gap in spending.gaps)
+    if not client or is_already_evident:
+        return []
+
     if not client.tells_cost:
-        yield Gap(Uncounted.TOKENS, f"what {client.title} costs, as it reports only tokens", STATE_THE_COST)
-    elif COST_CURRENCY not in (allowed.currency, *allowed.rates, *found.sums):
-        yield _without_rate(allowed, COST_CURRENCY, f"what {client.title} costs in {COST_CURRENCY}")
+        return [Gap(Uncounted.TOKENS, f"what {client.title} costs, as it reports only tokens", HOW_TO_REPORT_COST)]
+    if RUN_COST_CURRENCY not in (config.currency, *config.rates, *spending.sums):
+        return [_missing_rate(config, RUN_COST_CURRENCY, f"what {client.title} costs in {RUN_COST_CURRENCY}")]
+    return []
 
 
-def _without_rate(allowed: Allowance, currency: str, what: str) -> Gap:
+def _missing_rate(config: Allowance, currency: str, description: str) -> Gap:
+    """Return the gap for spending in a currency that the config has no exchange rate for."""
     setting = f"rates = {{ {currency} = … }} under [budget] in {CONFIG_PATH}"
-    mend = f"say what 1 {currency} is worth in {allowed.currency}, with {setting}, and commit that"
-    return Gap(currency, f"{what}, which is another currency", mend)
+    fix = f"say what 1 {currency} is worth in {config.currency}, with {setting}, and commit that"
+    return Gap(currency, f"{description}, which is another currency", fix)

@@ -1,9 +1,13 @@
-"""What the agent has spent: the ledger's outgoings and the runs' own costs, and what of that cannot be counted."""
+"""Add up what the agent has spent: the expenses in its ledger, plus what its own runs cost in model usage.
+
+Spending that cannot be counted, such as a run that reported no cost, is listed separately so that it is not overlooked.
+A "rescued branch" has the work of a run that could not be added to the main branch. Its spending counts too.
+"""
 
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from datetime import date, datetime
 from decimal import Decimal
 from functools import lru_cache
@@ -23,104 +27,151 @@ from gitmemory.core.markdown.document import Document
 from gitmemory.core.store.store import Store
 from gitmemory.core.text.words import counted
 
-COST_CURRENCY = "USD"
-STATE_THE_COST = 'have the agent or its wrapper write "cost=0.42" to the file in $GITMEMORY_METRICS'
-_UNCOUNTED_RUNS: dict[str, tuple[str, str]] = {
-    Uncounted.UNREADABLE: ("whose stated cost is no sum of dollars", STATE_THE_COST),
-    Uncounted.CUT_OFF: ("that timed out or died", "see at your provider what that cost, and `gitmemory ledger add` it"),
-    Uncounted.TOKENS: ("whose client gave only tokens", STATE_THE_COST),
+RUN_COST_CURRENCY = "USD"
+HOW_TO_REPORT_COST = 'have the agent or its wrapper write "cost=0.42" to the file in $GITMEMORY_METRICS'
+
+# For each reason why a run's cost is unknown: the words that follow "3 runs", and what the owner can do about it.
+_UNKNOWN_COST_MESSAGES: dict[str, tuple[str, str]] = {
+    Uncounted.UNREADABLE: ("whose reported cost is not a dollar amount", HOW_TO_REPORT_COST),
+    Uncounted.CUT_OFF: (
+        "that timed out or died",
+        "look up the cost at your provider, and record it with `gitmemory ledger add`",
+    ),
+    Uncounted.TOKENS: ("whose client gave only tokens", HOW_TO_REPORT_COST),
     Uncounted.UNTOLD: ("whose client gave no cost", "let the client's JSON result reach gitmemory"),
 }
 
 
 class Gap(NamedTuple):
-    """Spending that cannot be counted."""
+    """Some spending that cannot be counted."""
 
-    cause: str
-    text: str  # follows "Not counted:"
-    mend: str = ""  # "" where there is nothing for the owner to do
+    cause: str  # an `Uncounted` value, a currency, "ledger" or "shallow"
+    text: str  # a description that can follow "Not counted:"
+    mend: str = ""  # what the owner can do about it, or "" if there is nothing to do
 
 
 class Spending(NamedTuple):
-    sums: dict[str, Decimal]  # by currency
-    of_runs: Decimal  # the part, in USD, that the runs themselves cost
+    sums: dict[str, Decimal]  # the total in each currency
+    cost_of_runs: Decimal  # the part of the USD total that the runs themselves cost
     gaps: list[Gap]
 
     @property
     def doubts(self) -> list[str]:
+        """The descriptions of the spending that is missing from the totals."""
         return [gap.text for gap in self.gaps]
 
 
 def spending_since(store: Store, start: datetime | None) -> Spending:
-    """A row has no time of day, so all of the first day's rows count."""
-    sums: dict[str, Decimal] = defaultdict(lambda: Decimal("0.00"))
-    rescued, first = rescued_branches(store), id_prefix(start) if start else ""
-    for row in [*_outgoings(store.document(LEDGER)), *_rescued_outgoings(store, rescued)]:
-        if not start or (row.day or date.min) >= start.date():
-            sums[row.currency] = EXACT.subtract(sums[row.currency], row.value or 0)
-    runs = {branch.run: IndexedRecord.of(branch.record) for branch in rescued if branch.run >= first} | _runs(
-        store, first
-    )
-    of_runs = Decimal()
+    """Return the spending since `start`, or all spending if that is None."""
+    branches = rescued_branches(store)
+
+    totals: dict[str, Decimal] = defaultdict(lambda: Decimal("0.00"))
+    for expense in _read_expenses(store.document(LEDGER)) + _read_rescued_expenses(store, branches):
+        # A ledger row has no time of day, so every row from the first day counts.
+        if not start or (expense.day or date.min) >= start.date():
+            # Expenses are negative in the ledger.
+            totals[expense.currency] = EXACT.subtract(totals[expense.currency], expense.value or 0)
+
+    # A run's id starts with its start time, so comparing ids compares times.
+    first_run_id = id_prefix(start) if start else ""
+    runs = {branch.run: IndexedRecord.of(branch.record) for branch in branches if branch.run >= first_run_id}
+    runs |= _read_runs(store, first_run_id)
+
+    cost_of_runs = Decimal()
     for run in runs.values():
-        of_runs = EXACT.add(of_runs, as_cost(run.cost) or 0)
-    if of_runs:
-        sums[COST_CURRENCY] = EXACT.add(sums[COST_CURRENCY], of_runs)
-    gaps = [*_gaps_in_ledger(store, start), *_gaps_in_runs([*runs.values()])]
+        cost_of_runs = EXACT.add(cost_of_runs, as_cost(run.cost) or 0)
+    if cost_of_runs:
+        totals[RUN_COST_CURRENCY] = EXACT.add(totals[RUN_COST_CURRENCY], cost_of_runs)
+
+    gaps = _find_gaps_in_ledger(store, start) + _find_gaps_in_runs(runs.values())
     if store.repository.is_shallow:
         gaps.append(Gap("shallow", "the runs that this shallow clone lacks"))
-    return Spending(dict(sums), of_runs, gaps)
+    return Spending(dict(totals), cost_of_runs, gaps)
 
 
 def sum_in_words(value: Decimal, currency: str) -> str:
-    """With two decimals, unless it has more that matter."""
+    """Format an amount with two decimals, or with more if it needs them: "7.00 USD" or "0.000012 BTC"."""
     whole, _, decimals = f"{value:f}".partition(".")
-    return f"{whole}.{decimals.rstrip('0'):0<2} {currency}"
+    decimals = decimals.rstrip("0").ljust(2, "0")
+    return f"{whole}.{decimals} {currency}"
 
 
-def _gaps_in_ledger(store: Store, start: datetime | None) -> Iterator[Gap]:
-    """A line whose own date is before the start cannot matter."""
-    book = read_book(document := store.document(LEDGER))
-    earlier = {row.entry for row in book.transactions if start and row.day and row.day < start.date()}
-    unread = [aside for aside in uncounted(book) if aside.may_count and aside.entry not in earlier]
-    undated = [row for row in _outgoings(document) if start and not row.day]
-    if count := len(unread) + len(undated):
-        text = f"{counted(count, 'line')} of the ledger with no plain sum or date"
-        yield Gap("ledger", text, "give each a sign, a currency and a date; `gitmemory ledger` lists them")
+def _find_gaps_in_ledger(store: Store, start: datetime | None) -> list[Gap]:
+    """Report the ledger lines that may be spending since `start`, but whose amount or date cannot be read."""
+    document = store.document(LEDGER)
+    book = read_book(document)
+    unreadable = [line for line in uncounted(book) if line.may_count]
+    undated = []
+    if start:
+        before_start = {row.entry for row in book.transactions if row.day and row.day < start.date()}
+        unreadable = [line for line in unreadable if line.entry not in before_start]
+        undated = [expense for expense in _read_expenses(document) if not expense.day]
+
+    count = len(unreadable) + len(undated)
+    if not count:
+        return []
+    text = f"{counted(count, 'line')} of the ledger with no clear amount or date"
+    return [Gap("ledger", text, "give each a sign, a currency and a date; `gitmemory ledger` lists them")]
 
 
-def _gaps_in_runs(runs: Sequence[IndexedRecord]) -> Iterator[Gap]:
-    counts = Counter(record.uncounted for record in runs)
-    for cause, (which, mend) in _UNCOUNTED_RUNS.items():
-        if counts[cause]:
-            yield Gap(cause, f"{counted(counts[cause], 'run')} {which}", mend)
+def _find_gaps_in_runs(runs: Iterable[IndexedRecord]) -> list[Gap]:
+    runs_per_cause = Counter(run.uncounted for run in runs)
+    gaps = []
+    for cause, (description, fix) in _UNKNOWN_COST_MESSAGES.items():
+        if runs_per_cause[cause]:
+            gaps.append(Gap(cause, f"{counted(runs_per_cause[cause], 'run')} {description}", fix))
+    return gaps
 
 
 @lru_cache(maxsize=2)
-def _outgoings(document: Document) -> list[Transaction]:
+def _read_expenses(document: Document) -> list[Transaction]:
     return outgoings(read_book(document))
 
 
-def _rescued_outgoings(store: Store, branches: Sequence[RescuedBranch]) -> Iterator[Transaction]:
-    """What was paid in runs whose work is not on the home branch yet."""
-    if not (branches and (path := store.layout.primary(LEDGER))):
-        return
-    known = LEDGER.records(store.document(LEDGER))
+def _read_rescued_expenses(store: Store, branches: Sequence[RescuedBranch]) -> list[Transaction]:
+    """Return the expenses that were added on these branches and are not yet in the current ledger."""
+    path = store.layout.primary(LEDGER)
+    if not branches or not path:
+        return []
+
+    expenses = []
+    seen_rows = list(LEDGER.records(store.document(LEDGER)))
     for branch in branches:
-        fork = store.at(store.repository.merge_base([branch.tip, "HEAD"]))
-        theirs = store.read(path, LEDGER, store.at(branch.tip))
-        added = beyond(beyond(LEDGER.records(theirs), LEDGER.records(store.read(path, LEDGER, fork))), known)
-        known, entries = [*known, *added], {record.entry for record in added}
-        yield from (row for row in _outgoings(theirs) if row.entry in entries)
+        fork_point = store.repository.merge_base([branch.tip, "HEAD"])
+        ledger_at_fork = store.read(path, LEDGER, store.at(fork_point))
+        ledger_on_branch = store.read(path, LEDGER, store.at(branch.tip))
+
+        added_rows = beyond(LEDGER.records(ledger_on_branch), LEDGER.records(ledger_at_fork))
+        new_rows = beyond(added_rows, seen_rows)
+        seen_rows += new_rows
+
+        new_entries = {row.entry for row in new_rows}
+        expenses += [expense for expense in _read_expenses(ledger_on_branch) if expense.entry in new_entries]
+    return expenses
 
 
-def _runs(store: Store, first: str) -> dict[str, IndexedRecord]:
-    """The runs from the id `first` on. Records can be edited, and old ones leave the tree, so trailers come first."""
-    costs, causes = (
-        {line.run: line.value for line in journal(store)[key] if line.run and line.run >= first}
-        for key in (COST_TRAILER, UNCOUNTED_TRAILER)
-    )
-    stated = {run: IndexedRecord(run, cost=costs.get(run, ""), uncounted=causes.get(run, "")) for run in costs | causes}
-    runs = {path: path[len(store.root.runs) + 1 : -len(".md")] for path in record_paths(store.current, store.now)}
-    unstated = [path for path, run in runs.items() if run >= first and run not in stated]
-    return stated | {runs[path]: record for path, record in indexed_records(store, unstated).items()}
+def _read_runs(store: Store, first_run_id: str) -> dict[str, IndexedRecord]:
+    """Return the cost of each run from `first_run_id` on, by run id.
+
+    The cost is in two places: a trailer of the run's commit, and the run's record file. The trailer is preferred,
+    because a record can be edited and old records are deleted.
+    """
+    costs = _read_trailer_by_run(store, COST_TRAILER, first_run_id)
+    causes = _read_trailer_by_run(store, UNCOUNTED_TRAILER, first_run_id)
+    runs = {run: IndexedRecord(run, cost=costs.get(run, ""), uncounted=causes.get(run, "")) for run in costs | causes}
+
+    runs_without_trailer = {}
+    for path in record_paths(store.current, store.now):
+        run = path.removeprefix(f"{store.root.runs}/").removesuffix(".md")
+        if run >= first_run_id and run not in runs:
+            runs_without_trailer[path] = run
+
+    for path, record in indexed_records(store, list(runs_without_trailer)).items():
+        runs[runs_without_trailer[path]] = record
+    return runs
+
+
+def _read_trailer_by_run(store: Store, key: str, first_run_id: str) -> dict[str, str]:
+    return {
+        trailer.run: trailer.value for trailer in journal(store)[key] if trailer.run and trailer.run >= first_run_id
+    }

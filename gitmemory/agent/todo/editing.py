@@ -1,15 +1,17 @@
-"""Adding to the to-do list, and changing an item's state or place."""
+"""The `todo` commands that edit the to-do list: add an item, mark it done, block or unblock it, or move it to the top.
+
+The list may be written as bullets, numbered items or a table, and every edit keeps the format that it finds. A file may
+have several lists. The "active" one is the list from which the agent takes its next action.
+"""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import replace
 from datetime import date, timedelta
-from itertools import chain
 
-from gitmemory.agent.writer import Written, required, write
+from gitmemory.agent.writer import Written, edit_file, required
 from gitmemory.core.base.errors import UsageError
 from gitmemory.core.check.edit_guard import Edit, require_only
 from gitmemory.core.formats.todo import TODO, Item, next_item, question_in, read_items
@@ -45,193 +47,296 @@ from gitmemory.core.text import dates, tags
 from gitmemory.core.text.patterns import regex
 from gitmemory.core.text.words import shorten
 
+_MAX_QUOTED_CHARS = 60
+
+# The title of the table column that has the task's text: "Task", "To-do" or "Description"
 _TASK_COLUMN = regex(r"(?i)task|item|what|action|to-?do|desc|title|任务")
+# "- [ ] " or "[ ] "
+_LEADING_EMPTY_CHECKBOX = regex(r"^(?:[-*+] )?\[ \] ")
+# "3d", "+3 days" or "2 weeks"
+_DELAY = regex(r"\+?(?P<count>\d{1,4}) ?(?P<unit>d|days?|w|weeks?)")
+_ITEM_NUMBER = regex(r"[0-9]{1,6}")
+# The characters that would break up a note like "(blocked on: ID check; unblocks: owner)", or the table row around it
+_NOTE_DELIMITER = regex(r"[;()\[\]|]")
 
 
 def add(store: Store, text: str, top: bool, is_blocked: bool = False, after: str = "") -> Written:
-    words = required(re.sub(r"^(?:[-*+] )?\[ \] ", "", as_text(text)), "the item")
-    words += f" {tags.written(tags.AFTER, str(_day_to_come(after, store.today)))}" if after else ""
+    """Add an item at the end or the top of the active list. `after` is the first day on which it may be worked on.
 
-    def edit(document: Document) -> Edit:
-        active = _active_list(document)
-        added = (
-            _beside(document, active[0 if top else -1].entry, words, top) if active else _first_item(document, words)
-        )
-        result = spliced(document, added)
-        was, now = (
-            sum(not is_blocked or item.status == "blocked" for item in read_items(each)) for each in (document, result)
-        )
-        if now != was + 1:
-            raise UsageError("that would not be read as a task; give it in other words")
+    If `is_blocked` is set, `text` must already say what blocks the item.
+    """
+    task = required(_LEADING_EMPTY_CHECKBOX.sub("", as_text(text)), "the item")
+    if after:
+        start_day = _parse_start_day(after, store.today)
+        task += f" {tags.written(tags.AFTER, str(start_day))}"
+
+    def count_items(document: Document) -> int:
+        items = read_items(document)
+        if is_blocked:
+            items = [item for item in items if item.status == "blocked"]
+        return len(items)
+
+    def make_edit(document: Document) -> Edit:
+        active_items = _find_active_list(document)
+        if active_items:
+            neighbour = active_items[0] if top else active_items[-1]
+            splice = _insert_next_to(document, neighbour.entry, task, above=top)
+        else:
+            splice = _start_list(document, task)
+
+        result = spliced(document, splice)
+        if count_items(result) != count_items(document) + 1:
+            raise UsageError("that would not be read as a task; reword it")
         return Edit(renumbered(result, document) if top else result)
 
-    return write(store, TODO, edit, text)
-
-
-def _day_to_come(text: str, today: date) -> date:
-    words = text.strip().lower()
-    if span := re.fullmatch(r"\+?(\d{1,4}) ?(d|days?|w|weeks?)", "1d" if words == "tomorrow" else words):
-        return today + timedelta(int(span[1]) * (7 if span[2][0] == "w" else 1))
-    found = dates.leading(text.strip())
-    if not found or not found.value or found.text != text.strip():
-        raise UsageError(f'"{text}" is no single day; write {today + timedelta(7)}, tomorrow or 3d')
-    return found.value
-
-
-def settled(document: Document, item: Item) -> Document:
-    """After the owner's answer a question is done, and any other item is open. An odd one is left for the agent."""
-    with suppress(UsageError):
-        lines = (_ticked if question_in(item) else _unblocked)(document.source(item.entry), item)
-        result = spliced(document, replacing(item.entry, lines))
-        require_only("", document, Edit(result, [item.entry], adds=0))
-        return result
-    return document
-
-
-def _beside(document: Document, model: Entry, words: str, is_above: bool) -> Splice:
-    """A new item, in the shape of its neighbour."""
-    line = model.line if is_above else model.end_line + 1
-    if model.shape == "row":
-        return Splice(line, 0, [edged_like(_new_row(model, words), document.lines[model.line - 1])])
-    marker = marker_of(document.lines[model.line - 1])
-    marker = re.sub(r"\d+", lambda number: str(int(number[0]) + (not is_above)), marker)
-    box = "[ ] " if CHECKBOX.match(model.text) and not CHECKBOX.match(words) else ""
-    return inserting_item(document, line, [f"{marker}{box}{words}"])
+    return edit_file(store, TODO, make_edit, text)
 
 
 def done(store: Store, name: str) -> Written:
-    return _change(store, name, "done", _ticked)
+    """Mark an item as done. Here and below, `name` is the item's number or a part of its text."""
+    return _change_status(store, name, "done", _lines_as_done)
 
 
-def block(store: Store, name: str, on: str, unblocks: str) -> Written:
-    reason, who = (as_text(re.sub(r"[;()\[\]|]", " ", words)) for words in (on, unblocks))
-    note = block_note(reason, who)
-    return _change(store, name, "blocked", lambda lines, item: with_suffix(_unblocked(lines, item), note), note)
+def block(store: Store, name: str, blocked_on: str, unblocks: str) -> Written:
+    """Mark an item as blocked. `unblocks` says who can unblock it."""
+    blocked_on = as_text(_NOTE_DELIMITER.sub(" ", blocked_on))
+    unblocks = as_text(_NOTE_DELIMITER.sub(" ", unblocks))
+    note = block_note(blocked_on, unblocks)
+
+    def lines_as_blocked(lines: list[str], item: Item) -> list[str]:
+        return with_suffix(_lines_as_unblocked(lines, item), note)  # an earlier note is replaced
+
+    return _change_status(store, name, "blocked", lines_as_blocked, note)
 
 
 def unblock(store: Store, name: str) -> Written:
-    return _change(store, name, "open", _unblocked)
+    return _change_status(store, name, "open", _lines_as_unblocked)
 
 
 def top(store: Store, name: str) -> Written:
-    moved: list[str] = []
+    """Move an item to the top of the active list, which makes it the next action."""
+    moved_text = ""
 
-    def edit(document: Document) -> Edit:
-        item, active = find(document, name), _active_list(document)
-        moved.append(item.entry.text)
-        if item.status != "open":
-            raise UsageError(f'"{shorten(item.text, 60)}" is {item.status}, so it cannot be next')
-        if (item.task.after or store.today) > store.today:
-            raise UsageError(f'"{shorten(item.text, 60)}" waits for {item.task.after}; take that mark off first')
-        rival = next_item(read_items(document), store.today)
-        if rival and rival.task.claims_top and rival != item:
-            raise UsageError(f"line {rival.entry.line} is marked as the top priority; take its mark off first")
-        first = active[0].entry if active else item.entry
-        if first.columns != item.entry.columns:
-            raise UsageError("that item is in a list of another shape; move it by hand")
-        lines = document.source(item.entry)
-        if first.shape == "item":
-            own, marker = marker_of(lines[0]), marker_of(document.lines[first.line - 1])
-            pad = " " * max(0, len(marker) - len(own))  # children must stay under the item's text
-            lines = [marker + lines[0][len(own) :], *(line and pad + line for line in lines[1:])]
+    def make_edit(document: Document) -> Edit:
+        nonlocal moved_text
+        item = _find_item(document, name)
+        moved_text = item.entry.text
+        _require_can_be_next(document, item, store.today)
+
+        active_items = _find_active_list(document)
+        first = active_items[0].entry if active_items else item.entry
         if first == item.entry:
             return Edit(document, adds=0)
-        moved_up = spliced(document, Splice(first.line, 0, lines), replacing(item.entry))
-        return Edit(renumbered(moved_up, document), [item.entry], adds=0)
+        if first.columns != item.entry.columns:
+            raise UsageError("that item is in a list or table with a different format; move it by hand")
 
-    return replace(write(store, TODO, edit, name), text=moved[0])
+        lines = document.source(item.entry)
+        if first.shape == "item":
+            lines = _change_bullet(lines, marker_of(document.lines[first.line - 1]))
+        result = spliced(document, Splice(first.line, 0, lines), replacing(item.entry, []))
+        return Edit(renumbered(result, document), [item.entry], adds=0)
+
+    written = edit_file(store, TODO, make_edit, name)
+    return replace(written, text=moved_text)
 
 
-def find(document: Document, name: str) -> Item:
-    """An item by its number in `gitmemory todo`, or by words that only it has."""
+def mark_answered(document: Document, item: Item) -> Document:
+    """Update a blocked item that the owner has answered: a question becomes done, and any other item becomes open.
+
+    If the item cannot be edited safely, return the document unchanged, and leave it to the agent.
+    """
+    rewrite = _lines_as_done if question_in(item) else _lines_as_unblocked
+    try:
+        result = spliced(document, replacing(item.entry, rewrite(document.source(item.entry), item)))
+        require_only("", document, Edit(result, [item.entry], adds=0))
+    except UsageError:
+        return document
+    return result
+
+
+def _parse_start_day(text: str, today: date) -> date:
+    """Parse a date, the word "tomorrow", or a delay such as "3d" or "2 weeks"."""
+    stripped = text.strip()
+    if stripped.lower() == "tomorrow":
+        return today + timedelta(days=1)
+
+    delay = _DELAY.fullmatch(stripped.lower())
+    if delay:
+        count = int(delay["count"])
+        is_in_weeks = delay["unit"].startswith("w")
+        return today + (timedelta(weeks=count) if is_in_weeks else timedelta(days=count))
+
+    mention = dates.leading(stripped)
+    if not mention or not mention.value or mention.text != stripped:
+        raise UsageError(f'"{text}" is not a single day; write {today + timedelta(weeks=1)}, tomorrow or 3d')
+    return mention.value
+
+
+def _find_item(document: Document, name: str) -> Item:
+    """Find an item by its number in `gitmemory todo`, or by text that no other item contains."""
     items = read_items(document)
-    if re.fullmatch(r"[0-9]{1,6}", name):
-        if not 0 < int(name) <= len(items):
+    if _ITEM_NUMBER.fullmatch(name):
+        if not 1 <= int(name) <= len(items):
             raise UsageError(f"there is no item {name}; `gitmemory todo` lists them")
         return items[int(name) - 1]
-    wanted = as_text(required(name, "the item's name")).casefold()
-    fitting = [item for item in items if wanted in item.text.casefold()]
-    fitting = [item for item in fitting if item.status != "done"] or fitting
-    fitting = [item for item in fitting if item.text.casefold() == wanted] or fitting
-    if len(fitting) != 1:
-        cause = f"{len(fitting)} items" if fitting else "no item"
-        raise UsageError(f'"{name}" fits {cause}; give a number from `gitmemory todo`')
-    return fitting[0]
+
+    query = as_text(required(name, "the item's name")).casefold()
+    matches = [item for item in items if query in item.text.casefold()]
+    # Among several matches, prefer the unfinished items, and then an exact match.
+    matches = [item for item in matches if item.status != "done"] or matches
+    matches = [item for item in matches if item.text.casefold() == query] or matches
+    if len(matches) != 1:
+        how_many = f"{len(matches)} items" if matches else "no item"
+        raise UsageError(f'"{name}" matches {how_many}; give a number from `gitmemory todo`')
+    return matches[0]
 
 
-def _change(
-    store: Store, name: str, status: str, alter: Callable[[list[str], Item], list[str]], note: str = ""
-) -> Written:
-    def edit(document: Document) -> Edit:
-        item = find(document, name)
-        result = spliced(document, replacing(item.entry, alter(document.source(item.entry), item)))
-        now = next((each for each in read_items(result) if each.entry.line == item.entry.line), None)
-        if not now or now.status != status:
-            raise UsageError(
-                f"line {item.entry.line} would not count as {status}, by its words or heading; edit it by hand"
-            )
-        return Edit(result, [item.entry], adds=0)
-
-    return write(store, TODO, edit, f"{name} {note}".strip())
-
-
-def _active_list(document: Document) -> list[Item]:
-    """The list that has the next action or, if nothing is open, the first that would."""
+def _find_active_list(document: Document) -> list[Item]:
+    """Return the items of the list that has the next action or, if nothing is open, the first list that could."""
     items = read_items(document)
-    fitting = chain(
-        (item for item in items if item.task.is_active and item.status == "open"),
-        (item for item in items if item.task.is_active),
-        (item for item in items if item.is_in_active_list),
-    )
-    first = next(fitting, None)
-    return [item for item in items if first and item.run == first.run]
+    active_items = [item for item in items if item.task.is_active]
+    open_items = [item for item in active_items if item.status == "open"]
+    candidates = open_items or active_items or [item for item in items if item.is_in_active_list]
+    if not candidates:
+        return []
+    list_start_line = candidates[0].run
+    return [item for item in items if item.run == list_start_line]
 
 
-def _first_item(document: Document, words: str) -> Splice:
-    """Under the first heading that can take it, or else under a new one."""
-    lines = [f"1. {words}" if CHECKBOX.match(words) else f"1. [ ] {words}"]
+def _require_can_be_next(document: Document, item: Item, today: date) -> None:
+    """Raise if the item would not become the next action even at the top of the list."""
+    quoted = shorten(item.text, _MAX_QUOTED_CHARS)
+    if item.status != "open":
+        raise UsageError(f'"{quoted}" is {item.status}, so it cannot be next')
+    if item.task.after and item.task.after > today:
+        raise UsageError(f'"{quoted}" waits for {item.task.after}; remove that mark first')
+
+    current_next = next_item(read_items(document), today)
+    if current_next and current_next.task.claims_top and current_next != item:
+        raise UsageError(f"line {current_next.entry.line} is marked as the top priority; remove that mark first")
+
+
+def _change_bullet(lines: list[str], new_bullet: str) -> list[str]:
+    """Replace an item's bullet or number. If the new one is wider, indent the nested lines so that they stay nested."""
+    first_line, *nested_lines = lines
+    old_bullet = marker_of(first_line)
+    padding = " " * max(0, len(new_bullet) - len(old_bullet))
+    nested_lines = [padding + line if line else "" for line in nested_lines]
+    return [new_bullet + first_line[len(old_bullet) :], *nested_lines]
+
+
+def _insert_next_to(document: Document, neighbour: Entry, task: str, above: bool) -> Splice:
+    """Insert a new item above or below an existing one, in the same format."""
+    line_number = neighbour.line if above else neighbour.end_line + 1
+    neighbour_line = document.lines[neighbour.line - 1]
+    if neighbour.shape == "row":
+        return Splice(line_number, 0, [edged_like(_make_table_row(neighbour, task), neighbour_line)])
+
+    increment = 0 if above else 1
+    bullet = re.sub(r"\d+", lambda number: str(int(number[0]) + increment), marker_of(neighbour_line))
+    needs_checkbox = CHECKBOX.match(neighbour.text) and not CHECKBOX.match(task)
+    checkbox = "[ ] " if needs_checkbox else ""
+    return inserting_item(document, line_number, [f"{bullet}{checkbox}{task}"])
+
+
+def _start_list(document: Document, task: str) -> Splice:
+    """Insert the first item of the active list, under a suitable heading or else under a new one."""
+    lines = [f"1. {task}" if CHECKBOX.match(task) else f"1. [ ] {task}"]
+
     headings = [heading for heading in document.outline.headings if is_active_section(heading.section)]
-    for heading in headings[1:2] or headings:
+    if headings:
+        heading = headings[1] if len(headings) > 1 else headings[0]  # the first of several is usually the file's title
         splice = inserting_item(document, end_of_section(document, heading.line), lines)
         if any(item.is_in_active_list for item in read_items(spliced(document, splice))):
             return splice
-    return appending(document, ["## To do", *lines] if document.entries or document.outline.headings else lines)
+
+    if document.entries or document.outline.headings:
+        return appending(document, ["## To do", *lines])
+    return appending(document, lines)
 
 
-def _new_row(model: Entry, words: str) -> str:
-    row = ["open" if STATUS_COLUMN.match(column) else "" for column in model.columns] or [""]
-    longest = max(range(len(row)), key=lambda at: len("".join(cells(model.text)[at : at + 1])))
-    row[next((at for at, column in enumerate(model.columns) if _TASK_COLUMN.search(column)), longest)] = words
+def _make_table_row(example: Entry, task: str) -> str:
+    """Return a row for an open task, with the same columns as the example row."""
+    row = ["open" if STATUS_COLUMN.match(title) else "" for title in example.columns]
+    if not row:
+        row = [""]
+    row[_find_task_column(example)] = task
     return as_row(row)
 
 
-def _ticked(lines: list[str], item: Item) -> list[str]:
-    """Its words stay, but for a block note in brackets."""
-    if item.entry.shape == "row":
-        column = next((at for at, title in enumerate(item.entry.columns) if STATUS_COLUMN.match(title)), None)
-        if column is None:
-            raise UsageError("this table has no Status column; add one, or edit the row by hand")
-        return [with_cell(lines[0], column, "done")]
-    return _reworded(lines, lambda box, text: "[x] " + without_bracketed_note(text))
+def _find_task_column(row: Entry) -> int:
+    """Return the index of the column that has the task's text, going by its title or else by the longest cell."""
+    for index, title in enumerate(row.columns):
+        if _TASK_COLUMN.search(title):
+            return index
+    cell_lengths = [len(cell) for cell in cells(row.text)[: len(row.columns)]]
+    return cell_lengths.index(max(cell_lengths)) if cell_lengths else 0
 
 
-def _reworded(lines: list[str], alter: Callable[[str, str], str]) -> list[str]:
-    """`alter` gets an item's checkbox and its own text. What is nested under it stays as it is."""
-    height, marker = own_height(lines), marker_of(lines[0])
-    text = "\n".join(lines[:height])[len(marker) :]
-    at = box.end() if (box := CHECKBOX.match(text)) else 0
-    return [*(marker + alter(text[:at], text[at:])).split("\n"), *lines[height:]]
+def _change_status(
+    store: Store, name: str, status: str, rewrite: Callable[[list[str], Item], list[str]], note: str = ""
+) -> Written:
+    """Rewrite an item's lines, and refuse the edit unless the item then has the expected status."""
+
+    def make_edit(document: Document) -> Edit:
+        item = _find_item(document, name)
+        line = item.entry.line
+        result = spliced(document, replacing(item.entry, rewrite(document.source(item.entry), item)))
+
+        edited_item = next((candidate for candidate in read_items(result) if candidate.entry.line == line), None)
+        if not edited_item or edited_item.status != status:
+            raise UsageError(
+                f"line {line} would not count as {status}, because of its text or heading; edit it by hand"
+            )
+        return Edit(result, [item.entry], adds=0)
+
+    return edit_file(store, TODO, make_edit, f"{name} {note}".strip())
 
 
-def _unblocked(lines: list[str], item: Item) -> list[str]:
+def _lines_as_done(lines: list[str], item: Item) -> list[str]:
+    """Return the item's lines, marked as done. The text stays the same, except that a "(blocked on: ...)" note goes."""
+    if item.entry.shape != "row":
+        return _rewrite_item_text(lines, lambda _checkbox, text: "[x] " + without_bracketed_note(text))
+
+    for index, title in enumerate(item.entry.columns):
+        if STATUS_COLUMN.match(title):
+            return [with_cell(lines[0], index, "done")]
+    raise UsageError("this table has no Status column; add one, or edit the row by hand")
+
+
+def _lines_as_unblocked(lines: list[str], item: Item) -> list[str]:
+    """Return the item's lines without anything that marks it as blocked."""
     if item.status != "blocked":
         return lines
-    if item.entry.shape != "row":
-        first, *rest = _reworded(lines, lambda box, text: box.replace("!", " ") + without_block_note(text).strip())
-        return [first, *(line for line in rest if not NESTED_NOTE.match(line))]
-    (line,) = lines
-    for at, (title, cell) in enumerate(zip(item.entry.columns, cells(line), strict=False)):
-        cleared = "" if BLOCK_COLUMN.match(title) else without_block_note(cell).strip()
-        if cleared != cell:
-            line = with_cell(line, at, cleared or ("open" if STATUS_COLUMN.match(title) else ""))
-    return [line]
+    if item.entry.shape == "row":
+        (row,) = lines
+        return [_unblock_row(row, item.entry.columns)]
+
+    def unblock_text(checkbox: str, text: str) -> str:
+        return checkbox.replace("!", " ") + without_block_note(text).strip()  # "[!]" marks a blocked item
+
+    first_line, *nested_lines = _rewrite_item_text(lines, unblock_text)
+    return [first_line, *(line for line in nested_lines if not NESTED_NOTE.match(line))]
+
+
+def _unblock_row(row: str, columns: tuple[str, ...]) -> str:
+    for index, (title, cell) in enumerate(zip(columns, cells(row), strict=False)):
+        new_cell = "" if BLOCK_COLUMN.match(title) else without_block_note(cell).strip()
+        if new_cell == cell:
+            continue
+        if not new_cell and STATUS_COLUMN.match(title):
+            new_cell = "open"
+        row = with_cell(row, index, new_cell)
+    return row
+
+
+def _rewrite_item_text(lines: list[str], rewrite: Callable[[str, str], str]) -> list[str]:
+    """Replace a list item's checkbox and text with `rewrite(checkbox, text)`. Its bullet and nested items stay."""
+    height = own_height(lines)
+    bullet = marker_of(lines[0])
+    content = "\n".join(lines[:height])[len(bullet) :]
+
+    match = CHECKBOX.match(content)
+    checkbox = match[0] if match else ""
+    new_content = rewrite(checkbox, content.removeprefix(checkbox))
+    return (bullet + new_content).split("\n") + lines[height:]

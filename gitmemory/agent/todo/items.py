@@ -1,4 +1,4 @@
-"""The to-do list as it stands, and the next action."""
+"""Read the to-do list, and pick the agent's next action from it."""
 
 from __future__ import annotations
 
@@ -13,22 +13,19 @@ from gitmemory.core.store.store import Store
 
 @dataclass(frozen=True)
 class TodoItem:
-    """`status` is open, blocked or done. `number` is what the to-do commands take.
+    """One item on the to-do list."""
 
-    It is not the next action before the day `after`. `written` is the day since which it has said what it says.
-    """
-
-    number: int
+    number: int  # identifies the item in the `todo` commands
     line: int
-    item: str
-    status: str
+    item: str  # the item's text
+    status: str  # "open", "blocked" or "done"
     blocked_by: str | None
-    unblocks: str | None
-    after: str | None = None
-    written: str | None = None
+    unblocks: str | None  # who can unblock the item
+    after: str | None = None  # the item cannot be the next action before this day
+    written: str | None = None  # the day on which the item got its current meaning
 
     def dated(self, today: date) -> str:
-        """Its text, with the day that says what its "tomorrow" or "on Friday" means."""
+        """Return the text with the day when it was written, which makes words like "tomorrow" or "on Friday" clear."""
         if not self.written or self.written == str(today) or self.status == "done":
             return self.item
         return f"{self.item} [written {date.fromisoformat(self.written):%a %Y-%m-%d}]"
@@ -36,36 +33,45 @@ class TodoItem:
 
 @dataclass(frozen=True)
 class Todo:
+    """The to-do list. `unread` has the lines that were not recognized as tasks, or whose status is unclear."""
+
     next_action: str | None
     items: list[TodoItem]
-    unread: list[UnreadRow] = field(default_factory=list)  # what was not taken as a task, or has a state in doubt
+    unread: list[UnreadRow] = field(default_factory=list)
 
 
 def todo(store: Store) -> Todo:
-    items = read_items(document := store.document(TODO))
-    first = next_item(items, store.today)
-    listed = [
+    """Return the to-do list. This does not read the history, so no item has its `written` day yet."""
+    document = store.document(TODO)
+    parsed_items = read_items(document)
+    items = [
         TodoItem(
-            number,
-            item.entry.line,
-            item.text,
-            item.status,
-            item.task.blocked_on or None,
-            item.task.unblocks or None,
-            str(item.task.after or "") or None,
+            number=number,
+            line=item.entry.line,
+            item=item.text,
+            status=item.status,
+            blocked_by=item.task.blocked_on or None,
+            unblocks=item.task.unblocks or None,
+            after=str(item.task.after) if item.task.after else None,
         )
-        for number, item in enumerate(items, 1)
+        for number, item in enumerate(parsed_items, 1)
     ]
-    unread = [unread_row(entry, why) for entry, why in unread_in(document)]
-    return Todo(first.text if first else None, listed, unread)
+
+    next_action = next_item(parsed_items, store.today)
+    unread = [unread_row(entry, problem) for entry, problem in unread_in(document)]
+    return Todo(next_action.text if next_action else None, items, unread)
 
 
 @retry_on_cache_error
-def with_days(store: Store, listed: Todo) -> Todo:
-    """With the day on which each item was written, which takes the history."""
-    if not listed.items:
-        return listed
+def with_days(store: Store, todo_list: Todo) -> Todo:
+    """Return the list with each item's `written` day filled in from the git history."""
+    if not todo_list.items:
+        return todo_list
+
     with store.source().open_lineage() as lineage:
         beliefs = lineage.beliefs(store.path_of(TODO), store.document(TODO))
-    days = {belief.line: belief.since.date[:10] for belief in beliefs if not belief.since.at_or_before}
-    return replace(listed, items=[replace(item, written=days.get(item.line)) for item in listed.items])
+    # Where the history is incomplete, as in a shallow clone, the day is only an upper bound and is left out.
+    day_by_line = {belief.line: belief.since.date[:10] for belief in beliefs if not belief.since.at_or_before}
+
+    items = [replace(item, written=day_by_line.get(item.line)) for item in todo_list.items]
+    return replace(todo_list, items=items)

@@ -1,16 +1,19 @@
-"""`ask`, `answer`, and all that waits for the owner. A question is a to-do item, and an answer is a directive."""
+"""The `ask` and `answer` commands, and the list of to-do items that wait for the owner.
+
+The agent asks a question by adding a blocked item to the to-do list. The owner answers with a directive, which is an
+instruction to the agent, that quotes the item's id.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache
 from typing import NamedTuple
 
 from gitmemory.agent.directives import Directive, TracedDirective
 from gitmemory.agent.directives import add as add_directive
 from gitmemory.agent.need_kinds import NeedKind
-from gitmemory.agent.todo import editing as todo_writer
+from gitmemory.agent.todo import editing as todo_editing
 from gitmemory.agent.writer import Written, required
 from gitmemory.core.base.cache import retry_on_cache_error
 from gitmemory.core.base.errors import UsageError
@@ -26,12 +29,14 @@ from gitmemory.core.text.words import plain, tokens
 
 
 class Waiting(NamedTuple):
-    kind: NeedKind  # a question, or a blocked item
-    subject: str  # what its id is made from
+    """A question, or another blocked to-do item, that waits for the owner."""
+
+    kind: NeedKind  # QUESTION or BLOCKED
+    subject: str  # the normalized text, from which the id is computed
     text: str
     line: int
-    since: str
-    answer: int | None  # the number of the directive that names its id
+    since: str  # when the item was committed, or "" if that is not known
+    answer: int | None  # the number of the directive that answers it, if there is one
 
     @property
     def id(self) -> str:
@@ -39,88 +44,128 @@ class Waiting(NamedTuple):
 
 
 @retry_on_cache_error
-def waiting(store: Store, given: Sequence[TracedDirective], directives: Sequence[Directive]) -> list[Waiting]:
-    """An answer counts only if it came after the item, as the same thing may be asked again."""
+def waiting(
+    store: Store, traced_directives: Sequence[TracedDirective], directives: Sequence[Directive]
+) -> list[Waiting]:
+    """Return the blocked items that wait for the owner. The two sequences describe the same directives."""
+    pairs = zip(traced_directives, directives, strict=True)
+    confirmed = [(traced, directive) for traced, directive in pairs if directive.confirmed]
+
     document = store.document(TODO)
-    names = cache(lambda: _names_of_owner(store, given, directives))
-    items = [item for item in read_items(document) if item.status == "blocked"]
-    items = [item for item in items if _is_anyones(item) or not names().isdisjoint(tokens(item.task.unblocks))]
+    items = _select_items_for_owner(store, _blocked_items(document), [traced for traced, _ in confirmed])
     if not items:
         return []
+
+    result = []
     with store.source().open_lineage() as lineage:
-        versions, found = dict(lineage.placed(store.path_of(TODO), document)), []
+        versions = dict(lineage.placed(store.path_of(TODO), document))
         for item in items:
-            step, (kind, subject) = versions[item.entry].since if item.entry in versions else 0, known_as(item)
-            later = (directive for directive, origin in zip(directives, given, strict=True) if origin.step >= step)
-            answers = (
+            kind, subject = _kind_and_subject(item)
+            asked_step = versions[item.entry].since if item.entry in versions else 0
+            # Ignore answers that are older than the item, because the same question may have been asked before.
+            answers = [
                 directive.number
-                for directive in later
-                if directive.confirmed and directive_phrases.names(directive.text, kind.id_of(subject))
+                for traced, directive in confirmed
+                if traced.step >= asked_step and directive_phrases.names(directive.text, kind.id_of(subject))
+            ]
+            waiting_item = Waiting(
+                kind=kind,
+                subject=subject,
+                text=question_in(item) or item.text,
+                line=item.entry.line,
+                since=known_time(lineage.moment(asked_step)) if asked_step else "",
+                answer=max(answers, default=None),
             )
-            text, since = question_in(item) or item.text, known_time(lineage.moment(step)) if step else ""
-            found.append(Waiting(kind, subject, text, item.entry.line, since, max(answers, default=None)))
-        return found
-
-
-def known_as(item: Item) -> tuple[NeedKind, str]:
-    """The kind and the subject of the need that a blocked item is."""
-    question = question_in(item)
-    return NeedKind.QUESTION if question else NeedKind.BLOCKED, plain(
-        question or item.text.partition("\n")[0]
-    ).casefold()
-
-
-def item_with(document: Document, need: str) -> Item | None:
-    blocked = ((item, *known_as(item)) for item in read_items(document) if item.status == "blocked")
-    return next((item for item, kind, subject in blocked if kind.id_of(subject) == need), None)
-
-
-def _is_anyones(item: Item) -> bool:
-    """Where no one is named, only the owner will ever hear of it."""
-    return not item.task.unblocks or is_the_owner(item.task.unblocks) or bool(question_in(item))
-
-
-def _names_of_owner(store: Store, given: Sequence[TracedDirective], directives: Sequence[Directive]) -> set[str]:
-    """The owner's names: git's name for this user, and that of whoever has given a directive."""
-    own = [origin for origin, directive in zip(given, directives, strict=True) if directive.confirmed]
-    signed = (traced.said.words.partition("\n")[0].partition(" — ")[2].partition(":")[0] for traced in own)
-    names = {store.repository.setting("user.name") or "", *(traced.first.author for traced in own), *signed}
-    return {word for name in names for word in tokens(name) if word not in ("agent", "the")}
+            result.append(waiting_item)
+    return result
 
 
 def ask(store: Store, text: str) -> Written:
-    """A question that is already waiting is not filed twice."""
-    words = as_question(as_text(required(text, "the question")).replace("|", "/"))
-    if item := _asking(store.document(TODO), words):
-        return Written(
-            store.path_of(TODO),
-            item.entry.line,
-            item.entry.text,
-            [],
-            notes=["That question is already waiting for the owner."],
-        )
-    written = todo_writer.add(store, words, top=False, is_blocked=True)
+    """Add a question for the owner to the to-do list, unless the same question is already waiting."""
+    question = as_text(required(text, "the question")).replace("|", "/")  # a pipe would break a table row
+    item_text = as_question(question)
+
+    for item in _blocked_items(store.document(TODO)):
+        if item_text.casefold() in item.text.casefold():
+            notes = ["That question is already waiting for the owner."]
+            return Written(store.path_of(TODO), item.entry.line, item.entry.text, findings=[], notes=notes)
+
+    written = todo_editing.add(store, item_text, top=False, is_blocked=True)
     return replace(written, notes=["The owner's answer will come as a directive. Until then, do other work."])
 
 
-def answer(store: Store, need: str, text: str, author: str) -> Written:
+def answer(store: Store, item_id: str, text: str, author: str) -> Written:
+    """Commit the owner's answer as a directive, and update the to-do item in the same commit."""
     if store.author.is_agent:
         raise UsageError(
-            "only the owner answers, from outside a run; to withdraw a question, use `gitmemory todo done`"
+            "only the owner can answer, from outside a run; to withdraw a question, use `gitmemory todo done`"
         )
-    need = need.strip().lower()
-    if not (item := item_with(store.document(TODO), need)):
-        raise UsageError(f'no question or blocked item has the id "{need}"; `gitmemory status` lists them')
 
-    def settle(document: Document) -> Document:
-        if found := item_with(document, need):
-            return todo_writer.settled(document, found)
-        return document
+    item_id = item_id.strip().lower()
+    item = _find_blocked_item(store.document(TODO), item_id)
+    if not item:
+        raise UsageError(f'no question or blocked item has the id "{item_id}"; `gitmemory status` lists them')
 
-    words = directive_phrases.as_answer(need, required(text, "the answer"), redact(question_in(item) or item.text))
-    return add_directive(store, words, author, should_commit=True, beside={TODO: settle})
+    # This is applied to the file on disk, in the index and in HEAD, and the item may be missing from some of those.
+    def update_todo_list(document: Document) -> Document:
+        answered_item = _find_blocked_item(document, item_id)
+        return todo_editing.mark_answered(document, answered_item) if answered_item else document
+
+    question = redact(question_in(item) or item.text)
+    directive_text = directive_phrases.as_answer(item_id, required(text, "the answer"), question)
+    return add_directive(store, directive_text, author, should_commit=True, other_edits={TODO: update_todo_list})
 
 
-def _asking(document: Document, words: str) -> Item | None:
-    blocked = (item for item in read_items(document) if item.status == "blocked")
-    return next((item for item in blocked if words.casefold() in item.text.casefold()), None)
+def _blocked_items(document: Document) -> list[Item]:
+    return [item for item in read_items(document) if item.status == "blocked"]
+
+
+def _kind_and_subject(item: Item) -> tuple[NeedKind, str]:
+    """Return the two values from which a blocked item's id is computed."""
+    question = question_in(item)
+    if question:
+        return NeedKind.QUESTION, plain(question).casefold()
+    first_line = item.text.split("\n")[0]
+    return NeedKind.BLOCKED, plain(first_line).casefold()
+
+
+def _find_blocked_item(document: Document, item_id: str) -> Item | None:
+    for item in _blocked_items(document):
+        kind, subject = _kind_and_subject(item)
+        if kind.id_of(subject) == item_id:
+            return item
+    return None
+
+
+def _select_items_for_owner(store: Store, items: list[Item], owner_directives: Sequence[TracedDirective]) -> list[Item]:
+    """Return the blocked items that the owner, and not someone else, is expected to unblock."""
+    if all(_is_clearly_for_owner(item) for item in items):
+        return items  # no need to ask git for the owner's name
+
+    owner_names = _find_owner_names(store, owner_directives)
+    return [item for item in items if _is_clearly_for_owner(item) or owner_names & set(tokens(item.task.unblocks))]
+
+
+def _is_clearly_for_owner(item: Item) -> bool:
+    """Return whether the item is a question, says "owner", or names nobody, so that only the owner will hear of it."""
+    return not item.task.unblocks or is_the_owner(item.task.unblocks) or bool(question_in(item))
+
+
+def _find_owner_names(store: Store, owner_directives: Sequence[TracedDirective]) -> set[str]:
+    """Return the lower-case words in git's user name, and in the name of anyone who has given a directive."""
+    names = [store.repository.setting("user.name") or ""]
+    for directive in owner_directives:
+        names.append(directive.first.author)
+        names.append(_name_in_title(directive.said.words))
+
+    words = set()
+    for name in names:
+        words.update(tokens(name))
+    return words - {"agent", "the"}
+
+
+def _name_in_title(directive_text: str) -> str:
+    """Return "Ann" for a directive that starts with "2026-03-02 09:00 UTC — Ann" or "2026-03-02 — Ann: No ads"."""
+    title = directive_text.split("\n")[0]
+    _time, _, after_dash = title.partition(" — ")
+    return after_dash.split(":")[0]
