@@ -1,1 +1,1 @@
-"""Search over live and removed entries, notes, run records and skills."""
+"""Search the memory's current and removed entries, its notes, the records of the agent's runs, and its skills."""

@@ -1,6 +1,10 @@
-"""The full-text index. It lives in the lineage's cache, and holds no copy of an entry or a note.
+"""The full-text index behind `search`, built on SQLite's FTS5.
 
-Nothing can be taken out of such an index, so it is made anew if the history that it covers is cut back.
+The index is stored in the same cache as the lineage, which is the history of every memory entry. The lineage numbers
+the commits in order, and calls those numbers "steps". Notes have a lineage of their own, with the same steps.
+
+The index is "contentless": it does not keep a second copy of each entry and note. Rows cannot be deleted from such an
+index, so it is rebuilt whenever indexed commits leave the history, for example after a rebase.
 """
 
 from __future__ import annotations
@@ -28,234 +32,321 @@ from gitmemory.core.text.decoding import lenient_utf8
 from gitmemory.core.text.secrets.masking import redact
 from gitmemory.core.text.words import STOP_WORDS, UNSPACED, for_an_index, tokens
 
-_TABLE = "USING fts5(body, context, content = '', tokenize = 'porter unicode61 remove_diacritics 2')"
+_FTS_OPTIONS = "USING fts5(body, context, content = '', tokenize = 'porter unicode61 remove_diacritics 2')"
 _SCHEMA = (
     """CREATE TABLE IF NOT EXISTS passages (
-        number INTEGER PRIMARY KEY, owner TEXT, version INTEGER, path TEXT, line INTEGER, text TEXT, date TEXT)""",
-    "CREATE TABLE IF NOT EXISTS indexed (step INTEGER, subject TEXT)",
-    f"CREATE VIRTUAL TABLE IF NOT EXISTS words {_TABLE}",
+        number INTEGER PRIMARY KEY, hit_id TEXT, version INTEGER, path TEXT, line INTEGER, text TEXT, date TEXT)""",
+    "CREATE TABLE IF NOT EXISTS indexed (step INTEGER, digest TEXT)",  # one row, which says how far the index goes
+    f"CREATE VIRTUAL TABLE IF NOT EXISTS words {_FTS_OPTIONS}",
 )
-_ON_CUT = "DELETE FROM indexed WHERE step >= old.step;"
-_SKILLS, _NOTES = 2**26, 2**27  # their passages are numbered from here on; those of notes have no row in `passages`
-_BATCH = 2000  # texts, between two reports of progress
-_PASSAGE_CHARS = 600  # about as long as an entry may be, so that pages and entries are scored alike
-_MOST_MATCHES = 5000
-_ISO_DAY = re.compile(r"\d{4}-(0[1-9]|1[0-2])-\d\d")
-_HUMP = re.compile(r"(?=[A-Z])(?:(?<=[a-z])|(?<=[A-Z\d])(?=[A-Z][a-z]{2}))")
-_HUMPED = re.compile(r"[A-Z](?:(?<=[a-z].)|(?<=[A-Z\d].)[a-z]{2})")  # the same, and far quicker to search for
-_LAST_OF_A_RUN = re.compile(rf"[{UNSPACED}](?![{UNSPACED}])")
-_MONTHS = [f"{date(2000, month, 1):%B}" for month in range(1, 13)]
+# The lineage runs this for each step that it forgets. It forces a rebuild if that step was indexed.
+_ON_STEP_DELETED = "DELETE FROM indexed WHERE step >= old.step;"
+# A match in the text has a weight of 1.0, and a match in its headings has 0.6.
+_BM25_QUERY = "SELECT rowid, -bm25(words, 1.0, 0.6) AS score FROM words WHERE words MATCH ? ORDER BY score DESC LIMIT ?"
+
+# Entries and run records are numbered from 1. Skills and notes each have their own range of numbers.
+_SKILL_NUMBER_OFFSET = 2**26
+_NOTE_NUMBER_OFFSET = 2**27  # notes have no rows in the `passages` table
+
+_NOTES_PER_BATCH = 2000  # progress is reported after each batch
+_MAX_PASSAGE_CHARS = 600  # about the longest that an entry may be, so that whole files and entries are scored alike
+_MAX_MATCHES = 5000
+_MAX_QUERY_WORDS = 200
+_MONTH_NAMES = [f"{date(2000, month, 1):%B}" for month in range(1, 13)]
+
+# "2026-03-02"
+_ISO_DATE = re.compile(r"\d{4}-(?P<month>0[1-9]|1[0-2])-\d\d")
+# The position between two words of a camelCase name: "use|Fast", "HTTP|Server"
+_CAMEL_CASE_BOUNDARY = re.compile(r"(?=[A-Z])(?:(?<=[a-z])|(?<=[A-Z\d])(?=[A-Z][a-z]{2}))")
+# This finds the same places, but starts with a letter, which makes it much faster to search for.
+_HAS_CAMEL_CASE = re.compile(r"[A-Z](?:(?<=[a-z].)|(?<=[A-Z\d].)[a-z]{2})")
+# A character of a script that has no spaces between words, such as Chinese
+_UNSPACED_CHARACTER = f"[{UNSPACED}]"
+# The last of several such characters: "格" in "价格 100"
+_LAST_UNSPACED_CHARACTER = re.compile(rf"{_UNSPACED_CHARACTER}(?!{_UNSPACED_CHARACTER})")
 
 
 class Passage(NamedTuple):
-    """One wording of a belief or of a note's entry, or one paragraph of a run record or a skill."""
+    """The unit that is searched: one version of an entry, or one paragraph of a run record or a skill."""
 
-    number: int
-    owner: str  # the id of the belief, run or skill; "" in a note
-    version: int  # 0 for a page, and in a note
+    number: int  # its row id in the index
+    hit_id: str  # the id of the entry, run or skill that it belongs to; "" for a note until that is looked up
+    version: int  # the number of the entry's version in the lineage; 0 for runs and skills, and likewise for notes
     path: str
     line: int
     text: str
     date: str
 
 
-class Row(NamedTuple):
-    """A Passage before it has a number."""
+class NewPassage(NamedTuple):
+    """A passage that has not been added to the index yet."""
 
-    step: int
-    owner: str
+    step: int  # of the commit that wrote it
+    hit_id: str
     version: int
     path: str
     line: int
     text: str
     date: str
-    headings: str
+    headings: str  # searched too, but with a lower weight
 
 
 class Index:
-    """It holds no commit after the lineage's own, as those would change the words' weights."""
+    """The search index up to the lineage's commit. Later commits are kept out, as they would change the scores."""
 
     def __init__(self, lineage: Lineage, notes: NoteLineage | None) -> None:
-        self._lineage, self._notes, self._database = lineage, notes, lineage.annex(_SCHEMA, _ON_CUT)
+        self._lineage = lineage
+        self._notes = notes
+        self._database = lineage.annex(_SCHEMA, _ON_STEP_DELETED)
 
-    def catch_up(
-        self, objects: Objects, has_records: bool, subject: str, skills: Iterable[Row], progress: Progress | None
+    def update(
+        self,
+        objects: Objects,
+        has_run_records: bool,
+        sources_digest: str,
+        skills: Iterable[NewPassage],
+        progress: Progress | None,
     ) -> None:
-        """Index what is newly committed. `subject` says which notes and skills; with another, all is made anew.
+        """Index everything that was committed since the last update, numbered in the order in which it was written.
 
-        Passages are numbered in the order that they were written.
+        `sources_digest` identifies the skills and the set of note files. If it has changed, the index is rebuilt.
         """
-        lineage, last = self._lineage, self._lineage.last_committed
-        known = self._database.execute("SELECT step FROM indexed WHERE subject = ?", (subject,)).fetchone()
-        if (done := known[0] if known else 0) == last and known:
-            return
-        if not known:
+        last_step = self._lineage.last_committed
+        saved = self._database.execute("SELECT step FROM indexed WHERE digest = ?", (sources_digest,)).fetchone()
+        if saved:
+            indexed_step = saved[0]
+            if indexed_step == last_step:
+                return
+        else:
+            indexed_step = 0
             self._database.execute("INSERT INTO words (words) VALUES ('delete-all')")
             self._database.execute("DELETE FROM passages")
-            self._add(skills, _SKILLS)
-        rows = [row for row in wording_rows(lineage, done) if row.step <= last]
-        rows += _committed_records(objects, lineage.commits_after(done)) if has_records else []
-        self._add(sorted(rows, key=attrgetter("step")))
-        self._add_notes(done, last, progress)
+            self._add_passages(skills, first_number=_SKILL_NUMBER_OFFSET + 1)
+
+        passages = [passage for passage in _entry_passages(self._lineage, indexed_step) if passage.step <= last_step]
+        if has_run_records:
+            passages += _committed_run_passages(objects, self._lineage.commits_after(indexed_step))
+        self._add_passages(sorted(passages, key=attrgetter("step")), self._next_number())
+        self._add_notes(indexed_step, last_step, progress)
+
         self._database.execute("DELETE FROM indexed")
-        self._database.execute("INSERT INTO indexed VALUES (?, ?)", (last, subject))
+        self._database.execute("INSERT INTO indexed VALUES (?, ?)", (last_step, sources_digest))
 
     @contextmanager
-    def also(self, rows: Iterable[Row]) -> Iterator[None]:
-        """What is not committed, and these rows too, for one search."""
-        last = self._lineage.last_committed
+    def including_uncommitted(self, extra_passages: Iterable[NewPassage]) -> Iterator[None]:
+        """Temporarily add the uncommitted entries and notes, and these passages, to the index."""
+        last_step = self._lineage.last_committed
         self._database.execute("SAVEPOINT one_search")
-        self._add([*wording_rows(self._lineage, last), *rows])
-        self._add_notes(last, self._notes.step if self._notes else last, None)
+        self._add_passages([*_entry_passages(self._lineage, last_step), *extra_passages], self._next_number())
+        if self._notes:
+            self._add_notes(last_step, self._notes.step, progress=None)
         yield
         self._database.execute("ROLLBACK TO one_search")
 
-    def scores(self, terms: list[str]) -> dict[int, float]:
-        """BM25 of the passages that hold any of these terms."""
-        query = (
-            "SELECT rowid, -bm25(words, 1.0, 0.6) AS score FROM words WHERE words MATCH ? ORDER BY score DESC LIMIT ?"
-        )
+    def keyword_scores(self, terms: list[str]) -> dict[int, float]:
+        """Return the BM25 score of each passage that contains any of the terms, by passage number."""
         if not terms:
             return {}
-        return dict(self._database.execute(query, (" OR ".join(terms), _MOST_MATCHES)))
+        return dict(self._database.execute(_BM25_QUERY, (" OR ".join(terms), _MAX_MATCHES)))
 
-    def passages(self) -> list[Passage]:
-        notes = self._notes
-        texts = notes.changes.texts(0, notes.changes.last_text(notes.step)) if notes else ()
-        return [*self._passages("1"), *map(_in_a_note, texts)]
+    def all_passages(self) -> list[Passage]:
+        passages = self._select_passages("1")
+        if self._notes:
+            changes = self._notes.changes
+            passages += [_note_passage(text) for text in changes.texts(0, changes.last_text(self._notes.step))]
+        return passages
 
-    def numbered(self, numbers: list[int]) -> list[Passage]:
-        texts = (
-            self._notes.changes.numbered_texts(each - _NOTES for each in numbers if each > _NOTES)
-            if self._notes
-            else []
-        )
-        own = self._passages("number IN (SELECT value FROM json_each(?))", json.dumps(numbers))
-        return [*own, *map(_in_a_note, texts)]
+    def passages_by_number(self, numbers: list[int]) -> dict[int, Passage]:
+        passages = self._select_passages("number IN (SELECT value FROM json_each(?))", json.dumps(numbers))
+        if self._notes:
+            note_numbers = [number - _NOTE_NUMBER_OFFSET for number in numbers if number > _NOTE_NUMBER_OFFSET]
+            passages += [_note_passage(text) for text in self._notes.changes.numbered_texts(note_numbers)]
+        return {passage.number: passage for passage in passages}
 
-    def _add(self, rows: Iterable[Row], after: int = 0) -> None:
-        after = after or self._one("SELECT max(number) FROM passages WHERE number < ?", _SKILLS)
-        numbered = list(enumerate(rows, after + 1))
-        passages = (
-            (at, row.owner, row.version, row.path, row.line, "" if row.version else row.text, row.date)
-            for at, row in numbered
-        )
-        self._database.executemany("INSERT INTO passages VALUES (?, ?, ?, ?, ?, ?, ?)", passages)
-        self._add_words((at, row.text, row.headings) for at, row in numbered)
+    def _next_number(self) -> int:
+        """Return the next free number for a passage of an entry or a run record."""
+        query = "SELECT max(number) FROM passages WHERE number < ?"
+        (last_number,) = self._database.execute(query, (_SKILL_NUMBER_OFFSET,)).fetchone()
+        return int(last_number or 0) + 1
 
-    def _add_notes(self, after: int, last: int, progress: Progress | None) -> None:
-        """The texts that were new in those steps. Both lineages number the commits alike."""
-        if not self._notes or after == last:
+    def _add_passages(self, passages: Iterable[NewPassage], first_number: int) -> None:
+        numbered = list(enumerate(passages, first_number))
+        rows = []
+        for number, passage in numbered:
+            text = "" if passage.version else passage.text  # the lineage already stores the text of each version
+            rows.append((number, passage.hit_id, passage.version, passage.path, passage.line, text, passage.date))
+
+        self._database.executemany("INSERT INTO passages VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
+        self._add_words((number, passage.text, passage.headings) for number, passage in numbered)
+
+    def _add_notes(self, after_step: int, last_step: int, progress: Progress | None) -> None:
+        """Index the texts that first appeared in the notes after `after_step`, up to and including `last_step`."""
+        if not self._notes or after_step == last_step:
             return
+
         changes = self._notes.changes
-        first, end = changes.last_text(after), changes.last_text(last)
-        for start in range(first, end, _BATCH):
-            texts = changes.texts(start, stop := min(start + _BATCH, end))
-            self._add_words((_NOTES + text.number, text.text, text.section + _day_of(text.path)) for text in texts)
+        start = changes.last_text(after_step)
+        end = changes.last_text(last_step)
+        for batch_start in range(start, end, _NOTES_PER_BATCH):
+            batch_end = min(batch_start + _NOTES_PER_BATCH, end)
+            self._add_words(
+                (_NOTE_NUMBER_OFFSET + text.number, text.text, text.section + _date_in_path(text.path))
+                for text in changes.texts(batch_start, batch_end)
+            )
             if progress:
-                progress(stop - first, end - first)
+                progress(batch_end - start, end - start)
 
-    def _add_words(self, rows: Iterable[tuple[int, str, str]]) -> None:
-        words = ((number, _indexable(text), _context(headings, text)) for number, text, headings in rows)
-        self._database.executemany("INSERT INTO words (rowid, body, context) VALUES (?, ?, ?)", words)
+    def _add_words(self, passages: Iterable[tuple[int, str, str]]) -> None:
+        """Add (number, text, headings) tuples to the full-text table."""
+        rows = ((number, _prepare_text(text), _prepare_context(headings, text)) for number, text, headings in passages)
+        self._database.executemany("INSERT INTO words (rowid, body, context) VALUES (?, ?, ?)", rows)
 
-    def _passages(self, condition: str, *values: object) -> list[Passage]:
-        found = list(map(Passage._make, self._database.execute(f"SELECT * FROM passages WHERE {condition}", values)))
-        texts = {each.number: each.text for each in self._lineage.numbered(passage.version for passage in found)}
-        return [passage._replace(text=texts.get(passage.version, passage.text)) for passage in found]
+    def _select_passages(self, condition: str, *parameters: object) -> list[Passage]:
+        """Return the passages that match an SQL condition, with the text of each entry filled in from the lineage."""
+        rows = self._database.execute(f"SELECT * FROM passages WHERE {condition}", parameters)
+        passages = [Passage._make(row) for row in rows]
 
-    def _one(self, query: str, *values: object) -> int:
-        row = self._database.execute(query, values).fetchone()
-        return (row[0] or 0) if row else 0
+        versions = self._lineage.numbered(passage.version for passage in passages)
+        entry_texts = {version.number: version.text for version in versions}
+        return [passage._replace(text=entry_texts.get(passage.version, passage.text)) for passage in passages]
 
 
-def _in_a_note(text: Text) -> Passage:
-    return Passage(_NOTES + text.number, "", 0, text.path, 0, text.text, "")
+def _note_passage(text: Text) -> Passage:
+    number = _NOTE_NUMBER_OFFSET + text.number
+    return Passage(number, hit_id="", version=0, path=text.path, line=0, text=text.text, date="")
 
 
 @cache
-def _day_of(path: str) -> str:
-    return f"{day_of_note(path) or ''}"
+def _date_in_path(path: str) -> str:
+    """Return "2026-03-02" for a daily note such as "memory/2026-03-02.md", and "" for any other file."""
+    return str(day_of_note(path) or "")
 
 
-def _committed_records(objects: Objects, steps: dict[str, int]) -> list[Row]:
-    root = objects.repository.root
-    changes = blob_changes(objects.repository, [Commit(each, (), "", "", 0, "") for each in steps], [root.runs])
-    edits = ((steps[commit], *each) for commit, change in changes.items() for each in change.items())
-    records = [(step, path, blob) for step, path, blob in edits if blob and root.is_record(path)]
-    read = objects.bulk_reader([blob for _, _, blob in records])
-    return [row for step, path, blob in records for row in record_rows(step, path, read(blob, path))]
-
-
-def wording_rows(lineage: Lineage, after: int) -> list[Row]:
+def _entry_passages(lineage: Lineage, after_step: int) -> list[NewPassage]:
+    """Return a passage for each new or reworded entry after this step."""
     return [
-        Row(each.step, each.belief, each.number, each.file, 0, each.text, "", each.section + _day_of(each.file))
-        for each in lineage.wordings_after(after)
+        NewPassage(
+            step=version.step,
+            hit_id=version.belief,
+            version=version.number,
+            path=version.file,
+            line=0,
+            text=version.text,
+            date="",
+            headings=version.section + _date_in_path(version.file),
+        )
+        for version in lineage.wordings_after(after_step)
     ]
 
 
-def record_rows(step: int, path: str, data: bytes) -> list[Row]:
+def _committed_run_passages(objects: Objects, step_by_commit: dict[str, int]) -> list[NewPassage]:
+    """Return the passages of the run records that these commits wrote."""
+    root = objects.repository.root
+    commits = [Commit(commit_id, (), "", "", 0, "") for commit_id in step_by_commit]  # only the ids are needed
+
+    records = []
+    for commit_id, blob_by_path in blob_changes(objects.repository, commits, [root.runs]).items():
+        for path, blob in blob_by_path.items():
+            if blob and root.is_record(path):
+                records.append((step_by_commit[commit_id], path, blob))
+
+    read_blob = objects.bulk_reader([blob for _step, _path, blob in records])
+    passages = []
+    for step, path, blob in records:
+        passages += run_record_passages(step, path, read_blob(blob, path))
+    return passages
+
+
+def run_record_passages(step: int, path: str, data: bytes) -> list[NewPassage]:
     record = RunRecord.parse(data)
-    return page_rows(
-        step,
-        posixpath.basename(path).removesuffix(".md"),
-        path,
-        data,
-        record.body,
-        record.started[:10],
-        record.schedule,
-    )
+    run_id = posixpath.basename(path).removesuffix(".md")
+    day = record.started[:10]
+    return [
+        NewPassage(step, run_id, version=0, path=path, line=line, text=text, date=day, headings=record.schedule)
+        for line, text in split_into_paragraphs(data, record.body)
+    ]
 
 
-def page_rows(step: int, owner: str, path: str, data: bytes, body: str, day: str, context: str) -> list[Row]:
-    """A page in passages of a few lines."""
-    whole = lenient_utf8(data).rstrip()
-    first = whole.count("\n") - body.count("\n") + 1
-    rows: list[Row] = []
-    is_open = False
-    for number, line in enumerate(redact(body).split("\n"), first):
-        words = "" if line.startswith("## ") else line.lstrip("> ").strip()
-        if words and is_open and len(rows[-1].text) + len(words) < _PASSAGE_CHARS:
-            rows[-1] = rows[-1]._replace(text=f"{rows[-1].text} {words}")
-        elif words:
-            rows.append(Row(step, owner, 0, path, number, words, day, context))
-        is_open = bool(words)
-    return rows
+def split_into_paragraphs(file_data: bytes, body: str) -> list[tuple[int, str]]:
+    """Split a file's body, which is the part after its front matter, into short paragraphs with secrets masked.
+
+    Return the line number in the file and the text of each paragraph. "## " headings are left out.
+    """
+    file_text = lenient_utf8(file_data).rstrip()
+    first_body_line = file_text.count("\n") - body.count("\n") + 1
+
+    paragraphs: list[tuple[int, str]] = []
+    in_paragraph = False
+    for number, line in enumerate(redact(body).split("\n"), first_body_line):
+        text = "" if line.startswith("## ") else line.lstrip("> ").strip()
+        if not text:
+            in_paragraph = False
+            continue
+
+        if in_paragraph:
+            start, text_so_far = paragraphs[-1]
+            if len(text_so_far) + len(text) < _MAX_PASSAGE_CHARS:
+                paragraphs[-1] = (start, f"{text_so_far} {text}")
+                continue
+        paragraphs.append((number, text))
+        in_paragraph = True
+    return paragraphs
 
 
-def terms_of(query: str) -> list[str]:
-    """Any text as quoted terms. Stop words go, unless they are all that there is."""
-    words = list(dict.fromkeys(tokens(_with_parts_of_names(query))))[:200]
+def parse_query(query: str) -> list[str]:
+    """Turn any text into quoted FTS5 search terms. Stop words are dropped, unless there are no other words."""
+    words = list(dict.fromkeys(tokens(_append_camel_case_parts(query))))[:_MAX_QUERY_WORDS]
     words = [word for word in words if word not in STOP_WORDS] or words
-    days = [match[0] for match in _ISO_DAY.finditer(query)]
-    words = [word for word in words if not any(word in day.split("-") for day in days)] + days
-    return [f'"{word}"*' if len(word) == 1 and re.match(f"[{UNSPACED}]", word) else f'"{word}"' for word in words]
+
+    # Search for a date as one phrase, not as three numbers.
+    iso_dates = [match[0] for match in _ISO_DATE.finditer(query)]
+    date_parts = {part for iso_date in iso_dates for part in iso_date.split("-")}
+    words = [word for word in words if word not in date_parts] + iso_dates
+    return [_quote_term(word) for word in words]
 
 
-def terms_in(text: str, terms: list[str]) -> set[str]:
+def _quote_term(word: str) -> str:
+    """Quote a word for FTS5. Chinese is indexed in pairs of characters, so a single one becomes a prefix search."""
+    if re.fullmatch(_UNSPACED_CHARACTER, word):
+        return f'"{word}"*'
+    return f'"{word}"'
+
+
+def find_matching_terms(text: str, terms: list[str]) -> set[str]:
+    """Return the search terms that this text matches, by the same rules as the index."""
     with closing(sqlite3.connect(":memory:")) as database:
-        database.execute(f"CREATE VIRTUAL TABLE one {_TABLE}")
-        database.execute("INSERT INTO one (rowid, body) VALUES (1, ?)", (_indexable(text),))
-        return {term for term in terms if database.execute("SELECT 1 FROM one WHERE one MATCH ?", (term,)).fetchone()}
+        database.execute(f"CREATE VIRTUAL TABLE sample {_FTS_OPTIONS}")
+        database.execute("INSERT INTO sample (rowid, body) VALUES (1, ?)", (_prepare_text(text),))
+        query = "SELECT 1 FROM sample WHERE sample MATCH ?"
+        return {term for term in terms if database.execute(query, (term,)).fetchone()}
 
 
-def _indexable(text: str) -> str:
-    """The last character of a Chinese word is in no pair's first place, and could not be found by itself."""
-    text = _with_parts_of_names(text)
-    return text if text.isascii() else " ".join([for_an_index(text), *_LAST_OF_A_RUN.findall(text)])
-
-
-def _with_parts_of_names(text: str) -> str:
-    """After the text come the words inside its camelCase names: "use Fast Checkout", "HTTP Server"."""
-    if not _HUMPED.search(text):
+def _prepare_text(text: str) -> str:
+    """Return the text in the form in which it is indexed."""
+    text = _append_camel_case_parts(text)
+    if text.isascii():
         return text
-    return " ".join([text, *(_HUMP.sub(" ", name) for name in filter(_HUMPED.search, text.split()))])
+    # Chinese is indexed in overlapping pairs of characters. The last character of a phrase starts no pair, so a prefix
+    # search would miss it unless it is added by itself.
+    return " ".join([for_an_index(text), *_LAST_UNSPACED_CHARACTER.findall(text)])
 
 
-def _context(headings: str, text: str) -> str:
-    """What an entry is filed under, and its month by name, as a question would put it."""
-    day = _ISO_DAY.search(text) or _ISO_DAY.search(headings)
-    return _indexable_headings(headings) + (f" {_MONTHS[int(day[1]) - 1]}" if day else "")
+# Many consecutive entries have the same headings.
+_prepare_headings = lru_cache(maxsize=64)(_prepare_text)
 
 
-_indexable_headings = lru_cache(maxsize=64)(_indexable)
+def _append_camel_case_parts(text: str) -> str:
+    """Append the words inside each camelCase name, so that "fast" finds "useFastCheckout"."""
+    if not _HAS_CAMEL_CASE.search(text):
+        return text
+    split_names = [_CAMEL_CASE_BOUNDARY.sub(" ", word) for word in text.split() if _HAS_CAMEL_CASE.search(word)]
+    return " ".join([text, *split_names])
+
+
+def _prepare_context(headings: str, text: str) -> str:
+    """Return an entry's headings and the name of its month, so that "March" finds an entry dated 2026-03-02."""
+    context = _prepare_headings(headings)
+    iso_date = _ISO_DATE.search(text) or _ISO_DATE.search(headings)
+    if not iso_date:
+        return context
+    return f"{context} {_MONTH_NAMES[int(iso_date['month']) - 1]}"

@@ -1,4 +1,8 @@
-"""From a query to hits: one for each belief, run or skill, best first."""
+"""The `search` command: turn a query into hits, best first, with at most one for each belief, run or skill.
+
+A belief is a memory entry, followed through all its rewrites under one id, and a lineage is the history of all those
+versions. The index scores passages, such as one version of an entry or one paragraph of a skill.
+"""
 
 from __future__ import annotations
 
@@ -6,201 +10,335 @@ from collections.abc import Callable, Iterator
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from datetime import date
-from functools import cache
+from typing import TYPE_CHECKING
 
 from gitmemory.agent.runs.records import record_paths
-from gitmemory.agent.search.index import Index, Passage, Row, page_rows, record_rows, terms_in, terms_of
+from gitmemory.agent.search.index import (
+    Index,
+    NewPassage,
+    Passage,
+    find_matching_terms,
+    parse_query,
+    run_record_passages,
+    split_into_paragraphs,
+)
 from gitmemory.core.base.cache import digest, retry_on_cache_error
 from gitmemory.core.base.errors import UsageError
 from gitmemory.core.base.names import is_skill_file
 from gitmemory.core.formats.notes import day_of_note
+from gitmemory.core.history.database import Version
 from gitmemory.core.history.lineage import Lineage
 from gitmemory.core.history.note_lineage import NoteLineage
+from gitmemory.core.history.source import Source
 from gitmemory.core.markdown.marks import marks_of
 from gitmemory.core.store.finding import require_history
 from gitmemory.core.store.skills import skill_paths, skills_in
 from gitmemory.core.store.store import Store
 
-_NEIGHBOURS = ((-2, 0.12), (-1, 0.25), (1, 0.25), (2, 0.12))  # an answer is often beside the words that were asked for
-_LIVE_BONUS, _RECENT_BONUS = 0.05, 0.03
-_MEANING_WEIGHT = 1.7  # of a cosine, which seldom passes 0.6, against the best keyword score
-_LEAST_LIKENESS = 0.15
+if TYPE_CHECKING:
+    from gitmemory.agent.search.meaning import SentenceModel
+
+# An answer is often next to the words that were searched for, so a passage gets a share of its neighbours' scores.
+# Each pair is (distance from the passage, share).
+_NEIGHBOUR_SHARES = ((-2, 0.12), (-1, 0.25), (1, 0.25), (2, 0.12))
+
+_LIVE_BONUS = 0.05  # for a hit that is still in its file
+_MAX_RECENCY_BONUS = 0.03
+
+# Keyword scores are scaled so that the best is 1, whereas a cosine similarity is rarely above 0.6.
+_SIMILARITY_WEIGHT = 1.7
+_MIN_SIMILARITY = 0.15
+
+# The bonuses can reorder the hits, so more candidates are examined than the limit asks for.
+_CANDIDATES_PER_HIT = 3
+_EXTRA_CANDIDATES = 30
 
 
 @dataclass(frozen=True)
 class Hit:
-    """`line` is None for an entry that is no longer in its file. `kind` is entry, note, run or skill."""
+    """One search result."""
 
     id: str
     path: str
-    line: int | None
+    line: int | None  # None if the text is no longer in its file
     text: str
     date: str | None
-    live: bool
-    score: float
-    kind: str
-    retracted: bool = False  # it was taken out as false
-    label: str = ""  # the words that introduce its list
+    live: bool  # whether the text is still in its file
+    score: float  # the best hit has 1
+    kind: str  # "entry", "note", "run" or "skill"
+    retracted: bool = False  # whether the entry was removed as false
+    label: str = ""  # the line that introduces the entry's list, if there is one
 
 
 @retry_on_cache_error
 def search(store: Store, query: str, limit: int, semantic: bool, runs: int | None, path: str | None) -> list[Hit]:
+    """Return the best hits. `runs` limits the search to the records of the last N runs, and `path` to one file."""
     if limit < 1 or (runs is not None and runs < 1):
         raise UsageError("a limit and a number of runs must be 1 or more")
     require_history(store, store.current, path)
-    is_of_note = bool(path and store.layout.is_note(path))
-    source, terms = store.source(path=None if is_of_note else path), terms_of(query)
-    notes = store.notes() if {*store.layout.paths()} <= source.roles.keys() else None
-    records = record_paths(store.current, store.now)
-    unsearched = store.layout.unsearched()
-    skills = [(file, store.current.read(file)) for file in skill_paths(store.current)]
-    subject, likeness = f"{digest(ascii((notes and notes.subject(), skills))):x}", None
+
+    is_note = bool(path and store.layout.is_note(path))
+    source = store.source(path=None if is_note else path)
+    # A file outside the memory has a lineage of its own, and is searched without the notes.
+    covers_whole_memory = set(store.layout.paths()) <= source.roles.keys()
+    notes_source = store.notes() if covers_whole_memory else None
+
+    skills = [(skill_path, store.current.read(skill_path)) for skill_path in skill_paths(store.current)]
+    notes_identity = notes_source.subject() if notes_source else None
+    sources_digest = f"{digest(ascii((notes_identity, skills))):x}"
+
+    model = None
     if semantic:
-        from gitmemory.agent.search.meaning import Meaning
+        from gitmemory.agent.search.meaning import SentenceModel
 
-        likeness = Meaning(store).likeness
+        model = SentenceModel(store)
 
-    def is_wanted(file: str) -> bool:
-        if runs:
-            return file in records[-runs:]
-        return file == path if path else file not in unsearched
-
-    def hits_in(lineage: Lineage, noted: NoteLineage | None) -> list[Hit]:
-        def resolved(passage: Passage) -> Passage | None:
-            """A note's words may have stood in several notes."""
-            if passage.owner:
-                return passage if is_wanted(passage.path) and not _is_twin(lineage, passage) else None
-            version = noted.last_with(passage.text, path) if noted and not runs else None
-            return (
-                passage._replace(owner=version.belief, version=version.number, path=version.file) if version else None
-            )
-
-        def holder(file: str) -> Lineage:
-            return lineage if file in source.roles or not noted else noted
-
-        @cache
-        def lines(file: str) -> dict[str, int]:
-            return {
-                each.belief: entry.line for entry, each in lineage.placed(file, store.read(file, source.roles[file]))
-            }
-
-        def line_of(hit: Hit) -> int | None:
-            if noted and holder(hit.path) is noted and (living := noted.living(hit.id)):
-                return noted.line_of(living)
-            return lines(hit.path).get(hit.id)
-
-        index, has_records = Index(lineage, noted), bool(record_paths(store.head, store.now))
-        index.catch_up(store.objects, has_records, subject, _skill_rows(store), store.progress)
-        with index.also(_unsaved_records(store, lineage.step, records)):
-            scores, floor = index.scores(terms), 0.0
-            if likeness and query.strip():
-                scores, floor = _blended(scores, index.passages(), lambda texts: likeness(query, texts))
-            scores = _with_neighbours(scores, floor)
-            hits = [
-                _entry_hit(holder(passage.path), passage, terms, scores[passage.number])
-                if passage.version
-                else _page_hit(passage, records, scores[passage.number])
-                for passage in _best_of_each(index, scores, resolved, 3 * limit + 30, limit)
-            ]
-        return [replace(hit, line=line_of(hit)) if hit.live and not hit.line else hit for hit in _ordered(hits)[:limit]]
-
-    with notes.open_lineage() if notes else nullcontext() as noted, source.open_lineage() as lineage:
-        return hits_in(lineage, noted)
+    open_notes = notes_source.open_lineage() if notes_source else nullcontext()
+    with open_notes as notes, source.open_lineage() as lineage:
+        index = Index(lineage, notes)
+        has_run_records = bool(record_paths(store.head, store.now))
+        index.update(store.objects, has_run_records, sources_digest, _skill_passages(store), store.progress)
+        return _Search(store, source, lineage, notes, runs, path).find_hits(index, query, limit, model)
 
 
-def _is_twin(lineage: Lineage, passage: Passage) -> bool:
-    """Return whether its belief was merged into one with the same words, which is then listed for both."""
-    if not passage.version or lineage.living(passage.owner):
+class _Search:
+    """One search, with its filters and the open lineages of the memory and the notes."""
+
+    def __init__(
+        self,
+        store: Store,
+        source: Source,
+        lineage: Lineage,
+        notes: NoteLineage | None,
+        only_last_runs: int | None,
+        only_path: str | None,
+    ) -> None:
+        self._store = store
+        self._roles = source.roles  # the files that `lineage` covers
+        self._lineage = lineage
+        self._notes = notes
+        self._only_last_runs = only_last_runs
+        self._only_path = only_path
+
+        self._run_records = record_paths(store.current, store.now)  # oldest first
+        self._unsearched_paths = store.layout.unsearched()
+        self._lines_by_path: dict[str, dict[str, int]] = {}
+
+    def find_hits(self, index: Index, query: str, limit: int, model: SentenceModel | None) -> list[Hit]:
+        terms = parse_query(query)
+        with index.including_uncommitted(self._uncommitted_run_passages()):
+            scores = index.keyword_scores(terms)
+            baseline = 0.0
+            if model and query.strip():
+                scores, baseline = _add_similarity(scores, index.all_passages(), query, model)
+            scores = _add_neighbour_credit(scores, baseline)
+
+            candidates = _pick_candidates(index, scores, self._resolve, limit)
+            hits = [self._make_hit(passage, terms, scores[passage.number]) for passage in candidates]
+        return [self._with_line_number(hit) for hit in _apply_bonuses_and_sort(hits)[:limit]]
+
+    def _uncommitted_run_passages(self) -> Iterator[NewPassage]:
+        committed = record_paths(self._store.head, self._store.now)
+        for path in sorted(set(self._run_records) - set(committed)):
+            yield from run_record_passages(self._lineage.step, path, self._store.current.read(path) or b"")
+
+    def _resolve(self, passage: Passage) -> Passage | None:
+        """Return the passage with its id filled in, or None if the filters exclude it."""
+        if passage.hit_id:
+            is_included = self._is_in_scope(passage.path) and not _is_merged_duplicate(self._lineage, passage)
+            return passage if is_included else None
+
+        # The text of a note is indexed once, though it may have been in several notes. Use the latest of those.
+        if not self._notes or self._only_last_runs:
+            return None
+        version = self._notes.last_with(passage.text, self._only_path)
+        if not version:
+            return None
+        return passage._replace(hit_id=version.belief, version=version.number, path=version.file)
+
+    def _is_in_scope(self, path: str) -> bool:
+        if self._only_last_runs:
+            return path in self._run_records[-self._only_last_runs :]
+        if self._only_path:
+            return path == self._only_path
+        return path not in self._unsearched_paths
+
+    def _notes_covering(self, path: str) -> NoteLineage | None:
+        """Return the lineage of the notes, unless the file is in the main lineage."""
+        return None if path in self._roles else self._notes
+
+    def _make_hit(self, passage: Passage, terms: list[str], score: float) -> Hit:
+        if not passage.version:
+            return _make_run_or_skill_hit(passage, self._run_records, score)
+        lineage = self._notes_covering(passage.path) or self._lineage
+        return _make_entry_hit(lineage, passage, terms, score)
+
+    def _with_line_number(self, hit: Hit) -> Hit:
+        """Fill in the line of an entry that is still in its file. This parses the file, so it is left until last."""
+        if not hit.live or hit.line:
+            return hit
+
+        notes = self._notes_covering(hit.path)
+        if notes:
+            current_version = notes.living(hit.id)
+            if current_version:
+                return replace(hit, line=notes.line_of(current_version))
+
+        if hit.path not in self._lines_by_path:
+            document = self._store.read(hit.path, self._roles[hit.path])
+            entries = self._lineage.placed(hit.path, document)
+            self._lines_by_path[hit.path] = {version.belief: entry.line for entry, version in entries}
+        return replace(hit, line=self._lines_by_path[hit.path].get(hit.id))
+
+
+def _skill_passages(store: Store) -> Iterator[NewPassage]:
+    for skill, body in skills_in(store.current):
+        summary = NewPassage(
+            step=0,
+            hit_id=skill.name,
+            version=0,
+            path=skill.path,
+            line=1,
+            text=f"{skill.name}: {skill.description}",
+            date="",
+            headings="skill",
+        )
+        yield summary
+        for line, text in split_into_paragraphs(store.current.read(skill.path) or b"", body):
+            yield summary._replace(line=line, text=text, headings=skill.name)
+
+
+def _is_merged_duplicate(lineage: Lineage, passage: Passage) -> bool:
+    """Return whether the passage's belief was merged into one with the same text. Only that one should be listed."""
+    if not passage.version or lineage.living(passage.hit_id):
         return False
-    last = lineage.versions_of(passage.owner)[-1]
-    if last.event != "merged":
+
+    last_version = lineage.versions_of(passage.hit_id)[-1]
+    if last_version.event != "merged":
         return False
     text = lineage.version(passage.version).text
-    return any(version.text == text for version in lineage.versions_of(last.related))
+    return any(version.text == text for version in lineage.versions_of(last_version.related))
 
 
-def _skill_rows(store: Store) -> Iterator[Row]:
-    for skill, body in skills_in(store.current):
-        yield Row(0, skill.name, 0, skill.path, 1, f"{skill.name}: {skill.description}", "", "skill")
-        yield from page_rows(0, skill.name, skill.path, store.current.read(skill.path) or b"", body, "", skill.name)
-
-
-def _unsaved_records(store: Store, step: int, records: list[str]) -> Iterator[Row]:
-    for path in sorted({*records} - {*record_paths(store.head, store.now)}):
-        yield from record_rows(step, path, store.current.read(path) or b"")
-
-
-def _with_neighbours(scores: dict[int, float], floor: float) -> dict[int, float]:
-    """Credit from the passages around, for what they score above `floor`. It fades out toward the best match."""
-    top = max(scores.values(), default=1) or 1
-    credited = {}
-    for number, score in scores.items():
-        credit = sum(share * max(0, scores.get(number + step, 0) - floor) for step, share in _NEIGHBOURS)
-        credited[number] = score + credit * (1 - score / top) ** 0.5
-    return credited
-
-
-def _blended(
-    scores: dict[int, float], passages: list[Passage], likeness: Callable[[list[str]], list[float]]
+def _add_similarity(
+    keyword_scores: dict[int, float], passages: list[Passage], query: str, model: SentenceModel
 ) -> tuple[dict[int, float], float]:
-    """Keywords and meaning summed; and the median sum, which is what an unrelated passage gets."""
-    top = max(scores.values(), default=1) or 1
-    near = dict(
-        zip((passage.number for passage in passages), likeness([passage.text for passage in passages]), strict=True)
-    )
-    sums = {number: scores.get(number, 0) / top + _MEANING_WEIGHT * max(0, value) for number, value in near.items()}
-    related = {number: value for number, value in sums.items() if near[number] > _LEAST_LIKENESS or number in scores}
-    return related, sorted(sums.values())[len(sums) // 2] if sums else 0
+    """Combine the keyword scores with each passage's similarity in meaning to the query.
+
+    Return the scores of the relevant passages, and the median score, which is what an unrelated passage gets.
+    """
+    best_keyword_score = max(keyword_scores.values(), default=1) or 1
+    similarities = model.similarities(query, [passage.text for passage in passages])
+
+    all_scores = []
+    relevant_scores = {}
+    for passage, similarity in zip(passages, similarities, strict=True):
+        score = keyword_scores.get(passage.number, 0) / best_keyword_score + _SIMILARITY_WEIGHT * max(0, similarity)
+        all_scores.append(score)
+        if similarity > _MIN_SIMILARITY or passage.number in keyword_scores:
+            relevant_scores[passage.number] = score
+
+    median = sorted(all_scores)[len(all_scores) // 2] if all_scores else 0
+    return relevant_scores, median
 
 
-def _best_of_each(
-    index: Index, scores: dict[int, float], resolved: Callable[[Passage], Passage | None], most: int, limit: int
+def _add_neighbour_credit(scores: dict[int, float], baseline: float) -> dict[int, float]:
+    """Raise each score by a share of what the neighbouring passages score above `baseline`."""
+    best_score = max(scores.values(), default=1) or 1
+    new_scores = {}
+    for number, score in scores.items():
+        credit = sum(share * max(0, scores.get(number + offset, 0) - baseline) for offset, share in _NEIGHBOUR_SHARES)
+        damping = (1 - score / best_score) ** 0.5  # the nearer a score is to the best, the less credit it gets
+        new_scores[number] = score + credit * damping
+    return new_scores
+
+
+def _pick_candidates(
+    index: Index, scores: dict[int, float], resolve: Callable[[Passage], Passage | None], limit: int
 ) -> list[Passage]:
-    """The best passage of each belief, run and skill that the bonuses could bring among the first `limit`."""
-    ranked = sorted(scores, key=lambda number: (-scores[number], -number))
-    best: dict[str, Passage] = {}
-    least = 0.0
-    for start in range(0, len(ranked), most):
-        passages = {passage.number: passage for passage in index.numbered(ranked[start : start + most])}
-        for number in ranked[start : start + most]:
-            if len(best) == most or scores[number] < least:
-                return [*best.values()]
-            if (passage := resolved(passages[number])) and passage.owner not in best:
-                best[passage.owner] = passage
-                least = scores[number] / (1 + _LIVE_BONUS + _RECENT_BONUS) if len(best) == limit else least
-    return [*best.values()]
+    """Return the best passage of each belief, run and skill that could end up among the first `limit` hits."""
+    max_candidates = _CANDIDATES_PER_HIT * limit + _EXTRA_CANDIDATES
+    ranked_numbers = sorted(scores, key=lambda number: (-scores[number], -number))
+
+    best_by_id: dict[str, Passage] = {}
+    min_score = 0.0
+    for start in range(0, len(ranked_numbers), max_candidates):
+        batch = ranked_numbers[start : start + max_candidates]
+        passages = index.passages_by_number(batch)
+        for number in batch:
+            if len(best_by_id) == max_candidates or scores[number] < min_score:
+                return list(best_by_id.values())
+
+            passage = resolve(passages[number])
+            if not passage or passage.hit_id in best_by_id:
+                continue
+            best_by_id[passage.hit_id] = passage
+            if len(best_by_id) == limit:  # from here on, a passage needs the bonuses to overtake this one
+                min_score = scores[number] / (1 + _LIVE_BONUS + _MAX_RECENCY_BONUS)
+    return list(best_by_id.values())
 
 
-def _entry_hit(lineage: Lineage, passage: Passage, terms: list[str], score: float) -> Hit:
-    """The belief's last wording, unless only an earlier one has the words that were asked for."""
-    is_note = isinstance(lineage, NoteLineage)
-    version = lineage.version(passage.version)
-    living = lineage.living(version.belief)
-    last = living or lineage.versions_of(version.belief)[-1]
-    if last.text == version.text or terms_in(last.text, terms) >= terms_in(version.text, terms):
-        version = last
-    is_live, is_false = version == living, last.event == "retracted"
-    written = date.fromisoformat(lineage.moment(version.step).date[:10])
-    day = marks_of(version.text, version.headings).day(written) or (is_note and day_of_note(version.file))
-    dated, kind = str(day or lineage.moment(version.since).date[:10]), "note" if is_note else "entry"
-    return Hit(version.belief, version.file, None, version.text, dated, is_live, score, kind, is_false, version.label)
+def _make_entry_hit(lineage: Lineage, passage: Passage, terms: list[str], score: float) -> Hit:
+    """Return a hit with the belief's latest text, unless only the earlier text has some of the search terms."""
+    matched = lineage.version(passage.version)
+    current = lineage.living(matched.belief)
+    latest = current or lineage.versions_of(matched.belief)[-1]
 
+    shown = latest
+    if latest.text != matched.text:
+        lost_terms = find_matching_terms(matched.text, terms) - find_matching_terms(latest.text, terms)
+        if lost_terms:
+            shown = matched
 
-def _page_hit(passage: Passage, records: list[str], score: float) -> Hit:
-    is_skill = is_skill_file(passage.path)
-    is_live = is_skill or passage.path in records
-    line, kind = passage.line if is_live else None, "skill" if is_skill else "run"
-    return Hit(passage.owner, passage.path, line, passage.text, passage.date or None, is_live, score, kind)
-
-
-def _ordered(hits: list[Hit]) -> list[Hit]:
-    """Live and newer entries win near ties. Scores are scaled so that the best is 1."""
-    days = {day: rank for rank, day in enumerate(sorted({hit.date or "" for hit in hits}))}
-    boosted = [
-        hit.score * (1 + _LIVE_BONUS * hit.live + _RECENT_BONUS * days[hit.date or ""] / len(days)) for hit in hits
-    ]
-    top = max(boosted, default=1) or 1
-    return sorted(
-        (replace(hit, score=round(score / top, 4)) for hit, score in zip(hits, boosted, strict=True)),
-        key=lambda hit: -hit.score,
+    return Hit(
+        id=shown.belief,
+        path=shown.file,
+        line=None,
+        text=shown.text,
+        date=_date_of_entry(lineage, shown),
+        live=shown == current,
+        score=score,
+        kind="note" if isinstance(lineage, NoteLineage) else "entry",
+        retracted=latest.event == "retracted",
+        label=shown.label,
     )
+
+
+def _date_of_entry(lineage: Lineage, version: Version) -> str:
+    """Return the date written in the entry, or else in its note's file name, or else the date when it was committed."""
+    commit_day = date.fromisoformat(lineage.moment(version.step).date[:10])
+    day = marks_of(version.text, version.headings).day(commit_day)
+    if not day and isinstance(lineage, NoteLineage):
+        day = day_of_note(version.file)
+    return str(day) if day else lineage.moment(version.since).date[:10]
+
+
+def _make_run_or_skill_hit(passage: Passage, current_run_records: list[str], score: float) -> Hit:
+    is_skill = is_skill_file(passage.path)
+    is_live = is_skill or passage.path in current_run_records
+    return Hit(
+        id=passage.hit_id,
+        path=passage.path,
+        line=passage.line if is_live else None,
+        text=passage.text,
+        date=passage.date or None,
+        live=is_live,
+        score=score,
+        kind="skill" if is_skill else "run",
+    )
+
+
+def _apply_bonuses_and_sort(hits: list[Hit]) -> list[Hit]:
+    """Let live and newer hits win near ties, scale the scores so that the best is 1, and sort best first."""
+    days = sorted({hit.date or "" for hit in hits})
+    day_ranks = {day: rank for rank, day in enumerate(days)}
+
+    scores = []
+    for hit in hits:
+        live_bonus = _LIVE_BONUS if hit.live else 0
+        recency_bonus = _MAX_RECENCY_BONUS * day_ranks[hit.date or ""] / len(days)
+        scores.append(hit.score * (1 + live_bonus + recency_bonus))
+
+    best_score = max(scores, default=1) or 1
+    scaled_hits = [replace(hit, score=round(score / best_score, 4)) for hit, score in zip(hits, scores, strict=True)]
+    return sorted(scaled_hits, key=lambda hit: -hit.score)
