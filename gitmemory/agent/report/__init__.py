@@ -1,1 +1,1 @@
-"""The owner's report: one HTML page that needs no network."""
+"""The `report` command, which writes one self-contained HTML page about the memory for its owner."""

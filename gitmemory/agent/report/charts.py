@@ -1,4 +1,4 @@
-"""The two series that the report draws, and their geometry."""
+"""The data and the SVG geometry of the report's charts: the size of the memory files, and the ledger's balance."""
 
 from __future__ import annotations
 
@@ -6,10 +6,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 from datetime import UTC, date, datetime
 from decimal import Decimal
-from itertools import accumulate, pairwise
 from typing import NamedTuple
 
-from gitmemory.agent.ledger.balance import ledger
+from gitmemory.agent.ledger.balance import Ledger, ledger
 from gitmemory.core.base.cache import retry_on_cache_error
 from gitmemory.core.formats.ledger.reading import read_book
 from gitmemory.core.formats.ledger.role import LEDGER
@@ -22,117 +21,186 @@ from gitmemory.core.rules.files import usage
 from gitmemory.core.store.store import Store
 from gitmemory.core.text.words import counted
 
-_MOST_POINTS = 150
-_NAMED_LINES = 5  # of those that were not counted
+_MAX_POINTS = 150
+_MAX_UNCOUNTED_LINES_SHOWN = 5
+_LAST_POINT_X = 96  # less than 100, so that the last value is drawn as a short line and not as a point
+_WHOLE_NUMBERS_FROM = 1000  # axis labels this large have no decimals
 
 Series = Sequence[tuple[date, Decimal]]
 
 
-class Stretch(NamedTuple):
-    """The stretch for which one value held."""
+class HoverArea(NamedTuple):
+    """A vertical strip of a plot over which the value stays the same."""
 
-    start: float
+    x: float
     width: float
-    label: str
+    tooltip: str
 
 
 class Plot(NamedTuple):
-    """Coordinates are percentages, from its top left."""
+    """A step chart. All coordinates are percentages of its size, measured from the top left."""
 
-    path: str
-    spans: list[Stretch]
-    scale: list[str]  # the top, and the bottom if that differs
-    days: list[str]  # likewise, the first and the last
-    line: float  # of the limit, or of zero
-    line_label: str
+    svg_path: str
+    hover_areas: list[HoverArea]
+    y_labels: list[str]  # the highest value and, if it differs, the lowest
+    x_labels: list[str]  # the first day and, if it differs, the last
+    reference_y: float  # the position of the dashed line, which marks the size limit or a balance of zero
+    reference_label: str
 
 
 class Chart(NamedTuple):
     title: str
-    now: str
-    warnings: list[str]  # what the figure must not be read without
+    current_value: str
+    warnings: list[str]  # shown next to the value, which would be misleading without them
     plot: Plot | None
 
 
 @retry_on_cache_error
 def size_charts(store: Store) -> list[Chart]:
-    """A chart for each memory file, and for any other file that is past a limit."""
+    """Return the charts for the size of each memory file, and of any other file that is over a limit."""
     charts = []
     with store.source().open_lineage() as lineage:
-        for role, _, path in store.layout.homes:
-            own = _size_charts(store, lineage, role, path)
-            charts += [chart for chart in own if role is MEMORY or chart.warnings]
+        for home in store.layout.homes:
+            file_charts = _size_charts_for_file(store, lineage, home.role, home.path)
+            charts += [chart for chart in file_charts if home.role is MEMORY or chart.warnings]
     return charts
 
 
-def _size_charts(store: Store, lineage: Lineage, role: Role, path: str) -> list[Chart]:
-    now, cap = store.read(path, role), store.policy.caps.get(role.name)
-    cap = cap if store.layout.is_capped(path, store.policy) else None
-    limits = [limit for limit in store.layout.limits(path) if not limit.is_total]
-    if not now.text or not (cap or limits):
+def _size_charts_for_file(store: Store, lineage: Lineage, role: Role, path: str) -> list[Chart]:
+    """Return a chart for each limit on the file: our own cap in lines and in bytes, and the limits of other tools."""
+    current = store.read(path, role)
+    cap = store.policy.caps.get(role.name) if store.layout.is_capped(path, store.policy) else None
+    tool_limits = [limit for limit in store.layout.limits(path) if not limit.is_total]
+    if not current.text or not (cap or tool_limits):
         return []
-    versions = lineage.blobs_of(path, _MOST_POINTS)
-    sizes = [(_day_of(moment), Document(decode_old(store.objects.read_file(blob, path)))) for moment, blob in versions]
-    is_committed = sizes and store.current.read(path) == store.head.read(path)
-    sizes.append((sizes[-1][0] if is_committed else store.now.astimezone(UTC).date(), now))
+
+    history = _read_file_history(store, lineage, path, current)
     title = "Memory" if store.layout.paths(MEMORY) == [path] else path
 
-    def chart(unit: str, used: Sequence[int], limit: int, label: str) -> Chart:
-        series = [(day, Decimal(value)) for (day, _), value in zip(sizes, used, strict=True)]
-        over = [f"Over {label} by {used[-1] - limit:,} {unit}."] if used[-1] > limit else []
-        return Chart(f"{title} in {unit}", f"{used[-1]:,} of {limit:,}", over, _plot(series, Decimal(limit), label))
-
     charts = []
-    for measures in zip(*(usage(document, cap) for _, document in sizes if cap), strict=True):
-        unit, _, limit = measures[-1]
-        charts.append(chart(unit, [used for _, used, _ in measures], limit, "the cap"))
-    for own in limits:
-        used = [own.used_by(document.text) for _, document in sizes]
-        charts.append(chart(own.unit, used, own.amount, f"{own.tool}'s limit"))
+    if cap:
+        usage_by_version = [(day, usage(document, cap)) for day, document in history]
+        for index, (unit, _used, limit) in enumerate(usage(current, cap)):
+            sizes = []
+            for day, measurements in usage_by_version:
+                _unit, used, _limit = measurements[index]
+                sizes.append((day, used))
+            charts.append(_make_size_chart(title, unit, sizes, limit, "the cap"))
+
+    for tool_limit in tool_limits:
+        sizes = [(day, tool_limit.used_by(document.text)) for day, document in history]
+        charts.append(_make_size_chart(title, tool_limit.unit, sizes, tool_limit.amount, f"{tool_limit.tool}'s limit"))
     return charts
+
+
+def _read_file_history(store: Store, lineage: Lineage, path: str, current: Document) -> list[tuple[date, Document]]:
+    """Return committed versions of the file with their dates in UTC, oldest first, followed by the current version."""
+    history = []
+    for commit_time, blob in lineage.blobs_of(path, _MAX_POINTS):
+        day = datetime.fromisoformat(commit_time).astimezone(UTC).date()
+        history.append((day, Document(decode_old(store.objects.read_file(blob, path)))))
+
+    if history and store.current.read(path) == store.head.read(path):
+        current_day, _ = history[-1]
+    else:
+        current_day = store.now.astimezone(UTC).date()
+    return [*history, (current_day, current)]
+
+
+def _make_size_chart(title: str, unit: str, sizes: Sequence[tuple[date, int]], limit: int, limit_name: str) -> Chart:
+    _, current_size = sizes[-1]
+    warnings = []
+    if current_size > limit:
+        warnings.append(f"Over {limit_name} by {current_size - limit:,} {unit}.")
+
+    plot = _make_plot([(day, Decimal(size)) for day, size in sizes], Decimal(limit), limit_name)
+    return Chart(f"{title} in {unit}", f"{current_size:,} of {limit:,}", warnings, plot)
 
 
 def balance_charts(store: Store) -> list[Chart]:
-    by_day: dict[str, dict[date, Decimal]] = defaultdict(lambda: defaultdict(Decimal))
-    book, sums = read_book(store.document(LEDGER)), ledger(store)
-    unread = sums.unread
-    warnings = [f"The balance is not known: {counted(len(unread), 'line')} could change it."] if unread else []
-    warnings += [f"{counted(len(sums.ignored), 'line')} left aside."] if sums.ignored else []
-    warnings += [f"Not counted, line {row.line}: {row.problem}." for row in (*unread, *sums.ignored)[:_NAMED_LINES]]
-    for row in book.transactions:
-        if row.value is not None:
-            by_day[row.currency][row.day or store.today] += row.value
+    """Return a chart of the ledger's running balance in each currency."""
+    daily_changes: dict[str, dict[date, Decimal]] = defaultdict(lambda: defaultdict(Decimal))
+    for transaction in read_book(store.document(LEDGER)).transactions:
+        if transaction.value is not None:
+            daily_changes[transaction.currency][transaction.day or store.today] += transaction.value
+
+    totals = ledger(store)
+    warnings = _describe_uncounted_lines(totals)
+    if totals.unread and not daily_changes:
+        return [Chart("Balance", "not known", warnings, plot=None)]
+
+    # If some lines could not be read, the total is not called a balance.
+    title = "Counted" if totals.unread else "Balance"
     charts = []
-    for currency, days in by_day.items():
-        totals = list(accumulate(days[day] for day in sorted(days)))
-        plot = _plot([(min(days), Decimal(0)), *zip(sorted(days), totals, strict=True)], Decimal(0), "")
-        charts.append(Chart(f"{'Counted' if unread else 'Balance'} in {currency}", f"{totals[-1]:,f}", warnings, plot))
-    return charts or ([Chart("Balance", "not known", warnings, None)] if unread else [])
+    for currency, change_by_day in daily_changes.items():
+        balance = Decimal(0)
+        series = [(min(change_by_day), balance)]
+        for day, change in sorted(change_by_day.items()):
+            balance += change
+            series.append((day, balance))
+
+        plot = _make_plot(series, reference=Decimal(0), reference_label="")
+        charts.append(Chart(f"{title} in {currency}", f"{balance:,f}", warnings, plot))
+    return charts
 
 
-def _plot(series: Series, level: Decimal, label: str) -> Plot:
-    """A step line: a value holds until the next one."""
+def _describe_uncounted_lines(totals: Ledger) -> list[str]:
+    warnings = []
+    if totals.unread:
+        warnings.append(f"The balance is not known: {counted(len(totals.unread), 'line')} could change it.")
+    if totals.ignored:
+        warnings.append(f"{counted(len(totals.ignored), 'line')} ignored.")
+
+    uncounted_lines = totals.unread + totals.ignored
+    for row in uncounted_lines[:_MAX_UNCOUNTED_LINES_SHOWN]:
+        warnings.append(f"Not counted, line {row.line}: {row.problem}.")
+    return warnings
+
+
+def _make_plot(series: Series, reference: Decimal, reference_label: str) -> Plot:
+    """Lay out a step chart, in which each value lasts until the next. `reference` is where the dashed line goes."""
     series = sorted(series, key=lambda point: point[0])
-    low, high = min(Decimal(0), *(value for _, value in series)), max(level, *(value for _, value in series))
-    first, last = series[0][0], series[-1][0]
+    days = [day for day, _ in series]
+    values = [value for _, value in series]
+    lowest = min(Decimal(0), *values)
+    highest = max(reference, *values)
+    value_range = (highest - lowest) or 1
 
-    def height(value: Decimal) -> float:
-        return round(float(100 - 100 * (value - low) / ((high - low) or 1)), 1)
+    def y_of(value: Decimal) -> float:
+        return round(float(100 - 100 * (value - lowest) / value_range), 1)
 
-    across = [
-        round(96 * ((day - first) / (last - first) if last > first else at / len(series)), 1)
-        for at, (day, _) in enumerate(series)
-    ]
-    steps = "".join(f"H{start}V{height(value)}" for start, (_, value) in zip(across, series, strict=True))
-    spans = [
-        Stretch(start, round(end - start, 1), f"{day}: {value:,f}")
-        for (start, end), (day, value) in zip(pairwise([*across, 100]), series, strict=True)
-        if end > start
-    ]
-    scale = dict.fromkeys(f"{value:,.0f}" if abs(value) >= 1000 else f"{value:f}" for value in (high, low))
-    days = dict.fromkeys(map(str, (first, last)))
-    return Plot(f"M0 {height(series[0][1])}{steps}H100", spans, [*scale], [*days], height(level), label)
+    starts = _x_positions(days)
+    ends = [*starts[1:], 100]
+    svg_path = f"M0 {y_of(values[0])}"
+    hover_areas = []
+    for (day, value), start, end in zip(series, starts, ends, strict=True):
+        svg_path += f"H{start}V{y_of(value)}"
+        if end > start:
+            hover_areas.append(HoverArea(start, round(end - start, 1), f"{day}: {value:,f}"))
+
+    return Plot(
+        svg_path=f"{svg_path}H100",
+        hover_areas=hover_areas,
+        y_labels=_one_or_both(_format_axis_value(highest), _format_axis_value(lowest)),
+        x_labels=_one_or_both(str(days[0]), str(days[-1])),
+        reference_y=y_of(reference),
+        reference_label=reference_label,
+    )
 
 
-def _day_of(moment: str) -> date:
-    return datetime.fromisoformat(moment).astimezone(UTC).date()
+def _x_positions(days: Sequence[date]) -> list[float]:
+    """Place the points by their dates or, if all are on the same day, at equal distances."""
+    duration = days[-1] - days[0]
+    if duration:
+        fractions = [(day - days[0]) / duration for day in days]
+    else:
+        fractions = [index / len(days) for index in range(len(days))]
+    return [round(_LAST_POINT_X * fraction, 1) for fraction in fractions]
+
+
+def _format_axis_value(value: Decimal) -> str:
+    return f"{value:,.0f}" if abs(value) >= _WHOLE_NUMBERS_FROM else f"{value:f}"
+
+
+def _one_or_both(first: str, second: str) -> list[str]:
+    return [first] if first == second else [first, second]

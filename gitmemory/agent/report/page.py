@@ -1,12 +1,12 @@
-"""Gathering what the owner asks in the morning, and filling the page with it."""
+"""Gather the data for the owner's HTML report, and render `page.html` with it."""
 
 from __future__ import annotations
 
 import base64
 import hashlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from datetime import time
+from datetime import datetime, time
 from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
@@ -20,9 +20,9 @@ from gitmemory.agent.ledger.budget import in_words
 from gitmemory.agent.ledger.spending import sum_in_words
 from gitmemory.agent.memory.verify.doubts import doubts, told_once
 from gitmemory.agent.report.charts import balance_charts, size_charts
-from gitmemory.agent.report.filters import prose, shown, utc
-from gitmemory.agent.report.runs import run_rows
-from gitmemory.agent.report.timeline import timeline
+from gitmemory.agent.report.filters import plain_text, prose, utc
+from gitmemory.agent.report.runs import list_runs
+from gitmemory.agent.report.timeline import build_timeline
 from gitmemory.agent.status.summary import UNREAD, Status, status
 from gitmemory.core.base.model import Finding
 from gitmemory.core.beliefs.diff import diff
@@ -36,75 +36,130 @@ from gitmemory.core.store.store import Store
 from gitmemory.core.text.durations import ago
 from gitmemory.core.text.secrets.masking import printable
 
-_AUDITED_COMMITS = 100
-_FOLDER = Path(__file__).parent
+_MAX_AUDITED_COMMITS = 100
+_TEMPLATE_FOLDER = Path(__file__).parent
 
 
-class Audited(NamedTuple):
+class AuditRow(NamedTuple):
+    """A rule violation in a past commit, and what has become of it."""
+
     finding: Finding
-    state: str  # open, mended or waived
+    state: str  # "open", "fixed" or "waived"
+
+
+class SupportGroup(NamedTuple):
+    """The memory entries that are supported equally well by their sources."""
+
+    level: str  # such as "evidenced" or "estimate"
+    explanation: str
+    beliefs: list[LiveBelief]
 
 
 def report(store: Store, since: str) -> str:
-    """A repository that can be read only in part still gets a page, with its needs."""
+    """Return the HTML page. If the repository cannot be read in full, it only lists what the owner must attend to."""
     start = instant(store.now, since, time.min)
-    get_situation = cache(lambda: situation_of(store))  # the needs and the news share what was read
+    get_situation = cache(lambda: situation_of(store))  # so that the status and the details read the repository once
     summary = status(".", get_situation, start)
-    script = "" if UNREAD in summary.doubts else (_FOLDER / "timeline.js").read_text(encoding="utf-8")
-    environment = Environment(
-        loader=FileSystemLoader(_FOLDER), autoescape=True, undefined=StrictUndefined, trim_blocks=True
-    )
-    environment.finalize = lambda value: printable(value) if type(value) is str else value
-    environment.filters |= {"shown": shown, "prose": prose, "utc": utc, "money": sum_in_words}
-    environment.filters["ago"] = partial(ago, now=store.now)
-    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
-    return environment.get_template("page.html").render(
+
+    script = ""
+    details = {}
+    if UNREAD not in summary.doubts:
+        script = (_TEMPLATE_FOLDER / "timeline.js").read_text(encoding="utf-8")
+        details = _gather_details(get_situation(), summary)
+
+    # The page's Content-Security-Policy allows only the script with this hash.
+    script_hash = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
+    template = _make_environment(store.now).get_template("page.html")
+    return template.render(
         name=store.root.folder or store.repository.top.name,
         now=store.now,
         start=start,
         commit=store.head.commit or "",
         status=summary,
         script=script,
-        script_hash=Markup(base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()),
-        **(_details(get_situation(), summary) if script else {}),
+        script_hash=Markup(script_hash),
+        **details,
     )
 
 
-def _details(situation: Situation, summary: Status) -> dict[str, object]:
+def _make_environment(now: datetime) -> Environment:
+    environment = Environment(
+        loader=FileSystemLoader(_TEMPLATE_FOLDER),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        finalize=_mask_plain_strings,
+    )
+    environment.filters |= {
+        "plain_text": plain_text,
+        "prose": prose,
+        "utc": utc,
+        "money": sum_in_words,
+        "ago": partial(ago, now=now),
+    }
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
+    return environment
+
+
+def _mask_plain_strings(value: object) -> object:
+    """Mask secrets in every string that the template prints. `Markup`, a subclass of str, is already safe."""
+    return printable(value) if type(value) is str else value
+
+
+def _gather_details(situation: Situation, summary: Status) -> dict[str, object]:
+    """Return the template variables for everything below the "What needs me?" section."""
     store = situation.store
-    verdicts, beliefs = recent_verdicts(store, _AUDITED_COMMITS), live_beliefs(store)
+    verdicts = recent_verdicts(store, _MAX_AUDITED_COMMITS)
+    beliefs = live_beliefs(store)
     changes = diff(store, None, summary.since)
     return {
         "changes": changes,
-        "timeline": timeline(store, changes),
+        "timeline": build_timeline(store, changes),
         "next_action": situation.todo.next_action,
-        "news": alerts(situation, ShownIn.REPORT),
-        "doubts": told_once(doubts(store, beliefs, {})),
-        "supports": _supports(beliefs),
-        "budget": summary.budget and in_words(summary.budget),
+        "alerts": alerts(situation, ShownIn.REPORT),
+        "doubts": told_once(doubts(store, beliefs, failures={})),
+        "support_groups": _group_by_support(beliefs),
+        "budget": in_words(summary.budget) if summary.budget else None,
         "charts": size_charts(store) + balance_charts(store),
-        "runs": run_rows(store),
-        "audited": len(verdicts),
-        "findings": sorted(
-            _audited(store, verdicts), key=lambda each: (each.state != "open", each.finding.level != "error")
-        ),
-        "backstops": [verdict.commit.id for verdict in verdicts if verdict.is_backstop],
+        "runs": list_runs(store),
+        "audited_commit_count": len(verdicts),
+        "audit_rows": _make_audit_rows(store, verdicts),
+        "backstop_commits": [verdict.commit.id for verdict in verdicts if verdict.is_backstop],
     }
 
 
-def _supports(beliefs: Sequence[LiveBelief]) -> list[tuple[str, str, list[LiveBelief]]]:
-    """Each kind of support that a live belief has, with what it means and those beliefs."""
-    live = [belief for belief in beliefs if not belief.entry.marks.is_killed]
-    groups = {kind: [belief for belief in live if belief.support == kind] for kind in SUPPORT_IN_WORDS}
-    return [(str(kind), SUPPORT_IN_WORDS[kind], held) for kind, held in groups.items() if held]
+def _group_by_support(beliefs: Sequence[LiveBelief]) -> list[SupportGroup]:
+    """Group the entries by how well they are supported, best first. Killed ideas and empty groups are left out."""
+    claims = [belief for belief in beliefs if not belief.entry.marks.is_killed]
+    groups = []
+    for level, explanation in SUPPORT_IN_WORDS.items():
+        members = [belief for belief in claims if belief.support == level]
+        if members:
+            groups.append(SupportGroup(str(level), explanation, members))
+    return groups
 
 
-def _audited(store: Store, verdicts: Sequence[Verdict]) -> Iterator[Audited]:
-    """`audit` asks only of errors whether they are mended. The owner would like to know of all."""
+def _make_audit_rows(store: Store, verdicts: Sequence[Verdict]) -> list[AuditRow]:
+    """Return the findings of the audited commits: the open ones first, and errors before warnings."""
+    rows = []
     for verdict in verdicts:
-        unsettled = [each for each in verdict.findings if verdict.excuses.get(each) in (None, Excuse.BACKSTOP)]
-        standing = {replace(each, line=0) for each in still_open(store, verdict.commit, unsettled, store.head)}
-        for finding in verdict.findings:
-            is_open = has_trait(finding, Trait.LASTING) or replace(finding, line=0) in standing
-            is_waived = verdict.excuses.get(finding) is Excuse.WAIVED
-            yield Audited(finding, "waived" if is_waived else "open" if is_open else "mended")
+        rows += _audit_rows_for_commit(store, verdict)
+    return sorted(rows, key=lambda row: (row.state != "open", row.finding.level != "error"))
+
+
+def _audit_rows_for_commit(store: Store, verdict: Verdict) -> list[AuditRow]:
+    """Work out which of a commit's findings have been fixed. Unlike `audit`, this does so for warnings too."""
+    to_recheck = [finding for finding in verdict.findings if verdict.excuses.get(finding) in (None, Excuse.BACKSTOP)]
+    # Line numbers are ignored, because an entry may have moved since the commit.
+    unfixed = {replace(finding, line=0) for finding in still_open(store, verdict.commit, to_recheck, store.head)}
+
+    rows = []
+    for finding in verdict.findings:
+        if verdict.excuses.get(finding) is Excuse.WAIVED:
+            state = "waived"
+        elif has_trait(finding, Trait.LASTING) or replace(finding, line=0) in unfixed:
+            state = "open"
+        else:
+            state = "fixed"
+        rows.append(AuditRow(finding, state))
+    return rows

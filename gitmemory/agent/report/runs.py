@@ -1,41 +1,57 @@
-"""Every run and every skipped start, as the page lists them."""
+"""The report's list of the agent's runs, which includes the starts that were skipped."""
 
 from __future__ import annotations
 
-from itertools import groupby
+from collections import defaultdict
 from typing import NamedTuple
 
 from gitmemory.agent.runs.record_index import all_events
 from gitmemory.agent.runs.records import RunRecord, last_words, latest_records, without_colours
-from gitmemory.agent.runs.state import EventKind
+from gitmemory.agent.runs.state import EventKind, RunEvent
 from gitmemory.core.store.store import Store
 
-_IN_FULL = 20  # the newest, whose records are read
-_LINES, _CHARS = 12, 1500  # of a failed run's errors
-_ENDINGS = (EventKind.COMPLETE, EventKind.FAIL, EventKind.TIMEOUT, EventKind.SKIP, EventKind.RECOVER)
+_MAX_DETAILED_RUNS = 20  # only the record files of this many of the newest runs are read
+_MAX_ERROR_LINES = 12
+_MAX_ERROR_CHARS = 1500
+_FINAL_EVENTS = (EventKind.COMPLETE, EventKind.FAIL, EventKind.TIMEOUT, EventKind.SKIP, EventKind.RECOVER)
 
 
 class RunRow(NamedTuple):
-    run: str
+    run: str  # the run's id
     time: str
-    outcome: str
-    detail: str
-    record: RunRecord | None = None
-    errors: str = ""
+    outcome: str  # "open" if the run has not ended
+    detail: str  # the run's output, or the reason why it failed or was skipped
+    record: RunRecord | None = None  # only for the newest runs
+    errors: str = ""  # the end of a failed run's error output
 
 
-def run_rows(store: Store) -> list[RunRow]:
-    """Newest first."""
-    rows = {record.run: _in_full(record) for record in latest_records(store.current, store.now, _IN_FULL)}
-    for run, group in groupby(sorted(all_events(store), key=lambda event: event.run), lambda event: event.run):
-        events = [*group]
-        end = next((event for event in reversed(events) if event.event in _ENDINGS), None)
-        rows.setdefault(run, RunRow(run, events[0].time, end.event if end else "open", end.detail if end else ""))
+def list_runs(store: Store) -> list[RunRow]:
+    """Return a row for each run, newest first."""
+    records = latest_records(store.current, store.now, _MAX_DETAILED_RUNS)
+    rows = {record.run: _row_from_record(record) for record in records}
+
+    events_by_run = defaultdict(list)
+    for event in all_events(store):
+        events_by_run[event.run].append(event)
+    for run, events in events_by_run.items():
+        if run not in rows:
+            rows[run] = _row_from_events(run, events)
     return sorted(rows.values(), key=lambda row: (row.time, row.run), reverse=True)
 
 
-def _in_full(record: RunRecord) -> RunRow:
+def _row_from_record(record: RunRecord) -> RunRow:
     if record.is_complete:
         return RunRow(record.run, record.started, record.outcome, without_colours(record.output), record)
-    errors = "\n".join(without_colours(record.errors).splitlines()[-_LINES:])[-_CHARS:]
-    return RunRow(record.run, record.started, record.outcome, last_words(record) or "It said nothing.", record, errors)
+
+    error_lines = without_colours(record.errors).splitlines()[-_MAX_ERROR_LINES:]
+    errors = "\n".join(error_lines)[-_MAX_ERROR_CHARS:]
+    detail = last_words(record) or "It printed nothing."
+    return RunRow(record.run, record.started, record.outcome, detail, record, errors)
+
+
+def _row_from_events(run: str, events: list[RunEvent]) -> RunRow:
+    started = events[0].time
+    for event in reversed(events):
+        if event.event in _FINAL_EVENTS:
+            return RunRow(run, started, outcome=event.event, detail=event.detail)
+    return RunRow(run, started, outcome="open", detail="")

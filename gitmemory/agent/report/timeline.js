@@ -1,146 +1,318 @@
 "use strict";
-// Memory text reaches the page only through text nodes.
-const PAGE = 50, FIRST_HITS = 10, FIRST_CHANGES = 8;
-const byId = (id) => document.getElementById(id);
-const data = JSON.parse(byId("data").textContent);
+// The interactive parts of the report: the searchable history, and the list of recent changes.
+//
+// A belief is a memory entry, followed through all its rewrites under one id. An event is one change to a belief.
+// Text from the memory is untrusted, so it must reach the page only as text nodes, never as HTML.
 
-function unpacked([id, kind, commit, ...texts]) {
-  const [path, text, previous, evidence, related, from] = texts.map((number) => data.texts[number]);
-  const [hash, date, maker] = data.commits[commit];
-  return { id, kind, hash, date, maker, path, text, previous, evidence, related, from };
-}
-const oldestFirst = data.events.map(unpacked);
-const events = [...oldestFirst].reverse();
-// By each false belief's id, the id of the graveyard's line on it.
-const retractions = new Map(oldestFirst.filter((event) => event.kind === "retracted").map((event) => [event.id, event.related]));
+const ROWS_PER_PAGE = 50;
+const INITIAL_SEARCH_ROWS = 10;
+const INITIAL_CHANGE_ROWS = 8;
+const MAX_DIFF_TABLE_CELLS = 1e6;
+const MAX_UNCHANGED_WORDS = 24; // in a summary, a longer unchanged passage is abbreviated
+const CONTEXT_WORDS = 8; // how many words stay at each end of an abbreviated passage
 
-function element(name, className, ...children) {
-  const made = document.createElement(name);
-  if (className) made.className = className;
-  made.append(...children);
-  return made;
-}
-
-// What stands between backticks is set as code.
-const prose = (text) => text.split(/`+([^`]+)`+/).map((part, at) => (at % 2 ? element("code", "", part) : part));
-
-// The longest run of words that both texts share decides what is shown as dropped and as added.
+// A word with the spaces after it. A Chinese character, or a `code span`, counts as one word.
 const WORD = /[\u2e80-\u9fff]\s*|(?:`[^`]+`|[^\s\u2e80-\u9fff])+\s*|\s+/g;
-function changes(previous, text, isBrief) {
-  const [before, after] = [previous, text].map((each) => each.match(WORD) ?? []);
-  if (before.length * after.length > 1e6) return [element("del", "", previous), " ", element("ins", "", text)];
-  const same = (i, j) => before[i].trim() === after[j].trim();
-  const shared = Array.from({ length: before.length + 1 }, () => new Uint16Array(after.length + 1));
-  for (let i = before.length - 1; i >= 0; i--)
-    for (let j = after.length - 1; j >= 0; j--)
-      shared[i][j] = same(i, j) ? shared[i + 1][j + 1] + 1 : Math.max(shared[i + 1][j], shared[i][j + 1]);
-  const runs = [];
-  const add = (name, word) => (runs.at(-1)?.[0] === name ? runs.at(-1).push(word) : runs.push([name, word]));
-  for (let i = 0, j = 0; i < before.length || j < after.length; ) {
-    if (i < before.length && j < after.length && same(i, j)) add("span", after[(i++, j++)]);
-    else if (j === after.length || (i < before.length && shared[i + 1][j] >= shared[i][j + 1])) add("del", before[i++]);
-    else add("ins", after[j++]);
+const ENDS_WITH_CHINESE = /[\u2e80-\u9fff]$/;
+const CODE_SPAN = /`+([^`]+)`+/;
+
+const byId = (id) => document.getElementById(id);
+
+// ---- The data, as timeline.py packed it ----
+
+const data = JSON.parse(byId("data").textContent);
+const lookUpTexts = (indexes) => indexes.map((index) => data.texts[index]);
+
+function unpackEvent([id, kind, commitIndex, ...textIndexes]) {
+  const [path, text, previous, evidence, related, previousPath] = lookUpTexts(textIndexes);
+  const [hash, date, author] = data.commits[commitIndex];
+  return { id, kind, hash, date, author, path, text, previous, evidence, related, previousPath };
+}
+
+function unpackChange([id, kind, ...textIndexes]) {
+  const [path, text, previous, move] = lookUpTexts(textIndexes);
+  return { id, kind, path, text, previous, move };
+}
+
+function unpackSummary([status, mergedInto, ...textIndexes]) {
+  const [description, ...facts] = lookUpTexts(textIndexes);
+  return { status, mergedInto, description, facts };
+}
+
+const eventsOldestFirst = data.events.map(unpackEvent);
+const eventsNewestFirst = [...eventsOldestFirst].reverse();
+
+// Maps the id of each retracted belief to the id of the entry that records its retraction.
+const retractionIds = new Map();
+for (const event of eventsOldestFirst) {
+  if (event.kind === "retracted") retractionIds.set(event.id, event.related);
+}
+
+// ---- Building elements ----
+
+function element(tagName, className, ...children) {
+  const node = document.createElement(tagName);
+  if (className) node.className = className;
+  node.append(...children);
+  return node;
+}
+
+// Returns the text as a list of nodes, with <code> around anything in backticks.
+function renderProse(text) {
+  const parts = text.split(CODE_SPAN); // plain text and code alternate
+  return parts.map((part, index) => (index % 2 ? element("code", "", part) : part));
+}
+
+function joinDetails(...details) {
+  return details.filter(Boolean).join(" · ");
+}
+
+// ---- Word-by-word differences ----
+
+function isSameWord(left, right) {
+  return left.trim() === right.trim();
+}
+
+// Returns a table in which [i][j] is the length of the longest common subsequence of oldWords[i:] and newWords[j:].
+function commonSubsequenceLengths(oldWords, newWords) {
+  const lengths = Array.from({ length: oldWords.length + 1 }, () => new Uint16Array(newWords.length + 1));
+  for (let i = oldWords.length - 1; i >= 0; i--) {
+    for (let j = newWords.length - 1; j >= 0; j--) {
+      if (isSameWord(oldWords[i], newWords[j])) {
+        lengths[i][j] = lengths[i + 1][j + 1] + 1;
+      } else {
+        lengths[i][j] = Math.max(lengths[i + 1][j], lengths[i][j + 1]);
+      }
+    }
   }
-  const elided = (words) => (words.length > 24 ? [...words.slice(0, 8), "… ", ...words.slice(-8)] : words);
-  return runs.flatMap(([name, ...words]) => {
-    const said = (isBrief && name === "span" ? elided(words) : words).join("");
-    return [element(name, "", ...prose(said.trim())), /[\u2e80-\u9fff]$/.test(said) ? "" : " "];
-  });
+  return lengths;
 }
 
-function described(event, detail, isBrief) {
-  const isChanged = event.previous && event.previous !== event.text;
-  const said = isChanged ? changes(event.previous, event.text, isBrief) : prose(event.text);
+// Returns a list of { tagName, words }. The tag is "del" for removed words, "ins" for added ones, and otherwise "span".
+function diffWords(oldWords, newWords) {
+  const passages = [];
+  function addWord(tagName, word) {
+    if (passages.at(-1)?.tagName !== tagName) passages.push({ tagName, words: [] });
+    passages.at(-1).words.push(word);
+  }
+
+  const lengths = commonSubsequenceLengths(oldWords, newWords);
+  let i = 0;
+  let j = 0;
+  while (i < oldWords.length || j < newWords.length) {
+    const hasOld = i < oldWords.length;
+    const hasNew = j < newWords.length;
+    if (hasOld && hasNew && isSameWord(oldWords[i], newWords[j])) {
+      addWord("span", newWords[j]);
+      i++;
+      j++;
+    } else if (!hasNew || (hasOld && lengths[i + 1][j] >= lengths[i][j + 1])) {
+      addWord("del", oldWords[i]);
+      i++;
+    } else {
+      addWord("ins", newWords[j]);
+      j++;
+    }
+  }
+  return passages;
+}
+
+function abbreviate(words) {
+  if (words.length <= MAX_UNCHANGED_WORDS) return words;
+  return [...words.slice(0, CONTEXT_WORDS), "… ", ...words.slice(-CONTEXT_WORDS)];
+}
+
+function renderDiff(oldText, newText, isSummary) {
+  const oldWords = oldText.match(WORD) ?? [];
+  const newWords = newText.match(WORD) ?? [];
+  if (oldWords.length * newWords.length > MAX_DIFF_TABLE_CELLS) {
+    return [element("del", "", oldText), " ", element("ins", "", newText)];
+  }
+
+  const nodes = [];
+  for (const { tagName, words } of diffWords(oldWords, newWords)) {
+    const shownWords = isSummary && tagName === "span" ? abbreviate(words) : words;
+    const text = shownWords.join("");
+    const separator = ENDS_WITH_CHINESE.test(text) ? "" : " ";
+    nodes.push(element(tagName, "", ...renderProse(text.trim())), separator);
+  }
+  return nodes;
+}
+
+// ---- Events and histories ----
+
+// Returns the nodes for one event: its kind, a line of details, and its text with any changes highlighted.
+function renderEvent(event, extraDetails, isSummary) {
   const tag = element("span", `tag ${event.kind}`, event.kind);
-  const about = [event.from && `from ${event.from}`, event.move, event.date, detail].filter(Boolean).join(" · ");
-  return [tag, element("span", "quiet", ` ${about}`), Object.assign(element("div", "said", ...said), { dir: "auto" })];
+  const origin = event.previousPath ? `from ${event.previousPath}` : "";
+  const details = element("span", "quiet", ` ${joinDetails(origin, event.move, event.date, extraDetails)}`);
+
+  const hasNewText = event.previous && event.previous !== event.text;
+  const textNodes = hasNewText ? renderDiff(event.previous, event.text, isSummary) : renderProse(event.text);
+  const text = element("div", "entry-text", ...textNodes);
+  text.dir = "auto";
+  return [tag, details, text];
 }
 
-const restoring = (id) => element("div", "action", element("code", "", `gitmemory restore ${id}`), " brings back just this.");
+function renderRestoreHint(id) {
+  return element("div", "action", element("code", "", `gitmemory restore ${id}`), " brings back only this entry.");
+}
 
-// As `gitmemory show` tells it: the notes that it came from, then its own events and those of all that was merged into it.
-function life(id) {
-  const merged = oldestFirst.filter((event) => event.related === id && event.kind === "merged").map((event) => event.id);
-  const ids = [...new Set([id, ...merged, retractions.get(id) ?? id])];
-  const notes = new Map(ids.flatMap((each) => data.preludes[each] ?? []).map((row) => [String(row), unpacked(row)]));
-  const steps = [...notes.values(), ...oldestFirst.filter((event) => ids.includes(event.id))].map((event) => {
-    const other = event.id === id ? "" : `belief ${event.id}`;
-    const detail = [event.hash, event.maker, other, event.evidence && `inferred: ${event.evidence}`].filter(Boolean);
-    return element("div", "step", ...described(event, detail.join(" · ")));
+// Returns the same events as `gitmemory show`: first those of the notes that the belief came from, and then its own,
+// together with those of the beliefs that were merged into it and of its retraction.
+function findEventsOfBelief(id) {
+  const ids = new Set([id]);
+  for (const event of eventsOldestFirst) {
+    if (event.kind === "merged" && event.related === id) ids.add(event.id);
+  }
+  if (retractionIds.has(id)) ids.add(retractionIds.get(id));
+
+  const noteEvents = new Map(); // a Map removes the duplicates that arise if two beliefs came from the same note
+  for (const beliefId of ids) {
+    for (const packed of data.events_in_notes[beliefId] ?? []) noteEvents.set(String(packed), unpackEvent(packed));
+  }
+  return [...noteEvents.values(), ...eventsOldestFirst.filter((event) => ids.has(event.id))];
+}
+
+function renderHistory(id) {
+  const { mergedInto, description, facts } = unpackSummary(data.beliefs[id]);
+  const stateNodes = mergedInto ? ["merged into ", renderHistoryLink(mergedInto)] : [description];
+  const state = element("p", "state", `${id}: `, ...stateNodes);
+  const factLines = facts.map((fact) => element("p", "quiet", ...renderProse(fact)));
+
+  const steps = findEventsOfBelief(id).map((event) => {
+    const otherBelief = event.id === id ? "" : `belief ${event.id}`;
+    const inference = event.evidence ? `inferred: ${event.evidence}` : "";
+    const details = joinDetails(event.hash, event.author, otherBelief, inference);
+    return element("div", "step", ...renderEvent(event, details, false));
   });
-  const [, heir, state, ...facts] = data.lives[id];
-  const told = heir ? ["merged into ", linkTo(heir)] : [data.texts[state]];
-  const lines = facts.map((fact) => element("p", "quiet", ...prose(data.texts[fact])));
-  return element("div", "life", element("p", "state", `${id}: `, ...told), ...lines, ...steps);
+  return element("div", "history", state, ...factLines, ...steps);
 }
 
-// It opens that belief's life in place.
-function linkTo(id) {
-  const link = Object.assign(element("a", "", id), { href: `#${id}` });
+// Returns a link that replaces the history in which it appears with the history of this belief.
+function renderHistoryLink(id) {
+  const link = element("a", "", id);
+  link.href = `#${id}`;
   link.addEventListener("click", (click) => {
     click.preventDefault();
-    link.closest(".life").replaceWith(life(id));
+    link.closest(".history").replaceWith(renderHistory(id));
   });
   return link;
 }
 
-function row(event) {
-  const summary = element("summary", "", ...described(event, [event.path, event.maker].filter(Boolean).join(" · "), true));
-  const details = element("details", "event", summary);
-  const isGone = data.lives[event.id][0] === "gone", isOffered = isGone && event.kind === "removed";
-  const opened = () => details.append(life(event.id), ...(isGone && !isOffered ? [restoring(event.id)] : []));
-  details.addEventListener("toggle", opened, { once: true });
-  return element("div", "entry", details, ...(isOffered ? [restoring(event.id)] : []));
+// Returns a row for an event, which expands to show the belief's whole history.
+function renderRow(event) {
+  const summary = element("summary", "", ...renderEvent(event, joinDetails(event.path, event.author), true));
+  const expandable = element("details", "event", summary);
+  const row = element("div", "entry", expandable);
+
+  // The row for a removal always shows how to restore the entry. Other rows show that only when they are expanded.
+  const canBeRestored = unpackSummary(data.beliefs[event.id]).status === "gone";
+  const isRemoval = event.kind === "removed";
+  if (canBeRestored && isRemoval) row.append(renderRestoreHint(event.id));
+
+  function addHistory() {
+    expandable.append(renderHistory(event.id));
+    if (canBeRestored && !isRemoval) expandable.append(renderRestoreHint(event.id));
+  }
+  expandable.addEventListener("toggle", addHistory, { once: true });
+  return row;
 }
 
-// A list that grows by a button. The focus goes to the first new row, so that the keyboard goes on from there.
-function pager(list, button, grown) {
-  let items = [];
-  const extend = (count) => {
-    const rows = items.slice(list.children.length, list.children.length + count).map(row);
+// Sets up a list that gets another page of rows when the button is clicked.
+// Returns a function that fills the list with new events, of which it shows `rowCount` at first.
+function createPagedList(list, moreButton, onPageAdded) {
+  let events = [];
+
+  function appendRows(count) {
+    const shownCount = list.children.length;
+    const rows = events.slice(shownCount, shownCount + count).map(renderRow);
     list.append(...rows);
-    button.hidden = list.children.length >= items.length;
+    moreButton.hidden = list.children.length >= events.length;
     return rows;
-  };
-  button.addEventListener("click", () => {
-    extend(PAGE)[0].querySelector("summary").focus();
-    grown?.();
+  }
+
+  moreButton.addEventListener("click", () => {
+    const [firstNewRow] = appendRows(ROWS_PER_PAGE);
+    firstNewRow.querySelector("summary").focus(); // so that a keyboard user continues from there
+    onPageAdded?.();
   });
-  return (matching, count) => {
-    items = matching;
+
+  return function showEvents(newEvents, rowCount) {
+    events = newEvents;
     list.replaceChildren();
-    extend(count);
+    appendRows(rowCount);
   };
 }
 
-// The filter is kept with the browser's history, so that it holds through Back and a reload.
-const FIELDS = ["words", "kind", "file"];
-const remember = () => history.replaceState({ values: FIELDS.map((id) => byId(id).value), rows: byId("events").children.length }, "");
-const label = () => (byId("more").textContent = byId("events").children.length ? "Show more" : "Browse all events");
-const showEvents = pager(byId("events"), byId("more"), () => (label(), remember()));
+// ---- The search section ----
 
-function filter(rows) {
-  const [typed, kind, file] = FIELDS.map((id) => byId(id).value);
-  const words = typed.toLowerCase().split(/\s+/);
-  const matching = events.filter((event) => {
-    event.words ??= `${event.id} ${event.date} ${event.maker} ${event.text} ${event.previous}`.toLowerCase();
-    return (!kind || event.kind === kind) && (!file || event.path === file) && words.every((word) => event.words.includes(word));
-  });
-  byId("count").textContent = `${matching.length.toLocaleString("en")} of ${events.length.toLocaleString("en")} events`;
-  showEvents(matching, typed || kind || file ? Math.max(rows, FIRST_HITS) : rows);
-  label();
+const FILTER_IDS = ["words", "kind", "file"];
+const readFilters = () => FILTER_IDS.map((id) => byId(id).value);
+
+// Stores the filters in the browser's history, so that they survive the Back button and a reload.
+function saveFilters() {
+  history.replaceState({ values: readFilters(), rows: byId("events").children.length }, "");
 }
 
-for (const [id, field] of [["kind", "kind"], ["file", "path"]])
-  byId(id).append(...[...new Set(events.map((event) => event[field]))].sort().map((value) => new Option(value, value)));
-FIELDS.forEach((id, at) => {
-  byId(id).value = history.state?.values[at] ?? "";
-  byId(id).addEventListener("input", () => (filter(0), remember()));
-});
-filter(history.state?.rows ?? 0);
+function updateMoreButton() {
+  byId("more").textContent = byId("events").children.length ? "Show more" : "Browse all events";
+}
 
-const changed = data.changed.map(([id, kind, ...texts]) => {
-  const [path, text, previous, move] = texts.map((number) => data.texts[number]);
-  return { id, kind, path, text, previous, move };
+const showSearchResults = createPagedList(byId("events"), byId("more"), () => {
+  updateMoreButton();
+  saveFilters();
 });
-pager(byId("changes"), byId("more-changes"))(changed, FIRST_CHANGES);
+
+function containsAllWords(event, words) {
+  event.searchText ??= `${event.id} ${event.date} ${event.author} ${event.text} ${event.previous}`.toLowerCase();
+  return words.every((word) => event.searchText.includes(word));
+}
+
+function applyFilters(minRowCount) {
+  const [query, kind, path] = readFilters();
+  const words = query.toLowerCase().split(/\s+/);
+  const matches = eventsNewestFirst.filter((event) => {
+    if (kind && event.kind !== kind) return false;
+    if (path && event.path !== path) return false;
+    return containsAllWords(event, words);
+  });
+
+  const matchCount = matches.length.toLocaleString("en");
+  const totalCount = eventsNewestFirst.length.toLocaleString("en");
+  byId("count").textContent = `${matchCount} of ${totalCount} events`;
+
+  const hasFilter = query || kind || path;
+  showSearchResults(matches, hasFilter ? Math.max(minRowCount, INITIAL_SEARCH_ROWS) : minRowCount);
+  updateMoreButton();
+}
+
+function addOptions(select, values) {
+  const distinctValues = [...new Set(values)].sort();
+  select.append(...distinctValues.map((value) => new Option(value, value)));
+}
+
+function setUpSearch() {
+  addOptions(byId("kind"), eventsNewestFirst.map((event) => event.kind));
+  addOptions(byId("file"), eventsNewestFirst.map((event) => event.path));
+
+  const saved = history.state;
+  FILTER_IDS.forEach((id, index) => {
+    byId(id).value = saved?.values[index] ?? "";
+    byId(id).addEventListener("input", () => {
+      applyFilters(0);
+      saveFilters();
+    });
+  });
+  applyFilters(saved?.rows ?? 0);
+}
+
+// ---- The "What changed" section ----
+
+function setUpChanges() {
+  const showChanges = createPagedList(byId("changes"), byId("more-changes"));
+  showChanges(data.changes.map(unpackChange), INITIAL_CHANGE_ROWS);
+}
+
+setUpSearch();
+setUpChanges();

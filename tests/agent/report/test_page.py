@@ -123,8 +123,8 @@ class TestInChromium:
         page.fill("#words", "sales")
         page.select_option("#kind", "revised")
         page.click("#events summary")
-        expect(page.locator("#events .life .tag")).to_have_text(["added", "revised"])
-        expect(page.locator("#events .life ins")).to_have_text("6")
+        expect(page.locator("#events .history .tag")).to_have_text(["added", "revised"])
+        expect(page.locator("#events .history ins")).to_have_text("6")
 
     def test_every_need_leads_the_page_with_its_action(self, repo, origin, browse):
         repo.save(bullets(*FACTS))
@@ -157,7 +157,7 @@ class TestInChromium:
             page, found = browse("--since", since), repo.memory.diff(since=since)
             events = found.added + found.removed
             expect(page.locator("#changed summary .tag")).to_have_text(["added"] * len(found.added) + ["removed"])
-            expect(page.locator("#changed summary .said")).to_have_text([each.text for each in events])
+            expect(page.locator("#changed summary .entry-text")).to_have_text([each.text for each in events])
             assert len(events) == count and re.search(
                 r"since \d{4}-\d\d-\d\d \d\d:\d\d", page.inner_text("#changed h2")
             )
@@ -195,7 +195,7 @@ class TestInChromium:
         repo.save(bullets(f"{TODAY} Revenue $900", f"{TODAY} Postage cost $40 (estimate)", *FACTS))
         page = browse()
         expect(page.locator("#audit li.open")).to_contain_text(["$900"])
-        expect(page.locator("#audit li .tag.good")).to_have_text(["mended"] * 2)
+        expect(page.locator("#audit li .tag.good")).to_have_text(["fixed"] * 2)
 
     def test_the_filter_the_focus_and_the_layout_hold(self, repo, browse):
         words = phrases(5)
@@ -252,8 +252,8 @@ class TestInChromium:
         page = browse()
         page.click("#more")
         page.evaluate("document.querySelectorAll('#events details').forEach(each => each.open = true)")
-        expect(page.locator("#events .life")).to_have_count(page.locator("#events details").count())
-        told = {tuple(each.locator("> p").all_inner_texts()) for each in page.locator("#events .life").all()}
+        expect(page.locator("#events .history")).to_have_count(page.locator("#events details").count())
+        told = {tuple(each.locator("> p").all_inner_texts()) for each in page.locator("#events .history").all()}
         for state, *facts in told:
             shown = repo.cli("show", state[:8]).stdout.partition("\n\n")[0].split("\n")
             assert (state, facts) == (shown[0].partition("; `")[0], shown[2:])
@@ -265,7 +265,7 @@ class TestInChromium:
         repo.save(bullets(f"{days_ago(3)} המחיר של הנר הוא 5 שקלים בחנות"), day=days_ago(3))
         repo.save(repo.read().replace(" 5 ", " 7 "))
         page = browse()
-        (first, *_, last) = boxes(page, "#changed .said span")
+        (first, *_, last) = boxes(page, "#changed .entry-text span")
         assert first[0] > last[0] and boxes(page, "#words")[0][1] < 700
         assert page.locator("#runs, #audit:not(:has(li))").count() == 0
 

@@ -27,7 +27,7 @@ def test_the_error_of_a_failed_run_is_in_its_need_and_under_runs(repo, output, e
 
 
 def test_the_last_runs_age_is_at_the_top_and_every_run_can_be_reached(repo, monkeypatch):
-    monkeypatch.setattr("gitmemory.agent.report.runs._IN_FULL", 1)
+    monkeypatch.setattr("gitmemory.agent.report.runs._MAX_DETAILED_RUNS", 1)
     then = repo.at_time(f"{days_ago(12)}T00:00Z")
     ids = [then.run(["true"]).run for _ in range(3)]
     then.pause()
