@@ -22,7 +22,7 @@ class TestBudget:
 
     @pytest.mark.parametrize("cost", mostly_slow(["-5", "NaN", "1e999", "3 EUR", "a lot"]))
     def test_a_cost_that_is_none_is_said_and_not_counted(self, repo, cost):
-        assert "no sum of dollars" in run(repo, costing(cost)).notes[0] and repo.memory.status().spent == {}
+        assert "not a dollar amount" in run(repo, costing(cost)).notes[0] and repo.memory.status().spent == {}
 
     def test_spending_is_outgoings_less_reversals(self, repo):
         repo.configure('[budget]\nlimit = "50 USD"\nper = "total"')

@@ -58,7 +58,7 @@ class TestWhatCannotBeCounted:
                 ("gitmemory ledger add '-900 JPY' Stamps --source 'bill s_1'", "900.00 JPY, which is another currency"),
                 (
                     'echo "cost=about two dollars" >> "$GITMEMORY_METRICS"',
-                    "1 run whose stated cost is no sum of dollars",
+                    "1 run whose reported cost is not a dollar amount",
                 ),
                 (f"echo '{TOKENS}'", "1 run whose client gave only tokens"),
                 ("sleep 30", "1 run that timed out or died"),

@@ -33,7 +33,7 @@ class TestTodo:
 
     def test_an_unclear_name_and_an_empty_reason(self, repo):
         repo.save({"TODO.md": "- [ ] Draft one\n- [ ] Draft two\n"})
-        with pytest.raises(UsageError, match="fits 2 items"):
+        with pytest.raises(UsageError, match="matches 2 items"):
             repo.memory.todo_done("draft")
         with pytest.raises(Refused, match="blocked-reason"):
             repo.memory.todo_block(1, "copy", "")

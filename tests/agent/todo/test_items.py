@@ -27,7 +27,7 @@ class TestTasks:
 
     @pytest.mark.parametrize("day", ["soon", "03/04/2031", "2031-02-30", "March 3"])
     def test_a_day_that_is_none_is_refused(self, repo, day):
-        assert "is no single day" in repo.cli("todo", "add", "Ring", "--after", day).stderr and repo.status == ""
+        assert "is not a single day" in repo.cli("todo", "add", "Ring", "--after", day).stderr and repo.status == ""
 
     def test_tomorrow_is_tied_to_the_day_on_which_it_was_written(self, repo):
         repo.save({"TODO.md": "# To do\n1. [ ] Ring the printer tomorrow\n"}, day=days_ago(9))

@@ -49,7 +49,7 @@ def test_nothing_is_committed_into_an_open_merge(repo, false_id):
     repo.git("switch", "-q", "-")
     repo.git("merge", "-q", "--no-ff", "--no-commit", "side")
     head = repo.head
-    assert "merge is open" in repo.cli("retract", false_id, "the mail was phishing").stderr
+    assert "merge is in progress" in repo.cli("retract", false_id, "the mail was phishing").stderr
     assert repo.head == head
 
 

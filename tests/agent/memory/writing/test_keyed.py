@@ -39,7 +39,7 @@ class TestLabels:
         repo.save(
             "## Current\n- Courier: for all that is heavy or goes abroad, we have a contract with\n  Swift Vans\n"
         )
-        with pytest.raises(UsageError, match="may go on in the line below"):
+        with pytest.raises(UsageError, match="may continue on the next line"):
             repo.memory.add("Parcel Post", key="Courier")
 
     def test_updating_a_value_in_place_is_no_fault_of_order(self, repo):

@@ -25,7 +25,7 @@ def test_a_key_takes_one_line_of_a_paragraph(repo):
 @pytest.mark.parametrize("rest", ["; Ink: low", ", **Ink**: low", " | Ink: low"])
 def test_a_key_on_a_line_with_other_labels_is_refused(repo, rest):
     repo.save(text := f"# Memory\n## State\n- 2026-05-04 Shop: open{rest}\n")
-    with pytest.raises(UsageError, match='also holds "Ink"'):
+    with pytest.raises(UsageError, match='also contains "Ink"'):
         repo.memory.add("closed", key="Shop")
     assert repo.read() == text
 
