@@ -83,7 +83,8 @@ def add(
     if key:
         body = _prefix_with_key(body, key)
     kind = kind or marks_of(body).kind
-    if evidence and source in HONEST_GUESSES:  # a source such as "estimate" needs its own mark, apart from the evidence
+    if evidence and source in HONEST_GUESSES:
+        # Write "(estimate)" as a mark of its own, so that it is not merged into the citation of the evidence.
         body += cited(source)
         source = None
 

@@ -54,7 +54,7 @@ _CHECKBOX = regex(r"(?m)^\[.?\]")
 
 @dataclass
 class Compaction:
-    """What `compact` removed, and the size of the memory file afterwards.
+    """The result of `compact`. `lines` and `bytes` are the size of the memory file afterwards.
 
     `folded` counts the entries that were replaced by a summary of their day, `dropped` lists the entries that were
     removed outright, and `cleared` lists the finished to-do items that were removed. `is_enough` says whether the
@@ -71,6 +71,7 @@ class Compaction:
 
 
 def compact(store: Store, dry_run: bool) -> Compaction:
+    """Shrink the memory file and the to-do list. A dry run writes nothing, and does not call the summarizer."""
     result = Compaction()
     with write_lock(store.repository):
         if store.layout.primary(MEMORY):

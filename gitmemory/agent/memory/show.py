@@ -69,6 +69,7 @@ def show(store: Store, name: str, path: str | None) -> Life | Work:
 
 
 def summarize_changes(store: Store, changes: RunChanges) -> Work:
+    """Group the changes into the lists that `show` prints."""
     ledger_rows = []
     other_changes = []
     for change in changes.beliefs:

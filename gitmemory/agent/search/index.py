@@ -67,11 +67,14 @@ _LAST_UNSPACED_CHARACTER = re.compile(rf"{_UNSPACED_CHARACTER}(?!{_UNSPACED_CHAR
 
 
 class Passage(NamedTuple):
-    """The unit that is searched: one version of an entry, or one paragraph of a run record or a skill."""
+    """The unit that is searched: one version of an entry, or one paragraph of a run record or a skill.
+
+    A passage from a note comes out of the index with no `hit_id` and no `version`. The search looks those up later.
+    """
 
     number: int  # its row id in the index
-    hit_id: str  # the id of the entry, run or skill that it belongs to; "" for a note until that is looked up
-    version: int  # the number of the entry's version in the lineage; 0 for runs and skills, and likewise for notes
+    hit_id: str  # the id of the entry, run or skill that it belongs to
+    version: int  # the number of the entry's version in the lineage, or 0 for a run or a skill
     path: str
     line: int
     text: str

@@ -93,7 +93,7 @@ def add(store: Store, text: str, top: bool, is_blocked: bool = False, after: str
 
 
 def done(store: Store, name: str) -> Written:
-    """Mark an item as done. Here and below, `name` is the item's number or a part of its text."""
+    """Mark an item as done. `name` is the item's number or a part of its text."""
     return _change_status(store, name, "done", _lines_as_done)
 
 
@@ -110,6 +110,7 @@ def block(store: Store, name: str, blocked_on: str, unblocks: str) -> Written:
 
 
 def unblock(store: Store, name: str) -> Written:
+    """Make a blocked item open again."""
     return _change_status(store, name, "open", _lines_as_unblocked)
 
 

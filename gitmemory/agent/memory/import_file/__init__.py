@@ -55,6 +55,7 @@ class Imported:
 
 
 def import_file(store: Store, file: Path) -> Imported:
+    """Import a JSON or YAML file. An item that breaks a rule is skipped, and the others are still imported."""
     if not file.is_file():
         raise UsageError(f"there is no file {file}")
     with file.open("rb") as stream:

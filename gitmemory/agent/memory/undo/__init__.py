@@ -46,7 +46,7 @@ _LEADING_BECAUSE = regex(r"(?i)^because\b ?")
 
 @dataclass(frozen=True)
 class Undo:
-    """What `undo` did or, in a dry run, would do."""
+    """The changes that `undo` made or, in a dry run, would make."""
 
     commit: str | None  # None after a dry run, or if there was nothing to revert
     taken: list[Changed]  # the entries that were removed
@@ -61,6 +61,7 @@ class Undo:
 
 
 def undo(store: Store, run_or_commit: str, reason: str, is_dry: bool) -> Undo:
+    """Revert the changes that a run or a commit made to the memory, and report what could not be reverted."""
     store.repository.require_work_tree()
     if store.author.is_agent and not is_dry:
         raise UsageError(

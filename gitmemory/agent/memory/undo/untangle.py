@@ -210,16 +210,18 @@ def _describe_whole_file(path: str, why: str) -> Related:
 
 
 def _describe_conflicts(conflicts: Iterable[Conflict], path: str) -> list[Related]:
+    """Return a report item for each entry, heading or other block that later work changed too."""
     items = []
     for current, old, is_entry in conflicts:
         if current and current.entry:
-            items.append(Related("", path, current.line, current.entry.labelled_text, "was changed again later"))
+            why = "was changed again later"
+            items.append(Related(id="", path=path, line=current.line, text=current.entry.labelled_text, why=why))
         elif current:
             why = f"has a {current.kind} that {_SAME_LINES_CHANGED}"
-            items.append(Related("", path, current.line, current.text.strip(), why))
+            items.append(Related(id="", path=path, line=current.line, text=current.text.strip(), why=why))
         elif old and not is_entry:
             why = f"had a {old.kind} that was deleted later"
-            items.append(Related("", path, 1, old.text.strip(), why))
+            items.append(Related(id="", path=path, line=1, text=old.text.strip(), why=why))
     return items
 
 

@@ -33,6 +33,7 @@ class Verification:
 
 
 def verify(store: Store) -> Verification:
+    """Run the checks, and return their results together with the entries that are in doubt."""
     results = run_checks(store)
     failures = {result.name: result.failure for result in results}
     return Verification(results, doubts(store, live_beliefs(store), failures, include_nested_charters=True))

@@ -84,12 +84,7 @@ def find_values_to_replace(document: Document, key: str) -> list[OldValue]:
     outside_log = [value for value in values if section_kind(value.entry.section) != "log"]
     values = outside_log or values[:1]
 
-    contexts = dict.fromkeys(contexts_in(document)[value.entry] for value in values)
-    if len(contexts) > 1:
-        headings = [context.titles[-1] if context.titles else "no subject" for context in contexts]
-        places = " and ".join(f'under "{heading}"' for heading in headings)
-        raise UsageError(f'"{key}" appears {places}, so it names more than one thing; give the id with --replaces')
-
+    _require_one_subject(document, key, values)
     for value in values:
         reason = _why_unsafe_to_replace(value)
         if reason:
@@ -139,6 +134,17 @@ def back_up_if_uncommitted(store: Store, path: str, removed_lines: list[str]) ->
     commit = commit_tree(store.repository, tree, [previous_backup], "Replaced before a commit")
     move_ref(store.repository, _BACKUP_REF, commit)
     return [f"The removed entry was never committed. `git log -p {_BACKUP_REF}` shows a backup."]
+
+
+def _require_one_subject(document: Document, key: str, values: list[OldValue]) -> None:
+    """Raise if the values are under different headings, like a "Price" under both "Ink" and "Paper"."""
+    contexts = dict.fromkeys(contexts_in(document)[value.entry] for value in values)
+    if len(contexts) <= 1:
+        return
+
+    headings = [context.titles[-1] if context.titles else "no subject" for context in contexts]
+    places = " and ".join(f'under "{heading}"' for heading in headings)
+    raise UsageError(f'"{key}" appears {places}, so it names more than one thing; give the id with --replaces')
 
 
 def _is_nested(entry: Entry) -> bool:
