@@ -1,4 +1,8 @@
-"""What needs attention: one list of alerts. Each command that shows alerts is a filter of it."""
+"""Find the alerts for a repository: the things that are wrong or are waiting for someone.
+
+A finder is a function that looks for one sort of problem and yields an Alert for each case. `_FINDERS` lists all the
+finders, with the commands that show their alerts. An alert that only the owner can resolve is called a need.
+"""
 
 from __future__ import annotations
 
@@ -22,60 +26,62 @@ from gitmemory.agent.alerts.situation import Finder, Situation
 
 
 class ShownIn(Flag):
-    STATUS = auto()  # the owner's needs, which notifications, `doctor` and the report repeat
+    """The commands that show a finder's alerts."""
+
+    STATUS = auto()  # the owner's needs; notifications, `doctor` and the report repeat them
     DOCTOR = auto()
     BRIEF = auto()
-    REPORT = auto()  # its news, which asks nothing of the owner
+    REPORT = auto()  # the report's news section, which asks nothing of the owner
 
 
-# In the order that they are shown.
+# Alerts are shown in this order.
 _FINDERS: dict[Finder, ShownIn] = {
-    # What waits for the owner
-    owner.waiting_items: ShownIn.STATUS,
-    owner.budget: ShownIn.STATUS,
-    owner.uncounted_spending: ShownIn.STATUS,
-    publishing.leaks: ShownIn.STATUS,
-    publishing.held_files: ShownIn.STATUS,
-    proposals.waiting_changes: ShownIn.STATUS,
-    review.doubtful_runs: ShownIn.STATUS,
-    doubted_directives.edited: ShownIn.STATUS,
-    doubted_directives.unconfirmed: ShownIn.STATUS,
-    overflow.left_out: ShownIn.STATUS,
+    # Things that are waiting for the owner
+    owner.find_items_waiting_for_owner: ShownIn.STATUS,
+    owner.find_low_budget: ShownIn.STATUS,
+    owner.find_uncounted_spending: ShownIn.STATUS,
+    publishing.find_leaked_secrets: ShownIn.STATUS,
+    publishing.find_held_files: ShownIn.STATUS,
+    proposals.find_proposals_for_owner: ShownIn.STATUS,
+    review.find_runs_to_review: ShownIn.STATUS,
+    doubted_directives.find_edited_directives: ShownIn.STATUS,
+    doubted_directives.find_unconfirmed_directives: ShownIn.STATUS,
+    overflow.find_directives_missing_from_brief: ShownIn.STATUS,
     # News
-    owner.items_waiting_for_others: ShownIn.REPORT,
-    doubted_directives.unacknowledged: ShownIn.REPORT,
-    commits.taken_back: ShownIn.BRIEF,
-    commits.charter_changes: ShownIn.BRIEF,
-    proposals.not_in_force: ShownIn.BRIEF,
-    commits.losses: ShownIn.BRIEF,
-    commits.outside_runs: ShownIn.REPORT,
-    commits.repairs: ShownIn.BRIEF,
-    files.conflicts: ShownIn.BRIEF | ShownIn.REPORT,
-    runs.waiting_events: ShownIn.BRIEF | ShownIn.REPORT,
-    runs.notes: ShownIn.BRIEF | ShownIn.REPORT,
-    files.leftovers: ShownIn.BRIEF | ShownIn.REPORT,
-    commits.repairs_counted: ShownIn.REPORT,
-    # What is wrong with the set-up or the runs
-    setup.unreadable_files: ShownIn.DOCTOR | ShownIn.STATUS,
-    setup.git_set_up: ShownIn.DOCTOR | ShownIn.STATUS,
-    setup.verifier: ShownIn.DOCTOR | ShownIn.STATUS,
-    setup.missing_files: ShownIn.DOCTOR | ShownIn.STATUS,
-    setup.client: ShownIn.DOCTOR,
-    setup.hooks_off: ShownIn.DOCTOR,
-    runs.standstill: ShownIn.DOCTOR | ShownIn.STATUS,
-    runs.streaks: ShownIn.STATUS,
-    runs.slowness: ShownIn.DOCTOR,
-    runs.failing_commands: ShownIn.DOCTOR | ShownIn.STATUS,
-    saving.obstacles: ShownIn.DOCTOR | ShownIn.STATUS,
-    saving.failing_steps: ShownIn.DOCTOR | ShownIn.STATUS,
-    publishing.rescued_work: ShownIn.DOCTOR | ShownIn.STATUS | ShownIn.BRIEF,
+    owner.find_items_waiting_for_others: ShownIn.REPORT,
+    doubted_directives.find_unacknowledged_directives: ShownIn.REPORT,
+    commits.find_owner_undos: ShownIn.BRIEF,
+    commits.find_charter_changes: ShownIn.BRIEF,
+    proposals.find_proposals_for_agent: ShownIn.BRIEF,
+    commits.find_lost_entries: ShownIn.BRIEF,
+    commits.find_changes_outside_runs: ShownIn.REPORT,
+    commits.find_repairs: ShownIn.BRIEF,
+    files.find_merge_conflicts: ShownIn.BRIEF | ShownIn.REPORT,
+    runs.find_unrecorded_events: ShownIn.BRIEF | ShownIn.REPORT,
+    runs.find_run_notes: ShownIn.BRIEF | ShownIn.REPORT,
+    files.find_uncommitted_changes: ShownIn.BRIEF | ShownIn.REPORT,
+    commits.summarize_repairs: ShownIn.REPORT,
+    # Problems with the setup or with the runs
+    setup.find_unreadable_files: ShownIn.DOCTOR | ShownIn.STATUS,
+    setup.find_git_setup_problems: ShownIn.DOCTOR | ShownIn.STATUS,
+    setup.find_signature_check_problem: ShownIn.DOCTOR | ShownIn.STATUS,
+    setup.find_missing_files_and_invalid_schedules: ShownIn.DOCTOR | ShownIn.STATUS,
+    setup.find_client_problems: ShownIn.DOCTOR,
+    setup.find_disabled_hooks: ShownIn.DOCTOR,
+    runs.find_reasons_runs_do_not_start: ShownIn.DOCTOR | ShownIn.STATUS,
+    runs.find_failed_or_idle_runs: ShownIn.STATUS,
+    runs.find_slow_restore: ShownIn.DOCTOR,
+    runs.find_failing_checks_and_deliveries: ShownIn.DOCTOR | ShownIn.STATUS,
+    saving.find_obstacles_to_saving: ShownIn.DOCTOR | ShownIn.STATUS,
+    saving.find_save_and_sync_failures: ShownIn.DOCTOR | ShownIn.STATUS,
+    publishing.find_rescued_work: ShownIn.DOCTOR | ShownIn.STATUS | ShownIn.BRIEF,
 }
 
 
 def alerts(situation: Situation, command: ShownIn) -> list[Alert]:
-    """Return the alerts that a command shows. No other finder is run."""
-    found = []
+    """Return the alerts that `command` shows. The finders of other commands are not run."""
+    shown = []
     for finder, shown_in in _FINDERS.items():
         if command in shown_in:
-            found += situation.found_by(finder)
-    return found
+            shown += situation.run_finder(finder)
+    return shown

@@ -1,4 +1,8 @@
-"""What the last commits did that must not pass unnoticed."""
+"""Alerts about recent commits: charter changes, lost entries, errors that are still unfixed, and the owner's edits.
+
+The charter is the owner's instruction file for the agent, such as CLAUDE.md. A backstop commit is the commit in which
+gitmemory saves whatever the agent left uncommitted at the end of a run, even if that has errors.
+"""
 
 from __future__ import annotations
 
@@ -6,15 +10,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from gitmemory.agent.alerts.alert import Alert
-from gitmemory.agent.alerts.doubted_directives import edit_in_words, edits_in
+from gitmemory.agent.alerts.doubted_directives import describe_edit, find_directive_edits
 from gitmemory.agent.alerts.situation import Situation
-from gitmemory.agent.runs.rights import is_owners_right
+from gitmemory.agent.runs.rights import is_allowed_for_owner
 from gitmemory.core.base.cache import retry_on_cache_error
 from gitmemory.core.base.model import Finding, errors_in
 from gitmemory.core.base.names import CHARTER_TRAILER, UNDO_TRAILER, UNDONE
 from gitmemory.core.check.verdicts import Excuse, Verdict, still_open
 from gitmemory.core.formats.directives import DIRECTIVES
-from gitmemory.core.git.commits import run_of
+from gitmemory.core.git.commits import Commit, run_of
 from gitmemory.core.markdown.marks import marks_of
 from gitmemory.core.rules import has_trait, is_enforced_on_backstop
 from gitmemory.core.rules.rule import Trait
@@ -23,102 +27,157 @@ from gitmemory.core.store.undone import lines_in
 from gitmemory.core.text.trailers import trailers
 from gitmemory.core.text.words import counted, shorten
 
-_QUOTED = 8  # beliefs
+_MAX_QUOTED_CLAIMS = 8
+_MAX_CLAIM_CHARS = 160
+_MAX_CHARTER_REASON_CHARS = 150
+_MAX_UNDO_REASON_CHARS = 300
 
 
-def charter_changes(situation: Situation) -> Iterator[Alert]:
-    return _charter_changes(situation.unseen)
+def find_charter_changes(situation: Situation) -> Iterator[Alert]:
+    """Yield an alert for each change to the charter or the config since the last run."""
+    return _describe_charter_changes(situation.verdicts_since_last_run)
 
 
-def losses(situation: Situation) -> Iterator[Alert]:
-    """What the owner took out is not for the agent to bring back."""
-    return _losses(
-        situation,
-        [verdict for verdict in situation.unseen if not (situation.has_runs and situation.is_owners(verdict.commit))],
-    )
+def find_lost_entries(situation: Situation) -> Iterator[Alert]:
+    """Yield alerts for the entries that were lost since the last run.
+
+    The owner's commits are skipped, because the agent should not bring back what the owner removed.
+    """
+    verdicts = situation.verdicts_since_last_run
+    if verdicts and situation.has_runs:
+        verdicts = [verdict for verdict in verdicts if not situation.is_owners(verdict.commit)]
+    return _describe_losses(situation.store, verdicts)
 
 
-def outside_runs(situation: Situation) -> Iterator[Alert]:
-    """For the owner, who hears of a run's as a need."""
-    outside = [verdict for verdict in situation.unseen if not run_of(verdict.commit)]
-    yield from _charter_changes(outside)
-    yield from _losses(situation, outside)
+def find_changes_outside_runs(situation: Situation) -> Iterator[Alert]:
+    """Yield the charter changes and losses that no run made. The owner hears of a run's from `gitmemory status`."""
+    verdicts = [verdict for verdict in situation.verdicts_since_last_run if not run_of(verdict.commit)]
+    yield from _describe_charter_changes(verdicts)
+    yield from _describe_losses(situation.store, verdicts)
 
 
-def repairs(situation: Situation) -> Iterator[Alert]:
+def find_repairs(situation: Situation) -> Iterator[Alert]:
+    """Yield an alert for each committed error that the agent still has to fix."""
     for verdict, finding in owed(situation):
-        how = "Repair what a backstop saved in" if verdict.is_backstop else "Committed past the hooks in"
-        text = f"{how} {verdict.commit.id[:8]}: {finding.path}:{finding.line} [{finding.rule}] {finding.message}"
+        short_id = verdict.commit.id[:8]
+        if verdict.is_backstop:
+            request = f"Fix this error, which was auto-saved in {short_id}"
+        else:
+            request = f"Fix this error, which bypassed the hooks in {short_id}"
+        text = f"{request}: {finding.path}:{finding.line} [{finding.rule}] {finding.message}"
         yield Alert("repair", text, finding.help, verdict.commit.date)
 
 
+def summarize_repairs(situation: Situation) -> Iterator[Alert]:
+    """Yield one alert that counts the unfixed errors. The agent fixes them, so the owner needs no details."""
+    repairs = list(find_repairs(situation))
+    if repairs:
+        text = f"The next run will be asked to repair {counted(len(repairs), 'error')}"
+        yield Alert("repair", text, "see the audit.", since=repairs[-1].since, title="Not yet fixed")
+
+
 def owed(situation: Situation) -> Iterator[tuple[Verdict, Finding]]:
-    """Errors that were committed past the hooks, and the repair list that a backstop left."""
+    """Yield each error in a recent commit that has not been fixed since, with the verdict on that commit.
+
+    Such an error was either committed without the hooks, or saved by a backstop commit.
+    """
     store = situation.store
-    for verdict in situation.verdicts if store.head.read(store.root.config) is not None else ():
+    if store.head.read(store.root.config) is None:
+        return
+
+    for verdict in situation.verdicts:
         commit = verdict.commit
-        errors = [each for each in errors_in(verdict.findings) if verdict.excuses.get(each) in (None, Excuse.BACKSTOP)]
+        errors = [
+            error for error in errors_in(verdict.findings) if verdict.excuses.get(error) in (None, Excuse.BACKSTOP)
+        ]
         if errors and not verdict.is_backstop and situation.is_owners(commit):
-            errors = [each for each in errors if not _would_undo(store, each)]
-        for finding in still_open(store, commit, errors, store.current):
-            yield verdict, replace(finding, commit=commit.id)
+            errors = [error for error in errors if not _would_fix_overrule_owner(store, error)]
+        for error in still_open(store, commit, errors, store.current):
+            yield verdict, replace(error, commit=commit.id)
 
 
-def repairs_counted(situation: Situation) -> Iterator[Alert]:
-    """They are the agent's to make, so the owner hears only how many."""
-    if asked := list(repairs(situation)):
-        text = f"The next run will be asked to repair {counted(len(asked), 'fault')}"
-        yield Alert("repair", text, "see the audit.", asked[-1].since, title="Not yet mended")
+def find_owner_undos(situation: Situation) -> Iterator[Alert]:
+    """Yield an alert for each `gitmemory undo` that the owner has made since the last run."""
+    for commit in _list_owner_commits_since_last_run(situation):
+        for trailer_value in trailers(commit.message, UNDO_TRAILER):
+            yield _describe_undo(situation.store, commit, trailer_value)
 
 
 @retry_on_cache_error
-def owners_changes(situation: Situation) -> list[str]:
-    """What the owner did to the entries since the last run read them. New directives are in the brief anyway."""
-    store, path = situation.store, situation.store.layout.primary(DIRECTIVES)
-    owners = (verdict.commit for verdict in situation.unseen if situation.is_owners(verdict.commit))
-    made = [commit.id for commit in owners if not trailers(commit.message, UNDO_TRAILER)]  # which has an alert
-    if not made:
+def describe_owner_changes(situation: Situation) -> list[str]:
+    """Return a line for each change that the owner has made to an entry since the last run.
+
+    New directives are left out, because the brief lists them anyway. So are undos, which have their own alert.
+    """
+    store = situation.store
+    directives_path = store.layout.primary(DIRECTIVES)
+    owner_commits = _list_owner_commits_since_last_run(situation)
+    commit_ids = [commit.id for commit in owner_commits if not trailers(commit.message, UNDO_TRAILER)]
+    if not commit_ids:
         return []
+
     with store.source().open_lineage() as lineage:
-        edits = [event for event in edits_in(situation, lineage, path) if event.commit in made] if path else []
-        others = [version for version in lineage.made_in(made) if version.file != path] if situation.records else []
-        events = edits + lineage.events(others[::-1])
-    return [edit_in_words(event, f"an entry of {event.path}") for event in events]
+        events = []
+        if directives_path:
+            directive_edits = find_directive_edits(situation, lineage, directives_path)
+            events = [edit for edit in directive_edits if edit.commit in commit_ids]
+
+        other_versions = []
+        if situation.records:
+            other_versions = [version for version in lineage.made_in(commit_ids) if version.file != directives_path]
+        events += lineage.events(other_versions[::-1])
+    return [describe_edit(event, f"an entry of {event.path}") for event in events]
 
 
-def _would_undo(store: Store, found: Finding) -> bool:
-    """Whether mending it means changing the owner's words or rules."""
-    return is_owners_right(found) and (is_enforced_on_backstop(found) or store.layout.role_of(found.path) is DIRECTIVES)
+def _list_owner_commits_since_last_run(situation: Situation) -> list[Commit]:
+    return [verdict.commit for verdict in situation.verdicts_since_last_run if situation.is_owners(verdict.commit)]
 
 
-def _charter_changes(verdicts: Sequence[Verdict]) -> Iterator[Alert]:
-    for commit in (verdict.commit for verdict in verdicts):
-        for reason in trailers(commit.message, CHARTER_TRAILER)[:1]:
-            maker = f"run {run}" if (run := run_of(commit)) else commit.author
-            what = f'{commit.id[:8]} by {maker}: "{shorten(reason, 150)}"'
-            text = f"The charter or config changed on {commit.date[:10]} in {what}"
-            yield Alert("charter", text, f"See `git show {commit.id[:8]}`.", commit.date)
+def _would_fix_overrule_owner(store: Store, error: Finding) -> bool:
+    """Return whether fixing an error in the owner's commit would mean changing the owner's own words or rules."""
+    if not is_allowed_for_owner(error):
+        return False
+    return is_enforced_on_backstop(error) or store.layout.role_of(error.path) is DIRECTIVES
 
 
-def _losses(situation: Situation, verdicts: Sequence[Verdict]) -> Iterator[Alert]:
-    store = situation.store
+def _describe_charter_changes(verdicts: Sequence[Verdict]) -> Iterator[Alert]:
     for verdict in verdicts:
-        commit, own = verdict.commit, [each for each in verdict.findings if has_trait(each, Trait.LOSS)]
-        for finding in still_open(store, commit, own, store.current):
-            yield Alert("loss", f"In {commit.id[:8]}, {finding.message}", finding.help, commit.date)
+        commit = verdict.commit
+        reasons = trailers(commit.message, CHARTER_TRAILER)
+        if not reasons:
+            continue
+
+        run = run_of(commit)
+        author = f"run {run}" if run else commit.author
+        reason = shorten(reasons[0], _MAX_CHARTER_REASON_CHARS)
+        short_id = commit.id[:8]
+        text = f'The charter or config changed on {commit.date[:10]} in {short_id} by {author}: "{reason}"'
+        yield Alert("charter", text, f"See `git show {short_id}`.", commit.date)
 
 
-def taken_back(situation: Situation) -> Iterator[Alert]:
-    store = situation.store
-    for commit in (verdict.commit for verdict in situation.unseen if situation.is_owners(verdict.commit)):
-        for value in trailers(commit.message, UNDO_TRAILER):
-            name, _, reason = value.partition(": ")
-            path = store.root.path(f"{UNDONE}/{name.split()[-1]}.md")
-            claims = [marks_of(line).post_mortem.idea for line in lines_in(store.current.read(path))]
-            quoted = "; ".join(f'"{shorten(claim, 160)}"' for claim in claims[:_QUOTED])
-            more = f"; and {len(claims) - _QUOTED} more, in {path}" if claims[_QUOTED:] else ""
-            text = f"The owner undid {name}" + f", because {shorten(reason, 300)}" * bool(reason)
-            if claims:
-                yield Alert("undo", f"{text}. Taken back: {quoted}{more}", "Do not act on them.", commit.date)
-            else:
-                yield Alert("undo", text, f"See `gitmemory show {commit.id[:8]}`.", commit.date)
+def _describe_losses(store: Store, verdicts: Sequence[Verdict]) -> Iterator[Alert]:
+    for verdict in verdicts:
+        commit = verdict.commit
+        losses = [finding for finding in verdict.findings if has_trait(finding, Trait.LOSS)]
+        for loss in still_open(store, commit, losses, store.current):
+            yield Alert("loss", f"In {commit.id[:8]}, {loss.message}", loss.help, commit.date)
+
+
+def _describe_undo(store: Store, commit: Commit, trailer_value: str) -> Alert:
+    """Return the alert for one undo. The trailer's value is like "run RUN_ID: the reason"."""
+    target, _, reason = trailer_value.partition(": ")
+    text = f"The owner undid {target}"
+    if reason:
+        text += f", because {shorten(reason, _MAX_UNDO_REASON_CHARS)}"
+
+    # `gitmemory undo` lists the entries that it removed in a file named after the run or commit.
+    target_id = target.split()[-1]
+    path = store.root.path(f"{UNDONE}/{target_id}.md")
+    claims = [marks_of(line).post_mortem.idea for line in lines_in(store.current.read(path))]
+    if not claims:
+        return Alert("undo", text, f"See `gitmemory show {commit.id[:8]}`.", commit.date)
+
+    quotes = [f'"{shorten(claim, _MAX_CLAIM_CHARS)}"' for claim in claims[:_MAX_QUOTED_CLAIMS]]
+    if len(claims) > _MAX_QUOTED_CLAIMS:
+        quotes.append(f"and {len(claims) - _MAX_QUOTED_CLAIMS} more, in {path}")
+    return Alert("undo", f"{text}. Taken back: {'; '.join(quotes)}", "Do not act on them.", commit.date)

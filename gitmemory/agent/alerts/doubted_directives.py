@@ -1,17 +1,22 @@
-"""Directives that may not be the owner's words, and those that the agent has yet to take up."""
+"""Alerts about directives that may not come from the owner, or that the agent has not acknowledged.
+
+A directive is an instruction from the owner to the agent. The directives file is append-only, so that nobody can
+quietly change what the owner said. The agent acknowledges a directive by adding an "ack" line below it.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from gitmemory.agent.alerts.alert import MOST_TOLD, Alert, dismissing, folded
-from gitmemory.agent.alerts.situation import Situation, remembered_verdicts
+from gitmemory.agent.alerts.alert import MAX_LISTED_NEEDS, Alert, format_dismiss_command, summarize_older_needs
+from gitmemory.agent.alerts.situation import Situation, get_cached_verdicts, has_config_at
 from gitmemory.agent.directives import is_in_force
 from gitmemory.agent.need_kinds import NeedKind
 from gitmemory.agent.runs.journal import journal
 from gitmemory.core.base.cache import retry_on_cache_error
 from gitmemory.core.base.model import UNCOMMITTED, known_time
 from gitmemory.core.base.names import WAIVE_TRAILER
+from gitmemory.core.check.verdicts import Verdict
 from gitmemory.core.check.waivers import waived_by_owner
 from gitmemory.core.formats.directives import DIRECTIVES, identity_of
 from gitmemory.core.git.commits import Commit, commits_named
@@ -19,90 +24,143 @@ from gitmemory.core.history.lineage import Event, Lineage
 from gitmemory.core.rules.append_only import append_only
 from gitmemory.core.text.words import one_line, plain, shorten
 
-_VERBS = {"added": "wrote", "revived": "brought back"}  # the other events' names are their verbs
+_MAX_DIRECTIVE_CHARS = 300
+_MAX_QUOTE_CHARS = 160
+_VERB_BY_EVENT = {"added": "wrote", "revived": "brought back"}  # for any other event, its name is the verb
 
 
-def unacknowledged(situation: Situation) -> Iterator[Alert]:
+def find_unacknowledged_directives(situation: Situation) -> Iterator[Alert]:
     for directive in situation.directives:
         if is_in_force(directive) and directive.confirmed and not directive.acks:
             yield Alert("directive", directive.text, since=directive.date or "", title="Not yet acknowledged")
 
 
-def unconfirmed(situation: Situation) -> Iterator[Alert]:
-    """The owner settles one by saying it themselves, by retiring it, or by dismissing this."""
-    both = list(zip(situation.directives, situation.given, strict=True))
-    owners = {plain(given.said.body) for each, given in both if each.confirmed}
-    for directive, given in both:
-        if is_in_force(directive) and not directive.confirmed and plain(given.said.body) not in owners:
-            words = shorten(given.said.body, 300)
-            text = f'Did you say this? Directive {directive.number} was not committed by you: "{words}"'
-            end = dismissing(NeedKind.DIRECTIVE.id_of(given.said.identity))
-            action = f"if not, `gitmemory directive retire {directive.number}`; if so, add it yourself, or `{end}`."
-            yield Alert("directive", text, action, known_time(given.worded), NeedKind.DIRECTIVE, given.said.identity)
+def find_unconfirmed_directives(situation: Situation) -> Iterator[Alert]:
+    """Yield an alert for each directive that the owner did not commit.
 
+    The alert ends when the owner adds the same words as a directive, retires the directive, or dismisses the alert.
+    """
+    pairs = list(zip(situation.directives, situation.given, strict=True))
+    confirmed_texts = {plain(traced.said.body) for directive, traced in pairs if directive.confirmed}
 
-def edited(situation: Situation) -> Iterator[Alert]:
-    """Most often it is the owner who mended a typo. But without a signature, anyone may have."""
-    store, path = situation.store, situation.store.layout.primary(DIRECTIVES)
-    events = _all_edits(situation, path) if path else []
-    edits = {
-        event.commit: event for event in events if NeedKind.DIRECTIVE.id_of(event.commit) not in situation.dismissed
-    }
-    made = [
-        commit
-        for commit in commits_named(store.repository, edits.keys() - {UNCOMMITTED})
-        if _is_open(situation, commit)
-    ]
-    faulty = [
-        verdict.commit
-        for verdict in (remembered_verdicts(store, made) if made else [])
-        if any(
-            (finding.rule, finding.path) == (append_only.name, path) and finding not in verdict.excuses
-            for finding in verdict.findings
+    for directive, traced in pairs:
+        if not is_in_force(directive) or directive.confirmed or plain(traced.said.body) in confirmed_texts:
+            continue
+
+        quote = shorten(traced.said.body, _MAX_DIRECTIVE_CHARS)
+        subject = traced.said.identity
+        dismiss = format_dismiss_command(NeedKind.DIRECTIVE, subject)
+        yield Alert(
+            "directive",
+            f'Did you say this? Directive {directive.number} was not committed by you: "{quote}"',
+            f"if not, `gitmemory directive retire {directive.number}`; if so, add it yourself, or `{dismiss}`.",
+            since=known_time(traced.worded),
+            kind=NeedKind.DIRECTIVE,
+            subject=subject,
         )
-    ]
-    for commit in faulty[:MOST_TOLD]:
-        text = f"{commit.author} {edit_in_words(edits[commit.id], 'a directive')}, in {commit.id[:8]}"
-        end = dismissing(NeedKind.DIRECTIVE.id_of(commit.id))
-        action = f"if that was you, `{end}`; if not, `git revert {commit.id[:8]}`."
-        yield Alert("directive", text, action, commit.date, NeedKind.DIRECTIVE, commit.id)
-    yield from folded(
-        NeedKind.DIRECTIVE, [commit.id for commit in faulty], "Earlier commits that edited a directive: {count}"
+
+
+def find_edited_directives(situation: Situation) -> Iterator[Alert]:
+    """Yield an alert for each commit that changed or removed a directive.
+
+    Usually the owner was just fixing a typo. But unless the commit is signed, anyone could have made it.
+    """
+    path = situation.store.layout.primary(DIRECTIVES)
+    if not path:
+        return
+
+    edit_by_commit = {
+        edit.commit: edit
+        for edit in _load_directive_edits(situation, path)
+        if NeedKind.DIRECTIVE.id_of(edit.commit) not in situation.dismissed_ids
+    }
+    editing_commits = commits_named(situation.store.repository, edit_by_commit.keys() - {UNCOMMITTED})
+    suspect_commits = _select_suspect_commits(situation, editing_commits, path)
+
+    for commit in suspect_commits[:MAX_LISTED_NEEDS]:
+        change = describe_edit(edit_by_commit[commit.id], "a directive")
+        dismiss = format_dismiss_command(NeedKind.DIRECTIVE, commit.id)
+        yield Alert(
+            "directive",
+            f"{commit.author} {change}, in {commit.id[:8]}",
+            f"if that was you, `{dismiss}`; if not, `git revert {commit.id[:8]}`.",
+            since=commit.date,
+            kind=NeedKind.DIRECTIVE,
+            subject=commit.id,
+        )
+
+    suspect_ids = [commit.id for commit in suspect_commits]
+    yield from summarize_older_needs(NeedKind.DIRECTIVE, suspect_ids, "Earlier commits that edited a directive")
+
+
+def find_directive_edits(situation: Situation, lineage: Lineage, path: str) -> list[Event]:
+    """Return the events in the history of the directives file that changed or removed an existing directive.
+
+    Text typed below an ack makes the Markdown entry longer. It is a new directive, not an edit of the one above.
+    """
+    appended_directives = tuple(
+        traced.said.identity for traced in situation.given if traced.said.entry.line > traced.said.whole.line
     )
+
+    def is_edit(event: Event) -> bool:
+        if event.event == "removed":
+            return True
+        old = identity_of(event.previous or event.text)
+        new = identity_of(event.text)
+        is_append = new.startswith(old) and new.removeprefix(old).startswith(appended_directives)
+        return old != new and not is_append
+
+    later_versions = [version for version in lineage.history(path) if version.previous or version.is_end]
+    return [event for event in lineage.events(later_versions) if is_edit(event)]
+
+
+def describe_edit(event: Event, noun: str) -> str:
+    """Describe a change to an entry, as in 'changed a directive from "No ads" to "No paid ads"'."""
+    old = _quote(event.previous or "")
+    new = _quote(event.text)
+    if event.event == "retracted":
+        return f"retracted {noun} as false: {new}"
+    if event.event != "removed" and event.previous and old != new:
+        return f"changed {noun} from {old} to {new}"
+
+    verb = _VERB_BY_EVENT.get(event.event, event.event)
+    return f"{verb} {noun}: {new}"
+
+
+def _quote(text: str) -> str:
+    return f'"{shorten(one_line(text), _MAX_QUOTE_CHARS)}"'
 
 
 @retry_on_cache_error
-def _all_edits(situation: Situation, path: str) -> list[Event]:
+def _load_directive_edits(situation: Situation, path: str) -> list[Event]:
     with situation.store.source().open_lineage() as lineage:
-        return edits_in(situation, lineage, path)
+        return find_directive_edits(situation, lineage, path)
 
 
-def edits_in(situation: Situation, lineage: Lineage, path: str) -> list[Event]:
-    """Words that were typed below an ack are a new directive, and no edit of the one above."""
-    parts = tuple(traced.said.identity for traced in situation.given if traced.said.entry.line > traced.said.whole.line)
-
-    def is_edit(event: Event) -> bool:
-        old, new = identity_of(event.previous or event.text), identity_of(event.text)
-        has_grown = new.startswith(old) and new.removeprefix(old).startswith(parts)
-        return event.event == "removed" or (old != new and not has_grown)
-
-    later_versions = [version for version in lineage.history(path) if version.previous or version.is_end]
-    return list(filter(is_edit, lineage.events(later_versions)))
+def _select_suspect_commits(situation: Situation, editing_commits: Sequence[Commit], path: str) -> list[Commit]:
+    """Return the commits that broke the append-only rule for `path` without the owner's approval."""
+    unapproved = [commit for commit in editing_commits if _needs_approval(situation, commit)]
+    if not unapproved:
+        return []
+    verdicts = get_cached_verdicts(situation.store, unapproved)
+    return [verdict.commit for verdict in verdicts if _breaks_append_only(verdict, path)]
 
 
-def edit_in_words(event: Event, what: str) -> str:
-    old, new = (f'"{shorten(one_line(text), 160)}"' for text in (event.previous or "", event.text))
-    if event.event == "retracted":
-        return f"retracted {what} as false: {new}"
-    if event.event != "removed" and event.previous and old != new:
-        return f"changed {what} from {old} to {new}"
-    return f"{_VERBS.get(event.event, event.event)} {what}: {new}"
-
-
-def _is_open(situation: Situation, commit: Commit) -> bool:
-    """Whether an edit is unsettled: made since the adoption, and neither signed nor waived by the owner."""
+def _needs_approval(situation: Situation, commit: Commit) -> bool:
+    """Return whether a commit was made after gitmemory was set up, and the owner has neither signed nor waived it."""
     store = situation.store
-    is_signed = store.committed_config.owner_keys and situation.is_owners(commit)
-    waiving = commits_named(store.repository, {line.commit for line in journal(store)[WAIVE_TRAILER]})
-    is_adopted = any(store.at(parent).entry(store.root.config)[0] for parent in commit.parents)
-    return is_adopted and not is_signed and commit.id not in waived_by_owner(store, waiving)
+    is_signed_by_owner = store.committed_config.owner_keys and situation.is_owners(commit)
+    is_after_setup = any(has_config_at(store, parent) for parent in commit.parents)
+    if is_signed_by_owner or not is_after_setup:
+        return False
+
+    waiver_ids = {waiver.commit for waiver in journal(store)[WAIVE_TRAILER]}
+    waiver_commits = commits_named(store.repository, waiver_ids)
+    return commit.id not in waived_by_owner(store, waiver_commits)
+
+
+def _breaks_append_only(verdict: Verdict, path: str) -> bool:
+    return any(
+        finding.rule == append_only.name and finding.path == path and finding not in verdict.excuses
+        for finding in verdict.findings
+    )

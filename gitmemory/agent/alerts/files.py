@@ -1,70 +1,123 @@
-"""What is wrong with the files as they are on disk."""
+"""Alerts about the files in the work tree: unresolved merge conflicts and uncommitted changes."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import datetime
 
 from gitmemory.agent.alerts.alert import Alert
 from gitmemory.agent.alerts.situation import Situation
 from gitmemory.core.base import clock
+from gitmemory.core.base.model import Finding
 from gitmemory.core.check import changes
 from gitmemory.core.formats.notes import NOTES, newest_first
+from gitmemory.core.formats.role import Role
 from gitmemory.core.markdown.conflict_notes import lines_with_conflict_notes
 from gitmemory.core.rules import RULES, judge
 from gitmemory.core.rules.rule import Trait
 from gitmemory.core.store.layout import Home
 from gitmemory.core.store.roots import is_among, others_paths
+from gitmemory.core.store.store import Store
 from gitmemory.core.text import tags
 from gitmemory.core.text.words import counted
 
-_MOST_NAMED = 6  # files; one alert must leave the brief room for the others
+_MAX_LISTED_PATHS = 6  # one alert must leave room in the brief for the others
+_NOTES_CHECKED_FOR_CONFLICTS = 2
 
 
-def conflicts(situation: Situation) -> Iterator[Alert]:
+def find_merge_conflicts(situation: Situation) -> Iterator[Alert]:
+    """Yield alerts for the conflicts that the merge driver marked in the memory files and the newest notes."""
     store = situation.store
-    notes = [Home(NOTES, path, path) for path in newest_first(store.layout.notes(store.current))[:2]]
-    for home in (*reversed(store.layout.homes), *notes):
-        document = store.read(home.path, home.role)
-        if lines_with_notes := lines_with_conflict_notes(document):
-            where = f"{home.path} lines {', '.join(map(str, lines_with_notes))}"
-            fix = "The comment there has the other version. Keep the right one, and delete the comment."
-            yield Alert("conflict", f"Two runs changed the same text: {where}", fix)
-        entries = document.entries if home.role.is_pruned or home.role is NOTES else []
-        if lines := [str(entry.line) for entry in entries if entry.marks.is_in_conflict]:
-            mend = f"Keep the true version of each, and take off its {tags.written(tags.CONFLICT, '…')} mark."
-            yield Alert("conflict", f"Two runs changed the same entry: {home.path} lines {', '.join(lines)}", mend)
+    note_paths = newest_first(store.layout.notes(store.current))[:_NOTES_CHECKED_FOR_CONFLICTS]
+    notes = [Home(NOTES, path, path) for path in note_paths]
 
+    for file in (*reversed(store.layout.homes), *notes):
+        document = store.read(file.path, file.role)
 
-def leftovers(situation: Situation) -> Iterator[Alert]:
-    store = situation.store
-    paths = [] if store.repository.is_bare else store.repository.unsaved()
-    others = others_paths(store) if paths else []
-    paths = [path for path in paths if not is_among(path, others)]
-    told = [rule for rule in RULES.values() if Trait.TOLD_UNCOMMITTED in rule.traits]
-    roles = {home.path: home.role for home in store.layout.homes} | dict.fromkeys(
-        filter(store.layout.is_note, paths), NOTES
-    )
-    for path, role in roles.items():
-        if path in paths and store.head.read(path) is not None:
-            now = store.read(path, role) if store.current.read(path) is not None else None
-            change = changes.of_draft(store, path, role, store.read(path, role, store.head), now, is_disclosed=None)
-            for finding in judge(change, told)[:1]:
-                mend = (
-                    "it was done outside any run, so it is the owner's to settle."
-                    if _is_owners(situation, path)
-                    else finding.help
+        commented_lines = lines_with_conflict_notes(document)
+        if commented_lines:
+            yield Alert(
+                "conflict",
+                f"Two runs changed the same text: {_format_location(file.path, commented_lines)}",
+                "The comment there has the other version. Keep the right one, and delete the comment.",
+            )
+
+        if file.role.is_pruned or file.role is NOTES:
+            marked_lines = [entry.line for entry in document.entries if entry.marks.is_in_conflict]
+            if marked_lines:
+                yield Alert(
+                    "conflict",
+                    f"Two runs changed the same entry: {_format_location(file.path, marked_lines)}",
+                    f"Keep the true version of each, and remove its {tags.written(tags.CONFLICT, '…')} mark.",
                 )
-                yield Alert("uncommitted", f"Not committed: {finding.message}", mend)
+
+
+def find_uncommitted_changes(situation: Situation) -> Iterator[Alert]:
+    """Yield an alert for each memory file whose uncommitted edit breaks a rule, then one that lists all the files."""
+    store = situation.store
+    paths = _list_uncommitted_paths(store)
+
+    role_by_path = {file.path: file.role for file in store.layout.homes}
+    for path in paths:
+        if store.layout.is_note(path):
+            role_by_path[path] = NOTES
+
+    for path, role in role_by_path.items():
+        if path not in paths or store.head.read(path) is None:
+            continue
+        findings = _check_uncommitted_edit(store, path, role)
+        if not findings:
+            continue
+
+        if _was_edited_outside_run(situation, path):
+            action = "this edit was made outside any run, so leave it to the owner."
+        else:
+            action = findings[0].help
+        yield Alert("uncommitted", f"Not committed: {findings[0].message}", action)
+
     if paths:
-        first = sorted(paths, key=lambda path: path not in (*store.layout.paths(), store.root.config))[:_MOST_NAMED]
-        named = ", ".join([*first, "…"] if len(paths) > _MOST_NAMED else first)
-        yield Alert("uncommitted", f"Uncommitted leftovers in {counted(len(paths), 'file')}: {named}.")
+        listing = _format_paths(store, paths)
+        yield Alert("uncommitted", f"Uncommitted leftovers in {counted(len(paths), 'file')}: {listing}.")
 
 
-def _is_owners(situation: Situation, path: str) -> bool:
-    """Whether an uncommitted edit was made outside any run. A run leaves none of its own behind."""
-    opened, place = situation.state.open_run(), situation.store.repository.top / path
-    if not opened:
-        return bool(situation.records)
-    return place.exists() and clock.modified(place) < datetime.fromisoformat(opened.started).timestamp()
+def _format_location(path: str, line_numbers: Sequence[int]) -> str:
+    return f"{path} lines {', '.join(str(number) for number in line_numbers)}"
+
+
+def _format_paths(store: Store, paths: Sequence[str]) -> str:
+    """Join the first few paths with commas, starting with the memory files and the config."""
+    important_paths = {*store.layout.paths(), store.root.config}
+    listed = sorted(paths, key=lambda path: path not in important_paths)[:_MAX_LISTED_PATHS]
+    if len(paths) > _MAX_LISTED_PATHS:
+        listed.append("…")
+    return ", ".join(listed)
+
+
+def _list_uncommitted_paths(store: Store) -> list[str]:
+    """Return the paths with uncommitted changes, except those that belong to another memory in the repository."""
+    if store.repository.is_bare:
+        return []
+    paths = store.repository.unsaved()
+    if not paths:
+        return []
+    paths_of_other_memories = others_paths(store)
+    return [path for path in paths if not is_among(path, paths_of_other_memories)]
+
+
+def _check_uncommitted_edit(store: Store, path: str, role: Role) -> list[Finding]:
+    """Compare a file with HEAD, using only the rules whose findings should be reported before any commit."""
+    is_deleted = store.current.read(path) is None
+    edited = None if is_deleted else store.read(path, role)
+    committed = store.read(path, role, store.head)
+    change = changes.of_draft(store, path, role, committed, edited, is_disclosed=None)
+    rules = [rule for rule in RULES.values() if Trait.TOLD_UNCOMMITTED in rule.traits]
+    return judge(change, rules)
+
+
+def _was_edited_outside_run(situation: Situation, path: str) -> bool:
+    open_run = situation.state.open_run()
+    if not open_run:
+        return bool(situation.records)  # a finished run never leaves edits of its own uncommitted
+
+    file = situation.store.repository.top / path
+    return file.exists() and clock.modified(file) < datetime.fromisoformat(open_run.started).timestamp()

@@ -1,36 +1,50 @@
-"""Directives that no longer fit the brief."""
+"""Alerts for the owner's directives that do not fit in the brief, the summary that the agent reads in every run."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from gitmemory.agent.alerts.alert import Alert, dismissing
+from gitmemory.agent.alerts.alert import Alert, format_dismiss_command
 from gitmemory.agent.alerts.situation import Situation
 from gitmemory.agent.directives import Directive
 from gitmemory.agent.need_kinds import NeedKind
 from gitmemory.core.text.words import counted
 
-_NAMED = 8
-_ADVICE = (
-    "end those that are done with `gitmemory directive retire N`, and keep a rule in every brief with "
-    "`gitmemory directive add --standing TEXT`"
-)
+_MAX_LISTED_NUMBERS = 8
+
+# These two descriptions are hashed into the ids of the alerts, so they must not be reworded.
+_IMPORTANT_GROUP = "standing or unacknowledged directive"
+_OLDER_GROUP = "older directive"
 
 
-def left_out(situation: Situation) -> Iterator[Alert]:
-    """Old directives that fall out are one need, dismissed once. Standing or unread ones that do are another."""
-    from gitmemory.agent.brief.compose import directives_left_out  # here, as the brief itself shows alerts
+def find_directives_missing_from_brief(situation: Situation) -> Iterator[Alert]:
+    """Yield one alert for the missing directives that are standing (permanent) or unread, and one for the rest.
 
-    missing = directives_left_out(situation)
-    pressing = [directive for directive in missing if directive.standing or not directive.acks]
-    yield from _told(situation, pressing, "standing or unacknowledged directive")
-    yield from _told(situation, [directive for directive in missing if directive not in pressing], "older directive")
+    With two alerts, the owner can dismiss the one about old directives and still hear about important ones.
+    """
+    # Imported here to avoid a cycle: the brief itself shows alerts.
+    from gitmemory.agent.brief.compose import find_omitted_directives
+
+    omitted = find_omitted_directives(situation)
+    important = [directive for directive in omitted if directive.standing or not directive.acks]
+    older = [directive for directive in omitted if directive not in important]
+    if important:
+        yield _make_alert(situation, important, _IMPORTANT_GROUP)
+    if older:
+        yield _make_alert(situation, older, _OLDER_GROUP)
 
 
-def _told(situation: Situation, missing: Sequence[Directive], sort: str) -> Iterator[Alert]:
-    if missing:
-        numbers = ", ".join(str(directive.number) for directive in missing[:_NAMED]) + ", …" * (len(missing) > _NAMED)
-        subject = f"{sort} {situation.given[missing[0].number - 1].said.identity}"
-        text = f"The brief has no room for all of {counted(len(missing), sort)}: number {numbers}"
-        action = f"{_ADVICE}; or `{dismissing(NeedKind.DIRECTIVE.id_of(subject))}`."
-        yield Alert("directive", text, action, kind=NeedKind.DIRECTIVE, subject=subject)
+def _make_alert(situation: Situation, omitted: Sequence[Directive], group: str) -> Alert:
+    numbers = [str(directive.number) for directive in omitted[:_MAX_LISTED_NUMBERS]]
+    if len(omitted) > _MAX_LISTED_NUMBERS:
+        numbers.append("…")
+
+    first_omitted = situation.given[omitted[0].number - 1]
+    subject = f"{group} {first_omitted.said.identity}"
+    text = f"The brief is too short to show {counted(len(omitted), group)} in full: number {', '.join(numbers)}"
+    action = (
+        "retire the finished ones with `gitmemory directive retire N`, and keep a rule in every brief with "
+        "`gitmemory directive add --standing TEXT`. "
+        f"To dismiss this alert, run `{format_dismiss_command(NeedKind.DIRECTIVE, subject)}`."
+    )
+    return Alert("directive", text, action, kind=NeedKind.DIRECTIVE, subject=subject)

@@ -1,47 +1,78 @@
-"""What waits for a word from the owner: questions, blocked items and the budget."""
+"""Alerts for things that are waiting for the owner's decision: questions, blocked to-do items and the budget."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 
-from gitmemory.agent.alerts.alert import Alert, dismissing
+from gitmemory.agent.alerts.alert import Alert, format_dismiss_command
 from gitmemory.agent.alerts.situation import Situation
 from gitmemory.agent.ledger.budget import NEARLY_SPENT, in_words
 from gitmemory.agent.need_kinds import NeedKind
 from gitmemory.agent.runs.records import Uncounted
 
 
-def waiting_items(situation: Situation) -> Iterator[Alert]:
-    for waiting in situation.waiting:
-        if waiting.answer is None:
-            action = f"gitmemory answer {waiting.id} TEXT"
-            yield Alert(waiting.kind, waiting.text, action, waiting.since, waiting.kind, waiting.subject)
+def find_items_waiting_for_owner(situation: Situation) -> Iterator[Alert]:
+    """Yield an alert for each question or blocked item that the owner has not answered."""
+    for item in situation.waiting:
+        if item.answer is None:
+            action = f"gitmemory answer {item.id} TEXT"
+            yield Alert(item.kind, item.text, action, since=item.since, kind=item.kind, subject=item.subject)
 
 
-def items_waiting_for_others(situation: Situation) -> Iterator[Alert]:
-    owners = {waiting.line for waiting in situation.waiting}
-    for item in situation.todo.items:
-        if item.status == "blocked" and item.line not in owners:
-            yield Alert("blocked", item.item, title=f"Waits for {item.unblocks}")
+def find_items_waiting_for_others(situation: Situation) -> Iterator[Alert]:
+    """Yield an alert for each to-do item that is blocked by someone or something other than the owner."""
+    lines_waiting_for_owner = {item.line for item in situation.waiting}
+    for task in situation.todo.items:
+        if task.status == "blocked" and task.line not in lines_waiting_for_owner:
+            yield Alert("blocked", task.item, title=f"Waits for {task.unblocks}")
 
 
-def budget(situation: Situation) -> Iterator[Alert]:
-    """Reaching the limit is a new need, so that the owner is told again."""
-    if (found := situation.budget) and (found.stops_runs or found.spent >= NEARLY_SPENT * found.limit):
-        text = in_words(found) + (". Runs are skipped" if found.stops_runs else "")
-        wait = "" if found.per == "total" else f", or wait for the next {found.per}"
-        mend = "set the rate" if found.stops_runs and found.left else "raise limit"
-        subject = f"{found.since} {found.limit} {'spent' if found.stops_runs else 'near'}"
-        action = f"{mend} under [budget] in {situation.store.root.config} and commit that{wait}."
-        yield Alert("budget", text, action, kind=NeedKind.BUDGET, subject=subject)
-
-
-def uncounted_spending(situation: Situation) -> Iterator[Alert]:
-    """A dismissal holds for the period. One of a client that gives only tokens holds for good."""
-    if not (found := situation.enforcement):
+def find_low_budget(situation: Situation) -> Iterator[Alert]:
+    """Yield an alert if the budget is spent or nearly spent."""
+    budget = situation.budget
+    if not budget:
         return
-    for gap in (each for each in found.gaps if each.mend):
-        subject = f"uncounted {gap.cause}" + ("" if gap.cause == Uncounted.TOKENS else f" {found.budget.since}")
-        action = f"{gap.mend}. To go on without that, `{dismissing(NeedKind.BUDGET.id_of(subject))}`."
-        text = f"The budget cannot be enforced. It does not count {gap.text}"
-        yield Alert("budget", text, action, kind=NeedKind.BUDGET, subject=subject, is_lasting=True)
+    is_nearly_spent = budget.spent >= NEARLY_SPENT * budget.limit
+    if not (budget.stops_runs or is_nearly_spent):
+        return
+
+    text = in_words(budget)
+    if budget.stops_runs:
+        text += ". Runs are skipped"
+
+    # If runs stop while money is left, then their costs are in a currency that has no exchange rate.
+    fix = "set the rate" if budget.stops_runs and budget.left else "raise limit"
+    action = f"{fix} under [budget] in {situation.store.root.config} and commit that"
+    if budget.per != "total":
+        action += f", or wait for the next {budget.per}"
+
+    # The stage is part of the id, so that the owner is notified again when the limit is reached.
+    stage = "spent" if budget.stops_runs else "near"
+    subject = f"{budget.since} {budget.limit} {stage}"
+    yield Alert("budget", text, f"{action}.", kind=NeedKind.BUDGET, subject=subject)
+
+
+def find_uncounted_spending(situation: Situation) -> Iterator[Alert]:
+    """Yield an alert for each sort of spending that the budget cannot count, if the owner can fix that."""
+    enforcement = situation.enforcement
+    if not enforcement:
+        return
+
+    for gap in enforcement.gaps:
+        if not gap.mend:
+            continue
+
+        # With the period's first day in the id, a dismissal lasts for that period only.
+        # A client that reports only tokens will go on doing so, and so that dismissal is permanent.
+        subject = f"uncounted {gap.cause}"
+        if gap.cause != Uncounted.TOKENS:
+            subject += f" {enforcement.budget.since}"
+
+        yield Alert(
+            "budget",
+            f"The budget cannot be enforced. It does not count {gap.text}",
+            f"{gap.mend}. To dismiss this alert, run `{format_dismiss_command(NeedKind.BUDGET, subject)}`.",
+            kind=NeedKind.BUDGET,
+            subject=subject,
+            is_lasting=True,
+        )

@@ -1,4 +1,8 @@
-"""An agent's changes to its own limits, which wait for the owner."""
+"""Alerts about proposals.
+
+A proposal is a change that the agent made to its own limits, such as its config or its schedules. It is kept as a
+patch, and takes effect only when the owner accepts it.
+"""
 
 from __future__ import annotations
 
@@ -10,44 +14,75 @@ from gitmemory.agent.alerts.situation import Situation
 from gitmemory.agent.need_kinds import NeedKind
 from gitmemory.agent.proposals import Proposal, answer_to, open_proposals
 from gitmemory.core.git.trees import Trees
+from gitmemory.core.store.store import Store
 from gitmemory.core.text.words import named, shorten
 
-_QUOTED_CHARS = 300
+_MAX_PATCH_CHARS = 300
+_MAX_REASON_CHARS = 150
 
 
-def waiting_changes(situation: Situation) -> Iterator[Alert]:
-    """One that the owner has answered in a directive is for the next start to carry out, unless that cannot."""
+def find_proposals_for_owner(situation: Situation) -> Iterator[Alert]:
+    """Yield an alert for each proposal that needs the owner.
+
+    The owner can also answer a proposal in a directive. The next run then carries out that answer, so there is an
+    alert only if it will not be able to.
+    """
     store = situation.store
     for proposal in open_proposals(store):
-        action = f"`gitmemory accept {proposal.id}` puts it in force, and `gitmemory reject {proposal.id}` drops it."
-        alert = Alert(
-            "proposal",
-            _in_words(proposal),
-            f"{action} {proposal.path_in(situation.store.root)} has all of it.",
-            proposal.time,
-            NeedKind.CHARTER,
-        )
-        alert = replace(alert, own_id=proposal.id)
-        answer = answer_to(proposal, situation.given, situation.directives)
-        if answer is None:
+        alert = _make_alert(store, proposal)
+        is_accepted = answer_to(proposal, situation.given, situation.directives)
+        if is_accepted is None:  # not answered yet
             yield alert
-        elif answer and store.committed_config.owner_keys:
+        elif is_accepted and store.committed_config.owner_keys:
             yield replace(alert, text=f"{alert.text}. With owner keys, no directive can accept it")
-        elif answer and not Trees(store.objects).applied(store.head.commit or "", proposal.patch):
-            action = f"make the change by hand, and then `gitmemory reject {proposal.id}`."
-            yield replace(alert, text=f"{alert.text}. You accepted it, but the file has changed since", action=action)
+        elif is_accepted and not _does_patch_apply(store, proposal):
+            yield replace(
+                alert,
+                text=f"{alert.text}. You accepted it, but the file has changed since",
+                action=f"make the change by hand, and then run `gitmemory reject {proposal.id}`.",
+            )
 
 
-def not_in_force(situation: Situation) -> Iterator[Alert]:
-    """Tells the agent which of its changes still wait."""
-    if files := [*dict.fromkeys(proposal.file for proposal in open_proposals(situation.store))]:
-        yield Alert("proposal", f"Not in force until the owner accepts them: your changes to {named(files)}.")
+def find_proposals_for_agent(situation: Situation) -> Iterator[Alert]:
+    """Yield one alert that tells the agent which of its changes are still waiting for the owner."""
+    paths = [proposal.file for proposal in open_proposals(situation.store)]
+    unique_paths = list(dict.fromkeys(paths))
+    if unique_paths:
+        yield Alert("proposal", f"Not in force until the owner accepts them: your changes to {named(unique_paths)}.")
 
 
-def _in_words(proposal: Proposal) -> str:
-    header = proposal.patch.partition("\n@@")[0]
-    verb = "delete" if "\ndeleted file mode" in header else "add" if "\nnew file mode" in header else "change"
-    lines = shorten(" ".join(f"[{line}]" for line in proposal.changed_lines), _QUOTED_CHARS)
-    told = f"{f'Run {proposal.run}' if proposal.run else 'The agent'} wants to {verb} {proposal.file} ({proposal.why})"
-    told += f": {lines}" if lines and verb != "delete" else ""
-    return told + (f'. Its reason: "{shorten(proposal.reason, 150)}"' if proposal.reason else "")
+def _make_alert(store: Store, proposal: Proposal) -> Alert:
+    action = (
+        f"`gitmemory accept {proposal.id}` applies it, and `gitmemory reject {proposal.id}` discards it. "
+        f"The full change is in {proposal.path_in(store.root)}."
+    )
+    text = _describe_proposal(proposal)
+    return Alert("proposal", text, action, since=proposal.time, kind=NeedKind.CHARTER, explicit_id=proposal.id)
+
+
+def _does_patch_apply(store: Store, proposal: Proposal) -> bool:
+    patched_tree = Trees(store.objects).applied(store.head.commit or "", proposal.patch)
+    return bool(patched_tree)
+
+
+def _describe_proposal(proposal: Proposal) -> str:
+    author = f"Run {proposal.run}" if proposal.run else "The agent"
+    verb = _choose_verb(proposal.patch)
+    description = f"{author} wants to {verb} {proposal.file} ({proposal.why})"
+
+    changed_lines = shorten(" ".join(f"[{line}]" for line in proposal.changed_lines), _MAX_PATCH_CHARS)
+    if changed_lines and verb != "delete":
+        description += f": {changed_lines}"
+    if proposal.reason:
+        description += f'. Its reason: "{shorten(proposal.reason, _MAX_REASON_CHARS)}"'
+    return description
+
+
+def _choose_verb(patch: str) -> str:
+    """Return what a patch does to its file: "add", "delete" or "change"."""
+    header, _, _ = patch.partition("\n@@")
+    if "\ndeleted file mode" in header:
+        return "delete"
+    if "\nnew file mode" in header:
+        return "add"
+    return "change"

@@ -1,4 +1,9 @@
-"""Work that did not go out as it should: held back, left on a rescued branch, or pushed past the gate."""
+"""Alerts about work that was not pushed, or that should not have been.
+
+- A held file is one that a run refused to commit, for example because it seems to contain a secret.
+- A throwaway clone is deleted after its run, as in CI. It pushes any work that it cannot merge to a rescued branch.
+- A leak is a secret that the agent pushed by bypassing the hooks.
+"""
 
 from __future__ import annotations
 
@@ -6,67 +11,112 @@ import re
 import shlex
 from collections.abc import Iterator, Sequence
 
-from gitmemory.agent.alerts.alert import MOST_TOLD, Alert, dismissing
+from gitmemory.agent.alerts.alert import MAX_LISTED_NEEDS, Alert, format_dismiss_command
 from gitmemory.agent.alerts.situation import Situation
 from gitmemory.agent.need_kinds import NeedKind
 from gitmemory.agent.runs.held import HeldFile, held_here
 from gitmemory.agent.runs.journal import journal
 from gitmemory.agent.runs.records import record_path
-from gitmemory.agent.runs.unsaved import rescued_branches
+from gitmemory.agent.runs.unsaved import RescuedBranch, rescued_branches
 from gitmemory.core.base.names import REVIEW_TRAILER
+from gitmemory.core.store.store import Store
 from gitmemory.core.text.words import counted, named
 
-_MOST_IN_A_COMMAND = 10  # paths
-_PUBLISHING = "if it may go out as it is, `gitmemory publish {paths}`. Else mend it, delete it, or have git ignore it."
-_LOST = "have git ignore it or, to publish it, add it yourself with `gitmemory publish {paths}`. Then `{end}`."
+_MAX_PATHS_IN_COMMAND = 10
+_ACTION_FOR_HELD_FILE = (
+    "if it is safe to push as it is, run `gitmemory publish {paths}`. "
+    "Otherwise fix it, delete it, or add it to .gitignore."
+)
+_ACTION_FOR_LOST_FILE = (
+    "add it to .gitignore, or create it yourself and run `gitmemory publish {paths}`. Then run `{dismiss}`."
+)
 
 
-def held_files(situation: Situation) -> Iterator[Alert]:
-    """In the clone that holds them, as the disk now stands. Any other clone goes by the runs' records."""
-    if not situation.has_usable_tree:
-        return
-    store, here = situation.store, held_here(situation.store.repository)
-    unsaved = store.repository.unsaved() if here.files else []
-    yield from _held([file for file in here.files if file.path in unsaved], here.since, "was held back", _PUBLISHING)
-    told: set[str] = set()
-    for at, record in enumerate(situation.records):
-        files = [file for file in record.held if file.path not in told]
-        told |= {file.path for file in files}
-        if record.throwaway:
-            yield from _held(files, record.ended, f"was held back, and went with the clone of run {record.run}", _LOST)
-        elif at == 0 and record.run != here.run:
-            yield from _held(files, "", "was held back in the clone that the agent runs in", _PUBLISHING)
+def find_held_files(situation: Situation) -> Iterator[Alert]:
+    """Yield alerts for the held files, both in this clone and in other clones."""
+    if situation.has_usable_tree:
+        repository = situation.store.repository
+        local = held_here(repository)
+        uncommitted_paths = repository.unsaved() if local.files else []
+        still_held = [file for file in local.files if file.path in uncommitted_paths]
+        yield from _describe_held_files(still_held, local.since, "was held back", _ACTION_FOR_HELD_FILE)
+        yield from _find_files_held_in_other_clones(situation, last_local_run=local.run)
 
 
-def rescued_work(situation: Situation) -> Iterator[Alert]:
+def find_rescued_work(situation: Situation) -> Iterator[Alert]:
+    """Yield an alert for each of the newest unmerged rescued branches, and one that counts the older ones."""
     branches = rescued_branches(situation.store)
-    for branch in branches[:MOST_TOLD]:
-        is_whole_run = not situation.store.head.is_file(record_path(situation.store.root, branch.run))
-        what = "could not push its work to the home branch" if is_whole_run else "left work off the home branch"
-        text = f"Run {branch.run} {what}, and its clone is gone. That work is on the branch {branch.name}"
-        merge = shlex.join(["git", "merge", f"{branch.remote}/{branch.name}"])
-        delete = shlex.join(["git", "push", branch.remote, "--delete", branch.name])
-        action = f"take it with `{merge}`, or drop it with `{delete}`."
-        yield Alert("rescued", text, action, branch.record.ended, NeedKind.RESCUED, branch.run)
-    if older := branches[MOST_TOLD:]:
-        text = f"{counted(len(older), 'earlier run')} left work on a rescued branch"
+    for branch in branches[:MAX_LISTED_NEEDS]:
+        yield _describe_rescued_branch(situation.store, branch)
+
+    older_branches = branches[MAX_LISTED_NEEDS:]
+    if older_branches:
+        text = f"{counted(len(older_branches), 'earlier run')} left work on a rescued branch"
         yield Alert("rescued", text, "`git branch --remotes --no-merged` lists them.", kind=NeedKind.RESCUED)
 
 
-def leaks(situation: Situation) -> Iterator[Alert]:
-    for line in journal(situation.store)[REVIEW_TRAILER]:
-        if NeedKind.LEAK in line.value and line.run:
-            text = f"In run {line.run}, the agent pushed a secret past the hooks"
-            end = dismissing(NeedKind.LEAK.id_of(line.run))
-            record = record_path(situation.store.root, line.run)
-            action = f"`git show {line.commit[:8]}:{record}` says where. Revoke it, and then `{end}`."
-            yield Alert("leak", text, action, kind=NeedKind.LEAK, subject=line.run)
+def find_leaked_secrets(situation: Situation) -> Iterator[Alert]:
+    for trailer in journal(situation.store)[REVIEW_TRAILER]:
+        if NeedKind.LEAK in trailer.value and trailer.run:
+            record = record_path(situation.store.root, trailer.run)
+            dismiss = format_dismiss_command(NeedKind.LEAK, trailer.run)
+            yield Alert(
+                "leak",
+                f"In run {trailer.run}, the agent pushed a secret past the hooks",
+                f"`git show {trailer.commit[:8]}:{record}` says where. Revoke the secret, and then run `{dismiss}`.",
+                kind=NeedKind.LEAK,
+                subject=trailer.run,
+            )
 
 
-def _held(files: Sequence[HeldFile], since: str, fate: str, mend: str) -> Iterator[Alert]:
-    for why in dict.fromkeys(file.why for file in files):
-        paths = [file.path for file in files if file.why == why]
-        subject = " ".join([re.sub(r"\d+", "", why), *paths])
-        names = [f"./{path}" if path.startswith("-") else path for path in paths[:_MOST_IN_A_COMMAND]]
-        action = mend.format(paths=shlex.join(names), end=dismissing(NeedKind.HELD.id_of(subject)))
-        yield Alert("held", f"{named(paths)} {why}, so it {fate}", action, since, NeedKind.HELD, subject, path=paths[0])
+def _find_files_held_in_other_clones(situation: Situation, last_local_run: str) -> Iterator[Alert]:
+    """Yield alerts for the held files that the run records list, since another clone's disk cannot be checked."""
+    seen_paths: set[str] = set()
+    for index, record in enumerate(situation.records):
+        files = [file for file in record.held if file.path not in seen_paths]
+        seen_paths.update(file.path for file in files)
+
+        is_latest_run = index == 0
+        if record.throwaway:
+            outcome = f"was held back, and was deleted with the clone of run {record.run}"
+            yield from _describe_held_files(files, record.ended, outcome, _ACTION_FOR_LOST_FILE)
+        elif is_latest_run and record.run != last_local_run:
+            outcome = "was held back in the clone that the agent runs in"
+            yield from _describe_held_files(files, "", outcome, _ACTION_FOR_HELD_FILE)
+
+
+def _describe_held_files(files: Sequence[HeldFile], since: str, outcome: str, action_template: str) -> Iterator[Alert]:
+    """Yield one alert for each group of files that were held for the same reason."""
+    paths_by_reason: dict[str, list[str]] = {}
+    for file in files:
+        paths_by_reason.setdefault(file.why, []).append(file.path)
+
+    for reason, paths in paths_by_reason.items():
+        # Leave out numbers, such as sizes and line numbers, so that the id stays the same when they change.
+        subject = " ".join([re.sub(r"\d+", "", reason), *paths])
+        arguments = [f"./{path}" if path.startswith("-") else path for path in paths[:_MAX_PATHS_IN_COMMAND]]
+        dismiss = format_dismiss_command(NeedKind.HELD, subject)
+        yield Alert(
+            "held",
+            f"{named(paths)} {reason}, so it {outcome}",
+            action_template.format(paths=shlex.join(arguments), dismiss=dismiss),
+            since=since,
+            kind=NeedKind.HELD,
+            subject=subject,
+            path=paths[0],
+        )
+
+
+def _describe_rescued_branch(store: Store, branch: RescuedBranch) -> Alert:
+    was_record_pushed = store.head.is_file(record_path(store.root, branch.run))
+    problem = "left work off the home branch" if was_record_pushed else "could not push its work to the home branch"
+    merge_command = shlex.join(["git", "merge", f"{branch.remote}/{branch.name}"])
+    delete_command = shlex.join(["git", "push", branch.remote, "--delete", branch.name])
+    return Alert(
+        "rescued",
+        f"Run {branch.run} {problem}, and its clone is gone. That work is on the branch {branch.name}",
+        f"keep it with `{merge_command}`, or discard it with `{delete_command}`.",
+        since=branch.record.ended,
+        kind=NeedKind.RESCUED,
+        subject=branch.run,
+    )

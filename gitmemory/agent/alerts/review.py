@@ -1,18 +1,22 @@
-"""Runs that changed the charter or lost entries. Each stays a need until the owner dismisses it.
+"""Alerts for runs that the owner should review, because they changed the charter or lost memory entries.
 
-The commit that closes such a run says so in a trailer, so that it is found however far back it lies.
+The charter is the owner's instruction file for the agent, such as CLAUDE.md. Here the config counts as part of it.
+
+Each alert stays until the owner dismisses it. The last commit of such a run has a review trailer, so the run is found
+however old it is.
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from gitmemory.agent.alerts.alert import MOST_TOLD, Alert, dismissing, folded
-from gitmemory.agent.alerts.situation import Situation, remembered_verdicts
+from gitmemory.agent.alerts.alert import MAX_LISTED_NEEDS, Alert, format_dismiss_command, summarize_older_needs
+from gitmemory.agent.alerts.situation import Situation, get_cached_verdicts
 from gitmemory.agent.need_kinds import NeedKind
 from gitmemory.agent.runs.journal import journal
+from gitmemory.core.base.model import Finding
 from gitmemory.core.base.names import CHARTER_TRAILER, READ_TRAILER, REVIEW_TRAILER
-from gitmemory.core.check.verdicts import still_open
+from gitmemory.core.check.verdicts import Verdict, still_open
 from gitmemory.core.formats.charter import CHARTER
 from gitmemory.core.git.commits import Commit, commits, commits_named, run_of
 from gitmemory.core.git.trees import Trees
@@ -22,92 +26,139 @@ from gitmemory.core.store.store import Store
 from gitmemory.core.text.trailers import trailers
 from gitmemory.core.text.words import named, shorten
 
-_FOLDED = {
-    NeedKind.CHARTER: "Earlier runs that changed the charter: {count}",
-    NeedKind.LOSS: "Earlier runs that lost entries: {count}",
-}
+_MAX_REASON_CHARS = 150
 
 
-def doubtful_runs(situation: Situation) -> Iterator[Alert]:
-    for kind, told in ((NeedKind.CHARTER, _charter_alert), (NeedKind.LOSS, _loss_alert)):
-        closings = _flagged(situation, kind)
-        runs = [run for run in sorted(closings, reverse=True) if kind.id_of(run) not in situation.dismissed]
-        for run in runs[:MOST_TOLD]:
-            yield from told(situation.store, run, _commits_of(situation.store, run, closings[run]))
-        yield from folded(kind, runs, _FOLDED[kind])
+def find_runs_to_review(situation: Situation) -> Iterator[Alert]:
+    store = situation.store
+    reviews = (
+        (NeedKind.CHARTER, _describe_charter_change, "Earlier runs that changed the charter"),
+        (NeedKind.LOSS, _describe_loss, "Earlier runs that lost entries"),
+    )
+    for kind, describe_run, summary in reviews:
+        last_commit_by_run = _find_flagged_runs(situation, kind)
+        newest_first = sorted(last_commit_by_run, reverse=True)  # a run's id starts with its time
+        runs = [run for run in newest_first if kind.id_of(run) not in situation.dismissed_ids]
+
+        for run in runs[:MAX_LISTED_NEEDS]:
+            run_commits = _list_commits_of_run(store, run, last_commit_by_run[run])
+            if alert := describe_run(store, run, run_commits):
+                yield alert
+        yield from summarize_older_needs(kind, runs, summary)
 
 
 def charter_files(store: Store, run: str, changed: Iterable[str]) -> tuple[list[str], list[str]]:
-    """The owner's files among these paths; and the owner's files whose version by this run was set aside."""
-    guarded, changed = (store.root.config, *store.layout_of(store.head).paths(CHARTER)), {*changed}
-    set_aside = [each for each in guarded if f"{store.root.quarantine}/{run}/{each}" in changed]
-    return [each for each in guarded if each in changed], set_aside
+    """Given the paths that a run changed, return the charter files that it changed and those that it tried to change.
+
+    A run tried to change a file if its version of that file was moved to the quarantine folder.
+    """
+    changed_paths = set(changed)
+    charter_paths = (store.root.config, *store.layout_of(store.head).paths(CHARTER))
+    edited = [path for path in charter_paths if path in changed_paths]
+    quarantined = [path for path in charter_paths if f"{store.root.quarantine}/{run}/{path}" in changed_paths]
+    return edited, quarantined
 
 
-def paths_changed(store: Store, made: Sequence[Commit]) -> set[str]:
-    """Merges are left out, as they bring the owner's changes too."""
-    return {path for path, _ in Trees(store.objects).edits_by([commit for commit in made if len(commit.parents) < 2])}
+def paths_changed(store: Store, run_commits: Sequence[Commit]) -> set[str]:
+    """Return the paths that these commits changed. Merges are skipped, as they bring in the owner's changes too."""
+    non_merges = [commit for commit in run_commits if len(commit.parents) <= 1]
+    return {path for path, _ in Trees(store.objects).edits_by(non_merges)}
 
 
 def is_disclosed(commit: Commit) -> bool:
+    """Return whether a commit's message declares that it changes the charter."""
     return bool(trailers(commit.message, CHARTER_TRAILER))
 
 
-def _flagged(situation: Situation, kind: NeedKind) -> dict[str, str]:
-    """Each run with its last commit. The latest are also judged here, as a run may still be open."""
-    found = {
-        line.run: line.commit for line in journal(situation.store)[REVIEW_TRAILER] if kind in line.value and line.run
+def _find_flagged_runs(situation: Situation, kind: NeedKind) -> dict[str, str]:
+    """Return the runs that need this kind of review, as a mapping from each run's id to its last commit."""
+    flagged = {
+        trailer.run: trailer.commit
+        for trailer in journal(situation.store)[REVIEW_TRAILER]
+        if kind in trailer.value and trailer.run
     }
-    latest: dict[str, str] = {}
+
+    # A run that has not finished has no review trailer yet, so look at the recent commits themselves too.
+    last_commit_by_run: dict[str, str] = {}
     for verdict in situation.verdicts:
-        if run := run_of(verdict.commit):
-            latest.setdefault(run, verdict.commit.id)
-            is_lossy = any(has_trait(finding, Trait.LOSS) for finding in verdict.findings)
-            if is_lossy if kind is NeedKind.LOSS else is_disclosed(verdict.commit):
-                found.setdefault(run, latest[run])
-    return found
+        run = run_of(verdict.commit)
+        if run:
+            last_commit = last_commit_by_run.setdefault(run, verdict.commit.id)
+            if _needs_review(verdict, kind):
+                flagged.setdefault(run, last_commit)
+    return flagged
 
 
-def _commits_of(store: Store, run: str, last: str) -> list[Commit]:
-    """Newest first."""
+def _needs_review(verdict: Verdict, kind: NeedKind) -> bool:
+    if kind is NeedKind.LOSS:
+        return bool(_select_losses(verdict))
+    return is_disclosed(verdict.commit)
+
+
+def _select_losses(verdict: Verdict) -> list[Finding]:
+    return [finding for finding in verdict.findings if has_trait(finding, Trait.LOSS)]
+
+
+def _list_commits_of_run(store: Store, run: str, last_commit_id: str) -> list[Commit]:
+    """Return the commits that a run made, newest first."""
     repository = store.repository
-    read = map(repository.find, trailers(commits_named(repository, [last])[0].message, READ_TRAILER))
-    return [
-        commit
-        for commit in commits(repository, last, *(f"^{each}" for each in read if each), "--")
-        if run_of(commit) == run
-    ]
+    last_commit = commits_named(repository, [last_commit_id])[0]
+
+    # The read trailer names the commit that the run started from, so there is no need to search past it.
+    start_ids = [repository.find(revision) for revision in trailers(last_commit.message, READ_TRAILER)]
+    exclusions = [f"^{start_id}" for start_id in start_ids if start_id]
+    candidates = commits(repository, last_commit_id, *exclusions, "--")
+    return [commit for commit in candidates if run_of(commit) == run]
 
 
-def _charter_alert(store: Store, run: str, made: Sequence[Commit]) -> Iterator[Alert]:
-    edits = {commit: paths_changed(store, [commit]) for commit in made}
-    changed, set_aside = charter_files(store, run, (path for paths in edits.values() for path in paths))
-    shown = [commit for commit, paths in edits.items() if is_disclosed(commit) or any(charter_files(store, run, paths))]
-    reasons = [f'"{shorten(why, 150)}"' for commit in shown for why in trailers(commit.message, CHARTER_TRAILER)]
-    what = ": ".join([f"changed {named(changed) or 'what only you may change'}", *reasons[:1]])
-    if set_aside and not changed:
-        what = f"tried to change {named(set_aside)}, which was put back"
-    hashes, end = " ".join(commit.id[:8] for commit in shown), dismissing(NeedKind.CHARTER.id_of(run))
-    action = f"read `git show {hashes}`; if all is well, `{end}`."
-    if shown:
-        yield Alert("charter", f"Run {run} {what}", action, shown[0].date, NeedKind.CHARTER, run)
+def _describe_charter_change(store: Store, run: str, run_commits: Sequence[Commit]) -> Alert | None:
+    all_paths: set[str] = set()
+    charter_commits = []
+    reasons: list[str] = []
+    for commit in run_commits:
+        paths = paths_changed(store, [commit])
+        all_paths |= paths
+        edited, quarantined = charter_files(store, run, paths)
+        if is_disclosed(commit) or edited or quarantined:
+            charter_commits.append(commit)
+            reasons += trailers(commit.message, CHARTER_TRAILER)
+    if not charter_commits:
+        return None
+
+    edited, quarantined = charter_files(store, run, all_paths)
+    if quarantined and not edited:
+        text = f"Run {run} tried to change {named(quarantined)}, which was put back"
+    else:
+        text = f"Run {run} changed {named(edited) or 'something that only you may change'}"
+        if reasons:
+            text += f': "{shorten(reasons[0], _MAX_REASON_CHARS)}"'
+
+    short_ids = " ".join(commit.id[:8] for commit in charter_commits)
+    action = f"read `git show {short_ids}`; if you agree, run `{format_dismiss_command(NeedKind.CHARTER, run)}`."
+    return Alert("charter", text, action, since=charter_commits[0].date, kind=NeedKind.CHARTER, subject=run)
 
 
-def _loss_alert(store: Store, run: str, made: Sequence[Commit]) -> Iterator[Alert]:
-    verdicts = remembered_verdicts(store, made)
-    losses = {
-        verdict.commit: own
-        for verdict in verdicts
-        if (own := [one for one in verdict.findings if has_trait(one, Trait.LOSS)])
-    }
-    standing = [finding for commit, own in losses.items() for finding in still_open(store, commit, own, store.current)]
-    told = standing or [finding for own in losses.values() for finding in own]
-    what = "; ".join(finding.message for finding in told)
-    action = end = dismissing(NeedKind.LOSS.id_of(run))
-    if standing:
-        action = f"{' '.join(finding.help for finding in standing)} To end this, `{end}`."
-    if told:
-        text = f"Run {run} lost entries. In {next(iter(losses)).id[:8]}, {what}" + (
-            "" if standing else ". That has been mended since"
-        )
-        yield Alert("loss", text, action, next(iter(losses)).date, NeedKind.LOSS, run)
+def _describe_loss(store: Store, run: str, run_commits: Sequence[Commit]) -> Alert | None:
+    lossy_commits = []
+    all_losses: list[Finding] = []
+    unfixed_losses: list[Finding] = []
+    for verdict in get_cached_verdicts(store, run_commits):
+        losses = _select_losses(verdict)
+        if losses:
+            lossy_commits.append(verdict.commit)
+            all_losses += losses
+            unfixed_losses += still_open(store, verdict.commit, losses, store.current)
+    if not lossy_commits:
+        return None
+
+    newest_commit = lossy_commits[0]
+    messages = "; ".join(loss.message for loss in unfixed_losses or all_losses)
+    text = f"Run {run} lost entries. In {newest_commit.id[:8]}, {messages}"
+    dismiss = format_dismiss_command(NeedKind.LOSS, run)
+    if unfixed_losses:
+        fixes = " ".join(loss.help for loss in unfixed_losses)
+        action = f"{fixes} To dismiss this alert, run `{dismiss}`."
+    else:
+        text += ". That has since been fixed"
+        action = dismiss
+    return Alert("loss", text, action, since=newest_commit.date, kind=NeedKind.LOSS, subject=run)

@@ -1,4 +1,4 @@
-"""What the last runs reported, and signs that runs are not happening as they should."""
+"""Alerts about the agent's runs: what the last ones reported, and signs that runs are failing or not starting."""
 
 from __future__ import annotations
 
@@ -15,121 +15,200 @@ from gitmemory.agent.runs.state import BUSY, EventKind, delivering, timestamp
 from gitmemory.core.store.store import Store
 from gitmemory.core.text.words import named, shorten
 
-_NOTED_RUNS = 3  # at most; each has had its say in an earlier brief, unless the runs after it failed
-_SKIP_STREAK = 3  # one or two skips are ordinary overlap
-_IDLE_STREAK = 3  # one or two runs may go on reading
-_ENDINGS: dict[str, str] = {
+_MAX_RUNS_WITH_NOTES = 3
+_MIN_SKIPPED_STARTS = 3  # one or two skips only mean that runs overlapped
+_MIN_IDLE_RUNS = 3  # one or two runs may be spent just reading
+_SLOW_RESTORE_SECONDS = 30.0  # restoring normally takes a second or two
+_MAX_TASK_CHARS = 200
+_FAILURE_BY_OUTCOME: dict[str, str] = {
     Outcome.TIMEOUT: "it ran out of time",
     Outcome.INTERRUPTED: "it was interrupted",
     Outcome.CRASHED: "its runner died",
 }
-_SLOW_RESTORE = 30.0  # seconds; a sound restore takes one or two
 
 
-def notes(situation: Situation) -> Iterator[Alert]:
-    """The last run's, and those of the runs before it if it never got as far as reading them."""
-    records = situation.records[:_NOTED_RUNS]
-    failed = list(takewhile(lambda record: not record.is_complete, records))
-    for record in records[: len(failed) + 1]:
-        yield from (Alert("run", f"Run {record.run}: {note}", since=record.ended) for note in record.notes)
+def find_run_notes(situation: Situation) -> Iterator[Alert]:
+    """Yield the notes in the last run's record.
+
+    A run that failed may never have read the notes of the run before it, so in that case yield those too.
+    """
+    for record in situation.records[:_MAX_RUNS_WITH_NOTES]:
+        for note in record.notes:
+            yield Alert("run", f"Run {record.run}: {note}", since=record.ended)
+        if record.is_complete:
+            break
 
 
-def waiting_events(situation: Situation) -> Iterator[Alert]:
-    """What was rescued or went wrong since the last record, such as its own push."""
-    told = {
+def find_unrecorded_events(situation: Situation) -> Iterator[Alert]:
+    """Yield the rescues and errors that came after the last run record was written, such as a failure to push it."""
+    latest_by_detail = {
         event.detail: event
         for event in situation.state.waiting()
         if event.event in (EventKind.RESCUE, EventKind.TROUBLE)
     }
-    yield from (Alert("run", f"Run {event.run}: {event.detail}", since=event.time) for event in told.values())
+    for event in latest_by_detail.values():
+        yield Alert("run", f"Run {event.run}: {event.detail}", since=event.time)
 
 
-def standstill(situation: Situation) -> Iterator[Alert]:
-    """Why runs are not starting."""
+def find_reasons_runs_do_not_start(situation: Situation) -> Iterator[Alert]:
+    """Yield alerts for a pause, a run that never finished, repeatedly skipped starts, and missed schedules."""
     if not situation.has_usable_tree:
         return
-    state = situation.state
-    if pause := situation.pause:
-        mend, subject = "run `gitmemory resume`.", f"at {pause.since}"
-        yield Alert("paused", f"runs are {pause}", mend, pause.since, NeedKind.PAUSED, subject, level="warning")
-    if (opened := state.open_run()) and not situation.is_running:
-        mend = "the next `gitmemory run` or `tick` saves its work."
+
+    pause = situation.pause
+    if pause:
         yield Alert(
-            "unclosed-run", f"run {opened.run} never closed", mend, opened.started, NeedKind.OVERDUE, opened.run
+            "paused",
+            f"runs are {pause}",
+            "run `gitmemory resume`.",
+            since=pause.since,
+            kind=NeedKind.PAUSED,
+            subject=f"at {pause.since}",
+            level="warning",
         )
-    yield from _skipped(situation)
-    if not pause and not (situation.budget and situation.budget.stops_runs):
-        yield from _missed(situation)
+
+    open_run = situation.state.open_run()
+    if open_run and not situation.is_running:
+        yield Alert(
+            "unclosed-run",
+            f"run {open_run.run} never closed",
+            "the next `gitmemory run` or `tick` saves its work.",
+            since=open_run.started,
+            kind=NeedKind.OVERDUE,
+            subject=open_run.run,
+        )
+
+    yield from _find_skipped_starts(situation)
+
+    is_stopped_on_purpose = pause or (situation.budget and situation.budget.stops_runs)
+    if not is_stopped_on_purpose:
+        yield from _find_missed_schedules(situation)
 
 
-def streaks(situation: Situation) -> Iterator[Alert]:
-    """One streak is one need, however long it grows."""
-    if not situation.has_usable_tree or not (records := situation.records):
+def find_failed_or_idle_runs(situation: Situation) -> Iterator[Alert]:
+    """Yield an alert if the last run failed, or if the last few runs did nothing although there is work to do."""
+    if not situation.has_usable_tree or not situation.records:
         return
-    last, since = records[0], records[0].streak_since or records[0].started
-    read = f"read {record_path(situation.store.root, last.run)}"
-    if last.outcome and not last.is_complete:
-        before = f". {last.streak} runs in a row have got nowhere" if last.streak > 1 else ""
-        text = f"the last run failed: {_why_failed(last)}{before}"
-        yield Alert("failing", text, f"{read}, mend the cause, and `gitmemory run`.", since, NeedKind.FAILING, since)
-    elif sum(record.idle for record in records[:_IDLE_STREAK]) == _IDLE_STREAK and situation.todo.next_action:
-        item = shorten(situation.todo.next_action, 200)
-        text = f'{last.streak} runs in a row have got nowhere, though "{item}" is open'
-        mend = f"{read}, and help it on with `gitmemory directive add TEXT`."
-        yield Alert("stuck", text, mend, since, NeedKind.STUCK, since)
+
+    last_run = situation.records[0]
+    path = record_path(situation.store.root, last_run.run)
+    # The alert's id comes from the start of the streak, so it stays the same however long the streak grows.
+    since = last_run.streak_since or last_run.started
+    streak_text = f"{last_run.streak} runs in a row have made no progress"
+    idle_count = sum(record.idle for record in situation.records[:_MIN_IDLE_RUNS])
+
+    if last_run.outcome and not last_run.is_complete:
+        text = f"the last run failed: {_describe_failure(last_run)}"
+        if last_run.streak > 1:
+            text += f". {streak_text}"
+        action = f"read {path}, fix the cause, and try `gitmemory run` again."
+        yield Alert("failing", text, action, since=since, kind=NeedKind.FAILING, subject=since)
+    elif idle_count == _MIN_IDLE_RUNS and situation.todo.next_action:
+        task = shorten(situation.todo.next_action, _MAX_TASK_CHARS)
+        text = f'{streak_text}, though "{task}" is open'
+        action = f"read {path}, and give the agent a hint with `gitmemory directive add TEXT`."
+        yield Alert("stuck", text, action, since=since, kind=NeedKind.STUCK, subject=since)
 
 
-def _why_failed(record: RunRecord) -> str:
-    how = _ENDINGS.get(record.outcome, f"exit status {record.status}")
-    how += f" (it was denied {named(record.denied)})" if record.denied else ""
-    return f'{how}, after saying "{said}"' if (said := last_words(record)) else how
+def find_slow_restore(situation: Situation) -> Iterator[Alert]:
+    """Yield an alert if the last run was slow to pull, run its checks and build the agent's brief."""
+    if not situation.has_usable_tree or not situation.records:
+        return
 
-
-def slowness(situation: Situation) -> Iterator[Alert]:
-    records = situation.records if situation.has_usable_tree else []
-    if records and (seconds := records[0].restore_seconds or 0) > _SLOW_RESTORE:
-        text = f"the last run took {seconds} seconds to restore its context"
-        mend = "time `git fetch`, `gitmemory verify` and `gitmemory brief` to see which is slow."
-        yield Alert("slow-restore", text, mend, records[0].started, path=situation.store.root.runs, level="warning")
-
-
-def failing_commands(situation: Situation) -> Iterator[Alert]:
-    """The checks and deliveries that failed when they were last tried. None of them is run here."""
-    store, troubles = situation.store, situation.state.troubles()
-    for check in failing_checks(store):
-        mend = "mend what it checks, and run `gitmemory verify`."
+    last_run = situation.records[0]
+    seconds = last_run.restore_seconds or 0
+    if seconds > _SLOW_RESTORE_SECONDS:
         yield Alert(
-            "check", f"the check {check.name} fails ({check.failure})", mend, check.since, NeedKind.CHECK, check.name
+            "slow-restore",
+            f"the last run took {seconds} seconds to restore its context",
+            "time `git fetch`, `gitmemory verify` and `gitmemory brief` to see which is slow.",
+            since=last_run.started,
+            path=situation.store.root.runs,
+            level="warning",
         )
+
+
+def find_failing_checks_and_deliveries(situation: Situation) -> Iterator[Alert]:
+    """Yield an alert for each configured check or delivery that failed when it was last run. None is run here."""
+    store = situation.store
+    failure_by_step = situation.state.troubles()
+
+    for check in failing_checks(store):
+        yield Alert(
+            "check",
+            f"the check {check.name} fails ({check.failure})",
+            "fix what it checks, and run `gitmemory verify`.",
+            since=check.since,
+            kind=NeedKind.CHECK,
+            subject=check.name,
+        )
+
     for name in store.committed_config.deliveries:
-        if trouble := troubles.get(delivering(name)):
-            yield Alert("delivery", trouble.text, trouble.mend, trouble.since, NeedKind.DELIVERY, name)
+        if failure := failure_by_step.get(delivering(name)):
+            yield Alert(
+                "delivery", failure.text, failure.mend, since=failure.since, kind=NeedKind.DELIVERY, subject=name
+            )
 
 
-def _skipped(situation: Situation) -> Iterator[Alert]:
-    """Starts that a pause or the budget stopped do not count. It needs the owner once no run could last so long."""
+def _describe_failure(record: RunRecord) -> str:
+    description = _FAILURE_BY_OUTCOME.get(record.outcome, f"exit status {record.status}")
+    if record.denied:
+        description += f" (it was denied {named(record.denied)})"
+    if final_output := last_words(record):
+        description += f', after saying "{final_output}"'
+    return description
+
+
+def _find_skipped_starts(situation: Situation) -> Iterator[Alert]:
+    """Yield an alert if the last few starts were all skipped because the repository was busy.
+
+    Starts that were skipped for a pause or for the budget do not count.
+    """
     events = events_in(situation.records, situation.state)
     starts = (event for event in reversed(events) if event.event in (EventKind.SKIP, EventKind.FIRE))
     skips = list(takewhile(lambda event: event.cause == BUSY, starts))
-    if len(skips) >= _SKIP_STREAK:
-        text, since = f"the last {len(skips)} starts were skipped ({skips[0].detail})", skips[-1].time
-        mend = "runs may be longer than the gap between them; see `gitmemory runs`."
-        is_long = since < timestamp(_long_ago(situation.store))
-        yield Alert("skip-streak", text, mend, since, NeedKind.OVERDUE if is_long else None, level="warning")
+    if len(skips) < _MIN_SKIPPED_STARTS:
+        return
+
+    # The owner is needed only once the skips have gone on for longer than any one run could last.
+    since = skips[-1].time
+    is_overdue = since < timestamp(_compute_overdue_cutoff(situation.store))
+    yield Alert(
+        "skip-streak",
+        f"the last {len(skips)} starts were skipped ({skips[0].detail})",
+        "runs may be longer than the gap between them; see `gitmemory runs`.",
+        since=since,
+        kind=NeedKind.OVERDUE if is_overdue else None,
+        level="warning",
+    )
 
 
-def _long_ago(store: Store) -> datetime:
-    """A run in another clone is heard of only once it has ended, so a run's time is allowed for too."""
-    return store.now - timedelta(seconds=store.committed_config.run.timeout) - SCHEDULERS_DELAY
-
-
-def _missed(situation: Situation) -> Iterator[Alert]:
-    latest = _long_ago(situation.store)
+def _find_missed_schedules(situation: Situation) -> Iterator[Alert]:
+    cutoff = _compute_overdue_cutoff(situation.store)
     for schedule in situation.schedules:
-        if schedule.next and (due := datetime.fromisoformat(schedule.next)) < latest and not situation.is_running:
-            text = f"the schedule {schedule.name} was due at {due.astimezone(UTC):%Y-%m-%d %H:%M} UTC, and has not run"
-            elsewhere = " If it runs elsewhere, `git pull` first." if situation.remote else ""
-            mend = f"see that a scheduler calls `gitmemory tick`.{elsewhere}"
-            yield Alert(
-                "missed-schedule", text, mend, schedule.next, NeedKind.OVERDUE, f"{schedule.name} {schedule.next}"
-            )
+        if not schedule.next:
+            continue
+        due = datetime.fromisoformat(schedule.next)
+        if due >= cutoff or situation.is_running:
+            continue
+
+        action = "make sure that a scheduler calls `gitmemory tick`."
+        if situation.remote:
+            action += " If it runs elsewhere, `git pull` first."
+        yield Alert(
+            "missed-schedule",
+            f"the schedule {schedule.name} was due at {due.astimezone(UTC):%Y-%m-%d %H:%M} UTC, and has not run",
+            action,
+            since=schedule.next,
+            kind=NeedKind.OVERDUE,
+            subject=f"{schedule.name} {schedule.next}",
+        )
+
+
+def _compute_overdue_cutoff(store: Store) -> datetime:
+    """Return the time before which a run that was due counts as overdue.
+
+    A run in another clone shows up only after it has ended, so this allows for a whole run and a late scheduler.
+    """
+    longest_run = timedelta(seconds=store.committed_config.run.timeout)
+    return store.now - longest_run - SCHEDULERS_DELAY

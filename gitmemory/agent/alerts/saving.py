@@ -1,4 +1,4 @@
-"""What keeps work from being saved, pulled or pushed."""
+"""Alerts about anything that keeps the agent's work from being committed, pulled or pushed."""
 
 from __future__ import annotations
 
@@ -9,40 +9,84 @@ from collections.abc import Iterator
 from gitmemory.agent.alerts.alert import Alert
 from gitmemory.agent.alerts.situation import Situation
 from gitmemory.agent.need_kinds import NeedKind
-from gitmemory.agent.runs.state import Step
-from gitmemory.agent.runs.unsaved import ignored_files, unpushed
+from gitmemory.agent.runs.remote import Remote
+from gitmemory.agent.runs.state import Step, Trouble
+from gitmemory.agent.runs.unsaved import ignored_files, list_unpushed_commits
 from gitmemory.core.git.commits import run_of
 from gitmemory.core.git.locks import locks_in
 from gitmemory.core.git.refs import open_operation
 from gitmemory.core.git.repository import Repository
 from gitmemory.core.text.words import counted
 
-_LEAST_FREE = 10_000_000  # bytes; a run needs room for its record, its objects and its caches
+_MIN_FREE_BYTES = 10_000_000  # a run needs room for its record, its git objects and its caches
 
 
-def obstacles(situation: Situation) -> Iterator[Alert]:
-    store, repository = situation.store, situation.store.repository
+def find_obstacles_to_saving(situation: Situation) -> Iterator[Alert]:
+    """Yield alerts for a full disk, memory files that git ignores, unfinished git operations, and git's lock files."""
+    repository = situation.store.repository
     if repository.is_bare:
         return
-    if (free := shutil.disk_usage(repository.git_dir).free) < _LEAST_FREE:
+
+    free_bytes = shutil.disk_usage(repository.git_dir).free
+    if free_bytes < _MIN_FREE_BYTES:
         yield Alert(
             "disk",
-            f"the disk has {free:,} bytes free, so a run may fail to save",
-            "free some space; `df -h .` shows it.",
+            f"the disk has {free_bytes:,} bytes free, so a run may fail to save",
+            "free some space; `df -h .` shows how much is left.",
             kind=NeedKind.SETUP,
         )
-    for path in ignored_files(store) if situation.has_usable_tree else ():
-        mend = (
-            f"`git check-ignore -v {shlex.quote(path)}` names the rule; delete that line, then `git add` it and commit."
-        )
-        yield Alert(
-            "ignored", f"git ignores {path}, so nothing written there is saved", mend, kind=NeedKind.SETUP, path=path
-        )
-    if not situation.state.open_run() and (found := list(_in_gits_way(repository))) and not situation.is_running:
-        yield from found  # else they are a run's, and it winds them up
+
+    if situation.has_usable_tree:
+        for path in ignored_files(situation.store):
+            command = f"git check-ignore -v {shlex.quote(path)}"
+            yield Alert(
+                "ignored",
+                f"git ignores {path}, so nothing written there is saved",
+                f"`{command}` shows the ignore rule; delete that line, then `git add` the file and commit.",
+                kind=NeedKind.SETUP,
+                path=path,
+            )
+
+    # During a run, any unfinished operation or lock is the run's own, and the run cleans it up.
+    if not situation.state.open_run():
+        git_alerts = [*_find_unfinished_operation(repository), *_find_git_locks(repository)]
+        if git_alerts and not situation.is_running:
+            yield from git_alerts
 
 
-def _in_gits_way(repository: Repository) -> Iterator[Alert]:
+def find_save_and_sync_failures(situation: Situation) -> Iterator[Alert]:
+    """Yield alerts for failures to commit, pull or push.
+
+    This does not contact the remote. It uses the errors that the last runs stored, and the remote-tracking branch.
+    """
+    repository = situation.store.repository
+    failure_by_step = situation.state.troubles()
+    if repository.is_bare:
+        return
+
+    if failure := failure_by_step.get(Step.SAVE):
+        yield _make_sync_alert("unsaved", failure.text, failure)
+
+    remote = situation.remote
+    if not remote:
+        yield from _find_detached_head(situation)
+        return
+
+    if failure := failure_by_step.get(Step.LEASE):
+        yield _make_sync_alert("lease", failure.text, failure)
+
+    if failure := failure_by_step.get(Step.PULL):
+        remote_tip = repository.find(remote.tracking) or ""
+        has_fetched_since = remote_tip != failure.remote_tip
+        if not has_fetched_since:
+            text = f"the last pull failed, so the agent may be missing a new directive: {failure.text}"
+            yield _make_sync_alert("pull", text, failure)
+
+    yield from _find_unpushed_commits(situation, remote, failure_by_step.get(Step.PUSH))
+
+
+def _find_unfinished_operation(repository: Repository) -> Iterator[Alert]:
+    """Yield an alert if a merge, a rebase or the like is in progress, or a file has an unresolved conflict."""
     if operation := open_operation(repository):
         yield Alert(
             "open-operation",
@@ -50,56 +94,59 @@ def _in_gits_way(repository: Repository) -> Iterator[Alert]:
             f"{operation.way_out}.",
             kind=NeedKind.SETUP,
         )
-    elif paths := repository.unmerged():
+    elif unmerged_paths := repository.unmerged():
         yield Alert(
             "open-operation",
             "this file is in conflict, so every run is skipped",
-            "mend it, and `git add` it.",
+            "resolve the conflict, and `git add` the file.",
             kind=NeedKind.SETUP,
-            path=paths[0],
+            path=unmerged_paths[0],
         )
+
+
+def _find_git_locks(repository: Repository) -> Iterator[Alert]:
     for lock in locks_in(repository):
-        mend = (
-            f"finish or end process {lock.holder}."
-            if lock.holder
-            else f"run `rm {shlex.quote(str(lock.place))}`, as the next run will."
-        )
-        yield Alert(
-            "lock", f"git is locked by a {'live' if lock.holder else 'stale'} {lock.place.name}", mend, level="warning"
-        )
+        if lock.holder:
+            text = f"git is locked by a live {lock.place.name}"
+            action = f"wait for process {lock.holder} to finish, or stop it."
+        else:
+            text = f"git is locked by a stale {lock.place.name}"
+            action = f"run `rm {shlex.quote(str(lock.place))}`, or let the next run remove it."
+        yield Alert("lock", text, action, level="warning")
 
 
-def failing_steps(situation: Situation) -> Iterator[Alert]:
-    """This asks no remote. It goes by what the last runs met, and by what the remote was last seen to have."""
-    store, repository, troubles = situation.store, situation.store.repository, situation.state.troubles()
-    if repository.is_bare:
-        return
-    if trouble := troubles.get(Step.SAVE):
-        yield Alert("unsaved", trouble.text, trouble.mend, trouble.since, NeedKind.SYNC)
-    remote, name = situation.remote, store.committed_config.run.remote
-    is_cut_off = not remote and situation.records and repository.setting(f"remote.{name}.url")
-    if is_cut_off and not open_operation(repository):
+def _find_detached_head(situation: Situation) -> Iterator[Alert]:
+    """Given that runs have no remote branch to sync with, yield an alert if the cause is a detached HEAD."""
+    repository = situation.store.repository
+    remote_name = situation.store.committed_config.run.remote
+    should_sync = situation.records and repository.setting(f"remote.{remote_name}.url")
+    if should_sync and not open_operation(repository):
         yield Alert(
             "detached",
             "HEAD is on no branch, so runs neither pull nor push",
             "run `git switch BRANCH`.",
             kind=NeedKind.SYNC,
         )
-    if not remote:
+
+
+def _find_unpushed_commits(situation: Situation, remote: Remote, push_failure: Trouble | None) -> Iterator[Alert]:
+    """Yield an alert for unpushed commits, if the last push failed or a finished run made any of them."""
+    unpushed = list_unpushed_commits(situation.store, remote)
+    if not unpushed:
         return
-    if trouble := troubles.get(Step.LEASE):
-        yield Alert("lease", trouble.text, trouble.mend, trouble.since, NeedKind.SYNC)
-    if (trouble := troubles.get(Step.PULL)) and trouble.heard == (repository.find(remote.tracking) or ""):
-        yield Alert(
-            "pull",
-            f"the last pull failed, so a new directive may be unheard: {trouble.text}",
-            trouble.mend,
-            trouble.since,
-            NeedKind.SYNC,
-        )
-    ahead, trouble = unpushed(store, remote), troubles.get(Step.PUSH)
-    is_a_runs = any(map(run_of, ahead)) and not situation.is_running
-    if ahead and (trouble or is_a_runs):
-        text = f"{counted(len(ahead), 'commit')} since {ahead[-1].date[:10]} did not reach {name}"
-        mend = trouble.mend if trouble else "run `gitmemory tick`, which pushes."
-        yield Alert("unpushed", f"{text}: {trouble.text}" if trouble else text, mend, ahead[-1].date, NeedKind.SYNC)
+    is_left_by_run = any(run_of(commit) for commit in unpushed) and not situation.is_running
+    if not (push_failure or is_left_by_run):
+        return
+
+    since = unpushed[-1].date
+    text = f"{counted(len(unpushed), 'commit')} since {since[:10]} did not reach {remote.name}"
+    if push_failure:
+        text += f": {push_failure.text}"
+        action = push_failure.mend
+    else:
+        action = "run `gitmemory tick`, which pushes."
+    yield Alert("unpushed", text, action, since=since, kind=NeedKind.SYNC)
+
+
+def _make_sync_alert(rule: str, text: str, failure: Trouble) -> Alert:
+    return Alert(rule, text, failure.mend, since=failure.since, kind=NeedKind.SYNC)

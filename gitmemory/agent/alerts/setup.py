@@ -1,4 +1,4 @@
-"""What is missing or broken in the set-up, and what keeps the agent's client from working on this machine."""
+"""Alerts about a broken or incomplete setup: the files, the git hooks, and the client that runs the agent."""
 
 from __future__ import annotations
 
@@ -11,7 +11,9 @@ from gitmemory.agent.alerts.situation import Situation
 from gitmemory.agent.need_kinds import NeedKind
 from gitmemory.agent.shell import agents_path
 from gitmemory.core.base.author import GET_A_VERIFIER
+from gitmemory.core.base.model import Level
 from gitmemory.core.git.commits import verifier_trouble
+from gitmemory.core.git.repository import Repository
 from gitmemory.core.install.framework import configs_naming_a_python
 from gitmemory.core.install.hooks import (
     entry_script_trouble,
@@ -22,115 +24,134 @@ from gitmemory.core.install.hooks import (
 )
 from gitmemory.core.store.layout import is_borrowed
 
-_INIT = "run `gitmemory init`."  # all that this mends is one need
+_RUN_INIT = "run `gitmemory init`."  # also hashed into an alert's id, so it must not be reworded
 
 
-def unreadable_files(situation: Situation) -> Iterator[Alert]:
+def find_unreadable_files(situation: Situation) -> Iterator[Alert]:
+    """Yield alerts for a damaged last commit, and for each config or memory file that cannot be read."""
     store = situation.store
     if not store.head.commit and store.repository.maybe("rev-parse", "--verify", "--quiet", "HEAD"):
-        mend = "`git fsck` says what is missing; clone it again, and bring over what was not pushed."
-        yield Alert("damaged", "git cannot read the last commit", mend, kind=NeedKind.SETUP)
-    for path, why in situation.unreadable.items():
         yield Alert(
-            "config" if path == situation.store.root.config else "file",
-            why,
-            "mend the file.",
+            "damaged",
+            "git cannot read the last commit",
+            "`git fsck` says what is missing; clone the repository again, and copy over any unpushed work.",
             kind=NeedKind.SETUP,
-            path=path,
         )
 
+    for path, error in situation.unreadable.items():
+        rule = "config" if path == store.root.config else "file"
+        yield Alert(rule, error, "fix the file.", kind=NeedKind.SETUP, path=path)
 
-def git_set_up(situation: Situation) -> Iterator[Alert]:
+
+def find_git_setup_problems(situation: Situation) -> Iterator[Alert]:
+    """Yield alerts for missing or broken hooks, a missing or outdated merge driver, and a shallow clone."""
     repository = situation.store.repository
-    for name in wanted_hooks(repository):
-        if trouble := hook_trouble(repository, name):
-            yield Alert("hooks", f"the {name} hook {trouble}", _INIT, kind=NeedKind.SETUP, subject=_INIT)
-    if trouble := entry_script_trouble(repository):
-        yield Alert("hooks", f"pre-commit's gitmemory hook {trouble}", _INIT, kind=NeedKind.SETUP, subject=_INIT)
-    for config, python in configs_naming_a_python(repository).items():
-        if shutil.which(python):
-            text = f"{config.name} calls {python}, which other machines lack"
-            yield Alert("hooks", text, _INIT, level="warning")
-        else:
-            text = f"{config.name} calls {python}, which is gone"
-            yield Alert("hooks", text, _INIT, kind=NeedKind.SETUP, subject=_INIT)
+    yield from _find_hook_problems(repository)
+
     if not repository.is_bare and not has_merge_driver(repository):
-        yield Alert("merge-driver", "the merge driver is not installed", _INIT, kind=NeedKind.SETUP, subject=_INIT)
+        yield _make_init_alert("merge-driver", "the merge driver is not installed")
     elif situation.has_usable_tree and not merge_driver_covers(repository, situation.store.layout):
-        yield Alert(
-            "merge-driver",
-            "the merge driver was set up for other files",
-            _INIT,
-            kind=NeedKind.SETUP,
-            subject=_INIT,
-            level="warning",
-        )
+        yield _make_init_alert("merge-driver", "the merge driver was set up for other files", level="warning")
+
     if repository.is_shallow:
-        text = "this is a shallow clone: blame can say only 'at or before', and audit sees only part"
+        text = "this is a shallow clone: blame can say only 'at or before', and audit sees only part of the history"
         yield Alert("shallow-clone", text, "run `git fetch --unshallow`.", level="warning")
 
 
-def verifier(situation: Situation) -> Iterator[Alert]:
+def find_signature_check_problem(situation: Situation) -> Iterator[Alert]:
+    """Yield an alert if the config lists the owner's signing keys, but this machine cannot verify signatures."""
     store = situation.store
-    if store.sound_config(store.head).owner_keys and (trouble := verifier_trouble(store.repository)):
-        text = f"this machine cannot check the owner's signatures, so none counts here: {trouble}"
+    if not store.sound_config(store.head).owner_keys:
+        return
+    if problem := verifier_trouble(store.repository):
+        text = f"this machine cannot check the owner's signatures, so it treats every commit as unsigned: {problem}"
         yield Alert("signatures", text, GET_A_VERIFIER, kind=NeedKind.SETUP)
 
 
-def missing_files(situation: Situation) -> Iterator[Alert]:
-    """And the schedules that cannot be read."""
-    store = situation.store
+def find_missing_files_and_invalid_schedules(situation: Situation) -> Iterator[Alert]:
     if not situation.has_usable_tree:
         return
-    if store.current.read(situation.store.root.config) is None:
-        yield Alert(
-            "config",
-            f"there is no {situation.store.root.config}",
-            _INIT,
-            kind=NeedKind.SETUP,
-            subject=_INIT,
-            path=situation.store.root.config,
-        )
+
+    store = situation.store
+    config_path = store.root.config
+    if store.current.read(config_path) is None:
+        yield _make_init_alert("config", f"there is no {config_path}", path=config_path)
         return
+
     for role, _, path in store.layout.homes:
-        is_due = not is_borrowed(store.layout, store.config) or store.head.is_file(path)
-        if is_due and store.current.read(path) is None:
-            mend = f"bring it back, run `gitmemory init`, or set {role.name} = false under [files]."
+        # In a memory that was laid out by another tool, gitmemory's own files are created only when first needed.
+        should_exist = not is_borrowed(store.layout, store.config) or store.head.is_file(path)
+        if should_exist and store.current.read(path) is None:
             yield Alert(
-                "file", f"the {role.name} file {path} is missing", mend, kind=NeedKind.SETUP, path=path, level="warning"
+                "file",
+                f"the {role.name} file {path} is missing",
+                f"restore it, run `gitmemory init`, or set {role.name} = false under [files].",
+                kind=NeedKind.SETUP,
+                path=path,
+                level="warning",
             )
+
     for schedule in situation.schedules:
         if schedule.problem:
             yield Alert(
                 "schedule",
                 schedule.problem,
-                "mend the file; until then it never runs.",
+                "fix the file; until then this schedule never runs.",
                 kind=NeedKind.SETUP,
-                path=f"{situation.store.root.schedules}/{schedule.name}.md",
+                path=f"{store.root.schedules}/{schedule.name}.md",
             )
 
 
-def client(situation: Situation) -> Iterator[Alert]:
-    """These are no needs: the owner's own clone may well lack the client, and a run that does fails."""
+def find_client_problems(situation: Situation) -> Iterator[Alert]:
+    """Yield alerts if the agent's client, such as Claude Code, is not installed or lacks a settings file.
+
+    These alerts are not sent to the owner. The owner's own clone may well lack the client, and a run that lacks it
+    fails, which has an alert of its own.
+    """
     store = situation.store
-    line = store.config.run.command if situation.has_usable_tree else ""
-    if not (found := clients.started_by(line)):
+    command = store.config.run.command if situation.has_usable_tree else ""
+    client = clients.started_by(command)
+    if not client:
         return
-    program = clients.program_of(line)
-    if "/" not in program and "PATH=" not in line and not shutil.which(program, path=agents_path()):
-        mend = f"if runs start on this machine, install it with `npm install -g {found.package}`, and sign in."
-        yield Alert("client", f"the agent's client, `{program}`, is not on PATH", mend, path=store.root.config)
-    for name in found.own_files:
-        if name in line and store.current.read(store.root.path(name)) is None:
-            yield Alert(
-                "client",
-                "the agent's command needs this file",
-                f"run `gitmemory init --agent {found.name}`.",
-                path=name,
-            )
+
+    program = clients.program_of(command)
+    uses_default_path = "/" not in program and "PATH=" not in command
+    if uses_default_path and not shutil.which(program, path=agents_path()):
+        yield Alert(
+            "client",
+            f"the agent's client, `{program}`, is not on PATH",
+            f"if runs start on this machine, install it with `npm install -g {client.package}`, and sign in.",
+            path=store.root.config,
+        )
+
+    for path in client.own_files:
+        if path in command and store.current.read(store.root.path(path)) is None:
+            action = f"run `gitmemory init --agent {client.name}`."
+            yield Alert("client", "the agent's command needs this file", action, path=path)
 
 
-def hooks_off(situation: Situation) -> Iterator[Alert]:
+def find_disabled_hooks(situation: Situation) -> Iterator[Alert]:
     if situation.store.repository.are_hooks_off:
-        mend = "unset it. In Gemini CLI's shell, which sets it, run `gitmemory check` before each commit."
-        yield Alert("hooks", "core.hooksPath is empty, so git runs no hook", mend)
+        action = "unset it. In Gemini CLI's shell, which sets it, run `gitmemory check` before each commit."
+        yield Alert("hooks", "core.hooksPath is empty, so git runs no hook", action)
+
+
+def _find_hook_problems(repository: Repository) -> Iterator[Alert]:
+    for name in wanted_hooks(repository):
+        if problem := hook_trouble(repository, name):
+            yield _make_init_alert("hooks", f"the {name} hook {problem}")
+
+    if problem := entry_script_trouble(repository):
+        yield _make_init_alert("hooks", f"pre-commit's gitmemory hook {problem}")
+
+    for config, python in configs_naming_a_python(repository).items():
+        if shutil.which(python):
+            text = f"{config.name} calls {python}, which other machines lack"
+            yield Alert("hooks", text, _RUN_INIT, level="warning")
+        else:
+            yield _make_init_alert("hooks", f"{config.name} calls {python}, which is gone")
+
+
+def _make_init_alert(rule: str, text: str, path: str = "", level: Level = "error") -> Alert:
+    """Return an alert that `gitmemory init` fixes. All such alerts share an id, so the owner sees them as one."""
+    return Alert(rule, text, _RUN_INIT, kind=NeedKind.SETUP, subject=_RUN_INIT, path=path, level=level)

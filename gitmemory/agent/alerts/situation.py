@@ -1,4 +1,7 @@
-"""The facts about a repository that the finders of alerts share."""
+"""The state of a repository, read once and shared by all the functions that look for alerts.
+
+Those functions are called finders. A verdict is the result of checking one commit: the commit and its findings.
+"""
 
 from __future__ import annotations
 
@@ -15,7 +18,7 @@ from gitmemory.agent.runs.journal import journal
 from gitmemory.agent.runs.records import RunRecord, latest_records
 from gitmemory.agent.runs.remote import Remote
 from gitmemory.agent.runs.state import LocalState, is_running
-from gitmemory.agent.schedules.pause import Pause, local_pause, remote_of, shared_pause
+from gitmemory.agent.schedules.pause import Pause, find_local_pause, find_shared_pause, remote_of
 from gitmemory.agent.todo.items import Todo, todo
 from gitmemory.agent.todo.questions import Waiting, waiting
 from gitmemory.core.base.errors import ConfigError, FileError
@@ -29,37 +32,40 @@ from gitmemory.core.store.store import Store
 if TYPE_CHECKING:
     from gitmemory.agent.schedules.schedules import Schedule
 
-_RECENT_COMMITS = 30  # a fault further back is for `audit` to find
+_RECENT_COMMITS = 30  # problems in older commits are left to `gitmemory audit`
 _RECENT_RUNS = 5
 
 Finder = Callable[["Situation"], Iterable[Alert]]
 
 
 class Situation:
-    """What several kinds of alert ask about a repository. Each part is read once, if it is asked for."""
+    """The facts about a repository that several finders use. Each fact is read on first use, and then kept."""
 
     def __init__(self, store: Store, has_turn: bool = False) -> None:
-        """With `has_turn` the caller holds the run lock, so no run is at work."""
         self.store = store
         self.state = LocalState(store.repository)
-        self._has_turn = has_turn
-        self._found: dict[Finder, list[Alert]] = {}
+        self._caller_holds_run_lock = has_turn  # if so, no other run can be in progress
+        self._alerts_by_finder: dict[Finder, list[Alert]] = {}
 
-    def found_by(self, find: Finder) -> list[Alert]:
-        """Run a finder once. Under a broken config, one that needs the config finds nothing."""
-        if find not in self._found:
+    def run_finder(self, finder: Finder) -> list[Alert]:
+        """Return a finder's alerts, running it only the first time.
+
+        If the finder fails because the config or a memory file is unreadable, it has no alerts. The unreadable file
+        gets an alert of its own.
+        """
+        if finder not in self._alerts_by_finder:
             try:
-                self._found[find] = list(find(self))
+                self._alerts_by_finder[finder] = list(finder(self))
             except (ConfigError, FileError):
                 if not self.unreadable:
                     raise
-                self._found[find] = []
-        return self._found[find]
+                self._alerts_by_finder[finder] = []
+        return self._alerts_by_finder[finder]
 
     @cached_property
     def is_running(self) -> bool:
-        """Ask only when it matters: finding out takes the run lock for an instant."""
-        return not self._has_turn and is_running(self.state)
+        """Whether another process is running the agent. Use this sparingly: it takes the run lock for an instant."""
+        return not self._caller_holds_run_lock and is_running(self.state)
 
     @cached_property
     def remote(self) -> Remote | None:
@@ -67,10 +73,11 @@ class Situation:
 
     @cached_property
     def pause(self) -> Pause | None:
-        return local_pause(self.state) or shared_pause(self.store, self.remote)
+        return find_local_pause(self.state) or find_shared_pause(self.store, self.remote)
 
     @cached_property
     def enforcement(self) -> Enforcement | None:
+        """The budget, together with the spending that it cannot count."""
         return enforcement(self.store)
 
     @property
@@ -81,22 +88,25 @@ class Situation:
     def schedules(self) -> list[Schedule]:
         if not self.store.current.names(self.store.root.schedules):
             return []
+
         from gitmemory.agent.schedules.schedules import schedules
 
         return schedules(self.store)
 
     @cached_property
-    def dismissed(self) -> set[str]:
-        lines = journal(self.store)[DISMISS_TRAILER]
-        is_owners = cache(self.store.is_owners)
-        return {line.value for line in lines if is_owners(line.commit, line.run)}
+    def dismissed_ids(self) -> set[str]:
+        """The ids of the alerts that the owner has dismissed."""
+        dismissals = journal(self.store)[DISMISS_TRAILER]
+        is_by_owner = cache(self.store.is_owners)
+        return {dismissal.value for dismissal in dismissals if is_by_owner(dismissal.commit, dismissal.run)}
 
     @property
     def has_runs(self) -> bool:
-        """Where no runner is used, the agent's commits look like the owner's."""
+        """Whether gitmemory has ever run the agent here. If not, the agent's commits look like the owner's."""
         return bool(self.records or self.state.open_run())
 
     def is_owners(self, commit: Commit) -> bool:
+        """Return whether the owner made this commit."""
         return self.store.is_owners(commit.id, run_of(commit))
 
     @cached_property
@@ -106,24 +116,27 @@ class Situation:
 
     @cached_property
     def verdicts(self) -> list[Verdict]:
-        """On the last few commits, newest first."""
+        """The verdicts on the last few commits, newest first."""
         return recent_verdicts(self.store, _RECENT_COMMITS)
 
     @cached_property
-    def unseen(self) -> list[Verdict]:
-        """The verdicts on the commits that no run has read yet."""
-        last_read = ""
-        if self.records and self.store.head.commit:
-            last = self.records[0]
-            last_read = commit_read_by(self.store.repository, last.run, last.read, self.store.head.commit)
-        return list(takewhile(lambda verdict: verdict.commit.id != last_read, self.verdicts))
+    def verdicts_since_last_run(self) -> list[Verdict]:
+        """The verdicts on the commits made since the last run started. No run has been told about these yet."""
+        head = self.store.head.commit
+        start_commit = ""
+        if self.records and head:
+            last_run = self.records[0]
+            start_commit = commit_read_by(self.store.repository, last_run.run, last_run.read, head)
+        return list(takewhile(lambda verdict: verdict.commit.id != start_commit, self.verdicts))
 
     @cached_property
     def unreadable(self) -> dict[str, str]:
+        """The error message for each file that cannot be read, by path."""
         return faults_of_reading(self.store, self.store.current)
 
     @property
     def has_usable_tree(self) -> bool:
+        """Whether the repository has a work tree and a readable config."""
         return self.store.root.config not in self.unreadable and not self.store.repository.is_bare
 
     @cached_property
@@ -132,39 +145,50 @@ class Situation:
 
     @cached_property
     def given(self) -> list[TracedDirective]:
+        """The owner's directives with their history, in the same order as `directives`."""
         return in_order(self.store, self.store.document(DIRECTIVES))
 
     @cached_property
     def directives(self) -> list[Directive]:
+        """The owner's directives, oldest first."""
         return described(self.store, self.given)
 
     @cached_property
     def waiting(self) -> list[Waiting]:
+        """The questions and blocked to-do items that are addressed to the owner."""
         return waiting(self.store, self.given, self.directives)
 
 
 def situation_of(store: Store, has_turn: bool = False) -> Situation:
-    """Return the store's situation. A file that cannot be read gets an alert of its own, and hides no other."""
-    readable, faults = open_leniently(store)
-    situation = Situation(readable, has_turn)
-    if faults:
-        situation.unreadable = faults
+    """Return a Situation that tolerates unreadable files, so that one such file does not hide the other alerts."""
+    lenient_store, read_errors = open_leniently(store)
+    situation = Situation(lenient_store, has_turn)
+    if read_errors:
+        situation.unreadable = read_errors
     return situation
 
 
 def recent_verdicts(store: Store, count: int) -> list[Verdict]:
-    """On the last commits, newest first. It remembers findings, so it informs and never enforces."""
-    tip = store.head.commit
-    walk = commits(store.repository, f"--max-count={count}", tip, "--") if tip else []
+    """Return the verdicts on the last `count` commits, newest first.
+
+    The findings may come from a cache, so use them to inform the user and never to enforce a rule.
+    """
+    head = store.head.commit
+    recent_commits = commits(store.repository, f"--max-count={count}", head, "--") if head else []
     if store.head.read(store.root.config) is not None:
-        walk = [
-            commit
-            for commit in walk
-            if store.at(commit.id).entry(store.root.config)[0] and is_of_root(commit, store.root)
+        recent_commits = [
+            commit for commit in recent_commits if has_config_at(store, commit.id) and is_of_root(commit, store.root)
         ]
-    return remembered_verdicts(store, walk)
+    return get_cached_verdicts(store, recent_commits)
 
 
-def remembered_verdicts(store: Store, walk: Sequence[Commit]) -> list[Verdict]:
-    """On some commits of HEAD's history, which are listed newest first."""
-    return verdicts_on(store, walk[::-1], store.head.commit or "")[::-1]
+def get_cached_verdicts(store: Store, newest_first: Sequence[Commit]) -> list[Verdict]:
+    """Return the verdicts on some commits from the history of HEAD, newest first."""
+    oldest_first = newest_first[::-1]
+    verdicts = verdicts_on(store, oldest_first, store.head.commit or "")
+    return verdicts[::-1]
+
+
+def has_config_at(store: Store, commit_id: str) -> bool:
+    """Return whether a commit contains gitmemory's config file, which means that gitmemory was in use by then."""
+    return bool(store.at(commit_id).entry(store.root.config)[0])
