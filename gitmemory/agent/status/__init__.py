@@ -1,1 +1,1 @@
-"""`status`: the owner's needs and the figures beside them; and how each file was read."""
+"""Collect what `gitmemory status` shows, and describe how each memory file was parsed."""

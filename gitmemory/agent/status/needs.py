@@ -1,4 +1,4 @@
-"""The owner's needs, and dismissing one."""
+"""List and dismiss needs. A need is an alert that only the owner can resolve."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ from gitmemory.core.store.store import Store
 
 @dataclass(frozen=True)
 class Need:
-    """Something that only the owner can settle. `since` is None where its start is not known."""
+    """Something that only the owner can resolve. `since` is when it began, or None if that is unknown."""
 
     id: str
     kind: str
@@ -27,37 +27,47 @@ class Need:
 
 
 def needs(situation: Situation) -> list[Need]:
-    return [as_need(alert) for alert in _open_needs(situation)]
+    """Return the needs that have not been dismissed, most urgent first."""
+    return [convert_to_need(alert) for alert in _find_alerts_for_owner(situation)]
 
 
-def as_need(alert: Alert) -> Need:
-    return Need(alert.id, str(alert.kind), alert.text, alert.since or None, alert.action)
+def convert_to_need(alert: Alert) -> Need:
+    return Need(id=alert.id, kind=str(alert.kind), text=alert.text, since=alert.since or None, action=alert.action)
 
 
-def dismiss(store: Store, name: str) -> Need:
-    """An empty commit records it, so that every clone agrees."""
+def dismiss(store: Store, need_id: str) -> Need:
+    """Dismiss a need and return it. The dismissal is recorded in an empty commit, so that every clone sees it."""
     if store.author.is_agent:
-        raise UsageError("only the owner dismisses a need, from outside a run")
-    alert = next((alert for alert in _open_needs(situation_of(store)) if alert.id == name.strip().lower()), None)
+        raise UsageError("only the owner can dismiss a need, and only from outside a run")
+
+    alert_by_id = {alert.id: alert for alert in _find_alerts_for_owner(situation_of(store))}
+    alert = alert_by_id.get(need_id.strip().lower())
     if not alert:
-        raise UsageError(f'no need has the id "{name}"; `gitmemory status` lists them')
-    if not alert.may_be_dismissed:
-        raise UsageError(f"a need of the kind {alert.kind} is not dismissed, but ends with its cause: {alert.action}")
-    lines = "".join(f"{DISMISS_TRAILER}: {each}\n" for each in alert.covers or [alert.id])
+        raise UsageError(f'no need has the id "{need_id}"; `gitmemory status` lists them')
+    if not alert.is_dismissible:
+        raise UsageError(f"this {alert.kind} need cannot be dismissed; it ends when its cause is fixed: {alert.action}")
+
+    dismissed_ids = alert.covered_ids or [alert.id]
+    trailers = "".join(f"{DISMISS_TRAILER}: {dismissed_id}\n" for dismissed_id in dismissed_ids)
+    message = f"Dismiss a {alert.kind} alert\n\n{trailers}"
     with write_lock(store.repository):
-        while not commit_files(store.objects, store.repository.head(), {}, f"Dismiss a {alert.kind} alert\n\n{lines}"):
-            continue  # someone committed meanwhile
-    return as_need(alert)
+        while not commit_files(store.objects, store.repository.head(), {}, message):
+            continue  # someone else committed first, so try again on the new HEAD
+    return convert_to_need(alert)
 
 
-def _open_needs(situation: Situation) -> list[Alert]:
-    """Return the alerts that need the owner, by kind. Those that share an id have one fix, and are joined."""
-    found: dict[str, Alert] = {}
+def _find_alerts_for_owner(situation: Situation) -> list[Alert]:
+    """Return the alerts that need the owner, sorted by kind. Alerts with the same id have one fix, and are merged."""
+    alert_by_id: dict[str, Alert] = {}
     for alert in alerts(situation, ShownIn.STATUS):
-        if not alert.kind or (alert.may_be_dismissed and alert.id in situation.dismissed):
+        if not alert.kind:
             continue
-        first = found.setdefault(alert.id, alert)
-        if first.text != alert.text:
-            found[alert.id] = replace(first, text=f"{first.text}; {alert.text}")
-    kinds = list(NeedKind)
-    return sorted(found.values(), key=lambda alert: kinds.index(alert.kind or NeedKind.SETUP))
+        if alert.is_dismissible and alert.id in situation.dismissed_ids:
+            continue
+
+        earlier = alert_by_id.setdefault(alert.id, alert)
+        if earlier.text != alert.text:
+            alert_by_id[alert.id] = replace(earlier, text=f"{earlier.text}; {alert.text}")
+
+    kinds_in_order = list(NeedKind)
+    return sorted(alert_by_id.values(), key=lambda alert: kinds_in_order.index(alert.kind or NeedKind.SETUP))

@@ -1,9 +1,13 @@
-"""How each file was read, and what in it was not."""
+"""Describe what gitmemory understood in each memory file, and which lines it skipped.
+
+This lets the owner confirm that a hand-written file is parsed as intended. A file's role says what the file is for:
+memory, ledger, to-do list, directives and so on.
+"""
 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from gitmemory.core.formats.directives import (
@@ -27,12 +31,13 @@ from gitmemory.core.markdown.document import Document
 from gitmemory.core.store.store import Store
 from gitmemory.core.text.words import counted, shorten
 
-_KINDS = {"state": "of state", "fact": "lasting", "killed": "in the graveyard", "log": "of the log"}
+_MAX_CODE_BLOCK_CHARS = 200
+_DESCRIPTION_BY_KIND = {"state": "of state", "fact": "lasting", "killed": "in the graveyard", "log": "of the log"}
 
 
 @dataclass(frozen=True)
 class Reading:
-    """`summary` says what was found in the file; `unread`, what was not taken as that, or is in doubt."""
+    """How one file was parsed. `summary` says what it contains. `unread` lists the skipped or ambiguous lines."""
 
     path: str
     role: str
@@ -41,43 +46,82 @@ class Reading:
 
 
 def readings(store: Store, snapshot: Snapshot, only: Sequence[str]) -> list[Reading]:
-    """How the named files, or else all the memory files, are read. The notes are one line."""
+    """Return a Reading for each path in `only`, or for every memory file if `only` is empty.
+
+    When all the files are described, the notes share a single Reading.
+    """
     layout = store.layout
-    paths = [path for path in only or layout.paths() if snapshot.is_file(path)]
-    found = [
-        _reading(path, role, store.read(path, role, snapshot)) for path in paths for role in [layout.reader_of(path)]
-    ]
-    if not only and (notes := layout.notes(snapshot)):
-        summary = f"{counted(len(notes), 'file')}, checked only for secrets and banned text"
-        found.append(Reading(", ".join(layout.note_globs), NOTES.name, summary, []))
-    return found
+    results = []
+    for path in only or layout.paths():
+        if snapshot.is_file(path):
+            role = layout.reader_of(path)
+            results.append(_describe_file(path, role, store.read(path, role, snapshot)))
+
+    note_paths = [] if only else layout.notes(snapshot)
+    if note_paths:
+        summary = f"{counted(len(note_paths), 'file')}, checked only for secrets and banned text"
+        results.append(Reading(", ".join(layout.note_globs), NOTES.name, summary, unread=[]))
+    return results
 
 
-def _reading(path: str, role: Role, document: Document) -> Reading:
-    entries = [entry for entry in document.entries if not entry.marks.is_filler]
-    summary, unread = counted(len(entries), "entry"), []
+def _describe_file(path: str, role: Role, document: Document) -> Reading:
     if role is LEDGER:
-        book = read_book(document)
-        summary = f"{counted(sum(row.value is not None for row in book.transactions), 'transaction')} counted"
-        unread = [unread_row(aside.entry, aside.why) for aside in uncounted(book)]
+        summary, unread = _summarize_ledger(document)
     elif role is TODO:
-        states = Counter(item.status for item in read_items(document))
-        summary = ", ".join(f"{states[each]} {each}" for each in ("open", "blocked", "done"))
-        unread = [unread_row(*each) for each in unread_in(document)]
+        summary, unread = _summarize_todo(document)
     elif role is DIRECTIVES:
-        active, order = len(in_force(document)), "newest" if is_newest_first(document) else "oldest"
-        summary = f"{active} in force, {len(read_directives(document)) - active} archived; {order} first"
-        summary += f". {doubt}" if (doubt := doubt_about_order(document)) else ""
-        unread = [unread_row(entry, "it introduces the file") for entry in preamble_of(document)]
-    elif role is MEMORY:
-        kinds = Counter(entry.marks.standing for entry in entries)
-        parts = ", ".join(f"{kinds[kind]} {name}" for kind, name in _KINDS.items() if kinds[kind])
-        summary += f" ({parts}), {sum(bool(entry.marks.day()) for entry in entries)} dated" if entries else ""
-    return Reading(path, role.name, summary, sorted([*unread, *_in_fences(role, document)], key=lambda row: row.line))
+        summary, unread = _summarize_directives(document)
+    else:
+        summary = _summarize_entries(role, document)
+        unread = []
 
-
-def _in_fences(role: Role, document: Document) -> Iterator[UnreadRow]:
     if role.is_dated or role.is_pruned:
-        for hidden in document.outline.hidden:
-            if hidden.kind == "fence" and hidden.is_closed:
-                yield UnreadRow(hidden.line, shorten(hidden.text, 200), "a code fence holds no entries")
+        unread += _list_code_blocks(document)
+    return Reading(path, role.name, summary, sorted(unread, key=lambda row: row.line))
+
+
+def _summarize_ledger(document: Document) -> tuple[str, list[UnreadRow]]:
+    book = read_book(document)
+    transaction_count = sum(row.value is not None for row in book.transactions)
+    unread = [unread_row(row.entry, row.why) for row in uncounted(book)]
+    return f"{counted(transaction_count, 'transaction')} counted", unread
+
+
+def _summarize_todo(document: Document) -> tuple[str, list[UnreadRow]]:
+    counts = Counter(item.status for item in read_items(document))
+    summary = f"{counts['open']} open, {counts['blocked']} blocked, {counts['done']} done"
+    unread = [unread_row(entry, reason) for entry, reason in unread_in(document)]
+    return summary, unread
+
+
+def _summarize_directives(document: Document) -> tuple[str, list[UnreadRow]]:
+    active_count = len(in_force(document))
+    archived_count = len(read_directives(document)) - active_count
+    order = "newest first" if is_newest_first(document) else "oldest first"
+    summary = f"{active_count} in force, {archived_count} archived; {order}"
+    if order_warning := doubt_about_order(document):
+        summary += f". {order_warning}"
+
+    unread = [unread_row(entry, "it introduces the file") for entry in preamble_of(document)]
+    return summary, unread
+
+
+def _summarize_entries(role: Role, document: Document) -> str:
+    """Count a file's entries. For the main memory, also count them by kind, and count those with a date."""
+    entries = [entry for entry in document.entries if not entry.marks.is_filler]
+    total = counted(len(entries), "entry")
+    if role is not MEMORY or not entries:
+        return total
+
+    counts = Counter(entry.marks.standing for entry in entries)
+    by_kind = [f"{counts[kind]} {description}" for kind, description in _DESCRIPTION_BY_KIND.items() if counts[kind]]
+    dated_count = sum(1 for entry in entries if entry.marks.day())
+    return f"{total} ({', '.join(by_kind)}), {dated_count} dated"
+
+
+def _list_code_blocks(document: Document) -> list[UnreadRow]:
+    return [
+        UnreadRow(block.line, shorten(block.text, _MAX_CODE_BLOCK_CHARS), "text in a code fence is not read as entries")
+        for block in document.outline.hidden
+        if block.kind == "fence" and block.is_closed
+    ]

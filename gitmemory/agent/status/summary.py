@@ -1,11 +1,9 @@
-"""One agent at a glance."""
+"""Summarize one agent's repository: its last run, what it needs from the owner, and recent changes and spending."""
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Callable
-from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from decimal import Decimal
 
@@ -14,53 +12,96 @@ from gitmemory.agent.alerts.situation import Situation
 from gitmemory.agent.ledger.budget import Budget
 from gitmemory.agent.ledger.spending import spending_since
 from gitmemory.agent.need_kinds import NeedKind
-from gitmemory.agent.status.needs import Need, as_need, needs
+from gitmemory.agent.status.needs import Need, convert_to_need, needs
 from gitmemory.core.base.errors import ConfigError, GitMemoryError
 from gitmemory.core.beliefs.queries import log
+from gitmemory.core.store.store import Store
 
-UNREAD = "everything"  # the doubt of a status that has no figures
-_COUNTED = {"added": "added", "revived": "added", "revised": "revised", "removed": "removed", "retracted": "removed"}
+UNREAD = "everything"  # the only item in `Status.doubts` when no figures could be read
+_COUNTER_BY_EVENT = {
+    "added": "added",
+    "revived": "added",
+    "revised": "revised",
+    "removed": "removed",
+    "retracted": "removed",
+}
 
 
 @dataclass(frozen=True)
 class LastRun:
+    """The most recent run: its id, its outcome, and the time at which it ended."""
+
     run: str
     outcome: str
-    time: str  # of its end
+    time: str
 
 
 @dataclass(frozen=True)
 class Status:
-    """`changes` and `spent` cover the time from `since`. `doubts` says what `spent` may lack."""
+    """The state of one agent. `changes` and `spent` start at `since`. `doubts` says what `spent` may be missing."""
 
     path: str
     last_run: LastRun | None
     needs: list[Need]
-    changes: dict[str, int]
-    spent: dict[str, Decimal]
+    changes: dict[str, int]  # how many entries were added, revised and removed
+    spent: dict[str, Decimal]  # by currency
     since: str
     budget: Budget | None = None
     doubts: list[str] = field(default_factory=list)
 
 
 def status(path: str, get_situation: Callable[[], Situation], start: datetime) -> Status:
-    """A repository that cannot be read is a need, and no error."""
-    since, nothing = start.isoformat(timespec="seconds"), dict.fromkeys(_COUNTED.values(), 0)
+    """Return the status of the repository at `path`, with figures for the time since `start`.
+
+    If the repository cannot be read, that is reported as a need and not raised.
+    """
+    empty_status = Status(
+        path=path,
+        last_run=None,
+        needs=[],
+        changes=_make_zero_counts(),
+        spent={},
+        since=start.isoformat(timespec="seconds"),
+        doubts=[UNREAD],
+    )
     try:
-        situation = get_situation()
-        store, found = situation.store, needs(situation)
-        last = next((LastRun(record.run, record.outcome, record.ended) for record in situation.records), None)
-        with suppress(ConfigError):  # which is among the needs
-            events, _ = log(store, None, since, None, None, with_notes=True, span="", lists_notes=True)
-            changes = nothing | Counter(_COUNTED[event.event] for event in events if event.event in _COUNTED)
-            spent = spending_since(store, start)
-            return Status(path, last, found, changes, spent.sums, since, situation.budget, spent.doubts)
-        return Status(path, last, found, nothing, {}, since, None, [UNREAD])
+        return _fill_in_status(empty_status, get_situation(), start)
     except (GitMemoryError, OSError) as error:
         alert = Alert(
             "unreadable",
             f"the repository cannot be read: {error}",
-            "see that the folder is there, and that `git status` works in it.",
+            "check that the folder exists, and that `git status` works in it.",
             kind=NeedKind.SETUP,
         )
-        return Status(path, None, [as_need(alert)], nothing, {}, since, None, [UNREAD])
+        return replace(empty_status, needs=[convert_to_need(alert)])
+
+
+def _fill_in_status(empty_status: Status, situation: Situation, start: datetime) -> Status:
+    without_figures = replace(empty_status, needs=needs(situation), last_run=_get_last_run(situation))
+    try:
+        changes = _count_changes(situation.store, empty_status.since)
+        spending = spending_since(situation.store, start)
+        budget = situation.budget
+    except ConfigError:
+        return without_figures  # the broken config is already one of the needs
+    return replace(without_figures, changes=changes, spent=spending.sums, budget=budget, doubts=spending.doubts)
+
+
+def _get_last_run(situation: Situation) -> LastRun | None:
+    if not situation.records:
+        return None
+    record = situation.records[0]
+    return LastRun(record.run, record.outcome, record.ended)
+
+
+def _count_changes(store: Store, since: str) -> dict[str, int]:
+    events, _ = log(store, None, since, None, None, with_notes=True, span="", lists_notes=True)
+    counts = _make_zero_counts()
+    for event in events:
+        if counter := _COUNTER_BY_EVENT.get(event.event):
+            counts[counter] += 1
+    return counts
+
+
+def _make_zero_counts() -> dict[str, int]:
+    return {"added": 0, "revised": 0, "removed": 0}
