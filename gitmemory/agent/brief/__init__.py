@@ -1,1 +1,1 @@
-"""The brief: one read that restores a blank agent."""
+"""Build the brief: the summary of its memory that an agent reads at the start of each run or session."""

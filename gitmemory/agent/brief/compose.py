@@ -1,78 +1,101 @@
-"""All that a run must know, in ritual order."""
+"""Assemble the brief: everything that an agent with no context needs to know, in the order that it should read it.
+
+The brief starts with alerts and the owner's directives, goes on to the ledger and the to-do list, and ends with the
+memory itself. `fitting.py` cuts it down to a character limit.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 
 from gitmemory.agent.alerts import ShownIn, alerts
-from gitmemory.agent.alerts.commits import owners_changes
+from gitmemory.agent.alerts.commits import describe_owner_changes
 from gitmemory.agent.alerts.situation import Situation
-from gitmemory.agent.brief.directive_lines import other_lines, owed_a_place, standing_lines
-from gitmemory.agent.brief.fitting import BriefLine, Section, as_text, fit
-from gitmemory.agent.brief.memory_sections import LATER, is_within_cap, memory_sections, room_for_memory
+from gitmemory.agent.brief import summary_lines
+from gitmemory.agent.brief.directive_lines import (
+    format_other_directives,
+    format_required_directives,
+    format_standing_directives,
+)
+from gitmemory.agent.brief.fitting import BriefLine, Section, fit_sections, make_safe_line
+from gitmemory.agent.brief.memory_sections import (
+    CORRECTION_MARK,
+    build_memory_sections,
+    get_memory_cap,
+    is_memory_within_cap,
+)
 from gitmemory.agent.directives import Directive
 from gitmemory.agent.ledger import balance
 from gitmemory.agent.ledger.balance import Ledger
-from gitmemory.agent.ledger.budget import Budget, in_words
+from gitmemory.agent.ledger.budget import Budget
 from gitmemory.agent.memory.verify import CheckResult
-from gitmemory.agent.memory.verify.doubts import Doubt, doubts, told_once
-from gitmemory.agent.runs.records import RunRecord
+from gitmemory.agent.memory.verify.doubts import Doubt, doubts
 from gitmemory.agent.todo.items import Todo, TodoItem, with_days
 from gitmemory.core.base.errors import UsageError
-from gitmemory.core.beliefs.live import live_beliefs
-from gitmemory.core.check.between import used_by_others
+from gitmemory.core.beliefs.live import LiveBelief, live_beliefs
 from gitmemory.core.check.unreadable import open_leniently
 from gitmemory.core.formats.directives import DIRECTIVES, doubt_about_order
-from gitmemory.core.formats.ledger.role import LEDGER
-from gitmemory.core.formats.memory import MEMORY
-from gitmemory.core.formats.notes import NOTES, newest_first
-from gitmemory.core.formats.todo import TODO
-from gitmemory.core.formats.unread import UnreadRow, summed_up
+from gitmemory.core.formats.notes import newest_first
+from gitmemory.core.formats.unread import UnreadRow
 from gitmemory.core.git.commits import commits
 from gitmemory.core.markdown.entry import Entry
 from gitmemory.core.markdown.labels import with_label
 from gitmemory.core.markdown.marks import marks_of
-from gitmemory.core.rules.files import NEAR_CAP, usage
 from gitmemory.core.store.skills import Skill, skills_in
 from gitmemory.core.store.store import Store
 from gitmemory.core.text.secrets.masking import printable, redact
-from gitmemory.core.text.words import one_line, shorten
+from gitmemory.core.text.words import one_line
 
-_LISTED_RUNS, _NAMED_NOTES, _QUOTED_ENTRIES, _NAMED_ROWS = 3, 2, 10, 3
-_SURE_TO_FIT = 0.2  # of the brief, which holds more than this for the directives
-_ON_LATER = "Where a later entry corrects the one above it, `gitmemory add TEXT --replaces ID ID` makes them one.\n"
+_MAX_LISTED_RUNS = 3
+_MAX_LISTED_NOTES = 2
+_MAX_RUN_LINE_CHARS = 300
+
+# A line may take up a sixth of the brief, within these bounds.
+_LONG_LINES_PER_BRIEF = 6
+_LOWEST_LINE_LIMIT = 80
+_HIGHEST_LINE_LIMIT = 700
+
+# More than this fraction of the brief is reserved for directives, so directives that total less always fit.
+_SHARE_THAT_ALWAYS_FITS = 0.2
+
+_CORRECTION_ADVICE = "If a later entry corrects the one above it, merge them: `gitmemory add TEXT --replaces ID ID`.\n"
 _CLOSING = (
-    "What only the owner can decide, put to them with `gitmemory ask TEXT`.\n"
+    "If only the owner can decide something, use `gitmemory ask TEXT`.\n"
     "Before you act, restate the current state and the next action in two sentences."
 )
 
 
 @dataclass(frozen=True)
 class Grave:
+    """A killed idea: what was tried, and why it should not be tried again."""
+
     attempt: str
     result: str
 
 
 @dataclass(frozen=True)
 class Brief:
-    """`text` is what the agent reads. Only it is cut to the budget, and `omitted` counts the lines that it lost."""
+    """What an agent needs to know to resume its work. `text` is what the agent reads.
 
-    updated: str | None
+    Only `text` is cut to the size limit. `omitted` counts the lines that were left out of each of its sections.
+    """
+
+    updated: str | None  # the time of the last commit
     current_state: str
     next_action: str | None
     open_items: list[TodoItem]
     graveyard: list[Grave]
     alerts: list[str]
     directives: list[Directive]
-    balances: dict[str, Decimal]
-    doubts: list[Doubt]
+    balances: dict[str, Decimal]  # by currency
+    doubts: list[Doubt]  # the entries that should be verified again
     skills: list[Skill]
     omitted: dict[str, int]
     text: str
-    notes: list[str] = field(default_factory=list)  # the newest dated ones
-    unread: list[UnreadRow] = field(default_factory=list)  # the ledger's lines that could change `balances`
+    notes: list[str] = field(default_factory=list)  # the paths of the newest dated notes
+    unread: list[UnreadRow] = field(default_factory=list)  # unparsed ledger lines that could change `balances`
     budget: Budget | None = None
 
     def __str__(self) -> str:
@@ -86,205 +109,217 @@ def brief(
     news: Sequence[str] = (),
     is_for_run: bool = False,
 ) -> Brief:
-    """A run passes in the results of its `checks`, and any `news` of its own start.
+    """Build the brief. A run passes the results of its `checks`, and any `news` about its own start.
 
-    Its brief has the whole memory beside `max_chars` for all else. A memory past its cap gets as much room as the cap.
+    With `is_for_run`, the memory is shown in full, and `max_chars` limits only the other sections. If the memory is
+    larger than its cap, then the limit is raised by the size of the cap instead.
     """
     if max_chars is not None and max_chars < 1:
         raise UsageError("a brief needs at least one character")
-    store, unreadable = open_leniently(store)
-    news = [*(f"{why}. So this brief may lack some or all of {path}." for path, why in unreadable.items()), *news]
-    return brief_of(Situation(store), max_chars, checks, news, unreadable, is_for_run)
+
+    store, read_errors = open_leniently(store)
+    warnings = [f"{error}. So this brief may lack some or all of {path}." for path, error in read_errors.items()]
+    return _compose(Situation(store), max_chars, checks, [*warnings, *news], read_errors, is_for_run)
 
 
-def brief_of(
+def find_omitted_directives(situation: Situation) -> list[Directive]:
+    """Return the directives that every run should read, but that the brief shortens or leaves out."""
+    line_by_number = format_required_directives(situation.directives)
+    total_chars = sum(len(line) for line in line_by_number.values())
+    if total_chars < _SHARE_THAT_ALWAYS_FITS * situation.store.policy.brief_chars:
+        return []
+
+    text = _compose(situation, is_for_run=situation.has_runs).text
+    return [
+        situation.directives[number - 1]
+        for number, line in line_by_number.items()
+        if printable(one_line(line)) not in text
+    ]
+
+
+def _compose(
     situation: Situation,
     max_chars: int | None = None,
     checks: Sequence[CheckResult] = (),
     news: Sequence[str] = (),
-    unreadable: Collection[str] = (),
+    unreadable_paths: Collection[str] = (),
     is_for_run: bool = False,
 ) -> Brief:
     store = situation.store
-    beliefs, max_chars = live_beliefs(store), max_chars or store.policy.brief_chars
-    is_whole = is_for_run and is_within_cap(store)
-    max_chars += room_for_memory(store) if is_for_run and not is_whole else 0
-    records, skills = situation.records[:_LISTED_RUNS], [skill for skill, _ in skills_in(store.current)]
-    todo, ledger, directives = with_days(store, situation.todo), balance.ledger(store), situation.directives
-    failed = [f"The check {result.name} failed ({result.failure})." for result in checks if not result.passed]
-    raised = [alert.sentence for alert in alerts(situation, ShownIn.BRIEF)]
-    warnings, doubted = [*news, *raised, *failed], doubts(store, beliefs, {each.name: each.failure for each in checks})
-    width = max(80, min(700, max_chars // 6))
+    beliefs = live_beliefs(store)
+    skills = [skill for skill, _ in skills_in(store.current)]
+    todo = with_days(store, situation.todo)
+    ledger = balance.ledger(store)
+    alert_texts = _collect_alerts(situation, checks, news)
+    doubted_entries = doubts(store, beliefs, {check.name: check.failure for check in checks})
+    note_paths = newest_first(store.layout.notes(store.current))[:_MAX_LISTED_NOTES]
 
-    def listed(texts: Sequence[str], limit: int = width) -> list[BriefLine]:
-        return [BriefLine(f"- {as_text(text, limit)}") for text in texts]
+    max_chars = max_chars or store.policy.brief_chars
+    is_memory_uncut = is_for_run and is_memory_within_cap(store)
+    if is_for_run and not is_memory_uncut:
+        max_chars += get_memory_cap(store)
 
-    def standing(kind: str) -> list[str]:
-        return [belief.entry.labelled_text for belief in beliefs if belief.entry.marks.standing == kind]
-
-    def of(status: str) -> list[TodoItem]:
-        return [item for item in todo.items if item.status == status and item.item != todo.next_action]
-
-    *memory, graveyard = memory_sections(store, beliefs, doubted, width, is_whole)
-    notes = newest_first(store.layout.notes(store.current))[:_NAMED_NOTES]
-    orders = [*filter(None, [doubt_about_order(store.document(DIRECTIVES))]), *other_lines(directives)]
-    budget = [in_words(situation.budget) + ". At the limit, runs stop."] if situation.budget else []
+    builder = _SectionBuilder(situation, max_chars)
+    *memory_sections, graveyard_section = build_memory_sections(
+        store, beliefs, doubted_entries, builder.max_line_chars, is_memory_uncut
+    )
     sections = [
-        Section("Alerts", listed(warnings), 1, 0.12, "`gitmemory audit`"),
-        Section(
-            "Standing directives", listed(standing_lines(directives), max_chars // 2), 1, 0.5, "`gitmemory directive`"
-        ),
-        Section(
-            "Directives (where two conflict, the newer wins)",
-            listed(orders, 3 * width),
-            2,
-            0.3,
-            "`gitmemory directive`",
-        ),
-        Section(
-            "The owner's changes (since the last run; they stand)",
-            listed(owners_changes(situation)),
-            4,
-            0.06,
-            "`gitmemory log`",
-        ),
-        Section("Budget", listed(budget), 1, 0.1, "`gitmemory status`"),
-        Section("Ledger", listed(_score(store, ledger)), 4, 0.04, "`gitmemory ledger`"),
-        Section("Next action", listed([_next_action(store, todo, unreadable)]), 0, 0.1, "`gitmemory todo`"),
-        Section("Blocked", listed(_blocked(situation, of("blocked"))), 6, 0.04, "`gitmemory todo`"),
-        Section("Then", listed([item.dated(store.today) for item in of("open")]), 13, 0.04, "`gitmemory todo`"),
-        *memory,
-        Section("Notes (the newest)", listed([", ".join(notes)] if notes else []), 5, 0.03, "`gitmemory search WORDS`"),
-        Section("The newest note (from its end)", listed(_last_entries(store, notes)), 16, 0.05, "read it"),
-        Section(
-            "Re-verify (then `gitmemory reconfirm ID HOW`, `forget ID` or `retract ID WHY`)",
-            listed(_doubts(doubted)),
-            11,
-            0.04,
-            "`gitmemory verify`",
-        ),
-        graveyard,
-        Section(
-            "Skills",
-            listed([*map(_skill, skills)]),
-            12,
-            0.02,
-            "see skills/",
-        ),
-        Section("Last runs", listed(list(map(_run, records)), 300), 14, 0, "`gitmemory runs`"),
-        Section("Headroom", listed(_headroom(store)), 7, 0.03, "`gitmemory check`"),
+        builder.build_alerts(alert_texts),
+        *builder.build_owner_sections(),
+        *builder.build_money_sections(ledger),
+        *builder.build_todo_sections(todo, unreadable_paths),
+        *memory_sections,
+        *builder.build_note_sections(note_paths),
+        builder.build_doubts(doubted_entries),
+        graveyard_section,
+        *builder.build_reference_sections(skills),
     ]
-    has_later = any(LATER in line.text for section in memory for line in section.lines)
-    opening, closing = f"# Brief for {store.now:%A %Y-%m-%d %H:%M %Z}".strip(), _ON_LATER * has_later + _CLOSING
-    text, omitted = fit(opening, sections, closing, max_chars)
-    last = commits(store.repository, "-1", store.head.commit, "--", messages=False) if store.head.commit else []
+
+    opening = f"# Brief for {store.now:%A %Y-%m-%d %H:%M %Z}".strip()
+    closing = _CLOSING
+    if any(_has_corrections(section) for section in memory_sections):
+        closing = _CORRECTION_ADVICE + closing
+    text, omitted = fit_sections(opening, sections, closing, max_chars)
+
     return Brief(
-        updated=last[0].date if last else None,
-        current_state="\n".join(standing("state")),
+        updated=_get_last_commit_date(store),
+        current_state="\n".join(entry.labelled_text for entry in _select_entries(beliefs, "state")),
         next_action=todo.next_action,
         open_items=[item for item in todo.items if item.status != "done"],
-        graveyard=[_grave(belief.entry) for belief in beliefs if belief.entry.marks.standing == "killed"],
-        alerts=warnings,
-        directives=directives,
+        graveyard=[_read_killed_idea(entry) for entry in _select_entries(beliefs, "killed")],
+        alerts=alert_texts,
+        directives=situation.directives,
         balances=ledger.balances,
-        doubts=doubted,
+        doubts=doubted_entries,
         skills=skills,
         omitted=omitted,
         text=text,
-        notes=notes,
+        notes=note_paths,
         unread=ledger.unread,
         budget=situation.budget,
     )
 
 
-def directives_left_out(situation: Situation) -> list[Directive]:
-    """The directives that the owner would expect every run to read, and that the brief does not have whole."""
-    owed = owed_a_place(situation.directives)
-    if sum(map(len, owed.values())) < _SURE_TO_FIT * situation.store.policy.brief_chars:
-        return []
-    text = brief_of(situation, is_for_run=situation.has_runs).text
-    return [situation.directives[at - 1] for at, line in owed.items() if printable(one_line(line)) not in text]
+class _SectionBuilder:
+    """Builds the sections of the brief that are not memory entries. See `Section` for `rank` and `share`."""
+
+    def __init__(self, situation: Situation, max_chars: int) -> None:
+        self._situation = situation
+        self._store = situation.store
+        self._max_chars = max_chars
+        self.max_line_chars = max(_LOWEST_LINE_LIMIT, min(_HIGHEST_LINE_LIMIT, max_chars // _LONG_LINES_PER_BRIEF))
+
+    def build_alerts(self, alert_texts: Sequence[str]) -> Section:
+        return Section("Alerts", self._make_bullets(alert_texts), rank=1, share=0.12, see_also="`gitmemory audit`")
+
+    def build_owner_sections(self) -> list[Section]:
+        directives = self._situation.directives
+        standing_directives = format_standing_directives(directives)
+        other_directives = format_other_directives(directives)
+        if order_warning := doubt_about_order(self._store.document(DIRECTIVES)):
+            other_directives.insert(0, order_warning)
+
+        # Directives may be longer than other lines, since cutting one short could change its meaning.
+        return [
+            Section(
+                "Standing directives",
+                self._make_bullets(standing_directives, max_chars=self._max_chars // 2),
+                rank=1,
+                share=0.5,
+                see_also="`gitmemory directive`",
+            ),
+            Section(
+                "Directives (where two conflict, the newer wins)",
+                self._make_bullets(other_directives, max_chars=3 * self.max_line_chars),
+                rank=2,
+                share=0.3,
+                see_also="`gitmemory directive`",
+            ),
+            Section(
+                "The owner's changes (since the last run; do not revert them)",
+                self._make_bullets(describe_owner_changes(self._situation)),
+                rank=4,
+                share=0.06,
+                see_also="`gitmemory log`",
+            ),
+        ]
+
+    def build_money_sections(self, ledger: Ledger) -> list[Section]:
+        budget_lines = self._make_bullets(summary_lines.describe_budget(self._situation.budget))
+        ledger_lines = self._make_bullets(summary_lines.describe_ledger(self._store, ledger))
+        return [
+            Section("Budget", budget_lines, rank=1, share=0.1, see_also="`gitmemory status`"),
+            Section("Ledger", ledger_lines, rank=4, share=0.04, see_also="`gitmemory ledger`"),
+        ]
+
+    def build_todo_sections(self, todo: Todo, unreadable_paths: Collection[str]) -> list[Section]:
+        next_action = self._make_bullets([summary_lines.describe_next_action(self._store, todo, unreadable_paths)])
+        blocked_tasks = self._make_bullets(summary_lines.describe_blocked_tasks(self._situation, todo))
+        later_tasks = self._make_bullets(summary_lines.describe_later_tasks(self._store, todo))
+        return [
+            Section("Next action", next_action, rank=0, share=0.1, see_also="`gitmemory todo`"),
+            Section("Blocked", blocked_tasks, rank=6, share=0.04, see_also="`gitmemory todo`"),
+            Section("Then", later_tasks, rank=13, share=0.04, see_also="`gitmemory todo`"),
+        ]
+
+    def build_note_sections(self, note_paths: Sequence[str]) -> list[Section]:
+        if not note_paths:
+            return []
+        listing = self._make_bullets([", ".join(note_paths)])
+        quotes = self._make_bullets(summary_lines.quote_end_of_note(self._store, note_paths[0]))
+        return [
+            Section("Notes (the newest)", listing, rank=5, share=0.03, see_also="`gitmemory search WORDS`"),
+            Section("The newest note (from its end)", quotes, rank=16, share=0.05, see_also="read it"),
+        ]
+
+    def build_doubts(self, doubted_entries: Sequence[Doubt]) -> Section:
+        return Section(
+            "Re-verify (then `gitmemory reconfirm ID HOW`, `forget ID` or `retract ID WHY`)",
+            self._make_bullets(summary_lines.describe_doubts(doubted_entries)),
+            rank=11,
+            share=0.04,
+            see_also="`gitmemory verify`",
+        )
+
+    def build_reference_sections(self, skills: Sequence[Skill]) -> list[Section]:
+        skill_lines = self._make_bullets(summary_lines.describe_skill(skill) for skill in skills)
+        run_texts = [summary_lines.describe_run(record) for record in self._situation.records[:_MAX_LISTED_RUNS]]
+        run_lines = self._make_bullets(run_texts, max_chars=_MAX_RUN_LINE_CHARS)
+        size_lines = self._make_bullets(summary_lines.describe_size_limits(self._store))
+        return [
+            Section("Skills", skill_lines, rank=12, share=0.02, see_also="see skills/"),
+            Section("Last runs", run_lines, rank=14, share=0, see_also="`gitmemory runs`"),
+            Section("Headroom", size_lines, rank=7, share=0.03, see_also="`gitmemory check`"),
+        ]
+
+    def _make_bullets(self, texts: Iterable[str], max_chars: int | None = None) -> list[BriefLine]:
+        if max_chars is None:
+            max_chars = self.max_line_chars
+        return [BriefLine(f"- {make_safe_line(text, max_chars)}") for text in texts]
 
 
-def _blocked(situation: Situation, items: list[TodoItem]) -> list[str]:
-    """An answer that was typed by hand leaves its item for the agent to settle."""
-    answers = {waiting.line: waiting.answer for waiting in situation.waiting if waiting.answer}
-    return [
-        f"Answered in directive #{answers[item.line]}, so tick or unblock it: {item.item}"
-        if item.line in answers
-        else item.dated(situation.store.today)
-        for item in sorted(items, key=lambda each: each.line not in answers)
-    ]
+def _collect_alerts(situation: Situation, checks: Sequence[CheckResult], news: Sequence[str]) -> list[str]:
+    texts = list(news)
+    texts += [alert.full_text for alert in alerts(situation, ShownIn.BRIEF)]
+    texts += [f"The check {check.name} failed ({check.failure})." for check in checks if not check.passed]
+    return texts
 
 
-def _score(store: Store, ledger: Ledger) -> list[str]:
-    if not ledger.balances and not ledger.unread:
-        return ["No transactions yet."] if store.document(LEDGER).text else []
-    month = ledger.months.get(str(store.today)[:7], {})
-    sums = [
-        f"{value:f} {currency} ({month.get(currency, 0):+} this month)" for currency, value in ledger.balances.items()
-    ]
-    first, rest = summed_up(ledger.unread, _NAMED_ROWS)
-    unread = [f"Not counted, line {row.line}: {row.problem}" for row in first] + [
-        f"Not counted, {each}" for each in rest
-    ]
-    return [balance.balance_in_words(ledger, ", ".join(sums) or "none"), *unread]
+def _has_corrections(section: Section) -> bool:
+    return any(CORRECTION_MARK in line.text for line in section.lines)
 
 
-def _next_action(store: Store, todo: Todo, unreadable: Collection[str]) -> str:
-    path = store.layout.primary(TODO)
-    if not todo.next_action and (path in unreadable or (todo.unread and not todo.items)):
-        return f"Not known: no task could be read from {path}. Read it yourself."
-    if first := next((item for item in todo.items if item.item == todo.next_action), None):
-        doubt = next((f" (It may be done: {row.problem}.)" for row in todo.unread if row.line == first.line), "")
-        return first.dated(store.today) + doubt
-    if not (path and store.current.spelled(path)):
-        return "None: there is no to-do list yet. `gitmemory todo add` starts one."
-    left = {item.status for item in todo.items} - {"done"}
-    cause = "every open item is blocked" + " or waits for its day" * ("open" in left) if left else "the list is empty"
-    return f"None: {cause}. Choose one from the charter's goals, and `gitmemory todo add` it."
+def _get_last_commit_date(store: Store) -> str | None:
+    if not store.head.commit:
+        return None
+    last_commits = commits(store.repository, "-1", store.head.commit, "--", messages=False)
+    return last_commits[0].date if last_commits else None
 
 
-def _doubts(doubted: list[Doubt]) -> list[str]:
-    return [
-        f"{doubt.id} {shorten(doubt.text, 90)} — {doubt.message}" if doubt.id else doubt.message
-        for doubt in told_once(doubted)
-    ]
+def _select_entries(beliefs: Sequence[LiveBelief], kind: str) -> list[Entry]:
+    return [belief.entry for belief in beliefs if belief.entry.marks.standing == kind]
 
 
-def _last_entries(store: Store, notes: list[str]) -> list[str]:
-    entries = NOTES.standing(store.read(notes[0], NOTES)) if notes else []
-    return [entry.labelled_text for entry in entries[::-1][:_QUOTED_ENTRIES]]
-
-
-def _skill(skill: Skill) -> str:
-    return f"{skill.name}{f' v{skill.version}' * bool(skill.version)}: {skill.description} ({skill.path})"
-
-
-def _run(record: RunRecord) -> str:
-    """What was said in a conversation is for that conversation alone."""
-    said = "in a conversation" if record.conversation else record.output[-240:] or "no output"
-    return f"{record.run} {record.outcome}: {said}"
-
-
-def _headroom(store: Store) -> list[str]:
-    lines, layout = [], store.layout
-    for role, _, path in layout.homes:
-        document, cap = store.read(path, role), store.policy.caps.get(role.name)
-        if cap and layout.is_capped(path, store.policy):
-            used = ", ".join(f"{used:,} of {limit:,} {unit}" for unit, used, limit in usage(document, cap))
-            is_tight = any(used > NEAR_CAP * limit for _, used, limit in usage(document, cap))
-            advice = "; run `gitmemory compact`" if is_tight and path == layout.primary(role) else ""
-            lines.append(f"{path}: {used} (about {document.size // 4:,} tokens){advice}")
-        for limit in layout.limits(path):
-            size = limit.used_by(document.text) + used_by_others(limit, path, store.current)
-            if size > NEAR_CAP * limit.amount:
-                lines.insert(0, limit.told(path, size))
-            elif role is MEMORY and not limit.is_total:
-                lines.append(f"{path}: {size:,} of {limit.tool}'s {limit.amount:,} {limit.unit}")
-    return list(dict.fromkeys(lines))
-
-
-def _grave(entry: Entry) -> Grave:
+def _read_killed_idea(entry: Entry) -> Grave:
     idea, reason = marks_of(redact(entry.text)).post_mortem
-    return Grave(with_label(entry.label, idea), reason)
+    return Grave(attempt=with_label(entry.label, idea), result=reason)

@@ -1,9 +1,11 @@
-"""Fitting sections into a number of characters, and saying what was left out."""
+"""Fit the sections of the brief into a limited number of characters, and report what was left out.
+
+Lengths are counted in UTF-16 code units, because that is how the agent clients count them.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from operator import attrgetter
 from typing import NamedTuple
 
 from gitmemory.core.text.invisible import without_hidden
@@ -11,75 +13,134 @@ from gitmemory.core.text.prompts import utf16_length, utf16_start, without_menti
 from gitmemory.core.text.secrets.masking import printable
 from gitmemory.core.text.words import counted, shorten
 
-_ROOM_TO_ITEMISE = 1500  # characters; in fewer, naming each cut section would crowd out the rest
-_VITAL_SHARE = 0.1  # a section with this share gets its first line, however long that is
+_MIN_CHARS_TO_LIST_OMISSIONS = 1500  # in a shorter brief, naming each cut section would crowd out the content
+_VITAL_SHARE = 0.1  # a section with at least this share gets its first line even if that line exceeds the share
+_SEPARATOR = "\n\n"
+_TITLE_OVERHEAD = len("\n\n## ")
+_HEADING_OVERHEAD = len("\n### ")
 
 
 class BriefLine(NamedTuple):
-    """What is kept or cut as one."""
+    """A piece of a section that is either shown whole or left out."""
 
     text: str
-    heading: str = ""  # that it must stand under
-    place: int = 0  # among the lines that are kept
+    heading: str = ""  # the subheading that it must appear under
+    position: int = 0  # the lines that are shown are sorted by this
 
 
 class Section(NamedTuple):
-    title: str
-    lines: Sequence[BriefLine]  # the most needed first
-    rank: int  # the lowest is cut last
-    share: float  # of the budget, held for it before a lower rank takes more than its own
-    more: str = ""  # how to get the rest
-    is_whole: bool = False  # it is never cut, and the budget is for the others
+    """A titled part of the brief."""
 
-    def written(self, count: int) -> str:
-        lines, heading = [f"## {self.title}"], ""
-        for line in sorted(self.lines[:count], key=attrgetter("place")):
-            if line.heading != heading:
-                lines.append(f"### {line.heading or 'Other'}")
-            lines.append(line.text)
-            heading = line.heading
-        return "\n".join(lines)
+    title: str  # a name, optionally followed by a hint in parentheses
+    lines: Sequence[BriefLine]  # the most important first
+    rank: int  # sections with lower ranks get space first
+    share: float  # the fraction of the space that it may take before any section takes more than its own share
+    see_also: str = ""  # how the reader can get the lines that were left out
+    is_uncut: bool = False  # it is always shown in full, and does not count towards the limit
+
+    @property
+    def name(self) -> str:
+        return self.title.partition(" (")[0]
+
+    def render(self, line_count: int) -> str:
+        """Return the section as Markdown, with only its `line_count` most important lines."""
+        output = [f"## {self.title}"]
+        current_heading = ""
+        for line in sorted(self.lines[:line_count], key=lambda line: line.position):
+            if line.heading != current_heading:
+                output.append(f"### {line.heading or 'Other'}")
+                current_heading = line.heading
+            output.append(line.text)
+        return "\n".join(output)
 
 
-def fit(opening: str, sections: Sequence[Section], closing: str, budget: int) -> tuple[str, dict[str, int]]:
-    """The text, and how many lines each section lost."""
-    room = budget - len(opening) - len(closing)
-    whole = (section for section in sections if section.is_whole and section.lines)
-    most = budget + sum(utf16_length(section.written(len(section.lines))) + 2 for section in whole)
+def fit_sections(opening: str, sections: Sequence[Section], closing: str, max_chars: int) -> tuple[str, dict[str, int]]:
+    """Return the text of the brief, and the number of lines that were left out of each section, by its name."""
+    max_length = max_chars
+    for section in sections:
+        if section.is_uncut and section.lines:
+            max_length += utf16_length(section.render(len(section.lines))) + len(_SEPARATOR)
+
+    # The note about omitted lines takes space too, and its length is not known in advance. So shrink until all fits.
+    space = max_chars - len(opening) - len(closing)
     while True:
-        counts = _counts(sections, room)
-        lost = [
-            (section, len(section.lines) - count)
-            for section, count in zip(sections, counts, strict=True)
-            if count < len(section.lines)
-        ]
-        parts = [section.written(count) for section, count in zip(sections, counts, strict=True) if count]
-        notes = [f"{count} of {section.title.partition(' (')[0]} ({section.more})" for section, count in lost]
-        if budget < _ROOM_TO_ITEMISE:
-            notes = [f"{counted(sum(count for _, count in lost), 'line')} (raise --max-chars)"]
-        text = "\n\n".join([opening, *parts, *([f"Left out: {'; '.join(notes)}."] if lost else []), closing]) + "\n"
-        if (size := utf16_length(text)) <= most or room <= 0:
-            return utf16_start(text, most), {section.title.partition(" (")[0]: count for section, count in lost}
-        room -= size - most
+        parts = [opening]
+        omissions = []
+        for section, line_count in zip(sections, _allocate_lines(sections, space), strict=True):
+            if line_count:
+                parts.append(section.render(line_count))
+            if line_count < len(section.lines):
+                omissions.append((section, len(section.lines) - line_count))
+        if omissions:
+            parts.append(_describe_omissions(omissions, max_chars))
+        parts.append(closing)
+
+        text = _SEPARATOR.join(parts) + "\n"
+        excess = utf16_length(text) - max_length
+        if excess <= 0 or space <= 0:
+            return utf16_start(text, max_length), {section.name: count for section, count in omissions}
+        space -= excess
 
 
-def _counts(sections: Sequence[Section], room: int) -> list[int]:
-    counts, left = [len(section.lines) * section.is_whole for section in sections], room
-    headings: set[tuple[int, str]] = set()
-    for is_shared_out in (True, False):
-        for at, section in sorted(enumerate(sections), key=lambda each: each[1].rank):
-            allowed = section.share * room if is_shared_out else left
-            for line in section.lines[counts[at] :]:
-                cost = utf16_length(line.text) + 1 + (0 if counts[at] else len(section.title) + 5)
-                cost += len(line.heading) + 5 if line.heading and (at, line.heading) not in headings else 0
-                is_owed = is_shared_out and not counts[at] and section.share >= _VITAL_SHARE
-                if cost > left or (cost > allowed and not is_owed):
-                    break
-                counts[at], left, allowed = counts[at] + 1, left - cost, allowed - cost
-                headings.add((at, line.heading))
-    return counts
+def make_safe_line(text: str, max_chars: int) -> str:
+    """Shorten text to one line, mask its secrets, and disable anything that a terminal or a client would act on."""
+    line = printable(shorten(text, max_chars))
+    return without_mentions(without_hidden(line))
 
 
-def as_text(words: str, limit: int) -> str:
-    """On one line, with no secret, and with nothing that a terminal or a client would act on."""
-    return without_mentions(without_hidden(printable(shorten(words, limit))))
+def _describe_omissions(omissions: Sequence[tuple[Section, int]], max_chars: int) -> str:
+    if max_chars < _MIN_CHARS_TO_LIST_OMISSIONS:
+        total = sum(count for _, count in omissions)
+        return f"Left out: {counted(total, 'line')} (raise --max-chars)."
+
+    details = [f"{count} of {section.name} ({section.see_also})" for section, count in omissions]
+    return f"Left out: {'; '.join(details)}."
+
+
+def _allocate_lines(sections: Sequence[Section], space: int) -> list[int]:
+    """Return how many lines of each section fit into `space` characters."""
+    allocations = [_Allocation(section) for section in sections]
+    by_rank = sorted(allocations, key=lambda allocation: allocation.section.rank)
+    remaining = space
+
+    # First let each section fill its own share, and then hand out whatever is left.
+    for allocation in by_rank:
+        share = allocation.section.share
+        remaining -= allocation.take_lines(remaining, quota=share * space, is_vital=share >= _VITAL_SHARE)
+    for allocation in by_rank:
+        remaining -= allocation.take_lines(remaining, quota=remaining)
+    return [allocation.line_count for allocation in allocations]
+
+
+class _Allocation:
+    """Tracks how many lines of one section have been given space so far."""
+
+    def __init__(self, section: Section) -> None:
+        self.section = section
+        self.line_count = len(section.lines) if section.is_uncut else 0
+        self._shown_headings: set[str] = set()
+
+    def take_lines(self, available: int, quota: float, is_vital: bool = False) -> int:
+        """Add lines for as long as they fit both limits, and return the number of characters used.
+
+        The first line of a vital section may exceed the quota.
+        """
+        used = 0
+        for line in self.section.lines[self.line_count :]:
+            cost = self._measure(line)
+            may_exceed_quota = is_vital and self.line_count == 0
+            if used + cost > available or (used + cost > quota and not may_exceed_quota):
+                break
+            used += cost
+            self.line_count += 1
+            self._shown_headings.add(line.heading)
+        return used
+
+    def _measure(self, line: BriefLine) -> int:
+        """Return the characters that a line adds, including any title or subheading that must come with it."""
+        cost = utf16_length(line.text) + len("\n")
+        if self.line_count == 0:
+            cost += len(self.section.title) + _TITLE_OVERHEAD
+        if line.heading and line.heading not in self._shown_headings:
+            cost += len(line.heading) + _HEADING_OVERHEAD
+        return cost

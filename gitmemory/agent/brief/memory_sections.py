@@ -1,12 +1,16 @@
-"""The memory as sections of the brief: by worth, under its headings, and each fact with what may correct it."""
+"""Turn the entries of the memory files into sections of the brief.
+
+A belief is a memory entry together with its id and its history. Beliefs are grouped by kind and by importance (their
+"worth"). Each is shown under its own headings, and is followed by any later entries that may correct it.
+"""
 
 from __future__ import annotations
 
 import sys
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
-from gitmemory.agent.brief.fitting import BriefLine, Section, as_text
+from gitmemory.agent.brief.fitting import BriefLine, Section, make_safe_line
 from gitmemory.agent.memory.verify.doubts import Doubt
 from gitmemory.core.beliefs.live import LiveBelief
 from gitmemory.core.beliefs.worth import Rated, Worth, newest_of_log, rated
@@ -22,11 +26,14 @@ from gitmemory.core.text.prompts import without_mentions
 from gitmemory.core.text.secrets.masking import printable
 from gitmemory.core.text.words import named
 
-LATER = "↳ later:"
-_NEWEST = 3  # entries of the log, which are there whatever their worth
-_LONGEST_HEADING = 160  # characters
-_LAST_COLON = regex(r"[:：](?=[*_]*$)")  # as in "Never:" and "**Never:**"
-_CONCERNS = {
+CORRECTION_MARK = "↳ later:"  # introduces a later entry that may correct the entry above it
+
+_NEWEST_LOG_ENTRIES = 3  # these come first in the Log section, however unimportant they are
+_MAX_HEADING_CHARS = 160
+_MAX_LISTED_PATHS = 3
+_NO_LIMIT = sys.maxsize
+_TRAILING_COLON = regex(r"[:：](?=[*_]*$)")  # the colon in "Never:" or "**Never:**"
+_WARNING_BY_RULE = {
     "broken-source": "broken source",
     "conflicting-entry": "in conflict",
     "dead-idea": "retracted",
@@ -36,108 +43,169 @@ _CONCERNS = {
 }
 
 
-def room_for_memory(store: Store) -> int:
-    """The bytes that the memory's files may have together, and still be given whole."""
+def get_memory_cap(store: Store) -> int:
+    """Return the total size in bytes up to which a run's brief shows the memory files in full."""
     paths = [path for path in store.layout.paths(MEMORY) if store.layout.is_named(path)]
-    return (store.policy.caps[MEMORY.name].bytes or 0) * max(1, len(paths))
+    cap_per_file = store.policy.caps[MEMORY.name].bytes or 0
+    return cap_per_file * max(1, len(paths))
 
 
-def is_within_cap(store: Store) -> bool:
+def is_memory_within_cap(store: Store) -> bool:
     sizes = [without_declarations(document).size for document in store.documents(MEMORY).values()]
-    return sum(sizes) <= room_for_memory(store)
+    return sum(sizes) <= get_memory_cap(store)
 
 
-def memory_sections(
-    store: Store, beliefs: Sequence[LiveBelief], doubts: Sequence[Doubt], width: int, is_whole: bool
+def build_memory_sections(
+    store: Store, beliefs: Sequence[LiveBelief], doubts: Sequence[Doubt], max_entry_chars: int, is_uncut: bool
 ) -> list[Section]:
-    """State, facts, code, lessons, the log, its routine and the graveyard. An entry is cut to `width` characters."""
-    writer = _Writer(store, beliefs, doubts, sys.maxsize if is_whole else width)
-    everything = rated(beliefs)
-    newest = {belief.id: at for at, belief in enumerate(newest_of_log(beliefs, _NEWEST))}
-    attached = {later.id for each in everything for later in each.later}
-    log = [each for each in everything if each.belief.recency.is_of_log and each.belief.id not in newest]
-    fresh = sorted((each for each in everything if each.belief.id in newest), key=lambda each: newest[each.belief.id])
+    """Return the sections for state, facts, code, lessons, the log, routine log entries and, last, killed ideas.
 
-    def standing(kind: str) -> list[BriefLine]:
-        chosen = (each for each in everything if each.belief.entry.marks.standing == kind)
-        return writer.in_file_order(sorted(chosen, key=lambda each: not each.belief.entry.marks.is_pinned))
+    With `is_uncut`, no entry is shortened or left out.
+    """
+    formatter = _EntryFormatter(store, beliefs, doubts, _NO_LIMIT if is_uncut else max_entry_chars)
+    ratings = rated(beliefs)
+    state = formatter.format_in_file_order(_select_kind(ratings, "state"))
+    facts = formatter.format_in_file_order(_select_kind(ratings, "fact"))
+    killed_ideas = formatter.format_in_file_order(_select_kind(ratings, "killed"))
+    lessons, log, routine = (formatter.format_newest_first(group) for group in _split_log(beliefs, ratings))
 
-    def worth(wanted: Worth) -> list[Rated]:
-        return [each for each in log if each.worth is wanted and each.belief.id not in attached]
-
-    in_memory = f"read {named(store.layout.paths(MEMORY), 3)}"
-    in_log = f"{in_memory}, or `gitmemory search WORDS`"
-    lessons = [each for each in log if each.worth >= Worth.DECISION]
+    read_files = f"read {named(store.layout.paths(MEMORY), _MAX_LISTED_PATHS)}"
+    read_or_search = f"{read_files}, or `gitmemory search WORDS`"
     sections = [
-        Section("State (each with its id and age)", standing("state"), 5, 0.08, in_memory),
-        Section("Facts", standing("fact"), 8, 0.05, in_memory),
-        Section("Code in the memory", writer.code(), 15, 0, in_memory),
-        Section("Lessons and decisions", writer.newest_first(lessons), 9, 0.09, in_log),
-        Section("Log", writer.newest_first([*fresh, *worth(Worth.ONE_OFF)]), 10, 0.1, in_log),
-        Section(
-            "Routine (lines of the log that repeat a pattern)", writer.newest_first(worth(Worth.ROUTINE)), 17, 0, in_log
-        ),
-        Section("Graveyard (do not try these again)", standing("killed"), 3, 0.2, in_memory),
+        Section("State (each with its id and age)", state, rank=5, share=0.08, see_also=read_files),
+        Section("Facts", facts, rank=8, share=0.05, see_also=read_files),
+        Section("Code in the memory", _format_code_blocks(store), rank=15, share=0, see_also=read_files),
+        Section("Lessons and decisions", lessons, rank=9, share=0.09, see_also=read_or_search),
+        Section("Log", log, rank=10, share=0.1, see_also=read_or_search),
+        Section("Routine (log entries that repeat a pattern)", routine, rank=17, share=0, see_also=read_or_search),
+        Section("Graveyard (do not try these again)", killed_ideas, rank=3, share=0.2, see_also=read_files),
     ]
-    return [section._replace(is_whole=is_whole) for section in sections]
+    return [section._replace(is_uncut=is_uncut) for section in sections]
 
 
-class _Writer:
-    def __init__(self, store: Store, beliefs: Sequence[LiveBelief], doubts: Sequence[Doubt], width: int) -> None:
-        self._today, self._width, self._documents = store.today, width, store.documents(MEMORY)
-        self._places = {belief.id: at for at, belief in enumerate(beliefs)}
-        self._concerns: dict[str, list[str]] = defaultdict(list)
+def _select_kind(ratings: Sequence[Rated], kind: str) -> list[Rated]:
+    """Return the beliefs of one kind, with the pinned ones first."""
+    selected = [rating for rating in ratings if rating.belief.entry.marks.standing == kind]
+    return sorted(selected, key=lambda rating: not rating.belief.entry.marks.is_pinned)
+
+
+def _split_log(beliefs: Sequence[LiveBelief], ratings: Sequence[Rated]) -> tuple[list[Rated], list[Rated], list[Rated]]:
+    """Split the log into three groups: lessons and decisions, ordinary entries, and routine entries."""
+    newest_ids = [belief.id for belief in newest_of_log(beliefs, _NEWEST_LOG_ENTRIES)]
+    newest = [rating for rating in ratings if rating.belief.id in newest_ids]
+    newest.sort(key=lambda rating: newest_ids.index(rating.belief.id))
+    older = [rating for rating in ratings if rating.belief.recency.is_of_log and rating.belief.id not in newest_ids]
+
+    # A minor entry that is already shown as a correction of another entry does not need a line of its own.
+    correction_ids: set[str] = set()
+    for rating in ratings:
+        correction_ids.update(correction.id for correction in rating.later)
+    not_yet_shown = [rating for rating in older if rating.belief.id not in correction_ids]
+
+    lessons = [rating for rating in older if rating.worth >= Worth.DECISION]
+    one_offs = [rating for rating in not_yet_shown if rating.worth is Worth.ONE_OFF]
+    routine = [rating for rating in not_yet_shown if rating.worth is Worth.ROUTINE]
+    return lessons, newest + one_offs, routine
+
+
+class _EntryFormatter:
+    """Formats beliefs as lines of the brief.
+
+    The lines are returned in the order of importance in which they were given. Their `position` sets the order in
+    which they are printed.
+    """
+
+    def __init__(self, store: Store, beliefs: Sequence[LiveBelief], doubts: Sequence[Doubt], max_chars: int) -> None:
+        self._today = store.today
+        self._max_chars = max_chars
+        self._documents = store.documents(MEMORY)
+        self._file_position_by_id = {belief.id: position for position, belief in enumerate(beliefs)}
+        self._has_several_files = len({belief.path for belief in beliefs}) > 1
+
+        self._warnings_by_id: dict[str, list[str]] = defaultdict(list)
         for doubt in doubts:
-            self._concerns[doubt.id] += filter(None, [_CONCERNS.get(doubt.reason)])
-        self._are_many = len({belief.path for belief in beliefs}) > 1
+            if warning := _WARNING_BY_RULE.get(doubt.reason):
+                self._warnings_by_id[doubt.id].append(warning)
 
-    def in_file_order(self, chosen: Iterable[Rated]) -> list[BriefLine]:
-        """Those with no heading come first, or they would seem to stand under the last."""
-        lines = [
-            BriefLine(self._text(each), self._heading(each.belief), self._places[each.belief.id]) for each in chosen
-        ]
-        return [line if line.heading else line._replace(place=line.place - len(self._places)) for line in lines]
-
-    def newest_first(self, chosen: Sequence[Rated]) -> list[BriefLine]:
-        by_time = sorted(chosen, key=lambda each: each.belief.recency, reverse=True)
-        places = {each.belief.id: at for at, each in enumerate(by_time)}
-        return [BriefLine(self._text(each), self._heading(each.belief), places[each.belief.id]) for each in chosen]
-
-    def code(self) -> list[BriefLine]:
-        """A fence holds no entries, yet an agent keeps its commands there."""
+    def format_in_file_order(self, ratings: Sequence[Rated]) -> list[BriefLine]:
         lines = []
-        for path, document in self._documents.items():
-            inside = {line for entry in document.entries for line in range(entry.line, entry.end_line + 1)}
-            for fence in document.outline.hidden:
-                if fence.kind == "fence" and fence.is_closed and fence.line not in inside:
-                    text = without_mentions(printable(fence.text))
-                    lines.append(BriefLine(text, as_text(_title_above(document, fence.line) or path, _LONGEST_HEADING)))
+        for rating in ratings:
+            heading = self._format_heading(rating.belief)
+            position = self._file_position_by_id[rating.belief.id]
+            if not heading:
+                # Print it before all the headings, or it would seem to belong to the heading above it.
+                position -= len(self._file_position_by_id)
+            lines.append(BriefLine(self._format_with_corrections(rating), heading, position))
         return lines
 
-    def _text(self, each: Rated) -> str:
-        later = " ".join(f"{LATER} {self._entry(belief, self._heading(belief))}" for belief in each.later)
-        return f"- {self._entry(each.belief)}" + f"\n  {later}" * bool(later)
+    def format_newest_first(self, ratings: Sequence[Rated]) -> list[BriefLine]:
+        newest_first = sorted(ratings, key=lambda rating: rating.belief.recency, reverse=True)
+        position_by_id = {rating.belief.id: position for position, rating in enumerate(newest_first)}
+        return [
+            BriefLine(
+                text=self._format_with_corrections(rating),
+                heading=self._format_heading(rating.belief),
+                position=position_by_id[rating.belief.id],
+            )
+            for rating in ratings
+        ]
 
-    def _entry(self, belief: LiveBelief, heading: str = "") -> str:
-        """With its age, and what its own words do not show."""
-        concerns = self._concerns[belief.id]
-        evidenced = [belief.support] * (belief.support == Support.EVIDENCED)
-        marks = ", ".join(dict.fromkeys([age((self._today - belief.recency.day).days), *evidenced, *concerns]))
-        return f"{belief.id} [{marks}] {f'{heading}: ' * bool(heading)}{as_text(belief.entry.text, self._width)}"
+    def _format_with_corrections(self, rating: Rated) -> str:
+        text = f"- {self._format_belief(rating.belief)}"
+        corrections = [
+            f"{CORRECTION_MARK} {self._format_belief(correction, self._format_heading(correction))}"
+            for correction in rating.later
+        ]
+        if corrections:
+            text += f"\n  {' '.join(corrections)}"
+        return text
 
-    def _heading(self, belief: LiveBelief) -> str:
-        """A row needs its table's header too. A lone file's title says nothing of one entry."""
+    def _format_belief(self, belief: LiveBelief, heading: str = "") -> str:
+        """Return the belief's id, tags and text, as in "kr6l3mwh [9d, broken source] The API token is broken"."""
+        tags = [age((self._today - belief.recency.day).days)]
+        if belief.support == Support.EVIDENCED:
+            tags.append(belief.support)
+        tags += self._warnings_by_id[belief.id]
+        unique_tags = dict.fromkeys(tags)
+
+        text = make_safe_line(belief.entry.text, self._max_chars)
+        if heading:
+            text = f"{heading}: {text}"
+        return f"{belief.id} [{', '.join(unique_tags)}] {text}"
+
+    def _format_heading(self, belief: LiveBelief) -> str:
+        """Return the headings, table header and list label above an entry, as in "Northgate Mill › Payment"."""
         entry = belief.entry
         titles = tuple(title for title in belief.context.titles if title not in labels_in(entry.section))
-        if self._documents[belief.path].is_titled and not self._are_many and titles[:1] == entry.section[:1]:
-            titles = titles[1:]
-        parts = [" › ".join(titles), f"({' | '.join(entry.columns)})" if entry.columns else ""]
-        heading = as_text(" ".join(parts), _LONGEST_HEADING)
-        label = _LAST_COLON.sub("", as_text(entry.label, sys.maxsize))  # it is never cut: it may reverse the meaning
-        return " › ".join(filter(None, (heading, label)))
+        starts_with_file_title = self._documents[belief.path].is_titled and titles[:1] == entry.section[:1]
+        if starts_with_file_title and not self._has_several_files:
+            titles = titles[1:]  # the title of the only file says nothing about any one entry
+
+        table_header = f"({' | '.join(entry.columns)})" if entry.columns else ""
+        heading = make_safe_line(f"{' › '.join(titles)} {table_header}", _MAX_HEADING_CHARS)
+        # A label is never shortened, because it may reverse the meaning of the entries below it, as "Never:" does.
+        label = _TRAILING_COLON.sub("", make_safe_line(entry.label, _NO_LIMIT))
+        return " › ".join(part for part in (heading, label) if part)
 
 
-def _title_above(document: Document, line: int) -> str:
-    return next(
-        (heading.section[-1] for heading in reversed(document.flat.outline.headings) if heading.line < line), ""
-    )
+def _format_code_blocks(store: Store) -> list[BriefLine]:
+    """Return the fenced code blocks that are not part of any entry. Agents often keep useful commands in them."""
+    lines = []
+    for path, document in store.documents(MEMORY).items():
+        entry_lines: set[int] = set()
+        for entry in document.entries:
+            entry_lines.update(range(entry.line, entry.end_line + 1))
+
+        for block in document.outline.hidden:
+            if block.kind == "fence" and block.is_closed and block.line not in entry_lines:
+                code = without_mentions(printable(block.text))
+                heading = _find_heading_above(document, block.line) or path
+                lines.append(BriefLine(code, make_safe_line(heading, _MAX_HEADING_CHARS)))
+    return lines
+
+
+def _find_heading_above(document: Document, line_number: int) -> str:
+    for heading in reversed(document.flat.outline.headings):
+        if heading.line < line_number:
+            return heading.section[-1]
+    return ""

@@ -1,0 +1,164 @@
+"""Write the lines for the smaller sections of the brief: the ledger, the to-do list, notes, runs and size limits."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+
+from gitmemory.agent.alerts.situation import Situation
+from gitmemory.agent.ledger.balance import Ledger, balance_in_words
+from gitmemory.agent.ledger.budget import Budget, in_words
+from gitmemory.agent.memory.verify.doubts import Doubt, told_once
+from gitmemory.agent.runs.records import RunRecord
+from gitmemory.agent.todo.items import Todo, TodoItem
+from gitmemory.core.check.between import used_by_others
+from gitmemory.core.formats.ledger.role import LEDGER
+from gitmemory.core.formats.memory import MEMORY
+from gitmemory.core.formats.notes import NOTES
+from gitmemory.core.formats.todo import TODO
+from gitmemory.core.formats.unread import summed_up
+from gitmemory.core.rules.files import NEAR_CAP, usage
+from gitmemory.core.store.skills import Skill
+from gitmemory.core.store.store import Store
+from gitmemory.core.text.words import shorten
+
+_MAX_UNCOUNTED_ROWS = 3
+_MAX_NOTE_ENTRIES = 10
+_MAX_DOUBTED_TEXT_CHARS = 90
+_MAX_RUN_OUTPUT_CHARS = 240
+_BYTES_PER_TOKEN = 4  # a rough average
+
+
+def describe_budget(budget: Budget | None) -> list[str]:
+    if not budget:
+        return []
+    return [f"{in_words(budget)}. At the limit, runs stop."]
+
+
+def describe_ledger(store: Store, ledger: Ledger) -> list[str]:
+    """Return a line with the balance in each currency, followed by lines about any rows that were not counted."""
+    if not ledger.balances and not ledger.unread:
+        has_ledger = bool(store.document(LEDGER).text)
+        return ["No transactions yet."] if has_ledger else []
+
+    this_month = ledger.months.get(f"{store.today:%Y-%m}", {})
+    balances = [
+        f"{amount:f} {currency} ({this_month.get(currency, 0):+} this month)"
+        for currency, amount in ledger.balances.items()
+    ]
+    lines = [balance_in_words(ledger, ", ".join(balances) or "none")]
+
+    first_rows, summaries_of_rest = summed_up(ledger.unread, _MAX_UNCOUNTED_ROWS)
+    lines += [f"Not counted, line {row.line}: {row.problem}" for row in first_rows]
+    lines += [f"Not counted, {summary}" for summary in summaries_of_rest]
+    return lines
+
+
+def describe_next_action(store: Store, todo: Todo, unreadable_paths: Collection[str]) -> str:
+    """Return the to-do item that the agent should work on next, or explain why there is none."""
+    path = store.layout.primary(TODO)
+    has_only_unparsed_lines = todo.unread and not todo.items
+    if not todo.next_action and (path in unreadable_paths or has_only_unparsed_lines):
+        return f"Not known: no task could be read from {path}. Read it yourself."
+
+    for task in todo.items:
+        if task.item == todo.next_action:
+            return task.dated(store.today) + _warn_if_possibly_done(todo, task)
+
+    if not (path and store.current.spelled(path)):
+        return "None: there is no to-do list yet. `gitmemory todo add` starts one."
+
+    unfinished_statuses = {task.status for task in todo.items} - {"done"}
+    if not unfinished_statuses:
+        cause = "the list is empty"
+    elif "open" in unfinished_statuses:
+        cause = "every open item is blocked or is due on a later day"
+    else:
+        cause = "every open item is blocked"
+    return f"None: {cause}. Choose one from the charter's goals, and `gitmemory todo add` it."
+
+
+def _warn_if_possibly_done(todo: Todo, task: TodoItem) -> str:
+    for row in todo.unread:
+        if row.line == task.line:
+            return f" (It may be done: {row.problem}.)"
+    return ""
+
+
+def describe_later_tasks(store: Store, todo: Todo) -> list[str]:
+    """Return a line for each open to-do item other than the next action."""
+    return [task.dated(store.today) for task in _select_other_tasks(todo, "open")]
+
+
+def describe_blocked_tasks(situation: Situation, todo: Todo) -> list[str]:
+    """Return a line for each blocked to-do item, starting with those that the owner has answered.
+
+    An answer that the owner typed into the directives file does not update the item, so the agent has to.
+    """
+    answer_by_line = {item.line: item.answer for item in situation.waiting if item.answer}
+    answered = []
+    unanswered = []
+    for task in _select_other_tasks(todo, "blocked"):
+        if task.line in answer_by_line:
+            answered.append(f"Answered in directive #{answer_by_line[task.line]}, so tick or unblock it: {task.item}")
+        else:
+            unanswered.append(task.dated(situation.store.today))
+    return answered + unanswered
+
+
+def _select_other_tasks(todo: Todo, status: str) -> list[TodoItem]:
+    return [task for task in todo.items if task.status == status and task.item != todo.next_action]
+
+
+def quote_end_of_note(store: Store, path: str) -> list[str]:
+    """Return the last few entries of a note, starting from the end of the file."""
+    entries = NOTES.standing(store.read(path, NOTES))
+    last_first = entries[::-1]
+    return [entry.labelled_text for entry in last_first[:_MAX_NOTE_ENTRIES]]
+
+
+def describe_doubts(doubts: Sequence[Doubt]) -> list[str]:
+    """Return a line for each entry that the agent should verify again, with the reason."""
+    lines = []
+    for doubt in told_once(doubts):
+        if doubt.id:
+            lines.append(f"{doubt.id} {shorten(doubt.text, _MAX_DOUBTED_TEXT_CHARS)} — {doubt.message}")
+        else:
+            lines.append(doubt.message)
+    return lines
+
+
+def describe_skill(skill: Skill) -> str:
+    version = f" v{skill.version}" if skill.version else ""
+    return f"{skill.name}{version}: {skill.description} ({skill.path})"
+
+
+def describe_run(record: RunRecord) -> str:
+    if record.conversation:
+        # Do not quote the output: what was said in one conversation must not leak into another.
+        return f"{record.run} {record.outcome}: in a conversation"
+    output = record.output[-_MAX_RUN_OUTPUT_CHARS:] or "no output"
+    return f"{record.run} {record.outcome}: {output}"
+
+
+def describe_size_limits(store: Store) -> list[str]:
+    """Return lines that say how close each memory file is to its configured cap, and to other tools' size limits."""
+    lines = []
+    for role, _, path in store.layout.homes:
+        document = store.read(path, role)
+        cap = store.policy.caps.get(role.name)
+        if cap and store.layout.is_capped(path, store.policy):
+            measures = list(usage(document, cap))
+            amounts = ", ".join(f"{used:,} of {allowed:,} {unit}" for unit, used, allowed in measures)
+            line = f"{path}: {amounts} (about {document.size // _BYTES_PER_TOKEN:,} tokens)"
+            is_nearly_full = any(used > NEAR_CAP * allowed for _, used, allowed in measures)
+            if is_nearly_full and path == store.layout.primary(role):
+                line += "; run `gitmemory compact`"
+            lines.append(line)
+
+        for limit in store.layout.limits(path):
+            size = limit.used_by(document.text) + used_by_others(limit, path, store.current)
+            if size > NEAR_CAP * limit.amount:
+                lines.insert(0, limit.told(path, size))  # a warning goes first, so that it is not left out
+            elif role is MEMORY and not limit.is_total:
+                lines.append(f"{path}: {size:,} of {limit.tool}'s {limit.amount:,} {limit.unit}")
+    return list(dict.fromkeys(lines))  # without duplicates
