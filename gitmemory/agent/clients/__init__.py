@@ -1,4 +1,7 @@
-"""The agent clients that gitmemory knows: which one a command starts, what it may be told, and what it answered."""
+"""Support for agent clients: the programs that run an AI agent, such as Claude Code, Codex CLI and Gemini CLI.
+
+This module works out which client a shell command starts, escapes a prompt for it, and parses its output.
+"""
 
 from __future__ import annotations
 
@@ -15,99 +18,136 @@ from gitmemory.agent.clients.codex import CODEX
 from gitmemory.agent.clients.gemini import GEMINI
 from gitmemory.core.base.config import did_you_mean
 from gitmemory.core.base.errors import UsageError
+from gitmemory.core.text.patterns import regex
 from gitmemory.core.text.prompts import without_command, without_mentions
 
-CLIENTS: dict[str, Client] = {each.name: each for each in (CLAUDE, CODEX, GEMINI)}
+CLIENTS: dict[str, Client] = {client.name: client for client in (CLAUDE, CODEX, GEMINI)}
 
-_ASSIGNMENT = re.compile(r"\w+=")
-_OPENING = re.compile(r"(?m)^[{\[]")
-_ESCAPES = "A backslash before an at sign, or after a dollar sign, is not part of the text."
+_VARIABLE_ASSIGNMENT = re.compile(r"\w+=")  # "DEBUG=" in "DEBUG=1 claude -p"
+_JSON_START = re.compile(r"(?m)^[{\[]")  # a "{" or "[" at the start of a line
+_UNSAFE_TO_APPEND_TO = regex(r"[|&;<>#`\n]| -- ")  # the pipe in "claude -p | tee log", or the end of the options
+_LINE_CONTINUATION = "\\\n"
+_ESCAPING_NOTE = "A backslash before an at sign, or after a dollar sign, is not part of the text."
 
 
 def named(name: str) -> Client:
+    """Return the client with this name, or raise UsageError."""
     if name not in CLIENTS:
         raise UsageError(f'unknown agent client "{name}"{did_you_mean(name, CLIENTS)}')
     return CLIENTS[name]
 
 
+def words_of(line: str) -> list[str]:
+    """Split a shell command into its program and arguments. Skip any leading `exec`, `env` and NAME=value words."""
+    try:
+        words = shlex.split(line.replace(_LINE_CONTINUATION, ""), comments=True)
+    except ValueError:
+        return []
+    return list(dropwhile(lambda word: word in ("exec", "env") or _VARIABLE_ASSIGNMENT.match(word), words))
+
+
 def program_of(line: str) -> str:
-    """The program that a shell line starts with."""
-    return "".join(words_of(line)[:1])
+    """Return the program that a shell command starts, or "" if there is none."""
+    words = words_of(line)
+    return words[0] if words else ""
 
 
 def started_by(line: str) -> Client | None:
-    return CLIENTS.get(PurePosixPath(program_of(line)).name)
+    """Return the client that a shell command starts directly, if any."""
+    return _find_client_by_program(program_of(line))
 
 
 def within_reach(line: str, root: Path) -> list[Client]:
-    """The clients that a shell line may start. A script could start any that the repository is set up for."""
+    """Return the clients that a shell command might start. A script could start any that is set up in `root`."""
     if client := started_by(line):
         return [client]
     return [client for client in CLIENTS.values() if client.name in line or (root / client.hook_file).exists()]
 
 
 def with_json(arguments: Sequence[str]) -> list[str]:
-    """A client's plain output says nothing of denials or cost, so it is asked for JSON unless a format is named."""
-    client = CLIENTS.get(PurePosixPath(arguments[0]).name)
-    end = arguments.index("--") if "--" in arguments else len(arguments)
-    return [*arguments[:end], *(client.json_flags(arguments[1:end]) if client else ()), *arguments[end:]]
+    """Add the flags that make a client print JSON, unless the command already chooses an output format.
+
+    A client's plain output does not report its cost or the tools that it was denied.
+    """
+    client = _find_client_by_program(arguments[0])
+    if not client:
+        return list(arguments)
+
+    end_of_options = arguments.index("--") if "--" in arguments else len(arguments)
+    flags = client.get_json_flags(arguments[1:end_of_options])
+    return [*arguments[:end_of_options], *flags, *arguments[end_of_options:]]
 
 
 def line_with_json(line: str) -> str:
-    """The same for a shell line, if that is one command and no more."""
-    words, is_one_command = words_of(line), not re.search(r"[|&;<>#`\n]| -- ", line.strip().replace("\\\n", ""))
-    if words and is_one_command:
-        return " ".join([line.rstrip(), *with_json(words)[len(words) :]])
-    return line
+    """Append the flags that make a client print JSON to a shell line, if that line is one simple command."""
+    words = words_of(line)
+    unwrapped_line = line.strip().replace(_LINE_CONTINUATION, "")
+    if not words or _UNSAFE_TO_APPEND_TO.search(unwrapped_line):
+        return line
+
+    added_flags = with_json(words)[len(words) :]
+    return " ".join([line.rstrip(), *added_flags])
 
 
 def as_prompt(text: str, clients: Sequence[Client]) -> str:
-    """The text, with nothing in it that would attach a file or run a command."""
+    """Escape text so that none of these clients will attach a file or run a command because of it."""
     text = without_command(without_mentions(text))
     for client in clients:
         text = client.as_text(text)
-    return f"{text.rstrip()}\n\n{_ESCAPES}\n" if re.search(r"\\@|\$\\", text) else text
+
+    has_escapes = "\\@" in text or "$\\" in text
+    if has_escapes:
+        return f"{text.rstrip()}\n\n{_ESCAPING_NOTE}\n"
+    return text
 
 
 def unescaped(answer: str) -> str:
-    """An answer without the escapes that it repeats from its prompt."""
-    return answer.replace(_ESCAPES, "").replace("\\@", "@").replace("$\\", "$")
+    """Remove any escapes that an agent's answer has copied from its prompt."""
+    return answer.replace(_ESCAPING_NOTE, "").replace("\\@", "@").replace("$\\", "$")
 
 
 def read_result(output: str, errors: str = "") -> tuple[Result, str] | None:
-    """A client's result, known by its shape, and whatever else was printed beside it."""
-    for printed in (output, errors) if not output.strip() else (output,):  # Gemini CLI fails on its standard error
-        values, rest = _json_in(printed)
-        if values:
-            for client in CLIENTS.values():
-                if result := client.read(values, errors):
-                    return result, rest if printed is output else ""
+    """Parse a client's JSON result, and return it with any other text on standard output.
+
+    The client is recognized by the shape of its JSON. Return None if no client's result is found.
+    """
+    if output.strip():
+        objects, other_text = _extract_json_objects(output)
+    else:
+        objects, _ = _extract_json_objects(errors)  # Gemini CLI prints its failures on standard error
+        other_text = ""
+
+    if objects:
+        for client in CLIENTS.values():
+            if result := client.read(objects, errors):
+                return result, other_text
     return None
 
 
-def words_of(line: str) -> list[str]:
-    """A shell line's program and its arguments."""
-    try:
-        words = shlex.split(line.replace("\\\n", ""), comments=True)
-    except ValueError:
-        return []
-    return [*dropwhile(lambda word: word in ("exec", "env") or _ASSIGNMENT.match(word), words)]
+def _find_client_by_program(program: str) -> Client | None:
+    return CLIENTS.get(PurePosixPath(program).name)
 
 
-def _json_in(text: str) -> tuple[list[Json], str]:
-    """The objects that start a line, and the other text. With text on both sides, they are only being quoted."""
-    values, gaps, end, decoder = [], [], 0, json.JSONDecoder()
-    for opening in _OPENING.finditer(text):
-        if opening.start() < end:
-            continue
+def _extract_json_objects(text: str) -> tuple[list[Json], str]:
+    """Return the JSON objects that begin at the start of a line, and the rest of the text."""
+    decoder = json.JSONDecoder()
+    objects = []
+    other_parts = []
+    position = 0
+    for match in _JSON_START.finditer(text):
+        if match.start() < position:
+            continue  # it is inside the previous value
         try:
-            value, stop = decoder.raw_decode(text, opening.start())
+            value, end = decoder.raw_decode(text, match.start())
         except (ValueError, RecursionError):
             continue
-        values += [each for each in (value if isinstance(value, list) else [value]) if isinstance(each, dict)]
-        gaps.append(text[end : opening.start()].strip())
-        end = stop
-    gaps.append(text[end:].strip())
-    if gaps[0] and gaps[-1]:
-        return ([], text)
-    return (values, "\n".join(filter(None, gaps)))
+
+        items = value if isinstance(value, list) else [value]
+        objects += [item for item in items if isinstance(item, dict)]
+        other_parts.append(text[position : match.start()].strip())
+        position = end
+    other_parts.append(text[position:].strip())
+
+    if other_parts[0] and other_parts[-1]:
+        return [], text  # with text both before and after it, the JSON is only being quoted
+    return objects, "\n".join(part for part in other_parts if part)

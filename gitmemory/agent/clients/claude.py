@@ -1,4 +1,4 @@
-"""Claude Code."""
+"""How to start Claude Code, configure it, and read its output."""
 
 from __future__ import annotations
 
@@ -7,64 +7,89 @@ from collections.abc import Mapping, Sequence
 from decimal import Decimal
 from typing import ClassVar
 
-from gitmemory.agent.clients.client import SERVER, Client, Json, Result, field, has_option, items, table, text, total
+from gitmemory.agent.clients.client import NO_REASON, SERVER, UNKNOWN_TOOL, Client, Json, Result, has_option
+from gitmemory.agent.clients.json_fields import get_field, get_list, get_object, get_string, sum_counts
 
-_WRITERS = ("Write", "Edit", "MultiEdit", "NotebookEdit", "Bash", "PowerShell")
-_WITHOUT_INSTRUCTIONS = ("CLAUDE_CODE_DISABLE_CLAUDE_MDS", "CLAUDE_CODE_SIMPLE")
-_INPUTS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
+_WRITING_TOOLS = ("Write", "Edit", "MultiEdit", "NotebookEdit", "Bash", "PowerShell")
+_OPTIONS_THAT_MAY_SKIP_INSTRUCTIONS = ("--bare", "--safe-mode", "--setting-sources", "--settings")
+_VARIABLES_THAT_SKIP_INSTRUCTIONS = ("CLAUDE_CODE_DISABLE_CLAUDE_MDS", "CLAUDE_CODE_SIMPLE")
+_INPUT_TOKEN_KEYS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
+_MAX_DOLLARS = 10**9  # anything larger cannot be a real cost
 
 
 class Claude(Client):
-    name, title, package = "claude", "Claude Code", "@anthropic-ai/claude-code"
-    # These are flags because a project's own list of permissions is ignored until someone trusts the folder.
+    name = "claude"
+    title = "Claude Code"
+    package = "@anthropic-ai/claude-code"
+    # Permissions are given as flags, because those in a project's settings are ignored until the folder is trusted.
     command = (
         "claude -p --output-format json --permission-mode acceptEdits"
         f" --allowedTools 'Bash(git *)' 'Bash(gitmemory *)' mcp__{SERVER}"
         " --disallowedTools 'Bash(git clean *)' 'Bash(git push *--no-verify*)'"
     )
     tells_cost = True
-    # Its own memory lies in the user's home folder, where nothing checks or saves it.
+    # Claude Code's auto memory is in the user's home folder, where nothing would check or commit it.
     variables: ClassVar[Mapping[str, str]] = {"CLAUDE_CODE_DISABLE_AUTO_MEMORY": "1"}
 
-    instructions, pointer = "CLAUDE.md", "@{}"
+    instructions = "CLAUDE.md"
+    pointer = "@{}"
     settings = (".claude/settings*.json", ".claude/hooks/**", ".mcp.json")
-    hook_file, server_file = ".claude/settings.json", ".mcp.json"
+    hook_file = ".claude/settings.json"
+    server_file = ".mcp.json"
+
     edit_tools = "Edit|Write|MultiEdit"
 
     def loads_instructions(self, arguments: Sequence[str]) -> bool:
-        is_bare = has_option(arguments, "--bare", "--safe-mode", "--setting-sources", "--settings")
-        return not is_bare and not any(map(os.environ.get, _WITHOUT_INSTRUCTIONS))
+        if has_option(arguments, *_OPTIONS_THAT_MAY_SKIP_INSTRUCTIONS):
+            return False
+        return not any(os.environ.get(name) for name in _VARIABLES_THAT_SKIP_INSTRUCTIONS)
 
-    def json_flags(self, arguments: Sequence[str]) -> list[str]:
-        is_plain = has_option(arguments, "-p", "--print") and not has_option(arguments, "--output-format")
-        return ["--output-format", "json"] if is_plain else []
+    def get_json_flags(self, arguments: Sequence[str]) -> list[str]:
+        if has_option(arguments, "-p", "--print") and not has_option(arguments, "--output-format"):
+            return ["--output-format", "json"]
+        return []
 
-    def read(self, values: Sequence[Json], errors: str) -> Result | None:
-        """The result is one object. It comes last when the whole conversation is printed."""
-        results = [
-            value for value in values if value.get("type") == "result" and {"subtype", "is_error"} & value.keys()
-        ]
+    def read(self, objects: Sequence[Json], stderr: str) -> Result | None:
+        results = [json_object for json_object in objects if _is_result(json_object)]
         if not results:
             return None
-        result, usage = results[-1], [table(results[-1], "usage")]
-        answer, reasons = text(result, "result"), "\n".join(map(str, items(result, "errors")))
-        is_error = result.get("is_error") is True or text(result, "subtype").startswith("error")
-        denied = [text(each, "tool_name") or "a tool" for each in items(result, "permission_denials")]
+        result = results[-1]  # when the whole conversation is printed, the result comes last
+
+        answer, error = _read_answer_and_error(result)
+        denied = [get_string(denial, "tool_name") or UNKNOWN_TOOL for denial in get_list(result, "permission_denials")]
+        usage = get_object(result, "usage")
         return Result(
-            answer="" if is_error and not reasons else answer,
-            error=(reasons or answer or text(result, "subtype") or "it gave no reason") if is_error else "",
+            answer=answer,
+            error=error,
             denied=denied,
-            is_write_denied=any(each in _WRITERS or each.startswith(f"mcp__{SERVER}") for each in denied),
-            cost=_dollars(field(result, "total_cost_usd")),
-            input_tokens=total(usage, *_INPUTS),
-            output_tokens=total(usage, "output_tokens"),
+            is_write_denied=any(tool in _WRITING_TOOLS or tool.startswith(f"mcp__{SERVER}") for tool in denied),
+            cost=_parse_dollars(get_field(result, "total_cost_usd")),
+            input_tokens=sum_counts([usage], *_INPUT_TOKEN_KEYS),
+            output_tokens=sum_counts([usage], "output_tokens"),
         )
 
 
-def _dollars(value: object) -> Decimal | None:
-    """It adds up floats, and so prints such sums as 0.024000000000000004."""
-    if not isinstance(value, int | float) or isinstance(value, bool) or not 0 <= value < 10**9:
+def _is_result(json_object: Json) -> bool:
+    return json_object.get("type") == "result" and ("subtype" in json_object or "is_error" in json_object)
+
+
+def _read_answer_and_error(result: Json) -> tuple[str, str]:
+    text = get_string(result, "result")
+    subtype = get_string(result, "subtype")
+    has_failed = result.get("is_error") is True or subtype.startswith("error")
+    if not has_failed:
+        return text, ""
+
+    listed_errors = "\n".join(str(error) for error in get_list(result, "errors"))
+    if listed_errors:
+        return text, listed_errors
+    return "", text or subtype or NO_REASON  # with no list of errors, the text is the error message
+
+
+def _parse_dollars(value: object) -> Decimal | None:
+    if not isinstance(value, int | float) or isinstance(value, bool) or not 0 <= value < _MAX_DOLLARS:
         return None
+    # Round it, because Claude Code adds up floats and prints sums such as 0.024000000000000004.
     return Decimal(f"{value:.6f}".rstrip("0"))
 
 

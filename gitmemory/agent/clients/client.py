@@ -1,4 +1,4 @@
-"""What every agent client has. Each module beside this one fills it in."""
+"""The base class for agent clients, the programs that run an AI agent. Each supported client has a subclass."""
 
 from __future__ import annotations
 
@@ -6,29 +6,34 @@ from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
 from typing import Any, ClassVar, NamedTuple
 
+from gitmemory.agent.clients.json_fields import get_string
 from gitmemory.core.base.globs import fits
 
-# For a client's settings, which can name neither an interpreter nor its options. Python ignores an empty variable.
-BLANK_VARIABLES = {"PYTHONPATH": "", "PYTHONHOME": ""}
-
 Json = dict[str, Any]
+
 SERVER = "gitmemory"  # the name of our MCP server in a client's settings
+NO_REASON = "it gave no reason"
+UNKNOWN_TOOL = "a tool"
+
+# A client's settings cannot name a Python interpreter or its options, so they isolate Python by emptying these
+# variables. Python ignores an empty variable.
+BLANK_VARIABLES = {"PYTHONPATH": "", "PYTHONHOME": ""}
 
 
 class Result(NamedTuple):
-    """What a client says of its own run. A figure that it did not give is None."""
+    """What a client reports about its own run. A number that it did not report is None."""
 
     answer: str = ""
     error: str = ""  # why it gave up
-    denied: Sequence[str] = ()  # the tools that it was not let use
-    is_write_denied: bool = False
+    denied: Sequence[str] = ()  # the tools that it was not allowed to use
+    is_write_denied: bool = False  # one of those tools could have changed a file
     cost: Decimal | None = None  # in USD
     input_tokens: int | None = None
     output_tokens: int | None = None
 
 
 class HookEvents(NamedTuple):
-    """A client's names for the moments at which our hooks run."""
+    """A client's names for the events on which it runs our hooks."""
 
     start: str = "SessionStart"
     edit: str = "PostToolUse"
@@ -36,100 +41,85 @@ class HookEvents(NamedTuple):
 
 
 class Client:
-    name: ClassVar[str]  # of its program too
-    title: ClassVar[str]
-    package: ClassVar[str]  # on npm
-    command: ClassVar[str]  # the least that lets it write and commit unattended
-    tells_cost: ClassVar[bool] = False
-    runs_git_hooks: ClassVar[bool] = True
-    variables: ClassVar[Mapping[str, str]] = {}  # that it gets in a run
+    """Describes how to start one client, how to configure it, and how to read its output."""
 
-    instructions: ClassVar[str]  # the file that it reads by itself
-    pointer: ClassVar[str]  # what that file says if the charter is another, with {} for that one
-    own_files: ClassVar[Mapping[str, str]] = {}  # whole files that `command` needs
-    settings: ClassVar[Sequence[str]]  # globs for all the files that say what it may do
-    hook_file: ClassVar[str]
-    server_file: ClassVar[str]
-    servers_key: ClassVar[str] = "mcpServers"
-    advice: ClassVar[str] = ""  # for the owner, once it is set up
+    # Starting it
+    name: ClassVar[str]  # also the name of its program
+    title: ClassVar[str]  # its name in messages
+    package: ClassVar[str]  # its npm package
+    command: ClassVar[str]  # starts it with the fewest permissions that let it write and commit unattended
+    tells_cost: ClassVar[bool] = False  # its result includes the cost in dollars
+    runs_git_hooks: ClassVar[bool] = True  # git's hooks work in its shell
+    variables: ClassVar[Mapping[str, str]] = {}  # environment variables that a run sets for it
 
+    # Its files
+    instructions: ClassVar[str]  # the instruction file that it loads automatically
+    pointer: ClassVar[str]  # text for that file which refers to another instruction file, with {} for its path
+    own_files: ClassVar[Mapping[str, str]] = {}  # the content of each file that `command` needs, by path
+    settings: ClassVar[Sequence[str]]  # globs for all the files that control what it is allowed to do
+    hook_file: ClassVar[str]  # the settings file that lists its hooks
+    server_file: ClassVar[str]  # the settings file that lists its MCP servers
+    servers_key: ClassVar[str] = "mcpServers"  # the key of that list
+    advice: ClassVar[str] = ""  # printed for the owner once the client is set up
+
+    # Its hooks
     events: ClassVar[HookEvents] = HookEvents()
-    edit_tools: ClassVar[str]  # a pattern
-    session_chars: ClassVar[int] = 10_000  # that it takes from a hook
-    counts_bytes: ClassVar[bool] = False  # towards that limit
+    edit_tools: ClassVar[str]  # a regular expression for the names of its tools that edit files
+    max_hook_output: ClassVar[int] = 10_000  # the most text that it accepts from a hook, in characters
+    measures_output_in_bytes: ClassVar[bool] = False  # that limit is in bytes instead
 
     @property
     def how_to_install(self) -> str:
         return f"Install {self.title} with `npm install -g {self.package}`, and sign in."
 
     def is_setting(self, path: str) -> bool:
-        """Its folder's own name counts too, since a link may be put in that place."""
-        return any(fits(path.lower(), glob) or path.lower() == glob.partition("/")[0] for glob in self.settings)
+        """Return whether a path is one of the client's settings files.
 
-    def loads_instructions(self, arguments: Sequence[str]) -> bool:
-        """Whether it is sure to read `instructions` whole, with its imports."""
+        The settings folder itself counts too, because it could be replaced by a symbolic link.
+        """
+        path = path.lower()
+        for glob in self.settings:
+            top_folder, _, _ = glob.partition("/")
+            if fits(path, glob) or path == top_folder:
+                return True
         return False
 
-    def json_flags(self, arguments: Sequence[str]) -> list[str]:
-        """What a command with these arguments lacks to print a JSON result."""
+    def loads_instructions(self, arguments: Sequence[str]) -> bool:
+        """Return whether, with these arguments, the client is sure to load its whole instruction file and imports."""
+        return False
+
+    def get_json_flags(self, arguments: Sequence[str]) -> list[str]:
+        """Return the flags to add to these arguments so that the client prints its result as JSON."""
         raise NotImplementedError
 
-    def read(self, values: Sequence[Json], errors: str) -> Result | None:
-        """Its result, if these are its JSON values. `errors` is its standard error."""
+    def read(self, objects: Sequence[Json], stderr: str) -> Result | None:
+        """Build a Result from the JSON objects that a run printed. Return None if they are not from this client."""
         raise NotImplementedError
 
     def as_text(self, prompt: str) -> str:
-        """Disarm whatever only this client would act on."""
+        """Escape any syntax in a prompt that is special to this client alone."""
         return prompt
 
     def hook(self) -> Json:
-        """Return the settings for our hook, whose command a POSIX shell reads."""
-        blanks = " ".join(f"{name}=" for name in BLANK_VARIABLES)
-        return {"type": "command", "command": f"{blanks} gitmemory hook {self.name}"}
+        """Return the settings that register our hook. The command is written for a POSIX shell."""
+        assignments = " ".join(f"{name}=" for name in BLANK_VARIABLES)
+        return {"type": "command", "command": f"{assignments} gitmemory hook {self.name}"}
 
     def server(self) -> Json:
-        """The settings for our MCP server. They give its name and not its path, since they are committed."""
+        """Return the settings that register our MCP server. They are committed, so they contain no absolute path."""
         return {"command": "gitmemory", "args": ["mcp"], "env": dict(BLANK_VARIABLES)}
 
     def prepare(self, settings: Json) -> None:
-        """Add to the settings in `hook_file` whatever else a run needs."""
+        """Add anything else that a run needs to the settings from `hook_file`."""
 
     def unprepare(self, settings: Json) -> None:
-        """Take that back."""
+        """Remove the extra settings that a run needs, when gitmemory is uninstalled."""
 
     def edited(self, tool_input: Json) -> list[str]:
-        """The files that one of `edit_tools` was asked to change."""
-        return [text(tool_input, "file_path")]
+        """Return the paths that a call to one of the `edit_tools` was asked to change."""
+        return [get_string(tool_input, "file_path")]
 
 
 def has_option(arguments: Iterable[str], *names: str) -> bool:
+    """Return whether any of these options is present, either as `--name` or as `--name=value`."""
     return any(argument.partition("=")[0] in names for argument in arguments)
-
-
-def field(value: object, *path: str) -> object:
-    """A client's JSON changes between its releases, so any part may be missing or of another type."""
-    for name in path:
-        value = value.get(name) if isinstance(value, dict) else None
-    return value
-
-
-def text(value: object, *path: str) -> str:
-    found = field(value, *path)
-    return found if isinstance(found, str) else ""
-
-
-def items(value: object, *path: str) -> list[Any]:
-    found = field(value, *path)
-    return found if isinstance(found, list) else []
-
-
-def table(value: object, *path: str) -> Json:
-    found = field(value, *path)
-    return found if isinstance(found, dict) else {}
-
-
-def total(tables: Iterable[object], *names: str) -> int | None:
-    """The sum of these counts in these tables, or None if none is there."""
-    found = (field(each, name) for each in tables for name in names)
-    counts = [each for each in found if type(each) is int and 0 <= each < 10**15]
-    return sum(counts) if counts else None

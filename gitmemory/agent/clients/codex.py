@@ -1,4 +1,4 @@
-"""Codex CLI."""
+"""How to start Codex CLI, configure it, and read its output."""
 
 from __future__ import annotations
 
@@ -7,92 +7,122 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 
-from gitmemory.agent.clients.client import SERVER, Client, Json, Result, has_option, table, text, total
+from gitmemory.agent.clients.client import NO_REASON, SERVER, Client, Json, Result, has_option
+from gitmemory.agent.clients.json_fields import get_object, get_string, sum_counts
 from gitmemory.core.base.names import RUN_VARIABLES
+from gitmemory.core.text.patterns import regex
 
-_EVENTS = ("thread.started", "turn.started", "turn.completed", "turn.failed", "item.started", "item.completed")
-_SANDBOXED = re.compile(r"Read-only file system|Operation not permitted|Permission denied")
-_PATCHED = re.compile(r"(?m)^\*\*\* (?:Add File|Update File|Move to): (.+)$")
-_VARIABLES = json.dumps(RUN_VARIABLES, separators=(",", ":"))
+_EVENT_TYPES = ("thread.started", "turn.started", "turn.completed", "turn.failed", "item.started", "item.completed")
+_TURN_END_TYPES = ("turn.completed", "turn.failed", "error")
+_RUN_VARIABLES_AS_JSON = json.dumps(RUN_VARIABLES, separators=(",", ":"))
+
+_SANDBOX_ERROR = re.compile(r"Read-only file system|Operation not permitted|Permission denied")
+_APPROVAL_ERROR = regex("approv|cancel|reject")  # "user cancelled MCP tool call"
+_PATCHED_PATH = re.compile(r"(?m)^\*\*\* (?:Add File|Update File|Move to): (.+)$")  # "*** Update File: MEMORY.md"
+_SKILL_SIGIL = regex(r"\$(?=[A-Za-z_])")  # the "$" in "$deploy"
 
 
 class Codex(Client):
-    name, title, package = "codex", "Codex CLI", "@openai/codex"
-    # Its sandbox keeps git's folders read-only unless they are named, and a login shell would drop our PATH.
-    # The server is given here too, because .codex/ is ignored until someone trusts the folder.
+    name = "codex"
+    title = "Codex CLI"
+    package = "@openai/codex"
+    # The sandbox keeps git's folders read-only unless they are named, and a login shell would drop our PATH.
+    # The MCP server is configured here too, because .codex/ is ignored until the folder is trusted.
     command = f"""codex exec --json --sandbox workspace-write \\
   --add-dir "$(git rev-parse --absolute-git-dir)" \\
   --add-dir "$(git rev-parse --path-format=absolute --git-common-dir)" \\
   -c approval_policy=never -c allow_login_shell=false -c mcp_optional_startup_grace_ms=15000 \\
   -c 'mcp_servers.{SERVER}={{command="gitmemory",args=["mcp"],default_tools_approval_mode="approve"}}' \\
-  -c 'mcp_servers.{SERVER}.env_vars={_VARIABLES}' -"""
+  -c 'mcp_servers.{SERVER}.env_vars={_RUN_VARIABLES_AS_JSON}' -"""
 
-    instructions, pointer = "AGENTS.md", "Your charter is {}. Read it first, and follow it."
+    instructions = "AGENTS.md"
+    pointer = "Your charter is {}. Read it first, and follow it."
     settings = (".codex/*.toml", ".codex/*.json", ".codex/hooks/**", ".codex/rules/**")
-    hook_file, server_file, servers_key = ".codex/hooks.json", ".codex/config.toml", "mcp_servers"
-    advice = "In a session of your own, Codex uses the hooks once you trust the folder and approve them in /hooks."
+    hook_file = ".codex/hooks.json"
+    server_file = ".codex/config.toml"
+    servers_key = "mcp_servers"
+    advice = "In an interactive session, Codex uses the hooks once you trust the folder and approve them in /hooks."
+
     edit_tools = "apply_patch"
-    counts_bytes = True
+    measures_output_in_bytes = True
 
-    def json_flags(self, arguments: Sequence[str]) -> list[str]:
-        is_plain = has_option(arguments, "exec", "e") and not has_option(arguments, "--json", "--experimental-json")
-        return ["--json"] if is_plain else []
+    def get_json_flags(self, arguments: Sequence[str]) -> list[str]:
+        if has_option(arguments, "exec", "e") and not has_option(arguments, "--json", "--experimental-json"):
+            return ["--json"]
+        return []
 
-    def read(self, values: Sequence[Json], errors: str) -> Result | None:
-        """One event to a line. An `error` that a completed turn follows was only a retry."""
-        if not any(value.get("type") in _EVENTS for value in values):
+    def read(self, objects: Sequence[Json], stderr: str) -> Result | None:
+        """Build a Result from Codex's stream of events."""
+        if not any(event.get("type") in _EVENT_TYPES for event in objects):
             return None
-        done = [table(value, "item") for value in values if value.get("type") == "item.completed"]
-        answers = [text(each, "text") for each in done if each.get("type") == "agent_message"]
-        endings = [value for value in values if value.get("type") in ("turn.completed", "turn.failed", "error")]
-        usage = [table(each, "usage") for each in endings]
-        denied = [*filter(None, map(_denial, done)), *["apply_patch"] * ("patch rejected" in errors)]
+
+        items = [get_object(event, "item") for event in objects if event.get("type") == "item.completed"]
+        messages = [get_string(item, "text") for item in items if item.get("type") == "agent_message"]
+
+        denied = []
+        for item in items:
+            if tool := _find_denied_tool(item):
+                denied.append(tool)
+        if "patch rejected" in stderr:
+            denied.append("apply_patch")
+
+        # Only the last of these decides the outcome. An error that is followed by a completed turn was retried.
+        turn_ends = [event for event in objects if event.get("type") in _TURN_END_TYPES]
+        has_failed = turn_ends and turn_ends[-1]["type"] != "turn.completed"
+        usages = [get_object(event, "usage") for event in turn_ends]
         return Result(
-            answer="".join(answers[-1:]),
-            error=_reason(endings[-1]) if endings and endings[-1]["type"] != "turn.completed" else "",
+            answer=messages[-1] if messages else "",
+            error=_read_error_message(turn_ends[-1]) if has_failed else "",
             denied=denied,
             is_write_denied=bool(denied),
-            input_tokens=total(usage, "input_tokens"),
-            output_tokens=total(usage, "output_tokens"),
+            input_tokens=sum_counts(usages, "input_tokens"),
+            output_tokens=sum_counts(usages, "output_tokens"),
         )
 
     def as_text(self, prompt: str) -> str:
-        """`$name` attaches the skill of that name, even after a backslash."""
-        return re.sub(r"\$(?=[A-Za-z_])", r"$\\", prompt)
+        # `$name` attaches the skill with that name even after a backslash, so the backslash goes after the `$`.
+        return _SKILL_SIGIL.sub(r"$\\", prompt)
 
     def hook(self) -> Json:
-        """Return the settings for our hook. On Windows its shell is not a POSIX one."""
+        # On Windows, Codex does not use a POSIX shell, so it needs a command without variable assignments.
         return super().hook() | {"commandWindows": f"gitmemory hook {self.name}"}
 
     def server(self) -> Json:
-        """It gives a server only the variables that are named."""
+        # Codex passes a server only the environment variables that are listed.
         return super().server() | {"env_vars": list(RUN_VARIABLES)}
 
     def edited(self, tool_input: Json) -> list[str]:
-        return [path.strip() for path in _PATCHED.findall(text(tool_input, "command"))]
+        patch = get_string(tool_input, "command")
+        return [path.strip() for path in _PATCHED_PATH.findall(patch)]
 
 
-def _denial(item: Json) -> str:
-    """It has no word for a denial. A command that merely exits with an error is none."""
-    kind, status = text(item, "type"), text(item, "status")
+def _find_denied_tool(item: Json) -> str:
+    """Return the name of the tool if this item is a tool call that was denied, and otherwise "".
+
+    Codex has no single status for a denial, so its error messages are needed to tell one from an ordinary failure.
+    """
+    status = get_string(item, "status")
     if status not in ("declined", "failed"):
         return ""
-    if kind == "mcp_tool_call":
-        is_stopped = status == "declined" or re.search("approv|cancel|reject", text(item, "error", "message"))
-        return text(item, "tool") or kind if is_stopped else ""
-    if kind == "command_execution":
-        if status == "declined" or _SANDBOXED.search(text(item, "aggregated_output")):
+
+    item_type = get_string(item, "type")
+    if item_type == "mcp_tool_call":
+        if status == "declined" or _APPROVAL_ERROR.search(get_string(item, "error", "message")):
+            return get_string(item, "tool") or item_type
+    elif item_type == "command_execution":
+        if status == "declined" or _SANDBOX_ERROR.search(get_string(item, "aggregated_output")):
             return "the shell"
-        return ""
-    return "apply_patch" if kind == "file_change" else ""
+    elif item_type == "file_change":
+        return "apply_patch"
+    return ""
 
 
-def _reason(event: Json) -> str:
-    """The API's own JSON often stands in for a message."""
-    message = text(event, "error", "message") or text(event, "message")
+def _read_error_message(event: Json) -> str:
+    message = get_string(event, "error", "message") or get_string(event, "message")
+    # The message is often the API's own JSON response, with the real message inside it.
     with suppress(ValueError, RecursionError):
-        message = text(json.loads(message), "error", "message") or message
-    return message or "it gave no reason"
+        message = get_string(json.loads(message), "error", "message") or message
+    return message or NO_REASON
 
 
 CODEX = Codex()

@@ -1,27 +1,25 @@
-"""Gemini CLI."""
+"""How to start Gemini CLI, configure it, and read its output."""
 
 from __future__ import annotations
 
-import re
 from collections.abc import Mapping, Sequence
-from itertools import takewhile
 from typing import ClassVar
 
 from gitmemory.agent.clients.client import (
     BLANK_VARIABLES,
+    NO_REASON,
     SERVER,
+    UNKNOWN_TOOL,
     Client,
     HookEvents,
     Json,
     Result,
     has_option,
-    table,
-    text,
-    total,
 )
+from gitmemory.agent.clients.json_fields import get_object, get_string, sum_counts
 from gitmemory.core.base.names import COMMAND_VARIABLE, RUN_VARIABLES
+from gitmemory.core.text.patterns import regex
 
-_WRITERS = ("write_file", "replace", "run_shell_command", f"mcp_{SERVER}_")
 _POLICY_FILE = ".gemini/gitmemory-policy.toml"
 _POLICY = f"""# What Gemini CLI may do in a run, besides editing files. The command in .gitmemory.toml names this file.
 [[rule]]
@@ -50,104 +48,158 @@ argsPattern = '"file_path":"[^"]*\\.gemini/|"file_path":"[^"]*\\.git/'
 decision = "deny"
 priority = 200
 """
-_REDACTION = ("security", "environmentVariableRedaction")
-_IDENTITY = ("GIT_AUTHOR_NAME", "GIT_AUTHOR_EMAIL", "GIT_COMMITTER_NAME", "GIT_COMMITTER_EMAIL")
-_NEEDED = (*RUN_VARIABLES, COMMAND_VARIABLE, *_IDENTITY)
+
+_WRITING_TOOL_PREFIXES = ("write_file", "replace", "run_shell_command", f"mcp_{SERVER}_")
+_GIT_IDENTITY_VARIABLES = ("GIT_AUTHOR_NAME", "GIT_AUTHOR_EMAIL", "GIT_COMMITTER_NAME", "GIT_COMMITTER_EMAIL")
+_REQUIRED_VARIABLES = (*RUN_VARIABLES, COMMAND_VARIABLE, *_GIT_IDENTITY_VARIABLES)
+_UNESCAPED_AT_SIGN = regex(r"(?<!\\)@")  # the "@" in "me@example.com"
 
 
 class Gemini(Client):
-    name, title, package = "gemini", "Gemini CLI", "@google/gemini-cli"
-    # --skip-trust lets it start, but only the variable has it load the folder's hooks and servers.
+    name = "gemini"
+    title = "Gemini CLI"
+    package = "@google/gemini-cli"
+    # --skip-trust lets it start, but only the variable makes it load the folder's hooks and MCP servers.
     command = (
         "GEMINI_CLI_TRUST_WORKSPACE=true gemini --output-format json --skip-trust --approval-mode auto_edit"
         f" --policy {_POLICY_FILE}"
     )
     runs_git_hooks = False  # its shell empties core.hooksPath
 
-    instructions, pointer = "GEMINI.md", "@./{}"
+    instructions = "GEMINI.md"
+    pointer = "@./{}"
     own_files: ClassVar[Mapping[str, str]] = {_POLICY_FILE: _POLICY}
     settings = (".gemini/settings.json", ".gemini/*.toml", ".gemini/hooks/**", ".gemini/policies/**")
-    hook_file = server_file = ".gemini/settings.json"
-    advice = "Gemini CLI turns git's hooks off. A run turns them on again for its agent."
+    hook_file = ".gemini/settings.json"
+    server_file = ".gemini/settings.json"
+    advice = "Gemini CLI turns git's hooks off. `gitmemory run` turns them on again for its agent."
 
     events = HookEvents(edit="AfterTool", stop="AfterAgent")
     edit_tools = "write_file|replace"
 
-    def json_flags(self, arguments: Sequence[str]) -> list[str]:
-        is_plain = not has_option(arguments, "-o", "--output-format", "-i", "--prompt-interactive")
-        return ["--output-format", "json"] if is_plain else []
+    def get_json_flags(self, arguments: Sequence[str]) -> list[str]:
+        if has_option(arguments, "-o", "--output-format", "-i", "--prompt-interactive"):
+            return []
+        return ["--output-format", "json"]
 
-    def read(self, values: Sequence[Json], errors: str) -> Result | None:
-        """One object or, with `stream-json`, one event to a line."""
-        if any(value.get("type") == "init" and "session_id" in value for value in values):
-            return _of_stream(values)
-        wholes = [value for value in values if {"response", "error"} & value.keys() and _is_whole(value)]
-        return _of_whole(wholes[-1]) if wholes else None
+    def read(self, objects: Sequence[Json], stderr: str) -> Result | None:
+        """Build a Result from a single summary object or, for `--output-format stream-json`, from a list of events."""
+        if any(event.get("type") == "init" and "session_id" in event for event in objects):
+            return _read_event_stream(objects)
+
+        summaries = [json_object for json_object in objects if _is_summary(json_object)]
+        return _read_summary(summaries[-1]) if summaries else None
 
     def as_text(self, prompt: str) -> str:
-        """It takes an `@` for a path even within a word."""
-        return re.sub(r"(?<!\\)@", r"\\@", prompt)
+        # Gemini CLI treats "@" as the start of a path even in the middle of a word.
+        return _UNESCAPED_AT_SIGN.sub(r"\\@", prompt)
 
     def hook(self) -> Json:
-        """Return the settings for our hook. Its own `env` also works where the shell is PowerShell."""
+        # Unlike assignments in the command, `env` also works where the shell is PowerShell.
         return {"type": "command", "command": f"gitmemory hook {self.name}", "env": dict(BLANK_VARIABLES)}
 
     def prepare(self, settings: Json) -> None:
-        """On GitHub's runners it hides every variable that is not listed."""
-        section, name = _REDACTION
-        allowed = settings.setdefault(section, {}).setdefault(name, {}).setdefault("allowed", [])
-        allowed.extend([each for each in _NEEDED if each not in allowed])
+        # On GitHub's runners, Gemini CLI hides every environment variable that is not on this list.
+        security = settings.setdefault("security", {})
+        redaction = security.setdefault("environmentVariableRedaction", {})
+        allowed = redaction.setdefault("allowed", [])
+        allowed.extend([name for name in _REQUIRED_VARIABLES if name not in allowed])
 
     def unprepare(self, settings: Json) -> None:
-        if "allowed" in (redaction := table(settings, *_REDACTION)):
-            redaction["allowed"] = [each for each in redaction["allowed"] if each not in _NEEDED]
+        redaction = get_object(settings, "security", "environmentVariableRedaction")
+        if "allowed" in redaction:
+            redaction["allowed"] = [name for name in redaction["allowed"] if name not in _REQUIRED_VARIABLES]
 
 
-def _is_whole(value: Json) -> bool:
-    is_bare_error = value.keys() == {"error"} and {"type", "message"} <= table(value, "error").keys()
-    return "session_id" in value or is_bare_error or bool({"models", "tools"} & table(value, "stats").keys())
+def _is_summary(json_object: Json) -> bool:
+    """Return whether this is the object that Gemini CLI prints at the end of a run, and not some other JSON."""
+    if "response" not in json_object and "error" not in json_object:
+        return False
+
+    error = get_object(json_object, "error")
+    stats = get_object(json_object, "stats")
+    is_only_an_error = len(json_object) == 1 and "type" in error and "message" in error
+    return "session_id" in json_object or is_only_an_error or "models" in stats or "tools" in stats
 
 
-def _of_whole(value: Json) -> Result:
-    """A denial shows only as a tool that failed, and never succeeded."""
-    tokens = [table(each, "tokens") for each in table(value, "stats", "models").values()]
-    tools = table(value, "stats", "tools")
-    named = table(tools, "byName")
-    denied = [name for name, each in named.items() if total([each], "fail") and not total([each], "success")]
-    is_unnamed = not named and bool(total([tools], "totalFail"))
+def _read_summary(summary: Json) -> Result:
+    # Gemini CLI does not report denials. A tool that failed and never succeeded is assumed to have been denied.
+    tool_totals = get_object(summary, "stats", "tools")
+    counts_by_tool = get_object(tool_totals, "byName")
+    if not counts_by_tool and sum_counts([tool_totals], "totalFail"):
+        denied = [UNKNOWN_TOOL]
+        is_write_denied = True
+    else:
+        denied = [tool for tool, counts in counts_by_tool.items() if _has_always_failed(counts)]
+        is_write_denied = _includes_writing_tool(denied)
+
+    models = get_object(summary, "stats", "models").values()
+    token_counts = [get_object(model, "tokens") for model in models]
     return Result(
-        answer=text(value, "response"),
-        error=_reason(value),
-        denied=["a tool"] if is_unnamed else denied,
-        is_write_denied=is_unnamed or any(each.startswith(_WRITERS) for each in denied),
-        input_tokens=total(tokens, "prompt"),
-        output_tokens=total(tokens, "candidates", "thoughts"),
-    )
-
-
-def _of_stream(events: Sequence[Json]) -> Result:
-    """The answer comes in pieces, after the last tool."""
-    last = [*takewhile(lambda each: each.get("type") != "tool_result", reversed(events))][::-1]
-    names = {text(each, "tool_id"): text(each, "tool_name") for each in events if each.get("type") == "tool_use"}
-    calls = [
-        (names.get(text(each, "tool_id"), "a tool"), text(each, "status"))
-        for each in events
-        if each.get("type") == "tool_result"
-    ]
-    denied = [name for name, status in calls if status == "error" and (name, "success") not in calls]
-    results = [each for each in last if each.get("type") == "result"]
-    return Result(
-        answer="".join(text(each, "content") for each in last if each.get("role") == "assistant"),
-        error="".join(map(_reason, results)),
+        answer=get_string(summary, "response"),
+        error=_read_error_message(summary),
         denied=denied,
-        is_write_denied=any(each.startswith(_WRITERS) for each in denied),
-        input_tokens=total((table(each, "stats") for each in results), "input_tokens"),
-        output_tokens=total((table(each, "stats") for each in results), "output_tokens"),
+        is_write_denied=is_write_denied,
+        input_tokens=sum_counts(token_counts, "prompt"),
+        output_tokens=sum_counts(token_counts, "candidates", "thoughts"),
     )
 
 
-def _reason(value: Json) -> str:
-    return text(value, "error", "message") or ("it gave no reason" if value.get("error") else "")
+def _has_always_failed(counts: object) -> bool:
+    return bool(sum_counts([counts], "fail")) and not sum_counts([counts], "success")
+
+
+def _read_event_stream(events: Sequence[Json]) -> Result:
+    # The answer arrives in pieces, after the last tool call.
+    final_events: list[Json] = []
+    for event in events:
+        if event.get("type") == "tool_result":
+            final_events.clear()
+        else:
+            final_events.append(event)
+
+    answer_pieces = [get_string(event, "content") for event in final_events if event.get("role") == "assistant"]
+    results = [event for event in final_events if event.get("type") == "result"]
+    stats = [get_object(result, "stats") for result in results]
+    denied = _find_denied_tools(events)
+    return Result(
+        answer="".join(answer_pieces),
+        error="".join(_read_error_message(result) for result in results),
+        denied=denied,
+        is_write_denied=_includes_writing_tool(denied),
+        input_tokens=sum_counts(stats, "input_tokens"),
+        output_tokens=sum_counts(stats, "output_tokens"),
+    )
+
+
+def _find_denied_tools(events: Sequence[Json]) -> list[str]:
+    """Return the tool's name for each failed call, unless another call to the same tool succeeded."""
+    tool_by_call_id = {
+        get_string(event, "tool_id"): get_string(event, "tool_name")
+        for event in events
+        if event.get("type") == "tool_use"
+    }
+    failed = []
+    succeeded = set()
+    for event in events:
+        if event.get("type") == "tool_result":
+            tool = tool_by_call_id.get(get_string(event, "tool_id"), UNKNOWN_TOOL)
+            status = get_string(event, "status")
+            if status == "error":
+                failed.append(tool)
+            elif status == "success":
+                succeeded.add(tool)
+    return [tool for tool in failed if tool not in succeeded]
+
+
+def _includes_writing_tool(tools: Sequence[str]) -> bool:
+    return any(tool.startswith(_WRITING_TOOL_PREFIXES) for tool in tools)
+
+
+def _read_error_message(json_object: Json) -> str:
+    if not json_object.get("error"):
+        return ""
+    return get_string(json_object, "error", "message") or NO_REASON
 
 
 GEMINI = Gemini()
