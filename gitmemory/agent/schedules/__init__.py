@@ -1,1 +1,1 @@
-"""When runs start: schedules and pauses."""
+"""Control when the agent runs: cron-style schedules, and pausing."""

@@ -1,4 +1,7 @@
-"""When a schedule fires."""
+"""Work out when a schedule fires.
+
+A schedule's time is a cron expression ("0 9 * * 1-5"), an alias ("@daily") or an interval ("every 15 minutes").
+"""
 
 from __future__ import annotations
 
@@ -10,7 +13,7 @@ from cronsim import CronSim, CronSimError
 from gitmemory.core.base import clock
 from gitmemory.core.text.patterns import regex
 
-_NAMED = {
+_EXPRESSION_BY_ALIAS = {
     "hourly": "0 * * * *",
     "daily": "0 0 * * *",
     "midnight": "0 0 * * *",
@@ -19,59 +22,84 @@ _NAMED = {
     "yearly": "0 0 1 1 *",
     "annually": "0 0 1 1 *",
 }
-_EVERY = regex(r"every (?:([0-9]{1,4}) ?)?(m(?:in(?:ute)?s?)?|h(?:(?:ou)?rs?)?|d(?:ays?)?|w(?:eeks?)?)")
+# "every 15 minutes", "every 2h", "every day". The groups are the count, if any, and the unit.
+_INTERVAL = regex(r"every (?:([0-9]{1,4}) ?)?(m(?:in(?:ute)?s?)?|h(?:(?:ou)?rs?)?|d(?:ays?)?|w(?:eeks?)?)")
+_MINUTES_PER_HOUR = 60
+_HOURS_PER_DAY = 24
+_CRON_FIELD_COUNT = 5
+_MAX_EXPRESSION_CHARS = 500
 
 
 def next_firing(when: str, zone: str, after: datetime) -> datetime:
-    """Raises ValueError, with the cause, for a schedule that makes no sense.
+    """Return the first time after `after` at which a schedule fires. Raise ValueError if the schedule is invalid.
 
-    Across a clock change it does as Debian's cron does: a time that is skipped fires right after the change,
-    and one that comes twice fires once.
+    Daylight saving time is handled as in Debian's cron: a time that is skipped fires right after the change, and a
+    time that occurs twice fires once.
     """
-    local = _local(after, zone)
+    local_start = _convert_to_zone(after, zone)
     try:
-        firings = CronSim(_expression(when), local)
+        firings = CronSim(_to_cron_expression(when), local_start)
         return next(firing for firing in firings if firing.timestamp() > after.timestamp())
     except CronSimError as error:
+        reason = str(error).lower()
         raise ValueError(
-            f'"{when}" is no schedule ({str(error).lower()}); write "0 9 * * 1-5", @daily or "every 15 minutes"'
+            f'"{when}" is not a valid schedule ({reason}); write "0 9 * * 1-5", @daily or "every 15 minutes"'
         ) from None
     except (StopIteration, OverflowError):
         raise ValueError(f'"{when}" never fires') from None
 
 
 def last_firing(when: str, zone: str, now: datetime) -> datetime:
-    """When a schedule that is due last fired."""
-    return next(CronSim(_expression(when), _local(now + timedelta(seconds=1), zone), reverse=True))
+    """Return the latest time, up to and including `now`, at which a valid schedule fired."""
+    expression = _to_cron_expression(when)
+    just_after_now = _convert_to_zone(now + timedelta(seconds=1), zone)
+    return next(CronSim(expression, just_after_now, reverse=True))
 
 
-def fires_within_an_hour(when: str) -> bool:
-    """Whether two of its firings are less than an hour apart. One that makes no sense never fires."""
+def fires_more_than_hourly(when: str) -> bool:
+    """Return whether a schedule ever fires twice within an hour. An invalid schedule never fires."""
     try:
-        return len(CronSim(_expression(when), clock.now()).minutes) > 1
+        return len(CronSim(_to_cron_expression(when), clock.now()).minutes) > 1
     except (CronSimError, ValueError):
         return False
 
 
-def _local(moment: datetime, zone: str) -> datetime:
+def _convert_to_zone(moment: datetime, zone: str) -> datetime:
     try:
         return moment.astimezone(UTC if zone.upper() == "UTC" else ZoneInfo(zone))
     except (ZoneInfoNotFoundError, ValueError, OSError):
-        raise ValueError(f'"{zone}" is no time zone; use a name such as Europe/Paris') from None
+        raise ValueError(f'"{zone}" is not a known time zone; use a name such as Europe/Paris') from None
 
 
-def _expression(when: str) -> str:
-    words = " ".join(when.lower().split())
-    if every := _EVERY.fullmatch(words):
-        count, unit = int(every[1] or 1), every[2][0]
-        if unit == "m" and count >= 60 and count % 60 == 0:
-            count, unit = count // 60, "h"
-        if unit == "h" and count == 24:
-            count, unit = 1, "d"
-        if not count or {"m": 60, "h": 24, "d": 1, "w": 1}[unit] % count:
+def _to_cron_expression(when: str) -> str:
+    normalized = " ".join(when.lower().split())
+    if interval := _INTERVAL.fullmatch(normalized):
+        count, unit = interval.groups()
+        expression = _convert_interval(int(count or 1), unit[0])
+        if not expression:
             raise ValueError(f'"{when}" does not divide the hour or the day evenly; write a cron expression')
-        return {"m": f"*/{count} * * * *", "h": f"0 */{count} * * *", "d": _NAMED["daily"], "w": _NAMED["weekly"]}[unit]
-    words = _NAMED.get(words.removeprefix("@"), words)
-    if len(words.split()) != 5 or not words.isascii() or len(words) > 500:
+        return expression
+
+    expression = _EXPRESSION_BY_ALIAS.get(normalized.removeprefix("@"), normalized)
+    has_all_fields = len(expression.split()) == _CRON_FIELD_COUNT
+    if not has_all_fields or not expression.isascii() or len(expression) > _MAX_EXPRESSION_CHARS:
         raise CronSimError("a cron expression has five fields")
-    return words
+    return expression
+
+
+def _convert_interval(count: int, unit: str) -> str | None:
+    """Return the cron expression for every `count` units, or None if there is none. `unit` is m, h, d or w."""
+    if count == 0:
+        return None
+
+    if unit == "m" and count % _MINUTES_PER_HOUR == 0:
+        return _convert_interval(count // _MINUTES_PER_HOUR, "h")
+    if unit == "m" and _MINUTES_PER_HOUR % count == 0:
+        return f"*/{count} * * * *"
+    if (count, unit) in ((_HOURS_PER_DAY, "h"), (1, "d")):
+        return _EXPRESSION_BY_ALIAS["daily"]
+    if unit == "h" and _HOURS_PER_DAY % count == 0:
+        return f"0 */{count} * * *"
+    if unit == "w" and count == 1:
+        return _EXPRESSION_BY_ALIAS["weekly"]
+    return None

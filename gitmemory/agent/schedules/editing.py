@@ -1,25 +1,24 @@
-"""Adding and removing schedules, and which of them an agent may not write by itself.
+"""Add and remove schedules, and decide which of an agent's schedules need the owner's approval.
 
-This loads the rules, which listing the schedules does not need.
+This is separate from `schedules.py` because it imports the rules, which are not needed just to list schedules.
 """
 
 from __future__ import annotations
 
-import re
 from dataclasses import replace
 from pathlib import PurePosixPath
 
-from gitmemory.agent.proposals import open_proposals, propose
+from gitmemory.agent.proposals import Proposal, open_proposals, propose
 from gitmemory.agent.runs.context import RunContext
 from gitmemory.agent.runs.state import timestamp
 from gitmemory.agent.runs.write_log import log_write
-from gitmemory.agent.schedules.cron import fires_within_an_hour
+from gitmemory.agent.schedules.cron import fires_more_than_hourly
 from gitmemory.agent.schedules.schedules import (
     Schedule,
-    prompt_of,
+    get_prompt,
+    get_schedule_path,
     read_schedule,
     schedule_names,
-    schedule_path,
     schedules,
 )
 from gitmemory.agent.writer import required
@@ -35,79 +34,134 @@ from gitmemory.core.markdown.document import Document
 from gitmemory.core.markdown.front_matter import Page, read_damaged_page, read_page, write_page
 from gitmemory.core.rules import judge
 from gitmemory.core.store.store import Store
+from gitmemory.core.text.patterns import regex
 from gitmemory.core.text.secrets.masking import redact
 from gitmemory.core.text.words import content_words
+
+_SCHEDULE_NAME = regex(r"\w[\w-]{0,60}")  # "weekly-report"
 
 
 def add(
     store: Store, name: str, cron: str, prompt: str, timezone: str, deliver: str | None, as_agent: bool
 ) -> Schedule:
-    if not re.fullmatch(r"\w[\w-]{0,60}", name) or name.lower() == "readme":
-        raise UsageError("a schedule's name is letters, digits and dashes")
-    fields = {"cron": cron, "timezone": timezone, "deliver": deliver or RunContext.of(store.author).delivery}
-    fields |= {"by": "agent" if as_agent or store.author.is_agent else "owner", "created": timestamp(store.now)}
-    text = write_page({key: value for key, value in fields.items() if value}, required(prompt, "the prompt"))
-    schedule = read_schedule(store, name, read_page(text, name), None)
-    findings = judge(changes.of_draft(store, schedule_path(store.root, name), NO_ROLE, None, Document(text)))
-    if errors_in(findings):
-        refusal = Refused(findings, redact(prompt))
-        log_write(store, schedule_path(store.root, name), words=refusal.text, refusal=str(refusal))
-        raise refusal
+    """Write a new schedule file, and return the schedule.
+
+    If the schedule is an agent's and needs the owner's approval, it is filed as a proposal instead. The `problem` of
+    the returned schedule then says so.
+    """
+    if not _SCHEDULE_NAME.fullmatch(name) or name.lower() == "readme":
+        raise UsageError("a schedule's name may contain only letters, digits and dashes")
+
+    is_by_agent = as_agent or store.author.is_agent
+    fields = {
+        "cron": cron,
+        "timezone": timezone,
+        "deliver": deliver or RunContext.of(store.author).delivery,
+        "by": "agent" if is_by_agent else "owner",
+        "created": timestamp(store.now),
+    }
+    front_matter = {key: value for key, value in fields.items() if value}
+    text = write_page(front_matter, required(prompt, "the prompt"))
+    schedule = read_schedule(store, name, read_page(text, name), last_run=None)
+
+    path = get_schedule_path(store.root, name)
+    _refuse_if_rules_are_broken(store, path, text, prompt)
+
+    content = text.encode(errors="replace")
     with write_lock(store.repository):
-        if store.work_tree.spelled(schedule_path(store.root, name)):
+        if store.work_tree.spelled(path):
             raise UsageError(f'there is a schedule "{name}" already')
-        if schedule.by == "agent" and any(
-            each.file == schedule_path(store.root, name) for each in open_proposals(store)
-        ):
-            raise UsageError(f'a schedule "{name}" is waiting for the owner already')
-        path, data = schedule_path(store.root, name), text.encode(errors="replace")
-        why = schedule.by == "agent" and schedule_objection(store.current, Draft({path: data}, store.current), path)
-        if why:
-            trees = Trees(store.objects)
-            tree = trees.edited(store.head.commit or "", {path: trees.stored(data)})
-            proposal = propose(store, store.author.run, tree, path, why)
-            return replace(schedule, next=None, problem=f"{why}, so it waits for the owner to accept {proposal.id}")
-        write_whole(store.work_tree.place(path), data)
+
+        if is_by_agent:
+            if any(proposal.file == path for proposal in open_proposals(store)):
+                raise UsageError(f'a schedule "{name}" is waiting for the owner already')
+            reason = schedule_objection(store.current, Draft({path: content}, store.current), path)
+            if reason:
+                proposal = _propose_schedule(store, path, content, reason)
+                problem = f"{reason}, so it waits for the owner to accept {proposal.id}"
+                return replace(schedule, next=None, problem=problem)
+
+        write_whole(store.work_tree.place(path), content)
     return schedule
 
 
 def remove(store: Store, name: str, as_agent: bool) -> Schedule:
-    known = {schedule.name: schedule for schedule in schedules(store)}
-    if name not in known:
-        raise UsageError(f'there is no schedule "{name}"{did_you_mean(name, known)}')
-    versions = [
-        data
-        for each in (store.work_tree, store.head)
-        if (data := each.read(schedule_path(store.root, name))) is not None
-    ]
-    if (as_agent or store.author.is_agent) and any(read_damaged_page(data).get("by") != "agent" for data in versions):
-        raise UsageError(f'"{name}" is the owner\'s schedule, and only the owner removes it')
-    store.work_tree.remove(schedule_path(store.root, name))
-    return known[name]
+    """Delete a schedule's file, and return the schedule. An agent may remove only the schedules that it added."""
+    schedule_by_name = {schedule.name: schedule for schedule in schedules(store)}
+    if name not in schedule_by_name:
+        raise UsageError(f'there is no schedule "{name}"{did_you_mean(name, schedule_by_name)}')
+
+    path = get_schedule_path(store.root, name)
+    if as_agent or store.author.is_agent:
+        # Check the committed version too, or the agent could first edit the file to claim the schedule.
+        for snapshot in (store.work_tree, store.head):
+            content = snapshot.read(path)
+            if content is not None and read_damaged_page(content).get("by") != "agent":
+                raise UsageError(f'"{name}" is the owner\'s schedule, and only the owner can remove it')
+
+    store.work_tree.remove(path)
+    return schedule_by_name[name]
 
 
 def schedule_objection(before: Snapshot, after: Snapshot, path: str) -> str:
-    """Why an agent may not give a schedule this version by itself; or ""."""
-    earlier, others = ([schedule_path(each.root, name) for name in schedule_names(each)] for each in (before, after))
-    if path in earlier and _page(before, path).get("by") != "agent":
+    """Return why an agent's change to the schedule at `path` needs the owner's approval, or "" if it does not."""
+    paths_before = _list_schedule_paths(before)
+    paths_after = _list_schedule_paths(after)
+    if path in paths_before and _read_schedule_page(before, path).get("by") != "agent":
         return "it is the owner's schedule"
-    if path not in others:
-        return ""
-    page = _page(after, path)
-    if fires_within_an_hour(page.get("cron")):
+    if path not in paths_after:
+        return ""  # the agent removed its own schedule
+
+    page = _read_schedule_page(after, path)
+    if fires_more_than_hourly(page.get("cron")):
         return "it fires more often than hourly"
-    # Of two new ones that are alike, the first stands.
-    earlier = [each for each in others if each != path and (each < path or _page(before, each) == _page(after, each))]
-    twin = next((each for each in earlier if _repeats(page, _page(after, each))), "")
-    return f"it repeats the schedule {PurePosixPath(twin).stem}" if twin else ""
+
+    for other_path in paths_after:
+        if other_path == path:
+            continue
+        # If two new schedules are alike, only the one whose path sorts later counts as the duplicate.
+        other_page = _read_schedule_page(after, other_path)
+        has_precedence = other_path < path or other_page == _read_schedule_page(before, other_path)
+        if has_precedence and _is_duplicate(page, other_page):
+            return f"it repeats the schedule {PurePosixPath(other_path).stem}"
+    return ""
 
 
-def _repeats(one: Page, other: Page) -> bool:
-    """It has the other's words or, at the same times, most of them."""
-    mine, theirs = content_words(prompt_of(one)), content_words(prompt_of(other))
-    is_simultaneous = one.get("cron").split() == other.get("cron").split()
-    return bool(mine) and (mine == theirs or (is_simultaneous and len(mine & theirs) > len(mine ^ theirs)))
+def _refuse_if_rules_are_broken(store: Store, path: str, text: str, prompt: str) -> None:
+    """Raise Refused if the new file would break a rule, for example by containing a secret."""
+    findings = judge(changes.of_draft(store, path, NO_ROLE, None, Document(text)))
+    if errors_in(findings):
+        refusal = Refused(findings, redact(prompt))
+        log_write(store, path, words=refusal.text, refusal=str(refusal))
+        raise refusal
 
 
-def _page(snapshot: Snapshot, path: str) -> Page:
-    return read_damaged_page(snapshot.read(path) if snapshot.is_file(path) else None)
+def _propose_schedule(store: Store, path: str, content: bytes, reason: str) -> Proposal:
+    trees = Trees(store.objects)
+    tree = trees.edited(store.head.commit or "", {path: trees.stored(content)})
+    return propose(store, store.author.run, tree, path, reason)
+
+
+def _is_duplicate(page: Page, other_page: Page) -> bool:
+    """Return whether two schedules' prompts have the same words, or mostly the same words at the same times."""
+    words = content_words(get_prompt(page))
+    other_words = content_words(get_prompt(other_page))
+    if not words:
+        return False
+    if words == other_words:
+        return True
+
+    has_same_times = page.get("cron").split() == other_page.get("cron").split()
+    shared_words = words & other_words
+    differing_words = words ^ other_words
+    return has_same_times and len(shared_words) > len(differing_words)
+
+
+def _list_schedule_paths(snapshot: Snapshot) -> list[str]:
+    return [get_schedule_path(snapshot.root, name) for name in schedule_names(snapshot)]
+
+
+def _read_schedule_page(snapshot: Snapshot, path: str) -> Page:
+    """Return a schedule file's front matter and body. A missing file gives an empty page."""
+    content = snapshot.read(path) if snapshot.is_file(path) else None
+    return read_damaged_page(content)

@@ -1,4 +1,8 @@
-"""`pause` and `resume`, and what keeps runs from starting: a pause here or in every clone, or a spent budget."""
+"""Pause and resume the agent's runs, and decide whether a run may start.
+
+A local pause is a file in the git folder, and affects only this clone. A shared pause is a file that is committed and
+pushed, so it affects every clone. A spent budget also keeps runs from starting.
+"""
 
 from __future__ import annotations
 
@@ -11,126 +15,166 @@ from gitmemory.core.base.errors import RepositoryError, UsageError
 from gitmemory.core.git.commits import commits, with_trailers
 from gitmemory.core.git.disk import write_lock
 from gitmemory.core.git.repository import WITHOUT_HOOKS
+from gitmemory.core.git.snapshots import Committed
 from gitmemory.core.git.writing import commit_files, owners_commit, set_index
 from gitmemory.core.markdown.limits import decode_old
 from gitmemory.core.store.store import Store
 from gitmemory.core.text.secrets.masking import redact
 from gitmemory.core.text.words import one_line, shorten
 
-_ATTEMPTS = 10
+_MAX_PUSH_ATTEMPTS = 10
+_MAX_REASON_CHARS = 200
 
 
 class Pause(NamedTuple):
-    reason: str
+    reason: str  # may be empty
     since: str
     is_everywhere: bool
 
     def __str__(self) -> str:
-        return (
-            "paused" + " everywhere" * self.is_everywhere + (f" ({shorten(self.reason, 200)})" if self.reason else "")
-        )
+        text = "paused everywhere" if self.is_everywhere else "paused"
+        if self.reason:
+            text += f" ({shorten(self.reason, _MAX_REASON_CHARS)})"
+        return text
 
 
-def local_pause(state: LocalState) -> Pause | None:
+def find_local_pause(state: LocalState) -> Pause | None:
     reason = state.paused()
     if reason is None:
         return None
-    return Pause(reason, state.paused_since(), is_everywhere=False)
+    return Pause(reason, state.get_pause_time(), is_everywhere=False)
 
 
-def shared_pause(store: Store, remote: Remote | None) -> Pause | None:
-    """It is a committed file. Where HEAD and the remote, as last seen, differ, the side that changed it holds."""
-    side = store.head
-    if (
-        remote
-        and (tip := store.repository.find(remote.tracking))
-        and store.at(tip).entry(store.root.pause) != side.entry(store.root.pause)
-    ):
-        base = store.at(side.commit and store.repository.merge_base([side.commit, tip]))
-        side = store.at(tip) if base.entry(store.root.pause) == side.entry(store.root.pause) else side
-    if not side.commit or (data := side.read(store.root.pause)) is None:
+def find_shared_pause(store: Store, remote: Remote | None) -> Pause | None:
+    """Return the pause that applies to every clone, if any. This does not contact the remote."""
+    snapshot = _choose_snapshot_with_latest_pause(store, remote)
+    if not snapshot.commit:
         return None
-    (made,) = commits(store.repository, "-1", side.commit, "--", store.root.pause, messages=False)
-    return Pause(decode_old(data).strip(), made.date, is_everywhere=True)
+    content = snapshot.read(store.root.pause)
+    if content is None:
+        return None
+
+    (pause_commit,) = commits(store.repository, "-1", snapshot.commit, "--", store.root.pause, messages=False)
+    return Pause(decode_old(content).strip(), pause_commit.date, is_everywhere=True)
 
 
 def remote_of(store: Store) -> Remote | None:
+    """Return the remote branch that runs on the current branch pull from and push to, if there is one."""
     return Remote.of(store.repository, store.committed_config.run.remote, store.repository.branch())
 
 
 def holdup(store: Store, remote: Remote | None) -> str:
-    """Why no run may start, or ""."""
-    if pause := local_pause(LocalState(store.repository)) or shared_pause(store, remote):
-        return f"{pause}; `gitmemory resume` lifts it"
-    found = budget(store)
-    if found and found.stops_runs:
-        return f"the budget is spent: {in_words(found)}"
+    """Return the reason why no run may start, or "" if one may."""
+    active_pause = find_local_pause(LocalState(store.repository)) or find_shared_pause(store, remote)
+    if active_pause:
+        return f"{active_pause}; `gitmemory resume` ends the pause"
+
+    current_budget = budget(store)
+    if current_budget and current_budget.stops_runs:
+        return f"the budget is spent: {in_words(current_budget)}"
     return ""
 
 
 def pause(store: Store, reason: str, is_everywhere: bool) -> None:
+    """Pause runs in this clone, or in every clone. If a shared pause cannot be pushed, pause this clone and raise."""
     reason = redact(reason)
     if not is_everywhere:
-        return LocalState(store.repository).pause(reason)
-    remote, content = remote_of(store), f"{one_line(reason)}\n".encode(errors="replace")
+        LocalState(store.repository).pause(reason)
+        return
+
+    remote = remote_of(store)
+    content = f"{one_line(reason)}\n".encode(errors="replace")
     try:
         if not remote:
             raise RemoteTrouble("this branch has no remote")
-        if _publish(store, remote, content) is None:
+        if _push_pause_file(store, remote, content) is None:
             raise RemoteTrouble(f"{remote.name} does not have this branch")
-    except RemoteTrouble as trouble:
+    except RemoteTrouble as error:
         LocalState(store.repository).pause(reason)
-        raise RepositoryError(f"only this clone is paused, as {trouble}") from None
+        raise RepositoryError(f"only this clone is paused, because {error}") from None
 
 
 def resume(store: Store) -> bool:
-    """Returns whether there was a pause of either kind. The remote is asked, as another clone may have set one."""
-    was_paused, remote = LocalState(store.repository).resume(), remote_of(store)
-    is_known = bool(shared_pause(store, remote))
+    """End both kinds of pause, and return whether there was one."""
+    had_local_pause = LocalState(store.repository).resume()
+    remote = remote_of(store)
+    had_shared_pause = bool(find_shared_pause(store, remote))
     if store.author.is_agent:
-        if is_known:
-            raise UsageError("only the owner lifts a pause of every clone, from outside a run")
-        return was_paused
-    try:
-        was_paused |= bool(remote and _publish(store, remote, None))
-    except RemoteTrouble as trouble:
-        if is_known:
-            raise RepositoryError(f"runs are still paused everywhere, as {trouble}") from None
-    if shared_pause(store := store.reopened(), remote):
-        _lift_here(store)
-    return was_paused or is_known
+        if had_shared_pause:
+            raise UsageError("only the owner can resume runs that are paused everywhere, and only from outside a run")
+        return had_local_pause
+
+    # Contact the remote even if no shared pause is known here, because another clone may have pushed one.
+    had_remote_pause = False
+    if remote:
+        try:
+            had_remote_pause = bool(_push_pause_file(store, remote, content=None))
+        except RemoteTrouble as error:
+            if had_shared_pause:
+                raise RepositoryError(f"runs are still paused everywhere, because {error}") from None
+
+    store = store.reopened()
+    if find_shared_pause(store, remote):
+        _remove_unpushed_pause(store)
+    return had_local_pause or had_shared_pause or had_remote_pause
 
 
-def _publish(store: Store, remote: Remote, content: bytes | None) -> bool | None:
-    """Returns whether that was a change, or None if the remote lacks the branch.
+def _choose_snapshot_with_latest_pause(store: Store, remote: Remote | None) -> Committed:
+    """Return the remote-tracking branch if it changed the pause file and HEAD did not. Otherwise return HEAD."""
+    head = store.head
+    remote_tip = store.repository.find(remote.tracking) if remote else None
+    if not remote_tip:
+        return head
 
-    The commit goes on the remote's own tip, so that none of this clone's work is published with it.
+    path = store.root.pause
+    remote_snapshot = store.at(remote_tip)
+    if remote_snapshot.entry(path) == head.entry(path):
+        return head
+
+    merge_base = store.repository.merge_base([head.commit, remote_tip]) if head.commit else None
+    is_unchanged_in_head = store.at(merge_base).entry(path) == head.entry(path)
+    return remote_snapshot if is_unchanged_in_head else head
+
+
+def _push_pause_file(store: Store, remote: Remote, content: bytes | None) -> bool | None:
+    """Write the pause file on the remote branch, or delete it there if `content` is None.
+
+    Return whether that changed anything, or None if the remote does not have the branch.
     """
-    for _ in range(_ATTEMPTS):
-        if not (theirs := remote.fetch()):
+    path = store.root.pause
+    for _ in range(_MAX_PUSH_ATTEMPTS):
+        remote_tip = remote.fetch()
+        if not remote_tip:
             return None
-        if store.at(theirs).read(store.root.pause) == content:
+        if store.at(remote_tip).read(path) == content:
             return False
-        made = owners_commit(store.objects, theirs, {store.root.pause: content}, _message(store, content))
-        if remote.push(made, theirs):
-            if not LocalState(store.repository).open_run():  # if git will not, the next pull brings it
-                store.repository.attempt(*WITHOUT_HOOKS, "merge", "--ff-only", "--no-autostash", "--quiet", made)
+
+        # Commit on top of the remote's tip, so that none of this clone's unpushed work is published with it.
+        message = _make_commit_message(store, is_pausing=content is not None)
+        commit = owners_commit(store.objects, remote_tip, {path: content}, message)
+        if remote.push(commit, remote_tip):
+            if not LocalState(store.repository).open_run():
+                # If git cannot fast-forward, the next pull brings the commit in.
+                store.repository.attempt(*WITHOUT_HOOKS, "merge", "--ff-only", "--no-autostash", "--quiet", commit)
             return True
     raise RemoteTrouble(f"others kept pushing to {remote.name} first")
 
 
-def _lift_here(store: Store) -> None:
-    """Lift a pause that was committed here and never pushed."""
+def _remove_unpushed_pause(store: Store) -> None:
+    """Commit the removal of a pause file that was committed in this clone but never pushed."""
     repository = store.repository
+    path = store.root.pause
+    message = _make_commit_message(store, is_pausing=False)
     with write_lock(repository):
-        while not (
-            made := commit_files(store.objects, repository.head(), {store.root.pause: None}, _message(store, None))
-        ):
-            continue
+        commit = None
+        while not commit:  # try again if someone else committed first
+            commit = commit_files(store.objects, repository.head(), {path: None}, message)
+
         if not repository.is_bare:
-            store.work_tree.place(store.root.pause).unlink(missing_ok=True)
-            set_index(repository, made, [store.root.pause])
+            store.work_tree.place(path).unlink(missing_ok=True)
+            set_index(repository, commit, [path])
 
 
-def _message(store: Store, content: bytes | None) -> str:
-    return with_trailers("Resume runs" if content is None else "Pause runs in every clone", store.author.trailers)
+def _make_commit_message(store: Store, is_pausing: bool) -> str:
+    subject = "Pause runs in every clone" if is_pausing else "Resume runs"
+    return with_trailers(subject, store.author.trailers)

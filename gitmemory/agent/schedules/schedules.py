@@ -1,9 +1,14 @@
-"""Schedules: Markdown files that say when to run and with what prompt. None can name a command."""
+"""Read schedules, and work out when each is next due.
+
+A schedule is a Markdown file. Its front matter says when to run the agent, and its body is the prompt. A schedule can
+never name a command to run.
+"""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
+from itertools import chain
 
 from gitmemory.agent.runs.record_index import IndexedRecord, indexed_records
 from gitmemory.agent.runs.records import CLOCK_SKEW, RunRecord, record_paths
@@ -21,43 +26,51 @@ from gitmemory.core.markdown.limits import decode
 from gitmemory.core.store.store import Store
 from gitmemory.core.text.secrets.masking import redact
 
-_UNKNOWN_AGE = timedelta(days=366)  # long enough ago for any schedule to be due
-_RECENT = 50  # records, in which most schedules are found
-_FIELDS = ("cron", "timezone", "deliver", "by", "created", "name", "description", "prompt")
+_KNOWN_KEYS = ("cron", "timezone", "deliver", "by", "created", "name", "description", "prompt")
+_COMMAND_KEYS = ("command", "run", "cmd")  # not allowed, but people try them
+_ASSUMED_AGE = timedelta(days=366)  # old enough for any schedule to be due
+_RECENT_RECORDS = 50  # this many run records usually include the last run of every schedule
+_PLAUSIBLE_YEARS = range(1971, 9000)
 
 
 @dataclass(frozen=True)
 class Schedule:
-    """`next` is when it is next due, which is in the past if it is due now. One with a `problem` never runs."""
+    """A prompt that is run at set times. A schedule that has a `problem` never runs.
+
+    `next` is the time at which it is next due. That time is in the past if it is due now.
+    """
 
     name: str
     cron: str = ""
     timezone: str = "UTC"
     prompt: str = ""
-    deliver: str | None = None
-    by: str = "owner"
+    deliver: str | None = None  # the name of the configured delivery that is sent the agent's answer
+    by: str = "owner"  # who added it: "owner" or "agent"
     next: str | None = None
     problem: str | None = None
 
 
 def schedules(store: Store) -> list[Schedule]:
+    """Return all the schedules. An invalid one is included, with its `problem` set."""
     names = schedule_names(store.current)
-    last_runs = _last_runs(store, names) if names else {}
-    found = []
+    if not names:
+        return []
+
+    last_run_by_name = _find_last_runs(store, names)
+    results = []
     for name in names:
+        path = get_schedule_path(store.root, name)
         try:
-            page = read_page(
-                decode(store.current.read(schedule_path(store.root, name)) or b"", schedule_path(store.root, name)),
-                schedule_path(store.root, name),
-            )
-            found.append(read_schedule(store, name, page, last_runs.get(name)))
+            text = decode(store.current.read(path) or b"", path)
+            schedule = read_schedule(store, name, read_page(text, path), last_run_by_name.get(name))
         except GitMemoryError as error:
-            found.append(Schedule(name, problem=str(error)))
-    return found
+            schedule = Schedule(name, problem=str(error))
+        results.append(schedule)
+    return results
 
 
 def due(store: Store) -> list[Schedule]:
-    """However many firings were missed, a schedule is due once."""
+    """Return the schedules that should run now. Each is due only once, however many of its times were missed."""
     return [
         schedule
         for schedule in schedules(store)
@@ -66,84 +79,110 @@ def due(store: Store) -> list[Schedule]:
 
 
 def schedule_names(snapshot: Snapshot) -> list[str]:
-    return [
-        name[:-3]
-        for name in snapshot.names(snapshot.root.schedules)
-        if name.endswith(".md") and name.lower() != "readme.md"
-    ]
+    file_names = snapshot.names(snapshot.root.schedules)
+    return [name.removesuffix(".md") for name in file_names if name.endswith(".md") and name.lower() != "readme.md"]
 
 
-def prompt_of(page: Page) -> str:
+def get_prompt(page: Page) -> str:
     return page.body or page.get("prompt")
 
 
-def schedule_path(root: Root, name: str) -> str:
+def get_schedule_path(root: Root, name: str) -> str:
     return f"{root.schedules}/{name}.md"
 
 
 def read_schedule(store: Store, name: str, page: Page, last_run: datetime | None) -> Schedule:
-    path, deliveries = schedule_path(store.root, name), store.committed_config.deliveries
-    for key in sorted(page.fields.keys() - {*_FIELDS}):
-        hint = "; a schedule can name no command" if key in ("command", "run", "cmd") else did_you_mean(key, _FIELDS)
-        raise ConfigError(f'{path}: unknown key "{key}"{hint}')
-    cron, zone, deliver, prompt = page.get("cron"), page.get("timezone") or "UTC", page.get("deliver"), prompt_of(page)
-    if not cron or not prompt:
-        raise ConfigError(f"{path} needs front matter with `cron:` between two --- lines, and a prompt below it")
-    if deliver and deliver not in deliveries:
-        raise ConfigError(
-            f'{path}: the committed config has no delivery "{deliver}"{did_you_mean(deliver, deliveries)}'
-        )
-    created = _moment(page.get("created")) or last_run or _first_written(store, path)
-    if created > store.now + CLOCK_SKEW:  # a clock was wrong; it is better to fire early than never
-        created = last_run or store.now - _UNKNOWN_AGE
+    """Build a Schedule from its file's front matter and body. Raise ConfigError if it is invalid."""
+    path = get_schedule_path(store.root, name)
+    _validate(store, path, page)
+
+    cron = page.get("cron")
+    zone = page.get("timezone") or "UTC"
+    start = _choose_start_time(store, path, page, last_run)
     try:
-        coming = next_firing(cron, zone, max(created, last_run or created))
+        next_time = next_firing(cron, zone, after=start)
     except ValueError as error:
         raise ConfigError(f"{path}: {error}") from None
+
     return Schedule(
-        name,
-        cron,
-        zone,
-        redact(prompt),
-        deliver or None,
-        "agent" if page.get("by") == "agent" else "owner",
-        coming.isoformat(),
+        name=name,
+        cron=cron,
+        timezone=zone,
+        prompt=redact(get_prompt(page)),
+        deliver=page.get("deliver") or None,
+        by="agent" if page.get("by") == "agent" else "owner",
+        next=next_time.isoformat(),
     )
 
 
-def _last_runs(store: Store, names: list[str]) -> dict[str, datetime]:
-    """From the run records, which every clone shares. A run dated by a clock that was ahead does not count."""
-    opened, found = LocalState(store.repository).open_run(), dict[str, datetime]()
-    paths = record_paths(store.current, store.now)[::-1]
-    batches = (paths[:_RECENT], paths[_RECENT:])
-    records = (record for batch in batches for record in indexed_records(store, batch, b"schedule").values())
+def _validate(store: Store, path: str, page: Page) -> None:
+    deliveries = store.committed_config.deliveries
 
-    def note(run: OpenRun | IndexedRecord | RunRecord) -> None:
-        if (moment := _moment(run.started)) and moment < store.now + CLOCK_SKEW:
-            found[run.schedule] = max(moment, found.get(run.schedule, moment))
+    unknown_keys = page.fields.keys() - set(_KNOWN_KEYS)
+    if unknown_keys:
+        key = min(unknown_keys)
+        hint = "; a schedule cannot name a command" if key in _COMMAND_KEYS else did_you_mean(key, _KNOWN_KEYS)
+        raise ConfigError(f'{path}: unknown key "{key}"{hint}')
 
-    if opened and opened.phase == Phase.AGENT:
-        note(opened)
-    for record in records:
-        note(record)
-        if found.keys() >= {*names}:
+    if not page.get("cron") or not get_prompt(page):
+        raise ConfigError(f"{path} needs front matter with `cron:` between two --- lines, and a prompt below it")
+
+    delivery = page.get("deliver")
+    if delivery and delivery not in deliveries:
+        hint = did_you_mean(delivery, deliveries)
+        raise ConfigError(f'{path}: the committed config has no delivery "{delivery}"{hint}')
+
+
+def _choose_start_time(store: Store, path: str, page: Page, last_run: datetime | None) -> datetime:
+    """Return the time after which the schedule's next firing counts: its creation or its last run, if later."""
+    created = _parse_time(page.get("created")) or last_run or _find_time_written(store, path)
+    if created > store.now + CLOCK_SKEW:
+        # Some clock was wrong. It is better to fire early than never.
+        return last_run or store.now - _ASSUMED_AGE
+    return max(created, last_run) if last_run else created
+
+
+def _find_last_runs(store: Store, names: list[str]) -> dict[str, datetime]:
+    """Return the time at which each schedule last started a run, using the run records that all clones share."""
+    last_run_by_name: dict[str, datetime] = {}
+
+    def take_into_account(run: OpenRun | IndexedRecord | RunRecord) -> None:
+        started = _parse_time(run.started)
+        if started and started < store.now + CLOCK_SKEW:  # ignore a run that a wrong clock dated in the future
+            last_run_by_name[run.schedule] = max(started, last_run_by_name.get(run.schedule, started))
+
+    open_run = LocalState(store.repository).open_run()
+    if open_run and open_run.phase == Phase.AGENT:
+        take_into_account(open_run)
+
+    # The batches are read lazily, so the older records are read only if some schedule has no recent run.
+    newest_first = record_paths(store.current, store.now)[::-1]
+    path_batches = (newest_first[:_RECENT_RECORDS], newest_first[_RECENT_RECORDS:])
+    record_batches = (indexed_records(store, paths, containing=b"schedule").values() for paths in path_batches)
+    for record in chain.from_iterable(record_batches):
+        take_into_account(record)
+        if all(name in last_run_by_name for name in names):
             break
+
     for branch in rescued_branches(store):
-        note(branch.record)
-    return found
+        take_into_account(branch.record)
+    return last_run_by_name
 
 
-def _first_written(store: Store, path: str) -> datetime:
+def _find_time_written(store: Store, path: str) -> datetime:
+    """Return the time of the last commit that changed a file or, if it is not committed, its modification time."""
     if store.head.commit and store.head.read(path) is not None:
-        return datetime.fromisoformat(commits(store.repository, "-1", store.head.commit, "--", path)[0].date)
+        last_commit = commits(store.repository, "-1", store.head.commit, "--", path)[0]
+        return datetime.fromisoformat(last_commit.date)
     return datetime.fromtimestamp(clock.modified(store.work_tree.place(path)), UTC)
 
 
-def _moment(text: str) -> datetime | None:
+def _parse_time(text: str) -> datetime | None:
+    """Parse an ISO 8601 time, which is in UTC unless it has an offset. Return None if it is invalid or implausible."""
     try:
         moment = datetime.fromisoformat(text)
     except ValueError:
         return None
-    if 1970 < moment.year < 9000:
-        return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
-    return None
+    if moment.year not in _PLAUSIBLE_YEARS:
+        return None
+    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
