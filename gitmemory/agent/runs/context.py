@@ -1,4 +1,4 @@
-"""Telling the agent's processes which run they are in. `core/base/author.py` reads what is written here."""
+"""Tell the agent's processes which run they belong to. `core/base/author.py` reads what is written here."""
 
 from __future__ import annotations
 
@@ -13,20 +13,22 @@ from gitmemory.core.base.names import DELIVERY_VARIABLE, READ_VARIABLE, ROOT_VAR
 from gitmemory.core.git.commits import last_commit_by
 from gitmemory.core.git.repository import Repository
 
-_VARIABLES = (RUN_VARIABLE, READ_VARIABLE, DELIVERY_VARIABLE, ROOT_VARIABLE)  # in the order of the fields
-
 
 class RunContext(NamedTuple):
-    """Every field is empty outside a run. A session's file holds the fields in this order."""
+    """Identifies the run that a process belongs to. Outside a run, every field is empty.
 
-    run: str = ""
+    The session file stores the fields in this order, so the order must not change.
+    """
+
+    run: str = ""  # the run's id
     read: str = ""  # the commit that the run started from
-    delivery: str = ""
-    root: str = ""  # its folder, unless that is the top
+    delivery: str = ""  # the name of the configured delivery that is sent the agent's answer
+    root: str = ""  # the memory's folder, or "" if that is the repository root
 
     @classmethod
     def of(cls, author: Author) -> RunContext:
-        """Return the context of this process's author. A session has no delivery, even inside another run."""
+        """Return the context of the current process, whose author is `author`."""
+        # A session that is opened inside another run must not inherit that run's delivery.
         delivery = ""
         if author.run == author_in_environment().run:
             delivery = os.environ.get(DELIVERY_VARIABLE, "")
@@ -34,37 +36,49 @@ class RunContext(NamedTuple):
 
     @property
     def environment(self) -> dict[str, str]:
-        """The variables that put another process in this run."""
-        return dict(zip(_VARIABLES, self, strict=True))
+        """The environment variables that make another process part of this run."""
+        return {
+            RUN_VARIABLE: self.run,
+            READ_VARIABLE: self.read,
+            DELIVERY_VARIABLE: self.delivery,
+            ROOT_VARIABLE: self.root,
+        }
 
     @property
     def trailers(self) -> dict[str, str]:
-        """The trailers of a commit that this run makes."""
-        return Author(bool(self.run), self.run, self.read, self.root).trailers
+        """The git trailers that mark a commit as made by this run."""
+        is_agent = bool(self.run)
+        return Author(is_agent, self.run, self.read, self.root).trailers
 
 
 @contextmanager
 def shared_with_children(context: RunContext, git_dir: Path) -> Iterator[None]:
-    """Put this process and its children in a run. Variables will not do: one program may serve several memories."""
+    """Make this process and its children part of a run for the duration of the block.
+
+    This uses a locked file in the git folder. Environment variables would not work, because one program may be
+    working on several memories at once.
+    """
     import fcntl
 
+    fields = [str(os.getpid()), *context]
     with (git_dir / SESSION).open("wb") as file:
-        file.write(os.fsencode("\0".join([str(os.getpid()), *context])))
+        file.write(os.fsencode("\0".join(fields)))
         file.flush()
         fcntl.flock(file, fcntl.LOCK_EX)
         try:
             yield
         finally:
-            fcntl.flock(file, fcntl.LOCK_UN)  # a forked child may still have the file open
+            fcntl.flock(file, fcntl.LOCK_UN)  # closing is not enough, as a forked child may still have the file open
 
 
-def commit_read_by(repository: Repository, run: str, recorded: str, tip: str) -> str:
-    """Return the commit that a run started from, or "". `recorded` is what its record says.
+def commit_read_by(repository: Repository, run: str, recorded_commit: str, tip: str) -> str:
+    """Return the commit that a run started from, or "" if that is unknown.
 
-    A filter that rewrites history updates the ids in messages, but not those in files.
+    `recorded_commit` comes from the run's record, and is out of date if the history has been rewritten. Tools that
+    rewrite history do update the ids in commit messages, so in that case the run's last commit is consulted.
     """
-    if recorded and repository.is_ancestor(recorded, tip):
-        return recorded
-    if commit := last_commit_by(repository, run, tip):
-        return author_of(commit.message).read or recorded
-    return recorded
+    if recorded_commit and repository.is_ancestor(recorded_commit, tip):
+        return recorded_commit
+    if last_commit := last_commit_by(repository, run, tip):
+        return author_of(last_commit.message).read or recorded_commit
+    return recorded_commit

@@ -1,4 +1,8 @@
-"""The files that the last run in this clone held back. They are still its work, until someone else changes them."""
+"""Remember which files the last run in this clone held back.
+
+A run holds a file back by leaving it uncommitted, for example because it seems to contain a secret. The file counts as
+that run's work until someone else changes it.
+"""
 
 from __future__ import annotations
 
@@ -15,44 +19,60 @@ from gitmemory.core.git.repository import Repository
 
 class HeldFile(NamedTuple):
     path: str
-    why: str  # it completes a sentence that starts with the path
+    why: str  # the reason, worded to follow the path in a sentence
 
 
 class HeldHere(NamedTuple):
-    run: str = ""  # the last in this clone
-    since: str = ""  # when the first of them was held back
-    files: Sequence[HeldFile] = ()  # those that are as that run left them
-    paths_then: Sequence[str] = ()  # of all that it held back
+    """The files that the last run in this clone held back."""
+
+    run: str = ""  # the id of that run
+    since: str = ""  # when the first of the files was held back
+    files: Sequence[HeldFile] = ()  # only the files that have not changed since the run
+    paths_then: Sequence[str] = ()  # the paths of all the files, changed or not
 
 
 def keep_held(repository: Repository, run: str, files: Sequence[HeldFile], now: datetime) -> None:
-    _, since, earlier = _stored(repository)
-    is_going_on = not {path for path, *_ in earlier}.isdisjoint(file.path for file in files)
-    rows = [(*file, _stamp(repository.top / file.path)) for file in files]
-    write_whole(_place(repository), json.dumps([run, since if is_going_on else timestamp(now), rows]).encode())
+    """Save the list of files that a run held back, replacing the previous run's list."""
+    _, since, previous_rows = _read_state(repository)
+    previous_paths = {path for path, *_ in previous_rows}
+    is_any_still_held = any(file.path in previous_paths for file in files)
+    if not is_any_still_held:
+        since = timestamp(now)
+
+    rows = [(file.path, file.why, _compute_fingerprint(repository.top / file.path)) for file in files]
+    write_whole(_get_state_path(repository), json.dumps([run, since, rows]).encode())
 
 
 def held_here(repository: Repository) -> HeldHere:
-    run, since, rows = _stored(repository)
-    files = [HeldFile(path, why) for path, why, stamp in rows if stamp == _stamp(repository.top / path)]
-    return HeldHere(run, since, files, [path for path, *_ in rows])
+    """Load the list of files that the last run in this clone held back."""
+    run, since, rows = _read_state(repository)
+    all_paths = []
+    unchanged_files = []
+    for path, reason, fingerprint in rows:
+        all_paths.append(path)
+        if fingerprint == _compute_fingerprint(repository.top / path):
+            unchanged_files.append(HeldFile(path, reason))
+    return HeldHere(run, since, unchanged_files, all_paths)
 
 
-def _stored(repository: Repository) -> tuple[str, str, list[list[str]]]:
+def _read_state(repository: Repository) -> tuple[str, str, list[list[str]]]:
+    """Return the saved run id, the time, and a [path, reason, fingerprint] row for each file."""
     try:
-        run, since, rows = json.loads(_place(repository).read_bytes())
+        run, since, rows = json.loads(_get_state_path(repository).read_bytes())
     except (OSError, ValueError):
         return "", "", []
     return run, since, rows
 
 
-def _stamp(place: Path) -> str:
-    if place.is_dir():  # a submodule
+def _compute_fingerprint(file: Path) -> str:
+    """Return a string that changes whenever the file does."""
+    if file.is_dir():  # a submodule
         return "folder"
-    if not place.exists():
+    if not file.exists():
         return "gone"
-    return f"{place.stat().st_size} {place.stat().st_mtime_ns}"
+    stat = file.stat()
+    return f"{stat.st_size} {stat.st_mtime_ns}"
 
 
-def _place(repository: Repository) -> Path:
+def _get_state_path(repository: Repository) -> Path:
     return LocalState(repository).folder / "held.json"

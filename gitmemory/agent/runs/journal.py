@@ -1,4 +1,7 @@
-"""What trailers record over the whole history: costs, dismissals and the like. Only new commits are read."""
+"""Collect the git trailers in which gitmemory records costs, dismissed alerts and the like, over the whole history.
+
+The collection is called the journal. It is cached, so only new commits have to be read.
+"""
 
 from __future__ import annotations
 
@@ -22,7 +25,7 @@ from gitmemory.core.git.repository import Repository
 from gitmemory.core.store.store import Store
 from gitmemory.core.text.trailers import trailers
 
-_KEYS = (
+_TRAILER_NAMES = (
     COST_TRAILER,
     UNCOUNTED_TRAILER,
     REVIEW_TRAILER,
@@ -37,43 +40,50 @@ _KEYS = (
 class TrailerLine(NamedTuple):
     value: str
     commit: str
-    run: str  # "" outside any
+    run: str  # the run that made the commit, or ""
 
 
-Journal = dict[str, list[TrailerLine]]  # by trailer, newest first
+Journal = dict[str, list[TrailerLine]]  # by the trailer's name, newest first
 
-
-_journals: WeakKeyDictionary[Store, Journal] = WeakKeyDictionary()
+_journal_by_store: WeakKeyDictionary[Store, Journal] = WeakKeyDictionary()
 
 
 def journal(store: Store) -> Journal:
-    """Return the trailers up to the store's HEAD. They are read once for each store."""
-    if store not in _journals:
-        _journals[store] = _read(store.repository, store.head.commit)
-    return _journals[store]
+    """Return the trailers in the history of HEAD. They are loaded only once for each store."""
+    if store not in _journal_by_store:
+        _journal_by_store[store] = _load(store.repository, store.head.commit)
+    return _journal_by_store[store]
 
 
-def _read(repository: Repository, tip: str | None) -> Journal:
-    found: Journal = defaultdict(list)
+def _load(repository: Repository, tip: str | None) -> Journal:
     if not tip:
-        return found
+        return defaultdict(list)
+
     cache = CachedValue[tuple[str, Journal]](
         repository.cache_dir, "journal", sorted(repository.shallow_commits()), [TrailerLine]
     )
-    known, earlier = cache.load() or ("", {})
-    if known == tip:
-        return found | earlier
-    is_behind = bool(known) and repository.is_ancestor(known, tip)
-    wanted = ("--regexp-ignore-case", "--extended-regexp", f"--grep=^({'|'.join(_KEYS)})")
-    for commit in commits(repository, *wanted, tip, *([f"^{known}"] if is_behind else []), "--"):
+    cached_tip, cached_journal = cache.load() or ("", {})
+    if cached_tip == tip:
+        return defaultdict(list, cached_journal)
+
+    if cached_tip and repository.is_ancestor(cached_tip, tip):
+        lines_by_name = _read_trailers(repository, tip, f"^{cached_tip}")
+        for name, older_lines in cached_journal.items():
+            lines_by_name[name] += older_lines
+    else:
+        lines_by_name = _read_trailers(repository, tip)
+
+    cache.save((tip, dict(lines_by_name)))
+    return lines_by_name
+
+
+def _read_trailers(repository: Repository, *revisions: str) -> Journal:
+    grep_options = ("--regexp-ignore-case", "--extended-regexp", f"--grep=^({'|'.join(_TRAILER_NAMES)})")
+    lines_by_name: Journal = defaultdict(list)
+    for commit in commits(repository, *grep_options, *revisions, "--"):
         if not is_of_root(commit, repository.root):
-            continue
-        for key in _KEYS:
-            found[key] += [
-                TrailerLine(value, commit.id, run_of(commit) or "") for value in trailers(commit.message, key)
-            ]
-    if is_behind:
-        for key, lines in earlier.items():
-            found[key] += lines
-    cache.save((tip, dict(found)))
-    return found
+            continue  # it belongs to another memory in the same repository
+        for name in _TRAILER_NAMES:
+            for value in trailers(commit.message, name):
+                lines_by_name[name].append(TrailerLine(value, commit.id, run_of(commit) or ""))
+    return lines_by_name

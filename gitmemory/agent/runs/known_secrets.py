@@ -1,8 +1,9 @@
-"""The secrets that an agent is given, which have no form to be recognised by."""
+"""Collect the secret values that an agent can see, so that they are caught even if they look like ordinary text."""
 
 from __future__ import annotations
 
 import os
+from pathlib import Path
 
 from gitmemory.core.check.leaks import LARGEST_FILE
 from gitmemory.core.store.store import Store
@@ -13,11 +14,23 @@ from gitmemory.core.text.secrets.variables import assignments_in, secret_values
 
 
 def scan_for_run(store: Store) -> Scan:
-    """Return a scan that also knows the secrets in the environment, and in .env files at the top or the root."""
+    """Return a secret scanner that also looks for the secrets in the environment and in uncommitted .env files.
+
+    It reads the .env files in the repository root and in the memory's own folder.
+    """
+    repository = store.repository
     variables = list(os.environ.items())
-    top = store.repository.top
-    for place in {*top.glob(".env*"), *store.repository.folder.glob(".env*")}:
-        is_private = has_credential_name(place.name) and not store.head.is_file(place.relative_to(top).as_posix())
-        if is_private and place.is_file() and os.access(place, os.R_OK) and place.stat().st_size <= LARGEST_FILE:
-            variables += assignments_in(text_of(place.read_bytes()))
+    env_files = {*repository.top.glob(".env*"), *repository.folder.glob(".env*")}
+    for file in env_files:
+        if _is_private(store, file) and _is_small_readable_file(file):
+            variables += assignments_in(text_of(file.read_bytes()))
     return Scan(secret_values(variables))
+
+
+def _is_private(store: Store, file: Path) -> bool:
+    path = file.relative_to(store.repository.top).as_posix()
+    return has_credential_name(file.name) and not store.head.is_file(path)
+
+
+def _is_small_readable_file(file: Path) -> bool:
+    return file.is_file() and os.access(file, os.R_OK) and file.stat().st_size <= LARGEST_FILE

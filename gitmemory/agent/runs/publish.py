@@ -1,4 +1,4 @@
-"""The owner's way to publish a file that the gate held back, or that a scan wrongly takes for a secret."""
+"""Let the owner commit a file that a run refused to commit, or that the secret scan rejects by mistake."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ from gitmemory.core.base.errors import UsageError
 from gitmemory.core.base.names import PUBLISH_TRAILER
 from gitmemory.core.git.disk import write_lock
 from gitmemory.core.git.refs import move_ref, open_operation
+from gitmemory.core.git.repository import Repository
 from gitmemory.core.git.trees import Trees
 from gitmemory.core.git.writing import commit_tree, set_index, signs
 from gitmemory.core.store.store import Store
@@ -16,28 +17,43 @@ from gitmemory.core.text.words import named, one_line
 
 
 def publish(store: Store, paths: Sequence[str]) -> str:
-    """Commit these files as they are on the disk, and nothing else. A trailer tells every scan to pass them."""
-    repository, trees = store.repository, Trees(store.objects)
+    """Commit just these files as they are on disk, and return the commit's id.
+
+    The commit has a trailer for each file, which tells every later secret scan to accept it.
+    """
+    repository = store.repository
     repository.require_work_tree()
     if store.author.is_agent:
-        raise UsageError("only the owner publishes a held file, from outside a run; ask with `gitmemory ask TEXT`")
+        raise UsageError("only the owner can publish a held file, from outside a run; ask with `gitmemory ask TEXT`")
     if not paths:
         raise UsageError("name the files to publish; `gitmemory status` lists those that were held back")
     if operation := open_operation(repository):
         raise UsageError(f"{operation.title} is open; {operation.way_out}")
+
     subject = one_line(f"Publish {named(paths)}")
-    message = "\n".join([subject, "", *(f"{PUBLISH_TRAILER}: {' '.join(path.split())}" for path in paths), ""])
+    trailers = "".join(f"{PUBLISH_TRAILER}: {' '.join(path.split())}\n" for path in paths)
+    message = f"{subject}\n\n{trailers}"
+
+    trees = Trees(store.objects)
     with write_lock(repository):
-        while True:  # again, if someone committed meanwhile
+        while True:  # try again if someone else commits first
             head = repository.head() or ""
             tree = trees.on_disk(head, paths)
-            for path in sorted({*paths} - trees.changes(head, tree).keys()):
-                is_there = os.path.lexists(repository.top / path)
-                why = (
-                    "is committed as it is" if trees.blob(head, path) else "is no file" if is_there else "is not there"
-                )
-                raise UsageError(f"nothing was published, as {path} {why}")
-            made = commit_tree(repository, tree, [head], message, signs(repository))
-            if move_ref(repository, "HEAD", made, head, f"commit: {subject}"):
-                set_index(repository, made, paths)
-                return made
+            unchanged_paths = set(paths) - trees.changes(head, tree).keys()
+            if unchanged_paths:
+                explanation = _explain_unchanged(repository, trees, head, min(unchanged_paths))
+                raise UsageError(f"nothing was published, because {explanation}")
+
+            commit = commit_tree(repository, tree, [head], message, signs(repository))
+            if move_ref(repository, "HEAD", commit, head, f"commit: {subject}"):
+                set_index(repository, commit, paths)
+                return commit
+
+
+def _explain_unchanged(repository: Repository, trees: Trees, head: str, path: str) -> str:
+    """Return why there is nothing to commit for a path."""
+    if trees.blob(head, path):
+        return f"{path} is already committed"
+    if os.path.lexists(repository.top / path):
+        return f"{path} is not a file"
+    return f"{path} does not exist"

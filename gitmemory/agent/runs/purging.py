@@ -1,4 +1,8 @@
-"""After the owner's purge, deleting all that we keep in the git folder which may contain the purged text."""
+"""Clean up a clone after a purge.
+
+In a purge, the owner rewrites the history to remove some text, such as a secret. The caches, file copies and refs that
+gitmemory keeps in the git folder may still contain that text, so this module deletes them.
+"""
 
 from __future__ import annotations
 
@@ -13,52 +17,65 @@ from gitmemory.core.git.refs import move_ref, refs_under
 from gitmemory.core.git.repository import Repository
 from gitmemory.core.store.store import Store
 
-_REFS = ("rescued", "replaced", "before", "agreed")  # under refs/gitmemory/
-_FOLDERS = ("unmasked", "settings")  # in a work tree's state
-_FILES = ("troubles.json", "checks.json", "events/*.json")  # in a root's state
+_REF_FOLDERS = ("rescued", "replaced", "before", "agreed")  # under refs/gitmemory/
+_STATE_FOLDERS = ("unmasked", "settings")  # in each work tree's state folder
+_STATE_FILE_PATTERNS = ("troubles.json", "checks.json", "events/*.json")  # in each memory's state folder
 
 
 def clear_after_new_purge(store: Store, run: str = "") -> bool:
-    """Clear the clone if HEAD has a purge that it was not yet cleared for, and return whether it did."""
-    known = _cleared_for(store.repository)
+    """Clean up if the history of HEAD has a purge that this clone has not handled yet. Return whether it had one."""
+    handled_tips = _read_handled_tips(store.repository)
     old_tips = set()
-    for line in journal(store)[PURGE_TRAILER]:
-        old_tip = line.value.split()[0]
-        if old_tip not in known and store.is_owners(line.commit, line.run):
+    for trailer in journal(store)[PURGE_TRAILER]:
+        old_tip = trailer.value.split()[0]  # a purge is identified by the branch's tip before the rewrite
+        if old_tip not in handled_tips and store.is_owners(trailer.commit, trailer.run):
             old_tips.add(old_tip)
+
     if old_tips:
         clear_for_purge(store.repository, old_tips, run)
     return bool(old_tips)
 
 
 def clear_for_purge(repository: Repository, old_tips: Collection[str], run: str = "") -> None:
-    """Delete the caches, the copies of files and our refs. The open `run` keeps its pin and its events."""
+    """Delete gitmemory's caches, file copies and refs, and record the purges of `old_tips` as handled.
+
+    `run` is the run in progress, if any. It keeps its events, and the ref that marks where it started.
+    """
     shutil.rmtree(repository.common_dir / "gitmemory" / "cache", ignore_errors=True)
-    if repository.is_bare:  # a server has nothing else, and its hook may not move refs
-        return
+    if repository.is_bare:
+        return  # a server has only the caches, and its hook is not allowed to move refs
+
     for git_dir in (repository.common_dir, *repository.common_dir.glob("worktrees/*")):
-        _clear_state(git_dir / "gitmemory" / "state", run)
-    for name in _REFS:
-        for ref in refs_under(repository, f"refs/gitmemory/{name}"):
+        _clear_state_folder(git_dir / "gitmemory" / "state", run)
+
+    for folder in _REF_FOLDERS:
+        for ref in refs_under(repository, f"refs/gitmemory/{folder}"):
             if ref != f"refs/gitmemory/before/{run}":
-                move_ref(repository, ref, "")
-    write_whole(_marker(repository), "\n".join(sorted({*_cleared_for(repository), *old_tips})).encode())
+                move_ref(repository, ref, "")  # this deletes the ref
+
+    handled_tips = sorted({*_read_handled_tips(repository), *old_tips})
+    write_whole(_get_handled_tips_file(repository), "\n".join(handled_tips).encode())
 
 
-def _clear_state(state: Path, run: str) -> None:
-    for name in _FOLDERS:
-        shutil.rmtree(state / name, ignore_errors=True)
-    for folder in (state, *state.glob("roots/*")):
-        for pattern in _FILES:
-            for place in list(folder.glob(pattern)):
-                if not (run and place.stem.endswith(run)):
-                    place.unlink(missing_ok=True)
+def _clear_state_folder(state_folder: Path, run: str) -> None:
+    for name in _STATE_FOLDERS:
+        shutil.rmtree(state_folder / name, ignore_errors=True)
+
+    files: list[Path] = []
+    for memory_folder in (state_folder, *state_folder.glob("roots/*")):
+        for pattern in _STATE_FILE_PATTERNS:
+            files += memory_folder.glob(pattern)
+
+    for file in files:
+        is_of_current_run = run and file.stem.endswith(run)
+        if not is_of_current_run:
+            file.unlink(missing_ok=True)
 
 
-def _cleared_for(repository: Repository) -> list[str]:
-    marker = _marker(repository)
-    return marker.read_text("utf-8").split() if marker.exists() else []
+def _read_handled_tips(repository: Repository) -> list[str]:
+    file = _get_handled_tips_file(repository)
+    return file.read_text("utf-8").split() if file.exists() else []
 
 
-def _marker(repository: Repository) -> Path:
+def _get_handled_tips_file(repository: Repository) -> Path:
     return repository.state_dir / "purges"

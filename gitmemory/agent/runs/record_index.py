@@ -1,116 +1,180 @@
-"""The index of run records: the few fields that are asked of all of them. Front matter is slow to read."""
+"""A cached index of the run records, the files in runs/ that each describe one run.
+
+Parsing a record's front matter is slow. So the few fields that are needed from every record are cached, under the git
+blob id of the record.
+"""
 
 from __future__ import annotations
 
 import hashlib
 import os
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from dataclasses import astuple
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from gitmemory.agent.runs.records import RunRecord, in_order, record_paths
+from gitmemory.agent.runs.records import RunRecord, add_pending_events, record_paths
 from gitmemory.agent.runs.state import LocalState, RunEvent
 from gitmemory.core.base.cache import CachedValue
 from gitmemory.core.git.commits import blob_changes, commits
 from gitmemory.core.git.snapshots import Snapshot, WorkTree
 from gitmemory.core.store.store import Store
 
-_WORTH_SAVING = 10  # records; fewer are read sooner than the cache is opened or written
+_MIN_RECORDS_TO_CACHE = 10  # with fewer, parsing them is faster than reading or writing the cache
+_SHA1_HEX_DIGITS = 40
 
 
 class IndexedRecord(NamedTuple):
+    """The fields of a RunRecord that the index keeps."""
+
     run: str
     started: str = ""
     schedule: str = ""
     cost: str = ""
     uncounted: str = ""
-    events: tuple[tuple[str, ...], ...] = ()  # the fields of each
+    events: tuple[tuple[str, ...], ...] = ()  # the fields of each RunEvent
 
     @classmethod
     def of(cls, record: RunRecord) -> IndexedRecord:
-        cost, events = f"{record.cost or 0:f}", tuple(map(astuple, record.events))
-        return cls(record.run, record.started, record.schedule, cost, str(record.uncounted), events)
+        return cls(
+            run=record.run,
+            started=record.started,
+            schedule=record.schedule,
+            cost=f"{record.cost or 0:f}",
+            uncounted=str(record.uncounted),
+            events=tuple(astuple(event) for event in record.events),
+        )
 
 
 class _Index(NamedTuple):
-    tip: str
-    history: dict[str, str]  # up to the tip, the last blob of every record that there ever was
-    by_blob: dict[str, tuple[Any, ...]]  # the fields of each record that has been read
+    tip: str  # the commit up to which `blob_by_path` is complete
+    blob_by_path: dict[str, str]  # the last version of every record that was ever committed
+    fields_by_blob: dict[str, tuple[Any, ...]]  # each IndexedRecord as a plain tuple, which loads several times faster
 
 
-def indexed_records(store: Store, paths: Collection[str], holding: bytes = b"") -> dict[str, IndexedRecord]:
-    """Read the records at these paths, as they now are. A record that lacks the bytes `holding` is left out."""
-    read = dict(_contents(store.current, {*paths})) if paths else {}
-    pages = {path: read[path] for path in paths if path in read and holding in read[path]}
-    if len(pages) < _WORTH_SAVING:
-        return {path: IndexedRecord.of(RunRecord.parse(page)) for path, page in pages.items()}
-    cache = _cache(store)
-    index, algorithm = cache.load() or _Index("", {}, {}), "sha256" if len(store.head.commit or "") > 40 else "sha1"
-    blobs = {
-        path: hashlib.new(algorithm, b"blob %d\0%b" % (len(page), page)).hexdigest() for path, page in pages.items()
+def indexed_records(store: Store, paths: Collection[str], containing: bytes = b"") -> dict[str, IndexedRecord]:
+    """Return the current version of the records at these paths, by path.
+
+    As a quick filter, any record whose file lacks the bytes `containing` is skipped without being parsed.
+    """
+    if not paths:
+        return {}
+    files = _read_files(store.current, set(paths))
+    content_by_path = {path: files[path] for path in paths if path in files and containing in files[path]}
+    if len(content_by_path) < _MIN_RECORDS_TO_CACHE:
+        return {path: _parse_record(content) for path, content in content_by_path.items()}
+
+    cache = _open_cache(store)
+    index = _load_index(cache)
+    algorithm = "sha256" if len(store.head.commit or "") > _SHA1_HEX_DIGITS else "sha1"
+    blob_by_path = {path: _compute_blob_id(content, algorithm) for path, content in content_by_path.items()}
+
+    new_fields = {
+        blob: tuple(_parse_record(content_by_path[path]))
+        for path, blob in blob_by_path.items()
+        if blob not in index.fields_by_blob
     }
-    fresh = {blob: _fields(pages[path]) for path, blob in blobs.items() if blob not in index.by_blob}
-    index.by_blob.update(fresh)
-    if len(fresh) >= _WORTH_SAVING:
+    index.fields_by_blob.update(new_fields)
+    if len(new_fields) >= _MIN_RECORDS_TO_CACHE:
         cache.save(index)
-    return {path: IndexedRecord._make(index.by_blob[blob]) for path, blob in blobs.items()}
+    return _look_up_records(index, blob_by_path)
 
 
 def all_events(store: Store) -> list[RunEvent]:
-    """The events of every record in the history or on the disk, and those that wait for a record. Oldest first."""
-    found = _ever_committed(store, store.head.commit) if store.head.commit else {}
-    found |= indexed_records(store, [path for path in record_paths(store.current, store.now) if path not in found])
-    events = [RunEvent(*fields) for path in sorted(found) for fields in found[path].events]
-    return in_order(events, LocalState(store.repository))
+    """Return the events of all runs, oldest first.
+
+    They come from every record in the history or on disk, and from the events that are not in a record yet.
+    """
+    record_by_path = _load_committed_records(store, store.head.commit) if store.head.commit else {}
+    uncommitted_paths = [path for path in record_paths(store.current, store.now) if path not in record_by_path]
+    record_by_path |= indexed_records(store, uncommitted_paths)
+
+    events = []
+    for path in sorted(record_by_path):
+        for fields in record_by_path[path].events:
+            events.append(RunEvent(*fields))
+    return add_pending_events(events, LocalState(store.repository))
 
 
-def _ever_committed(store: Store, tip: str) -> dict[str, IndexedRecord]:
-    """Only new commits are read."""
-    cache = _cache(store)
-    index = cache.load() or _Index("", {}, {})
+def _load_committed_records(store: Store, tip: str) -> dict[str, IndexedRecord]:
+    """Return every record that was ever committed, even if it has since been deleted. Only new ones are parsed."""
+    cache = _open_cache(store)
+    index = _load_index(cache)
     if index.tip != tip:
-        history = _history(store, index, tip)
-        unread = {blob: path for path, blob in history.items() if blob not in index.by_blob}
-        read = store.objects.bulk_reader(unread)
-        known = index.by_blob | {blob: _fields(read(blob, path)) for blob, path in unread.items()}
-        cache.save(index := _Index(tip, history, {blob: known[blob] for blob in history.values()}))
-    return {path: IndexedRecord._make(index.by_blob[blob]) for path, blob in index.history.items()}
+        index = _update_index(store, index, tip)
+        cache.save(index)
+    return _look_up_records(index, index.blob_by_path)
 
 
-def _history(store: Store, index: _Index, tip: str) -> dict[str, str]:
-    """If a record was edited, only the whole history says which of its versions is the last."""
+def _update_index(store: Store, index: _Index, tip: str) -> _Index:
+    blob_by_path = _find_last_versions(store, index, tip)
+    unparsed = {blob: path for path, blob in blob_by_path.items() if blob not in index.fields_by_blob}
+    read_blob = store.objects.bulk_reader(unparsed)
+    new_fields = {blob: tuple(_parse_record(read_blob(blob, path))) for blob, path in unparsed.items()}
+
+    all_fields = index.fields_by_blob | new_fields
+    fields_in_use = {blob: all_fields[blob] for blob in blob_by_path.values()}
+    return _Index(tip, blob_by_path, fields_in_use)
+
+
+def _find_last_versions(store: Store, index: _Index, tip: str) -> dict[str, str]:
+    """Return the blob of the last version of each record in the history of `tip`, by path."""
     if index.tip and store.repository.is_ancestor(index.tip, tip):
-        blobs = dict(index.history)
-        if all(blobs.setdefault(path, blob) == blob for path, blob in _written(store, tip, f"^{index.tip}")):
-            return blobs
-    return dict(reversed(_written(store, tip)))
+        blob_by_path = dict(index.blob_by_path)
+        for path, blob in _list_record_versions(store, tip, f"^{index.tip}"):
+            if blob_by_path.setdefault(path, blob) != blob:
+                break  # a record was edited, and only the whole history shows which of its versions is the last
+        else:
+            return blob_by_path
+
+    oldest_first = reversed(_list_record_versions(store, tip))
+    return dict(oldest_first)
 
 
-def _written(store: Store, *revisions: str) -> list[tuple[str, str]]:
-    """Each version of a record that these commits write, as its path and blob, newest first."""
-    walk = commits(store.repository, "--date-order", *revisions, "--", messages=False)
-    changes = blob_changes(store.repository, walk, [store.root.runs]).values()
-    return [(path, blob) for each in changes for path, blob in each.items() if blob and store.root.is_record(path)]
+def _list_record_versions(store: Store, *revisions: str) -> list[tuple[str, str]]:
+    """Return the path and the blob of each version of a record that these commits write, newest first."""
+    history = commits(store.repository, "--date-order", *revisions, "--", messages=False)
+    versions = []
+    for changed_files in blob_changes(store.repository, history, [store.root.runs]).values():
+        for path, blob in changed_files.items():
+            if blob and store.root.is_record(path):
+                versions.append((path, blob))
+    return versions
 
 
-def _cache(store: Store) -> CachedValue[_Index]:
+def _open_cache(store: Store) -> CachedValue[_Index]:
     store.objects.filters.drop_stale_caches()
     repository = store.repository
     return CachedValue(repository.cache_dir, "records", sorted(repository.shallow_commits()), [_Index])
 
 
-def _fields(page: bytes) -> tuple[Any, ...]:
-    """A plain tuple is loaded several times sooner."""
-    return tuple(IndexedRecord.of(RunRecord.parse(page)))
+def _load_index(cache: CachedValue[_Index]) -> _Index:
+    return cache.load() or _Index("", {}, {})
 
 
-def _contents(snapshot: Snapshot, paths: Collection[str]) -> Iterator[tuple[str, bytes]]:
-    """On the disk, the folder's place is checked once and not for each file, which would take most of the time."""
+def _look_up_records(index: _Index, blob_by_path: dict[str, str]) -> dict[str, IndexedRecord]:
+    return {path: IndexedRecord._make(index.fields_by_blob[blob]) for path, blob in blob_by_path.items()}
+
+
+def _parse_record(content: bytes) -> IndexedRecord:
+    return IndexedRecord.of(RunRecord.parse(content))
+
+
+def _compute_blob_id(content: bytes, algorithm: str) -> str:
+    """Return the id that `git hash-object` gives this content."""
+    return hashlib.new(algorithm, b"blob %d\0%b" % (len(content), content)).hexdigest()
+
+
+def _read_files(snapshot: Snapshot, paths: Collection[str]) -> dict[str, bytes]:
+    """Return the content of these files from the runs folder, by path."""
     if not isinstance(snapshot, WorkTree) or snapshot.left_out:
-        yield from ((path, snapshot.read(path) or b"") for path in paths)
-        return
+        return {path: snapshot.read(path) or b"" for path in paths}
+
+    # `snapshot.read` would validate the folder again for each file, and that would take most of the time.
+    content_by_path = {}
     with os.scandir(snapshot.place(snapshot.root.runs)) as files:
         for file in files:
-            if (path := f"{snapshot.root.runs}/{file.name}") in paths and file.is_file(follow_symlinks=False):
-                yield path, Path(file).read_bytes()
+            path = f"{snapshot.root.runs}/{file.name}"
+            if path in paths and file.is_file(follow_symlinks=False):
+                content_by_path[path] = Path(file).read_bytes()
+    return content_by_path

@@ -1,8 +1,11 @@
-"""Run records: a scorecard in front matter, and what the agent said. This is their one reader and writer."""
+"""Read and write run records.
+
+A run record is the Markdown file in runs/ that describes one run of the agent. Its front matter has the outcome, the
+cost and other figures, and its body has the agent's output. No other module reads or writes this format.
+"""
 
 from __future__ import annotations
 
-import re
 from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
@@ -18,110 +21,118 @@ from gitmemory.core.markdown.front_matter import Page, read_damaged_page, write_
 from gitmemory.core.text.patterns import regex
 from gitmemory.core.text.words import shorten
 
-CLOCK_SKEW = timedelta(minutes=5)  # two sound clocks differ by less
-SCHEDULERS_DELAY = timedelta(minutes=15)  # a hosted one is often this late
+CLOCK_SKEW = timedelta(minutes=5)  # two working clocks differ by less than this
+SCHEDULERS_DELAY = timedelta(minutes=15)  # a hosted scheduler often starts a job this late
 
+Metric = Decimal | str  # a value that the agent reported about its run
 
-Metric = Decimal | str
-_COLOUR = regex(r"\x1b?\[[0-9;]{0,40}m")  # an earlier release kept these, without their first character
-_ERROR = regex(r"(?i)(?:error|exception|fatal|panic)\b")
-_WARNING = regex(r"(?i)^.{0,60}?warn(?:ing)?\b")
-_LAST_LINES, _LONGEST = 2, 240
+_ID_PREFIX_LENGTH = len("20260302T090000")
+_EVENT_KEYS = ("event", "run", "time", "detail", "cause")
+_QUOTED_LINES_PER_STREAM = 2
+_MAX_QUOTED_LINE_CHARS = 240
+_MAX_ERROR_LINE_CHARS = 480
+
+_COUNT = regex(r"[0-9]{1,18}")  # "42"
+_NUMBER = regex(r"-?[0-9]+(?:\.[0-9]+)?")  # "-3.50"
+# "0.42", "$0.42", ".42 USD" or "4.2e-05". The group is the number.
+_DOLLAR_AMOUNT = regex(r"(?i)\$?([0-9]{1,9}(?:\.[0-9]{0,30})?(?:e-[0-9]{1,2})?|\.[0-9]{1,30}) ?(?:USD)?")
+# "\x1b[31m". The escape character is optional, because an earlier release stored colour codes without it.
+_COLOUR_CODE = regex(r"\x1b?\[[0-9;]{0,40}m")
+_ERROR_WORD = regex(r"(?i)(?:error|exception|fatal|panic)\b")  # "KeyError: 'id'"
+_WARNING_LINE = regex(r"(?i)^.{0,60}?warn(?:ing)?\b")  # "app.py:3: DeprecationWarning: ..."
 
 
 class Outcome(StrEnum):
+    """How a run ended."""
+
     COMPLETE = auto()
     FAILED = auto()
     TIMEOUT = auto()
     INTERRUPTED = auto()
-    CRASHED = auto()  # its runner died
-    SKIPPED = auto()  # it never started, and has no record
+    CRASHED = auto()  # the gitmemory process that supervised it died
+    SKIPPED = auto()  # it never started, so it has no record
 
 
 class Uncounted(StrEnum):
-    """Why a run may have cost more than is counted."""
+    """Why a run may have cost more than its record says."""
 
-    UNREADABLE = "unreadable"  # the cost that it stated
-    CUT_OFF = "cut off"
-    TOKENS = "only tokens"
-    UNTOLD = "untold"  # by a client, which is never free
+    UNREADABLE = "unreadable"  # it reported a cost that is not a dollar amount
+    CUT_OFF = "cut off"  # it was stopped before it could report its full cost
+    TOKENS = "only tokens"  # its client reported token counts, but no cost
+    UNTOLD = "untold"  # its client reported nothing, although no client is free to use
 
 
 @dataclass(frozen=True)
 class RunRecord:
-    """The fields' names and order are those of the front matter, which other releases read."""
+    """The record of one run.
 
-    run: str = ""
+    The fields have the same names and order as in the front matter. Other releases read that, so neither may change.
+    """
+
+    run: str = ""  # the run's id
     started: str = ""
     ended: str = ""
-    outcome: str = ""  # an Outcome, or a word of a later release
-    status: int | None = None
-    read: str = ""
-    restore_seconds: float | None = None
+    outcome: str = ""  # an Outcome, or a value that only a later release knows
+    status: int | None = None  # the agent's exit status
+    read: str = ""  # the commit that the run started from
+    restore_seconds: float | None = None  # the time taken to prepare the agent's prompt
     entries_added: int | None = None
     entries_removed: int | None = None
     metrics: Mapping[str, Metric] = field(default_factory=dict)
     cost: Decimal | None = None  # in USD
     input_tokens: int | None = None
     output_tokens: int | None = None
-    client: str = ""
-    denied: Sequence[str] = ()  # the tools that its client did not let it use
-    idle: bool = False  # it changed nothing but its record, though an item was open
+    client: str = ""  # such as "claude"
+    denied: Sequence[str] = ()  # the tools that the client did not let the agent use
+    idle: bool = False  # the run changed nothing but its record, although a to-do item was open
     streak: int = 0  # how many runs in a row have failed or been idle, ending with this one
-    streak_since: str = ""
+    streak_since: str = ""  # when the first of those runs started
     failed_checks: Sequence[FailedCheck] = ()
-    held: Sequence[HeldFile] = ()  # the files that did not pass the gate
-    throwaway: bool = False  # its clone was not kept
-    schedule: str = ""
-    conversation: str = ""
-    notes: Sequence[str] = ()
+    held: Sequence[HeldFile] = ()  # the files that the run refused to commit
+    throwaway: bool = False  # the run's clone was deleted afterwards
+    schedule: str = ""  # the name of the schedule that started the run
+    conversation: str = ""  # the conversation that the run was part of
+    notes: Sequence[str] = ()  # messages for the next run and for the owner
     events: Sequence[RunEvent] = ()
     body: str = ""
 
     @classmethod
     def parse(cls, data: bytes | None) -> RunRecord:
-        """A damaged record is no reason to stop a run, so whatever cannot be read is left empty."""
+        """Parse a record's file. A damaged record must not stop a run, so any unreadable field is left empty."""
         page = read_damaged_page(data)
-        listed, seconds = page.fields.get("metrics"), as_metric(page.get("restore_seconds"))
-        metrics = {name: as_metric(str(each)) for name, each in listed.items()} if isinstance(listed, dict) else {}
+        metrics = _read_metrics(page)
+        restore_seconds = as_metric(page.get("restore_seconds"))
         return cls(
             run=page.get("run"),
             started=page.get("started"),
             ended=page.get("ended"),
             outcome=page.get("outcome"),
-            status=_count(page.get("status")),
+            status=_parse_count(page.get("status")),
             read=page.get("read"),
-            restore_seconds=float(seconds) if isinstance(seconds, Decimal) else None,
-            entries_added=_count(page.get("entries_added")),
-            entries_removed=_count(page.get("entries_removed")),
+            restore_seconds=float(restore_seconds) if isinstance(restore_seconds, Decimal) else None,
+            entries_added=_parse_count(page.get("entries_added")),
+            entries_removed=_parse_count(page.get("entries_removed")),
             metrics=metrics,
             cost=as_cost(page.get("cost") or str(metrics.get("cost", ""))),
-            input_tokens=_count(page.get("input_tokens")),
-            output_tokens=_count(page.get("output_tokens")),
+            input_tokens=_parse_count(page.get("input_tokens")),
+            output_tokens=_parse_count(page.get("output_tokens")),
             client=page.get("client"),
-            denied=[str(each) for each in page.listed("denied")],
+            denied=[str(tool) for tool in page.listed("denied")],
             idle=page.get("idle") == "true",
-            streak=_count(page.get("streak")) or 0,
+            streak=_parse_count(page.get("streak")) or 0,
             streak_since=page.get("streak_since"),
-            failed_checks=[
-                FailedCheck(*(str(each.get(name, "")) for name in FailedCheck._fields))
-                for each in page.listed("failed_checks")
-                if isinstance(each, dict)
-            ],
-            held=[
-                HeldFile(str(each.get("path", "")), str(each.get("why", "")))
-                for each in page.listed("held")
-                if isinstance(each, dict)
-            ],
+            failed_checks=[FailedCheck(*row) for row in _read_rows(page, "failed_checks", FailedCheck._fields)],
+            held=[HeldFile(*row) for row in _read_rows(page, "held", HeldFile._fields)],
             throwaway=page.get("throwaway") == "true",
             schedule=page.get("schedule"),
             conversation=page.get("conversation"),
             notes=[str(note) for note in page.listed("notes")],
-            events=[_event(each) for each in page.listed("events") if isinstance(each, dict)],
+            events=[RunEvent(*row) for row in _read_rows(page, "events", _EVENT_KEYS)],
             body=page.body,
         )
 
     def as_text(self) -> str:
+        """Return the text of the record's file. Empty fields are left out."""
         fields = vars(self) | {
             "metrics": {name: str(value) for name, value in self.metrics.items()},
             "cost": None if self.cost is None else f"{self.cost:f}",
@@ -132,10 +143,11 @@ class RunRecord:
             "held": [file._asdict() for file in self.held],
             "throwaway": self.throwaway or None,
             "notes": list(self.notes),
-            "events": [{name: value for name, value in asdict(event).items() if value} for event in self.events],
+            "events": [_serialize_event(event) for event in self.events],
         }
         del fields["body"]
-        return write_page({name: value for name, value in fields.items() if value not in ("", None, [], {})}, self.body)
+        front_matter = {name: value for name, value in fields.items() if value not in ("", None, [], {})}
+        return write_page(front_matter, self.body)
 
     @property
     def is_complete(self) -> bool:
@@ -143,7 +155,7 @@ class RunRecord:
 
     @property
     def uncounted(self) -> str:
-        """An `Uncounted`, or "" where its cost is known, or nothing suggests that it had one."""
+        """Why `cost` may be too low, as an Uncounted value. It is "" if the cost is known or the run seems free."""
         if "cost" in self.metrics and as_cost(str(self.metrics["cost"])) is None:
             return Uncounted.UNREADABLE
         if self.outcome in (Outcome.TIMEOUT, Outcome.INTERRUPTED, Outcome.CRASHED):
@@ -152,10 +164,13 @@ class RunRecord:
             return ""
         if self.input_tokens or self.output_tokens:
             return Uncounted.TOKENS
-        return Uncounted.UNTOLD if self.client and self.is_complete else ""
+        if self.client and self.is_complete:
+            return Uncounted.UNTOLD
+        return ""
 
     @property
     def output(self) -> str:
+        """What the agent printed."""
         return Page({}, self.body).part("Output")
 
     @property
@@ -165,21 +180,20 @@ class RunRecord:
 
 
 def as_metric(text: str) -> Metric:
-    """A number, if it is one that prints as it was written."""
-    is_number = re.fullmatch(r"-?[0-9]+(?:\.[0-9]+)?", text) and str(Decimal(text)) == text
-    return Decimal(text) if is_number else text
+    """Convert text to a Decimal if that prints the same way. So "0.50" is converted, but "007" stays a string."""
+    if _NUMBER.fullmatch(text) and str(Decimal(text)) == text:
+        return Decimal(text)
+    return text
 
 
 def as_cost(text: str) -> Decimal | None:
-    """A sum of dollars, as a program prints it: 0.42, $0.42, 0.42 USD or 4.2e-05."""
-    found = re.fullmatch(
-        r"(?i)\$?([0-9]{1,9}(?:\.[0-9]{0,30})?(?:e-[0-9]{1,2})?|\.[0-9]{1,30}) ?(?:USD)?", text.strip()
-    )
-    return Decimal(found[1]) if found else None
+    """Parse a dollar amount such as "0.42", "$0.42", "0.42 USD" or "4.2e-05". Return None for any other text."""
+    match = _DOLLAR_AMOUNT.fullmatch(text.strip())
+    return Decimal(match[1]) if match else None
 
 
 def id_prefix(moment: datetime) -> str:
-    """How the id of a run that starts then begins."""
+    """Return the start of the id of a run that begins at this time, such as "20260302T090000"."""
     return f"{moment.astimezone(UTC):%Y%m%dT%H%M%S}"
 
 
@@ -188,52 +202,95 @@ def record_path(root: Root, run: str) -> str:
 
 
 def is_ahead(run: str, now: datetime) -> bool:
-    """Whether a run's id, or the name of its record, has a time that has not come: a clock was wrong."""
-    return run[:1].isdigit() and run[:15] > id_prefix(now + CLOCK_SKEW)
+    """Return whether a run's id, or its record's file name, is dated in the future. If so, some clock was wrong."""
+    return run[:1].isdigit() and run[:_ID_PREFIX_LENGTH] > id_prefix(now + CLOCK_SKEW)
 
 
 def record_paths(snapshot: Snapshot, now: datetime) -> list[str]:
-    """Oldest first, as a run's id starts with its time. One from the future counts as the oldest."""
+    """Return the paths of all the records, oldest first. Any that are dated in the future count as the oldest."""
     root = snapshot.root
+    # A run's id starts with its time, so sorting by name sorts by time.
     names = sorted(name for name in snapshot.names(root.runs) if root.is_record(f"{root.runs}/{name}"))
-    sound = bisect_left(names, True, key=lambda name: is_ahead(name, now))
-    return [f"{root.runs}/{name}" for name in names[sound:] + names[:sound]]
+    first_future_index = bisect_left(names, True, key=lambda name: is_ahead(name, now))
+    past_names = names[:first_future_index]
+    future_names = names[first_future_index:]
+    return [f"{root.runs}/{name}" for name in future_names + past_names]
 
 
 def latest_records(snapshot: Snapshot, now: datetime, count: int) -> list[RunRecord]:
-    """Newest first."""
-    return [RunRecord.parse(snapshot.read(path)) for path in record_paths(snapshot, now)[: -count - 1 : -1]]
+    """Return the records of the last `count` runs, newest first."""
+    newest_first = record_paths(snapshot, now)[::-1]
+    return [RunRecord.parse(snapshot.read(path)) for path in newest_first[:count]]
 
 
 def events_in(records: Sequence[RunRecord], state: LocalState) -> list[RunEvent]:
-    """The records' events and those still waiting for one, oldest first."""
-    return in_order([event for record in records for event in record.events], state)
+    """Return the events in these records, plus the events that are not in any record yet, oldest first."""
+    recorded_events: list[RunEvent] = []
+    for record in records:
+        recorded_events += record.events
+    return add_pending_events(recorded_events, state)
 
 
-def in_order(recorded: list[RunEvent], state: LocalState) -> list[RunEvent]:
-    """As `events_in`, given the records' events."""
-    return sorted(dict.fromkeys(recorded + state.waiting()), key=lambda event: event.time)
-
-
-def _count(text: str) -> int | None:
-    return int(text) if re.fullmatch(r"[0-9]{1,18}", text) else None
-
-
-def _event(fields: Mapping[str, object]) -> RunEvent:
-    return RunEvent(*(str(fields.get(name, "")) for name in ("event", "run", "time", "detail", "cause")))
+def add_pending_events(recorded_events: list[RunEvent], state: LocalState) -> list[RunEvent]:
+    """Return these events plus those that are not in any record yet, oldest first and without duplicates."""
+    unique_events = dict.fromkeys(recorded_events + state.waiting())
+    return sorted(unique_events, key=lambda event: event.time)
 
 
 def without_colours(text: str) -> str:
-    return _COLOUR.sub("", text)
+    """Remove terminal colour codes."""
+    return _COLOUR_CODE.sub("", text)
 
 
 def last_words(record: RunRecord) -> str:
-    """The last line that names an error or, with none, the end of each stream. A stack's frames are indented."""
-    streams = [
-        [line for line in without_colours(text).splitlines() if line[:1].strip() and any(map(str.isalnum, line))]
-        for text in (record.output, record.errors)
-    ]
-    named = [line for lines in streams for line in lines if _ERROR.search(line) and not _WARNING.match(line)]
-    telling = ([line for line in lines if not _WARNING.match(line)] or lines for lines in streams if lines)
-    ends = (" ".join(shorten(line, _LONGEST) for line in lines[-_LAST_LINES:]) for lines in telling)
-    return shorten(named[-1], 2 * _LONGEST) if named else " … ".join(ends)
+    """Return the part of a run's output that best explains its failure.
+
+    That is the last line that mentions an error. If there is none, it is the end of each output stream.
+    """
+    output_lines = _list_message_lines(record.output)
+    stderr_lines = _list_message_lines(record.errors)
+    for line in reversed(output_lines + stderr_lines):
+        if _ERROR_WORD.search(line) and not _WARNING_LINE.match(line):
+            return shorten(line, _MAX_ERROR_LINE_CHARS)
+
+    return " … ".join(_quote_last_lines(lines) for lines in (output_lines, stderr_lines) if lines)
+
+
+def _list_message_lines(output: str) -> list[str]:
+    """Return the lines that contain a letter or digit. Skip indented lines, as those are usually stack frames."""
+    lines = []
+    for line in without_colours(output).splitlines():
+        if any(character.isalnum() for character in line) and not line[0].isspace():
+            lines.append(line)
+    return lines
+
+
+def _quote_last_lines(lines: list[str]) -> str:
+    """Join the last few lines, skipping warnings unless there is nothing else."""
+    non_warnings = [line for line in lines if not _WARNING_LINE.match(line)]
+    last_lines = (non_warnings or lines)[-_QUOTED_LINES_PER_STREAM:]
+    return " ".join(shorten(line, _MAX_QUOTED_LINE_CHARS) for line in last_lines)
+
+
+def _parse_count(text: str) -> int | None:
+    return int(text) if _COUNT.fullmatch(text) else None
+
+
+def _read_metrics(page: Page) -> dict[str, Metric]:
+    metrics = page.fields.get("metrics")
+    if not isinstance(metrics, dict):
+        return {}
+    return {name: as_metric(str(value)) for name, value in metrics.items()}
+
+
+def _read_rows(page: Page, name: str, keys: Sequence[str]) -> list[list[str]]:
+    """Read a front matter field that is a list of mappings. Return each mapping's values for `keys`, as strings."""
+    rows = []
+    for mapping in page.listed(name):
+        if isinstance(mapping, dict):
+            rows.append([str(mapping.get(key, "")) for key in keys])
+    return rows
+
+
+def _serialize_event(event: RunEvent) -> dict[str, str]:
+    return {name: value for name, value in asdict(event).items() if value}

@@ -1,8 +1,13 @@
-"""The remote as a shared store: fetching, pushing, and a lease held as a ref."""
+"""Fetch from and push to the git remote that several clones of a memory share.
+
+The remote also stores two things besides the agent's branch:
+
+- The lease is a lock that lets only one clone run at a time. It is a ref, which is changed by compare-and-swap.
+- A rescued branch holds work that a run could not merge, and that would otherwise be deleted along with its clone.
+"""
 
 from __future__ import annotations
 
-import re
 import subprocess
 
 from gitmemory.core.base.errors import RepositoryError
@@ -10,91 +15,119 @@ from gitmemory.core.base.names import RESCUED_BRANCHES, SYNC_VARIABLE
 from gitmemory.core.git.commits import commits
 from gitmemory.core.git.refs import move_ref, reflog, refs_under
 from gitmemory.core.git.repository import WITHOUT_HOOKS, Repository, complaint
+from gitmemory.core.text.patterns import regex
 
-_LEASE = "refs/gitmemory/lease"
-_TIMEOUT = 120.0
-_REASON_CHARS = 500
-_REMEMBERED_TIPS = 50  # enough for the fetches and pushes that others make in this clone between two runs
+_LEASE_REF = "refs/gitmemory/lease"
+_TIMEOUT_SECONDS = 120.0
+_MAX_SERVER_MESSAGE_CHARS = 500
+_MAX_REFLOG_ENTRIES = 50  # enough for the fetches and pushes that others make in this clone between two runs
+
+# What git prints when a push fails only because someone else changed the ref first.
+_RACE_MESSAGES = (b"[rejected]", b"cannot lock ref", b"failed to update ref", b"incorrect old value", b"already exists")
+_LISTED_COMMIT = regex(r"(?m)^([0-9a-f]+)\t")  # the id in "1a2b3c\trefs/heads/main", from `git ls-remote`
+_SERVER_MESSAGE = regex(r"(?m)^remote: ?(.*)")  # "remote: This branch is protected."
+_REJECTION_REASON = regex(r"\[remote rejected\] (\(.*\))")  # "[remote rejected] (pre-receive hook declined)"
 
 
 class RemoteTrouble(RepositoryError):
-    """The remote cannot be reached, or refuses."""
+    """The remote cannot be reached, or it refused the request."""
 
 
 class Remote:
-    """One branch of one remote, and the local branch that follows it."""
+    """One branch of one remote, and the local branch that syncs with it."""
 
     def __init__(self, repository: Repository, name: str, home: str, branch: str) -> None:
-        self.repository, self.name, self.home, self.branch = repository, name, home, branch
-        self._is_vetted = False
-        self.tracking = f"refs/remotes/{name}/{branch.removeprefix('refs/heads/')}"
-        self.rescued = f"refs/remotes/{name}/{RESCUED_BRANCHES}/"
-        self.lease_ref = _LEASE + (
-            f"-{repository.root.folder.encode(errors='replace').hex()}" * bool(repository.root.folder)
-        )
-        self._agreed = f"refs/gitmemory/agreed/{self.tracking.removeprefix('refs/remotes/')}"
+        self.repository = repository
+        self.name = name  # such as "origin"
+        self.home = home  # the local branch, such as "refs/heads/main"
+        self.branch = branch  # the branch on the remote, in the same form
+
+        short_name = f"{name}/{branch.removeprefix('refs/heads/')}"
+        self.tracking = f"refs/remotes/{short_name}"
+        self.rescued = f"refs/remotes/{name}/{RESCUED_BRANCHES}/"  # the prefix of the rescued branches
+        self._last_synced_ref = f"refs/gitmemory/agreed/{short_name}"
+        self._has_passed_pre_push_hook = False
+
+        # If a repository contains several memories, each has its own lease.
+        self.lease_ref = _LEASE_REF
+        if repository.root.folder:
+            self.lease_ref += "-" + repository.root.folder.encode(errors="replace").hex()
 
     @classmethod
     def of(cls, repository: Repository, name: str, home: str | None) -> Remote | None:
-        """None where there is no such remote, or no branch.
-
-        A branch may follow one of another name, unless that is a local branch too: then it was only started from it.
-        """
+        """Return the Remote for the local branch `home`, or None if there is no such remote or no branch."""
         if not (home and name and repository.setting(f"remote.{name}.url")):
             return None
+
         section = f"branch.{home.removeprefix('refs/heads/')}"
-        upstream = repository.setting(f"{section}.merge") if repository.setting(f"{section}.remote") == name else None
-        is_followed = upstream and (upstream == home or not repository.find(upstream))
-        return cls(repository, name, home, upstream if upstream and is_followed else home)
+        upstream = None
+        if repository.setting(f"{section}.remote") == name:
+            upstream = repository.setting(f"{section}.merge")
+
+        # A branch may sync with an upstream of another name. But if a local branch has that name too, then this
+        # branch was only started from it.
+        if upstream and upstream != home and not repository.find(upstream):
+            return cls(repository, name, home, branch=upstream)
+        return cls(repository, name, home, branch=home)
 
     def fetch(self) -> str | None:
-        """The remote branch's commit, or None if it has none yet. The rescued branches come with it."""
-        if not self.repository.find(self._agreed) and (known := self._first_known()):
-            self.agree(known)
-        return self._fetch(self.branch, self.tracking, f"+refs/heads/{RESCUED_BRANCHES}/*:{self.rescued}*")
+        """Fetch the branch and the rescued branches. Return the branch's tip, or None if the remote lacks it."""
+        if not self.repository.find(self._last_synced_ref):
+            last_synced = self._guess_last_synced_commit()
+            if last_synced:
+                self.agree(last_synced)
+
+        rescued_refspec = f"+refs/heads/{RESCUED_BRANCHES}/*:{self.rescued}*"
+        return self._fetch_ref(self.branch, self.tracking, rescued_refspec)
 
     def known_tips(self) -> set[str]:
-        """Commits that the remote branch is known to have had. A reflog can be expired, so we keep one of our own."""
-        repository = self.repository
-        logged = [logged.commit for logged in reflog(repository, self.tracking, _REMEMBERED_TIPS)]
-        return set(filter(None, [repository.find(self._agreed), repository.find(self.tracking), *logged]))
+        """Return commits that the remote branch is known to have pointed to."""
+        tips = [entry.commit for entry in reflog(self.repository, self.tracking, _MAX_REFLOG_ENTRIES)]
+        # The reflog can expire, which is why gitmemory also keeps a ref of its own.
+        refs = [self.repository.find(self._last_synced_ref), self.repository.find(self.tracking)]
+        return {commit for commit in (*refs, *tips) if commit}
 
     def agree(self, commit: str) -> None:
-        """Note that the remote has this commit, and that the local branch holds nothing that the remote has dropped."""
-        move_ref(self.repository, self._agreed, commit)
+        """Record that the remote has this commit, and that the local branch has nothing that the remote dropped."""
+        move_ref(self.repository, self._last_synced_ref, commit)
 
     def is_private(self) -> bool:
-        """Whether the remote has other branches of this clone, and has never had this one."""
-        there = refs_under(self.repository, f"refs/remotes/{self.name}/")
-        local = refs_under(self.repository, "refs/heads/")
-        shared = {ref.replace("refs/heads/", f"refs/remotes/{self.name}/", 1) for ref in local} & there.keys()
-        return bool(shared) and self.tracking not in there
+        """Return whether the branch seems to be local on purpose: other local branches were pushed, but it was not."""
+        prefix = f"refs/remotes/{self.name}/"
+        tracking_refs = refs_under(self.repository, prefix)
+        local_names = [ref.removeprefix("refs/heads/") for ref in refs_under(self.repository, "refs/heads/")]
+        is_any_branch_pushed = any(prefix + name in tracking_refs for name in local_names)
+        return is_any_branch_pushed and self.tracking not in tracking_refs
 
-    def push(self, commit: str, over: str) -> bool:
-        """Push a descendant of `over`. False if the remote is no longer there, even if it only went back.
+    def push(self, commit: str, expected_tip: str) -> bool:
+        """Push a descendant of `expected_tip`. Return False if the remote branch has moved, even backwards."""
+        options = ["--porcelain", "--no-follow-tags", f"--force-with-lease={self.branch}:{expected_tip}"]
+        if self._has_passed_pre_push_hook:
+            # A retry adds only a merge commit. Running the hook again would give others more time to push first.
+            options.append("--no-verify")
 
-        Once the pre-push hook has passed our commits, a retry adds only a merge. Asking again would widen the race.
-        """
-        options = ["--porcelain", "--no-follow-tags", f"--force-with-lease={self.branch}:{over}"]
-        options += [*(["--no-verify"] if self._is_vetted else []), "--end-of-options"]
-        done = self._talk("push", *options, self.name, f"{commit}:{self.branch}")
-        self._is_vetted |= b"[remote rejected]" in done.stdout
-        return self._won(done)
+        result = self._run_git("push", *options, "--end-of-options", self.name, f"{commit}:{self.branch}")
+        if b"[remote rejected]" in result.stdout:
+            self._has_passed_pre_push_hook = True  # the push got as far as the server
+        return self._check_push(result)
 
     def push_rescued(self, commit: str, run: str) -> None:
+        """Push a commit to the rescued branch of a run."""
         options = ("--porcelain", "--no-follow-tags", "--force", "--end-of-options")
-        done = self._talk("push", *options, self.name, f"{commit}:refs/heads/{RESCUED_BRANCHES}/{run}")
-        if done.returncode:
-            raise RemoteTrouble(f"cannot push to {self.name}: {_reason(done)}")
+        result = self._run_git("push", *options, self.name, f"{commit}:refs/heads/{RESCUED_BRANCHES}/{run}")
+        if result.returncode:
+            raise RemoteTrouble(f"cannot push to {self.name}: {_explain_failed_push(result)}")
         move_ref(self.repository, self.rescued + run, commit)
 
     def lease(self) -> tuple[str, str] | None:
-        """The commit that holds the lease, and its message."""
-        held = self._fetch(self.lease_ref, f"refs/gitmemory/seen/{self.name}")
-        return (held, commits(self.repository, "-1", held)[0].message) if held else None
+        """Fetch the lease, and return the id and the message of its commit. Return None if nobody holds it."""
+        commit_id = self._fetch_ref(self.lease_ref, f"refs/gitmemory/seen/{self.name}")
+        if not commit_id:
+            return None
+        return commit_id, commits(self.repository, "-1", commit_id)[0].message
 
     def swap_lease(self, old: str, new: str) -> bool:
-        """Compare and swap; "" stands for no lease. False if the lease was not `old`."""
+        """Change the lease from commit `old` to `new`, where "" means no lease. Return False if it was not `old`."""
         options = (
             "--porcelain",
             "--no-verify",
@@ -102,50 +135,66 @@ class Remote:
             f"--force-with-lease={self.lease_ref}:{old}",
             "--end-of-options",
         )
-        return self._won(self._talk("push", *options, self.name, f"{new}:{self.lease_ref}"))
+        result = self._run_git("push", *options, self.name, f"{new}:{self.lease_ref}")
+        return self._check_push(result)
 
-    def _first_known(self) -> str | None:
-        """The last commit of ours that the remote was seen to have, before any run kept track."""
-        forked = self.repository.maybe("merge-base", "--fork-point", self.tracking, self.home)
-        return forked or self.repository.find(self.tracking)
+    def _guess_last_synced_commit(self) -> str | None:
+        """Return the last local commit that the remote was seen to have, for when no run has recorded one yet."""
+        fork_point = self.repository.maybe("merge-base", "--fork-point", self.tracking, self.home)
+        return fork_point or self.repository.find(self.tracking)
 
-    def _fetch(self, theirs: str, ours: str, *patterns: str) -> str | None:
+    def _fetch_ref(self, remote_ref: str, local_ref: str, *extra_refspecs: str) -> str | None:
+        """Fetch `remote_ref` into `local_ref`, and return its commit. Return None if the remote does not have it."""
         options = ["--quiet", "--no-tags", "--no-auto-gc", "--no-write-fetch-head"]
-        options += ["--prune"] if patterns else []
-        done = self._talk(
-            *WITHOUT_HOOKS, "fetch", *options, "--end-of-options", self.name, f"+{theirs}:{ours}", *patterns
-        )
-        if done.returncode and b"couldn't find remote ref" not in done.stderr:
-            raise RemoteTrouble(f"cannot fetch from {self.name}: {complaint(done)}")
-        return None if done.returncode else self.repository.find(ours)
+        if extra_refspecs:
+            options.append("--prune")
 
-    def _talk(self, *arguments: str) -> subprocess.CompletedProcess[bytes]:
-        return self.repository.attempt(*arguments, env={SYNC_VARIABLE: "1"}, timeout=_TIMEOUT)
+        refspecs = (f"+{remote_ref}:{local_ref}", *extra_refspecs)
+        result = self._run_git(*WITHOUT_HOOKS, "fetch", *options, "--end-of-options", self.name, *refspecs)
+        if result.returncode == 0:
+            return self.repository.find(local_ref)
+        if b"couldn't find remote ref" in result.stderr:
+            return None
+        raise RemoteTrouble(f"cannot fetch from {self.name}: {complaint(result)}")
 
-    def _won(self, done: subprocess.CompletedProcess[bytes]) -> bool:
-        said = done.stdout + done.stderr
-        races = (b"[rejected]", b"cannot lock ref", b"failed to update ref", b"incorrect old value", b"already exists")
-        is_declined = b"declined" in done.stdout  # by a hook or a rule of the server's, whatever words that used
-        if done.returncode and (is_declined or not any(race in said for race in races)):
-            raise RemoteTrouble(f"cannot push to {self.name}: {_reason(done)}")
-        return not done.returncode
+    def _run_git(self, *arguments: str) -> subprocess.CompletedProcess[bytes]:
+        return self.repository.attempt(*arguments, env={SYNC_VARIABLE: "1"}, timeout=_TIMEOUT_SECONDS)
+
+    def _check_push(self, result: subprocess.CompletedProcess[bytes]) -> bool:
+        """Return True if a push succeeded, and False if someone else pushed first. Raise for any other failure."""
+        if result.returncode == 0:
+            return True
+
+        # A server's hook or rule may decline a push with any words at all, including those of a race.
+        is_declined = b"declined" in result.stdout
+        output = result.stdout + result.stderr
+        if not is_declined and any(message in output for message in _RACE_MESSAGES):
+            return False
+        raise RemoteTrouble(f"cannot push to {self.name}: {_explain_failed_push(result)}")
 
 
 def branch_tips(repository: Repository, name: str) -> list[str]:
-    """The tips that the remote now lists; none if it cannot be reached."""
-    done = repository.attempt("ls-remote", "--heads", "--end-of-options", name, timeout=_TIMEOUT)
-    return re.findall(r"(?m)^([0-9a-f]+)\t", done.stdout.decode(errors="replace"))
+    """Ask a remote for the tips of all its branches. Return an empty list if it cannot be reached."""
+    result = repository.attempt("ls-remote", "--heads", "--end-of-options", name, timeout=_TIMEOUT_SECONDS)
+    return _LISTED_COMMIT.findall(result.stdout.decode(errors="replace"))
 
 
-def _reason(done: subprocess.CompletedProcess[bytes]) -> str:
-    """Why a push failed, in the server's own words where it has any."""
-    said = (done.stdout + done.stderr).decode(errors="replace")
-    if finding := next((line for line in said.splitlines() if ": error[" in line), None):
-        return finding.strip()
-    servers = " ".join(" ".join(re.findall(r"(?m)^remote: ?(.*)", said)).split())[:_REASON_CHARS]
-    verdict = "".join(re.findall(r"\[remote rejected\] (\(.*\))", said)[:1])
-    if servers or verdict:
-        return f"{servers} {verdict}".strip()
-    if complaint(done).startswith("failed to push some refs"):  # what such a hook prints may be the secret it found
+def _explain_failed_push(result: subprocess.CompletedProcess[bytes]) -> str:
+    """Return why a push failed, preferring the message of a gitmemory hook or of the server."""
+    output = (result.stdout + result.stderr).decode(errors="replace")
+    for line in output.splitlines():
+        if ": error[" in line:  # a finding from a gitmemory hook
+            return line.strip()
+
+    server_words = " ".join(_SERVER_MESSAGE.findall(output)).split()
+    explanation = " ".join(server_words)[:_MAX_SERVER_MESSAGE_CHARS]
+    if rejection := _REJECTION_REASON.search(output):
+        explanation += f" {rejection[1]}"
+    if explanation:
+        return explanation.strip()
+
+    git_error = complaint(result)
+    if git_error.startswith("failed to push some refs"):
+        # Do not quote the hook. It may be a secret scanner that prints the secret it found.
         return "a pre-push hook of this clone refused it"
-    return complaint(done)
+    return git_error

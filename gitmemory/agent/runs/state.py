@@ -1,4 +1,8 @@
-"""The local state: the pause flag, the run that is open, standing troubles, and events waiting for a record."""
+"""The state that gitmemory keeps about runs in a clone's git folder. None of it is committed.
+
+It includes the pause flag, the run in progress, steps that keep failing, and the events that have not yet been written
+to a run record (the committed file that describes a run).
+"""
 
 from __future__ import annotations
 
@@ -22,36 +26,42 @@ from gitmemory.core.git.repository import Repository
 
 T = TypeVar("T")
 
-BUSY = "busy"
+BUSY = "busy"  # the cause of a start that was skipped because another run or the owner was using the repository
+
+_MISSING_OR_DAMAGED = (FileNotFoundError, NotADirectoryError, ValueError, TypeError)
 
 
 class EventKind(StrEnum):
-    """The kinds of event."""
+    """The things that can happen to a run."""
 
-    FIRE = auto()
+    FIRE = auto()  # it started
     COMPLETE = auto()
     FAIL = auto()
     TIMEOUT = auto()
     SKIP = auto()
-    RECOVER = auto()
+    RECOVER = auto()  # the work of a crashed run was saved
     MERGE = auto()
-    RESCUE = auto()
-    TROUBLE = auto()
+    RESCUE = auto()  # work that could not be merged was set aside
+    TROUBLE = auto()  # some step, such as the push, failed
 
     def of(self, run: str, moment: datetime, detail: str = "", cause: str = "") -> RunEvent:
+        """Return a new event of this kind."""
         return RunEvent(self.value, run, timestamp(moment), detail, cause)
 
 
 class Phase(StrEnum):
-    AGENT = auto()  # there may be work to save
-    SYNC = auto()  # only git is at work
+    """How far a run has got. After a crash, this says whether there is anything to recover."""
+
+    AGENT = auto()  # the agent has started, so there may be work to save
+    SYNC = auto()  # only git commands are running
 
 
 @dataclass(frozen=True)
 class RunEvent:
-    """`event` is fire, complete, fail, timeout, skip, recover, merge, rescue or trouble.
+    """Something that happened to a run.
 
-    A skip's `cause` is "busy" if another run or the owner had the turn.
+    `event` is fire, complete, fail, timeout, skip, recover, merge, rescue or trouble. For a skip, `cause` is "busy" if
+    another run or the owner was using the repository.
     """
 
     event: str
@@ -62,50 +72,56 @@ class RunEvent:
 
 
 class Step(StrEnum):
-    """The parts of a run that can keep failing while its agent does well."""
+    """The steps of a run that can keep failing even though the agent itself succeeds."""
 
     SAVE = auto()
-    LEASE = auto()
+    LEASE = auto()  # taking the lock that the clones share
     PULL = auto()
     PUSH = auto()
 
 
 def delivering(name: str) -> str:
-    """The step of sending to one delivery."""
+    """Return the name of the step that sends a message to the configured delivery `name`."""
     return f"delivery {name}"
 
 
 class FailedCheck(NamedTuple):
+    """A check from the owner's config that is failing."""
+
     name: str
-    failure: str
+    failure: str  # how it failed
     since: str
 
 
 class Trouble(NamedTuple):
-    """It stands until its step next succeeds."""
+    """The failure of one step of a run. It is kept until that step next succeeds."""
 
-    text: str
-    mend: str
+    text: str  # what went wrong
+    mend: str  # how to fix it
     since: str
-    heard: str = ""  # the remote's tip as then known; if that has changed, someone has reached it since
+    remote_tip: str = ""  # as known at the time; if it has changed, then someone has reached the remote since
 
 
 @dataclass
 class OpenRun:
-    """Written before anything is touched, and removed last. If it is found at a start, that run never closed."""
+    """The run that is in progress.
 
-    run: str
+    It is saved before the run changes anything, and removed last. So if a new run finds one, the earlier run crashed.
+    Other releases read these fields, so they must not be renamed.
+    """
+
+    run: str  # the run's id
     started: str
     phase: str = Phase.SYNC
-    read: str = ""
+    read: str = ""  # the commit that the run started from
     deadline: float = 0
-    restore_seconds: float = 0
+    restore_seconds: float = 0  # the time taken to prepare the agent's prompt
     task: str = ""
     conversation: str = ""
     schedule: str = ""
-    client: str = ""  # its name, if the command starts one that we know
-    transcript: bool = False
-    root: str = ""
+    client: str = ""  # such as "claude", if the command starts a known client
+    transcript: bool = False  # whether to keep a transcript of the run
+    root: str = ""  # the memory's folder, or "" if that is the repository root
 
     @property
     def context(self) -> RunContext:
@@ -113,117 +129,149 @@ class OpenRun:
 
 
 def timestamp(moment: datetime) -> str:
+    """Format a time in UTC, as in "2026-03-02T09:00:00.000+00:00"."""
     return moment.astimezone(UTC).isoformat(timespec="milliseconds")
 
 
-def read_fields(kind: Callable[..., T], place: Path) -> T:
-    """A dataclass from a JSON file. Another release may have written fields that this one lacks."""
-    known = inspect.signature(kind).parameters
-    return kind(**{name: value for name, value in json.loads(place.read_bytes()).items() if name in known})
+def load_dataclass(dataclass_type: Callable[..., T], file: Path) -> T:
+    """Create a dataclass from a JSON file. Ignore unknown fields, which another release may have written."""
+    known_names = inspect.signature(dataclass_type).parameters
+    fields = json.loads(file.read_bytes())
+    return dataclass_type(**{name: value for name, value in fields.items() if name in known_names})
 
 
 class LocalState:
-    """A work tree has one open run, of whichever root. A pause is one root's, and holds in every work tree."""
+    """Reads and writes the state files.
+
+    A repository can have several work trees and several memories. Each work tree has at most one open run, for any
+    of the memories. A pause belongs to one memory, and applies in every work tree.
+    """
 
     def __init__(self, repository: Repository) -> None:
         self.folder = repository.git_dir / "gitmemory" / "state"
-        self.run_folder = repository.git_dir / RUN_FOLDER  # the agent's input, output and process id
+        self.run_folder = repository.git_dir / RUN_FOLDER  # has the agent's input, output and process id
         self.baseline = self.run_folder / "baseline.json"
-        self._pause = repository.state_dir / repository.root.key / "paused"
-        self._open = self.folder / "run.json"
-        own = self.folder / repository.root.key
-        self._events, self._troubles = own / "events", own / "troubles.json"
-        self._checks, self._notified = own / "checks.json", own / "notified"
+        self._pause_file = repository.state_dir / repository.root.key / "paused"
+        self._open_run_file = self.folder / "run.json"
+
+        memory_folder = self.folder / repository.root.key
+        self._events_folder = memory_folder / "events"
+        self._failures_file = memory_folder / "troubles.json"
+        self._checks_file = memory_folder / "checks.json"
+        self._notified_file = memory_folder / "notified"
+
+    # The pause
 
     def pause(self, reason: str) -> None:
-        write_whole(self._pause, reason.encode(errors="replace"))
+        write_whole(self._pause_file, reason.encode(errors="replace"))
 
     def resume(self) -> bool:
-        was_paused = self._pause.exists()
-        self._pause.unlink(missing_ok=True)
+        """End the pause, and return whether there was one."""
+        was_paused = self._pause_file.exists()
+        self._pause_file.unlink(missing_ok=True)
         return was_paused
 
     def paused(self) -> str | None:
-        """The reason, which may be empty, or None if runs may start."""
-        return self._pause.read_text(encoding="utf-8") if self._pause.exists() else None
+        """Return the reason for the pause, which may be empty, or None if runs are not paused."""
+        if not self._pause_file.exists():
+            return None
+        return self._pause_file.read_text(encoding="utf-8")
 
-    def paused_since(self) -> str:
-        return timestamp(datetime.fromtimestamp(clock.modified(self._pause), UTC))
+    def get_pause_time(self) -> str:
+        return timestamp(datetime.fromtimestamp(clock.modified(self._pause_file), UTC))
+
+    # The run in progress
 
     def open_run(self) -> OpenRun | None:
+        """Return the run that has started and not finished, if there is one."""
         try:
-            return read_fields(OpenRun, self._open)
+            return load_dataclass(OpenRun, self._open_run_file)
         except (FileNotFoundError, NotADirectoryError):
             return None
         except (ValueError, TypeError, AttributeError):
-            raise FileError(f"{self._open} is damaged; commit what the last run left, and delete it") from None
+            raise FileError(
+                f"{self._open_run_file} is damaged; commit what the last run left, and delete this file"
+            ) from None
 
     def keep(self, run: OpenRun) -> None:
-        write_whole(self._open, json.dumps(asdict(run)).encode())
+        write_whole(self._open_run_file, json.dumps(asdict(run)).encode())
 
     def close(self) -> None:
-        self._open.unlink(missing_ok=True)
+        """Delete the state of the run in progress."""
+        self._open_run_file.unlink(missing_ok=True)
         shutil.rmtree(self.run_folder, ignore_errors=True)
 
+    # Events that are not in a run record yet
+
     def log(self, event: RunEvent) -> None:
-        """One file for each event, so that a skipped start needs no lock to leave word."""
-        write_whole(
-            self._events / f"{clock.nanoseconds()}-{event.event}-{event.run}.json", json.dumps(asdict(event)).encode()
-        )
+        # Each event has its own file, so that a skipped start can log its event without taking a lock.
+        file = self._events_folder / f"{clock.nanoseconds()}-{event.event}-{event.run}.json"
+        write_whole(file, json.dumps(asdict(event)).encode())
 
     def waiting(self) -> list[RunEvent]:
-        return sorted(self._waiting().values(), key=lambda event: event.time)
+        """Return the events that are not in a run record yet, oldest first."""
+        return sorted(self._read_event_files().values(), key=lambda event: event.time)
 
     def forget(self, events: Collection[RunEvent]) -> None:
-        for place, event in self._waiting().items():
+        """Delete these events, once they have been written to a run record."""
+        for file, event in self._read_event_files().items():
             if event in events:
-                place.unlink(missing_ok=True)
+                file.unlink(missing_ok=True)
+
+    def _read_event_files(self) -> dict[Path, RunEvent]:
+        event_by_file = {}
+        for file in sorted(self._events_folder.glob("*.json")):
+            with suppress(OSError, ValueError, TypeError):
+                event_by_file[file] = RunEvent(**json.loads(file.read_bytes()))
+        return event_by_file
+
+    # Failing steps and checks
 
     def troubles(self) -> dict[str, Trouble]:
-        """The standing trouble of each step."""
+        """Return the failure of each step that failed when it was last tried, by the step's name."""
         try:
-            return {step: Trouble(*fields) for step, fields in json.loads(self._troubles.read_bytes()).items()}
-        except (FileNotFoundError, NotADirectoryError, ValueError, TypeError):
+            fields_by_step = json.loads(self._failures_file.read_bytes())
+            return {step: Trouble(*fields) for step, fields in fields_by_step.items()}
+        except _MISSING_OR_DAMAGED:
             return {}
 
-    def set_trouble(self, step: str, trouble: Trouble | None) -> None:
-        """A trouble that goes on keeps the time at which it began."""
-        troubles = self.troubles()
-        earlier = troubles.pop(step, None)
-        if trouble:
-            troubles[step] = trouble._replace(since=(earlier or trouble).since)
-        if trouble or earlier:
-            write_whole(self._troubles, json.dumps(troubles).encode())
+    def set_trouble(self, step: str, failure: Trouble | None) -> None:
+        """Record that a step failed or, with None, that it succeeded."""
+        failure_by_step = self.troubles()
+        previous = failure_by_step.pop(step, None)
+        if failure and previous:
+            failure_by_step[step] = failure._replace(since=previous.since)  # keep the time of the first failure
+        elif failure:
+            failure_by_step[step] = failure
+
+        if failure or previous:
+            write_whole(self._failures_file, json.dumps(failure_by_step).encode())
 
     def checks(self) -> tuple[str, list[FailedCheck]]:
-        """When the checks were last run in this clone, and those that failed."""
+        """Return the time at which the owner's checks were last run in this clone, and the checks that failed."""
         try:
-            moment, failed = json.loads(self._checks.read_bytes())
-            return moment, [FailedCheck(*each) for each in failed]
-        except (FileNotFoundError, NotADirectoryError, ValueError, TypeError):
+            checked_at, rows = json.loads(self._checks_file.read_bytes())
+            return checked_at, [FailedCheck(*row) for row in rows]
+        except _MISSING_OR_DAMAGED:
             return "", []
 
     def keep_checks(self, moment: datetime, failed: list[FailedCheck]) -> None:
-        write_whole(self._checks, json.dumps([timestamp(moment), failed]).encode())
+        write_whole(self._checks_file, json.dumps([timestamp(moment), failed]).encode())
+
+    # Notifications
 
     def notified(self) -> set[str]:
-        """The needs that still stand, and that the owner has been sent."""
-        if not self._notified.exists():
+        """Return the ids of the unresolved alerts that have already been sent to the owner."""
+        if not self._notified_file.exists():
             return set()
-        return set(self._notified.read_text(encoding="utf-8").splitlines())
+        return set(self._notified_file.read_text(encoding="utf-8").splitlines())
 
-    def keep_notified(self, needs: Collection[str]) -> None:
-        write_whole(self._notified, "\n".join(sorted(needs)).encode())
-
-    def _waiting(self) -> dict[Path, RunEvent]:
-        events = {}
-        for place in sorted(self._events.glob("*.json")):
-            with suppress(OSError, ValueError, TypeError):
-                events[place] = RunEvent(**json.loads(place.read_bytes()))
-        return events
+    def keep_notified(self, need_ids: Collection[str]) -> None:
+        write_whole(self._notified_file, "\n".join(sorted(need_ids)).encode())
 
 
 def is_running(state: LocalState) -> bool:
+    """Return whether some process holds the run lock."""
     from filelock import FileLock, Timeout
 
     if not state.folder.exists():

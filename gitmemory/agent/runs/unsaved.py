@@ -1,4 +1,4 @@
-"""Work that has not reached the remote's home branch: ignored files, unpushed commits and rescued branches."""
+"""Find work that has not reached the agent's branch on the remote: ignored files, unpushed commits, rescued work."""
 
 from __future__ import annotations
 
@@ -12,32 +12,9 @@ from gitmemory.core.git.refs import refs_under
 from gitmemory.core.store.store import Store
 
 
-def ignored_files(store: Store) -> list[str]:
-    """The memory files and folders that an ignore rule keeps out of every commit."""
-    layout = store.layout_of(store.head) if store.head.read(store.root.config) else store.layout
-    untracked = [path for path in (store.root.config, *layout.paths()) if not store.head.entry(path)[0]]
-    folders = {
-        f"{store.root.runs}/": f"{store.root.runs}/0.md",
-        f"{store.root.schedules}/": f"{store.root.schedules}/0.md",
-    }
-    asked = {path: path for path in untracked} | folders
-    return [
-        name
-        for name, path in asked.items()
-        if (store.repository.top / name).exists() and store.repository.ignores(path)
-    ]
-
-
-def unpushed(store: Store, remote: Remote) -> list[Commit]:
-    """The commits here that the remote was not seen to have, newest first."""
-    known = store.repository.find(remote.tracking)
-    selection = [f"^{known}"] if known else ["--not", f"--remotes={remote.name}"]
-    if store.head.commit and store.head.commit != known:
-        return commits(store.repository, store.head.commit, *selection, "--")
-    return []
-
-
 class RescuedBranch(NamedTuple):
+    """A remote branch to which a run pushed work that it could not merge, because its clone was to be deleted."""
+
     remote: str
     run: str
     tip: str
@@ -48,15 +25,52 @@ class RescuedBranch(NamedTuple):
         return f"{RESCUED_BRANCHES}/{self.run}"
 
 
+def ignored_files(store: Store) -> list[str]:
+    """Return the memory's files and folders that exist, but that an ignore rule keeps out of every commit."""
+    repository = store.repository
+    has_committed_config = store.head.read(store.root.config)
+    layout = store.layout_of(store.head) if has_committed_config else store.layout
+
+    ignored = []
+    for path in dict.fromkeys([store.root.config, *layout.paths()]):
+        mode, _ = store.head.entry(path)
+        is_tracked = bool(mode)
+        if not is_tracked and (repository.top / path).exists() and repository.ignores(path):
+            ignored.append(path)
+
+    for folder in (store.root.runs, store.root.schedules):
+        example_file = f"{folder}/0.md"  # what matters is whether a new file in the folder would be ignored
+        if (repository.top / folder).exists() and repository.ignores(example_file):
+            ignored.append(f"{folder}/")
+    return ignored
+
+
+def list_unpushed_commits(store: Store, remote: Remote) -> list[Commit]:
+    """Return the local commits that the remote did not have when it was last contacted, newest first."""
+    head = store.head.commit
+    remote_tip = store.repository.find(remote.tracking)
+    if not head or head == remote_tip:
+        return []
+
+    exclusions = [f"^{remote_tip}"] if remote_tip else ["--not", f"--remotes={remote.name}"]
+    return commits(store.repository, head, *exclusions, "--")
+
+
 def rescued_branches(store: Store) -> list[RescuedBranch]:
-    """Return the unmerged branches on which throwaway clones left work, as last fetched, newest first."""
-    remote, head = store.committed_config.run.remote, store.head.commit
-    prefix, found = f"refs/remotes/{remote}/{RESCUED_BRANCHES}/", []
-    if remote and head:
-        for ref, tip in refs_under(store.repository, prefix, unmerged_in=head).items():
-            run = ref.removeprefix(prefix)
-            if is_of_root(commits(store.repository, "-1", tip, "--")[0], store.root):
-                found.append(
-                    RescuedBranch(remote, run, tip, RunRecord.parse(store.at(tip).read(record_path(store.root, run))))
-                )
-    return found[::-1]
+    """Return the rescued branches that have not been merged, as of the last fetch, newest first."""
+    remote_name = store.committed_config.run.remote
+    head = store.head.commit
+    if not remote_name or not head:
+        return []
+
+    prefix = f"refs/remotes/{remote_name}/{RESCUED_BRANCHES}/"
+    branches = []
+    for ref, tip in refs_under(store.repository, prefix, unmerged_in=head).items():
+        tip_commit = commits(store.repository, "-1", tip, "--")[0]
+        if not is_of_root(tip_commit, store.root):
+            continue  # it belongs to another memory in the same repository
+
+        run = ref.removeprefix(prefix)
+        record = RunRecord.parse(store.at(tip).read(record_path(store.root, run)))
+        branches.append(RescuedBranch(remote_name, run, tip, record))
+    return branches[::-1]

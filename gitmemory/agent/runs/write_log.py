@@ -1,42 +1,54 @@
-"""What the writers were given during a run. It is kept apart from git, where no reset or stash can reach it."""
+"""Log what the agent writes through gitmemory's commands during a run.
+
+The log is kept outside git's control, so that the agent cannot lose it with `git reset` or `git stash`.
+"""
 
 from __future__ import annotations
 
 import json
 from dataclasses import asdict, dataclass
 
-from gitmemory.agent.runs.state import LocalState, read_fields
+from gitmemory.agent.runs.state import LocalState, load_dataclass
 from gitmemory.core.base import clock
 from gitmemory.core.git.disk import write_whole
 from gitmemory.core.store.store import Store
 
+_LOG_FOLDER = "offers"  # in the run's folder
+
 
 @dataclass(frozen=True)
 class LoggedWrite:
-    """A write, with the file before and after it; or the words of one that was refused."""
+    """One attempt to write. A successful one sets `before` and `after`. A refused one sets `words` and `refusal`."""
 
     path: str
-    before: str = ""
-    after: str = ""
-    words: str = ""
-    refusal: str = ""
+    before: str = ""  # the file's text before the write
+    after: str = ""  # the file's text after the write
+    words: str = ""  # what the agent tried to write
+    refusal: str = ""  # why that was refused
 
 
 def log_write(store: Store, path: str, **fields: str) -> None:
-    """Outside the open run of this work tree, this does nothing."""
+    """Save a LoggedWrite with these fields, if this process is the agent of the work tree's current run."""
+    if not store.author.is_agent:
+        return
     state = LocalState(store.repository)
-    if store.author.is_agent and (opened := state.open_run()) and opened.run == store.author.run:
-        write = LoggedWrite(path, **fields)
-        write_whole(state.run_folder / "offers" / f"{clock.nanoseconds()}.json", json.dumps(asdict(write)).encode())
+    open_run = state.open_run()
+    if not open_run or open_run.run != store.author.run:
+        return
+
+    write = LoggedWrite(path, **fields)
+    file = state.run_folder / _LOG_FOLDER / f"{clock.nanoseconds()}.json"
+    write_whole(file, json.dumps(asdict(write)).encode())
 
 
 def logged_writes(state: LocalState) -> list[LoggedWrite]:
-    """Oldest first."""
-    return [read_fields(LoggedWrite, place) for place in sorted(state.run_folder.glob("offers/*.json"))]
+    """Return the writes of the current run, oldest first."""
+    files = sorted(state.run_folder.glob(f"{_LOG_FOLDER}/*.json"))
+    return [load_dataclass(LoggedWrite, file) for file in files]
 
 
 def forget_writes(state: LocalState) -> None:
-    """Forget the writes that were made. The refused ones stay."""
-    for place in state.run_folder.glob("offers/*.json"):
-        if not read_fields(LoggedWrite, place).refusal:
-            place.unlink()
+    """Remove the successful writes from the log. The refused ones are kept."""
+    for file in state.run_folder.glob(f"{_LOG_FOLDER}/*.json"):
+        if not load_dataclass(LoggedWrite, file).refusal:
+            file.unlink()

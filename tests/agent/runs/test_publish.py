@@ -22,7 +22,7 @@ def test_only_the_named_file_is_committed_with_a_trailer(plain, repository):
 
 @pytest.mark.parametrize(
     ("paths", "why"),
-    [([], "name the files"), (["dump.sql", "gone"], "is not there"), (["MEMORY.md"], "is committed as it is")],
+    [([], "name the files"), (["dump.sql", "gone"], "does not exist"), (["MEMORY.md"], "is already committed")],
 )
 def test_nothing_is_published_unless_every_file_can_be(plain, repository, paths, why):
     head = plain.head

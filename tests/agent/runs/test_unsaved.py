@@ -1,7 +1,7 @@
 """Work that has not reached the remote's home branch."""
 
 from gitmemory.agent.runs.records import RunRecord
-from gitmemory.agent.runs.unsaved import ignored_files, rescued_branches, unpushed
+from gitmemory.agent.runs.unsaved import ignored_files, list_unpushed_commits, rescued_branches
 from gitmemory.agent.schedules.pause import remote_of
 from gitmemory.core.git.repository import Repository
 from gitmemory.core.store.store import Store
@@ -22,9 +22,9 @@ def test_an_ignore_rule_counts_only_for_what_is_there_and_not_tracked(repo):
 def test_unpushed_commits_come_newest_first(repo, origin):
     commits = [repo.save(), repo.save()]
     store = store_of(repo)
-    assert [commit.id for commit in unpushed(store, remote_of(store))] == commits[::-1]
+    assert [commit.id for commit in list_unpushed_commits(store, remote_of(store))] == commits[::-1]
     repo.git("push", "-q", "--no-verify")
-    assert unpushed(store_of(repo), remote_of(store)) == []
+    assert list_unpushed_commits(store_of(repo), remote_of(store)) == []
 
 
 def test_a_rescued_branch_is_listed_with_its_record_until_it_is_merged(repo, origin):
