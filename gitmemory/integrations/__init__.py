@@ -1,1 +1,1 @@
-"""MCP, the Claude Code plugin, the clients' session hooks and Anthropic's memory tool."""
+"""Connect gitmemory to agent software: MCP, the Claude Code plugin, clients' hooks and Anthropic's memory tool."""

@@ -1,15 +1,18 @@
-"""What a hook answers to an agent client. `cli` prints it."""
+"""The reply that a hook gives to an agent client, such as Claude Code. The `cli` package prints it."""
 
 from __future__ import annotations
 
 from typing import NamedTuple
 
-NOT_BLOCKING = 1  # the client shows the error to its user, and goes on
-SHOW_TO_MODEL = 2
+# Exit statuses
+NOT_BLOCKING = 1  # the client shows the error to its user, and continues
+SHOW_TO_MODEL = 2  # the client shows the error to the model
 
 
 class HookReply(NamedTuple):
+    """A hook's exit status and output. `HookReply()` is a silent success."""
+
     status: int = 0
-    text: str = ""  # for standard output
-    error: str = ""  # for standard error
-    json: object = None  # for standard output; its strings are masked already
+    text: str = ""  # printed on standard output
+    error: str = ""  # printed on standard error
+    json: object = None  # printed on standard output; any secrets in it must already be masked

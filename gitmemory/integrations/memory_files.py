@@ -1,4 +1,12 @@
-"""The memory as files, for a model that has a file tool and no shell. It reaches nothing else in the repository."""
+"""File operations on the memory, for a model that has a file tool but no shell.
+
+Only the memory's files can be reached, and nothing else in the repository. There are three sorts:
+
+- Files with a role, such as the main memory, the to-do list or the ledger. They cannot be deleted or renamed, and the
+  charter (the owner's instructions to the agent) cannot be edited either.
+- Notes, which the model may create, rename and delete freely.
+- Skills, which are treated like notes but have no role at all.
+"""
 
 from __future__ import annotations
 
@@ -26,116 +34,170 @@ from gitmemory.core.store.topics import TOPIC_NAME, as_list, listed_names
 from gitmemory.core.text.invisible import without_hidden
 from gitmemory.core.text.secrets.masking import redact
 
-_INSTRUCTING = tuple(name.lower().removesuffix("md") for name in INSTRUCTIONS)  # CLAUDE.local.md is one too
+# "claude." and so on. Clients load variants such as CLAUDE.local.md as instructions too.
+_INSTRUCTION_FILE_PREFIXES = tuple(name.lower().removesuffix("md") for name in INSTRUCTIONS)
 
 
-def files_of(store: Store) -> list[str]:
-    """The role files, the notes and the skills of this root."""
-    tree = store.work_tree
-    skills = [*filter(is_skill_file, store.repository.files_under(store.root.path(SKILLS)))]
-    paths = {*store.layout.paths(), *store.layout.notes(tree), *skills}
-    return sorted(path for path in paths if tree.is_file(path))
+def list_files(store: Store) -> list[str]:
+    """Return the sorted paths of all the files that the model can see."""
+    skill_folder = store.root.path(SKILLS)
+    skills = [path for path in store.repository.files_under(skill_folder) if is_skill_file(path)]
+    paths = {*store.layout.paths(), *store.layout.notes(store.work_tree), *skills}
+    return sorted(path for path in paths if store.work_tree.is_file(path))
 
 
-def text_of(store: Store, path: str) -> str:
-    """Fit to show a model."""
-    return without_hidden(redact(decode_old(store.work_tree.read(_existing(store, path)) or b"")))
+def read_for_model(store: Store, path: str) -> str:
+    """Return a file's text, with secrets masked and invisible characters removed."""
+    content = store.work_tree.read(_find_existing_file(store, path)) or b""
+    return without_hidden(redact(decode_old(content)))
 
 
-def edit(store: Store, path: str, edited: Callable[[str], str], offered: str, may_create: bool) -> list[Finding]:
-    """Change a file's text, which is given and taken with LF line ends. Returns the warnings."""
+def edit(store: Store, path: str, transform: Callable[[str], str], new_text: str, may_create: bool) -> list[Finding]:
+    """Apply `transform` to a file's text, and return any warnings. Raise Refused if the result breaks a rule.
+
+    `new_text` is the part that the model supplied. If the edit is refused, that is logged so that it is not lost.
+    """
     with write_lock(store.repository):
-        is_new = may_create and store.work_tree.locate(path) not in files_of(store)
-        path = path if is_new else _existing(store, path)
-        role = _role_of_new(store, path) if is_new else _writable(store, path)
-        with kept_if_refused(store, path, offered):
+        is_new = may_create and store.work_tree.locate(path) not in list_files(store)
+        if is_new:
+            role = _validate_new_path(store, path)
+        else:
+            path = _find_existing_file(store, path)
+            role = _require_writable(store, path)
+
+        with kept_if_refused(store, path, new_text):
             before = to_edit(store, path, role)
-            text = edited(before.text.replace("\r\n", "\n")).replace("\r\n", "\n")
-            text = text.replace("\n", "\r\n") if "\r\n" in before.text else text
+            text = _transform_keeping_line_endings(before.text, transform)
             after = store.parse(role, decode(text.encode(errors="surrogatepass"), path))
-            if may_create:  # any other edit must spell out what it replaces
-                require_no_mask_over_secret(path, before, after, offered)
+            if may_create:
+                # The model saw any secrets masked, so rewriting the whole file could replace one with its mask.
+                # Other edits are safe, because they must spell out the text that they replace.
+                require_no_mask_over_secret(path, before, after, new_text)
+
             change = changes.of_draft(store, path, role, None if is_new else before, after)
             findings = judge(replace(change, author=ANY_AGENT))  # a model is never the owner
             if any(finding.rule == unconfirmed_directive.name for finding in findings):
                 raise UsageError("only the owner adds a directive; put your own notes in the memory")
             if errors_in(findings):
-                raise Refused(findings, offered)
-        _list_as_note(store, path, role)
+                raise Refused(findings, new_text)
+
+        _register_if_new_note(store, path, role)
         put_and_log(store, path, before, after)
         return findings
 
 
 def delete(store: Store, path: str) -> None:
-    """A note or a skill, or a folder of those."""
+    """Delete a note, a skill, or a folder that contains only notes and skills."""
     with write_lock(store.repository):
-        for each in _movable(store, path):
-            remove_with_folders(store.repository.top, each)
+        for file_path in _list_movable_files(store, path):
+            remove_with_folders(store.repository.top, file_path)
 
 
-def rename(store: Store, old: str, new: str) -> None:
+def rename(store: Store, old_path: str, new_path: str) -> None:
+    """Rename a note, a skill, or a folder that contains only notes and skills."""
     with write_lock(store.repository):
-        targets = {path: new + path[len(old) :] for path in _movable(store, old)}
-        roles = {target: _role_of_new(store, target) for target in targets.values()}
-        if any(roles[target] is not _writable(store, path) for path, target in targets.items()):
-            raise UsageError("a note can only become another note, and a skill another skill; create the new file")
-        for path, target in targets.items():
-            _list_as_note(store, target, roles[target])
-            write_whole(store.work_tree.place(target), store.work_tree.read(path) or b"")
-            remove_with_folders(store.repository.top, path)
+        target_by_source = {path: new_path + path[len(old_path) :] for path in _list_movable_files(store, old_path)}
+        role_by_target = {target: _validate_new_path(store, target) for target in target_by_source.values()}
+        for source, target in target_by_source.items():
+            if role_by_target[target] is not _require_writable(store, source):
+                raise UsageError("a note can only become another note, and a skill another skill; create the new file")
+
+        for source, target in target_by_source.items():
+            _register_if_new_note(store, target, role_by_target[target])
+            write_whole(store.work_tree.place(target), store.work_tree.read(source) or b"")
+            remove_with_folders(store.repository.top, source)
 
 
-def _existing(store: Store, path: str) -> str:
-    if (found := store.work_tree.locate(path)) not in files_of(store):
+def _transform_keeping_line_endings(text: str, transform: Callable[[str], str]) -> str:
+    """Call `transform` on the text with LF line endings, and convert the result back to CRLF if the text had that."""
+    result = transform(text.replace("\r\n", "\n"))
+    result = result.replace("\r\n", "\n")
+    if "\r\n" in text:
+        return result.replace("\n", "\r\n")
+    return result
+
+
+def _find_existing_file(store: Store, path: str) -> str:
+    """Return the real path of a file, or raise UsageError if it is not one of the memory's files."""
+    real_path = store.work_tree.locate(path)
+    if real_path not in list_files(store):
         raise UsageError(f"the memory has no file {store.root.inner(path)}; view /memories to list its files")
-    return str(found)
+    return str(real_path)
 
 
-def _writable(store: Store, path: str) -> Role:
+def _require_writable(store: Store, path: str) -> Role:
+    """Return a file's role, or raise UsageError if only the owner may change the file."""
     role = store.layout.role_of(path) or NO_ROLE
     if role.is_owners:
         raise UsageError(f"only the owner changes the charter, {path}; ask in the to-do list if it should change")
     return role
 
 
-def _movable(store: Store, path: str) -> list[str]:
-    paths = [each for each in files_of(store) if each.startswith(f"{path}/")] or [_existing(store, path)]
-    for each in paths:
-        if _writable(store, each) not in (NOTES, NO_ROLE):
-            raise UsageError(f"every run reads {each}, so it stays where it is; edit its entries")
+def _list_movable_files(store: Store, path: str) -> list[str]:
+    """Return the file at `path`, or the files in that folder. Raise UsageError unless all are notes or skills."""
+    paths = [file_path for file_path in list_files(store) if file_path.startswith(f"{path}/")]
+    if not paths:
+        paths = [_find_existing_file(store, path)]
+
+    for file_path in paths:
+        if _require_writable(store, file_path) not in (NOTES, NO_ROLE):
+            raise UsageError(f"every run reads {file_path}, so it cannot be moved or deleted; edit its entries instead")
     return paths
 
 
-def _role_of_new(store: Store, path: str) -> Role:
-    """A new file must not instruct a client, change which files have a role, or land among the project's own."""
-    tree, name, folder = store.work_tree, store.root.inner(path), posixpath.dirname(path)
-    if tree.spelled(path):
+def _validate_new_path(store: Store, path: str) -> Role:
+    """Return the role that a new file at `path` would have, or raise UsageError if the model may not create it."""
+    work_tree = store.work_tree
+    name = store.root.inner(path)
+    if work_tree.spelled(path):
         raise UsageError(f"the name {name} is taken; choose another")
     if not TOPIC_NAME.fullmatch(name):
-        raise UsageError("a topic file has a plain name that ends in .md, such as /memories/customers.md")
+        raise UsageError("a topic file needs a plain name that ends in .md, such as /memories/customers.md")
     if path in store.layout.paths():
-        return _writable(store, path)
+        return _require_writable(store, path)
+
     is_skill = name.startswith(f"{SKILLS}/") and is_skill_file(name)
-    is_reserved = posixpath.basename(name).lower().startswith(_INSTRUCTING) or is_ours(path.lower(), store.root)
-    homes = Layout.of(Draft({path: b"\n"}, tree), store.config).homes
-    if (is_reserved and not is_skill) or homes != store.layout.homes:
-        raise UsageError(f"the name {name} has a meaning of its own here; choose another")
-    if not is_skill and not store.layout.is_note(path) and not _is_of_memory(store, folder):
-        raise UsageError(f"the folder of {name} is no part of the memory; choose another")
-    if tree.place(path) != store.repository.top / path or store.repository.ignores(path):
+    if _would_change_roles(store, path) or (_is_reserved(store, path) and not is_skill):
+        raise UsageError(f"the name {name} is reserved; choose another")
+
+    # The model must not put files among the project's own, such as its source code.
+    is_in_memory = is_skill or store.layout.is_note(path) or _is_memory_folder(store, posixpath.dirname(path))
+    if not is_in_memory:
+        raise UsageError(f"the folder of {name} is not part of the memory; choose another")
+
+    is_behind_link = work_tree.place(path) != store.repository.top / path
+    if is_behind_link or store.repository.ignores(path):
         raise UsageError(f"git would not keep {name}; choose another name")
     return NO_ROLE if is_skill else NOTES
 
 
-def _is_of_memory(store: Store, folder: str) -> bool:
-    """Whether it is the root, or the nearest folder that is there holds a file of the memory."""
+def _is_reserved(store: Store, path: str) -> bool:
+    """Return whether a client would load this file as instructions, or gitmemory uses the path for its own data."""
+    file_name = posixpath.basename(path).lower()
+    return file_name.startswith(_INSTRUCTION_FILE_PREFIXES) or is_ours(path.lower(), store.root)
+
+
+def _would_change_roles(store: Store, path: str) -> bool:
+    """Return whether creating this file would change which files are the memory, the to-do list and so on."""
+    with_new_file = Draft({path: b"\n"}, store.work_tree)
+    return Layout.of(with_new_file, store.config).homes != store.layout.homes
+
+
+def _is_memory_folder(store: Store, folder: str) -> bool:
+    """Return whether a folder is the memory's root or contains one of its files.
+
+    For a folder that does not exist yet, this looks at the nearest parent that does.
+    """
     while store.root.inner(folder) and not store.work_tree.spelled(folder):
         folder = posixpath.dirname(folder)
-    return not store.root.inner(folder) or any(path.startswith(f"{folder}/") for path in files_of(store))
+
+    is_root = not store.root.inner(folder)
+    return is_root or any(path.startswith(f"{folder}/") for path in list_files(store))
 
 
-def _list_as_note(store: Store, path: str, role: Role) -> None:
+def _register_if_new_note(store: Store, path: str, role: Role) -> None:
+    """Add a note to the list of topic files, unless gitmemory already recognizes its path as a note."""
     if role is NOTES and not store.layout.is_note(path):
-        listing = store.root.path(TOPICS_PATH)
-        names = [*listed_names(store.work_tree.read(listing)), store.root.inner(path)]
-        write_whole(store.work_tree.place(listing), as_list(names))
+        list_path = store.root.path(TOPICS_PATH)
+        names = [*listed_names(store.work_tree.read(list_path)), store.root.inner(path)]
+        write_whole(store.work_tree.place(list_path), as_list(names))

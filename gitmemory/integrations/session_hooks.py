@@ -1,4 +1,11 @@
-"""An agent client's hooks. Exit 2 shows our words to the model, so our own trouble exits 1 and blocks nothing."""
+"""Handle the hooks that an agent client, such as Claude Code, calls during a session.
+
+- When the session starts, give the model the brief, which is a summary of its memory.
+- After an edit to a memory file, check the file and report any problems.
+- When the model stops, remind it once to write to its memory and to commit.
+
+If gitmemory itself fails, the hook exits with status 1, which does not block the client.
+"""
 
 from __future__ import annotations
 
@@ -9,7 +16,8 @@ from pathlib import Path
 
 from gitmemory.agent.brief.compose import brief
 from gitmemory.agent.clients.claude import CLAUDE
-from gitmemory.agent.clients.client import Client, Json, table, text
+from gitmemory.agent.clients.client import Client, Json
+from gitmemory.agent.clients.json_fields import get_object, get_string
 from gitmemory.api.checking import changes
 from gitmemory.api.findings_text import as_text, near_lines
 from gitmemory.api.memory import Memory
@@ -28,19 +36,18 @@ from gitmemory.core.store.store import Store
 from gitmemory.core.text.secrets.masking import printable
 from gitmemory.integrations.hook_reply import NOT_BLOCKING, SHOW_TO_MODEL, HookReply
 
-_MOST_TOLD = 10  # findings
-_MARGIN = 0.95
-_REMINDED = b"reminded"
+_MAX_REPORTED_ERRORS = 10
+_SHRINK_MARGIN = 0.95  # when a brief is too large, aim a little under the limit
+_ALREADY_REMINDED = b"reminded"  # the content of the session file once the model has had its reminder
 
 
 def answer(client: Client, payload: bytes) -> HookReply:
-    if os.environ.get(COMMAND_VARIABLE):  # a summarizer or a check is asked one thing, and keeps no memory
-        return HookReply()
+    """Handle one call of a hook. `payload` is the JSON event that the client sent on standard input."""
+    if os.environ.get(COMMAND_VARIABLE):
+        return HookReply()  # gitmemory started this client for a single check or summary, so it keeps no memory
+
     try:
-        session = _Session(client, json.loads(payload))
-        handlers = dict(zip(client.events, (session.start, session.after_edit, session.stop), strict=True))
-        handle = handlers.get(session.event.get("hook_event_name", ""))
-        return handle() if handle else HookReply()
+        return _Session(client, json.loads(payload)).handle_event()
     except (ValueError, AttributeError, TypeError, RecursionError):
         problem = f"this hook expects {client.title}'s JSON on its standard input"
     except (GitMemoryError, OSError) as error:
@@ -49,123 +56,187 @@ def answer(client: Client, payload: bytes) -> HookReply:
 
 
 class _Session:
-    """Only Claude Code shows its model what a hook that exits with 2 has said, beside the tool's own result."""
+    """Handles one event of a client's session."""
 
     def __init__(self, client: Client, event: Json) -> None:
-        self.client, self.event = client, event
-        self.folder = Path(text(event, "cwd"))  # it follows the session into a worktree
+        self._client = client
+        self._event = event
+        self._cwd = Path(get_string(event, "cwd"))  # this follows the session if it moves into a git worktree
 
-    def start(self) -> HookReply:
-        store = self._store(self.folder)
-        if not _keeps_a_memory(store):
+    def handle_event(self) -> HookReply:
+        handlers = {
+            self._client.events.start: self._handle_start,
+            self._client.events.edit: self._handle_edit,
+            self._client.events.stop: self._handle_stop,
+        }
+        handler = handlers.get(self._event.get("hook_event_name", ""))
+        return handler() if handler else HookReply()
+
+    def _handle_start(self) -> HookReply:
+        store = self._open_store(self._cwd)
+        if not _has_memory(store):
             return HookReply()
-        if not self._note(store).exists():
-            write_whole(self._note(store), _contents(store))
-            write_whole(self._checked(store), (store.head.commit or "").encode())
-        if not store.author.is_agent or self.event.get("source") != "startup":  # a run has just given it the brief
-            most = min(self.client.session_chars, open_leniently(store)[0].policy.brief_chars)
-            told = self._brief(store, most, _armed(store))
-            if self.client is not CLAUDE:
-                return self._add_context(told)
-            return HookReply(text=told)
-        return HookReply()
 
-    def _brief(self, store: Store, most: int, news: list[str]) -> str:
-        told = brief(store, most, news=news).text.rstrip()
-        if self.client.counts_bytes and (size := len(told.encode(errors="replace"))) > self.client.session_chars:
-            return self._brief(store, int(min(most, len(told)) * self.client.session_chars / size * _MARGIN), news)
-        return told
+        session_file = self._get_session_file(store)
+        if not session_file.exists():
+            write_whole(session_file, _hash_memory_files(store))
+            write_whole(self._get_audited_commit_file(store), (store.head.commit or "").encode())
 
-    def after_edit(self) -> HookReply:
-        files = [(self.folder / each).resolve() for each in self.client.edited(table(self.event, "tool_input")) if each]
+        if store.author.is_agent and self._event.get("source") == "startup":
+            return HookReply()  # `gitmemory run` has just put the brief in the prompt
+
+        lenient_store, _ = open_leniently(store)
+        max_chars = min(self._client.max_hook_output, lenient_store.policy.brief_chars)
+        news = _install_missing_git_hooks(store)
+        text = self._build_brief(store, max_chars, news)
+        if self._client is CLAUDE:
+            return HookReply(text=text)
+        return self._reply_with_context(text)
+
+    def _build_brief(self, store: Store, max_chars: int, news: list[str]) -> str:
+        """Return the brief. If the client's limit is in bytes, shrink the brief until it fits that too."""
+        max_bytes = self._client.max_hook_output
+        while True:
+            text = brief(store, max_chars, news=news).text.rstrip()
+            byte_count = len(text.encode(errors="replace"))
+            if not self._client.measures_output_in_bytes or byte_count <= max_bytes:
+                return text
+            max_chars = int(min(max_chars, len(text)) * max_bytes / byte_count * _SHRINK_MARGIN)
+
+    def _handle_edit(self) -> HookReply:
+        edited_paths = self._client.edited(get_object(self._event, "tool_input"))
+        files = [(self._cwd / path).resolve() for path in edited_paths if path]
         if not files:
             return HookReply()
-        store = self._store(files[0].parent)
-        root, layout = store.repository.top, Layout.of(store.current, store.committed_config)
-        inside = (file.relative_to(root).as_posix() for file in files if file.is_relative_to(root))
-        if not (paths := [*filter(layout.is_guarded, inside)]):
-            return HookReply()
-        try:
-            findings = changes(store, paths)
-        except GitMemoryError as error:  # the edit itself broke the file
-            return self._object(f"gitmemory: {error}")
-        told = "\n".join([as_text(findings), *near_lines(findings.near)]).strip()
-        if errors_in(findings):
-            refusal = f"The edit is on disk, and a commit would be refused. Today is {store.today}."
-            return self._object(f"{told}\n{refusal}")
-        return self._add_context(told) if told else HookReply()
 
-    def stop(self) -> HookReply:
-        """The reply to a reminder would become a headless client's answer. A run saves the work by itself."""
-        store = self._store(self.folder)
-        if not _keeps_a_memory(store):
+        store = self._open_store(files[0].parent)
+        memory_paths = _select_memory_paths(store, files)
+        if not memory_paths:
             return HookReply()
-        if not (self.client.runs_git_hooks or store.author.is_agent) and (faults := self._unchecked_faults(store)):
-            return self._tell_the_user(faults)
-        note = self._note(store)
-        at_start = note.read_bytes() if note.exists() else None
-        if store.author.is_agent or _is_headless() or self.event.get("stop_hook_active") or at_start == _REMINDED:
+
+        try:
+            findings = changes(store, memory_paths)
+        except GitMemoryError as error:  # the edit made the file unreadable
+            return self._reply_with_problem(f"gitmemory: {error}")
+
+        report = "\n".join([as_text(findings), *near_lines(findings.near)]).strip()
+        if errors_in(findings):
+            summary = f"The edit is on disk, and a commit would be refused. Today is {store.today}."
+            return self._reply_with_problem(f"{report}\n{summary}")
+        return self._reply_with_context(report) if report else HookReply()
+
+    def _handle_stop(self) -> HookReply:
+        store = self._open_store(self._cwd)
+        if not _has_memory(store):
             return HookReply()
-        if unsaved := [path for path in store.repository.unsaved() if store.layout.role_of(path)]:
-            reminder = f"Not committed: {', '.join(unsaved)}. Commit before you stop, or the next run may not know."
-        elif at_start == _contents(store):
-            reminder = (
+        if store.author.is_agent:
+            return HookReply()  # `gitmemory run` checks and saves the work by itself
+
+        if not self._client.runs_git_hooks:
+            report = self._audit_new_commits(store)
+            if report:
+                return self._reply_to_user(report)
+
+        # In a headless session, the model's response to a reminder would replace its real answer.
+        if _is_headless() or self._event.get("stop_hook_active"):
+            return HookReply()
+
+        reminder = self._choose_reminder(store)
+        if not reminder:
+            return HookReply()
+        write_whole(self._get_session_file(store), _ALREADY_REMINDED)
+        if self._client is CLAUDE:
+            return self._reply_with_problem(reminder)
+        return self._reply_to_user(reminder)  # other clients do not say whether they are headless
+
+    def _choose_reminder(self, store: Store) -> str:
+        """Return a reminder to commit or to write to the memory, or "" if none is due."""
+        session_file = self._get_session_file(store)
+        session_state = session_file.read_bytes() if session_file.exists() else None
+        if session_state == _ALREADY_REMINDED:
+            return ""
+
+        uncommitted = [path for path in store.repository.unsaved() if store.layout.role_of(path)]
+        if uncommitted:
+            return f"Not committed: {', '.join(uncommitted)}. Commit before you stop, or the next run may not know."
+        if session_state == _hash_memory_files(store):
+            return (
                 "Nothing was written to memory. If the next run should know something, `gitmemory add` it and commit."
             )
-        else:
-            return HookReply()
-        write_whole(note, _REMINDED)
-        if self.client is CLAUDE:
-            return self._object(reminder)
-        return self._tell_the_user(reminder)  # the others do not say whether anyone is there
+        return ""
 
-    def _unchecked_faults(self, store: Store) -> str:
-        """The errors in the commits since the last turn, which a client with git's hooks off has made unseen."""
-        place, head = self._checked(store), store.head.commit
-        last = store.repository.find(place.read_text("ascii")) if place.exists() else None
-        if not head or head == last:
+    def _audit_new_commits(self, store: Store) -> str:
+        """Check the commits made since the last turn, and return a report of their errors, or "" if there are none.
+
+        This is for a client that turns git's hooks off, so that its commits are not checked when they are made.
+        """
+        audited_file = self._get_audited_commit_file(store)
+        last_audited = store.repository.find(audited_file.read_text("ascii")) if audited_file.exists() else None
+        head = store.head.commit
+        if not head or head == last_audited:
             return ""
-        errors = errors_in(Memory(store.repository.folder).audit(f"{last}..{head}" if last else f"{head}^!"))
-        write_whole(place, head.encode())
-        opening = f"{self.client.title} commits past git's hooks, which would have refused this:"
+
+        revisions = f"{last_audited}..{head}" if last_audited else f"{head}^!"
+        errors = errors_in(Memory(store.repository.folder).audit(revisions))
+        write_whole(audited_file, head.encode())
         if not errors:
             return ""
-        return f"{opening}\n{as_text(errors[:_MOST_TOLD])}\n`gitmemory audit` lists it all."
+        return (
+            f"{self._client.title} skips git's hooks, which would have refused this:\n"
+            f"{as_text(errors[:_MAX_REPORTED_ERRORS])}\n"
+            "Run `gitmemory audit` for the full list."
+        )
 
-    def _tell_the_user(self, words: str) -> HookReply:
-        return HookReply(json={"systemMessage": printable(words)})
+    def _reply_to_user(self, message: str) -> HookReply:
+        return HookReply(json={"systemMessage": printable(message)})
 
-    def _object(self, words: str) -> HookReply:
-        if self.client is not CLAUDE:
-            return self._add_context(words)
-        return HookReply(SHOW_TO_MODEL, error=words)
+    def _reply_with_problem(self, message: str) -> HookReply:
+        """Tell the model about something that it must fix."""
+        # Only Claude Code shows its model the error of a hook that exits with 2, next to the tool's own result.
+        if self._client is CLAUDE:
+            return HookReply(SHOW_TO_MODEL, error=message)
+        return self._reply_with_context(message)
 
-    def _add_context(self, words: str) -> HookReply:
-        fields = {"hookEventName": self.event["hook_event_name"], "additionalContext": printable(words)}
+    def _reply_with_context(self, text: str) -> HookReply:
+        """Add text to the model's context."""
+        fields = {"hookEventName": self._event["hook_event_name"], "additionalContext": printable(text)}
         return HookReply(json={"hookSpecificOutput": fields})
 
-    def _store(self, folder: Path) -> Store:
-        """The memory around this folder or, if the session has wandered off, the one that it started in."""
+    def _open_store(self, folder: Path) -> Store:
+        """Open the memory that contains `folder`. If there is none, open the one in which the session started."""
         with suppress(GitMemoryError):
-            if ((repository := Repository(folder)).folder / CONFIG_PATH).exists():
+            repository = Repository(folder)
+            if (repository.folder / CONFIG_PATH).exists():
                 return Store(repository)
-        return Store(Repository(os.environ.get("CLAUDE_PROJECT_DIR") or self.folder))
+        return Store(Repository(os.environ.get("CLAUDE_PROJECT_DIR") or self._cwd))
 
-    def _note(self, store: Store) -> Path:
-        """The file that notes how the memory stood when the session started."""
-        return store.repository.cache_dir / "sessions" / f"{digest(str(self.event.get('session_id'))):x}"
+    def _get_session_file(self, store: Store) -> Path:
+        """Return the file that stores a hash of the memory as it was when this session started."""
+        session_id = str(self._event.get("session_id"))
+        return store.repository.cache_dir / "sessions" / f"{digest(session_id):x}"
 
-    def _checked(self, store: Store) -> Path:
-        """A note of the last commit that needs no look."""
-        return self._note(store).with_suffix(".commit")
+    def _get_audited_commit_file(self, store: Store) -> Path:
+        """Return the file that stores the last commit that this session does not need to audit."""
+        return self._get_session_file(store).with_suffix(".commit")
 
 
-def _keeps_a_memory(store: Store) -> bool:
+def _has_memory(store: Store) -> bool:
     return store.is_adopted or store.current.is_file(store.root.config) or has_any_file(store)
 
 
-def _armed(store: Store) -> list[str]:
-    """A clone brings the client's settings, but no git hook. Returns news for the brief."""
+def _select_memory_paths(store: Store, files: list[Path]) -> list[str]:
+    """Return those of the files that gitmemory checks, as paths relative to the repository root."""
+    repository_root = store.repository.top
+    layout = Layout.of(store.current, store.committed_config)
+    paths = [file.relative_to(repository_root).as_posix() for file in files if file.is_relative_to(repository_root)]
+    return [path for path in paths if layout.is_guarded(path)]
+
+
+def _install_missing_git_hooks(store: Store) -> list[str]:
+    """Install git's hooks if they are missing, and return messages about that for the brief.
+
+    A fresh clone needs this: it has the client's settings, which are committed, but no git hooks.
+    """
     repository = store.repository
     if repository.is_bare or not store.head.is_file(store.root.config) or is_uninstalled(repository):
         return []
@@ -176,11 +247,12 @@ def _armed(store: Store) -> list[str]:
 
 
 def _is_headless() -> bool:
-    """Whether nobody attends the session, by the variables that Claude Code gives its hooks."""
+    """Return whether no person is attending the session, according to the variables that Claude Code sets."""
     is_sdk = os.environ.get("CLAUDE_CODE_ENTRYPOINT", "").startswith("sdk")
     return is_sdk or os.environ.get("CLAUDE_CODE_SESSION_ATTENDED") == "0"
 
 
-def _contents(store: Store) -> bytes:
+def _hash_memory_files(store: Store) -> bytes:
     paths = [*store.layout.paths(), *store.layout.notes(store.current)]
-    return b"%x" % digest(repr([store.current.read(path) for path in paths]))
+    contents = [store.current.read(path) for path in paths]
+    return b"%x" % digest(repr(contents))

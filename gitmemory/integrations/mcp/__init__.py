@@ -1,1 +1,1 @@
-"""The MCP server: its tools, the protocol around them, and the pages that keep an answer short enough to be shown."""
+"""The MCP (Model Context Protocol) server, which offers gitmemory's commands to a model as tools."""

@@ -1,9 +1,9 @@
-"""The tools on stdio: their schemas and hints, the check of their arguments, and their errors."""
+"""Serve gitmemory's tools over MCP on standard input and output, with strict arguments and helpful errors."""
 
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Mapping
 from importlib.metadata import version
 from typing import Any
 
@@ -11,8 +11,8 @@ from gitmemory.api.memory import Memory
 from gitmemory.core.base.config import did_you_mean
 from gitmemory.core.base.errors import GitMemoryError, Refused, UsageError
 from gitmemory.core.text.secrets.masking import redact
-from gitmemory.integrations.mcp.pages import after_writing, as_error
-from gitmemory.integrations.mcp.tools import Effect, tools
+from gitmemory.integrations.mcp.pages import format_write_result, truncate_error
+from gitmemory.integrations.mcp.tools import Effect, create_tools
 
 try:
     from mcp.server import MCPServer
@@ -23,82 +23,110 @@ except ImportError:
     raise UsageError("the MCP server needs the mcp extra: in a clone of gitmemory, pip install '.[mcp]'") from None
 
 _INSTRUCTIONS = (
-    "Your memory between runs. Call memory_brief first. Write back before you stop, and commit with git. "
-    "A long answer comes in pages; a field that its `partial` names has more on the other pages."
+    "This is your memory between runs. Call memory_brief first. Before you stop, record what you learned and commit "
+    "it with git. A long result comes in pages; the fields listed in its `partial` continue on other pages."
 )
-_FOR_THE_CLIENT = {"wait_for_previous"}  # Gemini CLI orders its calls by this, and passes it on to every tool
+_IGNORED_ARGUMENTS = {"wait_for_previous"}  # Gemini CLI uses this to order its calls, and passes it to every tool
 
 
 def serve(memory: Memory) -> None:
-    memory.schedules()  # with no repository or a bad config, fail now and say why
+    """Run the server until the client disconnects."""
+    memory.schedules()  # any cheap call will do: without a repository or a valid config, fail now and say why
+
     server = _StrictServer("gitmemory", version=version("gitmemory"), instructions=_INSTRUCTIONS)
-    for tool, effect in tools(memory).items():
-        hints = ToolAnnotations(
+    for tool, effect in create_tools(memory).items():
+        annotations = ToolAnnotations(
             read_only_hint=Effect.READS in effect,
             destructive_hint=Effect.REPLACES in effect,
-            idempotent_hint=bool(effect & (Effect.READS | Effect.ONCE)),
+            idempotent_hint=Effect.READS in effect or Effect.IDEMPOTENT in effect,
             open_world_hint=False,
         )
-        server.tool(annotations=hints, structured_output=False)(_answering(tool))
+        register = server.tool(annotations=annotations, structured_output=False)
+        register(_wrap_tool(tool))
     server.run("stdio")
 
 
 class _StrictServer(MCPServer):
-    """The SDK drops an argument that it does not know, so that a misspelt `dry_run` would really compact."""
+    """A server that rejects unknown arguments.
+
+    The SDK silently drops them. So without this, a misspelled `dry_run` would really compact the memory.
+    """
 
     async def list_tools(self) -> list[Tool]:
-        return [
-            tool.model_copy(update={"input_schema": _closed(tool.input_schema)}) for tool in await super().list_tools()
-        ]
+        tools = await super().list_tools()
+        return [tool.model_copy(update={"input_schema": _make_strict_schema(tool.input_schema)}) for tool in tools]
 
     async def call_tool(
         self, name: str, arguments: dict[str, Any], context: Context[Any, Any] | None = None
     ) -> CallToolResult | InputRequiredResult:
-        known = {tool.name: tool.input_schema["properties"] for tool in await super().list_tools()}
+        parameters_by_tool = {tool.name: tool.input_schema["properties"] for tool in await super().list_tools()}
         try:
-            if name not in known:
-                raise ToolError(f'there is no tool "{name}"{did_you_mean(name, known)}')
-            if unknown := sorted(arguments.keys() - known[name].keys() - _FOR_THE_CLIENT):
-                mends = [f'{name} has no argument "{each}"{did_you_mean(each, known[name])}' for each in unknown]
-                raise ToolError("\n".join(["Nothing was done.", *mends]))
+            _validate_call(name, arguments, parameters_by_tool)
             return await super().call_tool(name, arguments, context)
         except UnexpectedToolError:
-            raise  # a bug, which the SDK logs, and tells the client of in one line
+            raise  # this is a bug; the SDK logs it, and sends the client a one-line error
         except ToolError as error:
-            raise ToolError(_sendable(as_error(redact(str(error))))) from None
+            message = truncate_error(redact(str(error)))
+            raise ToolError(_replace_lone_surrogates(message)) from None
 
 
-def _closed(schema: dict[str, Any]) -> dict[str, Any]:
-    properties = {name: _plain(each) for name, each in schema["properties"].items()}
+def _validate_call(name: str, arguments: dict[str, Any], parameters_by_tool: Mapping[str, Collection[str]]) -> None:
+    if name not in parameters_by_tool:
+        raise ToolError(f'there is no tool "{name}"{did_you_mean(name, parameters_by_tool)}')
+
+    parameters = parameters_by_tool[name]
+    unknown_arguments = arguments.keys() - set(parameters) - _IGNORED_ARGUMENTS
+    if unknown_arguments:
+        lines = ["Nothing was done."]
+        for argument in sorted(unknown_arguments):
+            lines.append(f'{name} has no argument "{argument}"{did_you_mean(argument, parameters)}')
+        raise ToolError("\n".join(lines))
+
+
+def _make_strict_schema(schema: dict[str, Any]) -> dict[str, Any]:
+    properties = {name: _remove_union(parameter) for name, parameter in schema["properties"].items()}
     return schema | {"properties": properties, "additionalProperties": False}
 
 
-def _plain(argument: dict[str, Any]) -> dict[str, Any]:
-    """Only the first of its types, as some clients mangle a union or skip its tool. The others are still taken."""
-    first: dict[str, Any] = argument.get("anyOf", [{}])[0]
-    return first | {key: each for key, each in argument.items() if key != "anyOf" and each is not None}
+def _remove_union(parameter: dict[str, Any]) -> dict[str, Any]:
+    """Return a parameter's schema with only the first of its types. The tool still accepts the other types.
+
+    Some clients mangle a union of types, or skip any tool that has one.
+    """
+    first_type: dict[str, Any] = parameter.get("anyOf", [{}])[0]
+    other_keywords = {key: value for key, value in parameter.items() if key != "anyOf" and value is not None}
+    return first_type | other_keywords
 
 
-def _answering(tool: Callable[..., object]) -> Callable[..., str]:
-    """A reader gives its page as text. A refusal goes out as an error that carries the mend and the text."""
+def _wrap_tool(tool: Callable[..., object]) -> Callable[..., str]:
+    """Wrap a tool so that it returns text, and reports gitmemory's errors as MCP errors."""
 
     @functools.wraps(tool)
-    def call(**arguments: Any) -> str:
+    def wrapper(**arguments: Any) -> str:
         try:
             result = tool(**arguments)
         except Refused as refusal:
-            mends = [
-                f"{finding.level}[{finding.rule}] {finding.message}\n  help: {finding.help}"
-                for finding in refusal.findings
-            ]
-            raise ToolError("\n".join(["Not written.", *mends, f"Your text was: {refusal.text}"])) from None
+            raise ToolError(_describe_refusal(refusal)) from None
         except (GitMemoryError, OSError) as error:
             raise ToolError(str(error)) from None
-        return _sendable(result if isinstance(result, str) else after_writing(result))
 
-    return call
+        # A tool that reads has already formatted its page. A tool that writes returns an object.
+        text = result if isinstance(result, str) else format_write_result(result)
+        return _replace_lone_surrogates(text)
+
+    return wrapper
 
 
-def _sendable(text: str) -> str:
-    """Half a surrogate pair, from a file's name or a YAML escape, would leave the client with no answer."""
+def _describe_refusal(refusal: Refused) -> str:
+    """Say why a write was refused and how to fix it. Include the text, so that the model can correct and resend it."""
+    lines = ["Not written."]
+    for finding in refusal.findings:
+        lines.append(f"{finding.level}[{finding.rule}] {finding.message}")
+        lines.append(f"  help: {finding.help}")
+    lines.append(f"Your text was: {refusal.text}")
+    return "\n".join(lines)
+
+
+def _replace_lone_surrogates(text: str) -> str:
+    """Make text valid UTF-8. A lone surrogate, from a file name or a YAML escape, would stop the reply being sent."""
     return text.encode(errors="replace").decode()

@@ -1,1 +1,1 @@
-"""Claude Code's auto memory, and the history that the plugin keeps of it."""
+"""The Claude Code plugin, which keeps a git history of the Markdown files that Claude Code calls its auto memory."""

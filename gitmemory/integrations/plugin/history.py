@@ -1,4 +1,7 @@
-"""Committing an auto memory. No file of the client's is ever changed, and nothing is pushed."""
+"""Commit Claude Code's auto memory to the git history that the plugin keeps for it.
+
+The history is a git folder outside the memory's folder. The plugin never changes Claude Code's files, and never pushes.
+"""
 
 from __future__ import annotations
 
@@ -6,7 +9,7 @@ import json
 import os
 import shutil
 import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -22,9 +25,15 @@ from gitmemory.core.git.trees import ABSENT, Blob, Trees
 from gitmemory.core.git.writing import commit_tree
 from gitmemory.core.text.secrets.masking import redact_file
 from gitmemory.core.text.trailers import trailers
-from gitmemory.integrations.plugin.folder import HISTORIES, AutoMemory, is_in_usual_place, named_git_dir
+from gitmemory.integrations.plugin.folder import (
+    HISTORIES_FOLDER,
+    STATE_FILE,
+    AutoMemory,
+    is_in_default_location,
+    read_git_file,
+)
 
-# This is committed, but a sparse checkout keeps it out of the client's folder.
+# gitmemory's config for the history. It is committed, but a sparse checkout keeps it out of Claude Code's folder.
 _CONFIG = b"""# The history of Claude Code's auto memory. The gitmemory plugin keeps it.
 format = 2
 strict = false
@@ -37,132 +46,195 @@ ledger = false
 todo = false
 notes = false
 """
-_GIT_FILES = {
+_GIT_CONFIG = """[core]
+bare = false
+logAllRefUpdates = true
+sparseCheckout = true
+sparseCheckoutCone = false
+autocrlf = false
+[gc]
+reflogExpire = never
+reflogExpireUnreachable = never
+"""
+_INITIAL_GIT_FILES = {
     "HEAD": "ref: refs/heads/main\n",
-    "config": "[core]\nbare = false\nlogAllRefUpdates = true\nsparseCheckout = true\nsparseCheckoutCone = false\n"
-    "autocrlf = false\n[gc]\nreflogExpire = never\nreflogExpireUnreachable = never\n",
+    "config": _GIT_CONFIG,
     "info/sparse-checkout": f"/*\n!/{CONFIG_PATH}\n",
 }
 
 
 @contextmanager
-def opened(memory: AutoMemory) -> Iterator[Repository]:
-    """Its history, which is begun if there is none. Other client sessions wait."""
+def open_history(memory: AutoMemory) -> Iterator[Repository]:
+    """Open a memory's history, creating it if necessary. It is locked meanwhile, so other sessions wait."""
     if not memory.history.is_dir():
-        _begin(memory)
-    _point_to_history(memory)
+        _create_history(memory)
+    _write_git_file(memory)
     memory.enter()
     repository = Repository()
     with write_lock(repository):
         yield repository
 
 
-def keep(repository: Repository, memory: AutoMemory, session: str = "", edited: str = "") -> None:
-    """Commit what has changed or, given the file that the session has just `edited`, that alone."""
-    stamps, head = memory.stamps(), repository.head() or ""
-    paths = [path for path in memory.changed(stamps) if edited in ("", path)]
+def commit_changes(repository: Repository, memory: AutoMemory, session: str = "", only_path: str = "") -> None:
+    """Commit all the files that have changed, or just `only_path`. `session` is the session that changed them."""
+    fingerprints = memory.read_fingerprints()
+    head = repository.head() or ""
+    paths = memory.changed(fingerprints)
+    if only_path:
+        paths = [path for path in paths if path == only_path]
+
     objects = Objects(repository)
-    trees, last = Trees(objects), commits(repository, "-1", head, "--")[0] if head else None
-    files = {path: _stored(trees, memory.folder / path) if path in stamps else ABSENT for path in paths}
-    if files := {path: blob for path, blob in files.items() if blob != trees.blob(head, path)}:
-        tree = trees.edited(head, files | ({} if head else {CONFIG_PATH: trees.stored(_CONFIG)}))
-        is_own = last and session and trailers(last.message, SESSION_TRAILER) == [session]
-        parents = last.parents if last and is_own and _loses_nothing(trees, last, files) else [head]
-        if session:
-            name = f"Claude Code session {session}"
-            message, author = with_trailers(name, {SESSION_TRAILER: session}), {"GIT_AUTHOR_NAME": name}
-        else:
-            name = "Changed outside a session" if head else "The auto memory as it was found"
-            message, author = name, {"GIT_AUTHOR_NAME": "an unknown writer"}
-        _move_head(repository, commit_tree(repository, tree, parents, message, author=author), head, name)
+    trees = Trees(objects)
+    changed_blobs = {}
+    for path in paths:
+        blob = _store_masked_file(trees, memory.folder / path) if path in fingerprints else ABSENT
+        if blob != trees.blob(head, path):
+            changed_blobs[path] = blob
+    if changed_blobs:
+        _commit_blobs(repository, trees, head, changed_blobs, session)
     objects.close()
-    known = memory.state().get("stamps", {}) | {path: stamps.get(path) for path in paths}
-    note(memory, stamps={path: stamp for path, stamp in known.items() if stamp}, head=repository.head())
+
+    committed_fingerprints = memory.state().get("stamps", {})
+    for path in paths:
+        if path in fingerprints:
+            committed_fingerprints[path] = fingerprints[path]
+        else:
+            committed_fingerprints.pop(path, None)
+    update_state(memory, stamps=committed_fingerprints, head=repository.head())
 
 
-def note(memory: AutoMemory, **fields: object) -> None:
-    write_whole(memory.history / "plugin.json", json.dumps(memory.state() | fields).encode())
+def update_state(memory: AutoMemory, **fields: object) -> None:
+    """Set some keys of the plugin's saved state, and keep the others."""
+    state = memory.state() | fields
+    write_whole(memory.history / STATE_FILE, json.dumps(state).encode())
 
 
-def is_pointed_to(memory: AutoMemory) -> bool:
-    """Whether git finds the history from the folder."""
-    return _pointed_at(memory) == memory.history
+def is_linked_to_history(memory: AutoMemory) -> bool:
+    """Return whether the memory's folder has a .git file that lets git find the history."""
+    return _find_linked_history(memory) == memory.history
 
 
-def _stored(trees: Trees, place: Path) -> Blob:
-    """A history keeps for ever, so it gets no secret."""
+def _store_masked_file(trees: Trees, file: Path) -> Blob:
+    """Store a file as a git blob. Secrets are masked, because the history keeps everything forever."""
     try:
-        data = place.read_bytes()
+        content = file.read_bytes()
     except FileNotFoundError:
         return ABSENT
-    return trees.stored(redact_file(data))
+    return trees.stored(redact_file(content))
 
 
-def _loses_nothing(trees: Trees, last: Commit, files: Mapping[str, Blob]) -> bool:
-    """Return whether a session's commit can be made again with these files, and every line stays in the history."""
+def _commit_blobs(repository: Repository, trees: Trees, head: str, blobs: dict[str, Blob], session: str) -> None:
+    if not head:
+        blobs = blobs | {CONFIG_PATH: trees.stored(_CONFIG)}
+    tree = trees.edited(head, blobs)
 
-    def lines(blob: Blob) -> set[str]:
-        """Leave our own comment out, since each new one repeats its statements."""
-        text = trees.read(blob).decode(errors="surrogateescape")
-        return {line for line in text.splitlines() if not line.startswith(DECLARATION_OPENING)}
+    parents: Sequence[str] = [head]
+    if session and head:
+        # Keep each session to a single commit where possible, by amending its last one.
+        last_commit = commits(repository, "-1", head, "--")[0]
+        is_same_session = trailers(last_commit.message, SESSION_TRAILER) == [session]
+        if is_same_session and _can_amend_without_loss(trees, last_commit, blobs):
+            parents = last_commit.parents
 
-    parent = "".join(last.parents[:1])
-    return all(
-        lines(trees.blob(last.id, path)) <= lines(trees.blob(parent, path)) | lines(blob)
-        for path, blob in files.items()
-    )
+    if session:
+        subject = f"Claude Code session {session}"
+        message = with_trailers(subject, {SESSION_TRAILER: session})
+        author_name = subject
+    else:
+        subject = "Changed outside a session" if head else "The auto memory as it was found"
+        message = subject
+        author_name = "an unknown writer"
+
+    commit = commit_tree(repository, tree, parents, message, author={"GIT_AUTHOR_NAME": author_name})
+    _move_head(repository, commit, head, subject)
 
 
-def _move_head(repository: Repository, commit: str, head: str, why: str) -> None:
-    """A hook may be killed at any moment, and leave git's locks behind."""
-    if any(repository.git_dir.glob("*.lock")) or any(repository.git_dir.glob("refs/heads/*.lock")):
-        for lock in locks_in(repository):
-            if not lock.holder:
-                lock.place.unlink(missing_ok=True)
+def _can_amend_without_loss(trees: Trees, commit: Commit, new_blobs: Mapping[str, Blob]) -> bool:
+    """Return whether every line of a commit would still be in the history if it were amended with these files."""
+    parent = commit.parents[0] if commit.parents else ""
+    for path, new_blob in new_blobs.items():
+        committed_lines = _read_lines(trees, trees.blob(commit.id, path))
+        surviving_lines = _read_lines(trees, trees.blob(parent, path)) | _read_lines(trees, new_blob)
+        if not committed_lines.issubset(surviving_lines):
+            return False
+    return True
+
+
+def _read_lines(trees: Trees, blob: Blob) -> set[str]:
+    """Return a file's lines, except gitmemory's own comment. Each new version of that comment includes the old one."""
+    text = trees.read(blob).decode(errors="surrogateescape")
+    return {line for line in text.splitlines() if not line.startswith(DECLARATION_OPENING)}
+
+
+def _move_head(repository: Repository, commit: str, old_head: str, reflog_message: str) -> None:
+    _remove_stale_locks(repository)
     repository.git(*WITHOUT_HOOKS, "read-tree", commit)
     repository.attempt(*WITHOUT_HOOKS, "update-index", "--skip-worktree", "--", CONFIG_PATH)
-    if not move_ref(repository, "HEAD", commit, head, why):
+    if not move_ref(repository, "HEAD", commit, old_head, reflog_message):
         raise RepositoryError("someone else has just committed to the auto memory; the next hook tries again")
 
 
-def _begin(memory: AutoMemory) -> None:
-    """It comes into place whole, and only its owner can read it. A folder that was moved brings its history along."""
+def _remove_stale_locks(repository: Repository) -> None:
+    """Delete git's lock files that no process holds. A hook can be killed at any moment, and leave them behind."""
+    git_dir = repository.git_dir
+    if any(git_dir.glob("*.lock")) or any(git_dir.glob("refs/heads/*.lock")):
+        for lock in locks_in(repository):
+            if not lock.holder:
+                lock.place.unlink(missing_ok=True)
+
+
+def _create_history(memory: AutoMemory) -> None:
+    """Create the history's git folder. It is built in a temporary folder, so that nobody sees it half made."""
     memory.history.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=memory.history.parent, prefix=".") as scratch:
-        (fresh := Path(scratch, "new")).mkdir(0o700)
-        if (former := _pointed_at(memory)) and former.is_dir():
-            shutil.copytree(former, fresh, dirs_exist_ok=True)
-        for folder in ("objects", "refs", "info"):
-            (fresh / folder).mkdir(exist_ok=True)
-        for name, text in _GIT_FILES.items():
-            (fresh / name).write_text(text, "utf-8")
-        with suppress(OSError):  # another session was quicker
-            fresh.rename(memory.history)
+    with tempfile.TemporaryDirectory(dir=memory.history.parent, prefix=".") as temporary_folder:
+        git_dir = Path(temporary_folder, "new")
+        git_dir.mkdir(mode=0o700)  # only the user may read it
+
+        # If the memory's folder was moved or copied here, its .git file still points to its old history.
+        old_history = _find_linked_history(memory)
+        if old_history and old_history.is_dir():
+            shutil.copytree(old_history, git_dir, dirs_exist_ok=True)
+
+        for name in ("objects", "refs", "info"):
+            (git_dir / name).mkdir(exist_ok=True)
+        for name, text in _INITIAL_GIT_FILES.items():
+            (git_dir / name).write_text(text, "utf-8")
+
+        with suppress(OSError):  # another session created it first
+            git_dir.rename(memory.history)
 
 
-def _pointed_at(memory: AutoMemory) -> Path | None:
-    """The history that the folder's .git file names, if that is one of the plugin's."""
-    with suppress(OSError):
-        place = named_git_dir(memory.folder)
-        return place if place.parent.name == HISTORIES else None
-    return None
+def _find_linked_history(memory: AutoMemory) -> Path | None:
+    """Return the git folder that the memory's .git file points to, if that is one of the plugin's histories."""
+    try:
+        git_dir = read_git_file(memory.folder)
+    except OSError:
+        return None
+    return git_dir if git_dir.parent.name == HISTORIES_FOLDER else None
 
 
-def _point_to_history(memory: AutoMemory) -> None:
-    pointer = memory.folder / ".git"
+def _write_git_file(memory: AutoMemory) -> None:
+    """Point a .git file in the memory's folder to the history, unless that would disturb the user's own repository."""
     memory.folder.mkdir(parents=True, exist_ok=True)
-    if is_pointed_to(memory):
+    linked_history = _find_linked_history(memory)
+    if linked_history == memory.history:
         return
-    if _pointed_at(memory) or not (os.path.lexists(pointer) or _is_claimed(memory.folder)):
-        pointer.write_bytes(b"gitdir: " + os.fsencode(memory.history) + b"\n")
+
+    git_file = memory.folder / ".git"
+    if not linked_history and (os.path.lexists(git_file) or _is_tracked_by_outer_repository(memory.folder)):
+        return
+    git_file.write_bytes(b"gitdir: " + os.fsencode(memory.history) + b"\n")
 
 
-def _is_claimed(folder: Path) -> bool:
-    """Whether a repository around the folder is there to keep it. A .git file would turn it into a submodule."""
+def _is_tracked_by_outer_repository(folder: Path) -> bool:
+    """Return whether an enclosing repository is meant to track a folder. A .git file would make it a submodule."""
     try:
         outer = Repository(folder)
     except RepositoryError:
         return False
-    if is_in_usual_place(folder):  # a home folder is often a repository that leaves nearly everything untracked
-        return bool(outer.maybe("ls-files", "--", str(folder.parent.parent)))
+
+    if is_in_default_location(folder):
+        # A home folder is often a repository that leaves nearly everything untracked, so look for tracked files.
+        projects_folder = folder.parent.parent
+        return bool(outer.maybe("ls-files", "--", str(projects_folder)))
     return not outer.ignores(f"{folder.relative_to(outer.top).as_posix()}/MEMORY.md")

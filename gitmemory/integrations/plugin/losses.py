@@ -1,4 +1,8 @@
-"""What has vanished from the auto memory since a session was last told, and the command that brings it back."""
+"""Find the entries that have disappeared from Claude Code's auto memory, and the commands that restore them.
+
+An entry is one list item, table row or paragraph. One that was only reworded, merged or moved is not lost. The auto
+memory consists of topic files and an index, MEMORY.md, whose lines link to them.
+"""
 
 from __future__ import annotations
 
@@ -15,48 +19,104 @@ from gitmemory.core.store.store import Store
 from gitmemory.core.text.invisible import without_hidden
 from gitmemory.core.text.words import counted, shorten
 from gitmemory.integrations.plugin.folder import AutoMemory
-from gitmemory.integrations.plugin.history import is_pointed_to
+from gitmemory.integrations.plugin.history import is_linked_to_history
 
-_MOST_COMMITS, _MOST_TOLD = 50, 15
+_MAX_COMMITS = 50
+_MAX_LISTED_LOSSES = 15
+_MAX_QUOTE_CHARS = 80
 
 
-def losses(store: Store, memory: AutoMemory, told: str) -> list[str]:
-    """A line for each file. What was reworded, merged or moved is not lost."""
+def describe_losses(store: Store, memory: AutoMemory, last_reported_id: str) -> list[str]:
+    """Return a line for each file that has lost entries since the given commit, with the command to restore them."""
     store = store.with_current(store.head)
-    since = store.repository.find(told) if told else None
-    made = commits(store.repository, f"-{_MOST_COMMITS}", "HEAD", *([f"^{since}"] if since else []), "--")
-    heard = commits(store.repository, "-1", since, "--")[0] if since else None
-    command = ["gitmemory", "-C", str(memory.folder), *([] if is_pointed_to(memory) else ["--auto"]), "restore"]
-    lines: dict[tuple[str, str], str] = {}
-    for commit in (each for each in made if len(each.parents) == 1):
-        for path, lost in _lost_in(store, commit, heard):
-            place, words = f"{commit.parents[0][:12]}:{path}", shorten(without_hidden(lost[0].labelled_text), 80)
-            if store.head.is_file(path):
-                what, place = f"lost {counted(len(lost), 'entry')}", f"{place}:{as_ranges(lost)}"
-            else:
-                what = "was deleted"
-            lines.setdefault((path, words), f'- {path} {what} ("{words}"): `{shlex.join([*command, place])}`')
-    more = [f"- And {len(lines) - _MOST_TOLD} more, which `gitmemory --auto log` lists."] * (len(lines) > _MOST_TOLD)
-    return [*lines.values()][:_MOST_TOLD] + more
+    repository = store.repository
+    revisions = ["HEAD"]
+    last_reported = None
+    if last_reported_id and (commit_id := repository.find(last_reported_id)):
+        revisions.append(f"^{commit_id}")
+        last_reported = commits(repository, "-1", commit_id, "--")[0]
+
+    restore_command = _build_restore_command(memory)
+    line_by_loss: dict[tuple[str, str], str] = {}
+    for commit in commits(repository, f"-{_MAX_COMMITS}", *revisions, "--"):
+        if len(commit.parents) != 1:
+            continue
+        for path, entries in _find_lost_entries(store, commit, last_reported):
+            quote = shorten(without_hidden(entries[0].labelled_text), _MAX_QUOTE_CHARS)
+            description, restore_target = _describe_loss(store, commit, path, entries)
+            command = shlex.join([*restore_command, restore_target])
+            # If the same text was lost twice, report only the newer loss.
+            line_by_loss.setdefault((path, quote), f'- {path} {description} ("{quote}"): `{command}`')
+
+    lines = list(line_by_loss.values())[:_MAX_LISTED_LOSSES]
+    if len(line_by_loss) > _MAX_LISTED_LOSSES:
+        lines.append(f"- And {len(line_by_loss) - _MAX_LISTED_LOSSES} more, which `gitmemory --auto log` lists.")
+    return lines
 
 
-def _lost_in(store: Store, commit: Commit, heard: Commit | None) -> Iterator[tuple[str, Sequence[Entry]]]:
+def _build_restore_command(memory: AutoMemory) -> list[str]:
+    command = ["gitmemory", "-C", str(memory.folder)]
+    if not is_linked_to_history(memory):
+        command.append("--auto")
+    return [*command, "restore"]
+
+
+def _describe_loss(store: Store, commit: Commit, path: str, entries: Sequence[Entry]) -> tuple[str, str]:
+    """Return what happened to a file, and the argument for `gitmemory restore` that undoes it."""
+    old_version = f"{commit.parents[0][:12]}:{path}"
+    if store.head.is_file(path):
+        return f"lost {counted(len(entries), 'entry')}", f"{old_version}:{as_ranges(entries)}"
+    return "was deleted", old_version
+
+
+def _find_lost_entries(
+    store: Store, commit: Commit, last_reported: Commit | None
+) -> Iterator[tuple[str, Sequence[Entry]]]:
+    """Yield each file from which a commit removed entries that are still missing, with those entries."""
     change = changes.of_commit(store, commit, changes.history_before(store, commit))
-    for file in (each for each in change.files if each.role is MEMORY):
+    for file in change.files:
+        if file.role is not MEMORY:
+            continue
+
         lost = lost_from(change, file).entries
-        if lost and heard and heard.parents == commit.parents:  # a session has added to a commit that was told
-            had = {entry.text for entry in store.read(file.path, MEMORY, store.at(heard.id)).entries}
-            lost = [entry for entry in lost if entry.text in had]
-        if lost := lost and _still_missing(store, file.path, lost):
-            yield file.path, lost
+        if lost and last_reported and last_reported.parents == commit.parents:
+            # This commit amends the one that was last reported, so skip the losses that were reported then.
+            reported_version = store.read(file.path, MEMORY, store.at(last_reported.id))
+            texts_at_last_report = {entry.text for entry in reported_version.entries}
+            lost = [entry for entry in lost if entry.text in texts_at_last_report]
+        if not lost:
+            continue
+
+        still_missing = _select_still_missing(store, file.path, lost)
+        if still_missing:
+            yield file.path, still_missing
 
 
-def _still_missing(store: Store, path: str, lost: Sequence[Entry]) -> list[Entry]:
-    """A line of the index is missed while its file is there and unlisted. It never stands in for that file."""
-    index, documents = store.path_of(MEMORY), store.documents(MEMORY)
-    links = {entry: linked_files(index, entry.text) for entry in (*documents[index].entries, *lost)}
-    listed = {linked for entry in documents[index].entries for linked in links[entry]}
-    lines = [entry for entry in lost if path == index and links[entry]]
-    unlisted = [line for line in lines if any(each in documents and each not in listed for each in links[line])]
-    facts = [entry for name, each in documents.items() for entry in each.entries if name != index or not links[entry]]
-    return sorted([*unlisted, *not_carried([entry for entry in lost if entry not in lines], [], facts)])
+def _select_still_missing(store: Store, path: str, lost: Sequence[Entry]) -> list[Entry]:
+    """Return the entries, out of those that were removed from `path`, that the memory does not have now."""
+    index_path = store.path_of(MEMORY)
+    documents = store.documents(MEMORY)
+
+    # Collect the files that the index links to, and all other entries. A link is only a pointer to a topic file, so
+    # it does not count as a copy of any fact in that file.
+    indexed_paths: set[str] = set()
+    current_facts = []
+    for document_path, document in documents.items():
+        for entry in document.entries:
+            targets = linked_files(index_path, entry.text) if document_path == index_path else []
+            indexed_paths.update(targets)
+            if not targets:
+                current_facts.append(entry)
+
+    # A removed link is missing only if its file still exists and the index no longer links to it.
+    missing_links = []
+    lost_facts = []
+    for entry in lost:
+        targets = linked_files(index_path, entry.text) if path == index_path else []
+        if not targets:
+            lost_facts.append(entry)
+        elif any(target in documents and target not in indexed_paths for target in targets):
+            missing_links.append(entry)
+
+    missing_facts = not_carried(lost_facts, [], current_facts)
+    return sorted(missing_links + missing_facts)

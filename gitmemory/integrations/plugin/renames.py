@@ -1,89 +1,114 @@
-"""Finding the auto memory that a project left behind. The client names it after the path, so a rename loses it."""
+"""Find the auto memory that a project left behind when its folder was moved or renamed.
+
+Claude Code names a project's auto memory after the project's path, so a moved project starts with an empty one. To
+recognize the project at its new path, the plugin saves a small record about it next to the memory's history.
+"""
 
 from __future__ import annotations
 
 import json
 import os
 import shlex
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from gitmemory.core.base.errors import RepositoryError
 from gitmemory.integrations.plugin.folder import (
-    HISTORIES,
+    HISTORIES_FOLDER,
     AutoMemory,
-    clients_home,
-    main_folder,
-    project_name,
-    table_in,
-    usual_folder,
+    derive_project_name,
+    find_main_folder,
+    get_claude_home,
+    get_default_folder,
+    read_json_object,
 )
 
-_RECORD = "project.json"  # in a history: its project's path, and how to know that project under another
-_MOST_NAMES = 20
+_RECORD_FILE = "project.json"
+_MAX_RECORDED_NAMES = 20
 
 
 def remember_project(memory: AutoMemory, project: Path, may_refresh: bool) -> None:
-    """Record whose memory this is. With `may_refresh`, also note a first commit that was made since."""
-    folder = main_folder(project)
-    if not memory.history.is_dir() or memory != _named_after(folder):
+    """Save the record of which project a memory belongs to.
+
+    With `may_refresh`, also update a record that has no commit, in case the project has gained its first one since.
+    """
+    folder = find_main_folder(project)
+    if not memory.history.is_dir() or memory != _get_default_memory(folder):
         return
-    known = table_in(memory.history / _RECORD)
-    if known.get("path") == str(folder) and (known.get("commit") or not may_refresh):
+
+    old_record = read_json_object(memory.history / _RECORD_FILE)
+    is_path_recorded = old_record.get("path") == str(folder)
+    should_refresh = may_refresh and not old_record.get("commit")
+    if is_path_recorded and not should_refresh:
         return
+
     record = {
         "path": str(folder),
         "commit": _find_commit(folder, "HEAD"),
         "inode": folder.stat().st_ino,
-        "names": _visible_names(folder)[:_MOST_NAMES],
+        "names": _list_visible_names(folder)[:_MAX_RECORDED_NAMES],
     }
-    if record != known:
+    if record != old_record:
         from gitmemory.core.git.disk import write_whole
 
-        write_whole(memory.history / _RECORD, json.dumps(record).encode())
+        write_whole(memory.history / _RECORD_FILE, json.dumps(record).encode())
 
 
 def left_behind(memory: AutoMemory, project: Path) -> str:
-    """Return where this project's memory was left and how to bring it here, or "" if none was or it has a new one."""
-    folder = main_folder(project)
-    if memory != _named_after(folder) or memory.history.is_dir() or memory.stamps():
+    """If a project has no memory yet but left one at an old path, return advice on how to copy it. Else return ""."""
+    folder = find_main_folder(project)
+    if memory != _get_default_memory(folder) or memory.history.is_dir() or memory.read_fingerprints():
         return ""
-    records = (clients_home() / HISTORIES).glob(f"*/{_RECORD}")
-    for record in map(table_in, sorted(records, key=os.path.getmtime, reverse=True)):
-        former = Path(record.get("path", folder))
-        if former.exists() or not _named_after(former).stamps() or not _is_same_project(record, folder):
+
+    old_folder = _find_old_folder(folder)
+    if not old_folder:
+        return ""
+
+    source = shlex.quote(f"{_get_default_memory(old_folder).folder}/.")
+    target = shlex.quote(str(memory.folder))
+    return (
+        f"This project seems to have moved from {old_folder}, and its auto memory was left behind. "
+        f"To copy it here, with its history: `mkdir -p {target} && cp -Rn {source} {target}`"
+    )
+
+
+def _find_old_folder(folder: Path) -> Path | None:
+    """Return the path that a project had before it moved, if it left a memory with some files there."""
+    record_files = (get_claude_home() / HISTORIES_FOLDER).glob(f"*/{_RECORD_FILE}")
+    for record_file in sorted(record_files, key=os.path.getmtime, reverse=True):
+        record = read_json_object(record_file)
+        old_folder = Path(record.get("path", folder))
+        if old_folder.exists():
             continue
-        source = shlex.quote(f"{_named_after(former).folder}/.")
-        target = shlex.quote(str(memory.folder))
-        return (
-            f"This project seems to have moved from {former}, and its auto memory was left behind. "
-            f"To bring that here, with its history: `mkdir -p {target} && cp -Rn {source} {target}`"
-        )
-    return ""
+        if _get_default_memory(old_folder).read_fingerprints() and _is_same_project(record, folder):
+            return old_folder
+    return None
 
 
-def _named_after(folder: Path) -> AutoMemory:
-    return AutoMemory(usual_folder(project_name(folder)).resolve())
+def _get_default_memory(project_folder: Path) -> AutoMemory:
+    return AutoMemory(get_default_folder(derive_project_name(project_folder)).resolve())
 
 
 def _is_same_project(record: dict[str, Any], folder: Path) -> bool:
-    """Go by a commit or, with none, by the folder's inode and a name in it, since inodes are used again."""
     if record.get("commit"):
         return _find_commit(folder, record["commit"]) is not None
-    has_a_known_name = not set(record.get("names", [])).isdisjoint(_visible_names(folder))
-    return record.get("inode") == folder.stat().st_ino and has_a_known_name
+
+    # A move keeps the folder's inode. But inodes are reused, so require a familiar file name too.
+    has_recorded_name = not set(record.get("names", [])).isdisjoint(_list_visible_names(folder))
+    return record.get("inode") == folder.stat().st_ino and has_recorded_name
 
 
-def _visible_names(folder: Path) -> list[str]:
-    return sorted(place.name for place in folder.iterdir() if not place.name.startswith("."))
+def _list_visible_names(folder: Path) -> list[str]:
+    return sorted(child.name for child in folder.iterdir() if not child.name.startswith("."))
 
 
 def _find_commit(folder: Path, revision: str) -> str | None:
     if not (folder / ".git").exists():
         return None
+
     from gitmemory.core.git.repository import Repository
 
-    with suppress(RepositoryError):
+    try:
         return Repository(folder).find(revision)
-    return None
+    except RepositoryError:
+        return None
