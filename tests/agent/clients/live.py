@@ -221,7 +221,7 @@ def test_a_gemini_turns_commit_is_checked_outside_a_run(lab):
     lab.append("MEMORY.md", f"- {TODAY} Deploy with {AWS_KEY}\n")
     lab.model.steps = [COMMIT, Say("Committed.")]
     done = lab.run("sh", "-c", CLIENTS[lab.client].command.replace("json", "text"), stdin="Commit")
-    assert "Committed." in done.stdout and "commits past git's hooks" in done.stdout + done.stderr
+    assert "Committed." in done.stdout and "skips git's hooks" in done.stdout + done.stderr
 
 
 @pytest.mark.parametrize("lab", ["codex"], indirect=True)

@@ -52,7 +52,7 @@ def test_a_schedule_names_no_command_and_a_broken_one_stops_no_other(repo):
     }
     repo.save(files, day="2026-01-01")
     done = repo.cli("tick")
-    assert (done.returncode, done.stdout) == (2, "$(touch pwned)\n") and "can name no command" in done.stderr
+    assert (done.returncode, done.stdout) == (2, "$(touch pwned)\n") and "cannot name a command" in done.stderr
     assert not (repo.path / "pwned").exists()
 
 

@@ -237,7 +237,7 @@ def test_the_command_of_a_loss_restores_it(repo):
     repo.save(FACTS)
     run(repo, "sed -i /Ink/d MEMORY.md")
     repo.cli(*re.search(r"`gitmemory (restore .*?)`", only(repo, "loss").action)[1].split())
-    assert repo.read() == FACTS and "mended since" in only(repo, "loss").text
+    assert repo.read() == FACTS and "since been fixed" in only(repo, "loss").text
 
 
 @pytest.mark.slow
