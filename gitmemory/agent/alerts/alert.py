@@ -49,7 +49,7 @@ class Alert:
         return self.is_lasting or self.kind in DISMISSIBLE
 
     @property
-    def full_text(self) -> str:
+    def sentence(self) -> str:
         """The text followed by the action. An action that starts in lower case continues the same sentence."""
         if not self.action:
             return self.text

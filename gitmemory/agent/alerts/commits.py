@@ -61,9 +61,9 @@ def find_repairs(situation: Situation) -> Iterator[Alert]:
     for verdict, finding in owed(situation):
         short_id = verdict.commit.id[:8]
         if verdict.is_backstop:
-            request = f"Fix this error, which was auto-saved in {short_id}"
+            request = f"Repair this error, which was auto-saved in {short_id}"
         else:
-            request = f"Fix this error, which bypassed the hooks in {short_id}"
+            request = f"Repair this error, which was committed past the hooks in {short_id}"
         text = f"{request}: {finding.path}:{finding.line} [{finding.rule}] {finding.message}"
         yield Alert("repair", text, finding.help, verdict.commit.date)
 

@@ -34,13 +34,15 @@ _ACTION_FOR_LOST_FILE = (
 
 def find_held_files(situation: Situation) -> Iterator[Alert]:
     """Yield alerts for the held files, both in this clone and in other clones."""
-    if situation.has_usable_tree:
-        repository = situation.store.repository
-        local = held_here(repository)
-        uncommitted_paths = repository.unsaved() if local.files else []
-        still_held = [file for file in local.files if file.path in uncommitted_paths]
-        yield from _describe_held_files(still_held, local.since, "was held back", _ACTION_FOR_HELD_FILE)
-        yield from _find_files_held_in_other_clones(situation, last_local_run=local.run)
+    if not situation.has_usable_tree:
+        return
+
+    repository = situation.store.repository
+    held = held_here(repository)
+    uncommitted_paths = repository.unsaved() if held.files else []
+    still_held = [file for file in held.files if file.path in uncommitted_paths]
+    yield from _describe_held_files(still_held, held.since, "was held back", _ACTION_FOR_HELD_FILE)
+    yield from _find_files_held_in_other_clones(situation, last_local_run=held.run)
 
 
 def find_rescued_work(situation: Situation) -> Iterator[Alert]:

@@ -77,7 +77,7 @@ class Grave:
 
 @dataclass(frozen=True)
 class Brief:
-    """What an agent needs to know to resume its work. `text` is what the agent reads.
+    """The summary from which an agent resumes its work. `text` is the version that the agent reads.
 
     Only `text` is cut to the size limit. `omitted` counts the lines that were left out of each of its sections.
     """
@@ -300,7 +300,7 @@ class _SectionBuilder:
 
 def _collect_alerts(situation: Situation, checks: Sequence[CheckResult], news: Sequence[str]) -> list[str]:
     texts = list(news)
-    texts += [alert.full_text for alert in alerts(situation, ShownIn.BRIEF)]
+    texts += [alert.sentence for alert in alerts(situation, ShownIn.BRIEF)]
     texts += [f"The check {check.name} failed ({check.failure})." for check in checks if not check.passed]
     return texts
 

@@ -21,7 +21,7 @@ BLANK_VARIABLES = {"PYTHONPATH": "", "PYTHONHOME": ""}
 
 
 class Result(NamedTuple):
-    """What a client reports about its own run. A number that it did not report is None."""
+    """A client's report on its own run. A number that it did not report is None."""
 
     answer: str = ""
     error: str = ""  # why it gave up

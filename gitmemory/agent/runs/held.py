@@ -46,13 +46,13 @@ def keep_held(repository: Repository, run: str, files: Sequence[HeldFile], now: 
 def held_here(repository: Repository) -> HeldHere:
     """Load the list of files that the last run in this clone held back."""
     run, since, rows = _read_state(repository)
-    all_paths = []
+    saved_paths = []
     unchanged_files = []
     for path, reason, fingerprint in rows:
-        all_paths.append(path)
+        saved_paths.append(path)
         if fingerprint == _compute_fingerprint(repository.top / path):
             unchanged_files.append(HeldFile(path, reason))
-    return HeldHere(run, since, unchanged_files, all_paths)
+    return HeldHere(run, since, unchanged_files, saved_paths)
 
 
 def _read_state(repository: Repository) -> tuple[str, str, list[list[str]]]:

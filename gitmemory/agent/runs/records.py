@@ -170,7 +170,7 @@ class RunRecord:
 
     @property
     def output(self) -> str:
-        """What the agent printed."""
+        """The text that the agent printed."""
         return Page({}, self.body).part("Output")
 
     @property

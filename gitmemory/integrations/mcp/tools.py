@@ -19,7 +19,7 @@ TodoAction = Literal["done", "top", "block", "unblock"]
 
 
 class Effect(Flag):
-    """What a tool can do, whatever its arguments are. The client is given this as hints."""
+    """The effects that a tool can have, whatever its arguments are. The client is given these as hints."""
 
     READS = auto()
     ADDS = auto()
